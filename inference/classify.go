@@ -1,0 +1,105 @@
+package inference
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	openai "github.com/sashabaranov/go-openai"
+
+	"github.com/orangu/orangu/internal/safe"
+)
+
+const maxExplanationBytes = 300
+
+var (
+	overflowText = regexp.MustCompile(`(?i)exceed_context_size|context_length_exceeded|maximum context length|` +
+		`context (size|window|length) (has been |was |is )?exceeded|exceeds? the (available )?context|prompt is too long|maximum model length`)
+	contextSizeText  = regexp.MustCompile(`(?i)(?:"n_ctx"\s*:|maximum context length is|maximum model length of)\s*([0-9]{3,8})\b`)
+	unknownModelText = regexp.MustCompile(`(?i)model_not_found|(unknown|invalid|no such) model|model.{0,200}(not found|does not exist)`)
+)
+
+// classify explains an exchange that brought no reply.
+func (c *Client) classify(exchange *exchange, err error) *Error {
+	if exchange.status == 0 {
+		return c.classifyTransport(exchange, err)
+	}
+	status, body := exchange.status, exchange.received
+	said := safe.Clip(strings.Join(strings.Fields(c.redact(exchange.explanation())), " "), maxExplanationBytes)
+	var failure *Error
+	switch {
+	case status == http.StatusTooManyRequests:
+		failure = c.failure(FaultRateLimited, "%s is limiting requests (%s)", c.Endpoint(), said)
+		failure.transient = true
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		failure = c.failure(FaultUnauthorized, "%s refused the API key with status %d (%s)", c.Endpoint(), status, said)
+		failure.Lasting = true
+	case status == http.StatusRequestEntityTooLarge || overflowText.Match(body):
+		failure = c.failure(FaultOverflow, "the prompt does not fit the model's context (%s)", said)
+		if size := contextSizeText.FindSubmatch(body); size != nil {
+			failure.ContextSize, _ = strconv.Atoi(string(size[1])) // the pattern admits only digits
+		}
+	case status < 300:
+		failure = c.failure(FaultGarbled, "%s answered with no reply in it (%s)", c.Endpoint(), said)
+	case status < 500 && unknownModelText.Match(body):
+		failure = c.failure(FaultUnknownModel, "%s does not have the model (%s)", c.Endpoint(), said)
+		failure.Lasting = true
+	case status == http.StatusBadGateway || status == http.StatusServiceUnavailable:
+		failure = c.failure(FaultUnreachable, "%s is unavailable, status %d (%s)", c.Endpoint(), status, said)
+		failure.transient, failure.loading = true, strings.Contains(strings.ToLower(said), "loading")
+	case status == http.StatusGatewayTimeout || status == http.StatusRequestTimeout:
+		failure = c.failure(FaultTimeout, "%s timed out with status %d (%s)", c.Endpoint(), status, said)
+		failure.transient = true
+	default:
+		failure = c.failure(FaultServer, "%s answered with status %d (%s)", c.Endpoint(), status, said)
+		failure.transient = status >= 500
+		failure.Lasting = status < 400 || status == http.StatusNotFound || status == http.StatusMethodNotAllowed
+	}
+	failure.status, failure.retryAfter = status, retryAfter(exchange.header)
+	return failure
+}
+
+func (c *Client) classifyTransport(exchange *exchange, err error) *Error {
+	if errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) {
+		// go-openai refuses this on the server's behalf.
+		return &Error{Message: "the model does not take max_tokens", status: http.StatusBadRequest}
+	}
+	wrapped, isNetwork := errors.AsType[*url.Error](err)
+	if isNetwork {
+		err = wrapped.Err // without the address, which may hold a password
+	}
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	var failure *Error
+	switch {
+	case badCertificate || errors.Is(err, http.ErrSchemeMismatch):
+		failure = c.failure(FaultServer, "no secure connection to %s (%v)", c.Endpoint(), err)
+		failure.Lasting = true
+	case isNetwork && !exchange.connected.Load():
+		failure = c.failure(FaultUnreachable, "cannot reach %s (%v)", c.Endpoint(), err)
+		failure.Lasting = true
+	case errors.Is(err, context.DeadlineExceeded):
+		failure = c.failure(FaultTimeout, "%s gave no answer within %s", c.Endpoint(), c.options.Timeout)
+	default:
+		// The request itself may have brought the server down, so this is no outage.
+		failure = c.failure(FaultServer, "%s broke off its answer (%v)", c.Endpoint(), err)
+		failure.transient = exchange.connected.Load()
+	}
+	return failure
+}
+
+func retryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil {
+		return time.Duration(min(seconds, 1e6) * float64(time.Second))
+	}
+	if at, err := http.ParseTime(value); err == nil {
+		return time.Until(at)
+	}
+	return 0
+}

@@ -1,0 +1,165 @@
+package inference
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	openai "github.com/sashabaranov/go-openai"
+)
+
+// Options configures a Client.
+type Options struct {
+	// Endpoint is the server's address, with or without /v1.
+	Endpoint string
+	// Model may be empty if the server offers only one.
+	Model  string
+	APIKey string
+	// Timeout bounds one attempt at a request; 0 means no bound.
+	Timeout time.Duration
+	// ContextSize and Slots, when set, replace what the server says of itself.
+	ContextSize, Slots int
+	// Backoff is the first pause before a retry; 0 means the default.
+	Backoff time.Duration
+	// Transport, when set, replaces the network.
+	Transport http.RoundTripper
+	// Record, when set, receives the bodies of each exchange, never its headers.
+	Record func(label string, request, response []byte)
+}
+
+// Client talks to one model on one server. It is safe for concurrent use.
+type Client struct {
+	options Options
+	// root is the server's address, and api the address of its OpenAI routes.
+	root, api string
+	http      *http.Client
+
+	mu      sync.Mutex
+	dialect dialect
+}
+
+// NewClient checks the options and makes no request.
+func NewClient(options Options) (*Client, error) {
+	api, err := APIBase(options.Endpoint)
+	if err != nil {
+		return nil, err
+	}
+	transport := options.Transport
+	if transport == nil {
+		transport = newTransport()
+	}
+	options.Backoff = cmp.Or(options.Backoff, defaultBackoff)
+	return &Client{
+		options: options,
+		root:    strings.TrimSuffix(api, "/v1"),
+		api:     api,
+		dialect: dialect{model: options.Model},
+		http: &http.Client{
+			Transport: transport,
+			// A redirect would carry the code to an address that nobody configured.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}, nil
+}
+
+// APIBase gives the address of an endpoint's OpenAI routes. It adds /v1
+// unless the path already holds a version.
+func APIBase(endpoint string) (string, error) {
+	address, err := url.Parse(strings.TrimSpace(endpoint))
+	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" || address.RawQuery != "" {
+		// The text is not echoed, since a mistyped address may hold a password.
+		return "", errors.New("the endpoint must be a URL such as http://127.0.0.1:8080, with no query")
+	}
+	address.Host, address.Fragment = strings.ToLower(address.Host), ""
+	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions")
+	if !versionedPath.MatchString(address.Path) {
+		address.Path += "/v1"
+	}
+	return address.String(), nil
+}
+
+// Endpoint is the server's address without any credentials in it.
+func (c *Client) Endpoint() string {
+	address, err := url.Parse(c.root)
+	if err != nil {
+		return ""
+	}
+	address.User = nil
+	return address.String()
+}
+
+// Complete asks for one reply. It retries what may pass, and asks again in
+// another form when the server refuses a parameter. Its error is an *Error
+// unless ctx has ended.
+func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
+	patience := patience{backoff: c.options.Backoff}
+	for {
+		form := c.currentDialect()
+		reply, failure := c.attempt(ctx, request, form)
+		switch {
+		case failure == nil:
+			return reply, nil
+		case ctx.Err() != nil:
+			return Reply{}, ctx.Err()
+		case c.adapt(form, failure):
+		default:
+			if err := patience.wait(ctx, failure); err != nil {
+				return Reply{}, err
+			}
+		}
+	}
+}
+
+func (c *Client) attempt(ctx context.Context, request Request, form dialect) (Reply, *Error) {
+	if c.options.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, c.options.Timeout)
+		defer cancel()
+	}
+	exchange := &exchange{client: c.http, extra: form.extraFields(request)}
+	response, err := c.openAI(exchange).CreateChatCompletion(ctx, form.request(request))
+	if c.options.Record != nil && exchange.sent != nil {
+		c.options.Record(request.Label, []byte(c.redact(string(exchange.sent))), []byte(c.redact(string(exchange.received))))
+	}
+	if err != nil || len(response.Choices) == 0 || exchange.errorMessage() != "" {
+		return Reply{}, c.classify(exchange, err)
+	}
+
+	choice := response.Choices[0]
+	reply := Reply{
+		Content:   choice.Message.Content,
+		Reasoning: choice.Message.ReasoningContent,
+		Refusal:   choice.Message.Refusal,
+		Finish:    Finish(choice.FinishReason),
+		Usage:     Usage{PromptTokens: response.Usage.PromptTokens, CompletionTokens: response.Usage.CompletionTokens},
+	}
+	if details := response.Usage.PromptTokensDetails; details != nil {
+		reply.Usage.CachedTokens = details.CachedTokens
+	}
+	return reply, nil
+}
+
+func (c *Client) openAI(doer openai.HTTPDoer) *openai.Client {
+	config := openai.DefaultConfig(c.options.APIKey)
+	config.BaseURL, config.HTTPClient = c.api, doer
+	return openai.NewClientWithConfig(config)
+}
+
+// redact removes the key from text that a server may have echoed it into. A
+// very short key is a placeholder, and replacing it would only garble the text.
+func (c *Client) redact(text string) string {
+	if len(c.options.APIKey) < 6 {
+		return text
+	}
+	return strings.ReplaceAll(text, c.options.APIKey, "[redacted]")
+}
+
+func (c *Client) failure(fault Fault, format string, args ...any) *Error {
+	return &Error{Fault: fault, Message: c.redact(fmt.Sprintf(format, args...))}
+}

@@ -1,0 +1,181 @@
+package inference
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	probeTimeout = 10 * time.Second
+	// defaultSlots is for servers that do not say how many they have.
+	defaultSlots = 4
+	maxSlots     = 64
+	// ollamaContext is the window that Ollama may load a model with, and cut
+	// prompts to without a word.
+	ollamaContext = 4096
+)
+
+// ErrModelUnclear reports that no model was named and the server does not offer exactly one.
+var ErrModelUnclear = errors.New("name the model with --model or ORANGU_MODEL")
+
+// Props is the answer of llama-server's /props, as far as we read it.
+type Props struct {
+	Settings struct {
+		ContextSize int `json:"n_ctx"`
+	} `json:"default_generation_settings"`
+	Slots        int    `json:"total_slots"`
+	ModelPath    string `json:"model_path"`
+	Build        string `json:"build_info"`
+	ChatTemplate string `json:"chat_template"`
+	// SharedPrefix and ModelDigest come only from orangu serve.
+	SharedPrefix bool   `json:"shared_prefix_cache,omitempty"`
+	ModelDigest  string `json:"model_digest,omitempty"`
+}
+
+type listedModel struct {
+	ID          string          `json:"id"`
+	Root        string          `json:"root"`
+	MaxModelLen int             `json:"max_model_len"`
+	Meta        json.RawMessage `json:"meta"`
+}
+
+type modelList struct {
+	Data []listedModel `json:"data"`
+}
+
+func (l modelList) names() []string {
+	names := make([]string, len(l.Data))
+	for i, model := range l.Data {
+		names[i] = model.ID
+	}
+	return names
+}
+
+// Discover asks the server about itself, without running the model, and tunes
+// the client to it. A server that tells nothing gets cautious defaults.
+func (c *Client) Discover(ctx context.Context) (Profile, error) {
+	var models modelList
+	if err := c.listModels(ctx, &models); err != nil {
+		return Profile{Model: c.options.Model}, err
+	}
+	name := c.options.Model
+	if name == "" {
+		if len(models.Data) != 1 {
+			return Profile{}, fmt.Errorf("%w: %s offers %q", ErrModelUnclear, c.Endpoint(), models.names())
+		}
+		name = models.Data[0].ID
+	}
+	// A server with one model may answer to any name, so that one is what counts.
+	var listed listedModel
+	if i := slices.Index(models.names(), name); i >= 0 || len(models.Data) == 1 {
+		listed = models.Data[max(i, 0)]
+	}
+
+	profile := Profile{Model: name, ContextSize: listed.MaxModelLen, Slots: defaultSlots}
+	identity := []string{name, listed.ID, listed.Root, string(listed.Meta)}
+	var props Props
+	native := c.get(ctx, c.root+"/props", &props) == nil && props.Settings.ContextSize > 0
+	if native {
+		profile.ContextSize, profile.Slots = props.Settings.ContextSize, max(props.Slots, 1)
+		profile.Cache = CachePerSlot
+		if props.SharedPrefix {
+			profile.Cache = CacheShared
+		}
+		identity = append(identity, props.ModelPath, props.ModelDigest, props.ChatTemplate)
+	} else if digest, window, ok := c.discoverOllama(ctx, name); ok {
+		profile.ContextSize, profile.Slots = window, 1
+		identity = append(identity, digest)
+	}
+	profile.Identity = fmt.Sprintf("%q", identity)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.dialect.model, c.dialect.native = name, native
+	if profile.Cache == CachePerSlot {
+		c.dialect.slots = profile.Slots
+	}
+	profile.ContextSize = cmp.Or(c.options.ContextSize, profile.ContextSize)
+	profile.Slots = min(cmp.Or(c.options.Slots, profile.Slots), maxSlots)
+	return profile, nil
+}
+
+// listModels waits for a server that is loading. If the model is named, it
+// fails only when no server is there, since the listing is optional.
+func (c *Client) listModels(ctx context.Context, models *modelList) error {
+	patience := patience{backoff: c.options.Backoff}
+	for {
+		failure := c.get(ctx, c.api+"/models", models)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case failure == nil:
+			return nil
+		case c.options.Model != "" && !failure.loading && (failure.status != 0 || !failure.Lasting):
+			return nil
+		case c.options.Model == "" && (failure.status == http.StatusNotFound || failure.Fault == FaultGarbled):
+			return nil
+		}
+		if err := patience.wait(ctx, failure); err != nil {
+			return err
+		}
+	}
+}
+
+type ollamaModels struct {
+	Models []struct {
+		Name          string `json:"name"`
+		Digest        string `json:"digest"`
+		ContextLength int    `json:"context_length"`
+	} `json:"models"`
+}
+
+func (m ollamaModels) find(name string) (digest string, window int) {
+	for _, model := range m.Models {
+		if strings.TrimSuffix(model.Name, ":latest") == strings.TrimSuffix(name, ":latest") {
+			return model.Digest, model.ContextLength
+		}
+	}
+	return "", 0
+}
+
+func (c *Client) discoverOllama(ctx context.Context, name string) (digest string, window int, ok bool) {
+	var installed, loaded ollamaModels
+	if c.get(ctx, c.root+"/api/tags", &installed) != nil || installed.Models == nil {
+		return "", 0, false
+	}
+	digest, _ = installed.find(name)
+	if c.get(ctx, c.root+"/api/ps", &loaded) == nil {
+		_, window = loaded.find(name)
+	}
+	return digest, cmp.Or(window, ollamaContext), true
+}
+
+// get fetches a small document, and decodes it unless into is nil.
+func (c *Client) get(ctx context.Context, address string, into any) *Error {
+	ctx, cancel := context.WithTimeout(ctx, min(cmp.Or(c.options.Timeout, probeTimeout), probeTimeout))
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return c.failure(FaultServer, "%v", err)
+	}
+	if c.options.APIKey != "" {
+		request.Header.Set("Authorization", "Bearer "+c.options.APIKey)
+	}
+	exchange := &exchange{client: c.http}
+	response, err := exchange.Do(request)
+	if err != nil {
+		return c.classify(exchange, err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK || into != nil && json.Unmarshal(exchange.received, into) != nil {
+		return c.classify(exchange, nil)
+	}
+	return nil
+}

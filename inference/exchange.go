@@ -1,0 +1,123 @@
+package inference
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"regexp"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	maxResponseBytes = 16 << 20
+	connectTimeout   = 5 * time.Second
+)
+
+var (
+	versionedPath       = regexp.MustCompile(`/v[0-9]+[a-z0-9]*(/|$)`)
+	errResponseTooLarge = fmt.Errorf("the response is over %d MiB", maxResponseBytes>>20)
+)
+
+func newTransport() *http.Transport {
+	return &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout: 2 * connectTimeout,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: 64,
+		// Shorter than llama-server keeps a connection, so that none is reused as it closes.
+		IdleConnTimeout: 2 * time.Second,
+	}
+}
+
+// exchange is one HTTP round trip under go-openai. It adds the fields that the
+// library drops or lacks, and keeps what the library throws away.
+type exchange struct {
+	client *http.Client
+	extra  map[string]json.RawMessage
+
+	sent, received []byte
+	connected      atomic.Bool
+	status         int
+	header         http.Header
+}
+
+// Do implements openai.HTTPDoer.
+func (e *exchange) Do(request *http.Request) (*http.Response, error) {
+	if request.Body != nil {
+		if err := e.extend(request); err != nil {
+			return nil, err
+		}
+	}
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { e.connected.Store(true) }}
+	response, err := e.client.Do(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	e.received, err = io.ReadAll(io.LimitReader(response.Body, maxResponseBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	e.status, e.header = response.StatusCode, response.Header
+	if len(e.received) > maxResponseBytes {
+		return nil, errResponseTooLarge
+	}
+	replay := *response
+	replay.Body = io.NopCloser(bytes.NewReader(e.received))
+	return &replay, nil
+}
+
+func (e *exchange) extend(request *http.Request) error {
+	var fields map[string]json.RawMessage
+	if err := json.NewDecoder(request.Body).Decode(&fields); err != nil {
+		return err
+	}
+	maps.Copy(fields, e.extra)
+	body, err := json.Marshal(fields)
+	if err != nil {
+		return err
+	}
+	e.sent = body
+	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	request.ContentLength = int64(len(body))
+	request.Body, err = request.GetBody()
+	return err
+}
+
+// errorBody is the union of the shapes in which servers report an error.
+type errorBody struct {
+	Message     string `json:"message"`
+	Detail      string `json:"detail"`
+}
+
+// errorMessage gives the text under the body's "error" key, if it has one.
+func (e *exchange) errorMessage() string {
+	var body struct {
+		Error json.RawMessage `json:"error"`
+	}
+	if json.Unmarshal(e.received, &body) != nil || len(body.Error) == 0 || string(body.Error) == "null" {
+		return ""
+	}
+	var text string
+	if json.Unmarshal(body.Error, &text) == nil {
+		return text
+	}
+	var object errorBody
+	_ = json.Unmarshal(body.Error, &object) // any other shape is shown raw
+	return cmp.Or(object.Message, string(body.Error))
+}
+
+// explanation is the server's own account of a failure.
+func (e *exchange) explanation() string {
+	var flat errorBody
+	_ = json.Unmarshal(e.received, &flat) // any other shape is shown raw
+	return cmp.Or(e.errorMessage(), flat.Message, flat.Detail, string(bytes.TrimSpace(e.received)), "no explanation")
+}

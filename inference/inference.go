@@ -1,0 +1,129 @@
+// Package inference asks language models for replies, through any server that
+// speaks the OpenAI protocol.
+package inference
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Role says who speaks a message.
+type Role string
+
+// The roles of a conversation.
+const (
+	System    Role = "system"
+	User      Role = "user"
+	Assistant Role = "assistant"
+)
+
+// Message is one turn of a conversation.
+type Message struct {
+	Role    Role
+	Content string
+}
+
+// Schema is a named JSON Schema that a reply must follow.
+type Schema struct {
+	Name string
+	JSON json.RawMessage
+}
+
+// Request asks for one reply at temperature 0, with no tools.
+type Request struct {
+	// Label names the request in a transcript.
+	Label    string
+	Messages []Message
+	// MaxTokens caps the reply; 0 leaves it to the server.
+	MaxTokens int
+	Schema    *Schema
+	// Lane groups the requests that share a prefix. On a server whose cache is
+	// per slot, it picks the slot.
+	Lane int
+}
+
+// Finish is why a reply ended.
+type Finish string
+
+// The finishes that callers tell apart. Any other is not a whole reply either.
+const (
+	FinishStop     Finish = "stop"
+	FinishLength   Finish = "length"
+	FinishFiltered Finish = "content_filter"
+)
+
+// Reply is a server's answer, which may be empty or cut short.
+type Reply struct {
+	Content   string
+	Reasoning string
+	Refusal   string
+	Finish    Finish
+	Usage     Usage
+}
+
+// Usage counts tokens as the server reports them; 0 where it does not.
+type Usage struct {
+	PromptTokens     int
+	CachedTokens     int
+	CompletionTokens int
+}
+
+// PrefixCache is how a server reuses the common start of several prompts.
+type PrefixCache int
+
+// The kinds of prefix cache.
+const (
+	// CacheAfterFirst serves a prefix once a request with it has finished.
+	CacheAfterFirst PrefixCache = iota
+	// CachePerSlot keeps one prompt in each slot.
+	CachePerSlot
+	// CacheShared computes a prefix once even for requests that arrive together.
+	CacheShared
+)
+
+// Profile is what a server tells about itself and its model.
+type Profile struct {
+	Model string
+	// Identity changes whenever the weights behind the name are known to differ.
+	Identity string
+	// ContextSize is the window of one request in tokens, 0 if unknown.
+	ContextSize int
+	// Slots is how many requests the server works on at once.
+	Slots int
+	Cache PrefixCache
+}
+
+// Fault classifies a failed request.
+type Fault int
+
+// The faults of a request.
+const (
+	// FaultServer is an error of the server's, or an answer outside the protocol.
+	FaultServer Fault = iota
+	FaultUnreachable
+	FaultRateLimited
+	FaultUnauthorized
+	FaultUnknownModel
+	FaultTimeout
+	// FaultOverflow is a prompt that does not fit the context.
+	FaultOverflow
+	// FaultGarbled is a success status with a body that holds no reply.
+	FaultGarbled
+)
+
+// Error is a request that brought no reply.
+type Error struct {
+	Fault   Fault
+	Message string
+	// ContextSize is the server's window, where an overflow names it.
+	ContextSize int
+	// Lasting is set when other requests would fail in the same way.
+	Lasting bool
+
+	status     int
+	transient  bool
+	loading    bool
+	retryAfter time.Duration
+}
+
+func (e *Error) Error() string { return e.Message }

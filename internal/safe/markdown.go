@@ -1,0 +1,71 @@
+package safe
+
+import (
+	"regexp"
+	"strings"
+)
+
+// A word joiner shows as nothing, and keeps a forge from seeing a mention, a
+// reference or a link in the text around it. A backslash does not.
+const joiner = "\u2060"
+
+var (
+	markdownSyntax = strings.NewReplacer(
+		`\`, `\\`, "`", "\\`", "*", `\*`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`,
+		"<", "&lt;", ">", "&gt;", "&", "&amp;",
+		"@", "@"+joiner, "#", `\#`+joiner, "://", ":"+joiner+"//",
+	)
+	bareLink      = regexp.MustCompile(`(?i)www\.|![0-9]`)
+	underscoreRun = regexp.MustCompile(`[\pL\pN]?_+[\pL\pN]?`)
+	innerScore    = regexp.MustCompile(`^[\pL\pN]_+[\pL\pN]$`)
+	codeSpan      = regexp.MustCompile("`[^`|]+`")
+	backtickRun   = regexp.MustCompile("`+")
+)
+
+// Markdown makes text an inert run of inline Markdown on one line.
+func Markdown(text string) string {
+	text = markdownSyntax.Replace(Visible(text))
+	text = bareLink.ReplaceAllStringFunc(text, func(match string) string { return match[:1] + joiner + match[1:] })
+	text = underscoreRun.ReplaceAllStringFunc(text, func(match string) string {
+		if innerScore.MatchString(match) {
+			return match // inside a word it means nothing
+		}
+		return strings.ReplaceAll(match, "_", `\_`)
+	})
+	if strings.HasPrefix(text, "/") || strings.HasPrefix(text, "::") {
+		return `\` + text // a GitLab quick action or a runner's command
+	}
+	return text
+}
+
+// MarkdownProse is Markdown for a model's sentences: it folds them into one
+// line and keeps their `code spans`, in which nothing is live.
+func MarkdownProse(text string) string {
+	text = strings.Join(strings.Fields(text), " ")
+	var out strings.Builder
+	end := 0
+	for _, span := range codeSpan.FindAllStringIndex(text, -1) {
+		// Next to another backtick, the span's own would pair up differently.
+		if strings.HasSuffix(text[:span[0]], "`") || strings.HasPrefix(text[span[1]:], "`") {
+			continue
+		}
+		out.WriteString(Markdown(text[end:span[0]]))
+		out.WriteString(Line(text[span[0]:span[1]]))
+		end = span[1]
+	}
+	return out.String() + Markdown(text[end:])
+}
+
+// Fence puts code in a fenced block that nothing in the code can close.
+func Fence(info, code string) string {
+	longest := 2
+	for _, run := range backtickRun.FindAllString(code, -1) {
+		longest = max(longest, len(run))
+	}
+	fence := strings.Repeat("`", longest+1)
+	lines := strings.Split(strings.TrimSuffix(code, "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = Visible(strings.TrimSuffix(line, "\r"))
+	}
+	return fence + info + "\n" + strings.Join(lines, "\n") + "\n" + fence + "\n"
+}

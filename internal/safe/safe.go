@@ -1,0 +1,69 @@
+// Package safe keeps untrusted text, such as code under review and a model's
+// words, from acting on whatever displays it.
+package safe
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Hidden reports whether r is invisible or steers the display: a control
+// character other than a tab, a bidirectional override, a line separator or a tag.
+func Hidden(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' && r != '\t' || r == 0x7f
+	}
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r >= 0xE0000 && r <= 0xE007F
+}
+
+// Visible spells out hidden characters and bytes that are not UTF-8, so the
+// result is one line of valid text.
+func Visible(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, Hidden) {
+		return text
+	}
+	var out strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case size == 1 && (r == utf8.RuneError || Hidden(r)):
+			fmt.Fprintf(&out, `\x%02x`, text[0])
+		case Hidden(r):
+			fmt.Fprintf(&out, `\u%04x`, r)
+		default:
+			out.WriteRune(r)
+		}
+		text = text[size:]
+	}
+	return out.String()
+}
+
+// Pipeline runners act on these marks in a job's log.
+var logCommands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
+
+// Line makes text fit for one line of a terminal or a pipeline's log.
+func Line(text string) string {
+	line := logCommands.Replace(Visible(text))
+	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+		return strings.Replace(line, "::", `\::`, 1)
+	}
+	return line
+}
+
+// Flat is Line for prose: it folds line breaks and runs of blanks into single spaces.
+func Flat(text string) string {
+	return Line(strings.Join(strings.Fields(text), " "))
+}
+
+// Clip shortens text to at most limit bytes, between characters, and marks the cut.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit] + "…"
+}

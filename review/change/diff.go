@@ -1,0 +1,141 @@
+package change
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/utils/diff"
+	"github.com/sergi/go-diff/diffmatchpatch"
+)
+
+// Past this time the diff gets coarser, and more lines count as changed.
+const diffTimeout = 5 * time.Second
+
+// Op says what a change did to a line.
+type Op byte
+
+// The ops of a row.
+const (
+	Keep   Op = ' '
+	Add    Op = '+'
+	Remove Op = '-'
+)
+
+// Row is one line of a file with its diff laid over it.
+type Row struct {
+	Op Op
+	// Old and New are 1-based line numbers, 0 on the side that lacks the line.
+	Old, New int
+	Text     string
+}
+
+// Diff is a file's whole text, with the removed lines in their places.
+type Diff struct {
+	Entry Entry
+	Rows  []Row
+	// Lines is the text after the change, without line endings.
+	Lines []string
+	// FormOnly marks a change to nothing but line endings or the encoding.
+	FormOnly bool
+
+	// edits holds the index in Rows of each added or removed line.
+	edits []int
+}
+
+// Compare lays the change from before to after over the file. When there is
+// nothing to review it gives the reason instead.
+func Compare(entry Entry, before, after Content) (*Diff, Skip, error) {
+	newLines, newSkip, err := readSide(entry.New, after)
+	if err != nil {
+		return nil, "", err
+	}
+	oldLines, oldSkip, err := readSide(entry.Old, before)
+	// A file that was not text and now is gets read in full.
+	if errors.Is(err, ErrTooLarge) || err != nil && len(newLines) == 0 {
+		return nil, "", err
+	}
+	if (entry.Old.Kind == Symlink) != (entry.New.Kind == Symlink) && slices.Equal(oldLines, newLines) {
+		oldLines = nil // the same bytes mean something else in a link
+	}
+
+	d := &Diff{Entry: entry, Lines: mapLines(newLines, trimEnding)}
+	d.lay(mapLines(oldLines, trimEnding), d.Lines)
+	if len(d.edits) == 0 && len(newLines) > 0 && !bytes.Equal(before.Data, after.Data) {
+		d.markForm(oldLines, newLines)
+	}
+	switch {
+	case len(d.edits) > 0:
+		return d, "", nil
+	case newSkip != "":
+		return nil, newSkip, nil
+	case oldSkip != "":
+		return nil, oldSkip, nil
+	case entry.Status() == Renamed:
+		return nil, SkipRename, nil
+	case entry.Status() == Modified && entry.Old.Kind != entry.New.Kind:
+		return nil, SkipMode, nil
+	default:
+		return nil, SkipEmpty, nil
+	}
+}
+
+// Edits counts the added and removed lines. Windows refer to them by their
+// position in this count.
+func (d *Diff) Edits() int { return len(d.edits) }
+
+func (d *Diff) lay(before, after []string) {
+	old, updated := 0, 0
+	for _, part := range diff.DoWithTimeout(joinLines(before), joinLines(after), diffTimeout) {
+		for range strings.Count(part.Text, "\n") {
+			switch part.Type {
+			case diffmatchpatch.DiffEqual:
+				old, updated = old+1, updated+1
+				d.append(Row{Keep, old, updated, after[updated-1]})
+			case diffmatchpatch.DiffInsert:
+				updated++
+				d.append(Row{Add, 0, updated, after[updated-1]})
+			case diffmatchpatch.DiffDelete:
+				old++
+				d.append(Row{Remove, old, 0, before[old-1]})
+			}
+		}
+	}
+}
+
+func (d *Diff) append(row Row) {
+	if row.Op != Keep {
+		d.edits = append(d.edits, len(d.Rows))
+	}
+	d.Rows = append(d.Rows, row)
+}
+
+// markForm counts as changed the lines whose endings differ, or all of them
+// when the encoding does.
+func (d *Diff) markForm(before, after []string) {
+	d.FormOnly = true
+	reencoded := slices.Equal(before, after)
+	for i := range d.Rows {
+		if reencoded || before[i] != after[i] {
+			d.Rows[i].Op = Add
+			d.edits = append(d.edits, i)
+		}
+	}
+}
+
+func mapLines(lines []string, f func(string) string) []string {
+	mapped := make([]string, len(lines))
+	for i, line := range lines {
+		mapped[i] = f(line)
+	}
+	return mapped
+}
+
+func joinLines(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return strings.Join(lines, "\n") + "\n"
+}

@@ -1,0 +1,120 @@
+// Package change describes what is under review: the changed files, their
+// lines, and the categories that apply to each. It does no I/O.
+package change
+
+import "fmt"
+
+// Limits on what one review takes in. A file past them is incomplete.
+const (
+	MaxFileBytes = 10 << 20
+	MaxFileLines = 250_000
+	MaxFiles     = 100_000
+)
+
+// ErrTooLarge reports a file past MaxFileBytes or MaxFileLines.
+var ErrTooLarge = fmt.Errorf("the file is over the limit of %d MiB or %d lines", MaxFileBytes>>20, MaxFileLines)
+
+// Kind is what a path holds on one side of a change.
+type Kind int
+
+// The kinds that git records.
+const (
+	Absent Kind = iota
+	Regular
+	Executable
+	Symlink
+	Submodule
+)
+
+// Side is one version of a file.
+type Side struct {
+	Path string
+	Kind Kind
+	// ID names the content in the repository. It is empty for content that
+	// only the working tree holds.
+	ID string
+}
+
+// Exists reports whether the file is present on this side.
+func (s Side) Exists() bool { return s.Kind != Absent }
+
+// Entry is one file of a change, without its content.
+type Entry struct {
+	Old, New Side
+	// Whole marks a file that is read in full, outside any diff.
+	Whole bool
+}
+
+// Status says how a file came to be in the review.
+type Status string
+
+// The statuses of a file.
+const (
+	Added    Status = "added"
+	Modified Status = "modified"
+	Deleted  Status = "deleted"
+	Renamed  Status = "renamed"
+	Whole    Status = "whole"
+)
+
+// Path is the name under which the entry is reported.
+func (e Entry) Path() string {
+	if e.New.Exists() {
+		return e.New.Path
+	}
+	return e.Old.Path
+}
+
+// Status derives the entry's status from its two sides.
+func (e Entry) Status() Status {
+	switch {
+	case e.Whole:
+		return Whole
+	case !e.Old.Exists():
+		return Added
+	case !e.New.Exists():
+		return Deleted
+	case e.Old.Path != e.New.Path:
+		return Renamed
+	default:
+		return Modified
+	}
+}
+
+// Split turns a rename into a removal and an addition.
+func (e Entry) Split() (removal, addition Entry) {
+	return Entry{Old: e.Old}, Entry{New: e.New}
+}
+
+// Skip is the reason why a file is left out of a review.
+type Skip string
+
+// The reasons for leaving a file out.
+const (
+	SkipLockFile  Skip = "lock_file"
+	SkipAsset     Skip = "binary_asset"
+	SkipBinary    Skip = "binary"
+	SkipIgnored   Skip = "ignored"
+	SkipGenerated Skip = "generated"
+	SkipRename    Skip = "pure_rename"
+	SkipMode      Skip = "mode_change"
+	SkipSubmodule Skip = "submodule"
+	SkipLFS       Skip = "lfs_pointer"
+	SkipEmpty     Skip = "empty"
+)
+
+var skipTitles = map[Skip]string{
+	SkipLockFile:  "lock file",
+	SkipAsset:     "binary asset",
+	SkipBinary:    "binary",
+	SkipIgnored:   "ignored by policy",
+	SkipGenerated: "generated",
+	SkipRename:    "renamed, content unchanged",
+	SkipMode:      "mode change only",
+	SkipSubmodule: "submodule",
+	SkipLFS:       "Git LFS pointer",
+	SkipEmpty:     "empty",
+}
+
+// Title is the reason in words.
+func (s Skip) Title() string { return skipTitles[s] }

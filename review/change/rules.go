@@ -1,0 +1,163 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Glob matches repository paths in the manner of .gitignore: a pattern with no
+// inner slash matches at any depth, and one that matches a folder matches all
+// that is below it.
+type Glob struct{ pattern string }
+
+// ParseGlob checks and compiles a pattern.
+func ParseGlob(text string) (Glob, error) {
+	pattern := strings.TrimSuffix(text, "/")
+	if !strings.Contains(pattern, "/") {
+		pattern = "**/" + pattern
+	}
+	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
+	if strings.HasSuffix(text, "/") {
+		pattern += "/*"
+	}
+	if strings.Trim(text, "/") == "" || strings.HasPrefix(text, "!") || !doublestar.ValidatePattern(pattern) {
+		return Glob{}, fmt.Errorf("%q is not a path pattern such as vendor/, *.pb.go or src/**/gen", text)
+	}
+	return Glob{pattern}, nil
+}
+
+// Match reports whether the file, or a folder above it, matches.
+func (g Glob) Match(file string) bool {
+	for ; file != "." && file != "/"; file = path.Dir(file) {
+		if doublestar.MatchUnvalidated(g.pattern, file) {
+			return true
+		}
+	}
+	return false
+}
+
+// PathRule is the policy for the paths that match one pattern.
+type PathRule struct {
+	Glob Glob
+	// Ignore, when set, leaves the paths out or brings them back.
+	Ignore *bool
+	// Categories, when set, replaces the categories that the paths would get.
+	Categories   []Category
+	Instructions string
+}
+
+// Rules is the part of a policy that decides what is asked about each file.
+type Rules struct {
+	// Categories, when set, narrows the built-in choice for every file.
+	Categories   []Category
+	Instructions string
+	// Paths apply in order, and a later rule beats an earlier one.
+	Paths []PathRule
+	// Guides holds the text of each AGENTS.md by its folder, "." for the root.
+	Guides map[string]string
+	// Generated holds the paths that .gitattributes marks as generated.
+	Generated map[string]bool
+}
+
+// Item is an entry with the categories under which it is reviewed, or the
+// reason why it is skipped.
+type Item struct {
+	Entry
+	Categories []Category
+	Skip       Skip
+}
+
+// Plan chooses the categories of each entry and sorts the result by path.
+func (r Rules) Plan(entries []Entry) []Item {
+	items := make([]Item, 0, len(entries))
+	for _, entry := range entries {
+		// A rename must neither hide a removal nor bring in unreviewed content.
+		if entry.Status() == Renamed && !r.sameTreatment(entry) {
+			removal, addition := entry.Split()
+			items = append(items, r.item(removal), r.item(addition))
+			continue
+		}
+		items = append(items, r.item(entry))
+	}
+	slices.SortStableFunc(items, func(a, b Item) int { return cmp.Compare(a.Path(), b.Path()) })
+	return items
+}
+
+func (r Rules) sameTreatment(rename Entry) bool {
+	before, _ := r.categories(rename.Old)
+	after, _ := r.categories(rename.New)
+	return slices.Equal(before, after)
+}
+
+func (r Rules) item(entry Entry) Item {
+	categories, skip := r.categories(entry.New)
+	// A file that gave way to a submodule still has its removal reviewed.
+	if !entry.New.Exists() || skip == SkipSubmodule && entry.Old.Exists() {
+		categories, skip = r.categories(entry.Old)
+	}
+	return Item{Entry: entry, Categories: categories, Skip: skip}
+}
+
+func (r Rules) categories(side Side) ([]Category, Skip) {
+	if side.Kind == Submodule {
+		return nil, SkipSubmodule
+	}
+	categories, skip := builtinCategories(side.Path)
+	if side.Kind == Symlink {
+		// Its name says nothing about where a link leads.
+		categories, skip = Categories(), ""
+	}
+	if r.Categories != nil {
+		categories = common(categories, r.Categories)
+	}
+	if r.Generated[side.Path] {
+		skip = SkipGenerated
+	}
+	ignored := false
+	for _, rule := range r.Paths {
+		if !rule.Glob.Match(side.Path) {
+			continue
+		}
+		if rule.Ignore != nil {
+			ignored = *rule.Ignore
+		}
+		if rule.Categories != nil {
+			categories = common(Categories(), rule.Categories)
+		}
+	}
+	switch {
+	case skip != "":
+		return nil, skip
+	case ignored || len(categories) == 0:
+		return nil, SkipIgnored
+	default:
+		return categories, ""
+	}
+}
+
+func common(ordered, wanted []Category) []Category {
+	return slices.DeleteFunc(ordered, func(c Category) bool { return !slices.Contains(wanted, c) })
+}
+
+// InstructionsFor gathers what the project asks of a review of this file,
+// from the most general to the most specific.
+func (r Rules) InstructionsFor(file string) []string {
+	var texts []string
+	for dir := file; dir != "." && dir != "/"; {
+		dir = path.Dir(dir)
+		texts = append(texts, r.Guides[dir])
+	}
+	slices.Reverse(texts)
+	texts = append(texts, r.Instructions)
+	for _, rule := range r.Paths {
+		if rule.Glob.Match(file) {
+			texts = append(texts, rule.Instructions)
+		}
+	}
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}

@@ -1,0 +1,74 @@
+package change
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ErrNotText reports a file that is named like source but cannot be read as text.
+var ErrNotText = errors.New("the file is named like source but does not hold text")
+
+var lfsPointer = regexp.MustCompile(`\Aversion https://git-lfs\.github\.com/spec/v1\r?\n` +
+	`oid sha256:[0-9a-f]{64}\r?\nsize [0-9]+\r?\n?\z`)
+
+// Content is what one side of an entry holds.
+type Content struct {
+	// Data is the whole content or, if Oversize is set, its start.
+	Data     []byte
+	Oversize bool
+}
+
+// Decode turns bytes into text by their byte order mark. Bytes that are not
+// UTF-8 are kept, so that a change to one of them still shows in a diff.
+func Decode(data []byte) string {
+	// Neither decoder fails: UTF-16 replaces what it cannot read.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return string(text)
+}
+
+// readSide gives a side's lines with their endings, or the reason why it has
+// nothing to review.
+func readSide(side Side, content Content) ([]string, Skip, error) {
+	text := Decode(content.Data)
+	switch {
+	case lfsPointer.MatchString(text):
+		return nil, SkipLFS, nil
+	case isBinary(side.Path, text):
+		if hasSourceName(side.Path) || strings.HasPrefix(text, "#!") {
+			return nil, "", ErrNotText
+		}
+		return nil, SkipBinary, nil
+	case content.Oversize || strings.Count(text, "\n") > MaxFileLines:
+		return nil, "", ErrTooLarge
+	default:
+		return slices.Collect(strings.Lines(text)), "", nil
+	}
+}
+
+// isBinary is stricter than git, for which one NUL is enough: a tenth of the
+// content must be unprintable, unless the name says that it is an archive.
+func isBinary(file, text string) bool {
+	if !strings.Contains(text, "\x00") {
+		return false
+	}
+	if _, ext := nameAndExt(file); archiveExts[ext] {
+		return true
+	}
+	unprintable := 0
+	for _, r := range text {
+		if r == utf8.RuneError || r < ' ' && !strings.ContainsRune("\t\n\f\r\x1b", r) {
+			unprintable++
+		}
+	}
+	return unprintable > 1 && unprintable*10 > len(text)
+}
+
+func trimEnding(line string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+}

@@ -1,0 +1,110 @@
+package review
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// SchemaVersion is the version of the report's JSON form.
+const SchemaVersion = 1
+
+// The JSON form spells out each state for other programs. Reading it back
+// derives the states again and refuses a document that disagrees with itself.
+// The local types drop the methods, which would otherwise recurse.
+type (
+	plainReport Report
+	plainFile   File
+	plainCheck  Check
+
+	reportJSON struct {
+		SchemaVersion int   `json:"schema_version"`
+		State         State `json:"state"`
+		plainReport
+	}
+	fileJSON struct {
+		Path  string `json:"path"`
+		State State  `json:"state"`
+		plainFile
+	}
+	checkJSON struct {
+		State State `json:"state"`
+		plainCheck
+	}
+)
+
+// MarshalJSON adds the schema version and the derived state.
+func (r *Report) MarshalJSON() ([]byte, error) {
+	doc := reportJSON{SchemaVersion, r.State(), plainReport(*r)}
+	doc.Files, doc.Scope.Untracked = orEmpty(r.Files), orEmpty(r.Scope.Untracked)
+	return json.Marshal(doc)
+}
+
+// UnmarshalJSON reads a report of this schema version.
+func (r *Report) UnmarshalJSON(data []byte) error {
+	var head struct {
+		SchemaVersion int `json:"schema_version"`
+	}
+	if err := json.Unmarshal(data, &head); err != nil {
+		return err
+	}
+	if head.SchemaVersion != SchemaVersion {
+		return fmt.Errorf("schema_version is %d, and this orangu reads version %d", head.SchemaVersion, SchemaVersion)
+	}
+	var doc reportJSON
+	if err := json.Unmarshal(data, &doc); err != nil {
+		return err
+	}
+	*r = Report(doc.plainReport)
+	return agree("the review", doc.State, r.State())
+}
+
+// MarshalJSON adds the derived state.
+func (f File) MarshalJSON() ([]byte, error) {
+	f.Checks = orEmpty(f.Checks)
+	return json.Marshal(fileJSON{f.Path, f.State(), plainFile(f)})
+}
+
+// UnmarshalJSON reads a file whose state follows from its checks.
+func (f *File) UnmarshalJSON(data []byte) error {
+	var doc fileJSON
+	if err := json.Unmarshal(data, &doc); err != nil {
+		return err
+	}
+	*f = File(doc.plainFile)
+	f.Path = doc.Path
+	return agree(fmt.Sprintf("%q", f.Path), doc.State, f.State())
+}
+
+// MarshalJSON adds the derived state. A check that never ended is written as incomplete.
+func (c Check) MarshalJSON() ([]byte, error) {
+	if !c.whole && c.Reason == "" {
+		c.Gap = notReviewed
+	}
+	c.Findings = orEmpty(c.Findings)
+	return json.Marshal(checkJSON{c.State(), plainCheck(c)})
+}
+
+// UnmarshalJSON reads a check whose state follows from its findings and gap.
+func (c *Check) UnmarshalJSON(data []byte) error {
+	var doc checkJSON
+	if err := json.Unmarshal(data, &doc); err != nil {
+		return err
+	}
+	*c = Check(doc.plainCheck)
+	c.whole = c.Reason == ""
+	return agree(fmt.Sprintf("a %q check", c.Category), doc.State, c.State())
+}
+
+func agree(subject string, stored, derived State) error {
+	if stored != derived {
+		return fmt.Errorf("%s is marked %q, but its content makes it %s", subject, stored, derived)
+	}
+	return nil
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

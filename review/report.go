@@ -1,0 +1,163 @@
+package review
+
+import (
+	"iter"
+	"time"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+// Report is the record of one review.
+type Report struct {
+	Scope    Scope    `json:"scope"`
+	Reviewer Reviewer `json:"reviewer"`
+	Overall  Overall  `json:"overall"`
+	Files    []File   `json:"files"`
+
+	Version   string    `json:"orangu_version"`
+	StartedAt time.Time `json:"started_at"`
+	Seconds   float64   `json:"seconds"`
+	Usage     Usage     `json:"usage"`
+}
+
+// State derives the verdict. A review with no files has nothing to object to.
+func (r *Report) State() State {
+	state := Passed
+	for _, file := range r.Files {
+		state = join(state, file.State())
+	}
+	return state
+}
+
+// Checks yields every check with its file, in report order.
+func (r *Report) Checks() iter.Seq2[*File, *Check] {
+	return func(yield func(*File, *Check) bool) {
+		for i := range r.Files {
+			for j := range r.Files[i].Checks {
+				if !yield(&r.Files[i], &r.Files[i].Checks[j]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// FilesIn lists the files that are in the given state.
+func (r *Report) FilesIn(state State) []File {
+	var files []File
+	for _, file := range r.Files {
+		if file.State() == state {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// File is the review of one file.
+type File struct {
+	Path    string        `json:"path"`
+	OldPath string        `json:"old_path,omitempty"`
+	Status  change.Status `json:"status"`
+	Skip    change.Skip   `json:"reason,omitempty"`
+	Checks  []Check       `json:"checks"`
+}
+
+// NewFile begins the review of a planned item, with every check pending.
+func NewFile(item change.Item) File {
+	file := File{Path: item.Path(), Status: item.Status(), Skip: item.Skip}
+	if file.Status == change.Renamed {
+		file.OldPath = item.Old.Path
+	}
+	for _, category := range item.Categories {
+		file.Checks = append(file.Checks, Check{Category: category})
+	}
+	return file
+}
+
+// State derives the file's state. A skip reason excuses only a file that has no checks.
+func (f File) State() State {
+	if len(f.Checks) == 0 {
+		if f.Skip != "" {
+			return Skipped
+		}
+		return Incomplete
+	}
+	state := Passed
+	for _, check := range f.Checks {
+		state = join(state, check.State())
+	}
+	return state
+}
+
+// Mode is the form of review that ran.
+type Mode string
+
+// The forms of review.
+const (
+	// ModeBranch compares the working tree with the merge base.
+	ModeBranch Mode = "branch"
+	// ModeStaged compares the index with HEAD.
+	ModeStaged Mode = "staged"
+	// ModeFiles reads named files in full.
+	ModeFiles Mode = "files"
+	// ModeAll reads every tracked file in full.
+	ModeAll Mode = "all"
+)
+
+// Scope says what was reviewed.
+type Scope struct {
+	Mode       Mode   `json:"mode"`
+	Repository string `json:"repository"`
+	Branch     string `json:"branch,omitempty"`
+	// Base is the commit that the change was compared with, if any.
+	Base string `json:"base"`
+	Head string `json:"head"`
+	// BaseRef names the base branch, and Policy the commit whose rules applied.
+	BaseRef string `json:"base_ref,omitempty"`
+	Policy  string `json:"policy,omitempty"`
+	Behind  int    `json:"behind,omitempty"`
+	// Uncommitted is set when the reviewed content differs from Head.
+	Uncommitted bool     `json:"uncommitted,omitempty"`
+	Paths       []string `json:"paths,omitempty"`
+	// Untracked names the files that git does not know and that were not reviewed.
+	Untracked []string `json:"untracked"`
+}
+
+// Reviewer says who reviewed, and under which settings.
+type Reviewer struct {
+	Model         string    `json:"model"`
+	Endpoint      string    `json:"endpoint,omitempty"`
+	PromptVersion int       `json:"prompt_version"`
+	MaxTokens     int       `json:"max_tokens"`
+	Temperature   float64   `json:"temperature"`
+	ContextSize   int       `json:"context_size,omitempty"`
+	Blocks        Threshold `json:"blocks"`
+}
+
+// Overall is commentary. Nothing in it bears on any state.
+type Overall struct {
+	// Summary is in the model's words.
+	Summary []string `json:"summary,omitempty"`
+	// Notes are in ours.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Usage is the cost of some requests.
+type Usage struct {
+	Requests         int     `json:"requests"`
+	PromptTokens     int     `json:"prompt_tokens"`
+	CachedTokens     int     `json:"cached_tokens"`
+	CompletionTokens int     `json:"completion_tokens"`
+	Seconds          float64 `json:"seconds"`
+}
+
+// Plus adds two costs.
+func (u Usage) Plus(other Usage) Usage {
+	return Usage{
+		Requests:         u.Requests + other.Requests,
+		PromptTokens:     u.PromptTokens + other.PromptTokens,
+		CachedTokens:     u.CachedTokens + other.CachedTokens,
+		CompletionTokens: u.CompletionTokens + other.CompletionTokens,
+		Seconds:          u.Seconds + other.Seconds,
+	}
+}

@@ -1,0 +1,71 @@
+// Package review holds the states of a review and derives every verdict.
+//
+// No type here stores a state. Each State method computes one from the
+// evidence that is on record, and the zero value of each type is not a pass.
+package review
+
+// State is how a check, a file or a whole review stands.
+type State string
+
+// The states. Only a check can be Pending, and only a file can be Skipped.
+const (
+	Pending    State = "pending"
+	Passed     State = "passed"
+	Failed     State = "failed"
+	Incomplete State = "incomplete"
+	Skipped    State = "skipped"
+)
+
+// join folds one more part into the state of a whole that began as Passed.
+func join(whole, part State) State {
+	switch {
+	case whole == Failed || part == Failed:
+		return Failed
+	case part == Passed || part == Skipped:
+		return whole
+	default:
+		return Incomplete
+	}
+}
+
+// Reason is why a check did not get a whole answer.
+type Reason string
+
+// The reasons for a gap.
+const (
+	Truncated    Reason = "truncated"
+	Malformed    Reason = "malformed"
+	Refused      Reason = "refused"
+	TooLarge     Reason = "too_large"
+	TooManyFiles Reason = "too_many_files"
+	PromptCut    Reason = "prompt_cut"
+	Unreadable   Reason = "unreadable"
+	Timeout      Reason = "timeout"
+	Unreachable  Reason = "unreachable"
+	RateLimited  Reason = "rate_limited"
+	Unauthorized Reason = "unauthorized"
+	UnknownModel Reason = "unknown_model"
+	ServerError  Reason = "server_error"
+	Cancelled    Reason = "cancelled"
+	NotReviewed  Reason = "not_reviewed"
+)
+
+// Reasons lists every reason.
+func Reasons() []Reason {
+	return []Reason{
+		Truncated, Malformed, Refused, TooLarge, TooManyFiles, PromptCut, Unreadable, Timeout,
+		Unreachable, RateLimited, Unauthorized, UnknownModel, ServerError, Cancelled, NotReviewed,
+	}
+}
+
+// IsOutage reports whether the reason lies with the service alone, so that no
+// content of a change can bring it about.
+func (r Reason) IsOutage() bool { return r == Unreachable || r == RateLimited }
+
+// Gap is the part of a check that was not done, and what to do about it.
+type Gap struct {
+	Reason Reason `json:"reason,omitempty"`
+	Detail string `json:"detail,omitempty"`
+}
+
+var notReviewed = Gap{NotReviewed, "Not every changed line was reviewed. Run the review again."}
