@@ -94,8 +94,8 @@ func (e *exchange) extend(request *http.Request) error {
 
 // errorBody is the union of the shapes in which servers report an error.
 type errorBody struct {
-	Message     string `json:"message"`
-	Detail      string `json:"detail"`
+	Message string `json:"message"`
+	Detail  string `json:"detail"`
 }
 
 // errorMessage gives the text under the body's "error" key, if it has one.

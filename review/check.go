@@ -16,6 +16,8 @@ type Check struct {
 	Covered []change.LineRange `json:"covered,omitempty"`
 	Cached  bool               `json:"cached,omitempty"`
 	Usage   Usage              `json:"usage,omitzero"`
+	// Saved is what a cached check cost when it was asked.
+	Saved Usage `json:"saved,omitzero"`
 
 	// whole records that every changed line got a whole, valid answer.
 	whole bool

@@ -2,6 +2,7 @@ package review
 
 import (
 	"iter"
+	"math"
 	"time"
 
 	"github.com/orangu/orangu/review/change"
@@ -89,6 +90,15 @@ func (f File) State() State {
 	return state
 }
 
+// Usage is the cost of the file's checks.
+func (f File) Usage() Usage {
+	var usage Usage
+	for _, check := range f.Checks {
+		usage = usage.Plus(check.Usage)
+	}
+	return usage
+}
+
 // Mode is the form of review that ran.
 type Mode string
 
@@ -158,6 +168,6 @@ func (u Usage) Plus(other Usage) Usage {
 		PromptTokens:     u.PromptTokens + other.PromptTokens,
 		CachedTokens:     u.CachedTokens + other.CachedTokens,
 		CompletionTokens: u.CompletionTokens + other.CompletionTokens,
-		Seconds:          u.Seconds + other.Seconds,
+		Seconds:          math.Round((u.Seconds+other.Seconds)*1000) / 1000,
 	}
 }

@@ -1,0 +1,10 @@
+// Command orangu reviews code and reports on repositories.
+package main
+
+import (
+	"os"
+
+	"github.com/orangu/orangu/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

@@ -1,0 +1,110 @@
+// Package cli turns command lines into calls, and outcomes into exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/workspace"
+	"github.com/orangu/orangu/review"
+)
+
+// version is set by the Makefile.
+var version string
+
+func programVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	if version == "" {
+		return "dev"
+	}
+	return version
+}
+
+// exitCode is an outcome that has been reported already. Any other error exits with exitCannotRun.
+type exitCode int
+
+const (
+	exitFailed     exitCode = 1
+	exitCannotRun  exitCode = 2
+	exitIncomplete exitCode = 3
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// verdict is the outcome of a command that reviews.
+func verdict(report *review.Report) error {
+	switch state := report.State(); {
+	case state == review.Passed:
+		return nil
+	case state == review.Failed:
+		return exitFailed
+	default:
+		return exitIncomplete
+	}
+}
+
+// Main runs the program and gives its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// The first signal lets the command write its report. A second one ends it.
+	context.AfterFunc(ctx, stop)
+	app := &app{in: os.Stdin, out: os.Stdout, log: newLog(os.Stderr)}
+	return app.execute(ctx, os.Args[1:])
+}
+
+// app holds the streams and the flags that every command has.
+type app struct {
+	in      io.Reader
+	out     io.Writer
+	log     *log
+	options workspace.Options
+}
+
+func (a *app) execute(ctx context.Context, args []string) int {
+	root := a.rootCommand()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	a.log.clearStatus()
+	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
+		return int(code)
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	for line := range strings.Lines("orangu: " + err.Error()) {
+		a.log.println(safe.Line(strings.TrimSuffix(line, "\n")))
+	}
+	return int(exitCannotRun)
+}
+
+func (a *app) workspace(ctx context.Context) (*workspace.Workspace, error) {
+	a.options.Version, a.options.Warn = programVersion(), a.log.warn
+	return workspace.Open(ctx, a.options)
+}
+
+func terminalOf(stream any) (fd int, ok bool) {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return 0, false
+	}
+	return int(file.Fd()), term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func colourOf(w io.Writer) export.Colour {
+	_, isTerminal := terminalOf(w)
+	return export.Colour(isTerminal && os.Getenv("NO_COLOR") == "")
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// format is a form of output.
+type format string
+
+const (
+	formatText     format = "text"
+	formatMarkdown format = "markdown"
+	formatJSON     format = "json"
+)
+
+// addFormatFlags gives a command --format and --json. The first choice is the default.
+func addFormatFlags(cmd *cobra.Command, into *format, choices ...format) {
+	*into = choices[0]
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	listed := strings.Join(names, ", ")
+	cmd.Flags().Func("format", fmt.Sprintf("write the result as `FORMAT`: %s (default %s)", listed, *into), func(value string) error {
+		if *into = format(strings.ToLower(value)); *into == "md" {
+			*into = formatMarkdown
+		}
+		if !slices.Contains(choices, *into) {
+			return fmt.Errorf("choose from %s", listed)
+		}
+		return nil
+	})
+	cmd.Flags().BoolFunc("json", "the same as --format json", func(value string) error {
+		if value != "false" {
+			*into = formatJSON
+		}
+		return nil
+	})
+	cmd.MarkFlagsMutuallyExclusive("format", "json")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}

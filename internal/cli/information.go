@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/config"
+	"github.com/orangu/orangu/internal/safe"
+)
+
+// information is the JSON form of schemas/information.schema.json.
+type information struct {
+	SchemaVersion int                    `json:"schema_version"`
+	Server        string                 `json:"server"`
+	Endpoint      string                 `json:"endpoint"`
+	Model         string                 `json:"model"`
+	ContextSize   int                    `json:"context_size,omitempty"`
+	Slots         int                    `json:"slots,omitempty"`
+	Capabilities  []inference.Capability `json:"capabilities"`
+}
+
+func (a *app) informationCommand() *cobra.Command {
+	var as format
+	cmd := &cobra.Command{
+		Use:   "information",
+		Short: "Show what the active server can do",
+		Long: `Try each route of the server that reviews go to. A hosted service is never asked
+to run its model. The exit code is 2 if nothing answers.`,
+		Example: "  orangu information --endpoint http://127.0.0.1:8080",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.information(cmd.Context(), as) },
+	}
+	addFormatFlags(cmd, &as, formatText, formatJSON)
+	return cmd
+}
+
+func (a *app) information(ctx context.Context, as format) error {
+	space, err := a.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	model, err := space.OpenModel(config.RoleReview, "")
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	profile, discoverErr := model.Discover(ctx)
+	info := information{
+		SchemaVersion: 1, Server: cmp.Or(model.Server.Name, model.Endpoint()), Endpoint: model.Endpoint(),
+		Model: profile.Model, ContextSize: profile.ContextSize, Slots: profile.Slots, Capabilities: model.Survey(ctx),
+	}
+	if as == formatJSON {
+		err = export.JSON(a.out, info)
+	} else {
+		err = info.write(a.out)
+	}
+	if err != nil || slices.ContainsFunc(info.Capabilities, func(c inference.Capability) bool { return c.Status == inference.Available }) {
+		return err
+	}
+	return cmp.Or(discoverErr, fmt.Errorf("no route of %s answered; check --endpoint and the API key", model.Endpoint()))
+}
+
+func (info information) write(w io.Writer) error {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "Server\t%s\nModel\t%s\n", safe.Flat(info.Server), safe.Flat(cmp.Or(info.Model, "not chosen; name one with --model")))
+	if info.ContextSize > 0 {
+		fmt.Fprintf(table, "Context\t%d tokens a request, %d at once\n", info.ContextSize, info.Slots)
+	}
+	fmt.Fprint(table, "\nSTATUS\tAPI\tENDPOINT\tDETAILS\n")
+	marks := map[inference.Availability]string{inference.Available: "●", inference.Unavailable: "✗", inference.Untested: "?"}
+	for _, capability := range info.Capabilities {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", marks[capability.Status], capability.API, capability.Route, safe.Flat(capability.Details))
+	}
+	_ = table.Flush() // into memory
+	// Styles go in after the layout, which would count their bytes as width.
+	colour := colourOf(w)
+	_, err := strings.NewReplacer("\n●", "\n"+colour.Paint(export.Green, "●"), "\n✗", "\n"+colour.Paint(export.Red, "✗")).WriteString(w, text.String())
+	return err
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"github.com/orangu/orangu/internal/safe"
+)
+
+// log is standard error: lines and, on a terminal, one live status below them.
+type log struct {
+	mu     sync.Mutex
+	w      io.Writer
+	live   bool
+	fd     int
+	status string
+}
+
+func newLog(w io.Writer) *log {
+	fd, live := terminalOf(w)
+	return &log{w: w, fd: fd, live: live}
+}
+
+// println writes a line that is already safe to show.
+func (l *log) println(line string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.status != "" {
+		fmt.Fprint(l.w, "\r"+ansi.EraseEntireLine)
+	}
+	fmt.Fprint(l.w, line+"\n"+l.status)
+}
+
+func (l *log) note(message string) { l.println(safe.Line(message)) }
+
+func (l *log) warn(message string) { l.note("warning: " + message) }
+
+func (l *log) setStatus(status string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.live || status == "" && l.status == "" {
+		return
+	}
+	if width, _, err := term.GetSize(l.fd); err == nil && width > 1 {
+		status = ansi.Truncate(status, width-1, "…")
+	}
+	l.status = status
+	fmt.Fprint(l.w, "\r"+ansi.EraseEntireLine+status)
+}
+
+func (l *log) clearStatus() { l.setStatus("") }
+
+func bar(done, total int64) string {
+	const width = 20
+	filled := int(min(done*width/max(total, 1), width))
+	return strings.Repeat("█", filled) + strings.Repeat("░", width-filled)
+}
+
+func timeLeft(left time.Duration) string {
+	if left < time.Second {
+		return ""
+	}
+	return ", about " + left.Round(time.Second).String() + " left"
+}

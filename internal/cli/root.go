@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orangu/orangu/internal/config"
+)
+
+func (a *app) rootCommand() *cobra.Command {
+	var dir string
+	root := &cobra.Command{
+		Use:   "orangu",
+		Short: "Code review that never mistakes an unfinished review for a pass",
+		Example: `  orangu auto-review                       review this branch
+  orangu auto-review --json > report.json  gate a merge on the exit code
+  orangu information                       test the server`,
+		Version:       programVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			if dir == "" {
+				return nil
+			}
+			return os.Chdir(dir)
+		},
+	}
+	root.SetIn(a.in)
+	root.SetOut(a.out)
+	root.SetVersionTemplate("orangu {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+
+	flags := root.PersistentFlags()
+	flags.StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
+	flags.StringVar(&a.options.ConfigFile, "config", a.options.ConfigFile, "read `FILE` in place of the user's orangu.conf")
+	flags.Func("endpoint", "the OpenAI-compatible server at `URL`", func(value string) error {
+		a.options.Overrides.Endpoint = &value
+		return nil
+	})
+	flags.Func("model", "the model's `NAME`", func(value string) error {
+		a.options.Overrides.Model = &value
+		return nil
+	})
+	flags.Func("timeout", "give one request at most `DURATION`, such as 90s (default 10m)", func(value string) error {
+		timeout, err := config.ParseTimeout(value)
+		a.options.Timeout = &timeout
+		return err
+	})
+	_ = root.MarkPersistentFlagDirname("directory") // the flag exists
+
+	root.AddCommand(a.autoReviewCommand(), a.informationCommand())
+	return root
+}

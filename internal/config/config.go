@@ -1,0 +1,182 @@
+// Package config reads orangu.conf and settles which server, model and policy apply.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"gopkg.in/ini.v1"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+// FileName is the name of both the user's file and a repository's.
+const FileName = "orangu.conf"
+
+// MaxBytes bounds a configuration file.
+const MaxBytes = 1 << 20
+
+// Origin says whose file is being read, and so what it may set.
+type Origin int
+
+// The origins of a file.
+const (
+	FromUser Origin = iota
+	// FromRepository may set review policy and nothing else.
+	FromRepository
+)
+
+// File is one orangu.conf. A nil or empty field was not set.
+type File struct {
+	Server    string
+	Model     string
+	Timeout   *time.Duration
+	MaxTokens *int
+	Platform  Platform
+	Theme     string
+	Servers   []Server
+	Policy    Policy
+	// Warnings name what was read and not used.
+	Warnings []string
+}
+
+// Platform is the kind of forge that hosts a repository.
+type Platform string
+
+// The forges.
+const (
+	GitHub Platform = "github"
+	GitLab Platform = "gitlab"
+)
+
+var (
+	pathSection   = regexp.MustCompile(`(?i)^path\s+(?:"(.*)"|'(.*)'|(\S+))$`)
+	inlineComment = regexp.MustCompile(`(^|\s)[#;].*$`)
+	lineEndings   = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+)
+
+// Parse reads a file's text. Its name is for messages.
+func Parse(name, text string, origin Origin) (File, error) {
+	if len(text) > MaxBytes {
+		return File{}, fmt.Errorf("%s is over the limit of %d MiB", name, MaxBytes>>20)
+	}
+	text = lineEndings.Replace(text)
+	document, err := ini.LoadSources(ini.LoadOptions{
+		InsensitiveKeys: true, AllowShadows: true, AllowDuplicateShadowValues: true, AllowNonUniqueSections: true,
+		IgnoreInlineComment: true, IgnoreContinuation: true,
+	}, []byte(text))
+	if err != nil {
+		return File{}, fmt.Errorf("%s%s is not a [section], a key = value or a # comment", name, faultyLine(text, err))
+	}
+	reader := &reader{name: name, origin: origin}
+	for _, section := range document.Sections() {
+		if err := reader.section(section); err != nil {
+			return File{}, fmt.Errorf("%s: [%s]: %w", name, section.Name(), err)
+		}
+	}
+	if err := reader.file.checkServers(); err != nil {
+		return File{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return reader.file, nil
+}
+
+// faultyLine locates what the library's error quotes, without showing it: the line may hold a key.
+func faultyLine(text string, err error) string {
+	_, quoted, _ := strings.Cut(err.Error(), ": ")
+	for i, line := range strings.Split(text, "\n") {
+		if line = strings.TrimSpace(line); line != "" && line == strings.TrimSpace(quoted) {
+			return fmt.Sprintf(", line %d,", i+1)
+		}
+	}
+	return " has a line that"
+}
+
+type reader struct {
+	name   string
+	origin Origin
+	file   File
+}
+
+// setters maps each key of a section to what stores its value.
+type setters map[string]func(value string) error
+
+func (r *reader) section(section *ini.Section) error {
+	name := strings.TrimSpace(section.Name())
+	known, err := r.settersFor(name)
+	if err != nil {
+		return err
+	}
+	for _, key := range section.Keys() {
+		keyName := strings.ReplaceAll(key.Name(), "-", "_")
+		set, ok := known[keyName]
+		if !ok {
+			r.ignore(name, keyName)
+			continue
+		}
+		values := key.ValueWithShadows()
+		if len(values) == 0 {
+			values = []string{""}
+		}
+		for _, value := range values {
+			if keyName != "instructions" {
+				value = unquote(strings.TrimSpace(inlineComment.ReplaceAllString(value, "")))
+			}
+			if err := set(value); err != nil {
+				return fmt.Errorf("%s: %w", keyName, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *reader) settersFor(section string) (setters, error) {
+	pattern := pathSection.FindStringSubmatch(section)
+	switch {
+	case section == ini.DefaultSection:
+		return setters{}, nil
+	case strings.EqualFold(section, "policy"):
+		return r.file.Policy.setters(), nil
+	case pattern != nil:
+		glob, err := change.ParseGlob(strings.Join(pattern[1:], ""))
+		return r.file.Policy.pathSetters(glob), err
+	case strings.EqualFold(section, "orangu"):
+		return r.generalSetters(), nil
+	case r.origin == FromRepository:
+		return setters{}, nil
+	default:
+		return r.file.serverSetters(section), nil
+	}
+}
+
+func (r *reader) generalSetters() setters {
+	file := &r.file
+	known := setters{"review_confidence_threshold": file.Policy.setters()["confidence"]}
+	if r.origin == FromRepository {
+		return known
+	}
+	known["server"] = text(&file.Server)
+	known["model"] = text(&file.Model)
+	known["theme"] = text(&file.Theme)
+	known["platform"] = oneOf(&file.Platform, GitHub, GitLab)
+	known["review_max_tokens"] = optional(&file.MaxTokens, between(0, 1<<20))
+	known["timeout"] = optional(&file.Timeout, ParseTimeout)
+	return known
+}
+
+func (r *reader) ignore(section, key string) {
+	// Past its first word, a mistyped key may hold its value.
+	key, _, _ = strings.Cut(key, " ")
+	why := "orangu has no such key"
+	switch {
+	case section == ini.DefaultSection:
+		section, why = "no section", "it comes before the first [section]"
+	case r.origin == FromRepository:
+		why = "it is not review policy, which is all that a repository's file may set"
+	}
+	r.file.Warnings = append(r.file.Warnings, fmt.Sprintf("%s: %s in [%s] is ignored: %s", r.name, key, section, why))
+}
+
+var errEmpty = errors.New("it is empty; give it a value or remove the line")

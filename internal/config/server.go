@@ -1,0 +1,143 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/orangu/orangu/inference"
+)
+
+// DefaultTimeout allows for a long prompt on a small processor.
+const DefaultTimeout = 10 * time.Minute
+
+// Role is the work that a server is for.
+type Role string
+
+// The roles of a server.
+const (
+	RoleAll        Role = "all"
+	RoleReview     Role = "review"
+	RoleEmbeddings Role = "embeddings"
+)
+
+// Server is where a model runs. With no Endpoint, that is the bundled engine.
+type Server struct {
+	Name, Endpoint, Model, APIKey string
+	Role                          Role
+	ContextSize, Slots            int
+}
+
+func (f *File) serverSetters(name string) setters {
+	index := slices.IndexFunc(f.Servers, func(server Server) bool { return strings.EqualFold(server.Name, name) })
+	if index < 0 {
+		index, f.Servers = len(f.Servers), append(f.Servers, Server{Name: name, Role: RoleAll})
+	}
+	server := &f.Servers[index]
+	return setters{
+		"model":        text(&server.Model),
+		"role":         oneOf(&server.Role, RoleAll, RoleReview, RoleEmbeddings),
+		"context_size": required(&server.ContextSize, between(512, 1<<24)),
+		"slots":        required(&server.Slots, between(1, 64)),
+		"api_key":      func(value string) error { server.APIKey = value; return nil },
+		"endpoint": func(value string) error {
+			if err := text(&server.Endpoint)(value); err != nil {
+				return err
+			}
+			_, err := inference.APIBase(value)
+			return err
+		},
+	}
+}
+
+// checkServers drops the sections that turned out to be no server at all.
+func (f *File) checkServers() error {
+	f.Servers = slices.DeleteFunc(f.Servers, func(server Server) bool { return server == Server{Name: server.Name, Role: RoleAll} })
+	for _, server := range f.Servers {
+		if server.Endpoint == "" {
+			return fmt.Errorf("[%s] has no endpoint; add one, such as endpoint = http://127.0.0.1:8080", server.Name)
+		}
+	}
+	if _, ok := f.find(func(server Server) bool { return strings.EqualFold(server.Name, f.Server) }); !ok && f.Server != "" {
+		return fmt.Errorf("[orangu] names the server %q, but there is no [%[1]s] section with an endpoint", f.Server)
+	}
+	return nil
+}
+
+func (f *File) find(matches func(Server) bool) (Server, bool) {
+	if i := slices.IndexFunc(f.Servers, matches); i >= 0 {
+		return f.Servers[i], true
+	}
+	return Server{}, false
+}
+
+// configured picks the file's server for a role: one made for it before one
+// for everything, and among those the one that [orangu] names.
+func (f *File) configured(role Role) Server {
+	roles := []Role{role, RoleAll}
+	if role == RoleEmbeddings {
+		roles = roles[:1] // a chat server seldom embeds
+	}
+	if role == RoleAll {
+		roles[1] = RoleReview
+	}
+	for _, role := range roles {
+		for _, named := range []bool{true, false} {
+			if server, ok := f.find(func(s Server) bool { return s.Role == role && strings.EqualFold(s.Name, f.Server) == named }); ok {
+				return server
+			}
+		}
+	}
+	return Server{}
+}
+
+// Overrides are the flags. A nil field was not given.
+type Overrides struct{ Endpoint, Model *string }
+
+// ServerFor settles the server for a role from the flags, the environment and the file.
+func (f *File) ServerFor(role Role, flags Overrides) (Server, error) {
+	endpoint, err := override("--endpoint", flags.Endpoint, "ORANGU_ENDPOINT")
+	if err != nil {
+		return Server{}, err
+	}
+	model, err := override("--model", flags.Model, "ORANGU_MODEL")
+	if err != nil {
+		return Server{}, err
+	}
+	server := f.configured(role)
+	if endpoint != "" {
+		address, err := inference.APIBase(endpoint)
+		if err != nil {
+			return Server{}, err
+		}
+		// A stored key goes only to the endpoint of its own section.
+		atAddress := func(s Server) bool { base, _ := inference.APIBase(s.Endpoint); return base == address }
+		if !atAddress(server) {
+			server, _ = f.find(atAddress)
+		}
+		server.Endpoint = endpoint
+	}
+	server.Model = cmp.Or(model, server.Model, f.Model)
+	server.APIKey = cmp.Or(strings.TrimSpace(os.Getenv("ORANGU_API_KEY")), server.APIKey)
+	return server, nil
+}
+
+// override refuses a value that is set but empty, as a fork's missing secret
+// is, since falling back would have another model judge the change.
+func override(flagName string, flag *string, variable string) (string, error) {
+	source := flagName
+	if flag == nil {
+		value, set := os.LookupEnv(variable)
+		if !set {
+			return "", nil
+		}
+		source, flag = variable, &value
+	}
+	if strings.TrimSpace(*flag) == "" {
+		return "", fmt.Errorf("%s is set but empty; give it a value or leave it out", source)
+	}
+	return strings.TrimSpace(*flag), nil
+}

@@ -1,0 +1,99 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+func text(into *string) func(string) error {
+	return func(value string) error {
+		if *into = value; value == "" {
+			return errEmpty
+		}
+		return nil
+	}
+}
+
+func oneOf[T ~string](into *T, choices ...T) func(string) error {
+	return func(value string) error {
+		if *into = T(strings.ToLower(value)); !slices.Contains(choices, *into) {
+			return fmt.Errorf("%q is not one of %v", value, choices)
+		}
+		return nil
+	}
+}
+
+func required[T any](into *T, parse func(string) (T, error)) func(string) error {
+	return func(value string) (err error) {
+		*into, err = parse(value)
+		return err
+	}
+}
+
+func optional[T any](into **T, parse func(string) (T, error)) func(string) error {
+	return func(value string) error {
+		*into = new(T)
+		return required(*into, parse)(value)
+	}
+}
+
+func between(least, most int) func(string) (int, error) {
+	return func(value string) (int, error) {
+		number, err := strconv.Atoi(value)
+		if err != nil || number < least || number > most {
+			return 0, fmt.Errorf("%q is not a whole number from %d to %d", value, least, most)
+		}
+		return number, nil
+	}
+}
+
+func percent(value string) (int, error) {
+	return between(0, 100)(strings.TrimSpace(strings.TrimSuffix(value, "%")))
+}
+
+func boolean(value string) (bool, error) {
+	switch strings.ToLower(value) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is not true or false", value)
+}
+
+// ParseTimeout reads seconds, or a duration with its unit. 0 means no bound.
+func ParseTimeout(value string) (time.Duration, error) {
+	for _, unit := range []string{"", "s"} {
+		if duration, err := time.ParseDuration(value + unit); err == nil && duration >= 0 {
+			return duration, nil
+		}
+	}
+	return 0, fmt.Errorf("%q is not a number of seconds or a duration such as 90s or 10m", value)
+}
+
+// list splits at commas, except those inside a pattern's {a,b}.
+func list(value string) []string {
+	depth := 0
+	var items []string
+	for _, item := range strings.FieldsFunc(value, func(r rune) bool {
+		depth += strings.Count(string(r), "{") - strings.Count(string(r), "}")
+		return r == '\n' || r == ',' && depth <= 0
+	}) {
+		if item = strings.Trim(item, " \t\"'"); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func unquote(value string) string {
+	for _, quote := range []string{`"`, `'`} {
+		if strings.Count(value, quote) == 2 && strings.HasPrefix(value, quote) && strings.HasSuffix(value, quote) {
+			return value[1 : len(value)-1]
+		}
+	}
+	return value
+}

@@ -1,0 +1,160 @@
+package git
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+// sampleBytes is how much is kept of a file over the limit, to tell text from binary.
+const sampleBytes = 64 << 10
+
+// Reader gives the content of files, through one git process for all of them.
+// It is safe for concurrent use.
+type Reader struct {
+	tree *os.Root
+
+	mu      sync.Mutex
+	start   func() *exec.Cmd
+	process *exec.Cmd
+	queries io.WriteCloser
+	answers *bufio.Reader
+}
+
+// NewReader opens the repository for reading until ctx ends or Close is called.
+func (r *Repo) NewReader(ctx context.Context) (*Reader, error) {
+	tree, err := os.OpenRoot(r.Root)
+	if err != nil {
+		return nil, err
+	}
+	start := func() *exec.Cmd { return r.command(ctx, invocation{args: []string{"cat-file", "--batch"}}) }
+	return &Reader{tree: tree, start: start}, nil
+}
+
+// Close ends the git process.
+func (r *Reader) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.stop()
+	return r.tree.Close()
+}
+
+// Load gives both sides of an entry.
+func (r *Reader) Load(entry change.Entry) (before, after change.Content, err error) {
+	if after, err = r.Read(entry.New); err != nil {
+		return before, after, err
+	}
+	before, err = r.Read(entry.Old)
+	return before, after, err
+}
+
+// Read gives one side's content. For a link that is its text, never its target's.
+func (r *Reader) Read(side change.Side) (change.Content, error) {
+	switch {
+	case !side.Exists() || side.Kind == change.Submodule:
+		return change.Content{}, nil
+	case side.ID != "":
+		return r.blob(side.ID)
+	}
+	info, err := r.tree.Lstat(side.Path)
+	if err != nil {
+		return change.Content{}, err
+	}
+	if info.Mode()&os.ModeSymlink != 0 {
+		target, err := r.tree.Readlink(side.Path)
+		return change.Content{Data: []byte(target)}, err
+	}
+	if !info.Mode().IsRegular() {
+		return change.Content{}, errors.New("it is not a regular file")
+	}
+	file, err := r.tree.Open(side.Path)
+	if err != nil {
+		return change.Content{}, err
+	}
+	defer file.Close()
+	return readUpToLimit(file, info.Size())
+}
+
+func readUpToLimit(source io.Reader, size int64) (change.Content, error) {
+	content := change.Content{Oversize: size > change.MaxFileBytes}
+	if content.Oversize {
+		size = sampleBytes
+	}
+	content.Data = make([]byte, size)
+	_, err := io.ReadFull(source, content.Data)
+	return content, err
+}
+
+func (r *Reader) blob(id string) (change.Content, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	content, err := r.query(id)
+	// The rest of the answer is unread, and a new process is cheaper than skipping it.
+	if err != nil || content.Oversize {
+		r.stop()
+	}
+	if err != nil {
+		return content, fmt.Errorf("git cannot give object %s (%w); `git fetch` or `git fsck` may tell why", id, err)
+	}
+	return content, nil
+}
+
+func (r *Reader) query(id string) (change.Content, error) {
+	if err := r.ensureProcess(); err != nil {
+		return change.Content{}, err
+	}
+	if _, err := fmt.Fprintln(r.queries, id); err != nil {
+		return change.Content{}, err
+	}
+	var (
+		echoed string
+		size   int64
+	)
+	header, err := r.answers.ReadString('\n')
+	if err != nil {
+		return change.Content{}, err
+	}
+	if _, err := fmt.Sscanf(header, "%s blob %d", &echoed, &size); err != nil {
+		return change.Content{}, errors.New("it is missing")
+	}
+	content, err := readUpToLimit(r.answers, size)
+	if err == nil {
+		_, err = r.answers.Discard(1)
+	}
+	return content, err
+}
+
+func (r *Reader) ensureProcess() error {
+	if r.process != nil {
+		return nil
+	}
+	process := r.start()
+	queries, err := process.StdinPipe()
+	if err != nil {
+		return err
+	}
+	answers, err := process.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := process.Start(); err != nil {
+		return err
+	}
+	r.process, r.queries, r.answers = process, queries, bufio.NewReader(answers)
+	return nil
+}
+
+func (r *Reader) stop() {
+	if r.process != nil {
+		_ = r.process.Process.Kill() // it only reads, and may have ended already
+		_ = r.process.Wait()
+		r.process = nil
+	}
+}

@@ -1,0 +1,108 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+var diffOptions = []string{
+	"-M", "-l1000", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--ignore-submodules=dirty",
+}
+
+// diff lists what differs between the given sides, in git diff's own terms.
+func (r *Repo) diff(ctx context.Context, sides ...string) ([]change.Entry, error) {
+	fields, err := r.fields(ctx, slices.Concat([]string{"diff", "--raw", "-z", "--no-abbrev"}, diffOptions, sides, []string{"--"})...)
+	if err != nil {
+		return nil, err
+	}
+	return parseRaw(fields)
+}
+
+// parseRaw reads records of ":mode mode id id status", a path and, for a rename, another.
+func parseRaw(fields []string) ([]change.Entry, error) {
+	var entries []change.Entry
+	for len(fields) > 0 {
+		head, paths := strings.Fields(strings.TrimPrefix(fields[0], ":")), 1
+		if len(head) == 5 && strings.HasPrefix(head[4], "R") {
+			paths = 2
+		}
+		if len(head) != 5 || len(fields) <= paths {
+			return nil, fmt.Errorf("git diff gave a record that orangu cannot read: %q", fields[0])
+		}
+		entries = append(entries, change.Entry{Old: side(fields[1], head[0], head[2]), New: side(fields[paths], head[1], head[3])})
+		fields = fields[paths+1:]
+	}
+	return entries, nil
+}
+
+func side(path, octalMode, id string) change.Side {
+	if strings.Trim(id, "0") == "" {
+		id = ""
+	}
+	kind := change.Regular
+	mode, err := filemode.New(octalMode)
+	switch {
+	case err == nil && mode == filemode.Empty:
+		return change.Side{}
+	case mode == filemode.Executable:
+		kind = change.Executable
+	case mode == filemode.Symlink:
+		kind = change.Symlink
+	case mode == filemode.Submodule:
+		kind = change.Submodule
+	}
+	return change.Side{Path: path, Kind: kind, ID: id}
+}
+
+// Untracked lists the files that git neither tracks nor ignores. A nested
+// repository is one name that ends in a slash.
+func (r *Repo) Untracked(ctx context.Context) ([]string, error) {
+	return r.fields(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+}
+
+// Tracked lists the files in the index that are at or below any of paths.
+func (r *Repo) Tracked(ctx context.Context, paths ...string) ([]string, error) {
+	return r.fields(ctx, append([]string{"ls-files", "-z", "--"}, paths...)...)
+}
+
+// IsUntracked reports whether path is a file that only the working tree holds.
+func (r *Repo) IsUntracked(ctx context.Context, path string) bool {
+	others, _ := r.fields(ctx, "ls-files", "-z", "--others", "--", path)
+	return slices.Contains(others, path)
+}
+
+// withUntracked adds untracked files to entries, and gives the names that are not files.
+func (r *Repo) withUntracked(entries []change.Entry, untracked []string) ([]change.Entry, []string) {
+	removed := map[string]int{}
+	for i, entry := range entries {
+		if !entry.New.Exists() {
+			removed[entry.Old.Path] = i
+		}
+	}
+	var left []string
+	for _, path := range untracked {
+		if strings.HasSuffix(path, "/") {
+			left = append(left, path)
+			continue
+		}
+		file := change.Side{Path: path, Kind: change.Regular}
+		if info, err := os.Lstat(filepath.Join(r.Root, path)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			file.Kind = change.Symlink
+		}
+		if i, ok := removed[path]; ok {
+			entries[i].New = file
+		} else {
+			entries = append(entries, change.Entry{New: file})
+		}
+	}
+	return entries, left
+}

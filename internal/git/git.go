@@ -1,0 +1,109 @@
+// Package git reads repositories through the git program, in ways that the
+// user's own git settings cannot alter.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// ErrNoRepository reports a folder that is in no git working tree.
+var ErrNoRepository = errors.New("not in a git working tree")
+
+var fixedSettings = []string{
+	"--no-replace-objects", "--literal-pathspecs", "--no-optional-locks",
+	"-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=true",
+	"-c", "core.attributesFile=" + os.DevNull, "-c", "diff.orderFile=" + os.DevNull,
+}
+
+// Repo is a working tree.
+type Repo struct {
+	// Root is the tree's top folder, with links resolved.
+	Root string
+	// Prefix is the path from Root to the folder that was opened: "" or "a/b/".
+	Prefix string
+}
+
+// Open finds the working tree that holds dir.
+func Open(ctx context.Context, dir string) (*Repo, error) {
+	here := &Repo{Root: dir}
+	root, err := here.line(ctx, "rev-parse", "--show-toplevel")
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, errors.New("git is not installed, or is not on PATH")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; run orangu inside one, or name one with -C DIR (%w)", ErrNoRepository, err)
+	}
+	prefix, err := here.line(ctx, "rev-parse", "--show-prefix")
+	return &Repo{Root: root, Prefix: prefix}, err
+}
+
+// invocation is one run of git beyond its arguments.
+type invocation struct {
+	args  []string
+	env   []string
+	stdin io.Reader
+}
+
+func (r *Repo) command(ctx context.Context, call invocation) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(fixedSettings, call.args)...)
+	cmd.Dir, cmd.Stdin = r.Root, call.stdin
+	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return strings.HasPrefix(name, "ORANGU_") || strings.HasSuffix(name, "_PATHSPECS") || name == "GIT_DIFF_OPTS"
+	})
+	cmd.Env = slices.Concat(inherited, []string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0"}, call.env)
+	return cmd
+}
+
+func (r *Repo) invoke(ctx context.Context, call invocation) ([]byte, error) {
+	var complaint bytes.Buffer
+	cmd := r.command(ctx, call)
+	cmd.Stderr = &complaint
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, failure(call.args, complaint.String(), err)
+	}
+	return out, nil
+}
+
+func failure(args []string, complaint string, err error) error {
+	for len(args) > 2 && args[0] == "-c" {
+		args = args[2:]
+	}
+	if complaint = strings.Join(strings.Fields(complaint), " "); complaint != "" {
+		return fmt.Errorf("git %s: %s", args[0], strings.TrimPrefix(complaint, "fatal: "))
+	}
+	return fmt.Errorf("git %s: %w", args[0], err)
+}
+
+func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
+	out, err := r.invoke(ctx, invocation{args: args})
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// optional is line for a query that fails when its answer is "none".
+func (r *Repo) optional(ctx context.Context, args ...string) string {
+	text, _ := r.line(ctx, args...)
+	return text
+}
+
+// fields runs a command whose output is NUL-terminated.
+func (r *Repo) fields(ctx context.Context, args ...string) ([]string, error) {
+	out, err := r.invoke(ctx, invocation{args: args})
+	return splitFields(out), err
+}
+
+func splitFields(out []byte) []string {
+	if len(out) == 0 {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
+}

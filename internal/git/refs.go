@@ -1,0 +1,101 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// ErrNoBase reports that no default branch was found.
+var ErrNoBase = errors.New("there is no base branch (origin/HEAD, origin/main, origin/master, main or master); " +
+	"name one with --base REF, or run `git fetch origin main:refs/remotes/origin/main`")
+
+// Ref is a commit under the name by which it was found.
+type Ref struct{ Name, Commit string }
+
+// Commit resolves a revision, or gives "" if it names no commit.
+func (r *Repo) Commit(ctx context.Context, revision string) string {
+	return r.optional(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+}
+
+// Branch is the branch that is checked out, or "" on a detached HEAD.
+func (r *Repo) Branch(ctx context.Context) string {
+	return strings.TrimPrefix(r.optional(ctx, "symbolic-ref", "--quiet", "HEAD"), "refs/heads/")
+}
+
+// Shallow reports whether the clone lacks older history.
+func (r *Repo) Shallow(ctx context.Context) bool {
+	return r.optional(ctx, "rev-parse", "--is-shallow-repository") == "true"
+}
+
+// Base finds the named base, or the default branch if name is empty. Branches
+// come before tags, which anyone who can push may create under any name.
+func (r *Repo) Base(ctx context.Context, name string) (Ref, error) {
+	if name != "" {
+		candidates := []string{"refs/remotes/" + name, "refs/heads/" + name, name, "refs/remotes/origin/" + name}
+		if strings.HasPrefix(name, "HEAD") {
+			candidates = []string{name}
+		}
+		for _, candidate := range candidates {
+			if commit := r.Commit(ctx, candidate); commit != "" {
+				return Ref{shortName(candidate), commit}, nil
+			}
+		}
+		return Ref{}, fmt.Errorf("the base %q is not a commit here; check the name, or fetch it with `%s`", name, r.fetchAdvice(ctx, name))
+	}
+	for _, candidate := range []string{
+		r.optional(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"),
+		"refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main", "refs/heads/master",
+	} {
+		// Unlike rev-parse, show-ref takes a full name literally.
+		if commit := r.optional(ctx, "show-ref", "--verify", "--hash", candidate); commit != "" {
+			return Ref{shortName(candidate), commit}, nil
+		}
+	}
+	if r.Shallow(ctx) {
+		return Ref{}, fmt.Errorf("%w; this clone is shallow, so first run `git fetch --unshallow`", ErrNoBase)
+	}
+	return Ref{}, ErrNoBase
+}
+
+func (r *Repo) fetchAdvice(ctx context.Context, name string) string {
+	branch, deepen := strings.TrimPrefix(name, "origin/"), ""
+	if r.Shallow(ctx) {
+		deepen = "--unshallow "
+	}
+	if strings.ContainsAny(name, "~^") {
+		return "git fetch " + deepen + "origin"
+	}
+	return fmt.Sprintf("git fetch %sorigin %s:refs/remotes/origin/%[2]s", deepen, branch)
+}
+
+func shortName(ref string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/remotes/"), "refs/heads/")
+}
+
+// MergeBase finds where head left the base.
+func (r *Repo) MergeBase(ctx context.Context, base Ref, head string) (string, error) {
+	commit := r.optional(ctx, "merge-base", base.Commit, head)
+	switch {
+	case commit != "":
+		return commit, nil
+	case r.Shallow(ctx):
+		return "", fmt.Errorf("this shallow clone lacks the merge base with %s; run `git fetch --unshallow origin`", base.Name)
+	default:
+		return "", fmt.Errorf("this branch shares no history with %s; name another base with --base REF, or use --all", base.Name)
+	}
+}
+
+func (r *Repo) behind(ctx context.Context, base Ref, head string) (int, error) {
+	count, err := r.line(ctx, "rev-list", "--count", head+".."+base.Commit, "--")
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(count)
+}
+
+func (r *Repo) emptyTree(ctx context.Context) (string, error) {
+	return r.line(ctx, "hash-object", "-t", "tree", "--stdin")
+}

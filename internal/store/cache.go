@@ -1,0 +1,127 @@
+package store
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// CacheLimit bounds the answer cache in bytes.
+	CacheLimit = 256 << 20
+	// A small file still takes a whole block of the disk.
+	blockBytes    = 4096
+	pruneInterval = time.Hour
+)
+
+// Cache holds one file for each answer. An entry appears in one step and
+// carries a checksum, so concurrent runs, a kill or a power cut can cost an
+// entry but never alter one.
+type Cache struct {
+	dir   string
+	limit int64
+
+	mu      sync.Mutex
+	written int64
+	failure error
+}
+
+// Cache opens the answer cache.
+func (h Home) Cache() *Cache { return &Cache{dir: h.Data("cache", "v1"), limit: CacheLimit} }
+
+func (c *Cache) path(key string) string { return filepath.Join(c.dir, key[:2], key[2:]) }
+
+func checksum(key string, value []byte) []byte {
+	sum := sha256.Sum256(slices.Concat([]byte(key), value))
+	return sum[:]
+}
+
+// Get gives the value under a key in hexadecimal, and marks it as recently used.
+func (c *Cache) Get(key string) ([]byte, bool) {
+	data, err := os.ReadFile(c.path(key))
+	if err != nil || len(data) < sha256.Size || !bytes.Equal(data[:sha256.Size], checksum(key, data[sha256.Size:])) {
+		return nil, false
+	}
+	_ = os.Chtimes(c.path(key), time.Time{}, time.Now()) // a read-only cache still serves
+	return data[sha256.Size:], true
+}
+
+// Put stores a value. A failure is kept for Close, since a review goes on without.
+func (c *Cache) Put(key string, value []byte) {
+	err := writeUnsynced(c.path(key), slices.Concat(checksum(key, value), value))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.written += onDisk(int64(len(value) + sha256.Size))
+	if c.failure == nil {
+		c.failure = err
+	}
+}
+
+// writeUnsynced leaves out the fsync, which the checksum makes needless.
+func writeUnsynced(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), dirMode); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), "new-")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if closeErr := file.Close(); err == nil {
+		err = closeErr
+	}
+	if err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name())
+	}
+	return err
+}
+
+// Close brings the cache within its limit, and reports the first failed write.
+// It walks the cache only after a large run, or once in a while.
+func (c *Cache) Close() error {
+	if c.failure != nil || c.written == 0 {
+		return c.failure
+	}
+	stamp := filepath.Join(c.dir, "pruned")
+	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < pruneInterval && c.written < c.limit/100 {
+		return nil
+	}
+	c.prune()
+	return writeUnsynced(stamp, nil)
+}
+
+// prune removes the entries that were used longest ago. Another run may be
+// doing the same, so a file that has gone is no error.
+func (c *Cache) prune() {
+	type entry struct {
+		path string
+		size int64
+		used time.Time
+	}
+	var entries []entry
+	_ = filepath.WalkDir(c.dir, func(path string, file fs.DirEntry, err error) error {
+		if err == nil && !file.IsDir() {
+			if info, err := file.Info(); err == nil {
+				entries = append(entries, entry{path, onDisk(info.Size()), info.ModTime()})
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(entries, func(a, b entry) int { return b.used.Compare(a.used) })
+	var kept int64
+	for _, entry := range entries {
+		if kept += entry.size; kept > c.limit {
+			_ = os.Remove(entry.path)
+		}
+	}
+}
+
+func onDisk(size int64) int64 { return (size + blockBytes - 1) / blockBytes * blockBytes }

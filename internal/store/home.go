@@ -1,0 +1,64 @@
+// Package store keeps what orangu writes between runs, all of it under data/
+// in the user's folder.
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// What is stored quotes private code, so only its owner may read it.
+const (
+	dirMode  = 0o700
+	fileMode = 0o600
+)
+
+// Home is the user's orangu folder, as an absolute path.
+type Home string
+
+// FindHome gives ORANGU_HOME, or ~/.orangu.
+func FindHome() (Home, error) {
+	dir := os.Getenv("ORANGU_HOME")
+	if dir == "" {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("%w; set ORANGU_HOME to a folder for orangu's files", err)
+		}
+		dir = filepath.Join(user, ".orangu")
+	}
+	dir, err := filepath.Abs(dir)
+	return Home(dir), err
+}
+
+// Path names a file that the user keeps in the folder.
+func (h Home) Path(name string) string { return filepath.Join(string(h), name) }
+
+// Data names a file that orangu keeps.
+func (h Home) Data(parts ...string) string {
+	return filepath.Join(h.Path("data"), filepath.Join(parts...))
+}
+
+// Workspace is the folder of what is kept for one working tree.
+type Workspace string
+
+// Workspace gives the folder for the working tree at root.
+func (h Home) Workspace(root string) Workspace {
+	sum := sha256.Sum256([]byte(root))
+	return Workspace(h.Data("workspaces", hex.EncodeToString(sum[:8])))
+}
+
+// Path names a file in the workspace's folder.
+func (w Workspace) Path(name string) string { return filepath.Join(string(w), name) }
+
+// WritePrivate replaces a file in one step, making its folder if need be.
+func WritePrivate(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), dirMode); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, data, fileMode)
+}

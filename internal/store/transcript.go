@@ -1,0 +1,46 @@
+package store
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"sync"
+	"time"
+)
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+
+// Transcript saves each request and reply as a pair of numbered files.
+type Transcript struct {
+	dir, run string
+
+	mu      sync.Mutex
+	count   int
+	failure error
+}
+
+// NewTranscript makes the folder. Names start with the time, so that a later
+// run adds to the folder and replaces nothing.
+func NewTranscript(dir string) (*Transcript, error) {
+	run := fmt.Sprintf("%s-%d", time.Now().UTC().Format("20060102T150405"), os.Getpid())
+	return &Transcript{dir: dir, run: run}, os.MkdirAll(dir, dirMode)
+}
+
+// Record saves one exchange. A failure is kept for Close.
+func (t *Transcript) Record(label string, request, reply []byte) {
+	const labelBytes = 120
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.count++
+	label = unsafeInName.ReplaceAllString(label, "_")
+	stem := filepath.Join(t.dir, fmt.Sprintf("%s-%05d-%s", t.run, t.count, label[max(len(label)-labelBytes, 0):]))
+	for name, data := range map[string][]byte{stem + ".request.json": request, stem + ".reply.json": reply} {
+		if err := writeUnsynced(name, data); t.failure == nil {
+			t.failure = err
+		}
+	}
+}
+
+// Close reports the first exchange that could not be saved.
+func (t *Transcript) Close() error { return t.failure }

@@ -1,0 +1,78 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/orangu/orangu/internal/config"
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/auto"
+)
+
+// ReviewOptions tune one model review.
+type ReviewOptions struct {
+	// Command names the run in the activity log.
+	Command string
+	NoCache bool
+	// PromptDir, when set, receives each request and reply.
+	PromptDir string
+	Observe   func(auto.Event)
+}
+
+// Review has the configured model review the plan, and keeps the result.
+// Trouble with keeping it is a warning, never a reason to lose the report.
+func (w *Workspace) Review(ctx context.Context, plan *Plan, options ReviewOptions) (*review.Report, error) {
+	model, err := w.OpenModel(config.RoleReview, options.PromptDir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { w.warnOn(model.Close(), "the prompts were not all saved") }()
+
+	reviewer := w.Reviewer(model, plan.Policy)
+	reviewer.Summarise, reviewer.Observe = true, options.Observe
+	if !options.NoCache {
+		cache := w.Home.Cache()
+		defer func() { w.warnOn(cache.Close(), "the answers were not all cached") }()
+		reviewer.Cache = cache
+	}
+	report, err := reviewer.Run(ctx, plan.Job)
+	if err != nil {
+		return nil, err
+	}
+	report.Version = w.options.Version
+	w.warnOn(w.Keep(LastAutoReview, report), "the report was not kept for export")
+	w.warnOn(w.Home.Log(store.ReviewActivity(options.Command, w.Root, report)), "the run was not logged for statistics")
+	return report, nil
+}
+
+// Reviewer sets a model up with the user's cap and a policy's threshold.
+func (w *Workspace) Reviewer(model auto.Model, policy config.Policy) auto.Reviewer {
+	reviewer := auto.Reviewer{Model: model, MaxTokens: auto.DefaultMaxTokens, Threshold: policy.Threshold()}
+	if w.Config.MaxTokens != nil {
+		reviewer.MaxTokens = *w.Config.MaxTokens
+	}
+	return reviewer
+}
+
+func (w *Workspace) warnOn(err error, consequence string) {
+	if err != nil {
+		w.options.Warn(fmt.Sprintf("%s: %v", consequence, err))
+	}
+}
+
+// Slot names a report that the workspace keeps, after the command that makes it.
+type Slot string
+
+// The kept reports.
+const LastAutoReview Slot = "auto-review"
+
+// Keep stores a report in place of the last one of its kind.
+func (w *Workspace) Keep(slot Slot, report *review.Report) error {
+	data, err := json.Marshal(report)
+	if err != nil {
+		return err
+	}
+	return store.WritePrivate(w.Store().Path(string(slot)+".json"), data)
+}

@@ -1,0 +1,107 @@
+package auto
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// record is a whole check as the cache holds it: what the model said, before
+// policy decides what blocks.
+type record struct {
+	Claims  []review.Claim     `json:"claims"`
+	Covered []change.LineRange `json:"covered"`
+	Usage   review.Usage       `json:"usage"`
+	// Crowded holds the full lists that ended the asking because one claim blocked.
+	Crowded [][]review.Claim `json:"crowded,omitempty"`
+}
+
+func (r *record) add(answer answer) {
+	r.Claims = append(r.Claims, answer.claims...)
+	if answer.crowded {
+		r.Crowded = append(r.Crowded, answer.claims)
+	}
+}
+
+// holdsUnder reports whether the same questions would have been asked under this threshold.
+func (r *record) holdsUnder(threshold review.Threshold) bool {
+	for _, claims := range r.Crowded {
+		if !slices.ContainsFunc(claims, threshold.Reached) {
+			return false
+		}
+	}
+	return true
+}
+
+func hash(parts ...string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
+	return hex.EncodeToString(sum[:])
+}
+
+// modelKey covers all that bears on an answer besides the prompt's own text.
+func (r *run) modelKey() string {
+	return hash(strconv.Itoa(PromptVersion), systemPrompt, string(findingsSchema.JSON),
+		r.Model.Endpoint(), r.profile.Model, r.profile.Identity, strconv.Itoa(r.MaxTokens))
+}
+
+func (f *fileReview) fileKey() string {
+	sum := sha256.New()
+	listing := bufio.NewWriter(sum)
+	f.prompt.write(listing, [][]change.Row{f.diff.Rows})
+	_ = listing.Flush() // a hash takes every write
+	return hash(f.modelKey(), hex.EncodeToString(sum.Sum(nil)))
+}
+
+// restore ends the check from the cache, if it is there.
+func (f *fileReview) restore(check *openCheck) bool {
+	saved, ok := recall[record](f.Cache, check.key)
+	if !ok || !saved.holdsUnder(f.Threshold) {
+		return false
+	}
+	f.found(check, saved.Claims)
+	check.tally.Answered(f.diff.All(), saved.Covered)
+	*check.result = check.tally.End()
+	check.result.Cached, check.result.Saved = true, saved.Usage
+	f.emit(CheckEnded{Index: f.index, Check: *check.result})
+	return true
+}
+
+func (f *fileReview) save(check *openCheck) {
+	if check.result.Whole() {
+		check.record.Covered, check.record.Usage = check.result.Covered, check.result.Usage
+		remember(f.Cache, check.key, check.record)
+	}
+}
+
+func (r *run) rememberModel(profile inference.Profile) {
+	remember(r.Cache, hash("model", r.Model.Endpoint(), profile.Model), profile)
+}
+
+func (r *run) recallModel(named inference.Profile) inference.Profile {
+	if profile, ok := recall[inference.Profile](r.Cache, hash("model", r.Model.Endpoint(), named.Model)); ok {
+		return profile
+	}
+	return named
+}
+
+func remember[T any](cache Cache, key string, value T) {
+	if data, err := json.Marshal(value); err == nil && cache != nil {
+		cache.Put(key, data)
+	}
+}
+
+func recall[T any](cache Cache, key string) (value T, ok bool) {
+	if cache == nil {
+		return value, false
+	}
+	data, ok := cache.Get(key)
+	return value, ok && json.Unmarshal(data, &value) == nil
+}

@@ -1,0 +1,166 @@
+package auto
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"regexp"
+	"strings"
+
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review"
+)
+
+const maxMessageBytes = 32 << 10
+
+var (
+	errEmpty       = errors.New("it was empty")
+	errNotJSON     = errors.New("it was not one JSON object")
+	errRepeatedKey = errors.New("it repeated a key")
+	errWrongShape  = errors.New("a field had the wrong type")
+	errNoFindings  = errors.New(`it had no "findings" list`)
+	errNoVerdict   = errors.New(`its "verdict" was not "pass" or "fail"`)
+	errBareFailure = errors.New(`its verdict was "fail" with no finding to say why`)
+	errBadFinding  = errors.New("a finding lacked its line, message, severity or a confidence from 0 to 100")
+	thinkingEnd    = regexp.MustCompile(`</think(ing)?>`)
+	thinkingStart  = regexp.MustCompile(`^<think(ing)?>`)
+	fencedOnce     = regexp.MustCompile("(?s)\\A[^{}`]*```[A-Za-z]*\\s*(\\{.*\\})\\s*```([^{}`]*)\\z")
+)
+
+// verdictRule says whether "fail" needs a finding in the same reply.
+type verdictRule bool
+
+const (
+	mustExplainFailure verdictRule = true
+	// mayFailBare is for a second list, whose verdict may rest on the first.
+	mayFailBare verdictRule = false
+)
+
+// Pointers tell a missing field from a zero. Numbers are read as floats,
+// since JSON Schema counts 90.0 as an integer.
+type findingsReply struct {
+	Findings *[]findingReply `json:"findings"`
+	Verdict  string          `json:"verdict"`
+}
+
+type findingReply struct {
+	Line        *float64 `json:"line"`
+	EndLine     float64  `json:"end_line"`
+	Severity    string   `json:"severity"`
+	Confidence  *float64 `json:"confidence"`
+	Message     string   `json:"message"`
+	Replacement string   `json:"replacement"`
+}
+
+// parseFindings reads a reply in full or not at all. The verdict only has to
+// be there and make sense: the findings decide the check.
+func parseFindings(text string, rule verdictRule) ([]review.Claim, error) {
+	reply, err := decode[findingsReply](text)
+	if err != nil {
+		return nil, err
+	}
+	verdict := strings.ToLower(strings.TrimSpace(reply.Verdict))
+	switch {
+	case reply.Findings == nil:
+		return nil, errNoFindings
+	case verdict != "pass" && verdict != "fail":
+		return nil, errNoVerdict
+	case verdict == "fail" && len(*reply.Findings) == 0 && rule == mustExplainFailure:
+		return nil, errBareFailure
+	}
+	claims := make([]review.Claim, len(*reply.Findings))
+	for i, finding := range *reply.Findings {
+		if claims[i], err = finding.claim(); err != nil {
+			return nil, err
+		}
+	}
+	return claims, nil
+}
+
+func (f findingReply) claim() (review.Claim, error) {
+	severity, err := review.ParseSeverity(f.Severity)
+	message := strings.TrimSpace(f.Message)
+	if err != nil || f.Line == nil || f.Confidence == nil || message == "" {
+		return review.Claim{}, errBadFinding
+	}
+	// A confidence of 0.95 must not be read as 0, which would never block.
+	confidence := *f.Confidence
+	if confidence != math.Trunc(confidence) || confidence < 0 || confidence > 100 {
+		return review.Claim{}, errBadFinding
+	}
+	claim := review.Claim{
+		Line: lineNumber(*f.Line), EndLine: lineNumber(f.EndLine), Severity: severity,
+		Confidence: int(confidence), Message: safe.Clip(message, maxMessageBytes),
+	}
+	if len(f.Replacement) <= maxMessageBytes {
+		claim.Replacement = f.Replacement
+	}
+	return claim, nil
+}
+
+func lineNumber(value float64) int { return int(min(max(value, 0), math.MaxInt32)) }
+
+// decode reads the one JSON object of a reply.
+func decode[T any](text string) (T, error) {
+	var reply T
+	object, err := soleObject(strings.TrimSpace(text))
+	switch {
+	case err != nil:
+		return reply, err
+	case repeatsKey(json.NewDecoder(strings.NewReader(object))):
+		return reply, errRepeatedKey
+	case json.Unmarshal([]byte(object), &reply) != nil:
+		return reply, errWrongShape
+	}
+	return reply, nil
+}
+
+// soleObject finds the object that is the whole reply, or all that follows its
+// thinking, or its one fenced block. It never picks among several, since one
+// of them may be quoted from the code under review.
+func soleObject(text string) (string, error) {
+	for {
+		if text == "" {
+			return "", errEmpty
+		}
+		object := text
+		fenced := fencedOnce.FindStringSubmatch(text)
+		if fenced != nil && !thinkingStart.MatchString(text) && !thinkingEnd.MatchString(fenced[2]) {
+			object = fenced[1]
+		}
+		if object[0] == '{' && json.Valid([]byte(object)) {
+			return object, nil
+		}
+		end := thinkingEnd.FindStringIndex(text)
+		if end == nil {
+			return "", errNotJSON
+		}
+		text = strings.TrimSpace(text[end[1]:])
+	}
+}
+
+// repeatsKey walks one valid JSON value. encoding/json lets the last of two
+// keys win, in any letter case, so a second "findings" could erase the first.
+func repeatsKey(decoder *json.Decoder) bool {
+	open, err := decoder.Token()
+	if err != nil || open != json.Delim('{') && open != json.Delim('[') {
+		return err != nil
+	}
+	seen := map[string]bool{}
+	for decoder.More() {
+		if open == json.Delim('{') {
+			token, _ := decoder.Token()
+			name, _ := token.(string)
+			key := strings.ToLower(strings.ToUpper(name))
+			if seen[key] {
+				return true
+			}
+			seen[key] = true
+		}
+		if repeatsKey(decoder) {
+			return true
+		}
+	}
+	_, err = decoder.Token()
+	return err != nil
+}
