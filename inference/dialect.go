@@ -40,7 +40,7 @@ func (d dialect) request(request Request) openai.ChatCompletionRequest {
 	if d.completionTokenCap {
 		wire.MaxCompletionTokens = request.MaxTokens
 	} else {
-		wire.MaxTokens = request.MaxTokens
+		wire.MaxTokens = request.MaxTokens //nolint:staticcheck // Ollama knows no other cap
 	}
 	switch {
 	case request.Schema == nil || d.format == noFormat:

@@ -46,10 +46,10 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 // verdict is the outcome of a command that reviews.
 func verdict(report *review.Report) error {
-	switch state := report.State(); {
-	case state == review.Passed:
+	switch report.State() {
+	case review.Passed:
 		return nil
-	case state == review.Failed:
+	case review.Failed:
 		return exitFailed
 	default:
 		return exitIncomplete

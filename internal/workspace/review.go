@@ -65,7 +65,7 @@ func (w *Workspace) warnOn(err error, consequence string) {
 // Slot names a report that the workspace keeps, after the command that makes it.
 type Slot string
 
-// The kept reports.
+// LastAutoReview is the last review by a model.
 const LastAutoReview Slot = "auto-review"
 
 // Keep stores a report in place of the last one of its kind.

@@ -103,18 +103,37 @@ const (
 	SkipEmpty     Skip = "empty"
 )
 
-var skipTitles = map[Skip]string{
-	SkipLockFile:  "lock file",
-	SkipAsset:     "binary asset",
-	SkipBinary:    "binary",
-	SkipIgnored:   "ignored by policy",
-	SkipGenerated: "generated",
-	SkipRename:    "renamed, content unchanged",
-	SkipMode:      "mode change only",
-	SkipSubmodule: "submodule",
-	SkipLFS:       "Git LFS pointer",
-	SkipEmpty:     "empty",
+var skipTitles = []struct {
+	skip  Skip
+	title string
+}{
+	{SkipLockFile, "lock file"},
+	{SkipAsset, "binary asset"},
+	{SkipBinary, "binary"},
+	{SkipIgnored, "ignored by policy"},
+	{SkipGenerated, "generated"},
+	{SkipRename, "renamed, content unchanged"},
+	{SkipMode, "mode change only"},
+	{SkipSubmodule, "submodule"},
+	{SkipLFS, "Git LFS pointer"},
+	{SkipEmpty, "empty"},
+}
+
+// Skips lists every reason.
+func Skips() []Skip {
+	skips := make([]Skip, len(skipTitles))
+	for i, row := range skipTitles {
+		skips[i] = row.skip
+	}
+	return skips
 }
 
 // Title is the reason in words.
-func (s Skip) Title() string { return skipTitles[s] }
+func (s Skip) Title() string {
+	for _, row := range skipTitles {
+		if row.skip == s {
+			return row.title
+		}
+	}
+	return ""
+}

@@ -1,0 +1,63 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - gocyclo
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - thelper
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    gocyclo:
+      min-complexity: 22
+    errcheck:
+      # Writes go to a buffer whose Flush is checked, and these close what was only read.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    depguard:
+      rules:
+        review-is-pure:
+          files: ["**/review/*.go", "**/review/change/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/orangu/orangu/review/change]
+          deny:
+            - {pkg: github.com/orangu/orangu, desc: review imports only review/change}
+            - {pkg: os, desc: review does no I/O}
+            - {pkg: net, desc: review does no I/O}
+        below-review:
+          files: ["**/graph/**", "**/inference/**", "!$test"]
+          deny:
+            - {pkg: github.com/orangu/orangu/review, desc: graph and inference know nothing of reviews}
+        cobra-in-cli:
+          files: ["!**/internal/cli/**"]
+          deny:
+            - {pkg: github.com/spf13/cobra, desc: only internal/cli imports Cobra}
+        bubbletea-in-tui:
+          files: ["!**/internal/tui/**"]
+          deny:
+            - {pkg: charm.land/bubbletea, desc: only internal/tui imports Bubble Tea}
+  exclusions:
+    rules:
+      - linters: [errcheck]
+        source: "^\\s*defer .*(Close\\(\\)|os\\.RemoveAll\\(.*\\))$"
+      - linters: [revive, staticcheck]
+        path: _test\.go
+        text: dot.imports
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/orangu/orangu]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/modeltest"
+)
+
+// cost is what one run of a program took.
+type cost struct {
+	wall      time.Duration
+	megabytes float64
+}
+
+// measure runs a program that must succeed.
+func measure(b *testing.B, home, program string, args ...string) cost {
+	b.Helper()
+	cmd := exec.CommandContext(b.Context(), program, args...)
+	var complaint strings.Builder
+	cmd.Env, cmd.Stderr = append(os.Environ(), "ORANGU_HOME="+home), &complaint
+	started := time.Now()
+	if err := cmd.Run(); err != nil {
+		b.Fatalf("%s: %v\n%s", filepath.Base(program), err, &complaint)
+	}
+	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+	return cost{time.Since(started), float64(usage.Maxrss) / 1024} // Linux counts in KiB
+}
+
+// BenchmarkManyFiles compares 1,000 changed files with 100, against a server that answers at once.
+func BenchmarkManyFiles(b *testing.B) {
+	server := modeltest.Start(modeltest.Marks)
+	defer server.Close()
+	review := func(count int) cost {
+		before, after := gittest.Files{}, gittest.Files{}
+		for i := range count {
+			name := fmt.Sprintf("pkg%d/file%d.go", i%20, i)
+			before[name] = strings.Repeat(fmt.Sprintf("total = add(total, weight(%d))\n", i), 200)
+			after[name] = before[name] + "report(total)\n"
+		}
+		repo := gittest.New(b)
+		repo.Commit(before)
+		repo.Git("switch", "-qc", "feature")
+		repo.Commit(after)
+		return measure(b, b.TempDir(), "orangu", "-C", repo.Dir, "auto-review", "--endpoint", server.URL, "--json")
+	}
+	for b.Loop() {
+		small, large := review(100), review(1000)
+		b.ReportMetric(large.wall.Seconds()/small.wall.Seconds(), "times-100-files")
+		b.ReportMetric(large.wall.Seconds(), "s/1000-files")
+		b.ReportMetric(large.megabytes, "MB")
+	}
+}

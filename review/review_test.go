@@ -1,0 +1,136 @@
+package review_test
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// drawCheck plays random events, and says by its own count what the state must be.
+func drawCheck(t *rapid.T) (review.Check, review.State) {
+	if rapid.IntRange(0, 9).Draw(t, "never ended") == 0 {
+		return review.Check{Category: change.Code}, review.Incomplete
+	}
+	answered := make([]bool, rapid.IntRange(0, 3).Draw(t, "edits"))
+	tally, blocked, missed := review.NewTally(change.Code, len(answered)), false, false
+	for range rapid.IntRange(0, 6).Draw(t, "events") {
+		switch event := rapid.IntRange(0, 9).Draw(t, "event"); event {
+		case 0:
+			tally.Missed(review.Gap{Reason: rapid.SampledFrom(append(review.Reasons(), "")).Draw(t, "reason")})
+			missed = true
+		case 1, 2:
+			tally.Found(review.Finding{Claim: review.Claim{Severity: review.Minor}, Blocking: event == 1})
+			blocked = blocked || event == 1
+		default:
+			from := rapid.IntRange(0, len(answered)).Draw(t, "from")
+			to := rapid.IntRange(from, len(answered)).Draw(t, "to")
+			tally.Answered(change.Span{From: from, To: to}, nil)
+			for i := from; i < to; i++ {
+				answered[i] = true
+			}
+		}
+	}
+	switch {
+	case blocked:
+		return tally.End(), review.Failed
+	case missed || len(answered) == 0 || slices.Contains(answered, false):
+		return tally.End(), review.Incomplete
+	default:
+		return tally.End(), review.Passed
+	}
+}
+
+func TestNothingPassesUnlessEveryCheckPassed(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		report := &review.Report{}
+		var states []review.State
+		for range rapid.IntRange(0, 3).Draw(t, "files") {
+			file := review.File{Path: "a", Skip: rapid.SampledFrom([]change.Skip{"", change.SkipIgnored}).Draw(t, "skip")}
+			for range rapid.IntRange(0, 2).Draw(t, "checks") {
+				check, state := drawCheck(t)
+				file.Checks, states = append(file.Checks, check), append(states, state)
+			}
+			if len(file.Checks) == 0 && file.Skip == "" {
+				states = append(states, review.Incomplete)
+			}
+			report.Files = append(report.Files, file)
+		}
+		want := review.Passed
+		for _, worse := range []review.State{review.Incomplete, review.Failed} {
+			if slices.Contains(states, worse) {
+				want = worse
+			}
+		}
+		data, err := json.Marshal(report)
+		var reread review.Report
+		if err != nil || json.Unmarshal(data, &reread) != nil || report.State() != want || reread.State() != want {
+			t.Fatalf("%s, and %s when read back, want %s: %s", report.State(), reread.State(), want, data)
+		}
+	})
+}
+
+func TestAStoredStateDecidesNothing(t *testing.T) {
+	data, err := json.Marshal(&review.Report{Files: []review.File{{
+		Path: "a", Checks: []review.Check{review.Unfinished(change.Code, review.Gap{Reason: review.Timeout})},
+	}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, edits := range []int{1, 2, 3} {
+		forged := strings.Replace(string(data), `"incomplete"`, `"passed"`, edits)
+		if json.Unmarshal([]byte(forged), &review.Report{}) == nil {
+			t.Errorf("accepted %s", forged)
+		}
+	}
+}
+
+func TestAnOutageNeverHidesAnotherReason(t *testing.T) {
+	for _, order := range [][]review.Reason{{review.Unreachable, review.Malformed}, {review.Malformed, review.Unreachable}} {
+		tally := review.NewTally(change.Code, 1)
+		for _, reason := range order {
+			tally.Missed(review.Gap{Reason: reason})
+		}
+		if got := tally.End().Reason; got != review.Malformed {
+			t.Errorf("%v gives %s", order, got)
+		}
+	}
+}
+
+func place(t *testing.T, text string, claim review.Claim) review.Finding {
+	t.Helper()
+	diff, _, err := change.Compare(change.Entry{New: change.Side{Path: "a.go", Kind: change.Regular}}, change.Content{}, change.Content{Data: []byte(text)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	claim.Severity = review.Major
+	return review.Place(claim, diff, change.Code, review.DefaultThreshold())
+}
+
+func TestFingerprintsFollowTheCode(t *testing.T) {
+	original := place(t, "a\nbad()\n", review.Claim{Line: 2, Message: "one wording"}).Fingerprint
+	if moved := place(t, "new\na\n\tbad()\n", review.Claim{Line: 3, Message: "another"}).Fingerprint; moved != original {
+		t.Error("moving, indenting or rewording changed the fingerprint")
+	}
+	if edited := place(t, "a\nworse()\n", review.Claim{Line: 2}).Fingerprint; edited == original {
+		t.Error("other code has the same fingerprint")
+	}
+	const twice = "x\nx\nx\nx\n"
+	if place(t, twice, review.Claim{Line: 2}).Fingerprint == place(t, twice, review.Claim{Line: 3}).Fingerprint {
+		t.Error("two equal lines share a fingerprint")
+	}
+}
+
+func TestAReplacementNeedsItsExactRange(t *testing.T) {
+	if got := place(t, "a\nb\n", review.Claim{Line: 2, EndLine: 9, Replacement: "c"}); got.EndLine != 2 || got.Replacement != "" {
+		t.Errorf("got %+v", got.Claim)
+	}
+	if got := place(t, "a\nb\n", review.Claim{Line: 2, Replacement: "c"}); got.EndLine != 2 || got.Replacement != "c" {
+		t.Errorf("got %+v", got.Claim)
+	}
+}
