@@ -96,7 +96,7 @@ func (c *Client) currentDialect() dialect {
 // reports whether there is another form to try.
 func (c *Client) adapt(used dialect, failure *Error) bool {
 	refused := failure.status == http.StatusBadRequest || failure.status == http.StatusUnprocessableEntity ||
-		failure.status == http.StatusNotImplemented
+		failure.status == http.StatusNotImplemented || failure.status == http.StatusInternalServerError
 	next := used.without(strings.ToLower(failure.Message))
 	if failure.Fault != FaultServer || !refused || next == used {
 		return false

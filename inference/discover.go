@@ -1,6 +1,7 @@
 package inference
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -67,7 +68,10 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 	}
 	name := c.options.Model
 	if name == "" {
-		if len(models.Data) != 1 {
+		if len(models.Data) == 0 {
+			return Profile{}, fmt.Errorf("%s lists no models; check --endpoint, or %w", c.Endpoint(), ErrModelUnclear)
+		}
+		if len(models.Data) > 1 {
 			return Profile{}, fmt.Errorf("%w: %s offers %q", ErrModelUnclear, c.Endpoint(), models.names())
 		}
 		name = models.Data[0].ID
@@ -119,7 +123,7 @@ func (c *Client) listModels(ctx context.Context, models *modelList) error {
 			return nil
 		case c.options.Model != "" && !failure.loading && (failure.status != 0 || !failure.Lasting):
 			return nil
-		case c.options.Model == "" && (failure.status == http.StatusNotFound || failure.Fault == FaultGarbled):
+		case c.options.Model == "" && failure.status == http.StatusNotFound:
 			return nil
 		}
 		if err := patience.wait(ctx, failure); err != nil {
@@ -174,7 +178,8 @@ func (c *Client) get(ctx context.Context, address string, into any) *Error {
 		return c.classify(exchange, err)
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK || into != nil && json.Unmarshal(exchange.received, into) != nil {
+	isPage := bytes.HasPrefix(bytes.TrimSpace(exchange.received), []byte("<"))
+	if response.StatusCode != http.StatusOK || isPage || into != nil && json.Unmarshal(exchange.received, into) != nil {
 		return c.classify(exchange, nil)
 	}
 	return nil

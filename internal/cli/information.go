@@ -34,7 +34,7 @@ func (a *app) informationCommand() *cobra.Command {
 		Use:   "information",
 		Short: "Show what the active server can do",
 		Long: `Try each route of the server that reviews go to. A hosted service is never asked
-to run its model. The exit code is 2 if nothing answers.`,
+to run its model. The exit code is 2 if no OpenAI route answers.`,
 		Example: "  orangu information --endpoint http://127.0.0.1:8080",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.information(cmd.Context(), as) },
@@ -63,10 +63,14 @@ func (a *app) information(ctx context.Context, as format) error {
 	} else {
 		err = info.write(a.out)
 	}
-	if err != nil || slices.ContainsFunc(info.Capabilities, func(c inference.Capability) bool { return c.Status == inference.Available }) {
+	if listing := info.Capabilities[0]; listing.Status == inference.Available && info.Model != "" && !slices.Contains(strings.Split(listing.Details, ", "), info.Model) {
+		a.log.warn(fmt.Sprintf("the server does not list the model %q", info.Model))
+	}
+	usable := func(c inference.Capability) bool { return c.API == "OpenAI" && c.Status == inference.Available }
+	if err != nil || slices.ContainsFunc(info.Capabilities, usable) {
 		return err
 	}
-	return cmp.Or(discoverErr, fmt.Errorf("no route of %s answered; check --endpoint and the API key", model.Endpoint()))
+	return cmp.Or(discoverErr, fmt.Errorf("no OpenAI route of %s answered; check --endpoint and the API key", model.Endpoint()))
 }
 
 func (info information) write(w io.Writer) error {

@@ -32,6 +32,8 @@ confidence = 70
 [path "vendor/ours/*.[ch]"]
 ignore = false
 categories = code, test suite
+[path "*.svg"]
+ignore = no
 `
 
 func parse(t rapid.TB, text string, origin config.Origin) config.File {
@@ -48,7 +50,7 @@ func TestPolicy(t *testing.T) {
 	if got := file.Policy.Threshold(); got != (review.Threshold{Severity: review.Minor, Confidence: 70}) || *file.Timeout != 90*time.Second {
 		t.Errorf("threshold %+v, timeout %s", got, file.Timeout)
 	}
-	for path, want := range map[string]int{"a.go": 6, "a.gen.go": 0, "dist/a.js": 0, "vendor/a.c": 0, "vendor/ours/a.c": 2} {
+	for path, want := range map[string]int{"a.go": 6, "a.gen.go": 0, "dist/a.js": 0, "vendor/a.c": 0, "vendor/ours/a.c": 2, "a.svg": 6} {
 		item := file.Policy.Rules().Plan([]change.Entry{{New: change.Side{Path: path, Kind: change.Regular}}})[0]
 		if len(item.Categories) != want {
 			t.Errorf("%s: %v", path, item.Categories)

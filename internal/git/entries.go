@@ -106,3 +106,56 @@ func (r *Repo) withUntracked(entries []change.Entry, untracked []string) ([]chan
 	}
 	return entries, left
 }
+
+// withStaged adds the staged changes that the working tree has undone, since a
+// commit would still take them. Each of status is two letters, a space and a path.
+func (r *Repo) withStaged(ctx context.Context, entries []change.Entry, status []string, base string) ([]change.Entry, error) {
+	hidden := map[string]bool{}
+	for _, record := range status {
+		if record[0] != ' ' && record[1] != ' ' {
+			hidden[record[3:]] = true
+		}
+	}
+	for _, entry := range entries {
+		delete(hidden, entry.Old.Path)
+		delete(hidden, entry.New.Path)
+	}
+	if len(hidden) == 0 {
+		return entries, nil
+	}
+	staged, err := r.diff(ctx, "--cached", "--no-renames", base)
+	return append(entries, slices.DeleteFunc(staged, func(entry change.Entry) bool { return !hidden[entry.Path()] })...), err
+}
+
+// applyFilters gives the files that have a clean filter the content that a
+// commit would. So what git-crypt would encrypt is never sent as plain text.
+func (r *Repo) applyFilters(ctx context.Context, entries []change.Entry) error {
+	var paths strings.Builder
+	onDisk := map[string]*change.Side{}
+	for i := range entries {
+		if file := &entries[i].New; file.ID == "" && (file.Kind == change.Regular || file.Kind == change.Executable) {
+			onDisk[file.Path] = file
+			paths.WriteString(file.Path + "\x00")
+		}
+	}
+	if len(onDisk) == 0 {
+		return nil
+	}
+	out, err := r.invoke(ctx, invocation{args: []string{"check-attr", "-z", "--stdin", "filter"}, stdin: strings.NewReader(paths.String())})
+	var filtered []string
+	for record := range slices.Chunk(splitFields(out), 3) {
+		if value := record[len(record)-1]; value != "unspecified" && value != "unset" {
+			filtered = append(filtered, record[0])
+		}
+	}
+	for batch := range slices.Chunk(filtered, 200) {
+		ids, err := r.line(ctx, append([]string{"hash-object", "-w", "--"}, batch...)...)
+		if err != nil {
+			return err
+		}
+		for i, id := range strings.Fields(ids) {
+			onDisk[batch[i]].ID = id
+		}
+	}
+	return err
+}

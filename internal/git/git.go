@@ -20,7 +20,7 @@ var ErrNoRepository = errors.New("not in a git working tree")
 var fixedSettings = []string{
 	"--no-replace-objects", "--literal-pathspecs", "--no-optional-locks",
 	"-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=true",
-	"-c", "core.attributesFile=" + os.DevNull, "-c", "diff.orderFile=" + os.DevNull,
+	"-c", "diff.orderFile=" + os.DevNull,
 }
 
 // Repo is a working tree.

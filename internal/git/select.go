@@ -56,6 +56,12 @@ func (r *Repo) Select(ctx context.Context, selection Selection) (Change, error) 
 			entries[i].Whole = true
 		}
 	}
+	// A shallow clone of one branch calls that branch the default, whatever it is.
+	if own := scope.Branch; len(entries) == 0 && scope.Mode == review.ModeBranch && selection.Base == "" &&
+		base.Name == "origin/"+own && own != "main" && own != "master" && r.Shallow(ctx) {
+		return Change{}, fmt.Errorf("this shallow clone can compare %s only with itself; name its base with --base REF, "+
+			"after `git fetch --unshallow origin REF:refs/remotes/origin/REF`", own)
+	}
 	selected := Change{Scope: scope, Entries: entries}
 	if len(selection.Paths) > 0 {
 		return r.narrow(ctx, selected, selection.Paths)
@@ -137,18 +143,21 @@ func (r *Repo) addWorkingState(ctx context.Context, selection Selection, scope *
 		return nil, err
 	}
 	scope.Untracked = slices.DeleteFunc(scope.Untracked, func(file string) bool { return within(file, selection.Private) })
-	uncommitted := entries
-	if scope.Head != "" && scope.Base != scope.Head {
-		if uncommitted, err = r.diff(ctx, scope.Head); err != nil {
+	edited, err := r.fields(ctx, "status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=dirty")
+	if err != nil {
+		return nil, err
+	}
+	scope.Uncommitted = len(edited) > 0
+	if scope.Mode == review.ModeBranch {
+		if entries, err = r.withStaged(ctx, entries, edited, scope.Base); err != nil {
 			return nil, err
 		}
 	}
-	scope.Uncommitted = len(uncommitted) > 0
 	if selection.Untracked {
 		scope.Uncommitted = scope.Uncommitted || len(scope.Untracked) > 0
 		entries, scope.Untracked = r.withUntracked(entries, scope.Untracked)
 	}
-	return entries, nil
+	return entries, r.applyFilters(ctx, entries)
 }
 
 // narrow keeps the entries that the typed paths name. Each must name one.

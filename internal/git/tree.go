@@ -2,11 +2,10 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,15 +14,13 @@ import (
 
 // Tree is the files of one commit, by path.
 type Tree struct {
-	commit string
 	files  map[string]change.Side
-	repo   *Repo
 	reader *Reader
 }
 
 // Tree lists a commit's files. With no commit, the tree is empty.
 func (r *Repo) Tree(ctx context.Context, reader *Reader, commit string) (*Tree, error) {
-	tree := &Tree{commit: commit, files: map[string]change.Side{}, repo: r, reader: reader}
+	tree := &Tree{files: map[string]change.Side{}, reader: reader}
 	if commit == "" {
 		return tree, nil
 	}
@@ -96,38 +93,51 @@ func (t *Tree) Guides(paths []string) (map[string]string, error) {
 }
 
 // Generated gives the paths that the tree's .gitattributes files mark as
-// generated. A scratch index keeps the working tree's own out of it.
+// generated. Git is asked in a scratch repository that holds nothing else, so
+// that no attributes of the working tree or the user count.
 func (t *Tree) Generated(ctx context.Context, paths []string) (map[string]bool, error) {
-	var listing strings.Builder
-	for _, name := range slices.Sorted(maps.Values(t.Named(".gitattributes"))) {
-		if file := t.files[name]; file.Kind != change.Symlink && file.Kind != change.Submodule {
-			fmt.Fprintf(&listing, "100644 %s\t%s\x00", file.ID, name)
-		}
-	}
-	generated := map[string]bool{}
-	if listing.Len() == 0 || len(paths) == 0 {
-		return generated, nil
-	}
-	scratch, err := os.MkdirTemp("", "orangu-index-")
+	dir, err := os.MkdirTemp("", "orangu-attributes-")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
-	onScratch := func(input string, args ...string) ([]byte, error) {
-		return t.repo.invoke(ctx, invocation{
-			args:  append([]string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.hooksPath=" + os.DevNull}, args...),
-			env:   []string{"GIT_INDEX_FILE=" + filepath.Join(scratch, "index"), "GIT_ATTR_NOSYSTEM=1"},
-			stdin: strings.NewReader(input),
-		})
-	}
-	if _, err := onScratch(listing.String(), "update-index", "-z", "--index-info"); err != nil {
+	defer os.RemoveAll(dir)
+	if marked, err := t.copyAttributes(dir); err != nil || !marked || len(paths) == 0 {
 		return nil, err
 	}
-	out, err := onScratch(strings.Join(paths, "\x00")+"\x00", "check-attr", "--cached", "-z", "--stdin", "linguist-generated", "gitlab-generated")
+	scratch := &Repo{Root: dir}
+	env := []string{"GIT_DIR=.git", "GIT_COMMON_DIR=.git", "GIT_WORK_TREE=.", "GIT_INDEX_FILE=.git/index", "GIT_ATTR_NOSYSTEM=1"}
+	if _, err := scratch.invoke(ctx, invocation{args: []string{"init", "--quiet", "--template="}, env: env}); err != nil {
+		return nil, err
+	}
+	out, err := scratch.invoke(ctx, invocation{
+		args: []string{"-c", "core.attributesFile=" + os.DevNull, "check-attr", "-z", "--stdin", "linguist-generated", "gitlab-generated"},
+		env:  env, stdin: strings.NewReader(strings.Join(paths, "\x00") + "\x00"),
+	})
+	generated := map[string]bool{}
 	for record := range slices.Chunk(splitFields(out), 3) {
 		if value := record[len(record)-1]; value == "set" || value == "true" {
 			generated[record[0]] = true
 		}
 	}
 	return generated, err
+}
+
+// copyAttributes reports whether any of the files speaks of generated code.
+func (t *Tree) copyAttributes(dir string) (marked bool, err error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return false, err
+	}
+	defer root.Close()
+	for folder, name := range t.Named(".gitattributes") {
+		text, err := t.Text(name)
+		if err == nil {
+			err = errors.Join(root.MkdirAll(folder, 0o700), root.WriteFile(name, []byte(text), 0o600))
+		}
+		if err != nil {
+			return false, err
+		}
+		marked = marked || strings.Contains(text, "-generated")
+	}
+	return marked, nil
 }

@@ -292,3 +292,35 @@ func TestStatesOfARepositoryThatCannotBeReviewed(t *testing.T) {
 	repo.Git("branch", "-m", "solo")
 	wantRefusal(t, repo.Dir, git.Selection{}, "--base")
 }
+
+func TestContentThatNobodySawNeverPasses(t *testing.T) {
+	repo := branchFrom(t, Files{"deploy": "echo one\n", "data.csv": "a,b\n"})
+	repo.Commit(Files{
+		"deploy": "echo two\n" + strings.Repeat("\x00\x01", 99), "Dockerfile.prod": "R\x00U\x00N\x00\n\x00",
+		"data.csv": "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("a", 64) + "\nsize 9\n",
+	})
+	wantReview(t, repo.Dir, git.Selection{}, outcomes{"deploy": "incomplete unreadable", "Dockerfile.prod": "incomplete unreadable", "data.csv": "passed"}).
+		wantSent(t, "1 + version https://git-lfs", true)
+}
+
+func TestStagedWorkThatTheDiskHasUndone(t *testing.T) {
+	repo := branchFrom(t, Files{"a.go": "a\n", ".gitattributes": "*.pb linguist-generated\n"})
+	repo.Write(Files{"a.go": "a\n" + bug})
+	repo.Git("add", "a.go")
+	repo.Write(Files{"a.go": "a\n", ".git/info/attributes": "* linguist-generated\n"})
+	wantReview(t, repo.Dir, git.Selection{}, outcomes{"a.go": "failed 2"})
+}
+
+func TestWhatAFilterEncryptsIsNotSentPlain(t *testing.T) {
+	repo := New(t)
+	repo.Git("config", "filter.crypt.clean", "tr a-z n-za-m")
+	repo.Commit(Files{".gitattributes": "*.env filter=crypt\n", "a.env": "topsecret\n"})
+	repo.Write(Files{"a.env": "topsecret\nmore\n"})
+	wantReview(t, repo.Dir, git.Selection{}, outcomes{"a.env": "passed"}).wantSent(t, "topsecret", false)
+}
+
+func TestAShallowCloneIsNotComparedWithItself(t *testing.T) {
+	origin := branchFrom(t, nil)
+	origin.Commit(Files{"a.go": bug})
+	wantRefusal(t, origin.Clone("--depth=1").Dir, git.Selection{}, "--unshallow")
+}

@@ -151,6 +151,7 @@ func TestReplies(t *testing.T) {
 		"not pass":                    {Say(Verdict("not pass")), incomplete, review.Malformed, 2},
 		"findings given twice":        {Say(`{"findings":[` + grave + `],"Findings":[],"verdict":"pass"}`), incomplete, review.Malformed, 2},
 		"two objects":                 {Say(Verdict("fail", grave) + "\n" + Pass), incomplete, review.Malformed, 2},
+		"an answer, then a quote":     {Say(Verdict("fail", grave) + " It says </think>" + Pass), incomplete, review.Malformed, 2},
 		"two fences":                  {Say("```\n" + Pass + "\n```\n```\n" + Verdict("fail", grave) + "\n```"), incomplete, review.Malformed, 2},
 		"confidence as a fraction":    {Say(Verdict("fail", strings.Replace(grave, "95", "0.95", 1))), incomplete, review.Malformed, 2},
 		"unknown severity":            {Say(Verdict("fail", Finding(2, "blocker", 99, "x"))), incomplete, review.Malformed, 2},
@@ -304,11 +305,12 @@ func TestEveryChangedLineReachesTheModel(t *testing.T) {
 	const window = 2048
 	set, added := longFile()
 	for name, tooLong := range map[string]Script{
-		"a window that is known":     nil,
-		"llama-server's refusal":     Raw(400, `{"error":{"type":"exceed_context_size_error","n_prompt_tokens":9000,"n_ctx":2048}}`),
-		"a refusal that has no size": Raw(400, `{"error":{"code":"context_length_exceeded"}}`),
-		"a silent cut to the window": Counting(Pass, "stop", window),
-		"a silent cut to far less":   Counting(Pass, "stop", 100),
+		"a window that is known":       nil,
+		"llama-server's refusal":       Raw(400, `{"error":{"type":"exceed_context_size_error","n_prompt_tokens":9000,"n_ctx":2048}}`),
+		"a refusal that has no size":   Raw(400, `{"error":{"code":"context_length_exceeded"}}`),
+		"a silent cut to the window":   Counting(Pass, "stop", window),
+		"a silent cut to an odd count": Counting(Pass, "stop", 1234),
+		"a silent cut to far less":     Counting(Pass, "stop", 100),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -356,6 +358,15 @@ func TestALineBeyondTheContextIsIncomplete(t *testing.T) {
 	set := files{"min.js": {"", strings.Repeat("f(x);", 100_000) + "\n"}}
 	wantEveryCheck(t, rig.run(set.job(codeOnly)), review.Incomplete, review.TooLarge)
 	rig.wantCalls(0)
+}
+
+func TestWithNoUsageOnlyAPromptThatSurelyFitsCounts(t *testing.T) {
+	rig := newRig(t, Counting(Pass, "stop", 0))
+	rig.reviewer.Cache = &memoryCache{}
+	job := files{"min.js": {"", strings.Repeat("total ", 2500) + "\n"}}.job(codeOnly)
+	wantEveryCheck(t, rig.run(job), review.Passed, "")
+	rig.options.ContextSize = 4096
+	wantEveryCheck(t, rig.run(job), review.Incomplete, review.PromptCut)
 }
 
 func props(window, slots int) http.HandlerFunc {

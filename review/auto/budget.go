@@ -1,7 +1,6 @@
 package auto
 
 import (
-	"math/bits"
 	"unicode"
 
 	"github.com/orangu/orangu/inference"
@@ -17,10 +16,11 @@ const (
 	// is planned as if tokens were short, and a prompt is called cut or
 	// hopeless only if it would be so with very long ones.
 	shortTokenBytes = 2.5
+	usualTokenBytes = 4.5
 	longTokenBytes  = 6
 
 	uncappedReplyTokens = 1024
-	smallestUsualWindow = 2048
+	smallestUsualWindow = 2000
 )
 
 // budget is how many bytes of the file the next prompt may hold.
@@ -41,39 +41,71 @@ func (f *fileReview) splittable(window change.Window) bool {
 	return window.Size > minWindowBytes && f.diff.Window(window.Edits, max(window.Size/2, minWindowBytes)).Size < window.Size
 }
 
-// fewestTokens is a bound below which no tokenizer gets for these messages.
-// Runs of blanks or of one character count once, since they can be one token.
-func fewestTokens(messages []inference.Message) int {
+func sizeOf(messages []inference.Message) int {
 	size := 0
 	for _, message := range messages {
-		var last rune
+		size += len(message.Content)
+	}
+	return size
+}
+
+// surelyFits reports whether a prompt of this size fits a context, even in short tokens.
+func surelyFits(size, contextSize int) bool {
+	return float64(size) <= float64(contextSize)*shortTokenBytes
+}
+
+// fewestTokens is a bound below which no tokenizer gets for these messages. It
+// takes the better of two: no token spans two words, and few are longer than
+// six characters once runs of one character count as one.
+func fewestTokens(messages []inference.Message) int {
+	words, characters := 0, 0
+	for _, message := range messages {
+		last := ' '
 		for _, r := range message.Content {
 			if unicode.IsSpace(r) {
 				r = ' '
 			}
 			if r != last {
-				size++
+				characters++
+			}
+			// A word may take one blank or one mark before it into its token.
+			if kindOf(r) != kindOf(last) && r != ' ' && (!unicode.IsLetter(r) || kindOf(last) != '.') {
+				words++
 			}
 			last = r
 		}
 	}
-	return size / longTokenBytes
+	return max(characters/longTokenBytes, min(words, int(float64(sizeOf(messages))/usualTokenBytes)))
 }
 
-// wasCut reports whether the server's own count shows that the model saw only
-// part of the prompt: far too few tokens, or just as many as a window holds.
+func kindOf(r rune) rune {
+	switch {
+	case r == ' ':
+		return ' '
+	case unicode.IsLetter(r) || unicode.IsMark(r):
+		return 'a'
+	case unicode.IsDigit(r):
+		return '0'
+	}
+	return '.'
+}
+
+// wasCut reports whether the model may have seen only part of the prompt: the
+// server counted too few tokens, or just as many as a window holds, or it
+// counted none of a prompt that might not fit.
 func wasCut(messages []inference.Message, usage inference.Usage, contextSize int) bool {
 	const slack = 4
 	seen := usage.PromptTokens
+	nearMultiple := func(unit int) bool { return (seen+slack)%unit <= 2*slack }
 	switch {
 	case seen == 0:
-		return false
+		return contextSize > 0 && !surelyFits(sizeOf(messages), contextSize)
 	case seen < fewestTokens(messages):
 		return true
 	case contextSize > 0:
 		return seen >= contextSize-slack && seen <= contextSize+slack
 	default:
-		usualWindow := 1 << (bits.Len(uint(seen+slack)) - 1)
-		return usualWindow >= smallestUsualWindow && seen <= usualWindow
+		// Windows are round numbers. A count that is one by chance only costs a split.
+		return seen >= smallestUsualWindow-slack && (nearMultiple(512) || nearMultiple(1000))
 	}
 }

@@ -20,6 +20,9 @@ type record struct {
 	Claims  []review.Claim     `json:"claims"`
 	Covered []change.LineRange `json:"covered"`
 	Usage   review.Usage       `json:"usage"`
+	// Largest is the longest prompt in bytes, and ContextSize what the window was believed to be.
+	Largest     int `json:"largest"`
+	ContextSize int `json:"context_size"`
 	// Crowded holds the full lists that ended the asking because one claim blocked.
 	Crowded [][]review.Claim `json:"crowded,omitempty"`
 }
@@ -31,8 +34,12 @@ func (r *record) add(answer answer) {
 	}
 }
 
-// holdsUnder reports whether the same questions would have been asked under this threshold.
-func (r *record) holdsUnder(threshold review.Threshold) bool {
+// holdsUnder reports whether the same questions would have been asked under
+// this threshold, and whether they fitted a window that is now known to be smaller.
+func (r *record) holdsUnder(threshold review.Threshold, contextSize int) bool {
+	if shrunk := contextSize > 0 && (r.ContextSize == 0 || contextSize < r.ContextSize); shrunk && !surelyFits(r.Largest, contextSize) {
+		return false
+	}
 	for _, claims := range r.Crowded {
 		if !slices.ContainsFunc(claims, threshold.Reached) {
 			return false
@@ -63,7 +70,7 @@ func (f *fileReview) fileKey() string {
 // restore ends the check from the cache, if it is there.
 func (f *fileReview) restore(check *openCheck) bool {
 	saved, ok := recall[record](f.Cache, check.key)
-	if !ok || !saved.holdsUnder(f.Threshold) {
+	if !ok || !saved.holdsUnder(f.Threshold, f.contextSize()) {
 		return false
 	}
 	f.found(check, saved.Claims)

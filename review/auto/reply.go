@@ -132,7 +132,8 @@ func soleObject(text string) (string, error) {
 			return object, nil
 		}
 		end := thinkingEnd.FindStringIndex(text)
-		if end == nil {
+		// What starts as an answer is no thinking, and must not give way to a later one.
+		if end == nil || text[0] == '{' || strings.HasPrefix(text, "```") {
 			return "", errNotJSON
 		}
 		text = strings.TrimSpace(text[end[1]:])

@@ -57,6 +57,13 @@ func Compare(entry Entry, before, after Content) (*Diff, Skip, error) {
 	if errors.Is(err, ErrTooLarge) || err != nil && len(newLines) == 0 {
 		return nil, "", err
 	}
+	// A review of the removed lines alone would pass content that nobody saw.
+	if len(oldLines) > 0 && newSkip == SkipBinary {
+		return nil, "", ErrNotText
+	}
+	if len(oldLines) > 0 && newSkip == SkipLFS {
+		newLines = slices.Collect(strings.Lines(Decode(after.Data)))
+	}
 	if (entry.Old.Kind == Symlink) != (entry.New.Kind == Symlink) && slices.Equal(oldLines, newLines) {
 		oldLines = nil // the same bytes mean something else in a link
 	}

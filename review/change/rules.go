@@ -108,9 +108,12 @@ func (r Rules) categories(side Side) ([]Category, Skip) {
 		return nil, SkipSubmodule
 	}
 	categories, skip := builtinCategories(side.Path)
+	// Its name says nothing about where a link leads.
+	if side.Kind == Symlink || skip != "" {
+		categories = Categories()
+	}
 	if side.Kind == Symlink {
-		// Its name says nothing about where a link leads.
-		categories, skip = Categories(), ""
+		skip = ""
 	}
 	if r.Categories != nil {
 		categories = common(categories, r.Categories)
@@ -124,7 +127,9 @@ func (r Rules) categories(side Side) ([]Category, Skip) {
 			continue
 		}
 		if rule.Ignore != nil {
-			ignored = *rule.Ignore
+			if ignored = *rule.Ignore; !ignored {
+				skip = ""
+			}
 		}
 		if rule.Categories != nil {
 			categories = common(Categories(), rule.Categories)

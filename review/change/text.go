@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// ErrNotText reports a file that is named like source but cannot be read as text.
-var ErrNotText = errors.New("the file is named like source but does not hold text")
+// ErrNotText reports a file that may be source and cannot be read as text.
+var ErrNotText = errors.New("it looks like source, or was text before, but is not UTF-8 text or UTF-16 with a byte order mark")
 
 var lfsPointer = regexp.MustCompile(`\Aversion https://git-lfs\.github\.com/spec/v1\r?\n` +
 	`oid sha256:[0-9a-f]{64}\r?\nsize [0-9]+\r?\n?\z`)
@@ -40,7 +40,7 @@ func readSide(side Side, content Content) ([]string, Skip, error) {
 	case lfsPointer.MatchString(text):
 		return nil, SkipLFS, nil
 	case isBinary(side.Path, text):
-		if hasSourceName(side.Path) || strings.HasPrefix(text, "#!") {
+		if hasSourceName(side.Path) || strings.HasPrefix(text, "#!") || isTextAmongNULs(side.Path, text) {
 			return nil, "", ErrNotText
 		}
 		return nil, SkipBinary, nil
@@ -60,13 +60,24 @@ func isBinary(file, text string) bool {
 	if _, ext := nameAndExt(file); archiveExts[ext] {
 		return true
 	}
-	unprintable := 0
+	unprintable := countUnprintable(text)
+	return unprintable > 1 && unprintable*10 > len(text)
+}
+
+// isTextAmongNULs picks out a padded script, and UTF-16 that has no byte order mark.
+func isTextAmongNULs(file, text string) bool {
+	_, ext := nameAndExt(file)
+	rest := strings.ReplaceAll(text, "\x00", "")
+	return !archiveExts[ext] && strings.Contains(rest, "\n") && countUnprintable(rest)*100 < len(rest)
+}
+
+func countUnprintable(text string) (count int) {
 	for _, r := range text {
 		if r == utf8.RuneError || r < ' ' && !strings.ContainsRune("\t\n\f\r\x1b", r) {
-			unprintable++
+			count++
 		}
 	}
-	return unprintable > 1 && unprintable*10 > len(text)
+	return count
 }
 
 func trimEnding(line string) string {
