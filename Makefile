@@ -1,4 +1,4 @@
-# make build | test | lint | bench | install
+# make build | test | vet | lint | bench | install | dist
 
 PREFIX ?= $(HOME)/.local
 TOOLS := $(CURDIR)/.tools
@@ -7,27 +7,72 @@ GOLANGCI := $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -X github.com/orangu/orangu/internal/cli.version=$(VERSION)
+PLATFORM := $(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build test vet lint bench install
+# The engine is built for this processor, or with CPU=portable for all of its kind.
+CPU ?= native
+native_linux-amd64 := -march=native
+native_darwin-amd64 := -march=native
+native_linux-arm64 := -mcpu=native
+portable_linux-amd64 := -march=x86-64-v3
+portable_darwin-amd64 := -march=x86-64-v3
+portable_linux-arm64 := -march=armv8.2-a+dotprod+fp16
+CPU_FLAGS = $($(CPU)_$(PLATFORM))
+# Go's build cache sees only the word "native", so the processor's features go into the flags too.
+native_id = -DORANGU_NATIVE=$(shell $(CC) $(CPU_FLAGS) -dM -E -x c /dev/null | sort | cksum | cut -d' ' -f1)
+OLLAMA = $(shell go mod download github.com/ollama/ollama && go list -m -f '{{.Dir}}' github.com/ollama/ollama)
+ENGINE = CGO_ENABLED=1 CGO_CFLAGS='-O3 -w $(CPU_FLAGS)' CGO_CXXFLAGS='-O3 -w $(CPU_FLAGS)' \
+	CGO_CPPFLAGS='-I$(OLLAMA)/llama/llama.cpp/include -I$(OLLAMA)/ml/backend/ggml/ggml/include -DGGML_USE_CPU_REPACK -DNDEBUG $($(CPU)_id)'
+
+# The tests with real models keep them here, and compare the engine with conda-forge's llama-server.
+REAL := ORANGU_TEST_HOME='$(TOOLS)/home' PATH="$$PATH:$(TOOLS)/conda/bin"
+DIST := orangu-$(VERSION)-$(PLATFORM)
+
+.PHONY: build test vet lint bench install dist peers engine-env
 
 build:
-	go build -ldflags '$(LDFLAGS)' -o bin/orangu ./cmd/orangu
+	@echo 'Building bin/orangu. The first build compiles llama.cpp and takes a few minutes.'
+	@$(ENGINE) go build -tags llama -ldflags '$(LDFLAGS)' -o bin/orangu ./cmd/orangu
 
-test:
-	RAPID_SEED=1 RAPID_NOFAILFILE=1 go test -race ./...
+test: peers
+	RAPID_SEED=1 RAPID_NOFAILFILE=1 $(REAL) go test -race ./...
+	@echo 'Testing the engine with real models.'
+	@$(ENGINE) $(REAL) go test -tags llama -timeout 40m -run '^TestReal' ./cmd/orangu
 
 vet:
 	go vet ./...
+	@$(ENGINE) go vet -tags llama ./...
 
 lint: $(GOLANGCI)
-	$(GOLANGCI) run ./...
+	@$(ENGINE) $(GOLANGCI) run --build-tags llama ./...
 
-bench:
-	go test -run '^$$' -bench . -benchtime 1x ./...
+BENCH ?= .
+bench: SHELL = bash
+bench: .SHELLFLAGS = -o pipefail -c
+bench: peers
+	@$(ENGINE) $(REAL) go test -tags llama -p 1 -timeout 2h -run '^$$' -bench '$(BENCH)' -benchtime 1x ./... | grep -v -E '^(\?|ok|PASS)'
 
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -m 0755 bin/orangu '$(DESTDIR)$(PREFIX)/bin/orangu'
+
+dist: CPU = portable
+dist:
+	mkdir -p 'dist/$(DIST)'
+	@$(ENGINE) go build -tags llama -trimpath -ldflags '-s -w $(LDFLAGS)' -o 'dist/$(DIST)/orangu' ./cmd/orangu
+	cp -R README.md CHANGELOG.md docs schemas/*.json 'dist/$(DIST)'
+	install -m 0644 '$(OLLAMA)/llama/llama.cpp/LICENSE' 'dist/$(DIST)/LICENSE.llama.cpp'
+	tar -C dist -czf 'dist/$(DIST).tar.gz' '$(DIST)'
+	rm -r 'dist/$(DIST)'
+
+# Programs that the tests compare orangu with. Without micromamba, the tests use those on PATH.
+peers:
+	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/conda/bin/llama-server' ]; then \
+		micromamba create -y -q -p '$(TOOLS)/conda' -c conda-forge 'llama.cpp=*=cpu*' actionlint; fi
+
+# eval "$(make -s engine-env)" lets plain go commands take -tags llama.
+engine-env:
+	@echo "export $(ENGINE)"
 
 $(GOLANGCI):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

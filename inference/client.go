@@ -29,6 +29,10 @@ type Options struct {
 	Backoff time.Duration
 	// Transport, when set, replaces the network.
 	Transport http.RoundTripper
+	// Name, when set, stands for the endpoint in messages and reports.
+	Name string
+	// Native says that the server takes llama-server's fields, without asking it.
+	Native bool
 	// Record, when set, receives the bodies of each exchange, never its headers.
 	Record func(label string, request, response []byte)
 }
@@ -59,7 +63,7 @@ func NewClient(options Options) (*Client, error) {
 		options: options,
 		root:    strings.TrimSuffix(api, "/v1"),
 		api:     api,
-		dialect: dialect{model: options.Model},
+		dialect: dialect{model: options.Model, native: options.Native},
 		http: &http.Client{
 			Transport: transport,
 			// A redirect would carry the code to an address that nobody configured.
@@ -87,8 +91,8 @@ func APIBase(endpoint string) (string, error) {
 // Endpoint is the server's address without any credentials in it.
 func (c *Client) Endpoint() string {
 	address, err := url.Parse(c.root)
-	if err != nil {
-		return ""
+	if err != nil || c.options.Name != "" {
+		return c.options.Name
 	}
 	address.User = nil
 	return address.String()

@@ -32,6 +32,7 @@ type Props struct {
 		ContextSize int `json:"n_ctx"`
 	} `json:"default_generation_settings"`
 	Slots        int    `json:"total_slots"`
+	ModelAlias   string `json:"model_alias"`
 	ModelPath    string `json:"model_path"`
 	Build        string `json:"build_info"`
 	ChatTemplate string `json:"chat_template"`
@@ -66,7 +67,12 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 	if err := c.listModels(ctx, &models); err != nil {
 		return Profile{Model: c.options.Model}, err
 	}
+	var props Props
+	native := c.get(ctx, c.root+"/props", &props) == nil && props.Settings.ContextSize > 0
 	name := c.options.Model
+	if name == "" && slices.Contains(models.names(), props.ModelAlias) {
+		name = props.ModelAlias
+	}
 	if name == "" {
 		if len(models.Data) == 0 {
 			return Profile{}, fmt.Errorf("%s lists no models; check --endpoint, or %w", c.Endpoint(), ErrModelUnclear)
@@ -84,8 +90,6 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 
 	profile := Profile{Model: name, ContextSize: listed.MaxModelLen, Slots: defaultSlots}
 	identity := []string{name, listed.ID, listed.Root, string(listed.Meta)}
-	var props Props
-	native := c.get(ctx, c.root+"/props", &props) == nil && props.Settings.ContextSize > 0
 	if native {
 		profile.ContextSize, profile.Slots = props.Settings.ContextSize, max(props.Slots, 1)
 		profile.Cache = CachePerSlot

@@ -92,7 +92,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 }
 
 func (a *app) workspace(ctx context.Context) (*workspace.Workspace, error) {
-	a.options.Version, a.options.Warn = programVersion(), a.log.warn
+	a.options.Version, a.options.Warn, a.options.Pulling = programVersion(), a.log.warn, a.pullProgress()
 	return workspace.Open(ctx, a.options)
 }
 

@@ -44,6 +44,7 @@ to run its model. The exit code is 2 if no OpenAI route answers.`,
 }
 
 func (a *app) information(ctx context.Context, as format) error {
+	a.options.Offline = true // a question about the engine must not start a download
 	space, err := a.workspace(ctx)
 	if err != nil {
 		return err
@@ -54,6 +55,9 @@ func (a *app) information(ctx context.Context, as format) error {
 	}
 	defer model.Close()
 	profile, discoverErr := model.Discover(ctx)
+	if discoverErr != nil && model.Server.Endpoint == "" {
+		return discoverErr
+	}
 	info := information{
 		SchemaVersion: 1, Server: cmp.Or(model.Server.Name, model.Endpoint()), Endpoint: model.Endpoint(),
 		Model: profile.Model, ContextSize: profile.ContextSize, Slots: profile.Slots, Capabilities: model.Survey(ctx),

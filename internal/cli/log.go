@@ -3,9 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
@@ -55,16 +53,3 @@ func (l *log) setStatus(status string) {
 }
 
 func (l *log) clearStatus() { l.setStatus("") }
-
-func bar(done, total int64) string {
-	const width = 20
-	filled := int(min(done*width/max(total, 1), width))
-	return strings.Repeat("█", filled) + strings.Repeat("░", width-filled)
-}
-
-func timeLeft(left time.Duration) string {
-	if left < time.Second {
-		return ""
-	}
-	return ", about " + left.Round(time.Second).String() + " left"
-}

@@ -37,11 +37,11 @@ func (a *app) rootCommand() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
 	flags.StringVar(&a.options.ConfigFile, "config", a.options.ConfigFile, "read `FILE` in place of the user's orangu.conf")
-	flags.Func("endpoint", "the OpenAI-compatible server at `URL`", func(value string) error {
+	flags.Func("endpoint", "the OpenAI-compatible server at `URL` (default: the bundled engine)", func(value string) error {
 		a.options.Overrides.Endpoint = &value
 		return nil
 	})
-	flags.Func("model", "the model's `NAME`", func(value string) error {
+	flags.Func("model", "the model's `NAME` on the server or on Hugging Face, or a .gguf file", func(value string) error {
 		a.options.Overrides.Model = &value
 		return nil
 	})
@@ -50,8 +50,9 @@ func (a *app) rootCommand() *cobra.Command {
 		a.options.Timeout = &timeout
 		return err
 	})
+	flags.BoolVar(&a.options.Offline, "offline", a.options.Offline, "never download a model")
 	_ = root.MarkPersistentFlagDirname("directory") // the flag exists
 
-	root.AddCommand(a.autoReviewCommand(), a.informationCommand())
+	root.AddCommand(a.autoReviewCommand(), a.informationCommand(), a.serveCommand(), a.modelsCommand(), a.engineCommand())
 	return root
 }

@@ -37,11 +37,15 @@ type File struct {
 	MaxTokens *int
 	Platform  Platform
 	Theme     string
+	Engine    Engine
 	Servers   []Server
 	Policy    Policy
 	// Warnings name what was read and not used.
 	Warnings []string
 }
+
+// Engine sizes the bundled engine. 0 means the default.
+type Engine struct{ ContextSize, Slots, Threads int }
 
 // Platform is the kind of forge that hosts a repository.
 type Platform string
@@ -162,6 +166,9 @@ func (r *reader) generalSetters() setters {
 	known["theme"] = text(&file.Theme)
 	known["platform"] = oneOf(&file.Platform, GitHub, GitLab)
 	known["review_max_tokens"] = optional(&file.MaxTokens, between(0, 1<<20))
+	known["context_size"] = required(&file.Engine.ContextSize, between(512, 1<<24))
+	known["slots"] = required(&file.Engine.Slots, between(1, 64))
+	known["threads"] = required(&file.Engine.Threads, between(1, 512))
 	known["timeout"] = optional(&file.Timeout, ParseTimeout)
 	return known
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/internal/store"
@@ -25,6 +26,9 @@ type Options struct {
 	ConfigFile string
 	Overrides  config.Overrides
 	Timeout    *time.Duration
+	// Offline forbids downloading a model, and Pulling, when set, follows a download.
+	Offline bool
+	Pulling func(models.Progress)
 	// Version is the program's, for reports.
 	Version string
 	// Warn receives what the user should know and that stops nothing.

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,4 +43,14 @@ func addFormatFlags(cmd *cobra.Command, into *format, choices ...format) {
 	})
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+// addCountFlag adds a flag for a whole number within bounds.
+func addCountFlag(cmd *cobra.Command, into *int, name string, least, most int, usage string) {
+	cmd.Flags().Func(name, usage, func(value string) (err error) {
+		if *into, err = strconv.Atoi(value); err != nil || *into < least || *into > most {
+			return fmt.Errorf("it must be a whole number from %d to %d", least, most)
+		}
+		return nil
+	})
 }

@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/ardanlabs/jinja"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/inference/llama"
+)
+
+// Template turns a conversation into tokens by the model's own chat template.
+type Template struct {
+	model    llama.Model
+	template *jinja.Template
+	// seam marks where text is tokenised in two parts. One is put inside each
+	// special token that a message spells, so that it stays text.
+	seam   string
+	defuse *strings.Replacer
+}
+
+// NewTemplate compiles a model's template.
+func NewTemplate(model llama.Model, source string) (*Template, error) {
+	if source == "" {
+		return nil, errors.New("the model has no chat template; choose an instruction-tuned one")
+	}
+	template, err := jinja.Compile(source)
+	if err != nil {
+		return nil, fmt.Errorf("the model's chat template cannot be read (%w); run it on a server and name that with --endpoint", err)
+	}
+	t := &Template{model: model, template: template, seam: "\uFDD0" + rand.Text()[:12]}
+	var pairs []string
+	for _, special := range model.Vocabulary().Specials {
+		if _, size := utf8.DecodeRuneInString(special); size < len(special) {
+			pairs = append(pairs, special, special[:size]+t.seam+special[size:])
+		}
+	}
+	t.defuse = strings.NewReplacer(pairs...)
+	return t, nil
+}
+
+// Conversation is what a template renders.
+type Conversation struct {
+	Messages []inference.Message
+	// Settings are further variables for the template, such as enable_thinking.
+	Settings map[string]json.RawMessage
+}
+
+// Tokens gives the prompt that asks for the assistant's next turn.
+func (t *Template) Tokens(conversation Conversation) ([]llama.Token, error) {
+	text, err := t.render(conversation)
+	if err != nil {
+		return nil, fmt.Errorf("the model's chat template refuses these messages: %w", err)
+	}
+	var tokens []llama.Token
+	for part := range strings.SplitSeq(text, t.seam) {
+		more, err := Tokenize(t.model, part, true)
+		if err != nil {
+			return nil, err
+		}
+		tokens = append(tokens, more...)
+	}
+	// A model that expects a first token gets it once, whether or not its template spells it.
+	around, err := t.model.TokenizeWhole("")
+	if len(around) > 0 && len(tokens) > 0 && tokens[0] != around[0] && t.model.Vocabulary().Pieces[around[0]] == t.model.Vocabulary().Begin {
+		tokens = append(around[:1], tokens...)
+	}
+	return tokens, err
+}
+
+func (t *Template) render(conversation Conversation) (string, error) {
+	variables := map[string]jinja.Value{}
+	for name, setting := range conversation.Settings {
+		variables[name] = t.value(json.NewDecoder(strings.NewReader(string(setting))))
+	}
+	messages := make([]jinja.Value, len(conversation.Messages))
+	for i, message := range conversation.Messages {
+		messages[i] = jinja.NewDict()
+		messages[i].AsDict().Set("role", t.text(string(message.Role)))
+		messages[i].AsDict().Set("content", t.text(message.Content))
+	}
+	vocabulary := t.model.Vocabulary()
+	maps.Copy(variables, map[string]jinja.Value{
+		"messages": jinja.NewList(messages), "add_generation_prompt": jinja.NewBool(true),
+		"bos_token": jinja.NewString(vocabulary.Begin), "eos_token": jinja.NewString(vocabulary.End),
+	})
+	return t.template.RenderValues(variables)
+}
+
+// text is defused twice, for a special token that lies inside another.
+func (t *Template) text(text string) jinja.Value {
+	return jinja.NewString(t.defuse.Replace(t.defuse.Replace(text)))
+}
+
+// value converts valid JSON, and keeps the order of its keys.
+func (t *Template) value(decoder *json.Decoder) jinja.Value {
+	token, _ := decoder.Token()
+	switch token := token.(type) {
+	case string:
+		return t.text(token)
+	case float64:
+		if token == float64(int64(token)) {
+			return jinja.NewInt(int64(token))
+		}
+	case json.Delim:
+		list, dict := jinja.NewList(nil), jinja.NewDict()
+		for decoder.More() {
+			if item := t.value(decoder); token == '[' {
+				list.AsList().Append(item)
+			} else {
+				dict.AsDict().Set(item.AsString(), t.value(decoder))
+			}
+		}
+		if _, _ = decoder.Token(); token == '[' {
+			return list
+		}
+		return dict
+	}
+	return jinja.FromGoValue(token)
+}
+
+// Tokenize is Model.Tokenize for text of any shape. llama.cpp's tokenizer
+// recurses on each character of a word, and would overflow its stack on a very
+// long one, so such a run is cut.
+func Tokenize(model llama.Model, text string, special bool) ([]llama.Token, error) {
+	var tokens []llama.Token
+	for text != "" {
+		end := endOfSafeText(text)
+		more, err := model.Tokenize(text[:end], special)
+		if err != nil {
+			return nil, err
+		}
+		tokens, text = append(tokens, more...), text[end:]
+	}
+	return tokens, nil
+}
+
+func endOfSafeText(text string) int {
+	const longestRun = 1000
+	blanks, others := 0, 0
+	for at, r := range text {
+		if blanks, others = blanks+1, others+1; unicode.IsSpace(r) {
+			others = 0
+		} else {
+			blanks = 0
+		}
+		if blanks > longestRun || others > longestRun {
+			return at
+		}
+	}
+	return len(text)
+}

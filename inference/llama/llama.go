@@ -1,0 +1,90 @@
+// Package llama is a thin binding to the llama.cpp inside ollama's module.
+//
+// It needs the "llama" build tag and the compiler flags that the Makefile
+// sets. Without the tag, each entry point returns ErrNotBuilt.
+package llama
+
+import "errors"
+
+// ErrNotBuilt reports a program that was built without the engine.
+var ErrNotBuilt = errors.New("this orangu was built without the bundled engine; " +
+	"build it with `make install` in orangu's source folder, or name a server with --endpoint")
+
+// Token is an index into a model's vocabulary.
+type Token int32
+
+// Step is one token to evaluate.
+type Step struct {
+	Token              Token
+	Sequence, Position int
+	// Output asks for the logits or the embedding at this token.
+	Output bool
+}
+
+// Vocabulary is what is known of each token.
+type Vocabulary struct {
+	// Pieces holds each token's bytes.
+	Pieces []string
+	// Ends marks the tokens that end a reply, and Control those that are markup, not text.
+	Ends, Control []bool
+	// Specials are the texts that the tokenizer reads as markup.
+	Specials []string
+	// Begin and End are the texts of the first and last token of a sequence.
+	Begin, End string
+}
+
+// Description is what a GGUF file says of itself.
+type Description struct {
+	Architecture string
+	ChatTemplate string
+	// Embedding marks a model that gives vectors, not replies.
+	Embedding bool
+	// TrainedContext is in tokens, and CacheBytes is the KV cache's size for each of them.
+	TrainedContext int
+	CacheBytes     int64
+	Parameters     int64
+	FileBytes      int64
+}
+
+// Options sizes a loaded model.
+type Options struct {
+	// Context is the number of tokens that all sequences share.
+	Context   int
+	Sequences int
+	// Batch is the most steps in one call of Evaluate.
+	Batch     int
+	Threads   int
+	Embedding bool
+}
+
+// Quantization is a form of weights.
+type Quantization string
+
+// The forms that a converted model can be given.
+const (
+	F16 Quantization = "F16"
+	Q8  Quantization = "Q8_0"
+	Q4K Quantization = "Q4_K_M"
+	Q4  Quantization = "Q4_0"
+)
+
+// Model is a loaded model with its KV cache. Vocabulary and the two Tokenize
+// methods are safe for concurrent use; the rest belong to one goroutine.
+type Model interface {
+	Vocabulary() *Vocabulary
+	// Tokenize reads markup as markup if special is set, and adds no token of its own.
+	Tokenize(text string, special bool) ([]Token, error)
+	// TokenizeWhole reads text as text, between the tokens that the model expects around a sequence.
+	TokenizeWhole(text string) ([]Token, error)
+
+	Evaluate(steps []Step) error
+	// Logits belongs to a step of the last Evaluate, and is valid until the next.
+	Logits(step int) []float32
+	// Embedding is the pooled, unnormalised vector of a sequence in the last Evaluate.
+	Embedding(sequence int) []float32
+	// Share gives an empty sequence the first tokens of another, without a copy.
+	Share(from, to, length int)
+	// Truncate forgets a sequence from length on.
+	Truncate(sequence, length int)
+	Close()
+}

@@ -1,0 +1,213 @@
+// Package models fetches, converts and keeps the bundled engine's models.
+package models
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/orangu/orangu/inference/llama"
+)
+
+// The models that are used unless another is named.
+const (
+	DefaultChat      = "ibm-granite/granite-3.3-2b-instruct"
+	DefaultEmbedding = "sentence-transformers/all-MiniLM-L6-v2"
+)
+
+const (
+	manifestVersion = 1
+	manifestName    = "manifest.json"
+	weightsName     = "model.gguf"
+	dirMode         = 0o700
+	fileMode        = 0o600
+)
+
+// Kind is what a model is for.
+type Kind string
+
+// The kinds of model.
+const (
+	Chat      Kind = "chat"
+	Embedding Kind = "embedding"
+)
+
+// Model is a GGUF file that the engine can run.
+type Model struct {
+	Name string `json:"name"`
+	Kind Kind   `json:"kind"`
+	Path string `json:"path"`
+	// Digest changes whenever the weights do.
+	Digest string    `json:"digest"`
+	Bytes  int64     `json:"bytes"`
+	Added  time.Time `json:"added"`
+}
+
+type manifest struct {
+	Version int `json:"version"`
+	Model
+}
+
+// Progress is a step of a pull. Total is 0 for one that cannot be measured.
+type Progress struct {
+	Step        string
+	Done, Total int64
+}
+
+// Store keeps each model in a folder of its own, which appears in one step.
+type Store struct {
+	Dir string
+	Hub Hub
+	// Offline refuses whatever needs the hub.
+	Offline  bool
+	Progress func(Progress)
+
+	describe func(path string) (llama.Description, error)
+}
+
+// NewStore uses the hub and token that HF_ENDPOINT and HF_TOKEN name.
+func NewStore(dir string) *Store {
+	return &Store{
+		Dir: dir, Progress: func(Progress) {}, describe: llama.Describe,
+		Hub: Hub{Endpoint: cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), Token: strings.TrimSpace(os.Getenv("HF_TOKEN"))},
+	}
+}
+
+// isPath goes by the spelling alone. If it asked the disk, a change could add
+// a file under a model's name and so choose its own reviewer.
+func isPath(name string) bool {
+	return filepath.IsAbs(name) || strings.HasPrefix(name, ".") || strings.EqualFold(filepath.Ext(name), ".gguf")
+}
+
+// storedName is the name of a model once it is pulled.
+func storedName(name string) string {
+	if !isPath(name) {
+		return name
+	}
+	absolute, _ := filepath.Abs(name) // the current folder exists
+	if base := filepath.Base(absolute); !strings.EqualFold(filepath.Ext(base), ".gguf") {
+		return base
+	}
+	return strings.TrimSuffix(filepath.Base(absolute), filepath.Ext(absolute))
+}
+
+func (s *Store) folder(area, name string) string {
+	return filepath.Join(s.Dir, area, "m-"+url.QueryEscape(strings.ToLower(name)))
+}
+
+const (
+	readyArea   = "ready"
+	partialArea = "partial"
+)
+
+// Find gives a model that needs no pull: a stored one, or a GGUF file where it lies.
+func (s *Store) Find(name string) (Model, error) {
+	if !isPath(name) {
+		return readManifest(s.folder(readyArea, name))
+	}
+	info, err := os.Stat(name)
+	if err != nil {
+		return Model{}, errors.New(err.Error()) // not ErrNotExist, which a pull would mend
+	}
+	if info.IsDir() {
+		return Model{}, fmt.Errorf("%s is a folder; convert it once with `orangu models pull %[1]s`, then name it as %s", name, storedName(name))
+	}
+	path, _ := filepath.Abs(name)
+	kind, err := s.kindOf(path)
+	digest := fmt.Sprintf("file:%d:%d", info.Size(), info.ModTime().UnixNano())
+	return Model{Name: storedName(name), Kind: kind, Path: path, Digest: digest, Bytes: info.Size(), Added: info.ModTime()}, err
+}
+
+func (s *Store) kindOf(path string) (Kind, error) {
+	description, err := s.describe(path)
+	if description.Embedding {
+		return Embedding, err
+	}
+	return Chat, err
+}
+
+// Ensure is Find, with a pull on first use.
+func (s *Store) Ensure(ctx context.Context, name string) (Model, error) {
+	if model, err := s.Find(name); !errors.Is(err, fs.ErrNotExist) {
+		return model, err
+	}
+	return s.Pull(ctx, name)
+}
+
+func readManifest(folder string) (Model, error) {
+	data, err := os.ReadFile(filepath.Join(folder, manifestName))
+	if err != nil {
+		return Model{}, err
+	}
+	var stored manifest
+	if json.Unmarshal(data, &stored) != nil || stored.Version != manifestVersion {
+		return Model{}, fmt.Errorf("the model in %s is damaged or from a newer orangu; run `orangu models remove` on it, and pull it again", folder)
+	}
+	stored.Path = filepath.Join(folder, weightsName)
+	return stored.Model, nil
+}
+
+// List gives the stored models by name. The error names those that cannot be read.
+func (s *Store) List() ([]Model, error) {
+	folders, err := os.ReadDir(filepath.Join(s.Dir, readyArea))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	list, unread := []Model{}, error(nil)
+	for _, folder := range folders {
+		if model, err := readManifest(filepath.Join(s.Dir, readyArea, folder.Name())); err != nil {
+			unread = errors.Join(unread, err)
+		} else {
+			list = append(list, model)
+		}
+	}
+	slices.SortFunc(list, func(a, b Model) int { return cmp.Compare(a.Name, b.Name) })
+	return list, unread
+}
+
+// Remove deletes a model and any unfinished pull of it.
+func (s *Store) Remove(ctx context.Context, name string) error {
+	lock, err := s.lock(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	ready, partial := s.folder(readyArea, name), s.folder(partialArea, name)
+	_, partialErr := os.Stat(partial)
+	if err := os.RemoveAll(partial); err != nil {
+		return err
+	}
+	// Out of sight first, so that half a model is never found.
+	if err := os.Rename(ready, partial); errors.Is(err, fs.ErrNotExist) && partialErr != nil {
+		return fmt.Errorf("there is no model %q; `orangu models list` shows them", name)
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.RemoveAll(partial)
+}
+
+func (s *Store) lock(ctx context.Context, name string) (*flock.Flock, error) {
+	for _, area := range []string{readyArea, partialArea} {
+		if err := os.MkdirAll(filepath.Join(s.Dir, area), dirMode); err != nil {
+			return nil, err
+		}
+	}
+	lock := flock.New(s.folder(partialArea, name) + ".lock")
+	held, err := lock.TryLock()
+	if err == nil && !held {
+		s.Progress(Progress{Step: "Waiting for another pull of " + name})
+		_, err = lock.TryLockContext(ctx, 200*time.Millisecond)
+	}
+	return lock, err
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/orangu/orangu/internal/safe"
+)
+
+// gauge shows a long step: a bar on a terminal, and elsewhere a line now and then.
+type gauge struct {
+	log    *log
+	amount func(int64) string
+
+	step           string
+	started, shown time.Time
+	startedAt      int64
+}
+
+// show takes a total of 0 for a step that cannot be measured.
+func (g *gauge) show(step string, done, total int64) {
+	now, interval := time.Now(), 10*time.Second
+	if g.log.live {
+		interval = 100 * time.Millisecond
+	}
+	if step != g.step {
+		g.step, g.started, g.startedAt = step, now, done
+	} else if now.Sub(g.shown) < interval {
+		return
+	}
+	g.shown = now
+	text := safe.Line(step)
+	if total > 0 {
+		left := time.Duration(float64(now.Sub(g.started)) * float64(total-done) / float64(max(done-g.startedAt, 1)))
+		figures := fmt.Sprintf("%s of %s%s", g.amount(done), g.amount(total), timeLeft(left))
+		if text += ": " + figures; g.log.live {
+			text = bar(done, total) + " " + figures + "  " + safe.Line(step)
+		}
+	}
+	if g.log.live {
+		g.log.setStatus(text)
+	} else {
+		g.log.println(text)
+	}
+}
+
+func bar(done, total int64) string {
+	const width = 20
+	filled := int(min(done*width/max(total, 1), width))
+	return strings.Repeat("█", filled) + strings.Repeat("░", width-filled)
+}
+
+func timeLeft(left time.Duration) string {
+	if left < time.Second {
+		return ""
+	}
+	return ", about " + left.Round(time.Second).String() + " left"
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"text/tabwriter"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/inference/llama"
+	"github.com/orangu/orangu/inference/models"
+	"github.com/orangu/orangu/internal/safe"
+)
+
+func (a *app) modelsCommand() *cobra.Command {
+	var as format
+	withStore := func(work func(context.Context, *models.Store, []string) error) func(*cobra.Command, []string) error {
+		return func(cmd *cobra.Command, names []string) error {
+			space, err := a.workspace(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return work(cmd.Context(), space.Models(), names)
+		}
+	}
+	listModels := withStore(func(_ context.Context, store *models.Store, _ []string) error { return a.listModels(store, as) })
+	list := &cobra.Command{Use: "list", Short: "List the stored models", Args: cobra.NoArgs, RunE: listModels}
+	addFormatFlags(list, &as, formatText, formatJSON)
+	cmd := &cobra.Command{Use: "models", Short: "Manage the bundled engine's models", Args: cobra.NoArgs, RunE: listModels}
+	cmd.AddCommand(list, &cobra.Command{
+		Use:   "pull [NAME...]",
+		Short: "Store models from Hugging Face, a GGUF file or a folder of safetensors",
+		Long:  "Store models, by default those for review and for search. HF_ENDPOINT and HF_TOKEN are honoured.",
+		Example: `  orangu models pull
+  orangu models pull HuggingFaceTB/SmolLM2-1.7B-Instruct:Q8_0
+  orangu models pull ./reviewer.gguf`,
+		RunE: withStore(a.pullModels),
+	}, &cobra.Command{
+		Use: "remove NAME...", Short: "Delete stored models", Args: cobra.MinimumNArgs(1),
+		RunE: withStore(func(ctx context.Context, store *models.Store, names []string) error {
+			for _, name := range names {
+				if err := store.Remove(ctx, name); err != nil {
+					return err
+				}
+			}
+			return nil
+		}),
+	})
+	return cmd
+}
+
+func (a *app) pullModels(ctx context.Context, store *models.Store, names []string) error {
+	if !llama.Built {
+		return llama.ErrNotBuilt
+	}
+	if len(names) == 0 {
+		names = []string{models.DefaultChat, models.DefaultEmbedding}
+	}
+	for _, name := range names {
+		model, err := store.Pull(ctx, name)
+		if err != nil {
+			return err
+		}
+		a.log.clearStatus()
+		fmt.Fprintf(a.out, "%s is ready (%s, %s)\n", safe.Line(model.Name), model.Kind, humanize.Bytes(uint64(model.Bytes)))
+	}
+	return nil
+}
+
+func (a *app) listModels(store *models.Store, as format) error {
+	list, err := store.List()
+	if err != nil {
+		a.log.warn(err.Error())
+	}
+	if as == formatJSON {
+		return export.JSON(a.out, struct {
+			SchemaVersion int            `json:"schema_version"`
+			Models        []models.Model `json:"models"`
+		}{1, list})
+	}
+	if len(list) == 0 {
+		a.log.note("No model is stored; `orangu models pull` fetches the default ones.")
+		return nil
+	}
+	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAME\tKIND\tSIZE\tADDED")
+	for _, model := range list {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", safe.Flat(model.Name), safe.Flat(string(model.Kind)), humanize.Bytes(uint64(model.Bytes)), model.Added.Format(time.DateOnly))
+	}
+	return table.Flush()
+}
+
+// pullProgress shows the steps of a pull.
+func (a *app) pullProgress() func(models.Progress) {
+	gauge := &gauge{log: a.log, amount: func(bytes int64) string { return humanize.Bytes(uint64(bytes)) }}
+	return func(progress models.Progress) { gauge.show(progress.Step, progress.Done, progress.Total) }
+}

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orangu/orangu/inference/bundled"
+	"github.com/orangu/orangu/inference/llama"
+	"github.com/orangu/orangu/inference/models"
+	"github.com/orangu/orangu/inference/server"
+	"github.com/orangu/orangu/internal/workspace"
+)
+
+type serveOptions struct {
+	listen, embeddingModel string
+	settings               server.Settings
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	var options serveOptions
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Offer the bundled engine as an OpenAI-compatible server",
+		Long: `Offer the bundled engine as an OpenAI-compatible server.
+Clients must send the key in ORANGU_API_KEY, which any address but loopback requires.
+SIGTERM lets open requests finish.`,
+		Example: `  orangu serve
+  orangu serve --model ./reviewer.gguf --embedding-model ` + models.DefaultEmbedding + `
+  ORANGU_API_KEY=... orangu serve --listen 0.0.0.0:8080 --context 32768 --slots 24`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), options) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.listen, "listen", "127.0.0.1:8080", "listen on `ADDR`")
+	flags.StringVar(&options.embeddingModel, "embedding-model", "", "offer `NAME` at /v1/embeddings; without --model, offer nothing else")
+	addCountFlag(cmd, &options.settings.Context, "context", 256, 1<<24, fmt.Sprintf("`TOKENS` that all requests share (default %d)", server.DefaultContext))
+	addCountFlag(cmd, &options.settings.Slots, "slots", 1, server.MaxSlots, fmt.Sprintf("answer `N` requests at once (default %d)", server.DefaultSlots))
+	addCountFlag(cmd, &options.settings.Threads, "threads", 1, 512, "compute on `N` threads (default: the CPU quota)")
+	return cmd
+}
+
+func (a *app) engineCommand() *cobra.Command {
+	return &cobra.Command{Use: bundled.Command, Hidden: true, RunE: func(*cobra.Command, []string) error { return bundled.Serve(a.in) }}
+}
+
+func (a *app) serve(ctx context.Context, options serveOptions) error {
+	key := strings.TrimSpace(os.Getenv("ORANGU_API_KEY"))
+	if key == "" && !server.IsLoopback(options.listen) {
+		return fmt.Errorf("%s is not a loopback address with a port; to listen beyond this machine, set ORANGU_API_KEY", options.listen)
+	}
+	if !llama.Built {
+		return llama.ErrNotBuilt
+	}
+	space, err := a.workspace(ctx)
+	if err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", options.listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	web, served := server.New(key), make(chan error, 1)
+	go func() { served <- web.Serve(ctx, listener) }()
+
+	loaded, err := loadModels(ctx, space, options)
+	if err != nil {
+		stop()
+		return errors.Join(err, <-served)
+	}
+	defer loaded.Close()
+	web.Offer(loaded)
+	a.log.clearStatus()
+	a.log.note("Listening on http://" + listener.Addr().String())
+	return <-served
+}
+
+func loadModels(ctx context.Context, space *workspace.Workspace, options serveOptions) (*server.Models, error) {
+	stored, settings := space.EngineSettings(), options.settings
+	settings.Context, settings.Slots = cmp.Or(settings.Context, stored.Context), cmp.Or(settings.Slots, stored.Slots)
+	settings.Threads = cmp.Or(settings.Threads, stored.Threads)
+	chat, err := space.NamedModel()
+	if err == nil && options.embeddingModel != "" {
+		settings.Embedding, err = space.Models().Ensure(ctx, options.embeddingModel)
+	}
+	if err == nil && (chat != "" || options.embeddingModel == "") {
+		settings.Chat, err = space.Models().Ensure(ctx, cmp.Or(chat, models.DefaultChat))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return server.Load(settings)
+}
