@@ -11,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/modeltest"
 	"github.com/orangu/orangu/schemas"
@@ -52,6 +53,7 @@ func TestJourneys(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
+		Condition: func(name string) (bool, error) { return name == "engine" && llama.Built, nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "model": model, "valid": valid, "commit": commit,
 		},
