@@ -25,7 +25,7 @@ ENGINE = CGO_ENABLED=1 CGO_CFLAGS='-O3 -w $(CPU_FLAGS)' CGO_CXXFLAGS='-O3 -w $(C
 	CGO_CPPFLAGS='-I$(OLLAMA)/llama/llama.cpp/include -I$(OLLAMA)/ml/backend/ggml/ggml/include -DGGML_USE_CPU_REPACK -DNDEBUG $($(CPU)_id)'
 
 # The tests with real models keep them here, and compare the engine with conda-forge's llama-server.
-REAL := ORANGU_TEST_HOME='$(TOOLS)/home' PATH="$$PATH:$(TOOLS)/conda/bin"
+REAL := ORANGU_TEST_HOME='$(TOOLS)/home' GITHUB_SPECIFICATIONS='$(TOOLS)/github' PATH="$$PATH:$(TOOLS)/conda/bin"
 DIST := orangu-$(VERSION)-$(PLATFORM)
 
 .PHONY: build test vet lint bench install dist peers engine-env
@@ -65,10 +65,14 @@ dist:
 	tar -C dist -czf 'dist/$(DIST).tar.gz' '$(DIST)'
 	rm -r 'dist/$(DIST)'
 
-# Programs that the tests compare orangu with. Without micromamba, the tests use those on PATH.
+# What the tests check orangu against. A test that lacks one of these says so, and fails in CI.
 peers:
 	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/conda/bin/llama-server' ]; then \
 		micromamba create -y -q -p '$(TOOLS)/conda' -c conda-forge 'llama.cpp=*=cpu*' actionlint; fi
+	@if command -v npm >/dev/null && [ ! -f '$(TOOLS)/github/schema.graphql' ]; then \
+		mkdir -p '$(TOOLS)/github' && cd '$(TOOLS)/github' && \
+		tar --strip-components=1 -xzf "$$(npm pack -s @octokit/openapi@24.0.0)" package/generated/api.github.com.json && \
+		tar --strip-components=1 -xzf "$$(npm pack -s @octokit/graphql-schema@16.0.0)" package/schema.graphql && rm *.tgz; fi
 
 # eval "$(make -s engine-env)" lets plain go commands take -tags llama.
 engine-env:

@@ -3,6 +3,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -17,6 +18,8 @@ import (
 // Verdict is the report's state as a sentence.
 func Verdict(report *review.Report) string {
 	switch state := report.State(); {
+	case report.Scope.Shard != nil:
+		return fmt.Sprintf("Shard %d of %d is %s; orangu merge gives the verdict", report.Scope.Shard.Index, report.Scope.Shard.Count, state)
 	case len(report.Files) == 0:
 		return "There is no change to review"
 	case state == review.Failed:
@@ -97,9 +100,17 @@ func Location(path string, finding review.Finding) string {
 func Weight(finding review.Finding) string {
 	text := fmt.Sprintf("%s, confidence %d", finding.Severity, finding.Confidence)
 	if !finding.Blocks() {
-		text += ", does not block"
+		text += ", " + cmp.Or(Excuse(finding), "does not block")
 	}
 	return text
+}
+
+// Excuse says why a finding no longer stands, or is "". It holds untrusted text.
+func Excuse(finding review.Finding) string {
+	if waiver := finding.Dismissed; waiver != nil {
+		return fmt.Sprintf("dismissed by %s: %s", waiver.By, waiver.Reason)
+	}
+	return ""
 }
 
 // Cause is one gap and how many checks have it.

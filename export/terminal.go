@@ -49,10 +49,8 @@ func Mark(state review.State) string { return looks[state].mark }
 // FileLine is a file's state on one line.
 func FileLine(file review.File, colour Colour) string {
 	state := file.State()
-	text := string(state)
-	if state == review.Skipped {
-		text += ": " + file.Skip.Title()
-	} else if gaps := Gaps(file); gaps != "" {
+	text := FileState(file)
+	if gaps := Gaps(file); gaps != "" {
 		text += " (" + gaps + ")"
 	}
 	name := file.Path

@@ -69,11 +69,23 @@ type Claim struct {
 type Finding struct {
 	Claim
 	Blocking bool `json:"blocking"`
-	// Fingerprint identifies the finding by its place and code, not by its
-	// wording or line number.
+	// Fingerprint identifies the finding by its place, severity and code, not
+	// by its wording or line number.
 	Fingerprint string   `json:"fingerprint"`
 	Source      *Excerpt `json:"source,omitempty"`
+	// Anchor is set if a forge's diff shows the lines in one hunk.
+	Anchor    *Anchor `json:"anchor,omitempty"`
+	Dismissed *Waiver `json:"dismissed,omitempty"`
 }
+
+// Anchor places a finding in a diff.
+type Anchor struct {
+	// OldLine is the former number of the finding's last line, or 0 if that was added.
+	OldLine int `json:"old_line"`
+}
+
+// Stands reports whether nobody has set the finding aside.
+func (f Finding) Stands() bool { return f.Dismissed == nil }
 
 // Blocks reports whether the finding fails its check.
 func (f Finding) Blocks() bool { return f.Blocking }
@@ -97,7 +109,7 @@ func Place(claim Claim, file *change.Diff, category change.Category, threshold T
 	lines := file.Lines
 	if claim.Line < 1 || claim.Line > len(lines) {
 		finding.Line, finding.EndLine, finding.Replacement = 0, 0, ""
-		finding.Fingerprint = digest(file.Entry.Path(), string(category), "file", wholeText(file))
+		finding.Fingerprint = digest(file.Entry.Path(), string(category), string(claim.Severity), "file", wholeText(file))
 		return finding
 	}
 	finding.EndLine = min(max(claim.EndLine, claim.Line), len(lines))
@@ -106,7 +118,7 @@ func Place(claim Claim, file *change.Diff, category change.Category, threshold T
 	if rangeMended || squeeze(claim.Replacement) == squeeze(code...) {
 		finding.Replacement = ""
 	}
-	finding.Fingerprint = digest(file.Entry.Path(), string(category), squeeze(code...), whichCopy(lines, finding.Line-1))
+	finding.Fingerprint = digest(file.Entry.Path(), string(category), string(claim.Severity), squeeze(code...), whichCopy(lines, finding.Line-1))
 	finding.Source = excerpt(lines, finding.Line, finding.EndLine)
 	return finding
 }

@@ -3,6 +3,7 @@ package review
 import (
 	"iter"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/orangu/orangu/review/change"
@@ -28,6 +29,16 @@ func (r *Report) State() State {
 		state = join(state, file.State())
 	}
 	return state
+}
+
+// IsOutage reports whether the review is incomplete through the model's service alone.
+func (r *Report) IsOutage() bool {
+	for _, file := range r.FilesIn(Incomplete) {
+		if len(file.Checks) == 0 || slices.ContainsFunc(file.Checks, func(c Check) bool { return !c.Whole() && !c.Reason.IsOutage() }) {
+			return false
+		}
+	}
+	return r.State() == Incomplete
 }
 
 // Checks yields every check with its file, in report order.
@@ -131,6 +142,9 @@ type Scope struct {
 	Paths       []string `json:"paths,omitempty"`
 	// Untracked names the files that git does not know and that were not reviewed.
 	Untracked []string `json:"untracked"`
+	// Request is the number of the pull or merge request.
+	Request int    `json:"request,omitempty"`
+	Shard   *Shard `json:"shard,omitempty"`
 }
 
 // Reviewer says who reviewed, and under which settings.

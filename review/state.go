@@ -48,13 +48,14 @@ const (
 	ServerError  Reason = "server_error"
 	Cancelled    Reason = "cancelled"
 	NotReviewed  Reason = "not_reviewed"
+	MissingShard Reason = "missing_shard"
 )
 
 // Reasons lists every reason.
 func Reasons() []Reason {
 	return []Reason{
 		Truncated, Malformed, Refused, TooLarge, TooManyFiles, PromptCut, Unreadable, Timeout,
-		Unreachable, RateLimited, Unauthorized, UnknownModel, ServerError, Cancelled, NotReviewed,
+		Unreachable, RateLimited, Unauthorized, UnknownModel, ServerError, Cancelled, NotReviewed, MissingShard,
 	}
 }
 

@@ -3,12 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
@@ -86,11 +83,8 @@ func (a *app) autoReview(ctx context.Context, options autoReviewOptions) error {
 	if err != nil {
 		return err
 	}
-	if err := writeReport(a.out, report, options.format); err != nil {
-		return fmt.Errorf("the report was not written: %w", err)
-	}
-	if options.format != formatText {
-		a.logVerdict(report)
+	if err := a.showReport(report, options.format); err != nil {
+		return err
 	}
 	return verdict(report)
 }
@@ -101,23 +95,4 @@ func (a *app) review(ctx context.Context, space *workspace.Workspace, plan *work
 	defer progress.stop()
 	options.Observe = progress.observe
 	return space.Review(ctx, plan, options)
-}
-
-// logVerdict tells whoever watches a run whose report goes elsewhere.
-func (a *app) logVerdict(report *review.Report) {
-	for _, cause := range export.Causes(report) {
-		a.log.note(cause.String())
-	}
-	a.log.note(fmt.Sprintf("%s (%s)", export.Verdict(report), export.Counts(report)))
-}
-
-func writeReport(w io.Writer, report *review.Report, as format) error {
-	switch as {
-	case formatJSON:
-		return export.JSON(w, report)
-	case formatMarkdown:
-		return export.Markdown(w, report)
-	default:
-		return export.Terminal(w, report, colourOf(w))
-	}
 }

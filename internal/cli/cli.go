@@ -40,6 +40,7 @@ const (
 	exitFailed     exitCode = 1
 	exitCannotRun  exitCode = 2
 	exitIncomplete exitCode = 3
+	exitOutage     exitCode = 4
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }

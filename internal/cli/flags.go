@@ -13,9 +13,13 @@ import (
 type format string
 
 const (
-	formatText     format = "text"
-	formatMarkdown format = "markdown"
-	formatJSON     format = "json"
+	formatText        format = "text"
+	formatMarkdown    format = "markdown"
+	formatJSON        format = "json"
+	formatSARIF       format = "sarif"
+	formatCodeQuality format = "codequality"
+	formatJUnit       format = "junit"
+	formatBaseline    format = "baseline"
 )
 
 // addFormatFlags gives a command --format and --json. The first choice is the default.
@@ -27,7 +31,7 @@ func addFormatFlags(cmd *cobra.Command, into *format, choices ...format) {
 	}
 	listed := strings.Join(names, ", ")
 	cmd.Flags().Func("format", fmt.Sprintf("write the result as `FORMAT`: %s (default %s)", listed, *into), func(value string) error {
-		if *into = format(strings.ToLower(value)); *into == "md" {
+		if *into = format(strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(value))); *into == "md" {
 			*into = formatMarkdown
 		}
 		if !slices.Contains(choices, *into) {

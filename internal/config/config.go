@@ -10,6 +10,7 @@ import (
 
 	"gopkg.in/ini.v1"
 
+	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/review/change"
 )
 
@@ -35,7 +36,7 @@ type File struct {
 	Model     string
 	Timeout   *time.Duration
 	MaxTokens *int
-	Platform  Platform
+	Platform  forge.Platform
 	Theme     string
 	Engine    Engine
 	Servers   []Server
@@ -46,15 +47,6 @@ type File struct {
 
 // Engine sizes the bundled engine. 0 means the default.
 type Engine struct{ ContextSize, Slots, Threads int }
-
-// Platform is the kind of forge that hosts a repository.
-type Platform string
-
-// The forges.
-const (
-	GitHub Platform = "github"
-	GitLab Platform = "gitlab"
-)
 
 var (
 	pathSection   = regexp.MustCompile(`(?i)^path\s+(?:"(.*)"|'(.*)'|(\S+))$`)
@@ -164,7 +156,7 @@ func (r *reader) generalSetters() setters {
 	known["server"] = text(&file.Server)
 	known["model"] = text(&file.Model)
 	known["theme"] = text(&file.Theme)
-	known["platform"] = oneOf(&file.Platform, GitHub, GitLab)
+	known["platform"] = oneOf(&file.Platform, forge.GitHub, forge.GitLab)
 	known["review_max_tokens"] = optional(&file.MaxTokens, between(0, 1<<20))
 	known["context_size"] = required(&file.Engine.ContextSize, between(512, 1<<24))
 	known["slots"] = required(&file.Engine.Slots, between(1, 64))

@@ -35,7 +35,7 @@ func (r *Repo) Shallow(ctx context.Context) bool {
 func (r *Repo) Base(ctx context.Context, name string) (Ref, error) {
 	if name != "" {
 		candidates := []string{"refs/remotes/" + name, "refs/heads/" + name, name, "refs/remotes/origin/" + name}
-		if strings.HasPrefix(name, "HEAD") {
+		if strings.HasPrefix(name, "HEAD") || IsCommitID(name) {
 			candidates = []string{name}
 		}
 		for _, candidate := range candidates {

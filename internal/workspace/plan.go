@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/internal/git"
+	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/auto"
 	"github.com/orangu/orangu/review/change"
 )
@@ -37,7 +39,8 @@ func (w *Workspace) Plan(ctx context.Context, selection git.Selection) (*Plan, e
 	if err != nil {
 		return nil, err
 	}
-	reader, err := w.repo.NewReader(ctx)
+	// An interrupt must cancel checks, not make their files unreadable.
+	reader, err := w.repo.NewReader(context.WithoutCancel(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +76,24 @@ func (w *Workspace) applyPolicy(ctx context.Context, plan *Plan, entries []chang
 		return err
 	}
 	plan.Items = plan.Rules.Plan(entries)
-	return nil
+	plan.Waivers, err = baseline(plan.Base)
+	return err
+}
+
+func baseline(base *git.Tree) (review.Waivers, error) {
+	name, ok := base.Named(export.BaselineName)["."]
+	if !ok {
+		return review.Waivers{}, nil
+	}
+	text, err := base.Text(name)
+	if err != nil {
+		return nil, err
+	}
+	waivers, err := export.ReadBaseline(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s on the base branch: %w", name, err)
+	}
+	return waivers, nil
 }
 
 func (w *Workspace) repositoryPolicy(base *git.Tree, baseName string) (config.Policy, error) {

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/orangu/orangu/internal/config"
@@ -60,19 +59,4 @@ func (w *Workspace) warnOn(err error, consequence string) {
 	if err != nil {
 		w.options.Warn(fmt.Sprintf("%s: %v", consequence, err))
 	}
-}
-
-// Slot names a report that the workspace keeps, after the command that makes it.
-type Slot string
-
-// LastAutoReview is the last review by a model.
-const LastAutoReview Slot = "auto-review"
-
-// Keep stores a report in place of the last one of its kind.
-func (w *Workspace) Keep(slot Slot, report *review.Report) error {
-	data, err := json.Marshal(report)
-	if err != nil {
-		return err
-	}
-	return store.WritePrivate(w.Store().Path(string(slot)+".json"), data)
 }

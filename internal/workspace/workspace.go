@@ -97,15 +97,9 @@ func (w *Workspace) inTree(path string) []string {
 func (w *Workspace) checkHome(ctx context.Context) error {
 	for _, name := range w.inTree(string(w.Home)) {
 		w.homeInTree = name
-		tracked, err := w.repo.Tracked(ctx, name)
-		if err != nil {
-			return err
-		}
-		if len(tracked) == 0 && !w.belowTrackedLink(ctx, name) {
-			continue
-		}
-		return fmt.Errorf("the repository tracks files in ORANGU_HOME (%s), so a change could supply its own settings and results; "+
-			"set ORANGU_HOME to another folder, or run `git rm -r --cached` on them", w.Home)
+	}
+	if err := w.RefuseTracked(ctx, string(w.Home)); err != nil {
+		return fmt.Errorf("ORANGU_HOME: %w", err)
 	}
 	return nil
 }

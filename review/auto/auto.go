@@ -60,6 +60,8 @@ type Job struct {
 	Items  []change.Item
 	Rules  change.Rules
 	Source Source
+	// Waivers name the findings that people have let through.
+	Waivers review.Waivers
 }
 
 // Run reviews the job. Whatever goes wrong once it has begun, the end of ctx

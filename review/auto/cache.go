@@ -34,20 +34,6 @@ func (r *record) add(answer answer) {
 	}
 }
 
-// holdsUnder reports whether the same questions would have been asked under
-// this threshold, and whether they fitted a window that is now known to be smaller.
-func (r *record) holdsUnder(threshold review.Threshold, contextSize int) bool {
-	if shrunk := contextSize > 0 && (r.ContextSize == 0 || contextSize < r.ContextSize); shrunk && !surelyFits(r.Largest, contextSize) {
-		return false
-	}
-	for _, claims := range r.Crowded {
-		if !slices.ContainsFunc(claims, threshold.Reached) {
-			return false
-		}
-	}
-	return true
-}
-
 func hash(parts ...string) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
 	return hex.EncodeToString(sum[:])
@@ -67,15 +53,25 @@ func (f *fileReview) fileKey() string {
 	return hash(f.modelKey(), hex.EncodeToString(sum.Sum(nil)))
 }
 
+// stillHolds reports whether the same questions would be asked under today's
+// policy, and whether they fitted a window that is now known to be smaller.
+func (f *fileReview) stillHolds(saved record, category change.Category) bool {
+	window := f.contextSize()
+	if shrunk := window > 0 && (saved.ContextSize == 0 || window < saved.ContextSize); shrunk && !surelyFits(saved.Largest, window) {
+		return false
+	}
+	return !slices.ContainsFunc(saved.Crowded, func(claims []review.Claim) bool { return !f.anyBlocks(claims, category) })
+}
+
 // restore ends the check from the cache, if it is there.
 func (f *fileReview) restore(check *openCheck) bool {
 	saved, ok := recall[record](f.Cache, check.key)
-	if !ok || !saved.holdsUnder(f.Threshold, f.contextSize()) {
+	if !ok || !f.stillHolds(saved, check.category) {
 		return false
 	}
 	f.found(check, saved.Claims)
 	check.tally.Answered(f.diff.All(), saved.Covered)
-	*check.result = check.tally.End()
+	f.end(check)
 	check.result.Cached, check.result.Saved = true, saved.Usage
 	f.emit(CheckEnded{Index: f.index, Check: *check.result})
 	return true

@@ -3,7 +3,6 @@ package auto
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -48,7 +47,7 @@ func (e *exchange) answer(ctx context.Context) answer {
 	if miss != nil || len(first) < maxFindings {
 		return answer{claims: first, miss: miss}
 	}
-	if slices.ContainsFunc(first, e.Threshold.Reached) {
+	if e.anyBlocks(first, e.category) {
 		return answer{claims: first, crowded: true}
 	}
 	// Small findings must not crowd out a grave one.

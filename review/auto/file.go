@@ -176,7 +176,7 @@ func (f *fileReview) advance(ctx context.Context, check *openCheck, window chang
 		check.next = window.Edits.To
 	}
 	if check.next == f.diff.Edits() {
-		*check.result = check.tally.End()
+		f.end(check)
 		f.save(check)
 		f.emit(CheckEnded{Index: f.index, Check: *check.result})
 	}
@@ -186,4 +186,17 @@ func (f *fileReview) found(check *openCheck, claims []review.Claim) {
 	for _, claim := range claims {
 		check.tally.Found(review.Place(claim, f.diff, check.category, f.Threshold))
 	}
+}
+
+func (f *fileReview) end(check *openCheck) {
+	*check.result = check.tally.End()
+	f.job.Waivers.Apply(check.result)
+}
+
+func (f *fileReview) anyBlocks(claims []review.Claim, category change.Category) bool {
+	return slices.ContainsFunc(claims, func(claim review.Claim) bool {
+		finding := review.Place(claim, f.diff, category, f.Threshold)
+		_, waived := f.job.Waivers[finding.ID()]
+		return finding.Blocks() && !waived
+	})
 }

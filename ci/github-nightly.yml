@@ -1,0 +1,19 @@
+name: Open pull requests
+on:
+  schedule:
+    - cron: "0 5 * * *"
+permissions:
+  contents: read
+  pull-requests: read
+jobs:
+  report:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: orangu/orangu/ci@main
+        with:
+          command: export pr -o open-requests.pdf
+      - uses: actions/upload-artifact@v4
+        with:
+          name: open-requests
+          path: open-requests.pdf

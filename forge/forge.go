@@ -1,0 +1,136 @@
+// Package forge publishes reviews on pull and merge requests, with one logic
+// for GitHub and GitLab. It reads reports and decides no state.
+package forge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/orangu/orangu/export"
+)
+
+// Platform is a kind of forge.
+type Platform string
+
+// The forges.
+const (
+	GitHub Platform = "github"
+	GitLab Platform = "gitlab"
+)
+
+// Address is a project on a forge, and the means to reach it.
+type Address struct {
+	Platform Platform
+	// Project is "owner/name", or on GitLab also a number.
+	Project string
+	// Web is the project's page. GraphQL is for GitHub only.
+	Web, API, GraphQL string
+	Token             string
+}
+
+// Subject is a request or, if Issue is set, an issue.
+type Subject struct {
+	Number int
+	Issue  bool
+}
+
+// User is an account.
+type User struct {
+	ID   int64
+	Name string
+}
+
+// Comment is a remark on a request, or in one of its threads.
+type Comment struct {
+	ID     int64
+	Author User
+	Body   string
+}
+
+// Thread is a comment with its replies. Path is set if it is on a line.
+type Thread struct {
+	// ID is set if the forge names threads apart from their first comment.
+	ID       string
+	Path     string
+	Resolved bool
+	Comments []Comment
+}
+
+// Inline is a comment to be made on a finding's lines.
+type Inline struct {
+	export.Located
+	Body string
+}
+
+// Outcome is what a commit's status says.
+type Outcome int
+
+// The outcomes of a review.
+const (
+	Incomplete Outcome = iota
+	// Outage is incomplete through no fault of the change.
+	Outage
+	Failure
+	Success
+)
+
+// Status is a review's mark on a commit.
+type Status struct {
+	Outcome                  Outcome
+	Commit, Description, URL string
+}
+
+// StatusName is the name under which the status shows.
+const StatusName = "orangu"
+
+// Forge is what publishing needs of a project.
+type Forge interface {
+	// Self is the account that the token acts as.
+	Self(ctx context.Context) (User, error)
+	CanWrite(ctx context.Context, user User) (bool, error)
+	Head(ctx context.Context, request int) (string, error)
+	// Threads lists every comment on a request, through all pages.
+	Threads(ctx context.Context, request int) ([]Thread, error)
+	Post(ctx context.Context, on Subject, body string) error
+	Edit(ctx context.Context, request int, comment Comment) error
+	// PostInline posts at most Limits.Batch comments, all or none.
+	PostInline(ctx context.Context, request int, head string, comments []Inline) error
+	Resolve(ctx context.Context, request int, threads []Thread) error
+	SetStatus(ctx context.Context, status Status) error
+	Limits() Limits
+}
+
+// Limits are where forges differ in what a comment may be.
+type Limits struct {
+	BodyBytes, Batch int
+	// Suggestion gives the fence's info string for a replacement of this many lines.
+	Suggestion func(lines int) string
+}
+
+// StatusError is a request that the forge answered with an error.
+type StatusError struct {
+	Code    int
+	Message string
+}
+
+func (e *StatusError) Error() string { return fmt.Sprintf("status %d: %s", e.Code, e.Message) }
+
+// HasStatus reports whether err is an answer with one of these codes.
+func HasStatus(err error, codes ...int) bool {
+	answer, ok := errors.AsType[*StatusError](err)
+	return ok && slices.Contains(codes, answer.Code)
+}
+
+// Forbidden reports whether err means that the token may not do this.
+func Forbidden(err error) bool {
+	return HasStatus(err, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound)
+}
+
+// mayPass reports whether err may be gone on another try.
+func mayPass(err error) bool {
+	answer, ok := errors.AsType[*StatusError](err)
+	return err != nil && (!ok || answer.Code >= http.StatusInternalServerError)
+}

@@ -1,0 +1,170 @@
+package forge
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// maxInline bounds the comments on lines. The summary lists the other findings.
+const maxInline = 100
+
+// ErrSuperseded reports a request that has moved on from the reviewed commit.
+var ErrSuperseded = errors.New("the request has a newer commit, whose own run comments on it")
+
+// Publication is a report on its way to a forge.
+type Publication struct {
+	Forge  Forge
+	Report *review.Report
+	// Request is 0 for a push, which gets only a status.
+	Request int
+	RunURL  string
+}
+
+// Publish sets the commit's status and brings the request's comments up to date.
+func (p Publication) Publish(ctx context.Context) error {
+	err := persist(ctx, func() error { return p.Forge.SetStatus(ctx, p.status()) })
+	if p.Request == 0 {
+		return err
+	}
+	// A write that failed may have gone through, so each round first reads what is there.
+	return errors.Join(err, persist(ctx, func() error { return p.reconcile(ctx) }))
+}
+
+func persist(ctx context.Context, try func() error) error {
+	err := try()
+	for attempt := 1; attempt < maxAttempts-1 && mayPass(err) && sleep(ctx, firstPause<<attempt) == nil; attempt++ {
+		err = try()
+	}
+	return err
+}
+
+func (p Publication) status() Status {
+	status := Status{Commit: p.Report.Scope.Head, URL: p.RunURL, Description: export.Verdict(p.Report)}
+	switch state := p.Report.State(); {
+	case state == review.Failed:
+		status.Outcome = Failure
+	case state == review.Passed && p.Report.Scope.Shard == nil:
+		status.Outcome = Success
+	case p.Report.IsOutage():
+		status.Outcome = Outage
+	}
+	return status
+}
+
+func (p Publication) current(ctx context.Context) error {
+	head, err := p.Forge.Head(ctx, p.Request)
+	if err == nil && head != p.Report.Scope.Head {
+		return ErrSuperseded
+	}
+	return err
+}
+
+func (p Publication) reconcile(ctx context.Context) error {
+	if err := p.current(ctx); err != nil {
+		return err
+	}
+	self, err := p.Forge.Self(ctx)
+	if err != nil {
+		return err
+	}
+	threads, err := p.Forge.Threads(ctx, p.Request)
+	if err != nil {
+		return err
+	}
+	// The summary goes first: it holds every finding, and nothing slow stands between it and the check above.
+	if err := p.summarise(ctx, self, threads); err != nil {
+		return err
+	}
+	missing, stale := p.compare(self, threads)
+	for batch := range slices.Chunk(missing, p.Forge.Limits().Batch) {
+		if err := p.postInline(ctx, batch); err != nil {
+			return err
+		}
+	}
+	if len(stale) == 0 {
+		return nil
+	}
+	return p.Forge.Resolve(ctx, p.Request, stale)
+}
+
+func (p Publication) summarise(ctx context.Context, self User, threads []Thread) error {
+	body := summaryMark + "\n" + export.Summary(p.Report, export.SummaryOptions{Limit: p.Forge.Limits().BodyBytes, RunURL: p.RunURL, Dismissible: true})
+	for _, thread := range threads {
+		if first := thread.Comments[0]; thread.Path == "" && first.Author.Name == self.Name && strings.HasPrefix(first.Body, summaryMark) {
+			if strings.TrimSpace(first.Body) == strings.TrimSpace(body) {
+				return nil
+			}
+			return p.Forge.Edit(ctx, p.Request, Comment{ID: first.ID, Body: body})
+		}
+	}
+	return p.Forge.Post(ctx, Subject{Number: p.Request}, body)
+}
+
+// compare gives the comments that are yet to be made, and our threads whose findings are gone.
+func (p Publication) compare(self User, threads []Thread) (missing []Inline, stale []Thread) {
+	type place struct {
+		path     string
+		category change.Category
+	}
+	standing, unfinished, posted := map[string]bool{}, map[place]bool{}, map[string]bool{}
+	for file, check := range p.Report.Checks() {
+		unfinished[place{file.Path, check.Category}] = !check.Whole()
+		for _, finding := range check.Findings {
+			standing[finding.ID()] = finding.Stands()
+		}
+	}
+	for _, thread := range threads {
+		if id, category, ours := findingOf(thread, self); ours {
+			posted[id] = true
+			// A check that did not finish has not shown that its finding is gone.
+			if !thread.Resolved && !standing[id] && !unfinished[place{thread.Path, category}] {
+				stale = append(stale, thread)
+			}
+		}
+	}
+	worthALine := slices.DeleteFunc(export.Findings(p.Report), func(finding export.Located) bool {
+		return finding.Anchor == nil || !finding.Stands() || finding.Confidence < p.Report.Reviewer.Blocks.Confidence
+	})
+	for _, finding := range worthALine[:min(len(worthALine), maxInline)] {
+		if !posted[finding.ID()] {
+			missing = append(missing, inlineFor(finding, p.Forge.Limits()))
+		}
+	}
+	return missing, stale
+}
+
+// postInline halves a batch that is refused, until the bad lines stand alone.
+// Their findings are in the summary.
+func (p Publication) postInline(ctx context.Context, batch []Inline) error {
+	err := p.Forge.PostInline(ctx, p.Request, p.Report.Scope.Head, batch)
+	switch {
+	case !HasStatus(err, http.StatusUnprocessableEntity, http.StatusBadRequest):
+		return err
+	case len(batch) == 1:
+		return nil
+	}
+	if err := p.postInline(ctx, batch[:len(batch)/2]); err != nil {
+		return err
+	}
+	return p.postInline(ctx, batch[len(batch)/2:])
+}
+
+// Share posts a report as a new comment.
+func Share(ctx context.Context, project Forge, on Subject, report *review.Report) error {
+	var body strings.Builder
+	if err := export.Markdown(&body, report); err != nil {
+		return err
+	}
+	text, limit := body.String(), project.Limits().BodyBytes-len(reportMark)-1
+	if len(text) > limit {
+		text = export.Summary(report, export.SummaryOptions{Limit: limit})
+	}
+	return project.Post(ctx, on, reportMark+"\n"+text)
+}

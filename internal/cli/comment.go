@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/internal/workspace"
+)
+
+func (a *app) commentCommand() *cobra.Command {
+	var (
+		on   forge.Subject
+		from string
+	)
+	cmd := &cobra.Command{
+		Use:   "comment NUMBER",
+		Short: "Post the last report on a pull request, merge request or issue",
+		Long: `Post the last report as a new comment, on the project of the remote named origin.
+The token is gh's or GITHUB_TOKEN, or GITLAB_TOKEN.`,
+		Example: "  orangu comment 42\n  orangu comment 7 --issue --from report.json",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if on.Number, err = strconv.Atoi(strings.TrimLeft(args[0], "#!")); err != nil || on.Number < 1 {
+				return fmt.Errorf("%q is not the number of a request or an issue", args[0])
+			}
+			return a.comment(cmd.Context(), on, from)
+		},
+	}
+	cmd.Flags().BoolVar(&on.Issue, "issue", false, "on GitLab, the number is an issue's and not a merge request's")
+	cmd.Flags().StringVar(&from, "from", "", "post `REPORT` in place of the last one")
+	return cmd
+}
+
+func (a *app) comment(ctx context.Context, on forge.Subject, from string) error {
+	report, err := a.savedReport(ctx, from, workspace.LastAutoReview, workspace.LastReview)
+	if err != nil {
+		return err
+	}
+	address, project, err := a.forge(ctx)
+	if err != nil {
+		return err
+	}
+	if err := forge.Share(ctx, project, on, report); err != nil {
+		return fmt.Errorf("number %d of %s took no comment: %w", on.Number, address.Web, err)
+	}
+	a.log.note(fmt.Sprintf("Posted on number %d of %s: %s", on.Number, address.Web, export.Scope(report.Scope)))
+	return nil
+}
+
+func (a *app) forge(ctx context.Context) (forge.Address, forge.Forge, error) {
+	space, err := a.workspace(ctx)
+	if err != nil {
+		return forge.Address{}, nil, err
+	}
+	address, err := space.Address(ctx)
+	if err != nil {
+		return address, nil, err
+	}
+	project, err := workspace.OpenForge(address)
+	return address, project, err
+}

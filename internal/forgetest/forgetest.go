@@ -1,0 +1,174 @@
+// Package forgetest doubles for GitHub and GitLab, and refuses what they refuse.
+// A request's diff comes from a real repository.
+package forgetest
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/orangu/orangu/internal/gittest"
+)
+
+// The project, its one request, and the token that may write.
+const (
+	Project = "team/app"
+	Request = 7
+	Token   = "token-that-must-not-leak"
+)
+
+// Accounts, besides the token's own. Each one's ID is the length of its name.
+const (
+	Maintainer = "maintainer"
+	Reader     = "reader"
+)
+
+// Comment is on the request, or on a line if it has a path.
+type Comment struct {
+	ID, ReplyTo        int64
+	Author, Body, Path string
+	Line               int
+	Resolved           bool
+}
+
+// Forge is one double. Its fields may be used between runs of the program.
+type Forge struct {
+	*httptest.Server
+	// Self is the token's account.
+	Self       string
+	Base, Head string
+	Comments   []*Comment
+	// Statuses holds the last state of each commit.
+	Statuses      map[string]string
+	ReadOnly      bool
+	Calls, Writes int
+	// Fault, when set, may answer in the double's place, or let it act and then answer otherwise.
+	Fault func(w http.ResponseWriter, r *http.Request, act func(http.ResponseWriter))
+
+	tb     testing.TB
+	origin *gittest.Repo
+	routes *http.ServeMux
+	mu     sync.Mutex
+}
+
+func start(tb testing.TB, origin *gittest.Repo, self string, authorised func(*http.Request) bool) *Forge {
+	tb.Helper()
+	f := &Forge{Self: self, Statuses: map[string]string{}, tb: tb, origin: origin, routes: http.NewServeMux()}
+	f.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.Calls++
+		act := func(w http.ResponseWriter) { f.routes.ServeHTTP(w, r) }
+		switch {
+		case !authorised(r):
+			refuse(w, http.StatusUnauthorized, "Bad credentials")
+		case f.Fault != nil:
+			f.Fault(w, r, act)
+		default:
+			act(w)
+		}
+	}))
+	tb.Cleanup(f.Close)
+	return f
+}
+
+// Add appends a comment and gives it its ID.
+func (f *Forge) Add(comment Comment) *Comment {
+	comment.ID = int64(len(f.Comments) + 1)
+	f.Comments = append(f.Comments, &comment)
+	return &comment
+}
+
+// Own lists the token's comments on lines, or those on the request.
+func (f *Forge) Own(inline bool) []*Comment {
+	return f.where(func(c *Comment) bool { return c.Author == f.Self && (c.Path != "") == inline })
+}
+
+func (f *Forge) where(keep func(*Comment) bool) []*Comment {
+	return slices.DeleteFunc(slices.Clone(f.Comments), func(c *Comment) bool { return !keep(c) })
+}
+
+// mayWrite counts a write, or refuses it.
+func (f *Forge) mayWrite(w http.ResponseWriter) bool {
+	if f.Writes++; f.ReadOnly {
+		refuse(w, http.StatusForbidden, "Resource not accessible by integration")
+	}
+	return !f.ReadOnly
+}
+
+func (f *Forge) edit(w http.ResponseWriter, id, body string) {
+	number, _ := strconv.Atoi(id)
+	if f.Comments[number-1].Author != f.Self {
+		f.tb.Errorf("edited a comment of %s", f.Comments[number-1].Author)
+	}
+	f.Comments[number-1].Body = body
+	answer(w, object{"id": number})
+}
+
+type object = map[string]any
+
+func answer(w http.ResponseWriter, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(value)
+}
+
+func refuse(w http.ResponseWriter, code int, message string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(code)
+	answer(w, object{"message": message})
+}
+
+func read[T any](r *http.Request) (value T) {
+	data, _ := io.ReadAll(r.Body)
+	_ = json.Unmarshal(data, &value)
+	return value
+}
+
+// page answers with one page of at most 100, and both forges' pointers to the next.
+func (f *Forge) page(w http.ResponseWriter, r *http.Request, items []object) {
+	size, err := strconv.Atoi(r.FormValue("per_page"))
+	if err != nil {
+		size = 20
+	}
+	size = min(size, 100)
+	number, _ := strconv.Atoi(r.FormValue("page"))
+	number = max(number, 1)
+	if number*size < len(items) {
+		w.Header().Set("Link", fmt.Sprintf(`<%s%s?per_page=%d&page=%d>; rel="next"`, f.URL, r.URL.EscapedPath(), size, number+1))
+		w.Header().Set("X-Next-Page", strconv.Itoa(number+1))
+	}
+	answer(w, append([]object{}, items[min((number-1)*size, len(items)):min(number*size, len(items))]...))
+}
+
+var hunkHeader = regexp.MustCompile(`^@@ -(\d+)\S* \+(\d+)`)
+
+// diffLine is a line that the request's diff shows. Old is 0 if it was added.
+type diffLine struct{ hunk, old int }
+
+func (f *Forge) diffLines(paths ...string) map[int]diffLine {
+	lines, hunk, old, now := map[int]diffLine{}, 0, 0, 0
+	for line := range strings.Lines(f.origin.Git(append([]string{"--literal-pathspecs", "diff", "-M", f.Base + "..." + f.Head, "--"}, paths...)...)) {
+		switch header := hunkHeader.FindStringSubmatch(line); {
+		case header != nil:
+			old, _ = strconv.Atoi(header[1])
+			now, _ = strconv.Atoi(header[2])
+			hunk++
+		case hunk == 0:
+		case line[0] == '+':
+			lines[now], now = diffLine{hunk, 0}, now+1
+		case line[0] == '-':
+			old++
+		case line[0] == ' ':
+			lines[now], now, old = diffLine{hunk, old}, now+1, old+1
+		}
+	}
+	return lines
+}

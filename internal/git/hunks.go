@@ -1,0 +1,62 @@
+package git
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// Anchor marks the findings that lie within one hunk of git's own diff, which
+// is the one that a forge takes comments on. Both sides must be committed.
+func (r *Repo) Anchor(ctx context.Context, entry change.Entry, findings []*review.Finding) error {
+	if entry.New.ID == "" || entry.Whole || len(findings) == 0 {
+		return nil
+	}
+	if !entry.Old.Exists() {
+		for _, finding := range findings {
+			if finding.Line > 0 {
+				finding.Anchor = &review.Anchor{}
+			}
+		}
+		return nil
+	}
+	patch, err := r.invoke(ctx, invocation{args: []string{
+		"diff", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/", "--unified=3",
+		"--inter-hunk-context=0", "--diff-algorithm=myers", "--indent-heuristic", entry.Old.ID, entry.New.ID,
+	}})
+	if err != nil {
+		return err
+	}
+	files, _, err := gitdiff.Parse(bytes.NewReader(patch))
+	for _, file := range files {
+		for _, hunk := range file.TextFragments {
+			for _, finding := range findings {
+				if int64(finding.Line) >= max(hunk.NewPosition, 1) && int64(finding.EndLine) < hunk.NewPosition+hunk.NewLines {
+					finding.Anchor = &review.Anchor{OldLine: oldLine(hunk, int64(finding.EndLine))}
+				}
+			}
+		}
+	}
+	return err
+}
+
+// oldLine gives the former number of a line in the hunk, or 0 if it was added.
+func oldLine(hunk *gitdiff.TextFragment, wanted int64) int {
+	before, after := hunk.OldPosition, hunk.NewPosition
+	for _, line := range hunk.Lines {
+		if line.Op == gitdiff.OpContext && after == wanted {
+			return int(before)
+		}
+		if line.Old() {
+			before++
+		}
+		if line.New() {
+			after++
+		}
+	}
+	return 0
+}

@@ -1,0 +1,150 @@
+package review
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+// MaxShards bounds the parts of one review.
+const MaxShards = 256
+
+// Shard marks a report as one part of a review.
+type Shard struct {
+	// Index counts from 1.
+	Index int `json:"index"`
+	Count int `json:"count"`
+	// Plan is the whole review, so that any one shard can tell what is missing.
+	Plan []Assignment `json:"plan"`
+}
+
+// Assignment gives a file to a shard.
+type Assignment struct {
+	Path       string            `json:"path"`
+	Status     change.Status     `json:"status"`
+	Categories []change.Category `json:"categories,omitempty"`
+	Skip       change.Skip       `json:"reason,omitempty"`
+	Shard      int               `json:"shard"`
+}
+
+// Split gives the items of one shard. Each item, costliest first, goes to the
+// shard that has least so far, so every shard works out the same plan.
+func Split(items []change.Item, costs []int, index, count int) (*Shard, []change.Item) {
+	shard := &Shard{Index: index, Count: count, Plan: make([]Assignment, len(items))}
+	order, loads := make([]int, len(items)), make([]int, count)
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(costs[b], costs[a]) })
+	for _, i := range order {
+		lightest := slices.Index(loads, slices.Min(loads))
+		loads[lightest] += costs[i]
+		shard.Plan[i] = Assignment{items[i].Path(), items[i].Status(), items[i].Categories, items[i].Skip, lightest + 1}
+	}
+	var own []change.Item
+	for i, item := range items {
+		if shard.Plan[i].Shard == index {
+			own = append(own, item)
+		}
+	}
+	return shard, own
+}
+
+// Merge joins the shards of one review. What a missing shard had is
+// incomplete; a repeated or foreign one is an error.
+func Merge(reports []*Report) (*Report, error) {
+	first := reports[0]
+	if len(reports) == 1 && first.Scope.Shard == nil {
+		return first, nil
+	}
+	merged := *first
+	merged.Files, merged.Usage, merged.Overall, merged.Scope.Shard = nil, Usage{}, Overall{}, nil
+	byIndex := map[int]*Report{}
+	for i, report := range reports {
+		if err := merged.admit(report, first.Scope.Shard); err != nil {
+			return nil, fmt.Errorf("report %d %w", i+1, err)
+		}
+		if byIndex[report.Scope.Shard.Index] != nil {
+			return nil, fmt.Errorf("shard %d is given twice", report.Scope.Shard.Index)
+		}
+		byIndex[report.Scope.Shard.Index] = report
+	}
+	taken := map[int]int{}
+	for _, assignment := range first.Scope.Shard.Plan {
+		file, err := assignment.take(byIndex[assignment.Shard], taken[assignment.Shard])
+		if err != nil {
+			return nil, err
+		}
+		taken[assignment.Shard]++
+		merged.Files = append(merged.Files, file)
+	}
+	for index := 1; index <= first.Scope.Shard.Count; index++ {
+		report := byIndex[index]
+		switch {
+		case report == nil && !slices.ContainsFunc(merged.Files, lacksAShard):
+			return nil, fmt.Errorf("shard %d is missing", index)
+		case report == nil:
+		case taken[index] != len(report.Files):
+			return nil, fmt.Errorf("shard %d holds files that are not in the plan", index)
+		default:
+			merged.absorb(report)
+		}
+	}
+	return &merged, nil
+}
+
+func lacksAShard(file File) bool {
+	return len(file.Checks) > 0 && file.Checks[0].Reason == MissingShard
+}
+
+// admit checks that a report is a shard of the same review by the same reviewer.
+func (r *Report) admit(part *Report, plan *Shard) error {
+	shard, ours, theirs := part.Scope.Shard, r.Reviewer, part.Reviewer
+	switch {
+	case shard == nil || shard.Index < 1 || shard.Index > shard.Count || shard.Count > MaxShards:
+		return errors.New("is not a shard; make each with `orangu ci --shard I/N`")
+	case part.Scope.Head != r.Scope.Head || part.Scope.Base != r.Scope.Base || part.Scope.Mode != r.Scope.Mode:
+		return errors.New("reviews other commits than the first")
+	case shard.Count != plan.Count || !reflect.DeepEqual(shard.Plan, plan.Plan):
+		return errors.New("splits the review differently from the first")
+	case theirs.Blocks != ours.Blocks || theirs.PromptVersion != ours.PromptVersion || theirs.Model != ours.Model && theirs.Model != "" && ours.Model != "":
+		return errors.New("has another model, prompt or policy than the others")
+	case ours.Model == "": // a shard with no files never asks
+		r.Reviewer = theirs
+	}
+	return nil
+}
+
+func (r *Report) absorb(part *Report) {
+	r.Usage, r.Seconds = r.Usage.Plus(part.Usage), max(r.Seconds, part.Seconds)
+	r.Overall.Summary = append(r.Overall.Summary, part.Overall.Summary...)
+	for _, note := range part.Overall.Notes {
+		if !slices.Contains(r.Overall.Notes, note) {
+			r.Overall.Notes = append(r.Overall.Notes, note)
+		}
+	}
+}
+
+// take gives the assigned file from its shard's report, which may be missing.
+func (a Assignment) take(report *Report, position int) (File, error) {
+	if report == nil {
+		file := File{Path: a.Path, Status: a.Status, Skip: a.Skip}
+		gap := Gap{MissingShard, fmt.Sprintf("The report of shard %d is missing. Run that job again, and merge every shard.", a.Shard)}
+		for _, category := range a.Categories {
+			file.Checks = append(file.Checks, Unfinished(category, gap))
+		}
+		return file, nil
+	}
+	if position < len(report.Files) {
+		file := report.Files[position]
+		asPlanned := slices.EqualFunc(file.Checks, a.Categories, func(check Check, category change.Category) bool { return check.Category == category })
+		if file.Path == a.Path && (asPlanned || file.State() == Skipped) {
+			return file, nil
+		}
+	}
+	return File{}, fmt.Errorf("shard %d lacks checks of %q", a.Shard, a.Path)
+}
