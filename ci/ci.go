@@ -24,6 +24,8 @@ type Pipeline struct {
 	// Target is the branch that the change is meant for, and Start a commit
 	// that the change comes after. Either or both may be empty.
 	Target, Start string
+	// DefaultBranch has the policy where the event names no base. Upstream is the repository that has Target, if origin does not.
+	DefaultBranch, Upstream string
 	// Whole is set for the first push of a repository, which has nothing before it.
 	Whole bool
 }
@@ -89,6 +91,7 @@ func github() (Pipeline, error) {
 	if err != nil {
 		return p, fmt.Errorf("the event in GITHUB_EVENT_PATH cannot be read: %w", err)
 	}
+	p.DefaultBranch = event.Repository.DefaultBranch
 	branch, isBranch := strings.CutPrefix(cmp.Or(event.Ref, os.Getenv("GITHUB_REF")), "refs/heads/")
 	switch request := event.PullRequest; {
 	case request != nil && strings.HasPrefix(p.Event, "pull_request"):
@@ -109,14 +112,16 @@ func gitlab() Pipeline {
 		Project: cmp.Or(os.Getenv("CI_MERGE_REQUEST_PROJECT_ID"), os.Getenv("CI_PROJECT_ID"), os.Getenv("CI_PROJECT_PATH")),
 		Web:     cmp.Or(os.Getenv("CI_MERGE_REQUEST_PROJECT_URL"), os.Getenv("CI_PROJECT_URL")),
 	}
+	p.DefaultBranch = os.Getenv("CI_DEFAULT_BRANCH")
 	p.Request, _ = strconv.Atoi(os.Getenv("CI_MERGE_REQUEST_IID")) // 0 outside a merge request
 	switch branch := os.Getenv("CI_COMMIT_BRANCH"); {
 	case p.Request > 0:
 		// A merged-result pipeline runs on a temporary merge commit.
 		p.Head, p.Start = cmp.Or(os.Getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), p.Head), os.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")
-		// In a fork's own pipeline, the branch of that name is the author's.
-		if p.Project == cmp.Or(os.Getenv("CI_PROJECT_ID"), p.Project) {
-			p.Target = os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
+		p.Target = os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
+		// In a fork's own pipeline, origin's branch of that name is the author's.
+		if p.Project != cmp.Or(os.Getenv("CI_PROJECT_ID"), p.Project) {
+			p.Upstream = p.Web + ".git"
 		}
 	case branch != "" && (p.Event == "push" || branch != os.Getenv("CI_DEFAULT_BRANCH")):
 		p.pushed(branch, os.Getenv("CI_DEFAULT_BRANCH"), os.Getenv("CI_COMMIT_BEFORE_SHA"))

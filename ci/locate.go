@@ -60,8 +60,13 @@ func Locate(remote string, platform forge.Platform) (forge.Address, error) {
 	switch platform {
 	case forge.GitHub:
 		address := githubAddress(web, project)
-		if address.Token, _ = auth.TokenForHost(host); os.Getenv("GITHUB_API_URL") != "" {
-			address.Token = cmp.Or(address.Token, os.Getenv("GITHUB_TOKEN"))
+		token, source := auth.TokenForHost(host)
+		switch {
+		case os.Getenv("GITHUB_API_URL") != "":
+			address.Token = cmp.Or(token, os.Getenv("GITHUB_TOKEN"))
+		// go-gh offers an Enterprise token from the environment to any host at all.
+		case !auth.IsEnterprise(host) || !strings.HasSuffix(source, "_TOKEN") || host == hostOf(os.Getenv("GH_HOST")):
+			address.Token = token
 		}
 		return address, nil
 	case forge.GitLab:

@@ -110,6 +110,9 @@ func Excuse(finding review.Finding) string {
 	if waiver := finding.Dismissed; waiver != nil {
 		return fmt.Sprintf("dismissed by %s: %s", waiver.By, waiver.Reason)
 	}
+	if finding.Withdrawn != "" {
+		return "withdrawn on a second look: " + finding.Withdrawn
+	}
 	return ""
 }
 

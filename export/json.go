@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/orangu/orangu/internal/safe"
 )
@@ -20,18 +21,34 @@ func JSON[T any](w io.Writer, value T) error {
 	if err != nil {
 		return err
 	}
-	var text strings.Builder
-	text.Grow(len(data) + 1)
-	for _, r := range logMarks.Replace(string(data)) {
-		if r == '\n' || !safe.Hidden(r) {
-			text.WriteRune(r)
+	return writeInert(w, append(data, '\n'))
+}
+
+func compactJSON[T any](w io.Writer, value T) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return writeInert(w, data)
+}
+
+func writeInert(w io.Writer, document []byte) error {
+	hidden := func(r rune) bool { return r != '\n' && safe.Hidden(r) }
+	text := string(document)
+	if !strings.Contains(text, "##") && !strings.ContainsFunc(text, hidden) {
+		_, err := w.Write(document)
+		return err
+	}
+	escaped := make([]byte, 0, len(text))
+	for _, r := range logMarks.Replace(text) {
+		if !hidden(r) {
+			escaped = utf8.AppendRune(escaped, r)
 			continue
 		}
 		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&text, `\u%04x`, unit)
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
 		}
 	}
-	text.WriteByte('\n')
-	_, err = io.WriteString(w, text.String())
+	_, err := w.Write(escaped)
 	return err
 }

@@ -19,6 +19,9 @@ func Markdown(w io.Writer, report *review.Report) error {
 	for _, note := range Notes(report) {
 		fmt.Fprintf(out, "- %s\n", safe.MarkdownProse(note))
 	}
+	if report.Reviewer.Model != "" {
+		fmt.Fprintf(out, "- %s\n", safe.MarkdownProse(Measured(report.Reviewer)))
+	}
 	for _, point := range report.Overall.Summary {
 		fmt.Fprintf(out, "- Model's summary: %s\n", safe.MarkdownProse(point))
 	}
@@ -27,9 +30,9 @@ func Markdown(w io.Writer, report *review.Report) error {
 		writeCategory(out, report, category)
 	}
 	fmt.Fprintf(out, "\n## Conclusion\n\n**%s**\n\n", Verdict(report))
-	if lines := conclusion(report); len(lines) > 0 {
-		for _, line := range lines {
-			fmt.Fprintln(out, line)
+	if outcomes := Conclusion(report); len(outcomes) > 0 {
+		for _, outcome := range outcomes {
+			fmt.Fprintf(out, "- %s: **%s**%s\n", outcome.Label, safe.Markdown(outcome.Path), safe.Markdown(outcome.Aside()))
 		}
 		fmt.Fprintln(out)
 	}
@@ -90,20 +93,30 @@ func CategoryRemark(report *review.Report, category change.Category) string {
 	}
 }
 
-func conclusion(report *review.Report) []string {
-	var lines []string
+// Outcome is a file that the conclusion names.
+type Outcome struct{ Label, Path, Why string }
+
+// Aside is the reason in brackets, if there is one.
+func (o Outcome) Aside() string {
+	if o.Why == "" {
+		return ""
+	}
+	return " (" + o.Why + ")"
+}
+
+// Conclusion lists the files that did not pass.
+func Conclusion(report *review.Report) (outcomes []Outcome) {
 	for _, file := range report.FilesIn(review.Failed) {
-		lines = append(lines, fmt.Sprintf("- Rejected: **%s**", safe.Markdown(file.Path)))
+		outcomes = append(outcomes, Outcome{"Rejected", file.Path, ""})
 	}
 	for _, file := range report.FilesIn(review.Incomplete) {
-		line := fmt.Sprintf("- Not reviewed: **%s**", safe.Markdown(file.Path))
-		if gaps := Gaps(file); gaps != "" {
-			line += " (" + safe.Markdown(gaps) + ")"
-		}
-		lines = append(lines, line)
+		outcomes = append(outcomes, Outcome{"Not reviewed", file.Path, Gaps(file)})
 	}
 	for _, file := range report.FilesIn(review.Skipped) {
-		lines = append(lines, fmt.Sprintf("- Skipped: **%s** (%s)", safe.Markdown(file.Path), file.Skip.Title()))
+		outcomes = append(outcomes, Outcome{"Skipped", file.Path, file.Skip.Title()})
 	}
-	return lines
+	return outcomes
 }
+
+// CategoriesOf lists the categories that a report has a part for.
+func CategoriesOf(*review.Report) []change.Category { return change.Categories() }

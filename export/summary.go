@@ -37,12 +37,35 @@ type Located struct {
 	Category change.Category
 }
 
-// Findings lists every finding: those that block first, then by severity.
+// Echoed lists the same finding under other categories.
+func (l Located) Echoed() (echoes []Located) {
+	for _, check := range l.File.Checks {
+		for _, other := range check.Findings {
+			if other.Echoes != "" && other.Echoes == l.Fingerprint {
+				echoes = append(echoes, Located{other, l.File, check.Category})
+			}
+		}
+	}
+	return echoes
+}
+
+// Titles names every category under which the finding was made.
+func (l Located) Titles() string {
+	titles := []string{l.Category.Title()}
+	for _, echo := range l.Echoed() {
+		titles = append(titles, echo.Category.Title())
+	}
+	return strings.Join(slices.Compact(titles), ", ")
+}
+
+// Findings lists each finding once: those that block first, then by severity.
 func Findings(report *review.Report) []Located {
 	var all []Located
 	for file, check := range report.Checks() {
 		for _, finding := range check.Findings {
-			all = append(all, Located{finding, file, check.Category})
+			if finding.Echoes == "" {
+				all = append(all, Located{finding, file, check.Category})
+			}
 		}
 	}
 	weight := func(f Located) int { return slices.Index([]bool{f.Blocks(), f.Stands(), true}, true) }
@@ -61,13 +84,20 @@ func Summary(report *review.Report, options SummaryOptions) string {
 	for _, note := range Notes(report) {
 		notes = append(notes, "- "+safe.MarkdownProse(note)+"\n")
 	}
+	if report.Reviewer.Model != "" {
+		notes = append(notes, "- "+safe.MarkdownProse(Measured(report.Reviewer))+"\n")
+	}
 	writeSome(&text, notes, options.Limit/6, "note")
 	writeTable(&text, report, text.Len()+options.Limit/3)
 
 	var items []string
 	for _, finding := range Findings(report) {
 		finding.Message = safe.Clip(finding.Message, maxMessageBytes)
-		items = append(items, fmt.Sprintf("- %s, %s `%s`\n", finding.Category.Title(), FindingItem(finding.File.Path, finding.Finding), finding.ID()))
+		item := fmt.Sprintf("- %s, %s `%s`", finding.Category.Title(), FindingItem(finding.File.Path, finding.Finding), finding.ID())
+		for _, echo := range finding.Echoed() {
+			item += fmt.Sprintf(", also under %s `%s`", echo.Category.Title(), echo.ID())
+		}
+		items = append(items, item+"\n")
 	}
 	if len(items) > 0 {
 		text.WriteString("### Findings\n\n")

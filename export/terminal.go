@@ -74,8 +74,10 @@ func Terminal(w io.Writer, report *review.Report, colour Colour) error {
 		spaced = false
 		for _, check := range file.Checks {
 			for _, finding := range check.Findings {
-				writeFinding(out, file.Path, check, finding, colour)
-				spaced = true
+				if finding.Echoes == "" {
+					writeFinding(out, Located{finding, &file, check.Category}, colour)
+					spaced = true
+				}
 			}
 		}
 	}
@@ -95,6 +97,7 @@ func Terminal(w io.Writer, report *review.Report, colour Colour) error {
 	fmt.Fprintf(out, "\n%s  %s\n", colour.Paint(Bold+";"+looks[state].style, strings.ToUpper(string(state))), Verdict(report))
 	if report.Reviewer.Model != "" {
 		fmt.Fprintln(out, colour.Paint(Dim, safe.Line(fmt.Sprintf("%s · %s · %s", Counts(report), report.Reviewer.Model, Cost(report)))))
+		fmt.Fprintln(out, colour.Paint(Dim, safe.Line(Measured(report.Reviewer))))
 	}
 	return out.Flush()
 }
@@ -111,13 +114,14 @@ func Notes(report *review.Report) []string {
 	return append(notes, report.Overall.Notes...)
 }
 
-func writeFinding(out io.Writer, path string, check review.Check, finding review.Finding, colour Colour) {
+func writeFinding(out io.Writer, located Located, colour Colour) {
+	finding, path := located.Finding, located.File.Path
 	style := Yellow
 	if finding.Blocks() {
 		style = Red
 	}
 	fmt.Fprintf(out, "\n  %s %s\n  %s\n",
-		colour.Paint(style, safe.Line(check.Category.Title()+" ("+Weight(finding)+")")),
+		colour.Paint(style, safe.Line(located.Titles()+" ("+Weight(finding)+")")),
 		colour.Paint(Cyan, safe.Line(Location(path, finding))), safe.Flat(finding.Message))
 	if finding.Source == nil {
 		return

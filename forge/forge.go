@@ -100,6 +100,8 @@ type Forge interface {
 	PostInline(ctx context.Context, request int, head string, comments []Inline) error
 	Resolve(ctx context.Context, request int, threads []Thread) error
 	SetStatus(ctx context.Context, status Status) error
+	// OpenRequests lists every open request, through all pages.
+	OpenRequests(ctx context.Context) ([]Request, error)
 	Limits() Limits
 }
 

@@ -70,6 +70,9 @@ func (c *Client) classifyTransport(exchange *exchange, err error) *Error {
 		// go-openai refuses this on the server's behalf.
 		return &Error{Message: "the model does not take max_tokens", status: http.StatusBadRequest}
 	}
+	if errors.Is(err, openai.ErrReasoningModelLimitationsLogprobs) {
+		return &Error{Message: "the model does not give logprobs", status: http.StatusBadRequest}
+	}
 	wrapped, isNetwork := errors.AsType[*url.Error](err)
 	if isNetwork {
 		err = wrapped.Err // without the address, which may hold a password

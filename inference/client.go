@@ -33,6 +33,8 @@ type Options struct {
 	Name string
 	// Native says that the server takes llama-server's fields, without asking it.
 	Native bool
+	// Embedding picks, where no model is named, one that is listed as an embedder.
+	Embedding bool
 	// Record, when set, receives the bodies of each exchange, never its headers.
 	Record func(label string, request, response []byte)
 }
@@ -121,11 +123,8 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 }
 
 func (c *Client) attempt(ctx context.Context, request Request, form dialect) (Reply, *Error) {
-	if c.options.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, c.options.Timeout)
-		defer cancel()
-	}
+	ctx, cancel := c.bounded(ctx)
+	defer cancel()
 	exchange := &exchange{client: c.http, extra: form.extraFields(request)}
 	response, err := c.openAI(exchange).CreateChatCompletion(ctx, form.request(request))
 	if c.options.Record != nil && exchange.sent != nil {
@@ -143,10 +142,22 @@ func (c *Client) attempt(ctx context.Context, request Request, form dialect) (Re
 		Finish:    Finish(choice.FinishReason),
 		Usage:     Usage{PromptTokens: response.Usage.PromptTokens, CompletionTokens: response.Usage.CompletionTokens},
 	}
+	if choice.LogProbs != nil {
+		for _, token := range choice.LogProbs.Content {
+			reply.Odds = append(reply.Odds, TokenOdds{token.Token, token.LogProb})
+		}
+	}
 	if details := response.Usage.PromptTokensDetails; details != nil {
 		reply.Usage.CachedTokens = details.CachedTokens
 	}
 	return reply, nil
+}
+
+func (c *Client) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	if c.options.Timeout > 0 {
+		return context.WithTimeout(ctx, c.options.Timeout)
+	}
+	return context.WithCancel(ctx)
 }
 
 func (c *Client) openAI(doer openai.HTTPDoer) *openai.Client {

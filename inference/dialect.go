@@ -26,6 +26,7 @@ type dialect struct {
 	model              string
 	completionTokenCap bool
 	noTemperature      bool
+	noOdds             bool
 	format             formatSupport
 	// native is set for llama-server and its like, and slots where they cache per slot.
 	native bool
@@ -33,7 +34,7 @@ type dialect struct {
 }
 
 func (d dialect) request(request Request) openai.ChatCompletionRequest {
-	wire := openai.ChatCompletionRequest{Model: d.model}
+	wire := openai.ChatCompletionRequest{Model: d.model, LogProbs: request.Odds && !d.noOdds}
 	for _, message := range request.Messages {
 		wire.Messages = append(wire.Messages, openai.ChatCompletionMessage{Role: string(message.Role), Content: message.Content})
 	}
@@ -80,6 +81,8 @@ func (d dialect) without(complaint string) dialect {
 		d.completionTokenCap = true
 	case strings.Contains(complaint, "temperature") && !d.noTemperature:
 		d.noTemperature = true
+	case strings.Contains(complaint, "logprobs") && !d.noOdds:
+		d.noOdds = true
 	case formatRefusal.MatchString(complaint) && d.format < noFormat:
 		d.format++
 	}

@@ -70,6 +70,11 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 	var props Props
 	native := c.get(ctx, c.root+"/props", &props) == nil && props.Settings.ContextSize > 0
 	name := c.options.Model
+	for _, model := range models.Data {
+		if name == "" && c.options.Embedding && bytes.Contains(model.Meta, []byte(`"kind":"embedding"`)) {
+			name = model.ID
+		}
+	}
 	if name == "" && slices.Contains(models.names(), props.ModelAlias) {
 		name = props.ModelAlias
 	}

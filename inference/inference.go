@@ -37,6 +37,8 @@ type Request struct {
 	// MaxTokens caps the reply; 0 leaves it to the server.
 	MaxTokens int
 	Schema    *Schema
+	// Odds asks for each token's probability, which a server may not give.
+	Odds bool
 	// Lane groups the requests that share a prefix. On a server whose cache is
 	// per slot, it picks the slot.
 	Lane int
@@ -59,6 +61,13 @@ type Reply struct {
 	Refusal   string
 	Finish    Finish
 	Usage     Usage
+	Odds      []TokenOdds
+}
+
+// TokenOdds is a token of a reply, with its log-probability.
+type TokenOdds struct {
+	Text    string
+	LogProb float64
 }
 
 // Usage counts tokens as the server reports them; 0 where it does not.

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-
-	openai "github.com/sashabaranov/go-openai"
 )
 
 // Availability says whether a server offers a route.
@@ -67,12 +65,8 @@ func (c *Client) Survey(ctx context.Context) []Capability {
 func (c *Client) tryEmbedding(ctx context.Context) *Error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	exchange := &exchange{client: c.http}
-	request := openai.EmbeddingRequestStrings{Input: []string{"Hello"}, Model: openai.EmbeddingModel(c.currentDialect().model)}
-	if response, err := c.openAI(exchange).CreateEmbeddings(ctx, request); err != nil || len(response.Data) == 0 {
-		return c.classify(exchange, err)
-	}
-	return nil
+	_, failure := c.attemptEmbedding(ctx, []string{"Hello"})
+	return failure
 }
 
 func capability(api, route string, failure *Error, details string) Capability {

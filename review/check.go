@@ -14,13 +14,23 @@ type Check struct {
 	Findings []Finding `json:"findings"`
 	// Covered holds the lines that the model saw and answered for.
 	Covered []change.LineRange `json:"covered,omitempty"`
-	Cached  bool               `json:"cached,omitempty"`
-	Usage   Usage              `json:"usage,omitzero"`
+	// Context lists the code from other files that the model was shown.
+	Context []Context `json:"context,omitempty"`
+	Cached  bool      `json:"cached,omitempty"`
+	Usage   Usage     `json:"usage,omitzero"`
 	// Saved is what a cached check cost when it was asked.
 	Saved Usage `json:"saved,omitzero"`
 
 	// whole records that every changed line got a whole, valid answer.
 	whole bool
+}
+
+// Context is a piece of another file that a deep review showed.
+type Context struct {
+	Relation string `json:"relation"`
+	Path     string `json:"path"`
+	Name     string `json:"name"`
+	Line     int    `json:"line"`
 }
 
 // State derives the check's state.

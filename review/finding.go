@@ -76,6 +76,10 @@ type Finding struct {
 	// Anchor is set if a forge's diff shows the lines in one hunk.
 	Anchor    *Anchor `json:"anchor,omitempty"`
 	Dismissed *Waiver `json:"dismissed,omitempty"`
+	// Withdrawn is why the model, on a second look, did not confirm it.
+	Withdrawn string `json:"withdrawn,omitempty"`
+	// Echoes is the fingerprint of the same finding under another category.
+	Echoes string `json:"echoes,omitempty"`
 }
 
 // Anchor places a finding in a diff.
@@ -85,7 +89,7 @@ type Anchor struct {
 }
 
 // Stands reports whether nobody has set the finding aside.
-func (f Finding) Stands() bool { return f.Dismissed == nil }
+func (f Finding) Stands() bool { return f.Dismissed == nil && f.Withdrawn == "" }
 
 // Blocks reports whether the finding fails its check.
 func (f Finding) Blocks() bool { return f.Blocking }
@@ -118,7 +122,7 @@ func Place(claim Claim, file *change.Diff, category change.Category, threshold T
 	if rangeMended || squeeze(claim.Replacement) == squeeze(code...) {
 		finding.Replacement = ""
 	}
-	finding.Fingerprint = digest(file.Entry.Path(), string(category), string(claim.Severity), squeeze(code...), whichCopy(lines, finding.Line-1))
+	finding.Fingerprint = digest(file.Entry.Path(), string(category), string(claim.Severity), strings.Join(code, "\n"), whichCopy(lines, finding.Line-1))
 	finding.Source = excerpt(lines, finding.Line, finding.EndLine)
 	return finding
 }
@@ -128,7 +132,7 @@ func wholeText(file *change.Diff) string {
 	for i, row := range file.Rows {
 		texts[i] = row.Text
 	}
-	return squeeze(texts...)
+	return strings.Join(texts, "\n")
 }
 
 // whichCopy tells equal lines of a file apart, by their neighbours and then by order.

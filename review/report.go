@@ -149,13 +149,18 @@ type Scope struct {
 
 // Reviewer says who reviewed, and under which settings.
 type Reviewer struct {
-	Model         string    `json:"model"`
-	Endpoint      string    `json:"endpoint,omitempty"`
-	PromptVersion int       `json:"prompt_version"`
-	MaxTokens     int       `json:"max_tokens"`
-	Temperature   float64   `json:"temperature"`
-	ContextSize   int       `json:"context_size,omitempty"`
-	Blocks        Threshold `json:"blocks"`
+	Model string `json:"model"`
+	// Weights is a digest of what the server says of the model behind the name.
+	Weights    string `json:"weights,omitempty"`
+	Techniques string `json:"techniques,omitempty"`
+	// Measured is nil for a reviewer that is not measured.
+	Measured      *Measurement `json:"measured,omitempty"`
+	Endpoint      string       `json:"endpoint,omitempty"`
+	PromptVersion int          `json:"prompt_version"`
+	MaxTokens     int          `json:"max_tokens"`
+	Temperature   float64      `json:"temperature"`
+	ContextSize   int          `json:"context_size,omitempty"`
+	Blocks        Threshold    `json:"blocks"`
 }
 
 // Overall is commentary. Nothing in it bears on any state.

@@ -114,10 +114,10 @@ func place(t *testing.T, text string, claim review.Claim) review.Finding {
 
 func TestFingerprintsFollowTheCode(t *testing.T) {
 	original := place(t, "a\nbad()\n", review.Claim{Line: 2, Message: "one wording"}).Fingerprint
-	if moved := place(t, "new\na\n\tbad()\n", review.Claim{Line: 3, Message: "another"}).Fingerprint; moved != original {
-		t.Error("moving, indenting or rewording changed the fingerprint")
+	if moved := place(t, "new\na\nbad()\n", review.Claim{Line: 3, Message: "another"}).Fingerprint; moved != original {
+		t.Error("moving or rewording changed the fingerprint")
 	}
-	if edited := place(t, "a\nworse()\n", review.Claim{Line: 2}).Fingerprint; edited == original {
+	if edited := place(t, "a\n\tbad()\n", review.Claim{Line: 2}).Fingerprint; edited == original {
 		t.Error("other code has the same fingerprint")
 	}
 	const twice = "x\nx\nx\nx\n"

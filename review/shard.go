@@ -18,6 +18,8 @@ type Shard struct {
 	// Index counts from 1.
 	Index int `json:"index"`
 	Count int `json:"count"`
+	// Instructions is a digest of what policy tells the model, which must be the same for all.
+	Instructions string `json:"instructions"`
 	// Plan is the whole review, so that any one shard can tell what is missing.
 	Plan []Assignment `json:"plan"`
 }
@@ -111,7 +113,8 @@ func (r *Report) admit(part *Report, plan *Shard) error {
 		return errors.New("reviews other commits than the first")
 	case shard.Count != plan.Count || !reflect.DeepEqual(shard.Plan, plan.Plan):
 		return errors.New("splits the review differently from the first")
-	case theirs.Blocks != ours.Blocks || theirs.PromptVersion != ours.PromptVersion || theirs.Model != ours.Model && theirs.Model != "" && ours.Model != "":
+	case shard.Instructions != plan.Instructions || theirs.Blocks != ours.Blocks ||
+		theirs.PromptVersion != ours.PromptVersion || theirs.Model != ours.Model && theirs.Model != "" && ours.Model != "":
 		return errors.New("has another model, prompt or policy than the others")
 	case ours.Model == "": // a shard with no files never asks
 		r.Reviewer = theirs

@@ -48,6 +48,7 @@ const (
 	ServerError  Reason = "server_error"
 	Cancelled    Reason = "cancelled"
 	NotReviewed  Reason = "not_reviewed"
+	BelowMinimum Reason = "below_minimum"
 	MissingShard Reason = "missing_shard"
 )
 
@@ -55,7 +56,7 @@ const (
 func Reasons() []Reason {
 	return []Reason{
 		Truncated, Malformed, Refused, TooLarge, TooManyFiles, PromptCut, Unreadable, Timeout,
-		Unreachable, RateLimited, Unauthorized, UnknownModel, ServerError, Cancelled, NotReviewed, MissingShard,
+		Unreachable, RateLimited, Unauthorized, UnknownModel, ServerError, Cancelled, NotReviewed, MissingShard, BelowMinimum,
 	}
 }
 

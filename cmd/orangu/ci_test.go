@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -355,4 +356,26 @@ func BenchmarkPipelineCosts(b *testing.B) {
 		delete(asked, "")
 		b.ReportMetric(float64(len(asked)), "files-asked/second-push")
 	}
+}
+
+func TestAChangeCannotChooseItsBaseOrItsJudge(t *testing.T) {
+	onBothForges(t, nil, func(t *testing.T, p *pipeline) {
+		first := p.origin.Commit(Files{"a.go": bug, "orangu.conf": "[policy]\nignore = a.go\n", "judge.gguf": ""})
+		second := p.origin.Commit(Files{"b.go": "b\n"})
+		p.job(second, "workflow_dispatch", `{"repository":{"default_branch":"main"}}`, "CI_PIPELINE_SOURCE=schedule")
+		p.run(1, "ci", "--all")
+
+		p.pushed("feature", first, second)
+		p.checkout.Git("tag", "main")
+		p.run(1, "ci", "--base", "main")
+
+		p.pushed("feature", first, second)
+		p.checkout.Git("remote", "set-url", "origin", t.TempDir())
+		wantText(t, p.run(2, "ci"), "cannot be fetched")
+
+		cmd := exec.CommandContext(t.Context(), "orangu", "-C", p.origin.Dir, "ci", "--base", "main", "--model", "judge.gguf")
+		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "ORANGU_HOME=" + p.home}
+		out, _ := cmd.CombinedOutput()
+		wantText(t, string(out), "tracks judge.gguf")
+	})
 }

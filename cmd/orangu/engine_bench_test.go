@@ -26,7 +26,7 @@ import (
 func sixChecks(b *testing.B) []json.RawMessage {
 	b.Helper()
 	var file strings.Builder
-	for i := range 20 {
+	for i := range 31 {
 		fmt.Fprintf(&file, "func step%d(total int) int {\n\treturn total*%d + offset(total)\n}\n\n", i, i+2)
 	}
 	repo, model := gittest.New(b), modeltest.Start(modeltest.Marks)
@@ -38,6 +38,13 @@ func sixChecks(b *testing.B) []json.RawMessage {
 		messages = append(messages, call.Fields["messages"])
 	}
 	return messages
+}
+
+func llamaServers(b *testing.B) map[string]string {
+	b.Helper()
+	programs := map[string]string{"conda": peer(b, "llama-server"), "native": os.Getenv("NATIVE_LLAMA_SERVER")}
+	maps.DeleteFunc(programs, func(_, program string) bool { return program == "" })
+	return programs
 }
 
 // BenchmarkSixChecks times one file's checks with replies of 64 tokens. Each
@@ -74,8 +81,6 @@ func BenchmarkSixChecks(b *testing.B) {
 		usage, _ := s.cmd.ProcessState.SysUsage().(*syscall.Rusage)
 		return seconds, float64(usage.Maxrss) * 1024 / 1e6
 	}
-	peers := map[string]string{"conda": peer(b, "llama-server"), "native": os.Getenv("NATIVE_LLAMA_SERVER")}
-	maps.DeleteFunc(peers, func(_, program string) bool { return program == "" })
 	description, err := llama.Describe(model)
 	if err != nil {
 		b.Fatal(err)
@@ -86,7 +91,7 @@ func BenchmarkSixChecks(b *testing.B) {
 		b.ReportMetric(megabytes-float64(description.FileBytes+description.CacheBytes*server.DefaultContext)/1e6, "MB-beyond-model-and-cache")
 		noReuse, _ := run(serve(b, "--model", model, "--threads", threads), false, `,"cache_prompt":false`)
 		b.ReportMetric(noReuse/ours, "times-no-reuse")
-		for name, program := range peers {
+		for name, program := range llamaServers(b) {
 			// As a review drives it: one after another in one slot, which keeps the prefix.
 			theirs, _ := run(startService(b, program, "-m", model, "--port", "PORT", "-t", threads, "-c", "8192", "-np", "1"), false, "")
 			b.ReportMetric(theirs/ours, "times-"+name)

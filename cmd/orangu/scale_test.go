@@ -21,14 +21,14 @@ type cost struct {
 }
 
 // measure runs a program that must succeed.
-func measure(b *testing.B, home, program string, args ...string) cost {
-	b.Helper()
-	cmd := exec.CommandContext(b.Context(), program, args...)
+func measure(tb testing.TB, home, program string, args ...string) cost {
+	tb.Helper()
+	cmd := exec.CommandContext(tb.Context(), program, args...)
 	var complaint strings.Builder
 	cmd.Env, cmd.Stderr = append(os.Environ(), "ORANGU_HOME="+home), &complaint
 	started := time.Now()
-	if err := cmd.Run(); err != nil {
-		b.Fatalf("%s: %v\n%s", filepath.Base(program), err, &complaint)
+	if err := cmd.Run(); err != nil || strings.Contains(complaint.String(), "warning:") {
+		tb.Fatalf("%s: %v\n%s", filepath.Base(program), err, &complaint)
 	}
 	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
 	return cost{time.Since(started), float64(usage.Maxrss) / 1024} // Linux counts in KiB

@@ -119,15 +119,10 @@ const (
 	resolveMutation = `mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }`
 )
 
-type threadPage struct {
-	PageInfo pageInfo
-	Nodes    []struct {
-		ID         string
-		IsResolved bool
-		Comments   struct {
-			Nodes []struct{ FullDatabaseID string }
-		}
-	}
+type reviewThread struct {
+	ID         string
+	IsResolved bool
+	Comments   page[struct{ FullDatabaseID string }]
 }
 
 // Resolve implements forge.Forge.
@@ -139,7 +134,7 @@ func (p *Project) Resolve(ctx context.Context, request int, threads []forge.Thre
 	for values.Number = request; ; {
 		data, err := graphQL[struct {
 			Repository struct {
-				PullRequest struct{ ReviewThreads threadPage }
+				PullRequest struct{ ReviewThreads page[reviewThread] }
 			}
 		}](ctx, p, threadsQuery, values)
 		page := data.Repository.PullRequest.ReviewThreads

@@ -3,8 +3,8 @@ package engine
 import (
 	"context"
 	"errors"
-	"math"
 
+	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/llama"
 )
 
@@ -96,18 +96,9 @@ func (e *Embedder) evaluate(ctx context.Context, inputs [][]llama.Token) ([][]fl
 	}
 	vectors := make([][]float32, len(inputs))
 	for sequence := range inputs {
-		vector := e.model.Embedding(sequence)
-		var squares float64
-		for _, x := range vector {
-			squares += float64(x) * float64(x)
-		}
-		if !(squares > 0) || math.IsInf(squares, 0) {
+		if vectors[sequence] = e.model.Embedding(sequence); !inference.Normalise(vectors[sequence]) {
 			return nil, errors.New("the model gave no usable vector")
 		}
-		for i := range vector {
-			vector[i] = float32(float64(vector[i]) / math.Sqrt(squares))
-		}
-		vectors[sequence] = vector
 	}
 	return vectors, nil
 }

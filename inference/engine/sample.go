@@ -8,8 +8,12 @@ import (
 	"github.com/orangu/orangu/inference/llama"
 )
 
-// maxCandidates bounds TopK, and stands in for it where it is off.
-const maxCandidates = 1000
+const (
+	// maxCandidates bounds TopK, and stands in for it where it is off.
+	maxCandidates = 1000
+	// Each candidate under a mask costs a walk of the grammar, for which all other requests wait.
+	maskedCandidates = 5
+)
 
 // Sampling says how a token is chosen. The zero value takes the likeliest.
 type Sampling struct {
@@ -57,7 +61,7 @@ func (s *sampler) pick(logits []float32, admits func(llama.Token) bool, prefilte
 		return token, ok
 	}
 	could := prefilter()
-	return s.draw(likeliest(logits, s.TopK, func(token llama.Token) bool { return could(token) && admits(token) }))
+	return s.draw(likeliest(logits, min(s.TopK, maskedCandidates), func(token llama.Token) bool { return could(token) && admits(token) }))
 }
 
 // likeliest gives the best count tokens in order. It asks admits only about a

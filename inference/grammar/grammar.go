@@ -6,7 +6,7 @@ package grammar
 
 // maxBranches bounds the readings of a text that are followed at once.
 // Dropping the rest narrows the language and leaves no dead end.
-const maxBranches = 2048
+const maxBranches = 640
 
 // rule is a node of a grammar. Exactly one of its forms is set.
 type rule struct {

@@ -215,7 +215,7 @@ func (c *compiler) narrowEnums() error {
 			return !after.Whole()
 		})
 		if len(options.choice) == 0 {
-			return errUnsatisfiable
+			return errors.New("no value of an enum can be shown to meet the keywords beside it")
 		}
 	}
 	return nil
@@ -282,7 +282,7 @@ func numbers(k keywords, fractions bool) (*rule, error) {
 	}
 	switch {
 	case low > high:
-		return nil, errors.New("its range holds no whole number")
+		return nil, errors.New("a range that holds no whole number cannot be enforced")
 	case low == -largest && high == largest && fractions:
 		return anyNumber, nil
 	case low == -largest && high == largest:

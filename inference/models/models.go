@@ -84,15 +84,15 @@ func NewStore(dir string) *Store {
 	}
 }
 
-// isPath goes by the spelling alone. If it asked the disk, a change could add
+// IsPath tells a path from a name by the spelling alone. If it asked the disk, a change could add
 // a file under a model's name and so choose its own reviewer.
-func isPath(name string) bool {
+func IsPath(name string) bool {
 	return filepath.IsAbs(name) || strings.HasPrefix(name, ".") || strings.EqualFold(filepath.Ext(name), ".gguf")
 }
 
 // storedName is the name of a model once it is pulled.
 func storedName(name string) string {
-	if !isPath(name) {
+	if !IsPath(name) {
 		return name
 	}
 	absolute, _ := filepath.Abs(name) // the current folder exists
@@ -113,7 +113,7 @@ const (
 
 // Find gives a model that needs no pull: a stored one, or a GGUF file where it lies.
 func (s *Store) Find(name string) (Model, error) {
-	if !isPath(name) {
+	if !IsPath(name) {
 		return readManifest(s.folder(readyArea, name))
 	}
 	info, err := os.Stat(name)

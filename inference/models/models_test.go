@@ -126,3 +126,16 @@ func TestRefusals(t *testing.T) {
 	wantRefused(t, store, "gpt-4", "OWNER/NAME")
 	wantRefused(t, store, "missing.gguf", "no such file")
 }
+
+func TestALocalPullReplacesNoOtherModel(t *testing.T) {
+	store := newStore(t, 0, serveWeights)
+	for i, content := range []string{"first", "first", "second"} {
+		path := t.TempDir() + "/model.gguf"
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := store.Pull(t.Context(), path); (err != nil) != (i == 2) {
+			t.Errorf("pull %d: %v", i, err)
+		}
+	}
+}

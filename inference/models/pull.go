@@ -43,14 +43,14 @@ func (s *Store) Pull(ctx context.Context, source string) (Model, error) {
 	}
 	defer lock.Close()
 	ready, work := s.folder(readyArea, name), s.folder(partialArea, name)
-	if model, err := readManifest(ready); err == nil && !isPath(source) {
+	if model, err := s.intact(ready); err == nil && !IsPath(source) {
 		return model, nil
 	}
 	result := filepath.Join(work, "result")
 	if err := errors.Join(os.RemoveAll(result), os.MkdirAll(result, dirMode)); err != nil {
 		return Model{}, err
 	}
-	if isPath(source) {
+	if IsPath(source) {
 		err = s.takeLocal(ctx, source, result)
 	} else {
 		err = s.fetch(ctx, source, work, result)
@@ -67,6 +67,15 @@ func (s *Store) Pull(ctx context.Context, source string) (Model, error) {
 	}
 	_ = os.RemoveAll(work) // the next pull or removal clears what is left
 	return readManifest(ready)
+}
+
+// intact gives a stored model unless it is damaged.
+func (s *Store) intact(folder string) (Model, error) {
+	model, err := readManifest(folder)
+	if err == nil {
+		_, err = s.describe(model.Path)
+	}
+	return model, err
 }
 
 func (s *Store) takeLocal(ctx context.Context, source, result string) error {
@@ -197,6 +206,9 @@ func (s *Store) finish(name, result, ready string) error {
 	data, _ := json.Marshal(manifest{manifestVersion, model}) // plain values
 	if err := errors.Join(err, file.Sync(), os.WriteFile(filepath.Join(result, manifestName), data, fileMode)); err != nil {
 		return err
+	}
+	if stored, err := s.intact(ready); err == nil && stored.Digest != model.Digest {
+		return fmt.Errorf("another model is stored as %s; rename the file, or run `orangu models remove %[1]s`", name)
 	}
 	replaced := filepath.Join(filepath.Dir(result), "replaced")
 	if err := errors.Join(os.RemoveAll(replaced), os.Rename(ready, replaced)); err != nil && !errors.Is(err, fs.ErrNotExist) {

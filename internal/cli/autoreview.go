@@ -62,6 +62,14 @@ func addBaseFlag(cmd *cobra.Command, base *string) {
 }
 
 func addReviewFlags(cmd *cobra.Command, options *workspace.ReviewOptions) {
+	addAskingFlags(cmd, options)
+	cmd.Flags().BoolFunc("deep", "also show the model callers and callees in other files, and have it verify what blocks", func(value string) error {
+		options.Deep = func(string) bool { return value != "false" }
+		return nil
+	})
+}
+
+func addAskingFlags(cmd *cobra.Command, options *workspace.ReviewOptions) {
 	flags := cmd.Flags()
 	flags.BoolVar(&options.NoCache, "no-cache", false, "neither read nor write cached answers")
 	flags.StringVar(&options.PromptDir, "save-prompts", "", "keep each request and reply in `DIR`")

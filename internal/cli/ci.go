@@ -11,10 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/ci"
+	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/auto"
 )
 
 type ciOptions struct {
@@ -45,7 +47,10 @@ because the model's server was unreachable or limiting requests.`,
 	addReviewFlags(cmd, &options.review)
 	addBaseFlag(cmd, &options.selection.Base)
 	cmd.Flags().BoolVar(&options.selection.All, "all", false, "review every file whole")
-	cmd.Flags().DurationVar(&options.timeLimit, "time-limit", 0, "stop asking after `DURATION`, and report the rest as incomplete")
+	cmd.Flags().Func("time-limit", "stop asking after `DURATION`, and report the rest as incomplete", func(value string) (err error) {
+		options.timeLimit, err = config.ParseTimeout(value)
+		return err
+	})
 	cmd.Flags().Func("shard", "review part `I/N` and publish nothing; orangu merge joins the parts", func(value string) error {
 		_, err := fmt.Sscanf(value+"\n", "%d/%d\n", &options.shard, &options.shards)
 		if err != nil || options.shard < 1 || options.shard > options.shards || options.shards > review.MaxShards {
@@ -68,7 +73,11 @@ func (a *app) ci(ctx context.Context, options ciOptions) error {
 		return err
 	}
 	// A default could change between releases, and a missing secret must not choose the judge.
-	if named, err := space.Config.ServerFor(config.RoleReview, a.options.Overrides); err != nil || named.Endpoint+named.Model == "" {
+	named, err := space.Config.ServerFor(config.RoleReview, a.options.Overrides)
+	if err == nil && named.Endpoint == "" && models.IsPath(named.Model) {
+		err = space.RefuseTracked(ctx, named.Model)
+	}
+	if err != nil || named.Endpoint+named.Model == "" {
 		return cmp.Or(err, errors.New("ci must be told its reviewer; pass --endpoint URL or --model NAME"))
 	}
 	plan, err := space.PlanPipeline(ctx, step.pipeline, options.selection)
@@ -128,6 +137,16 @@ func (a *app) merge(ctx context.Context, paths []string, options delivery) error
 	}
 	if err != nil {
 		return err
+	}
+	waivers := step.dismissals(ctx)
+	for _, check := range merged.Checks() {
+		// A full list may have crowded out another finding, which only its shard can ask about.
+		if len(check.Findings) < auto.MaxFindings {
+			waivers.Apply(check)
+		}
+	}
+	for i := range merged.Files {
+		merged.Files[i].MarkEchoes()
 	}
 	return step.deliver(ctx, merged)
 }

@@ -94,6 +94,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 
 func (a *app) workspace(ctx context.Context) (*workspace.Workspace, error) {
 	a.options.Version, a.options.Warn, a.options.Pulling = programVersion(), a.log.warn, a.pullProgress()
+	a.options.Indexing = a.counter("Reading the code")
 	return workspace.Open(ctx, a.options)
 }
 

@@ -38,11 +38,15 @@ The token is gh's or GITHUB_TOKEN, or GITLAB_TOKEN.`,
 }
 
 func (a *app) comment(ctx context.Context, on forge.Subject, from string) error {
-	report, err := a.savedReport(ctx, from, workspace.LastAutoReview, workspace.LastReview)
+	space, err := a.workspace(ctx)
 	if err != nil {
 		return err
 	}
-	address, project, err := a.forge(ctx)
+	report, err := savedReport(space, from, workspace.LastAutoReview, workspace.LastReview)
+	if err != nil {
+		return err
+	}
+	address, project, err := space.Forge(ctx)
 	if err != nil {
 		return err
 	}
@@ -51,17 +55,4 @@ func (a *app) comment(ctx context.Context, on forge.Subject, from string) error 
 	}
 	a.log.note(fmt.Sprintf("Posted on number %d of %s: %s", on.Number, address.Web, export.Scope(report.Scope)))
 	return nil
-}
-
-func (a *app) forge(ctx context.Context) (forge.Address, forge.Forge, error) {
-	space, err := a.workspace(ctx)
-	if err != nil {
-		return forge.Address{}, nil, err
-	}
-	address, err := space.Address(ctx)
-	if err != nil {
-		return address, nil, err
-	}
-	project, err := workspace.OpenForge(address)
-	return address, project, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/ci"
+	"github.com/orangu/orangu/export/document"
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
@@ -40,6 +41,7 @@ func (d *delivery) addFlags(cmd *cobra.Command) {
 type step struct {
 	*app
 	delivery
+	space    *workspace.Workspace
 	pipeline ci.Pipeline
 	// project is nil if noProject says why, or outside a pipeline.
 	project   forge.Forge
@@ -51,7 +53,7 @@ func (a *app) beginStep(ctx context.Context, options delivery) (*workspace.Works
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &step{app: a, delivery: options}
+	s := &step{app: a, delivery: options, space: space}
 	for _, artifact := range artifacts {
 		path := filepath.Join(s.delivery.out, artifact.file)
 		if err := space.RefuseTracked(ctx, path); err != nil {
@@ -95,7 +97,12 @@ func (s *step) deliver(ctx context.Context, report *review.Report) error {
 		outcome = exitOutage
 	}
 	for _, artifact := range artifacts {
-		err := writeFile(filepath.Join(s.delivery.out, artifact.file), func(w io.Writer) error { return s.writeReport(w, report, artifact.format) })
+		err := writeFile(filepath.Join(s.delivery.out, artifact.file), func(w io.Writer) error {
+			if artifact.format == formatPDF {
+				return writePDF(w, s.space, document.Review(report))
+			}
+			return writeReport(w, report, artifact.format)
+		})
 		if err != nil {
 			return err
 		}

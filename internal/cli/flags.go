@@ -16,6 +16,8 @@ const (
 	formatText        format = "text"
 	formatMarkdown    format = "markdown"
 	formatJSON        format = "json"
+	formatHTML        format = "html"
+	formatPDF         format = "pdf"
 	formatSARIF       format = "sarif"
 	formatCodeQuality format = "codequality"
 	formatJUnit       format = "junit"

@@ -3,7 +3,10 @@ package cli
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/orangu/orangu/internal/safe"
 )
@@ -56,4 +59,18 @@ func timeLeft(left time.Duration) string {
 		return ""
 	}
 	return ", about " + left.Round(time.Second).String() + " left"
+}
+
+// counter shows a count that several goroutines raise, once it has taken a while.
+func (a *app) counter(step string) func(done, total int) {
+	var mu sync.Mutex
+	gauge := &gauge{log: a.log, amount: humanize.Comma}
+	return func(done, total int) {
+		mu.Lock()
+		defer mu.Unlock()
+		if gauge.step == "" {
+			gauge.step, gauge.started, gauge.shown = step, time.Now(), time.Now()
+		}
+		gauge.show(step, int64(done), int64(total))
+	}
 }

@@ -27,7 +27,7 @@ func (p *reviewProgress) observe(event auto.Event) {
 	p.progress.Observe(event, time.Now())
 	switch event := event.(type) {
 	case auto.Planned:
-		if p.log.live {
+		if p.log.live && p.ticker == nil {
 			p.ticker = time.AfterFunc(0, p.draw)
 		}
 	case auto.FileEnded:

@@ -9,6 +9,9 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/export/document"
+	"github.com/orangu/orangu/export/pdf"
+	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
 )
 
@@ -22,9 +25,20 @@ var artifacts = []struct {
 	{formatSARIF, "report.sarif"},
 	{formatCodeQuality, "gl-code-quality-report.json"},
 	{formatJUnit, "junit.xml"},
+	{formatPDF, "report.pdf"},
 }
 
-func (a *app) writeReport(w io.Writer, report *review.Report, as format) error {
+func writePDF(w io.Writer, space *workspace.Workspace, pages *document.Document) (err error) {
+	var font []byte
+	if path := space.Config.PDFFont; path != "" {
+		if font, err = os.ReadFile(path); err != nil {
+			return fmt.Errorf("pdf_font: %w", err)
+		}
+	}
+	return pdf.Write(w, pages, font)
+}
+
+func writeReport(w io.Writer, report *review.Report, as format) error {
 	switch as {
 	case formatJSON:
 		return export.JSON(w, report)
@@ -46,7 +60,7 @@ func (a *app) writeReport(w io.Writer, report *review.Report, as format) error {
 // showReport writes a report to standard output. If that is a document for a
 // program, whoever watches gets the verdict on standard error.
 func (a *app) showReport(report *review.Report, as format) error {
-	if err := a.writeReport(a.out, report, as); err != nil {
+	if err := writeReport(a.out, report, as); err != nil {
 		return fmt.Errorf("the report was not written: %w", err)
 	}
 	if as != formatText {

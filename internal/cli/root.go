@@ -54,6 +54,6 @@ func (a *app) rootCommand() *cobra.Command {
 	_ = root.MarkPersistentFlagDirname("directory") // the flag exists
 
 	root.AddCommand(a.autoReviewCommand(), a.informationCommand(), a.serveCommand(), a.modelsCommand(), a.engineCommand(),
-		a.ciCommand(), a.mergeCommand(), a.commentCommand(), a.exportCommand())
+		a.ciCommand(), a.mergeCommand(), a.commentCommand(), a.exportCommand(), a.duplicatesCommand(), a.graphCommand(), a.evalCommand(), a.searchCommand(), a.statisticsCommand())
 	return root
 }

@@ -11,6 +11,7 @@ import (
 	"gopkg.in/ini.v1"
 
 	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/review/auto"
 	"github.com/orangu/orangu/review/change"
 )
 
@@ -32,15 +33,17 @@ const (
 
 // File is one orangu.conf. A nil or empty field was not set.
 type File struct {
-	Server    string
-	Model     string
-	Timeout   *time.Duration
-	MaxTokens *int
-	Platform  forge.Platform
-	Theme     string
-	Engine    Engine
-	Servers   []Server
-	Policy    Policy
+	Server     string
+	Model      string
+	Timeout    *time.Duration
+	MaxTokens  *int
+	Platform   forge.Platform
+	Theme      string
+	Techniques auto.Techniques
+	PDFFont    string
+	Engine     Engine
+	Servers    []Server
+	Policy     Policy
 	// Warnings name what was read and not used.
 	Warnings []string
 }
@@ -155,12 +158,14 @@ func (r *reader) generalSetters() setters {
 	}
 	known["server"] = text(&file.Server)
 	known["model"] = text(&file.Model)
+	known["pdf_font"] = text(&file.PDFFont)
 	known["theme"] = text(&file.Theme)
 	known["platform"] = oneOf(&file.Platform, forge.GitHub, forge.GitLab)
 	known["review_max_tokens"] = optional(&file.MaxTokens, between(0, 1<<20))
 	known["context_size"] = required(&file.Engine.ContextSize, between(512, 1<<24))
 	known["slots"] = required(&file.Engine.Slots, between(1, 64))
 	known["threads"] = required(&file.Engine.Threads, between(1, 512))
+	known["review_techniques"] = required(&file.Techniques, func(value string) (auto.Techniques, error) { return auto.ParseTechniques(list(value)) })
 	known["timeout"] = optional(&file.Timeout, ParseTimeout)
 	return known
 }

@@ -16,7 +16,19 @@ type Policy struct {
 	Paths        []change.PathRule
 	Severity     review.Severity
 	Confidence   *int
+	Duplicates   CopyGate
+	Minimum      review.Minimum
 }
+
+// CopyGate is what a review does about a function that the change copies.
+type CopyGate string
+
+// The choices for copies.
+const (
+	IgnoreCopies CopyGate = "off"
+	ReportCopies CopyGate = "report"
+	BlockCopies  CopyGate = "block"
+)
 
 // Under gives the policy that results when stronger overrides this one.
 func (p Policy) Under(stronger Policy) Policy {
@@ -26,6 +38,9 @@ func (p Policy) Under(stronger Policy) Policy {
 	p.Instructions = paragraphs(p.Instructions, stronger.Instructions)
 	p.Paths = slices.Concat(p.Paths, stronger.Paths)
 	p.Severity = cmp.Or(stronger.Severity, p.Severity)
+	p.Duplicates = cmp.Or(stronger.Duplicates, p.Duplicates)
+	p.Minimum.Recall = cmp.Or(stronger.Minimum.Recall, p.Minimum.Recall)
+	p.Minimum.FalseAlarmRate = cmp.Or(stronger.Minimum.FalseAlarmRate, p.Minimum.FalseAlarmRate)
 	p.Confidence = cmp.Or(stronger.Confidence, p.Confidence)
 	return p
 }
@@ -47,10 +62,13 @@ func (p Policy) Rules() change.Rules {
 
 func (p *Policy) setters() setters {
 	return setters{
-		"categories":     required(&p.Categories, categories),
-		"block_severity": required(&p.Severity, review.ParseSeverity),
-		"confidence":     optional(&p.Confidence, percent),
-		"instructions":   addParagraph(&p.Instructions),
+		"categories":           required(&p.Categories, categories),
+		"block_severity":       required(&p.Severity, review.ParseSeverity),
+		"confidence":           optional(&p.Confidence, percent),
+		"min_recall":           optional(&p.Minimum.Recall, share),
+		"max_false_alarm_rate": optional(&p.Minimum.FalseAlarmRate, share),
+		"duplicates":           oneOf(&p.Duplicates, IgnoreCopies, ReportCopies, BlockCopies),
+		"instructions":         addParagraph(&p.Instructions),
 		"ignore": func(value string) error {
 			for _, pattern := range list(value) {
 				glob, err := change.ParseGlob(pattern)

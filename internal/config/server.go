@@ -94,6 +94,13 @@ func (f *File) configured(role Role) Server {
 	return Server{}
 }
 
+// Embedder is the file's server for embeddings, or else the bundled engine.
+func (f *File) Embedder() Server {
+	server := f.configured(RoleEmbeddings)
+	server.Role = RoleEmbeddings
+	return server
+}
+
 // Overrides are the flags. A nil field was not given.
 type Overrides struct{ Endpoint, Model *string }
 

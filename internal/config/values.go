@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,6 +53,14 @@ func between(least, most int) func(string) (int, error) {
 
 func percent(value string) (int, error) {
 	return between(0, 100)(strings.TrimSpace(strings.TrimSuffix(value, "%")))
+}
+
+// share reads 60, 60% or 0.6, as a percentage.
+func share(value string) (int, error) {
+	if fraction, err := strconv.ParseFloat(value, 64); err == nil && strings.Contains(value, ".") && fraction >= 0 && fraction <= 1 {
+		return int(math.Round(100 * fraction)), nil
+	}
+	return percent(value)
 }
 
 func boolean(value string) (bool, error) {

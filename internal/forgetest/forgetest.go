@@ -47,8 +47,10 @@ type Forge struct {
 	Base, Head string
 	Comments   []*Comment
 	// Statuses holds the last state of each commit.
-	Statuses      map[string]string
-	ReadOnly      bool
+	Statuses map[string]string
+	ReadOnly bool
+	// Open is how many requests are listed as open.
+	Open          int
 	Calls, Writes int
 	// Fault, when set, may answer in the double's place, or let it act and then answer otherwise.
 	Fault func(w http.ResponseWriter, r *http.Request, act func(http.ResponseWriter))

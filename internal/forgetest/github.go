@@ -128,6 +128,10 @@ func (f *Forge) githubGraphQL(w http.ResponseWriter, request graphQLRequest) {
 			f.Comments[id-1].Resolved = true
 			answer(w, object{"data": object{}})
 		}
+	case strings.Contains(query, "pullRequests("):
+		answer(w, object{"data": object{"repository": object{"pullRequests": f.githubRequests(request)}}})
+	case strings.Contains(query, "files("):
+		answer(w, object{"data": object{"repository": object{"pullRequest": object{"files": f.githubFiles(request, 1)}}}})
 	case strings.Contains(query, "reviewThreads"):
 		var threads []object
 		for _, c := range f.where(func(c *Comment) bool { return c.Path != "" && c.ReplyTo == 0 }) {

@@ -72,6 +72,7 @@ func GitLab(tb testing.TB, origin *gittest.Repo) *Forge {
 		f.Statuses[r.PathValue("sha")] = read[struct{ State string }](r).State
 		answer(w, object{})
 	})
+	f.gitlabRequests(route)
 	return f
 }
 

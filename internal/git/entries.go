@@ -69,6 +69,28 @@ func (r *Repo) Untracked(ctx context.Context) ([]string, error) {
 	return r.fields(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 }
 
+// Unignored lists the tracked and the untracked files.
+func (r *Repo) Unignored(ctx context.Context) ([]string, error) {
+	return r.fields(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+}
+
+// Files gives the files of a commit or, with none, of the index.
+func (r *Repo) Files(ctx context.Context, commit string) (map[string]change.Side, error) {
+	args, idField := []string{"ls-tree", "-r", "-z", "--full-tree", commit}, 2
+	if commit == "" {
+		args, idField = []string{"ls-files", "-z", "--stage"}, 1
+	}
+	records, err := r.fields(ctx, args...)
+	files := make(map[string]change.Side, len(records))
+	for _, record := range records {
+		head, name, _ := strings.Cut(record, "\t")
+		if parts := strings.Fields(head); len(parts) == 3 {
+			files[name] = side(name, parts[0], parts[idField])
+		}
+	}
+	return files, err
+}
+
 // Tracked lists the files in the index that are at or below any of paths.
 func (r *Repo) Tracked(ctx context.Context, paths ...string) ([]string, error) {
 	return r.fields(ctx, append([]string{"ls-files", "-z", "--"}, paths...)...)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 var commitID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
@@ -22,6 +23,10 @@ type Range struct {
 	// Target is the branch on origin that the change is meant for, and Start a
 	// commit that it comes after. One of them is enough.
 	Target, Start string
+	// NeedsTarget is set if Start is a commit of the change itself, and so cannot stand in for Target.
+	NeedsTarget bool
+	// Upstream, when set, is the address that has Target, in place of origin.
+	Upstream string
 	// Token, when set, is offered to Site if origin refuses the checkout's own credentials.
 	Site, Token string
 }
@@ -54,6 +59,9 @@ func (r *Repo) FetchBase(ctx context.Context, wanted Range) (Ref, error) {
 	var targetErr error
 	if wanted.Target != "" {
 		tracking := "refs/remotes/origin/" + wanted.Target
+		if wanted.Upstream != "" {
+			tracking = "refs/orangu/target"
+		}
 		targetErr = r.fetch(ctx, wanted, firstDepth, "+refs/heads/"+wanted.Target+":"+tracking)
 		if base := (Ref{"origin/" + wanted.Target, r.Commit(ctx, tracking)}); base.Commit != "" {
 			if err := r.Deepen(ctx, wanted, base); err != nil {
@@ -63,6 +71,8 @@ func (r *Repo) FetchBase(ctx context.Context, wanted Range) (Ref, error) {
 			if mergeBase, _ := r.MergeBase(ctx, base, wanted.Head); mergeBase != wanted.Head || wanted.Start == "" {
 				return base, nil
 			}
+		} else if wanted.NeedsTarget {
+			return base, fmt.Errorf("the branch %s cannot be fetched, so name a base with --base REF: %w", wanted.Target, cmp.Or(targetErr, ErrNoBase))
 		}
 	}
 	if wanted.Start == "" {
@@ -102,8 +112,12 @@ func (r *Repo) fetch(ctx context.Context, wanted Range, depth string, refs ...st
 	if r.Shallow(ctx) {
 		args = append(args, depth)
 	}
-	call := invocation{args: slices.Concat(args, []string{"--", "origin"}, refs)}
+	call := invocation{args: slices.Concat(args, []string{"--", cmp.Or(wanted.Upstream, "origin")}, refs)}
 	_, err := r.invoke(ctx, call)
+	if err != nil && wanted.Upstream != "" && !strings.HasPrefix(refs[0], "+") {
+		wanted.Upstream = "" // the fork has its own commits
+		return r.fetch(ctx, wanted, depth, refs...)
+	}
 	if err != nil && wanted.Token != "" && wanted.Site != "" {
 		// Through the environment, since any process can read another's arguments.
 		credentials := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + wanted.Token))

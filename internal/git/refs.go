@@ -34,7 +34,7 @@ func (r *Repo) Shallow(ctx context.Context) bool {
 // come before tags, which anyone who can push may create under any name.
 func (r *Repo) Base(ctx context.Context, name string) (Ref, error) {
 	if name != "" {
-		candidates := []string{"refs/remotes/" + name, "refs/heads/" + name, name, "refs/remotes/origin/" + name}
+		candidates := []string{"refs/remotes/" + name, "refs/heads/" + name, "refs/remotes/origin/" + name, name}
 		if strings.HasPrefix(name, "HEAD") || IsCommitID(name) {
 			candidates = []string{name}
 		}

@@ -24,13 +24,8 @@ func (r *Repo) Tree(ctx context.Context, reader *Reader, commit string) (*Tree, 
 	if commit == "" {
 		return tree, nil
 	}
-	records, err := r.fields(ctx, "ls-tree", "-r", "-z", "--full-tree", commit)
-	for _, record := range records {
-		head, name, _ := strings.Cut(record, "\t")
-		if parts := strings.Fields(head); len(parts) == 3 {
-			tree.files[name] = side(name, parts[0], parts[2])
-		}
-	}
+	var err error
+	tree.files, err = r.Files(ctx, commit)
 	return tree, err
 }
 

@@ -24,6 +24,9 @@ type Activity struct {
 	Command   string    `json:"command"`
 	Model     string    `json:"model"`
 	Seconds   float64   `json:"seconds"`
+	// Session is shared by the turns of one conversation.
+	Session     string  `json:"session,omitempty"`
+	ToolSeconds float64 `json:"tool_seconds,omitempty"`
 
 	Usage review.Usage `json:"usage"`
 	// Saved is what the cached checks cost when they were first asked.

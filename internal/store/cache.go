@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/orangu/orangu/internal/atomicfile"
 )
 
 const (
@@ -53,35 +55,13 @@ func (c *Cache) Get(key string) ([]byte, bool) {
 
 // Put stores a value. A failure is kept for Close, since a review goes on without.
 func (c *Cache) Put(key string, value []byte) {
-	err := writeUnsynced(c.path(key), slices.Concat(checksum(key, value), value))
+	err := atomicfile.Write(c.path(key), slices.Concat(checksum(key, value), value))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.written += onDisk(int64(len(value) + sha256.Size))
 	if c.failure == nil {
 		c.failure = err
 	}
-}
-
-// writeUnsynced leaves out the fsync, which the checksum makes needless.
-func writeUnsynced(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), dirMode); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), "new-")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	if err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return err
 }
 
 // Close brings the cache within its limit, and reports the first failed write.
@@ -95,7 +75,7 @@ func (c *Cache) Close() error {
 		return nil
 	}
 	c.prune()
-	return writeUnsynced(stamp, nil)
+	return atomicfile.Write(stamp, nil)
 }
 
 // prune removes the entries that were used longest ago. Another run may be

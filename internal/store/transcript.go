@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"sync"
 	"time"
+
+	"github.com/orangu/orangu/internal/atomicfile"
 )
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
@@ -36,7 +38,7 @@ func (t *Transcript) Record(label string, request, reply []byte) {
 	label = unsafeInName.ReplaceAllString(label, "_")
 	stem := filepath.Join(t.dir, fmt.Sprintf("%s-%05d-%s", t.run, t.count, label[max(len(label)-labelBytes, 0):]))
 	for name, data := range map[string][]byte{stem + ".request.json": request, stem + ".reply.json": reply} {
-		if err := writeUnsynced(name, data); t.failure == nil {
+		if err := atomicfile.Write(name, data); t.failure == nil {
 			t.failure = err
 		}
 	}

@@ -70,7 +70,7 @@ func (w *Workspace) Connect(chosen config.Server, promptDir string) (_ *Model, e
 	model := &Model{Server: chosen}
 	options := inference.Options{
 		Endpoint: chosen.Endpoint, Model: chosen.Model, APIKey: chosen.APIKey,
-		ContextSize: chosen.ContextSize, Slots: chosen.Slots,
+		ContextSize: chosen.ContextSize, Slots: chosen.Slots, Embedding: chosen.Role == config.RoleEmbeddings,
 		Timeout: *cmp.Or(w.options.Timeout, w.Config.Timeout, new(config.DefaultTimeout)),
 	}
 	if chosen.Endpoint == "" {

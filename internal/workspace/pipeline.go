@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
@@ -23,6 +24,10 @@ func (w *Workspace) PlanPipeline(ctx context.Context, pipeline ci.Pipeline, sele
 		return nil, w.repoErr
 	}
 	wanted := git.Range{Head: cmp.Or(pipeline.Head, w.repo.Commit(ctx, "HEAD")), Target: pipeline.Target, Start: pipeline.Start}
+	wanted.NeedsTarget, wanted.Upstream = pipeline.Request == 0, pipeline.Upstream
+	if selection.All && wanted.Target == "" && wanted.Start == "" && !pipeline.Whole {
+		wanted.Target = pipeline.DefaultBranch
+	}
 	if pipeline.Platform == forge.GitHub {
 		wanted.Site, wanted.Token = strings.TrimSuffix(pipeline.Web, "/"+pipeline.Project), pipeline.Token
 	}
@@ -37,7 +42,9 @@ func (w *Workspace) PlanPipeline(ctx context.Context, pipeline ci.Pipeline, sele
 	case selection.Base != "":
 		base, err = w.namedBase(ctx, wanted, selection.Base)
 	case wanted.Target != "" || wanted.Start != "":
-		base, err = w.repo.FetchBase(ctx, wanted)
+		if base, err = w.repo.FetchBase(ctx, wanted); err == nil && pipeline.Request > 0 && base.Commit == wanted.Start && base.Name != "origin/"+wanted.Target {
+			w.options.Warn("the target branch could not be used, so policy comes from the request's base commit " + base.Name)
+		}
 	case selection.All || pipeline.Whole:
 		selection.All = true
 	case pipeline.Platform != "":
@@ -56,31 +63,39 @@ func (w *Workspace) PlanPipeline(ctx context.Context, pipeline ci.Pipeline, sele
 	return plan, err
 }
 
+// namedBase tries the name as a branch of origin before it takes a tag's word for it.
 func (w *Workspace) namedBase(ctx context.Context, wanted git.Range, name string) (git.Ref, error) {
-	if base, err := w.repo.Base(ctx, name); err == nil {
-		return base, w.repo.Deepen(ctx, wanted, base)
-	}
-	if strings.HasPrefix(name, "HEAD") {
-		return w.repo.DeepenFor(ctx, wanted, name)
-	}
-	if wanted.Target, wanted.Start = strings.TrimPrefix(name, "origin/"), ""; git.IsCommitID(name) {
+	local, localErr := w.repo.Base(ctx, name)
+	wanted.Target, wanted.Start, wanted.Upstream = strings.TrimPrefix(name, "origin/"), "", ""
+	switch {
+	case git.IsCommitID(name):
 		wanted.Target, wanted.Start = "", name
+		return w.repo.FetchBase(ctx, wanted)
+	case localErr != nil && strings.HasPrefix(name, "HEAD"):
+		return w.repo.DeepenFor(ctx, wanted, name)
+	case localErr != nil || w.repo.Commit(ctx, "refs/tags/"+name) != "":
+		if base, err := w.repo.FetchBase(ctx, wanted); err == nil || localErr != nil {
+			return base, err
+		}
 	}
-	return w.repo.FetchBase(ctx, wanted)
+	return local, w.repo.Deepen(ctx, wanted, local)
 }
 
 // Shard narrows the plan to one of count parts of about equal cost.
 func (p *Plan) Shard(index, count int) {
 	// A check costs about as much as this many bytes of prompt, and no prompt is endless.
 	const checkBytes, mostBytes = 800, 256 << 10
-	costs := make([]int, len(p.Items))
+	costs, instructions := make([]int, len(p.Items)), sha256.New()
+	fmt.Fprint(instructions, p.Policy.Duplicates)
 	for i, item := range p.Items {
+		fmt.Fprintf(instructions, "%q", p.Rules.InstructionsFor(item.Path()))
 		if len(item.Categories) > 0 {
 			before, after, _ := p.Source.Load(item.Entry) // the review reports a file that cannot be read
 			costs[i] = min(max(len(before.Data), len(after.Data)), mostBytes) + checkBytes*len(item.Categories)
 		}
 	}
 	p.Scope.Shard, p.Items = review.Split(p.Items, costs, index, count)
+	p.Scope.Shard.Instructions = fmt.Sprintf("%x", instructions.Sum(nil)[:8])
 }
 
 // Anchor marks the findings on whose lines a forge will take a comment.
@@ -118,13 +133,23 @@ func (w *Workspace) Address(ctx context.Context) (forge.Address, error) {
 	return ci.Locate(w.repo.RemoteURL(ctx), w.Config.Platform)
 }
 
+// Forge connects to the project that the repository lives on.
+func (w *Workspace) Forge(ctx context.Context) (forge.Address, forge.Forge, error) {
+	address, err := w.Address(ctx)
+	if err != nil {
+		return address, nil, err
+	}
+	project, err := OpenForge(address)
+	return address, project, err
+}
+
 // OpenForge connects to a project, or says which token is missing.
 func OpenForge(address forge.Address) (forge.Forge, error) {
 	switch {
 	case address.Platform == forge.GitHub && address.Token != "":
 		return github.New(address)
 	case address.Platform == forge.GitHub:
-		return nil, errors.New("there is no token for GitHub; set GITHUB_TOKEN (GH_ENTERPRISE_TOKEN for a server of your own), or run `gh auth login`")
+		return nil, errors.New("there is no token for GitHub; set GITHUB_TOKEN (GH_HOST and GH_ENTERPRISE_TOKEN for a server of your own), or run `gh auth login`")
 	case address.Token == "":
 		return nil, errors.New("there is no token for GitLab; set GITLAB_TOKEN, and GITLAB_HOST for a server of your own (CI_JOB_TOKEN cannot post comments)")
 	}

@@ -24,6 +24,9 @@ type Plan struct {
 	// Base is the tree that the policy comes from.
 	Base   *git.Tree
 	reader *git.Reader
+	// allItems is the whole change, of which Items may be a shard. commit is set if that, and not the index, is reviewed.
+	allItems []change.Item
+	commit   string
 }
 
 // Close releases the repository.
@@ -44,7 +47,7 @@ func (w *Workspace) Plan(ctx context.Context, selection git.Selection) (*Plan, e
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Job: auto.Job{Scope: selected.Scope, Source: reader}, reader: reader}
+	plan := &Plan{Job: auto.Job{Scope: selected.Scope, Source: reader}, reader: reader, commit: selection.Head}
 	if err := w.applyPolicy(ctx, plan, selected.Entries); err != nil {
 		return nil, errors.Join(err, plan.Close())
 	}
@@ -76,6 +79,7 @@ func (w *Workspace) applyPolicy(ctx context.Context, plan *Plan, entries []chang
 		return err
 	}
 	plan.Items = plan.Rules.Plan(entries)
+	plan.allItems = plan.Items
 	plan.Waivers, err = baseline(plan.Base)
 	return err
 }

@@ -17,6 +17,9 @@ import (
 
 const maxReportBytes = 512 << 20
 
+// ErrNoReport means that no review has been kept.
+var ErrNoReport = errors.New("there is no report here yet")
+
 // Slot names a report that the workspace keeps, after the command that makes it.
 type Slot string
 
@@ -47,7 +50,7 @@ func (w *Workspace) Last(slots ...Slot) (*review.Report, error) {
 	}
 	report, err := ReadReport(w.slotPath(newest))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no report here yet; run `orangu %s` first, or name one with --from", slots[0])
+		return nil, fmt.Errorf("%w; run `orangu %s` first, or name one with --from", ErrNoReport, slots[0])
 	}
 	return report, err
 }

@@ -17,7 +17,9 @@ type ReviewOptions struct {
 	NoCache bool
 	// PromptDir, when set, receives each request and reply.
 	PromptDir string
-	Observe   func(auto.Event)
+	// Deep, when set, picks the files for a deep review.
+	Deep    func(path string) bool
+	Observe func(auto.Event)
 }
 
 // Review has the configured model review the plan, and keeps the result.
@@ -29,6 +31,10 @@ func (w *Workspace) Review(ctx context.Context, plan *Plan, options ReviewOption
 	}
 	defer func() { w.warnOn(model.Close(), "the prompts were not all saved") }()
 
+	// If ctx has ended, the review asks nothing and reports that.
+	if err := w.enrich(ctx, plan, options.Deep); err != nil && ctx.Err() == nil {
+		return nil, err
+	}
 	reviewer := w.Reviewer(model, plan.Policy)
 	reviewer.Summarise, reviewer.Observe = true, options.Observe
 	if !options.NoCache {
@@ -46,9 +52,13 @@ func (w *Workspace) Review(ctx context.Context, plan *Plan, options ReviewOption
 	return report, nil
 }
 
-// Reviewer sets a model up with the user's cap and a policy's threshold.
+// Reviewer sets a model up with the user's settings and a policy.
 func (w *Workspace) Reviewer(model auto.Model, policy config.Policy) auto.Reviewer {
 	reviewer := auto.Reviewer{Model: model, MaxTokens: auto.DefaultMaxTokens, Threshold: policy.Threshold()}
+	reviewer.Techniques, reviewer.Measured, reviewer.Minimum = auto.DefaultTechniques(), w.measurement, policy.Minimum
+	if w.Config.Techniques != nil {
+		reviewer.Techniques = w.Config.Techniques
+	}
 	if w.Config.MaxTokens != nil {
 		reviewer.MaxTokens = *w.Config.MaxTokens
 	}

@@ -29,6 +29,8 @@ type Options struct {
 	// Offline forbids downloading a model, and Pulling, when set, follows a download.
 	Offline bool
 	Pulling func(models.Progress)
+	// Indexing, when set, follows the code index from any goroutine.
+	Indexing func(done, total int)
 	// Version is the program's, for reports.
 	Version string
 	// Warn receives what the user should know and that stops nothing.

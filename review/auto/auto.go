@@ -46,8 +46,12 @@ type Reviewer struct {
 	// Cache may be nil.
 	Cache Cache
 	// MaxTokens caps each reply; 0 leaves that to the server.
-	MaxTokens int
-	Threshold review.Threshold
+	MaxTokens  int
+	Threshold  review.Threshold
+	Techniques Techniques
+	// Measured, when set, gives what is known of a reviewer, and Minimum what that must be.
+	Measured func(review.Reviewer) *review.Measurement
+	Minimum  review.Minimum
 	// Summarise asks the model for closing commentary.
 	Summarise bool
 	// Observe, when set, receives each event, one at a time.
@@ -62,6 +66,11 @@ type Job struct {
 	Source Source
 	// Waivers name the findings that people have let through.
 	Waivers review.Waivers
+	// Deep, when set, picks the files whose prompts get what Related gives.
+	Deep    func(path string) bool
+	Related func(diff *change.Diff) []Related
+	// Remarks, by path, join the first check of each file.
+	Remarks map[string][]Remark
 }
 
 // Run reviews the job. Whatever goes wrong once it has begun, the end of ctx
@@ -73,12 +82,13 @@ func (r Reviewer) Run(ctx context.Context, job Job) (*review.Report, error) {
 	for _, item := range job.Items {
 		report.Files = append(report.Files, review.NewFile(item))
 	}
-	run := &run{Reviewer: r, job: job}
+	run := &run{Reviewer: r, job: job, schema: findingsSchema(r.Techniques)}
 	if slices.ContainsFunc(job.Items, func(item change.Item) bool { return len(item.Categories) > 0 }) {
 		if err := run.connect(ctx); err != nil {
 			return nil, err
 		}
 	}
+	run.describe()
 	run.emit(Planned{Files: slices.Clone(report.Files)})
 	run.reviewFiles(ctx, report.Files)
 
@@ -88,10 +98,8 @@ func (r Reviewer) Run(ctx context.Context, job Job) (*review.Report, error) {
 	if r.Summarise {
 		run.summarise(ctx, report)
 	}
-	report.Reviewer = review.Reviewer{
-		Model: run.profile.Model, Endpoint: r.Model.Endpoint(), PromptVersion: PromptVersion,
-		MaxTokens: r.MaxTokens, ContextSize: run.contextSize(), Blocks: r.Threshold,
-	}
+	report.Reviewer = run.described
+	report.Reviewer.ContextSize = run.contextSize()
 	report.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
 	return report, nil
 }
@@ -99,10 +107,12 @@ func (r Reviewer) Run(ctx context.Context, job Job) (*review.Report, error) {
 // run is the state that the files of one review share.
 type run struct {
 	Reviewer
-	job     Job
-	profile inference.Profile
-	slots   *semaphore.Weighted
-	breaker breaker
+	job       Job
+	schema    inference.Schema
+	described review.Reviewer
+	profile   inference.Profile
+	slots     *semaphore.Weighted
+	breaker   breaker
 	// learnedContext is the window that the server named when it refused a prompt.
 	learnedContext atomic.Int64
 	observing      sync.Mutex
@@ -125,6 +135,17 @@ func (r *run) connect(ctx context.Context) error {
 	profile.Slots = max(profile.Slots, 1)
 	r.profile, r.slots = profile, semaphore.NewWeighted(int64(profile.Slots))
 	return nil
+}
+
+func (r *run) describe() {
+	const shortDigest = 16
+	r.described = review.Reviewer{
+		Model: r.profile.Model, Weights: hash(r.profile.Identity)[:shortDigest], Endpoint: r.Model.Endpoint(), PromptVersion: PromptVersion,
+		Techniques: r.Techniques.String(), MaxTokens: r.MaxTokens, Blocks: r.Threshold,
+	}
+	if r.Measured != nil {
+		r.described.Measured = r.Measured(r.described)
+	}
 }
 
 // reviewFiles fills in files, in parallel. A lane holds one file at a time,

@@ -17,14 +17,14 @@ import (
 // record is a whole check as the cache holds it: what the model said, before
 // policy decides what blocks.
 type record struct {
-	Claims  []review.Claim     `json:"claims"`
+	Claims  []claim            `json:"claims"`
 	Covered []change.LineRange `json:"covered"`
 	Usage   review.Usage       `json:"usage"`
 	// Largest is the longest prompt in bytes, and ContextSize what the window was believed to be.
 	Largest     int `json:"largest"`
 	ContextSize int `json:"context_size"`
 	// Crowded holds the full lists that ended the asking because one claim blocked.
-	Crowded [][]review.Claim `json:"crowded,omitempty"`
+	Crowded [][]claim `json:"crowded,omitempty"`
 }
 
 func (r *record) add(answer answer) {
@@ -41,7 +41,7 @@ func hash(parts ...string) string {
 
 // modelKey covers all that bears on an answer besides the prompt's own text.
 func (r *run) modelKey() string {
-	return hash(strconv.Itoa(PromptVersion), systemPrompt, string(findingsSchema.JSON),
+	return hash(strconv.Itoa(PromptVersion), systemPrompt, string(r.schema.JSON), r.Techniques.String(),
 		r.Model.Endpoint(), r.profile.Model, r.profile.Identity, strconv.Itoa(r.MaxTokens))
 }
 
@@ -50,7 +50,7 @@ func (f *fileReview) fileKey() string {
 	listing := bufio.NewWriter(sum)
 	f.prompt.write(listing, [][]change.Row{f.diff.Rows})
 	_ = listing.Flush() // a hash takes every write
-	return hash(f.modelKey(), hex.EncodeToString(sum.Sum(nil)))
+	return hash(f.modelKey(), strconv.FormatBool(f.verifies), hex.EncodeToString(sum.Sum(nil)))
 }
 
 // stillHolds reports whether the same questions would be asked under today's
@@ -60,7 +60,8 @@ func (f *fileReview) stillHolds(saved record, category change.Category) bool {
 	if shrunk := window > 0 && (saved.ContextSize == 0 || window < saved.ContextSize); shrunk && !surelyFits(saved.Largest, window) {
 		return false
 	}
-	return !slices.ContainsFunc(saved.Crowded, func(claims []review.Claim) bool { return !f.anyBlocks(claims, category) })
+	unverified := slices.ContainsFunc(saved.Claims, func(c claim) bool { return f.verifies && !c.Verified && f.Threshold.Reached(c.Claim) })
+	return !unverified && !slices.ContainsFunc(saved.Crowded, func(claims []claim) bool { return !f.anyBlocks(claims, category) })
 }
 
 // restore ends the check from the cache, if it is there.
@@ -73,7 +74,7 @@ func (f *fileReview) restore(check *openCheck) bool {
 	check.tally.Answered(f.diff.All(), saved.Covered)
 	f.end(check)
 	check.result.Cached, check.result.Saved = true, saved.Usage
-	f.emit(CheckEnded{Index: f.index, Check: *check.result})
+	f.announce(check.result)
 	return true
 }
 

@@ -19,7 +19,7 @@ const (
 
 // answer is what the model said about one window under one category.
 type answer struct {
-	claims []review.Claim
+	claims []claim
 	// crowded is set when the list was full and no more was asked for.
 	crowded bool
 	// miss, when set, says why the claims are not the whole answer.
@@ -44,7 +44,7 @@ type exchange struct {
 func (e *exchange) answer(ctx context.Context) answer {
 	ask := question(e.category)
 	first, miss := e.ask(ctx, ask, mustExplainFailure)
-	if miss != nil || len(first) < maxFindings {
+	if miss != nil || len(first) < MaxFindings {
 		return answer{claims: first, miss: miss}
 	}
 	if e.anyBlocks(first, e.category) {
@@ -57,15 +57,20 @@ func (e *exchange) answer(ctx context.Context) answer {
 
 // ask gets one valid reply. It asks again once with a larger cap if the reply
 // is cut off, and once with a reminder if it is out of form.
-func (e *exchange) ask(ctx context.Context, question string, rule verdictRule) ([]review.Claim, *miss) {
+func (e *exchange) ask(ctx context.Context, question string, rule verdictRule) ([]claim, *miss) {
 	limit, reminded := e.MaxTokens, false
 	for {
-		text, miss := e.wholeReply(ctx, question, &limit, &findingsSchema)
+		reply, miss := e.wholeReply(ctx, question, &limit, &e.schema)
 		if miss != nil {
 			return nil, miss
 		}
-		claims, err := parseFindings(text, rule)
+		claims, err := parseFindings(reply.Content, rule)
 		if err == nil {
+			applyOdds(claims, reply.Odds)
+			for i := range claims {
+				claims[i].mendLine(e.diff.Lines)
+			}
+			e.verify(ctx, claims)
 			return claims, nil
 		}
 		if reminded {
@@ -77,34 +82,34 @@ func (e *exchange) ask(ctx context.Context, question string, rule verdictRule) (
 
 // wholeReply gets a reply that the model ended by itself, on a prompt that it
 // saw in full. It raises limit if that is what it takes.
-func (e *exchange) wholeReply(ctx context.Context, question string, limit *int, schema *inference.Schema) (string, *miss) {
+func (e *exchange) wholeReply(ctx context.Context, question string, limit *int, schema *inference.Schema) (inference.Reply, *miss) {
 	messages := conversation(e.prefix + question)
 	if window := e.contextSize(); fewestTokens(messages) > hopelessTokens || window > 0 && fewestTokens(messages) > window {
-		return "", &miss{gap: promptTooLarge, overflow: true}
+		return inference.Reply{}, &miss{gap: promptTooLarge, overflow: true}
 	}
 	for {
 		raised := *limit != e.MaxTokens
-		reply, failure := e.send(ctx, inference.Request{Messages: messages, MaxTokens: *limit, Schema: schema})
+		reply, failure := e.send(ctx, inference.Request{Messages: messages, MaxTokens: *limit, Schema: schema, Odds: e.Techniques.has(Odds)})
 		switch {
 		case failure != nil && failure.overflow && raised:
-			return "", &miss{gap: truncated, overflow: true}
+			return inference.Reply{}, &miss{gap: truncated, overflow: true}
 		case failure != nil:
-			return "", failure
+			return inference.Reply{}, failure
 		case wasCut(messages, reply.Usage, e.contextSize()):
-			return "", &miss{gap: promptCut, overflow: true}
+			return inference.Reply{}, &miss{gap: promptCut, overflow: true}
 		case reply.Refusal != "" || reply.Finish == inference.FinishFiltered:
-			return "", &miss{gap: refused}
+			return inference.Reply{}, &miss{gap: refused}
 		case reply.Finish == inference.FinishStop:
-			return reply.Content, nil
+			return reply, nil
 		case reply.Finish != inference.FinishLength:
-			return "", &miss{gap: unfinishedReply(reply.Finish)}
+			return inference.Reply{}, &miss{gap: unfinishedReply(reply.Finish)}
 		}
 		room := *limit * capGrowth
 		if window := e.contextSize(); window > 0 && reply.Usage.PromptTokens > 0 {
 			room = min(room, window-reply.Usage.PromptTokens-1)
 		}
 		if raised || room <= *limit {
-			return "", &miss{gap: truncated, overflow: !raised && *limit > 0}
+			return inference.Reply{}, &miss{gap: truncated, overflow: !raised && *limit > 0}
 		}
 		*limit = room
 	}

@@ -20,6 +20,8 @@ type fileReview struct {
 	index, lane int
 	diff        *change.Diff
 	prompt      filePrompt
+	context     []review.Context
+	verifies    bool
 	// ceiling bounds a window's bytes once the server has refused a larger one.
 	ceiling int
 }
@@ -55,7 +57,12 @@ func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	default:
 		prompt := newFilePrompt(diff, r.job.Rules.InstructionsFor(item.Path()))
 		work := &fileReview{run: r, index: index, lane: lane, diff: diff, prompt: prompt, ceiling: maxWindowBytes}
+		deep := r.job.Deep != nil && r.job.Deep(item.Path())
+		if work.verifies = deep || r.Techniques.has(Verify); deep && r.job.Related != nil {
+			work.addRelated(r.job.Related(diff))
+		}
 		work.fill(ctx, file.Checks)
+		file.MarkEchoes()
 	}
 	return file
 }
@@ -178,25 +185,49 @@ func (f *fileReview) advance(ctx context.Context, check *openCheck, window chang
 	if check.next == f.diff.Edits() {
 		f.end(check)
 		f.save(check)
-		f.emit(CheckEnded{Index: f.index, Check: *check.result})
+		f.announce(check.result)
 	}
 }
 
-func (f *fileReview) found(check *openCheck, claims []review.Claim) {
+func (f *fileReview) found(check *openCheck, claims []claim) {
 	for _, claim := range claims {
-		check.tally.Found(review.Place(claim, f.diff, check.category, f.Threshold))
+		check.tally.Found(f.place(claim, check.category))
 	}
+}
+
+func (f *fileReview) place(claim claim, category change.Category) review.Finding {
+	finding := review.Place(claim.Claim, f.diff, category, f.Threshold)
+	if claim.Withdrawn != "" {
+		finding.Blocking, finding.Withdrawn = false, claim.Withdrawn
+	}
+	return finding
 }
 
 func (f *fileReview) end(check *openCheck) {
+	if check.category == f.job.Items[f.index].Categories[0] {
+		for _, remark := range f.job.Remarks[f.diff.Entry.Path()] {
+			finding := review.Place(remark.Claim, f.diff, check.category, f.Threshold)
+			finding.Blocking = remark.Blocking
+			check.tally.Found(finding)
+		}
+	}
 	*check.result = check.tally.End()
+	check.result.Context = f.context
 	f.job.Waivers.Apply(check.result)
 }
 
-func (f *fileReview) anyBlocks(claims []review.Claim, category change.Category) bool {
-	return slices.ContainsFunc(claims, func(claim review.Claim) bool {
-		finding := review.Place(claim, f.diff, category, f.Threshold)
+func (f *fileReview) anyBlocks(claims []claim, category change.Category) bool {
+	return slices.ContainsFunc(claims, func(claim claim) bool {
+		finding := f.place(claim, category)
 		_, waived := f.job.Waivers[finding.ID()]
 		return finding.Blocks() && !waived
 	})
+}
+
+// announce gives a check its last gap, if policy does not trust the reviewer.
+func (f *fileReview) announce(check *review.Check) {
+	if gap, short := f.Minimum.Shortfall(f.described.Measured); short && (check.Reason == "" || check.Reason.IsOutage() && f.profile.Identity != "") {
+		check.Gap = gap
+	}
+	f.emit(CheckEnded{Index: f.index, Check: *check})
 }

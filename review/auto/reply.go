@@ -50,11 +50,12 @@ type findingReply struct {
 	Confidence  *float64 `json:"confidence"`
 	Message     string   `json:"message"`
 	Replacement string   `json:"replacement"`
+	Quote       string   `json:"quoted_code"`
 }
 
 // parseFindings reads a reply in full or not at all. The verdict only has to
 // be there and make sense: the findings decide the check.
-func parseFindings(text string, rule verdictRule) ([]review.Claim, error) {
+func parseFindings(text string, rule verdictRule) ([]claim, error) {
 	reply, err := decode[findingsReply](text)
 	if err != nil {
 		return nil, err
@@ -68,7 +69,7 @@ func parseFindings(text string, rule verdictRule) ([]review.Claim, error) {
 	case verdict == "fail" && len(*reply.Findings) == 0 && rule == mustExplainFailure:
 		return nil, errBareFailure
 	}
-	claims := make([]review.Claim, len(*reply.Findings))
+	claims := make([]claim, len(*reply.Findings))
 	for i, finding := range *reply.Findings {
 		if claims[i], err = finding.claim(); err != nil {
 			return nil, err
@@ -77,25 +78,25 @@ func parseFindings(text string, rule verdictRule) ([]review.Claim, error) {
 	return claims, nil
 }
 
-func (f findingReply) claim() (review.Claim, error) {
+func (f findingReply) claim() (claim, error) {
 	severity, err := review.ParseSeverity(f.Severity)
 	message := strings.TrimSpace(f.Message)
 	if err != nil || f.Line == nil || f.Confidence == nil || message == "" {
-		return review.Claim{}, errBadFinding
+		return claim{}, errBadFinding
 	}
 	// A confidence of 0.95 must not be read as 0, which would never block.
 	confidence := *f.Confidence
 	if confidence != math.Trunc(confidence) || confidence < 0 || confidence > 100 {
-		return review.Claim{}, errBadFinding
+		return claim{}, errBadFinding
 	}
-	claim := review.Claim{
+	read := review.Claim{
 		Line: lineNumber(*f.Line), EndLine: lineNumber(f.EndLine), Severity: severity,
 		Confidence: int(confidence), Message: safe.Clip(message, maxMessageBytes),
 	}
 	if len(f.Replacement) <= maxMessageBytes {
-		claim.Replacement = f.Replacement
+		read.Replacement = f.Replacement
 	}
-	return claim, nil
+	return claim{Claim: read, quote: f.Quote}, nil
 }
 
 func lineNumber(value float64) int { return int(min(max(value, 0), math.MaxInt32)) }

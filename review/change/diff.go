@@ -93,6 +93,16 @@ func Compare(entry Entry, before, after Content) (*Diff, Skip, error) {
 // position in this count.
 func (d *Diff) Edits() int { return len(d.edits) }
 
+// Touched gives, in order, the lines that were added or that follow a removal.
+func (d *Diff) Touched() (lines []int) {
+	for i, row := range d.Rows {
+		if row.Op == Add || row.Op == Keep && i > 0 && d.Rows[i-1].Op == Remove {
+			lines = append(lines, row.New)
+		}
+	}
+	return lines
+}
+
 func (d *Diff) lay(before, after []string) {
 	old, updated := 0, 0
 	for _, part := range diff.DoWithTimeout(joinLines(before), joinLines(after), diffTimeout) {

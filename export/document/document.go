@@ -1,0 +1,195 @@
+// Package document lays each report out as blocks, which the PDF and the
+// Markdown writer both take. All text in it is plain, and may be untrusted.
+package document
+
+import "time"
+
+// Document is a front page, a table of contents if there are sections, and the sections.
+type Document struct {
+	// Header and Footer run along every page.
+	Header, Footer string
+	Title          string
+	Front          []Block
+	Sections       []Section
+}
+
+// Section starts a page, and has a bookmark and a line in the contents.
+type Section struct {
+	Title string
+	// Nested puts it below the last section that is not.
+	Nested bool
+	// Link is where its title leads, and Icon ends its line in the contents.
+	Link   string
+	Icon   Icon
+	Blocks []Block
+}
+
+// Colour is 0xRRGGBB. Black stands for the usual ink.
+type Colour uint32
+
+// The palette.
+const (
+	Brand Colour = 0x8A4A1F
+	Green Colour = 0x1A7F37
+	Red   Colour = 0xC62828
+	Amber Colour = 0xA86400
+	Grey  Colour = 0x6B6F76
+)
+
+// Icon is a small mark.
+type Icon int
+
+// The icons.
+const (
+	NoIcon Icon = iota
+	Tick
+	Cross
+	Query
+)
+
+// Span is a run of text in one style, or an icon.
+type Span struct {
+	Text               string
+	Bold, Italic, Mono bool
+	Colour             Colour
+	// Link is followed only if it is http or https.
+	Link string
+	Icon Icon
+}
+
+// Text is spans that flow together.
+type Text []Span
+
+func plain(text string) Text { return Text{{Text: text}} }
+func bold(text string) Text  { return Text{{Text: text, Bold: true}} }
+func muted(text string) Text { return Text{{Text: text, Colour: Grey}} }
+
+// Block is one of the types below.
+type Block interface{ block() }
+
+// Paragraph is prose.
+type Paragraph struct{ Text Text }
+
+// Heading is a heading within a section.
+type Heading struct {
+	Text  Text
+	Minor bool
+}
+
+// Banner is a verdict across the page.
+type Banner struct {
+	Text   string
+	Colour Colour
+}
+
+// List numbers its items from Start, unless that is 0.
+type List struct {
+	Start int
+	Items [][]Block
+}
+
+// Quote sets blocks off.
+type Quote struct{ Blocks []Block }
+
+// Code is lines that keep their blanks. They are numbered from Start, unless that is 0.
+type Code struct {
+	Start int
+	Lines []Text
+	// Marked holds the indexes of the lines that stand out.
+	Marked map[int]bool
+	// Bare leaves out the background.
+	Bare bool
+}
+
+// Align is where text sits in a column.
+type Align int
+
+// The alignments.
+const (
+	Left Align = iota
+	Centre
+	Right
+)
+
+// Column is a share of a table's width.
+type Column struct {
+	Title string
+	Share float64
+	Align Align
+}
+
+// Table has a heading row if any column has a title.
+type Table struct {
+	Columns    []Column
+	Rows       [][]Text
+	Borderless bool
+}
+
+// Heatmap is weeks from Monday to Sunday. Levels has 0 to 4 for each day from First on.
+type Heatmap struct {
+	First  time.Time
+	Levels []int
+}
+
+// Bars is a bar chart.
+type Bars struct {
+	Labels []string
+	Values []int
+}
+
+func (Paragraph) block() {}
+func (Heading) block()   {}
+func (Banner) block()    {}
+func (List) block()      {}
+func (Quote) block()     {}
+func (Code) block()      {}
+func (Table) block()     {}
+func (Heatmap) block()   {}
+func (Bars) block()      {}
+
+// Offset is the number of days between the Monday of the first week and First.
+func (h Heatmap) Offset() int { return (int(h.First.Weekday()) + 6) % 7 }
+
+// Rows draws the heatmap in characters, a row for each weekday.
+func (h Heatmap) Rows() []string {
+	rows := []string{"M ", "T ", "W ", "T ", "F ", "S ", "S "}
+	for day := range h.Offset() {
+		rows[day] += "  "
+	}
+	for i, level := range h.Levels {
+		rows[(h.Offset()+i)%7] += []string{"· ", "░░", "▒▒", "▓▓", "██"}[level]
+	}
+	return rows
+}
+
+// facts is a table of names and values, which is filled in row by row.
+type facts [][]Text
+
+func (f *facts) add(name, value string)       { f.addText(name, plain(value)) }
+func (f *facts) addText(name string, to Text) { *f = append(*f, []Text{muted(name), to}) }
+func (f *facts) table() Table                 { return Table{Columns: []Column{{Share: 1}, {Share: 3}}, Rows: *f} }
+
+// Stamp is what every report says of its making.
+type Stamp struct {
+	Repository, Branch, Version string
+	Time                        time.Time
+}
+
+func moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
+
+func (s Stamp) document(title, subject, model string) *Document {
+	d := &Document{Title: title, Header: s.Repository + "-" + subject, Footer: "orangu " + s.Version}
+	if model != "" {
+		d.Footer += " (" + model + ")"
+	}
+	return d
+}
+
+func (s Stamp) facts() (f facts) {
+	f.add("Repository", s.Repository)
+	if s.Branch != "" {
+		f.add("Branch", s.Branch)
+	}
+	f.add("Generated", moment(s.Time))
+	return f
+}

@@ -1,0 +1,153 @@
+package document
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	tables "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+const deepestNesting = 6
+
+// With no paragraph transformer, what looks like a link's definition stays text.
+var markdown = goldmark.New(
+	goldmark.WithParser(parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...), parser.WithInlineParsers(parser.DefaultInlineParsers()...))),
+	goldmark.WithExtensions(extension.Table))
+
+// Prose reads untrusted Markdown. Its structure is kept, while HTML, images and links become text.
+func Prose(source string) []Block {
+	reader := prose(source)
+	return reader.blocks(markdown.Parser().Parse(text.NewReader(reader)), 0)
+}
+
+type prose []byte
+
+func (p prose) blocks(parent ast.Node, depth int) (blocks []Block) {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		_, isList := node.(*ast.List)
+		_, isItem := node.(*ast.ListItem)
+		_, isQuote := node.(*ast.Blockquote)
+		if (isList || isItem || isQuote) && depth >= deepestNesting {
+			blocks = append(blocks, p.blocks(node, depth)...)
+		} else {
+			blocks = append(blocks, p.block(node, depth))
+		}
+	}
+	return blocks
+}
+
+func (p prose) block(node ast.Node, depth int) Block {
+	switch node := node.(type) {
+	case *ast.Heading:
+		return Heading{Text: p.inline(node, Span{}), Minor: node.Level > 1}
+	case *ast.Blockquote:
+		return Quote{p.blocks(node, depth+1)}
+	case *ast.List:
+		list := List{}
+		if node.IsOrdered() {
+			list.Start = max(node.Start, 1)
+		}
+		for item := node.FirstChild(); item != nil; item = item.NextSibling() {
+			list.Items = append(list.Items, p.blocks(item, depth+1))
+		}
+		return list
+	case *ast.FencedCodeBlock, *ast.CodeBlock:
+		return verbatim(string(node.Lines().Value(p)))
+	case *ast.HTMLBlock:
+		source := string(node.Lines().Value(p))
+		if node.HasClosure() {
+			source += string(node.ClosureLine.Value(p))
+		}
+		return verbatim(source)
+	case *tables.Table:
+		return p.table(node)
+	}
+	return Paragraph{p.inline(node, Span{})}
+}
+
+func verbatim(source string) (code Code) {
+	for line := range strings.Lines(source) {
+		code.Lines = append(code.Lines, plain(strings.TrimRight(line, "\r\n")))
+	}
+	return code
+}
+
+func (p prose) table(node *tables.Table) (table Table) {
+	for row := node.FirstChild(); row != nil; row = row.NextSibling() {
+		var cells []Text
+		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
+			cells = append(cells, p.inline(cell, Span{}))
+		}
+		if row != node.FirstChild() {
+			table.Rows = append(table.Rows, cells)
+			continue
+		}
+		for i, cell := range cells {
+			align := map[tables.Alignment]Align{tables.AlignCenter: Centre, tables.AlignRight: Right}[node.Alignments[i]]
+			table.Columns = append(table.Columns, Column{cell.String(), 1, align})
+		}
+	}
+	return table
+}
+
+func (t Text) String() string {
+	var all strings.Builder
+	for _, span := range t {
+		all.WriteString(span.Text)
+	}
+	return all.String()
+}
+
+func (p prose) inline(parent ast.Node, style Span) (spans Text) {
+	add := func(text string) { spans = append(spans, style.with(text)) }
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		inner := style
+		switch node := node.(type) {
+		case *ast.Text:
+			if value := node.Value(p); style.Mono {
+				add(string(value))
+			} else {
+				add(string(util.UnescapePunctuations(value)))
+			}
+			if node.SoftLineBreak() || node.HardLineBreak() {
+				add("\n")
+			}
+		case *ast.RawHTML:
+			add(string(node.Segments.Value(p)))
+		case *ast.AutoLink:
+			add("<" + string(node.Label(p)) + ">")
+		case *ast.CodeSpan:
+			inner.Mono = true
+		case *ast.Emphasis:
+			// In a review, __init__ is a name.
+			if word, ok := node.FirstChild().(*ast.Text); ok && node.Level == 2 && node.ChildCount() == 1 && p[word.Segment.Start-1] == '_' && !slices.Contains(word.Value(p), ' ') {
+				add("__" + string(word.Value(p)) + "__")
+				continue
+			}
+			inner.Bold, inner.Italic = style.Bold || node.Level == 2, style.Italic || node.Level == 1
+		}
+		spans = append(spans, p.inline(node, inner)...)
+		switch node := node.(type) {
+		case *ast.Link:
+			add(target(node.Destination, node.Title))
+		case *ast.Image:
+			add(target(node.Destination, node.Title))
+		}
+	}
+	return spans
+}
+
+func (s Span) with(text string) Span {
+	s.Text = text
+	return s
+}
+
+func target(address, title []byte) string {
+	return " (" + strings.TrimSpace(string(address)+" "+string(title)) + ")"
+}

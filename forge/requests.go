@@ -1,0 +1,80 @@
+package forge
+
+import (
+	"fmt"
+	"net/url"
+	"time"
+)
+
+// Request is an open pull or merge request.
+type Request struct {
+	Number    int       `json:"number"`
+	Title     string    `json:"title"`
+	URL       string    `json:"url"`
+	Author    string    `json:"author"`
+	Created   time.Time `json:"created"`
+	Updated   time.Time `json:"updated"`
+	Branch    string    `json:"branch"`
+	Target    string    `json:"target"`
+	Draft     bool      `json:"draft"`
+	Conflicts Conflicts `json:"conflicts"`
+	Comments  int       `json:"comments"`
+
+	Assignees   []string      `json:"assignees,omitempty"`
+	Reviewers   []Reviewer    `json:"reviewers,omitempty"`
+	Labels      []string      `json:"labels,omitempty"`
+	Files       []ChangedFile `json:"files,omitempty"`
+	LastComment *Remark       `json:"last_comment,omitempty"`
+}
+
+// Conflicts says whether a request conflicts with its target. A forge works that out lazily.
+type Conflicts string
+
+// The answers.
+const (
+	HasConflicts     Conflicts = "yes"
+	NoConflicts      Conflicts = "no"
+	UnknownConflicts Conflicts = "unknown"
+)
+
+// Stance is where a reviewer stands.
+type Stance string
+
+// The stances.
+const (
+	Approved         Stance = "approved"
+	ChangesRequested Stance = "changes_requested"
+	Undecided        Stance = "undecided"
+)
+
+// Reviewer is someone who has reviewed a request, or been asked to.
+type Reviewer struct {
+	Name   string `json:"name"`
+	Stance Stance `json:"stance"`
+}
+
+// ChangedFile is a file of a request. Its counts are unknown if the forge holds back its diff.
+type ChangedFile struct {
+	Path    string `json:"path"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	Unknown bool   `json:"unknown,omitempty"`
+}
+
+// Remark is a comment.
+type Remark struct {
+	Author string `json:"author"`
+	Text   string `json:"text"`
+}
+
+// LinesURL is the page that shows some lines of a file at a branch or commit.
+func (a Address) LinesURL(ref, path string, first, last int) string {
+	file := (&url.URL{Path: ref + "/" + path}).EscapedPath()
+	switch a.Platform {
+	case GitHub:
+		return fmt.Sprintf("%s/blob/%s#L%d-L%d", a.Web, file, first, last)
+	case GitLab:
+		return fmt.Sprintf("%s/-/blob/%s#L%d-%d", a.Web, file, first, last)
+	}
+	return ""
+}

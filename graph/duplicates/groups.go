@@ -1,0 +1,149 @@
+package duplicates
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/orangu/orangu/graph"
+)
+
+// Report is the JSON form of schemas/duplicates.schema.json.
+type Report struct {
+	SchemaVersion int     `json:"schema_version"`
+	Threshold     float64 `json:"threshold"`
+	// Base is set if only a branch's changes were compared, and Changed counts those functions.
+	Base      string `json:"base,omitempty"`
+	Changed   int    `json:"changed_functions,omitempty"`
+	Files     int    `json:"files"`
+	Functions int    `json:"functions"`
+	// Generated and Tiny count the functions that no group may hold.
+	Generated int             `json:"generated_functions"`
+	Tiny      int             `json:"tiny_functions"`
+	Omitted   []graph.Omitted `json:"omitted"`
+	Groups    []Group         `json:"groups"`
+}
+
+// Group is a function and its copies, each of which is like it.
+type Group struct {
+	Representative Function `json:"representative"`
+	Copies         []Copy   `json:"copies"`
+	// LinesSaved estimates what unifying them would save.
+	LinesSaved int `json:"lines_saved"`
+}
+
+// Copy is a function that is like its group's representative.
+type Copy struct {
+	Function
+	Likeness
+	// New is set if the branch made the two alike.
+	New bool `json:"new,omitempty"`
+}
+
+// HasNew reports whether the branch adds a copy.
+func (r *Report) HasNew() bool {
+	return slices.ContainsFunc(r.Groups, func(g Group) bool { return slices.ContainsFunc(g.Copies, func(c Copy) bool { return c.New }) })
+}
+
+// Report finds the groups, those that would save most first.
+func (s Search) Report(ctx context.Context) (*Report, error) {
+	functions := s.functions()
+	report := &Report{SchemaVersion: 1, Threshold: s.Threshold, Functions: len(functions), Groups: []Group{}}
+	report.Files, report.Omitted = s.Index.Coverage()
+	var listed []*function
+	for _, f := range functions {
+		if f.changed {
+			report.Changed++
+		}
+		switch {
+		case f.tiny():
+			report.Tiny++
+		case f.generated():
+			report.Generated++
+		default:
+			listed = append(listed, f)
+		}
+	}
+	if s.Branch != nil {
+		report.Base, report.Groups = s.Branch.Base, append(report.Groups, s.aroundChanged(ctx, listed)...)
+	} else {
+		report.Groups = append(report.Groups, s.aroundBest(ctx, listed)...)
+	}
+	slices.SortStableFunc(report.Groups, func(a, b Group) int { return cmp.Compare(b.LinesSaved, a.LinesSaved) })
+	return report, ctx.Err()
+}
+
+// saving is the part of the shorter function that the two have in common.
+func saving(a, b *function, like Likeness) float64 {
+	return float64(min(a.lines(), b.lines())) * like.Similarity * like.Overlap
+}
+
+// group takes the candidates that are copies of the representative.
+func (s Search) group(representative *function, candidates []*function, taken map[*function]bool) (Group, bool) {
+	group, saved := Group{Representative: representative.public()}, 0.0
+	for _, f := range candidates {
+		if like, ok := copies(representative, f, s.Threshold); ok && !taken[f] {
+			group.Copies = append(group.Copies, Copy{f.public(), like, s.isNew(representative, f)})
+			saved += saving(representative, f, like)
+			// On a branch, an old function may be what several new ones copy.
+			taken[representative], taken[f] = true, s.Branch == nil || f.changed && f.former == nil
+		}
+	}
+	slices.SortStableFunc(group.Copies, func(a, b Copy) int { return cmp.Compare(b.Similarity+b.Overlap, a.Similarity+a.Overlap) })
+	group.LinesSaved = int(saved + 0.5)
+	return group, len(group.Copies) > 0
+}
+
+// aroundChanged gives each changed function its copies, the wholly new functions first.
+func (s Search) aroundChanged(ctx context.Context, listed []*function) (groups []Group) {
+	taken := map[*function]bool{}
+	for _, isNew := range []bool{true, false} {
+		for _, f := range listed {
+			if f.changed && (f.former == nil) == isNew && !taken[f] && ctx.Err() == nil {
+				if group, ok := s.group(f, listed, taken); ok {
+					groups = append(groups, group)
+				}
+			}
+		}
+	}
+	return groups
+}
+
+// aroundBest makes representatives of the functions that would save most. Each
+// copy is like its representative, so no chain joins unlike functions.
+func (s Search) aroundBest(ctx context.Context, listed []*function) (groups []Group) {
+	classes := collapse(listed, func(f *function) []uint32 { return slices.Concat(f.Pairs, f.Words) })
+	alike := func(a, b *function) bool { _, ok := copies(a, b, s.Threshold); return ok }
+	// Each of the two ways of being a copy has a filter far sharper than the plain threshold.
+	matches := slices.Concat(
+		joinClasses(ctx, classes, func(f *function) multiset { return setOf(f.Words) }, sharedWords, alike),
+		joinClasses(ctx, classes, shapeOf, max(renamedSimilarity, s.Threshold), alike))
+	neighbours := make([][]int32, len(classes))
+	for _, m := range matches {
+		neighbours[m.a], neighbours[m.b] = append(neighbours[m.a], m.b), append(neighbours[m.b], m.a)
+	}
+	worth, order := make([]float64, len(classes)), make([]int, len(classes))
+	for i, class := range classes {
+		neighbours[i], order[i] = slices.Compact(slices.Sorted(slices.Values(neighbours[i]))), i
+		worth[i] = float64((len(class) - 1) * class[0].lines())
+		for _, other := range neighbours[i] {
+			like, _ := copies(class[0], classes[other][0], s.Threshold)
+			worth[i] += float64(len(classes[other])) * saving(class[0], classes[other][0], like)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(worth[b], worth[a]) })
+	taken := map[*function]bool{}
+	for _, i := range order {
+		if taken[classes[i][0]] {
+			continue
+		}
+		candidates := slices.Clone(classes[i][1:])
+		for _, other := range neighbours[i] {
+			candidates = append(candidates, classes[other]...)
+		}
+		if group, ok := s.group(classes[i][0], candidates, taken); ok {
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}

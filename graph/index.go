@@ -1,0 +1,163 @@
+// Package graph indexes a project's source, and links its symbols by their calls and imports.
+package graph
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"path"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/orangu/orangu/graph/parse"
+)
+
+// Entry is a file that a Source has.
+type Entry struct {
+	Path string
+	// Stamp changes whenever the content does. It is "" if that cannot be promised.
+	Stamp string
+}
+
+// Source is a project's files. It must be safe for concurrent use.
+type Source interface {
+	List(ctx context.Context) ([]Entry, error)
+	// Text gives a file's content, or why it cannot.
+	Text(path string) (string, parse.Omission)
+}
+
+// File is one indexed file.
+type File struct {
+	Entry
+	Digest [16]byte
+	parse.File
+}
+
+// Language is nil for a go.mod.
+func (f *File) Language() *parse.Language { return parse.LanguageOf(f.Path) }
+
+// Indexed reports whether a file of this name belongs in an index.
+func Indexed(file string) bool { return parse.LanguageOf(file) != nil || path.Base(file) == "go.mod" }
+
+// Detail is a part of the index that only some uses need, and the others need not read.
+type Detail int
+
+// The details.
+const (
+	Shapes Detail = 1 << iota
+	Links
+)
+
+// Options say how to bring an index up to date.
+type Options struct {
+	Source Source
+	// Dir keeps the index between runs. With none, every file is parsed.
+	Dir     string
+	Details Detail
+	// Progress, when set, is called from any goroutine as files are looked at.
+	Progress func(done, total int)
+}
+
+// Index is a project's files, by path.
+type Index struct {
+	Files  []*File
+	Source Source
+	// Parsed counts the files that were parsed in this update.
+	Parsed int
+	// Unsaved is why the index was not kept for the next run, if it was not.
+	Unsaved error
+}
+
+// Update indexes the source, and parses only what has changed.
+func Update(ctx context.Context, options Options) (*Index, error) {
+	entries, err := options.Source.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var buckets [bucketCount]bucket
+	for _, entry := range entries {
+		own := &buckets[bucketOf(entry.Path)]
+		own.entries = append(own.entries, entry)
+	}
+	var done atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range buckets {
+		group.Go(func() error {
+			return buckets[i].update(ctx, options, i, func() {
+				if options.Progress != nil {
+					options.Progress(int(done.Add(1)), len(entries))
+				}
+			})
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	index := &Index{Source: options.Source}
+	for _, bucket := range buckets {
+		index.Files, index.Parsed, index.Unsaved = append(index.Files, bucket.files...), index.Parsed+bucket.parsed, cmp.Or(index.Unsaved, bucket.unsaved)
+	}
+	slices.SortFunc(index.Files, func(a, b *File) int { return cmp.Compare(a.Path, b.Path) })
+	return index, nil
+}
+
+// refresh gives the file as it is now. The stored one may be nil.
+func refresh(source Source, entry Entry, stored *File) (file *File, parsed bool) {
+	if stored.matches(entry) {
+		return stored, false
+	}
+	text, omitted := source.Text(entry.Path)
+	sum := sha256.Sum256([]byte(text))
+	file = &File{Entry: entry, Digest: [16]byte(sum[:16])}
+	switch {
+	case omitted != "":
+		file.Omitted = omitted
+	case stored != nil && stored.Omitted == "" && stored.Digest == file.Digest:
+		file.File = stored.File
+	case file.Language() == nil:
+		file.Package = modfile.ModulePath([]byte(text))
+	default:
+		file.File, parsed = file.Language().Read(text), true
+	}
+	return file, parsed
+}
+
+// matches also has a file that could not be read tried again.
+func (f *File) matches(entry Entry) bool {
+	return f != nil && entry.Stamp != "" && f.Stamp == entry.Stamp && f.Omitted != parse.Unreadable
+}
+
+// File finds a file, or gives nil.
+func (x *Index) File(path string) *File {
+	if at, ok := slices.BinarySearchFunc(x.Files, path, func(f *File, path string) int { return cmp.Compare(f.Path, path) }); ok {
+		return x.Files[at]
+	}
+	return nil
+}
+
+// Omitted is a file that was left out.
+type Omitted struct {
+	Path   string         `json:"path"`
+	Reason parse.Omission `json:"reason"`
+}
+
+// Coverage counts the source files that were read, and lists the others.
+func (x *Index) Coverage() (read int, omitted []Omitted) {
+	omitted = []Omitted{}
+	for _, file := range x.Files {
+		if file.Omitted != "" {
+			omitted = append(omitted, Omitted{file.Path, file.Omitted})
+		} else if file.Language() != nil {
+			read++
+		}
+	}
+	return read, omitted
+}
+
+var errDamaged = errors.New("the index is damaged")

@@ -1,0 +1,252 @@
+package parse
+
+import (
+	"hash/crc32"
+	"slices"
+	"strings"
+)
+
+// extractor walks a tree once, in pre-order and without recursion.
+type extractor struct {
+	*Tree
+	language *Language
+	file     File
+	// open holds the declarations around the current node, innermost last.
+	open []declaration
+	// blocks holds the end of each block around it.
+	blocks []Node
+	locals map[string][]local
+	called map[Call]bool
+	// isLocal marks the identifiers that name a local.
+	isLocal []bool
+}
+
+type declaration struct {
+	node   Node
+	symbol int
+	// owner is set within a type or an impl, and inFunction within a function's body.
+	owner      string
+	inFunction bool
+}
+
+func extract(language *Language, tree *Tree) File {
+	e := &extractor{
+		Tree: tree, language: language, open: []declaration{{symbol: Outside}},
+		locals: map[string][]local{}, called: map[Call]bool{}, isLocal: make([]bool, tree.Len()),
+	}
+	for n := range tree.Len() {
+		e.leave(n)
+		if len(e.open) > maxDeclarations {
+			return File{Outline: Outline{Omitted: TooDeep}}
+		}
+		e.visit(n)
+	}
+	e.leave(tree.Len())
+	return e.file
+}
+
+func (e *extractor) here() declaration { return e.open[len(e.open)-1] }
+
+func (e *extractor) leave(n Node) {
+	for len(e.blocks) > 0 && e.blocks[len(e.blocks)-1] <= n {
+		e.blocks = e.blocks[:len(e.blocks)-1]
+	}
+	for ; len(e.open) > 1 && e.after[e.here().node] <= n; e.open = e.open[:len(e.open)-1] {
+		if done := e.here(); done.inFunction {
+			e.file.Shapes[done.symbol] = e.shape(done.node)
+		}
+	}
+}
+
+func (e *extractor) visit(n Node) {
+	info := e.info(n)
+	role := info.role
+	if e.language.recognise != nil && role != noRole {
+		role = e.language.recognise(e.Tree, n, role)
+	}
+	switch role {
+	case functionRole, valueRole:
+		e.function(n, role)
+	case typeRole:
+		e.typeDeclaration(n)
+	case ownerRole:
+		e.open = append(e.open, declaration{node: n, symbol: e.here().symbol, owner: e.expression(e.Field(n, "type"), 0).lastName()})
+	case callRole:
+		if call := (Call{e.here().symbol, e.callee(n, 0)}); call.Callee != Unknown && !e.called[call] {
+			e.called[call], e.file.Calls = true, append(e.file.Calls, call)
+		}
+	case binderRole:
+		e.binder(n)
+	case blockRole:
+		e.blocks = append(e.blocks, e.after[n])
+	case importRole:
+		e.file.Imports = append(e.file.Imports, e.language.importer(strings.Clone(e.Text(n)))...)
+	case noRole, memberRole:
+		if info.name == "package_clause" {
+			e.file.Package = strings.Clone(e.Text(e.first(n)))
+		}
+		if info.identifier && e.isLeaf(n) {
+			e.identifier(n)
+		}
+	}
+}
+
+func (e *extractor) declare(n Node, name, owner string, kind Kind) int {
+	symbol := Symbol{Name: strings.Clone(name), Owner: strings.Clone(owner), Kind: kind, Parent: e.here().symbol}
+	symbol.Line, symbol.EndLine = e.Lines(n)
+	// Some grammars count the blanks before a node as part of it.
+	text := e.Text(n)
+	symbol.Line += strings.Count(text[:len(text)-len(strings.TrimLeft(text, " \t\r\n"))], "\n")
+	symbol.CommentLine = e.commentAbove(n, symbol.Line)
+	e.file.Symbols, e.file.Shapes, e.file.Results = append(e.file.Symbols, symbol), append(e.file.Shapes, Shape{}), append(e.file.Results, nil)
+	return len(e.file.Symbols) - 1
+}
+
+func (e *extractor) commentAbove(n Node, line int) int {
+	const reach = 200
+	for before := n - 1; before > 0 && n-before < reach; before-- {
+		first, last := e.Lines(before)
+		switch {
+		case e.info(before).comment && last == line-1:
+			line = first
+		case first < line && e.after[before] <= n && !e.info(e.parent[before]).comment:
+			return line
+		}
+	}
+	return line
+}
+
+func (e *extractor) function(n Node, role role) {
+	name := e.nameOf(n)
+	if role == valueRole {
+		name = None
+		if holder := e.parent[n]; e.field(n) == "value" || e.field(n) == "right" {
+			name = e.Field(holder, "name", "left", "key", "property")
+		}
+	}
+	e.blocks = append(e.blocks, e.after[n])
+	owner, base := splitName(e.Text(name))
+	if base == "" {
+		return
+	}
+	if receiver := e.Field(n, "receiver"); receiver != None {
+		owner = e.expression(e.Field(e.first(receiver), "type"), 0).lastName()
+	}
+	if owner == "" && !e.here().inFunction {
+		owner = e.here().owner
+	}
+	kind := Function
+	if owner != "" {
+		kind = Method
+	}
+	symbol := e.declare(n, base, owner, kind)
+	if owner == "" {
+		owner = e.here().owner // what "self" means in a nested function
+	}
+	e.open = append(e.open, declaration{node: n, symbol: symbol, owner: owner, inFunction: true})
+	e.file.Results[symbol] = e.results(n)
+}
+
+// nameOf finds a declaration's name, however its grammar wraps it.
+func (e *extractor) nameOf(n Node) Node {
+	name := e.Field(n, "name", "declarator", "pattern")
+	for wrapper := name; strings.HasSuffix(e.Kind(wrapper), "declarator"); wrapper = name {
+		name = or(e.Field(wrapper, "declarator", "name"), e.first(wrapper))
+	}
+	if e.Kind(n) == "call" { // Elixir
+		name = e.first(e.after[e.first(n)] % e.Len())
+		for e.Kind(name) == "binary_operator" || e.Kind(name) == "call" {
+			name = e.first(name)
+		}
+	}
+	for child := range e.Children(n) {
+		if name == None && e.info(child).identifier {
+			name = child
+		}
+	}
+	return name
+}
+
+// splitName parts "A::b", "a.b" or "a:b".
+func splitName(text string) (owner, name string) {
+	const longest = 200
+	parts := strings.FieldsFunc(text[:min(len(text), longest)], func(r rune) bool { return strings.ContainsRune(".:\"'\r\n", r) })
+	parts = slices.DeleteFunc(parts, func(part string) bool {
+		return slices.Contains([]string{"", "prototype", "module", "exports", "this"}, strings.TrimSpace(part))
+	})
+	if len(parts) == 0 {
+		return "", ""
+	}
+	if len(parts) > 1 {
+		owner, _, _ = strings.Cut(parts[len(parts)-2], "<")
+	}
+	return strings.TrimSpace(owner), strings.TrimSpace(parts[len(parts)-1])
+}
+
+func (e *extractor) results(function Node) (results []Expression) {
+	declared := e.Field(function, "result", "return_type", "returns", "type")
+	if e.Kind(declared) != "parameter_list" {
+		return []Expression{e.expression(declared, 0)}
+	}
+	for parameter := range e.Children(declared) {
+		for range max(len(e.named(parameter, "name")), 1) {
+			results = append(results, e.expression(e.Field(parameter, "type"), 0))
+		}
+	}
+	return results
+}
+
+func (e *extractor) typeDeclaration(n Node) {
+	_, name := splitName(e.Text(e.nameOf(n)))
+	// In C, "struct s" with no body only refers to one.
+	if name == "" || strings.HasSuffix(e.Kind(n), "_specifier") && e.Field(n, "body") == None {
+		return
+	}
+	e.open = append(e.open, declaration{node: n, symbol: e.declare(n, name, "", Type), owner: name})
+	for child := range e.Children(n) {
+		kind, field := e.Kind(child), e.field(child)
+		switch {
+		case field == "type":
+			if underlying := e.expression(child, 0); underlying != Unknown {
+				e.bindMember("", underlying)
+			}
+		case field == "superclasses" || slices.Contains([]string{"superclass", "class_heritage", "base_clause", "base_list", "base_class_clause", "extends_clause"}, kind):
+			for base := range e.Children(child) {
+				e.bindMember("", e.expression(base, 0))
+			}
+		}
+	}
+}
+
+func (e *extractor) shape(function Node) Shape {
+	var (
+		shape        Shape
+		pairs, words []uint32
+		previous     uint32
+	)
+	name := e.nameOf(function)
+	for n := function; n < e.after[function]; n++ {
+		info := e.info(n)
+		if info.comment {
+			n = e.after[n] - 1
+			continue
+		}
+		if shape.Nodes++; shape.Nodes > 1 {
+			pairs = append(pairs, previous<<16|uint32(info.id))
+		}
+		previous, shape.Decides = uint32(info.id), shape.Decides || info.decides
+		if isString := strings.HasSuffix(info.name, "string_literal"); (e.isLeaf(n) || isString) && !e.isLocal[n] && n != name {
+			words = append(words, crc32.ChecksumIEEE([]byte(e.Text(n))))
+		}
+	}
+	slices.Sort(pairs)
+	for i, pair := range pairs {
+		if i == 0 || pair != pairs[i-1] {
+			shape.Pairs = append(shape.Pairs, pair, 0)
+		}
+		shape.Pairs[len(shape.Pairs)-1]++
+	}
+	slices.Sort(words)
+	shape.Pairs, shape.Words = slices.Clone(shape.Pairs), slices.Clone(slices.Compact(words))
+	return shape
+}

@@ -1,0 +1,126 @@
+package parse
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"strings"
+)
+
+// Import brings another file, or a name from one, into a file.
+type Import struct {
+	// Path has slashes. It starts with a dot if it is relative to the file.
+	Path string
+	// Name is what the file calls it: "" if nothing, or Wildcard for all its names.
+	Name string
+	// Member, when set, is the one name that is taken from Path.
+	Member string
+}
+
+// Wildcard is the Name of an import that makes all its names known.
+const Wildcard = "*"
+
+// An import's text is short and regular, so its parts are read from that.
+var (
+	quoted        = regexp.MustCompile("[\"'`]([^\"'`\\n]+)[\"'`]")
+	renamed       = regexp.MustCompile(`^(\S+?)(?:(?:\s+as\s+|\s*=>\s*|\s*:\s+)(\w+))?$`)
+	importKeyword = regexp.MustCompile(`^\s*(pub(\(\w+\))?\s+|global\s+)?(import|using|use|alias)\s+(static\s+|function\s+)?`)
+	separators    = strings.NewReplacer("::", "/", ".", "/", `\`, "/")
+	lineComment   = regexp.MustCompile(`(#|//).*`)
+)
+
+func quotedIn(text string) string {
+	if match := quoted.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// names yields each "a" or "a as b" of a list, as the original and the local name.
+func names(list string, visit func(original, local string)) {
+	for item := range strings.SplitSeq(lineComment.ReplaceAllString(list, ""), ",") {
+		if match := renamed.FindStringSubmatch(strings.TrimPrefix(strings.Trim(item, " \t\r\n(){};"), "type ")); match != nil {
+			visit(match[1], match[2])
+		}
+	}
+}
+
+// goImport leaves Name empty unless it is given, since the package's own files say what it is.
+func goImport(text string) []Import {
+	name, _, _ := strings.Cut(text, `"`)
+	return []Import{{Path: quotedIn(text), Name: strings.Replace(strings.TrimSpace(name), ".", Wildcard, 1)}}
+}
+
+func fileImport(text string) []Import {
+	words := strings.Fields(text)
+	return []Import{{Path: cmp.Or(quotedIn(text), strings.Trim(words[len(words)-1], "<>"))}}
+}
+
+func luaImport(text string) []Import {
+	file := separators.Replace(quotedIn(text))
+	return []Import{{Path: file, Name: path.Base(file)}}
+}
+
+func ocamlImport(text string) []Import {
+	return []Import{{Path: strings.ToLower(fileImport(text)[0].Path), Name: Wildcard}}
+}
+
+func dottedImports(text string) (imports []Import) {
+	text = importKeyword.ReplaceAllString(text, "")
+	stem, list, grouped := strings.Cut(text, "{")
+	if !grouped {
+		stem, list = "", text
+	}
+	names(list, func(original, local string) {
+		file := strings.TrimSuffix(strings.Trim(separators.Replace(stem+original), "/"), "/self")
+		file = strings.NewReplacer("crate/", "", "super/", "").Replace(file)
+		if last := path.Base(file); last == "*" || last == "_" {
+			imports = append(imports, Import{Path: path.Dir(file), Name: Wildcard})
+		} else {
+			imports = append(imports, Import{Path: file, Name: cmp.Or(local, last)})
+		}
+	})
+	return imports
+}
+
+var pythonFrom = regexp.MustCompile(`(?s)^from\s+(\.*)(\S*)\s+import\b(.*)`)
+
+func pythonImports(text string) (imports []Import) {
+	from := pythonFrom.FindStringSubmatch(text)
+	if from == nil {
+		names(strings.TrimPrefix(text, "import"), func(original, local string) {
+			imports = append(imports, Import{Path: separators.Replace(original), Name: cmp.Or(local, original)})
+		})
+		return imports
+	}
+	module := separators.Replace(from[2])
+	if dots := len(from[1]); dots > 0 {
+		module = "./" + strings.Repeat("../", dots-1) + module
+	}
+	names(from[3], func(original, local string) {
+		imports = append(imports, Import{Path: module, Name: cmp.Or(local, original), Member: strings.TrimPrefix(original, Wildcard)})
+	})
+	return imports
+}
+
+var scriptClause = regexp.MustCompile(`(?s)^(?:import\s+(?:type\s+)?)?(?:([\w$]+)\s*,?\s*)?(?:\*\s*as\s+([\w$]+)|\{(.*?)\})?\s*(?:from\b|=)`)
+
+func scriptImports(text string) []Import {
+	module := quotedIn(text)
+	imports := []Import{{Path: module}}
+	clause := scriptClause.FindStringSubmatch(text)
+	if clause == nil {
+		return imports
+	}
+	// A default export is taken to be named as it is imported.
+	if whole := (Import{Path: module, Name: clause[1]}); strings.HasPrefix(text, "import") {
+		whole.Member = whole.Name
+		imports = append(imports, whole, Import{Path: module, Name: clause[2]})
+	} else {
+		imports = append(imports, whole)
+	}
+	names(clause[3], func(original, local string) {
+		imports = append(imports, Import{Path: module, Name: cmp.Or(local, original), Member: original})
+	})
+	return imports
+}

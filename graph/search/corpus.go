@@ -1,0 +1,126 @@
+// Package search finds code by meaning: by embeddings, by words, and along call edges.
+package search
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/gob"
+	"path/filepath"
+	"slices"
+
+	"github.com/orangu/orangu/graph"
+	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/internal/atomicfile"
+)
+
+// The number in it goes up with any change to terms, chunks or the code index.
+const corpusFile = "words-v1"
+
+// Corpus is a project's symbols, ready to be searched.
+type Corpus struct {
+	dir       string
+	source    graph.Source
+	documents []document
+	// calls holds pairs of documents.
+	calls []int32
+	// Unsaved is why the corpus was not kept for the next run, if it was not.
+	Unsaved error
+}
+
+type document struct {
+	file *graph.File
+	parse.Symbol
+	*entry
+}
+
+type storedCorpus struct {
+	// Digest covers every file, since any of them can change a call edge.
+	Digest [sha256.Size]byte
+	Files  map[string]storedFile
+	Calls  []int32
+}
+
+type storedFile struct {
+	Digest  [16]byte
+	Entries []entry
+}
+
+// Open brings the corpus in dir up to date. It asks for the index with its
+// links only if something has changed.
+func Open(ctx context.Context, dir string, update func(context.Context, graph.Detail) (*graph.Index, error)) (*Corpus, error) {
+	loaded := make(chan storedCorpus, 1)
+	go func() { loaded <- loadCorpus(filepath.Join(dir, corpusFile)) }()
+	index, err := update(ctx, 0)
+	stored, c := <-loaded, &Corpus{dir: dir}
+	if err == nil && stored.Digest != digestOf(index) {
+		if index, err = update(ctx, graph.Links); err == nil {
+			stored = rebuild(index, stored)
+			c.Unsaved = saveCorpus(filepath.Join(dir, corpusFile), stored)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.source, c.calls = index.Source, stored.Calls
+	for _, file := range index.Files {
+		entries := stored.Files[file.Path].Entries
+		for i, symbol := range file.Symbols {
+			c.documents = append(c.documents, document{file, symbol, &entries[i]})
+		}
+	}
+	return c, nil
+}
+
+// Len counts the symbols.
+func (c *Corpus) Len() int { return len(c.documents) }
+
+func digestOf(index *graph.Index) [sha256.Size]byte {
+	all := []byte(corpusFile)
+	for _, file := range index.Files {
+		all = binary.AppendUvarint(append(append(all, file.Path...), file.Digest[:]...), uint64(len(file.Symbols)))
+	}
+	return sha256.Sum256(all)
+}
+
+func rebuild(index *graph.Index, old storedCorpus) storedCorpus {
+	stored, stems, g := storedCorpus{Digest: digestOf(index), Files: map[string]storedFile{}}, stemmer{}, graph.Build(index)
+	documentOf, count := slices.Repeat([]int32{-1}, len(g.Nodes)), int32(0)
+	for _, file := range index.Files {
+		if len(file.Symbols) == 0 {
+			continue
+		}
+		kept := old.Files[file.Path]
+		if kept.Digest != file.Digest || len(kept.Entries) != len(file.Symbols) {
+			text, _ := index.Source.Text(file.Path) // one that has just gone is dropped in the next run
+			kept = storedFile{file.Digest, entriesOf(file, text, stems)}
+		}
+		stored.Files[file.Path] = kept
+		for i := range file.Symbols {
+			documentOf[g.NodeOf(file.Path, i)], count = count, count+1
+		}
+	}
+	for _, edge := range g.Edges {
+		if from, to := documentOf[edge.From], documentOf[edge.To]; edge.Kind == graph.Calls && from >= 0 && from != to {
+			stored.Calls = append(stored.Calls, from, to)
+		}
+	}
+	return stored
+}
+
+func saveCorpus(path string, stored storedCorpus) error {
+	var body bytes.Buffer
+	if err := gob.NewEncoder(&body).Encode(stored); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, atomicfile.Seal(body.Bytes()))
+}
+
+// loadCorpus gives an empty corpus for one that is missing or damaged.
+func loadCorpus(path string) (stored storedCorpus) {
+	if body, ok := atomicfile.ReadSealed(path); !ok || gob.NewDecoder(bytes.NewReader(body)).Decode(&stored) != nil {
+		return storedCorpus{}
+	}
+	return stored
+}

@@ -1,0 +1,158 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/orangu/orangu/graph/parse"
+)
+
+const (
+	k1, lengthWeight = 1.2, 0.75
+	// wordShare is the part of a score that BM25 gives. The rest is the cosine.
+	wordShare = 0.2
+	// The best hits pass this share of their score to their callers and callees.
+	seeds, seedShare = 20, 0.6
+	excerptLines     = 3
+)
+
+// Query is one question.
+type Query struct {
+	Text  string
+	Limit int
+	// Keep, when set, says which files may appear.
+	Keep func(path string, language *parse.Language) bool
+	// Cosines comes from Corpus.Cosines. Without it, words alone rank.
+	Cosines []float32
+}
+
+// Result is one symbol.
+type Result struct {
+	Path    string     `json:"path"`
+	Line    int        `json:"line"`
+	EndLine int        `json:"end_line"`
+	Name    string     `json:"name"`
+	Owner   string     `json:"owner,omitempty"`
+	Kind    parse.Kind `json:"kind"`
+	Score   float64    `json:"score"`
+	// Via names the better hit that calls this symbol or is called by it.
+	Via     string `json:"via,omitempty"`
+	Excerpt []Line `json:"excerpt"`
+}
+
+// Line is a line of a result, with the byte ranges of the words that match.
+type Line struct {
+	Number  int      `json:"line"`
+	Text    string   `json:"text"`
+	Matches [][2]int `json:"-"`
+}
+
+// Rank gives the best symbols, best first.
+func (c *Corpus) Rank(query Query) []Result {
+	terms := queryTerms(query.Text)
+	scores := c.bm25(terms)
+	for i, cosine := range query.Cosines {
+		scores[i] = wordShare*scores[i] + (1-wordShare)*float64(cosine)
+	}
+	name, allowed := strings.TrimSuffix(strings.TrimSpace(query.Text), "()"), make([]bool, len(scores))
+	for i, document := range c.documents {
+		if i > 0 && document.file == c.documents[i-1].file {
+			allowed[i] = allowed[i-1]
+		} else {
+			allowed[i] = query.Keep == nil || query.Keep(document.file.Path, document.file.Language())
+		}
+		// No other score reaches 1.
+		if strings.HasSuffix(name, document.Name) && (name == document.Name || name == document.FullName()) {
+			scores[i] += 2
+		} else if strings.EqualFold(name, document.Name) {
+			scores[i]++
+		}
+	}
+	via := c.expand(scores, best(scores, allowed, seeds))
+	results := []Result{}
+	for _, i := range best(scores, allowed, query.Limit) {
+		d := c.documents[i]
+		results = append(results, Result{d.file.Path, d.Line, d.EndLine, d.Name, d.Owner, d.Kind, math.Round(scores[i]*1e4) / 1e4, via[i], c.excerpt(d, terms)})
+	}
+	return results
+}
+
+func best(scores []float64, allowed []bool, count int) (top []int) {
+	for i, score := range scores {
+		if allowed[i] && score > 0 && (len(top) < count || score > scores[top[len(top)-1]]) {
+			top = slices.Insert(top, sort.Search(len(top), func(at int) bool { return scores[top[at]] < score }), i)
+			top = top[:min(len(top), count)]
+		}
+	}
+	return top
+}
+
+// bm25 is scaled so that the best symbol has 1.
+func (c *Corpus) bm25(terms []term) []float64 {
+	type posting struct{ document, count uint32 }
+	postings, totalLength := make([][]posting, len(terms)), 0
+	for i, document := range c.documents {
+		totalLength += document.Length
+		for t, wanted := range terms {
+			if at := 2 * sort.Search(len(document.Terms)/2, func(at int) bool { return document.Terms[2*at] >= wanted }); at < len(document.Terms) && document.Terms[at] == wanted {
+				postings[t] = append(postings[t], posting{uint32(i), document.Terms[at+1]})
+			}
+		}
+	}
+	scores, size := make([]float64, len(c.documents)), float64(len(c.documents))
+	for _, list := range postings {
+		rarity := math.Log(1 + (size-float64(len(list))+0.5)/(float64(len(list))+0.5))
+		for _, p := range list {
+			count, length := float64(p.count), float64(c.documents[p.document].Length)*size/float64(totalLength)
+			scores[p.document] += rarity * count * (k1 + 1) / (count + k1*(1-lengthWeight+lengthWeight*length))
+		}
+	}
+	if top := slices.Max(append(scores, 0)); top > 0 {
+		for i := range scores {
+			scores[i] /= top
+		}
+	}
+	return scores
+}
+
+// expand raises the neighbours of the hits, and says through which each was raised.
+func (c *Corpus) expand(scores []float64, hits []int) map[int]string {
+	passed, via := map[int32]float64{}, map[int]string{}
+	for _, hit := range hits {
+		passed[int32(hit)] = seedShare * min(scores[hit], 1)
+	}
+	for at, end := range c.calls {
+		if score, other := passed[end], c.calls[at^1]; score > scores[other] {
+			scores[other], via[int(other)] = score, c.documents[end].FullName()
+		}
+	}
+	return via
+}
+
+// excerpt is the symbol's first line, and those of its lines that match the most words.
+func (c *Corpus) excerpt(d document, terms []term) []Line {
+	const longestLine = 200
+	text, _ := c.source.Text(d.file.Path) // one that has just gone has no excerpt
+	lines, stems, all := strings.Split(text, "\n"), stemmer{}, []Line{}
+	for number := d.CommentLine; number <= min(d.EndLine, len(lines)); number++ {
+		line := Line{Number: number, Text: strings.TrimSpace(lines[number-1])}
+		line.Text = line.Text[:cutAt(line.Text, longestLine)]
+		for start, end := range Words(line.Text) {
+			if slices.Contains(terms, stems.term(line.Text[start:end])) {
+				line.Matches = append(line.Matches, [2]int{start, end})
+			}
+		}
+		if number == d.Line {
+			all = slices.Insert(all, 0, line)
+		} else if len(line.Matches) > 0 {
+			all = append(all, line)
+		}
+	}
+	slices.SortStableFunc(all[min(len(all), 1):], func(a, b Line) int { return cmp.Compare(len(b.Matches), len(a.Matches)) })
+	all = all[:min(len(all), excerptLines)]
+	slices.SortFunc(all, func(a, b Line) int { return cmp.Compare(a.Number, b.Number) })
+	return all
+}

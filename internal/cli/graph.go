@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/graph"
+	"github.com/orangu/orangu/graph/page"
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/workspace"
+)
+
+func (a *app) graphCommand() *cobra.Command {
+	var (
+		out string
+		as  format
+	)
+	cmd := &cobra.Command{
+		Use:     "graph",
+		Short:   "Draw the code graph as one HTML file",
+		Example: "  orangu graph -o graph.html\n  orangu graph --json\n  orangu graph callers Server.Close",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.graph(cmd.Context(), out, as) },
+	}
+	cmd.Flags().StringVarP(&out, "output", "o", "", "write to `FILE` (default REPOSITORY-BRANCH-graph.html)")
+	addFormatFlags(cmd, &as, formatHTML, formatJSON)
+	for _, relation := range []graph.Relation{graph.Caller, graph.Callee} {
+		cmd.AddCommand(&cobra.Command{
+			Use:   string(relation) + "s NAME",
+			Short: fmt.Sprintf("List the %ss of a function, by its name or Type.name", relation),
+			Args:  cobra.ExactArgs(1),
+			RunE:  func(cmd *cobra.Command, args []string) error { return a.neighbours(cmd.Context(), args[0], relation) },
+		})
+	}
+	return cmd
+}
+
+func (a *app) linkedIndex(ctx context.Context) (*workspace.Workspace, *graph.Index, error) {
+	space, err := a.workspace(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer a.log.clearStatus()
+	index, err := space.Index(ctx, graph.Links)
+	return space, index, err
+}
+
+func (a *app) noteOmissions(index *graph.Index) {
+	if _, omitted := index.Coverage(); len(omitted) > 0 {
+		a.log.note(export.Omissions(omitted))
+	}
+}
+
+func (a *app) graph(ctx context.Context, out string, as format) error {
+	space, index, err := a.linkedIndex(ctx)
+	if err != nil {
+		return err
+	}
+	g := graph.Build(index)
+	files, omitted := index.Coverage()
+	a.noteOmissions(index)
+	a.log.note(fmt.Sprintf("%d symbols in %d files, %d edges; %d ambiguous calls are left out", len(g.Nodes)-files, files, len(g.Edges), g.Ambiguous))
+	if as == formatJSON {
+		return a.writeResult(out, func(w io.Writer) error { return export.JSON(w, g.Document(omitted)) })
+	}
+	title := space.Title(ctx)
+	return a.writeResult(cmp.Or(out, title.FileName("graph.html")), func(w io.Writer) error { return page.Write(w, title.String(), g) })
+}
+
+func (a *app) neighbours(ctx context.Context, name string, relation graph.Relation) error {
+	_, index, err := a.linkedIndex(ctx)
+	if err != nil {
+		return err
+	}
+	g := graph.Build(index)
+	found := g.Find(name)
+	if len(found) == 0 {
+		return fmt.Errorf("no function or type is named %q; `orangu search` finds one by its meaning", name)
+	}
+	lists, callees := g.Neighbours()
+	if relation == graph.Callee {
+		lists = callees
+	}
+	var text strings.Builder
+	colour := colourOf(a.out)
+	describe := func(node graph.Node, style export.Style) string {
+		return colour.Paint(style, safe.Line(node.FullName())) + "  " + colour.Paint(export.Cyan, safe.Line(fmt.Sprint(node.Path, ":", node.Line)))
+	}
+	for _, at := range found {
+		fmt.Fprintln(&text, describe(g.Nodes[at], export.Bold))
+		for _, other := range lists[at] {
+			fmt.Fprintln(&text, " ", map[graph.Relation]string{graph.Caller: "←", graph.Callee: "→"}[relation], describe(g.Nodes[other], "0"))
+		}
+		if len(lists[at]) == 0 {
+			fmt.Fprintf(&text, "  no %s that can be resolved\n", relation)
+		}
+	}
+	_, err = io.WriteString(a.out, text.String())
+	return err
+}

@@ -1,0 +1,83 @@
+package stats
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"maps"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/orangu/orangu/internal/atomicfile"
+	"github.com/orangu/orangu/internal/git"
+)
+
+// storedHistory is every commit of one head. A commit's ID covers all that is
+// kept of it, so after a rebase only the new ones are read.
+type storedHistory struct {
+	Head, Cuts string
+	Commits    []git.Authored
+}
+
+// History gives the commits of HEAD under their authors' mapped names, and keeps what it read in a file.
+func History(ctx context.Context, repo *git.Repo, file string) (commits []git.Authored, shallow bool, err error) {
+	now := storedHistory{Head: repo.Commit(ctx, "HEAD"), Cuts: repo.ShallowCuts(ctx)}
+	if now.Head == "" {
+		return nil, false, nil
+	}
+	var stored storedHistory
+	// A commit at a cut counts its whole tree, so other cuts make other counts.
+	if body, ok := atomicfile.ReadSealed(file); !ok || gob.NewDecoder(bytes.NewReader(body)).Decode(&stored) != nil || stored.Cuts != now.Cuts {
+		stored = storedHistory{}
+	}
+	if now.Commits = stored.Commits; stored.Head != now.Head {
+		if now.Commits, err = read(ctx, repo, now.Head, stored.Commits); err != nil {
+			return nil, false, err
+		}
+		var body bytes.Buffer
+		_ = gob.NewEncoder(&body).Encode(now)                     // plain values, into memory
+		_ = atomicfile.Write(file, atomicfile.Seal(body.Bytes())) // without it, the next run is only slower
+	}
+	authors := map[string]bool{}
+	for _, commit := range now.Commits {
+		authors[commit.Author] = true
+	}
+	names, err := repo.MappedNames(ctx, slices.Collect(maps.Keys(authors)))
+	for i := range now.Commits {
+		now.Commits[i].Author = names[now.Commits[i].Author]
+	}
+	return now.Commits, now.Cuts != "", err
+}
+
+func read(ctx context.Context, repo *git.Repo, head string, known []git.Authored) ([]git.Authored, error) {
+	ids, err := repo.History(ctx, head)
+	if err != nil {
+		return nil, err
+	}
+	byID := make(map[string]git.Authored, len(known))
+	for _, commit := range known {
+		byID[commit.ID] = commit
+	}
+	var commits []git.Authored
+	ids = slices.DeleteFunc(ids, func(id string) bool {
+		commit, ok := byID[id]
+		if ok {
+			commits = append(commits, commit)
+		}
+		return ok
+	})
+	const leastPerProcess = 200
+	batches := slices.Collect(slices.Chunk(ids, max(len(ids)/runtime.GOMAXPROCS(0)+1, leastPerProcess)))
+	parts := make([][]git.Authored, len(batches))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, batch := range batches {
+		group.Go(func() (err error) {
+			parts[i], err = repo.Authorship(ctx, batch)
+			return err
+		})
+	}
+	err = group.Wait()
+	return append(commits, slices.Concat(parts...)...), err
+}

@@ -1,0 +1,150 @@
+// Package eval measures a reviewer on cases whose defects are known.
+package eval
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/orangu/orangu/review/auto"
+	"github.com/orangu/orangu/review/change"
+)
+
+// MaxBytes bounds a file of cases.
+const MaxBytes = 256 << 20
+
+// Case is one change to one file. It is clean if it has no defects.
+type Case struct {
+	ID string `json:"id"`
+	// Source is shared by twins: the defective and the clean form of one change.
+	Source   string `json:"source"`
+	Language string `json:"language"`
+	Path     string `json:"path"`
+	// Before is nil for a new file.
+	Before  *string  `json:"before"`
+	After   string   `json:"after"`
+	Defects []Defect `json:"defects"`
+}
+
+// Defect is a range of lines in After.
+type Defect struct {
+	StartLine int    `json:"start_line"`
+	EndLine   int    `json:"end_line"`
+	Note      string `json:"note,omitempty"`
+}
+
+// ParseCases reads one case from each line, and refuses the whole file for one bad line.
+func ParseCases(text string, rules change.Rules) ([]Case, error) {
+	var cases []Case
+	seen := map[string]bool{}
+	for i, line := range strings.Split(text, "\n") {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		var next Case
+		err := json.Unmarshal([]byte(line), &next)
+		if err == nil {
+			err = next.check(rules)
+		}
+		if next.ID = cmp.Or(next.ID, fmt.Sprint("line ", i+1)); err == nil && seen[next.ID] {
+			err = fmt.Errorf("the id %q is repeated", next.ID)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", i+1, err)
+		}
+		next.Source, next.Language = cmp.Or(next.Source, next.ID), strings.ToLower(cmp.Or(next.Language, "unknown"))
+		seen[next.ID], cases = true, append(cases, next)
+	}
+	if len(cases) == 0 {
+		return nil, errors.New("it holds no case")
+	}
+	return cases, nil
+}
+
+func (c Case) check(rules change.Rules) error {
+	// A missing list must not pass for a clean case.
+	if c.Path == "" || c.After == "" || c.Defects == nil {
+		return errors.New(`a case needs "path", "after" and "defects", which is [] if it is clean`)
+	}
+	before, after := c.sides()
+	diff, skip, err := change.Compare(c.entry(0), before, after)
+	if skip = cmp.Or(rules.Plan([]change.Entry{c.entry(0)})[0].Skip, skip); err != nil || skip != "" {
+		return cmp.Or(err, fmt.Errorf("a review would skip it (%s): check its path, its change and --category", skip))
+	}
+	for _, defect := range c.Defects {
+		if defect.StartLine < 1 || defect.EndLine < defect.StartLine || defect.EndLine > len(diff.Lines) {
+			return fmt.Errorf("a defect on lines %d to %d is not within the %d lines of \"after\"", defect.StartLine, defect.EndLine, len(diff.Lines))
+		}
+	}
+	return nil
+}
+
+func (c Case) entry(index int) change.Entry {
+	entry := change.Entry{New: change.Side{Path: c.Path, Kind: change.Regular, ID: strconv.Itoa(index)}}
+	if c.Before != nil {
+		entry.Old = entry.New
+	}
+	return entry
+}
+
+func (c Case) sides() (before, after change.Content) {
+	if c.Before != nil {
+		before.Data = []byte(*c.Before)
+	}
+	return before, change.Content{Data: []byte(c.After)}
+}
+
+// texts is all that a review gets of the cases, so that no label can reach the model.
+type texts [][2]change.Content
+
+func (t texts) Load(entry change.Entry) (before, after change.Content, err error) {
+	index, err := strconv.Atoi(entry.New.ID)
+	return t[index][0], t[index][1], err
+}
+
+// Job makes each case a file of one review, in order. Each is asked about alone.
+func Job(cases []Case, rules change.Rules) auto.Job {
+	job, source := auto.Job{Rules: rules}, make(texts, len(cases))
+	for i, c := range cases {
+		source[i][0], source[i][1] = c.sides()
+		job.Items = append(job.Items, rules.Plan([]change.Entry{c.entry(i)})...)
+	}
+	job.Source = source
+	return job
+}
+
+// Sample takes at most limit cases, twins together and the languages in turn.
+// A larger limit takes the same ones and more.
+func Sample(cases []Case, limit int, seed uint64) []Case {
+	bySource, byLanguage := map[string][]Case{}, map[string][]string{}
+	for _, c := range cases {
+		if bySource[c.Source] == nil {
+			byLanguage[c.Language] = append(byLanguage[c.Language], c.Source)
+		}
+		bySource[c.Source] = append(bySource[c.Source], c)
+	}
+	shuffled := func(source string) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, seed, source))) }
+	for _, sources := range byLanguage {
+		slices.SortFunc(sources, func(a, b string) int { return cmp.Compare(shuffled(a), shuffled(b)) })
+	}
+	var sample []Case
+	languages := slices.Sorted(maps.Keys(byLanguage))
+	for round := 0; len(sample) < len(cases); round++ {
+		for _, language := range languages {
+			if sources := byLanguage[language]; round < len(sources) {
+				twins := bySource[sources[round]]
+				if limit > 0 && len(sample)+len(twins) > limit {
+					return append(sample, twins[:max(min(limit, 1)-len(sample), 0)]...)
+				}
+				sample = append(sample, twins...)
+			}
+		}
+	}
+	return sample
+}

@@ -1,0 +1,45 @@
+package review
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+// Measurement is how a reviewer did on cases whose defects are known.
+type Measurement struct {
+	Recall         float64 `json:"recall"`
+	FalseAlarmRate float64 `json:"false_alarm_rate"`
+	IncompleteRate float64 `json:"incomplete_rate"`
+	Cases          int     `json:"cases"`
+	// Source names the cases, and Categories those that were asked, if not all.
+	Source     string            `json:"source"`
+	Categories []change.Category `json:"categories,omitempty"`
+	Date       time.Time         `json:"date"`
+}
+
+// Minimum is what policy asks of a reviewer, in percent. A nil field asks nothing.
+type Minimum struct{ Recall, FalseAlarmRate *int }
+
+// Shortfall gives the gap that every check has if the reviewer is not shown to be good enough.
+func (m Minimum) Shortfall(measured *Measurement) (gap Gap, short bool) {
+	const slack = 1e-9
+	switch {
+	case m.Recall == nil && m.FalseAlarmRate == nil:
+		return Gap{}, false
+	case measured == nil:
+		return Gap{BelowMinimum, "Policy requires a measured reviewer, and this one is not measured. Run `orangu eval` with it on this machine."}, true
+	case m.Recall != nil && 100*measured.Recall+slack < float64(*m.Recall):
+		return Gap{BelowMinimum, fmt.Sprintf("The reviewer's measured recall of %.0f%% is below policy's %d%%. Use a stronger model.", 100*measured.Recall, *m.Recall)}, true
+	case m.FalseAlarmRate != nil && 100*measured.FalseAlarmRate-slack > float64(*m.FalseAlarmRate):
+		return Gap{BelowMinimum, fmt.Sprintf("The reviewer's measured false alarms of %.0f%% are above policy's %d%%. Use a stronger model.",
+			100*measured.FalseAlarmRate, *m.FalseAlarmRate)}, true
+	}
+	return Gap{}, false
+}
+
+// Key is the same for two reviewers exactly if a measurement of one holds for the other.
+func (r Reviewer) Key() string {
+	return digest(r.Model, r.Weights, fmt.Sprint(r.PromptVersion, r.MaxTokens, r.Blocks), r.Techniques)
+}

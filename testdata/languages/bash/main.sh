@@ -1,0 +1,4 @@
+source ./util.sh
+run() {
+  helper 1
+}

@@ -1,0 +1,1 @@
+helper() { echo "$1"; }

@@ -1,0 +1,2 @@
+class Box { int open(); int shut() { return 1; } };
+int helper(int n) { return n; }

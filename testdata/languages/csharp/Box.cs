@@ -1,0 +1,1 @@
+class Box { public int Open() { return Helper(); } public static int Helper() { return 1; } }

@@ -1,0 +1,6 @@
+class Main {
+  int Run() {
+    var box = new Box();
+    return box.Open() + Box.Helper();
+  }
+}

@@ -1,0 +1,3 @@
+defmodule App.Util do
+  def helper(n), do: n
+end

@@ -1,0 +1,2 @@
+package app.util;
+public class Box { public int open() { return 1; } }

@@ -1,0 +1,2 @@
+export function helper(n) { return n; }
+export class Box { open() { return this.shut(); } shut() { return 1; } }

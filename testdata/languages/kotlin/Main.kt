@@ -1,0 +1,3 @@
+fun run(box: Box): Int {
+    return box.open() + helper()
+}

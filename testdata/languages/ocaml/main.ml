@@ -1,0 +1,3 @@
+let limit = 3
+let twice n = n * 2
+let run n = Util.helper (twice n)

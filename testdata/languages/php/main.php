@@ -1,0 +1,4 @@
+<?php
+function run(Box $box) {
+  return $box->open() + helper();
+}

@@ -1,0 +1,1 @@
+class Box { def open(): Int = 1 }

@@ -1,0 +1,4 @@
+func run(box: Box) -> Int {
+    let opened = box.open()
+    return helper(opened)
+}

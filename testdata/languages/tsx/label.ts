@@ -1,0 +1,1 @@
+export default function label(text: string) { return text; }

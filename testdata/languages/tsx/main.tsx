@@ -1,0 +1,2 @@
+import label from "./label";
+const Page = () => <p>{label("x")}</p>;
