@@ -22,6 +22,8 @@ func Verdict(report *review.Report) string {
 		return fmt.Sprintf("Shard %d of %d is %s; orangu merge gives the verdict", report.Scope.Shard.Index, report.Scope.Shard.Count, state)
 	case len(report.Files) == 0:
 		return "There is no change to review"
+	case report.Reviewer.Person != "":
+		return map[bool]string{true: "Patch approved", false: "Patch rejected"}[state == review.Passed]
 	case state == review.Failed:
 		return "orangu rejects this patch"
 	case state != review.Passed:
@@ -99,7 +101,10 @@ func Location(path string, finding review.Finding) string {
 // Weight says how grave and how sure a finding is, and whether it blocks.
 func Weight(finding review.Finding) string {
 	text := fmt.Sprintf("%s, confidence %d", finding.Severity, finding.Confidence)
-	if !finding.Blocks() {
+	if finding.By != "" {
+		text = "by " + finding.By
+	}
+	if !finding.Blocks() && (finding.By == "" || !finding.Stands()) {
 		text += ", " + cmp.Or(Excuse(finding), "does not block")
 	}
 	return text

@@ -19,7 +19,7 @@ import (
 func Measured(reviewer review.Reviewer) string {
 	m := reviewer.Measured
 	if m == nil {
-		return "This reviewer is not measured; `orangu eval` does that"
+		return "This reviewer is not measured; orangu eval does that"
 	}
 	text := fmt.Sprintf("This reviewer caught %.0f%% of the defects, with %.0f%% false alarms, in %s from %s",
 		100*m.Recall, 100*m.FalseAlarmRate, english.Plural(m.Cases, "case", ""), m.Source)

@@ -64,7 +64,7 @@ func Findings(report *review.Report) []Located {
 	for file, check := range report.Checks() {
 		for _, finding := range check.Findings {
 			if finding.Echoes == "" {
-				all = append(all, Located{finding, file, check.Category})
+				all = append(all, Located{finding, file, cmp.Or(finding.Category, check.Category)})
 			}
 		}
 	}

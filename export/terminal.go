@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
 )
 
 // Colour says whether terminal output carries styles.
@@ -98,6 +100,31 @@ func Terminal(w io.Writer, report *review.Report, colour Colour) error {
 	if report.Reviewer.Model != "" {
 		fmt.Fprintln(out, colour.Paint(Dim, safe.Line(fmt.Sprintf("%s · %s · %s", Counts(report), report.Reviewer.Model, Cost(report)))))
 		fmt.Fprintln(out, colour.Paint(Dim, safe.Line(Measured(report.Reviewer))))
+	}
+	return out.Flush()
+}
+
+// ByCategory writes the report as the terminal screens lay it out.
+func ByCategory(w io.Writer, report *review.Report, colour Colour) error {
+	out := bufio.NewWriter(w)
+	for _, category := range Sections() {
+		fmt.Fprintln(out, colour.Paint(Bold, category.Title()))
+		if category == change.Overall {
+			for _, note := range slices.Concat([]string{Scope(report.Scope)}, Notes(report), report.Overall.Summary) {
+				fmt.Fprintln(out, "  •", safe.Flat(note))
+			}
+		}
+		for _, found := range FindingsUnder(report, category) {
+			fmt.Fprintf(out, "  • %s: %s %s\n", colour.Paint(Cyan, safe.Line(Location(found.File.Path, found.Finding))),
+				safe.Flat(found.Message), colour.Paint(Dim, safe.Flat("("+Weight(found.Finding)+")")))
+		}
+		if remark := CategoryRemark(report, category); remark != "" && category != change.Overall {
+			fmt.Fprintln(out, " ", colour.Paint(Dim, remark))
+		}
+	}
+	fmt.Fprintf(out, "%s\n  %s\n", colour.Paint(Bold, "Conclusion"), colour.Paint(Bold+";"+looks[report.State()].style, Verdict(report)))
+	for _, outcome := range Conclusion(report) {
+		fmt.Fprintln(out, "  •", safe.Line(outcome.Label+": "+outcome.Path+outcome.Aside()))
 	}
 	return out.Flush()
 }

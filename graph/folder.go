@@ -33,7 +33,7 @@ type Folder struct {
 func (f Folder) List(ctx context.Context) ([]Entry, error) {
 	list := f.Paths
 	if list == nil {
-		list = func(ctx context.Context) ([]string, error) { return f.walk(ctx, nil, nil) }
+		list = f.Walk
 	}
 	paths, err := list(ctx)
 	slices.Sort(paths)
@@ -57,6 +57,9 @@ func (f Folder) List(ctx context.Context) ([]Entry, error) {
 	}
 	return entries, err
 }
+
+// Walk lists every file that the folder's ignore files let through.
+func (f Folder) Walk(ctx context.Context) ([]string, error) { return f.walk(ctx, nil, nil) }
 
 func (f Folder) walk(ctx context.Context, folder []string, patterns []gitignore.Pattern) (paths []string, err error) {
 	dir := filepath.Join(f.Root, filepath.Join(folder...))

@@ -104,10 +104,14 @@ func (c *Client) Endpoint() string {
 // another form when the server refuses a parameter. Its error is an *Error
 // unless ctx has ended.
 func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
+	return c.persist(ctx, func(form dialect) (Reply, *Error) { return c.attempt(ctx, request, form) })
+}
+
+func (c *Client) persist(ctx context.Context, attempt func(dialect) (Reply, *Error)) (Reply, error) {
 	patience := patience{backoff: c.options.Backoff}
 	for {
 		form := c.currentDialect()
-		reply, failure := c.attempt(ctx, request, form)
+		reply, failure := attempt(form)
 		switch {
 		case failure == nil:
 			return reply, nil
@@ -140,17 +144,22 @@ func (c *Client) attempt(ctx context.Context, request Request, form dialect) (Re
 		Reasoning: choice.Message.ReasoningContent,
 		Refusal:   choice.Message.Refusal,
 		Finish:    Finish(choice.FinishReason),
-		Usage:     Usage{PromptTokens: response.Usage.PromptTokens, CompletionTokens: response.Usage.CompletionTokens},
+		Usage:     usageOf(response.Usage),
 	}
 	if choice.LogProbs != nil {
 		for _, token := range choice.LogProbs.Content {
 			reply.Odds = append(reply.Odds, TokenOdds{token.Token, token.LogProb})
 		}
 	}
-	if details := response.Usage.PromptTokensDetails; details != nil {
-		reply.Usage.CachedTokens = details.CachedTokens
-	}
 	return reply, nil
+}
+
+func usageOf(counted openai.Usage) Usage {
+	usage := Usage{PromptTokens: counted.PromptTokens, CompletionTokens: counted.CompletionTokens}
+	if details := counted.PromptTokensDetails; details != nil {
+		usage.CachedTokens = details.CachedTokens
+	}
+	return usage
 }
 
 func (c *Client) bounded(ctx context.Context) (context.Context, context.CancelFunc) {

@@ -26,6 +26,7 @@ type dialect struct {
 	model              string
 	completionTokenCap bool
 	noTemperature      bool
+	noStreamUsage      bool
 	noOdds             bool
 	format             formatSupport
 	// native is set for llama-server and its like, and slots where they cache per slot.
@@ -36,7 +37,14 @@ type dialect struct {
 func (d dialect) request(request Request) openai.ChatCompletionRequest {
 	wire := openai.ChatCompletionRequest{Model: d.model, LogProbs: request.Odds && !d.noOdds}
 	for _, message := range request.Messages {
-		wire.Messages = append(wire.Messages, openai.ChatCompletionMessage{Role: string(message.Role), Content: message.Content})
+		sent := openai.ChatCompletionMessage{Role: string(message.Role), Content: message.Content, ToolCallID: message.CallID}
+		for _, call := range message.Calls {
+			sent.ToolCalls = append(sent.ToolCalls, openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: call.Name, Arguments: call.Arguments}})
+		}
+		wire.Messages = append(wire.Messages, sent)
+	}
+	for _, tool := range request.Tools {
+		wire.Tools = append(wire.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters}})
 	}
 	if d.completionTokenCap {
 		wire.MaxCompletionTokens = request.MaxTokens
@@ -83,6 +91,8 @@ func (d dialect) without(complaint string) dialect {
 		d.noTemperature = true
 	case strings.Contains(complaint, "logprobs") && !d.noOdds:
 		d.noOdds = true
+	case strings.Contains(complaint, "stream_options") && !d.noStreamUsage:
+		d.noStreamUsage = true
 	case formatRefusal.MatchString(complaint) && d.format < noFormat:
 		d.format++
 	}

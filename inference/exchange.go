@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"regexp"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -42,6 +43,8 @@ func newTransport() *http.Transport {
 type exchange struct {
 	client *http.Client
 	extra  map[string]json.RawMessage
+	// streams lets events through unread.
+	streams bool
 
 	sent, received []byte
 	connected      atomic.Bool
@@ -60,6 +63,9 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	response, err := e.client.Do(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
 	if err != nil {
 		return nil, err
+	}
+	if e.streams && response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+		return response, nil
 	}
 	defer response.Body.Close()
 	e.received, err = io.ReadAll(io.LimitReader(response.Body, maxResponseBytes+1))

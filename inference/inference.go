@@ -15,12 +15,30 @@ const (
 	System    Role = "system"
 	User      Role = "user"
 	Assistant Role = "assistant"
+	// ToolRole gives the result of a call.
+	ToolRole Role = "tool"
 )
 
 // Message is one turn of a conversation.
 type Message struct {
-	Role    Role
-	Content string
+	Role    Role   `json:"role"`
+	Content string `json:"content"`
+	// Calls are an assistant's, and CallID says which of them a result is for.
+	Calls  []ToolCall `json:"calls,omitempty"`
+	CallID string     `json:"call_id,omitempty"`
+}
+
+// Tool is a function that a model may call.
+type Tool struct {
+	Name, Description string
+	Parameters        json.RawMessage
+}
+
+// ToolCall is a model's call. Its arguments should be JSON, and may be anything.
+type ToolCall struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
 }
 
 // Schema is a named JSON Schema that a reply must follow.
@@ -29,7 +47,7 @@ type Schema struct {
 	JSON json.RawMessage
 }
 
-// Request asks for one reply at temperature 0, with no tools.
+// Request asks for one reply at temperature 0.
 type Request struct {
 	// Label names the request in a transcript.
 	Label    string
@@ -37,6 +55,7 @@ type Request struct {
 	// MaxTokens caps the reply; 0 leaves it to the server.
 	MaxTokens int
 	Schema    *Schema
+	Tools     []Tool
 	// Odds asks for each token's probability, which a server may not give.
 	Odds bool
 	// Lane groups the requests that share a prefix. On a server whose cache is
@@ -50,6 +69,7 @@ type Finish string
 // The finishes that callers tell apart. Any other is not a whole reply either.
 const (
 	FinishStop     Finish = "stop"
+	FinishCalls    Finish = "tool_calls"
 	FinishLength   Finish = "length"
 	FinishFiltered Finish = "content_filter"
 )
@@ -62,6 +82,7 @@ type Reply struct {
 	Finish    Finish
 	Usage     Usage
 	Odds      []TokenOdds
+	Calls     []ToolCall
 }
 
 // TokenOdds is a token of a reply, with its log-probability.

@@ -43,7 +43,7 @@ func (c *Client) Survey(ctx context.Context) []Capability {
 	embeddings := Capability{"OpenAI", "/v1/embeddings", Untested, chat.Details}
 	switch {
 	case propsFailure == nil && props.Settings.ContextSize > 0:
-		_, failure := c.attempt(ctx, Request{Messages: []Message{{User, "Hello"}}, MaxTokens: 1}, c.currentDialect())
+		_, failure := c.attempt(ctx, Request{Messages: []Message{{Role: User, Content: "Hello"}}, MaxTokens: 1}, c.currentDialect())
 		chat = capability(chat.API, chat.Route, failure, "Ok")
 		embeddings = capability(embeddings.API, embeddings.Route, c.tryEmbedding(ctx), "Ok")
 	case modelsFailure != nil && modelsFailure.status == 0:

@@ -15,9 +15,10 @@ type Check struct {
 	// Covered holds the lines that the model saw and answered for.
 	Covered []change.LineRange `json:"covered,omitempty"`
 	// Context lists the code from other files that the model was shown.
-	Context []Context `json:"context,omitempty"`
-	Cached  bool      `json:"cached,omitempty"`
-	Usage   Usage     `json:"usage,omitzero"`
+	Context  []Context `json:"context,omitempty"`
+	Cached   bool      `json:"cached,omitempty"`
+	Usage    Usage     `json:"usage,omitzero"`
+	Approved *Approval `json:"approved,omitempty"`
 	// Saved is what a cached check cost when it was asked.
 	Saved Usage `json:"saved,omitzero"`
 

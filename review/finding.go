@@ -76,6 +76,9 @@ type Finding struct {
 	// Anchor is set if a forge's diff shows the lines in one hunk.
 	Anchor    *Anchor `json:"anchor,omitempty"`
 	Dismissed *Waiver `json:"dismissed,omitempty"`
+	// By is set if a person made the finding, under a Category that need not be its check's.
+	By       string          `json:"by,omitempty"`
+	Category change.Category `json:"category,omitempty"`
 	// Withdrawn is why the model, on a second look, did not confirm it.
 	Withdrawn string `json:"withdrawn,omitempty"`
 	// Echoes is the fingerprint of the same finding under another category.

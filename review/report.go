@@ -71,7 +71,9 @@ type File struct {
 	OldPath string        `json:"old_path,omitempty"`
 	Status  change.Status `json:"status"`
 	Skip    change.Skip   `json:"reason,omitempty"`
-	Checks  []Check       `json:"checks"`
+	// Digest identifies the text that was reviewed.
+	Digest string  `json:"digest,omitempty"`
+	Checks []Check `json:"checks"`
 }
 
 // NewFile begins the review of a planned item, with every check pending.
@@ -149,7 +151,9 @@ type Scope struct {
 
 // Reviewer says who reviewed, and under which settings.
 type Reviewer struct {
-	Model string `json:"model"`
+	// Person is set in place of Model in a review by a person.
+	Person string `json:"person,omitempty"`
+	Model  string `json:"model"`
 	// Weights is a digest of what the server says of the model behind the name.
 	Weights    string `json:"weights,omitempty"`
 	Techniques string `json:"techniques,omitempty"`

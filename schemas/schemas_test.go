@@ -21,7 +21,7 @@ func TestReportSchemaListsWhatTheCodeCanWrite(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
-		"reason": fmt.Sprint(review.Reasons()), "category": fmt.Sprint(change.Categories()), "skip": fmt.Sprint(change.Skips()),
+		"reason": fmt.Sprint(review.Reasons()), "category": fmt.Sprint(append(change.Categories(), change.Overall)), "skip": fmt.Sprint(change.Skips()),
 	} {
 		if got := fmt.Sprint(schema.Defs[name].Enum); got != want {
 			t.Errorf("%s: the schema has %s, the code %s", name, got, want)

@@ -28,12 +28,17 @@ func Review(report *review.Report) *Document {
 	if report.Reviewer.Model != "" {
 		about.add("Reviewer", report.Reviewer.Model+". "+export.Measured(report.Reviewer)+".")
 	}
+	if report.Reviewer.Person != "" {
+		about.add("Reviewer", report.Reviewer.Person)
+	}
 	d.Sections = []Section{overall(report)}
 	var appendix []Block
-	for _, category := range export.CategoriesOf(report) {
+	for _, category := range export.Sections() {
 		section, row, sources := categorySection(report, category)
-		counts.Rows, appendix = append(counts.Rows, row), append(appendix, sources...)
-		if slices.Contains(change.Categories(), category) {
+		if appendix = append(appendix, sources...); category != change.Overall || len(section.Blocks) > 0 {
+			counts.Rows = append(counts.Rows, row)
+		}
+		if category != change.Overall {
 			d.Sections = append(d.Sections, section)
 		} else {
 			d.Sections[0].Blocks = append(section.Blocks, d.Sections[0].Blocks...)
@@ -64,9 +69,9 @@ func overall(report *review.Report) Section {
 		}
 		section.Blocks = append(section.Blocks, Heading{Text: plain("The model's summary")}, Paragraph{muted("It is commentary, and does not decide the verdict.")}, points)
 	}
-	files := Table{Columns: []Column{{"File", 4.2, Left}, {"State", 1.7, Left}}}
+	files := Table{Columns: []Column{{"File", 4.6, Left}, {"State", 2, Left}}}
 	for _, title := range []string{"Code", "Security", "Memory", "Perf.", "Tests", "Docs"} {
-		files.Columns = append(files.Columns, Column{title, 1.15, Centre})
+		files.Columns = append(files.Columns, Column{title, map[bool]float64{false: 1.05, true: 1.55}[len(title) > len("Tests")], Centre})
 	}
 	for _, file := range report.Files {
 		row := []Text{plain(file.Path), {{Text: export.FileState(file), Colour: cmp.Or(banners[file.State()].Colour, Grey)}}}
@@ -90,27 +95,20 @@ func overall(report *review.Report) Section {
 // categorySection also gives the category's row on the front page, and its part of the appendix.
 func categorySection(report *review.Report, category change.Category) (section Section, row []Text, sources []Block) {
 	section.Title = category.Title()
-	findings, blocking, unfinished := 0, 0, 0
-	for file, check := range report.Checks() {
-		if check.Category != category {
-			continue
+	findings, blocking := export.FindingsUnder(report, category), 0
+	unfinished, _ := export.Unfinished(report, category)
+	for _, found := range findings {
+		weight := Span{Text: "   " + export.Weight(found.Finding), Colour: Grey}
+		if found.Blocks() {
+			blocking, weight.Colour = blocking+1, Red
 		}
-		if !check.Whole() {
-			unfinished++
+		head := Heading{Text: Text{{Text: export.Location(found.File.Path, found.Finding), Bold: true}, weight}, Minor: true}
+		section.Blocks = append(append(section.Blocks, head), Prose(found.Message)...)
+		if found.Replacement != "" {
+			section.Blocks = append(section.Blocks, Paragraph{muted("Suggested:")}, verbatim(found.Replacement))
 		}
-		for _, finding := range check.Findings {
-			weight := Span{Text: "   " + export.Weight(finding), Colour: Grey}
-			if findings++; finding.Blocks() {
-				blocking, weight.Colour = blocking+1, Red
-			}
-			head := Heading{Text: Text{{Text: export.Location(file.Path, finding), Bold: true}, weight}, Minor: true}
-			section.Blocks = append(append(section.Blocks, head), Prose(finding.Message)...)
-			if finding.Replacement != "" {
-				section.Blocks = append(section.Blocks, Paragraph{muted("Suggested:")}, verbatim(finding.Replacement))
-			}
-			if finding.Source != nil {
-				sources = append(sources, head, Paragraph{muted(safe.Clip(safe.Flat(finding.Message), 300))}, source(file.Path, finding))
-			}
+		if found.Source != nil {
+			sources = append(sources, head, Paragraph{muted(safe.Clip(safe.Flat(found.Message), 300))}, source(found.File.Path, found.Finding))
 		}
 	}
 	if remark := export.CategoryRemark(report, category); remark != "" {
@@ -119,7 +117,7 @@ func categorySection(report *review.Report, category change.Category) (section S
 	if len(sources) > 0 {
 		sources = slices.Insert(sources, 0, Block(Heading{Text: plain(section.Title)}))
 	}
-	return section, []Text{plain(section.Title), plain(fmt.Sprint(findings)), plain(fmt.Sprint(blocking)), plain(fmt.Sprint(unfinished))}, sources
+	return section, []Text{plain(section.Title), plain(fmt.Sprint(len(findings))), plain(fmt.Sprint(blocking)), plain(fmt.Sprint(unfinished))}, sources
 }
 
 func source(path string, finding review.Finding) Code {

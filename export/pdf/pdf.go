@@ -35,7 +35,11 @@ func Write(w io.Writer, d *document.Document, extraFont []byte) error {
 			l.newPage()
 		}
 		starts[i] = len(l.pages) - 1
-		l.title(section.Title, section.Link)
+		if l.y > contentTop {
+			l.heading(document.Heading{Text: document.Text{{Text: section.Title}}})
+		} else {
+			l.title(section.Title, section.Link)
+		}
 		l.blocks(section.Blocks)
 		number[i](starts[i] + 1)
 	}

@@ -106,7 +106,7 @@ function scene() {
       b.links++;
     }
   }
-  const kept = [...drawn.values()].sort((a, b) => b.links - a.links);
+  const kept = [...drawn.values()].sort((a, b) => b.links + b.symbols / 10 - a.links - a.symbols / 10);
   const shown = new Set(kept.slice(0, MOST_DRAWN));
   const strongest = [...edges.values()].filter(edge => shown.has(edge.a) && shown.has(edge.b)).sort((a, b) => b.count - a.count);
   return { shown: [...shown], edges: strongest.slice(0, Math.min(MOST_EDGES, 3 * shown.size)), entries: [...entries].sort(), total: kept.length, allEdges: edges.size };
@@ -153,7 +153,7 @@ function draw() {
     const step = place = childOf(place, view.place);
     trail.push(" / ", button(baseName(step), () => go(step)));
   }
-  const cut = total > shown.length || allEdges > edges.length ? `Showing the best connected ${shown.length} of ${total} nodes and ${edges.length} of ${allEdges} edges. ` : "";
+  const cut = total > shown.length || allEdges > edges.length ? `Showing the weightiest ${shown.length} of ${total} nodes and ${edges.length} of ${allEdges} edges. ` : "";
   byId("trail").replaceChildren(...trail, element("small", `\u2003${cut}Click a node to open it.`));
 
   const id = view.focus;

@@ -12,9 +12,11 @@ import (
 )
 
 type autoReviewOptions struct {
-	selection git.Selection
-	review    workspace.ReviewOptions
-	format    format
+	selection      git.Selection
+	review         workspace.ReviewOptions
+	format         format
+	tui, immediate bool
+	from           string
 }
 
 func (a *app) autoReviewCommand() *cobra.Command {
@@ -37,6 +39,9 @@ Exit codes: 0 passed, 1 failed, 2 could not run, 3 incomplete.`,
 	}
 	addSelectionFlags(cmd, &options.selection)
 	addReviewFlags(cmd, &options.review)
+	cmd.Flags().BoolVar(&options.tui, "tui", false, "follow, browse and overrule the review on a terminal screen")
+	cmd.Flags().BoolVar(&options.immediate, "immediate", false, "with --tui, start at once")
+	cmd.Flags().StringVar(&options.from, "from", "", "browse `REPORT` on that screen, in place of a new review")
 	addFormatFlags(cmd, &options.format, formatText, formatMarkdown, formatJSON)
 	return cmd
 }
@@ -81,6 +86,9 @@ func (a *app) autoReview(ctx context.Context, options autoReviewOptions) error {
 	space, err := a.workspace(steady)
 	if err != nil {
 		return err
+	}
+	if options.tui || options.from != "" {
+		return a.browse(ctx, space, options)
 	}
 	plan, err := space.Plan(steady, options.selection)
 	if err != nil {

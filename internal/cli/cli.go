@@ -73,6 +73,8 @@ type app struct {
 	out     io.Writer
 	log     *log
 	options workspace.Options
+	// theme, when set, replaces the configured one.
+	theme string
 }
 
 func (a *app) execute(ctx context.Context, args []string) int {

@@ -18,6 +18,8 @@ type log struct {
 	live   bool
 	fd     int
 	status string
+	// diverted, when set, takes both while a screen has the terminal.
+	diverted func(string)
 }
 
 func newLog(w io.Writer) *log {
@@ -29,6 +31,10 @@ func newLog(w io.Writer) *log {
 func (l *log) println(line string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.diverted != nil {
+		l.diverted(line)
+		return
+	}
 	if l.status != "" {
 		fmt.Fprint(l.w, "\r"+ansi.EraseEntireLine)
 	}
@@ -42,7 +48,10 @@ func (l *log) warn(message string) { l.note("warning: " + message) }
 func (l *log) setStatus(status string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.live || status == "" && l.status == "" {
+	if l.diverted != nil && status != "" {
+		l.diverted(status)
+	}
+	if l.diverted != nil || !l.live || status == "" && l.status == "" {
 		return
 	}
 	if width, _, err := term.GetSize(l.fd); err == nil && width > 1 {
@@ -53,3 +62,11 @@ func (l *log) setStatus(status string) {
 }
 
 func (l *log) clearStatus() { l.setStatus("") }
+
+func (l *log) divert(to func(string)) (restore func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	before := l.diverted
+	l.diverted = to
+	return func() { l.divert(before) }
+}

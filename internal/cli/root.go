@@ -53,7 +53,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.options.Offline, "offline", a.options.Offline, "never download a model")
 	_ = root.MarkPersistentFlagDirname("directory") // the flag exists
 
-	root.AddCommand(a.autoReviewCommand(), a.informationCommand(), a.serveCommand(), a.modelsCommand(), a.engineCommand(),
+	root.AddCommand(a.autoReviewCommand(), a.reviewCommand(), a.informationCommand(), a.serveCommand(), a.modelsCommand(), a.engineCommand(),
 		a.ciCommand(), a.mergeCommand(), a.commentCommand(), a.exportCommand(), a.duplicatesCommand(), a.graphCommand(), a.evalCommand(), a.searchCommand(), a.statisticsCommand())
 	return root
 }

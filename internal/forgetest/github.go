@@ -121,7 +121,7 @@ func connection(request graphQLRequest, size int, nodes []object) object {
 
 func (f *Forge) githubGraphQL(w http.ResponseWriter, request graphQLRequest) {
 	switch query := request.Query; {
-	case strings.Contains(query, "viewer"):
+	case strings.Contains(query, "{ viewer"):
 		answer(w, object{"data": object{"viewer": object{"login": f.Self}}})
 	case strings.Contains(query, "resolveReviewThread"):
 		if id, _ := strconv.Atoi(fmt.Sprint(request.Variables["id"])); f.mayWrite(w) {

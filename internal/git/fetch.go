@@ -31,11 +31,6 @@ type Range struct {
 	Site, Token string
 }
 
-// RemoteURL is the address of origin, or "".
-func (r *Repo) RemoteURL(ctx context.Context) string {
-	return r.optional(ctx, "config", "--get", "remote.origin.url")
-}
-
 // FetchHead makes sure that the range's head is here.
 func (r *Repo) FetchHead(ctx context.Context, wanted Range) error {
 	return r.fetchCommit(ctx, wanted, wanted.Head)

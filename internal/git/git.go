@@ -107,3 +107,14 @@ func splitFields(out []byte) []string {
 	}
 	return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
 }
+
+// Setting gives one of git's settings, or "".
+func (r *Repo) Setting(ctx context.Context, key string) string {
+	return r.optional(ctx, "config", "--get", key)
+}
+
+// ControlPaths gives the places whose content git runs or obeys, wherever they are set to be.
+func (r *Repo) ControlPaths(ctx context.Context) []string {
+	paths := r.optional(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-path", "hooks")
+	return strings.FieldsFunc(paths, func(c rune) bool { return c == '\n' })
+}

@@ -130,7 +130,7 @@ func (w *Workspace) Address(ctx context.Context) (forge.Address, error) {
 	if w.repoErr != nil {
 		return forge.Address{}, w.repoErr
 	}
-	return ci.Locate(w.repo.RemoteURL(ctx), w.Config.Platform)
+	return ci.Locate(w.repo.Setting(ctx, "remote.origin.url"), w.Config.Platform)
 }
 
 // Forge connects to the project that the repository lives on.

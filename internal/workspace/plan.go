@@ -32,6 +32,19 @@ type Plan struct {
 // Close releases the repository.
 func (p *Plan) Close() error { return p.reader.Close() }
 
+// Unreviewed is the report of a plan that was never started.
+func (p *Plan) Unreviewed(version string) *review.Report {
+	report := &review.Report{Scope: p.Scope, Version: version}
+	for _, item := range p.Items {
+		file := review.NewFile(item)
+		for i, category := range item.Categories {
+			file.Checks[i] = review.Unfinished(category, review.Gap{Reason: review.NotReviewed, Detail: "The review was not started."})
+		}
+		report.Files = append(report.Files, file)
+	}
+	return report
+}
+
 // Plan finds the selected files and what is to be asked about each.
 func (w *Workspace) Plan(ctx context.Context, selection git.Selection) (*Plan, error) {
 	if w.repoErr != nil {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -53,6 +54,13 @@ func (w *Workspace) Last(slots ...Slot) (*review.Report, error) {
 		return nil, fmt.Errorf("%w; run `orangu %s` first, or name one with --from", ErrNoReport, slots[0])
 	}
 	return report, err
+}
+
+// lastUnchecked leaves out the schema, which is slow, for a report that is only glanced at.
+func (w *Workspace) lastUnchecked(slot Slot) (*review.Report, error) {
+	var report review.Report
+	data, err := os.ReadFile(w.slotPath(slot))
+	return &report, cmp.Or(err, json.Unmarshal(data, &report))
 }
 
 // ReadReport refuses a report that is invalid, from a newer orangu, or at odds with itself.

@@ -17,6 +17,8 @@ type ReviewOptions struct {
 	NoCache bool
 	// PromptDir, when set, receives each request and reply.
 	PromptDir string
+	// Partial marks a run that only fills gaps in another, and so is neither summarised nor kept.
+	Partial bool
 	// Deep, when set, picks the files for a deep review.
 	Deep    func(path string) bool
 	Observe func(auto.Event)
@@ -36,7 +38,7 @@ func (w *Workspace) Review(ctx context.Context, plan *Plan, options ReviewOption
 		return nil, err
 	}
 	reviewer := w.Reviewer(model, plan.Policy)
-	reviewer.Summarise, reviewer.Observe = true, options.Observe
+	reviewer.Summarise, reviewer.Observe = !options.Partial, options.Observe
 	if !options.NoCache {
 		cache := w.Home.Cache()
 		defer func() { w.warnOn(cache.Close(), "the answers were not all cached") }()
@@ -47,8 +49,13 @@ func (w *Workspace) Review(ctx context.Context, plan *Plan, options ReviewOption
 		return nil, err
 	}
 	report.Version = w.options.Version
-	w.warnOn(w.Keep(LastAutoReview, report), "the report was not kept for export")
-	w.warnOn(w.Home.Log(store.ReviewActivity(options.Command, w.Root, report)), "the run was not logged for statistics")
+	activity := store.ReviewActivity(options.Command, w.Root, report)
+	if options.Partial {
+		activity.State = ""
+	} else {
+		w.warnOn(w.Keep(LastAutoReview, report), "the report was not kept for export")
+	}
+	w.warnOn(w.Home.Log(activity), "the run was not logged for statistics")
 	return report, nil
 }
 

@@ -55,6 +55,7 @@ func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 			r.emit(CheckEnded{Index: index, Check: file.Checks[i]})
 		}
 	default:
+		file.Digest = change.DigestOf(diff.Lines)
 		prompt := newFilePrompt(diff, r.job.Rules.InstructionsFor(item.Path()))
 		work := &fileReview{run: r, index: index, lane: lane, diff: diff, prompt: prompt, ceiling: maxWindowBytes}
 		deep := r.job.Deep != nil && r.job.Deep(item.Path())

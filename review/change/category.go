@@ -18,6 +18,9 @@ const (
 	Documentation Category = "documentation"
 )
 
+// Overall is for what a person says under no other category. No model is asked about it.
+const Overall Category = "overall"
+
 // Categories lists every category in report order.
 func Categories() []Category {
 	return []Category{Code, Security, Memory, Performance, TestSuite, Documentation}

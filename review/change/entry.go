@@ -101,6 +101,7 @@ const (
 	SkipSubmodule Skip = "submodule"
 	SkipLFS       Skip = "lfs_pointer"
 	SkipEmpty     Skip = "empty"
+	SkipByPerson  Skip = "person"
 )
 
 var skipTitles = []struct {
@@ -117,6 +118,7 @@ var skipTitles = []struct {
 	{SkipSubmodule, "submodule"},
 	{SkipLFS, "Git LFS pointer"},
 	{SkipEmpty, "empty"},
+	{SkipByPerson, "left out by a person"},
 }
 
 // Skips lists every reason.

@@ -1,6 +1,8 @@
 package change
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"regexp"
 	"slices"
@@ -82,4 +84,13 @@ func countUnprintable(text string) (count int) {
 
 func trimEnding(line string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+}
+
+// DigestOf identifies a text by its lines, whatever their endings.
+func DigestOf(lines []string) string {
+	sum := sha256.New()
+	for _, line := range lines {
+		sum.Write([]byte(trimEnding(line) + "\n"))
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:16])
 }

@@ -1,0 +1,133 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"image/color"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/lucasb-eyer/go-colorful"
+	"gopkg.in/ini.v1"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+// ink is what a colour is used for.
+type ink int
+
+const (
+	accent ink = iota
+	muted
+	added
+	removed
+	warning
+	keyword
+	literal
+	function
+	inks
+)
+
+var inkNames = []string{"accent", "muted", "added", "removed", "warning", "keyword", "literal", "function"}
+
+// Each theme lists its colours in the order of the inks.
+var builtinThemes = map[string]string{
+	"classic":       "#c9833f #8a8a8a #3fa34d #e05252 #d7a11f #b475d6 #4fa8a0 #5b9bd5",
+	"modern_dark":   "#4fb3ff #8b949e #56d364 #ff7b72 #e3b341 #d2a8ff #a5d6ff #79c0ff",
+	"modern_light":  "#0a5fc2 #66707a #1a7f37 #c4202b #946200 #7d3fd0 #0a4a8a #0550ae",
+	"oranguday":     "#c45500 #7d7066 #4a7c1b #b8321e #9a6700 #9c3f83 #1f7a70 #2a63a8",
+	"tokyonight":    "#7aa2f7 #737aa2 #9ece6a #f7768e #e0af68 #bb9af7 #73daca #7dcfff",
+	"rosepine-moon": "#c4a7e7 #908caa #9ccfd8 #eb6f92 #f6c177 #3e8fb0 #f6c177 #ea9a97",
+}
+
+// Theme is a set of colours. Each is darkened or lightened until it can be
+// read on the terminal's own background, which is left as it is.
+type Theme struct {
+	Name    string
+	colours [inks]colorful.Color
+	codes   [inks]string
+}
+
+// ThemeNames lists the built-in themes, and those in the user's folder.
+func ThemeNames(dir string) []string {
+	names := slices.Sorted(maps.Keys(builtinThemes))
+	own, _ := filepath.Glob(filepath.Join(dir, "*.theme")) // the pattern is valid
+	for _, path := range own {
+		names = append(names, strings.TrimSuffix(filepath.Base(path), ".theme"))
+	}
+	return append(names, "random")
+}
+
+// LoadTheme finds a theme by name, or with "" the default.
+func LoadTheme(dir, name string) (*Theme, error) {
+	names := ThemeNames(dir)
+	name = cmp.Or(map[string]string{"": "classic", "modern": "modern_dark", "random": names[rand.IntN(len(names)-1)]}[strings.ToLower(name)], name)
+	at := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
+	if at < 0 {
+		return nil, fmt.Errorf("there is no theme %q; choose from %s", name, strings.Join(names, ", "))
+	}
+	theme := &Theme{Name: names[at]}
+	for i, hex := range strings.Fields(cmp.Or(builtinThemes[theme.Name], builtinThemes["classic"])) {
+		theme.colours[i], _ = colorful.Hex(hex) // they are valid
+	}
+	if data, err := os.ReadFile(filepath.Join(dir, theme.Name+".theme")); err == nil {
+		if err := theme.read(data); err != nil {
+			return nil, fmt.Errorf("%s.theme: %w", theme.Name, err)
+		}
+	}
+	theme.fit(color.Black)
+	return theme, nil
+}
+
+func (t *Theme) read(data []byte) error {
+	file, err := ini.LoadSources(ini.LoadOptions{InsensitiveKeys: true, IgnoreInlineComment: true}, []byte(change.Decode(data)))
+	if err != nil {
+		return err
+	}
+	known := 0
+	for _, section := range file.Sections() {
+		for _, key := range section.Keys() {
+			if i := slices.Index(inkNames, key.Name()); i >= 0 {
+				hex, _, _ := strings.Cut(key.Value(), " ")
+				if t.colours[i], err = colorful.Hex(hex); err != nil {
+					return fmt.Errorf("%s = %q is not a colour such as #ff8800", key.Name(), key.Value())
+				}
+				known++
+			}
+		}
+	}
+	if known == 0 {
+		return fmt.Errorf("it sets none of %s", strings.Join(inkNames, ", "))
+	}
+	return nil
+}
+
+func luminance(c colorful.Color) float64 {
+	_, y, _ := c.Xyz()
+	return y + 0.05
+}
+
+func (t *Theme) fit(background color.Color) {
+	const leastContrast = 4.5
+	ground, _ := colorful.MakeColor(background)
+	towards := colorful.Color{}
+	if luminance(ground) < 0.23 {
+		towards = colorful.Color{R: 1, G: 1, B: 1}
+	}
+	for i, c := range t.colours {
+		for step := 0; step < 30 && max(luminance(c)/luminance(ground), luminance(ground)/luminance(c)) < leastContrast; step++ {
+			c = c.BlendRgb(towards, 0.08)
+		}
+		t.codes[i] = ansi.Style{}.ForegroundColor(c).String()
+	}
+}
+
+// The text given to these must be safe to show already.
+func (t *Theme) paint(with ink, text string) string { return t.codes[with] + text + "\x1b[39m" }
+func strong(text string) string                     { return "\x1b[1m" + text + "\x1b[22m" }
+func inverse(text string) string                    { return "\x1b[7m" + text + "\x1b[27m" }

@@ -1,0 +1,127 @@
+// Package tui draws the terminal screens. It shows states and sends commands, and decides nothing.
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/orangu/orangu/internal/workspace"
+)
+
+// Terminal is where a screen runs.
+type Terminal struct {
+	In    io.Reader
+	Out   io.Writer
+	Theme *Theme
+	Space *workspace.Workspace
+	// Divert sends warnings and progress to show, until what it returns is called.
+	Divert func(show func(line string)) (restore func())
+}
+
+// notice is a line for the status bar, which is safe to show.
+type notice string
+
+// screen is what all the screens have.
+type screen struct {
+	Terminal
+	ctx           context.Context
+	send          func(tea.Msg)
+	width, height int
+	notice        string
+}
+
+func (s *screen) Init() tea.Cmd { return tea.RequestBackgroundColor }
+
+// take handles the messages that mean the same everywhere.
+func (s *screen) take(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		s.width, s.height = max(msg.Width, 20), max(msg.Height, 8)
+	case tea.BackgroundColorMsg:
+		s.Theme.fit(msg.Color)
+	case notice:
+		s.notice = string(msg)
+	case error:
+		s.fail(msg)
+	case tea.KeyPressMsg:
+		s.notice = ""
+	}
+}
+
+func (s *screen) fail(err error) {
+	if err != nil {
+		s.notice = "! " + flat(err.Error())
+	}
+}
+
+// run restores the terminal however the screen ends. The end of ctx is no error.
+func (s *screen) run(ctx context.Context, model tea.Model) error {
+	var stop context.CancelFunc
+	s.ctx, stop = context.WithCancel(ctx)
+	defer stop()
+	s.width, s.height = 80, 24
+	program := tea.NewProgram(model, tea.WithContext(ctx), tea.WithInput(s.In), tea.WithOutput(s.Out), tea.WithoutSignalHandler())
+	s.send = program.Send
+	// A warning may come from within Update, which must not wait for itself.
+	defer s.Divert(func(line string) { go program.Send(notice(line)) })()
+	if _, err := program.Run(); ctx.Err() == nil || errors.Is(err, tea.ErrProgramPanic) {
+		return err
+	}
+	return nil
+}
+
+func (s *screen) fullView(title string, lines []string) tea.View {
+	return tea.View{Content: strings.Join(lines, "\n"), AltScreen: true, MouseMode: tea.MouseModeCellMotion, WindowTitle: title}
+}
+
+// edited says that the editor has closed.
+type edited struct{}
+
+// edit opens a file of the workspace in the user's editor.
+func (s *screen) edit(name string, line int) tea.Cmd {
+	local, err := s.Space.Tree(s.ctx).Locate(name)
+	path := filepath.Join(s.Space.Root, local)
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	if s.fail(err); err != nil {
+		return nil
+	}
+	editor, line := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi"), max(line, 1)
+	where := []string{fmt.Sprint("+", line), path}
+	switch program := filepath.Base(strings.Fields(editor)[0]); {
+	case slices.Contains([]string{"code", "codium", "cursor"}, program):
+		where = []string{"--goto", fmt.Sprint(path, ":", line)}
+	case slices.Contains([]string{"subl", "zed", "hx"}, program):
+		where = []string{fmt.Sprint(path, ":", line)}
+	}
+	// The editor is the user's own command line. The path is only ever an argument.
+	return tea.ExecProcess(exec.Command("sh", append([]string{"-c", editor + ` "$@"`, "sh"}, where...)...), func(err error) tea.Msg {
+		if err != nil {
+			return fmt.Errorf("the editor failed (%w); set EDITOR", err)
+		}
+		return edited{}
+	})
+}
+
+// pressed gives a key's name, with Alt+x and x as the same.
+func pressed(key tea.KeyPressMsg) string {
+	if letter, ok := strings.CutPrefix(key.String(), "alt+"); ok && len(letter) == 1 {
+		return letter
+	}
+	return key.String()
+}
+
+func wheel(msg tea.MouseWheelMsg) int {
+	return map[tea.MouseButton]int{tea.MouseWheelUp: -3, tea.MouseWheelDown: 3}[msg.Button]
+}
