@@ -117,7 +117,7 @@ type Outcome struct{ Label, Path, Why string }
 
 // Aside is the reason in brackets, if there is one.
 func (o Outcome) Aside() string {
-	if o.Why == "" {
+	if o.Why == "" || o.Why == string(review.NotReviewed) {
 		return ""
 	}
 	return " (" + o.Why + ")"

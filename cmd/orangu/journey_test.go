@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -23,6 +24,7 @@ type modelKey struct{}
 
 var scripts = map[string]modeltest.Script{
 	"marks":     modeltest.Marks,
+	"talks":     modeltest.Say("You asked about it."),
 	"truncated": modeltest.Finish(modeltest.Pass, "length"),
 	"limited": func(w http.ResponseWriter, call modeltest.Call) {
 		w.Header().Set("Retry-After", "3600")
@@ -40,9 +42,18 @@ var scripts = map[string]modeltest.Script{
 }
 
 // TestJourneys runs testdata/journeys against the program, real git and a scripted model.
-func TestJourneys(t *testing.T) {
+func TestJourneys(t *testing.T) { journeys(t, "../../testdata/journeys") }
+
+// TestTerminalJourneys does the same on a real terminal.
+func TestTerminalJourneys(t *testing.T) {
+	peer(t, "tmux")
+	journeys(t, "../../testdata/terminal")
+}
+
+func journeys(t *testing.T, dir string) {
+	t.Helper()
 	testscript.Run(t, testscript.Params{
-		Dir: "../../testdata/journeys",
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			server := modeltest.Start(modeltest.Marks)
 			env.Defer(server.Close)
@@ -55,7 +66,7 @@ func TestJourneys(t *testing.T) {
 		},
 		Condition: func(name string) (bool, error) { return name == "engine" && llama.Built, nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "model": model, "valid": valid, "commit": commit,
+			"exits": exits, "model": model, "valid": valid, "commit": commit, "terminal": terminal,
 		},
 	})
 }
@@ -87,7 +98,7 @@ func model(ts *testscript.TestScript, _ bool, args []string) {
 		}
 	case "await":
 		for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-			if calls := server.Calls(); len(calls) > 0 && calls[len(calls)-1].Path == args[1] {
+			if slices.ContainsFunc(server.Calls(), func(call modeltest.Call) bool { return call.Path == args[1] }) {
 				return
 			}
 		}

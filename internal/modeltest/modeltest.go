@@ -149,8 +149,8 @@ func Verdict(verdict string, findings ...string) string {
 }
 
 // Marks reviews by marks in added lines, under Code: "BUG: text" is a blocking
-// finding and "NIT: text" a minor one. So a finding shows that the model saw
-// that line under that number.
+// finding, "NIT: text" a minor one, and " FIX: code" after either its replacement.
+// So a finding shows that the model saw that line under that number.
 func Marks(w http.ResponseWriter, call Call) {
 	switch call.Schema {
 	case "summary":
@@ -165,7 +165,12 @@ func Marks(w http.ResponseWriter, call Call) {
 		var line int
 		_, _ = fmt.Sscan(match[1], &line) // the pattern admits only digits
 		if severity := map[string]string{"BUG": "major", "NIT": "minor"}[match[2]]; call.Category == "Code" {
-			findings = append(findings, Finding(line, severity, 95, "Marked. "+match[3]))
+			text, fix, _ := strings.Cut(match[3], " FIX: ")
+			finding := Finding(line, severity, 95, "Marked. "+text)
+			if fix != "" {
+				finding = fmt.Sprintf(`%s,"replacement":%q}`, strings.TrimSuffix(finding, "}"), fix)
+			}
+			findings = append(findings, finding)
 		}
 	}
 	Say(Verdict("pass", findings...))(w, call)

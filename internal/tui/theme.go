@@ -107,20 +107,24 @@ func (t *Theme) read(data []byte) error {
 	return nil
 }
 
-func luminance(c colorful.Color) float64 {
-	_, y, _ := c.Xyz()
-	return y + 0.05
+// contrast is WCAG's ratio.
+func contrast(a, b color.Color) float64 {
+	luminance := func(c color.Color) float64 {
+		converted, _ := colorful.MakeColor(c)
+		_, y, _ := converted.Xyz()
+		return y + 0.05
+	}
+	return max(luminance(a)/luminance(b), luminance(b)/luminance(a))
 }
 
 func (t *Theme) fit(background color.Color) {
 	const leastContrast = 4.5
-	ground, _ := colorful.MakeColor(background)
 	towards := colorful.Color{}
-	if luminance(ground) < 0.23 {
+	if contrast(color.White, background) > contrast(color.Black, background) {
 		towards = colorful.Color{R: 1, G: 1, B: 1}
 	}
 	for i, c := range t.colours {
-		for step := 0; step < 30 && max(luminance(c)/luminance(ground), luminance(ground)/luminance(c)) < leastContrast; step++ {
+		for step := 0; step < 30 && contrast(c, background) < leastContrast; step++ {
 			c = c.BlendRgb(towards, 0.08)
 		}
 		t.codes[i] = ansi.Style{}.ForegroundColor(c).String()
