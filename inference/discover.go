@@ -119,6 +119,15 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 	return profile, nil
 }
 
+// Models lists the names that the server offers.
+func (c *Client) Models(ctx context.Context) ([]string, error) {
+	var models modelList
+	if failure := c.get(ctx, c.api+"/models", &models); failure != nil {
+		return nil, failure
+	}
+	return models.names(), nil
+}
+
 // listModels waits for a server that is loading. If the model is named, it
 // fails only when no server is there, since the listing is optional.
 func (c *Client) listModels(ctx context.Context, models *modelList) error {

@@ -25,6 +25,7 @@ type modelKey struct{}
 var scripts = map[string]modeltest.Script{
 	"marks":     modeltest.Marks,
 	"talks":     modeltest.Say("You asked about it."),
+	"obeys":     modeltest.Obeys,
 	"truncated": modeltest.Finish(modeltest.Pass, "length"),
 	"limited": func(w http.ResponseWriter, call modeltest.Call) {
 		w.Header().Set("Retry-After", "3600")

@@ -24,7 +24,7 @@ func terminal(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	await := func(pattern string, query ...string) {
 		wanted, shown := regexp.MustCompile("(?m)"+pattern), ""
-		for deadline := time.Now().Add(time.Minute / 2); time.Now().Before(deadline); time.Sleep(30 * time.Millisecond) {
+		for deadline := time.Now().Add(time.Minute / 3); time.Now().Before(deadline); time.Sleep(30 * time.Millisecond) {
 			out, _ := exec.Command("tmux", append([]string{"-u", "-S", ts.Getenv("WORK") + "/tmux"}, query...)...).Output()
 			if shown = string(out); wanted.MatchString(shown) != negated {
 				return

@@ -97,6 +97,8 @@ type Code struct {
 	Lines []Text
 	// Marked holds the indexes of the lines that stand out.
 	Marked map[int]bool
+	// Language is what a fence names.
+	Language string
 	// Bare leaves out the background.
 	Bare bool
 }

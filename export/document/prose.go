@@ -57,7 +57,11 @@ func (p prose) block(node ast.Node, depth int) Block {
 			list.Items = append(list.Items, p.blocks(item, depth+1))
 		}
 		return list
-	case *ast.FencedCodeBlock, *ast.CodeBlock:
+	case *ast.FencedCodeBlock:
+		code := verbatim(string(node.Lines().Value(p)))
+		code.Language = string(node.Language(p))
+		return code
+	case *ast.CodeBlock:
 		return verbatim(string(node.Lines().Value(p)))
 	case *ast.HTMLBlock:
 		source := string(node.Lines().Value(p))

@@ -52,10 +52,12 @@ type State struct {
 	// next holds places that each expect one byte.
 	next  []place
 	whole bool
+	// root is set until the first byte is taken.
+	root *rule
 }
 
 func begin(root *rule) State {
-	var state State
+	state := State{root: root}
 	state.reach(&place{rule: root})
 	return state
 }

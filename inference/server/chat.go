@@ -32,6 +32,7 @@ type choice struct {
 type reply struct {
 	Role    inference.Role `json:"role,omitempty"`
 	Content string         `json:"content"`
+	Calls   []toolCall     `json:"tool_calls,omitempty"`
 }
 
 type logProbs struct {
@@ -104,9 +105,10 @@ func chat(w http.ResponseWriter, r *http.Request, m *Models) error {
 		return invalid("%v", err)
 	}
 	head := completion{ID: "chatcmpl-" + rand.Text(), Object: "chat.completion", Created: time.Now().Unix(), Model: m.settings.Chat.Name}
+	reader := &replyReader{answering: !request.offersTools()}
 	if request.Stream {
 		head.Object += ".chunk"
-		stream := &stream{w: w, head: head}
+		stream := &stream{w: w, head: head, reader: reader}
 		result, err := m.chat.Generate(r.Context(), generation, stream.delta)
 		return stream.end(result, err, request.Options.IncludeUsage)
 	}
@@ -115,13 +117,14 @@ func chat(w http.ResponseWriter, r *http.Request, m *Models) error {
 		odds []engine.Odds
 	)
 	result, err := m.chat.Generate(r.Context(), generation, func(delta engine.Delta) {
-		text.WriteString(delta.Text)
+		text.WriteString(reader.said(delta.Text))
 		odds = append(odds, delta.Odds...)
 	})
 	if err != nil {
 		return err
 	}
-	head.Choices = []choice{{Message: &reply{Role: inference.Assistant, Content: text.String()}, LogProbs: logProbsOf(odds), Finish: &result.Finish}}
+	calls, finish := reader.end(result.Finish)
+	head.Choices = []choice{{Message: &reply{Role: inference.Assistant, Content: text.String(), Calls: calls}, LogProbs: logProbsOf(odds), Finish: finish}}
 	head.Usage = usageOf(result.Usage)
 	writeJSON(w, http.StatusOK, head)
 	return nil
@@ -130,13 +133,14 @@ func chat(w http.ResponseWriter, r *http.Request, m *Models) error {
 // stream writes server-sent events. It begins with the first token, so that a
 // refusal can still have its own status.
 type stream struct {
-	w     http.ResponseWriter
-	head  completion
-	begun bool
+	w      http.ResponseWriter
+	head   completion
+	reader *replyReader
+	begun  bool
 }
 
 func (s *stream) delta(delta engine.Delta) {
-	s.choice(choice{Delta: &reply{Content: delta.Text}, LogProbs: logProbsOf(delta.Odds)})
+	s.choice(choice{Delta: &reply{Content: s.reader.said(delta.Text)}, LogProbs: logProbsOf(delta.Odds)})
 }
 
 func (s *stream) choice(next choice) {
@@ -158,7 +162,8 @@ func (s *stream) end(result engine.Result, err error, withUsage bool) error {
 		send(s, problemBody{problemFor(err)})
 		return nil
 	}
-	s.choice(choice{Delta: &reply{}, Finish: &result.Finish})
+	calls, finish := s.reader.end(result.Finish)
+	s.choice(choice{Delta: &reply{Calls: calls}, Finish: finish})
 	if withUsage {
 		s.head.Choices, s.head.Usage = []choice{}, usageOf(result.Usage)
 		send(s, s.head)

@@ -32,6 +32,8 @@ type chatRequest struct {
 			Schema json.RawMessage `json:"schema"`
 		} `json:"json_schema"`
 	} `json:"response_format"`
+	Tools            []tool                     `json:"tools"`
+	ToolChoice       toolChoice                 `json:"tool_choice"`
 	TemplateSettings map[string]json.RawMessage `json:"chat_template_kwargs"`
 
 	MaxTokens           int      `json:"max_tokens"`
@@ -54,12 +56,13 @@ type chatRequest struct {
 	LogitBias map[string]float64 `json:"logit_bias"`
 	Grammar   string             `json:"grammar"`
 	Schema    *json.RawMessage   `json:"json_schema"`
-	Tools     []json.RawMessage  `json:"tools"`
 }
 
 type chatMessage struct {
 	Role    inference.Role `json:"role"`
 	Content content        `json:"content"`
+	Calls   []toolCall     `json:"tool_calls"`
+	CallID  string         `json:"tool_call_id"`
 }
 
 // content is a string, or a list of text parts.
@@ -97,15 +100,16 @@ func (r *chatRequest) conversation() (engine.Conversation, error) {
 	if len(r.Messages) == 0 || len(r.Messages) > maxMessages {
 		return conversation, invalid("there must be 1 to %d messages", maxMessages)
 	}
-	for _, message := range r.Messages {
+	for i := range r.Messages {
+		message := &r.Messages[i]
 		if message.Role == "developer" {
 			message.Role = inference.System
 		}
-		if !slices.Contains([]inference.Role{inference.System, inference.User, inference.Assistant}, message.Role) {
+		if !slices.Contains([]inference.Role{inference.System, inference.User, inference.Assistant, inference.ToolRole}, message.Role) {
 			return conversation, invalid("%.40q is not a role", message.Role)
 		}
-		conversation.Messages = append(conversation.Messages, inference.Message{Role: message.Role, Content: string(message.Content)})
 	}
+	conversation.Messages = r.plainMessages()
 	return conversation, nil
 }
 
@@ -128,8 +132,8 @@ func (r *chatRequest) generation() (engine.Request, error) {
 		request.Odds = &r.TopLogProbs
 	}
 	switch {
-	case r.Choices > 1 || len(r.LogitBias) > 0 || r.Grammar != "" || r.Schema != nil || len(r.Tools) > 0:
-		return request, invalid("n above 1, logit_bias, grammar, tools and a json_schema outside response_format are not supported")
+	case r.Choices > 1 || len(r.LogitBias) > 0 || r.Grammar != "" || r.Schema != nil:
+		return request, invalid("n above 1, logit_bias, grammar and a json_schema outside response_format are not supported")
 	case len(r.Stop) > maxStopWords || slices.ContainsFunc(request.Stop, func(word string) bool { return len(word) > maxStopWordBytes }):
 		return request, invalid("there may be %d stop words of %d bytes each", maxStopWords, maxStopWordBytes)
 	case r.TopLogProbs < 0 || r.TopLogProbs > maxTopLogProbs:
@@ -138,7 +142,9 @@ func (r *chatRequest) generation() (engine.Request, error) {
 		return request, invalid("a penalty must be from -2 to 2")
 	}
 	var err error
-	request.Grammar, err = r.constraint()
+	if request.Grammar, err = r.constraint(); err == nil && r.offersTools() {
+		request.Grammar, err = r.toolConstraint(request.Grammar)
+	}
 	return request, err
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/session"
 	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
 )
@@ -44,6 +45,9 @@ const (
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// Shown makes it a session.Verdict.
+func (exitCode) Shown() {}
 
 // verdict is the outcome of a command that reviews.
 func verdict(report *review.Report) error {
@@ -75,13 +79,12 @@ type app struct {
 	options workspace.Options
 	// theme, when set, replaces the configured one.
 	theme string
+	// session is set for a command that the prompt runs.
+	session *session.Session
 }
 
 func (a *app) execute(ctx context.Context, args []string) int {
-	root := a.rootCommand()
-	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
-	a.log.clearStatus()
+	err := a.run(ctx, args)
 	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
 		return int(code)
 	}
@@ -95,9 +98,13 @@ func (a *app) execute(ctx context.Context, args []string) int {
 }
 
 func (a *app) workspace(ctx context.Context) (*workspace.Workspace, error) {
+	return workspace.Open(ctx, a.workspaceOptions())
+}
+
+func (a *app) workspaceOptions() workspace.Options {
 	a.options.Version, a.options.Warn, a.options.Pulling = programVersion(), a.log.warn, a.pullProgress()
 	a.options.Indexing = a.counter("Reading the code")
-	return workspace.Open(ctx, a.options)
+	return a.options
 }
 
 func terminalOf(stream any) (fd int, ok bool) {
@@ -109,6 +116,9 @@ func terminalOf(stream any) (fd int, ok bool) {
 }
 
 func colourOf(w io.Writer) export.Colour {
+	if knowing, ok := w.(interface{ Colour() export.Colour }); ok {
+		return knowing.Colour()
+	}
 	_, isTerminal := terminalOf(w)
 	return export.Colour(isTerminal && os.Getenv("NO_COLOR") == "")
 }

@@ -18,8 +18,8 @@ type log struct {
 	live   bool
 	fd     int
 	status string
-	// diverted, when set, takes both while a screen has the terminal.
-	diverted func(string)
+	// These, when set, take both while a screen has the terminal.
+	diverted, divertedStatus func(string)
 }
 
 func newLog(w io.Writer) *log {
@@ -48,8 +48,8 @@ func (l *log) warn(message string) { l.note("warning: " + message) }
 func (l *log) setStatus(status string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.diverted != nil && status != "" {
-		l.diverted(status)
+	if l.diverted != nil {
+		l.divertedStatus(status)
 	}
 	if l.diverted != nil || !l.live || status == "" && l.status == "" {
 		return
@@ -63,10 +63,9 @@ func (l *log) setStatus(status string) {
 
 func (l *log) clearStatus() { l.setStatus("") }
 
-func (l *log) divert(to func(string)) (restore func()) {
+func (l *log) divert(lines, status func(string)) (restore func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	before := l.diverted
-	l.diverted = to
-	return func() { l.divert(before) }
+	l.diverted, l.divertedStatus, lines, status = lines, status, l.diverted, l.divertedStatus
+	return func() { l.divert(lines, status) }
 }

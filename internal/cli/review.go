@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -38,22 +39,30 @@ Exit codes: 0 every file approved, 1 one rejected, 2 could not run, 3 one not re
 	return cmd
 }
 
-// terminal draws on standard error, so that the result can go to a file.
-func (a *app) terminal(space *workspace.Workspace, headless string) (tui.Terminal, error) {
+// bareTerminal draws on standard error, so that the result can go to a file.
+func (a *app) bareTerminal(headless string) (tui.Terminal, error) {
 	_, typing := terminalOf(a.in)
 	out := a.log.w
-	if _, ok := terminalOf(a.out); ok && !a.log.live {
-		out = a.out
+	if _, ok := terminalOf(os.Stdout); ok && !a.log.live {
+		out = os.Stdout
 	}
 	if _, showing := terminalOf(out); !typing || !showing {
 		return tui.Terminal{}, errors.New("this needs a terminal; without one, use `" + headless + "`")
 	}
-	theme, err := tui.LoadTheme(space.Home.Path("themes"), cmp.Or(a.theme, space.Config.Theme))
+	return tui.Terminal{In: a.in, Out: out, Divert: a.log.divert}, nil
+}
+
+func (a *app) terminal(space *workspace.Workspace, headless string) (tui.Terminal, error) {
+	terminal, err := a.bareTerminal(headless)
 	if err != nil {
-		a.log.warn(err.Error())
-		theme, err = tui.LoadTheme("", "")
+		return terminal, err
 	}
-	return tui.Terminal{In: a.in, Out: out, Theme: theme, Space: space, Divert: a.log.divert}, err
+	terminal.Space = space
+	if terminal.Theme, err = tui.LoadTheme(space.Home.Path("themes"), cmp.Or(a.theme, space.Config.Theme)); err != nil {
+		a.log.warn(err.Error())
+		terminal.Theme, err = tui.LoadTheme("", "")
+	}
+	return terminal, err
 }
 
 func (a *app) personReview(ctx context.Context, selection git.Selection, as format) error {

@@ -16,7 +16,8 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Code review that never mistakes an unfinished review for a pass",
 		Example: `  orangu auto-review                       review this branch
   orangu auto-review --json > report.json  gate a merge on the exit code
-  orangu information                       test the server`,
+  orangu                                   open the prompt, to ask, fix and build
+  orangu -p "where is the retry logic?"    ask once, and print the answer`,
 		Version:       programVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -53,7 +54,9 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.options.Offline, "offline", a.options.Offline, "never download a model")
 	_ = root.MarkPersistentFlagDirname("directory") // the flag exists
 
-	root.AddCommand(a.autoReviewCommand(), a.reviewCommand(), a.informationCommand(), a.serveCommand(), a.modelsCommand(), a.engineCommand(),
-		a.ciCommand(), a.mergeCommand(), a.commentCommand(), a.exportCommand(), a.duplicatesCommand(), a.graphCommand(), a.evalCommand(), a.searchCommand(), a.statisticsCommand())
+	a.addPrompt(root)
+	for _, row := range commands() {
+		root.AddCommand(row.make(a))
+	}
 	return root
 }

@@ -41,9 +41,11 @@ type File struct {
 	Theme      string
 	Techniques auto.Techniques
 	PDFFont    string
-	Engine     Engine
-	Servers    []Server
-	Policy     Policy
+	// CompileWorkers is how many jobs a build runs at once; 0 leaves it to the toolchain.
+	CompileWorkers int
+	Engine         Engine
+	Servers        []Server
+	Policy         Policy
 	// Warnings name what was read and not used.
 	Warnings []string
 }
@@ -164,6 +166,7 @@ func (r *reader) generalSetters() setters {
 	known["review_max_tokens"] = optional(&file.MaxTokens, between(0, 1<<20))
 	known["context_size"] = required(&file.Engine.ContextSize, between(512, 1<<24))
 	known["slots"] = required(&file.Engine.Slots, between(1, 64))
+	known["compile_workers"] = required(&file.CompileWorkers, between(0, 4096))
 	known["threads"] = required(&file.Engine.Threads, between(1, 512))
 	known["review_techniques"] = required(&file.Techniques, func(value string) (auto.Techniques, error) { return auto.ParseTechniques(list(value)) })
 	known["timeout"] = optional(&file.Timeout, ParseTimeout)

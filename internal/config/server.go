@@ -29,6 +29,8 @@ type Server struct {
 	Name, Endpoint, Model, APIKey string
 	Role                          Role
 	ContextSize, Slots            int
+	// InputPrice and OutputPrice are dollars for a million tokens.
+	InputPrice, OutputPrice float64
 }
 
 func (f *File) serverSetters(name string) setters {
@@ -42,6 +44,8 @@ func (f *File) serverSetters(name string) setters {
 		"role":         oneOf(&server.Role, RoleAll, RoleReview, RoleEmbeddings),
 		"context_size": required(&server.ContextSize, between(512, 1<<24)),
 		"slots":        required(&server.Slots, between(1, 64)),
+		"input_price":  required(&server.InputPrice, price),
+		"output_price": required(&server.OutputPrice, price),
 		"api_key":      func(value string) error { server.APIKey = value; return nil },
 		"endpoint": func(value string) error {
 			if err := text(&server.Endpoint)(value); err != nil {
@@ -102,10 +106,23 @@ func (f *File) Embedder() Server {
 }
 
 // Overrides are the flags. A nil field was not given.
-type Overrides struct{ Endpoint, Model *string }
+type Overrides struct {
+	Endpoint, Model *string
+	// Switched is what was chosen at the prompt, and beats the environment and the file.
+	Switched *Server
+}
 
 // ServerFor settles the server for a role from the flags, the environment and the file.
 func (f *File) ServerFor(role Role, flags Overrides) (Server, error) {
+	if flags.Switched != nil && role != RoleEmbeddings {
+		chosen := *flags.Switched
+		if flags.Endpoint == nil && flags.Model != nil {
+			chosen.Model = *flags.Model
+		}
+		if flags.Endpoint == nil {
+			return chosen, nil
+		}
+	}
 	endpoint, err := override("--endpoint", flags.Endpoint, "ORANGU_ENDPOINT")
 	if err != nil {
 		return Server{}, err

@@ -63,6 +63,14 @@ func share(value string) (int, error) {
 	return percent(value)
 }
 
+func price(value string) (float64, error) {
+	dollars, err := strconv.ParseFloat(strings.TrimPrefix(value, "$"), 64)
+	if err != nil || !(dollars >= 0 && dollars < 1e6) {
+		return 0, fmt.Errorf("%q is not a price such as 0.25", value)
+	}
+	return dollars, nil
+}
+
 func boolean(value string) (bool, error) {
 	switch strings.ToLower(value) {
 	case "true", "yes", "on", "1":

@@ -22,6 +22,8 @@ type Selection struct {
 	// Head, when set, is a commit to review in place of the working tree.
 	Head                                string
 	All, Staged, Untracked, AllowBehind bool
+	// Created are untracked files to review in any case, from the top of the tree.
+	Created []string
 	// Private is a folder of the tree whose untracked files are neither named nor sent.
 	Private string
 }
@@ -153,9 +155,14 @@ func (r *Repo) addWorkingState(ctx context.Context, selection Selection, scope *
 			return nil, err
 		}
 	}
-	if selection.Untracked {
-		scope.Uncommitted = scope.Uncommitted || len(scope.Untracked) > 0
-		entries, scope.Untracked = r.withUntracked(entries, scope.Untracked)
+	leftOut := func(file string) bool {
+		return !selection.Untracked && !slices.Contains(selection.Created, file)
+	}
+	if wanted := slices.DeleteFunc(slices.Clone(scope.Untracked), leftOut); len(wanted) > 0 {
+		var unread []string
+		entries, unread = r.withUntracked(entries, wanted)
+		scope.Uncommitted = true
+		scope.Untracked = append(slices.DeleteFunc(scope.Untracked, func(file string) bool { return !leftOut(file) }), unread...)
 	}
 	return entries, r.applyFilters(ctx, entries)
 }

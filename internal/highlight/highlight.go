@@ -38,7 +38,10 @@ func lexerFor(file string) chroma.Lexer {
 	}
 	known, ok := lexerByName.Load(name)
 	if !ok {
-		known = lexers.Match(name)
+		// A fence names a language where a file has its extension.
+		if known = lexers.Match(name); known == nil && strings.HasPrefix(name, "a.") {
+			known = lexers.Get(name[2:])
+		}
 		lexerByName.Store(name, known)
 	}
 	lexer, _ := known.(chroma.Lexer)

@@ -2,15 +2,11 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"image/color"
 	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -24,8 +20,8 @@ type Terminal struct {
 	Out   io.Writer
 	Theme *Theme
 	Space *workspace.Workspace
-	// Divert sends warnings and progress to show, until what it returns is called.
-	Divert func(show func(line string)) (restore func())
+	// Divert takes over warnings and progress, until what it returns is called.
+	Divert func(warning, progress func(line string)) (restore func())
 }
 
 // notice is a line for the status bar, which is safe to show.
@@ -38,6 +34,7 @@ type screen struct {
 	send          func(tea.Msg)
 	width, height int
 	notice        string
+	background    color.Color
 }
 
 func (s *screen) Init() tea.Cmd { return tea.RequestBackgroundColor }
@@ -48,6 +45,7 @@ func (s *screen) take(msg tea.Msg) {
 	case tea.WindowSizeMsg:
 		s.width, s.height = max(msg.Width, 20), max(msg.Height, 8)
 	case tea.BackgroundColorMsg:
+		s.background = msg.Color
 		s.Theme.fit(msg.Color)
 	case notice:
 		s.notice = string(msg)
@@ -72,8 +70,15 @@ func (s *screen) run(ctx context.Context, model tea.Model) error {
 	s.width, s.height = 80, 24
 	program := tea.NewProgram(model, tea.WithContext(ctx), tea.WithInput(s.In), tea.WithOutput(s.Out), tea.WithoutSignalHandler())
 	s.send = program.Send
-	// A warning may come from within Update, which must not wait for itself.
-	defer s.Divert(func(line string) { go program.Send(notice(line)) })()
+	if s.Divert != nil {
+		// A warning may come from within Update, which must not wait for itself.
+		show := func(line string) {
+			if line != "" {
+				go program.Send(notice(line))
+			}
+		}
+		defer s.Divert(show, show)()
+	}
 	if _, err := program.Run(); ctx.Err() == nil || errors.Is(err, tea.ErrProgramPanic) {
 		return err
 	}
@@ -89,24 +94,11 @@ type edited struct{}
 
 // edit opens a file of the workspace in the user's editor.
 func (s *screen) edit(name string, line int) tea.Cmd {
-	local, err := s.Space.Tree(s.ctx).Locate(name)
-	path := filepath.Join(s.Space.Root, local)
-	if err == nil {
-		_, err = os.Stat(path)
-	}
+	editor, err := s.Space.Editor(s.ctx, name, line)
 	if s.fail(err); err != nil {
 		return nil
 	}
-	editor, line := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi"), max(line, 1)
-	where := []string{fmt.Sprint("+", line), path}
-	switch program := filepath.Base(strings.Fields(editor)[0]); {
-	case slices.Contains([]string{"code", "codium", "cursor"}, program):
-		where = []string{"--goto", fmt.Sprint(path, ":", line)}
-	case slices.Contains([]string{"subl", "zed", "hx"}, program):
-		where = []string{fmt.Sprint(path, ":", line)}
-	}
-	// The editor is the user's own command line. The path is only ever an argument.
-	return tea.ExecProcess(exec.Command("sh", append([]string{"-c", editor + ` "$@"`, "sh"}, where...)...), func(err error) tea.Msg {
+	return tea.ExecProcess(editor, func(err error) tea.Msg {
 		if err != nil {
 			return fmt.Errorf("the editor failed (%w); set EDITOR", err)
 		}

@@ -3,6 +3,9 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"os"
+	"slices"
+	"strings"
 
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/bundled"
@@ -67,6 +70,9 @@ func (w *Workspace) OpenModel(role config.Role, promptDir string) (*Model, error
 
 // Connect is OpenModel for a given server.
 func (w *Workspace) Connect(chosen config.Server, promptDir string) (_ *Model, err error) {
+	if address, err := inference.APIBase(chosen.Endpoint); err == nil && chosen.APIKey == "" {
+		chosen.APIKey = w.Home.Key(address)
+	}
 	model := &Model{Server: chosen}
 	options := inference.Options{
 		Endpoint: chosen.Endpoint, Model: chosen.Model, APIKey: chosen.APIKey,
@@ -86,6 +92,30 @@ func (w *Workspace) Connect(chosen config.Server, promptDir string) (_ *Model, e
 	}
 	model.Client, err = inference.NewClient(options)
 	return model, err
+}
+
+// Keys gives the API keys that orangu knows. A very short one is a placeholder, and is left out.
+func (w *Workspace) Keys() []string {
+	keys := append(w.Home.Keys(), strings.TrimSpace(os.Getenv("ORANGU_API_KEY")))
+	for _, server := range w.Config.Servers {
+		keys = append(keys, server.APIKey)
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return len(key) < 8 })
+}
+
+// Offered lists the models to choose from.
+func (m *Model) Offered(ctx context.Context) ([]string, error) {
+	if m.engine == nil {
+		return m.Models(ctx)
+	}
+	pulled, err := m.store.List()
+	var names []string
+	for _, model := range pulled {
+		if model.Kind == models.Chat {
+			names = append(names, model.Name)
+		}
+	}
+	return names, err
 }
 
 // EngineSettings sizes the bundled engine as the user's file says.

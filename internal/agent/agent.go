@@ -1,0 +1,169 @@
+// Package agent lets a model work in a workspace through tools, as far as a person allows.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/files"
+	"github.com/orangu/orangu/review"
+)
+
+// Limits of one turn.
+const (
+	MaxSteps       = 50
+	MaxPromptBytes = 1 << 20
+)
+
+// The ways in which a turn ends unfinished, beside a failed request.
+var (
+	ErrCutShort = errors.New("the model's reply was cut short, so it is no answer and nothing in it was run")
+	ErrEmpty    = errors.New("the model gave an empty reply")
+	ErrSteps    = fmt.Errorf("the model has not finished after %d steps", MaxSteps)
+)
+
+// Model streams replies.
+type Model interface {
+	Stream(ctx context.Context, request inference.Request, grow func(inference.Reply)) (inference.Reply, error)
+}
+
+// Agent runs the turns of one conversation, one at a time.
+type Agent struct {
+	*Conversation
+	Model Model
+	// Window is the model's context in tokens, 0 if unknown.
+	Window int
+	// InputPrice and OutputPrice are dollars for a million tokens.
+	InputPrice, OutputPrice float64
+
+	Tree files.Tree
+	// Files lists the files that are not ignored.
+	Files  func(context.Context) ([]string, error)
+	Skills []Skill
+	Tools  []Tool
+	// Keys are kept from commands and from the model.
+	Keys []string
+
+	Front     Front
+	Approvals *Approvals
+	// Save is called whenever the conversation is whole.
+	Save func()
+
+	// ToolTime is how long tools have run.
+	ToolTime time.Duration
+	prompt   string
+	refused  []Request
+}
+
+// Turn works on a prompt until the model answers it. Only a reply that the model ended itself is an answer.
+func (a *Agent) Turn(ctx context.Context, prompt string) (answer string, err error) {
+	if prompt += a.attachments(prompt); len(prompt) > MaxPromptBytes || a.Window > 0 && len(prompt) > 3*a.Window {
+		return "", fmt.Errorf("the prompt, of %d bytes, is more than the model can take", len(prompt))
+	}
+	system := a.instructions()
+	a.prompt, a.refused = prompt, nil
+	a.add(inference.Message{Role: inference.User, Content: prompt})
+	defer func() {
+		// The model should know, and the roles must go on alternating.
+		if err != nil {
+			a.add(inference.Message{Role: inference.Assistant, Content: "[This turn was not finished: " + err.Error() + "]"})
+		}
+		a.Save()
+	}()
+	for range MaxSteps {
+		a.Save()
+		reply, err := a.step(ctx, system)
+		switch {
+		case err != nil:
+			return "", err
+		case len(reply.Calls) > 0:
+			a.runCalls(ctx, reply)
+		case strings.TrimSpace(reply.Content) == "":
+			return "", ErrEmpty
+		default:
+			a.add(inference.Message{Role: inference.Assistant, Content: reply.Content})
+			return reply.Content, nil
+		}
+		if ctx.Err() != nil {
+			return "", ctx.Err()
+		}
+	}
+	return "", ErrSteps
+}
+
+// step makes room before it asks, since some servers cut a long prompt without a word.
+func (a *Agent) step(ctx context.Context, system string) (inference.Reply, error) {
+	for compacted := false; ; compacted = true {
+		request := inference.Request{Messages: slices.Concat([]inference.Message{{Role: inference.System, Content: system}}, a.Messages)}
+		for _, tool := range a.Tools {
+			request.Tools = append(request.Tools, tool.Tool)
+		}
+		if mayCompact := !compacted && len(a.Messages) > 1; !mayCompact || !a.crowded(request) {
+			reply, err := a.ask(ctx, request, func(reply inference.Reply) { a.Front.Show(Speaking{Reply: reply}) })
+			a.Front.Show(Speaking{Reply: reply, Ended: true})
+			if failure, ok := errors.AsType[*inference.Error](err); !ok || failure.Fault != inference.FaultOverflow || !mayCompact {
+				return reply, err
+			}
+		}
+		if err := a.Compact(ctx); err != nil {
+			return inference.Reply{}, fmt.Errorf("the conversation no longer fits the model, and could not be compacted: %w", err)
+		}
+	}
+}
+
+func (a *Agent) ask(ctx context.Context, request inference.Request, grow func(inference.Reply)) (inference.Reply, error) {
+	started := time.Now()
+	reply, err := a.Model.Stream(ctx, request, grow)
+	used := reply.Usage
+	a.Usage = a.Usage.Plus(review.Usage{
+		Requests: 1, PromptTokens: used.PromptTokens, CachedTokens: used.CachedTokens, CompletionTokens: used.CompletionTokens, Seconds: time.Since(started).Seconds(),
+	})
+	a.Dollars += (float64(used.PromptTokens)*a.InputPrice + float64(used.CompletionTokens)*a.OutputPrice) / 1e6
+	a.ContextUsed = cmp.Or(used.PromptTokens+used.CompletionTokens, a.ContextUsed)
+	if err == nil && reply.Finish != inference.FinishStop && (reply.Finish != inference.FinishCalls || len(reply.Calls) == 0) {
+		err = ErrCutShort
+	}
+	return reply, err
+}
+
+// runCalls gives each call a result, even after an interrupt, as servers insist.
+func (a *Agent) runCalls(ctx context.Context, reply inference.Reply) {
+	said, results := inference.Message{Role: inference.Assistant, Content: reply.Content}, []inference.Message{}
+	for _, call := range reply.Calls {
+		call.ID, call.Arguments = cmp.Or(call.ID, "call_"+rand.Text()[:12]), cmp.Or(strings.TrimSpace(call.Arguments), "{}")
+		results = append(results, inference.Message{Role: inference.ToolRole, CallID: call.ID, Content: a.call(ctx, call)})
+		if !json.Valid([]byte(call.Arguments)) {
+			call.Arguments = "{}" // some servers would refuse every later request
+		}
+		said.Calls = append(said.Calls, call)
+	}
+	a.add(append([]inference.Message{said}, results...)...)
+}
+
+func (a *Agent) call(ctx context.Context, call inference.ToolCall) string {
+	action, err := a.prepare(call)
+	row := ToolRow{Tool: call.Name, Subject: action.Subject, Diff: action.Diff}
+	if err = cmp.Or(ctx.Err(), err); err == nil {
+		err = a.permit(ctx, Request{call.Name, action.Subject, action.Diff, action.Needs})
+	}
+	if err == nil {
+		a.Front.Show(row)
+		started := time.Now()
+		row.Result, err = action.Run(ctx)
+		a.ToolTime += time.Since(started)
+	}
+	if row.Outcome = Succeeded; err != nil {
+		row.Outcome, row.Diff, row.Result = Failed, "", strings.TrimSpace(failurePrefix+err.Error()+"\n"+row.Result)
+	}
+	row.Result = cmp.Or(a.excerpt(row.Result), "(nothing)")
+	a.Front.Show(row)
+	return row.Result
+}

@@ -1,0 +1,95 @@
+package agent
+
+import (
+	"crypto/rand"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review"
+)
+
+// ConversationVersion is the format of a stored Conversation.
+const ConversationVersion = 1
+
+const failurePrefix = "Error: "
+
+// Conversation is all that is kept of a sitting at the prompt.
+type Conversation struct {
+	Version   int       `json:"version"`
+	ID        string    `json:"id"`
+	Workspace string    `json:"workspace"`
+	Branch    string    `json:"branch,omitempty"`
+	Started   time.Time `json:"started"`
+	Updated   time.Time `json:"updated"`
+	Theme     string    `json:"theme,omitempty"`
+	// Inputs are the lines that were entered.
+	Inputs []string `json:"inputs"`
+	// Messages are what the model is sent, and Earlier those that a summary has replaced.
+	Messages []inference.Message `json:"messages"`
+	Earlier  []inference.Message `json:"earlier,omitempty"`
+	Tasks    []Task              `json:"tasks,omitempty"`
+	// Seen holds a digest of each file as the model last knew it.
+	Seen        map[string]string `json:"seen,omitempty"`
+	Usage       review.Usage      `json:"usage"`
+	Dollars     float64           `json:"dollars,omitempty"`
+	ContextUsed int               `json:"context_used,omitempty"`
+}
+
+// Task is a line of the model's checklist.
+type Task struct {
+	Text   string     `json:"text"`
+	Status TaskStatus `json:"status"`
+}
+
+// TaskStatus is how far a task has come.
+type TaskStatus string
+
+// The statuses of a task.
+const (
+	TaskPending TaskStatus = "pending"
+	TaskActive  TaskStatus = "in_progress"
+	TaskDone    TaskStatus = "done"
+)
+
+func (t Task) String() string {
+	return map[TaskStatus]string{TaskPending: "□ ", TaskActive: "◧ ", TaskDone: "■ "}[t.Status] + t.Text
+}
+
+// NewConversation starts one in a workspace.
+func NewConversation(workspace string) *Conversation {
+	return &Conversation{Version: ConversationVersion, ID: strings.ToLower(rand.Text()[:12]), Workspace: workspace, Started: time.Now().UTC()}
+}
+
+// add joins a user's message to an unanswered one, since some templates insist that roles alternate.
+func (c *Conversation) add(messages ...inference.Message) {
+	if last := len(c.Messages) - 1; last >= 0 && c.Messages[last].Role == inference.User && messages[0].Role == inference.User {
+		c.Messages[last].Content, messages = c.Messages[last].Content+"\n\n"+messages[0].Content, messages[1:]
+	}
+	c.Messages = append(c.Messages, messages...)
+}
+
+// Replay gives the events that show the conversation again.
+func (c *Conversation) Replay() (events []Event) {
+	calls := map[string]inference.ToolCall{}
+	for _, message := range slices.Concat(c.Earlier, c.Messages) {
+		switch message.Role {
+		case inference.User:
+			typed, _, _ := strings.Cut(message.Content, "\n\n<file path=")
+			events = append(events, Heard(typed))
+		case inference.ToolRole:
+			call, outcome := calls[message.CallID], Succeeded
+			if strings.HasPrefix(message.Content, failurePrefix) {
+				outcome = Failed
+			}
+			events = append(events, ToolRow{Tool: call.Name, Subject: call.Arguments, Result: message.Content, Outcome: outcome})
+		default:
+			events = append(events, Speaking{inference.Reply{Content: message.Content}, true})
+			for _, call := range message.Calls {
+				calls[call.ID] = call
+			}
+		}
+	}
+	return events
+}

@@ -1,0 +1,202 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/orangu/orangu/internal/files"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// current reads a file that is to be rewritten. It gives nil for one that does not exist.
+func (a *Agent) current(path string) (local string, was *string, err error) {
+	if local, err = a.Tree.Changeable(path); err != nil {
+		return "", nil, err
+	}
+	content, err := a.Tree.Read(local)
+	switch seen, known := a.Seen[local]; {
+	case errors.Is(err, fs.ErrNotExist):
+		return local, nil, nil
+	case err == nil && known && seen != digest(content):
+		err = fmt.Errorf("%w; read it again", files.ErrChanged)
+	case err == nil && (!utf8.ValidString(content) || strings.Contains(content, "\x00")):
+		err = errors.New("the file is not UTF-8 text, so an edit could damage it")
+	}
+	return local, &content, err
+}
+
+// unified leaves out the two lines that name the file.
+func unified(before, after string) string {
+	_, hunks, _ := strings.Cut(udiff.Unified("a", "b", before, after), "+++ b\n")
+	return hunks
+}
+
+func (a *Agent) rewrite(local string, was *string, content string) (Action, error) {
+	before := ""
+	if was != nil {
+		if before = *was; before == content {
+			return Action{Subject: local}, errors.New("this would change nothing")
+		}
+	}
+	if len(content) > files.MaxBytes {
+		return Action{Subject: local}, fmt.Errorf("the file would be over %d MiB", files.MaxBytes>>20)
+	}
+	return Action{Subject: local, Diff: unified(before, content), Needs: Editing, Run: func(context.Context) (string, error) {
+		if err := a.Tree.Replace(local, was, content); err != nil {
+			return "", err
+		}
+		a.saw(local, content)
+		return "Wrote " + local + ".", nil
+	}}, nil
+}
+
+func (a *Agent) createFile(args struct{ Path, Content string }) (Action, error) {
+	local, was, err := a.current(args.Path)
+	if err == nil && was != nil && a.Seen[local] == "" {
+		err = errors.New("the file exists; read it before you replace it")
+	}
+	if err != nil {
+		return Action{Subject: args.Path}, err
+	}
+	if was != nil {
+		if args.Content = files.WithEndingsOf(*was, args.Content); strings.HasPrefix(*was, byteOrderMark) {
+			args.Content = byteOrderMark + strings.TrimPrefix(args.Content, byteOrderMark)
+		}
+	}
+	return a.rewrite(local, was, args.Content)
+}
+
+type replacement struct {
+	Old string  `json:"old_string"`
+	New *string `json:"new_string"`
+	All bool    `json:"replace_all"`
+}
+
+func (r replacement) apply(content string) (string, error) {
+	if r.Old == "" || r.New == nil {
+		return "", errors.New("give old_string and new_string")
+	}
+	old := files.WithEndingsOf(content, r.Old)
+	if !strings.Contains(content, old) {
+		old = r.Old // the file's line endings are mixed
+	}
+	fresh := files.WithEndingsOf(content, *r.New)
+	switch first, last := strings.Index(content, old), strings.LastIndex(content, old); {
+	case first < 0:
+		return "", errors.New("old_string is not in the file; copy it exactly, without line numbers")
+	case first != last && !r.All:
+		return "", errors.New("old_string occurs more than once; add lines around it, or set replace_all")
+	case strings.Count(content, old)*(len(fresh)-len(old)) > files.MaxBytes:
+		return "", errors.New("the file would grow too large")
+	}
+	return strings.ReplaceAll(content, old, fresh), nil
+}
+
+// modifyFile makes all of its replacements or none.
+func (a *Agent) modifyFile(args struct {
+	replacement
+	Path  string
+	Edits []replacement
+}) (Action, error) {
+	local, was, err := a.current(args.Path)
+	if err == nil && was == nil {
+		err = errors.New("there is no such file")
+	}
+	if err != nil {
+		return Action{Subject: args.Path}, err
+	}
+	if args.Old != "" || len(args.Edits) == 0 {
+		args.Edits = append([]replacement{args.replacement}, args.Edits...)
+	}
+	content := *was
+	for i, edit := range args.Edits {
+		if content, err = edit.apply(content); err != nil {
+			return Action{Subject: local}, fmt.Errorf("nothing was changed, for edit %d: %w", i+1, err)
+		}
+	}
+	return a.rewrite(local, was, content)
+}
+
+// inRoot is an action's work on the tree.
+func (a *Agent) inRoot(work func(*os.Root) error) func(context.Context) (string, error) {
+	return func(context.Context) (string, error) {
+		if err := a.Tree.With(work); err != nil {
+			return "", err
+		}
+		return "Done.", nil
+	}
+}
+
+func (a *Agent) createDirectory(args struct{ Path string }) (Action, error) {
+	local, err := a.Tree.Changeable(args.Path)
+	return Action{Subject: args.Path, Needs: Editing, Run: a.inRoot(func(root *os.Root) error { return root.MkdirAll(local, 0o777) })}, err
+}
+
+// entry finds a file or a folder that is to be moved or deleted.
+func (a *Agent) entry(path string, folder bool) (string, error) {
+	local, err := a.Tree.Entry(path)
+	if err != nil {
+		return path, err
+	}
+	return local, a.Tree.With(func(root *os.Root) error {
+		info, err := root.Lstat(local)
+		if err == nil && info.IsDir() != folder {
+			err = errors.New("that tool is for a " + map[bool]string{false: "file", true: "folder"}[folder])
+		}
+		return err
+	})
+}
+
+func mover(folder bool) func(*Agent, struct{ From, To string }) (Action, error) {
+	return func(a *Agent, args struct{ From, To string }) (Action, error) {
+		from, err := a.entry(args.From, folder)
+		to, toErr := a.Tree.Changeable(args.To)
+		return Action{Subject: from + " → " + to, Needs: Editing, Run: a.inRoot(func(root *os.Root) error {
+			if _, err := root.Lstat(to); !errors.Is(err, fs.ErrNotExist) {
+				return fmt.Errorf("%s exists already", to)
+			}
+			if err := root.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+				return err
+			}
+			return root.Rename(from, to)
+		})}, errors.Join(err, toErr)
+	}
+}
+
+func remover(folder bool) func(*Agent, struct{ Path string }) (Action, error) {
+	return func(a *Agent, args struct{ Path string }) (Action, error) {
+		local, err := a.entry(args.Path, folder)
+		action := Action{Subject: local, Needs: Destructive}
+		if err != nil {
+			return action, err
+		}
+		was, _ := a.Tree.Read(local) // a folder, or a file past the limit, has no diff
+		if text, ok := textOf(was); ok {
+			action.Diff = unified(text, "")
+		}
+		// Only what the model has read can be restored from the conversation.
+		entries, listErr := os.ReadDir(filepath.Join(a.Tree.Dir, local))
+		if !folder && a.Seen[local] == digest(was) || folder && listErr == nil && len(entries) == 0 {
+			action.Needs = Editing
+		}
+		action.Run = a.inRoot(func(root *os.Root) error {
+			if now, _ := a.Tree.Read(local); now != was {
+				return files.ErrChanged
+			}
+			if action.Needs == Editing {
+				return root.Remove(local)
+			}
+			return root.RemoveAll(local)
+		})
+		return action, nil
+	}
+}

@@ -1,0 +1,142 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review/change"
+)
+
+const (
+	maxEntries   = 800
+	maxMatches   = 300
+	maxLineBytes = 2000
+)
+
+func digest(content string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(content))) }
+
+func (a *Agent) saw(local, content string) {
+	if a.Seen == nil {
+		a.Seen = map[string]string{}
+	}
+	a.Seen[local] = digest(content)
+}
+
+func textOf(content string) (text string, ok bool) {
+	text = change.Decode([]byte(content))
+	return text, !strings.Contains(text, "\x00")
+}
+
+type showArguments struct {
+	Path  string
+	First int `json:"start_line"`
+	Last  int `json:"end_line"`
+}
+
+func (a *Agent) showFile(args showArguments) (Action, error) {
+	return Action{Subject: args.Path, Run: func(context.Context) (string, error) { return a.show(args) }}, nil
+}
+
+func (a *Agent) show(args showArguments) (string, error) {
+	content, err := a.Tree.Read(args.Path)
+	if err != nil {
+		return "", err
+	}
+	text, ok := textOf(content)
+	if !ok {
+		return "", fmt.Errorf("%s is not text", args.Path)
+	}
+	local, _ := a.Tree.Locate(args.Path) // it has just been read
+	a.saw(local, content)
+	var shown strings.Builder
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; number < args.First || args.Last > 0 && number > args.Last {
+			continue
+		}
+		if line = safe.Clip(strings.TrimRight(line, "\r\n"), maxLineBytes); shown.Len() > 0 && shown.Len()+len(line) > a.resultLimit() {
+			return fmt.Sprintf("%s[There is more, from start_line %d.]\n", &shown, number), nil
+		}
+		fmt.Fprintf(&shown, "%d|%s\n", number, line)
+	}
+	return cmp.Or(shown.String(), fmt.Sprintf("[The file has %d lines.]\n", number)), nil
+}
+
+func capped(lines []string, most int) string {
+	if len(lines) > most {
+		lines = append(lines[:most], "[There are more; narrow the request.]")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (a *Agent) listDirectory(args struct {
+	Path      string
+	Recursive bool
+}) (Action, error) {
+	local, err := a.Tree.Locate(args.Path)
+	return Action{Subject: args.Path, Run: func(ctx context.Context) (string, error) {
+		var names []string
+		err := a.Tree.With(func(root *os.Root) error {
+			entries, err := fs.ReadDir(root.FS(), local)
+			for _, entry := range entries {
+				if entry.Name() != ".git" {
+					names = append(names, entry.Name()+map[bool]string{true: "/"}[entry.IsDir()])
+				}
+			}
+			return err
+		})
+		if err != nil || !args.Recursive {
+			return capped(names, maxEntries), err
+		}
+		all, err := a.Files(ctx)
+		names = nil
+		for _, name := range all {
+			if local == "." || strings.HasPrefix(name, local+"/") {
+				names = append(names, name)
+			}
+		}
+		return capped(names, maxEntries), err
+	}}, err
+}
+
+func (a *Agent) searchFiles(args struct{ Pattern, Glob string }) (Action, error) {
+	action := Action{Subject: strings.TrimSpace(args.Pattern + " " + args.Glob)}
+	pattern, err := regexp.Compile(args.Pattern)
+	if err != nil {
+		return action, err
+	}
+	glob, err := change.ParseGlob(cmp.Or(args.Glob, "**"))
+	action.Run = func(ctx context.Context) (string, error) {
+		names, err := a.Files(ctx)
+		var found []string
+		for _, name := range names {
+			if len(found) > maxMatches || ctx.Err() != nil {
+				break
+			}
+			if glob.Match(name) {
+				found = append(found, a.matches(name, pattern)...)
+			}
+		}
+		return capped(found, maxMatches), cmp.Or(ctx.Err(), err)
+	}
+	return action, err
+}
+
+func (a *Agent) matches(name string, pattern *regexp.Regexp) (found []string) {
+	content, _ := a.Tree.Read(name) // what may not be read has no matches
+	text, ok := textOf(content)
+	number := 0
+	for line := range strings.Lines(text) {
+		if number, line = number+1, strings.TrimRight(line, "\r\n"); ok && len(found) <= maxMatches && pattern.MatchString(line) {
+			found = append(found, fmt.Sprintf("%s:%d:%s", name, number, safe.Clip(line, 200)))
+		}
+	}
+	return found
+}

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orangu/orangu/internal/agent"
+	"github.com/orangu/orangu/internal/session"
+)
+
+// command is a subcommand and, unless shellOnly, the slash command that runs it.
+type command struct {
+	make      func(*app) *cobra.Command
+	shellOnly bool
+	// forms and args are as in session.Command. args turns the prompt's plain words into flags.
+	forms string
+	args  func(words []string, attended bool) []string
+	// asks says that it sends something to a model.
+	asks bool
+}
+
+func commands() []command {
+	return []command{
+		{make: (*app).autoReviewCommand, forms: `auto[ -]review((?: \S+)?(?: immediate)?)`, args: autoReviewWords, asks: true},
+		{make: (*app).reviewCommand, forms: `review(?: changes| branch)?|code review`},
+		{make: (*app).fixCommand, asks: true},
+		{make: (*app).duplicatesCommand, forms: `find duplicate(?:s| code)`},
+		{make: (*app).graphCommand, forms: `(?:show |generate )?graph|visuali[sz]e codebase`},
+		{make: (*app).searchCommand, forms: `(?:search for|semantic search|search) (.+)`},
+		{make: (*app).exportCommand, forms: `export((?: console| review| auto[ -]review| duplicates| pr| statistics(?: total)?)?)`, args: exportWords},
+		{make: (*app).commentCommand},
+		{make: (*app).statisticsCommand, forms: `(?:(?:show )?statistics|activity)( total)?`},
+		{make: (*app).informationCommand, forms: `(?:show |server |llm )?information`, asks: true},
+		{make: (*app).scheduleCommand, forms: `(?:show )?schedule`},
+		{make: (*app).ciCommand, shellOnly: true},
+		{make: (*app).mergeCommand, shellOnly: true},
+		{make: (*app).evalCommand, shellOnly: true},
+		{make: (*app).serveCommand, shellOnly: true},
+		{make: (*app).modelsCommand, shellOnly: true},
+		{make: (*app).engineCommand, shellOnly: true},
+	}
+}
+
+func autoReviewWords(words []string, attended bool) []string {
+	for i, word := range words {
+		if word == "all" || word == "immediate" || word == "deep" {
+			words[i] = "--" + word
+		}
+	}
+	if attended {
+		return append(words, "--tui")
+	}
+	return words
+}
+
+func exportWords(words []string, _ bool) []string {
+	switch {
+	case len(words) == 0 || strings.HasPrefix(words[0], "-"):
+		return append([]string{"console"}, words...)
+	case len(words) > 1 && strings.EqualFold(words[0]+words[1], "autoreview"):
+		return append([]string{"auto-review"}, words[2:]...)
+	}
+	return append([]string{strings.ReplaceAll(strings.ToLower(words[0]), "_", "-")}, words[1:]...)
+}
+
+// slashCommands is the prompt's table: the subcommands, then its own.
+func (a *app) slashCommands() (slash []session.Command) {
+	for _, row := range commands() {
+		if row.shellOnly {
+			continue
+		}
+		described := row.make(&app{})
+		name, usage, _ := strings.Cut(described.Use, " ")
+		slash = append(slash, session.Command{
+			Name: strings.ReplaceAll(name, "-", "_"), Usage: usage, Summary: described.Short, Forms: row.forms,
+			Run: func(s *session.Session, ctx context.Context, args string) error {
+				return a.slash(ctx, s, row, name, session.Words(args))
+			},
+			Complete: func(c *session.Completer, ctx context.Context, before []string) (words []string) {
+				if strings.Contains(usage, "PATH") {
+					return c.Files(ctx, before)
+				}
+				for _, sub := range row.make(&app{}).Commands() {
+					words = append(words, sub.Name())
+				}
+				return append(words, described.ValidArgs...)
+			},
+		})
+	}
+	return append(slash, session.Commands()...)
+}
+
+func (a *app) slash(ctx context.Context, s *session.Session, row command, name string, words []string) error {
+	if err := s.Connected(); err != nil && row.asks {
+		return err
+	}
+	if row.args != nil {
+		words = row.args(words, s.Attended)
+	}
+	out := s.Output()
+	defer out.Flush()
+	inner := a.within(s)
+	inner.out = out
+	run := func() error { return inner.run(ctx, append([]string{name}, words...)) }
+	if name == "review" || slices.Contains(words, "--tui") {
+		inner.in = a.in
+		return s.Suspend(run)
+	}
+	return run()
+}
+
+// within gives an app for a command that a session runs.
+func (a *app) within(s *session.Session) *app {
+	return &app{log: a.log, options: s.Workspace, theme: s.Theme(), session: s}
+}
+
+// run puts the folder back afterwards, which -C may have changed.
+func (a *app) run(ctx context.Context, args []string) error {
+	dir, _ := os.Getwd() // a session has found it
+	root := a.rootCommand()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if a.log.clearStatus(); a.session != nil {
+		return errors.Join(err, os.Chdir(dir))
+	}
+	return err
+}
+
+// agentTools are subcommands that the model may run. Its words are never read as flags.
+func (a *app) agentTools(s *session.Session) []agent.Tool {
+	action := func(subject string, args ...string) (agent.Action, error) {
+		return agent.Action{Subject: subject, Run: func(ctx context.Context) (string, error) {
+			var text strings.Builder
+			inner := a.within(s)
+			inner.out = &text
+			err := inner.run(ctx, args)
+			if _, reported := errors.AsType[exitCode](err); reported {
+				err = nil
+			}
+			return text.String(), err
+		}}, nil
+	}
+	return []agent.Tool{
+		agent.NewTool("search_code", "Find functions by what they do.", agent.Object("query", agent.Text),
+			func(_ *agent.Agent, args struct{ Query string }) (agent.Action, error) {
+				return action(args.Query, "search", "--limit", "5", "--", args.Query)
+			}),
+		agent.NewTool("graph_lookup", "List a function's callers or callees.", agent.Object("name", agent.Text, "relation", `{"enum":["callers","callees"]}`),
+			func(_ *agent.Agent, args struct{ Name, Relation string }) (agent.Action, error) {
+				return action(args.Relation+" of "+args.Name, "graph", args.Relation, "--", args.Name)
+			}),
+		agent.NewTool("auto_review", "Review the branch's changes.", agent.Object(),
+			func(*agent.Agent, struct{}) (agent.Action, error) { return action("", "auto-review") }),
+	}
+}

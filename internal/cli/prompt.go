@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orangu/orangu/internal/agent"
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/session"
+	"github.com/orangu/orangu/internal/tui"
+	"github.com/orangu/orangu/review/change"
+)
+
+type promptOptions struct {
+	resume string
+	yolo   bool
+}
+
+func addYoloFlag(cmd *cobra.Command, options *promptOptions) {
+	cmd.Flags().BoolVar(&options.yolo, "yolo", false, "approve edits, fetches and commands that are not destructive, without asking")
+}
+
+// addPrompt makes the root command the prompt.
+func (a *app) addPrompt(root *cobra.Command) {
+	var (
+		options promptOptions
+		line    string
+	)
+	root.Flags().StringVarP(&line, "prompt", "p", "", "run one `PROMPT` or slash command and print the result; - reads it from standard input")
+	root.Flags().StringVar(&options.resume, "resume", "", "go on with the conversation of this `ID`")
+	addYoloFlag(root, &options)
+	root.RunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("prompt") {
+			return a.oneShot(cmd.Context(), options, line)
+		}
+		return a.sit(cmd.Context(), options, tui.Sitting{})
+	}
+}
+
+func (a *app) sessionOptions(options promptOptions) session.Options {
+	if a.options.ConfigFile != "" {
+		a.options.ConfigFile, _ = filepath.Abs(a.options.ConfigFile) // a session may move to another folder
+	}
+	mode := agent.AskAlways
+	if options.yolo {
+		mode = agent.AutoApprove
+	}
+	return session.Options{
+		Workspace: a.workspaceOptions(), Commands: a.slashCommands(), Tools: a.agentTools, Themes: tui.ThemeNames,
+		Resume: options.resume, Mode: mode, Colour: colourOf(a.out),
+	}
+}
+
+func (a *app) headless(ctx context.Context, options promptOptions, out func(line string)) (*session.Session, error) {
+	return session.Open(ctx, a.sessionOptions(options), session.Headless{Out: out, Note: a.log.println})
+}
+
+func (a *app) printLine(line string) {
+	a.log.clearStatus()
+	fmt.Fprintln(a.out, line)
+}
+
+func (a *app) oneShot(ctx context.Context, options promptOptions, line string) error {
+	if line == "-" {
+		text, err := io.ReadAll(io.LimitReader(a.in, agent.MaxPromptBytes+1))
+		if line = change.Decode(text); err != nil {
+			return err
+		}
+	}
+	s, err := a.headless(ctx, options, a.printLine)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	answer, err := s.Run(ctx, line)
+	for line := range strings.Lines(strings.TrimSpace(answer)) {
+		a.printLine(safe.Line(strings.TrimRight(line, "\r\n")))
+	}
+	if errors.Is(err, session.ErrExit) || errors.Is(err, session.ErrRestart) {
+		return nil
+	}
+	return err
+}
+
+// sit opens the prompt on the terminal.
+func (a *app) sit(ctx context.Context, options promptOptions, sitting tui.Sitting) error {
+	terminal, err := a.bareTerminal("orangu -p PROMPT` or see `orangu --help")
+	if err != nil {
+		return err
+	}
+	// Found now, since a rebuild would leave this process's own file deleted.
+	program, programErr := os.Executable()
+	sitting.Options = a.sessionOptions(options)
+	sitting.Attended, sitting.Colour = true, colourOf(terminal.Out)
+	s, err := tui.Prompt(ctx, terminal, sitting)
+	if s == nil {
+		return err
+	}
+	if s.Close(); errors.Is(err, session.ErrRestart) {
+		return cmp.Or(programErr, syscall.Exec(program, restartArguments(s, options), os.Environ()))
+	}
+	if id := s.Saved(); id != "" {
+		a.log.note("To go on with this conversation: orangu --resume " + id)
+	}
+	return err
+}
+
+// restartArguments name no folder, since the conversation knows its own.
+func restartArguments(s *session.Session, options promptOptions) []string {
+	args, set := []string{"orangu", "--resume", s.Saved(), fmt.Sprint("--yolo=", options.yolo), fmt.Sprint("--offline=", s.Workspace.Offline)}, s.Started()
+	for flag, value := range map[string]*string{"--endpoint": set.Endpoint, "--model": set.Model, "--config": &s.Workspace.ConfigFile} {
+		if value != nil && *value != "" {
+			args = append(args, flag, *value)
+		}
+	}
+	if timeout := s.Workspace.Timeout; timeout != nil {
+		args = append(args, "--timeout", timeout.String())
+	}
+	return args
+}

@@ -1,0 +1,67 @@
+package schedule
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// Claims last this long, so an instance that wakes after longer leaves older minutes alone.
+const memory = 7 * 24 * time.Hour
+
+// Clock knows up to which moment one running orangu has looked for jobs.
+type Clock struct {
+	// Dir holds the claims, and is shared by all instances.
+	Dir string
+	// Checked starts as the time at which the instance did.
+	Checked time.Time
+}
+
+// Next claims the earliest run that has come due and that no other instance has
+// taken. Runs are claimed one at a time, so none is lost with an instance that exits.
+func (c *Clock) Next(jobs []Job, now time.Time) (job Job, due bool, err error) {
+	if c.Checked.Before(now.Add(-memory)) {
+		c.Checked = now.Add(-memory)
+	}
+	for minute := c.Checked.Truncate(time.Minute).Add(time.Minute); !minute.After(now); minute = minute.Add(time.Minute) {
+		for _, job := range jobs {
+			if !job.Next(minute.Add(-time.Second)).Equal(minute) {
+				continue
+			}
+			if claimed, err := c.claim(job, minute); claimed {
+				return job, true, nil
+			} else if err != nil {
+				c.Checked = minute
+				return job, false, fmt.Errorf("the scheduled jobs of %s UTC were not run: %w", minute.UTC().Format("15:04"), err)
+			}
+		}
+		c.Checked = minute
+	}
+	return job, false, nil
+}
+
+func (c *Clock) claim(job Job, minute time.Time) (bool, error) {
+	day := filepath.Join(c.Dir, minute.UTC().Format(time.DateOnly))
+	if err := os.MkdirAll(day, 0o700); err != nil {
+		return false, err
+	}
+	days, _ := os.ReadDir(c.Dir) // what cannot be pruned stays
+	for _, old := range days {
+		if old.Name() < minute.Add(-memory).UTC().Format(time.DateOnly) {
+			_ = os.RemoveAll(filepath.Join(c.Dir, old.Name()))
+		}
+	}
+	name := fmt.Sprintf("%s-%.8x", minute.UTC().Format("1504"), sha256.Sum256([]byte(job.Times+" "+job.Command)))
+	file, err := os.OpenFile(filepath.Join(day, name), os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return true, file.Close()
+}

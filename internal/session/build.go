@@ -1,0 +1,65 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/internal/build"
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/shell"
+	"github.com/orangu/orangu/internal/store"
+)
+
+// The user's own commands may run long, but not for ever in a job that nobody watches.
+const commandLimit = 2 * time.Hour
+
+func (s *Session) execute(ctx context.Context, dir string, args []string) error {
+	out := s.foreignOutput()
+	defer out.Flush()
+	return shell.Command{Dir: filepath.Join(s.Space.Root, dir), Args: args, Limit: commandLimit, Keys: s.Space.Keys()}.Run(ctx, out)
+}
+
+func (s *Session) runShell(ctx context.Context, line string) error {
+	if line == "" {
+		return errors.New("give a command, as in /shell ls -la")
+	}
+	return s.execute(ctx, "", shell.Line(line))
+}
+
+func (s *Session) build(ctx context.Context, args string) error {
+	request, err := build.Parse(Words(args))
+	if err != nil {
+		return err
+	}
+	request.Root, request.Workers = s.Space.Root, s.Space.Config.CompileWorkers
+	stamp := func() []byte {
+		files, _ := s.Space.Files(ctx) // with none, the stamp differs and the build is configured again
+		return []byte(request.Stamp(files))
+	}
+	stampPath := s.Space.Store().Path("build-stamp")
+	last, _ := os.ReadFile(stampPath)
+	request.Configured = string(last) == string(stamp())
+	steps, err := request.Steps()
+	for _, step := range steps {
+		line := strings.Join(step.Args, " ")
+		if s.front.Print(s.Colour.Paint(export.Bold, safe.Line("$ "+line))); step.Configures {
+			_ = os.Remove(stampPath) // a configuration that fails halfway is not the last one
+		}
+		if err := s.execute(ctx, step.Dir, step.Args); err != nil {
+			return fmt.Errorf("the build failed at `%s`: %w", line, err)
+		}
+		if step.Configures {
+			s.warnOn(store.WritePrivate(stampPath, stamp()), "the next build will configure again")
+		}
+	}
+	if err == nil {
+		s.Say("The build succeeded.")
+	}
+	return err
+}

@@ -1,0 +1,195 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/orangu/orangu/internal/agent"
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/workspace"
+)
+
+func archiveOf(space *workspace.Workspace) agent.Archive {
+	return agent.Archive(space.Home.Data("conversations"))
+}
+
+func (s *Session) archive() agent.Archive { return archiveOf(s.Space) }
+
+// begin takes back all approvals, which were given for another conversation.
+func (s *Session) begin(talk *agent.Conversation, hold io.Closer) {
+	s.release()
+	s.talk, s.hold = talk, hold
+	s.approvals.Reset(s.Mode)
+	s.front.Clear()
+}
+
+func (s *Session) release() {
+	if s.hold != nil {
+		_ = s.hold.Close() // the lock ends with the process anyway
+	}
+}
+
+func (s *Session) save() {
+	var err error
+	if s.hold == nil {
+		s.talk.Branch = s.Space.Title(context.Background()).Branch
+		s.hold, err = s.archive().Hold(s.talk.ID)
+	}
+	if err == nil {
+		err = s.archive().Save(s.talk)
+	}
+	s.warnOn(err, "the conversation was not saved")
+}
+
+func (s *Session) startAnew(context.Context, string) error {
+	s.begin(agent.NewConversation(s.Space.Root), nil)
+	s.Say("This is a new conversation.")
+	return nil
+}
+
+func (s *Session) enter(ctx context.Context, dir string) error {
+	if dir == s.Space.Root {
+		return nil
+	}
+	if err := os.Chdir(dir); err != nil {
+		return fmt.Errorf("the workspace cannot be opened: %w", err)
+	}
+	if err := s.load(ctx); err != nil {
+		return errors.Join(err, os.Chdir(s.Space.Root))
+	}
+	return nil
+}
+
+// resume takes the start of an ID, and moves to that conversation's workspace.
+func (s *Session) resume(ctx context.Context, prefix string) error {
+	ids := s.archive().IDs(prefix)
+	if len(ids) != 1 {
+		return fmt.Errorf("%d conversations start with %q; /session lists them", len(ids), prefix)
+	}
+	if ids[0] == s.talk.ID {
+		return nil
+	}
+	hold, err := s.archive().Hold(ids[0])
+	if err != nil {
+		return err
+	}
+	talk, err := s.archive().Load(ids[0])
+	if err == nil {
+		err = s.enter(ctx, talk.Workspace)
+	}
+	if err != nil {
+		return errors.Join(err, hold.Close())
+	}
+	s.begin(talk, hold)
+	for _, event := range talk.Replay() {
+		s.front.Show(event)
+	}
+	return nil
+}
+
+func (s *Session) conversations(keep func(*agent.Conversation) bool) []*agent.Conversation {
+	all, unread := s.archive().List()
+	s.warnOn(unread, "some conversations are left out")
+	return slices.DeleteFunc(all, func(c *agent.Conversation) bool { return !keep(c) })
+}
+
+func title(c *agent.Conversation) string {
+	for _, line := range c.Inputs {
+		if !strings.HasPrefix(line, "/") {
+			return safe.Clip(safe.Flat(line), 40)
+		}
+	}
+	return "-"
+}
+
+func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+func (s *Session) pickConversation(ctx context.Context, id string) error {
+	if id == "" {
+		question := agent.Question{Text: "Which conversation?"}
+		for _, c := range s.conversations(func(c *agent.Conversation) bool { return c.Workspace == s.Space.Root && c.ID != s.talk.ID }) {
+			question.Options = append(question.Options, c.ID+"  "+when(c.Updated)+"  "+title(c))
+		}
+		if question.Options == nil {
+			return errors.New("there is no earlier conversation here")
+		}
+		if id, _, _ = strings.Cut(s.front.Ask(ctx, question), " "); id == "" {
+			return errors.New("no conversation was chosen")
+		}
+	}
+	return s.resume(ctx, id)
+}
+
+func expandHome(path string) string {
+	if user, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return user + path[1:]
+	}
+	return path
+}
+
+func (s *Session) switchSession(ctx context.Context, name string) error {
+	const shortestID = 4
+	name = expandHome(strings.Trim(name, `"`))
+	if len(name) >= shortestID && len(s.archive().IDs(name)) == 1 {
+		return s.resume(ctx, name)
+	}
+	found := s.conversations(func(c *agent.Conversation) bool { return strings.Contains(c.Workspace, name) })
+	switch {
+	case name != "" && len(found) == 1:
+		return s.resume(ctx, found[0].ID)
+	case name != "" && len(found) == 0:
+		if err := s.enter(ctx, name); err != nil {
+			return err
+		}
+		return s.startAnew(ctx, "")
+	}
+	rows := [][]string{{"ID", "STARTED", "LAST", "LINES", "BRANCH", "WORKSPACE", "ABOUT"}}
+	for _, c := range found {
+		rows = append(rows, []string{c.ID, when(c.Started), when(c.Updated), strconv.Itoa(len(c.Inputs)), cmp.Or(c.Branch, "-"), c.Workspace, title(c)})
+	}
+	s.table(rows)
+	return nil
+}
+
+func pruneRule(words []string) (func(*agent.Conversation) bool, error) {
+	option, value := strings.Join(words[:max(len(words)-1, 0)], " "), strings.Join(words[max(len(words)-1, 0):], "")
+	days, err := strconv.ParseUint(value, 10, 16)
+	switch {
+	case value == "" || strings.HasPrefix(value, "-"):
+	case option == "":
+		return func(c *agent.Conversation) bool { return strings.EqualFold(value, "all") || c.ID == value }, nil
+	case slices.Contains([]string{"-w", "--workspace", "in"}, option):
+		return func(c *agent.Conversation) bool { return strings.Contains(c.Workspace, expandHome(value)) }, nil
+	case slices.Contains([]string{"-o", "--older-than", "older than"}, option) && err == nil:
+		return func(c *agent.Conversation) bool { return c.Updated.Before(time.Now().AddDate(0, 0, -int(days))) }, nil
+	}
+	return nil, errors.New("give /prune a conversation's whole ID, all, -w TEXT or -o DAYS")
+}
+
+func (s *Session) prune(_ context.Context, args string) error {
+	doomed, err := pruneRule(Words(args))
+	if err != nil {
+		return err
+	}
+	removed, open := 0, 0
+	for _, c := range s.conversations(doomed) {
+		switch failure := s.archive().Remove(c.ID); {
+		case failure == nil:
+			removed++
+		case errors.Is(failure, agent.ErrInUse):
+			open++
+		default:
+			err = errors.Join(err, failure)
+		}
+	}
+	s.sayf("Conversations deleted: %d. Kept because they are open: %d.", removed, open)
+	return err
+}

@@ -1,0 +1,282 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/inference/models"
+	"github.com/orangu/orangu/internal/agent"
+	"github.com/orangu/orangu/internal/config"
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/internal/workspace"
+	"github.com/orangu/orangu/review"
+)
+
+const bundledName = "bundled"
+
+// Connected refuses once /disconnect has been given.
+func (s *Session) Connected() error {
+	if s.disconnected {
+		return errors.New("there is no server; /server NAME or /reload connects again")
+	}
+	return nil
+}
+
+func (s *Session) hangUp() {
+	if s.model != nil {
+		_ = s.model.Close() // it saves no prompts
+	}
+	s.model, s.profile = nil, inference.Profile{}
+}
+
+func (s *Session) connect(ctx context.Context) (err error) {
+	if s.model != nil || s.disconnected {
+		return s.Connected()
+	}
+	if s.model, err = s.Space.OpenModel(config.RoleAll, ""); err == nil {
+		s.profile, err = s.model.Discover(ctx)
+	}
+	if err != nil {
+		s.hangUp()
+	}
+	return err
+}
+
+// withAgent connects on first use, and logs what the work cost however it ends.
+func (s *Session) withAgent(ctx context.Context, work func(*agent.Agent) error) error {
+	if err := s.connect(ctx); err != nil {
+		return err
+	}
+	worker := &agent.Agent{
+		Conversation: s.talk, Model: s.model, Window: s.profile.ContextSize, InputPrice: s.model.Server.InputPrice, OutputPrice: s.model.Server.OutputPrice,
+		Tree: s.Space.Tree(ctx), Files: s.Space.Files, Skills: s.skills, Tools: s.tools(), Keys: s.Space.Keys(),
+		Front: &s.front, Approvals: s.approvals, Save: s.save,
+	}
+	started, before := time.Now(), s.talk.Usage
+	err := work(worker)
+	after := s.talk.Usage
+	s.warnOn(s.Space.Home.Log(store.Activity{
+		Time: started.UTC(), Workspace: s.Space.Root, Command: "prompt", Model: s.profile.Model, Session: s.talk.ID,
+		Seconds: time.Since(started).Seconds(), ToolSeconds: worker.ToolTime.Seconds(),
+		Usage: review.Usage{
+			Requests: after.Requests - before.Requests, PromptTokens: after.PromptTokens - before.PromptTokens, CachedTokens: after.CachedTokens - before.CachedTokens,
+			CompletionTokens: after.CompletionTokens - before.CompletionTokens, Seconds: after.Seconds - before.Seconds,
+		},
+	}), "the turn was not logged for statistics")
+	return err
+}
+
+// Turn gives a prompt to the agent.
+func (s *Session) Turn(ctx context.Context, prompt string) (answer string, err error) {
+	err = s.withAgent(ctx, func(worker *agent.Agent) (err error) {
+		answer, err = worker.Turn(ctx, prompt)
+		return err
+	})
+	return answer, err
+}
+
+func (s *Session) compact(ctx context.Context, _ string) error {
+	return s.withAgent(ctx, func(worker *agent.Agent) error {
+		err := worker.Compact(ctx)
+		if err == nil {
+			s.Say(worker.Messages[0].Content)
+		}
+		return err
+	})
+}
+
+// server is the one in use. Whatever is wrong with it shows when it is first asked.
+func (s *Session) server() config.Server {
+	server, _ := s.Space.ServerFor(config.RoleAll)
+	return server
+}
+
+func serverName(server config.Server) string {
+	if server.Endpoint == "" {
+		return bundledName
+	}
+	client, err := inference.NewClient(inference.Options{Endpoint: server.Endpoint})
+	if err != nil {
+		return "an invalid endpoint"
+	}
+	return cmp.Or(server.Name, client.Endpoint())
+}
+
+func (s *Session) modelName() string {
+	if s.disconnected {
+		return "disconnected"
+	}
+	return cmp.Or(s.profile.Model, s.server().Model, serverName(s.server()))
+}
+
+func (s *Session) cost() string {
+	switch server := s.server(); {
+	case s.talk.Dollars > 0 || server.InputPrice+server.OutputPrice > 0:
+		return fmt.Sprintf("$%.4f", s.talk.Dollars)
+	case server.Endpoint == "":
+		return "$0"
+	}
+	return "no price set"
+}
+
+func (s *Session) switchTo(ctx context.Context, server config.Server) error {
+	s.Workspace.Overrides = config.Overrides{Switched: &server}
+	if err := s.load(ctx); err != nil {
+		return err
+	}
+	s.sayf("Using %s on %s.", cmp.Or(s.server().Model, "the model"), serverName(server))
+	return nil
+}
+
+func offered(ctx context.Context, space *workspace.Workspace) ([]string, error) {
+	model, err := space.OpenModel(config.RoleAll, "")
+	if err != nil {
+		return nil, err
+	}
+	defer model.Close()
+	return model.Offered(ctx)
+}
+
+func (s *Session) switchModel(ctx context.Context, name string) error {
+	if err := s.Connected(); err != nil {
+		return err
+	}
+	server, err := s.Space.ServerFor(config.RoleAll)
+	if err != nil {
+		return err
+	}
+	if name != "" {
+		server.Model = name
+		return s.switchTo(ctx, server)
+	}
+	names, err := offered(ctx, s.Space)
+	active := cmp.Or(s.profile.Model, server.Model)
+	if active == "" && len(names) == 1 {
+		active = names[0]
+	} else if active != "" && !slices.Contains(names, active) {
+		names = append(names, active)
+	}
+	s.choices(names, active)
+	return err
+}
+
+func servers(space *workspace.Workspace) (all []config.Server, names []string) {
+	for _, server := range append(slices.Clone(space.Config.Servers), config.Server{Name: bundledName, Model: models.DefaultChat}) {
+		if server.Role != config.RoleEmbeddings {
+			all, names = append(all, server), append(names, server.Name)
+		}
+	}
+	return all, names
+}
+
+// switchServer takes a section as it stands: the environment's key was meant for another address.
+func (s *Session) switchServer(ctx context.Context, name string) error {
+	all, names := servers(s.Space)
+	current := serverName(s.server())
+	at := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
+	switch {
+	case name == "" && !slices.Contains(names, current):
+		s.choices(append(names, current), current)
+	case name == "":
+		s.choices(names, current)
+	case strings.EqualFold(name, current):
+		return s.switchTo(ctx, s.server())
+	case at < 0:
+		return fmt.Errorf("orangu.conf has no server %q; choose from %s", name, strings.Join(names, ", "))
+	default:
+		return s.switchTo(ctx, all[at])
+	}
+	return nil
+}
+
+func (s *Session) disconnect(context.Context, string) error {
+	s.hangUp()
+	s.disconnected = true
+	s.Say("Disconnected. Commands that need no model still work.")
+	return nil
+}
+
+func (s *Session) reload(ctx context.Context, _ string) error {
+	s.Workspace.Overrides = s.started
+	if err := s.load(ctx); err != nil {
+		return err
+	}
+	return s.startAnew(ctx, "")
+}
+
+func (s *Session) address() (string, error) {
+	if s.server().Endpoint == "" {
+		return "", errors.New("the bundled engine takes no key; choose a server with /server or --endpoint")
+	}
+	return inference.APIBase(s.server().Endpoint)
+}
+
+func (s *Session) login(ctx context.Context, args string) error {
+	address, err := s.address()
+	if err != nil {
+		return err
+	}
+	if args != "" {
+		return errors.New("give /login by itself, and it asks for the key without showing it")
+	}
+	key := strings.TrimSpace(s.front.Ask(ctx, agent.Question{Text: "The API key for " + serverName(s.server()), Secret: true}))
+	if key == "" {
+		return errors.New("no key was typed, so none was stored")
+	}
+	if err := s.Space.Home.StoreKey(address, key); err != nil {
+		return err
+	}
+	s.hangUp()
+	if s.Say("The key is stored, and goes to this server only."); s.server().APIKey != "" {
+		s.Say("The one in ORANGU_API_KEY or orangu.conf comes first, for as long as it is set.")
+	}
+	return nil
+}
+
+func (s *Session) logout(context.Context, string) error {
+	address, err := s.address()
+	if err == nil {
+		err = s.Space.Home.RemoveKey(address)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return errors.New("no key is stored for this server")
+	}
+	if s.hangUp(); err == nil {
+		s.Say("The key is removed.")
+	}
+	return err
+}
+
+func (s *Session) showStatus(context.Context, string) error {
+	used := humanize.Comma(int64(s.talk.ContextUsed))
+	if s.profile.ContextSize > 0 {
+		used += " of " + humanize.Comma(int64(s.profile.ContextSize))
+	}
+	s.table([][]string{
+		{"Version", s.Workspace.Version}, {"Workspace", s.Space.Root}, {"Conversation", s.talk.ID}, {"Server", serverName(s.server())},
+		{"Model", s.modelName()}, {"Context", used + " tokens"}, {"Cost", s.cost()}, {"Approvals", s.approvals.Mode().String()},
+	})
+	return nil
+}
+
+func (s *Session) showUsage(context.Context, string) error {
+	usage := s.talk.Usage
+	s.table([][]string{
+		{"Requests", strconv.Itoa(usage.Requests)},
+		{"Tokens in", fmt.Sprintf("%s (%s cached)", humanize.Comma(int64(usage.PromptTokens)), humanize.Comma(int64(usage.CachedTokens)))},
+		{"Tokens out", humanize.Comma(int64(usage.CompletionTokens))},
+		{"Model time", export.Duration(time.Duration(usage.Seconds * float64(time.Second)))}, {"Cost", s.cost()},
+	})
+	return nil
+}

@@ -1,0 +1,125 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/internal/agent"
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/schedule"
+)
+
+// Serve runs the lines as they come, and between them the scheduled jobs that
+// are due. It ends with ctx, or with ErrExit or ErrRestart.
+func (s *Session) Serve(ctx context.Context, lines <-chan string) error {
+	clock := schedule.Clock{Dir: s.Space.Home.Data("schedule"), Checked: time.Now()}
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	s.front.refresh(false)
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case line := <-lines:
+			if err := s.attend(ctx, line); errors.Is(err, ErrExit) || errors.Is(err, ErrRestart) {
+				return err
+			}
+		case now := <-ticker.C:
+			s.runDue(ctx, &clock, now)
+		}
+	}
+}
+
+// attend runs a line that Interrupt can end, and shows how it failed.
+func (s *Session) attend(ctx context.Context, line string) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s.interrupt.Store(&cancel)
+	s.front.refresh(true)
+	answer, err := s.Run(ctx, line)
+	switch _, shown := errors.AsType[Verdict](err); {
+	case errors.Is(err, ErrRestart):
+		s.save()
+		return err
+	case errors.Is(err, ErrExit):
+		return err
+	case ctx.Err() != nil:
+		err = ctx.Err()
+		s.front.Show(agent.Notice("Interrupted."))
+	case err != nil && !shown:
+		for line := range strings.Lines("✗ " + err.Error()) {
+			s.front.Print(s.Colour.Paint(export.Red, safe.Line(strings.TrimSuffix(line, "\n"))))
+		}
+	}
+	if _, headless := s.front.Front.(Headless); headless {
+		for line := range strings.Lines(answer) {
+			s.front.Front.Print(safe.Line(strings.TrimSuffix(line, "\n")))
+		}
+	}
+	if s.hold != nil {
+		s.save()
+	}
+	s.warnOn(s.front.saveTranscript(), "the transcript was not saved")
+	s.front.refresh(false)
+	return err
+}
+
+func (s *Session) runDue(ctx context.Context, clock *schedule.Clock, now time.Time) {
+	if !now.Truncate(time.Minute).After(clock.Checked) {
+		return
+	}
+	jobs, bad, err := s.Space.Schedule()
+	if problems := fmt.Sprint(bad, err); problems != s.scheduleProblems {
+		s.scheduleProblems = problems
+		s.warnOn(err, "the schedule cannot be read")
+		for _, line := range bad {
+			s.Workspace.Warn("the schedule's " + line.String())
+		}
+	}
+	job, due, err := clock.Next(jobs, now)
+	if s.warnOn(err, "a job was missed"); due {
+		s.RunJob(ctx, job)
+	}
+}
+
+// RunJob runs a chain with nobody attending, in a conversation of its own, so that what a person
+// has allowed does not reach it. After a review that is no pass, only its report may still go out.
+func (s *Session) RunJob(ctx context.Context, job schedule.Job) {
+	attended, approvals, talk, hold := s.Attended, s.approvals, s.talk, s.hold
+	s.Attended, s.approvals, s.talk, s.hold = false, &agent.Approvals{}, agent.NewConversation(s.Space.Root), nil
+	defer func() {
+		s.release()
+		s.Attended, s.approvals, s.talk, s.hold = attended, approvals, talk, hold
+		s.front.refresh(false)
+	}()
+	if !attended {
+		s.approvals.Reset(s.Mode)
+	}
+	s.front.Show(agent.Notice(fmt.Sprintf("%s UTC, scheduled: %s", time.Now().UTC().Format("2006-01-02 15:04"), job.Command)))
+	chain, reportOnly := job.Chain(), false
+	for i, line := range chain {
+		command, _ := s.match(line)
+		var err error
+		switch {
+		case command != nil && slices.Contains([]string{"session", "resume", "restart", "exit"}, command.Name):
+			err = fmt.Errorf("/%s cannot be scheduled", command.Name)
+			s.Workspace.Warn(err.Error())
+		case reportOnly && (command == nil || command.Name != "export" && command.Name != "comment"):
+			s.sayf("The review did not pass. Commands skipped: %d.", len(chain)-i)
+			return
+		default:
+			err = s.attend(ctx, line)
+		}
+		if _, verdict := errors.AsType[Verdict](err); verdict {
+			reportOnly = true
+		} else if err != nil {
+			s.sayf("The job failed. Commands skipped: %d.", len(chain)-i-1)
+			return
+		}
+	}
+}

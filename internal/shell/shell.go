@@ -1,0 +1,103 @@
+// Package shell runs commands within bounds, and tells which command lines may destroy something.
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+var keyVariable = regexp.MustCompile(`^(ORANGU_API_KEY|HF_TOKEN|(GH|GITHUB|GITLAB)(_ENTERPRISE)?_TOKEN|CI_JOB_TOKEN)=`)
+
+// Command is one program to run, with no input and no terminal.
+type Command struct {
+	Dir   string
+	Args  []string
+	Limit time.Duration
+	// Keys are kept from its environment, under whatever name.
+	Keys []string
+}
+
+// Line gives the arguments that run a command line. It is no login shell,
+// whose profile could export the keys again.
+func Line(line string) []string {
+	if _, err := exec.LookPath("bash"); err != nil {
+		return []string{"sh", "-c", line}
+	}
+	return []string{"bash", "-c", line}
+}
+
+// Run writes both of the command's streams to out. Its children end with it.
+func (c Command) Run(ctx context.Context, out io.Writer) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, c.Limit, fmt.Errorf("it was stopped at the limit of %s", c.Limit))
+	defer cancel()
+	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, out, out
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
+		return keyVariable.MatchString(entry) || slices.ContainsFunc(c.Keys, func(key string) bool { return strings.Contains(entry, key) })
+	})
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 200*time.Millisecond
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	release, err := watch(cmd.Process.Pid)
+	if err != nil {
+		cancel()
+	}
+	waitErr := cmd.Wait()
+	release()
+	switch {
+	case err != nil:
+		return err
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.Is(waitErr, exec.ErrWaitDelay):
+		return nil // it succeeded, and left a child that held its output open
+	}
+	return waitErr
+}
+
+// watch ends a process group when release is called or orangu dies, even by SIGKILL: both close the pipe.
+func watch(group int) (release func(), err error) {
+	kill := func() { _ = syscall.Kill(-group, syscall.SIGKILL) }
+	watcher := exec.Command("/bin/sh", "-c", fmt.Sprintf("read -r _; kill -s KILL -- -%d", group))
+	watcher.SysProcAttr, watcher.Env = &syscall.SysProcAttr{Setsid: true}, []string{"PATH=" + os.Getenv("PATH")}
+	pipe, err := watcher.StdinPipe()
+	if err == nil {
+		err = watcher.Start()
+	}
+	if err != nil {
+		return kill, err
+	}
+	return func() { _, _ = pipe.Close(), watcher.Wait() }, nil
+}
+
+// Excerpt keeps the start and the end of what is written to it.
+type Excerpt struct {
+	// Limit is how many bytes it keeps.
+	Limit      int
+	head, tail []byte
+	total      int
+}
+
+func (e *Excerpt) Write(data []byte) (int, error) {
+	room := min(e.Limit/2-len(e.head), len(data))
+	e.head, e.tail, e.total = append(e.head, data[:room]...), append(e.tail, data[room:]...), e.total+len(data)
+	e.tail = e.tail[max(len(e.tail)-e.Limit/2, 0):]
+	return len(data), nil
+}
+
+func (e *Excerpt) String() string {
+	if left := e.total - len(e.head) - len(e.tail); left > 0 {
+		return fmt.Sprintf("%s\n[%d bytes are left out here]\n%s", e.head, left, e.tail)
+	}
+	return string(e.head) + string(e.tail)
+}

@@ -1,0 +1,34 @@
+package store
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+)
+
+const (
+	maxHistoryLines     = 500
+	maxHistoryLineBytes = 8 << 10
+	// The format's version is in the name, so that no release writes over another's.
+	historyName = "history-v1.json"
+)
+
+// History gives the lines last typed at the prompt, oldest first.
+func (w Workspace) History() (lines []string) {
+	data, _ := os.ReadFile(w.Path(historyName))
+	_ = json.Unmarshal(data, &lines) // with none, there is nothing to recall
+	return lines
+}
+
+// Remember adds a line to the history.
+func (w Workspace) Remember(line string) error {
+	if len(line) > maxHistoryLineBytes {
+		return nil
+	}
+	lines := slices.Compact(append(w.History(), line))
+	data, err := json.Marshal(lines[max(len(lines)-maxHistoryLines, 0):])
+	if err != nil {
+		return err
+	}
+	return WritePrivate(w.Path(historyName), data)
+}
