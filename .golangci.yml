@@ -21,6 +21,9 @@ linters:
   settings:
     gocyclo:
       min-complexity: 22
+    thelper:
+      # The body of a subtest takes a *testing.T too, and is no helper.
+      test: {begin: false}
     errcheck:
       # Writes go to a buffer whose Flush is checked, and these close what was only read.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]

@@ -93,11 +93,11 @@ func Summary(report *review.Report, options SummaryOptions) string {
 	var items []string
 	for _, finding := range Findings(report) {
 		finding.Message = safe.Clip(finding.Message, maxMessageBytes)
-		item := fmt.Sprintf("- %s, %s `%s`", finding.Category.Title(), FindingItem(finding.File.Path, finding.Finding), finding.ID())
+		parts := []string{fmt.Sprintf("- %s, %s `%s`", finding.Category.Title(), FindingItem(finding.File.Path, finding.Finding), finding.ID())}
 		for _, echo := range finding.Echoed() {
-			item += fmt.Sprintf(", also under %s `%s`", echo.Category.Title(), echo.ID())
+			parts = append(parts, fmt.Sprintf("also under %s `%s`", echo.Category.Title(), echo.ID()))
 		}
-		items = append(items, item+"\n")
+		items = append(items, strings.Join(parts, ", ")+"\n")
 	}
 	if len(items) > 0 {
 		text.WriteString("### Findings\n\n")
@@ -140,10 +140,11 @@ func writeTable(text *strings.Builder, report *review.Report, limit int) {
 	shown := 0
 	for _, state := range []review.State{review.Failed, review.Incomplete, review.Skipped, review.Passed} {
 		for _, file := range report.FilesIn(state) {
-			row := fmt.Sprintf("| %s | %s |", safe.Markdown(file.Path), FileState(file))
+			cells := []string{safe.Markdown(file.Path), FileState(file)}
 			for _, category := range change.Categories() {
-				row += " " + Cell(file, category) + " |"
+				cells = append(cells, Cell(file, category))
 			}
+			row := "| " + strings.Join(cells, " | ") + " |"
 			if rows = append(rows, row+"\n"); len(rows) <= maxTableRows {
 				shown += len(row) + 1
 			}

@@ -185,7 +185,7 @@ func (r *resolver) pick(from *File, key scopeKey) (value, bool) {
 	case len(candidates) == 0:
 		return value{}, false
 	// A type that is declared in parts, or once for each platform, still has one set of members.
-	case len(candidates) > 1 && !(candidates[0].isType() && candidates[1].isType() && path.Dir(candidates[0].file.Path) == path.Dir(candidates[1].file.Path)):
+	case len(candidates) > 1 && (!candidates[0].isType() || !candidates[1].isType() || path.Dir(candidates[0].file.Path) != path.Dir(candidates[1].file.Path)):
 		return value{declared: candidates[0], doubt: true}, true
 	case candidates[0].binding != "":
 		bound := r.evaluate(candidates[0].file, parse.Outside, candidates[0].binding)

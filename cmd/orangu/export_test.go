@@ -41,8 +41,8 @@ var (
 // valid, that no word leaves the margins, and that the contents are right.
 func readPDF(t *testing.T, path string) []string {
 	t.Helper()
-	api.DisableConfigDir()
-	if err := api.ValidateFile(t.Context(), path, nil, nil); err != nil {
+	settings, _ := api.LoadConfiguration(api.ConfigurationOptions{Mode: api.ConfigurationModeStateless})
+	if err := api.ValidateFile(t.Context(), path, settings, nil); err != nil {
 		t.Error(err)
 	}
 	for _, edge := range wordEdges.FindAllStringSubmatch(output(t, "pdftotext", "-bbox", path, "-"), -1) {

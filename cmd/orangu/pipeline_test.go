@@ -75,7 +75,7 @@ func (p *pipeline) job(commit, event, payload string, gitlabEnv ...string) {
 	p.checkout.Git("remote", "add", "origin", "file://"+p.origin.Dir)
 	p.checkout.Git("fetch", "-q", map[bool]string{true: "--depth=1", false: "--depth=20"}[p.isGitHub], "origin", commit)
 	p.checkout.Git("switch", "-q", "--detach", commit)
-	p.env = append(gitlabEnv, "GITLAB_CI=true", "CI_API_V4_URL="+p.URL+"/api/v4", "CI_PROJECT_ID=5", "CI_COMMIT_SHA="+commit,
+	p.env = append(slices.Clone(gitlabEnv), "GITLAB_CI=true", "CI_API_V4_URL="+p.URL+"/api/v4", "CI_PROJECT_ID=5", "CI_COMMIT_SHA="+commit,
 		"CI_DEFAULT_BRANCH=main", "CI_JOB_TOKEN=job", "GITLAB_TOKEN="+forgetest.Token)
 	if p.isGitHub {
 		p.checkout.Write(gittest.Files{".git/event.json": payload})

@@ -67,6 +67,7 @@ func startService(tb testing.TB, program string, args ...string) service {
 	}
 	s := service{"http://" + address, exec.CommandContext(tb.Context(), program, args...)}
 	s.cmd.Env = append(os.Environ(), "ORANGU_HOME="+tb.TempDir())
+	forgetPeakMemory()
 	if err := s.cmd.Start(); err != nil {
 		tb.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -26,12 +27,19 @@ func measure(tb testing.TB, home, program string, args ...string) cost {
 	cmd := exec.CommandContext(tb.Context(), program, args...)
 	var complaint strings.Builder
 	cmd.Env, cmd.Stderr = append(os.Environ(), "ORANGU_HOME="+home), &complaint
+	forgetPeakMemory()
 	started := time.Now()
 	if err := cmd.Run(); err != nil || strings.Contains(complaint.String(), "warning:") {
 		tb.Fatalf("%s: %v\n%s", filepath.Base(program), err, &complaint)
 	}
 	usage, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
 	return cost{time.Since(started), float64(usage.Maxrss) / 1024} // Linux counts in KiB
+}
+
+// forgetPeakMemory is needed on Linux, where a child's peak starts at its parent's.
+func forgetPeakMemory() {
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 }
 
 // BenchmarkManyFiles compares 1,000 changed files with 100, against a server that answers at once.

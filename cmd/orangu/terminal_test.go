@@ -18,9 +18,8 @@ import (
 //	terminal is FORMAT VALUE     waits for one of tmux's formats to have a value
 //	terminal tmux ARGUMENT...    is any other command
 func terminal(ts *testscript.TestScript, negated bool, args []string) {
-	tmux := func(args ...string) string {
+	tmux := func(args ...string) {
 		ts.Check(ts.Exec("tmux", append([]string{"-u", "-f", "/dev/null", "-S", ts.Getenv("WORK") + "/tmux"}, args...)...))
-		return ts.ReadFile("stdout")
 	}
 	await := func(pattern string, query ...string) {
 		wanted, shown := regexp.MustCompile("(?m)"+pattern), ""

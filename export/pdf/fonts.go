@@ -60,7 +60,7 @@ func newTypefaces(extra []byte) (*typefaces, error) {
 	load := func(data []byte) *face {
 		parsed, err := sfnt.Parse(data)
 		if err != nil || string(data[:4]) == "OTTO" {
-			failure = fmt.Errorf("pdf_font must be one TrueType font, as most .ttf files are (%v)", err)
+			failure = fmt.Errorf("pdf_font must be one TrueType font, as most .ttf files are (%w)", err)
 		}
 		t.all = append(t.all, &face{name: fmt.Sprint("face", len(t.all)), data: data, font: parsed, advances: map[rune]float64{}})
 		return t.all[len(t.all)-1]

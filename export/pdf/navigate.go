@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"sync"
 
 	"github.com/pdfcpu/pdfcpu/pkg/api"
 	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/model"
@@ -15,13 +14,14 @@ import (
 	"github.com/orangu/orangu/internal/safe"
 )
 
-// pdfcpu would otherwise make a folder of its own in the user's home.
-var withoutConfiguration = sync.OnceFunc(api.DisableConfigDir)
-
 // navigable adds the links and bookmarks, which maroto cannot make within a document.
 func navigable(w io.Writer, drawn []byte, d *document.Document, pages []*page, starts []int) error {
-	withoutConfiguration()
-	file, err := api.ReadContext(context.Background(), bytes.NewReader(drawn), model.NewDefaultConfiguration())
+	// In any other mode, pdfcpu makes a folder of its own in the user's home.
+	settings, err := api.LoadConfiguration(api.ConfigurationOptions{Mode: api.ConfigurationModeStateless})
+	if err != nil {
+		return err
+	}
+	file, err := api.ReadContext(context.Background(), bytes.NewReader(drawn), settings)
 	if err != nil {
 		return err
 	}

@@ -29,11 +29,12 @@ func Words(text string) iter.Seq2[int, int] {
 			if cut > start && !yield(start, cut) {
 				return
 			}
-			if !inWord {
+			switch {
+			case !inWord:
 				start = -1
-			} else if start < 0 {
+			case start < 0:
 				start = at
-			} else if cut >= 0 {
+			case cut >= 0:
 				start = cut
 			}
 			beforeThat, previous, previousAt = previous, r, at

@@ -98,7 +98,7 @@ func Quantize(from, to string, form Quantization, threads int) error {
 	defer C.free(unsafe.Pointer(target))
 	params := C.llama_model_quantize_default_params()
 	params.ftype, params.nthread = fileTypes[form], C.int32_t(threads)
-	if C.llama_model_quantize(source, target, &params) != 0 {
+	if C.llama_model_quantize(source, target, &params) != 0 { //nolint:gocritic // it sees cgo's rewriting of the call
 		return failure("the model cannot be quantised")
 	}
 	return nil

@@ -133,7 +133,7 @@ func (a *app) run(ctx context.Context, args []string) error {
 
 // agentTools are subcommands that the model may run. Its words are never read as flags.
 func (a *app) agentTools(s *session.Session) []agent.Tool {
-	action := func(subject string, args ...string) (agent.Action, error) {
+	action := func(subject string, args ...string) agent.Action {
 		return agent.Action{Subject: subject, Run: func(ctx context.Context) (string, error) {
 			var text strings.Builder
 			inner := a.within(s)
@@ -143,18 +143,18 @@ func (a *app) agentTools(s *session.Session) []agent.Tool {
 				err = nil
 			}
 			return text.String(), err
-		}}, nil
+		}}
 	}
 	return []agent.Tool{
 		agent.NewTool("search_code", "Find functions by what they do.", agent.Object("query", agent.Text),
 			func(_ *agent.Agent, args struct{ Query string }) (agent.Action, error) {
-				return action(args.Query, "search", "--limit", "5", "--", args.Query)
+				return action(args.Query, "search", "--limit", "5", "--", args.Query), nil
 			}),
 		agent.NewTool("graph_lookup", "List a function's callers or callees.", agent.Object("name", agent.Text, "relation", `{"enum":["callers","callees"]}`),
 			func(_ *agent.Agent, args struct{ Name, Relation string }) (agent.Action, error) {
-				return action(args.Relation+" of "+args.Name, "graph", args.Relation, "--", args.Name)
+				return action(args.Relation+" of "+args.Name, "graph", args.Relation, "--", args.Name), nil
 			}),
 		agent.NewTool("auto_review", "Review the branch's changes.", agent.Object(),
-			func(*agent.Agent, struct{}) (agent.Action, error) { return action("", "auto-review") }),
+			func(*agent.Agent, struct{}) (agent.Action, error) { return action("", "auto-review"), nil }),
 	}
 }

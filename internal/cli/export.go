@@ -94,13 +94,13 @@ func (a *app) exportCommand() *cobra.Command {
 	return cmd
 }
 
-func (j *exportJob) run(ctx context.Context, make func(*exportJob, context.Context) (exported, error)) (err error) {
+func (j *exportJob) run(ctx context.Context, gather func(*exportJob, context.Context) (exported, error)) (err error) {
 	if j.space, err = j.workspace(ctx); err != nil {
 		return err
 	}
 	title := j.space.Title(ctx)
 	j.stamp = document.Stamp{Repository: title.Repository, Branch: title.Branch, Version: programVersion(), Time: time.Now()}
-	content, err := make(j, ctx)
+	content, err := gather(j, ctx)
 	switch {
 	case err != nil:
 		return err

@@ -57,7 +57,7 @@ func (q *question) update(msg tea.Msg) {
 	key, _ := msg.(tea.KeyPressMsg)
 	switch name, typed := key.String(), q.typed.Value(); name {
 	case "up", "down":
-		q.scroll.key(name, len(q.Options), menuHeight)
+		q.key(name, len(q.Options), menuHeight)
 	case "enter":
 		if number, err := strconv.Atoi(typed); err == nil && number >= 1 && number <= len(q.Options) {
 			typed = q.Options[number-1]

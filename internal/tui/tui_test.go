@@ -28,7 +28,7 @@ func openReview(tb testing.TB, changed gittest.Files) *reviewScreen {
 	tb.Setenv("ORANGU_HOME", tb.TempDir())
 	space := must(workspace.Open(tb.Context(), workspace.Options{}))
 	plan := must(space.Plan(tb.Context(), git.Selection{}))
-	tb.Cleanup(func() { plan.Close() })
+	tb.Cleanup(func() { _ = plan.Close() })
 	s := newReviewScreen(Terminal{Theme: must(LoadTheme("", "")), Space: space}, must(space.OpenDesk(tb.Context(), plan)))
 	s.ctx = tb.Context()
 	return s

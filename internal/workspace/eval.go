@@ -46,7 +46,7 @@ func ReadCases(path string, rules change.Rules) ([]eval.Case, error) {
 
 // TrialPolicy is the policy that reviews here would have, so that the measurement holds for them.
 func (w *Workspace) TrialPolicy(ctx context.Context) (config.Policy, error) {
-	if w.repoErr != nil {
+	if w.repo == nil {
 		return w.Config.Policy, nil
 	}
 	plan, err := w.Plan(ctx, git.Selection{Staged: true})
