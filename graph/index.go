@@ -39,7 +39,12 @@ type File struct {
 }
 
 // Language is nil for a go.mod.
-func (f *File) Language() *parse.Language { return parse.LanguageOf(f.Path) }
+func (f *File) Language() *parse.Language {
+	if f.CppHeader {
+		return parse.LanguageOf(".cpp")
+	}
+	return parse.LanguageOf(f.Path)
+}
 
 // Indexed reports whether a file of this name belongs in an index.
 func Indexed(file string) bool { return parse.LanguageOf(file) != nil || path.Base(file) == "go.mod" }

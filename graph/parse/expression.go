@@ -38,7 +38,7 @@ func (x Expression) Parts() (name string, steps iter.Seq[string]) {
 }
 
 func (x Expression) then(step byte, argument string) Expression {
-	if len(x) > maxExpressionBytes || x[0] == Unknown[0] {
+	if len(x) > maxExpressionBytes || x == "" || x[0] == Unknown[0] {
 		x = Unknown
 	}
 	// The name of an unknown thing's member is kept, so that the call can be counted.

@@ -52,7 +52,7 @@ func goImport(text string) []Import {
 }
 
 func fileImport(text string) []Import {
-	words := strings.Fields(text)
+	words := append([]string{""}, strings.Fields(text)...)
 	return []Import{{Path: cmp.Or(quotedIn(text), strings.Trim(words[len(words)-1], "<>"))}}
 }
 

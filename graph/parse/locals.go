@@ -96,7 +96,7 @@ func (e *extractor) binder(n Node) {
 			given[i] = declared
 		case kind == "range_clause" && i == 1:
 			given[i] = e.expression(value, 0).then(ElementStep, "")
-		case isLoop:
+		case isLoop || len(values) == 0:
 			given[i] = Unknown
 		case len(values) == len(targets):
 			given[i] = e.expression(values[i], 0)

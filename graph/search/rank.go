@@ -12,8 +12,8 @@ import (
 
 const (
 	k1, lengthWeight = 1.2, 0.75
-	// wordShare is the part of a score that BM25 gives. The rest is the cosine.
-	wordShare = 0.2
+	// These are the parts of a score that BM25 gives, and that holding all of the query's words does. The rest is the cosine.
+	bm25Share, coverageShare = 0.01, 0.09
 	// The best hits pass this share of their score to their callers and callees.
 	seeds, seedShare = 20, 0.6
 	excerptLines     = 3
@@ -53,9 +53,9 @@ type Line struct {
 // Rank gives the best symbols, best first.
 func (c *Corpus) Rank(query Query) []Result {
 	terms := queryTerms(query.Text)
-	scores := c.bm25(terms)
+	scores, coverage := c.bm25(terms)
 	for i, cosine := range query.Cosines {
-		scores[i] = wordShare*scores[i] + (1-wordShare)*float64(cosine)
+		scores[i] = bm25Share*scores[i] + coverageShare*coverage[i] + (1-bm25Share-coverageShare)*float64(cosine)
 	}
 	name, allowed := strings.TrimSuffix(strings.TrimSpace(query.Text), "()"), make([]bool, len(scores))
 	for i, document := range c.documents {
@@ -90,8 +90,8 @@ func best(scores []float64, allowed []bool, count int) (top []int) {
 	return top
 }
 
-// bm25 is scaled so that the best symbol has 1.
-func (c *Corpus) bm25(terms []term) []float64 {
+// bm25 is scaled so that the best symbol has 1. Coverage is the share of the terms that a symbol holds, by their rarity.
+func (c *Corpus) bm25(terms []term) (scores, coverage []float64) {
 	type posting struct{ document, count uint32 }
 	postings, totalLength := make([][]posting, len(terms)), 0
 	for i, document := range c.documents {
@@ -102,20 +102,25 @@ func (c *Corpus) bm25(terms []term) []float64 {
 			}
 		}
 	}
-	scores, size := make([]float64, len(c.documents)), float64(len(c.documents))
+	scores, coverage = make([]float64, len(c.documents)), make([]float64, len(c.documents))
+	size, totalRarity := float64(len(c.documents)), 0.0
 	for _, list := range postings {
 		rarity := math.Log(1 + (size-float64(len(list))+0.5)/(float64(len(list))+0.5))
+		if len(list) > 0 {
+			totalRarity += rarity
+		}
 		for _, p := range list {
+			coverage[p.document] += rarity
 			count, length := float64(p.count), float64(c.documents[p.document].Length)*size/float64(totalLength)
 			scores[p.document] += rarity * count * (k1 + 1) / (count + k1*(1-lengthWeight+lengthWeight*length))
 		}
 	}
 	if top := slices.Max(append(scores, 0)); top > 0 {
 		for i := range scores {
-			scores[i] /= top
+			scores[i], coverage[i] = scores[i]/top, coverage[i]/totalRarity
 		}
 	}
-	return scores
+	return scores, coverage
 }
 
 // expand raises the neighbours of the hits, and says through which each was raised.

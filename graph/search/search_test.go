@@ -46,9 +46,9 @@ func newRig(t *testing.T) *rig {
 		_ = json.NewDecoder(request.Body).Decode(&body)
 		items := make([]item, len(body.Input))
 		for i, text := range body.Input {
-			items[i] = item{i, make([]float32, 257)}
+			items[i] = item{i, make([]float32, 1031)}
 			for start, end := range search.Words(text) {
-				items[i].Embedding[crc32.ChecksumIEEE([]byte(strings.ToLower(text[start:end])))%257]++
+				items[i].Embedding[crc32.ChecksumIEEE([]byte(strings.ToLower(text[start:end])))%1031]++
 			}
 		}
 		r.mu.Lock()
@@ -192,7 +192,7 @@ func TestSearchesAtOnceAndATornLog(t *testing.T) {
 	if searches.Wait(); len(r.embedded) != 45+3 {
 		t.Errorf("embedded %d texts", len(r.embedded))
 	}
-	logs, _ := filepath.Glob(filepath.Join(r.dir, "vectors-*-257"))
+	logs, _ := filepath.Glob(filepath.Join(r.dir, "vectors-*-1031"))
 	data, _ := os.ReadFile(logs[0])
 	data[30]++
 	if err := os.WriteFile(logs[0], data[:len(data)-5], 0o600); err != nil {
