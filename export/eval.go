@@ -23,8 +23,15 @@ func Measured(reviewer review.Reviewer) string {
 	}
 	text := fmt.Sprintf("This reviewer caught %.0f%% of the defects, with %.0f%% false alarms, in %s from %s",
 		100*m.Recall, 100*m.FalseAlarmRate, english.Plural(m.Cases, "case", ""), m.Source)
-	if len(m.Categories) > 0 {
-		text += fmt.Sprintf(", asked only about %v", m.Categories)
+	if m.IncompleteRate > 0 {
+		text += fmt.Sprintf(", of which %.0f%% were incomplete", 100*m.IncompleteRate)
+	}
+	var asked []string
+	for _, category := range m.Categories {
+		asked = append(asked, category.Title())
+	}
+	if asked != nil {
+		text += ", asked only about " + english.WordSeries(asked, "and")
 	}
 	return text
 }

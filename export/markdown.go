@@ -107,6 +107,8 @@ func CategoryRemark(report *review.Report, category change.Category) string {
 		return ""
 	case checks == 0 && report.Reviewer.Person == "":
 		return "No file was checked in this category"
+	case report.Reviewer.Person != "" && len(report.FilesIn(review.Incomplete)) > 0:
+		return "No comments so far"
 	default:
 		return "No issues found"
 	}

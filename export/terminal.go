@@ -138,6 +138,19 @@ func Notes(report *review.Report) []string {
 	if untracked := report.Scope.Untracked; len(untracked) > 0 {
 		notes = append(notes, "Untracked, so not reviewed: "+someOf(untracked))
 	}
+	for _, file := range report.Files {
+		var shown []string
+		for _, check := range file.Checks {
+			for _, piece := range check.Context {
+				if name := fmt.Sprintf("%s (%s)", piece.Path, piece.Relation); !slices.Contains(shown, name) {
+					shown = append(shown, name)
+				}
+			}
+		}
+		if shown != nil {
+			notes = append(notes, "The deep review of "+file.Path+" also saw "+someOf(shown))
+		}
+	}
 	return append(notes, report.Overall.Notes...)
 }
 

@@ -25,6 +25,11 @@ type Minimum struct{ Recall, FalseAlarmRate *int }
 // Shortfall gives the gap that every check has if the reviewer is not shown to be good enough.
 func (m Minimum) Shortfall(measured *Measurement) (gap Gap, short bool) {
 	const slack = 1e-9
+	// An incomplete case was not found clean, so it counts against the reviewer.
+	var notCleared float64
+	if measured != nil {
+		notCleared = min(measured.FalseAlarmRate+measured.IncompleteRate, 1)
+	}
 	switch {
 	case m.Recall == nil && m.FalseAlarmRate == nil:
 		return Gap{}, false
@@ -32,9 +37,9 @@ func (m Minimum) Shortfall(measured *Measurement) (gap Gap, short bool) {
 		return Gap{BelowMinimum, "Policy requires a measured reviewer, and this one is not measured. Run `orangu eval` with it on this machine."}, true
 	case m.Recall != nil && 100*measured.Recall+slack < float64(*m.Recall):
 		return Gap{BelowMinimum, fmt.Sprintf("The reviewer's measured recall of %.0f%% is below policy's %d%%. Use a stronger model.", 100*measured.Recall, *m.Recall)}, true
-	case m.FalseAlarmRate != nil && 100*measured.FalseAlarmRate-slack > float64(*m.FalseAlarmRate):
-		return Gap{BelowMinimum, fmt.Sprintf("The reviewer's measured false alarms of %.0f%% are above policy's %d%%. Use a stronger model.",
-			100*measured.FalseAlarmRate, *m.FalseAlarmRate)}, true
+	case m.FalseAlarmRate != nil && 100*notCleared-slack > float64(*m.FalseAlarmRate):
+		return Gap{BelowMinimum, fmt.Sprintf("The reviewer's measured false alarms and incomplete cases, %.0f%%, are above policy's %d%%. Use a stronger model.",
+			100*notCleared, *m.FalseAlarmRate)}, true
 	}
 	return Gap{}, false
 }

@@ -134,3 +134,12 @@ func TestAReplacementNeedsItsExactRange(t *testing.T) {
 		t.Errorf("got %+v", got.Claim)
 	}
 }
+
+func TestAMeasurementOfIncompleteCasesMeetsNoMinimum(t *testing.T) {
+	minimum := review.Minimum{FalseAlarmRate: new(10)}
+	for rate, want := range map[float64]bool{0: false, 1: true} {
+		if _, short := minimum.Shortfall(&review.Measurement{IncompleteRate: rate}); short != want {
+			t.Errorf("with %v incomplete: %v", rate, short)
+		}
+	}
+}

@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/graph/duplicates"
+	"github.com/orangu/orangu/internal/safe"
 )
 
 // Duplicates has a chapter for each similarity. link gives the address of some lines, or "".
@@ -45,12 +44,10 @@ func Duplicates(stamp Stamp, report *duplicates.Report, link func(path string, f
 }
 
 // ConsoleLines splits what a terminal showed into lines, without its styling.
-// Of a line that was drawn over, as a progress bar is, the last form stays.
 func ConsoleLines(text string) []string {
 	lines := []string{}
 	for line := range strings.Lines(text) {
-		line = strings.TrimRight(ansi.Strip(line), "\r\n")
-		lines = append(lines, line[strings.LastIndexByte(line, '\r')+1:])
+		lines = append(lines, safe.Unstyled(line))
 	}
 	return lines
 }

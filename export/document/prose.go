@@ -1,8 +1,11 @@
 package document
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -10,7 +13,6 @@ import (
 	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 )
 
 const deepestNesting = 6
@@ -23,7 +25,65 @@ var markdown = goldmark.New(
 // Prose reads untrusted Markdown. Its structure is kept, while HTML, images and links become text.
 func Prose(source string) []Block {
 	reader := prose(source)
-	return reader.blocks(markdown.Parser().Parse(text.NewReader(reader)), 0)
+	blocks := reader.blocks(markdown.Parser().Parse(text.NewReader(reader)), 0)
+	// Markdown drops some text, such as a table's surplus cells.
+	if letters(markup.ReplaceAllString(source, "")) > lettersIn(blocks) {
+		return []Block{verbatim(source)}
+	}
+	return blocks
+}
+
+var (
+	markup = regexp.MustCompile("(?m)^[-*+> \\t]*(([0-9]+[.)] +)+|(```|~~~).*)")
+	// Inside a word, as in a path, a backslash is meant.
+	escaped = regexp.MustCompile(`(^|\s)\\([[:punct:]])`)
+)
+
+func isLetter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func letters(text string) (count int) {
+	for _, r := range text {
+		if isLetter(r) {
+			count++
+		}
+	}
+	return count
+}
+
+func lettersIn(blocks []Block) (count int) {
+	var texts []Text
+	for _, block := range blocks {
+		switch block := block.(type) {
+		case Paragraph:
+			texts = append(texts, block.Text)
+		case Heading:
+			texts = append(texts, block.Text)
+		case Code:
+			texts = append(texts, block.Lines...)
+		case Quote:
+			count += lettersIn(block.Blocks)
+		case List:
+			count += lettersIn(slices.Concat(block.Items...))
+		case Table:
+			for _, column := range block.Columns {
+				count += letters(column.Title)
+			}
+			texts = append(texts, slices.Concat(block.Rows...)...)
+		}
+	}
+	return count + letters(slices.Concat(texts...).String())
+}
+
+// isCode reports whether what looks like emphasis is a product such as a*b*c, or a name such as __init__.
+func (p prose) isCode(node *ast.Emphasis) (marks string, is bool) {
+	word, ok := node.FirstChild().(*ast.Text)
+	if !ok {
+		return "", false
+	}
+	start := word.Segment.Start - node.Level
+	marks = string(p[start:word.Segment.Start])
+	inWord := start > 0 && p[start-1] < utf8.RuneSelf && (isLetter(rune(p[start-1])) || p[start-1] == ')' || p[start-1] == ']')
+	return marks, inWord || marks == "__" && !slices.Contains(word.Value(p), ' ')
 }
 
 type prose []byte
@@ -117,7 +177,7 @@ func (p prose) inline(parent ast.Node, style Span) (spans Text) {
 			if value := node.Value(p); style.Mono {
 				add(string(value))
 			} else {
-				add(string(util.UnescapePunctuations(value)))
+				add(escaped.ReplaceAllString(string(value), "$1$2"))
 			}
 			if node.SoftLineBreak() || node.HardLineBreak() {
 				add("\n")
@@ -129,9 +189,8 @@ func (p prose) inline(parent ast.Node, style Span) (spans Text) {
 		case *ast.CodeSpan:
 			inner.Mono = true
 		case *ast.Emphasis:
-			// In a review, __init__ is a name.
-			if word, ok := node.FirstChild().(*ast.Text); ok && node.Level == 2 && node.ChildCount() == 1 && p[word.Segment.Start-1] == '_' && !slices.Contains(word.Value(p), ' ') {
-				add("__" + string(word.Value(p)) + "__")
+			if marks, is := p.isCode(node); is {
+				spans = slices.Concat(spans, Text{style.with(marks)}, p.inline(node, style), Text{style.with(marks)})
 				continue
 			}
 			inner.Bold, inner.Italic = style.Bold || node.Level == 2, style.Italic || node.Level == 1

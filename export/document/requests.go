@@ -93,7 +93,7 @@ func requestSection(request forge.Request) Section {
 	last := cmp.Or(request.LastComment, &forge.Remark{Author: "N/A", Text: "N/A"})
 	section.Blocks = []Block{
 		about.table(), Heading{Text: plain(fmt.Sprintf("Changed files (%d)", len(request.Files)))}, files,
-		Table{Columns: []Column{{Title: "Last comment", Share: 1}, {Share: 3}}, Rows: [][]Text{{plain(last.Author), plain(last.Text)}}},
+		Heading{Text: plain("Last comment")}, Paragraph{bold(last.Author)}, Quote{Prose(last.Text)},
 	}
 	return section
 }

@@ -124,6 +124,8 @@ func (t *typefaces) shape(text document.Text, size float64) (glyphs []glyph) {
 				for range tabStop - len(glyphs)%tabStop {
 					add(' ')
 				}
+			case drawnMarks[r] != document.NoIcon:
+				glyphs = append(glyphs, glyph{span: &document.Span{Icon: drawnMarks[r], Colour: span.Colour}, face: faces[0], width: size * mmPerPoint})
 			case !add(r):
 				for _, spelt := range fmt.Sprintf("[U+%04X]", r) {
 					add(spelt)
@@ -133,6 +135,9 @@ func (t *typefaces) shape(text document.Text, size float64) (glyphs []glyph) {
 	}
 	return glyphs
 }
+
+// The fonts lack these, and a console is full of them.
+var drawnMarks = map[rune]document.Icon{'✓': document.Tick, '✔': document.Tick, '✗': document.Cross, '✘': document.Cross}
 
 func widthOf(line []glyph) (width float64) {
 	for _, g := range line {

@@ -3,7 +3,6 @@ package gitlab
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -49,7 +48,8 @@ func requestOf(merge *gl.BasicMergeRequest) forge.Request {
 	switch status := merge.DetailedMergeStatus; {
 	case merge.HasConflicts || status == "conflict":
 		request.Conflicts = forge.HasConflicts
-	case slices.Contains([]string{"", "unchecked", "checking", "preparing", "approvals_syncing"}, status):
+	// Any other status names the first check that fails, and leaves open whether conflicts were looked for.
+	case status != "mergeable":
 		request.Conflicts = forge.UnknownConflicts
 	}
 	for _, assignee := range merge.Assignees {

@@ -111,6 +111,9 @@ func TestEdits(t *testing.T) {
 	b.want(`modify_file {"path":"a","old_string":"one"}`, "give old_string and new_string")
 	b.want(`modify_file {"path":"a","edits":[{"old_string":"one\ntwo","new_string":"1\nhalf\ntwo"},{"old_string":"two","new_string":"2","replace_all":true}]}`, "Wrote")
 	b.holds("a", "\uFEFF1\r\nhalf\r\n2\r\n2\r\n")
+	b.want(`show_file {"path":"a","end_line":1}`, "1|1")
+	b.want(`create_file {"path":"a","content":"new\n"}`, "read it before")
+	b.want(`show_file {"path":"a"}`, "4|2")
 	b.want(`create_file {"path":"a","content":"new\n"}`, "Wrote")
 	b.holds("a", "\uFEFFnew\r\n")
 	if info, _ := os.Stat(b.Dir + "/a"); info.Mode() != 0o751 {
@@ -192,7 +195,7 @@ func TestAFullWindowIsCompactedAndNothingIsLost(t *testing.T) {
 // This is a conversation as version 1 stores it. Every later release must open it whole.
 const firstFormat = `{"version":1,"id":"abc","workspace":"/w","branch":"b","started":"2026-12-31T10:00:00Z","updated":"2026-12-31T10:00:00Z","theme":"classic","inputs":["hi"],` +
 	`"messages":[{"role":"assistant","content":"","calls":[{"id":"1","name":"show_file","arguments":"{}"}]},{"role":"tool","content":"x","call_id":"1"}],"earlier":[{"role":"user","content":"hi"}],` +
-	`"tasks":[{"text":"t","status":"done"}],"seen":{"a":"00"},"usage":{"requests":1,"prompt_tokens":2,"cached_tokens":0,"completion_tokens":3,"seconds":4},"dollars":0.5,"context_used":5}`
+	`"tasks":[{"text":"t","status":"done"}],"seen":{"a":"00"},"whole":{"a":true},"usage":{"requests":1,"prompt_tokens":2,"cached_tokens":0,"completion_tokens":3,"seconds":4},"dollars":0.5,"context_used":5}`
 
 func TestStoredConversations(t *testing.T) {
 	b := newBench(t, gittest.Files{"abc.json": firstFormat, "torn.json": firstFormat[:40], "newer.json": `{"version":2,"id":"newer"}`})

@@ -31,10 +31,12 @@ type Conversation struct {
 	Earlier  []inference.Message `json:"earlier,omitempty"`
 	Tasks    []Task              `json:"tasks,omitempty"`
 	// Seen holds a digest of each file as the model last knew it.
-	Seen        map[string]string `json:"seen,omitempty"`
-	Usage       review.Usage      `json:"usage"`
-	Dollars     float64           `json:"dollars,omitempty"`
-	ContextUsed int               `json:"context_used,omitempty"`
+	Seen map[string]string `json:"seen,omitempty"`
+	// Whole marks those of which it has had every line.
+	Whole       map[string]bool `json:"whole,omitempty"`
+	Usage       review.Usage    `json:"usage"`
+	Dollars     float64         `json:"dollars,omitempty"`
+	ContextUsed int             `json:"context_used,omitempty"`
 }
 
 // Task is a line of the model's checklist.

@@ -54,15 +54,15 @@ func (a *Agent) rewrite(local string, was *string, content string) (Action, erro
 		if err := a.Tree.Replace(local, was, content); err != nil {
 			return "", err
 		}
-		a.saw(local, content)
+		a.saw(local, content, was == nil || a.knows(local, before))
 		return "Wrote " + local + ".", nil
 	}}, nil
 }
 
 func (a *Agent) createFile(args struct{ Path, Content string }) (Action, error) {
 	local, was, err := a.current(args.Path)
-	if err == nil && was != nil && a.Seen[local] == "" {
-		err = errors.New("the file exists; read it before you replace it")
+	if err == nil && was != nil && !a.knows(local, *was) {
+		err = errors.New("the file exists; read it before you replace it, all at once, or use modify_file")
 	}
 	if err != nil {
 		return Action{Subject: args.Path}, err
@@ -183,9 +183,8 @@ func remover(folder bool) func(*Agent, struct{ Path string }) (Action, error) {
 		if text, ok := textOf(was); ok {
 			action.Diff = unified(text, "")
 		}
-		// Only what the model has read can be restored from the conversation.
 		entries, listErr := os.ReadDir(filepath.Join(a.Tree.Dir, local))
-		if !folder && a.Seen[local] == digest(was) || folder && listErr == nil && len(entries) == 0 {
+		if !folder && a.knows(local, was) || folder && listErr == nil && len(entries) == 0 {
 			action.Needs = Editing
 		}
 		action.Run = a.inRoot(func(root *os.Root) error {

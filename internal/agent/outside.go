@@ -39,7 +39,7 @@ func (a *Agent) runCommand(args struct {
 		err := command.Run(ctx, &out)
 		return out.String(), err
 	}}
-	if shell.Destructive(args.Command, a.Tree.Dir) {
+	if shell.Destructive(args.Command, a.Tree.Dir, a.Tree.Private...) {
 		action.Needs = Destructive
 	}
 	return action, nil

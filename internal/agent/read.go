@@ -22,11 +22,19 @@ const (
 
 func digest(content string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(content))) }
 
-func (a *Agent) saw(local, content string) {
+func (a *Agent) saw(local, content string, whole bool) {
 	if a.Seen == nil {
 		a.Seen = map[string]string{}
 	}
-	a.Seen[local] = digest(content)
+	if a.Whole == nil {
+		a.Whole = map[string]bool{}
+	}
+	a.Seen[local], a.Whole[local] = digest(content), whole || a.knows(local, content)
+}
+
+// knows reports whether the conversation holds all of a file, so that it could be restored from there.
+func (a *Agent) knows(local, content string) bool {
+	return a.Whole[local] && a.Seen[local] == digest(content)
 }
 
 func textOf(content string) (text string, ok bool) {
@@ -54,11 +62,13 @@ func (a *Agent) show(args showArguments) (string, error) {
 		return "", fmt.Errorf("%s is not text", args.Path)
 	}
 	local, _ := a.Tree.Locate(args.Path) // it has just been read
-	a.saw(local, content)
+	a.saw(local, content, false)
 	var shown strings.Builder
-	number := 0
+	number, whole := 0, true
 	for line := range strings.Lines(text) {
-		if number++; number < args.First || args.Last > 0 && number > args.Last {
+		number++
+		wanted := number >= args.First && (args.Last <= 0 || number <= args.Last)
+		if whole = whole && wanted && len(line) <= maxLineBytes; !wanted {
 			continue
 		}
 		if line = safe.Clip(strings.TrimRight(line, "\r\n"), maxLineBytes); shown.Len() > 0 && shown.Len()+len(line) > a.resultLimit() {
@@ -66,6 +76,7 @@ func (a *Agent) show(args showArguments) (string, error) {
 		}
 		fmt.Fprintf(&shown, "%d|%s\n", number, line)
 	}
+	a.saw(local, content, whole)
 	return cmp.Or(shown.String(), fmt.Sprintf("[The file has %d lines.]\n", number)), nil
 }
 

@@ -122,6 +122,7 @@ func (a *app) within(s *session.Session) *app {
 // run puts the folder back afterwards, which -C may have changed.
 func (a *app) run(ctx context.Context, args []string) error {
 	dir, _ := os.Getwd() // a session has found it
+	a.log.warned.Store(nil)
 	root := a.rootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)

@@ -88,6 +88,7 @@ func (a *app) exportCommand() *cobra.Command {
 		}
 		if sub.Name() == "duplicates" {
 			sub.Flags().BoolVar(&job.duplicates.selection.All, "all", false, "compare the whole project with itself, even on a branch")
+			addBaseFlag(sub, &job.duplicates.selection.Base)
 		}
 		cmd.AddCommand(sub)
 	}
@@ -193,10 +194,10 @@ func (j *exportJob) console(context.Context) (exported, error) {
 		text []byte
 		err  error
 	)
-	if _, isTerminal := terminalOf(j.in); !isTerminal && j.in != nil {
+	// A pipe that brings nothing must not export a conversation in its place.
+	if isPipeOrFile(j.in) {
 		text, err = io.ReadAll(io.LimitReader(j.in, maxConsoleBytes+1))
-	}
-	if len(text) == 0 && err == nil {
+	} else {
 		text, _ = os.ReadFile(j.space.TranscriptPath()) // with none, the page says that there is no text
 	}
 	if len(text) > maxConsoleBytes {
@@ -207,4 +208,13 @@ func (j *exportJob) console(context.Context) (exported, error) {
 		SchemaVersion int      `json:"schema_version"`
 		Lines         []string `json:"lines"`
 	}{1, lines}, func() *document.Document { return document.Console(j.stamp, lines) }), err
+}
+
+func isPipeOrFile(in io.Reader) bool {
+	file, ok := in.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice == 0
 }

@@ -62,6 +62,9 @@ func (a *app) fix(ctx context.Context, options promptOptions, from string) (fres
 			return err
 		}
 		defer plan.Close()
+		if err := s.Unseen(ctx, last, plan.Unreviewed("")); err != nil {
+			return err
+		}
 		fresh, err = a.review(ctx, space, plan, workspace.ReviewOptions{Command: "fix", Deep: deepAsIn(last)})
 		return err
 	}

@@ -78,6 +78,7 @@ func (a *app) neighbours(ctx context.Context, name string, relation graph.Relati
 	if err != nil {
 		return err
 	}
+	a.noteOmissions(index)
 	g := graph.Build(index)
 	found := g.Find(name)
 	if len(found) == 0 {

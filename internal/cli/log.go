@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
@@ -18,6 +19,7 @@ type log struct {
 	live   bool
 	fd     int
 	status string
+	warned atomic.Pointer[string]
 	// These, when set, take both while a screen has the terminal.
 	diverted, divertedStatus func(string)
 }
@@ -43,7 +45,12 @@ func (l *log) println(line string) {
 
 func (l *log) note(message string) { l.println(safe.Line(message)) }
 
-func (l *log) warn(message string) { l.note("warning: " + message) }
+// warn says nothing twice in a row, since a command may read the same file more than once.
+func (l *log) warn(message string) {
+	if last := l.warned.Swap(&message); last == nil || *last != message {
+		l.note("warning: " + message)
+	}
+}
 
 func (l *log) setStatus(status string) {
 	l.mu.Lock()

@@ -77,6 +77,9 @@ func (a *app) search(ctx context.Context, text string, options searchOptions) er
 	if a.log.clearStatus(); err != nil {
 		return err
 	}
+	if len(answer.Omitted) > 0 {
+		a.log.note(export.Omissions(answer.Omitted))
+	}
 	if len(answer.Results) == 0 {
 		a.log.note("Nothing matches.")
 	}

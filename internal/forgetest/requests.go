@@ -45,7 +45,7 @@ func (f *Forge) gitlabRequests(route func(method, path string, handle http.Handl
 			all = append(all, object{
 				"id": n, "iid": n, "title": fmt.Sprint("Change ", n), "web_url": fmt.Sprint(f.URL, "/-/merge_requests/", n), "author": object{"username": "author"},
 				"created_at": "2026-01-02T03:04:05Z", "updated_at": "2026-02-03T04:05:06Z", "source_branch": "feature", "target_branch": "main", "draft": n%5 == 0,
-				"has_conflicts": n%3 == 1, "detailed_merge_status": []string{"mergeable", "conflict", "unchecked"}[n%3], "labels": []string{"bug"}, "user_notes_count": 1,
+				"has_conflicts": n%3 == 1, "detailed_merge_status": []string{"mergeable", "conflict", "draft_status"}[n%3], "labels": []string{"bug"}, "user_notes_count": 1,
 			})
 		}
 		f.page(w, r, all)

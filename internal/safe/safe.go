@@ -4,6 +4,7 @@ package safe
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -66,4 +67,13 @@ func Clip(text string, limit int) string {
 		limit--
 	}
 	return text[:limit] + "…"
+}
+
+var styling = regexp.MustCompile("\x1b(\\[[0-?]*[ -/]*[@-~]|\\][^\a\x1b]*(\a|\x1b\\\\)|[()][0-9A-Z]|[78=>])")
+
+// Unstyled gives a line of a program's output without its whole escape sequences. A broken one
+// stays, so that it swallows no text. Of a line that was drawn over, the last form stays.
+func Unstyled(line string) string {
+	line = strings.TrimRight(styling.ReplaceAllString(line, ""), "\r\n")
+	return line[strings.LastIndexByte(line, '\r')+1:]
 }

@@ -42,3 +42,11 @@ func TestUntrustedTextStaysText(t *testing.T) {
 		}
 	})
 }
+
+func TestUnstyledLosesNoText(t *testing.T) {
+	for line, want := range map[string]string{"\x1b[1;31ma\x1b(B\x1b]2;title\ab\r\n": "ab", "1%\r2%": "2%", "ok \x90 rest": "ok \x90 rest", "a\x1b]rest": "a\x1b]rest"} {
+		if got := safe.Unstyled(line); got != want {
+			t.Errorf("%q gives %q", line, got)
+		}
+	}
+}

@@ -31,7 +31,7 @@ func (b BadLine) String() string { return fmt.Sprintf("line %d: %v", b.Number, b
 var (
 	jobLine   = regexp.MustCompile(`^((?:\S+\s+){5})(\S.*)$`)
 	toSeven   = regexp.MustCompile(`^(?:([0-7])-)?7(?:/([1-9]\d*))?$`)
-	chainPart = regexp.MustCompile(`"[^"]*"|&&`)
+	chainPart = regexp.MustCompile(`"[^"]*"|\s'[^']*'|&&`)
 )
 
 // Parse reads the file. A bad line costs only itself.
@@ -88,7 +88,7 @@ func sundayAsZero(days string) string {
 // Next is the job's first time after a moment.
 func (j Job) Next(after time.Time) time.Time { return j.when.Next(after).UTC() }
 
-// Chain splits the command at each && that is outside double quotes.
+// Chain splits the command at each && that is outside quotes.
 func (j Job) Chain() (commands []string) {
 	start := 0
 	for _, at := range chainPart.FindAllStringIndex(j.Command, -1) {

@@ -134,8 +134,8 @@ func (s *Session) help(context.Context, string) error {
 	s.table(rows)
 	s.Say(`
 Anything else goes to the model, and @PATH attaches a file.
-Tab completes · Alt+Enter starts a line · Esc interrupts · Shift+Tab changes what
-is approved · Ctrl+O shows thinking · PgUp and PgDn scroll · Ctrl+C leaves`)
+Tab completes · Alt+Enter starts a line · Esc interrupts · Ctrl+C leaves
+Shift+Tab sets what is approved · Ctrl+O shows thinking · PgUp scrolls`)
 	return nil
 }
 

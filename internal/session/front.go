@@ -118,7 +118,11 @@ func (s *Session) Status(busy bool) Status {
 }
 
 func (r *relay) saveTranscript() error {
-	return store.WritePrivate(r.session.Space.TranscriptPath(), []byte(strings.Join(r.transcript, "\n")+"\n"))
+	text := strings.Join(r.transcript, "\n") + "\n"
+	for _, key := range r.session.Space.Keys() {
+		text = strings.ReplaceAll(text, key, "[redacted]")
+	}
+	return store.WritePrivate(r.session.Space.TranscriptPath(), []byte(text))
 }
 
 // Headless is a Front with nobody at it. Commands print to Out, and remarks go to Note.
@@ -160,12 +164,9 @@ type Output struct {
 // Output is for text that is safe to show already.
 func (s *Session) Output() *Output { return &Output{show: s.front.Print, colour: s.Colour} }
 
-// foreignOutput is for other programs. Of a line that redraws itself, it keeps the last form.
+// foreignOutput is for other programs.
 func (s *Session) foreignOutput() *Output {
-	return &Output{show: func(line string) {
-		line = strings.TrimRight(ansi.Strip(line), "\r")
-		s.front.Print(safe.Line(line[strings.LastIndex(line, "\r")+1:]))
-	}}
+	return &Output{show: func(line string) { s.front.Print(safe.Line(safe.Unstyled(line))) }}
 }
 
 // Colour says whether styles are welcome.

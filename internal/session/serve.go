@@ -100,13 +100,13 @@ func (s *Session) RunJob(ctx context.Context, job schedule.Job) {
 	if !attended {
 		s.approvals.Reset(s.Mode)
 	}
-	s.front.Show(agent.Notice(fmt.Sprintf("%s UTC, scheduled: %s", time.Now().UTC().Format("2006-01-02 15:04"), job.Command)))
-	chain, reportOnly := job.Chain(), false
+	s.front.Show(agent.Notice(fmt.Sprintf("%s UTC, scheduled in %s: %s", time.Now().UTC().Format("2006-01-02 15:04"), s.Space.Root, job.Command)))
+	chain, reportOnly := s.chain(job), false
 	for i, line := range chain {
 		command, _ := s.match(line)
 		var err error
 		switch {
-		case command != nil && slices.Contains([]string{"session", "resume", "restart", "exit"}, command.Name):
+		case command != nil && slices.Contains(personal, command.Name):
 			err = fmt.Errorf("/%s cannot be scheduled", command.Name)
 			s.Workspace.Warn(err.Error())
 		case reportOnly && (command == nil || command.Name != "export" && command.Name != "comment"):
@@ -122,4 +122,21 @@ func (s *Session) RunJob(ctx context.Context, job schedule.Job) {
 			return
 		}
 	}
+}
+
+// personal commands would change the sitting that a job only borrows.
+var personal = strings.Fields("session resume restart exit new clear reload disconnect model server theme login logout")
+
+// chain gives a shell line back the && that belong to it.
+func (s *Session) chain(job schedule.Job) (lines []string) {
+	inShell := false
+	for _, part := range job.Chain() {
+		command, _ := s.match(part)
+		if _, _, slash := slashCommand(part); inShell && command == nil && !slash {
+			lines[len(lines)-1] += " && " + part
+			continue
+		}
+		lines, inShell = append(lines, part), command != nil && command.Name == "shell"
+	}
+	return lines
 }

@@ -47,7 +47,9 @@ func TestScheduledChains(t *testing.T) {
 	s := open(t, "[a]\nendpoint = "+server.URL, &shown)
 	s.Approvals.Reset(agent.AutoApprove)
 	for command, want := range map[string][]string{
-		"/shell echo a && /shell echo b":                 {"a", "b"},
+		"/shell echo a && /shell echo b":             {"a", "b"},
+		"/shell cd / && pwd && /shell echo 'c && d'": {"/", "c && d"},
+		"/disconnect":                                    {"/disconnect cannot be scheduled", "The job failed. Commands skipped: 0."},
 		"/shell false && /export && /export":             {"✗ exit status 1", "The job failed. Commands skipped: 2."},
 		"/auto_review && /export && /shell echo pushed":  {"exported", "The review did not pass. Commands skipped: 1."},
 		`do create_file {"path":"a","content":"unseen"}`: {"Results: Error: the user did not allow this; do not try it in another way"},

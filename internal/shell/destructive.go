@@ -21,6 +21,12 @@ var hazards = []*regexp.Regexp{
 	pattern(`(sudo|su|doas|kill|pkill|killall|reboot|shutdown|halt|poweroff|systemctl|service|launchctl|crontab|iptables|passwd|user(add|del|mod)|dropdb) `),
 	pattern(`(eval|source|\.|alias|trap|setsid|parallel) `),
 	pattern(`(apt|apt-get|dnf|yum|pacman|apk|brew) .*\b(install|remove|purge|uninstall|upgrade|add|del) `),
+	pattern(`(unzip|gzip|gunzip|bzip2|bunzip2|xz|unxz|zstd|cpio|7z|patch|nc|ncat|socat) `),
+	pattern(`tar (-?[a-zA-Z]*[xcru][a-zA-Z]* |.*(--extract|--create|--delete|--remove-files| -[a-zA-Z]*[xc]))`),
+	pattern(`sort (.* )?(-[a-zA-Z]*o|--output)`),
+	pattern(`(cp|install|ln) (.* )?(-[a-zA-Z]*t|--target)`),
+	pattern(`curl (.* )?(-[a-zA-Z]*[dFToOK]|--(data|form|json|upload|output|remote-name|config))`),
+	pattern(`wget `),
 	pattern(`chmod .*(-\w*R|--recursive)`),
 	pattern(`find .*-(delete|exec|execdir|ok|okdir|fprint\w*) `),
 	pattern(`(sed|perl|ruby|gawk) (.* )?(-\w*i|--in-place)`),
@@ -28,7 +34,7 @@ var hazards = []*regexp.Regexp{
 	pattern(`[gm]?awk .*(system|>|\|)`),
 	pattern(`(npm|pnpm|yarn|cargo|twine|gem|mvn) .*\b(publish|unpublish|yank|upload|push|deploy) `),
 	pattern(`(docker|podman|kubectl|helm|terraform|aws|gcloud|az|gh|glab) .*\b(rm|rmi|prune|delete\S*|destroy|apply|uninstall|down|kill|merge|terminate\S*|DELETE) `),
-	pattern(`(curl|wget) .*(-X ?|--request[ =]|--method[ =])(?i:delete|put|post|patch)`),
+	pattern(`curl .*(-X ?|--request[ =]|--method[ =])(?i:delete|put|post|patch)`),
 	pattern(`(psql|mysql|sqlite3|mongosh|redis-cli) .*(?i:drop|delete|truncate|flush)`),
 }
 
@@ -40,13 +46,17 @@ var (
 	controlFile      = regexp.MustCompile(`(?i)(^|[/=])\.(git|orangu|agents|ssh)(/|$)|\.git(attributes|modules)|orangu\.(conf|baseline)`)
 	shells           = []string{"sh", "bash", "zsh", "dash", "ksh", "fish"}
 	wrappers         = strings.Fields("env command builtin exec nice nohup time timeout xargs stdbuf watch busybox flock ionice npx")
-	overwriters      = strings.Fields("cp tee install ln curl wget sort")
 )
 
 // Destructive reports whether a line, run in dir, may delete, overwrite, publish
-// or change the system, or cannot be read well enough to tell. It does not see
+// or change the system, names a private path, or cannot be read well enough to tell. It does not see
 // into scripts, so it is a guard against mistakes and no sandbox.
-func Destructive(line, dir string) bool {
+func Destructive(line, dir string, private ...string) bool {
+	for _, path := range append(private, "ORANGU_HOME") {
+		if strings.Contains(line, strings.TrimPrefix(path, dir+"/")) {
+			return true
+		}
+	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
 		return true
@@ -58,8 +68,7 @@ func Destructive(line, dir string) bool {
 			target := spelled(node.Word)
 			truncates := slices.Contains([]string{">", ">|", "&>", "<>"}, node.Op.String()) || node.Op == syntax.DplOut && strings.Trim(target, "0123456789-") != ""
 			appends := slices.Contains([]string{">>", "&>>"}, node.Op.String())
-			found = found || controlFile.MatchString(target) || truncates && mayExist(target, dir) || appends && !filepath.IsLocal(target) && mayExist(target, dir) ||
-				appends && strings.Contains(target, unknown)
+			found = found || controlFile.MatchString(target) || truncates && mayOverwrite(target, dir) || appends && leaves(target, dir)
 		case *syntax.CallExpr:
 			words := make([]string, len(node.Args))
 			for i, word := range node.Args {
@@ -96,32 +105,33 @@ func destructiveCall(words []string, dir string) bool {
 			}
 		}
 		return false
-	case slices.Contains(overwriters, name):
-		return slices.ContainsFunc(targets(name, args), func(target string) bool { return mayExist(target, dir) })
+	case slices.ContainsFunc(targets(name, args), func(target string) bool { return mayOverwrite(target, dir) }):
+		return true
 	}
 	return slices.ContainsFunc(hazards, func(hazard *regexp.Regexp) bool { return hazard.MatchString(call) })
 }
 
-// targets are the files that one of the overwriters writes.
-func targets(name string, args []string) (written []string) {
-	for i, word := range args {
-		byOption := i > 0 && slices.Contains([]string{"-o", "-O", "--output", "-t"}, args[i-1])
-		if byOption || name == "tee" || i == len(args)-1 && slices.Contains([]string{"cp", "install", "ln"}, name) {
-			written = append(written, word)
-		}
+// targets are the files that a program writes, where its operands say so.
+func targets(name string, args []string) []string {
+	operands := slices.DeleteFunc(slices.Clone(args), func(word string) bool { return strings.HasPrefix(word, "-") })
+	switch name {
+	case "tee":
+		return operands
+	case "cp", "install", "ln":
+		return operands[max(len(operands)-1, 0):]
 	}
-	return written
+	return nil
 }
 
-func mayExist(path, dir string) bool {
-	if slices.Contains([]string{"/dev/null", "/dev/stdout", "/dev/stderr"}, path) {
-		return false
-	}
-	if !filepath.IsAbs(path) {
-		path = dir + "/" + path
-	}
-	_, err := os.Lstat(path)
-	return strings.Contains(path, unknown) || !os.IsNotExist(err)
+// leaves reports whether a path may lie outside dir, or is not known.
+func leaves(path, dir string) bool {
+	local := filepath.IsLocal(strings.TrimPrefix(path, dir+"/")) && !strings.Contains(dir+path, unknown)
+	return !local && !slices.Contains([]string{"/dev/null", "/dev/stdout", "/dev/stderr"}, path)
+}
+
+func mayOverwrite(path, dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, strings.TrimPrefix(path, dir+"/")))
+	return leaves(path, dir) || !os.IsNotExist(err)
 }
 
 // spelled gives a word without its quotes.

@@ -23,11 +23,12 @@ func TestWhichLinesAreDestructive(t *testing.T) {
 			"cat x | sh", "$TOOL x", "/bin/r? x", "{rm,x}", "eval x", "find . -delete", "sed -i s/a/b/ x", "python3 -c 'x'", "python3 <<E\nx\nE",
 			"git push -f", "git -C . reset --hard", "git checkout .", "git clean -fd", "git branch -D x", "git stash drop", "git commit --amend", "git -c alias.x=y x",
 			"echo > kept", "echo >& kept", "cp a kept", "ls | tee kept", "cd sub; echo > new", "echo > $F", "echo x >> ~/.profile", "echo x > .git/hooks/pre-commit",
+			"cp a kept -f", "sort -okept a", "tar xf a.tar", "gzip kept", "curl --data-binary x u", "echo > /nowhere/new", "ls $ORANGU_HOME",
 			"touch orangu.conf", "sudo ls", "npm publish", "kubectl delete pod x", "f() { rm x; }", "if then",
 		},
 		false: {
 			"ls -la", "go test ./... 2>&1 | tail -n 20", "make build > /dev/null", "echo rm -rf x", "grep -r 'rm ' *.go", "git status", "git --no-pager diff HEAD~1",
-			"git branch -a", "echo x > new", "echo x >> kept", "cp kept new", "bash -c 'ls'", "sh check.sh", "python3 -m pytest", "[ -f x ] && cat .gitignore", "timeout 5 go vet .",
+			"git branch -a", "echo x > new", "echo x >> kept", "cp kept new", "sort -u a", "tar tf a.tar", "curl -s u", "bash -c 'ls'", "sh check.sh", "python3 -m pytest", "[ -f x ] && cat .gitignore", "timeout 5 go vet .",
 		},
 	} {
 		for _, line := range lines {

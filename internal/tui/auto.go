@@ -239,7 +239,7 @@ func (s *autoScreen) View() tea.View {
 		keys, mark, standing = "Esc Esc cancel", "orangu ●", s.pace()
 	case s.Report != nil:
 		keys, mark = "a approve  r reject  - remove", "orangu "+export.Mark(report.State())
-		standing = fmt.Sprintf("Done, %s. %s. %s", report.State(), export.Counts(report), export.Cost(report))
+		standing = fmt.Sprintf("Ended as %s. %s. %s", report.State(), export.Counts(report), export.Cost(report))
 	}
 	box := func(index int) string {
 		switch file := report.Files[index]; {

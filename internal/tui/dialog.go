@@ -19,11 +19,12 @@ type approval struct {
 	answer func(agent.Answer)
 }
 
-func (a *approval) key(name string) {
-	answer, known := map[string]agent.Answer{"y": agent.Once, "n": agent.Deny, "a": agent.ForConversation}[strings.ToLower(name)]
-	if known && (answer != agent.ForConversation || a.Needs != agent.Destructive) {
+func (a *approval) take(typed string) bool {
+	answer, known := map[string]agent.Answer{"y": agent.Once, "yes": agent.Once, "n": agent.Deny, "no": agent.Deny, "a": agent.ForConversation}[strings.ToLower(typed)]
+	if known = known && (answer != agent.ForConversation || a.Needs != agent.Destructive); known {
 		a.answer(answer)
 	}
+	return known
 }
 
 func (a *approval) draw(l look, height int) []string {

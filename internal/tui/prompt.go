@@ -58,8 +58,10 @@ type promptScreen struct {
 func Prompt(ctx context.Context, terminal Terminal, sitting Sitting) (*session.Session, error) {
 	working, stop := context.WithCancel(ctx)
 	defer stop()
+	job, cancelJob := context.WithCancel(working)
+	defer cancelJob()
 	b := &bridge{wake: make(chan struct{}, 1), gone: working}
-	s := &promptScreen{screen: screen{Terminal: terminal}, bridge: b, input: newTextArea(1), interrupt: stop}
+	s := &promptScreen{screen: screen{Terminal: terminal}, bridge: b, input: newTextArea(1), interrupt: cancelJob}
 	s.input.DynamicHeight, s.input.MinHeight, s.input.MaxHeight, s.input.MaxContentHeight = true, 1, maxInputHeight, agent.MaxPromptBytes
 	s.Divert = nil
 	defer terminal.Divert(b.Print, func(line string) { b.do(func(s *promptScreen) { s.notice = line }) })()
@@ -69,7 +71,7 @@ func Prompt(ctx context.Context, terminal Terminal, sitting Sitting) (*session.S
 	}
 	s.session, s.Theme = opened, new(Theme)
 	s.stand(opened.Status(sitting.Only != nil))
-	work := func() error { return sitting.Only(working, opened) }
+	work := func() error { return sitting.Only(job, opened) }
 	if sitting.Only == nil {
 		s.lines, s.interrupt = make(chan string, maxQueued), opened.Interrupt
 		work = func() error { return opened.Serve(working, s.lines) }
@@ -129,6 +131,10 @@ func (s *promptScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return s, s.bridge.apply(s)
 	case tick:
 		return s, ticking()
+	case pause:
+		if s.approval != nil && msg.at == s.lastTyped {
+			s.answerApproval()
+		}
 	case menu:
 		if msg.line == s.input.Value() {
 			s.menu = msg
@@ -147,14 +153,14 @@ func (s *promptScreen) View() tea.View {
 	l := look{*s.Theme, s.width, s.thinking}
 	rule := l.paint(muted, strings.Repeat("─", s.width))
 	var foot []string
-	switch {
-	case s.approval != nil:
-		foot = s.approval.draw(l, s.height-6)
-	case s.question != nil:
+	if s.approval != nil {
+		foot = s.approval.draw(l, s.height-7)
+	}
+	if s.question != nil {
 		foot = s.question.draw(l)
-	default:
-		foot = append(hang(l.paint(accent, "❯ "), "  ", strings.Split(s.input.View(), "\n")),
-			l.menu(&s.menu.scroll, len(s.menu.items), func(i int) (string, string) { return s.menu.items[i].Label, s.menu.items[i].Hint })...)
+	} else {
+		foot = slices.Concat(foot, hang(l.paint(accent, "❯ "), "  ", strings.Split(s.input.View(), "\n")),
+			l.menu(&s.menu.scroll, len(s.menu.items), func(i int) (string, string) { return s.menu.items[i].Label, s.menu.items[i].Hint }))
 	}
 	foot = slices.Concat(s.tasks(l), []string{rule}, foot, []string{rule, s.standing()})
 	foot = foot[max(len(foot)-s.height+1, 0):]

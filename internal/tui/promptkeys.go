@@ -9,6 +9,20 @@ import (
 	"github.com/orangu/orangu/internal/session"
 )
 
+const answerPause = 700 * time.Millisecond
+
+// pause comes some time after the key that was typed then.
+type pause struct{ at time.Time }
+
+// answerApproval reports whether the input was an answer.
+func (s *promptScreen) answerApproval() bool {
+	answered := s.approval.take(s.input.Value())
+	if answered {
+		s.input.Reset()
+	}
+	return answered
+}
+
 // menu is the completions of a line.
 type menu struct {
 	scroll
@@ -41,8 +55,15 @@ func (s *promptScreen) typed(msg tea.Msg) tea.Cmd {
 		s.thinking = !s.thinking
 	case name == "pgup" || name == "pgdown":
 		s.shown.back += map[string]int{"pgup": 1, "pgdown": -1}[name] * max(s.height-8, 1)
-	case s.approval != nil && !typing:
-		s.approval.key(name)
+	case s.approval != nil && name == "enter" && s.answerApproval():
+	case s.approval != nil:
+		alone := s.input.Value() == ""
+		if cmd := s.compose(msg, name); !alone {
+			return cmd
+		}
+		// A letter answers only if no other follows it, so that "why" and "also" do not.
+		at := s.lastTyped
+		return tea.Tick(answerPause, func(time.Time) tea.Msg { return pause{at} })
 	case s.question != nil && !typing:
 		s.question.update(msg)
 	case s.lines != nil:
@@ -103,7 +124,7 @@ func (s *promptScreen) offers(line string) bool {
 }
 
 func (s *promptScreen) submit(line string) {
-	if strings.TrimSpace(line) == "" {
+	if strings.TrimSpace(line) == "" || s.lines == nil {
 		return
 	}
 	select {

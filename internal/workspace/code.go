@@ -12,12 +12,19 @@ import (
 )
 
 // Index brings the index of the files on disk up to date. It needs no repository.
+// What policy ignores stays out, so that it never reaches a server.
 func (w *Workspace) Index(ctx context.Context, details graph.Detail) (*graph.Index, error) {
-	folder := graph.Folder{Root: w.Root}
-	if w.repoErr == nil {
-		folder.Paths = w.repo.Unignored
+	policy, err := w.standingPolicy(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return w.index(ctx, folder, "index", details)
+	rules := policy.Rules()
+	return w.index(ctx, graph.Folder{Root: w.Root, Paths: func(ctx context.Context) ([]string, error) {
+		paths, err := w.Files(ctx)
+		return slices.DeleteFunc(paths, func(path string) bool {
+			return len(rules.Paths) > 0 && rules.Plan([]change.Entry{{New: change.Side{Path: path, Kind: change.Regular}}})[0].Skip == change.SkipIgnored
+		}), err
+	}}, "index", details)
 }
 
 func (w *Workspace) index(ctx context.Context, source graph.Source, name string, details graph.Detail) (*graph.Index, error) {

@@ -47,7 +47,7 @@ func (o Opened) Lines() []string {
 func (p *Plan) Open(index int) Opened {
 	entry := p.Items[index].Entry
 	before, after, err := p.Source.Load(entry)
-	opened := Opened{Err: err, Digest: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%d %s%s", len(before.Data), before.Data, after.Data)))}
+	opened := Opened{Err: err, Digest: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%v %v %d %s%s", entry.New.Kind, entry.New.Exists(), len(before.Data), before.Data, after.Data)))}
 	if after.Oversize {
 		opened.Digest += entry.New.ID + p.Scope.Head // only its start was read
 	}

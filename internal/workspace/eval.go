@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/internal/git"
@@ -46,14 +47,7 @@ func ReadCases(path string, rules change.Rules) ([]eval.Case, error) {
 
 // TrialPolicy is the policy that reviews here would have, so that the measurement holds for them.
 func (w *Workspace) TrialPolicy(ctx context.Context) (config.Policy, error) {
-	if w.repo == nil {
-		return w.Config.Policy, nil
-	}
-	plan, err := w.Plan(ctx, git.Selection{Staged: true})
-	if err != nil {
-		return config.Policy{}, err
-	}
-	return plan.Policy, plan.Close()
+	return w.standingPolicy(ctx)
 }
 
 // Measure has a model review the cases in the way that it reviews a change, and stores how it did.
@@ -83,6 +77,9 @@ func (w *Workspace) Measure(ctx context.Context, trial Trial, server config.Serv
 				fair = false
 				w.options.Warn("this result is not stored, as it measures the server and not the model. " + check.Detail)
 			}
+		}
+		for _, cause := range export.Causes(report) {
+			w.options.Warn(cause.String())
 		}
 		reports = append(reports, report)
 		w.warnOn(w.Home.Log(store.Activity{

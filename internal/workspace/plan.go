@@ -97,6 +97,25 @@ func (w *Workspace) applyPolicy(ctx context.Context, plan *Plan, entries []chang
 	return err
 }
 
+// standingPolicy is the policy that a review against the default branch would have.
+func (w *Workspace) standingPolicy(ctx context.Context) (config.Policy, error) {
+	if w.repo == nil {
+		return w.Config.Policy, nil
+	}
+	base, _ := w.repo.Base(ctx, "") // with none, HEAD's policy applies
+	reader, err := w.repo.NewReader(ctx)
+	if err != nil {
+		return config.Policy{}, err
+	}
+	defer reader.Close()
+	tree, err := w.repo.Tree(ctx, reader, cmp.Or(base.Commit, w.repo.Commit(ctx, "HEAD")))
+	if err != nil {
+		return config.Policy{}, err
+	}
+	shared, err := w.repositoryPolicy(tree, cmp.Or(base.Name, "HEAD"))
+	return w.Config.Policy.Under(shared), err
+}
+
 func baseline(base *git.Tree) (review.Waivers, error) {
 	name, ok := base.Named(export.BaselineName)["."]
 	if !ok {

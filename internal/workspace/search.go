@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/search"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/internal/config"
@@ -21,6 +22,7 @@ type Answer struct {
 	// Model is "" if words alone ranked the results.
 	Model   string          `json:"embedding_model"`
 	Results []search.Result `json:"results"`
+	Omitted []graph.Omitted `json:"omitted,omitempty"`
 }
 
 // SearchOptions tune one search.
@@ -36,7 +38,13 @@ func (w *Workspace) Search(ctx context.Context, query search.Query, options Sear
 	if strings.TrimSpace(query.Text) == "" || len(query.Text) > MaxQueryBytes {
 		return answer, fmt.Errorf("the query is empty or over %d bytes; try `orangu search \"where is the retry delay computed\"`", MaxQueryBytes)
 	}
-	corpus, err := search.Open(ctx, w.Store().Path("search"), w.Index)
+	corpus, err := search.Open(ctx, w.Store().Path("search"), func(ctx context.Context, details graph.Detail) (*graph.Index, error) {
+		index, err := w.Index(ctx, details)
+		if err == nil {
+			_, answer.Omitted = index.Coverage()
+		}
+		return index, err
+	})
 	if err != nil {
 		return answer, err
 	}

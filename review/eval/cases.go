@@ -49,6 +49,9 @@ func ParseCases(text string, rules change.Rules) ([]Case, error) {
 		}
 		var next Case
 		err := json.Unmarshal([]byte(line), &next)
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "a case"), wrong.Value)
+		}
 		if err == nil {
 			err = next.check(rules)
 		}
