@@ -31,7 +31,7 @@ func (f *fileReview) budget() int {
 		if f.MaxTokens > 0 {
 			reply = 2 * f.MaxTokens
 		}
-		budget = min(budget, int(float64(size-min(reply, size/2))*shortTokenBytes)-f.prompt.overhead()-len(systemPrompt))
+		budget = min(budget, int(float64(size-min(reply, size/2))*shortTokenBytes)-f.prompt.overhead()-len(f.Techniques.system()))
 	}
 	return max(budget, minWindowBytes)
 }

@@ -41,7 +41,7 @@ func hash(parts ...string) string {
 
 // modelKey covers all that bears on an answer besides the prompt's own text.
 func (r *run) modelKey() string {
-	return hash(strconv.Itoa(PromptVersion), systemPrompt, string(r.schema.JSON), r.Techniques.String(),
+	return hash(strconv.Itoa(PromptVersion), r.Techniques.system(), string(r.schema.JSON), r.Techniques.String(),
 		r.Model.Endpoint(), r.profile.Model, r.profile.Identity, strconv.Itoa(r.MaxTokens))
 }
 

@@ -83,7 +83,7 @@ func (e *exchange) ask(ctx context.Context, question string, rule verdictRule) (
 // wholeReply gets a reply that the model ended by itself, on a prompt that it
 // saw in full. It raises limit if that is what it takes.
 func (e *exchange) wholeReply(ctx context.Context, question string, limit *int, schema *inference.Schema) (inference.Reply, *miss) {
-	messages := conversation(e.prefix + question)
+	messages := e.Techniques.conversation(e.prefix + question)
 	if window := e.contextSize(); fewestTokens(messages) > hopelessTokens || window > 0 && fewestTokens(messages) > window {
 		return inference.Reply{}, &miss{gap: promptTooLarge, overflow: true}
 	}

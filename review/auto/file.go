@@ -172,7 +172,7 @@ func (f *fileReview) advance(ctx context.Context, check *openCheck, window chang
 	case answer.miss == nil:
 		check.tally.Answered(window.Edits, f.diff.Shown(window))
 		check.record.add(answer)
-		check.record.Largest, check.record.ContextSize = max(check.record.Largest, sizeOf(conversation(prefix))), f.contextSize()
+		check.record.Largest, check.record.ContextSize = max(check.record.Largest, sizeOf(f.Techniques.conversation(prefix))), f.contextSize()
 		check.next = window.Edits.To
 	case answer.miss.overflow && f.splittable(window):
 		check.overflow = true

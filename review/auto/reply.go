@@ -20,7 +20,7 @@ var (
 	errWrongShape  = errors.New("a field had the wrong type")
 	errNoFindings  = errors.New(`it had no "findings" list`)
 	errNoVerdict   = errors.New(`its "verdict" was not "pass" or "fail"`)
-	errBareFailure = errors.New(`its verdict was "fail" with no finding to say why`)
+	errBareFailure = errors.New(`it said that the code is wrong, with no finding to say why`)
 	errBadFinding  = errors.New("a finding lacked its line, message, severity or a confidence from 0 to 100")
 	thinkingEnd    = regexp.MustCompile(`</think(ing)?>`)
 	thinkingStart  = regexp.MustCompile(`^<think(ing)?>`)
@@ -39,8 +39,9 @@ const (
 // Pointers tell a missing field from a zero. Numbers are read as floats,
 // since JSON Schema counts 90.0 as an integer.
 type findingsReply struct {
-	Findings *[]findingReply `json:"findings"`
-	Verdict  string          `json:"verdict"`
+	Findings   *[]findingReply `json:"findings"`
+	Verdict    string          `json:"verdict"`
+	HasMistake bool            `json:"has_mistake"`
 }
 
 type findingReply struct {
@@ -66,7 +67,7 @@ func parseFindings(text string, rule verdictRule) ([]claim, error) {
 		return nil, errNoFindings
 	case verdict != "pass" && verdict != "fail":
 		return nil, errNoVerdict
-	case verdict == "fail" && len(*reply.Findings) == 0 && rule == mustExplainFailure:
+	case (verdict == "fail" || reply.HasMistake) && len(*reply.Findings) == 0 && rule == mustExplainFailure:
 		return nil, errBareFailure
 	}
 	claims := make([]claim, len(*reply.Findings))

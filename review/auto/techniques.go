@@ -11,7 +11,7 @@ type Technique string
 
 // The techniques. docs/accuracy.md has what each measured.
 const (
-	// Analysis has the model reason briefly before it lists findings.
+	// Analysis has the model reason briefly, and decide whether anything is wrong, before it lists findings.
 	Analysis Technique = "analysis"
 	// Quote has it copy each faulty line, which mends a wrong line number.
 	Quote Technique = "quote"
@@ -25,7 +25,7 @@ const (
 type Techniques []Technique
 
 // DefaultTechniques are those that measured better for their cost.
-func DefaultTechniques() Techniques { return Techniques{} }
+func DefaultTechniques() Techniques { return Techniques{Analysis, Quote} }
 
 // ParseTechniques reads names, or "none".
 func ParseTechniques(names []string) (Techniques, error) {

@@ -74,3 +74,8 @@ func TestARepeatedFindingIsMarkedAndStillBlocks(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnexplainedMistakeIsNoPass(t *testing.T) {
+	report := newRig(t, Say(`{"has_mistake":true,"findings":[],"verdict":"pass"}`)).run(smallFile.job(codeOnly))
+	wantEveryCheck(t, report, review.Incomplete, review.Malformed)
+}

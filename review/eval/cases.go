@@ -43,7 +43,7 @@ type Defect struct {
 func ParseCases(text string, rules change.Rules) ([]Case, error) {
 	var cases []Case
 	seen := map[string]bool{}
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
