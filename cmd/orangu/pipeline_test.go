@@ -96,7 +96,8 @@ func (p *pipeline) run(code int, args ...string) string {
 	cmd.Env = slices.Concat(gittest.Env(), []string{
 		"PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0", "ORANGU_HOME=" + p.home, "ORANGU_ENDPOINT=" + p.model.URL, "ORANGU_MODEL=scripted",
 	}, p.env)
-	out, _ := cmd.CombinedOutput()
+	var out []byte
+	p.Lend(func() { out, _ = cmd.CombinedOutput() })
 	if got := cmd.ProcessState.ExitCode(); got != code || strings.Contains(string(out), forgetest.Token) {
 		p.tb.Fatalf("orangu %v: exit code %d, want %d\n%s", args, got, code, out)
 	}

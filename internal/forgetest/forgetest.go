@@ -82,6 +82,17 @@ func start(tb testing.TB, origin *gittest.Repo, self string, authorised func(*ht
 	return f
 }
 
+// Lend runs the program. The lock orders its requests with what the test does before and after.
+func (f *Forge) Lend(run func()) {
+	settle := func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+	}
+	settle()
+	defer settle()
+	run()
+}
+
 // Add appends a comment and gives it its ID.
 func (f *Forge) Add(comment Comment) *Comment {
 	comment.ID = int64(len(f.Comments) + 1)
