@@ -132,7 +132,7 @@ func (s *promptScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tick:
 		return s, ticking()
 	case pause:
-		if s.approval != nil && msg.at == s.lastTyped {
+		if s.approval != nil && msg.at.Equal(s.lastTyped) {
 			s.answerApproval()
 		}
 	case menu:
