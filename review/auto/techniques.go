@@ -25,7 +25,7 @@ const (
 type Techniques []Technique
 
 // DefaultTechniques are those that measured better for their cost.
-func DefaultTechniques() Techniques { return Techniques{Analysis, Quote} }
+func DefaultTechniques() Techniques { return Techniques{Analysis} }
 
 // ParseTechniques reads names, or "none".
 func ParseTechniques(names []string) (Techniques, error) {

@@ -79,3 +79,26 @@ func TestAnUnexplainedMistakeIsNoPass(t *testing.T) {
 	report := newRig(t, Say(`{"has_mistake":true,"findings":[],"verdict":"pass"}`)).run(smallFile.job(codeOnly))
 	wantEveryCheck(t, report, review.Incomplete, review.Malformed)
 }
+
+// docs/accuracy.md gives the figures of exactly these defaults.
+func TestTheSchemaAsksForWhatTheTechniquesNeed(t *testing.T) {
+	for name, test := range map[string]struct {
+		techniques      auto.Techniques
+		analysis, quote bool
+	}{
+		"none":    {},
+		"default": {techniques: auto.DefaultTechniques(), analysis: true},
+		"quote":   {techniques: auto.Techniques{auto.Quote}, quote: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			rig := newRig(t, Say(Pass))
+			rig.reviewer.Techniques = test.techniques
+			rig.run(smallFile.job(codeOnly))
+			fields := rig.Calls()[0].Fields
+			schema := string(fields["response_format"])
+			if strings.Contains(schema, `"has_mistake"`) != test.analysis || strings.Contains(schema, `"quoted_code"`) != test.quote || fields["logprobs"] != nil {
+				t.Errorf("got %s", fields)
+			}
+		})
+	}
+}
