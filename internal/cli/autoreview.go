@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/git"
 )
 
 type autoReviewOptions struct {

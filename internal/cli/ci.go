@@ -12,11 +12,11 @@ import (
 
 	"github.com/orangu/orangu/ci"
 	"github.com/orangu/orangu/inference/models"
-	"github.com/orangu/orangu/internal/config"
-	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/auto"
+	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/git"
 )
 
 type ciOptions struct {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/graph/duplicates"
-	"github.com/orangu/orangu/internal/git"
+	"github.com/orangu/orangu/review/git"
 )
 
 type duplicatesOptions struct {

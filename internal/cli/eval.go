@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/config"
 	"github.com/orangu/orangu/review/eval"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/inference"
-	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review/config"
 )
 
 // information is the JSON form of schemas/information.schema.json.

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/internal/tui"
 	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/git"
 )
 
 func (a *app) reviewCommand() *cobra.Command {

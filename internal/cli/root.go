@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/orangu/orangu/internal/config"
+	"github.com/orangu/orangu/review/config"
 )
 
 func (a *app) rootCommand() *cobra.Command {

@@ -13,10 +13,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/internal/highlight"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/git"
 )
 
 func (s *Session) isFile(name string) bool {

@@ -17,10 +17,10 @@ import (
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/internal/agent"
-	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/config"
 )
 
 const bundledName = "bundled"

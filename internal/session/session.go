@@ -15,10 +15,10 @@ import (
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/agent"
-	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/internal/files"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/workspace"
+	"github.com/orangu/orangu/review/config"
 )
 
 // The lines that end a sitting give these.

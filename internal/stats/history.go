@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/orangu/orangu/internal/atomicfile"
-	"github.com/orangu/orangu/internal/git"
+	"github.com/orangu/orangu/review/git"
 )
 
 // storedHistory is every commit of one head. A commit's ID covers all that is

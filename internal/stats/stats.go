@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/git"
 )
 
 const secondsADay = 24 * 60 * 60

@@ -13,9 +13,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
-	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/workspace"
+	"github.com/orangu/orangu/review/git"
 )
 
 func openReview(tb testing.TB, changed gittest.Files) *reviewScreen {

@@ -7,8 +7,8 @@ import (
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/duplicates"
 	"github.com/orangu/orangu/graph/parse"
-	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/git"
 )
 
 // Index brings the index of the files on disk up to date. It needs no repository.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/duplicates"
-	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/auto"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/config"
 )
 
 const (

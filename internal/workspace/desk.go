@@ -18,11 +18,11 @@ import (
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/inference"
-	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/auto"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/config"
 	"github.com/orangu/orangu/review/desk"
 )
 

@@ -13,14 +13,14 @@ import (
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/graph/parse"
-	"github.com/orangu/orangu/internal/config"
-	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/auto"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/config"
 	"github.com/orangu/orangu/review/eval"
 	"github.com/orangu/orangu/review/eval/mutate"
+	"github.com/orangu/orangu/review/git"
 )
 
 // Trial is cases for a reviewer to be measured on.

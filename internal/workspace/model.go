@@ -12,8 +12,8 @@ import (
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/inference/server"
-	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/config"
 )
 
 // BundledEngine stands in reports for the endpoint of the bundled engine.

@@ -12,9 +12,9 @@ import (
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/forge/github"
 	"github.com/orangu/orangu/forge/gitlab"
-	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/git"
 )
 
 // PlanPipeline plans the pipeline's change from commits alone, and fetches

@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/internal/config"
-	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/auto"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/git"
 )
 
 // Plan is a change that is ready for review, under the base branch's policy.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/auto"
+	"github.com/orangu/orangu/review/config"
 )
 
 // ReviewOptions tune one model review.

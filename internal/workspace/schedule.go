@@ -4,8 +4,8 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/internal/schedule"
+	"github.com/orangu/orangu/review/config"
 )
 
 // SchedulePath is the user's crontab.

@@ -10,7 +10,7 @@ import (
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/search"
 	"github.com/orangu/orangu/inference/models"
-	"github.com/orangu/orangu/internal/config"
+	"github.com/orangu/orangu/review/config"
 )
 
 // MaxQueryBytes bounds a question to search.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/internal/stats"
 	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/git"
 )
 
 // Statistics covers this workspace with its commits or, if total is set, the log of all.

@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/inference/models"
-	"github.com/orangu/orangu/internal/config"
-	"github.com/orangu/orangu/internal/git"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/git"
 )
 
 // Options are the settings that every command takes.

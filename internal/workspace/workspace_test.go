@@ -11,13 +11,13 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/orangu/orangu/internal/config"
-	"github.com/orangu/orangu/internal/git"
 	. "github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/modeltest"
 	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/git"
 )
 
 const bug = "x() // BUG\n"

@@ -8,9 +8,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/orangu/orangu/internal/config"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/config"
 )
 
 const sample = `[orangu]
