@@ -41,12 +41,6 @@ type ToolCall struct {
 	Arguments string `json:"arguments"`
 }
 
-// Schema is a named JSON Schema that a reply must follow.
-type Schema struct {
-	Name string
-	JSON json.RawMessage
-}
-
 // Request asks for one reply at temperature 0.
 type Request struct {
 	// Label names the request in a transcript.

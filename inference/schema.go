@@ -1,0 +1,39 @@
+package inference
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+
+	"github.com/invopop/jsonschema"
+)
+
+// Schema is a named JSON Schema that a reply must follow.
+type Schema struct {
+	Name string
+	JSON json.RawMessage
+}
+
+// SchemaOf describes the JSON form of T, so that one type both asks for a reply and reads it.
+//
+// Properties keep the order of their fields, which is the order that a constrained model writes them in: put
+// a reason before the decision that should follow from it. A field is required unless its json tag says
+// omitempty, an embedded struct's fields stand in its place, and no other property is allowed.
+//
+// A jsonschema tag narrows a field with minLength, maxLength, minimum, maximum, minItems, maxItems or a
+// repeated enum. On a slice, the keywords that are not about the list apply to each item:
+//
+//	Labels []string `json:"labels" jsonschema:"maxItems=3,enum=bug,enum=style"`
+//
+// The schema is written inline, since not every server follows a $ref, so T must not contain itself. SchemaOf
+// panics if T has no JSON form, as a channel or a function has none.
+func SchemaOf[T any](name string) Schema {
+	reflector := jsonschema.Reflector{Anonymous: true, DoNotReference: true}
+	schema := reflector.ReflectFromType(reflect.TypeFor[T]())
+	schema.Version = ""
+	text, err := json.Marshal(schema)
+	if err != nil {
+		panic(fmt.Sprintf("inference: the schema %q cannot be written: %v", name, err))
+	}
+	return Schema{Name: name, JSON: text}
+}
