@@ -71,7 +71,7 @@ func (a *app) fix(ctx context.Context, options promptOptions, from string) (fres
 	if _, noTerminal := a.bareTerminal(""); a.session != nil {
 		err = work(ctx, a.session)
 	} else if noTerminal == nil && !options.yolo {
-		err = a.sit(ctx, options, tui.Sitting{Only: work})
+		err = a.openPrompt(ctx, options, tui.PromptOptions{Only: work})
 	} else {
 		var s *session.Session
 		if s, err = a.headless(ctx, options, a.log.println); err == nil {

@@ -42,7 +42,7 @@ func (a *app) addPrompt(root *cobra.Command) {
 		if cmd.Flags().Changed("prompt") {
 			return a.oneShot(cmd.Context(), options, line)
 		}
-		return a.sit(cmd.Context(), options, tui.Sitting{})
+		return a.openPrompt(cmd.Context(), options, tui.PromptOptions{})
 	}
 }
 
@@ -91,17 +91,17 @@ func (a *app) oneShot(ctx context.Context, options promptOptions, line string) e
 	return err
 }
 
-// sit opens the prompt on the terminal.
-func (a *app) sit(ctx context.Context, options promptOptions, sitting tui.Sitting) error {
+// openPrompt opens the prompt on the terminal.
+func (a *app) openPrompt(ctx context.Context, options promptOptions, screen tui.PromptOptions) error {
 	terminal, err := a.bareTerminal("orangu -p PROMPT` or see `orangu --help")
 	if err != nil {
 		return err
 	}
 	// Found now, since a rebuild would leave this process's own file deleted.
 	program, programErr := os.Executable()
-	sitting.Options = a.sessionOptions(options)
-	sitting.Attended, sitting.Colour = true, colourOf(terminal.Out)
-	s, err := tui.Prompt(ctx, terminal, sitting)
+	screen.Options = a.sessionOptions(options)
+	screen.Attended, screen.Colour = true, colourOf(terminal.Out)
+	s, err := tui.Prompt(ctx, terminal, screen)
 	if s == nil {
 		return err
 	}

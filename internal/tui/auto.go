@@ -17,26 +17,6 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-const autoHelp = `Each letter works by itself, and with Alt.
-
-Before the start
-s             start                   m   Normal [○], Deep [◆] or Ignore [–]
-e  Enter      show the file's diff    j k next and previous file
-
-While it runs
-Esc Esc       cancel, and keep what was found
-
-Afterwards
-↑ ↓           next and previous item  PgUp PgDn   next and previous category
-Enter         show the code           e           open the editor there
--             remove the finding      f           preview and apply its fix
-a             approve the whole file  r           reject it, with a comment
-n             run the incomplete checks again
-i  /  :       type "open PATH"        x  q        exit and print the report
-
-[✓] passed   [✗] failed   [?] incomplete   [–] skipped   [●] being reviewed
-Removing findings never clears an incomplete check. Approving the file does.`
-
 // AutoReview is a model's review to run or, with no Plan, a report to browse.
 type AutoReview struct {
 	Plan      *workspace.Plan
@@ -45,19 +25,31 @@ type AutoReview struct {
 	Report    *review.Report
 }
 
-type depth int
+// mode is how the person wants a file reviewed.
+type mode int
 
 const (
-	normal depth = iota
+	normal mode = iota
 	deep
 	ignored
+	modeCount
 )
 
+// phase is where the review stands. Running the incomplete checks again goes back from after to during.
+type phase int
+
+const (
+	before phase = iota
+	during
+	after
+)
+
+// autoScreen is a model's review: the report beside the list of files.
 type autoScreen struct {
 	screen
 	AutoReview
 	person string
-	depths []depth
+	modes  []mode
 	files  checklist
 	list   reportView
 
@@ -66,43 +58,73 @@ type autoScreen struct {
 	running  sync.WaitGroup
 	ended    chan runEnded
 	progress auto.Progress
-	active   int
-	escaped  bool
-	failure  error
+	// active is the file that the model is being asked about.
+	active int
+	// escaped is set if the last key was a first Esc.
+	escaped bool
+	// failure is why there is no report.
+	failure error
 
 	input    commandLine
 	composer *composer
 	window   *window
-	popup    *diffView
-	// confirm is what "y" does in the open window.
+	code     *diffView
+	// confirm is what ApplyFix does, while a fix is previewed.
 	confirm func()
 }
 
 type (
+	// runEnded is a run's outcome. It is no message, since it must arrive even after the screen has closed.
 	runEnded struct {
 		report *review.Report
 		err    error
 	}
+	// runOver tells the screen that an outcome is waiting.
 	runOver struct{}
-	tick    struct{}
+	// tick redraws what changes with time.
+	tick struct{}
 )
 
 // Browse gives the report as the person left it, or nil if they left before the start.
 func Browse(ctx context.Context, terminal Terminal, job AutoReview) (*review.Report, error) {
-	s := &autoScreen{screen: screen{Terminal: terminal}, AutoReview: job, person: terminal.Space.Person(ctx), input: newCommandLine(""), ended: make(chan runEnded, 1)}
-	var paths []string
-	for _, file := range s.shown().Files {
-		paths, s.depths = append(paths, file.Path), append(s.depths, normal)
-		if job.Options.Deep != nil && job.Options.Deep(file.Path) {
-			s.depths[len(s.depths)-1] = deep
-		}
-	}
-	s.files = newChecklist(paths)
+	s := newAutoScreen(ctx, terminal, job)
 	err := s.run(ctx, s)
 	// Leaving has cancelled the review, which still gives its report.
 	s.running.Wait()
 	s.collect()
 	return s.Report, cmp.Or(s.failure, err)
+}
+
+func newAutoScreen(ctx context.Context, terminal Terminal, job AutoReview) *autoScreen {
+	s := &autoScreen{
+		screen:     screen{Terminal: terminal},
+		AutoReview: job,
+		person:     terminal.Space.Person(ctx),
+		input:      newCommandLine(""),
+		ended:      make(chan runEnded, 1),
+	}
+	files := s.shown().Files
+	paths := make([]string, len(files))
+	s.modes = make([]mode, len(files))
+	for i, file := range files {
+		paths[i] = file.Path
+		if job.Options.Deep != nil && job.Options.Deep(file.Path) {
+			s.modes[i] = deep
+		}
+	}
+	s.files = newChecklist(paths)
+	return s
+}
+
+func (s *autoScreen) phase() phase {
+	switch {
+	case s.cancel != nil:
+		return during
+	case s.Report != nil:
+		return after
+	default:
+		return before
+	}
 }
 
 // shown is the report as far as there is one.
@@ -120,7 +142,8 @@ func (s *autoScreen) shown() *review.Report {
 }
 
 func (s *autoScreen) Init() tea.Cmd {
-	if s.lay(); s.Immediate && s.Report == nil {
+	s.lay()
+	if s.Immediate && s.Report == nil {
 		return tea.Batch(s.screen.Init(), s.start())
 	}
 	return s.screen.Init()
@@ -130,21 +153,26 @@ func ticking() tea.Cmd { return tea.Tick(time.Second/2, func(time.Time) tea.Msg 
 
 // start runs the review or, if there has been one, its incomplete checks.
 func (s *autoScreen) start() tea.Cmd {
-	options, isDeep := s.Options, map[string]bool{}
+	isDeep := map[string]bool{}
 	for i := range s.Plan.Items {
 		item := &s.Plan.Items[i]
-		if isDeep[item.Path()] = s.depths[i] == deep; s.depths[i] == ignored {
-			item.Categories, item.Skip = nil, change.SkipByPerson
+		isDeep[item.Path()] = s.modes[i] == deep
+		if s.modes[i] == ignored {
+			item.Categories = nil
+			item.Skip = change.SkipByPerson
 		}
 	}
-	options.Deep, options.Observe = func(path string) bool { return isDeep[path] }, func(event auto.Event) { s.send(event) }
+	options := s.Options
+	options.Deep = func(path string) bool { return isDeep[path] }
+	options.Observe = func(event auto.Event) { s.send(event) }
 	ctx, cancel := context.WithCancel(s.ctx)
 	work := func() (*review.Report, error) { return s.Space.Review(ctx, s.Plan, options) }
 	if s.Report != nil {
 		open, _ := workspace.OpenChecks(s.Report)
 		work = func() (*review.Report, error) { return s.Space.ReviewAgain(ctx, s.Plan, open, options) }
 	}
-	s.cancel, s.progress.Total = cancel, 0
+	s.cancel = cancel
+	s.progress.Total = 0
 	s.running.Go(func() {
 		report, err := work()
 		s.ended <- runEnded{report, err}
@@ -154,11 +182,13 @@ func (s *autoScreen) start() tea.Cmd {
 	return ticking()
 }
 
+// collect takes the outcome of a run, if one has ended. A second run is folded into the first one's report.
 func (s *autoScreen) collect() {
 	select {
 	case ended := <-s.ended:
 		s.cancel()
-		switch s.cancel = nil; {
+		s.cancel = nil
+		switch {
 		case ended.err != nil && s.Report == nil:
 			s.failure = ended.err
 		case ended.err != nil:
@@ -179,11 +209,15 @@ func (s *autoScreen) changed() {
 	s.lay()
 }
 
-func (s *autoScreen) paneHeight() int { return s.height - 3 }
+func (s *autoScreen) closeWindow() {
+	s.window = nil
+	s.code = nil
+	s.confirm = nil
+}
 
 func (s *autoScreen) lay() {
 	width, _ := s.files.widths(s.width)
-	waiting := "(press s)"
+	waiting := "(press " + autoKeys.Before.Start.Help().Key + ")"
 	if s.cancel != nil {
 		waiting = "(pending)"
 	}
@@ -199,11 +233,13 @@ func (s *autoScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			s.active = asking.Index
 		}
 	case tick:
-		if s.lay(); s.cancel != nil {
+		s.lay()
+		if s.cancel != nil {
 			return s, ticking()
 		}
 	case runOver:
-		if s.collect(); s.failure != nil {
+		s.collect()
+		if s.failure != nil {
 			return s, tea.Quit
 		}
 		s.lay()
@@ -211,63 +247,106 @@ func (s *autoScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		s.lay()
 	case tea.MouseWheelMsg:
-		s.wheel(wheel(msg))
+		s.wheel(msg)
 	case tea.KeyPressMsg, tea.PasteMsg:
 		return s, s.typed(msg)
 	}
 	return s, nil
 }
 
-func (s *autoScreen) wheel(by int) {
+func (s *autoScreen) wheel(msg tea.MouseWheelMsg) {
 	switch {
 	case s.window != nil:
-		s.window.top += by
-	case s.popup != nil:
-		s.popup.slide(by, len(s.popup.rows), s.height-4)
+		s.window.update(msg, &s.screen)
+	case s.code != nil:
+		s.code.slide(wheelLines(msg), len(s.code.rows), s.windowHeight())
 	default:
-		s.list.top += by
+		s.list.top += wheelLines(msg)
 	}
 }
 
 func (s *autoScreen) View() tea.View {
 	report := s.shown()
 	title := "Auto review: " + visible(cmp.Or(report.Scope.Branch, export.Short(report.Scope.Head)))
-	keys, mark := "s start  m mode", "orangu"
-	standing := fmt.Sprintf("%d to review. Press s to start.", len(slices.DeleteFunc(slices.Clone(s.depths), func(d depth) bool { return d == ignored })))
-	switch {
-	case s.cancel != nil:
-		keys, mark, standing = "Esc Esc cancel", "orangu ●", s.pace()
-	case s.Report != nil:
-		keys, mark = "a approve  r reject  - remove", "orangu "+export.Mark(report.State())
-		standing = fmt.Sprintf("Ended as %s. %s. %s", report.State(), export.Counts(report), export.Cost(report))
+	header := s.header(title, autoKeys.hints(s.phase()))
+	box := func(index int) string { return s.box(index, report.Files[index]) }
+	lines := s.panes(header, s.list.draw(s.Theme, s.paneHeight()), &s.files, box)
+	lines = append(lines, s.statusBar(s.standing()), s.input.draw(s.width))
+	if s.code != nil {
+		body := s.code.draw(s.Theme, s.windowWidth(), s.windowHeight())
+		lines = s.cover(lines, s.files.paths[s.files.cursor], keyHints(windowKeys.Close), body)
 	}
-	box := func(index int) string {
-		switch file := report.Files[index]; {
-		case s.cancel != nil && index == s.active && s.progress.Total > 0:
-			return "[" + s.Theme.paint(accent, "●") + "]"
-		case s.Report == nil && s.cancel == nil && file.Skip == "":
-			return "[" + [...]string{normal: "○", deep: s.Theme.paint(keyword, "◆"), ignored: s.Theme.paint(muted, "–")}[s.depths[index]] + "]"
-		case slices.ContainsFunc(file.Checks, func(check review.Check) bool { return check.State() == review.Pending }):
-			return s.Theme.box(review.Pending)
-		default:
-			return s.Theme.box(file.State())
-		}
-	}
-	header := strong(s.Theme.paint(accent, " "+title)) + s.Theme.paint(muted, "  "+keys+"  ? keys")
-	lines := append(s.panes(header, s.list.draw(s.Theme, s.paneHeight()), &s.files, box, s.paneHeight()), s.statusBar(standing), s.input.draw(s.width))
-	if s.popup != nil {
-		body := append(s.popup.draw(s.Theme, s.width-4, s.height-4), make([]string, s.height)...)[:s.height-4]
-		lines = overlay(lines, s.Theme.framed(s.files.paths[s.files.cursor], "Esc closes", body, s.width), 1)
-	}
-	return s.fullView(mark, s.window.over(s.composer.over(lines, s.height/3, &s.screen), &s.screen))
+	lines = s.composer.over(lines, s.height/3, &s.screen)
+	lines = s.window.over(lines, &s.screen)
+	return s.fullView(s.windowTitle(), lines)
 }
 
+// windowTitle shows how the review stands to someone who is in another tab.
+func (s *autoScreen) windowTitle() string {
+	switch s.phase() {
+	case before:
+		return "orangu"
+	case during:
+		return "orangu ●"
+	default:
+		return "orangu " + export.Mark(s.Report.State())
+	}
+}
+
+// box shows a file's mode before the start, and its state from then on.
+func (s *autoScreen) box(index int, file review.File) string {
+	pending := func(check review.Check) bool { return check.State() == review.Pending }
+	switch {
+	case s.phase() == during && index == s.active && s.progress.Total > 0:
+		return "[" + s.Theme.paint(accent, "●") + "]"
+	case s.phase() == before && file.Skip == "":
+		return "[" + s.modes[index].mark(s.Theme) + "]"
+	case slices.ContainsFunc(file.Checks, pending):
+		return s.Theme.box(review.Pending)
+	default:
+		return s.Theme.box(file.State())
+	}
+}
+
+func (m mode) mark(theme *Theme) string {
+	switch m {
+	case deep:
+		return theme.paint(keyword, "◆")
+	case ignored:
+		return theme.paint(muted, "–")
+	default:
+		return "○"
+	}
+}
+
+// standing is the status bar.
+func (s *autoScreen) standing() string {
+	switch s.phase() {
+	case before:
+		count := 0
+		for _, chosen := range s.modes {
+			if chosen != ignored {
+				count++
+			}
+		}
+		return fmt.Sprintf("%d to review. Press %s to start.", count, autoKeys.Before.Start.Help().Key)
+	case during:
+		return s.pace()
+	default:
+		return fmt.Sprintf("Ended as %s. %s. %s", s.Report.State(), export.Counts(s.Report), export.Cost(s.Report))
+	}
+}
+
+// pace says how far a running review has come, and how fast.
 func (s *autoScreen) pace() string {
-	p, now := &s.progress, time.Now()
+	p := &s.progress
 	if p.Total == 0 {
 		return "Getting ready…"
 	}
-	text := fmt.Sprintf("%d/%d checks  %s  %.1f tokens/s", p.Done, p.Total, p.Elapsed(now).Round(time.Second), float64(p.Usage.CompletionTokens)/p.Elapsed(now).Seconds())
+	now := time.Now()
+	elapsed := p.Elapsed(now)
+	rate := float64(p.Usage.CompletionTokens) / elapsed.Seconds()
+	text := fmt.Sprintf("%d/%d checks  %s  %.1f tokens/s", p.Done, p.Total, elapsed.Round(time.Second), rate)
 	if left := p.Left(now).Round(time.Second); left > 0 {
 		text += fmt.Sprintf("  about %s left", left)
 	}

@@ -1,156 +1,185 @@
 package tui
 
 import (
-	"strings"
-
+	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
-
-	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/internal/workspace"
-	"github.com/orangu/orangu/review"
-	"github.com/orangu/orangu/review/change"
 )
 
+// autoKeyMap has the keys of a model's review: those that always work, and those of each phase.
+type autoKeyMap struct {
+	commonKeyMap
+	PreviousItem, NextItem, PreviousCategory, NextCategory, ScrollUp, ScrollDown, ShowCode key.Binding
+	// Cancel counts only when it is pressed twice. With no review to cancel, it exits.
+	Cancel key.Binding
+
+	Before beforeKeyMap
+	After  afterKeyMap
+}
+
+// beforeKeyMap has the keys for a review that has not started. ShowDiff works until it has ended.
+type beforeKeyMap struct{ Start, Mode, ShowDiff key.Binding }
+
+// afterKeyMap has the keys for a review that has ended. ApplyFix works only in the window that PreviewFix opens.
+type afterKeyMap struct {
+	Approve, Reject, Remove, Edit, PreviewFix, ApplyFix, Rerun, Type key.Binding
+}
+
+// escapeTwice is how two quick presses of Esc arrive.
+const escapeTwice = "alt+esc"
+
+var autoKeys = autoKeyMap{
+	commonKeyMap:     commonKeys,
+	PreviousItem:     bind("previous item", "up"),
+	NextItem:         bind("next item", "down"),
+	PreviousCategory: bind("previous category", "pgup"),
+	NextCategory:     bind("next category", "pgdown"),
+	ScrollUp:         scrollKeys.ScrollUp,
+	ScrollDown:       scrollKeys.ScrollDown,
+	ShowCode:         bind("show the code", "enter"),
+	Cancel:           key.NewBinding(key.WithKeys("esc", escapeTwice), key.WithHelp("Esc Esc", "cancel")),
+	Before: beforeKeyMap{
+		Start:    bind("start", "s"),
+		Mode:     bind("mode", "m"),
+		ShowDiff: bind("show the file's diff", "e"),
+	},
+	After: afterKeyMap{
+		Approve:    bind("approve", "a"),
+		Reject:     bind("reject", "r"),
+		Remove:     bind("remove", "-"),
+		Edit:       bind("open the editor there", "e"),
+		PreviewFix: bind("preview the finding's fix", "f"),
+		ApplyFix:   bind("applies", "y"),
+		Rerun:      bind("run the incomplete checks again", "n"),
+		Type:       also(bind(`type "open PATH"`, "i", "/", ":"), "#"),
+	},
+}
+
+func (k autoKeyMap) hints(now phase) string {
+	switch now {
+	case before:
+		return headerHints(k.Before.Start, k.Before.Mode, k.Help)
+	case during:
+		return headerHints(k.Cancel, k.Help)
+	default:
+		return headerHints(k.After.Approve, k.After.Reject, k.After.Remove, k.Help)
+	}
+}
+
+func (k autoKeyMap) help() []helpSection {
+	return []helpSection{
+		{title: "Before the review ends", columns: [][]key.Binding{
+			{k.Before.Start, described(k.Before.Mode, "Normal [○], Deep [◆] or Ignore [–]")},
+			{k.Before.ShowDiff, described(k.Cancel, "cancel; findings are kept")},
+		}},
+		{title: "Afterwards", columns: [][]key.Binding{
+			{
+				described(k.After.Approve, "approve the whole file"),
+				described(k.After.Reject, "reject it, with a comment"),
+				described(k.After.Remove, "remove the finding"),
+				k.After.Rerun,
+			},
+			{k.After.Edit, k.After.PreviewFix, described(k.After.ApplyFix, "apply the previewed fix"), k.After.Type},
+		}},
+		{title: "At any time, each letter with or without Alt", columns: [][]key.Binding{
+			{k.NextFile, k.PreviousFile, k.NextItem, k.PreviousItem, k.ShowCode},
+			{k.NextCategory, k.PreviousCategory, k.ScrollDown, k.ScrollUp},
+			{k.Help, k.Exit, k.Quit},
+		}},
+		{notes: []string{
+			"[✓] passed   [✗] failed   [?] incomplete   [–] skipped   [●] being reviewed",
+			"Removing findings never clears an incomplete check. Approving the file does.",
+		}},
+	}
+}
+
+// typed gives a key or a paste to whatever is on top.
 func (s *autoScreen) typed(msg tea.Msg) tea.Cmd {
-	key, isKey := msg.(tea.KeyPressMsg)
-	switch name := key.String(); {
-	case name == "ctrl+c" || name == "alt+x" && s.composer == nil:
+	press, isKey := msg.(tea.KeyPressMsg)
+	covered := s.window != nil || s.code != nil
+	switch {
+	case autoKeys.leaves(press, s.composer != nil):
 		return tea.Quit
 	case s.composer != nil:
-		if !s.composer.update(msg) {
+		open := s.composer.update(msg)
+		if !open {
 			s.composer = nil
 		}
-	case s.window != nil && name == "y" && s.confirm != nil:
+	case s.confirm != nil && key.Matches(press, autoKeys.After.ApplyFix):
 		s.confirm()
-		s.window, s.confirm = nil, nil
-	case (s.window != nil || s.popup != nil) && closes(name):
-		s.window, s.popup, s.confirm = nil, nil, nil
+		s.closeWindow()
+	case covered && key.Matches(press, windowKeys.Close):
+		s.closeWindow()
 	case s.window != nil:
-		s.window.key(name, &s.screen)
-	case s.popup != nil:
-		s.popup.key(name, len(s.popup.rows), s.height-4)
+		s.window.update(msg, &s.screen)
+	case s.code != nil:
+		s.code.press(press, len(s.code.rows), s.windowHeight())
 	case s.input.Focused():
-		if entered, done := s.input.update(msg, &s.screen); done && openCommand.MatchString(entered) {
-			return s.edit(strings.Trim(openCommand.FindStringSubmatch(entered)[1], `"`), 1)
+		line, _ := s.input.update(msg, &s.screen)
+		if name, ok := pathToOpen(line); ok {
+			return s.edit(name, 1)
 		}
 	case isKey:
-		return s.key(pressed(key))
+		return s.press(press)
 	}
 	return nil
 }
 
-func (s *autoScreen) key(name string) tea.Cmd {
-	// Two quick presses of Esc arrive as one.
-	twice := name == "alt+esc" || name == "esc" && s.escaped
-	s.escaped = name == "esc" && !twice
-	switch {
-	case twice && s.cancel != nil:
+// press acts on the keys that always work, and leaves the others to the phase.
+func (s *autoScreen) press(press tea.KeyPressMsg) tea.Cmd {
+	keys := &autoKeys
+	escape := key.Matches(press, keys.Cancel)
+	twice := escape && (s.escaped || press.String() == escapeTwice)
+	s.escaped = escape && !twice
+	switch now := s.phase(); {
+	case twice && now == during:
 		s.cancel()
-	case twice || name == "x" || name == "q":
+	case twice, key.Matches(press, keys.Exit):
 		return tea.Quit
-	case name == "?":
-		s.window = helpWindow(autoHelp)
-	case name == "j" || name == "k":
-		s.files.move(map[string]int{"j": 1, "k": -1}[name], len(s.files.paths), s.paneHeight())
-		s.list.selected = -1
-	case s.list.key(name, s.paneHeight()):
-		if item := s.list.item(); item != nil {
-			s.files.cursor = item.file
-		}
-	case name == "enter" || name == "e" && s.Report == nil:
+	case key.Matches(press, keys.Help):
+		s.window = newHelpWindow(keys.help())
+	case key.Matches(press, keys.NextFile):
+		s.moveFile(1)
+	case key.Matches(press, keys.PreviousFile):
+		s.moveFile(-1)
+	case key.Matches(press, keys.PreviousItem, keys.NextItem, keys.PreviousCategory, keys.NextCategory),
+		key.Matches(press, keys.ScrollUp, keys.ScrollDown):
+		s.moveInReport(press)
+	case key.Matches(press, keys.ShowCode), s.Report == nil && key.Matches(press, keys.Before.ShowDiff):
 		s.showCode()
-	case s.cancel != nil:
-	case s.Report != nil:
-		return s.override(name)
-	case name == "m":
-		s.depths[s.files.cursor] = (s.depths[s.files.cursor] + 1) % (ignored + 1)
-	case name == "s":
+	case now == before:
+		return s.pressBefore(press)
+	case now == after:
+		return s.pressAfter(press)
+	}
+	return nil
+}
+
+func (s *autoScreen) pressBefore(press tea.KeyPressMsg) tea.Cmd {
+	switch {
+	case key.Matches(press, autoKeys.Before.Mode):
+		s.cycleMode()
+	case key.Matches(press, autoKeys.Before.Start):
 		return s.start()
 	}
 	return nil
 }
 
-func (s *autoScreen) override(name string) tea.Cmd {
-	file, item := &s.Report.Files[s.files.cursor], s.list.item()
-	switch {
-	case name == "a":
-		file.Approve(review.Waiver{By: s.person, Reason: "approved the file"})
-		s.changed()
-	case name == "-" && item != nil && item.Fingerprint != "":
-		file.Remove(item.Fingerprint, review.Waiver{By: s.person, Reason: "removed the finding"})
-		s.changed()
-	case name == "-":
-		s.notice = "Choose a finding with ↑ and ↓. Only a, which approves the whole file, clears an incomplete check."
-	case name == "r":
-		s.composer = newComposer("Reject "+s.files.paths[s.files.cursor], change.Overall, "", func(category change.Category, text string) {
-			file.Reject(s.person, category, text)
-			s.changed()
-		})
-		s.composer.multiline = true
-	case name == "e" && item != nil:
-		return s.edit(file.Path, item.Line)
-	case name == "e":
-		return s.edit(file.Path, 1)
-	case name == "f":
-		s.previewFix(*file, item)
-	case name == "n":
-		if _, count := workspace.OpenChecks(s.Report); count > 0 && s.Plan != nil {
-			return s.start()
-		}
-		s.notice = "There is no incomplete check that can be run from here."
-	default:
-		s.input.opens(name)
+func (s *autoScreen) pressAfter(press tea.KeyPressMsg) tea.Cmd {
+	switch keys := &autoKeys.After; {
+	case key.Matches(press, keys.Approve):
+		s.approve()
+	case key.Matches(press, keys.Reject):
+		s.reject()
+	case key.Matches(press, keys.Remove):
+		s.removeFinding()
+	case key.Matches(press, keys.Edit):
+		return s.editItem()
+	case key.Matches(press, keys.PreviewFix):
+		s.previewFix()
+	case key.Matches(press, keys.Rerun):
+		return s.rerun()
+	case key.Matches(press, keys.Type):
+		s.input.Focus()
 	}
 	return nil
-}
-
-// showCode has the file's diff or, in a report from elsewhere, the lines that the finding kept.
-func (s *autoScreen) showCode() {
-	view, item, width := &diffView{}, s.list.item(), s.width-4
-	remarks, line := map[int][]remark{}, 0
-	if item != nil && item.Fingerprint != "" {
-		line, remarks[item.Line] = item.Line, []remark{{"▲", item.Message, keyword}}
-	}
-	var diff *change.Diff
-	if s.Plan != nil {
-		diff = s.Plan.Open(s.files.cursor).Diff
-	}
-	switch {
-	case diff != nil:
-		view.lay(diff, remarks, width)
-	case item != nil && item.Source != nil:
-		view.path, view.digits = s.Report.Files[item.file].Path, 5
-		for i, text := range item.Source.Lines {
-			number := item.Source.StartLine + i
-			view.rows = append(view.rows, diffRow{Row: change.Row{Op: change.Keep, New: number, Text: text}, line: number})
-			view.addRemarks(remarks[number], number, width)
-		}
-	default:
-		view.say("There is no code to show here.", width)
-	}
-	view.seek(line, s.height-4)
-	s.popup = view
-}
-
-func (s *autoScreen) previewFix(file review.File, item *reportItem) {
-	if item == nil || item.Replacement == "" || item.Source == nil {
-		s.notice = "Choose a finding that has a fix."
-		return
-	}
-	var lines []string
-	for i, text := range item.Source.Lines {
-		if number := item.Source.StartLine + i; number < item.Line {
-			lines = append(lines, "  "+visible(text))
-		} else if number <= item.EndLine {
-			lines = append(lines, s.Theme.paint(removed, "- "+visible(text)))
-		}
-	}
-	for text := range strings.Lines(item.Replacement) {
-		lines = append(lines, s.Theme.paint(added, "+ "+visible(strings.TrimRight(text, "\r\n"))))
-	}
-	s.window = &window{title: "Fix " + visible(export.Location(file.Path, item.Finding)), hint: "y applies · Esc leaves the file alone", lines: func(int) []string { return lines }}
-	s.confirm = func() {
-		s.notice = "Applied. The finding stands until a new review clears it."
-		s.fail(s.Space.ApplyFix(s.ctx, file, item.Finding))
-	}
 }

@@ -21,6 +21,7 @@ type bridge struct {
 	gone context.Context
 }
 
+// woken tells the screen that changes are queued.
 type woken struct{}
 
 func (b *bridge) post(change func(*promptScreen) tea.Cmd) {
@@ -34,7 +35,10 @@ func (b *bridge) post(change func(*promptScreen) tea.Cmd) {
 }
 
 func (b *bridge) do(change func(*promptScreen)) {
-	b.post(func(s *promptScreen) tea.Cmd { change(s); return nil })
+	b.post(func(s *promptScreen) tea.Cmd {
+		change(s)
+		return nil
+	})
 }
 
 func (b *bridge) await() tea.Msg {
@@ -48,9 +52,10 @@ func (b *bridge) await() tea.Msg {
 
 func (b *bridge) apply(s *promptScreen) tea.Cmd {
 	b.mu.Lock()
-	changes, next := b.changes, []tea.Cmd{b.await}
+	changes := b.changes
 	b.changes = nil
 	b.mu.Unlock()
+	next := []tea.Cmd{b.await}
 	for _, change := range changes {
 		next = append(next, change(s))
 	}
@@ -59,7 +64,7 @@ func (b *bridge) apply(s *promptScreen) tea.Cmd {
 
 func (b *bridge) Show(event agent.Event)       { b.do(func(s *promptScreen) { s.shown.show(event) }) }
 func (b *bridge) Clear()                       { b.do((*promptScreen).clear) }
-func (b *bridge) Update(status session.Status) { b.do(func(s *promptScreen) { s.stand(status) }) }
+func (b *bridge) Update(status session.Status) { b.do(func(s *promptScreen) { s.setStatus(status) }) }
 
 func (b *bridge) Print(line string) {
 	b.do(func(s *promptScreen) { s.shown.add(func(l look) []string { return broken(line, l.width) }) })
@@ -69,7 +74,10 @@ func (b *bridge) Print(line string) {
 func converse[T any](ctx context.Context, b *bridge, open func(s *promptScreen, answer func(T))) (answer T) {
 	answered := make(chan T, 1)
 	b.post(func(s *promptScreen) tea.Cmd {
-		open(s, func(answer T) { s.closeDialog(); answered <- answer })
+		open(s, func(answer T) {
+			s.closeDialog()
+			answered <- answer
+		})
 		return tea.Raw("\a")
 	})
 	select {
@@ -95,7 +103,11 @@ func (b *bridge) Ask(ctx context.Context, asked agent.Question) string {
 func (b *bridge) Suspend(work func() error) error {
 	done := make(chan error, 1)
 	b.post(func(*promptScreen) tea.Cmd {
-		return tea.Exec(lent(func() error { done <- work(); return nil }), nil)
+		run := func() error {
+			done <- work()
+			return nil
+		}
+		return tea.Exec(lent(run), nil)
 	})
 	select {
 	case err := <-done:

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
@@ -19,21 +20,36 @@ type approval struct {
 	answer func(agent.Answer)
 }
 
-func (a *approval) take(typed string) bool {
-	answer, known := map[string]agent.Answer{"y": agent.Once, "yes": agent.Once, "n": agent.Deny, "no": agent.Deny, "a": agent.ForConversation}[strings.ToLower(typed)]
-	if known = known && (answer != agent.ForConversation || a.Needs != agent.Destructive); known {
-		a.answer(answer)
+// parse reads what was typed. Something destructive cannot be allowed for the whole conversation.
+func (a *approval) parse(typed string) (answer agent.Answer, ok bool) {
+	switch strings.ToLower(typed) {
+	case "y", "yes":
+		return agent.Once, true
+	case "n", "no":
+		return agent.Deny, true
+	case "a":
+		if a.Needs != agent.Destructive {
+			return agent.ForConversation, true
+		}
 	}
-	return known
+	return agent.Deny, false
 }
 
+// allowedAtOnce says what "a" allows, for each need that has that answer.
+var allowedAtOnce = map[agent.Need]string{
+	agent.Editing:    "all edits",
+	agent.Commanding: "all commands",
+	agent.Fetching:   "this host",
+}
+
+// draw asks the question. Height is how much of the request can be seen above it.
 func (a *approval) draw(l look, height int) []string {
-	text := "Allow it?  y once   n no   a " + map[agent.Need]string{agent.Editing: "all edits", agent.Commanding: "all commands", agent.Fetching: "this host"}[a.Needs] + " in this conversation"
+	text := "Allow it?  y once   n no   a " + allowedAtOnce[a.Needs] + " in this conversation"
 	if a.Needs == agent.Destructive {
 		text = "This may destroy something. Allow it?  y once   n no"
 	}
 	if lines := len(l.request(a.Request)); lines > height {
-		text = fmt.Sprintf("It has %d lines; PgUp shows the rest.\n", lines) + text
+		text = fmt.Sprintf("It has %d lines; %s.\n%s", lines, keyHints(promptKeys.PageUp), text)
 	}
 	return l.inked(warning, text, 0)
 }
@@ -47,43 +63,58 @@ type question struct {
 }
 
 func newQuestion(asked agent.Question, answer func(string)) *question {
-	q := &question{Question: asked, typed: newCommandLine("").Model, answer: answer}
-	if q.typed.Focus(); asked.Secret {
+	q := &question{Question: asked, typed: newTextInput(""), answer: answer}
+	q.typed.Focus()
+	if asked.Secret {
 		q.typed.EchoMode = textinput.EchoPassword
 	}
 	return q
 }
 
 func (q *question) update(msg tea.Msg) {
-	key, _ := msg.(tea.KeyPressMsg)
-	switch name, typed := key.String(), q.typed.Value(); name {
-	case "up", "down":
-		q.key(name, len(q.Options), menuHeight)
-	case "enter":
-		if number, err := strconv.Atoi(typed); err == nil && number >= 1 && number <= len(q.Options) {
-			typed = q.Options[number-1]
-		} else if typed == "" && len(q.Options) > 0 {
-			typed = q.Options[q.cursor]
-		}
-		q.answer(typed)
+	switch press := keyOf(msg); {
+	case key.Matches(press, promptKeys.Up):
+		q.move(-1, len(q.Options), menuHeight)
+	case key.Matches(press, promptKeys.Down):
+		q.move(1, len(q.Options), menuHeight)
+	case key.Matches(press, promptKeys.Send):
+		q.answer(q.choice())
 	default:
 		q.typed, _ = q.typed.Update(msg)
 	}
 }
 
-func (q *question) draw(l look) []string {
-	q.typed.SetWidth(l.width - 5)
-	menu := l.menu(&q.scroll, len(q.Options), func(i int) (string, string) { return fmt.Sprint(i+1, ". ", q.Options[i]), "" })
-	return append(append(l.inked(warning, q.Text, 0), menu...), q.typed.View())
+// choice is the option whose number was typed, the selected one if nothing was, or else the typed words.
+func (q *question) choice() string {
+	typed := q.typed.Value()
+	number, err := strconv.Atoi(typed)
+	switch {
+	case err == nil && number >= 1 && number <= len(q.Options):
+		return q.Options[number-1]
+	case typed == "" && len(q.Options) > 0:
+		return q.Options[q.cursor]
+	default:
+		return typed
+	}
 }
 
+func (q *question) draw(l look) []string {
+	q.typed.SetWidth(l.width - inputMargin)
+	option := func(i int) (label, hint string) { return fmt.Sprint(i+1, ". ", q.Options[i]), "" }
+	lines := l.inked(warning, q.Text, 0)
+	lines = append(lines, l.menu(&q.scroll, len(q.Options), option)...)
+	return append(lines, q.typed.View())
+}
+
+// menu draws the items that are in view.
 func (l look) menu(at *scroll, count int, item func(int) (label, hint string)) (lines []string) {
 	for i := at.top; i < min(at.top+menuHeight, count); i++ {
 		label, hint := item(i)
-		if label = "  " + flat(label); i == at.cursor {
-			label = "› " + inverse(label[2:])
+		line := "  " + flat(label)
+		if i == at.cursor {
+			line = "› " + inverse(flat(label))
 		}
-		lines = append(lines, label+"  "+l.paint(muted, flat(hint)))
+		lines = append(lines, line+"  "+l.paint(muted, flat(hint)))
 	}
 	return lines
 }

@@ -44,7 +44,8 @@ func (t *Theme) block(block document.Block, width int) (lines []string) {
 		}
 	case document.Code:
 		for _, line := range block.Lines {
-			lines = append(lines, hang("  ", "  ", broken(t.highlighted("a."+block.Language, line.String()), width-2))...)
+			coloured := t.highlighted("a."+block.Language, line.String())
+			lines = append(lines, hang("  ", "  ", broken(coloured, width-2))...)
 		}
 	case document.Table:
 		return t.table(block, width)
@@ -101,9 +102,11 @@ func broken(text string, width int) []string {
 	return strings.Split(ansi.Hardwrap(strings.ReplaceAll(text, "\t", "    "), max(width, 4), true), "\n")
 }
 
+// hang puts one prefix before the first line, and another before the rest.
 func hang(first, others string, lines []string) []string {
 	for i := range lines {
-		lines[i], first = first+lines[i], others
+		lines[i] = first + lines[i]
+		first = others
 	}
 	return lines
 }

@@ -24,19 +24,21 @@ const (
 	maxInputHeight = 6
 )
 
-// Sitting is one opening of the prompt.
-type Sitting struct {
+// PromptOptions say what the prompt is opened for.
+type PromptOptions struct {
 	session.Options
 	// Only, when set, is all that is done: the screen shows it, asks for approvals and closes.
 	Only func(context.Context, *session.Session) error
 }
 
+// promptScreen is a conversation: the transcript above the input.
 type promptScreen struct {
 	screen
 	bridge  *bridge
 	session *session.Session
 	status  session.Status
-	lines   chan string
+	// lines queues what was typed for the session. It is nil when the screen runs only one job.
+	lines chan string
 	// start sets the session going once the screen is up, and interrupt ends what it is running.
 	start, interrupt func()
 	busySince        time.Time
@@ -55,25 +57,33 @@ type promptScreen struct {
 }
 
 // Prompt runs a session on the terminal, and gives it back for the caller to close.
-func Prompt(ctx context.Context, terminal Terminal, sitting Sitting) (*session.Session, error) {
+func Prompt(ctx context.Context, terminal Terminal, options PromptOptions) (*session.Session, error) {
 	working, stop := context.WithCancel(ctx)
 	defer stop()
 	job, cancelJob := context.WithCancel(working)
 	defer cancelJob()
 	b := &bridge{wake: make(chan struct{}, 1), gone: working}
 	s := &promptScreen{screen: screen{Terminal: terminal}, bridge: b, input: newTextArea(1), interrupt: cancelJob}
-	s.input.DynamicHeight, s.input.MinHeight, s.input.MaxHeight, s.input.MaxContentHeight = true, 1, maxInputHeight, agent.MaxPromptBytes
+	s.input.DynamicHeight = true
+	s.input.MinHeight = 1
+	s.input.MaxHeight = maxInputHeight
+	s.input.MaxContentHeight = agent.MaxPromptBytes
+	// Warnings belong in the transcript, also those from before the screen is up, so run must not divert them.
 	s.Divert = nil
-	defer terminal.Divert(b.Print, func(line string) { b.do(func(s *promptScreen) { s.notice = line }) })()
-	opened, err := session.Open(ctx, sitting.Options, b)
+	progress := func(line string) { b.do(func(s *promptScreen) { s.notice = line }) }
+	restore := terminal.Divert(b.Print, progress)
+	defer restore()
+	opened, err := session.Open(ctx, options.Options, b)
 	if err != nil {
 		return nil, err
 	}
-	s.session, s.Theme = opened, new(Theme)
-	s.stand(opened.Status(sitting.Only != nil))
-	work := func() error { return sitting.Only(job, opened) }
-	if sitting.Only == nil {
-		s.lines, s.interrupt = make(chan string, maxQueued), opened.Interrupt
+	s.session = opened
+	s.Theme = new(Theme)
+	s.setStatus(opened.Status(options.Only != nil))
+	work := func() error { return options.Only(job, opened) }
+	if options.Only == nil {
+		s.lines = make(chan string, maxQueued)
+		s.interrupt = opened.Interrupt
 		work = func() error { return opened.Serve(working, s.lines) }
 	}
 	ended := make(chan error, 1)
@@ -84,7 +94,9 @@ func Prompt(ctx context.Context, terminal Terminal, sitting Sitting) (*session.S
 		}()
 	}
 	err = s.run(ctx, s)
-	if stop(); s.start != nil {
+	stop()
+	if s.start != nil {
+		// The screen never came up, so there is no work to wait for.
 		return opened, cmp.Or(err, ctx.Err())
 	}
 	if outcome := <-ended; !errors.Is(outcome, session.ErrExit) {
@@ -102,17 +114,22 @@ func (s *promptScreen) Init() tea.Cmd {
 func (s *promptScreen) clear() {
 	s.shown = transcript{}
 	s.shown.add(func(l look) []string {
-		return []string{strong(l.paint(accent, "orangu")) + "  " + visible(s.status.Root), l.paint(muted, "Ask about the code, or type / for the commands and @ for a file.")}
+		return []string{
+			strong(l.paint(accent, "orangu")) + "  " + visible(s.status.Root),
+			l.paint(muted, "Ask about the code, or type / for the commands and @ for a file."),
+		}
 	})
 }
 
-func (s *promptScreen) stand(status session.Status) {
+func (s *promptScreen) setStatus(status session.Status) {
 	if status.Theme != s.status.Theme || s.Theme.Name == "" {
 		theme, err := LoadTheme(filepath.Join(status.Home, "themes"), status.Theme)
-		if s.fail(err); err != nil {
+		if err != nil {
+			s.fail(err)
 			theme, _ = LoadTheme("", "") // the default is built in
 		}
-		if s.Theme = theme; s.background != nil {
+		s.Theme = theme
+		if s.background != nil {
 			theme.fit(s.background)
 		}
 	}
@@ -122,7 +139,10 @@ func (s *promptScreen) stand(status session.Status) {
 	s.status = status
 }
 
-func (s *promptScreen) closeDialog() { s.approval, s.question = nil, nil }
+func (s *promptScreen) closeDialog() {
+	s.approval = nil
+	s.question = nil
+}
 
 func (s *promptScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	s.take(msg)
@@ -142,7 +162,7 @@ func (s *promptScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		s.input.SetWidth(s.width - 2)
 	case tea.MouseWheelMsg:
-		s.shown.back -= wheel(msg)
+		s.shown.back -= wheelLines(msg)
 	case tea.KeyPressMsg, tea.PasteMsg:
 		return s, s.typed(msg)
 	}
@@ -159,8 +179,9 @@ func (s *promptScreen) View() tea.View {
 	if s.question != nil {
 		foot = s.question.draw(l)
 	} else {
-		foot = slices.Concat(foot, hang(l.paint(accent, "❯ "), "  ", strings.Split(s.input.View(), "\n")),
-			l.menu(&s.menu.scroll, len(s.menu.items), func(i int) (string, string) { return s.menu.items[i].Label, s.menu.items[i].Hint }))
+		item := func(i int) (label, hint string) { return s.menu.items[i].Label, s.menu.items[i].Hint }
+		input := hang(l.paint(accent, "❯ "), "  ", strings.Split(s.input.View(), "\n"))
+		foot = slices.Concat(foot, input, l.menu(&s.menu.scroll, len(s.menu.items), item))
 	}
 	foot = slices.Concat(s.tasks(l), []string{rule}, foot, []string{rule, s.standing()})
 	foot = foot[max(len(foot)-s.height+1, 0):]
@@ -168,12 +189,22 @@ func (s *promptScreen) View() tea.View {
 	for i := range lines {
 		lines[i] = fit(lines[i], s.width)
 	}
-	title := "orangu"
-	if s.status.Busy {
-		title = map[bool]string{true: "orangu ●", false: "orangu ?"}[s.approval == nil && s.question == nil]
-	}
-	return s.fullView(title, lines)
+	return s.fullView(s.windowTitle(), lines)
 }
+
+// windowTitle shows someone in another tab whether the session is working, or waiting for them.
+func (s *promptScreen) windowTitle() string {
+	switch {
+	case !s.status.Busy:
+		return "orangu"
+	case s.approval != nil || s.question != nil:
+		return "orangu ?"
+	default:
+		return "orangu ●"
+	}
+}
+
+var taskInks = map[agent.TaskStatus]ink{agent.TaskPending: muted, agent.TaskActive: accent, agent.TaskDone: added}
 
 // tasks shows the checklist from just before the first task that is not done.
 func (s *promptScreen) tasks(l look) (lines []string) {
@@ -185,15 +216,16 @@ func (s *promptScreen) tasks(l look) (lines []string) {
 	}
 	first := clamp(open-1, 0, len(tasks)-height)
 	for _, task := range tasks[first:min(first+height, len(tasks))] {
-		lines = append(lines, " "+l.paint(map[agent.TaskStatus]ink{agent.TaskPending: muted, agent.TaskActive: accent, agent.TaskDone: added}[task.Status], flat(task.String())))
+		lines = append(lines, " "+l.paint(taskInks[task.Status], flat(task.String())))
 	}
 	return lines
 }
 
+// standing is the status bar. The model's name is what gives way on a narrow terminal.
 func (s *promptScreen) standing() string {
 	left := s.session.Approvals.Mode().String()
 	if s.status.Busy {
-		left += fmt.Sprintf(" · %s, Esc stops", time.Since(s.busySince).Round(time.Second))
+		left += fmt.Sprintf(" · %s, %s", time.Since(s.busySince).Round(time.Second), keyHints(promptKeys.Interrupt))
 	}
 	if len(s.lines) > 0 {
 		left += fmt.Sprintf(" · %d queued", len(s.lines))

@@ -16,26 +16,10 @@ import (
 	"github.com/orangu/orangu/review/desk"
 )
 
-const reviewHelp = `Each letter works by itself, and with Alt.
+// notePrefix starts a line that is a note on the whole change.
+const notePrefix = "#"
 
-j  k          next and previous file
-a  r  u       approve, reject, or unmark the file
-c             comment on the line; saving no text removes the comment
-e             open the editor at the line
-o  Enter      ask the model to review the file; Esc cancels
-x  q          exit, print the report and copy it
-↑ ↓ PgUp PgDn g G, the wheel     move through the diff
-Alt+↑ Alt+↓   scroll by a line        ← → h l   pan
-
-i  /  :       type a line, and Enter sends it:
-  # NOTE        a note on the whole change ("#" alone removes the last)
-  open PATH     open any file; Tab completes
-  anything else a question to the model about this file
-
-[✓] approved   [✗] rejected   [ ] not reviewed   [–] skipped
-◆ your comment   ▲ a finding of the last auto review
-Marks and comments are saved as you make them.`
-
+// reviewScreen is a person's review: one file's diff beside the list of files.
 type reviewScreen struct {
 	screen
 	desk  *workspace.Desk
@@ -52,15 +36,19 @@ type reviewScreen struct {
 // answer is the model's reply to a question, as far as it has come.
 type answer struct {
 	inference.Reply
-	cancel context.CancelFunc
-	note   string
+	question string
+	cancel   context.CancelFunc
+	// note says why there is no whole answer.
+	note string
 }
 
 type (
+	// fileRead brings a file that was read in the background.
 	fileRead struct {
 		index int
 		workspace.Opened
 	}
+	// answerGrew brings more of an answer. It names which, since a cancelled one may still be arriving.
 	answerGrew struct {
 		of *answer
 		inference.Reply
@@ -79,18 +67,37 @@ func newReviewScreen(terminal Terminal, d *workspace.Desk) *reviewScreen {
 	for i, item := range d.Items {
 		paths[i] = item.Path()
 	}
-	return &reviewScreen{screen: screen{Terminal: terminal}, desk: d, files: newChecklist(paths), input: newCommandLine("i to ask the model or open a file, # for a note")}
+	return &reviewScreen{
+		screen: screen{Terminal: terminal},
+		desk:   d,
+		files:  newChecklist(paths),
+		input:  newCommandLine(reviewKeys.placeholder()),
+	}
 }
 
 func (s *reviewScreen) Init() tea.Cmd { return tea.Batch(s.screen.Init(), s.read()) }
 
+// read reads the selected file in the background, so that a held key passes over large files.
 func (s *reviewScreen) read() tea.Cmd {
 	index := s.files.cursor
 	s.opened = nil
 	return func() tea.Msg { return fileRead{index, s.desk.Open(index)} }
 }
 
-func (s *reviewScreen) paneHeight() int { return s.height - 3 }
+// readNow does not wait for read, since keys can come faster than a file is read.
+func (s *reviewScreen) readNow() {
+	if s.opened == nil {
+		s.show(s.desk.Open(s.files.cursor))
+	}
+}
+
+// path is the selected file's.
+func (s *reviewScreen) path() string { return s.desk.Items[s.files.cursor].Path() }
+
+// marks are the selected file's, and empty if it has none.
+func (s *reviewScreen) marks() *desk.FileMarks {
+	return cmp.Or(s.desk.Files[s.path()], &desk.FileMarks{})
+}
 
 func (s *reviewScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	s.take(msg)
@@ -104,12 +111,13 @@ func (s *reviewScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case edited:
 		return s, s.read()
 	case answerGrew:
-		msg.of.Reply, msg.of.note = msg.Reply, msg.note
+		msg.of.Reply = msg.Reply
+		msg.of.note = msg.note
 	case tea.MouseWheelMsg:
 		if s.window != nil {
-			s.window.top, s.window.follow = s.window.top+wheel(msg), false
+			s.window.update(msg, &s.screen)
 		} else {
-			s.diff.slide(wheel(msg), len(s.diff.rows), s.paneHeight())
+			s.diff.slide(wheelLines(msg), len(s.diff.rows), s.paneHeight())
 		}
 	case tea.KeyPressMsg, tea.PasteMsg:
 		return s, s.typed(msg)
@@ -139,126 +147,90 @@ func (s *reviewScreen) lay() {
 func (s *reviewScreen) remarks() map[int][]remark {
 	remarks := map[int][]remark{}
 	for _, finding := range s.desk.EarlierFindings(s.opened.Diff) {
-		remarks[finding.Line] = append(remarks[finding.Line], remark{"▲", fmt.Sprintf("%s (%s): %s", finding.Titles(), export.Weight(finding.Finding), finding.Message), keyword})
+		text := fmt.Sprintf("%s (%s): %s", finding.Titles(), export.Weight(finding.Finding), finding.Message)
+		remarks[finding.Line] = append(remarks[finding.Line], findingRemark(text))
 	}
-	for _, comment := range cmp.Or(s.desk.Files[s.opened.Diff.Entry.Path()], &desk.FileMarks{}).Comments {
-		remarks[comment.Line] = append(remarks[comment.Line], remark{"◆", comment.Category.Title() + ": " + comment.Text, warning})
+	for _, comment := range s.marks().Comments {
+		text := comment.Category.Title() + ": " + comment.Text
+		remarks[comment.Line] = append(remarks[comment.Line], remark{mark: "◆", text: text, ink: warning})
 	}
 	return remarks
 }
 
-func (s *reviewScreen) typed(msg tea.Msg) tea.Cmd {
-	key, isKey := msg.(tea.KeyPressMsg)
-	switch name := key.String(); {
-	case name == "ctrl+c" || name == "alt+x" && s.composer == nil:
-		return tea.Quit
-	case s.composer != nil:
-		if !s.composer.update(msg) {
-			s.composer = nil
-		}
-	case s.window != nil && closes(name):
-		if s.window = nil; s.answer != nil {
-			s.answer.cancel()
-		}
-	case s.window != nil:
-		s.window.key(name, &s.screen)
-	case s.input.Focused() && (pressed(key) == name || name == "alt+o"):
-		if entered, done := s.input.update(msg, &s.screen); done {
-			return s.enter(entered)
-		}
-	case isKey:
-		return s.key(pressed(key))
-	}
-	return nil
+func (s *reviewScreen) moveFile(by int) tea.Cmd {
+	s.files.move(by, len(s.files.paths), s.paneHeight())
+	s.diff = diffView{}
+	return s.read()
 }
 
-func (s *reviewScreen) key(name string) tea.Cmd {
-	if name == "j" || name == "k" {
-		s.files.move(map[string]int{"j": 1, "k": -1}[name], len(s.files.paths), s.paneHeight())
-		s.diff = diffView{}
-		return s.read()
+// closeWindow also stops the model, if the window was its answer.
+func (s *reviewScreen) closeWindow() {
+	s.window = nil
+	if s.answer != nil {
+		s.answer.cancel()
 	}
-	// Keys can come faster than a file is read.
-	if s.opened == nil {
-		s.show(s.desk.Open(s.files.cursor))
-	}
-	switch name {
-	case "a", "r", "u":
-		decision := map[string]desk.Decision{"a": desk.Approve, "r": desk.Reject}[name]
-		s.change(func(marks *desk.FileMarks) { marks.Decision = decision })
-	case "c":
-		s.comment()
-	case "e":
-		return s.edit(s.desk.Items[s.files.cursor].Path(), s.diff.line())
-	case "o", "enter":
-		return s.enter("")
-	case "x", "q":
-		return tea.Quit
-	case "?":
-		s.window = helpWindow(reviewHelp)
-	default:
-		_ = s.input.opens(name) || s.diff.key(name, len(s.diff.rows), s.paneHeight())
-	}
-	return nil
 }
 
+func (s *reviewScreen) decide(decision desk.Decision) {
+	s.change(func(marks *desk.FileMarks) { marks.Decision = decision })
+}
+
+// change edits the selected file's marks, and saves them.
 func (s *reviewScreen) change(edit func(*desk.FileMarks)) {
 	s.fail(s.desk.Change(s.files.cursor, *s.opened, edit))
 	s.lay()
 }
 
+// comment opens the composer on the cursor's line, with the comment that is there.
 func (s *reviewScreen) comment() {
 	line := s.diff.line()
-	known := cmp.Or(s.desk.Files[s.desk.Items[s.files.cursor].Path()], &desk.FileMarks{}).CommentAt(line)
-	s.composer = newComposer(fmt.Sprintf("Comment on line %d", line), known.Category, known.Text, func(category change.Category, text string) {
-		s.change(func(marks *desk.FileMarks) {
-			marks.SetComment(desk.Comment{Place: desk.PlaceOf(s.opened.Lines(), line), Category: category, Text: text})
-		})
-	})
+	save := func(category change.Category, text string) {
+		comment := desk.Comment{Place: desk.PlaceOf(s.opened.Lines(), line), Category: category, Text: text}
+		s.change(func(marks *desk.FileMarks) { marks.SetComment(comment) })
+	}
+	known := s.marks().CommentAt(line)
+	s.composer = newComposer(fmt.Sprintf("Comment on line %d", line), known.Category, known.Text, save)
 }
 
+// enter acts on the command line: a note, a file to open, or else a question.
 func (s *reviewScreen) enter(line string) tea.Cmd {
-	if note, isNote := strings.CutPrefix(line, "#"); isNote {
-		if note = strings.TrimSpace(note); note == "" {
-			s.desk.Notes = s.desk.Notes[:max(len(s.desk.Notes)-1, 0)]
-		} else {
-			s.desk.Notes = append(s.desk.Notes, note)
-		}
-		s.fail(s.desk.Save())
+	if note, ok := strings.CutPrefix(line, notePrefix); ok {
+		s.addNote(strings.TrimSpace(note))
 		return nil
 	}
-	if open := openCommand.FindStringSubmatch(line); open != nil {
-		return s.edit(strings.Trim(open[1], `"`), 1)
+	if name, ok := pathToOpen(line); ok {
+		return s.edit(name, 1)
 	}
+	return s.ask(line)
+}
+
+// addNote adds a note on the whole change. An empty one removes the last.
+func (s *reviewScreen) addNote(note string) {
+	if note == "" {
+		s.desk.Notes = s.desk.Notes[:max(len(s.desk.Notes)-1, 0)]
+	} else {
+		s.desk.Notes = append(s.desk.Notes, note)
+	}
+	s.fail(s.desk.Save())
+}
+
+// ask opens a window on the model's answer about the selected file. With no question, the model reviews the file.
+func (s *reviewScreen) ask(question string) tea.Cmd {
 	if s.opened == nil || s.opened.Diff == nil {
 		s.notice = "This file has no text to ask about."
 		return nil
 	}
-	return s.ask(s.opened.Diff, line)
-}
-
-func (s *reviewScreen) ask(diff *change.Diff, question string) tea.Cmd {
+	diff := s.opened.Diff
 	ctx, cancel := context.WithCancel(s.ctx)
-	a := &answer{cancel: cancel, note: "Thinking…"}
-	s.answer, s.window = a, &window{title: visible(diff.Entry.Path()), hint: "Esc cancels and closes", follow: true, lines: func(width int) (lines []string) {
-		for _, part := range []struct {
-			text string
-			with func(string) string
-		}{
-			{question, strong}, {a.Reasoning, func(line string) string { return s.Theme.paint(muted, line) }},
-			{a.Content, strings.Clone}, {a.note, func(line string) string { return s.Theme.paint(warning, line) }},
-		} {
-			for _, line := range wrapped(strings.TrimSpace(part.text)+"\n", width) {
-				if part.text != "" {
-					lines = append(lines, part.with(line))
-				}
-			}
-		}
-		return lines
-	}}
+	a := &answer{question: question, cancel: cancel, note: "Thinking…"}
+	s.answer = a
+	hints := keyHints(described(windowKeys.Close, "cancels and closes"))
+	s.window = newWindow(visible(diff.Entry.Path()), hints, func(width int) []string { return a.draw(s.Theme, width) })
+	s.window.follow = true
 	return func() tea.Msg {
-		reply, err := s.desk.Ask(ctx, diff, question, func(reply inference.Reply) { s.send(answerGrew{a, reply, "…"}) })
-		last := answerGrew{a, reply, ""}
+		grew := func(reply inference.Reply) { s.send(answerGrew{of: a, Reply: reply, note: "…"}) }
+		reply, err := s.desk.Ask(ctx, diff, question, grew)
+		last := answerGrew{of: a, Reply: reply}
 		if err != nil {
 			last.note = "No answer: " + err.Error()
 		} else if reply.Finish != inference.FinishStop {
@@ -268,23 +240,52 @@ func (s *reviewScreen) ask(diff *change.Diff, question string) tea.Cmd {
 	}
 }
 
-func (s *reviewScreen) state(index int) review.State {
-	if state := s.desk.File(index, nil).State(); state != review.Incomplete {
-		return state
+// draw gives each part that has text, with a blank line after it.
+func (a *answer) draw(theme *Theme, width int) (lines []string) {
+	add := func(text string, style func(string) string) {
+		if text == "" {
+			return
+		}
+		for _, line := range wrapped(strings.TrimSpace(text), width) {
+			lines = append(lines, style(line))
+		}
+		lines = append(lines, "")
 	}
-	return review.Pending
+	add(a.question, strong)
+	add(a.Reasoning, func(line string) string { return theme.paint(muted, line) })
+	add(a.Content, func(line string) string { return line })
+	add(a.note, func(line string) string { return theme.paint(warning, line) })
+	return lines
+}
+
+// box is empty for a file that is not marked yet, though the report counts that file as incomplete.
+func (s *reviewScreen) box(index int) string {
+	state := s.desk.File(index, nil).State()
+	if state == review.Incomplete {
+		state = review.Pending
+	}
+	return s.Theme.box(state)
+}
+
+// standing is the status bar: the selected file, and the last note.
+func (s *reviewScreen) standing() string {
+	index := s.files.cursor
+	status := s.desk.Items[index].Status()
+	text := fmt.Sprintf("%d/%d  %s  %s", index+1, len(s.files.paths), s.files.paths[index], status)
+	if notes := len(s.desk.Notes); notes > 0 {
+		text += fmt.Sprintf("  ·  note %d: %s", notes, flat(s.desk.Notes[notes-1]))
+	}
+	return text
 }
 
 func (s *reviewScreen) View() tea.View {
 	width, _ := s.files.widths(s.width)
 	title := "Review: " + visible(cmp.Or(s.desk.Scope.Branch, export.Short(s.desk.Scope.Head)))
-	header := strong(s.Theme.paint(accent, " "+title)) + s.Theme.paint(muted, "  a approve  r reject  c comment  ? keys")
-	lines := s.panes(header, s.diff.draw(s.Theme, width, s.paneHeight()), &s.files, func(index int) string { return s.Theme.box(s.state(index)) }, s.paneHeight())
-	item := s.desk.Items[s.files.cursor]
-	standing := fmt.Sprintf("%d/%d  %s  %s", s.files.cursor+1, len(s.files.paths), s.files.paths[s.files.cursor], item.Status())
-	if notes := len(s.desk.Notes); notes > 0 {
-		standing += fmt.Sprintf("  ·  note %d: %s", notes, flat(s.desk.Notes[notes-1]))
-	}
-	lines = append(lines, s.statusBar(standing), s.input.draw(s.width))
-	return s.fullView("orangu: "+title, s.window.over(s.composer.over(lines, s.diff.cursor-s.diff.top+2, &s.screen), &s.screen))
+	diff := s.diff.draw(s.Theme, width, s.paneHeight())
+	lines := s.panes(s.header(title, reviewKeys.hints()), diff, &s.files, s.box)
+	lines = append(lines, s.statusBar(s.standing()), s.input.draw(s.width))
+	belowCursor := s.diff.cursor - s.diff.top + 2
+	lines = s.composer.over(lines, belowCursor, &s.screen)
+	lines = s.window.over(lines, &s.screen)
+	return s.fullView("orangu: "+title, lines)
 }

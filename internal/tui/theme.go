@@ -66,7 +66,14 @@ func ThemeNames(dir string) []string {
 // LoadTheme finds a theme by name, or with "" the default.
 func LoadTheme(dir, name string) (*Theme, error) {
 	names := ThemeNames(dir)
-	name = cmp.Or(map[string]string{"": "classic", "modern": "modern_dark", "random": names[rand.IntN(len(names)-1)]}[strings.ToLower(name)], name)
+	switch strings.ToLower(name) {
+	case "":
+		name = "classic"
+	case "modern":
+		name = "modern_dark"
+	case "random":
+		name = names[rand.IntN(len(names)-1)] // the last name is "random" itself
+	}
 	at := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
 	if at < 0 {
 		return nil, fmt.Errorf("there is no theme %q; choose from %s", name, strings.Join(names, ", "))
@@ -85,7 +92,8 @@ func LoadTheme(dir, name string) (*Theme, error) {
 }
 
 func (t *Theme) read(data []byte) error {
-	file, err := ini.LoadSources(ini.LoadOptions{InsensitiveKeys: true, IgnoreInlineComment: true}, []byte(change.Decode(data)))
+	options := ini.LoadOptions{InsensitiveKeys: true, IgnoreInlineComment: true}
+	file, err := ini.LoadSources(options, []byte(change.Decode(data)))
 	if err != nil {
 		return err
 	}
@@ -94,7 +102,8 @@ func (t *Theme) read(data []byte) error {
 		for _, key := range section.Keys() {
 			if i := slices.Index(inkNames, key.Name()); i >= 0 {
 				hex, _, _ := strings.Cut(key.Value(), " ")
-				if t.colours[i], err = colorful.Hex(hex); err != nil {
+				t.colours[i], err = colorful.Hex(hex)
+				if err != nil {
 					return fmt.Errorf("%s = %q is not a colour such as #ff8800", key.Name(), key.Value())
 				}
 				known++

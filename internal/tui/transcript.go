@@ -47,16 +47,21 @@ func (t *transcript) add(draw func(look) []string) *entry {
 // revise redraws the open entry, or opens one.
 func (t *transcript) revise(ended bool, draw func(look) []string) {
 	if t.open == nil {
-		t.open, t.since, t.thought = t.add(draw), time.Now(), 0
+		t.open = t.add(draw)
+		t.since = time.Now()
+		t.thought = 0
 	}
-	if t.open.draw, t.open.look = draw, (look{}); ended {
+	t.open.draw = draw
+	t.open.look = look{} // no screen has this look, so the entry is drawn again
+	if ended {
 		t.open = nil
 	}
 }
 
 func (e *entry) at(l look) []string {
 	if e.look != l {
-		e.look, e.lines = l, e.draw(l)
+		e.look = l
+		e.lines = e.draw(l)
 	}
 	return e.lines
 }
@@ -96,7 +101,8 @@ func (t *transcript) show(event agent.Event) {
 	case agent.Heard:
 		t.back = 0
 		t.add(func(l look) []string {
-			return append([]string{""}, hang(l.paint(accent, "> "), "  ", l.narrower(2).inked(accent, string(event), 0))...)
+			said := l.narrower(2).inked(accent, string(event), 0)
+			return append([]string{""}, hang(l.paint(accent, "> "), "  ", said)...)
 		})
 	case agent.Notice:
 		t.add(func(l look) []string { return l.inked(warning, string(event), 0) })
@@ -113,20 +119,29 @@ func (t *transcript) show(event agent.Event) {
 
 func (l look) reply(reply agent.Speaking, thought time.Duration) (lines []string) {
 	if reasoning := strings.TrimSpace(reply.Reasoning); reasoning != "" {
-		switch lines = l.inked(muted, reasoning, 2); {
+		lines = l.inked(muted, reasoning, 2)
+		switch {
 		case l.thinking:
 			lines = append([]string{l.paint(muted, "✦ Thinking")}, lines...)
 		case !reply.Ended && reply.Content == "":
 			lines = append([]string{l.paint(muted, "✦ Thinking…")}, lines[max(len(lines)-previewLines, 0):]...)
 		default:
-			lines = []string{l.paint(muted, fmt.Sprintf("✦ Thought for %s; Ctrl+O shows it", thought.Round(time.Second)))}
+			folded := fmt.Sprintf("✦ Thought for %s; %s", thought.Round(time.Second), keyHints(promptKeys.Thinking))
+			lines = []string{l.paint(muted, folded)}
 		}
 	}
 	return append(lines, hang("● ", "  ", l.markdown(reply.Content, l.width-2))...)
 }
 
 func (l look) toolRow(row agent.ToolRow) []string {
-	mark := [...]string{agent.Running: l.paint(accent, "…"), agent.Succeeded: l.paint(added, "✓"), agent.Failed: l.paint(removed, "✗")}[row.Outcome]
+	mark := l.paint(accent, "…")
+	switch row.Outcome {
+	case agent.Succeeded:
+		mark = l.paint(added, "✓")
+	case agent.Failed:
+		mark = l.paint(removed, "✗")
+	case agent.Running:
+	}
 	lines := []string{mark + " " + strong(visible(row.Tool)) + " " + flat(row.Subject)}
 	if row.Diff != "" {
 		return append(lines, l.diff(row.Diff)...)
@@ -146,9 +161,12 @@ func (l look) toolRow(row agent.ToolRow) []string {
 // diff hides nothing of a unified diff, since it is approved on sight.
 func (l look) diff(unified string) (lines []string) {
 	for line := range strings.Lines(unified) {
-		with, changed := map[byte]ink{'+': added, '-': removed}[line[0]]
-		if !changed {
-			with = muted
+		with := muted
+		switch line[0] {
+		case '+':
+			with = added
+		case '-':
+			with = removed
 		}
 		for _, part := range broken(visible(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")), l.width-4) {
 			lines = append(lines, "    "+l.paint(with, part))

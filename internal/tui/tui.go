@@ -1,4 +1,3 @@
-// Package tui draws the terminal screens. It shows states and sends commands, and decides nothing.
 package tui
 
 import (
@@ -12,6 +11,12 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/orangu/orangu/internal/workspace"
+)
+
+// A smaller terminal is drawn as if it had this size.
+const (
+	minWidth  = 20
+	minHeight = 8
 )
 
 // Terminal is where a screen runs.
@@ -43,7 +48,8 @@ func (s *screen) Init() tea.Cmd { return tea.RequestBackgroundColor }
 func (s *screen) take(msg tea.Msg) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		s.width, s.height = max(msg.Width, 20), max(msg.Height, 8)
+		s.width = max(msg.Width, minWidth)
+		s.height = max(msg.Height, minHeight)
 	case tea.BackgroundColorMsg:
 		s.background = msg.Color
 		s.Theme.fit(msg.Color)
@@ -56,6 +62,7 @@ func (s *screen) take(msg tea.Msg) {
 	}
 }
 
+// fail shows an error, if there is one, until the next key.
 func (s *screen) fail(err error) {
 	if err != nil {
 		s.notice = "! " + flat(err.Error())
@@ -68,7 +75,8 @@ func (s *screen) run(ctx context.Context, model tea.Model) error {
 	s.ctx, stop = context.WithCancel(ctx)
 	defer stop()
 	s.width, s.height = 80, 24
-	program := tea.NewProgram(model, tea.WithContext(ctx), tea.WithInput(s.In), tea.WithOutput(s.Out), tea.WithoutSignalHandler())
+	program := tea.NewProgram(model,
+		tea.WithContext(ctx), tea.WithInput(s.In), tea.WithOutput(s.Out), tea.WithoutSignalHandler())
 	s.send = program.Send
 	if s.Divert != nil {
 		// A warning may come from within Update, which must not wait for itself.
@@ -77,16 +85,23 @@ func (s *screen) run(ctx context.Context, model tea.Model) error {
 				go program.Send(notice(line))
 			}
 		}
-		defer s.Divert(show, show)()
+		restore := s.Divert(show, show)
+		defer restore()
 	}
-	if _, err := program.Run(); ctx.Err() == nil || errors.Is(err, tea.ErrProgramPanic) {
+	_, err := program.Run()
+	if ctx.Err() == nil || errors.Is(err, tea.ErrProgramPanic) {
 		return err
 	}
 	return nil
 }
 
 func (s *screen) fullView(title string, lines []string) tea.View {
-	return tea.View{Content: strings.Join(lines, "\n"), AltScreen: true, MouseMode: tea.MouseModeCellMotion, WindowTitle: title}
+	return tea.View{
+		Content:     strings.Join(lines, "\n"),
+		AltScreen:   true,
+		MouseMode:   tea.MouseModeCellMotion,
+		WindowTitle: title,
+	}
 }
 
 // edited says that the editor has closed.
@@ -95,7 +110,8 @@ type edited struct{}
 // edit opens a file of the workspace in the user's editor.
 func (s *screen) edit(name string, line int) tea.Cmd {
 	editor, err := s.Space.Editor(s.ctx, name, line)
-	if s.fail(err); err != nil {
+	if err != nil {
+		s.fail(err)
 		return nil
 	}
 	return tea.ExecProcess(editor, func(err error) tea.Msg {
@@ -104,16 +120,4 @@ func (s *screen) edit(name string, line int) tea.Cmd {
 		}
 		return edited{}
 	})
-}
-
-// pressed gives a key's name, with Alt+x and x as the same.
-func pressed(key tea.KeyPressMsg) string {
-	if letter, ok := strings.CutPrefix(key.String(), "alt+"); ok && len(letter) == 1 {
-		return letter
-	}
-	return key.String()
-}
-
-func wheel(msg tea.MouseWheelMsg) int {
-	return map[tea.MouseButton]int{tea.MouseWheelUp: -3, tea.MouseWheelDown: 3}[msg.Button]
 }

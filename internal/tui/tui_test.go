@@ -29,7 +29,8 @@ func openReview(tb testing.TB, changed gittest.Files) *reviewScreen {
 	space := must(workspace.Open(tb.Context(), workspace.Options{}))
 	plan := must(space.Plan(tb.Context(), git.Selection{}))
 	tb.Cleanup(func() { _ = plan.Close() })
-	s := newReviewScreen(Terminal{Theme: must(LoadTheme("", "")), Space: space}, must(space.OpenDesk(tb.Context(), plan)))
+	terminal := Terminal{Theme: must(LoadTheme("", "")), Space: space}
+	s := newReviewScreen(terminal, must(space.OpenDesk(tb.Context(), plan)))
 	s.ctx = tb.Context()
 	return s
 }
@@ -46,19 +47,20 @@ func TestReviewFillsAnyTerminalExactly(t *testing.T) {
 		"a.go": strings.Repeat("\t你好, 世界 👩‍💻 \x1b[2J\n", 60), "b.txt": strings.Repeat("wide", 5000) + "\n",
 		strings.Repeat("深い/", 20) + "\x1b]2;x\a.py": "x = 1\n", "go.sum": "x\n",
 	})
-	keys := []tea.KeyPressMsg{{Code: tea.KeyDown}, {Code: tea.KeyPgDown}, {Code: tea.KeyRight}, {Code: tea.KeyEscape}, {Code: tea.KeyEnd}}
-	for _, letter := range "jkc?#世" {
-		keys = append(keys, tea.KeyPressMsg{Code: letter, Text: string(letter)})
-	}
+	keys := strings.Fields("down pgdown right esc G j k c ? # 世")
 	rapid.Check(t, func(t *rapid.T) {
-		size := tea.WindowSizeMsg{Width: rapid.IntRange(20, 200).Draw(t, "width"), Height: rapid.IntRange(8, 60).Draw(t, "height")}
+		size := tea.WindowSizeMsg{
+			Width:  rapid.IntRange(20, 200).Draw(t, "width"),
+			Height: rapid.IntRange(8, 60).Draw(t, "height"),
+		}
 		s.Update(size)
 		for _, key := range rapid.SliceOfN(rapid.SampledFrom(keys), 0, 6).Draw(t, "keys") {
-			s.Update(key)
+			s.Update(keyNamed(key))
 		}
 		lines := strings.Split(s.View().Content, "\n")
 		for _, line := range lines {
-			if ansi.StringWidth(line) != size.Width || len(lines) != size.Height || strings.Contains(line, "\x1b[2J") || strings.Contains(line, "\a") {
+			escaped := strings.Contains(line, "\x1b[2J") || strings.Contains(line, "\a")
+			if ansi.StringWidth(line) != size.Width || len(lines) != size.Height || escaped {
 				t.Fatalf("one of %d lines is %q", len(lines), line)
 			}
 		}
@@ -75,7 +77,8 @@ func TestThemeFilesAsPeopleSaveThem(t *testing.T) {
 			t.Fatal(err)
 		}
 		theme, err := LoadTheme(dir, "mine")
-		if complaint == "" && (err != nil || theme.colours[accent].Hex() != "#ff8800") || !strings.Contains(fmt.Sprint(err), complaint) {
+		loaded := err == nil && theme.colours[accent].Hex() == "#ff8800"
+		if (complaint == "" && !loaded) || !strings.Contains(fmt.Sprint(err), complaint) {
 			t.Errorf("%q gives %v, %v", text, theme, err)
 		}
 	}

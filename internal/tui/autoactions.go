@@ -1,0 +1,142 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/internal/workspace"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// file is the selected file of the report. There is none until the review has ended.
+func (s *autoScreen) file() *review.File { return &s.Report.Files[s.files.cursor] }
+
+func (s *autoScreen) moveFile(by int) {
+	s.files.move(by, len(s.files.paths), s.paneHeight())
+	s.list.selected = -1
+}
+
+// moveInReport moves through the items, and selects the file that an item is about.
+func (s *autoScreen) moveInReport(press tea.KeyPressMsg) {
+	s.list.key(press.String(), s.paneHeight())
+	if item := s.list.item(); item != nil {
+		s.files.cursor = item.file
+	}
+}
+
+func (s *autoScreen) cycleMode() {
+	s.modes[s.files.cursor] = (s.modes[s.files.cursor] + 1) % modeCount
+}
+
+func (s *autoScreen) approve() {
+	s.file().Approve(review.Waiver{By: s.person, Reason: "approved the file"})
+	s.changed()
+}
+
+func (s *autoScreen) reject() {
+	file := s.file()
+	save := func(category change.Category, text string) {
+		file.Reject(s.person, category, text)
+		s.changed()
+	}
+	s.composer = newComposer("Reject "+s.files.paths[s.files.cursor], change.Overall, "", save)
+	s.composer.multiline = true
+}
+
+func (s *autoScreen) removeFinding() {
+	item := s.list.item()
+	if item == nil || item.Fingerprint == "" {
+		s.notice = fmt.Sprintf(
+			"Choose a finding with %s and %s. Only %s, which approves the whole file, clears an incomplete check.",
+			autoKeys.PreviousItem.Help().Key, autoKeys.NextItem.Help().Key, autoKeys.After.Approve.Help().Key)
+		return
+	}
+	s.file().Remove(item.Fingerprint, review.Waiver{By: s.person, Reason: "removed the finding"})
+	s.changed()
+}
+
+func (s *autoScreen) editItem() tea.Cmd {
+	line := 1
+	if item := s.list.item(); item != nil {
+		line = item.Line
+	}
+	return s.edit(s.file().Path, line)
+}
+
+// rerun asks the incomplete checks again. A report from elsewhere has no plan to ask them with.
+func (s *autoScreen) rerun() tea.Cmd {
+	_, count := workspace.OpenChecks(s.Report)
+	if count == 0 || s.Plan == nil {
+		s.notice = "There is no incomplete check that can be run from here."
+		return nil
+	}
+	return s.start()
+}
+
+// showCode opens the file's diff or, in a report from elsewhere, the lines that the finding kept.
+func (s *autoScreen) showCode() {
+	item := s.list.item()
+	remarks := map[int][]remark{}
+	line := 0
+	if item != nil && item.Fingerprint != "" {
+		line = item.Line
+		remarks[line] = []remark{findingRemark(item.Message)}
+	}
+	var diff *change.Diff
+	if s.Plan != nil {
+		diff = s.Plan.Open(s.files.cursor).Diff
+	}
+	s.code = &diffView{}
+	switch {
+	case diff != nil:
+		s.code.lay(diff, remarks, s.windowWidth())
+	case item != nil && item.Source != nil:
+		path := s.Report.Files[item.file].Path
+		s.code.layExcerpt(path, item.Source.StartLine, item.Source.Lines, remarks, s.windowWidth())
+	default:
+		s.code.say("There is no code to show here.", s.windowWidth())
+	}
+	s.code.seek(line, s.windowHeight())
+}
+
+// previewFix shows the selected finding's fix, and applies it only once that is confirmed.
+func (s *autoScreen) previewFix() {
+	item := s.list.item()
+	if item == nil || item.Replacement == "" || item.Source == nil {
+		s.notice = "Choose a finding that has a fix."
+		return
+	}
+	file := *s.file()
+	title := "Fix " + visible(export.Location(file.Path, item.Finding))
+	hints := keyHints(autoKeys.After.ApplyFix, described(windowKeys.Close, "leaves the file alone"))
+	s.window = newWindow(title, hints, func(width int) []string { return s.Theme.fixLines(item.Finding, width) })
+	s.confirm = func() {
+		s.notice = "Applied. The finding stands until a new review clears it."
+		s.fail(s.Space.ApplyFix(s.ctx, file, item.Finding))
+	}
+}
+
+// fixLines draws a fix as a diff. Long lines are broken and not cut, since the fix is applied on sight.
+func (t *Theme) fixLines(finding review.Finding, width int) (lines []string) {
+	add := func(with ink, sign, text string) {
+		for _, part := range hang(sign, "  ", broken(visible(text), width-len(sign))) {
+			lines = append(lines, t.paint(with, part))
+		}
+	}
+	for i, text := range finding.Source.Lines {
+		switch number := finding.Source.StartLine + i; {
+		case number < finding.Line:
+			add(muted, "  ", text)
+		case number <= finding.EndLine:
+			add(removed, "- ", text)
+		}
+	}
+	for text := range strings.Lines(finding.Replacement) {
+		add(added, "+ ", strings.TrimRight(text, "\r\n"))
+	}
+	return lines
+}
