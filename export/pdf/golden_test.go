@@ -1,0 +1,31 @@
+package pdf_test
+
+import (
+	"io"
+	"testing"
+	"time"
+
+	"github.com/orangu/orangu/export/document"
+	"github.com/orangu/orangu/export/pdf"
+	"github.com/orangu/orangu/internal/golden"
+	"github.com/orangu/orangu/review"
+)
+
+func TestGoldenReviews(t *testing.T) {
+	for _, name := range []string{"model", "person", "hostile", "empty", "shard"} {
+		t.Run(name, func(t *testing.T) {
+			report := golden.ReadJSON[review.Report](t, "../testdata/"+name+".json")
+			golden.CheckPDF(t, name+".pdf.txt", func(w io.Writer) error { return pdf.Write(w, document.Review(report), nil) })
+		})
+	}
+}
+
+func TestGoldenConsole(t *testing.T) {
+	stamp := document.Stamp{Repository: "shop", Version: "1.2.3", Time: time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC)}
+	const shown = "\x1b[1m$ make\x1b[0m\n 10%\r100%\n\tindented ``` <b>\n\x1b[broken \u202e 世\n"
+	for name, text := range map[string]string{"console": shown, "no-console": ""} {
+		pages := document.Console(stamp, document.ConsoleLines(text))
+		golden.Check(t, name+".md", pages.Markdown)
+		golden.CheckPDF(t, name+".pdf.txt", func(w io.Writer) error { return pdf.Write(w, pages, nil) })
+	}
+}

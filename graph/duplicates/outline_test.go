@@ -1,0 +1,55 @@
+package duplicates_test
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/export/document"
+	"github.com/orangu/orangu/export/pdf"
+	"github.com/orangu/orangu/graph/duplicates"
+	"github.com/orangu/orangu/internal/golden"
+)
+
+func TestGoldenReports(t *testing.T) {
+	stamp := document.Stamp{
+		Repository: "shop", Branch: "refunds", Version: "1.2.3", Time: time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC),
+	}
+	link := func(path string, first, _ int) string { return fmt.Sprint("https://example.com/", path, "#L", first) }
+	for name, report := range map[string]*duplicates.Report{
+		"found": golden.ReadJSON[duplicates.Report](t, "testdata/report.json"),
+		"none":  {SchemaVersion: 1, Threshold: 0.9, Files: 1, Functions: 1},
+	} {
+		for file, write := range map[string]func(io.Writer) error{
+			"text.txt":          func(w io.Writer) error { return export.DuplicatesTerminal(w, report, 0, false) },
+			"first-colour.txt":  func(w io.Writer) error { return export.DuplicatesTerminal(w, report, 1, true) },
+			"report.md":         func(w io.Writer) error { return export.DuplicatesMarkdown(w, report) },
+			"report.json":       func(w io.Writer) error { return export.JSON(w, report) },
+			"report.sarif":      func(w io.Writer) error { return export.SARIF(w, "1.2.3", export.DuplicatesIssues(report)) },
+			"code-quality.json": func(w io.Writer) error { return export.CodeQuality(w, export.DuplicatesIssues(report)) },
+		} {
+			golden.Check(t, name+"/"+file, write)
+		}
+		t.Run(name+" as a PDF", func(t *testing.T) {
+			pages := document.Duplicates(stamp, report, link)
+			golden.CheckPDF(t, name+"/report.pdf.txt", func(w io.Writer) error { return pdf.Write(w, pages, nil) })
+		})
+	}
+}
+
+func TestGoldenPairs(t *testing.T) {
+	var found []duplicates.Pair
+	for _, group := range golden.ReadJSON[duplicates.Report](t, "testdata/report.json").Groups {
+		for _, other := range group.Copies {
+			found = append(found, duplicates.Pair{Similarity: other.Similarity, A: group.Representative, B: other.Function})
+		}
+	}
+	for name, list := range map[string][]duplicates.Pair{"found": found, "none": nil} {
+		pairs := slices.Values(list)
+		golden.Check(t, name+"/pairs.txt", func(w io.Writer) error { return export.Pairs(w, pairs, false) })
+		golden.Check(t, name+"/pairs.json", func(w io.Writer) error { return export.Pairs(w, pairs, true) })
+	}
+}
