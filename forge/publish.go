@@ -8,12 +8,16 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/internal/retry"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 )
 
 // maxInline bounds the comments on lines. The summary lists the other findings.
 const maxInline = 100
+
+// maxRounds bounds the attempts at publishing, in each of which the transport may repeat single requests.
+const maxRounds = 3
 
 // ErrSuperseded reports a request that has moved on from the reviewed commit.
 var ErrSuperseded = errors.New("the request has a newer commit, whose own run comments on it")
@@ -37,11 +41,17 @@ func (p Publication) Publish(ctx context.Context) error {
 	return errors.Join(err, persist(ctx, func() error { return p.reconcile(ctx) }))
 }
 
-func persist(ctx context.Context, try func() error) error {
-	err := try()
-	for attempt := 1; attempt < maxAttempts-1 && mayPass(err) && sleep(ctx, firstPause<<attempt) == nil; attempt++ {
-		err = try()
-	}
+// persist repeats a round of publishing while it fails in a way that may pass.
+func persist(ctx context.Context, round func() error) error {
+	rounds := 0
+	_, err := retry.Do(ctx, retry.Pauses{First: 2 * firstPause, Longest: longestWait}, func() (struct{}, error) {
+		rounds++
+		err := round()
+		if rounds < maxRounds && mayPass(err) {
+			return struct{}{}, retry.Again{}
+		}
+		return struct{}{}, err
+	})
 	return err
 }
 

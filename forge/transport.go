@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/orangu/orangu/internal/retry"
 )
 
 const (
@@ -60,26 +62,33 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	reads := request.Method == http.MethodGet || ctx.Value(readOnlyKey{}) != nil
 	body, err := readBody(request)
-	for attempt := 1; err == nil; attempt++ {
+	if err != nil {
+		return nil, err
+	}
+	attempts := 0
+	return retry.Do(ctx, retry.Pauses{First: firstPause, Longest: longestWait}, func() (*http.Response, error) {
 		if !reads {
 			if err := t.writes.Wait(ctx); err != nil {
 				return nil, err
 			}
 		}
-		again := request.Clone(ctx)
-		again.Body = body()
-		response, failure := t.next.RoundTrip(again)
-		pause, limited := limitedFor(response)
-		broken := failure != nil || response.StatusCode >= http.StatusInternalServerError
-		if attempt == maxAttempts || pause > longestWait || !limited && (!reads || !broken) {
-			return response, failure
+		attempts++
+		attempt := request.Clone(ctx)
+		attempt.Body = body()
+		response, err := t.next.RoundTrip(attempt)
+
+		wait, limited := limitedFor(response)
+		broken := err != nil || response.StatusCode >= http.StatusInternalServerError
+		// A write that broke may have been carried out, and repeating it would post a comment twice.
+		repeatable := limited || reads && broken
+		if !repeatable || attempts == maxAttempts || wait > longestWait {
+			return response, err
 		}
 		if response != nil {
 			_ = response.Body.Close() // unread, as it is only a refusal
 		}
-		err = sleep(ctx, max(pause, firstPause<<(attempt-1)))
-	}
-	return nil, err
+		return nil, retry.Again{NotBefore: wait}
+	})
 }
 
 func readBody(request *http.Request) (func() io.ReadCloser, error) {
@@ -103,13 +112,4 @@ func limitedFor(response *http.Response) (time.Duration, bool) {
 		return time.Until(time.Unix(reset, 0)), true
 	}
 	return 0, response.StatusCode == http.StatusTooManyRequests
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

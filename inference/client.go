@@ -107,23 +107,17 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 	return c.persist(ctx, func(form dialect) (Reply, *Error) { return c.attempt(ctx, request, form) })
 }
 
+// persist makes attempts until one brings a reply. A refused parameter is dropped at once, and is no retry.
 func (c *Client) persist(ctx context.Context, attempt func(dialect) (Reply, *Error)) (Reply, error) {
-	patience := patience{backoff: c.options.Backoff}
-	for {
-		form := c.currentDialect()
-		reply, failure := attempt(form)
-		switch {
-		case failure == nil:
-			return reply, nil
-		case ctx.Err() != nil:
-			return Reply{}, ctx.Err()
-		case c.adapt(form, failure):
-		default:
-			if err := patience.wait(ctx, failure); err != nil {
-				return Reply{}, err
+	return withRetries(ctx, c.options.Backoff, func() (Reply, *Error) {
+		for {
+			form := c.currentDialect()
+			reply, failure := attempt(form)
+			if failure == nil || !c.adapt(form, failure) {
+				return reply, failure
 			}
 		}
-	}
+	})
 }
 
 func (c *Client) attempt(ctx context.Context, request Request, form dialect) (Reply, *Error) {

@@ -63,8 +63,8 @@ func (l modelList) names() []string {
 // Discover asks the server about itself, without running the model, and tunes
 // the client to it. A server that tells nothing gets cautious defaults.
 func (c *Client) Discover(ctx context.Context) (Profile, error) {
-	var models modelList
-	if err := c.listModels(ctx, &models); err != nil {
+	models, err := c.listModels(ctx)
+	if err != nil {
 		return Profile{Model: c.options.Model}, err
 	}
 	var props Props
@@ -128,26 +128,26 @@ func (c *Client) Models(ctx context.Context) ([]string, error) {
 	return models.names(), nil
 }
 
-// listModels waits for a server that is loading. If the model is named, it
-// fails only when no server is there, since the listing is optional.
-func (c *Client) listModels(ctx context.Context, models *modelList) error {
-	patience := patience{backoff: c.options.Backoff}
-	for {
-		failure := c.get(ctx, c.api+"/models", models)
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case failure == nil:
-			return nil
-		case c.options.Model != "" && !failure.loading && (failure.status != 0 || !failure.Lasting):
-			return nil
-		case c.options.Model == "" && failure.status == http.StatusNotFound:
-			return nil
+// listModels waits for a server that is loading. It gives an empty list where we can go on without one.
+func (c *Client) listModels(ctx context.Context) (modelList, error) {
+	return withRetries(ctx, c.options.Backoff, func() (modelList, *Error) {
+		var models modelList
+		failure := c.get(ctx, c.api+"/models", &models)
+		if failure != nil && ctx.Err() == nil && c.canDoWithoutListing(failure) {
+			return modelList{}, nil
 		}
-		if err := patience.wait(ctx, failure); err != nil {
-			return err
-		}
+		return models, failure
+	})
+}
+
+// canDoWithoutListing reports whether discovery goes on after the list of models has failed. The route is
+// optional, so with a named model only a server that is absent or still loading stops it.
+func (c *Client) canDoWithoutListing(failure *Error) bool {
+	if c.options.Model == "" {
+		return failure.status == http.StatusNotFound
 	}
+	absent := failure.status == 0 && failure.Lasting
+	return !absent && !failure.loading
 }
 
 type ollamaModels struct {

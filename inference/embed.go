@@ -13,44 +13,41 @@ var batchTooLarge = regexp.MustCompile(`(?i)too (large|long|many)|batch size|max
 // Embed gives a vector of length 1 for each text, in order. An answer that is
 // not exactly that is an error. FaultOverflow means that less at once may do.
 func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, error) {
-	patience := patience{backoff: c.options.Backoff}
-	for {
-		vectors, failure := c.attemptEmbedding(ctx, texts)
-		switch {
-		case failure == nil:
-			return vectors, nil
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		}
-		if err := patience.wait(ctx, failure); err != nil {
-			return nil, err
-		}
-	}
+	return withRetries(ctx, c.options.Backoff, func() ([][]float32, *Error) {
+		return c.attemptEmbedding(ctx, texts)
+	})
 }
 
 func (c *Client) attemptEmbedding(ctx context.Context, texts []string) ([][]float32, *Error) {
 	ctx, cancel := c.bounded(ctx)
 	defer cancel()
 	exchange := &exchange{client: c.http}
-	response, err := c.openAI(exchange).CreateEmbeddings(ctx, openai.EmbeddingRequestStrings{Input: texts, Model: openai.EmbeddingModel(c.currentDialect().model)})
+	request := openai.EmbeddingRequestStrings{Input: texts, Model: openai.EmbeddingModel(c.currentDialect().model)}
+	response, err := c.openAI(exchange).CreateEmbeddings(ctx, request)
 	if err != nil || exchange.errorMessage() != "" {
 		failure := c.classify(exchange, err)
+		// llama-server reports a batch that is too large as an error of its own, which no retry would cure.
 		if failure.Fault == FaultServer && batchTooLarge.MatchString(failure.Message) {
-			failure.Fault, failure.transient = FaultOverflow, false
+			failure.Fault = FaultOverflow
+			failure.transient = false
 		}
 		return nil, failure
 	}
 	if len(response.Data) != len(texts) {
-		return nil, c.failure(FaultGarbled, "%s gave %d vectors for %d texts", c.Endpoint(), len(response.Data), len(texts))
+		return nil, c.failure(FaultGarbled, "%s gave %d vectors for %d texts",
+			c.Endpoint(), len(response.Data), len(texts))
 	}
 	vectors := make([][]float32, len(texts))
 	for _, item := range response.Data {
 		if item.Index < 0 || item.Index >= len(texts) || vectors[item.Index] != nil {
 			return nil, c.failure(FaultGarbled, "%s numbered its vectors wrongly", c.Endpoint())
 		}
-		if vectors[item.Index] = item.Embedding; !Normalise(item.Embedding) || len(item.Embedding) != len(response.Data[0].Embedding) {
-			return nil, c.failure(FaultGarbled, "%s gave a vector that is empty, not finite or of another size", c.Endpoint())
+		hasDirection := Normalise(item.Embedding)
+		if !hasDirection || len(item.Embedding) != len(response.Data[0].Embedding) {
+			return nil, c.failure(FaultGarbled, "%s gave a vector that is empty, not finite or of another size",
+				c.Endpoint())
 		}
+		vectors[item.Index] = item.Embedding
 	}
 	return vectors, nil
 }

@@ -1,5 +1,3 @@
-// Package inference asks language models for replies, through any server that
-// speaks the OpenAI protocol.
 package inference
 
 import (

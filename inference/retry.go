@@ -3,47 +3,68 @@ package inference
 import (
 	"context"
 	"time"
+
+	"github.com/orangu/orangu/internal/retry"
 )
 
 const (
 	defaultBackoff = 500 * time.Millisecond
-	maxRetries     = 3
-	// A model that is loading gets about a minute, in pauses of four backoffs.
+	// longestPause is a multiple of the first.
+	longestPause = 4
+	maxRetries   = 3
+	// maxLoadingRetries gives a model that is loading about a minute.
 	maxLoadingRetries = 30
 	maxRetryAfter     = time.Minute
 )
 
-// patience bounds the retries of one request.
-type patience struct {
-	backoff time.Duration
-	retries int
-	// cause is the first failure that the request itself may have brought about.
-	cause *Error
+// withRetries repeats an attempt while it fails in a way that may pass. Its error is an *Error unless ctx
+// has ended.
+func withRetries[T any](ctx context.Context, firstPause time.Duration, attempt func() (T, *Error)) (T, error) {
+	var history attempts
+	pauses := retry.Pauses{First: firstPause, Longest: longestPause * firstPause}
+	return retry.Do(ctx, pauses, func() (T, error) {
+		var none T
+		result, failure := attempt()
+		switch {
+		case failure == nil:
+			return result, nil
+		case ctx.Err() != nil:
+			return none, ctx.Err()
+		default:
+			return none, history.after(failure)
+		}
+	})
 }
 
-// wait pauses before the next attempt, or gives the error to give up with.
-func (p *patience) wait(ctx context.Context, failure *Error) error {
-	if p.cause == nil && failure.Fault == FaultServer {
-		p.cause = failure
+// attempts is what the failed attempts at one request have shown.
+type attempts struct {
+	retries int
+	// firstServerFault is the first failure that the request itself may have brought about.
+	firstServerFault *Error
+}
+
+// after gives retry.Again if the request should be repeated, and otherwise the error to give up with.
+func (a *attempts) after(failure *Error) error {
+	if a.firstServerFault == nil && failure.Fault == FaultServer {
+		a.firstServerFault = failure
 	}
-	pause, limit := p.backoff<<min(p.retries, 2), maxRetries
+	limit := maxRetries
 	if failure.loading {
 		limit = maxLoadingRetries
 	}
-	if !failure.transient || p.retries >= limit || failure.retryAfter > maxRetryAfter {
-		failure.Lasting = failure.Lasting || failure.loading || failure.retryAfter > maxRetryAfter
-		// A server that died on this request must not pass for a mere outage.
-		if p.cause != nil && failure.Fault == FaultUnreachable {
-			p.cause.Lasting = failure.Lasting
-			return p.cause
-		}
-		return failure
+	waitTooLong := failure.retryAfter > maxRetryAfter
+	if failure.transient && a.retries < limit && !waitTooLong {
+		a.retries++
+		return retry.Again{NotBefore: failure.retryAfter}
 	}
-	p.retries++
-	select {
-	case <-time.After(max(pause, failure.retryAfter)):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+
+	if failure.loading || waitTooLong {
+		failure.Lasting = true
 	}
+	// A team may let an outage through its gate, so a server that died on this request must not pass for one.
+	if a.firstServerFault != nil && failure.Fault == FaultUnreachable {
+		a.firstServerFault.Lasting = failure.Lasting
+		return a.firstServerFault
+	}
+	return failure
 }

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha1" // the checksum that the hub gives for small files
 	"crypto/sha256"
@@ -17,6 +18,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/orangu/orangu/internal/retry"
 )
 
 const (
@@ -114,17 +117,9 @@ func (h Hub) download(ctx context.Context, repository string, file hubFile, targ
 	defer out.Close()
 	sum, want := file.checksum()
 	have, err := io.Copy(io.MultiWriter(sum, progress), out)
-	route := (&url.URL{Path: "/" + repository + "/resolve/main/" + file.Path}).EscapedPath()
-	for fruitless := 0; err == nil && have < file.Size; {
-		added, failure := h.extend(ctx, route, have, file.Size, io.MultiWriter(out, sum, progress))
-		if have, fruitless = have+added, fruitless+1; added > 0 {
-			fruitless = 0
-		}
-		if _, final := errors.AsType[refusal](failure); final || fruitless == maxFruitless || ctx.Err() != nil || errors.Is(failure, syscall.ENOSPC) {
-			err = failure
-		} else if failure != nil {
-			time.Sleep(h.pause())
-		}
+	if err == nil && have < file.Size {
+		route := (&url.URL{Path: "/" + repository + "/resolve/main/" + file.Path}).EscapedPath()
+		err = h.fetchRest(ctx, route, have, file.Size, io.MultiWriter(out, sum, progress))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", file.Path, err)
@@ -135,11 +130,25 @@ func (h Hub) download(ctx context.Context, repository string, file hubFile, targ
 	return nil
 }
 
-func (h Hub) pause() time.Duration {
-	if h.Backoff > 0 {
-		return h.Backoff
-	}
-	return time.Second
+// fetchRest copies the bytes from have to size. It resumes a broken transfer for as long as that brings more.
+func (h Hub) fetchRest(ctx context.Context, route string, have, size int64, to io.Writer) error {
+	pause := cmp.Or(h.Backoff, time.Second)
+	fruitless := 0
+	_, err := retry.Do(ctx, retry.Pauses{First: pause, Longest: pause}, func() (int64, error) {
+		added, err := h.extend(ctx, route, have, size, to)
+		have += added
+		if added > 0 {
+			fruitless = 0
+		} else {
+			fruitless++
+		}
+		_, refused := errors.AsType[refusal](err)
+		if err == nil || refused || errors.Is(err, syscall.ENOSPC) || fruitless == maxFruitless {
+			return have, err
+		}
+		return have, retry.Again{}
+	})
+	return err
 }
 
 // extend copies the bytes from have to size, and gives up on a stalled transfer.
