@@ -42,7 +42,7 @@ type Conversation struct {
 // Task is a line of the model's checklist.
 type Task struct {
 	Text   string     `json:"text"`
-	Status TaskStatus `json:"status"`
+	Status TaskStatus `json:"status" jsonschema:"enum=pending,enum=in_progress,enum=done"`
 }
 
 // TaskStatus is how far a task has come.

@@ -10,9 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/orangu/orangu/internal/files"
+	"github.com/orangu/orangu/review/change"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -34,23 +33,19 @@ func (a *Agent) current(path string) (local string, was *string, err error) {
 	return local, &content, err
 }
 
-// unified leaves out the two lines that name the file.
-func unified(before, after string) string {
-	_, hunks, _ := strings.Cut(udiff.Unified("a", "b", before, after), "+++ b\n")
-	return hunks
-}
-
 func (a *Agent) rewrite(local string, was *string, content string) (Action, error) {
 	before := ""
 	if was != nil {
-		if before = *was; before == content {
+		before = *was
+		if before == content {
 			return Action{Subject: local}, errors.New("this would change nothing")
 		}
 	}
 	if len(content) > files.MaxBytes {
 		return Action{Subject: local}, fmt.Errorf("the file would be over %d MiB", files.MaxBytes>>20)
 	}
-	return Action{Subject: local, Diff: unified(before, content), Needs: Editing, Run: func(context.Context) (string, error) {
+	diff := change.Unified(before, content)
+	return Action{Subject: local, Diff: diff, Needs: Editing, Run: func(context.Context) (string, error) {
 		if err := a.Tree.Replace(local, was, content); err != nil {
 			return "", err
 		}
@@ -59,7 +54,12 @@ func (a *Agent) rewrite(local string, was *string, content string) (Action, erro
 	}}, nil
 }
 
-func (a *Agent) createFile(args struct{ Path, Content string }) (Action, error) {
+type createArguments struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+func (a *Agent) createFile(args createArguments) (Action, error) {
 	local, was, err := a.current(args.Path)
 	if err == nil && was != nil && !a.knows(local, *was) {
 		err = errors.New("the file exists; read it before you replace it, all at once, or use modify_file")
@@ -68,7 +68,8 @@ func (a *Agent) createFile(args struct{ Path, Content string }) (Action, error) 
 		return Action{Subject: args.Path}, err
 	}
 	if was != nil {
-		if args.Content = files.WithEndingsOf(*was, args.Content); strings.HasPrefix(*was, byteOrderMark) {
+		args.Content = files.WithEndingsOf(*was, args.Content)
+		if strings.HasPrefix(*was, byteOrderMark) {
 			args.Content = byteOrderMark + strings.TrimPrefix(args.Content, byteOrderMark)
 		}
 	}
@@ -78,7 +79,7 @@ func (a *Agent) createFile(args struct{ Path, Content string }) (Action, error) 
 type replacement struct {
 	Old string  `json:"old_string"`
 	New *string `json:"new_string"`
-	All bool    `json:"replace_all"`
+	All bool    `json:"replace_all,omitempty"`
 }
 
 func (r replacement) apply(content string) (string, error) {
@@ -101,12 +102,17 @@ func (r replacement) apply(content string) (string, error) {
 	return strings.ReplaceAll(content, old, fresh), nil
 }
 
+// modifyArguments holds one replacement in its own fields, a list of them in Edits, or both.
+type modifyArguments struct {
+	Path  string        `json:"path"`
+	Old   string        `json:"old_string,omitempty"`
+	New   *string       `json:"new_string,omitempty"`
+	All   bool          `json:"replace_all,omitempty"`
+	Edits []replacement `json:"edits,omitempty"`
+}
+
 // modifyFile makes all of its replacements or none.
-func (a *Agent) modifyFile(args struct {
-	replacement
-	Path  string
-	Edits []replacement
-}) (Action, error) {
+func (a *Agent) modifyFile(args modifyArguments) (Action, error) {
 	local, was, err := a.current(args.Path)
 	if err == nil && was == nil {
 		err = errors.New("there is no such file")
@@ -115,7 +121,7 @@ func (a *Agent) modifyFile(args struct {
 		return Action{Subject: args.Path}, err
 	}
 	if args.Old != "" || len(args.Edits) == 0 {
-		args.Edits = append([]replacement{args.replacement}, args.Edits...)
+		args.Edits = append([]replacement{{Old: args.Old, New: args.New, All: args.All}}, args.Edits...)
 	}
 	content := *was
 	for i, edit := range args.Edits {
@@ -136,7 +142,11 @@ func (a *Agent) inRoot(work func(*os.Root) error) func(context.Context) (string,
 	}
 }
 
-func (a *Agent) createDirectory(args struct{ Path string }) (Action, error) {
+type pathArguments struct {
+	Path string `json:"path"`
+}
+
+func (a *Agent) createDirectory(args pathArguments) (Action, error) {
 	local, err := a.Tree.Changeable(args.Path)
 	return Action{Subject: args.Path, Needs: Editing, Run: a.inRoot(func(root *os.Root) error { return root.MkdirAll(local, 0o777) })}, err
 }
@@ -149,15 +159,24 @@ func (a *Agent) entry(path string, folder bool) (string, error) {
 	}
 	return local, a.Tree.With(func(root *os.Root) error {
 		info, err := root.Lstat(local)
-		if err == nil && info.IsDir() != folder {
-			err = errors.New("that tool is for a " + map[bool]string{false: "file", true: "folder"}[folder])
+		switch {
+		case err != nil || info.IsDir() == folder:
+			return err
+		case folder:
+			return errors.New("that tool is for a folder")
+		default:
+			return errors.New("that tool is for a file")
 		}
-		return err
 	})
 }
 
-func mover(folder bool) func(*Agent, struct{ From, To string }) (Action, error) {
-	return func(a *Agent, args struct{ From, To string }) (Action, error) {
+type moveArguments struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+func mover(folder bool) func(*Agent, moveArguments) (Action, error) {
+	return func(a *Agent, args moveArguments) (Action, error) {
 		from, err := a.entry(args.From, folder)
 		to, toErr := a.Tree.Changeable(args.To)
 		return Action{Subject: from + " → " + to, Needs: Editing, Run: a.inRoot(func(root *os.Root) error {
@@ -172,8 +191,8 @@ func mover(folder bool) func(*Agent, struct{ From, To string }) (Action, error) 
 	}
 }
 
-func remover(folder bool) func(*Agent, struct{ Path string }) (Action, error) {
-	return func(a *Agent, args struct{ Path string }) (Action, error) {
+func remover(folder bool) func(*Agent, pathArguments) (Action, error) {
+	return func(a *Agent, args pathArguments) (Action, error) {
 		local, err := a.entry(args.Path, folder)
 		action := Action{Subject: local, Needs: Destructive}
 		if err != nil {
@@ -181,7 +200,7 @@ func remover(folder bool) func(*Agent, struct{ Path string }) (Action, error) {
 		}
 		was, _ := a.Tree.Read(local) // a folder, or a file past the limit, has no diff
 		if text, ok := textOf(was); ok {
-			action.Diff = unified(text, "")
+			action.Diff = change.Unified(text, "")
 		}
 		entries, listErr := os.ReadDir(filepath.Join(a.Tree.Dir, local))
 		if !folder && a.knows(local, was) || folder && listErr == nil && len(entries) == 0 {

@@ -52,7 +52,7 @@ const (
 // Question is put to the user, who picks an option or types an answer.
 type Question struct {
 	Text    string   `json:"question"`
-	Options []string `json:"options"`
+	Options []string `json:"options,omitempty"`
 	// Secret hides what is typed.
 	Secret bool `json:"-"`
 }

@@ -26,10 +26,12 @@ const (
 	maxPageBytes          = 2 << 20
 )
 
-func (a *Agent) runCommand(args struct {
-	Command string
-	Seconds int `json:"timeout_seconds"`
-}) (Action, error) {
+type commandArguments struct {
+	Command string `json:"command"`
+	Seconds int    `json:"timeout_seconds,omitempty"`
+}
+
+func (a *Agent) runCommand(args commandArguments) (Action, error) {
 	if args.Seconds <= 0 {
 		args.Seconds = defaultCommandSeconds
 	}
@@ -45,7 +47,11 @@ func (a *Agent) runCommand(args struct {
 	return action, nil
 }
 
-func (a *Agent) fetchURL(args struct{ URL string }) (Action, error) {
+type fetchArguments struct {
+	URL string `json:"url"`
+}
+
+func (a *Agent) fetchURL(args fetchArguments) (Action, error) {
 	address, err := url.Parse(args.URL)
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" || address.User != nil {
 		return Action{Subject: args.URL}, errors.New("the address must be http or https, with no user in it")

@@ -43,9 +43,9 @@ func textOf(content string) (text string, ok bool) {
 }
 
 type showArguments struct {
-	Path  string
-	First int `json:"start_line"`
-	Last  int `json:"end_line"`
+	Path  string `json:"path"`
+	First int    `json:"start_line,omitempty"`
+	Last  int    `json:"end_line,omitempty"`
 }
 
 func (a *Agent) showFile(args showArguments) (Action, error) {
@@ -87,18 +87,24 @@ func capped(lines []string, most int) string {
 	return strings.Join(lines, "\n")
 }
 
-func (a *Agent) listDirectory(args struct {
-	Path      string
-	Recursive bool
-}) (Action, error) {
+type listArguments struct {
+	Path      string `json:"path"`
+	Recursive bool   `json:"recursive,omitempty"`
+}
+
+func (a *Agent) listDirectory(args listArguments) (Action, error) {
 	local, err := a.Tree.Locate(args.Path)
 	return Action{Subject: args.Path, Run: func(ctx context.Context) (string, error) {
 		var names []string
 		err := a.Tree.With(func(root *os.Root) error {
 			entries, err := fs.ReadDir(root.FS(), local)
 			for _, entry := range entries {
-				if entry.Name() != ".git" {
-					names = append(names, entry.Name()+map[bool]string{true: "/"}[entry.IsDir()])
+				switch {
+				case entry.Name() == ".git":
+				case entry.IsDir():
+					names = append(names, entry.Name()+"/")
+				default:
+					names = append(names, entry.Name())
 				}
 			}
 			return err
@@ -117,7 +123,12 @@ func (a *Agent) listDirectory(args struct {
 	}}, err
 }
 
-func (a *Agent) searchFiles(args struct{ Pattern, Glob string }) (Action, error) {
+type searchArguments struct {
+	Pattern string `json:"pattern"`
+	Glob    string `json:"glob,omitempty"`
+}
+
+func (a *Agent) searchFiles(args searchArguments) (Action, error) {
 	action := Action{Subject: strings.TrimSpace(args.Pattern + " " + args.Glob)}
 	pattern, err := regexp.Compile(args.Pattern)
 	if err != nil {

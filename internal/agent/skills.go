@@ -118,7 +118,12 @@ func (s Skill) Instructions() string {
 	return fmt.Sprintf("<skill name=%q directory=%q files=%q>\n%s\n</skill>", s.Name, s.dir, strings.Join(resources, ", "), s.body)
 }
 
-func (a *Agent) useSkill(args struct{ Name, File string }) (Action, error) {
+type skillArguments struct {
+	Name string `json:"name"`
+	File string `json:"file,omitempty"`
+}
+
+func (a *Agent) useSkill(args skillArguments) (Action, error) {
 	return Action{Subject: strings.TrimSpace(args.Name + " " + args.File), Run: func(context.Context) (string, error) {
 		switch at := slices.IndexFunc(a.Skills, func(skill Skill) bool { return skill.Name == args.Name }); {
 		case at < 0:

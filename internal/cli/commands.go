@@ -42,7 +42,6 @@ func commands() []command {
 		{make: (*app).evalCommand, shellOnly: true},
 		{make: (*app).serveCommand, shellOnly: true},
 		{make: (*app).modelsCommand, shellOnly: true},
-		{make: (*app).engineCommand, shellOnly: true},
 	}
 }
 
@@ -146,16 +145,23 @@ func (a *app) agentTools(s *session.Session) []agent.Tool {
 			return text.String(), err
 		}}
 	}
+	type searchArguments struct {
+		Query string `json:"query"`
+	}
+	type lookupArguments struct {
+		Name     string `json:"name"`
+		Relation string `json:"relation" jsonschema:"enum=callers,enum=callees"`
+	}
 	return []agent.Tool{
-		agent.NewTool("search_code", "Find functions by what they do.", agent.Object("query", agent.Text),
-			func(_ *agent.Agent, args struct{ Query string }) (agent.Action, error) {
+		agent.NewTool("search_code", "Find functions by what they do.",
+			func(_ *agent.Agent, args searchArguments) (agent.Action, error) {
 				return action(args.Query, "search", "--limit", "5", "--", args.Query), nil
 			}),
-		agent.NewTool("graph_lookup", "List a function's callers or callees.", agent.Object("name", agent.Text, "relation", `{"enum":["callers","callees"]}`),
-			func(_ *agent.Agent, args struct{ Name, Relation string }) (agent.Action, error) {
+		agent.NewTool("graph_lookup", "List a function's callers or callees.",
+			func(_ *agent.Agent, args lookupArguments) (agent.Action, error) {
 				return action(args.Relation+" of "+args.Name, "graph", args.Relation, "--", args.Name), nil
 			}),
-		agent.NewTool("auto_review", "Review the branch's changes.", agent.Object(),
+		agent.NewTool("auto_review", "Review the branch's changes.",
 			func(*agent.Agent, struct{}) (agent.Action, error) { return action("", "auto-review"), nil }),
 	}
 }

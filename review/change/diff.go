@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-git/go-git/v5/utils/diff"
-	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
 // Past this time the diff gets coarser, and more lines count as changed.
@@ -104,29 +101,13 @@ func (d *Diff) Touched() (lines []int) {
 }
 
 func (d *Diff) lay(before, after []string) {
-	old, updated := 0, 0
-	for _, part := range diff.DoWithTimeout(joinLines(before), joinLines(after), diffTimeout) {
-		for range strings.Count(part.Text, "\n") {
-			switch part.Type {
-			case diffmatchpatch.DiffEqual:
-				old, updated = old+1, updated+1
-				d.append(Row{Keep, old, updated, after[updated-1]})
-			case diffmatchpatch.DiffInsert:
-				updated++
-				d.append(Row{Add, 0, updated, after[updated-1]})
-			case diffmatchpatch.DiffDelete:
-				old++
-				d.append(Row{Remove, old, 0, before[old-1]})
-			}
+	ops := align(joinLines(before), joinLines(after), diffTimeout)
+	d.Rows = rowsOf(ops, before, after)
+	for i, op := range ops {
+		if op != Keep {
+			d.edits = append(d.edits, i)
 		}
 	}
-}
-
-func (d *Diff) append(row Row) {
-	if row.Op != Keep {
-		d.edits = append(d.edits, len(d.Rows))
-	}
-	d.Rows = append(d.Rows, row)
 }
 
 // markForm counts as changed the lines whose endings differ, or all of them
