@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
+	"fmt"
 	"net"
 	"os"
 	"sync"
@@ -12,31 +12,63 @@ import (
 	"github.com/orangu/orangu/inference/server"
 )
 
-// Serve is the child's side. It returns when the parent has gone.
-func Serve(settingsFrom io.Reader) error {
-	const firstExtraFile = 3
-	conn, err := net.FileConn(os.NewFile(firstExtraFile, "parent"))
+const (
+	// childVariable is set in the child's environment, and nowhere else.
+	childVariable = "ORANGU_ENGINE_CHILD"
+	// engineArgument is the child's one argument, which tells it from its parent in a list of processes.
+	engineArgument = "engine"
+	// parentDescriptor is the inherited socket, the first file after standard error.
+	parentDescriptor = 3
+)
+
+// In the child, init never returns, so the program's main does not run there.
+func init() {
+	if startedAs(engineArgument) {
+		os.Exit(runChild(serveEngine))
+	}
+}
+
+// startedAs reports whether a Transport started this process. The argument alone would not tell, since the
+// program may have a command of that name.
+func startedAs(argument string) bool {
+	return os.Getenv(childVariable) != "" && len(os.Args) == 2 && os.Args[1] == argument
+}
+
+// runChild serves the parent until it has gone, and gives the exit status. The parent reports the first line
+// of standard error as the reason why the engine stopped.
+func runChild(serve func(server.Settings, net.Listener) error) int {
+	err := serveParent(serve)
+	if err != nil && !errors.Is(err, net.ErrClosed) {
+		fmt.Fprintln(os.Stderr, err)
+		return 2
+	}
+	return 0
+}
+
+func serveParent(serve func(server.Settings, net.Listener) error) error {
+	conn, err := net.FileConn(os.NewFile(parentDescriptor, "parent"))
 	if err != nil {
-		return errors.New("this command is orangu's own; to run a server, use `orangu serve`")
+		return fmt.Errorf("%s is set, but no parent is connected; unset it (%w)", childVariable, err)
 	}
 	var settings server.Settings
-	if err := json.NewDecoder(settingsFrom).Decode(&settings); err != nil {
-		return err
+	if err := json.NewDecoder(os.Stdin).Decode(&settings); err != nil {
+		return fmt.Errorf("the engine's settings cannot be read: %w", err)
 	}
+	return serve(settings, &soleConn{Conn: conn, closed: make(chan struct{})})
+}
+
+func serveEngine(settings server.Settings, parent net.Listener) error {
 	models, err := server.Load(settings)
 	if err != nil {
 		return err
 	}
 	web := server.New("")
 	web.Offer(models)
-	parent := &soleConn{Conn: conn, closed: make(chan struct{})}
-	if err := web.Serve(context.Background(), parent); !errors.Is(err, net.ErrClosed) {
-		return err
-	}
-	return nil
+	return web.Serve(context.Background(), parent)
 }
 
-// soleConn is a connection, and a listener that accepts nothing else.
+// soleConn is a connection, and a listener that accepts nothing else. Once the connection closes, so does
+// the listener, which ends the server.
 type soleConn struct {
 	net.Conn
 	accepted bool

@@ -1,153 +1,107 @@
-// Package bundled runs the engine in a child process, behind an HTTP transport.
-//
-// A native crash then costs only the requests in flight. The two processes
-// share a socket pair, so there is no port to guard, and the child ends as
-// soon as its parent does.
 package bundled
 
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"io"
-	"net"
 	"net/http"
-	"os"
-	"os/exec"
-	"strings"
+	"net/http/httptrace"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/orangu/orangu/inference/server"
-	"github.com/orangu/orangu/internal/safe"
 )
+
+// Endpoint is the address to use with a Transport.
+const Endpoint = "http://localhost"
 
 const (
-	// Command is the hidden subcommand that must lead to Serve.
-	Command = "engine"
-	// Endpoint is the address to use with a Transport.
-	Endpoint = "http://localhost"
-
+	// maxStarts keeps an engine that always crashes from loading its model again for every request.
 	maxStarts = 4
+	// exitGrace lets a child whose connection has broken end by itself, so that we learn why.
+	exitGrace = time.Second
 )
 
-// Transport starts the engine on the first request, and again after a crash.
+var errClosed = errors.New("the engine has been closed")
+
+// Transport starts the engine on the first request, and again after a crash. It is safe for concurrent use.
 type Transport struct {
+	// Settings are read each time that the engine starts.
 	Settings server.Settings
 
-	mu     sync.Mutex
-	child  *child
-	starts int
-}
+	// argument replaces engineArgument in tests, whose child serves a stand-in.
+	argument string
 
-type child struct {
-	process *os.Process
-	conn    *http.ClientConn
-	// ended is closed once cause is set.
-	ended chan struct{}
-	cause error
+	mu     sync.Mutex
+	engine *process
+	starts int
+	closed bool
 }
 
 // RoundTrip reports a crash as a server's error. It must not look like an
 // outage, since a change's own content may have brought it about.
 func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	child, err := t.running()
-	if err == nil {
-		var response *http.Response
-		if response, err = child.conn.RoundTrip(request); err == nil || request.Context().Err() != nil {
-			return response, err
+	engine, err := t.running()
+	if err != nil {
+		if request.Body != nil {
+			_ = request.Body.Close() // a RoundTripper must, even if it sends nothing
 		}
-		err = child.stop(time.Second)
+		return serverError(err), nil
 	}
-	body, _ := json.Marshal(map[string]string{"error": err.Error()}) // a string always encodes
-	return &http.Response{StatusCode: http.StatusInternalServerError, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(body))}, nil
+	// Only an http.Transport reports its connections. Without this report, a client would take a request that
+	// timed out for one that reached no server.
+	if trace := httptrace.ContextClientTrace(request.Context()); trace != nil && trace.GotConn != nil {
+		trace.GotConn(httptrace.GotConnInfo{Conn: engine.socket})
+	}
+	response, err := engine.conn.RoundTrip(request)
+	if err == nil || request.Context().Err() != nil {
+		return response, err
+	}
+	return serverError(engine.stop(exitGrace)), nil
 }
 
-func (t *Transport) running() (*child, error) {
+// running gives the engine, which it starts if there is none or the last has ended.
+func (t *Transport) running() (*process, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.child != nil {
-		if t.child.conn.Err() == nil {
-			return t.child, nil
+	if t.closed {
+		return nil, errClosed
+	}
+	if t.engine != nil {
+		if t.engine.conn.Err() == nil {
+			return t.engine, nil
 		}
-		if cause := t.child.stop(time.Second); t.starts >= maxStarts {
+		cause := t.engine.stop(exitGrace)
+		if t.starts >= maxStarts {
 			return nil, cause
 		}
 	}
 	t.starts++
-	var err error
-	t.child, err = start(t.Settings)
-	return t.child, err
+	engine, err := start(cmp.Or(t.argument, engineArgument), t.Settings)
+	if err != nil {
+		return nil, err
+	}
+	t.engine = engine
+	return engine, nil
 }
 
-// Close ends the engine.
+// Close ends the engine and waits until it has gone. Open requests and later ones fail.
 func (t *Transport) Close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.starts = maxStarts; t.child != nil {
-		_ = t.child.stop(0)
+	t.closed = true
+	if t.engine != nil {
+		_ = t.engine.stop(0) // it says only that we killed it
 	}
 }
 
-func start(settings server.Settings) (*child, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return nil, err
+func serverError(cause error) *http.Response {
+	body, _ := json.Marshal(map[string]string{"error": cause.Error()}) // a string always encodes
+	return &http.Response{
+		StatusCode: http.StatusInternalServerError,
+		Header:     http.Header{},
+		Body:       io.NopCloser(bytes.NewReader(body)),
 	}
-	ours, theirs, err := socketPair()
-	if err != nil {
-		return nil, err
-	}
-	defer ours.Close()
-	defer theirs.Close()
-	encoded, _ := json.Marshal(settings) // plain values
-	var complaint bytes.Buffer
-	cmd := exec.Command(program, Command)
-	cmd.Stdin, cmd.Stderr, cmd.ExtraFiles = bytes.NewReader(encoded), &complaint, []*os.File{theirs}
-	// In a group of its own, an interrupt at the terminal reaches only the parent.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	c := &child{process: cmd.Process, ended: make(chan struct{})}
-	go func() {
-		defer close(c.ended)
-		status := cmd.Wait()
-		said, _, _ := strings.Cut(strings.TrimPrefix(complaint.String(), "orangu: "), "\n")
-		c.cause = fmt.Errorf("the engine stopped, %w %s", cmp.Or(status, io.EOF), safe.Clip(said, 250))
-	}()
-	dialer := &http.Transport{Protocols: new(http.Protocols), DialContext: func(context.Context, string, string) (net.Conn, error) { return net.FileConn(ours) }}
-	dialer.Protocols.SetUnencryptedHTTP2(true)
-	if c.conn, err = dialer.NewClientConn(context.Background(), "http", "localhost:80"); err != nil {
-		_ = cmd.Process.Kill()
-		return nil, err
-	}
-	return c, nil
-}
-
-func socketPair() (ours, theirs *os.File, err error) {
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	syscall.CloseOnExec(ends[0])
-	syscall.CloseOnExec(ends[1])
-	return os.NewFile(uintptr(ends[0]), "engine"), os.NewFile(uintptr(ends[1]), "parent"), nil
-}
-
-// stop gives the child some time to end by itself, and says how it ended.
-func (c *child) stop(grace time.Duration) error {
-	select {
-	case <-c.ended:
-	case <-time.After(grace):
-		_ = c.process.Kill() // it may have ended just now
-		<-c.ended
-	}
-	_ = c.conn.Close()
-	return c.cause
 }

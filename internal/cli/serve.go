@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/orangu/orangu/inference/bundled"
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/inference/server"
@@ -44,10 +43,6 @@ SIGTERM lets open requests finish.`,
 	addCountFlag(cmd, &options.settings.Slots, "slots", 1, server.MaxSlots, fmt.Sprintf("answer `N` requests at once (default %d)", server.DefaultSlots))
 	addCountFlag(cmd, &options.settings.Threads, "threads", 1, 512, "compute on `N` threads (default: the CPU quota)")
 	return cmd
-}
-
-func (a *app) engineCommand() *cobra.Command {
-	return &cobra.Command{Use: bundled.Command, Hidden: true, RunE: func(*cobra.Command, []string) error { return bundled.Serve(a.in) }}
 }
 
 func (a *app) serve(ctx context.Context, options serveOptions) error {

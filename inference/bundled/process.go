@@ -1,0 +1,117 @@
+package bundled
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/orangu/orangu/inference/server"
+	"github.com/orangu/orangu/internal/safe"
+)
+
+const maxComplaintBytes = 250
+
+// process is the parent's hold on one child.
+type process struct {
+	child *os.Process
+	// conn speaks HTTP over socket, and closes it.
+	conn   *http.ClientConn
+	socket net.Conn
+	// ended is closed once the child has gone and cause is set.
+	ended chan struct{}
+	cause error
+}
+
+// start runs this program again as the engine. It does not wait for the models to load: requests do.
+func start(argument string, settings server.Settings) (*process, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := json.Marshal(settings)
+	if err != nil {
+		return nil, err
+	}
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	// The connection and the child each get a copy of their end.
+	defer ours.Close()
+	defer theirs.Close()
+
+	var complaint bytes.Buffer
+	cmd := exec.Command(program, argument)
+	cmd.Env = append(os.Environ(), childVariable+"=1")
+	cmd.ExtraFiles = []*os.File{theirs}
+	cmd.Stdin = bytes.NewReader(encoded)
+	cmd.Stderr = &complaint
+	// In a group of its own, an interrupt at the terminal reaches only the parent.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+
+	p := &process{child: cmd.Process, ended: make(chan struct{})}
+	go func() {
+		defer close(p.ended)
+		_ = cmd.Wait() // ProcessState says how it ended
+		firstLine, _, _ := strings.Cut(complaint.String(), "\n")
+		p.cause = fmt.Errorf("the engine stopped, %v %s", cmd.ProcessState, safe.Clip(firstLine, maxComplaintBytes))
+	}()
+	if err := p.connect(ours); err != nil {
+		_ = p.child.Kill() // it may have ended already
+		return nil, err
+	}
+	return p, nil
+}
+
+// connect speaks HTTP/2 over the socket, since that carries many requests at once on one connection.
+func (p *process) connect(ours *os.File) error {
+	socket, err := net.FileConn(ours)
+	if err != nil {
+		return err
+	}
+	transport := &http.Transport{
+		Protocols:   new(http.Protocols),
+		DialContext: func(context.Context, string, string) (net.Conn, error) { return socket, nil },
+	}
+	transport.Protocols.SetUnencryptedHTTP2(true)
+	p.socket = socket
+	p.conn, err = transport.NewClientConn(context.Background(), "http", "localhost:80")
+	return err
+}
+
+// socketPair gives two connected sockets that no other child inherits. One that held our end would keep the
+// engine alive after we have gone.
+func socketPair() (ours, theirs *os.File, err error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	syscall.CloseOnExec(ends[0])
+	syscall.CloseOnExec(ends[1])
+	return os.NewFile(uintptr(ends[0]), "engine"), os.NewFile(uintptr(ends[1]), "parent"), nil
+}
+
+// stop gives the child some time to end by itself, and says how it ended.
+func (p *process) stop(grace time.Duration) error {
+	select {
+	case <-p.ended:
+	case <-time.After(grace):
+		_ = p.child.Kill() // it may have ended just now
+		<-p.ended
+	}
+	_ = p.conn.Close() // its other end has gone
+	return p.cause
+}
