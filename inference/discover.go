@@ -39,6 +39,8 @@ type Props struct {
 	// SharedPrefix and ModelDigest come only from orangu serve.
 	SharedPrefix bool   `json:"shared_prefix_cache,omitempty"`
 	ModelDigest  string `json:"model_digest,omitempty"`
+	// Scoring is set by a server that answers /v1/score.
+	Scoring Scoring `json:"scoring,omitzero"`
 }
 
 type listedModel struct {
@@ -97,7 +99,7 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 	identity := []string{name, listed.ID, listed.Root, string(listed.Meta)}
 	if native {
 		profile.ContextSize, profile.Slots = props.Settings.ContextSize, max(props.Slots, 1)
-		profile.Cache = CachePerSlot
+		profile.Cache, profile.Scoring = CachePerSlot, props.Scoring
 		if props.SharedPrefix {
 			profile.Cache = CacheShared
 		}

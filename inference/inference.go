@@ -113,6 +113,8 @@ type Profile struct {
 	// Slots is how many requests the server works on at once.
 	Slots int
 	Cache PrefixCache
+	// Scoring is zero unless the server can score a given reply.
+	Scoring Scoring
 }
 
 // Fault classifies a failed request.

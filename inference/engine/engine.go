@@ -58,11 +58,11 @@ type Result struct {
 	Usage  inference.Usage
 }
 
-// Engine generates text. It is safe for concurrent use.
+// Engine generates and scores text. It is safe for concurrent use.
 type Engine struct {
 	model   llama.Model
 	options llama.Options
-	arrive  chan *job
+	arrive  chan []*job
 	stop    chan struct{}
 	stopped chan struct{}
 
@@ -86,7 +86,7 @@ type SlotStatus struct {
 
 // New starts the scheduler on a model that was loaded with these options, and owns the model from then on.
 func New(model llama.Model, options llama.Options) *Engine {
-	e := &Engine{model: model, options: options, arrive: make(chan *job), stop: make(chan struct{}), stopped: make(chan struct{})}
+	e := &Engine{model: model, options: options, arrive: make(chan []*job), stop: make(chan struct{}), stopped: make(chan struct{})}
 	e.status.Slots = make([]SlotStatus, options.Sequences)
 	go func() {
 		defer close(e.stopped)
@@ -121,21 +121,34 @@ func (e *Engine) Generate(ctx context.Context, request Request, emit func(Delta)
 	case len(request.Prompt) >= e.options.Context:
 		return Result{}, &OverflowError{len(request.Prompt), e.options.Context}
 	}
-	job := newJob(ctx.Done(), request, e.model, e.options.Context)
-	select {
-	case e.arrive <- job:
-	case <-e.stopped:
-		return Result{}, ErrClosed
-	case <-ctx.Done():
-		return Result{}, ctx.Err()
+	reply := newJob(ctx.Done(), request, e.model, e.options.Context)
+	if err := e.submit(ctx, []*job{reply}); err != nil {
+		return Result{}, err
 	}
+	return reply.await(ctx, emit)
+}
+
+// submit hands jobs to the scheduler together, so that they share their first batch.
+func (e *Engine) submit(ctx context.Context, jobs []*job) error {
+	select {
+	case e.arrive <- jobs:
+		return nil
+	case <-e.stopped:
+		return ErrClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// await passes a job's reply to emit until it ends.
+func (j *job) await(ctx context.Context, emit func(Delta)) (Result, error) {
 	for {
 		select {
 		case <-ctx.Done():
 			return Result{}, ctx.Err()
-		case <-job.outbox.ready:
+		case <-j.outbox.ready:
 		}
-		delta, end := job.outbox.take()
+		delta, end := j.outbox.take()
 		if delta.Text != "" || len(delta.Odds) > 0 {
 			emit(delta)
 		}

@@ -28,7 +28,8 @@ type byteModel struct {
 	options   llama.Options
 	sequences map[int][]*llama.Token
 	logits    map[int][]float32
-	evaluated int
+	// evaluated counts the steps, and outputs those that asked for logits.
+	evaluated, outputs int
 	// gate, when set, is received from before each batch.
 	gate chan struct{}
 }
@@ -94,6 +95,7 @@ func (m *byteModel) Evaluate(steps []llama.Step) error {
 		}
 		m.sequences[step.Sequence] = append(m.sequences[step.Sequence], &step.Token)
 		if step.Output {
+			m.outputs++
 			var tokens []llama.Token
 			for _, cell := range m.sequences[step.Sequence] {
 				tokens = append(tokens, *cell)

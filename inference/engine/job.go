@@ -20,6 +20,7 @@ type job struct {
 	model      llama.Model
 	vocabulary *llama.Vocabulary
 	sampler    *sampler
+	scoring    scoring
 	outbox     outbox
 
 	// tokens is the prompt and the reply so far, and allowance how many more it may have.
@@ -59,6 +60,38 @@ func (j *job) abandoned() bool {
 func (j *job) replying() bool { return j.usage.CompletionTokens > 0 }
 
 func (j *job) fail(err error) { j.outbox.put(Delta{}, &ending{err: err}) }
+
+// reusable gives the tokens that may come from the cache, which keeps no logits.
+func (j *job) reusable() []llama.Token {
+	switch {
+	case j.NoReuse:
+		return nil
+	case len(j.scoring.pending) > 0:
+		return j.tokens[:j.scoring.pending[0]-1]
+	default:
+		return j.tokens[:len(j.tokens)-1]
+	}
+}
+
+func (j *job) needsLogits(position int) bool {
+	return position == len(j.tokens)-1 || j.scoring.needs(position)
+}
+
+// observe takes the logits at a position, and reports whether the job has ended.
+func (j *job) observe(position int, logits []float32) bool {
+	if j.scoring.needs(position) && !j.scoring.record(logits, j.vocabulary) {
+		j.fail(errNoToken)
+		return true
+	}
+	if position < len(j.tokens)-1 {
+		return false
+	}
+	if j.scoring.only {
+		j.outbox.put(Delta{}, &ending{Result: Result{Usage: j.usage}})
+		return true
+	}
+	return j.advance(logits)
+}
 
 // advance samples the next token, and reports whether the reply has ended.
 func (j *job) advance(logits []float32) bool {

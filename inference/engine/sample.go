@@ -114,18 +114,35 @@ func (s *sampler) draw(candidates []candidate) (llama.Token, bool) {
 }
 
 func oddsOf(logits []float32, token llama.Token, top int, pieces []string) Odds {
-	const negligible = 20
-	best := likeliest(logits, max(top, 1), nil)
-	var mass float64
-	for _, logit := range logits {
-		if logit > best[0].logit-negligible {
-			mass += math.Exp(float64(logit - best[0].logit))
-		}
-	}
-	logProb := func(logit float32) float64 { return float64(logit-best[0].logit) - math.Log(mass) }
+	logProb, _ := logSoftmax(logits) // a token was picked from them
 	odds := Odds{LogProb: logProb(logits[token])}
+	best := likeliest(logits, max(top, 1), nil)
 	for _, c := range best[:min(top, len(best))] {
 		odds.Top = append(odds.Top, Odds{Piece: pieces[c.token], LogProb: logProb(c.logit)})
 	}
 	return odds
+}
+
+// logSoftmax gives the function from one of these logits to its log-probability.
+// Damaged weights can give logits that have none.
+func logSoftmax(logits []float32) (logProb func(logit float32) float64, usable bool) {
+	const (
+		// A token this far below the best adds nothing to the sum.
+		negligible = 20
+		// impossible stands for minus infinity, which JSON lacks.
+		impossible = -1e4
+	)
+	best := likeliest(logits, 1, nil)
+	if len(best) == 0 || math.IsInf(float64(best[0].logit), 1) {
+		return func(float32) float64 { return impossible }, false
+	}
+	highest := best[0].logit
+	var mass float64
+	for _, logit := range logits {
+		if logit >= highest-negligible {
+			mass += math.Exp(float64(logit - highest))
+		}
+	}
+	logMass := math.Log(mass)
+	return func(logit float32) float64 { return max(float64(logit-highest)-logMass, impossible) }, true
 }

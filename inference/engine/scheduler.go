@@ -58,16 +58,16 @@ func (s *scheduler) run() {
 func (s *scheduler) receive() (open bool) {
 	if len(s.running)+len(s.waiting) == 0 {
 		select {
-		case job := <-s.arrive:
-			s.waiting = append(s.waiting, job)
+		case jobs := <-s.arrive:
+			s.waiting = append(s.waiting, jobs...)
 		case <-s.stop:
 			return false
 		}
 	}
 	for {
 		select {
-		case job := <-s.arrive:
-			s.waiting = append(s.waiting, job)
+		case jobs := <-s.arrive:
+			s.waiting = append(s.waiting, jobs...)
 		case <-s.stop:
 			return false
 		default:
@@ -96,11 +96,7 @@ func (s *scheduler) release(done *slot) {
 func (s *scheduler) admit() {
 	for i := 0; i < len(s.waiting) && len(s.running) < len(s.cache.slots) && !s.blocked; {
 		job := s.waiting[i]
-		// The last token is always computed, since its logits are needed.
-		reusable := job.tokens[:len(job.tokens)-1]
-		if job.NoReuse {
-			reusable = nil
-		}
+		reusable := job.reusable()
 		donor, shared := s.cache.longestPrefix(reusable)
 		switch {
 		case s.beingComputed(reusable, shared):
@@ -154,7 +150,7 @@ func (s *scheduler) start(job *job, donor *slot, shared int) {
 	}
 }
 
-// step evaluates one batch, and samples for each job that is then up to date.
+// step evaluates one batch, and gives each job the logits that it asked for.
 func (s *scheduler) step() {
 	s.makeRoom()
 	var steps []llama.Step
@@ -164,7 +160,9 @@ func (s *scheduler) step() {
 			job := slot.job
 			for job.replying() == replying && len(slot.tokens) < len(job.tokens) && len(steps) < s.options.Batch && s.cache.free > 0 {
 				position := len(slot.tokens)
-				steps = append(steps, llama.Step{Token: job.tokens[position], Sequence: slot.id, Position: position, Output: position == len(job.tokens)-1})
+				steps = append(steps, llama.Step{
+					Token: job.tokens[position], Sequence: slot.id, Position: position, Output: job.needsLogits(position),
+				})
 				s.cache.grow(slot, job.tokens[position])
 			}
 		}
@@ -180,13 +178,16 @@ func (s *scheduler) step() {
 	s.computed += len(steps)
 	s.totals.Steps++
 	for i, step := range steps {
-		if slot := s.cache.slots[step.Sequence]; step.Output {
-			before := slot.job.usage.CompletionTokens
-			ended := slot.job.advance(s.model.Logits(i))
-			s.totals.GeneratedTokens += slot.job.usage.CompletionTokens - before
-			if ended {
-				s.release(slot)
-			}
+		slot := s.cache.slots[step.Sequence]
+		// A job that failed earlier in this batch has left its slot.
+		if !step.Output || slot.job == nil {
+			continue
+		}
+		before := slot.job.usage.CompletionTokens
+		ended := slot.job.observe(step.Position, s.model.Logits(i))
+		s.totals.GeneratedTokens += slot.job.usage.CompletionTokens - before
+		if ended {
+			s.release(slot)
 		}
 	}
 }

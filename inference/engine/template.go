@@ -16,6 +16,8 @@ import (
 	"github.com/orangu/orangu/inference/llama"
 )
 
+var errUnspelled = errors.New("the model's tokens cannot spell this text")
+
 // Template turns a conversation into tokens by the model's own chat template.
 type Template struct {
 	model    llama.Model
@@ -59,6 +61,46 @@ func (t *Template) Tokens(conversation Conversation) ([]llama.Token, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the model's chat template refuses these messages: %w", err)
 	}
+	tokens, err := t.tokenize(text)
+	if err != nil {
+		return nil, err
+	}
+	// A model that expects a first token gets it once, whether or not its template spells it.
+	around, err := t.model.TokenizeWhole("")
+	if len(around) > 0 && len(tokens) > 0 && tokens[0] != around[0] && t.model.Vocabulary().Pieces[around[0]] == t.model.Vocabulary().Begin {
+		tokens = append(around[:1], tokens...)
+	}
+	return tokens, err
+}
+
+// Reply gives the tokens of an assistant's text, and the bytes of it that each
+// one spells. Markup in the text stays text, as it does in a message.
+func (t *Template) Reply(text string) ([]llama.Token, []inference.Span, error) {
+	tokens, err := t.tokenize(t.defused(text))
+	if err != nil {
+		return nil, nil, err
+	}
+	places := make([]inference.Span, len(tokens))
+	at := 0
+	for i, token := range tokens {
+		piece := t.model.Vocabulary().Pieces[token]
+		if !strings.HasPrefix(text[at:], piece) {
+			// Some tokenizers put a space before each text that they are given.
+			piece = strings.TrimPrefix(piece, " ")
+		}
+		if !strings.HasPrefix(text[at:], piece) {
+			return nil, nil, errUnspelled
+		}
+		places[i] = inference.Span{Start: at, End: at + len(piece)}
+		at += len(piece)
+	}
+	if at < len(text) {
+		return nil, nil, errUnspelled
+	}
+	return tokens, places, nil
+}
+
+func (t *Template) tokenize(text string) ([]llama.Token, error) {
 	var tokens []llama.Token
 	for part := range strings.SplitSeq(text, t.seam) {
 		more, err := Tokenize(t.model, part, true)
@@ -67,12 +109,7 @@ func (t *Template) Tokens(conversation Conversation) ([]llama.Token, error) {
 		}
 		tokens = append(tokens, more...)
 	}
-	// A model that expects a first token gets it once, whether or not its template spells it.
-	around, err := t.model.TokenizeWhole("")
-	if len(around) > 0 && len(tokens) > 0 && tokens[0] != around[0] && t.model.Vocabulary().Pieces[around[0]] == t.model.Vocabulary().Begin {
-		tokens = append(around[:1], tokens...)
-	}
-	return tokens, err
+	return tokens, nil
 }
 
 func (t *Template) render(conversation Conversation) (string, error) {
@@ -94,10 +131,10 @@ func (t *Template) render(conversation Conversation) (string, error) {
 	return t.template.RenderValues(variables)
 }
 
-// text is defused twice, for a special token that lies inside another.
-func (t *Template) text(text string) jinja.Value {
-	return jinja.NewString(t.defuse.Replace(t.defuse.Replace(text)))
-}
+// defused replaces twice, for a special token that lies inside another.
+func (t *Template) defused(text string) string { return t.defuse.Replace(t.defuse.Replace(text)) }
+
+func (t *Template) text(text string) jinja.Value { return jinja.NewString(t.defused(text)) }
 
 // value converts valid JSON, and keeps the order of its keys.
 func (t *Template) value(decoder *json.Decoder) jinja.Value {

@@ -60,6 +60,7 @@ func Describe(path string) (Description, error) {
 		Architecture: arch, ChatTemplate: h.text("tokenizer.chat_template"), FileBytes: info.Size(),
 		Embedding: h.number(arch+".pooling_type") != 0, TrainedContext: int(h.number(arch + ".context_length")),
 	}
+	description.Form = formOf(h.number("general.file_type"))
 	heads := max(h.number(arch+".attention.head_count"), 1)
 	headSize := cmp.Or(h.number(arch+".attention.key_length"), h.number(arch+".embedding_length")/heads)
 	const keyAndValueBytes = 2 * 2
@@ -88,6 +89,15 @@ func Describe(path string) (Description, error) {
 
 var fileTypes = map[Quantization]C.enum_llama_ftype{
 	Q8: C.LLAMA_FTYPE_MOSTLY_Q8_0, Q4K: C.LLAMA_FTYPE_MOSTLY_Q4_K_M, Q4: C.LLAMA_FTYPE_MOSTLY_Q4_0, F16: C.LLAMA_FTYPE_MOSTLY_F16,
+}
+
+func formOf(fileType int64) Quantization {
+	for form, known := range fileTypes {
+		if int64(known) == fileType {
+			return form
+		}
+	}
+	return Quantization(fmt.Sprint("type-", fileType))
 }
 
 // Quantize writes a model again with smaller weights.

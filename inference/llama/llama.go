@@ -37,6 +37,8 @@ type Vocabulary struct {
 type Description struct {
 	Architecture string
 	ChatTemplate string
+	// Form is one of the named forms, or else the number that llama.cpp has for it.
+	Form Quantization
 	// Embedding marks a model that gives vectors, not replies.
 	Embedding bool
 	// TrainedContext is in tokens, and CacheBytes is the KV cache's size for each of them.

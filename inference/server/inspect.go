@@ -60,6 +60,9 @@ func props(w http.ResponseWriter, _ *http.Request, m *Models) error {
 		Slots: m.options().Sequences, ModelAlias: model.Name, ModelPath: filepath.Base(model.Path), ModelDigest: model.Digest,
 		Build: "orangu", ChatTemplate: m.chatTemplate, SharedPrefix: true,
 	}
+	if m.chat != nil {
+		answer.Scoring = inference.Scoring{Model: model.Name, Form: string(m.chatForm)}
+	}
 	answer.Settings.ContextSize = m.options().Context
 	writeJSON(w, http.StatusOK, answer)
 	return nil

@@ -48,6 +48,7 @@ type Models struct {
 	// tokenizer is the chat model if there is one.
 	tokenizer    llama.Model
 	chatTemplate string
+	chatForm     llama.Quantization
 	embedder     *engine.Embedder
 }
 
@@ -126,6 +127,7 @@ func Load(settings Settings) (*Models, error) {
 		model, sizing, err := settings.load(settings.Chat, false)
 		if err == nil {
 			m.tokenizer, m.chat, m.chatTemplate = model, engine.New(model, sizing.Options), sizing.ChatTemplate
+			m.chatForm = sizing.Form
 			m.template, err = engine.NewTemplate(model, sizing.ChatTemplate)
 		}
 		if err != nil {

@@ -42,6 +42,7 @@ func New(apiKey string) *Server {
 	for pattern, route := range map[string]route{
 		"POST /v1/chat/completions": s.queued(chat),
 		"POST /v1/embeddings":       s.queued(embeddings),
+		"POST /v1/score":            s.queued(score),
 		"POST /tokenize":            s.queued(tokenize),
 		"GET /v1/models":            listModels,
 		"GET /health":               health,
