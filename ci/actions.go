@@ -44,7 +44,7 @@ func Annotate(w io.Writer, report *review.Report) {
 func WriteStep(report *review.Report, exitCode int) error {
 	blocking := 0
 	for _, issue := range export.Issues(report) {
-		if issue.Blocks && issue.Rule != export.IncompleteRule {
+		if issue.Blocks && !issue.Unfinished() {
 			blocking++
 		}
 	}

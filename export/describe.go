@@ -1,5 +1,3 @@
-// Package export renders reports. It reads states and decides none, and it
-// keeps file names, code and a model's words as text in every format.
 package export
 
 import (
@@ -13,17 +11,23 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
 )
 
 // Verdict is the report's state as a sentence.
 func Verdict(report *review.Report) string {
-	switch state := report.State(); {
-	case report.Scope.Shard != nil:
-		return fmt.Sprintf("Shard %d of %d is %s; orangu merge gives the verdict", report.Scope.Shard.Index, report.Scope.Shard.Count, state)
+	state := report.State()
+	shard := report.Scope.Shard
+	byPerson := report.Reviewer.Person != ""
+	switch {
+	case shard != nil:
+		return fmt.Sprintf("Shard %d of %d is %s; orangu merge gives the verdict", shard.Index, shard.Count, state)
 	case len(report.Files) == 0:
 		return "There is no change to review"
-	case report.Reviewer.Person != "":
-		return map[bool]string{true: "Patch approved", false: "Patch rejected"}[state == review.Passed]
+	case byPerson && state == review.Passed:
+		return "Patch approved"
+	case byPerson:
+		return "Patch rejected"
 	case state == review.Failed:
 		return "orangu rejects this patch"
 	case state != review.Passed:
@@ -104,7 +108,9 @@ func Weight(finding review.Finding) string {
 	if finding.By != "" {
 		text = "by " + finding.By
 	}
-	if !finding.Blocks() && (finding.By == "" || !finding.Stands()) {
+	// A person's comment is not expected to block, so it needs no word on that.
+	isComment := finding.By != "" && finding.Stands()
+	if !finding.Blocks() && !isComment {
 		text += ", " + cmp.Or(Excuse(finding), "does not block")
 	}
 	return text
@@ -121,52 +127,25 @@ func Excuse(finding review.Finding) string {
 	return ""
 }
 
-// Cause is one gap and how many checks have it.
-type Cause struct {
-	review.Gap
-	Checks int
-}
-
-func (c Cause) String() string {
-	return fmt.Sprintf("%s unfinished (%s). %s", english.Plural(c.Checks, "check", ""), c.Reason, c.Detail)
-}
-
-// Causes names each distinct gap once, in the order of first appearance.
-func Causes(report *review.Report) []Cause {
-	var causes []Cause
-	position := map[review.Gap]int{}
-	for _, check := range report.Checks() {
-		if check.Reason == "" {
-			continue
-		}
-		if _, seen := position[check.Gap]; !seen {
-			position[check.Gap], causes = len(causes), append(causes, Cause{Gap: check.Gap})
-		}
-		causes[position[check.Gap]].Checks++
+// Measured says how far a report's reviewer can be trusted. It holds untrusted names.
+func Measured(reviewer review.Reviewer) string {
+	m := reviewer.Measured
+	if m == nil {
+		return "This reviewer is not measured; orangu eval does that"
 	}
-	return causes
-}
-
-// Gaps lists a file's unfinished categories by reason, such as "Code, Memory: timeout".
-func Gaps(file review.File) string {
-	var reasons []review.Reason
-	titles := map[review.Reason][]string{}
-	for _, check := range file.Checks {
-		if check.Reason == "" {
-			continue
-		}
-		if titles[check.Reason] == nil {
-			reasons = append(reasons, check.Reason)
-		}
-		titles[check.Reason] = append(titles[check.Reason], check.Category.Title())
+	text := fmt.Sprintf("This reviewer caught %.0f%% of the defects, with %.0f%% false alarms, in %s from %s",
+		100*m.Recall, 100*m.FalseAlarmRate, english.Plural(m.Cases, "case", ""), m.Source)
+	if m.IncompleteRate > 0 {
+		text += fmt.Sprintf(", of which %.0f%% were incomplete", 100*m.IncompleteRate)
 	}
-	parts := make([]string, len(reasons))
-	for i, reason := range reasons {
-		if parts[i] = string(reason); len(titles[reason]) < len(file.Checks) {
-			parts[i] = strings.Join(titles[reason], ", ") + ": " + parts[i]
-		}
+	var asked []string
+	for _, category := range m.Categories {
+		asked = append(asked, category.Title())
 	}
-	return strings.Join(parts, "; ")
+	if asked != nil {
+		text += ", asked only about " + english.WordSeries(asked, "and")
+	}
+	return text
 }
 
 // Cost sums up the requests, tokens and time of a review.
@@ -183,10 +162,13 @@ func Cost(report *review.Report) string {
 		parts = append(parts, english.Plural(cached, "check", "")+" from the cache")
 	}
 	if usage.PromptTokens > 0 {
-		parts = append(parts, fmt.Sprintf("%s tokens in (%s reused), %s out", humanize.Comma(int64(usage.PromptTokens)),
-			humanize.Comma(int64(usage.CachedTokens)), humanize.Comma(int64(usage.CompletionTokens))))
+		parts = append(parts, fmt.Sprintf("%s tokens in (%s reused), %s out",
+			humanize.Comma(int64(usage.PromptTokens)),
+			humanize.Comma(int64(usage.CachedTokens)),
+			humanize.Comma(int64(usage.CompletionTokens))))
 	}
-	return strings.Join(append(parts, Duration(time.Duration(report.Seconds*float64(time.Second)))), ", ")
+	parts = append(parts, Duration(time.Duration(report.Seconds*float64(time.Second))))
+	return strings.Join(parts, ", ")
 }
 
 // Duration is in its shortest form: 0.4s, 12s, 1m5s.
@@ -197,11 +179,31 @@ func Duration(d time.Duration) string {
 	return d.Round(time.Second).String()
 }
 
-// someOf names the first few of many.
-func someOf(names []string) string {
-	const most = 20
-	if len(names) <= most {
-		return strings.Join(names, ", ")
+var marks = map[review.State]string{
+	review.Passed:     "✓",
+	review.Failed:     "✗",
+	review.Incomplete: "?",
+	review.Skipped:    "–",
+	review.Pending:    "·",
+}
+
+// Mark shows a state by shape, for readers who see no colour.
+func Mark(state review.State) string { return marks[state] }
+
+// fileState is a file's state, with the reason if it is skipped.
+func fileState(file review.File) string {
+	if file.State() == review.Skipped {
+		return "skipped: " + file.Skip.Title()
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	return string(file.State())
+}
+
+// stateUnder is the state of a file's check, or "" if the file has none in that category.
+func stateUnder(file review.File, category change.Category) review.State {
+	for _, check := range file.Checks {
+		if check.Category == category {
+			return check.State()
+		}
+	}
+	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/golden"
 	"github.com/orangu/orangu/review"
 )
@@ -20,6 +21,9 @@ func sample(t *testing.T, name string) *review.Report {
 func TestGoldenReports(t *testing.T) {
 	for _, name := range samples {
 		report := sample(t, name)
+		as := func(format export.Format, colour tty.Colour) func(io.Writer) error {
+			return func(w io.Writer) error { return export.Write(w, report, format, export.Options{Colour: colour}) }
+		}
 		summary := func(options export.SummaryOptions) func(io.Writer) error {
 			return func(w io.Writer) error {
 				_, err := io.WriteString(w, export.Summary(report, options))
@@ -27,16 +31,17 @@ func TestGoldenReports(t *testing.T) {
 			}
 		}
 		for file, write := range map[string]func(io.Writer) error{
-			"text.txt":               func(w io.Writer) error { return export.Terminal(w, report, false) },
-			"text-colour.txt":        func(w io.Writer) error { return export.Terminal(w, report, true) },
+			"text.txt":          as(export.FormatText, false),
+			"text-colour.txt":   as(export.FormatText, true),
+			"report.md":         as(export.FormatMarkdown, false),
+			"report.json":       as(export.FormatJSON, false),
+			"report.sarif":      as(export.FormatSARIF, false),
+			"code-quality.json": as(export.FormatCodeQuality, false),
+			"junit.xml":         as(export.FormatJUnit, false),
+			"baseline.json":     as(export.FormatBaseline, false),
+
 			"by-category.txt":        func(w io.Writer) error { return export.ByCategory(w, report, false) },
 			"by-category-colour.txt": func(w io.Writer) error { return export.ByCategory(w, report, true) },
-			"report.md":              func(w io.Writer) error { return export.Markdown(w, report) },
-			"report.json":            func(w io.Writer) error { return export.JSON(w, report) },
-			"report.sarif":           func(w io.Writer) error { return export.SARIF(w, report.Version, export.Issues(report)) },
-			"code-quality.json":      func(w io.Writer) error { return export.CodeQuality(w, export.Issues(report)) },
-			"junit.xml":              func(w io.Writer) error { return export.JUnit(w, report) },
-			"baseline.json":          func(w io.Writer) error { return export.Baseline(w, report) },
 
 			"summary-short.md": summary(export.SummaryOptions{Limit: 2200}),
 			"summary.md": summary(export.SummaryOptions{

@@ -11,6 +11,11 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
+type junitSuites struct {
+	XMLName xml.Name   `xml:"testsuites"`
+	Suite   junitSuite `xml:"testsuite"`
+}
+
 type junitSuite struct {
 	Name     string      `xml:"name,attr"`
 	Tests    int         `xml:"tests,attr"`
@@ -43,28 +48,33 @@ func JUnit(w io.Writer, report *review.Report) error {
 	for _, file := range report.Files {
 		path := safe.Line(file.Path)
 		if len(file.Checks) == 0 {
-			suite.add(junitCase{Class: path, Name: "review", File: path}, file.State(), cmp.Or(file.Skip.Title(), "not reviewed"), "")
+			test := junitCase{Class: path, Name: "review", File: path}
+			suite.add(test, file.State(), cmp.Or(file.Skip.Title(), "not reviewed"), "")
 		}
 		for _, check := range file.Checks {
-			var lines []string
-			for _, finding := range check.Findings {
-				lines = append(lines, safe.Flat(fmt.Sprintf("%s: %s (%s)", Location(file.Path, finding), finding.Message, Weight(finding))))
-			}
-			if check.Detail != "" {
-				lines = append(lines, safe.Flat(check.Detail))
-			}
-			suite.add(junitCase{Class: path, Name: string(check.Category), File: path, Seconds: check.Usage.Seconds},
-				check.State(), string(check.Reason), strings.Join(lines, "\n"))
+			test := junitCase{Class: path, Name: string(check.Category), File: path, Seconds: check.Usage.Seconds}
+			suite.add(test, check.State(), string(check.Reason), junitText(file.Path, check))
 		}
 	}
-	data, err := xml.MarshalIndent(struct {
-		XMLName xml.Name   `xml:"testsuites"`
-		Suite   junitSuite `xml:"testsuite"`
-	}{Suite: suite}, "", "  ")
-	if err == nil {
-		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
+	data, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")
+	if err != nil {
+		return err
 	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
 	return err
+}
+
+// junitText has a line for each of a check's findings, and one for its gap.
+func junitText(path string, check review.Check) string {
+	var lines []string
+	for _, finding := range check.Findings {
+		line := fmt.Sprintf("%s: %s (%s)", Location(path, finding), finding.Message, Weight(finding))
+		lines = append(lines, safe.Flat(line))
+	}
+	if check.Detail != "" {
+		lines = append(lines, safe.Flat(check.Detail))
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (s *junitSuite) add(test junitCase, state review.State, reason, text string) {
@@ -72,11 +82,15 @@ func (s *junitSuite) add(test junitCase, state review.State, reason, text string
 	case review.Passed:
 		test.Output = text
 	case review.Failed:
-		test.Failure, s.Failures = &junitOutcome{"a finding blocks", text}, s.Failures+1
+		test.Failure = &junitOutcome{Message: "a finding blocks", Text: text}
+		s.Failures++
 	case review.Skipped:
-		test.Skipped, s.Skipped = &junitOutcome{Message: reason}, s.Skipped+1
+		test.Skipped = &junitOutcome{Message: reason}
+		s.Skipped++
 	default:
-		test.Error, s.Errors = &junitOutcome{"incomplete: " + reason, text}, s.Errors+1
+		test.Error = &junitOutcome{Message: "incomplete: " + reason, Text: text}
+		s.Errors++
 	}
-	s.Tests, s.Cases = s.Tests+1, append(s.Cases, test)
+	s.Tests++
+	s.Cases = append(s.Cases, test)
 }

@@ -1,9 +1,7 @@
 package export
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -30,94 +28,63 @@ type SummaryOptions struct {
 	Dismissible bool
 }
 
-// Located is a finding with its file and category.
-type Located struct {
-	review.Finding
-	File     *review.File
-	Category change.Category
-}
-
-// Echoed lists the same finding under other categories.
-func (l Located) Echoed() (echoes []Located) {
-	for _, check := range l.File.Checks {
-		for _, other := range check.Findings {
-			if other.Echoes != "" && other.Echoes == l.Fingerprint {
-				echoes = append(echoes, Located{other, l.File, check.Category})
-			}
-		}
-	}
-	return echoes
-}
-
-// Titles names every category under which the finding was made.
-func (l Located) Titles() string {
-	titles := []string{l.Category.Title()}
-	for _, echo := range l.Echoed() {
-		titles = append(titles, echo.Category.Title())
-	}
-	return strings.Join(slices.Compact(titles), ", ")
-}
-
-// Findings lists each finding once: those that block first, then by severity.
-func Findings(report *review.Report) []Located {
-	var all []Located
-	for file, check := range report.Checks() {
-		for _, finding := range check.Findings {
-			if finding.Echoes == "" {
-				all = append(all, Located{finding, file, cmp.Or(finding.Category, check.Category)})
-			}
-		}
-	}
-	weight := func(f Located) int { return slices.Index([]bool{f.Blocks(), f.Stands(), true}, true) }
-	slices.SortStableFunc(all, func(a, b Located) int {
-		return cmp.Or(cmp.Compare(weight(a), weight(b)), a.Severity.Compare(b.Severity))
-	})
-	return all
-}
-
-// Summary is the report as one comment. If it is too long it is cut between
-// findings, the least weighty first, and says how many are left out.
+// Summary is the report as one comment on a request. If it is too long it is cut between findings, the
+// least weighty first, and says how many are left out. The notes get at most a sixth of the limit and the
+// table of files a third, so that neither can crowd out the findings.
 func Summary(report *review.Report, options SummaryOptions) string {
+	outline := NewOutline(report)
 	var text strings.Builder
-	fmt.Fprintf(&text, "## %s %s\n\n%s. %s.\n\n", Mark(report.State()), Verdict(report), safe.Markdown(Scope(report.Scope)), Counts(report))
-	var notes []string
-	for _, note := range Notes(report) {
-		notes = append(notes, "- "+safe.MarkdownProse(note)+"\n")
-	}
-	if report.Reviewer.Model != "" {
-		notes = append(notes, "- "+safe.MarkdownProse(Measured(report.Reviewer))+"\n")
-	}
-	writeSome(&text, notes, options.Limit/6, "note")
+	fmt.Fprintf(&text, "## %s %s\n\n", Mark(outline.State), outline.Verdict)
+	fmt.Fprintf(&text, "%s. %s.\n\n", safe.Markdown(outline.Scope), Counts(report))
+	writeSome(&text, noteItems(outline), options.Limit/6, "note")
 	writeTable(&text, report, text.Len()+options.Limit/3)
-
-	var items []string
-	for _, finding := range Findings(report) {
-		finding.Message = safe.Clip(finding.Message, maxMessageBytes)
-		parts := []string{fmt.Sprintf("- %s, %s `%s`", finding.Category.Title(), FindingItem(finding.File.Path, finding.Finding), finding.ID())}
-		for _, echo := range finding.Echoed() {
-			parts = append(parts, fmt.Sprintf("also under %s `%s`", echo.Category.Title(), echo.ID()))
-		}
-		items = append(items, strings.Join(parts, ", ")+"\n")
-	}
-	if len(items) > 0 {
+	if items := findingItems(report); len(items) > 0 {
 		text.WriteString("### Findings\n\n")
 		writeSome(&text, items, options.Limit-closingBytes, "finding")
 	}
-	if options.Dismissible && report.State() == review.Failed {
-		text.WriteString("With write access, dismiss a finding by commenting `/orangu dismiss <id> <reason>`, then run the job again.\n\n")
+	if options.Dismissible && outline.State == review.Failed {
+		text.WriteString("With write access, dismiss a finding by commenting `/orangu dismiss <id> <reason>`, " +
+			"then run the job again.\n\n")
 	}
-	text.WriteString(Credit(report))
+	text.WriteString(credit(report))
 	if options.RunURL != "" {
 		fmt.Fprintf(&text, " · [artifacts](%s)", options.RunURL)
 	}
 	return text.String() + "\n"
 }
 
-// writeSome writes a block of lines for as long as the text stays within limit.
+func noteItems(outline *Outline) []string {
+	var items []string
+	for _, note := range outline.Notes {
+		items = append(items, "- "+safe.MarkdownProse(note)+"\n")
+	}
+	if outline.Measured != "" {
+		items = append(items, "- "+safe.MarkdownProse(outline.Measured)+"\n")
+	}
+	return items
+}
+
+// findingItems gives the ID of each echo too, since each is dismissed by its own.
+func findingItems(report *review.Report) []string {
+	var items []string
+	for _, finding := range Findings(report) {
+		finding.Message = safe.Clip(finding.Message, maxMessageBytes)
+		body := markdownFinding(finding, Weight(finding.Finding))
+		parts := []string{fmt.Sprintf("- %s, %s `%s`", finding.Category.Title(), body, finding.ID())}
+		for _, echo := range finding.Also {
+			parts = append(parts, fmt.Sprintf("also under %s `%s`", echo.Category.Title(), echo.ID()))
+		}
+		items = append(items, strings.Join(parts, ", ")+"\n")
+	}
+	return items
+}
+
+// writeSome writes a block of lines for as long as the whole text stays within limit.
 func writeSome(text *strings.Builder, lines []string, limit int, noun string) {
 	for i, line := range lines {
 		if text.Len()+len(line) > limit {
-			fmt.Fprintf(text, "\nThe artifact `report.json` holds %s.\n", english.Plural(len(lines)-i, "more "+noun, "more "+noun+"s"))
+			rest := english.Plural(len(lines)-i, "more "+noun, "more "+noun+"s")
+			fmt.Fprintf(text, "\nThe artifact `report.json` holds %s.\n", rest)
 			break
 		}
 		text.WriteString(line)
@@ -127,6 +94,7 @@ func writeSome(text *strings.Builder, lines []string, limit int, noun string) {
 	}
 }
 
+// writeTable has a row for each file. Those that need attention come first, and so survive a cut.
 func writeTable(text *strings.Builder, report *review.Report, limit int) {
 	if len(report.Files) == 0 {
 		return
@@ -136,37 +104,24 @@ func writeTable(text *strings.Builder, report *review.Report, limit int) {
 		text.WriteString(" " + category.Title() + " |")
 	}
 	text.WriteString("\n|---|---|" + strings.Repeat(":-:|", len(change.Categories())) + "\n")
+
 	var rows []string
-	shown := 0
 	for _, state := range []review.State{review.Failed, review.Incomplete, review.Skipped, review.Passed} {
 		for _, file := range report.FilesIn(state) {
-			cells := []string{safe.Markdown(file.Path), FileState(file)}
-			for _, category := range change.Categories() {
-				cells = append(cells, Cell(file, category))
-			}
-			row := "| " + strings.Join(cells, " | ") + " |"
-			if rows = append(rows, row+"\n"); len(rows) <= maxTableRows {
-				shown += len(row) + 1
-			}
+			rows = append(rows, tableRow(file))
 		}
 	}
-	writeSome(text, rows, min(limit, text.Len()+shown), "file")
+	endOfLastRow := text.Len()
+	for _, row := range rows[:min(len(rows), maxTableRows)] {
+		endOfLastRow += len(row)
+	}
+	writeSome(text, rows, min(limit, endOfLastRow), "file")
 }
 
-// FileState is a file's state, with the reason if it is skipped.
-func FileState(file review.File) string {
-	if file.State() == review.Skipped {
-		return "skipped: " + file.Skip.Title()
+func tableRow(file review.File) string {
+	cells := []string{safe.Markdown(file.Path), fileState(file)}
+	for _, category := range change.Categories() {
+		cells = append(cells, Mark(stateUnder(file, category)))
 	}
-	return string(file.State())
-}
-
-// Cell is the mark of a file under a category, or "" if it has no such check.
-func Cell(file review.File, category change.Category) string {
-	for _, check := range file.Checks {
-		if check.Category == category {
-			return Mark(check.State())
-		}
-	}
-	return ""
+	return "| " + strings.Join(cells, " | ") + " |\n"
 }

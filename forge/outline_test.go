@@ -18,9 +18,9 @@ func TestGoldenOpenRequests(t *testing.T) {
 	all := *golden.ReadJSON[[]forge.Request](t, "testdata/requests.json")
 	for name, requests := range map[string][]forge.Request{"requests": all, "one-request": all[1:2], "no-requests": nil} {
 		t.Run(name, func(t *testing.T) {
-			pages := document.Requests(stamp, requests)
+			pages := forge.RequestPages(stamp, requests)
 			golden.Check(t, name+".md", pages.Markdown)
-			golden.CheckPDF(t, name+".pdf.txt", func(w io.Writer) error { return pdf.Write(w, pages, nil) })
+			golden.CheckPDF(t, name+".pdf.txt", func(w io.Writer) error { return pdf.Printer{}.Print(w, pages) })
 		})
 	}
 }

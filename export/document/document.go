@@ -1,8 +1,19 @@
-// Package document lays each report out as blocks, which the PDF and the
-// Markdown writer both take. All text in it is plain, and may be untrusted.
+// Package document describes pages without saying how they look.
+//
+// A report builds a [Document] out of blocks, such as paragraphs, tables and code, beside its own data: a
+// review in export, open requests in forge, copies in graph/duplicates. A painter then gives the blocks a
+// look: [Document.Markdown] and [WriteText] here, and export/pdf. [Prose] reads a model's or a
+// person's Markdown into blocks.
+//
+// All text in a document is plain and may be untrusted. Each painter makes it inert, so whoever builds a
+// document escapes nothing. The package knows nothing of reviews, so that graph may import it.
 package document
 
-import "time"
+import (
+	"strconv"
+	"strings"
+	"time"
+)
 
 // Document is a front page, a table of contents if there are sections, and the sections.
 type Document struct {
@@ -47,6 +58,8 @@ const (
 	Query
 )
 
+var iconMarks = map[Icon]string{Tick: "✓", Cross: "✗", Query: "?"}
+
 // Span is a run of text in one style, or an icon.
 type Span struct {
 	Text               string
@@ -60,9 +73,14 @@ type Span struct {
 // Text is spans that flow together.
 type Text []Span
 
-func plain(text string) Text { return Text{{Text: text}} }
-func bold(text string) Text  { return Text{{Text: text, Bold: true}} }
-func muted(text string) Text { return Text{{Text: text, Colour: Grey}} }
+// String is the words without their styles.
+func (t Text) String() string {
+	var all strings.Builder
+	for _, span := range t {
+		all.WriteString(span.Text)
+	}
+	return all.String()
+}
 
 // Block is one of the types below.
 type Block interface{ block() }
@@ -88,6 +106,14 @@ type List struct {
 	Items [][]Block
 }
 
+// mark is what stands before an item in Markdown and in text.
+func (l List) mark(index int) string {
+	if l.Start > 0 {
+		return strconv.Itoa(l.Start+index) + ". "
+	}
+	return "- "
+}
+
 // Quote sets blocks off.
 type Quote struct{ Blocks []Block }
 
@@ -99,6 +125,8 @@ type Code struct {
 	Marked map[int]bool
 	// Language is what a fence names.
 	Language string
+	// File, when set, names the file that the lines are from, so that a painter can colour their syntax.
+	File string
 	// Bare leaves out the background.
 	Bare bool
 }
@@ -127,6 +155,17 @@ type Table struct {
 	Borderless bool
 }
 
+// HasTitles reports whether the table has a heading row.
+func (t Table) HasTitles() bool { return strings.Join(t.titles(), "") != "" }
+
+func (t Table) titles() []string {
+	titles := make([]string, len(t.Columns))
+	for i, column := range t.Columns {
+		titles[i] = column.Title
+	}
+	return titles
+}
+
 // Heatmap is weeks from Monday to Sunday. Levels has 0 to 4 for each day from First on.
 type Heatmap struct {
 	First  time.Time
@@ -152,46 +191,16 @@ func (Bars) block()      {}
 // Offset is the number of days between the Monday of the first week and First.
 func (h Heatmap) Offset() int { return (int(h.First.Weekday()) + 6) % 7 }
 
-// Rows draws the heatmap in characters, a row for each weekday.
-func (h Heatmap) Rows() []string {
+var shades = [...]string{"· ", "░░", "▒▒", "▓▓", "██"}
+
+// rows draws the heatmap in characters, a row for each weekday.
+func (h Heatmap) rows() []string {
 	rows := []string{"M ", "T ", "W ", "T ", "F ", "S ", "S "}
 	for day := range h.Offset() {
 		rows[day] += "  "
 	}
 	for i, level := range h.Levels {
-		rows[(h.Offset()+i)%7] += []string{"· ", "░░", "▒▒", "▓▓", "██"}[level]
+		rows[(h.Offset()+i)%7] += shades[level]
 	}
 	return rows
-}
-
-// facts is a table of names and values, which is filled in row by row.
-type facts [][]Text
-
-func (f *facts) add(name, value string)       { f.addText(name, plain(value)) }
-func (f *facts) addText(name string, to Text) { *f = append(*f, []Text{muted(name), to}) }
-func (f *facts) table() Table                 { return Table{Columns: []Column{{Share: 1}, {Share: 3}}, Rows: *f} }
-
-// Stamp is what every report says of its making.
-type Stamp struct {
-	Repository, Branch, Version string
-	Time                        time.Time
-}
-
-func moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
-
-func (s Stamp) document(title, subject, model string) *Document {
-	d := &Document{Title: title, Header: s.Repository + "-" + subject, Footer: "orangu " + s.Version}
-	if model != "" {
-		d.Footer += " (" + model + ")"
-	}
-	return d
-}
-
-func (s Stamp) facts() (f facts) {
-	f.add("Repository", s.Repository)
-	if s.Branch != "" {
-		f.add("Branch", s.Branch)
-	}
-	f.add("Generated", moment(s.Time))
-	return f
 }

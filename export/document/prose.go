@@ -15,25 +15,29 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
+// Lists and quotes below this depth are flattened, or their indents would leave no room for the text.
 const deepestNesting = 6
 
 // With no paragraph transformer, what looks like a link's definition stays text.
 var markdown = goldmark.New(
-	goldmark.WithParser(parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...), parser.WithInlineParsers(parser.DefaultInlineParsers()...))),
+	goldmark.WithParser(parser.NewParser(
+		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
+		parser.WithInlineParsers(parser.DefaultInlineParsers()...))),
 	goldmark.WithExtensions(extension.Table))
 
 // Prose reads untrusted Markdown. Its structure is kept, while HTML, images and links become text.
 func Prose(source string) []Block {
 	reader := prose(source)
 	blocks := reader.blocks(markdown.Parser().Parse(text.NewReader(reader)), 0)
-	// Markdown drops some text, such as a table's surplus cells.
+	// Markdown drops some text, such as a table's surplus cells. Then the source is shown as it is.
 	if letters(markup.ReplaceAllString(source, "")) > lettersIn(blocks) {
-		return []Block{verbatim(source)}
+		return []Block{Verbatim(source)}
 	}
 	return blocks
 }
 
 var (
+	// markup matches the letters and digits that are rightly dropped: a list's numbers and a fence's language.
 	markup = regexp.MustCompile("(?m)^[-*+> \\t]*(([0-9]+[.)] +)+|(```|~~~).*)")
 	// Inside a word, as in a path, a backslash is meant.
 	escaped = regexp.MustCompile(`(^|\s)\\([[:punct:]])`)
@@ -82,10 +86,16 @@ func (p prose) isCode(node *ast.Emphasis) (marks string, is bool) {
 	}
 	start := word.Segment.Start - node.Level
 	marks = string(p[start:word.Segment.Start])
-	inWord := start > 0 && p[start-1] < utf8.RuneSelf && (isLetter(rune(p[start-1])) || p[start-1] == ')' || p[start-1] == ']')
-	return marks, inWord || marks == "__" && !slices.Contains(word.Value(p), ' ')
+	if start > 0 {
+		before := rune(p[start-1])
+		if before < utf8.RuneSelf && isLetter(before) || before == ')' || before == ']' {
+			return marks, true
+		}
+	}
+	return marks, marks == "__" && !slices.Contains(word.Value(p), ' ')
 }
 
+// prose is the source that the nodes of a syntax tree point into.
 type prose []byte
 
 func (p prose) blocks(parent ast.Node, depth int) (blocks []Block) {
@@ -118,30 +128,26 @@ func (p prose) block(node ast.Node, depth int) Block {
 		}
 		return list
 	case *ast.FencedCodeBlock:
-		code := verbatim(string(node.Lines().Value(p)))
+		code := Verbatim(string(node.Lines().Value(p)))
 		code.Language = string(node.Language(p))
 		return code
 	case *ast.CodeBlock:
-		return verbatim(string(node.Lines().Value(p)))
+		return Verbatim(string(node.Lines().Value(p)))
 	case *ast.HTMLBlock:
 		source := string(node.Lines().Value(p))
 		if node.HasClosure() {
 			source += string(node.ClosureLine.Value(p))
 		}
-		return verbatim(source)
+		return Verbatim(source)
 	case *tables.Table:
 		return p.table(node)
 	}
 	return Paragraph{p.inline(node, Span{})}
 }
 
-func verbatim(source string) (code Code) {
-	for line := range strings.Lines(source) {
-		code.Lines = append(code.Lines, plain(strings.TrimRight(line, "\r\n")))
-	}
-	return code
-}
+var alignments = map[tables.Alignment]Align{tables.AlignCenter: Centre, tables.AlignRight: Right}
 
+// table takes the titles of its columns from the first row.
 func (p prose) table(node *tables.Table) (table Table) {
 	for row := node.FirstChild(); row != nil; row = row.NextSibling() {
 		var cells []Text
@@ -153,21 +159,14 @@ func (p prose) table(node *tables.Table) (table Table) {
 			continue
 		}
 		for i, cell := range cells {
-			align := map[tables.Alignment]Align{tables.AlignCenter: Centre, tables.AlignRight: Right}[node.Alignments[i]]
-			table.Columns = append(table.Columns, Column{cell.String(), 1, align})
+			column := Column{Title: cell.String(), Share: 1, Align: alignments[node.Alignments[i]]}
+			table.Columns = append(table.Columns, column)
 		}
 	}
 	return table
 }
 
-func (t Text) String() string {
-	var all strings.Builder
-	for _, span := range t {
-		all.WriteString(span.Text)
-	}
-	return all.String()
-}
-
+// inline gives the text below a node, in the style of what encloses it.
 func (p prose) inline(parent ast.Node, style Span) (spans Text) {
 	add := func(text string) { spans = append(spans, style.with(text)) }
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
@@ -193,7 +192,8 @@ func (p prose) inline(parent ast.Node, style Span) (spans Text) {
 				spans = slices.Concat(spans, Text{style.with(marks)}, p.inline(node, style), Text{style.with(marks)})
 				continue
 			}
-			inner.Bold, inner.Italic = style.Bold || node.Level == 2, style.Italic || node.Level == 1
+			inner.Bold = style.Bold || node.Level == 2
+			inner.Italic = style.Italic || node.Level == 1
 		}
 		spans = append(spans, p.inline(node, inner)...)
 		switch node := node.(type) {
@@ -211,6 +211,7 @@ func (s Span) with(text string) Span {
 	return s
 }
 
+// target spells out where a link leads, since a link in untrusted text is never live.
 func target(address, title []byte) string {
 	return " (" + strings.TrimSpace(string(address)+" "+string(title)) + ")"
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/export/document"
 	"github.com/orangu/orangu/export/pdf"
 	"github.com/orangu/orangu/internal/golden"
@@ -15,7 +16,7 @@ func TestGoldenReviews(t *testing.T) {
 	for _, name := range []string{"model", "person", "hostile", "empty", "shard"} {
 		t.Run(name, func(t *testing.T) {
 			report := golden.ReadJSON[review.Report](t, "../testdata/"+name+".json")
-			golden.CheckPDF(t, name+".pdf.txt", func(w io.Writer) error { return pdf.Write(w, document.Review(report), nil) })
+			golden.CheckPDF(t, name+".pdf.txt", func(w io.Writer) error { return pdf.Printer{}.Print(w, export.Pages(report)) })
 		})
 	}
 }
@@ -26,6 +27,6 @@ func TestGoldenConsole(t *testing.T) {
 	for name, text := range map[string]string{"console": shown, "no-console": ""} {
 		pages := document.Console(stamp, document.ConsoleLines(text))
 		golden.Check(t, name+".md", pages.Markdown)
-		golden.CheckPDF(t, name+".pdf.txt", func(w io.Writer) error { return pdf.Write(w, pages, nil) })
+		golden.CheckPDF(t, name+".pdf.txt", func(w io.Writer) error { return pdf.Printer{}.Print(w, pages) })
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/orangu/orangu/export/document"
+	"github.com/orangu/orangu/internal/highlight"
 )
 
 // Sizes are in points, and spaces in millimetres.
@@ -159,6 +160,22 @@ func (l *layout) list(list document.List) {
 	l.left, l.bullet = l.left-indent, nil
 }
 
+var tokenColours = map[highlight.Kind]document.Colour{
+	highlight.Keyword:  0xA626A4,
+	highlight.Literal:  0x0B6E4F,
+	highlight.Comment:  document.Grey,
+	highlight.Function: 0x1758B3,
+}
+
+// highlighted makes a line of a file stand out, in bold and in the colours of its syntax.
+func highlighted(file, line string) document.Text {
+	var text document.Text
+	for _, token := range highlight.Line(file, line) {
+		text = append(text, document.Span{Text: token.Text, Bold: true, Colour: tokenColours[token.Kind]})
+	}
+	return text
+}
+
 func (l *layout) code(code document.Code) {
 	const keptTogether = 8
 	gutter := 0.0
@@ -167,6 +184,9 @@ func (l *layout) code(code document.Code) {
 	}
 	l.keep(lineHeight(codeSize) * float64(min(len(code.Lines), keptTogether)))
 	for i, text := range code.Lines {
+		if code.Marked[i] && code.File != "" {
+			text = highlighted(code.File, text.String())
+		}
 		glyphs := l.shape(restyled(text, func(span *document.Span) { span.Mono = true }), codeSize)
 		for part, line := range wrap(glyphs, l.width()-gutter-2*cellPadding, false) {
 			strip := l.take(lineHeight(codeSize))

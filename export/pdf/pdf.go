@@ -4,6 +4,7 @@ package pdf
 import (
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 
 	"github.com/johnfercher/maroto/v2"
@@ -17,8 +18,21 @@ import (
 	"github.com/orangu/orangu/export/document"
 )
 
-// Write takes a TrueType font for the scripts that the embedded ones lack, or nil.
-func Write(w io.Writer, d *document.Document, extraFont []byte) error {
+// Printer makes PDFs. Its zero value uses the embedded fonts alone.
+type Printer struct {
+	// FontFile, when set, is a TrueType font for the scripts that the embedded ones lack.
+	FontFile string
+}
+
+// Print writes the document as a PDF.
+func (p Printer) Print(w io.Writer, d *document.Document) error {
+	var extraFont []byte
+	if p.FontFile != "" {
+		var err error
+		if extraFont, err = os.ReadFile(p.FontFile); err != nil {
+			return fmt.Errorf("pdf_font: %w", err)
+		}
+	}
 	faces, err := newTypefaces(extraFont)
 	if err != nil {
 		return err

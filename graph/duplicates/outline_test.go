@@ -9,6 +9,7 @@ import (
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/export/document"
+	"github.com/orangu/orangu/export/issue"
 	"github.com/orangu/orangu/export/pdf"
 	"github.com/orangu/orangu/graph/duplicates"
 	"github.com/orangu/orangu/internal/golden"
@@ -24,18 +25,18 @@ func TestGoldenReports(t *testing.T) {
 		"none":  {SchemaVersion: 1, Threshold: 0.9, Files: 1, Functions: 1},
 	} {
 		for file, write := range map[string]func(io.Writer) error{
-			"text.txt":          func(w io.Writer) error { return export.DuplicatesTerminal(w, report, 0, false) },
-			"first-colour.txt":  func(w io.Writer) error { return export.DuplicatesTerminal(w, report, 1, true) },
-			"report.md":         func(w io.Writer) error { return export.DuplicatesMarkdown(w, report) },
+			"text.txt":          func(w io.Writer) error { return report.WriteText(w, 0, false) },
+			"first-colour.txt":  func(w io.Writer) error { return report.WriteText(w, 1, true) },
+			"report.md":         report.WriteMarkdown,
 			"report.json":       func(w io.Writer) error { return export.JSON(w, report) },
-			"report.sarif":      func(w io.Writer) error { return export.SARIF(w, "1.2.3", export.DuplicatesIssues(report)) },
-			"code-quality.json": func(w io.Writer) error { return export.CodeQuality(w, export.DuplicatesIssues(report)) },
+			"report.sarif":      func(w io.Writer) error { return issue.SARIF(w, "1.2.3", report.Issues()) },
+			"code-quality.json": func(w io.Writer) error { return issue.CodeQuality(w, report.Issues()) },
 		} {
 			golden.Check(t, name+"/"+file, write)
 		}
 		t.Run(name+" as a PDF", func(t *testing.T) {
-			pages := document.Duplicates(stamp, report, link)
-			golden.CheckPDF(t, name+"/report.pdf.txt", func(w io.Writer) error { return pdf.Write(w, pages, nil) })
+			pages := report.Pages(stamp, link)
+			golden.CheckPDF(t, name+"/report.pdf.txt", func(w io.Writer) error { return pdf.Printer{}.Print(w, pages) })
 		})
 	}
 }
@@ -49,7 +50,7 @@ func TestGoldenPairs(t *testing.T) {
 	}
 	for name, list := range map[string][]duplicates.Pair{"found": found, "none": nil} {
 		pairs := slices.Values(list)
-		golden.Check(t, name+"/pairs.txt", func(w io.Writer) error { return export.Pairs(w, pairs, false) })
-		golden.Check(t, name+"/pairs.json", func(w io.Writer) error { return export.Pairs(w, pairs, true) })
+		golden.Check(t, name+"/pairs.txt", func(w io.Writer) error { return duplicates.WritePairs(w, pairs) })
+		golden.Check(t, name+"/pairs.json", func(w io.Writer) error { return duplicates.WritePairsJSON(w, pairs) })
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"io"
 	"testing"
 
-	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/graph/search"
 	"github.com/orangu/orangu/internal/golden"
 )
@@ -19,6 +18,6 @@ func TestGoldenResults(t *testing.T) {
 			{Number: 1, Text: "##[error] \x1b[31m"},
 		}},
 	}
-	golden.Check(t, "results.txt", func(w io.Writer) error { return export.SearchResults(w, results, false) })
-	golden.Check(t, "results-colour.txt", func(w io.Writer) error { return export.SearchResults(w, results, true) })
+	golden.Check(t, "results.txt", func(w io.Writer) error { return search.WriteText(w, results, false) })
+	golden.Check(t, "results-colour.txt", func(w io.Writer) error { return search.WriteText(w, results, true) })
 }

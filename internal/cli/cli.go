@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/session"
 	"github.com/orangu/orangu/internal/workspace"
@@ -115,10 +115,10 @@ func terminalOf(stream any) (fd int, ok bool) {
 	return int(file.Fd()), term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-func colourOf(w io.Writer) export.Colour {
-	if knowing, ok := w.(interface{ Colour() export.Colour }); ok {
+func colourOf(w io.Writer) tty.Colour {
+	if knowing, ok := w.(interface{ Colour() tty.Colour }); ok {
 		return knowing.Colour()
 	}
 	_, isTerminal := terminalOf(w)
-	return export.Colour(isTerminal && os.Getenv("NO_COLOR") == "")
+	return tty.Colour(isTerminal && os.Getenv("NO_COLOR") == "")
 }

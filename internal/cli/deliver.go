@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/ci"
-	"github.com/orangu/orangu/export/document"
+	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
@@ -54,8 +53,8 @@ func (a *app) beginStep(ctx context.Context, options delivery) (*workspace.Works
 		return nil, nil, err
 	}
 	s := &step{app: a, delivery: options, space: space}
-	for _, artifact := range artifacts {
-		path := filepath.Join(s.delivery.out, artifact.file)
+	for _, name := range export.ArtifactNames() {
+		path := filepath.Join(s.delivery.out, name)
 		if err := space.RefuseTracked(ctx, path); err != nil {
 			return nil, nil, err
 		}
@@ -96,16 +95,8 @@ func (s *step) deliver(ctx context.Context, report *review.Report) error {
 	if report.IsOutage() {
 		outcome = exitOutage
 	}
-	for _, artifact := range artifacts {
-		err := writeFile(filepath.Join(s.delivery.out, artifact.file), func(w io.Writer) error {
-			if artifact.format == formatPDF {
-				return writePDF(w, s.space, document.Review(report))
-			}
-			return writeReport(w, report, artifact.format)
-		})
-		if err != nil {
-			return err
-		}
+	if err := export.WriteArtifacts(s.delivery.out, report, printerOf(s.space)); err != nil {
+		return err
 	}
 	if err := s.showReport(report, s.format); err != nil {
 		return err

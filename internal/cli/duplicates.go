@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/export/issue"
 	"github.com/orangu/orangu/graph/duplicates"
 	"github.com/orangu/orangu/review/git"
 )
@@ -70,8 +71,12 @@ func (a *app) duplicates(ctx context.Context, args []string, options duplicatesO
 	if options.pairs {
 		a.noteOmissions(search.Index)
 		pairs, err := search.Pairs(ctx)
+		write := duplicates.WritePairs
+		if options.format == formatJSON {
+			write = duplicates.WritePairsJSON
+		}
 		if err == nil {
-			err = export.Pairs(a.out, pairs, options.format == formatJSON)
+			err = write(a.out, pairs)
 		}
 		if err != nil || !options.failOnNew {
 			return err
@@ -92,12 +97,12 @@ func writeDuplicates(w io.Writer, report *duplicates.Report, options duplicatesO
 	case formatJSON:
 		return export.JSON(w, report)
 	case formatMarkdown:
-		return export.DuplicatesMarkdown(w, report)
+		return report.WriteMarkdown(w)
 	case formatSARIF:
-		return export.SARIF(w, programVersion(), export.DuplicatesIssues(report))
+		return issue.SARIF(w, programVersion(), report.Issues())
 	case formatCodeQuality:
-		return export.CodeQuality(w, export.DuplicatesIssues(report))
+		return issue.CodeQuality(w, report.Issues())
 	default:
-		return export.DuplicatesTerminal(w, report, options.limit, colourOf(w))
+		return report.WriteText(w, options.limit, colourOf(w))
 	}
 }

@@ -99,5 +99,5 @@ func (a *app) eval(ctx context.Context, options evalOptions) error {
 	if evaluation.Headline = evaluation.Results[0].Headline; options.format == formatJSON {
 		return export.JSON(a.out, evaluation)
 	}
-	return export.Evaluation(a.out, evaluation)
+	return evaluation.WriteText(a.out)
 }

@@ -108,7 +108,7 @@ func (j *exportJob) run(ctx context.Context, gather func(*exportJob, context.Con
 	case j.format != formatPDF:
 		return j.writeResult(j.path, content.write)
 	}
-	return j.writeResult(cmp.Or(j.path, filepath.Join(j.space.Root, content.name)), func(w io.Writer) error { return writePDF(w, j.space, content.pages()) })
+	return j.writeResult(cmp.Or(j.path, filepath.Join(j.space.Root, content.name)), func(w io.Writer) error { return printerOf(j.space).Print(w, content.pages()) })
 }
 
 // asPages is for a target whose Markdown is that of its pages.
@@ -135,7 +135,7 @@ func (j *exportJob) report(slots ...workspace.Slot) (exported, error) {
 	}
 	return exported{
 		workspace.Title{Repository: report.Scope.Repository, Branch: report.Scope.Branch}.FileName("review.pdf"),
-		func() *document.Document { return document.Review(report) },
+		func() *document.Document { return export.Pages(report) },
 		func(w io.Writer) error { return writeReport(w, report, j.format) },
 	}, nil
 }
@@ -161,7 +161,7 @@ func (j *exportJob) copies(ctx context.Context) (exported, error) {
 	}
 	return exported{
 		j.title().FileName("duplicates.pdf"),
-		func() *document.Document { return document.Duplicates(j.stamp, report, link) },
+		func() *document.Document { return report.Pages(j.stamp, link) },
 		func(w io.Writer) error { return writeDuplicates(w, report, j.duplicates) },
 	}, err
 }
@@ -178,7 +178,7 @@ func (j *exportJob) requests(ctx context.Context) (exported, error) {
 	return asPages(j, j.title().RepositoryFileName("pr.pdf"), struct {
 		SchemaVersion int             `json:"schema_version"`
 		Requests      []forge.Request `json:"requests"`
-	}{1, requests}, func() *document.Document { return document.Requests(j.stamp, requests) }), nil
+	}{1, requests}, func() *document.Document { return forge.RequestPages(j.stamp, requests) }), nil
 }
 
 func (j *exportJob) figures(ctx context.Context) (exported, error) {
@@ -186,7 +186,7 @@ func (j *exportJob) figures(ctx context.Context) (exported, error) {
 		return exported{}, fmt.Errorf("%q is not total", j.args[0])
 	}
 	figures, err := j.space.Statistics(ctx, len(j.args) > 0)
-	return asPages(j, j.title().RepositoryFileName("statistics.pdf"), figures, func() *document.Document { return document.Statistics(j.stamp, figures) }), err
+	return asPages(j, j.title().RepositoryFileName("statistics.pdf"), figures, func() *document.Document { return figures.Pages(j.stamp) }), err
 }
 
 func (j *exportJob) console(context.Context) (exported, error) {

@@ -5,14 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/page"
-	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/workspace"
 )
 
@@ -53,7 +51,7 @@ func (a *app) linkedIndex(ctx context.Context) (*workspace.Workspace, *graph.Ind
 
 func (a *app) noteOmissions(index *graph.Index) {
 	if _, omitted := index.Coverage(); len(omitted) > 0 {
-		a.log.note(export.Omissions(omitted))
+		a.log.note(graph.Omissions(omitted))
 	}
 }
 
@@ -79,29 +77,5 @@ func (a *app) neighbours(ctx context.Context, name string, relation graph.Relati
 		return err
 	}
 	a.noteOmissions(index)
-	g := graph.Build(index)
-	found := g.Find(name)
-	if len(found) == 0 {
-		return fmt.Errorf("no function or type is named %q; `orangu search` finds one by its meaning", name)
-	}
-	lists, callees := g.Neighbours()
-	if relation == graph.Callee {
-		lists = callees
-	}
-	var text strings.Builder
-	colour := colourOf(a.out)
-	describe := func(node graph.Node, style export.Style) string {
-		return colour.Paint(style, safe.Line(node.FullName())) + "  " + colour.Paint(export.Cyan, safe.Line(fmt.Sprint(node.Path, ":", node.Line)))
-	}
-	for _, at := range found {
-		fmt.Fprintln(&text, describe(g.Nodes[at], export.Bold))
-		for _, other := range lists[at] {
-			fmt.Fprintln(&text, " ", map[graph.Relation]string{graph.Caller: "←", graph.Callee: "→"}[relation], describe(g.Nodes[other], "0"))
-		}
-		if len(lists[at]) == 0 {
-			fmt.Fprintf(&text, "  no %s that can be resolved\n", relation)
-		}
-	}
-	_, err = io.WriteString(a.out, text.String())
-	return err
+	return graph.Build(index).WriteNeighbours(a.out, name, relation, colourOf(a.out))
 }

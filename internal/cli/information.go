@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review/config"
@@ -92,6 +93,6 @@ func (info information) write(w io.Writer) error {
 	_ = table.Flush() // into memory
 	// Styles go in after the layout, which would count their bytes as width.
 	colour := colourOf(w)
-	_, err := strings.NewReplacer("\n●", "\n"+colour.Paint(export.Green, "●"), "\n✗", "\n"+colour.Paint(export.Red, "✗")).WriteString(w, text.String())
+	_, err := strings.NewReplacer("\n●", "\n"+colour.Paint(tty.Green, "●"), "\n✗", "\n"+colour.Paint(tty.Red, "✗")).WriteString(w, text.String())
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/graph/search"
 	"github.com/orangu/orangu/internal/workspace"
@@ -78,7 +79,7 @@ func (a *app) search(ctx context.Context, text string, options searchOptions) er
 		return err
 	}
 	if len(answer.Omitted) > 0 {
-		a.log.note(export.Omissions(answer.Omitted))
+		a.log.note(graph.Omissions(answer.Omitted))
 	}
 	if len(answer.Results) == 0 {
 		a.log.note("Nothing matches.")
@@ -86,5 +87,5 @@ func (a *app) search(ctx context.Context, text string, options searchOptions) er
 	if options.format == formatJSON {
 		return export.JSON(a.out, answer)
 	}
-	return export.SearchResults(a.out, answer.Results, colourOf(a.out))
+	return search.WriteText(a.out, answer.Results, colourOf(a.out))
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/export/document"
 )
 
 func (a *app) statisticsCommand() *cobra.Command {
@@ -36,5 +35,5 @@ func (a *app) statistics(ctx context.Context, total bool, as format) error {
 	if as == formatJSON {
 		return export.JSON(a.out, figures)
 	}
-	return document.StatisticsText(a.out, figures)
+	return figures.WriteText(a.out)
 }

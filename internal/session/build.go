@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/build"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/shell"
@@ -48,7 +48,7 @@ func (s *Session) build(ctx context.Context, args string) error {
 	steps, err := request.Steps()
 	for _, step := range steps {
 		line := strings.Join(step.Args, " ")
-		if s.front.Print(s.Colour.Paint(export.Bold, safe.Line("$ "+line))); step.Configures {
+		if s.front.Print(s.Colour.Paint(tty.Bold, safe.Line("$ "+line))); step.Configures {
 			_ = os.Remove(stampPath) // a configuration that fails halfway is not the last one
 		}
 		if err := s.execute(ctx, step.Dir, step.Args); err != nil {

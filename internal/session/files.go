@@ -12,7 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/highlight"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review/change"
@@ -51,7 +51,7 @@ func (s *Session) openFile(ctx context.Context, name string) error {
 	return s.Suspend(editor.Run)
 }
 
-var tokenStyles = map[highlight.Kind]export.Style{highlight.Keyword: export.Cyan, highlight.Literal: export.Green, highlight.Comment: export.Dim, highlight.Function: export.Yellow}
+var tokenStyles = map[highlight.Kind]tty.Style{highlight.Keyword: tty.Cyan, highlight.Literal: tty.Green, highlight.Comment: tty.Dim, highlight.Function: tty.Yellow}
 
 func (s *Session) showFile(ctx context.Context, args string) error {
 	words := Words(args)
@@ -76,9 +76,9 @@ func (s *Session) showFile(ctx context.Context, args string) error {
 		}
 		for _, token := range highlight.Line(words[0], strings.TrimRight(line, "\r\n")) {
 			style, styled := tokenStyles[token.Kind]
-			code += (s.Colour && export.Colour(styled)).Paint(style, safe.Line(token.Text))
+			code += (s.Colour && tty.Colour(styled)).Paint(style, safe.Line(token.Text))
 		}
-		s.front.Print(s.Colour.Paint(export.Dim, fmt.Sprintf("%s%5d │ ", margin, i+1)) + code)
+		s.front.Print(s.Colour.Paint(tty.Dim, fmt.Sprintf("%s%5d │ ", margin, i+1)) + code)
 	}
 	return nil
 }

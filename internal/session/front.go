@@ -11,7 +11,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/agent"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/store"
@@ -157,7 +157,7 @@ func (Headless) Suspend(work func() error) error { return work() }
 type Output struct {
 	mu      sync.Mutex
 	show    func(line string)
-	colour  export.Colour
+	colour  tty.Colour
 	partial []byte
 }
 
@@ -170,7 +170,7 @@ func (s *Session) foreignOutput() *Output {
 }
 
 // Colour says whether styles are welcome.
-func (o *Output) Colour() export.Colour { return o.colour }
+func (o *Output) Colour() tty.Colour { return o.colour }
 
 func (o *Output) Write(data []byte) (int, error) {
 	const longestLine = 1 << 20

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/agent"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/schedule"
@@ -53,7 +53,7 @@ func (s *Session) attend(ctx context.Context, line string) error {
 		s.front.Show(agent.Notice("Interrupted."))
 	case err != nil && !shown:
 		for line := range strings.Lines("✗ " + err.Error()) {
-			s.front.Print(s.Colour.Paint(export.Red, safe.Line(strings.TrimSuffix(line, "\n"))))
+			s.front.Print(s.Colour.Paint(tty.Red, safe.Line(strings.TrimSuffix(line, "\n"))))
 		}
 	}
 	if _, headless := s.front.Front.(Headless); headless {

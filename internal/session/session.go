@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/agent"
 	"github.com/orangu/orangu/internal/files"
@@ -42,7 +42,7 @@ type Options struct {
 	Mode   agent.Mode
 	// Attended says that a person is at a terminal.
 	Attended bool
-	Colour   export.Colour
+	Colour   tty.Colour
 	// Themes lists the names that /theme takes.
 	Themes func(dir string) []string
 	// Tools are offered beside the agent's own.

@@ -38,10 +38,10 @@ func TestGoldenStatistics(t *testing.T) {
 
 	for name, figures := range map[string]*stats.Statistics{"busy": busy, "idle": idle} {
 		t.Run(name, func(t *testing.T) {
-			pages := document.Statistics(document.Stamp{Repository: "shop", Version: "1.2.3", Time: now}, figures)
-			golden.Check(t, name+".txt", func(w io.Writer) error { return document.StatisticsText(w, figures) })
+			pages := figures.Pages(document.Stamp{Repository: "shop", Version: "1.2.3", Time: now})
+			golden.Check(t, name+".txt", figures.WriteText)
 			golden.Check(t, name+".md", pages.Markdown)
-			golden.CheckPDF(t, name+".pdf.txt", func(w io.Writer) error { return pdf.Write(w, pages, nil) })
+			golden.CheckPDF(t, name+".pdf.txt", func(w io.Writer) error { return pdf.Printer{}.Print(w, pages) })
 		})
 	}
 }

@@ -1,46 +1,115 @@
 package tui
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review"
-	"github.com/orangu/orangu/review/change"
 )
+
+// reportView is the left pane of an auto review. It paints export's outline as rows, and lets a person
+// move through the items among them.
+type reportView struct {
+	rows  []reportRow
+	items []reportItem
+	// selected is an index of items, or -1.
+	selected int
+	// top is the first row in view.
+	top int
+	// width is what the rows were wrapped to. It is 0 until they have been laid out.
+	width int
+}
 
 // reportItem is a finding, or with no fingerprint a line of the conclusion.
 type reportItem struct {
 	review.Finding
+	// file is an index of the report's files.
 	file int
-	// heading and the first and last row say where it is.
+	// heading is the row of its section's title. Its own rows run from first to last.
 	heading, first, last int
 }
 
 type reportRow struct {
-	text          string
-	ink           ink
-	plain, strong bool
+	text string
+	ink  ink
+	// plain leaves the text in the terminal's own colour.
+	plain  bool
+	strong bool
 }
 
-// reportView is the left pane of an auto review.
-type reportView struct {
-	rows  []reportRow
-	items []reportItem
-	// selected is an item, or -1.
-	selected, top int
-	laid          bool
+// lay fills the pane from a report. Until the review has ended, only its findings are shown, and each
+// section closes with the waiting text: a remark or a verdict would speak of checks that have yet to run.
+func (v *reportView) lay(report *review.Report, ended bool, waiting string, width int) {
+	if v.width == 0 {
+		v.selected = -1
+	}
+	v.width = max(width, 1)
+	v.rows = v.rows[:0]
+	v.items = v.items[:0]
+	fileIndex := map[string]int{}
+	for i, file := range report.Files {
+		fileIndex[file.Path] = i
+	}
+	outline := export.NewOutline(report)
+	for _, section := range outline.Sections {
+		if !ended {
+			section.Points = nil
+			section.Remark = waiting
+		}
+		v.addSection(section, fileIndex)
+	}
+	if ended {
+		v.addConclusion(outline, fileIndex)
+	}
+	v.selected = min(v.selected, len(v.items)-1)
 }
 
-func (v *reportView) add(text string, width int, row reportRow) {
-	for _, line := range wrapped(text, width-3) {
-		row.text = line
-		v.rows = append(v.rows, row)
+func (v *reportView) addSection(section export.Section, fileIndex map[string]int) {
+	heading := v.addHeading(section.Category.Title())
+	for _, point := range section.Points {
+		v.add("• "+point, reportRow{plain: true})
+	}
+	for _, finding := range section.Findings {
+		item := reportItem{Finding: finding.Finding, file: fileIndex[finding.File.Path], heading: heading}
+		item.first = len(v.rows)
+		v.addFinding(finding)
+		item.last = len(v.rows) - 1
+		v.items = append(v.items, item)
+	}
+	if section.Remark != "" {
+		v.add(section.Remark, reportRow{ink: muted})
 	}
 }
 
-func (v *reportView) head(title string) int {
+func (v *reportView) addFinding(finding export.Located) {
+	mark, colour := "•", warning
+	switch {
+	case finding.Blocks():
+		mark, colour = "✗", removed
+	case !finding.Stands():
+		mark, colour = "–", muted
+	}
+	head := fmt.Sprintf("%s %s (%s)", mark, finding.Location(), finding.Details())
+	if finding.Replacement != "" {
+		head += ", has a fix"
+	}
+	v.add(head, reportRow{ink: colour})
+	v.add(finding.Message, reportRow{ink: muted, plain: finding.Stands()})
+}
+
+func (v *reportView) addConclusion(outline *export.Outline, fileIndex map[string]int) {
+	heading := v.addHeading("Conclusion")
+	v.add(outline.Verdict, reportRow{ink: stateInks[outline.State], strong: true})
+	for _, outcome := range outline.Outcomes {
+		item := reportItem{file: fileIndex[outcome.Path], heading: heading, first: len(v.rows)}
+		v.add(outcome.String(), reportRow{plain: true})
+		item.last = len(v.rows) - 1
+		v.items = append(v.items, item)
+	}
+}
+
+// addHeading gives the heading's row.
+func (v *reportView) addHeading(title string) int {
 	if len(v.rows) > 0 {
 		v.rows = append(v.rows, reportRow{})
 	}
@@ -48,63 +117,16 @@ func (v *reportView) head(title string) int {
 	return len(v.rows) - 1
 }
 
-func (v *reportView) lay(report *review.Report, ended bool, waiting string, width int) {
-	if v.rows, v.items = v.rows[:0], v.items[:0]; !v.laid {
-		v.selected, v.laid = -1, true
+// add wraps untrusted text into rows that look like the given one.
+func (v *reportView) add(text string, look reportRow) {
+	const margins = 3
+	for _, line := range wrapped(text, v.width-margins) {
+		look.text = line
+		v.rows = append(v.rows, look)
 	}
-	position := map[string]int{}
-	for i, file := range report.Files {
-		position[file.Path] = i
-	}
-	for _, category := range export.Sections() {
-		heading := v.head(category.Title())
-		if category == change.Overall && ended {
-			for _, note := range append(export.Notes(report), report.Overall.Summary...) {
-				v.add("• "+note, width, reportRow{plain: true})
-			}
-		}
-		for _, found := range export.FindingsUnder(report, category) {
-			if found.Echoes == "" {
-				v.addFinding(found, reportItem{Finding: found.Finding, file: position[found.File.Path], heading: heading}, width)
-			}
-		}
-		if remark := export.CategoryRemark(report, category); !ended {
-			v.add(waiting, width, reportRow{ink: muted})
-		} else if remark != "" || len(v.rows) == heading+1 {
-			v.add(cmp.Or(remark, "Nothing that is not listed elsewhere"), width, reportRow{ink: muted})
-		}
-	}
-	if ended {
-		heading := v.head("Conclusion")
-		v.add(export.Verdict(report), width, reportRow{ink: stateInks[report.State()], strong: true})
-		for _, outcome := range export.Conclusion(report) {
-			first := len(v.rows)
-			v.add(outcome.Label+": "+outcome.Path+outcome.Aside(), width, reportRow{plain: true})
-			v.items = append(v.items, reportItem{file: position[outcome.Path], heading: heading, first: first, last: len(v.rows) - 1})
-		}
-	}
-	v.selected = min(v.selected, len(v.items)-1)
 }
 
-func (v *reportView) addFinding(found export.Located, item reportItem, width int) {
-	mark, with := "•", warning
-	switch {
-	case found.Blocks():
-		mark, with = "✗", removed
-	case !found.Stands():
-		mark, with = "–", muted
-	}
-	head := fmt.Sprintf("%s %s (%s)", mark, export.Location(found.File.Path, found.Finding), export.Weight(found.Finding))
-	if found.Replacement != "" {
-		head += ", has a fix"
-	}
-	item.first = len(v.rows)
-	v.add(head, width, reportRow{ink: with})
-	v.add(found.Message, width, reportRow{ink: muted, plain: found.Stands()})
-	item.last = len(v.rows) - 1
-	v.items = append(v.items, item)
-}
-
+// item is a copy of the selected item, or nil.
 func (v *reportView) item() *reportItem {
 	if v.selected < 0 {
 		return nil
@@ -112,47 +134,75 @@ func (v *reportView) item() *reportItem {
 	return new(v.items[v.selected])
 }
 
-// key reports whether the key was one that moves through the report.
-func (v *reportView) key(name string, height int) bool {
-	step, moves := map[string]int{"up": -1, "down": 1, "pgup": -1, "pgdown": 1}[name]
+// key moves through the report, by item or by section. With Alt, or with no items, it scrolls by a row.
+func (v *reportView) key(name string, height int) {
+	var step int
+	switch name {
+	case "up", "pgup", "alt+up":
+		step = -1
+	case "down", "pgdown", "alt+down":
+		step = 1
+	default:
+		return
+	}
 	switch {
-	case name == "alt+up" || name == "alt+down" || moves && len(v.items) == 0:
-		v.top += cmp.Or(step, map[string]int{"alt+up": -1, "alt+down": 1}[name])
-		return true
-	case !moves:
-		return false
+	case name == "alt+up" || name == "alt+down" || len(v.items) == 0:
+		v.top += step
+	case name == "pgup" || name == "pgdown":
+		v.moveBySection(step, height)
+	default:
+		v.choose(v.neighbour(step), height)
 	}
-	next := v.selected + step
-	if v.selected < 0 && step < 0 {
-		next = len(v.items) - 1
-	}
-	if name == "pgup" || name == "pgdown" {
-		for v.selected >= 0 && next >= 0 && next < len(v.items) && v.items[next].heading == v.items[v.selected].heading {
-			next += step
-		}
-		if next < 0 || next >= len(v.items) {
-			return true
-		}
-		v.top = v.items[next].heading
-		next = slices.IndexFunc(v.items, func(item reportItem) bool { return item.heading == v.top })
-	}
-	v.selected = clamp(next, 0, len(v.items)-1)
-	v.top = min(max(v.top, v.items[v.selected].last-height+1), v.items[v.selected].first)
-	return true
 }
 
-func (v *reportView) draw(theme *Theme, height int) (lines []string) {
+// neighbour is the item one step away, which may lie outside the list. With none selected, it is the
+// first or the last.
+func (v *reportView) neighbour(step int) int {
+	if v.selected < 0 && step < 0 {
+		return len(v.items) - 1
+	}
+	return v.selected + step
+}
+
+// moveBySection selects the first item of the nearest section that has any, with its heading on top.
+func (v *reportView) moveBySection(step, height int) {
+	exists := func(index int) bool { return index >= 0 && index < len(v.items) }
+	next := v.neighbour(step)
+	for exists(v.selected) && exists(next) && v.items[next].heading == v.items[v.selected].heading {
+		next += step
+	}
+	if !exists(next) {
+		return
+	}
+	v.top = v.items[next].heading
+	for exists(next-1) && v.items[next-1].heading == v.top {
+		next--
+	}
+	v.choose(next, height)
+}
+
+// choose selects an item and scrolls it into view. Of one that is taller than the pane, the start is shown.
+func (v *reportView) choose(index, height int) {
+	v.selected = clamp(index, 0, len(v.items)-1)
+	item := v.items[v.selected]
+	v.top = min(max(v.top, item.last-height+1), item.first)
+}
+
+func (v *reportView) draw(theme *Theme, height int) []string {
 	v.top = clamp(v.top, 0, len(v.rows)-height)
-	selected := cmp.Or(v.item(), &reportItem{first: -1, last: -1})
+	selected := v.item()
+	var lines []string
 	for i := v.top; i < min(v.top+height, len(v.rows)); i++ {
-		row, gutter := v.rows[i], "  "
+		row := v.rows[i]
+		gutter := "  "
 		if !row.plain {
 			row.text = theme.paint(row.ink, row.text)
 		}
 		if row.strong {
-			row.text, gutter = strong(row.text), " "
+			row.text = strong(row.text)
+			gutter = " "
 		}
-		if i >= selected.first && i <= selected.last {
+		if selected != nil && i >= selected.first && i <= selected.last {
 			gutter = theme.paint(accent, "▌ ")
 		}
 		lines = append(lines, gutter+row.text)

@@ -1,15 +1,13 @@
 package eval_test
 
 import (
-	"io"
 	"testing"
 
-	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/golden"
 	"github.com/orangu/orangu/review/eval"
 )
 
 func TestGoldenEvaluation(t *testing.T) {
 	evaluation := golden.ReadJSON[eval.Evaluation](t, "testdata/evaluation.json")
-	golden.Check(t, "evaluation.txt", func(w io.Writer) error { return export.Evaluation(w, *evaluation) })
+	golden.Check(t, "evaluation.txt", evaluation.WriteText)
 }

@@ -1,0 +1,113 @@
+package export
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// Located is a finding as people are shown it: with its file and category, and standing for its echoes.
+type Located struct {
+	review.Finding
+	File     *review.File
+	Category change.Category
+	// Also holds the same finding under other categories. Those are not shown by themselves.
+	Also []Located
+}
+
+// Location is where the finding is; see [Location].
+func (l Located) Location() string { return Location(l.File.Path, l.Finding) }
+
+// Titles names every category under which the finding was made, such as "Code, Security".
+func (l Located) Titles() string {
+	return strings.Join(append([]string{l.Category.Title()}, l.otherTitles()...), ", ")
+}
+
+// Details is the finding's [Weight] and the other categories that it stands for. It is for a finding that
+// is listed below its own category's heading.
+func (l Located) Details() string {
+	others := l.otherTitles()
+	if len(others) == 0 {
+		return Weight(l.Finding)
+	}
+	return Weight(l.Finding) + ", also under " + english.WordSeries(others, "and")
+}
+
+func (l Located) otherTitles() []string {
+	var titles []string
+	for _, echo := range l.Also {
+		if echo.Category != l.Category {
+			titles = append(titles, echo.Category.Title())
+		}
+	}
+	return slices.Compact(titles)
+}
+
+// Findings lists each finding once: those that block first, then those that stand, each by severity.
+func Findings(report *review.Report) []Located {
+	var all []Located
+	for i := range report.Files {
+		all = append(all, findingsIn(&report.Files[i])...)
+	}
+	slices.SortStableFunc(all, func(a, b Located) int {
+		return cmp.Or(cmp.Compare(urgencyOf(a.Finding), urgencyOf(b.Finding)), a.Severity.Compare(b.Severity))
+	})
+	return all
+}
+
+// findingsIn lists a file's findings in report order, with each echo folded into the finding that it repeats.
+func findingsIn(file *review.File) []Located {
+	var all []Located
+	originals := map[string]int{}
+	for _, check := range file.Checks {
+		for _, finding := range check.Findings {
+			if finding.Echoes == "" {
+				originals[finding.Fingerprint] = len(all)
+			}
+			// A person may file a comment under another category than that of the file's one check.
+			all = append(all, Located{Finding: finding, File: file, Category: cmp.Or(finding.Category, check.Category)})
+		}
+	}
+	folded := make([]bool, len(all))
+	for i, echo := range all {
+		at, found := originals[echo.Echoes]
+		// An echo stays in view if its original is gone or has become less urgent. Otherwise a check could
+		// fail with nothing on the page that says why.
+		if echo.Echoes != "" && found && urgencyOf(all[at].Finding) <= urgencyOf(echo.Finding) {
+			all[at].Also = append(all[at].Also, echo)
+			folded[i] = true
+		}
+	}
+	var shown []Located
+	for i, finding := range all {
+		if !folded[i] {
+			shown = append(shown, finding)
+		}
+	}
+	return shown
+}
+
+// urgency orders findings by what they ask of the reader, the most first.
+type urgency int
+
+const (
+	blocking urgency = iota
+	advisory
+	setAside
+)
+
+func urgencyOf(finding review.Finding) urgency {
+	switch {
+	case finding.Blocks():
+		return blocking
+	case finding.Stands():
+		return advisory
+	default:
+		return setAside
+	}
+}

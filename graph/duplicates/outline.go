@@ -1,0 +1,212 @@
+package duplicates
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/orangu/orangu/export/document"
+	"github.com/orangu/orangu/export/issue"
+	"github.com/orangu/orangu/export/tty"
+	"github.com/orangu/orangu/graph"
+	"github.com/orangu/orangu/internal/safe"
+)
+
+// There can be millions of pairs, so they are written in large pieces.
+const pairBufferBytes = 1 << 16
+
+// wholePercent rounds down, so that only the identical are 100. The small term keeps 0.29 from becoming 28.
+func wholePercent(share float64) int { return int(share*100 + 1e-9) }
+
+// Percent writes a similarity, rounded down, such as "97%".
+func Percent(share float64) string { return strconv.Itoa(wholePercent(share)) + "%" }
+
+// facts says in a few lines what was compared.
+func (r *Report) facts() []string {
+	scope := "The project compared with itself"
+	if r.Base != "" {
+		changed := english.Plural(r.Changed, "function", "")
+		scope = fmt.Sprintf("%s new or changed since %s, compared with the project", changed, r.Base)
+	}
+	facts := []string{
+		fmt.Sprintf("%s: %s at %s or more", scope, english.Plural(len(r.Groups), "group", ""), Percent(r.Threshold)),
+		fmt.Sprintf("%s in %s; %d tiny and %d generated or vendored ones are not listed",
+			english.Plural(r.Functions, "function", ""), english.Plural(r.Files, "file", ""), r.Tiny, r.Generated),
+	}
+	if len(r.Omitted) > 0 {
+		facts = append(facts, graph.Omissions(r.Omitted))
+	}
+	return facts
+}
+
+func (g Group) saving() string { return "saves about " + english.Plural(g.LinesSaved, "line", "") }
+
+// Details says how alike the copy is, and whether the branch made it so.
+func (c Copy) Details() string {
+	text := fmt.Sprintf("shape %s, names %s", Percent(c.Similarity), Percent(c.Overlap))
+	if c.New {
+		text += ", new"
+	}
+	return text
+}
+
+// WriteText lists the first groups, or with a limit of 0 all.
+func (r *Report) WriteText(w io.Writer, limit int, colour tty.Colour) error {
+	shown := r.Groups
+	if limit > 0 {
+		shown = shown[:min(len(shown), limit)]
+	}
+	out := bufio.NewWriter(w)
+	for i, group := range shown {
+		first := group.Representative
+		fmt.Fprintf(out, "%d. %s  %s  %s\n", i+1, colour.Line(tty.Bold, first.FullName()),
+			colour.Line(tty.Cyan, first.Location()), colour.Paint(tty.Dim, group.saving()))
+		for _, other := range group.Copies {
+			fmt.Fprintf(out, "   ≈ %s  %s  %s\n", safe.Line(other.FullName()),
+				colour.Line(tty.Cyan, other.Location()), colour.Paint(tty.Dim, other.Details()))
+		}
+		fmt.Fprintln(out)
+	}
+	if more := len(r.Groups) - len(shown); more > 0 {
+		fmt.Fprintf(out, "%d more groups; --limit 0 lists all.\n\n", more)
+	}
+	for _, fact := range r.facts() {
+		fmt.Fprintln(out, safe.Line(fact))
+	}
+	return out.Flush()
+}
+
+// WriteMarkdown lists every group.
+func (r *Report) WriteMarkdown(w io.Writer) error {
+	out := bufio.NewWriter(w)
+	fmt.Fprint(out, "# Duplicates\n\n")
+	for _, fact := range r.facts() {
+		fmt.Fprintf(out, "- %s\n", safe.Markdown(fact))
+	}
+	for i, group := range r.Groups {
+		fmt.Fprintf(out, "\n## %d. %s\n\n", i+1, safe.Markdown(group.Representative.FullName()))
+		fmt.Fprintf(out, "At %s. Unifying %s.\n\n", safe.Markdown(group.Representative.Location()), group.saving())
+		fmt.Fprint(out, "| Copy | Where | Likeness |\n|---|---|---|\n")
+		for _, other := range group.Copies {
+			fmt.Fprintf(out, "| %s | %s | %s |\n",
+				safe.Markdown(other.FullName()), safe.Markdown(other.Location()), other.Details())
+		}
+	}
+	return out.Flush()
+}
+
+// Issues gives an issue at each group's representative. It blocks if the branch added one of the copies.
+func (r *Report) Issues() []issue.Issue {
+	var issues []issue.Issue
+	for _, group := range r.Groups {
+		var others []string
+		for _, other := range group.Copies {
+			others = append(others, other.FullName()+" at "+other.Location())
+		}
+		first, second := group.Representative, group.Copies[0]
+		issues = append(issues, issue.Issue{
+			Rule:        "duplicate",
+			Path:        first.Path,
+			Line:        first.StartLine,
+			EndLine:     first.EndLine,
+			Severity:    issue.Minor,
+			Blocks:      slices.ContainsFunc(group.Copies, func(c Copy) bool { return c.New }),
+			Message:     first.FullName() + " is like " + document.SomeOf(others),
+			Fingerprint: issue.Fingerprint(first.Path, first.FullName(), second.Path, second.FullName()),
+		})
+	}
+	return issues
+}
+
+// Linker gives the web address of some lines of a file, or "".
+type Linker func(path string, first, last int) string
+
+// Pages has a section for each similarity, the closest first. With a nil link, no place is linked.
+func (r *Report) Pages(stamp document.Stamp, link Linker) *document.Document {
+	about := stamp.Facts()
+	about.Add("Threshold", Percent(r.Threshold))
+	about.Add("Files", strconv.Itoa(r.Files))
+	about.Add("Functions", strconv.Itoa(r.Functions))
+	about.Add("Groups", strconv.Itoa(len(r.Groups)))
+	pages := stamp.OfBranch("Duplicate code")
+	pages.Front = []document.Block{about.Table(), document.Aside(strings.Join(r.facts(), ". ") + ".")}
+	if len(r.Groups) == 0 {
+		pages.Front = append(pages.Front, document.Notice("No copies were found."))
+	}
+
+	byPercent := map[int][]document.Block{}
+	for _, group := range r.Groups {
+		closest := 0
+		for _, other := range group.Copies {
+			closest = max(closest, wholePercent(other.Similarity))
+		}
+		byPercent[closest] = append(byPercent[closest], group.blocks(link)...)
+	}
+	for _, percent := range slices.Backward(slices.Sorted(maps.Keys(byPercent))) {
+		title := fmt.Sprintf("%d%% similar", percent)
+		pages.Sections = append(pages.Sections, document.Section{Title: title, Blocks: byPercent[percent]})
+	}
+	return pages
+}
+
+func (g Group) blocks(link Linker) []document.Block {
+	place := func(f Function) document.Text {
+		span := document.Span{Text: f.Location()}
+		if link != nil {
+			span.Link = link(f.Path, f.StartLine, f.EndLine)
+		}
+		return document.Text{span}
+	}
+	name := g.Representative.FullName()
+	table := document.Table{
+		Columns: []document.Column{{Share: 3}, {Share: 4}, {Share: 2.6, Align: document.Right}},
+		Rows:    [][]document.Text{{document.Bold(name), place(g.Representative), nil}},
+	}
+	for _, other := range g.Copies {
+		row := []document.Text{document.Plain(other.FullName()), place(other.Function), document.Muted(other.Details())}
+		table.Rows = append(table.Rows, row)
+	}
+	head := slices.Concat(document.Bold(name), document.Muted("   unifying "+g.saving()))
+	return []document.Block{document.Heading{Text: head, Minor: true}, table}
+}
+
+// WritePairs streams pairs as lines of text.
+func WritePairs(w io.Writer, pairs iter.Seq[Pair]) error {
+	out := bufio.NewWriterSize(w, pairBufferBytes)
+	for pair := range pairs {
+		line := fmt.Sprintf("%4s  %s %s  %s %s",
+			Percent(pair.Similarity), pair.A.FullName(), pair.A.Location(), pair.B.FullName(), pair.B.Location())
+		if _, err := fmt.Fprintln(out, safe.Line(line)); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// WritePairsJSON streams pairs as one JSON document, a pair to a line.
+func WritePairsJSON(w io.Writer, pairs iter.Seq[Pair]) error {
+	out := bufio.NewWriterSize(w, pairBufferBytes)
+	fmt.Fprint(out, `{"schema_version":1,"pairs":[`)
+	separator := "\n"
+	for pair := range pairs {
+		data, err := json.Marshal(pair)
+		if err != nil {
+			return err
+		}
+		_, _ = out.WriteString(separator) // the next write reports a failure
+		if _, err := out.Write(safe.JSON(data)); err != nil {
+			return err
+		}
+		separator = ",\n"
+	}
+	fmt.Fprint(out, "\n]}\n")
+	return out.Flush()
+}
