@@ -16,7 +16,9 @@ func TestGoldenReviews(t *testing.T) {
 	for _, name := range []string{"model", "person", "hostile", "empty", "shard"} {
 		t.Run(name, func(t *testing.T) {
 			report := golden.ReadJSON[review.Report](t, "../testdata/"+name+".json")
-			golden.CheckPDF(t, name+".pdf.txt", func(w io.Writer) error { return pdf.Printer{}.Print(w, export.Pages(report)) })
+			golden.CheckPDF(t, name+".pdf.txt", func(w io.Writer) error {
+				return export.Write(w, report, export.FormatPDF, export.Options{PDF: pdf.Printer{}})
+			})
 		})
 	}
 }

@@ -6,13 +6,24 @@ import (
 	"slices"
 
 	"github.com/orangu/orangu/export/document"
-	"github.com/orangu/orangu/internal/highlight"
 )
 
-// Sizes are in points, and spaces in millimetres.
+// Sizes of type, in points.
 const (
-	titleSize, headingSize, bodySize, tableSize, codeSize, smallSize = 22.0, 13.0, 10.0, 9.0, 8.0, 7.0
-	blockGap, indent, cellPadding                                    = 2.6, 6.0, 1.6
+	titleSize     = 22.0
+	longTitleSize = 15.0
+	headingSize   = 13.0
+	bodySize      = 10.0
+	tableSize     = 9.0
+	codeSize      = 8.0
+	smallSize     = 7.0
+)
+
+// Spaces, in millimetres.
+const (
+	blockGap    = 2.6
+	indent      = 6.0
+	cellPadding = 1.6
 )
 
 func lineHeight(size float64) float64 { return size * mmPerPoint * 1.42 }
@@ -20,7 +31,8 @@ func lineHeight(size float64) float64 { return size * mmPerPoint * 1.42 }
 // layout fills pages from the top, line by line, so that no block is too tall.
 type layout struct {
 	*typefaces
-	pages   []*page
+	pages []*page
+	// y is where the next line goes, and left is the present indent.
 	y, left float64
 	// quotes holds the x of the bar of each open quote, and bullet what goes before the next line.
 	quotes []float64
@@ -30,7 +42,10 @@ type layout struct {
 func (l *layout) page() *page    { return l.pages[len(l.pages)-1] }
 func (l *layout) width() float64 { return pageWidth - margin - l.left }
 
-func (l *layout) newPage() { l.pages, l.y = append(l.pages, &page{}), contentTop }
+func (l *layout) newPage() {
+	l.pages = append(l.pages, &page{})
+	l.y = contentTop
+}
 
 // keep starts a page unless this much is left of the present one, and reports whether it did.
 func (l *layout) keep(height float64) bool {
@@ -41,6 +56,7 @@ func (l *layout) keep(height float64) bool {
 	return true
 }
 
+// space leaves a gap, but none at the top of a page.
 func (l *layout) space(height float64) {
 	if l.y > contentTop {
 		l.y += height
@@ -55,24 +71,21 @@ func (l *layout) take(height float64) box {
 		l.page().fill(box{x, l.y, 0.7, height}, ruleGrey)
 	}
 	l.page().write(l.bullet, box{x: l.left - widthOf(l.bullet) - 1.8, y: l.y, height: height}, bodySize)
-	l.y, l.bullet = l.y+height, nil
+	l.bullet = nil
+	l.y += height
 	return strip
 }
 
 func (l *layout) text(text document.Text, size float64) {
-	for _, line := range wrap(l.shape(text, size), l.width(), true) {
+	for _, line := range wrap(l.shape(text, size), l.width(), atWords) {
 		strip := l.take(lineHeight(size))
 		l.page().write(line, strip, size)
 	}
 }
 
+// label sets one line in a box, without wrapping it.
 func (l *layout) label(span document.Span, at box, size float64, align document.Align) {
-	l.aligned(l.shape(document.Text{span}, size), at, size, align)
-}
-
-func (l *layout) aligned(line []glyph, at box, size float64, align document.Align) {
-	at.x += (at.width - widthOf(line)) * float64(align) / 2
-	l.page().write(line, at, size)
+	l.page().writeAligned(l.shape(document.Text{span}, size), at, size, align)
 }
 
 func restyled(text document.Text, change func(*document.Span)) document.Text {
@@ -84,9 +97,10 @@ func restyled(text document.Text, change func(*document.Span)) document.Text {
 }
 
 func (l *layout) title(text, address string) {
+	const long = 45
 	size := titleSize
-	if long := 45; len(text) > long {
-		size = 15
+	if len(text) > long {
+		size = longTitleSize
 	}
 	l.text(document.Text{{Text: text, Bold: true, Colour: document.Brand, Link: address}}, size)
 	l.space(2 * blockGap)
@@ -117,9 +131,7 @@ func (l *layout) block(block document.Block) {
 	case document.List:
 		l.list(block)
 	case document.Quote:
-		l.quotes, l.left = append(l.quotes, l.left), l.left+indent/2
-		l.blocks(block.Blocks)
-		l.quotes, l.left = l.quotes[:len(l.quotes)-1], l.left-indent/2
+		l.quote(block)
 	case document.Code:
 		l.code(block)
 	case document.Table:
@@ -136,11 +148,23 @@ func (l *layout) heading(heading document.Heading) {
 	l.space(blockGap)
 	l.keep(roomForWhatFollows)
 	if heading.Minor {
+		// What has a colour of its own is an aside, and is not bold.
 		l.text(restyled(heading.Text, func(span *document.Span) { span.Bold = span.Colour == 0 }), bodySize)
 	} else {
-		l.text(restyled(heading.Text, func(span *document.Span) { span.Bold, span.Colour = true, cmp.Or(span.Colour, document.Brand) }), headingSize)
+		l.text(restyled(heading.Text, func(span *document.Span) {
+			span.Bold = true
+			span.Colour = cmp.Or(span.Colour, document.Brand)
+		}), headingSize)
 	}
 	l.space(blockGap / 2)
+}
+
+func (l *layout) quote(quote document.Quote) {
+	l.quotes = append(l.quotes, l.left)
+	l.left += indent / 2
+	l.blocks(quote.Blocks)
+	l.left -= indent / 2
+	l.quotes = l.quotes[:len(l.quotes)-1]
 }
 
 func (l *layout) list(list document.List) {
@@ -157,48 +181,6 @@ func (l *layout) list(list document.List) {
 		l.blocks(item)
 		l.space(blockGap / 3)
 	}
-	l.left, l.bullet = l.left-indent, nil
-}
-
-var tokenColours = map[highlight.Kind]document.Colour{
-	highlight.Keyword:  0xA626A4,
-	highlight.Literal:  0x0B6E4F,
-	highlight.Comment:  document.Grey,
-	highlight.Function: 0x1758B3,
-}
-
-// highlighted makes a line of a file stand out, in bold and in the colours of its syntax.
-func highlighted(file, line string) document.Text {
-	var text document.Text
-	for _, token := range highlight.Line(file, line) {
-		text = append(text, document.Span{Text: token.Text, Bold: true, Colour: tokenColours[token.Kind]})
-	}
-	return text
-}
-
-func (l *layout) code(code document.Code) {
-	const keptTogether = 8
-	gutter := 0.0
-	if code.Start > 0 {
-		gutter = widthOf(l.shape(document.Text{{Text: fmt.Sprint(code.Start+len(code.Lines), "  "), Mono: true}}, codeSize))
-	}
-	l.keep(lineHeight(codeSize) * float64(min(len(code.Lines), keptTogether)))
-	for i, text := range code.Lines {
-		if code.Marked[i] && code.File != "" {
-			text = highlighted(code.File, text.String())
-		}
-		glyphs := l.shape(restyled(text, func(span *document.Span) { span.Mono = true }), codeSize)
-		for part, line := range wrap(glyphs, l.width()-gutter-2*cellPadding, false) {
-			strip := l.take(lineHeight(codeSize))
-			if !code.Bare {
-				// A little too tall, or a hairline would show between two lines.
-				l.page().fill(box{strip.x, strip.y, strip.width, strip.height + 0.1}, map[bool]document.Colour{false: codeShade, true: markShade}[code.Marked[i]])
-			}
-			if strip.x += cellPadding; code.Start > 0 && part == 0 {
-				l.label(document.Span{Text: fmt.Sprint(code.Start+i, "  "), Mono: true, Colour: document.Grey}, box{strip.x, strip.y, gutter, strip.height}, codeSize, document.Right)
-			}
-			strip.x += gutter
-			l.page().write(line, strip, codeSize)
-		}
-	}
+	l.left -= indent
+	l.bullet = nil
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/orangu/orangu/internal/safe"
 )
 
-// navigable adds the links and bookmarks, which maroto cannot make within a document.
-func navigable(w io.Writer, drawn []byte, d *document.Document, pages []*page, starts []int) error {
+// addNavigation adds the links and bookmarks, which maroto cannot make within a document.
+func addNavigation(w io.Writer, drawn []byte, sections []document.Section, pages []*page, starts []int) error {
 	// In any other mode, pdfcpu makes a folder of its own in the user's home.
 	settings, err := api.LoadConfiguration(api.ConfigurationOptions{Mode: api.ConfigurationModeStateless})
 	if err != nil {
@@ -30,12 +30,17 @@ func navigable(w io.Writer, drawn []byte, d *document.Document, pages []*page, s
 		return err
 	}
 	tree, err := file.DereferenceDict(catalog["Pages"])
-	kids := tree.ArrayEntry("Kids")
-	if err != nil || len(kids) != len(pages) {
-		return errors.Join(errors.New("the PDF has other pages than were laid out"), err)
+	if err != nil {
+		return err
 	}
-	destination := func(section int) types.Array {
-		return types.Array{kids[starts[section]], types.Name("FitH"), types.Float(pageHeight / mmPerPoint)}
+	kids := tree.ArrayEntry("Kids")
+	if len(kids) != len(pages) {
+		return errors.New("the PDF has other pages than were laid out")
+	}
+	// Each section's destination is the top of its first page.
+	destinations := make([]types.Array, len(sections))
+	for i, start := range starts {
+		destinations[i] = types.Array{kids[start], types.Name("FitH"), types.Float(pageHeight / mmPerPoint)}
 	}
 	for i, page := range pages {
 		dict, err := file.DereferenceDict(kids[i])
@@ -43,11 +48,12 @@ func navigable(w io.Writer, drawn []byte, d *document.Document, pages []*page, s
 			return err
 		}
 		if len(page.links) > 0 {
-			dict["Annots"] = annotations(page.links, destination)
+			dict["Annots"] = annotations(page.links, destinations)
 		}
 	}
-	if len(d.Sections) > 0 {
-		if catalog["Outlines"], err = outline(file, d.Sections, destination); err != nil {
+	if len(sections) > 0 {
+		catalog["Outlines"], err = bookmarks(file, sections, destinations)
+		if err != nil {
 			return err
 		}
 	}
@@ -55,52 +61,78 @@ func navigable(w io.Writer, drawn []byte, d *document.Document, pages []*page, s
 	return api.WriteContext(context.Background(), file, w)
 }
 
-func annotations(links []link, destination func(int) types.Array) (all types.Array) {
+func annotations(links []link, destinations []types.Array) types.Array {
+	var all types.Array
 	for _, l := range links {
+		// A PDF measures in points from the bottom of the page.
+		left, right := l.x/mmPerPoint, (l.x+l.width)/mmPerPoint
+		bottom, top := (pageHeight-l.y-l.height)/mmPerPoint, (pageHeight-l.y)/mmPerPoint
 		annotation := types.Dict{
-			"Type": types.Name("Annot"), "Subtype": types.Name("Link"), "Border": types.NewIntegerArray(0, 0, 0),
-			"Rect": types.NewNumberArray(l.x/mmPerPoint, (pageHeight-l.y-l.height)/mmPerPoint, (l.x+l.width)/mmPerPoint, (pageHeight-l.y)/mmPerPoint),
+			"Type":    types.Name("Annot"),
+			"Subtype": types.Name("Link"),
+			"Border":  types.NewIntegerArray(0, 0, 0),
+			"Rect":    types.NewNumberArray(left, bottom, right, top),
 		}
 		if l.address == "" {
-			annotation["Dest"] = destination(l.section)
+			annotation["Dest"] = destinations[l.section]
 		} else {
-			annotation["A"] = types.Dict{"S": types.Name("URI"), "URI": types.StringLiteral(l.address)} // WebLink leaves nothing to escape
+			// document.WebLink leaves nothing to escape.
+			annotation["A"] = types.Dict{"S": types.Name("URI"), "URI": types.StringLiteral(l.address)}
 		}
 		all = append(all, annotation)
 	}
 	return all
 }
 
-func outline(file *model.Context, sections []document.Section, destination func(int) types.Array) (types.Object, error) {
-	type item struct {
-		dict types.Dict
-		ref  types.IndirectRef
-		last *item
+// bookmarks builds the tree that a viewer shows beside the pages, and gives its root.
+func bookmarks(file *model.Context, sections []document.Section, destinations []types.Array) (types.Object, error) {
+	root, err := newBookmark(file, types.Dict{"Type": types.Name("Outlines")})
+	if err != nil {
+		return nil, err
 	}
-	var failure error
-	add := func(dict types.Dict) *item {
-		ref, err := file.IndRefForNewObject(dict)
-		if err != nil {
-			failure, ref = err, &types.IndirectRef{}
-		}
-		return &item{dict: dict, ref: *ref}
-	}
-	root := add(types.Dict{"Type": types.Name("Outlines")})
 	for i, section := range sections {
-		parent := root
-		if section.Nested && root.last != nil {
-			parent = root.last
-		}
 		title := types.NewHexLiteral([]byte(types.EncodeUTF16String(safe.Flat(section.Title))))
-		next := add(types.Dict{"Title": title, "Parent": parent.ref, "Dest": destination(i)})
-		if parent.last == nil {
-			parent.dict["First"] = next.ref
-		} else {
-			parent.last.dict["Next"], next.dict["Prev"] = next.ref, parent.last.ref
+		next, err := newBookmark(file, types.Dict{"Title": title, "Dest": destinations[i]})
+		if err != nil {
+			return nil, err
 		}
-		// A negative count shows the item closed.
-		count, _ := parent.dict["Count"].(types.Integer)
-		parent.last, parent.dict["Last"], parent.dict["Count"] = next, next.ref, count+map[bool]types.Integer{true: 1, false: -1}[parent == root]
+		if parent := root.last; section.Nested && parent != nil {
+			parent.adopt(next)
+			// A negative count shows the bookmark closed.
+			parent.dict["Count"] = types.Integer(-parent.children)
+		} else {
+			root.adopt(next)
+			root.dict["Count"] = types.Integer(root.children)
+		}
 	}
-	return root.ref, failure
+	return root.ref, nil
+}
+
+type bookmark struct {
+	dict     types.Dict
+	ref      types.IndirectRef
+	children int
+	last     *bookmark
+}
+
+func newBookmark(file *model.Context, dict types.Dict) (*bookmark, error) {
+	ref, err := file.IndRefForNewObject(dict)
+	if err != nil {
+		return nil, err
+	}
+	return &bookmark{dict: dict, ref: *ref}, nil
+}
+
+// adopt adds a child at the end of the doubly linked list in which a PDF keeps them.
+func (b *bookmark) adopt(child *bookmark) {
+	child.dict["Parent"] = b.ref
+	if b.last == nil {
+		b.dict["First"] = child.ref
+	} else {
+		b.last.dict["Next"] = child.ref
+		child.dict["Prev"] = b.last.ref
+	}
+	b.dict["Last"] = child.ref
+	b.last = child
+	b.children++
 }

@@ -5,14 +5,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/johnfercher/go-tree/node"
-	"github.com/johnfercher/maroto/v2/pkg/consts/align"
-	"github.com/johnfercher/maroto/v2/pkg/consts/linestyle"
-	"github.com/johnfercher/maroto/v2/pkg/consts/orientation"
-	"github.com/johnfercher/maroto/v2/pkg/core"
-	"github.com/johnfercher/maroto/v2/pkg/core/entity"
-	"github.com/johnfercher/maroto/v2/pkg/props"
-
 	"github.com/orangu/orangu/export/document"
 )
 
@@ -33,13 +25,21 @@ const (
 	markShade document.Colour = 0xFBE9D0
 )
 
+// box is in millimetres from the top left corner of the page.
 type box struct{ x, y, width, height float64 }
+
+// overlapping makes a strip a little too tall, or a hairline would show between it and the next.
+func (b box) overlapping() box {
+	b.height += 0.1
+	return b
+}
 
 type fill struct {
 	box
 	colour document.Colour
 }
 
+// run is text in one face and colour.
 type run struct {
 	text              string
 	x, baseline, size float64
@@ -54,8 +54,7 @@ type link struct {
 	section int
 }
 
-// page is a maroto component that draws what has been laid out already. Its own
-// text component would lose what is taller than a page, and cannot mix styles.
+// page is what has been laid out on one sheet. Its fills are drawn first, and its runs over them.
 type page struct {
 	fills []fill
 	runs  []run
@@ -64,30 +63,63 @@ type page struct {
 
 func (p *page) fill(area box, colour document.Colour) { p.fills = append(p.fills, fill{area, colour}) }
 
+// writeAligned sets a line of glyphs at the left, the centre or the right of a box.
+func (p *page) writeAligned(line []glyph, at box, size float64, align document.Align) {
+	switch align {
+	case document.Centre:
+		at.x += (at.width - widthOf(line)) / 2
+	case document.Right:
+		at.x += at.width - widthOf(line)
+	}
+	p.write(line, at, size)
+}
+
 // write sets a line of glyphs in the middle of the box's height, from its left edge.
 func (p *page) write(line []glyph, at box, size float64) {
-	em := size * mmPerPoint
-	baseline := at.y + at.height/2 + em*0.35
-	for x := at.x; len(line) > 0; {
-		first, length := line[0], 1
-		for length < len(line) && line[length].face == first.face && line[length].span == first.span && first.r != 0 {
-			length++
-		}
-		var text strings.Builder
-		for _, g := range line[:length] {
-			text.WriteRune(g.r)
-		}
-		width, colour := widthOf(line[:length]), cmp.Or(first.span.Colour, ink)
+	baseline := at.y + at.height/2 + size*mmPerPoint*0.35
+	x := at.x
+	for len(line) > 0 {
+		glyphs := firstRun(line)
+		first, width := glyphs[0], widthOf(glyphs)
+		usual := ink
 		if address := document.WebLink(first.span.Link); address != "" {
-			p.links, colour = append(p.links, link{box: box{x, at.y, width, at.height}, address: address}), cmp.Or(first.span.Colour, linkBlue)
+			p.links = append(p.links, link{box: box{x, at.y, width, at.height}, address: address})
+			usual = linkBlue
 		}
-		if first.r == 0 {
+		if first.isIcon() {
 			p.icon(first, x, baseline, size)
-		} else if strings.TrimSpace(text.String()) != "" {
-			p.runs, first.face.used = append(p.runs, run{text.String(), x, baseline, size, first.face, colour}), true
+		} else {
+			p.add(run{textOf(glyphs), x, baseline, size, first.face, cmp.Or(first.span.Colour, usual)})
 		}
-		x, line = x+width, line[length:]
+		x += width
+		line = line[len(glyphs):]
 	}
+}
+
+// firstRun is an icon, or as many characters as share a face and a span.
+func firstRun(line []glyph) []glyph {
+	first := line[0]
+	length := 1
+	for !first.isIcon() && length < len(line) && line[length].face == first.face && line[length].span == first.span {
+		length++
+	}
+	return line[:length]
+}
+
+func textOf(glyphs []glyph) string {
+	var text strings.Builder
+	for _, g := range glyphs {
+		text.WriteRune(g.r)
+	}
+	return text.String()
+}
+
+func (p *page) add(r run) {
+	if strings.TrimSpace(r.text) == "" {
+		return
+	}
+	p.runs = append(p.runs, r)
+	r.face.used = true
 }
 
 // icon draws its strokes as thin upright slices, since no embedded font has a tick.
@@ -95,45 +127,20 @@ func (p *page) icon(g glyph, x, baseline, size float64) {
 	const slices = 20
 	em := size * mmPerPoint
 	if g.span.Icon == document.Query {
-		p.runs, g.face.used = append(p.runs, run{"?", x + em/4, baseline, size * 1.1, g.face, document.Amber}), true
+		p.add(run{"?", x + em/4, baseline, size * 1.1, g.face, document.Amber})
 		return
+	}
+	// along and height run from 0 to 1 across and up the icon.
+	slice := func(along, height float64, colour document.Colour) {
+		p.fill(box{x + em*(0.1+0.7*along), baseline - em*(0.14+0.75*height), em * 0.06, em * 0.2}, colour)
 	}
 	for i := range slices {
 		along := (float64(i) + 0.5) / slices
-		heights, colour := []float64{math.Abs(along-0.35) * 1.4}, document.Green
 		if g.span.Icon == document.Cross {
-			heights, colour = []float64{along * 0.85, (1 - along) * 0.85}, document.Red
+			slice(along, along*0.85, document.Red)
+			slice(along, (1-along)*0.85, document.Red)
+		} else {
+			slice(along, math.Abs(along-0.35)*1.4, document.Green)
 		}
-		for _, height := range heights {
-			p.fill(box{x + em*(0.1+0.7*along), baseline - em*(0.14+0.75*height), em * 0.06, em * 0.2}, colour)
-		}
 	}
 }
-
-func rgb(colour document.Colour) *props.Color {
-	return &props.Color{Red: int(colour >> 16), Green: int(colour >> 8 & 0xFF), Blue: int(colour & 0xFF)}
-}
-
-// Render implements core.Component.
-func (p *page) Render(provider core.Provider, _ *entity.Cell) {
-	for _, f := range p.fills {
-		provider.AddLine(&entity.Cell{X: f.x, Y: f.y, Width: f.width, Height: f.height}, &props.Line{
-			Color: rgb(f.colour), Style: linestyle.Solid, Thickness: f.height, Orientation: orientation.Horizontal, OffsetPercent: 50, SizePercent: 100,
-		})
-	}
-	for _, r := range p.runs {
-		// The cell is too wide for maroto to wrap the run again.
-		provider.AddText(r.text, &entity.Cell{X: r.x, Y: r.baseline - r.size*mmPerPoint, Width: 10 * pageWidth, Height: pageHeight},
-			&props.Text{Family: r.face.name, Size: r.size, Align: align.Left, Color: rgb(r.colour)})
-	}
-	p.fills, p.runs = nil, nil
-}
-
-// GetHeight implements core.Component.
-func (*page) GetHeight(core.Provider, *entity.Cell) float64 { return pageHeight }
-
-// SetConfig implements core.Component.
-func (*page) SetConfig(*entity.Config) {}
-
-// GetStructure implements core.Component.
-func (*page) GetStructure() *node.Node[core.Structure] { return node.New(core.Structure{Type: "page"}) }

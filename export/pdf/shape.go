@@ -1,0 +1,128 @@
+package pdf
+
+import (
+	"fmt"
+
+	"github.com/orangu/orangu/export/document"
+)
+
+const (
+	tabStop    = 4
+	mmPerPoint = 25.4 / 72
+	// emojiSelector asks for the colour form of the character before it, and has no shape of its own.
+	emojiSelector = '\uFE0F'
+)
+
+// glyph is one character, or with no character an icon, and its width in millimetres.
+type glyph struct {
+	r     rune
+	face  *face
+	span  *document.Span
+	width float64
+}
+
+func (g glyph) isIcon() bool { return g.r == 0 }
+
+// The fonts lack these, and a console is full of them.
+var drawnMarks = map[rune]document.Icon{
+	'✓': document.Tick,
+	'✔': document.Tick,
+	'✗': document.Cross,
+	'✘': document.Cross,
+}
+
+// shape measures text. A character that no face has is spelt out, so nothing is lost.
+func (t *typefaces) shape(text document.Text, size float64) (glyphs []glyph) {
+	em := size * mmPerPoint
+	for i := range text {
+		span := &text[i]
+		faces := t.byStyle[style{bold: span.Bold, italic: span.Italic, mono: span.Mono}]
+		// add reports whether any face has the character.
+		add := func(r rune) bool {
+			for _, f := range faces {
+				if advance := f.advance(r); advance >= 0 {
+					glyphs = append(glyphs, glyph{r: r, face: f, span: span, width: advance * size * mmPerPoint})
+					return true
+				}
+			}
+			return false
+		}
+		if span.Icon != document.NoIcon {
+			glyphs = append(glyphs, glyph{face: faces[0], span: span, width: em})
+		}
+		for _, r := range span.Text {
+			switch {
+			case r == '\n':
+				glyphs = append(glyphs, glyph{r: r, face: faces[0], span: span})
+			case r == '\r' || r == emojiSelector:
+			case r == '\t':
+				for range tabStop - len(glyphs)%tabStop {
+					add(' ')
+				}
+			case drawnMarks[r] != document.NoIcon:
+				icon := &document.Span{Icon: drawnMarks[r], Colour: span.Colour}
+				glyphs = append(glyphs, glyph{face: faces[0], span: icon, width: em})
+			default:
+				if added := add(r); !added {
+					for _, spelt := range fmt.Sprintf("[U+%04X]", r) {
+						add(spelt)
+					}
+				}
+			}
+		}
+	}
+	return glyphs
+}
+
+func widthOf(line []glyph) (width float64) {
+	for _, g := range line {
+		width += g.width
+	}
+	return width
+}
+
+// breaking says where a line may end.
+type breaking int
+
+const (
+	// anywhere fills each line, as code needs.
+	anywhere breaking = iota
+	// atWords breaks after a blank or late in a path, and inside a word only if that is longer than a line.
+	atWords
+)
+
+// wrap splits glyphs into lines of at most this width. There is always a line.
+func wrap(glyphs []glyph, width float64, breaks breaking) (lines [][]glyph) {
+	for {
+		end, next := firstLine(glyphs, width, breaks)
+		lines = append(lines, glyphs[:end])
+		if end == len(glyphs) {
+			return lines
+		}
+		glyphs = glyphs[next:]
+	}
+}
+
+// firstLine says where the first line ends and the next begins. A line takes at least one glyph, so that
+// wrapping ends however narrow the space is.
+func firstLine(glyphs []glyph, width float64, breaks breaking) (end, next int) {
+	used, lastBreak := 0.0, 0
+	for i, g := range glyphs {
+		if g.r == '\n' {
+			return i, i + 1
+		}
+		used += g.width
+		// A blank between words may hang over the edge, where nobody sees it.
+		hangs := breaks == atWords && g.r == ' '
+		if used > width && i > 0 && !hangs {
+			if lastBreak > 0 {
+				return lastBreak, lastBreak
+			}
+			return i, i
+		}
+		if breaks == atWords && (g.r == ' ' || g.r == '/' && used > width/2) {
+			lastBreak = i + 1
+		}
+	}
+	return len(glyphs), len(glyphs)
+}
