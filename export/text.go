@@ -21,7 +21,8 @@ func ByCategory(w io.Writer, report *review.Report, colour tty.Colour) error {
 		}
 		for _, finding := range section.Findings {
 			details := colour.Paint(tty.Dim, safe.Flat("("+finding.Details()+")"))
-			fmt.Fprintf(out, "  • %s: %s %s\n", colour.Line(tty.Cyan, finding.Location()), safe.Flat(finding.Message), details)
+			place := colour.Line(tty.Cyan, finding.Location())
+			fmt.Fprintf(out, "  • %s: %s %s\n", place, safe.Flat(finding.Message), details)
 		}
 		if section.Remark != "" {
 			fmt.Fprintln(out, " ", colour.Paint(tty.Dim, section.Remark))

@@ -137,7 +137,8 @@ func (r Request) stances() document.Text {
 	}
 	var text document.Text
 	for _, reviewer := range r.Reviewers {
-		text = append(text, document.Text{{Text: reviewer.Name + " "}, {Icon: stanceIcons[reviewer.Stance]}, {Text: "   "}}...)
+		stance := document.Text{{Text: reviewer.Name + " "}, {Icon: stanceIcons[reviewer.Stance]}, {Text: "   "}}
+		text = append(text, stance...)
 	}
 	return text
 }

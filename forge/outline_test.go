@@ -16,7 +16,8 @@ func TestGoldenOpenRequests(t *testing.T) {
 		Repository: "shop", Branch: "refunds", Version: "1.2.3", Time: time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC),
 	}
 	all := *golden.ReadJSON[[]forge.Request](t, "testdata/requests.json")
-	for name, requests := range map[string][]forge.Request{"requests": all, "one-request": all[1:2], "no-requests": nil} {
+	lists := map[string][]forge.Request{"requests": all, "one-request": all[1:2], "no-requests": nil}
+	for name, requests := range lists {
 		t.Run(name, func(t *testing.T) {
 			pages := forge.RequestPages(stamp, requests)
 			golden.Check(t, name+".md", pages.Markdown)

@@ -45,7 +45,8 @@ func TestGoldenPairs(t *testing.T) {
 	var found []duplicates.Pair
 	for _, group := range golden.ReadJSON[duplicates.Report](t, "testdata/report.json").Groups {
 		for _, other := range group.Copies {
-			found = append(found, duplicates.Pair{Similarity: other.Similarity, A: group.Representative, B: other.Function})
+			pair := duplicates.Pair{Similarity: other.Similarity, A: group.Representative, B: other.Function}
+			found = append(found, pair)
 		}
 	}
 	for name, list := range map[string][]duplicates.Pair{"found": found, "none": nil} {

@@ -51,7 +51,8 @@ func (s *Statistics) Pages(stamp document.Stamp) *document.Document {
 	legend := document.Aside(fmt.Sprintf("The last %d weeks. Darker days used more tokens.", recentWeeks))
 	sections := []document.Section{{Title: "Activity", Blocks: []document.Block{legend, s.recentActivity()}}}
 	if len(s.Authors) > 0 {
-		sections = append(sections, document.Section{Title: "Authors", Blocks: []document.Block{authorTable(s.Authors)}})
+		authors := []document.Block{authorTable(s.Authors)}
+		sections = append(sections, document.Section{Title: "Authors", Blocks: authors})
 	}
 	for _, year := range s.Years {
 		sections = append(sections, s.yearSections(year)...)

@@ -29,7 +29,10 @@ func TestGoldenStatistics(t *testing.T) {
 			Findings: map[change.Category]int{change.Code: 2, change.TestSuite: 1},
 			Reasons:  map[review.Reason]int{review.RateLimited: 1},
 		},
-		{Time: daysAgo(20), Session: "a", Seconds: 9, ToolSeconds: 4, Usage: review.Usage{PromptTokens: 4000, Seconds: 5}},
+		{
+			Time: daysAgo(20), Session: "a", Seconds: 9, ToolSeconds: 4,
+			Usage: review.Usage{PromptTokens: 4000, Seconds: 5},
+		},
 	}, now)
 	busy.Shallow = true
 	busy.UnreadRecords = 2

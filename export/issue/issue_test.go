@@ -1,0 +1,64 @@
+package issue
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"testing"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+)
+
+func sarifRun(t *testing.T, issues ...Issue) *sarif.Run {
+	t.Helper()
+	var out bytes.Buffer
+	if err := SARIF(&out, "1.2.3", issues); err != nil {
+		t.Fatal(err)
+	}
+	var report sarif.Report
+	if err := json.Unmarshal(out.Bytes(), &report); err != nil {
+		t.Fatal(err)
+	}
+	return report.Runs[0]
+}
+
+func TestSARIFKeepsUntrustedTextInert(t *testing.T) {
+	result := sarifRun(t, Issue{Rule: "code", Path: "a b#c.go", Message: "[x](1) {0}\nmore"}).Results[0]
+	if got, want := *result.Message.Text, `\[x\](1) {{0}} more`; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, want := *result.Locations[0].PhysicalLocation.ArtifactLocation.URI, "a%20b%23c.go"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAnUnfinishedCheckFailsTheRunEvenIfItIsCut(t *testing.T) {
+	findings := slices.Repeat([]Issue{{Rule: "code"}}, maxSARIFResults)
+	if !*sarifRun(t, findings[0]).Invocations[0].ExecutionSuccessful {
+		t.Error("a finding alone fails the run")
+	}
+	run := sarifRun(t, append(findings, Issue{Rule: IncompleteRule})...)
+	if len(run.Results) != maxSARIFResults || *run.Invocations[0].ExecutionSuccessful {
+		t.Errorf("%d results, successful: %v", len(run.Results), *run.Invocations[0].ExecutionSuccessful)
+	}
+}
+
+func TestCodeQualityGivesAnExcusedIssueTheLeastWeight(t *testing.T) {
+	var out bytes.Buffer
+	if err := CodeQuality(&out, []Issue{{Severity: Critical, Message: "Leak", Excuse: "dismissed"}}); err != nil {
+		t.Fatal(err)
+	}
+	var entries []qualityEntry
+	if err := json.Unmarshal(out.Bytes(), &entries); err != nil {
+		t.Fatal(err)
+	}
+	if entry := entries[0]; entry.Severity != Info || entry.Description != "Leak (dismissed)" {
+		t.Errorf("got %+v", entry)
+	}
+}
+
+func TestFingerprintsTellPartsApart(t *testing.T) {
+	if Fingerprint("a b", "c") == Fingerprint("a", "b c") {
+		t.Error("two issues share a fingerprint")
+	}
+}

@@ -1,0 +1,153 @@
+package export_test
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/export/document"
+	"github.com/orangu/orangu/internal/golden"
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// In the sample "model", the first finding under Code has an echo under Security.
+const (
+	originalMessage = "which allows"
+	echoMessage     = "SQL injection: the id"
+)
+
+func original(report *review.Report) *review.Finding { return &report.Files[1].Checks[0].Findings[0] }
+
+func sectionOf(report *review.Report, category change.Category) export.Section {
+	sections := export.NewOutline(report).Sections
+	return sections[slices.IndexFunc(sections, func(s export.Section) bool { return s.Category == category })]
+}
+
+// forPeople gives the report as each of the painters shows it.
+func forPeople(t *testing.T, report *review.Report) map[string]string {
+	t.Helper()
+	var blocks []document.Block
+	for _, section := range export.Pages(report).Sections {
+		if section.Title != "Appendix" {
+			blocks = append(blocks, section.Blocks...)
+		}
+	}
+	return map[string]string{
+		"by file":     golden.Written(t, func(w io.Writer) error { return export.Terminal(w, report, false) }),
+		"by category": golden.Written(t, func(w io.Writer) error { return export.ByCategory(w, report, false) }),
+		"Markdown":    golden.Written(t, func(w io.Writer) error { return export.Markdown(w, report) }),
+		"pages":       golden.Written(t, func(w io.Writer) error { return document.WriteText(w, blocks) }),
+		"summary":     export.Summary(report, export.SummaryOptions{Limit: 65_000}),
+	}
+}
+
+func TestAnEchoIsShownOnceWithItsCategories(t *testing.T) {
+	report := sample(t, "model")
+	for painter, text := range forPeople(t, report) {
+		if strings.Count(text, originalMessage) != 1 || strings.Contains(text, echoMessage) {
+			t.Errorf("%s does not show the finding once:\n%s", painter, text)
+		}
+		if !strings.Contains(text, "also under Security") && !strings.Contains(text, "Code, Security") {
+			t.Errorf("%s does not name the echo's category:\n%s", painter, text)
+		}
+	}
+	security := sectionOf(report, change.Security)
+	if security.Blocking != 1 || security.Remark != "Nothing that is not listed elsewhere" {
+		t.Errorf("a category whose one finding is an echo looks clean: %+v", security)
+	}
+}
+
+func TestAnEchoIsShownIfItsOriginalCannotStandForIt(t *testing.T) {
+	for name, spoil := range map[string]func(*review.File, *review.Finding){
+		"gone": func(_ *review.File, finding *review.Finding) { finding.Fingerprint = "another" },
+		"dismissed": func(file *review.File, finding *review.Finding) {
+			// Removing a finding takes its echoes with it, unless they do not point at it just then.
+			echo := &file.Checks[1].Findings[0]
+			echo.Echoes = ""
+			file.Remove(finding.Fingerprint, review.Waiver{By: "maintainer"})
+			echo.Echoes = finding.Fingerprint
+		},
+	} {
+		report := sample(t, "model")
+		spoil(&report.Files[1], original(report))
+		for painter, text := range forPeople(t, report) {
+			if !strings.Contains(text, echoMessage) {
+				t.Errorf("with the original %s, %s hides a finding that blocks", name, painter)
+			}
+		}
+	}
+}
+
+func TestAFindingOfAnUnknownCategoryIsNotLost(t *testing.T) {
+	report := sample(t, "model")
+	report.Files[1].Checks[0].Category = "licensing"
+	for painter, text := range forPeople(t, report) {
+		if !strings.Contains(text, originalMessage) {
+			t.Errorf("%s loses the finding", painter)
+		}
+	}
+}
+
+func TestOnlyAFinishedCategoryHasNoIssues(t *testing.T) {
+	for _, test := range []struct {
+		sample   string
+		category change.Category
+		want     string
+	}{
+		{"shard", change.Code, "No issues found"},
+		{"shard", change.Memory, "No file was checked in this category"},
+		{"hostile", change.Memory, "Incomplete for 1 file"},
+		{"model", change.Memory, "Incomplete for 2 files"},
+		{"model", change.TestSuite, ""},
+		{"person", change.Code, "No comments so far"},
+	} {
+		if got := sectionOf(sample(t, test.sample), test.category).Remark; got != test.want {
+			t.Errorf("%s under %s: got %q, want %q", test.sample, test.category, got, test.want)
+		}
+	}
+}
+
+func TestOneShardNeverApproves(t *testing.T) {
+	report := sample(t, "shard")
+	for _, block := range export.Pages(report).Front {
+		if banner, ok := block.(document.Banner); ok && banner.Text != "Incomplete" {
+			t.Errorf("the banner says %q", banner.Text)
+		}
+	}
+	for painter, text := range forPeople(t, report) {
+		if !strings.Contains(text, "orangu merge gives the verdict") || strings.Contains(text, "approves") {
+			t.Errorf("%s gives a verdict:\n%s", painter, text)
+		}
+	}
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	report := sample(t, "hostile")
+	outputs := forPeople(t, report)
+	for _, format := range []export.Format{
+		export.FormatJSON, export.FormatSARIF, export.FormatCodeQuality, export.FormatJUnit, export.FormatBaseline,
+	} {
+		outputs[string(format)] = golden.Written(t, func(w io.Writer) error {
+			return export.Write(w, report, format, export.Options{})
+		})
+	}
+	for name, text := range outputs {
+		for line := range strings.SplitSeq(text, "\n") {
+			isCommand := strings.HasPrefix(strings.TrimSpace(line), "::") || strings.Contains(line, "##[")
+			if isCommand || strings.ContainsFunc(line, safe.Hidden) {
+				t.Errorf("%s has a live line: %q", name, line)
+			}
+		}
+	}
+	for _, name := range []string{"Markdown", "summary"} {
+		for _, live := range []string{"<img", "[link](", "@all", "https://example.com", "\n/", "\n# Approved"} {
+			if strings.Contains(outputs[name], live) {
+				t.Errorf("%s holds %q", name, live)
+			}
+		}
+	}
+}
