@@ -45,10 +45,8 @@ func Compile(schema json.RawMessage) (State, error) {
 			return State{}, fmt.Errorf("the $ref %q leads only to itself", name)
 		}
 	}
-	if len(c.enums) > 0 {
-		if err := c.narrowEnums(); err != nil {
-			return State{}, err
-		}
+	if err := c.narrowEnums(); err != nil {
+		return State{}, err
 	}
 	return begin(root), nil
 }
@@ -207,15 +205,22 @@ func (c *compiler) enum(values []json.RawMessage, k keywords, depth int) (*rule,
 	return options, err
 }
 
+// narrowEnums drops each value that fails the keywords beside its enum. Through a $ref, those keywords may hold
+// an enum that has yet to be narrowed, so it goes round until nothing more is dropped.
 func (c *compiler) narrowEnums() error {
-	for _, enum := range c.enums {
-		options, others := enum[0], begin(enum[1])
-		options.choice = slices.DeleteFunc(slices.Clone(options.choice), func(option *rule) bool {
-			after, _ := others.After(option.literal)
-			return !after.Whole()
-		})
-		if len(options.choice) == 0 {
-			return errors.New("no value of an enum can be shown to meet the keywords beside it")
+	for dropped := true; dropped; {
+		dropped = false
+		for _, enum := range c.enums {
+			options, others := enum[0], begin(enum[1])
+			kept := slices.DeleteFunc(slices.Clone(options.choice), func(option *rule) bool {
+				after, _ := others.After(option.literal)
+				return !after.Whole()
+			})
+			if len(kept) == 0 {
+				return errors.New("no value of an enum can be shown to meet the keywords beside it")
+			}
+			dropped = dropped || len(kept) < len(options.choice)
+			options.choice = kept
 		}
 	}
 	return nil
@@ -280,12 +285,13 @@ func numbers(k keywords, fractions bool) (*rule, error) {
 	if k.ExclusiveMaximum != nil {
 		high = min(high, math.Ceil(*k.ExclusiveMaximum)-1)
 	}
+	unlimited := k.Minimum == nil && k.ExclusiveMinimum == nil && k.Maximum == nil && k.ExclusiveMaximum == nil
 	switch {
 	case low > high:
 		return nil, errors.New("a range that holds no whole number cannot be enforced")
-	case low == -largest && high == largest && fractions:
+	case unlimited && fractions:
 		return anyNumber, nil
-	case low == -largest && high == largest:
+	case unlimited:
 		return sequence(optional(literal("-")), natural), nil
 	}
 	from, to := int64(low), int64(high)
