@@ -37,6 +37,7 @@ build:
 test: peers
 	RAPID_SEED=1 RAPID_NOFAILFILE=1 $(REAL) go test -race ./...
 	@echo 'Testing the engine with real models.'
+	@$(ENGINE) go test -tags llama ./inference/llama ./inference/bundled
 	@$(ENGINE) $(REAL) go test -tags llama -timeout 40m -run '^TestReal' ./cmd/orangu
 
 vet:

@@ -140,6 +140,10 @@ func (c *Client) attempt(ctx context.Context, request Request, form dialect) (Re
 		Finish:    Finish(choice.FinishReason),
 		Usage:     usageOf(response.Usage),
 	}
+	for _, call := range choice.Message.ToolCalls {
+		function := call.Function
+		reply.Calls = append(reply.Calls, ToolCall{ID: call.ID, Name: function.Name, Arguments: function.Arguments})
+	}
 	if choice.LogProbs != nil {
 		for _, token := range choice.LogProbs.Content {
 			reply.Odds = append(reply.Odds, TokenOdds{token.Token, token.LogProb})

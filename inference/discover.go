@@ -108,6 +108,10 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 		profile.ContextSize, profile.Slots = window, 1
 		identity = append(identity, digest)
 	}
+	// A probe that was interrupted looks like a route that the server lacks.
+	if err := ctx.Err(); err != nil {
+		return Profile{Model: name}, err
+	}
 	profile.Identity = fmt.Sprintf("%q", identity)
 
 	c.mu.Lock()

@@ -12,7 +12,13 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 )
 
-const maxToolCalls = 64
+const (
+	maxToolCalls = 64
+	// maxStreamBytes is larger than a whole response's limit, since each token comes in an envelope of its own.
+	maxStreamBytes = 4 * maxResponseBytes
+)
+
+var errUnreadableEvent = errors.New("an unreadable event")
 
 var leadingThought = regexp.MustCompile(`(?s)\A\s*<think(?:ing)?>(.*?)(?:</think(?:ing)?>\s*(.*))?\z`)
 
@@ -35,43 +41,66 @@ type chunk struct {
 // Stream is Complete for a conversation. It passes the reply so far to grow,
 // with any thinking apart from the answer. A reply that breaks off has no Finish.
 func (c *Client) Stream(ctx context.Context, request Request, grow func(Reply)) (Reply, error) {
-	return c.persist(ctx, func(form dialect) (Reply, *Error) {
-		ctx, cancel := c.bounded(ctx)
-		defer cancel()
-		exchange, wire := &exchange{client: c.http, extra: form.extraFields(request), streams: true}, form.request(request)
-		if !form.noStreamUsage {
-			wire.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
-		}
-		stream, err := c.openAI(exchange).CreateChatCompletionStream(ctx, wire)
-		if err != nil {
-			return Reply{}, c.classify(exchange, err)
-		}
-		defer stream.Close()
-		var built builder
-		// Some servers answer in one piece, whatever was asked.
-		if exchange.received != nil && json.Valid(exchange.received) {
-			if !built.add(exchange.received) || built.reply.Finish == "" {
-				return Reply{}, c.classify(exchange, nil)
-			}
-			return built.result(), nil
-		}
-		for size := 0; ; grow(built.result()) {
-			data, err := stream.RecvRaw()
-			if size += len(data); errors.Is(err, io.EOF) && size > 0 {
-				return built.result(), nil
-			}
-			if err != nil || size > 4*maxResponseBytes || !built.add(data) {
-				return built.result(), c.failure(FaultServer, "%s broke off its answer (%v)", c.Endpoint(), cmp.Or(err, errors.New("an unreadable event")))
-			}
-		}
-	})
+	return c.persist(ctx, func(form dialect) (Reply, *Error) { return c.attemptStream(ctx, request, form, grow) })
 }
 
+func (c *Client) attemptStream(ctx context.Context, request Request, form dialect, grow func(Reply)) (Reply, *Error) {
+	ctx, cancel := c.bounded(ctx)
+	defer cancel()
+	wire := form.request(request)
+	if !form.noStreamUsage {
+		wire.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
+	}
+	exchange := &exchange{client: c.http, extra: form.extraFields(request), streams: true}
+	stream, err := c.openAI(exchange).CreateChatCompletionStream(ctx, wire)
+	if err != nil {
+		return Reply{}, c.classify(exchange, err)
+	}
+	defer stream.Close()
+
+	var built builder
+	// Some servers answer in one piece, whatever was asked.
+	if json.Valid(exchange.received) {
+		if !built.add(exchange.received) || built.reply.Finish == "" {
+			return Reply{}, c.classify(exchange, nil)
+		}
+		return built.result(), nil
+	}
+	if err := built.read(stream, grow); err != nil {
+		// This is not repeated, since part of the reply may have been shown.
+		return Reply{}, c.failure(FaultServer, "%s broke off its answer (%v)", c.Endpoint(), err)
+	}
+	return built.result(), nil
+}
+
+// builder joins the chunks of a stream into a reply.
 type builder struct {
 	reply              Reply
 	content, reasoning strings.Builder
+	// callAt maps the server's index of a call to its place in reply.Calls.
+	callAt map[int]int
 }
 
+// read adds every event of a stream. A stream with no event at all is an error.
+func (b *builder) read(stream *openai.ChatCompletionStream, grow func(Reply)) error {
+	size := 0
+	for {
+		data, err := stream.RecvRaw()
+		if errors.Is(err, io.EOF) && size > 0 {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		size += len(data)
+		if size > maxStreamBytes || !b.add(data) {
+			return errUnreadableEvent
+		}
+		grow(b.result())
+	}
+}
+
+// add reports whether data is a chunk that the reply can take.
 func (b *builder) add(data []byte) bool {
 	var next chunk
 	if json.Unmarshal(data, &next) != nil || next.Error != nil {
@@ -80,32 +109,55 @@ func (b *builder) add(data []byte) bool {
 	if next.Usage != nil {
 		b.reply.Usage = usageOf(*next.Usage)
 	}
-	for _, choice := range next.Choices[:min(len(next.Choices), 1)] {
-		b.reply.Finish = cmp.Or(choice.Finish, b.reply.Finish)
-		for _, piece := range []part{choice.Delta, choice.Message} {
-			b.content.WriteString(piece.Content + piece.Refusal)
-			b.reasoning.WriteString(cmp.Or(piece.ReasoningContent, piece.Reasoning))
-			for _, call := range piece.ToolCalls {
-				b.addCall(call)
-			}
+	if len(next.Choices) == 0 {
+		return true
+	}
+	choice := next.Choices[0]
+	b.reply.Finish = cmp.Or(choice.Finish, b.reply.Finish)
+	for _, piece := range []part{choice.Delta, choice.Message} {
+		b.content.WriteString(piece.Content + piece.Refusal)
+		b.reasoning.WriteString(cmp.Or(piece.ReasoningContent, piece.Reasoning))
+		for _, call := range piece.ToolCalls {
+			b.addCall(call)
 		}
 	}
 	return len(b.reply.Calls) <= maxToolCalls
 }
 
-func (b *builder) addCall(call openai.ToolCall) {
-	calls := &b.reply.Calls
-	at := len(*calls) - 1
-	if call.Index != nil && *call.Index >= 0 {
-		at = *call.Index
+func (b *builder) addCall(piece openai.ToolCall) {
+	at, continues := b.continuedCall(piece)
+	if !continues {
+		at = len(b.reply.Calls)
+		b.reply.Calls = append(b.reply.Calls, ToolCall{ID: piece.ID})
 	}
-	if at < 0 || at >= len(*calls) || call.Function.Name != "" && (call.Index == nil || call.ID != "" && call.ID != (*calls)[at].ID) {
-		at, *calls = len(*calls), append(*calls, ToolCall{ID: call.ID})
+	if piece.Index != nil {
+		if b.callAt == nil {
+			b.callAt = map[int]int{}
+		}
+		b.callAt[*piece.Index] = at
 	}
-	(*calls)[at].Name = cmp.Or((*calls)[at].Name, call.Function.Name)
-	(*calls)[at].Arguments += call.Function.Arguments
+	call := &b.reply.Calls[at]
+	call.Name = cmp.Or(call.Name, piece.Function.Name)
+	call.Arguments += piece.Function.Arguments
 }
 
+// continuedCall finds the call that a piece belongs to, unless it begins one. An index is only a label: servers
+// count from 0 or from 1, give every call the same index, or give none.
+func (b *builder) continuedCall(piece openai.ToolCall) (at int, continues bool) {
+	named := piece.Function.Name != ""
+	if piece.Index == nil {
+		last := len(b.reply.Calls) - 1
+		return last, last >= 0 && !named
+	}
+	at, known := b.callAt[*piece.Index]
+	if !known {
+		return 0, false
+	}
+	isAnother := named && piece.ID != "" && piece.ID != b.reply.Calls[at].ID
+	return at, !isAnother
+}
+
+// result moves a thought that opens the content, as some servers leave it there, into the reasoning.
 func (b *builder) result() Reply {
 	reply := b.reply
 	reply.Content, reply.Reasoning = b.content.String(), b.reasoning.String()

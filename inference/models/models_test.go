@@ -2,7 +2,9 @@ package models
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -137,5 +139,18 @@ func TestALocalPullReplacesNoOtherModel(t *testing.T) {
 		if _, err := store.Pull(t.Context(), path); (err != nil) != (i == 2) {
 			t.Errorf("pull %d: %v", i, err)
 		}
+	}
+}
+
+func TestThePauseBeforeResumingEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	store := newStore(t, len(weights), func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusBadGateway)
+		time.AfterFunc(20*time.Millisecond, cancel)
+	})
+	store.Hub.Backoff = time.Hour
+	if _, err := store.Ensure(ctx, "o/m"); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
