@@ -78,7 +78,8 @@ func NewClient(options Options) (*Client, error) {
 // unless the path already holds a version.
 func APIBase(endpoint string) (string, error) {
 	address, err := url.Parse(strings.TrimSpace(endpoint))
-	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" || address.RawQuery != "" {
+	isWeb := err == nil && (address.Scheme == "http" || address.Scheme == "https")
+	if !isWeb || address.Hostname() == "" || address.RawQuery != "" {
 		// The text is not echoed, since a mistyped address may hold a password.
 		return "", errors.New("the endpoint must be a URL such as http://127.0.0.1:8080, with no query")
 	}
@@ -126,7 +127,8 @@ func (c *Client) attempt(ctx context.Context, request Request, form dialect) (Re
 	exchange := &exchange{client: c.http, extra: form.extraFields(request)}
 	response, err := c.openAI(exchange).CreateChatCompletion(ctx, form.request(request))
 	if c.options.Record != nil && exchange.sent != nil {
-		c.options.Record(request.Label, []byte(c.redact(string(exchange.sent))), []byte(c.redact(string(exchange.received))))
+		sent, received := c.redact(string(exchange.sent)), c.redact(string(exchange.received))
+		c.options.Record(request.Label, []byte(sent), []byte(received))
 	}
 	if err != nil || len(response.Choices) == 0 || exchange.errorMessage() != "" {
 		return Reply{}, c.classify(exchange, err)

@@ -12,17 +12,17 @@ import (
 
 func TestAPIBase(t *testing.T) {
 	for endpoint, want := range map[string]string{
-		" http://Model.test:8080/ ":             "http://model.test:8080/v1",
+		"http://Model.test:8080/":               "http://model.test:8080/v1",
 		"http://model.test/v1/":                 "http://model.test/v1",
 		"http://model.test/v1/chat/completions": "http://model.test/v1",
 		"https://model.test/v1beta/openai":      "https://model.test/v1beta/openai",
 		"https://model.test/vendor#top":         "https://model.test/vendor/v1",
 	} {
-		if got, err := inference.APIBase(endpoint); got != want {
+		if got, err := inference.APIBase(" " + endpoint + "\n"); got != want {
 			t.Errorf("%q gives %q and %v, want %q", endpoint, got, err, want)
 		}
 	}
-	for _, endpoint := range []string{"", "model.test:8080", "ftp://u:secret@model.test", "http://model.test?k=secret"} {
+	for _, endpoint := range []string{"", "m.test:8080", "ftp://u:secret@m.test", "http://m.test?k=secret"} {
 		if _, err := inference.APIBase(endpoint); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q gives %v", endpoint, err)
 		}

@@ -62,7 +62,8 @@ func TestDiscoverReadsEachKindOfServer(t *testing.T) {
 		"orangu serve": {
 			server: documents{
 				"/v1/models": twoModels,
-				"/props":     `{"default_generation_settings":{"n_ctx":512},"model_alias":"a","shared_prefix_cache":true}`,
+				"/props": `{"default_generation_settings":{"n_ctx":512},"model_alias":"a",` +
+					`"shared_prefix_cache":true}`,
 			},
 			want: inference.Profile{Model: "a", ContextSize: 512, Slots: 1, Cache: inference.CacheShared},
 		},
@@ -171,7 +172,10 @@ func TestALaneKeepsToOneSlotOfLlamaServer(t *testing.T) {
 }
 
 func TestASurveyRunsTheModelOnlyOnASelfHostedServer(t *testing.T) {
-	for props, want := range map[string]inference.Availability{"{}": inference.Untested, llamaProps: inference.Available} {
+	for props, want := range map[string]inference.Availability{
+		"{}":       inference.Untested,
+		llamaProps: inference.Available,
+	} {
 		chat := inTurn(ok(okReply))
 		routes := documents{"/v1/models": oneModel, "/props": props}.routes()
 		routes.Handle("/v1/chat/completions", chat)

@@ -102,11 +102,11 @@ func through(t *testing.T, transport http.RoundTripper) *inference.Client {
 	return newClient(t, inference.Options{Endpoint: "http://model.test", Model: "m", Transport: transport})
 }
 
-func wantFault(t *testing.T, err error, want inference.Fault) *inference.Error {
+func wantFault(t *testing.T, err error, want inference.Fault) inference.Error {
 	t.Helper()
 	failure, typed := errors.AsType[*inference.Error](err)
 	if !typed || failure.Fault != want {
 		t.Fatalf("got %#v, want fault %d", err, want)
 	}
-	return failure
+	return *failure
 }

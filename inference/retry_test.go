@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -26,7 +27,7 @@ func TestThePausesBeforeAReply(t *testing.T) {
 		want     time.Duration
 	}{
 		"they double":          {[]http.HandlerFunc{broken, broken, broken}, 3500 * time.Millisecond},
-		"up to two seconds":    {[]http.HandlerFunc{loading, loading, loading, loading, loading}, 7500 * time.Millisecond},
+		"up to two seconds":    {slices.Repeat([]http.HandlerFunc{loading}, 5), 7500 * time.Millisecond},
 		"Retry-After":          {[]http.HandlerFunc{limited("7")}, 7 * time.Second},
 		"Retry-After, a date":  {[]http.HandlerFunc{limited("Sat, 01 Jan 2000 00:00:20 GMT")}, 20 * time.Second},
 		"Retry-After, no wait": {[]http.HandlerFunc{limited("0"), limited("soon")}, 1500 * time.Millisecond},

@@ -21,7 +21,7 @@ func FuzzAReplyStaysWithinItsSchema(f *testing.F) {
 		{`{"type":"number","exclusiveMinimum":-2.5,"maximum":3}`, `3.01`},
 		{`{"type":"number","maximum":999999999999999}`, `999999999999999.5`},
 		{`{"type":["array","null"],"items":{"enum":["a",1]},"minItems":1,"maxItems":2}`, `["a",1,1]`},
-		{`{"properties":{"a":{"const":[1]},"b":true},"required":["b"],"additionalProperties":false}`, `{"a":[1],"b":0}`},
+		{`{"properties":{"a":{"const":[1]},"b":true},"required":["b"],"additionalProperties":false}`, `{"b":0}`},
 		{`{"type":"object","additionalProperties":{"type":"boolean"},"required":["k"]}`, `{"k":true}`},
 		{`{"$defs":{"t":{"items":{"$ref":"#/$defs/t"}}},"anyOf":[{"$ref":"#/$defs/t"},{"type":"null"}]}`, `[[],[[]]]`},
 		{`{"type":"object","properties":{"k":{"$ref":"#"}},"enum":[{},{"k":{"k":5}},{"k":5},5]}`, `{"k":{"k":5}}`},
