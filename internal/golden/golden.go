@@ -16,7 +16,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/orangu/orangu/review/change"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -99,7 +99,7 @@ func compare(t *testing.T, name, got string) {
 		t.Fatalf("%v; run the test with -update to write it", err)
 	}
 	if got != string(want) {
-		t.Errorf("the output differs; if that is meant, run the test with -update\n%s",
-			udiff.Unified(path, "the output", string(want), got))
+		t.Errorf("the output differs from %s; if that is meant, run the test with -update\n%s",
+			path, change.Unified(string(want), got))
 	}
 }
