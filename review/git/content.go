@@ -21,6 +21,7 @@ const sampleBytes = 64 << 10
 type Reader struct {
 	tree *os.Root
 
+	// mu guards the process, which starts at the first query and answers one at a time.
 	mu      sync.Mutex
 	start   func() *exec.Cmd
 	process *exec.Cmd
@@ -34,7 +35,9 @@ func (r *Repo) NewReader(ctx context.Context) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	start := func() *exec.Cmd { return r.command(ctx, invocation{args: []string{"cat-file", "--batch"}}) }
+	start := func() *exec.Cmd {
+		return r.command(ctx, invocation{args: []string{"cat-file", "--batch"}})
+	}
 	return &Reader{tree: tree, start: start}, nil
 }
 
@@ -48,7 +51,8 @@ func (r *Reader) Close() error {
 
 // Load gives both sides of an entry.
 func (r *Reader) Load(entry change.Entry) (before, after change.Content, err error) {
-	if after, err = r.Read(entry.New); err != nil {
+	after, err = r.Read(entry.New)
+	if err != nil {
 		return before, after, err
 	}
 	before, err = r.Read(entry.Old)
@@ -62,19 +66,25 @@ func (r *Reader) Read(side change.Side) (change.Content, error) {
 		return change.Content{}, nil
 	case side.ID != "":
 		return r.blob(side.ID)
+	default:
+		return r.file(side.Path)
 	}
-	info, err := r.tree.Lstat(side.Path)
+}
+
+// file reads from the working tree.
+func (r *Reader) file(path string) (change.Content, error) {
+	info, err := r.tree.Lstat(path)
 	if err != nil {
 		return change.Content{}, err
 	}
 	if info.Mode()&os.ModeSymlink != 0 {
-		target, err := r.tree.Readlink(side.Path)
+		target, err := r.tree.Readlink(path)
 		return change.Content{Data: []byte(target)}, err
 	}
 	if !info.Mode().IsRegular() {
 		return change.Content{}, errors.New("it is not a regular file")
 	}
-	file, err := r.tree.Open(side.Path)
+	file, err := r.tree.Open(path)
 	if err != nil {
 		return change.Content{}, err
 	}
@@ -113,21 +123,19 @@ func (r *Reader) query(id string) (change.Content, error) {
 	if _, err := fmt.Fprintln(r.queries, id); err != nil {
 		return change.Content{}, err
 	}
-	var (
-		echoed string
-		size   int64
-	)
 	header, err := r.answers.ReadString('\n')
 	if err != nil {
 		return change.Content{}, err
 	}
-	if _, err := fmt.Sscanf(header, "%s blob %d", &echoed, &size); err != nil {
+	size, ok := parseBlobSize(header)
+	if !ok {
 		return change.Content{}, errors.New("it is missing")
 	}
 	content, err := readUpToLimit(r.answers, size)
-	if err == nil {
-		_, err = r.answers.Discard(1)
+	if err != nil {
+		return content, err
 	}
+	_, err = r.answers.Discard(1) // the line break after the content
 	return content, err
 }
 
@@ -147,7 +155,9 @@ func (r *Reader) ensureProcess() error {
 	if err := process.Start(); err != nil {
 		return err
 	}
-	r.process, r.queries, r.answers = process, queries, bufio.NewReader(answers)
+	r.process = process
+	r.queries = queries
+	r.answers = bufio.NewReader(answers)
 	return nil
 }
 

@@ -46,45 +46,61 @@ func (r *Repo) fetchCommit(ctx context.Context, wanted Range, id string) error {
 	return r.fetch(ctx, wanted, firstDepth, id)
 }
 
+// firstDepth reaches the merge base of most changes, and Deepen goes on for the others.
 const firstDepth = "--depth=64"
 
 // FetchBase brings in the base and the history down to the merge base. It
 // leaves the working tree and the local branches alone.
 func (r *Repo) FetchBase(ctx context.Context, wanted Range) (Ref, error) {
-	var targetErr error
-	if wanted.Target != "" {
-		tracking := "refs/remotes/origin/" + wanted.Target
-		if wanted.Upstream != "" {
-			tracking = "refs/orangu/target"
-		}
-		targetErr = r.fetch(ctx, wanted, firstDepth, "+refs/heads/"+wanted.Target+":"+tracking)
-		if base := (Ref{"origin/" + wanted.Target, r.Commit(ctx, tracking)}); base.Commit != "" {
-			if err := r.Deepen(ctx, wanted, base); err != nil {
-				return base, err
-			}
-			// A target that holds the head already would make the change look empty.
-			if mergeBase, _ := r.MergeBase(ctx, base, wanted.Head); mergeBase != wanted.Head || wanted.Start == "" {
-				return base, nil
-			}
-		} else if wanted.NeedsTarget {
-			return base, fmt.Errorf("the branch %s cannot be fetched, so name a base with --base REF: %w", wanted.Target, cmp.Or(targetErr, ErrNoBase))
-		}
+	if wanted.Target == "" {
+		return r.fetchStart(ctx, wanted, nil)
 	}
+	// A target that cannot be fetched still serves if the checkout has it.
+	target, fetchErr := r.fetchTarget(ctx, wanted)
+	if target.Commit == "" && wanted.NeedsTarget {
+		return target, fmt.Errorf("the branch %s cannot be fetched, so name a base with --base REF: %w",
+			wanted.Target, cmp.Or(fetchErr, ErrNoBase))
+	}
+	if target.Commit == "" {
+		return r.fetchStart(ctx, wanted, fetchErr)
+	}
+	if err := r.Deepen(ctx, wanted, target); err != nil {
+		return target, err
+	}
+	// A target that holds the head already would make the change look empty.
+	mergeBase, _ := r.MergeBase(ctx, target, wanted.Head) // Select reports a missing one
+	if mergeBase == wanted.Head && wanted.Start != "" {
+		return r.fetchStart(ctx, wanted, fetchErr)
+	}
+	return target, nil
+}
+
+// fetchTarget fetches the target branch. Even with an error, it gives the commit that the checkout has of it, if any.
+func (r *Repo) fetchTarget(ctx context.Context, wanted Range) (Ref, error) {
+	tracking := "refs/remotes/origin/" + wanted.Target
+	if wanted.Upstream != "" {
+		tracking = "refs/orangu/target"
+	}
+	err := r.fetch(ctx, wanted, firstDepth, "+refs/heads/"+wanted.Target+":"+tracking)
+	return Ref{Name: "origin/" + wanted.Target, Commit: r.Commit(ctx, tracking)}, err
+}
+
+// fetchStart takes the range's start as the base. targetErr is why the target could not be fetched, if it was tried.
+func (r *Repo) fetchStart(ctx context.Context, wanted Range, targetErr error) (Ref, error) {
 	if wanted.Start == "" {
 		return Ref{}, cmp.Or(targetErr, ErrNoBase)
 	}
 	if err := r.fetchCommit(ctx, wanted, wanted.Start); err != nil {
 		return Ref{}, fmt.Errorf("the base cannot be fetched, so name one with --base REF: %w", errors.Join(targetErr, err))
 	}
-	base := Ref{wanted.Start[:8], wanted.Start}
+	base := Ref{Name: wanted.Start[:8], Commit: wanted.Start}
 	return base, r.Deepen(ctx, wanted, base)
 }
 
 // Deepen fetches until no cut in a shallow history lies between base and head.
 func (r *Repo) Deepen(ctx context.Context, wanted Range, base Ref) error {
 	for _, depth := range []string{"--deepen=64", "--deepen=1024", "--unshallow"} {
-		// To rev-list, a commit at the cut has no parents.
-		if !r.Shallow(ctx) || r.optional(ctx, "rev-list", "--max-parents=0", base.Commit+"..."+wanted.Head, "--") == "" {
+		if !r.cutBetween(ctx, base.Commit, wanted.Head) {
 			return nil
 		}
 		if err := r.fetch(ctx, wanted, depth, base.Commit, wanted.Head); err != nil {
@@ -92,6 +108,12 @@ func (r *Repo) Deepen(ctx context.Context, wanted Range, base Ref) error {
 		}
 	}
 	return nil
+}
+
+// cutBetween reports whether a shallow history ends before the two commits meet.
+func (r *Repo) cutBetween(ctx context.Context, base, head string) bool {
+	// To rev-list, a commit at the cut has no parents.
+	return r.Shallow(ctx) && r.optional(ctx, "rev-list", "--max-parents=0", base+"..."+head, "--") != ""
 }
 
 // DeepenFor finds a base that is named from HEAD, such as HEAD~1, beyond a shallow checkout's cut.
@@ -102,28 +124,43 @@ func (r *Repo) DeepenFor(ctx context.Context, wanted Range, name string) (Ref, e
 	return r.Base(ctx, name)
 }
 
+// fetch brings in commits or refspecs. The depth applies only to a shallow clone, so that a full one stays full.
 func (r *Repo) fetch(ctx context.Context, wanted Range, depth string, refs ...string) error {
-	args := []string{"-c", "core.hooksPath=" + os.DevNull, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"}
+	args := []string{
+		"-c", "core.hooksPath=" + os.DevNull, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc",
+	}
 	if r.Shallow(ctx) {
 		args = append(args, depth)
 	}
 	call := invocation{args: slices.Concat(args, []string{"--", cmp.Or(wanted.Upstream, "origin")}, refs)}
 	_, err := r.invoke(ctx, call)
-	if err != nil && wanted.Upstream != "" && !strings.HasPrefix(refs[0], "+") {
-		wanted.Upstream = "" // the fork has its own commits
+	if err == nil {
+		return nil
+	}
+	// A commit may be the fork's own. A branch is never taken from the fork, whose author could choose the base.
+	isBranch := strings.HasPrefix(refs[0], "+")
+	if wanted.Upstream != "" && !isBranch {
+		wanted.Upstream = ""
 		return r.fetch(ctx, wanted, depth, refs...)
 	}
-	if err != nil && wanted.Token != "" && wanted.Site != "" {
-		// Through the environment, since any process can read another's arguments.
-		credentials := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + wanted.Token))
-		key := "http." + wanted.Site + "/.extraheader"
-		call.env = []string{
-			"GIT_CONFIG_COUNT=2", "GIT_CONFIG_KEY_0=" + key, "GIT_CONFIG_VALUE_0=",
-			"GIT_CONFIG_KEY_1=" + key, "GIT_CONFIG_VALUE_1=Authorization: Basic " + credentials,
-		}
-		if _, again := r.invoke(ctx, call); again == nil {
-			return nil
-		}
+	if wanted.Token == "" || wanted.Site == "" {
+		return err
 	}
-	return err
+	call.env = wanted.credentials()
+	if _, tokenErr := r.invoke(ctx, call); tokenErr != nil {
+		return err
+	}
+	return nil
+}
+
+// credentials offers the token to the site through the environment, since any process can read another's arguments.
+func (wanted Range) credentials() []string {
+	encoded := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + wanted.Token))
+	key := "http." + wanted.Site + "/.extraheader"
+	return []string{
+		"GIT_CONFIG_COUNT=2",
+		// An empty value clears the headers that the checkout has set.
+		"GIT_CONFIG_KEY_0=" + key, "GIT_CONFIG_VALUE_0=",
+		"GIT_CONFIG_KEY_1=" + key, "GIT_CONFIG_VALUE_1=Authorization: Basic " + encoded,
+	}
 }

@@ -1,5 +1,3 @@
-// Package git reads repositories through the git program, in ways that the
-// user's own git settings cannot alter.
 package git
 
 import (
@@ -17,6 +15,8 @@ import (
 // ErrNoRepository reports a folder that is in no git working tree.
 var ErrNoRepository = errors.New("not in a git working tree")
 
+// fixedSettings go before every command. They switch off what could show git other content than the commits hold,
+// take a path for a pattern, start a program of the user's, or reorder the files.
 var fixedSettings = []string{
 	"--no-replace-objects", "--literal-pathspecs", "--no-optional-locks",
 	"-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=true",
@@ -45,7 +45,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return &Repo{Root: root, Prefix: prefix}, err
 }
 
-// invocation is one run of git beyond its arguments.
+// invocation is one run of git.
 type invocation struct {
 	args  []string
 	env   []string
@@ -54,7 +54,9 @@ type invocation struct {
 
 func (r *Repo) command(ctx context.Context, call invocation) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(fixedSettings, call.args)...)
-	cmd.Dir, cmd.Stdin = r.Root, call.stdin
+	cmd.Dir = r.Root
+	cmd.Stdin = call.stdin
+	// Git may start filters and helpers, which have no use for our key. The other variables would overrule our flags.
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return strings.HasPrefix(name, "ORANGU_") || strings.HasSuffix(name, "_PATHSPECS") || name == "GIT_DIFF_OPTS"
@@ -74,16 +76,19 @@ func (r *Repo) invoke(ctx context.Context, call invocation) ([]byte, error) {
 	return out, nil
 }
 
+// failure names the subcommand and, if git said why it failed, gives its words.
 func failure(args []string, complaint string, err error) error {
 	for len(args) > 2 && args[0] == "-c" {
 		args = args[2:]
 	}
-	if complaint = strings.Join(strings.Fields(complaint), " "); complaint != "" {
+	complaint = strings.Join(strings.Fields(complaint), " ")
+	if complaint != "" {
 		return fmt.Errorf("git %s: %s", args[0], strings.TrimPrefix(complaint, "fatal: "))
 	}
 	return fmt.Errorf("git %s: %w", args[0], err)
 }
 
+// line runs a command and gives its output without the last line break.
 func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
 	out, err := r.invoke(ctx, invocation{args: args})
 	return strings.TrimSuffix(string(out), "\n"), err
@@ -99,13 +104,6 @@ func (r *Repo) optional(ctx context.Context, args ...string) string {
 func (r *Repo) fields(ctx context.Context, args ...string) ([]string, error) {
 	out, err := r.invoke(ctx, invocation{args: args})
 	return splitFields(out), err
-}
-
-func splitFields(out []byte) []string {
-	if len(out) == 0 {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
 }
 
 // Setting gives one of git's settings, or "".

@@ -17,6 +17,7 @@ func (r *Repo) Anchor(ctx context.Context, entry change.Entry, findings []*revie
 		return nil
 	}
 	if !entry.Old.Exists() {
+		// A new file is one hunk of added lines.
 		for _, finding := range findings {
 			if finding.Line > 0 {
 				finding.Anchor = &review.Anchor{}
@@ -32,16 +33,26 @@ func (r *Repo) Anchor(ctx context.Context, entry change.Entry, findings []*revie
 		return err
 	}
 	files, _, err := gitdiff.Parse(bytes.NewReader(patch))
+	if err != nil {
+		return err
+	}
 	for _, file := range files {
 		for _, hunk := range file.TextFragments {
-			for _, finding := range findings {
-				if int64(finding.Line) >= max(hunk.NewPosition, 1) && int64(finding.EndLine) < hunk.NewPosition+hunk.NewLines {
-					finding.Anchor = &review.Anchor{OldLine: oldLine(hunk, int64(finding.EndLine))}
-				}
-			}
+			anchorIn(hunk, findings)
 		}
 	}
-	return err
+	return nil
+}
+
+func anchorIn(hunk *gitdiff.TextFragment, findings []*review.Finding) {
+	// A finding on the whole file has line 0, and lies in no hunk.
+	first := max(hunk.NewPosition, 1)
+	last := hunk.NewPosition + hunk.NewLines - 1
+	for _, finding := range findings {
+		if int64(finding.Line) >= first && int64(finding.EndLine) <= last {
+			finding.Anchor = &review.Anchor{OldLine: oldLine(hunk, int64(finding.EndLine))}
+		}
+	}
 }
 
 // oldLine gives the former number of a line in the hunk, or 0 if it was added.

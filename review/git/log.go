@@ -1,11 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"io"
 	"os"
-	"regexp"
-	"strconv"
 	"strings"
 )
 
@@ -13,7 +12,8 @@ import (
 type Authored struct {
 	ID string
 	// Author is "name <address>", before .mailmap.
-	Author         string
+	Author string
+	// Time is when it was authored, in seconds since 1970.
 	Time           int64
 	Added, Removed int
 }
@@ -30,44 +30,38 @@ func (r *Repo) ShallowCuts(ctx context.Context) string {
 	return string(cuts)
 }
 
-var lineCount = regexp.MustCompile(`(\d+) (ins|del)`)
-
 // Authorship reads the named commits.
 func (r *Repo) Authorship(ctx context.Context, ids []string) ([]Authored, error) {
-	out, err := r.invoke(ctx, invocation{stdin: strings.NewReader(strings.Join(ids, "\n") + "\n"), args: []string{
-		"log", "--no-walk=unsorted", "--stdin", "--root", "--shortstat", "--format=%x00%H %at %an <%ae>", "--encoding=UTF-8", "--no-show-signature",
-		"-M", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--diff-algorithm=myers", "--ignore-submodules=none",
-	}})
-	var commits []Authored
-	for _, record := range strings.Split(string(out), "\x00")[1:] {
-		head, counts, _ := strings.Cut(record, "\n")
-		fields := strings.SplitN(head, " ", 3)
-		if len(fields) < 3 {
-			return nil, fmt.Errorf("git log gave a record that orangu cannot read: %q", head)
-		}
-		commit := Authored{ID: fields[0], Author: fields[2]}
-		commit.Time, _ = strconv.ParseInt(fields[1], 10, 64) // git leaves out a date that it cannot read
-		for _, count := range lineCount.FindAllStringSubmatch(counts, -1) {
-			if lines, _ := strconv.Atoi(count[1]); count[2] == "ins" {
-				commit.Added = lines
-			} else {
-				commit.Removed = lines
-			}
-		}
-		commits = append(commits, commit)
+	if len(ids) == 0 {
+		return nil, nil // with no commit named, git would read HEAD
 	}
-	return commits, err
+	args := []string{
+		"log", "--no-walk=unsorted", "--stdin", "--root", "--shortstat", "--format=" + logFormat, "--encoding=UTF-8",
+		"--no-show-signature", "-M", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative",
+		"--diff-algorithm=myers", "--ignore-submodules=none",
+	}
+	out, err := r.invoke(ctx, invocation{args: args, stdin: oneToALine(ids)})
+	if err != nil {
+		return nil, err
+	}
+	return parseLog(string(out))
 }
 
-// MappedNames gives each author's name under .mailmap.
+// MappedNames gives each author's name under .mailmap. An author without a name goes by their address.
 func (r *Repo) MappedNames(ctx context.Context, authors []string) (map[string]string, error) {
-	out, err := r.invoke(ctx, invocation{args: []string{"check-mailmap", "--stdin"}, stdin: strings.NewReader(strings.Join(authors, "\n") + "\n")})
-	mapped, names := strings.Split(string(out), "\n"), map[string]string{}
-	for i, author := range authors[:min(len(authors), len(mapped))] {
-		name, address, _ := strings.Cut(mapped[i], "<")
-		if names[author] = strings.TrimSpace(name); names[author] == "" {
-			names[author] = "<" + address
-		}
+	out, err := r.invoke(ctx, invocation{args: []string{"check-mailmap", "--stdin"}, stdin: oneToALine(authors)})
+	if err != nil {
+		return nil, err
 	}
-	return names, err
+	mapped := strings.Split(string(out), "\n")
+	names := map[string]string{}
+	for i := range min(len(authors), len(mapped)) {
+		name, address, _ := strings.Cut(mapped[i], "<")
+		names[authors[i]] = cmp.Or(strings.TrimSpace(name), "<"+address)
+	}
+	return names, nil
+}
+
+func oneToALine(items []string) io.Reader {
+	return strings.NewReader(strings.Join(items, "\n") + "\n")
 }

@@ -33,25 +33,31 @@ func (r *Repo) Shallow(ctx context.Context) bool {
 // Base finds the named base, or the default branch if name is empty. Branches
 // come before tags, which anyone who can push may create under any name.
 func (r *Repo) Base(ctx context.Context, name string) (Ref, error) {
-	if name != "" {
-		candidates := []string{"refs/remotes/" + name, "refs/heads/" + name, "refs/remotes/origin/" + name, name}
-		if strings.HasPrefix(name, "HEAD") || IsCommitID(name) {
-			candidates = []string{name}
-		}
-		for _, candidate := range candidates {
-			if commit := r.Commit(ctx, candidate); commit != "" {
-				return Ref{shortName(candidate), commit}, nil
-			}
-		}
-		return Ref{}, fmt.Errorf("the base %q is not a commit here; check the name, or fetch it with `%s`", name, r.fetchAdvice(ctx, name))
+	if name == "" {
+		return r.defaultBranch(ctx)
 	}
-	for _, candidate := range []string{
+	candidates := []string{"refs/remotes/" + name, "refs/heads/" + name, "refs/remotes/origin/" + name, name}
+	if strings.HasPrefix(name, "HEAD") || IsCommitID(name) {
+		candidates = []string{name}
+	}
+	for _, candidate := range candidates {
+		if commit := r.Commit(ctx, candidate); commit != "" {
+			return Ref{Name: shortName(candidate), Commit: commit}, nil
+		}
+	}
+	return Ref{}, fmt.Errorf("the base %q is not a commit here; check the name, or fetch it with `%s`",
+		name, r.fetchAdvice(ctx, name))
+}
+
+func (r *Repo) defaultBranch(ctx context.Context) (Ref, error) {
+	candidates := []string{
 		r.optional(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"),
 		"refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main", "refs/heads/master",
-	} {
+	}
+	for _, candidate := range candidates {
 		// Unlike rev-parse, show-ref takes a full name literally.
 		if commit := r.optional(ctx, "show-ref", "--verify", "--hash", candidate); commit != "" {
-			return Ref{shortName(candidate), commit}, nil
+			return Ref{Name: shortName(candidate), Commit: commit}, nil
 		}
 	}
 	if r.Shallow(ctx) {
@@ -60,15 +66,18 @@ func (r *Repo) Base(ctx context.Context, name string) (Ref, error) {
 	return Ref{}, ErrNoBase
 }
 
+// fetchAdvice gives the command that would bring in a missing base.
 func (r *Repo) fetchAdvice(ctx context.Context, name string) string {
-	branch, deepen := strings.TrimPrefix(name, "origin/"), ""
+	command := "git fetch origin"
 	if r.Shallow(ctx) {
-		deepen = "--unshallow "
+		command = "git fetch --unshallow origin"
 	}
+	// A name such as HEAD~3 is no branch that could be fetched.
 	if strings.ContainsAny(name, "~^") {
-		return "git fetch " + deepen + "origin"
+		return command
 	}
-	return fmt.Sprintf("git fetch %sorigin %s:refs/remotes/origin/%[2]s", deepen, branch)
+	branch := strings.TrimPrefix(name, "origin/")
+	return command + " " + branch + ":refs/remotes/origin/" + branch
 }
 
 func shortName(ref string) string {
@@ -82,12 +91,15 @@ func (r *Repo) MergeBase(ctx context.Context, base Ref, head string) (string, er
 	case commit != "":
 		return commit, nil
 	case r.Shallow(ctx):
-		return "", fmt.Errorf("this shallow clone lacks the merge base with %s; run `git fetch --unshallow origin`", base.Name)
+		return "", fmt.Errorf("this shallow clone lacks the merge base with %s; run `git fetch --unshallow origin`",
+			base.Name)
 	default:
-		return "", fmt.Errorf("this branch shares no history with %s; name another base with --base REF, or use --all", base.Name)
+		return "", fmt.Errorf("this branch shares no history with %s; name another base with --base REF, or use --all",
+			base.Name)
 	}
 }
 
+// behind counts the commits of the base that head lacks.
 func (r *Repo) behind(ctx context.Context, base Ref, head string) (int, error) {
 	count, err := r.line(ctx, "rev-list", "--count", head+".."+base.Commit, "--")
 	if err != nil {
@@ -96,6 +108,10 @@ func (r *Repo) behind(ctx context.Context, base Ref, head string) (int, error) {
 	return strconv.Atoi(count)
 }
 
-func (r *Repo) emptyTree(ctx context.Context) (string, error) {
+// orEmptyTree gives the commit or, if there is none, the empty tree, against which every file is new.
+func (r *Repo) orEmptyTree(ctx context.Context, commit string) (string, error) {
+	if commit != "" {
+		return commit, nil
+	}
 	return r.line(ctx, "hash-object", "-t", "tree", "--stdin")
 }

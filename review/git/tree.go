@@ -2,11 +2,9 @@ package git
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/review/change"
@@ -41,8 +39,13 @@ func (t *Tree) Named(name string) map[string]string {
 			continue
 		}
 		dir := path.Dir(file)
-		if other, ok := found[dir]; !ok || path.Base(file) == name || path.Base(other) != name && file < other {
+		other, taken := found[dir]
+		switch {
+		case !taken || path.Base(file) == name:
 			found[dir] = file
+		case path.Base(other) != name:
+			// Between two inexact spellings, the choice must not depend on the map's order.
+			found[dir] = min(file, other)
 		}
 	}
 	return found
@@ -70,18 +73,21 @@ func (t *Tree) Text(name string) (string, error) {
 
 // Guides reads each AGENTS.md that bears on the paths, by its folder.
 func (t *Tree) Guides(paths []string) (map[string]string, error) {
-	unread, guides := t.Named("AGENTS.md"), map[string]string{}
+	unread := t.Named("AGENTS.md")
+	guides := map[string]string{}
 	for _, dir := range paths {
 		for len(unread) > 0 && dir != "." {
 			dir = path.Dir(dir)
-			if file, ok := unread[dir]; ok {
-				text, err := t.Text(file)
-				if err != nil {
-					return nil, err
-				}
-				guides[dir] = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
-				delete(unread, dir)
+			file, ok := unread[dir]
+			if !ok {
+				continue
 			}
+			text, err := t.Text(file)
+			if err != nil {
+				return nil, err
+			}
+			guides[dir] = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+			delete(unread, dir)
 		}
 	}
 	return guides, nil
@@ -96,28 +102,33 @@ func (t *Tree) Generated(ctx context.Context, paths []string) (map[string]bool, 
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	if marked, err := t.copyAttributes(dir); err != nil || !marked || len(paths) == 0 {
+	marked, err := t.copyAttributes(dir)
+	if err != nil || !marked || len(paths) == 0 {
 		return nil, err
+	}
+	// Inside a hook, these variables would point git at the user's repository.
+	env := []string{
+		"GIT_DIR=.git", "GIT_COMMON_DIR=.git", "GIT_WORK_TREE=.", "GIT_INDEX_FILE=.git/index", "GIT_ATTR_NOSYSTEM=1",
 	}
 	scratch := &Repo{Root: dir}
-	env := []string{"GIT_DIR=.git", "GIT_COMMON_DIR=.git", "GIT_WORK_TREE=.", "GIT_INDEX_FILE=.git/index", "GIT_ATTR_NOSYSTEM=1"}
-	if _, err := scratch.invoke(ctx, invocation{args: []string{"init", "--quiet", "--template="}, env: env}); err != nil {
+	_, err = scratch.invoke(ctx, invocation{args: []string{"init", "--quiet", "--template="}, env: env})
+	if err != nil {
 		return nil, err
 	}
-	out, err := scratch.invoke(ctx, invocation{
-		args: []string{"-c", "core.attributesFile=" + os.DevNull, "check-attr", "-z", "--stdin", "linguist-generated", "gitlab-generated"},
-		env:  env, stdin: strings.NewReader(strings.Join(paths, "\x00") + "\x00"),
-	})
+	args := []string{
+		"-c", "core.attributesFile=" + os.DevNull, "check-attr", "-z", "--stdin", "linguist-generated", "gitlab-generated",
+	}
+	attributes, err := scratch.attributes(ctx, invocation{args: args, env: env}, paths)
 	generated := map[string]bool{}
-	for record := range slices.Chunk(splitFields(out), 3) {
-		if value := record[len(record)-1]; value == "set" || value == "true" {
-			generated[record[0]] = true
+	for _, mark := range attributes {
+		if mark.value == "set" || mark.value == "true" {
+			generated[mark.path] = true
 		}
 	}
 	return generated, err
 }
 
-// copyAttributes reports whether any of the files speaks of generated code.
+// copyAttributes writes the tree's .gitattributes files into dir, and reports whether any speaks of generated code.
 func (t *Tree) copyAttributes(dir string) (marked bool, err error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -126,10 +137,13 @@ func (t *Tree) copyAttributes(dir string) (marked bool, err error) {
 	defer root.Close()
 	for folder, name := range t.Named(".gitattributes") {
 		text, err := t.Text(name)
-		if err == nil {
-			err = errors.Join(root.MkdirAll(folder, 0o700), root.WriteFile(name, []byte(text), 0o600))
-		}
 		if err != nil {
+			return false, err
+		}
+		if err := root.MkdirAll(folder, 0o700); err != nil {
+			return false, err
+		}
+		if err := root.WriteFile(name, []byte(text), 0o600); err != nil {
 			return false, err
 		}
 		marked = marked || strings.Contains(text, "-generated")

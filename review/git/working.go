@@ -1,0 +1,169 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// addWorkingState completes a change with what `git diff` does not show of the working tree and the index.
+func (r *Repo) addWorkingState(ctx context.Context, selection Selection, selected *Change) error {
+	if err := r.refuseConflicts(ctx); err != nil {
+		return err
+	}
+	status, err := r.fields(ctx, "status", "--porcelain", "-z", "--untracked-files=no", "--no-renames",
+		"--ignore-submodules=dirty")
+	if err != nil {
+		return err
+	}
+	selected.Scope.Uncommitted = len(status) > 0
+	if selected.Scope.Mode == review.ModeBranch {
+		if err := r.addUndoneStaged(ctx, status, selected); err != nil {
+			return err
+		}
+	}
+	if err := r.addUntracked(ctx, selection, selected); err != nil {
+		return err
+	}
+	return r.applyFilters(ctx, selected.Entries)
+}
+
+func (r *Repo) refuseConflicts(ctx context.Context) error {
+	unmerged, err := r.fields(ctx, "ls-files", "-z", "--unmerged")
+	if err != nil || len(unmerged) == 0 {
+		return err
+	}
+	_, path, _ := strings.Cut(unmerged[0], "\t")
+	return fmt.Errorf("%q has an unresolved conflict; resolve it and run `git add` on it", path)
+}
+
+// addUndoneStaged adds the staged changes that the working tree has undone, since a commit would still take them.
+func (r *Repo) addUndoneStaged(ctx context.Context, status []string, selected *Change) error {
+	undone, err := parseStatus(status)
+	if err != nil {
+		return err
+	}
+	for _, entry := range selected.Entries {
+		delete(undone, entry.Old.Path)
+		delete(undone, entry.New.Path)
+	}
+	if len(undone) == 0 {
+		return nil
+	}
+	staged, err := r.diff(ctx, "--cached", "--no-renames", selected.Scope.Base)
+	if err != nil {
+		return err
+	}
+	for _, entry := range staged {
+		if undone[entry.Path()] {
+			selected.Entries = append(selected.Entries, entry)
+		}
+	}
+	return nil
+}
+
+// addUntracked adds the untracked files that the selection asks for, and names the others in the scope.
+func (r *Repo) addUntracked(ctx context.Context, selection Selection, selected *Change) error {
+	untracked, err := r.Untracked(ctx)
+	if err != nil {
+		return err
+	}
+	// After `git rm --cached`, a file is both removed and untracked. It is one entry, not two.
+	removedAt := map[string]int{}
+	for i, entry := range selected.Entries {
+		if !entry.New.Exists() {
+			removedAt[entry.Old.Path] = i
+		}
+	}
+	for _, path := range untracked {
+		if within(path, selection.Private) {
+			continue
+		}
+		wanted := selection.Untracked || slices.Contains(selection.Created, path)
+		if wanted {
+			selected.Scope.Uncommitted = true
+		}
+		isRepository := strings.HasSuffix(path, "/")
+		if !wanted || isRepository {
+			selected.Scope.Untracked = append(selected.Scope.Untracked, path)
+			continue
+		}
+		if i, ok := removedAt[path]; ok {
+			selected.Entries[i].New = r.onDisk(path)
+		} else {
+			selected.Entries = append(selected.Entries, change.Entry{New: r.onDisk(path)})
+		}
+	}
+	return nil
+}
+
+// onDisk describes a file that only the working tree holds.
+func (r *Repo) onDisk(path string) change.Side {
+	info, err := os.Lstat(filepath.Join(r.Root, path))
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return change.Side{Path: path, Kind: change.Symlink}
+	}
+	return change.Side{Path: path, Kind: change.Regular}
+}
+
+// applyFilters gives the files that have a clean filter the content that a
+// commit would. So what git-crypt would encrypt is never sent as plain text.
+func (r *Repo) applyFilters(ctx context.Context, entries []change.Entry) error {
+	// The paths are passed as arguments, whose total length is bounded.
+	const pathsPerCall = 200
+	var paths []string
+	unstored := map[string]*change.Side{}
+	for i := range entries {
+		file := &entries[i].New
+		if file.ID == "" && (file.Kind == change.Regular || file.Kind == change.Executable) {
+			unstored[file.Path] = file
+			paths = append(paths, file.Path)
+		}
+	}
+	filtered, err := r.withFilter(ctx, paths)
+	if err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(filtered, pathsPerCall) {
+		ids, err := r.line(ctx, append([]string{"hash-object", "-w", "--"}, batch...)...)
+		if err != nil {
+			return err
+		}
+		for i, id := range strings.Fields(ids) {
+			unstored[batch[i]].ID = id
+		}
+	}
+	return nil
+}
+
+// withFilter gives those of the paths for which .gitattributes names a filter.
+func (r *Repo) withFilter(ctx context.Context, paths []string) ([]string, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	attributes, err := r.attributes(ctx, invocation{args: []string{"check-attr", "-z", "--stdin", "filter"}}, paths)
+	var filtered []string
+	for _, filter := range attributes {
+		if filter.value != "unspecified" && filter.value != "unset" {
+			filtered = append(filtered, filter.path)
+		}
+	}
+	return filtered, err
+}
+
+// attributes runs a call of `git check-attr -z --stdin` on the paths.
+func (r *Repo) attributes(ctx context.Context, call invocation, paths []string) ([]attribute, error) {
+	call.stdin = strings.NewReader(strings.Join(paths, "\x00") + "\x00")
+	out, err := r.invoke(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	return parseAttributes(splitFields(out))
+}
