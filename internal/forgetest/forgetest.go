@@ -1,5 +1,5 @@
 // Package forgetest doubles for GitHub and GitLab, and refuses what they refuse.
-// A request's diff comes from a real repository.
+// A request's diff comes from a real repository. A [Review] makes a report to publish to them.
 package forgetest
 
 import (
@@ -91,6 +91,17 @@ func (f *Forge) Lend(run func()) {
 	settle()
 	defer settle()
 	run()
+}
+
+// Answer has the double answer with this JSON where the path ends in route, and act as ever elsewhere.
+func (f *Forge) Answer(route, document string) {
+	f.Fault = func(w http.ResponseWriter, r *http.Request, act func(http.ResponseWriter)) {
+		if strings.HasSuffix(r.URL.Path, route) {
+			answer(w, json.RawMessage(document))
+		} else {
+			act(w)
+		}
+	}
 }
 
 // Add appends a comment and gives it its ID.
