@@ -2,6 +2,7 @@ package forge
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"strings"
 
@@ -19,32 +20,55 @@ var (
 // Dismissals reads the findings that people with write access have let
 // through. If it fails part way, what it has found still holds.
 func Dismissals(ctx context.Context, project Forge, request int) (review.Waivers, error) {
-	waivers, writers := review.Waivers{}, map[User]bool{}
+	waivers := review.Waivers{}
 	self, err := project.Self(ctx)
 	if err != nil {
 		return waivers, err
 	}
-	threads, err := project.Threads(ctx, request)
+	threads, listErr := project.Threads(ctx, request)
+	writers := writerCache{project: project, known: map[User]bool{}}
 	for _, thread := range threads {
 		subject, _, _ := findingOf(thread, self)
 		for _, comment := range thread.Comments {
-			for id, reason := range commands(comment.Body, subject) {
-				if _, known := writers[comment.Author]; !known {
-					if writers[comment.Author], err = project.CanWrite(ctx, comment.Author); err != nil {
-						return waivers, err
-					}
-				}
-				if writers[comment.Author] {
-					waivers[id] = review.Waiver{By: comment.Author.Name, Reason: safe.Clip(reason, maxReasonBytes)}
-				}
+			reasons := commands(comment.Body, subject)
+			if len(reasons) == 0 {
+				continue
+			}
+			allowed, err := writers.canWrite(ctx, comment.Author)
+			if err != nil {
+				return waivers, errors.Join(listErr, err)
+			}
+			if !allowed {
+				continue
+			}
+			for id, reason := range reasons {
+				waivers[id] = review.Waiver{By: comment.Author.Name, Reason: safe.Clip(reason, maxReasonBytes)}
 			}
 		}
 	}
-	return waivers, err
+	return waivers, listErr
 }
 
-// commands gives the reasons by ID. Only a comment's opening lines count, so
-// that quoting a command, as our own comments may, does nothing.
+// writerCache asks the forge about each user once.
+type writerCache struct {
+	project Forge
+	known   map[User]bool
+}
+
+func (c writerCache) canWrite(ctx context.Context, user User) (bool, error) {
+	if allowed, ok := c.known[user]; ok {
+		return allowed, nil
+	}
+	allowed, err := c.project.CanWrite(ctx, user)
+	if err != nil {
+		return false, err
+	}
+	c.known[user] = allowed
+	return allowed, nil
+}
+
+// commands gives the reasons by ID. A command that names no ID is about subject, the finding of its thread.
+// Only a comment's opening lines count, so that quoting a command, as our own comments may, does nothing.
 func commands(body, subject string) map[string]string {
 	reasons := map[string]string{}
 	for line := range strings.Lines(strings.TrimSpace(body)) {

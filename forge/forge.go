@@ -1,5 +1,3 @@
-// Package forge publishes reviews on pull and merge requests, with one logic
-// for GitHub and GitLab. It reads reports and decides no state.
 package forge
 
 import (
@@ -68,7 +66,7 @@ type Inline struct {
 // Outcome is what a commit's status says.
 type Outcome int
 
-// The outcomes of a review.
+// The outcomes of a review. The zero value is Incomplete, so that no status passes by omission.
 const (
 	Incomplete Outcome = iota
 	// Outage is incomplete through no fault of the change.
@@ -90,24 +88,34 @@ const StatusName = "orangu"
 type Forge interface {
 	// Self is the account that the token acts as.
 	Self(ctx context.Context) (User, error)
+	// CanWrite reports whether the user may push to the project.
 	CanWrite(ctx context.Context, user User) (bool, error)
+	// Head is the commit that the request is at.
 	Head(ctx context.Context, request int) (string, error)
 	// Threads lists every comment on a request, through all pages.
 	Threads(ctx context.Context, request int) ([]Thread, error)
+	// Post adds a comment that is on no line.
 	Post(ctx context.Context, on Subject, body string) error
+	// Edit replaces the body of a comment that Post made.
 	Edit(ctx context.Context, request int, comment Comment) error
 	// PostInline posts at most Limits.Batch comments, all or none.
 	PostInline(ctx context.Context, request int, head string, comments []Inline) error
+	// Resolve marks threads that Threads gave as resolved.
 	Resolve(ctx context.Context, request int, threads []Thread) error
+	// SetStatus marks a commit under StatusName.
 	SetStatus(ctx context.Context, status Status) error
 	// OpenRequests lists every open request, through all pages.
 	OpenRequests(ctx context.Context) ([]Request, error)
+	// Limits makes no request.
 	Limits() Limits
 }
 
 // Limits are where forges differ in what a comment may be.
 type Limits struct {
-	BodyBytes, Batch int
+	// BodyBytes bounds one comment.
+	BodyBytes int
+	// Batch is how many comments on lines go in one request.
+	Batch int
 	// Suggestion gives the fence's info string for a replacement of this many lines.
 	Suggestion func(lines int) string
 }

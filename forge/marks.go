@@ -26,9 +26,18 @@ var (
 	riskyInFence = regexp.MustCompile("(?m)```|~~~|^\\s*/[A-Za-z]")
 )
 
+// isSummary reports whether the thread starts with our summary.
+func isSummary(thread Thread, self User) bool {
+	return thread.Path == "" && startedBy(thread, self) && strings.HasPrefix(thread.Comments[0].Body, summaryMark)
+}
+
+func startedBy(thread Thread, user User) bool {
+	return len(thread.Comments) > 0 && thread.Comments[0].Author.Name == user.Name
+}
+
 // findingOf gives the finding that a thread of ours is about.
 func findingOf(thread Thread, self User) (id string, category change.Category, ok bool) {
-	if len(thread.Comments) == 0 || thread.Comments[0].Author.Name != self.Name {
+	if !startedBy(thread, self) {
 		return "", "", false
 	}
 	match := findingMark.FindStringSubmatch(thread.Comments[0].Body)
@@ -38,17 +47,27 @@ func findingOf(thread Thread, self User) (id string, category change.Category, o
 	return match[1], change.Category(match[2]), true
 }
 
+// inlineFor writes the comment for a finding's lines.
 func inlineFor(finding export.Located, limits Limits) Inline {
+	weight := safe.Markdown(export.Weight(finding.Finding))
+	message := safe.MarkdownProse(safe.Clip(finding.Message, maxInlineBytes))
 	var body strings.Builder
-	fmt.Fprintf(&body, "%sfinding %s %s -->\n**%s** (%s): %s\n\n", markStart, finding.ID(), finding.Category,
-		finding.Category.Title(), safe.Markdown(export.Weight(finding.Finding)), safe.MarkdownProse(safe.Clip(finding.Message, maxInlineBytes)))
-	// One click commits a suggestion, so it is shown exactly or not at all.
+	fmt.Fprintf(&body, "%sfinding %s %s -->\n", markStart, finding.ID(), finding.Category)
+	fmt.Fprintf(&body, "**%s** (%s): %s\n\n", finding.Category.Title(), weight, message)
 	code := strings.ReplaceAll(finding.Replacement, "\r\n", "\n")
-	if code != "" && len(code) <= maxInlineBytes && !riskyInFence.MatchString(code) && !strings.ContainsFunc(strings.ReplaceAll(code, "\n", ""), safe.Hidden) {
+	if canSuggest(code) {
 		body.WriteString(safe.Fence(limits.Suggestion(finding.EndLine-finding.Line+1), code) + "\n")
 	}
 	if finding.Blocks() {
 		body.WriteString("With write access, reply `/orangu dismiss <reason>` to let this through.\n")
 	}
-	return Inline{finding, body.String()}
+	return Inline{Located: finding, Body: body.String()}
+}
+
+// canSuggest reports whether code can be shown exactly. One click commits a suggestion, so it is never cut or escaped.
+func canSuggest(code string) bool {
+	if code == "" || len(code) > maxInlineBytes || riskyInFence.MatchString(code) {
+		return false
+	}
+	return !strings.ContainsFunc(strings.ReplaceAll(code, "\n", ""), safe.Hidden)
 }

@@ -28,7 +28,8 @@ type Publication struct {
 	Report *review.Report
 	// Request is 0 for a push, which gets only a status.
 	Request int
-	RunURL  string
+	// RunURL, when set, is the page of the pipeline's run.
+	RunURL string
 }
 
 // Publish sets the commit's status and brings the request's comments up to date.
@@ -60,6 +61,7 @@ func (p Publication) status() Status {
 	switch state := p.Report.State(); {
 	case state == review.Failed:
 		status.Outcome = Failure
+	// One shard that passed says nothing of the others.
 	case state == review.Passed && p.Report.Scope.Shard == nil:
 		status.Outcome = Success
 	case p.Report.IsOutage():
@@ -68,7 +70,8 @@ func (p Publication) status() Status {
 	return status
 }
 
-func (p Publication) current(ctx context.Context) error {
+// refuseSuperseded keeps a slow run from writing over the comments of a newer one.
+func (p Publication) refuseSuperseded(ctx context.Context) error {
 	head, err := p.Forge.Head(ctx, p.Request)
 	if err == nil && head != p.Report.Scope.Head {
 		return ErrSuperseded
@@ -76,8 +79,9 @@ func (p Publication) current(ctx context.Context) error {
 	return err
 }
 
+// reconcile makes the writes by which the request's comments differ from the report.
 func (p Publication) reconcile(ctx context.Context) error {
-	if err := p.current(ctx); err != nil {
+	if err := p.refuseSuperseded(ctx); err != nil {
 		return err
 	}
 	self, err := p.Forge.Self(ctx)
@@ -92,62 +96,77 @@ func (p Publication) reconcile(ctx context.Context) error {
 	if err := p.summarise(ctx, self, threads); err != nil {
 		return err
 	}
-	missing, stale := p.compare(self, threads)
-	for batch := range slices.Chunk(missing, p.Forge.Limits().Batch) {
+	for batch := range slices.Chunk(p.missing(self, threads), p.Forge.Limits().Batch) {
 		if err := p.postInline(ctx, batch); err != nil {
 			return err
 		}
 	}
+	stale := p.stale(self, threads)
 	if len(stale) == 0 {
 		return nil
 	}
 	return p.Forge.Resolve(ctx, p.Request, stale)
 }
 
+// summarise posts the summary, or edits the one that is there if it differs.
 func (p Publication) summarise(ctx context.Context, self User, threads []Thread) error {
-	body := summaryMark + "\n" + export.Summary(p.Report, export.SummaryOptions{Limit: p.Forge.Limits().BodyBytes, RunURL: p.RunURL, Dismissible: true})
-	for _, thread := range threads {
-		if first := thread.Comments[0]; thread.Path == "" && first.Author.Name == self.Name && strings.HasPrefix(first.Body, summaryMark) {
-			if strings.TrimSpace(first.Body) == strings.TrimSpace(body) {
-				return nil
-			}
-			return p.Forge.Edit(ctx, p.Request, Comment{ID: first.ID, Body: body})
-		}
+	options := export.SummaryOptions{Limit: p.Forge.Limits().BodyBytes, RunURL: p.RunURL, Dismissible: true}
+	body := summaryMark + "\n" + export.Summary(p.Report, options)
+	at := slices.IndexFunc(threads, func(thread Thread) bool { return isSummary(thread, self) })
+	if at < 0 {
+		return p.Forge.Post(ctx, Subject{Number: p.Request}, body)
 	}
-	return p.Forge.Post(ctx, Subject{Number: p.Request}, body)
+	// A forge may trim what it stores.
+	posted := threads[at].Comments[0]
+	if strings.TrimSpace(posted.Body) == strings.TrimSpace(body) {
+		return nil
+	}
+	return p.Forge.Edit(ctx, p.Request, Comment{ID: posted.ID, Body: body})
 }
 
-// compare gives the comments that are yet to be made, and our threads whose findings are gone.
-func (p Publication) compare(self User, threads []Thread) (missing []Inline, stale []Thread) {
+// missing gives the comments on lines that are yet to be made. A resolved thread counts as made, so none is reopened.
+func (p Publication) missing(self User, threads []Thread) []Inline {
+	posted := map[string]bool{}
+	for _, thread := range threads {
+		if id, _, ours := findingOf(thread, self); ours {
+			posted[id] = true
+		}
+	}
+	worthALine := slices.DeleteFunc(export.Findings(p.Report), func(finding export.Located) bool {
+		return finding.Anchor == nil || !finding.Stands() || finding.Confidence < p.Report.Reviewer.Blocks.Confidence
+	})
+	var comments []Inline
+	for _, finding := range worthALine[:min(len(worthALine), maxInline)] {
+		if !posted[finding.ID()] {
+			comments = append(comments, inlineFor(finding, p.Forge.Limits()))
+		}
+	}
+	return comments
+}
+
+// stale gives our open threads whose findings are gone or set aside.
+func (p Publication) stale(self User, threads []Thread) []Thread {
 	type place struct {
 		path     string
 		category change.Category
 	}
-	standing, unfinished, posted := map[string]bool{}, map[place]bool{}, map[string]bool{}
+	standing := map[string]bool{}
+	unfinished := map[place]bool{}
 	for file, check := range p.Report.Checks() {
 		unfinished[place{file.Path, check.Category}] = !check.Whole()
 		for _, finding := range check.Findings {
 			standing[finding.ID()] = finding.Stands()
 		}
 	}
+	var gone []Thread
 	for _, thread := range threads {
-		if id, category, ours := findingOf(thread, self); ours {
-			posted[id] = true
-			// A check that did not finish has not shown that its finding is gone.
-			if !thread.Resolved && !standing[id] && !unfinished[place{thread.Path, category}] {
-				stale = append(stale, thread)
-			}
+		id, category, ours := findingOf(thread, self)
+		// A check that did not finish has not shown that its finding is gone.
+		if ours && !thread.Resolved && !standing[id] && !unfinished[place{thread.Path, category}] {
+			gone = append(gone, thread)
 		}
 	}
-	worthALine := slices.DeleteFunc(export.Findings(p.Report), func(finding export.Located) bool {
-		return finding.Anchor == nil || !finding.Stands() || finding.Confidence < p.Report.Reviewer.Blocks.Confidence
-	})
-	for _, finding := range worthALine[:min(len(worthALine), maxInline)] {
-		if !posted[finding.ID()] {
-			missing = append(missing, inlineFor(finding, p.Forge.Limits()))
-		}
-	}
-	return missing, stale
+	return gone
 }
 
 // postInline halves a batch that is refused, until the bad lines stand alone.
@@ -166,15 +185,17 @@ func (p Publication) postInline(ctx context.Context, batch []Inline) error {
 	return p.postInline(ctx, batch[len(batch)/2:])
 }
 
-// Share posts a report as a new comment.
+// Share posts a report as a new comment. One that is too long for the forge is posted as its summary.
 func Share(ctx context.Context, project Forge, on Subject, report *review.Report) error {
 	var body strings.Builder
 	if err := export.Markdown(&body, report); err != nil {
 		return err
 	}
-	text, limit := body.String(), project.Limits().BodyBytes-len(reportMark)-1
+	const opening = reportMark + "\n"
+	text := body.String()
+	limit := project.Limits().BodyBytes - len(opening)
 	if len(text) > limit {
 		text = export.Summary(report, export.SummaryOptions{Limit: limit})
 	}
-	return project.Post(ctx, on, reportMark+"\n"+text)
+	return project.Post(ctx, on, opening+text)
 }

@@ -1,9 +1,12 @@
-// Package github is GitHub as a forge, through go-gh.
+// Package github is GitHub as a [forge.Forge], through go-gh. It serves github.com and Enterprise servers alike.
+//
+// Comments and statuses go through the REST API. GraphQL does what REST cannot do, or would need many calls for:
+// naming an app's account, resolving threads and listing the open requests. github.go makes both kinds of call,
+// publish.go has the operations for publishing, and requests.go the list.
 package github
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,14 +24,15 @@ import (
 
 var nextPage = regexp.MustCompile(`<([^>]+)>;\s*rel="next"`)
 
-// Project is one repository.
+// Project is one repository. It is not safe for concurrent use.
 type Project struct {
 	address forge.Address
 	rest    *api.RESTClient
-	self    *forge.User
+	// self is nil until Self has found it.
+	self *forge.User
 }
 
-// New makes no request.
+// New opens the repository at the address. It makes no request.
 func New(address forge.Address) (*Project, error) {
 	// go-gh derives URLs from a host name, which cannot express a port or plain
 	// HTTP. So it is given whole URLs, and the host only to match the token.
@@ -36,8 +40,20 @@ func New(address forge.Address) (*Project, error) {
 	if err != nil {
 		return nil, errors.New("GITHUB_API_URL is not a URL")
 	}
-	rest, err := api.NewRESTClient(api.ClientOptions{Host: parsed.Hostname(), AuthToken: address.Token, Transport: address.Transport(), LogIgnoreEnv: true})
-	return &Project{address: address, rest: rest}, err
+	// With no token, go-gh would look for one itself, and offer an Enterprise token to any host at all.
+	if address.Token == "" {
+		return nil, errors.New("there is no token for GitHub; set GITHUB_TOKEN")
+	}
+	rest, err := api.NewRESTClient(api.ClientOptions{
+		Host:         parsed.Hostname(),
+		AuthToken:    address.Token,
+		Transport:    address.Transport(),
+		LogIgnoreEnv: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Project{address: address, rest: rest}, nil
 }
 
 // Limits implements forge.Forge.
@@ -45,6 +61,7 @@ func (*Project) Limits() forge.Limits {
 	return forge.Limits{BodyBytes: 65_000, Batch: 50, Suggestion: func(int) string { return "suggestion" }}
 }
 
+// url gives the address of a REST route below the repository.
 func (p *Project) url(format string, args ...any) string {
 	return p.address.API + "/repos/" + p.address.Project + fmt.Sprintf(format, args...)
 }
@@ -52,7 +69,10 @@ func (p *Project) url(format string, args ...any) string {
 // none is the body of a request that has none, and an answer that is not read.
 type none struct{}
 
-func call[Answer, Body any](ctx context.Context, p *Project, method, address string, body Body) (answer Answer, next string, err error) {
+// call makes one request and decodes its answer. next is the address of the following page, if there is one.
+func call[Answer, Body any](
+	ctx context.Context, p *Project, method, address string, body Body,
+) (answer Answer, next string, err error) {
 	var payload io.Reader
 	if method != http.MethodGet {
 		data, _ := json.Marshal(body) // plain values
@@ -60,7 +80,7 @@ func call[Answer, Body any](ctx context.Context, p *Project, method, address str
 	}
 	response, err := p.rest.RequestWithContext(ctx, method, address, payload)
 	if refusal, ok := errors.AsType[*api.HTTPError](err); ok {
-		return answer, "", &forge.StatusError{Code: refusal.StatusCode, Message: strings.ReplaceAll(refusal.Message, p.address.Token, "[redacted]")}
+		return answer, "", p.refusal(refusal.StatusCode, refusal.Message)
 	}
 	if err != nil {
 		return answer, "", err
@@ -69,7 +89,13 @@ func call[Answer, Body any](ctx context.Context, p *Project, method, address str
 	if link := nextPage.FindStringSubmatch(response.Header.Get("Link")); link != nil {
 		next = link[1]
 	}
-	return answer, next, json.NewDecoder(response.Body).Decode(&answer)
+	err = json.NewDecoder(response.Body).Decode(&answer)
+	return answer, next, err
+}
+
+// refusal makes the error for an answer, which a pipeline's log will show, and so must not repeat the token.
+func (p *Project) refusal(code int, message string) error {
+	return &forge.StatusError{Code: code, Message: strings.ReplaceAll(message, p.address.Token, "[redacted]")}
 }
 
 func get[Answer any](ctx context.Context, p *Project, address string) (Answer, error) {
@@ -82,13 +108,19 @@ func send[Body any](ctx context.Context, p *Project, method, address string, bod
 	return err
 }
 
-func everyPage[Item any](ctx context.Context, p *Project, address string) (all []Item, err error) {
-	for address += "?per_page=100"; address != "" && err == nil; {
-		var page []Item
-		page, address, err = call[[]Item](ctx, p, http.MethodGet, address, none{})
-		all = append(all, page...)
+// everyPage gets a whole REST list.
+func everyPage[Item any](ctx context.Context, p *Project, address string) ([]Item, error) {
+	var all []Item
+	address += "?per_page=100"
+	for address != "" {
+		items, next, err := call[[]Item](ctx, p, http.MethodGet, address, none{})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, items...)
+		address = next
 	}
-	return all, err
+	return all, nil
 }
 
 // variables are those of all our GraphQL documents.
@@ -105,25 +137,43 @@ type pageInfo struct {
 	EndCursor   string
 }
 
+// repository gives the variables that name this repository.
 func (p *Project) repository() variables {
 	owner, name, _ := strings.Cut(p.address.Project, "/")
 	return variables{Owner: owner, Name: name}
 }
 
+// graphQL runs a query or a mutation.
 func graphQL[Data any](ctx context.Context, p *Project, document string, values variables) (Data, error) {
+	type request struct {
+		Query     string    `json:"query"`
+		Variables variables `json:"variables"`
+	}
+	type response struct {
+		Data   Data
+		Errors []struct{ Type, Message string }
+	}
 	if strings.HasPrefix(document, "query") {
 		ctx = forge.ReadOnly(ctx)
 	}
-	answer, _, err := call[struct {
-		Data   Data
-		Errors []struct{ Type, Message string }
-	}](ctx, p, http.MethodPost, p.address.GraphQL, struct {
-		Query     string    `json:"query"`
-		Variables variables `json:"variables"`
-	}{document, values})
+	answer, _, err := call[response](ctx, p, http.MethodPost, p.address.GraphQL, request{document, values})
 	if err == nil && len(answer.Errors) > 0 {
-		codes := map[string]int{"FORBIDDEN": http.StatusForbidden, "NOT_FOUND": http.StatusNotFound, "RATE_LIMITED": http.StatusTooManyRequests}
-		err = &forge.StatusError{Code: cmp.Or(codes[answer.Errors[0].Type], http.StatusBadRequest), Message: answer.Errors[0].Message}
+		first := answer.Errors[0]
+		err = p.refusal(statusOf(first.Type), first.Message)
 	}
 	return answer.Data, err
+}
+
+// statusOf gives the code that REST would have for a GraphQL error, which itself comes with status 200.
+func statusOf(errorType string) int {
+	switch errorType {
+	case "FORBIDDEN":
+		return http.StatusForbidden
+	case "NOT_FOUND":
+		return http.StatusNotFound
+	case "RATE_LIMITED":
+		return http.StatusTooManyRequests
+	default:
+		return http.StatusBadRequest
+	}
 }

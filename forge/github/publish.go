@@ -23,9 +23,7 @@ func (p *Project) Self(ctx context.Context) (forge.User, error) {
 	}
 	user, err := get[account](ctx, p, p.address.API+"/user")
 	if forge.HasStatus(err, http.StatusForbidden, http.StatusNotFound) {
-		// Without an answer here, it is the workflow's own token.
-		data, _ := graphQL[struct{ Viewer struct{ Login string } }](ctx, p, `query { viewer { login } }`, variables{})
-		user.Login, err = strings.TrimSuffix(cmp.Or(data.Viewer.Login, "github-actions"), "[bot]")+"[bot]", nil
+		user, err = p.appAccount(ctx), nil
 	}
 	if err != nil {
 		return forge.User{}, err
@@ -34,10 +32,19 @@ func (p *Project) Self(ctx context.Context) (forge.User, error) {
 	return *p.self, nil
 }
 
+// appAccount names an app as REST names the author of its comments.
+func (p *Project) appAccount(ctx context.Context) account {
+	// Without an answer here, it is the workflow's own token.
+	data, _ := graphQL[struct{ Viewer actor }](ctx, p, `query { viewer { login } }`, variables{})
+	name := cmp.Or(data.Viewer.Login, "github-actions")
+	return account{Login: strings.TrimSuffix(name, "[bot]") + "[bot]"}
+}
+
 // CanWrite implements forge.Forge. A comment's author_association would not
 // do: a member or a collaborator may have read access only.
 func (p *Project) CanWrite(ctx context.Context, user forge.User) (bool, error) {
-	access, err := get[struct{ Permission string }](ctx, p, p.url("/collaborators/%s/permission", url.PathEscape(user.Name)))
+	address := p.url("/collaborators/%s/permission", url.PathEscape(user.Name))
+	access, err := get[struct{ Permission string }](ctx, p, address)
 	if forge.HasStatus(err, http.StatusNotFound) {
 		return false, nil
 	}
@@ -60,32 +67,47 @@ type comment struct {
 // Threads implements forge.Forge. REST does not say which are resolved, so Resolve finds that out.
 func (p *Project) Threads(ctx context.Context, request int) ([]forge.Thread, error) {
 	var threads []forge.Thread
+	// The comments on a request are those of its issue, and the comments on lines those of the pull.
 	for _, kind := range []string{"issues", "pulls"} {
 		comments, err := everyPage[comment](ctx, p, p.url("/%s/%d/comments", kind, request))
 		if err != nil {
 			return nil, err
 		}
-		position := map[int64]int{}
-		for _, c := range comments {
-			at, isReply := position[c.InReplyTo]
-			if !isReply {
-				at, threads = len(threads), append(threads, forge.Thread{Path: c.Path})
-			}
-			position[c.ID] = at
-			threads[at].Comments = append(threads[at].Comments, forge.Comment{ID: c.ID, Author: forge.User{ID: c.User.ID, Name: c.User.Login}, Body: c.Body})
-		}
+		threads = append(threads, threadsOf(comments)...)
 	}
 	return threads, nil
 }
 
+// threadsOf puts each reply with the comment that it answers. The comments come oldest first.
+func threadsOf(comments []comment) []forge.Thread {
+	var threads []forge.Thread
+	threadOf := map[int64]int{}
+	for _, c := range comments {
+		at, isReply := threadOf[c.InReplyTo]
+		if !isReply {
+			at = len(threads)
+			threads = append(threads, forge.Thread{Path: c.Path})
+		}
+		threadOf[c.ID] = at
+		author := forge.User{ID: c.User.ID, Name: c.User.Login}
+		threads[at].Comments = append(threads[at].Comments, forge.Comment{ID: c.ID, Author: author, Body: c.Body})
+	}
+	return threads
+}
+
+// commentBody is what posting or editing a comment sends.
+type commentBody struct {
+	Body string `json:"body"`
+}
+
 // Post implements forge.Forge. Requests and issues share their numbers.
 func (p *Project) Post(ctx context.Context, on forge.Subject, body string) error {
-	return send(ctx, p, http.MethodPost, p.url("/issues/%d/comments", on.Number), map[string]string{"body": body})
+	return send(ctx, p, http.MethodPost, p.url("/issues/%d/comments", on.Number), commentBody{body})
 }
 
 // Edit implements forge.Forge.
 func (p *Project) Edit(ctx context.Context, _ int, comment forge.Comment) error {
-	return send(ctx, p, http.MethodPatch, p.url("/issues/comments/%d", comment.ID), map[string]string{"body": comment.Body})
+	return send(ctx, p, http.MethodPatch, p.url("/issues/comments/%d", comment.ID), commentBody{comment.Body})
 }
 
 // PostInline implements forge.Forge, with one review for the batch.
@@ -98,24 +120,41 @@ func (p *Project) PostInline(ctx context.Context, request int, head string, comm
 		StartLine int    `json:"start_line,omitempty"`
 		StartSide string `json:"start_side,omitempty"`
 	}
-	drafts := make([]draft, len(comments))
-	for i, c := range comments {
-		if drafts[i] = (draft{Path: c.File.Path, Body: c.Body, Line: c.EndLine, Side: "RIGHT"}); c.Line < c.EndLine {
-			drafts[i].StartLine, drafts[i].StartSide = c.Line, "RIGHT"
-		}
-	}
-	return send(ctx, p, http.MethodPost, p.url("/pulls/%d/reviews", request), struct {
+	type review struct {
 		Commit   string  `json:"commit_id"`
 		Event    string  `json:"event"`
 		Body     string  `json:"body"`
 		Comments []draft `json:"comments"`
-	}{head, "COMMENT", "Findings of orangu. Its summary comment has the verdict.", drafts})
+	}
+	const newSide = "RIGHT"
+	drafts := make([]draft, len(comments))
+	for i, c := range comments {
+		drafts[i] = draft{Path: c.File.Path, Body: c.Body, Line: c.EndLine, Side: newSide}
+		// GitHub refuses a range that starts on its last line.
+		if c.Line < c.EndLine {
+			drafts[i].StartLine = c.Line
+			drafts[i].StartSide = newSide
+		}
+	}
+	return send(ctx, p, http.MethodPost, p.url("/pulls/%d/reviews", request), review{
+		Commit:   head,
+		Event:    "COMMENT",
+		Body:     "Findings of orangu. Its summary comment has the verdict.",
+		Comments: drafts,
+	})
 }
 
 const (
 	threadsQuery = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $after) {
-    pageInfo { hasNextPage endCursor } nodes { id isResolved comments(first: 1) { nodes { fullDatabaseId } } } } } } }`
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      reviewThreads(first: 100, after: $after) {
+        pageInfo { hasNextPage endCursor }
+        nodes { id isResolved comments(first: 1) { nodes { fullDatabaseId } } }
+      }
+    }
+  }
+}`
 	resolveMutation = `mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }`
 )
 
@@ -125,37 +164,70 @@ type reviewThread struct {
 	Comments   page[struct{ FullDatabaseID string }]
 }
 
-// Resolve implements forge.Forge.
+// Resolve implements forge.Forge. Only GraphQL names threads, so each is found by its first comment.
 func (p *Project) Resolve(ctx context.Context, request int, threads []forge.Thread) error {
-	wanted, values := map[string]bool{}, p.repository()
+	wanted := map[string]bool{}
 	for _, thread := range threads {
 		wanted[strconv.FormatInt(thread.Comments[0].ID, 10)] = true
 	}
-	for values.Number = request; ; {
-		data, err := graphQL[struct {
-			Repository struct {
-				PullRequest struct{ ReviewThreads page[reviewThread] }
-			}
-		}](ctx, p, threadsQuery, values)
-		page := data.Repository.PullRequest.ReviewThreads
-		for _, thread := range page.Nodes {
-			if first := thread.Comments.Nodes; err == nil && !thread.IsResolved && len(first) > 0 && wanted[first[0].FullDatabaseID] {
-				_, err = graphQL[none](ctx, p, resolveMutation, variables{ID: thread.ID})
-			}
+	all, err := p.reviewThreads(ctx, request)
+	if err != nil {
+		return err
+	}
+	for _, thread := range all {
+		first := thread.Comments.Nodes
+		if thread.IsResolved || len(first) == 0 || !wanted[first[0].FullDatabaseID] {
+			continue
 		}
-		if values.After = page.PageInfo.EndCursor; err != nil || !page.PageInfo.HasNextPage {
+		if _, err := graphQL[none](ctx, p, resolveMutation, variables{ID: thread.ID}); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
-var states = map[forge.Outcome]string{forge.Success: "success", forge.Failure: "failure", forge.Incomplete: "error", forge.Outage: "error"}
+func (p *Project) reviewThreads(ctx context.Context, request int) ([]reviewThread, error) {
+	type answer struct {
+		Repository struct {
+			PullRequest struct{ ReviewThreads page[reviewThread] }
+		}
+	}
+	values := p.repository()
+	values.Number = request
+	var all []reviewThread
+	for {
+		data, err := graphQL[answer](ctx, p, threadsQuery, values)
+		if err != nil {
+			return nil, err
+		}
+		found := data.Repository.PullRequest.ReviewThreads
+		all = append(all, found.Nodes...)
+		if !found.PageInfo.HasNextPage {
+			return all, nil
+		}
+		values.After = found.PageInfo.EndCursor
+	}
+}
+
+var states = map[forge.Outcome]string{
+	forge.Success:    "success",
+	forge.Failure:    "failure",
+	forge.Incomplete: "error",
+	forge.Outage:     "error",
+}
 
 // SetStatus implements forge.Forge.
 func (p *Project) SetStatus(ctx context.Context, status forge.Status) error {
-	body := map[string]string{"state": states[status.Outcome], "context": forge.StatusName, "description": status.Description}
-	if status.URL != "" {
-		body["target_url"] = status.URL
+	type commitStatus struct {
+		State       string `json:"state"`
+		Context     string `json:"context"`
+		Description string `json:"description"`
+		TargetURL   string `json:"target_url,omitempty"`
 	}
-	return send(ctx, p, http.MethodPost, p.url("/statuses/%s", status.Commit), body)
+	return send(ctx, p, http.MethodPost, p.url("/statuses/%s", status.Commit), commitStatus{
+		State:       states[status.Outcome],
+		Context:     forge.StatusName,
+		Description: status.Description,
+		TargetURL:   status.URL,
+	})
 }

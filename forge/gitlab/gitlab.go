@@ -1,4 +1,8 @@
-// Package gitlab is GitLab as a forge, through its client-go.
+// Package gitlab is GitLab as a [forge.Forge], through its client-go. It serves gitlab.com and self-managed servers.
+//
+// What forge calls a comment is a note here, and a thread is a discussion. GitLab takes comments on lines one at a
+// time, each with the version of the request's diff that it refers to. gitlab.go has the operations for publishing,
+// and requests.go lists the open requests.
 package gitlab
 
 import (
@@ -8,7 +12,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"slices"
 	"strings"
 
 	gl "gitlab.com/gitlab-org/api/client-go/v3"
@@ -18,27 +21,44 @@ import (
 
 var wholePages = gl.ListOptions{PerPage: 100}
 
-// Project is one project.
+// Project is one project. It is not safe for concurrent use.
 type Project struct {
 	address forge.Address
 	client  *gl.Client
-	// version is the diff that inline comments refer to.
-	version *gl.MergeRequestDiffVersion
+	// versions holds the diffs that comments on lines have referred to, so that each is asked for once.
+	versions map[requestHead]*gl.MergeRequestDiffVersion
 }
 
-// New makes no request.
+// requestHead is a request at one of its commits.
+type requestHead struct {
+	request int
+	head    string
+}
+
+// New opens the project at the address. It makes no request.
 func New(address forge.Address) (*Project, error) {
-	// The client's own retries would post twice after a 5xx.
-	client, err := gl.NewClient(address.Token, gl.WithBaseURL(address.API), gl.WithoutRetries(),
-		gl.WithHTTPClient(&http.Client{Transport: address.Transport()}), gl.WithURLWarningLogger(slog.New(slog.DiscardHandler)))
-	return &Project{address: address, client: client}, err
+	client, err := gl.NewClient(address.Token,
+		gl.WithBaseURL(address.API),
+		gl.WithoutRetries(), // the client's own would post twice after a 5xx
+		gl.WithHTTPClient(&http.Client{Transport: address.Transport()}),
+		gl.WithURLWarningLogger(slog.New(slog.DiscardHandler)),
+	)
+	if err != nil {
+		return nil, err
+	}
+	return &Project{address: address, client: client, versions: map[requestHead]*gl.MergeRequestDiffVersion{}}, nil
 }
 
 // Limits implements forge.Forge. A suggestion reaches back from its last line.
 func (*Project) Limits() forge.Limits {
-	return forge.Limits{BodyBytes: 250_000, Batch: 1, Suggestion: func(lines int) string { return fmt.Sprintf("suggestion:-%d+0", lines-1) }}
+	return forge.Limits{
+		BodyBytes:  250_000,
+		Batch:      1,
+		Suggestion: func(lines int) string { return fmt.Sprintf("suggestion:-%d+0", lines-1) },
+	}
 }
 
+// plain turns the client's error for a refusal into forge's, without the token, which a pipeline's log would show.
 func (p *Project) plain(err error) error {
 	refusal, ok := errors.AsType[*gl.ErrorResponse](err)
 	if !ok {
@@ -66,7 +86,10 @@ func (p *Project) CanWrite(ctx context.Context, user forge.User) (bool, error) {
 	if errors.Is(err, gl.ErrNotFound) {
 		return false, nil
 	}
-	return err == nil && member.AccessLevel >= gl.DeveloperPermissions, p.plain(err)
+	if err != nil {
+		return false, p.plain(err)
+	}
+	return member.AccessLevel >= gl.DeveloperPermissions, nil
 }
 
 // Head implements forge.Forge.
@@ -80,35 +103,52 @@ func (p *Project) Head(ctx context.Context, request int) (string, error) {
 
 // Threads implements forge.Forge.
 func (p *Project) Threads(ctx context.Context, request int) ([]forge.Thread, error) {
-	discussions, err := gl.ScanAndCollect(func(page gl.PaginationOptionFunc) ([]*gl.Discussion, *gl.Response, error) {
-		return p.client.Discussions.ListMergeRequestDiscussions(p.address.Project, int64(request),
-			&gl.ListMergeRequestDiscussionsOptions{ListOptions: wholePages}, gl.WithContext(ctx), page)
-	})
+	options := &gl.ListMergeRequestDiscussionsOptions{ListOptions: wholePages}
+	list := func(page gl.PaginationOptionFunc) ([]*gl.Discussion, *gl.Response, error) {
+		return p.client.Discussions.ListMergeRequestDiscussions(
+			p.address.Project, int64(request), options, gl.WithContext(ctx), page)
+	}
+	discussions, err := gl.ScanAndCollect(list)
+	if err != nil {
+		return nil, p.plain(err)
+	}
 	var threads []forge.Thread
 	for _, discussion := range discussions {
-		notes := slices.DeleteFunc(discussion.Notes, func(note *gl.Note) bool { return note.System })
-		if len(notes) == 0 {
-			continue
+		if thread := threadOf(discussion); len(thread.Comments) > 0 {
+			threads = append(threads, thread)
 		}
-		thread := forge.Thread{ID: discussion.ID, Resolved: notes[0].Resolved}
-		if position := notes[0].Position; position != nil {
-			thread.Path = position.NewPath
-		}
-		for _, note := range notes {
-			thread.Comments = append(thread.Comments, forge.Comment{ID: note.ID, Author: forge.User{ID: note.Author.ID, Name: note.Author.Username}, Body: note.Body})
-		}
-		threads = append(threads, thread)
 	}
-	return threads, p.plain(err)
+	return threads, nil
 }
 
-// Post implements forge.Forge.
-func (p *Project) Post(ctx context.Context, on forge.Subject, body string) (err error) {
-	if on.Issue {
-		_, _, err = p.client.Notes.CreateIssueNote(p.address.Project, int64(on.Number), &gl.CreateIssueNoteOptions{Body: &body}, gl.WithContext(ctx))
-	} else {
-		_, _, err = p.client.Notes.CreateMergeRequestNote(p.address.Project, int64(on.Number), &gl.CreateMergeRequestNoteOptions{Body: &body}, gl.WithContext(ctx))
+// threadOf leaves out GitLab's own notes, about pushes and labels. The first other note says where the thread is.
+func threadOf(discussion *gl.Discussion) forge.Thread {
+	thread := forge.Thread{ID: discussion.ID}
+	for _, note := range discussion.Notes {
+		if note.System {
+			continue
+		}
+		if len(thread.Comments) == 0 {
+			thread.Resolved = note.Resolved
+			if note.Position != nil {
+				thread.Path = note.Position.NewPath
+			}
+		}
+		author := forge.User{ID: note.Author.ID, Name: note.Author.Username}
+		thread.Comments = append(thread.Comments, forge.Comment{ID: note.ID, Author: author, Body: note.Body})
 	}
+	return thread
+}
+
+// Post implements forge.Forge. Requests and issues are numbered apart.
+func (p *Project) Post(ctx context.Context, on forge.Subject, body string) error {
+	if on.Issue {
+		_, _, err := p.client.Notes.CreateIssueNote(p.address.Project, int64(on.Number),
+			&gl.CreateIssueNoteOptions{Body: &body}, gl.WithContext(ctx))
+		return p.plain(err)
+	}
+	_, _, err := p.client.Notes.CreateMergeRequestNote(p.address.Project, int64(on.Number),
+		&gl.CreateMergeRequestNoteOptions{Body: &body}, gl.WithContext(ctx))
 	return p.plain(err)
 }
 
@@ -119,29 +159,46 @@ func (p *Project) Edit(ctx context.Context, request int, comment forge.Comment) 
 	return p.plain(err)
 }
 
-// PostInline implements forge.Forge.
+// PostInline implements forge.Forge. A batch holds one comment.
 func (p *Project) PostInline(ctx context.Context, request int, head string, comments []forge.Inline) error {
-	if p.version == nil {
-		versions, _, err := p.client.MergeRequests.GetMergeRequestDiffVersions(p.address.Project, int64(request), nil, gl.WithContext(ctx))
-		if err != nil {
-			return p.plain(err)
-		}
-		if len(versions) == 0 || versions[0].HeadCommitSHA != head {
-			return forge.ErrSuperseded
-		}
-		p.version = versions[0]
+	version, err := p.version(ctx, requestHead{request, head})
+	if err != nil {
+		return err
 	}
-	c := comments[0]
+	comment := comments[0]
 	position := &gl.PositionOptions{
-		BaseSHA: &p.version.BaseCommitSHA, StartSHA: &p.version.StartCommitSHA, HeadSHA: &p.version.HeadCommitSHA, PositionType: new("text"),
-		NewPath: &c.File.Path, OldPath: new(cmp.Or(c.File.OldPath, c.File.Path)), NewLine: new(int64(c.EndLine)),
+		BaseSHA:      &version.BaseCommitSHA,
+		StartSHA:     &version.StartCommitSHA,
+		HeadSHA:      &version.HeadCommitSHA,
+		PositionType: new("text"),
+		NewPath:      &comment.File.Path,
+		OldPath:      new(cmp.Or(comment.File.OldPath, comment.File.Path)),
+		NewLine:      new(int64(comment.EndLine)),
 	}
-	if c.Anchor.OldLine > 0 {
-		position.OldLine = new(int64(c.Anchor.OldLine))
+	// An added line takes only its new number, and an unchanged one both.
+	if comment.Anchor.OldLine > 0 {
+		position.OldLine = new(int64(comment.Anchor.OldLine))
 	}
-	_, _, err := p.client.Discussions.CreateMergeRequestDiscussion(p.address.Project, int64(request),
-		&gl.CreateMergeRequestDiscussionOptions{Body: &c.Body, Position: position}, gl.WithContext(ctx))
+	_, _, err = p.client.Discussions.CreateMergeRequestDiscussion(p.address.Project, int64(request),
+		&gl.CreateMergeRequestDiscussionOptions{Body: &comment.Body, Position: position}, gl.WithContext(ctx))
 	return p.plain(err)
+}
+
+// version gives the request's newest diff, which must be that of the reviewed commit.
+func (p *Project) version(ctx context.Context, at requestHead) (*gl.MergeRequestDiffVersion, error) {
+	if version, ok := p.versions[at]; ok {
+		return version, nil
+	}
+	newestFirst, _, err := p.client.MergeRequests.GetMergeRequestDiffVersions(
+		p.address.Project, int64(at.request), nil, gl.WithContext(ctx))
+	if err != nil {
+		return nil, p.plain(err)
+	}
+	if len(newestFirst) == 0 || newestFirst[0].HeadCommitSHA != at.head {
+		return nil, forge.ErrSuperseded
+	}
+	p.versions[at] = newestFirst[0]
+	return newestFirst[0], nil
 }
 
 // Resolve implements forge.Forge.
@@ -157,11 +214,20 @@ func (p *Project) Resolve(ctx context.Context, request int, threads []forge.Thre
 }
 
 // A status joins the commit's pipeline, so a failed one would overrule a job that lets an outage through.
-var states = map[forge.Outcome]gl.BuildStateValue{forge.Success: gl.Success, forge.Failure: gl.Failed, forge.Incomplete: gl.Failed, forge.Outage: gl.Skipped}
+var states = map[forge.Outcome]gl.BuildStateValue{
+	forge.Success:    gl.Success,
+	forge.Failure:    gl.Failed,
+	forge.Incomplete: gl.Failed,
+	forge.Outage:     gl.Skipped,
+}
 
 // SetStatus implements forge.Forge.
 func (p *Project) SetStatus(ctx context.Context, status forge.Status) error {
-	options := &gl.SetCommitStatusOptions{State: states[status.Outcome], Name: new(forge.StatusName), Description: &status.Description}
+	options := &gl.SetCommitStatusOptions{
+		State:       states[status.Outcome],
+		Name:        new(forge.StatusName),
+		Description: &status.Description,
+	}
 	if status.URL != "" {
 		options.TargetURL = &status.URL
 	}

@@ -1,10 +1,8 @@
 package gitlab
 
 import (
-	"cmp"
 	"context"
 	"strings"
-	"time"
 
 	gl "gitlab.com/gitlab-org/api/client-go/v3"
 	"golang.org/x/sync/errgroup"
@@ -16,10 +14,16 @@ const requestsAtOnce = 4
 
 // OpenRequests implements forge.Forge. The list leaves out reviews, files and comments, so each takes a call.
 func (p *Project) OpenRequests(ctx context.Context) ([]forge.Request, error) {
-	merges, err := gl.ScanAndCollect(func(page gl.PaginationOptionFunc) ([]*gl.BasicMergeRequest, *gl.Response, error) {
-		return p.client.MergeRequests.ListProjectMergeRequests(p.address.Project,
-			&gl.ListProjectMergeRequestsOptions{ListOptions: wholePages, State: new("opened"), OrderBy: new("created_at"), Sort: new("asc")}, gl.WithContext(ctx), page)
-	})
+	options := &gl.ListProjectMergeRequestsOptions{
+		ListOptions: wholePages,
+		State:       new("opened"),
+		OrderBy:     new("created_at"),
+		Sort:        new("asc"),
+	}
+	list := func(page gl.PaginationOptionFunc) ([]*gl.BasicMergeRequest, *gl.Response, error) {
+		return p.client.MergeRequests.ListProjectMergeRequests(p.address.Project, options, gl.WithContext(ctx), page)
+	}
+	merges, err := gl.ScanAndCollect(list)
 	if err != nil {
 		return nil, p.plain(err)
 	}
@@ -28,29 +32,43 @@ func (p *Project) OpenRequests(ctx context.Context) ([]forge.Request, error) {
 	group.SetLimit(requestsAtOnce)
 	for i, merge := range merges {
 		requests[i] = requestOf(merge)
-		for _, add := range []func(context.Context, *forge.Request) error{p.addReviewers, p.addFiles, p.addLastComment} {
-			group.Go(func() error { return add(ctx, &requests[i]) })
-		}
+		// Each of these writes a field of its own.
+		group.Go(func() error { return p.addReviewers(ctx, &requests[i]) })
+		group.Go(func() error { return p.addFiles(ctx, &requests[i]) })
+		group.Go(func() error { return p.addLastComment(ctx, &requests[i]) })
 	}
-	return requests, p.plain(group.Wait())
+	if err := group.Wait(); err != nil {
+		return nil, p.plain(err)
+	}
+	return requests, nil
 }
 
+// username stands in for an account that is gone, as GitLab does.
 func username(user *gl.BasicUser) string {
-	return cmp.Or(user, &gl.BasicUser{Username: "ghost"}).Username
+	if user == nil {
+		return "ghost"
+	}
+	return user.Username
 }
 
 func requestOf(merge *gl.BasicMergeRequest) forge.Request {
 	request := forge.Request{
-		Number: int(merge.IID), Title: merge.Title, URL: merge.WebURL, Author: username(merge.Author),
-		Created: *cmp.Or(merge.CreatedAt, &time.Time{}), Updated: *cmp.Or(merge.UpdatedAt, &time.Time{}),
-		Branch: merge.SourceBranch, Target: merge.TargetBranch, Draft: merge.Draft, Comments: int(merge.UserNotesCount), Labels: merge.Labels, Conflicts: forge.NoConflicts,
+		Number:    int(merge.IID),
+		Title:     merge.Title,
+		URL:       merge.WebURL,
+		Author:    username(merge.Author),
+		Branch:    merge.SourceBranch,
+		Target:    merge.TargetBranch,
+		Draft:     merge.Draft,
+		Conflicts: conflictsOf(merge),
+		Comments:  int(merge.UserNotesCount),
+		Labels:    merge.Labels,
 	}
-	switch status := merge.DetailedMergeStatus; {
-	case merge.HasConflicts || status == "conflict":
-		request.Conflicts = forge.HasConflicts
-	// Any other status names the first check that fails, and leaves open whether conflicts were looked for.
-	case status != "mergeable":
-		request.Conflicts = forge.UnknownConflicts
+	if merge.CreatedAt != nil {
+		request.Created = *merge.CreatedAt
+	}
+	if merge.UpdatedAt != nil {
+		request.Updated = *merge.UpdatedAt
 	}
 	for _, assignee := range merge.Assignees {
 		request.Assignees = append(request.Assignees, username(assignee))
@@ -58,37 +76,70 @@ func requestOf(merge *gl.BasicMergeRequest) forge.Request {
 	return request
 }
 
+func conflictsOf(merge *gl.BasicMergeRequest) forge.Conflicts {
+	switch {
+	case merge.HasConflicts || merge.DetailedMergeStatus == "conflict":
+		return forge.HasConflicts
+	case merge.DetailedMergeStatus == "mergeable":
+		return forge.NoConflicts
+	default:
+		// Any other status names the first check that fails, and leaves open whether conflicts were looked for.
+		return forge.UnknownConflicts
+	}
+}
+
 func (p *Project) addReviewers(ctx context.Context, request *forge.Request) error {
-	reviewers, _, err := p.client.MergeRequests.GetMergeRequestReviewers(p.address.Project, int64(request.Number), gl.WithContext(ctx))
-	for _, reviewer := range reviewers {
-		stance := map[string]forge.Stance{"approved": forge.Approved, "requested_changes": forge.ChangesRequested}[reviewer.State]
-		request.Reviewers = append(request.Reviewers, forge.Reviewer{Name: username(reviewer.User), Stance: cmp.Or(stance, forge.Undecided)})
+	reviewers, _, err := p.client.MergeRequests.GetMergeRequestReviewers(
+		p.address.Project, int64(request.Number), gl.WithContext(ctx))
+	for _, given := range reviewers {
+		reviewer := forge.Reviewer{Name: username(given.User), Stance: stanceOf(given.State)}
+		request.Reviewers = append(request.Reviewers, reviewer)
 	}
 	return err
 }
 
+func stanceOf(state string) forge.Stance {
+	switch state {
+	case "approved":
+		return forge.Approved
+	case "requested_changes":
+		return forge.ChangesRequested
+	default:
+		return forge.Undecided
+	}
+}
+
 func (p *Project) addFiles(ctx context.Context, request *forge.Request) error {
-	diffs, err := gl.ScanAndCollect(func(page gl.PaginationOptionFunc) ([]*gl.MergeRequestDiff, *gl.Response, error) {
-		return p.client.MergeRequests.ListMergeRequestDiffs(p.address.Project, int64(request.Number), &gl.ListMergeRequestDiffsOptions{ListOptions: wholePages}, gl.WithContext(ctx), page)
-	})
+	options := &gl.ListMergeRequestDiffsOptions{ListOptions: wholePages}
+	list := func(page gl.PaginationOptionFunc) ([]*gl.MergeRequestDiff, *gl.Response, error) {
+		return p.client.MergeRequests.ListMergeRequestDiffs(
+			p.address.Project, int64(request.Number), options, gl.WithContext(ctx), page)
+	}
+	diffs, err := gl.ScanAndCollect(list)
 	for _, diff := range diffs {
+		// The lines before the first hunk may start with +++ and ---, and are no changes.
 		_, hunks, _ := strings.Cut(diff.Diff, "@@")
 		request.Files = append(request.Files, forge.ChangedFile{
-			Path: diff.NewPath, Added: strings.Count(hunks, "\n+"), Removed: strings.Count(hunks, "\n-"), Unknown: diff.Diff == "" && (diff.TooLarge || diff.Collapsed),
+			Path:    diff.NewPath,
+			Added:   strings.Count(hunks, "\n+"),
+			Removed: strings.Count(hunks, "\n-"),
+			Unknown: diff.Diff == "" && (diff.TooLarge || diff.Collapsed),
 		})
 	}
 	return err
 }
 
-// The newest notes are often GitLab's own, about pushes and labels.
+// addLastComment looks past the newest notes, which are often GitLab's own, about pushes and labels.
 func (p *Project) addLastComment(ctx context.Context, request *forge.Request) error {
 	if request.Comments == 0 {
 		return nil
 	}
-	for note, err := range gl.Scan2(func(page gl.PaginationOptionFunc) ([]*gl.Note, *gl.Response, error) {
-		return p.client.Notes.ListMergeRequestNotes(p.address.Project, int64(request.Number),
-			&gl.ListMergeRequestNotesOptions{ListOptions: wholePages, OrderBy: new("created_at"), Sort: new("desc")}, gl.WithContext(ctx), page)
-	}) {
+	options := &gl.ListMergeRequestNotesOptions{ListOptions: wholePages, OrderBy: new("created_at"), Sort: new("desc")}
+	list := func(page gl.PaginationOptionFunc) ([]*gl.Note, *gl.Response, error) {
+		return p.client.Notes.ListMergeRequestNotes(
+			p.address.Project, int64(request.Number), options, gl.WithContext(ctx), page)
+	}
+	for note, err := range gl.Scan2(list) {
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,15 @@
+// Package forge publishes reviews on pull and merge requests, with one logic for GitHub and GitLab. It reads reports
+// and decides no state.
+//
+// [Forge] is the few operations that publishing needs of a project. The packages github and gitlab implement it for
+// an [Address], and send their requests through [Address.Transport], which keeps to the forge's host and its rate
+// limits. A refusal comes back as a [StatusError]. Everything else is written once, here:
+//
+//   - [Publication.Publish] sets the commit's status and brings the request's comments up to date: one summary, and
+//     a comment on the lines of each finding. It first reads what is there, so a second run repeats nothing.
+//   - [Dismissals] reads the replies with which people who may write let a finding through.
+//   - [Share] posts a whole report as a new comment.
+//   - [Forge.OpenRequests] lists each open [Request], for a report on all of them.
+//
+// Nothing is stored between runs. Each of our comments opens with a hidden mark, by which a later run knows it.
+package forge

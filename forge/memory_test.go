@@ -1,0 +1,132 @@
+package forge_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/internal/forgetest"
+)
+
+const reviewedHead = "1111111111111111111111111111111111111111"
+
+var (
+	bot        = forge.User{ID: 1, Name: "bot"}
+	maintainer = forge.User{ID: 2, Name: "maintainer"}
+	stranger   = forge.User{ID: 3, Name: "stranger"}
+)
+
+// memory is a forge with one request, for testing the logic apart from HTTP.
+type memory struct {
+	head     string
+	limits   forge.Limits
+	threads  []forge.Thread
+	statuses []forge.Status
+	// writes counts the calls that changed a comment, and asked the questions about access.
+	writes, asked int
+	// refusedPath fails every batch with a comment on that file.
+	refusedPath string
+	// postErr is what the next Post returns, after it has posted. The other errors last.
+	postErr, statusErr, listErr, accessErr error
+}
+
+func newMemory() *memory {
+	suggestion := func(lines int) string { return fmt.Sprint("suggestion:", lines) }
+	return &memory{head: reviewedHead, limits: forge.Limits{BodyBytes: 65_000, Batch: 50, Suggestion: suggestion}}
+}
+
+func (m *memory) Limits() forge.Limits                      { return m.limits }
+func (m *memory) Self(context.Context) (forge.User, error)  { return bot, nil }
+func (m *memory) Head(context.Context, int) (string, error) { return m.head, nil }
+
+func (m *memory) OpenRequests(context.Context) ([]forge.Request, error) { return nil, nil }
+
+func (m *memory) CanWrite(_ context.Context, user forge.User) (bool, error) {
+	m.asked++
+	return user == maintainer, m.accessErr
+}
+
+func (m *memory) Threads(context.Context, int) ([]forge.Thread, error) {
+	return slices.Clone(m.threads), m.listErr
+}
+
+func (m *memory) SetStatus(_ context.Context, status forge.Status) error {
+	m.statuses = append(m.statuses, status)
+	return m.statusErr
+}
+
+func (m *memory) Post(_ context.Context, _ forge.Subject, body string) error {
+	m.writes++
+	m.start(bot, "", body)
+	err := m.postErr
+	m.postErr = nil
+	return err
+}
+
+func (m *memory) Edit(_ context.Context, _ int, comment forge.Comment) error {
+	m.writes++
+	m.threads[comment.ID].Comments[0].Body = comment.Body
+	return nil
+}
+
+func (m *memory) PostInline(_ context.Context, _ int, _ string, comments []forge.Inline) error {
+	if slices.ContainsFunc(comments, func(c forge.Inline) bool { return c.File.Path == m.refusedPath }) {
+		return &forge.StatusError{Code: http.StatusUnprocessableEntity}
+	}
+	m.writes++
+	for _, comment := range comments {
+		m.start(bot, comment.File.Path, comment.Body)
+	}
+	return nil
+}
+
+func (m *memory) Resolve(_ context.Context, _ int, threads []forge.Thread) error {
+	m.writes++
+	for _, thread := range threads {
+		m.threads[thread.Comments[0].ID].Resolved = true
+	}
+	return nil
+}
+
+// start opens a thread, whose first comment has the thread's index as its ID.
+func (m *memory) start(author forge.User, path, body string) {
+	comment := forge.Comment{ID: int64(len(m.threads)), Author: author, Body: body}
+	m.threads = append(m.threads, forge.Thread{Path: path, Comments: []forge.Comment{comment}})
+}
+
+func (m *memory) body(thread int) string { return m.threads[thread].Comments[0].Body }
+
+func (m *memory) tryPublish(t *testing.T, result forgetest.Review) error {
+	t.Helper()
+	result.Head = reviewedHead
+	return forge.Publication{Forge: m, Report: result.Report(t), Request: 7}.Publish(t.Context())
+}
+
+func (m *memory) publish(t *testing.T, findings ...forgetest.Finding) {
+	t.Helper()
+	if err := m.tryPublish(t, forgetest.Review{Findings: findings}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// wantThreads takes each thread as its path, or "request" if it is on no line, with " resolved" if it is.
+func (m *memory) wantThreads(t *testing.T, want ...string) {
+	t.Helper()
+	var got []string
+	for _, thread := range m.threads {
+		place := thread.Path
+		if place == "" {
+			place = "request"
+		}
+		if thread.Resolved {
+			place += " resolved"
+		}
+		got = append(got, place)
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("threads %q, want %q", got, want)
+	}
+}
