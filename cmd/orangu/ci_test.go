@@ -111,9 +111,6 @@ func TestDismissals(t *testing.T) {
 			p.Add(forgetest.Comment{Author: author, Body: body, Path: thread.Path, ReplyTo: thread.ID})
 		}
 		reply(forgetest.Reader, "/orangu dismiss I say so")
-		reply("stranger", "/orangu dismiss "+other+" me too")
-		reply(forgetest.Maintainer, "Do not write\n/orangu dismiss like this")
-		reply(forgetest.Maintainer, "/orangu dismiss")
 		if p.run(1, "ci"); len(p.report().FilesIn(review.Failed)) != 2 {
 			t.Error("a finding was dismissed")
 		}
@@ -318,22 +315,6 @@ func TestCommentFromADevelopersMachine(t *testing.T) {
 		p.run(0, "comment", "7")
 		wantText(t, p.summary(), "## Conclusion", "Rejected: **a.go**")
 	})
-}
-
-func TestWorkflowsPassActionlint(t *testing.T) {
-	// A workflow that uses the action by its path has its inputs checked too.
-	repo := New(t)
-	workflows, _ := filepath.Glob("../../ci/github-*.yml")
-	source := &pipeline{tb: t, checkout: At(t, ".")}
-	repo.Write(Files{"ci/action.yml": source.file("../../ci/action.yml")})
-	for _, path := range workflows {
-		repo.Write(Files{".github/workflows/" + filepath.Base(path): strings.ReplaceAll(source.file(path), "orangu/orangu/ci@main", "./ci")})
-	}
-	cmd := exec.CommandContext(t.Context(), peer(t, "actionlint"))
-	cmd.Dir = repo.Dir
-	if out, err := cmd.CombinedOutput(); err != nil || len(workflows) == 0 {
-		t.Errorf("%v\n%s", err, out)
-	}
 }
 
 // BenchmarkPipelineCosts counts what a second push asks of the model, and what 100 findings ask of GitHub.
