@@ -1,8 +1,12 @@
 // Package files reads and edits a workspace on behalf of a model, and so never leaves it.
+//
+// A [Tree] judges each name that the model gives. [Tree.Locate] admits what may be read, [Tree.Changeable] what may
+// also be written, and [Tree.Entry] what may be moved or deleted. Each resolves links first, so that a name is judged
+// by where it leads. The work itself then goes through an [os.Root], in [Tree.With], which holds even if a link is
+// swapped in after the judgement. [Tree.Read] and [Tree.Replace] take both steps.
 package files
 
 import (
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -17,7 +21,11 @@ import (
 const MaxBytes = 10 << 20
 
 // These steer git, orangu or its agent, so only a person edits them.
-var controlNames = []string{".git", ".gitattributes", ".gitmodules", ".orangu", ".agents", "orangu.conf", "orangu.baseline.json"}
+var controlNames = []string{
+	".git", ".gitattributes", ".gitmodules", ".orangu", ".agents", "orangu.conf", "orangu.baseline.json",
+}
+
+var errControl = errors.New("only a person may change git's and orangu's own files, or a folder that holds them")
 
 // Tree is a workspace's files.
 type Tree struct {
@@ -29,8 +37,14 @@ type Tree struct {
 
 // resolved follows the links in as much of the path as exists, and in one that leads nowhere yet.
 func resolved(path string, hops int) string {
-	if actual, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) || hops > 40 {
-		return cmp.Or(actual, path)
+	// Links may form a ring, which this bound ends.
+	const maxHops = 40
+	actual, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		return actual
+	}
+	if path == filepath.Dir(path) || hops > maxHops {
+		return path
 	}
 	dir := resolved(filepath.Dir(path), hops)
 	target, err := os.Readlink(path)
@@ -43,6 +57,7 @@ func resolved(path string, hops int) string {
 	return resolved(target, hops+1)
 }
 
+// within reports whether path is dir or lies below it. It ignores letter case, as some file systems do.
 func within(path, dir string) bool {
 	return strings.HasPrefix(strings.ToLower(path)+"/", strings.ToLower(strings.TrimSuffix(dir, "/"))+"/")
 }
@@ -58,14 +73,33 @@ func (t Tree) Locate(name string) (string, error) {
 		return "", errors.New("the path leads outside the workspace")
 	}
 	// git's folder may hold a token, and orangu's holds keys.
-	if slices.ContainsFunc(t.Private, func(dir string) bool { return within(actual, resolved(dir, 0)) }) || strings.Contains("/"+strings.ToLower(local)+"/", "/.git/") {
+	inPrivate := slices.ContainsFunc(t.Private, func(dir string) bool { return within(actual, resolved(dir, 0)) })
+	if inPrivate || hasPart(local, ".git") {
 		return "", errors.New("the path is private to git or orangu")
 	}
 	return local, nil
 }
 
-func isControl(path string) bool {
-	return slices.ContainsFunc(strings.Split(strings.ToLower(path), "/"), func(part string) bool { return slices.Contains(controlNames, part) })
+// hasPart reports whether a folder or the file in the path has one of these lower-case names, in any letter case.
+func hasPart(path string, names ...string) bool {
+	parts := strings.Split(strings.ToLower(path), "/")
+	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(names, part) })
+}
+
+// protects reports whether only a person may change a path. name is as the model gave it, and local where it leads.
+func (t Tree) protects(name, local string) bool {
+	if local == "." || hasPart(local, controlNames...) || hasPart(strings.TrimPrefix(name, t.Dir), controlNames...) {
+		return true
+	}
+	actual := filepath.Join(t.Dir, local)
+	for _, guarded := range slices.Concat(t.Private, t.Guarded) {
+		// The way to a guarded path counts too: to move a link or a folder on it is to move what is guarded.
+		target := resolved(guarded, 0)
+		if within(actual, target) || within(target, actual) || within(guarded, actual) {
+			return true
+		}
+	}
+	return false
 }
 
 // Changeable is Locate for a path that is to be changed, with all that is below it.
@@ -74,31 +108,34 @@ func (t Tree) Changeable(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	actual, errControl := filepath.Join(t.Dir, local), errors.New("only a person may change git's and orangu's own files, or a folder that holds them")
-	for _, guarded := range slices.Concat(t.Private, t.Guarded) {
-		if guarded = resolved(guarded, 0); within(guarded, actual) || within(actual, guarded) {
-			return "", errControl
-		}
-	}
-	if local == "." || isControl(local) || isControl(strings.TrimPrefix(name, t.Dir)) {
+	if t.protects(name, local) {
 		return "", errControl
 	}
-	return local, filepath.WalkDir(actual, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && isControl(entry.Name()) {
+	// A path that does not exist yet has nothing below it, so the walk's own errors do not count.
+	err = filepath.WalkDir(filepath.Join(t.Dir, local), func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && hasPart(entry.Name(), controlNames...) {
 			return errControl
 		}
 		return nil
 	})
+	return local, err
 }
 
 // Entry is Changeable for moving or deleting, where a link means itself and not its target.
 func (t Tree) Entry(name string) (string, error) {
 	dir, err := t.Locate(filepath.Dir(filepath.Clean(name)))
-	local := filepath.Join(dir, filepath.Base(name))
-	if info, statErr := os.Lstat(filepath.Join(t.Dir, local)); err == nil && statErr == nil && info.Mode()&fs.ModeSymlink != 0 && !isControl(local) {
-		return local, nil
+	if err != nil {
+		return t.Changeable(name)
 	}
-	return t.Changeable(name)
+	local := filepath.Join(dir, filepath.Base(name))
+	info, err := os.Lstat(filepath.Join(t.Dir, local))
+	if err != nil || info.Mode()&fs.ModeSymlink == 0 {
+		return t.Changeable(name)
+	}
+	if t.protects(name, local) {
+		return "", errControl
+	}
+	return local, nil
 }
 
 // With runs work on the tree's root, which also holds against a link that is swapped in meanwhile.
@@ -142,30 +179,44 @@ func (t Tree) Replace(name string, was *string, content string) error {
 	if err != nil {
 		return err
 	}
-	if now, err := t.Read(local); was == nil && !errors.Is(err, fs.ErrNotExist) || was != nil && (err != nil || now != *was) {
+	if !t.holds(local, was) {
 		return ErrChanged
 	}
-	return t.With(func(root *os.Root) error {
-		if err := root.MkdirAll(filepath.Dir(local), 0o777); err != nil {
-			return err
-		}
-		scratch := filepath.Join(filepath.Dir(local), ".orangu-"+rand.Text())
-		file, err := root.OpenFile(scratch, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if err != nil {
-			return err
-		}
-		if info, statErr := root.Stat(local); statErr == nil {
-			err = file.Chmod(info.Mode())
-		}
-		_, writeErr := file.WriteString(content)
-		if err = errors.Join(err, writeErr, file.Sync(), file.Close()); err == nil {
-			err = root.Rename(scratch, local)
-		}
-		if err != nil {
-			_ = root.Remove(scratch)
-		}
+	return t.With(func(root *os.Root) error { return writeWhole(root, local, content) })
+}
+
+// holds reports whether a file has this content or, for nil, does not exist.
+func (t Tree) holds(local string, content *string) bool {
+	now, err := t.Read(local)
+	if content == nil {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	return err == nil && now == *content
+}
+
+// writeWhole writes a scratch file beside the path and renames it, so that nobody sees half of the content.
+func writeWhole(root *os.Root, local, content string) error {
+	if err := root.MkdirAll(filepath.Dir(local), 0o777); err != nil {
 		return err
-	})
+	}
+	scratch := filepath.Join(filepath.Dir(local), ".orangu-"+rand.Text())
+	file, err := root.OpenFile(scratch, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	var modeErr error
+	if info, err := root.Stat(local); err == nil {
+		modeErr = file.Chmod(info.Mode())
+	}
+	_, writeErr := file.WriteString(content)
+	err = errors.Join(modeErr, writeErr, file.Sync(), file.Close())
+	if err == nil {
+		err = root.Rename(scratch, local)
+	}
+	if err != nil {
+		_ = root.Remove(scratch) // the first error is the one to report
+	}
+	return err
 }
 
 // WithEndingsOf gives text the line endings that most of a file has.
