@@ -42,9 +42,15 @@ type Activity struct {
 // ReviewActivity sums up a review for the log.
 func ReviewActivity(command, root string, report *review.Report) Activity {
 	activity := Activity{
-		Time: report.StartedAt, Workspace: root, Command: command, Model: report.Reviewer.Model,
-		Seconds: report.Seconds, Usage: report.Usage, State: report.State(),
-		Findings: map[change.Category]int{}, Reasons: map[review.Reason]int{},
+		Time:      report.StartedAt,
+		Workspace: root,
+		Command:   command,
+		Model:     report.Reviewer.Model,
+		Seconds:   report.Seconds,
+		Usage:     report.Usage,
+		State:     report.State(),
+		Findings:  map[change.Category]int{},
+		Reasons:   map[review.Reason]int{},
 	}
 	for _, check := range report.Checks() {
 		activity.Checks++
@@ -86,6 +92,7 @@ func (h Home) Log(activity Activity) error {
 	return errors.Join(err, file.Close())
 }
 
+// endsMidLine reports whether the last record lacks its line break, as after a kill or a full disk.
 func endsMidLine(file *os.File) bool {
 	info, err := file.Stat()
 	if err != nil || info.Size() == 0 {
@@ -103,14 +110,15 @@ func (h Home) Activities() (activities []Activity, unread int, err error) {
 		return nil, 0, err
 	}
 	for line := range bytes.Lines([]byte(change.Decode(data))) {
-		var activity Activity
-		switch {
-		case len(bytes.TrimSpace(line)) == 0:
-		case json.Unmarshal(line, &activity) != nil || activity.Version != ActivityVersion:
-			unread++
-		default:
-			activities = append(activities, activity)
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
 		}
+		var activity Activity
+		if json.Unmarshal(line, &activity) != nil || activity.Version != ActivityVersion {
+			unread++
+			continue
+		}
+		activities = append(activities, activity)
 	}
 	return activities, unread, nil
 }

@@ -38,6 +38,7 @@ func (h Home) Cache() *Cache { return &Cache{dir: h.Data("cache", "v1"), limit: 
 
 func (c *Cache) path(key string) string { return filepath.Join(c.dir, key[:2], key[2:]) }
 
+// checksum covers the key too, so that an entry under the wrong name is a miss.
 func checksum(key string, value []byte) []byte {
 	sum := sha256.Sum256(slices.Concat([]byte(key), value))
 	return sum[:]
@@ -46,11 +47,15 @@ func checksum(key string, value []byte) []byte {
 // Get gives the value under a key in hexadecimal, and marks it as recently used.
 func (c *Cache) Get(key string) ([]byte, bool) {
 	data, err := os.ReadFile(c.path(key))
-	if err != nil || len(data) < sha256.Size || !bytes.Equal(data[:sha256.Size], checksum(key, data[sha256.Size:])) {
+	if err != nil || len(data) < sha256.Size {
+		return nil, false
+	}
+	sum, value := data[:sha256.Size], data[sha256.Size:]
+	if !bytes.Equal(sum, checksum(key, value)) {
 		return nil, false
 	}
 	_ = os.Chtimes(c.path(key), time.Time{}, time.Now()) // a read-only cache still serves
-	return data[sha256.Size:], true
+	return value, true
 }
 
 // Put stores a value. A failure is kept for Close, since a review goes on without.
@@ -71,7 +76,9 @@ func (c *Cache) Close() error {
 		return c.failure
 	}
 	stamp := filepath.Join(c.dir, "pruned")
-	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < pruneInterval && c.written < c.limit/100 {
+	info, err := os.Stat(stamp)
+	prunedLately := err == nil && time.Since(info.ModTime()) < pruneInterval
+	if prunedLately && c.written < c.limit/100 {
 		return nil
 	}
 	c.prune()
@@ -87,21 +94,21 @@ func (c *Cache) prune() {
 		used time.Time
 	}
 	var entries []entry
-	_ = filepath.WalkDir(c.dir, func(path string, file fs.DirEntry, err error) error {
-		if err == nil && !file.IsDir() {
-			if info, err := file.Info(); err == nil {
-				entries = append(entries, entry{path, onDisk(info.Size()), info.ModTime()})
-			}
+	_ = filepath.Walk(c.dir, func(path string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			entries = append(entries, entry{path: path, size: onDisk(info.Size()), used: info.ModTime()})
 		}
 		return nil
 	})
 	slices.SortFunc(entries, func(a, b entry) int { return b.used.Compare(a.used) })
 	var kept int64
 	for _, entry := range entries {
-		if kept += entry.size; kept > c.limit {
+		kept += entry.size
+		if kept > c.limit {
 			_ = os.Remove(entry.path)
 		}
 	}
 }
 
+// onDisk rounds a size up to whole blocks.
 func onDisk(size int64) int64 { return (size + blockBytes - 1) / blockBytes * blockBytes }

@@ -20,13 +20,16 @@ func (w Workspace) History() (lines []string) {
 	return lines
 }
 
-// Remember adds a line to the history.
+// Remember adds a line to the history, unless it is very long or repeats the last one.
 func (w Workspace) Remember(line string) error {
 	if len(line) > maxHistoryLineBytes {
 		return nil
 	}
 	lines := slices.Compact(append(w.History(), line))
-	data, err := json.Marshal(lines[max(len(lines)-maxHistoryLines, 0):])
+	if len(lines) > maxHistoryLines {
+		lines = lines[len(lines)-maxHistoryLines:]
+	}
+	data, err := json.Marshal(lines)
 	if err != nil {
 		return err
 	}

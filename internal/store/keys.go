@@ -18,7 +18,7 @@ func (h Home) Key(address string) string {
 	return string(key)
 }
 
-// Keys gives every stored key.
+// Keys gives every stored key, so that each can be kept out of what is shown or sent.
 func (h Home) Keys() (keys []string) {
 	entries, _ := os.ReadDir(h.Data("keys"))
 	for _, entry := range entries {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,17 +32,19 @@ func NewTranscript(dir string) (*Transcript, error) {
 
 // Record saves one exchange. A failure is kept for Close.
 func (t *Transcript) Record(label string, request, reply []byte) {
+	// A file's name is bounded, and the end of a label tells more than the folders at its start.
 	const labelBytes = 120
+	label = unsafeInName.ReplaceAllString(label, "_")
+	if len(label) > labelBytes {
+		label = label[len(label)-labelBytes:]
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.count++
-	label = unsafeInName.ReplaceAllString(label, "_")
-	stem := filepath.Join(t.dir, fmt.Sprintf("%s-%05d-%s", t.run, t.count, label[max(len(label)-labelBytes, 0):]))
-	for name, data := range map[string][]byte{stem + ".request.json": request, stem + ".reply.json": reply} {
-		if err := atomicfile.Write(name, data); t.failure == nil {
-			t.failure = err
-		}
-	}
+	stem := filepath.Join(t.dir, fmt.Sprintf("%s-%05d-%s", t.run, t.count, label))
+	requestErr := atomicfile.Write(stem+".request.json", request)
+	replyErr := atomicfile.Write(stem+".reply.json", reply)
+	t.failure = cmp.Or(t.failure, requestErr, replyErr)
 }
 
 // Close reports the first exchange that could not be saved.
