@@ -102,7 +102,8 @@ func TestAHundredCommentsGoInBatchesAndThoseThatBlockFirst(t *testing.T) {
 	project.publish(t, findings...)
 	project.publish(t, findings...)
 	if len(project.threads) != 1+100 || project.writes != 1+2 || project.threads[1].Path != "z.go" {
-		t.Errorf("%d threads in %d writes, the first on %s", len(project.threads), project.writes, project.threads[1].Path)
+		t.Errorf("%d threads in %d writes, the first on %s",
+			len(project.threads), project.writes, project.threads[1].Path)
 	}
 }
 
@@ -116,7 +117,8 @@ func TestARefusedLineCostsOnlyItsOwnComment(t *testing.T) {
 func TestAThreadIsResolvedOnlyByAFinishedCheckAndNeverReopened(t *testing.T) {
 	project := newMemory()
 	project.publish(t, inA, inB)
-	if err := project.tryPublish(t, forgetest.Review{Gaps: map[string]review.Reason{"a.go": review.Timeout}}); err != nil {
+	timedOut := forgetest.Review{Gaps: map[string]review.Reason{"a.go": review.Timeout}}
+	if err := project.tryPublish(t, timedOut); err != nil {
 		t.Fatal(err)
 	}
 	project.wantThreads(t, "request", "a.go", "b.go resolved")
@@ -170,7 +172,8 @@ func TestASupersededRunSetsOnlyItsOwnStatus(t *testing.T) {
 		project := newMemory()
 		project.head = strings.Repeat("2", 40)
 		err := project.tryPublish(t, forgetest.Review{Findings: []forgetest.Finding{inA}})
-		if !errors.Is(err, forge.ErrSuperseded) || len(project.statuses) != 1 || project.statuses[0].Commit != reviewedHead {
+		ownStatusOnly := len(project.statuses) == 1 && project.statuses[0].Commit == reviewedHead
+		if !errors.Is(err, forge.ErrSuperseded) || !ownStatusOnly {
 			t.Errorf("error %v, statuses %+v", err, project.statuses)
 		}
 		project.wantThreads(t)

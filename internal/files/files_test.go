@@ -24,15 +24,17 @@ func newTree(t *testing.T) files.Tree {
 		"home/key": "", "tools/hooks/pre-commit": "", "shared/hooks/pre-push": "",
 	})
 	links := map[string]string{
-		"to-a": "a.go", "to-conf": "orangu.conf", "to-key": "home/key", "out": "../outside", "nowhere": "../outside/new",
-		"ring": "ring", ".agents": "src", "src/link": "b.go", "tools/hooks/pre-push": "../../a.go", "hooks": "shared/hooks",
+		"to-a": "a.go", "to-conf": "orangu.conf", "to-key": "home/key", "out": "../outside",
+		"nowhere": "../outside/new", "ring": "ring", ".agents": "src", "src/link": "b.go",
+		"tools/hooks/pre-push": "../../a.go", "hooks": "shared/hooks",
 	}
 	for name, target := range links {
 		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return files.Tree{Dir: dir, Private: []string{dir + "/home"}, Guarded: []string{dir + "/tools/hooks", dir + "/hooks"}}
+	guarded := []string{dir + "/tools/hooks", dir + "/hooks"}
+	return files.Tree{Dir: dir, Private: []string{dir + "/home"}, Guarded: guarded}
 }
 
 func TestWhatAModelMayDoWithAName(t *testing.T) {

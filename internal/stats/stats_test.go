@@ -32,7 +32,8 @@ func commitsOn(t *testing.T, dates ...string) (commits []git.Authored) {
 
 func TestAuthorsComeByCommitsAndThenByName(t *testing.T) {
 	commits := []git.Authored{
-		{Author: "b", Added: 1}, {Author: "c", Added: 2, Removed: 1}, {Author: "a"}, {Author: "c", Added: 3, Removed: 4},
+		{Author: "b", Added: 1}, {Author: "c", Added: 2, Removed: 1},
+		{Author: "a"}, {Author: "c", Added: 3, Removed: 4},
 	}
 	want := []stats.Author{
 		{Name: "c", Commits: 2, Added: 5, Removed: 5}, {Name: "a", Commits: 1}, {Name: "b", Commits: 1, Added: 1},
@@ -65,7 +66,8 @@ func TestAStreakLastsThroughTheDayAfterIt(t *testing.T) {
 	for today, want := range map[string]int{"2026-02-10": 2, "2026-02-11": 2, "2026-02-12": 0} {
 		got := stats.Compute(commits, nil, noonOf(t, today))
 		if got.CurrentStreak != want || got.LongestStreak != 3 || got.DaysActive != 5 {
-			t.Errorf("on %s: streak %d, longest %d, %d days", today, got.CurrentStreak, got.LongestStreak, got.DaysActive)
+			t.Errorf("on %s: streak %d, longest %d, %d days",
+				today, got.CurrentStreak, got.LongestStreak, got.DaysActive)
 		}
 	}
 }

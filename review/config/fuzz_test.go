@@ -103,8 +103,8 @@ func FuzzAKeyIsNeverQuoted(f *testing.F) {
 	f.Fuzz(func(t *testing.T, before, separator, after string) {
 		const key = "sk-0123456789"
 		// Other text between the name and the key, or a quote left open above, makes it part of another setting.
-		isItsOwnLine := separator != "" && strings.Trim(separator, " \t=:\"'`") == "" && !strings.ContainsAny(before, "\"`")
-		if !isItsOwnLine || strings.Contains(before+after, key) {
+		onlySeparates := separator != "" && strings.Trim(separator, " \t=:\"'`") == ""
+		if !onlySeparates || strings.ContainsAny(before, "\"`") || strings.Contains(before+after, key) {
 			return
 		}
 		text := before + "\napi_key" + separator + key + "\n" + after

@@ -91,7 +91,8 @@ func (r *Repo) fetchStart(ctx context.Context, wanted Range, targetErr error) (R
 		return Ref{}, cmp.Or(targetErr, ErrNoBase)
 	}
 	if err := r.fetchCommit(ctx, wanted, wanted.Start); err != nil {
-		return Ref{}, fmt.Errorf("the base cannot be fetched, so name one with --base REF: %w", errors.Join(targetErr, err))
+		return Ref{}, fmt.Errorf("the base cannot be fetched, so name one with --base REF: %w",
+			errors.Join(targetErr, err))
 	}
 	base := Ref{Name: wanted.Start[:8], Commit: wanted.Start}
 	return base, r.Deepen(ctx, wanted, base)
@@ -127,7 +128,8 @@ func (r *Repo) DeepenFor(ctx context.Context, wanted Range, name string) (Ref, e
 // fetch brings in commits or refspecs. The depth applies only to a shallow clone, so that a full one stays full.
 func (r *Repo) fetch(ctx context.Context, wanted Range, depth string, refs ...string) error {
 	args := []string{
-		"-c", "core.hooksPath=" + os.DevNull, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc",
+		"-c", "core.hooksPath=" + os.DevNull,
+		"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc",
 	}
 	if r.Shallow(ctx) {
 		args = append(args, depth)

@@ -41,7 +41,8 @@ func FuzzPathsSurviveEveryListing(f *testing.F) {
 			":100644 100755 "+someID+" "+zeroID+" R090", first, second,
 			":000000 120000 "+zeroID+" "+someID+" A", second,
 			":100644 000000 "+someID+" "+zeroID+" D", first))
-		want := []change.Entry{{Old: file, New: change.Side{Path: second, Kind: change.Executable}}, {New: link}, {Old: file}}
+		renamed := change.Side{Path: second, Kind: change.Executable}
+		want := []change.Entry{{Old: file, New: renamed}, {New: link}, {Old: file}}
 		if err != nil || !slices.Equal(entries, want) {
 			t.Errorf("diff: %+v, %v", entries, err)
 		}

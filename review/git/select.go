@@ -69,8 +69,9 @@ func (r *Repo) Select(ctx context.Context, selection Selection) (Change, error) 
 		}
 	}
 	if len(selected.Entries) == 0 && selection.Base == "" && r.isOwnBase(ctx, scope) {
-		return Change{}, fmt.Errorf("this shallow clone can compare %s only with itself; name its base with --base REF, "+
-			"after `git fetch --unshallow origin REF:refs/remotes/origin/REF`", scope.Branch)
+		return Change{}, fmt.Errorf("this shallow clone can compare %s only with itself; "+
+			"name its base with --base REF, after `git fetch --unshallow origin REF:refs/remotes/origin/REF`",
+			scope.Branch)
 	}
 	if len(selection.Paths) > 0 {
 		return r.narrow(ctx, selected, selection.Paths)

@@ -116,7 +116,8 @@ func (t *Tree) Generated(ctx context.Context, paths []string) (map[string]bool, 
 		return nil, err
 	}
 	args := []string{
-		"-c", "core.attributesFile=" + os.DevNull, "check-attr", "-z", "--stdin", "linguist-generated", "gitlab-generated",
+		"-c", "core.attributesFile=" + os.DevNull,
+		"check-attr", "-z", "--stdin", "linguist-generated", "gitlab-generated",
 	}
 	attributes, err := scratch.attributes(ctx, invocation{args: args, env: env}, paths)
 	generated := map[string]bool{}
