@@ -1,5 +1,3 @@
-// Package ci reads what a pipeline's environment says about the change under
-// review. The templates for GitHub and GitLab lie beside it.
 package ci
 
 import (
@@ -34,9 +32,9 @@ type Pipeline struct {
 func Detect() (Pipeline, error) {
 	switch {
 	case os.Getenv("GITHUB_ACTIONS") == "true":
-		return github()
+		return detectGitHub()
 	case os.Getenv("GITLAB_CI") != "":
-		return gitlab(), nil
+		return detectGitLab(), nil
 	}
 	return Pipeline{}, nil
 }
@@ -75,7 +73,7 @@ type githubEvent struct {
 	}
 }
 
-func github() (Pipeline, error) {
+func detectGitHub() (Pipeline, error) {
 	web := cmp.Or(os.Getenv("GITHUB_SERVER_URL"), "https://github.com")
 	p := Pipeline{Address: githubAddress(web, os.Getenv("GITHUB_REPOSITORY")), Event: os.Getenv("GITHUB_EVENT_NAME"), Head: os.Getenv("GITHUB_SHA")}
 	// go-gh would not read GITHUB_TOKEN for an Enterprise host, though that is what its runners provide.
@@ -105,7 +103,7 @@ func github() (Pipeline, error) {
 	return p, nil
 }
 
-func gitlab() Pipeline {
+func detectGitLab() Pipeline {
 	p := Pipeline{Event: os.Getenv("CI_PIPELINE_SOURCE"), RunURL: os.Getenv("CI_JOB_URL"), Head: os.Getenv("CI_COMMIT_SHA")}
 	p.Address = forge.Address{
 		Platform: forge.GitLab, API: os.Getenv("CI_API_V4_URL"), Token: os.Getenv("GITLAB_TOKEN"),

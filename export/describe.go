@@ -102,11 +102,24 @@ func Location(path string, finding review.Finding) string {
 	}
 }
 
-// Weight says how grave and how sure a finding is, and whether it blocks.
+// ruleName is "checker/rule", or the checker alone if it has no rules.
+func ruleName(finding review.Finding) string {
+	if finding.Rule == "" {
+		return finding.Checker
+	}
+	return finding.Checker + "/" + finding.Rule
+}
+
+// Weight says how grave a finding is, how sure or by which rule, and whether it blocks. It holds untrusted text.
 func Weight(finding review.Finding) string {
-	text := fmt.Sprintf("%s, confidence %d", finding.Severity, finding.Confidence)
-	if finding.By != "" {
+	var text string
+	switch {
+	case finding.By != "":
 		text = "by " + finding.By
+	case finding.FromModel():
+		text = fmt.Sprintf("%s, confidence %d", finding.Severity, finding.Confidence)
+	default:
+		text = fmt.Sprintf("%s, %s", finding.Severity, ruleName(finding))
 	}
 	// A person's comment is not expected to block, so it needs no word on that.
 	isComment := finding.By != "" && finding.Stands()

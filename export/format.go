@@ -80,7 +80,7 @@ func Write(w io.Writer, report *review.Report, format Format, options Options) e
 	case FormatJUnit:
 		return JUnit(w, report)
 	case FormatBaseline:
-		return Baseline(w, report)
+		return JSON(w, review.NewBaseline(report))
 	default:
 		return fmt.Errorf("a report cannot be written as %q", format)
 	}

@@ -38,8 +38,12 @@ func Issues(report *review.Report) []issue.Issue {
 }
 
 func findingIssue(path string, check review.Check, finding review.Finding) issue.Issue {
+	rule := string(check.Category)
+	if finding.Rule != "" {
+		rule = ruleName(finding)
+	}
 	return issue.Issue{
-		Rule:        string(check.Category),
+		Rule:        rule,
 		Path:        path,
 		Line:        max(finding.Line, 1),
 		EndLine:     max(finding.EndLine, 1),

@@ -1,56 +1,66 @@
 package review
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
 )
 
-// sameRemark is the share of words that two messages on one line must have in common.
-const sameRemark = 0.4
+const (
+	// sameRemark is the share of words that two messages on one line must have in common.
+	sameRemark = 0.4
+	// Shorter words are mostly articles and the like, which any two messages share.
+	shortestTellingWord = 4
+)
 
 // MarkEchoes marks each finding that repeats a weightier one of another
 // category on the same line, so that people read it once. No state changes.
 func (f *File) MarkEchoes() {
-	type placed struct {
-		*Finding
-		check int
-	}
-	byLine := map[int][]placed{}
+	byLine := map[int][]remark{}
 	for i, check := range f.Checks {
 		for j := range check.Findings {
-			if finding := &check.Findings[j]; finding.Stands() {
-				finding.Echoes, byLine[finding.Line] = "", append(byLine[finding.Line], placed{finding, i})
-			} else {
-				finding.Echoes = ""
+			finding := &check.Findings[j]
+			finding.Echoes = ""
+			if finding.Stands() {
+				byLine[finding.Line] = append(byLine[finding.Line], remark{finding, i, tellingWords(finding.Message)})
 			}
 		}
 	}
-	for _, findings := range byLine {
-		slices.SortStableFunc(findings, func(a, b placed) int {
-			return cmp.Or(rank(b.Blocking)-rank(a.Blocking), a.Severity.Compare(b.Severity))
-		})
-		for i, later := range findings {
-			for _, earlier := range findings[:i] {
-				if later.Echoes == "" && earlier.Echoes == "" && earlier.check != later.check && sharedWords(earlier.Message, later.Message) >= sameRemark {
-					later.Echoes = earlier.Fingerprint
-				}
+	for _, remarks := range byLine {
+		slices.SortStableFunc(remarks, func(a, b remark) int { return byWeight(*a.finding, *b.finding) })
+		for i, later := range remarks {
+			if original := slices.IndexFunc(remarks[:i], later.repeats); original >= 0 {
+				later.finding.Echoes = remarks[original].finding.Fingerprint
 			}
 		}
 	}
 }
 
-func sharedWords(a, b string) float64 {
-	words := func(text string) []string {
-		all := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		return slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(all, func(word string) bool { return len(word) < 4 }))))
+// remark is a finding that stands, with the index of its check and the words of its message.
+type remark struct {
+	finding *Finding
+	check   int
+	words   []string
+}
+
+func (r remark) repeats(earlier remark) bool {
+	if earlier.finding.Echoes != "" || earlier.check == r.check {
+		return false
 	}
-	first, second, shared := words(a), words(b), 0
-	for _, word := range first {
-		if _, ok := slices.BinarySearch(second, word); ok {
+	shared := 0
+	for _, word := range r.words {
+		if _, found := slices.BinarySearch(earlier.words, word); found {
 			shared++
 		}
 	}
-	return 2 * float64(shared) / float64(max(len(first)+len(second), 1))
+	return 2*float64(shared)/float64(max(len(r.words)+len(earlier.words), 1)) >= sameRemark
+}
+
+// tellingWords gives a message's longer words, sorted and each once.
+func tellingWords(message string) []string {
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	words := strings.FieldsFunc(strings.ToLower(message), isSeparator)
+	words = slices.DeleteFunc(words, func(word string) bool { return len(word) < shortestTellingWord })
+	slices.Sort(words)
+	return slices.Compact(words)
 }

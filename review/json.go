@@ -12,9 +12,10 @@ const SchemaVersion = 1
 // derives the states again and refuses a document that disagrees with itself.
 // The local types drop the methods, which would otherwise recurse.
 type (
-	plainReport Report
-	plainFile   File
-	plainCheck  Check
+	plainReport  Report
+	plainFile    File
+	plainCheck   Check
+	plainFinding Finding
 
 	reportJSON struct {
 		SchemaVersion int   `json:"schema_version"`
@@ -29,6 +30,12 @@ type (
 	checkJSON struct {
 		State State `json:"state"`
 		plainCheck
+	}
+	// This Claim hides the one in plainFinding, which puts "blocking" right after it.
+	findingJSON struct {
+		Claim
+		Blocking bool `json:"blocking"`
+		plainFinding
 	}
 )
 
@@ -93,6 +100,25 @@ func (c *Check) UnmarshalJSON(data []byte) error {
 	*c = Check(doc.plainCheck)
 	c.whole = c.Reason == ""
 	return agree(fmt.Sprintf("a %q check", c.Category), doc.State, c.State())
+}
+
+// MarshalJSON adds whether the finding blocks.
+func (f Finding) MarshalJSON() ([]byte, error) {
+	return json.Marshal(findingJSON{f.Claim, f.Blocks(), plainFinding(f)})
+}
+
+// UnmarshalJSON reads a finding. One that does not say whether it blocks, does.
+func (f *Finding) UnmarshalJSON(data []byte) error {
+	doc := findingJSON{Blocking: true}
+	if err := json.Unmarshal(data, &doc); err != nil {
+		return err
+	}
+	*f = Finding(doc.plainFinding)
+	f.Claim = doc.Claim
+	if !doc.Blocking && f.Stands() {
+		f.ruling = Advise
+	}
+	return nil
 }
 
 func agree(subject string, stored, derived State) error {

@@ -24,22 +24,29 @@ type Minimum struct{ Recall, FalseAlarmRate *int }
 
 // Shortfall gives the gap that every check has if the reviewer is not shown to be good enough.
 func (m Minimum) Shortfall(measured *Measurement) (gap Gap, short bool) {
-	const slack = 1e-9
-	// An incomplete case was not found clean, so it counts against the reviewer.
-	var notCleared float64
-	if measured != nil {
-		notCleared = min(measured.FalseAlarmRate+measured.IncompleteRate, 1)
-	}
-	switch {
-	case m.Recall == nil && m.FalseAlarmRate == nil:
+	const (
+		unmeasured = "Policy requires a measured reviewer, and this one is not measured. " +
+			"Run `orangu eval` with it on this machine."
+		missesTooMuch = "The reviewer's measured recall of %.0f%% is below policy's %d%%. Use a stronger model."
+		criesWolf     = "The reviewer's measured false alarms and incomplete cases, %.0f%%, are above policy's %d%%. " +
+			"Use a stronger model."
+		// A share such as 0.29 is a hair under 29 once it is multiplied.
+		slack = 1e-9
+	)
+	if m.Recall == nil && m.FalseAlarmRate == nil {
 		return Gap{}, false
-	case measured == nil:
-		return Gap{BelowMinimum, "Policy requires a measured reviewer, and this one is not measured. Run `orangu eval` with it on this machine."}, true
-	case m.Recall != nil && 100*measured.Recall+slack < float64(*m.Recall):
-		return Gap{BelowMinimum, fmt.Sprintf("The reviewer's measured recall of %.0f%% is below policy's %d%%. Use a stronger model.", 100*measured.Recall, *m.Recall)}, true
-	case m.FalseAlarmRate != nil && 100*notCleared-slack > float64(*m.FalseAlarmRate):
-		return Gap{BelowMinimum, fmt.Sprintf("The reviewer's measured false alarms and incomplete cases, %.0f%%, are above policy's %d%%. Use a stronger model.",
-			100*notCleared, *m.FalseAlarmRate)}, true
+	}
+	if measured == nil {
+		return Gap{BelowMinimum, unmeasured}, true
+	}
+	recall := 100 * measured.Recall
+	if m.Recall != nil && recall+slack < float64(*m.Recall) {
+		return Gap{BelowMinimum, fmt.Sprintf(missesTooMuch, recall, *m.Recall)}, true
+	}
+	// An incomplete case was not found clean, so it counts against the reviewer.
+	notCleared := 100 * min(measured.FalseAlarmRate+measured.IncompleteRate, 1)
+	if m.FalseAlarmRate != nil && notCleared-slack > float64(*m.FalseAlarmRate) {
+		return Gap{BelowMinimum, fmt.Sprintf(criesWolf, notCleared, *m.FalseAlarmRate)}, true
 	}
 	return Gap{}, false
 }

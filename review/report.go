@@ -13,8 +13,10 @@ import (
 type Report struct {
 	Scope    Scope    `json:"scope"`
 	Reviewer Reviewer `json:"reviewer"`
-	Overall  Overall  `json:"overall"`
-	Files    []File   `json:"files"`
+	// Checkers lists those that ran, the reviewer first.
+	Checkers []Checker `json:"checkers,omitempty"`
+	Overall  Overall   `json:"overall"`
+	Files    []File    `json:"files"`
 
 	Version   string    `json:"orangu_version"`
 	StartedAt time.Time `json:"started_at"`
@@ -33,8 +35,9 @@ func (r *Report) State() State {
 
 // IsOutage reports whether the review is incomplete through the model's service alone.
 func (r *Report) IsOutage() bool {
+	hasOtherGap := func(c Check) bool { return !c.Whole() && !c.Reason.IsOutage() }
 	for _, file := range r.FilesIn(Incomplete) {
-		if len(file.Checks) == 0 || slices.ContainsFunc(file.Checks, func(c Check) bool { return !c.Whole() && !c.Reason.IsOutage() }) {
+		if len(file.Checks) == 0 || slices.ContainsFunc(file.Checks, hasOtherGap) {
 			return false
 		}
 	}
@@ -63,6 +66,25 @@ func (r *Report) FilesIn(state State) []File {
 		}
 	}
 	return files
+}
+
+// Clone gives a report whose files, checks and findings can be changed without changing r's.
+func (r *Report) Clone() *Report {
+	clone := *r
+	clone.Files = slices.Clone(r.Files)
+	for i := range clone.Files {
+		clone.Files[i].Checks = slices.Clone(clone.Files[i].Checks)
+	}
+	for _, check := range clone.Checks() {
+		check.Findings = slices.Clone(check.Findings)
+	}
+	return &clone
+}
+
+// Checker names a checker that took part in a review.
+type Checker struct {
+	Name    string `json:"name"`
+	Version int    `json:"version"`
 }
 
 // File is the review of one file.
@@ -101,6 +123,17 @@ func (f File) State() State {
 		state = join(state, check.State())
 	}
 	return state
+}
+
+// Open lists the categories whose checks lack a whole answer.
+func (f File) Open() []change.Category {
+	var open []change.Category
+	for _, check := range f.Checks {
+		if !check.Whole() {
+			open = append(open, check.Category)
+		}
+	}
+	return open
 }
 
 // Usage is the cost of the file's checks.
@@ -182,6 +215,13 @@ type Usage struct {
 	CachedTokens     int     `json:"cached_tokens"`
 	CompletionTokens int     `json:"completion_tokens"`
 	Seconds          float64 `json:"seconds"`
+}
+
+// Minus gives what has been spent since an earlier count.
+func (u Usage) Minus(earlier Usage) Usage {
+	return u.Plus(Usage{
+		-earlier.Requests, -earlier.PromptTokens, -earlier.CachedTokens, -earlier.CompletionTokens, -earlier.Seconds,
+	})
 }
 
 // Plus adds two costs.

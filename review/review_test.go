@@ -25,12 +25,16 @@ func drawCheck(t *rapid.T) (review.Check, review.State) {
 			tally.Missed(review.Gap{Reason: rapid.SampledFrom(append(review.Reasons(), "")).Draw(t, "reason")})
 			missed = true
 		case 1, 2:
-			tally.Found(review.Finding{Claim: review.Claim{Severity: review.Minor}, Blocking: event == 1})
+			ruling := review.Advise
+			if event == 1 {
+				ruling = review.Block
+			}
+			tally.Found(review.Place(review.Claim{Severity: review.Minor}, review.Origin{}, &change.Diff{}, ruling))
 			blocked = blocked || event == 1
 		default:
 			from := rapid.IntRange(0, len(answered)).Draw(t, "from")
 			to := rapid.IntRange(from, len(answered)).Draw(t, "to")
-			tally.Answered(change.Span{From: from, To: to}, nil)
+			tally.Answered(change.Span{From: from, To: to})
 			for i := from; i < to; i++ {
 				answered[i] = true
 			}
@@ -109,7 +113,7 @@ func place(t *testing.T, text string, claim review.Claim) review.Finding {
 		t.Fatal(err)
 	}
 	claim.Severity = review.Major
-	return review.Place(claim, diff, change.Code, review.DefaultThreshold())
+	return review.Place(claim, review.Origin{Category: change.Code}, diff, review.Block)
 }
 
 func TestFingerprintsFollowTheCode(t *testing.T) {
@@ -141,5 +145,48 @@ func TestAMeasurementOfIncompleteCasesMeetsNoMinimum(t *testing.T) {
 		if _, short := minimum.Shortfall(&review.Measurement{IncompleteRate: rate}); short != want {
 			t.Errorf("with %v incomplete: %v", rate, short)
 		}
+	}
+}
+
+func TestNoZeroValueLetsACriticalFindingThrough(t *testing.T) {
+	critical := review.Claim{Severity: review.Critical, Confidence: 95}
+	for _, threshold := range []review.Threshold{{}, {Confidence: 80}, {Severity: "mistyped"}} {
+		if !threshold.Reached(critical) || threshold.Reached(review.Claim{Severity: review.Minor, Confidence: 95}) {
+			t.Errorf("%+v is not the default threshold", threshold)
+		}
+	}
+	var unset review.Ruling
+	var silent review.Finding
+	if err := json.Unmarshal([]byte(`{"severity":"critical"}`), &silent); err != nil {
+		t.Fatal(err)
+	}
+	for name, finding := range map[string]review.Finding{
+		"with no ruling":          review.Place(critical, review.Origin{}, &change.Diff{}, unset),
+		"that nobody placed":      {Claim: review.Claim{Severity: review.Critical}},
+		"whose JSON does not say": silent,
+	} {
+		if !finding.Blocks() {
+			t.Errorf("a finding %s does not block", name)
+		}
+	}
+}
+
+func TestBlockingFollowsFromWhatIsOnRecord(t *testing.T) {
+	finding := place(t, "a\n", review.Claim{Line: 1})
+	finding.Dismissed = &review.Waiver{By: "someone"}
+	data, err := json.Marshal(finding)
+	if err != nil || finding.Blocks() || !strings.Contains(string(data), `"blocking":false`) {
+		t.Errorf("dismissed: %s, %v", data, err)
+	}
+	finding.Dismissed = nil
+	if !finding.Blocks() {
+		t.Error("the dismissal outlived its record")
+	}
+}
+
+func TestRemovingNoFindingRemovesNone(t *testing.T) {
+	file := review.File{Checks: []review.Check{review.Marked(true, []review.Finding{place(t, "a\n", review.Claim{Line: 1})})}}
+	if file.Remove("", review.Waiver{}) || file.State() != review.Failed {
+		t.Errorf("got %+v", file)
 	}
 }

@@ -45,7 +45,8 @@ func Split(items []change.Item, costs []int, index, count int) (*Shard, []change
 	for _, i := range order {
 		lightest := slices.Index(loads, slices.Min(loads))
 		loads[lightest] += costs[i]
-		shard.Plan[i] = Assignment{items[i].Path(), items[i].Status(), items[i].Categories, items[i].Skip, lightest + 1}
+		item := items[i]
+		shard.Plan[i] = Assignment{item.Path(), item.Status(), item.Categories, item.Skip, lightest + 1}
 	}
 	var own []change.Item
 	for i, item := range items {
@@ -59,6 +60,9 @@ func Split(items []change.Item, costs []int, index, count int) (*Shard, []change
 // Merge joins the shards of one review. What a missing shard had is
 // incomplete; a repeated or foreign one is an error.
 func Merge(reports []*Report) (*Report, error) {
+	if len(reports) == 0 {
+		return nil, errors.New("there is no report to merge")
+	}
 	first := reports[0]
 	if len(reports) == 1 && first.Scope.Shard == nil {
 		return first, nil
@@ -105,7 +109,7 @@ func lacksAShard(file File) bool {
 
 // admit checks that a report is a shard of the same review by the same reviewer.
 func (r *Report) admit(part *Report, plan *Shard) error {
-	shard, ours, theirs := part.Scope.Shard, r.Reviewer, part.Reviewer
+	shard := part.Scope.Shard
 	switch {
 	case shard == nil || shard.Index < 1 || shard.Index > shard.Count || shard.Count > MaxShards:
 		return errors.New("is not a shard; make each with `orangu ci --shard I/N`")
@@ -113,13 +117,26 @@ func (r *Report) admit(part *Report, plan *Shard) error {
 		return errors.New("reviews other commits than the first")
 	case shard.Count != plan.Count || !reflect.DeepEqual(shard.Plan, plan.Plan):
 		return errors.New("splits the review differently from the first")
-	case shard.Instructions != plan.Instructions || theirs.Blocks != ours.Blocks ||
-		theirs.PromptVersion != ours.PromptVersion || theirs.Model != ours.Model && theirs.Model != "" && ours.Model != "":
+	case shard.Instructions != plan.Instructions || !r.sameJudge(part):
 		return errors.New("has another model, prompt or policy than the others")
-	case ours.Model == "": // a shard with no files never asks
-		r.Reviewer = theirs
+	case r.Reviewer.Model == "":
+		r.Reviewer, r.Checkers = part.Reviewer, part.Checkers
 	}
 	return nil
+}
+
+// sameJudge reports whether two shards were reviewed in the same way.
+func (r *Report) sameJudge(other *Report) bool {
+	ours, theirs := r.Reviewer, other.Reviewer
+	if ours.Blocks != theirs.Blocks {
+		return false
+	}
+	// A shard with no files never asks, and so may not know the model.
+	if ours.Model == "" || theirs.Model == "" {
+		return true
+	}
+	sameModel := ours.Model == theirs.Model && ours.PromptVersion == theirs.PromptVersion
+	return sameModel && slices.Equal(r.Checkers, other.Checkers)
 }
 
 func (r *Report) absorb(part *Report) {
@@ -136,7 +153,8 @@ func (r *Report) absorb(part *Report) {
 func (a Assignment) take(report *Report, position int) (File, error) {
 	if report == nil {
 		file := File{Path: a.Path, Status: a.Status, Skip: a.Skip}
-		gap := Gap{MissingShard, fmt.Sprintf("The report of shard %d is missing. Run that job again, and merge every shard.", a.Shard)}
+		const detail = "The report of shard %d is missing. Run that job again, and merge every shard."
+		gap := Gap{MissingShard, fmt.Sprintf(detail, a.Shard)}
 		for _, category := range a.Categories {
 			file.Checks = append(file.Checks, Unfinished(category, gap))
 		}
@@ -144,7 +162,9 @@ func (a Assignment) take(report *Report, position int) (File, error) {
 	}
 	if position < len(report.Files) {
 		file := report.Files[position]
-		asPlanned := slices.EqualFunc(file.Checks, a.Categories, func(check Check, category change.Category) bool { return check.Category == category })
+		asPlanned := slices.EqualFunc(file.Checks, a.Categories, func(check Check, category change.Category) bool {
+			return check.Category == category
+		})
 		if file.Path == a.Path && (asPlanned || file.State() == Skipped) {
 			return file, nil
 		}

@@ -25,7 +25,7 @@ func TestOnlyEveryShardOnceCanPass(t *testing.T) {
 			report := &review.Report{Scope: review.Scope{Head: fmt.Sprint(i == foreign), Shard: shard}}
 			for _, item := range items {
 				file, tally := review.NewFile(item), review.NewTally(item.Categories[0], 1)
-				tally.Answered(change.Span{To: 1}, nil)
+				tally.Answered(change.Span{To: 1})
 				file.Checks[0] = tally.End()
 				report.Files = append(report.Files, file)
 			}

@@ -1,7 +1,3 @@
-// Package review holds the states of a review and derives every verdict.
-//
-// No type here stores a state. Each State method computes one from the
-// evidence that is on record, and the zero value of each type is not a pass.
 package review
 
 // State is how a check, a file or a whole review stands.
@@ -50,13 +46,15 @@ const (
 	NotReviewed  Reason = "not_reviewed"
 	BelowMinimum Reason = "below_minimum"
 	MissingShard Reason = "missing_shard"
+	CheckerError Reason = "checker_error"
 )
 
 // Reasons lists every reason.
 func Reasons() []Reason {
 	return []Reason{
-		Truncated, Malformed, Refused, TooLarge, TooManyFiles, PromptCut, Unreadable, Timeout,
-		Unreachable, RateLimited, Unauthorized, UnknownModel, ServerError, Cancelled, NotReviewed, MissingShard, BelowMinimum,
+		Truncated, Malformed, Refused, TooLarge, TooManyFiles, PromptCut, Unreadable, Timeout, Unreachable,
+		RateLimited, Unauthorized, UnknownModel, ServerError, Cancelled, NotReviewed, MissingShard, BelowMinimum,
+		CheckerError,
 	}
 }
 

@@ -23,7 +23,7 @@ func (f Finding) ID() string { return ID(f.Fingerprint) }
 func (w Waivers) Apply(check *Check) {
 	for i := range check.Findings {
 		if waiver, ok := w[check.Findings[i].ID()]; ok {
-			check.Findings[i].Blocking, check.Findings[i].Dismissed = false, &waiver
+			check.Findings[i].Dismissed = &waiver
 		}
 	}
 }

@@ -10,10 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/orangu/orangu/review/project"
+
 	"github.com/orangu/orangu/internal/forgetest"
 	"github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/modeltest"
-	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
 )
 
@@ -115,7 +116,7 @@ func (p *pipeline) file(name string) string {
 
 func (p *pipeline) report() *review.Report {
 	p.tb.Helper()
-	report, err := workspace.ReadReport(filepath.Join(p.checkout.Dir, "orangu-report", "report.json"))
+	report, err := project.ReadReport(filepath.Join(p.checkout.Dir, "orangu-report", "report.json"))
 	if err != nil {
 		p.tb.Fatal(err)
 	}

@@ -13,13 +13,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/internal/explore"
+
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/search"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/store"
-	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/schemas"
 )
 
@@ -29,7 +31,7 @@ func TestRealSearchFindsWhatSharesNoWord(t *testing.T) {
 	cmd := exec.CommandContext(t.Context(), "orangu", "-C", folder.Dir, "search", "--json", "--embedding-model", modelFile(t, models.DefaultEmbedding), "delete file")
 	cmd.Env = append(os.Environ(), "ORANGU_HOME="+t.TempDir())
 	out, err := cmd.Output()
-	if err != nil || schemas.Validate("search", out) != nil || parsed[workspace.Answer](t, string(out)).Results[0].Name != "erase" {
+	if err != nil || schemas.Validate("search", out) != nil || parsed[explore.Answer](t, string(out)).Results[0].Name != "erase" {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
@@ -122,7 +124,7 @@ func BenchmarkWarmSearch(b *testing.B) {
 		b.Fatal(err)
 	}
 	corpus := openCorpus(b, root, store.Home(home).Workspace(root).Path("search"))
-	if _, err := corpus.Cosines(b.Context(), search.Model{Embedder: noise{}, Identity: workspace.BundledEngine + " " + model.Digest}, "x"); err != nil {
+	if _, err := corpus.Cosines(b.Context(), search.Model{Embedder: noise{}, Identity: connect.BundledEngine + " " + model.Digest}, "x"); err != nil {
 		b.Fatal(err)
 	}
 	args := []string{"-C", root, "search", "--embedding-model", model.Path, "where is the retry backoff computed"}

@@ -1,34 +1,36 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/ci"
-	"github.com/orangu/orangu/inference/models"
-	"github.com/orangu/orangu/internal/workspace"
+	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review"
-	"github.com/orangu/orangu/review/auto"
 	"github.com/orangu/orangu/review/config"
-	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/project"
 )
 
-type ciOptions struct {
-	delivery
-	selection     git.Selection
-	review        workspace.ReviewOptions
-	shard, shards int
-	timeLimit     time.Duration
+// delivery says where a pipeline step's result goes.
+type delivery struct {
+	out       string
+	noPublish bool
+	format    export.Format
+}
+
+func (d *delivery) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&d.out, "out", "orangu-report", "write the artifacts to `DIR`")
+	cmd.Flags().BoolVar(&d.noPublish, "no-publish", false, "post no comment and no status")
+	addFormatFlags(cmd, &d.format, shownFormats...)
 }
 
 func (a *app) ciCommand() *cobra.Command {
-	options := ciOptions{review: workspace.ReviewOptions{Command: "ci"}}
+	var (
+		options ci.ReviewOptions
+		to      delivery
+	)
 	cmd := &cobra.Command{
 		Use:   "ci",
 		Short: "Gate a pull or merge request in one pipeline step",
@@ -41,64 +43,48 @@ because the model's server was unreachable or limiting requests.`,
   orangu ci --base origin/main --model ./reviewer.gguf --no-publish
   orangu ci --shard 2/4 --out shard-2 --time-limit 50m`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.ci(cmd.Context(), options) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.ci(cmd.Context(), options, to) },
 	}
-	options.addFlags(cmd)
-	addReviewFlags(cmd, &options.review)
-	addBaseFlag(cmd, &options.selection.Base)
-	cmd.Flags().BoolVar(&options.selection.All, "all", false, "review every file whole")
-	cmd.Flags().Func("time-limit", "stop asking after `DURATION`, and report the rest as incomplete", func(value string) (err error) {
-		options.timeLimit, err = config.ParseTimeout(value)
-		return err
-	})
-	cmd.Flags().Func("shard", "review part `I/N` and publish nothing; orangu merge joins the parts", func(value string) error {
-		_, err := fmt.Sscanf(value+"\n", "%d/%d\n", &options.shard, &options.shards)
-		if err != nil || options.shard < 1 || options.shard > options.shards || options.shards > review.MaxShards {
-			return fmt.Errorf("it must be like 2/4, counting from 1, with at most %d parts", review.MaxShards)
-		}
-		return nil
-	})
+	to.addFlags(cmd)
+	addRunFlags(cmd, &options.RunOptions)
+	addDeepFlag(cmd, &options.Deep)
+	addBaseFlag(cmd, &options.Base)
+	flags := cmd.Flags()
+	flags.BoolVar(&options.All, "all", false, "review every file whole")
+	flags.Func("time-limit", "stop asking after `DURATION`, and report the rest as incomplete",
+		parsedInto(&options.TimeLimit, config.ParseTimeout))
+	flags.Func("shard", "review part `I/N` and publish nothing; orangu merge joins the parts",
+		parsedInto(&options.Shard, parseShard))
 	return cmd
 }
 
-func (a *app) ci(ctx context.Context, options ciOptions) error {
-	reviewing := ctx
-	if options.timeLimit > 0 {
-		var cancel context.CancelFunc
-		reviewing, cancel = context.WithTimeout(ctx, options.timeLimit)
-		defer cancel()
+func parseShard(text string) (project.Shard, error) {
+	var shard project.Shard
+	// The line end makes Sscanf refuse whatever follows the second number.
+	_, err := fmt.Sscanf(text+"\n", "%d/%d\n", &shard.Index, &shard.Count)
+	if err != nil || shard.Index < 1 || shard.Index > shard.Count || shard.Count > review.MaxShards {
+		return shard, fmt.Errorf("it must be like 2/4, counting from 1, with at most %d parts", review.MaxShards)
 	}
-	space, step, err := a.beginStep(ctx, options.delivery)
+	return shard, nil
+}
+
+func (a *app) ci(ctx context.Context, options ci.ReviewOptions, to delivery) error {
+	p, err := a.open(ctx)
 	if err != nil {
 		return err
 	}
-	// A default could change between releases, and a missing secret must not choose the judge.
-	named, err := space.Config.ServerFor(config.RoleReview, a.options.Overrides)
-	if err == nil && named.Endpoint == "" && models.IsPath(named.Model) {
-		err = space.RefuseTracked(ctx, named.Model)
-	}
-	if err != nil || named.Endpoint+named.Model == "" {
-		return cmp.Or(err, errors.New("ci must be told its reviewer; pass --endpoint URL or --model NAME"))
-	}
-	plan, err := space.PlanPipeline(ctx, step.pipeline, options.selection)
+	step := ci.NewStep(p, to.out)
+	progress := a.follow(&options.RunOptions)
+	report, err := step.Review(ctx, options)
+	progress.stop()
 	if err != nil {
 		return err
 	}
-	defer plan.Close()
-	if options.shards > 0 {
-		plan.Shard(options.shard, options.shards)
-	}
-	maps.Copy(plan.Waivers, step.dismissals(reviewing))
-	report, err := a.review(reviewing, space, plan, options.review)
-	if err != nil {
-		return err
-	}
-	space.Anchor(context.WithoutCancel(ctx), plan.Items, report)
-	return step.deliver(ctx, report)
+	return a.deliver(ctx, step, report, to)
 }
 
 func (a *app) mergeCommand() *cobra.Command {
-	var options delivery
+	var to delivery
 	cmd := &cobra.Command{
 		Use:   "merge REPORT...",
 		Short: "Join the shards' reports into one verdict",
@@ -106,54 +92,42 @@ func (a *app) mergeCommand() *cobra.Command {
 A missing shard's files are incomplete. A repeated or foreign shard is an error.`,
 		Example: "  orangu merge shard-*/report.json --out orangu-report",
 		Args:    cobra.MinimumNArgs(1),
-		RunE:    func(cmd *cobra.Command, paths []string) error { return a.merge(cmd.Context(), paths, options) },
+		RunE:    func(cmd *cobra.Command, paths []string) error { return a.merge(cmd.Context(), paths, to) },
 	}
-	options.addFlags(cmd)
+	to.addFlags(cmd)
 	return cmd
 }
 
-func (a *app) merge(ctx context.Context, paths []string, options delivery) error {
-	// Read first, as one of them may lie where the artifacts go.
-	reports := make([]*review.Report, len(paths))
-	for i, path := range paths {
-		var err error
-		if reports[i], err = workspace.ReadReport(path); err != nil {
-			return err
-		}
-	}
-	merged, err := review.Merge(reports)
+func (a *app) merge(ctx context.Context, paths []string, to delivery) error {
+	p, err := a.open(ctx)
 	if err != nil {
 		return err
 	}
-	options.keep = true
-	space, step, err := a.beginStep(ctx, options)
-	for _, path := range paths {
-		if err == nil {
-			err = space.RefuseTracked(ctx, path)
-		}
-	}
-	if err == nil {
-		err = belongsTo(merged, step.pipeline)
-	}
+	step := ci.NewStep(p, to.out)
+	report, err := step.Merge(ctx, paths)
 	if err != nil {
 		return err
 	}
-	waivers := step.dismissals(ctx)
-	for _, check := range merged.Checks() {
-		// A full list may have crowded out another finding, which only its shard can ask about.
-		if len(check.Findings) < auto.MaxFindings {
-			waivers.Apply(check)
-		}
-	}
-	for i := range merged.Files {
-		merged.Files[i].MarkEchoes()
-	}
-	return step.deliver(ctx, merged)
+	return a.deliver(ctx, step, report, to)
 }
 
-func belongsTo(report *review.Report, pipeline ci.Pipeline) error {
-	if scope := report.Scope; pipeline.Head != "" && (scope.Head != pipeline.Head || scope.Uncommitted || len(scope.Paths) > 0 || scope.Request != pipeline.Request) {
-		return fmt.Errorf("the reports are not those of `orangu ci` for this pipeline's commit %s", pipeline.Head)
+// deliver shows and publishes a step's report, and gives its exit code.
+func (a *app) deliver(ctx context.Context, step *ci.Step, report *review.Report, to delivery) error {
+	if err := a.showReport(report, to.format); err != nil {
+		return err
 	}
-	return nil
+	code := verdictOf(report)
+	if report.IsOutage() {
+		code = exitOutage
+	}
+	// The runner reads both streams, and a document on standard output must stay whole.
+	commands := a.log.w
+	if to.format == export.FormatText {
+		commands = a.out
+	}
+	step.Announce(commands, report, int(code))
+	if !to.noPublish {
+		step.Publish(ctx, report)
+	}
+	return code.orNil()
 }

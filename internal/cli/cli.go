@@ -1,4 +1,8 @@
 // Package cli turns command lines into calls, and outcomes into exit codes.
+//
+// Each subcommand has a file, in which Cobra only fills an options struct. The command then opens the project
+// in the folder that -C names, calls one use case, and shows the result. commands.go is the one table of
+// subcommands, from which the prompt's slash commands come too.
 package cli
 
 import (
@@ -12,12 +16,13 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/orangu/orangu/review/project"
+
 	"golang.org/x/term"
 
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/session"
-	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
 )
 
@@ -38,6 +43,7 @@ func programVersion() string {
 type exitCode int
 
 const (
+	exitPassed     exitCode = 0
 	exitFailed     exitCode = 1
 	exitCannotRun  exitCode = 2
 	exitIncomplete exitCode = 3
@@ -49,11 +55,18 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 // Shown makes it a session.Verdict.
 func (exitCode) Shown() {}
 
-// verdict is the outcome of a command that reviews.
-func verdict(report *review.Report) error {
+// orNil gives the code as a command returns it.
+func (c exitCode) orNil() error {
+	if c == exitPassed {
+		return nil
+	}
+	return c
+}
+
+func verdictOf(report *review.Report) exitCode {
 	switch report.State() {
 	case review.Passed:
-		return nil
+		return exitPassed
 	case review.Failed:
 		return exitFailed
 	default:
@@ -76,7 +89,9 @@ type app struct {
 	in      io.Reader
 	out     io.Writer
 	log     *log
-	options workspace.Options
+	options project.Options
+	// dir is the folder that the command is about. It is empty for the current one.
+	dir string
 	// theme, when set, replaces the configured one.
 	theme string
 	// session is set for a command that the prompt runs.
@@ -97,16 +112,21 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	return int(exitCannotRun)
 }
 
-func (a *app) workspace(ctx context.Context) (*workspace.Workspace, error) {
-	return workspace.Open(ctx, a.workspaceOptions())
+// open opens the project that the command is about.
+func (a *app) open(ctx context.Context) (*project.Project, error) {
+	return project.Open(ctx, a.dir, a.projectOptions())
 }
 
-func (a *app) workspaceOptions() workspace.Options {
-	a.options.Version, a.options.Warn, a.options.Pulling = programVersion(), a.log.warn, a.pullProgress()
-	a.options.Indexing = a.counter("Reading the code")
-	return a.options
+func (a *app) projectOptions() project.Options {
+	options := a.options
+	options.Version = programVersion()
+	options.Warn = a.log.warn
+	options.Pulling = a.pullProgress()
+	options.Indexing = a.counter("Reading the code")
+	return options
 }
 
+// terminalOf takes a reader or a writer.
 func terminalOf(stream any) (fd int, ok bool) {
 	file, ok := stream.(*os.File)
 	if !ok {

@@ -2,14 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/orangu/orangu/internal/agent"
 	"github.com/orangu/orangu/internal/session"
 )
 
@@ -115,53 +112,14 @@ func (a *app) slash(ctx context.Context, s *session.Session, row command, name s
 
 // within gives an app for a command that a session runs.
 func (a *app) within(s *session.Session) *app {
-	return &app{log: a.log, options: s.Workspace, theme: s.Theme(), session: s}
+	return &app{log: a.log, options: s.Settings, dir: s.Project.Settings().Dir, theme: s.Theme(), session: s}
 }
 
-// run puts the folder back afterwards, which -C may have changed.
+// run parses a command line and runs it.
 func (a *app) run(ctx context.Context, args []string) error {
-	dir, _ := os.Getwd() // a session has found it
 	a.log.warned.Store(nil)
+	defer a.log.clearStatus()
 	root := a.rootCommand()
 	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
-	if a.log.clearStatus(); a.session != nil {
-		return errors.Join(err, os.Chdir(dir))
-	}
-	return err
-}
-
-// agentTools are subcommands that the model may run. Its words are never read as flags.
-func (a *app) agentTools(s *session.Session) []agent.Tool {
-	action := func(subject string, args ...string) agent.Action {
-		return agent.Action{Subject: subject, Run: func(ctx context.Context) (string, error) {
-			var text strings.Builder
-			inner := a.within(s)
-			inner.out = &text
-			err := inner.run(ctx, args)
-			if _, reported := errors.AsType[exitCode](err); reported {
-				err = nil
-			}
-			return text.String(), err
-		}}
-	}
-	type searchArguments struct {
-		Query string `json:"query"`
-	}
-	type lookupArguments struct {
-		Name     string `json:"name"`
-		Relation string `json:"relation" jsonschema:"enum=callers,enum=callees"`
-	}
-	return []agent.Tool{
-		agent.NewTool("search_code", "Find functions by what they do.",
-			func(_ *agent.Agent, args searchArguments) (agent.Action, error) {
-				return action(args.Query, "search", "--limit", "5", "--", args.Query), nil
-			}),
-		agent.NewTool("graph_lookup", "List a function's callers or callees.",
-			func(_ *agent.Agent, args lookupArguments) (agent.Action, error) {
-				return action(args.Relation+" of "+args.Name, "graph", args.Relation, "--", args.Name), nil
-			}),
-		agent.NewTool("auto_review", "Review the branch's changes.",
-			func(*agent.Agent, struct{}) (agent.Action, error) { return action("", "auto-review"), nil }),
-	}
+	return root.ExecuteContext(ctx)
 }

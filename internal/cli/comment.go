@@ -6,11 +6,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/orangu/orangu/ci"
+	"github.com/orangu/orangu/review/project"
+
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/forge"
-	"github.com/orangu/orangu/internal/workspace"
 )
 
 func (a *app) commentCommand() *cobra.Command {
@@ -38,21 +40,31 @@ The token is gh's or GITHUB_TOKEN, or GITLAB_TOKEN.`,
 }
 
 func (a *app) comment(ctx context.Context, on forge.Subject, from string) error {
-	space, err := a.workspace(ctx)
+	p, err := a.open(ctx)
 	if err != nil {
 		return err
 	}
-	report, err := savedReport(space, from, workspace.LastAutoReview, workspace.LastReview)
+	report, err := savedReport(p, from, project.LastAutoReview, project.LastReview)
 	if err != nil {
 		return err
 	}
-	address, project, err := space.Forge(ctx)
+	address, remote, err := openForge(ctx, p)
 	if err != nil {
 		return err
 	}
-	if err := forge.Share(ctx, project, on, report); err != nil {
+	if err := forge.Share(ctx, remote, on, report); err != nil {
 		return fmt.Errorf("number %d of %s took no comment: %w", on.Number, address.Web, err)
 	}
 	a.log.note(fmt.Sprintf("Posted on number %d of %s: %s", on.Number, address.Web, export.Scope(report.Scope)))
 	return nil
+}
+
+// openForge connects to the forge that a project lives on.
+func openForge(ctx context.Context, p *project.Project) (forge.Address, forge.Forge, error) {
+	address, err := ci.AddressOf(ctx, p)
+	if err != nil {
+		return forge.Address{}, nil, err
+	}
+	remote, err := ci.OpenForge(address)
+	return address, remote, err
 }

@@ -4,20 +4,23 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
+
+	"github.com/orangu/orangu/internal/explore"
+	"github.com/orangu/orangu/review/project"
 
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/export/issue"
 	"github.com/orangu/orangu/graph/duplicates"
-	"github.com/orangu/orangu/review/git"
 )
 
 type duplicatesOptions struct {
-	selection        git.Selection
-	pairs, failOnNew bool
-	limit            int
-	format           format
+	compare explore.DuplicatesOptions
+	pairs   bool
+	limit   int
+	format  export.Format
 }
 
 func (a *app) duplicatesCommand() *cobra.Command {
@@ -31,76 +34,93 @@ On a branch, its new and changed functions are compared with the whole project.`
 		Args:    cobra.MaximumNArgs(1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.duplicates(cmd.Context(), args, options) },
 	}
+	addComparisonFlags(cmd, &options.compare)
 	flags := cmd.Flags()
-	flags.BoolVar(&options.selection.All, "all", false, "compare the whole project with itself, even on a branch")
 	flags.BoolVar(&options.pairs, "pairs", false, "list every pair that reaches the threshold, however trivial")
-	flags.BoolVar(&options.failOnNew, "fail-on-new", false, "exit 1 if the branch adds a real copy")
-	addBaseFlag(cmd, &options.selection.Base)
+	flags.BoolVar(&options.compare.Gate, "fail-on-new", false, "exit 1 if the branch adds a real copy")
 	addCountFlag(cmd, &options.limit, "limit", 0, 1<<30, "show `N` groups as text, or with 0 all (default 50)")
-	addFormatFlags(cmd, &options.format, formatText, formatMarkdown, formatJSON, formatSARIF, formatCodeQuality)
+	addFormatFlags(cmd, &options.format,
+		export.FormatText, export.FormatMarkdown, export.FormatJSON, export.FormatSARIF, export.FormatCodeQuality)
 	cmd.MarkFlagsMutuallyExclusive("all", "fail-on-new")
 	cmd.MarkFlagsMutuallyExclusive("all", "base")
 	return cmd
 }
 
-func (a *app) duplicateSearch(ctx context.Context, args []string, options duplicatesOptions) (search duplicates.Search, err error) {
-	threshold := duplicates.DefaultThreshold
+func addComparisonFlags(cmd *cobra.Command, options *explore.DuplicatesOptions) {
+	cmd.Flags().BoolVar(&options.All, "all", false, "compare the whole project with itself, even on a branch")
+	addBaseFlag(cmd, &options.Base)
+}
+
+// duplicateSearch takes the threshold from the arguments, if there is one.
+func (a *app) duplicateSearch(
+	ctx context.Context, p *project.Project, args []string, options explore.DuplicatesOptions,
+) (duplicates.Search, error) {
+	options.Threshold = duplicates.DefaultThreshold
 	if len(args) > 0 {
-		if threshold, err = duplicates.ParseThreshold(args[0]); err != nil {
-			return search, err
+		var err error
+		if options.Threshold, err = duplicates.ParseThreshold(args[0]); err != nil {
+			return duplicates.Search{}, err
 		}
 	}
-	space, err := a.workspace(ctx)
-	if err != nil {
-		return search, err
-	}
 	defer a.log.clearStatus()
-	search, err = space.DuplicateSearch(ctx, options.selection, options.failOnNew)
-	search.Threshold = threshold
-	return search, err
+	return explore.Duplicates(ctx, p, options)
 }
 
 func (a *app) duplicates(ctx context.Context, args []string, options duplicatesOptions) error {
-	if options.pairs && options.format != formatText && options.format != formatJSON {
+	if options.pairs && !slices.Contains(textOrJSON, options.format) {
 		return errors.New("--pairs is written as text or JSON only")
 	}
-	search, err := a.duplicateSearch(ctx, args, options)
+	p, err := a.open(ctx)
+	if err != nil {
+		return err
+	}
+	search, err := a.duplicateSearch(ctx, p, args, options.compare)
 	if err != nil {
 		return err
 	}
 	if options.pairs {
-		a.noteOmissions(search.Index)
-		pairs, err := search.Pairs(ctx)
-		write := duplicates.WritePairs
-		if options.format == formatJSON {
-			write = duplicates.WritePairsJSON
-		}
-		if err == nil {
-			err = write(a.out, pairs)
-		}
-		if err != nil || !options.failOnNew {
+		// The groups are needed beside the pairs only to tell whether a copy is new.
+		err := a.listPairs(ctx, search, options.format)
+		if err != nil || !options.compare.Gate {
 			return err
 		}
 	}
 	report, err := search.Report(ctx)
-	if err == nil && !options.pairs {
-		err = writeDuplicates(a.out, report, options)
+	if err != nil {
+		return err
 	}
-	if err == nil && options.failOnNew && report.HasNew() {
+	if !options.pairs {
+		if err := writeDuplicates(a.out, report, options); err != nil {
+			return err
+		}
+	}
+	if options.compare.Gate && report.HasNew() {
 		return exitFailed
 	}
-	return err
+	return nil
+}
+
+func (a *app) listPairs(ctx context.Context, search duplicates.Search, as export.Format) error {
+	a.noteOmissions(search.Index)
+	pairs, err := search.Pairs(ctx)
+	if err != nil {
+		return err
+	}
+	if as == export.FormatJSON {
+		return duplicates.WritePairsJSON(a.out, pairs)
+	}
+	return duplicates.WritePairs(a.out, pairs)
 }
 
 func writeDuplicates(w io.Writer, report *duplicates.Report, options duplicatesOptions) error {
 	switch options.format {
-	case formatJSON:
+	case export.FormatJSON:
 		return export.JSON(w, report)
-	case formatMarkdown:
+	case export.FormatMarkdown:
 		return report.WriteMarkdown(w)
-	case formatSARIF:
+	case export.FormatSARIF:
 		return issue.SARIF(w, programVersion(), report.Issues())
-	case formatCodeQuality:
+	case export.FormatCodeQuality:
 		return issue.CodeQuality(w, report.Issues())
 	default:
 		return report.WriteText(w, options.limit, colourOf(w))

@@ -9,205 +9,228 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/orangu/orangu/ci"
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/export/document"
+	"github.com/orangu/orangu/export/pdf"
 	"github.com/orangu/orangu/forge"
-	"github.com/orangu/orangu/internal/workspace"
+	"github.com/orangu/orangu/internal/session"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/project"
 )
 
 const maxConsoleBytes = 32 << 20
 
-// exportJob is one run of export.
+// exportJob is what each target of export works from.
 type exportJob struct {
-	*app
-	space      *workspace.Workspace
-	stamp      document.Stamp
-	args       []string
-	from, path string
-	format     format
-	duplicates duplicatesOptions
+	project *project.Project
+	title   title
+	stamp   document.Stamp
+	args    []string
+	format  export.Format
 }
 
-// exported is a target's content: its pages, and how it writes any format but the PDF.
+// exported is a target's content: its pages with their file's name, and how it writes any format but the PDF.
 type exported struct {
 	name  string
 	pages func() *document.Document
 	write func(io.Writer) error
 }
 
-var exportTargets = []struct {
-	use, short string
-	mostArgs   int
-	more       []format
-	make       func(*exportJob, context.Context) (exported, error)
-}{
-	{"review", "The last review by a person, or else by a model", 0, reportFormats,
-		func(j *exportJob, _ context.Context) (exported, error) {
-			return j.report(workspace.LastReview, workspace.LastAutoReview)
-		}},
-	{"auto-review", "The last review by a model", 0, reportFormats,
-		func(j *exportJob, _ context.Context) (exported, error) { return j.report(workspace.LastAutoReview) }},
-	{"duplicates [THRESHOLD]", "Copied functions, with links to the forge", 1, []format{formatSARIF, formatCodeQuality}, (*exportJob).copies},
-	{"pr", "Every open pull or merge request", 0, nil, (*exportJob).requests},
-	{"statistics [total]", "Activity by year, month and author", 1, nil, (*exportJob).figures},
-	{"console", "Standard input, or else the last transcript of the prompt", 0, nil, (*exportJob).console},
-}
-
-var reportFormats = []format{formatText, formatSARIF, formatCodeQuality, formatJUnit, formatBaseline}
+// gatherer makes one target's content.
+type gatherer func(ctx context.Context, job exportJob) (exported, error)
 
 func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "export TARGET",
-		Short:   "Write a report as a PDF, or in another format",
-		Long:    "A PDF goes to a file at the top of the workspace, and any other format to standard output, unless -o names a file.",
-		Example: "  orangu export auto-review\n  orangu export auto-review --from report.json --format sarif\n  make 2>&1 | orangu export console -o build.pdf",
+		Use:   "export TARGET",
+		Short: "Write a report as a PDF, or in another format",
+		Long: "A PDF goes to a file at the top of the workspace, and any other format to standard output, " +
+			"unless -o names a file.",
+		Example: `  orangu export auto-review
+  orangu export auto-review --from report.json --format sarif
+  make 2>&1 | orangu export console -o build.pdf`,
 		RunE: func(*cobra.Command, []string) error {
 			return errors.New("name what to export: review, auto-review, duplicates, pr, statistics or console")
 		},
 	}
-	for _, target := range exportTargets {
-		job := &exportJob{app: a}
-		sub := &cobra.Command{
-			Use: target.use, Short: target.short, Args: cobra.MaximumNArgs(target.mostArgs),
-			RunE: func(cmd *cobra.Command, args []string) error {
-				job.args = args
-				return job.run(cmd.Context(), target.make)
-			},
-		}
-		sub.Flags().StringVarP(&job.path, "output", "o", "", "write to `FILE`, or with - to standard output")
-		addFormatFlags(sub, &job.format, slices.Concat([]format{formatPDF, formatMarkdown, formatJSON}, target.more)...)
-		if strings.HasSuffix(sub.Name(), "review") {
-			sub.Flags().StringVar(&job.from, "from", "", "read `REPORT` in place of the last one")
-		}
-		if sub.Name() == "duplicates" {
-			sub.Flags().BoolVar(&job.duplicates.selection.All, "all", false, "compare the whole project with itself, even on a branch")
-			addBaseFlag(sub, &job.duplicates.selection.Base)
-		}
-		cmd.AddCommand(sub)
-	}
+	cmd.AddCommand(
+		a.exportReportCommand(project.LastReview, "The last review by a person, or else by a model"),
+		a.exportReportCommand(project.LastAutoReview, "The last review by a model"),
+		a.exportDuplicatesCommand(),
+		a.exportTarget("pr", "Every open pull or merge request", 0, gatherRequests),
+		a.exportTarget("statistics [total]", "Activity by year, month and author", 1, gatherStatistics),
+		a.exportTarget("console", "Standard input, or else the last transcript of the prompt", 0, a.gatherConsole),
+	)
 	return cmd
 }
 
-func (j *exportJob) run(ctx context.Context, gather func(*exportJob, context.Context) (exported, error)) (err error) {
-	if j.space, err = j.workspace(ctx); err != nil {
+// exportTarget makes a subcommand of export, which offers the given formats beside PDF, Markdown and JSON.
+func (a *app) exportTarget(use, short string, mostArgs int, gather gatherer, more ...export.Format) *cobra.Command {
+	var (
+		path string
+		as   export.Format
+	)
+	cmd := &cobra.Command{
+		Use: use, Short: short, Args: cobra.MaximumNArgs(mostArgs),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.export(cmd.Context(), gather, exportJob{args: args, format: as}, path)
+		},
+	}
+	cmd.Flags().StringVarP(&path, "output", "o", "", "write to `FILE`, or with - to standard output")
+	common := []export.Format{export.FormatPDF, export.FormatMarkdown, export.FormatJSON}
+	addFormatFlags(cmd, &as, slices.Concat(common, more)...)
+	return cmd
+}
+
+func (a *app) export(ctx context.Context, gather gatherer, job exportJob, path string) error {
+	p, err := a.open(ctx)
+	if err != nil {
 		return err
 	}
-	title := j.space.Title(ctx)
-	j.stamp = document.Stamp{Repository: title.Repository, Branch: title.Branch, Version: programVersion(), Time: time.Now()}
-	content, err := gather(j, ctx)
-	switch {
-	case err != nil:
-		return err
-	case j.format != formatPDF:
-		return j.writeResult(j.path, content.write)
+	job.project, job.title = p, titleOf(ctx, p)
+	job.stamp = document.Stamp{
+		Repository: job.title.repository, Branch: job.title.branch, Version: programVersion(), Time: time.Now(),
 	}
-	return j.writeResult(cmp.Or(j.path, filepath.Join(j.space.Root, content.name)), func(w io.Writer) error { return printerOf(j.space).Print(w, content.pages()) })
+	content, err := gather(ctx, job)
+	if err != nil {
+		return err
+	}
+	if job.format != export.FormatPDF {
+		return a.writeResult(p, path, content.write)
+	}
+	settings := p.Settings()
+	printer := pdf.Printer{FontFile: settings.Abs(settings.File.PDFFont)}
+	path = cmp.Or(path, filepath.Join(p.Root(), content.name))
+	return a.writeResult(p, path, func(w io.Writer) error { return printer.Print(w, content.pages()) })
 }
 
 // asPages is for a target whose Markdown is that of its pages.
-func asPages[T any](j *exportJob, name string, data T, pages func() *document.Document) exported {
-	return exported{name, pages, func(w io.Writer) error {
-		if j.format == formatJSON {
+func asPages[T any](job exportJob, name string, data T, pages func() *document.Document) exported {
+	write := func(w io.Writer) error {
+		if job.format == export.FormatJSON {
 			return export.JSON(w, data)
 		}
 		return pages().Markdown(w)
-	}}
+	}
+	return exported{name: name, pages: pages, write: write}
 }
 
-func (j *exportJob) title() workspace.Title {
-	return workspace.Title{Repository: j.stamp.Repository, Branch: j.stamp.Branch}
+func (a *app) exportReportCommand(slot project.Slot, short string) *cobra.Command {
+	var from string
+	gather := func(_ context.Context, job exportJob) (exported, error) {
+		report, err := savedReport(job.project, from, slot)
+		if errors.Is(err, project.ErrNoReport) {
+			report, err = job.project.Last(slot, project.LastAutoReview)
+		}
+		if err != nil {
+			return exported{}, err
+		}
+		return exportedReport(report, job.format), nil
+	}
+	cmd := a.exportTarget(string(slot), short, 0, gather,
+		export.FormatText, export.FormatSARIF, export.FormatCodeQuality, export.FormatJUnit, export.FormatBaseline)
+	cmd.Flags().StringVar(&from, "from", "", "read `REPORT` in place of the last one")
+	return cmd
 }
 
-func (j *exportJob) report(slots ...workspace.Slot) (exported, error) {
-	report, err := savedReport(j.space, j.from, slots[0])
-	if errors.Is(err, workspace.ErrNoReport) {
-		report, err = j.space.Last(slots...)
-	}
-	if err != nil {
-		return exported{}, err
-	}
+func exportedReport(report *review.Report, as export.Format) exported {
 	return exported{
-		workspace.Title{Repository: report.Scope.Repository, Branch: report.Scope.Branch}.FileName("review.pdf"),
-		func() *document.Document { return export.Pages(report) },
-		func(w io.Writer) error { return writeReport(w, report, j.format) },
-	}, nil
-}
-
-// savedReport reads the named file or, with none, the newest report in the slots.
-func savedReport(space *workspace.Workspace, from string, slots ...workspace.Slot) (*review.Report, error) {
-	if from != "" {
-		return workspace.ReadReport(from)
+		name:  title{report.Scope.Repository, report.Scope.Branch}.fileName("review.pdf"),
+		pages: func() *document.Document { return export.Pages(report) },
+		write: func(w io.Writer) error { return writeReport(w, report, as) },
 	}
-	return space.Last(slots...)
 }
 
-func (j *exportJob) copies(ctx context.Context) (exported, error) {
-	j.duplicates.format = j.format
-	search, err := j.duplicateSearch(ctx, j.args, j.duplicates)
+func (a *app) exportDuplicatesCommand() *cobra.Command {
+	var options duplicatesOptions
+	gather := func(ctx context.Context, job exportJob) (exported, error) {
+		options.format = job.format
+		search, err := a.duplicateSearch(ctx, job.project, job.args, options.compare)
+		if err != nil {
+			return exported{}, err
+		}
+		report, err := search.Report(ctx)
+		if err != nil {
+			return exported{}, err
+		}
+		address, _ := ci.AddressOf(ctx, job.project) // with no forge there are no links
+		link := func(path string, first, last int) string {
+			return address.LinesURL(cmp.Or(job.title.branch, "HEAD"), path, first, last)
+		}
+		return exported{
+			name:  job.title.fileName("duplicates.pdf"),
+			pages: func() *document.Document { return report.Pages(job.stamp, link) },
+			write: func(w io.Writer) error { return writeDuplicates(w, report, options) },
+		}, nil
+	}
+	cmd := a.exportTarget("duplicates [THRESHOLD]", "Copied functions, with links to the forge", 1, gather,
+		export.FormatSARIF, export.FormatCodeQuality)
+	addComparisonFlags(cmd, &options.compare)
+	return cmd
+}
+
+// openRequests is the JSON form of schemas/pr.schema.json.
+type openRequests struct {
+	SchemaVersion int             `json:"schema_version"`
+	Requests      []forge.Request `json:"requests"`
+}
+
+func gatherRequests(ctx context.Context, job exportJob) (exported, error) {
+	address, remote, err := openForge(ctx, job.project)
 	if err != nil {
 		return exported{}, err
 	}
-	report, err := search.Report(ctx)
-	address, _ := j.space.Address(ctx) // with no forge there are no links
-	link := func(path string, first, last int) string {
-		return address.LinesURL(cmp.Or(j.stamp.Branch, "HEAD"), path, first, last)
-	}
-	return exported{
-		j.title().FileName("duplicates.pdf"),
-		func() *document.Document { return report.Pages(j.stamp, link) },
-		func(w io.Writer) error { return writeDuplicates(w, report, j.duplicates) },
-	}, err
-}
-
-func (j *exportJob) requests(ctx context.Context) (exported, error) {
-	address, project, err := j.space.Forge(ctx)
-	if err != nil {
-		return exported{}, err
-	}
-	requests, err := project.OpenRequests(ctx)
+	requests, err := remote.OpenRequests(ctx)
 	if err != nil {
 		return exported{}, fmt.Errorf("the open requests of %s cannot be read: %w", address.Project, err)
 	}
-	return asPages(j, j.title().RepositoryFileName("pr.pdf"), struct {
-		SchemaVersion int             `json:"schema_version"`
-		Requests      []forge.Request `json:"requests"`
-	}{1, requests}, func() *document.Document { return forge.RequestPages(j.stamp, requests) }), nil
+	pages := func() *document.Document { return forge.RequestPages(job.stamp, requests) }
+	return asPages(job, fileName(job.title.repository, "pr.pdf"), openRequests{1, requests}, pages), nil
 }
 
-func (j *exportJob) figures(ctx context.Context) (exported, error) {
-	if len(j.args) > 0 && j.args[0] != "total" {
-		return exported{}, fmt.Errorf("%q is not total", j.args[0])
+func gatherStatistics(ctx context.Context, job exportJob) (exported, error) {
+	if len(job.args) > 0 && job.args[0] != "total" {
+		return exported{}, fmt.Errorf("%q is not total", job.args[0])
 	}
-	figures, err := j.space.Statistics(ctx, len(j.args) > 0)
-	return asPages(j, j.title().RepositoryFileName("statistics.pdf"), figures, func() *document.Document { return figures.Pages(j.stamp) }), err
+	figures, err := statisticsOf(ctx, job.project, len(job.args) > 0)
+	if err != nil {
+		return exported{}, err
+	}
+	pages := func() *document.Document { return figures.Pages(job.stamp) }
+	return asPages(job, fileName(job.title.repository, "statistics.pdf"), figures, pages), nil
 }
 
-func (j *exportJob) console(context.Context) (exported, error) {
-	var (
-		text []byte
-		err  error
-	)
-	// A pipe that brings nothing must not export a conversation in its place.
-	if isPipeOrFile(j.in) {
-		text, err = io.ReadAll(io.LimitReader(j.in, maxConsoleBytes+1))
-	} else {
-		text, _ = os.ReadFile(j.space.TranscriptPath()) // with none, the page says that there is no text
+// console is the JSON form of schemas/console.schema.json.
+type console struct {
+	SchemaVersion int      `json:"schema_version"`
+	Lines         []string `json:"lines"`
+}
+
+func (a *app) gatherConsole(_ context.Context, job exportJob) (exported, error) {
+	text, err := a.consoleText(job.project)
+	if err != nil {
+		return exported{}, err
 	}
 	if len(text) > maxConsoleBytes {
-		err = fmt.Errorf("the text is over the limit of %d MiB", maxConsoleBytes>>20)
+		return exported{}, fmt.Errorf("the text is over the limit of %d MiB", maxConsoleBytes>>20)
 	}
 	lines := document.ConsoleLines(change.Decode(text))
-	return asPages(j, j.title().FileName("console.pdf"), struct {
-		SchemaVersion int      `json:"schema_version"`
-		Lines         []string `json:"lines"`
-	}{1, lines}, func() *document.Document { return document.Console(j.stamp, lines) }), err
+	pages := func() *document.Document { return document.Console(job.stamp, lines) }
+	return asPages(job, job.title.fileName("console.pdf"), console{1, lines}, pages), nil
+}
+
+func (a *app) consoleText(p *project.Project) ([]byte, error) {
+	// A pipe that brings nothing must not export a conversation in its place.
+	if isPipeOrFile(a.in) {
+		return io.ReadAll(io.LimitReader(a.in, maxConsoleBytes+1))
+	}
+	text, _ := os.ReadFile(session.TranscriptPath(p)) // with none, the page says that there is no text
+	return text, nil
 }
 
 func isPipeOrFile(in io.Reader) bool {

@@ -2,22 +2,25 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/internal/fix"
 	"github.com/orangu/orangu/internal/session"
 	"github.com/orangu/orangu/internal/tui"
-	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/project"
 )
 
+type fixOptions struct {
+	prompt promptOptions
+	from   string
+	format export.Format
+}
+
 func (a *app) fixCommand() *cobra.Command {
-	var (
-		options promptOptions
-		from    string
-		as      format
-	)
+	var options fixOptions
 	cmd := &cobra.Command{
 		Use:   "fix",
 		Short: "Have the model mend what blocks, then build and review again",
@@ -25,70 +28,54 @@ func (a *app) fixCommand() *cobra.Command {
 Only the new review clears a finding, and the exit code is its verdict. A build that fails exits with 2.`,
 		Example: "  orangu auto-review || orangu fix\n  orangu fix --yolo --from report.json",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			report, err := a.fix(cmd.Context(), options, from)
-			if err == nil {
-				err = a.showReport(report, as)
-			}
-			if err != nil {
-				return err
-			}
-			return verdict(report)
-		},
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.fix(cmd.Context(), options) },
 	}
-	cmd.Flags().StringVar(&from, "from", "", "take the findings from `REPORT`")
-	addYoloFlag(cmd, &options)
-	addFormatFlags(cmd, &as, formatText, formatMarkdown, formatJSON)
+	cmd.Flags().StringVar(&options.from, "from", "", "take the findings from `REPORT`")
+	addYoloFlag(cmd, &options.prompt)
+	addFormatFlags(cmd, &options.format, shownFormats...)
 	return cmd
 }
 
-// fix works in the session that is open, on a screen of its own, or unattended.
-func (a *app) fix(ctx context.Context, options promptOptions, from string) (fresh *review.Report, err error) {
-	space, err := a.workspace(ctx)
+func (a *app) fix(ctx context.Context, options fixOptions) error {
+	p, err := a.open(ctx)
 	if err != nil {
-		return nil, err
-	}
-	last, err := savedReport(space, from, workspace.LastAutoReview)
-	if err != nil {
-		return nil, err
-	}
-	work := func(ctx context.Context, s *session.Session) error {
-		again, err := s.Fix(ctx, last)
-		if err != nil {
-			return err
-		}
-		plan, err := space.Plan(ctx, again)
-		if err != nil {
-			return err
-		}
-		defer plan.Close()
-		if err := s.Unseen(ctx, last, plan.Unreviewed("")); err != nil {
-			return err
-		}
-		fresh, err = a.review(ctx, space, plan, workspace.ReviewOptions{Command: "fix", Deep: deepAsIn(last)})
 		return err
 	}
-	if _, noTerminal := a.bareTerminal(""); a.session != nil {
-		err = work(ctx, a.session)
-	} else if noTerminal == nil && !options.yolo {
-		err = a.openPrompt(ctx, options, tui.PromptOptions{Only: work})
-	} else {
-		var s *session.Session
-		if s, err = a.headless(ctx, options, a.log.println); err == nil {
-			defer s.Close()
-			err = work(ctx, s)
-		}
+	last, err := savedReport(p, options.from, project.LastAutoReview)
+	if err != nil {
+		return err
 	}
-	return fresh, err
+	var fresh *review.Report
+	err = a.inSession(ctx, options.prompt, func(ctx context.Context, s *session.Session) error {
+		var reviewing project.RunOptions
+		progress := a.follow(&reviewing)
+		defer progress.stop()
+		var err error
+		fresh, err = fix.Run(ctx, p, s, last, reviewing)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// The screen can be closed before the work has ended.
+	if fresh == nil {
+		return context.Canceled
+	}
+	return a.conclude(fresh, options.format)
 }
 
-// deepAsIn keeps a finding from being cleared by a review that sees less than the one that made it.
-func deepAsIn(report *review.Report) func(path string) bool {
-	deep := map[string]bool{}
-	for _, file := range report.Files {
-		if slices.ContainsFunc(file.Checks, func(check review.Check) bool { return len(check.Context) > 0 }) {
-			deep[file.Path] = true
-		}
+// inSession does work in the session that is open, on a screen of its own where a person can approve, or unattended.
+func (a *app) inSession(ctx context.Context, options promptOptions, work func(context.Context, *session.Session) error) error {
+	if a.session != nil {
+		return work(ctx, a.session)
 	}
-	return func(path string) bool { return deep[path] }
+	if _, noTerminal := a.bareTerminal(""); noTerminal == nil && !options.yolo {
+		return a.openPrompt(ctx, options, tui.PromptOptions{Only: work})
+	}
+	s, err := a.headless(ctx, options, a.log.println)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return work(ctx, s)
 }

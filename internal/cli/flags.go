@@ -1,62 +1,103 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/project"
 )
 
-// format is a form of output.
-type format string
-
-const (
-	formatText        format = "text"
-	formatMarkdown    format = "markdown"
-	formatJSON        format = "json"
-	formatHTML        format = "html"
-	formatPDF         format = "pdf"
-	formatSARIF       format = "sarif"
-	formatCodeQuality format = "codequality"
-	formatJUnit       format = "junit"
-	formatBaseline    format = "baseline"
+var (
+	// shownFormats are those in which a command that reviews shows its report.
+	shownFormats = []export.Format{export.FormatText, export.FormatMarkdown, export.FormatJSON}
+	textOrJSON   = []export.Format{export.FormatText, export.FormatJSON}
 )
+
+// parsedInto gives the function of a flag whose value has to be parsed.
+func parsedInto[T any](into *T, parse func(string) (T, error)) func(string) error {
+	return func(text string) error {
+		value, err := parse(text)
+		*into = value
+		return err
+	}
+}
+
+// appendedTo is parsedInto for a flag that may be repeated.
+func appendedTo[T any](list *[]T, parse func(string) (T, error)) func(string) error {
+	return func(text string) error {
+		value, err := parse(text)
+		*list = append(*list, value)
+		return err
+	}
+}
 
 // addFormatFlags gives a command --format and --json. The first choice is the default.
-func addFormatFlags(cmd *cobra.Command, into *format, choices ...format) {
+func addFormatFlags(cmd *cobra.Command, into *export.Format, choices ...export.Format) {
 	*into = choices[0]
 	names := make([]string, len(choices))
 	for i, choice := range choices {
 		names[i] = string(choice)
 	}
-	listed := strings.Join(names, ", ")
-	cmd.Flags().Func("format", fmt.Sprintf("write the result as `FORMAT`: %s (default %s)", listed, *into), func(value string) error {
-		if *into = format(strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(value))); *into == "md" {
-			*into = formatMarkdown
-		}
-		if !slices.Contains(choices, *into) {
-			return fmt.Errorf("choose from %s", listed)
-		}
-		return nil
-	})
+	usage := fmt.Sprintf("write the result as `FORMAT`: %s (default %s)", strings.Join(names, ", "), choices[0])
+	parse := func(name string) (export.Format, error) { return export.ParseFormat(name, choices...) }
+	cmd.Flags().Func("format", usage, parsedInto(into, parse))
 	cmd.Flags().BoolFunc("json", "the same as --format json", func(value string) error {
 		if value != "false" {
-			*into = formatJSON
+			*into = export.FormatJSON
 		}
 		return nil
 	})
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	completion := cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("format", completion) // the flag exists
 }
 
 // addCountFlag adds a flag for a whole number within bounds.
 func addCountFlag(cmd *cobra.Command, into *int, name string, least, most int, usage string) {
-	cmd.Flags().Func(name, usage, func(value string) (err error) {
-		if *into, err = strconv.Atoi(value); err != nil || *into < least || *into > most {
-			return fmt.Errorf("it must be a whole number from %d to %d", least, most)
+	cmd.Flags().Func(name, usage, parsedInto(into, func(text string) (int, error) {
+		count, err := strconv.Atoi(text)
+		if err != nil || count < least || count > most {
+			return 0, fmt.Errorf("it must be a whole number from %d to %d", least, most)
 		}
+		return count, nil
+	}))
+}
+
+func addSelectionFlags(cmd *cobra.Command, selection *git.Selection) {
+	flags := cmd.Flags()
+	flags.BoolVar(&selection.All, "all", false, "review tracked files whole, changed or not")
+	flags.BoolVar(&selection.Staged, "staged", false, "review the index against HEAD")
+	flags.BoolVar(&selection.Untracked, "untracked", false, "also review files that git neither tracks nor ignores")
+	flags.BoolVar(&selection.AllowBehind, "allow-behind", false, "review a branch that is behind its base")
+	addBaseFlag(cmd, &selection.Base)
+	cmd.MarkFlagsMutuallyExclusive("staged", "all")
+	cmd.MarkFlagsMutuallyExclusive("staged", "untracked")
+}
+
+// addBaseFlag refuses an empty value, which a script's unset variable would give, and which means the default.
+func addBaseFlag(cmd *cobra.Command, base *string) {
+	const usage = "compare with `REF`, and take policy from it (default: the default branch)"
+	cmd.Flags().Func("base", usage, func(value string) error {
+		if value == "" {
+			return errors.New("it is empty")
+		}
+		*base = value
 		return nil
 	})
+}
+
+func addRunFlags(cmd *cobra.Command, options *project.RunOptions) {
+	cmd.Flags().BoolVar(&options.NoCache, "no-cache", false, "neither read nor write cached answers")
+	cmd.Flags().StringVar(&options.PromptDir, "save-prompts", "", "keep each request and reply in `DIR`")
+}
+
+func addDeepFlag(cmd *cobra.Command, deep *bool) {
+	const usage = "also show the model callers and callees in other files, and have it verify what blocks"
+	cmd.Flags().BoolVar(deep, "deep", false, usage)
 }

@@ -37,8 +37,10 @@ func (g *gauge) show(step string, done, total int64) {
 	if total > 0 {
 		left := time.Duration(float64(now.Sub(g.started)) * float64(total-done) / float64(max(done-g.startedAt, 1)))
 		figures := fmt.Sprintf("%s of %s%s", g.amount(done), g.amount(total), timeLeft(left))
-		if text += ": " + figures; g.log.live {
-			text = bar(done, total) + " " + figures + "  " + safe.Line(step)
+		if g.log.live {
+			text = bar(done, total) + " " + figures + "  " + text
+		} else {
+			text += ": " + figures
 		}
 	}
 	if g.log.live {

@@ -6,18 +6,21 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/orangu/orangu/review/project"
+
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/page"
-	"github.com/orangu/orangu/internal/workspace"
 )
+
+const formatHTML export.Format = "html"
 
 func (a *app) graphCommand() *cobra.Command {
 	var (
 		out string
-		as  format
+		as  export.Format
 	)
 	cmd := &cobra.Command{
 		Use:     "graph",
@@ -27,7 +30,7 @@ func (a *app) graphCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.graph(cmd.Context(), out, as) },
 	}
 	cmd.Flags().StringVarP(&out, "output", "o", "", "write to `FILE` (default REPOSITORY-BRANCH-graph.html)")
-	addFormatFlags(cmd, &as, formatHTML, formatJSON)
+	addFormatFlags(cmd, &as, formatHTML, export.FormatJSON)
 	for _, relation := range []graph.Relation{graph.Caller, graph.Callee} {
 		cmd.AddCommand(&cobra.Command{
 			Use:   string(relation) + "s NAME",
@@ -39,14 +42,14 @@ func (a *app) graphCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) linkedIndex(ctx context.Context) (*workspace.Workspace, *graph.Index, error) {
-	space, err := a.workspace(ctx)
+func (a *app) linkedIndex(ctx context.Context) (*project.Project, *graph.Index, error) {
+	p, err := a.open(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer a.log.clearStatus()
-	index, err := space.Index(ctx, graph.Links)
-	return space, index, err
+	index, err := p.Index(ctx, graph.Links)
+	return p, index, err
 }
 
 func (a *app) noteOmissions(index *graph.Index) {
@@ -55,20 +58,22 @@ func (a *app) noteOmissions(index *graph.Index) {
 	}
 }
 
-func (a *app) graph(ctx context.Context, out string, as format) error {
-	space, index, err := a.linkedIndex(ctx)
+func (a *app) graph(ctx context.Context, out string, as export.Format) error {
+	p, index, err := a.linkedIndex(ctx)
 	if err != nil {
 		return err
 	}
 	g := graph.Build(index)
 	files, omitted := index.Coverage()
 	a.noteOmissions(index)
-	a.log.note(fmt.Sprintf("%d symbols in %d files, %d edges; %d ambiguous calls are left out", len(g.Nodes)-files, files, len(g.Edges), g.Ambiguous))
-	if as == formatJSON {
-		return a.writeResult(out, func(w io.Writer) error { return export.JSON(w, g.Document(omitted)) })
+	a.log.note(fmt.Sprintf("%d symbols in %d files, %d edges; %d ambiguous calls are left out",
+		len(g.Nodes)-files, files, len(g.Edges), g.Ambiguous))
+	if as == export.FormatJSON {
+		return a.writeResult(p, out, func(w io.Writer) error { return export.JSON(w, g.Document(omitted)) })
 	}
-	title := space.Title(ctx)
-	return a.writeResult(cmp.Or(out, title.FileName("graph.html")), func(w io.Writer) error { return page.Write(w, title.String(), g) })
+	about := titleOf(ctx, p)
+	out = cmp.Or(out, about.fileName("graph.html"))
+	return a.writeResult(p, out, func(w io.Writer) error { return page.Write(w, about.String(), g) })
 }
 
 func (a *app) neighbours(ctx context.Context, name string, relation graph.Relation) error {

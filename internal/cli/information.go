@@ -9,6 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/orangu/orangu/internal/connect"
+
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
@@ -30,7 +32,7 @@ type information struct {
 }
 
 func (a *app) informationCommand() *cobra.Command {
-	var as format
+	var as export.Format
 	cmd := &cobra.Command{
 		Use:   "information",
 		Short: "Show what the active server can do",
@@ -40,17 +42,17 @@ to run its model. The exit code is 2 if no OpenAI route answers.`,
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.information(cmd.Context(), as) },
 	}
-	addFormatFlags(cmd, &as, formatText, formatJSON)
+	addFormatFlags(cmd, &as, textOrJSON...)
 	return cmd
 }
 
-func (a *app) information(ctx context.Context, as format) error {
+func (a *app) information(ctx context.Context, as export.Format) error {
 	a.options.Offline = true // a question about the engine must not start a download
-	space, err := a.workspace(ctx)
+	p, err := a.open(ctx)
 	if err != nil {
 		return err
 	}
-	model, err := space.OpenModel(config.RoleReview, "")
+	model, err := connect.ForRole(p.Settings(), config.RoleReview)
 	if err != nil {
 		return err
 	}
@@ -63,12 +65,12 @@ func (a *app) information(ctx context.Context, as format) error {
 		SchemaVersion: 1, Server: cmp.Or(model.Server.Name, model.Endpoint()), Endpoint: model.Endpoint(),
 		Model: profile.Model, ContextSize: profile.ContextSize, Slots: profile.Slots, Capabilities: model.Survey(ctx),
 	}
-	if as == formatJSON {
+	if as == export.FormatJSON {
 		err = export.JSON(a.out, info)
 	} else {
 		err = info.write(a.out)
 	}
-	if listing := info.Capabilities[0]; listing.Status == inference.Available && info.Model != "" && !slices.Contains(strings.Split(listing.Details, ", "), info.Model) {
+	if info.lacksModel() {
 		a.log.warn(fmt.Sprintf("the server does not list the model %q", info.Model))
 	}
 	usable := func(c inference.Capability) bool { return c.API == "OpenAI" && c.Status == inference.Available }
@@ -76,6 +78,15 @@ func (a *app) information(ctx context.Context, as format) error {
 		return err
 	}
 	return cmp.Or(discoverErr, fmt.Errorf("no OpenAI route of %s answered; check --endpoint and the API key", model.Endpoint()))
+}
+
+// lacksModel reports whether the server gave its list of models, which is the first capability, without ours.
+func (info information) lacksModel() bool {
+	listing := info.Capabilities[0]
+	if listing.Status != inference.Available || info.Model == "" {
+		return false
+	}
+	return !slices.Contains(strings.Split(listing.Details, ", "), info.Model)
 }
 
 func (info information) write(w io.Writer) error {

@@ -73,6 +73,7 @@ func (l *log) clearStatus() { l.setStatus("") }
 func (l *log) divert(lines, status func(string)) (restore func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.diverted, l.divertedStatus, lines, status = lines, status, l.diverted, l.divertedStatus
-	return func() { l.divert(lines, status) }
+	formerLines, formerStatus := l.diverted, l.divertedStatus
+	l.diverted, l.divertedStatus = lines, status
+	return func() { l.divert(formerLines, formerStatus) }
 }

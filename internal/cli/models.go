@@ -6,6 +6,9 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/review/config"
+
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
@@ -16,19 +19,21 @@ import (
 )
 
 func (a *app) modelsCommand() *cobra.Command {
-	var as format
-	withStore := func(work func(context.Context, *models.Store, []string) error) func(*cobra.Command, []string) error {
+	var as export.Format
+	withSettings := func(work func(context.Context, config.Settings, []string) error) func(*cobra.Command, []string) error {
 		return func(cmd *cobra.Command, names []string) error {
-			space, err := a.workspace(cmd.Context())
+			p, err := a.open(cmd.Context())
 			if err != nil {
 				return err
 			}
-			return work(cmd.Context(), space.Models(), names)
+			return work(cmd.Context(), p.Settings(), names)
 		}
 	}
-	listModels := withStore(func(_ context.Context, store *models.Store, _ []string) error { return a.listModels(store, as) })
+	listModels := withSettings(func(_ context.Context, settings config.Settings, _ []string) error {
+		return a.listModels(connect.Store(settings), as)
+	})
 	list := &cobra.Command{Use: "list", Short: "List the stored models", Args: cobra.NoArgs, RunE: listModels}
-	addFormatFlags(list, &as, formatText, formatJSON)
+	addFormatFlags(list, &as, textOrJSON...)
 	cmd := &cobra.Command{Use: "models", Short: "Manage the bundled engine's models", Args: cobra.NoArgs, RunE: listModels}
 	cmd.AddCommand(list, &cobra.Command{
 		Use:   "pull [NAME...]",
@@ -37,22 +42,24 @@ func (a *app) modelsCommand() *cobra.Command {
 		Example: `  orangu models pull
   orangu models pull HuggingFaceTB/SmolLM2-1.7B-Instruct:Q8_0
   orangu models pull ./reviewer.gguf`,
-		RunE: withStore(a.pullModels),
+		RunE: withSettings(a.pullModels),
 	}, &cobra.Command{
 		Use: "remove NAME...", Short: "Delete stored models", Args: cobra.MinimumNArgs(1),
-		RunE: withStore(func(ctx context.Context, store *models.Store, names []string) error {
-			for _, name := range names {
-				if err := store.Remove(ctx, name); err != nil {
-					return err
-				}
-			}
-			return nil
-		}),
+		RunE: withSettings(removeModels),
 	})
 	return cmd
 }
 
-func (a *app) pullModels(ctx context.Context, store *models.Store, names []string) error {
+func removeModels(ctx context.Context, settings config.Settings, names []string) error {
+	for _, name := range names {
+		if err := connect.Store(settings).Remove(ctx, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *app) pullModels(ctx context.Context, settings config.Settings, names []string) error {
 	if !llama.Built {
 		return llama.ErrNotBuilt
 	}
@@ -60,7 +67,7 @@ func (a *app) pullModels(ctx context.Context, store *models.Store, names []strin
 		names = []string{models.DefaultChat, models.DefaultEmbedding}
 	}
 	for _, name := range names {
-		model, err := store.Pull(ctx, name)
+		model, err := connect.Store(settings).Pull(ctx, settings.StoreName(name))
 		if err != nil {
 			return err
 		}
@@ -70,12 +77,12 @@ func (a *app) pullModels(ctx context.Context, store *models.Store, names []strin
 	return nil
 }
 
-func (a *app) listModels(store *models.Store, as format) error {
+func (a *app) listModels(store *models.Store, as export.Format) error {
 	list, err := store.List()
 	if err != nil {
 		a.log.warn(err.Error())
 	}
-	if as == formatJSON {
+	if as == export.FormatJSON {
 		return export.JSON(a.out, struct {
 			SchemaVersion int            `json:"schema_version"`
 			Models        []models.Model `json:"models"`

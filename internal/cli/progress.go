@@ -5,9 +5,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/orangu/orangu/review/project"
+	"github.com/orangu/orangu/review/run"
+
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/safe"
-	"github.com/orangu/orangu/review/auto"
 )
 
 // reviewProgress shows a running review: a bar on a terminal, and elsewhere a
@@ -16,21 +18,28 @@ type reviewProgress struct {
 	log *log
 
 	mu       sync.Mutex
-	progress auto.Progress
+	progress run.Progress
 	ticker   *time.Timer
 	stopped  bool
 }
 
-func (p *reviewProgress) observe(event auto.Event) {
+// follow has a review that is run with these options show on standard error, until stop is called.
+func (a *app) follow(options *project.RunOptions) *reviewProgress {
+	progress := &reviewProgress{log: a.log}
+	options.Observe = progress.observe
+	return progress
+}
+
+func (p *reviewProgress) observe(event run.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.progress.Observe(event, time.Now())
 	switch event := event.(type) {
-	case auto.Planned:
+	case run.Planned:
 		if p.log.live && p.ticker == nil {
 			p.ticker = time.AfterFunc(0, p.draw)
 		}
-	case auto.FileEnded:
+	case run.FileEnded:
 		if !p.log.live && event.File.Usage().Requests > 0 {
 			p.log.println(fmt.Sprintf("[%d/%d checks%s] %s", p.progress.Done, p.progress.Total,
 				timeLeft(p.progress.Left(time.Now())), export.FileLine(event.File, false)))
@@ -45,8 +54,9 @@ func (p *reviewProgress) draw() {
 		return
 	}
 	now, progress := time.Now(), &p.progress
-	p.log.setStatus(fmt.Sprintf("%s %d/%d, %s%s  %s", bar(int64(progress.Done), int64(progress.Total)), progress.Done, progress.Total,
-		progress.Elapsed(now).Round(time.Second), timeLeft(progress.Left(now)), safe.Line(progress.Activity)))
+	filled := bar(int64(progress.Done), int64(progress.Total))
+	times := progress.Elapsed(now).Round(time.Second).String() + timeLeft(progress.Left(now))
+	p.log.setStatus(fmt.Sprintf("%s %d/%d, %s  %s", filled, progress.Done, progress.Total, times, safe.Line(progress.Activity)))
 	p.ticker.Reset(200 * time.Millisecond)
 }
 

@@ -1,15 +1,15 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/orangu/orangu/review/project"
 
 	"github.com/spf13/cobra"
 
@@ -47,16 +47,15 @@ func (a *app) addPrompt(root *cobra.Command) {
 }
 
 func (a *app) sessionOptions(options promptOptions) session.Options {
-	if a.options.ConfigFile != "" {
-		a.options.ConfigFile, _ = filepath.Abs(a.options.ConfigFile) // a session may move to another folder
-	}
 	mode := agent.AskAlways
 	if options.yolo {
 		mode = agent.AutoApprove
 	}
 	return session.Options{
-		Workspace: a.workspaceOptions(), Commands: a.slashCommands(), Tools: a.agentTools, Themes: tui.ThemeNames,
+		Dir: a.dir, Settings: a.projectOptions(), Commands: a.slashCommands(), Themes: tui.ThemeNames,
 		Resume: options.resume, Mode: mode, Colour: colourOf(a.out),
+		Embedding:    a.counter("Embedding the code"),
+		FollowReview: func(options *project.RunOptions) func() { return a.follow(options).stop },
 	}
 }
 
@@ -72,9 +71,10 @@ func (a *app) printLine(line string) {
 func (a *app) oneShot(ctx context.Context, options promptOptions, line string) error {
 	if line == "-" {
 		text, err := io.ReadAll(io.LimitReader(a.in, agent.MaxPromptBytes+1))
-		if line = change.Decode(text); err != nil {
+		if err != nil {
 			return err
 		}
+		line = change.Decode(text)
 	}
 	s, err := a.headless(ctx, options, a.printLine)
 	if err != nil {
@@ -105,8 +105,16 @@ func (a *app) openPrompt(ctx context.Context, options promptOptions, screen tui.
 	if s == nil {
 		return err
 	}
-	if s.Close(); errors.Is(err, session.ErrRestart) {
-		return cmp.Or(programErr, syscall.Exec(program, restartArguments(s, options), os.Environ()))
+	s.Close()
+	if errors.Is(err, session.ErrRestart) {
+		if programErr != nil {
+			return programErr
+		}
+		// The session may have moved, and a relative ORANGU_HOME must not move with it.
+		if err := os.Setenv("ORANGU_HOME", s.Project.Settings().Home); err != nil {
+			return err
+		}
+		return syscall.Exec(program, restartArguments(s, options), os.Environ())
 	}
 	if id := s.Saved(); id != "" {
 		a.log.note("To go on with this conversation: orangu --resume " + id)
@@ -114,16 +122,24 @@ func (a *app) openPrompt(ctx context.Context, options promptOptions, screen tui.
 	return err
 }
 
-// restartArguments name no folder, since the conversation knows its own.
+// restartArguments give the flags that the session began with, in the folder where it is now.
 func restartArguments(s *session.Session, options promptOptions) []string {
-	args, set := []string{"orangu", "--resume", s.Saved(), fmt.Sprint("--yolo=", options.yolo), fmt.Sprint("--offline=", s.Workspace.Offline)}, s.Started()
-	for flag, value := range map[string]*string{"--endpoint": set.Endpoint, "--model": set.Model, "--config": &s.Workspace.ConfigFile} {
-		if value != nil && *value != "" {
-			args = append(args, flag, *value)
-		}
+	began := s.Began()
+	args := []string{
+		"orangu", "-C", s.Project.Settings().Dir, "--resume", s.Saved(),
+		fmt.Sprint("--yolo=", options.yolo), fmt.Sprint("--offline=", began.Offline),
 	}
-	if timeout := s.Workspace.Timeout; timeout != nil {
-		args = append(args, "--timeout", timeout.String())
+	if began.Endpoint != nil {
+		args = append(args, "--endpoint", *began.Endpoint)
+	}
+	if began.Model != nil {
+		args = append(args, "--model", *began.Model)
+	}
+	if began.ConfigFile != "" {
+		args = append(args, "--config", began.ConfigFile)
+	}
+	if began.Timeout != nil {
+		args = append(args, "--timeout", began.Timeout.String())
 	}
 	return args
 }

@@ -1,30 +1,30 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"io"
+	"path/filepath"
+	"regexp"
+	"strings"
 
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/export/pdf"
-	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/project"
 )
 
-func printerOf(space *workspace.Workspace) pdf.Printer {
-	return pdf.Printer{FontFile: space.Config.PDFFont}
-}
-
-func writeReport(w io.Writer, report *review.Report, as format) error {
-	return export.Write(w, report, export.Format(as), export.Options{Colour: colourOf(w)})
+func writeReport(w io.Writer, report *review.Report, as export.Format) error {
+	return export.Write(w, report, as, export.Options{Colour: colourOf(w)})
 }
 
 // showReport writes a report to standard output. If that is a document for a
 // program, whoever watches gets the verdict on standard error.
-func (a *app) showReport(report *review.Report, as format) error {
+func (a *app) showReport(report *review.Report, as export.Format) error {
 	if err := writeReport(a.out, report, as); err != nil {
 		return fmt.Errorf("the report was not written: %w", err)
 	}
-	if as != formatText {
+	if as != export.FormatText {
 		for _, cause := range export.Causes(report) {
 			a.log.note(cause.String())
 		}
@@ -33,15 +33,60 @@ func (a *app) showReport(report *review.Report, as format) error {
 	return nil
 }
 
+// conclude shows a report, and gives its verdict as the command's outcome.
+func (a *app) conclude(report *review.Report, as export.Format) error {
+	if err := a.showReport(report, as); err != nil {
+		return err
+	}
+	return verdictOf(report).orNil()
+}
+
+// savedReport reads the named file or, with none, the newest report in the slots.
+func savedReport(p *project.Project, from string, slot project.Slot, others ...project.Slot) (*review.Report, error) {
+	if from != "" {
+		return project.ReadReport(p.Settings().Abs(from))
+	}
+	return p.Last(slot, others...)
+}
+
 // writeResult writes to a file, or to standard output for "" and "-".
-func (a *app) writeResult(path string, write func(io.Writer) error) error {
+func (a *app) writeResult(p *project.Project, path string, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return write(a.out)
 	}
-	if err := export.WriteFile(path, write); err != nil {
+	if err := export.WriteFile(p.Settings().Abs(path), write); err != nil {
 		return err
 	}
 	a.log.clearStatus()
 	a.log.note("Wrote " + path)
 	return nil
+}
+
+// title names what a result is about. The branch may be empty.
+type title struct{ repository, branch string }
+
+func titleOf(ctx context.Context, p *project.Project) title {
+	return title{repository: filepath.Base(p.Root()), branch: p.Branch(ctx)}
+}
+
+func (t title) String() string {
+	if t.branch == "" {
+		return t.repository
+	}
+	return t.repository + " · " + t.branch
+}
+
+// fileName is "repository-branch-suffix".
+func (t title) fileName(suffix string) string {
+	return fileName(t.repository+"-"+cmp.Or(t.branch, "nobranch"), suffix)
+}
+
+var unfitForAName = regexp.MustCompile(`[^\pL\pN._]+`)
+
+// fileName gives a name that is no path, no hidden file and no flag, whatever the stem holds.
+func fileName(stem, suffix string) string {
+	const longestStem = 150
+	stem = unfitForAName.ReplaceAllString(stem, "-")
+	stem = strings.ToValidUTF8(stem[:min(len(stem), longestStem)], "")
+	return strings.TrimLeft(strings.TrimRight(stem, "-")+"-"+suffix, "-.")
 }

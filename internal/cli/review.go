@@ -6,14 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
+
+	"github.com/orangu/orangu/review/desk"
+	"github.com/orangu/orangu/review/project"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/tui"
-	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/git"
 )
@@ -21,7 +24,7 @@ import (
 func (a *app) reviewCommand() *cobra.Command {
 	var (
 		selection git.Selection
-		as        format
+		as        export.Format
 	)
 	cmd := &cobra.Command{
 		Use:   "review [PATH...]",
@@ -35,7 +38,7 @@ Exit codes: 0 every file approved, 1 one rejected, 2 could not run, 3 one not re
 		},
 	}
 	addSelectionFlags(cmd, &selection)
-	addFormatFlags(cmd, &as, formatText, formatMarkdown, formatJSON)
+	addFormatFlags(cmd, &as, shownFormats...)
 	return cmd
 }
 
@@ -52,85 +55,90 @@ func (a *app) bareTerminal(headless string) (tui.Terminal, error) {
 	return tui.Terminal{In: a.in, Out: out, Divert: a.log.divert}, nil
 }
 
-func (a *app) terminal(space *workspace.Workspace, headless string) (tui.Terminal, error) {
+func (a *app) terminal(p *project.Project, headless string) (tui.Terminal, error) {
 	terminal, err := a.bareTerminal(headless)
 	if err != nil {
 		return terminal, err
 	}
-	terminal.Space = space
-	if terminal.Theme, err = tui.LoadTheme(space.Home.Path("themes"), cmp.Or(a.theme, space.Config.Theme)); err != nil {
+	terminal.Project = p
+	settings := p.Settings()
+	terminal.Theme, err = tui.LoadTheme(filepath.Join(settings.Home, "themes"), cmp.Or(a.theme, settings.File.Theme))
+	if err != nil {
 		a.log.warn(err.Error())
 		terminal.Theme, err = tui.LoadTheme("", "")
 	}
 	return terminal, err
 }
 
-func (a *app) personReview(ctx context.Context, selection git.Selection, as format) error {
-	space, err := a.workspace(ctx)
+func (a *app) personReview(ctx context.Context, selection git.Selection, as export.Format) error {
+	p, err := a.open(ctx)
 	if err != nil {
 		return err
 	}
-	terminal, err := a.terminal(space, "orangu auto-review")
+	terminal, err := a.terminal(p, "orangu auto-review")
 	if err != nil {
 		return err
 	}
-	plan, err := space.Plan(ctx, selection)
+	plan, err := p.Plan(ctx, selection)
 	if err != nil {
 		return err
 	}
 	defer plan.Close()
-	if len(plan.Items) == 0 {
-		return a.showReport(&review.Report{Scope: plan.Scope, Version: programVersion()}, as)
+	if len(plan.Items()) == 0 {
+		return a.conclude(plan.Unreviewed(), as)
 	}
-	desk, err := space.OpenDesk(ctx, plan)
+	sitting, err := desk.Open(ctx, p, plan)
 	if err != nil {
 		return err
 	}
-	err = tui.Review(ctx, terminal, desk)
-	return cmp.Or(err, a.leave(terminal, desk.Finish(), as))
+	// Whatever became of the screen, what the person did is kept and shown.
+	screenErr := tui.Review(ctx, terminal, sitting)
+	outcome := a.leave(terminal, sitting.Finish(), as)
+	return cmp.Or(screenErr, outcome)
 }
 
-func (a *app) browse(ctx context.Context, space *workspace.Workspace, options autoReviewOptions) error {
-	terminal, err := a.terminal(space, "orangu auto-review")
+// browse shows a model's review on a screen: a new one, or the report that --from names.
+func (a *app) browse(ctx context.Context, p *project.Project, options autoReviewOptions) error {
+	terminal, err := a.terminal(p, "orangu auto-review")
 	if err != nil {
 		return err
 	}
 	job := tui.AutoReview{Options: options.review, Immediate: options.immediate}
+	var atFirst *review.Report
 	if options.from != "" {
-		if job.Report, err = workspace.ReadReport(options.from); err != nil {
+		if job.Report, err = project.ReadReport(p.Settings().Abs(options.from)); err != nil {
 			return err
 		}
-		if len(job.Report.Files) == 0 {
-			return a.showReport(job.Report, options.format)
-		}
+		atFirst = job.Report
 	} else {
-		if job.Plan, err = space.Plan(ctx, options.selection); err != nil {
+		if job.Plan, err = p.Plan(ctx, options.selection); err != nil {
 			return err
 		}
 		defer job.Plan.Close()
-		if len(job.Plan.Items) == 0 {
-			return a.showReport(&review.Report{Scope: job.Plan.Scope, Version: programVersion()}, options.format)
-		}
+		atFirst = job.Plan.Unreviewed()
+	}
+	if len(atFirst.Files) == 0 {
+		return a.conclude(atFirst, options.format)
 	}
 	report, err := tui.Browse(ctx, terminal, job)
 	if err != nil {
 		return err
 	}
-	if report == nil {
-		report = job.Plan.Unreviewed(programVersion())
-	}
-	return a.leave(terminal, report, options.format)
+	return a.leave(terminal, cmp.Or(report, atFirst), options.format)
 }
 
 // leave prints the report, and copies its Markdown by a sequence that also works over SSH.
-func (a *app) leave(terminal tui.Terminal, report *review.Report, as format) error {
+func (a *app) leave(terminal tui.Terminal, report *review.Report, as export.Format) error {
 	var markdown strings.Builder
 	if err := export.Markdown(&markdown, report); err != nil {
 		return err
 	}
 	fmt.Fprint(terminal.Out, ansi.SetSystemClipboard(markdown.String()))
-	if as == formatText {
-		return cmp.Or(export.ByCategory(a.out, report, colourOf(a.out)), verdict(report))
+	if as != export.FormatText {
+		return a.conclude(report, as)
 	}
-	return cmp.Or(a.showReport(report, as), verdict(report))
+	if err := export.ByCategory(a.out, report, colourOf(a.out)); err != nil {
+		return err
+	}
+	return verdictOf(report).orNil()
 }

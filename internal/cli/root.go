@@ -2,7 +2,7 @@ package cli
 
 import (
 	"fmt"
-	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -10,7 +10,6 @@ import (
 )
 
 func (a *app) rootCommand() *cobra.Command {
-	var dir string
 	root := &cobra.Command{
 		Use:   "orangu",
 		Short: "Code review that never mistakes an unfinished review for a pass",
@@ -21,12 +20,6 @@ func (a *app) rootCommand() *cobra.Command {
 		Version:       programVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
-			if dir == "" {
-				return nil
-			}
-			return os.Chdir(dir)
-		},
 	}
 	root.SetIn(a.in)
 	root.SetOut(a.out)
@@ -36,14 +29,22 @@ func (a *app) rootCommand() *cobra.Command {
 	})
 
 	flags := root.PersistentFlags()
-	flags.StringVarP(&dir, "directory", "C", "", "run as if started in `DIR`")
+	// At the prompt, a command starts from the session's folder.
+	start := a.dir
+	flags.FuncP("directory", "C", "run as if started in `DIR`", func(value string) error {
+		a.dir = value
+		if !filepath.IsAbs(value) {
+			a.dir = filepath.Join(start, value)
+		}
+		return nil
+	})
 	flags.StringVar(&a.options.ConfigFile, "config", a.options.ConfigFile, "read `FILE` in place of the user's orangu.conf")
 	flags.Func("endpoint", "the OpenAI-compatible server at `URL` (default: the bundled engine)", func(value string) error {
-		a.options.Overrides.Endpoint = &value
+		a.options.Endpoint = &value
 		return nil
 	})
 	flags.Func("model", "the model's `NAME` on the server or on Hugging Face, or a .gguf file", func(value string) error {
-		a.options.Overrides.Model = &value
+		a.options.Model = &value
 		return nil
 	})
 	flags.Func("timeout", "give one request at most `DURATION`, such as 90s (default 10m)", func(value string) error {

@@ -7,6 +7,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/orangu/orangu/internal/schedule"
+
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/internal/safe"
@@ -33,17 +35,19 @@ that the prompt takes. They run while a prompt is open, or under "orangu schedul
 }
 
 func (a *app) listJobs(ctx context.Context) error {
-	space, err := a.workspace(ctx)
+	p, err := a.open(ctx)
 	if err != nil {
 		return err
 	}
-	jobs, bad, err := space.Schedule()
+	home := p.Settings().Home
+	jobs, bad, err := schedule.Read(home)
 	if err != nil {
 		return err
 	}
 	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
 	if len(jobs) == 0 {
-		fmt.Fprintf(table, "There are no jobs. Add a line such as `0 * * * * /export pr` to %s.\n", safe.Line(space.SchedulePath()))
+		fmt.Fprintf(table, "There are no jobs. Add a line such as `0 * * * * /export pr` to %s.\n",
+			safe.Line(schedule.Path(home)))
 	}
 	for _, job := range jobs {
 		fmt.Fprintf(table, "%s\t%s\tnext: %s UTC\n", job.Times, safe.Flat(job.Command), job.Next(time.Now()).Format("2006-01-02 15:04"))

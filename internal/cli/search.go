@@ -6,22 +6,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/internal/explore"
+
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/graph/search"
-	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review/change"
 )
 
 type searchOptions struct {
-	workspace.SearchOptions
+	explore.SearchOptions
 	limit     int
 	paths     []change.Glob
 	languages []*parse.Language
-	format    format
+	format    export.Format
 }
 
 func (a *app) searchCommand() *cobra.Command {
@@ -38,25 +39,19 @@ func (a *app) searchCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Model, "embedding-model", "", "embed with `NAME`")
 	flags.BoolVar(&options.WordsOnly, "words", false, "rank by words alone, with no model")
-	flags.Func("path", "only files that match `GLOB`; may be repeated", func(value string) error {
-		glob, err := change.ParseGlob(value)
-		options.paths = append(options.paths, glob)
-		return err
-	})
-	flags.Func("language", "only the language of this `NAME` or extension; may be repeated", func(value string) error {
-		language, err := languageNamed(value)
-		options.languages = append(options.languages, language)
-		return err
-	})
+	flags.Func("path", "only files that match `GLOB`; may be repeated", appendedTo(&options.paths, change.ParseGlob))
+	flags.Func("language", "only the language of this `NAME` or extension; may be repeated",
+		appendedTo(&options.languages, languageNamed))
 	addCountFlag(cmd, &options.limit, "limit", 1, 1000, "show `N` results (default 10)")
-	addFormatFlags(cmd, &options.format, formatText, formatJSON)
+	addFormatFlags(cmd, &options.format, textOrJSON...)
 	return cmd
 }
 
 func languageNamed(name string) (*parse.Language, error) {
 	var names []string
 	for _, language := range parse.Languages() {
-		if names = append(names, language.Name); strings.EqualFold(language.Name, name) || language == parse.LanguageOf("."+name) {
+		names = append(names, language.Name)
+		if strings.EqualFold(language.Name, name) || language == parse.LanguageOf("."+name) {
 			return language, nil
 		}
 	}
@@ -69,13 +64,15 @@ func (o searchOptions) keeps(path string, language *parse.Language) bool {
 }
 
 func (a *app) search(ctx context.Context, text string, options searchOptions) error {
-	space, err := a.workspace(ctx)
+	p, err := a.open(ctx)
 	if err != nil {
 		return err
 	}
 	options.Progress = a.counter("Embedding the code")
-	answer, err := space.Search(ctx, search.Query{Text: text, Limit: options.limit, Keep: options.keeps}, options.SearchOptions)
-	if a.log.clearStatus(); err != nil {
+	query := search.Query{Text: text, Limit: options.limit, Keep: options.keeps}
+	answer, err := explore.Search(ctx, p, query, options.SearchOptions)
+	a.log.clearStatus()
+	if err != nil {
 		return err
 	}
 	if len(answer.Omitted) > 0 {
@@ -84,7 +81,7 @@ func (a *app) search(ctx context.Context, text string, options searchOptions) er
 	if len(answer.Results) == 0 {
 		a.log.note("Nothing matches.")
 	}
-	if options.format == formatJSON {
+	if options.format == export.FormatJSON {
 		return export.JSON(a.out, answer)
 	}
 	return search.WriteText(a.out, answer.Results, colourOf(a.out))

@@ -9,12 +9,14 @@ import (
 	"os"
 	"strings"
 
+	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/review/config"
+
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/inference/server"
-	"github.com/orangu/orangu/internal/workspace"
 )
 
 type serveOptions struct {
@@ -53,7 +55,7 @@ func (a *app) serve(ctx context.Context, options serveOptions) error {
 	if !llama.Built {
 		return llama.ErrNotBuilt
 	}
-	space, err := a.workspace(ctx)
+	p, err := a.open(ctx)
 	if err != nil {
 		return err
 	}
@@ -66,7 +68,7 @@ func (a *app) serve(ctx context.Context, options serveOptions) error {
 	web, served := server.New(key), make(chan error, 1)
 	go func() { served <- web.Serve(ctx, listener) }()
 
-	loaded, err := loadModels(ctx, space, options)
+	loaded, err := loadModels(ctx, p.Settings(), options)
 	if err != nil {
 		stop()
 		return errors.Join(err, <-served)
@@ -78,19 +80,25 @@ func (a *app) serve(ctx context.Context, options serveOptions) error {
 	return <-served
 }
 
-func loadModels(ctx context.Context, space *workspace.Workspace, options serveOptions) (*server.Models, error) {
-	stored, settings := space.EngineSettings(), options.settings
-	settings.Context, settings.Slots = cmp.Or(settings.Context, stored.Context), cmp.Or(settings.Slots, stored.Slots)
-	settings.Threads = cmp.Or(settings.Threads, stored.Threads)
-	chat, err := space.NamedModel()
-	if err == nil && options.embeddingModel != "" {
-		settings.Embedding, err = space.Models().Ensure(ctx, options.embeddingModel)
-	}
-	if err == nil && (chat != "" || options.embeddingModel == "") {
-		settings.Chat, err = space.Models().Ensure(ctx, cmp.Or(chat, models.DefaultChat))
-	}
+func loadModels(ctx context.Context, settings config.Settings, options serveOptions) (*server.Models, error) {
+	configured, engine := connect.EngineSettings(settings), options.settings
+	engine.Context = cmp.Or(engine.Context, configured.Context)
+	engine.Slots = cmp.Or(engine.Slots, configured.Slots)
+	engine.Threads = cmp.Or(engine.Threads, configured.Threads)
+	chat, err := settings.EngineModel()
 	if err != nil {
 		return nil, err
 	}
-	return server.Load(settings)
+	store := connect.Store(settings)
+	if options.embeddingModel == "" {
+		chat = cmp.Or(chat, models.DefaultChat)
+	} else if engine.Embedding, err = store.Ensure(ctx, settings.StoreName(options.embeddingModel)); err != nil {
+		return nil, err
+	}
+	if chat != "" {
+		if engine.Chat, err = store.Ensure(ctx, settings.StoreName(chat)); err != nil {
+			return nil, err
+		}
+	}
+	return server.Load(engine)
 }

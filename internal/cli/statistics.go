@@ -3,13 +3,17 @@ package cli
 import (
 	"context"
 
+	"github.com/orangu/orangu/internal/stats"
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/project"
+
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 )
 
 func (a *app) statisticsCommand() *cobra.Command {
-	var as format
+	var as export.Format
 	cmd := &cobra.Command{
 		Use:       "statistics [total]",
 		Short:     "Show the repository's activity, and what reviews have cost and found",
@@ -19,21 +23,28 @@ func (a *app) statisticsCommand() *cobra.Command {
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE:      func(cmd *cobra.Command, args []string) error { return a.statistics(cmd.Context(), len(args) > 0, as) },
 	}
-	addFormatFlags(cmd, &as, formatText, formatJSON)
+	addFormatFlags(cmd, &as, textOrJSON...)
 	return cmd
 }
 
-func (a *app) statistics(ctx context.Context, total bool, as format) error {
-	space, err := a.workspace(ctx)
+func (a *app) statistics(ctx context.Context, total bool, as export.Format) error {
+	p, err := a.open(ctx)
 	if err != nil {
 		return err
 	}
-	figures, err := space.Statistics(ctx, total)
+	figures, err := statisticsOf(ctx, p, total)
 	if err != nil {
 		return err
 	}
-	if as == formatJSON {
+	if as == export.FormatJSON {
 		return export.JSON(a.out, figures)
 	}
 	return figures.WriteText(a.out)
+}
+
+func statisticsOf(ctx context.Context, p *project.Project, total bool) (*stats.Statistics, error) {
+	if total {
+		return stats.OfAll(store.Home(p.Settings().Home))
+	}
+	return stats.OfProject(ctx, p)
 }

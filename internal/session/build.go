@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/orangu/orangu/internal/connect"
+
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/build"
 	"github.com/orangu/orangu/internal/safe"
@@ -22,7 +24,7 @@ const commandLimit = 2 * time.Hour
 func (s *Session) execute(ctx context.Context, dir string, args []string) error {
 	out := s.foreignOutput()
 	defer out.Flush()
-	return shell.Command{Dir: filepath.Join(s.Space.Root, dir), Args: args, Limit: commandLimit, Keys: s.Space.Keys()}.Run(ctx, out)
+	return shell.Command{Dir: filepath.Join(s.Project.Root(), dir), Args: args, Limit: commandLimit, Keys: connect.Keys(s.Project.Settings())}.Run(ctx, out)
 }
 
 func (s *Session) runShell(ctx context.Context, line string) error {
@@ -37,12 +39,12 @@ func (s *Session) build(ctx context.Context, args string) error {
 	if err != nil {
 		return err
 	}
-	request.Root, request.Workers = s.Space.Root, s.Space.Config.CompileWorkers
+	request.Root, request.Workers = s.Project.Root(), s.Project.Settings().File.CompileWorkers
 	stamp := func() []byte {
-		files, _ := s.Space.Files(ctx) // with none, the stamp differs and the build is configured again
+		files, _ := s.Project.Files(ctx) // with none, the stamp differs and the build is configured again
 		return []byte(request.Stamp(files))
 	}
-	stampPath := s.Space.Store().Path("build-stamp")
+	stampPath := s.kept().Path("build-stamp")
 	last, _ := os.ReadFile(stampPath)
 	request.Configured = string(last) == string(stamp())
 	steps, err := request.Steps()
@@ -55,7 +57,7 @@ func (s *Session) build(ctx context.Context, args string) error {
 			return fmt.Errorf("the build failed at `%s`: %w", line, err)
 		}
 		if step.Configures {
-			s.warnOn(store.WritePrivate(stampPath, stamp()), "the next build will configure again")
+			s.Project.WarnOn(store.WritePrivate(stampPath, stamp()), "the next build will configure again")
 		}
 	}
 	if err == nil {

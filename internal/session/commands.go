@@ -9,7 +9,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/orangu/orangu/internal/agent"
 	"github.com/orangu/orangu/internal/safe"
 )
 
@@ -147,12 +146,10 @@ func (s *Session) listSkills(context.Context, string) error {
 	}
 	s.table(rows)
 	for _, err := range unread {
-		s.Workspace.Warn(err.Error())
+		s.Project.Warn(err.Error())
 	}
 	return nil
 }
-
-func (s *Session) tools() []agent.Tool { return append(agent.Tools(), s.Tools(s)...) }
 
 func (s *Session) listTools(context.Context, string) error {
 	var rows [][]string
@@ -166,18 +163,22 @@ func (s *Session) listTools(context.Context, string) error {
 // choices marks the one that is in use.
 func (s *Session) choices(names []string, active string) {
 	for _, name := range names {
-		s.Say(map[bool]string{true: "● ", false: "○ "}[strings.EqualFold(name, active)] + name)
+		if strings.EqualFold(name, active) {
+			s.Say("● " + name)
+		} else {
+			s.Say("○ " + name)
+		}
 	}
 }
 
 func (s *Session) switchTheme(_ context.Context, name string) error {
-	names := s.Themes(s.Space.Home.Path("themes"))
+	names := s.Themes(s.home().Path("themes"))
 	switch {
 	case name == "":
-		s.choices(names, cmp.Or(s.talk.Theme, s.Space.Config.Theme, "classic"))
+		s.choices(names, cmp.Or(s.talk.Theme, s.Project.Settings().File.Theme, "classic"))
 	case !slices.ContainsFunc(append(names, "modern"), func(known string) bool { return strings.EqualFold(known, name) }):
 		return fmt.Errorf("there is no theme %q; choose from %s", name, strings.Join(names, ", "))
-	case strings.EqualFold(name, s.Space.Config.Theme):
+	case strings.EqualFold(name, s.Project.Settings().File.Theme):
 		s.talk.Theme = ""
 	default:
 		s.talk.Theme = name

@@ -4,15 +4,17 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/orangu/orangu/review/project"
 
 	"github.com/sahilm/fuzzy"
 
 	"github.com/orangu/orangu/internal/agent"
 	"github.com/orangu/orangu/internal/build"
-	"github.com/orangu/orangu/internal/workspace"
 )
 
 const maxCompletions = 50
@@ -25,7 +27,7 @@ type Completion struct {
 
 // Completer completes lines as the session stood when it was made, and is safe for concurrent use.
 type Completer struct {
-	space        *workspace.Workspace
+	project      *project.Project
 	commands     []Command
 	skills       []agent.Skill
 	themeNames   func(dir string) []string
@@ -35,7 +37,7 @@ type Completer struct {
 }
 
 func (s *Session) completer() *Completer {
-	return &Completer{space: s.Space, commands: s.Commands, skills: s.skills, themeNames: s.Themes, disconnected: s.disconnected, cache: &sync.Map{}}
+	return &Completer{project: s.Project, commands: s.Commands, skills: s.skills, themeNames: s.Themes, disconnected: s.disconnected, cache: &sync.Map{}}
 }
 
 // Complete offers commands, their arguments, and files after @.
@@ -104,12 +106,12 @@ func (c *Completer) once(name string, list func() ([]string, error)) []string {
 
 // Files lists the workspace's files.
 func (c *Completer) Files(ctx context.Context, _ []string) []string {
-	return c.once("files", func() ([]string, error) { return c.space.Files(ctx) })
+	return c.once("files", func() ([]string, error) { return c.project.Files(ctx) })
 }
 
 func (c *Completer) fileThenRevision(ctx context.Context, before []string) []string {
 	named := slices.DeleteFunc(before, func(word string) bool { return strings.HasPrefix(word, "--") })
-	repo, err := c.space.Repo()
+	repo, err := c.project.Repo()
 	switch {
 	case strings.HasPrefix(c.typed, "-"):
 		return []string{"--hash", "--author"}
@@ -125,23 +127,23 @@ func (c *Completer) models(ctx context.Context, _ []string) []string {
 	if c.disconnected {
 		return nil
 	}
-	return c.once("models", func() ([]string, error) { return offered(ctx, c.space) })
+	return c.once("models", func() ([]string, error) { return offered(ctx, c.project) })
 }
 
 func (c *Completer) servers(context.Context, []string) []string {
-	_, names := servers(c.space)
+	_, names := servers(c.project)
 	return names
 }
 
 func (c *Completer) themes(context.Context, []string) []string {
-	return c.themeNames(c.space.Home.Path("themes"))
+	return c.themeNames(filepath.Join(c.project.Settings().Home, "themes"))
 }
 
-func (c *Completer) targets(context.Context, []string) []string { return build.Words(c.space.Root) }
+func (c *Completer) targets(context.Context, []string) []string { return build.Words(c.project.Root()) }
 
 func (c *Completer) conversations(context.Context, []string) []string {
 	return c.once("conversations", func() (ids []string, _ error) {
-		all, err := archiveOf(c.space).List()
+		all, err := archiveOf(c.project).List()
 		for _, conversation := range all {
 			ids = append(ids, conversation.ID)
 		}
@@ -151,7 +153,8 @@ func (c *Completer) conversations(context.Context, []string) []string {
 
 func (c *Completer) sessions(ctx context.Context, _ []string) []string {
 	words, parent := slices.Clone(c.conversations(ctx, nil)), c.typed[:strings.LastIndex(c.typed, "/")+1]
-	entries, _ := os.ReadDir(expandHome(cmp.Or(parent, "."))) // what is no folder completes nothing
+	folder := c.project.Settings().Abs(expandHome(cmp.Or(parent, ".")))
+	entries, _ := os.ReadDir(folder) // what is no folder completes nothing
 	for _, entry := range entries {
 		if entry.IsDir() {
 			words = append(words, parent+entry.Name()+"/")

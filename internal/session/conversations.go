@@ -12,16 +12,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/project"
+
 	"github.com/orangu/orangu/internal/agent"
 	"github.com/orangu/orangu/internal/safe"
-	"github.com/orangu/orangu/internal/workspace"
 )
 
-func archiveOf(space *workspace.Workspace) agent.Archive {
-	return agent.Archive(space.Home.Data("conversations"))
+func archiveOf(p *project.Project) agent.Archive {
+	return agent.Archive(store.Home(p.Settings().Home).Data("conversations"))
 }
 
-func (s *Session) archive() agent.Archive { return archiveOf(s.Space) }
+func (s *Session) archive() agent.Archive { return archiveOf(s.Project) }
 
 // begin takes back all approvals, which were given for another conversation.
 func (s *Session) begin(talk *agent.Conversation, hold io.Closer) {
@@ -40,30 +42,27 @@ func (s *Session) release() {
 func (s *Session) save() {
 	var err error
 	if s.hold == nil {
-		s.talk.Branch = s.Space.Title(context.Background()).Branch
+		s.talk.Branch = s.Project.Branch(context.Background())
 		s.hold, err = s.archive().Hold(s.talk.ID)
 	}
 	if err == nil {
 		err = s.archive().Save(s.talk)
 	}
-	s.warnOn(err, "the conversation was not saved")
+	s.Project.WarnOn(err, "the conversation was not saved")
 }
 
 func (s *Session) startAnew(context.Context, string) error {
-	s.begin(agent.NewConversation(s.Space.Root), nil)
+	s.begin(agent.NewConversation(s.Project.Root()), nil)
 	s.Say("This is a new conversation.")
 	return nil
 }
 
 func (s *Session) enter(ctx context.Context, dir string) error {
-	if dir == s.Space.Root {
+	if dir == s.Project.Root() {
 		return nil
 	}
-	if err := os.Chdir(dir); err != nil {
+	if err := s.load(ctx, s.Project.Settings().Abs(dir)); err != nil {
 		return fmt.Errorf("the workspace cannot be opened: %w", err)
-	}
-	if err := s.load(ctx); err != nil {
-		return errors.Join(err, os.Chdir(s.Space.Root))
 	}
 	return nil
 }
@@ -97,7 +96,7 @@ func (s *Session) resume(ctx context.Context, prefix string) error {
 
 func (s *Session) conversations(keep func(*agent.Conversation) bool) []*agent.Conversation {
 	all, unread := s.archive().List()
-	s.warnOn(unread, "some conversations are left out")
+	s.Project.WarnOn(unread, "some conversations are left out")
 	return slices.DeleteFunc(all, func(c *agent.Conversation) bool { return !keep(c) })
 }
 
@@ -115,7 +114,7 @@ func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 func (s *Session) pickConversation(ctx context.Context, id string) error {
 	if id == "" {
 		question := agent.Question{Text: "Which conversation?"}
-		for _, c := range s.conversations(func(c *agent.Conversation) bool { return c.Workspace == s.Space.Root && c.ID != s.talk.ID }) {
+		for _, c := range s.conversations(func(c *agent.Conversation) bool { return c.Workspace == s.Project.Root() && c.ID != s.talk.ID }) {
 			question.Options = append(question.Options, c.ID+"  "+when(c.Updated)+"  "+title(c))
 		}
 		if question.Options == nil {

@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/internal/editor"
+	"github.com/orangu/orangu/internal/files"
+
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/orangu/orangu/export/tty"
@@ -20,12 +23,12 @@ import (
 )
 
 func (s *Session) isFile(name string) bool {
-	info, err := os.Stat(filepath.Join(s.Space.Root, strings.Trim(name, `"`)))
+	info, err := os.Stat(filepath.Join(s.Project.Root(), strings.Trim(name, `"`)))
 	return err == nil && info.Mode().IsRegular()
 }
 
 func (s *Session) listFiles(ctx context.Context, _ string) error {
-	paths, err := s.Space.Files(ctx)
+	paths, err := s.Project.Files(ctx)
 	var previous []string
 	for _, path := range paths {
 		parts := strings.SplitAfter(path, "/")
@@ -43,12 +46,12 @@ func (s *Session) openFile(ctx context.Context, name string) error {
 	if name == "" {
 		return errors.New("name a file, as in /open_file README.md")
 	}
-	editor, err := s.Space.Editor(ctx, strings.Trim(name, `"`), 1)
+	command, err := editor.Command(files.Of(ctx, s.Project), strings.Trim(name, `"`), 1)
 	if err != nil {
 		return err
 	}
-	editor.Stdin, editor.Stdout, editor.Stderr = os.Stdin, os.Stdout, os.Stderr
-	return s.Suspend(editor.Run)
+	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return s.Suspend(command.Run)
 }
 
 var tokenStyles = map[highlight.Kind]tty.Style{highlight.Keyword: tty.Cyan, highlight.Literal: tty.Green, highlight.Comment: tty.Dim, highlight.Function: tty.Yellow}
@@ -84,11 +87,11 @@ func (s *Session) showFile(ctx context.Context, args string) error {
 }
 
 func (s *Session) readFile(ctx context.Context, name, revision string, blamed bool) (text string, blame []git.Blamed, err error) {
-	tree := s.Space.Tree(ctx)
+	tree := files.Of(ctx, s.Project)
 	if name, err = tree.Locate(name); err != nil {
 		return "", nil, err
 	}
-	repo, repoErr := s.Space.Repo()
+	repo, repoErr := s.Project.Repo()
 	switch {
 	case repoErr != nil && (blamed || revision != ""):
 		err = repoErr

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/review/project"
+
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/orangu/orangu/export/tty"
@@ -112,17 +115,20 @@ func (r *relay) refresh(busy bool) {
 // Status gives how the session stands.
 func (s *Session) Status(busy bool) Status {
 	return Status{
-		Busy: busy, Root: s.Space.Root, Model: s.modelName(), Cost: s.cost(), Theme: cmp.Or(s.talk.Theme, s.Space.Config.Theme), Home: string(s.Space.Home),
+		Busy: busy, Root: s.Project.Root(), Model: s.modelName(), Cost: s.cost(), Theme: cmp.Or(s.talk.Theme, s.Project.Settings().File.Theme), Home: string(s.home()),
 		Used: s.talk.ContextUsed, Window: s.profile.ContextSize, Tasks: s.talk.Tasks, History: slices.Clip(s.history), Completer: s.completer(),
 	}
 }
 
+// TranscriptPath is where the prompt keeps what it last showed in a project.
+func TranscriptPath(p *project.Project) string { return p.DataPath("console.txt") }
+
 func (r *relay) saveTranscript() error {
 	text := strings.Join(r.transcript, "\n") + "\n"
-	for _, key := range r.session.Space.Keys() {
+	for _, key := range connect.Keys(r.session.Project.Settings()) {
 		text = strings.ReplaceAll(text, key, "[redacted]")
 	}
-	return store.WritePrivate(r.session.Space.TranscriptPath(), []byte(text))
+	return store.WritePrivate(TranscriptPath(r.session.Project), []byte(text))
 }
 
 // Headless is a Front with nobody at it. Commands print to Out, and remarks go to Note.

@@ -11,6 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/internal/files"
+	"github.com/orangu/orangu/review/project"
+
 	"github.com/dustin/go-humanize"
 
 	"github.com/orangu/orangu/export"
@@ -18,7 +22,6 @@ import (
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/internal/agent"
 	"github.com/orangu/orangu/internal/store"
-	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/config"
 )
@@ -40,11 +43,11 @@ func (s *Session) hangUp() {
 	s.model, s.profile = nil, inference.Profile{}
 }
 
-func (s *Session) connect(ctx context.Context) (err error) {
+func (s *Session) dial(ctx context.Context) (err error) {
 	if s.model != nil || s.disconnected {
 		return s.Connected()
 	}
-	if s.model, err = s.Space.OpenModel(config.RoleAll, ""); err == nil {
+	if s.model, err = connect.ForRole(s.Project.Settings(), config.RoleAll); err == nil {
 		s.profile, err = s.model.Discover(ctx)
 	}
 	if err != nil {
@@ -55,19 +58,19 @@ func (s *Session) connect(ctx context.Context) (err error) {
 
 // withAgent connects on first use, and logs what the work cost however it ends.
 func (s *Session) withAgent(ctx context.Context, work func(*agent.Agent) error) error {
-	if err := s.connect(ctx); err != nil {
+	if err := s.dial(ctx); err != nil {
 		return err
 	}
 	worker := &agent.Agent{
 		Conversation: s.talk, Model: s.model, Window: s.profile.ContextSize, InputPrice: s.model.Server.InputPrice, OutputPrice: s.model.Server.OutputPrice,
-		Tree: s.Space.Tree(ctx), Files: s.Space.Files, Skills: s.skills, Tools: s.tools(), Keys: s.Space.Keys(),
+		Tree: files.Of(ctx, s.Project), Files: s.Project.Files, Skills: s.skills, Tools: s.tools(), Keys: connect.Keys(s.Project.Settings()),
 		Front: &s.front, Approvals: s.approvals, Save: s.save,
 	}
 	started, before := time.Now(), s.talk.Usage
 	err := work(worker)
 	after := s.talk.Usage
-	s.warnOn(s.Space.Home.Log(store.Activity{
-		Time: started.UTC(), Workspace: s.Space.Root, Command: "prompt", Model: s.profile.Model, Session: s.talk.ID,
+	s.Project.WarnOn(s.home().Log(store.Activity{
+		Time: started.UTC(), Workspace: s.Project.Root(), Command: "prompt", Model: s.profile.Model, Session: s.talk.ID,
 		Seconds: time.Since(started).Seconds(), ToolSeconds: worker.ToolTime.Seconds(),
 		Usage: review.Usage{
 			Requests: after.Requests - before.Requests, PromptTokens: after.PromptTokens - before.PromptTokens, CachedTokens: after.CachedTokens - before.CachedTokens,
@@ -98,7 +101,7 @@ func (s *Session) compact(ctx context.Context, _ string) error {
 
 // server is the one in use. Whatever is wrong with it shows when it is first asked.
 func (s *Session) server() config.Server {
-	server, _ := s.Space.ServerFor(config.RoleAll)
+	server, _ := s.Project.Settings().ServerFor(config.RoleAll)
 	return server
 }
 
@@ -131,16 +134,16 @@ func (s *Session) cost() string {
 }
 
 func (s *Session) switchTo(ctx context.Context, server config.Server) error {
-	s.Workspace.Overrides = config.Overrides{Switched: &server}
-	if err := s.load(ctx); err != nil {
+	s.Settings.Endpoint, s.Settings.Model, s.Settings.Server = nil, nil, &server
+	if err := s.load(ctx, s.Project.Settings().Dir); err != nil {
 		return err
 	}
 	s.sayf("Using %s on %s.", cmp.Or(s.server().Model, "the model"), serverName(server))
 	return nil
 }
 
-func offered(ctx context.Context, space *workspace.Workspace) ([]string, error) {
-	model, err := space.OpenModel(config.RoleAll, "")
+func offered(ctx context.Context, p *project.Project) ([]string, error) {
+	model, err := connect.ForRole(p.Settings(), config.RoleAll)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +155,7 @@ func (s *Session) switchModel(ctx context.Context, name string) error {
 	if err := s.Connected(); err != nil {
 		return err
 	}
-	server, err := s.Space.ServerFor(config.RoleAll)
+	server, err := s.Project.Settings().ServerFor(config.RoleAll)
 	if err != nil {
 		return err
 	}
@@ -160,7 +163,7 @@ func (s *Session) switchModel(ctx context.Context, name string) error {
 		server.Model = name
 		return s.switchTo(ctx, server)
 	}
-	names, err := offered(ctx, s.Space)
+	names, err := offered(ctx, s.Project)
 	active := cmp.Or(s.profile.Model, server.Model)
 	if active == "" && len(names) == 1 {
 		active = names[0]
@@ -171,8 +174,8 @@ func (s *Session) switchModel(ctx context.Context, name string) error {
 	return err
 }
 
-func servers(space *workspace.Workspace) (all []config.Server, names []string) {
-	for _, server := range append(slices.Clone(space.Config.Servers), config.Server{Name: bundledName, Model: models.DefaultChat}) {
+func servers(p *project.Project) (all []config.Server, names []string) {
+	for _, server := range append(slices.Clone(p.Settings().File.Servers), config.Server{Name: bundledName, Model: models.DefaultChat}) {
 		if server.Role != config.RoleEmbeddings {
 			all, names = append(all, server), append(names, server.Name)
 		}
@@ -182,7 +185,7 @@ func servers(space *workspace.Workspace) (all []config.Server, names []string) {
 
 // switchServer takes a section as it stands: the environment's key was meant for another address.
 func (s *Session) switchServer(ctx context.Context, name string) error {
-	all, names := servers(s.Space)
+	all, names := servers(s.Project)
 	current := serverName(s.server())
 	at := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
 	switch {
@@ -208,8 +211,8 @@ func (s *Session) disconnect(context.Context, string) error {
 }
 
 func (s *Session) reload(ctx context.Context, _ string) error {
-	s.Workspace.Overrides = s.started
-	if err := s.load(ctx); err != nil {
+	s.Settings = s.began
+	if err := s.load(ctx, s.Project.Settings().Dir); err != nil {
 		return err
 	}
 	return s.startAnew(ctx, "")
@@ -234,11 +237,12 @@ func (s *Session) login(ctx context.Context, args string) error {
 	if key == "" {
 		return errors.New("no key was typed, so none was stored")
 	}
-	if err := s.Space.Home.StoreKey(address, key); err != nil {
+	if err := s.home().StoreKey(address, key); err != nil {
 		return err
 	}
 	s.hangUp()
-	if s.Say("The key is stored, and goes to this server only."); s.server().APIKey != "" {
+	s.Say("The key is stored, and goes to this server only.")
+	if s.server().APIKey != "" {
 		s.Say("The one in ORANGU_API_KEY or orangu.conf comes first, for as long as it is set.")
 	}
 	return nil
@@ -247,12 +251,13 @@ func (s *Session) login(ctx context.Context, args string) error {
 func (s *Session) logout(context.Context, string) error {
 	address, err := s.address()
 	if err == nil {
-		err = s.Space.Home.RemoveKey(address)
+		err = s.home().RemoveKey(address)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return errors.New("no key is stored for this server")
 	}
-	if s.hangUp(); err == nil {
+	s.hangUp()
+	if err == nil {
 		s.Say("The key is removed.")
 	}
 	return err
@@ -264,7 +269,7 @@ func (s *Session) showStatus(context.Context, string) error {
 		used += " of " + humanize.Comma(int64(s.profile.ContextSize))
 	}
 	s.table([][]string{
-		{"Version", s.Workspace.Version}, {"Workspace", s.Space.Root}, {"Conversation", s.talk.ID}, {"Server", serverName(s.server())},
+		{"Version", s.Settings.Version}, {"Workspace", s.Project.Root()}, {"Conversation", s.talk.ID}, {"Server", serverName(s.server())},
 		{"Model", s.modelName()}, {"Context", used + " tokens"}, {"Cost", s.cost()}, {"Approvals", s.approvals.Mode().String()},
 	})
 	return nil

@@ -17,7 +17,7 @@ import (
 // Serve runs the lines as they come, and between them the scheduled jobs that
 // are due. It ends with ctx, or with ErrExit or ErrRestart.
 func (s *Session) Serve(ctx context.Context, lines <-chan string) error {
-	clock := schedule.Clock{Dir: s.Space.Home.Data("schedule"), Checked: time.Now()}
+	clock := schedule.Clock{Dir: s.home().Data("schedule"), Checked: time.Now()}
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	s.front.refresh(false)
@@ -64,7 +64,7 @@ func (s *Session) attend(ctx context.Context, line string) error {
 	if s.hold != nil {
 		s.save()
 	}
-	s.warnOn(s.front.saveTranscript(), "the transcript was not saved")
+	s.Project.WarnOn(s.front.saveTranscript(), "the transcript was not saved")
 	s.front.refresh(false)
 	return err
 }
@@ -73,16 +73,17 @@ func (s *Session) runDue(ctx context.Context, clock *schedule.Clock, now time.Ti
 	if !now.Truncate(time.Minute).After(clock.Checked) {
 		return
 	}
-	jobs, bad, err := s.Space.Schedule()
+	jobs, bad, err := schedule.Read(s.Project.Settings().Home)
 	if problems := fmt.Sprint(bad, err); problems != s.scheduleProblems {
 		s.scheduleProblems = problems
-		s.warnOn(err, "the schedule cannot be read")
+		s.Project.WarnOn(err, "the schedule cannot be read")
 		for _, line := range bad {
-			s.Workspace.Warn("the schedule's " + line.String())
+			s.Project.Warn("the schedule's " + line.String())
 		}
 	}
 	job, due, err := clock.Next(jobs, now)
-	if s.warnOn(err, "a job was missed"); due {
+	s.Project.WarnOn(err, "a job was missed")
+	if due {
 		s.RunJob(ctx, job)
 	}
 }
@@ -91,7 +92,7 @@ func (s *Session) runDue(ctx context.Context, clock *schedule.Clock, now time.Ti
 // has allowed does not reach it. After a review that is no pass, only its report may still go out.
 func (s *Session) RunJob(ctx context.Context, job schedule.Job) {
 	attended, approvals, talk, hold := s.Attended, s.approvals, s.talk, s.hold
-	s.Attended, s.approvals, s.talk, s.hold = false, &agent.Approvals{}, agent.NewConversation(s.Space.Root), nil
+	s.Attended, s.approvals, s.talk, s.hold = false, &agent.Approvals{}, agent.NewConversation(s.Project.Root()), nil
 	defer func() {
 		s.release()
 		s.Attended, s.approvals, s.talk, s.hold = attended, approvals, talk, hold
@@ -100,7 +101,7 @@ func (s *Session) RunJob(ctx context.Context, job schedule.Job) {
 	if !attended {
 		s.approvals.Reset(s.Mode)
 	}
-	s.front.Show(agent.Notice(fmt.Sprintf("%s UTC, scheduled in %s: %s", time.Now().UTC().Format("2006-01-02 15:04"), s.Space.Root, job.Command)))
+	s.front.Show(agent.Notice(fmt.Sprintf("%s UTC, scheduled in %s: %s", time.Now().UTC().Format("2006-01-02 15:04"), s.Project.Root(), job.Command)))
 	chain, reportOnly := s.chain(job), false
 	for i, line := range chain {
 		command, _ := s.match(line)
@@ -108,7 +109,7 @@ func (s *Session) RunJob(ctx context.Context, job schedule.Job) {
 		switch {
 		case command != nil && slices.Contains(personal, command.Name):
 			err = fmt.Errorf("/%s cannot be scheduled", command.Name)
-			s.Workspace.Warn(err.Error())
+			s.Project.Warn(err.Error())
 		case reportOnly && (command == nil || command.Name != "export" && command.Name != "comment"):
 			s.sayf("The review did not pass. Commands skipped: %d.", len(chain)-i)
 			return

@@ -1,4 +1,8 @@
-// Package session is the workspace prompt without a screen: it takes lines, and runs each as a command or a turn of the agent.
+// Package session is the prompt without a screen.
+//
+// A [Session] takes lines, and runs each as a [Command] or as a turn of the agent, in one project at a time.
+// All that it shows or asks goes through a [Front]: the terminal's screen, or [Headless].
+// [Session.Serve] also runs the scheduled jobs that fall due between lines.
 package session
 
 import (
@@ -12,13 +16,15 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/project"
+
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/agent"
 	"github.com/orangu/orangu/internal/files"
 	"github.com/orangu/orangu/internal/safe"
-	"github.com/orangu/orangu/internal/workspace"
-	"github.com/orangu/orangu/review/config"
 )
 
 // The lines that end a sitting give these.
@@ -35,8 +41,10 @@ type Verdict interface {
 
 // Options start a Session.
 type Options struct {
-	Workspace workspace.Options
-	Commands  []Command
+	// Dir is the folder to start in, and Settings are those that every project is opened with.
+	Dir      string
+	Settings project.Options
+	Commands []Command
 	// Resume names a saved conversation.
 	Resume string
 	Mode   agent.Mode
@@ -45,25 +53,26 @@ type Options struct {
 	Colour   tty.Colour
 	// Themes lists the names that /theme takes.
 	Themes func(dir string) []string
-	// Tools are offered beside the agent's own.
-	Tools func(*Session) []agent.Tool
+	// Embedding and FollowReview, when set, show the progress of the agent's searches and reviews.
+	Embedding    func(done, total int)
+	FollowReview func(*project.RunOptions) (stop func())
 }
 
 // Session runs one line at a time. Only Interrupt and Approvals may be used meanwhile.
 type Session struct {
 	Options
-	Space     *workspace.Workspace
+	Project   *project.Project
 	Approvals *agent.Approvals
 
 	// approvals are those in force: a person's, or a scheduled job's.
 	approvals        *agent.Approvals
-	started          config.Overrides
+	began            project.Options
 	scheduleProblems string
 	front            relay
 	talk             *agent.Conversation
 	hold             io.Closer
 	skills           []agent.Skill
-	model            *workspace.Model
+	model            *connect.Model
 	profile          inference.Profile
 	disconnected     bool
 	history          []string
@@ -73,37 +82,47 @@ type Session struct {
 // Open reads the configuration. It starts no model and reads no index.
 func Open(ctx context.Context, options Options, front Front) (*Session, error) {
 	approvals := &agent.Approvals{}
-	s := &Session{Options: options, Approvals: approvals, approvals: approvals, started: options.Workspace.Overrides}
+	s := &Session{Options: options, Approvals: approvals, approvals: approvals}
 	s.front = relay{Front: front, session: s}
-	if err := s.load(ctx); err != nil {
+	if err := s.load(ctx, options.Dir); err != nil {
 		return nil, err
 	}
-	s.begin(agent.NewConversation(s.Space.Root), nil)
+	// The session may move to another folder, and these must not move with it.
+	settings := s.Project.Settings()
+	s.Settings.Home, s.Settings.ConfigFile = settings.Home, settings.Abs(s.Settings.ConfigFile)
+	s.began = s.Settings
+	s.begin(agent.NewConversation(s.Project.Root()), nil)
 	if options.Resume != "" {
 		return s, s.resume(ctx, options.Resume)
 	}
 	return s, nil
 }
 
-// load opens the current folder's workspace anew. If it cannot, the last one stays.
-func (s *Session) load(ctx context.Context) error {
-	space, err := workspace.Open(ctx, s.Workspace)
+// load opens a folder's project, with the configuration read anew. If it cannot, the last one stays.
+func (s *Session) load(ctx context.Context, dir string) error {
+	opened, err := project.Open(ctx, dir, s.Settings)
 	if err != nil {
 		return err
 	}
 	s.hangUp()
-	s.Space, s.disconnected = space, false
-	s.history = space.Store().History()
+	s.Project, s.disconnected = opened, false
+	s.history = s.kept().History()
 	s.findSkills()
 	return nil
 }
 
+func (s *Session) home() store.Home { return store.Home(s.Project.Settings().Home) }
+
+// kept is the folder of what orangu keeps for the project.
+func (s *Session) kept() store.Workspace { return s.home().Workspace(s.Project.Root()) }
+
 func (s *Session) findSkills() (unread []error) {
-	folders := []string{s.Space.Home.Path("skills")}
+	folders := []string{s.home().Path("skills")}
 	if user, err := os.UserHomeDir(); err == nil {
 		folders = append(folders, filepath.Join(user, ".agents", "skills"))
 	}
-	s.skills, unread = agent.FindSkills(folders, files.Tree{Dir: s.Space.Root, Private: []string{string(s.Space.Home)}})
+	tree := files.Tree{Dir: s.Project.Root(), Private: []string{string(s.home())}}
+	s.skills, unread = agent.FindSkills(folders, tree)
 	return unread
 }
 
@@ -113,8 +132,8 @@ func (s *Session) Close() {
 	s.release()
 }
 
-// Started gives the flags that the session began with.
-func (s *Session) Started() config.Overrides { return s.started }
+// Began gives the settings that the session began with, before any /model or /server.
+func (s *Session) Began() project.Options { return s.began }
 
 // Saved gives the conversation's ID, or "" if there was nothing to save.
 func (s *Session) Saved() string {
@@ -133,7 +152,8 @@ func (s *Session) Interrupt() {
 
 // Run takes one line, and gives the model's answer if the line was for the model.
 func (s *Session) Run(ctx context.Context, line string) (answer string, err error) {
-	if line = strings.TrimSpace(line); line == "" {
+	line = strings.TrimSpace(line)
+	if line == "" {
 		return "", errors.New("the prompt is empty")
 	}
 	command, args := s.match(line)
@@ -141,9 +161,10 @@ func (s *Session) Run(ctx context.Context, line string) (answer string, err erro
 		line = "/" + command.Name
 	}
 	s.front.Show(agent.Heard(line))
-	if s.talk.Inputs = append(s.talk.Inputs, line); s.Attended {
+	s.talk.Inputs = append(s.talk.Inputs, line)
+	if s.Attended {
 		s.history = append(s.history, line)
-		s.warnOn(s.Space.Store().Remember(line), "the history was not saved")
+		s.Project.WarnOn(s.kept().Remember(line), "the history was not saved")
 	}
 	name, rest, isSlash := slashCommand(line)
 	switch {
@@ -171,12 +192,6 @@ func (s *Session) Say(text string) {
 }
 
 func (s *Session) sayf(format string, args ...any) { s.Say(fmt.Sprintf(format, args...)) }
-
-func (s *Session) warnOn(err error, consequence string) {
-	if err != nil {
-		s.Workspace.Warn(fmt.Sprintf("%s: %v", consequence, err))
-	}
-}
 
 // Suspend lends the terminal to work.
 func (s *Session) Suspend(work func() error) error {

@@ -8,12 +8,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/orangu/orangu/review/project"
+
 	"github.com/orangu/orangu/internal/agent"
 	"github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/modeltest"
 	"github.com/orangu/orangu/internal/schedule"
 	"github.com/orangu/orangu/internal/session"
-	"github.com/orangu/orangu/internal/workspace"
 )
 
 type rejected struct{ error }
@@ -25,13 +26,12 @@ func open(t *testing.T, configuration string, shown *[]string) *session.Session 
 	home := gittest.At(t, t.TempDir())
 	home.Write(gittest.Files{"orangu.conf": configuration})
 	t.Setenv("ORANGU_HOME", home.Dir)
-	t.Chdir(t.TempDir())
 	show := func(line string) { *shown = append(*shown, line) }
 	commands := append(session.Commands(),
 		session.Command{Name: "auto_review", Run: func(*session.Session, context.Context, string) error { return rejected{errors.New("failed")} }},
 		session.Command{Name: "export", Run: func(s *session.Session, _ context.Context, _ string) error { s.Say("exported"); return nil }})
 	s, err := session.Open(t.Context(), session.Options{
-		Workspace: workspace.Options{Warn: show}, Commands: commands, Attended: true, Tools: func(*session.Session) []agent.Tool { return nil },
+		Dir: t.TempDir(), Settings: project.Options{Warn: show}, Commands: commands, Attended: true,
 	}, session.Headless{Out: show, Note: func(string) {}})
 	if err != nil {
 		t.Fatal(err)

@@ -13,7 +13,6 @@ package store
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -28,20 +27,6 @@ const (
 
 // Home is the user's orangu folder, as an absolute path.
 type Home string
-
-// FindHome gives ORANGU_HOME, or ~/.orangu.
-func FindHome() (Home, error) {
-	dir := os.Getenv("ORANGU_HOME")
-	if dir == "" {
-		user, err := os.UserHomeDir()
-		if err != nil {
-			return "", fmt.Errorf("%w; set ORANGU_HOME to a folder for orangu's files", err)
-		}
-		dir = filepath.Join(user, ".orangu")
-	}
-	dir, err := filepath.Abs(dir)
-	return Home(dir), err
-}
 
 // Path names a file that the user keeps in the folder.
 func (h Home) Path(name string) string { return filepath.Join(string(h), name) }

@@ -8,32 +8,22 @@ import (
 	"sync"
 	"time"
 
+	"github.com/orangu/orangu/review/project"
+	"github.com/orangu/orangu/review/run"
+
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
-	"github.com/orangu/orangu/review/auto"
-	"github.com/orangu/orangu/review/change"
 )
 
 // AutoReview is a model's review to run or, with no Plan, a report to browse.
 type AutoReview struct {
-	Plan      *workspace.Plan
-	Options   workspace.ReviewOptions
+	Plan      *project.Plan
+	Options   project.ReviewOptions
 	Immediate bool
 	Report    *review.Report
 }
-
-// mode is how the person wants a file reviewed.
-type mode int
-
-const (
-	normal mode = iota
-	deep
-	ignored
-	modeCount
-)
 
 // phase is where the review stands. Running the incomplete checks again goes back from after to during.
 type phase int
@@ -48,8 +38,8 @@ const (
 type autoScreen struct {
 	screen
 	AutoReview
-	person string
-	modes  []mode
+	// depths holds how closely the person wants each file reviewed.
+	depths []run.Depth
 	files  checklist
 	list   reportView
 
@@ -57,7 +47,7 @@ type autoScreen struct {
 	cancel   context.CancelFunc
 	running  sync.WaitGroup
 	ended    chan runEnded
-	progress auto.Progress
+	progress run.Progress
 	// active is the file that the model is being asked about.
 	active int
 	// escaped is set if the last key was a first Esc.
@@ -87,7 +77,7 @@ type (
 
 // Browse gives the report as the person left it, or nil if they left before the start.
 func Browse(ctx context.Context, terminal Terminal, job AutoReview) (*review.Report, error) {
-	s := newAutoScreen(ctx, terminal, job)
+	s := newAutoScreen(terminal, job)
 	err := s.run(ctx, s)
 	// Leaving has cancelled the review, which still gives its report.
 	s.running.Wait()
@@ -95,21 +85,20 @@ func Browse(ctx context.Context, terminal Terminal, job AutoReview) (*review.Rep
 	return s.Report, cmp.Or(s.failure, err)
 }
 
-func newAutoScreen(ctx context.Context, terminal Terminal, job AutoReview) *autoScreen {
+func newAutoScreen(terminal Terminal, job AutoReview) *autoScreen {
 	s := &autoScreen{
 		screen:     screen{Terminal: terminal},
 		AutoReview: job,
-		person:     terminal.Space.Person(ctx),
 		input:      newCommandLine(""),
 		ended:      make(chan runEnded, 1),
 	}
 	files := s.shown().Files
 	paths := make([]string, len(files))
-	s.modes = make([]mode, len(files))
+	s.depths = make([]run.Depth, len(files))
 	for i, file := range files {
 		paths[i] = file.Path
-		if job.Options.Deep != nil && job.Options.Deep(file.Path) {
-			s.modes[i] = deep
+		if job.Options.Deep {
+			s.depths[i] = run.Deep
 		}
 	}
 	s.files = newChecklist(paths)
@@ -132,9 +121,9 @@ func (s *autoScreen) shown() *review.Report {
 	if s.Report != nil {
 		return s.Report
 	}
-	report := &review.Report{Scope: s.Plan.Scope, Files: s.progress.Files}
+	report := &review.Report{Scope: s.Plan.Scope(), Files: s.progress.Files}
 	if report.Files == nil {
-		for _, item := range s.Plan.Items {
+		for _, item := range s.Plan.Items() {
 			report.Files = append(report.Files, review.NewFile(item))
 		}
 	}
@@ -153,23 +142,16 @@ func ticking() tea.Cmd { return tea.Tick(time.Second/2, func(time.Time) tea.Msg 
 
 // start runs the review or, if there has been one, its incomplete checks.
 func (s *autoScreen) start() tea.Cmd {
-	isDeep := map[string]bool{}
-	for i := range s.Plan.Items {
-		item := &s.Plan.Items[i]
-		isDeep[item.Path()] = s.modes[i] == deep
-		if s.modes[i] == ignored {
-			item.Categories = nil
-			item.Skip = change.SkipByPerson
-		}
-	}
 	options := s.Options
-	options.Deep = func(path string) bool { return isDeep[path] }
-	options.Observe = func(event auto.Event) { s.send(event) }
+	options.Observe = func(event run.Event) { s.send(event) }
+	options.Depths = map[string]run.Depth{}
+	for i, file := range s.shown().Files {
+		options.Depths[file.Path] = s.depths[i]
+	}
 	ctx, cancel := context.WithCancel(s.ctx)
-	work := func() (*review.Report, error) { return s.Space.Review(ctx, s.Plan, options) }
-	if s.Report != nil {
-		open, _ := workspace.OpenChecks(s.Report)
-		work = func() (*review.Report, error) { return s.Space.ReviewAgain(ctx, s.Plan, open, options) }
+	work := func() (*review.Report, error) { return s.Plan.Review(ctx, options) }
+	if earlier := s.Report; earlier != nil {
+		work = func() (*review.Report, error) { return s.Plan.Rerun(ctx, earlier, options) }
 	}
 	s.cancel = cancel
 	s.progress.Total = 0
@@ -182,7 +164,7 @@ func (s *autoScreen) start() tea.Cmd {
 	return ticking()
 }
 
-// collect takes the outcome of a run, if one has ended. A second run is folded into the first one's report.
+// collect takes the outcome of a run, if one has ended.
 func (s *autoScreen) collect() {
 	select {
 	case ended := <-s.ended:
@@ -193,20 +175,11 @@ func (s *autoScreen) collect() {
 			s.failure = ended.err
 		case ended.err != nil:
 			s.fail(ended.err)
-		case s.Report == nil:
-			s.Report = ended.report
 		default:
-			workspace.Fold(s.Report, ended.report)
-			s.changed()
+			s.Report = ended.report
 		}
 	default:
 	}
-}
-
-// changed keeps each override as it is made.
-func (s *autoScreen) changed() {
-	s.fail(s.Space.Keep(workspace.LastAutoReview, s.Report))
-	s.lay()
 }
 
 func (s *autoScreen) closeWindow() {
@@ -227,9 +200,9 @@ func (s *autoScreen) lay() {
 func (s *autoScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	s.take(msg)
 	switch msg := msg.(type) {
-	case auto.Event:
+	case run.Event:
 		s.progress.Observe(msg, time.Now())
-		if asking, ok := msg.(auto.Asking); ok {
+		if asking, ok := msg.(run.Asking); ok {
 			s.active = asking.Index
 		}
 	case tick:
@@ -293,14 +266,14 @@ func (s *autoScreen) windowTitle() string {
 	}
 }
 
-// box shows a file's mode before the start, and its state from then on.
+// box shows a file's depth before the start, and its state from then on.
 func (s *autoScreen) box(index int, file review.File) string {
 	pending := func(check review.Check) bool { return check.State() == review.Pending }
 	switch {
 	case s.phase() == during && index == s.active && s.progress.Total > 0:
 		return "[" + s.Theme.paint(accent, "●") + "]"
 	case s.phase() == before && file.Skip == "":
-		return "[" + s.modes[index].mark(s.Theme) + "]"
+		return "[" + s.Theme.depthMark(s.depths[index]) + "]"
 	case slices.ContainsFunc(file.Checks, pending):
 		return s.Theme.box(review.Pending)
 	default:
@@ -308,12 +281,12 @@ func (s *autoScreen) box(index int, file review.File) string {
 	}
 }
 
-func (m mode) mark(theme *Theme) string {
-	switch m {
-	case deep:
-		return theme.paint(keyword, "◆")
-	case ignored:
-		return theme.paint(muted, "–")
+func (t *Theme) depthMark(depth run.Depth) string {
+	switch depth {
+	case run.Deep:
+		return t.paint(keyword, "◆")
+	case run.Ignore:
+		return t.paint(muted, "–")
 	default:
 		return "○"
 	}
@@ -324,8 +297,8 @@ func (s *autoScreen) standing() string {
 	switch s.phase() {
 	case before:
 		count := 0
-		for _, chosen := range s.modes {
-			if chosen != ignored {
+		for _, chosen := range s.depths {
+			if chosen != run.Ignore {
 				count++
 			}
 		}

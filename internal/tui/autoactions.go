@@ -2,12 +2,17 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/orangu/orangu/internal/files"
+	"github.com/orangu/orangu/internal/fix"
+	"github.com/orangu/orangu/review/project"
+	"github.com/orangu/orangu/review/run"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 )
@@ -28,20 +33,23 @@ func (s *autoScreen) moveInReport(press tea.KeyPressMsg) {
 	}
 }
 
-func (s *autoScreen) cycleMode() {
-	s.modes[s.files.cursor] = (s.modes[s.files.cursor] + 1) % modeCount
+// cycleDepth goes from Normal through Deep and Ignore, and round again.
+func (s *autoScreen) cycleDepth() {
+	s.depths[s.files.cursor] = (s.depths[s.files.cursor] + 1) % (run.Ignore + 1)
 }
 
-func (s *autoScreen) approve() {
-	s.file().Approve(review.Waiver{By: s.person, Reason: "approved the file"})
-	s.changed()
+// override passes on the person's word on the selected file.
+func (s *autoScreen) override(override project.Override) {
+	override.File = s.files.cursor
+	s.fail(s.Project.Override(s.ctx, s.Report, override))
+	s.lay()
 }
+
+func (s *autoScreen) approve() { s.override(project.Override{Action: project.Approve}) }
 
 func (s *autoScreen) reject() {
-	file := s.file()
 	save := func(category change.Category, text string) {
-		file.Reject(s.person, category, text)
-		s.changed()
+		s.override(project.Override{Action: project.Reject, Category: category, Reason: text})
 	}
 	s.composer = newComposer("Reject "+s.files.paths[s.files.cursor], change.Overall, "", save)
 	s.composer.multiline = true
@@ -55,8 +63,7 @@ func (s *autoScreen) removeFinding() {
 			autoKeys.PreviousItem.Help().Key, autoKeys.NextItem.Help().Key, autoKeys.After.Approve.Help().Key)
 		return
 	}
-	s.file().Remove(item.Fingerprint, review.Waiver{By: s.person, Reason: "removed the finding"})
-	s.changed()
+	s.override(project.Override{Action: project.Remove, Fingerprint: item.Fingerprint})
 }
 
 func (s *autoScreen) editItem() tea.Cmd {
@@ -69,8 +76,8 @@ func (s *autoScreen) editItem() tea.Cmd {
 
 // rerun asks the incomplete checks again. A report from elsewhere has no plan to ask them with.
 func (s *autoScreen) rerun() tea.Cmd {
-	_, count := workspace.OpenChecks(s.Report)
-	if count == 0 || s.Plan == nil {
+	hasGaps := func(file review.File) bool { return len(file.Open()) > 0 }
+	if s.Plan == nil || !slices.ContainsFunc(s.Report.Files, hasGaps) {
 		s.notice = "There is no incomplete check that can be run from here."
 		return nil
 	}
@@ -88,7 +95,7 @@ func (s *autoScreen) showCode() {
 	}
 	var diff *change.Diff
 	if s.Plan != nil {
-		diff = s.Plan.Open(s.files.cursor).Diff
+		diff = s.Plan.Read(s.files.cursor).Diff
 	}
 	s.code = &diffView{}
 	switch {
@@ -116,7 +123,7 @@ func (s *autoScreen) previewFix() {
 	s.window = newWindow(title, hints, func(width int) []string { return s.Theme.fixLines(item.Finding, width) })
 	s.confirm = func() {
 		s.notice = "Applied. The finding stands until a new review clears it."
-		s.fail(s.Space.ApplyFix(s.ctx, file, item.Finding))
+		s.fail(fix.Apply(files.Of(s.ctx, s.Project), file, item.Finding))
 	}
 }
 

@@ -157,7 +157,7 @@ func (s *autoScreen) press(press tea.KeyPressMsg) tea.Cmd {
 func (s *autoScreen) pressBefore(press tea.KeyPressMsg) tea.Cmd {
 	switch {
 	case key.Matches(press, autoKeys.Before.Mode):
-		s.cycleMode()
+		s.cycleDepth()
 	case key.Matches(press, autoKeys.Before.Start):
 		return s.start()
 	}

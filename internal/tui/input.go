@@ -62,7 +62,7 @@ func (c *commandLine) completion(s *screen) string {
 		return ""
 	}
 	if c.files == nil {
-		c.files, _ = s.Space.Files(s.ctx) // with none, nothing completes
+		c.files, _ = s.Project.Files(s.ctx) // with none, nothing completes
 	}
 	typed := command[1]
 	for _, part := range []func(string) string{path.Clean, path.Base} {

@@ -15,6 +15,7 @@ import (
 	"github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/git"
 )
 
 var namedKeys = map[string]rune{
@@ -180,7 +181,9 @@ func TestReviewKeysWorkWithAndWithoutAlt(t *testing.T) {
 func TestAutoKeysWorkWithAndWithoutAlt(t *testing.T) {
 	for _, modifier := range []string{"", "alt+"} {
 		manual := openReview(t, gittest.Files{"a.txt": "first\n", "b.txt": "second\n"})
-		s := newAutoScreen(t.Context(), manual.Terminal, AutoReview{Plan: manual.desk.Plan})
+		plan := must(manual.Project.Plan(t.Context(), git.Selection{}))
+		defer plan.Close()
+		s := newAutoScreen(manual.Terminal, AutoReview{Plan: plan})
 		s.ctx = t.Context()
 		playSteps(t, s, modifier, []keyStep{
 			{"a", "s start  m mode  ? keys"},
@@ -193,7 +196,7 @@ func TestAutoKeysWorkWithAndWithoutAlt(t *testing.T) {
 		})
 
 		report := &review.Report{Files: s.shown().Files}
-		s = newAutoScreen(t.Context(), manual.Terminal, AutoReview{Report: report})
+		s = newAutoScreen(manual.Terminal, AutoReview{Report: report})
 		s.ctx = t.Context()
 		playSteps(t, s, modifier, []keyStep{
 			{"m", "a approve  r reject  - remove  ? keys"},

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/orangu/orangu/review/project"
+
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/inference"
-	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/desk"
@@ -22,10 +23,10 @@ const notePrefix = "#"
 // reviewScreen is a person's review: one file's diff beside the list of files.
 type reviewScreen struct {
 	screen
-	desk  *workspace.Desk
+	desk  *desk.Desk
 	files checklist
 	// opened is nil while the selected file is being read.
-	opened   *workspace.Opened
+	opened   *project.Content
 	diff     diffView
 	input    commandLine
 	composer *composer
@@ -45,8 +46,8 @@ type answer struct {
 type (
 	// fileRead brings a file that was read in the background.
 	fileRead struct {
-		index int
-		workspace.Opened
+		index   int
+		content project.Content
 	}
 	// answerGrew brings more of an answer. It names which, since a cancelled one may still be arriving.
 	answerGrew struct {
@@ -57,15 +58,15 @@ type (
 )
 
 // Review lets a person review the desk's change until they leave.
-func Review(ctx context.Context, terminal Terminal, d *workspace.Desk) error {
+func Review(ctx context.Context, terminal Terminal, d *desk.Desk) error {
 	s := newReviewScreen(terminal, d)
 	return s.run(ctx, s)
 }
 
-func newReviewScreen(terminal Terminal, d *workspace.Desk) *reviewScreen {
-	paths := make([]string, len(d.Items))
-	for i, item := range d.Items {
-		paths[i] = item.Path()
+func newReviewScreen(terminal Terminal, d *desk.Desk) *reviewScreen {
+	paths := make([]string, d.Len())
+	for i := range paths {
+		paths[i] = d.Item(i).Path()
 	}
 	return &reviewScreen{
 		screen: screen{Terminal: terminal},
@@ -81,30 +82,25 @@ func (s *reviewScreen) Init() tea.Cmd { return tea.Batch(s.screen.Init(), s.read
 func (s *reviewScreen) read() tea.Cmd {
 	index := s.files.cursor
 	s.opened = nil
-	return func() tea.Msg { return fileRead{index, s.desk.Open(index)} }
+	return func() tea.Msg { return fileRead{index, s.desk.Read(index)} }
 }
 
 // readNow does not wait for read, since keys can come faster than a file is read.
 func (s *reviewScreen) readNow() {
 	if s.opened == nil {
-		s.show(s.desk.Open(s.files.cursor))
+		s.show(s.desk.Read(s.files.cursor))
 	}
 }
 
 // path is the selected file's.
-func (s *reviewScreen) path() string { return s.desk.Items[s.files.cursor].Path() }
-
-// marks are the selected file's, and empty if it has none.
-func (s *reviewScreen) marks() *desk.FileMarks {
-	return cmp.Or(s.desk.Files[s.path()], &desk.FileMarks{})
-}
+func (s *reviewScreen) path() string { return s.desk.Item(s.files.cursor).Path() }
 
 func (s *reviewScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	s.take(msg)
 	switch msg := msg.(type) {
 	case fileRead:
 		if msg.index == s.files.cursor && s.opened == nil {
-			s.show(msg.Opened)
+			s.show(msg.content)
 		}
 	case tea.WindowSizeMsg:
 		s.lay()
@@ -125,9 +121,9 @@ func (s *reviewScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return s, nil
 }
 
-func (s *reviewScreen) show(opened workspace.Opened) {
+func (s *reviewScreen) show(opened project.Content) {
 	s.opened = &opened
-	s.desk.Took(s.files.cursor, opened)
+	s.desk.Seen(s.files.cursor, opened)
 	s.lay()
 }
 
@@ -150,7 +146,7 @@ func (s *reviewScreen) remarks() map[int][]remark {
 		text := fmt.Sprintf("%s (%s): %s", finding.Titles(), export.Weight(finding.Finding), finding.Message)
 		remarks[finding.Line] = append(remarks[finding.Line], findingRemark(text))
 	}
-	for _, comment := range s.marks().Comments {
+	for _, comment := range s.desk.Marks(s.files.cursor).Comments {
 		text := comment.Category.Title() + ": " + comment.Text
 		remarks[comment.Line] = append(remarks[comment.Line], remark{mark: "◆", text: text, ink: warning})
 	}
@@ -172,12 +168,7 @@ func (s *reviewScreen) closeWindow() {
 }
 
 func (s *reviewScreen) decide(decision desk.Decision) {
-	s.change(func(marks *desk.FileMarks) { marks.Decision = decision })
-}
-
-// change edits the selected file's marks, and saves them.
-func (s *reviewScreen) change(edit func(*desk.FileMarks)) {
-	s.fail(s.desk.Change(s.files.cursor, *s.opened, edit))
+	s.fail(s.desk.Decide(s.files.cursor, *s.opened, decision))
 	s.lay()
 }
 
@@ -185,33 +176,23 @@ func (s *reviewScreen) change(edit func(*desk.FileMarks)) {
 func (s *reviewScreen) comment() {
 	line := s.diff.line()
 	save := func(category change.Category, text string) {
-		comment := desk.Comment{Place: desk.PlaceOf(s.opened.Lines(), line), Category: category, Text: text}
-		s.change(func(marks *desk.FileMarks) { marks.SetComment(comment) })
+		s.fail(s.desk.Comment(s.files.cursor, *s.opened, line, category, text))
+		s.lay()
 	}
-	known := s.marks().CommentAt(line)
+	known := s.desk.Marks(s.files.cursor).CommentAt(line)
 	s.composer = newComposer(fmt.Sprintf("Comment on line %d", line), known.Category, known.Text, save)
 }
 
 // enter acts on the command line: a note, a file to open, or else a question.
 func (s *reviewScreen) enter(line string) tea.Cmd {
 	if note, ok := strings.CutPrefix(line, notePrefix); ok {
-		s.addNote(strings.TrimSpace(note))
+		s.fail(s.desk.Note(strings.TrimSpace(note)))
 		return nil
 	}
 	if name, ok := pathToOpen(line); ok {
 		return s.edit(name, 1)
 	}
 	return s.ask(line)
-}
-
-// addNote adds a note on the whole change. An empty one removes the last.
-func (s *reviewScreen) addNote(note string) {
-	if note == "" {
-		s.desk.Notes = s.desk.Notes[:max(len(s.desk.Notes)-1, 0)]
-	} else {
-		s.desk.Notes = append(s.desk.Notes, note)
-	}
-	s.fail(s.desk.Save())
 }
 
 // ask opens a window on the model's answer about the selected file. With no question, the model reviews the file.
@@ -260,7 +241,7 @@ func (a *answer) draw(theme *Theme, width int) (lines []string) {
 
 // box is empty for a file that is not marked yet, though the report counts that file as incomplete.
 func (s *reviewScreen) box(index int) string {
-	state := s.desk.File(index, nil).State()
+	state := s.desk.State(index)
 	if state == review.Incomplete {
 		state = review.Pending
 	}
@@ -270,17 +251,17 @@ func (s *reviewScreen) box(index int) string {
 // standing is the status bar: the selected file, and the last note.
 func (s *reviewScreen) standing() string {
 	index := s.files.cursor
-	status := s.desk.Items[index].Status()
+	status := s.desk.Item(index).Status()
 	text := fmt.Sprintf("%d/%d  %s  %s", index+1, len(s.files.paths), s.files.paths[index], status)
-	if notes := len(s.desk.Notes); notes > 0 {
-		text += fmt.Sprintf("  ·  note %d: %s", notes, flat(s.desk.Notes[notes-1]))
+	if notes := s.desk.Notes(); len(notes) > 0 {
+		text += fmt.Sprintf("  ·  note %d: %s", len(notes), flat(notes[len(notes)-1]))
 	}
 	return text
 }
 
 func (s *reviewScreen) View() tea.View {
 	width, _ := s.files.widths(s.width)
-	title := "Review: " + visible(cmp.Or(s.desk.Scope.Branch, export.Short(s.desk.Scope.Head)))
+	title := "Review: " + visible(cmp.Or(s.desk.Scope().Branch, export.Short(s.desk.Scope().Head)))
 	diff := s.diff.draw(s.Theme, width, s.paneHeight())
 	lines := s.panes(s.header(title, reviewKeys.hints()), diff, &s.files, s.box)
 	lines = append(lines, s.statusBar(s.standing()), s.input.draw(s.width))

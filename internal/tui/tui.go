@@ -8,9 +8,11 @@ import (
 	"io"
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
+	"github.com/orangu/orangu/internal/editor"
+	"github.com/orangu/orangu/internal/files"
+	"github.com/orangu/orangu/review/project"
 
-	"github.com/orangu/orangu/internal/workspace"
+	tea "charm.land/bubbletea/v2"
 )
 
 // A smaller terminal is drawn as if it had this size.
@@ -21,10 +23,10 @@ const (
 
 // Terminal is where a screen runs.
 type Terminal struct {
-	In    io.Reader
-	Out   io.Writer
-	Theme *Theme
-	Space *workspace.Workspace
+	In      io.Reader
+	Out     io.Writer
+	Theme   *Theme
+	Project *project.Project
 	// Divert takes over warnings and progress, until what it returns is called.
 	Divert func(warning, progress func(line string)) (restore func())
 }
@@ -109,12 +111,12 @@ type edited struct{}
 
 // edit opens a file of the workspace in the user's editor.
 func (s *screen) edit(name string, line int) tea.Cmd {
-	editor, err := s.Space.Editor(s.ctx, name, line)
+	command, err := editor.Command(files.Of(s.ctx, s.Project), name, line)
 	if err != nil {
 		s.fail(err)
 		return nil
 	}
-	return tea.ExecProcess(editor, func(err error) tea.Msg {
+	return tea.ExecProcess(command, func(err error) tea.Msg {
 		if err != nil {
 			return fmt.Errorf("the editor failed (%w); set EDITOR", err)
 		}

@@ -9,12 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/orangu/orangu/review/desk"
+	"github.com/orangu/orangu/review/project"
+
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
 	"github.com/orangu/orangu/internal/gittest"
-	"github.com/orangu/orangu/internal/workspace"
 	"github.com/orangu/orangu/review/git"
 )
 
@@ -24,13 +26,11 @@ func openReview(tb testing.TB, changed gittest.Files) *reviewScreen {
 	repo.Commit(nil)
 	repo.Git("switch", "-qc", "feature")
 	repo.Commit(changed)
-	tb.Chdir(repo.Dir)
-	tb.Setenv("ORANGU_HOME", tb.TempDir())
-	space := must(workspace.Open(tb.Context(), workspace.Options{}))
-	plan := must(space.Plan(tb.Context(), git.Selection{}))
+	opened := must(project.Open(tb.Context(), repo.Dir, project.Options{Home: tb.TempDir()}))
+	plan := must(opened.Plan(tb.Context(), git.Selection{}))
 	tb.Cleanup(func() { _ = plan.Close() })
-	terminal := Terminal{Theme: must(LoadTheme("", "")), Space: space}
-	s := newReviewScreen(terminal, must(space.OpenDesk(tb.Context(), plan)))
+	terminal := Terminal{Theme: must(LoadTheme("", "")), Project: opened}
+	s := newReviewScreen(terminal, must(desk.Open(tb.Context(), opened, plan)))
 	s.ctx = tb.Context()
 	return s
 }

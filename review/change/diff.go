@@ -90,6 +90,16 @@ func Compare(entry Entry, before, after Content) (*Diff, Skip, error) {
 // position in this count.
 func (d *Diff) Edits() int { return len(d.edits) }
 
+// Added gives, in order, the lines that were added.
+func (d *Diff) Added() (lines []int) {
+	for _, row := range d.Rows {
+		if row.Op == Add {
+			lines = append(lines, row.New)
+		}
+	}
+	return lines
+}
+
 // Touched gives, in order, the lines that were added or that follow a removal.
 func (d *Diff) Touched() (lines []int) {
 	for i, row := range d.Rows {

@@ -139,3 +139,8 @@ func (s Skip) Title() string {
 	}
 	return ""
 }
+
+// Source gives the two sides of a changed file. It must be safe for concurrent use.
+type Source interface {
+	Load(entry Entry) (before, after Content, err error)
+}

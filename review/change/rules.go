@@ -88,6 +88,12 @@ func (r Rules) Plan(entries []Entry) []Item {
 	return items
 }
 
+// SkipOf gives the reason why a file of this name and kind is left out, if it is.
+func (r Rules) SkipOf(side Side) Skip {
+	_, skip := r.categories(side)
+	return skip
+}
+
 func (r Rules) sameTreatment(rename Entry) bool {
 	before, _ := r.categories(rename.Old)
 	after, _ := r.categories(rename.New)
@@ -127,7 +133,8 @@ func (r Rules) categories(side Side) ([]Category, Skip) {
 			continue
 		}
 		if rule.Ignore != nil {
-			if ignored = *rule.Ignore; !ignored {
+			ignored = *rule.Ignore
+			if !ignored {
 				skip = ""
 			}
 		}

@@ -1,4 +1,8 @@
-// Package config reads orangu.conf and settles which server, model and policy apply.
+// Package config reads orangu.conf, and settles which server and model apply.
+//
+// [Parse] gives a [File]: the user's, or a repository's, which may set review policy and nothing else.
+// Each section has a table of its keys, with a function that checks and stores the value (values.go).
+// [Settings] joins the user's file with the flags and the environment, and picks the [Server] for a [Role].
 package config
 
 import (
@@ -11,8 +15,9 @@ import (
 	"gopkg.in/ini.v1"
 
 	"github.com/orangu/orangu/forge"
-	"github.com/orangu/orangu/review/auto"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check/ask"
+	"github.com/orangu/orangu/review/policy"
 )
 
 // FileName is the name of both the user's file and a repository's.
@@ -39,13 +44,13 @@ type File struct {
 	MaxTokens  *int
 	Platform   forge.Platform
 	Theme      string
-	Techniques auto.Techniques
+	Techniques ask.Techniques
 	PDFFont    string
 	// CompileWorkers is how many jobs a build runs at once; 0 leaves it to the toolchain.
 	CompileWorkers int
 	Engine         Engine
 	Servers        []Server
-	Policy         Policy
+	Policy         policy.Policy
 	// Warnings name what was read and not used.
 	Warnings []string
 }
@@ -88,7 +93,8 @@ func Parse(name, text string, origin Origin) (File, error) {
 func faultyLine(text string, err error) string {
 	_, quoted, _ := strings.Cut(err.Error(), ": ")
 	for i, line := range strings.Split(text, "\n") {
-		if line = strings.TrimSpace(line); line != "" && line == strings.TrimSpace(quoted) {
+		line = strings.TrimSpace(line)
+		if line != "" && line == strings.TrimSpace(quoted) {
 			return fmt.Sprintf(", line %d,", i+1)
 		}
 	}
@@ -139,10 +145,10 @@ func (r *reader) settersFor(section string) (setters, error) {
 	case section == ini.DefaultSection:
 		return setters{}, nil
 	case strings.EqualFold(section, "policy"):
-		return r.file.Policy.setters(), nil
+		return policySetters(&r.file.Policy), nil
 	case pattern != nil:
 		glob, err := change.ParseGlob(strings.Join(pattern[1:], ""))
-		return r.file.Policy.pathSetters(glob), err
+		return pathSetters(&r.file.Policy, glob), err
 	case strings.EqualFold(section, "orangu"):
 		return r.generalSetters(), nil
 	case r.origin == FromRepository:
@@ -154,7 +160,7 @@ func (r *reader) settersFor(section string) (setters, error) {
 
 func (r *reader) generalSetters() setters {
 	file := &r.file
-	known := setters{"review_confidence_threshold": file.Policy.setters()["confidence"]}
+	known := setters{"review_confidence_threshold": optional(&file.Policy.Confidence, percent)}
 	if r.origin == FromRepository {
 		return known
 	}
@@ -168,10 +174,12 @@ func (r *reader) generalSetters() setters {
 	known["slots"] = required(&file.Engine.Slots, between(1, 64))
 	known["compile_workers"] = required(&file.CompileWorkers, between(0, 4096))
 	known["threads"] = required(&file.Engine.Threads, between(1, 512))
-	known["review_techniques"] = required(&file.Techniques, func(value string) (auto.Techniques, error) { return auto.ParseTechniques(list(value)) })
+	known["review_techniques"] = required(&file.Techniques, techniques)
 	known["timeout"] = optional(&file.Timeout, ParseTimeout)
 	return known
 }
+
+func techniques(value string) (ask.Techniques, error) { return ask.ParseTechniques(list(value)) }
 
 func (r *reader) ignore(section, key string) {
 	// Past its first word, a mistyped key may hold its value.
@@ -183,7 +191,8 @@ func (r *reader) ignore(section, key string) {
 	case r.origin == FromRepository:
 		why = "it is not review policy, which is all that a repository's file may set"
 	}
-	r.file.Warnings = append(r.file.Warnings, fmt.Sprintf("%s: %s in [%s] is ignored: %s", r.name, key, section, why))
+	warning := fmt.Sprintf("%s: %s in [%s] is ignored: %s", r.name, key, section, why)
+	r.file.Warnings = append(r.file.Warnings, warning)
 }
 
 var errEmpty = errors.New("it is empty; give it a value or remove the line")

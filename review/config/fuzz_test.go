@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/orangu/orangu/review/policy"
+
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/config"
 )
@@ -35,7 +37,7 @@ func FuzzARepositorySetsOnlyPolicy(f *testing.F) {
 		if err != nil {
 			return
 		}
-		file.Policy, file.Warnings = config.Policy{}, nil
+		file.Policy, file.Warnings = policy.Policy{}, nil
 		if !reflect.DeepEqual(file, config.File{}) {
 			t.Errorf("it also sets %+v", file)
 		}

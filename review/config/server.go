@@ -36,7 +36,8 @@ type Server struct {
 func (f *File) serverSetters(name string) setters {
 	index := slices.IndexFunc(f.Servers, func(server Server) bool { return strings.EqualFold(server.Name, name) })
 	if index < 0 {
-		index, f.Servers = len(f.Servers), append(f.Servers, Server{Name: name, Role: RoleAll})
+		index = len(f.Servers)
+		f.Servers = append(f.Servers, Server{Name: name, Role: RoleAll})
 	}
 	server := &f.Servers[index]
 	return setters{
@@ -59,13 +60,14 @@ func (f *File) serverSetters(name string) setters {
 
 // checkServers drops the sections that turned out to be no server at all.
 func (f *File) checkServers() error {
-	f.Servers = slices.DeleteFunc(f.Servers, func(server Server) bool { return server == Server{Name: server.Name, Role: RoleAll} })
+	isBlank := func(server Server) bool { return server == Server{Name: server.Name, Role: RoleAll} }
+	f.Servers = slices.DeleteFunc(f.Servers, isBlank)
 	for _, server := range f.Servers {
 		if server.Endpoint == "" {
 			return fmt.Errorf("[%s] has no endpoint; add one, such as endpoint = http://127.0.0.1:8080", server.Name)
 		}
 	}
-	if _, ok := f.find(func(server Server) bool { return strings.EqualFold(server.Name, f.Server) }); !ok && f.Server != "" {
+	if f.Server != "" && !slices.ContainsFunc(f.Servers, f.isNamed) {
 		return fmt.Errorf("[orangu] names the server %q, but there is no [%[1]s] section with an endpoint", f.Server)
 	}
 	return nil
@@ -81,47 +83,48 @@ func (f *File) find(matches func(Server) bool) (Server, bool) {
 // configured picks the file's server for a role: one made for it before one
 // for everything, and among those the one that [orangu] names.
 func (f *File) configured(role Role) Server {
-	roles := []Role{role, RoleAll}
-	if role == RoleEmbeddings {
-		roles = roles[:1] // a chat server seldom embeds
-	}
-	if role == RoleAll {
-		roles[1] = RoleReview
-	}
-	for _, role := range roles {
-		for _, named := range []bool{true, false} {
-			if server, ok := f.find(func(s Server) bool { return s.Role == role && strings.EqualFold(s.Name, f.Server) == named }); ok {
-				return server
-			}
+	for _, suitable := range rolesFor(role) {
+		hasRole := func(server Server) bool { return server.Role == suitable }
+		if named, ok := f.find(f.isNamed); ok && hasRole(named) {
+			return named
+		}
+		if first, ok := f.find(hasRole); ok {
+			return first
 		}
 	}
 	return Server{}
 }
 
-// Embedder is the file's server for embeddings, or else the bundled engine.
-func (f *File) Embedder() Server {
-	server := f.configured(RoleEmbeddings)
-	server.Role = RoleEmbeddings
-	return server
+func (f *File) isNamed(server Server) bool { return strings.EqualFold(server.Name, f.Server) }
+
+// rolesFor lists the roles of the servers that can do some work, the best first.
+func rolesFor(work Role) []Role {
+	switch work {
+	case RoleEmbeddings:
+		return []Role{RoleEmbeddings} // a chat server seldom embeds
+	case RoleReview:
+		return []Role{RoleReview, RoleAll}
+	default:
+		return []Role{RoleAll, RoleReview}
+	}
 }
 
 // Overrides are the flags. A nil field was not given.
 type Overrides struct {
 	Endpoint, Model *string
-	// Switched is what was chosen at the prompt, and beats the environment and the file.
-	Switched *Server
+	Timeout         *time.Duration
+	// Server is chosen whole, as at the prompt, and beats the environment and the file.
+	Server *Server
 }
 
 // ServerFor settles the server for a role from the flags, the environment and the file.
 func (f *File) ServerFor(role Role, flags Overrides) (Server, error) {
-	if flags.Switched != nil && role != RoleEmbeddings {
-		chosen := *flags.Switched
-		if flags.Endpoint == nil && flags.Model != nil {
+	if flags.Server != nil && flags.Endpoint == nil && role != RoleEmbeddings {
+		chosen := *flags.Server
+		if flags.Model != nil {
 			chosen.Model = *flags.Model
 		}
-		if flags.Endpoint == nil {
-			return chosen, nil
-		}
+		return chosen, nil
 	}
 	endpoint, err := override("--endpoint", flags.Endpoint, "ORANGU_ENDPOINT")
 	if err != nil {
@@ -133,19 +136,31 @@ func (f *File) ServerFor(role Role, flags Overrides) (Server, error) {
 	}
 	server := f.configured(role)
 	if endpoint != "" {
-		address, err := inference.APIBase(endpoint)
-		if err != nil {
+		if server, err = f.at(endpoint, server); err != nil {
 			return Server{}, err
 		}
-		// A stored key goes only to the endpoint of its own section.
-		atAddress := func(s Server) bool { base, _ := inference.APIBase(s.Endpoint); return base == address }
-		if !atAddress(server) {
-			server, _ = f.find(atAddress)
-		}
-		server.Endpoint = endpoint
 	}
 	server.Model = cmp.Or(model, server.Model, f.Model)
 	server.APIKey = cmp.Or(strings.TrimSpace(os.Getenv("ORANGU_API_KEY")), server.APIKey)
+	return server, nil
+}
+
+// at gives the server at an endpoint, with the settings of a section only if that has the
+// same address. So a section's key goes to no other. Of several, preferred is taken first.
+func (f *File) at(endpoint string, preferred Server) (Server, error) {
+	address, err := inference.APIBase(endpoint)
+	if err != nil {
+		return Server{}, err
+	}
+	hasAddress := func(server Server) bool {
+		own, _ := inference.APIBase(server.Endpoint) // the bundled engine has none
+		return own == address
+	}
+	server := preferred
+	if !hasAddress(server) {
+		server, _ = f.find(hasAddress)
+	}
+	server.Endpoint = endpoint
 	return server, nil
 }
 

@@ -11,7 +11,8 @@ import (
 
 func text(into *string) func(string) error {
 	return func(value string) error {
-		if *into = value; value == "" {
+		*into = value
+		if value == "" {
 			return errEmpty
 		}
 		return nil
@@ -20,7 +21,8 @@ func text(into *string) func(string) error {
 
 func oneOf[T ~string](into *T, choices ...T) func(string) error {
 	return func(value string) error {
-		if *into = T(strings.ToLower(value)); !slices.Contains(choices, *into) {
+		*into = T(strings.ToLower(value))
+		if !slices.Contains(choices, *into) {
 			return fmt.Errorf("%q is not one of %v", value, choices)
 		}
 		return nil
@@ -57,7 +59,8 @@ func percent(value string) (int, error) {
 
 // share reads 60, 60% or 0.6, as a percentage.
 func share(value string) (int, error) {
-	if fraction, err := strconv.ParseFloat(value, 64); err == nil && strings.Contains(value, ".") && fraction >= 0 && fraction <= 1 {
+	fraction, err := strconv.ParseFloat(value, 64)
+	if err == nil && strings.Contains(value, ".") && fraction >= 0 && fraction <= 1 {
 		return int(math.Round(100 * fraction)), nil
 	}
 	return percent(value)
@@ -99,7 +102,8 @@ func list(value string) []string {
 		depth += strings.Count(string(r), "{") - strings.Count(string(r), "}")
 		return r == '\n' || r == ',' && depth <= 0
 	}) {
-		if item = strings.Trim(item, " \t\"'"); item != "" {
+		item = strings.Trim(item, " \t\"'")
+		if item != "" {
 			items = append(items, item)
 		}
 	}

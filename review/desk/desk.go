@@ -1,148 +1,189 @@
-// Package desk is a person's review: their marks, comments and notes, which outlast edits to the code.
+// Package desk is a person's review of a change.
+//
+// [Marks] are what they have said: a decision and comments for each file, and notes on the whole. Marks outlast
+// edits to the code: a comment follows its line, and an approval lapses (marks.go). A [Desk] joins them with a
+// planned change, saves them as they are made, and turns them into a report.
 package desk
 
 import (
 	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
+	"time"
 
+	"github.com/gofrs/flock"
+
+	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/project"
 )
 
-// Version is the format of stored Marks.
-const Version = 1
+// Desk is one sitting of a person over a plan. Only Read and Ask may be called from other goroutines.
+type Desk struct {
+	project *project.Project
+	plan    *project.Plan
+	// items are the plan's, with the reasons to skip that only reading a file has shown.
+	items  []change.Item
+	marks  Marks
+	person string
 
-// Decision is a person's mark on a file.
-type Decision string
-
-// The decisions. A file starts with none.
-const (
-	Approve Decision = "approved"
-	Reject  Decision = "rejected"
-)
-
-// Marks is all that a person has said about one branch.
-type Marks struct {
-	Version int                   `json:"version"`
-	Files   map[string]*FileMarks `json:"files"`
-	Notes   []string              `json:"notes,omitempty"`
+	path    string
+	lock    *flock.Flock
+	started time.Time
+	earlier func() (*review.Report, error)
+	helper  helper
 }
 
-// FileMarks is what they have said about one file.
-type FileMarks struct {
-	Decision Decision `json:"decision,omitempty"`
-	// Digest is that of the change that they decided on.
-	Digest   string    `json:"digest,omitempty"`
-	Comments []Comment `json:"comments,omitempty"`
-}
-
-// Comment is on a line, or with line 0 on a file that no longer has it.
-type Comment struct {
-	Place
-	Category change.Category `json:"category"`
-	Text     string          `json:"text"`
-}
-
-// Place is a line, with enough of its text to find it again.
-type Place struct {
-	Line int `json:"line"`
-	// Around holds the line above, the line itself and the line below.
-	Around [3]string `json:"around"`
-}
-
-// PlaceOf describes a line of a text.
-func PlaceOf(lines []string, line int) Place {
-	place := Place{Line: line}
-	for i := range place.Around {
-		if at := line - 2 + i; line > 0 && at >= 0 && at < len(lines) {
-			place.Around[i] = strings.TrimSpace(lines[at])
+// Open restores what was said about the plan's branch before. The caller must call Finish.
+func Open(ctx context.Context, p *project.Project, plan *project.Plan) (*Desk, error) {
+	d := &Desk{project: p, plan: plan, items: plan.Items(), person: p.Person(ctx), started: time.Now()}
+	d.path = p.DataPath(fmt.Sprintf("marks-%.8x.json", sha256.Sum256([]byte(plan.Scope().Branch))))
+	d.earlier = sync.OnceValues(func() (*review.Report, error) { return p.Last(project.LastAutoReview) })
+	if err := d.takeLock(); err != nil {
+		return nil, err
+	}
+	if err := d.load(); err != nil {
+		return nil, errors.Join(err, d.lock.Close())
+	}
+	for i, item := range d.items {
+		if item.Status() == change.Renamed {
+			d.marks.rename(item.Old.Path, item.Path())
+		}
+		if d.marks.Files[item.Path()] != nil {
+			d.Seen(i, plan.Read(i))
 		}
 	}
-	return place
+	return d, nil
 }
 
-// Find gives the line that is most like the place, and nearest to it, or 0.
-// One that was itself edited is known by both its neighbours.
-func (p Place) Find(lines []string) int {
-	best, bestScore := 0, 0
-	for line := 1; line <= len(lines) && p.Around != [3]string{}; line++ {
-		score, here := 0, PlaceOf(lines, line)
-		for i, weight := range [3]int{3, 5, 3} {
-			if here.Around[i] == p.Around[i] && p.Around[i] != "" {
-				score += weight
-			}
-		}
-		if distance := func(other int) int { return max(other-p.Line, p.Line-other) }; score >= 5 && cmp.Or(score-bestScore, distance(best)-distance(line)) > 0 {
-			best, bestScore = line, score
-		}
+// takeLock keeps two sittings from saving over each other's marks.
+func (d *Desk) takeLock() error {
+	if err := os.MkdirAll(filepath.Dir(d.path), 0o700); err != nil {
+		return err
 	}
-	return best
+	d.lock = flock.New(d.path + ".lock")
+	held, err := d.lock.TryLock()
+	if err == nil && !held {
+		return errors.New("this branch is open in another `orangu review`; close that one first")
+	}
+	return err
 }
 
-// Of gives a file's marks, which start empty.
-func (m *Marks) Of(path string) *FileMarks {
-	if m.Files == nil {
-		m.Files = map[string]*FileMarks{}
+func (d *Desk) load() error {
+	d.marks = Marks{Version: Version}
+	data, err := os.ReadFile(d.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	if m.Files[path] == nil {
-		m.Files[path] = &FileMarks{}
+	if err != nil {
+		return err
 	}
-	return m.Files[path]
+	if err := json.Unmarshal(data, &d.marks); err != nil || d.marks.Version != Version {
+		return fmt.Errorf("the saved marks in %s are damaged or from a newer orangu; move that file away to start afresh",
+			d.path)
+	}
+	return nil
 }
 
-// Follow brings the marks up to date with the file: if it has changed, its
-// approval lapses, and each comment moves with its line.
-func (f *FileMarks) Follow(digest string, lines []string) {
-	if f.Digest == digest {
-		return
+func (d *Desk) save() error {
+	data, err := json.Marshal(d.marks)
+	if err != nil {
+		return err
 	}
-	if f.Digest = digest; f.Decision == Approve {
-		f.Decision = ""
-	}
-	for i := range f.Comments {
-		if comment := &f.Comments[i]; comment.Find(lines) == 0 {
-			comment.Line = 0
-		} else {
-			comment.Place = PlaceOf(lines, comment.Find(lines))
-		}
-	}
+	return store.WritePrivate(d.path, data)
 }
 
-// CommentAt gives the first comment on a line, or an empty one.
-func (f *FileMarks) CommentAt(line int) Comment {
-	if at := slices.IndexFunc(f.Comments, func(c Comment) bool { return c.Line == line }); at >= 0 {
-		return f.Comments[at]
-	}
-	return Comment{Category: change.Overall}
-}
+// Scope says what is reviewed.
+func (d *Desk) Scope() review.Scope { return d.plan.Scope() }
 
-// SetComment replaces the first comment on the line. One with no text only removes it.
-func (f *FileMarks) SetComment(comment Comment) {
-	if at := slices.IndexFunc(f.Comments, func(c Comment) bool { return c.Line == comment.Line }); at >= 0 {
-		f.Comments = slices.Delete(f.Comments, at, at+1)
-	}
-	if strings.TrimSpace(comment.Text) != "" {
-		f.Comments = append(f.Comments, comment)
+// Len counts the files.
+func (d *Desk) Len() int { return len(d.items) }
+
+// Item describes one of the files.
+func (d *Desk) Item(index int) change.Item { return d.items[index] }
+
+// Read reads a file as it is now. Pass the result to Seen when it is shown.
+func (d *Desk) Read(index int) project.Content { return d.plan.Read(index) }
+
+// Seen brings a file's marks up to date with its content.
+func (d *Desk) Seen(index int, content project.Content) {
+	item := &d.items[index]
+	item.Skip = cmp.Or(item.Skip, content.Skip)
+	if marks := d.marks.Files[item.Path()]; marks != nil {
+		marks.Follow(content.Digest, content.Lines())
 	}
 }
 
-// File gives the review of an item. Its diff is nil if there is none to show.
-func (f *FileMarks) File(item change.Item, diff *change.Diff, by string) review.File {
-	file := review.NewFile(item)
-	if file.Checks = nil; item.Skip != "" && f.Decision != Reject && len(f.Comments) == 0 {
-		return file
+// Marks gives a copy of what has been said about a file.
+func (d *Desk) Marks(index int) *FileMarks {
+	marks := d.marks.Files[d.items[index].Path()]
+	if marks == nil {
+		return &FileMarks{}
 	}
-	var comments []review.Finding
-	for _, comment := range f.Comments {
-		claim := review.Claim{Line: comment.Line, Severity: review.Info, Confidence: 100, Message: comment.Text}
-		finding := review.Place(claim, cmp.Or(diff, &change.Diff{Entry: item.Entry}), comment.Category, review.DefaultThreshold())
-		finding.By, finding.Category = by, comment.Category
-		comments = append(comments, finding)
+	return &FileMarks{Decision: marks.Decision, Digest: marks.Digest, Comments: slices.Clone(marks.Comments)}
+}
+
+// marksOn gives a file's marks as of the content that the person was shown, which is all that they can speak of.
+func (d *Desk) marksOn(index int, shown project.Content) *FileMarks {
+	marks := d.marks.Of(d.items[index].Path())
+	marks.Follow(shown.Digest, shown.Lines())
+	return marks
+}
+
+// Decide approves or rejects a file or, with no decision, unmarks it.
+func (d *Desk) Decide(index int, shown project.Content, decision Decision) error {
+	d.marksOn(index, shown).Decision = decision
+	return d.save()
+}
+
+// Comment sets the comment on a line. One with no text removes it.
+func (d *Desk) Comment(index int, shown project.Content, line int, category change.Category, text string) error {
+	d.marksOn(index, shown).SetComment(Comment{Place: PlaceOf(shown.Lines(), line), Category: category, Text: text})
+	return d.save()
+}
+
+// Notes are those on the whole change.
+func (d *Desk) Notes() []string { return slices.Clone(d.marks.Notes) }
+
+// Note adds a note on the whole change. An empty one removes the last.
+func (d *Desk) Note(text string) error {
+	if text != "" {
+		d.marks.Notes = append(d.marks.Notes, text)
+	} else if count := len(d.marks.Notes); count > 0 {
+		d.marks.Notes = d.marks.Notes[:count-1]
 	}
-	file.Skip, file.Checks = "", []review.Check{review.Marked(f.Decision != "", comments)}
-	if f.Decision == Reject {
-		file.Reject(by, change.Overall, "")
+	return d.save()
+}
+
+// State is how a file stands.
+func (d *Desk) State(index int) review.State {
+	return d.Marks(index).File(d.items[index], nil, d.person).State()
+}
+
+// Finish reads each file once more, so that no approval outlives an edit, and keeps the report.
+func (d *Desk) Finish() *review.Report {
+	report := d.plan.Unreviewed()
+	report.Reviewer = review.Reviewer{Person: d.person, Blocks: review.DefaultThreshold()}
+	report.Overall.Notes = d.Notes()
+	report.StartedAt = d.started.UTC().Truncate(time.Second)
+	report.Seconds = time.Since(d.started).Round(time.Second).Seconds()
+	for i := range d.items {
+		content := d.Read(i)
+		d.Seen(i, content)
+		report.Files[i] = d.Marks(i).File(d.items[i], content.Diff, d.person)
 	}
-	return file
+	err := errors.Join(d.save(), d.project.Keep(project.LastReview, report))
+	d.project.WarnOn(err, "the review was not all saved")
+	_ = d.lock.Close() // it ends with the process anyway
+	d.helper.close()
+	return report
 }

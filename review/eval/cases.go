@@ -1,4 +1,7 @@
 // Package eval measures a reviewer on cases whose defects are known.
+//
+// A [Case] is read from a file, or made by package mutate. [Measure] has each reviewed as a change would be,
+// with no label in sight. [Judge] then scores the reports: score.go counts, and gives each figure its interval.
 package eval
 
 import (
@@ -12,7 +15,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/orangu/orangu/review/auto"
+	"github.com/orangu/orangu/internal/textfile"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/policy"
+	"github.com/orangu/orangu/review/run"
+
 	"github.com/orangu/orangu/review/change"
 )
 
@@ -39,30 +46,39 @@ type Defect struct {
 	Note      string `json:"note,omitempty"`
 }
 
+// ReadCases reads a file of labelled cases, for a review under these rules.
+func ReadCases(path string, rules change.Rules) ([]Case, error) {
+	text, err := textfile.Read(path, MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	cases, err := ParseCases(text, rules)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return cases, nil
+}
+
+var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // ParseCases reads one case from each line, and refuses the whole file for one bad line.
 func ParseCases(text string, rules change.Rules) ([]Case, error) {
 	var cases []Case
 	seen := map[string]bool{}
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+	for i, line := range strings.Split(lineEndings.Replace(text), "\n") {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		var next Case
-		err := json.Unmarshal([]byte(line), &next)
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "a case"), wrong.Value)
-		}
-		if err == nil {
-			err = next.check(rules)
-		}
-		if next.ID = cmp.Or(next.ID, fmt.Sprint("line ", i+1)); err == nil && seen[next.ID] {
-			err = fmt.Errorf("the id %q is repeated", next.ID)
-		}
+		where := fmt.Sprint("line ", i+1)
+		next, err := parseCase(line, where, rules)
 		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", i+1, err)
+			return nil, fmt.Errorf("%s: %w", where, err)
 		}
-		next.Source, next.Language = cmp.Or(next.Source, next.ID), strings.ToLower(cmp.Or(next.Language, "unknown"))
-		seen[next.ID], cases = true, append(cases, next)
+		if seen[next.ID] {
+			return nil, fmt.Errorf("%s: the id %q is repeated", where, next.ID)
+		}
+		seen[next.ID] = true
+		cases = append(cases, next)
 	}
 	if len(cases) == 0 {
 		return nil, errors.New("it holds no case")
@@ -70,19 +86,39 @@ func ParseCases(text string, rules change.Rules) ([]Case, error) {
 	return cases, nil
 }
 
-func (c Case) check(rules change.Rules) error {
+func parseCase(line, defaultID string, rules change.Rules) (Case, error) {
+	var c Case
+	err := json.Unmarshal([]byte(line), &c)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return Case{}, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "a case"), wrong.Value)
+	}
+	if err != nil {
+		return Case{}, err
+	}
+	c.ID = cmp.Or(c.ID, defaultID)
+	c.Source = cmp.Or(c.Source, c.ID)
+	c.Language = strings.ToLower(cmp.Or(c.Language, "unknown"))
+	return c, c.validate(rules)
+}
+
+func (c Case) validate(rules change.Rules) error {
 	// A missing list must not pass for a clean case.
 	if c.Path == "" || c.After == "" || c.Defects == nil {
 		return errors.New(`a case needs "path", "after" and "defects", which is [] if it is clean`)
 	}
+	entry := c.entry(0)
 	before, after := c.sides()
-	diff, skip, err := change.Compare(c.entry(0), before, after)
-	if skip = cmp.Or(rules.Plan([]change.Entry{c.entry(0)})[0].Skip, skip); err != nil || skip != "" {
-		return cmp.Or(err, fmt.Errorf("a review would skip it (%s): check its path, its change and --category", skip))
+	diff, skip, err := change.Compare(entry, before, after)
+	if err != nil {
+		return err
+	}
+	if skip := cmp.Or(rules.SkipOf(entry.New), skip); skip != "" {
+		return fmt.Errorf("a review would skip it (%s): check its path, its change and --category", skip)
 	}
 	for _, defect := range c.Defects {
 		if defect.StartLine < 1 || defect.EndLine < defect.StartLine || defect.EndLine > len(diff.Lines) {
-			return fmt.Errorf("a defect on lines %d to %d is not within the %d lines of \"after\"", defect.StartLine, defect.EndLine, len(diff.Lines))
+			return fmt.Errorf(`a defect on lines %d to %d is not within the %d lines of "after"`,
+				defect.StartLine, defect.EndLine, len(diff.Lines))
 		}
 	}
 	return nil
@@ -112,14 +148,14 @@ func (t texts) Load(entry change.Entry) (before, after change.Content, err error
 }
 
 // Job makes each case a file of one review, in order. Each is asked about alone.
-func Job(cases []Case, rules change.Rules) auto.Job {
-	job, source := auto.Job{Rules: rules}, make(texts, len(cases))
+func Job(cases []Case, under policy.Policy) run.Job {
+	source := make(texts, len(cases))
+	var items []change.Item
 	for i, c := range cases {
 		source[i][0], source[i][1] = c.sides()
-		job.Items = append(job.Items, rules.Plan([]change.Entry{c.entry(i)})...)
+		items = append(items, under.Rules().Plan([]change.Entry{c.entry(i)})...)
 	}
-	job.Source = source
-	return job
+	return run.Job{Change: check.Change{Items: items, Source: source}, Policy: under}
 }
 
 // Sample takes at most limit cases, twins together and the languages in turn.

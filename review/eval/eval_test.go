@@ -25,7 +25,7 @@ func TestFigures(t *testing.T) {
 			cases = append(cases, eval.Case{Source: fmt.Sprint(source), After: strings.Repeat("x\n", 20), Defects: []eval.Defect{{StartLine: 10, EndLine: 10}}[twin:]})
 			tally := review.NewTally(change.Code, 1)
 			if line != unfinished {
-				tally.Answered(change.Span{To: 1}, nil)
+				tally.Answered(change.Span{To: 1})
 			}
 			if line >= 0 {
 				tally.Found(review.Finding{Claim: review.Claim{Line: line, EndLine: line, Severity: review.Major, Confidence: 85}})

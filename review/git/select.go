@@ -31,6 +31,9 @@ type Selection struct {
 	Untracked bool
 	// AllowBehind accepts a branch that lacks commits of its base.
 	AllowBehind bool
+	// BaseName and Request are for the report: what to call a Base that is a commit, and the request's number.
+	BaseName string
+	Request  int
 	// Created are untracked files to review in any case, from the top of the tree.
 	Created []string
 	// Private is a folder of the tree whose untracked files are neither named nor sent.
@@ -115,7 +118,8 @@ func (r *Repo) scope(ctx context.Context, selection Selection) (review.Scope, Re
 	default:
 		scope.Mode = review.ModeBranch
 	}
-	scope.BaseRef = base.Name
+	scope.BaseRef = cmp.Or(selection.BaseName, base.Name)
+	scope.Request = selection.Request
 	scope.Policy = cmp.Or(base.Commit, scope.Head)
 	return scope, base, nil
 }

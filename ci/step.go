@@ -1,0 +1,227 @@
+package ci
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/export/pdf"
+	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/inference/models"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/project"
+	"github.com/orangu/orangu/review/run"
+)
+
+// forgeTimeout bounds reading the dismissals, and publishing.
+const forgeTimeout = 5 * time.Minute
+
+// Step is one run of `orangu ci` or `orangu merge`. Call Review or Merge, and then Announce and Publish.
+type Step struct {
+	project  *project.Project
+	out      string
+	pipeline Pipeline
+	// forge can be used if noForge is nil.
+	forge   forge.Forge
+	noForge error
+}
+
+// NewStep prepares a step that writes its artifacts to the folder out.
+func NewStep(p *project.Project, out string) *Step {
+	return &Step{project: p, out: out, noForge: errors.New("this is not a pipeline")}
+}
+
+// ReviewOptions say what a step reviews, where the event is not to decide that.
+type ReviewOptions struct {
+	project.RunOptions
+	// Base names what to compare with, and All reads every file whole.
+	Base string
+	All  bool
+	// Deep and Shard are as in [project.ReviewOptions].
+	Deep  bool
+	Shard project.Shard
+	// TimeLimit, when set, stops the asking in time to write the report.
+	TimeLimit time.Duration
+}
+
+// Review reviews the pipeline's change, and writes the artifacts.
+func (s *Step) Review(ctx context.Context, options ReviewOptions) (*review.Report, error) {
+	reviewing := ctx
+	if options.TimeLimit > 0 {
+		var cancel context.CancelFunc
+		reviewing, cancel = context.WithTimeout(ctx, options.TimeLimit)
+		defer cancel()
+	}
+	if err := s.refuseTrackedArtifacts(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.removeArtifacts(); err != nil {
+		return nil, err
+	}
+	if err := s.detect(); err != nil {
+		return nil, err
+	}
+	if err := s.requireNamedReviewer(ctx); err != nil {
+		return nil, err
+	}
+	selection, err := s.selectChange(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	options.Command = "ci"
+	report, err := s.project.Review(reviewing, selection, project.ReviewOptions{
+		RunOptions: options.RunOptions, Deep: options.Deep, Shard: options.Shard, Dismissals: s.dismissals(reviewing),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return report, s.writeArtifacts(report)
+}
+
+// Merge joins the reports of the shards, and writes the artifacts.
+// It removes no earlier artifact first, since a shard's report may lie among them.
+func (s *Step) Merge(ctx context.Context, paths []string) (*review.Report, error) {
+	var shards []*review.Report
+	for _, path := range paths {
+		if err := s.project.RefuseTracked(ctx, path); err != nil {
+			return nil, err
+		}
+		shard, err := project.ReadReport(s.project.Settings().Abs(path))
+		if err != nil {
+			return nil, err
+		}
+		shards = append(shards, shard)
+	}
+	report, err := review.Merge(shards)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.refuseTrackedArtifacts(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.detect(); err != nil {
+		return nil, err
+	}
+	if !s.pipeline.reviews(report.Scope) {
+		return nil, fmt.Errorf("the reports are not those of `orangu ci` for this pipeline's commit %s", s.pipeline.Head)
+	}
+	run.Waive(report, s.dismissals(ctx))
+	return report, s.writeArtifacts(report)
+}
+
+// reviews reports whether a scope is the pipeline's whole change. Outside a pipeline, any is.
+func (p Pipeline) reviews(scope review.Scope) bool {
+	if p.Head == "" {
+		return true
+	}
+	return scope.Head == p.Head && scope.Request == p.Request && !scope.Uncommitted && len(scope.Paths) == 0
+}
+
+// detect reads the environment. It also makes the artifacts' folder, so that a bad one shows before a long review.
+func (s *Step) detect() error {
+	var err error
+	if s.pipeline, err = Detect(); err != nil {
+		return err
+	}
+	if s.pipeline.Platform != "" {
+		s.forge, s.noForge = OpenForge(s.pipeline.Address)
+	}
+	return os.MkdirAll(s.project.Settings().Abs(s.out), 0o777)
+}
+
+// requireNamedReviewer refuses the default model. That could change between
+// releases, and a missing secret must not choose the judge.
+func (s *Step) requireNamedReviewer(ctx context.Context) error {
+	settings := s.project.Settings()
+	named, err := settings.File.ServerFor(config.RoleReview, settings.Overrides)
+	switch {
+	case err != nil:
+		return err
+	case named.Endpoint == "" && named.Model == "":
+		return errors.New("ci must be told its reviewer; pass --endpoint URL or --model NAME")
+	case named.Endpoint == "" && models.IsPath(named.Model):
+		return s.project.RefuseTracked(ctx, named.Model)
+	}
+	return nil
+}
+
+func (s *Step) refuseTrackedArtifacts(ctx context.Context) error {
+	for _, name := range export.ArtifactNames() {
+		if err := s.project.RefuseTracked(ctx, filepath.Join(s.out, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// removeArtifacts keeps a run that cannot begin from leaving an earlier verdict to be uploaded.
+func (s *Step) removeArtifacts() error {
+	for _, name := range export.ArtifactNames() {
+		err := os.Remove(s.project.Settings().Abs(filepath.Join(s.out, name)))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Step) writeArtifacts(report *review.Report) error {
+	settings := s.project.Settings()
+	return export.WriteArtifacts(settings.Abs(s.out), report, pdf.Printer{FontFile: settings.Abs(settings.File.PDFFont)})
+}
+
+func (s *Step) dismissals(ctx context.Context) review.Waivers {
+	if s.noForge != nil || s.pipeline.Request == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
+	defer cancel()
+	waivers, err := forge.Dismissals(ctx, s.forge, s.pipeline.Request)
+	s.project.WarnOn(err, "dismissals could not all be read, so their findings still block")
+	return waivers
+}
+
+// Announce tells GitHub's runner the result: annotations on the stream that it reads commands from,
+// the job's summary and the step's outputs. Elsewhere it does nothing.
+func (s *Step) Announce(commands io.Writer, report *review.Report, exitCode int) {
+	if s.pipeline.Platform != forge.GitHub {
+		return
+	}
+	Annotate(commands, report)
+	s.project.WarnOn(WriteStep(report, exitCode), "the job summary was not written")
+}
+
+// Publish posts the comments and the status, even after an interrupt. A shard posts nothing.
+// A failure is a warning, and never changes the verdict.
+func (s *Step) Publish(ctx context.Context, report *review.Report) {
+	if s.pipeline.Platform == "" || report.Scope.Shard != nil {
+		return
+	}
+	if s.noForge != nil {
+		s.project.WarnOn(s.noForge, "nothing was posted")
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), forgeTimeout)
+	defer cancel()
+	publication := forge.Publication{Forge: s.forge, Report: report, Request: s.pipeline.Request, RunURL: s.pipeline.RunURL}
+	err := publication.Publish(ctx)
+	switch {
+	case errors.Is(err, forge.ErrSuperseded):
+		s.project.WarnOn(forge.ErrSuperseded, "no comment was posted")
+	case forge.Forbidden(err):
+		s.project.Warn("not everything was posted, as the token is read-only (a fork's is) or lacks a permission: " +
+			oneLine(err))
+	case err != nil:
+		s.project.Warn("not everything was posted, which does not change the verdict: " + oneLine(err))
+	}
+}
+
+func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", "; ") }

@@ -1,0 +1,155 @@
+// Package connect opens the model that the user's settings name, on a server or in the bundled engine.
+// Either is a [Model], so that reviews, search and the agent need not tell the two apart.
+package connect
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/inference/bundled"
+	"github.com/orangu/orangu/inference/llama"
+	"github.com/orangu/orangu/inference/models"
+	"github.com/orangu/orangu/inference/server"
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/config"
+)
+
+// BundledEngine stands in reports for the endpoint of the bundled engine.
+const BundledEngine = "the bundled engine"
+
+// Model is a connection to one model.
+type Model struct {
+	*inference.Client
+	Server config.Server
+
+	settings   config.Settings
+	transcript *store.Transcript
+	// engine is set when the bundled engine answers.
+	engine *bundled.Transport
+}
+
+// ForRole connects to the server that is set for a role. It makes no request and loads nothing.
+func ForRole(settings config.Settings, role config.Role) (*Model, error) {
+	chosen, err := settings.ServerFor(role)
+	if err != nil {
+		return nil, err
+	}
+	return To(settings, chosen, "")
+}
+
+// To connects to a given server. With promptDir set, each request and reply is saved there.
+func To(settings config.Settings, chosen config.Server, promptDir string) (*Model, error) {
+	if address, err := inference.APIBase(chosen.Endpoint); err == nil && chosen.APIKey == "" {
+		chosen.APIKey = store.Home(settings.Home).Key(address)
+	}
+	model := &Model{Server: chosen, settings: settings}
+	options := inference.Options{
+		Endpoint: chosen.Endpoint, Model: chosen.Model, APIKey: chosen.APIKey, Timeout: settings.Timeout(),
+		ContextSize: chosen.ContextSize, Slots: chosen.Slots, Embedding: chosen.Role == config.RoleEmbeddings,
+	}
+	if chosen.Endpoint == "" {
+		model.engine = &bundled.Transport{Settings: EngineSettings(settings)}
+		options.Endpoint, options.Transport, options.APIKey = bundled.Endpoint, model.engine, ""
+		options.Name, options.Native = BundledEngine, true
+	}
+	var err error
+	if promptDir != "" {
+		if model.transcript, err = store.NewTranscript(settings.Abs(promptDir)); err != nil {
+			return nil, err
+		}
+		options.Record = model.transcript.Record
+	}
+	if model.Client, err = inference.NewClient(options); err != nil {
+		return nil, err
+	}
+	return model, nil
+}
+
+// Discover must come before the first request. For the bundled engine it
+// fetches and checks the model, and leaves loading it to that request.
+func (m *Model) Discover(ctx context.Context) (inference.Profile, error) {
+	if m.engine == nil {
+		return m.Client.Discover(ctx)
+	}
+	profile := inference.Profile{Model: m.Server.Model, Cache: inference.CacheShared}
+	if !llama.Built {
+		return profile, llama.ErrNotBuilt
+	}
+	file, err := Store(m.settings).Ensure(ctx, m.settings.StoreName(m.Server.Model))
+	if err != nil {
+		return profile, err
+	}
+	embedding := m.Server.Role == config.RoleEmbeddings
+	sizing, err := m.engine.Settings.Size(file, embedding)
+	if err != nil {
+		return profile, err
+	}
+	if embedding {
+		m.engine.Settings.Embedding = file
+	} else {
+		m.engine.Settings.Chat = file
+	}
+	profile.Model, profile.Identity = file.Name, file.Digest
+	profile.ContextSize, profile.Slots = sizing.Context, sizing.Sequences
+	return profile, sizing.CheckMemory()
+}
+
+// Offered lists the chat models to choose from.
+func (m *Model) Offered(ctx context.Context) ([]string, error) {
+	if m.engine == nil {
+		return m.Models(ctx)
+	}
+	pulled, err := Store(m.settings).List()
+	var names []string
+	for _, model := range pulled {
+		if model.Kind == models.Chat {
+			names = append(names, model.Name)
+		}
+	}
+	return names, err
+}
+
+// Close ends the bundled engine, and reports an exchange that could not be saved.
+func (m *Model) Close() error {
+	if m.engine != nil {
+		m.engine.Close()
+	}
+	if m.transcript == nil {
+		return nil
+	}
+	return m.transcript.Close()
+}
+
+// Store holds the bundled engine's models.
+func Store(settings config.Settings) *models.Store {
+	stored := models.NewStore(store.Home(settings.Home).Data("models"))
+	stored.Offline = settings.Offline
+	if settings.Pulling != nil {
+		stored.Progress = settings.Pulling
+	}
+	return stored
+}
+
+// EngineSettings sizes the bundled engine as the user's file says.
+func EngineSettings(settings config.Settings) server.Settings {
+	engine := settings.File.Engine
+	return server.Settings{Context: engine.ContextSize, Slots: engine.Slots, Threads: engine.Threads}
+}
+
+// A shorter key is a placeholder such as "none". To mask it would garble ordinary text.
+const shortestKey = 8
+
+// Keys gives the API keys that orangu knows, so that they can be kept out of what it shows.
+func Keys(settings config.Settings) []string {
+	keys := append(store.Home(settings.Home).Keys(), strings.TrimSpace(os.Getenv("ORANGU_API_KEY")))
+	for _, server := range settings.File.Servers {
+		keys = append(keys, server.APIKey)
+	}
+	if chosen := settings.Overrides.Server; chosen != nil {
+		keys = append(keys, chosen.APIKey)
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return len(key) < shortestKey })
+}

@@ -1,0 +1,115 @@
+// Package fix mends what a review found.
+//
+// [Run] is the loop behind `orangu fix`: an agent gets one turn for each file that failed, the project is built,
+// and the change is reviewed again. Only that new review clears a finding, so the rest of the package sees
+// that it covers at least what the first one did (scope.go). [Apply] puts in one finding's own replacement.
+package fix
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/internal/build"
+	"github.com/orangu/orangu/internal/files"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/project"
+)
+
+// Worker does the editing and the building.
+type Worker interface {
+	// MayEdit reports whether anyone is there to approve an edit, or has done so beforehand.
+	MayEdit() bool
+	// Turn gives a prompt to the agent.
+	Turn(ctx context.Context, prompt string) (answer string, err error)
+	// Build gives build.ErrNoToolchain for a project that has nothing to build.
+	Build(ctx context.Context) error
+	// Notice tells whoever watches what is going on.
+	Notice(text string)
+}
+
+// Run has the worker mend the last review's blocking findings, and gives the review that follows.
+func Run(
+	ctx context.Context, p *project.Project, worker Worker, last *review.Report, options project.RunOptions,
+) (*review.Report, error) {
+	repo, err := p.Repo()
+	if err != nil {
+		return nil, err
+	}
+	if err := canBegin(ctx, repo, worker, last); err != nil {
+		return nil, err
+	}
+	created, err := watchUntracked(ctx, repo, func() error { return mend(ctx, p, worker, last) })
+	if err != nil {
+		return nil, err
+	}
+	if last.Scope.Mode == review.ModeStaged {
+		worker.Notice("The new review is of the working tree. The index is as it was, so run `git add` before you commit.")
+	}
+	err = worker.Build(ctx)
+	if errors.Is(err, build.ErrNoToolchain) {
+		worker.Notice("There is nothing to build.")
+	} else if err != nil {
+		return nil, err
+	}
+
+	plan, err := p.Plan(ctx, sameScope(last, p.Root(), created))
+	if err != nil {
+		return nil, err
+	}
+	defer plan.Close()
+	if err := refuseUnseen(files.Of(ctx, p), last, plan.Items()); err != nil {
+		return nil, err
+	}
+	options.Command = "fix"
+	return plan.Review(ctx, project.ReviewOptions{RunOptions: options, Depths: sameDepths(last)})
+}
+
+func canBegin(ctx context.Context, repo *git.Repo, worker Worker, last *review.Report) error {
+	here, reviewed := repo.Branch(ctx), last.Scope.Branch
+	if here != "" && reviewed != "" && here != reviewed {
+		return fmt.Errorf("that report is of %s, and this is %s; run `orangu auto-review` first", reviewed, here)
+	}
+	if last.State() == review.Failed && !worker.MayEdit() {
+		return errors.New("nobody is here to approve the edits; run it on a terminal, or add --yolo")
+	}
+	return nil
+}
+
+// mend goes on past a turn that fails. The new review will show what is left.
+func mend(ctx context.Context, p *project.Project, worker Worker, last *review.Report) error {
+	failed := last.FilesIn(review.Failed)
+	if len(failed) == 0 {
+		worker.Notice("The report has no blocking finding, so nothing is edited.")
+	}
+	for _, file := range failed {
+		worker.Notice("Fixing " + file.Path)
+		_, err := worker.Turn(ctx, promptFor(file))
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		p.WarnOn(err, "the work on "+file.Path+" was not finished")
+	}
+	return nil
+}
+
+// request takes the file's path.
+//
+//go:embed request.txt
+var request string
+
+func promptFor(file review.File) string {
+	var prompt strings.Builder
+	fmt.Fprintf(&prompt, request, file.Path)
+	for _, found := range export.Findings(&review.Report{Files: []review.File{file}}) {
+		if found.Blocks() {
+			message := strings.Join(strings.Fields(found.Message), " ")
+			fmt.Fprintf(&prompt, "- %s (%s): %s\n", export.Location(file.Path, found.Finding), found.Severity, message)
+		}
+	}
+	return prompt.String()
+}

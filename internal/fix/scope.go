@@ -1,0 +1,115 @@
+package fix
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/internal/files"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/run"
+)
+
+// watchUntracked gives the untracked files that work has made or written to.
+// The new review takes those in, and leaves the user's other untracked files alone.
+func watchUntracked(ctx context.Context, repo *git.Repo, work func() error) ([]string, error) {
+	before, err := stampUntracked(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	if err := work(); err != nil {
+		return nil, err
+	}
+	after, err := stampUntracked(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	var written []string
+	for path, stamp := range after {
+		if before[path] != stamp {
+			written = append(written, path)
+		}
+	}
+	slices.Sort(written)
+	return written, nil
+}
+
+type stamp struct{ size, modified int64 }
+
+func stampUntracked(ctx context.Context, repo *git.Repo) (map[string]stamp, error) {
+	paths, err := repo.Untracked(ctx)
+	stamps := map[string]stamp{}
+	for _, path := range paths {
+		if info, err := os.Lstat(filepath.Join(repo.Root, path)); err == nil {
+			stamps[path] = stamp{info.Size(), info.ModTime().UnixNano()}
+		}
+	}
+	return stamps, err
+}
+
+// sameScope covers at least what the report did, and the untracked files written since. A change is
+// reviewed whole, since a fix may lie outside the paths that were named and is never staged.
+func sameScope(report *review.Report, root string, created []string) git.Selection {
+	scope := report.Scope
+	selection := git.Selection{
+		Base:        scope.BaseRef,
+		AllowBehind: true,
+		All:         scope.Mode == review.ModeAll || scope.Mode == review.ModeFiles,
+		Created:     slices.Clone(created),
+	}
+	// A branch that is its own base takes that base along with each commit.
+	if scope.Base != "" && (scope.BaseRef == scope.Branch || scope.BaseRef == "") {
+		selection.Base = scope.Base
+	}
+	for _, file := range report.Files {
+		selection.Created = append(selection.Created, file.Path)
+	}
+	if selection.All && len(scope.Paths) > 0 {
+		for _, path := range slices.Concat(scope.Paths, created) {
+			selection.Paths = append(selection.Paths, filepath.Join(root, path))
+		}
+	}
+	return selection
+}
+
+// sameDepths keeps a finding from being cleared by a review that sees less than the one that made it.
+func sameDepths(report *review.Report) map[string]run.Depth {
+	depths := map[string]run.Depth{}
+	for file, check := range report.Checks() {
+		if len(check.Context) > 0 {
+			depths[file.Path] = run.Deep
+		}
+	}
+	return depths
+}
+
+// refuseUnseen refuses a new review that leaves out a file that failed and has not changed since.
+func refuseUnseen(tree files.Tree, last *review.Report, planned []change.Item) error {
+	reviewed := map[string]bool{}
+	for _, item := range planned {
+		if item.Skip == "" {
+			reviewed[item.Path()] = true
+		}
+	}
+	for _, failed := range last.FilesIn(review.Failed) {
+		if !reviewed[failed.Path] && isUnchanged(tree, failed) {
+			return fmt.Errorf("%s is as it was when it failed, and a new review would not cover it; "+
+				"run `orangu auto-review --all %[1]s`", failed.Path)
+		}
+	}
+	return nil
+}
+
+func isUnchanged(tree files.Tree, file review.File) bool {
+	content, err := tree.Read(file.Path)
+	if err != nil {
+		return false
+	}
+	lines := slices.Collect(strings.Lines(change.Decode([]byte(content))))
+	return change.DigestOf(lines) == file.Digest
+}

@@ -1,0 +1,24 @@
+package schedule
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/orangu/orangu/internal/textfile"
+)
+
+const maxBytes = 1 << 20
+
+// Path is the crontab in the user's orangu folder.
+func Path(home string) string { return filepath.Join(home, "schedule") }
+
+// Read gives the user's crontab as it is now. With none, there are no jobs.
+func Read(home string) (jobs []Job, bad []BadLine, err error) {
+	text, err := textfile.Read(Path(home), maxBytes)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	jobs, bad = Parse(text)
+	return jobs, bad, nil
+}

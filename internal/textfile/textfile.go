@@ -1,0 +1,32 @@
+// Package textfile reads the files that users name: configuration, reports and cases.
+package textfile
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+// Read gives a file's text, by its byte order mark if it has one. It refuses a file of more than limit bytes.
+func Read(path string, limit int64) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	tooLarge := fmt.Errorf("%s is over the limit of %d MiB", path, limit>>20)
+	if info, err := file.Stat(); err == nil && info.Size() > limit {
+		return "", tooLarge
+	}
+	// A pipe has no size, so the reading is bounded too.
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err != nil {
+		return "", err
+	}
+	if int64(len(data)) > limit {
+		return "", tooLarge
+	}
+	return change.Decode(data), nil
+}

@@ -1,0 +1,64 @@
+package review
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+// BaselineName is the file, at the top of a repository, whose findings do not block.
+const BaselineName = "orangu.baseline.json"
+
+const baselineVersion = 1
+
+// Baseline lists known findings, so that only new ones block. It is the JSON form of schemas/baseline.schema.json.
+type Baseline struct {
+	SchemaVersion int             `json:"schema_version"`
+	Findings      []BaselineEntry `json:"findings"`
+}
+
+// BaselineEntry is one known finding. Only the ID excuses it; the rest lets people review an edit to the file.
+type BaselineEntry struct {
+	ID       string          `json:"id"`
+	Path     string          `json:"path"`
+	Category change.Category `json:"category"`
+	Severity Severity        `json:"severity"`
+	Message  string          `json:"message"`
+}
+
+// NewBaseline lists a report's findings that block, and those that are dismissed already.
+func NewBaseline(report *Report) Baseline {
+	baseline := Baseline{SchemaVersion: baselineVersion, Findings: []BaselineEntry{}}
+	for file, check := range report.Checks() {
+		for _, finding := range check.Findings {
+			if finding.Blocks() || finding.Dismissed != nil {
+				entry := BaselineEntry{finding.ID(), file.Path, check.Category, finding.Severity, finding.Message}
+				baseline.Findings = append(baseline.Findings, entry)
+			}
+		}
+	}
+	return baseline
+}
+
+// ParseBaseline reads the text of a baseline.
+func ParseBaseline(text string) (Baseline, error) {
+	var baseline Baseline
+	if err := json.Unmarshal([]byte(text), &baseline); err != nil {
+		return Baseline{}, fmt.Errorf("it is not a baseline: %w", err)
+	}
+	if version := baseline.SchemaVersion; version != baselineVersion {
+		err := fmt.Errorf("its schema_version is %d, and this orangu reads version %d", version, baselineVersion)
+		return Baseline{}, err
+	}
+	return baseline, nil
+}
+
+// Waivers lets the baseline's findings through.
+func (b Baseline) Waivers() Waivers {
+	waivers := Waivers{}
+	for _, entry := range b.Findings {
+		waivers[ID(entry.ID)] = Waiver{By: BaselineName, Reason: "known before this change"}
+	}
+	return waivers
+}

@@ -1,0 +1,177 @@
+package ask
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/internal/faults"
+)
+
+const (
+	// maxLists bounds how often a model whose list is full is asked for others.
+	maxLists = 4
+	// A reply that is cut off is asked for again with this many times the cap.
+	capGrowth = 4
+	// No prompt beyond this goes to a server whose context size is unknown.
+	hopelessTokens = 128 << 10
+)
+
+// exchange is the requests about one window under one category.
+type exchange struct {
+	reviewer *reviewer
+	file     *check.File
+	category change.Category
+	// listed is the window as the model sees it. Every prompt of the exchange starts with it.
+	listed string
+
+	usage review.Usage
+	// unverified is set if a second look at some claim never reached the model.
+	unverified bool
+}
+
+// findings asks until the model has no more to list. The claims count even if there is a miss.
+//
+// A full list may have crowded out a grave finding, and a checker cannot know which of the
+// listed ones policy or a waiver will let through. So a full list is always followed up.
+func (e *exchange) findings(ctx context.Context) ([]check.Claim, *miss) {
+	var known []check.Claim
+	question, rule := questionFor(e.category), mustExplainFailure
+	for range maxLists {
+		listed, miss := e.list(ctx, question, rule)
+		if miss != nil {
+			return known, miss
+		}
+		full := len(listed) >= maxFindings
+		fresh := slices.DeleteFunc(listed, func(claim check.Claim) bool { return repeats(claim, known) })
+		e.verify(ctx, fresh)
+		known = append(known, fresh...)
+		if !full || len(fresh) == 0 {
+			return known, nil
+		}
+		question, rule = questionFor(e.category)+askForOthers(known), mayFailBare
+	}
+	return known, &miss{gap: endlessList}
+}
+
+// repeats reports whether a claim says nothing graver or surer about its line than is known already.
+func repeats(claim check.Claim, known []check.Claim) bool {
+	return slices.ContainsFunc(known, func(other check.Claim) bool {
+		outweighs := other.Severity.Compare(claim.Severity) <= 0 && *other.Confidence >= *claim.Confidence
+		return other.Line == claim.Line && other.Message == claim.Message && outweighs
+	})
+}
+
+// list gets one valid list of findings. If the reply is out of form, it asks once more with a reminder.
+func (e *exchange) list(ctx context.Context, question string, rule verdictRule) ([]check.Claim, *miss) {
+	request := e.request(question, &e.reviewer.schema)
+	reminded := false
+	for {
+		reply, miss := e.wholeReply(ctx, &request)
+		if miss != nil {
+			return nil, miss
+		}
+		findings, err := parseFindings(reply.Content, rule)
+		if err == nil {
+			return e.claimsOf(findings, reply.Odds), nil
+		}
+		if reminded {
+			return nil, malformed(err)
+		}
+		request.Messages = conversation(e.reviewer.system, e.listed+question+reminder(err))
+		reminded = true
+	}
+}
+
+func (e *exchange) claimsOf(findings []finding, odds []inference.TokenOdds) []check.Claim {
+	applyOdds(findings, odds)
+	claims := make([]check.Claim, len(findings))
+	for i, found := range findings {
+		claims[i] = found.mended(e.file.Diff.Lines)
+		claims[i].Category = e.category
+	}
+	return claims
+}
+
+func (e *exchange) request(question string, schema *inference.Schema) inference.Request {
+	options := e.reviewer.options
+	return inference.Request{
+		Label:     fmt.Sprintf("%d %s %s", e.file.Number, e.file.Diff.Entry.Path(), e.category),
+		Messages:  conversation(e.reviewer.system, e.listed+question),
+		MaxTokens: options.MaxTokens,
+		Schema:    schema,
+		Odds:      options.Techniques.has(Odds),
+		Lane:      e.file.Lane,
+	}
+}
+
+// wholeReply gets a reply that the model ended by itself, on a prompt that it saw in full.
+// If the reply is cut off, it raises the request's cap, once.
+func (e *exchange) wholeReply(ctx context.Context, request *inference.Request) (inference.Reply, *miss) {
+	if cannotFit(request.Messages, e.reviewer.contextSize()) {
+		return inference.Reply{}, &miss{gap: promptTooLarge, overflow: true}
+	}
+	for {
+		raised := request.MaxTokens != e.reviewer.options.MaxTokens
+		reply, failure := e.send(ctx, *request)
+		switch {
+		case failure != nil && failure.overflow && raised:
+			// The prompt did fit before, so it is the longer reply that has no room.
+			return inference.Reply{}, &miss{gap: truncated, overflow: true}
+		case failure != nil:
+			return inference.Reply{}, failure
+		case wasCut(request.Messages, reply.Usage, e.reviewer.contextSize()):
+			return inference.Reply{}, &miss{gap: promptCut, overflow: true}
+		case reply.Refusal != "" || reply.Finish == inference.FinishFiltered:
+			return inference.Reply{}, &miss{gap: refused}
+		case reply.Finish == inference.FinishStop:
+			return reply, nil
+		case reply.Finish != inference.FinishLength:
+			return inference.Reply{}, &miss{gap: unfinishedReply(reply.Finish)}
+		case raised || request.MaxTokens == 0:
+			return inference.Reply{}, &miss{gap: truncated}
+		}
+		larger := e.largerCap(request.MaxTokens, reply.Usage)
+		if larger <= request.MaxTokens {
+			// Only a smaller window would leave the reply more room.
+			return inference.Reply{}, &miss{gap: truncated, overflow: true}
+		}
+		request.MaxTokens = larger
+	}
+}
+
+// largerCap grows a reply's cap as far as the context has room beside the prompt.
+func (e *exchange) largerCap(current int, usage inference.Usage) int {
+	larger := current * capGrowth
+	if size := e.reviewer.contextSize(); size > 0 && usage.PromptTokens > 0 {
+		return min(larger, size-usage.PromptTokens-1)
+	}
+	return larger
+}
+
+// send makes one request, unless the review has been cancelled or the server given up.
+func (e *exchange) send(ctx context.Context, request inference.Request) (inference.Reply, *miss) {
+	breaker := &e.reviewer.breaker
+	if gap, halted := breaker.Halted(ctx); halted {
+		return inference.Reply{}, &miss{gap: gap, final: true}
+	}
+	e.file.Progress.Asking(e.category)
+	reply, usage, err := e.reviewer.complete(ctx, request)
+	e.usage = e.usage.Plus(usage)
+	if err == nil {
+		breaker.Succeeded()
+		return reply, nil
+	}
+	if failure, ok := errors.AsType[*inference.Error](err); ok && failure.Fault == inference.FaultOverflow {
+		if failure.ContextSize > 0 {
+			e.reviewer.learnedContext.Store(int64(failure.ContextSize))
+		}
+		return inference.Reply{}, &miss{gap: faults.Gap(ctx, err), overflow: true}
+	}
+	return inference.Reply{}, &miss{gap: breaker.Failed(ctx, e.file.Number, err), final: true}
+}

@@ -1,0 +1,55 @@
+package ask
+
+import (
+	"fmt"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/check/internal/faults"
+)
+
+// miss is a question that got no usable reply.
+type miss struct {
+	gap review.Gap
+	// overflow means that a smaller window may do, and final that no other window will.
+	overflow, final bool
+}
+
+var (
+	truncated = review.Gap{
+		Reason: review.Truncated,
+		Detail: "The reply hit its token cap before it ended. " +
+			"Raise review_max_tokens in orangu.conf, or use another model.",
+	}
+	endlessList = review.Gap{
+		Reason: review.Truncated,
+		Detail: fmt.Sprintf("The model filled %d lists of findings and may have more. ", maxLists) +
+			"Mend some of them and review again, or use another model.",
+	}
+	refused = review.Gap{
+		Reason: review.Refused,
+		Detail: "The model or its filter refused to answer. Use another model, or review this file yourself.",
+	}
+	promptCut = review.Gap{
+		Reason: review.PromptCut,
+		Detail: "The server counted far fewer tokens than were sent, so the model saw only part of the prompt. " +
+			"Give the server a larger context, and state it as context_size in orangu.conf.",
+	}
+	promptTooLarge = review.Gap{
+		Reason: review.TooLarge,
+		Detail: "One changed line with the review's instructions does not fit the model's context. " +
+			"Use a larger context, shorten AGENTS.md, or " + faults.IgnoreAdvice + ".",
+	}
+)
+
+func malformed(err error) *miss {
+	const detail = "The reply was not in the form asked for, twice: %v. " +
+		"Use a server that enforces response_format, or another model."
+	return &miss{gap: review.Gap{Reason: review.Malformed, Detail: fmt.Sprintf(detail, err)}}
+}
+
+func unfinishedReply(finish inference.Finish) review.Gap {
+	const detail = "The server did not say that the model ended its reply (finish_reason %q). Check the server's log."
+	return review.Gap{Reason: review.Truncated, Detail: fmt.Sprintf(detail, safe.Clip(string(finish), 40))}
+}

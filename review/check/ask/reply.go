@@ -1,0 +1,176 @@
+package ask
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"regexp"
+	"strings"
+
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/check"
+)
+
+const maxMessageBytes = 32 << 10
+
+var (
+	errEmpty       = errors.New("it was empty")
+	errNotJSON     = errors.New("it was not one JSON object")
+	errRepeatedKey = errors.New("it repeated a key")
+	errWrongShape  = errors.New("a field had the wrong type")
+	errNoFindings  = errors.New(`it had no "findings" list`)
+	errNoVerdict   = errors.New(`its "verdict" was not "pass" or "fail"`)
+	errBareFailure = errors.New(`it said that the code is wrong, with no finding to say why`)
+	errBadFinding  = errors.New("a finding lacked its line, message, severity or a confidence from 0 to 100")
+)
+
+var (
+	thinkingEnd   = regexp.MustCompile(`</think(ing)?>`)
+	thinkingStart = regexp.MustCompile(`^<think(ing)?>`)
+	// fencedOnce matches one fenced object, and captures it and the prose after it.
+	fencedOnce = regexp.MustCompile("(?s)\\A[^{}`]*```[A-Za-z]*\\s*(\\{.*\\})\\s*```([^{}`]*)\\z")
+)
+
+// verdictRule says whether "fail" needs a finding in the same reply.
+type verdictRule bool
+
+const (
+	mustExplainFailure verdictRule = true
+	// mayFailBare is for a second list, whose verdict may rest on the first.
+	mayFailBare verdictRule = false
+)
+
+// Pointers tell a missing field from a zero. Numbers are read as floats,
+// since JSON Schema counts 90.0 as an integer.
+type findingsReply struct {
+	Findings   *[]findingReply `json:"findings"`
+	Verdict    string          `json:"verdict"`
+	HasMistake bool            `json:"has_mistake"`
+}
+
+type findingReply struct {
+	Line        *float64 `json:"line"`
+	EndLine     float64  `json:"end_line"`
+	Severity    string   `json:"severity"`
+	Confidence  *float64 `json:"confidence"`
+	Message     string   `json:"message"`
+	Replacement string   `json:"replacement"`
+	Quote       string   `json:"quoted_code"`
+}
+
+// parseFindings reads a reply in full or not at all. The verdict only has to
+// be there and make sense: the findings decide the check.
+func parseFindings(text string, rule verdictRule) ([]finding, error) {
+	reply, err := decode[findingsReply](text)
+	if err != nil {
+		return nil, err
+	}
+	verdict := strings.ToLower(strings.TrimSpace(reply.Verdict))
+	switch {
+	case reply.Findings == nil:
+		return nil, errNoFindings
+	case verdict != "pass" && verdict != "fail":
+		return nil, errNoVerdict
+	case (verdict == "fail" || reply.HasMistake) && len(*reply.Findings) == 0 && rule == mustExplainFailure:
+		return nil, errBareFailure
+	}
+	findings := make([]finding, len(*reply.Findings))
+	for i, listed := range *reply.Findings {
+		if findings[i], err = listed.read(); err != nil {
+			return nil, err
+		}
+	}
+	return findings, nil
+}
+
+func (f findingReply) read() (finding, error) {
+	severity, err := review.ParseSeverity(f.Severity)
+	message := strings.TrimSpace(f.Message)
+	if err != nil || f.Line == nil || f.Confidence == nil || message == "" {
+		return finding{}, errBadFinding
+	}
+	// A confidence of 0.95 must not be read as 0, which would never block.
+	confidence := *f.Confidence
+	if confidence != math.Trunc(confidence) || confidence < 0 || confidence > 100 {
+		return finding{}, errBadFinding
+	}
+	claim := check.Claim{
+		Line: lineNumber(*f.Line), EndLine: lineNumber(f.EndLine), Severity: severity,
+		Confidence: new(int(confidence)), Message: safe.Clip(message, maxMessageBytes),
+	}
+	// Half a replacement would break the code, so a long one is dropped and not clipped.
+	if len(f.Replacement) <= maxMessageBytes {
+		claim.Replacement = f.Replacement
+	}
+	return finding{claim: claim, quote: f.Quote}, nil
+}
+
+func lineNumber(value float64) int { return int(min(max(value, 0), math.MaxInt32)) }
+
+// decode reads the one JSON object of a reply.
+func decode[T any](text string) (T, error) {
+	var reply T
+	object, err := soleObject(strings.TrimSpace(text))
+	switch {
+	case err != nil:
+		return reply, err
+	case repeatsKey(json.NewDecoder(strings.NewReader(object))):
+		return reply, errRepeatedKey
+	case json.Unmarshal([]byte(object), &reply) != nil:
+		return reply, errWrongShape
+	}
+	return reply, nil
+}
+
+// soleObject finds the object that is the whole reply, or all that follows its
+// thinking, or its one fenced block. It never picks among several, since one
+// of them may be quoted from the code under review.
+func soleObject(text string) (string, error) {
+	for {
+		if text == "" {
+			return "", errEmpty
+		}
+		object := text
+		fenced := fencedOnce.FindStringSubmatch(text)
+		if fenced != nil && !thinkingStart.MatchString(text) && !thinkingEnd.MatchString(fenced[2]) {
+			object = fenced[1]
+		}
+		if object[0] == '{' && json.Valid([]byte(object)) {
+			return object, nil
+		}
+		end := thinkingEnd.FindStringIndex(text)
+		// What starts as an answer is no thinking, and must not give way to a later one.
+		if end == nil || text[0] == '{' || strings.HasPrefix(text, "```") {
+			return "", errNotJSON
+		}
+		text = strings.TrimSpace(text[end[1]:])
+	}
+}
+
+// repeatsKey walks one valid JSON value. encoding/json lets the last of two
+// keys win, in any letter case, so a second "findings" could erase the first.
+func repeatsKey(decoder *json.Decoder) bool {
+	open, err := decoder.Token()
+	if err != nil || open != json.Delim('{') && open != json.Delim('[') {
+		return err != nil
+	}
+	seen := map[string]bool{}
+	for decoder.More() {
+		if open == json.Delim('{') {
+			token, _ := decoder.Token()
+			name, _ := token.(string)
+			// Upper case first, so that the letters with two small forms, such as ſ and s, fold as in encoding/json.
+			key := strings.ToLower(strings.ToUpper(name))
+			if seen[key] {
+				return true
+			}
+			seen[key] = true
+		}
+		if repeatsKey(decoder) {
+			return true
+		}
+	}
+	_, err = decoder.Token()
+	return err != nil
+}

@@ -1,0 +1,60 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/orangu/orangu/review"
+)
+
+// Checker is one way of looking for defects.
+type Checker struct {
+	// Name stands in each of its findings, and is how policy speaks of it.
+	Name string
+	// Version goes up with each change that could alter an answer. It is part of the cache's key.
+	Version int
+
+	// File looks at one changed file. It is called for several files at once.
+	File func(ctx context.Context, file *File) (Result, error)
+	// Change looks at the whole change. Exactly one of File and Change is set.
+	Change func(ctx context.Context, change *Change) (Result, error)
+
+	// Settings lets the driver cache the answers of File, which is worth it only for a slow checker.
+	// It spells out all that bears on the answer besides the file itself, such as a model and its prompts.
+	Settings func(file *File) string
+	// OptIn keeps the checker off until policy names it.
+	OptIn bool
+}
+
+// Validate says what keeps the driver from running the checker.
+func (c Checker) Validate() error {
+	switch {
+	case c.Name == "":
+		return errors.New("a checker has no name")
+	case (c.File == nil) == (c.Change == nil):
+		return fmt.Errorf("the checker %s must set exactly one of File and Change", c.Name)
+	case c.Settings != nil && c.File == nil:
+		return fmt.Errorf("the checker %s has Settings, but only answers about one file can be cached", c.Name)
+	}
+	return nil
+}
+
+// Reviewer is the checker through which a model reads each file.
+type Reviewer struct {
+	Checker
+	// Lanes is how many files the model can work on at once.
+	Lanes int
+	// Describe says who reviews. It is asked again at the end, since a server may tell more as it answers.
+	// Its Weights are empty for a model that has never been reached.
+	Describe func() review.Reviewer
+	// Summarise, when set, comments on the results of the whole review, which it gets as text.
+	Summarise func(ctx context.Context, results string) (Summary, error)
+}
+
+// Summary is a model's closing commentary. It bears on no state.
+type Summary struct {
+	// Points is empty if the model could not be asked.
+	Points []string
+	Usage  review.Usage
+}

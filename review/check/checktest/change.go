@@ -1,0 +1,91 @@
+package checktest
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/orangu/orangu/graph"
+	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+)
+
+const (
+	beforeFolder = "before/"
+	afterFolder  = "after/"
+	wantName     = "want"
+)
+
+// Change gives the change that an archive describes, planned under the default policy.
+func Change(archive *txtar.Archive) check.Change {
+	project := Project{Before: map[string]string{}, After: map[string]string{}}
+	for _, file := range archive.Files {
+		text := string(file.Data)
+		if path, ok := strings.CutPrefix(file.Name, beforeFolder); ok {
+			project.Before[path] = text
+		} else if path, ok := strings.CutPrefix(file.Name, afterFolder); ok {
+			project.After[path] = text
+		} else if file.Name != wantName {
+			project.Before[file.Name], project.After[file.Name] = text, text
+		}
+	}
+	return project.Change(change.Rules{})
+}
+
+// Project holds the text of each file by its path, before a change and after it.
+type Project struct{ Before, After map[string]string }
+
+// Change plans the difference between the project's two states.
+func (p Project) Change(rules change.Rules) check.Change {
+	paths := slices.Concat(slices.Collect(maps.Keys(p.Before)), slices.Collect(maps.Keys(p.After)))
+	slices.Sort(paths)
+	var entries []change.Entry
+	for _, path := range slices.Compact(paths) {
+		entry := change.Entry{Old: sideOf(p.Before, path), New: sideOf(p.After, path)}
+		if entry.Old != entry.New || p.Before[path] != p.After[path] {
+			entries = append(entries, entry)
+		}
+	}
+	return check.Change{
+		Scope:  review.Scope{Mode: review.ModeBranch, Base: "before", BaseRef: "before", Head: "after"},
+		Items:  rules.Plan(entries),
+		Source: p,
+		Index: func(ctx context.Context, details graph.Detail) (*graph.Index, error) {
+			return graph.Update(ctx, graph.Options{Source: texts(p.After), Details: details})
+		},
+	}
+}
+
+func sideOf(files map[string]string, path string) change.Side {
+	if _, exists := files[path]; !exists {
+		return change.Side{}
+	}
+	return change.Side{Path: path, Kind: change.Regular}
+}
+
+// Load implements [change.Source].
+func (p Project) Load(entry change.Entry) (before, after change.Content, err error) {
+	before.Data = []byte(p.Before[entry.Old.Path])
+	after.Data = []byte(p.After[entry.New.Path])
+	return before, after, nil
+}
+
+// texts is a [graph.Source] in memory.
+type texts map[string]string
+
+func (t texts) List(context.Context) ([]graph.Entry, error) {
+	var entries []graph.Entry
+	for path := range t {
+		if graph.Indexed(path) {
+			entries = append(entries, graph.Entry{Path: path})
+		}
+	}
+	return entries, nil
+}
+
+func (t texts) Text(path string) (string, parse.Omission) { return t[path], "" }

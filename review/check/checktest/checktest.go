@@ -1,0 +1,116 @@
+// Package checktest tests a checker on changes that are written as txtar archives.
+//
+// An archive's comment says what the case is about, and its files are these:
+//
+//	-- before/pay.go --   a file as it was; with no after/pay.go, the change deletes it
+//	-- after/pay.go --    a file as it is now; with no before/pay.go, the change adds it
+//	-- lib/util.go --     a file of the project that the change leaves alone
+//	-- want --            one line for each finding and for each check that is incomplete
+//
+// The lines of want are in the report's order, and each may stop early:
+//
+//	pay.go:3-4 security major sql-injection: The query is built from a variable.
+//	pay.go:9 code minor: This is never read.
+//	pay.go code incomplete checker_error: The checker sql failed
+//
+// An empty want says that the checker covers the whole change and finds nothing. The checker runs under
+// the real driver and the default policy, beside a reviewer that passes everything.
+package checktest
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/run"
+)
+
+// Run tests the checker on each archive that matches the pattern, such as "testdata/*.txtar".
+func Run(t *testing.T, checker check.Checker, pattern string) {
+	t.Helper()
+	paths, err := filepath.Glob(pattern)
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no archive matches %s", pattern)
+	}
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+			archive, err := txtar.ParseFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := Verify(t.Context(), checker, archive); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+// Verify says how the checker's result on one archive differs from its want.
+func Verify(ctx context.Context, checker check.Checker, archive *txtar.Archive) error {
+	at := slices.IndexFunc(archive.Files, func(file txtar.File) bool { return file.Name == wantName })
+	if at < 0 {
+		return fmt.Errorf("the archive has no file named %s; an empty one says that nothing is found", wantName)
+	}
+	var want []string
+	for line := range strings.Lines(string(archive.Files[at].Data)) {
+		if strings.TrimSpace(line) != "" {
+			want = append(want, strings.TrimSpace(line))
+		}
+	}
+	whole := Change(archive)
+	if len(whole.Items) == 0 {
+		return fmt.Errorf("the archive changes nothing; put files under %s or %s", beforeFolder, afterFolder)
+	}
+	checker.OptIn = false
+	driver := run.Driver{Reviewer: Approver(), Checkers: []check.Checker{checker}}
+	report, err := driver.Review(ctx, run.Job{Change: whole})
+	if err != nil {
+		return err
+	}
+	got := Lines(report)
+	if !slices.EqualFunc(got, want, startsWith) {
+		return fmt.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+	return nil
+}
+
+// startsWith does not let line 1 stand for line 12.
+func startsWith(got, want string) bool {
+	rest, found := strings.CutPrefix(got, want)
+	return found && (rest == "" || strings.ContainsAny(rest[:1], " :.,"))
+}
+
+// Approver is a reviewer that covers every file and finds nothing.
+func Approver() check.Reviewer {
+	approve := func(context.Context, *check.File) (check.Result, error) { return check.Finished(), nil }
+	return check.Reviewer{
+		Checker:  check.Checker{Name: "approver", Version: 1, File: approve},
+		Describe: func() review.Reviewer { return review.Reviewer{Model: "approver", Weights: "none"} },
+	}
+}
+
+// Lines lists a report's findings and incomplete checks, as want does.
+func Lines(report *review.Report) []string {
+	var lines []string
+	for file, check := range report.Checks() {
+		for _, finding := range check.Findings {
+			place := fmt.Sprintf("%s:%d", file.Path, finding.Line)
+			if finding.EndLine > finding.Line {
+				place += fmt.Sprintf("-%d", finding.EndLine)
+			}
+			kind := strings.TrimSpace(fmt.Sprintf("%s %s %s", check.Category, finding.Severity, finding.Rule))
+			lines = append(lines, fmt.Sprintf("%s %s: %s", place, kind, finding.Message))
+		}
+		if !check.Whole() {
+			lines = append(lines, fmt.Sprintf("%s %s incomplete %s: %s", file.Path, check.Category, check.Reason, check.Detail))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,27 @@
+// Package check is the contract between the driver of a review and whatever looks for defects.
+//
+// # Checkers
+//
+// A [Checker] is a plain value: a name, a version, and one function that sets its scope. [Checker.File] is called
+// for each changed file, and [Checker.Change] once for the whole change. Either returns a [Result] with two parts:
+//
+//   - its claims, which say what is wrong and where;
+//   - its coverage, which says for which changed lines that is the whole answer.
+//
+// A checker decides nothing. It never sees policy, the cache, a waiver or a state. The driver, package run, places
+// each claim in its file, has policy judge it, and derives the states.
+//
+// # Coverage
+//
+// A check passes only if every checker has covered every changed line, so silence is never taken for approval:
+// the zero Result leaves its checks incomplete, and so does an error. Most checkers look at all that they are given
+// and return [Finished]. One that can fall short, as a model can, lists a [Coverage] for each category, with a gap
+// that tells the user what to do. Claims count even if the coverage falls short.
+//
+// One checker of each review is its [Reviewer]: a model that reads the code. Rules alone never pass a check.
+//
+// # Adding a checker
+//
+// Write a package that exports a Checker, test it with package checktest, and add a line to the list in
+// review/project/checkers.go. A program of your own passes its checkers in project.Options.
+package check

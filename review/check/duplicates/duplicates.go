@@ -1,0 +1,84 @@
+// Package duplicates is the checker that finds functions which a change copies from elsewhere in the project.
+// The comparison is that of graph/duplicates; [Branch] tells it what the change did, and [Checker] turns
+// its new copies into claims.
+package duplicates
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/orangu/orangu/graph"
+	"github.com/orangu/orangu/graph/duplicates"
+	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+)
+
+// Checker makes a claim on each new copy. It runs where policy sets duplicates to report or block.
+var Checker = check.Checker{Name: "duplicates", Version: 1, Change: findCopies, OptIn: true}
+
+func findCopies(ctx context.Context, whole *check.Change) (check.Result, error) {
+	// Where files are read whole there is no base, and so no copy is new.
+	if whole.Scope.Base == "" {
+		return check.Finished(), nil
+	}
+	index, err := whole.Index(ctx, graph.Shapes)
+	if err != nil {
+		return check.Result{}, err
+	}
+	search := duplicates.Search{Index: index, Threshold: duplicates.DefaultThreshold, Branch: Branch(whole)}
+	report, err := search.Report(ctx)
+	if err != nil {
+		return check.Result{}, err
+	}
+	var claims []check.Claim
+	for _, group := range report.Groups {
+		at := slices.IndexFunc(group.Copies, func(other duplicates.Copy) bool { return other.New })
+		if at >= 0 {
+			claims = append(claims, claimOn(group.Representative, group.Copies[at].Function))
+		}
+	}
+	return check.Finished(claims...), nil
+}
+
+func claimOn(added, original duplicates.Function) check.Claim {
+	return check.Claim{
+		Path: added.Path, Line: added.StartLine, EndLine: added.EndLine, Severity: review.Minor,
+		Message: fmt.Sprintf("`%s` is a copy of `%s` in %s. Call that, or share their common part.",
+			added.FullName(), original.FullName(), original.Path),
+	}
+}
+
+// Branch describes a change for the search for duplicates: the lines that it touches, and the code as it was.
+func Branch(whole *check.Change) *duplicates.Branch {
+	branch := &duplicates.Branch{Base: whole.Scope.BaseRef, Touched: map[string][]int{}}
+	for _, item := range whole.Items {
+		path := item.Path()
+		if !graph.Indexed(path) || item.Skip != "" {
+			continue
+		}
+		before, after, err := whole.Source.Load(item.Entry)
+		if err != nil {
+			continue // the index lists the file as left out
+		}
+		branch.Touched[path] = touched(item.Entry, before, after)
+		if language := parse.LanguageOf(path); language != nil && item.Old.Exists() {
+			former := language.Read(change.Decode(before.Data))
+			branch.Before = append(branch.Before, &graph.File{Entry: graph.Entry{Path: path}, File: former})
+		}
+	}
+	return branch
+}
+
+func touched(entry change.Entry, before, after change.Content) []int {
+	if !entry.New.Exists() {
+		return nil
+	}
+	diff, _, _ := change.Compare(entry, before, after) // a file with no diff has no touched line
+	if diff == nil {
+		return nil
+	}
+	return diff.Touched()
+}

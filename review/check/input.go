@@ -1,0 +1,63 @@
+package check
+
+import (
+	"context"
+
+	"github.com/orangu/orangu/graph"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// File is one changed file. A checker must not alter it, and must take all of its text for untrusted.
+type File struct {
+	// Diff is the whole file with the change laid over it. It has at least one changed line.
+	Diff *change.Diff
+	// Categories are those to answer for. There is at least one.
+	Categories []change.Category
+	// Instructions are what the project asks of a review of this file, the most general first.
+	Instructions []string
+	// Deep asks for a second look at what is found. Related is set only with it.
+	Deep    bool
+	Related []Related
+
+	// Number is the file's place in the review, from 1.
+	Number int
+	// Lane is below the reviewer's Lanes. No two files of one lane are checked at once.
+	Lane int
+	// Progress is never nil.
+	Progress Progress
+}
+
+// Related is code from another file that helps to judge a change.
+type Related struct {
+	review.Context
+	Lines []string
+}
+
+// Progress lets people follow a slow checker. It is safe for concurrent use, and bears on no result.
+type Progress interface {
+	// Asking comes before each request to a model.
+	Asking(category change.Category)
+	// Answered says that the work on a category is over, and what it cost.
+	Answered(category change.Category, usage review.Usage)
+}
+
+// Unwatched is the Progress that nobody follows.
+type Unwatched struct{}
+
+// Asking does nothing.
+func (Unwatched) Asking(change.Category) {}
+
+// Answered does nothing.
+func (Unwatched) Answered(change.Category, review.Usage) {}
+
+// Change is a whole change. A shard of a review gets all of it too.
+type Change struct {
+	Scope review.Scope
+	// Items are the changed files, with those that are skipped.
+	Items []change.Item
+	// Source gives their content.
+	Source change.Source
+	// Index gives the project's code as it is after the change, without what policy leaves out.
+	Index func(ctx context.Context, details graph.Detail) (*graph.Index, error)
+}

@@ -1,0 +1,50 @@
+// Package faults is what the checkers that ask a model do when it does not answer.
+// [Gap] explains a failed request to the user, and a [Breaker] stops a review from asking in vain.
+package faults
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/check"
+)
+
+// IgnoreAdvice is the way out for a file that no model can take.
+const IgnoreAdvice = "add it to ignore under [policy] in orangu.conf on the base branch"
+
+// Gap explains a request that failed.
+func Gap(ctx context.Context, err error) review.Gap {
+	if gap, interrupted := check.Interruption(ctx); interrupted {
+		return gap
+	}
+	fault := inference.FaultServer
+	if failure, ok := errors.AsType[*inference.Error](err); ok {
+		fault = failure.Fault
+	}
+	reason, advice := explain(fault)
+	return review.Gap{Reason: reason, Detail: fmt.Sprintf("No reply: %v. %s", err, advice)}
+}
+
+func explain(fault inference.Fault) (reason review.Reason, advice string) {
+	switch fault {
+	case inference.FaultUnreachable:
+		return review.Unreachable, "Start the server or correct --endpoint; `orangu information` tests it."
+	case inference.FaultRateLimited:
+		return review.RateLimited, "Run the review again later."
+	case inference.FaultUnauthorized:
+		return review.Unauthorized, "Set ORANGU_API_KEY, or api_key in the server's section of orangu.conf."
+	case inference.FaultUnknownModel:
+		return review.UnknownModel, "Correct --model; `orangu information` lists the server's models."
+	case inference.FaultTimeout:
+		return review.Timeout, "Raise --timeout, or use a smaller model."
+	case inference.FaultOverflow:
+		return review.TooLarge, "Use a larger context, shorten AGENTS.md, or " + IgnoreAdvice + "."
+	case inference.FaultGarbled:
+		return review.Malformed, "Check that --endpoint names an OpenAI-compatible server."
+	default:
+		return review.ServerError, "Check the server's log, then run the review again."
+	}
+}

@@ -1,0 +1,97 @@
+package check
+
+import (
+	"context"
+	"errors"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// Result is a checker's answer. The zero value has covered nothing.
+type Result struct {
+	Claims   []Claim    `json:"claims,omitempty"`
+	Coverage []Coverage `json:"coverage,omitempty"`
+}
+
+// Finished is the result of a checker that has looked at all that it was given.
+func Finished(claims ...Claim) Result {
+	return Result{Claims: claims, Coverage: []Coverage{{Whole: true}}}
+}
+
+// Claim says that something is wrong.
+type Claim struct {
+	// Path names a file of the change. A checker of one file leaves it empty.
+	Path string `json:"path,omitempty"`
+	// Line and EndLine are numbered as after the change. An EndLine of 0 means one line,
+	// and a Line that is not in the file means the whole file.
+	Line    int `json:"line"`
+	EndLine int `json:"end_line,omitempty"`
+	// Category picks the check. If it is not one of the file's, the claim joins the file's first check.
+	Category change.Category `json:"category,omitempty"`
+	// Rule names the rule, for a checker that has several.
+	Rule string `json:"rule,omitempty"`
+	// Severity is major unless it is set.
+	Severity review.Severity `json:"severity,omitempty"`
+	// Confidence runs from 0 to 100. A claim that has none is certain.
+	Confidence *int   `json:"confidence,omitempty"`
+	Message    string `json:"message"`
+	// Replacement is new text for the lines.
+	Replacement string `json:"replacement,omitempty"`
+	// Withdrawn is why a second look did not confirm the claim. It stays on record and blocks nothing.
+	Withdrawn string `json:"withdrawn,omitempty"`
+}
+
+// Stated gives the claim as a report holds it, with its defaults filled in.
+func (c Claim) Stated() review.Claim {
+	stated := review.Claim{
+		Line: c.Line, EndLine: c.EndLine, Severity: review.Major, Confidence: 100,
+		Message: c.Message, Replacement: c.Replacement,
+	}
+	if c.Severity != "" {
+		// A severity that is mistyped counts as the gravest, so that the mistake shows.
+		stated.Severity = review.Critical
+	}
+	if severity, err := review.ParseSeverity(string(c.Severity)); err == nil {
+		stated.Severity = severity
+	}
+	if c.Confidence != nil {
+		stated.Confidence = min(max(*c.Confidence, 0), 100)
+	}
+	return stated
+}
+
+// Coverage says for which changed lines the claims are a checker's whole answer.
+type Coverage struct {
+	// Path and Category narrow what this is about. Each means all if it is empty.
+	Path     string          `json:"path,omitempty"`
+	Category change.Category `json:"category,omitempty"`
+
+	// Whole covers every changed line. Edits covers some, by their place in the file's diff.
+	Whole bool          `json:"whole,omitempty"`
+	Edits []change.Span `json:"edits,omitempty"`
+	// Gap, when set, says why something went unanswered. The check is then incomplete, whatever is covered.
+	Gap review.Gap `json:"gap,omitzero"`
+
+	// The rest is for a checker that asks a model.
+
+	// Shown are the lines that the model saw, and Related the indexes of the related code that it saw.
+	Shown   []change.LineRange `json:"shown,omitempty"`
+	Related []int              `json:"related,omitempty"`
+	// Usage is the cost for each category that this is about.
+	Usage review.Usage `json:"usage,omitzero"`
+	// Provisional keeps a whole answer out of the cache, because the next run may do better.
+	Provisional bool `json:"provisional,omitempty"`
+}
+
+// Interruption gives the gap of work that stops because ctx has ended, if it has.
+func Interruption(ctx context.Context) (gap review.Gap, interrupted bool) {
+	const advice = " Run it again, and it goes on from the finished checks."
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return review.Gap{Reason: review.Timeout, Detail: "The review reached its time limit." + advice}, true
+	case ctx.Err() != nil:
+		return review.Gap{Reason: review.Cancelled, Detail: "The review was interrupted." + advice}, true
+	}
+	return review.Gap{}, false
+}

@@ -1,0 +1,93 @@
+package desk
+
+// This file is what a model adds to a person's review: answers to their questions, and its last findings.
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check/ask"
+	"github.com/orangu/orangu/review/config"
+)
+
+// helper is the model that answers questions. It is connected only when the first one is asked.
+type helper struct {
+	mu    sync.Mutex
+	model *connect.Model
+}
+
+func (h *helper) open(settings config.Settings) (*connect.Model, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.model != nil {
+		return h.model, nil
+	}
+	var err error
+	h.model, err = connect.ForRole(settings, config.RoleAll)
+	return h.model, err
+}
+
+func (h *helper) close() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.model != nil {
+		_ = h.model.Close() // it saves no prompts
+	}
+}
+
+// Ask puts a question about a file's change to the model. Grow gets the reply as far as it has come.
+func (d *Desk) Ask(ctx context.Context, diff *change.Diff, question string, grow func(inference.Reply)) (inference.Reply, error) {
+	model, err := d.helper.open(d.project.Settings())
+	if err != nil {
+		return inference.Reply{}, err
+	}
+	profile, err := model.Discover(ctx)
+	if err != nil {
+		return inference.Reply{}, err
+	}
+	return model.Stream(ctx, ask.Question(diff, question, profile.ContextSize), grow)
+}
+
+// EarlierFindings gives the last auto review's findings in a file, each on the line where its code is now.
+// One whose line is gone or edited is left out.
+func (d *Desk) EarlierFindings(diff *change.Diff) []export.Located {
+	report, err := d.earlier()
+	if err != nil {
+		return nil
+	}
+	at := slices.IndexFunc(report.Files, func(file review.File) bool { return file.Path == diff.Entry.Path() })
+	if at < 0 {
+		return nil
+	}
+	unchanged := report.Files[at].Digest == change.DigestOf(diff.Lines)
+	var found []export.Located
+	for _, finding := range export.Findings(&review.Report{Files: report.Files[at : at+1]}) {
+		if !unchanged {
+			finding.Line = lineNow(finding.Finding, diff.Lines)
+		}
+		if finding.Stands() && (unchanged || finding.Line > 0) {
+			found = append(found, finding)
+		}
+	}
+	return found
+}
+
+// lineNow gives the line that still holds a finding's code, or 0.
+func lineNow(finding review.Finding, lines []string) int {
+	if finding.Source == nil {
+		return 0
+	}
+	then := PlaceOf(finding.Source.Lines, finding.Line-finding.Source.StartLine+1)
+	then.Line = finding.Line
+	now := PlaceOf(lines, then.Find(lines))
+	if now.text() != then.text() {
+		return 0
+	}
+	return now.Line
+}

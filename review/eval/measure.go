@@ -1,0 +1,110 @@
+package eval
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/policy"
+	"github.com/orangu/orangu/review/project"
+)
+
+// Options say what a reviewer is measured on.
+type Options struct {
+	project.RunOptions
+	// Source names the cases in the stored measurement.
+	Source string
+	Cases  []Case
+	// Categories, when set, are the only ones that are asked.
+	Categories []change.Category
+	// Runs is how often each case is reviewed; 0 means once.
+	Runs int
+	// Compare names further models on the same server.
+	Compare []string
+}
+
+// Measure has the configured model, and each one to compare, review the cases as it would a change.
+// It stores how each did, for later reports to show.
+func Measure(ctx context.Context, p *project.Project, options Options) (Evaluation, error) {
+	options.Runs = max(options.Runs, 1)
+	options.Command = "eval"
+	standing, err := p.Policy(ctx)
+	if err != nil {
+		return Evaluation{}, err
+	}
+	// The project's threshold is taken, so that the measurement holds for its reviews.
+	// The rest of its policy is about its own files.
+	judging := policy.Policy{Categories: options.Categories, Severity: standing.Severity, Confidence: standing.Confidence}
+	evaluation := Evaluation{
+		SchemaVersion: 1, Source: options.Source, Cases: len(options.Cases), Runs: options.Runs,
+		Baselines: Baselines(options.Cases),
+	}
+	const configuredModel = ""
+	for _, model := range append([]string{configuredModel}, options.Compare...) {
+		result, err := measureOne(ctx, p, project.Trial{Job: Job(options.Cases, judging), Model: model}, options)
+		if err != nil {
+			return Evaluation{}, err
+		}
+		evaluation.Results = append(evaluation.Results, result)
+	}
+	evaluation.Headline = evaluation.Results[0].Headline
+	return evaluation, nil
+}
+
+func measureOne(ctx context.Context, p *project.Project, trial project.Trial, options Options) (Result, error) {
+	var reports []*review.Report
+	for run := range options.Runs {
+		// Each repeat has answers of its own, or it would only read the first one's back.
+		trial.CacheName = fmt.Sprint("eval ", run)
+		report, err := p.Try(ctx, trial, options.RunOptions)
+		if err != nil {
+			return Result{}, err
+		}
+		if ctx.Err() != nil {
+			return Result{}, ctx.Err()
+		}
+		for _, cause := range export.Causes(report) {
+			p.Warn(cause.String())
+		}
+		reports = append(reports, report)
+	}
+	result := Judge(options.Cases, reports)
+	if gap, found := serversFault(reports); found {
+		p.Warn("this result is not stored, as it measures the server and not the model. " + gap.Detail)
+	} else if hasBothKinds(options.Cases) {
+		p.WarnOn(p.KeepMeasurement(result.Reviewer, measurementOf(result, options)), "the result was not stored")
+	}
+	return result, nil
+}
+
+// serversFault finds a gap that says nothing about the model.
+func serversFault(reports []*review.Report) (review.Gap, bool) {
+	for _, report := range reports {
+		for _, check := range report.Checks() {
+			if check.Reason.IsOutage() || check.Reason == review.Unauthorized || check.Reason == review.UnknownModel {
+				return check.Gap, true
+			}
+		}
+	}
+	return review.Gap{}, false
+}
+
+// hasBothKinds reports whether some cases are clean and some are not.
+// With only one kind, one of the two figures would be a 0 that means nothing.
+func hasBothKinds(cases []Case) bool {
+	isClean := func(c Case) bool { return len(c.Defects) == 0 }
+	isDefective := func(c Case) bool { return len(c.Defects) > 0 }
+	return slices.ContainsFunc(cases, isClean) && slices.ContainsFunc(cases, isDefective)
+}
+
+func measurementOf(result Result, options Options) review.Measurement {
+	return review.Measurement{
+		Recall: result.Recall, FalseAlarmRate: result.FalseAlarmRate, IncompleteRate: result.IncompleteRate,
+		Cases: len(options.Cases), Source: options.Source, Categories: options.Categories,
+		Date: time.Now().UTC().Truncate(time.Second),
+	}
+}

@@ -1,0 +1,111 @@
+// Package policy says what a review leaves out and what blocks.
+//
+// A [Policy] starts as the [policy] and [path] sections of an orangu.conf, which package config reads.
+// [Policy.Under] lays the repository's over the user's, and [Policy.WithBase] adds what other files of the
+// base branch say. From then on [Policy.Rules] plans the change, and [Policy.Judge] rules on each claim.
+//
+// Nothing here is read from the change under review, so a change cannot pick its own judge.
+package policy
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// Policy is what a project asks of its reviews. The zero value is the default policy.
+type Policy struct {
+	// Categories, when set, narrows the built-in choice for every file.
+	Categories   []change.Category
+	Instructions string
+	Paths        []change.PathRule
+	// Severity and Confidence, when set, replace those of the default threshold.
+	Severity   review.Severity
+	Confidence *int
+	// Checkers holds the modes that policy sets, by the checker's name.
+	Checkers map[string]Mode
+	Minimum  review.Minimum
+
+	// Guides holds each AGENTS.md by its folder, and Generated the paths that .gitattributes marks so.
+	Guides    map[string]string
+	Generated map[string]bool
+	// Baseline lets known findings through.
+	Baseline review.Waivers
+}
+
+// Mode is how policy treats one checker. With none, the threshold judges its claims.
+type Mode string
+
+// The modes of a checker.
+const (
+	// Off keeps it from running.
+	Off Mode = "off"
+	// Report shows its findings, and never lets them block.
+	Report Mode = "report"
+	// Block has each of its findings block, as a major one at least.
+	Block Mode = "block"
+)
+
+// Under gives the policy that results when stronger overrides this one.
+func (p Policy) Under(stronger Policy) Policy {
+	if stronger.Categories != nil {
+		p.Categories = stronger.Categories
+	}
+	p.Instructions = strings.TrimSpace(p.Instructions + "\n" + stronger.Instructions)
+	p.Paths = slices.Concat(p.Paths, stronger.Paths)
+	p.Severity = cmp.Or(stronger.Severity, p.Severity)
+	p.Confidence = cmp.Or(stronger.Confidence, p.Confidence)
+	p.Minimum.Recall = cmp.Or(stronger.Minimum.Recall, p.Minimum.Recall)
+	p.Minimum.FalseAlarmRate = cmp.Or(stronger.Minimum.FalseAlarmRate, p.Minimum.FalseAlarmRate)
+	modes := map[string]Mode{}
+	maps.Copy(modes, p.Checkers)
+	maps.Copy(modes, stronger.Checkers)
+	p.Checkers = modes
+	return p
+}
+
+// Rules says what is asked about each file.
+func (p Policy) Rules() change.Rules {
+	return change.Rules{
+		Categories: p.Categories, Instructions: p.Instructions, Paths: p.Paths,
+		Guides: p.Guides, Generated: p.Generated,
+	}
+}
+
+// Threshold says which findings block, where their checker has no mode.
+func (p Policy) Threshold() review.Threshold {
+	threshold := review.DefaultThreshold()
+	threshold.Severity = cmp.Or(p.Severity, threshold.Severity)
+	if p.Confidence != nil {
+		threshold.Confidence = *p.Confidence
+	}
+	return threshold
+}
+
+// Runs reports whether a checker takes part. One that is opt-in needs a mode.
+func (p Policy) Runs(checker string, optIn bool) bool {
+	mode := p.Checkers[checker]
+	if mode == "" {
+		return !optIn
+	}
+	return mode != Off
+}
+
+// Judge rules on a checker's claim, and gives the claim at the severity that policy sees in it.
+func (p Policy) Judge(checker string, claim review.Claim) (review.Claim, review.Ruling) {
+	switch p.Checkers[checker] {
+	case Report:
+		return claim, review.Advise
+	case Block:
+		if claim.Severity.Compare(review.Major) > 0 {
+			claim.Severity = review.Major
+		}
+		return claim, review.Block
+	default:
+		return claim, p.Threshold().Judge(claim)
+	}
+}

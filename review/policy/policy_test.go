@@ -1,0 +1,105 @@
+package policy_test
+
+import (
+	"testing"
+
+	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/policy"
+)
+
+func TestJudge(t *testing.T) {
+	modes := map[string]policy.Mode{"reported": policy.Report, "blocked": policy.Block}
+	strict := policy.Policy{Severity: review.Info, Confidence: new(0), Checkers: modes}
+	lax := policy.Policy{Severity: review.Critical, Checkers: modes}
+	claim := func(severity review.Severity, confidence int) review.Claim {
+		return review.Claim{Severity: severity, Confidence: confidence}
+	}
+	for name, test := range map[string]struct {
+		policy   policy.Policy
+		checker  string
+		claim    review.Claim
+		ruling   review.Ruling
+		severity review.Severity
+	}{
+		"by default, at the threshold": {policy.Policy{}, "ask", claim(review.Major, 80), review.Block, review.Major},
+		"by default, less sure":        {policy.Policy{}, "ask", claim(review.Critical, 79), review.Advise, review.Critical},
+		"by default, less grave":       {policy.Policy{}, "ask", claim(review.Minor, 100), review.Advise, review.Minor},
+		"a confidence of 0 is meant":   {strict, "ask", claim(review.Info, 0), review.Block, review.Info},
+		"report beats the threshold":   {strict, "reported", claim(review.Critical, 100), review.Advise, review.Critical},
+		"block beats the threshold":    {lax, "blocked", claim(review.Minor, 10), review.Block, review.Major},
+		"block lowers no severity":     {lax, "blocked", claim(review.Critical, 10), review.Block, review.Critical},
+	} {
+		judged, ruling := test.policy.Judge(test.checker, test.claim)
+		if ruling != test.ruling || judged.Severity != test.severity {
+			t.Errorf("%s: ruling %d at %s", name, ruling, judged.Severity)
+		}
+	}
+}
+
+func TestTheStrongerPolicyOverridesOnlyWhatItSets(t *testing.T) {
+	user := policy.Policy{
+		Severity: review.Minor, Confidence: new(50), Instructions: "First.",
+		Checkers: map[string]policy.Mode{"a": policy.Block, "b": policy.Block},
+	}
+	joined := user.Under(policy.Policy{
+		Confidence: new(0), Instructions: "Second.", Checkers: map[string]policy.Mode{"a": policy.Off},
+	})
+	if joined.Threshold() != (review.Threshold{Severity: review.Minor}) || joined.Instructions != "First.\nSecond." {
+		t.Errorf("got %+v", joined)
+	}
+	if joined.Runs("a", false) || !joined.Runs("b", true) || joined.Runs("c", true) || !joined.Runs("c", false) {
+		t.Errorf("modes: %v", joined.Checkers)
+	}
+	if user.Checkers["a"] != policy.Block {
+		t.Error("the weaker policy was changed")
+	}
+}
+
+func withBase(t *testing.T, files gittest.Files, changed ...change.Entry) (policy.Policy, error) {
+	t.Helper()
+	working := gittest.New(t)
+	commit := working.Commit(files)
+	repo, err := git.Open(t.Context(), working.Dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	reader, err := repo.NewReader(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	tree, err := repo.Tree(t.Context(), reader, commit)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return policy.Policy{}.WithBase(t.Context(), tree, changed)
+}
+
+func TestTheBaseSpeaksOfBothNamesOfARenamedFile(t *testing.T) {
+	renamed := change.Entry{
+		Old: change.Side{Path: "old/a.pb", Kind: change.Regular},
+		New: change.Side{Path: "new/a.go", Kind: change.Regular},
+	}
+	read, err := withBase(t, gittest.Files{
+		".gitattributes": "*.pb linguist-generated\n", "new/AGENTS.md": "Mind it.\n", "far/AGENTS.md": "Unread.\n",
+		"Orangu.Baseline.json": "\ufeff" + `{"schema_version":1,"findings":[{"id":"0123456789abcdef"}]}`,
+	}, renamed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, waived := read.Baseline["0123456789abcdef"]
+	if !waived || !read.Generated["old/a.pb"] || len(read.Guides) != 1 || read.Guides["new"] != "Mind it." {
+		t.Errorf("got %+v", read)
+	}
+}
+
+func TestABaselineThatCannotBeReadIsAnError(t *testing.T) {
+	for _, text := range []string{"", "[]", `{"schema_version":2}`} {
+		if _, err := withBase(t, gittest.Files{review.BaselineName: text}); err == nil {
+			t.Errorf("accepted %q", text)
+		}
+	}
+}

@@ -1,0 +1,16 @@
+// Package project reviews the changes in a git working tree. It is what a Go program imports to use orangu,
+// and orangu's own command line, pipeline step, screens and agent go through it too.
+//
+// [Open] reads the user's settings for a folder. [Project.Review] then reviews a change there and gives a
+// report, whose State is the verdict. [Project.Rerun] fills the gaps of a report, and [Project.Override]
+// records a person's word on one.
+//
+// A review has two steps, which a front end that shows the files first takes one by one. [Project.Plan] has git
+// select the change and reads policy from its base. [Plan.Review] connects to the model and hands the work
+// to the driver in package run.
+//
+// With no endpoint, the bundled engine answers. It needs a build with the llama tag; see docs/library.md.
+//
+// Nothing here reads or changes the process's current folder once Open has returned, so one program can
+// work on several projects at once.
+package project

@@ -1,0 +1,132 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/ask"
+	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/run"
+)
+
+// RunOptions say how the model is asked, whatever it is asked about.
+type RunOptions struct {
+	// Observe receives each step of the work, one at a time.
+	Observe func(run.Event)
+	// NoCache neither reads nor writes cached answers.
+	NoCache bool
+	// PromptDir, when set, receives each request and reply.
+	PromptDir string
+	// Command names the run in the activity log. It is "auto-review" by default.
+	Command string
+}
+
+// Trial is a job that does not come from git, as an evaluation's cases do not.
+type Trial struct {
+	Job run.Job
+	// Model, when set, replaces the configured one on the same server.
+	Model string
+	// CacheName keeps the trial's answers apart from those of reviews, and of trials by another name.
+	CacheName string
+}
+
+// Try reviews a trial in just the way that a change is reviewed, but asks for no summary and keeps no report.
+func (p *Project) Try(ctx context.Context, trial Trial, options RunOptions) (*review.Report, error) {
+	server, err := p.settings.ServerFor(config.RoleReview)
+	if err != nil {
+		return nil, err
+	}
+	server.Model = cmp.Or(trial.Model, server.Model)
+	driver, release, err := p.newDriverOn(ctx, server, trial.Job, options)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	driver.Reviewer.Summarise, driver.Measured = nil, nil
+	if driver.Cache != nil {
+		driver.Cache = run.Apart(driver.Cache, trial.CacheName)
+	}
+	report, err := driver.Review(ctx, trial.Job)
+	if err != nil {
+		return nil, err
+	}
+	p.logCost(options.command(), report.Reviewer, report.Usage, report.Seconds)
+	return report, nil
+}
+
+// newDriver sets up the checkers for a job, with the model that is configured for reviews.
+// The caller must call release, which ends the bundled engine and tidies the cache.
+func (p *Project) newDriver(ctx context.Context, job run.Job, options RunOptions) (_ run.Driver, release func(), _ error) {
+	server, err := p.settings.ServerFor(config.RoleReview)
+	if err != nil {
+		return run.Driver{}, nil, err
+	}
+	return p.newDriverOn(ctx, server, job, options)
+}
+
+func (p *Project) newDriverOn(
+	ctx context.Context, server config.Server, job run.Job, options RunOptions,
+) (_ run.Driver, release func(), _ error) {
+	model, err := connect.To(p.settings, server, options.PromptDir)
+	if err != nil {
+		return run.Driver{}, nil, err
+	}
+	cache := p.home().Cache()
+	release = func() {
+		p.WarnOn(model.Close(), "the prompts were not all saved")
+		p.WarnOn(cache.Close(), "the answers were not all cached")
+	}
+	driver := run.Driver{
+		Checkers: slices.Concat(builtIn(), p.options.Checkers),
+		Measured: p.measurement,
+		Observe:  options.Observe,
+	}
+	if !options.NoCache {
+		driver.Cache = cache
+	}
+	// A change with nothing to ask about must not wait for a server, or start a download.
+	var found run.Discovery
+	if job.NeedsReviewer() {
+		if found, err = run.Discover(ctx, model, driver.Cache); err != nil {
+			release()
+			return run.Driver{}, nil, err
+		}
+	}
+	driver.Reviewer = p.newReviewer(ctx, model, found, job.Policy.Threshold())
+	return driver, release, nil
+}
+
+// newReviewer sets a model up with the user's settings.
+func (p *Project) newReviewer(ctx context.Context, model ask.Model, found run.Discovery, blocks review.Threshold) check.Reviewer {
+	options := ask.Options{
+		Model: model, Profile: found.Profile, Outage: found.Outage,
+		MaxTokens: ask.DefaultMaxTokens, Techniques: ask.DefaultTechniques(), SecondLook: blocks,
+	}
+	file := p.settings.File
+	if file.MaxTokens != nil {
+		options.MaxTokens = *file.MaxTokens
+	}
+	if file.Techniques != nil {
+		options.Techniques = file.Techniques
+	}
+	return ask.New(ctx, options)
+}
+
+func (p *Project) log(activity store.Activity) {
+	p.WarnOn(p.home().Log(activity), "the run was not logged for statistics")
+}
+
+// logCost logs work that has just ended and has no verdict of its own.
+func (p *Project) logCost(command string, reviewer review.Reviewer, usage review.Usage, seconds float64) {
+	started := time.Now().Add(-time.Duration(seconds * float64(time.Second)))
+	p.log(store.Activity{
+		Time: started.UTC().Truncate(time.Second), Workspace: p.root, Command: command,
+		Model: reviewer.Model, Seconds: seconds, Usage: usage,
+	})
+}

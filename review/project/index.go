@@ -1,0 +1,92 @@
+package project
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/orangu/orangu/graph"
+	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/git"
+)
+
+// Index brings the index of the files on disk up to date. It needs no repository.
+// What policy ignores stays out, so that it never reaches a server.
+func (p *Project) Index(ctx context.Context, details graph.Detail) (*graph.Index, error) {
+	standing, err := p.Policy(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rules := standing.Rules()
+	isIgnored := func(path string) bool {
+		return len(rules.Paths) > 0 && rules.SkipOf(change.Side{Path: path, Kind: change.Regular}) == change.SkipIgnored
+	}
+	list := func(ctx context.Context) ([]string, error) {
+		paths, err := p.Files(ctx)
+		return slices.DeleteFunc(paths, isIgnored), err
+	}
+	return p.updateIndex(ctx, graph.Folder{Root: p.root, Paths: list}, "index", details)
+}
+
+func (p *Project) updateIndex(ctx context.Context, of graph.Source, name string, details graph.Detail) (*graph.Index, error) {
+	options := graph.Options{Source: of, Dir: p.DataPath(name), Details: details, Progress: p.options.Indexing}
+	index, err := graph.Update(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	p.WarnOn(index.Unsaved, "the code index was not kept")
+	return index, nil
+}
+
+// index indexes the project as the plan's review sees it, which need not be as it is on disk.
+// What policy leaves out stays out.
+func (p *Plan) index(ctx context.Context, details graph.Detail) (*graph.Index, error) {
+	files, err := p.project.repo.Files(ctx, p.commit)
+	if err != nil {
+		return nil, err
+	}
+	// All removals come first, since one file may take the path that another has left.
+	for _, item := range p.items {
+		delete(files, item.Old.Path)
+	}
+	for _, item := range p.items {
+		if item.New.Exists() {
+			files[item.New.Path] = item.New
+		}
+	}
+	rules := p.policy.Rules()
+	maps.DeleteFunc(files, func(path string, side change.Side) bool {
+		return !graph.Indexed(path) || rules.SkipOf(side) != ""
+	})
+	return p.project.updateIndex(ctx, gitFiles{files, p.reader}, "review-index", details)
+}
+
+// gitFiles is a [graph.Source] whose files come from git.
+type gitFiles struct {
+	files  map[string]change.Side
+	reader *git.Reader
+}
+
+func (g gitFiles) List(context.Context) ([]graph.Entry, error) {
+	var entries []graph.Entry
+	for path, side := range g.files {
+		entries = append(entries, graph.Entry{Path: path, Stamp: side.ID})
+	}
+	return entries, nil
+}
+
+func (g gitFiles) Text(path string) (string, parse.Omission) {
+	side := g.files[path]
+	if side.Kind == change.Symlink {
+		return "", parse.Link
+	}
+	content, err := g.reader.Read(side)
+	switch {
+	case err != nil:
+		return "", parse.Unreadable
+	case content.Oversize:
+		return "", parse.TooLarge
+	}
+	return change.Decode(content.Data), ""
+}

@@ -1,0 +1,44 @@
+package project
+
+import (
+	"encoding/json"
+	"os"
+
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review"
+)
+
+const measurementVersion = 1
+
+// storedMeasurement names its model for whoever looks into the file, whose own name is a hash.
+type storedMeasurement struct {
+	Version int    `json:"version"`
+	Model   string `json:"model"`
+	review.Measurement
+}
+
+func (p *Project) measurementPath(reviewer review.Reviewer) string {
+	return p.home().Data("measurements", reviewer.Key()+".json")
+}
+
+// KeepMeasurement stores how a reviewer did. Its later reports show that, and policy's minimum is held against it.
+func (p *Project) KeepMeasurement(reviewer review.Reviewer, measured review.Measurement) error {
+	data, err := json.Marshal(storedMeasurement{measurementVersion, reviewer.Model, measured})
+	if err != nil {
+		return err
+	}
+	return store.WritePrivate(p.measurementPath(reviewer), data)
+}
+
+// measurement gives nil for a reviewer that has none, or none that this version can read.
+func (p *Project) measurement(reviewer review.Reviewer) *review.Measurement {
+	data, err := os.ReadFile(p.measurementPath(reviewer))
+	if err != nil {
+		return nil
+	}
+	var stored storedMeasurement
+	if err := json.Unmarshal(data, &stored); err != nil || stored.Version != measurementVersion {
+		return nil
+	}
+	return &stored.Measurement
+}

@@ -1,0 +1,118 @@
+package project
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/policy"
+	"github.com/orangu/orangu/review/run"
+)
+
+// Plan is a change that is ready for review, under the policy of its base. It does not change once it is made.
+type Plan struct {
+	project *Project
+	scope   review.Scope
+	items   []change.Item
+	policy  policy.Policy
+	reader  *git.Reader
+	// commit is set if that is what is reviewed, and not the working tree or the index.
+	commit string
+}
+
+// Plan finds the selected files and what is to be asked about each. The caller must close it.
+func (p *Project) Plan(ctx context.Context, selection git.Selection) (*Plan, error) {
+	if p.repoErr != nil {
+		return nil, p.repoErr
+	}
+	selection.Private = p.homeInTree
+	selected, err := p.repo.Select(ctx, selection)
+	if err != nil {
+		return nil, err
+	}
+	// An interrupt must cancel checks, not make their files unreadable.
+	reader, err := p.repo.NewReader(context.WithoutCancel(ctx))
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{project: p, scope: selected.Scope, reader: reader, commit: selection.Head}
+	if plan.policy, err = plan.readPolicy(ctx, selected.Entries); err != nil {
+		return nil, errors.Join(err, plan.Close())
+	}
+	plan.items = plan.policy.Rules().Plan(selected.Entries)
+	return plan, nil
+}
+
+// readPolicy reads only from the base, so that a change cannot pick its own judge.
+func (p *Plan) readPolicy(ctx context.Context, changed []change.Entry) (policy.Policy, error) {
+	base, err := p.project.repo.Tree(ctx, p.reader, p.scope.Policy)
+	if err != nil {
+		return policy.Policy{}, err
+	}
+	configured, err := p.project.policyOn(base, p.scope.BaseRef)
+	if err != nil {
+		return policy.Policy{}, err
+	}
+	return configured.WithBase(ctx, base, changed)
+}
+
+// Close releases the repository.
+func (p *Plan) Close() error { return p.reader.Close() }
+
+// Scope says what is reviewed.
+func (p *Plan) Scope() review.Scope { return p.scope }
+
+// Items lists the changed files, in the order of the report.
+func (p *Plan) Items() []change.Item { return slices.Clone(p.items) }
+
+// Change is the whole change, as a checker gets it.
+func (p *Plan) Change() check.Change {
+	return check.Change{Scope: p.scope, Items: p.Items(), Source: p.reader, Index: p.index}
+}
+
+// Unreviewed is the report of a plan that was never started. With no files, that is a pass.
+func (p *Plan) Unreviewed() *review.Report {
+	report := run.Job{Change: p.Change()}.Unreviewed()
+	report.Version = p.project.options.Version
+	return report
+}
+
+// Content is a changed file as it was read.
+type Content struct {
+	// Diff is nil if Skip or Err says why.
+	Diff *change.Diff
+	Skip change.Skip
+	Err  error
+	// Digest changes whenever either side of the file does.
+	Digest string
+}
+
+// Lines is the file's text after the change.
+func (c Content) Lines() []string {
+	if c.Diff == nil {
+		return nil
+	}
+	return c.Diff.Lines
+}
+
+// Read reads one of the plan's files, as it is now. It is safe for concurrent use.
+func (p *Plan) Read(index int) Content {
+	entry := p.items[index].Entry
+	before, after, err := p.reader.Load(entry)
+	// A person's stored marks hold this digest, so the way that it is made must not change.
+	sides := fmt.Appendf(nil, "%d %t %d %s%s", entry.New.Kind, entry.New.Exists(), len(before.Data), before.Data, after.Data)
+	content := Content{Err: err, Digest: fmt.Sprintf("%x", sha256.Sum256(sides))}
+	if after.Oversize {
+		content.Digest += entry.New.ID + p.scope.Head // only its start was read
+	}
+	if err == nil {
+		content.Diff, content.Skip, content.Err = change.Compare(entry, before, after)
+	}
+	return content
+}

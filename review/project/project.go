@@ -1,0 +1,168 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/orangu/orangu/graph"
+	"github.com/orangu/orangu/inference/models"
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/git"
+)
+
+// Options say how to review. With the zero value, all is as the environment and the user's orangu.conf say.
+type Options struct {
+	// Endpoint and Model, when set, are as the flags of those names. Neither may be empty.
+	Endpoint, Model *string
+	// Server, when set, is used in place of any that the environment or the user's file names.
+	Server *config.Server
+	// Timeout, when set, bounds one request.
+	Timeout *time.Duration
+	// Offline forbids downloading a model.
+	Offline bool
+
+	// Home replaces ORANGU_HOME, and ConfigFile the user's orangu.conf.
+	Home, ConfigFile string
+	// Checkers run beside the built-in ones.
+	Checkers []check.Checker
+	// Version stands in reports. By default it is that of the orangu module.
+	Version string
+
+	// Warn receives what the user should know and that stops nothing.
+	Warn func(message string)
+	// Pulling follows the download of a model.
+	Pulling func(models.Progress)
+	// Indexing follows the code index, from any goroutine.
+	Indexing func(done, total int)
+}
+
+// Project is a folder, with the user's settings and what orangu keeps for it. It is safe for concurrent use.
+type Project struct {
+	options  Options
+	settings config.Settings
+	root     string
+	// repo is nil if repoErr says why.
+	repo    *git.Repo
+	repoErr error
+	// policyFile is the repository's own file that ConfigFile names, if it does.
+	policyFile string
+	// homeInTree is where the user's folder lies in the working tree, if it does.
+	homeInTree string
+}
+
+// Open reads the user's settings for a folder, from which all relative paths then start.
+// It works outside a repository too, though nothing can be reviewed there.
+func Open(ctx context.Context, dir string, options Options) (*Project, error) {
+	dir, err := realFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	options.Version = cmp.Or(options.Version, moduleVersion())
+	p := &Project{options: options, root: dir}
+	p.settings = config.Settings{Dir: dir, Offline: options.Offline, Pulling: options.Pulling}
+	p.settings.Overrides = config.Overrides{
+		Endpoint: options.Endpoint, Model: options.Model, Server: options.Server, Timeout: options.Timeout,
+	}
+	p.repo, p.repoErr = git.Open(ctx, dir)
+	if p.repoErr == nil {
+		p.root = p.repo.Root
+	}
+	if err := p.findHome(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.readUserFile(ctx); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// realFolder resolves links, so that ".." in a relative path means what it does to a program that runs there.
+func realFolder(dir string) (string, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	info, err := os.Stat(absolute)
+	if err != nil {
+		return "", err
+	}
+	if !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder", dir)
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+func moduleVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range info.Deps {
+			if module.Path == "github.com/orangu/orangu" {
+				return module.Version
+			}
+		}
+	}
+	return "dev"
+}
+
+// Root is the top of the working tree or, outside one, the folder that was opened.
+func (p *Project) Root() string { return p.root }
+
+// Settings are the user's, with the options laid over them.
+func (p *Project) Settings() config.Settings { return p.settings }
+
+// Repo gives the repository, or says why there is none.
+func (p *Project) Repo() (*git.Repo, error) { return p.repo, p.repoErr }
+
+// Branch is the branch that is checked out, or "".
+func (p *Project) Branch(ctx context.Context) string {
+	if p.repoErr != nil {
+		return ""
+	}
+	return p.repo.Branch(ctx)
+}
+
+// Person is the name under which the user's decisions are recorded.
+func (p *Project) Person(ctx context.Context) string {
+	var inGit string
+	if p.repoErr == nil {
+		inGit = p.repo.Setting(ctx, "user.name")
+	}
+	return cmp.Or(inGit, os.Getenv("USER"), "the user")
+}
+
+// Files lists the files on disk that git does not ignore, from the root.
+func (p *Project) Files(ctx context.Context) ([]string, error) {
+	list := graph.Folder{Root: p.root}.Walk
+	if p.repoErr == nil {
+		list = p.repo.Unignored
+	}
+	paths, err := list(ctx)
+	slices.Sort(paths)
+	return slices.Compact(paths), err
+}
+
+// DataPath names a file that orangu keeps for this project, outside its working tree.
+func (p *Project) DataPath(name string) string { return p.home().Workspace(p.root).Path(name) }
+
+func (p *Project) home() store.Home { return store.Home(p.settings.Home) }
+
+// Warn passes a message to [Options.Warn].
+func (p *Project) Warn(message string) {
+	if p.options.Warn != nil {
+		p.options.Warn(message)
+	}
+}
+
+// WarnOn reports an error that stops nothing, if there is one, with what follows from it.
+func (p *Project) WarnOn(err error, consequence string) {
+	if err != nil {
+		p.Warn(fmt.Sprintf("%s: %v", consequence, err))
+	}
+}

@@ -1,0 +1,132 @@
+package project
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/run"
+)
+
+// ReviewOptions tune one review. The zero value is an ordinary one.
+type ReviewOptions struct {
+	RunOptions
+	// Deep shows the model related code in other files, and has it look again at what blocks.
+	Deep bool
+	// Depths sets the depth of single files, by path.
+	Depths map[string]run.Depth
+	// Dismissals let findings through, beside those that the base's baseline names.
+	Dismissals review.Waivers
+	// Shard, when set, limits the review to one part of the change. [review.Merge] joins the parts.
+	Shard Shard
+}
+
+// Shard is one of Count parts of a review. Its Index counts from 1.
+type Shard struct{ Index, Count int }
+
+// Review has the model and the other checkers review the selected change, and keeps the report as the last one.
+//
+// The error is for a review that cannot begin. Whatever goes wrong later, an outage or the end of ctx included,
+// shows as incomplete checks. So a nil error is not a pass: only the report's State says that.
+func (p *Project) Review(ctx context.Context, selection git.Selection, options ReviewOptions) (*review.Report, error) {
+	// Planning is quick, and finishing it lets an early interrupt yield a report too.
+	plan, err := p.Plan(context.WithoutCancel(ctx), selection)
+	if err != nil {
+		return nil, err
+	}
+	defer plan.Close()
+	return plan.Review(ctx, options)
+}
+
+// Rerun asks again only about the incomplete checks of an earlier report of the same selection.
+// It gives a new report, which it keeps as the last one.
+func (p *Project) Rerun(
+	ctx context.Context, selection git.Selection, earlier *review.Report, options ReviewOptions,
+) (*review.Report, error) {
+	plan, err := p.Plan(context.WithoutCancel(ctx), selection)
+	if err != nil {
+		return nil, err
+	}
+	defer plan.Close()
+	return plan.Rerun(ctx, earlier, options)
+}
+
+// Review is [Project.Review] for a change that is planned already.
+func (p *Plan) Review(ctx context.Context, options ReviewOptions) (*review.Report, error) {
+	job, err := p.job(options)
+	if err != nil {
+		return nil, err
+	}
+	driver, release, err := p.project.newDriver(ctx, job, options.RunOptions)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	report, err := driver.Review(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	p.finish(ctx, job, report)
+	p.project.log(store.ReviewActivity(options.command(), p.project.root, report))
+	return report, nil
+}
+
+// Rerun is [Project.Rerun] for a change that is planned already.
+func (p *Plan) Rerun(ctx context.Context, earlier *review.Report, options ReviewOptions) (*review.Report, error) {
+	job, err := p.job(options)
+	if err != nil {
+		return nil, err
+	}
+	driver, release, err := p.project.newDriver(ctx, job, options.RunOptions)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	report, err := driver.Rerun(ctx, job, earlier)
+	if err != nil {
+		return nil, err
+	}
+	p.finish(ctx, job, report)
+	// The earlier review is in the log already, so only what this one added goes there.
+	p.project.logCost(options.command(), report.Reviewer, report.Usage.Minus(earlier.Usage), report.Seconds-earlier.Seconds)
+	return report, nil
+}
+
+func (p *Plan) job(options ReviewOptions) (run.Job, error) {
+	job := run.Job{Change: p.Change(), Policy: p.policy, Dismissals: options.Dismissals, Depths: options.Depths}
+	if options.Deep {
+		job.Depth = run.Deep
+	}
+	if options.Shard == (Shard{}) {
+		return job, nil
+	}
+	return job.Shard(options.Shard.Index, options.Shard.Count)
+}
+
+// finish completes a report and keeps it. Trouble with that is a warning, never a reason to lose the report.
+func (p *Plan) finish(ctx context.Context, job run.Job, report *review.Report) {
+	report.Version = p.project.options.Version
+	if p.commit != "" {
+		p.anchor(context.WithoutCancel(ctx), job.Items(), report)
+	}
+	p.project.WarnOn(p.project.Keep(LastAutoReview, report), "the report was not kept for export")
+}
+
+// anchor marks the findings on whose lines a forge will take a comment.
+func (p *Plan) anchor(ctx context.Context, items []change.Item, report *review.Report) {
+	for i, item := range items {
+		var findings []*review.Finding
+		for _, check := range report.Files[i].Checks {
+			for j := range check.Findings {
+				findings = append(findings, &check.Findings[j])
+			}
+		}
+		err := p.project.repo.Anchor(ctx, item.Entry, findings)
+		p.project.WarnOn(err, "the findings in "+item.Path()+" go to the summary only")
+	}
+}
+
+func (o RunOptions) command() string { return cmp.Or(o.Command, "auto-review") }

@@ -1,0 +1,173 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+)
+
+// Driver runs checkers over a change. Only Reviewer is required.
+type Driver struct {
+	Reviewer check.Reviewer
+	// Checkers run beside the reviewer, unless policy turns them off.
+	Checkers []check.Checker
+	Cache    Cache
+	// Measured gives what `orangu eval` has found out about a reviewer, or nil.
+	Measured func(review.Reviewer) *review.Measurement
+	// Observe receives each event, one at a time.
+	Observe func(Event)
+}
+
+// Review reviews the job. Whatever goes wrong once it has begun, the end of ctx included,
+// shows as incomplete checks in the report. The error is for a review that cannot begin.
+func (d Driver) Review(ctx context.Context, job Job) (*review.Report, error) {
+	started := time.Now()
+	items := job.Items()
+	wanted := make([][]change.Category, len(items))
+	for i, item := range items {
+		wanted[i] = item.Categories
+	}
+	r, err := d.begin(ctx, job, wanted)
+	if err != nil {
+		return nil, err
+	}
+	report := r.reviewFiles(ctx)
+	r.summarise(ctx, report)
+	report.StartedAt = started.UTC().Truncate(time.Second)
+	report.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
+	return report, nil
+}
+
+// run is the state that the files of one review share.
+type run struct {
+	driver Driver
+	job    Job
+	items  []change.Item
+	// wanted holds, for each item, the categories to review. In a rerun they are fewer than the item's.
+	wanted  [][]change.Category
+	rules   change.Rules
+	waivers review.Waivers
+	// others are the checkers that take part beside the reviewer.
+	others []check.Checker
+	// wholeAnswers holds what each checker of the whole change has said, by its name.
+	wholeAnswers map[string]wholeAnswer
+	related      relatedCode
+	reviewer     review.Reviewer
+	observing    sync.Mutex
+}
+
+// begin does all that comes before the first file.
+func (d Driver) begin(ctx context.Context, job Job, wanted [][]change.Category) (*run, error) {
+	if err := d.validate(); err != nil {
+		return nil, err
+	}
+	if job.Change.Index == nil {
+		job.Change.Index = noIndex
+	}
+	r := &run{driver: d, job: job, items: job.Items(), wanted: wanted}
+	r.rules, r.waivers = job.Policy.Rules(), job.waivers()
+	for _, checker := range d.Checkers {
+		if job.Policy.Runs(checker.Name, checker.OptIn) {
+			r.others = append(r.others, checker)
+		}
+	}
+	r.reviewer = r.describeReviewer()
+	if !slices.ContainsFunc(wanted, func(categories []change.Category) bool { return len(categories) > 0 }) {
+		return r, nil
+	}
+	if err := r.prepareRelated(ctx); err != nil {
+		return nil, err
+	}
+	r.checkWholeChange(ctx)
+	return r, nil
+}
+
+func (d Driver) validate() error {
+	if d.Reviewer.File == nil || d.Reviewer.Describe == nil {
+		return errors.New("a review needs a reviewer that reads each file and describes itself")
+	}
+	// Findings, policy and the cache all tell checkers apart by their names.
+	taken := map[string]bool{review.Person: true}
+	for _, checker := range append([]check.Checker{d.Reviewer.Checker}, d.Checkers...) {
+		if err := checker.Validate(); err != nil {
+			return err
+		}
+		if taken[checker.Name] {
+			return fmt.Errorf("the name %s is taken by another checker", checker.Name)
+		}
+		taken[checker.Name] = true
+	}
+	return nil
+}
+
+// describeReviewer prefers a measurement that the user has made to any that the reviewer brings along.
+func (r *run) describeReviewer() review.Reviewer {
+	reviewer := r.driver.Reviewer.Describe()
+	reviewer.Blocks = r.job.Policy.Threshold()
+	if r.driver.Measured == nil {
+		return reviewer
+	}
+	if measured := r.driver.Measured(reviewer); measured != nil {
+		reviewer.Measured = measured
+	}
+	return reviewer
+}
+
+// reviewFiles works in parallel, and keeps the files in their order. A lane holds one file at a time,
+// which bounds memory and keeps that file's prefix in the server's cache.
+func (r *run) reviewFiles(ctx context.Context) *review.Report {
+	files := make([]review.File, len(r.items))
+	waiting := make(chan int, len(files))
+	for index := range files {
+		files[index] = review.NewFile(r.narrowed(index))
+		waiting <- index
+	}
+	close(waiting)
+	r.emit(Planned{Files: slices.Clone(files)})
+
+	var lanes sync.WaitGroup
+	for lane := range max(r.driver.Reviewer.Lanes, 1) {
+		lanes.Go(func() {
+			for index := range waiting {
+				files[index] = r.reviewFile(ctx, index, lane)
+				r.emit(FileEnded{Index: index, File: files[index]})
+			}
+		})
+	}
+	lanes.Wait()
+	return r.report(files)
+}
+
+// narrowed gives an item with only the categories that are wanted.
+func (r *run) narrowed(index int) change.Item {
+	item := r.items[index]
+	item.Categories = r.wanted[index]
+	return item
+}
+
+func (r *run) report(files []review.File) *review.Report {
+	report := &review.Report{Scope: r.job.Change.Scope, Reviewer: r.describeReviewer(), Files: files}
+	for _, checker := range append([]check.Checker{r.driver.Reviewer.Checker}, r.others...) {
+		report.Checkers = append(report.Checkers, review.Checker{Name: checker.Name, Version: checker.Version})
+	}
+	for _, file := range files {
+		report.Usage = report.Usage.Plus(file.Usage())
+	}
+	return report
+}
+
+func (r *run) emit(event Event) {
+	if r.driver.Observe == nil {
+		return
+	}
+	r.observing.Lock()
+	defer r.observing.Unlock()
+	r.driver.Observe(event)
+}

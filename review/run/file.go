@@ -1,0 +1,151 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+)
+
+const ignoreAdvice = "add it to ignore under [policy] in orangu.conf on the base branch"
+
+// reviewFile puts one file to every checker, and ends its checks.
+func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
+	item := r.narrowed(index)
+	file := review.NewFile(item)
+	if len(file.Checks) == 0 {
+		return file
+	}
+	diff, skip, gap := r.read(ctx, index)
+	if skip != "" {
+		file.Skip, file.Checks = skip, nil
+		return file
+	}
+	if diff == nil {
+		return unfinished(item, gap)
+	}
+	file.Digest = change.DigestOf(diff.Lines)
+
+	// The others get all the file's categories even in a rerun. A claim that has no category then joins
+	// the same check as before, keeps its fingerprint, and stays dismissed if it was.
+	input := r.input(index, lane, diff)
+	var others []answers
+	for _, checker := range r.others {
+		others = append(others, r.consult(ctx, checker, input))
+	}
+	input.Categories = item.Categories
+	input.Progress = fileProgress{run: r, index: index}
+	reviewed := r.consult(ctx, r.driver.Reviewer.Checker, input)
+
+	for i, category := range item.Categories {
+		file.Checks[i] = r.endCheck(input, category, reviewed, others)
+	}
+	waive(&file, r.waivers)
+	return file
+}
+
+// read gives the file's diff, or why it needs no review, or why it cannot have one.
+func (r *run) read(ctx context.Context, index int) (*change.Diff, change.Skip, review.Gap) {
+	if gap, interrupted := check.Interruption(ctx); interrupted {
+		return nil, "", gap
+	}
+	if index >= change.MaxFiles {
+		const detail = "One review takes at most %d files. Name folders to review the change in parts."
+		return nil, "", review.Gap{Reason: review.TooManyFiles, Detail: fmt.Sprintf(detail, change.MaxFiles)}
+	}
+	entry := r.items[index].Entry
+	before, after, err := r.job.Change.Source.Load(entry)
+	if err != nil {
+		return nil, "", unreadable(ctx, err)
+	}
+	diff, skip, err := change.Compare(entry, before, after)
+	if err != nil {
+		return nil, "", unreadable(ctx, err)
+	}
+	return diff, skip, review.Gap{}
+}
+
+func unreadable(ctx context.Context, err error) review.Gap {
+	if gap, interrupted := check.Interruption(ctx); interrupted {
+		return gap
+	}
+	if errors.Is(err, change.ErrTooLarge) {
+		return review.Gap{Reason: review.TooLarge, Detail: fmt.Sprintf(
+			"The file is over the limit of %d MiB or %d lines. Split it, or %s.",
+			change.MaxFileBytes>>20, change.MaxFileLines, ignoreAdvice)}
+	}
+	detail := fmt.Sprintf("The file cannot be read: %v. Mend it, or %s.", err, ignoreAdvice)
+	return review.Gap{Reason: review.Unreadable, Detail: detail}
+}
+
+func (r *run) input(index, lane int, diff *change.Diff) check.File {
+	item := r.items[index]
+	input := check.File{
+		Diff: diff, Categories: item.Categories, Instructions: r.rules.InstructionsFor(item.Path()),
+		Number: index + 1, Lane: lane, Progress: check.Unwatched{},
+	}
+	if r.job.depthOf(item.Path()) == Deep {
+		input.Deep, input.Related = true, r.related.to(diff)
+	}
+	return input
+}
+
+// consult gets one checker's answers about a file.
+func (r *run) consult(ctx context.Context, checker check.Checker, input check.File) answers {
+	switch {
+	case checker.Change != nil:
+		result := r.wholeAnswers[checker.Name].about(input.Diff.Entry)
+		return split(checker.Name, result, input.Categories)
+	case checker.Settings != nil && r.driver.Cache != nil:
+		return r.askThroughCache(ctx, checker, input)
+	default:
+		return ask(ctx, checker, input)
+	}
+}
+
+func ask(ctx context.Context, checker check.Checker, input check.File) answers {
+	result, err := checker.File(ctx, &input)
+	if err != nil {
+		result.Coverage = append(result.Coverage, failure(ctx, checker, err))
+	}
+	return split(checker.Name, result, input.Categories)
+}
+
+// failure is the coverage of a checker that returned an error. It leaves all of its checks incomplete.
+func failure(ctx context.Context, checker check.Checker, err error) check.Coverage {
+	if gap, interrupted := check.Interruption(ctx); interrupted {
+		return check.Coverage{Gap: gap}
+	}
+	detail := fmt.Sprintf("The checker %s failed: %v. Mend that, then run the review again.", checker.Name, err)
+	return check.Coverage{Gap: review.Gap{Reason: review.CheckerError, Detail: detail}}
+}
+
+// endCheck joins what each checker said under one category.
+func (r *run) endCheck(input check.File, category change.Category, reviewed answers, others []answers) review.Check {
+	own := reviewed[category]
+	tally := own.tally(input, r.job.Policy)
+	for _, other := range others {
+		tally.Include(other[category].tally(input, r.job.Policy))
+	}
+	ended := tally.End()
+	if own.cached {
+		ended.Cached, ended.Saved = true, own.usage()
+	}
+	if gap, short := r.job.Policy.Minimum.Shortfall(r.reviewer.Measured); short && r.distrusts(ended) {
+		ended.Gap = gap
+	}
+	return ended
+}
+
+// distrusts reports whether a reviewer below policy's minimum is the check's reason to be incomplete.
+// An outage gives way to it, or a team that lets outages through would accept that reviewer after all.
+// But a model that was never reached may well be measured: nobody could tell which one it is.
+func (r *run) distrusts(ended review.Check) bool {
+	if ended.Reason.IsOutage() {
+		return r.reviewer.Weights != ""
+	}
+	return ended.Reason == ""
+}

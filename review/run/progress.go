@@ -1,0 +1,63 @@
+package run
+
+import (
+	"slices"
+	"time"
+
+	"github.com/orangu/orangu/review"
+)
+
+// Progress folds a review's events into how far it has come.
+type Progress struct {
+	// Files are pending until they end.
+	Files []review.File
+	// Done and Total count checks.
+	Done, Total int
+	// Activity says what was last asked. It holds an untrusted path.
+	Activity string
+	Usage    review.Usage
+
+	// counted holds, for each file, how many of its checks Done includes.
+	counted []int
+	// asked counts the checks that needed the model. Only they say anything about the pace.
+	asked               int
+	started, lastAnswer time.Time
+}
+
+// Observe takes in an event that happened at the given time.
+func (p *Progress) Observe(event Event, now time.Time) {
+	switch event := event.(type) {
+	case Planned:
+		*p = Progress{Files: slices.Clone(event.Files), counted: make([]int, len(event.Files)), started: now}
+		for _, file := range p.Files {
+			p.Total += len(file.Checks)
+		}
+	case Asking:
+		p.Activity = p.Files[event.Index].Path + ": " + event.Category.Title()
+	case Answered:
+		p.Done++
+		p.counted[event.Index]++
+		p.asked++
+		p.lastAnswer = now
+		p.Usage = p.Usage.Plus(event.Usage)
+	case FileEnded:
+		ended := len(event.File.Checks)
+		p.Total -= len(p.Files[event.Index].Checks) - ended
+		p.Done += ended - p.counted[event.Index]
+		p.Files[event.Index] = event.File
+	case Summarising:
+		p.Activity = "closing summary"
+	}
+}
+
+// Elapsed is the time since the plan was made.
+func (p *Progress) Elapsed(now time.Time) time.Duration { return now.Sub(p.started) }
+
+// Left estimates the time to go. It is 0 until the model has answered once.
+func (p *Progress) Left(now time.Time) time.Duration {
+	if p.asked == 0 {
+		return 0
+	}
+	each := p.lastAnswer.Sub(p.started) / time.Duration(p.asked)
+	return max(each*time.Duration(p.Total-p.Done)-now.Sub(p.lastAnswer), 0)
+}

@@ -1,0 +1,75 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review"
+)
+
+const (
+	maxResultsBytes = 3 << 10
+	maxMessageBytes = 200
+)
+
+// summarise adds the reviewer's commentary, or a note on why there is none. It cannot move the verdict.
+func (r *run) summarise(ctx context.Context, report *review.Report) {
+	reviewer := r.driver.Reviewer
+	if reviewer.Summarise == nil {
+		return
+	}
+	results := listResults(report)
+	key := hash("summary", reviewer.Name, r.reviewer.Endpoint, r.reviewer.Key(), results)
+	if points, found := recall[[]string](r.driver.Cache, key); found {
+		report.Overall.Summary = points
+		return
+	}
+	// With no fresh answer there is nothing new to say, and no request is made.
+	if !hasFreshAnswer(report) || ctx.Err() != nil {
+		return
+	}
+	r.emit(Summarising{})
+	summary, err := reviewer.Summarise(ctx, results)
+	report.Usage = report.Usage.Plus(summary.Usage)
+	if err != nil {
+		note := fmt.Sprintf("The closing summary failed, which does not change the verdict: %v.", err)
+		report.Overall.Notes = append(report.Overall.Notes, note)
+		return
+	}
+	report.Overall.Summary = summary.Points
+	if len(summary.Points) > 0 {
+		remember(r.driver.Cache, key, summary.Points)
+	}
+}
+
+func hasFreshAnswer(report *review.Report) bool {
+	for _, check := range report.Checks() {
+		if check.Whole() && !check.Cached {
+			return true
+		}
+	}
+	return false
+}
+
+// listResults puts the failed files first, in case the list is cut.
+func listResults(report *review.Report) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "The review's result: %s\n", report.State())
+	for _, state := range []review.State{review.Failed, review.Incomplete, review.Passed} {
+		for _, file := range report.FilesIn(state) {
+			if text.Len() > maxResultsBytes {
+				break
+			}
+			fmt.Fprintf(&text, "%s (%s): %s\n", safe.Visible(file.Path), file.Status, state)
+			for _, check := range file.Checks {
+				for _, finding := range check.Findings {
+					message := safe.Clip(safe.Flat(finding.Message), maxMessageBytes)
+					fmt.Fprintf(&text, "- %s: %s\n", finding.Severity, message)
+				}
+			}
+		}
+	}
+	return safe.Clip(text.String(), maxResultsBytes)
+}

@@ -1,0 +1,130 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+// Tally gathers one checker's evidence for one check. Evidence only accumulates:
+// no later answer closes a gap or removes a finding.
+type Tally struct {
+	check    Check
+	edits    int
+	answered []change.Span
+}
+
+// NewTally begins a check that must answer for this many changed lines.
+func NewTally(category change.Category, edits int) *Tally {
+	return &Tally{check: Check{Category: category}, edits: edits}
+}
+
+// Found records findings. It does not count as an answer for any line.
+func (t *Tally) Found(findings ...Finding) {
+	t.check.Findings = append(t.check.Findings, findings...)
+}
+
+// Answered records a whole, valid answer for spans of the changed lines.
+func (t *Tally) Answered(spans ...change.Span) { t.answered = append(t.answered, spans...) }
+
+// Showed records lines that the checker was shown. That alone is no answer for them.
+func (t *Tally) Showed(lines ...change.LineRange) {
+	t.check.Covered = append(t.check.Covered, lines...)
+}
+
+// Missed records a gap. The first one is kept, except that an outage, which a
+// team may choose to let through, never hides another reason.
+func (t *Tally) Missed(gap Gap) {
+	if gap.Reason == "" {
+		gap = notReviewed
+	}
+	if t.check.Reason == "" || t.check.Reason.IsOutage() && !gap.Reason.IsOutage() {
+		t.check.Gap = gap
+	}
+}
+
+// Spent adds to the check's cost.
+func (t *Tally) Spent(usage Usage) { t.check.Usage = t.check.Usage.Plus(usage) }
+
+// ShowedRelated records code of other files that the checker was shown.
+func (t *Tally) ShowedRelated(context ...Context) {
+	t.check.Context = append(t.check.Context, context...)
+}
+
+// Include takes in another checker's tally for the same check. What that one has
+// found or missed counts, but its answers stand in for none of this one's: each
+// checker has to cover every changed line by itself.
+func (t *Tally) Include(other *Tally) {
+	t.Found(other.check.Findings...)
+	t.Spent(other.check.Usage)
+	if !other.Whole() {
+		t.Missed(other.check.Gap)
+	}
+}
+
+// Whole reports whether every changed line has an answer, and nothing was missed.
+func (t *Tally) Whole() bool { return t.check.Reason == "" && t.answeredAll() }
+
+// End gives the finished check, which is never Pending.
+func (t *Tally) End() Check {
+	check := t.check
+	if check.Reason == "" && !t.answeredAll() {
+		check.Gap = notReviewed
+	}
+	check.whole = check.Reason == ""
+	check.Findings = distinct(check.Findings)
+	check.Covered = merged(check.Covered)
+	return check
+}
+
+func (t *Tally) answeredAll() bool {
+	slices.SortFunc(t.answered, func(a, b change.Span) int { return cmp.Compare(a.From, b.From) })
+	reached := 0
+	for _, span := range t.answered {
+		if span.From > reached {
+			break
+		}
+		reached = max(reached, span.To)
+	}
+	return t.edits > 0 && reached >= t.edits
+}
+
+func merged(ranges []change.LineRange) []change.LineRange {
+	var out []change.LineRange
+	byStart := func(a, b change.LineRange) int { return cmp.Compare(a.Start, b.Start) }
+	for _, next := range slices.SortedFunc(slices.Values(ranges), byStart) {
+		if last := len(out) - 1; last >= 0 && next.Start <= out[last].End+1 {
+			out[last].End = max(out[last].End, next.End)
+			continue
+		}
+		out = append(out, next)
+	}
+	return out
+}
+
+// distinct sorts findings by line and drops exact repeats. Where several different
+// findings share a place, the weightiest keeps the fingerprint and the others get their own.
+func distinct(findings []Finding) []Finding {
+	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), byWeight(a, b), cmp.Compare(b.Confidence, a.Confidence))
+	})
+	type saying struct{ place, message string }
+	said := map[saying]bool{}
+	atPlace := map[string]int{}
+	var out []Finding
+	for _, finding := range sorted {
+		place := finding.Fingerprint
+		if said[saying{place, finding.Message}] {
+			continue
+		}
+		said[saying{place, finding.Message}] = true
+		atPlace[place]++
+		if atPlace[place] > 1 {
+			finding.Fingerprint = digest(place, strconv.Itoa(atPlace[place]))
+		}
+		out = append(out, finding)
+	}
+	return out
+}

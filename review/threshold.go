@@ -1,0 +1,73 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Severity is how much harm a finding would do.
+type Severity string
+
+// The severities, gravest first.
+const (
+	Critical Severity = "critical"
+	Major    Severity = "major"
+	Minor    Severity = "minor"
+	Info     Severity = "info"
+)
+
+var severities = []Severity{Critical, Major, Minor, Info}
+
+// ParseSeverity reads a severity in any letter case.
+func ParseSeverity(name string) (Severity, error) {
+	severity := Severity(strings.ToLower(strings.TrimSpace(name)))
+	if !slices.Contains(severities, severity) {
+		return "", fmt.Errorf("%q is not a severity; choose from %v", name, severities)
+	}
+	return severity, nil
+}
+
+// Compare orders severities with the gravest first. One that is not known counts as
+// graver than all, so that a mistake in it cannot let a finding through.
+func (s Severity) Compare(other Severity) int {
+	return cmp.Compare(slices.Index(severities, s), slices.Index(severities, other))
+}
+
+// Threshold says which findings block: those at least this grave and this sure.
+// With no Severity, it is the default threshold.
+type Threshold struct {
+	Severity   Severity `json:"severity"`
+	Confidence int      `json:"confidence"`
+}
+
+// DefaultThreshold applies where policy says nothing.
+func DefaultThreshold() Threshold { return Threshold{Severity: Major, Confidence: 80} }
+
+// Reached reports whether the claim blocks.
+func (t Threshold) Reached(claim Claim) bool {
+	if !slices.Contains(severities, t.Severity) {
+		t = DefaultThreshold()
+	}
+	return claim.Severity.Compare(t.Severity) <= 0 && claim.Confidence >= t.Confidence
+}
+
+// Judge gives the ruling on a claim.
+func (t Threshold) Judge(claim Claim) Ruling {
+	if t.Reached(claim) {
+		return Block
+	}
+	return Advise
+}
+
+// Ruling is what policy makes of a claim. The zero value blocks.
+type Ruling int
+
+// The rulings.
+const (
+	// Block has the finding fail its check, unless somebody sets it aside.
+	Block Ruling = iota
+	// Advise shows the finding and lets it through.
+	Advise
+)
