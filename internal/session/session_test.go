@@ -3,7 +3,6 @@ package session_test
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -78,8 +77,7 @@ func TestAKeyDoesNotFollowASwitchOfServer(t *testing.T) {
 
 func TestCompletion(t *testing.T) {
 	s := open(t, "", new([]string))
-	dir, _ := os.Getwd()
-	gittest.At(t, dir).Write(gittest.Files{"test/check.sh": "", "my notes.md": "", "Makefile": "docs:\n"})
+	gittest.At(t, s.Project.Root()).Write(gittest.Files{"test/check.sh": "", "my notes.md": "", "Makefile": "docs:\n"})
 	for line, want := range map[string]string{
 		"/mod": "/model ", "see @tchk": "see @test/check.sh ", "/open_file no": `/open_file "my notes.md" `, "/build debug do": "/build debug docs ",
 		"/shell ./te": "/shell ./test/check.sh ", "/show_file --h": "/show_file --hash ", "/session ./t": "/session ./test/", "/debu": "/debugging ",
