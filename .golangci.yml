@@ -6,6 +6,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - gocritic
     - gocyclo
     - intrange
@@ -19,6 +20,9 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    forbidigo:
+      forbid:
+        - {pattern: ^os\.Chdir$, msg: every use case takes its folder as an argument}
     gocyclo:
       min-complexity: 22
     thelper:
@@ -41,6 +45,22 @@ linters:
           files: ["**/graph/**", "**/inference/**", "!$test"]
           deny:
             - {pkg: github.com/orangu/orangu/review, desc: graph and inference know nothing of reviews}
+        checkers-decide-nothing:
+          files: ["**/review/check/**", "!**/checktest/**", "!$test"]
+          deny:
+            - {pkg: github.com/orangu/orangu/review/run, desc: a checker sees no cache and no state}
+            - {pkg: github.com/orangu/orangu/review/policy, desc: a checker sees no policy}
+            - {pkg: github.com/orangu/orangu/review/project, desc: a checker gets all that it needs as input}
+        fronts-use-the-library:
+          files: ["**/internal/cli/**", "**/internal/tui/**", "**/internal/session/**", "**/ci/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/orangu/orangu/review/check/, desc: a front end reaches checkers through review/project}
+        no-parser-to-post:
+          files: ["**/export/**", "**/forge/**", "!$test"]
+          deny:
+            - {pkg: github.com/orangu/orangu/graph, desc: export and forge build without cgo}
+            - {pkg: github.com/orangu/orangu/review/check, desc: export and forge only read reports}
+            - {pkg: github.com/orangu/orangu/review/project, desc: export and forge only read reports}
         cobra-in-cli:
           files: ["!**/internal/cli/**"]
           deny:
