@@ -102,14 +102,6 @@ func Location(path string, finding review.Finding) string {
 	}
 }
 
-// ruleName is "checker/rule", or the checker alone if it has no rules.
-func ruleName(finding review.Finding) string {
-	if finding.Rule == "" {
-		return finding.Checker
-	}
-	return finding.Checker + "/" + finding.Rule
-}
-
 // Weight says how grave a finding is, how sure or by which rule, and whether it blocks. It holds untrusted text.
 func Weight(finding review.Finding) string {
 	var text string
@@ -118,8 +110,10 @@ func Weight(finding review.Finding) string {
 		text = "by " + finding.By
 	case finding.FromModel():
 		text = fmt.Sprintf("%s, confidence %d", finding.Severity, finding.Confidence)
+	case finding.Rule != "":
+		text = fmt.Sprintf("%s, rule %s", finding.Severity, finding.Rule)
 	default:
-		text = fmt.Sprintf("%s, %s", finding.Severity, ruleName(finding))
+		text = fmt.Sprintf("%s, %s", finding.Severity, finding.Checker)
 	}
 	// A person's comment is not expected to block, so it needs no word on that.
 	isComment := finding.By != "" && finding.Stands()

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -38,12 +39,8 @@ func Issues(report *review.Report) []issue.Issue {
 }
 
 func findingIssue(path string, check review.Check, finding review.Finding) issue.Issue {
-	rule := string(check.Category)
-	if finding.Rule != "" {
-		rule = ruleName(finding)
-	}
 	return issue.Issue{
-		Rule:        rule,
+		Rule:        cmp.Or(finding.Rule, string(check.Category)),
 		Path:        path,
 		Line:        max(finding.Line, 1),
 		EndLine:     max(finding.EndLine, 1),

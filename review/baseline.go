@@ -30,12 +30,20 @@ type BaselineEntry struct {
 // NewBaseline lists a report's findings that block, and those that are dismissed already.
 func NewBaseline(report *Report) Baseline {
 	baseline := Baseline{SchemaVersion: baselineVersion, Findings: []BaselineEntry{}}
-	for file, check := range report.Checks() {
-		for _, finding := range check.Findings {
-			if finding.Blocks() || finding.Dismissed != nil {
-				entry := BaselineEntry{finding.ID(), file.Path, check.Category, finding.Severity, finding.Message}
-				baseline.Findings = append(baseline.Findings, entry)
+	add := func(path string, category change.Category, finding Finding) {
+		if finding.Blocks() || finding.Dismissed != nil {
+			entry := BaselineEntry{finding.ID(), path, category, finding.Severity, finding.Message}
+			baseline.Findings = append(baseline.Findings, entry)
+		}
+	}
+	for _, file := range report.Files {
+		for _, check := range file.Checks {
+			for _, finding := range check.Findings {
+				add(file.Path, check.Category, finding)
 			}
+		}
+		for _, finding := range file.Findings {
+			add(file.Path, finding.Category, finding)
 		}
 	}
 	return baseline

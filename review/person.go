@@ -28,6 +28,9 @@ func (f *File) Remove(fingerprint string, by Waiver) (removed bool) {
 			}
 		}
 	}
+	if removed {
+		f.staySkipped()
+	}
 	return removed
 }
 

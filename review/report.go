@@ -74,6 +74,7 @@ func (r *Report) Clone() *Report {
 	clone.Files = slices.Clone(r.Files)
 	for i := range clone.Files {
 		clone.Files[i].Checks = slices.Clone(clone.Files[i].Checks)
+		clone.Files[i].Findings = slices.Clone(clone.Files[i].Findings)
 	}
 	for _, check := range clone.Checks() {
 		check.Findings = slices.Clone(check.Findings)
@@ -96,6 +97,8 @@ type File struct {
 	// Digest identifies the text that was reviewed.
 	Digest string  `json:"digest,omitempty"`
 	Checks []Check `json:"checks"`
+	// Findings are those of rules in a skipped file, none of which blocks. Each has its Category.
+	Findings []Finding `json:"findings,omitempty"`
 }
 
 // NewFile begins the review of a planned item, with every check pending.
@@ -112,6 +115,9 @@ func NewFile(item change.Item) File {
 
 // State derives the file's state. A skip reason excuses only a file that has no checks.
 func (f File) State() State {
+	if slices.ContainsFunc(f.Findings, Finding.Blocks) {
+		return Failed
+	}
 	if len(f.Checks) == 0 {
 		if f.Skip != "" {
 			return Skipped

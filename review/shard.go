@@ -165,7 +165,7 @@ func (a Assignment) take(report *Report, position int) (File, error) {
 		asPlanned := slices.EqualFunc(file.Checks, a.Categories, func(check Check, category change.Category) bool {
 			return check.Category == category
 		})
-		if file.Path == a.Path && (asPlanned || file.State() == Skipped) {
+		if file.Path == a.Path && (asPlanned || a.Skip != "" || file.State() == Skipped) {
 			return file, nil
 		}
 	}

@@ -19,11 +19,31 @@ func ID(fingerprint string) string { return fingerprint[:min(len(fingerprint), i
 // ID is the short form of the finding's fingerprint.
 func (f Finding) ID() string { return ID(f.Fingerprint) }
 
-// Apply dismisses the check's waived findings. They stay on record, and a gap stays a gap.
-func (w Waivers) Apply(check *Check) {
-	for i := range check.Findings {
-		if waiver, ok := w[check.Findings[i].ID()]; ok {
-			check.Findings[i].Dismissed = &waiver
+// Waive dismisses the file's waived findings. They stay on record, and a gap stays a gap.
+func (f *File) Waive(waivers Waivers) {
+	for _, check := range f.Checks {
+		for i := range check.Findings {
+			if waiver, ok := waivers[check.Findings[i].ID()]; ok {
+				check.Findings[i].Dismissed = &waiver
+			}
 		}
 	}
+	// This comes after, because a finding that is dismissed can no longer stand for its echoes.
+	f.MarkEchoes()
+	f.staySkipped()
+}
+
+// staySkipped keeps rules alone from passing a file that no model saw. A skipped
+// file keeps its check only while that fails or is incomplete.
+func (f *File) staySkipped() {
+	if f.Skip == "" || f.State() != Passed {
+		return
+	}
+	for _, check := range f.Checks {
+		for _, finding := range check.Findings {
+			finding.Category = check.Category
+			f.Findings = append(f.Findings, finding)
+		}
+	}
+	f.Checks = nil
 }

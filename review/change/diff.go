@@ -90,6 +90,16 @@ func Compare(entry Entry, before, after Content) (*Diff, Skip, error) {
 // position in this count.
 func (d *Diff) Edits() int { return len(d.edits) }
 
+// Before is the text before the change, without line endings.
+func (d *Diff) Before() (lines []string) {
+	for _, row := range d.Rows {
+		if row.Old > 0 {
+			lines = append(lines, row.Text)
+		}
+	}
+	return lines
+}
+
 // Added gives, in order, the lines that were added.
 func (d *Diff) Added() (lines []int) {
 	for _, row := range d.Rows {

@@ -49,6 +49,8 @@ type PathRule struct {
 	// Categories, when set, replaces the categories that the paths would get.
 	Categories   []Category
 	Instructions string
+	// DisabledRules are turned off for the paths.
+	DisabledRules []string
 }
 
 // Rules is the part of a policy that decides what is asked about each file.
@@ -143,9 +145,12 @@ func (r Rules) categories(side Side) ([]Category, Skip) {
 		}
 	}
 	switch {
+	// Some checkers read skipped files, but none reads what policy ignores.
+	case ignored:
+		return nil, SkipIgnored
 	case skip != "":
 		return nil, skip
-	case ignored || len(categories) == 0:
+	case len(categories) == 0:
 		return nil, SkipIgnored
 	default:
 		return categories, ""

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
 )
 
 // Checker is one way of looking for defects.
@@ -18,13 +19,39 @@ type Checker struct {
 	// File looks at one changed file. It is called for several files at once.
 	File func(ctx context.Context, file *File) (Result, error)
 	// Change looks at the whole change. Exactly one of File and Change is set.
-	Change func(ctx context.Context, change *Change) (Result, error)
+	Change func(ctx context.Context, whole *Change) (Result, error)
 
 	// Settings lets the driver cache the answers of File, which is worth it only for a slow checker.
 	// It spells out all that bears on the answer besides the file itself, such as a model and its prompts.
 	Settings func(file *File) string
+	// Rules lists the rules that its claims name, so that people can look them up and turn them off.
+	Rules []Rule
+	// AlsoReads names reasons for skipping a file that do not hold for File, as a lock file's does not for
+	// a rule about lock files. Such a file is asked about under Security, and stays skipped unless that fails.
+	AlsoReads []change.Skip
 	// OptIn keeps the checker off until policy names it.
 	OptIn bool
+}
+
+// Rule is one kind of claim. A rule whose severity is below major only advises, under the default policy.
+type Rule struct {
+	// ID is unique among all checkers. A slash groups rules, as in "go/tls-verify-off".
+	ID       string          `json:"id"`
+	Category change.Category `json:"category"`
+	Severity review.Severity `json:"severity"`
+	// Message says what is wrong and what to do.
+	Message string `json:"message"`
+	// CWE is the number of the weakness, or 0.
+	CWE int `json:"cwe,omitempty"`
+}
+
+// At makes the rule's claim on some lines.
+func (r Rule) At(line, endLine int) Claim {
+	message := r.Message
+	if r.CWE > 0 {
+		message += fmt.Sprintf(" (CWE-%d)", r.CWE)
+	}
+	return Claim{Rule: r.ID, Line: line, EndLine: endLine, Category: r.Category, Severity: r.Severity, Message: message}
 }
 
 // Validate says what keeps the driver from running the checker.

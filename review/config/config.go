@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode"
 
 	"gopkg.in/ini.v1"
 
@@ -183,7 +184,9 @@ func techniques(value string) (ask.Techniques, error) { return ask.ParseTechniqu
 
 func (r *reader) ignore(section, key string) {
 	// Past its first word, a mistyped key may hold its value.
-	key, _, _ = strings.Cut(key, " ")
+	if end := strings.IndexFunc(key, unicode.IsSpace); end >= 0 {
+		key = key[:end]
+	}
 	why := "orangu has no such key"
 	switch {
 	case section == ini.DefaultSection:

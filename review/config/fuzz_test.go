@@ -99,17 +99,19 @@ func FuzzLineEndingsMakeNoDifference(f *testing.F) {
 func FuzzAKeyIsNeverQuoted(f *testing.F) {
 	f.Add("[office]\nendpoint = http://127.0.0.1:8080", " = ", "")
 	f.Add("[office]", " ", "")
+	f.Add("[office]", "\t", "")
 	f.Add("[policy]", " = ", "[")
 	f.Add("", " = \"\"\"", "")
 	f.Add("[office]", ": `", "model = m")
 	f.Fuzz(func(t *testing.T, before, separator, after string) {
-		const key = "sk-0123456789"
+		// The padding of base64 looks like the sign between a name and a value.
+		const key, padding = "sk0123456789", "=="
 		// Other text between the name and the key, or a quote left open above, makes it part of another setting.
 		onlySeparates := separator != "" && strings.Trim(separator, " \t=:\"'`") == ""
 		if !onlySeparates || strings.ContainsAny(before, "\"`") || strings.Contains(before+after, key) {
 			return
 		}
-		text := before + "\napi_key" + separator + key + "\n" + after
+		text := before + "\napi_key" + separator + key + padding + "\n" + after
 		for _, origin := range []config.Origin{config.FromUser, config.FromRepository} {
 			file, err := config.Parse(config.FileName, text, origin)
 			messages := file.Warnings

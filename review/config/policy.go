@@ -20,6 +20,7 @@ func policySetters(p *policy.Policy) setters {
 		"duplicates":           checkerMode(p, "duplicates"),
 		"instructions":         addParagraph(&p.Instructions),
 		"ignore":               ignorePaths(p),
+		"disable_rules":        addItems(&p.DisabledRules),
 	}
 }
 
@@ -56,9 +57,10 @@ func pathSetters(p *policy.Policy, glob change.Glob) setters {
 	p.Paths = append(p.Paths, change.PathRule{Glob: glob})
 	rule := &p.Paths[len(p.Paths)-1]
 	return setters{
-		"ignore":       optional(&rule.Ignore, boolean),
-		"categories":   required(&rule.Categories, categories),
-		"instructions": addParagraph(&rule.Instructions),
+		"ignore":        optional(&rule.Ignore, boolean),
+		"categories":    required(&rule.Categories, categories),
+		"instructions":  addParagraph(&rule.Instructions),
+		"disable_rules": addItems(&rule.DisabledRules),
 	}
 }
 
@@ -78,6 +80,17 @@ func categories(value string) ([]change.Category, error) {
 		return nil, errEmpty
 	}
 	return chosen, nil
+}
+
+func addItems(into *[]string) func(string) error {
+	return func(value string) error {
+		items := list(value)
+		if len(items) == 0 {
+			return errEmpty
+		}
+		*into = append(*into, items...)
+		return nil
+	}
 }
 
 func addParagraph(into *string) func(string) error {

@@ -28,7 +28,9 @@ type Policy struct {
 	Confidence *int
 	// Checkers holds the modes that policy sets, by the checker's name.
 	Checkers map[string]Mode
-	Minimum  review.Minimum
+	// DisabledRules are turned off everywhere. Each is a rule's ID, or a group such as "go".
+	DisabledRules []string
+	Minimum       review.Minimum
 
 	// Guides holds each AGENTS.md by its folder, and Generated the paths that .gitattributes marks so.
 	Guides    map[string]string
@@ -57,6 +59,7 @@ func (p Policy) Under(stronger Policy) Policy {
 	}
 	p.Instructions = strings.TrimSpace(p.Instructions + "\n" + stronger.Instructions)
 	p.Paths = slices.Concat(p.Paths, stronger.Paths)
+	p.DisabledRules = slices.Concat(p.DisabledRules, stronger.DisabledRules)
 	p.Severity = cmp.Or(stronger.Severity, p.Severity)
 	p.Confidence = cmp.Or(stronger.Confidence, p.Confidence)
 	p.Minimum.Recall = cmp.Or(stronger.Minimum.Recall, p.Minimum.Recall)

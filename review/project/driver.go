@@ -3,7 +3,6 @@ package project
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/orangu/orangu/internal/connect"
@@ -73,6 +72,10 @@ func (p *Project) newDriver(ctx context.Context, job run.Job, options RunOptions
 func (p *Project) newDriverOn(
 	ctx context.Context, server config.Server, job run.Job, options RunOptions,
 ) (_ run.Driver, release func(), _ error) {
+	checkers, err := p.checkers(job.Policy)
+	if err != nil {
+		return run.Driver{}, nil, err
+	}
 	model, err := connect.To(p.settings, server, options.PromptDir)
 	if err != nil {
 		return run.Driver{}, nil, err
@@ -82,11 +85,7 @@ func (p *Project) newDriverOn(
 		p.WarnOn(model.Close(), "the prompts were not all saved")
 		p.WarnOn(cache.Close(), "the answers were not all cached")
 	}
-	driver := run.Driver{
-		Checkers: slices.Concat(builtIn(), p.options.Checkers),
-		Measured: p.measurement,
-		Observe:  options.Observe,
-	}
+	driver := run.Driver{Checkers: checkers, Measured: p.measurement, Observe: options.Observe}
 	if !options.NoCache {
 		driver.Cache = cache
 	}

@@ -72,6 +72,9 @@ func (a *answer) tally(input check.File, rules policy.Policy) *review.Tally {
 		}
 	}
 	for _, claim := range a.result.Claims {
+		if rules.Disables(claim.Rule, input.Diff.Entry.Path()) {
+			continue
+		}
 		judged, ruling := rules.Judge(a.checker, claim.Stated())
 		origin := review.Origin{Checker: a.checker, Rule: claim.Rule, Category: a.category}
 		finding := review.Place(judged, origin, input.Diff, ruling)

@@ -68,6 +68,9 @@ func (d Driver) begin(ctx context.Context, job Job, wanted [][]change.Category) 
 	if err := d.validate(); err != nil {
 		return nil, err
 	}
+	if err := job.Policy.ValidateRules(d.ruleIDs()); err != nil {
+		return nil, err
+	}
 	if job.Change.Index == nil {
 		job.Change.Index = noIndex
 	}
@@ -105,6 +108,16 @@ func (d Driver) validate() error {
 		taken[checker.Name] = true
 	}
 	return nil
+}
+
+func (d Driver) ruleIDs() []string {
+	var ids []string
+	for _, checker := range d.Checkers {
+		for _, rule := range checker.Rules {
+			ids = append(ids, rule.ID)
+		}
+	}
+	return ids
 }
 
 // describeReviewer prefers a measurement that the user has made to any that the reviewer brings along.

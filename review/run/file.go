@@ -15,6 +15,9 @@ const ignoreAdvice = "add it to ignore under [policy] in orangu.conf on the base
 // reviewFile puts one file to every checker, and ends its checks.
 func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	item := r.narrowed(index)
+	if item.Skip != "" {
+		return r.reviewSkipped(ctx, index, lane)
+	}
 	file := review.NewFile(item)
 	if len(file.Checks) == 0 {
 		return file
@@ -43,7 +46,7 @@ func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	for i, category := range item.Categories {
 		file.Checks[i] = r.endCheck(input, category, reviewed, others)
 	}
-	waive(&file, r.waivers)
+	file.Waive(r.waivers)
 	return file
 }
 

@@ -92,14 +92,6 @@ func (j Job) waivers() review.Waivers {
 // Waive dismisses findings in a finished report, such as one that was merged from shards.
 func Waive(report *review.Report, waivers review.Waivers) {
 	for i := range report.Files {
-		waive(&report.Files[i], waivers)
+		report.Files[i].Waive(waivers)
 	}
-}
-
-// waive marks echoes last, because a finding that is dismissed can no longer stand for its echoes.
-func waive(file *review.File, waivers review.Waivers) {
-	for i := range file.Checks {
-		waivers.Apply(&file.Checks[i])
-	}
-	file.MarkEchoes()
 }

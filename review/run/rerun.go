@@ -98,10 +98,19 @@ func reopen(file *review.File) {
 
 // fillGaps takes fresh checks in place of those that were incomplete.
 func fillGaps(file *review.File, fresh review.File) {
+	// Only rules read a skipped file, and they have just done so again.
+	if file.Skip != "" {
+		if len(file.Open()) > 0 && fresh.Skip == file.Skip {
+			*file = fresh
+		}
+		return
+	}
 	// A file that could not be read before may turn out to need no review. One that a person
 	// leaves out only now has gaps all the same.
-	if fresh.State() == review.Skipped && fresh.Skip != change.SkipByPerson && file.State() == review.Incomplete {
-		*file = fresh
+	if fresh.Skip != "" {
+		if fresh.Skip != change.SkipByPerson && file.State() == review.Incomplete {
+			*file = fresh
+		}
 		return
 	}
 	for _, check := range fresh.Checks {

@@ -22,7 +22,7 @@ func (j Job) Shard(index, count int) (Job, error) {
 	rules := j.Policy.Rules()
 	costs := make([]int, len(j.Change.Items))
 	instructions := sha256.New()
-	fmt.Fprint(instructions, j.Policy.Checkers)
+	fmt.Fprint(instructions, j.Policy.Checkers, j.Policy.DisabledRules)
 	for i, item := range j.Change.Items {
 		fmt.Fprintf(instructions, "%q", rules.InstructionsFor(item.Path()))
 		if len(item.Categories) == 0 {

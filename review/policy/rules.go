@@ -1,0 +1,45 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ImportedRules is the group of the rules that other tools report. Only those tools know their names.
+const ImportedRules = "sarif"
+
+// inGroup reports whether a name means the rule: it is its ID, or the ID's start up to a slash.
+func inGroup(rule, name string) bool {
+	rule, name = strings.ToLower(rule), strings.ToLower(name)
+	return rule == name || strings.HasPrefix(rule, name+"/")
+}
+
+// Disables reports whether a rule is turned off for a file. A claim that names no rule never is.
+func (p Policy) Disables(rule, path string) bool {
+	means := func(name string) bool { return inGroup(rule, name) }
+	if slices.ContainsFunc(p.DisabledRules, means) {
+		return true
+	}
+	for _, section := range p.Paths {
+		if slices.ContainsFunc(section.DisabledRules, means) && section.Glob.Match(path) {
+			return true
+		}
+	}
+	return false
+}
+
+// ValidateRules refuses a policy that turns off a rule which is not among the known ones.
+func (p Policy) ValidateRules(known []string) error {
+	names := slices.Clone(p.DisabledRules)
+	for _, section := range p.Paths {
+		names = append(names, section.DisabledRules...)
+	}
+	for _, name := range names {
+		exists := slices.ContainsFunc(known, func(rule string) bool { return inGroup(rule, name) })
+		if !exists && !inGroup(name, ImportedRules) {
+			return fmt.Errorf("disable_rules in orangu.conf names %q, which is no rule; `orangu rules` lists them", name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,77 @@
+package run_test
+
+import (
+	"encoding/json"
+	"errors"
+	"testing"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/checktest"
+	"github.com/orangu/orangu/review/policy"
+	"github.com/orangu/orangu/review/run"
+)
+
+var weakHash = check.Rule{ID: "go/weak-hash", Category: change.Security, Severity: review.Major}
+
+// withRule is a driver whose one rule fires on the first line of every file, lock files included.
+func withRule(err error) run.Driver {
+	rules := fileChecker("rules", check.Finished(weakHash.At(1, 1)), err)
+	rules.Rules, rules.AlsoReads = []check.Rule{weakHash}, []change.Skip{change.SkipLockFile}
+	return run.Driver{Reviewer: checktest.Approver(), Checkers: []check.Checker{rules}}
+}
+
+func glob(t *testing.T, pattern string) change.Glob {
+	t.Helper()
+	parsed, err := change.ParseGlob(pattern)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return parsed
+}
+
+func TestPolicyTurnsARuleOffByPath(t *testing.T) {
+	job := added("a.go", "old/b.go")
+	job.Policy.Paths = []change.PathRule{{Glob: glob(t, "old/"), DisabledRules: []string{"Go/Weak-Hash"}}}
+	wantReport(t, mustReview(t, withRule(nil), job), review.Failed, "a.go:1 security major go/weak-hash")
+
+	job.Policy.DisabledRules = []string{"go", "sarif/any/rule"}
+	wantReport(t, mustReview(t, withRule(nil), job), review.Passed)
+
+	job.Policy.DisabledRules = []string{"go/weak"}
+	if _, err := withRule(nil).Review(t.Context(), job); err == nil {
+		t.Error("a name that is no rule was taken")
+	}
+}
+
+func TestARuleCanFailASkippedFileButNeverPassIt(t *testing.T) {
+	job := added("go.sum")
+	failed := mustReview(t, withRule(nil), job)
+	wantReport(t, failed, review.Failed, "go.sum:1 security major")
+
+	job.Policy.Baseline = review.NewBaseline(failed).Waivers()
+	waived := mustReview(t, withRule(nil), job)
+	failed.Files[0].Remove(failed.Files[0].Checks[0].Findings[0].Fingerprint, review.Waiver{By: "someone"})
+	for _, report := range []*review.Report{waived, failed} {
+		data, err := json.Marshal(report)
+		var reread review.Report
+		if err := errors.Join(err, json.Unmarshal(data, &reread)); err != nil {
+			t.Fatal(err)
+		}
+		if reread.Files[0].State() != review.Skipped || len(review.NewBaseline(&reread).Findings) != 1 {
+			t.Errorf("got %s", data)
+		}
+	}
+
+	broken := mustReview(t, withRule(errors.New("broken")), job)
+	wantReport(t, broken, review.Incomplete, "go.sum:1", "go.sum security incomplete checker_error")
+	wantReport(t, mustRerun(t, withRule(nil), job, broken), review.Passed)
+}
+
+func TestNoRuleReadsWhatPolicyIgnores(t *testing.T) {
+	ignoring := policy.Policy{Paths: []change.PathRule{{Glob: glob(t, "go.sum"), Ignore: new(true)}}}
+	project := checktest.Project{After: map[string]string{"go.sum": "x\n"}}
+	job := run.Job{Change: project.Change(ignoring.Rules()), Policy: ignoring}
+	wantReport(t, mustReview(t, withRule(nil), job), review.Passed)
+}
