@@ -16,11 +16,10 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/internal/textfile"
+	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/run"
-
-	"github.com/orangu/orangu/review/change"
 )
 
 // MaxBytes bounds a file of cases.
@@ -179,7 +178,10 @@ func Sample(cases []Case, limit int, seed uint64) []Case {
 			if sources := byLanguage[language]; round < len(sources) {
 				twins := bySource[sources[round]]
 				if limit > 0 && len(sample)+len(twins) > limit {
-					return append(sample, twins[:max(min(limit, 1)-len(sample), 0)]...)
+					if len(sample) == 0 {
+						return twins[:1] // the limit is too small for even one source
+					}
+					return sample
 				}
 				sample = append(sample, twins...)
 			}

@@ -16,7 +16,11 @@ type Headline struct {
 
 func headline(outcomes []outcome) Headline {
 	all := total(bySource(outcomes))
-	return Headline{all.value(Recall), all.value(FalseAlarmRate), all.value(IncompleteRate)}
+	return Headline{
+		Recall:         all.value(Recall),
+		FalseAlarmRate: all.value(FalseAlarmRate),
+		IncompleteRate: all.value(IncompleteRate),
+	}
 }
 
 // Result is how one reviewer did.
@@ -46,33 +50,57 @@ type CaseResult struct {
 	Caught  int          `json:"caught"`
 }
 
-// Judge scores the reports of one or more runs of Job(all).
+// triedConfidences are those of Result.ByThreshold.
+var triedConfidences = []int{0, 20, 40, 50, 60, 70, 80, 90, 95, 100}
+
+// Judge scores the reports of one or more runs of the cases' [Job].
 func Judge(all []Case, reports []*review.Report) Result {
-	reviewer := reports[0].Reviewer
-	under := func(threshold review.Threshold) (outcomes []outcome) {
-		for run, report := range reports {
-			for i, c := range all {
-				outcomes = append(outcomes, outcomeOf(c, run+1, report.Files[i], threshold))
-			}
-		}
-		return outcomes
+	reviewer, runs := reports[0].Reviewer, len(reports)
+	outcomes := outcomesUnder(reviewer.Blocks, all, reports)
+	result := Result{
+		Reviewer:   reviewer,
+		Headline:   headline(outcomes),
+		Score:      score(outcomes, runs),
+		ByLanguage: scoreByLanguage(outcomes, runs),
 	}
-	outcomes, languages := under(reviewer.Blocks), map[string][]outcome{}
-	result := Result{Reviewer: reviewer, Headline: headline(outcomes), Score: score(outcomes, len(reports)), ByLanguage: map[string]Score{}}
 	for _, o := range outcomes {
-		languages[o.Language] = append(languages[o.Language], o)
-		result.Cases = append(result.Cases, CaseResult{o.ID, o.run, o.state, len(o.Defects), int(o.counts()[caught])})
+		result.Cases = append(result.Cases, CaseResult{
+			ID: o.ID, Run: o.run, State: o.state, Defects: len(o.Defects), Caught: int(o.counts().caught),
+		})
 	}
-	for language, own := range languages {
-		result.ByLanguage[language] = score(own, len(reports))
+	for run := range runs {
+		ofRun := outcomes[run*len(all) : (run+1)*len(all)]
+		result.ByRun = append(result.ByRun, headline(ofRun))
 	}
-	for run := range reports {
-		result.ByRun = append(result.ByRun, headline(outcomes[run*len(all):][:len(all)]))
-	}
-	for _, confidence := range []int{0, 20, 40, 50, 60, 70, 80, 90, 95, 100} {
-		result.ByThreshold = append(result.ByThreshold, AtThreshold{confidence, headline(under(review.Threshold{Severity: reviewer.Blocks.Severity, Confidence: confidence}))})
+	for _, confidence := range triedConfidences {
+		threshold := review.Threshold{Severity: reviewer.Blocks.Severity, Confidence: confidence}
+		figures := headline(outcomesUnder(threshold, all, reports))
+		result.ByThreshold = append(result.ByThreshold, AtThreshold{Confidence: confidence, Headline: figures})
 	}
 	return result
+}
+
+// outcomesUnder gives the outcomes run by run, each run in the order of the cases.
+func outcomesUnder(threshold review.Threshold, all []Case, reports []*review.Report) []outcome {
+	var outcomes []outcome
+	for run, report := range reports {
+		for i, c := range all {
+			outcomes = append(outcomes, outcomeOf(c, run+1, report.Files[i], threshold))
+		}
+	}
+	return outcomes
+}
+
+func scoreByLanguage(outcomes []outcome, runs int) map[string]Score {
+	groups := map[string][]outcome{}
+	for _, o := range outcomes {
+		groups[o.Language] = append(groups[o.Language], o)
+	}
+	scores := map[string]Score{}
+	for language, group := range groups {
+		scores[language] = score(group, runs)
+	}
+	return scores
 }
 
 // Baseline is what a reviewer gets without reading anything.
@@ -83,17 +111,23 @@ type Baseline struct {
 
 // Baselines scores passing everything, and failing everything at a random line.
 func Baselines(all []Case) []Baseline {
+	// One guess at each case would make the baseline a matter of luck.
 	const draws = 50
 	var passes, guesses []outcome
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, c := range all {
 		passes = append(passes, outcome{Case: c, state: review.Passed})
+		lines := strings.Count(strings.TrimSuffix(c.After, "\n"), "\n") + 1
 		for run := range draws {
-			line := 1 + random.IntN(strings.Count(strings.TrimSuffix(c.After, "\n"), "\n")+1)
-			guesses = append(guesses, outcome{Case: c, run: run, state: review.Failed, blockers: []review.Claim{{Line: line, EndLine: line}}, shown: 1})
+			line := 1 + random.IntN(lines)
+			guess := []review.Claim{{Line: line, EndLine: line}}
+			guesses = append(guesses, outcome{Case: c, run: run, state: review.Failed, blockers: guess, shown: 1})
 		}
 	}
-	return []Baseline{{"pass everything", score(passes, 1)}, {"fail everything at a random line", score(guesses, draws)}}
+	return []Baseline{
+		{Name: "pass everything", Score: score(passes, 1)},
+		{Name: "fail everything at a random line", Score: score(guesses, draws)},
+	}
 }
 
 // Evaluation is the JSON form of schemas/eval.schema.json. Its headline is that of the first result.

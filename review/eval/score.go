@@ -17,37 +17,36 @@ const (
 	resamples      = 1000
 )
 
-// counts add up over cases.
-type counts [countKinds]float64
-
-const (
-	cases = iota
-	incomplete
-	defects
-	caught
-	clean
-	falseAlarms
-	blocking
-	onDefect
-	twins
-	twinsRight
-	shown
-	tokens
-	seconds
-	countKinds
-)
-
-func (c *counts) add(other counts) {
-	for i := range c {
-		c[i] += other[i]
-	}
+// counts are what the figures are made of. They add up over cases.
+type counts struct {
+	cases, incomplete float64
+	// caught counts the defects that a blocking finding is near.
+	defects, caught float64
+	// falseAlarms counts the clean cases that failed.
+	clean, falseAlarms float64
+	// onDefect counts the blocking findings that are near a defect.
+	blocking, onDefect float64
+	// twinsRight counts the pairs in which the defective twin failed and the clean one passed.
+	twins, twinsRight float64
+	// shown counts the findings that a person would have to read, blocking or not.
+	shown           float64
+	tokens, seconds float64
 }
 
-func (c *counts) ratio(part, whole int) float64 {
-	if c[whole] == 0 {
-		return 0
-	}
-	return c[part] / c[whole]
+func (c *counts) add(other counts) {
+	c.cases += other.cases
+	c.incomplete += other.incomplete
+	c.defects += other.defects
+	c.caught += other.caught
+	c.clean += other.clean
+	c.falseAlarms += other.falseAlarms
+	c.blocking += other.blocking
+	c.onDefect += other.onDefect
+	c.twins += other.twins
+	c.twinsRight += other.twinsRight
+	c.shown += other.shown
+	c.tokens += other.tokens
+	c.seconds += other.seconds
 }
 
 // Metric names a figure.
@@ -66,11 +65,6 @@ const (
 	Seconds        Metric = "seconds"
 )
 
-var ratios = map[Metric][2]int{
-	Recall: {caught, defects}, FalseAlarmRate: {falseAlarms, clean}, IncompleteRate: {incomplete, cases}, Precision: {onDefect, blocking},
-	TwinAccuracy: {twinsRight, twins}, Findings: {shown, cases}, Tokens: {tokens, cases}, Seconds: {seconds, cases},
-}
-
 // Metrics lists the figures in the order of a table.
 func Metrics() []Metric {
 	return []Metric{Recall, FalseAlarmRate, IncompleteRate, Precision, F1, TwinAccuracy, Findings, Tokens, Seconds}
@@ -79,12 +73,44 @@ func Metrics() []Metric {
 // IsShare reports whether the figure runs from 0 to 1.
 func (m Metric) IsShare() bool { return m != Findings && m != Tokens && m != Seconds }
 
-func (c *counts) value(metric Metric) float64 {
-	if metric != F1 {
-		return c.ratio(ratios[metric][0], ratios[metric][1])
+// fraction gives the two counts that a figure divides. F1 is no such figure, and has none.
+func (c *counts) fraction(metric Metric) (part, whole float64) {
+	switch metric {
+	case Recall:
+		return c.caught, c.defects
+	case FalseAlarmRate:
+		return c.falseAlarms, c.clean
+	case IncompleteRate:
+		return c.incomplete, c.cases
+	case Precision:
+		return c.onDefect, c.blocking
+	case TwinAccuracy:
+		return c.twinsRight, c.twins
+	case Findings:
+		return c.shown, c.cases
+	case Tokens:
+		return c.tokens, c.cases
+	case Seconds:
+		return c.seconds, c.cases
+	default:
+		return 0, 0
 	}
-	precision, recall := c.value(Precision), c.value(Recall)
-	return 2 * precision * recall / max(precision+recall, math.SmallestNonzeroFloat64)
+}
+
+// value gives a figure, which is 0 where there was nothing to count.
+func (c *counts) value(metric Metric) float64 {
+	if metric == F1 {
+		precision, recall := c.value(Precision), c.value(Recall)
+		return ratio(2*precision*recall, precision+recall)
+	}
+	return ratio(c.fraction(metric))
+}
+
+func ratio(part, whole float64) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return part / whole
 }
 
 // Estimate is a figure with its 95% confidence interval.
@@ -131,6 +157,7 @@ func outcomeOf(c Case, run int, file review.File, threshold review.Threshold) ou
 	return o
 }
 
+// near reports whether a finding points at a defect. One on the file as a whole points at none.
 func near(claim review.Claim, defect Defect) bool {
 	if claim.EndLine-claim.Line >= longestFinding {
 		claim.EndLine = claim.Line
@@ -138,27 +165,56 @@ func near(claim review.Claim, defect Defect) bool {
 	return claim.Line > 0 && claim.Line <= defect.EndLine+nearLines && claim.EndLine >= defect.StartLine-nearLines
 }
 
-func one(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
+func (o outcome) isClean() bool { return len(o.Defects) == 0 }
 
+// counts gives all but the twins, which take two outcomes.
 func (o outcome) counts() counts {
-	isClean := len(o.Defects) == 0
 	c := counts{
-		cases: 1, incomplete: one(o.state == review.Incomplete), clean: one(isClean), falseAlarms: one(isClean && o.state == review.Failed),
-		defects: float64(len(o.Defects)), blocking: float64(len(o.blockers)), shown: float64(o.shown),
-		tokens: float64(o.usage.PromptTokens + o.usage.CompletionTokens), seconds: o.usage.Seconds,
+		cases:    1,
+		defects:  float64(len(o.Defects)),
+		blocking: float64(len(o.blockers)),
+		shown:    float64(o.shown),
+		tokens:   float64(o.usage.PromptTokens + o.usage.CompletionTokens),
+		seconds:  o.usage.Seconds,
+	}
+	if o.state == review.Incomplete {
+		c.incomplete = 1
+	}
+	if o.isClean() {
+		c.clean = 1
+	}
+	if o.isClean() && o.state == review.Failed {
+		c.falseAlarms = 1
 	}
 	for _, defect := range o.Defects {
-		c[caught] += one(slices.ContainsFunc(o.blockers, func(claim review.Claim) bool { return near(claim, defect) }))
+		if slices.ContainsFunc(o.blockers, func(claim review.Claim) bool { return near(claim, defect) }) {
+			c.caught++
+		}
 	}
 	for _, claim := range o.blockers {
-		c[onDefect] += one(slices.ContainsFunc(o.Defects, func(defect Defect) bool { return near(claim, defect) }))
+		if slices.ContainsFunc(o.Defects, func(defect Defect) bool { return near(claim, defect) }) {
+			c.onDefect++
+		}
 	}
 	return c
+}
+
+// countSource sums the outcomes of one source, and pairs each defective case with each clean one of its run.
+func countSource(outcomes []outcome) counts {
+	var sum counts
+	for _, o := range outcomes {
+		sum.add(o.counts())
+		for _, twin := range outcomes {
+			if o.isClean() || !twin.isClean() || o.run != twin.run {
+				continue
+			}
+			sum.twins++
+			if o.state == review.Failed && twin.state == review.Passed {
+				sum.twinsRight++
+			}
+		}
+	}
+	return sum
 }
 
 // bySource sums each source's cases over all runs, in a fixed order.
@@ -168,16 +224,7 @@ func bySource(outcomes []outcome) (sums []counts) {
 		groups[o.Source] = append(groups[o.Source], o)
 	}
 	for _, source := range slices.Sorted(maps.Keys(groups)) {
-		var sum counts
-		for _, o := range groups[source] {
-			sum.add(o.counts())
-			for _, twin := range groups[source] {
-				if o.run == twin.run && len(o.Defects) > 0 && len(twin.Defects) == 0 {
-					sum.add(counts{twins: 1, twinsRight: one(o.state == review.Failed && twin.state == review.Passed)})
-				}
-			}
-		}
-		sums = append(sums, sum)
+		sums = append(sums, countSource(groups[source]))
 	}
 	return sums
 }
@@ -189,38 +236,60 @@ func total(sums []counts) (all counts) {
 	return all
 }
 
-// score resamples whole sources, since twins and repeated runs are not independent.
+// score gives each figure with its interval. It resamples whole sources, since twins and repeated runs are not
+// independent.
 func score(outcomes []outcome, runs int) Score {
-	sums, random := bySource(outcomes), rand.New(rand.NewPCG(1, 1))
-	all, draws := total(sums), make([]counts, resamples)
-	for i := range draws {
-		for range sums {
-			draws[i].add(sums[random.IntN(len(sums))])
-		}
-	}
+	sources := bySource(outcomes)
+	all := total(sources)
+	draws := resample(sources)
 	result := Score{}
 	for _, metric := range Metrics() {
-		values := make([]float64, resamples)
-		for i := range draws {
-			values[i] = draws[i].value(metric)
-		}
-		slices.Sort(values)
-		estimate := Estimate{all.value(metric), values[resamples/40], values[resamples-1-resamples/40]}
+		estimate := Estimate{Value: all.value(metric)}
+		estimate.Low, estimate.High = middle95(draws, metric)
 		// Resampling would call a share of 0 or 1 certain, however few the cases.
-		if ratio, ok := ratios[metric]; ok && metric.IsShare() {
-			low, high := wilson(estimate.Value, all[ratio[1]]/float64(runs))
-			estimate.Low, estimate.High = min(estimate.Low, low), max(estimate.High, high)
+		if metric.IsShare() && metric != F1 {
+			_, trials := all.fraction(metric)
+			low, high := wilson(estimate.Value, trials/float64(runs))
+			estimate.Low = min(estimate.Low, low)
+			estimate.High = max(estimate.High, high)
 		}
 		result[metric] = estimate
 	}
 	return result
 }
 
+// resample gives the totals of many draws, each of as many sources as there are, with replacement.
+// The seed is fixed, so that the same reviews always get the same intervals.
+func resample(sources []counts) []counts {
+	random := rand.New(rand.NewPCG(1, 1))
+	draws := make([]counts, resamples)
+	for i := range draws {
+		for range sources {
+			draws[i].add(sources[random.IntN(len(sources))])
+		}
+	}
+	return draws
+}
+
+// middle95 gives the range of a figure over the draws, without the lowest and the highest 2.5%.
+func middle95(draws []counts, metric Metric) (low, high float64) {
+	values := make([]float64, len(draws))
+	for i := range draws {
+		values[i] = draws[i].value(metric)
+	}
+	slices.Sort(values)
+	tail := len(values) / 40
+	return values[tail], values[len(values)-1-tail]
+}
+
+// wilson gives the 95% Wilson score interval of a share that was seen in so many trials.
 func wilson(share, trials float64) (low, high float64) {
 	const z = 1.96
 	if trials == 0 {
 		return 0, 1
 	}
-	centre, margin := share+z*z/(2*trials), z*math.Sqrt(share*(1-share)/trials+z*z/(4*trials*trials))
-	return max((centre-margin)/(1+z*z/trials), 0), min((centre+margin)/(1+z*z/trials), 1)
+	centre := share + z*z/(2*trials)
+	margin := z * math.Sqrt(share*(1-share)/trials+z*z/(4*trials*trials))
+	scale := 1 + z*z/trials
+	return max((centre-margin)/scale, 0), min((centre+margin)/scale, 1)
 }

@@ -1,4 +1,8 @@
 // Package mutate plants realistic defects in real changes, to make cases that need no labels.
+//
+// [Twins] walks a project's recent commits, and gives one file of each twice: as it was committed, and after
+// [Plant] has made one defect in its changed lines. Each kind of defect is a function of a syntax node, so one
+// table serves every language. A commit is taken to be clean, which it may not be.
 package mutate
 
 import (
@@ -21,7 +25,8 @@ type edit struct {
 // mutators each look at one node, and give the edit that they would make there.
 var mutators = map[string]func(*parse.Tree, parse.Node) (edit, bool){
 	"flipped condition": operator(map[string]string{
-		"==": "!=", "!=": "==", "===": "!==", "!==": "===", "~=": "==", "&&": "||", "||": "&&", "and": "or", "or": "and", "is": "is not", "is not": "is",
+		"==": "!=", "!=": "==", "===": "!==", "!==": "===", "~=": "==",
+		"&&": "||", "||": "&&", "and": "or", "or": "and", "is": "is not", "is not": "is",
 	}),
 	"boundary off by one":     operator(map[string]string{"<": "<=", "<=": "<", ">": ">=", ">=": ">"}),
 	"dropped error check":     droppedCheck,
@@ -30,10 +35,13 @@ var mutators = map[string]func(*parse.Tree, parse.Node) (edit, bool){
 }
 
 var (
-	operationKind = regexp.MustCompile(`^(binary_|comparison_|boolean_operator|equality_|conjunction_|disjunction_|infix_)|^binary$`)
-	failureTest   = regexp.MustCompile(`(?i)^\(?\s*(\w*err\w* != nil|!\s*\w*ok\w*|[\w.$>-]+ (===? (null|nil|nullptr|undefined)|is None|< 0)|[\w.]+\.is_err\(\))\s*\)?$`)
-	leaves        = regexp.MustCompile(`\b(return|raise|throw|continue|goto|panic|exit|Fatalf?)\b`)
-	release       = regexp.MustCompile(`(?i)^(defer )?([\w.$>-]+(\.|->)(r?unlock|close|release|dispose)\(\)|(free|f?close|\w*_unlock)\([^()]+\));?$`)
+	operationKind = regexp.MustCompile(
+		`^(binary_|comparison_|boolean_operator|equality_|conjunction_|disjunction_|infix_)|^binary$`)
+	failureTest = regexp.MustCompile(`(?i)^\(?\s*(\w*err\w* != nil|!\s*\w*ok\w*|` +
+		`[\w.$>-]+ (===? (null|nil|nullptr|undefined)|is None|< 0)|[\w.]+\.is_err\(\))\s*\)?$`)
+	leaves  = regexp.MustCompile(`\b(return|raise|throw|continue|goto|panic|exit|Fatalf?)\b`)
+	release = regexp.MustCompile(`(?i)^(defer )?([\w.$>-]+(\.|->)(r?unlock|close|release|dispose)\(\)|` +
+		`(free|f?close|\w*_unlock)\([^()]+\));?$`)
 )
 
 func operator(swaps map[string]string) func(*parse.Tree, parse.Node) (edit, bool) {
@@ -92,7 +100,9 @@ func swappedArguments(t *parse.Tree, n parse.Node) (edit, bool) {
 
 // Plant makes one defect within the changed lines, which are sorted. It picks
 // the kind first, so that the commonest does not crowd out the others.
-func Plant(language *parse.Language, source string, changed []int, random *rand.Rand) (mutant string, defect eval.Defect, ok bool) {
+func Plant(
+	language *parse.Language, source string, changed []int, random *rand.Rand,
+) (mutant string, defect eval.Defect, ok bool) {
 	tree, omitted := language.Syntax(source)
 	if omitted != "" {
 		return "", defect, false
@@ -101,8 +111,7 @@ func Plant(language *parse.Language, source string, changed []int, random *rand.
 	sites := map[string][]edit{}
 	for n := range tree.Len() {
 		first, last := tree.Lines(n)
-		// Every line of the node must be a changed one.
-		if at, found := slices.BinarySearch(changed, first); !found || at+last-first >= len(changed) || changed[at+last-first] != last {
+		if !allChanged(first, last, changed) {
 			continue
 		}
 		for kind, mutator := range mutators {
@@ -119,4 +128,11 @@ func Plant(language *parse.Language, source string, changed []int, random *rand.
 	mutant = source[:site.start] + site.text + source[site.end:]
 	line := min(lineAt(site.start), strings.Count(strings.TrimSuffix(mutant, "\n"), "\n")+1)
 	return mutant, eval.Defect{StartLine: line, EndLine: line + strings.Count(site.text, "\n"), Note: kind}, true
+}
+
+// allChanged reports whether the sorted lines hold every one from first to last.
+func allChanged(first, last int, changed []int) bool {
+	start, found := slices.BinarySearch(changed, first)
+	end := start + last - first
+	return found && end < len(changed) && changed[end] == last
 }

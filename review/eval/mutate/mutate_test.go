@@ -24,7 +24,8 @@ func f(a, b int) error {
 `
 	got := map[string]string{}
 	for seed := range uint64(60) {
-		mutant, defect, _ := mutate.Plant(parse.LanguageOf("a.go"), source, []int{4, 5, 6, 7, 8, 9}, rand.New(rand.NewPCG(seed, 0)))
+		random := rand.New(rand.NewPCG(seed, 0))
+		mutant, defect, _ := mutate.Plant(parse.LanguageOf("a.go"), source, []int{4, 5, 6, 7, 8, 9}, random)
 		line := strings.TrimSpace(strings.Split(mutant, "\n")[defect.StartLine-1])
 		if other, seen := got[defect.Note]; seen && other != line {
 			t.Errorf("%s: both %q and %q", defect.Note, other, line)
@@ -32,8 +33,11 @@ func f(a, b int) error {
 		got[defect.Note] = line
 	}
 	if want := (map[string]string{
-		"flipped condition": "if err == nil {", "boundary off by one": `return check(a <= b, "x == y")`, "swapped arguments": "err := move(b, a)",
-		"dropped error check": `return check(a < b, "x == y")`, "missing unlock or close": "err := move(a, b)",
+		"flipped condition":       "if err == nil {",
+		"boundary off by one":     `return check(a <= b, "x == y")`,
+		"swapped arguments":       "err := move(b, a)",
+		"dropped error check":     `return check(a < b, "x == y")`,
+		"missing unlock or close": "err := move(a, b)",
 	}); !maps.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -46,6 +46,7 @@ func Twins(ctx context.Context, p *project.Project, options Options) ([]eval.Cas
 	}
 	defer reader.Close()
 
+	asked := change.Rules{Categories: options.Categories}
 	var cases []eval.Case
 	for commit, err := range repo.RecentChanges(ctx, mostCommits) {
 		if err != nil {
@@ -53,7 +54,7 @@ func Twins(ctx context.Context, p *project.Project, options Options) ([]eval.Cas
 		}
 		// Each commit has a generator of its own, so that a new commit changes no older case.
 		random := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, options.Seed, commit.ID))))
-		planter := planter{source: reader, asked: change.Rules{Categories: options.Categories}, commit: commit.ID, random: random}
+		planter := planter{source: reader, asked: asked, commit: commit.ID, random: random}
 		cases = append(cases, planter.inOneOf(standing.Rules().Plan(commit.Entries))...)
 		if len(cases) > 0 && len(cases)+2 > options.Limit {
 			break
