@@ -16,27 +16,27 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/orangu/orangu/review/project"
-
 	"golang.org/x/term"
 
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/session"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/project"
 )
 
 // version is set by the Makefile.
 var version string
 
 func programVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" && strings.HasPrefix(info.Main.Version, "v") {
+	if version != "" {
+		return version
+	}
+	// "go install" leaves the module's version, and a plain build "(devel)".
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
 		return info.Main.Version
 	}
-	if version == "" {
-		return "dev"
-	}
-	return version
+	return "dev"
 }
 
 // exitCode is an outcome that has been reported already. Any other error exits with exitCannotRun.
@@ -98,9 +98,13 @@ type app struct {
 	session *session.Session
 }
 
+// execute runs a command line, reports its error if that is not yet shown, and gives the exit code.
 func (a *app) execute(ctx context.Context, args []string) int {
 	err := a.run(ctx, args)
-	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
+	if err == nil {
+		return int(exitPassed)
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
 	if ctx.Err() != nil || errors.Is(err, context.Canceled) {
@@ -126,7 +130,7 @@ func (a *app) projectOptions() project.Options {
 	return options
 }
 
-// terminalOf takes a reader or a writer.
+// terminalOf reports whether a reader or a writer is a terminal that can be drawn on.
 func terminalOf(stream any) (fd int, ok bool) {
 	file, ok := stream.(*os.File)
 	if !ok {
@@ -135,9 +139,10 @@ func terminalOf(stream any) (fd int, ok bool) {
 	return int(file.Fd()), term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
+// colourOf says whether styles are welcome on a stream. A session's output knows that for itself.
 func colourOf(w io.Writer) tty.Colour {
-	if knowing, ok := w.(interface{ Colour() tty.Colour }); ok {
-		return knowing.Colour()
+	if output, ok := w.(interface{ Colour() tty.Colour }); ok {
+		return output.Colour()
 	}
 	_, isTerminal := terminalOf(w)
 	return tty.Colour(isTerminal && os.Getenv("NO_COLOR") == "")

@@ -14,25 +14,31 @@ import (
 type command struct {
 	make      func(*app) *cobra.Command
 	shellOnly bool
-	// forms and args are as in session.Command. args turns the prompt's plain words into flags.
+	// forms is as in session.Command, and args turns the prompt's plain words into flags.
 	forms string
 	args  func(words []string, attended bool) []string
-	// asks says that it sends something to a model.
-	asks bool
+	// needsModel refuses the slash command after /disconnect.
+	needsModel bool
 }
 
 func commands() []command {
 	return []command{
-		{make: (*app).autoReviewCommand, forms: `auto[ -]review((?: \S+)?(?: immediate)?)`, args: autoReviewWords, asks: true},
+		{
+			make: (*app).autoReviewCommand, args: autoReviewWords, needsModel: true,
+			forms: `auto[ -]review((?: \S+)?(?: immediate)?)`,
+		},
 		{make: (*app).reviewCommand, forms: `review(?: changes| branch)?|code review`},
-		{make: (*app).fixCommand, asks: true},
+		{make: (*app).fixCommand, needsModel: true},
 		{make: (*app).duplicatesCommand, forms: `find duplicate(?:s| code)`},
 		{make: (*app).graphCommand, forms: `(?:show |generate )?graph|visuali[sz]e codebase`},
 		{make: (*app).searchCommand, forms: `(?:search for|semantic search|search) (.+)`},
-		{make: (*app).exportCommand, forms: `export((?: console| review| auto[ -]review| duplicates| pr| statistics(?: total)?)?)`, args: exportWords},
+		{
+			make: (*app).exportCommand, args: exportWords,
+			forms: `export((?: console| review| auto[ -]review| duplicates| pr| statistics(?: total)?)?)`,
+		},
 		{make: (*app).commentCommand},
 		{make: (*app).statisticsCommand, forms: `(?:(?:show )?statistics|activity)( total)?`},
-		{make: (*app).informationCommand, forms: `(?:show |server |llm )?information`, asks: true},
+		{make: (*app).informationCommand, forms: `(?:show |server |llm )?information`, needsModel: true},
 		{make: (*app).scheduleCommand, forms: `(?:show )?schedule`},
 		{make: (*app).ciCommand, shellOnly: true},
 		{make: (*app).mergeCommand, shellOnly: true},
@@ -42,6 +48,7 @@ func commands() []command {
 	}
 }
 
+// autoReviewWords turns "all immediate" into flags. A person gets the screen, and a scheduled job the text.
 func autoReviewWords(words []string, attended bool) []string {
 	for i, word := range words {
 		if word == "all" || word == "immediate" || word == "deep" {
@@ -54,6 +61,7 @@ func autoReviewWords(words []string, attended bool) []string {
 	return words
 }
 
+// exportWords names the target as the subcommand does, however it was spelled. With none, it is the console.
 func exportWords(words []string, _ bool) []string {
 	switch {
 	case len(words) == 0 || strings.HasPrefix(words[0], "-"):
@@ -91,8 +99,9 @@ func (a *app) slashCommands() (slash []session.Command) {
 	return append(slash, session.Commands()...)
 }
 
+// slash runs a subcommand in the session's folder, with its output in the transcript.
 func (a *app) slash(ctx context.Context, s *session.Session, row command, name string, words []string) error {
-	if err := s.Connected(); err != nil && row.asks {
+	if err := s.Connected(); err != nil && row.needsModel {
 		return err
 	}
 	if row.args != nil {
@@ -103,6 +112,7 @@ func (a *app) slash(ctx context.Context, s *session.Session, row command, name s
 	inner := a.within(s)
 	inner.out = out
 	run := func() error { return inner.run(ctx, append([]string{name}, words...)) }
+	// These draw a screen of their own, so the prompt has to give up the terminal.
 	if name == "review" || slices.Contains(words, "--tui") {
 		inner.in = a.in
 		return s.Suspend(run)

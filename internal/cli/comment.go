@@ -6,13 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/orangu/orangu/ci"
-	"github.com/orangu/orangu/review/project"
-
 	"github.com/spf13/cobra"
 
+	"github.com/orangu/orangu/ci"
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/review/project"
 )
 
 func (a *app) commentCommand() *cobra.Command {
@@ -27,10 +26,13 @@ func (a *app) commentCommand() *cobra.Command {
 The token is gh's or GITHUB_TOKEN, or GITLAB_TOKEN.`,
 		Example: "  orangu comment 42\n  orangu comment 7 --issue --from report.json",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if on.Number, err = strconv.Atoi(strings.TrimLeft(args[0], "#!")); err != nil || on.Number < 1 {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			// The forges write "#42" and "!42".
+			number, err := strconv.Atoi(strings.TrimLeft(args[0], "#!"))
+			if err != nil || number < 1 {
 				return fmt.Errorf("%q is not the number of a request or an issue", args[0])
 			}
+			on.Number = number
 			return a.comment(cmd.Context(), on, from)
 		},
 	}

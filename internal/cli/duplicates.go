@@ -6,14 +6,13 @@ import (
 	"io"
 	"slices"
 
-	"github.com/orangu/orangu/internal/explore"
-	"github.com/orangu/orangu/review/project"
-
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/export/issue"
 	"github.com/orangu/orangu/graph/duplicates"
+	"github.com/orangu/orangu/internal/explore"
+	"github.com/orangu/orangu/review/project"
 )
 
 type duplicatesOptions struct {
@@ -58,7 +57,8 @@ func (a *app) duplicateSearch(
 	options.Threshold = duplicates.DefaultThreshold
 	if len(args) > 0 {
 		var err error
-		if options.Threshold, err = duplicates.ParseThreshold(args[0]); err != nil {
+		options.Threshold, err = duplicates.ParseThreshold(args[0])
+		if err != nil {
 			return duplicates.Search{}, err
 		}
 	}

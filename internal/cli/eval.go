@@ -6,14 +6,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/orangu/orangu/review/eval/mutate"
-	"github.com/orangu/orangu/review/project"
-
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/eval"
+	"github.com/orangu/orangu/review/eval/mutate"
+	"github.com/orangu/orangu/review/project"
 )
 
 const defaultMutants = 40
@@ -70,7 +69,8 @@ func (a *app) eval(ctx context.Context, options evalOptions) error {
 		return err
 	}
 	measure := options.measure
-	if measure.Source, measure.Cases, err = options.gatherCases(ctx, p); err != nil {
+	measure.Source, measure.Cases, err = options.gatherCases(ctx, p)
+	if err != nil {
 		return err
 	}
 	progress := a.follow(&measure.RunOptions)

@@ -65,7 +65,9 @@ func (a *app) fix(ctx context.Context, options fixOptions) error {
 }
 
 // inSession does work in the session that is open, on a screen of its own where a person can approve, or unattended.
-func (a *app) inSession(ctx context.Context, options promptOptions, work func(context.Context, *session.Session) error) error {
+func (a *app) inSession(
+	ctx context.Context, options promptOptions, work func(context.Context, *session.Session) error,
+) error {
 	if a.session != nil {
 		return work(ctx, a.session)
 	}

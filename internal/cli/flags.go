@@ -48,10 +48,11 @@ func addFormatFlags(cmd *cobra.Command, into *export.Format, choices ...export.F
 	parse := func(name string) (export.Format, error) { return export.ParseFormat(name, choices...) }
 	cmd.Flags().Func("format", usage, parsedInto(into, parse))
 	cmd.Flags().BoolFunc("json", "the same as --format json", func(value string) error {
-		if value != "false" {
+		wanted, err := strconv.ParseBool(value)
+		if wanted {
 			*into = export.FormatJSON
 		}
-		return nil
+		return err
 	})
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	completion := cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)

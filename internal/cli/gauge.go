@@ -18,24 +18,29 @@ type gauge struct {
 
 	step           string
 	started, shown time.Time
-	startedAt      int64
+	// doneAtStart is what a resumed step had behind it, which says nothing of its speed.
+	doneAtStart int64
 }
 
 // show takes a total of 0 for a step that cannot be measured.
 func (g *gauge) show(step string, done, total int64) {
-	now, interval := time.Now(), 10*time.Second
+	now := time.Now()
+	interval := 10 * time.Second
 	if g.log.live {
 		interval = 100 * time.Millisecond
 	}
 	if step != g.step {
-		g.step, g.started, g.startedAt = step, now, done
+		g.step = step
+		g.started = now
+		g.doneAtStart = done
 	} else if now.Sub(g.shown) < interval {
 		return
 	}
 	g.shown = now
 	text := safe.Line(step)
 	if total > 0 {
-		left := time.Duration(float64(now.Sub(g.started)) * float64(total-done) / float64(max(done-g.startedAt, 1)))
+		timeForEach := float64(now.Sub(g.started)) / float64(max(done-g.doneAtStart, 1))
+		left := time.Duration(timeForEach * float64(total-done))
 		figures := fmt.Sprintf("%s of %s%s", g.amount(done), g.amount(total), timeLeft(left))
 		if g.log.live {
 			text = bar(done, total) + " " + figures + "  " + text
@@ -71,7 +76,10 @@ func (a *app) counter(step string) func(done, total int) {
 		mu.Lock()
 		defer mu.Unlock()
 		if gauge.step == "" {
-			gauge.step, gauge.started, gauge.shown = step, time.Now(), time.Now()
+			// As if it had just been shown, so that a quick step shows nothing.
+			gauge.step = step
+			gauge.started = time.Now()
+			gauge.shown = gauge.started
 		}
 		gauge.show(step, int64(done), int64(total))
 	}

@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/orangu/orangu/review/project"
-
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/page"
+	"github.com/orangu/orangu/review/project"
 )
 
 const formatHTML export.Format = "html"

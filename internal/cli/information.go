@@ -9,13 +9,12 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/orangu/orangu/internal/connect"
-
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review/config"
 )
@@ -58,6 +57,7 @@ func (a *app) information(ctx context.Context, as export.Format) error {
 	}
 	defer model.Close()
 	profile, discoverErr := model.Discover(ctx)
+	// A server that fails here is still worth a survey. The bundled engine without its model is not.
 	if discoverErr != nil && model.Server.Endpoint == "" {
 		return discoverErr
 	}
@@ -77,7 +77,10 @@ func (a *app) information(ctx context.Context, as export.Format) error {
 	if err != nil || slices.ContainsFunc(info.Capabilities, usable) {
 		return err
 	}
-	return cmp.Or(discoverErr, fmt.Errorf("no OpenAI route of %s answered; check --endpoint and the API key", model.Endpoint()))
+	if discoverErr != nil {
+		return discoverErr
+	}
+	return fmt.Errorf("no OpenAI route of %s answered; check --endpoint and the API key", model.Endpoint())
 }
 
 // lacksModel reports whether the server gave its list of models, which is the first capability, without ours.
@@ -89,21 +92,29 @@ func (info information) lacksModel() bool {
 	return !slices.Contains(strings.Split(listing.Details, ", "), info.Model)
 }
 
+var availabilityMarks = map[inference.Availability]string{
+	inference.Available:   "●",
+	inference.Unavailable: "✗",
+	inference.Untested:    "?",
+}
+
 func (info information) write(w io.Writer) error {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Server\t%s\nModel\t%s\n", safe.Flat(info.Server), safe.Flat(cmp.Or(info.Model, "not chosen; name one with --model")))
+	model := cmp.Or(info.Model, "not chosen; name one with --model")
+	fmt.Fprintf(table, "Server\t%s\nModel\t%s\n", safe.Flat(info.Server), safe.Flat(model))
 	if info.ContextSize > 0 {
 		fmt.Fprintf(table, "Context\t%d tokens a request, %d at once\n", info.ContextSize, info.Slots)
 	}
 	fmt.Fprint(table, "\nSTATUS\tAPI\tENDPOINT\tDETAILS\n")
-	marks := map[inference.Availability]string{inference.Available: "●", inference.Unavailable: "✗", inference.Untested: "?"}
 	for _, capability := range info.Capabilities {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", marks[capability.Status], capability.API, capability.Route, safe.Flat(capability.Details))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n",
+			availabilityMarks[capability.Status], capability.API, capability.Route, safe.Flat(capability.Details))
 	}
 	_ = table.Flush() // into memory
 	// Styles go in after the layout, which would count their bytes as width.
 	colour := colourOf(w)
-	_, err := strings.NewReplacer("\n●", "\n"+colour.Paint(tty.Green, "●"), "\n✗", "\n"+colour.Paint(tty.Red, "✗")).WriteString(w, text.String())
+	painter := strings.NewReplacer("\n●", "\n"+colour.Paint(tty.Green, "●"), "\n✗", "\n"+colour.Paint(tty.Red, "✗"))
+	_, err := painter.WriteString(w, text.String())
 	return err
 }

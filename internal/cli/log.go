@@ -14,11 +14,13 @@ import (
 
 // log is standard error: lines and, on a terminal, one live status below them.
 type log struct {
-	mu     sync.Mutex
-	w      io.Writer
+	mu sync.Mutex
+	w  io.Writer
+	// live is set if w is a terminal, and fd is then its descriptor.
 	live   bool
 	fd     int
 	status string
+	// warned is the last warning.
 	warned atomic.Pointer[string]
 	// These, when set, take both while a screen has the terminal.
 	diverted, divertedStatus func(string)
@@ -57,8 +59,9 @@ func (l *log) setStatus(status string) {
 	defer l.mu.Unlock()
 	if l.diverted != nil {
 		l.divertedStatus(status)
+		return
 	}
-	if l.diverted != nil || !l.live || status == "" && l.status == "" {
+	if !l.live || status == "" && l.status == "" {
 		return
 	}
 	if width, _, err := term.GetSize(l.fd); err == nil && width > 1 {
@@ -70,6 +73,7 @@ func (l *log) setStatus(status string) {
 
 func (l *log) clearStatus() { l.setStatus("") }
 
+// divert hands the lines and the status to a screen, until restore is called.
 func (l *log) divert(lines, status func(string)) (restore func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

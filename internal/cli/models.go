@@ -6,35 +6,27 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/orangu/orangu/internal/connect"
-	"github.com/orangu/orangu/review/config"
-
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/inference/models"
+	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review/config"
 )
 
 func (a *app) modelsCommand() *cobra.Command {
 	var as export.Format
-	withSettings := func(work func(context.Context, config.Settings, []string) error) func(*cobra.Command, []string) error {
-		return func(cmd *cobra.Command, names []string) error {
-			p, err := a.open(cmd.Context())
-			if err != nil {
-				return err
-			}
-			return work(cmd.Context(), p.Settings(), names)
-		}
-	}
-	listModels := withSettings(func(_ context.Context, settings config.Settings, _ []string) error {
+	listModels := a.withSettings(func(_ context.Context, settings config.Settings, _ []string) error {
 		return a.listModels(connect.Store(settings), as)
 	})
 	list := &cobra.Command{Use: "list", Short: "List the stored models", Args: cobra.NoArgs, RunE: listModels}
 	addFormatFlags(list, &as, textOrJSON...)
-	cmd := &cobra.Command{Use: "models", Short: "Manage the bundled engine's models", Args: cobra.NoArgs, RunE: listModels}
+	cmd := &cobra.Command{
+		Use: "models", Short: "Manage the bundled engine's models", Args: cobra.NoArgs, RunE: listModels,
+	}
 	cmd.AddCommand(list, &cobra.Command{
 		Use:   "pull [NAME...]",
 		Short: "Store models from Hugging Face, a GGUF file or a folder of safetensors",
@@ -42,12 +34,25 @@ func (a *app) modelsCommand() *cobra.Command {
 		Example: `  orangu models pull
   orangu models pull HuggingFaceTB/SmolLM2-1.7B-Instruct:Q8_0
   orangu models pull ./reviewer.gguf`,
-		RunE: withSettings(a.pullModels),
+		RunE: a.withSettings(a.pullModels),
 	}, &cobra.Command{
 		Use: "remove NAME...", Short: "Delete stored models", Args: cobra.MinimumNArgs(1),
-		RunE: withSettings(removeModels),
+		RunE: a.withSettings(removeModels),
 	})
 	return cmd
+}
+
+// withSettings makes a command's function of work that needs the user's settings and nothing else of a project.
+func (a *app) withSettings(
+	work func(ctx context.Context, settings config.Settings, names []string) error,
+) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, names []string) error {
+		p, err := a.open(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return work(cmd.Context(), p.Settings(), names)
+	}
 }
 
 func removeModels(ctx context.Context, settings config.Settings, names []string) error {
@@ -95,7 +100,8 @@ func (a *app) listModels(store *models.Store, as export.Format) error {
 	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tKIND\tSIZE\tADDED")
 	for _, model := range list {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", safe.Flat(model.Name), safe.Flat(string(model.Kind)), humanize.Bytes(uint64(model.Bytes)), model.Added.Format(time.DateOnly))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", safe.Flat(model.Name), safe.Flat(string(model.Kind)),
+			humanize.Bytes(uint64(model.Bytes)), model.Added.Format(time.DateOnly))
 	}
 	return table.Flush()
 }

@@ -5,11 +5,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/orangu/orangu/review/project"
-	"github.com/orangu/orangu/review/run"
-
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review/project"
+	"github.com/orangu/orangu/review/run"
 )
 
 // reviewProgress shows a running review: a bar on a terminal, and elsewhere a
@@ -56,7 +55,8 @@ func (p *reviewProgress) draw() {
 	now, progress := time.Now(), &p.progress
 	filled := bar(int64(progress.Done), int64(progress.Total))
 	times := progress.Elapsed(now).Round(time.Second).String() + timeLeft(progress.Left(now))
-	p.log.setStatus(fmt.Sprintf("%s %d/%d, %s  %s", filled, progress.Done, progress.Total, times, safe.Line(progress.Activity)))
+	activity := safe.Line(progress.Activity)
+	p.log.setStatus(fmt.Sprintf("%s %d/%d, %s  %s", filled, progress.Done, progress.Total, times, activity))
 	p.ticker.Reset(200 * time.Millisecond)
 }
 

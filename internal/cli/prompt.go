@@ -9,8 +9,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/orangu/orangu/review/project"
-
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/internal/agent"
@@ -18,6 +16,7 @@ import (
 	"github.com/orangu/orangu/internal/session"
 	"github.com/orangu/orangu/internal/tui"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/project"
 )
 
 type promptOptions struct {
@@ -26,7 +25,8 @@ type promptOptions struct {
 }
 
 func addYoloFlag(cmd *cobra.Command, options *promptOptions) {
-	cmd.Flags().BoolVar(&options.yolo, "yolo", false, "approve edits, fetches and commands that are not destructive, without asking")
+	cmd.Flags().BoolVar(&options.yolo, "yolo", false,
+		"approve edits, fetches and commands that are not destructive, without asking")
 }
 
 // addPrompt makes the root command the prompt.
@@ -35,7 +35,8 @@ func (a *app) addPrompt(root *cobra.Command) {
 		options promptOptions
 		line    string
 	)
-	root.Flags().StringVarP(&line, "prompt", "p", "", "run one `PROMPT` or slash command and print the result; - reads it from standard input")
+	root.Flags().StringVarP(&line, "prompt", "p", "",
+		"run one `PROMPT` or slash command and print the result; - reads it from standard input")
 	root.Flags().StringVar(&options.resume, "resume", "", "go on with the conversation of this `ID`")
 	addYoloFlag(root, &options)
 	root.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -68,6 +69,7 @@ func (a *app) printLine(line string) {
 	fmt.Fprintln(a.out, line)
 }
 
+// oneShot runs one line with nobody attending, and prints the answer.
 func (a *app) oneShot(ctx context.Context, options promptOptions, line string) error {
 	if line == "-" {
 		text, err := io.ReadAll(io.LimitReader(a.in, agent.MaxPromptBytes+1))
@@ -100,7 +102,8 @@ func (a *app) openPrompt(ctx context.Context, options promptOptions, screen tui.
 	// Found now, since a rebuild would leave this process's own file deleted.
 	program, programErr := os.Executable()
 	screen.Options = a.sessionOptions(options)
-	screen.Attended, screen.Colour = true, colourOf(terminal.Out)
+	screen.Attended = true
+	screen.Colour = colourOf(terminal.Out)
 	s, err := tui.Prompt(ctx, terminal, screen)
 	if s == nil {
 		return err

@@ -9,16 +9,15 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/orangu/orangu/review/desk"
-	"github.com/orangu/orangu/review/project"
-
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/tui"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/desk"
 	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/project"
 )
 
 func (a *app) reviewCommand() *cobra.Command {
@@ -42,21 +41,24 @@ Exit codes: 0 every file approved, 1 one rejected, 2 could not run, 3 one not re
 	return cmd
 }
 
-// bareTerminal draws on standard error, so that the result can go to a file.
-func (a *app) bareTerminal(headless string) (tui.Terminal, error) {
+// bareTerminal gives a terminal with no project or theme, or an error that names the command to use instead.
+// It draws on standard error if it can, so that the result can go to a file.
+func (a *app) bareTerminal(alternative string) (tui.Terminal, error) {
 	_, typing := terminalOf(a.in)
 	out := a.log.w
 	if _, ok := terminalOf(os.Stdout); ok && !a.log.live {
 		out = os.Stdout
 	}
-	if _, showing := terminalOf(out); !typing || !showing {
-		return tui.Terminal{}, errors.New("this needs a terminal; without one, use `" + headless + "`")
+	_, showing := terminalOf(out)
+	if !typing || !showing {
+		return tui.Terminal{}, errors.New("this needs a terminal; without one, use `" + alternative + "`")
 	}
 	return tui.Terminal{In: a.in, Out: out, Divert: a.log.divert}, nil
 }
 
-func (a *app) terminal(p *project.Project, headless string) (tui.Terminal, error) {
-	terminal, err := a.bareTerminal(headless)
+// terminal is bareTerminal with the project and its theme. A broken theme costs a warning, and not the review.
+func (a *app) terminal(p *project.Project, alternative string) (tui.Terminal, error) {
+	terminal, err := a.bareTerminal(alternative)
 	if err != nil {
 		return terminal, err
 	}
@@ -87,13 +89,13 @@ func (a *app) personReview(ctx context.Context, selection git.Selection, as expo
 	if len(plan.Items()) == 0 {
 		return a.conclude(plan.Unreviewed(), as)
 	}
-	sitting, err := desk.Open(ctx, p, plan)
+	reviewDesk, err := desk.Open(ctx, p, plan)
 	if err != nil {
 		return err
 	}
 	// Whatever became of the screen, what the person did is kept and shown.
-	screenErr := tui.Review(ctx, terminal, sitting)
-	outcome := a.leave(terminal, sitting.Finish(), as)
+	screenErr := tui.Review(ctx, terminal, reviewDesk)
+	outcome := a.leave(terminal, reviewDesk.Finish(), as)
 	return cmp.Or(screenErr, outcome)
 }
 
@@ -106,12 +108,14 @@ func (a *app) browse(ctx context.Context, p *project.Project, options autoReview
 	job := tui.AutoReview{Options: options.review, Immediate: options.immediate}
 	var atFirst *review.Report
 	if options.from != "" {
-		if job.Report, err = project.ReadReport(p.Settings().Abs(options.from)); err != nil {
+		job.Report, err = project.ReadReport(p.Settings().Abs(options.from))
+		if err != nil {
 			return err
 		}
 		atFirst = job.Report
 	} else {
-		if job.Plan, err = p.Plan(ctx, options.selection); err != nil {
+		job.Plan, err = p.Plan(ctx, options.selection)
+		if err != nil {
 			return err
 		}
 		defer job.Plan.Close()

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -32,14 +34,13 @@ func (a *app) rootCommand() *cobra.Command {
 	// At the prompt, a command starts from the session's folder.
 	start := a.dir
 	flags.FuncP("directory", "C", "run as if started in `DIR`", func(value string) error {
-		a.dir = value
-		if !filepath.IsAbs(value) {
-			a.dir = filepath.Join(start, value)
-		}
+		a.dir = folderFrom(start, value)
 		return nil
 	})
-	flags.StringVar(&a.options.ConfigFile, "config", a.options.ConfigFile, "read `FILE` in place of the user's orangu.conf")
-	flags.Func("endpoint", "the OpenAI-compatible server at `URL` (default: the bundled engine)", func(value string) error {
+	flags.StringVar(&a.options.ConfigFile, "config", a.options.ConfigFile,
+		"read `FILE` in place of the user's orangu.conf")
+	const endpointUsage = "the OpenAI-compatible server at `URL` (default: the bundled engine)"
+	flags.Func("endpoint", endpointUsage, func(value string) error {
 		a.options.Endpoint = &value
 		return nil
 	})
@@ -60,4 +61,20 @@ func (a *app) rootCommand() *cobra.Command {
 		root.AddCommand(row.make(a))
 	}
 	return root
+}
+
+// folderFrom gives the folder that a program would be in if it began in start, or with "" in the current folder,
+// and then changed to dir. Joining the two would take ".." back across a link, which the system does not.
+func folderFrom(start, dir string) string {
+	if !filepath.IsAbs(dir) {
+		if start == "" {
+			start, _ = os.Getwd() // if the current folder is gone, opening the project says so
+		}
+		dir = cmp.Or(start, ".") + string(filepath.Separator) + dir
+	}
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return dir // opening the project says what is wrong with it
+	}
+	return resolved
 }

@@ -7,11 +7,10 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/orangu/orangu/internal/schedule"
-
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/schedule"
 )
 
 func (a *app) scheduleCommand() *cobra.Command {
@@ -50,7 +49,8 @@ func (a *app) listJobs(ctx context.Context) error {
 			safe.Line(schedule.Path(home)))
 	}
 	for _, job := range jobs {
-		fmt.Fprintf(table, "%s\t%s\tnext: %s UTC\n", job.Times, safe.Flat(job.Command), job.Next(time.Now()).Format("2006-01-02 15:04"))
+		next := job.Next(time.Now()).Format("2006-01-02 15:04")
+		fmt.Fprintf(table, "%s\t%s\tnext: %s UTC\n", job.Times, safe.Flat(job.Command), next)
 	}
 	for _, line := range bad {
 		fmt.Fprintln(table, safe.Flat("Not a job, "+line.String()))

@@ -6,14 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/orangu/orangu/internal/explore"
-
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/graph/search"
+	"github.com/orangu/orangu/internal/explore"
 	"github.com/orangu/orangu/review/change"
 )
 
@@ -28,10 +27,12 @@ type searchOptions struct {
 func (a *app) searchCommand() *cobra.Command {
 	options := searchOptions{limit: 10}
 	cmd := &cobra.Command{
-		Use:     "search QUERY",
-		Short:   "Find code by what it means",
-		Long:    "Find functions and types by meaning. The first search embeds the project, and later ones only what changed.",
-		Example: "  orangu search \"where is the retry backoff computed\"\n  orangu search --path internal/ --language go --limit 3 parse a config file",
+		Use:   "search QUERY",
+		Short: "Find code by what it means",
+		Long: "Find functions and types by meaning. " +
+			"The first search embeds the project, and later ones only what changed.",
+		Example: `  orangu search "where is the retry backoff computed"
+  orangu search --path internal/ --language go --limit 3 parse a config file`,
 		RunE: func(cmd *cobra.Command, words []string) error {
 			return a.search(cmd.Context(), strings.Join(words, " "), options)
 		},

@@ -9,14 +9,13 @@ import (
 	"os"
 	"strings"
 
-	"github.com/orangu/orangu/internal/connect"
-	"github.com/orangu/orangu/review/config"
-
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/inference/server"
+	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/review/config"
 )
 
 type serveOptions struct {
@@ -40,9 +39,12 @@ SIGTERM lets open requests finish.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.listen, "listen", "127.0.0.1:8080", "listen on `ADDR`")
-	flags.StringVar(&options.embeddingModel, "embedding-model", "", "offer `NAME` at /v1/embeddings; without --model, offer nothing else")
-	addCountFlag(cmd, &options.settings.Context, "context", 256, 1<<24, fmt.Sprintf("`TOKENS` that all requests share (default %d)", server.DefaultContext))
-	addCountFlag(cmd, &options.settings.Slots, "slots", 1, server.MaxSlots, fmt.Sprintf("answer `N` requests at once (default %d)", server.DefaultSlots))
+	flags.StringVar(&options.embeddingModel, "embedding-model", "",
+		"offer `NAME` at /v1/embeddings; without --model, offer nothing else")
+	addCountFlag(cmd, &options.settings.Context, "context", 256, 1<<24,
+		fmt.Sprintf("`TOKENS` that all requests share (default %d)", server.DefaultContext))
+	addCountFlag(cmd, &options.settings.Slots, "slots", 1, server.MaxSlots,
+		fmt.Sprintf("answer `N` requests at once (default %d)", server.DefaultSlots))
 	addCountFlag(cmd, &options.settings.Threads, "threads", 1, 512, "compute on `N` threads (default: the CPU quota)")
 	return cmd
 }
@@ -50,7 +52,8 @@ SIGTERM lets open requests finish.`,
 func (a *app) serve(ctx context.Context, options serveOptions) error {
 	key := strings.TrimSpace(os.Getenv("ORANGU_API_KEY"))
 	if key == "" && !server.IsLoopback(options.listen) {
-		return fmt.Errorf("%s is not a loopback address with a port; to listen beyond this machine, set ORANGU_API_KEY", options.listen)
+		return fmt.Errorf("%s is not a loopback address with a port; "+
+			"to listen beyond this machine, set ORANGU_API_KEY", options.listen)
 	}
 	if !llama.Built {
 		return llama.ErrNotBuilt
@@ -65,7 +68,9 @@ func (a *app) serve(ctx context.Context, options serveOptions) error {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	web, served := server.New(key), make(chan error, 1)
+	// It answers while the models load, so that a health check can tell loading from dead.
+	web := server.New(key)
+	served := make(chan error, 1)
 	go func() { served <- web.Serve(ctx, listener) }()
 
 	loaded, err := loadModels(ctx, p.Settings(), options)
@@ -92,11 +97,15 @@ func loadModels(ctx context.Context, settings config.Settings, options serveOpti
 	store := connect.Store(settings)
 	if options.embeddingModel == "" {
 		chat = cmp.Or(chat, models.DefaultChat)
-	} else if engine.Embedding, err = store.Ensure(ctx, settings.StoreName(options.embeddingModel)); err != nil {
-		return nil, err
+	} else {
+		engine.Embedding, err = store.Ensure(ctx, settings.StoreName(options.embeddingModel))
+		if err != nil {
+			return nil, err
+		}
 	}
 	if chat != "" {
-		if engine.Chat, err = store.Ensure(ctx, settings.StoreName(chat)); err != nil {
+		engine.Chat, err = store.Ensure(ctx, settings.StoreName(chat))
+		if err != nil {
 			return nil, err
 		}
 	}

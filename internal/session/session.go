@@ -16,15 +16,14 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/orangu/orangu/internal/connect"
-	"github.com/orangu/orangu/internal/store"
-	"github.com/orangu/orangu/review/project"
-
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/agent"
+	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/files"
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/project"
 )
 
 // The lines that end a sitting give these.
@@ -87,15 +86,25 @@ func Open(ctx context.Context, options Options, front Front) (*Session, error) {
 	if err := s.load(ctx, options.Dir); err != nil {
 		return nil, err
 	}
-	// The session may move to another folder, and these must not move with it.
-	settings := s.Project.Settings()
-	s.Settings.Home, s.Settings.ConfigFile = settings.Home, settings.Abs(s.Settings.ConfigFile)
+	s.anchorPaths()
 	s.began = s.Settings
 	s.begin(agent.NewConversation(s.Project.Root()), nil)
 	if options.Resume != "" {
 		return s, s.resume(ctx, options.Resume)
 	}
 	return s, nil
+}
+
+// anchorPaths makes the paths that the user gave absolute. The session may move to another folder,
+// and must not take that one's files of the same names for its home, its configuration or its model.
+func (s *Session) anchorPaths() {
+	settings := s.Project.Settings()
+	s.Settings.Home = settings.Home
+	s.Settings.ConfigFile = settings.Abs(s.Settings.ConfigFile)
+	// To a server, "x.gguf" is a name and no path.
+	if s.Settings.Model != nil && s.server().Endpoint == "" {
+		s.Settings.Model = new(settings.StoreName(*s.Settings.Model))
+	}
 }
 
 // load opens a folder's project, with the configuration read anew. If it cannot, the last one stays.
