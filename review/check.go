@@ -6,12 +6,12 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Check is one file under one category. A Tally is the only way to one that passed.
+// Check is one file under one category. It passes only through a Tally or a person's approval.
 type Check struct {
 	Category change.Category `json:"category"`
 	Gap
 	Findings []Finding `json:"findings"`
-	// Covered holds the lines that the model saw and answered for.
+	// Covered holds the lines that the model was shown in the prompts that it answered.
 	Covered []change.LineRange `json:"covered,omitempty"`
 	// Context lists the code from other files that the model was shown.
 	Context  []Context `json:"context,omitempty"`

@@ -2,7 +2,7 @@
 //
 // A [Report] has a [File] for each changed file, and a File has a [Check] for each category.
 // A checker's [Claim] becomes a [Finding] through [Place], which ties it to the code and to policy's [Ruling].
-// A [Tally] gathers the findings and the lines that were answered for, and is the only way to a check that passed.
+// A [Tally] gathers the findings and the lines that were answered for, and is the only way for checkers to pass a check.
 // Whatever went unanswered is a [Gap].
 //
 // No type here stores a state. Each State method computes one from the evidence that is on record,

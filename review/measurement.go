@@ -51,6 +51,9 @@ func (m Minimum) Shortfall(measured *Measurement) (gap Gap, short bool) {
 	return Gap{}, false
 }
 
+// Known reports whether the model has ever been reached, and so has told which one it is.
+func (r Reviewer) Known() bool { return r.Weights != "" }
+
 // Key is the same for two reviewers exactly if a measurement of one holds for the other.
 func (r Reviewer) Key() string {
 	return digest(r.Model, r.Weights, fmt.Sprint(r.PromptVersion, r.MaxTokens, r.Blocks), r.Techniques)

@@ -15,13 +15,14 @@ type Approval struct {
 	Was Reason `json:"was,omitempty"`
 }
 
-// Remove sets one finding aside, and reports whether it stood. A check that is incomplete stays so.
+// Remove sets one finding aside, by its fingerprint or its id, and reports whether it stood.
+// A check that is incomplete stays so.
 func (f *File) Remove(fingerprint string, by Waiver) (removed bool) {
 	for _, check := range f.Checks {
 		for i := range check.Findings {
 			finding := &check.Findings[i]
 			// A person reads a finding once, and so removes it with its echoes.
-			meant := finding.Fingerprint == fingerprint || finding.Echoes != "" && finding.Echoes == fingerprint
+			meant := finding.ID() == ID(fingerprint) || finding.Echoes != "" && ID(finding.Echoes) == ID(fingerprint)
 			if meant && finding.Stands() {
 				finding.Dismissed = &by
 				removed = true

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,8 +51,13 @@ func Place(claim Claim, origin Origin, file *change.Diff, ruling Ruling) Finding
 // fingerprint is what baselines and dismissals store, so what goes into it must not change.
 func fingerprint(file *change.Diff, origin Origin, severity Severity, code ...string) string {
 	parts := append([]string{file.Entry.Path(), string(origin.Category), string(severity)}, code...)
-	if origin.Rule != "" {
+	// A waiver of one checker's finding must not cover another's. But the first release stored
+	// the findings of its models, of people and of duplicates without saying whose they were.
+	switch {
+	case origin.Rule != "":
 		parts = append(parts, origin.Rule)
+	case !slices.Contains([]string{"", Ask, Repair, Person, "duplicates"}, origin.Checker):
+		parts = append(parts, origin.Checker)
 	}
 	return digest(parts...)
 }

@@ -56,7 +56,12 @@ func (t *Tally) ShowedRelated(context ...Context) {
 // Include takes in another checker's tally for the same check. What that one has
 // found or missed counts, but its answers stand in for none of this one's: each
 // checker has to cover every changed line by itself.
+// It comes after this tally's own answers.
 func (t *Tally) Include(other *Tally) {
+	// Or the other's outage would pass for the reason why this one fell short.
+	if t.check.Reason == "" && !t.answeredAll() {
+		t.Missed(notReviewed)
+	}
 	t.Found(other.check.Findings...)
 	t.Spent(other.check.Usage)
 	if !other.Whole() {

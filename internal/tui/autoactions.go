@@ -40,7 +40,7 @@ func (s *autoScreen) cycleDepth() {
 
 // override passes on the person's word on the selected file.
 func (s *autoScreen) override(override project.Override) {
-	override.File = s.files.cursor
+	override.Path = s.file().Path
 	s.fail(s.Project.Override(s.ctx, s.Report, override))
 	s.lay()
 }
@@ -63,7 +63,7 @@ func (s *autoScreen) removeFinding() {
 			autoKeys.PreviousItem.Help().Key, autoKeys.NextItem.Help().Key, autoKeys.After.Approve.Help().Key)
 		return
 	}
-	s.override(project.Override{Action: project.Remove, Fingerprint: item.Fingerprint})
+	s.override(project.Override{Action: project.Remove, Finding: item.Fingerprint})
 }
 
 func (s *autoScreen) editItem() tea.Cmd {

@@ -130,6 +130,9 @@ func Skips() []Skip {
 	return skips
 }
 
+// ByChoice reports whether policy or a person has left the file out, and not its name or content.
+func (s Skip) ByChoice() bool { return s == SkipIgnored || s == SkipGenerated || s == SkipByPerson }
+
 // Title is the reason in words.
 func (s Skip) Title() string {
 	for _, row := range skipTitles {

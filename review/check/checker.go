@@ -23,6 +23,7 @@ type Checker struct {
 
 	// Settings lets the driver cache the answers of File, which is worth it only for a slow checker.
 	// It spells out all that bears on the answer besides the file itself, such as a model and its prompts.
+	// Only a result whose claims each name one of the file's categories is kept.
 	Settings func(file *File) string
 	// Rules lists the rules that its claims name, so that people can look them up and turn them off.
 	Rules []Rule

@@ -14,7 +14,8 @@
 // # Coverage
 //
 // A check passes only if every checker has covered every changed line, so silence is never taken for approval:
-// the zero Result leaves its checks incomplete, and so does an error. Most checkers look at all that they are given
+// the zero Result leaves its checks incomplete, and so does an error or a panic.
+// Most checkers look at all that they are given
 // and return [Finished]. One that can fall short, as a model can, lists a [Coverage] for each category, with a gap
 // that tells the user what to do. Claims count even if the coverage falls short.
 //

@@ -22,6 +22,7 @@ func Finished(claims ...Claim) Result {
 // Claim says that something is wrong.
 type Claim struct {
 	// Path names a file of the change. A checker of one file leaves it empty.
+	// A claim on a file that policy or a person has left out is dropped.
 	Path string `json:"path,omitempty"`
 	// Line and EndLine are numbered as after the change. An EndLine of 0 means one line,
 	// and a Line that is not in the file means the whole file.
@@ -83,6 +84,9 @@ type Coverage struct {
 	// Provisional keeps a whole answer out of the cache, because the next run may do better.
 	Provisional bool `json:"provisional,omitempty"`
 }
+
+// IgnoreAdvice ends the detail of a gap in a file that no review can take.
+const IgnoreAdvice = "add it to ignore under [policy] in orangu.conf on the base branch"
 
 // Interruption gives the gap of work that stops because ctx has ended, if it has.
 func Interruption(ctx context.Context) (gap review.Gap, interrupted bool) {

@@ -120,6 +120,9 @@ func (r *reader) section(section *ini.Section) error {
 	for _, key := range section.Keys() {
 		keyName := strings.ReplaceAll(key.Name(), "-", "_")
 		set, ok := known[keyName]
+		if checker, isMode := strings.CutPrefix(key.Name(), "checker."); isMode && strings.EqualFold(name, "policy") {
+			set, ok = checkerMode(&r.file.Policy, checker), true
+		}
 		if !ok {
 			r.ignore(name, keyName)
 			continue

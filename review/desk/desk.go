@@ -32,9 +32,10 @@ type Desk struct {
 	project *project.Project
 	plan    *project.Plan
 	// items are the plan's, with the reasons to skip that only reading a file has shown.
-	items  []change.Item
-	marks  Marks
-	person string
+	items   []change.Item
+	planned []change.Item
+	marks   Marks
+	person  string
 
 	path    string
 	lock    *flock.Flock
@@ -45,7 +46,7 @@ type Desk struct {
 
 // Open restores what was said about the plan's branch before. The caller must call Finish.
 func Open(ctx context.Context, p *project.Project, plan *project.Plan) (*Desk, error) {
-	d := &Desk{project: p, plan: plan, items: plan.Items(), person: p.Person(ctx), started: time.Now()}
+	d := &Desk{project: p, plan: plan, items: plan.Items(), planned: plan.Items(), person: p.Person(ctx), started: time.Now()}
 	d.path = p.DataPath(fmt.Sprintf("marks-%.8x.json", sha256.Sum256([]byte(plan.Scope().Branch))))
 	d.earlier = sync.OnceValues(func() (*review.Report, error) { return p.Last(project.LastAutoReview) })
 	if err := d.takeLock(); err != nil {
@@ -117,7 +118,7 @@ func (d *Desk) Read(index int) project.Content { return d.plan.Read(index) }
 // Seen brings a file's marks up to date with its content.
 func (d *Desk) Seen(index int, content project.Content) {
 	item := &d.items[index]
-	item.Skip = cmp.Or(item.Skip, content.Skip)
+	item.Skip = cmp.Or(d.planned[index].Skip, content.Skip)
 	if marks := d.marks.Files[item.Path()]; marks != nil {
 		marks.Follow(content.Digest, content.Lines())
 	}

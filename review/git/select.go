@@ -40,6 +40,17 @@ type Selection struct {
 	Private string
 }
 
+// validate refuses fields that contradict each other, since one of them would silently review less than the other.
+func (s Selection) validate() error {
+	switch {
+	case s.Staged && (s.All || s.Untracked || s.Head != ""):
+		return errors.New("the index cannot be reviewed together with all files, untracked ones or a commit")
+	case s.Head != "" && s.Untracked:
+		return errors.New("a commit has no untracked files")
+	}
+	return nil
+}
+
 // Change is the files that a Selection comes to.
 type Change struct {
 	Scope   review.Scope
@@ -48,6 +59,9 @@ type Change struct {
 
 // Select lists the files to review, and reads none of them.
 func (r *Repo) Select(ctx context.Context, selection Selection) (Change, error) {
+	if err := selection.validate(); err != nil {
+		return Change{}, err
+	}
 	scope, base, err := r.scope(ctx, selection)
 	if err != nil {
 		return Change{}, err

@@ -113,6 +113,14 @@ func (r *Repo) onDisk(path string) change.Side {
 	return change.Side{Path: path, Kind: change.Regular}
 }
 
+// FromDisk gives an entry whose new side is what the working tree holds now, as a commit would store it.
+func (r *Repo) FromDisk(ctx context.Context, entry change.Entry) (change.Entry, error) {
+	entry.New.ID = ""
+	entries := []change.Entry{entry}
+	err := r.applyFilters(ctx, entries)
+	return entries[0], err
+}
+
 // applyFilters gives the files that have a clean filter the content that a
 // commit would. So what git-crypt would encrypt is never sent as plain text.
 func (r *Repo) applyFilters(ctx context.Context, entries []change.Entry) error {

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -39,6 +40,17 @@ func (p Policy) ValidateRules(known []string) error {
 		exists := slices.ContainsFunc(known, func(rule string) bool { return inGroup(rule, name) })
 		if !exists && !inGroup(name, ImportedRules) {
 			return fmt.Errorf("disable_rules in orangu.conf names %q, which is no rule; `orangu rules` lists them", name)
+		}
+	}
+	return nil
+}
+
+// ValidateCheckers refuses a policy that sets the mode of a checker which is not among the known ones.
+// A mistyped name would leave an opt-in checker off, and the gate open.
+func (p Policy) ValidateCheckers(known []string) error {
+	for _, name := range slices.Sorted(maps.Keys(p.Checkers)) {
+		if !slices.Contains(known, name) && name != ImportedRules {
+			return fmt.Errorf("orangu.conf sets checker.%s, but the checkers are %s", name, strings.Join(known, ", "))
 		}
 	}
 	return nil

@@ -32,15 +32,15 @@ func Example() {
 	// No error is not a pass. Only the state says that.
 	fmt.Println(report.State())
 
-	var fingerprint string
+	var id string
 	for file, check := range report.Checks() {
 		for _, finding := range check.Findings {
 			fmt.Printf("%s:%d (%s, blocks: %t)\n", file.Path, finding.Line, finding.Severity, finding.Blocks())
-			fingerprint = finding.Fingerprint
+			id = finding.ID()
 		}
 	}
 
-	word := project.Override{Action: project.Remove, File: 0, Fingerprint: fingerprint, Reason: "It is meant to."}
+	word := project.Override{Action: project.Remove, Path: "pay.go", Finding: id, Reason: "It is meant to."}
 	if err := p.Override(ctx, report, word); err != nil {
 		log.Panic(err)
 	}

@@ -42,7 +42,7 @@ func (p *Project) updateIndex(ctx context.Context, of graph.Source, name string,
 // index indexes the project as the plan's review sees it, which need not be as it is on disk.
 // What policy leaves out stays out.
 func (p *Plan) index(ctx context.Context, details graph.Detail) (*graph.Index, error) {
-	files, err := p.project.repo.Files(ctx, p.commit)
+	files, err := p.project.repo.Files(ctx, p.selection.Head)
 	if err != nil {
 		return nil, err
 	}

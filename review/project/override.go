@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -26,10 +27,10 @@ const (
 // Override is a person's word on one file of a report.
 type Override struct {
 	Action Action
-	// File is the file's index in the report.
-	File int
-	// Fingerprint names the finding to remove.
-	Fingerprint string
+	// Path names the file.
+	Path string
+	// Finding is the fingerprint or the id of the one to remove.
+	Finding string
 	// Category is the one that a rejection is made under. It is Overall by default.
 	Category change.Category
 	// By is who decides, and by default the user. Reason says why.
@@ -37,27 +38,51 @@ type Override struct {
 }
 
 // Override records a person's word in the report, and keeps that as the last one.
+// It holds for this report only: a new review makes its findings anew.
 func (p *Project) Override(ctx context.Context, report *review.Report, override Override) error {
-	if override.File < 0 || override.File >= len(report.Files) {
-		return fmt.Errorf("the report has no file number %d", override.File)
+	if err := override.validate(); err != nil {
+		return err
 	}
-	file := &report.Files[override.File]
-	by := override.By
-	if by == "" {
-		by = p.Person(ctx)
+	if override.By == "" {
+		override.By = p.Person(ctx)
 	}
-	switch override.Action {
-	case Remove:
-		waiver := review.Waiver{By: by, Reason: cmp.Or(override.Reason, "removed the finding")}
-		if !file.Remove(override.Fingerprint, waiver) {
-			return fmt.Errorf("no finding with that fingerprint stands in %s", file.Path)
+	// A path stands in a report twice if one file was removed from it and another moved there.
+	applied := false
+	for i := range report.Files {
+		if file := &report.Files[i]; file.Path == override.Path && override.applyTo(file) {
+			applied = true
 		}
-	case Approve:
-		file.Approve(review.Waiver{By: by, Reason: cmp.Or(override.Reason, "approved the file")})
-	case Reject:
-		file.Reject(by, cmp.Or(override.Category, change.Overall), override.Reason)
-	default:
-		return errors.New("an override must remove, approve or reject")
 	}
-	return p.Keep(LastAutoReview, report)
+	switch {
+	case applied:
+		return p.Keep(LastAutoReview, report)
+	case override.Action == Remove:
+		return fmt.Errorf("no finding %q stands in %q", override.Finding, override.Path)
+	default:
+		return fmt.Errorf("the report has no file %q", override.Path)
+	}
+}
+
+func (o Override) validate() error {
+	switch {
+	case !slices.Contains([]Action{Remove, Approve, Reject}, o.Action):
+		return errors.New("an override must remove, approve or reject")
+	case o.Finding != "" && o.Action != Remove:
+		return fmt.Errorf("%s is for a whole file, and takes no finding", o.Action)
+	case o.Category != "" && o.Category != change.Overall && !slices.Contains(change.Categories(), o.Category):
+		return fmt.Errorf("%q is not a category", o.Category)
+	}
+	return nil
+}
+
+func (o Override) applyTo(file *review.File) (applied bool) {
+	switch o.Action {
+	case Remove:
+		return file.Remove(o.Finding, review.Waiver{By: o.By, Reason: cmp.Or(o.Reason, "removed the finding")})
+	case Approve:
+		file.Approve(review.Waiver{By: o.By, Reason: cmp.Or(o.Reason, "approved the file")})
+	case Reject:
+		file.Reject(o.By, cmp.Or(o.Category, change.Overall), o.Reason)
+	}
+	return true
 }

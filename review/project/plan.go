@@ -5,7 +5,10 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -17,13 +20,14 @@ import (
 
 // Plan is a change that is ready for review, under the policy of its base. It does not change once it is made.
 type Plan struct {
-	project *Project
-	scope   review.Scope
-	items   []change.Item
-	policy  policy.Policy
-	reader  *git.Reader
-	// commit is set if that is what is reviewed, and not the working tree or the index.
-	commit string
+	project   *Project
+	scope     review.Scope
+	items     []change.Item
+	policy    policy.Policy
+	reader    *git.Reader
+	selection git.Selection
+	// made is when the planning began.
+	made time.Time
 }
 
 // Plan finds the selected files and what is to be asked about each. The caller must close it.
@@ -31,6 +35,7 @@ func (p *Project) Plan(ctx context.Context, selection git.Selection) (*Plan, err
 	if p.repoErr != nil {
 		return nil, p.repoErr
 	}
+	made := time.Now()
 	selection.Private = p.homeInTree
 	selected, err := p.repo.Select(ctx, selection)
 	if err != nil {
@@ -41,7 +46,7 @@ func (p *Project) Plan(ctx context.Context, selection git.Selection) (*Plan, err
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{project: p, scope: selected.Scope, reader: reader, commit: selection.Head}
+	plan := &Plan{project: p, scope: selected.Scope, reader: reader, selection: selection, made: made}
 	if plan.policy, err = plan.readPolicy(ctx, selected.Entries); err != nil {
 		return nil, errors.Join(err, plan.Close())
 	}
@@ -103,8 +108,11 @@ func (c Content) Lines() []string {
 
 // Read reads one of the plan's files, as it is now. It is safe for concurrent use.
 func (p *Plan) Read(index int) Content {
-	entry := p.items[index].Entry
-	before, after, err := p.reader.Load(entry)
+	entry, err := p.entryNow(index)
+	var before, after change.Content
+	if err == nil {
+		before, after, err = p.reader.Load(entry)
+	}
 	// A person's stored marks hold this digest, so the way that it is made must not change.
 	sides := fmt.Appendf(nil, "%d %t %d %s%s", entry.New.Kind, entry.New.Exists(), len(before.Data), before.Data, after.Data)
 	content := Content{Err: err, Digest: fmt.Sprintf("%x", sha256.Sum256(sides))}
@@ -115,4 +123,20 @@ func (p *Plan) Read(index int) Content {
 		content.Diff, content.Skip, content.Err = change.Compare(entry, before, after)
 	}
 	return content
+}
+
+// entryNow allows for a file of the working tree that has been edited since the planning,
+// when git took its content from a commit.
+func (p *Plan) entryNow(index int) (change.Entry, error) {
+	// A file system's clock can lag the process's by one of its ticks.
+	const clockLag = 50 * time.Millisecond
+	entry := p.items[index].Entry
+	if p.selection.Head != "" || p.selection.Staged || !entry.New.Exists() {
+		return entry, nil
+	}
+	info, statErr := os.Lstat(filepath.Join(p.project.root, entry.New.Path))
+	if statErr == nil && info.Mode().IsRegular() && info.ModTime().After(p.made.Add(-clockLag)) {
+		return p.project.repo.FromDisk(context.Background(), entry)
+	}
+	return entry, nil
 }

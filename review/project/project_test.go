@@ -142,21 +142,23 @@ func TestOverrides(t *testing.T) {
 	}
 	report := reviewBranch(t, p)
 	for name, bad := range map[string]project.Override{
-		"no action":      {},
-		"no finding":     {Action: project.Remove},
-		"no such file":   {Action: project.Approve, File: 1},
-		"another's mark": {Action: project.Remove, Fingerprint: "0123"},
+		"no action":           {Path: "a.go"},
+		"no file":             {Action: project.Approve},
+		"no finding":          {Action: project.Remove, Path: "a.go"},
+		"another finding":     {Action: project.Remove, Path: "a.go", Finding: "0123"},
+		"approving a finding": {Action: project.Approve, Path: "a.go", Finding: "0123"},
+		"no such category":    {Action: project.Reject, Path: "a.go", Category: "style"},
 	} {
 		if err := p.Override(t.Context(), report, bad); err == nil || report.State() != review.Failed {
 			t.Errorf("%s: %s, %v", name, report.State(), err)
 		}
 	}
-	must(t, p.Override(t.Context(), report, project.Override{Action: project.Approve, By: "lead"}))
+	must(t, p.Override(t.Context(), report, project.Override{Action: project.Approve, Path: "a.go", By: "lead"}))
 	wantKept(t, p, review.Passed)
 	if approved := report.Files[0].Checks[0].Approved; approved == nil || approved.By != "lead" {
 		t.Errorf("recorded as %+v", approved)
 	}
-	must(t, p.Override(t.Context(), report, project.Override{Action: project.Reject, Reason: "On second thought."}))
+	must(t, p.Override(t.Context(), report, project.Override{Action: project.Reject, Path: "a.go"}))
 	wantKept(t, p, review.Failed)
 }
 
@@ -190,4 +192,42 @@ func TestAReportFromElsewhereMustBeWholeAndAgreeWithItself(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
+}
+
+func TestAPlanNoticesAnEditToACommittedFile(t *testing.T) {
+	repo := changed(t, Files{"a.md": "one\n"})
+	p, _ := open(t, repo.Dir, project.Options{})
+	plan, err := p.Plan(t.Context(), git.Selection{})
+	must(t, err)
+	defer plan.Close()
+	earlier, err := plan.Review(t.Context(), project.ReviewOptions{})
+	must(t, err)
+
+	repo.Write(Files{"a.md": "edited\n"})
+	if got := plan.Read(0).Lines(); len(got) != 1 || got[0] != "edited" {
+		t.Errorf("read %q", got)
+	}
+	report, err := plan.Rerun(t.Context(), earlier, project.ReviewOptions{})
+	must(t, err)
+	if report.State() != review.Incomplete {
+		t.Errorf("the rerun is %s", report.State())
+	}
+}
+
+func TestPolicyTurnsOnAProgramsOwnChecker(t *testing.T) {
+	repo := branchFrom(t, Files{"orangu.conf": "[policy]\nchecker.my-own = block\n"})
+	repo.Commit(Files{"a.md": "fine\n"})
+	object := func(context.Context, *check.File) (check.Result, error) {
+		return check.Finished(check.Claim{Severity: review.Info}), nil
+	}
+	p, _ := open(t, repo.Dir, project.Options{Checkers: []check.Checker{{Name: "my-own", File: object, OptIn: true}}})
+	if got := reviewBranch(t, p).State(); got != review.Failed {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestASelectionThatContradictsItselfIsRefused(t *testing.T) {
+	repo := changed(t, Files{"a.go": bug})
+	wantRefusal(t, repo.Dir, git.Selection{Staged: true, All: true}, "the index cannot")
+	wantRefusal(t, repo.Dir, git.Selection{Staged: true, Head: "feature"}, "the index cannot")
 }

@@ -51,7 +51,7 @@ func (p *Project) Rerun(
 		return nil, err
 	}
 	defer plan.Close()
-	return plan.Rerun(ctx, earlier, options)
+	return plan.rerun(ctx, earlier, options)
 }
 
 // Review is [Project.Review] for a change that is planned already.
@@ -74,8 +74,12 @@ func (p *Plan) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 	return report, nil
 }
 
-// Rerun is [Project.Rerun] for a change that is planned already.
+// Rerun is [Project.Rerun] for the plan's selection. That is planned anew, so that edits made meanwhile are noticed.
 func (p *Plan) Rerun(ctx context.Context, earlier *review.Report, options ReviewOptions) (*review.Report, error) {
+	return p.project.Rerun(ctx, p.selection, earlier, options)
+}
+
+func (p *Plan) rerun(ctx context.Context, earlier *review.Report, options ReviewOptions) (*review.Report, error) {
 	job, err := p.job(options)
 	if err != nil {
 		return nil, err
@@ -109,7 +113,7 @@ func (p *Plan) job(options ReviewOptions) (run.Job, error) {
 // finish completes a report and keeps it. Trouble with that is a warning, never a reason to lose the report.
 func (p *Plan) finish(ctx context.Context, job run.Job, report *review.Report) {
 	report.Version = p.project.options.Version
-	if p.commit != "" {
+	if p.selection.Head != "" {
 		p.anchor(context.WithoutCancel(ctx), job.Items(), report)
 	}
 	p.project.WarnOn(p.project.Keep(LastAutoReview, report), "the report was not kept for export")

@@ -20,6 +20,16 @@ type answer struct {
 // answers has one for each category that the checker was asked.
 type answers map[change.Category]*answer
 
+// hasStrays reports whether some claim has joined a check only because its own category was not asked.
+func (all answers) hasStrays() bool {
+	for category, own := range all {
+		if slices.ContainsFunc(own.result.Claims, func(claim check.Claim) bool { return claim.Category != category }) {
+			return true
+		}
+	}
+	return false
+}
+
 // split shares out a result over the categories that were asked. No claim is lost: one that
 // names none of them joins the first.
 func split(checker string, result check.Result, asked []change.Category) answers {
@@ -71,17 +81,24 @@ func (a *answer) tally(input check.File, rules policy.Policy) *review.Tally {
 			tally.ShowedRelated(related.Context)
 		}
 	}
+	tally.Found(a.findings(input.Diff, rules)...)
+	return tally
+}
+
+// findings has policy judge the claims, and places them in the file.
+func (a *answer) findings(diff *change.Diff, rules policy.Policy) []review.Finding {
+	var findings []review.Finding
 	for _, claim := range a.result.Claims {
-		if rules.Disables(claim.Rule, input.Diff.Entry.Path()) {
+		if rules.Disables(claim.Rule, diff.Entry.Path()) {
 			continue
 		}
 		judged, ruling := rules.Judge(a.checker, claim.Stated())
 		origin := review.Origin{Checker: a.checker, Rule: claim.Rule, Category: a.category}
-		finding := review.Place(judged, origin, input.Diff, ruling)
+		finding := review.Place(judged, origin, diff, ruling)
 		finding.Withdrawn = claim.Withdrawn
-		tally.Found(finding)
+		findings = append(findings, finding)
 	}
-	return tally
+	return findings
 }
 
 // usage is what the answer cost when it was asked.

@@ -37,9 +37,12 @@ func (r *run) askThroughCache(ctx context.Context, checker check.Checker, input 
 		return all
 	}
 	input.Categories = missing
-	for category, fresh := range ask(ctx, checker, input) {
+	asked := askAboutFile(ctx, checker, input)
+	// A stray claim belongs to whichever categories are asked, so none of them is clean without it.
+	standsAlone := !asked.hasStrays()
+	for category, fresh := range asked {
 		all[category] = fresh
-		if fresh.worthKeeping(input.Diff) {
+		if standsAlone && fresh.worthKeeping(input.Diff) {
 			remember(r.driver.Cache, keyOf(category), fresh.result)
 		}
 	}

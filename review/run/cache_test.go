@@ -80,7 +80,7 @@ func TestOnlyAWholeAndFinalAnswerIsCached(t *testing.T) {
 }
 
 func TestPolicyAppliesAfterTheCache(t *testing.T) {
-	model := fakeModel{answer: always(check.Finished(check.Claim{Line: 1, Severity: review.Minor}))}
+	model := fakeModel{answer: always(check.Finished(check.Claim{Line: 1, Category: change.Code, Severity: review.Minor}))}
 	driver, job := run.Driver{Reviewer: model.reviewer(), Cache: &memoryCache{}}, added("a.go")
 	wantReport(t, mustReview(t, driver, job), review.Passed, "a.go:1 code minor")
 	job.Policy.Severity = review.Minor
@@ -119,4 +119,12 @@ func TestAServerThatIsDownIsKnownByWhatItLastSaid(t *testing.T) {
 	if _, err := run.Discover(t.Context(), fakeServer{err: errors.New("name a model")}, cache); err == nil {
 		t.Error("a model that is not set up passed for an outage")
 	}
+}
+
+func TestAClaimWithNoCategoryIsNotLostInTheCache(t *testing.T) {
+	model := fakeModel{answer: always(check.Finished(check.Claim{Line: 1}))}
+	driver, job := run.Driver{Reviewer: model.reviewer(), Cache: &memoryCache{}}, added("a.go")
+	mustReview(t, driver, job)
+	job.Change.Items[0].Categories = []change.Category{change.Security}
+	wantReport(t, mustReview(t, driver, job), review.Failed, "a.go:1 security")
 }

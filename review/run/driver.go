@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/orangu/orangu/review/policy"
+
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
@@ -56,11 +58,11 @@ type run struct {
 	waivers review.Waivers
 	// others are the checkers that take part beside the reviewer.
 	others []check.Checker
-	// wholeAnswers holds what each checker of the whole change has said, by its name.
-	wholeAnswers map[string]wholeAnswer
-	related      relatedCode
-	reviewer     review.Reviewer
-	observing    sync.Mutex
+	// changeResults holds what each checker of the whole change has said, by its name.
+	changeResults map[string]changeResult
+	related       relatedCode
+	reviewer      review.Reviewer
+	observing     sync.Mutex
 }
 
 // begin does all that comes before the first file.
@@ -68,7 +70,7 @@ func (d Driver) begin(ctx context.Context, job Job, wanted [][]change.Category) 
 	if err := d.validate(); err != nil {
 		return nil, err
 	}
-	if err := job.Policy.ValidateRules(d.ruleIDs()); err != nil {
+	if err := d.validatePolicy(job.Policy); err != nil {
 		return nil, err
 	}
 	if job.Change.Index == nil {
@@ -82,7 +84,7 @@ func (d Driver) begin(ctx context.Context, job Job, wanted [][]change.Category) 
 		}
 	}
 	r.reviewer = r.describeReviewer()
-	if !slices.ContainsFunc(wanted, func(categories []change.Category) bool { return len(categories) > 0 }) {
+	if len(r.items) == 0 {
 		return r, nil
 	}
 	if err := r.prepareRelated(ctx); err != nil {
@@ -110,14 +112,16 @@ func (d Driver) validate() error {
 	return nil
 }
 
-func (d Driver) ruleIDs() []string {
-	var ids []string
+// validatePolicy refuses one that speaks of a checker or a rule that is not there.
+func (d Driver) validatePolicy(stated policy.Policy) error {
+	var checkers, rules []string
 	for _, checker := range d.Checkers {
+		checkers = append(checkers, checker.Name)
 		for _, rule := range checker.Rules {
-			ids = append(ids, rule.ID)
+			rules = append(rules, rule.ID)
 		}
 	}
-	return ids
+	return errors.Join(stated.ValidateCheckers(checkers), stated.ValidateRules(rules))
 }
 
 // describeReviewer prefers a measurement that the user has made to any that the reviewer brings along.
@@ -167,13 +171,20 @@ func (r *run) narrowed(index int) change.Item {
 
 func (r *run) report(files []review.File) *review.Report {
 	report := &review.Report{Scope: r.job.Change.Scope, Reviewer: r.describeReviewer(), Files: files}
-	for _, checker := range append([]check.Checker{r.driver.Reviewer.Checker}, r.others...) {
-		report.Checkers = append(report.Checkers, review.Checker{Name: checker.Name, Version: checker.Version})
-	}
+	report.Checkers = r.checkers()
 	for _, file := range files {
 		report.Usage = report.Usage.Plus(file.Usage())
 	}
 	return report
+}
+
+// checkers lists those that take part, the reviewer first.
+func (r *run) checkers() []review.Checker {
+	var named []review.Checker
+	for _, checker := range append([]check.Checker{r.driver.Reviewer.Checker}, r.others...) {
+		named = append(named, review.Checker{Name: checker.Name, Version: checker.Version})
+	}
+	return named
 }
 
 func (r *run) emit(event Event) {

@@ -5,7 +5,8 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Event is a step of a running review. Index is a file's place in the report.
+// Event is a step of a running review: [Planned], [Asking], [Answered], [FileEnded] or [Summarising].
+// Index is a file's place in the report.
 type Event interface{ event() }
 
 // Planned comes first, with every check pending.

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,13 +11,11 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-const ignoreAdvice = "add it to ignore under [policy] in orangu.conf on the base branch"
-
 // reviewFile puts one file to every checker, and ends its checks.
 func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	item := r.narrowed(index)
 	if item.Skip != "" {
-		return r.reviewSkipped(ctx, index, lane)
+		return r.reviewSkipped(ctx, index, lane, item.Skip)
 	}
 	file := review.NewFile(item)
 	if len(file.Checks) == 0 {
@@ -24,8 +23,7 @@ func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	}
 	diff, skip, gap := r.read(ctx, index)
 	if skip != "" {
-		file.Skip, file.Checks = skip, nil
-		return file
+		return r.reviewSkipped(ctx, index, lane, skip)
 	}
 	if diff == nil {
 		return unfinished(item, gap)
@@ -39,12 +37,15 @@ func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	for _, checker := range r.others {
 		others = append(others, r.consult(ctx, checker, input))
 	}
+	planned := input.Categories
 	input.Categories = item.Categories
 	input.Progress = fileProgress{run: r, index: index}
 	reviewed := r.consult(ctx, r.driver.Reviewer.Checker, input)
 
-	for i, category := range item.Categories {
-		file.Checks[i] = r.endCheck(input, category, reviewed, others)
+	// A check that a rerun does not ask the reviewer about still carries what the others have found under it.
+	file.Checks = nil
+	for _, category := range planned {
+		file.Checks = append(file.Checks, r.endCheck(input, category, reviewed, others))
 	}
 	file.Waive(r.waivers)
 	return file
@@ -78,9 +79,9 @@ func unreadable(ctx context.Context, err error) review.Gap {
 	if errors.Is(err, change.ErrTooLarge) {
 		return review.Gap{Reason: review.TooLarge, Detail: fmt.Sprintf(
 			"The file is over the limit of %d MiB or %d lines. Split it, or %s.",
-			change.MaxFileBytes>>20, change.MaxFileLines, ignoreAdvice)}
+			change.MaxFileBytes>>20, change.MaxFileLines, check.IgnoreAdvice)}
 	}
-	detail := fmt.Sprintf("The file cannot be read: %v. Mend it, or %s.", err, ignoreAdvice)
+	detail := fmt.Sprintf("The file cannot be read: %v. Mend it, or %s.", err, check.IgnoreAdvice)
 	return review.Gap{Reason: review.Unreadable, Detail: detail}
 }
 
@@ -100,21 +101,38 @@ func (r *run) input(index, lane int, diff *change.Diff) check.File {
 func (r *run) consult(ctx context.Context, checker check.Checker, input check.File) answers {
 	switch {
 	case checker.Change != nil:
-		result := r.wholeAnswers[checker.Name].about(input.Diff.Entry)
+		result := r.changeResults[checker.Name].about(input.Diff.Entry)
 		return split(checker.Name, result, input.Categories)
 	case checker.Settings != nil && r.driver.Cache != nil:
 		return r.askThroughCache(ctx, checker, input)
 	default:
-		return ask(ctx, checker, input)
+		return askAboutFile(ctx, checker, input)
 	}
 }
 
-func ask(ctx context.Context, checker check.Checker, input check.File) answers {
-	result, err := checker.File(ctx, &input)
+func askAboutFile(ctx context.Context, checker check.Checker, input check.File) answers {
+	result, err := guarded(func() (check.Result, error) { return checker.File(ctx, &input) })
 	if err != nil {
 		result.Coverage = append(result.Coverage, failure(ctx, checker, err))
 	}
 	return split(checker.Name, result, input.Categories)
+}
+
+var errNoCoverage = errors.New("it returned no coverage; a checker that has looked at everything returns check.Finished")
+
+// guarded turns a checker's own mistakes into errors. It runs on the driver's
+// goroutines, where the program that asked for the review could not recover from a panic.
+func guarded(run func() (check.Result, error)) (result check.Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			result, err = check.Result{}, fmt.Errorf("it panicked: %v", cause)
+		}
+	}()
+	result, err = run()
+	if err == nil && len(result.Coverage) == 0 {
+		err = errNoCoverage
+	}
+	return result, err
 }
 
 // failure is the coverage of a checker that returned an error. It leaves all of its checks incomplete.
@@ -128,7 +146,7 @@ func failure(ctx context.Context, checker check.Checker, err error) check.Covera
 
 // endCheck joins what each checker said under one category.
 func (r *run) endCheck(input check.File, category change.Category, reviewed answers, others []answers) review.Check {
-	own := reviewed[category]
+	own := cmp.Or(reviewed[category], &answer{category: category})
 	tally := own.tally(input, r.job.Policy)
 	for _, other := range others {
 		tally.Include(other[category].tally(input, r.job.Policy))
@@ -148,7 +166,7 @@ func (r *run) endCheck(input check.File, category change.Category, reviewed answ
 // But a model that was never reached may well be measured: nobody could tell which one it is.
 func (r *run) distrusts(ended review.Check) bool {
 	if ended.Reason.IsOutage() {
-		return r.reviewer.Weights != ""
+		return r.reviewer.Known()
 	}
 	return ended.Reason == ""
 }

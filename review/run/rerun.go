@@ -13,7 +13,7 @@ import (
 // A rerun adds to a report only what the same review would have found.
 var (
 	ErrOtherChange   = errors.New("that report is of another change; review this one afresh")
-	ErrOtherReviewer = errors.New("that report is by another model, prompt or policy; review the change afresh")
+	ErrOtherReviewer = errors.New("that report is by another model, threshold or set of checkers; review the change afresh")
 )
 
 var changedMeanwhile = review.Gap{
@@ -33,22 +33,18 @@ func (d Driver) Rerun(ctx context.Context, job Job, earlier *review.Report) (*re
 	if err != nil {
 		return nil, err
 	}
-	// A model that is out of reach, now or the first time, cannot say who it is.
-	bothKnown := r.reviewer.Weights != "" && earlier.Reviewer.Weights != ""
-	if bothKnown && r.reviewer.Key() != earlier.Reviewer.Key() {
+	if !r.judgesAs(earlier) {
 		return nil, ErrOtherReviewer
 	}
 	again := r.reviewFiles(ctx)
 
 	report := earlier.Clone()
 	for i, fresh := range again.Files {
-		if file := &report.Files[i]; r.hasChanged(ctx, i, *file, fresh) {
-			reopen(file)
-		} else {
-			fillGaps(file, fresh)
-		}
+		r.fold(ctx, i, &report.Files[i], fresh)
 	}
-	if report.Reviewer.Weights == "" {
+	// The commentary was about a review with gaps.
+	report.Overall = review.Overall{}
+	if !report.Reviewer.Known() {
 		report.Reviewer, report.Checkers = again.Reviewer, again.Checkers
 	}
 	report.Usage = report.Usage.Plus(again.Usage)
@@ -60,18 +56,60 @@ func (d Driver) Rerun(ctx context.Context, job Job, earlier *review.Report) (*re
 func openCategories(job Job, report *review.Report) ([][]change.Category, error) {
 	items := job.Items()
 	scope := job.Change.Scope
+	if report == nil {
+		return nil, errors.New("there is no earlier report")
+	}
 	if len(items) != len(report.Files) || report.Scope.Base != scope.Base || report.Scope.Mode != scope.Mode {
 		return nil, ErrOtherChange
 	}
 	open := make([][]change.Category, len(items))
 	for i, file := range report.Files {
-		if file.Path != items[i].Path() {
+		planned := items[i].Categories
+		switch {
+		case file.Path != items[i].Path():
 			return nil, ErrOtherChange
+		case file.Skip == change.SkipByPerson:
+		case file.Skip != "":
+			// It may have been skipped for content that it no longer has.
+			open[i] = planned
+		default:
+			isUnplanned := func(category change.Category) bool { return !slices.Contains(planned, category) }
+			open[i] = slices.DeleteFunc(file.Open(), isUnplanned)
 		}
-		isUnplanned := func(category change.Category) bool { return !slices.Contains(items[i].Categories, category) }
-		open[i] = slices.DeleteFunc(file.Open(), isUnplanned)
 	}
 	return open, nil
+}
+
+// judgesAs reports whether this run reviews in the way that a report was made.
+func (r *run) judgesAs(earlier *review.Report) bool {
+	// A model that is out of reach, now or the first time, cannot say who it is.
+	if r.reviewer.Known() && earlier.Reviewer.Known() && r.reviewer.Key() != earlier.Reviewer.Key() {
+		return false
+	}
+	// The first checker is the reviewer. A report that lists none was never started.
+	return len(earlier.Checkers) == 0 || slices.Equal(earlier.Checkers[1:], r.checkers()[1:])
+}
+
+// fold takes a file's fresh review into its earlier one.
+func (r *run) fold(ctx context.Context, index int, file *review.File, fresh review.File) {
+	switch {
+	case file.Skip == change.SkipByPerson || fresh.Skip == change.SkipByPerson:
+		// To leave a file out now closes none of its gaps.
+	case file.Skip != "":
+		// No model has seen it, so all that can be worth keeping is a person's word on the same text.
+		if len(file.Open()) > 0 || file.Digest != fresh.Digest {
+			*file = fresh
+		}
+	case r.hasChanged(ctx, index, *file, fresh):
+		reopen(file)
+	case fresh.Skip != "":
+		// A file that could not be read before has turned out to need no review.
+		if file.State() == review.Incomplete {
+			*file = fresh
+		}
+	default:
+		fillGaps(file, fresh)
+	}
 }
 
 // hasChanged reports whether a file's text is no longer the one that the earlier report is about.
@@ -96,36 +134,39 @@ func reopen(file *review.File) {
 	}
 }
 
-// fillGaps takes fresh checks in place of those that were incomplete.
+// fillGaps takes fresh checks in place of those that were incomplete. The others only gain new findings.
 func fillGaps(file *review.File, fresh review.File) {
-	// Only rules read a skipped file, and they have just done so again.
-	if file.Skip != "" {
-		if len(file.Open()) > 0 && fresh.Skip == file.Skip {
-			*file = fresh
-		}
-		return
-	}
-	// A file that could not be read before may turn out to need no review. One that a person
-	// leaves out only now has gaps all the same.
-	if fresh.Skip != "" {
-		if fresh.Skip != change.SkipByPerson && file.State() == review.Incomplete {
-			*file = fresh
-		}
-		return
-	}
 	for _, check := range fresh.Checks {
 		at := slices.IndexFunc(file.Checks, func(old review.Check) bool { return old.Category == check.Category })
-		check.Findings = withEarlier(check.Findings, file.Checks[at].Findings)
-		file.Checks[at] = check
+		if at < 0 {
+			file.Checks = append(file.Checks, check)
+			continue
+		}
+		old := &file.Checks[at]
+		findings := withEarlier(check.Findings, old.Findings)
+		if !old.Whole() {
+			*old = check
+		}
+		old.Findings = findings
+	}
+	if fresh.Digest != "" {
 		file.Digest = fresh.Digest
 	}
 	file.MarkEchoes()
 }
 
-// withEarlier keeps each earlier finding as it was, with whatever a person has decided about it.
+// withEarlier keeps each earlier finding, with whatever a person has decided about it.
+// One that only advised gives way to a fresh one in the same place that blocks.
 func withEarlier(fresh, earlier []review.Finding) []review.Finding {
-	isKnown := func(finding review.Finding) bool {
-		return slices.ContainsFunc(earlier, func(old review.Finding) bool { return old.Fingerprint == finding.Fingerprint })
+	all := slices.Clone(earlier)
+	for _, finding := range fresh {
+		at := slices.IndexFunc(all, func(old review.Finding) bool { return old.Fingerprint == finding.Fingerprint })
+		switch {
+		case at < 0:
+			all = append(all, finding)
+		case finding.Blocks() && !all[at].Blocks() && all[at].Dismissed == nil:
+			all[at] = finding
+		}
 	}
-	return append(slices.DeleteFunc(slices.Clone(fresh), isKnown), earlier...)
+	return all
 }

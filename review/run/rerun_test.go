@@ -104,3 +104,40 @@ func TestARerunByAnotherReviewerIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestARerunFindsWhatAFreshReviewWould(t *testing.T) {
+	unsure := check.Claim{Line: 1, Category: change.Security, Confidence: new(50)}
+	sure := check.Claim{Line: 1, Category: change.Security}
+	filled := added("a.go")
+	for name, test := range map[string]struct {
+		first                run.Job
+		model, other         check.Result
+		modelThen, otherThen check.Result
+	}{
+		"a surer finding in the same place":    {filled, onlyCode(unsure), check.Finished(), check.Finished(sure), check.Finished()},
+		"another checker's, in a closed check": {filled, check.Finished(), onlyCode(), check.Finished(), check.Finished(check.Claim{})},
+		"in a file that was empty": {
+			jobOf(checktest.Project{After: map[string]string{"a.go": ""}}),
+			check.Finished(), check.Finished(), check.Finished(sure), check.Finished(),
+		},
+	} {
+		driverOf := func(model, other check.Result) run.Driver {
+			fake := &fakeModel{answer: always(model)}
+			return run.Driver{Reviewer: fake.reviewer(), Checkers: []check.Checker{fileChecker("x", other, nil)}}
+		}
+		earlier := mustReview(t, driverOf(test.model, test.other), test.first)
+		report := mustRerun(t, driverOf(test.modelThen, test.otherThen), filled, earlier)
+		if earlier.State() == review.Failed || report.State() != review.Failed {
+			t.Errorf("%s: %s, then %s", name, earlier.State(), report.State())
+		}
+	}
+}
+
+func TestARerunWithoutACheckerThatFailedIsRefused(t *testing.T) {
+	broken := fileChecker("x", check.Result{}, errors.New("broken"))
+	earlier := mustReview(t, run.Driver{Reviewer: checktest.Approver(), Checkers: []check.Checker{broken}}, added("a.go"))
+	_, err := run.Driver{Reviewer: checktest.Approver()}.Rerun(t.Context(), added("a.go"), earlier)
+	if !errors.Is(err, run.ErrOtherReviewer) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -75,3 +75,35 @@ func TestNoRuleReadsWhatPolicyIgnores(t *testing.T) {
 	job := run.Job{Change: project.Change(ignoring.Rules()), Policy: ignoring}
 	wantReport(t, mustReview(t, withRule(nil), job), review.Passed)
 }
+
+func TestAClaimOfTheWholeChangeOnASkippedFileCounts(t *testing.T) {
+	ignoring := policy.Policy{Paths: []change.PathRule{{Glob: glob(t, "vendor/"), Ignore: new(true)}}}
+	for path, want := range map[string]review.State{
+		"go.sum": review.Failed, "empty.go": review.Failed, "vendor/a.go": review.Passed,
+	} {
+		project := checktest.Project{After: map[string]string{"go.sum": "x\n", "empty.go": "", "vendor/a.go": "x\n"}}
+		scanner := changeChecker("scanner", check.Finished(check.Claim{Path: path, Line: 1}), nil)
+		driver := run.Driver{Reviewer: checktest.Approver(), Checkers: []check.Checker{scanner}}
+		job := run.Job{Change: project.Change(ignoring.Rules()), Policy: ignoring}
+		if got := mustReview(t, driver, job).State(); got != want {
+			t.Errorf("%s: %s", path, got)
+		}
+	}
+}
+
+func TestPolicyMayNotNameACheckerThatIsNotThere(t *testing.T) {
+	job := added("a.go")
+	job.Policy.Checkers = map[string]policy.Mode{"rulez": policy.Block}
+	if _, err := withRule(nil).Review(t.Context(), job); err == nil {
+		t.Error("the review began")
+	}
+}
+
+func TestAWaiverCoversOneCheckerOnly(t *testing.T) {
+	onLine1 := check.Finished(check.Claim{Line: 1})
+	driver := run.Driver{Reviewer: checktest.Approver(), Checkers: []check.Checker{fileChecker("naming", onLine1, nil)}}
+	job := added("a.go")
+	job.Policy.Baseline = review.NewBaseline(mustReview(t, driver, job)).Waivers()
+	driver.Checkers[0].Name = "keys"
+	wantReport(t, mustReview(t, driver, job), review.Failed, "a.go:1")
+}

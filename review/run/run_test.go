@@ -154,6 +154,10 @@ func TestNoClaimIsLost(t *testing.T) {
 			fileChecker("x", check.Finished(check.Claim{Line: 1}), errors.New("broken")),
 			review.Failed, []string{"a.go:1 code", "a.go code incomplete checker_error", "a.go security incomplete"},
 		},
+		"in a panic": {
+			check.Checker{Name: "x", File: func(context.Context, *check.File) (check.Result, error) { panic("oops") }},
+			review.Incomplete, []string{"a.go code incomplete checker_error: The checker x failed: it panicked", "a.go security"},
+		},
 		"on a file that the change lacks": {
 			changeChecker("x", check.Finished(check.Claim{Path: "b.go"}), nil),
 			review.Incomplete, []string{"a.go code incomplete checker_error", "a.go security incomplete"},

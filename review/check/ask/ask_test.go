@@ -484,6 +484,13 @@ func nits(page int, severity string) Script {
 
 func TestAFullListIsFollowedUpUntilItEnds(t *testing.T) {
 	grave := Say(Verdict("fail", Finding(30, "critical", 95, "wrong")))
+	reworded := func(w http.ResponseWriter, call Call) {
+		var findings []string
+		for line := 1; line <= 5; line++ {
+			findings = append(findings, Finding(line, "info", 90, fmt.Sprint("wording ", call.Number)))
+		}
+		Say(Verdict("pass", findings...))(w, call)
+	}
 	endless := func(w http.ResponseWriter, call Call) { nits(call.Number, "minor")(w, call) }
 	for name, test := range map[string]struct {
 		script   Script
@@ -494,6 +501,7 @@ func TestAFullListIsFollowedUpUntilItEnds(t *testing.T) {
 		"a grave one on the third list":  {InTurn(nits(0, "minor"), nits(1, "minor"), grave), review.Failed, "", 11},
 		"behind five that may be waived": {InTurn(nits(0, "major"), grave), review.Failed, "", 6},
 		"the same ones, but graver":      {InTurn(nits(0, "minor"), nits(0, "major")), review.Failed, "", 10},
+		"the same in other words":        {reworded, review.Passed, "", 20},
 		"no end":                         {endless, review.Incomplete, review.Truncated, 20},
 	} {
 		t.Run(name, func(t *testing.T) {

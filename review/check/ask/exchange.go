@@ -42,28 +42,42 @@ type exchange struct {
 func (e *exchange) findings(ctx context.Context) ([]check.Claim, *miss) {
 	var known []check.Claim
 	question, rule := questionFor(e.category), mustExplainFailure
-	for range maxLists {
-		listed, miss := e.list(ctx, question, rule)
-		if miss != nil {
-			return known, miss
+	for lists := 1; ; lists++ {
+		listed, failure := e.list(ctx, question, rule)
+		if failure != nil {
+			return known, failure
 		}
 		full := len(listed) >= maxFindings
 		fresh := slices.DeleteFunc(listed, func(claim check.Claim) bool { return repeats(claim, known) })
+		breaksGround := slices.ContainsFunc(fresh, func(claim check.Claim) bool { return !rewords(claim, known) })
 		e.verify(ctx, fresh)
 		known = append(known, fresh...)
-		if !full || len(fresh) == 0 {
+		switch {
+		case !full || len(fresh) == 0:
+			return known, nil
+		case lists == maxLists && breaksGround:
+			return known, &miss{gap: endlessList}
+		case lists == maxLists:
+			// A model that only says the same in other words has run out of findings.
 			return known, nil
 		}
 		question, rule = questionFor(e.category)+askForOthers(known), mayFailBare
 	}
-	return known, &miss{gap: endlessList}
 }
 
-// repeats reports whether a claim says nothing graver or surer about its line than is known already.
+// outweighs reports whether a claim is on the same line as another, and at least as grave and as sure.
+func outweighs(claim, other check.Claim) bool {
+	asGrave := claim.Severity.Compare(other.Severity) <= 0
+	return claim.Line == other.Line && asGrave && *claim.Confidence >= *other.Confidence
+}
+
+func rewords(claim check.Claim, known []check.Claim) bool {
+	return slices.ContainsFunc(known, func(other check.Claim) bool { return outweighs(other, claim) })
+}
+
 func repeats(claim check.Claim, known []check.Claim) bool {
 	return slices.ContainsFunc(known, func(other check.Claim) bool {
-		outweighs := other.Severity.Compare(claim.Severity) <= 0 && *other.Confidence >= *claim.Confidence
-		return other.Line == claim.Line && other.Message == claim.Message && outweighs
+		return outweighs(other, claim) && other.Message == claim.Message
 	})
 }
 

@@ -3,10 +3,11 @@ package ask
 import (
 	"fmt"
 
+	"github.com/orangu/orangu/review/check"
+
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
-	"github.com/orangu/orangu/review/check/internal/faults"
 )
 
 // miss is a question that got no usable reply.
@@ -39,7 +40,7 @@ var (
 	promptTooLarge = review.Gap{
 		Reason: review.TooLarge,
 		Detail: "One changed line with the review's instructions does not fit the model's context. " +
-			"Use a larger context, shorten AGENTS.md, or " + faults.IgnoreAdvice + ".",
+			"Use a larger context, shorten AGENTS.md, or " + check.IgnoreAdvice + ".",
 	}
 )
 

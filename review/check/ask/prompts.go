@@ -23,7 +23,7 @@ func prompt(name string) string {
 	return strings.TrimSpace(string(text))
 }
 
-// promptsDigest changes with any prompt, so that an edit to one never meets answers to the old one.
+// promptsDigest changes with any prompt, so that no check is answered from the cache under a prompt that was edited.
 var promptsDigest = sync.OnceValue(func() string {
 	sum := sha256.New()
 	_ = fs.WalkDir(prompts, ".", func(path string, _ fs.DirEntry, _ error) error {

@@ -21,7 +21,7 @@ func TestTheHarnessFailsWheneverTheResultIsNotAsWanted(t *testing.T) {
 		"the whole line":      {onLine12, added + "-- want --\na.md:12 documentation major last: It ends here.", true},
 		"its start":           {onLine12, added + "-- want --\n\na.md:12\n", true},
 		"nothing, as wanted":  {check.Finished(), added + "-- want --", true},
-		"a gap, as wanted":    {check.Result{}, added + "-- want --\na.md documentation incomplete not_reviewed", true},
+		"a gap, as wanted":    {check.Result{}, added + "-- want --\na.md documentation incomplete checker_error", true},
 		"another line":        {onLine12, added + "-- want --\na.md:1", false},
 		"an unwanted finding": {onLine12, added + "-- want --", false},
 		"a missing finding":   {check.Finished(), added + "-- want --\na.md:12", false},

@@ -12,9 +12,6 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// IgnoreAdvice is the way out for a file that no model can take.
-const IgnoreAdvice = "add it to ignore under [policy] in orangu.conf on the base branch"
-
 // Gap explains a request that failed.
 func Gap(ctx context.Context, err error) review.Gap {
 	if gap, interrupted := check.Interruption(ctx); interrupted {
@@ -41,7 +38,7 @@ func explain(fault inference.Fault) (reason review.Reason, advice string) {
 	case inference.FaultTimeout:
 		return review.Timeout, "Raise --timeout, or use a smaller model."
 	case inference.FaultOverflow:
-		return review.TooLarge, "Use a larger context, shorten AGENTS.md, or " + IgnoreAdvice + "."
+		return review.TooLarge, "Use a larger context, shorten AGENTS.md, or " + check.IgnoreAdvice + "."
 	case inference.FaultGarbled:
 		return review.Malformed, "Check that --endpoint names an OpenAI-compatible server."
 	default:

@@ -9,31 +9,31 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// wholeAnswer is the result of a checker of the whole change, sorted by the file that each part is about.
-type wholeAnswer struct {
+// changeResult is the result of a checker of the whole change, sorted by the file that each part is about.
+type changeResult struct {
 	// claims are by the changed file itself, since a path can stand for both a removal and an addition.
 	claims map[change.Entry][]check.Claim
 	// coverage is by path, with "" for what holds for every file.
 	coverage map[string][]check.Coverage
 }
 
-func (w wholeAnswer) about(entry change.Entry) check.Result {
-	return check.Result{Claims: w.claims[entry], Coverage: slices.Concat(w.coverage[""], w.coverage[entry.Path()])}
+func (c changeResult) about(entry change.Entry) check.Result {
+	return check.Result{Claims: c.claims[entry], Coverage: slices.Concat(c.coverage[""], c.coverage[entry.Path()])}
 }
 
 // checkWholeChange runs each checker whose scope is the whole change.
 func (r *run) checkWholeChange(ctx context.Context) {
-	r.wholeAnswers = map[string]wholeAnswer{}
+	r.changeResults = map[string]changeResult{}
 	for _, checker := range r.others {
 		if checker.Change != nil {
-			r.wholeAnswers[checker.Name] = askAboutChange(ctx, checker, r.job.Change)
+			r.changeResults[checker.Name] = askAboutChange(ctx, checker, r.job.Change)
 		}
 	}
 }
 
-func askAboutChange(ctx context.Context, checker check.Checker, whole check.Change) wholeAnswer {
-	result, err := checker.Change(ctx, &whole)
-	sorted := wholeAnswer{claims: map[change.Entry][]check.Claim{}, coverage: map[string][]check.Coverage{}}
+func askAboutChange(ctx context.Context, checker check.Checker, whole check.Change) changeResult {
+	result, err := guarded(func() (check.Result, error) { return checker.Change(ctx, &whole) })
+	sorted := changeResult{claims: map[change.Entry][]check.Claim{}, coverage: map[string][]check.Coverage{}}
 	entries := entriesByPath(whole.Items)
 	for _, claim := range result.Claims {
 		entry, changed := entries[claim.Path]
