@@ -45,9 +45,10 @@ type ReviewOptions struct {
 	// Base names what to compare with, and All reads every file whole.
 	Base string
 	All  bool
-	// Deep and Shard are as in [project.ReviewOptions].
+	// Deep, Shard and SARIF are as in [project.ReviewOptions].
 	Deep  bool
 	Shard project.Shard
+	SARIF []string
 	// TimeLimit, when set, stops the asking in time to write the report.
 	TimeLimit time.Duration
 }
@@ -79,6 +80,7 @@ func (s *Step) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 	options.Command = "ci"
 	report, err := s.project.Review(reviewing, selection, project.ReviewOptions{
 		RunOptions: options.RunOptions, Deep: options.Deep, Shard: options.Shard, Dismissals: s.dismissals(reviewing),
+		SARIF: options.SARIF,
 	})
 	if err != nil {
 		return nil, err

@@ -39,10 +39,12 @@ Exit codes: 0 passed, 1 failed, 2 could not run, 3 incomplete.`,
 	addSelectionFlags(cmd, &options.selection)
 	addRunFlags(cmd, &options.review.RunOptions)
 	addDeepFlag(cmd, &options.review.Deep)
+	addSARIFFlag(cmd, &options.review.SARIF)
 	flags := cmd.Flags()
 	flags.BoolVar(&options.tui, "tui", false, "follow, browse and overrule the review on a terminal screen")
 	flags.BoolVar(&options.immediate, "immediate", false, "with --tui, start at once")
 	flags.StringVar(&options.from, "from", "", "browse `REPORT` on that screen, in place of a new review")
+	cmd.MarkFlagsMutuallyExclusive("from", "sarif")
 	addFormatFlags(cmd, &options.format, shownFormats...)
 	return cmd
 }

@@ -48,6 +48,7 @@ because the model's server was unreachable or limiting requests.`,
 	to.addFlags(cmd)
 	addRunFlags(cmd, &options.RunOptions)
 	addDeepFlag(cmd, &options.Deep)
+	addSARIFFlag(cmd, &options.SARIF)
 	addBaseFlag(cmd, &options.Base)
 	flags := cmd.Flags()
 	flags.BoolVar(&options.All, "all", false, "review every file whole")

@@ -98,6 +98,11 @@ func addRunFlags(cmd *cobra.Command, options *project.RunOptions) {
 	cmd.Flags().StringVar(&options.PromptDir, "save-prompts", "", "keep each request and reply in `DIR`")
 }
 
+func addSARIFFlag(cmd *cobra.Command, files *[]string) {
+	const usage = "count a linter's results in `FILE` on the changed lines; an error blocks (repeatable)"
+	cmd.Flags().StringArrayVar(files, "sarif", nil, usage)
+}
+
 func addDeepFlag(cmd *cobra.Command, deep *bool) {
 	const usage = "also show the model callers and callees in other files, and have it verify what blocks"
 	cmd.Flags().BoolVar(deep, "deep", false, usage)

@@ -120,6 +120,13 @@ func (a *app) browse(ctx context.Context, p *project.Project, options autoReview
 		}
 		defer job.Plan.Close()
 		atFirst = job.Plan.Unreviewed()
+		// With nothing for a model to read, the linters' logs still have their say.
+		if atFirst.State() == review.Passed && len(options.review.SARIF) > 0 {
+			if atFirst, err = job.Plan.Review(ctx, options.review); err != nil {
+				return err
+			}
+			return a.conclude(atFirst, options.format)
+		}
 	}
 	if len(atFirst.Files) == 0 {
 		return a.conclude(atFirst, options.format)

@@ -66,7 +66,7 @@ func Run(
 		return nil, err
 	}
 	options.Command = "fix"
-	return plan.Review(ctx, project.ReviewOptions{RunOptions: options, Depths: sameDepths(last)})
+	return plan.Review(ctx, project.ReviewOptions{RunOptions: options, Depths: sameDepths(last), Follows: last})
 }
 
 func canBegin(ctx context.Context, repo *git.Repo, worker Worker, last *review.Report) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/git"
 )
@@ -42,6 +43,19 @@ func (p *Project) updateIndex(ctx context.Context, of graph.Source, name string,
 // index indexes the project as the plan's review sees it, which need not be as it is on disk.
 // What policy leaves out stays out.
 func (p *Plan) index(ctx context.Context, details graph.Detail) (*graph.Index, error) {
+	files, err := p.files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rules := p.policy.Rules()
+	maps.DeleteFunc(files, func(path string, side change.Side) bool {
+		return !graph.Indexed(path) || rules.SkipOf(side) != ""
+	})
+	return p.project.updateIndex(ctx, gitFiles{files, p.reader}, "review-index", details)
+}
+
+// files gives the project's files as the plan's review sees them.
+func (p *Plan) files(ctx context.Context) (map[string]change.Side, error) {
 	files, err := p.project.repo.Files(ctx, p.selection.Head)
 	if err != nil {
 		return nil, err
@@ -55,11 +69,22 @@ func (p *Plan) index(ctx context.Context, details graph.Detail) (*graph.Index, e
 			files[item.New.Path] = item.New
 		}
 	}
-	rules := p.policy.Rules()
-	maps.DeleteFunc(files, func(path string, side change.Side) bool {
-		return !graph.Indexed(path) || rules.SkipOf(side) != ""
-	})
-	return p.project.updateIndex(ctx, gitFiles{files, p.reader}, "review-index", details)
+	return files, nil
+}
+
+// paths lists every file, even if policy leaves it out. In a review of the working tree, untracked files are among them.
+func (p *Plan) paths(ctx context.Context) ([]string, error) {
+	files, err := p.files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	if p.selection.Head == "" && p.scope.Mode != review.ModeStaged {
+		paths, err = p.project.repo.Untracked(ctx)
+	}
+	paths = slices.AppendSeq(paths, maps.Keys(files))
+	slices.Sort(paths)
+	return slices.Compact(paths), err
 }
 
 // gitFiles is a [graph.Source] whose files come from git.

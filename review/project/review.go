@@ -7,6 +7,7 @@ import (
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check/sarif"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/run"
 )
@@ -22,6 +23,12 @@ type ReviewOptions struct {
 	Dismissals review.Waivers
 	// Shard, when set, limits the review to one part of the change. [review.Merge] joins the parts.
 	Shard Shard
+	// SARIF names files with other linters' results, which count on changed lines. A relative path starts at the
+	// folder that was opened. A file that is missing, broken, unsuccessful or tracked keeps the review from beginning.
+	SARIF []string
+	// Follows is the report whose findings were worked on before this review. With no SARIF, those that it
+	// had from linters are not cleared.
+	Follows *review.Report
 }
 
 // Shard is one of Count parts of a review. Its Index counts from 1.
@@ -60,11 +67,16 @@ func (p *Plan) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 	if err != nil {
 		return nil, err
 	}
+	linters, err := p.linters(ctx, options)
+	if err != nil {
+		return nil, err
+	}
 	driver, release, err := p.project.newDriver(ctx, job, options.RunOptions)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
+	driver.Checkers = append(driver.Checkers, linters...)
 	report, err := driver.Review(ctx, job)
 	if err != nil {
 		return nil, err
@@ -80,7 +92,14 @@ func (p *Plan) Rerun(ctx context.Context, earlier *review.Report, options Review
 }
 
 func (p *Plan) rerun(ctx context.Context, earlier *review.Report, options ReviewOptions) (*review.Report, error) {
+	if sarif.UsedIn(earlier) && len(options.SARIF) == 0 {
+		return nil, errRerunNeedsSARIF
+	}
 	job, err := p.job(options)
+	if err != nil {
+		return nil, err
+	}
+	linters, err := p.linters(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +108,7 @@ func (p *Plan) rerun(ctx context.Context, earlier *review.Report, options Review
 		return nil, err
 	}
 	defer release()
+	driver.Checkers = append(driver.Checkers, linters...)
 	report, err := driver.Rerun(ctx, job, earlier)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,165 @@
+package sarif
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+)
+
+// result is a claim on a file, whose path is as the log gives it.
+type result struct {
+	path  string
+	claim check.Claim
+}
+
+var severities = map[string]review.Severity{
+	"error": review.Major, "warning": review.Minor, "note": review.Info, "none": review.Info,
+}
+
+// counts reports whether a result is a problem that is still there, and that nobody has accepted.
+func counts(reported *sarif.Result) bool {
+	if reported.Kind == "pass" || reported.Kind == "notApplicable" || value(reported.BaselineState) == "absent" {
+		return false
+	}
+	isOpen := func(suppression *sarif.Suppression) bool {
+		return suppression == nil || cmp.Or(value(suppression.Status), "accepted") != "accepted"
+	}
+	return len(reported.Suppressions) == 0 || slices.ContainsFunc(reported.Suppressions, isOpen)
+}
+
+// tool is what a run says about its linter's rules.
+type tool struct {
+	run   *sarif.Run
+	rules map[string]sarif.ReportingDescriptor
+	// levels holds those that this run's configuration set, by the rule's ID.
+	levels map[string]string
+}
+
+func newTool(run *sarif.Run) tool {
+	t := tool{run: run, rules: map[string]sarif.ReportingDescriptor{}, levels: map[string]string{}}
+	for _, component := range append(slices.Clone(run.Tool.Extensions), run.Tool.Driver) {
+		for _, rule := range value(component).Rules {
+			t.rules[value(value(rule).ID)] = value(rule)
+		}
+	}
+	for _, invocation := range run.Invocations {
+		for _, override := range value(invocation).RuleConfigurationOverrides {
+			id, _ := t.rule(value(value(override).Descriptor))
+			t.levels[id] = value(value(override).Configuration).Level
+		}
+	}
+	return t
+}
+
+// rule goes by the ID if there is one, since go-sarif cannot tell a missing index from 0.
+func (t tool) rule(reference sarif.ReportingDescriptorReference) (id string, rule sarif.ReportingDescriptor) {
+	id = value(reference.ID)
+	if id == "" {
+		component := *t.run.Tool.Driver
+		if reference.ToolComponent != nil {
+			component = element(t.run.Tool.Extensions, reference.ToolComponent.Index)
+		}
+		rule = element(component.Rules, reference.Index)
+		return value(rule.ID), rule
+	}
+	rule, known := t.rules[id]
+	// A result may add one level to its rule's ID.
+	if slash := strings.LastIndexByte(id, '/'); !known && slash > 0 {
+		rule = t.rules[id[:slash]]
+	}
+	return id, rule
+}
+
+// claim gives all of a result's claim but its lines.
+func (t tool) claim(reported *sarif.Result) (check.Claim, error) {
+	reference := value(reported.Rule)
+	reference.ID = cmp.Or(reported.RuleID, reference.ID)
+	reference.Index = cmp.Or(reported.RuleIndex, reference.Index)
+	id, rule := t.rule(reference)
+
+	level := cmp.Or(reported.Level, t.levels[id], value(rule.DefaultConfiguration).Level, "warning")
+	if reported.Kind != "" && reported.Kind != "fail" {
+		level = cmp.Or(reported.Level, "none")
+	}
+	severity, known := severities[strings.ToLower(level)]
+	if !known {
+		return check.Claim{}, fmt.Errorf("a result has the level %q, which SARIF does not know", plain(level))
+	}
+	category := change.Code
+	if slices.Contains(value(rule.Properties).Tags, "security") {
+		category = change.Security
+	}
+	toolName := strings.ToLower(strings.ReplaceAll(value(t.run.Tool.Driver.Name), "/", "-"))
+	return check.Claim{
+		Rule:     Name + "/" + idPart(toolName) + "/" + idPart(id),
+		Category: category,
+		Severity: severity,
+		Message:  cmp.Or(plain(t.message(value(reported.Message), rule)), "The linter gave no message."),
+	}, nil
+}
+
+var (
+	notInID     = regexp.MustCompile(`[^A-Za-z0-9_./@+:-]+`)
+	placeholder = regexp.MustCompile(`\{\{|\}\}|\{\d+\}`)
+)
+
+// idPart keeps a name to what can be typed in disable_rules, and shown anywhere.
+func idPart(name string) string {
+	const longest = 200
+	name = strings.Trim(notInID.ReplaceAllString(name, "-"), "-/")
+	return cmp.Or(name[:min(len(name), longest)], "unnamed")
+}
+
+func (t tool) message(message sarif.Message, rule sarif.ReportingDescriptor) string {
+	id := value(message.ID)
+	text := cmp.Or(value(message.Text), value(rule.MessageStrings[id].Text),
+		value(t.run.Tool.Driver.GlobalMessageStrings[id].Text), value(message.Markdown),
+		value(value(rule.ShortDescription).Text))
+	// Most linters quote code without doubling its braces, so only a text with arguments is taken for a template.
+	if len(message.Arguments) == 0 {
+		return text
+	}
+	return placeholder.ReplaceAllStringFunc(plain(text), func(found string) string {
+		index, err := strconv.Atoi(strings.Trim(found, "{}"))
+		switch {
+		case found == "{{" || found == "}}":
+			return found[:1]
+		case err != nil || index >= len(message.Arguments):
+			return found
+		default:
+			return plain(message.Arguments[index])
+		}
+	})
+}
+
+// atEachLocation gives at least one result, which has no path if the log gives none.
+func atEachLocation(run *sarif.Run, reported *sarif.Result, claim check.Claim) []result {
+	var results []result
+	for _, location := range reported.Locations {
+		place := value(location).PhysicalLocation
+		if place == nil {
+			continue
+		}
+		region := value(place.Region)
+		claim.Line = max(value(region.StartLine), 0)
+		claim.EndLine = max(value(region.EndLine), claim.Line)
+		// A region ends before its end column, so it takes in nothing of a line where that is the first.
+		if claim.EndLine > claim.Line && value(region.EndColumn) == 1 {
+			claim.EndLine--
+		}
+		results = append(results, result{path: pathOf(run, place.ArtifactLocation), claim: claim})
+	}
+	if len(results) == 0 {
+		return []result{{path: pathOf(run, reported.AnalysisTarget), claim: claim}}
+	}
+	return results
+}
