@@ -15,6 +15,7 @@ require (
 	github.com/cli/go-gh/v2 v2.16.2
 	github.com/creack/pty v1.1.24
 	github.com/dustin/go-humanize v1.1.0
+	github.com/gabriel-vasile/mimetype v1.4.17
 	github.com/go-git/go-git/v5 v5.19.4
 	github.com/go-rod/rod v0.116.2
 	github.com/gofrs/flock v0.13.2

@@ -28,11 +28,24 @@ func (s *Step) selectChange(ctx context.Context, options ReviewOptions) (git.Sel
 	}
 	selection := git.Selection{Head: wanted.Head, All: options.All, AllowBehind: true, Request: pipeline.Request}
 	var base git.Ref
+	eventHasBase := wanted.Target != "" || wanted.Start != ""
+	if options.Base != "" {
+		if base, err = fetchNamedBase(ctx, repo, wanted, options.Base); err != nil {
+			return git.Selection{}, err
+		}
+		// One workflow serves requests and pushes alike, and on a push to the named branch that holds the head.
+		mergeBase, _ := repo.MergeBase(ctx, base, wanted.Head) // the review reports a missing one
+		if mergeBase != wanted.Head || options.All || !eventHasBase && !pipeline.Whole {
+			selection.Base, selection.BaseName, selection.MustDiffer = base.Commit, base.Name, true
+			return selection, nil
+		}
+		s.project.Warn(base.Name + " holds the head already, so the event says what is reviewed")
+	}
 	switch {
-	case options.Base != "":
-		base, err = fetchNamedBase(ctx, repo, wanted, options.Base)
-	case wanted.Target != "" || wanted.Start != "":
+	case eventHasBase:
 		base, err = s.fetchEventsBase(ctx, repo, wanted)
+		selection.Base, selection.BaseName = base.Commit, base.Name
+		selection.Direct = wanted.Target == "" && pipeline.Request == 0
 	case options.All || pipeline.Whole:
 		selection.All = true
 	case pipeline.Platform != "":
@@ -40,7 +53,6 @@ func (s *Step) selectChange(ctx context.Context, options ReviewOptions) (git.Sel
 	default:
 		err = errors.New("this is neither GitHub Actions nor GitLab CI; pass --base REF, or --all")
 	}
-	selection.Base, selection.BaseName = base.Commit, base.Name
 	return selection, err
 }
 

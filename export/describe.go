@@ -33,7 +33,7 @@ func Verdict(report *review.Report) string {
 	case state != review.Passed:
 		return "orangu rejects this patch: the review is incomplete"
 	case len(report.FilesIn(review.Passed)) == 0:
-		return "There is nothing to review: every file is skipped"
+		return "Nothing was reviewed: every file is skipped"
 	default:
 		return "orangu approves this patch"
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"github.com/orangu/orangu/internal/forgetest"
+	"github.com/orangu/orangu/internal/gittest"
 	. "github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/modeltest"
 	"github.com/orangu/orangu/review"
@@ -358,5 +359,27 @@ func TestAChangeCannotChooseItsBaseOrItsJudge(t *testing.T) {
 		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "ORANGU_HOME=" + p.home}
 		out, _ := cmd.CombinedOutput()
 		wantText(t, string(out), "tracks judge.gguf")
+	})
+}
+
+func TestNoPushGoesUnreviewed(t *testing.T) {
+	onBothForges(t, gittest.Files{"guard.go": "allow() // BUG: open\n"}, func(t *testing.T, p *pipeline) {
+		p.origin.Git("switch", "-q", "main")
+		mended := p.origin.Commit(gittest.Files{"guard.go": "check()\n"})
+		faulty := p.origin.Commit(gittest.Files{"new.go": "x() // BUG: new\n"})
+
+		p.pushed("main", mended, faulty)
+		p.run(1, "ci", "--no-publish", "--base", "origin/main")
+		p.wantFiles("new.go")
+
+		p.job(faulty, "schedule", `{}`, "CI_PIPELINE_SOURCE=schedule")
+		wantText(t, p.run(2, "ci", "--no-publish", "--base", "origin/main"), "holds the head already")
+
+		// A forced push that rewinds the branch brings the old fault back.
+		p.origin.Git("branch", "kept")
+		p.origin.Git("reset", "-q", "--hard", p.Base)
+		p.pushed("main", faulty, p.Base)
+		p.run(1, "ci", "--no-publish")
+		p.wantFiles("guard.go", "new.go")
 	})
 }

@@ -102,15 +102,18 @@ func TestEveryTargetWithNoData(t *testing.T) {
 	p := newPipeline(t, true, nil)
 	p.push(nil)
 	p.run(0, "ci")
+	wantText(t, p.run(2, "export", "review"), "had no change")
+	p.run(0, "export", "review", "--from", "orangu-report/report.json", "-o", "named.pdf")
+	wantText(t, readPDF(t, filepath.Join(p.checkout.Dir, "named.pdf"))[0], "no change to review")
 	for target, want := range map[string]string{
-		"review": "no change to review", "duplicates": "No copies", "pr": "no open requests", "statistics": "Repository Activity", "console": "no text",
+		"duplicates": "No copies", "pr": "no open requests", "statistics": "Repository Activity", "console": "no text",
 	} {
 		written := strings.TrimSpace(strings.TrimPrefix(p.run(0, "export", target), "Wrote "))
 		if wantText(t, readPDF(t, written)[0], want); !strings.HasSuffix(written, "-"+target+".pdf") {
 			t.Errorf("wrote %s", written)
 		}
 		wantText(t, p.run(0, "export", target, "--format", "markdown"), "# ")
-		if err := schemas.Validate(schemas.Name(strings.Replace(target, "review", "report", 1)), []byte(p.run(0, "export", target, "--json"))); err != nil {
+		if err := schemas.Validate(schemas.Name(target), []byte(p.run(0, "export", target, "--json"))); err != nil {
 			t.Error(err)
 		}
 	}

@@ -61,7 +61,7 @@ func TestWindowsCoverEveryEditOfATrueDiff(t *testing.T) {
 func TestNamesChooseCategories(t *testing.T) {
 	for path, want := range map[string]int{
 		"main.go": 6, "Makefile": 6, "CMakeLists.txt": 6, "requirements-dev.txt": 6, "package.json": 6,
-		"README.md": 1, "NOTES.TXT": 1, "go.sum": 0, "web/Cargo.lock": 0, "LOGO.PNG": 0,
+		"README.md": 1, "NOTES.TXT": 1, "go.sum": 0, "web/Cargo.lock": 0, "evil.lock": 6, "page.mdx": 6,
 	} {
 		item := change.Rules{}.Plan([]change.Entry{{New: regular(path)}})[0]
 		if len(item.Categories) != want || (item.Skip == "") != (want > 0) {

@@ -1,8 +1,7 @@
 package change
 
 import (
-	"bytes"
-	"errors"
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -37,52 +36,84 @@ type Diff struct {
 	Lines []string
 	// FormOnly marks a change to nothing but line endings or the encoding.
 	FormOnly bool
+	// NewEndings is set if the lines end in another way than they did.
+	NewEndings Endings
 
 	// edits holds the index in Rows of each added or removed line.
 	edits []int
 }
 
-// Compare lays the change from before to after over the file. When there is
-// nothing to review it gives the reason instead.
+// Compare lays the change from before to after over the file. When there is nothing to review it gives the
+// reason instead. The error is for a file that can be neither reviewed nor skipped.
 func Compare(entry Entry, before, after Content) (*Diff, Skip, error) {
-	newLines, newSkip, err := readSide(entry.New, after)
-	if err != nil {
+	former, formerErr := readBefore(entry.Old, before)
+	// Content that was excused has never been reviewed, so it cannot become a program unseen.
+	becomesProgram := former.skip != "" && entry.Old.Kind != Executable && entry.New.Kind == Executable
+	if sameContent(entry, before, after) && !becomesProgram {
+		return nil, unchangedReason(entry), nil
+	}
+	updated, err := readAfter(entry.New, after)
+	if err := cmp.Or(err, formerErr); err != nil {
 		return nil, "", err
 	}
-	oldLines, oldSkip, err := readSide(entry.Old, before)
-	// A file that was not text and now is gets read in full.
-	if errors.Is(err, ErrTooLarge) || err != nil && len(newLines) == 0 {
-		return nil, "", err
+	if updated.skip != "" {
+		// Only its name makes it likely that nothing ran this file while it was text.
+		if len(former.lines) > 0 && !entry.LooksBinary() {
+			return nil, "", ErrWasText
+		}
+		return nil, updated.skip, nil
 	}
-	// A review of the removed lines alone would pass content that nobody saw.
-	if len(oldLines) > 0 && newSkip == SkipBinary {
-		return nil, "", ErrNotText
-	}
-	if len(oldLines) > 0 && newSkip == SkipLFS {
-		newLines = slices.Collect(strings.Lines(Decode(after.Data)))
-	}
-	if (entry.Old.Kind == Symlink) != (entry.New.Kind == Symlink) && slices.Equal(oldLines, newLines) {
-		oldLines = nil // the same bytes mean something else in a link
+	if (entry.Old.Kind == Symlink) != (entry.New.Kind == Symlink) && slices.Equal(former.lines, updated.lines) {
+		former.lines = nil // the same bytes mean something else in a link
 	}
 
-	d := &Diff{Entry: entry, Lines: mapLines(newLines, trimEnding)}
-	d.lay(mapLines(oldLines, trimEnding), d.Lines)
-	if len(d.edits) == 0 && len(newLines) > 0 && !bytes.Equal(before.Data, after.Data) {
-		d.markForm(oldLines, newLines)
-	}
+	d := newDiff(entry, former.lines, updated.lines)
 	switch {
-	case len(d.edits) > 0:
-		return d, "", nil
-	case newSkip != "":
-		return nil, newSkip, nil
-	case oldSkip != "":
-		return nil, oldSkip, nil
+	case len(d.edits) == 0 && len(d.Lines) > 0 && isNotebook(entry.Path()):
+		return nil, SkipOutputs, nil
+	case len(d.edits) == 0 && len(d.Lines) > 0:
+		d.markForm(former.lines, updated.lines)
+	case len(d.edits) == 0:
+		return nil, cmp.Or(former.skip, SkipEmpty), nil
+	}
+	if err := d.requireText(updated.decoded); err != nil {
+		return nil, "", err
+	}
+	return d, "", nil
+}
+
+func unchangedReason(entry Entry) Skip {
+	switch {
 	case entry.Status() == Renamed:
-		return nil, SkipRename, nil
-	case entry.Status() == Modified && entry.Old.Kind != entry.New.Kind:
-		return nil, SkipMode, nil
+		return SkipRename
+	case entry.Old.Kind != entry.New.Kind:
+		return SkipMode
 	default:
-		return nil, SkipEmpty, nil
+		return SkipEmpty
+	}
+}
+
+// newDiff takes lines with their endings, and compares them without.
+func newDiff(entry Entry, before, after []string) *Diff {
+	d := &Diff{Entry: entry, Lines: mapLines(after, trimEnding)}
+	d.lay(mapLines(before, trimEnding), d.Lines)
+	if was, now := endingsOf(before), endingsOf(after); was != "" && was != now {
+		d.NewEndings = now
+	}
+	return d
+}
+
+// requireText refuses added lines that a reviewer could not read. Other lines need not be text,
+// so an old file with one stray byte can still be edited, or converted.
+func (d *Diff) requireText(text decoded) error {
+	unreadable := func(row Row) bool { return row.Op == Add && !text.isText(row.Text) }
+	switch {
+	case !slices.ContainsFunc(d.Rows, unreadable):
+		return nil
+	case d.Entry.New.Kind == Executable:
+		return ErrExecutable
+	default:
+		return ErrNotText
 	}
 }
 

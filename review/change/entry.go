@@ -1,5 +1,8 @@
-// Package change describes what is under review: the changed files, their
-// lines, and the categories that apply to each. It does no I/O.
+// Package change describes what is under review. It does no I/O.
+//
+// An [Entry] is one changed file, as git lists it. [Rules.Plan] makes each an [Item], with the categories that its
+// name and policy call for. [Compare] reads its content, and gives a [Diff] or the reason why there is nothing to
+// review. A [Window] is as much of a diff as one request has room for.
 package change
 
 import "fmt"
@@ -33,6 +36,10 @@ type Side struct {
 	// ID names the content in the repository. It is empty for content that
 	// only the working tree holds.
 	ID string
+	// Encoding is set where policy names one.
+	Encoding Encoding
+	// Wanted is set where policy brings a file back. An image is then reviewed if it is text.
+	Wanted bool
 }
 
 // Exists reports whether the file is present on this side.
@@ -101,6 +108,7 @@ const (
 	SkipSubmodule Skip = "submodule"
 	SkipLFS       Skip = "lfs_pointer"
 	SkipEmpty     Skip = "empty"
+	SkipOutputs   Skip = "notebook_outputs"
 	SkipByPerson  Skip = "person"
 )
 
@@ -118,6 +126,7 @@ var skipTitles = []struct {
 	{SkipSubmodule, "submodule"},
 	{SkipLFS, "Git LFS pointer"},
 	{SkipEmpty, "empty"},
+	{SkipOutputs, "only a notebook's outputs changed"},
 	{SkipByPerson, "left out by a person"},
 }
 

@@ -1,5 +1,7 @@
 package change
 
+// A name says what to ask about a file, and never by itself excuses what the file holds.
+
 import (
 	"path"
 	"strings"
@@ -16,25 +18,38 @@ func names(list string) nameSet {
 }
 
 var (
-	lockNames = names("package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum go.work.sum")
-	assetExts = names(`.png .jpg .jpeg .gif .bmp .ico .svg .webp .tiff .tif
-		.otf .ttf .woff .woff2 .eot .pdf .p12 .jks .keystore`)
-	documentExts = names(`.md .markdown .mkd .mdown .mdx .rst .adoc .asciidoc .txt .text
-		.org .tex .texi .texinfo .pod .rdoc`)
+	// A package manager writes these. Any other *.lock could be anything, and is reviewed.
+	lockNames = names(`package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock deno.lock
+		go.sum go.work.sum gopkg.lock glide.lock cargo.lock poetry.lock uv.lock pdm.lock pipfile.lock pixi.lock
+		gemfile.lock berksfile.lock podfile.lock composer.lock mix.lock rebar.lock pubspec.lock paket.lock
+		flake.lock devbox.lock chart.lock conan.lock renv.lock shard.lock buf.lock stack.yaml.lock module.bazel.lock`)
 
-	// A file with one of these names is source whatever bytes it holds, so a
-	// stray NUL cannot take it out of the review.
-	sourceExts = names(`.go .mod .c .h .cc .cpp .cxx .c++ .hpp .hh .hxx .inc .m .mm .cs .fs .vb .rs .zig
-		.java .kt .kts .scala .sc .groovy .gradle .clj .swift .dart .py .pyi .pyx .rb .rake .php .phtml
-		.pl .pm .lua .r .jl .ex .exs .erl .hrl .hs .ml .mli .nim .sol .s .asm .cu .tcl .awk
-		.js .mjs .cjs .jsx .ts .mts .cts .tsx .vue .svelte .html .htm .css .scss .less .jsp .erb
-		.sh .bash .zsh .fish .ps1 .psm1 .bat .cmd .vbs .sql .proto .graphql .tf .hcl .nix .cmake .mk .bzl
-		.json .jsonl .yaml .yml .toml .xml .ini .conf .cfg .env .properties .csproj .rc`)
-	sourceNames = names(`makefile gnumakefile dockerfile containerfile jenkinsfile rakefile gemfile
-		vagrantfile justfile build workspace .gitattributes .gitmodules`)
+	documentExts = names(`.md .markdown .mkd .mdown .rst .adoc .asciidoc .txt .text .org .tex .texi .texinfo .pod .rdoc`)
 
-	archiveExts = names(`.zip .jar .war .aar .apk .whl .gz .tgz .bz2 .xz .zst .7z .rar .tar .deb .rpm
-		.so .a .o .dylib .dll .lib .exe .bin .class .pyc .wasm .db .sqlite .mp3 .mp4 .wav .docx .xlsx`)
+	// A file with one of these names is run or obeyed whatever bytes it holds, so it is never skipped as binary.
+	codeExts = names(`.go .c .h .cc .cpp .cxx .c++ .hpp .hh .hxx .inc .m .mm .cs .fs .vb .rs .zig
+		.java .kt .kts .scala .sc .groovy .clj .swift .dart .py .pyi .pyx .pyw .rb .rake .php .phtml .phar
+		.pl .pm .cgi .lua .r .jl .ex .exs .erl .hrl .hs .ml .mli .nim .sol .s .asm .cu .tcl .awk
+		.js .mjs .cjs .jsx .ts .mts .cts .tsx .vue .svelte .astro .mdx .html .htm .xhtml .css .scss .less
+		.jsp .jspx .asp .aspx .ascx .ashx .asmx .cshtml .razor .cfm .erb .ejs .twig .hta
+		.sh .bash .zsh .ksh .fish .ps1 .psm1 .bat .cmd .vbs .sql .proto .graphql .tf .hcl .nix .cmake .mk .bzl`)
+	configExts = names(`.json .jsonl .ipynb .yaml .yml .toml .xml .ini .conf .cfg .config .env .properties
+		.mod .gradle .csproj .rc .pth`)
+	configNames = names(`makefile gnumakefile dockerfile containerfile jenkinsfile rakefile gemfile
+		vagrantfile justfile build workspace .gitattributes .gitmodules .htaccess`)
+
+	assetExts = names(`.png .jpg .jpeg .gif .bmp .ico .icns .webp .avif .heic .tiff .tif .psd .xcf .ai
+		.otf .ttf .ttc .woff .woff2 .eot .pdf .p12 .pfx .jks .keystore .der`)
+	binaryExts = names(`.zip .jar .war .aar .apk .whl .egg .nupkg .gz .tgz .bz2 .xz .zst .lz4 .lzma .br .7z .rar .tar
+		.deb .rpm .dmg .iso .img .so .a .o .obj .syso .dylib .dll .lib .exe .pdb .class .pyc .wasm .mo .snk
+		.bin .dat .pack .idx .pb .db .sqlite .sqlite3 .parquet .avro .npy .npz .h5 .onnx .safetensors .gguf
+		.mp3 .mp4 .m4a .wav .ogg .flac .webm .mov .avi .mkv .glb .fbx .blend
+		.doc .xls .ppt .docx .xlsx .pptx .odt .ods .odp .pcap .pcapng .lockb .ds_store`)
+
+	// The tools that read these kinds of file honour a UTF-16 byte order mark. Any other tool would
+	// take the mark for two stray bytes, and run as plain text what a reviewer was shown as UTF-16.
+	markedExts = names(`.ps1 .psm1 .psd1 .ps1xml .cs .vb .vbs .rc .reg .inf .txt .strings
+		.xml .xsd .xslt .xaml .resx .plist .manifest .config .wxs .sln .csproj .vbproj .vcxproj .props .targets`)
 )
 
 func nameAndExt(file string) (name, ext string) {
@@ -42,16 +57,16 @@ func nameAndExt(file string) (name, ext string) {
 	return name, path.Ext(name)
 }
 
-// builtinCategories gives the categories that a file's name calls for, or the
-// reason why it has none.
-func builtinCategories(file string) ([]Category, Skip) {
-	name, ext := nameAndExt(file)
+// builtinCategories gives the categories that a file calls for, and the reason to skip it if it is a lock file.
+func builtinCategories(side Side) ([]Category, Skip) {
+	name, ext := nameAndExt(side.Path)
 	switch {
-	case ext == ".lock" || lockNames[name]:
-		return nil, SkipLockFile
-	case assetExts[ext]:
-		return nil, SkipAsset
-	case documentExts[ext] && !isBuildText(strings.ToLower(file)):
+	// A name says nothing about what a program does, or where a link leads.
+	case side.Kind == Executable || side.Kind == Symlink:
+		return Categories(), ""
+	case lockNames[name] || strings.HasSuffix(name, ".gemfile.lock"):
+		return Categories(), SkipLockFile
+	case documentExts[ext] && !isBuildText(strings.ToLower(side.Path)):
 		return []Category{Documentation}, ""
 	default:
 		return Categories(), ""
@@ -70,5 +85,21 @@ func isBuildText(file string) bool {
 
 func hasSourceName(file string) bool {
 	name, ext := nameAndExt(file)
-	return sourceExts[ext] || documentExts[ext] || sourceNames[name]
+	return codeExts[ext] || configExts[ext] || documentExts[ext] || configNames[name]
 }
+
+// binaryByName gives the reason to skip a file of this name if it really is binary, or "".
+func binaryByName(file string) Skip {
+	switch _, ext := nameAndExt(file); {
+	case assetExts[ext]:
+		return SkipAsset
+	case binaryExts[ext]:
+		return SkipBinary
+	}
+	return ""
+}
+
+// LooksBinary reports whether the entry's name is that of a file which its content will most likely excuse.
+func (e Entry) LooksBinary() bool { return looksBinary(e.Path()) }
+
+func looksBinary(file string) bool { return binaryByName(file) != "" || isSVG(file) }

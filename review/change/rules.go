@@ -49,6 +49,8 @@ type PathRule struct {
 	// Categories, when set, replaces the categories that the paths would get.
 	Categories   []Category
 	Instructions string
+	// Encoding, when set, is how the paths are decoded.
+	Encoding Encoding
 	// DisabledRules are turned off for the paths.
 	DisabledRules []string
 }
@@ -78,13 +80,18 @@ type Item struct {
 func (r Rules) Plan(entries []Entry) []Item {
 	items := make([]Item, 0, len(entries))
 	for _, entry := range entries {
-		// A rename must neither hide a removal nor bring in unreviewed content.
-		if entry.Status() == Renamed && !r.sameTreatment(entry) {
+		entry.Old, entry.New = r.withPolicy(entry.Old), r.withPolicy(entry.New)
+		switch {
+		case entry.Status() == Renamed && !r.sameTreatment(entry):
+			// A rename must neither hide a removal nor bring in unreviewed content.
 			removal, addition := entry.Split()
 			items = append(items, r.item(removal), r.item(addition))
-			continue
+		case entry.Status() == Modified && entry.New.Kind == Executable && !r.sameTreatment(entry):
+			// A document or a lock file that becomes a program has never been reviewed as one.
+			items = append(items, r.item(Entry{New: entry.New, Whole: true}))
+		default:
+			items = append(items, r.item(entry))
 		}
-		items = append(items, r.item(entry))
 	}
 	slices.SortStableFunc(items, func(a, b Item) int { return cmp.Compare(a.Path(), b.Path()) })
 	return items
@@ -96,10 +103,26 @@ func (r Rules) SkipOf(side Side) Skip {
 	return skip
 }
 
-func (r Rules) sameTreatment(rename Entry) bool {
-	before, _ := r.categories(rename.Old)
-	after, _ := r.categories(rename.New)
-	return slices.Equal(before, after)
+// sameTreatment reports whether both sides of an entry are read, asked about and used in the same way.
+func (r Rules) sameTreatment(entry Entry) bool {
+	before, skippedBefore := r.categories(entry.Old)
+	after, skippedAfter := r.categories(entry.New)
+	sameUse := entry.Old.Encoding == entry.New.Encoding && roleOf(entry.Old.Path) == roleOf(entry.New.Path)
+	return sameUse && skippedBefore == skippedAfter && slices.Equal(before, after)
+}
+
+// withPolicy adds what policy says about how a side is read.
+func (r Rules) withPolicy(side Side) Side {
+	for _, rule := range r.Paths {
+		if !side.Exists() || !rule.Glob.Match(side.Path) {
+			continue
+		}
+		side.Encoding = cmp.Or(rule.Encoding, side.Encoding)
+		if rule.Ignore != nil {
+			side.Wanted = !*rule.Ignore
+		}
+	}
+	return side
 }
 
 func (r Rules) item(entry Entry) Item {
@@ -115,14 +138,7 @@ func (r Rules) categories(side Side) ([]Category, Skip) {
 	if side.Kind == Submodule {
 		return nil, SkipSubmodule
 	}
-	categories, skip := builtinCategories(side.Path)
-	// Its name says nothing about where a link leads.
-	if side.Kind == Symlink || skip != "" {
-		categories = Categories()
-	}
-	if side.Kind == Symlink {
-		skip = ""
-	}
+	categories, skip := builtinCategories(side)
 	if r.Categories != nil {
 		categories = common(categories, r.Categories)
 	}

@@ -3,87 +3,124 @@ package change
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"regexp"
-	"slices"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// ErrNotText reports a file that may be source and cannot be read as text.
-var ErrNotText = errors.New("it looks like source, or was text before, but is not UTF-8 text or UTF-16 with a byte order mark")
+const byteOrderMark = "\uFEFF"
 
-var lfsPointer = regexp.MustCompile(`\Aversion https://git-lfs\.github\.com/spec/v1\r?\n` +
-	`oid sha256:[0-9a-f]{64}\r?\nsize [0-9]+\r?\n?\z`)
+// Encoding names how a file's bytes are text, as browsers name it. The zero value is UTF-8.
+type Encoding string
 
-// Content is what one side of an entry holds.
-type Content struct {
-	// Data is the whole content or, if Oversize is set, its start.
-	Data     []byte
-	Oversize bool
+// ParseEncoding reads a name such as "GBK", "Shift-JIS" or "latin1".
+func ParseEncoding(name string) (Encoding, error) {
+	known, err := htmlindex.Get(name)
+	if err != nil {
+		return "", fmt.Errorf("%q is not an encoding such as utf-8, gbk, shift_jis, latin1 or utf-16le", name)
+	}
+	canonical, err := htmlindex.Name(known)
+	return Encoding(canonical), err
 }
 
-// Decode turns bytes into text by their byte order mark. Bytes that are not
-// UTF-8 are kept, so that a change to one of them still shows in a diff.
+// Decode turns the bytes of a file that orangu itself obeys into text, by their byte order mark.
+// A file under review is decoded as its own tools would do it; see [Compare].
 func Decode(data []byte) string {
 	// Neither decoder fails: UTF-16 replaces what it cannot read.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return string(text)
 }
 
-// readSide gives a side's lines with their endings, or the reason why it has
-// nothing to review.
-func readSide(side Side, content Content) ([]string, Skip, error) {
-	text := Decode(content.Data)
+// decoded is a file's bytes as text. Nothing about it is guessed.
+type decoded struct {
+	text string
+	// transcoded is set if the bytes were not taken for UTF-8. What could not be read then shows as U+FFFD.
+	transcoded bool
+}
+
+// decode uses the encoding that policy names or, for the kinds of file whose tools honour one, a byte order mark.
+// Otherwise the bytes stay as they are, so that a change to any of them shows in a diff.
+func decode(side Side, data []byte) decoded {
+	_, ext := nameAndExt(side.Path)
+	// The system runs an executable's bytes as they are, whatever anyone says of them.
+	mayBeUTF16 := side.Kind == Regular
+	isUTF16 := strings.HasPrefix(string(side.Encoding), "utf-16")
+	named, err := htmlindex.Get(string(side.Encoding))
 	switch {
-	case lfsPointer.MatchString(text):
-		return nil, SkipLFS, nil
-	case isBinary(side.Path, text):
-		if hasSourceName(side.Path) || strings.HasPrefix(text, "#!") || isTextAmongNULs(side.Path, text) {
-			return nil, "", ErrNotText
-		}
-		return nil, SkipBinary, nil
-	case content.Oversize || strings.Count(text, "\n") > MaxFileLines:
-		return nil, "", ErrTooLarge
+	case err == nil && side.Encoding != "utf-8" && (mayBeUTF16 || !isUTF16):
+		text, _ := named.NewDecoder().Bytes(data) // it replaces what it cannot read
+		return decoded{text: strings.TrimPrefix(string(text), byteOrderMark), transcoded: true}
+	case markedExts[ext] && mayBeUTF16 && hasUTF16Mark(data):
+		return decoded{text: Decode(data), transcoded: true}
 	default:
-		return slices.Collect(strings.Lines(text)), "", nil
+		return decoded{text: strings.TrimPrefix(string(data), byteOrderMark)}
 	}
 }
 
-// isBinary is stricter than git, for which one NUL is enough: a tenth of the
-// content must be unprintable, unless the name says that it is an archive.
-func isBinary(file, text string) bool {
-	if !strings.Contains(text, "\x00") {
+func hasUTF16Mark(data []byte) bool {
+	start := string(data[:min(len(data), 2)])
+	return start == "\xff\xfe" || start == "\xfe\xff"
+}
+
+// isText reports whether a reviewer who is shown this part of the file sees what its tools see.
+func (d decoded) isText(part string) bool {
+	if d.transcoded && strings.ContainsRune(part, utf8.RuneError) {
 		return false
 	}
-	if _, ext := nameAndExt(file); archiveExts[ext] {
-		return true
-	}
-	unprintable := countUnprintable(text)
-	return unprintable > 1 && unprintable*10 > len(text)
-}
-
-// isTextAmongNULs picks out a padded script, and UTF-16 that has no byte order mark.
-func isTextAmongNULs(file, text string) bool {
-	_, ext := nameAndExt(file)
-	rest := strings.ReplaceAll(text, "\x00", "")
-	return !archiveExts[ext] && strings.Contains(rest, "\n") && countUnprintable(rest)*100 < len(rest)
-}
-
-func countUnprintable(text string) (count int) {
-	for _, r := range text {
-		if r == utf8.RuneError || r < ' ' && !strings.ContainsRune("\t\n\f\r\x1b", r) {
-			count++
-		}
-	}
-	return count
+	return utf8.ValidString(part) && !strings.Contains(part, "\x00")
 }
 
 func trimEnding(line string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+}
+
+// Endings is how a file's lines end.
+type Endings string
+
+// The forms of line endings.
+const (
+	LF    Endings = "LF"
+	CRLF  Endings = "CRLF"
+	Mixed Endings = "both LF and CRLF"
+)
+
+// endingsOf gives "" for lines of which none has an ending.
+func endingsOf(lines []string) Endings {
+	var found Endings
+	for _, line := range lines {
+		own := LF
+		if strings.HasSuffix(line, "\r\n") {
+			own = CRLF
+		} else if !strings.HasSuffix(line, "\n") {
+			continue
+		}
+		if found != "" && found != own {
+			return Mixed
+		}
+		found = own
+	}
+	return found
+}
+
+// Parts splits a line where some compiler or shell would start a new one though git does not.
+// Shown as one line, the code after such a character could pass for the rest of a comment.
+func (r Row) Parts() []string {
+	const breaks = "\r\u0085\u2028\u2029"
+	var parts []string
+	rest := r.Text
+	for {
+		at := strings.IndexAny(rest, breaks)
+		if at < 0 {
+			return append(parts, rest)
+		}
+		_, size := utf8.DecodeRuneInString(rest[at:])
+		parts = append(parts, rest[:at+size])
+		rest = rest[at+size:]
+	}
 }
 
 // DigestOf identifies a text by its lines, whatever their endings.

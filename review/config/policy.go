@@ -61,6 +61,7 @@ func pathSetters(p *policy.Policy, glob change.Glob) setters {
 		"categories":    required(&rule.Categories, categories),
 		"instructions":  addParagraph(&rule.Instructions),
 		"disable_rules": addItems(&rule.DisabledRules),
+		"encoding":      required(&rule.Encoding, change.ParseEncoding),
 	}
 }
 

@@ -7,9 +7,13 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
+// renameLimit bounds the files among which git looks for edited renames, since its time grows with their square.
+// Past it, each such file is reviewed as a removal and an addition.
+const renameLimit = "-l10000"
+
 // diffOptions spell out each choice that a git setting could otherwise make.
 var diffOptions = []string{
-	"-M", "-l1000", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--ignore-submodules=dirty",
+	"-M", renameLimit, "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--ignore-submodules=dirty",
 }
 
 // diff lists what differs between the given sides, in git diff's own terms.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/review"
@@ -31,6 +32,10 @@ type Selection struct {
 	Untracked bool
 	// AllowBehind accepts a branch that lacks commits of its base.
 	AllowBehind bool
+	// Direct compares with Base itself, and not with the merge base. What a forced push has dropped then shows too.
+	Direct bool
+	// MustDiffer refuses a Base that holds the head already.
+	MustDiffer bool
 	// BaseName and Request are for the report: what to call a Base that is a commit, and the request's number.
 	BaseName string
 	Request  int
@@ -85,10 +90,10 @@ func (r *Repo) Select(ctx context.Context, selection Selection) (Change, error) 
 			selected.Entries[i].Whole = true
 		}
 	}
-	if len(selected.Entries) == 0 && selection.Base == "" && r.isOwnBase(ctx, scope) {
-		return Change{}, fmt.Errorf("this shallow clone can compare %s only with itself; "+
-			"name its base with --base REF, after `git fetch --unshallow origin REF:refs/remotes/origin/REF`",
-			scope.Branch)
+	if len(selected.Entries) == 0 {
+		if err := r.confirmNoChange(ctx, selection, scope); err != nil {
+			return Change{}, err
+		}
 	}
 	if len(selection.Paths) > 0 {
 		return r.narrow(ctx, selected, selection.Paths)
@@ -96,13 +101,36 @@ func (r *Repo) Select(ctx context.Context, selection Selection) (Change, error) 
 	return selected, nil
 }
 
-// isOwnBase reports whether a branch is being compared with itself. A shallow clone of one branch calls that branch
-// the default, whatever it is, and the empty change that results would pass.
-func (r *Repo) isOwnBase(ctx context.Context, scope review.Scope) bool {
-	if scope.Mode != review.ModeBranch || scope.Branch == "main" || scope.Branch == "master" {
-		return false
+// A branch of one of these names may well be the default one, whose own commits were reviewed on their way in.
+var (
+	surelyDefault   = []string{"main", "master"}
+	commonlyDefault = []string{"develop", "development", "dev", "trunk", "default"}
+)
+
+// confirmNoChange is the one guard on an empty change, which passes. It refuses one that is empty
+// only because the head is compared with a base that holds it already, and that may be the head's own branch.
+func (r *Repo) confirmNoChange(ctx context.Context, selection Selection, scope review.Scope) error {
+	if scope.Mode != review.ModeBranch || scope.Base != scope.Head {
+		return nil
 	}
-	return scope.BaseRef == "origin/"+scope.Branch && r.Shallow(ctx)
+	if selection.MustDiffer {
+		return fmt.Errorf("%s holds the head already, so none of its commits would be reviewed; "+
+			"name an earlier commit with --base REF, or pass --all", scope.BaseRef)
+	}
+	// A clone takes for the default whichever branch it was cloned from, or the only one that it has.
+	name := strings.TrimPrefix(scope.BaseRef, "origin/")
+	switch {
+	case selection.Base != "" || slices.Contains(surelyDefault, name):
+		return nil
+	case r.Shallow(ctx):
+		return fmt.Errorf("this shallow clone can compare %s only with itself; name its base with --base REF, "+
+			"after `git fetch --unshallow origin REF:refs/remotes/origin/REF`", name)
+	case slices.Contains(commonlyDefault, name):
+		return nil
+	default:
+		return fmt.Errorf("origin/HEAD names %s as the default branch, so that would be compared with itself; "+
+			"name its base with --base REF, or correct that with `git remote set-head origin BRANCH`", name)
+	}
 }
 
 // scope chooses the form of review and the commit whose policy rules it.
@@ -144,7 +172,9 @@ func (r *Repo) sides(ctx context.Context, selection Selection, scope *review.Sco
 		scope.Base = scope.Head
 		return []string{"--cached"}, nil
 	}
-	if scope.Mode == review.ModeBranch {
+	if scope.Mode == review.ModeBranch && selection.Direct {
+		scope.Base = base.Commit
+	} else if scope.Mode == review.ModeBranch {
 		if err := r.placeBranch(ctx, scope, base); err != nil {
 			return nil, err
 		}

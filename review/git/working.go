@@ -1,13 +1,16 @@
 package git
 
 import (
+	"bufio"
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -121,8 +124,8 @@ func (r *Repo) FromDisk(ctx context.Context, entry change.Entry) (change.Entry, 
 	return entries[0], err
 }
 
-// applyFilters gives the files that have a clean filter the content that a
-// commit would. So what git-crypt would encrypt is never sent as plain text.
+// applyFilters gives each file the content that a commit would. So what git-crypt would encrypt is never sent
+// as plain text, and a checkout's own line endings or encoding are no change.
 func (r *Repo) applyFilters(ctx context.Context, entries []change.Entry) error {
 	// The paths are passed as arguments, whose total length is bounded.
 	const pathsPerCall = 200
@@ -151,19 +154,43 @@ func (r *Repo) applyFilters(ctx context.Context, entries []change.Entry) error {
 	return nil
 }
 
-// withFilter gives those of the paths for which .gitattributes names a filter.
+// withFilter gives those of the paths whose content git would alter as it stores them.
 func (r *Repo) withFilter(ctx context.Context, paths []string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	attributes, err := r.attributes(ctx, invocation{args: []string{"check-attr", "-z", "--stdin", "filter"}}, paths)
-	var filtered []string
-	for _, filter := range attributes {
-		if filter.value != "unspecified" && filter.value != "unset" {
-			filtered = append(filtered, filter.path)
+	call := invocation{args: []string{"check-attr", "-z", "--stdin", "filter", "working-tree-encoding"}}
+	attributes, err := r.attributes(ctx, call, paths)
+	if err != nil {
+		return nil, err
+	}
+	isFiltered := map[string]bool{}
+	for _, attribute := range attributes {
+		if attribute.value != "unspecified" && attribute.value != "unset" {
+			isFiltered[attribute.path] = true
 		}
 	}
-	return filtered, err
+	// Several settings decide whether git converts CRLF, so it is simply asked to store such a file.
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return !isFiltered[path] && !r.startsWithCRLF(path)
+	}), nil
+}
+
+// startsWithCRLF reports whether a regular file's first line ends in CRLF.
+func (r *Repo) startsWithCRLF(path string) bool {
+	const longestFirstLine = 64 << 10
+	name := filepath.Join(r.Root, path)
+	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > change.MaxFileBytes {
+		return false
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return false // the review reports a file that cannot be read
+	}
+	defer file.Close()
+	line, _ := bufio.NewReader(io.LimitReader(file, longestFirstLine)).ReadString('\n')
+	// The signature of a PNG ends in the same way.
+	return strings.HasSuffix(line, "\r\n") && utf8.ValidString(line)
 }
 
 // attributes runs a call of `git check-attr -z --stdin` on the paths.

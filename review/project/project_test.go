@@ -11,6 +11,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/orangu/orangu/review/run"
+
 	. "github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/modeltest"
 	"github.com/orangu/orangu/review"
@@ -230,4 +232,27 @@ func TestASelectionThatContradictsItselfIsRefused(t *testing.T) {
 	repo := changed(t, Files{"a.go": bug})
 	wantRefusal(t, repo.Dir, git.Selection{Staged: true, All: true}, "the index cannot")
 	wantRefusal(t, repo.Dir, git.Selection{Staged: true, Head: "feature"}, "the index cannot")
+}
+
+func TestAnOlderOrEmptyPassIsNeverTheLastReview(t *testing.T) {
+	p, _ := open(t, changed(t, Files{"a.md": "fine\n"}).Dir, project.Options{})
+	for name, selection := range map[string]git.Selection{
+		"could not start": {Base: "nowhere"},
+		"nothing staged":  {Staged: true},
+	} {
+		reviewBranch(t, p)
+		wantKept(t, p, review.Passed)
+		_, _ = p.Review(t.Context(), selection, project.ReviewOptions{})
+		if _, err := p.Last(project.LastReview, project.LastAutoReview); !errors.Is(err, project.ErrOutdated) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	// What a process that is killed leaves behind is what there is while it runs.
+	reviewBranch(t, p)
+	var whileRunning error
+	observe := func(run.Event) { _, whileRunning = p.Last(project.LastAutoReview) }
+	_, err := p.Review(t.Context(), git.Selection{}, project.ReviewOptions{RunOptions: project.RunOptions{Observe: observe}})
+	if err != nil || !errors.Is(whileRunning, project.ErrOutdated) {
+		t.Errorf("while it runs: %v, %v", whileRunning, err)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 	"time"
@@ -17,8 +18,11 @@ import (
 
 const maxReportBytes = 512 << 20
 
-// ErrNoReport means that no review has been kept.
-var ErrNoReport = errors.New("there is no report here yet")
+// The reasons why there is no last report.
+var (
+	ErrNoReport = errors.New("there is no report here yet")
+	ErrOutdated = errors.New("the last review left no report: it could not start, has not ended, or had no change")
+)
 
 // Slot names a report that a project keeps, after the command that makes it.
 type Slot string
@@ -37,26 +41,46 @@ func (p *Project) Keep(slot Slot, report *review.Report) error {
 	if err != nil {
 		return err
 	}
-	return store.WritePrivate(p.slotPath(slot), data)
+	if err := store.WritePrivate(p.slotPath(slot), data); err != nil {
+		return err
+	}
+	if err := os.Remove(p.outdatedPath(slot)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// outdatedPath is a file that exists while the slot's report is not that of the last review.
+func (p *Project) outdatedPath(slot Slot) string { return p.DataPath(string(slot) + ".outdated") }
+
+// outdate comes before a review, so that if that is killed, cannot start or has nothing
+// to review, an earlier pass is not taken for its result. The earlier report itself stays.
+func (p *Project) outdate(slot Slot) {
+	p.WarnOn(store.WritePrivate(p.outdatedPath(slot), nil), "an earlier report may be taken for this review's")
 }
 
 // Last gives the newest report that is kept in any of the slots.
 func (p *Project) Last(slot Slot, others ...Slot) (*review.Report, error) {
 	var (
-		newest string
-		kept   time.Time
+		newest   Slot
+		outdated bool
+		latest   time.Time
 	)
 	for _, candidate := range append([]Slot{slot}, others...) {
-		path := p.slotPath(candidate)
-		if info, err := os.Stat(path); err == nil && info.ModTime().After(kept) {
-			newest, kept = path, info.ModTime()
+		if info, err := os.Stat(p.outdatedPath(candidate)); err == nil && info.ModTime().After(latest) {
+			newest, outdated, latest = candidate, true, info.ModTime()
+		} else if info, err := os.Stat(p.slotPath(candidate)); err == nil && info.ModTime().After(latest) {
+			newest, outdated, latest = candidate, false, info.ModTime()
 		}
 	}
 	if newest == "" {
 		return nil, fmt.Errorf("%w; run `orangu %s` first, or name one with --from", ErrNoReport, slot)
 	}
+	if outdated {
+		return nil, fmt.Errorf("%w; run `orangu %s` again, or name a report with --from", ErrOutdated, newest)
+	}
 	// The schema is slow to check, and nobody else writes these files.
-	return readReport(newest, func([]byte) error { return nil })
+	return readReport(p.slotPath(newest), func([]byte) error { return nil })
 }
 
 // ReadReport reads a report from elsewhere. It refuses one that is invalid,

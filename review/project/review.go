@@ -39,6 +39,7 @@ type Shard struct{ Index, Count int }
 // The error is for a review that cannot begin. Whatever goes wrong later, an outage or the end of ctx included,
 // shows as incomplete checks. So a nil error is not a pass: only the report's State says that.
 func (p *Project) Review(ctx context.Context, selection git.Selection, options ReviewOptions) (*review.Report, error) {
+	p.outdate(LastAutoReview)
 	// Planning is quick, and finishing it lets an early interrupt yield a report too.
 	plan, err := p.Plan(context.WithoutCancel(ctx), selection)
 	if err != nil {
@@ -63,6 +64,7 @@ func (p *Project) Rerun(
 
 // Review is [Project.Review] for a change that is planned already.
 func (p *Plan) Review(ctx context.Context, options ReviewOptions) (*review.Report, error) {
+	p.project.outdate(LastAutoReview)
 	job, err := p.job(options)
 	if err != nil {
 		return nil, err
@@ -136,7 +138,10 @@ func (p *Plan) finish(ctx context.Context, job run.Job, report *review.Report) {
 	if p.selection.Head != "" {
 		p.anchor(context.WithoutCancel(ctx), job.Items(), report)
 	}
-	p.project.WarnOn(p.project.Keep(LastAutoReview, report), "the report was not kept for export")
+	// With no files it is a pass of nothing, which nobody should export or post.
+	if len(report.Files) > 0 {
+		p.project.WarnOn(p.project.Keep(LastAutoReview, report), "the report was not kept for export")
+	}
 }
 
 // anchor marks the findings on whose lines a forge will take a comment.

@@ -122,8 +122,11 @@ func TestOddContentIsReviewedOnTheRightLines(t *testing.T) {
 		"crlf.go": "a\r\nx() // BUG\r\n", "open.go": "a\nx() // BUG", "script": "#!/bin/sh\x00\n" + bug, "bare16.cs": bare,
 		"lines.go": strings.Repeat("\n", change.MaxFileLines+1), "bytes.go": strings.Repeat("x", change.MaxFileBytes+1), "z.go": "a\n" + bug,
 	})
-	want := outcomes{"bare16.cs": "incomplete unreadable", "lines.go": "incomplete too_large", "bytes.go": "incomplete too_large"}
-	for name := range strings.FieldsSeq("differ.go plus.c fence.go nul.go latin.py utf16.cs bom.go crlf.go open.go script z.go") {
+	want := outcomes{"lines.go": "incomplete too_large", "bytes.go": "incomplete too_large"}
+	for name := range strings.FieldsSeq("bare16.cs nul.go latin.py script") {
+		want[name] = "incomplete unreadable"
+	}
+	for name := range strings.FieldsSeq("differ.go plus.c fence.go utf16.cs bom.go crlf.go open.go z.go") {
 		want[name] = "failed 2"
 	}
 	wantReview(t, repo.Dir, git.Selection{}, want)
@@ -148,7 +151,7 @@ func TestRenamesRemovalsAndWhatHasNoText(t *testing.T) {
 		"lib.zip": "PK\x03\x04\x00\x00", "tool": "\x7fELF" + strings.Repeat("\x00\x01", 50), "go.sum": "a\n",
 	})
 	result := wantReview(t, repo.Dir, git.Selection{}, outcomes{
-		"auth.go": "passed", "auth.svg": "skipped binary_asset", "gone.go": "passed", "x.png": "skipped binary_asset", "x.sh": "failed 1",
+		"auth.go": "passed", "auth.svg": "passed", "gone.go": "passed", "x.png": "passed", "x.sh": "failed 1",
 		"vendor/v.go": "skipped ignored", "v.go": "failed 2", "new.go": "skipped pure_rename", "run.sh": "skipped mode_change",
 		"sub": "skipped submodule", "big.psd": "skipped lfs_pointer", "lib.zip": "skipped binary", "tool": "skipped binary", "go.sum": "skipped lock_file",
 	})
@@ -292,8 +295,7 @@ func TestContentThatNobodySawNeverPasses(t *testing.T) {
 		"deploy": "echo two\n" + strings.Repeat("\x00\x01", 99), "Dockerfile.prod": "R\x00U\x00N\x00\n\x00",
 		"data.csv": "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("a", 64) + "\nsize 9\n",
 	})
-	wantReview(t, repo.Dir, git.Selection{}, outcomes{"deploy": "incomplete unreadable", "Dockerfile.prod": "incomplete unreadable", "data.csv": "passed"}).
-		wantSent(t, "1 + version https://git-lfs", true)
+	wantReview(t, repo.Dir, git.Selection{}, outcomes{"deploy": "incomplete unreadable", "Dockerfile.prod": "incomplete unreadable", "data.csv": "incomplete unreadable"})
 }
 
 func TestStagedWorkThatTheDiskHasUndone(t *testing.T) {

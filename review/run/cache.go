@@ -55,7 +55,8 @@ func hashOfInput(input check.File) string {
 	sum := sha256.New()
 	entry := input.Diff.Entry
 	entry.Old.ID, entry.New.ID = "", ""
-	fmt.Fprintf(sum, "%#v %t %t %q\n", entry, input.Diff.FormOnly, input.Deep, input.Instructions)
+	fmt.Fprintf(sum, "%#v %t %q\n", entry, input.Diff.FormOnly, input.Diff.NewEndings)
+	fmt.Fprintf(sum, "%t %q\n", input.Deep, input.Instructions)
 	for _, related := range input.Related {
 		fmt.Fprintf(sum, "%q %q %q %q\n", related.Relation, related.Path, related.Name, related.Lines)
 	}

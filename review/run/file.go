@@ -81,7 +81,7 @@ func unreadable(ctx context.Context, err error) review.Gap {
 			"The file is over the limit of %d MiB or %d lines. Split it, or %s.",
 			change.MaxFileBytes>>20, change.MaxFileLines, check.IgnoreAdvice)}
 	}
-	detail := fmt.Sprintf("The file cannot be read: %v. Mend it, or %s.", err, check.IgnoreAdvice)
+	detail := fmt.Sprintf("The file cannot be read: %v. To leave it out, %s.", err, check.IgnoreAdvice)
 	return review.Gap{Reason: review.Unreadable, Detail: detail}
 }
 

@@ -59,7 +59,22 @@ func (j Job) Items() []change.Item {
 
 // NeedsReviewer reports whether the job has anything to ask a model.
 func (j Job) NeedsReviewer() bool {
-	return slices.ContainsFunc(j.Items(), func(item change.Item) bool { return len(item.Categories) > 0 })
+	return slices.ContainsFunc(j.Items(), func(item change.Item) bool {
+		return len(item.Categories) > 0 && !j.isExcused(item)
+	})
+}
+
+// isExcused looks into an image or the like, so that a change of nothing else waits for no model.
+func (j Job) isExcused(item change.Item) bool {
+	if !item.LooksBinary() {
+		return false
+	}
+	before, after, err := j.Change.Source.Load(item.Entry)
+	if err != nil {
+		return false
+	}
+	_, skip, _ := change.Compare(item.Entry, before, after)
+	return skip != ""
 }
 
 // Unreviewed is the report of a job that was never started.

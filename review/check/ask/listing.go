@@ -39,6 +39,9 @@ func describeChange(diff *change.Diff) string {
 	if diff.FormOnly {
 		text += "; only line endings or the encoding changed"
 	}
+	if diff.NewEndings != "" {
+		text += "; its lines now end in " + string(diff.NewEndings)
+	}
 	if entry.New.Kind == change.Symlink {
 		text += "; a symbolic link, whose target is listed"
 	}
@@ -106,13 +109,16 @@ func (l listing) render(window change.Window) string {
 	return text.String()
 }
 
+// writeRow gives each part of a line a line of its own, under the same number.
 func writeRow(text *strings.Builder, row change.Row) {
-	switch row.Op {
-	case change.Keep:
-		fmt.Fprintf(text, "%d | %s\n", row.New, safe.Visible(row.Text))
-	case change.Add:
-		fmt.Fprintf(text, "%d + %s\n", row.New, safe.Visible(row.Text))
-	case change.Remove:
-		fmt.Fprintf(text, "  - %s\n", safe.Visible(row.Text))
+	for _, part := range row.Parts() {
+		switch row.Op {
+		case change.Keep:
+			fmt.Fprintf(text, "%d | %s\n", row.New, safe.Visible(part))
+		case change.Add:
+			fmt.Fprintf(text, "%d + %s\n", row.New, safe.Visible(part))
+		case change.Remove:
+			fmt.Fprintf(text, "  - %s\n", safe.Visible(part))
+		}
 	}
 }
