@@ -27,7 +27,7 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// Desk is one sitting of a person over a plan. Only Read and Ask may be called from other goroutines.
+// Desk is a plan that a person has open. Only Read and Ask may be called from other goroutines.
 type Desk struct {
 	project *project.Project
 	plan    *project.Plan
@@ -66,7 +66,7 @@ func Open(ctx context.Context, p *project.Project, plan *project.Plan) (*Desk, e
 	return d, nil
 }
 
-// takeLock keeps two sittings from saving over each other's marks.
+// takeLock keeps two desks from saving over each other's marks.
 func (d *Desk) takeLock() error {
 	if err := os.MkdirAll(filepath.Dir(d.path), 0o700); err != nil {
 		return err

@@ -42,7 +42,9 @@ func (h *helper) close() {
 }
 
 // Ask puts a question about a file's change to the model. Grow gets the reply as far as it has come.
-func (d *Desk) Ask(ctx context.Context, diff *change.Diff, question string, grow func(inference.Reply)) (inference.Reply, error) {
+func (d *Desk) Ask(
+	ctx context.Context, diff *change.Diff, question string, grow func(inference.Reply),
+) (inference.Reply, error) {
 	model, err := d.helper.open(d.project.Settings())
 	if err != nil {
 		return inference.Reply{}, err
@@ -69,7 +71,9 @@ func (d *Desk) EarlierFindings(diff *change.Diff) []export.Located {
 	var found []export.Located
 	for _, finding := range export.Findings(&review.Report{Files: report.Files[at : at+1]}) {
 		if !unchanged {
-			finding.Line = lineNow(finding.Finding, diff.Lines)
+			moved := lineNow(finding.Finding, diff.Lines) - finding.Line
+			finding.Line += moved
+			finding.EndLine += moved
 		}
 		if finding.Stands() && (unchanged || finding.Line > 0) {
 			found = append(found, finding)
