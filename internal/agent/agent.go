@@ -1,4 +1,11 @@
 // Package agent lets a model work in a workspace through tools, as far as a person allows.
+//
+// An [Agent] runs one turn of a [Conversation]: it asks the model, runs the calls in the reply, and asks again
+// until the model answers. When the window fills, a summary replaces the messages (context.go).
+//
+// A [Tool] first turns a call into an [Action], which has done nothing yet and says what it needs. [Approvals],
+// or the person behind the [Front], then allow or deny it. The tools read files (read.go), change them (edit.go),
+// reach commands and the web (outside.go), and open a [Skill]. An [Archive] keeps conversations between runs.
 package agent
 
 import (
@@ -59,22 +66,27 @@ type Agent struct {
 
 	// ToolTime is how long tools have run.
 	ToolTime time.Duration
-	prompt   string
-	refused  []Request
+	// prompt is that of the turn in flight, and refused what has been denied in it.
+	prompt  string
+	refused []Request
 }
 
 // Turn works on a prompt until the model answers it. Only a reply that the model ended itself is an answer.
 func (a *Agent) Turn(ctx context.Context, prompt string) (answer string, err error) {
-	if prompt += a.attachments(prompt); len(prompt) > MaxPromptBytes || a.Window > 0 && len(prompt) > 3*a.Window {
+	prompt += a.attachments(prompt)
+	fillsWindow := a.Window > 0 && len(prompt) > bytesAToken*a.Window
+	if fillsWindow || len(prompt) > MaxPromptBytes {
 		return "", fmt.Errorf("the prompt, of %d bytes, is more than the model can take", len(prompt))
 	}
 	system := a.instructions()
-	a.prompt, a.refused = prompt, nil
+	a.prompt = prompt
+	a.refused = nil
 	a.add(inference.Message{Role: inference.User, Content: prompt})
 	defer func() {
 		// The model should know, and the roles must go on alternating.
 		if err != nil {
-			a.add(inference.Message{Role: inference.Assistant, Content: "[This turn was not finished: " + err.Error() + "]"})
+			remark := "[This turn was not finished: " + err.Error() + "]"
+			a.add(inference.Message{Role: inference.Assistant, Content: remark})
 		}
 		a.Save()
 	}()
@@ -99,47 +111,80 @@ func (a *Agent) Turn(ctx context.Context, prompt string) (answer string, err err
 	return "", ErrSteps
 }
 
-// step makes room before it asks, since some servers cut a long prompt without a word.
+// step gets the next reply. It compacts at most once: beforehand if the window looks full, since some servers
+// cut a long prompt without a word, or else when the server says that it is.
 func (a *Agent) step(ctx context.Context, system string) (inference.Reply, error) {
-	for compacted := false; ; compacted = true {
-		request := inference.Request{Messages: slices.Concat([]inference.Message{{Role: inference.System, Content: system}}, a.Messages)}
-		for _, tool := range a.Tools {
-			request.Tools = append(request.Tools, tool.Tool)
-		}
-		if mayCompact := !compacted && len(a.Messages) > 1; !mayCompact || !a.crowded(request) {
-			reply, err := a.ask(ctx, request, func(reply inference.Reply) { a.Front.Show(Speaking{Reply: reply}) })
-			a.Front.Show(Speaking{Reply: reply, Ended: true})
-			if failure, ok := errors.AsType[*inference.Error](err); !ok || failure.Fault != inference.FaultOverflow || !mayCompact {
-				return reply, err
-			}
-		}
-		if err := a.Compact(ctx); err != nil {
-			return inference.Reply{}, fmt.Errorf("the conversation no longer fits the model, and could not be compacted: %w", err)
+	request := a.request(system)
+	// A lone message is the user's request, which no summary may replace.
+	if len(a.Messages) <= 1 {
+		return a.askAndShow(ctx, request)
+	}
+	if !a.crowded(request) {
+		reply, err := a.askAndShow(ctx, request)
+		if !isOverflow(err) {
+			return reply, err
 		}
 	}
+	if err := a.Compact(ctx); err != nil {
+		return inference.Reply{}, fmt.Errorf("the conversation no longer fits the model, "+
+			"and could not be compacted: %w", err)
+	}
+	return a.askAndShow(ctx, a.request(system))
 }
 
-func (a *Agent) ask(ctx context.Context, request inference.Request, grow func(inference.Reply)) (inference.Reply, error) {
+func isOverflow(err error) bool {
+	failure, ok := errors.AsType[*inference.Error](err)
+	return ok && failure.Fault == inference.FaultOverflow
+}
+
+func (a *Agent) request(system string) inference.Request {
+	instructions := []inference.Message{{Role: inference.System, Content: system}}
+	request := inference.Request{Messages: slices.Concat(instructions, a.Messages)}
+	for _, tool := range a.Tools {
+		request.Tools = append(request.Tools, tool.Tool)
+	}
+	return request
+}
+
+func (a *Agent) askAndShow(ctx context.Context, request inference.Request) (inference.Reply, error) {
+	reply, err := a.ask(ctx, request, func(reply inference.Reply) { a.Front.Show(Speaking{Reply: reply}) })
+	a.Front.Show(Speaking{Reply: reply, Ended: true})
+	return reply, err
+}
+
+// ask makes one request, and counts its cost however it ends.
+func (a *Agent) ask(
+	ctx context.Context, request inference.Request, grow func(inference.Reply),
+) (inference.Reply, error) {
 	started := time.Now()
 	reply, err := a.Model.Stream(ctx, request, grow)
 	used := reply.Usage
 	a.Usage = a.Usage.Plus(review.Usage{
-		Requests: 1, PromptTokens: used.PromptTokens, CachedTokens: used.CachedTokens, CompletionTokens: used.CompletionTokens, Seconds: time.Since(started).Seconds(),
+		Requests:         1,
+		PromptTokens:     used.PromptTokens,
+		CachedTokens:     used.CachedTokens,
+		CompletionTokens: used.CompletionTokens,
+		Seconds:          time.Since(started).Seconds(),
 	})
 	a.Dollars += (float64(used.PromptTokens)*a.InputPrice + float64(used.CompletionTokens)*a.OutputPrice) / 1e6
 	a.ContextUsed = cmp.Or(used.PromptTokens+used.CompletionTokens, a.ContextUsed)
-	if err == nil && reply.Finish != inference.FinishStop && (reply.Finish != inference.FinishCalls || len(reply.Calls) == 0) {
-		err = ErrCutShort
+	endsInCalls := reply.Finish == inference.FinishCalls && len(reply.Calls) > 0
+	if err == nil && reply.Finish != inference.FinishStop && !endsInCalls {
+		return reply, ErrCutShort
 	}
 	return reply, err
 }
 
 // runCalls gives each call a result, even after an interrupt, as servers insist.
 func (a *Agent) runCalls(ctx context.Context, reply inference.Reply) {
-	said, results := inference.Message{Role: inference.Assistant, Content: reply.Content}, []inference.Message{}
+	said := inference.Message{Role: inference.Assistant, Content: reply.Content}
+	var results []inference.Message
 	for _, call := range reply.Calls {
-		call.ID, call.Arguments = cmp.Or(call.ID, "call_"+rand.Text()[:12]), cmp.Or(strings.TrimSpace(call.Arguments), "{}")
-		results = append(results, inference.Message{Role: inference.ToolRole, CallID: call.ID, Content: a.call(ctx, call)})
+		// Some servers give a call no ID, and a tool without parameters no arguments.
+		call.ID = cmp.Or(call.ID, "call_"+rand.Text()[:12])
+		call.Arguments = cmp.Or(strings.TrimSpace(call.Arguments), "{}")
+		result := a.call(ctx, call)
+		results = append(results, inference.Message{Role: inference.ToolRole, CallID: call.ID, Content: result})
 		if !json.Valid([]byte(call.Arguments)) {
 			call.Arguments = "{}" // some servers would refuse every later request
 		}
@@ -148,11 +193,13 @@ func (a *Agent) runCalls(ctx context.Context, reply inference.Reply) {
 	a.add(append([]inference.Message{said}, results...)...)
 }
 
+// call gives what the model is told of a call. A failure is such a result too, so that the model can mend it.
 func (a *Agent) call(ctx context.Context, call inference.ToolCall) string {
 	action, err := a.prepare(call)
 	row := ToolRow{Tool: call.Name, Subject: action.Subject, Diff: action.Diff}
-	if err = cmp.Or(ctx.Err(), err); err == nil {
-		err = a.permit(ctx, Request{call.Name, action.Subject, action.Diff, action.Needs})
+	err = cmp.Or(ctx.Err(), err)
+	if err == nil {
+		err = a.permit(ctx, Request{Tool: call.Name, Subject: action.Subject, Diff: action.Diff, Needs: action.Needs})
 	}
 	if err == nil {
 		a.Front.Show(row)
@@ -160,8 +207,11 @@ func (a *Agent) call(ctx context.Context, call inference.ToolCall) string {
 		row.Result, err = action.Run(ctx)
 		a.ToolTime += time.Since(started)
 	}
-	if row.Outcome = Succeeded; err != nil {
-		row.Outcome, row.Diff, row.Result = Failed, "", strings.TrimSpace(failurePrefix+err.Error()+"\n"+row.Result)
+	row.Outcome = Succeeded
+	if err != nil {
+		row.Outcome = Failed
+		row.Diff = ""
+		row.Result = strings.TrimSpace(failurePrefix + err.Error() + "\n" + row.Result)
 	}
 	row.Result = cmp.Or(a.excerpt(row.Result), "(nothing)")
 	a.Front.Show(row)

@@ -79,17 +79,33 @@ func (p *Approvals) Mode() Mode {
 func (p *Approvals) Reset(mode Mode) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.mode, p.granted = mode, nil
+	p.mode = mode
+	p.granted = nil
 }
 
 // Cycle moves to the next mode.
 func (p *Approvals) Cycle() { p.Reset((p.Mode() + 1) % (AutoApprove + 1)) }
 
+// cover reports whether a request may go ahead unasked. A destructive one never may, whatever was granted.
 func (p *Approvals) cover(request Request) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return request.Needs != Destructive && (request.Needs == Reading || p.mode == AutoApprove ||
-		p.mode == AcceptEdits && request.Needs == Editing || slices.Contains(p.granted, request.grant()))
+	switch {
+	case request.Needs == Destructive:
+		return false
+	case request.Needs == Reading || p.mode == AutoApprove:
+		return true
+	case request.Needs == Editing && p.mode == AcceptEdits:
+		return true
+	}
+	return slices.Contains(p.granted, request.grant())
+}
+
+// allow lets all requests like this one go ahead.
+func (p *Approvals) allow(request Request) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.granted = append(p.granted, request.grant())
 }
 
 var errDenied = errors.New("the user did not allow this; do not try it in another way")
@@ -105,9 +121,7 @@ func (a *Agent) permit(ctx context.Context, request Request) error {
 	switch a.Front.Approve(ctx, request) {
 	case Once:
 	case ForConversation:
-		a.Approvals.mu.Lock()
-		defer a.Approvals.mu.Unlock()
-		a.Approvals.granted = append(a.Approvals.granted, request.grant())
+		a.Approvals.allow(request)
 	default:
 		a.refused = append(a.refused, request)
 		return errDenied

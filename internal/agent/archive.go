@@ -75,10 +75,12 @@ func (a Archive) IDs(prefix string) (ids []string) {
 func (a Archive) List() (all []*Conversation, unread error) {
 	for _, id := range a.IDs("") {
 		c, err := a.Load(id)
-		if unread = errors.Join(unread, err); err == nil {
-			c.Messages, c.Earlier, c.Seen = nil, nil, nil
-			all = append(all, c)
+		if err != nil {
+			unread = errors.Join(unread, err)
+			continue
 		}
+		c.Messages, c.Earlier, c.Seen = nil, nil, nil
+		all = append(all, c)
 	}
 	slices.SortFunc(all, func(a, b *Conversation) int { return b.Updated.Compare(a.Updated) })
 	return all, unread

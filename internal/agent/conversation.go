@@ -15,7 +15,7 @@ const ConversationVersion = 1
 
 const failurePrefix = "Error: "
 
-// Conversation is all that is kept of a sitting at the prompt.
+// Conversation is all that is kept of a session at the prompt.
 type Conversation struct {
 	Version   int       `json:"version"`
 	ID        string    `json:"id"`
@@ -55,19 +55,26 @@ const (
 	TaskDone    TaskStatus = "done"
 )
 
-func (t Task) String() string {
-	return map[TaskStatus]string{TaskPending: "□ ", TaskActive: "◧ ", TaskDone: "■ "}[t.Status] + t.Text
-}
+var taskMarks = map[TaskStatus]string{TaskPending: "□ ", TaskActive: "◧ ", TaskDone: "■ "}
+
+func (t Task) String() string { return taskMarks[t.Status] + t.Text }
 
 // NewConversation starts one in a workspace.
 func NewConversation(workspace string) *Conversation {
-	return &Conversation{Version: ConversationVersion, ID: strings.ToLower(rand.Text()[:12]), Workspace: workspace, Started: time.Now().UTC()}
+	return &Conversation{
+		Version:   ConversationVersion,
+		ID:        strings.ToLower(rand.Text()[:12]),
+		Workspace: workspace,
+		Started:   time.Now().UTC(),
+	}
 }
 
 // add joins a user's message to an unanswered one, since some templates insist that roles alternate.
 func (c *Conversation) add(messages ...inference.Message) {
-	if last := len(c.Messages) - 1; last >= 0 && c.Messages[last].Role == inference.User && messages[0].Role == inference.User {
-		c.Messages[last].Content, messages = c.Messages[last].Content+"\n\n"+messages[0].Content, messages[1:]
+	last := len(c.Messages) - 1
+	if last >= 0 && c.Messages[last].Role == inference.User && messages[0].Role == inference.User {
+		c.Messages[last].Content += "\n\n" + messages[0].Content
+		messages = messages[1:]
 	}
 	c.Messages = append(c.Messages, messages...)
 }
@@ -85,9 +92,10 @@ func (c *Conversation) Replay() (events []Event) {
 			if strings.HasPrefix(message.Content, failurePrefix) {
 				outcome = Failed
 			}
-			events = append(events, ToolRow{Tool: call.Name, Subject: call.Arguments, Result: message.Content, Outcome: outcome})
+			row := ToolRow{Tool: call.Name, Subject: call.Arguments, Result: message.Content, Outcome: outcome}
+			events = append(events, row)
 		default:
-			events = append(events, Speaking{inference.Reply{Content: message.Content}, true})
+			events = append(events, Speaking{Reply: inference.Reply{Content: message.Content}, Ended: true})
 			for _, call := range message.Calls {
 				calls[call.ID] = call
 			}

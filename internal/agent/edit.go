@@ -18,11 +18,13 @@ const byteOrderMark = "\uFEFF"
 
 // current reads a file that is to be rewritten. It gives nil for one that does not exist.
 func (a *Agent) current(path string) (local string, was *string, err error) {
-	if local, err = a.Tree.Changeable(path); err != nil {
+	local, err = a.Tree.Changeable(path)
+	if err != nil {
 		return "", nil, err
 	}
 	content, err := a.Tree.Read(local)
-	switch seen, known := a.Seen[local]; {
+	seen, known := a.Seen[local]
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return local, nil, nil
 	case err == nil && known && seen != digest(content):
@@ -125,7 +127,8 @@ func (a *Agent) modifyFile(args modifyArguments) (Action, error) {
 	}
 	content := *was
 	for i, edit := range args.Edits {
-		if content, err = edit.apply(content); err != nil {
+		content, err = edit.apply(content)
+		if err != nil {
 			return Action{Subject: local}, fmt.Errorf("nothing was changed, for edit %d: %w", i+1, err)
 		}
 	}
@@ -148,7 +151,8 @@ type pathArguments struct {
 
 func (a *Agent) createDirectory(args pathArguments) (Action, error) {
 	local, err := a.Tree.Changeable(args.Path)
-	return Action{Subject: args.Path, Needs: Editing, Run: a.inRoot(func(root *os.Root) error { return root.MkdirAll(local, 0o777) })}, err
+	create := func(root *os.Root) error { return root.MkdirAll(local, 0o777) }
+	return Action{Subject: args.Path, Needs: Editing, Run: a.inRoot(create)}, err
 }
 
 // entry finds a file or a folder that is to be moved or deleted.
@@ -191,6 +195,8 @@ func mover(folder bool) func(*Agent, moveArguments) (Action, error) {
 	}
 }
 
+// remover makes a tool that deletes. That is a mere edit only if nothing is lost by it: the conversation
+// holds the whole file, or the folder is empty.
 func remover(folder bool) func(*Agent, pathArguments) (Action, error) {
 	return func(a *Agent, args pathArguments) (Action, error) {
 		local, err := a.entry(args.Path, folder)
@@ -203,7 +209,9 @@ func remover(folder bool) func(*Agent, pathArguments) (Action, error) {
 			action.Diff = change.Unified(text, "")
 		}
 		entries, listErr := os.ReadDir(filepath.Join(a.Tree.Dir, local))
-		if !folder && a.knows(local, was) || folder && listErr == nil && len(entries) == 0 {
+		knownFile := !folder && a.knows(local, was)
+		emptyFolder := folder && listErr == nil && len(entries) == 0
+		if knownFile || emptyFolder {
 			action.Needs = Editing
 		}
 		action.Run = a.inRoot(func(root *os.Root) error {

@@ -35,7 +35,8 @@ func (a *Agent) runCommand(args commandArguments) (Action, error) {
 	if args.Seconds <= 0 {
 		args.Seconds = defaultCommandSeconds
 	}
-	command := shell.Command{Dir: a.Tree.Dir, Args: shell.Line(args.Command), Limit: time.Duration(min(args.Seconds, maxCommandSeconds)) * time.Second, Keys: a.Keys}
+	limit := time.Duration(min(args.Seconds, maxCommandSeconds)) * time.Second
+	command := shell.Command{Dir: a.Tree.Dir, Args: shell.Line(args.Command), Limit: limit, Keys: a.Keys}
 	action := Action{Subject: args.Command, Needs: Commanding, Run: func(ctx context.Context) (string, error) {
 		out := shell.Excerpt{Limit: a.resultLimit()}
 		err := command.Run(ctx, &out)
@@ -53,11 +54,17 @@ type fetchArguments struct {
 
 func (a *Agent) fetchURL(args fetchArguments) (Action, error) {
 	address, err := url.Parse(args.URL)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" || address.User != nil {
+	if err != nil || !isWebAddress(address) {
 		return Action{Subject: args.URL}, errors.New("the address must be http or https, with no user in it")
 	}
-	action := Action{Subject: address.String(), Needs: Fetching, Run: func(ctx context.Context) (string, error) { return fetch(ctx, address) }}
+	action := Action{Subject: address.String(), Needs: Fetching, Run: func(ctx context.Context) (string, error) {
+		return fetch(ctx, address)
+	}}
 	return action, reachable(address.Hostname())
+}
+
+func isWebAddress(address *url.URL) bool {
+	return (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != "" && address.User == nil
 }
 
 // Cloud machines hand out their credentials at link-local addresses and at these.
@@ -65,19 +72,25 @@ var metadataHosts = map[string]bool{"fd00:ec2::254": true, "100.100.100.200": tr
 
 func reachable(host string) error {
 	ip, err := netip.ParseAddr(host)
-	if ip = ip.Unmap(); err == nil && (ip.IsLinkLocalUnicast() || metadataHosts[ip.String()]) || metadataHosts[strings.ToLower(host)] {
+	ip = ip.Unmap()
+	forbiddenIP := err == nil && (ip.IsLinkLocalUnicast() || metadataHosts[ip.String()])
+	if forbiddenIP || metadataHosts[strings.ToLower(host)] {
 		return errors.New("link-local and cloud metadata addresses are never fetched")
 	}
 	return nil
 }
 
 func fetch(ctx context.Context, address *url.URL) (string, error) {
+	// The address is checked again as it is dialled, since a harmless name may resolve to a forbidden one.
 	dialer := net.Dialer{Control: func(_, resolved string, _ syscall.RawConn) error {
 		host, _, _ := net.SplitHostPort(resolved)
 		return reachable(host)
 	}}
 	client := http.Client{
-		Timeout: fetchTimeout, Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: dialer.DialContext, DisableKeepAlives: true},
+		Timeout: fetchTimeout,
+		Transport: &http.Transport{
+			Proxy: http.ProxyFromEnvironment, DialContext: dialer.DialContext, DisableKeepAlives: true,
+		},
 		// Only this host was approved.
 		CheckRedirect: func(next *http.Request, before []*http.Request) error {
 			if next.URL.Host != address.Host || len(before) > 5 {

@@ -22,6 +22,7 @@ const (
 
 func digest(content string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(content))) }
 
+// saw records that the model knows a file as this content, and whether it has had every line.
 func (a *Agent) saw(local, content string, whole bool) {
 	if a.Seen == nil {
 		a.Seen = map[string]string{}
@@ -29,7 +30,9 @@ func (a *Agent) saw(local, content string, whole bool) {
 	if a.Whole == nil {
 		a.Whole = map[string]bool{}
 	}
-	a.Seen[local], a.Whole[local] = digest(content), whole || a.knows(local, content)
+	// knows compares with what was seen before, so the order matters.
+	a.Whole[local] = whole || a.knows(local, content)
+	a.Seen[local] = digest(content)
 }
 
 // knows reports whether the conversation holds all of a file, so that it could be restored from there.
@@ -68,10 +71,14 @@ func (a *Agent) show(args showArguments) (string, error) {
 	for line := range strings.Lines(text) {
 		number++
 		wanted := number >= args.First && (args.Last <= 0 || number <= args.Last)
-		if whole = whole && wanted && len(line) <= maxLineBytes; !wanted {
+		if !wanted || len(line) > maxLineBytes {
+			whole = false
+		}
+		if !wanted {
 			continue
 		}
-		if line = safe.Clip(strings.TrimRight(line, "\r\n"), maxLineBytes); shown.Len() > 0 && shown.Len()+len(line) > a.resultLimit() {
+		line = safe.Clip(strings.TrimRight(line, "\r\n"), maxLineBytes)
+		if shown.Len() > 0 && shown.Len()+len(line) > a.resultLimit() {
 			return fmt.Sprintf("%s[There is more, from start_line %d.]\n", &shown, number), nil
 		}
 		fmt.Fprintf(&shown, "%d|%s\n", number, line)
@@ -154,9 +161,14 @@ func (a *Agent) searchFiles(args searchArguments) (Action, error) {
 func (a *Agent) matches(name string, pattern *regexp.Regexp) (found []string) {
 	content, _ := a.Tree.Read(name) // what may not be read has no matches
 	text, ok := textOf(content)
+	if !ok {
+		return nil
+	}
 	number := 0
 	for line := range strings.Lines(text) {
-		if number, line = number+1, strings.TrimRight(line, "\r\n"); ok && len(found) <= maxMatches && pattern.MatchString(line) {
+		number++
+		line = strings.TrimRight(line, "\r\n")
+		if len(found) <= maxMatches && pattern.MatchString(line) {
 			found = append(found, fmt.Sprintf("%s:%d:%s", name, number, safe.Clip(line, 200)))
 		}
 	}

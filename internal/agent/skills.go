@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -38,28 +39,39 @@ type Skill struct {
 var (
 	frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n(.*))?\z`)
 	skillName   = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
-
-	debugging = Skill{Name: "debugging", Description: "Find the cause of a failure before changing code.", Scope: BuiltIn, body: `1. Make the failure happen, with the smallest command that shows it.
-2. Read the code on its path, and name one cause that would explain all that you saw.
-3. Test that cause. If it is wrong, go back to 2.
-4. Mend the cause, run the command again, and add a test that would have caught it.`}
 )
+
+//go:embed debugging.txt
+var debuggingSteps string
+
+var debugging = Skill{
+	Name:        "debugging",
+	Description: "Find the cause of a failure before changing code.",
+	Scope:       BuiltIn,
+	body:        strings.TrimSpace(debuggingSteps),
+}
 
 // FindSkills reads the user's folders and the project's. A later skill replaces an earlier one of its name.
 func FindSkills(userFolders []string, project files.Tree) (skills []Skill, unread []error) {
 	skills = []Skill{debugging}
-	for i, folder := range append(slices.Clone(userFolders), filepath.Join(project.Dir, ".orangu", "skills"), filepath.Join(project.Dir, ".agents", "skills")) {
+	projectFolders := []string{
+		filepath.Join(project.Dir, ".orangu", "skills"),
+		filepath.Join(project.Dir, ".agents", "skills"),
+	}
+	for i, folder := range slices.Concat(userFolders, projectFolders) {
 		entries, _ := os.ReadDir(folder) // most people have none
 		for _, entry := range entries {
 			skill := Skill{Name: entry.Name(), Scope: UserScope, dir: filepath.Join(folder, entry.Name())}
 			if i >= len(userFolders) {
 				skill.Scope = ProjectScope
+				// A repository could link to any folder of the user's, and so have it sent to the model.
 				if _, err := project.Locate(skill.dir); err != nil {
 					continue
 				}
 			}
 			if err := skill.load(); err == nil {
-				skills = append(slices.DeleteFunc(skills, func(known Skill) bool { return known.Name == skill.Name }), skill)
+				skills = slices.DeleteFunc(skills, func(known Skill) bool { return known.Name == skill.Name })
+				skills = append(skills, skill)
 			} else if entry.IsDir() {
 				unread = append(unread, fmt.Errorf("the skill in %s is left out: %w", skill.dir, err))
 			}
@@ -76,7 +88,8 @@ func (s *Skill) read(name string) (string, error) {
 }
 
 func (s *Skill) load() (err error) {
-	if s.dir, err = filepath.EvalSymlinks(s.dir); err != nil {
+	s.dir, err = filepath.EvalSymlinks(s.dir)
+	if err != nil {
 		return err
 	}
 	entries, _ := os.ReadDir(s.dir)
@@ -96,7 +109,9 @@ func (s *Skill) load() (err error) {
 	if err := yaml.Unmarshal([]byte(parts[1]), &head); err != nil {
 		return err
 	}
-	s.Name, s.Description, s.body = strings.ToLower(cmp.Or(head.Name, s.Name)), strings.Join(strings.Fields(head.Description), " "), strings.TrimSpace(parts[2])
+	s.Name = strings.ToLower(cmp.Or(head.Name, s.Name))
+	s.Description = strings.Join(strings.Fields(head.Description), " ")
+	s.body = strings.TrimSpace(parts[2])
 	if !skillName.MatchString(s.Name) || s.Description == "" {
 		return errors.New("it needs a description, and a name of letters, digits and hyphens")
 	}
@@ -109,13 +124,15 @@ func (s Skill) Instructions() string {
 	var resources []string
 	if s.dir != "" {
 		_ = fs.WalkDir(os.DirFS(s.dir), ".", func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() && !strings.EqualFold(path, "SKILL.md") && !strings.HasPrefix(path, ".") && len(resources) < maxResources {
+			isResource := !strings.EqualFold(path, "SKILL.md") && !strings.HasPrefix(path, ".")
+			if err == nil && entry.Type().IsRegular() && isResource && len(resources) < maxResources {
 				resources = append(resources, path)
 			}
 			return nil
 		})
 	}
-	return fmt.Sprintf("<skill name=%q directory=%q files=%q>\n%s\n</skill>", s.Name, s.dir, strings.Join(resources, ", "), s.body)
+	return fmt.Sprintf("<skill name=%q directory=%q files=%q>\n%s\n</skill>",
+		s.Name, s.dir, strings.Join(resources, ", "), s.body)
 }
 
 type skillArguments struct {
@@ -125,7 +142,8 @@ type skillArguments struct {
 
 func (a *Agent) useSkill(args skillArguments) (Action, error) {
 	return Action{Subject: strings.TrimSpace(args.Name + " " + args.File), Run: func(context.Context) (string, error) {
-		switch at := slices.IndexFunc(a.Skills, func(skill Skill) bool { return skill.Name == args.Name }); {
+		at := slices.IndexFunc(a.Skills, func(skill Skill) bool { return skill.Name == args.Name })
+		switch {
 		case at < 0:
 			return "", errors.New("there is no such skill")
 		case args.File == "" || a.Skills[at].dir == "":

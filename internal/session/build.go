@@ -9,10 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/orangu/orangu/internal/connect"
-
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/build"
+	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/shell"
 	"github.com/orangu/orangu/internal/store"
@@ -24,7 +23,13 @@ const commandLimit = 2 * time.Hour
 func (s *Session) execute(ctx context.Context, dir string, args []string) error {
 	out := s.foreignOutput()
 	defer out.Flush()
-	return shell.Command{Dir: filepath.Join(s.Project.Root(), dir), Args: args, Limit: commandLimit, Keys: connect.Keys(s.Project.Settings())}.Run(ctx, out)
+	command := shell.Command{
+		Dir:   filepath.Join(s.Project.Root(), dir),
+		Args:  args,
+		Limit: commandLimit,
+		Keys:  connect.Keys(s.Project.Settings()),
+	}
+	return command.Run(ctx, out)
 }
 
 func (s *Session) runShell(ctx context.Context, line string) error {
@@ -39,18 +44,23 @@ func (s *Session) build(ctx context.Context, args string) error {
 	if err != nil {
 		return err
 	}
-	request.Root, request.Workers = s.Project.Root(), s.Project.Settings().File.CompileWorkers
+	request.Root = s.Project.Root()
+	request.Workers = s.Project.Settings().File.CompileWorkers
 	stamp := func() []byte {
 		files, _ := s.Project.Files(ctx) // with none, the stamp differs and the build is configured again
 		return []byte(request.Stamp(files))
 	}
-	stampPath := s.kept().Path("build-stamp")
-	last, _ := os.ReadFile(stampPath)
+	stampPath := s.storage().Path("build-stamp")
+	last, _ := os.ReadFile(stampPath) // with none, it has never been configured
 	request.Configured = string(last) == string(stamp())
 	steps, err := request.Steps()
+	if err != nil {
+		return err
+	}
 	for _, step := range steps {
 		line := strings.Join(step.Args, " ")
-		if s.front.Print(s.Colour.Paint(tty.Bold, safe.Line("$ "+line))); step.Configures {
+		s.front.Print(s.Colour.Paint(tty.Bold, safe.Line("$ "+line)))
+		if step.Configures {
 			_ = os.Remove(stampPath) // a configuration that fails halfway is not the last one
 		}
 		if err := s.execute(ctx, step.Dir, step.Args); err != nil {
@@ -60,8 +70,6 @@ func (s *Session) build(ctx context.Context, args string) error {
 			s.Project.WarnOn(store.WritePrivate(stampPath, stamp()), "the next build will configure again")
 		}
 	}
-	if err == nil {
-		s.Say("The build succeeded.")
-	}
-	return err
+	s.Say("The build succeeded.")
+	return nil
 }

@@ -27,48 +27,115 @@ type Command struct {
 	Complete func(c *Completer, ctx context.Context, before []string) []string
 }
 
-const initPrompt = `Look at this project's files, then write or improve AGENTS.md: what the project is, the commands that build and test it, its layout and its conventions. Keep it short, and say only what you have seen.`
+const initPrompt = "Look at this project's files, then write or improve AGENTS.md: what the project is, " +
+	"the commands that build and test it, its layout and its conventions. Keep it short, and say only what you have seen."
 
 // Commands gives the commands that exist only at the prompt.
 func Commands() []Command {
 	return []Command{
-		{Name: "help", Summary: "List the commands", Forms: `help|show (?:help|commands|available commands)`, Run: (*Session).help},
+		{
+			Name: "help", Summary: "List the commands",
+			Forms: `help|show (?:help|commands|available commands)`,
+			Run:   (*Session).help,
+		},
 		{Name: "skills", Summary: "List the skills; /NAME uses one", Run: (*Session).listSkills},
-		{Name: "tools", Summary: "List what the model may call", Forms: `(?:show |list |show local )?tools`, Run: (*Session).listTools},
-		{Name: "model", Usage: "[NAME]", Summary: "List the server's models, or switch to one", Run: (*Session).switchModel, Complete: (*Completer).models,
-			Forms: `(?:list |show |show available )?models|(?:show |current )?model|what model am i using\??|(?:use model|(?:switch|set) model to|select model) (\S+)`},
-		{Name: "server", Usage: "[NAME]", Summary: "List the servers, or switch to one", Run: (*Session).switchServer, Complete: (*Completer).servers,
-			Forms: `(?:use server|(?:switch|set) server to|select server) (\S+)`},
+		{
+			Name: "tools", Summary: "List what the model may call",
+			Forms: `(?:show |list |show local )?tools`,
+			Run:   (*Session).listTools,
+		},
+		{
+			Name: "model", Usage: "[NAME]", Summary: "List the server's models, or switch to one",
+			Forms: `(?:list |show |show available )?models|(?:show |current )?model|what model am i using\??|` +
+				`(?:use model|(?:switch|set) model to|select model) (\S+)`,
+			Run: (*Session).switchModel, Complete: (*Completer).models,
+		},
+		{
+			Name: "server", Usage: "[NAME]", Summary: "List the servers, or switch to one",
+			Forms: `(?:use server|(?:switch|set) server to|select server) (\S+)`,
+			Run:   (*Session).switchServer, Complete: (*Completer).servers,
+		},
 		{Name: "login", Summary: "Store an API key for this server", Private: true, Run: (*Session).login},
 		{Name: "logout", Summary: "Remove this server's stored key", Run: (*Session).logout},
-		{Name: "disconnect", Summary: "Send nothing to a model until /server or /reload", Forms: `disconnect`, Run: (*Session).disconnect},
-		{Name: "reload", Summary: "Read the configuration again, and start a new conversation", Forms: `reload(?: configuration)?|reset session`, Run: (*Session).reload},
-		{Name: "restart", Summary: "Start the program again, in this conversation", Forms: `restart(?: orangu)?`, Run: ending(ErrRestart)},
-		{Name: "theme", Usage: "[NAME]", Summary: "List the themes, or choose one for this conversation", Run: (*Session).switchTheme, Complete: (*Completer).themes},
+		{
+			Name: "disconnect", Summary: "Send nothing to a model until /server or /reload",
+			Forms: `disconnect`,
+			Run:   (*Session).disconnect,
+		},
+		{
+			Name: "reload", Summary: "Read the configuration again, and start a new conversation",
+			Forms: `reload(?: configuration)?|reset session`,
+			Run:   (*Session).reload,
+		},
+		{
+			Name: "restart", Summary: "Start the program again, in this conversation",
+			Forms: `restart(?: orangu)?`,
+			Run:   ending(ErrRestart),
+		},
+		{
+			Name: "theme", Usage: "[NAME]", Summary: "List the themes, or choose one for this conversation",
+			Run: (*Session).switchTheme, Complete: (*Completer).themes,
+		},
 		{Name: "status", Summary: "Show the model, the context and the approvals", Run: (*Session).showStatus},
-		{Name: "usage", Summary: "Show this conversation's tokens and time", Forms: `(?:show )?usage`, Run: (*Session).showUsage},
+		{
+			Name: "usage", Summary: "Show this conversation's tokens and time",
+			Forms: `(?:show )?usage`,
+			Run:   (*Session).showUsage,
+		},
 		{Name: "cost", Summary: "Show what this conversation has cost", Run: (*Session).showUsage},
 		{Name: "tasks", Summary: "Show the model's checklist", Run: (*Session).showTasks},
 		{Name: "new", Summary: "Start a new conversation", Run: (*Session).startAnew},
-		{Name: "clear", Summary: "Clear the screen, and keep the conversation", Run: func(s *Session, _ context.Context, _ string) error { s.front.Clear(); return nil }},
+		{Name: "clear", Summary: "Clear the screen, and keep the conversation", Run: (*Session).clearScreen},
 		{Name: "compact", Summary: "Replace the conversation with a summary", Run: (*Session).compact},
-		{Name: "resume", Usage: "[ID]", Summary: "Go on with an earlier conversation here", Run: (*Session).pickConversation, Complete: (*Completer).conversations},
-		{Name: "session", Usage: "[ID|TEXT|FOLDER]", Summary: "List all conversations, switch to one, or open a folder", Run: (*Session).switchSession,
-			Forms: `sessions?|switch session|(?:list|show) sessions`, Complete: (*Completer).sessions},
-		{Name: "prune", Usage: "ID|all|-w TEXT|-o DAYS", Summary: "Delete conversations, never an open one", Run: (*Session).prune, Complete: (*Completer).conversations,
-			Forms: `prune (all)|prune session (\S+)|prune sessions (in \S+|older than \d+)(?: days)?`},
-		{Name: "list_files", Summary: "Show the files as a tree", Forms: `(?:list|show) (?:workspace )?files`, Run: (*Session).listFiles},
-		{Name: "show_file", Usage: "[--hash] [--author] PATH [REF]", Summary: "Show a file, at a commit or with blame", Run: (*Session).showFile,
-			Forms: `show (?:file )?(.+)`, OnFile: true, Complete: (*Completer).fileThenRevision},
-		{Name: "open_file", Usage: "PATH", Summary: "Open a file in your editor", Forms: `(?:open|edit) (?:file )?(.+)`, OnFile: true, Run: (*Session).openFile, Complete: (*Completer).Files},
-		{Name: "build", Usage: "[debug|release] [TARGET]", Summary: "Build the project", Run: (*Session).build, Complete: (*Completer).targets,
-			Forms: `build(?: project)?|run build|build (debug|release)|(debug|release) build`},
-		{Name: "shell", Usage: "COMMAND", Summary: "Run a command line", Run: (*Session).runShell, Complete: (*Completer).Files},
+		{
+			Name: "resume", Usage: "[ID]", Summary: "Go on with an earlier conversation here",
+			Run: (*Session).pickConversation, Complete: (*Completer).conversations,
+		},
+		{
+			Name: "session", Usage: "[ID|TEXT|FOLDER]", Summary: "List all conversations, switch to one, or open a folder",
+			Forms: `sessions?|switch session|(?:list|show) sessions`,
+			Run:   (*Session).switchSession, Complete: (*Completer).sessions,
+		},
+		{
+			Name: "prune", Usage: "ID|all|-w TEXT|-o DAYS", Summary: "Delete conversations, never an open one",
+			Forms: `prune (all)|prune session (\S+)|prune sessions (in \S+|older than \d+)(?: days)?`,
+			Run:   (*Session).prune, Complete: (*Completer).conversations,
+		},
+		{
+			Name: "list_files", Summary: "Show the files as a tree",
+			Forms: `(?:list|show) (?:workspace )?files`,
+			Run:   (*Session).listFiles,
+		},
+		{
+			Name: "show_file", Usage: "[--hash] [--author] PATH [REF]", Summary: "Show a file, at a commit or with blame",
+			Forms: `show (?:file )?(.+)`, OnFile: true,
+			Run: (*Session).showFile, Complete: (*Completer).fileThenRevision,
+		},
+		{
+			Name: "open_file", Usage: "PATH", Summary: "Open a file in your editor",
+			Forms: `(?:open|edit) (?:file )?(.+)`, OnFile: true,
+			Run: (*Session).openFile, Complete: (*Completer).Files,
+		},
+		{
+			Name: "build", Usage: "[debug|release] [TARGET]", Summary: "Build the project",
+			Forms: `build(?: project)?|run build|build (debug|release)|(debug|release) build`,
+			Run:   (*Session).build, Complete: (*Completer).targets,
+		},
+		{
+			Name: "shell", Usage: "COMMAND", Summary: "Run a command line",
+			Run: (*Session).runShell, Complete: (*Completer).Files,
+		},
 		{Name: "init", Summary: "Have the model write AGENTS.md", Prompt: initPrompt},
 		{Name: "exit", Summary: "Leave", Forms: `exit|quit|/quit`, Run: ending(ErrExit)},
 	}
 }
 
+func (s *Session) clearScreen(context.Context, string) error {
+	s.front.Clear()
+	return nil
+}
+
+// ending makes a command that only ends the session, with ErrExit or ErrRestart.
 func ending(how error) func(*Session, context.Context, string) error {
 	return func(*Session, context.Context, string) error { return how }
 }
@@ -94,6 +161,7 @@ func Words(args string) (words []string) {
 	return words
 }
 
+// match finds the command that a line names or puts in plain words, and its arguments. It gives nil for any other line.
 func (s *Session) match(line string) (*Command, string) {
 	name, args, _ := slashCommand(line)
 	for i, command := range s.Commands {
@@ -103,10 +171,14 @@ func (s *Session) match(line string) (*Command, string) {
 		if command.Forms == "" {
 			continue
 		}
-		if groups := regexp.MustCompile(`(?i)^(?:` + command.Forms + `)$`).FindStringSubmatch(line); groups != nil {
-			if args := strings.Join(groups[1:], ""); !command.OnFile || s.isFile(args) {
-				return &s.Commands[i], args
-			}
+		groups := regexp.MustCompile(`(?i)^(?:` + command.Forms + `)$`).FindStringSubmatch(line)
+		if groups == nil {
+			continue
+		}
+		// Only the groups of the form that matched hold anything.
+		formArgs := strings.Join(groups[1:], "")
+		if !command.OnFile || s.isFile(formArgs) {
+			return &s.Commands[i], formArgs
 		}
 	}
 	return nil, ""
@@ -173,28 +245,35 @@ func (s *Session) choices(names []string, active string) {
 
 func (s *Session) switchTheme(_ context.Context, name string) error {
 	names := s.Themes(s.home().Path("themes"))
+	// "modern" is taken, though it is not listed.
+	known := indexFold(append(names, "modern"), name) >= 0
 	switch {
 	case name == "":
-		s.choices(names, cmp.Or(s.talk.Theme, s.Project.Settings().File.Theme, "classic"))
-	case !slices.ContainsFunc(append(names, "modern"), func(known string) bool { return strings.EqualFold(known, name) }):
+		s.choices(names, cmp.Or(s.conversation.Theme, s.Project.Settings().File.Theme, "classic"))
+	case !known:
 		return fmt.Errorf("there is no theme %q; choose from %s", name, strings.Join(names, ", "))
 	case strings.EqualFold(name, s.Project.Settings().File.Theme):
-		s.talk.Theme = ""
+		s.conversation.Theme = ""
 	default:
-		s.talk.Theme = name
+		s.conversation.Theme = name
 	}
 	return nil
 }
 
 // Theme is the conversation's own theme, if it has one.
-func (s *Session) Theme() string { return s.talk.Theme }
+func (s *Session) Theme() string { return s.conversation.Theme }
 
 func (s *Session) showTasks(context.Context, string) error {
-	for _, task := range s.talk.Tasks {
+	for _, task := range s.conversation.Tasks {
 		s.Say(task.String())
 	}
-	if len(s.talk.Tasks) == 0 {
+	if len(s.conversation.Tasks) == 0 {
 		s.Say("There are no tasks.")
 	}
 	return nil
+}
+
+// indexFold is slices.Index, whatever the case of the letters.
+func indexFold(names []string, name string) int {
+	return slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
 }

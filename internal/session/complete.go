@@ -9,12 +9,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/orangu/orangu/review/project"
-
 	"github.com/sahilm/fuzzy"
 
 	"github.com/orangu/orangu/internal/agent"
 	"github.com/orangu/orangu/internal/build"
+	"github.com/orangu/orangu/review/project"
 )
 
 const maxCompletions = 50
@@ -32,12 +31,16 @@ type Completer struct {
 	skills       []agent.Skill
 	themeNames   func(dir string) []string
 	disconnected bool
-	typed        string
-	cache        *sync.Map
+	// typed is the word being completed. Complete sets it on a copy, so that calls do not share it.
+	typed string
+	cache *sync.Map
 }
 
 func (s *Session) completer() *Completer {
-	return &Completer{project: s.Project, commands: s.Commands, skills: s.skills, themeNames: s.Themes, disconnected: s.disconnected, cache: &sync.Map{}}
+	return &Completer{
+		project: s.Project, commands: s.Commands, skills: s.skills, themeNames: s.Themes,
+		disconnected: s.disconnected, cache: &sync.Map{},
+	}
 }
 
 // Complete offers commands, their arguments, and files after @.
@@ -45,7 +48,9 @@ func (c Completer) Complete(ctx context.Context, line string) []Completion {
 	start := strings.LastIndexAny(line, " \n") + 1
 	c.typed = line[start:]
 	name, args, _ := slashCommand(strings.TrimSpace(line[:start]))
-	at := slices.IndexFunc(c.commands, func(command Command) bool { return command.Name == name && command.Complete != nil })
+	at := slices.IndexFunc(c.commands, func(command Command) bool {
+		return command.Name == name && command.Complete != nil
+	})
 	switch {
 	case start == 0 && strings.HasPrefix(line, "/"):
 		return c.names(strings.ToLower(line[1:]))
@@ -60,7 +65,8 @@ func (c Completer) Complete(ctx context.Context, line string) []Completion {
 func (c *Completer) names(typed string) (found []Completion) {
 	add := func(name, usage, summary string) {
 		if strings.HasPrefix(name, typed) {
-			found = append(found, Completion{"/" + name + " ", strings.TrimSpace("/" + name + " " + usage), summary})
+			line := "/" + name + " "
+			found = append(found, Completion{Line: line, Label: strings.TrimSpace(line + usage), Hint: summary})
 		}
 	}
 	for _, command := range c.commands {
@@ -74,7 +80,12 @@ func (c *Completer) names(typed string) (found []Completion) {
 
 // among puts what starts as typed before what merely holds its letters.
 func among(words []string, before, typed string) (found []Completion) {
-	ranked := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !strings.HasPrefix(word, strings.TrimPrefix(typed, "./")) })
+	var ranked []string
+	for _, word := range words {
+		if strings.HasPrefix(word, strings.TrimPrefix(typed, "./")) {
+			ranked = append(ranked, word)
+		}
+	}
 	for _, match := range fuzzy.Find(typed, words) {
 		if len(ranked) < maxCompletions && !slices.Contains(ranked, match.Str) {
 			ranked = append(ranked, match.Str)
@@ -152,7 +163,8 @@ func (c *Completer) conversations(context.Context, []string) []string {
 }
 
 func (c *Completer) sessions(ctx context.Context, _ []string) []string {
-	words, parent := slices.Clone(c.conversations(ctx, nil)), c.typed[:strings.LastIndex(c.typed, "/")+1]
+	words := slices.Clone(c.conversations(ctx, nil))
+	parent := c.typed[:strings.LastIndex(c.typed, "/")+1]
 	folder := c.project.Settings().Abs(expandHome(cmp.Or(parent, ".")))
 	entries, _ := os.ReadDir(folder) // what is no folder completes nothing
 	for _, entry := range entries {

@@ -12,11 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/orangu/orangu/internal/store"
-	"github.com/orangu/orangu/review/project"
-
 	"github.com/orangu/orangu/internal/agent"
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/project"
 )
 
 func archiveOf(p *project.Project) agent.Archive {
@@ -26,27 +25,28 @@ func archiveOf(p *project.Project) agent.Archive {
 func (s *Session) archive() agent.Archive { return archiveOf(s.Project) }
 
 // begin takes back all approvals, which were given for another conversation.
-func (s *Session) begin(talk *agent.Conversation, hold io.Closer) {
+func (s *Session) begin(conversation *agent.Conversation, lock io.Closer) {
 	s.release()
-	s.talk, s.hold = talk, hold
+	s.conversation = conversation
+	s.lock = lock
 	s.approvals.Reset(s.Mode)
 	s.front.Clear()
 }
 
 func (s *Session) release() {
-	if s.hold != nil {
-		_ = s.hold.Close() // the lock ends with the process anyway
+	if s.lock != nil {
+		_ = s.lock.Close() // the lock ends with the process anyway
 	}
 }
 
 func (s *Session) save() {
 	var err error
-	if s.hold == nil {
-		s.talk.Branch = s.Project.Branch(context.Background())
-		s.hold, err = s.archive().Hold(s.talk.ID)
+	if s.lock == nil {
+		s.conversation.Branch = s.Project.Branch(context.Background())
+		s.lock, err = s.archive().Hold(s.conversation.ID)
 	}
 	if err == nil {
-		err = s.archive().Save(s.talk)
+		err = s.archive().Save(s.conversation)
 	}
 	s.Project.WarnOn(err, "the conversation was not saved")
 }
@@ -57,6 +57,7 @@ func (s *Session) startAnew(context.Context, string) error {
 	return nil
 }
 
+// enter moves the session to a folder, which may be relative to the one that it is in.
 func (s *Session) enter(ctx context.Context, dir string) error {
 	if dir == s.Project.Root() {
 		return nil
@@ -73,22 +74,22 @@ func (s *Session) resume(ctx context.Context, prefix string) error {
 	if len(ids) != 1 {
 		return fmt.Errorf("%d conversations start with %q; /session lists them", len(ids), prefix)
 	}
-	if ids[0] == s.talk.ID {
+	if ids[0] == s.conversation.ID {
 		return nil
 	}
-	hold, err := s.archive().Hold(ids[0])
+	lock, err := s.archive().Hold(ids[0])
 	if err != nil {
 		return err
 	}
-	talk, err := s.archive().Load(ids[0])
+	conversation, err := s.archive().Load(ids[0])
 	if err == nil {
-		err = s.enter(ctx, talk.Workspace)
+		err = s.enter(ctx, conversation.Workspace)
 	}
 	if err != nil {
-		return errors.Join(err, hold.Close())
+		return errors.Join(err, lock.Close())
 	}
-	s.begin(talk, hold)
-	for _, event := range talk.Replay() {
+	s.begin(conversation, lock)
+	for _, event := range conversation.Replay() {
 		s.front.Show(event)
 	}
 	return nil
@@ -109,18 +110,22 @@ func title(c *agent.Conversation) string {
 	return "-"
 }
 
-func when(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
 func (s *Session) pickConversation(ctx context.Context, id string) error {
 	if id == "" {
 		question := agent.Question{Text: "Which conversation?"}
-		for _, c := range s.conversations(func(c *agent.Conversation) bool { return c.Workspace == s.Project.Root() && c.ID != s.talk.ID }) {
-			question.Options = append(question.Options, c.ID+"  "+when(c.Updated)+"  "+title(c))
+		earlierHere := func(c *agent.Conversation) bool {
+			return c.Workspace == s.Project.Root() && c.ID != s.conversation.ID
+		}
+		for _, c := range s.conversations(earlierHere) {
+			question.Options = append(question.Options, c.ID+"  "+localTime(c.Updated)+"  "+title(c))
 		}
 		if question.Options == nil {
 			return errors.New("there is no earlier conversation here")
 		}
-		if id, _, _ = strings.Cut(s.front.Ask(ctx, question), " "); id == "" {
+		id, _, _ = strings.Cut(s.front.Ask(ctx, question), " ")
+		if id == "" {
 			return errors.New("no conversation was chosen")
 		}
 	}
@@ -134,6 +139,8 @@ func expandHome(path string) string {
 	return path
 }
 
+// switchSession takes a name as the start of an ID, as part of a workspace's path, and last as a folder.
+// If it fits several conversations, they are listed.
 func (s *Session) switchSession(ctx context.Context, name string) error {
 	const shortestID = 4
 	name = expandHome(strings.Trim(name, `"`))
@@ -152,35 +159,52 @@ func (s *Session) switchSession(ctx context.Context, name string) error {
 	}
 	rows := [][]string{{"ID", "STARTED", "LAST", "LINES", "BRANCH", "WORKSPACE", "ABOUT"}}
 	for _, c := range found {
-		rows = append(rows, []string{c.ID, when(c.Started), when(c.Updated), strconv.Itoa(len(c.Inputs)), cmp.Or(c.Branch, "-"), c.Workspace, title(c)})
+		rows = append(rows, []string{
+			c.ID, localTime(c.Started), localTime(c.Updated), strconv.Itoa(len(c.Inputs)),
+			cmp.Or(c.Branch, "-"), c.Workspace, title(c),
+		})
 	}
 	s.table(rows)
 	return nil
 }
 
+// pruneRule reads which conversations to delete. The last word is the value, and any before it are the option.
 func pruneRule(words []string) (func(*agent.Conversation) bool, error) {
-	option, value := strings.Join(words[:max(len(words)-1, 0)], " "), strings.Join(words[max(len(words)-1, 0):], "")
-	days, err := strconv.ParseUint(value, 10, 16)
-	switch {
-	case value == "" || strings.HasPrefix(value, "-"):
-	case option == "":
-		return func(c *agent.Conversation) bool { return strings.EqualFold(value, "all") || c.ID == value }, nil
-	case slices.Contains([]string{"-w", "--workspace", "in"}, option):
-		return func(c *agent.Conversation) bool { return strings.Contains(c.Workspace, expandHome(value)) }, nil
-	case slices.Contains([]string{"-o", "--older-than", "older than"}, option) && err == nil:
-		return func(c *agent.Conversation) bool { return c.Updated.Before(time.Now().AddDate(0, 0, -int(days))) }, nil
+	usage := errors.New("give /prune a conversation's whole ID, all, -w TEXT or -o DAYS")
+	if len(words) == 0 {
+		return nil, usage
 	}
-	return nil, errors.New("give /prune a conversation's whole ID, all, -w TEXT or -o DAYS")
+	last := len(words) - 1
+	option, value := strings.Join(words[:last], " "), words[last]
+	// Every workspace's path contains "", so that would delete them all.
+	if value == "" || strings.HasPrefix(value, "-") {
+		return nil, usage
+	}
+	switch option {
+	case "":
+		return func(c *agent.Conversation) bool { return strings.EqualFold(value, "all") || c.ID == value }, nil
+	case "-w", "--workspace", "in":
+		return func(c *agent.Conversation) bool { return strings.Contains(c.Workspace, expandHome(value)) }, nil
+	case "-o", "--older-than", "older than":
+		days, err := strconv.ParseUint(value, 10, 16)
+		if err != nil {
+			return nil, usage
+		}
+		cutoff := time.Now().AddDate(0, 0, -int(days))
+		return func(c *agent.Conversation) bool { return c.Updated.Before(cutoff) }, nil
+	}
+	return nil, usage
 }
 
 func (s *Session) prune(_ context.Context, args string) error {
-	doomed, err := pruneRule(Words(args))
+	selected, err := pruneRule(Words(args))
 	if err != nil {
 		return err
 	}
 	removed, open := 0, 0
-	for _, c := range s.conversations(doomed) {
-		switch failure := s.archive().Remove(c.ID); {
+	for _, c := range s.conversations(selected) {
+		failure := s.archive().Remove(c.ID)
+		switch {
 		case failure == nil:
 			removed++
 		case errors.Is(failure, agent.ErrInUse):

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,12 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/orangu/orangu/internal/editor"
-	"github.com/orangu/orangu/internal/files"
-
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/orangu/orangu/export/tty"
+	"github.com/orangu/orangu/internal/editor"
+	"github.com/orangu/orangu/internal/files"
 	"github.com/orangu/orangu/internal/highlight"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review/change"
@@ -54,54 +52,107 @@ func (s *Session) openFile(ctx context.Context, name string) error {
 	return s.Suspend(command.Run)
 }
 
-var tokenStyles = map[highlight.Kind]tty.Style{highlight.Keyword: tty.Cyan, highlight.Literal: tty.Green, highlight.Comment: tty.Dim, highlight.Function: tty.Yellow}
+var tokenStyles = map[highlight.Kind]tty.Style{
+	highlight.Keyword:  tty.Cyan,
+	highlight.Literal:  tty.Green,
+	highlight.Comment:  tty.Dim,
+	highlight.Function: tty.Yellow,
+}
+
+// fileView is what /show_file is asked for. With no revision, it is the file on disk.
+type fileView struct {
+	path, revision string
+	hash, author   bool
+}
+
+func (s *Session) parseFileView(args string) (fileView, error) {
+	var (
+		view     fileView
+		operands []string
+	)
+	for _, word := range Words(args) {
+		switch word {
+		case "--hash":
+			view.hash = true
+		case "--author":
+			view.author = true
+		default:
+			operands = append(operands, word)
+		}
+	}
+	switch {
+	case s.isFile(args): // a name with blanks needs no quotes
+		view.path = strings.Trim(args, `"`)
+	case len(operands) == 1:
+		view.path = operands[0]
+	case len(operands) == 2:
+		view.path, view.revision = operands[0], operands[1]
+	default:
+		return view, errors.New("the form is /show_file [--hash] [--author] PATH [REF]")
+	}
+	return view, nil
+}
 
 func (s *Session) showFile(ctx context.Context, args string) error {
-	words := Words(args)
-	hash, author := slices.Contains(words, "--hash"), slices.Contains(words, "--author")
-	if words = slices.DeleteFunc(words, func(word string) bool { return word == "--hash" || word == "--author" }); s.isFile(args) {
-		words = []string{strings.Trim(args, `"`)}
+	view, err := s.parseFileView(args)
+	if err != nil {
+		return err
 	}
-	if len(words) == 0 || len(words) > 2 {
-		return errors.New("the form is /show_file [--hash] [--author] PATH [REF]")
+	content, blame, err := s.readFile(ctx, view)
+	if err != nil {
+		return err
 	}
-	text, blame, err := s.readFile(ctx, words[0], strings.Join(words[1:], ""), hash || author)
-	if text = change.Decode([]byte(text)); err != nil || strings.Contains(text, "\x00") {
-		return cmp.Or(err, fmt.Errorf("%s is not text", words[0]))
+	text := change.Decode([]byte(content))
+	if strings.Contains(text, "\x00") {
+		return fmt.Errorf("%s is not text", view.path)
 	}
 	for i, line := range slices.Collect(strings.Lines(text)) {
-		var margin, code string
-		if hash && i < len(blame) {
+		var margin string
+		if view.hash && i < len(blame) {
 			margin = blame[i].Commit + " "
 		}
-		if author && i < len(blame) {
+		if view.author && i < len(blame) {
 			margin += fmt.Sprintf("%-16s ", ansi.Truncate(safe.Line(blame[i].Author), 16, "…"))
 		}
-		for _, token := range highlight.Line(words[0], strings.TrimRight(line, "\r\n")) {
-			style, styled := tokenStyles[token.Kind]
-			code += (s.Colour && tty.Colour(styled)).Paint(style, safe.Line(token.Text))
-		}
-		s.front.Print(s.Colour.Paint(tty.Dim, fmt.Sprintf("%s%5d │ ", margin, i+1)) + code)
+		margin += fmt.Sprintf("%5d │ ", i+1)
+		s.front.Print(s.Colour.Paint(tty.Dim, margin) + s.highlighted(view.path, line))
 	}
 	return nil
 }
 
-func (s *Session) readFile(ctx context.Context, name, revision string, blamed bool) (text string, blame []git.Blamed, err error) {
+// highlighted gives a line of a file, safe to show and in its language's colours.
+func (s *Session) highlighted(path, line string) string {
+	var code strings.Builder
+	for _, token := range highlight.Line(path, strings.TrimRight(line, "\r\n")) {
+		text := safe.Line(token.Text)
+		if style, styled := tokenStyles[token.Kind]; styled {
+			text = s.Colour.Paint(style, text)
+		}
+		code.WriteString(text)
+	}
+	return code.String()
+}
+
+// readFile gives the file's content and, if the view shows it, who last changed each line.
+func (s *Session) readFile(ctx context.Context, view fileView) (content string, blame []git.Blamed, err error) {
 	tree := files.Of(ctx, s.Project)
-	if name, err = tree.Locate(name); err != nil {
+	name, err := tree.Locate(view.path)
+	if err != nil {
 		return "", nil, err
 	}
-	repo, repoErr := s.Project.Repo()
-	switch {
-	case repoErr != nil && (blamed || revision != ""):
-		err = repoErr
-	case revision == "":
-		text, err = tree.Read(name)
-	default:
-		text, err = repo.Show(ctx, revision, name)
+	needsBlame := view.hash || view.author
+	repo, err := s.Project.Repo()
+	if err != nil && (needsBlame || view.revision != "") {
+		return "", nil, err
 	}
-	if err == nil && blamed {
-		blame, err = repo.Blame(ctx, revision, name)
+	if view.revision == "" {
+		content, err = tree.Read(name)
+	} else {
+		content, err = repo.Show(ctx, view.revision, name)
 	}
-	return text, blame, err
+	if err != nil || !needsBlame {
+		return content, nil, err
+	}
+	blame, err = repo.Blame(ctx, view.revision, name)
+	return content, blame, err
 }

@@ -9,15 +9,14 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/orangu/orangu/internal/connect"
-	"github.com/orangu/orangu/review/project"
-
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/agent"
+	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/project"
 )
 
 const maxTranscriptLines = 50_000
@@ -46,7 +45,8 @@ type Status struct {
 // relay passes all on to the front, keeps the transcript, and answers for a person who is not there.
 type relay struct {
 	Front
-	session    *Session
+	attended   func() bool
+	status     func(busy bool) Status
 	busy       bool
 	transcript []string
 }
@@ -82,14 +82,15 @@ func (r *relay) Show(event agent.Event) {
 		}
 	case agent.ToolRow:
 		if event.Outcome != agent.Running {
-			r.record(fmt.Sprintf("[%s] %s\n%s", event.Tool, event.Subject, cmp.Or(event.Diff, safe.Clip(event.Result, 300))))
+			result := cmp.Or(event.Diff, safe.Clip(event.Result, 300))
+			r.record(fmt.Sprintf("[%s] %s\n%s", event.Tool, event.Subject, result))
 			r.refresh(r.busy)
 		}
 	}
 }
 
 func (r *relay) Approve(ctx context.Context, request agent.Request) agent.Answer {
-	if r.session.Attended {
+	if r.attended() {
 		return r.Front.Approve(ctx, request)
 	}
 	why := "it needs approval, which only --yolo gives unattended"
@@ -101,7 +102,7 @@ func (r *relay) Approve(ctx context.Context, request agent.Request) agent.Answer
 }
 
 func (r *relay) Ask(ctx context.Context, question agent.Question) string {
-	if !r.session.Attended {
+	if !r.attended() {
 		return ""
 	}
 	return r.Front.Ask(ctx, question)
@@ -109,26 +110,35 @@ func (r *relay) Ask(ctx context.Context, question agent.Question) string {
 
 func (r *relay) refresh(busy bool) {
 	r.busy = busy
-	r.Update(r.session.Status(busy))
+	r.Update(r.status(busy))
 }
 
 // Status gives how the session stands.
 func (s *Session) Status(busy bool) Status {
 	return Status{
-		Busy: busy, Root: s.Project.Root(), Model: s.modelName(), Cost: s.cost(), Theme: cmp.Or(s.talk.Theme, s.Project.Settings().File.Theme), Home: string(s.home()),
-		Used: s.talk.ContextUsed, Window: s.profile.ContextSize, Tasks: s.talk.Tasks, History: slices.Clip(s.history), Completer: s.completer(),
+		Busy:      busy,
+		Root:      s.Project.Root(),
+		Model:     s.modelName(),
+		Cost:      s.cost(),
+		Theme:     cmp.Or(s.conversation.Theme, s.Project.Settings().File.Theme),
+		Home:      string(s.home()),
+		Used:      s.conversation.ContextUsed,
+		Window:    s.profile.ContextSize,
+		Tasks:     s.conversation.Tasks,
+		History:   slices.Clip(s.history),
+		Completer: s.completer(),
 	}
 }
 
 // TranscriptPath is where the prompt keeps what it last showed in a project.
 func TranscriptPath(p *project.Project) string { return p.DataPath("console.txt") }
 
-func (r *relay) saveTranscript() error {
+func (r *relay) saveTranscript(p *project.Project) error {
 	text := strings.Join(r.transcript, "\n") + "\n"
-	for _, key := range connect.Keys(r.session.Project.Settings()) {
+	for _, key := range connect.Keys(p.Settings()) {
 		text = strings.ReplaceAll(text, key, "[redacted]")
 	}
-	return store.WritePrivate(TranscriptPath(r.session.Project), []byte(text))
+	return store.WritePrivate(TranscriptPath(p), []byte(text))
 }
 
 // Headless is a Front with nobody at it. Commands print to Out, and remarks go to Note.
@@ -183,7 +193,8 @@ func (o *Output) Write(data []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for piece := range bytes.Lines(data) {
-		if o.partial = append(o.partial, piece...); piece[len(piece)-1] == '\n' || len(o.partial) > longestLine {
+		o.partial = append(o.partial, piece...)
+		if piece[len(piece)-1] == '\n' || len(o.partial) > longestLine {
 			o.Flush()
 		}
 	}

@@ -11,19 +11,18 @@ import (
 	"strings"
 	"time"
 
-	"github.com/orangu/orangu/internal/connect"
-	"github.com/orangu/orangu/internal/files"
-	"github.com/orangu/orangu/review/project"
-
 	"github.com/dustin/go-humanize"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/internal/agent"
+	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/internal/files"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/project"
 )
 
 const bundledName = "bundled"
@@ -36,48 +35,73 @@ func (s *Session) Connected() error {
 	return nil
 }
 
-func (s *Session) hangUp() {
+func (s *Session) closeModel() {
 	if s.model != nil {
 		_ = s.model.Close() // it saves no prompts
 	}
-	s.model, s.profile = nil, inference.Profile{}
+	s.model = nil
+	s.profile = inference.Profile{}
 }
 
-func (s *Session) dial(ctx context.Context) (err error) {
+// openModel connects unless that is done. After a failure, the next turn tries again.
+func (s *Session) openModel(ctx context.Context) (err error) {
 	if s.model != nil || s.disconnected {
 		return s.Connected()
 	}
-	if s.model, err = connect.ForRole(s.Project.Settings(), config.RoleAll); err == nil {
+	s.model, err = connect.ForRole(s.Project.Settings(), config.RoleAll)
+	if err == nil {
 		s.profile, err = s.model.Discover(ctx)
 	}
 	if err != nil {
-		s.hangUp()
+		s.closeModel()
 	}
 	return err
 }
 
 // withAgent connects on first use, and logs what the work cost however it ends.
 func (s *Session) withAgent(ctx context.Context, work func(*agent.Agent) error) error {
-	if err := s.dial(ctx); err != nil {
+	if err := s.openModel(ctx); err != nil {
 		return err
 	}
 	worker := &agent.Agent{
-		Conversation: s.talk, Model: s.model, Window: s.profile.ContextSize, InputPrice: s.model.Server.InputPrice, OutputPrice: s.model.Server.OutputPrice,
-		Tree: files.Of(ctx, s.Project), Files: s.Project.Files, Skills: s.skills, Tools: s.tools(), Keys: connect.Keys(s.Project.Settings()),
-		Front: &s.front, Approvals: s.approvals, Save: s.save,
+		Conversation: s.conversation,
+		Model:        s.model,
+		Window:       s.profile.ContextSize,
+		InputPrice:   s.model.Server.InputPrice,
+		OutputPrice:  s.model.Server.OutputPrice,
+		Tree:         files.Of(ctx, s.Project),
+		Files:        s.Project.Files,
+		Skills:       s.skills,
+		Tools:        s.tools(),
+		Keys:         connect.Keys(s.Project.Settings()),
+		Front:        &s.front,
+		Approvals:    s.approvals,
+		Save:         s.save,
 	}
-	started, before := time.Now(), s.talk.Usage
+	started, before := time.Now(), s.conversation.Usage
 	err := work(worker)
-	after := s.talk.Usage
-	s.Project.WarnOn(s.home().Log(store.Activity{
-		Time: started.UTC(), Workspace: s.Project.Root(), Command: "prompt", Model: s.profile.Model, Session: s.talk.ID,
-		Seconds: time.Since(started).Seconds(), ToolSeconds: worker.ToolTime.Seconds(),
-		Usage: review.Usage{
-			Requests: after.Requests - before.Requests, PromptTokens: after.PromptTokens - before.PromptTokens, CachedTokens: after.CachedTokens - before.CachedTokens,
-			CompletionTokens: after.CompletionTokens - before.CompletionTokens, Seconds: after.Seconds - before.Seconds,
-		},
-	}), "the turn was not logged for statistics")
+	activity := store.Activity{
+		Time:        started.UTC(),
+		Workspace:   s.Project.Root(),
+		Command:     "prompt",
+		Model:       s.profile.Model,
+		Session:     s.conversation.ID,
+		Seconds:     time.Since(started).Seconds(),
+		ToolSeconds: worker.ToolTime.Seconds(),
+		Usage:       usedBetween(before, s.conversation.Usage),
+	}
+	s.Project.WarnOn(s.home().Log(activity), "the turn was not logged for statistics")
 	return err
+}
+
+func usedBetween(before, after review.Usage) review.Usage {
+	return review.Usage{
+		Requests:         after.Requests - before.Requests,
+		PromptTokens:     after.PromptTokens - before.PromptTokens,
+		CachedTokens:     after.CachedTokens - before.CachedTokens,
+		CompletionTokens: after.CompletionTokens - before.CompletionTokens,
+		Seconds:          after.Seconds - before.Seconds,
+	}
 }
 
 // Turn gives a prompt to the agent.
@@ -125,8 +149,8 @@ func (s *Session) modelName() string {
 
 func (s *Session) cost() string {
 	switch server := s.server(); {
-	case s.talk.Dollars > 0 || server.InputPrice+server.OutputPrice > 0:
-		return fmt.Sprintf("$%.4f", s.talk.Dollars)
+	case s.conversation.Dollars > 0 || server.InputPrice+server.OutputPrice > 0:
+		return fmt.Sprintf("$%.4f", s.conversation.Dollars)
 	case server.Endpoint == "":
 		return "$0"
 	}
@@ -134,7 +158,9 @@ func (s *Session) cost() string {
 }
 
 func (s *Session) switchTo(ctx context.Context, server config.Server) error {
-	s.Settings.Endpoint, s.Settings.Model, s.Settings.Server = nil, nil, &server
+	// The flags would come before the chosen server.
+	s.Settings.Endpoint, s.Settings.Model = nil, nil
+	s.Settings.Server = &server
 	if err := s.load(ctx, s.Project.Settings().Dir); err != nil {
 		return err
 	}
@@ -174,20 +200,23 @@ func (s *Session) switchModel(ctx context.Context, name string) error {
 	return err
 }
 
+// servers lists those that can chat: the user's, and then the bundled engine.
 func servers(p *project.Project) (all []config.Server, names []string) {
-	for _, server := range append(slices.Clone(p.Settings().File.Servers), config.Server{Name: bundledName, Model: models.DefaultChat}) {
+	for _, server := range p.Settings().File.Servers {
 		if server.Role != config.RoleEmbeddings {
-			all, names = append(all, server), append(names, server.Name)
+			all = append(all, server)
+			names = append(names, server.Name)
 		}
 	}
-	return all, names
+	bundled := config.Server{Name: bundledName, Model: models.DefaultChat}
+	return append(all, bundled), append(names, bundled.Name)
 }
 
 // switchServer takes a section as it stands: the environment's key was meant for another address.
 func (s *Session) switchServer(ctx context.Context, name string) error {
 	all, names := servers(s.Project)
 	current := serverName(s.server())
-	at := slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
+	at := indexFold(names, name)
 	switch {
 	case name == "" && !slices.Contains(names, current):
 		s.choices(append(names, current), current)
@@ -204,7 +233,7 @@ func (s *Session) switchServer(ctx context.Context, name string) error {
 }
 
 func (s *Session) disconnect(context.Context, string) error {
-	s.hangUp()
+	s.closeModel()
 	s.disconnected = true
 	s.Say("Disconnected. Commands that need no model still work.")
 	return nil
@@ -233,14 +262,15 @@ func (s *Session) login(ctx context.Context, args string) error {
 	if args != "" {
 		return errors.New("give /login by itself, and it asks for the key without showing it")
 	}
-	key := strings.TrimSpace(s.front.Ask(ctx, agent.Question{Text: "The API key for " + serverName(s.server()), Secret: true}))
+	question := agent.Question{Text: "The API key for " + serverName(s.server()), Secret: true}
+	key := strings.TrimSpace(s.front.Ask(ctx, question))
 	if key == "" {
 		return errors.New("no key was typed, so none was stored")
 	}
 	if err := s.home().StoreKey(address, key); err != nil {
 		return err
 	}
-	s.hangUp()
+	s.closeModel()
 	s.Say("The key is stored, and goes to this server only.")
 	if s.server().APIKey != "" {
 		s.Say("The one in ORANGU_API_KEY or orangu.conf comes first, for as long as it is set.")
@@ -256,7 +286,7 @@ func (s *Session) logout(context.Context, string) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return errors.New("no key is stored for this server")
 	}
-	s.hangUp()
+	s.closeModel()
 	if err == nil {
 		s.Say("The key is removed.")
 	}
@@ -264,24 +294,33 @@ func (s *Session) logout(context.Context, string) error {
 }
 
 func (s *Session) showStatus(context.Context, string) error {
-	used := humanize.Comma(int64(s.talk.ContextUsed))
+	used := withCommas(s.conversation.ContextUsed)
 	if s.profile.ContextSize > 0 {
-		used += " of " + humanize.Comma(int64(s.profile.ContextSize))
+		used += " of " + withCommas(s.profile.ContextSize)
 	}
 	s.table([][]string{
-		{"Version", s.Settings.Version}, {"Workspace", s.Project.Root()}, {"Conversation", s.talk.ID}, {"Server", serverName(s.server())},
-		{"Model", s.modelName()}, {"Context", used + " tokens"}, {"Cost", s.cost()}, {"Approvals", s.approvals.Mode().String()},
+		{"Version", s.Settings.Version},
+		{"Workspace", s.Project.Root()},
+		{"Conversation", s.conversation.ID},
+		{"Server", serverName(s.server())},
+		{"Model", s.modelName()},
+		{"Context", used + " tokens"},
+		{"Cost", s.cost()},
+		{"Approvals", s.approvals.Mode().String()},
 	})
 	return nil
 }
 
 func (s *Session) showUsage(context.Context, string) error {
-	usage := s.talk.Usage
+	usage := s.conversation.Usage
 	s.table([][]string{
 		{"Requests", strconv.Itoa(usage.Requests)},
-		{"Tokens in", fmt.Sprintf("%s (%s cached)", humanize.Comma(int64(usage.PromptTokens)), humanize.Comma(int64(usage.CachedTokens)))},
-		{"Tokens out", humanize.Comma(int64(usage.CompletionTokens))},
-		{"Model time", export.Duration(time.Duration(usage.Seconds * float64(time.Second)))}, {"Cost", s.cost()},
+		{"Tokens in", fmt.Sprintf("%s (%s cached)", withCommas(usage.PromptTokens), withCommas(usage.CachedTokens))},
+		{"Tokens out", withCommas(usage.CompletionTokens)},
+		{"Model time", export.Duration(time.Duration(usage.Seconds * float64(time.Second)))},
+		{"Cost", s.cost()},
 	})
 	return nil
 }
+
+func withCommas(count int) string { return humanize.Comma(int64(count)) }

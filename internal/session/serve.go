@@ -42,7 +42,8 @@ func (s *Session) attend(ctx context.Context, line string) error {
 	s.interrupt.Store(&cancel)
 	s.front.refresh(true)
 	answer, err := s.Run(ctx, line)
-	switch _, shown := errors.AsType[Verdict](err); {
+	_, shown := errors.AsType[Verdict](err)
+	switch {
 	case errors.Is(err, ErrRestart):
 		s.save()
 		return err
@@ -56,15 +57,16 @@ func (s *Session) attend(ctx context.Context, line string) error {
 			s.front.Print(s.Colour.Paint(tty.Red, safe.Line(strings.TrimSuffix(line, "\n"))))
 		}
 	}
+	// A screen has shown the answer as it came.
 	if _, headless := s.front.Front.(Headless); headless {
 		for line := range strings.Lines(answer) {
 			s.front.Front.Print(safe.Line(strings.TrimSuffix(line, "\n")))
 		}
 	}
-	if s.hold != nil {
+	if s.lock != nil {
 		s.save()
 	}
-	s.Project.WarnOn(s.front.saveTranscript(), "the transcript was not saved")
+	s.Project.WarnOn(s.front.saveTranscript(s.Project), "the transcript was not saved")
 	s.front.refresh(false)
 	return err
 }
@@ -91,18 +93,12 @@ func (s *Session) runDue(ctx context.Context, clock *schedule.Clock, now time.Ti
 // RunJob runs a chain with nobody attending, in a conversation of its own, so that what a person
 // has allowed does not reach it. After a review that is no pass, only its report may still go out.
 func (s *Session) RunJob(ctx context.Context, job schedule.Job) {
-	attended, approvals, talk, hold := s.Attended, s.approvals, s.talk, s.hold
-	s.Attended, s.approvals, s.talk, s.hold = false, &agent.Approvals{}, agent.NewConversation(s.Project.Root()), nil
-	defer func() {
-		s.release()
-		s.Attended, s.approvals, s.talk, s.hold = attended, approvals, talk, hold
-		s.front.refresh(false)
-	}()
-	if !attended {
-		s.approvals.Reset(s.Mode)
-	}
-	s.front.Show(agent.Notice(fmt.Sprintf("%s UTC, scheduled in %s: %s", time.Now().UTC().Format("2006-01-02 15:04"), s.Project.Root(), job.Command)))
-	chain, reportOnly := s.chain(job), false
+	restore := s.leaveUnattended()
+	defer restore()
+	now := time.Now().UTC().Format("2006-01-02 15:04")
+	s.front.Show(agent.Notice(fmt.Sprintf("%s UTC, scheduled in %s: %s", now, s.Project.Root(), job.Command)))
+	chain := s.chain(job)
+	reportOnly := false
 	for i, line := range chain {
 		command, _ := s.match(line)
 		var err error
@@ -110,7 +106,7 @@ func (s *Session) RunJob(ctx context.Context, job schedule.Job) {
 		case command != nil && slices.Contains(personal, command.Name):
 			err = fmt.Errorf("/%s cannot be scheduled", command.Name)
 			s.Project.Warn(err.Error())
-		case reportOnly && (command == nil || command.Name != "export" && command.Name != "comment"):
+		case reportOnly && !sendsReport(command):
 			s.sayf("The review did not pass. Commands skipped: %d.", len(chain)-i)
 			return
 		default:
@@ -125,19 +121,45 @@ func (s *Session) RunJob(ctx context.Context, job schedule.Job) {
 	}
 }
 
-// personal commands would change the sitting that a job only borrows.
+// leaveUnattended sets aside the person's conversation and approvals, until restore is called.
+func (s *Session) leaveUnattended() (restore func()) {
+	attended, approvals := s.Attended, s.approvals
+	conversation, lock := s.conversation, s.lock
+	s.Attended = false
+	s.approvals = &agent.Approvals{}
+	s.conversation = agent.NewConversation(s.Project.Root())
+	s.lock = nil
+	// With nobody there to begin with, --yolo can only have been meant for the jobs.
+	if !attended {
+		s.approvals.Reset(s.Mode)
+	}
+	return func() {
+		s.release()
+		s.Attended, s.approvals = attended, approvals
+		s.conversation, s.lock = conversation, lock
+		s.front.refresh(false)
+	}
+}
+
+func sendsReport(command *Command) bool {
+	return command != nil && (command.Name == "export" || command.Name == "comment")
+}
+
+// personal commands would change the session that a job only borrows.
 var personal = strings.Fields("session resume restart exit new clear reload disconnect model server theme login logout")
 
-// chain gives a shell line back the && that belong to it.
+// chain splits a job into lines, and gives a shell line back the && that belong to it.
 func (s *Session) chain(job schedule.Job) (lines []string) {
 	inShell := false
 	for _, part := range job.Chain() {
 		command, _ := s.match(part)
-		if _, _, slash := slashCommand(part); inShell && command == nil && !slash {
+		_, _, isSlash := slashCommand(part)
+		if inShell && command == nil && !isSlash {
 			lines[len(lines)-1] += " && " + part
 			continue
 		}
-		lines, inShell = append(lines, part), command != nil && command.Name == "shell"
+		lines = append(lines, part)
+		inShell = command != nil && command.Name == "shell"
 	}
 	return lines
 }

@@ -26,7 +26,7 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// The lines that end a sitting give these.
+// The lines that end a session give these.
 var (
 	ErrExit    = errors.New("exit")
 	ErrRestart = errors.New("restart")
@@ -64,25 +64,31 @@ type Session struct {
 	Approvals *agent.Approvals
 
 	// approvals are those in force: a person's, or a scheduled job's.
-	approvals        *agent.Approvals
-	began            project.Options
+	approvals *agent.Approvals
+	// began holds the settings from before any /model or /server.
+	began project.Options
+	// scheduleProblems are those last warned of, which need no new warning each minute.
 	scheduleProblems string
-	front            relay
-	talk             *agent.Conversation
-	hold             io.Closer
-	skills           []agent.Skill
-	model            *connect.Model
-	profile          inference.Profile
-	disconnected     bool
-	history          []string
-	interrupt        atomic.Pointer[context.CancelFunc]
+
+	front        relay
+	conversation *agent.Conversation
+	// lock keeps the conversation from other instances. It is nil until the first save.
+	lock    io.Closer
+	skills  []agent.Skill
+	history []string
+
+	// model is nil until a turn needs it.
+	model        *connect.Model
+	profile      inference.Profile
+	disconnected bool
+	interrupt    atomic.Pointer[context.CancelFunc]
 }
 
 // Open reads the configuration. It starts no model and reads no index.
 func Open(ctx context.Context, options Options, front Front) (*Session, error) {
 	approvals := &agent.Approvals{}
 	s := &Session{Options: options, Approvals: approvals, approvals: approvals}
-	s.front = relay{Front: front, session: s}
+	s.front = relay{Front: front, attended: func() bool { return s.Attended }, status: s.Status}
 	if err := s.load(ctx, options.Dir); err != nil {
 		return nil, err
 	}
@@ -113,17 +119,18 @@ func (s *Session) load(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	s.hangUp()
-	s.Project, s.disconnected = opened, false
-	s.history = s.kept().History()
+	s.closeModel()
+	s.Project = opened
+	s.disconnected = false
+	s.history = s.storage().History()
 	s.findSkills()
 	return nil
 }
 
 func (s *Session) home() store.Home { return store.Home(s.Project.Settings().Home) }
 
-// kept is the folder of what orangu keeps for the project.
-func (s *Session) kept() store.Workspace { return s.home().Workspace(s.Project.Root()) }
+// storage is the folder of what orangu keeps for the project.
+func (s *Session) storage() store.Workspace { return s.home().Workspace(s.Project.Root()) }
 
 func (s *Session) findSkills() (unread []error) {
 	folders := []string{s.home().Path("skills")}
@@ -137,7 +144,7 @@ func (s *Session) findSkills() (unread []error) {
 
 // Close ends the model and lets the conversation go.
 func (s *Session) Close() {
-	s.hangUp()
+	s.closeModel()
 	s.release()
 }
 
@@ -146,10 +153,10 @@ func (s *Session) Began() project.Options { return s.began }
 
 // Saved gives the conversation's ID, or "" if there was nothing to save.
 func (s *Session) Saved() string {
-	if s.hold == nil {
+	if s.lock == nil {
 		return ""
 	}
-	return s.talk.ID
+	return s.conversation.ID
 }
 
 // Interrupt ends the line that is running.
@@ -170,10 +177,10 @@ func (s *Session) Run(ctx context.Context, line string) (answer string, err erro
 		line = "/" + command.Name
 	}
 	s.front.Show(agent.Heard(line))
-	s.talk.Inputs = append(s.talk.Inputs, line)
+	s.conversation.Inputs = append(s.conversation.Inputs, line)
 	if s.Attended {
 		s.history = append(s.history, line)
-		s.Project.WarnOn(s.kept().Remember(line), "the history was not saved")
+		s.Project.WarnOn(s.storage().Remember(line), "the history was not saved")
 	}
 	name, rest, isSlash := slashCommand(line)
 	switch {

@@ -7,13 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/orangu/orangu/review/project"
-
 	"github.com/orangu/orangu/internal/agent"
 	"github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/modeltest"
 	"github.com/orangu/orangu/internal/schedule"
 	"github.com/orangu/orangu/internal/session"
+	"github.com/orangu/orangu/review/project"
 )
 
 type rejected struct{ error }
@@ -27,8 +26,13 @@ func open(t *testing.T, configuration string, shown *[]string) *session.Session 
 	t.Setenv("ORANGU_HOME", home.Dir)
 	show := func(line string) { *shown = append(*shown, line) }
 	commands := append(session.Commands(),
-		session.Command{Name: "auto_review", Run: func(*session.Session, context.Context, string) error { return rejected{errors.New("failed")} }},
-		session.Command{Name: "export", Run: func(s *session.Session, _ context.Context, _ string) error { s.Say("exported"); return nil }})
+		session.Command{Name: "auto_review", Run: func(*session.Session, context.Context, string) error {
+			return rejected{errors.New("failed")}
+		}},
+		session.Command{Name: "export", Run: func(s *session.Session, _ context.Context, _ string) error {
+			s.Say("exported")
+			return nil
+		}})
 	s, err := session.Open(t.Context(), session.Options{
 		Dir: t.TempDir(), Settings: project.Options{Warn: show}, Commands: commands, Attended: true,
 	}, session.Headless{Out: show, Note: func(string) {}})
@@ -48,14 +52,19 @@ func TestScheduledChains(t *testing.T) {
 	for command, want := range map[string][]string{
 		"/shell echo a && /shell echo b":             {"a", "b"},
 		"/shell cd / && pwd && /shell echo 'c && d'": {"/", "c && d"},
-		"/disconnect":                                    {"/disconnect cannot be scheduled", "The job failed. Commands skipped: 0."},
-		"/shell false && /export && /export":             {"✗ exit status 1", "The job failed. Commands skipped: 2."},
-		"/auto_review && /export && /shell echo pushed":  {"exported", "The review did not pass. Commands skipped: 1."},
-		`do create_file {"path":"a","content":"unseen"}`: {"Results: Error: the user did not allow this; do not try it in another way"},
+		"/disconnect": {
+			"/disconnect cannot be scheduled", "The job failed. Commands skipped: 0.",
+		},
+		"/shell false && /export && /export":            {"✗ exit status 1", "The job failed. Commands skipped: 2."},
+		"/auto_review && /export && /shell echo pushed": {"exported", "The review did not pass. Commands skipped: 1."},
+		`do create_file {"path":"a","content":"unseen"}`: {
+			"Results: Error: the user did not allow this; do not try it in another way",
+		},
 	} {
 		jobs, _ := schedule.Parse("* * * * * " + command)
 		shown = nil
-		if s.RunJob(t.Context(), jobs[0]); !slices.Equal(shown, want) {
+		s.RunJob(t.Context(), jobs[0])
+		if !slices.Equal(shown, want) {
 			t.Errorf("%s shows %q", command, shown)
 		}
 	}
@@ -67,9 +76,14 @@ func TestAKeyDoesNotFollowASwitchOfServer(t *testing.T) {
 	defer second.Close()
 	t.Setenv("ORANGU_API_KEY", "for-the-first")
 	s := open(t, "[a]\nendpoint = "+first.URL+"\n[b]\nendpoint = "+second.URL, new([]string))
-	for _, step := range [][2]string{{"/model other", "Key: Bearer for-the-first\n"}, {"/server b", "Key: \n"}, {"/reload", "Key: Bearer for-the-first\n"}} {
+	for _, step := range [][2]string{
+		{"/model other", "Key: Bearer for-the-first\n"},
+		{"/server b", "Key: \n"},
+		{"/reload", "Key: Bearer for-the-first\n"},
+	} {
 		_, switchErr := s.Run(t.Context(), step[0])
-		if answer, err := s.Run(t.Context(), "who"); errors.Join(switchErr, err) != nil || !strings.HasPrefix(answer, step[1]) {
+		answer, err := s.Run(t.Context(), "who")
+		if errors.Join(switchErr, err) != nil || !strings.HasPrefix(answer, step[1]) {
 			t.Errorf("after %s: %.40q, %v, %v", step[0], answer, switchErr, err)
 		}
 	}
@@ -79,8 +93,14 @@ func TestCompletion(t *testing.T) {
 	s := open(t, "", new([]string))
 	gittest.At(t, s.Project.Root()).Write(gittest.Files{"test/check.sh": "", "my notes.md": "", "Makefile": "docs:\n"})
 	for line, want := range map[string]string{
-		"/mod": "/model ", "see @tchk": "see @test/check.sh ", "/open_file no": `/open_file "my notes.md" `, "/build debug do": "/build debug docs ",
-		"/shell ./te": "/shell ./test/check.sh ", "/show_file --h": "/show_file --hash ", "/session ./t": "/session ./test/", "/debu": "/debugging ",
+		"/mod":            "/model ",
+		"see @tchk":       "see @test/check.sh ",
+		"/open_file no":   `/open_file "my notes.md" `,
+		"/build debug do": "/build debug docs ",
+		"/shell ./te":     "/shell ./test/check.sh ",
+		"/show_file --h":  "/show_file --hash ",
+		"/session ./t":    "/session ./test/",
+		"/debu":           "/debugging ",
 	} {
 		if got := s.Status(false).Completer.Complete(t.Context(), line); len(got) == 0 || got[0].Line != want {
 			t.Errorf("%s gives %v", line, got)
