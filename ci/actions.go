@@ -35,8 +35,9 @@ func Annotate(w io.Writer, report *review.Report) {
 			continue
 		}
 		shown[level]++
-		fmt.Fprintf(w, "::%s file=%s,line=%d,endLine=%d,title=orangu %s::%s\n", level, escapeProperty.Replace(safe.Line(issue.Path)),
-			issue.Line, issue.EndLine, escapeProperty.Replace(safe.Flat(issue.Rule)), escapeMessage.Replace(safe.Flat(issue.Message)))
+		fmt.Fprintf(w, "::%s file=%s,line=%d,endLine=%d,title=orangu %s::%s\n",
+			level, escapeProperty.Replace(safe.Line(issue.Path)), issue.Line, issue.EndLine,
+			escapeProperty.Replace(safe.Flat(issue.Rule)), escapeMessage.Replace(safe.Flat(issue.Message)))
 	}
 }
 
@@ -48,9 +49,11 @@ func WriteStep(report *review.Report, exitCode int) error {
 			blocking++
 		}
 	}
+	summary := export.Summary(report, export.SummaryOptions{Limit: maxStepSummaryBytes / 2})
+	outputs := fmt.Sprintf("state=%s\nexit-code=%d\nblocking=%d\n", report.State(), exitCode, blocking)
 	return errors.Join(
-		appendTo(os.Getenv("GITHUB_STEP_SUMMARY"), export.Summary(report, export.SummaryOptions{Limit: maxStepSummaryBytes / 2})),
-		appendTo(os.Getenv("GITHUB_OUTPUT"), fmt.Sprintf("state=%s\nexit-code=%d\nblocking=%d\n", report.State(), exitCode, blocking)))
+		appendTo(os.Getenv("GITHUB_STEP_SUMMARY"), summary),
+		appendTo(os.Getenv("GITHUB_OUTPUT"), outputs))
 }
 
 func appendTo(path, text string) error {

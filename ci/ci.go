@@ -22,8 +22,10 @@ type Pipeline struct {
 	// Target is the branch that the change is meant for, and Start a commit
 	// that the change comes after. Either or both may be empty.
 	Target, Start string
-	// DefaultBranch has the policy where the event names no base. Upstream is the repository that has Target, if origin does not.
-	DefaultBranch, Upstream string
+	// DefaultBranch has the policy where the event names no base.
+	DefaultBranch string
+	// Upstream is the repository that has Target, if origin does not.
+	Upstream string
 	// Whole is set for the first push of a repository, which has nothing before it.
 	Whole bool
 }
@@ -39,18 +41,18 @@ func Detect() (Pipeline, error) {
 	return Pipeline{}, nil
 }
 
-// commit gives "" for the zeros that stand for no commit.
-func commit(id string) string {
+// commitOrNone gives "" for the zeros that stand for no commit.
+func commitOrNone(id string) string {
 	if strings.Trim(id, "0") == "" {
 		return ""
 	}
 	return id
 }
 
-// pushed sets the base of a push. On the default branch the merge base is the
+// setPushBase sets the base of a push. On the default branch the merge base is the
 // head itself, so the pushed range is what counts.
-func (p *Pipeline) pushed(branch, defaultBranch, before string) {
-	p.Start = commit(before)
+func (p *Pipeline) setPushBase(branch, defaultBranch, before string) {
+	p.Start = commitOrNone(before)
 	if branch != defaultBranch {
 		p.Target = defaultBranch
 	}
@@ -75,7 +77,11 @@ type githubEvent struct {
 
 func detectGitHub() (Pipeline, error) {
 	web := cmp.Or(os.Getenv("GITHUB_SERVER_URL"), "https://github.com")
-	p := Pipeline{Address: githubAddress(web, os.Getenv("GITHUB_REPOSITORY")), Event: os.Getenv("GITHUB_EVENT_NAME"), Head: os.Getenv("GITHUB_SHA")}
+	p := Pipeline{
+		Address: githubAddress(web, os.Getenv("GITHUB_REPOSITORY")),
+		Event:   os.Getenv("GITHUB_EVENT_NAME"),
+		Head:    os.Getenv("GITHUB_SHA"),
+	}
 	// go-gh would not read GITHUB_TOKEN for an Enterprise host, though that is what its runners provide.
 	p.Token = cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN"), os.Getenv("GH_ENTERPRISE_TOKEN"))
 	if run := os.Getenv("GITHUB_RUN_ID"); run != "" {
@@ -93,18 +99,27 @@ func detectGitHub() (Pipeline, error) {
 	branch, isBranch := strings.CutPrefix(cmp.Or(event.Ref, os.Getenv("GITHUB_REF")), "refs/heads/")
 	switch request := event.PullRequest; {
 	case request != nil && strings.HasPrefix(p.Event, "pull_request"):
-		p.Request, p.Head, p.Target, p.Start = cmp.Or(request.Number, event.Number), request.Head.SHA, request.Base.Ref, request.Base.SHA
+		// GITHUB_SHA is a temporary merge commit here, or the base itself.
+		p.Head = request.Head.SHA
+		p.Request = cmp.Or(request.Number, event.Number)
+		p.Target = request.Base.Ref
+		p.Start = request.Base.SHA
 	case p.Event == "merge_group":
-		p.Head, p.Start = event.MergeGroup.Head, event.MergeGroup.Base
-	case p.Event == "push" && isBranch && commit(cmp.Or(event.After, p.Head)) != "":
+		p.Head = event.MergeGroup.Head
+		p.Start = event.MergeGroup.Base
+	case p.Event == "push" && isBranch && commitOrNone(cmp.Or(event.After, p.Head)) != "": // zeros mean a deleted branch
 		p.Head = cmp.Or(event.After, p.Head)
-		p.pushed(branch, cmp.Or(event.Repository.DefaultBranch, branch), event.Before)
+		p.setPushBase(branch, cmp.Or(event.Repository.DefaultBranch, branch), event.Before)
 	}
 	return p, nil
 }
 
 func detectGitLab() Pipeline {
-	p := Pipeline{Event: os.Getenv("CI_PIPELINE_SOURCE"), RunURL: os.Getenv("CI_JOB_URL"), Head: os.Getenv("CI_COMMIT_SHA")}
+	p := Pipeline{
+		Event:  os.Getenv("CI_PIPELINE_SOURCE"),
+		RunURL: os.Getenv("CI_JOB_URL"),
+		Head:   os.Getenv("CI_COMMIT_SHA"),
+	}
 	p.Address = forge.Address{
 		Platform: forge.GitLab, API: os.Getenv("CI_API_V4_URL"), Token: os.Getenv("GITLAB_TOKEN"),
 		Project: cmp.Or(os.Getenv("CI_MERGE_REQUEST_PROJECT_ID"), os.Getenv("CI_PROJECT_ID"), os.Getenv("CI_PROJECT_PATH")),
@@ -115,14 +130,16 @@ func detectGitLab() Pipeline {
 	switch branch := os.Getenv("CI_COMMIT_BRANCH"); {
 	case p.Request > 0:
 		// A merged-result pipeline runs on a temporary merge commit.
-		p.Head, p.Start = cmp.Or(os.Getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), p.Head), os.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")
+		p.Head = cmp.Or(os.Getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), p.Head)
+		p.Start = os.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")
 		p.Target = os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
 		// In a fork's own pipeline, origin's branch of that name is the author's.
 		if p.Project != cmp.Or(os.Getenv("CI_PROJECT_ID"), p.Project) {
 			p.Upstream = p.Web + ".git"
 		}
-	case branch != "" && (p.Event == "push" || branch != os.Getenv("CI_DEFAULT_BRANCH")):
-		p.pushed(branch, os.Getenv("CI_DEFAULT_BRANCH"), os.Getenv("CI_COMMIT_BEFORE_SHA"))
+	case branch != "" && (p.Event == "push" || branch != p.DefaultBranch):
+		// A run of the default branch that no push started, such as a scheduled one, has no change.
+		p.setPushBase(branch, p.DefaultBranch, os.Getenv("CI_COMMIT_BEFORE_SHA"))
 	}
 	return p
 }

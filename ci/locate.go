@@ -47,35 +47,63 @@ func Locate(remote string, platform forge.Platform) (forge.Address, error) {
 	if err != nil || endpoint.Host == "" {
 		return forge.Address{}, errors.New("the remote named origin is missing, or is not on GitHub or GitLab")
 	}
-	host, project := strings.ToLower(endpoint.Host), strings.TrimSuffix(strings.Trim(endpoint.Path, "/"), ".git")
+	host := strings.ToLower(endpoint.Host)
+	project := strings.TrimSuffix(strings.Trim(endpoint.Path, "/"), ".git")
 	web := "https://" + host
+	// The port of an SSH remote is not that of the web pages.
 	if endpoint.Protocol == "https" && endpoint.Port != 0 {
 		web += fmt.Sprint(":", endpoint.Port)
 	}
-	for _, known := range []forge.Platform{forge.GitHub, forge.GitLab} {
-		if host == string(known)+".com" || platform == "" && strings.Contains(host, string(known)) {
-			platform = known
-		}
-	}
-	switch platform {
+	switch platformOf(host, platform) {
 	case forge.GitHub:
 		address := githubAddress(web, project)
-		token, source := auth.TokenForHost(host)
-		switch {
-		case os.Getenv("GITHUB_API_URL") != "":
-			address.Token = cmp.Or(token, os.Getenv("GITHUB_TOKEN"))
-		// go-gh offers an Enterprise token from the environment to any host at all.
-		case !auth.IsEnterprise(host) || !strings.HasSuffix(source, "_TOKEN") || host == hostOf(os.Getenv("GH_HOST")):
-			address.Token = token
-		}
+		address.Token = githubToken(host)
 		return address, nil
 	case forge.GitLab:
-		api := os.Getenv("CI_API_V4_URL")
-		address := forge.Address{Platform: platform, Project: project, Web: web + "/" + project, API: cmp.Or(api, web+"/api/v4")}
-		if api != "" || host == hostOf(cmp.Or(os.Getenv("GITLAB_HOST"), "gitlab.com")) {
-			address.Token = os.Getenv("GITLAB_TOKEN")
-		}
-		return address, nil
+		return forge.Address{
+			Platform: forge.GitLab, Project: project, Web: web + "/" + project,
+			API: cmp.Or(os.Getenv("CI_API_V4_URL"), web+"/api/v4"), Token: gitlabToken(host),
+		}, nil
 	}
-	return forge.Address{}, fmt.Errorf("orangu cannot tell what %s is; set platform = github or gitlab under [orangu] in orangu.conf", host)
+	return forge.Address{}, fmt.Errorf("orangu cannot tell what %s is; "+
+		"set platform = github or gitlab under [orangu] in orangu.conf", host)
+}
+
+// platformOf knows the two public forges. For any other host it takes the user's word, or else a hint in the name.
+func platformOf(host string, configured forge.Platform) forge.Platform {
+	switch {
+	case host == "github.com":
+		return forge.GitHub
+	case host == "gitlab.com":
+		return forge.GitLab
+	case configured != "":
+		return configured
+	case strings.Contains(host, "github"):
+		return forge.GitHub
+	case strings.Contains(host, "gitlab"):
+		return forge.GitLab
+	}
+	return ""
+}
+
+func githubToken(host string) string {
+	token, source := auth.TokenForHost(host)
+	// Requests then go to the address that the user has named, whatever the remote says.
+	if os.Getenv("GITHUB_API_URL") != "" {
+		return cmp.Or(token, os.Getenv("GITHUB_TOKEN"))
+	}
+	// go-gh offers an Enterprise token from the environment to any host at all.
+	fromEnvironment := strings.HasSuffix(source, "_TOKEN")
+	if auth.IsEnterprise(host) && fromEnvironment && host != hostOf(os.Getenv("GH_HOST")) {
+		return ""
+	}
+	return token
+}
+
+func gitlabToken(host string) string {
+	usersHost := hostOf(cmp.Or(os.Getenv("GITLAB_HOST"), "gitlab.com"))
+	if os.Getenv("CI_API_V4_URL") == "" && host != usersHost {
+		return ""
+	}
+	return os.Getenv("GITLAB_TOKEN")
 }

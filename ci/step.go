@@ -130,7 +130,8 @@ func (p Pipeline) reviews(scope review.Scope) bool {
 // detect reads the environment. It also makes the artifacts' folder, so that a bad one shows before a long review.
 func (s *Step) detect() error {
 	var err error
-	if s.pipeline, err = Detect(); err != nil {
+	s.pipeline, err = Detect()
+	if err != nil {
 		return err
 	}
 	if s.pipeline.Platform != "" {
@@ -177,7 +178,8 @@ func (s *Step) removeArtifacts() error {
 
 func (s *Step) writeArtifacts(report *review.Report) error {
 	settings := s.project.Settings()
-	return export.WriteArtifacts(settings.Abs(s.out), report, pdf.Printer{FontFile: settings.Abs(settings.File.PDFFont)})
+	printer := pdf.Printer{FontFile: settings.Abs(settings.File.PDFFont)}
+	return export.WriteArtifacts(settings.Abs(s.out), report, printer)
 }
 
 func (s *Step) dismissals(ctx context.Context) review.Waivers {
@@ -213,7 +215,9 @@ func (s *Step) Publish(ctx context.Context, report *review.Report) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), forgeTimeout)
 	defer cancel()
-	publication := forge.Publication{Forge: s.forge, Report: report, Request: s.pipeline.Request, RunURL: s.pipeline.RunURL}
+	publication := forge.Publication{
+		Forge: s.forge, Report: report, Request: s.pipeline.Request, RunURL: s.pipeline.RunURL,
+	}
 	err := publication.Publish(ctx)
 	switch {
 	case errors.Is(err, forge.ErrSuperseded):
