@@ -1,4 +1,8 @@
 // Package build works out the steps that build a project, and runs none of them.
+//
+// [Parse] reads a [Request], and [Request.Steps] picks a toolchain (toolchains.go) by the files in the root.
+// Configuring is slow, so the caller keeps the [Request.Stamp] of the last configuration, and that step is
+// left out while it holds.
 package build
 
 import (
@@ -11,7 +15,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -25,7 +28,8 @@ const (
 )
 
 // ErrNoToolchain reports a folder with nothing to build.
-var ErrNoToolchain = errors.New("there is no Cargo.toml, CMakeLists.txt, configure, meson.build, pom.xml, Python project, go.mod or Makefile here")
+var ErrNoToolchain = errors.New("there is no Cargo.toml, CMakeLists.txt, configure, meson.build, " +
+	"pom.xml, Python project, go.mod or Makefile here")
 
 // Request is one build of the project at Root.
 type Request struct {
@@ -64,11 +68,15 @@ func Parse(words []string) (request Request, err error) {
 	return request, nil
 }
 
+var sourceExtensions = strings.Fields(".c .cc .cpp .cxx .h .hh .hpp .hxx .m .mm .s")
+
 // Stamp changes when generated build files go stale: with the profile or the set of sources.
 func (r Request) Stamp(files []string) string {
 	sum := sha256.New()
 	for _, file := range files {
-		if !strings.HasPrefix(file, "build/") && slices.Contains(strings.Fields(".c .cc .cpp .cxx .h .hh .hpp .hxx .m .mm .s"), strings.ToLower(path.Ext(file))) && r.has(file) {
+		isSource := slices.Contains(sourceExtensions, strings.ToLower(path.Ext(file)))
+		// Configuring writes sources of its own under build/, and git still lists a file that is deleted.
+		if isSource && !strings.HasPrefix(file, "build/") && r.has(file) {
 			fmt.Fprintln(sum, file)
 		}
 	}
@@ -89,9 +97,9 @@ var toolchains = []struct {
 	{markers: []string{"configure"}, steps: Request.autotools},
 	{markers: []string{"meson.build"}, steps: Request.meson},
 	{markers: []string{"pom.xml"}, steps: Request.maven},
-	{markers: []string{"pyproject.toml", "setup.py", "setup.cfg"}, steps: func(Request) []Step { return step("pip install -e .") }, noTargets: true},
+	{markers: []string{"pyproject.toml", "setup.py", "setup.cfg"}, steps: Request.python, noTargets: true},
 	{markers: []string{"go.mod"}, steps: Request.golang},
-	{markers: makefiles, steps: func(r Request) []Step { return append(r.formatC(), r.make()...) }},
+	{markers: makefiles, steps: Request.plainMake},
 }
 
 // Steps gives the build's steps in order.
@@ -108,81 +116,18 @@ func (r Request) Steps() ([]Step, error) {
 	return nil, ErrNoToolchain
 }
 
+// has reports whether the root holds any of the files.
 func (r Request) has(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return r.changed(name) != 0 })
+	return slices.ContainsFunc(names, func(name string) bool { return r.modified(name) != 0 })
 }
 
-func (r Request) changed(name string) int64 {
+// modified gives the time at which a file was written, or 0 if there is none.
+func (r Request) modified(name string) int64 {
 	info, err := os.Stat(filepath.Join(r.Root, name))
 	if err != nil {
 		return 0
 	}
 	return max(info.ModTime().UnixNano(), 1)
-}
-
-func step(fixed string, more ...[]string) []Step {
-	return []Step{{Args: append(strings.Fields(fixed), slices.Concat(more...)...)}}
-}
-
-func when[T any](holds bool, items ...T) []T {
-	if holds {
-		return items
-	}
-	return nil
-}
-
-func (r Request) jobs(flag string) []string {
-	return when(r.Workers > 0, flag, strconv.Itoa(r.Workers))
-}
-func (r Request) target() []string { return when(r.Target != "", r.Target) }
-func (r Request) make() []Step     { return step("make", r.jobs("-j"), r.target()) }
-func (r Request) formatC() []Step {
-	return when(r.has("clang-format.sh"), step("bash clang-format.sh")...)
-}
-
-func (r Request) distclean() []Step {
-	return when(r.has("config.status") && r.has(makefiles...), step("make distclean")...)
-}
-
-// configure is a step unless the last one still holds and left this file.
-func (r Request) configure(leaves string, args ...string) []Step {
-	return when(!r.Configured || !r.has(leaves), Step{Args: args, Configures: true})
-}
-
-func (r Request) cargo() []Step {
-	options := slices.Concat(when(r.Profile == Release, "--release"), r.jobs("--jobs"), when(r.Target != "", "--bin", r.Target))
-	return slices.Concat(step("cargo fmt"), step("cargo clippy"), step("cargo build", options), step("cargo test", options))
-}
-
-func (r Request) cmake() []Step {
-	kind := map[Profile]string{Debug: "Debug", Release: "Release"}[r.Profile]
-	return slices.Concat(r.formatC(), r.configure("build/CMakeCache.txt", "cmake", "-S", ".", "-B", "build", "-DCMAKE_BUILD_TYPE="+kind),
-		step("cmake --build build", r.jobs("-j"), when(r.Target != "", "--target", r.Target)))
-}
-
-func (r Request) autotools() []Step {
-	flags := map[Profile]string{Debug: "-g -O0", Release: "-O2"}[r.Profile]
-	configure := r.configure("config.status", "sh", "./configure", "CFLAGS="+flags, "CXXFLAGS="+flags)
-	return slices.Concat(r.formatC(), when(configure != nil, r.distclean()...), configure, r.make())
-}
-
-func (r Request) meson() []Step {
-	setup := slices.Concat([]string{"meson", "setup", "build"}, when(r.has("build/build.ninja"), "--reconfigure"), []string{"--buildtype=" + string(r.Profile)})
-	return slices.Concat(r.formatC(), r.distclean(), r.configure("build/build.ninja", setup...), step("meson compile -C build", r.jobs("-j"), r.target()))
-}
-
-func (r Request) maven() []Step {
-	const front = "src/frontend"
-	outdated := r.changed(front+"/node_modules/.package-lock.json") <= r.changed(front+"/package-lock.json")
-	steps := when(r.has(front), slices.Concat(when(outdated, step("npm ci")...), step("npm run fix"), step("npm run check"))...)
-	for i := range steps {
-		steps[i].Dir = front
-	}
-	return append(steps, step("mvn", when(r.Profile == Release, "-P", "release"), []string{cmp.Or(r.Target, "package")})...)
-}
-
-func (r Request) golang() []Step {
-	return step("go build", r.jobs("-p"), when(r.Profile == Debug, "-gcflags=all=-N -l"), []string{cmp.Or(r.Target, "./...")})
 }
 
 var (
@@ -195,7 +140,11 @@ func Words(root string) []string {
 	words := []string{string(Debug), string(Release)}
 	for _, name := range append([]string{"Cargo.toml"}, makefiles...) {
 		text, _ := os.ReadFile(filepath.Join(root, name)) // one that is missing names none
-		for _, match := range map[bool]*regexp.Regexp{true: cargoBinary, false: makeRule}[name == "Cargo.toml"].FindAllSubmatch(text, -1) {
+		target := makeRule
+		if name == "Cargo.toml" {
+			target = cargoBinary
+		}
+		for _, match := range target.FindAllSubmatch(text, -1) {
 			words = append(words, string(match[1]))
 		}
 	}

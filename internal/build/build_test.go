@@ -15,13 +15,26 @@ func TestSteps(t *testing.T) {
 		configured   bool
 		want         string
 	}{
-		{"Cargo.toml Makefile", "srv", false, "cargo fmt; cargo clippy; cargo build --release --jobs 2 --bin srv; cargo test --release --jobs 2 --bin srv"},
-		{"CMakeLists.txt clang-format.sh", "DEBUG", true, "bash clang-format.sh; cmake -S . -B build -DCMAKE_BUILD_TYPE=Debug; cmake --build build -j 2"},
+		{
+			"Cargo.toml Makefile", "srv", false,
+			"cargo fmt; cargo clippy; cargo build --release --jobs 2 --bin srv; cargo test --release --jobs 2 --bin srv",
+		},
+		{
+			"CMakeLists.txt clang-format.sh", "DEBUG", true,
+			"bash clang-format.sh; cmake -S . -B build -DCMAKE_BUILD_TYPE=Debug; cmake --build build -j 2",
+		},
 		{"CMakeLists.txt build/CMakeCache.txt", "install", true, "cmake --build build -j 2 --target install"},
-		{"configure meson.build config.status Makefile", "", false, "make distclean; sh ./configure CFLAGS=-O2 CXXFLAGS=-O2; make -j 2"},
+		{
+			"configure meson.build config.status Makefile", "", false,
+			"make distclean; sh ./configure CFLAGS=-O2 CXXFLAGS=-O2; make -j 2",
+		},
 		{"configure config.status Makefile", "docs debug", true, "make -j 2 docs"},
-		{"meson.build build/build.ninja", "debug", false, "meson setup build --reconfigure --buildtype=debug; meson compile -C build -j 2"},
-		{"pom.xml src/frontend/package-lock.json", "verify", false, "npm ci; npm run fix; npm run check; mvn -P release verify"},
+		{
+			"meson.build build/build.ninja", "debug", false,
+			"meson setup build --reconfigure --buildtype=debug; meson compile -C build -j 2",
+		},
+		{"pom.xml src/frontend/package-lock.json", "verify", false,
+			"npm ci; npm run fix; npm run check; mvn -P release verify"},
 		{"setup.cfg", "debug", false, "pip install -e ."},
 		{"setup.cfg", "docs", false, `this kind of project has no targets, so "docs" cannot be built`},
 		{"go.mod Makefile", "debug ./cmd/x", false, "go build -p 2 -gcflags=all=-N -l ./cmd/x"},

@@ -17,7 +17,7 @@ var (
 	)
 	bareLink      = regexp.MustCompile(`(?i)www\.|![0-9]`)
 	underscoreRun = regexp.MustCompile(`[\pL\pN]?_+[\pL\pN]?`)
-	innerScore    = regexp.MustCompile(`^[\pL\pN]_+[\pL\pN]$`)
+	withinWord    = regexp.MustCompile(`^[\pL\pN]_+[\pL\pN]$`)
 	codeSpan      = regexp.MustCompile("`[^`|]+`")
 	backtickRun   = regexp.MustCompile("`+")
 )
@@ -27,7 +27,7 @@ func Markdown(text string) string {
 	text = markdownSyntax.Replace(Visible(text))
 	text = bareLink.ReplaceAllStringFunc(text, func(match string) string { return match[:1] + joiner + match[1:] })
 	text = underscoreRun.ReplaceAllStringFunc(text, func(match string) string {
-		if innerScore.MatchString(match) {
+		if withinWord.MatchString(match) {
 			return match // inside a word it means nothing
 		}
 		return strings.ReplaceAll(match, "_", `\_`)

@@ -1,5 +1,9 @@
 // Package safe keeps untrusted text, such as code under review and a model's
 // words, from acting on whatever displays it.
+//
+// [Visible] spells out what is hidden, and the rest build on it, each for one place: [Line] and [Flat] for a terminal
+// or a pipeline's log, and [Markdown], [MarkdownProse] and [Fence] for a forge. [WriteJSON] is for a document
+// that may be printed. [Clip] and [Unstyled] only shorten text, which still needs one of the others.
 package safe
 
 import (
@@ -69,7 +73,12 @@ func Clip(text string, limit int) string {
 	return text[:limit] + "…"
 }
 
-var styling = regexp.MustCompile("\x1b(\\[[0-?]*[ -/]*[@-~]|\\][^\a\x1b]*(\a|\x1b\\\\)|[()][0-9A-Z]|[78=>])")
+// styling matches one whole escape sequence.
+var styling = regexp.MustCompile(`\x1b(` +
+	`\[[0-?]*[ -/]*[@-~]|` + // a control sequence, such as a colour
+	`\][^\a\x1b]*(\a|\x1b\\)|` + // a command to the terminal, such as a title or a link
+	`[()][0-9A-Z]|` + // a choice of character set
+	`[78=>])`) // saving or restoring the cursor, or a keypad mode
 
 // Unstyled gives a line of a program's output without its whole escape sequences. A broken one
 // stays, so that it swallows no text. Of a line that was drawn over, the last form stays.

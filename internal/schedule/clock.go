@@ -11,7 +11,7 @@ import (
 )
 
 // Claims last this long, so an instance that wakes after longer leaves older minutes alone.
-const memory = 7 * 24 * time.Hour
+const claimLifetime = 7 * 24 * time.Hour
 
 // Clock knows up to which moment one running orangu has looked for jobs.
 type Clock struct {
@@ -24,19 +24,24 @@ type Clock struct {
 // Next claims the earliest run that has come due and that no other instance has
 // taken. Runs are claimed one at a time, so none is lost with an instance that exits.
 func (c *Clock) Next(jobs []Job, now time.Time) (job Job, due bool, err error) {
-	if c.Checked.Before(now.Add(-memory)) {
-		c.Checked = now.Add(-memory)
+	if c.Checked.Before(now.Add(-claimLifetime)) {
+		c.Checked = now.Add(-claimLifetime)
 	}
-	for minute := c.Checked.Truncate(time.Minute).Add(time.Minute); !minute.After(now); minute = minute.Add(time.Minute) {
+	first := c.Checked.Truncate(time.Minute).Add(time.Minute)
+	for minute := first; !minute.After(now); minute = minute.Add(time.Minute) {
 		for _, job := range jobs {
 			if !job.Next(minute.Add(-time.Second)).Equal(minute) {
 				continue
 			}
-			if claimed, err := c.claim(job, minute); claimed {
+			claimed, err := c.claim(job, minute)
+			if claimed {
+				// Checked stays, since another job may be due in the same minute.
 				return job, true, nil
-			} else if err != nil {
+			}
+			if err != nil {
 				c.Checked = minute
-				return job, false, fmt.Errorf("the scheduled jobs of %s UTC were not run: %w", minute.UTC().Format("15:04"), err)
+				at := minute.UTC().Format("15:04")
+				return job, false, fmt.Errorf("the scheduled jobs of %s UTC were not run: %w", at, err)
 			}
 		}
 		c.Checked = minute
@@ -44,6 +49,7 @@ func (c *Clock) Next(jobs []Job, now time.Time) (job Job, due bool, err error) {
 	return job, false, nil
 }
 
+// claim makes the file of one run, which only one instance can do, and reports whether this one did.
 func (c *Clock) claim(job Job, minute time.Time) (bool, error) {
 	day := filepath.Join(c.Dir, minute.UTC().Format(time.DateOnly))
 	if err := os.MkdirAll(day, 0o700); err != nil {
@@ -51,7 +57,7 @@ func (c *Clock) claim(job Job, minute time.Time) (bool, error) {
 	}
 	days, _ := os.ReadDir(c.Dir) // what cannot be pruned stays
 	for _, old := range days {
-		if old.Name() < minute.Add(-memory).UTC().Format(time.DateOnly) {
+		if old.Name() < minute.Add(-claimLifetime).UTC().Format(time.DateOnly) {
 			_ = os.RemoveAll(filepath.Join(c.Dir, old.Name()))
 		}
 	}

@@ -1,4 +1,7 @@
 // Package schedule reads the user's crontab, and hands each due job to exactly one running orangu.
+//
+// [Read] and [Parse] give the [Job] of each line. Each instance has a [Clock], which claims a due run by making
+// a file in a folder that they all share. Running the job is left to the caller.
 package schedule
 
 import (
@@ -37,7 +40,8 @@ var (
 // Parse reads the file. A bad line costs only itself.
 func Parse(text string) (jobs []Job, bad []BadLine) {
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-		if line = strings.TrimSpace(strings.ReplaceAll(line, "\u00a0", " ")); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(strings.ReplaceAll(line, "\u00a0", " "))
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		if job, err := parseJob(line); err != nil {
@@ -51,12 +55,15 @@ func Parse(text string) (jobs []Job, bad []BadLine) {
 
 func parseJob(line string) (job Job, err error) {
 	parts := jobLine.FindStringSubmatch(line)
+	// The library would take "TZ=..." and "@daily", which are no time fields.
 	if parts == nil || strings.ContainsAny(parts[1], "=@") {
 		return job, errors.New("it needs five time fields and a command, as in `0 6 * * 1-5 /export pr`")
 	}
 	fields := strings.Fields(parts[1])
 	job.Times, job.Command = strings.Join(fields, " "), parts[2]
-	if job.when, err = cron.ParseStandard("CRON_TZ=UTC " + strings.Join(fields[:4], " ") + " " + sundayAsZero(fields[4])); err != nil {
+	fields[4] = sundayAsZero(fields[4])
+	job.when, err = cron.ParseStandard("CRON_TZ=UTC " + strings.Join(fields, " "))
+	if err != nil {
 		return job, fmt.Errorf("%q are not five time fields: %w", job.Times, err)
 	}
 	if job.Next(time.Now()).IsZero() {
@@ -77,8 +84,15 @@ func sundayAsZero(days string) string {
 			rewritten = append(rewritten, part)
 			continue
 		}
-		step, _ := strconv.Atoi(match[2]) // with none, it is 1
-		for day := int((match[1] + "7")[0] - '0'); day <= 7; day += min(max(step, 1), 8) {
+		first, step := 7, 1
+		if match[1] != "" {
+			first, _ = strconv.Atoi(match[1]) // the pattern admits only a digit
+		}
+		if match[2] != "" {
+			step, _ = strconv.Atoi(match[2]) // one that is too large comes as the largest int
+			step = min(step, 8)              // which must not overflow the day
+		}
+		for day := first; day <= 7; day += step {
 			rewritten = append(rewritten, strconv.Itoa(day%7))
 		}
 	}
@@ -93,7 +107,8 @@ func (j Job) Chain() (commands []string) {
 	start := 0
 	for _, at := range chainPart.FindAllStringIndex(j.Command, -1) {
 		if j.Command[at[0]] == '&' {
-			commands, start = append(commands, strings.TrimSpace(j.Command[start:at[0]])), at[1]
+			commands = append(commands, strings.TrimSpace(j.Command[start:at[0]]))
+			start = at[1]
 		}
 	}
 	return append(commands, strings.TrimSpace(j.Command[start:]))

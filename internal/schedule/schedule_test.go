@@ -71,7 +71,8 @@ func TestEachMinuteRunsOnceAmongInstances(t *testing.T) {
 			more = take(clocks[0]) || take(clocks[1])
 		}
 		minutes := int(now.Sub(thursday.Truncate(time.Minute)).Minutes())
-		if slices.Sort(ran); strings.Join(ran, "") != strings.Repeat("every", minutes)+strings.Repeat("fifth", minutes/5) {
+		slices.Sort(ran)
+		if strings.Join(ran, "") != strings.Repeat("every", minutes)+strings.Repeat("fifth", minutes/5) {
 			t.Fatalf("%d minutes ran %v", minutes, ran)
 		}
 	})

@@ -17,8 +17,10 @@ func pattern(text string) *regexp.Regexp { return regexp.MustCompile(`(?s)^(?:` 
 
 // hazards match a program's name and arguments, each followed by a blank.
 var hazards = []*regexp.Regexp{
-	pattern(`(rm|rmdir|unlink|shred|srm|truncate|dd|mv|wipefs|mkfs\S*|fdisk|parted|chown|chgrp|mount|umount|rsync|scp|ssh|sftp) `),
-	pattern(`(sudo|su|doas|kill|pkill|killall|reboot|shutdown|halt|poweroff|systemctl|service|launchctl|crontab|iptables|passwd|user(add|del|mod)|dropdb) `),
+	pattern(`(rm|rmdir|unlink|shred|srm|truncate|dd|mv|wipefs|mkfs\S*|fdisk|parted|chown|chgrp|` +
+		`mount|umount|rsync|scp|ssh|sftp) `),
+	pattern(`(sudo|su|doas|kill|pkill|killall|reboot|shutdown|halt|poweroff|` +
+		`systemctl|service|launchctl|crontab|iptables|passwd|user(add|del|mod)|dropdb) `),
 	pattern(`(eval|source|\.|alias|trap|setsid|parallel) `),
 	pattern(`(apt|apt-get|dnf|yum|pacman|apk|brew) .*\b(install|remove|purge|uninstall|upgrade|add|del) `),
 	pattern(`(unzip|gzip|gunzip|bzip2|bunzip2|xz|unxz|zstd|cpio|7z|patch|nc|ncat|socat) `),
@@ -33,19 +35,23 @@ var hazards = []*regexp.Regexp{
 	pattern(`(python[\d.]*|perl|ruby|node|php|lua|deno|bun) ((.* )?(-[a-zA-Z]?[cerpE]|--eval|eval|-) .*|$)`),
 	pattern(`[gm]?awk .*(system|>|\|)`),
 	pattern(`(npm|pnpm|yarn|cargo|twine|gem|mvn) .*\b(publish|unpublish|yank|upload|push|deploy) `),
-	pattern(`(docker|podman|kubectl|helm|terraform|aws|gcloud|az|gh|glab) .*\b(rm|rmi|prune|delete\S*|destroy|apply|uninstall|down|kill|merge|terminate\S*|DELETE) `),
+	pattern(`(docker|podman|kubectl|helm|terraform|aws|gcloud|az|gh|glab) .*` +
+		`\b(rm|rmi|prune|delete\S*|destroy|apply|uninstall|down|kill|merge|terminate\S*|DELETE) `),
 	pattern(`curl .*(-X ?|--request[ =]|--method[ =])(?i:delete|put|post|patch)`),
 	pattern(`(psql|mysql|sqlite3|mongosh|redis-cli) .*(?i:drop|delete|truncate|flush)`),
 }
 
 var (
 	// Of git's commands, aliases included, only these are known to lose nothing.
-	harmlessGit = pattern(`git (--no-pager |-C \S+ )*((status|log|show|diff|blame|grep|ls-files|ls-tree|rev-parse|rev-list|describe|shortlog|cat-file|merge-base|add|commit|--version) .*|` +
+	harmlessGit = pattern(`git (--no-pager |-C \S+ )*((status|log|show|diff|blame|grep|ls-files|ls-tree|` +
+		`rev-parse|rev-list|describe|shortlog|cat-file|merge-base|add|commit|--version) .*|` +
 		`(branch|tag|remote|stash list)( -[avrl]+| --list| --show-current)* $|(switch -c|checkout -b) \S+ $)`)
 	harmfulGitOption = regexp.MustCompile(` (--amend|--output|--ext-diff|-O|--open-files)`)
-	controlFile      = regexp.MustCompile(`(?i)(^|[/=])\.(git|orangu|agents|ssh)(/|$)|\.git(attributes|modules)|orangu\.(conf|baseline)`)
-	shells           = []string{"sh", "bash", "zsh", "dash", "ksh", "fish"}
-	wrappers         = strings.Fields("env command builtin exec nice nohup time timeout xargs stdbuf watch busybox flock ionice npx")
+	controlFile      = regexp.MustCompile(`(?i)(^|[/=])\.(git|orangu|agents|ssh)(/|$)|` +
+		`\.git(attributes|modules)|orangu\.(conf|baseline)`)
+	shells   = []string{"sh", "bash", "zsh", "dash", "ksh", "fish"}
+	wrappers = strings.Fields("env command builtin exec nice nohup time timeout xargs stdbuf " +
+		"watch busybox flock ionice npx")
 )
 
 // Destructive reports whether a line, run in dir, may delete, overwrite, publish
@@ -65,10 +71,7 @@ func Destructive(line, dir string, private ...string) bool {
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Redirect:
-			target := spelled(node.Word)
-			truncates := slices.Contains([]string{">", ">|", "&>", "<>"}, node.Op.String()) || node.Op == syntax.DplOut && strings.Trim(target, "0123456789-") != ""
-			appends := slices.Contains([]string{">>", "&>>"}, node.Op.String())
-			found = found || controlFile.MatchString(target) || truncates && mayOverwrite(target, dir) || appends && leaves(target, dir)
+			found = found || destructiveRedirect(node, dir)
 		case *syntax.CallExpr:
 			words := make([]string, len(node.Args))
 			for i, word := range node.Args {
@@ -76,6 +79,7 @@ func Destructive(line, dir string, private ...string) bool {
 			}
 			found = found || len(words) > 0 && destructiveCall(words, dir)
 			if len(words) > 0 && (words[0] == "cd" || words[0] == "pushd") {
+				// From here on, no relative path can be looked up.
 				dir = unknown
 			}
 		}
@@ -84,31 +88,69 @@ func Destructive(line, dir string, private ...string) bool {
 	return found
 }
 
+func destructiveRedirect(redirect *syntax.Redirect, dir string) bool {
+	target := spelled(redirect.Word)
+	if controlFile.MatchString(target) {
+		return true
+	}
+	switch redirect.Op.String() {
+	case ">", ">|", "&>", "<>":
+		return mayOverwrite(target, dir)
+	case ">&":
+		isDescriptor := strings.Trim(target, "0123456789-") == ""
+		return !isDescriptor && mayOverwrite(target, dir)
+	case ">>", "&>>":
+		return leaves(target, dir)
+	}
+	return false
+}
+
 func destructiveCall(words []string, dir string) bool {
 	name, args := strings.ToLower(filepath.Base(words[0])), words[1:]
 	call := strings.Join(slices.Concat([]string{name}, args), " ") + " "
+	// "[" looks like the start of a pattern, and is the test command.
+	unknownProgram := strings.Contains(words[0], unknown) && words[0] != "["+unknown
 	switch {
-	case strings.Contains(words[0], unknown) && words[0] != "["+unknown || slices.ContainsFunc(args, controlFile.MatchString):
+	case unknownProgram || slices.ContainsFunc(args, controlFile.MatchString):
 		return true
 	case name == "git":
 		return !harmlessGit.MatchString(call) || harmfulGitOption.MatchString(call)
 	case slices.Contains(shells, name):
-		if len(args) == 2 && strings.HasPrefix(args[0], "-") && strings.HasSuffix(args[0], "c") {
-			return strings.Contains(args[1], unknown) || Destructive(args[1], dir)
-		}
-		return len(args) == 0 || strings.HasPrefix(args[0], "-") || strings.Contains(args[0], unknown) || strings.HasPrefix(args[0], "/dev/")
+		return destructiveShell(args, dir)
 	case slices.Contains(wrappers, name):
-		// Any of its words may be the program.
-		for i, word := range args {
-			if inner := append(strings.Fields(word), args[i+1:]...); len(inner) > 0 && !slices.Contains(wrappers, inner[0]) && destructiveCall(inner, dir) && word != "." {
-				return true
-			}
-		}
-		return false
+		return destructiveWrapped(args, dir)
 	case slices.ContainsFunc(targets(name, args), func(target string) bool { return mayOverwrite(target, dir) }):
 		return true
 	}
 	return slices.ContainsFunc(hazards, func(hazard *regexp.Regexp) bool { return hazard.MatchString(call) })
+}
+
+// destructiveShell reads the line of "sh -c LINE", and lets a named script pass.
+// Any other shell takes its commands from where they cannot be seen.
+func destructiveShell(args []string, dir string) bool {
+	if len(args) == 0 {
+		return true
+	}
+	first := args[0]
+	if len(args) == 2 && strings.HasPrefix(first, "-") && strings.HasSuffix(first, "c") {
+		return strings.Contains(args[1], unknown) || Destructive(args[1], dir)
+	}
+	return strings.HasPrefix(first, "-") || strings.Contains(first, unknown) || strings.HasPrefix(first, "/dev/")
+}
+
+// destructiveWrapped tries each of a wrapper's words as the program, since its options are not known here.
+func destructiveWrapped(args []string, dir string) bool {
+	for i, word := range args {
+		inner := append(strings.Fields(word), args[i+1:]...)
+		// "." is a folder here, and an inner wrapper's words get their turn in this loop.
+		if word == "." || len(inner) == 0 || slices.Contains(wrappers, inner[0]) {
+			continue
+		}
+		if destructiveCall(inner, dir) {
+			return true
+		}
+	}
+	return false
 }
 
 // targets are the files that a program writes, where its operands say so.
@@ -142,11 +184,14 @@ func spelledParts(parts []syntax.WordPart, quoted bool) string {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			if text.WriteString(strings.ReplaceAll(part.Value, `\`, "")); !quoted && (strings.ContainsAny(part.Value, "*?[{") || strings.HasPrefix(part.Value, "~")) {
+			text.WriteString(strings.ReplaceAll(part.Value, `\`, ""))
+			expands := strings.ContainsAny(part.Value, "*?[{") || strings.HasPrefix(part.Value, "~")
+			if expands && !quoted {
 				text.WriteString(unknown)
 			}
 		case *syntax.SglQuoted:
-			if text.WriteString(part.Value); part.Dollar {
+			text.WriteString(part.Value)
+			if part.Dollar {
 				text.WriteString(unknown)
 			}
 		case *syntax.DblQuoted:

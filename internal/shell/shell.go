@@ -1,4 +1,7 @@
 // Package shell runs commands within bounds, and tells which command lines may destroy something.
+//
+// A [Command] runs with a time limit and without orangu's keys, and its children end with it. An [Excerpt] bounds
+// what is kept of its output. [Destructive] parses a line before it runs, to say whether a person must see it first.
 package shell
 
 import (
@@ -40,11 +43,12 @@ func (c Command) Run(ctx context.Context, out io.Writer) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Limit, fmt.Errorf("it was stopped at the limit of %s", c.Limit))
 	defer cancel()
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, out, out
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
-		return keyVariable.MatchString(entry) || slices.ContainsFunc(c.Keys, func(key string) bool { return strings.Contains(entry, key) })
-	})
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 200*time.Millisecond
+	cmd.Dir = c.Dir
+	cmd.Stdout, cmd.Stderr = out, out
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), c.holdsKey)
+	// A session of its own has no terminal to read from, and is one group to end.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.WaitDelay = 200 * time.Millisecond
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -65,11 +69,18 @@ func (c Command) Run(ctx context.Context, out io.Writer) error {
 	return waitErr
 }
 
+// holdsKey reports whether an entry of the environment is a key, by its name or by its value.
+func (c Command) holdsKey(entry string) bool {
+	return keyVariable.MatchString(entry) ||
+		slices.ContainsFunc(c.Keys, func(key string) bool { return strings.Contains(entry, key) })
+}
+
 // watch ends a process group when release is called or orangu dies, even by SIGKILL: both close the pipe.
 func watch(group int) (release func(), err error) {
 	kill := func() { _ = syscall.Kill(-group, syscall.SIGKILL) }
 	watcher := exec.Command("/bin/sh", "-c", fmt.Sprintf("read -r _; kill -s KILL -- -%d", group))
-	watcher.SysProcAttr, watcher.Env = &syscall.SysProcAttr{Setsid: true}, []string{"PATH=" + os.Getenv("PATH")}
+	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	watcher.Env = []string{"PATH=" + os.Getenv("PATH")}
 	pipe, err := watcher.StdinPipe()
 	if err == nil {
 		err = watcher.Start()
@@ -77,7 +88,10 @@ func watch(group int) (release func(), err error) {
 	if err != nil {
 		return kill, err
 	}
-	return func() { _, _ = pipe.Close(), watcher.Wait() }, nil
+	return func() {
+		_ = pipe.Close()
+		_ = watcher.Wait() // it fails if the group has ended already
+	}, nil
 }
 
 // Excerpt keeps the start and the end of what is written to it.
@@ -90,7 +104,9 @@ type Excerpt struct {
 
 func (e *Excerpt) Write(data []byte) (int, error) {
 	room := min(e.Limit/2-len(e.head), len(data))
-	e.head, e.tail, e.total = append(e.head, data[:room]...), append(e.tail, data[room:]...), e.total+len(data)
+	e.total += len(data)
+	e.head = append(e.head, data[:room]...)
+	e.tail = append(e.tail, data[room:]...)
 	e.tail = e.tail[max(len(e.tail)-e.Limit/2, 0):]
 	return len(data), nil
 }

@@ -16,13 +16,16 @@ func OfProject(ctx context.Context, p *project.Project) (*Statistics, error) {
 	if err != nil {
 		return nil, err
 	}
-	activities = slices.DeleteFunc(activities, func(activity store.Activity) bool { return activity.Workspace != p.Root() })
+	activities = slices.DeleteFunc(activities, func(activity store.Activity) bool {
+		return activity.Workspace != p.Root()
+	})
 	var (
 		commits []git.Authored
 		shallow bool
 	)
 	if repo, noRepo := p.Repo(); noRepo == nil {
-		if commits, shallow, err = History(ctx, repo, p.DataPath("history-v1")); err != nil {
+		commits, shallow, err = History(ctx, repo, p.DataPath("history-v1"))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -27,13 +27,11 @@ func History(ctx context.Context, repo *git.Repo, file string) (commits []git.Au
 	if now.Head == "" {
 		return nil, false, nil
 	}
-	var stored storedHistory
-	// A commit at a cut counts its whole tree, so other cuts make other counts.
-	if body, ok := atomicfile.ReadSealed(file); !ok || gob.NewDecoder(bytes.NewReader(body)).Decode(&stored) != nil || stored.Cuts != now.Cuts {
-		stored = storedHistory{}
-	}
-	if now.Commits = stored.Commits; stored.Head != now.Head {
-		if now.Commits, err = read(ctx, repo, now.Head, stored.Commits); err != nil {
+	stored := loadHistory(file, now.Cuts)
+	now.Commits = stored.Commits
+	if stored.Head != now.Head {
+		now.Commits, err = read(ctx, repo, now.Head, stored.Commits)
+		if err != nil {
 			return nil, false, err
 		}
 		var body bytes.Buffer
@@ -51,6 +49,22 @@ func History(ctx context.Context, repo *git.Repo, file string) (commits []git.Au
 	return now.Commits, now.Cuts != "", err
 }
 
+// loadHistory gives what is stored, or nothing if that is damaged or of a clone that was cut elsewhere.
+// A commit at a cut counts its whole tree, so other cuts make other counts.
+func loadHistory(file, cuts string) storedHistory {
+	body, ok := atomicfile.ReadSealed(file)
+	if !ok {
+		return storedHistory{}
+	}
+	var stored storedHistory
+	err := gob.NewDecoder(bytes.NewReader(body)).Decode(&stored)
+	if err != nil || stored.Cuts != cuts {
+		return storedHistory{}
+	}
+	return stored
+}
+
+// read gives the commits of head, and asks git only for those that are not known, in several processes.
 func read(ctx context.Context, repo *git.Repo, head string, known []git.Authored) ([]git.Authored, error) {
 	ids, err := repo.History(ctx, head)
 	if err != nil {
@@ -60,16 +74,20 @@ func read(ctx context.Context, repo *git.Repo, head string, known []git.Authored
 	for _, commit := range known {
 		byID[commit.ID] = commit
 	}
-	var commits []git.Authored
-	ids = slices.DeleteFunc(ids, func(id string) bool {
-		commit, ok := byID[id]
-		if ok {
+	var (
+		commits []git.Authored
+		unknown []string
+	)
+	for _, id := range ids {
+		if commit, ok := byID[id]; ok {
 			commits = append(commits, commit)
+		} else {
+			unknown = append(unknown, id)
 		}
-		return ok
-	})
+	}
 	const leastPerProcess = 200
-	batches := slices.Collect(slices.Chunk(ids, max(len(ids)/runtime.GOMAXPROCS(0)+1, leastPerProcess)))
+	perProcess := max(len(unknown)/runtime.GOMAXPROCS(0)+1, leastPerProcess)
+	batches := slices.Collect(slices.Chunk(unknown, perProcess))
 	parts := make([][]git.Authored, len(batches))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, batch := range batches {

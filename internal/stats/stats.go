@@ -1,4 +1,7 @@
 // Package stats sums up a repository's commits and orangu's own log, by UTC days of author time.
+//
+// [OfProject] and [OfAll] gather the two: [History] reads only the commits that it has not stored. [Compute] is pure,
+// and turns them into [Statistics], which outline.go lays out as text or as pages.
 package stats
 
 import (
@@ -32,7 +35,8 @@ type Statistics struct {
 	Years         []Year  `json:"years"`
 
 	// Today is the start of the day that the figures were made on.
-	Today   time.Time `json:"-"`
+	Today time.Time `json:"-"`
+	// days holds the tokens of each active day, counted from 1970, and busiest the most on any.
 	days    map[int64]int
 	busiest int
 }
@@ -89,54 +93,94 @@ type tally struct {
 	authors         map[string]Author
 }
 
+func newTally() *tally { return &tally{authors: map[string]Author{}} }
+
 func (t *tally) addCommit(commit git.Authored) {
-	known := t.authors[commit.Author]
-	t.commits, t.authors[commit.Author] = t.commits+1, Author{commit.Author, known.Commits + 1, known.Added + commit.Added, known.Removed + commit.Removed}
+	t.commits++
+	author := t.authors[commit.Author]
+	author.Name = commit.Author
+	author.Commits++
+	author.Added += commit.Added
+	author.Removed += commit.Removed
+	t.authors[commit.Author] = author
 }
 
 func (t *tally) period() Period {
-	authors := slices.SortedFunc(maps.Values(t.authors), func(a, b Author) int { return cmp.Or(b.Commits-a.Commits, cmp.Compare(a.Name, b.Name)) })
-	return Period{t.commits, t.tokens, append([]Author{}, authors...)}
+	// Not nil, which would be null in the JSON.
+	authors := slices.AppendSeq([]Author{}, maps.Values(t.authors))
+	slices.SortFunc(authors, func(a, b Author) int { return cmp.Or(b.Commits-a.Commits, cmp.Compare(a.Name, b.Name)) })
+	return Period{Commits: t.commits, Tokens: t.tokens, Authors: authors}
+}
+
+// timeline has a tally for all time, and one for each active year and month.
+type timeline struct {
+	total  *tally
+	years  map[int]*tally
+	months map[int]map[time.Month]*tally
+}
+
+// at gives the three tallies that a moment counts in.
+func (l timeline) at(moment time.Time) [3]*tally {
+	year, month, _ := moment.UTC().Date()
+	if l.years[year] == nil {
+		l.years[year] = newTally()
+		l.months[year] = map[time.Month]*tally{}
+	}
+	if l.months[year][month] == nil {
+		l.months[year][month] = newTally()
+	}
+	return [3]*tally{l.total, l.years[year], l.months[year][month]}
+}
+
+func (l timeline) newestFirst() []Year {
+	years := []Year{}
+	for _, number := range slices.Backward(slices.Sorted(maps.Keys(l.years))) {
+		year := Year{Year: number, Period: l.years[number].period()}
+		months := l.months[number]
+		for _, month := range slices.Backward(slices.Sorted(maps.Keys(months))) {
+			year.Months = append(year.Months, Month{Month: month, Period: months[month].period()})
+		}
+		years = append(years, year)
+	}
+	return years
 }
 
 // Compute sums up commits and activities as of now.
 func Compute(commits []git.Authored, activities []store.Activity, now time.Time) *Statistics {
-	s := &Statistics{SchemaVersion: 1, Today: now.UTC().Truncate(secondsADay * time.Second), days: map[int64]int{}, Years: []Year{}}
-	s.Reviews = Reviews{Outcomes: map[review.State]int{}, Findings: map[change.Category]int{}, Reasons: map[review.Reason]int{}}
-	// Keyed by year and month, where 0 stands for all of them.
-	tallies := map[[2]int]*tally{{}: {authors: map[string]Author{}}}
-	count := func(at time.Time, tokens int, add func(*tally)) {
-		s.days[at.Unix()/secondsADay] += tokens
-		for _, key := range [][2]int{{}, {at.UTC().Year()}, {at.UTC().Year(), int(at.UTC().Month())}} {
-			if tallies[key] == nil {
-				tallies[key] = &tally{authors: map[string]Author{}}
-			}
-			add(tallies[key])
-		}
+	s := &Statistics{SchemaVersion: 1, Today: now.UTC().Truncate(secondsADay * time.Second), days: map[int64]int{}}
+	s.Reviews = Reviews{
+		Outcomes: map[review.State]int{}, Findings: map[change.Category]int{}, Reasons: map[review.Reason]int{},
 	}
+	periods := timeline{total: newTally(), years: map[int]*tally{}, months: map[int]map[time.Month]*tally{}}
 	for _, commit := range commits {
-		count(time.Unix(commit.Time, 0), 0, func(t *tally) { t.addCommit(commit) })
+		moment := time.Unix(commit.Time, 0)
+		s.markDay(moment, 0)
+		for _, period := range periods.at(moment) {
+			period.addCommit(commit)
+		}
 	}
 	sessions := map[string]bool{}
 	for _, activity := range activities {
 		tokens := activity.Usage.PromptTokens + activity.Usage.CompletionTokens
-		count(activity.Time, tokens, func(t *tally) { t.tokens += tokens })
+		s.markDay(activity.Time, tokens)
+		for _, period := range periods.at(activity.Time) {
+			period.tokens += tokens
+		}
 		if activity.Session == "" || !sessions[activity.Session] {
-			s.Usage.Sessions, sessions[activity.Session] = s.Usage.Sessions+1, true
+			s.Usage.Sessions++
+			sessions[activity.Session] = true
 		}
 		s.addActivity(activity)
 	}
-	s.Period = tallies[[2]int{}].period()
-	for _, key := range slices.SortedFunc(maps.Keys(tallies), func(a, b [2]int) int { return cmp.Or(b[0]-a[0], (b[1]+12)%13-(a[1]+12)%13) }) {
-		if key[1] != 0 {
-			year := &s.Years[len(s.Years)-1]
-			year.Months = append(year.Months, Month{time.Month(key[1]), tallies[key].period()})
-		} else if key[0] != 0 {
-			s.Years = append(s.Years, Year{Year: key[0], Period: tallies[key].period()})
-		}
-	}
+	s.Period = periods.total.period()
+	s.Years = periods.newestFirst()
 	s.countDays()
 	return s
+}
+
+// markDay makes a day active, even with no tokens.
+func (s *Statistics) markDay(moment time.Time, tokens int) {
+	s.days[moment.Unix()/secondsADay] += tokens
 }
 
 func (s *Statistics) addActivity(activity store.Activity) {
@@ -148,7 +192,9 @@ func (s *Statistics) addActivity(activity store.Activity) {
 	if activity.State != "" {
 		reviews.Outcomes[activity.State]++
 	}
-	reviews.Checks, reviews.CachedChecks, reviews.Saved = reviews.Checks+activity.Checks, reviews.CachedChecks+activity.CachedChecks, reviews.Saved.Plus(activity.Saved)
+	reviews.Checks += activity.Checks
+	reviews.CachedChecks += activity.CachedChecks
+	reviews.Saved = reviews.Saved.Plus(activity.Saved)
 	for category, count := range activity.Findings {
 		reviews.Findings[category] += count
 	}
@@ -157,7 +203,7 @@ func (s *Statistics) addActivity(activity store.Activity) {
 	}
 }
 
-// A streak that reached yesterday is not yet broken.
+// countDays finds the streaks and the busiest day. A streak that reached yesterday is not yet broken.
 func (s *Statistics) countDays() {
 	today, run := s.Today.Unix()/secondsADay, 0
 	for _, day := range slices.Sorted(maps.Keys(s.days)) {
@@ -168,7 +214,8 @@ func (s *Statistics) countDays() {
 		if day == today || day == today-1 {
 			s.CurrentStreak = run
 		}
-		s.LongestStreak, s.busiest = max(s.LongestStreak, run), max(s.busiest, s.days[day])
+		s.LongestStreak = max(s.LongestStreak, run)
+		s.busiest = max(s.busiest, s.days[day])
 	}
 	s.DaysActive = len(s.days)
 }
@@ -179,7 +226,8 @@ func (s *Statistics) Levels(first, end time.Time) (levels []int) {
 	for day := first.Unix() / secondsADay; day < end.Unix()/secondsADay; day++ {
 		level := 0
 		if tokens, active := s.days[day]; active {
-			level = min(max((4*tokens+s.busiest-1)/max(s.busiest, 1), 1), 4)
+			quarters := (4*tokens + s.busiest - 1) / max(s.busiest, 1) // rounded up
+			level = min(max(quarters, 1), 4)
 		}
 		levels = append(levels, level)
 	}
