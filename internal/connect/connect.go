@@ -57,12 +57,14 @@ func To(settings config.Settings, chosen config.Server, promptDir string) (*Mode
 	}
 	var err error
 	if promptDir != "" {
-		if model.transcript, err = store.NewTranscript(settings.Abs(promptDir)); err != nil {
+		model.transcript, err = store.NewTranscript(settings.Abs(promptDir))
+		if err != nil {
 			return nil, err
 		}
 		options.Record = model.transcript.Record
 	}
-	if model.Client, err = inference.NewClient(options); err != nil {
+	model.Client, err = inference.NewClient(options)
+	if err != nil {
 		return nil, err
 	}
 	return model, nil

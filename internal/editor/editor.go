@@ -1,4 +1,5 @@
 // Package editor opens a project's files in the user's own editor.
+// It only makes the [Command], since the caller has to give up the terminal while that runs.
 package editor
 
 import (

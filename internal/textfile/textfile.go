@@ -1,4 +1,5 @@
 // Package textfile reads the files that users name: configuration, reports and cases.
+// Such a file may be a pipe, of any size, or saved as UTF-16, and [Read] allows for each.
 package textfile
 
 import (
