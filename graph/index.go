@@ -1,4 +1,13 @@
 // Package graph indexes a project's source, and links its symbols by their calls and imports.
+//
+// [Update] brings an [Index] up to date from a [Source], such as a [Folder], and has package parse read only the
+// files that have changed. A [Detail] names a part that only some uses need.
+//
+// [Build] resolves the index's calls and imports (resolve.go, modules.go) into a [Graph]. A call that could mean
+// several symbols is left out rather than guessed. The graph then gives a symbol's callers and callees, and through
+// [Relatives] the code in other files that bears on a change.
+//
+// Packages duplicates and search work from the index, and package page draws the graph.
 package graph
 
 import (

@@ -1,4 +1,8 @@
 // Package duplicates finds functions that are copies of each other.
+//
+// A [Search] compares the shapes in a graph's index, and finds those that reach a threshold (join.go). With a
+// [Branch], only what that changes is compared with the project. [Search.Pairs] yields every similar pair, and
+// [Search.Report] gathers the copies into groups, those that would save most first. outline.go writes either out.
 package duplicates
 
 import (

@@ -1,4 +1,6 @@
 // Package page draws a code graph as one HTML file that needs no network.
+//
+// [Write] puts the graph into the page as data. Its names come from the code, so the page shows them only as text.
 package page
 
 import (

@@ -1,4 +1,11 @@
 // Package parse reads source files with tree-sitter, one table row a language.
+//
+// [LanguageOf] picks a [Language] by a file's extension. Its row (languages.go) names the grammar's node kinds, so
+// that the rest of the code serves every language. [Language.Syntax] gives the bare [Tree].
+//
+// [Language.Read] goes on to take a [File] from it: the [Outline] of what it declares, the [Shape] of each function
+// for finding copies, and its [Links], in which each call is an [Expression]. It sees one file at a time, and leaves
+// it to package graph to say what a name refers to.
 package parse
 
 import (

@@ -1,4 +1,9 @@
 // Package search finds code by meaning: by embeddings, by words, and along call edges.
+//
+// [Open] brings the stored [Corpus] of a project's symbols up to date with its index. [Corpus.Cosines] embeds the
+// chunks of code that have no vector yet, and says how near each symbol is to a query. [Corpus.Rank] joins that
+// with the words that match and with the calls between symbols. Without cosines it still ranks, so a search needs
+// no model. [WriteText] shows the results.
 package search
 
 import (

@@ -1,4 +1,9 @@
 // Package models fetches, converts and keeps the bundled engine's models.
+//
+// A [Store] is a folder of them. [Store.Pull] takes a model from a [Hub] or from the disk, and converts safetensors
+// to GGUF (convert.go). It works in a folder of its own under a lock, and moves the result into place in one step,
+// so that half a model is never found and an interrupted pull resumes. [Store.Find] gives a stored model, or a GGUF
+// file where it lies, and [Store.Ensure] pulls on first use.
 package models
 
 import (

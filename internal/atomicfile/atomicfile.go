@@ -1,4 +1,5 @@
 // Package atomicfile writes files that can be made again, such as caches.
+// [Write] replaces one in a single step. [Seal] adds a checksum, by which [ReadSealed] knows a damaged file.
 package atomicfile
 
 import (

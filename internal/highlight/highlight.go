@@ -1,4 +1,5 @@
 // Package highlight sorts source code into the few kinds of token that get a colour.
+// [Line] takes one line at a time, as a diff has them, and leaves the colours to whoever draws it.
 package highlight
 
 import (
