@@ -1,0 +1,148 @@
+package secrets
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	ahocorasick "github.com/BobuSumisu/aho-corasick"
+	"github.com/pelletier/go-toml/v2"
+	"github.com/zricethezav/gitleaks/v8/config"
+)
+
+// rule is one entry of the library's file of rules.
+type rule struct {
+	ID    string
+	Regex string
+	// Path is a pattern for the files that the rule is about, or empty for all.
+	Path string
+	// SecretGroup is the group of Regex that holds the value. With 0 it is the first that matched, if any.
+	SecretGroup int
+	// Entropy is what a value must exceed, in bits for each byte.
+	Entropy    float64
+	Keywords   []string
+	Allowlists []*allowlist
+
+	pattern, paths func() *regexp.Regexp
+}
+
+// allowlist describes values that are known not to be secrets. Its paths are left unread,
+// because whoever writes a file also names it.
+type allowlist struct {
+	// RegexTarget is what Regexes are tried on: the value unless it says "match" or "line".
+	RegexTarget string
+	Regexes     []string
+	StopWords   []string
+
+	pattern func() *regexp.Regexp
+}
+
+// ruleSet holds the rules, and finds their keywords.
+type ruleSet struct {
+	rules    []*rule
+	keywords *ahocorasick.Trie
+	// owners gives, for the number of each keyword, the indexes of its rules.
+	owners [][]int
+}
+
+// Many patterns end by asking for a quote, a space or a semicolon, and so miss a key in an address, a list
+// or an element. A key whose form is certain may be followed by anything that is no part of it.
+const (
+	narrowEnding = `(?:[\x60'"\s;]|\\[nr]|$)`
+	wideEnding   = `(?:[^\w-]|$)`
+)
+
+// loadRules panics only if the library's embedded file is broken, which any test would show.
+var loadRules = sync.OnceValue(func() *ruleSet {
+	var file struct {
+		Allowlist *allowlist
+		Rules     []*rule
+	}
+	if err := toml.Unmarshal([]byte(config.DefaultConfig), &file); err != nil {
+		panic("the rules of gitleaks cannot be read: " + err.Error())
+	}
+	file.Allowlist.prepare()
+
+	set := &ruleSet{rules: file.Rules}
+	var keywords []string
+	for index, rule := range file.Rules {
+		rule.prepare(file.Allowlist)
+		for _, keyword := range rule.Keywords {
+			number := slices.Index(keywords, keyword)
+			if number < 0 {
+				number = len(keywords)
+				keywords = append(keywords, keyword)
+				set.owners = append(set.owners, nil)
+			}
+			set.owners[number] = append(set.owners[number], index)
+		}
+	}
+	set.keywords = ahocorasick.NewTrieBuilder().AddStrings(keywords).Build()
+	return set
+})
+
+func (r *rule) prepare(shared *allowlist) {
+	expression := r.Regex
+	if isIssued(r.ID) {
+		expression = strings.ReplaceAll(expression, narrowEnding, wideEnding)
+	}
+	if r.ID == PrivateKey {
+		expression = `\A` + expression
+	}
+	r.pattern = compileOnce(expression)
+	r.paths = compileOnce(r.Path)
+	for _, list := range r.Allowlists {
+		list.prepare()
+	}
+	r.Allowlists = append(r.Allowlists, shared)
+}
+
+func (a *allowlist) prepare() {
+	a.pattern = compileOnce("(?:" + strings.Join(a.Regexes, ")|(?:") + ")")
+}
+
+func compileOnce(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// allows ignores a list that judges the rest of the line, since a comment could then excuse the value.
+func (a *allowlist) allows(match, value string) bool {
+	if a.RegexTarget == "line" {
+		return false
+	}
+	lower := strings.ToLower(value)
+	if slices.ContainsFunc(a.StopWords, func(word string) bool { return strings.Contains(lower, word) }) {
+		return true
+	}
+	target := value
+	if a.RegexTarget == "match" {
+		target = match
+	}
+	return len(a.Regexes) > 0 && a.pattern().MatchString(target)
+}
+
+// candidate is a rule with the offsets at which a text holds its keywords.
+type candidate struct {
+	rule     *rule
+	keywords []int
+}
+
+func (s *ruleSet) candidates(text string) []candidate {
+	// Only ASCII is folded: other letters can change in length, which would shift every offset.
+	folded := []byte(text)
+	for i, c := range folded {
+		if 'A' <= c && c <= 'Z' {
+			folded[i] = c + 'a' - 'A'
+		}
+	}
+	all := make([]candidate, len(s.rules))
+	s.keywords.Walk(folded, func(last, length, number int64) bool {
+		for _, index := range s.owners[number] {
+			all[index].rule = s.rules[index]
+			all[index].keywords = append(all[index].keywords, int(last-length+1))
+		}
+		return true
+	})
+	return slices.DeleteFunc(all, func(c candidate) bool { return c.rule == nil })
+}
