@@ -35,6 +35,12 @@ import (
 // Run tests the checker on each archive that matches the pattern, such as "testdata/*.txtar".
 func Run(t *testing.T, checker check.Checker, pattern string) {
 	t.Helper()
+	RunFilled(t, checker, pattern, strings.NewReplacer())
+}
+
+// RunFilled is Run for archives with placeholders, which stand for what must not be committed, such as a key.
+func RunFilled(t *testing.T, checker check.Checker, pattern string, placeholders *strings.Replacer) {
+	t.Helper()
 	paths, err := filepath.Glob(pattern)
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no archive matches %s", pattern)
@@ -44,6 +50,9 @@ func Run(t *testing.T, checker check.Checker, pattern string) {
 			archive, err := txtar.ParseFile(path)
 			if err != nil {
 				t.Fatal(err)
+			}
+			for i, file := range archive.Files {
+				archive.Files[i].Data = []byte(placeholders.Replace(string(file.Data)))
 			}
 			if err := Verify(t.Context(), checker, archive); err != nil {
 				t.Error(err)

@@ -1,0 +1,82 @@
+// Package secrets objects to keys, tokens and passwords on added lines.
+//
+// A token in the form of its issuer blocks wherever it is, since a test is a common place to leave a live one.
+// A private key blocks except among tests and examples: anyone can make one, and tests of TLS must hold some.
+// A guess only advises.
+package secrets
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/orangu/orangu/internal/secrets"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/rules/internal/testpath"
+)
+
+// Checker reads lock files too, where the address of a private registry may carry a token.
+var Checker = check.Checker{
+	Name:      "secrets",
+	Version:   1,
+	File:      findSecrets,
+	Rules:     []check.Rule{certainSecret, possibleSecret},
+	AlsoReads: []change.Skip{change.SkipLockFile},
+}
+
+var (
+	certainSecret = check.Rule{
+		ID: "secret", Category: change.Security, Severity: review.Critical, CWE: 798,
+		Message: "A secret is written into the file. Revoke it, and read the new one from the environment or a vault.",
+	}
+	possibleSecret = check.Rule{
+		ID: "possible-secret", Category: change.Security, Severity: review.Minor, CWE: 798,
+		Message: "This may be a secret. If it opens anything real, revoke it and keep the new one elsewhere.",
+	}
+)
+
+func findSecrets(_ context.Context, file *check.File) (check.Result, error) {
+	diff := file.Diff
+	// starts holds the offset of each line, and then that of the end.
+	starts := make([]int, len(diff.Lines)+1)
+	for i, line := range diff.Lines {
+		starts[i+1] = starts[i] + len(line) + 1
+	}
+	lineAt := func(offset int) int { return sort.SearchInts(starts, offset+1) }
+	var added []secrets.Span
+	for _, line := range diff.Added() {
+		added = append(added, secrets.Span{Start: starts[line-1], End: starts[line]})
+	}
+
+	var claims []check.Claim
+	for _, secret := range secrets.FindWithin(diff.Entry.Path(), strings.Join(diff.Lines, "\n"), added) {
+		rule := possibleSecret
+		if blocks(secret, diff.Entry.Path()) {
+			rule = certainSecret
+		}
+		extent := secret.Extent()
+		claim := rule.At(lineAt(extent.Start), lineAt(extent.End-1))
+		claim.Message = fmt.Sprintf("Found %s. %s", secret.Kind, claim.Message)
+		claims = append(claims, claim)
+	}
+	// Two secrets of one kind on one line would read as one finding said twice.
+	return check.Finished(slices.Compact(claims)...), nil
+}
+
+func blocks(secret secrets.Secret, file string) bool {
+	if secret.Kind == secrets.PrivateKey && (testpath.IsTest(file) || isExample(file)) {
+		return false
+	}
+	return secret.Certain
+}
+
+func isExample(file string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
+		return slices.Contains([]string{"example", "examples", "_examples", "sample", "samples"}, folder)
+	})
+}
