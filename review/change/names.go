@@ -57,14 +57,20 @@ func nameAndExt(file string) (name, ext string) {
 	return name, path.Ext(name)
 }
 
+// IsLockFile reports whether the name is that of a package manager's record of what it installs.
+func IsLockFile(file string) bool {
+	name, _ := nameAndExt(file)
+	return lockNames[name] || strings.HasSuffix(name, ".gemfile.lock")
+}
+
 // builtinCategories gives the categories that a file calls for, and the reason to skip it if it is a lock file.
 func builtinCategories(side Side) ([]Category, Skip) {
-	name, ext := nameAndExt(side.Path)
+	_, ext := nameAndExt(side.Path)
 	switch {
 	// A name says nothing about what a program does, or where a link leads.
 	case side.Kind == Executable || side.Kind == Symlink:
 		return Categories(), ""
-	case lockNames[name] || strings.HasSuffix(name, ".gemfile.lock"):
+	case IsLockFile(side.Path):
 		return Categories(), SkipLockFile
 	case documentExts[ext] && !isBuildText(strings.ToLower(side.Path)):
 		return []Category{Documentation}, ""

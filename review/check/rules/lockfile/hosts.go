@@ -1,0 +1,98 @@
+package lockfile
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// cratesIndex is Cargo's name for crates.io. It must not vouch for the rest of GitHub.
+const cratesIndex = "registry+https://github.com/rust-lang/crates.io-index"
+
+var (
+	// Node reads "https:host" and "https:\\host" as it does "https://host", so net/url would miss them.
+	address = regexp.MustCompile(`(?i)(?:\b(?:https?|ftp):[/\\]*|\b(?:git|ssh|rsync|svn|hg|oci|s3|gs)://|^//)([^/?#]+)`)
+	// scpAddress is git's user@host:path.
+	scpAddress = regexp.MustCompile(`(?i)\w@([\w.-]+\.[a-z][\w-]*|\d+(?:\.\d+){3})\.?:[\w/~.]`)
+	shorthand  = regexp.MustCompile(`(?i)(?:^|[@\s])(github|gitlab|bitbucket|gist|sourcehut):[\w~]`)
+
+	// Node drops these from anywhere in an address.
+	breaks = strings.NewReplacer("\t", "", "\n", "", "\r", "")
+	// Yarn keeps one address inside another.
+	nested = strings.NewReplacer("%3A", ":", "%3a", ":", "%2F", "/", "%2f", "/")
+)
+
+// sameHosts gives one name to each forge, whichever of its doors a tool uses.
+var sameHosts = map[string]string{
+	"codeload.github.com": "github.com",
+	"api.github.com":      "github.com",
+	"www.github.com":      "github.com",
+}
+
+var shorthandHosts = map[string]string{
+	"github":    "github.com",
+	"gitlab":    "gitlab.com",
+	"bitbucket": "bitbucket.org",
+	"gist":      "gist.github.com",
+	"sourcehut": "git.sr.ht",
+}
+
+// hostsIn gives the hosts of every address in a value.
+func hostsIn(value string) []string {
+	if value == cratesIndex || !strings.Contains(value, ":") && !strings.Contains(value, "//") &&
+		!strings.Contains(value, "%") {
+		return nil
+	}
+	value = breaks.Replace(value)
+	hosts := plainHostsIn(value)
+	decoded := nested.Replace(value)
+	if decoded != value {
+		hosts = append(hosts, plainHostsIn(decoded)...)
+	}
+	return hosts
+}
+
+func plainHostsIn(value string) []string {
+	var hosts []string
+	add := func(authority string) {
+		host := hostOf(authority)
+		if host != "" {
+			hosts = append(hosts, host)
+		}
+	}
+	for _, match := range address.FindAllStringSubmatch(value, -1) {
+		// Tools disagree on whether a backslash ends the host, so both readings count.
+		beforeBackslash, _, hasBackslash := strings.Cut(match[1], `\`)
+		add(beforeBackslash)
+		if hasBackslash {
+			add(match[1])
+		}
+	}
+	for _, match := range scpAddress.FindAllStringSubmatch(value, -1) {
+		add(match[1])
+	}
+	for _, match := range shorthand.FindAllStringSubmatch(value, -1) {
+		add(shorthandHosts[strings.ToLower(match[1])])
+	}
+	return hosts
+}
+
+// hostOf drops the user, the password and the port, and spells the host in one way.
+func hostOf(authority string) string {
+	host := authority[strings.LastIndexByte(authority, '@')+1:]
+	host, _, _ = strings.Cut(host, " ")
+	if strings.HasPrefix(host, "[") {
+		host = host[:strings.IndexByte(host, ']')+1]
+	} else {
+		host, _, _ = strings.Cut(host, ":")
+	}
+	unescaped, err := url.PathUnescape(host)
+	if err == nil {
+		host = unescaped
+	}
+	host = strings.ToLower(strings.TrimRight(host, `.,;)'"`))
+	if same, ok := sameHosts[host]; ok {
+		return same
+	}
+	return host
+}

@@ -1,0 +1,36 @@
+package lockfile
+
+import "slices"
+
+var (
+	npmHosts    = []string{"registry.npmjs.org", "registry.npmjs.com", "registry.yarnpkg.com"}
+	pythonHosts = []string{"pypi.org", "pypi.python.org", "files.pythonhosted.org"}
+	rubyHosts   = []string{"rubygems.org"}
+	cargoHosts  = []string{"crates.io", "index.crates.io", "static.crates.io"}
+	// Packagist keeps no archives, and sends Composer to the forge of each package.
+	composerHosts = []string{"packagist.org", "repo.packagist.org", "github.com", "gitlab.com", "bitbucket.org"}
+	otherHosts    = []string{
+		"pub.dev", "pub.dartlang.org", "cdn.cocoapods.org", "repo.hex.pm", "jsr.io", "npm.jsr.io", "deno.land",
+		"conda.anaconda.org", "api.nuget.org", "repo.maven.apache.org", "repo1.maven.org", "releases.nixos.org",
+		"channels.nixos.org", "cloud.r-project.org", "cran.r-project.org",
+	}
+)
+
+// registriesOf gives the hosts from which a lock file's tool downloads when it has no settings.
+// A lock file of any other name may use any ecosystem's registry.
+func registriesOf(name string) []string {
+	switch name {
+	case "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock":
+		return npmHosts
+	case "poetry.lock", "uv.lock", "pdm.lock", "pipfile.lock":
+		return pythonHosts
+	case "gemfile.lock":
+		return rubyHosts
+	case "cargo.lock":
+		return cargoHosts
+	case "composer.lock":
+		return composerHosts
+	default:
+		return slices.Concat(npmHosts, pythonHosts, rubyHosts, cargoHosts, otherHosts)
+	}
+}
