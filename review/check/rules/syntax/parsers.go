@@ -1,0 +1,116 @@
+package syntax
+
+import (
+	"cmp"
+	"errors"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/orangu/orangu/review/check/rules/internal/boundedtoml"
+)
+
+// language is a parser, and how a template of its files can be told.
+type language struct {
+	name string
+	// parse gives nil for a text that it takes.
+	parse func(file, text string) *failure
+	// tags matches what a template engine would replace, and filler is a value that may stand in any such place.
+	tags   *regexp.Regexp
+	filler string
+}
+
+var (
+	golang       = &language{name: "Go", parse: parseGo, tags: goTags, filler: "x"}
+	jsonLanguage = &language{name: "JSON", parse: parseJSON, tags: dataTags, filler: "0"}
+	yamlLanguage = &language{name: "YAML", parse: parseYAML, tags: dataTags, filler: "x"}
+	tomlLanguage = &language{name: "TOML", parse: parseTOML, tags: dataTags, filler: "0"}
+	shell        = &language{name: "a shell script", parse: parseShell, tags: engineTags, filler: "x"}
+)
+
+// languageOf gives nil for a file that no parser here has authority over.
+func languageOf(file, text string) *language {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".go":
+		return golang
+	case ".json", ".jsonc":
+		return jsonLanguage
+	case ".yaml", ".yml":
+		return yamlLanguage
+	case ".toml":
+		return tomlLanguage
+	}
+	if isShell(file, text) {
+		return shell
+	}
+	return nil
+}
+
+func lineAt(text string, offset int) int {
+	return 1 + strings.Count(text[:max(0, min(offset, len(text)-1))], "\n")
+}
+
+// parseGo goes by offsets, because a //line comment can make the parser name any file and line.
+func parseGo(_, text string) *failure {
+	_, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
+	list, failed := errors.AsType[scanner.ErrorList](err)
+	if !failed {
+		return nil
+	}
+	first := slices.MinFunc(list, func(a, b *scanner.Error) int { return cmp.Compare(a.Pos.Offset, b.Pos.Offset) })
+	return &failure{line: lineAt(text, first.Pos.Offset), words: first.Msg}
+}
+
+func hasPackageClause(text string) bool {
+	_, err := parser.ParseFile(token.NewFileSet(), "", text, parser.PackageClauseOnly)
+	return err == nil
+}
+
+var (
+	yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	// The parser refuses two things of YAML 1.2, which are respelled for it: the version itself, and an escaped slash.
+	olderYAML = strings.NewReplacer("%YAML 1.2", "%YAML 1.1", `\\`, `\\`, `\/`, "/")
+	// It also takes only letters, digits and dashes in the name of an anchor.
+	wideAnchor = regexp.MustCompile(`[&*][\w-]+[./:@+$]\w`)
+)
+
+// parseYAML builds nodes and no values, so it expands no alias and takes any tag.
+func parseYAML(_, text string) *failure {
+	decoder := yaml.NewDecoder(strings.NewReader(olderYAML.Replace(text)))
+	for {
+		err := decoder.Decode(new(yaml.Node))
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			parts := yamlError.FindStringSubmatch(err.Error())
+			line, _ := strconv.Atoi(parts[1]) // 0 if there is none
+			isAboutAnchor := strings.Contains(parts[2], "alphabetic")
+			return &failure{line: line, words: parts[2], doubtful: isAboutAnchor && wideAnchor.MatchString(text)}
+		}
+	}
+}
+
+func parseTOML(_, text string) *failure {
+	_, err := boundedtoml.Decode(text)
+	if err == nil {
+		return nil
+	}
+	failed := &failure{
+		words:    strings.TrimPrefix(err.Error(), "toml: "),
+		doubtful: errors.Is(err, boundedtoml.ErrTooManyKeys),
+	}
+	if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		failed.line, _ = placed.Position()
+	}
+	return failed
+}

@@ -1,0 +1,99 @@
+// Package syntax objects when a change leaves a file that its language's parser refuses.
+//
+// Only parsers that define their language, or follow its standard, are asked: those of Go, JSON, YAML, TOML and
+// the shell (parsers.go). A name is weak evidence of a language, so a claim blocks only if the same parser took
+// the file before the change, and no dialect (json.go, shell.go) or template (template.go) explains the error.
+package syntax
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/rules/internal/testpath"
+)
+
+// Checker makes at most one claim on a file, since a parser's later errors mostly follow from its first.
+var Checker = check.Checker{Name: "syntax", Version: 1, File: checkSyntax, Rules: []check.Rule{brokenSyntax}}
+
+var brokenSyntax = check.Rule{
+	ID: "syntax", Category: change.Code, Severity: review.Major,
+	Message: "The file parsed before the change, and no longer does.",
+}
+
+// longestWords bounds a parser's message, which may quote the file.
+const longestWords = 200
+
+// failure is why a parser refused a text.
+type failure struct {
+	// line is 0 if the parser names none.
+	line  int
+	words string
+	// doubtful marks a text that the program which really reads the file may take.
+	doubtful bool
+}
+
+func checkSyntax(_ context.Context, file *check.File) (check.Result, error) {
+	diff := file.Diff
+	entry := diff.Entry
+	isFile := entry.New.Kind == change.Regular || entry.New.Kind == change.Executable
+	if !isFile || testpath.IsFixture(entry.Path()) {
+		return check.Finished(), nil
+	}
+	after := joinLines(diff.Lines)
+	language := languageOf(entry.Path(), after)
+	if language == nil {
+		return check.Finished(), nil
+	}
+	failed := language.judge(entry.Path(), after)
+	if failed == nil {
+		return check.Finished(), nil
+	}
+
+	before := joinLines(diff.Before())
+	isNew := entry.Whole || !entry.Old.Exists() || languageOf(entry.Old.Path, before) != language
+	// Tests keep broken input under any name, and text with no package clause is a fragment and no Go file.
+	if isNew && (testpath.IsTest(entry.Path()) || language == golang && !hasPackageClause(after)) {
+		return check.Finished(), nil
+	}
+	if !isNew {
+		earlier := language.parse(entry.Old.Path, before)
+		if earlier != nil {
+			return check.Finished(), nil
+		}
+	}
+
+	claim := brokenSyntax.At(nearestChanged(diff, failed.line), 0)
+	place := ""
+	if failed.line > 0 && failed.line != claim.Line {
+		place = fmt.Sprintf(" at line %d", failed.line)
+	}
+	claim.Message = fmt.Sprintf("The file does not parse as %s%s: %s", language.name, place,
+		safe.Clip(failed.words, longestWords))
+	if isNew || failed.doubtful {
+		claim.Severity = review.Minor
+	}
+	return check.Finished(claim), nil
+}
+
+func joinLines(lines []string) string { return strings.Join(lines, "\n") + "\n" }
+
+// nearestChanged gives the changed line that is closest to a line, and the earlier of two.
+func nearestChanged(diff *change.Diff, line int) int {
+	touched := diff.Touched()
+	if diff.Rows[len(diff.Rows)-1].Op == change.Remove {
+		touched = append(touched, len(diff.Lines))
+	}
+	distance := func(other int) int { return max(other-line, line-other) }
+	nearest := touched[0]
+	for _, other := range touched {
+		if distance(other) < distance(nearest) {
+			nearest = other
+		}
+	}
+	return nearest
+}

@@ -1,0 +1,64 @@
+package syntax
+
+import (
+	"regexp"
+	"strings"
+)
+
+const (
+	// mustache leaves out the doubled braces of a slip such as {{"a": 1}}.
+	mustache = `\{\{[-~ ]*[\w.$#/>!({].*?\}\}+`
+	// blocks are those of Jinja, ERB and their kin.
+	blocks = `\{%.*?%\}|\{#.*?#\}|<%.*?%>`
+	// variables are those of envsubst, Autoconf and Maven.
+	variables = `\$\{\w[^{}\n]*\}|\$[A-Z_]{2,}|@[\w.]+@`
+)
+
+var (
+	engineTags = regexp.MustCompile(mustache + `|` + blocks)
+	dataTags   = regexp.MustCompile(mustache + `|` + blocks + `|` + variables)
+	// Go's own literals are full of doubled braces, so only what cannot be Go counts.
+	goTags = regexp.MustCompile(`\{\{-? *(?:[.$]\D|/\*|` +
+		`(?:if|else|end|range|with|define|template|cookiecutter)\b).*?\}\}|` + blocks)
+
+	// controlLine opens with a statement of a template, whose branches need not make sense side by side.
+	controlLine = regexp.MustCompile(`(?m)^[ \t]*(?:\{\{[-~ ]*(?:#|(?:if|range|with|define)\b)|\{%|<%)`)
+)
+
+// judge parses a text, and excuses it if it is only the tags of a template that do not parse.
+func (l *language) judge(file, text string) *failure {
+	failed := l.parse(file, text)
+	if failed == nil {
+		return nil
+	}
+	filled := l.fill(text)
+	if filled != text && l.parse(file, filled) == nil {
+		return nil
+	}
+	if l != golang && controlLine.MatchString(text) {
+		return nil
+	}
+	if l != golang && strings.Contains("/"+file, "/templates/") && filled != text {
+		return nil
+	}
+	return failed
+}
+
+// fill does roughly what a template engine would: it drops the lines that hold only tags, and fills in the others.
+func (l *language) fill(text string) string {
+	var filled strings.Builder
+	for line := range strings.Lines(text) {
+		switch {
+		case !l.tags.MatchString(line):
+			filled.WriteString(line)
+		case strings.Contains(line, "${{"):
+			// An expression of GitHub Actions is read after the YAML around it, which must parse.
+			filled.WriteString(line)
+		case strings.TrimSpace(l.tags.ReplaceAllString(line, "")) == "":
+			filled.WriteString("\n")
+		default:
+			filled.WriteString(l.tags.ReplaceAllString(line, l.filler))
+		}
+	}
+	return filled.String()
+}
