@@ -6,6 +6,10 @@ import (
 
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/duplicates"
+	"github.com/orangu/orangu/review/check/rules/lockfile"
+	"github.com/orangu/orangu/review/check/rules/secrets"
+	"github.com/orangu/orangu/review/check/rules/syntax"
+	"github.com/orangu/orangu/review/check/rules/text"
 	"github.com/orangu/orangu/review/policy"
 )
 
@@ -13,6 +17,10 @@ import (
 func (p *Project) checkers(policy.Policy) ([]check.Checker, error) {
 	builtIn := []check.Checker{
 		duplicates.Checker,
+		secrets.Checker,
+		text.Checker,
+		lockfile.Checker,
+		syntax.Checker,
 	}
 	return slices.Concat(builtIn, p.options.Checkers), nil
 }
