@@ -154,8 +154,13 @@ func (l *Language) Read(source string) (file File) {
 	}
 	file = extract(l, tree)
 	file.CppHeader = cppHeader
+	file.Generated = IsGenerated(source)
+	return file
+}
+
+// IsGenerated reports whether a comment near the top of a source text says that a tool wrote it.
+func IsGenerated(source string) bool {
 	const headerBytes = 3000
 	header := source[:min(len(source), headerBytes)]
-	file.Generated = strings.Contains(strings.ToLower(header), "generated") && generatedMark.MatchString(header)
-	return file
+	return strings.Contains(strings.ToLower(header), "generated") && generatedMark.MatchString(header)
 }

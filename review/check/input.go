@@ -60,4 +60,6 @@ type Change struct {
 	Source change.Source
 	// Index gives the project's code as it is after the change, without what policy leaves out.
 	Index func(ctx context.Context, details graph.Detail) (*graph.Index, error)
+	// Paths, when set, lists all the project's files in order, with those that the index leaves out.
+	Paths func(ctx context.Context) ([]string, error)
 }

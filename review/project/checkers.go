@@ -6,6 +6,7 @@ import (
 
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/duplicates"
+	"github.com/orangu/orangu/review/check/rules/callers"
 	"github.com/orangu/orangu/review/check/rules/lockfile"
 	"github.com/orangu/orangu/review/check/rules/secrets"
 	"github.com/orangu/orangu/review/check/rules/syntax"
@@ -16,6 +17,7 @@ import (
 // checkers lists those that run beside the reviewer.
 func (p *Project) checkers(policy.Policy) ([]check.Checker, error) {
 	builtIn := []check.Checker{
+		callers.Checker,
 		duplicates.Checker,
 		secrets.Checker,
 		text.Checker,

@@ -78,7 +78,7 @@ func (p *Plan) Items() []change.Item { return slices.Clone(p.items) }
 
 // Change is the whole change, as a checker gets it.
 func (p *Plan) Change() check.Change {
-	return check.Change{Scope: p.scope, Items: p.Items(), Source: p.reader, Index: p.index}
+	return check.Change{Scope: p.scope, Items: p.Items(), Source: p.reader, Index: p.index, Paths: p.paths}
 }
 
 // Unreviewed is the report of a plan that was never started. With no files, that is a pass.

@@ -58,6 +58,7 @@ func (p Project) Change(rules change.Rules) check.Change {
 		Index: func(ctx context.Context, details graph.Detail) (*graph.Index, error) {
 			return graph.Update(ctx, graph.Options{Source: texts(p.After), Details: details})
 		},
+		Paths: func(context.Context) ([]string, error) { return slices.Sorted(maps.Keys(p.After)), nil },
 	}
 }
 

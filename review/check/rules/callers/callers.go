@@ -1,0 +1,131 @@
+// Package callers is the checker that finds definitions which a change removes or renames, and other files still use.
+//
+// It works in two steps. The first compares each changed file with its former self, and reads nothing else
+// (lost.go). Only if a definition is gone does the second ask for the project's index, which tells it the few files
+// that could use the definition. It reads those to find each use.
+//
+// A finding blocks only where the language's own rules leave one meaning for the name: a name at the top of a
+// Go package (golang.go) or a Python module (python.go), and an export of an ES module (script.go).
+// Calls that the graph resolves in Java, Rust and C, and calls of Go methods, give advice (calls.go).
+// Whatever might still define the name, if it cannot be read or understood, keeps the checker quiet.
+package callers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+)
+
+// A message names this many definitions, and this many uses of each.
+const (
+	maxNamedDefinitions = 5
+	maxNamedUses        = 3
+)
+
+var brokenCaller = check.Rule{
+	ID: "broken-caller", Category: change.Code, Severity: review.Major,
+	Message: "A definition is removed or renamed, but other files still use it. Update them, or keep the definition.",
+}
+
+// Checker makes a claim where a definition was, if other files still use it.
+var Checker = check.Checker{Name: "callers", Version: 1, Change: findBroken, Rules: []check.Rule{brokenCaller}}
+
+// use is a place that needs a lost definition.
+type use struct {
+	of   definition
+	path string
+	line int
+	// likely marks a use that is not certain.
+	likely bool
+}
+
+func findBroken(ctx context.Context, whole *check.Change) (check.Result, error) {
+	losses, err := findLosses(ctx, whole)
+	if err != nil || len(losses) == 0 {
+		return check.Finished(), err
+	}
+	head, err := openProject(ctx, whole)
+	if err != nil {
+		return check.Result{}, err
+	}
+	var uses [][]use
+	for _, lost := range losses {
+		if err := ctx.Err(); err != nil {
+			return check.Result{}, err
+		}
+		uses = append(uses, lost.language.uses(head, lost))
+	}
+	calls := likelyCalls(head, losses)
+
+	var claims []check.Claim
+	for i, lost := range losses {
+		claims = append(claims, claimsOn(lost, slices.Concat(uses[i], calls[lost]))...)
+	}
+	// A review of some paths does not see the edits to the others, which may have mended every use.
+	if len(whole.Scope.Paths) > 0 {
+		for i := range claims {
+			claims[i].Severity = review.Minor
+		}
+	}
+	return check.Finished(claims...), nil
+}
+
+// claimsOn makes one claim for each line, as findings on one line could not be dismissed apart.
+func claimsOn(lost *loss, uses []use) []check.Claim {
+	if len(uses) == 0 {
+		return nil
+	}
+	slices.SortFunc(uses, func(a, b use) int {
+		return cmp.Or(a.of.line-b.of.line, cmp.Compare(a.of.name, b.of.name), cmp.Compare(a.path, b.path), a.line-b.line)
+	})
+	place := lost.places()
+	byLine := map[int][]use{}
+	for _, found := range slices.Compact(uses) {
+		line := place[found.of.line]
+		byLine[line] = append(byLine[line], found)
+	}
+	var claims []check.Claim
+	for _, line := range slices.Sorted(maps.Keys(byLine)) {
+		claim := brokenCaller.At(line, line)
+		claim.Path, claim.Message = lost.item.Path(), describe(byLine[line])
+		if !slices.ContainsFunc(byLine[line], func(found use) bool { return !found.likely }) {
+			claim.Severity = review.Minor
+		}
+		claims = append(claims, claim)
+	}
+	return claims
+}
+
+// describe takes uses that are in the order of their definitions.
+func describe(uses []use) string {
+	var sentences []string
+	for len(uses) > 0 {
+		first := uses[0]
+		var places []string
+		for len(uses) > 0 && uses[0].of == first.of {
+			places = append(places, fmt.Sprintf("%s:%d", uses[0].path, uses[0].line))
+			uses = uses[1:]
+		}
+		verb := "is still used"
+		if first.likely {
+			verb = "seems to be still used"
+		}
+		sentences = append(sentences, fmt.Sprintf("`%s` is gone from here, but %s in %s.",
+			first.of.fullName(), verb, firstFew(places, maxNamedUses, ", ", " and %d more")))
+	}
+	return firstFew(sentences, maxNamedDefinitions, " ", " So are %d more.") + " Update the uses, or keep the definition."
+}
+
+func firstFew(items []string, most int, separator, rest string) string {
+	if len(items) <= most {
+		return strings.Join(items, separator)
+	}
+	return strings.Join(items[:most], separator) + fmt.Sprintf(rest, len(items)-most)
+}

@@ -1,0 +1,160 @@
+package callers
+
+// Where a name's meaning depends on types, macros or the linker, the graph can only say that a call is likely
+// to be broken. It is asked about the code after the change, with the lost definitions put back.
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/graph"
+	"github.com/orangu/orangu/graph/parse"
+)
+
+// likelyCalls finds the calls of lost definitions that no language's own rules have dealt with.
+func likelyCalls(head *project, losses []*loss) map[*loss][]use {
+	wanted := stillCalled(head, losses)
+	if len(wanted) == 0 {
+		return nil
+	}
+	restored := &graph.Index{}
+	byPath := map[string]*loss{}
+	for lost := range wanted {
+		byPath[lost.before.path] = lost
+		former := parse.LanguageOf(lost.before.path).Read(lost.before.text)
+		restored.Files = append(restored.Files, &graph.File{Entry: graph.Entry{Path: lost.before.path}, File: former})
+	}
+	for _, file := range head.index.Files {
+		if byPath[file.Path] == nil {
+			restored.Files = append(restored.Files, file)
+		}
+	}
+	slices.SortFunc(restored.Files, func(a, b *graph.File) int { return strings.Compare(a.Path, b.Path) })
+
+	uses := map[*loss][]use{}
+	linked := graph.Build(restored)
+	for _, edge := range linked.Edges {
+		from, to := linked.Nodes[edge.From], linked.Nodes[edge.To]
+		lost := byPath[to.Path]
+		// The calls of a file that was put back are those from before the change.
+		if edge.Kind != graph.Calls || lost == nil || byPath[from.Path] != nil {
+			continue
+		}
+		for _, d := range wanted[lost] {
+			if d.owner == to.Owner && d.name == to.Name {
+				uses[lost] = append(uses[lost], callsIn(head, lost, from, d)...)
+			}
+		}
+	}
+	return uses
+}
+
+// stillCalled keeps the definitions whose name is called somewhere and defined nowhere, which few changes have.
+func stillCalled(head *project, losses []*loss) map[*loss][]definition {
+	wanted := map[*loss][]definition{}
+	var known *names
+	for _, lost := range losses {
+		family := familyOf(lost.before.path)
+		for _, d := range lost.definitions {
+			if family == "python" || family == "javascript" || family == "go" && d.owner == "" {
+				continue
+			}
+			if known == nil {
+				known = namesOf(head)
+			}
+			if known.called[name{family, d.name}] && !known.mayDefine(lost, d) {
+				wanted[lost] = append(wanted[lost], d)
+			}
+		}
+	}
+	return wanted
+}
+
+// name is a name within a family of languages, or for Go within a folder.
+type name struct{ within, text string }
+
+// names is what a whole project calls and defines.
+type names struct {
+	called, defined map[name]bool
+	// extending holds the types that embed or extend another.
+	extending map[name]bool
+	// unread holds the reach of each file that is not in the index.
+	unread map[string]bool
+}
+
+// scopeOf is where a method could have gone: Go keeps it in its package.
+func scopeOf(file string) string {
+	if familyOf(file) == "go" {
+		return path.Dir(file) + "/"
+	}
+	return familyOf(file)
+}
+
+// reachOf is the same for files that can define each other's names. A Java package may lie in several folders,
+// but they all have its name.
+func reachOf(file string) string {
+	if familyOf(file) == "jvm" {
+		return "jvm " + path.Base(path.Dir(file))
+	}
+	return scopeOf(file)
+}
+
+func namesOf(head *project) *names {
+	n := &names{called: map[name]bool{}, defined: map[name]bool{}, extending: map[name]bool{}, unread: map[string]bool{}}
+	for _, file := range head.paths {
+		family, scope := familyOf(file), scopeOf(file)
+		indexed := head.index.File(file)
+		if indexed == nil || indexed.Omitted != "" {
+			n.unread[reachOf(file)] = true
+			continue
+		}
+		for _, call := range indexed.Calls {
+			last := string(call.Callee[strings.LastIndexByte(string(call.Callee), ' ')+1:])
+			n.called[name{family, strings.TrimPrefix(last, string(parse.MemberStep))}] = true
+		}
+		for _, symbol := range indexed.Symbols {
+			n.defined[name{scope, memberName(family, symbol.Owner, symbol.Name)}] = true
+		}
+		for _, binding := range indexed.Bindings {
+			if binding.Name == "" {
+				n.extending[name{scope, binding.Owner}] = true
+			} else if family != "c" {
+				n.defined[name{scope, memberName(family, binding.Owner, binding.Name)}] = true
+			}
+		}
+	}
+	return n
+}
+
+// memberName drops the owner except in Go. Elsewhere the graph does not know each interface or trait that a type has.
+func memberName(family, owner, member string) string {
+	if family == "go" {
+		return owner + "." + member
+	}
+	return member
+}
+
+func (n *names) mayDefine(lost *loss, d definition) bool {
+	file := lost.before.path
+	scope := scopeOf(file)
+	// Without its type, a call of a method is either of another type's, or follows a use that is reported itself.
+	ownerIsGone := d.owner != "" && !n.defined[name{scope, memberName(familyOf(file), "", d.owner)}]
+	return n.unread[reachOf(file)] || ownerIsGone || d.owner != "" && n.extending[name{scope, d.owner}] ||
+		n.defined[name{scope, memberName(familyOf(file), d.owner, d.name)}]
+}
+
+// callsIn finds the first line on which a caller names the definition, since the graph keeps no lines of calls.
+func callsIn(head *project, lost *loss, caller graph.Node, d definition) []use {
+	for _, user := range head.users(lost, []string{caller.Path}) {
+		mention := regexp.MustCompile(`\b` + regexp.QuoteMeta(d.name) + `\s*[(<:]`)
+		lines := strings.Split(user.text, "\n")
+		for i := caller.Line - 1; i < len(lines); i++ {
+			if mention.MatchString(lines[i]) {
+				return []use{{of: d, path: user.path, line: i + 1, likely: true}}
+			}
+		}
+	}
+	return nil
+}

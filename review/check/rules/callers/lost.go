@@ -1,0 +1,210 @@
+package callers
+
+import (
+	"context"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+)
+
+// definition is a name that other files can use.
+type definition struct {
+	// owner is the type that a method belongs to.
+	owner, name string
+	// line is numbered as before the change.
+	line int
+}
+
+func (d definition) fullName() string { return parse.Symbol{Owner: d.owner, Name: d.name}.FullName() }
+
+// source is one version of a file.
+type source struct{ path, text string }
+
+// language is what the checker knows of one language.
+type language struct {
+	// home is the same for files between which a definition can move without its users changing.
+	home func(file string) string
+	// definitions lists those that the file surely gives to others.
+	definitions func(file source) []definition
+	// mayDefine gives a test that errs towards yes.
+	mayDefine func(file source) func(definition) bool
+	// uses finds the certain uses of what a file has lost.
+	uses func(head *project, lost *loss) []use
+}
+
+// languageOf gives nil for a file that is not checked.
+func languageOf(file string) *language {
+	grammar := parse.LanguageOf(file)
+	if grammar == nil {
+		return nil
+	}
+	switch grammar.Name {
+	case "go":
+		return &language{home: path.Dir, definitions: goDefinitions, mayDefine: goMayDefine, uses: goUses}
+	case "python":
+		return &language{home: path.Clean, definitions: pythonDefinitions, mayDefine: pythonMayDefine, uses: pythonUses}
+	case "javascript", "typescript", "tsx":
+		return &language{home: path.Clean, definitions: scriptDefinitions, mayDefine: scriptMayDefine, uses: scriptUses}
+	case "java", "rust", "c":
+		return &language{
+			home: familyOf, definitions: outlineDefinitions, mayDefine: outlineMayDefine,
+			uses: func(*project, *loss) []use { return nil },
+		}
+	default:
+		return nil
+	}
+}
+
+// familyOf gives "" for a file that no grammar reads.
+func familyOf(file string) string {
+	if grammar := parse.LanguageOf(file); grammar != nil {
+		return grammar.Family
+	}
+	return ""
+}
+
+// loss is a changed file, with the definitions that it no longer has.
+type loss struct {
+	item          change.Item
+	language      *language
+	before, after source
+	definitions   []definition
+}
+
+// find gives the lost definition of a name that belongs to no type.
+func (l *loss) find(name string) (definition, bool) {
+	at := slices.IndexFunc(l.definitions, func(d definition) bool { return d.owner == "" && d.name == name })
+	if at < 0 {
+		return definition{}, false
+	}
+	return l.definitions[at], true
+}
+
+// isMentionedIn spares the parsing of most files.
+func (l *loss) isMentionedIn(text string) bool {
+	return slices.ContainsFunc(l.definitions, func(d definition) bool { return strings.Contains(text, d.name) })
+}
+
+// forgive drops the definitions that a file may hold.
+func (l *loss) forgive(file source) {
+	if l.isMentionedIn(file.text) {
+		l.definitions = slices.DeleteFunc(l.definitions, l.language.mayDefine(file))
+	}
+}
+
+// places gives, for each line before the change, the line that stands there afterwards. A deleted file has none.
+func (l *loss) places() map[int]int {
+	before, after := change.Content{Data: []byte(l.before.text)}, change.Content{Data: []byte(l.after.text)}
+	diff, _, _ := change.Compare(l.item.Entry, before, after) // with no diff, the claim is on the whole file
+	if diff == nil {
+		return nil
+	}
+	places := map[int]int{}
+	next := len(diff.Lines)
+	for _, row := range slices.Backward(diff.Rows) {
+		if row.New > 0 {
+			next = row.New
+		}
+		places[row.Old] = next
+	}
+	return places
+}
+
+// findLosses reads only the changed files.
+func findLosses(ctx context.Context, whole *check.Change) ([]*loss, error) {
+	files := make([]*loss, len(whole.Items))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, item := range whole.Items {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				files[i] = compare(whole.Source, item)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	files = slices.DeleteFunc(files, func(file *loss) bool { return file == nil })
+	forgiveMoves(files)
+	return slices.DeleteFunc(files, func(file *loss) bool { return len(file.definitions) == 0 }), nil
+}
+
+// compare gives nil for a file that is not checked. One that cannot be read is left to the driver, which reports it.
+func compare(from change.Source, item change.Item) *loss {
+	known := languageOf(item.Path())
+	isLink := item.Old.Kind == change.Symlink || item.New.Kind == change.Symlink
+	if known == nil || item.Skip != "" || item.Whole || isLink {
+		return nil
+	}
+	before, after, err := from.Load(item.Entry)
+	if err != nil || before.Oversize || after.Oversize {
+		return nil
+	}
+	file := &loss{
+		item: item, language: known,
+		before: source{item.Old.Path, change.Decode(before.Data)}, after: source{item.New.Path, change.Decode(after.Data)},
+	}
+	if familyOf(item.Old.Path) != familyOf(item.Path()) || parse.IsGenerated(file.before.text) {
+		return file
+	}
+	staysHome := item.New.Exists() && known.home(item.Old.Path) == known.home(item.New.Path)
+	if staysHome && !removesLines(file.before.text, file.after.text) {
+		return file
+	}
+	file.definitions = known.definitions(file.before)
+	// Even a file that never spells a name may define it, as by importing all of another's.
+	if staysHome && len(file.definitions) > 0 {
+		file.definitions = slices.DeleteFunc(file.definitions, known.mayDefine(file.after))
+	}
+	return file
+}
+
+func removesLines(before, after string) bool {
+	left := map[string]int{}
+	for line := range strings.Lines(after) {
+		left[line]++
+	}
+	for line := range strings.Lines(before) {
+		if left[line] == 0 {
+			return true
+		}
+		left[line]--
+	}
+	return false
+}
+
+// forgiveMoves drops the definitions that went to another changed file of the same home.
+func forgiveMoves(files []*loss) {
+	type place struct{ family, home string }
+	losers := map[place][]*loss{}
+	for _, file := range files {
+		if len(file.definitions) > 0 {
+			from := place{familyOf(file.before.path), file.language.home(file.before.path)}
+			losers[from] = append(losers[from], file)
+		}
+	}
+	for _, file := range files {
+		var mayDefine func(definition) bool
+		for _, loser := range losers[place{familyOf(file.after.path), file.language.home(file.after.path)}] {
+			if loser == file || !loser.isMentionedIn(file.after.text) {
+				continue
+			}
+			if mayDefine == nil {
+				mayDefine = file.language.mayDefine(file.after)
+			}
+			loser.definitions = slices.DeleteFunc(loser.definitions, mayDefine)
+		}
+	}
+}
+
+// anyDefinition is the test of a file that could not be understood.
+func anyDefinition(definition) bool { return true }
