@@ -14,7 +14,7 @@
       when: always
   before_script:
     # GitLab caches only inside the checkout, where a change could commit a program of its own.
-    - if [ -n "$(git ls-files -- .orangu)" ]; then echo "The repository must not track .orangu"; exit 2; fi
+    - if [ -n "$(git ls-files -- .orangu ':!.orangu/rules')" ]; then echo "The repository must not track .orangu, except .orangu/rules"; exit 2; fi
     - source_dir=$(mktemp -d)
     - git clone --quiet --depth 1 --branch "$ORANGU_REF" "$ORANGU_SOURCE" "$source_dir"
     - prefix="$CI_PROJECT_DIR/.orangu/programs/$(git -C "$source_dir" rev-parse HEAD)"

@@ -126,6 +126,14 @@ var generatedMark = regexp.MustCompile(`(?im)^\s*(//|#|/?\*|--|\(\*).*(generated
 // C and C++ share .h, and C's grammar takes a class for a function.
 var cppOnly = regexp.MustCompile(`(?m)^[ \t]*(namespace( +[\w:]+)?\s*\{|template *<|(public|private|protected): *\r?$|(class|struct) +\w+ *(final *)?: *\w|class +\w+\s*\{)`)
 
+// For gives the language that reads a text: this one, or C++ for a header that only its name shows as C.
+func (l *Language) For(source string) *Language {
+	if l.Name == "c" && cppOnly.MatchString(source) {
+		return LanguageOf(".cpp")
+	}
+	return l
+}
+
 // Read parses a source text. Syntax errors cost only the code that they touch.
 func (l *Language) Read(source string) (file File) {
 	// No list of cases covers what 19 grammars can make of any text, and one file must not cost the index.
@@ -134,10 +142,9 @@ func (l *Language) Read(source string) (file File) {
 			file = File{Outline: Outline{Omitted: Unexpected}}
 		}
 	}()
-	cppHeader := l.Name == "c" && cppOnly.MatchString(source)
-	if cppHeader {
-		l = LanguageOf(".cpp")
-	}
+	dialect := l.For(source)
+	cppHeader := dialect != l
+	l = dialect
 	tree, omitted := (*Tree)(nil), Omission("")
 	switch {
 	case len(source) > MaxBytes:

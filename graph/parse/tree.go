@@ -84,6 +84,25 @@ type Tree struct {
 
 // Syntax parses a source text. It tolerates syntax errors.
 func (l *Language) Syntax(source string) (*Tree, Omission) {
+	document, omitted := l.Open(source)
+	if omitted != "" {
+		return nil, omitted
+	}
+	defer document.Close()
+	return document.Tree, ""
+}
+
+// Document is a tree that a [Query] can search. It holds memory outside Go's heap until it is closed.
+type Document struct {
+	*Tree
+	parsed *sitter.Tree
+}
+
+// Close ends the searches. The Tree stays usable.
+func (d *Document) Close() { d.parsed.Close() }
+
+// Open is like Syntax, for a text that is to be searched. The caller must close the document.
+func (l *Language) Open(source string) (*Document, Omission) {
 	grammar := l.loaded()
 	// A parser is not reused, as a cancelled or timed-out one can fail later parses.
 	parser := sitter.NewParser()
@@ -94,7 +113,6 @@ func (l *Language) Syntax(source string) (*Tree, Omission) {
 	if err != nil {
 		return nil, TooSlow
 	}
-	defer parsed.Close()
 
 	// A sitter.Node begins with its TSNode, and the tree keeps it on the heap.
 	root := parsed.RootNode()
@@ -113,7 +131,7 @@ func (l *Language) Syntax(source string) (*Tree, Omission) {
 			t.parent[n], open = open, n
 		}
 	}
-	return t, ""
+	return &Document{Tree: t, parsed: parsed}, ""
 }
 
 // Len counts the nodes.
@@ -150,6 +168,23 @@ func (t *Tree) Parent(n Node) Node {
 		return None
 	}
 	return t.parent[n]
+}
+
+// End is the first node past a node's descendants, which are those between the two.
+func (t *Tree) End(n Node) Node { return t.after[n] }
+
+// IsComment reports whether a node is a comment.
+func (t *Tree) IsComment(n Node) bool { return t.info(n).comment }
+
+// IsFunction reports whether a node is a function, with or without a name.
+func (t *Tree) IsFunction(n Node) bool {
+	info := t.info(n)
+	switch info.name {
+	case "func_literal", "lambda", "lambda_expression", "closure_expression":
+		return true
+	default:
+		return info.role == functionRole || info.role == valueRole
+	}
 }
 
 // Children yields a node's children, without comments.

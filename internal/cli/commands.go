@@ -40,6 +40,7 @@ func commands() []command {
 		{make: (*app).statisticsCommand, forms: `(?:(?:show )?statistics|activity)( total)?`},
 		{make: (*app).informationCommand, forms: `(?:show |server |llm )?information`, needsModel: true},
 		{make: (*app).scheduleCommand, forms: `(?:show )?schedule`},
+		{make: (*app).rulesCommand, shellOnly: true},
 		{make: (*app).ciCommand, shellOnly: true},
 		{make: (*app).mergeCommand, shellOnly: true},
 		{make: (*app).evalCommand, shellOnly: true},

@@ -71,6 +71,26 @@ func (t *Tree) Text(name string) (string, error) {
 	return change.Decode(content.Data), nil
 }
 
+// Below reads every file in and below a folder, by its path. The folder's name ends with a slash.
+func (t *Tree) Below(folder string) (map[string]string, error) {
+	texts := map[string]string{}
+	for name := range t.files {
+		// What a link or a submodule holds is not in the tree, and would be missed without a word.
+		if name+"/" == folder {
+			return nil, fmt.Errorf("%s on the base branch must be a folder", name)
+		}
+		if !strings.HasPrefix(name, folder) {
+			continue
+		}
+		text, err := t.Text(name)
+		if err != nil {
+			return nil, err
+		}
+		texts[name] = text
+	}
+	return texts, nil
+}
+
 // Guides reads each AGENTS.md that bears on the paths, by its folder.
 func (t *Tree) Guides(paths []string) (map[string]string, error) {
 	unread := t.Named("AGENTS.md")

@@ -3,6 +3,7 @@ package policy
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -29,6 +30,22 @@ func (p Policy) WithBase(ctx context.Context, base *git.Tree, changed []change.E
 	if p.Baseline, err = readBaseline(base); err != nil {
 		return Policy{}, err
 	}
+	return p, nil
+}
+
+// TeamRulesFolder is where a repository keeps structural rules of its own.
+const TeamRulesFolder = ".orangu/rules/"
+
+// WithTeamRules adds the files of the base branch's own rules. It does not look at what they say.
+func (p Policy) WithTeamRules(base *git.Tree) (Policy, error) {
+	files, err := base.Below(TeamRulesFolder)
+	if err != nil {
+		return Policy{}, err
+	}
+	for name, text := range files {
+		files[name] = strings.ReplaceAll(text, "\r\n", "\n")
+	}
+	p.TeamRules = files
 	return p, nil
 }
 

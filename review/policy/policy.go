@@ -1,8 +1,9 @@
 // Package policy says what a review leaves out and what blocks.
 //
 // A [Policy] starts as the [policy] and [path] sections of an orangu.conf, which package config reads.
-// [Policy.Under] lays the repository's over the user's, and [Policy.WithBase] adds what other files of the
-// base branch say. From then on [Policy.Rules] plans the change, and [Policy.Judge] rules on each claim.
+// [Policy.Under] lays the repository's over the user's, and [Policy.WithTeamRules] and [Policy.WithBase] add
+// what other files of the base branch say.
+// From then on [Policy.Rules] plans the change, and [Policy.Judge] rules on each claim.
 //
 // Nothing here is read from the change under review, so a change cannot pick its own judge.
 package policy
@@ -35,6 +36,8 @@ type Policy struct {
 	// Guides holds each AGENTS.md by its folder, and Generated the paths that .gitattributes marks so.
 	Guides    map[string]string
 	Generated map[string]bool
+	// TeamRules holds the text of each file below [TeamRulesFolder], by its path.
+	TeamRules map[string]string
 	// Baseline lets known findings through.
 	Baseline review.Waivers
 }

@@ -16,12 +16,17 @@ func inGroup(rule, name string) bool {
 	return rule == name || strings.HasPrefix(rule, name+"/")
 }
 
+// DisablesEverywhere reports whether [policy] itself turns a rule off.
+func (p Policy) DisablesEverywhere(rule string) bool {
+	return slices.ContainsFunc(p.DisabledRules, func(name string) bool { return inGroup(rule, name) })
+}
+
 // Disables reports whether a rule is turned off for a file. A claim that names no rule never is.
 func (p Policy) Disables(rule, path string) bool {
-	means := func(name string) bool { return inGroup(rule, name) }
-	if slices.ContainsFunc(p.DisabledRules, means) {
+	if p.DisablesEverywhere(rule) {
 		return true
 	}
+	means := func(name string) bool { return inGroup(rule, name) }
 	for _, section := range p.Paths {
 		if slices.ContainsFunc(section.DisabledRules, means) && section.Glob.Match(path) {
 			return true

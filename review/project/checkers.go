@@ -9,37 +9,26 @@ import (
 	"github.com/orangu/orangu/review/check/rules/callers"
 	"github.com/orangu/orangu/review/check/rules/lockfile"
 	"github.com/orangu/orangu/review/check/rules/secrets"
+	"github.com/orangu/orangu/review/check/rules/structure"
 	"github.com/orangu/orangu/review/check/rules/syntax"
 	"github.com/orangu/orangu/review/check/rules/text"
 	"github.com/orangu/orangu/review/policy"
 )
 
 // checkers lists those that run beside the reviewer.
-func (p *Project) checkers(policy.Policy) ([]check.Checker, error) {
+func (p *Project) checkers(ctx context.Context, standing policy.Policy) ([]check.Checker, error) {
+	structural, err := structure.New(ctx, structure.Team{Folder: policy.TeamRulesFolder, Files: standing.TeamRules})
+	if err != nil {
+		return nil, err
+	}
 	builtIn := []check.Checker{
-		callers.Checker,
-		duplicates.Checker,
 		secrets.Checker,
 		text.Checker,
 		lockfile.Checker,
 		syntax.Checker,
+		structural,
+		callers.Checker,
+		duplicates.Checker,
 	}
 	return slices.Concat(builtIn, p.options.Checkers), nil
-}
-
-// Rules lists the rules that a review against the default branch would know.
-func (p *Project) Rules(ctx context.Context) ([]check.Rule, error) {
-	standing, err := p.Policy(ctx)
-	if err != nil {
-		return nil, err
-	}
-	checkers, err := p.checkers(standing)
-	if err != nil {
-		return nil, err
-	}
-	var rules []check.Rule
-	for _, checker := range checkers {
-		rules = append(rules, checker.Rules...)
-	}
-	return rules, nil
 }

@@ -72,7 +72,7 @@ func (p *Project) newDriver(ctx context.Context, job run.Job, options RunOptions
 func (p *Project) newDriverOn(
 	ctx context.Context, server config.Server, job run.Job, options RunOptions,
 ) (_ run.Driver, release func(), _ error) {
-	checkers, err := p.checkers(job.Policy)
+	checkers, err := p.checkers(ctx, job.Policy)
 	if err != nil {
 		return run.Driver{}, nil, err
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/orangu/orangu/review/policy"
 )
 
-// Policy is what orangu.conf would say about a review against the default branch.
+// Policy is what orangu.conf and a team's rules would say about a review against the default branch.
 func (p *Project) Policy(ctx context.Context) (policy.Policy, error) {
 	if p.repoErr != nil {
 		return p.settings.File.Policy, nil
@@ -32,7 +32,7 @@ func (p *Project) Policy(ctx context.Context) (policy.Policy, error) {
 	return p.policyOn(tree, base.Name)
 }
 
-// policyOn lays the orangu.conf of a base over the user's policy.
+// policyOn lays the orangu.conf of a base over the user's policy, and adds the base's own rules.
 func (p *Project) policyOn(base *git.Tree, baseName string) (policy.Policy, error) {
 	baseName = cmp.Or(baseName, "HEAD")
 	name := base.Named(config.FileName)["."]
@@ -56,5 +56,5 @@ func (p *Project) policyOn(base *git.Tree, baseName string) (policy.Policy, erro
 	if err != nil {
 		return policy.Policy{}, err
 	}
-	return p.settings.File.Policy.Under(file.Policy), nil
+	return p.settings.File.Policy.Under(file.Policy).WithTeamRules(base)
 }

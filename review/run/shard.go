@@ -3,6 +3,8 @@ package run
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/orangu/orangu/review"
 )
@@ -23,6 +25,9 @@ func (j Job) Shard(index, count int) (Job, error) {
 	costs := make([]int, len(j.Change.Items))
 	instructions := sha256.New()
 	fmt.Fprint(instructions, j.Policy.Checkers, j.Policy.DisabledRules)
+	for _, name := range slices.Sorted(maps.Keys(j.Policy.TeamRules)) {
+		fmt.Fprintf(instructions, "%q%q", name, j.Policy.TeamRules[name])
+	}
 	for i, item := range j.Change.Items {
 		fmt.Fprintf(instructions, "%q", rules.InstructionsFor(item.Path()))
 		if len(item.Categories) == 0 {

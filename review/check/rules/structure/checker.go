@@ -1,0 +1,183 @@
+package structure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+)
+
+// New gives the checker that runs the built-in rules and a team's.
+// It refuses a broken rule of the team, with its file and line.
+func New(ctx context.Context, team Team) (check.Checker, error) {
+	standard, err := builtIn()
+	if err != nil {
+		return check.Checker{}, err
+	}
+	own, err := team.read(ctx)
+	if err != nil {
+		return check.Checker{}, err
+	}
+	checker := check.Checker{Name: "structure", Version: 1, File: sets{standard, own}.checkFile}
+	for _, r := range slices.Concat(standard.rules, own.rules) {
+		checker.Rules = append(checker.Rules, r.Rule)
+	}
+	return checker, nil
+}
+
+// sets are all the rules of a checker.
+type sets []*set
+
+// programsFor compiles what is needed for a language, which may be nil.
+func (all sets) programsFor(language *parse.Language) ([]*program, error) {
+	var programs []*program
+	for _, rules := range all {
+		get, serves := rules.programs[language]
+		if !serves {
+			continue
+		}
+		compiled, err := get()
+		if err != nil {
+			return nil, err
+		}
+		programs = append(programs, compiled)
+	}
+	return programs, nil
+}
+
+func (all sets) checkFile(ctx context.Context, file *check.File) (check.Result, error) {
+	diff := file.Diff
+	text := joinLines(diff.Lines)
+	language := languageOf(diff.Entry.Path(), text)
+	if language == nil || len(diff.Lines) == 0 || diff.FormOnly {
+		return check.Finished(), nil
+	}
+	programs, err := all.programsFor(language)
+	if err != nil {
+		return check.Result{}, err
+	}
+	if len(programs) == 0 {
+		return check.Finished(), nil
+	}
+
+	job := fileJob{diff: diff, language: language, programs: programs, isTest: testPath.MatchString(diff.Entry.Path())}
+	hits, err := job.newHits(ctx, text)
+	var claims []check.Claim
+	for _, h := range hits {
+		claims = append(claims, h.rule.At(h.line, h.endLine))
+	}
+	switch {
+	case errors.Is(err, errTooSlow):
+		return cutShort(claims, review.Timeout, err), nil
+	case errors.Is(err, errTooLarge), errors.Is(err, parse.ErrTooManyMatches):
+		return cutShort(claims, review.TooLarge, err), nil
+	case err != nil:
+		return check.Result{Claims: claims}, err
+	default:
+		return check.Finished(claims...), nil
+	}
+}
+
+func cutShort(claims []check.Claim, reason review.Reason, cause error) check.Result {
+	detail := fmt.Sprintf("The structural rules did not get through this file: %v. "+
+		"Split it, or add it to ignore under [policy] in orangu.conf on the base branch.", cause)
+	gap := review.Gap{Reason: reason, Detail: detail}
+	return check.Result{Claims: claims, Coverage: []check.Coverage{{Gap: gap}}}
+}
+
+func joinLines(lines []string) string { return strings.Join(lines, "\n") + "\n" }
+
+// fileJob is the search of one changed file.
+type fileJob struct {
+	diff     *change.Diff
+	language *parse.Language
+	programs []*program
+	isTest   bool
+}
+
+// newHits gives the hits that the change answers for: those that start on an added line, and those
+// that the file did not have before, as when a Close was removed.
+func (j fileJob) newHits(ctx context.Context, text string) ([]hit, error) {
+	after, err := open(j.language, text, j.isTest)
+	if err != nil {
+		return nil, err
+	}
+	defer after.Close()
+	hits, searchErr := after.search(ctx, j.programs, after.around(j.diff.Touched()))
+
+	oldLine := map[int]int{}
+	for _, row := range j.diff.Rows {
+		if row.Op == change.Keep {
+			oldLine[row.New] = row.Old
+		}
+	}
+	var added, kept []hit
+	var keptLines []int
+	for _, h := range hits {
+		if oldLine[h.line] == 0 {
+			added = append(added, h)
+		} else {
+			kept = append(kept, h)
+			keptLines = append(keptLines, oldLine[h.line])
+		}
+	}
+	if len(kept) == 0 || searchErr != nil {
+		return added, searchErr
+	}
+
+	before, err := open(j.language, joinLines(j.diff.Before()), j.isTest)
+	if err != nil {
+		return added, err
+	}
+	defer before.Close()
+	oldHits, err := before.search(ctx, j.programs, before.around(keptLines))
+	if err != nil {
+		return added, err
+	}
+	known := map[hit]bool{}
+	for _, h := range oldHits {
+		known[hit{rule: h.rule, line: h.line}] = true
+	}
+	kept = slices.DeleteFunc(kept, func(h hit) bool { return known[hit{rule: h.rule, line: oldLine[h.line]}] })
+	return append(added, kept...), nil
+}
+
+// around gives the spans in which a change to some lines can cause a hit: the outermost function
+// around each, or the line alone where there is none. The lines are in order.
+func (s *source) around(lines []int) []span {
+	var spans []span
+	for _, number := range lines {
+		// The line above counts too, since a removal from the end of a function touches the line after it.
+		above, own := s.line(max(number-1, 1)), s.line(number)
+		next := span{above.start, own.end}
+		if len(spans) > 0 && next.end <= spans[len(spans)-1].end {
+			continue
+		}
+		next = s.widen(next, above)
+		next = s.widen(next, own)
+		for len(spans) > 0 && next.start <= spans[len(spans)-1].end {
+			next.start = min(next.start, spans[len(spans)-1].start)
+			spans = spans[:len(spans)-1]
+		}
+		spans = append(spans, next)
+	}
+	return spans
+}
+
+// widen takes in every function that holds the last code of a line.
+func (s *source) widen(part, line span) span {
+	end := line.start + len(strings.TrimRight(s.code[line.start:line.end], " \t\n"))
+	for n := s.Covering(max(end-1, line.start), end); n != parse.None; n = s.Parent(n) {
+		if s.IsFunction(n) {
+			first, last := s.Span(n)
+			part = span{min(part.start, first), max(part.end, last)}
+		}
+	}
+	return part
+}

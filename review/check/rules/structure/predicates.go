@@ -1,0 +1,222 @@
+package structure
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/orangu/orangu/graph/parse"
+)
+
+// operandSort is what an argument of a predicate must be.
+type operandSort int
+
+const (
+	noOperand operandSort = iota
+	// textOperand is a string or a capture, and textsOperand any number of them.
+	textOperand
+	textsOperand
+	captureOperand
+	// kindsOperand is a string of node kinds, separated by spaces.
+	kindsOperand
+	expressionOperand
+)
+
+// predicate is a question about a capture. Its operands are the arguments after that capture.
+type predicate struct {
+	required []operandSort
+	optional operandSort
+	test     func(c *condition, m *match, subject parse.Capture) bool
+}
+
+func (p predicate) sortOf(operand int) operandSort {
+	switch {
+	case operand < len(p.required):
+		return p.required[operand]
+	case operand == len(p.required) || p.optional == textsOperand:
+		return p.optional
+	default:
+		return noOperand
+	}
+}
+
+// predicates are documented in docs/rules.md. Each also has its opposite, whose name starts with "not-".
+var predicates = map[string]predicate{
+	"eq?":             {[]operandSort{textOperand}, noOperand, equalsAny},
+	"any-of?":         {[]operandSort{textOperand}, textsOperand, equalsAny},
+	"match?":          {[]operandSort{expressionOperand}, noOperand, matches},
+	"kind?":           {[]operandSort{kindsOperand}, noOperand, hasKind},
+	"parent?":         {[]operandSort{kindsOperand}, noOperand, hasParent},
+	"contains?":       {[]operandSort{kindsOperand}, expressionOperand, contains},
+	"inside?":         {[]operandSort{kindsOperand}, expressionOperand, isInside},
+	"under?":          {[]operandSort{kindsOperand}, expressionOperand, isUnder},
+	"followed-by?":    {[]operandSort{expressionOperand}, noOperand, isFollowedBy},
+	"preceded-by?":    {[]operandSort{expressionOperand}, noOperand, isPrecededBy},
+	"then?":           {[]operandSort{expressionOperand}, expressionOperand, blockContinuesWith},
+	"function-match?": {[]operandSort{expressionOperand}, noOperand, functionMatches},
+	"file-match?":     {[]operandSort{expressionOperand}, noOperand, fileMatches},
+	"value?":          {[]operandSort{expressionOperand}, noOperand, valueMatches},
+	"from?":           {[]operandSort{expressionOperand}, expressionOperand, comesFrom},
+	"from-parameter?": {nil, expressionOperand, comesFromParameter},
+	"passed-on?":      {nil, expressionOperand, isPassedOn},
+	"repeated?":       {[]operandSort{captureOperand}, noOperand, isRepeated},
+	"commented?":      {nil, noOperand, isCommented},
+}
+
+// expression gives one of the condition's regular expressions, or nil for an optional one that is not there.
+func (c *condition) expression(index int, m *match) *regexp.Regexp {
+	if index >= len(c.expressions) {
+		return nil
+	}
+	return c.expressions[index].in(m)
+}
+
+// describes reports whether a node has one of the condition's kinds, and matches its expression if it has one.
+func (c *condition) describes(m *match, n parse.Node) bool {
+	if !slices.Contains(c.kinds, m.source.Kind(n)) {
+		return false
+	}
+	return len(c.expressions) == 0 || c.expression(0, m).MatchString(m.source.codeOf(n))
+}
+
+func equalsAny(c *condition, m *match, subject parse.Capture) bool {
+	for _, operand := range c.operands {
+		text := operand.Text
+		if operand.IsCapture {
+			other, _ := m.capture(operand.Text)
+			text = m.text(other)
+		}
+		if text == m.text(subject) {
+			return true
+		}
+	}
+	return false
+}
+
+func matches(c *condition, m *match, subject parse.Capture) bool {
+	return c.expression(0, m).MatchString(m.text(subject))
+}
+
+func hasKind(c *condition, m *match, subject parse.Capture) bool { return c.describes(m, subject.Node) }
+
+func hasParent(c *condition, m *match, subject parse.Capture) bool {
+	return c.describes(m, m.source.Parent(subject.Node))
+}
+
+func contains(c *condition, m *match, subject parse.Capture) bool {
+	for n := subject.Node; n < m.source.End(subject.Node); n++ {
+		if c.describes(m, n) {
+			return true
+		}
+	}
+	return false
+}
+
+// isInside looks no further out than the function, since a loop around a closure does not repeat its body.
+func isInside(c *condition, m *match, subject parse.Capture) bool {
+	for n := m.source.Parent(subject.Node); n != parse.None; n = m.source.Parent(n) {
+		if c.describes(m, n) {
+			return true
+		}
+		if m.source.IsFunction(n) {
+			break
+		}
+	}
+	return false
+}
+
+func isUnder(c *condition, m *match, subject parse.Capture) bool {
+	for n := m.source.Parent(subject.Node); n != parse.None; n = m.source.Parent(n) {
+		if c.describes(m, n) {
+			return true
+		}
+	}
+	return false
+}
+
+func isFollowedBy(c *condition, m *match, subject parse.Capture) bool {
+	_, end := m.source.Span(m.source.function(subject.Node))
+	return c.expression(0, m).MatchString(m.source.code[subject.End:max(end, subject.End)])
+}
+
+func isPrecededBy(c *condition, m *match, subject parse.Capture) bool {
+	start, _ := m.source.Span(m.source.function(subject.Node))
+	return c.expression(0, m).MatchString(m.source.code[min(start, subject.Start):subject.Start])
+}
+
+// blockContinuesWith looks at the rest of the node's parent, up to the first match of the second expression.
+func blockContinuesWith(c *condition, m *match, subject parse.Capture) bool {
+	_, end := m.source.Span(max(m.source.Parent(subject.Node), 0))
+	rest := m.source.code[subject.End:max(end, subject.End)]
+	found := c.expression(0, m).FindStringIndex(rest)
+	if found == nil {
+		return false
+	}
+	barrier := c.expression(1, m)
+	if barrier == nil {
+		return true
+	}
+	stop := barrier.FindStringIndex(rest)
+	return stop == nil || found[0] < stop[0]
+}
+
+func functionMatches(c *condition, m *match, subject parse.Capture) bool {
+	return c.expression(0, m).MatchString(m.source.codeOf(m.source.function(subject.Node)))
+}
+
+func fileMatches(c *condition, m *match, _ parse.Capture) bool {
+	wanted := c.expression(0, m)
+	found, known := m.source.fileMatches[wanted]
+	if !known {
+		found = wanted.MatchString(m.source.code)
+		m.source.fileMatches[wanted] = found
+	}
+	return found
+}
+
+func valueMatches(c *condition, m *match, subject parse.Capture) bool {
+	value := m.source.lastValue(subject.Node)
+	if value == parse.None {
+		return matches(c, m, subject)
+	}
+	return c.expression(0, m).MatchString(m.source.codeOf(value))
+}
+
+func comesFrom(c *condition, m *match, subject parse.Capture) bool {
+	origin := c.expression(0, m)
+	isOrigin := func(value parse.Node) bool { return origin.MatchString(m.source.codeOf(value)) }
+	return slices.ContainsFunc(m.source.inflow(subject.Node, c.expression(1, m)), isOrigin)
+}
+
+func comesFromParameter(c *condition, m *match, subject parse.Capture) bool {
+	return slices.ContainsFunc(m.source.inflow(subject.Node, c.expression(0, m)), m.source.usesParameter)
+}
+
+func isPassedOn(c *condition, m *match, subject parse.Capture) bool {
+	return m.source.isPassedOn(subject.Node, c.expression(0, m))
+}
+
+// occurrence is a text that one condition has met within one node.
+type occurrence struct {
+	condition *condition
+	within    parse.Node
+	text      string
+}
+
+// isRepeated remembers what it has met, because a pattern for two siblings would try every pair.
+func isRepeated(c *condition, m *match, subject parse.Capture) bool {
+	within, _ := m.capture(c.operands[0].Text)
+	met := occurrence{c, within.Node, m.text(subject)}
+	first, known := m.seen[met]
+	if !known {
+		m.seen[met] = subject.Start
+	}
+	return known && first < subject.Start
+}
+
+// isCommented looks at the node's lines and the one above them.
+func isCommented(_ *condition, m *match, subject parse.Capture) bool {
+	s := m.source
+	start := s.line(max(s.lineAt(subject.Start)-1, 1)).start
+	end := s.line(s.lineAt(subject.End - 1)).end
+	return s.code[start:end] != s.Source[start:end]
+}

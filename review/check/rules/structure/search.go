@@ -1,0 +1,86 @@
+package structure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/orangu/orangu/graph/parse"
+)
+
+// searchTimeout limits the search of one text. An ordinary file takes milliseconds.
+const searchTimeout = 20 * time.Second
+
+// hit is a match that met all of its conditions.
+type hit struct {
+	rule          *rule
+	line, endLine int
+}
+
+// match is a place where a pattern fits, before its conditions are tested.
+type match struct {
+	parse.Match
+	source *source
+	// seen holds the byte at which #repeated? first met each text in this search.
+	seen map[occurrence]int
+}
+
+// capture gives the first node of a name. An optional one may be missing.
+func (m *match) capture(name string) (parse.Capture, bool) {
+	for _, capture := range m.Captures {
+		if capture.Name == name {
+			return capture, true
+		}
+	}
+	return parse.Capture{}, false
+}
+
+func (m *match) text(capture parse.Capture) string { return m.source.code[capture.Start:capture.End] }
+
+// search gives the hits in some spans, by line, and at most one for a rule on a line.
+// With an error, it gives those that were found until then.
+func (s *source) search(ctx context.Context, programs []*program, spans []span) ([]hit, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, searchTimeout, errTooSlow)
+	defer cancel()
+	var hits []hit
+	var failure error
+	for _, compiled := range programs {
+		for _, part := range spans {
+			current := &match{source: s, seen: map[occurrence]int{}}
+			err := s.Search(ctx, compiled.query, part.start, part.end, func(found parse.Match) {
+				current.Match = found
+				if h, holds := compiled.patterns[found.Pattern].judge(current); holds {
+					hits = append(hits, h)
+				}
+			})
+			failure = cmp.Or(failure, err)
+		}
+	}
+	if errors.Is(failure, context.DeadlineExceeded) {
+		failure = context.Cause(ctx)
+	}
+	slices.SortFunc(hits, func(a, b hit) int {
+		return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(a.rule.ID, b.rule.ID), cmp.Compare(a.endLine, b.endLine))
+	})
+	return slices.CompactFunc(hits, func(a, b hit) bool { return a.line == b.line && a.rule == b.rule }), failure
+}
+
+// judge tests the conditions in the order in which they are written.
+func (p pattern) judge(m *match) (hit, bool) {
+	for i := range p.conditions {
+		if !p.conditions[i].holds(m) {
+			return hit{}, false
+		}
+	}
+	fault, found := m.capture(faultCapture)
+	if !found || m.source.isMisread(fault.Node) {
+		return hit{}, false
+	}
+	if p.rule.tests != alsoInTests && m.source.inTest(fault.Node) != (p.rule.tests == onlyInTests) {
+		return hit{}, false
+	}
+	last := max(fault.Start, fault.End-1)
+	return hit{rule: p.rule, line: m.source.lineAt(fault.Start), endLine: m.source.lineAt(last)}, true
+}

@@ -1,0 +1,117 @@
+package structure
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/graph/parse"
+)
+
+// Errors for a text that is past the parser's limits.
+var (
+	errTooLarge = errors.New("it is too large")
+	errTooSlow  = errors.New("it takes too long")
+)
+
+// source is a parsed text, with what the predicates ask about it. It is not safe for concurrent use.
+type source struct {
+	*parse.Document
+	isTestFile bool
+	// code is the text with spaces for its comments, so that no comment satisfies a predicate.
+	code string
+	// lineStarts holds the first byte of each line, and then the length of the text.
+	lineStarts []int
+	// broken lists, in order, the nodes that the grammar could not read.
+	broken []parse.Node
+
+	// fileMatches and assignments keep answers that many matches ask for.
+	fileMatches map[*regexp.Regexp]bool
+	assignments map[variable][]parse.Node
+}
+
+// span is a range of bytes.
+type span struct{ start, end int }
+
+// open parses a text. The caller must close the result.
+func open(language *parse.Language, text string, isTestFile bool) (*source, error) {
+	if len(text) > parse.MaxBytes {
+		return nil, errTooLarge
+	}
+	document, omitted := language.Open(text)
+	if omitted != "" {
+		return nil, errTooSlow
+	}
+	s := &source{Document: document, isTestFile: isTestFile, fileMatches: map[*regexp.Regexp]bool{}}
+	code := []byte(text)
+	for n := range s.Len() {
+		if s.Kind(n) == "ERROR" {
+			s.broken = append(s.broken, n)
+		}
+		if s.IsComment(n) {
+			start, end := s.Span(n)
+			blank(code[start:end])
+		}
+	}
+	s.code = string(code)
+	s.lineStarts = []int{0}
+	for line := range strings.Lines(text) {
+		s.lineStarts = append(s.lineStarts, s.lineStarts[len(s.lineStarts)-1]+len(line))
+	}
+	return s, nil
+}
+
+func blank(text []byte) {
+	for i := range text {
+		if text[i] != '\n' {
+			text[i] = ' '
+		}
+	}
+}
+
+func (s *source) whole() []span { return []span{{0, len(s.code)}} }
+
+// line gives the bytes of a line, counted from 1. Past the end it gives the last.
+func (s *source) line(number int) span {
+	number = min(number, len(s.lineStarts)-1)
+	return span{s.lineStarts[max(number-1, 0)], s.lineStarts[number]}
+}
+
+// lineAt gives the number of the line that holds a byte.
+func (s *source) lineAt(offset int) int {
+	number, _ := slices.BinarySearch(s.lineStarts, offset+1)
+	return number
+}
+
+// codeOf gives a node's text without comments.
+func (s *source) codeOf(n parse.Node) string {
+	start, end := s.Span(n)
+	return s.code[start:end]
+}
+
+// function gives the innermost function around a node, or else the root.
+func (s *source) function(n parse.Node) parse.Node {
+	for n > 0 && !s.IsFunction(n) {
+		n = s.Parent(n)
+	}
+	return n
+}
+
+// hasError reports whether a node is or holds something that the grammar could not read.
+func (s *source) hasError(n parse.Node) bool {
+	i, _ := slices.BinarySearch(s.broken, n)
+	return i < len(s.broken) && s.broken[i] < s.End(n)
+}
+
+// isMisread reports whether a node lies in, beside or around something that the grammar could not read.
+// The tree there is a guess, and so would a finding be.
+func (s *source) isMisread(node parse.Node) bool {
+	for n := node; n != parse.None; n = s.Parent(n) {
+		if s.Kind(n) == "ERROR" {
+			return true
+		}
+	}
+	parent := s.Parent(node)
+	return s.hasError(node) || parent > 0 && s.hasError(parent)
+}

@@ -1,0 +1,147 @@
+package structure
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/graph/parse"
+)
+
+// This file follows a name back to what was last assigned to it. It goes by the order of the text
+// within one function, and knows nothing of branches, calls or types.
+
+// maxSteps limits the assignments that are followed from one node.
+const maxSteps = 24
+
+// variable is a name in one function, or at the root.
+type variable struct {
+	function parse.Node
+	name     string
+}
+
+// assigningKinds are the nodes that give a name a value, in all the grammars that have built-in rules.
+var assigningKinds = strings.Fields(`assignment assignment_expression assignment_statement augmented_assignment
+	augmented_assignment_expression init_declarator let_declaration short_var_declaration var_spec
+	variable_assignment variable_declarator`)
+
+func (s *source) isName(n parse.Node) bool {
+	kind := s.Kind(n)
+	return kind == "identifier" || kind == "variable_name" || kind == "shorthand_property_identifier_pattern"
+}
+
+// indexAssignments lists each variable's values in the order of the text.
+func (s *source) indexAssignments() {
+	s.assignments = map[variable][]parse.Node{}
+	for n := range s.Len() {
+		if !slices.Contains(assigningKinds, s.Kind(n)) {
+			continue
+		}
+		target, value := s.Field(n, "left", "name", "pattern", "declarator"), s.Field(n, "right", "value")
+		// To set a.b or a[i] gives neither a nor i a new value.
+		if target == parse.None || value == parse.None || strings.ContainsAny(s.Text(target), ".[>") {
+			continue
+		}
+		for part := target; part < s.End(target); part++ {
+			if s.isName(part) {
+				assigned := variable{s.function(n), s.Text(part)}
+				s.assignments[assigned] = append(s.assignments[assigned], value)
+			}
+		}
+	}
+}
+
+// lastValue gives what was last assigned to a name before this use of it, or None.
+func (s *source) lastValue(name parse.Node) parse.Node {
+	if !s.isName(name) {
+		return parse.None
+	}
+	if s.assignments == nil {
+		s.indexAssignments()
+	}
+	values := s.assignments[variable{s.function(name), s.Text(name)}]
+	before, _ := slices.BinarySearch(values, name)
+	for _, value := range slices.Backward(values[:before]) {
+		if s.End(value) <= name {
+			return value
+		}
+	}
+	return parse.None
+}
+
+// inflow gives a node and the values that flow into it through names.
+// It leaves out any that matches barrier, which may be nil, and what flows into that.
+func (s *source) inflow(node parse.Node, barrier *regexp.Regexp) []parse.Node {
+	var values []parse.Node
+	add := func(value parse.Node) {
+		if value == parse.None || slices.Contains(values, value) {
+			return
+		}
+		if barrier == nil || !barrier.MatchString(s.codeOf(value)) {
+			values = append(values, value)
+		}
+	}
+	add(node)
+	for step := 0; step < len(values); step++ {
+		value := values[step]
+		for part := value; part < s.End(value) && len(values) < maxSteps; part++ {
+			add(s.lastValue(part))
+		}
+	}
+	return values
+}
+
+// usesParameter reports whether a node holds a parameter of its function that has not been assigned to.
+func (s *source) usesParameter(node parse.Node) bool {
+	function := s.function(node)
+	parameters := s.Field(function, "parameters", "parameter")
+	// In C, the parameters lie within one or more declarators.
+	for n := function; n != parse.None && parameters == parse.None; n = s.Field(n, "declarator") {
+		parameters = s.Field(n, "parameters")
+	}
+	if parameters == parse.None {
+		return false
+	}
+	names := map[string]bool{}
+	for n := parameters; n < s.End(parameters); n++ {
+		if s.isName(n) && s.Text(n) != "self" && s.Text(n) != "cls" {
+			names[s.Text(n)] = true
+		}
+	}
+	for n := node; n < s.End(node); n++ {
+		if s.isName(n) && names[s.Text(n)] && s.lastValue(n) == parse.None {
+			return true
+		}
+	}
+	return false
+}
+
+// localUses are the parents under which a name is only looked at: selected from, indexed, compared or looped over.
+var localUses = strings.Fields(`attribute binary_expression comparison_operator field_access field_expression
+	for_in_clause for_statement index_expression member_expression method_invocation not_operator
+	selector_expression subscript subscript_expression`)
+
+// isPassedOn reports whether a name's value may outlive its function: after this place, it is returned,
+// stored, or given to a call whose text does not match borrowers, which may be nil.
+func (s *source) isPassedOn(name parse.Node, borrowers *regexp.Regexp) bool {
+	for n := s.End(name); n < s.End(s.function(name)); n++ {
+		if !s.isName(n) || s.Text(n) != s.Text(name) || s.isOnlyLookedAt(n) {
+			continue
+		}
+		arguments := s.Parent(n)
+		call := s.Parent(arguments)
+		isLent := borrowers != nil && s.Field(call, "arguments") == arguments && borrowers.MatchString(s.codeOf(call))
+		if !isLent {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *source) isOnlyLookedAt(name parse.Node) bool {
+	parent := s.Parent(name)
+	if s.Kind(parent) == "unary_expression" {
+		return strings.HasPrefix(s.Text(parent), "!")
+	}
+	return slices.Contains(localUses, s.Kind(parent))
+}
