@@ -136,6 +136,13 @@ func Excuse(finding review.Finding) string {
 
 // Measured says how far a report's reviewer can be trusted. It holds untrusted names.
 func Measured(reviewer review.Reviewer) string {
+	if reviewer.Techniques == review.Repair {
+		return "A pass means that no plain defect was seen; subtle ones mostly go unseen. " + figures(reviewer)
+	}
+	return figures(reviewer)
+}
+
+func figures(reviewer review.Reviewer) string {
 	m := reviewer.Measured
 	if m == nil {
 		return "This reviewer is not measured; orangu eval does that"

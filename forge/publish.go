@@ -133,7 +133,10 @@ func (p Publication) missing(self User, threads []Thread) []Inline {
 		}
 	}
 	worthALine := slices.DeleteFunc(export.Findings(p.Report), func(finding export.Located) bool {
-		return finding.Anchor == nil || !finding.Stands() || finding.Confidence < p.Report.Reviewer.Blocks.Confidence
+		// What the repair pass does not block on is too often wrong to be put before a change's author.
+		quiet := finding.Checker == review.Repair && !finding.Blocks()
+		unsure := finding.Confidence < p.Report.Reviewer.Blocks.Confidence
+		return finding.Anchor == nil || !finding.Stands() || unsure || quiet
 	})
 	var comments []Inline
 	for _, finding := range worthALine[:min(len(worthALine), maxInline)] {

@@ -80,6 +80,7 @@ func TestWhichFindingsGetACommentOnTheirLines(t *testing.T) {
 		forgetest.Finding{Path: "blocking.go", Line: 1},
 		forgetest.Finding{Path: "advisory.go", Line: 1, Advisory: true, Confidence: 80},
 		forgetest.Finding{Path: "unsure.go", Line: 1, Advisory: true, Confidence: 79},
+		forgetest.Finding{Path: "suspect.go", Line: 1, Advisory: true, Checker: review.Repair},
 		forgetest.Finding{Path: "dismissed.go", Line: 1, Dismissed: true},
 		forgetest.Finding{Path: "outside.go", Line: 1, OutsideDiff: true, Message: "Beyond the diff."},
 	)

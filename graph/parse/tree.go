@@ -80,6 +80,7 @@ type Tree struct {
 	nodes   []C.flat
 	// after holds the first node past each one's descendants.
 	parent, after []Node
+	hasError      bool
 }
 
 // Syntax parses a source text. It tolerates syntax errors.
@@ -122,6 +123,7 @@ func (l *Language) Open(source string) (*Document, Omission) {
 	runtime.KeepAlive(root)
 
 	t := &Tree{Source: source, grammar: grammar, nodes: nodes, parent: make([]Node, len(nodes)), after: make([]Node, len(nodes))}
+	t.hasError = root.HasError()
 	open := None
 	for n := range t.Len() + 1 {
 		for open != None && (n == t.Len() || nodes[open].depth >= nodes[n].depth) {
@@ -133,6 +135,9 @@ func (l *Language) Open(source string) (*Document, Omission) {
 	}
 	return &Document{Tree: t, parsed: parsed}, ""
 }
+
+// HasError reports whether the parser had to skip or to assume anything.
+func (t *Tree) HasError() bool { return t.hasError }
 
 // Len counts the nodes.
 func (t *Tree) Len() Node { return Node(len(t.nodes)) }

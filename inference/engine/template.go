@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,6 +18,10 @@ import (
 )
 
 var errUnspelled = errors.New("the model's tokens cannot spell this text")
+
+// trainingTag matches what transformers adds to Jinja to mark the text that a model is trained on. It renders
+// as nothing, so an empty block stands in for it, which keeps its effect on the blanks around it.
+var trainingTag = regexp.MustCompile(`\{%(-?)\s*(?:end)?generation\s*(-?)%\}`)
 
 // Template turns a conversation into tokens by the model's own chat template.
 type Template struct {
@@ -33,7 +38,7 @@ func NewTemplate(model llama.Model, source string) (*Template, error) {
 	if source == "" {
 		return nil, errors.New("the model has no chat template; choose an instruction-tuned one")
 	}
-	template, err := jinja.Compile(source)
+	template, err := jinja.Compile(trainingTag.ReplaceAllString(source, "{%${1} if true %}{% endif ${2}%}"))
 	if err != nil {
 		return nil, fmt.Errorf("the model's chat template cannot be read (%w); run it on a server and name that with --endpoint", err)
 	}

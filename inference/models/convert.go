@@ -26,11 +26,19 @@ const smallModel = 1e9
 var (
 	convertibleForms = []llama.Quantization{llama.Q4K, llama.Q4, llama.Q8, llama.F16}
 	// The converter knows more, but writes them for ollama's own engine and not for llama.cpp.
-	convertible = []string{"LlamaForCausalLM", "Qwen2ForCausalLM", graniteArchitecture, "BertModel"}
+	convertible = []string{llamaClass, "Qwen2ForCausalLM", graniteClass, smolLM3Class, "BertModel"}
 )
 
-// Granite is Llama with four constants, which the converter does not know.
-const graniteArchitecture = "GraniteForCausalLM"
+// The names that config.json gives to architectures.
+const (
+	llamaClass   = "LlamaForCausalLM"
+	graniteClass = "GraniteForCausalLM"
+	smolLM3Class = "SmolLM3ForCausalLM"
+)
+
+// llamaRelatives have Llama's tensors, and the converter does not know them. Each is converted as Llama,
+// and then given the name under which llama.cpp knows how it differs.
+var llamaRelatives = map[string]string{graniteClass: "granite", smolLM3Class: "smollm3"}
 
 // source is a folder of safetensors, with what the converter leaves out.
 type source struct {
@@ -58,8 +66,9 @@ func readSource(dir string) (*source, error) {
 	if !slices.Contains(convertible, architecture) {
 		return nil, fmt.Errorf("orangu converts %v, not %.60q; pull a GGUF of the model, or run it on a server and name that with --endpoint", convertible, architecture)
 	}
-	if architecture == graniteArchitecture {
-		s.asLlama = fstest.MapFS{"config.json": {Data: []byte(strings.Replace(string(config), graniteArchitecture, "LlamaForCausalLM", 1))}}
+	if llamaRelatives[architecture] != "" {
+		renamed := strings.Replace(string(config), architecture, llamaClass, 1)
+		s.asLlama = fstest.MapFS{"config.json": {Data: []byte(renamed)}}
 	}
 	template, _ := fs.ReadFile(s.FS, "chat_template.jinja") // older models have it in tokenizer_config.json
 	s.template, s.splitter = string(template), splitterOf(s.FS)
@@ -102,18 +111,29 @@ func (s *source) amend(metadata ggml.KV) {
 	if s.template != "" {
 		metadata["tokenizer.chat_template"] = s.template
 	}
-	if s.asLlama == nil {
-		return
+	class := s.config.Architectures[0]
+	if name := llamaRelatives[class]; name != "" {
+		renameArchitecture(metadata, name)
 	}
+	switch class {
+	case graniteClass:
+		metadata["granite.attention.scale"] = s.config.Attention
+		metadata["granite.embedding_scale"] = s.config.Embedding
+		metadata["granite.residual_scale"] = s.config.Residual
+		metadata["granite.logit_scale"] = s.config.Logits
+	case smolLM3Class:
+		metadata["tokenizer.ggml.pre"] = "smaug-bpe"
+	}
+}
+
+func renameArchitecture(metadata ggml.KV, name string) {
 	for _, key := range slices.Collect(metadata.Keys()) {
 		if rest, ok := strings.CutPrefix(key, "llama."); ok {
-			metadata["granite."+rest] = metadata[key]
+			metadata[name+"."+rest] = metadata[key]
 			delete(metadata, key)
 		}
 	}
-	metadata["general.architecture"] = "granite"
-	metadata["granite.attention.scale"], metadata["granite.embedding_scale"] = s.config.Attention, s.config.Embedding
-	metadata["granite.residual_scale"], metadata["granite.logit_scale"] = s.config.Residual, s.config.Logits
+	metadata["general.architecture"] = name
 }
 
 // convert writes the weights into result. It calls consumed once it has no more use for dir.

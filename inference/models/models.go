@@ -31,6 +31,10 @@ const (
 	DefaultEmbedding = "sentence-transformers/all-MiniLM-L6-v2"
 )
 
+// DefaultChatForm is the form of the default model unless another is named. It reads a prompt,
+// which is most of a review's work, faster than Q4_K_M does.
+const DefaultChatForm = llama.Q4
+
 const (
 	manifestVersion = 1
 	manifestName    = "manifest.json"

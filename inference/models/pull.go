@@ -114,6 +114,9 @@ func (s *Store) fetch(ctx context.Context, source, work, result string) error {
 		return fmt.Errorf("it is not stored yet, and nothing is fetched with --offline or by `orangu information`; run `orangu models pull %s`", source)
 	}
 	repository, form := parts[1], strings.ToUpper(parts[2])
+	if form == "" && strings.EqualFold(repository, DefaultChat) {
+		form = string(DefaultChatForm)
+	}
 	listing, err := s.Hub.list(ctx, repository)
 	if err != nil {
 		return err

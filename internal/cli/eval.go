@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 
@@ -10,21 +11,27 @@ import (
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check/repair"
 	"github.com/orangu/orangu/review/eval"
 	"github.com/orangu/orangu/review/eval/mutate"
 	"github.com/orangu/orangu/review/project"
 )
 
-const defaultMutants = 40
+const (
+	defaultMutants = 40
+	// A calibration learns from the few defects that the model mends, and sets its threshold by the rare false alarm.
+	defaultMutantsToCalibrate = 200
+)
 
 type evalOptions struct {
 	measure eval.Options
 	// cases names a file, unless mutate is set.
-	cases  string
-	mutate bool
-	limit  int
-	seed   uint64
-	format export.Format
+	cases     string
+	mutate    bool
+	calibrate bool
+	limit     int
+	seed      uint64
+	format    export.Format
 }
 
 func (a *app) evalCommand() *cobra.Command {
@@ -35,13 +42,17 @@ func (a *app) evalCommand() *cobra.Command {
 		Long: `Review cases whose defects are known, and score the result. It is stored, and later
 reports show it beside the model's name. An interrupted run goes on where it stopped.`,
 		Example: `  orangu eval --mutate
-  orangu eval --cases cases.jsonl --category code --limit 48 --model small --compare large`,
+  orangu eval --cases cases.jsonl --category code --limit 48 --model small --compare large
+  orangu eval --calibrate --mutate --false-alarm-rate 0.02`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.eval(cmd.Context(), options) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.cases, "cases", "", "read labelled cases from `FILE`, one JSON object a line")
 	flags.BoolVar(&options.mutate, "mutate", false, "plant defects in this repository's recent commits")
+	flags.BoolVar(&options.calibrate, "calibrate", false, "fit the repair pass to the model on these cases, and store it")
+	flags.Float64Var(&options.measure.FalseAlarmRate, "false-alarm-rate", repair.DefaultFalseAlarmRate,
+		"with --calibrate, the `SHARE` of clean files that may fail")
 	flags.StringSliceVar(&options.measure.Compare, "compare", nil, "also measure the models with these `NAMES`")
 	flags.Uint64Var(&options.seed, "seed", 0, "`N` picks other cases under --limit, and other defects")
 	flags.Func("category", "ask only about `NAME`; may be repeated", func(value string) error {
@@ -54,16 +65,23 @@ reports show it beside the model's name. An interrupted run goes on where it sto
 		}
 		return nil
 	})
-	addCountFlag(cmd, &options.limit, "limit", 1, 1<<20, "take at most `N` cases (default: all, or 40 with --mutate)")
+	addCountFlag(cmd, &options.limit, "limit", 1, 1<<20,
+		"take at most `N` cases (default: all; with --mutate 40, or 200 to calibrate)")
 	addCountFlag(cmd, &options.measure.Runs, "runs", 1, 100, "review each case `N` times (default 1)")
 	addRunFlags(cmd, &options.measure.RunOptions)
 	addFormatFlags(cmd, &options.format, textOrJSON...)
 	cmd.MarkFlagsOneRequired("cases", "mutate")
 	cmd.MarkFlagsMutuallyExclusive("cases", "mutate")
+	cmd.MarkFlagsMutuallyExclusive("calibrate", "compare")
+	cmd.MarkFlagsMutuallyExclusive("calibrate", "runs")
 	return cmd
 }
 
 func (a *app) eval(ctx context.Context, options evalOptions) error {
+	// Written so that NaN fails the test.
+	if rate := options.measure.FalseAlarmRate; !(rate > 0 && rate < 1) {
+		return errors.New("--false-alarm-rate must be above 0 and below 1, such as 0.02")
+	}
 	p, err := a.open(ctx)
 	if err != nil {
 		return err
@@ -74,7 +92,11 @@ func (a *app) eval(ctx context.Context, options evalOptions) error {
 		return err
 	}
 	progress := a.follow(&measure.RunOptions)
-	evaluation, err := eval.Measure(ctx, p, measure)
+	evaluate := eval.Measure
+	if options.calibrate {
+		evaluate = eval.Calibrate
+	}
+	evaluation, err := evaluate(ctx, p, measure)
 	progress.stop()
 	if err != nil {
 		return err
@@ -89,7 +111,11 @@ func (a *app) eval(ctx context.Context, options evalOptions) error {
 func (o evalOptions) gatherCases(ctx context.Context, p *project.Project) (string, []eval.Case, error) {
 	categories := o.measure.Categories
 	if o.mutate {
-		options := mutate.Options{Categories: categories, Limit: cmp.Or(o.limit, defaultMutants), Seed: o.seed}
+		limit := defaultMutants
+		if o.calibrate {
+			limit = defaultMutantsToCalibrate
+		}
+		options := mutate.Options{Categories: categories, Limit: cmp.Or(o.limit, limit), Seed: o.seed}
 		cases, err := mutate.Twins(ctx, p, options)
 		return "mutated commits of " + filepath.Base(p.Root()), cases, err
 	}

@@ -96,6 +96,9 @@ func (m *Model) Discover(ctx context.Context) (inference.Profile, error) {
 	}
 	profile.Model, profile.Identity = file.Name, file.Digest
 	profile.ContextSize, profile.Slots = sizing.Context, sizing.Sequences
+	if !embedding {
+		profile.Scoring = inference.Scoring{Model: file.Name, Form: string(sizing.Form)}
+	}
 	return profile, sizing.CheckMemory()
 }
 

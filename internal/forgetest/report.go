@@ -17,6 +17,8 @@ type Finding struct {
 	Path                 string
 	Line, EndLine        int
 	Message, Replacement string
+	// Checker may be left out.
+	Checker string
 	// Confidence is 95 if it is not set.
 	Confidence int
 	// OldLine is the former number of an unchanged last line.
@@ -39,6 +41,9 @@ func (f Finding) object() object {
 		"line": f.Line, "end_line": cmp.Or(f.EndLine, f.Line), "severity": review.Major,
 		"confidence": cmp.Or(f.Confidence, 95), "message": cmp.Or(f.Message, "Wrong."), "replacement": f.Replacement,
 		"blocking": f.blocks(), "fingerprint": f.fingerprint(),
+	}
+	if f.Checker != "" {
+		finding["checker"] = f.Checker
 	}
 	if f.Advisory {
 		finding["severity"] = review.Minor

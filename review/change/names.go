@@ -65,18 +65,23 @@ func IsLockFile(file string) bool {
 
 // builtinCategories gives the categories that a file calls for, and the reason to skip it if it is a lock file.
 func builtinCategories(side Side) ([]Category, Skip) {
-	_, ext := nameAndExt(side.Path)
 	switch {
 	// A name says nothing about what a program does, or where a link leads.
 	case side.Kind == Executable || side.Kind == Symlink:
 		return Categories(), ""
 	case IsLockFile(side.Path):
 		return Categories(), SkipLockFile
-	case documentExts[ext] && !isBuildText(strings.ToLower(side.Path)):
+	case IsDocument(side.Path):
 		return []Category{Documentation}, ""
 	default:
 		return Categories(), ""
 	}
+}
+
+// IsDocument reports whether a file's name says that it is prose.
+func IsDocument(file string) bool {
+	_, ext := nameAndExt(file)
+	return documentExts[ext] && !isBuildText(strings.ToLower(file))
 }
 
 // isBuildText picks out the .txt files that steer a build.

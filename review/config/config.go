@@ -45,6 +45,7 @@ type File struct {
 	MaxTokens  *int
 	Platform   forge.Platform
 	Theme      string
+	Reviewer   Reviewer
 	Techniques ask.Techniques
 	PDFFont    string
 	// CompileWorkers is how many jobs a build runs at once; 0 leaves it to the toolchain.
@@ -55,6 +56,17 @@ type File struct {
 	// Warnings name what was read and not used.
 	Warnings []string
 }
+
+// Reviewer says how the model reviews.
+type Reviewer string
+
+// The settings of reviewer.
+const (
+	// ReviewerAuto, the default, gives the repair pass to a model that is calibrated for it, and asks any other.
+	ReviewerAuto   Reviewer = "auto"
+	ReviewerAsk    Reviewer = "ask"
+	ReviewerRepair Reviewer = "repair"
+)
 
 // Engine sizes the bundled engine. 0 means the default.
 type Engine struct{ ContextSize, Slots, Threads int }
@@ -178,6 +190,7 @@ func (r *reader) generalSetters() setters {
 	known["slots"] = required(&file.Engine.Slots, between(1, 64))
 	known["compile_workers"] = required(&file.CompileWorkers, between(0, 4096))
 	known["threads"] = required(&file.Engine.Threads, between(1, 512))
+	known["reviewer"] = oneOf(&file.Reviewer, ReviewerAuto, ReviewerAsk, ReviewerRepair)
 	known["review_techniques"] = required(&file.Techniques, techniques)
 	known["timeout"] = optional(&file.Timeout, ParseTimeout)
 	return known

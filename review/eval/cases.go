@@ -32,9 +32,12 @@ type Case struct {
 	Source   string `json:"source"`
 	Language string `json:"language"`
 	Path     string `json:"path"`
+	// Title says what the change is meant to do, as a commit's subject does.
+	Title string `json:"title,omitempty"`
 	// Before is nil for a new file.
-	Before  *string  `json:"before"`
-	After   string   `json:"after"`
+	Before *string `json:"before"`
+	After  string  `json:"after"`
+	// Defects are the places of its one fault.
 	Defects []Defect `json:"defects"`
 }
 

@@ -25,6 +25,8 @@ type Options struct {
 	Runs int
 	// Compare names further models on the same server.
 	Compare []string
+	// FalseAlarmRate is the share of clean cases that [Calibrate] may fail; 0 means the default.
+	FalseAlarmRate float64
 }
 
 // Measure has the configured model, and each one to compare, review the cases as it would a change.
@@ -36,9 +38,12 @@ func Measure(ctx context.Context, p *project.Project, options Options) (Evaluati
 	if err != nil {
 		return Evaluation{}, err
 	}
-	// The project's threshold is taken, so that the measurement holds for its reviews.
+	// The project's threshold and calibration are taken, so that the measurement holds for its reviews.
 	// The rest of its policy is about its own files.
-	judging := policy.Policy{Categories: options.Categories, Severity: standing.Severity, Confidence: standing.Confidence}
+	judging := policy.Policy{
+		Categories: options.Categories, Severity: standing.Severity, Confidence: standing.Confidence,
+		Calibration: standing.Calibration,
+	}
 	evaluation := Evaluation{
 		SchemaVersion: 1, Source: options.Source, Cases: len(options.Cases), Runs: options.Runs,
 		Baselines: Baselines(options.Cases),

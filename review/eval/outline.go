@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review/policy"
 )
 
 var metricTitles = map[Metric]string{
@@ -34,6 +35,12 @@ func (e Evaluation) WriteText(w io.Writer) error {
 	e.writeComparison(table)
 	for _, result := range e.Results {
 		result.writeDetails(table)
+	}
+	if e.Calibrated != nil {
+		fmt.Fprintf(table, "\nThese figures are of the model alone, cross-validated. "+
+			"Its reviews now block from confidence %d.\nThe calibration is in %s. "+
+			"To share it, commit a copy as %s.\n",
+			e.Calibrated.Threshold, safe.Flat(e.Calibrated.Path), policy.CalibrationName)
 	}
 	return table.Flush()
 }

@@ -44,6 +44,7 @@ type AtThreshold struct {
 // CaseResult is one review of one case.
 type CaseResult struct {
 	ID      string       `json:"id"`
+	Title   string       `json:"title,omitempty"`
 	Run     int          `json:"run"`
 	State   review.State `json:"state"`
 	Defects int          `json:"defects"`
@@ -65,7 +66,8 @@ func Judge(all []Case, reports []*review.Report) Result {
 	}
 	for _, o := range outcomes {
 		result.Cases = append(result.Cases, CaseResult{
-			ID: o.ID, Run: o.run, State: o.state, Defects: len(o.Defects), Caught: int(o.counts().caught),
+			ID: o.ID, Title: o.Title, Run: o.run, State: o.state,
+			Defects: int(o.counts().defects), Caught: int(o.counts().caught),
 		})
 	}
 	for run := range runs {
@@ -139,4 +141,6 @@ type Evaluation struct {
 	Runs      int        `json:"runs"`
 	Results   []Result   `json:"results"`
 	Baselines []Baseline `json:"baselines"`
+	// Calibrated is set by [Calibrate].
+	Calibrated *Calibrated `json:"calibrated,omitempty"`
 }

@@ -171,7 +171,6 @@ func (o outcome) isClean() bool { return len(o.Defects) == 0 }
 func (o outcome) counts() counts {
 	c := counts{
 		cases:    1,
-		defects:  float64(len(o.Defects)),
 		blocking: float64(len(o.blockers)),
 		shown:    float64(o.shown),
 		tokens:   float64(o.usage.PromptTokens + o.usage.CompletionTokens),
@@ -182,20 +181,19 @@ func (o outcome) counts() counts {
 	}
 	if o.isClean() {
 		c.clean = 1
+	} else {
+		c.defects = 1
 	}
 	if o.isClean() && o.state == review.Failed {
 		c.falseAlarms = 1
-	}
-	for _, defect := range o.Defects {
-		if slices.ContainsFunc(o.blockers, func(claim review.Claim) bool { return near(claim, defect) }) {
-			c.caught++
-		}
 	}
 	for _, claim := range o.blockers {
 		if slices.ContainsFunc(o.Defects, func(defect Defect) bool { return near(claim, defect) }) {
 			c.onDefect++
 		}
 	}
+	// A case's defects are the places of one fault, which a finding at any of them catches.
+	c.caught = min(c.onDefect, 1)
 	return c
 }
 

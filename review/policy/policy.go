@@ -18,6 +18,9 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
+// CalibrationName is the file, at the top of a repository, that calibrates the repair pass for it.
+const CalibrationName = "orangu.calibration.json"
+
 // Policy is what a project asks of its reviews. The zero value is the default policy.
 type Policy struct {
 	// Categories, when set, narrows the built-in choice for every file.
@@ -38,6 +41,8 @@ type Policy struct {
 	Generated map[string]bool
 	// TeamRules holds the text of each file below [TeamRulesFolder], by its path.
 	TeamRules map[string]string
+	// Calibration is the text of the base's CalibrationName, if it has one.
+	Calibration string
 	// Baseline lets known findings through.
 	Baseline review.Waivers
 }
@@ -67,6 +72,7 @@ func (p Policy) Under(stronger Policy) Policy {
 	p.Confidence = cmp.Or(stronger.Confidence, p.Confidence)
 	p.Minimum.Recall = cmp.Or(stronger.Minimum.Recall, p.Minimum.Recall)
 	p.Minimum.FalseAlarmRate = cmp.Or(stronger.Minimum.FalseAlarmRate, p.Minimum.FalseAlarmRate)
+	p.Calibration = cmp.Or(stronger.Calibration, p.Calibration)
 	modes := map[string]Mode{}
 	maps.Copy(modes, p.Checkers)
 	maps.Copy(modes, stronger.Checkers)

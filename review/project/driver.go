@@ -8,8 +8,6 @@ import (
 	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
-	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/check/ask"
 	"github.com/orangu/orangu/review/config"
 	"github.com/orangu/orangu/review/run"
 )
@@ -97,24 +95,12 @@ func (p *Project) newDriverOn(
 			return run.Driver{}, nil, err
 		}
 	}
-	driver.Reviewer = p.newReviewer(ctx, model, found, job.Policy.Threshold())
+	driver.Reviewer, err = p.newReviewer(ctx, model, found, job.Policy)
+	if err != nil {
+		release()
+		return run.Driver{}, nil, err
+	}
 	return driver, release, nil
-}
-
-// newReviewer sets a model up with the user's settings.
-func (p *Project) newReviewer(ctx context.Context, model ask.Model, found run.Discovery, blocks review.Threshold) check.Reviewer {
-	options := ask.Options{
-		Model: model, Profile: found.Profile, Outage: found.Outage,
-		MaxTokens: ask.DefaultMaxTokens, Techniques: ask.DefaultTechniques(), SecondLook: blocks,
-	}
-	file := p.settings.File
-	if file.MaxTokens != nil {
-		options.MaxTokens = *file.MaxTokens
-	}
-	if file.Techniques != nil {
-		options.Techniques = file.Techniques
-	}
-	return ask.New(ctx, options)
 }
 
 func (p *Project) log(activity store.Activity) {

@@ -56,5 +56,10 @@ func (p *Project) policyOn(base *git.Tree, baseName string) (policy.Policy, erro
 	if err != nil {
 		return policy.Policy{}, err
 	}
+	if calibration, found := base.Named(policy.CalibrationName)["."]; found {
+		if file.Policy.Calibration, err = base.Text(calibration); err != nil {
+			return policy.Policy{}, err
+		}
+	}
 	return p.settings.File.Policy.Under(file.Policy).WithTeamRules(base)
 }

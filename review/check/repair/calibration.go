@@ -1,0 +1,137 @@
+package repair
+
+import (
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"strings"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review"
+)
+
+// CalibrationVersion is that of the JSON form.
+const CalibrationVersion = 1
+
+// ErrStale reports a calibration that was fitted under other prompts or features.
+var ErrStale = errors.New("it was fitted by another version of orangu")
+
+// A Calibration turns one model's raw evidence into confidences, and says which of them block.
+type Calibration struct {
+	Version int `json:"version"`
+	// Model and Form name the weights that it was fitted on, and Prompts is the PromptDigest of the time.
+	Model   string `json:"model"`
+	Form    string `json:"form"`
+	Prompts string `json:"prompts"`
+
+	// Bias and Weights are a logistic model over the features, by name.
+	Bias    float64            `json:"bias"`
+	Weights map[string]float64 `json:"weights"`
+	// Threshold is the least confidence that blocks, in percent. It was fitted so that no
+	// more than FalseAlarmRate of clean files reach it. Above 100, nothing blocks.
+	Threshold      int     `json:"threshold"`
+	FalseAlarmRate float64 `json:"target_false_alarm_rate"`
+
+	// Figures are cross-validated. They are nil where the calibration is lent to other weights.
+	Figures *review.Measurement `json:"figures,omitempty"`
+}
+
+// A feature is one input of the logistic model.
+type feature struct {
+	name string
+	of   func(Suspect) float64
+}
+
+var features = []feature{
+	{"gap", func(s Suspect) float64 { return squash(s.Gap) }},
+}
+
+// squash is a logarithm that keeps the sign. One very surprising token must not decide alone.
+func squash(x float64) float64 { return math.Copysign(math.Log1p(math.Abs(x)), x) }
+
+// Confidence is the chance in percent that a suspect is a real defect, among files
+// like those of the calibration. It is never 100.
+func (c Calibration) Confidence(s Suspect) int {
+	if len(c.Weights) == 0 {
+		return 0
+	}
+	logOdds := c.Bias
+	for _, f := range features {
+		logOdds += c.Weights[f.name] * f.of(s)
+	}
+	confidence := min(int(100*logistic(logOdds)), 99)
+	if s.AdviceOnly {
+		return min(confidence, mostUncalibrated)
+	}
+	return confidence
+}
+
+// mostUncalibrated caps the confidence in a suspect that no calibration speaks for.
+const mostUncalibrated = 50
+
+// Blocks reports whether a suspect is past the threshold. Under the zero Calibration, none is.
+func (c Calibration) Blocks(s Suspect) bool {
+	return c.Threshold > 0 && !s.AdviceOnly && c.Confidence(s) >= c.Threshold
+}
+
+// ParseCalibration reads the JSON form, and refuses one that this version cannot apply.
+func ParseCalibration(data []byte) (Calibration, error) {
+	var c Calibration
+	if err := json.Unmarshal(data, &c); err != nil {
+		return Calibration{}, err
+	}
+	if c.Version != CalibrationVersion || c.Prompts != PromptDigest() {
+		return Calibration{}, ErrStale
+	}
+	for _, f := range features {
+		if _, weighted := c.Weights[f.name]; !weighted {
+			return Calibration{}, fmt.Errorf("it has no weight for %s", f.name)
+		}
+	}
+	if len(c.Weights) != len(features) || c.Threshold <= 0 || c.Model == "" {
+		return Calibration{}, errors.New("it needs a model, a threshold above 0, and no weights but those of the features")
+	}
+	return c, nil
+}
+
+// Fits reports whether the calibration was fitted on this model in this form.
+func (c Calibration) Fits(model inference.Scoring) bool {
+	return c.sameModel(model) && c.Form == model.Form
+}
+
+// sameModel ignores the form that a name may end with, as in OWNER/NAME:Q4_0.
+func (c Calibration) sameModel(model inference.Scoring) bool {
+	bare := func(name string) string {
+		name, _, _ = strings.Cut(name, ":")
+		return name
+	}
+	return strings.EqualFold(bare(c.Model), bare(model.Model))
+}
+
+//go:embed calibrations/*.json
+var shippedFiles embed.FS
+
+// Shipped gives the calibration that comes with orangu for a model, and whether the model is
+// one that it knows. For another form or another model, it lends one that has no Figures.
+func Shipped(model inference.Scoring) (calibration Calibration, known bool) {
+	names, _ := fs.Glob(shippedFiles, "calibrations/*.json") // the pattern is valid
+	var lent Calibration
+	for i, name := range names {
+		data, _ := shippedFiles.ReadFile(name) // it was just listed
+		shipped, err := ParseCalibration(data)
+		if err != nil {
+			panic(fmt.Sprintf("%s: %v", name, err)) // a test holds the files to the prompts
+		}
+		if shipped.Fits(model) {
+			return shipped, true
+		}
+		if i == 0 {
+			lent = shipped
+		}
+	}
+	lent.Figures = nil
+	return lent, lent.sameModel(model)
+}

@@ -1,0 +1,87 @@
+package repair
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+)
+
+const (
+	// A suspect that does not block is advice from this confidence on, and otherwise goes unmentioned.
+	leastAdvice = 40
+
+	maxSentenceTokens = 48
+	maxQuotedBytes    = 120
+)
+
+// strongest gives the suspects that are worth a claim, in the order of their lines.
+// Of several on one line it keeps the likeliest, since only one repair can be made.
+func (c Calibration) strongest(suspects []Suspect) []Suspect {
+	suspects = slices.Clone(suspects)
+	slices.SortStableFunc(suspects, func(a, b Suspect) int { return cmp.Compare(c.Confidence(b), c.Confidence(a)) })
+	var kept []Suspect
+	var taken []change.LineRange
+	for _, s := range suspects {
+		if (c.Blocks(s) || c.Confidence(s) >= leastAdvice) && !s.within(0, taken) {
+			kept, taken = append(kept, s), append(taken, change.LineRange{Start: s.Line, End: s.EndLine})
+		}
+	}
+	slices.SortFunc(kept, func(a, b Suspect) int { return cmp.Compare(a.Line, b.Line) })
+	return kept
+}
+
+// Claims gives what a review would say of these suspects, without the model's own words.
+func (c Calibration) Claims(suspects []Suspect) []check.Claim {
+	var claims []check.Claim
+	for _, s := range c.strongest(suspects) {
+		claims = append(claims, c.claim(s))
+	}
+	return claims
+}
+
+// claim is major past the threshold, and minor below it.
+//
+// The model cannot tell one category from another, so each claim is about the code. In a review
+// that leaves that category out, as that of a document does, the driver gives it to the first check.
+func (c Calibration) claim(s Suspect) check.Claim {
+	claim := check.Claim{
+		Line: s.Line, EndLine: s.EndLine, Category: change.Code,
+		Severity: review.Minor, Confidence: new(c.Confidence(s)),
+		Message:     "This may be a slip: the model would sooner read " + quoted(s.Replacement) + ".",
+		Replacement: s.Replacement,
+	}
+	if c.Blocks(s) {
+		claim.Severity = review.Major
+		claim.Message = "This looks like a slip for " + quoted(s.Replacement) + "."
+	}
+	return claim
+}
+
+// quoted puts code on one line, as a code span that nothing in it can close.
+func quoted(code string) string {
+	flat := strings.ReplaceAll(safe.Flat(code), "`", "'")
+	return fmt.Sprintf("`%s`", safe.Clip(flat, maxQuotedBytes))
+}
+
+var firstSentence = regexp.MustCompile(`^.{10,}?[.!](\s|$)`)
+
+// explain has the model say what is wrong. The sentence is empty if it did not finish one.
+func (r *reading) explain(ctx context.Context, s Suspect) (string, error) {
+	question := prompt("explain", promptFields{Old: s.Old, New: s.Replacement})
+	results, err := r.model.score(ctx, "explain", []inference.Continuation{{
+		Messages: asking(r.file.path, r.code, question), MaxTokens: maxSentenceTokens, Stop: []string{"\n", ". "},
+	}})
+	if err != nil {
+		return "", err
+	}
+	return strings.TrimSpace(firstSentence.FindString(safe.Flat(results[0].Generated))), nil
+}

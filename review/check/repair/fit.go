@@ -1,0 +1,171 @@
+package repair
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+const (
+	// DefaultFalseAlarmRate is the share of clean files that a calibration may fail.
+	DefaultFalseAlarmRate = 0.01
+	// folds is the number of parts in a cross-validation.
+	folds = 10
+	// nearLines is how far a suspect may be from a fault and still have caught it, as in an evaluation.
+	nearLines = 2
+	// With fewer than this many suspects of either kind, the weights would be noise.
+	leastExamples = 5
+)
+
+// ErrTooFewCases reports cases from which nothing can be learned.
+var ErrTooFewCases = errors.New("the model mended too few of the defects, or doubted too few clean lines, " +
+	"to fit a calibration; give it more cases of both kinds")
+
+// A Case is the suspects of one file whose truth is known.
+type Case struct {
+	// Source is shared by twins, which a cross-validation keeps together.
+	Source   string
+	Suspects []Suspect
+	// Fault holds the places of the file's defect. It is empty for a clean file.
+	Fault []change.LineRange
+}
+
+// Fit calibrates a model on cases, so that about falseAlarmRate of clean files fail, or fewer.
+// Each of the calibration's figures comes from cases that were left out of the fit that judged them.
+func Fit(model inference.Scoring, cases []Case, falseAlarmRate float64) (Calibration, error) {
+	calibration, err := fit(cases, falseAlarmRate)
+	if err != nil {
+		return Calibration{}, err
+	}
+	calibration.Model, calibration.Form = model.Model, model.Form
+	calibration.Figures = figuresOf(cases, CrossValidate(cases, falseAlarmRate))
+	return calibration, nil
+}
+
+// CrossValidate gives, for each case, a calibration whose weights and threshold were fitted
+// without it and its twin. Where the other cases are too few, that is one that blocks nothing.
+func CrossValidate(cases []Case, falseAlarmRate float64) []Calibration {
+	foldOf := map[string]int{}
+	for _, c := range cases {
+		if _, dealt := foldOf[c.Source]; !dealt {
+			foldOf[c.Source] = len(foldOf) % folds
+		}
+	}
+	var without [folds]Calibration
+	for fold := range folds {
+		leftOut := func(c Case) bool { return foldOf[c.Source] == fold }
+		without[fold], _ = fit(slices.DeleteFunc(slices.Clone(cases), leftOut), falseAlarmRate)
+	}
+	judges := make([]Calibration, len(cases))
+	for i, c := range cases {
+		judges[i] = without[foldOf[c.Source]]
+	}
+	return judges
+}
+
+func (s Suspect) within(distance int, places []change.LineRange) bool {
+	return slices.ContainsFunc(places, func(place change.LineRange) bool {
+		return s.Line <= place.End+distance && s.EndLine >= place.Start-distance
+	})
+}
+
+func figuresOf(cases []Case, judges []Calibration) *review.Measurement {
+	var clean, falseAlarms, faulty, caught float64
+	for i, c := range cases {
+		if len(c.Fault) == 0 {
+			clean++
+			if slices.ContainsFunc(c.Suspects, judges[i].Blocks) {
+				falseAlarms++
+			}
+			continue
+		}
+		faulty++
+		catches := func(s Suspect) bool { return judges[i].Blocks(s) && s.within(nearLines, c.Fault) }
+		if slices.ContainsFunc(c.Suspects, catches) {
+			caught++
+		}
+	}
+	return &review.Measurement{Recall: caught / faulty, FalseAlarmRate: falseAlarms / clean, Cases: len(cases)}
+}
+
+func fit(cases []Case, falseAlarmRate float64) (Calibration, error) {
+	examples := examplesOf(cases)
+	defects := 0
+	for _, e := range examples {
+		if e.real {
+			defects++
+		}
+	}
+	hasClean := slices.ContainsFunc(cases, func(c Case) bool { return len(c.Fault) == 0 })
+	if !hasClean || min(defects, len(examples)-defects) < leastExamples {
+		return Calibration{}, ErrTooFewCases
+	}
+	calibration := Calibration{
+		Version: CalibrationVersion, Prompts: PromptDigest(), FalseAlarmRate: falseAlarmRate,
+		Weights: map[string]float64{},
+	}
+	var weights []float64
+	calibration.Bias, weights = regress(examples)
+	for i, f := range features {
+		calibration.Weights[f.name] = weights[i]
+	}
+	calibration.Threshold = calibration.thresholdFor(cases)
+	return calibration, nil
+}
+
+// examplesOf labels each suspect that could block. One is real if it lies on
+// the fault, unless the model would make the same repair to the clean twin.
+func examplesOf(cases []Case) []example {
+	type twinRepair struct{ source, old, replacement string }
+	inClean := map[twinRepair]bool{}
+	for _, c := range cases {
+		for _, s := range c.Suspects {
+			if len(c.Fault) == 0 {
+				inClean[twinRepair{c.Source, s.Old, s.Replacement}] = true
+			}
+		}
+	}
+	var examples []example
+	for _, c := range cases {
+		for _, s := range c.Suspects {
+			if s.AdviceOnly {
+				continue
+			}
+			e := example{real: s.within(0, c.Fault) && !inClean[twinRepair{c.Source, s.Old, s.Replacement}]}
+			for _, f := range features {
+				e.values = append(e.values, f.of(s))
+			}
+			examples = append(examples, e)
+		}
+	}
+	return examples
+}
+
+// thresholdFor gives the lowest whole percentage that keeps to the false alarm rate.
+//
+// A new clean file is equally likely to take any rank among n others. So if k of
+// those reach the threshold, its own chance of doing so is at most (k+1)/(n+1).
+// Where n is too small for any k, the threshold clears them all.
+func (c Calibration) thresholdFor(cases []Case) int {
+	var highest []int
+	for _, clean := range cases {
+		if len(clean.Fault) > 0 {
+			continue
+		}
+		confidence := 0
+		for _, suspect := range clean.Suspects {
+			confidence = max(confidence, c.Confidence(suspect))
+		}
+		highest = append(highest, confidence)
+	}
+	slices.Sort(highest)
+	slices.Reverse(highest)
+	allowed := int(math.Floor(c.FalseAlarmRate*float64(len(highest)+1))) - 1
+	allowed = min(max(allowed, 0), len(highest)-1)
+	// Below policy's default, a claim that this threshold lets block would not.
+	return max(highest[allowed]+1, review.DefaultThreshold().Confidence)
+}

@@ -1,0 +1,107 @@
+package repair
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/inference"
+)
+
+const (
+	// A repair is given up if it has not rejoined the text within these bounds.
+	maxRepairLines = 4
+	maxLineTokens  = 48
+	// Generation is slow, so only a doubt with a larger gap than this may take more than one line to mend.
+	leastGapOfLongRepair = 0.5
+	// maxReplacedLines is how far below its start a repair may rejoin.
+	maxReplacedLines = 6
+)
+
+// A repair is an edit that the model proposes.
+type repair struct {
+	edit
+	scan *scan
+	// gap is that of the doubt that led to it. ratio is the log-probability of
+	// all of the repair less that of the lines that it replaces.
+	gap, ratio float64
+	// restores is set if it puts back what the change removed.
+	restores bool
+}
+
+// A draft is a repair that the model is still writing.
+type draft struct {
+	doubt
+	// text is the whole reply so far, and logProb that of what the model chose in it.
+	text    string
+	logProb float64
+}
+
+// follow takes the other token at each doubt, and lets the model write on a
+// line at a time until it rejoins the file in a way that parses.
+func (r *reading) follow(ctx context.Context, doubts []doubt) ([]repair, error) {
+	var drafts []draft
+	for _, d := range doubts {
+		drafts = append(drafts, draft{d, d.scan.reply.text[:d.offset] + d.other.Text, d.other.LogProb})
+	}
+	var repairs []repair
+	for round := 0; round < maxRepairLines && len(drafts) > 0; round++ {
+		requests := make([]inference.Continuation, len(drafts))
+		for i, d := range drafts {
+			requests[i] = inference.Continuation{
+				Messages: r.question, Text: d.text, MaxTokens: maxLineTokens, Stop: []string{"\n"},
+			}
+		}
+		results, err := r.model.score(ctx, "follow", requests)
+		if err != nil {
+			return nil, err
+		}
+		var open []draft
+		for i, d := range drafts {
+			d.text += results[i].Generated
+			d.logProb += results[i].LogProb
+			endsLine := strings.Contains(results[i].Generated, "\n")
+			if !endsLine && results[i].Finish == inference.FinishStop {
+				d.text += "\n" // the model ended its reply
+			}
+			found, rejoined := r.rejoin(d)
+			switch {
+			case rejoined:
+				repairs = append(repairs, found)
+			case endsLine && (round == 0 || d.gap > leastGapOfLongRepair):
+				open = append(open, d)
+			}
+		}
+		drafts = open
+	}
+	return repairs, nil
+}
+
+// rejoin looks for the last whole line of a draft among the file's own next lines.
+func (r *reading) rejoin(d draft) (repair, bool) {
+	reply := d.scan.reply
+	first := max(reply.lineAt(d.offset), d.scan.lines.from)
+	written := strings.Split(d.text[min(reply.offset(first), len(d.text)):], "\n")
+	written = written[:len(written)-1] // what follows the last line ending is not a line yet
+	for len(written) > 0 && strings.TrimSpace(written[len(written)-1]) == "" {
+		written = written[:len(written)-1]
+	}
+	if len(written) == 0 {
+		return repair{}, false
+	}
+	last := len(written) - 1
+	closes := strings.HasPrefix(written[last], reply.fence)
+	shown := r.window.shown
+	for line := first; line <= min(first+maxReplacedLines, shown.to); line++ {
+		meets := closes && line == shown.to || line < len(r.file.lines) && sameLine(written[last], r.file.lines[line])
+		if !meets {
+			continue
+		}
+		e := edit{lineRange{first, line}, slices.Clone(written[:last])}
+		if e.parses(r.file, r.file.with(e)) {
+			replaced := inference.Span{Start: d.offset, End: reply.offset(min(line+1, d.scan.lines.to))}
+			return repair{edit: e, scan: d.scan, gap: d.gap, ratio: d.logProb - sum(d.scan.tokens, replaced)}, true
+		}
+	}
+	return repair{}, false
+}

@@ -1,0 +1,159 @@
+package repair
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/internal/faults"
+)
+
+// Version goes up with each change that could alter an answer under the same calibration.
+const Version = 1
+
+// Options set up a reviewer.
+type Options struct {
+	Model Scorer
+	// Endpoint names where the model runs, without credentials.
+	Endpoint string
+	// Profile is what the model's server has said of itself.
+	Profile inference.Profile
+	// Outage, when set, is why the server could not be reached. Nothing is asked then.
+	Outage      error
+	Calibration Calibration
+	// Collect, when set, receives the raw suspects of each window, with the number of its file.
+	// The reviewer then makes no claim, and the driver does not cache its answers.
+	Collect func(file int, suspects []Suspect)
+}
+
+// New gives a reviewer for one review. It remembers how the server has fared, so it is not for a second one.
+func New(ctx context.Context, options Options) check.Reviewer {
+	r := &reviewer{options: options}
+	if options.Outage != nil {
+		r.breaker.Halt(faults.Gap(ctx, options.Outage))
+	}
+	checker := check.Checker{Name: review.Repair, Version: Version, File: r.reviewFile}
+	if options.Collect == nil {
+		checker.Settings = r.settings
+	}
+	// One file's requests fill a batch by themselves, and a second file would push its prefix out of the cache.
+	return check.Reviewer{Checker: checker, Lanes: 1, Describe: r.describe}
+}
+
+// reviewer is the state that the files of one review share.
+type reviewer struct {
+	options Options
+	breaker faults.Breaker
+}
+
+func (r *reviewer) describe() review.Reviewer {
+	profile := r.options.Profile
+	described := review.Reviewer{
+		Model: profile.Model, Endpoint: r.options.Endpoint, ContextSize: profile.ContextSize,
+		PromptVersion: Version, Techniques: review.Repair, Measured: r.options.Calibration.Figures,
+	}
+	if profile.Identity != "" {
+		described.Weights = r.judge()
+	}
+	return described
+}
+
+// judge is a digest of the model and its calibration. A measurement of one pair says nothing of another.
+func (r *reviewer) judge() string {
+	calibration := r.options.Calibration
+	calibration.Figures = nil
+	encoded, _ := json.Marshal(calibration) // plain values
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s %s", r.options.Profile.Identity, PromptDigest(), encoded))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// settings holds the categories, since they decide which check a claim joins.
+func (r *reviewer) settings(file *check.File) string {
+	return fmt.Sprintf("%q %q %s %q", r.options.Endpoint, r.options.Profile.Model, r.judge(), file.Categories)
+}
+
+// reviewFile answers for all of a file's categories at once, since its one question names them all.
+func (r *reviewer) reviewFile(ctx context.Context, file *check.File) (check.Result, error) {
+	m := &model{scorer: r.options.Model, label: file.Diff.Entry.Path() + " "}
+	var result check.Result
+	var shown []change.LineRange
+	whole := true
+	for _, window := range readings(m, file.Diff) {
+		if gap, halted := r.breaker.Halted(ctx); halted {
+			result.Coverage, whole = append(result.Coverage, check.Coverage{Gap: gap}), false
+			break
+		}
+		file.Progress.Asking(file.Categories[0])
+		claims, err := r.review(ctx, window, file.Number)
+		result.Claims = append(result.Claims, claims...)
+		if err != nil {
+			gap := r.gapOf(ctx, file.Number, err)
+			result.Coverage, whole = append(result.Coverage, check.Coverage{Gap: gap}), false
+			// One line may be too long for the model, and the other windows may still hold a defect.
+			if gap.Reason == review.TooLarge {
+				continue
+			}
+			break
+		}
+		r.breaker.Succeeded()
+		if lines := window.window.shown; lines.len() > 0 {
+			shown = append(shown, change.LineRange{Start: lines.from + 1, End: lines.to})
+		}
+	}
+	result.Coverage = append(result.Coverage,
+		check.Coverage{Whole: whole, Shown: shown},
+		check.Coverage{Category: file.Categories[0], Usage: m.usage},
+	)
+	// The first category bears the whole cost, so that it is counted once.
+	usage := m.usage
+	for _, category := range file.Categories {
+		if m.usage.Requests > 0 {
+			file.Progress.Answered(category, usage)
+		}
+		usage = review.Usage{}
+	}
+	return result, nil
+}
+
+// gapOf does not hold a file that is too large against the server.
+func (r *reviewer) gapOf(ctx context.Context, file int, err error) review.Gap {
+	gap := faults.Gap(ctx, err)
+	if gap.Reason != review.TooLarge {
+		return r.breaker.Failed(ctx, file, err)
+	}
+	gap.Detail = fmt.Sprintf("A changed line is too long for the model: %v. Use a larger context, or %s.",
+		err, check.IgnoreAdvice)
+	return gap
+}
+
+// review gives a window's claims. They stand even if the model then fails to explain one.
+func (r *reviewer) review(ctx context.Context, window *reading, file int) ([]check.Claim, error) {
+	suspects, err := window.suspects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if r.options.Collect != nil {
+		r.options.Collect(file, suspects)
+		return nil, nil
+	}
+	calibration := r.options.Calibration
+	var claims []check.Claim
+	for _, suspect := range calibration.strongest(suspects) {
+		claim := calibration.claim(suspect)
+		if calibration.Blocks(suspect) && err == nil {
+			var sentence string
+			sentence, err = window.explain(ctx, suspect)
+			// The repair comes first: it is what was measured, and the model's account of it may be wrong.
+			if sentence != "" {
+				claim.Message += " " + sentence
+			}
+		}
+		claims = append(claims, claim)
+	}
+	return claims, err
+}

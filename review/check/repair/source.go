@@ -1,0 +1,240 @@
+package repair
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/orangu/orangu/graph/parse"
+)
+
+// class is what a byte of a file is part of.
+type class uint8
+
+const (
+	inCode class = iota
+	// inLiteral is a string without blanks, such as a key or a name.
+	inLiteral
+	// inProse is a comment, a document, or a string that reads as a message.
+	inProse
+	inComment
+	inImport
+)
+
+// source is the text of a file, with what the pass needs of its syntax.
+type source struct {
+	path  string
+	lines []string
+	// document is set for a file that is prose throughout.
+	document bool
+	// grammar is nil for a file that none reads.
+	grammar *parse.Language
+	text    string
+	// starts holds the offset in text of each line and of the end.
+	starts  []int
+	classes []class
+	// faults counts the syntax errors. Sound code has some where the grammar is
+	// older than the language, so a repair only must not add to them.
+	faults int
+}
+
+func newSource(file string, lines []string, document bool) *source {
+	s := &source{path: file, lines: lines, document: document, text: strings.Join(lines, "\n") + "\n"}
+	offset := 0
+	for _, line := range lines {
+		s.starts = append(s.starts, offset)
+		offset += len(line) + 1
+	}
+	s.starts = append(s.starts, offset)
+	s.classes = make([]class, len(s.text))
+
+	language := parse.LanguageOf(file)
+	if language != nil && !document && len(s.text) <= parse.MaxBytes {
+		tree, omitted := language.Syntax(s.text)
+		if omitted == "" {
+			s.grammar = language
+			s.classifyByTree(tree)
+			return s
+		}
+	}
+	s.classifyByPatterns()
+	return s
+}
+
+// with gives the source after an edit.
+func (s *source) with(e edit) *source { return newSource(s.path, e.apply(s.lines), s.document) }
+
+var (
+	stringKind = regexp.MustCompile(`^(\w*string|\w*string_literal|char_literal|character_literal|rune_literal)$`)
+	// These are the parts of a string that are code again.
+	embeddedKind = regexp.MustCompile(`interpolation|substitution|expansion`)
+	importKind   = regexp.MustCompile(
+		`^(import(_from)?(_statement|_declaration|_header)?|package_(clause|declaration|header)|` +
+			`preproc_include|use_declaration|using_directive)$`)
+)
+
+// classifyByTree marks nodes in pre-order, so an inner one overrides what encloses it.
+func (s *source) classifyByTree(tree *parse.Tree) {
+	if tree.HasError() {
+		s.faults++
+	}
+	for node := range tree.Len() {
+		kind := tree.Kind(node)
+		start, end := tree.Span(node)
+		switch {
+		case kind == "ERROR":
+			s.faults++
+		case strings.HasSuffix(kind, "comment"):
+			s.mark(start, end, inComment)
+		case importKind.MatchString(kind):
+			s.mark(start, end, inImport)
+		case start >= len(s.classes) || s.classes[start] == inImport:
+		case stringKind.MatchString(kind) && tree.Kind(tree.Parent(node)) == "expression_statement":
+			s.mark(start, end, inComment) // a docstring
+		case stringKind.MatchString(kind):
+			s.markString(start, end)
+		case embeddedKind.MatchString(kind):
+			s.mark(start, end, inCode)
+		}
+	}
+}
+
+var (
+	stringOrComment = regexp.MustCompile(`(?m)"[^"\n]*"|'[^'\n]*'|(^|[ \t])(#|//).*$`)
+	quotedCode      = regexp.MustCompile("`[^`\n]+`")
+)
+
+func (s *source) classifyByPatterns() {
+	if s.document {
+		s.mark(0, len(s.text), inProse)
+		for _, match := range quotedCode.FindAllStringIndex(s.text, -1) {
+			s.mark(match[0], match[1], inLiteral)
+		}
+		return
+	}
+	for _, match := range stringOrComment.FindAllStringIndex(s.text, -1) {
+		if first := s.text[match[0]]; first == '"' || first == '\'' {
+			s.markString(match[0], match[1])
+		} else {
+			s.mark(match[0], match[1], inComment)
+		}
+	}
+}
+
+var twoWords = regexp.MustCompile(`\pL{2}[:,.]? `)
+
+func (s *source) markString(start, end int) {
+	if twoWords.MatchString(s.text[start:end]) {
+		s.mark(start, end, inProse)
+	} else {
+		s.mark(start, end, inLiteral)
+	}
+}
+
+func (s *source) mark(start, end int, as class) {
+	for at := start; at < min(end, len(s.classes)); at++ {
+		s.classes[at] = as
+	}
+}
+
+// language is the name that goes after a fence.
+func (s *source) language() string {
+	if s.grammar != nil {
+		return s.grammar.Name
+	}
+	extension := strings.TrimPrefix(path.Ext(s.path), ".")
+	if !plainWord.MatchString(extension) {
+		return ""
+	}
+	return extension
+}
+
+var plainWord = regexp.MustCompile(`^\w{1,12}$`)
+
+// size is the number of bytes in some lines.
+func (s *source) size(lines lineRange) int { return s.starts[lines.to] - s.starts[lines.from] }
+
+func (s *source) isBlank(line int) bool { return strings.TrimSpace(s.lines[line]) == "" }
+
+// An atom is a name, a number or a sign that bears on what the code does.
+type atom struct {
+	text  string
+	class class
+}
+
+var atomPattern = regexp.MustCompile(`[\pL\pN_]+|[-+*/%<>=!&|^]+|\S`)
+
+// atoms leaves out layout, comments, imports, and the wording of prose. Two
+// texts with the same atoms differ in nothing that this pass reports.
+func (s *source) atoms(lines lineRange) []atom {
+	var atoms []atom
+	start := s.starts[lines.from]
+	for _, match := range atomPattern.FindAllStringIndex(s.text[start:s.starts[lines.to]], -1) {
+		found := atom{s.text[start+match[0] : start+match[1]], s.classes[start+match[0]]}
+		switch {
+		case found.class == inComment || found.class == inImport:
+		case found.class == inProse && !hasDigit(found.text):
+		case strings.Contains(";,'\"`", found.text):
+		default:
+			atoms = append(atoms, found)
+		}
+	}
+	return atoms
+}
+
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
+
+// unclosed counts the brackets that some lines open, less those that they close.
+func (s *source) unclosed(lines lineRange) (count int) {
+	for at := s.starts[lines.from]; at < s.starts[lines.to]; at++ {
+		switch {
+		case s.classes[at] != inCode:
+		case strings.IndexByte("([{", s.text[at]) >= 0:
+			count++
+		case strings.IndexByte(")]}", s.text[at]) >= 0:
+			count--
+		}
+	}
+	return count
+}
+
+// endingComment gives the comment that a line ends with, or is. It is empty if there is none.
+func (s *source) endingComment(line int) string {
+	text := strings.TrimRight(s.lines[line], " \t")
+	start := len(text)
+	for start > 0 && s.classes[s.starts[line]+start-1] == inComment {
+		start--
+	}
+	return text[start:]
+}
+
+// lacksCode reports whether a line is blank or a comment.
+func (s *source) lacksCode(line int) bool {
+	return strings.TrimSpace(s.lines[line]) == strings.TrimSpace(s.endingComment(line))
+}
+
+// comments joins those at the ends of some lines.
+func (s *source) comments(lines lineRange) string {
+	var all strings.Builder
+	for line := lines.from; line < lines.to; line++ {
+		all.WriteString(strings.TrimSpace(s.endingComment(line)))
+	}
+	return all.String()
+}
+
+// withoutComments gives some lines without their comments, other than those that
+// are found in kept. A model likes to annotate its own fix.
+func (s *source) withoutComments(lines lineRange, kept string) []string {
+	var bare []string
+	for line := lines.from; line < lines.to; line++ {
+		text, comment := s.lines[line], s.endingComment(line)
+		switch {
+		case strings.Contains(kept, strings.TrimSpace(comment)):
+			bare = append(bare, text)
+		case !s.lacksCode(line):
+			code := text[:strings.LastIndex(text, comment)]
+			bare = append(bare, strings.TrimRight(code, " \t"))
+		}
+	}
+	return bare
+}

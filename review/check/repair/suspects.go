@@ -1,0 +1,153 @@
+package repair
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// Scorer is a model that can be read by its likelihoods. An *inference.Client is one.
+type Scorer interface {
+	Score(ctx context.Context, request inference.ScoreRequest) (inference.ScoreReply, error)
+}
+
+// A Suspect is a place that the model would repair, with the raw evidence for it.
+// The likelihoods are natural logarithms.
+type Suspect struct {
+	// Line and EndLine are inclusive, and numbered as after the change.
+	Line    int `json:"line"`
+	EndLine int `json:"end_line"`
+	// Old is the text of those lines, and Replacement the repaired text.
+	Old         string `json:"old"`
+	Replacement string `json:"replacement"`
+	// AdviceOnly marks a suspect of a sort that no calibration speaks for: one in a document,
+	// in a file that no grammar reads, or in a change to nothing but line endings.
+	AdviceOnly bool `json:"advice_only,omitempty"`
+
+	Kind Kind `json:"kind"`
+	// Size counts the names, numbers and signs that the repair takes out or puts in.
+	Size int `json:"size"`
+	// Strangers counts the names that it puts in and that the file does not hold.
+	Strangers int `json:"strangers"`
+	// Edits counts the lines that the change adds to the file or removes from it.
+	Edits int `json:"edits"`
+
+	// Gap is how much likelier the repair's first token is than the real one, when the model is
+	// told to fix a bug. Ratio is the same for the whole repair.
+	Gap   float64 `json:"gap"`
+	Ratio float64 `json:"ratio"`
+	// Naturalness is how much likelier the code is with the repair, when nothing is said of a bug.
+	// Sequel is the part of it that comes from the lines below the repair.
+	Naturalness float64 `json:"naturalness"`
+	Sequel      float64 `json:"sequel"`
+	// Gain is how far the repair raises the log-odds of Yes to "Is this code correct?".
+	Gain float64 `json:"gain"`
+}
+
+// Suspects runs the pass over one file, and gives what it found with no calibration applied.
+func Suspects(ctx context.Context, scorer Scorer, diff *change.Diff) ([]Suspect, error) {
+	var all []Suspect
+	for _, r := range readings(&model{scorer: scorer}, diff) {
+		found, err := r.suspects(ctx)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
+// model is a scorer that counts what one file costs.
+type model struct {
+	scorer Scorer
+	// label starts the name of each request in a transcript.
+	label string
+	usage review.Usage
+}
+
+// score gives a result for each continuation, with every span scored.
+func (m *model) score(ctx context.Context, step string, all []inference.Continuation) ([]inference.Scored, error) {
+	var results []inference.Scored
+	for batch := range slices.Chunk(all, inference.MaxContinuations) {
+		request := inference.ScoreRequest{Label: m.label + step, Continuations: batch}
+		started := time.Now()
+		reply, err := m.scorer.Score(ctx, request)
+		m.usage = m.usage.Plus(review.Usage{
+			Requests:         1,
+			PromptTokens:     reply.PromptTokens,
+			CachedTokens:     reply.CachedTokens,
+			CompletionTokens: reply.CompletionTokens,
+			Seconds:          time.Since(started).Round(time.Millisecond).Seconds(),
+		})
+		if err != nil {
+			return nil, err
+		}
+		// A pass rests on this, so it is not left to the scorer.
+		if !reply.Answers(request) {
+			return nil, &inference.Error{Fault: inference.FaultGarbled, Message: "the model left some text unscored"}
+		}
+		results = append(results, reply.Results...)
+	}
+	return results, nil
+}
+
+// A reading is the pass over one window.
+type reading struct {
+	model  *model
+	diff   *change.Diff
+	file   *source
+	window window
+	// code is the window as the model is shown it, and question the conversation that asks for its repair.
+	code     listing
+	question []inference.Message
+}
+
+// readings cover every changed line of a file.
+func readings(m *model, diff *change.Diff) []*reading {
+	lines := make([]string, len(diff.Lines))
+	for i, line := range diff.Lines {
+		lines[i] = validText(line)
+	}
+	path := validText(diff.Entry.Path())
+	file := newSource(path, lines, change.IsDocument(path))
+	var all []*reading
+	for _, w := range windows(diff, file) {
+		r := &reading{model: m, diff: diff, file: file, window: w}
+		r.code = r.listing(file.lines, w.shown.to)
+		r.question = asking(file.path, r.code, prompt("repair", promptFields{}))
+		all = append(all, r)
+	}
+	return all
+}
+
+func (r *reading) suspects(ctx context.Context) ([]Suspect, error) {
+	doubts, restorations, err := r.scan(ctx)
+	// A file that is gone has no line to repair.
+	if err != nil || len(r.file.lines) == 0 {
+		return nil, err
+	}
+	repairs, err := r.follow(ctx, doubts)
+	if err != nil {
+		return nil, err
+	}
+	suspects, err := r.weigh(ctx, r.sift(append(repairs, restorations...)))
+	for i := range suspects {
+		suspects[i].Edits = r.diff.Edits()
+		suspects[i].AdviceOnly = r.file.grammar == nil || r.diff.FormOnly
+	}
+	return suspects, err
+}
+
+// listing shows a version of the file from the window's start up to a line.
+func (r *reading) listing(lines []string, end int) listing {
+	return newListing(r.file.language(), r.window.heading, lines, lineRange{r.window.shown.from, end})
+}
+
+// reply writes some lines of a version of the file again.
+func (r *reading) reply(lines []string, written lineRange) listing {
+	return newListing(r.file.language(), "", lines, written)
+}

@@ -1,0 +1,95 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/repair"
+	"github.com/orangu/orangu/review/policy"
+	"github.com/orangu/orangu/review/project"
+	"github.com/orangu/orangu/review/run"
+)
+
+// Calibrated says where a calibration was stored.
+type Calibrated struct {
+	Path string `json:"path"`
+	// Threshold is the confidence from which a suspect blocks.
+	Threshold int `json:"threshold"`
+}
+
+// Calibrate fits the repair pass to the configured model on the cases, and stores the result.
+// The evaluation is of the model alone, and each case is judged by a fit that left it out.
+func Calibrate(ctx context.Context, p *project.Project, options Options) (Evaluation, error) {
+	if !hasBothKinds(options.Cases) {
+		return Evaluation{}, errors.New("a calibration needs both clean and defective cases")
+	}
+	options.Command = "eval"
+	job := Job(options.Cases, policy.Policy{Categories: options.Categories})
+	evidence, err := p.Gather(ctx, job, options.RunOptions)
+	if err != nil {
+		return Evaluation{}, err
+	}
+	// A clean case that was not scored would pass for one that raised no alarm.
+	for file, ended := range evidence.Report.Checks() {
+		if !ended.Whole() {
+			return Evaluation{}, errors.New("no calibration was fitted, as " + file.Path + " is incomplete. " + ended.Detail)
+		}
+	}
+	labelled := label(options.Cases, evidence.Suspects)
+	rate := cmp.Or(options.FalseAlarmRate, repair.DefaultFalseAlarmRate)
+	calibration, err := repair.Fit(evidence.Model, labelled, rate)
+	if err != nil {
+		return Evaluation{}, err
+	}
+	calibration.Figures.Source = options.Source
+	calibration.Figures.Date = time.Now().UTC().Truncate(time.Second)
+	path, err := p.KeepCalibration(calibration)
+	if err != nil {
+		return Evaluation{}, err
+	}
+
+	report, err := replay(ctx, job, evidence.Report, labelled, repair.CrossValidate(labelled, rate))
+	if err != nil {
+		return Evaluation{}, err
+	}
+	result := Judge(options.Cases, []*review.Report{report})
+	return Evaluation{
+		SchemaVersion: 1, Headline: result.Headline, Source: options.Source, Cases: len(options.Cases), Runs: 1,
+		Results: []Result{result}, Baselines: Baselines(options.Cases),
+		Calibrated: &Calibrated{Path: path, Threshold: calibration.Threshold},
+	}, nil
+}
+
+func label(all []Case, suspects [][]repair.Suspect) []repair.Case {
+	labelled := make([]repair.Case, len(all))
+	for i, c := range all {
+		labelled[i] = repair.Case{Source: c.Source, Suspects: suspects[i]}
+		for _, place := range c.Defects {
+			labelled[i].Fault = append(labelled[i].Fault, change.LineRange{Start: place.StartLine, End: place.EndLine})
+		}
+	}
+	return labelled
+}
+
+// replay gives the report that a review would, if each case had its own calibration. It asks no model.
+func replay(
+	ctx context.Context, job run.Job, gathered *review.Report, labelled []repair.Case, judges []repair.Calibration,
+) (*review.Report, error) {
+	judge := func(_ context.Context, file *check.File) (check.Result, error) {
+		index := file.Number - 1
+		result := check.Finished(judges[index].Claims(labelled[index].Suspects)...)
+		cost := check.Coverage{Category: file.Categories[0], Usage: gathered.Files[index].Usage()}
+		result.Coverage = append(result.Coverage, cost)
+		return result, nil
+	}
+	driver := run.Driver{Reviewer: check.Reviewer{
+		Checker:  check.Checker{Name: review.Repair, Version: repair.Version, File: judge},
+		Describe: func() review.Reviewer { return gathered.Reviewer },
+	}}
+	return driver.Review(ctx, job)
+}

@@ -1,0 +1,60 @@
+package project
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/ask"
+	"github.com/orangu/orangu/review/check/repair"
+	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/policy"
+	"github.com/orangu/orangu/review/run"
+)
+
+// newReviewer chooses how a model reviews. One that can score and has a
+// calibration gets the repair pass, and any other is asked for findings.
+func (p *Project) newReviewer(
+	ctx context.Context, model *connect.Model, found run.Discovery, rules policy.Policy,
+) (check.Reviewer, error) {
+	setting, scoring := p.settings.File.Reviewer, found.Profile.Scoring
+	canScore := scoring != inference.Scoring{}
+	if setting == config.ReviewerAsk || !canScore && setting != config.ReviewerRepair {
+		return ask.New(ctx, p.askOptions(model, found, rules)), nil
+	}
+	// A server that was not reached, or had no need to be, may well be able to score.
+	if !canScore && found.Outage == nil && found.Profile.Model != "" {
+		return check.Reviewer{}, fmt.Errorf("reviewer = repair in %s: %w", config.FileName, cannotScore(model))
+	}
+	calibration, calibrated, err := p.calibrationFor(scoring, rules)
+	if err != nil {
+		return check.Reviewer{}, err
+	}
+	if !calibrated && setting != config.ReviewerRepair {
+		return ask.New(ctx, p.askOptions(model, found, rules)), nil
+	}
+	return repair.New(ctx, repair.Options{
+		Model: model, Endpoint: model.Endpoint(), Profile: found.Profile, Outage: found.Outage, Calibration: calibration,
+	}), nil
+}
+
+func cannotScore(model *connect.Model) error {
+	return fmt.Errorf("%s cannot score a given reply; use the bundled engine or `orangu serve`", model.Endpoint())
+}
+
+func (p *Project) askOptions(model ask.Model, found run.Discovery, rules policy.Policy) ask.Options {
+	options := ask.Options{
+		Model: model, Profile: found.Profile, Outage: found.Outage,
+		MaxTokens: ask.DefaultMaxTokens, Techniques: ask.DefaultTechniques(), SecondLook: rules.Threshold(),
+	}
+	file := p.settings.File
+	if file.MaxTokens != nil {
+		options.MaxTokens = *file.MaxTokens
+	}
+	if file.Techniques != nil {
+		options.Techniques = file.Techniques
+	}
+	return options
+}
