@@ -11,6 +11,7 @@ import (
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/rules/internal/testpath"
 )
 
 // New gives the checker that runs the built-in rules and a team's.
@@ -66,7 +67,7 @@ func (all sets) checkFile(ctx context.Context, file *check.File) (check.Result, 
 		return check.Finished(), nil
 	}
 
-	job := fileJob{diff: diff, language: language, programs: programs, isTest: testPath.MatchString(diff.Entry.Path())}
+	job := fileJob{diff: diff, language: language, programs: programs, isTest: testpath.IsTest(diff.Entry.Path())}
 	hits, err := job.newHits(ctx, text)
 	var claims []check.Claim
 	for _, h := range hits {
@@ -109,7 +110,8 @@ func (j fileJob) newHits(ctx context.Context, text string) ([]hit, error) {
 		return nil, err
 	}
 	defer after.Close()
-	hits, searchErr := after.search(ctx, j.programs, after.around(j.diff.Touched()))
+	touched := j.diff.Touched()
+	hits, searchErr := after.search(ctx, j.programs, after.around(touched))
 
 	oldLine := map[int]int{}
 	for _, row := range j.diff.Rows {
@@ -145,7 +147,21 @@ func (j fileJob) newHits(ctx context.Context, text string) ([]hit, error) {
 		known[hit{rule: h.rule, line: h.line}] = true
 	}
 	kept = slices.DeleteFunc(kept, func(h hit) bool { return known[hit{rule: h.rule, line: oldLine[h.line]}] })
+	for i := range kept {
+		kept[i].endLine = reachChange(kept[i], touched)
+	}
 	return append(added, kept...), nil
+}
+
+// reachChange gives the last line of a hit on unchanged code. It runs on to the edit that
+// caused it, if that is just below, so that a forge can show the finding in the diff.
+func reachChange(h hit, touched []int) int {
+	const nearLines = 8
+	next, _ := slices.BinarySearch(touched, h.line)
+	if next == len(touched) || touched[next] > h.line+nearLines {
+		return h.endLine
+	}
+	return max(h.endLine, touched[next])
 }
 
 // around gives the spans in which a change to some lines can cause a hit: the outermost function

@@ -13,6 +13,7 @@ import (
 
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/check/rules/internal/testpath"
 )
 
 // linesPerAlarm is the least sound code that a blocking rule must pass for each false alarm.
@@ -93,7 +94,7 @@ func (t tally) add(b *testing.B, rules *set, folder, path string) {
 	if len(programs) == 0 {
 		return
 	}
-	code, err := open(language, text, testPath.MatchString(path))
+	code, err := open(language, text, testpath.IsTest(path))
 	if err != nil {
 		fmt.Printf("gap\t%s\t%v\n", fullPath, err)
 		return

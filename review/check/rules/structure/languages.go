@@ -50,12 +50,6 @@ func languageOf(file, text string) *parse.Language {
 	}
 }
 
-// testPath matches the folders and names that the languages' test tools use.
-var testPath = regexp.MustCompile(`(^|/)(tests?|testing|testdata|testFixtures|__tests__|__mocks__|e2e|fixtures)/` +
-	`|(^|/)(test[_-][^/]*|tests?\.\w+|conftest\.py)$` +
-	`|[_.-](tests?|spec|unittest)\.\w+$` +
-	`|[a-z0-9](Tests?|IT)\.\w+$`)
-
 // rustTestAttribute matches text that ends with attributes, of which one is #[test], #[cfg(test)] or the like.
 var rustTestAttribute = regexp.MustCompile(`#\[(cfg\((all\()?test\b|(\w+::)*test\b)[^\]]*\]\s*(#\[[^\]]*\]\s*)*$`)
 

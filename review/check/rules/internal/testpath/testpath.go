@@ -3,6 +3,7 @@ package testpath
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,6 +12,8 @@ import (
 var (
 	fixtureWords = strings.Fields("testdata fixture fixtures snapshots golden corpus")
 	testWords    = strings.Fields("t test tests testing testsuite spec specs e2e regress mock mocks")
+	// testName matches those that run the word into another, as PayTest.java and conftest.py do.
+	testName = regexp.MustCompile(`[a-z0-9](Tests?|IT)\.\w+$|(^|[/_])(conftest|unittest)\.\w+$|(^|/)testFixtures/`)
 )
 
 // IsFixture reports whether the file lies in a folder that holds the input or the output of tests.
@@ -21,7 +24,7 @@ func IsFixture(file string) bool {
 
 // IsTest reports whether the file is a test, lies among tests, or is a fixture.
 func IsTest(file string) bool {
-	return IsFixture(file) || hasWord(file, testWords)
+	return IsFixture(file) || hasWord(file, testWords) || testName.MatchString(file)
 }
 
 func hasWord(file string, wanted []string) bool {

@@ -13,6 +13,7 @@ func TestOnlyWholeWordsCount(t *testing.T) {
 		"crates/test_data/a.rs":  {true, true},
 		"src/__tests__/a.js":     {true, false},
 		"pay/pay_test.go":        {true, false},
+		"pay/RefundTest.java":    {true, false},
 		"src/fixtures.go":        {false, false},
 		"latest/attestation.pem": {false, false},
 	} {
