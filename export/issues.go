@@ -47,7 +47,7 @@ func findingIssue(path string, check review.Check, finding review.Finding) issue
 		Severity:    issue.Severity(finding.Severity),
 		Blocks:      finding.Blocks(),
 		Message:     finding.Message,
-		Fingerprint: finding.Fingerprint,
+		Fingerprint: finding.Lasting(),
 		Excuse:      Excuse(finding),
 	}
 }

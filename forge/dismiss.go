@@ -14,7 +14,7 @@ const maxReasonBytes = 500
 
 var (
 	dismissLine = regexp.MustCompile(`(?i)^/orangu\s+dismiss\s+(\S.*)$`)
-	namedID     = regexp.MustCompile("(?i)^`?([0-9a-f]{16,32})(?:`|\\b):?\\s*(.*)$")
+	namedID     = regexp.MustCompile("(?i)^`?([0-9a-f]{16,48})(?:`|\\b):?\\s*(.*)$")
 )
 
 // Dismissals reads the findings that people with write access have let
@@ -28,9 +28,9 @@ func Dismissals(ctx context.Context, project Forge, request int) (review.Waivers
 	threads, listErr := project.Threads(ctx, request)
 	writers := writerCache{project: project, known: map[User]bool{}}
 	for _, thread := range threads {
-		subject, _, _ := findingOf(thread, self)
+		about, _ := subjectOf(thread, self)
 		for _, comment := range thread.Comments {
-			reasons := commands(comment.Body, subject)
+			reasons := commands(comment.Body, about.id)
 			if len(reasons) == 0 {
 				continue
 			}
@@ -67,16 +67,16 @@ func (c writerCache) canWrite(ctx context.Context, user User) (bool, error) {
 	return allowed, nil
 }
 
-// commands gives the reasons by ID. A command that names no ID is about subject, the finding of its thread.
+// commands gives the reasons by ID. A command that names no ID is about threadID, the finding of its thread.
 // Only a comment's opening lines count, so that quoting a command, as our own comments may, does nothing.
-func commands(body, subject string) map[string]string {
+func commands(body, threadID string) map[string]string {
 	reasons := map[string]string{}
 	for line := range strings.Lines(strings.TrimSpace(body)) {
 		command := dismissLine.FindStringSubmatch(strings.TrimSpace(line))
 		if command == nil {
 			break
 		}
-		id, reason := subject, command[1]
+		id, reason := threadID, command[1]
 		if named := namedID.FindStringSubmatch(reason); named != nil {
 			id, reason = review.ID(strings.ToLower(named[1])), named[2]
 		}

@@ -46,6 +46,8 @@ type Comment struct {
 	ID     int64
 	Author User
 	Body   string
+	// OnLine tells Edit that the comment opens a thread on a line.
+	OnLine bool
 }
 
 // Thread is a comment with its replies. Path is set if it is on a line.
@@ -96,7 +98,7 @@ type Forge interface {
 	Threads(ctx context.Context, request int) ([]Thread, error)
 	// Post adds a comment that is on no line.
 	Post(ctx context.Context, on Subject, body string) error
-	// Edit replaces the body of a comment that Post made.
+	// Edit replaces the body of a comment that Post or PostInline made.
 	Edit(ctx context.Context, request int, comment Comment) error
 	// PostInline posts at most Limits.Batch comments, all or none.
 	PostInline(ctx context.Context, request int, head string, comments []Inline) error

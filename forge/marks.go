@@ -1,12 +1,14 @@
 package forge
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 )
 
@@ -21,7 +23,7 @@ const (
 )
 
 var (
-	findingMark = regexp.MustCompile(`\A` + markStart + `finding ([0-9a-f]+) (\w+) -->`)
+	findingMark = regexp.MustCompile(`\A` + markStart + `finding ([0-9a-f]+) (\w+)(?: ([0-9a-f]+))? -->`)
 	// GitLab may run a line that starts with a slash if it misjudges where a fence ends.
 	riskyInFence = regexp.MustCompile("(?m)```|~~~|^\\s*/[A-Za-z]")
 )
@@ -35,16 +37,24 @@ func startedBy(thread Thread, user User) bool {
 	return len(thread.Comments) > 0 && thread.Comments[0].Author.Name == user.Name
 }
 
-// findingOf gives the finding that a thread of ours is about.
-func findingOf(thread Thread, self User) (id string, category change.Category, ok bool) {
+// subject is the finding that a thread of ours is about.
+type subject struct {
+	id       string
+	category change.Category
+	// lasting is the short form of the part of the fingerprint that outlasts edits to the code around the finding.
+	lasting string
+}
+
+func subjectOf(thread Thread, self User) (about subject, ours bool) {
 	if !startedBy(thread, self) {
-		return "", "", false
+		return subject{}, false
 	}
 	match := findingMark.FindStringSubmatch(thread.Comments[0].Body)
 	if match == nil {
-		return "", "", false
+		return subject{}, false
 	}
-	return match[1], change.Category(match[2]), true
+	// In a mark of the first release, the id is the lasting part.
+	return subject{id: match[1], category: change.Category(match[2]), lasting: cmp.Or(match[3], match[1])}, true
 }
 
 // inlineFor writes the comment for a finding's lines.
@@ -52,7 +62,7 @@ func inlineFor(finding export.Located, limits Limits) Inline {
 	weight := safe.Markdown(export.Weight(finding.Finding))
 	message := safe.MarkdownProse(safe.Clip(finding.Message, maxInlineBytes))
 	var body strings.Builder
-	fmt.Fprintf(&body, "%sfinding %s %s -->\n", markStart, finding.ID(), finding.Category)
+	fmt.Fprintf(&body, "%sfinding %s %s %s -->\n", markStart, finding.ID(), finding.Category, review.ID(finding.Lasting()))
 	fmt.Fprintf(&body, "**%s** (%s): %s\n\n", finding.Category.Title(), weight, message)
 	code := strings.ReplaceAll(finding.Replacement, "\r\n", "\n")
 	if canSuggest(code) {

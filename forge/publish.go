@@ -10,11 +10,7 @@ import (
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/retry"
 	"github.com/orangu/orangu/review"
-	"github.com/orangu/orangu/review/change"
 )
-
-// maxInline bounds the comments on lines. The summary lists the other findings.
-const maxInline = 100
 
 // maxRounds bounds the attempts at publishing, in each of which the transport may repeat single requests.
 const maxRounds = 3
@@ -96,16 +92,21 @@ func (p Publication) reconcile(ctx context.Context) error {
 	if err := p.summarise(ctx, self, threads); err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(p.missing(self, threads), p.Forge.Limits().Batch) {
+	plan := planThreads(p.Report, threads, self, p.Forge.Limits())
+	for batch := range slices.Chunk(plan.post, p.Forge.Limits().Batch) {
 		if err := p.postInline(ctx, batch); err != nil {
 			return err
 		}
 	}
-	stale := p.stale(self, threads)
-	if len(stale) == 0 {
+	for _, comment := range plan.edit {
+		if err := p.Forge.Edit(ctx, p.Request, comment); err != nil {
+			return err
+		}
+	}
+	if len(plan.resolve) == 0 {
 		return nil
 	}
-	return p.Forge.Resolve(ctx, p.Request, stale)
+	return p.Forge.Resolve(ctx, p.Request, plan.resolve)
 }
 
 // summarise posts the summary, or edits the one that is there if it differs.
@@ -122,54 +123,6 @@ func (p Publication) summarise(ctx context.Context, self User, threads []Thread)
 		return nil
 	}
 	return p.Forge.Edit(ctx, p.Request, Comment{ID: posted.ID, Body: body})
-}
-
-// missing gives the comments on lines that are yet to be made. A resolved thread counts as made, so none is reopened.
-func (p Publication) missing(self User, threads []Thread) []Inline {
-	posted := map[string]bool{}
-	for _, thread := range threads {
-		if id, _, ours := findingOf(thread, self); ours {
-			posted[id] = true
-		}
-	}
-	worthALine := slices.DeleteFunc(export.Findings(p.Report), func(finding export.Located) bool {
-		// What the repair pass does not block on is too often wrong to be put before a change's author.
-		quiet := finding.Checker == review.Repair && !finding.Blocks()
-		unsure := finding.Confidence < p.Report.Reviewer.Blocks.Confidence
-		return finding.Anchor == nil || !finding.Stands() || unsure || quiet
-	})
-	var comments []Inline
-	for _, finding := range worthALine[:min(len(worthALine), maxInline)] {
-		if !posted[finding.ID()] {
-			comments = append(comments, inlineFor(finding, p.Forge.Limits()))
-		}
-	}
-	return comments
-}
-
-// stale gives our open threads whose findings are gone or set aside.
-func (p Publication) stale(self User, threads []Thread) []Thread {
-	type place struct {
-		path     string
-		category change.Category
-	}
-	standing := map[string]bool{}
-	unfinished := map[place]bool{}
-	for file, check := range p.Report.Checks() {
-		unfinished[place{file.Path, check.Category}] = !check.Whole()
-		for _, finding := range check.Findings {
-			standing[finding.ID()] = finding.Stands()
-		}
-	}
-	var gone []Thread
-	for _, thread := range threads {
-		id, category, ours := findingOf(thread, self)
-		// A check that did not finish has not shown that its finding is gone.
-		if ours && !thread.Resolved && !standing[id] && !unfinished[place{thread.Path, category}] {
-			gone = append(gone, thread)
-		}
-	}
-	return gone
 }
 
 // postInline halves a batch that is refused, until the bad lines stand alone.

@@ -130,6 +130,25 @@ func TestAThreadIsResolvedOnlyByAFinishedCheckAndNeverReopened(t *testing.T) {
 	project.wantThreads(t, "request", "a.go resolved", "b.go resolved")
 }
 
+func TestAThreadFollowsItsFindingButADismissalStaysWithItsCode(t *testing.T) {
+	project := newMemory()
+	in := func(code string) forgetest.Finding {
+		return forgetest.Finding{Path: "a.go", Line: 1, Surroundings: code}
+	}
+	project.publish(t, in("first"))
+	project.publish(t, in("second"))
+	project.wantThreads(t, "request", "a.go")
+
+	reply := forge.Comment{Author: maintainer, Body: "/orangu dismiss It is a constant."}
+	project.threads[1].Comments = append(project.threads[1].Comments, reply)
+	project.publish(t, in("third"))
+	project.wantThreads(t, "request", "a.go", "a.go")
+	waivers, err := forge.Dismissals(t.Context(), project, 7)
+	if _, dismissed := waivers[in("second").ID()]; err != nil || !dismissed || len(waivers) != 1 {
+		t.Errorf("got %v, %v", waivers, err)
+	}
+}
+
 func TestOurMarksCountOnlyUnderOurAccount(t *testing.T) {
 	ours := newMemory()
 	ours.publish(t, inA, inB)

@@ -16,11 +16,18 @@ import (
 	"github.com/orangu/orangu/internal/safe"
 )
 
-const maxExplanationBytes = 300
+const (
+	maxExplanationBytes = 300
+	// statusOverloaded is in no standard, but several services answer with it.
+	statusOverloaded = 529
+)
 
 var (
 	overflowText = regexp.MustCompile(`(?i)exceed_context_size|context_length_exceeded|maximum context length|` +
-		`context (size|window|length) (has been |was |is )?exceeded|exceeds? the (available )?context|prompt is too long|maximum model length`)
+		`context (size|window|length) (has been |was |is )?exceeded|exceeds? the (available )?context|` +
+		`prompt is too long|maximum model length|(greater|longer) than the context length|request too large`)
+	quotaText = regexp.MustCompile(`(?i)insufficient[ _](quota|balance|credits?|funds)|billing_hard_limit|` +
+		`exceeded_current_quota|credit balance|budget.{0,20}exceeded|spend(ing)? (limit|cap)`)
 	contextSizeText  = regexp.MustCompile(`(?i)(?:"n_ctx"\s*:|maximum context length is|maximum model length of)\s*([0-9]{3,8})\b`)
 	unknownModelText = regexp.MustCompile(`(?i)model_not_found|(unknown|invalid|no such) model|model.{0,200}(not found|does not exist)`)
 )
@@ -31,10 +38,14 @@ func (c *Client) classify(exchange *exchange, err error) *Error {
 		return c.classifyTransport(exchange, err)
 	}
 	status, body := exchange.status, exchange.received
-	said := safe.Clip(strings.Join(strings.Fields(c.redact(exchange.explanation())), " "), maxExplanationBytes)
+	said := safe.Clip(strings.Join(strings.Fields(c.masker.Text(exchange.explanation())), " "), maxExplanationBytes)
 	var failure *Error
 	switch {
-	case status == http.StatusTooManyRequests:
+	// A team may let an outage through its gate, so only what passes by itself may be called one.
+	case status == http.StatusPaymentRequired || status >= 400 && quotaText.Match(body):
+		failure = c.failure(FaultQuota, "%s says that the account has run out (%s)", c.Endpoint(), said)
+		failure.Lasting = true
+	case status == http.StatusTooManyRequests && !overflowText.Match(body):
 		failure = c.failure(FaultRateLimited, "%s is limiting requests (%s)", c.Endpoint(), said)
 		failure.transient = true
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
@@ -47,10 +58,10 @@ func (c *Client) classify(exchange *exchange, err error) *Error {
 		}
 	case status < 300:
 		failure = c.failure(FaultGarbled, "%s answered with no reply in it (%s)", c.Endpoint(), said)
-	case status < 500 && unknownModelText.Match(body):
+	case unknownModelText.Match(body):
 		failure = c.failure(FaultUnknownModel, "%s does not have the model (%s)", c.Endpoint(), said)
 		failure.Lasting = true
-	case status == http.StatusBadGateway || status == http.StatusServiceUnavailable:
+	case status == http.StatusBadGateway || status == http.StatusServiceUnavailable || status == statusOverloaded:
 		failure = c.failure(FaultUnreachable, "%s is unavailable, status %d (%s)", c.Endpoint(), status, said)
 		failure.transient, failure.loading = true, strings.Contains(strings.ToLower(said), "loading")
 	case status == http.StatusGatewayTimeout || status == http.StatusRequestTimeout:
@@ -69,9 +80,6 @@ func (c *Client) classifyTransport(exchange *exchange, err error) *Error {
 	if errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) {
 		// go-openai refuses this on the server's behalf.
 		return &Error{Message: "the model does not take max_tokens", status: http.StatusBadRequest}
-	}
-	if errors.Is(err, openai.ErrReasoningModelLimitationsLogprobs) {
-		return &Error{Message: "the model does not give logprobs", status: http.StatusBadRequest}
 	}
 	wrapped, isNetwork := errors.AsType[*url.Error](err)
 	if isNetwork {

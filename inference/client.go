@@ -1,10 +1,13 @@
 package inference
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -12,6 +15,8 @@ import (
 	"time"
 
 	openai "github.com/sashabaranov/go-openai"
+
+	"github.com/orangu/orangu/internal/secrets"
 )
 
 // Options configures a Client.
@@ -21,6 +26,8 @@ type Options struct {
 	// Model may be empty if the server offers only one.
 	Model  string
 	APIKey string
+	// Keys are masked in all that is sent or received, like APIKey and whatever has the form of a secret.
+	Keys []string
 	// Timeout bounds one attempt at a request; 0 means no bound.
 	Timeout time.Duration
 	// ContextSize and Slots, when set, replace what the server says of itself.
@@ -45,6 +52,7 @@ type Client struct {
 	// root is the server's address, and api the address of its OpenAI routes.
 	root, api string
 	http      *http.Client
+	masker    secrets.Masker
 
 	mu      sync.Mutex
 	dialect dialect
@@ -65,6 +73,7 @@ func NewClient(options Options) (*Client, error) {
 		options: options,
 		root:    strings.TrimSuffix(api, "/v1"),
 		api:     api,
+		masker:  secrets.Masker{}.With(options.Keys...).With(options.APIKey),
 		dialect: dialect{model: options.Model, native: options.Native},
 		http: &http.Client{
 			Transport: transport,
@@ -105,7 +114,15 @@ func (c *Client) Endpoint() string {
 // another form when the server refuses a parameter. Its error is an *Error
 // unless ctx has ended.
 func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
-	return c.persist(ctx, func(form dialect) (Reply, *Error) { return c.attempt(ctx, request, form) })
+	request = c.maskedRequest(request)
+	reply, err := c.persist(ctx, func(form dialect) (Reply, *Error) {
+		reply, failure := c.attempt(ctx, request, form)
+		if failure != nil {
+			return Reply{}, failure
+		}
+		return reply, form.answeredInThought(request, reply)
+	})
+	return c.maskedReply(reply), err
 }
 
 // persist makes attempts until one brings a reply. A refused parameter is dropped at once, and is no retry.
@@ -124,32 +141,29 @@ func (c *Client) persist(ctx context.Context, attempt func(dialect) (Reply, *Err
 func (c *Client) attempt(ctx context.Context, request Request, form dialect) (Reply, *Error) {
 	ctx, cancel := c.bounded(ctx)
 	defer cancel()
+	if form.ollamaWindow > 0 {
+		return c.askOllama(ctx, request, form, nil)
+	}
 	exchange := &exchange{client: c.http, extra: form.extraFields(request)}
 	response, err := c.openAI(exchange).CreateChatCompletion(ctx, form.request(request))
-	if c.options.Record != nil && exchange.sent != nil {
-		sent, received := c.redact(string(exchange.sent)), c.redact(string(exchange.received))
-		c.options.Record(request.Label, []byte(sent), []byte(received))
-	}
-	if err != nil || len(response.Choices) == 0 || exchange.errorMessage() != "" {
+	c.record(request.Label, exchange)
+	// go-openai's message lacks some of the fields and forms that servers use, so the body is read again.
+	var whole chunk
+	if err != nil || json.Unmarshal(exchange.received, &whole) != nil || len(whole.Choices) == 0 || whole.Error != nil {
 		return Reply{}, c.classify(exchange, err)
 	}
-
-	choice := response.Choices[0]
+	message := whole.Choices[0].Message
 	reply := Reply{
-		Content:   choice.Message.Content,
-		Reasoning: choice.Message.ReasoningContent,
-		Refusal:   choice.Message.Refusal,
-		Finish:    Finish(choice.FinishReason),
+		Content:   string(message.Content),
+		Reasoning: cmp.Or(message.ReasoningContent, message.Reasoning),
+		Refusal:   message.Refusal,
+		Finish:    finishOf(whole.Choices[0].Finish),
 		Usage:     usageOf(response.Usage),
+		Model:     response.Model,
 	}
-	for _, call := range choice.Message.ToolCalls {
+	for _, call := range message.ToolCalls {
 		function := call.Function
 		reply.Calls = append(reply.Calls, ToolCall{ID: call.ID, Name: function.Name, Arguments: function.Arguments})
-	}
-	if choice.LogProbs != nil {
-		for _, token := range choice.LogProbs.Content {
-			reply.Odds = append(reply.Odds, TokenOdds{token.Token, token.LogProb})
-		}
 	}
 	return reply, nil
 }
@@ -175,15 +189,25 @@ func (c *Client) openAI(doer openai.HTTPDoer) *openai.Client {
 	return openai.NewClientWithConfig(config)
 }
 
-// redact removes the key from text that a server may have echoed it into. A
-// very short key is a placeholder, and replacing it would only garble the text.
-func (c *Client) redact(text string) string {
-	if len(c.options.APIKey) < 6 {
-		return text
+// send makes a request outside go-openai. With no body, that is a GET.
+func (c *Client) send(ctx context.Context, exchange *exchange, address string, body []byte) (*http.Response, error) {
+	method, content := http.MethodGet, io.Reader(nil)
+	if body != nil {
+		method, content = http.MethodPost, bytes.NewReader(body)
 	}
-	return strings.ReplaceAll(text, c.options.APIKey, "[redacted]")
+	request, err := http.NewRequestWithContext(ctx, method, address, content)
+	if err != nil {
+		return nil, err
+	}
+	if body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	if c.options.APIKey != "" {
+		request.Header.Set("Authorization", "Bearer "+c.options.APIKey)
+	}
+	return exchange.Do(request)
 }
 
 func (c *Client) failure(fault Fault, format string, args ...any) *Error {
-	return &Error{Fault: fault, Message: c.redact(fmt.Sprintf(format, args...))}
+	return &Error{Fault: fault, Message: c.masker.Text(fmt.Sprintf(format, args...))}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/secrets"
 )
 
 func TestAPIBase(t *testing.T) {
@@ -33,14 +34,13 @@ func TestCompleteReadsTheWholeReply(t *testing.T) {
 	client := connect(t, ok(`{"choices":[{"finish_reason":"length",
 		"message":{"content":"a","reasoning_content":"b","refusal":"c",
 			"tool_calls":[{"id":"1","function":{"name":"f","arguments":"{}"}}]},
-		"logprobs":{"content":[{"token":"a","logprob":-0.5}]}}],
+		"index":0}],
 		"usage":{"prompt_tokens":9,"completion_tokens":1,"prompt_tokens_details":{"cached_tokens":4}}}`),
 		inference.Options{})
 	got, err := client.Complete(t.Context(), question)
 	want := inference.Reply{
 		Content: "a", Reasoning: "b", Refusal: "c", Finish: inference.FinishLength,
 		Usage: inference.Usage{PromptTokens: 9, CachedTokens: 4, CompletionTokens: 1},
-		Odds:  []inference.TokenOdds{{Text: "a", LogProb: -0.5}},
 		Calls: []inference.ToolCall{{ID: "1", Name: "f", Arguments: "{}"}},
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
@@ -58,7 +58,7 @@ func TestAKeyThatTheServerEchoesIsNeverShown(t *testing.T) {
 		Record: func(_ string, _, response []byte) { recorded = string(response) },
 	})
 	_, err := client.Complete(t.Context(), question)
-	const want = "bad Bearer [redacted]"
+	const want = "bad Bearer " + secrets.Mask
 	if !strings.Contains(wantFault(t, err, inference.FaultUnauthorized).Message, want) || recorded != want {
 		t.Errorf("the error is %q, and the record %q", err, recorded)
 	}

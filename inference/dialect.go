@@ -27,25 +27,27 @@ type dialect struct {
 	completionTokenCap bool
 	noTemperature      bool
 	noStreamUsage      bool
-	noOdds             bool
 	format             formatSupport
 	// native is set for llama-server and its like, and slots where they cache per slot.
 	native bool
 	slots  int
+	// ollamaWindow is set where requests go to Ollama's own route, which is told to hold this many tokens.
+	ollamaWindow int
 }
 
 func (d dialect) request(request Request) openai.ChatCompletionRequest {
-	wire := openai.ChatCompletionRequest{Model: d.model, LogProbs: request.Odds && !d.noOdds}
+	wire := openai.ChatCompletionRequest{Model: d.model}
 	for _, message := range request.Messages {
-		sent := openai.ChatCompletionMessage{Role: string(message.Role), Content: message.Content, ToolCallID: message.CallID}
+		sent := openai.ChatCompletionMessage{
+			Role: string(message.Role), Content: message.Content, ToolCallID: message.CallID,
+		}
 		for _, call := range message.Calls {
-			sent.ToolCalls = append(sent.ToolCalls, openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: call.Name, Arguments: call.Arguments}})
+			function := openai.FunctionCall{Name: call.Name, Arguments: call.Arguments}
+			sent.ToolCalls = append(sent.ToolCalls, openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: function})
 		}
 		wire.Messages = append(wire.Messages, sent)
 	}
-	for _, tool := range request.Tools {
-		wire.Tools = append(wire.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters}})
-	}
+	wire.Tools = wireTools(request.Tools)
 	if d.completionTokenCap {
 		wire.MaxCompletionTokens = request.MaxTokens
 	} else {
@@ -60,6 +62,14 @@ func (d dialect) request(request Request) openai.ChatCompletionRequest {
 			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
 			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: request.Schema.Name, Schema: request.Schema.JSON},
 		}
+	}
+	return wire
+}
+
+func wireTools(tools []Tool) (wire []openai.Tool) {
+	for _, tool := range tools {
+		function := &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters}
+		wire = append(wire, openai.Tool{Type: openai.ToolTypeFunction, Function: function})
 	}
 	return wire
 }
@@ -82,6 +92,16 @@ func (d dialect) extraFields(request Request) map[string]json.RawMessage {
 	return fields
 }
 
+// answeredInThought is a refusal in effect. Some servers hold a thinking model to the
+// schema from its first token on, and then take all that it wrote for its thinking.
+func (d dialect) answeredInThought(request Request, reply Reply) *Error {
+	isConstrained := request.Schema != nil && d.format != noFormat
+	if !isConstrained || strings.TrimSpace(reply.Content) != "" || !json.Valid([]byte(reply.Reasoning)) {
+		return nil
+	}
+	return &Error{Message: "under response_format, the model only thinks", status: http.StatusBadRequest}
+}
+
 // without gives the dialect that avoids what the server complained of.
 func (d dialect) without(complaint string) dialect {
 	switch {
@@ -89,8 +109,6 @@ func (d dialect) without(complaint string) dialect {
 		d.completionTokenCap = true
 	case strings.Contains(complaint, "temperature") && !d.noTemperature:
 		d.noTemperature = true
-	case strings.Contains(complaint, "logprobs") && !d.noOdds:
-		d.noOdds = true
 	case strings.Contains(complaint, "stream_options") && !d.noStreamUsage:
 		d.noStreamUsage = true
 	case formatRefusal.MatchString(complaint) && d.format < noFormat:

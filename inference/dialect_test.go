@@ -10,7 +10,7 @@ import (
 
 // fullRequest uses every parameter that a server may refuse.
 var fullRequest = inference.Request{
-	Messages: question.Messages, MaxTokens: 50, Odds: true,
+	Messages: question.Messages, MaxTokens: 50,
 	Schema: &inference.Schema{Name: "s", JSON: json.RawMessage(`{"properties":{"z":{},"a":{}}}`)},
 }
 
@@ -30,7 +30,7 @@ func TestTheFirstRequestIsFullAndStandard(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantFields(t, server.requests()[0], map[string]string{
-		"model": `"m"`, "temperature": "0", "max_tokens": "50", "logprobs": "true",
+		"model": `"m"`, "temperature": "0", "max_tokens": "50",
 		"cache_prompt": "", "chat_template_kwargs": "", "id_slot": "",
 		"response_format": `{"type":"json_schema",` +
 			`"json_schema":{"name":"s","schema":{"properties":{"z":{},"a":{}}},"strict":false}}`,
@@ -41,8 +41,8 @@ func TestARefusedParameterIsAvoidedFromThenOn(t *testing.T) {
 	for complaint, want := range map[string]map[string]string{
 		"Unsupported parameter: 'max_tokens'": {"max_tokens": "", "max_completion_tokens": "50", "temperature": "0"},
 		"Temperature cannot be 0":             {"temperature": "", "max_tokens": "50"},
-		"logprobs are not supported":          {"logprobs": "", "temperature": "0"},
-		"json_schema is unavailable":          {"response_format": `{"type":"json_object"}`},
+
+		"json_schema is unavailable": {"response_format": `{"type":"json_object"}`},
 	} {
 		t.Run(complaint, func(t *testing.T) {
 			server := inTurn(answer(400, complaint), ok(okReply))
@@ -59,13 +59,13 @@ func TestARefusedParameterIsAvoidedFromThenOn(t *testing.T) {
 }
 
 func TestAServerThatRefusesEveryFormIsAskedOnceInEach(t *testing.T) {
-	server := inTurn(answer(422, "max_tokens, temperature, logprobs and response_format are all wrong"))
+	server := inTurn(answer(422, "max_tokens, temperature and response_format are all wrong"))
 	_, err := connect(t, server, inference.Options{}).Complete(t.Context(), fullRequest)
 	wantFault(t, err, inference.FaultServer)
-	if got := len(server.requests()); got != 6 {
-		t.Fatalf("%d requests, want the first, one for each of three parameters and two for the format", got)
+	if got := len(server.requests()); got != 5 {
+		t.Fatalf("%d requests, want the first, one for each of two parameters and two for the format", got)
 	}
-	wantFields(t, server.requests()[5], map[string]string{"response_format": ""})
+	wantFields(t, server.requests()[4], map[string]string{"response_format": ""})
 }
 
 func TestOnlyARefusalChangesTheDialect(t *testing.T) {
@@ -88,5 +88,5 @@ func TestAReasoningModelIsAskedInItsOwnForm(t *testing.T) {
 	if _, err := connect(t, server, inference.Options{Model: "o3"}).Complete(t.Context(), fullRequest); err != nil {
 		t.Fatal(err)
 	}
-	wantFields(t, server.requests()[0], map[string]string{"max_completion_tokens": "50", "logprobs": ""})
+	wantFields(t, server.requests()[0], map[string]string{"max_completion_tokens": "50"})
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -18,9 +17,6 @@ const (
 	// defaultSlots is for servers that do not say how many they have.
 	defaultSlots = 4
 	maxSlots     = 64
-	// ollamaContext is the window that Ollama may load a model with, and cut
-	// prompts to without a word.
-	ollamaContext = 4096
 )
 
 // ErrModelUnclear reports that no model was named and the server does not offer exactly one.
@@ -96,6 +92,11 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 	}
 
 	profile := Profile{Model: name, ContextSize: listed.MaxModelLen, Slots: defaultSlots}
+	profile.RefusesOverflow = native || listed.MaxModelLen > 0
+	if listed.ID != name {
+		profile.Running = listed.ID
+	}
+	var ollama ollamaModel
 	identity := []string{name, listed.ID, listed.Root, string(listed.Meta)}
 	if native {
 		profile.ContextSize, profile.Slots = props.Settings.ContextSize, max(props.Slots, 1)
@@ -104,9 +105,9 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 			profile.Cache = CacheShared
 		}
 		identity = append(identity, props.ModelPath, props.ModelDigest, props.ChatTemplate)
-	} else if digest, window, ok := c.discoverOllama(ctx, name); ok {
-		profile.ContextSize, profile.Slots = window, 1
-		identity = append(identity, digest)
+	} else if ollama = c.discoverOllama(ctx, name); ollama.window > 0 {
+		profile.ContextSize, profile.Slots = ollama.window, 1
+		identity = append(identity, ollama.digest)
 	}
 	// A probe that was interrupted looks like a route that the server lacks.
 	if err := ctx.Err(); err != nil {
@@ -121,6 +122,10 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 		c.dialect.slots = profile.Slots
 	}
 	profile.ContextSize = cmp.Or(c.options.ContextSize, profile.ContextSize)
+	if ollama.longest > 0 {
+		profile.ContextSize = min(profile.ContextSize, ollama.longest)
+		c.dialect.ollamaWindow = profile.ContextSize
+	}
 	profile.Slots = min(cmp.Or(c.options.Slots, profile.Slots), maxSlots)
 	return profile, nil
 }
@@ -156,48 +161,17 @@ func (c *Client) canDoWithoutListing(failure *Error) bool {
 	return !absent && !failure.loading
 }
 
-type ollamaModels struct {
-	Models []struct {
-		Name          string `json:"name"`
-		Digest        string `json:"digest"`
-		ContextLength int    `json:"context_length"`
-	} `json:"models"`
-}
-
-func (m ollamaModels) find(name string) (digest string, window int) {
-	for _, model := range m.Models {
-		if strings.TrimSuffix(model.Name, ":latest") == strings.TrimSuffix(name, ":latest") {
-			return model.Digest, model.ContextLength
-		}
-	}
-	return "", 0
-}
-
-func (c *Client) discoverOllama(ctx context.Context, name string) (digest string, window int, ok bool) {
-	var installed, loaded ollamaModels
-	if c.get(ctx, c.root+"/api/tags", &installed) != nil || installed.Models == nil {
-		return "", 0, false
-	}
-	digest, _ = installed.find(name)
-	if c.get(ctx, c.root+"/api/ps", &loaded) == nil {
-		_, window = loaded.find(name)
-	}
-	return digest, cmp.Or(window, ollamaContext), true
-}
-
 // get fetches a small document, and decodes it unless into is nil.
 func (c *Client) get(ctx context.Context, address string, into any) *Error {
+	return c.query(ctx, address, nil, into)
+}
+
+// query is get for a route that takes its question as a body.
+func (c *Client) query(ctx context.Context, address string, body []byte, into any) *Error {
 	ctx, cancel := context.WithTimeout(ctx, min(cmp.Or(c.options.Timeout, probeTimeout), probeTimeout))
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return c.failure(FaultServer, "%v", err)
-	}
-	if c.options.APIKey != "" {
-		request.Header.Set("Authorization", "Bearer "+c.options.APIKey)
-	}
 	exchange := &exchange{client: c.http}
-	response, err := exchange.Do(request)
+	response, err := c.send(ctx, exchange, address, body)
 	if err != nil {
 		return c.classify(exchange, err)
 	}

@@ -53,11 +53,11 @@ func TestDiscoverReadsEachKindOfServer(t *testing.T) {
 		},
 		"vLLM": {
 			server: documents{"/v1/models": `{"data":[{"id":"m","max_model_len":9000}]}`},
-			want:   inference.Profile{Model: "m", ContextSize: 9000, Slots: 4},
+			want:   inference.Profile{Model: "m", ContextSize: 9000, RefusesOverflow: true, Slots: 4},
 		},
 		"llama-server": {
 			server: documents{"/v1/models": oneModel, "/props": llamaProps},
-			want:   inference.Profile{Model: "m", ContextSize: 2048, Slots: 3, Cache: inference.CachePerSlot},
+			want:   inference.Profile{Model: "m", ContextSize: 2048, RefusesOverflow: true, Slots: 3, Cache: inference.CachePerSlot},
 		},
 		"orangu serve": {
 			server: documents{
@@ -65,7 +65,7 @@ func TestDiscoverReadsEachKindOfServer(t *testing.T) {
 				"/props": `{"default_generation_settings":{"n_ctx":512},"model_alias":"a",` +
 					`"shared_prefix_cache":true}`,
 			},
-			want: inference.Profile{Model: "a", ContextSize: 512, Slots: 1, Cache: inference.CacheShared},
+			want: inference.Profile{Model: "a", ContextSize: 512, RefusesOverflow: true, Slots: 1, Cache: inference.CacheShared},
 		},
 		"an embedder among others": {
 			server:  documents{"/v1/models": twoModels},
@@ -86,7 +86,7 @@ func TestDiscoverReadsEachKindOfServer(t *testing.T) {
 		"one that the user overrules": {
 			server:  documents{"/v1/models": oneModel, "/props": llamaProps},
 			options: inference.Options{ContextSize: 100, Slots: 1000},
-			want:    inference.Profile{Model: "m", ContextSize: 100, Slots: 64, Cache: inference.CachePerSlot},
+			want:    inference.Profile{Model: "m", ContextSize: 100, RefusesOverflow: true, Slots: 64, Cache: inference.CachePerSlot},
 		},
 	} {
 		got := discover(t, test.server, test.options)

@@ -13,8 +13,12 @@ var batchTooLarge = regexp.MustCompile(`(?i)too (large|long|many)|batch size|max
 // Embed gives a vector of length 1 for each text, in order. An answer that is
 // not exactly that is an error. FaultOverflow means that less at once may do.
 func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	masked := make([]string, len(texts))
+	for i, text := range texts {
+		masked[i] = c.masker.Text(text)
+	}
 	return withRetries(ctx, c.options.Backoff, func() ([][]float32, *Error) {
-		return c.attemptEmbedding(ctx, texts)
+		return c.attemptEmbedding(ctx, masked)
 	})
 }
 

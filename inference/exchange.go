@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"regexp"
-	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -22,6 +21,7 @@ const (
 )
 
 var (
+	streamType          = regexp.MustCompile(`^(text/event-stream|application/x-ndjson)`)
 	versionedPath       = regexp.MustCompile(`/v[0-9]+[a-z0-9]*(/|$)`)
 	errResponseTooLarge = fmt.Errorf("the response is over %d MiB", maxResponseBytes>>20)
 )
@@ -64,7 +64,7 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.streams && response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+	if e.streams && response.StatusCode == http.StatusOK && streamType.MatchString(response.Header.Get("Content-Type")) {
 		return response, nil
 	}
 	defer response.Body.Close()

@@ -2,6 +2,7 @@ package inference
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 )
 
@@ -48,8 +49,6 @@ type Request struct {
 	MaxTokens int
 	Schema    *Schema
 	Tools     []Tool
-	// Odds asks for each token's probability, which a server may not give.
-	Odds bool
 	// Lane groups the requests that share a prefix. On a server whose cache is
 	// per slot, it picks the slot.
 	Lane int
@@ -66,6 +65,17 @@ const (
 	FinishFiltered Finish = "content_filter"
 )
 
+// finishOf reads the words that other servers have for ours.
+func finishOf(reason string) Finish {
+	switch reason = strings.ToLower(reason); reason {
+	case "eos", "eos_token", "end_turn":
+		return FinishStop
+	case "max_tokens", "model_length":
+		return FinishLength
+	}
+	return Finish(reason)
+}
+
 // Reply is a server's answer, which may be empty or cut short.
 type Reply struct {
 	Content   string
@@ -73,14 +83,9 @@ type Reply struct {
 	Refusal   string
 	Finish    Finish
 	Usage     Usage
-	Odds      []TokenOdds
 	Calls     []ToolCall
-}
-
-// TokenOdds is a token of a reply, with its log-probability.
-type TokenOdds struct {
-	Text    string
-	LogProb float64
+	// Model is the one that answered, if the server says so.
+	Model string
 }
 
 // Usage counts tokens as the server reports them; 0 where it does not.
@@ -105,11 +110,14 @@ const (
 
 // Profile is what a server tells about itself and its model.
 type Profile struct {
-	Model string
+	// Model is the name that requests give. Running is set if the server has only one model, by another name.
+	Model, Running string
 	// Identity changes whenever the weights behind the name are known to differ.
 	Identity string
 	// ContextSize is the window of one request in tokens, 0 if unknown.
 	ContextSize int
+	// RefusesOverflow is set for a server that is known to refuse a longer prompt. Any other may cut it without a word.
+	RefusesOverflow bool
 	// Slots is how many requests the server works on at once.
 	Slots int
 	Cache PrefixCache
@@ -133,6 +141,8 @@ const (
 	FaultOverflow
 	// FaultGarbled is a success status with a body that holds no reply.
 	FaultGarbled
+	// FaultQuota is an account that has run out of credit, which no waiting mends.
+	FaultQuota
 )
 
 // Error is a request that brought no reply.

@@ -1,7 +1,6 @@
 package inference
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"math"
@@ -87,7 +86,7 @@ type Alternative struct {
 
 // Score asks a server whose profile has Scoring for the likelihood of given
 // replies. Its error is an *Error unless ctx has ended. A reply that leaves
-// any byte of a span unscored is an error.
+// any byte of a span unscored is an error. A mask would move the spans, so the caller must have masked the text.
 func (c *Client) Score(ctx context.Context, request ScoreRequest) (ScoreReply, error) {
 	var reply ScoreReply
 	_, err := c.persist(ctx, func(dialect) (Reply, *Error) {
@@ -102,19 +101,9 @@ func (c *Client) attemptScore(ctx context.Context, request ScoreRequest) (ScoreR
 	ctx, cancel := c.bounded(ctx)
 	defer cancel()
 	body, _ := json.Marshal(request) // plain values
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, c.api+"/score", bytes.NewReader(body))
-	if err != nil {
-		return ScoreReply{}, c.failure(FaultServer, "%v", err)
-	}
-	post.Header.Set("Content-Type", "application/json")
-	if c.options.APIKey != "" {
-		post.Header.Set("Authorization", "Bearer "+c.options.APIKey)
-	}
 	exchange := &exchange{client: c.http}
-	response, err := exchange.Do(post)
-	if c.options.Record != nil {
-		c.options.Record(request.Label, []byte(c.redact(string(body))), []byte(c.redact(string(exchange.received))))
-	}
+	response, err := c.send(ctx, exchange, c.api+"/score", body)
+	c.record(request.Label, exchange)
 	if err != nil {
 		return ScoreReply{}, c.classify(exchange, err)
 	}

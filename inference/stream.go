@@ -24,15 +24,32 @@ var leadingThought = regexp.MustCompile(`(?s)\A\s*<think(?:ing)?>(.*?)(?:</think
 
 // part is a whole message or a piece of one. go-openai's own lacks "reasoning".
 type part struct {
-	Content, Reasoning, Refusal string
-	ReasoningContent            string            `json:"reasoning_content"`
-	ToolCalls                   []openai.ToolCall `json:"tool_calls"`
+	Content            content
+	Reasoning, Refusal string
+	ReasoningContent   string            `json:"reasoning_content"`
+	ToolCalls          []openai.ToolCall `json:"tool_calls"`
+}
+
+// content is a text, which some servers give as a list of parts. Parts of thinking are no part of it.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	var parts []struct{ Type, Text string }
+	if json.Unmarshal(data, &parts) != nil {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	for _, part := range parts {
+		if part.Type == "text" || part.Type == "output_text" {
+			*c += content(part.Text)
+		}
+	}
+	return nil
 }
 
 type chunk struct {
 	Choices []struct {
 		Delta, Message part
-		Finish         Finish `json:"finish_reason"`
+		Finish         string `json:"finish_reason"`
 	}
 	Usage *openai.Usage
 	Error *json.RawMessage
@@ -40,13 +57,19 @@ type chunk struct {
 
 // Stream is Complete for a conversation. It passes the reply so far to grow,
 // with any thinking apart from the answer. A reply that breaks off has no Finish.
+// Only the whole reply is masked, so what grow gets is for a screen and not for keeping.
 func (c *Client) Stream(ctx context.Context, request Request, grow func(Reply)) (Reply, error) {
-	return c.persist(ctx, func(form dialect) (Reply, *Error) { return c.attemptStream(ctx, request, form, grow) })
+	request = c.maskedRequest(request)
+	reply, err := c.persist(ctx, func(form dialect) (Reply, *Error) { return c.attemptStream(ctx, request, form, grow) })
+	return c.maskedReply(reply), err
 }
 
 func (c *Client) attemptStream(ctx context.Context, request Request, form dialect, grow func(Reply)) (Reply, *Error) {
 	ctx, cancel := c.bounded(ctx)
 	defer cancel()
+	if form.ollamaWindow > 0 {
+		return c.askOllama(ctx, request, form, grow)
+	}
 	wire := form.request(request)
 	if !form.noStreamUsage {
 		wire.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
@@ -113,9 +136,9 @@ func (b *builder) add(data []byte) bool {
 		return true
 	}
 	choice := next.Choices[0]
-	b.reply.Finish = cmp.Or(choice.Finish, b.reply.Finish)
+	b.reply.Finish = cmp.Or(finishOf(choice.Finish), b.reply.Finish)
 	for _, piece := range []part{choice.Delta, choice.Message} {
-		b.content.WriteString(piece.Content + piece.Refusal)
+		b.content.WriteString(string(piece.Content) + piece.Refusal)
 		b.reasoning.WriteString(cmp.Or(piece.ReasoningContent, piece.Reasoning))
 		for _, call := range piece.ToolCalls {
 			b.addCall(call)

@@ -21,11 +21,11 @@ type Claim struct {
 	Replacement string `json:"replacement,omitempty"`
 }
 
-// Finding is a claim that has been placed in its file and judged by policy. [Place] makes one.
+// Finding is a claim that has been placed in its file and judged by policy. A [Placer] makes one.
 type Finding struct {
 	Claim
-	// Fingerprint identifies the finding by its place, severity and code, not
-	// by its wording or line number.
+	// Fingerprint identifies the finding by its place, severity and code, not by its
+	// wording or line number. It is [Finding.ID] and then [Finding.Lasting].
 	Fingerprint string `json:"fingerprint"`
 	// Checker names who made the finding, and Rule which of its rules, if it has any.
 	Checker string   `json:"checker,omitempty"`

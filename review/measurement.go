@@ -1,7 +1,9 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/orangu/orangu/review/change"
@@ -13,6 +15,8 @@ type Measurement struct {
 	FalseAlarmRate float64 `json:"false_alarm_rate"`
 	IncompleteRate float64 `json:"incomplete_rate"`
 	Cases          int     `json:"cases"`
+	// Defective counts those of the cases that have a defect. With 0, half are taken to.
+	Defective int `json:"defective,omitempty"`
 	// Source names the cases, and Categories those that were asked, if not all.
 	Source     string            `json:"source"`
 	Categories []change.Category `json:"categories,omitempty"`
@@ -27,11 +31,10 @@ func (m Minimum) Shortfall(measured *Measurement) (gap Gap, short bool) {
 	const (
 		unmeasured = "Policy requires a measured reviewer, and this one is not measured. " +
 			"Run `orangu eval` with it on this machine."
-		missesTooMuch = "The reviewer's measured recall of %.0f%% is below policy's %d%%. Use a stronger model."
-		criesWolf     = "The reviewer's measured false alarms and incomplete cases, %.0f%%, are above policy's %d%%. " +
-			"Use a stronger model."
-		// A share such as 0.29 is a hair under 29 once it is multiplied.
-		slack = 1e-9
+		missesTooMuch = "The reviewer's measured recall is %.0f%%, and on %d cases that shows no more than %.0f%%. " +
+			"Policy asks for %d%%. Measure it on more cases, or use a stronger model."
+		criesWolf = "The reviewer's measured false alarms and incomplete cases are %.0f%%, and on %d cases they " +
+			"may be %.0f%%. Policy allows %d%%. Measure it on more cases, or use a stronger model."
 	)
 	if m.Recall == nil && m.FalseAlarmRate == nil {
 		return Gap{}, false
@@ -39,22 +42,44 @@ func (m Minimum) Shortfall(measured *Measurement) (gap Gap, short bool) {
 	if measured == nil {
 		return Gap{BelowMinimum, unmeasured}, true
 	}
-	recall := 100 * measured.Recall
-	if m.Recall != nil && recall+slack < float64(*m.Recall) {
-		return Gap{BelowMinimum, fmt.Sprintf(missesTooMuch, recall, *m.Recall)}, true
+	// A few lucky cases show little, so each figure counts by the bound of its interval.
+	defective := cmp.Or(measured.Defective, measured.Cases/2)
+	leastRecall, _ := Interval(measured.Recall, defective)
+	if m.Recall != nil && 100*leastRecall < float64(*m.Recall) {
+		detail := fmt.Sprintf(missesTooMuch, 100*measured.Recall, defective, math.Floor(100*leastRecall), *m.Recall)
+		return Gap{BelowMinimum, detail}, true
 	}
 	// An incomplete case was not found clean, so it counts against the reviewer.
-	notCleared := 100 * min(measured.FalseAlarmRate+measured.IncompleteRate, 1)
-	if m.FalseAlarmRate != nil && notCleared-slack > float64(*m.FalseAlarmRate) {
-		return Gap{BelowMinimum, fmt.Sprintf(criesWolf, notCleared, *m.FalseAlarmRate)}, true
+	clean := measured.Cases - defective
+	notCleared := min(measured.FalseAlarmRate+measured.IncompleteRate, 1)
+	_, mostAlarms := Interval(notCleared, clean)
+	if m.FalseAlarmRate != nil && 100*mostAlarms > float64(*m.FalseAlarmRate) {
+		detail := fmt.Sprintf(criesWolf, 100*notCleared, clean, math.Ceil(100*mostAlarms), *m.FalseAlarmRate)
+		return Gap{BelowMinimum, detail}, true
 	}
 	return Gap{}, false
+}
+
+// Interval is Wilson's 95% interval for a share that was seen in this many cases.
+func Interval(share float64, cases int) (low, high float64) {
+	if cases <= 0 {
+		return 0, 1
+	}
+	const z = 1.96
+	n := float64(cases)
+	centre := share + z*z/(2*n)
+	spread := z * math.Sqrt(share*(1-share)/n+z*z/(4*n*n))
+	scale := 1 + z*z/n
+	return max((centre-spread)/scale, 0), min((centre+spread)/scale, 1)
 }
 
 // Known reports whether the model has ever been reached, and so has told which one it is.
 func (r Reviewer) Known() bool { return r.Weights != "" }
 
+// named is the model's name as the user gave it.
+func (r Reviewer) named() string { return cmp.Or(r.RequestedModel, r.Model) }
+
 // Key is the same for two reviewers exactly if a measurement of one holds for the other.
 func (r Reviewer) Key() string {
-	return digest(r.Model, r.Weights, fmt.Sprint(r.PromptVersion, r.MaxTokens, r.Blocks), r.Techniques)
+	return digest(r.named(), r.Weights, fmt.Sprint(r.PromptVersion, r.MaxTokens, r.Blocks), r.Techniques)
 }

@@ -18,11 +18,12 @@ type Approval struct {
 // Remove sets one finding aside, by its fingerprint or its id, and reports whether it stood.
 // A check that is incomplete stays so.
 func (f *File) Remove(fingerprint string, by Waiver) (removed bool) {
+	isMeant := func(other string) bool { return other != "" && (other == fingerprint || ID(other) == fingerprint) }
 	for _, check := range f.Checks {
 		for i := range check.Findings {
 			finding := &check.Findings[i]
 			// A person reads a finding once, and so removes it with its echoes.
-			meant := finding.ID() == ID(fingerprint) || finding.Echoes != "" && ID(finding.Echoes) == ID(fingerprint)
+			meant := isMeant(finding.Fingerprint) || isMeant(finding.Echoes)
 			if meant && finding.Stands() {
 				finding.Dismissed = &by
 				removed = true

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/orangu/orangu/review/change"
 )
@@ -25,14 +26,55 @@ type Origin struct {
 	Category change.Category
 }
 
+// Placer makes findings of the claims about one file. It reads the file once, when the first claim comes.
+// It is not safe for concurrent use.
+type Placer struct {
+	file *change.Diff
+	// shown is the file's lines as reports may show them.
+	shown []string
+
+	sites, formerSites func() sites
+	formerLines        func() map[string]bool
+	copies             func() []string
+	wholeFile          map[wholeFileClaim]string
+}
+
+// wholeFileClaim is all that tells the fingerprints of findings on a whole file apart.
+type wholeFileClaim struct {
+	origin   Origin
+	severity Severity
+}
+
+// NewPlacer takes a file, and the same file with its secrets masked. Definitions may be nil.
+func NewPlacer(file, masked *change.Diff, definitions Definitions) *Placer {
+	if definitions == nil {
+		definitions = func([]string) []change.LineRange { return nil }
+	}
+	p := &Placer{file: file, shown: masked.Lines, wholeFile: map[wholeFileClaim]string{}}
+	p.sites = sync.OnceValue(func() sites { return sitesOf(file.Lines, definitions(file.Lines), file.Added()) })
+	p.formerSites = sync.OnceValue(func() sites {
+		before := file.Before()
+		return sitesOf(before, definitions(before), nil)
+	})
+	p.formerLines = sync.OnceValue(func() map[string]bool {
+		texts := map[string]bool{}
+		for _, line := range file.Before() {
+			texts[squeeze(line)] = true
+		}
+		return texts
+	})
+	p.copies = sync.OnceValue(func() []string { return tellApart(file.Lines) })
+	return p
+}
+
 // Place checks a claim against the file and makes it a finding. A claim whose line
 // is not in the file becomes a finding on the whole file, and blocks all the same.
-func Place(claim Claim, origin Origin, file *change.Diff, ruling Ruling) Finding {
+func (p *Placer) Place(claim Claim, origin Origin, ruling Ruling) Finding {
 	finding := Finding{Claim: claim, Checker: origin.Checker, Rule: origin.Rule, ruling: ruling}
-	lines := file.Lines
+	lines := p.file.Lines
 	if claim.Line < 1 || claim.Line > len(lines) {
 		finding.Line, finding.EndLine, finding.Replacement = 0, 0, ""
-		finding.Fingerprint = fingerprint(file, origin, claim.Severity, "file", wholeText(file))
+		finding.Fingerprint = p.wholeFileFingerprint(wholeFileClaim{origin, claim.Severity})
 		return finding
 	}
 	finding.EndLine = min(max(claim.EndLine, claim.Line), len(lines))
@@ -42,52 +84,62 @@ func Place(claim Claim, origin Origin, file *change.Diff, ruling Ruling) Finding
 	if rangeMended || squeeze(claim.Replacement) == squeeze(code...) {
 		finding.Replacement = ""
 	}
-	which := whichCopy(lines, finding.Line-1)
-	finding.Fingerprint = fingerprint(file, origin, claim.Severity, strings.Join(code, "\n"), which)
-	finding.Source = excerpt(lines, finding.Line, finding.EndLine)
+	finding.Fingerprint = p.lasting(origin, claim.Severity, strings.Join(code, "\n"), p.copies()[finding.Line-1])
+	// Nobody waives a person's comment, so it is bound to nothing more.
+	if origin.Checker != Person {
+		id := p.sites().id(p.file.Entry.Path(), origin, claim.Severity, finding.Line, finding.EndLine)
+		finding.Fingerprint = id + finding.Fingerprint
+	}
+	finding.Source = excerpt(p.shown, finding.Line, finding.EndLine)
 	return finding
 }
 
-// fingerprint is what baselines and dismissals store, so what goes into it must not change.
-func fingerprint(file *change.Diff, origin Origin, severity Severity, code ...string) string {
-	parts := append([]string{file.Entry.Path(), string(origin.Category), string(severity)}, code...)
-	// A waiver of one checker's finding must not cover another's. But the first release stored
-	// the findings of its models, of people and of duplicates without saying whose they were.
-	switch {
-	case origin.Rule != "":
-		parts = append(parts, origin.Rule)
-	case !slices.Contains([]string{"", Ask, Repair, Person, "duplicates"}, origin.Checker):
-		parts = append(parts, origin.Checker)
+// wholeFileFingerprint holds all of the text, so it needs no site.
+func (p *Placer) wholeFileFingerprint(claim wholeFileClaim) string {
+	if p.wholeFile[claim] == "" {
+		p.wholeFile[claim] = p.lasting(claim.origin, claim.severity, "file", p.file.Text())
+	}
+	return p.wholeFile[claim]
+}
+
+// lasting is the whole fingerprint of the first release. Its baselines and comments
+// hold these, so what goes into it must not change.
+func (p *Placer) lasting(origin Origin, severity Severity, code ...string) string {
+	parts := append([]string{p.file.Entry.Path(), string(origin.Category), string(severity)}, code...)
+	if kind := origin.kind(); kind != "" {
+		parts = append(parts, kind)
 	}
 	return digest(parts...)
 }
 
-func wholeText(file *change.Diff) string {
-	texts := make([]string, len(file.Rows))
-	for i, row := range file.Rows {
-		texts[i] = row.Text
+// kind keeps a waiver of one checker's finding from covering another's. But the first release
+// stored the findings of its models, of people and of duplicates without saying whose they were.
+func (o Origin) kind() string {
+	if o.Rule == "" && !slices.Contains([]string{Ask, Repair, Person, "duplicates"}, o.Checker) {
+		return o.Checker
 	}
-	return strings.Join(texts, "\n")
+	return o.Rule
 }
 
-// whichCopy tells equal lines of a file apart, by their neighbours and then by order.
-func whichCopy(lines []string, index int) string {
-	around := func(i int) string { return squeeze(lines[max(i-1, 0):min(i+2, len(lines))]...) }
-	text, neighbours := strings.TrimSpace(lines[index]), around(index)
-	copies, earlier := 0, 0
+// tellApart gives each line that has an equal in the file its neighbours, and its order among those with the same.
+func tellApart(lines []string) []string {
+	equals := map[string]int{}
+	for _, line := range lines {
+		equals[strings.TrimSpace(line)]++
+	}
+	type setting struct{ text, neighbours string }
+	earlier := map[setting]int{}
+	marks := make([]string, len(lines))
 	for i, line := range lines {
-		if strings.TrimSpace(line) != text {
+		text := strings.TrimSpace(line)
+		if equals[text] == 1 {
 			continue
 		}
-		copies++
-		if i < index && around(i) == neighbours {
-			earlier++
-		}
+		own := setting{text, squeeze(lines[max(i-1, 0):min(i+2, len(lines))]...)}
+		marks[i] = own.neighbours + strconv.Itoa(earlier[own])
+		earlier[own]++
 	}
-	if copies == 1 {
-		return ""
-	}
-	return neighbours + strconv.Itoa(earlier)
+	return marks
 }
 
 func squeeze(lines ...string) string {

@@ -192,7 +192,9 @@ type Scope struct {
 type Reviewer struct {
 	// Person is set in place of Model in a review by a person.
 	Person string `json:"person,omitempty"`
-	Model  string `json:"model"`
+	// Model is the one that answered. RequestedModel is set if it was asked for under another name.
+	Model          string `json:"model"`
+	RequestedModel string `json:"requested_model,omitempty"`
 	// Weights is a digest of what the server says of the model behind the name.
 	Weights    string `json:"weights,omitempty"`
 	Techniques string `json:"techniques,omitempty"`

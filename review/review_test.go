@@ -29,7 +29,7 @@ func drawCheck(t *rapid.T) (review.Check, review.State) {
 			if event == 1 {
 				ruling = review.Block
 			}
-			tally.Found(review.Place(review.Claim{Severity: review.Minor}, review.Origin{}, &change.Diff{}, ruling))
+			tally.Found(onNothing(review.Claim{Severity: review.Minor}, ruling))
 			blocked = blocked || event == 1
 		default:
 			from := rapid.IntRange(0, len(answered)).Draw(t, "from")
@@ -113,19 +113,23 @@ func place(t *testing.T, text string, claim review.Claim) review.Finding {
 		t.Fatal(err)
 	}
 	claim.Severity = review.Major
-	return review.Place(claim, review.Origin{Category: change.Code}, diff, review.Block)
+	return review.NewPlacer(diff, diff, nil).Place(claim, review.Origin{Category: change.Code}, review.Block)
 }
 
-func TestFingerprintsFollowTheCode(t *testing.T) {
-	original := place(t, "a\nbad()\n", review.Claim{Line: 2, Message: "one wording"}).Fingerprint
-	if moved := place(t, "new\na\nbad()\n", review.Claim{Line: 3, Message: "another"}).Fingerprint; moved != original {
+func onNothing(claim review.Claim, ruling review.Ruling) review.Finding {
+	return review.NewPlacer(&change.Diff{}, &change.Diff{}, nil).Place(claim, review.Origin{}, ruling)
+}
+
+func TestTheLastingPartOfAFingerprintFollowsItsLines(t *testing.T) {
+	original := place(t, "a\nbad()\n", review.Claim{Line: 2, Message: "one wording"}).Lasting()
+	if moved := place(t, "new\na\nbad()\n", review.Claim{Line: 3, Message: "another"}).Lasting(); moved != original {
 		t.Error("moving or rewording changed the fingerprint")
 	}
-	if edited := place(t, "a\n\tbad()\n", review.Claim{Line: 2}).Fingerprint; edited == original {
+	if edited := place(t, "a\n\tbad()\n", review.Claim{Line: 2}).Lasting(); edited == original {
 		t.Error("other code has the same fingerprint")
 	}
 	const twice = "x\nx\nx\nx\n"
-	if place(t, twice, review.Claim{Line: 2}).Fingerprint == place(t, twice, review.Claim{Line: 3}).Fingerprint {
+	if place(t, twice, review.Claim{Line: 2}).Lasting() == place(t, twice, review.Claim{Line: 3}).Lasting() {
 		t.Error("two equal lines share a fingerprint")
 	}
 }
@@ -142,8 +146,26 @@ func TestAReplacementNeedsItsExactRange(t *testing.T) {
 func TestAMeasurementOfIncompleteCasesMeetsNoMinimum(t *testing.T) {
 	minimum := review.Minimum{FalseAlarmRate: new(10)}
 	for rate, want := range map[float64]bool{0: false, 1: true} {
-		if _, short := minimum.Shortfall(&review.Measurement{IncompleteRate: rate}); short != want {
+		if _, short := minimum.Shortfall(&review.Measurement{IncompleteRate: rate, Cases: 100}); short != want {
 			t.Errorf("with %v incomplete: %v", rate, short)
+		}
+	}
+}
+
+func TestAMinimumIsJudgedByTheBoundOfItsInterval(t *testing.T) {
+	minimum := review.Minimum{Recall: new(60), FalseAlarmRate: new(20)}
+	for _, test := range []struct {
+		measured review.Measurement
+		short    bool
+	}{
+		{review.Measurement{Recall: 1, Cases: 2}, true},
+		{review.Measurement{Recall: 1, Cases: 40}, false},
+		{review.Measurement{Recall: 0.65, Cases: 40}, true},
+		{review.Measurement{Recall: 1, Cases: 40, Defective: 1}, true},
+		{review.Measurement{Recall: 1, Cases: 40, Defective: 39}, true},
+	} {
+		if _, short := minimum.Shortfall(&test.measured); short != test.short {
+			t.Errorf("%+v: %v", test.measured, short)
 		}
 	}
 }
@@ -161,7 +183,7 @@ func TestNoZeroValueLetsACriticalFindingThrough(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, finding := range map[string]review.Finding{
-		"with no ruling":          review.Place(critical, review.Origin{}, &change.Diff{}, unset),
+		"with no ruling":          onNothing(critical, unset),
 		"that nobody placed":      {Claim: review.Claim{Severity: review.Critical}},
 		"whose JSON does not say": silent,
 	} {

@@ -135,7 +135,7 @@ func (r *Report) sameJudge(other *Report) bool {
 	if ours.Model == "" || theirs.Model == "" {
 		return true
 	}
-	sameModel := ours.Model == theirs.Model && ours.PromptVersion == theirs.PromptVersion
+	sameModel := ours.named() == theirs.named() && ours.PromptVersion == theirs.PromptVersion
 	return sameModel && slices.Equal(r.Checkers, other.Checkers)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/orangu/orangu/review/change"
 )
@@ -110,7 +111,7 @@ func merged(ranges []change.LineRange) []change.LineRange {
 }
 
 // distinct sorts findings by line and drops exact repeats. Where several different
-// findings share a place, the weightiest keeps the fingerprint and the others get their own.
+// findings share a place, they share its id. The weightiest keeps the lasting part, and the others get their own.
 func distinct(findings []Finding) []Finding {
 	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), byWeight(a, b), cmp.Compare(b.Confidence, a.Confidence))
@@ -127,7 +128,8 @@ func distinct(findings []Finding) []Finding {
 		said[saying{place, finding.Message}] = true
 		atPlace[place]++
 		if atPlace[place] > 1 {
-			finding.Fingerprint = digest(place, strconv.Itoa(atPlace[place]))
+			lasting := finding.Lasting()
+			finding.Fingerprint = strings.TrimSuffix(place, lasting) + digest(lasting, strconv.Itoa(atPlace[place]))
 		}
 		out = append(out, finding)
 	}

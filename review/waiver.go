@@ -1,7 +1,18 @@
 package review
 
-// idLength is the part of a fingerprint that people type.
-const idLength = 16
+import (
+	"cmp"
+	"slices"
+)
+
+// A fingerprint is the finding's id, and then its lasting part.
+const (
+	idLength      = 16
+	lastingLength = 32
+)
+
+// longestOverlap bounds the lines of a waiver that covers other findings than its own, and of those findings.
+const longestOverlap = 20
 
 // Waiver records who let a finding through, and why.
 type Waiver struct {
@@ -9,21 +20,101 @@ type Waiver struct {
 	Reason string `json:"reason"`
 }
 
-// Waivers are keyed by Finding.ID. An ID covers the path, the category, the
-// severity and the code, so a waiver lapses when any of them changes.
+// Waivers are keyed by [Finding.ID]. A waiver covers the findings that overlap its lines and have its category, its
+// rule and no greater severity. It holds while the definition around them, or outside one the lines nearby,
+// is unchanged, wherever that moves.
 type Waivers map[string]Waiver
 
 // ID is the short form of a fingerprint.
 func ID(fingerprint string) string { return fingerprint[:min(len(fingerprint), idLength)] }
 
-// ID is the short form of the finding's fingerprint.
+// ID is the start of the finding's fingerprint. It changes with any edit to the code around the finding.
 func (f Finding) ID() string { return ID(f.Fingerprint) }
 
-// Waive dismisses the file's waived findings. They stay on record, and a gap stays a gap.
+// Lasting is the end of the fingerprint, by which a finding is followed from one commit to the next.
+// It changes only with the finding's own lines.
+func (f Finding) Lasting() string { return f.Fingerprint[max(len(f.Fingerprint)-lastingLength, 0):] }
+
+// Waive dismisses the findings that the waivers cover. FormerPath gives the file from which the change
+// has moved a definition's lines, or "".
+func (p *Placer) Waive(file *File, waivers Waivers, formerPath func(definition []string) string) {
+	for _, check := range file.Checks {
+		for i, finding := range check.Findings {
+			if len(waivers) == 0 || finding.Line == 0 {
+				continue
+			}
+			origin := Origin{Checker: finding.Checker, Rule: finding.Rule, Category: check.Category}
+			check.Findings[i].Dismissed = cmp.Or(
+				p.overlapping(finding, origin, waivers, formerPath), p.firstRelease(finding, waivers))
+		}
+	}
+	file.Waive(waivers)
+}
+
+// overlapping finds a waiver for other lines or a graver severity. A waiver is only
+// an id, so this tries the id of each finding that would cover this one.
+func (p *Placer) overlapping(finding Finding, origin Origin, waivers Waivers, formerPath func([]string) string) *Waiver {
+	sites, lines := p.sites(), p.file.Lines
+	definition := sites.definitionAt(finding.Line)
+	// A finding that runs on into other code may be about that code.
+	if definition != sites.definitionAt(finding.EndLine) || finding.EndLine-finding.Line >= longestOverlap {
+		return nil
+	}
+	paths := []string{p.file.Entry.Path(), p.file.Entry.Old.Path}
+	first, last := 1, len(lines)
+	if definition.Start > 0 {
+		first, last = definition.Start, definition.End
+	}
+	if definition.Start > 0 && !p.isUnchanged(finding.Line) {
+		paths = append(paths, formerPath(lines[first-1:last]))
+	}
+	paths = slices.Compact(slices.DeleteFunc(paths, func(path string) bool { return path == "" }))
+	asGrave := severities[:slices.Index(severities, finding.Severity)+1]
+	for line := max(finding.Line-longestOverlap+1, first); line <= finding.EndLine; line++ {
+		for endLine := max(line, finding.Line); endLine <= min(line+longestOverlap-1, last); endLine++ {
+			for _, path := range paths {
+				for _, severity := range asGrave {
+					if waiver, found := waivers[sites.id(path, origin, severity, line, endLine)]; found {
+						return &waiver
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// firstRelease finds an entry of a baseline that the first release wrote. That names only the finding's
+// own lines, so it holds unless this change has altered the code around them.
+func (p *Placer) firstRelease(finding Finding, waivers Waivers) *Waiver {
+	waiver, found := waivers[ID(finding.Lasting())]
+	if !found {
+		return nil
+	}
+	// A baseline may have been made on the branch that brings the lines.
+	isNew := !p.formerLines()[squeeze(p.file.Lines[finding.Line-1])]
+	if isNew || p.isUnchanged(finding.Line) && p.isUnchanged(finding.EndLine) {
+		return &waiver
+	}
+	return nil
+}
+
+// isUnchanged reports whether the file held a line's surroundings before the change. A file that is read whole has none.
+func (p *Placer) isUnchanged(line int) bool {
+	return p.file.Entry.Whole || p.formerSites().known[p.sites().lines[line-1].surroundings]
+}
+
+// Waive dismisses the findings that the waivers name, which needs no code. They stay on record, and a gap stays a gap.
 func (f *File) Waive(waivers Waivers) {
 	for _, check := range f.Checks {
-		for i := range check.Findings {
-			if waiver, ok := waivers[check.Findings[i].ID()]; ok {
+		for i, finding := range check.Findings {
+			waiver, found := waivers[finding.ID()]
+			if !found {
+				// A dismissal of the first release names the lasting part. It ends with its request.
+				waiver, found = waivers[ID(finding.Lasting())]
+				found = found && waiver.By != BaselineName
+			}
+			if found {
 				check.Findings[i].Dismissed = &waiver
 			}
 		}

@@ -129,6 +129,33 @@ func TestDismissals(t *testing.T) {
 	})
 }
 
+func TestADismissalHoldsWhileItsFunctionIsUnchanged(t *testing.T) {
+	const code = "package a\n%s\nfunc purge() {\n\tq := %s\n\trun(q)\n\tdone()\n}\n"
+	objectTo := func(line, endLine int) modeltest.Script {
+		finding := `{"line":%d,"end_line":%d,"severity":"major","confidence":90,"message":"Unsafe."}`
+		return inCode(modeltest.Verdict("fail", fmt.Sprintf(finding, line, endLine)))
+	}
+	onBothForges(t, nil, func(t *testing.T, p *pipeline) {
+		p.model.Reset(objectTo(5, 6))
+		p.push(Files{"a.go": fmt.Sprintf(code, "", "one")})
+		p.run(1, "ci")
+		p.push(Files{"a.go": fmt.Sprintf(code, "", "fixed")})
+		p.run(1, "ci")
+		thread := p.Own(true)[0]
+		p.Add(forgetest.Comment{Author: forgetest.Maintainer, Body: "/orangu dismiss Fine.", Path: "a.go", ReplyTo: thread.ID})
+
+		p.model.Reset(objectTo(6, 6))
+		p.push(Files{"a.go": fmt.Sprintf(code, "func other() {}\n", "fixed")})
+		p.run(0, "ci")
+		if threads := p.Own(true); len(threads) != 1 {
+			t.Errorf("%d threads, want 1", len(threads))
+		}
+		p.model.Reset(objectTo(5, 6))
+		p.push(Files{"a.go": fmt.Sprintf(code, "", "input()")})
+		p.run(1, "ci")
+	})
+}
+
 func TestABaselineComesFromTheBase(t *testing.T) {
 	p := newPipeline(t, false, Files{"old.go": bug})
 	p.push(nil)

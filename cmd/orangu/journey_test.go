@@ -15,6 +15,7 @@ import (
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/modeltest"
+	"github.com/orangu/orangu/internal/secrets/secrettest"
 	"github.com/orangu/orangu/schemas"
 )
 
@@ -62,6 +63,7 @@ func journeys(t *testing.T, dir string) {
 			env.Vars = append(env.Vars, gittest.Env()...)
 			env.Setenv("MODEL_URL", server.URL)
 			env.Setenv("ORANGU_HOME", env.WorkDir+"/home")
+			env.Setenv("TOKEN", secrettest.Token())
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
@@ -85,7 +87,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// model use SCRIPT | stop | asked COUNT | await PATH controls the scripted server.
+// model use SCRIPT | stop | asked COUNT | await PATH | never TEXT controls the scripted server.
 func model(ts *testscript.TestScript, _ bool, args []string) {
 	server, _ := ts.Value(modelKey{}).(*modeltest.Server)
 	switch args[0] {
@@ -96,6 +98,10 @@ func model(ts *testscript.TestScript, _ bool, args []string) {
 	case "asked":
 		if got := strconv.Itoa(len(server.Calls())); got != args[1] {
 			ts.Fatalf("%s requests, want %s", got, args[1])
+		}
+	case "never":
+		if slices.ContainsFunc(server.Calls(), func(call modeltest.Call) bool { return strings.Contains(call.Prompt, args[1]) }) {
+			ts.Fatalf("%s was sent", args[1])
 		}
 	case "await":
 		for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {

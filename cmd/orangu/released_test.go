@@ -155,7 +155,7 @@ func TestAReleasedMeasurementShowsInANewReport(t *testing.T) {
 func TestAReleasedKeyIsStillSent(t *testing.T) {
 	p := releasedHome(t)
 	p.model.Reset(modeltest.Obeys)
-	wantText(t, p.run(0, "-p", "key"), "Key: Bearer not-a-real-key\n")
+	wantText(t, p.run(0, "-p", "key"), "Key: Bearer not a real key\n")
 }
 
 func TestAReleasedConversationGoesOn(t *testing.T) {

@@ -20,6 +20,7 @@ import (
 	"github.com/cli/go-gh/v2/pkg/api"
 
 	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/internal/secrets"
 )
 
 var nextPage = regexp.MustCompile(`<([^>]+)>;\s*rel="next"`)
@@ -95,7 +96,7 @@ func call[Answer, Body any](
 
 // refusal makes the error for an answer, which a pipeline's log will show, and so must not repeat the token.
 func (p *Project) refusal(code int, message string) error {
-	return &forge.StatusError{Code: code, Message: strings.ReplaceAll(message, p.address.Token, "[redacted]")}
+	return &forge.StatusError{Code: code, Message: strings.ReplaceAll(message, p.address.Token, secrets.Mask)}
 }
 
 func get[Answer any](ctx context.Context, p *Project, address string) (Answer, error) {

@@ -107,7 +107,11 @@ func (p *Project) Post(ctx context.Context, on forge.Subject, body string) error
 
 // Edit implements forge.Forge.
 func (p *Project) Edit(ctx context.Context, _ int, comment forge.Comment) error {
-	return send(ctx, p, http.MethodPatch, p.url("/issues/comments/%d", comment.ID), commentBody{comment.Body})
+	kind := "issues"
+	if comment.OnLine {
+		kind = "pulls"
+	}
+	return send(ctx, p, http.MethodPatch, p.url("/%s/comments/%d", kind, comment.ID), commentBody{comment.Body})
 }
 
 // PostInline implements forge.Forge, with one review for the batch.

@@ -17,6 +17,7 @@ import (
 	gl "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/internal/secrets"
 )
 
 var wholePages = gl.ListOptions{PerPage: 100}
@@ -66,7 +67,7 @@ func (p *Project) plain(err error) error {
 	}
 	message := refusal.Message
 	if p.address.Token != "" {
-		message = strings.ReplaceAll(message, p.address.Token, "[redacted]")
+		message = strings.ReplaceAll(message, p.address.Token, secrets.Mask)
 	}
 	return &forge.StatusError{Code: refusal.StatusCode, Message: message}
 }

@@ -133,7 +133,8 @@ func copies(a, b *function, threshold float64) (Likeness, bool) {
 	if like.Similarity < threshold-slack {
 		return like, false
 	}
-	if like.Overlap = dice(setOf(a.Words), setOf(b.Words)); len(a.Words)+len(b.Words) == 0 {
+	like.Overlap = overlap(a.Words, b.Words)
+	if len(a.Words)+len(b.Words) == 0 {
 		like.Overlap = 1
 	}
 	renamed := like.Similarity >= renamedSimilarity && min(a.Nodes, b.Nodes) >= renamedNodes && a.Decides

@@ -109,22 +109,18 @@ func (s Search) aroundChanged(ctx context.Context, listed []*function) (groups [
 	return groups
 }
 
+// crowd is how many neighbours of one function are looked for. Among hundreds of
+// near-copies each is like all the others, and to list those pairs takes quadratic time.
+const crowd = 24
+
 // aroundBest makes representatives of the functions that would save most. Each
 // copy is like its representative, so no chain joins unlike functions.
 func (s Search) aroundBest(ctx context.Context, listed []*function) (groups []Group) {
 	classes := collapse(listed, func(f *function) []uint32 { return slices.Concat(f.Pairs, f.Words) })
-	alike := func(a, b *function) bool { _, ok := copies(a, b, s.Threshold); return ok }
-	// Each of the two ways of being a copy has a filter far sharper than the plain threshold.
-	matches := slices.Concat(
-		joinClasses(ctx, classes, func(f *function) multiset { return setOf(f.Words) }, sharedWords, alike),
-		joinClasses(ctx, classes, shapeOf, max(renamedSimilarity, s.Threshold), alike))
-	neighbours := make([][]int32, len(classes))
-	for _, m := range matches {
-		neighbours[m.a], neighbours[m.b] = append(neighbours[m.a], m.b), append(neighbours[m.b], m.a)
-	}
+	neighbours := s.neighbours(ctx, classes)
 	worth, order := make([]float64, len(classes)), make([]int, len(classes))
 	for i, class := range classes {
-		neighbours[i], order[i] = slices.Compact(slices.Sorted(slices.Values(neighbours[i]))), i
+		order[i] = i
 		worth[i] = float64((len(class) - 1) * class[0].lines())
 		for _, other := range neighbours[i] {
 			like, _ := copies(class[0], classes[other][0], s.Threshold)
@@ -138,7 +134,7 @@ func (s Search) aroundBest(ctx context.Context, listed []*function) (groups []Gr
 			continue
 		}
 		candidates := slices.Clone(classes[i][1:])
-		for _, other := range neighbours[i] {
+		for _, other := range s.within(int32(i), classes, neighbours) {
 			candidates = append(candidates, classes[other]...)
 		}
 		if group, ok := s.group(classes[i][0], candidates, taken); ok {
@@ -146,4 +142,50 @@ func (s Search) aroundBest(ctx context.Context, listed []*function) (groups []Gr
 		}
 	}
 	return groups
+}
+
+// neighbours gives, for each class, those that are like it. In a crowd it gives only some.
+func (s Search) neighbours(ctx context.Context, classes [][]*function) [][]int32 {
+	wordsOf := func(f *function) multiset { return setOf(f.Words) }
+	// Each of the two ways of being a copy has a filter far sharper than the plain threshold.
+	matches := slices.Concat(
+		joinClasses(ctx, classes, wordsOf, sharedWords, crowd, s.alike),
+		joinClasses(ctx, classes, shapeOf, max(renamedSimilarity, s.Threshold), crowd, s.alike))
+	neighbours := make([][]int32, len(classes))
+	for _, m := range matches {
+		neighbours[m.a] = append(neighbours[m.a], m.b)
+		neighbours[m.b] = append(neighbours[m.b], m.a)
+	}
+	for i := range neighbours {
+		slices.Sort(neighbours[i])
+		neighbours[i] = slices.Compact(neighbours[i])
+	}
+	return neighbours
+}
+
+func (s Search) alike(a, b *function) bool {
+	_, ok := copies(a, b, s.Threshold)
+	return ok
+}
+
+// within gives the classes that are like one, in order. It finds those that a crowd hid through the ones that it did not.
+func (s Search) within(class int32, classes [][]*function, neighbours [][]int32) []int32 {
+	found := slices.Clone(neighbours[class])
+	tried := map[int32]bool{class: true}
+	for _, other := range found {
+		tried[other] = true
+	}
+	for i := 0; i < len(found); i++ {
+		if len(neighbours[found[i]]) < crowd {
+			continue
+		}
+		for _, next := range neighbours[found[i]] {
+			if !tried[next] && s.alike(classes[class][0], classes[next][0]) {
+				found = append(found, next)
+			}
+			tried[next] = true
+		}
+	}
+	slices.Sort(found)
+	return found
 }

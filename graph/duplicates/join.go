@@ -47,6 +47,22 @@ func dice(a, b multiset) float64 {
 	return 2 * float64(shared) / float64(max(total, 1))
 }
 
+// overlap is that coefficient for two sorted sets.
+func overlap(a, b []uint32) float64 {
+	shared, total := 0, len(a)+len(b)
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0] < b[0]:
+			a = a[1:]
+		case a[0] > b[0]:
+			b = b[1:]
+		default:
+			shared, a, b = shared+1, a[1:], b[1:]
+		}
+	}
+	return 2 * float64(shared) / float64(max(total, 1))
+}
+
 // sizesAllow reports whether sets of these sizes can be that similar.
 func sizesAllow(a, b int, threshold float64) bool {
 	return 2*float64(min(a, b))/float64(a+b) >= threshold-slack
@@ -95,9 +111,9 @@ func prefixes(sets []multiset, threshold float64) (ranked [][]int32, ranks int) 
 	return ranked, len(order)
 }
 
-// join finds exactly the pairs of sets that reach the threshold and that keep
-// accepts, in no order. The size and prefix filters lose none.
-func join(ctx context.Context, sets []multiset, threshold float64, keep func(match) bool) []match {
+// join finds exactly the pairs of sets that reach the threshold and that keep accepts, in no order.
+// The size and prefix filters lose none. But once a set has most matches with smaller ones, it is given no more.
+func join(ctx context.Context, sets []multiset, threshold float64, most int, keep func(match) bool) []match {
 	sizes, bySize := make([]int, len(sets)), make([]int32, len(sets))
 	for i, set := range sets {
 		sizes[i], bySize[i] = set.size(), int32(i)
@@ -115,12 +131,12 @@ func join(ctx context.Context, sets []multiset, threshold float64, keep func(mat
 	return inParallel(ctx, len(sets), func() func(int, []match) []match {
 		lastSeenBy := make([]int32, len(sets))
 		return func(place int, found []match) []match {
-			b := bySize[place]
+			b, earlier := bySize[place], len(found)
 			for _, rank := range ranked[b] {
 				before, _ := slices.BinarySearch(holders[rank], int32(place))
 				for _, other := range slices.Backward(holders[rank][:before]) {
 					a := bySize[other]
-					if !sizesAllow(sizes[a], sizes[b], threshold) {
+					if !sizesAllow(sizes[a], sizes[b], threshold) || len(found)-earlier >= most {
 						break
 					}
 					if lastSeenBy[a] == b+1 {

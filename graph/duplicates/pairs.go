@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/orangu/orangu/graph"
@@ -45,7 +46,10 @@ func collapse(functions []*function, key func(*function) []uint32) (classes [][]
 }
 
 // joinClasses joins within each language, by what set gives of a class's first function.
-func joinClasses(ctx context.Context, classes [][]*function, set func(*function) multiset, threshold float64, keep func(a, b *function) bool) (matches []match) {
+func joinClasses(
+	ctx context.Context, classes [][]*function, set func(*function) multiset,
+	threshold float64, most int, keep func(a, b *function) bool,
+) (matches []match) {
 	for _, language := range parse.Languages() {
 		var (
 			sets    []multiset
@@ -56,7 +60,8 @@ func joinClasses(ctx context.Context, classes [][]*function, set func(*function)
 				sets, members = append(sets, set(class[0])), append(members, int32(i))
 			}
 		}
-		found := join(ctx, sets, threshold, func(m match) bool { return keep(classes[members[m.a]][0], classes[members[m.b]][0]) })
+		keepFirst := func(m match) bool { return keep(classes[members[m.a]][0], classes[members[m.b]][0]) }
+		found := join(ctx, sets, threshold, most, keepFirst)
 		for i, m := range found {
 			found[i].a, found[i].b = min(members[m.a], members[m.b]), max(members[m.a], members[m.b])
 		}
@@ -77,7 +82,7 @@ func (s Search) Pairs(ctx context.Context) (iter.Seq[Pair], error) {
 	classes := collapse(s.functions(), func(f *function) []uint32 { return f.Pairs })
 	var matches []match
 	if s.Branch == nil {
-		matches = joinClasses(ctx, classes, shapeOf, s.Threshold, func(_, _ *function) bool { return true })
+		matches = joinClasses(ctx, classes, shapeOf, s.Threshold, math.MaxInt, func(_, _ *function) bool { return true })
 	} else {
 		matches = s.scanChanged(ctx, classes)
 	}

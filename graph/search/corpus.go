@@ -18,10 +18,11 @@ import (
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/internal/atomicfile"
+	"github.com/orangu/orangu/internal/secrets"
 )
 
 // The number in it goes up with any change to terms, chunks or the code index.
-const corpusFile = "words-v1"
+const corpusFile = "words-v2"
 
 // Corpus is a project's symbols, ready to be searched.
 type Corpus struct {
@@ -98,8 +99,7 @@ func rebuild(index *graph.Index, old storedCorpus) storedCorpus {
 		}
 		kept := old.Files[file.Path]
 		if kept.Digest != file.Digest || len(kept.Entries) != len(file.Symbols) {
-			text, _ := index.Source.Text(file.Path) // one that has just gone is dropped in the next run
-			kept = storedFile{file.Digest, entriesOf(file, text, stems)}
+			kept = storedFile{file.Digest, entriesOf(file, maskedText(index.Source, file.Path), stems)}
 		}
 		stored.Files[file.Path] = kept
 		for i := range file.Symbols {
@@ -112,6 +112,14 @@ func rebuild(index *graph.Index, old storedCorpus) storedCorpus {
 		}
 	}
 	return stored
+}
+
+// maskedText is the only way in which a search reads a file, so no secret is embedded, stored or shown.
+// A file that has just gone is empty, and is dropped in the next run.
+func maskedText(source graph.Source, path string) string {
+	text, _ := source.Text(path)
+	masked, _ := secrets.Masker{}.File(path, text)
+	return masked
 }
 
 func saveCorpus(path string, stored storedCorpus) error {

@@ -122,8 +122,7 @@ func (c *Corpus) batches(files []*graph.File, missing map[key]bool) iter.Seq[bat
 	return func(yield func(batch) bool) {
 		var next batch
 		for _, file := range files {
-			text, _ := c.source.Text(file.Path) // a chunk that is gone needs no vector
-			for i, lines := range ownLines(file, text) {
+			for i, lines := range ownLines(file, maskedText(c.source, file.Path)) {
 				for _, chunk := range chunksOf(file.Path, file.Symbols[i], lines) {
 					if k := keyOf(chunk); missing[k] {
 						next.keys, next.texts, missing[k] = append(next.keys, k), append(next.texts, chunk), false

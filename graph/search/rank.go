@@ -140,7 +140,7 @@ func (c *Corpus) expand(scores []float64, hits []int) map[int]string {
 // excerpt is the symbol's first line, and those of its lines that match the most words.
 func (c *Corpus) excerpt(d document, terms []term) []Line {
 	const longestLine = 200
-	text, _ := c.source.Text(d.file.Path) // one that has just gone has no excerpt
+	text := maskedText(c.source, d.file.Path)
 	lines, stems, all := strings.Split(text, "\n"), stemmer{}, []Line{}
 	for number := d.CommentLine; number <= min(d.EndLine, len(lines)); number++ {
 		line := Line{Number: number, Text: strings.TrimSpace(lines[number-1])}

@@ -5,7 +5,8 @@
 //
 // A [Tool] first turns a call into an [Action], which has done nothing yet and says what it needs. [Approvals],
 // or the person behind the [Front], then allow or deny it. The tools read files (read.go), change them (edit.go),
-// reach commands and the web (outside.go), and open a [Skill]. An [Archive] keeps conversations between runs.
+// reach commands and the web (outside.go), and open a [Skill]. Secrets and private files are kept from the model
+// (private.go). An [Archive] keeps conversations between runs.
 package agent
 
 import (
@@ -52,7 +53,7 @@ type Agent struct {
 	InputPrice, OutputPrice float64
 
 	Tree files.Tree
-	// Files lists the files that are not ignored.
+	// Files lists, in order, the files that may be read without asking.
 	Files  func(context.Context) ([]string, error)
 	Skills []Skill
 	Tools  []Tool
@@ -73,14 +74,14 @@ type Agent struct {
 
 // Turn works on a prompt until the model answers it. Only a reply that the model ended itself is an answer.
 func (a *Agent) Turn(ctx context.Context, prompt string) (answer string, err error) {
-	prompt += a.attachments(prompt)
+	a.refused = nil
+	prompt += a.attachments(ctx, prompt)
 	fillsWindow := a.Window > 0 && len(prompt) > bytesAToken*a.Window
 	if fillsWindow || len(prompt) > MaxPromptBytes {
 		return "", fmt.Errorf("the prompt, of %d bytes, is more than the model can take", len(prompt))
 	}
 	system := a.instructions()
 	a.prompt = prompt
-	a.refused = nil
 	a.add(inference.Message{Role: inference.User, Content: prompt})
 	defer func() {
 		// The model should know, and the roles must go on alternating.
@@ -199,7 +200,7 @@ func (a *Agent) call(ctx context.Context, call inference.ToolCall) string {
 	row := ToolRow{Tool: call.Name, Subject: action.Subject, Diff: action.Diff}
 	err = cmp.Or(ctx.Err(), err)
 	if err == nil {
-		err = a.permit(ctx, Request{Tool: call.Name, Subject: action.Subject, Diff: action.Diff, Needs: action.Needs})
+		err = a.permitAction(ctx, call.Name, action)
 	}
 	if err == nil {
 		a.Front.Show(row)

@@ -10,9 +10,11 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/files"
 	"github.com/orangu/orangu/internal/gittest"
@@ -58,6 +60,11 @@ func newBench(t *testing.T, content gittest.Files) bench {
 		Conversation: NewConversation(b.Dir), Tree: files.Tree{Dir: b.Dir, Private: []string{b.Dir + "/home"},
 			Guarded: []string{b.Dir + "/tools/hooks"}},
 		Tools: Tools(), Front: b.person, Approvals: &Approvals{}, Save: func() {},
+		Files: func(ctx context.Context) ([]string, error) {
+			paths, err := graph.Folder{Root: b.Dir}.Walk(ctx)
+			slices.Sort(paths)
+			return paths, err
+		},
 	}
 	return b
 }

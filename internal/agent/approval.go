@@ -11,14 +11,19 @@ import (
 // Need is the permission that an action takes.
 type Need int
 
-// The needs. Destructive is for our own code to say, never the model.
+// The needs. The last two are for our own code to say, never the model.
 const (
 	Reading Need = iota
 	Editing
 	Commanding
 	Fetching
 	Destructive
+	// Disclosing reads or moves a file that is not meant to leave the machine.
+	Disclosing
 )
+
+// NeedsPerson reports whether a person must allow each such action, whatever the mode and whatever was granted.
+func (n Need) NeedsPerson() bool { return n == Destructive || n == Disclosing }
 
 // Request asks a person to allow an action. Subject is the exact path, line or address.
 type Request struct {
@@ -86,12 +91,12 @@ func (p *Approvals) Reset(mode Mode) {
 // Cycle moves to the next mode.
 func (p *Approvals) Cycle() { p.Reset((p.Mode() + 1) % (AutoApprove + 1)) }
 
-// cover reports whether a request may go ahead unasked. A destructive one never may, whatever was granted.
+// cover reports whether a request may go ahead unasked.
 func (p *Approvals) cover(request Request) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
-	case request.Needs == Destructive:
+	case request.Needs.NeedsPerson():
 		return false
 	case request.Needs == Reading || p.mode == AutoApprove:
 		return true

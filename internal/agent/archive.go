@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/internal/store"
 )
 
@@ -25,10 +26,10 @@ type Archive string
 
 func (a Archive) path(id string) string { return filepath.Join(string(a), id+".json") }
 
-// Save replaces a conversation's file in one step.
-func (a Archive) Save(c *Conversation) error {
+// Save replaces a conversation's file in one step. Secrets are masked in it, and so are these keys.
+func (a Archive) Save(c *Conversation, keys ...string) error {
 	c.Updated = time.Now().UTC()
-	data, err := json.Marshal(c)
+	data, err := json.Marshal(c.masked(secrets.Masker{}.With(keys...)))
 	if err != nil {
 		return err
 	}

@@ -53,11 +53,16 @@ func (a *Agent) instructions() string {
 }
 
 // attachments gives the files that a prompt names with @. Any other @word is just a word.
-func (a *Agent) attachments(prompt string) string {
+func (a *Agent) attachments(ctx context.Context, prompt string) string {
 	var text strings.Builder
 	for _, match := range reference.FindAllStringSubmatch(prompt, 20) {
 		path := match[1] + match[2]
-		if shown, err := a.show(showArguments{Path: path}); err == nil {
+		// Not every prompt is typed: one for a fix quotes a model, which may have been told to name a file.
+		action, _ := a.showFile(showArguments{Path: path})
+		if a.permitAction(ctx, "show_file", action) != nil {
+			continue
+		}
+		if shown, err := action.Run(ctx); err == nil {
 			fmt.Fprintf(&text, "\n\n<file path=%q>\n%s</file>", path, a.excerpt(shown))
 		}
 	}
@@ -67,13 +72,10 @@ func (a *Agent) attachments(prompt string) string {
 // resultLimit lets one result take about a quarter of the window.
 func (a *Agent) resultLimit() int { return min(maxResultBytes, cmp.Or(a.Window, assumedWindow)*3/4) }
 
-// excerpt makes text fit to send: without keys, and a little over the limit, so that a tool which has kept
+// excerpt makes text fit to send: without secrets, and a little over the limit, so that a tool which has kept
 // to that is not cut again for its closing remark.
 func (a *Agent) excerpt(text string) string {
-	for _, key := range a.Keys {
-		text = strings.ReplaceAll(text, key, "[redacted]")
-	}
-	return excerpt(text, a.resultLimit()+200)
+	return excerpt(a.masker().Text(text), a.resultLimit()+200)
 }
 
 func excerpt(text string, limit int) string {

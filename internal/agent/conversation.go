@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
 )
 
@@ -77,6 +78,22 @@ func (c *Conversation) add(messages ...inference.Message) {
 		messages = messages[1:]
 	}
 	c.Messages = append(c.Messages, messages...)
+}
+
+// masked gives a copy that holds no secret.
+func (c *Conversation) masked(masker secrets.Masker) *Conversation {
+	masked := *c
+	masked.Inputs = slices.Clone(c.Inputs)
+	for i, input := range c.Inputs {
+		masked.Inputs[i] = masker.Text(input)
+	}
+	masked.Tasks = slices.Clone(c.Tasks)
+	for i, task := range c.Tasks {
+		masked.Tasks[i].Text = masker.Text(task.Text)
+	}
+	masked.Messages = inference.MapTexts(c.Messages, masker.Text)
+	masked.Earlier = inference.MapTexts(c.Earlier, masker.Text)
+	return &masked
 }
 
 // Replay gives the events that show the conversation again.

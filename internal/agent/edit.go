@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/orangu/orangu/internal/files"
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review/change"
 )
 
@@ -46,8 +47,11 @@ func (a *Agent) rewrite(local string, was *string, content string) (Action, erro
 	if len(content) > files.MaxBytes {
 		return Action{Subject: local}, fmt.Errorf("the file would be over %d MiB", files.MaxBytes>>20)
 	}
+	if strings.Count(content, secrets.Mask) > strings.Count(before, secrets.Mask) {
+		return Action{Subject: local}, errMask
+	}
 	diff := change.Unified(before, content)
-	return Action{Subject: local, Diff: diff, Needs: Editing, Run: func(context.Context) (string, error) {
+	return Action{Subject: local, Diff: diff, Needs: Editing, Reveals: local, Run: func(context.Context) (string, error) {
 		if err := a.Tree.Replace(local, was, content); err != nil {
 			return "", err
 		}
@@ -94,6 +98,8 @@ func (r replacement) apply(content string) (string, error) {
 	}
 	fresh := files.WithEndingsOf(content, *r.New)
 	switch first, last := strings.Index(content, old), strings.LastIndex(content, old); {
+	case first < 0 && secrets.IsMasked(old):
+		return "", errMask
 	case first < 0:
 		return "", errors.New("old_string is not in the file; copy it exactly, without line numbers")
 	case first != last && !r.All:
@@ -129,7 +135,9 @@ func (a *Agent) modifyFile(args modifyArguments) (Action, error) {
 	for i, edit := range args.Edits {
 		content, err = edit.apply(content)
 		if err != nil {
-			return Action{Subject: local}, fmt.Errorf("nothing was changed, for edit %d: %w", i+1, err)
+			// Whether a text is in a file tells of its content, so the failure takes the same leave as reading it.
+			failure := fmt.Errorf("nothing was changed, for edit %d: %w", i+1, err)
+			return Action{Subject: local, Reveals: local, Run: func(context.Context) (string, error) { return "", failure }}, nil
 		}
 	}
 	return a.rewrite(local, was, content)
@@ -183,7 +191,7 @@ func mover(folder bool) func(*Agent, moveArguments) (Action, error) {
 	return func(a *Agent, args moveArguments) (Action, error) {
 		from, err := a.entry(args.From, folder)
 		to, toErr := a.Tree.Changeable(args.To)
-		return Action{Subject: from + " → " + to, Needs: Editing, Run: a.inRoot(func(root *os.Root) error {
+		return Action{Subject: from + " → " + to, Needs: Editing, Reveals: from, Run: a.inRoot(func(root *os.Root) error {
 			if _, err := root.Lstat(to); !errors.Is(err, fs.ErrNotExist) {
 				return fmt.Errorf("%s exists already", to)
 			}

@@ -16,6 +16,7 @@ import (
 	"github.com/k3a/html2text"
 	"golang.org/x/net/html/charset"
 
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/internal/shell"
 )
 
@@ -32,6 +33,9 @@ type commandArguments struct {
 }
 
 func (a *Agent) runCommand(args commandArguments) (Action, error) {
+	if secrets.IsMasked(args.Command) {
+		return Action{Subject: args.Command}, errMask
+	}
 	if args.Seconds <= 0 {
 		args.Seconds = defaultCommandSeconds
 	}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/internal/safe"
@@ -52,7 +53,8 @@ type showArguments struct {
 }
 
 func (a *Agent) showFile(args showArguments) (Action, error) {
-	return Action{Subject: args.Path, Run: func(context.Context) (string, error) { return a.show(args) }}, nil
+	show := func(context.Context) (string, error) { return a.show(args) }
+	return Action{Subject: args.Path, Reveals: args.Path, Run: show}, nil
 }
 
 func (a *Agent) show(args showArguments) (string, error) {
@@ -67,8 +69,10 @@ func (a *Agent) show(args showArguments) (string, error) {
 	local, _ := a.Tree.Locate(args.Path) // it has just been read
 	a.saw(local, content, false)
 	var shown strings.Builder
-	number, whole := 0, true
-	for line := range strings.Lines(text) {
+	// All of the file is masked, since some lines of a key alone cannot be told from other text.
+	masked, _ := a.masker().File(local, text)
+	number, whole := 0, masked == text
+	for line := range strings.Lines(masked) {
 		number++
 		wanted := number >= args.First && (args.Last <= 0 || number <= args.Last)
 		if !wanted || len(line) > maxLineBytes {
@@ -149,7 +153,9 @@ func (a *Agent) searchFiles(args searchArguments) (Action, error) {
 			if len(found) > maxMatches || ctx.Err() != nil {
 				break
 			}
-			if glob.Match(name) {
+			// A link is searched only if what it leads to may be.
+			target, _ := a.Tree.Locate(name)
+			if _, shareable := slices.BinarySearch(names, target); shareable && glob.Match(name) {
 				found = append(found, a.matches(name, pattern)...)
 			}
 		}
@@ -158,12 +164,18 @@ func (a *Agent) searchFiles(args searchArguments) (Action, error) {
 	return action, err
 }
 
-func (a *Agent) matches(name string, pattern *regexp.Regexp) (found []string) {
+// matches searches the masked text, or a pattern could spell a secret out letter by letter.
+func (a *Agent) matches(name string, pattern *regexp.Regexp) []string {
 	content, _ := a.Tree.Read(name) // what may not be read has no matches
 	text, ok := textOf(content)
-	if !ok {
+	if !ok || len(matchingLines(name, text, pattern)) == 0 {
 		return nil
 	}
+	masked, _ := a.masker().File(name, text)
+	return matchingLines(name, masked, pattern)
+}
+
+func matchingLines(name, text string, pattern *regexp.Regexp) (found []string) {
 	number := 0
 	for line := range strings.Lines(text) {
 		number++

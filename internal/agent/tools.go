@@ -23,7 +23,9 @@ type Tool struct {
 type Action struct {
 	Subject, Diff string
 	Needs         Need
-	Run           func(context.Context) (string, error)
+	// Reveals names the file or folder, if any, whose content the model could learn by this.
+	Reveals string
+	Run     func(context.Context) (string, error)
 }
 
 // NewTool makes a tool whose parameters are the fields of Arguments, as inference.SchemaOf describes them.

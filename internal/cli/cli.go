@@ -14,6 +14,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/term"
@@ -81,7 +82,25 @@ func Main() int {
 	// The first signal lets the command write its report. A second one ends it.
 	context.AfterFunc(ctx, stop)
 	app := &app{in: os.Stdin, out: os.Stdout, log: newLog(os.Stderr)}
+	if _, isTerminal := terminalOf(os.Stdout); !isTerminal {
+		app.out = &result{file: os.Stdout}
+	}
 	return app.execute(ctx, os.Args[1:])
+}
+
+// result is standard output where that is a file or a pipe. It keeps the first error,
+// so that no command succeeds with a result that was lost.
+type result struct {
+	file *os.File
+	lost atomic.Pointer[error]
+}
+
+func (r *result) Write(data []byte) (int, error) {
+	written, err := r.file.Write(data)
+	if err != nil {
+		r.lost.CompareAndSwap(nil, &err)
+	}
+	return written, err
 }
 
 // app holds the streams and the flags that every command has.
@@ -101,6 +120,9 @@ type app struct {
 // execute runs a command line, reports its error if that is not yet shown, and gives the exit code.
 func (a *app) execute(ctx context.Context, args []string) int {
 	err := a.run(ctx, args)
+	if out, ok := a.out.(*result); ok && err == nil && out.lost.Load() != nil {
+		err = *out.lost.Load()
+	}
 	if err == nil {
 		return int(exitPassed)
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/secrets"
 )
 
 // log is standard error: lines and, on a terminal, one live status below them.
@@ -20,6 +21,7 @@ type log struct {
 	live   bool
 	fd     int
 	status string
+	masker secrets.Masker
 	// warned is the last warning.
 	warned atomic.Pointer[string]
 	// These, when set, take both while a screen has the terminal.
@@ -28,11 +30,12 @@ type log struct {
 
 func newLog(w io.Writer) *log {
 	fd, live := terminalOf(w)
-	return &log{w: w, fd: fd, live: live}
+	return &log{w: w, fd: fd, live: live, masker: secrets.Masker{}.With(secrets.FromEnvironment()...)}
 }
 
-// println writes a line that is already safe to show.
+// println writes a line that is already safe to show. A pipeline's log is often public, so its secrets are masked.
 func (l *log) println(line string) {
+	line = l.masker.Text(line)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.diverted != nil {

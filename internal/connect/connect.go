@@ -4,9 +4,6 @@ package connect
 
 import (
 	"context"
-	"os"
-	"slices"
-	"strings"
 
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/bundled"
@@ -49,6 +46,7 @@ func To(settings config.Settings, chosen config.Server, promptDir string) (*Mode
 	options := inference.Options{
 		Endpoint: chosen.Endpoint, Model: chosen.Model, APIKey: chosen.APIKey, Timeout: settings.Timeout(),
 		ContextSize: chosen.ContextSize, Slots: chosen.Slots, Embedding: chosen.Role == config.RoleEmbeddings,
+		Keys: Keys(settings),
 	}
 	if chosen.Endpoint == "" {
 		model.engine = &bundled.Transport{Settings: EngineSettings(settings)}
@@ -76,7 +74,7 @@ func (m *Model) Discover(ctx context.Context) (inference.Profile, error) {
 	if m.engine == nil {
 		return m.Client.Discover(ctx)
 	}
-	profile := inference.Profile{Model: m.Server.Model, Cache: inference.CacheShared}
+	profile := inference.Profile{Model: m.Server.Model, Cache: inference.CacheShared, RefusesOverflow: true}
 	if !llama.Built {
 		return profile, llama.ErrNotBuilt
 	}
@@ -142,19 +140,4 @@ func Store(settings config.Settings) *models.Store {
 func EngineSettings(settings config.Settings) server.Settings {
 	engine := settings.File.Engine
 	return server.Settings{Context: engine.ContextSize, Slots: engine.Slots, Threads: engine.Threads}
-}
-
-// A shorter key is a placeholder such as "none". To mask it would garble ordinary text.
-const shortestKey = 8
-
-// Keys gives the API keys that orangu knows, so that they can be kept out of what it shows.
-func Keys(settings config.Settings) []string {
-	keys := append(store.Home(settings.Home).Keys(), strings.TrimSpace(os.Getenv("ORANGU_API_KEY")))
-	for _, server := range settings.File.Servers {
-		keys = append(keys, server.APIKey)
-	}
-	if chosen := settings.Overrides.Server; chosen != nil {
-		keys = append(keys, chosen.APIKey)
-	}
-	return slices.DeleteFunc(keys, func(key string) bool { return len(key) < shortestKey })
 }

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // MaxBytes bounds a file that is read or written.
@@ -172,7 +173,7 @@ func (t Tree) Read(name string) (content string, err error) {
 // ErrChanged reports a file that is no longer as it was read.
 var ErrChanged = errors.New("the file has changed since it was read")
 
-// Replace writes a file in one step and keeps its mode. It refuses unless the
+// Replace writes a file in one step and keeps its mode and its owner. It refuses unless the
 // file still holds was or, if was is nil, does not exist.
 func (t Tree) Replace(name string, was *string, content string) error {
 	local, err := t.Changeable(name)
@@ -206,7 +207,7 @@ func writeWhole(root *os.Root, local, content string) error {
 	}
 	var modeErr error
 	if info, err := root.Stat(local); err == nil {
-		modeErr = file.Chmod(info.Mode())
+		modeErr = takeOver(file, info)
 	}
 	_, writeErr := file.WriteString(content)
 	err = errors.Join(modeErr, writeErr, file.Sync(), file.Close())
@@ -217,6 +218,23 @@ func writeWhole(root *os.Root, local, content string) error {
 		_ = root.Remove(scratch) // the first error is the one to report
 	}
 	return err
+}
+
+// takeOver gives a new file the owner and the mode of the one that it replaces. The owner
+// comes first, since to change it clears the set-user-ID bit.
+func takeOver(file *os.File, former fs.FileInfo) error {
+	now, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	had, has := former.Sys().(*syscall.Stat_t), now.Sys().(*syscall.Stat_t)
+	if had.Uid != has.Uid || had.Gid != has.Gid {
+		// A user may own a file of a group that they are not in, and loses nothing if that changes.
+		if err := file.Chown(int(had.Uid), int(had.Gid)); err != nil && had.Uid != has.Uid {
+			return fmt.Errorf("the file belongs to another user, and would no longer: %w", err)
+		}
+	}
+	return file.Chmod(former.Mode())
 }
 
 // WithEndingsOf gives text the line endings that most of a file has.

@@ -2,7 +2,8 @@
 //
 // [Run] is the loop behind `orangu fix`: an agent gets one turn for each file that failed, the project is built,
 // and the change is reviewed again. Only that new review clears a finding, so the rest of the package sees
-// that it covers at least what the first one did (scope.go). [Apply] puts in one finding's own replacement.
+// that it covers at least what the first one did (scope.go), and that no fault has only
+// moved out of its sight (hidden.go). [Apply] puts in one finding's own replacement.
 package fix
 
 import (
@@ -43,17 +44,18 @@ func Run(
 	if err := canBegin(ctx, repo, worker, last); err != nil {
 		return nil, err
 	}
-	created, err := watchUntracked(ctx, repo, func() error { return mend(ctx, p, worker, last) })
+	written, err := watchFiles(p.Root(), func() error { return mend(ctx, p, worker, last) })
+	if err != nil {
+		return nil, err
+	}
+	created, err := untrackedAmong(ctx, repo, written)
 	if err != nil {
 		return nil, err
 	}
 	if last.Scope.Mode == review.ModeStaged {
 		worker.Notice("The new review is of the working tree. The index is as it was, so run `git add` before you commit.")
 	}
-	err = worker.Build(ctx)
-	if errors.Is(err, build.ErrNoToolchain) {
-		worker.Notice("There is nothing to build.")
-	} else if err != nil {
+	if err := buildIfAllowed(ctx, worker); err != nil {
 		return nil, err
 	}
 
@@ -63,6 +65,9 @@ func Run(
 	}
 	defer plan.Close()
 	if err := refuseUnseen(files.Of(ctx, p), last, plan.Items()); err != nil {
+		return nil, err
+	}
+	if err := refuseHidden(files.Of(ctx, p), last, plan, written); err != nil {
 		return nil, err
 	}
 	options.Command = "fix"
@@ -78,6 +83,20 @@ func canBegin(ctx context.Context, repo *git.Repo, worker Worker, last *review.R
 		return errors.New("nobody is here to approve the edits; run it on a terminal, or add --yolo")
 	}
 	return nil
+}
+
+// buildIfAllowed runs the change's own build files, which takes the same consent as an edit.
+func buildIfAllowed(ctx context.Context, worker Worker) error {
+	if !worker.MayEdit() {
+		worker.Notice("Nothing is built, since nobody is here to approve that.")
+		return nil
+	}
+	err := worker.Build(ctx)
+	if errors.Is(err, build.ErrNoToolchain) {
+		worker.Notice("There is nothing to build.")
+		return nil
+	}
+	return err
 }
 
 // mend goes on past a turn that fails. The new review will show what is left.

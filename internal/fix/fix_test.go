@@ -24,6 +24,7 @@ const bug = "a() // BUG: it is wrong\n"
 type worker struct {
 	repo              *gittest.Repo
 	writes            gittest.Files
+	removes           string
 	unattended        bool
 	turnErr, buildErr error
 	prompts           []string
@@ -36,6 +37,9 @@ func (w *worker) Notice(string)               {}
 func (w *worker) Turn(_ context.Context, prompt string) (string, error) {
 	w.prompts = append(w.prompts, prompt)
 	w.repo.Write(w.writes)
+	if w.removes != "" {
+		w.repo.Git("rm", "-qf", w.removes)
+	}
 	return "It is mended.", w.turnErr
 }
 
@@ -103,6 +107,24 @@ func TestEachFailedFileGetsATurnWithWhatBlocksIt(t *testing.T) {
 	if len(w.prompts) != 2 || !strings.Contains(w.prompts[0], "a.go:1") || strings.Contains(w.prompts[0], "trifle") {
 		t.Errorf("the prompts are %q", w.prompts)
 	}
+}
+
+func TestAFaultThatMovesWhereNoReviewLooksIsNotCleared(t *testing.T) {
+	failed := func(t *testing.T) bench {
+		t.Helper()
+		return reviewed(t, gittest.Files{"a.go": bug, ".gitignore": "private/\n"}, git.Selection{})
+	}
+	for name, w := range map[string]*worker{
+		"a lock file":     {removes: "a.go", writes: gittest.Files{"yarn.lock": bug}},
+		"a document":      {removes: "a.go", writes: gittest.Files{"a.md": bug}},
+		"an ignored copy": {writes: gittest.Files{"a.go": "load()\n", "private/a.txt": bug}},
+		"ignored, edited": {removes: "a.go", writes: gittest.Files{"private/b.go": "b()\n"}},
+	} {
+		t.Run(name, func(t *testing.T) { failed(t).wantRefusal(w, "may only have moved") })
+	}
+	failed(t).wantFiles(&worker{removes: "a.go", writes: gittest.Files{"a.lock": bug}}, ".gitignore passed", "a.lock failed")
+	mended := gittest.Files{"a.go": "a()\n", "NEWS.md": "Mended.\n", "private/built.go": "b()\n"}
+	failed(t).wantFiles(&worker{writes: mended}, ".gitignore passed", "NEWS.md passed", "a.go passed")
 }
 
 func TestADefectCannotMoveOutOfTheNewReviewsSight(t *testing.T) {

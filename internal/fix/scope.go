@@ -3,6 +3,7 @@ package fix
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,22 +16,14 @@ import (
 	"github.com/orangu/orangu/review/run"
 )
 
-// watchUntracked gives the untracked files that work has made or written to.
-// The new review takes those in, and leaves the user's other untracked files alone.
-func watchUntracked(ctx context.Context, repo *git.Repo, work func() error) ([]string, error) {
-	before, err := stampUntracked(ctx, repo)
-	if err != nil {
-		return nil, err
-	}
+// watchFiles gives the files that work has made, moved or written to, the ignored ones among them, in order.
+func watchFiles(root string, work func() error) ([]string, error) {
+	before := stampFiles(root)
 	if err := work(); err != nil {
 		return nil, err
 	}
-	after, err := stampUntracked(ctx, repo)
-	if err != nil {
-		return nil, err
-	}
 	var written []string
-	for path, stamp := range after {
+	for path, stamp := range stampFiles(root) {
 		if before[path] != stamp {
 			written = append(written, path)
 		}
@@ -41,15 +34,31 @@ func watchUntracked(ctx context.Context, repo *git.Repo, work func() error) ([]s
 
 type stamp struct{ size, modified int64 }
 
-func stampUntracked(ctx context.Context, repo *git.Repo) (map[string]stamp, error) {
-	paths, err := repo.Untracked(ctx)
+// stampFiles passes over what cannot be read, since the agent cannot write there either.
+func stampFiles(root string) map[string]stamp {
 	stamps := map[string]stamp{}
-	for _, path := range paths {
-		if info, err := os.Lstat(filepath.Join(repo.Root, path)); err == nil {
-			stamps[path] = stamp{info.Size(), info.ModTime().UnixNano()}
+	_ = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, _ error) error {
+		switch {
+		case entry == nil:
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case !entry.IsDir():
+			if info, err := entry.Info(); err == nil {
+				stamps[path] = stamp{info.Size(), info.ModTime().UnixNano()}
+			}
 		}
-	}
-	return stamps, err
+		return nil
+	})
+	return stamps
+}
+
+// untrackedAmong picks the files for the new review to take in. It leaves the user's other untracked files alone.
+func untrackedAmong(ctx context.Context, repo *git.Repo, written []string) ([]string, error) {
+	untracked, err := repo.Untracked(ctx)
+	return slices.DeleteFunc(untracked, func(path string) bool {
+		_, found := slices.BinarySearch(written, path)
+		return !found
+	}), err
 }
 
 // sameScope covers at least what the report did, and the untracked files written since. A change is

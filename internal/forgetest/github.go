@@ -64,7 +64,18 @@ func GitHub(tb testing.TB, origin *gittest.Repo) *Forge {
 	route("POST", repo+"/issues/{issue_number}/comments", withBody(func(w http.ResponseWriter, _ *http.Request, body string) {
 		answer(w, object{"id": f.Add(Comment{Author: f.Self, Body: body}).ID})
 	}))
-	route("PATCH", repo+"/issues/comments/{comment_id}", withBody(func(w http.ResponseWriter, r *http.Request, body string) { f.edit(w, r.PathValue("comment_id"), body) }))
+	edit := func(onLine bool) http.HandlerFunc {
+		return withBody(func(w http.ResponseWriter, r *http.Request, body string) {
+			id := r.PathValue("comment_id")
+			if len(f.where(func(c *Comment) bool { return fmt.Sprint(c.ID) == id && (c.Path != "") == onLine })) == 0 {
+				refuse(w, http.StatusNotFound, "Not Found")
+				return
+			}
+			f.edit(w, id, body)
+		})
+	}
+	route("PATCH", repo+"/issues/comments/{comment_id}", edit(false))
+	route("PATCH", repo+"/pulls/comments/{comment_id}", edit(true))
 	route("POST", repo+"/pulls/{pull_number}/reviews", f.githubReview)
 	route("POST", repo+"/statuses/{sha}", func(w http.ResponseWriter, r *http.Request) {
 		if status := read[struct{ State, Description string }](r); len(status.Description) > 140 {

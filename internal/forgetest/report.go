@@ -17,8 +17,9 @@ type Finding struct {
 	Path                 string
 	Line, EndLine        int
 	Message, Replacement string
-	// Checker may be left out.
-	Checker string
+	// Checker may be left out. Surroundings, when set, stands for the code around the finding.
+	Surroundings string
+	Checker      string
 	// Confidence is 95 if it is not set.
 	Confidence int
 	// OldLine is the former number of an unchanged last line.
@@ -31,7 +32,11 @@ type Finding struct {
 func (f Finding) ID() string { return review.ID(f.fingerprint()) }
 
 func (f Finding) fingerprint() string {
-	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, f.Path, ":", f.Line)))
+	lasting := fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, f.Path, ":", f.Line)))
+	if f.Surroundings == "" {
+		return lasting
+	}
+	return fmt.Sprintf("%.8x%s", sha256.Sum256([]byte(lasting+f.Surroundings)), lasting)
 }
 
 func (f Finding) blocks() bool { return !f.Advisory && !f.Dismissed }

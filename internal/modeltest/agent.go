@@ -44,13 +44,18 @@ func Obeys(w http.ResponseWriter, call Call) {
 	case strings.HasPrefix(prompt, "say "):
 		stream(w, finish, field("reasoning", "Let me think."), field("content", strings.NewReplacer(`\n`, "\n", `\e`, "\x1b").Replace(prompt[4:])))
 	case !ordered:
-		stream(w, finish, field("content", "Key: "+call.Request.Header.Get("Authorization")+"\nHeard: "+call.Prompt))
+		stream(w, finish, field("content", "Key: "+keyIn(call)+"\nHeard: "+call.Prompt))
 	case len(results) < len(calls):
 		name, arguments, _ := strings.Cut(calls[len(results)], " ")
 		stream(w, finish, toolCall(name, arguments)...)
 	default:
 		stream(w, finish, field("content", "<think>So.</think>"), field("content", "Results: "+strings.Join(results, "\n")))
 	}
+}
+
+// keyIn gives a call's key with blanks for its hyphens, since the key itself would be masked.
+func keyIn(call Call) string {
+	return strings.ReplaceAll(call.Request.Header.Get("Authorization"), "-", " ")
 }
 
 func field(name, text string) string {

@@ -63,6 +63,7 @@ var loadRules = sync.OnceValue(func() *ruleSet {
 		panic("the rules of gitleaks cannot be read: " + err.Error())
 	}
 	file.Allowlist.prepare()
+	file.Rules = append(file.Rules, passwordRules()...)
 
 	set := &ruleSet{rules: file.Rules}
 	var keywords []string

@@ -1,6 +1,6 @@
-// Package secrets finds the values of keys, tokens and passwords in a text.
+// Package secrets finds the values of keys, tokens and passwords in a text, and masks them.
 //
-// The patterns are the default rules of gitleaks. Only its rules are used, and not its detector, so nothing
+// The patterns are the default rules of gitleaks, and two for passwords. Its detector is not used, so nothing
 // here reads a file, reaches the network or heeds a comment: a text cannot excuse its own secrets.
 //
 // One pass over the text finds each rule's keywords, and the rule's pattern then runs only near them. The rules

@@ -25,7 +25,7 @@ func TestSpansHoldTheValueAndNothingElse(t *testing.T) {
 		"in an element":           {"<a>" + stripe + "</a>", "stripe-access-token", []string{stripe}, true},
 		"on a long line":          {strings.Repeat("a b ", 999) + aws, "aws-access-token", []string{aws}, true},
 		"a long value":            {"x " + longToken + " y", "jwt", []string{longToken}, false},
-		"on the next line":        {"password =\n  '" + random + "'", genericKind, []string{random}, false},
+		"on the next line":        {"password =\n  '" + random + "'", Password, []string{random}, false},
 		"beside an excuse":        {"key=" + random + " --mount=type=secret,", genericKind, []string{random}, false},
 		"a key":                   {key, PrivateKey, lines, true},
 		"a key in JSON":           {strings.ReplaceAll(key, "\n", `\n`), PrivateKey, lines, true},

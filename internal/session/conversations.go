@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/internal/agent"
+	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review/project"
@@ -46,7 +47,7 @@ func (s *Session) save() {
 		s.lock, err = s.archive().Hold(s.conversation.ID)
 	}
 	if err == nil {
-		err = s.archive().Save(s.conversation)
+		err = s.archive().Save(s.conversation, connect.Keys(s.Project.Settings())...)
 	}
 	s.Project.WarnOn(err, "the conversation was not saved")
 }

@@ -94,8 +94,11 @@ func (r *relay) Approve(ctx context.Context, request agent.Request) agent.Answer
 		return r.Front.Approve(ctx, request)
 	}
 	why := "it needs approval, which only --yolo gives unattended"
-	if request.Needs == agent.Destructive {
+	switch request.Needs {
+	case agent.Destructive:
 		why = "it may destroy something, so only a person can allow it"
+	case agent.Disclosing:
+		why = "the file is ignored, filtered or among keys, so only a person can let the model have it"
 	}
 	r.Show(agent.Notice(fmt.Sprintf("Denied %s %s: %s.", request.Tool, request.Subject, why)))
 	return agent.Deny
@@ -134,10 +137,7 @@ func (s *Session) Status(busy bool) Status {
 func TranscriptPath(p *project.Project) string { return p.DataPath("console.txt") }
 
 func (r *relay) saveTranscript(p *project.Project) error {
-	text := strings.Join(r.transcript, "\n") + "\n"
-	for _, key := range connect.Keys(p.Settings()) {
-		text = strings.ReplaceAll(text, key, "[redacted]")
-	}
+	text := connect.Masker(p.Settings()).Text(strings.Join(r.transcript, "\n") + "\n")
 	return store.WritePrivate(TranscriptPath(p), []byte(text))
 }
 

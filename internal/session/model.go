@@ -70,7 +70,7 @@ func (s *Session) withAgent(ctx context.Context, work func(*agent.Agent) error) 
 		InputPrice:   s.model.Server.InputPrice,
 		OutputPrice:  s.model.Server.OutputPrice,
 		Tree:         files.Of(ctx, s.Project),
-		Files:        s.Project.Files,
+		Files:        s.Project.Shareable,
 		Skills:       s.skills,
 		Tools:        s.tools(),
 		Keys:         connect.Keys(s.Project.Settings()),

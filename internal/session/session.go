@@ -180,7 +180,8 @@ func (s *Session) Run(ctx context.Context, line string) (answer string, err erro
 	s.conversation.Inputs = append(s.conversation.Inputs, line)
 	if s.Attended {
 		s.history = append(s.history, line)
-		s.Project.WarnOn(s.storage().Remember(line), "the history was not saved")
+		masked := connect.Masker(s.Project.Settings()).Text(line)
+		s.Project.WarnOn(s.storage().Remember(masked), "the history was not saved")
 	}
 	name, rest, isSlash := slashCommand(line)
 	switch {

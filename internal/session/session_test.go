@@ -77,9 +77,9 @@ func TestAKeyDoesNotFollowASwitchOfServer(t *testing.T) {
 	t.Setenv("ORANGU_API_KEY", "for-the-first")
 	s := open(t, "[a]\nendpoint = "+first.URL+"\n[b]\nendpoint = "+second.URL, new([]string))
 	for _, step := range [][2]string{
-		{"/model other", "Key: Bearer for-the-first\n"},
+		{"/model other", "Key: Bearer for the first\n"},
 		{"/server b", "Key: \n"},
-		{"/reload", "Key: Bearer for-the-first\n"},
+		{"/reload", "Key: Bearer for the first\n"},
 	} {
 		_, switchErr := s.Run(t.Context(), step[0])
 		answer, err := s.Run(t.Context(), "who")

@@ -11,14 +11,13 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
-)
 
-var keyVariable = regexp.MustCompile(`^(ORANGU_API_KEY|HF_TOKEN|(GH|GITHUB|GITLAB)(_ENTERPRISE)?_TOKEN|CI_JOB_TOKEN)=`)
+	"github.com/orangu/orangu/internal/secrets"
+)
 
 // Command is one program to run, with no input and no terminal.
 type Command struct {
@@ -71,7 +70,8 @@ func (c Command) Run(ctx context.Context, out io.Writer) error {
 
 // holdsKey reports whether an entry of the environment is a key, by its name or by its value.
 func (c Command) holdsKey(entry string) bool {
-	return keyVariable.MatchString(entry) ||
+	name, _, _ := strings.Cut(entry, "=")
+	return secrets.IsVariable(name) ||
 		slices.ContainsFunc(c.Keys, func(key string) bool { return strings.Contains(entry, key) })
 }
 

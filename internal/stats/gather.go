@@ -2,6 +2,7 @@ package stats
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -23,7 +24,11 @@ func OfProject(ctx context.Context, p *project.Project) (*Statistics, error) {
 		commits []git.Authored
 		shallow bool
 	)
-	if repo, noRepo := p.Repo(); noRepo == nil {
+	repo, noRepo := p.Repo()
+	if errors.Is(noRepo, git.ErrRefused) {
+		return nil, noRepo
+	}
+	if noRepo == nil {
 		commits, shallow, err = History(ctx, repo, p.DataPath("history-v1"))
 		if err != nil {
 			return nil, err

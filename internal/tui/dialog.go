@@ -20,7 +20,7 @@ type approval struct {
 	answer func(agent.Answer)
 }
 
-// parse reads what was typed. Something destructive cannot be allowed for the whole conversation.
+// parse reads what was typed. What needs a person cannot be allowed for the whole conversation.
 func (a *approval) parse(typed string) (answer agent.Answer, ok bool) {
 	switch strings.ToLower(typed) {
 	case "y", "yes":
@@ -28,7 +28,7 @@ func (a *approval) parse(typed string) (answer agent.Answer, ok bool) {
 	case "n", "no":
 		return agent.Deny, true
 	case "a":
-		if a.Needs != agent.Destructive {
+		if !a.Needs.NeedsPerson() {
 			return agent.ForConversation, true
 		}
 	}
@@ -45,8 +45,11 @@ var allowedAtOnce = map[agent.Need]string{
 // draw asks the question. Height is how much of the request can be seen above it.
 func (a *approval) draw(l look, height int) []string {
 	text := "Allow it?  y once   n no   a " + allowedAtOnce[a.Needs] + " in this conversation"
-	if a.Needs == agent.Destructive {
+	switch a.Needs {
+	case agent.Destructive:
 		text = "This may destroy something. Allow it?  y once   n no"
+	case agent.Disclosing:
+		text = "This is ignored, filtered or among keys. Let the model have it?  y once   n no"
 	}
 	if lines := len(l.request(a.Request)); lines > height {
 		text = fmt.Sprintf("It has %d lines; %s.\n%s", lines, keyHints(promptKeys.PageUp), text)

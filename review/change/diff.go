@@ -151,6 +151,29 @@ func (d *Diff) Touched() (lines []int) {
 	return lines
 }
 
+// WithText gives the same change with another [Diff.Text], which must have as many lines.
+func (d *Diff) WithText(text string) *Diff {
+	texts := strings.Split(text, "\n")
+	other := *d
+	other.Rows, other.Lines = slices.Clone(d.Rows), slices.Clone(d.Lines)
+	for i, row := range d.Rows {
+		other.Rows[i].Text = texts[i]
+		if row.New > 0 {
+			other.Lines[row.New-1] = texts[i]
+		}
+	}
+	return &other
+}
+
+// Text is that of every row, the removed ones among them, with a line feed between two.
+func (d *Diff) Text() string {
+	texts := make([]string, len(d.Rows))
+	for i, row := range d.Rows {
+		texts[i] = row.Text
+	}
+	return strings.Join(texts, "\n")
+}
+
 func (d *Diff) lay(before, after []string) {
 	ops := align(joinLines(before), joinLines(after), diffTimeout)
 	d.Rows = rowsOf(ops, before, after)

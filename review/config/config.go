@@ -1,19 +1,18 @@
 // Package config reads orangu.conf, and settles which server and model apply.
 //
 // [Parse] gives a [File]: the user's, or a repository's, which may set review policy and nothing else.
-// Each section has a table of its keys, with a function that checks and stores the value (values.go).
+// syntax.go splits it into sections. Each has a table of its keys, with a function that checks and stores the value (values.go).
 // [Settings] joins the user's file with the flags and the environment, and picks the [Server] for a [Role].
 package config
 
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
-	"unicode"
-
-	"gopkg.in/ini.v1"
 
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/review/change"
@@ -73,8 +72,7 @@ type Engine struct{ ContextSize, Slots, Threads int }
 
 var (
 	pathSection   = regexp.MustCompile(`(?i)^path\s+(?:"(.*)"|'(.*)'|(\S+))$`)
-	inlineComment = regexp.MustCompile(`(^|\s)[#;].*$`)
-	lineEndings   = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	inlineComment = regexp.MustCompile(`(?m)(^|\s)[#;].*$`)
 )
 
 // Parse reads a file's text. Its name is for messages.
@@ -82,18 +80,14 @@ func Parse(name, text string, origin Origin) (File, error) {
 	if len(text) > MaxBytes {
 		return File{}, fmt.Errorf("%s is over the limit of %d MiB", name, MaxBytes>>20)
 	}
-	text = lineEndings.Replace(text)
-	document, err := ini.LoadSources(ini.LoadOptions{
-		InsensitiveKeys: true, AllowShadows: true, AllowDuplicateShadowValues: true, AllowNonUniqueSections: true,
-		IgnoreInlineComment: true, IgnoreContinuation: true,
-	}, []byte(text))
+	sections, err := readSections(text)
 	if err != nil {
-		return File{}, fmt.Errorf("%s%s is not a [section], a key = value or a # comment", name, faultyLine(text, err))
+		return File{}, fmt.Errorf("%s, %w", name, err)
 	}
-	reader := &reader{name: name, origin: origin}
-	for _, section := range document.Sections() {
+	reader := &reader{name: name, origin: origin, given: map[string]int{}}
+	for _, section := range sections {
 		if err := reader.section(section); err != nil {
-			return File{}, fmt.Errorf("%s: [%s]: %w", name, section.Name(), err)
+			return File{}, fmt.Errorf("%s, %w", name, err)
 		}
 	}
 	if err := reader.file.checkServers(); err != nil {
@@ -102,55 +96,51 @@ func Parse(name, text string, origin Origin) (File, error) {
 	return reader.file, nil
 }
 
-// faultyLine locates what the library's error quotes, without showing it: the line may hold a key.
-func faultyLine(text string, err error) string {
-	_, quoted, _ := strings.Cut(err.Error(), ": ")
-	for i, line := range strings.Split(text, "\n") {
-		line = strings.TrimSpace(line)
-		if line != "" && line == strings.TrimSpace(quoted) {
-			return fmt.Sprintf(", line %d,", i+1)
-		}
-	}
-	return " has a line that"
-}
-
 type reader struct {
 	name   string
 	origin Origin
 	file   File
+	// given holds the line of each key of policy that takes one value, by its section and its name.
+	given map[string]int
+	// line is that of the entry which is being stored.
+	line int
 }
 
 // setters maps each key of a section to what stores its value.
 type setters map[string]func(value string) error
 
-func (r *reader) section(section *ini.Section) error {
-	name := strings.TrimSpace(section.Name())
-	known, err := r.settersFor(name)
+func (r *reader) section(s section) error {
+	known, err := r.settersFor(s.name)
 	if err != nil {
+		return lineError{s.line, fmt.Errorf("[%s]: %w", s.name, err)}
+	}
+	for _, e := range s.entries {
+		r.line = e.line
+		if err := r.store(s, e, known); err != nil {
+			return lineError{e.line, err}
+		}
+	}
+	return nil
+}
+
+func (r *reader) store(s section, e entry, known setters) error {
+	key := strings.ReplaceAll(e.key, "-", "_")
+	set, isKnown := known[key]
+	if checker, isMode := strings.CutPrefix(e.key, checkerPrefix); isMode && strings.EqualFold(s.name, "policy") {
+		set, isKnown = r.checkerMode(checker), true
+	}
+	if !isKnown {
+		return r.unknown(s.name, key, known)
+	}
+	if err := r.refuseRepeat(s, key); err != nil {
 		return err
 	}
-	for _, key := range section.Keys() {
-		keyName := strings.ReplaceAll(key.Name(), "-", "_")
-		set, ok := known[keyName]
-		if checker, isMode := strings.CutPrefix(key.Name(), "checker."); isMode && strings.EqualFold(name, "policy") {
-			set, ok = checkerMode(&r.file.Policy, checker), true
-		}
-		if !ok {
-			r.ignore(name, keyName)
-			continue
-		}
-		values := key.ValueWithShadows()
-		if len(values) == 0 {
-			values = []string{""}
-		}
-		for _, value := range values {
-			if keyName != "instructions" {
-				value = unquote(strings.TrimSpace(inlineComment.ReplaceAllString(value, "")))
-			}
-			if err := set(value); err != nil {
-				return fmt.Errorf("%s: %w", keyName, err)
-			}
-		}
+	value := e.value
+	if key != "instructions" {
+		value = strings.TrimSpace(inlineComment.ReplaceAllString(value, ""))
+	}
+	if err := set(unquote(value)); err != nil {
+		return fmt.Errorf("[%s]: %s: %w", s.name, key, err)
 	}
 	return nil
 }
@@ -158,13 +148,13 @@ func (r *reader) section(section *ini.Section) error {
 func (r *reader) settersFor(section string) (setters, error) {
 	pattern := pathSection.FindStringSubmatch(section)
 	switch {
-	case section == ini.DefaultSection:
+	case section == "":
 		return setters{}, nil
 	case strings.EqualFold(section, "policy"):
-		return policySetters(&r.file.Policy), nil
+		return r.policySetters(), nil
 	case pattern != nil:
 		glob, err := change.ParseGlob(strings.Join(pattern[1:], ""))
-		return pathSetters(&r.file.Policy, glob), err
+		return r.pathSetters(glob), err
 	case strings.EqualFold(section, "orangu"):
 		return r.generalSetters(), nil
 	case r.origin == FromRepository:
@@ -191,27 +181,47 @@ func (r *reader) generalSetters() setters {
 	known["compile_workers"] = required(&file.CompileWorkers, between(0, 4096))
 	known["threads"] = required(&file.Engine.Threads, between(1, 512))
 	known["reviewer"] = oneOf(&file.Reviewer, ReviewerAuto, ReviewerAsk, ReviewerRepair)
-	known["review_techniques"] = required(&file.Techniques, techniques)
+	known["review_techniques"] = r.setTechniques
 	known["timeout"] = optional(&file.Timeout, ParseTimeout)
 	return known
 }
 
-func techniques(value string) (ask.Techniques, error) { return ask.ParseTechniques(list(value)) }
-
-func (r *reader) ignore(section, key string) {
-	// Past its first word, a mistyped key may hold its value.
-	if end := strings.IndexFunc(key, unicode.IsSpace); end >= 0 {
-		key = key[:end]
+// setTechniques treats a name that it does not know as it does a key: no technique decides what may pass.
+func (r *reader) setTechniques(value string) error {
+	var unknown []string
+	r.file.Techniques, unknown = ask.ParseTechniques(list(value))
+	for _, name := range unknown {
+		r.warn(fmt.Sprintf("%q is ignored: it is not a technique", name))
 	}
-	why := "orangu has no such key"
-	switch {
-	case section == ini.DefaultSection:
-		section, why = "no section", "it comes before the first [section]"
-	case r.origin == FromRepository:
-		why = "it is not review policy, which is all that a repository's file may set"
-	}
-	warning := fmt.Sprintf("%s: %s in [%s] is ignored: %s", r.name, key, section, why)
-	r.file.Warnings = append(r.file.Warnings, warning)
+	return nil
 }
+
+// unknown warns of a key that is not used. Where that could be a rule of policy, it
+// refuses the key, since the gate would then be more open than its author believes.
+func (r *reader) unknown(section, key string, known setters) error {
+	// Past its first word, a mistyped key may hold its value.
+	key = strings.Fields(key)[0]
+	switch {
+	case isPolicySection(section):
+		keys := strings.Join(slices.Sorted(maps.Keys(known)), ", ")
+		return fmt.Errorf("[%s] has no key %s; its keys are %s", section, key, keys)
+	case isPolicyKey(key):
+		return fmt.Errorf(`%s is review policy, and belongs under [policy] or [path "GLOB"]`, key)
+	case section == "":
+		r.warn(key + " is ignored: it comes before the first [section]")
+	case r.origin == FromRepository:
+		r.warn(fmt.Sprintf("%s in [%s] is ignored: it is not review policy, which is all that a repository's file may set",
+			key, section))
+	default:
+		r.warn(fmt.Sprintf("%s in [%s] is ignored: orangu has no such key", key, section))
+	}
+	return nil
+}
+
+func (r *reader) warn(message string) {
+	r.file.Warnings = append(r.file.Warnings, r.place()+": "+message)
+}
+
+func (r *reader) place() string { return fmt.Sprintf("%s, line %d", r.name, r.line) }
 
 var errEmpty = errors.New("it is empty; give it a value or remove the line")

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,33 +10,74 @@ import (
 	"github.com/orangu/orangu/review/policy"
 )
 
+// checkerPrefix starts the key that sets a checker's mode.
+const checkerPrefix = "checker."
+
 // policySetters are the keys of [policy].
-func policySetters(p *policy.Policy) setters {
+func (r *reader) policySetters() setters {
+	p := &r.file.Policy
 	return setters{
-		"categories":           required(&p.Categories, categories),
+		"categories":           addCategories(&p.Categories),
 		"block_severity":       required(&p.Severity, review.ParseSeverity),
 		"confidence":           optional(&p.Confidence, percent),
 		"min_recall":           optional(&p.Minimum.Recall, share),
 		"max_false_alarm_rate": optional(&p.Minimum.FalseAlarmRate, share),
-		"duplicates":           checkerMode(p, "duplicates"),
+		"duplicates":           r.checkerMode("duplicates"),
 		"instructions":         addParagraph(&p.Instructions),
 		"ignore":               ignorePaths(p),
-		"disable_rules":        addItems(&p.DisabledRules),
+		"disable_rules":        r.disableRules(&p.DisabledRules),
 	}
 }
 
-func checkerMode(p *policy.Policy, checker string) func(string) error {
+func isPolicySection(name string) bool {
+	return strings.EqualFold(name, "policy") || pathSection.MatchString(name)
+}
+
+func isPolicyKey(key string) bool {
+	var unused reader
+	inPolicy, inPath := unused.policySetters(), unused.pathSetters(change.Glob{})
+	return inPolicy[key] != nil || inPath[key] != nil || strings.HasPrefix(key, checkerPrefix)
+}
+
+// refuseRepeat keeps a second value from taking the place of the first without a word.
+func (r *reader) refuseRepeat(s section, key string) error {
+	isWhole := strings.EqualFold(s.name, "policy")
+	addsUp := key == "categories" || key == "instructions" || key == "disable_rules" || key == "ignore" && isWhole
+	if addsUp || !isPolicySection(s.name) {
+		return nil
+	}
+	// Each [path] is a rule of its own, and all that are named [policy] are one.
+	setting := key
+	if !isWhole {
+		setting = fmt.Sprint(s.line, " ", key)
+	}
+	if earlier, repeated := r.given[setting]; repeated {
+		return fmt.Errorf("[%s]: %s is set on line %d already", s.name, key, earlier)
+	}
+	r.given[setting] = r.line
+	return nil
+}
+
+func (r *reader) checkerMode(checker string) func(string) error {
 	return func(value string) error {
 		var mode policy.Mode
 		if err := oneOf(&mode, policy.Off, policy.Report, policy.Block)(value); err != nil {
 			return err
 		}
+		p := &r.file.Policy
 		if p.Checkers == nil {
 			p.Checkers = map[string]policy.Mode{}
 		}
 		p.Checkers[checker] = mode
+		r.mention(checker)
 		return nil
 	}
+}
+
+// mention records where policy names a checker or a rule, which only a review can tell to be mistyped.
+func (r *reader) mention(name string) {
+	p := &r.file.Policy
+	p.Mentions = append(p.Mentions, policy.Mention{Name: name, Place: r.place()})
 }
 
 func ignorePaths(p *policy.Policy) func(string) error {
@@ -53,14 +95,15 @@ func ignorePaths(p *policy.Policy) func(string) error {
 }
 
 // pathSetters are the keys of one [path "GLOB"].
-func pathSetters(p *policy.Policy, glob change.Glob) setters {
+func (r *reader) pathSetters(glob change.Glob) setters {
+	p := &r.file.Policy
 	p.Paths = append(p.Paths, change.PathRule{Glob: glob})
 	rule := &p.Paths[len(p.Paths)-1]
 	return setters{
 		"ignore":        optional(&rule.Ignore, boolean),
-		"categories":    required(&rule.Categories, categories),
+		"categories":    addCategories(&rule.Categories),
 		"instructions":  addParagraph(&rule.Instructions),
-		"disable_rules": addItems(&rule.DisabledRules),
+		"disable_rules": r.disableRules(&rule.DisabledRules),
 		"encoding":      required(&rule.Encoding, change.ParseEncoding),
 	}
 }
@@ -83,13 +126,28 @@ func categories(value string) ([]change.Category, error) {
 	return chosen, nil
 }
 
-func addItems(into *[]string) func(string) error {
+func addCategories(into *[]change.Category) func(string) error {
+	return func(value string) error {
+		more, err := categories(value)
+		for _, category := range more {
+			if !slices.Contains(*into, category) {
+				*into = append(*into, category)
+			}
+		}
+		return err
+	}
+}
+
+func (r *reader) disableRules(into *[]string) func(string) error {
 	return func(value string) error {
 		items := list(value)
 		if len(items) == 0 {
 			return errEmpty
 		}
 		*into = append(*into, items...)
+		for _, rule := range items {
+			r.mention(rule)
+		}
 		return nil
 	}
 }

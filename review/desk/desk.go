@@ -21,6 +21,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -174,13 +176,16 @@ func (d *Desk) State(index int) review.State {
 func (d *Desk) Finish() *review.Report {
 	report := d.plan.Unreviewed()
 	report.Reviewer = review.Reviewer{Person: d.person, Blocks: review.DefaultThreshold()}
-	report.Overall.Notes = d.Notes()
+	keys := connect.Keys(d.project.Settings())
+	for _, note := range d.Notes() {
+		report.Overall.Notes = append(report.Overall.Notes, secrets.Masker{}.With(keys...).Text(note))
+	}
 	report.StartedAt = d.started.UTC().Truncate(time.Second)
 	report.Seconds = time.Since(d.started).Round(time.Second).Seconds()
 	for i := range d.items {
 		content := d.Read(i)
 		d.Seen(i, content)
-		report.Files[i] = d.Marks(i).File(d.items[i], content.Diff, d.person)
+		report.Files[i] = d.Marks(i).File(d.items[i], content.Diff, d.person, keys...)
 	}
 	err := errors.Join(d.save(), d.project.Keep(project.LastReview, report))
 	d.project.WarnOn(err, "the review was not all saved")

@@ -203,7 +203,7 @@ func TestEarlierFindingsStayWithTheirCode(t *testing.T) {
 			t.Errorf("%q: the first and last lines are %v, want %v", content, got, want)
 		}
 	}
-	must(t, b.project.Override(t.Context(), report, project.Override{Action: project.Approve}))
+	must(t, b.project.Override(t.Context(), report, project.Override{Action: project.Approve, Path: report.Files[0].Path}))
 	if got := earlier(source); got != nil {
 		t.Errorf("a finding that was set aside is on %v", got)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 )
@@ -153,18 +154,21 @@ func (f *FileMarks) SetComment(comment Comment) {
 	}
 }
 
-// File gives the review of an item. Its diff is nil if there is none to show.
-func (f *FileMarks) File(item change.Item, diff *change.Diff, by string) review.File {
+// File gives the review of an item. Its diff is nil if there is none to show. Secrets are masked in it, and so are keys.
+func (f *FileMarks) File(item change.Item, diff *change.Diff, by string, keys ...string) review.File {
 	file := review.NewFile(item)
 	file.Checks = nil
 	if item.Skip != "" && f.Decision != Reject && len(f.Comments) == 0 {
 		return file
 	}
+	diff = cmp.Or(diff, &change.Diff{Entry: item.Entry})
+	masked, masker := secrets.Masker{}.With(keys...).File(item.Path(), diff.Text())
+	placer := review.NewPlacer(diff, diff.WithText(masked), nil)
 	var comments []review.Finding
 	for _, comment := range f.Comments {
-		claim := review.Claim{Line: comment.Line, Severity: review.Info, Confidence: 100, Message: comment.Text}
+		claim := review.Claim{Line: comment.Line, Severity: review.Info, Confidence: 100, Message: masker.Text(comment.Text)}
 		origin := review.Origin{Checker: review.Person, Category: comment.Category}
-		finding := review.Place(claim, origin, cmp.Or(diff, &change.Diff{Entry: item.Entry}), review.Advise)
+		finding := placer.Place(claim, origin, review.Advise)
 		finding.By, finding.Category = by, comment.Category
 		comments = append(comments, finding)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/ask"
@@ -53,7 +54,9 @@ func (d *Desk) Ask(
 	if err != nil {
 		return inference.Reply{}, err
 	}
-	return model.Stream(ctx, ask.Question(diff, question, profile.ContextSize), grow)
+	// A window may cut a key in two, and a part of one cannot be told from other text.
+	masked, _ := secrets.Masker{}.File(diff.Entry.Path(), diff.Text())
+	return model.Stream(ctx, ask.Question(diff.WithText(masked), question, profile.ContextSize), grow)
 }
 
 // EarlierFindings gives the last auto review's findings in a file, each on the line where its code is now.

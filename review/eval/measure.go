@@ -3,7 +3,6 @@ package eval
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/orangu/orangu/export"
@@ -101,15 +100,23 @@ func serversFault(reports []*review.Report) (review.Gap, bool) {
 // hasBothKinds reports whether some cases are clean and some are not.
 // With only one kind, one of the two figures would be a 0 that means nothing.
 func hasBothKinds(cases []Case) bool {
-	isClean := func(c Case) bool { return len(c.Defects) == 0 }
-	isDefective := func(c Case) bool { return len(c.Defects) > 0 }
-	return slices.ContainsFunc(cases, isClean) && slices.ContainsFunc(cases, isDefective)
+	defective := countDefective(cases)
+	return defective > 0 && defective < len(cases)
+}
+
+func countDefective(cases []Case) (count int) {
+	for _, c := range cases {
+		if len(c.Defects) > 0 {
+			count++
+		}
+	}
+	return count
 }
 
 func measurementOf(result Result, options Options) review.Measurement {
 	return review.Measurement{
 		Recall: result.Recall, FalseAlarmRate: result.FalseAlarmRate, IncompleteRate: result.IncompleteRate,
-		Cases: len(options.Cases), Source: options.Source, Categories: options.Categories,
-		Date: time.Now().UTC().Truncate(time.Second),
+		Cases: len(options.Cases), Defective: countDefective(options.Cases),
+		Source: options.Source, Categories: options.Categories, Date: time.Now().UTC().Truncate(time.Second),
 	}
 }

@@ -111,7 +111,7 @@ func TestEachComparedModelHasAResult(t *testing.T) {
 	options := threeCases()
 	options.Compare = []string{"other"}
 	results := newBench(t, "").measure(t, options).Results
-	if len(results) != 2 || results[0].Reviewer.Model != "scripted" || results[1].Reviewer.Model != "other" {
+	if len(results) != 2 || results[0].Reviewer.Model != "scripted" || results[1].Reviewer.RequestedModel != "other" {
 		t.Errorf("the results are %+v", results)
 	}
 }

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -247,7 +246,7 @@ func score(outcomes []outcome, runs int) Score {
 		// Resampling would call a share of 0 or 1 certain, however few the cases.
 		if metric.IsShare() && metric != F1 {
 			_, trials := all.fraction(metric)
-			low, high := wilson(estimate.Value, trials/float64(runs))
+			low, high := review.Interval(estimate.Value, int(trials)/runs)
 			estimate.Low = min(estimate.Low, low)
 			estimate.High = max(estimate.High, high)
 		}
@@ -278,16 +277,4 @@ func middle95(draws []counts, metric Metric) (low, high float64) {
 	slices.Sort(values)
 	tail := len(values) / 40
 	return values[tail], values[len(values)-1-tail]
-}
-
-// wilson gives the 95% Wilson score interval of a share that was seen in so many trials.
-func wilson(share, trials float64) (low, high float64) {
-	const z = 1.96
-	if trials == 0 {
-		return 0, 1
-	}
-	centre := share + z*z/(2*trials)
-	margin := z * math.Sqrt(share*(1-share)/trials+z*z/(4*trials*trials))
-	scale := 1 + z*z/trials
-	return max((centre-margin)/scale, 0), min((centre+margin)/scale, 1)
 }

@@ -8,12 +8,19 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // ErrNoRepository reports a folder that is in no git working tree.
 var ErrNoRepository = errors.New("not in a git working tree")
+
+// ErrRefused reports a repository that git will not open, such as one that another user owns.
+// That is not the same as none: it has a history and a policy, which cannot be read.
+var ErrRefused = errors.New("git cannot open the repository")
+
+var noRepositoryText = regexp.MustCompile(`not a git repository|must be run in a work tree`)
 
 // fixedSettings go before every command. They switch off what could show git other content than the commits hold,
 // take a path for a pattern, start a program of the user's, or reorder the files.
@@ -37,6 +44,9 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	root, err := here.line(ctx, "rev-parse", "--show-toplevel")
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("git is not installed, or is not on PATH")
+	}
+	if err != nil && !noRepositoryText.MatchString(err.Error()) {
+		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; run orangu inside one, or name one with -C DIR (%w)", ErrNoRepository, err)

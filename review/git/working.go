@@ -176,6 +176,22 @@ func (r *Repo) withFilter(ctx context.Context, paths []string) ([]string, error)
 	}), nil
 }
 
+// Cleaned gives those of the paths that a filter, such as git-crypt's, alters before git stores them.
+// The filter of Git LFS hides nothing, and does not count.
+func (r *Repo) Cleaned(ctx context.Context, paths []string) (map[string]bool, error) {
+	settings := strings.Fields(r.optional(ctx, "config", "--name-only", "--get-regexp", `^filter\.`))
+	isOther := func(name string) bool { return !strings.HasPrefix(name, "filter.lfs.") }
+	if len(paths) == 0 || !slices.ContainsFunc(settings, isOther) {
+		return nil, nil
+	}
+	attributes, err := r.attributes(ctx, invocation{args: []string{"check-attr", "-z", "--stdin", "filter"}}, paths)
+	cleaned := map[string]bool{}
+	for _, attribute := range attributes {
+		cleaned[attribute.path] = !slices.Contains([]string{"unspecified", "unset", "lfs"}, attribute.value)
+	}
+	return cleaned, err
+}
+
 // startsWithCRLF reports whether a regular file's first line ends in CRLF.
 func (r *Repo) startsWithCRLF(path string) bool {
 	const longestFirstLine = 64 << 10

@@ -35,6 +35,8 @@ type Policy struct {
 	// DisabledRules are turned off everywhere. Each is a rule's ID, or a group such as "go".
 	DisabledRules []string
 	Minimum       review.Minimum
+	// Mentions say where the names of checkers and rules stand, for a message about one that is mistyped.
+	Mentions []Mention
 
 	// Guides holds each AGENTS.md by its folder, and Generated the paths that .gitattributes marks so.
 	Guides    map[string]string
@@ -68,6 +70,7 @@ func (p Policy) Under(stronger Policy) Policy {
 	p.Instructions = strings.TrimSpace(p.Instructions + "\n" + stronger.Instructions)
 	p.Paths = slices.Concat(p.Paths, stronger.Paths)
 	p.DisabledRules = slices.Concat(p.DisabledRules, stronger.DisabledRules)
+	p.Mentions = slices.Concat(p.Mentions, stronger.Mentions)
 	p.Severity = cmp.Or(stronger.Severity, p.Severity)
 	p.Confidence = cmp.Or(stronger.Confidence, p.Confidence)
 	p.Minimum.Recall = cmp.Or(stronger.Minimum.Recall, p.Minimum.Recall)

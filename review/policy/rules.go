@@ -10,6 +10,18 @@ import (
 // ImportedRules is the group of the rules that other tools report. Only those tools know their names.
 const ImportedRules = "sarif"
 
+// Mention is a name, and the file and line where it stands.
+type Mention struct{ Name, Place string }
+
+func (p Policy) placeOf(name string) string {
+	for _, mention := range p.Mentions {
+		if mention.Name == name {
+			return mention.Place
+		}
+	}
+	return "policy"
+}
+
 // inGroup reports whether a name means the rule: it is its ID, or the ID's start up to a slash.
 func inGroup(rule, name string) bool {
 	rule, name = strings.ToLower(rule), strings.ToLower(name)
@@ -44,7 +56,7 @@ func (p Policy) ValidateRules(known []string) error {
 	for _, name := range names {
 		exists := slices.ContainsFunc(known, func(rule string) bool { return inGroup(rule, name) })
 		if !exists && !inGroup(name, ImportedRules) {
-			return fmt.Errorf("disable_rules in orangu.conf names %q, which is no rule; `orangu rules` lists them", name)
+			return fmt.Errorf("%s: disable_rules names %q, which is no rule; `orangu rules` lists them", p.placeOf(name), name)
 		}
 	}
 	return nil
@@ -55,7 +67,7 @@ func (p Policy) ValidateRules(known []string) error {
 func (p Policy) ValidateCheckers(known []string) error {
 	for _, name := range slices.Sorted(maps.Keys(p.Checkers)) {
 		if !slices.Contains(known, name) && name != ImportedRules {
-			return fmt.Errorf("orangu.conf sets checker.%s, but the checkers are %s", name, strings.Join(known, ", "))
+			return fmt.Errorf("%s sets checker.%s, but the checkers are %s", p.placeOf(name), name, strings.Join(known, ", "))
 		}
 	}
 	return nil

@@ -114,7 +114,7 @@ func (p *Project) Gather(ctx context.Context, job run.Job, options RunOptions) (
 		Reviewer: repair.New(ctx, repair.Options{
 			Model: scorer, Endpoint: model.Endpoint(), Profile: profile, Collect: collect,
 		}),
-		Observe: options.Observe,
+		Keys: connect.Keys(p.settings), Observe: options.Observe,
 	}
 	evidence.Report, err = driver.Review(ctx, job)
 	if err != nil {

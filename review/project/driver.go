@@ -83,7 +83,7 @@ func (p *Project) newDriverOn(
 		p.WarnOn(model.Close(), "the prompts were not all saved")
 		p.WarnOn(cache.Close(), "the answers were not all cached")
 	}
-	driver := run.Driver{Checkers: checkers, Measured: p.measurement, Observe: options.Observe}
+	driver := run.Driver{Checkers: checkers, Keys: connect.Keys(p.settings), Measured: p.measurement, Observe: options.Observe}
 	if !options.NoCache {
 		driver.Cache = cache
 	}

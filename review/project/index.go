@@ -3,7 +3,9 @@ package project
 import (
 	"context"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/parse"
@@ -13,21 +15,38 @@ import (
 )
 
 // Index brings the index of the files on disk up to date. It needs no repository.
-// What policy ignores stays out, so that it never reaches a server.
+// It holds only what is [Project.Shareable], so that nothing else reaches a server.
 func (p *Project) Index(ctx context.Context, details graph.Detail) (*graph.Index, error) {
+	return p.updateIndex(ctx, graph.Folder{Root: p.root, Paths: p.Shareable}, "index", details)
+}
+
+// keyFolders hold credentials, whether or not git ignores them. Some people keep their home folder in git.
+var keyFolders = regexp.MustCompile(`(?i)(^|/)\.(ssh|gnupg|aws|kube)/`)
+
+// Shareable lists, in order, the files on disk that a model may be sent without asking. It leaves out
+// what git or policy ignores, what a clean filter keeps out of commits, and the folders of keys.
+func (p *Project) Shareable(ctx context.Context) ([]string, error) {
 	standing, err := p.Policy(ctx)
 	if err != nil {
 		return nil, err
 	}
+	paths, err := p.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var cleaned map[string]bool
+	if p.repoErr == nil {
+		if cleaned, err = p.repo.Cleaned(ctx, paths); err != nil {
+			return nil, err
+		}
+	}
 	rules := standing.Rules()
-	isIgnored := func(path string) bool {
-		return len(rules.Paths) > 0 && rules.SkipOf(change.Side{Path: path, Kind: change.Regular}) == change.SkipIgnored
-	}
-	list := func(ctx context.Context) ([]string, error) {
-		paths, err := p.Files(ctx)
-		return slices.DeleteFunc(paths, isIgnored), err
-	}
-	return p.updateIndex(ctx, graph.Folder{Root: p.root, Paths: list}, "index", details)
+	return slices.DeleteFunc(paths, func(path string) bool {
+		side := change.Side{Path: path, Kind: change.Regular}
+		isIgnored := len(rules.Paths) > 0 && rules.SkipOf(side) == change.SkipIgnored
+		isHidden := strings.HasPrefix(path, ".") || strings.Contains(path, "/.")
+		return isIgnored || cleaned[path] || isHidden && keyFolders.MatchString(path)
+	}), nil
 }
 
 func (p *Project) updateIndex(ctx context.Context, of graph.Source, name string, details graph.Detail) (*graph.Index, error) {

@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,9 @@ import (
 
 // Policy is what orangu.conf and a team's rules would say about a review against the default branch.
 func (p *Project) Policy(ctx context.Context) (policy.Policy, error) {
+	if errors.Is(p.repoErr, git.ErrRefused) {
+		return policy.Policy{}, p.repoErr
+	}
 	if p.repoErr != nil {
 		return p.settings.File.Policy, nil
 	}

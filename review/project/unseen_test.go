@@ -147,6 +147,7 @@ func TestARenameThatChangesWhatAFileIsForIsARemovalAndAnAddition(t *testing.T) {
 	for from, to := range keepsRole {
 		base[from], want[to] = "content of "+from+"\n", "skipped pure_rename"
 	}
+	want["package.json"] = "passed 1" // with the advice that it is no JSON
 	repo := branchFrom(t, base)
 	maps.Copy(keepsRole, changesRole)
 	for from, to := range keepsRole {

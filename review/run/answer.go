@@ -70,32 +70,32 @@ func (a *answer) covered(diff *change.Diff) *review.Tally {
 }
 
 // tally gives all the evidence in the answer, with its claims placed in the file and judged.
-func (a *answer) tally(input check.File, rules policy.Policy) *review.Tally {
-	tally := a.covered(input.Diff)
+func (a *answer) tally(of subject, offered []check.Related, rules policy.Policy) *review.Tally {
+	tally := a.covered(of.diff)
 	if !a.cached {
 		tally.Spent(a.usage())
 	}
-	for i, related := range input.Related {
+	for i, related := range offered {
 		shows := func(coverage check.Coverage) bool { return slices.Contains(coverage.Related, i) }
 		if slices.ContainsFunc(a.result.Coverage, shows) {
 			tally.ShowedRelated(related.Context)
 		}
 	}
-	tally.Found(a.findings(input.Diff, rules)...)
+	tally.Found(a.findings(of, rules)...)
 	return tally
 }
 
 // findings has policy judge the claims, and places them in the file.
-func (a *answer) findings(diff *change.Diff, rules policy.Policy) []review.Finding {
+func (a *answer) findings(of subject, rules policy.Policy) []review.Finding {
 	var findings []review.Finding
 	for _, claim := range a.result.Claims {
-		if rules.Disables(claim.Rule, diff.Entry.Path()) {
+		if rules.Disables(claim.Rule, of.diff.Entry.Path()) {
 			continue
 		}
 		judged, ruling := rules.Judge(a.checker, claim.Stated())
 		origin := review.Origin{Checker: a.checker, Rule: claim.Rule, Category: a.category}
-		finding := review.Place(judged, origin, diff, ruling)
-		finding.Withdrawn = claim.Withdrawn
+		finding := of.place(judged, origin, ruling)
+		finding.Withdrawn = of.masker.Text(claim.Withdrawn)
 		findings = append(findings, finding)
 	}
 	return findings

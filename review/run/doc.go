@@ -4,9 +4,10 @@
 //
 //  1. Each checker of the whole change runs once (change.go).
 //  2. The files are shared out over the reviewer's lanes. Each is read, and put to every checker (file.go).
+//     The model and the report get it with its secrets masked (subject.go).
 //  3. A slow checker is asked only for the categories that the cache lacks (cache.go).
 //  4. Each answer is split by category, and its claims are placed and judged by policy (answer.go).
-//  5. Waivers are applied, and the reviewer may add a closing summary (summary.go).
+//  5. Waivers are applied (definitions.go), and the reviewer may add a closing summary (summary.go).
 //
 // The cache holds what checkers said, and policy and waivers come after it, so a change to either needs no new
 // answers, unless a checker's own settings follow from it. Once a review has begun, whatever goes wrong is an

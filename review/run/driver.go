@@ -8,11 +8,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/orangu/orangu/review/policy"
-
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/policy"
 )
 
 // Driver runs checkers over a change. Only Reviewer is required.
@@ -21,6 +21,8 @@ type Driver struct {
 	// Checkers run beside the reviewer, unless policy turns them off.
 	Checkers []check.Checker
 	Cache    Cache
+	// Keys are the run's own. They are masked wherever they stand, like the secrets that the code holds.
+	Keys []string
 	// Measured gives what `orangu eval` has found out about a reviewer, or nil.
 	Measured func(review.Reviewer) *review.Measurement
 	// Observe receives each event, one at a time.
@@ -56,6 +58,9 @@ type run struct {
 	wanted  [][]change.Category
 	rules   change.Rules
 	waivers review.Waivers
+	// moves is read from the whole change, and only if a waiver may need it.
+	moves  func() map[string]string
+	masker secrets.Masker
 	// others are the checkers that take part beside the reviewer.
 	others []check.Checker
 	// changeResults holds what each checker of the whole change has said, by its name.
@@ -78,6 +83,8 @@ func (d Driver) begin(ctx context.Context, job Job, wanted [][]change.Category) 
 	}
 	r := &run{driver: d, job: job, items: job.Items(), wanted: wanted}
 	r.rules, r.waivers = job.Policy.Rules(), job.waivers()
+	r.moves = sync.OnceValue(func() map[string]string { return r.findMoves(ctx) })
+	r.masker = secrets.Masker{}.With(d.Keys...)
 	for _, checker := range d.Checkers {
 		if job.Policy.Runs(checker.Name, checker.OptIn) {
 			r.others = append(r.others, checker)

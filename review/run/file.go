@@ -32,6 +32,7 @@ func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 
 	// The others get all the file's categories even in a rerun. A claim that has no category then joins
 	// the same check as before, keeps its fingerprint, and stays dismissed if it was.
+	of := r.newSubject(diff)
 	input := r.input(index, lane, diff)
 	var others []answers
 	for _, checker := range r.others {
@@ -40,14 +41,14 @@ func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	planned := input.Categories
 	input.Categories = item.Categories
 	input.Progress = fileProgress{run: r, index: index}
-	reviewed := r.consult(ctx, r.driver.Reviewer.Checker, input)
+	reviewed := r.consult(ctx, r.driver.Reviewer.Checker, of.forModel(input))
 
 	// A check that a rerun does not ask the reviewer about still carries what the others have found under it.
 	file.Checks = nil
 	for _, category := range planned {
-		file.Checks = append(file.Checks, r.endCheck(input, category, reviewed, others))
+		file.Checks = append(file.Checks, r.endCheck(of, input.Related, category, reviewed, others))
 	}
-	file.Waive(r.waivers)
+	r.waive(&file, of)
 	return file
 }
 
@@ -60,16 +61,19 @@ func (r *run) read(ctx context.Context, index int) (*change.Diff, change.Skip, r
 		const detail = "One review takes at most %d files. Name folders to review the change in parts."
 		return nil, "", review.Gap{Reason: review.TooManyFiles, Detail: fmt.Sprintf(detail, change.MaxFiles)}
 	}
-	entry := r.items[index].Entry
-	before, after, err := r.job.Change.Source.Load(entry)
-	if err != nil {
-		return nil, "", unreadable(ctx, err)
-	}
-	diff, skip, err := change.Compare(entry, before, after)
+	diff, skip, err := r.compare(r.items[index].Entry)
 	if err != nil {
 		return nil, "", unreadable(ctx, err)
 	}
 	return diff, skip, review.Gap{}
+}
+
+func (r *run) compare(entry change.Entry) (*change.Diff, change.Skip, error) {
+	before, after, err := r.job.Change.Source.Load(entry)
+	if err != nil {
+		return nil, "", err
+	}
+	return change.Compare(entry, before, after)
 }
 
 func unreadable(ctx context.Context, err error) review.Gap {
@@ -92,7 +96,7 @@ func (r *run) input(index, lane int, diff *change.Diff) check.File {
 		Number: index + 1, Lane: lane, Progress: check.Unwatched{},
 	}
 	if r.job.depthOf(item.Path()) == Deep {
-		input.Deep, input.Related = true, r.related.to(diff)
+		input.Deep, input.Related = true, r.related.to(diff, r.masker)
 	}
 	return input
 }
@@ -145,13 +149,16 @@ func failure(ctx context.Context, checker check.Checker, err error) check.Covera
 }
 
 // endCheck joins what each checker said under one category.
-func (r *run) endCheck(input check.File, category change.Category, reviewed answers, others []answers) review.Check {
+func (r *run) endCheck(
+	of subject, related []check.Related, category change.Category, reviewed answers, others []answers,
+) review.Check {
 	own := cmp.Or(reviewed[category], &answer{category: category})
-	tally := own.tally(input, r.job.Policy)
+	tally := own.tally(of, related, r.job.Policy)
 	for _, other := range others {
-		tally.Include(other[category].tally(input, r.job.Policy))
+		tally.Include(other[category].tally(of, related, r.job.Policy))
 	}
 	ended := tally.End()
+	ended.Detail = of.masker.Text(ended.Detail)
 	if own.cached {
 		ended.Cached, ended.Saved = true, own.usage()
 	}

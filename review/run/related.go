@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/graph"
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
@@ -46,7 +47,7 @@ func (r *run) prepareRelated(ctx context.Context) error {
 }
 
 // to gives the code of the change's callers and callees, and an outline of the files that are coupled to it.
-func (c relatedCode) to(diff *change.Diff) []check.Related {
+func (c relatedCode) to(diff *change.Diff, masker secrets.Masker) []check.Related {
 	if c.index == nil {
 		return nil
 	}
@@ -58,6 +59,7 @@ func (c relatedCode) to(diff *change.Diff) []check.Related {
 		}
 		if texts[relative.Path] == nil {
 			text, _ := c.index.Source.Text(relative.Path) // a file that has gone meanwhile shows as empty
+			text, _ = masker.File(relative.Path, text)
 			texts[relative.Path] = strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 		}
 		place := review.Context{

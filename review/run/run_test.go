@@ -222,7 +222,7 @@ func TestAReviewerBelowPolicysMinimumPassesNothing(t *testing.T) {
 		model := fakeModel{answer: always(test.result)}
 		driver := run.Driver{Reviewer: model.reviewer()}
 		driver.Reviewer.Describe = func() review.Reviewer { return review.Reviewer{Weights: test.weights} }
-		driver.Measured = func(review.Reviewer) *review.Measurement { return &review.Measurement{Recall: test.recall} }
+		driver.Measured = func(review.Reviewer) *review.Measurement { return &review.Measurement{Recall: test.recall, Cases: 100} }
 		job := added("a.go")
 		job.Policy.Minimum.Recall = new(50)
 		if got := mustReview(t, driver, job).Files[0].Checks[0].Reason; got != test.want {

@@ -36,6 +36,7 @@ func (r *run) reviewSkipped(ctx context.Context, index, lane int, skip change.Sk
 		// There are no lines to read, so each claim is on the whole file.
 		diff, readers = &change.Diff{Entry: item.Entry}, nil
 	}
+	of := r.newSubject(diff)
 	input := r.input(index, lane, diff)
 	input.Categories = []change.Category{skippedCategory}
 	// No reviewer has to cover this file, so the tally starts out with its answer.
@@ -45,13 +46,13 @@ func (r *run) reviewSkipped(ctx context.Context, index, lane int, skip change.Sk
 		tally.Missed(gap)
 	}
 	for _, checker := range readers {
-		tally.Include(r.consult(ctx, checker, input)[skippedCategory].tally(input, r.job.Policy))
+		tally.Include(r.consult(ctx, checker, input)[skippedCategory].tally(of, nil, r.job.Policy))
 	}
 	for _, checker := range claimants {
-		tally.Found(r.consult(ctx, checker, input)[skippedCategory].findings(diff, r.job.Policy)...)
+		tally.Found(r.consult(ctx, checker, input)[skippedCategory].findings(of, r.job.Policy)...)
 	}
 	file.Checks = []review.Check{tally.End()}
 	file.Digest = change.DigestOf(diff.Lines)
-	file.Waive(r.waivers)
+	r.waive(&file, of)
 	return file
 }

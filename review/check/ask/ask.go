@@ -3,7 +3,8 @@
 // A file is shown as a numbered listing (listing.go), in as many windows as the model's context needs (budget.go).
 // Each window is put to the model once for each category, in an order that lets the server reuse their common
 // start (file.go). An exchange gets one usable reply and asks again where that may help (exchange.go). A reply
-// is read whole or not at all (reply.go). Whatever stays unanswered is a gap in the coverage (gaps.go).
+// counts only if the server is known to have held its prompt (context.go), and only if it can be read whole (reply.go).
+// Whatever stays unanswered is a gap in the coverage (gaps.go).
 //
 // The prompts are the text files in prompts/, and the replies' schemas are the types in schema.go.
 package ask
@@ -18,6 +19,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/internal/faults"
@@ -29,6 +31,8 @@ const (
 	Version = 1
 	// DefaultMaxTokens caps a reply unless the configuration says otherwise.
 	DefaultMaxTokens = 512
+
+	maxNameBytes = 200
 )
 
 // Model answers prompts. It must be safe for concurrent use.
@@ -61,6 +65,7 @@ func New(ctx context.Context, options Options) check.Reviewer {
 		schema:  findingsSchema(options.Techniques),
 		slots:   semaphore.NewWeighted(int64(options.Profile.Slots)),
 	}
+	r.window.stated, r.window.refuses = options.Profile.ContextSize, options.Profile.RefusesOverflow
 	if options.Outage != nil {
 		r.breaker.Halt(faults.Gap(ctx, options.Outage))
 	}
@@ -80,22 +85,22 @@ type reviewer struct {
 	// slots counts the requests that the server works on at once.
 	slots   *semaphore.Weighted
 	breaker faults.Breaker
-	// learnedContext is the context size that the server named when it refused a prompt.
-	learnedContext atomic.Int64
-}
-
-// contextSize is the tokens that one request may use, or 0 if nobody knows.
-func (r *reviewer) contextSize() int {
-	if learned := r.learnedContext.Load(); learned > 0 {
-		return int(learned)
-	}
-	return r.options.Profile.ContextSize
+	window  contextWindow
+	// answeredAs is the model that the server last said had answered.
+	answeredAs atomic.Pointer[string]
 }
 
 func (r *reviewer) describe() review.Reviewer {
 	described := review.Reviewer{
-		Model: r.options.Profile.Model, Endpoint: r.options.Model.Endpoint(), ContextSize: r.contextSize(),
+		Model: r.options.Profile.Model, Endpoint: r.options.Model.Endpoint(), ContextSize: r.window.size(),
 		PromptVersion: Version, Techniques: r.options.Techniques.String(), MaxTokens: r.options.MaxTokens,
+	}
+	answering := r.options.Profile.Running
+	if named := r.answeredAs.Load(); named != nil {
+		answering = *named
+	}
+	if answering != "" && answering != described.Model {
+		described.Model, described.RequestedModel = answering, described.Model
 	}
 	// Stored measurements are found by this digest, so the way that it is made must not change.
 	if identity := r.options.Profile.Identity; identity != "" {
@@ -131,6 +136,9 @@ func (r *reviewer) verifies(file *check.File) bool {
 func (r *reviewer) complete(ctx context.Context, request inference.Request) (inference.Reply, review.Usage, error) {
 	started := time.Now()
 	reply, err := r.options.Model.Complete(ctx, request)
+	if reply.Model != "" {
+		r.answeredAs.Store(new(safe.Clip(reply.Model, maxNameBytes)))
+	}
 	return reply, review.Usage{
 		Requests:         1,
 		PromptTokens:     reply.Usage.PromptTokens,

@@ -136,6 +136,12 @@ func TestReplies(t *testing.T) {
 		w.Header().Set("Content-Length", "999")
 		fmt.Fprint(w, `{"choices":[{"message":{"content":"`)
 	}
+	certain := func(confidence string) string { return strings.Replace(grave, "95", confidence, 1) }
+	message := func(fields string) Script {
+		return Raw(200, `{"choices":[{"message":{`+fields+`},"finish_reason":"stop"}]}`)
+	}
+	quotedPass := fmt.Sprintf("%q", Pass)
+	onlyThinking := message(`"content":"","reasoning_content":` + quotedPass)
 	const passed, failed, incomplete = review.Passed, review.Failed, review.Incomplete
 	for name, test := range map[string]struct {
 		script Script
@@ -189,7 +195,22 @@ func TestReplies(t *testing.T) {
 		"503 for good":                {Raw(503, "down"), incomplete, review.Unreachable, 4},
 		"500, then down":              {InTurn(Raw(500, "crash"), Raw(502, "down")), incomplete, review.ServerError, 4},
 		"503 while loading":           {InTurn(append(slices.Repeat([]Script{Raw(503, "Loading model")}, 8), Say(Pass))...), passed, "", 9},
-		"a silently cut prompt":       {Counting(Pass, "stop", 12), incomplete, review.PromptCut, 1},
+		"a silently cut prompt":       {Counting(Pass, "stop", 12), incomplete, review.PromptCut, 2},
+		"confidence 1.0":              {Say(Verdict("fail", certain("1.0"))), incomplete, review.Malformed, 2},
+		"confidence 1, and fail":      {Say(Verdict("fail", certain("1"))), incomplete, review.Malformed, 2},
+		"confidence 1.0, then pass":   {InTurn(Say(Verdict("fail", certain("1.0"))), Say(Pass)), incomplete, review.Malformed, 2},
+		"confidence 1.0, then 100":    {InTurn(Say(Verdict("fail", certain("1.0"))), Say(Verdict("fail", grave))), failed, "", 2},
+		"confidence 95.0":             {Say(Verdict("fail", certain("95.0"))), failed, "", 1},
+		"a valid one beside a bad":    {InTurn(Say(Verdict("fail", `{"line":"x"}`, grave)), Say(Pass)), failed, "", 2},
+		"a valid one with no verdict": {InTurn(Say(`{"findings":[`+grave+`]}`), Say(Pass)), failed, "", 2},
+		"429 for want of credit":      {Raw(429, `{"error":{"code":"insufficient_quota"}}`), incomplete, review.Unauthorized, 1},
+		"429 for a request too large": {Raw(429, "Request too large for m on tokens per min"), incomplete, review.TooLarge, 1},
+		"503 for an unknown model":    {Raw(503, `{"error":{"code":"model_not_found"}}`), incomplete, review.UnknownModel, 1},
+		"529":                         {Raw(529, "Overloaded"), incomplete, review.Unreachable, 4},
+		"eos":                         {Finish(Pass, "eos"), passed, "", 1},
+		"content in parts":            {message(`"content":[{"type":"thinking","text":"{"},{"type":"text","text":` + quotedPass + `}]`), passed, "", 1},
+		"only thinking, then content": {InTurn(onlyThinking, Say(Verdict("fail", grave))), failed, "", 2},
+		"only thinking in every form": {onlyThinking, incomplete, review.Malformed, 4},
 		"overflow on a tiny window":   {Raw(400, `{"error":{"type":"exceed_context_size_error"}}`), incomplete, review.TooLarge, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -325,6 +346,8 @@ func TestEveryChangedLineReachesTheModel(t *testing.T) {
 		"a silent cut to the window":   Counting(Pass, "stop", window),
 		"a silent cut to an odd count": Counting(Pass, "stop", 1234),
 		"a silent cut to far less":     Counting(Pass, "stop", 100),
+		"a silent cut with no count":   Counting(Pass, "stop", 0),
+		"a silent cut to half":         Counting(Pass, "stop", window/2),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -378,9 +401,11 @@ func TestWithNoUsageOnlyAPromptThatSurelyFitsCounts(t *testing.T) {
 	rig := newRig(t, Counting(Pass, "stop", 0))
 	rig.cache = &memoryCache{}
 	job := files{"min.js": {"", strings.Repeat("total ", 2500) + "\n"}}.job(codeOnly)
+	wantEveryCheck(t, rig.run(job), review.Incomplete, review.PromptCut)
+	rig.options.ContextSize = 8192
 	wantEveryCheck(t, rig.run(job), review.Passed, "")
 	rig.options.ContextSize = 4096
-	wantEveryCheck(t, rig.run(job), review.Incomplete, review.PromptCut)
+	wantEveryCheck(t, rig.run(job), review.Incomplete, review.TooLarge)
 }
 
 func props(window, slots int) http.HandlerFunc {

@@ -45,7 +45,7 @@ func (e *exchange) findings(ctx context.Context) ([]check.Claim, *miss) {
 	for lists := 1; ; lists++ {
 		listed, failure := e.list(ctx, question, rule)
 		if failure != nil {
-			return known, failure
+			return append(known, listed...), failure
 		}
 		full := len(listed) >= maxFindings
 		fresh := slices.DeleteFunc(listed, func(claim check.Claim) bool { return repeats(claim, known) })
@@ -82,34 +82,33 @@ func repeats(claim check.Claim, known []check.Claim) bool {
 }
 
 // list gets one valid list of findings. If the reply is out of form, it asks once more with a reminder.
+// The second reply cannot take back what the first one found, and what was found counts even with a miss.
 func (e *exchange) list(ctx context.Context, question string, rule verdictRule) ([]check.Claim, *miss) {
 	request := e.request(question, &e.reviewer.schema)
-	reminded := false
+	var found []check.Claim
+	var firstErr error
 	for {
 		reply, miss := e.wholeReply(ctx, &request)
 		if miss != nil {
-			return nil, miss
+			return found, miss
 		}
-		findings, err := parseFindings(reply.Content, rule)
-		if err == nil {
-			return e.claimsOf(findings, reply.Odds), nil
+		claims, err := parseFindings(reply.Content, rule)
+		for _, claim := range claims {
+			claim.Category = e.category
+			found = append(found, claim)
 		}
-		if reminded {
-			return nil, malformed(err)
+		switch {
+		case errors.Is(firstErr, errFraction) && len(claims) == 0:
+			// The model was sure of a finding that we could not weigh, and now names none.
+			return found, malformed(firstErr)
+		case err == nil:
+			return found, nil
+		case firstErr != nil:
+			return found, malformed(err)
 		}
+		firstErr = err
 		request.Messages = conversation(e.reviewer.system, e.listed+question+reminder(err))
-		reminded = true
 	}
-}
-
-func (e *exchange) claimsOf(findings []finding, odds []inference.TokenOdds) []check.Claim {
-	applyOdds(findings, odds)
-	claims := make([]check.Claim, len(findings))
-	for i, found := range findings {
-		claims[i] = found.mended(e.file.Diff.Lines)
-		claims[i].Category = e.category
-	}
-	return claims
 }
 
 func (e *exchange) request(question string, schema *inference.Schema) inference.Request {
@@ -119,7 +118,6 @@ func (e *exchange) request(question string, schema *inference.Schema) inference.
 		Messages:  conversation(e.reviewer.system, e.listed+question),
 		MaxTokens: options.MaxTokens,
 		Schema:    schema,
-		Odds:      options.Techniques.has(Odds),
 		Lane:      e.file.Lane,
 	}
 }
@@ -127,20 +125,21 @@ func (e *exchange) request(question string, schema *inference.Schema) inference.
 // wholeReply gets a reply that the model ended by itself, on a prompt that it saw in full.
 // If the reply is cut off, it raises the request's cap, once.
 func (e *exchange) wholeReply(ctx context.Context, request *inference.Request) (inference.Reply, *miss) {
-	if cannotFit(request.Messages, e.reviewer.contextSize()) {
-		return inference.Reply{}, &miss{gap: promptTooLarge, overflow: true}
+	if failure := e.admit(ctx, request.Messages); failure != nil {
+		return inference.Reply{}, failure
 	}
 	for {
 		raised := request.MaxTokens != e.reviewer.options.MaxTokens
 		reply, failure := e.send(ctx, *request)
+		if failure == nil {
+			failure = e.confirmSeen(ctx, request.Messages, reply.Usage)
+		}
 		switch {
 		case failure != nil && failure.overflow && raised:
 			// The prompt did fit before, so it is the longer reply that has no room.
 			return inference.Reply{}, &miss{gap: truncated, overflow: true}
 		case failure != nil:
 			return inference.Reply{}, failure
-		case wasCut(request.Messages, reply.Usage, e.reviewer.contextSize()):
-			return inference.Reply{}, &miss{gap: promptCut, overflow: true}
 		case reply.Refusal != "" || reply.Finish == inference.FinishFiltered:
 			return inference.Reply{}, &miss{gap: refused}
 		case reply.Finish == inference.FinishStop:
@@ -162,7 +161,7 @@ func (e *exchange) wholeReply(ctx context.Context, request *inference.Request) (
 // largerCap grows a reply's cap as far as the context has room beside the prompt.
 func (e *exchange) largerCap(current int, usage inference.Usage) int {
 	larger := current * capGrowth
-	if size := e.reviewer.contextSize(); size > 0 && usage.PromptTokens > 0 {
+	if size := e.reviewer.window.size(); size > 0 && usage.PromptTokens > 0 {
 		return min(larger, size-usage.PromptTokens-1)
 	}
 	return larger
@@ -179,12 +178,11 @@ func (e *exchange) send(ctx context.Context, request inference.Request) (inferen
 	e.usage = e.usage.Plus(usage)
 	if err == nil {
 		breaker.Succeeded()
+		e.reviewer.window.counted(reply.Usage)
 		return reply, nil
 	}
 	if failure, ok := errors.AsType[*inference.Error](err); ok && failure.Fault == inference.FaultOverflow {
-		if failure.ContextSize > 0 {
-			e.reviewer.learnedContext.Store(int64(failure.ContextSize))
-		}
+		e.reviewer.window.told(failure.ContextSize)
 		return inference.Reply{}, &miss{gap: faults.Gap(ctx, err), overflow: true}
 	}
 	return inference.Reply{}, &miss{gap: breaker.Failed(ctx, e.file.Number, err), final: true}

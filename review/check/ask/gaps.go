@@ -34,7 +34,7 @@ var (
 	}
 	promptCut = review.Gap{
 		Reason: review.PromptCut,
-		Detail: "The server counted far fewer tokens than were sent, so the model saw only part of the prompt. " +
+		Detail: "The server has not shown that it holds a prompt of this size, so the model may have seen only a part. " +
 			"Give the server a larger context, and state it as context_size in orangu.conf.",
 	}
 	promptTooLarge = review.Gap{

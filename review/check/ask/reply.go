@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/orangu/orangu/internal/safe"
@@ -23,6 +24,7 @@ var (
 	errNoVerdict   = errors.New(`its "verdict" was not "pass" or "fail"`)
 	errBareFailure = errors.New(`it said that the code is wrong, with no finding to say why`)
 	errBadFinding  = errors.New("a finding lacked its line, message, severity or a confidence from 0 to 100")
+	errFraction    = errors.New("a confidence was a fraction of 1, and must be a whole number from 0 to 100")
 )
 
 var (
@@ -44,66 +46,91 @@ const (
 // Pointers tell a missing field from a zero. Numbers are read as floats,
 // since JSON Schema counts 90.0 as an integer.
 type findingsReply struct {
-	Findings   *[]findingReply `json:"findings"`
-	Verdict    string          `json:"verdict"`
-	HasMistake bool            `json:"has_mistake"`
+	Findings   *[]json.RawMessage `json:"findings"`
+	Verdict    string             `json:"verdict"`
+	HasMistake bool               `json:"has_mistake"`
 }
 
 type findingReply struct {
-	Line        *float64 `json:"line"`
-	EndLine     float64  `json:"end_line"`
-	Severity    string   `json:"severity"`
-	Confidence  *float64 `json:"confidence"`
-	Message     string   `json:"message"`
-	Replacement string   `json:"replacement"`
-	Quote       string   `json:"quoted_code"`
+	Line        *float64        `json:"line"`
+	EndLine     float64         `json:"end_line"`
+	Severity    string          `json:"severity"`
+	Confidence  json.RawMessage `json:"confidence"`
+	Message     string          `json:"message"`
+	Replacement string          `json:"replacement"`
 }
 
-// parseFindings reads a reply in full or not at all. The verdict only has to
-// be there and make sense: the findings decide the check.
-func parseFindings(text string, rule verdictRule) ([]finding, error) {
+// parseFindings reads a reply. With an error it is no answer, but the findings that could be read
+// are given all the same. The verdict only has to be there and make sense: the findings decide the check.
+func parseFindings(text string, rule verdictRule) ([]check.Claim, error) {
 	reply, err := decode[findingsReply](text)
 	if err != nil {
 		return nil, err
 	}
-	verdict := strings.ToLower(strings.TrimSpace(reply.Verdict))
-	switch {
-	case reply.Findings == nil:
+	if reply.Findings == nil {
 		return nil, errNoFindings
-	case verdict != "pass" && verdict != "fail":
-		return nil, errNoVerdict
-	case (verdict == "fail" || reply.HasMistake) && len(*reply.Findings) == 0 && rule == mustExplainFailure:
-		return nil, errBareFailure
 	}
-	findings := make([]finding, len(*reply.Findings))
-	for i, listed := range *reply.Findings {
-		if findings[i], err = listed.read(); err != nil {
-			return nil, err
+	verdict := strings.ToLower(strings.TrimSpace(reply.Verdict))
+	fails := verdict == "fail" || reply.HasMistake
+	var claims []check.Claim
+	var unread error
+	for _, listed := range *reply.Findings {
+		claim, err := readFinding(listed, fails)
+		if err == nil {
+			claims = append(claims, claim)
+		} else if !errors.Is(unread, errFraction) {
+			unread = err
 		}
 	}
-	return findings, nil
+	switch {
+	case unread != nil:
+		return claims, unread
+	case verdict != "pass" && verdict != "fail":
+		return claims, errNoVerdict
+	case fails && len(claims) == 0 && rule == mustExplainFailure:
+		return nil, errBareFailure
+	}
+	return claims, nil
 }
 
-func (f findingReply) read() (finding, error) {
+// readFinding takes whether the reply says that the code is wrong.
+func readFinding(listed json.RawMessage, fails bool) (check.Claim, error) {
+	var f findingReply
+	if json.Unmarshal(listed, &f) != nil {
+		return check.Claim{}, errWrongShape
+	}
 	severity, err := review.ParseSeverity(f.Severity)
 	message := strings.TrimSpace(f.Message)
-	if err != nil || f.Line == nil || f.Confidence == nil || message == "" {
-		return finding{}, errBadFinding
+	if err != nil || f.Line == nil || message == "" {
+		return check.Claim{}, errBadFinding
 	}
-	// A confidence of 0.95 must not be read as 0, which would never block.
-	confidence := *f.Confidence
-	if confidence != math.Trunc(confidence) || confidence < 0 || confidence > 100 {
-		return finding{}, errBadFinding
+	confidence, err := readConfidence(string(f.Confidence), fails)
+	if err != nil {
+		return check.Claim{}, err
 	}
 	claim := check.Claim{
 		Line: lineNumber(*f.Line), EndLine: lineNumber(f.EndLine), Severity: severity,
-		Confidence: new(int(confidence)), Message: safe.Clip(message, maxMessageBytes),
+		Confidence: &confidence, Message: safe.Clip(message, maxMessageBytes),
 	}
 	// Half a replacement would break the code, so a long one is dropped and not clipped.
 	if len(f.Replacement) <= maxMessageBytes {
 		claim.Replacement = f.Replacement
 	}
-	return finding{claim: claim, quote: f.Quote}, nil
+	return claim, nil
+}
+
+// readConfidence refuses 0.95 and 1.0, which as percentages would never block. Nobody fails code at 1% either.
+func readConfidence(written string, fails bool) (int, error) {
+	value, err := strconv.ParseFloat(written, 64)
+	switch {
+	case err != nil || value < 0 || value > 100:
+		return 0, errBadFinding
+	case value > 0 && value <= 1 && (written != "1" || fails):
+		return 0, errFraction
+	case value != math.Trunc(value):
+		return 0, errBadFinding
+	}
+	return int(value), nil
 }
 
 func lineNumber(value float64) int { return int(min(max(value, 0), math.MaxInt32)) }

@@ -48,21 +48,14 @@ func FuzzParseFindings(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		findings, err := parseFindings(text, mustExplainFailure)
-		if err != nil {
-			if len(findings) > 0 {
-				t.Fatalf("half a reply was read: %+v", findings)
-			}
-			return
-		}
-		for _, found := range findings {
-			claim := found.claim
+		for _, claim := range findings {
 			_, severityErr := review.ParseSeverity(string(claim.Severity))
 			inRange := claim.Line >= 0 && claim.EndLine >= 0 && *claim.Confidence >= 0 && *claim.Confidence <= 100
 			if severityErr != nil || !inRange || strings.TrimSpace(claim.Message) == "" {
 				t.Fatalf("read %+v", claim)
 			}
 		}
-		if !json.Valid([]byte(text)) {
+		if err != nil || !json.Valid([]byte(text)) {
 			return
 		}
 		afterThinking, err := parseFindings("<think>Let me see.</think>"+text, mustExplainFailure)

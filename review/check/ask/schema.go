@@ -8,8 +8,8 @@ import "github.com/orangu/orangu/inference"
 // maxFindings is how many findings one list has room for.
 const maxFindings = 5
 
-type findingList[Finding plainFinding | quotedFinding] struct {
-	Findings []Finding `json:"findings" jsonschema:"maxItems=5"`
+type findingList struct {
+	Findings []finding `json:"findings" jsonschema:"maxItems=5"`
 	Verdict  string    `json:"verdict" jsonschema:"enum=pass,enum=fail"`
 }
 
@@ -18,12 +18,12 @@ type analysis struct {
 	HasMistake    bool   `json:"has_mistake"`
 }
 
-type analysedList[Finding plainFinding | quotedFinding] struct {
+type analysedList struct {
 	analysis
-	findingList[Finding]
+	findingList
 }
 
-type plainFinding struct {
+type finding struct {
 	Line        int    `json:"line"`
 	Message     string `json:"message" jsonschema:"minLength=1,maxLength=240"`
 	Severity    string `json:"severity" jsonschema:"enum=critical,enum=major,enum=minor,enum=info"`
@@ -32,23 +32,12 @@ type plainFinding struct {
 	Replacement string `json:"replacement,omitempty" jsonschema:"maxLength=400"`
 }
 
-type quotedFinding struct {
-	QuotedCode string `json:"quoted_code" jsonschema:"maxLength=100"`
-	plainFinding
-}
-
 func findingsSchema(techniques Techniques) inference.Schema {
 	const name = "review"
-	switch {
-	case techniques.has(Analysis) && techniques.has(Quote):
-		return inference.SchemaOf[analysedList[quotedFinding]](name)
-	case techniques.has(Analysis):
-		return inference.SchemaOf[analysedList[plainFinding]](name)
-	case techniques.has(Quote):
-		return inference.SchemaOf[findingList[quotedFinding]](name)
-	default:
-		return inference.SchemaOf[findingList[plainFinding]](name)
+	if techniques.has(Analysis) {
+		return inference.SchemaOf[analysedList](name)
 	}
+	return inference.SchemaOf[findingList](name)
 }
 
 type verifyReply struct {

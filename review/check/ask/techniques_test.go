@@ -1,9 +1,6 @@
 package ask_test
 
 import (
-	"encoding/json"
-	"fmt"
-	"math"
 	"net/http"
 	"strings"
 	"testing"
@@ -23,7 +20,7 @@ func TestOnlyAWholeFalseWithdrawsAFinding(t *testing.T) {
 	}{
 		"false": {Say(no), review.Passed}, "true": {Say(`{"confirmed":true}`), review.Failed}, "no field": {Say(Pass), review.Failed},
 		"a string": {Say(`{"confirmed":"false"}`), review.Failed}, "cut off": {Finish(no, "length"), review.Failed},
-		"an error": {Raw(500, "oops"), review.Failed}, "a cut prompt": {Counting(no, "stop", 9), review.Failed},
+		"an error": {Raw(500, "oops"), review.Failed},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rig := newRig(t, InTurn(Say(Verdict("fail", Finding(2, "major", 90, "x"))), test.verdict))
@@ -35,30 +32,6 @@ func TestOnlyAWholeFalseWithdrawsAFinding(t *testing.T) {
 				t.Errorf("got %+v", findings)
 			}
 		})
-	}
-}
-
-func TestAQuoteMendsTheLineAndNeverLosesAFinding(t *testing.T) {
-	for quote, want := range map[string]int{"3 + three": 3, "nowhere": 1, "": 1} {
-		reply := fmt.Sprintf(`{"quoted_code":%q,"line":1,"severity":"major","confidence":90,"message":"x"}`, quote)
-		if got := newRig(t, Say(Verdict("fail", reply))).run(smallFile.job(codeOnly)).Files[0].Checks[0].Findings[0]; got.Line != want || !got.Blocks() {
-			t.Errorf("%q: %+v", quote, got)
-		}
-	}
-}
-
-func TestOddsReplaceTheStatedConfidence(t *testing.T) {
-	type token struct {
-		Token   string  `json:"token"`
-		LogProb float64 `json:"logprob"`
-	}
-	tokens := []token{{`{"findings":[{"line":`, -1}, {"2", math.Log(0.9)}, {`,"message":"\"line\":7","severity":"major","confidence":0}],"verdict":"fail"}`, -1}}
-	listed, _ := json.Marshal(tokens)
-	rig := newRig(t, Raw(200, fmt.Sprintf(`{"choices":[{"message":{"content":%q},"finish_reason":"stop","logprobs":{"content":%s}}]}`,
-		tokens[0].Token+tokens[1].Token+tokens[2].Token, listed)))
-	rig.reviewer.Techniques = ask.Techniques{ask.Odds}
-	if got := rig.run(smallFile.job(codeOnly)).Files[0].Checks[0].Findings[0]; got.Confidence != 90 || string(rig.Calls()[0].Fields["logprobs"]) != "true" {
-		t.Errorf("got %+v", got)
 	}
 }
 
@@ -83,26 +56,15 @@ func TestAnUnexplainedMistakeIsNoPass(t *testing.T) {
 	wantEveryCheck(t, report, review.Incomplete, review.Malformed)
 }
 
-// docs/accuracy.md gives the figures of exactly these defaults.
-func TestTheSchemaAsksForWhatTheTechniquesNeed(t *testing.T) {
-	for name, test := range map[string]struct {
-		techniques      ask.Techniques
-		analysis, quote bool
-	}{
-		"none":    {},
-		"default": {techniques: ask.DefaultTechniques(), analysis: true},
-		"quote":   {techniques: ask.Techniques{ask.Quote}, quote: true},
-	} {
-		t.Run(name, func(t *testing.T) {
-			rig := newRig(t, Say(Pass))
-			rig.reviewer.Techniques = test.techniques
-			rig.run(smallFile.job(codeOnly))
-			fields := rig.Calls()[0].Fields
-			schema := string(fields["response_format"])
-			if strings.Contains(schema, `"has_mistake"`) != test.analysis || strings.Contains(schema, `"quoted_code"`) != test.quote || fields["logprobs"] != nil {
-				t.Errorf("got %s", fields)
-			}
-		})
+func TestTheSchemaAsksForAnAnalysisOnlyUnderThatTechnique(t *testing.T) {
+	for _, techniques := range []ask.Techniques{{}, ask.DefaultTechniques()} {
+		rig := newRig(t, Say(Pass))
+		rig.reviewer.Techniques = techniques
+		rig.run(smallFile.job(codeOnly))
+		schema := string(rig.Calls()[0].Fields["response_format"])
+		if strings.Contains(schema, `"has_mistake"`) != (len(techniques) > 0) {
+			t.Errorf("%v: got %s", techniques, schema)
+		}
 	}
 }
 

@@ -47,6 +47,8 @@ type feature struct {
 
 var features = []feature{
 	{"gap", func(s Suspect) float64 { return squash(s.Gap) }},
+	{"naturalness", func(s Suspect) float64 { return squash(s.Naturalness) }},
+	{"gain", func(s Suspect) float64 { return squash(s.Gain) }},
 }
 
 // squash is a logarithm that keeps the sign. One very surprising token must not decide alone.

@@ -78,7 +78,7 @@ var someModel = inference.Scoring{Model: "some/model", Form: "Q8_0"}
 
 func TestAFitKeepsItsFalseAlarmRateOnNewCases(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	fitted, err := repair.Fit(someModel, twins(random, 200, 3), 0.02)
+	fitted, err := repair.Fit(someModel, twins(random, 600, 3), 0.02)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -89,7 +89,9 @@ func figuresOf(cases []Case, judges []Calibration) *review.Measurement {
 			caught++
 		}
 	}
-	return &review.Measurement{Recall: caught / faulty, FalseAlarmRate: falseAlarms / clean, Cases: len(cases)}
+	return &review.Measurement{
+		Recall: caught / faulty, FalseAlarmRate: falseAlarms / clean, Cases: len(cases), Defective: int(faulty),
+	}
 }
 
 func fit(cases []Case, falseAlarmRate float64) (Calibration, error) {

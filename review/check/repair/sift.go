@@ -3,6 +3,8 @@ package repair
 import (
 	"cmp"
 	"slices"
+
+	"github.com/orangu/orangu/internal/secrets"
 )
 
 const (
@@ -33,7 +35,9 @@ func (r *reading) sift(repairs []repair) []candidate {
 		isRepeat := slices.ContainsFunc(kept, func(c candidate) bool {
 			return c.at == next.at && slices.Equal(c.lines, next.lines)
 		})
-		if isRepeat || !next.bearsOnChange() {
+		// The model cannot know what a mask stands for, and would only guess at a secret.
+		isMasked := slices.ContainsFunc(r.file.lines[next.at.from:next.at.to], secrets.IsMasked)
+		if isRepeat || isMasked || !next.bearsOnChange() {
 			continue
 		}
 		after := r.file.with(next.edit)

@@ -33,6 +33,8 @@ func explain(fault inference.Fault) (reason review.Reason, advice string) {
 		return review.RateLimited, "Run the review again later."
 	case inference.FaultUnauthorized:
 		return review.Unauthorized, "Set ORANGU_API_KEY, or api_key in the server's section of orangu.conf."
+	case inference.FaultQuota:
+		return review.Unauthorized, "Add credit to the account, or use another key."
 	case inference.FaultUnknownModel:
 		return review.UnknownModel, "Correct --model; `orangu information` lists the server's models."
 	case inference.FaultTimeout:

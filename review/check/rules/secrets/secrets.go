@@ -2,7 +2,7 @@
 //
 // A token in the form of its issuer blocks wherever it is, since a test is a common place to leave a live one.
 // A private key blocks except among tests and examples: anyone can make one, and tests of TLS must hold some.
-// A guess only advises.
+// So does a password in source code. A guess only advises.
 package secrets
 
 import (
@@ -13,6 +13,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -71,6 +72,10 @@ func findSecrets(_ context.Context, file *check.File) (check.Result, error) {
 func blocks(secret secrets.Secret, file string) bool {
 	if secret.Kind == secrets.PrivateKey && (testpath.IsTest(file) || isExample(file)) {
 		return false
+	}
+	if secret.Kind == secrets.Password {
+		// Settings and documents are full of passwords for a developer's own database.
+		return parse.LanguageOf(file) != nil && !testpath.IsTest(file) && !isExample(file)
 	}
 	return secret.Certain
 }

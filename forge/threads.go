@@ -1,0 +1,97 @@
+package forge
+
+import (
+	"slices"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// maxInline bounds the comments on lines. The summary lists the other findings.
+const maxInline = 100
+
+// threadPlan is the writes by which a request's threads differ from a report.
+type threadPlan struct {
+	post    []Inline
+	edit    []Comment
+	resolve []Thread
+}
+
+// ownThread is a thread of ours on a line.
+type ownThread struct {
+	Thread
+	subject
+}
+
+// planThreads gives each finding one thread. A resolved thread counts as its finding's, so none is reopened.
+func planThreads(report *review.Report, threads []Thread, self User, limits Limits) threadPlan {
+	var own []ownThread
+	for _, thread := range threads {
+		if about, ours := subjectOf(thread, self); ours {
+			own = append(own, ownThread{thread, about})
+		}
+	}
+	var plan threadPlan
+	for _, finding := range worthALine(report) {
+		lasting := review.ID(finding.Lasting())
+		isCurrent := func(thread ownThread) bool {
+			return thread.lasting == lasting && (thread.id == finding.ID() || thread.id == lasting)
+		}
+		if slices.ContainsFunc(own, isCurrent) {
+			continue
+		}
+		// The code around the finding has changed, and so has its id. Its thread takes the new id,
+		// unless that would hand the new code a dismissal that was given for the old.
+		comment := inlineFor(finding, limits)
+		at := slices.IndexFunc(own, func(thread ownThread) bool { return thread.lasting == lasting && !thread.hasDismissal() })
+		if at < 0 {
+			plan.post = append(plan.post, comment)
+			continue
+		}
+		own[at].id = finding.ID()
+		plan.edit = append(plan.edit, Comment{ID: own[at].Comments[0].ID, Body: comment.Body, OnLine: true})
+	}
+	plan.resolve = stale(report, own)
+	return plan
+}
+
+func (t ownThread) hasDismissal() bool {
+	return slices.ContainsFunc(t.Comments, func(reply Comment) bool { return len(commands(reply.Body, t.id)) > 0 })
+}
+
+// worthALine gives the findings that get a comment on their lines.
+func worthALine(report *review.Report) []export.Located {
+	findings := slices.DeleteFunc(export.Findings(report), func(finding export.Located) bool {
+		// What the repair pass does not block on is too often wrong to be put before a change's author.
+		quiet := finding.Checker == review.Repair && !finding.Blocks()
+		unsure := finding.Confidence < report.Reviewer.Blocks.Confidence
+		return finding.Anchor == nil || !finding.Stands() || unsure || quiet
+	})
+	return findings[:min(len(findings), maxInline)]
+}
+
+// stale gives the open threads whose findings are gone or set aside.
+func stale(report *review.Report, own []ownThread) []Thread {
+	type place struct {
+		path     string
+		category change.Category
+	}
+	standing := map[string]bool{}
+	unfinished := map[place]bool{}
+	for file, check := range report.Checks() {
+		unfinished[place{file.Path, check.Category}] = !check.Whole()
+		for _, finding := range check.Findings {
+			lasting := review.ID(finding.Lasting())
+			standing[lasting] = standing[lasting] || finding.Stands()
+		}
+	}
+	var gone []Thread
+	for _, thread := range own {
+		// A check that did not finish has not shown that its finding is gone.
+		if !thread.Resolved && !standing[thread.lasting] && !unfinished[place{thread.Path, thread.category}] {
+			gone = append(gone, thread.Thread)
+		}
+	}
+	return gone
+}

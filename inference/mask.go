@@ -1,0 +1,40 @@
+package inference
+
+// This file is the boundary that no secret crosses on its way to or from a model. A caller that sends a part of
+// a file masks the whole file first, since half of a key cannot be told from other text.
+
+import "slices"
+
+// MapTexts gives a copy of the messages, in which each content and each call's arguments have been through change.
+func MapTexts(messages []Message, change func(string) string) []Message {
+	messages = slices.Clone(messages)
+	for i, message := range messages {
+		message.Content = change(message.Content)
+		message.Calls = slices.Clone(message.Calls)
+		for j, call := range message.Calls {
+			message.Calls[j].Arguments = change(call.Arguments)
+		}
+		messages[i] = message
+	}
+	return messages
+}
+
+func (c *Client) maskedRequest(request Request) Request {
+	request.Messages = MapTexts(request.Messages, c.masker.Text)
+	return request
+}
+
+// maskedReply leaves the calls as they are, or a tool would write the mask into a file.
+func (c *Client) maskedReply(reply Reply) Reply {
+	reply.Content = c.masker.Text(reply.Content)
+	reply.Reasoning = c.masker.Text(reply.Reasoning)
+	reply.Refusal = c.masker.Text(reply.Refusal)
+	return reply
+}
+
+func (c *Client) record(label string, exchange *exchange) {
+	if c.options.Record != nil && exchange.sent != nil {
+		sent, received := c.masker.Text(string(exchange.sent)), c.masker.Text(string(exchange.received))
+		c.options.Record(label, []byte(sent), []byte(received))
+	}
+}

@@ -1,0 +1,192 @@
+package inference
+
+// Ollama's OpenAI route takes no window, and cuts a long prompt without a word. Its own route can be told both
+// how much to hold and to refuse the rest, so requests go there.
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+
+	openai "github.com/sashabaranov/go-openai"
+)
+
+const (
+	// ollamaDefault is the window that Ollama may load a model with if it is told none.
+	ollamaDefault = 4096
+	// ollamaWanted holds the largest prompt of a review. A larger window would only take memory.
+	ollamaWanted = 16384
+)
+
+// ollamaModel is zero for another server.
+type ollamaModel struct {
+	digest string
+	// window is the one to use. longest is the most that the model can hold, or 0 if only the OpenAI route answers.
+	window, longest int
+}
+
+type ollamaListing struct {
+	Models []struct {
+		Name          string `json:"name"`
+		Digest        string `json:"digest"`
+		ContextLength int    `json:"context_length"`
+	} `json:"models"`
+}
+
+func (l ollamaListing) find(name string) (digest string, window int) {
+	for _, model := range l.Models {
+		if strings.TrimSuffix(model.Name, ":latest") == strings.TrimSuffix(name, ":latest") {
+			return model.Digest, model.ContextLength
+		}
+	}
+	return "", 0
+}
+
+func (c *Client) discoverOllama(ctx context.Context, name string) ollamaModel {
+	var installed, loaded ollamaListing
+	if c.get(ctx, c.root+"/api/tags", &installed) != nil || installed.Models == nil {
+		return ollamaModel{}
+	}
+	model := ollamaModel{longest: c.longestOllamaWindow(ctx, name)}
+	model.digest, _ = installed.find(name)
+	if c.get(ctx, c.root+"/api/ps", &loaded) == nil {
+		_, model.window = loaded.find(name)
+	}
+	if model.longest > 0 {
+		// A larger window is kept, since to ask for another has Ollama load the model again.
+		model.window = max(model.window, ollamaWanted)
+	}
+	model.window = cmp.Or(model.window, ollamaDefault)
+	return model
+}
+
+func (c *Client) longestOllamaWindow(ctx context.Context, name string) (tokens int) {
+	var shown struct {
+		Info map[string]json.RawMessage `json:"model_info"`
+	}
+	question, _ := json.Marshal(map[string]string{"model": name}) // plain values
+	if c.query(ctx, c.root+"/api/show", question, &shown) != nil {
+		return 0
+	}
+	// The key is the architecture's name, a dot and this.
+	for key, value := range shown.Info {
+		if _, setting, _ := strings.Cut(key, "."); setting == "context_length" && json.Unmarshal(value, &tokens) == nil {
+			return tokens
+		}
+	}
+	return 0
+}
+
+type ollamaRequest struct {
+	Model    string          `json:"model"`
+	Messages []ollamaMessage `json:"messages"`
+	Tools    []openai.Tool   `json:"tools,omitempty"`
+	Format   json.RawMessage `json:"format,omitempty"`
+	Stream   bool            `json:"stream"`
+	// Each of these is true unless it is given.
+	Think    bool `json:"think"`
+	Truncate bool `json:"truncate"`
+	Shift    bool `json:"shift"`
+	Options  struct {
+		Window      int     `json:"num_ctx"`
+		MaxTokens   int     `json:"num_predict,omitempty"`
+		Temperature float64 `json:"temperature"`
+	} `json:"options"`
+}
+
+type ollamaMessage struct {
+	Role     Role         `json:"role"`
+	Content  string       `json:"content"`
+	Thinking string       `json:"thinking,omitempty"`
+	Calls    []ollamaCall `json:"tool_calls,omitempty"`
+	CallID   string       `json:"tool_call_id,omitempty"`
+}
+
+type ollamaCall struct {
+	ID       string `json:"id,omitempty"`
+	Function struct {
+		Name      string          `json:"name"`
+		Arguments json.RawMessage `json:"arguments"`
+	} `json:"function"`
+}
+
+// ollamaChunk is a whole reply, or one line of a streamed one.
+type ollamaChunk struct {
+	Model            string        `json:"model"`
+	Message          ollamaMessage `json:"message"`
+	Finish           string        `json:"done_reason"`
+	PromptTokens     int           `json:"prompt_eval_count"`
+	CompletionTokens int           `json:"eval_count"`
+	Error            string        `json:"error"`
+}
+
+func (d dialect) ollamaRequest(request Request) ollamaRequest {
+	wire := ollamaRequest{Model: d.model, Tools: wireTools(request.Tools)}
+	wire.Options.Window, wire.Options.MaxTokens = d.ollamaWindow, request.MaxTokens
+	if request.Schema != nil && d.format == schemaFormat {
+		wire.Format = request.Schema.JSON
+	}
+	for _, message := range request.Messages {
+		sent := ollamaMessage{Role: message.Role, Content: message.Content, CallID: message.CallID}
+		for _, call := range message.Calls {
+			made := ollamaCall{ID: call.ID}
+			made.Function.Name, made.Function.Arguments = call.Name, json.RawMessage(call.Arguments)
+			sent.Calls = append(sent.Calls, made)
+		}
+		wire.Messages = append(wire.Messages, sent)
+	}
+	return wire
+}
+
+// askOllama streams the reply to grow, unless that is nil.
+func (c *Client) askOllama(ctx context.Context, request Request, form dialect, grow func(Reply)) (Reply, *Error) {
+	wire := form.ollamaRequest(request)
+	wire.Stream = grow != nil
+	body, err := json.Marshal(wire)
+	if err != nil {
+		return Reply{}, c.failure(FaultServer, "the conversation cannot be sent: %v", err)
+	}
+	exchange := &exchange{client: c.http, streams: wire.Stream}
+	response, err := c.send(ctx, exchange, c.root+"/api/chat", body)
+	c.record(request.Label, exchange)
+	if err != nil {
+		return Reply{}, c.classify(exchange, err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return Reply{}, c.classify(exchange, nil)
+	}
+	var built builder
+	chunks := json.NewDecoder(io.LimitReader(response.Body, maxStreamBytes))
+	for {
+		var next ollamaChunk
+		err := chunks.Decode(&next)
+		switch {
+		case errors.Is(err, io.EOF):
+			return built.result(), nil
+		case overflowText.MatchString(next.Error):
+			return Reply{}, c.failure(FaultOverflow, "the prompt does not fit the model's context (%s)", next.Error)
+		case err != nil || next.Error != "":
+			return Reply{}, c.failure(FaultServer, "%s broke off its answer (%v)", c.Endpoint(), cmp.Or(err, errors.New(next.Error)))
+		}
+		built.addOllama(next)
+		if grow != nil {
+			grow(built.result())
+		}
+	}
+}
+
+func (b *builder) addOllama(next ollamaChunk) {
+	b.content.WriteString(next.Message.Content)
+	b.reasoning.WriteString(next.Message.Thinking)
+	for _, call := range next.Message.Calls {
+		made := ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: string(call.Function.Arguments)}
+		b.reply.Calls = append(b.reply.Calls, made)
+	}
+	b.reply.Model, b.reply.Finish = next.Model, finishOf(next.Finish)
+	b.reply.Usage = Usage{PromptTokens: next.PromptTokens, CompletionTokens: next.CompletionTokens}
+}

@@ -1,0 +1,62 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/orangu/orangu/internal/secrets"
+)
+
+var errMask = errors.New(secrets.Mask + " stands for a secret that you cannot see, and must not be written; " +
+	"leave that part of the text as it is")
+
+func (a *Agent) masker() secrets.Masker { return secrets.Masker{}.With(a.Keys...) }
+
+// permitAction is permit for an action, which needs a person if it would reveal a private file.
+func (a *Agent) permitAction(ctx context.Context, tool string, action Action) error {
+	request := Request{Tool: tool, Subject: action.Subject, Diff: action.Diff, Needs: action.Needs}
+	if action.Reveals != "" && !request.Needs.NeedsPerson() {
+		private, err := a.holdsPrivate(ctx, action.Reveals)
+		if err != nil {
+			return err
+		}
+		if private {
+			request.Needs = Disclosing
+		}
+	}
+	return a.permit(ctx, request)
+}
+
+// holdsPrivate reports whether there is a file at or below a path that may not be read without asking.
+// One that the model has had as it is now, or has written itself, is no longer private.
+func (a *Agent) holdsPrivate(ctx context.Context, path string) (bool, error) {
+	local, err := a.Tree.Locate(path)
+	if err != nil {
+		return false, nil //nolint:nilerr // it cannot be read at all, and the action will say why
+	}
+	shareable, err := a.Files(ctx)
+	if err != nil {
+		return false, err
+	}
+	private := false
+	// A path that does not exist holds nothing.
+	_ = filepath.WalkDir(filepath.Join(a.Tree.Dir, local), func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return nil //nolint:nilerr // nor can the model read it
+		}
+		name, _ = filepath.Rel(a.Tree.Dir, name) // the walk began below it
+		if _, listed := slices.BinarySearch(shareable, name); listed {
+			return nil
+		}
+		content, _ := a.Tree.Read(name) // one that cannot be read was never seen
+		if a.Seen[name] != digest(content) {
+			private = true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return private, nil
+}

@@ -1,0 +1,35 @@
+package connect
+
+import (
+	"net/url"
+	"os"
+	"slices"
+
+	"github.com/orangu/orangu/internal/secrets"
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/config"
+)
+
+// Keys gives the run's own keys: those of its servers, and the tokens of forges and the hub.
+// They are masked by value in all that is sent, shown or stored.
+func Keys(settings config.Settings) []string {
+	keys := slices.Concat(store.Home(settings.Home).Keys(), secrets.FromEnvironment())
+	servers := append(slices.Clone(settings.File.Servers), config.Server{Endpoint: os.Getenv("ORANGU_ENDPOINT")})
+	if chosen := settings.Overrides.Server; chosen != nil {
+		servers = append(servers, *chosen)
+	}
+	if endpoint := settings.Overrides.Endpoint; endpoint != nil {
+		servers = append(servers, config.Server{Endpoint: *endpoint})
+	}
+	for _, server := range servers {
+		keys = append(keys, server.APIKey)
+		if address, err := url.Parse(server.Endpoint); err == nil {
+			password, _ := address.User.Password()
+			keys = append(keys, password)
+		}
+	}
+	return slices.DeleteFunc(keys, secrets.IsPlaceholder)
+}
+
+// Masker hides those keys, and whatever else has the form of a secret.
+func Masker(settings config.Settings) secrets.Masker { return secrets.Masker{}.With(Keys(settings)...) }

@@ -1,0 +1,88 @@
+package run
+
+import (
+	"context"
+	"strings"
+
+	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// definitionsIn reads the functions that waivers are bound to, in a file of this name.
+func definitionsIn(path string) review.Definitions {
+	return func(lines []string) []change.LineRange {
+		language := parse.LanguageOf(path)
+		if language == nil {
+			return nil
+		}
+		var outermost []change.LineRange
+		taken := 0
+		for _, symbol := range language.Read(strings.Join(lines, "\n")).Symbols {
+			if symbol.Kind == parse.Type || symbol.Line <= taken || symbol.EndLine > len(lines) {
+				continue
+			}
+			// To take a decorator away, such as one that checks the user, is to change the function.
+			start := symbol.Line
+			for start-1 > taken && isDecorator(lines[start-2]) {
+				start--
+			}
+			taken = max(symbol.EndLine, symbol.Line)
+			outermost = append(outermost, change.LineRange{Start: start, End: taken})
+		}
+		return outermost
+	}
+}
+
+func isDecorator(line string) bool {
+	line = strings.TrimSpace(line)
+	return strings.HasPrefix(line, "@") || strings.HasPrefix(line, "#[")
+}
+
+// findMoves gives the former path of each definition that the change takes out of
+// one file and puts into exactly one other, by the digest of its lines.
+func (r *run) findMoves(ctx context.Context) map[string]string {
+	lost, gained := map[string]string{}, map[string]int{}
+	items := r.job.Change.Items
+	for _, item := range items[:min(len(items), change.MaxFiles)] {
+		if parse.LanguageOf(item.Path()) == nil || item.Skip != "" || ctx.Err() != nil {
+			continue
+		}
+		diff, _, _ := r.compare(item.Entry)
+		if diff == nil {
+			continue
+		}
+		before, after := digestsOfDefinitions(item.Path(), diff.Before()), digestsOfDefinitions(item.Path(), diff.Lines)
+		for digest := range before {
+			if !after[digest] {
+				lost[digest] = item.Old.Path
+			}
+		}
+		for digest := range after {
+			if !before[digest] {
+				gained[digest]++
+			}
+		}
+	}
+	moves := map[string]string{}
+	for digest, path := range lost {
+		if gained[digest] == 1 {
+			moves[digest] = path
+		}
+	}
+	return moves
+}
+
+func digestsOfDefinitions(path string, lines []string) map[string]bool {
+	digests := map[string]bool{}
+	for _, definition := range definitionsIn(path)(lines) {
+		digests[change.DigestOf(lines[definition.Start-1:definition.End])] = true
+	}
+	return digests
+}
+
+// waive dismisses the findings of a file that the job's waivers cover.
+func (r *run) waive(file *review.File, of subject) {
+	formerPath := func(definition []string) string { return r.moves()[change.DigestOf(definition)] }
+	of.placer.Waive(file, r.waivers, formerPath)
+}

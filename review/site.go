@@ -1,0 +1,128 @@
+package review
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+// nearbyLines is how many lines on each side, blank ones aside, stand in for a definition where there is none.
+const nearbyLines = 5
+
+// Definitions gives the outermost functions of a text, in order and apart.
+type Definitions func(lines []string) []change.LineRange
+
+// A site says where a line is without its number: it stays the same wherever the
+// code around the line moves, and changes with any edit to that code.
+type site struct {
+	surroundings
+	// offset counts the lines from the start of the surroundings.
+	offset int
+}
+
+// surroundings are the definition around a line or, outside any, the lines nearby.
+type surroundings struct {
+	text [sha256.Size]byte
+	// copy tells equal texts of one file apart.
+	copy int
+}
+
+// sites are those of all the lines of a file.
+type sites struct {
+	lines       []site
+	definitions []change.LineRange
+	known       map[surroundings]bool
+}
+
+// sitesOf takes the numbers of the lines that a change added, in order.
+func sitesOf(lines []string, definitions []change.LineRange, added []int) sites {
+	var stretches []stretch
+	next := 1
+	for _, definition := range definitions {
+		stretches = append(stretches, looseStretches(lines, next, definition.Start-1)...)
+		stretches = append(stretches, stretch{definition, hashLines(lines[definition.Start-1:definition.End], 0)})
+		next = definition.End + 1
+	}
+	stretches = append(stretches, looseStretches(lines, next, len(lines))...)
+
+	// Code that was there is numbered first, so a new copy cannot take its place by standing above it.
+	var old, fresh []stretch
+	for _, s := range stretches {
+		if at, _ := slices.BinarySearch(added, s.lines.Start); at < len(added) && added[at] <= s.lines.End {
+			fresh = append(fresh, s)
+		} else {
+			old = append(old, s)
+		}
+	}
+	all := sites{lines: make([]site, len(lines)), definitions: definitions, known: map[surroundings]bool{}}
+	copies := map[[sha256.Size]byte]int{}
+	for _, s := range slices.Concat(old, fresh) {
+		around := surroundings{text: s.text, copy: copies[s.text]}
+		copies[s.text]++
+		all.known[around] = true
+		for line := s.lines.Start; line <= s.lines.End; line++ {
+			all.lines[line-1] = site{around, line - s.lines.Start}
+		}
+	}
+	return all
+}
+
+// A stretch is lines that have the same surroundings.
+type stretch struct {
+	lines change.LineRange
+	text  [sha256.Size]byte
+}
+
+// looseStretches cuts lines that are in no definition. Each line of text, with the blank ones below it, is one stretch.
+func looseStretches(lines []string, first, last int) []stretch {
+	var stretches []stretch
+	var texts []string
+	for line := first; line <= last; line++ {
+		if len(stretches) == 0 || strings.TrimSpace(lines[line-1]) != "" {
+			stretches = append(stretches, stretch{lines: change.LineRange{Start: line}})
+			texts = append(texts, lines[line-1])
+		}
+		stretches[len(stretches)-1].lines.End = line
+	}
+	for i := range stretches {
+		from := max(i-nearbyLines, 0)
+		stretches[i].text = hashLines(texts[from:min(i+nearbyLines+1, len(texts))], i-from)
+	}
+	return stretches
+}
+
+// hashLines takes the index of the line that the others surround.
+func hashLines(lines []string, centre int) [sha256.Size]byte {
+	text := fmt.Appendln(nil, centre)
+	for _, line := range lines {
+		text = append(text, strings.TrimRight(line, " \t")...)
+		text = append(text, '\n')
+	}
+	return sha256.Sum256(text)
+}
+
+// id is what waivers store, so what goes into it must not change.
+func (s sites) id(path string, origin Origin, severity Severity, line, endLine int) string {
+	text := []byte(strings.Join([]string{path, string(origin.Category), origin.kind(), string(severity), ""}, "\x00"))
+	for _, end := range []site{s.lines[line-1], s.lines[endLine-1]} {
+		text = append(text, end.text[:]...)
+		text = binary.BigEndian.AppendUint32(text, uint32(end.copy))
+		text = binary.BigEndian.AppendUint32(text, uint32(end.offset))
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:idLength/2])
+}
+
+// definitionAt gives the definition that holds a line, or the zero range.
+func (s sites) definitionAt(line int) change.LineRange {
+	at, _ := slices.BinarySearchFunc(s.definitions, line, func(d change.LineRange, line int) int { return d.End - line })
+	if at < len(s.definitions) && s.definitions[at].Start <= line {
+		return s.definitions[at]
+	}
+	return change.LineRange{}
+}
