@@ -24,8 +24,8 @@ OLLAMA = $(shell go mod download github.com/ollama/ollama && go list -m -f '{{.D
 ENGINE = CGO_ENABLED=1 CGO_CFLAGS='-O3 -w $(CPU_FLAGS)' CGO_CXXFLAGS='-O3 -w $(CPU_FLAGS)' \
 	CGO_CPPFLAGS='-I$(OLLAMA)/llama/llama.cpp/include -I$(OLLAMA)/ml/backend/ggml/ggml/include -DGGML_USE_CPU_REPACK -DNDEBUG $($(CPU)_id)'
 
-# The tests with real models keep them here, and compare the engine with conda-forge's llama-server.
-REAL := ORANGU_TEST_HOME='$(TOOLS)/home' GITHUB_SPECIFICATIONS='$(TOOLS)/github' PATH="$$PATH:$(TOOLS)/conda/bin"
+# The tests with real models keep them here, and run against conda-forge's llama-server and Ollama.
+REAL := ORANGU_TEST_HOME='$(TOOLS)/home' GITHUB_SPECIFICATIONS='$(TOOLS)/github' PATH="$$PATH:$(TOOLS)/conda/bin:$(TOOLS)/ollama/bin"
 DIST := orangu-$(VERSION)-$(PLATFORM)
 
 .PHONY: build test vet lint bench install dist peers engine-env
@@ -70,6 +70,8 @@ dist:
 peers:
 	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/conda/bin/llama-server' ]; then \
 		micromamba create -y -q -p '$(TOOLS)/conda' -c conda-forge 'llama.cpp=*=cpu*' actionlint; fi
+	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/ollama/bin/ollama' ]; then \
+		micromamba create -y -q -p '$(TOOLS)/ollama' -c conda-forge 'ollama=*=cpu*'; fi
 	@if command -v npm >/dev/null && [ ! -f '$(TOOLS)/github/schema.graphql' ]; then \
 		mkdir -p '$(TOOLS)/github' && cd '$(TOOLS)/github' && \
 		tar --strip-components=1 -xzf "$$(npm pack -s @octokit/openapi@24.0.0)" package/generated/api.github.com.json && \

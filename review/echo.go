@@ -11,6 +11,8 @@ const (
 	sameRemark = 0.4
 	// Shorter words are mostly articles and the like, which any two messages share.
 	shortestTellingWord = 4
+	// mostOriginals keeps the work linear where many findings share a line, as all those on a whole file do.
+	mostOriginals = 64
 )
 
 // MarkEchoes marks each finding that repeats a weightier one of another
@@ -29,7 +31,7 @@ func (f *File) MarkEchoes() {
 	for _, remarks := range byLine {
 		slices.SortStableFunc(remarks, func(a, b remark) int { return byWeight(*a.finding, *b.finding) })
 		for i, later := range remarks {
-			if original := slices.IndexFunc(remarks[:i], later.repeats); original >= 0 {
+			if original := slices.IndexFunc(remarks[:min(i, mostOriginals)], later.repeats); original >= 0 {
 				later.finding.Echoes = remarks[original].finding.Fingerprint
 			}
 		}

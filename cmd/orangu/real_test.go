@@ -52,16 +52,21 @@ type service struct {
 	cmd *exec.Cmd
 }
 
-// startService runs a server whose arguments hold PORT, and waits until it is healthy.
-func startService(tb testing.TB, program string, args ...string) service {
+func freeAddress(tb testing.TB) string {
 	tb.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		tb.Fatal(err)
 	}
-	address := listener.Addr().String()
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+// startService runs a server whose arguments hold PORT, and waits until it is healthy.
+func startService(tb testing.TB, program string, args ...string) service {
+	tb.Helper()
+	address := freeAddress(tb)
 	_, port, _ := net.SplitHostPort(address)
-	_ = listener.Close()
 	for i := range args {
 		args[i] = strings.ReplaceAll(args[i], "PORT", port)
 	}
@@ -330,6 +335,23 @@ func TestRealReviewAndACrashingEngine(t *testing.T) {
 	for i, check := range second.Files[0].Checks {
 		if check.Cached != first.Files[0].Checks[i].Whole() || second.Files[1].Checks[i].Reason != review.ServerError || err == nil {
 			t.Fatalf("after crashes: %v\n%s", err, out)
+		}
+	}
+}
+
+func TestRealRepairPassScoresEveryChangedLine(t *testing.T) {
+	repo, home := gittest.New(t), t.TempDir()
+	gittest.At(t, home).Write(gittest.Files{"orangu.conf": "[orangu]\nreviewer = repair\n"})
+	repo.Commit(gittest.Files{"a.py": "def add(a, b):\n    return a - b\n", "gone.md": "It adds.\n"})
+	repo.Git("switch", "-qc", "feature")
+	repo.Git("rm", "-q", "gone.md")
+	repo.Commit(gittest.Files{"a.py": "def add(a, b):\n    # é\n    return a + b\n"})
+	cmd, out := reviewCommand(t, home, repo.Dir, modelFile(t, tinyChat))
+	_ = cmd.Run() // the tiny model's verdict means nothing
+	report := readReport(t, out)
+	for file, check := range report.Checks() {
+		if !check.Whole() || file.Usage().PromptTokens == 0 || report.Checkers[0].Name != review.Repair {
+			t.Fatalf("%s was not scored:\n%s", file.Path, out)
 		}
 	}
 }

@@ -66,3 +66,42 @@ func BenchmarkManyFiles(b *testing.B) {
 		b.ReportMetric(large.megabytes, "MB")
 	}
 }
+
+// BenchmarkRuleCost reviews 100 edited files among 10,000, with the rules and without. Each file also
+// renames a function, so the rule about callers needs the index, which a first review has built.
+func BenchmarkRuleCost(b *testing.B) {
+	server := modeltest.Start(modeltest.Marks)
+	defer server.Close()
+	const function = "\nfunc step%dOf%d(items []int) (total int) {\n\tfor _, n := range items {\n" +
+		"\t\tif n > 0 {\n\t\t\ttotal += n\n\t\t}\n\t}\n\treturn total\n}\n"
+	before, after := gittest.Files{"go.mod": "module shop\n"}, gittest.Files{}
+	for i := range 10_000 {
+		name := fmt.Sprintf("p%d/f%d.go", i/20, i)
+		before[name] = fmt.Sprintf("package p%d\n", i/20)
+		for step := range 12 {
+			before[name] += fmt.Sprintf(function, step, i)
+		}
+		if i%100 == 0 {
+			after[name] = strings.Replace(before[name], "step0", "first", 1)
+		}
+	}
+	repo := gittest.New(b)
+	repo.Commit(before)
+	repo.Git("switch", "-qc", "feature")
+	repo.Commit(after)
+
+	review := func(policy string) time.Duration {
+		home := b.TempDir()
+		gittest.At(b, home).Write(gittest.Files{"orangu.conf": "[policy]\n" + policy})
+		args := []string{"-C", repo.Dir, "auto-review", "--endpoint", server.URL, "--json"}
+		measure(b, home, "orangu", args...)
+		return measure(b, home, "orangu", args...).wall
+	}
+	var noRules strings.Builder
+	for _, checker := range []string{"secrets", "text", "lockfile", "syntax", "structure", "callers"} {
+		fmt.Fprintf(&noRules, "checker.%s = off\n", checker)
+	}
+	for b.Loop() {
+		b.ReportMetric((review("") - review(noRules.String())).Seconds(), "s-for-rules")
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	sitter "github.com/smacker/go-tree-sitter"
 	"github.com/smacker/go-tree-sitter/python"
@@ -104,4 +105,44 @@ func TestThresholds(t *testing.T) {
 			t.Errorf("%q: %v, %v", text, got, err)
 		}
 	}
+}
+
+// nearCopies are functions that differ in one name each.
+func nearCopies(count int) duplicates.Search {
+	const function = `def handle%[1]d(request, store):
+    user = store.load(request.user)
+    if user is None or not user.active:
+        return reject(request, "unknown user")
+    for item in request.items:
+        store.save(user, item, kind%[1]d)
+    return accept(request, user)
+`
+	index := &graph.Index{}
+	for i := range count {
+		path := fmt.Sprintf("h%04d.py", i)
+		file := parse.LanguageOf(path).Read(fmt.Sprintf(function, i))
+		index.Files = append(index.Files, &graph.File{Entry: graph.Entry{Path: path}, File: file})
+	}
+	return duplicates.Search{Index: index, Threshold: duplicates.DefaultThreshold}
+}
+
+func TestACrowdOfNearCopiesIsOneGroup(t *testing.T) {
+	report, err := nearCopies(500).Report(t.Context())
+	if err != nil || len(report.Groups) != 1 || len(report.Groups[0].Copies) != 499 {
+		t.Errorf("got %d groups, %v", len(report.Groups), err)
+	}
+}
+
+// BenchmarkNearCopies gives the time at ten times the size, as a multiple. Linear growth is 10.
+func BenchmarkNearCopies(b *testing.B) {
+	seconds := func(count int) float64 {
+		search := nearCopies(count)
+		started := time.Now()
+		if _, err := search.Report(b.Context()); err != nil {
+			b.Fatal(err)
+		}
+		return time.Since(started).Seconds()
+	}
+	small := seconds(500)
+	b.ReportMetric(seconds(5000)/small, "growth")
 }

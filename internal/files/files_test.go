@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/orangu/orangu/internal/files"
@@ -151,5 +152,22 @@ func TestTextTakesTheLineEndingsOfMostOfTheFile(t *testing.T) {
 		if got := files.WithEndingsOf(file, "x\r\ny\n"); got != want {
 			t.Errorf("in %q: got %q, want %q", file, got, want)
 		}
+	}
+}
+
+func TestAnEditKeepsTheOwner(t *testing.T) {
+	tree := newTree(t)
+	path := filepath.Join(tree.Dir, "a.go")
+	// Only root can give a file away. Anyone else sees that their own stays theirs.
+	owner := os.Getuid()
+	if owner == 0 {
+		owner = 1234
+	}
+	if err := errors.Join(os.Chown(path, owner, -1), tree.Replace("a.go", new("a"), "b")); err != nil {
+		t.Fatal(err)
+	}
+	info, err := os.Stat(path)
+	if err != nil || int(info.Sys().(*syscall.Stat_t).Uid) != owner {
+		t.Errorf("got %+v, %v", info, err)
 	}
 }
