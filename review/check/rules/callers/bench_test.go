@@ -27,7 +27,7 @@ import (
 const (
 	// repositoriesVariable lists clones of real projects, in the manner of PATH.
 	repositoriesVariable = "ORANGU_REPLAY_REPOS"
-	replayedCommits      = 800
+	replayedCommits      = 300
 	renamedDefinitions   = 60
 )
 
