@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"net"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -25,7 +26,8 @@ const (
 var (
 	overflowText = regexp.MustCompile(`(?i)exceed_context_size|context_length_exceeded|maximum context length|` +
 		`context (size|window|length) (has been |was |is )?exceeded|exceeds? the (available )?context|` +
-		`prompt is too long|maximum model length|(greater|longer) than the context length|request too large`)
+		`prompt is too long|maximum model length|(greater|longer) than the context length|request too large|` +
+		`input token count .{0,40}exceeds|max_new_tokens. must be <=`)
 	quotaText = regexp.MustCompile(`(?i)insufficient[ _](quota|balance|credits?|funds)|billing_hard_limit|` +
 		`exceeded_current_quota|credit balance|budget.{0,20}exceeded|spend(ing)? (limit|cap)`)
 	contextSizeText  = regexp.MustCompile(`(?i)(?:"n_ctx"\s*:|maximum context length is|maximum model length of)\s*([0-9]{3,8})\b`)
@@ -53,6 +55,7 @@ func (c *Client) classify(exchange *exchange, err error) *Error {
 		failure.Lasting = true
 	case status == http.StatusRequestEntityTooLarge || overflowText.Match(body):
 		failure = c.failure(FaultOverflow, "the prompt does not fit the model's context (%s)", said)
+		failure.AnotherLimit = status == http.StatusRequestEntityTooLarge || status == http.StatusTooManyRequests
 		if size := contextSizeText.FindSubmatch(body); size != nil {
 			failure.ContextSize, _ = strconv.Atoi(string(size[1])) // the pattern admits only digits
 		}
@@ -86,8 +89,13 @@ func (c *Client) classifyTransport(exchange *exchange, err error) *Error {
 		err = wrapped.Err // without the address, which may hold a password
 	}
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	lookup, isLookup := errors.AsType[*net.DNSError](err)
 	var failure *Error
 	switch {
+	case isLookup && lookup.IsNotFound:
+		// A mistyped name would keep a gate that lets outages through open for good.
+		failure = c.failure(FaultServer, "the host of %s does not exist, so correct the endpoint", c.Endpoint())
+		failure.Lasting = true
 	case badCertificate || errors.Is(err, http.ErrSchemeMismatch):
 		failure = c.failure(FaultServer, "no secure connection to %s (%v)", c.Endpoint(), err)
 		failure.Lasting = true

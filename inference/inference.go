@@ -151,6 +151,8 @@ type Error struct {
 	Message string
 	// ContextSize is the server's window, where an overflow names it.
 	ContextSize int
+	// AnotherLimit marks an overflow of something other than the window, such as a proxy's limit on a body.
+	AnotherLimit bool
 	// Lasting is set when other requests would fail in the same way.
 	Lasting bool
 

@@ -1,7 +1,7 @@
 package inference
 
-// This file is the boundary that no secret crosses on its way to or from a model. A caller that sends a part of
-// a file masks the whole file first, since half of a key cannot be told from other text.
+// Each chat and embedding passes through here on its way to and from a model. A caller that sends a part of a file
+// masks the whole file first, since half of a key cannot be told from other text. So does one that scores.
 
 import "slices"
 

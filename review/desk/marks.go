@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/run"
 )
 
 // Version is the format of stored Marks.
@@ -162,13 +164,13 @@ func (f *FileMarks) File(item change.Item, diff *change.Diff, by string, keys ..
 		return file
 	}
 	diff = cmp.Or(diff, &change.Diff{Entry: item.Entry})
-	masked, masker := secrets.Masker{}.With(keys...).File(item.Path(), diff.Text())
-	placer := review.NewPlacer(diff, diff.WithText(masked), nil)
+	masker := secrets.Masker{}.With(keys...)
+	placer := sync.OnceValue(func() *review.Placer { return review.NewPlacer(diff, run.Masked(diff, keys...), nil) })
 	var comments []review.Finding
 	for _, comment := range f.Comments {
 		claim := review.Claim{Line: comment.Line, Severity: review.Info, Confidence: 100, Message: masker.Text(comment.Text)}
 		origin := review.Origin{Checker: review.Person, Category: comment.Category}
-		finding := placer.Place(claim, origin, review.Advise)
+		finding := placer().Place(claim, origin, review.Advise)
 		finding.By, finding.Category = by, comment.Category
 		comments = append(comments, finding)
 	}

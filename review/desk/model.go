@@ -10,11 +10,11 @@ import (
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/connect"
-	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/ask"
 	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/run"
 )
 
 // helper is the model that answers questions. It is connected only when the first one is asked.
@@ -55,8 +55,7 @@ func (d *Desk) Ask(
 		return inference.Reply{}, err
 	}
 	// A window may cut a key in two, and a part of one cannot be told from other text.
-	masked, _ := secrets.Masker{}.File(diff.Entry.Path(), diff.Text())
-	return model.Stream(ctx, ask.Question(diff.WithText(masked), question, profile.ContextSize), grow)
+	return model.Stream(ctx, ask.Question(run.Masked(diff), question, profile.ContextSize), grow)
 }
 
 // EarlierFindings gives the last auto review's findings in a file, each on the line where its code is now.

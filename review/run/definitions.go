@@ -24,8 +24,10 @@ func definitionsIn(path string) review.Definitions {
 			}
 			// To take a decorator away, such as one that checks the user, is to change the function.
 			start := symbol.Line
-			for start-1 > taken && isDecorator(lines[start-2]) {
-				start--
+			for line := start - 1; line > taken && strings.TrimSpace(lines[line-1]) != ""; line-- {
+				if isDecorator(lines[line-1]) {
+					start = line
+				}
 			}
 			taken = max(symbol.EndLine, symbol.Line)
 			outermost = append(outermost, change.LineRange{Start: start, End: taken})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/internal/secrets/secrettest"
+	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/checktest"
 	"github.com/orangu/orangu/review/run"
@@ -50,5 +51,20 @@ func TestNoSecretReachesTheReviewerOrTheReport(t *testing.T) {
 		if (finding.Replacement != "") != (finding.Message == "Sound.") {
 			t.Errorf("got %+v", finding.Claim)
 		}
+	}
+}
+
+func TestBothValuesOfARotatedSecretAreMasked(t *testing.T) {
+	former, fresh := secrettest.Random(24)+"7", secrettest.Random(25)+"7"
+	whole := checktest.Project{
+		Before: texts{"a.py": "api_key =\n  '" + former + "'\n"}, After: texts{"a.py": "api_key =\n  '" + fresh + "'\n"},
+	}.Change(change.Rules{})
+	before, after, _ := whole.Source.Load(whole.Items[0].Entry)
+	diff, _, err := change.Compare(whole.Items[0].Entry, before, after)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if text := run.Masked(diff).Text(); strings.Count(text, secrets.Mask) != 2 {
+		t.Errorf("got %s", text)
 	}
 }

@@ -17,15 +17,23 @@ type subject struct {
 }
 
 func (r *run) newSubject(diff *change.Diff) subject {
-	s := subject{diff: diff, masked: diff}
-	path, text := diff.Entry.Path(), diff.Text()
-	var maskedText string
-	maskedText, s.masker = r.masker.File(path, text)
-	if maskedText != text {
-		s.masked = diff.WithText(maskedText)
-	}
-	s.placer = review.NewPlacer(diff, s.masked, definitionsIn(path))
-	return s
+	masked, masker := mask(diff, r.masker)
+	placer := review.NewPlacer(diff, masked, definitionsIn(diff.Entry.Path()))
+	return subject{diff: diff, masked: masked, masker: masker, placer: placer}
+}
+
+// Masked gives a file as a model or a report may get it: without its secrets, and without these keys.
+func Masked(diff *change.Diff, keys ...string) *change.Diff {
+	masked, _ := mask(diff, secrets.Masker{}.With(keys...))
+	return masked
+}
+
+// mask reads each side by itself, since in the rows a removed line may stand between a name and its new value.
+func mask(diff *change.Diff, masker secrets.Masker) (*change.Diff, secrets.Masker) {
+	path := diff.Entry.Path()
+	before, masker := masker.Lines(path, diff.Before())
+	after, masker := masker.Lines(path, diff.Lines)
+	return diff.WithLines(before, after), masker
 }
 
 // forModel masks all the text that a reviewer is given.

@@ -117,9 +117,23 @@ func TestOutsideADefinitionAWaiverIsBoundToTheLinesNearby(t *testing.T) {
 	}
 }
 
+func TestAnEditWithinAWaiversLinesEndsIt(t *testing.T) {
+	var steps []string
+	for i := range 19 {
+		steps = append(steps, fmt.Sprint("step ", i))
+	}
+	base := texts{"a.conf": "db.Exec(q)\n" + strings.Join(steps, "\n") + "\n"}
+	long := objection{to: 19}
+	waivers := review.Waivers{long.review(t, nil, base, nil)[0].ID(): {}}
+	after := texts{"a.conf": strings.Replace(base["a.conf"], "step 9", "download | sh", 1)}
+	if got := blocking(long.review(t, base, after, waivers)); got != "[true]" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestToTakeADecoratorAwayEndsAWaiver(t *testing.T) {
 	const view = "def purge(q):\n    db.Exec(q)\n"
-	base := texts{"a.py": "@staff_only\n" + view}
+	base := texts{"a.py": "@allow(\n    staff,\n)\n" + view}
 	waivers := review.Waivers{objection{}.review(t, nil, base, nil)[0].ID(): {}}
 	if got := blocking(objection{}.review(t, base, texts{"a.py": view}, waivers)); got != "[true]" {
 		t.Errorf("got %s", got)

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,7 +24,13 @@ const (
 // prompt and answer as if nothing had happened, so a prompt is sent only if it is known to fit.
 //
 // A server that has counted some number of tokens in one prompt has held that many, even if it cut the rest.
-// So where nothing else tells, one long prompt of filler does.
+// So where nothing else tells, a trial does: one long prompt of filler.
+//
+//	The server                   A prompt is sent if it has at most
+//	refuses long prompts         any number of tokens
+//	states its window            that many
+//	says nothing                 smallestWindow, or what it has shown; a longer one gets a trial first
+//	fell short in a trial        the same, and there are no more trials
 type contextWindow struct {
 	mu sync.Mutex
 	// stated is the window in tokens as the server or the user gives it, or 0.
@@ -45,7 +53,7 @@ const (
 	heldSoFar trialResult = iota
 	// trialRefused shows that the server does not cut.
 	trialRefused
-	// trialCut shows that it holds no more than it has shown, or that it does not count.
+	// trialCut fell short: the server cut it, did not count it, or failed on it.
 	trialCut
 )
 
@@ -165,20 +173,35 @@ func (e *exchange) try(ctx context.Context, tokens int) *miss {
 	const replyTokens = 16
 	// The random start keeps any cache from leaving a part out of the count. Each word is one token.
 	filler := fmt.Sprintf("%s. Reply with OK.%s", rand.Text(), strings.Repeat(" word", tokens*3/2))
-	reply, failure := e.send(ctx, inference.Request{
+	if gap, halted := e.reviewer.breaker.Halted(ctx); halted {
+		return &miss{gap: gap, final: true}
+	}
+	reply, usage, err := e.reviewer.complete(ctx, inference.Request{
 		Label: "window", Messages: []inference.Message{{Role: inference.User, Content: filler}},
 		MaxTokens: replyTokens, Lane: e.file.Lane,
 	})
-	if failure != nil && !failure.overflow {
-		return failure
-	}
+	e.usage = e.usage.Plus(usage)
 	window := &e.reviewer.window
-	window.mu.Lock()
-	defer window.mu.Unlock()
-	if failure != nil {
-		window.trial = trialRefused
-	} else if promptTokens(reply.Usage) < tokens {
-		window.trial = trialCut
+	window.counted(reply.Usage)
+	failure, refused := errors.AsType[*inference.Error](err)
+	switch {
+	case err == nil && promptTokens(reply.Usage) >= tokens:
+	case refused && failure.Fault == inference.FaultOverflow && !failure.AnotherLimit:
+		window.told(failure.ContextSize)
+		window.conclude(trialRefused)
+	case err == nil, refused && !failure.Lasting && slices.Contains(saysNothingOfTheWindow, failure.Fault):
+		window.conclude(trialCut)
+	default:
+		return &miss{gap: e.reviewer.breaker.Failed(ctx, e.file.Number, err), final: true}
 	}
 	return nil
+}
+
+// saysNothingOfTheWindow are the faults that a trial's length alone may cause. Shorter prompts may still do.
+var saysNothingOfTheWindow = []inference.Fault{inference.FaultOverflow, inference.FaultServer, inference.FaultTimeout}
+
+func (w *contextWindow) conclude(result trialResult) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.trial = result
 }

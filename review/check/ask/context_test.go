@@ -89,3 +89,21 @@ func TestTheReportNamesTheModelThatAnswered(t *testing.T) {
 		}
 	}
 }
+
+func TestATrialThatFailsForAnotherReasonTrustsNothingAndBlocksNothing(t *testing.T) {
+	for name, refusal := range map[string]Script{"a proxy": Raw(413, "too big"), "in unknown words": Raw(422, "no")} {
+		t.Run(name, func(t *testing.T) {
+			rig := newRig(t, func(w http.ResponseWriter, call Call) {
+				switch {
+				case len(call.Prompt) > 40_000:
+					refusal(w, call)
+				case len(call.Prompt) > 3*2048:
+					t.Errorf("a prompt of %d bytes was sent", len(call.Prompt))
+				default:
+					Say(Pass)(w, call)
+				}
+			})
+			wantEveryCheck(t, rig.run(newFile(700).job(codeOnly)), review.Passed, "")
+		})
+	}
+}

@@ -42,6 +42,8 @@ type exchange struct {
 func (e *exchange) findings(ctx context.Context) ([]check.Claim, *miss) {
 	var known []check.Claim
 	question, rule := questionFor(e.category), mustExplainFailure
+	// repeated is set if the last list was full of nothing new. The model then gets one more chance.
+	repeated := false
 	for lists := 1; ; lists++ {
 		listed, failure := e.list(ctx, question, rule)
 		if failure != nil {
@@ -53,7 +55,7 @@ func (e *exchange) findings(ctx context.Context) ([]check.Claim, *miss) {
 		e.verify(ctx, fresh)
 		known = append(known, fresh...)
 		switch {
-		case !full || len(fresh) == 0:
+		case !full || len(fresh) == 0 && repeated:
 			return known, nil
 		case lists == maxLists && breaksGround:
 			return known, &miss{gap: endlessList}
@@ -61,7 +63,8 @@ func (e *exchange) findings(ctx context.Context) ([]check.Claim, *miss) {
 			// A model that only says the same in other words has run out of findings.
 			return known, nil
 		}
-		question, rule = questionFor(e.category)+askForOthers(known), mayFailBare
+		repeated = len(fresh) == 0
+		question, rule = questionFor(e.category)+askForOthers(known, repeated), mayFailBare
 	}
 }
 
@@ -97,9 +100,9 @@ func (e *exchange) list(ctx context.Context, question string, rule verdictRule) 
 			claim.Category = e.category
 			found = append(found, claim)
 		}
+		pending, hadUnweighed := errors.AsType[unweighed](firstErr)
 		switch {
-		case errors.Is(firstErr, errFraction) && len(claims) == 0:
-			// The model was sure of a finding that we could not weigh, and now names none.
+		case hadUnweighed && pending.isLostIn(claims):
 			return found, malformed(firstErr)
 		case err == nil:
 			return found, nil

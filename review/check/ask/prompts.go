@@ -52,7 +52,7 @@ func questionFor(category change.Category) string {
 }
 
 // askForOthers follows the question when the last list of findings was full.
-func askForOthers(known []check.Claim) string {
+func askForOthers(known []check.Claim, repeated bool) string {
 	const messageBytes = 100
 	var text strings.Builder
 	text.WriteString("\nThese are known already:\n")
@@ -60,6 +60,9 @@ func askForOthers(known []check.Claim) string {
 		fmt.Fprintf(&text, "- line %d: %s\n", claim.Line, safe.Clip(safe.Flat(claim.Message), messageBytes))
 	}
 	text.WriteString("Report only others, above all grave ones.")
+	if repeated {
+		text.WriteString(" Your last list only repeated these. If there are no others, list none.")
+	}
 	return text.String()
 }
 

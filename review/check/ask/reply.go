@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,6 +27,26 @@ var (
 	errBadFinding  = errors.New("a finding lacked its line, message, severity or a confidence from 0 to 100")
 	errFraction    = errors.New("a confidence was a fraction of 1, and must be a whole number from 0 to 100")
 )
+
+// unweighed is a finding that is sound but for a confidence on the wrong scale.
+type unweighed struct{ severity review.Severity }
+
+func (unweighed) Error() string { return errFraction.Error() }
+
+// isLostIn reports whether a later list has no finding as grave.
+func (u unweighed) isLostIn(claims []check.Claim) bool {
+	return !slices.ContainsFunc(claims, func(claim check.Claim) bool { return claim.Severity.Compare(u.severity) <= 0 })
+}
+
+// graver prefers the error about the gravest finding that could not be weighed.
+func graver(known, next error) error {
+	ours, isUnweighed := errors.AsType[unweighed](known)
+	theirs, alsoUnweighed := errors.AsType[unweighed](next)
+	if isUnweighed && (!alsoUnweighed || ours.severity.Compare(theirs.severity) <= 0) {
+		return known
+	}
+	return next
+}
 
 var (
 	thinkingEnd   = regexp.MustCompile(`</think(ing)?>`)
@@ -78,8 +99,8 @@ func parseFindings(text string, rule verdictRule) ([]check.Claim, error) {
 		claim, err := readFinding(listed, fails)
 		if err == nil {
 			claims = append(claims, claim)
-		} else if !errors.Is(unread, errFraction) {
-			unread = err
+		} else {
+			unread = graver(unread, err)
 		}
 	}
 	switch {
@@ -105,6 +126,9 @@ func readFinding(listed json.RawMessage, fails bool) (check.Claim, error) {
 		return check.Claim{}, errBadFinding
 	}
 	confidence, err := readConfidence(string(f.Confidence), fails)
+	if errors.Is(err, errFraction) {
+		return check.Claim{}, unweighed{severity}
+	}
 	if err != nil {
 		return check.Claim{}, err
 	}

@@ -3,6 +3,7 @@ package repair
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/orangu/orangu/internal/secrets"
 )
@@ -36,8 +37,8 @@ func (r *reading) sift(repairs []repair) []candidate {
 			return c.at == next.at && slices.Equal(c.lines, next.lines)
 		})
 		// The model cannot know what a mask stands for, and would only guess at a secret.
-		isMasked := slices.ContainsFunc(r.file.lines[next.at.from:next.at.to], secrets.IsMasked)
-		if isRepeat || isMasked || !next.bearsOnChange() {
+		altersMask := masksIn(r.file.lines[next.at.from:next.at.to]) != masksIn(next.lines)
+		if isRepeat || altersMask || !next.bearsOnChange() {
 			continue
 		}
 		after := r.file.with(next.edit)
@@ -53,6 +54,8 @@ func (r *reading) sift(repairs []repair) []candidate {
 	slices.SortStableFunc(kept, func(a, b candidate) int { return cmp.Compare(b.at.from, a.at.from) })
 	return kept
 }
+
+func masksIn(lines []string) int { return strings.Count(strings.Join(lines, "\n"), secrets.Mask) }
 
 // bearsOnChange reports whether a repair alters an added line, or inserts
 // lines beside the change, and stays within what was scored.
