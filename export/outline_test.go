@@ -111,6 +111,15 @@ func TestOnlyAFinishedCategoryHasNoIssues(t *testing.T) {
 	}
 }
 
+func TestAChangeOfSkippedFilesIsNotCalledApproved(t *testing.T) {
+	report := &review.Report{Files: []review.File{{Path: "go.sum", Skip: change.SkipLockFile}}}
+	for name, text := range forPeople(t, report) {
+		if !strings.Contains(text, "Nothing was reviewed") || strings.Contains(text, "approves") {
+			t.Errorf("%s:\n%s", name, text)
+		}
+	}
+}
+
 func TestOneShardNeverApproves(t *testing.T) {
 	report := sample(t, "shard")
 	for _, block := range export.Pages(report).Front {

@@ -14,7 +14,6 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"github.com/orangu/orangu/internal/forgetest"
-	"github.com/orangu/orangu/internal/gittest"
 	. "github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/modeltest"
 	"github.com/orangu/orangu/review"
@@ -390,10 +389,10 @@ func TestAChangeCannotChooseItsBaseOrItsJudge(t *testing.T) {
 }
 
 func TestNoPushGoesUnreviewed(t *testing.T) {
-	onBothForges(t, gittest.Files{"guard.go": "allow() // BUG: open\n"}, func(t *testing.T, p *pipeline) {
+	onBothForges(t, Files{"guard.go": "allow() // BUG: open\n"}, func(t *testing.T, p *pipeline) {
 		p.origin.Git("switch", "-q", "main")
-		mended := p.origin.Commit(gittest.Files{"guard.go": "check()\n"})
-		faulty := p.origin.Commit(gittest.Files{"new.go": "x() // BUG: new\n"})
+		mended := p.origin.Commit(Files{"guard.go": "check()\n"})
+		faulty := p.origin.Commit(Files{"new.go": "x() // BUG: new\n"})
 
 		p.pushed("main", mended, faulty)
 		p.run(1, "ci", "--no-publish", "--base", "origin/main")

@@ -231,6 +231,18 @@ func TestASeedRepeatsASample(t *testing.T) {
 	}
 }
 
+func TestATemplatesMarksForTrainingRenderAsNothing(t *testing.T) {
+	const source = "{% for m in messages %}a {%- generation %}{{ m.content }}{% endgeneration -%} b{% endfor %}"
+	template, err := engine.NewTemplate(&byteModel{}, source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := template.Tokens(engine.Conversation{Messages: []inference.Message{{Role: inference.User, Content: "X"}}})
+	if err != nil || !slices.Equal(got, tokensOf("aXb")) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 func TestMarkupInAMessageStaysText(t *testing.T) {
 	template, err := engine.NewTemplate(&byteModel{}, "{% for m in messages %}{{ m.role }}:{{ m.content }}<|end|>{% endfor %}")
 	if err != nil {

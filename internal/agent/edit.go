@@ -141,9 +141,13 @@ func (a *Agent) modifyFile(args modifyArguments) (Action, error) {
 	}
 	if err != nil {
 		// Whether a text is in a file tells of its content, so the failure takes the same leave as reading it.
-		return Action{Subject: local, Reveals: local, Run: func(context.Context) (string, error) { return "", err }}, nil
+		return failingOnceAllowed(local, err), nil
 	}
 	return a.rewrite(local, was, content)
+}
+
+func failingOnceAllowed(local string, err error) Action {
+	return Action{Subject: local, Reveals: local, Run: func(context.Context) (string, error) { return "", err }}
 }
 
 func applyAll(edits []replacement, content string) (string, error) {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review/change"
-	"github.com/orangu/orangu/review/check/repair"
 	"github.com/orangu/orangu/review/eval"
 	"github.com/orangu/orangu/review/eval/mutate"
 	"github.com/orangu/orangu/review/project"
@@ -51,7 +50,7 @@ reports show it beside the model's name. An interrupted run goes on where it sto
 	flags.StringVar(&options.cases, "cases", "", "read labelled cases from `FILE`, one JSON object a line")
 	flags.BoolVar(&options.mutate, "mutate", false, "plant defects in this repository's recent commits")
 	flags.BoolVar(&options.calibrate, "calibrate", false, "fit the repair pass to the model on these cases, and store it")
-	flags.Float64Var(&options.measure.FalseAlarmRate, "false-alarm-rate", repair.DefaultFalseAlarmRate,
+	flags.Float64Var(&options.measure.FalseAlarmRate, "false-alarm-rate", eval.DefaultFalseAlarmRate,
 		"with --calibrate, the `SHARE` of clean files that may fail")
 	flags.StringSliceVar(&options.measure.Compare, "compare", nil, "also measure the models with these `NAMES`")
 	flags.Uint64Var(&options.seed, "seed", 0, "`N` picks other cases under --limit, and other defects")

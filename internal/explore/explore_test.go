@@ -120,8 +120,9 @@ func TestSearchByModelOrElseByWords(t *testing.T) {
 
 func TestASearchNeedsAQueryAndCode(t *testing.T) {
 	p := open(t, t.TempDir(), project.Options{})
+	blanks := " \n"
 	for text, want := range map[string]string{
-		" \n": "the query is empty", strings.Repeat("x", 2001): "over 2000 bytes", "retry": "nothing to search",
+		blanks: "the query is empty", strings.Repeat("x", 2001): "over 2000 bytes", "retry": "nothing to search",
 	} {
 		_, err := explore.Search(t.Context(), p, search.Query{Text: text}, explore.SearchOptions{WordsOnly: true})
 		if err == nil || !strings.Contains(err.Error(), want) {

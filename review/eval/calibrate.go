@@ -15,6 +15,9 @@ import (
 	"github.com/orangu/orangu/review/run"
 )
 
+// DefaultFalseAlarmRate is the share of clean cases that a calibration may fail.
+const DefaultFalseAlarmRate = 0.01
+
 // Calibrated says where a calibration was stored.
 type Calibrated struct {
 	Path string `json:"path"`
@@ -41,7 +44,7 @@ func Calibrate(ctx context.Context, p *project.Project, options Options) (Evalua
 		}
 	}
 	labelled := label(options.Cases, evidence.Suspects)
-	rate := cmp.Or(options.FalseAlarmRate, repair.DefaultFalseAlarmRate)
+	rate := cmp.Or(options.FalseAlarmRate, DefaultFalseAlarmRate)
 	calibration, err := repair.Fit(evidence.Model, labelled, rate)
 	if err != nil {
 		return Evaluation{}, err

@@ -211,7 +211,10 @@ func TestANotebookIsReviewedWithoutOutputsThatCannotRun(t *testing.T) {
 	repo := branchFrom(t, Files{"cell.ipynb": was, "plot.ipynb": was, "html.ipynb": was})
 	edited := notebook("x = 2 # BUG", second, "table")
 	repo.Commit(Files{"cell.ipynb": edited, "plot.ipynb": notebook("x = 1", second, "table"), "html.ipynb": notebook("x = 1", first, "BUG")})
-	lineOf := func(text string) int { return strings.Count(edited[:strings.Index(edited, text)], "\n") + 1 }
+	lineOf := func(text string) int {
+		above, _, _ := strings.Cut(edited, text)
+		return strings.Count(above, "\n") + 1
+	}
 	wantReview(t, repo.Dir, git.Selection{}, outcomes{
 		"cell.ipynb": fmt.Sprint("failed ", lineOf("x = 2")), "html.ipynb": fmt.Sprint("failed ", lineOf("table")),
 		"plot.ipynb": "skipped notebook_outputs",

@@ -129,10 +129,10 @@ func difference(before, after []atom) (removed, added []atom) {
 	for i := range common {
 		common[i] = make([]int, len(after)+1)
 	}
-	for i := len(before) - 1; i >= 0; i-- {
-		for j := len(after) - 1; j >= 0; j-- {
+	for i, was := range slices.Backward(before) {
+		for j, now := range slices.Backward(after) {
 			common[i][j] = max(common[i+1][j], common[i][j+1])
-			if before[i].text == after[j].text {
+			if was.text == now.text {
 				common[i][j] = common[i+1][j+1] + 1
 			}
 		}
@@ -155,7 +155,7 @@ func every(atoms []atom, holds func(atom) bool) bool {
 	return !slices.ContainsFunc(atoms, func(a atom) bool { return !holds(a) })
 }
 
-func isBracket(a atom) bool { return a.class == inCode && strings.Contains("(){}", a.text) }
+func isBracket(a atom) bool { return a.class == inCode && strings.ContainsAny(a.text, "(){}") }
 
 func isName(a atom) bool {
 	first, _ := utf8.DecodeRuneInString(a.text)

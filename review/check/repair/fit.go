@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// DefaultFalseAlarmRate is the share of clean files that a calibration may fail.
-	DefaultFalseAlarmRate = 0.01
 	// folds is the number of parts in a cross-validation.
 	folds = 10
 	// nearLines is how far a suspect may be from a fault and still have caught it, as in an evaluation.

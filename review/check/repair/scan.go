@@ -133,7 +133,8 @@ func (s *scan) doubts(file *source) []doubt {
 		column := at - s.reply.offset(line)
 		startsLine := strings.TrimSpace(file.lines[line][:column]) == ""
 		tokenLine := s.reply.lineAt(token.Start)
-		if !s.adds(lineRange{tokenLine, line + 1}) && !(startsLine && s.borders(line)) {
+		bearsOnChange := s.adds(lineRange{tokenLine, line + 1}) || startsLine && s.borders(line)
+		if !bearsOnChange {
 			continue
 		}
 		written := s.reply.text[token.Start:token.End]

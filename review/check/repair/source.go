@@ -174,7 +174,7 @@ func (s *source) atoms(lines lineRange) []atom {
 		switch {
 		case found.class == inComment || found.class == inImport:
 		case found.class == inProse && !hasDigit(found.text):
-		case strings.Contains(";,'\"`", found.text):
+		case strings.ContainsAny(found.text, ";,'\"`"):
 		default:
 			atoms = append(atoms, found)
 		}

@@ -62,11 +62,11 @@ func expect(t *testing.T, report *review.Report, want ...string) {
 	}
 }
 
-func sample(t testing.TB, name string) string {
-	t.Helper()
+func sample(tb testing.TB, name string) string {
+	tb.Helper()
 	data, err := os.ReadFile("testdata/" + name + ".sarif")
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return string(data)
 }

@@ -75,7 +75,7 @@ func TestTheLimitTakesWholePairsNewestFirst(t *testing.T) {
 
 func TestANewCommitChangesNoOlderCase(t *testing.T) {
 	many := gittest.Files{}
-	for _, name := range strings.Fields("a b c d e f g h") {
+	for name := range strings.FieldsSeq("a b c d e f g h") {
 		many[name+".go"] = comparison
 	}
 	repo := history(t, many)

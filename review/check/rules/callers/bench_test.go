@@ -114,6 +114,7 @@ func eachRepository(b *testing.B, measure func(b *testing.B, dir string)) {
 // BenchmarkReplay counts the claims on merged commits, and logs each so that it can be judged.
 func BenchmarkReplay(b *testing.B) {
 	eachRepository(b, func(b *testing.B, dir string) {
+		b.Helper()
 		p := open(b, dir)
 		limit := fmt.Sprint("-", replayedCommits)
 		commits := strings.Fields(gittest.At(b, dir).Git("rev-list", "--first-parent", "--min-parents=1", limit, "HEAD"))
@@ -145,6 +146,7 @@ func BenchmarkReplay(b *testing.B) {
 // BenchmarkRecall renames, each in its own file only, definitions that the graph sees called from another file.
 func BenchmarkRecall(b *testing.B) {
 	eachRepository(b, func(b *testing.B, dir string) {
+		b.Helper()
 		planned := plan(b, open(b, dir), git.Selection{Base: "HEAD^", Head: "HEAD"})
 		defer planned.Close()
 		whole := planned.Change()

@@ -207,7 +207,7 @@ func goUsesIn(user source, lost *loss, packageName, importPath string) []use {
 // free lists the names that the file uses and does not declare. The parser leaves out the keys of composite
 // literals, which only types could tell from fields, and that is the one doubt for which its list is deprecated.
 func (f goFile) free() []*ast.Ident {
-	return slices.Clone(f.Unresolved) //nolint:staticcheck // see above
+	return slices.Clone(f.Unresolved)
 }
 
 // packageNames lists the names that only another file of the package can declare.

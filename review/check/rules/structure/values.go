@@ -82,7 +82,7 @@ func (s *source) inflow(node parse.Node, barrier *regexp.Regexp) []parse.Node {
 		}
 	}
 	add(node)
-	for step := 0; step < len(values); step++ {
+	for step := 0; step < len(values); step++ { //nolint:intrange // the list grows meanwhile
 		value := values[step]
 		for part := value; part < s.End(value) && len(values) < maxSteps; part++ {
 			add(s.lastValue(part))
