@@ -12,8 +12,6 @@ import (
 	"strings"
 	"time"
 
-	openai "github.com/sashabaranov/go-openai"
-
 	"github.com/orangu/orangu/internal/safe"
 )
 
@@ -27,11 +25,16 @@ var (
 	overflowText = regexp.MustCompile(`(?i)exceed_context_size|context_length_exceeded|maximum context length|` +
 		`context (size|window|length) (has been |was |is )?exceeded|exceeds? the (available )?context|` +
 		`prompt is too long|maximum model length|(greater|longer) than the context length|request too large|` +
+		`loaded with context length of only|reduce the length of the messages|` +
 		`input token count .{0,40}exceeds|max_new_tokens. must be <=`)
 	quotaText = regexp.MustCompile(`(?i)insufficient[ _](quota|balance|credits?|funds)|billing_hard_limit|` +
 		`exceeded_current_quota|credit balance|budget.{0,20}exceeded|spend(ing)? (limit|cap)`)
-	contextSizeText  = regexp.MustCompile(`(?i)(?:"n_ctx"\s*:|maximum context length is|maximum model length of)\s*([0-9]{3,8})\b`)
-	unknownModelText = regexp.MustCompile(`(?i)model_not_found|(unknown|invalid|no such) model|model.{0,200}(not found|does not exist)`)
+	contextSizeText = regexp.MustCompile(`(?i)(?:"n_ctx"\s*:|maximum context length is|maximum model length of|` +
+		`context length of only)\s*([0-9]{3,8})\b`)
+	// Gemini says this with status 400.
+	badKeyText       = regexp.MustCompile(`API_KEY_INVALID|API key not valid`)
+	unknownModelText = regexp.MustCompile(`(?i)model_not_found|DeploymentNotFound|(unknown|invalid|no such) model|` +
+		`model.{0,200}(not found|does not exist)`)
 )
 
 // classify explains an exchange that brought no reply.
@@ -50,7 +53,7 @@ func (c *Client) classify(exchange *exchange, err error) *Error {
 	case status == http.StatusTooManyRequests && !overflowText.Match(body):
 		failure = c.failure(FaultRateLimited, "%s is limiting requests (%s)", c.Endpoint(), said)
 		failure.transient = true
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+	case status == http.StatusUnauthorized || status == http.StatusForbidden || status >= 400 && badKeyText.Match(body):
 		failure = c.failure(FaultUnauthorized, "%s refused the API key with status %d (%s)", c.Endpoint(), status, said)
 		failure.Lasting = true
 	case status == http.StatusRequestEntityTooLarge || overflowText.Match(body):
@@ -80,10 +83,6 @@ func (c *Client) classify(exchange *exchange, err error) *Error {
 }
 
 func (c *Client) classifyTransport(exchange *exchange, err error) *Error {
-	if errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated) {
-		// go-openai refuses this on the server's behalf.
-		return &Error{Message: "the model does not take max_tokens", status: http.StatusBadRequest}
-	}
 	wrapped, isNetwork := errors.AsType[*url.Error](err)
 	if isNetwork {
 		err = wrapped.Err // without the address, which may hold a password

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -32,6 +31,8 @@ type Options struct {
 	Timeout time.Duration
 	// ContextSize and Slots, when set, replace what the server says of itself.
 	ContextSize, Slots int
+	// Effort, when set, says how hard a reasoning model is to think.
+	Effort Effort
 	// Backoff is the first pause before a retry; 0 means the default.
 	Backoff time.Duration
 	// Transport, when set, replaces the network.
@@ -51,6 +52,7 @@ type Client struct {
 	options Options
 	// root is the server's address, and api the address of its OpenAI routes.
 	root, api string
+	service   service
 	http      *http.Client
 	masker    secrets.Masker
 
@@ -60,7 +62,7 @@ type Client struct {
 
 // NewClient checks the options and makes no request.
 func NewClient(options Options) (*Client, error) {
-	api, err := APIBase(options.Endpoint)
+	at, err := locate(options.Endpoint)
 	if err != nil {
 		return nil, err
 	}
@@ -69,35 +71,24 @@ func NewClient(options Options) (*Client, error) {
 		transport = newTransport()
 	}
 	options.Backoff = cmp.Or(options.Backoff, defaultBackoff)
+	options.Model = cmp.Or(options.Model, at.deployment)
+	first := dialect{
+		native: options.Native, effort: options.Effort, window: options.ContextSize,
+		thinks: options.Effort.thinks() || at.thinks && options.Effort != NoEffort,
+	}
 	return &Client{
 		options: options,
-		root:    strings.TrimSuffix(api, "/v1"),
-		api:     api,
+		root:    strings.TrimSuffix(at.api, "/v1"),
+		api:     at.api,
+		service: at.service,
 		masker:  secrets.Masker{}.With(options.Keys...).With(options.APIKey),
-		dialect: dialect{model: options.Model, native: options.Native},
+		dialect: first.naming(options.Model),
 		http: &http.Client{
-			Transport: transport,
+			Transport: addressing{next: transport, at: at, key: options.APIKey},
 			// A redirect would carry the code to an address that nobody configured.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}, nil
-}
-
-// APIBase gives the address of an endpoint's OpenAI routes. It adds /v1
-// unless the path already holds a version.
-func APIBase(endpoint string) (string, error) {
-	address, err := url.Parse(strings.TrimSpace(endpoint))
-	isWeb := err == nil && (address.Scheme == "http" || address.Scheme == "https")
-	if !isWeb || address.Hostname() == "" || address.RawQuery != "" {
-		// The text is not echoed, since a mistyped address may hold a password.
-		return "", errors.New("the endpoint must be a URL such as http://127.0.0.1:8080, with no query")
-	}
-	address.Host, address.Fragment = strings.ToLower(address.Host), ""
-	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions")
-	if !versionedPath.MatchString(address.Path) {
-		address.Path += "/v1"
-	}
-	return address.String(), nil
 }
 
 // Endpoint is the server's address without any credentials in it.
@@ -120,6 +111,7 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 		if failure != nil {
 			return Reply{}, failure
 		}
+		c.noteThinking(reply)
 		return reply, form.answeredInThought(request, reply)
 	})
 	return c.maskedReply(reply), err
@@ -144,9 +136,12 @@ func (c *Client) attempt(ctx context.Context, request Request, form dialect) (Re
 	if form.ollamaWindow > 0 {
 		return c.askOllama(ctx, request, form, nil)
 	}
-	exchange := &exchange{client: c.http, extra: form.extraFields(request)}
+	exchange := &exchange{client: c.http, extra: form.extraFields(request, c.service)}
 	response, err := c.openAI(exchange).CreateChatCompletion(ctx, form.request(request))
 	c.record(request.Label, exchange)
+	if reply, failed := failedGeneration(exchange); failed {
+		return reply, nil
+	}
 	// go-openai's message lacks some of the fields and forms that servers use, so the body is read again.
 	var whole chunk
 	if err != nil || json.Unmarshal(exchange.received, &whole) != nil || len(whole.Choices) == 0 || whole.Error != nil {
@@ -160,18 +155,54 @@ func (c *Client) attempt(ctx context.Context, request Request, form dialect) (Re
 		Finish:    finishOf(whole.Choices[0].Finish),
 		Usage:     usageOf(response.Usage),
 		Model:     response.Model,
+		Signature: signatureOf(encryptedThoughts(message.Thoughts)),
 	}
 	for _, call := range message.ToolCalls {
-		function := call.Function
-		reply.Calls = append(reply.Calls, ToolCall{ID: call.ID, Name: function.Name, Arguments: function.Arguments})
+		reply.Calls = append(reply.Calls, ToolCall{
+			ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments, Signature: string(call.Signature),
+		})
 	}
 	return reply, nil
+}
+
+// failedGeneration reads the errors that are about what a model wrote, or would have, as the replies that other
+// servers give. Groq has one for a reply that is cut off or out of form, and Azure one for its content filter.
+func failedGeneration(exchange *exchange) (_ Reply, failed bool) {
+	var body struct {
+		Error struct {
+			Code, Message string
+			Generation    string `json:"failed_generation"`
+		}
+	}
+	if exchange.status != http.StatusBadRequest || json.Unmarshal(exchange.received, &body) != nil {
+		return Reply{}, false
+	}
+	switch failure := body.Error; {
+	case failure.Code == "content_filter":
+		return Reply{Finish: FinishFiltered}, true
+	case failure.Code != "json_validate_failed":
+		return Reply{}, false
+	case failure.Generation == "" || strings.Contains(failure.Message+failure.Generation, "max completion tokens"):
+		return Reply{Finish: FinishLength}, true
+	case json.Valid([]byte(failure.Generation)):
+		return Reply{Content: failure.Generation, Finish: FinishStop}, true
+	default:
+		return Reply{Content: failure.Generation, Finish: FinishLength}, true
+	}
 }
 
 func usageOf(counted openai.Usage) Usage {
 	usage := Usage{PromptTokens: counted.PromptTokens, CompletionTokens: counted.CompletionTokens}
 	if details := counted.PromptTokensDetails; details != nil {
 		usage.CachedTokens = details.CachedTokens
+	}
+	if details := counted.CompletionTokensDetails; details != nil {
+		usage.ReasoningTokens = details.ReasoningTokens
+	}
+	// Gemini bills for thinking, and counts it only in the total.
+	if unlisted := counted.TotalTokens - counted.PromptTokens - counted.CompletionTokens; unlisted > usage.CachedTokens {
+		usage.ReasoningTokens = unlisted
+		usage.CompletionTokens += unlisted
 	}
 	return usage
 }

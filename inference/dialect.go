@@ -2,8 +2,10 @@ package inference
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,12 +15,20 @@ import (
 type formatSupport int
 
 const (
-	schemaFormat formatSupport = iota
+	// strictFormat has the server promise that a reply follows its schema.
+	strictFormat formatSupport = iota
+	schemaFormat
 	objectFormat
 	noFormat
 )
 
-var formatRefusal = regexp.MustCompile(`response.format|json.schema|json.object|structured output`)
+var (
+	formatRefusal = regexp.MustCompile(`response.format|json.schema|json.object|structured output`)
+	// strictRefusal is a complaint about the schema, and not about there being one.
+	strictRefusal    = regexp.MustCompile(`strict|invalid (json )?schema`)
+	effortRefusal    = regexp.MustCompile(`reasoning.effort|does not support thinking`)
+	signatureRefusal = regexp.MustCompile(`extra_content|reasoning_details`)
+)
 
 // dialect is the form of request that a server accepts. The zero value is the
 // fullest standard form, and each refusal moves one field away from it.
@@ -27,7 +37,16 @@ type dialect struct {
 	completionTokenCap bool
 	noTemperature      bool
 	noStreamUsage      bool
+	noSignatures       bool
 	format             formatSupport
+
+	effort Effort
+	// toolsNeedNoEffort is set for a model that takes tools only while it does not think.
+	toolsNeedNoEffort bool
+	// thinks is set once the model is known to, and window is its context in tokens, if that is known.
+	thinks bool
+	window int
+
 	// native is set for llama-server and its like, and slots where they cache per slot.
 	native bool
 	slots  int
@@ -35,35 +54,53 @@ type dialect struct {
 	ollamaWindow int
 }
 
+// naming gives the dialect for a model, without what its name shows that it would refuse.
+func (d dialect) naming(model string) dialect {
+	d.model = model
+	if reasoningModel.MatchString(model) {
+		d.completionTokenCap, d.noTemperature, d.thinks = true, true, d.effort != NoEffort
+	}
+	return d
+}
+
+// request names no model. go-openai would judge the request by that name, and the server knows better.
 func (d dialect) request(request Request) openai.ChatCompletionRequest {
-	wire := openai.ChatCompletionRequest{Model: d.model}
+	wire := openai.ChatCompletionRequest{Tools: wireTools(request.Tools), ReasoningEffort: string(d.effort)}
+	if d.toolsNeedNoEffort && len(request.Tools) > 0 {
+		wire.ReasoningEffort = string(NoEffort)
+	}
 	for _, message := range request.Messages {
 		sent := openai.ChatCompletionMessage{
 			Role: string(message.Role), Content: message.Content, ToolCallID: message.CallID,
 		}
 		for _, call := range message.Calls {
-			function := openai.FunctionCall{Name: call.Name, Arguments: call.Arguments}
-			sent.ToolCalls = append(sent.ToolCalls, openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: function})
+			sent.ToolCalls = append(sent.ToolCalls, wireCall(call))
 		}
 		wire.Messages = append(wire.Messages, sent)
 	}
-	wire.Tools = wireTools(request.Tools)
 	if d.completionTokenCap {
-		wire.MaxCompletionTokens = request.MaxTokens
+		wire.MaxCompletionTokens = d.replyCap(request.MaxTokens)
 	} else {
-		wire.MaxTokens = request.MaxTokens //nolint:staticcheck // Ollama knows no other cap
+		wire.MaxTokens = d.replyCap(request.MaxTokens) //nolint:staticcheck // Ollama knows no other cap
 	}
-	switch {
-	case request.Schema == nil || d.format == noFormat:
+	switch schema := request.Schema; {
+	case schema == nil || d.format == noFormat:
 	case d.format == objectFormat:
 		wire.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}
 	default:
 		wire.ResponseFormat = &openai.ChatCompletionResponseFormat{
-			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: request.Schema.Name, Schema: request.Schema.JSON},
+			Type: openai.ChatCompletionResponseFormatTypeJSONSchema,
+			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{
+				Name: schema.Name, Schema: schema.JSON, Strict: schema.Strict && d.format == strictFormat,
+			},
 		}
 	}
 	return wire
+}
+
+func wireCall(call ToolCall) openai.ToolCall {
+	function := openai.FunctionCall{Name: call.Name, Arguments: call.Arguments}
+	return openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: function}
 }
 
 func wireTools(tools []Tool) (wire []openai.Tool) {
@@ -74,17 +111,31 @@ func wireTools(tools []Tool) (wire []openai.Tool) {
 	return wire
 }
 
-// extraFields holds what go-openai cannot send: it omits a temperature of 0,
+// templateSettings are the variables of a chat template that llama-server and its like take with a request.
+type templateSettings struct {
+	Thinking bool   `json:"enable_thinking"`
+	Effort   Effort `json:"reasoning_effort,omitempty"`
+}
+
+// extraFields holds what go-openai cannot send. For one, it omits a temperature of 0,
 // which leaves the server's own in force.
-func (d dialect) extraFields(request Request) map[string]json.RawMessage {
-	fields := map[string]json.RawMessage{}
+func (d dialect) extraFields(request Request, of service) map[string]json.RawMessage {
+	fields := map[string]json.RawMessage{"model": encoded(d.model)}
+	maps.Copy(fields, of.fields)
 	if !d.noTemperature {
 		fields["temperature"] = json.RawMessage("0")
 	}
+	if !d.noSignatures && slices.ContainsFunc(request.Messages, isSigned) {
+		fields["messages"] = encoded(signedMessages(request.Messages))
+	}
 	if d.native {
 		fields["cache_prompt"] = json.RawMessage("true")
-		// Thinking would use up a capped reply before the answer begins.
-		fields["chat_template_kwargs"] = json.RawMessage(`{"enable_thinking":false}`)
+		// On a local machine thinking is slow, so it has to be asked for.
+		var settings templateSettings
+		if d.effort.thinks() {
+			settings = templateSettings{Thinking: true, Effort: d.effort}
+		}
+		fields["chat_template_kwargs"] = encoded(settings)
 	}
 	if d.slots > 0 {
 		fields["id_slot"] = json.RawMessage(strconv.Itoa(request.Lane % d.slots))
@@ -106,13 +157,23 @@ func (d dialect) answeredInThought(request Request, reply Reply) *Error {
 func (d dialect) without(complaint string) dialect {
 	switch {
 	case strings.Contains(complaint, "max_tokens") && !d.completionTokenCap:
+		// Only reasoning models insist on the other name.
 		d.completionTokenCap = true
+		d.thinks = d.thinks || strings.Contains(complaint, "max_completion_tokens")
 	case strings.Contains(complaint, "temperature") && !d.noTemperature:
 		d.noTemperature = true
 	case strings.Contains(complaint, "stream_options") && !d.noStreamUsage:
 		d.noStreamUsage = true
+	case signatureRefusal.MatchString(complaint) && !d.noSignatures:
+		d.noSignatures = true
+	case strings.Contains(complaint, "reasoning") && strings.Contains(complaint, "tools") && !d.toolsNeedNoEffort:
+		d.toolsNeedNoEffort = true
+	case effortRefusal.MatchString(complaint) && d.effort != "":
+		d.effort, d.thinks = "", false
+	case strictRefusal.MatchString(complaint) && d.format == strictFormat:
+		d.format = schemaFormat
 	case formatRefusal.MatchString(complaint) && d.format < noFormat:
-		d.format++
+		d.format = max(d.format, schemaFormat) + 1
 	}
 	return d
 }
@@ -134,6 +195,8 @@ func (c *Client) adapt(used dialect, failure *Error) bool {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	// Another request may have learned the same meanwhile, or more.
+	used.thinks, next.thinks = c.dialect.thinks, next.thinks || c.dialect.thinks
 	if c.dialect == used {
 		c.dialect = next
 	}

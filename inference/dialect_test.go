@@ -81,12 +81,3 @@ func TestOnlyARefusalChangesTheDialect(t *testing.T) {
 		wantFields(t, server.requests()[1], map[string]string{"max_tokens": "50"})
 	}
 }
-
-// go-openai refuses some parameters for these models before it sends anything.
-func TestAReasoningModelIsAskedInItsOwnForm(t *testing.T) {
-	server := inTurn(ok(okReply))
-	if _, err := connect(t, server, inference.Options{Model: "o3"}).Complete(t.Context(), fullRequest); err != nil {
-		t.Fatal(err)
-	}
-	wantFields(t, server.requests()[0], map[string]string{"max_completion_tokens": "50"})
-}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"time"
 )
@@ -27,9 +28,11 @@ type Props struct {
 	Settings struct {
 		ContextSize int `json:"n_ctx"`
 	} `json:"default_generation_settings"`
-	Slots        int    `json:"total_slots"`
-	ModelAlias   string `json:"model_alias"`
-	ModelPath    string `json:"model_path"`
+	Slots      int    `json:"total_slots"`
+	ModelAlias string `json:"model_alias"`
+	ModelPath  string `json:"model_path"`
+	// Role is "router" where llama-server has several models, each with props of its own.
+	Role         string `json:"role,omitempty"`
 	Build        string `json:"build_info"`
 	ChatTemplate string `json:"chat_template"`
 	// SharedPrefix and ModelDigest come only from orangu serve.
@@ -40,11 +43,20 @@ type Props struct {
 }
 
 type listedModel struct {
-	ID          string          `json:"id"`
-	Root        string          `json:"root"`
-	MaxModelLen int             `json:"max_model_len"`
-	Meta        json.RawMessage `json:"meta"`
+	ID   string          `json:"id"`
+	Root string          `json:"root"`
+	Meta json.RawMessage `json:"meta"`
+
+	// The window goes by a name of each server's own: vLLM, OpenRouter, Groq, Anthropic and LM Studio in turn.
+	MaxModelLen   int `json:"max_model_len"`
+	ContextLength int `json:"context_length"`
+	ContextWindow int `json:"context_window"`
+	MaxInput      int `json:"max_input_tokens"`
+	LoadedLength  int `json:"loaded_context_length"`
 }
+
+// hostedWindow is not for a local server, which may list the most that a model could hold, and load it with less.
+func (m listedModel) hostedWindow() int { return cmp.Or(m.ContextLength, m.ContextWindow, m.MaxInput) }
 
 type modelList struct {
 	Data []listedModel `json:"data"`
@@ -58,6 +70,16 @@ func (l modelList) names() []string {
 	return names
 }
 
+// find gives the model of this name. A server with one model may answer to any name, so that one is what counts.
+func (l modelList) find(name string) listedModel {
+	// Gemini lists its models with this in front, and takes them with or without.
+	isNamed := func(model listedModel) bool { return model.ID == name || model.ID == "models/"+name }
+	if i := slices.IndexFunc(l.Data, isNamed); i >= 0 || len(l.Data) == 1 {
+		return l.Data[max(i, 0)]
+	}
+	return listedModel{}
+}
+
 // Discover asks the server about itself, without running the model, and tunes
 // the client to it. A server that tells nothing gets cautious defaults.
 func (c *Client) Discover(ctx context.Context) (Profile, error) {
@@ -66,46 +88,42 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 		return Profile{Model: c.options.Model}, err
 	}
 	var props Props
-	native := c.get(ctx, c.root+"/props", &props) == nil && props.Settings.ContextSize > 0
-	name := c.options.Model
-	for _, model := range models.Data {
-		if name == "" && c.options.Embedding && bytes.Contains(model.Meta, []byte(`"kind":"embedding"`)) {
-			name = model.ID
-		}
+	if !c.service.hosted && c.get(ctx, c.root+"/props", &props) != nil {
+		props = Props{}
 	}
-	if name == "" && slices.Contains(models.names(), props.ModelAlias) {
-		name = props.ModelAlias
+	name, err := c.chooseModel(models, props)
+	if err != nil {
+		return Profile{}, err
 	}
-	if name == "" {
-		if len(models.Data) == 0 {
-			return Profile{}, fmt.Errorf("%s lists no models; check --endpoint, or %w", c.Endpoint(), ErrModelUnclear)
-		}
-		if len(models.Data) > 1 {
-			return Profile{}, fmt.Errorf("%w: %s offers %q", ErrModelUnclear, c.Endpoint(), models.names())
-		}
-		name = models.Data[0].ID
+	if props.Role == "router" || props.Settings.ContextSize == 0 && props.Build != "" {
+		props = c.routedProps(ctx, name)
 	}
-	// A server with one model may answer to any name, so that one is what counts.
-	var listed listedModel
-	if i := slices.Index(models.names(), name); i >= 0 || len(models.Data) == 1 {
-		listed = models.Data[max(i, 0)]
-	}
+	native := props.Settings.ContextSize > 0
 
+	listed := models.find(name)
 	profile := Profile{Model: name, ContextSize: listed.MaxModelLen, Slots: defaultSlots}
-	profile.RefusesOverflow = native || listed.MaxModelLen > 0
-	if listed.ID != name {
+	profile.RefusesOverflow = native || c.service.hosted || listed.MaxModelLen > 0
+	if listed.ID != name && !c.service.hosted {
 		profile.Running = listed.ID
 	}
 	var ollama ollamaModel
 	identity := []string{name, listed.ID, listed.Root, string(listed.Meta)}
-	if native {
+	switch {
+	case native:
 		profile.ContextSize, profile.Slots = props.Settings.ContextSize, max(props.Slots, 1)
 		profile.Cache, profile.Scoring = CachePerSlot, props.Scoring
 		if props.SharedPrefix {
 			profile.Cache = CacheShared
 		}
 		identity = append(identity, props.ModelPath, props.ModelDigest, props.ChatTemplate)
-	} else if ollama = c.discoverOllama(ctx, name); ollama.window > 0 {
+	case c.service.hosted:
+		profile.ContextSize = listed.hostedWindow()
+	case listed.MaxModelLen == 0:
+		ollama = c.discoverOllama(ctx, name)
+		if ollama.window == 0 {
+			profile.ContextSize = c.lmStudioWindow(ctx, name)
+			break
+		}
 		profile.ContextSize, profile.Slots = ollama.window, 1
 		identity = append(identity, ollama.digest)
 	}
@@ -113,21 +131,72 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 	if err := ctx.Err(); err != nil {
 		return Profile{Model: name}, err
 	}
-	profile.Identity = fmt.Sprintf("%q", identity)
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.dialect.model, c.dialect.native = name, native
-	if profile.Cache == CachePerSlot {
-		c.dialect.slots = profile.Slots
+	// A model that thinks harder is another reviewer, with answers and a measurement of its own.
+	if c.options.Effort != "" {
+		identity = append(identity, string(c.options.Effort))
 	}
+	profile.Identity = fmt.Sprintf("%q", identity)
 	profile.ContextSize = cmp.Or(c.options.ContextSize, profile.ContextSize)
 	if ollama.longest > 0 {
 		profile.ContextSize = min(profile.ContextSize, ollama.longest)
-		c.dialect.ollamaWindow = profile.ContextSize
 	}
+	c.tune(profile, native, ollama.longest > 0)
 	profile.Slots = min(cmp.Or(c.options.Slots, profile.Slots), maxSlots)
 	return profile, nil
+}
+
+func (c *Client) tune(profile Profile, native, ollamasRoute bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.dialect = c.dialect.naming(profile.Model)
+	c.dialect.native, c.dialect.window = native, profile.ContextSize
+	if profile.Cache == CachePerSlot {
+		c.dialect.slots = profile.Slots
+	}
+	if ollamasRoute {
+		c.dialect.ollamaWindow = profile.ContextSize
+	}
+}
+
+// chooseModel gives the model that the user has named, or else the only one that can be meant.
+func (c *Client) chooseModel(models modelList, props Props) (string, error) {
+	if c.options.Model != "" {
+		return c.options.Model, nil
+	}
+	for _, model := range models.Data {
+		if c.options.Embedding && bytes.Contains(model.Meta, []byte(`"kind":"embedding"`)) {
+			return model.ID, nil
+		}
+	}
+	switch {
+	case props.ModelAlias != "" && slices.Contains(models.names(), props.ModelAlias):
+		return props.ModelAlias, nil
+	case len(models.Data) == 0:
+		return "", fmt.Errorf("%s lists no models; check --endpoint, or %w", c.Endpoint(), ErrModelUnclear)
+	case len(models.Data) > 1:
+		return "", fmt.Errorf("%w: %s offers %q", ErrModelUnclear, c.Endpoint(), models.names())
+	}
+	return models.Data[0].ID, nil
+}
+
+// routedProps asks llama-server's router about one model, which has it load that model.
+// If that takes too long, the server is treated as one that tells nothing.
+func (c *Client) routedProps(ctx context.Context, name string) Props {
+	props, _ := withRetries(ctx, c.options.Backoff, func() (Props, *Error) {
+		var props Props
+		failure := c.get(ctx, c.root+"/props?model="+url.QueryEscape(name), &props)
+		return props, failure
+	})
+	return props
+}
+
+// lmStudioWindow gives the window that LM Studio has loaded a model with, or 0.
+func (c *Client) lmStudioWindow(ctx context.Context, name string) int {
+	var models modelList
+	if c.get(ctx, c.root+"/api/v0/models", &models) != nil {
+		return 0
+	}
+	return models.find(name).LoadedLength
 }
 
 // Models lists the names that the server offers.

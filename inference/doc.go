@@ -10,6 +10,7 @@
 //   - Embed turns texts into vectors.
 //   - Survey reports which routes the server offers.
 //
+// A table says how the hosted services differ (services.go), and thinking.go what reasoning models need.
 // Each request passes the same stages. Servers differ in the parameters that they take, so the client keeps a
 // dialect, and narrows it whenever one is refused (dialect.go). An exchange makes the round trip and keeps the
 // bodies (exchange.go). An exchange that brought no reply is classified as a Fault (classify.go), and repeated

@@ -22,7 +22,6 @@ const (
 
 var (
 	streamType          = regexp.MustCompile(`^(text/event-stream|application/x-ndjson)`)
-	versionedPath       = regexp.MustCompile(`/v[0-9]+[a-z0-9]*(/|$)`)
 	errResponseTooLarge = fmt.Errorf("the response is over %d MiB", maxResponseBytes>>20)
 )
 
@@ -109,7 +108,9 @@ func (e *exchange) errorMessage() string {
 	var body struct {
 		Error json.RawMessage `json:"error"`
 	}
-	if json.Unmarshal(e.received, &body) != nil || len(body.Error) == 0 || string(body.Error) == "null" {
+	// Gemini puts it in a list of one.
+	received := bytes.TrimSuffix(bytes.TrimPrefix(bytes.TrimSpace(e.received), []byte("[")), []byte("]"))
+	if json.Unmarshal(received, &body) != nil || len(body.Error) == 0 || string(body.Error) == "null" {
 		return ""
 	}
 	var text string

@@ -25,6 +25,8 @@ type Message struct {
 	// Calls are an assistant's, and CallID says which of them a result is for.
 	Calls  []ToolCall `json:"calls,omitempty"`
 	CallID string     `json:"call_id,omitempty"`
+	// Signature is that of the reply which the message repeats.
+	Signature string `json:"signature,omitempty"`
 }
 
 // Tool is a function that a model may call.
@@ -38,6 +40,8 @@ type ToolCall struct {
 	ID        string `json:"id"`
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
+	// Signature vouches for the thinking behind the call. A service that gives one wants it back unchanged.
+	Signature string `json:"signature,omitempty"`
 }
 
 // Request asks for one reply at temperature 0.
@@ -45,7 +49,7 @@ type Request struct {
 	// Label names the request in a transcript.
 	Label    string
 	Messages []Message
-	// MaxTokens caps the reply; 0 leaves it to the server.
+	// MaxTokens caps the answer; 0 leaves it to the server. A model that thinks gets room for that on top.
 	MaxTokens int
 	Schema    *Schema
 	Tools     []Tool
@@ -84,6 +88,8 @@ type Reply struct {
 	Finish    Finish
 	Usage     Usage
 	Calls     []ToolCall
+	// Signature is like that of a [ToolCall], from a service that gives one for the whole reply.
+	Signature string
 	// Model is the one that answered, if the server says so.
 	Model string
 }
@@ -93,6 +99,8 @@ type Usage struct {
 	PromptTokens     int
 	CachedTokens     int
 	CompletionTokens int
+	// ReasoningTokens are those of the completion that were spent on thinking.
+	ReasoningTokens int
 }
 
 // PrefixCache is how a server reuses the common start of several prompts.

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -18,7 +19,7 @@ import (
 const (
 	// ollamaDefault is the window that Ollama may load a model with if it is told none.
 	ollamaDefault = 4096
-	// ollamaWanted holds the largest prompt of a review. A larger window would only take memory.
+	// ollamaWanted holds most files with their related code. A larger window takes more memory, so the user asks for it.
 	ollamaWanted = 16384
 )
 
@@ -88,9 +89,9 @@ type ollamaRequest struct {
 	Format   json.RawMessage `json:"format,omitempty"`
 	Stream   bool            `json:"stream"`
 	// Each of these is true unless it is given.
-	Think    bool `json:"think"`
-	Truncate bool `json:"truncate"`
-	Shift    bool `json:"shift"`
+	Think    json.RawMessage `json:"think"`
+	Truncate bool            `json:"truncate"`
+	Shift    bool            `json:"shift"`
 	Options  struct {
 		Window      int     `json:"num_ctx"`
 		MaxTokens   int     `json:"num_predict,omitempty"`
@@ -126,8 +127,13 @@ type ollamaChunk struct {
 
 func (d dialect) ollamaRequest(request Request) ollamaRequest {
 	wire := ollamaRequest{Model: d.model, Tools: wireTools(request.Tools)}
-	wire.Options.Window, wire.Options.MaxTokens = d.ollamaWindow, request.MaxTokens
-	if request.Schema != nil && d.format == schemaFormat {
+	wire.Options.Window, wire.Options.MaxTokens = d.ollamaWindow, d.replyCap(request.MaxTokens)
+	wire.Think = encoded(d.effort.thinks())
+	// Ollama takes a level of thinking only for this family, and yes or no for the rest.
+	if strings.Contains(d.model, "gpt-oss") && slices.Contains([]Effort{"low", "medium", "high"}, d.effort) {
+		wire.Think = encoded(d.effort)
+	}
+	if request.Schema != nil && d.format <= schemaFormat {
 		wire.Format = request.Schema.JSON
 	}
 	for _, message := range request.Messages {

@@ -12,6 +12,8 @@ import (
 type Schema struct {
 	Name string
 	JSON json.RawMessage
+	// Strict is set if every property is required and no other is allowed. Only then will OpenAI enforce it.
+	Strict bool
 }
 
 // SchemaOf describes the JSON form of T, so that one type both asks for a reply and reads it.
@@ -35,5 +37,23 @@ func SchemaOf[T any](name string) Schema {
 	if err != nil {
 		panic(fmt.Sprintf("inference: the schema %q cannot be written: %v", name, err))
 	}
-	return Schema{Name: name, JSON: text}
+	return Schema{Name: name, JSON: text, Strict: requiresAll(schema)}
+}
+
+func requiresAll(schema *jsonschema.Schema) bool {
+	if schema.Type == "array" {
+		return schema.Items != nil && requiresAll(schema.Items)
+	}
+	if schema.Type != "object" {
+		return true
+	}
+	if schema.Properties == nil || schema.Properties.Len() != len(schema.Required) {
+		return false
+	}
+	for property := range schema.Properties.ValuesFromOldest() {
+		if !requiresAll(property) {
+			return false
+		}
+	}
+	return true
 }

@@ -27,7 +27,8 @@ type part struct {
 	Content            content
 	Reasoning, Refusal string
 	ReasoningContent   string            `json:"reasoning_content"`
-	ToolCalls          []openai.ToolCall `json:"tool_calls"`
+	Thoughts           []json.RawMessage `json:"reasoning_details"`
+	ToolCalls          []signedCall      `json:"tool_calls"`
 }
 
 // content is a text, which some servers give as a list of parts. Parts of thinking are no part of it.
@@ -74,7 +75,7 @@ func (c *Client) attemptStream(ctx context.Context, request Request, form dialec
 	if !form.noStreamUsage {
 		wire.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
-	exchange := &exchange{client: c.http, extra: form.extraFields(request), streams: true}
+	exchange := &exchange{client: c.http, extra: form.extraFields(request, c.service), streams: true}
 	stream, err := c.openAI(exchange).CreateChatCompletionStream(ctx, wire)
 	if err != nil {
 		return Reply{}, c.classify(exchange, err)
@@ -100,6 +101,7 @@ func (c *Client) attemptStream(ctx context.Context, request Request, form dialec
 type builder struct {
 	reply              Reply
 	content, reasoning strings.Builder
+	thoughts           []json.RawMessage
 	// callAt maps the server's index of a call to its place in reply.Calls.
 	callAt map[int]int
 }
@@ -140,6 +142,7 @@ func (b *builder) add(data []byte) bool {
 	for _, piece := range []part{choice.Delta, choice.Message} {
 		b.content.WriteString(string(piece.Content) + piece.Refusal)
 		b.reasoning.WriteString(cmp.Or(piece.ReasoningContent, piece.Reasoning))
+		b.thoughts = append(b.thoughts, encryptedThoughts(piece.Thoughts)...)
 		for _, call := range piece.ToolCalls {
 			b.addCall(call)
 		}
@@ -147,8 +150,8 @@ func (b *builder) add(data []byte) bool {
 	return len(b.reply.Calls) <= maxToolCalls
 }
 
-func (b *builder) addCall(piece openai.ToolCall) {
-	at, continues := b.continuedCall(piece)
+func (b *builder) addCall(piece signedCall) {
+	at, continues := b.continuedCall(piece.ToolCall)
 	if !continues {
 		at = len(b.reply.Calls)
 		b.reply.Calls = append(b.reply.Calls, ToolCall{ID: piece.ID})
@@ -162,6 +165,7 @@ func (b *builder) addCall(piece openai.ToolCall) {
 	call := &b.reply.Calls[at]
 	call.Name = cmp.Or(call.Name, piece.Function.Name)
 	call.Arguments += piece.Function.Arguments
+	call.Signature = cmp.Or(call.Signature, string(piece.Signature))
 }
 
 // continuedCall finds the call that a piece belongs to, unless it begins one. An index is only a label: servers
@@ -184,6 +188,7 @@ func (b *builder) continuedCall(piece openai.ToolCall) (at int, continues bool) 
 func (b *builder) result() Reply {
 	reply := b.reply
 	reply.Content, reply.Reasoning = b.content.String(), b.reasoning.String()
+	reply.Signature = signatureOf(b.thoughts)
 	if strings.HasPrefix(strings.TrimSpace(reply.Content), "<think") {
 		if thought := leadingThought.FindStringSubmatch(reply.Content); thought != nil {
 			reply.Content, reply.Reasoning = thought[2], reply.Reasoning+thought[1]

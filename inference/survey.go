@@ -27,8 +27,8 @@ type Capability struct {
 	Details string       `json:"details"`
 }
 
-// Survey tries each route that orangu can use. It runs the model only on a
-// self-hosted server, and there for a single token.
+// Survey tries each route that orangu can use. It runs the model only on a self-hosted
+// server or one with no other route, and there for a single token.
 func (c *Client) Survey(ctx context.Context) []Capability {
 	var (
 		models modelList
@@ -39,13 +39,18 @@ func (c *Client) Survey(ctx context.Context) []Capability {
 	propsFailure := c.get(ctx, c.root+"/props", &props)
 	healthFailure := c.get(ctx, c.root+"/health", &health)
 
+	hello := Request{Messages: []Message{{Role: User, Content: "Hello"}}, MaxTokens: 1}
 	chat := Capability{"OpenAI", "/v1/chat/completions", Untested, "Not tried, since a request may be billed"}
 	embeddings := Capability{"OpenAI", "/v1/embeddings", Untested, chat.Details}
 	switch {
 	case propsFailure == nil && props.Settings.ContextSize > 0:
-		_, failure := c.attempt(ctx, Request{Messages: []Message{{Role: User, Content: "Hello"}}, MaxTokens: 1}, c.currentDialect())
+		_, failure := c.attempt(ctx, hello, c.currentDialect())
 		chat = capability(chat.API, chat.Route, failure, "Ok")
 		embeddings = capability(embeddings.API, embeddings.Route, c.tryEmbedding(ctx), "Ok")
+	case c.service.unversioned && modelsFailure != nil && modelsFailure.status == http.StatusNotFound:
+		// These have no list of models, so only a request can show that the address and the key are right.
+		_, failure := c.attempt(ctx, hello, c.currentDialect())
+		chat = capability(chat.API, chat.Route, failure, "Ok")
 	case modelsFailure != nil && modelsFailure.status == 0:
 		chat = capability(chat.API, chat.Route, modelsFailure, "")
 		embeddings = capability(embeddings.API, embeddings.Route, modelsFailure, "")
