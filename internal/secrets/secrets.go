@@ -1,6 +1,6 @@
 // Package secrets finds the values of keys, tokens and passwords in a text, and masks them.
 //
-// The patterns are the default rules of gitleaks, and two for passwords. Its detector is not used, so nothing
+// The patterns are the default rules of gitleaks, and a few for passwords. Its detector is not used, so nothing
 // here reads a file, reaches the network or heeds a comment: a text cannot excuse its own secrets.
 //
 // One pass over the text finds each rule's keywords, and the rule's pattern then runs only near them. The rules
@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"strings"
 )
 
 // Span is the bytes of a text from Start up to End.
@@ -48,6 +49,12 @@ func FindWithin(path, text string, parts []Span) []Secret {
 	var found []Secret
 	for _, candidate := range loadRules().candidates(text) {
 		found = append(found, candidate.rule.find(path, text, candidate.keywords, parts)...)
+	}
+	for _, secret := range found {
+		// This one rule of the library's takes the name together with the value.
+		if span := &secret.Spans[0]; secret.Kind == "kubernetes-secret-yaml" {
+			span.Start += strings.LastIndexAny(text[span.Start:span.End], ": \t\n") + 1
+		}
 	}
 	found = slices.DeleteFunc(found, func(secret Secret) bool { return !reaches(secret.Extent(), parts) })
 	return merge(found)

@@ -141,12 +141,16 @@ func (d *Diff) Added() (lines []int) {
 	return lines
 }
 
-// Touched gives, in order, the lines that were added or that follow a removal.
+// Touched gives, in order, the lines that were added or that follow a removal, and the last if the end was removed.
 func (d *Diff) Touched() (lines []int) {
 	for i, row := range d.Rows {
 		if row.Op == Add || row.Op == Keep && i > 0 && d.Rows[i-1].Op == Remove {
 			lines = append(lines, row.New)
 		}
+	}
+	last := len(d.Lines)
+	if last > 0 && d.Rows[len(d.Rows)-1].Op == Remove && !slices.Contains(lines, last) {
+		lines = append(lines, last)
 	}
 	return lines
 }

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -49,6 +50,8 @@ func decode(side Side, data []byte) decoded {
 	// The system runs an executable's bytes as they are, whatever anyone says of them.
 	mayBeUTF16 := side.Kind == Regular
 	isUTF16 := strings.HasPrefix(string(side.Encoding), "utf-16")
+	// Each line ending of UTF-16 holds a zero byte. A file with none would be shown as nonsense, and pass unseen.
+	mayBeUTF16 = mayBeUTF16 && (hasUTF16Mark(data) || bytes.IndexByte(data, 0) >= 0)
 	named, err := htmlindex.Get(string(side.Encoding))
 	switch {
 	case err == nil && side.Encoding != "utf-8" && (mayBeUTF16 || !isUTF16):

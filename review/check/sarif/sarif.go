@@ -87,11 +87,17 @@ func (i *importer) add(log *Log, run toolRun, locator *locator) {
 	}
 }
 
+// A saying is what tells one result from another.
+type saying struct {
+	rule  string
+	claim review.Claim
+}
+
 func (i *importer) check(_ context.Context, file *check.File) (check.Result, error) {
 	entry := file.Diff.Entry
 	added, lineCount := file.Diff.Added(), len(file.Diff.Lines)
 	var claims []check.Claim
-	claimed := map[check.Claim]bool{}
+	claimed := map[saying]bool{}
 	gap := i.gap
 	for _, found := range i.results[entry.New.Path] {
 		claim := found.claim
@@ -100,18 +106,19 @@ func (i *importer) check(_ context.Context, file *check.File) (check.Result, err
 			claim.Line = lineCount
 		}
 		if claim.Line > lineCount && found.match == chosen {
-			i.warn(fmt.Sprintf("%s: %s is past the end of %s, and does not count; the linter saw other code",
-				found.log, claim.Rule, entry.Path()))
+			stale := fmt.Sprintf("%s: %s is past the end of %s, so the linter saw other code. Run it again.",
+				found.log, claim.Rule, entry.Path())
+			gap = review.Gap{Reason: review.CheckerError, Detail: stale}
 		}
 		if !touches(claim, added) {
 			continue
 		}
 		if found.match == chosen {
 			// Two logs may hold the same result, as when a linter runs once for each platform.
-			if !claimed[claim] {
+			if !claimed[saying{claim.Rule, claim.Stated()}] {
 				claims = append(claims, claim)
 			}
-			claimed[claim] = true
+			claimed[saying{claim.Rule, claim.Stated()}] = true
 			continue
 		}
 		doubt := fmt.Sprintf("%s has %s in %q, which may mean %s or another file. "+

@@ -22,6 +22,8 @@ var (
 	// linkFields are left out with all that they hold.
 	linkFields = strings.Fields("funding license licenses licence support bugs authors keywords suggest " +
 		"extra extras scripts engines _readme")
+	// rLinkFields are those that renv copies from a package's own description.
+	rLinkFields = strings.Fields("URL BugReports Title Description Author Authors@R Maintainer License")
 	// packageTables have the names of packages for keys, and a package may be named "funding".
 	packageTables = strings.Fields("packages requires default develop specs snapshots overrides")
 )
@@ -166,6 +168,10 @@ func (c *collector) walkYAML(field string, node *yaml.Node, followed map[*yaml.N
 }
 
 func mayDownload(table, key string, isString bool) bool {
+	// In renv's list of repositories, a URL is where packages come from. That list's items are in no named table.
+	if slices.Contains(rLinkFields, key) && isString && table != "" {
+		return false
+	}
 	if slices.Contains(linkFields, key) || isString && slices.Contains(proseFields, key) {
 		return slices.Contains(packageTables, table) || strings.HasSuffix(strings.ToLower(table), "dependencies")
 	}

@@ -15,10 +15,10 @@ import (
 
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/internal/secrets"
+	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/check/rules/internal/testpath"
 )
 
 // Checker reads lock files too, where the address of a private registry may carry a token.
@@ -66,7 +66,8 @@ func findSecrets(_ context.Context, file *check.File) (check.Result, error) {
 		claims = append(claims, claim)
 	}
 	// Two secrets of one kind on one line would read as one finding said twice.
-	return check.Finished(slices.Compact(claims)...), nil
+	isRepeat := func(a, b check.Claim) bool { return a.Stated() == b.Stated() }
+	return check.Finished(slices.CompactFunc(claims, isRepeat)...), nil
 }
 
 func blocks(secret secrets.Secret, file string) bool {

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/check/rules/internal/testpath"
 )
 
 // New gives the checker that runs the built-in rules and a team's.
@@ -87,7 +87,7 @@ func (all sets) checkFile(ctx context.Context, file *check.File) (check.Result, 
 
 func cutShort(claims []check.Claim, reason review.Reason, cause error) check.Result {
 	detail := fmt.Sprintf("The structural rules did not get through this file: %v. "+
-		"Split it, or add it to ignore under [policy] in orangu.conf on the base branch.", cause)
+		"Split it, or %s.", cause, check.IgnoreAdvice)
 	gap := review.Gap{Reason: reason, Detail: detail}
 	return check.Result{Claims: claims, Coverage: []check.Coverage{{Gap: gap}}}
 }

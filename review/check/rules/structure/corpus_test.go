@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review"
-	"github.com/orangu/orangu/review/check/rules/internal/testpath"
 )
 
 // linesPerAlarm is the least sound code that a blocking rule must pass for each false alarm.

@@ -49,8 +49,11 @@ func open(language *parse.Language, text string, isTestFile bool) (*source, erro
 		if s.Kind(n) == "ERROR" {
 			s.broken = append(s.broken, n)
 		}
-		if s.IsComment(n) {
-			start, end := s.Span(n)
+		if !s.IsComment(n) {
+			continue
+		}
+		// A script's first line is no comment to the system, which takes options from it.
+		if start, end := s.Span(n); start > 0 || !strings.HasPrefix(text, "#!") {
 			blank(code[start:end])
 		}
 	}

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/check/rules/internal/testpath"
 )
 
 // Checker makes at most one claim on a file, since a parser's later errors mostly follow from its first.
@@ -85,8 +85,8 @@ func joinLines(lines []string) string { return strings.Join(lines, "\n") + "\n" 
 // nearestChanged gives the changed line that is closest to a line, and the earlier of two.
 func nearestChanged(diff *change.Diff, line int) int {
 	touched := diff.Touched()
-	if diff.Rows[len(diff.Rows)-1].Op == change.Remove {
-		touched = append(touched, len(diff.Lines))
+	if len(touched) == 0 {
+		return 0 // nothing is left of the file
 	}
 	distance := func(other int) int { return max(other-line, line-other) }
 	nearest := touched[0]

@@ -8,10 +8,10 @@ import (
 
 	"golang.org/x/text/unicode/bidi"
 
+	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/check/rules/internal/testpath"
 )
 
 var bidiControl = check.Rule{

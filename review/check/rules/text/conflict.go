@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/check/rules/internal/testpath"
 )
 
 var conflictMarker = check.Rule{

@@ -3,7 +3,7 @@ package testpath_test
 import (
 	"testing"
 
-	"github.com/orangu/orangu/review/check/rules/internal/testpath"
+	"github.com/orangu/orangu/internal/testpath"
 )
 
 func TestOnlyWholeWordsCount(t *testing.T) {
