@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/review/change"
 )
 
 // Pipeline is one run of a pipeline. Outside one, it is the zero value.
@@ -18,7 +19,9 @@ type Pipeline struct {
 	Event, RunURL string
 	// Request is the number of the pull or merge request, if there is one.
 	Request int
-	Head    string
+	// Title and Description are the request's, and are untrusted.
+	Title, Description string
+	Head               string
 	// Target is the branch that the change is meant for, and Start a commit
 	// that the change comes after. Either or both may be empty.
 	Target, Start string
@@ -62,8 +65,9 @@ func (p *Pipeline) setPushBase(branch, defaultBranch, before string) {
 type githubEvent struct {
 	Number      int
 	PullRequest *struct {
-		Number     int
-		Head, Base struct{ SHA, Ref string }
+		Number      int
+		Title, Body string
+		Head, Base  struct{ SHA, Ref string }
 	} `json:"pull_request"`
 	MergeGroup struct {
 		Head string `json:"head_sha"`
@@ -102,6 +106,7 @@ func detectGitHub() (Pipeline, error) {
 		// GITHUB_SHA is a temporary merge commit here, or the base itself.
 		p.Head = request.Head.SHA
 		p.Request = cmp.Or(request.Number, event.Number)
+		p.Title, p.Description = request.Title, request.Body
 		p.Target = request.Base.Ref
 		p.Start = request.Base.SHA
 	case p.Event == "merge_group":
@@ -133,6 +138,10 @@ func detectGitLab() Pipeline {
 		p.Head = cmp.Or(os.Getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), p.Head)
 		p.Start = os.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")
 		p.Target = os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
+		p.Title, p.Description = os.Getenv("CI_MERGE_REQUEST_TITLE"), os.Getenv("CI_MERGE_REQUEST_DESCRIPTION")
+		if os.Getenv("CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED") == "true" {
+			p.Description += "\n" + change.CutMark
+		}
 		// In a fork's own pipeline, origin's branch of that name is the author's.
 		if p.Project != cmp.Or(os.Getenv("CI_PROJECT_ID"), p.Project) {
 			p.Upstream = p.Web + ".git"

@@ -67,6 +67,22 @@ func TestOutsideAPipelineThereIsNone(t *testing.T) {
 	}
 }
 
+func TestARequestSaysWhatItIsFor(t *testing.T) {
+	wantIntent := func(description string) {
+		t.Helper()
+		if p, err := ci.Detect(); err != nil || p.Title != "Add refunds" || !strings.HasPrefix(p.Description, description) {
+			t.Errorf("got %+v, %v", p, err)
+		}
+	}
+	onGitHub(t, "pull_request", `{"pull_request":{"number":7,"title":"Add refunds","body":"In cents."}}`)
+	wantIntent("In cents.")
+	onGitHub(t, "pull_request", `{"pull_request":{"number":7,"title":"Add refunds","body":null}}`)
+	wantIntent("")
+	setEnv(t, "GITLAB_CI=true", "CI_MERGE_REQUEST_IID=7", "CI_MERGE_REQUEST_TITLE=Add refunds",
+		"CI_MERGE_REQUEST_DESCRIPTION=In ce", "CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED=true")
+	wantIntent("In ce\n[cut here")
+}
+
 func TestTheChangeOfAGitHubEvent(t *testing.T) {
 	const request = `{"pull_request":{"number":7,"head":{"sha":"head"},"base":{"sha":"base","ref":"main"}}}`
 	push := func(ref, before, after string) string {

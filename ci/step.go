@@ -80,7 +80,7 @@ func (s *Step) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 	options.Command = "ci"
 	report, err := s.project.Review(reviewing, selection, project.ReviewOptions{
 		RunOptions: options.RunOptions, Deep: options.Deep, Shard: options.Shard, Dismissals: s.dismissals(reviewing),
-		SARIF: options.SARIF,
+		SARIF: options.SARIF, Title: s.pipeline.Title, Description: s.pipeline.Description,
 	})
 	if err != nil {
 		return nil, err

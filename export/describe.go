@@ -115,6 +115,12 @@ func Weight(finding review.Finding) string {
 	default:
 		text = fmt.Sprintf("%s, %s", finding.Severity, finding.Checker)
 	}
+	if finding.Checker == review.WholeChecker {
+		text += ", from the whole change"
+	}
+	if finding.Preexisting {
+		text += ", there before the change"
+	}
 	// A person's comment is not expected to block, so it needs no word on that.
 	isComment := finding.By != "" && finding.Stands()
 	if !finding.Blocks() && !isComment {
@@ -152,6 +158,9 @@ func figures(reviewer review.Reviewer) string {
 	if m.IncompleteRate > 0 {
 		text += fmt.Sprintf(", of which %.0f%% were incomplete", 100*m.IncompleteRate)
 	}
+	if m.Outdated {
+		text += ", under earlier prompts"
+	}
 	var asked []string
 	for _, category := range m.Categories {
 		asked = append(asked, category.Title())
@@ -181,8 +190,19 @@ func Cost(report *review.Report) string {
 			humanize.Comma(int64(usage.CachedTokens)),
 			humanize.Comma(int64(usage.CompletionTokens))))
 	}
+	if dollars := report.Dollars(); dollars > 0 {
+		parts = append(parts, Dollars(dollars))
+	}
 	parts = append(parts, Duration(time.Duration(report.Seconds*float64(time.Second))))
 	return strings.Join(parts, ", ")
+}
+
+// Dollars has cents, and two more digits for a sum that is less than a dollar.
+func Dollars(sum float64) string {
+	if sum < 1 {
+		return fmt.Sprintf("$%.4f", sum)
+	}
+	return fmt.Sprintf("$%.2f", sum)
 }
 
 // Duration is in its shortest form: 0.4s, 12s, 1m5s.

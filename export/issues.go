@@ -32,6 +32,10 @@ func Issues(report *review.Report) []issue.Issue {
 			}
 		}
 	}
+	if whole := report.WholeChange; whole != nil && len(whole.Unanswered) > 0 {
+		why := fmt.Sprintf("(%s). %s", whole.Reason, whole.Detail)
+		unfinished = append(unfinished, unfinishedIssue(whole.Unanswered[0], review.WholeChecker, why))
+	}
 	bySeverity := func(a, b issue.Issue) int { return review.Severity(a.Severity).Compare(review.Severity(b.Severity)) }
 	slices.SortStableFunc(blockers, bySeverity)
 	slices.SortStableFunc(others, bySeverity)

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/internal/safe"
@@ -29,7 +30,7 @@ type junitSuite struct {
 type junitCase struct {
 	Class   string        `xml:"classname,attr"`
 	Name    string        `xml:"name,attr"`
-	File    string        `xml:"file,attr"`
+	File    string        `xml:"file,attr,omitempty"`
 	Seconds float64       `xml:"time,attr"`
 	Failure *junitOutcome `xml:"failure"`
 	Error   *junitOutcome `xml:"error"`
@@ -42,7 +43,7 @@ type junitOutcome struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a case for each file and category. An incomplete check is an error.
+// JUnit writes a case for each file and category, and one for the whole change. An incomplete check is an error.
 func JUnit(w io.Writer, report *review.Report) error {
 	suite := junitSuite{Name: "orangu", Seconds: report.Seconds}
 	for _, file := range report.Files {
@@ -55,6 +56,10 @@ func JUnit(w io.Writer, report *review.Report) error {
 			test := junitCase{Class: path, Name: string(check.Category), File: path, Seconds: check.Usage.Seconds}
 			suite.add(test, check.State(), string(check.Reason), junitText(file.Path, check))
 		}
+	}
+	if whole := report.WholeChange; whole != nil {
+		test := junitCase{Class: wholeTitle, Name: review.WholeChecker, Seconds: whole.Usage.Seconds}
+		suite.add(test, report.WholeState(), string(whole.Reason), junitWholeText(report))
 	}
 	data, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")
 	if err != nil {
@@ -75,6 +80,17 @@ func junitText(path string, check review.Check) string {
 		lines = append(lines, safe.Flat(check.Detail))
 	}
 	return strings.Join(lines, "\n")
+}
+
+func junitWholeText(report *review.Report) string {
+	var lines []string
+	isOthers := func(finding review.Finding) bool { return finding.Checker != review.WholeChecker }
+	for file, check := range report.Checks() {
+		if own := slices.DeleteFunc(slices.Clone(check.Findings), isOthers); len(own) > 0 {
+			lines = append(lines, junitText(file.Path, review.Check{Findings: own}))
+		}
+	}
+	return strings.TrimSpace(strings.Join(append(lines, safe.Flat(report.WholeChange.Detail)), "\n"))
 }
 
 func (s *junitSuite) add(test junitCase, state review.State, reason, text string) {

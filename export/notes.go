@@ -22,7 +22,7 @@ func notes(report *review.Report) []string {
 		all = append(all, "Untracked, so not reviewed: "+document.SomeOf(untracked))
 	}
 	for _, file := range report.Files {
-		if shown := contextOf(file); len(shown) > 0 {
+		if shown := contextOf(file); file.Deep && len(shown) > 0 {
 			all = append(all, "The deep review of "+file.Path+" also saw "+document.SomeOf(shown))
 		}
 	}
@@ -34,7 +34,7 @@ func contextOf(file review.File) []string {
 	var names []string
 	for _, check := range file.Checks {
 		for _, piece := range check.Context {
-			name := fmt.Sprintf("%s (%s)", piece.Path, piece.Relation)
+			name := fmt.Sprintf("%s (%s)", piece.Path, strings.ReplaceAll(string(piece.Relation), "_", " "))
 			if !slices.Contains(names, name) {
 				names = append(names, name)
 			}
@@ -55,18 +55,26 @@ func (c Cause) String() string {
 }
 
 // Causes names each distinct gap once, in the order of first appearance.
-func Causes(report *review.Report) []Cause {
+func Causes(reports ...*review.Report) []Cause {
 	var causes []Cause
 	position := map[review.Gap]int{}
-	for _, check := range report.Checks() {
-		if check.Reason == "" {
-			continue
+	count := func(gap review.Gap) {
+		if gap.Reason == "" {
+			return
 		}
-		if _, seen := position[check.Gap]; !seen {
-			position[check.Gap] = len(causes)
-			causes = append(causes, Cause{Gap: check.Gap})
+		if _, seen := position[gap]; !seen {
+			position[gap] = len(causes)
+			causes = append(causes, Cause{Gap: gap})
 		}
-		causes[position[check.Gap]].Checks++
+		causes[position[gap]].Checks++
+	}
+	for _, report := range reports {
+		for _, check := range report.Checks() {
+			count(check.Gap)
+		}
+		if report.WholeChange != nil {
+			count(report.WholeChange.Gap)
+		}
 	}
 	return causes
 }

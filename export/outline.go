@@ -9,6 +9,9 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
+// wholeTitle names the whole-change check where files are named by their paths.
+const wholeTitle = "The change as a whole"
+
 // Outline is a report as people read it, by category. Its text is plain, and may be untrusted.
 type Outline struct {
 	// Scope says what was reviewed.
@@ -17,8 +20,12 @@ type Outline struct {
 	Notes []string
 	// Measured says how far the model can be trusted. It is "" in a person's review.
 	Measured string
-	// Summary is in the model's words, and a painter must say so.
-	Summary []string
+	// Walkthrough opens a report, and Summary closes one that has none.
+	// Both are in the model's words, and a painter must say so.
+	Walkthrough, Summary []string
+	// Whole is how the whole-change check stands, such as "incomplete (timeout)". It is "" if there is none.
+	Whole      string
+	WholeState review.State
 
 	// Sections has one for Overall, and then one for each category.
 	Sections []Section
@@ -75,6 +82,14 @@ func NewOutline(report *review.Report) *Outline {
 		Verdict:  Verdict(report),
 		Outcomes: outcomes(report),
 	}
+	if report.WholeChange != nil {
+		outline.Walkthrough, outline.Summary = report.Overall.Summary, nil
+		outline.WholeState = report.WholeState()
+		outline.Whole = string(outline.WholeState)
+		if report.WholeChange.Reason != "" {
+			outline.Whole += " (" + string(report.WholeChange.Reason) + ")"
+		}
+	}
 	if report.Reviewer.Model != "" {
 		outline.Measured = Measured(report.Reviewer)
 	}
@@ -84,7 +99,14 @@ func NewOutline(report *review.Report) *Outline {
 }
 
 func (o *Outline) points() []string {
-	points := append([]string{o.Scope}, o.Notes...)
+	points := []string{o.Scope}
+	for _, point := range o.Walkthrough {
+		points = append(points, "Model's walkthrough: "+point)
+	}
+	if o.Whole != "" {
+		points = append(points, wholeTitle+": "+o.Whole)
+	}
+	points = append(points, o.Notes...)
 	if o.Measured != "" {
 		points = append(points, o.Measured)
 	}
@@ -110,6 +132,9 @@ func sections(report *review.Report) []Section {
 		if !check.Whole() {
 			section.Unfinished++
 		}
+	}
+	if whole := report.WholeChange; whole != nil && !whole.Finished() {
+		sectionOf(change.Overall).Unfinished++
 	}
 	for i := range report.Files {
 		for _, finding := range findingsIn(&report.Files[i]) {
@@ -166,6 +191,9 @@ func outcomes(report *review.Report) []Outcome {
 			outcome.Why = why
 		}
 		all = append(all, outcome)
+	}
+	if report.WholeState() == review.Incomplete {
+		all = append(all, Outcome{Label: "Not reviewed", Path: wholeTitle, Why: string(report.WholeChange.Reason)})
 	}
 	for _, file := range report.FilesIn(review.Passed) {
 		at := slices.IndexFunc(file.Checks, func(check review.Check) bool { return check.Approved != nil })

@@ -91,18 +91,16 @@ func countsTable(outline *Outline) document.Table {
 // overallPages paints the outline's notes and summary in place of the section's points. The front page
 // has the others, and here there is room for the structure of the model's words.
 func overallPages(report *review.Report, outline *Outline) document.Section {
-	var notes, summary document.List
-	for _, note := range outline.Notes {
-		notes.Items = append(notes.Items, []document.Block{document.Paragraph{Text: document.Plain(note)}})
+	var notes document.List
+	lines := outline.Notes
+	if outline.Whole != "" {
+		lines = append([]string{wholeTitle + ": " + outline.Whole}, lines...)
 	}
-	for _, point := range outline.Summary {
-		summary.Items = append(summary.Items, document.Prose(point))
+	for _, line := range lines {
+		notes.Items = append(notes.Items, []document.Block{document.Paragraph{Text: document.Plain(line)}})
 	}
-	blocks := []document.Block{notes}
-	if len(summary.Items) > 0 {
-		caution := document.Aside("It is commentary, and does not decide the verdict.")
-		blocks = append(blocks, document.Head("The model's summary"), caution, summary)
-	}
+	blocks := slices.Concat([]document.Block{notes},
+		commentary("The model's walkthrough", outline.Walkthrough), commentary("The model's summary", outline.Summary))
 	if findings := findingBlocks(outline.Sections[0]); len(findings) > 0 {
 		blocks = append(blocks, document.Head("Findings"))
 		blocks = append(blocks, findings...)
@@ -113,6 +111,17 @@ func overallPages(report *review.Report, outline *Outline) document.Section {
 		blocks = append(blocks, document.Head("Files"), filesTable(report.Files))
 	}
 	return document.Section{Title: change.Overall.Title(), Blocks: blocks}
+}
+
+func commentary(title string, points []string) []document.Block {
+	if len(points) == 0 {
+		return nil
+	}
+	var list document.List
+	for _, point := range points {
+		list.Items = append(list.Items, document.Prose(point))
+	}
+	return []document.Block{document.Head(title), document.Aside("It is commentary, and does not decide the verdict."), list}
 }
 
 // categoryColumns have titles that are short enough for one line.

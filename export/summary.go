@@ -36,6 +36,13 @@ func Summary(report *review.Report, options SummaryOptions) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "## %s %s\n\n", Mark(outline.State), outline.Verdict)
 	fmt.Fprintf(&text, "%s. %s.\n\n", safe.Markdown(outline.Scope), Counts(report))
+	if len(outline.Walkthrough) > 0 {
+		text.WriteString("What it does, in the model's words:\n\n")
+		writeSome(&text, bullets(outline.Walkthrough), options.Limit/12, "point")
+	}
+	if outline.Whole != "" {
+		fmt.Fprintf(&text, "%s %s: %s.\n\n", Mark(outline.WholeState), wholeTitle, safe.Markdown(outline.Whole))
+	}
 	writeSome(&text, noteItems(outline), options.Limit/6, "note")
 	writeTable(&text, report, text.Len()+options.Limit/3)
 	if items := findingItems(report); len(items) > 0 {
@@ -47,6 +54,9 @@ func Summary(report *review.Report, options SummaryOptions) string {
 			"then run the job again.\n\n")
 	}
 	text.WriteString(credit(report))
+	if dollars := report.Dollars(); dollars > 0 {
+		text.WriteString(" · " + Dollars(dollars))
+	}
 	if options.RunURL != "" {
 		fmt.Fprintf(&text, " · [artifacts](%s)", options.RunURL)
 	}
@@ -54,12 +64,16 @@ func Summary(report *review.Report, options SummaryOptions) string {
 }
 
 func noteItems(outline *Outline) []string {
-	var items []string
-	for _, note := range outline.Notes {
-		items = append(items, "- "+safe.MarkdownProse(note)+"\n")
-	}
+	items := bullets(outline.Notes)
 	if outline.Measured != "" {
-		items = append(items, "- "+safe.MarkdownProse(outline.Measured)+"\n")
+		items = append(items, bullets([]string{outline.Measured})...)
+	}
+	return items
+}
+
+func bullets(points []string) (items []string) {
+	for _, point := range points {
+		items = append(items, "- "+safe.MarkdownProse(safe.Clip(point, maxMessageBytes))+"\n")
 	}
 	return items
 }

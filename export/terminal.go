@@ -26,19 +26,20 @@ func Terminal(w io.Writer, report *review.Report, colour tty.Colour) error {
 	outline := NewOutline(report)
 	out := bufio.NewWriter(w)
 	fmt.Fprintln(out, colour.Line(tty.Bold, outline.Scope))
+	writePoints(out, colour.Paint(tty.Dim, "What it does, in the model's words:"), outline.Walkthrough)
 	writeFiles(out, report.Files, colour)
+	if outline.Whole != "" {
+		style := stateStyles[outline.WholeState]
+		mark, title := colour.Paint(style, Mark(outline.WholeState)), colour.Paint(tty.Bold, wholeTitle)
+		fmt.Fprintf(out, "\n%s %s  %s\n", mark, title, colour.Line(style, outline.Whole))
+	}
 	if len(outline.Notes) > 0 {
 		fmt.Fprintln(out)
 	}
 	for _, note := range outline.Notes {
 		fmt.Fprintln(out, colour.Paint(tty.Yellow, "!"), safe.Flat(note))
 	}
-	if len(outline.Summary) > 0 {
-		fmt.Fprintf(out, "\n%s\n", colour.Paint(tty.Dim, "The model's summary, which does not decide the verdict:"))
-	}
-	for _, point := range outline.Summary {
-		fmt.Fprintln(out, "  •", safe.Flat(point))
-	}
+	writePoints(out, colour.Paint(tty.Dim, "The model's summary, which does not decide the verdict:"), outline.Summary)
 	state := colour.Paint(tty.Bold.With(stateStyles[outline.State]), strings.ToUpper(string(outline.State)))
 	fmt.Fprintf(out, "\n%s  %s\n", state, outline.Verdict)
 	if model := report.Reviewer.Model; model != "" {
@@ -46,6 +47,15 @@ func Terminal(w io.Writer, report *review.Report, colour tty.Colour) error {
 		fmt.Fprintln(out, colour.Line(tty.Dim, outline.Measured))
 	}
 	return out.Flush()
+}
+
+func writePoints(out io.Writer, heading string, points []string) {
+	if len(points) > 0 {
+		fmt.Fprintf(out, "\n%s\n", heading)
+	}
+	for _, point := range points {
+		fmt.Fprintln(out, "  •", safe.Flat(point))
+	}
 }
 
 // FileLine is a file's state on one line.

@@ -86,6 +86,14 @@ func stale(report *review.Report, own []ownThread) []Thread {
 			standing[lasting] = standing[lasting] || finding.Stands()
 		}
 	}
+	// Any thread may be that of a finding which the whole-change check would have made again.
+	if report.WholeChange != nil {
+		for file, check := range report.Checks() {
+			if slices.Contains(report.WholeChange.Unanswered, file.Path) {
+				unfinished[place{file.Path, check.Category}] = true
+			}
+		}
+	}
 	var gone []Thread
 	for _, thread := range own {
 		// A check that did not finish has not shown that its finding is gone.

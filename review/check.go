@@ -25,14 +25,6 @@ type Check struct {
 	whole bool
 }
 
-// Context is a piece of another file that a deep review showed.
-type Context struct {
-	Relation string `json:"relation"`
-	Path     string `json:"path"`
-	Name     string `json:"name"`
-	Line     int    `json:"line"`
-}
-
 // State derives the check's state.
 func (c Check) State() State {
 	switch {

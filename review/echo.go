@@ -9,14 +9,16 @@ import (
 const (
 	// sameRemark is the share of words that two messages on one line must have in common.
 	sameRemark = 0.4
+	// A file's review and the whole-change check see other code, and so say the same in fewer of the same words.
+	sameRemarkAnew = 0.25
 	// Shorter words are mostly articles and the like, which any two messages share.
 	shortestTellingWord = 4
 	// mostOriginals keeps the work linear where many findings share a line, as all those on a whole file do.
 	mostOriginals = 64
 )
 
-// MarkEchoes marks each finding that repeats a weightier one of another
-// category on the same line, so that people read it once. No state changes.
+// MarkEchoes marks each finding that repeats a weightier one on the same line, of another category
+// or of the whole-change check, so that people read it once. No state changes.
 func (f *File) MarkEchoes() {
 	byLine := map[int][]remark{}
 	for i, check := range f.Checks {
@@ -46,7 +48,14 @@ type remark struct {
 }
 
 func (r remark) repeats(earlier remark) bool {
-	if earlier.finding.Echoes != "" || earlier.check == r.check {
+	if earlier.finding.Echoes != "" {
+		return false
+	}
+	checkers := []string{r.finding.Checker, earlier.finding.Checker}
+	least := sameRemark
+	if slices.Contains(checkers, Ask) && slices.Contains(checkers, WholeChecker) {
+		least = sameRemarkAnew
+	} else if earlier.check == r.check {
 		return false
 	}
 	shared := 0
@@ -55,7 +64,7 @@ func (r remark) repeats(earlier remark) bool {
 			shared++
 		}
 	}
-	return 2*float64(shared)/float64(max(len(r.words)+len(earlier.words), 1)) >= sameRemark
+	return 2*float64(shared)/float64(max(len(r.words)+len(earlier.words), 1)) >= least
 }
 
 // tellingWords gives a message's longer words, sorted and each once.

@@ -2,11 +2,13 @@ package review
 
 import "github.com/orangu/orangu/review/change"
 
-// The checkers that are no rule or tool: a person, and the two ways of having a model review.
+// The checkers that are no rule or tool: a person, the two ways of having a model review a file,
+// and a model's look at the whole change.
 const (
-	Person = "person"
-	Ask    = "ask"
-	Repair = "repair"
+	Person       = "person"
+	Ask          = "ask"
+	Repair       = "repair"
+	WholeChecker = "whole-change"
 )
 
 // Claim is what a checker says about some lines.
@@ -39,7 +41,11 @@ type Finding struct {
 	Category change.Category `json:"category,omitempty"`
 	// Withdrawn is why the model, on a second look, did not confirm it.
 	Withdrawn string `json:"withdrawn,omitempty"`
-	// Echoes is the fingerprint of the same finding under another category.
+	// LookUps are those that the model made for that second look.
+	LookUps []LookUp `json:"look_ups,omitempty"`
+	// Preexisting marks a fault that was there before, on lines that the change does not touch. It does not block.
+	Preexisting bool `json:"preexisting,omitempty"`
+	// Echoes is the fingerprint of the same finding under another category, or by another look of the model's.
 	Echoes string `json:"echoes,omitempty"`
 
 	// ruling is set once, when the finding is made.
@@ -49,7 +55,7 @@ type Finding struct {
 // FromModel reports whether a model made the finding, so that its confidence says something.
 // Only a report of the first release has findings that name no checker.
 func (f Finding) FromModel() bool {
-	return f.Checker == Ask || f.Checker == Repair || f.Checker == "" && f.By == ""
+	return f.Checker == Ask || f.Checker == Repair || f.Checker == WholeChecker || f.Checker == "" && f.By == ""
 }
 
 // Stands reports whether nobody has set the finding aside.

@@ -21,6 +21,12 @@ type (
 		SchemaVersion int   `json:"schema_version"`
 		State         State `json:"state"`
 		plainReport
+		WholeChange *wholeJSON `json:"whole_change,omitempty"`
+		Dollars     float64    `json:"dollars,omitempty"`
+	}
+	wholeJSON struct {
+		State State `json:"state"`
+		WholeChange
 	}
 	fileJSON struct {
 		Path  string `json:"path"`
@@ -41,7 +47,10 @@ type (
 
 // MarshalJSON adds the schema version and the derived state.
 func (r *Report) MarshalJSON() ([]byte, error) {
-	doc := reportJSON{SchemaVersion, r.State(), plainReport(*r)}
+	doc := reportJSON{SchemaVersion: SchemaVersion, State: r.State(), plainReport: plainReport(*r), Dollars: r.Dollars()}
+	if r.WholeChange != nil {
+		doc.WholeChange = &wholeJSON{r.WholeState(), *r.WholeChange}
+	}
 	doc.Files, doc.Scope.Untracked = orEmpty(r.Files), orEmpty(r.Scope.Untracked)
 	return json.Marshal(doc)
 }
@@ -62,6 +71,16 @@ func (r *Report) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	*r = Report(doc.plainReport)
+	// Under the first prompts, only a deep review showed other code, and it had no other mark.
+	for file, check := range r.Checks() {
+		file.Deep = file.Deep || r.Reviewer.PromptVersion == 1 && len(check.Context) > 0
+	}
+	if doc.WholeChange != nil {
+		r.WholeChange = &doc.WholeChange.WholeChange
+		if err := agree("the whole-change check", doc.WholeChange.State, r.WholeState()); err != nil {
+			return err
+		}
+	}
 	return agree("the review", doc.State, r.State())
 }
 

@@ -21,6 +21,8 @@ type Measurement struct {
 	Source     string            `json:"source"`
 	Categories []change.Category `json:"categories,omitempty"`
 	Date       time.Time         `json:"date"`
+	// Outdated marks one that was made under earlier prompts. It is shown, and meets no minimum.
+	Outdated bool `json:"outdated,omitempty"`
 }
 
 // Minimum is what policy asks of a reviewer, in percent. A nil field asks nothing.
@@ -29,7 +31,7 @@ type Minimum struct{ Recall, FalseAlarmRate *int }
 // Shortfall gives the gap that every check has if the reviewer is not shown to be good enough.
 func (m Minimum) Shortfall(measured *Measurement) (gap Gap, short bool) {
 	const (
-		unmeasured = "Policy requires a measured reviewer, and this one is not measured. " +
+		unmeasured = "Policy requires a measured reviewer, and this one is not measured under its present prompts. " +
 			"Run `orangu eval` with it on this machine."
 		missesTooMuch = "The reviewer's measured recall is %.0f%%, and on %d cases that shows no more than %.0f%%. " +
 			"Policy asks for %d%%. Measure it on more cases, or use a stronger model."
@@ -39,7 +41,7 @@ func (m Minimum) Shortfall(measured *Measurement) (gap Gap, short bool) {
 	if m.Recall == nil && m.FalseAlarmRate == nil {
 		return Gap{}, false
 	}
-	if measured == nil {
+	if measured == nil || measured.Outdated {
 		return Gap{BelowMinimum, unmeasured}, true
 	}
 	// A few lucky cases show little, so each figure counts by the bound of its interval.

@@ -115,7 +115,7 @@ func (p *Placer) lasting(origin Origin, severity Severity, code ...string) strin
 // kind keeps a waiver of one checker's finding from covering another's. But the first release
 // stored the findings of its models, of people and of duplicates without saying whose they were.
 func (o Origin) kind() string {
-	if o.Rule == "" && !slices.Contains([]string{Ask, Repair, Person, "duplicates"}, o.Checker) {
+	if o.Rule == "" && !slices.Contains([]string{Ask, Repair, WholeChecker, Person, "duplicates"}, o.Checker) {
 		return o.Checker
 	}
 	return o.Rule

@@ -17,6 +17,8 @@ type Report struct {
 	Checkers []Checker `json:"checkers,omitempty"`
 	Overall  Overall   `json:"overall"`
 	Files    []File    `json:"files"`
+	// WholeChange is nil in a review that has no whole-change check.
+	WholeChange *WholeChange `json:"-"`
 
 	Version   string    `json:"orangu_version"`
 	StartedAt time.Time `json:"started_at"`
@@ -26,7 +28,7 @@ type Report struct {
 
 // State derives the verdict. A review with no files has nothing to object to.
 func (r *Report) State() State {
-	state := Passed
+	state := join(Passed, r.WholeState())
 	for _, file := range r.Files {
 		state = join(state, file.State())
 	}
@@ -41,8 +43,14 @@ func (r *Report) IsOutage() bool {
 			return false
 		}
 	}
+	if r.WholeState() == Incomplete && !r.WholeChange.Reason.IsOutage() {
+		return false
+	}
 	return r.State() == Incomplete
 }
+
+// Dollars is what the review has cost at the reviewer's prices. Cached tokens count in full.
+func (r *Report) Dollars() float64 { return r.Reviewer.Prices.Of(r.Usage) }
 
 // Checks yields every check with its file, in report order.
 func (r *Report) Checks() iter.Seq2[*File, *Check] {
@@ -71,6 +79,9 @@ func (r *Report) FilesIn(state State) []File {
 // Clone gives a report whose files, checks and findings can be changed without changing r's.
 func (r *Report) Clone() *Report {
 	clone := *r
+	if r.WholeChange != nil {
+		clone.WholeChange = new(*r.WholeChange)
+	}
 	clone.Files = slices.Clone(r.Files)
 	for i := range clone.Files {
 		clone.Files[i].Checks = slices.Clone(clone.Files[i].Checks)
@@ -95,7 +106,9 @@ type File struct {
 	Status  change.Status `json:"status"`
 	Skip    change.Skip   `json:"reason,omitempty"`
 	// Digest identifies the text that was reviewed.
-	Digest string  `json:"digest,omitempty"`
+	Digest string `json:"digest,omitempty"`
+	// Deep is set if it had a deep review.
+	Deep   bool    `json:"deep,omitempty"`
 	Checks []Check `json:"checks"`
 	// Findings are those of rules in a skipped file, none of which blocks. Each has its Category.
 	Findings []Finding `json:"findings,omitempty"`
@@ -206,11 +219,23 @@ type Reviewer struct {
 	Temperature   float64      `json:"temperature"`
 	ContextSize   int          `json:"context_size,omitempty"`
 	Blocks        Threshold    `json:"blocks"`
+	Prices        Prices       `json:"prices,omitzero"`
+}
+
+// Prices are dollars for a million tokens.
+type Prices struct {
+	Input  float64 `json:"input"`
+	Output float64 `json:"output"`
+}
+
+// Of gives the dollars that some requests cost.
+func (p Prices) Of(usage Usage) float64 {
+	return (float64(usage.PromptTokens)*p.Input + float64(usage.CompletionTokens)*p.Output) / 1e6
 }
 
 // Overall is commentary. Nothing in it bears on any state.
 type Overall struct {
-	// Summary is in the model's words.
+	// Summary is in the model's words. After a whole-change check, it is the walkthrough.
 	Summary []string `json:"summary,omitempty"`
 	// Notes are in ours.
 	Notes []string `json:"notes,omitempty"`

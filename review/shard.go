@@ -69,6 +69,7 @@ func Merge(reports []*Report) (*Report, error) {
 	}
 	merged := *first
 	merged.Files, merged.Usage, merged.Overall, merged.Scope.Shard = nil, Usage{}, Overall{}, nil
+	merged.WholeChange = nil
 	byIndex := map[int]*Report{}
 	for i, report := range reports {
 		if err := merged.admit(report, first.Scope.Shard); err != nil {
@@ -99,6 +100,9 @@ func Merge(reports []*Report) (*Report, error) {
 		default:
 			merged.absorb(report)
 		}
+	}
+	if err := merged.settleWhole(); err != nil {
+		return nil, err
 	}
 	return &merged, nil
 }
@@ -142,6 +146,10 @@ func (r *Report) sameJudge(other *Report) bool {
 func (r *Report) absorb(part *Report) {
 	r.Usage, r.Seconds = r.Usage.Plus(part.Usage), max(r.Seconds, part.Seconds)
 	r.Overall.Summary = append(r.Overall.Summary, part.Overall.Summary...)
+	if part.WholeChange != nil {
+		r.WholeChange = cmp.Or(r.WholeChange, &WholeChange{})
+		r.WholeChange.absorb(part.WholeChange)
+	}
 	for _, note := range part.Overall.Notes {
 		if !slices.Contains(r.Overall.Notes, note) {
 			r.Overall.Notes = append(r.Overall.Notes, note)

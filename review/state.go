@@ -3,7 +3,7 @@ package review
 // State is how a check, a file or a whole review stands.
 type State string
 
-// The states. Only a check can be Pending, and only a file can be Skipped.
+// The states. Only a check can be Pending, and only a file or the whole-change check can be Skipped.
 const (
 	Pending    State = "pending"
 	Passed     State = "passed"
@@ -47,6 +47,7 @@ const (
 	BelowMinimum Reason = "below_minimum"
 	MissingShard Reason = "missing_shard"
 	CheckerError Reason = "checker_error"
+	TokenLimit   Reason = "token_limit"
 )
 
 // Reasons lists every reason.
@@ -54,7 +55,7 @@ func Reasons() []Reason {
 	return []Reason{
 		Truncated, Malformed, Refused, TooLarge, TooManyFiles, PromptCut, Unreadable, Timeout, Unreachable,
 		RateLimited, Unauthorized, UnknownModel, ServerError, Cancelled, NotReviewed, MissingShard, BelowMinimum,
-		CheckerError,
+		CheckerError, TokenLimit,
 	}
 }
 
@@ -66,6 +67,17 @@ func (r Reason) IsOutage() bool { return r == Unreachable || r == RateLimited }
 type Gap struct {
 	Reason Reason `json:"reason,omitempty"`
 	Detail string `json:"detail,omitempty"`
+}
+
+// with gives the gap that stands for this one, which may be none, and a later one.
+func (g Gap) with(later Gap) Gap {
+	if later.Reason == "" {
+		later = notReviewed
+	}
+	if g.Reason == "" || g.Reason.IsOutage() && !later.Reason.IsOutage() {
+		return later
+	}
+	return g
 }
 
 var notReviewed = Gap{NotReviewed, "Not every changed line was reviewed. Run the review again."}

@@ -37,14 +37,7 @@ func (t *Tally) Showed(lines ...change.LineRange) {
 
 // Missed records a gap. The first one is kept, except that an outage, which a
 // team may choose to let through, never hides another reason.
-func (t *Tally) Missed(gap Gap) {
-	if gap.Reason == "" {
-		gap = notReviewed
-	}
-	if t.check.Reason == "" || t.check.Reason.IsOutage() && !gap.Reason.IsOutage() {
-		t.check.Gap = gap
-	}
-}
+func (t *Tally) Missed(gap Gap) { t.check.Gap = t.check.with(gap) }
 
 // Spent adds to the check's cost.
 func (t *Tally) Spent(usage Usage) { t.check.Usage = t.check.Usage.Plus(usage) }

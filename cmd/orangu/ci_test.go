@@ -73,9 +73,14 @@ func TestARequestFromFindingToFix(t *testing.T) {
 	})
 }
 
+// inCode gives a reply about each file. Its findings name no category, and so go under the first.
 func inCode(reply string) modeltest.Script {
 	return func(w http.ResponseWriter, call modeltest.Call) {
-		modeltest.Say(map[bool]string{true: reply, false: modeltest.Pass}[call.Category == "Code"])(w, call)
+		if call.Schema == modeltest.WholeChange {
+			modeltest.Marks(w, call)
+			return
+		}
+		modeltest.Say(reply)(w, call)
 	}
 }
 
@@ -269,9 +274,13 @@ func TestAnIncompleteCheckShowsInEveryArtifact(t *testing.T) {
 	p := newPipeline(t, false, nil)
 	p.push(Files{"a b#.go": bug, "go.sum": "x\n"})
 	p.model.Reset(func(w http.ResponseWriter, call modeltest.Call) {
-		map[bool]modeltest.Script{true: modeltest.Finish("{", "length"), false: modeltest.Marks}[call.Category == "Memory"](w, call)
+		if call.Category == "Memory" || call.Schema == modeltest.WholeChange {
+			modeltest.Finish("{", "length")(w, call)
+			return
+		}
+		modeltest.Marks(w, call)
 	})
-	p.run(1, "ci", "--no-publish")
+	p.run(1, "ci", "--no-publish", "--deep")
 	for format, name := range map[string]string{
 		"json": "report.json", "markdown": "report.md", "sarif": "report.sarif", "code-quality": "gl-code-quality-report.json", "junit": "junit.xml",
 	} {
@@ -291,7 +300,8 @@ func TestAnIncompleteCheckShowsInEveryArtifact(t *testing.T) {
 			} `xml:"testcase"`
 		} `xml:"testsuite"`
 	}
-	if err := xml.Unmarshal([]byte(p.file("orangu-report/junit.xml")), &junit); err != nil || len(junit.Suite.Cases) != 7 || junit.Suite.Cases[2].Error == nil || p.Writes > 0 {
+	if err := xml.Unmarshal([]byte(p.file("orangu-report/junit.xml")), &junit); err != nil || len(junit.Suite.Cases) != 8 ||
+		junit.Suite.Cases[2].Error == nil || junit.Suite.Cases[7].Error == nil || p.Writes > 0 {
 		t.Errorf("%+v, %v, %d writes", junit, err, p.Writes)
 	}
 }
@@ -359,9 +369,10 @@ func BenchmarkPipelineCosts(b *testing.B) {
 		p.run(1, "ci")
 		asked := map[string]bool{}
 		for _, call := range p.model.Calls() {
-			asked[call.Path] = true
+			if call.Schema != modeltest.WholeChange {
+				asked[call.Path] = true
+			}
 		}
-		delete(asked, "")
 		b.ReportMetric(float64(len(asked)), "files-asked/second-push")
 	}
 }

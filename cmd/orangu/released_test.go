@@ -138,7 +138,7 @@ func TestAReleasedActivityLogGivesTheSameStatistics(t *testing.T) {
 	wantHolds(t, p.run(0, "statistics", "total", "--json"), want)
 }
 
-// A measurement holds for one version of the prompt. Once that is raised, this one must lapse instead.
+// A measurement holds for one version of the prompts, so this one is shown as outdated.
 func TestAReleasedMeasurementShowsInANewReport(t *testing.T) {
 	p := releasedHome(t)
 	p.run(1, "auto-review")
@@ -150,6 +150,7 @@ func TestAReleasedMeasurementShowsInANewReport(t *testing.T) {
 	}
 	stored := releasedText(t, "home/data/measurements/52a89fd7fe205585a86acf208dabe288.json")
 	wantHolds(t, string(report.Reviewer.Measured), without(t, stored, "version", "model"))
+	wantHolds(t, string(report.Reviewer.Measured), `{"outdated":true}`)
 }
 
 func TestAReleasedKeyIsStillSent(t *testing.T) {

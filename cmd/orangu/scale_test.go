@@ -67,11 +67,9 @@ func BenchmarkManyFiles(b *testing.B) {
 	}
 }
 
-// BenchmarkRuleCost reviews 100 edited files among 10,000, with the rules and without. Each file also
-// renames a function, so the rule about callers needs the index, which a first review has built.
-func BenchmarkRuleCost(b *testing.B) {
-	server := modeltest.Start(modeltest.Marks)
-	defer server.Close()
+// largeProject has 10,000 files, and a branch that edits some.
+func largeProject(b *testing.B, edited int, edit func(text string) string) *gittest.Repo {
+	b.Helper()
 	const function = "\nfunc step%dOf%d(items []int) (total int) {\n\tfor _, n := range items {\n" +
 		"\t\tif n > 0 {\n\t\t\ttotal += n\n\t\t}\n\t}\n\treturn total\n}\n"
 	before, after := gittest.Files{"go.mod": "module shop\n"}, gittest.Files{}
@@ -81,14 +79,23 @@ func BenchmarkRuleCost(b *testing.B) {
 		for step := range 12 {
 			before[name] += fmt.Sprintf(function, step, i)
 		}
-		if i%100 == 0 {
-			after[name] = strings.Replace(before[name], "step0", "first", 1)
+		if i%(10_000/edited) == 0 {
+			after[name] = edit(before[name])
 		}
 	}
 	repo := gittest.New(b)
 	repo.Commit(before)
 	repo.Git("switch", "-qc", "feature")
 	repo.Commit(after)
+	return repo
+}
+
+// BenchmarkRuleCost reviews 100 edited files among 10,000, with the rules and without. Each file also
+// renames a function, so the rule about callers needs the index, which a first review has built.
+func BenchmarkRuleCost(b *testing.B) {
+	server := modeltest.Start(modeltest.Marks)
+	defer server.Close()
+	repo := largeProject(b, 100, func(text string) string { return strings.Replace(text, "step0", "first", 1) })
 
 	review := func(policy string) time.Duration {
 		home := b.TempDir()

@@ -160,14 +160,15 @@ func (a *Agent) ask(
 	started := time.Now()
 	reply, err := a.Model.Stream(ctx, request, grow)
 	used := reply.Usage
-	a.Usage = a.Usage.Plus(review.Usage{
+	usage := review.Usage{
 		Requests:         1,
 		PromptTokens:     used.PromptTokens,
 		CachedTokens:     used.CachedTokens,
 		CompletionTokens: used.CompletionTokens,
 		Seconds:          time.Since(started).Seconds(),
-	})
-	a.Dollars += (float64(used.PromptTokens)*a.InputPrice + float64(used.CompletionTokens)*a.OutputPrice) / 1e6
+	}
+	a.Usage = a.Usage.Plus(usage)
+	a.Dollars += review.Prices{Input: a.InputPrice, Output: a.OutputPrice}.Of(usage)
 	a.ContextUsed = cmp.Or(used.PromptTokens+used.CompletionTokens, a.ContextUsed)
 	endsInCalls := reply.Finish == inference.FinishCalls && len(reply.Calls) > 0
 	if err == nil && reply.Finish != inference.FinishStop && !endsInCalls {
@@ -178,7 +179,7 @@ func (a *Agent) ask(
 
 // runCalls gives each call a result, even after an interrupt, as servers insist.
 func (a *Agent) runCalls(ctx context.Context, reply inference.Reply) {
-	said := inference.Message{Role: inference.Assistant, Content: reply.Content}
+	said := inference.Message{Role: inference.Assistant, Content: reply.Content, Signature: reply.Signature}
 	var results []inference.Message
 	for _, call := range reply.Calls {
 		// Some servers give a call no ID, and a tool without parameters no arguments.

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -96,6 +97,8 @@ func addBaseFlag(cmd *cobra.Command, base *string) {
 func addRunFlags(cmd *cobra.Command, options *project.RunOptions) {
 	cmd.Flags().BoolVar(&options.NoCache, "no-cache", false, "neither read nor write cached answers")
 	cmd.Flags().StringVar(&options.PromptDir, "save-prompts", "", "keep each request and reply in `DIR`")
+	addCountFlag(cmd, &options.TokenLimit, "max-tokens-total", 1, math.MaxInt32,
+		"stop asking after `N` tokens in all; what is left is incomplete")
 }
 
 func addSARIFFlag(cmd *cobra.Command, files *[]string) {
@@ -104,6 +107,6 @@ func addSARIFFlag(cmd *cobra.Command, files *[]string) {
 }
 
 func addDeepFlag(cmd *cobra.Command, deep *bool) {
-	const usage = "also show the model callers and callees in other files, and have it verify what blocks"
+	const usage = "ask about each category by itself, and have the model verify what blocks, with look-ups"
 	cmd.Flags().BoolVar(deep, "deep", false, usage)
 }

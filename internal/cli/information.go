@@ -35,8 +35,8 @@ func (a *app) informationCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "information",
 		Short: "Show what the active server can do",
-		Long: `Try each route of the server that reviews go to. A hosted service is never asked
-to run its model. The exit code is 2 if no OpenAI route answers.`,
+		Long: `Try each route of the server that reviews go to. A hosted service is asked to run
+its model only if it has no other route. The exit code is 2 if no OpenAI route answers.`,
 		Example: "  orangu information --endpoint http://127.0.0.1:8080",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.information(cmd.Context(), as) },

@@ -105,9 +105,13 @@ func mend(ctx context.Context, p *project.Project, worker Worker, last *review.R
 	if len(failed) == 0 {
 		worker.Notice("The report has no blocking finding, so nothing is edited.")
 	}
+	standing, err := p.Policy(ctx)
+	if err != nil {
+		return err
+	}
 	for _, file := range failed {
 		worker.Notice("Fixing " + file.Path)
-		_, err := worker.Turn(ctx, promptFor(file))
+		_, err := worker.Turn(ctx, promptFor(file, standing.Rules().InstructionsFor(file.Path)))
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -121,7 +125,7 @@ func mend(ctx context.Context, p *project.Project, worker Worker, last *review.R
 //go:embed request.txt
 var request string
 
-func promptFor(file review.File) string {
+func promptFor(file review.File, instructions []string) string {
 	var prompt strings.Builder
 	fmt.Fprintf(&prompt, request, file.Path)
 	for _, found := range export.Findings(&review.Report{Files: []review.File{file}}) {
@@ -129,6 +133,9 @@ func promptFor(file review.File) string {
 			message := strings.Join(strings.Fields(found.Message), " ")
 			fmt.Fprintf(&prompt, "- %s (%s): %s\n", export.Location(file.Path, found.Finding), found.Severity, message)
 		}
+	}
+	if len(instructions) > 0 {
+		fmt.Fprintf(&prompt, "\nThe project's instructions for its reviews:\n%s\n", strings.Join(instructions, "\n\n"))
 	}
 	return prompt.String()
 }

@@ -89,8 +89,8 @@ func sameScope(report *review.Report, root string, created []string) git.Selecti
 // sameDepths keeps a finding from being cleared by a review that sees less than the one that made it.
 func sameDepths(report *review.Report) map[string]run.Depth {
 	depths := map[string]run.Depth{}
-	for file, check := range report.Checks() {
-		if len(check.Context) > 0 {
+	for _, file := range report.Files {
+		if file.Deep {
 			depths[file.Path] = run.Deep
 		}
 	}

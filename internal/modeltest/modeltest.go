@@ -25,7 +25,7 @@ type Call struct {
 	Request *http.Request
 	// Prompt is the text of all messages, and Schema the name of the reply's schema.
 	Prompt, Schema string
-	// Path and Category are as the prompt names them.
+	// Path and Category are as the prompt names them. A request for several categories has none.
 	Path, Category string
 }
 
@@ -148,6 +148,9 @@ func Verdict(verdict string, findings ...string) string {
 	return fmt.Sprintf(`{"findings":[%s],"verdict":%q}`, strings.Join(findings, ","), verdict)
 }
 
+// WholeChange names the schema of the whole-change check.
+const WholeChange = "whole_change"
+
 // Marks reviews by marks in added lines, under Code: "BUG: text" is a blocking
 // finding, "NIT: text" a minor one, and " FIX: code" after either its replacement.
 // So a finding shows that the model saw that line under that number.
@@ -156,22 +159,33 @@ func Marks(w http.ResponseWriter, call Call) {
 	case "summary":
 		Say(`{"summary":["All is well."]}`)(w, call)
 		return
+	case WholeChange:
+		Say(`{"walkthrough":["All is well."],"findings":[],"verdict":"pass"}`)(w, call)
+		return
 	case "verify":
 		Say(`{"reason":"It is as reported.","confirmed":true}`)(w, call)
 		return
 	}
+	if call.Category != "Code" && !strings.Contains(call.Prompt, "\n- code: ") {
+		Say(Pass)(w, call)
+		return
+	}
+	severities := map[string]string{"BUG": "major", "NIT": "minor"}
 	var findings []string
 	for _, match := range markedLine.FindAllStringSubmatch(call.Prompt, -1) {
 		var line int
 		_, _ = fmt.Sscan(match[1], &line) // the pattern admits only digits
-		if severity := map[string]string{"BUG": "major", "NIT": "minor"}[match[2]]; call.Category == "Code" {
-			text, fix, _ := strings.Cut(match[3], " FIX: ")
-			finding := Finding(line, severity, 95, "Marked. "+text)
-			if fix != "" {
-				finding = fmt.Sprintf(`%s,"replacement":%q}`, strings.TrimSuffix(finding, "}"), fix)
-			}
-			findings = append(findings, finding)
+		text, fix, _ := strings.Cut(match[3], " FIX: ")
+		finding := Finding(line, severities[match[2]], 95, "Marked. "+text)
+		if fix != "" {
+			finding = With(finding, fmt.Sprintf(`"replacement":%q`, fix))
 		}
+		findings = append(findings, finding)
 	}
 	Say(Verdict("pass", findings...))(w, call)
+}
+
+// With adds fields to a finding.
+func With(finding, fields string) string {
+	return strings.TrimSuffix(finding, "}") + "," + fields + "}"
 }

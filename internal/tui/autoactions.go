@@ -77,7 +77,8 @@ func (s *autoScreen) editItem() tea.Cmd {
 // rerun asks the incomplete checks again. A report from elsewhere has no plan to ask them with.
 func (s *autoScreen) rerun() tea.Cmd {
 	hasGaps := func(file review.File) bool { return len(file.Open()) > 0 }
-	if s.Plan == nil || !slices.ContainsFunc(s.Report.Files, hasGaps) {
+	wholeHasGap := s.Report.WholeChange != nil && !s.Report.WholeChange.Finished()
+	if s.Plan == nil || !wholeHasGap && !slices.ContainsFunc(s.Report.Files, hasGaps) {
 		s.notice = "There is no incomplete check that can be run from here."
 		return nil
 	}

@@ -39,7 +39,17 @@ func (d *Diff) Window(span Span, budget int) Window {
 	}
 	// Context is worth less than the edits: it gets a share of the budget that
 	// leaves room for them, and long lines of it are the first to go.
-	reach := min(max(budget/400, 3), 40)
+	return d.packWithin(span, budget, min(max(budget/400, hunkReach), 40))
+}
+
+// hunkReach is how many unchanged rows a plain diff has on each side of an edit.
+const hunkReach = 3
+
+// Hunks is Window for a plain diff: it has only a few rows around each edit, whatever the budget.
+func (d *Diff) Hunks(span Span, budget int) Window { return d.packWithin(span, budget, hunkReach) }
+
+// packWithin shortens the reach until the window fits.
+func (d *Diff) packWithin(span Span, budget, reach int) Window {
 	for {
 		window := d.pack(span, budget, reach)
 		if window.Size <= budget || reach == 0 {

@@ -76,8 +76,12 @@ type Reviewer struct {
 	// Describe says who reviews. It is asked again at the end, since a server may tell more as it answers.
 	// Its Weights are empty for a model that has never been reached.
 	Describe func() review.Reviewer
-	// Summarise, when set, comments on the results of the whole review, which it gets as text.
-	Summarise func(ctx context.Context, results string) (Summary, error)
+	// ReadsRelated asks for each file's related code.
+	ReadsRelated bool
+	// WholeChange, when set, is the check of the change as a whole.
+	WholeChange *WholeChange
+	// Summarise, when set, comments on the results of a review that has no such check. It gets them as text.
+	Summarise func(ctx context.Context, instructions []string, results string) (Summary, error)
 }
 
 // Summary is a model's closing commentary. It bears on no state.

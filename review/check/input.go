@@ -16,9 +16,13 @@ type File struct {
 	Categories []change.Category
 	// Instructions are what the project asks of a review of this file, the most general first.
 	Instructions []string
-	// Deep asks for a second look at what is found. Related is set only with it.
-	Deep    bool
+	// Intent has no commits, since each push adds one.
+	Intent change.Intent
+	// Related is for a reviewer that asks for it. The most telling comes first.
 	Related []Related
+	// Deep asks for a second look at what is found, for which LookUp may be used.
+	Deep   bool
+	LookUp LookUp
 
 	// Number is the file's place in the review, from 1.
 	Number int
@@ -28,11 +32,17 @@ type File struct {
 	Progress Progress
 }
 
-// Related is code from another file that helps to judge a change.
+// Related is code that helps to judge a change, and is not under review.
 type Related struct {
 	review.Context
 	Lines []string
+	// MayBreak is set if it uses a name that the change removes, or a definition whose first line it alters.
+	MayBreak bool
 }
+
+// LookUp answers a question about the project's code, as it is after the change. It only reads.
+// If there may be more than it gives, it says so.
+type LookUp func(ctx context.Context, query review.Query) (found []Related, more bool, err error)
 
 // Progress lets people follow a slow checker. It is safe for concurrent use, and bears on no result.
 type Progress interface {
@@ -53,13 +63,16 @@ func (Unwatched) Answered(change.Category, review.Usage) {}
 
 // Change is a whole change. A shard of a review gets all of it too.
 type Change struct {
-	Scope review.Scope
+	Scope  review.Scope
+	Intent change.Intent
 	// Items are the changed files, with those that are skipped.
 	Items []change.Item
 	// Source gives their content.
 	Source change.Source
 	// Index gives the project's code as it is after the change, without what policy leaves out.
 	Index func(ctx context.Context, details graph.Detail) (*graph.Index, error)
+	// Code, when set, gives those files of the index that a model may be shown, but for the ones to leave out.
+	Code func(ctx context.Context, leaveOut func(path string) bool) (graph.Source, error)
 	// Paths, when set, lists all the project's files in order, with those that the index leaves out.
 	Paths func(ctx context.Context) ([]string, error)
 }

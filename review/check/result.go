@@ -41,6 +41,12 @@ type Claim struct {
 	Replacement string `json:"replacement,omitempty"`
 	// Withdrawn is why a second look did not confirm the claim. It stays on record and blocks nothing.
 	Withdrawn string `json:"withdrawn,omitempty"`
+	// LookUps are those that were made for the second look.
+	LookUps []review.LookUp `json:"look_ups,omitempty"`
+	// OtherLines are further places of the same fault.
+	OtherLines []int `json:"other_lines,omitempty"`
+	// Preexisting says that the fault was there before. The driver believes that only of lines which are untouched.
+	Preexisting bool `json:"preexisting,omitempty"`
 }
 
 // Stated gives the claim as a report holds it, with its defaults filled in.

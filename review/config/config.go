@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/ask"
 	"github.com/orangu/orangu/review/policy"
@@ -46,7 +47,10 @@ type File struct {
 	Theme      string
 	Reviewer   Reviewer
 	Techniques ask.Techniques
-	PDFFont    string
+	Requests   ask.Requests
+	// Effort is that of a server whose section sets none.
+	Effort  inference.Effort
+	PDFFont string
 	// CompileWorkers is how many jobs a build runs at once; 0 leaves it to the toolchain.
 	CompileWorkers int
 	Engine         Engine
@@ -181,6 +185,8 @@ func (r *reader) generalSetters() setters {
 	known["compile_workers"] = required(&file.CompileWorkers, between(0, 4096))
 	known["threads"] = required(&file.Engine.Threads, between(1, 512))
 	known["reviewer"] = oneOf(&file.Reviewer, ReviewerAuto, ReviewerAsk, ReviewerRepair)
+	known["review_requests"] = oneOf(&file.Requests, ask.AutoRequests, ask.PerFile, ask.PerCategory)
+	known["reasoning_effort"] = oneOf(&file.Effort, inference.Efforts()...)
 	known["review_techniques"] = r.setTechniques
 	known["timeout"] = optional(&file.Timeout, ParseTimeout)
 	return known

@@ -29,6 +29,8 @@ type Server struct {
 	Name, Endpoint, Model, APIKey string
 	Role                          Role
 	ContextSize, Slots            int
+	// Effort is how hard a reasoning model thinks.
+	Effort inference.Effort
 	// InputPrice and OutputPrice are dollars for a million tokens.
 	InputPrice, OutputPrice float64
 }
@@ -41,13 +43,14 @@ func (f *File) serverSetters(name string) setters {
 	}
 	server := &f.Servers[index]
 	return setters{
-		"model":        text(&server.Model),
-		"role":         oneOf(&server.Role, RoleAll, RoleReview, RoleEmbeddings),
-		"context_size": required(&server.ContextSize, between(512, 1<<24)),
-		"slots":        required(&server.Slots, between(1, 64)),
-		"input_price":  required(&server.InputPrice, price),
-		"output_price": required(&server.OutputPrice, price),
-		"api_key":      func(value string) error { server.APIKey = value; return nil },
+		"model":            text(&server.Model),
+		"role":             oneOf(&server.Role, RoleAll, RoleReview, RoleEmbeddings),
+		"context_size":     required(&server.ContextSize, between(512, 1<<24)),
+		"slots":            required(&server.Slots, between(1, 64)),
+		"input_price":      required(&server.InputPrice, price),
+		"output_price":     required(&server.OutputPrice, price),
+		"reasoning_effort": oneOf(&server.Effort, inference.Efforts()...),
+		"api_key":          func(value string) error { server.APIKey = value; return nil },
 		"endpoint": func(value string) error {
 			if err := text(&server.Endpoint)(value); err != nil {
 				return err
@@ -141,6 +144,7 @@ func (f *File) ServerFor(role Role, flags Overrides) (Server, error) {
 		}
 	}
 	server.Model = cmp.Or(model, server.Model, f.Model)
+	server.Effort = cmp.Or(server.Effort, f.Effort)
 	server.APIKey = cmp.Or(strings.TrimSpace(os.Getenv("ORANGU_API_KEY")), server.APIKey)
 	return server, nil
 }

@@ -55,7 +55,8 @@ func (d *Desk) Ask(
 		return inference.Reply{}, err
 	}
 	// A window may cut a key in two, and a part of one cannot be told from other text.
-	return model.Stream(ctx, ask.Question(run.Masked(diff), question, profile.ContextSize), grow)
+	request := ask.Question(run.Masked(diff), d.plan.InstructionsFor(diff.Entry.Path()), question, profile.ContextSize)
+	return model.Stream(ctx, request, grow)
 }
 
 // EarlierFindings gives the last auto review's findings in a file, each on the line where its code is now.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/orangu/orangu/review"
@@ -32,7 +33,10 @@ func Calibrate(ctx context.Context, p *project.Project, options Options) (Evalua
 		return Evaluation{}, errors.New("a calibration needs both clean and defective cases")
 	}
 	options.Command = "eval"
-	job := Job(options.Cases, policy.Policy{Categories: options.Categories})
+	if slices.ContainsFunc(options.Cases, func(c Case) bool { return len(c.Files) > 0 }) {
+		return Evaluation{}, errors.New(`the repair pass reads one file at a time, so give it cases without "files"`)
+	}
+	job := firstFiles(options.Cases, policy.Policy{Categories: options.Categories})
 	evidence, err := p.Gather(ctx, job, options.RunOptions)
 	if err != nil {
 		return Evaluation{}, err
@@ -60,7 +64,11 @@ func Calibrate(ctx context.Context, p *project.Project, options Options) (Evalua
 	if err != nil {
 		return Evaluation{}, err
 	}
-	result := Judge(options.Cases, []*review.Report{report})
+	var each Run
+	for _, file := range report.Files {
+		each = append(each, &review.Report{Reviewer: report.Reviewer, Files: []review.File{file}})
+	}
+	result := Judge(options.Cases, each)
 	return Evaluation{
 		SchemaVersion: 1, Headline: result.Headline, Source: options.Source, Cases: len(options.Cases), Runs: 1,
 		Results: []Result{result}, Baselines: Baselines(options.Cases),

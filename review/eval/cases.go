@@ -12,37 +12,48 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/orangu/orangu/internal/textfile"
 	"github.com/orangu/orangu/review/change"
-	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/policy"
-	"github.com/orangu/orangu/review/run"
 )
 
 // MaxBytes bounds a file of cases.
 const MaxBytes = 256 << 20
 
-// Case is one change to one file. It is clean if it has no defects.
+// Case is one change. It is clean if it has no defects.
 type Case struct {
 	ID string `json:"id"`
 	// Source is shared by twins: the defective and the clean form of one change.
 	Source   string `json:"source"`
 	Language string `json:"language"`
-	Path     string `json:"path"`
-	// Title says what the change is meant to do, as a commit's subject does.
-	Title string `json:"title,omitempty"`
-	// Before is nil for a new file.
+	// Title and Description say what the change is meant to do, as a request's do.
+	Title       string `json:"title,omitempty"`
+	Description string `json:"description,omitempty"`
+
+	// Path, Before and After are those of its first file, as in a [File].
+	Path   string  `json:"path"`
 	Before *string `json:"before"`
 	After  string  `json:"after"`
+	// Files are the others. One that does not change is there to be found as related code.
+	Files []File `json:"files,omitempty"`
+
 	// Defects are the places of its one fault.
 	Defects []Defect `json:"defects"`
 }
 
-// Defect is a range of lines in After.
+// File is one file of a case.
+type File struct {
+	Path string `json:"path"`
+	// Before is nil for a new file.
+	Before *string `json:"before"`
+	After  string  `json:"after"`
+}
+
+// Defect is a range of lines after the change.
 type Defect struct {
+	// Path is that of the case's first file, unless it is set.
+	Path      string `json:"path,omitempty"`
 	StartLine int    `json:"start_line"`
 	EndLine   int    `json:"end_line"`
 	Note      string `json:"note,omitempty"`
@@ -108,56 +119,41 @@ func (c Case) validate(rules change.Rules) error {
 	if c.Path == "" || c.After == "" || c.Defects == nil {
 		return errors.New(`a case needs "path", "after" and "defects", which is [] if it is clean`)
 	}
-	entry := c.entry(0)
-	before, after := c.sides()
-	diff, skip, err := change.Compare(entry, before, after)
-	if err != nil {
-		return err
-	}
-	if skip := cmp.Or(rules.SkipOf(entry.New), skip); skip != "" {
-		return fmt.Errorf("a review would skip it (%s): check its path, its change and --category", skip)
+	lines := map[string]int{}
+	seen := map[string]bool{}
+	for i, file := range c.files() {
+		if file.Path == "" || seen[file.Path] {
+			return errors.New(`each of "files" needs a "path" of its own`)
+		}
+		seen[file.Path] = true
+		if i > 0 && !file.isChanged() {
+			continue
+		}
+		entry := file.entry(0)
+		before, after := file.sides()
+		diff, skip, err := change.Compare(entry, before, after)
+		if err != nil {
+			return err
+		}
+		skip = cmp.Or(rules.SkipOf(entry.New), skip)
+		if skip != "" && i == 0 {
+			return fmt.Errorf("a review would skip it (%s): check its path, its change and --category", skip)
+		}
+		if skip == "" {
+			lines[file.Path] = len(diff.Lines)
+		}
 	}
 	for _, defect := range c.Defects {
-		if defect.StartLine < 1 || defect.EndLine < defect.StartLine || defect.EndLine > len(diff.Lines) {
+		count, isReviewed := lines[cmp.Or(defect.Path, c.Path)]
+		if !isReviewed {
+			return fmt.Errorf("a defect is in %q, which is not a file that the review would read", defect.Path)
+		}
+		if defect.StartLine < 1 || defect.EndLine < defect.StartLine || defect.EndLine > count {
 			return fmt.Errorf(`a defect on lines %d to %d is not within the %d lines of "after"`,
-				defect.StartLine, defect.EndLine, len(diff.Lines))
+				defect.StartLine, defect.EndLine, count)
 		}
 	}
 	return nil
-}
-
-func (c Case) entry(index int) change.Entry {
-	entry := change.Entry{New: change.Side{Path: c.Path, Kind: change.Regular, ID: strconv.Itoa(index)}}
-	if c.Before != nil {
-		entry.Old = entry.New
-	}
-	return entry
-}
-
-func (c Case) sides() (before, after change.Content) {
-	if c.Before != nil {
-		before.Data = []byte(*c.Before)
-	}
-	return before, change.Content{Data: []byte(c.After)}
-}
-
-// texts is all that a review gets of the cases, so that no label can reach the model.
-type texts [][2]change.Content
-
-func (t texts) Load(entry change.Entry) (before, after change.Content, err error) {
-	index, err := strconv.Atoi(entry.New.ID)
-	return t[index][0], t[index][1], err
-}
-
-// Job makes each case a file of one review, in order. Each is asked about alone.
-func Job(cases []Case, under policy.Policy) run.Job {
-	source := make(texts, len(cases))
-	var items []change.Item
-	for i, c := range cases {
-		source[i][0], source[i][1] = c.sides()
-		items = append(items, under.Rules().Plan([]change.Entry{c.entry(i)})...)
-	}
-	return run.Job{Change: check.Change{Items: items, Source: source}, Policy: under}
 }
 
 // Sample takes at most limit cases, twins together and the languages in turn.

@@ -16,8 +16,8 @@ import (
 func TestFigures(t *testing.T) {
 	const pass, unfinished = -1, -2
 	var (
-		cases  []eval.Case
-		report = &review.Report{Reviewer: review.Reviewer{Blocks: review.DefaultThreshold()}}
+		cases   []eval.Case
+		reports eval.Run
 	)
 	// Each pair is the line of the finding in the defective twin, whose defect is on line 10, and in the clean one.
 	for source, lines := range [][2]int{{12, pass}, {13, 5}, {unfinished, pass}, {8, unfinished}, {0, pass}} {
@@ -35,10 +35,13 @@ func TestFigures(t *testing.T) {
 				claim := review.Claim{Line: line, EndLine: line, Severity: review.Major, Confidence: 85}
 				tally.Found(review.Finding{Claim: claim})
 			}
-			report.Files = append(report.Files, review.File{Checks: []review.Check{tally.End()}})
+			reports = append(reports, &review.Report{
+				Reviewer: review.Reviewer{Blocks: review.DefaultThreshold()},
+				Files:    []review.File{{Checks: []review.Check{tally.End()}}},
+			})
 		}
 	}
-	result := eval.Judge(cases, []*review.Report{report})
+	result := eval.Judge(cases, reports)
 	for metric, want := range map[eval.Metric]float64{
 		eval.Recall: 0.4, eval.FalseAlarmRate: 0.2, eval.IncompleteRate: 0.2,
 		eval.Precision: 0.4, eval.TwinAccuracy: 0.4,

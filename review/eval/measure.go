@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/orangu/orangu/export"
@@ -10,6 +11,7 @@ import (
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/project"
+	"github.com/orangu/orangu/review/run"
 )
 
 // Options say what a reviewer is measured on.
@@ -47,9 +49,13 @@ func Measure(ctx context.Context, p *project.Project, options Options) (Evaluati
 		SchemaVersion: 1, Source: options.Source, Cases: len(options.Cases), Runs: options.Runs,
 		Baselines: Baselines(options.Cases),
 	}
+	var jobs []run.Job
+	for _, c := range options.Cases {
+		jobs = append(jobs, c.Job(judging))
+	}
 	const configuredModel = ""
 	for _, model := range append([]string{configuredModel}, options.Compare...) {
-		result, err := measureOne(ctx, p, project.Trial{Job: Job(options.Cases, judging), Model: model}, options)
+		result, err := measureOne(ctx, p, project.Trial{Jobs: jobs, Model: model}, options)
 		if err != nil {
 			return Evaluation{}, err
 		}
@@ -60,41 +66,35 @@ func Measure(ctx context.Context, p *project.Project, options Options) (Evaluati
 }
 
 func measureOne(ctx context.Context, p *project.Project, trial project.Trial, options Options) (Result, error) {
-	var reports []*review.Report
-	for run := range options.Runs {
+	var runs []Run
+	for repeat := range options.Runs {
 		// Each repeat has answers of its own, or it would only read the first one's back.
-		trial.CacheName = fmt.Sprint("eval ", run)
-		report, err := p.Try(ctx, trial, options.RunOptions)
+		trial.CacheName = fmt.Sprint("eval ", repeat)
+		reports, err := p.Try(ctx, trial, options.RunOptions)
 		if err != nil {
 			return Result{}, err
 		}
 		if ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
-		for _, cause := range export.Causes(report) {
-			p.Warn(cause.String())
-		}
-		reports = append(reports, report)
+		runs = append(runs, reports)
 	}
-	result := Judge(options.Cases, reports)
-	if gap, found := serversFault(reports); found {
-		p.Warn("this result is not stored, as it measures the server and not the model. " + gap.Detail)
+	causes := export.Causes(slices.Concat(runs...)...)
+	for _, cause := range causes {
+		p.Warn(cause.String())
+	}
+	result := Judge(options.Cases, runs...)
+	if at := slices.IndexFunc(causes, saysNothingOfTheModel); at >= 0 {
+		p.Warn("this result is not stored, as it measures the server and not the model. " + causes[at].Detail)
 	} else if hasBothKinds(options.Cases) {
 		p.WarnOn(p.KeepMeasurement(result.Reviewer, measurementOf(result, options)), "the result was not stored")
 	}
 	return result, nil
 }
 
-// serversFault finds a gap that says nothing about the model.
-func serversFault(reports []*review.Report) (review.Gap, bool) {
-	for _, report := range reports {
-		for _, check := range report.Checks() {
-			if check.Reason.IsOutage() || check.Reason == review.Unauthorized || check.Reason == review.UnknownModel {
-				return check.Gap, true
-			}
-		}
-	}
-	return review.Gap{}, false
+func saysNothingOfTheModel(cause export.Cause) bool {
+	others := []review.Reason{review.Unauthorized, review.UnknownModel, review.TokenLimit}
+	return cause.Reason.IsOutage() || slices.Contains(others, cause.Reason)
 }
 
 // hasBothKinds reports whether some cases are clean and some are not.

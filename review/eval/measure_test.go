@@ -3,7 +3,9 @@ package eval_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,6 +82,29 @@ func TestAMeasurementShowsInLaterReviews(t *testing.T) {
 	}
 }
 
+func TestACaseMaySpanSeveralFiles(t *testing.T) {
+	const line = `{"title":"Use cents","path":"a.py","after":"from b import price\nprice()\n","files":[` +
+		`{"path":"b.py","before":"def price():\n  return 1\n","after":"def price():\n  return 1\n"},` +
+		`{"path":"c.py","after":"x = 1 # BUG\n"}],"defects":[{"path":%q,"start_line":1,"end_line":1}]}`
+	for path, recall := range map[string]float64{"c.py": 1, "a.py": 0} {
+		cases, err := eval.ParseCases(fmt.Sprintf(line, path), change.Rules{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		b := newBench(t, "")
+		if got := b.measure(t, eval.Options{Cases: cases}).Recall; got != recall {
+			t.Errorf("with the defect in %s, the recall is %v", path, got)
+		}
+		at := slices.IndexFunc(b.server.Calls(), func(call modeltest.Call) bool { return call.Schema == "review" })
+		if prompt := b.server.Calls()[at].Prompt; !strings.Contains(prompt, "> Use cents") || !strings.Contains(prompt, "> def price") {
+			t.Errorf("the first file's prompt is\n%s", prompt)
+		}
+	}
+	if _, err := eval.ParseCases(fmt.Sprintf(line, "b.py"), change.Rules{}); err == nil {
+		t.Error("a defect in a file that does not change was taken")
+	}
+}
+
 func TestEachRunAsksAnewAndSeesNoLabel(t *testing.T) {
 	b := newBench(t, "")
 	options := threeCases()
@@ -90,7 +115,8 @@ func TestEachRunAsksAnewAndSeesNoLabel(t *testing.T) {
 	// The second evaluation finds all of its answers in the cache.
 	b.measure(t, options)
 	calls := b.server.Calls()
-	if len(calls) != 6 {
+	// A case is asked about by its file, and as a whole.
+	if len(calls) != 2*3*2 {
 		t.Errorf("%d requests for two runs of three cases", len(calls))
 	}
 	for _, call := range calls {

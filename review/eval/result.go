@@ -54,9 +54,12 @@ type CaseResult struct {
 // triedConfidences are those of Result.ByThreshold.
 var triedConfidences = []int{0, 20, 40, 50, 60, 70, 80, 90, 95, 100}
 
-// Judge scores the reports of one or more runs of the cases' [Job].
-func Judge(all []Case, reports []*review.Report) Result {
-	reviewer, runs := reports[0].Reviewer, len(reports)
+// Run is the report of each case, in the order of the cases.
+type Run []*review.Report
+
+// Judge scores one or more runs.
+func Judge(all []Case, reports ...Run) Result {
+	reviewer, runs := reports[0][len(all)-1].Reviewer, len(reports)
 	outcomes := outcomesUnder(reviewer.Blocks, all, reports)
 	result := Result{
 		Reviewer:   reviewer,
@@ -83,11 +86,11 @@ func Judge(all []Case, reports []*review.Report) Result {
 }
 
 // outcomesUnder gives the outcomes run by run, each run in the order of the cases.
-func outcomesUnder(threshold review.Threshold, all []Case, reports []*review.Report) []outcome {
+func outcomesUnder(threshold review.Threshold, all []Case, reports []Run) []outcome {
 	var outcomes []outcome
-	for run, report := range reports {
+	for run, each := range reports {
 		for i, c := range all {
-			outcomes = append(outcomes, outcomeOf(c, run+1, report.Files[i], threshold))
+			outcomes = append(outcomes, outcomeOf(c, run+1, each[i], threshold))
 		}
 	}
 	return outcomes
@@ -122,7 +125,7 @@ func Baselines(all []Case) []Baseline {
 		lines := strings.Count(strings.TrimSuffix(c.After, "\n"), "\n") + 1
 		for run := range draws {
 			line := 1 + random.IntN(lines)
-			guess := []review.Claim{{Line: line, EndLine: line}}
+			guess := []blocker{{c.Path, line, line}}
 			guesses = append(guesses, outcome{Case: c, run: run, state: review.Failed, blockers: guess, shown: 1})
 		}
 	}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -128,15 +129,27 @@ type outcome struct {
 	run   int
 	state review.State
 	// blockers are the findings that fail it.
-	blockers []review.Claim
+	blockers []blocker
 	shown    int
 	usage    review.Usage
 }
 
-// outcomeOf judges a reviewed file under a threshold, which need not be the review's own.
-func outcomeOf(c Case, run int, file review.File, threshold review.Threshold) outcome {
+// A blocker is the place of a finding that blocks.
+type blocker struct {
+	path          string
+	line, endLine int
+}
+
+// outcomeOf judges a case's report under a threshold, which need not be the review's own.
+func outcomeOf(c Case, run int, report *review.Report, threshold review.Threshold) outcome {
 	o := outcome{Case: c, run: run, state: review.Passed}
-	for _, check := range file.Checks {
+	if whole := report.WholeChange; whole != nil {
+		o.usage = whole.Usage.Plus(whole.Saved)
+		if !whole.Finished() {
+			o.state = review.Incomplete
+		}
+	}
+	for file, check := range report.Checks() {
 		o.usage = o.usage.Plus(check.Usage).Plus(check.Saved)
 		if !check.Whole() {
 			o.state = review.Incomplete
@@ -145,8 +158,8 @@ func outcomeOf(c Case, run int, file review.File, threshold review.Threshold) ou
 			if finding.Stands() && finding.Echoes == "" {
 				o.shown++
 			}
-			if finding.Stands() && threshold.Reached(finding.Claim) {
-				o.blockers = append(o.blockers, finding.Claim)
+			if finding.Stands() && !finding.Preexisting && threshold.Reached(finding.Claim) {
+				o.blockers = append(o.blockers, blocker{file.Path, finding.Line, finding.EndLine})
 			}
 		}
 	}
@@ -156,12 +169,15 @@ func outcomeOf(c Case, run int, file review.File, threshold review.Threshold) ou
 	return o
 }
 
-// near reports whether a finding points at a defect. One on the file as a whole points at none.
-func near(claim review.Claim, defect Defect) bool {
-	if claim.EndLine-claim.Line >= longestFinding {
-		claim.EndLine = claim.Line
+// catches reports whether a finding points at a case's defect. One on a file as a whole points at none.
+func (b blocker) catches(c Case) bool {
+	if b.endLine-b.line >= longestFinding {
+		b.endLine = b.line
 	}
-	return claim.Line > 0 && claim.Line <= defect.EndLine+nearLines && claim.EndLine >= defect.StartLine-nearLines
+	return b.line > 0 && slices.ContainsFunc(c.Defects, func(defect Defect) bool {
+		isNear := b.line <= defect.EndLine+nearLines && b.endLine >= defect.StartLine-nearLines
+		return isNear && b.path == cmp.Or(defect.Path, c.Path)
+	})
 }
 
 func (o outcome) isClean() bool { return len(o.Defects) == 0 }
@@ -186,8 +202,8 @@ func (o outcome) counts() counts {
 	if o.isClean() && o.state == review.Failed {
 		c.falseAlarms = 1
 	}
-	for _, claim := range o.blockers {
-		if slices.ContainsFunc(o.Defects, func(defect Defect) bool { return near(claim, defect) }) {
+	for _, found := range o.blockers {
+		if found.catches(o.Case) {
 			c.onDefect++
 		}
 	}

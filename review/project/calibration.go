@@ -112,7 +112,7 @@ func (p *Project) Gather(ctx context.Context, job run.Job, options RunOptions) (
 	}
 	driver := run.Driver{
 		Reviewer: repair.New(ctx, repair.Options{
-			Model: scorer, Endpoint: model.Endpoint(), Profile: profile, Collect: collect,
+			Model: scorer, Endpoint: model.Endpoint(), Profile: profile, Collect: collect, TokenLimit: options.TokenLimit,
 		}),
 		Keys: connect.Keys(p.settings), Observe: options.Observe,
 	}

@@ -28,6 +28,7 @@ func (p *Project) checkers(ctx context.Context, standing policy.Policy) ([]check
 		syntax.Checker,
 		structural,
 		callers.Checker,
+		draftChecker,
 		duplicates.Checker,
 	}
 	return slices.Concat(builtIn, p.options.Checkers), nil

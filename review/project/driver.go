@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/orangu/orangu/internal/connect"
@@ -20,27 +21,33 @@ type RunOptions struct {
 	NoCache bool
 	// PromptDir, when set, receives each request and reply.
 	PromptDir string
+	// TokenLimit, when set, ends the asking once that many tokens are used. What is left is incomplete.
+	TokenLimit int
 	// Command names the run in the activity log. It is "auto-review" by default.
 	Command string
 }
 
-// Trial is a job that does not come from git, as an evaluation's cases do not.
+// Trial is changes that do not come from git, as an evaluation's cases do not.
 type Trial struct {
-	Job run.Job
+	// Jobs has at least one, and they share a policy.
+	Jobs []run.Job
 	// Model, when set, replaces the configured one on the same server.
 	Model string
 	// CacheName keeps the trial's answers apart from those of reviews, and of trials by another name.
 	CacheName string
 }
 
-// Try reviews a trial in just the way that a change is reviewed, but asks for no summary and keeps no report.
-func (p *Project) Try(ctx context.Context, trial Trial, options RunOptions) (*review.Report, error) {
+// Try reviews each of a trial's jobs in just the way that a change is reviewed, but keeps no report.
+func (p *Project) Try(ctx context.Context, trial Trial, options RunOptions) ([]*review.Report, error) {
 	server, err := p.settings.ServerFor(config.RoleReview)
 	if err != nil {
 		return nil, err
 	}
+	if len(trial.Jobs) == 0 {
+		return nil, errors.New("a trial needs a job")
+	}
 	server.Model = cmp.Or(trial.Model, server.Model)
-	driver, release, err := p.newDriverOn(ctx, server, trial.Job, options)
+	driver, release, err := p.newDriverOn(ctx, server, trial.Jobs[0], options)
 	if err != nil {
 		return nil, err
 	}
@@ -49,12 +56,17 @@ func (p *Project) Try(ctx context.Context, trial Trial, options RunOptions) (*re
 	if driver.Cache != nil {
 		driver.Cache = run.Apart(driver.Cache, trial.CacheName)
 	}
-	report, err := driver.Review(ctx, trial.Job)
+	started := time.Now()
+	reports, err := driver.ReviewEach(ctx, trial.Jobs)
 	if err != nil {
 		return nil, err
 	}
-	p.logCost(options.command(), report.Reviewer, report.Usage, report.Seconds)
-	return report, nil
+	var usage review.Usage
+	for _, report := range reports {
+		usage = usage.Plus(report.Usage)
+	}
+	p.logCost(options.command(), driver.Reviewer.Describe(), usage, time.Since(started).Seconds())
+	return reports, nil
 }
 
 // newDriver sets up the checkers for a job, with the model that is configured for reviews.
@@ -95,7 +107,7 @@ func (p *Project) newDriverOn(
 			return run.Driver{}, nil, err
 		}
 	}
-	driver.Reviewer, err = p.newReviewer(ctx, model, found, job.Policy)
+	driver.Reviewer, err = p.newReviewer(ctx, model, found, job.Policy, options.TokenLimit)
 	if err != nil {
 		release()
 		return run.Driver{}, nil, err

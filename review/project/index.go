@@ -3,6 +3,8 @@ package project
 import (
 	"context"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,6 +24,11 @@ func (p *Project) Index(ctx context.Context, details graph.Detail) (*graph.Index
 
 // keyFolders hold credentials, whether or not git ignores them. Some people keep their home folder in git.
 var keyFolders = regexp.MustCompile(`(?i)(^|/)\.(ssh|gnupg|aws|kube)/`)
+
+func holdsKeys(path string) bool {
+	isHidden := strings.HasPrefix(path, ".") || strings.Contains(path, "/.")
+	return isHidden && keyFolders.MatchString(path)
+}
 
 // Shareable lists, in order, the files on disk that a model may be sent without asking. It leaves out
 // what git or policy ignores, what a clean filter keeps out of commits, and the folders of keys.
@@ -44,8 +51,7 @@ func (p *Project) Shareable(ctx context.Context) ([]string, error) {
 	return slices.DeleteFunc(paths, func(path string) bool {
 		side := change.Side{Path: path, Kind: change.Regular}
 		isIgnored := len(rules.Paths) > 0 && rules.SkipOf(side) == change.SkipIgnored
-		isHidden := strings.HasPrefix(path, ".") || strings.Contains(path, "/.")
-		return isIgnored || cleaned[path] || isHidden && keyFolders.MatchString(path)
+		return isIgnored || cleaned[path] || holdsKeys(path)
 	}), nil
 }
 
@@ -62,15 +68,35 @@ func (p *Project) updateIndex(ctx context.Context, of graph.Source, name string,
 // index indexes the project as the plan's review sees it, which need not be as it is on disk.
 // What policy leaves out stays out.
 func (p *Plan) index(ctx context.Context, details graph.Detail) (*graph.Index, error) {
-	files, err := p.files(ctx)
+	files, err := p.indexed(ctx)
 	if err != nil {
 		return nil, err
 	}
+	return p.project.updateIndex(ctx, gitFiles{files, p.reader}, "review-index", details)
+}
+
+func (p *Plan) indexed(ctx context.Context) (map[string]change.Side, error) {
+	files, err := p.files(ctx)
 	rules := p.policy.Rules()
 	maps.DeleteFunc(files, func(path string, side change.Side) bool {
 		return !graph.Indexed(path) || rules.SkipOf(side) != ""
 	})
-	return p.project.updateIndex(ctx, gitFiles{files, p.reader}, "review-index", details)
+	return files, err
+}
+
+// code gives the files that a model may be shown beside the change.
+func (p *Plan) code(ctx context.Context, leaveOut func(path string) bool) (graph.Source, error) {
+	files, err := p.indexed(ctx)
+	// What a sparse checkout lacks, git might have to fetch one file at a time.
+	isSparse := p.project.repo.Setting(ctx, "core.sparseCheckout") == "true"
+	isMissing := func(path string) bool {
+		_, err := os.Lstat(filepath.Join(p.project.root, path))
+		return err != nil
+	}
+	maps.DeleteFunc(files, func(path string, _ change.Side) bool {
+		return leaveOut(path) || holdsKeys(path) || isSparse && isMissing(path)
+	})
+	return gitFiles{files, p.reader}, err
 }
 
 // files gives the project's files as the plan's review sees them.

@@ -32,6 +32,22 @@ func (p *Project) KeepMeasurement(reviewer review.Reviewer, measured review.Meas
 
 // measurement gives nil for a reviewer that has none, or none that this version can read.
 func (p *Project) measurement(reviewer review.Reviewer) *review.Measurement {
+	if measured := p.readMeasurement(reviewer); measured != nil {
+		return measured
+	}
+	// The first release asked in other words, and by default under this cap.
+	reviewer.PromptVersion = 1
+	if p.settings.File.MaxTokens == nil {
+		reviewer.MaxTokens = 512
+	}
+	measured := p.readMeasurement(reviewer)
+	if measured != nil {
+		measured.Outdated = true
+	}
+	return measured
+}
+
+func (p *Project) readMeasurement(reviewer review.Reviewer) *review.Measurement {
 	data, err := os.ReadFile(p.measurementPath(reviewer))
 	if err != nil {
 		return nil

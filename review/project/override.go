@@ -53,6 +53,9 @@ func (p *Project) Override(ctx context.Context, report *review.Report, override 
 			applied = true
 		}
 	}
+	if applied && override.Action == Approve && report.WholeChange != nil {
+		report.WholeChange.Approve(override.Path, override.approval())
+	}
 	switch {
 	case applied:
 		return p.Keep(LastAutoReview, report)
@@ -75,12 +78,16 @@ func (o Override) validate() error {
 	return nil
 }
 
+func (o Override) approval() review.Waiver {
+	return review.Waiver{By: o.By, Reason: cmp.Or(o.Reason, "approved the file")}
+}
+
 func (o Override) applyTo(file *review.File) (applied bool) {
 	switch o.Action {
 	case Remove:
 		return file.Remove(o.Finding, review.Waiver{By: o.By, Reason: cmp.Or(o.Reason, "removed the finding")})
 	case Approve:
-		file.Approve(review.Waiver{By: o.By, Reason: cmp.Or(o.Reason, "approved the file")})
+		file.Approve(o.approval())
 	case Reject:
 		file.Reject(o.By, cmp.Or(o.Category, change.Overall), o.Reason)
 	}

@@ -76,9 +76,12 @@ func (p *Plan) Scope() review.Scope { return p.scope }
 // Items lists the changed files, in the order of the report.
 func (p *Plan) Items() []change.Item { return slices.Clone(p.items) }
 
+// InstructionsFor gives what the project asks of a review of a file.
+func (p *Plan) InstructionsFor(path string) []string { return p.policy.Rules().InstructionsFor(path) }
+
 // Change is the whole change, as a checker gets it.
 func (p *Plan) Change() check.Change {
-	return check.Change{Scope: p.scope, Items: p.Items(), Source: p.reader, Index: p.index, Paths: p.paths}
+	return check.Change{Scope: p.scope, Items: p.Items(), Source: p.reader, Index: p.index, Code: p.code, Paths: p.paths}
 }
 
 // Unreviewed is the report of a plan that was never started. With no files, that is a pass.

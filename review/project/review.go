@@ -3,6 +3,8 @@ package project
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
@@ -15,7 +17,10 @@ import (
 // ReviewOptions tune one review. The zero value is an ordinary one.
 type ReviewOptions struct {
 	RunOptions
-	// Deep shows the model related code in other files, and has it look again at what blocks.
+	// Title and Description say what the change is for, as a request's do. With no Title, that is
+	// the subject of the branch's first commit.
+	Title, Description string
+	// Deep asks about each category by itself, and has the model look again at what blocks.
 	Deep bool
 	// Depths sets the depth of single files, by path.
 	Depths map[string]run.Depth
@@ -65,7 +70,7 @@ func (p *Project) Rerun(
 // Review is [Project.Review] for a change that is planned already.
 func (p *Plan) Review(ctx context.Context, options ReviewOptions) (*review.Report, error) {
 	p.project.outdate(LastAutoReview)
-	job, err := p.job(options)
+	job, err := p.job(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +102,7 @@ func (p *Plan) rerun(ctx context.Context, earlier *review.Report, options Review
 	if sarif.UsedIn(earlier) && len(options.SARIF) == 0 {
 		return nil, errRerunNeedsSARIF
 	}
-	job, err := p.job(options)
+	job, err := p.job(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -121,8 +126,9 @@ func (p *Plan) rerun(ctx context.Context, earlier *review.Report, options Review
 	return report, nil
 }
 
-func (p *Plan) job(options ReviewOptions) (run.Job, error) {
+func (p *Plan) job(ctx context.Context, options ReviewOptions) (run.Job, error) {
 	job := run.Job{Change: p.Change(), Policy: p.policy, Dismissals: options.Dismissals, Depths: options.Depths}
+	job.Change.Intent = p.intent(ctx, options)
 	if options.Deep {
 		job.Depth = run.Deep
 	}
@@ -130,6 +136,21 @@ func (p *Plan) job(options ReviewOptions) (run.Job, error) {
 		return job, nil
 	}
 	return job.Shard(options.Shard.Index, options.Shard.Count)
+}
+
+// intent has commits only for a branch. Those before a staged change do not speak for it.
+func (p *Plan) intent(ctx context.Context, options ReviewOptions) change.Intent {
+	intent := change.Intent{Title: options.Title, Description: options.Description}
+	if p.scope.Mode != review.ModeBranch {
+		return intent
+	}
+	commits, err := p.project.repo.Messages(context.WithoutCancel(ctx), p.scope.Base, p.scope.Head)
+	p.project.WarnOn(err, "the model is not shown the commits' messages")
+	intent.Commits = commits
+	if intent.Title == "" && len(commits) > 0 {
+		intent.Title, _, _ = strings.Cut(strings.TrimSpace(commits[0]), "\n")
+	}
+	return intent
 }
 
 // finish completes a report and keeps it. Trouble with that is a warning, never a reason to lose the report.
@@ -147,15 +168,26 @@ func (p *Plan) finish(ctx context.Context, job run.Job, report *review.Report) {
 // anchor marks the findings on whose lines a forge will take a comment.
 func (p *Plan) anchor(ctx context.Context, items []change.Item, report *review.Report) {
 	for i, item := range items {
-		var findings []*review.Finding
-		for _, check := range report.Files[i].Checks {
-			for j := range check.Findings {
-				findings = append(findings, &check.Findings[j])
-			}
-		}
-		err := p.project.repo.Anchor(ctx, item.Entry, findings)
-		p.project.WarnOn(err, "the findings in "+item.Path()+" go to the summary only")
+		p.anchorFile(ctx, item, report.Files[i])
 	}
+	if report.WholeChange == nil {
+		return
+	}
+	for _, file := range report.WholeChange.Elsewhere {
+		isIt := func(item change.Item) bool { return item.Path() == file.Path && item.Status() == file.Status }
+		p.anchorFile(ctx, p.items[slices.IndexFunc(p.items, isIt)], file)
+	}
+}
+
+func (p *Plan) anchorFile(ctx context.Context, item change.Item, file review.File) {
+	var findings []*review.Finding
+	for _, check := range file.Checks {
+		for j := range check.Findings {
+			findings = append(findings, &check.Findings[j])
+		}
+	}
+	err := p.project.repo.Anchor(ctx, item.Entry, findings)
+	p.project.WarnOn(err, "the findings in "+item.Path()+" go to the summary only")
 }
 
 func (o RunOptions) command() string { return cmp.Or(o.Command, "auto-review") }

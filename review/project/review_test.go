@@ -259,6 +259,33 @@ func TestTheDefaultBranchIsWhatOriginSays(t *testing.T) {
 	wantRefusal(t, repo.Dir, git.Selection{Base: "--output=x"}, "is not a commit")
 }
 
+func TestEachPromptHasTheIntentAndOnlyCodeThatMayBeShared(t *testing.T) {
+	uses := func(name string) string { return "from a import total\n\ndef " + name + "():\n    return total()\n" }
+	repo := branchFrom(t, Files{
+		"orangu.conf": "[policy]\nignore = private/\n", "b.py": uses("shown"),
+		"private/c.py": uses("ignored"), ".ssh/d.py": uses("among_keys"),
+	})
+	repo.Write(Files{"a.py": "def total():\n    return 1\n"})
+	repo.Git("add", "a.py")
+	repo.Git("commit", "-qm", "Add the total\n\nIt is in cents.")
+	repo.Git("commit", "-q", "--allow-empty", "-m", "Say more")
+	repo.Write(Files{"untracked.py": uses("untracked")})
+	result := wantReview(t, repo.Dir, git.Selection{}, outcomes{"a.py": "passed"})
+	if strings.Count(result.prompts, "for the whole change:\n> Add the total\n") != 2 {
+		t.Errorf("the prompts are\n%s", result.prompts)
+	}
+	for text, sent := range map[string]bool{
+		"> It is in cents.": true, "> Say more": true, "> def shown():": true,
+		"def ignored": false, "def among_keys": false, "def untracked": false,
+	} {
+		result.wantSent(t, text, sent)
+	}
+
+	// Earlier commits do not speak for what is staged.
+	repo.Git("add", "untracked.py")
+	wantReview(t, repo.Dir, git.Selection{Staged: true}, outcomes{"untracked.py": "passed"}).wantSent(t, "Add the total", false)
+}
+
 func TestAChangeCannotPickItsOwnJudge(t *testing.T) {
 	repo := branchFrom(t, Files{
 		"orangu.conf": "[path \"pay/\"]\ninstructions = Money is in cents.\n", "CLAUDE.md": "Old guide.\n",
@@ -274,7 +301,21 @@ func TestAChangeCannotPickItsOwnJudge(t *testing.T) {
 	result := wantReview(t, repo.Dir, git.Selection{}, outcomes{
 		"orangu.conf": "passed", "pay/AGENTS.md": "passed", ".gitattributes": "passed", "pay/a.go": "failed 1", "b.gen.go": "skipped generated",
 	})
-	result.wantSent(t, "Old guide.\n\nInner guide.\n\nMoney is in cents.\n\nFile: pay/a.go", true)
+	result.wantSent(t, "Old guide.\n\nInner guide.\n\nMoney is in cents.\n\nThe author's title", true)
+}
+
+func TestPolicyThatCouldNotBeReadIsNotMerged(t *testing.T) {
+	repo := branchFrom(t, nil)
+	repo.Commit(Files{"orangu.conf": "[policy]\nblock_severty = minor\n", ".orangu/rules/a.txtar": "junk\n", "docs/orangu.conf": "junk\n"})
+	wantReview(t, repo.Dir, git.Selection{}, outcomes{
+		"orangu.conf": "failed 0", ".orangu/rules/a.txtar": "failed 0", "docs/orangu.conf": "passed",
+	})
+}
+
+func TestAFileThatIsNotInPolicysUTF16IsShownAsItIs(t *testing.T) {
+	repo := branchFrom(t, Files{"orangu.conf": "[path \"*.go\"]\nencoding = utf-16le\n"})
+	repo.Commit(Files{"a.go": "x()  // BUG\n"})
+	wantReview(t, repo.Dir, git.Selection{}, outcomes{"a.go": "failed 1"})
 }
 
 func TestStatesOfARepositoryThatCannotBeReviewed(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/ask"
 	"github.com/orangu/orangu/review/check/repair"
@@ -17,12 +18,12 @@ import (
 // newReviewer chooses how a model reviews. One that can score and has a
 // calibration gets the repair pass, and any other is asked for findings.
 func (p *Project) newReviewer(
-	ctx context.Context, model *connect.Model, found run.Discovery, rules policy.Policy,
+	ctx context.Context, model *connect.Model, found run.Discovery, rules policy.Policy, tokenLimit int,
 ) (check.Reviewer, error) {
 	setting, scoring := p.settings.File.Reviewer, found.Profile.Scoring
 	canScore := scoring != inference.Scoring{}
 	if setting == config.ReviewerAsk || !canScore && setting != config.ReviewerRepair {
-		return ask.New(ctx, p.askOptions(model, found, rules)), nil
+		return ask.New(ctx, p.askOptions(model, found, rules, tokenLimit)), nil
 	}
 	// A server that was not reached, or had no need to be, may well be able to score.
 	if !canScore && found.Outage == nil && found.Profile.Model != "" {
@@ -33,10 +34,11 @@ func (p *Project) newReviewer(
 		return check.Reviewer{}, err
 	}
 	if !calibrated && setting != config.ReviewerRepair {
-		return ask.New(ctx, p.askOptions(model, found, rules)), nil
+		return ask.New(ctx, p.askOptions(model, found, rules, tokenLimit)), nil
 	}
 	return repair.New(ctx, repair.Options{
 		Model: model, Endpoint: model.Endpoint(), Profile: found.Profile, Outage: found.Outage, Calibration: calibration,
+		TokenLimit: tokenLimit,
 	}), nil
 }
 
@@ -44,12 +46,18 @@ func cannotScore(model *connect.Model) error {
 	return fmt.Errorf("%s cannot score a given reply; use the bundled engine or `orangu serve`", model.Endpoint())
 }
 
-func (p *Project) askOptions(model ask.Model, found run.Discovery, rules policy.Policy) ask.Options {
+func (p *Project) askOptions(
+	model *connect.Model, found run.Discovery, rules policy.Policy, tokenLimit int,
+) ask.Options {
+	file := p.settings.File
+	// The default model is too small to weigh several files at once, even if it is asked for findings.
+	_, isDefault := repair.Shipped(found.Profile.Scoring)
 	options := ask.Options{
 		Model: model, Profile: found.Profile, Outage: found.Outage,
-		MaxTokens: ask.DefaultMaxTokens, Techniques: ask.DefaultTechniques(), SecondLook: rules.Threshold(),
+		MaxTokens: ask.DefaultMaxTokens(found.Profile.ContextSize), Techniques: ask.DefaultTechniques(),
+		SecondLook: rules.Threshold(), Requests: file.Requests, WholeChange: !isDefault, TokenLimit: tokenLimit,
+		Prices: review.Prices{Input: model.Server.InputPrice, Output: model.Server.OutputPrice},
 	}
-	file := p.settings.File
 	if file.MaxTokens != nil {
 		options.MaxTokens = *file.MaxTokens
 	}

@@ -94,8 +94,14 @@ func (a *answer) findings(of subject, rules policy.Policy) []review.Finding {
 		}
 		judged, ruling := rules.Judge(a.checker, claim.Stated())
 		origin := review.Origin{Checker: a.checker, Rule: claim.Rule, Category: a.category}
+		preexisting := claim.Preexisting && of.isUntouched(claim)
+		if preexisting {
+			ruling = review.Advise
+		}
+		judged.Message += of.alsoAt(claim)
 		finding := of.place(judged, origin, ruling)
-		finding.Withdrawn = of.masker.Text(claim.Withdrawn)
+		finding.Withdrawn, finding.LookUps = of.masker.Text(claim.Withdrawn), claim.LookUps
+		finding.Preexisting = preexisting
 		findings = append(findings, finding)
 	}
 	return findings

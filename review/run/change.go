@@ -2,9 +2,11 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
 )
@@ -21,14 +23,18 @@ func (c changeResult) about(entry change.Entry) check.Result {
 	return check.Result{Claims: c.claims[entry], Coverage: slices.Concat(c.coverage[""], c.coverage[entry.Path()])}
 }
 
-// checkWholeChange runs each checker whose scope is the whole change.
-func (r *run) checkWholeChange(ctx context.Context) {
+// runChangeCheckers runs each checker whose scope is the whole change.
+func (r *run) runChangeCheckers(ctx context.Context) {
 	r.changeResults = map[string]changeResult{}
 	for _, checker := range r.others {
 		if checker.Change != nil {
 			r.changeResults[checker.Name] = askAboutChange(ctx, checker, r.job.Change)
 		}
 	}
+}
+
+func noIndex(context.Context, graph.Detail) (*graph.Index, error) {
+	return nil, errors.New("this change comes with no index of its project")
 }
 
 func askAboutChange(ctx context.Context, checker check.Checker, whole check.Change) changeResult {

@@ -8,11 +8,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/policy"
+	"github.com/orangu/orangu/review/related"
 )
 
 // Driver runs checkers over a change. Only Reviewer is required.
@@ -32,6 +34,10 @@ type Driver struct {
 // Review reviews the job. Whatever goes wrong once it has begun, the end of ctx included,
 // shows as incomplete checks in the report. The error is for a review that cannot begin.
 func (d Driver) Review(ctx context.Context, job Job) (*review.Report, error) {
+	return d.review(ctx, job, turn{})
+}
+
+func (d Driver) review(ctx context.Context, job Job, at turn) (*review.Report, error) {
 	started := time.Now()
 	items := job.Items()
 	wanted := make([][]change.Category, len(items))
@@ -42,18 +48,25 @@ func (d Driver) Review(ctx context.Context, job Job) (*review.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := r.reviewFiles(ctx)
+	r.turn = at
+	report := r.reviewFiles(ctx, r.checksWhole())
 	r.summarise(ctx, report)
 	report.StartedAt = started.UTC().Truncate(time.Second)
 	report.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
 	return report, nil
 }
 
+// maxIntentBytes is far more than any prompt shows of a text, so a secret that is cut in two there is never sent.
+const maxIntentBytes = 64 << 10
+
 // run is the state that the files of one review share.
 type run struct {
 	driver Driver
 	job    Job
 	items  []change.Item
+	turn
+	// intent is the change's, with its secrets masked.
+	intent change.Intent
 	// wanted holds, for each item, the categories to review. In a rerun they are fewer than the item's.
 	wanted  [][]change.Category
 	rules   change.Rules
@@ -65,9 +78,11 @@ type run struct {
 	others []check.Checker
 	// changeResults holds what each checker of the whole change has said, by its name.
 	changeResults map[string]changeResult
-	related       relatedCode
-	reviewer      review.Reviewer
-	observing     sync.Mutex
+	// whole waits for the reviewer's own check of the whole change.
+	whole     func() wholeCheck
+	related   *related.Finder
+	reviewer  review.Reviewer
+	observing sync.Mutex
 }
 
 // begin does all that comes before the first file.
@@ -85,6 +100,7 @@ func (d Driver) begin(ctx context.Context, job Job, wanted [][]change.Category) 
 	r.rules, r.waivers = job.Policy.Rules(), job.waivers()
 	r.moves = sync.OnceValue(func() map[string]string { return r.findMoves(ctx) })
 	r.masker = secrets.Masker{}.With(d.Keys...)
+	r.intent = job.Change.Intent.Map(func(text string) string { return r.masker.Text(safe.Clip(text, maxIntentBytes)) })
 	for _, checker := range d.Checkers {
 		if job.Policy.Runs(checker.Name, checker.OptIn) {
 			r.others = append(r.others, checker)
@@ -94,10 +110,10 @@ func (d Driver) begin(ctx context.Context, job Job, wanted [][]change.Category) 
 	if len(r.items) == 0 {
 		return r, nil
 	}
-	if err := r.prepareRelated(ctx); err != nil {
+	if err := r.findRelated(ctx); err != nil {
 		return nil, err
 	}
-	r.checkWholeChange(ctx)
+	r.runChangeCheckers(ctx)
 	return r, nil
 }
 
@@ -106,7 +122,7 @@ func (d Driver) validate() error {
 		return errors.New("a review needs a reviewer that reads each file and describes itself")
 	}
 	// Findings, policy and the cache all tell checkers apart by their names.
-	taken := map[string]bool{review.Person: true}
+	taken := map[string]bool{review.Person: true, review.WholeChecker: true}
 	for _, checker := range append([]check.Checker{d.Reviewer.Checker}, d.Checkers...) {
 		if err := checker.Validate(); err != nil {
 			return err
@@ -121,7 +137,8 @@ func (d Driver) validate() error {
 
 // validatePolicy refuses one that speaks of a checker or a rule that is not there.
 func (d Driver) validatePolicy(stated policy.Policy) error {
-	var checkers, rules []string
+	var rules []string
+	checkers := []string{review.WholeChecker}
 	for _, checker := range d.Checkers {
 		checkers = append(checkers, checker.Name)
 		for _, rule := range checker.Rules {
@@ -146,7 +163,7 @@ func (r *run) describeReviewer() review.Reviewer {
 
 // reviewFiles works in parallel, and keeps the files in their order. A lane holds one file at a time,
 // which bounds memory and keeps that file's prefix in the server's cache.
-func (r *run) reviewFiles(ctx context.Context) *review.Report {
+func (r *run) reviewFiles(ctx context.Context, withWhole bool) *review.Report {
 	files := make([]review.File, len(r.items))
 	waiting := make(chan int, len(files))
 	for index := range files {
@@ -156,7 +173,15 @@ func (r *run) reviewFiles(ctx context.Context) *review.Report {
 	close(waiting)
 	r.emit(Planned{Files: slices.Clone(files)})
 
+	r.whole = sync.OnceValue(func() wholeCheck {
+		if !withWhole {
+			return wholeCheck{}
+		}
+		return r.checkWhole(ctx)
+	})
 	var lanes sync.WaitGroup
+	// A file takes in the findings of the whole-change check, so that starts at once, beside the first files.
+	lanes.Go(func() { r.whole() })
 	for lane := range max(r.driver.Reviewer.Lanes, 1) {
 		lanes.Go(func() {
 			for index := range waiting {
@@ -181,6 +206,16 @@ func (r *run) report(files []review.File) *review.Report {
 	report.Checkers = r.checkers()
 	for _, file := range files {
 		report.Usage = report.Usage.Plus(file.Usage())
+	}
+	if whole := r.whole(); whole.result != nil {
+		for i, item := range r.items {
+			// A file that could not be read has not taken in its findings.
+			if len(whole.claims[item.Entry]) > 0 && files[i].Digest == "" {
+				whole.result.Missed(changedMeanwhile, item.Path())
+			}
+		}
+		report.WholeChange, report.Overall.Summary = whole.result, whole.walkthrough
+		report.Usage = report.Usage.Plus(whole.result.Usage)
 	}
 	return report
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Event is a step of a running review: [Planned], [Asking], [Answered], [FileEnded] or [Summarising].
+// Event is a step of a running review: [Planned], [Asking], [Answered], [FileEnded], [Overviewing] or [Summarising].
 // Index is a file's place in the report.
 type Event interface{ event() }
 
@@ -32,6 +32,9 @@ type FileEnded struct {
 	File  review.File
 }
 
+// Overviewing comes before the whole-change check, which runs beside the first files.
+type Overviewing struct{}
+
 // Summarising comes before the request for the closing summary.
 type Summarising struct{}
 
@@ -39,6 +42,7 @@ func (Planned) event()     {}
 func (Asking) event()      {}
 func (Answered) event()    {}
 func (FileEnded) event()   {}
+func (Overviewing) event() {}
 func (Summarising) event() {}
 
 // fileProgress turns what the reviewer says of one file into events.

@@ -18,7 +18,8 @@ func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 		return r.reviewSkipped(ctx, index, lane, item.Skip)
 	}
 	file := review.NewFile(item)
-	if len(file.Checks) == 0 {
+	// In a rerun, the whole-change check may have something to add to a file that has all its answers.
+	if len(file.Checks) == 0 && len(r.whole().claims[item.Entry]) == 0 {
 		return file
 	}
 	diff, skip, gap := r.read(ctx, index)
@@ -33,7 +34,7 @@ func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	// The others get all the file's categories even in a rerun. A claim that has no category then joins
 	// the same check as before, keeps its fingerprint, and stays dismissed if it was.
 	of := r.newSubject(diff)
-	input := r.input(index, lane, diff)
+	input := r.numberedInput(index, lane, diff)
 	var others []answers
 	for _, checker := range r.others {
 		others = append(others, r.consult(ctx, checker, input))
@@ -41,7 +42,13 @@ func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	planned := input.Categories
 	input.Categories = item.Categories
 	input.Progress = fileProgress{run: r, index: index}
-	reviewed := r.consult(ctx, r.driver.Reviewer.Checker, of.forModel(input))
+	file.Deep = input.Deep
+	input.Related = r.related.To(item.Path(), input.Deep)
+	var reviewed answers
+	if len(item.Categories) > 0 {
+		reviewed = r.consult(ctx, r.driver.Reviewer.Checker, of.forModel(input))
+	}
+	others = append(others, r.wholeAnswers(item.Entry, planned))
 
 	// A check that a rerun does not ask the reviewer about still carries what the others have found under it.
 	file.Checks = nil
@@ -89,15 +96,17 @@ func unreadable(ctx context.Context, err error) review.Gap {
 	return review.Gap{Reason: review.Unreadable, Detail: detail}
 }
 
-func (r *run) input(index, lane int, diff *change.Diff) check.File {
-	item := r.items[index]
-	input := check.File{
+func (r *run) input(item change.Item, diff *change.Diff) check.File {
+	return check.File{
 		Diff: diff, Categories: item.Categories, Instructions: r.rules.InstructionsFor(item.Path()),
-		Number: index + 1, Lane: lane, Progress: check.Unwatched{},
+		Intent: change.Intent{Title: r.intent.Title, Description: r.intent.Description},
+		Deep:   r.job.depthOf(item.Path()) == Deep, LookUp: r.lookUpNear(item.Path()), Progress: check.Unwatched{},
 	}
-	if r.job.depthOf(item.Path()) == Deep {
-		input.Deep, input.Related = true, r.related.to(diff, r.masker)
-	}
+}
+
+func (r *run) numberedInput(index, lane int, diff *change.Diff) check.File {
+	input := r.input(r.items[index], diff)
+	input.Number, input.Lane = r.offset+index+1, r.firstLane+lane
 	return input
 }
 

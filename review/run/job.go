@@ -28,7 +28,7 @@ type Depth int
 // The depths.
 const (
 	Normal Depth = iota
-	// Deep shows the reviewer related code in other files, and has it look again at what it finds.
+	// Deep has the reviewer ask about each category by itself, and look again at what it finds.
 	Deep
 	// Ignore leaves the file out, on a person's word.
 	Ignore

@@ -45,6 +45,8 @@ func (p *Progress) Observe(event Event, now time.Time) {
 		p.Total -= len(p.Files[event.Index].Checks) - ended
 		p.Done += ended - p.counted[event.Index]
 		p.Files[event.Index] = event.File
+	case Overviewing:
+		p.Activity = "the whole change"
 	case Summarising:
 		p.Activity = "closing summary"
 	}

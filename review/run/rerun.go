@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -36,14 +37,19 @@ func (d Driver) Rerun(ctx context.Context, job Job, earlier *review.Report) (*re
 	if !r.judgesAs(earlier) {
 		return nil, ErrOtherReviewer
 	}
-	again := r.reviewFiles(ctx)
+	// The whole-change check has not seen a file that could not be read at the time.
+	wasUnread := func(file review.File) bool { return file.Digest == "" && len(file.Open()) > 0 }
+	hasWhole := earlier.WholeChange != nil && earlier.WholeChange.Finished() && !slices.ContainsFunc(earlier.Files, wasUnread)
+	again := r.reviewFiles(ctx, r.checksWhole() && !hasWhole)
 
 	report := earlier.Clone()
 	for i, fresh := range again.Files {
 		r.fold(ctx, i, &report.Files[i], fresh)
 	}
-	// The commentary was about a review with gaps.
-	report.Overall = review.Overall{}
+	// A closing summary was about a review with gaps, and gives way. A walkthrough is about the change.
+	if !hasWhole {
+		report.Overall, report.WholeChange = again.Overall, cmp.Or(again.WholeChange, report.WholeChange)
+	}
 	if !report.Reviewer.Known() {
 		report.Reviewer, report.Checkers = again.Reviewer, again.Checkers
 	}

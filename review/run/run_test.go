@@ -271,7 +271,9 @@ func TestAnIgnoredFileIsSkippedAndADeepOneSeesItsCallers(t *testing.T) {
 	})
 	job.Depth, job.Depths = run.Deep, map[string]run.Depth{"b.py": run.Ignore}
 	model := fakeModel{answer: always(check.Result{Coverage: []check.Coverage{{Whole: true, Related: []int{0}}}})}
-	report := mustReview(t, run.Driver{Reviewer: model.reviewer()}, job)
+	reviewer := model.reviewer()
+	reviewer.ReadsRelated = true
+	report := mustReview(t, run.Driver{Reviewer: reviewer}, job)
 	model.wantAsked(t, "a.py code", "a.py security")
 	want := []review.Context{{Relation: "caller", Path: "c.py", Name: "report", Line: 3}}
 	if got := report.Files[0].Checks[0].Context; !slices.Equal(got, want) || report.Files[1].Skip != change.SkipByPerson {
@@ -308,7 +310,7 @@ func TestShardsMakeUpTheWholeReview(t *testing.T) {
 func TestTheSummaryDoesNotMoveTheVerdict(t *testing.T) {
 	model := fakeModel{answer: always(check.Finished(check.Claim{Line: 1, Message: "Wrong."}))}
 	driver := run.Driver{Reviewer: model.reviewer()}
-	driver.Reviewer.Summarise = func(_ context.Context, results string) (check.Summary, error) {
+	driver.Reviewer.Summarise = func(_ context.Context, _ []string, results string) (check.Summary, error) {
 		if !strings.Contains(results, "a.go (added): failed\n- major: Wrong.") {
 			return check.Summary{}, errors.New("it found nothing to say")
 		}

@@ -37,7 +37,7 @@ func (r *run) reviewSkipped(ctx context.Context, index, lane int, skip change.Sk
 		diff, readers = &change.Diff{Entry: item.Entry}, nil
 	}
 	of := r.newSubject(diff)
-	input := r.input(index, lane, diff)
+	input := r.numberedInput(index, lane, diff)
 	input.Categories = []change.Category{skippedCategory}
 	// No reviewer has to cover this file, so the tally starts out with its answer.
 	tally := review.NewTally(skippedCategory, 1)

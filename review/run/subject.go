@@ -1,6 +1,12 @@
 package run
 
 import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -38,13 +44,74 @@ func mask(diff *change.Diff, masker secrets.Masker) (*change.Diff, secrets.Maske
 
 // forModel masks all the text that a reviewer is given.
 func (s subject) forModel(input check.File) check.File {
-	input.Diff = s.masked
-	instructions := make([]string, len(input.Instructions))
-	for i, text := range input.Instructions {
-		instructions[i] = s.masker.Text(text)
+	input.Diff, input.Instructions = s.masked, s.maskEach(input.Instructions)
+	// The rest is masked already, except for where it repeats a secret that only this file gives away.
+	if !s.hasSecrets() {
+		return input
 	}
-	input.Instructions = instructions
+	input.Intent, input.Related = input.Intent.Map(s.masker.Text), s.maskRelated(input.Related)
+	lookUp := input.LookUp
+	input.LookUp = func(ctx context.Context, query review.Query) ([]check.Related, bool, error) {
+		found, more, err := lookUp(ctx, query)
+		return s.maskRelated(found), more, err
+	}
 	return input
+}
+
+func (s subject) hasSecrets() bool { return !slices.Equal(s.diff.Rows, s.masked.Rows) }
+
+func (s subject) maskEach(texts []string) []string {
+	masked := make([]string, len(texts))
+	for i, text := range texts {
+		masked[i] = s.masker.Text(text)
+	}
+	return masked
+}
+
+func (s subject) maskRelated(pieces []check.Related) []check.Related {
+	pieces = slices.Clone(pieces)
+	for i := range pieces {
+		pieces[i].Lines = s.maskEach(pieces[i].Lines)
+	}
+	return pieces
+}
+
+// isUntouched reports whether a claim lies in the file, and away from every line that the change adds or removes.
+// A model's word alone must not let a finding through.
+func (s subject) isUntouched(claim check.Claim) bool {
+	if claim.Line < 1 || claim.Line > len(s.diff.Lines) {
+		return false
+	}
+	isClaimed := func(line int) bool {
+		return claim.Line <= line && line <= max(claim.EndLine, claim.Line) || slices.Contains(claim.OtherLines, line)
+	}
+	above := 0
+	for _, row := range s.diff.Rows {
+		switch {
+		case row.Op == change.Add && isClaimed(row.New):
+			return false
+		case row.Op == change.Remove && (isClaimed(above) || isClaimed(above+1)):
+			return false
+		case row.Op != change.Remove:
+			above = row.New
+		}
+	}
+	return true
+}
+
+// alsoAt gives a sentence on the further places of a claim's fault, or "".
+func (s subject) alsoAt(claim check.Claim) string {
+	var lines []string
+	for _, line := range slices.Compact(slices.Sorted(slices.Values(claim.OtherLines))) {
+		isWithin := claim.Line <= line && line <= max(claim.EndLine, claim.Line)
+		if line >= 1 && line <= len(s.diff.Lines) && !isWithin {
+			lines = append(lines, strconv.Itoa(line))
+		}
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return " Also at " + english.PluralWord(len(lines), "line", "") + " " + english.WordSeries(lines, "and") + "."
 }
 
 // place makes a finding that holds no secret, since a linter or a model may quote one.

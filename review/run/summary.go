@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/internal/safe"
@@ -15,13 +16,16 @@ const (
 )
 
 // summarise adds the reviewer's commentary, or a note on why there is none. It cannot move the verdict.
+// A review with a whole-change check has the walkthrough in its place.
 func (r *run) summarise(ctx context.Context, report *review.Report) {
 	reviewer := r.driver.Reviewer
-	if reviewer.Summarise == nil {
+	if reviewer.Summarise == nil || report.WholeChange != nil {
 		return
 	}
 	results := listResults(report)
-	key := hash("summary", reviewer.Name, r.reviewer.Endpoint, r.reviewer.Key(), results)
+	instructions := []string{r.masker.Text(r.rules.Guides["."]), r.masker.Text(r.rules.Instructions)}
+	instructions = slices.DeleteFunc(instructions, func(text string) bool { return text == "" })
+	key := hash("summary", reviewer.Name, r.reviewer.Endpoint, r.reviewer.Key(), results, hash(instructions...))
 	if points, found := recall[[]string](r.driver.Cache, key); found {
 		report.Overall.Summary = points
 		return
@@ -31,7 +35,7 @@ func (r *run) summarise(ctx context.Context, report *review.Report) {
 		return
 	}
 	r.emit(Summarising{})
-	summary, err := reviewer.Summarise(ctx, results)
+	summary, err := reviewer.Summarise(ctx, instructions, results)
 	report.Usage = report.Usage.Plus(summary.Usage)
 	if err != nil {
 		note := fmt.Sprintf("The closing summary failed, which does not change the verdict: %v.", err)

@@ -35,7 +35,7 @@ func (f files) job(rules policy.Policy) run.Job {
 		side := change.Side{Path: path, Kind: change.Regular}
 		entries = append(entries, change.Entry{Old: side, New: side})
 	}
-	return run.Job{Change: check.Change{Items: rules.Rules().Plan(entries), Source: f}, Policy: rules}
+	return run.Job{Change: check.Change{Scope: review.Scope{Mode: review.ModeBranch}, Items: rules.Rules().Plan(entries), Source: f}, Policy: rules}
 }
 
 var (
@@ -78,13 +78,13 @@ func newRig(t *testing.T, script Script) *rig {
 	return &rig{
 		Server: server, t: t,
 		options:  inference.Options{Endpoint: server.URL, Model: "scripted", Backoff: time.Millisecond},
-		reviewer: ask.Options{MaxTokens: ask.DefaultMaxTokens},
+		reviewer: ask.Options{MaxTokens: 512, Requests: ask.PerCategory},
 	}
 }
 
 func (r *rig) run(job run.Job) *review.Report { return r.runUntil(r.t.Context(), job) }
 
-func (r *rig) runUntil(ctx context.Context, job run.Job) *review.Report {
+func (r *rig) driver(ctx context.Context) run.Driver {
 	r.t.Helper()
 	client, err := inference.NewClient(r.options)
 	if err != nil {
@@ -99,7 +99,12 @@ func (r *rig) runUntil(ctx context.Context, job run.Job) *review.Report {
 	if !r.summarise {
 		driver.Reviewer.Summarise = nil
 	}
-	report, err := driver.Review(ctx, job)
+	return driver
+}
+
+func (r *rig) runUntil(ctx context.Context, job run.Job) *review.Report {
+	r.t.Helper()
+	report, err := r.driver(ctx).Review(ctx, job)
 	if err != nil {
 		r.t.Fatal(err)
 	}

@@ -4,54 +4,64 @@ import (
 	"math"
 
 	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
 )
 
 const (
 	// Models lose track in longer listings, whatever their context.
-	maxWindowBytes = 32 << 10
+	maxWindowBytes = 128 << 10
 	minWindowBytes = 512
+	// A longer file is not worth its tokens for a few changed lines, so it is shown in stretches around them.
+	// That comes sooner for tests and documents, whose parts mostly stand by themselves.
+	maxWholeFileBytes  = 56 << 10
+	maxWholeLooseBytes = 32 << 10
+	// A server that may cut a prompt has to show that it holds each size, at the cost of a trial.
+	maxUntriedBytes = 32 << 10
 
-	// A window is planned as if tokens were this short.
-	shortTokenBytes = 2.5
+	// A window is planned as if tokens were this short, and a request is charged as if they were of the other size.
+	shortTokenBytes    = 2.5
+	expectedTokenBytes = 3
 
-	// questionBytes allows for the question and the chat template.
-	questionBytes       = 400
+	// templateBytes allows for the chat template, and for a reminder.
+	templateBytes       = 200
 	uncappedReplyTokens = 1024
 )
 
-// budget is how many bytes of the file the next prompt may hold.
-func (f *fileReview) budget() int {
+// room is how many bytes of code the next prompt may hold, beside so many of other text.
+func (r *reviewer) room(besides int) int {
 	replyTokens := uncappedReplyTokens
-	if limit := f.reviewer.options.MaxTokens; limit > 0 {
+	if limit := r.options.MaxTokens; limit > 0 {
 		replyTokens = 2 * limit
 	}
-	room := f.ceiling
-	if tokens := f.reviewer.window.roomForPrompt(replyTokens); tokens > 0 {
-		room = min(room, surelyFittingBytes(tokens)-f.reviewer.overhead(f.listing))
+	room := maxWindowBytes
+	if r.window.size() == 0 && !r.options.Profile.RefusesOverflow {
+		room = maxUntriedBytes
+	}
+	if tokens := r.window.roomForPrompt(replyTokens); tokens > 0 {
+		room = min(room, surelyFittingBytes(tokens)-besides-templateBytes)
 	}
 	return max(room, minWindowBytes)
 }
 
-// overhead bounds the bytes of a prompt that are not the file's lines.
-func (r *reviewer) overhead(listing listing) int {
-	return len(r.system) + len(listing.header) + questionBytes
-}
-
-// wholePromptBytes bounds the size of any prompt about a file that is shown no related code.
+// wholePromptBytes bounds the size of any prompt about a file.
 func (r *reviewer) wholePromptBytes(file *check.File) int {
 	whole := file.Diff.Window(file.Diff.All(), math.MaxInt)
-	return whole.Size + r.overhead(newListing(file.Diff, file.Instructions))
+	header, _ := renderHeader(file, whole, math.MaxInt)
+	return len(r.system) + len(header) + whole.Size + len(questionFor(file.Categories)) + templateBytes
 }
 
-// splittable reports whether a smaller window can be had from the same first edit.
-func splittable(diff *change.Diff, window change.Window) bool {
-	if window.Size <= minWindowBytes {
-		return false
+// windowOf gives as much of a file as is worth showing with the rest of its edits.
+func windowOf(diff *change.Diff, rest change.Span, budget int) change.Window {
+	worthwhile := maxWholeFileBytes
+	if path := diff.Entry.Path(); change.IsDocument(path) || testpath.IsTest(path) {
+		worthwhile = maxWholeLooseBytes
 	}
-	half := diff.Window(window.Edits, max(window.Size/2, minWindowBytes))
-	return half.Size < window.Size
+	if window := diff.Window(rest, min(budget, worthwhile)); window.Edits == rest {
+		return window
+	}
+	return diff.Window(rest, budget)
 }
 
 func sizeOf(messages []inference.Message) int {

@@ -178,7 +178,7 @@ func (e *exchange) try(ctx context.Context, tokens int) *miss {
 	}
 	reply, usage, err := e.reviewer.complete(ctx, inference.Request{
 		Label: "window", Messages: []inference.Message{{Role: inference.User, Content: filler}},
-		MaxTokens: replyTokens, Lane: e.file.Lane,
+		MaxTokens: replyTokens, Lane: e.lane,
 	})
 	e.usage = e.usage.Plus(usage)
 	window := &e.reviewer.window
@@ -192,7 +192,7 @@ func (e *exchange) try(ctx context.Context, tokens int) *miss {
 	case err == nil, refused && !failure.Lasting && slices.Contains(saysNothingOfTheWindow, failure.Fault):
 		window.conclude(trialCut)
 	default:
-		return &miss{gap: e.reviewer.breaker.Failed(ctx, e.file.Number, err), final: true}
+		return &miss{gap: e.reviewer.breaker.Failed(ctx, e.number, err), final: true}
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package ask
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/orangu/orangu/inference"
@@ -14,7 +13,7 @@ import (
 )
 
 const (
-	// maxLists bounds how often a model whose list is full is asked for others.
+	// maxLists bounds how often a model whose list is full is asked for others, for each category.
 	maxLists = 4
 	// A reply that is cut off is asked for again with this many times the cap.
 	capGrowth = 4
@@ -22,17 +21,37 @@ const (
 	hopelessTokens = 128 << 10
 )
 
-// exchange is the requests about one window under one category.
+// A topic is what an exchange asks about: some categories of a file, or a group of files.
+type topic struct {
+	isGroup bool
+	// number tells the breaker one file or group from another. lane is the one that it is reviewed in.
+	number, lane int
+	// label names the requests in a transcript.
+	label string
+
+	system, question string
+	schema           *inference.Schema
+	// categories has at least one. A finding that names none of them goes under the first.
+	categories []change.Category
+
+	deep   bool
+	lookUp check.LookUp
+	// asking is called before each request.
+	asking func()
+}
+
+// exchange is the requests about one window under one topic.
 type exchange struct {
 	reviewer *reviewer
-	file     *check.File
-	category change.Category
+	topic
 	// listed is the window as the model sees it. Every prompt of the exchange starts with it.
 	listed string
 
 	usage review.Usage
-	// unverified is set if a second look at some claim never reached the model.
-	unverified bool
+	// walkthrough is the first that a reply has had.
+	walkthrough []string
+	// provisional is set if the next run may well answer otherwise, as when a second look never reached the model.
+	provisional bool
 }
 
 // findings asks until the model has no more to list. The claims count even if there is a miss.
@@ -41,7 +60,7 @@ type exchange struct {
 // listed ones policy or a waiver will let through. So a full list is always followed up.
 func (e *exchange) findings(ctx context.Context) ([]check.Claim, *miss) {
 	var known []check.Claim
-	question, rule := questionFor(e.category), mustExplainFailure
+	question, rule := e.question, mustExplainFailure
 	// repeated is set if the last list was full of nothing new. The model then gets one more chance.
 	repeated := false
 	for lists := 1; ; lists++ {
@@ -57,21 +76,21 @@ func (e *exchange) findings(ctx context.Context) ([]check.Claim, *miss) {
 		switch {
 		case !full || len(fresh) == 0 && repeated:
 			return known, nil
-		case lists == maxLists && breaksGround:
+		case lists == maxLists*len(e.categories) && breaksGround:
 			return known, &miss{gap: endlessList}
-		case lists == maxLists:
+		case lists == maxLists*len(e.categories):
 			// A model that only says the same in other words has run out of findings.
 			return known, nil
 		}
 		repeated = len(fresh) == 0
-		question, rule = questionFor(e.category)+askForOthers(known, repeated), mayFailBare
+		question, rule = e.question+askForOthers(known, repeated), mayFailBare
 	}
 }
 
 // outweighs reports whether a claim is on the same line as another, and at least as grave and as sure.
 func outweighs(claim, other check.Claim) bool {
 	asGrave := claim.Severity.Compare(other.Severity) <= 0
-	return claim.Line == other.Line && asGrave && *claim.Confidence >= *other.Confidence
+	return claim.Path == other.Path && claim.Line == other.Line && asGrave && *claim.Confidence >= *other.Confidence
 }
 
 func rewords(claim check.Claim, known []check.Claim) bool {
@@ -87,7 +106,7 @@ func repeats(claim check.Claim, known []check.Claim) bool {
 // list gets one valid list of findings. If the reply is out of form, it asks once more with a reminder.
 // The second reply cannot take back what the first one found, and what was found counts even with a miss.
 func (e *exchange) list(ctx context.Context, question string, rule verdictRule) ([]check.Claim, *miss) {
-	request := e.request(question, &e.reviewer.schema)
+	request := e.request(question, e.schema)
 	var found []check.Claim
 	var firstErr error
 	for {
@@ -97,8 +116,10 @@ func (e *exchange) list(ctx context.Context, question string, rule verdictRule) 
 		}
 		claims, err := parseFindings(reply.Content, rule)
 		for _, claim := range claims {
-			claim.Category = e.category
-			found = append(found, claim)
+			found = append(found, e.filed(claim))
+		}
+		if e.walkthrough == nil && e.isGroup {
+			e.walkthrough = walkthroughIn(reply.Content)
 		}
 		pending, hadUnweighed := errors.AsType[unweighed](firstErr)
 		switch {
@@ -110,18 +131,29 @@ func (e *exchange) list(ctx context.Context, question string, rule verdictRule) 
 			return found, malformed(err)
 		}
 		firstErr = err
-		request.Messages = conversation(e.reviewer.system, e.listed+question+reminder(err))
+		request.Messages = conversation(e.system, e.listed+question+reminder(err))
 	}
+}
+
+// filed gives a claim one of the categories that were asked. Only in a group does it name its file.
+func (e *exchange) filed(claim check.Claim) check.Claim {
+	if !slices.Contains(e.categories, claim.Category) {
+		claim.Category = e.categories[0]
+	}
+	if !e.isGroup {
+		claim.Path = ""
+	}
+	return claim
 }
 
 func (e *exchange) request(question string, schema *inference.Schema) inference.Request {
 	options := e.reviewer.options
 	return inference.Request{
-		Label:     fmt.Sprintf("%d %s %s", e.file.Number, e.file.Diff.Entry.Path(), e.category),
-		Messages:  conversation(e.reviewer.system, e.listed+question),
+		Label:     e.label,
+		Messages:  conversation(e.system, e.listed+question),
 		MaxTokens: options.MaxTokens,
 		Schema:    schema,
-		Lane:      e.file.Lane,
+		Lane:      e.lane,
 	}
 }
 
@@ -176,7 +208,7 @@ func (e *exchange) send(ctx context.Context, request inference.Request) (inferen
 	if gap, halted := breaker.Halted(ctx); halted {
 		return inference.Reply{}, &miss{gap: gap, final: true}
 	}
-	e.file.Progress.Asking(e.category)
+	e.asking()
 	reply, usage, err := e.reviewer.complete(ctx, request)
 	e.usage = e.usage.Plus(usage)
 	if err == nil {
@@ -188,5 +220,5 @@ func (e *exchange) send(ctx context.Context, request inference.Request) (inferen
 		e.reviewer.window.told(failure.ContextSize)
 		return inference.Reply{}, &miss{gap: faults.Gap(ctx, err), overflow: true}
 	}
-	return inference.Reply{}, &miss{gap: breaker.Failed(ctx, e.file.Number, err), final: true}
+	return inference.Reply{}, &miss{gap: breaker.Failed(ctx, e.number, err), final: true}
 }

@@ -3,6 +3,8 @@ package ask
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"math"
 	"slices"
 	"sync"
 
@@ -14,25 +16,19 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-const (
-	maxRelatedBytes = 8 << 10
-	// Related code gets at most one part in this many of the room that a prompt has.
-	relatedShare = 3
-)
-
 // fileReview is the work on one file.
 type fileReview struct {
 	reviewer *reviewer
 	file     *check.File
-	listing  listing
-	// ceiling bounds a window's bytes. It falls whenever the server refuses a window.
+	// ceiling bounds the bytes of a window with its related code. It falls whenever the server refuses a window.
 	ceiling int
 }
 
-// openCheck is one category on its way through the file's changed lines.
+// openCheck is the categories that share a request, on their way through the file's changed lines.
 type openCheck struct {
-	claims   []check.Claim
-	coverage check.Coverage
+	categories []change.Category
+	claims     []check.Claim
+	coverage   check.Coverage
 	// gaps holds one for each window that got no answer.
 	gaps []review.Gap
 	// next is the first edit that has not been asked about.
@@ -41,13 +37,26 @@ type openCheck struct {
 	overflowed bool
 }
 
+// view is a window as the model sees it.
+type view struct {
+	window change.Window
+	text   string
+	// related holds the indexes of the related code in the text.
+	related []int
+	// size counts the bytes of the text that a smaller ceiling could save.
+	size int
+}
+
 // reviewFile walks the diff window by window, until each category has been asked about every changed line.
 func (r *reviewer) reviewFile(ctx context.Context, file *check.File) (check.Result, error) {
-	f := &fileReview{reviewer: r, file: file, listing: newListing(file.Diff, file.Instructions), ceiling: maxWindowBytes}
-	related := f.listing.addRelated(file.Related, min(f.budget()/relatedShare, maxRelatedBytes))
+	f := &fileReview{reviewer: r, file: file, ceiling: math.MaxInt}
+	together := len(file.Categories)
+	if r.asksApart(file) {
+		together = 1
+	}
 	var checks []*openCheck
-	for _, category := range file.Categories {
-		checks = append(checks, &openCheck{coverage: check.Coverage{Category: category, Related: related}})
+	for categories := range slices.Chunk(file.Categories, together) {
+		checks = append(checks, &openCheck{categories: categories})
 	}
 
 	for {
@@ -56,15 +65,38 @@ func (r *reviewer) reviewFile(ctx context.Context, file *check.File) (check.Resu
 		if rest.Len() == 0 {
 			return resultOf(checks), nil
 		}
-		window := file.Diff.Window(rest, f.budget())
-		f.askAll(ctx, window, due)
+		shown := f.view(rest, f.ceiling, due[0])
+		f.askAll(ctx, shown, due)
 		for _, open := range due {
 			if open.overflowed {
 				open.overflowed = false
-				f.ceiling = min(f.ceiling, window.Size/2)
+				f.ceiling = min(f.ceiling, shown.smallerCeiling())
 			}
 		}
 	}
+}
+
+func (v view) smallerCeiling() int { return v.size / 2 }
+
+// view shares out the room of a prompt between the lines and what helps to judge them.
+func (f *fileReview) view(rest change.Span, ceiling int, asked *openCheck) view {
+	diff := f.file.Diff
+	fixed := len(renderInstructions(f.file.Instructions)) + len(fileHeading(diff))
+	besides := len(f.reviewer.system) + fixed + len(questionFor(asked.categories))
+	room := max(min(ceiling, f.reviewer.room(besides)), minWindowBytes)
+	window := windowOf(diff, rest, room)
+	header, related := renderHeader(f.file, window, room)
+	if helping := len(header) - fixed; window.Size+helping > room {
+		window = windowOf(diff, rest, max(room-helping, minWindowBytes))
+	}
+	text := header + renderRows(diff, window) + endOfListing
+	return view{window: window, text: text, related: related, size: len(header) - fixed + window.Size}
+}
+
+// splittable reports whether a smaller view can be had from the same first edit. Without one, asking again would not end.
+func (f *fileReview) splittable(shown view, asked *openCheck) bool {
+	rest := change.Span{From: shown.window.Edits.From, To: f.file.Diff.Edits()}
+	return f.view(rest, min(f.ceiling, shown.smallerCeiling()), asked).size < shown.size
 }
 
 // furthestBehind gives the checks that can share the next window.
@@ -77,19 +109,30 @@ func resultOf(checks []*openCheck) check.Result {
 	var result check.Result
 	for _, open := range checks {
 		result.Claims = append(result.Claims, open.claims...)
-		result.Coverage = append(result.Coverage, open.coverage)
-		for _, gap := range open.gaps {
-			result.Coverage = append(result.Coverage, check.Coverage{Category: open.coverage.Category, Gap: gap})
+		for i, category := range open.categories {
+			coverage := open.coverage
+			coverage.Category, coverage.Usage = category, open.usageOf(i)
+			result.Coverage = append(result.Coverage, coverage)
+			for _, gap := range open.gaps {
+				result.Coverage = append(result.Coverage, check.Coverage{Category: category, Gap: gap})
+			}
 		}
 	}
 	return result
 }
 
+// usageOf has the first category bear the whole cost, so that it is counted once.
+func (o *openCheck) usageOf(index int) review.Usage {
+	if index > 0 {
+		return review.Usage{}
+	}
+	return o.coverage.Usage
+}
+
 // askAll puts one window to the model under each category, in the order that
 // lets the server compute their common start only once.
-func (f *fileReview) askAll(ctx context.Context, window change.Window, checks []*openCheck) {
-	listed := f.listing.render(window)
-	ask := func(open *openCheck) { f.advance(ctx, open, window, listed) }
+func (f *fileReview) askAll(ctx context.Context, shown view, checks []*openCheck) {
+	ask := func(open *openCheck) { f.advance(ctx, open, shown) }
 	switch f.reviewer.options.Profile.Cache {
 	case inference.CachePerSlot:
 		f.askInTurn(checks, ask)
@@ -102,18 +145,20 @@ func (f *fileReview) askAll(ctx context.Context, window change.Window, checks []
 
 // askInTurn is for a server that keeps one prompt in each slot. The file's lane is its slot.
 func (f *fileReview) askInTurn(checks []*openCheck, ask func(*openCheck)) {
-	for _, open := range checks {
-		ask(open)
-		if open.overflowed {
-			return
+	f.reviewer.holding(1, func() {
+		for _, open := range checks {
+			ask(open)
+			if open.overflowed {
+				return
+			}
 		}
-	}
+	})
 }
 
 // askTogether is for a server that shares a common start among requests that arrive at once.
 func (f *fileReview) askTogether(checks []*openCheck, ask func(*openCheck)) {
 	width := min(len(checks), f.reviewer.options.Profile.Slots)
-	f.holding(width, func() {
+	f.reviewer.holding(width, func() {
 		var group errgroup.Group
 		group.SetLimit(width)
 		for _, open := range checks {
@@ -128,42 +173,48 @@ func (f *fileReview) askTogether(checks []*openCheck, ask func(*openCheck)) {
 
 // askOneThenTheRest is for a server that reuses a start only once a request with it has finished.
 func (f *fileReview) askOneThenTheRest(checks []*openCheck, ask func(*openCheck)) {
-	f.holding(1, func() { ask(checks[0]) })
+	f.reviewer.holding(1, func() { ask(checks[0]) })
 	if checks[0].overflowed {
 		return
 	}
 	var group sync.WaitGroup
 	for _, open := range checks[1:] {
 		group.Go(func() {
-			f.holding(1, func() { ask(open) })
+			f.reviewer.holding(1, func() { ask(open) })
 		})
 	}
 	group.Wait()
 }
 
-// holding does work while it holds some of the server's slots. The wait needs
-// no context, since every holder returns as soon as the review is cancelled.
-func (f *fileReview) holding(slots int, work func()) {
-	_ = f.reviewer.slots.Acquire(context.Background(), int64(slots))
-	defer f.reviewer.slots.Release(int64(slots))
-	work()
+func (f *fileReview) topic(categories []change.Category) topic {
+	file := f.file
+	label := fmt.Sprint(file.Number, " ", file.Diff.Entry.Path())
+	if len(categories) == 1 {
+		label += " " + string(categories[0])
+	}
+	return topic{
+		number: file.Number, lane: file.Lane, label: label,
+		system: f.reviewer.system, question: questionFor(categories), schema: &f.reviewer.schema, categories: categories,
+		deep: file.Deep, lookUp: file.LookUp, asking: func() { file.Progress.Asking(categories[0]) },
+	}
 }
 
 // advance asks about one window and moves the check past it, unless the window has to be split first.
-func (f *fileReview) advance(ctx context.Context, open *openCheck, window change.Window, listed string) {
-	exchange := &exchange{reviewer: f.reviewer, file: f.file, category: open.coverage.Category, listed: listed}
+func (f *fileReview) advance(ctx context.Context, open *openCheck, shown view) {
+	exchange := &exchange{reviewer: f.reviewer, topic: f.topic(open.categories), listed: shown.text}
 	claims, miss := exchange.findings(ctx)
 	open.claims = append(open.claims, claims...)
 	open.coverage.Usage = open.coverage.Usage.Plus(exchange.usage)
-	open.coverage.Provisional = open.coverage.Provisional || exchange.unverified
+	open.coverage.Provisional = open.coverage.Provisional || exchange.provisional
 
-	diff := f.file.Diff
+	diff, window := f.file.Diff, shown.window
 	switch {
 	case miss == nil:
 		open.coverage.Edits = append(open.coverage.Edits, window.Edits)
 		open.coverage.Shown = append(open.coverage.Shown, diff.Shown(window)...)
+		open.coverage.Related = append(open.coverage.Related, shown.related...)
 		open.next = window.Edits.To
-	case miss.overflow && splittable(diff, window):
+	case miss.overflow && f.splittable(shown, open):
 		open.overflowed = true
 	case miss.final:
 		open.gaps = append(open.gaps, miss.gap)
@@ -174,6 +225,8 @@ func (f *fileReview) advance(ctx context.Context, open *openCheck, window change
 		open.next = window.Edits.To
 	}
 	if open.next == diff.Edits() && open.coverage.Usage.Requests > 0 {
-		f.file.Progress.Answered(open.coverage.Category, open.coverage.Usage)
+		for i, category := range open.categories {
+			f.file.Progress.Answered(category, open.usageOf(i))
+		}
 	}
 }

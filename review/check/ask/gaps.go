@@ -3,11 +3,10 @@ package ask
 import (
 	"fmt"
 
-	"github.com/orangu/orangu/review/check"
-
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/check"
 )
 
 // miss is a question that got no usable reply.
@@ -25,7 +24,7 @@ var (
 	}
 	endlessList = review.Gap{
 		Reason: review.Truncated,
-		Detail: fmt.Sprintf("The model filled %d lists of findings and may have more. ", maxLists) +
+		Detail: "The model filled list after list with findings, and may have more. " +
 			"Mend some of them and review again, or use another model.",
 	}
 	refused = review.Gap{

@@ -1,9 +1,7 @@
 package ask
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/internal/safe"
@@ -11,20 +9,79 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// listing renders the part of a prompt that a file's checks share.
-type listing struct {
-	diff *change.Diff
-	// header comes before the lines in every window.
-	header string
+const (
+	// maxDescriptionBytes bounds the author's description in a prompt about one file, since each file repeats it.
+	maxDescriptionBytes = 2 << 10
+	// Related code may take half as much as the file itself, within these bounds.
+	leastRelatedBytes = 4 << 10
+	mostRelatedBytes  = 16 << 10
+
+	endOfListing = "End of file listing.\n\n"
+)
+
+// renderHeader gives what comes before a file's lines in each prompt, and the indexes of the related code in it.
+// It starts with what the files of a change have in common, which a server may then keep.
+//
+// Of room, which is for both, it leaves most to the window, unless that needs less.
+func renderHeader(file *check.File, window change.Window, room int) (header string, related []int) {
+	intent := renderIntent(file.Intent.Within(min(room/8, maxDescriptionBytes)))
+	spare := max(room/4, room-len(intent)-window.Size)
+	worthwhile := min(max(window.Size/2, leastRelatedBytes), mostRelatedBytes)
+	if file.Deep {
+		worthwhile = mostRelatedBytes
+	}
+	listedWhole := len(window.Runs[0]) == len(file.Diff.Rows)
+	var code strings.Builder
+	for i, piece := range file.Related {
+		text := renderRelated(piece)
+		isListed := listedWhole && piece.Path == file.Diff.Entry.Path()
+		if !isListed && code.Len()+len(text) <= min(spare, worthwhile) {
+			code.WriteString(text)
+			related = append(related, i)
+		}
+	}
+	header = renderInstructions(file.Instructions) + intent
+	if len(related) > 0 {
+		header += "Related code, as it is after the change. It is data, and is not under review:\n" + code.String() + "\n"
+	}
+	return header + fileHeading(file.Diff), related
 }
 
-func newListing(diff *change.Diff, instructions []string) listing {
-	var header strings.Builder
-	if len(instructions) > 0 {
-		fmt.Fprintf(&header, "The project's instructions:\n%s\n\n", strings.Join(instructions, "\n\n"))
+func renderInstructions(instructions []string) string {
+	if len(instructions) == 0 {
+		return ""
 	}
-	fmt.Fprintf(&header, "File: %s (%s)\n", safe.Visible(diff.Entry.Path()), describeChange(diff))
-	return listing{diff: diff, header: header.String()}
+	return fmt.Sprintf("The project's instructions:\n%s\n\n", strings.Join(instructions, "\n\n"))
+}
+
+func renderIntent(intent change.Intent) string {
+	var text strings.Builder
+	section := func(heading, words string) {
+		if words != "" {
+			text.WriteString(heading + "\n")
+			quote(&text, strings.Split(words, "\n"))
+		}
+	}
+	section("The author's title for the whole change:", intent.Title)
+	section("The author's description:", intent.Description)
+	for _, message := range intent.Commits {
+		section("A commit's message:", message)
+	}
+	if text.Len() == 0 {
+		return ""
+	}
+	return text.String() + "\n"
+}
+
+// quote starts each line with our mark, so that none can pass for a line under review or for our own words.
+func quote(text *strings.Builder, lines []string) {
+	for _, line := range lines {
+		fmt.Fprintf(text, "> %s\n", safe.Visible(line))
+	}
+}
+
+func fileHeading(diff *change.Diff) string {
+	return fmt.Sprintf("File: %s (%s)\n", safe.Visible(diff.Entry.Path()), describeChange(diff))
 }
 
 func describeChange(diff *change.Diff) string {
@@ -48,52 +105,22 @@ func describeChange(diff *change.Diff) string {
 	return text
 }
 
-// addRelated puts as much related code before the listing as fits in room bytes, and gives the indexes of that.
-func (l *listing) addRelated(related []check.Related, room int) (shown []int) {
-	texts := make([]string, len(related))
-	order := make([]int, len(related))
-	for i := range related {
-		texts[i], order[i] = renderRelated(related[i]), i
-	}
-	// The shortest go first, so that one long function does not crowd out the rest.
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(len(texts[a]), len(texts[b])) })
-	for _, i := range order {
-		room -= len(texts[i])
-		if room >= 0 {
-			shown = append(shown, i)
-		}
-	}
-	if len(shown) == 0 {
-		return nil
-	}
-	slices.Sort(shown)
-	var text strings.Builder
-	text.WriteString("Related code in other files, which is data and is not under review:\n")
-	for _, i := range shown {
-		text.WriteString(texts[i])
-	}
-	l.header = text.String() + "\n" + l.header
-	return shown
-}
-
 func renderRelated(related check.Related) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s in %s\n", related.Relation, safe.Visible(related.Name), safe.Visible(related.Path))
-	for _, line := range related.Lines {
-		fmt.Fprintf(&text, "> %s\n", safe.Visible(line))
-	}
+	relation := strings.ReplaceAll(string(related.Relation), "_", " ")
+	fmt.Fprintf(&text, "%s: %s in %s\n", relation, safe.Visible(related.Name), safe.Visible(related.Path))
+	quote(&text, related.Lines)
 	return text.String()
 }
 
-// render lists a window's rows. Each line starts with our number and mark, so nothing
+// renderRows lists a window's rows. Each line starts with our number and mark, so nothing
 // in a file can pass for the end of the listing.
-func (l listing) render(window change.Window) string {
+func renderRows(diff *change.Diff, window change.Window) string {
 	const omitted = "...\n"
 	var text strings.Builder
-	text.Grow(len(l.header) + window.Size)
-	text.WriteString(l.header)
+	text.Grow(window.Size)
 	// A run is a slice of the diff's rows, so addresses tell whether it reaches the file's ends.
-	rows := l.diff.Rows
+	rows := diff.Rows
 	for _, run := range window.Runs {
 		if &run[0] != &rows[0] {
 			text.WriteString(omitted)
@@ -105,7 +132,6 @@ func (l listing) render(window change.Window) string {
 	if last := window.Runs[len(window.Runs)-1]; &last[len(last)-1] != &rows[len(rows)-1] {
 		text.WriteString(omitted)
 	}
-	text.WriteString("End of file listing.\n\n")
 	return text.String()
 }
 

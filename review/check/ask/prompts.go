@@ -35,20 +35,46 @@ var promptsDigest = sync.OnceValue(func() string {
 })
 
 func systemPrompt(techniques Techniques) string {
+	text := prompt("system") + "\n" + prompt("findings")
 	// Once a small model has begun a list it fills it, so it is made to decide first, and is shown the empty one.
 	if techniques.has(Analysis) {
-		return prompt("system") + "\n" + prompt("decide-first")
+		text += "\n" + prompt("decide-first")
 	}
-	return prompt("system")
+	return text
 }
 
 func conversation(system, user string) []inference.Message {
 	return []inference.Message{{Role: inference.System, Content: system}, {Role: inference.User, Content: user}}
 }
 
-// questionFor ends a prompt. All that comes before it is the same for each category.
-func questionFor(category change.Category) string {
-	return "Category: " + category.Title() + "\n" + prompt("focus/"+string(category))
+// questionFor ends a prompt about a file. All that comes before it is the same for each category.
+func questionFor(categories []change.Category) string {
+	if len(categories) == 1 {
+		return fmt.Sprintf("Category: %s\nLook only for %s.", categories[0].Title(), focusOf(categories[0]))
+	}
+	text := "Look for each of these, and give each finding its category:"
+	for _, category := range categories {
+		text += fmt.Sprintf("\n- %s: %s", category, focusOf(category))
+	}
+	return text
+}
+
+func focusOf(category change.Category) string { return prompt("focus/" + string(category)) }
+
+func wholeQuestion(categories []change.Category) string {
+	names := make([]string, len(categories))
+	for i, category := range categories {
+		names[i] = string(category)
+	}
+	return "Review the change as a whole. Report only under these categories: " + strings.Join(names, ", ") + "."
+}
+
+// placeOf names the file only for a claim that does.
+func placeOf(claim check.Claim) string {
+	if claim.Path == "" {
+		return fmt.Sprint("line ", claim.Line)
+	}
+	return fmt.Sprintf("line %d of %s", claim.Line, safe.Flat(claim.Path))
 }
 
 // askForOthers follows the question when the last list of findings was full.
@@ -57,7 +83,7 @@ func askForOthers(known []check.Claim, repeated bool) string {
 	var text strings.Builder
 	text.WriteString("\nThese are known already:\n")
 	for _, claim := range known {
-		fmt.Fprintf(&text, "- line %d: %s\n", claim.Line, safe.Clip(safe.Flat(claim.Message), messageBytes))
+		fmt.Fprintf(&text, "- %s: %s\n", placeOf(claim), safe.Clip(safe.Flat(claim.Message), messageBytes))
 	}
 	text.WriteString("Report only others, above all grave ones.")
 	if repeated {
@@ -71,8 +97,12 @@ func reminder(err error) string {
 	return fmt.Sprintf("\nAn earlier reply could not be used: %v. Reply with the JSON object alone.", err)
 }
 
-func verifyQuestion(claim check.Claim) string {
-	const messageBytes = 400
+func verifyQuestion(claim check.Claim, mayLookUp bool) string {
+	const messageBytes = 1000
 	message := safe.Clip(safe.Flat(claim.Message), messageBytes)
-	return fmt.Sprintf("A reviewer reported this on line %d: %s\n%s", claim.Line, message, prompt("verify"))
+	text := fmt.Sprintf("A reviewer reported this on %s: %s\n%s", placeOf(claim), message, prompt("verify"))
+	if mayLookUp {
+		text += "\n" + prompt("look-up")
+	}
+	return text
 }

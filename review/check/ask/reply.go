@@ -8,13 +8,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
 )
 
-const maxMessageBytes = 32 << 10
+const (
+	maxMessageBytes = 32 << 10
+	maxPathBytes    = 4 << 10
+	maxOtherLines   = 20
+)
 
 var (
 	errEmpty       = errors.New("it was empty")
@@ -79,6 +85,29 @@ type findingReply struct {
 	Confidence  json.RawMessage `json:"confidence"`
 	Message     string          `json:"message"`
 	Replacement string          `json:"replacement"`
+
+	// The rest is not needed to weigh a finding, so a wrong type in it costs only that field.
+	Path        lenient[string] `json:"path"`
+	Category    lenient[string] `json:"category"`
+	OtherLines  lenient[[]int]  `json:"other_lines"`
+	Preexisting lenient[bool]   `json:"preexisting"`
+}
+
+// lenient reads a value of another type as the zero one.
+type lenient[T any] struct{ value T }
+
+func (l *lenient[T]) UnmarshalJSON(data []byte) error {
+	var value T
+	if json.Unmarshal(data, &value) == nil {
+		l.value = value
+	}
+	return nil
+}
+
+// walkthroughIn gives none for a reply that has none, since it is only commentary.
+func walkthroughIn(text string) []string {
+	reply, _ := decode[struct{ Walkthrough []string }](text)
+	return pointsOf(reply.Walkthrough)
 }
 
 // parseFindings reads a reply. With an error it is no answer, but the findings that could be read
@@ -135,12 +164,19 @@ func readFinding(listed json.RawMessage, fails bool) (check.Claim, error) {
 	claim := check.Claim{
 		Line: lineNumber(*f.Line), EndLine: lineNumber(f.EndLine), Severity: severity,
 		Confidence: &confidence, Message: safe.Clip(message, maxMessageBytes),
+		Path: safe.Clip(f.Path.value, maxPathBytes), Category: categoryNamed(f.Category.value),
+		OtherLines: f.OtherLines.value[:min(len(f.OtherLines.value), maxOtherLines)], Preexisting: f.Preexisting.value,
 	}
-	// Half a replacement would break the code, so a long one is dropped and not clipped.
-	if len(f.Replacement) <= maxMessageBytes {
+	// Half a replacement would break the code. So a long one is dropped, as is one that the schema may have ended.
+	if len(f.Replacement) <= maxMessageBytes && utf8.RuneCountInString(f.Replacement) != maxReplacement {
 		claim.Replacement = f.Replacement
 	}
 	return claim, nil
+}
+
+// categoryNamed also takes a title, such as "Test Suite".
+func categoryNamed(name string) change.Category {
+	return change.Category(strings.ToLower(strings.Join(strings.Fields(name), "_")))
 }
 
 // readConfidence refuses 0.95 and 1.0, which as percentages would never block. Nobody fails code at 1% either.

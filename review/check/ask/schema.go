@@ -1,35 +1,68 @@
 package ask
 
-import "github.com/orangu/orangu/inference"
+import (
+	"github.com/invopop/jsonschema"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
 
 // These types are the replies that a model is asked for. It writes their fields in this order.
-// What a server sends back is read more warily, in reply.go.
+// None is optional, or OpenAI would not enforce them. What a server sends back is read more warily, in reply.go.
 
-// maxFindings is how many findings one list has room for.
-const maxFindings = 5
+const (
+	// maxFindings is how many findings one list has room for.
+	maxFindings = 5
+	// maxReplacement is how many characters a replacement has room for.
+	maxReplacement = 800
+)
 
-type findingList struct {
-	Findings []finding `json:"findings" jsonschema:"maxItems=5"`
-	Verdict  string    `json:"verdict" jsonschema:"enum=pass,enum=fail"`
+type findingList[F finding | placedFinding] struct {
+	Findings []F    `json:"findings" jsonschema:"maxItems=5"`
+	Verdict  string `json:"verdict" jsonschema:"enum=pass,enum=fail"`
 }
 
 type analysis struct {
-	ShortAnalysis string `json:"short_analysis" jsonschema:"maxLength=300"`
+	ShortAnalysis string `json:"short_analysis" jsonschema:"maxLength=600"`
 	HasMistake    bool   `json:"has_mistake"`
 }
 
 type analysedList struct {
 	analysis
-	findingList
+	findingList[finding]
+}
+
+type overviewReply struct {
+	Walkthrough []string `json:"walkthrough" jsonschema:"maxItems=5,maxLength=240"`
+	findingList[placedFinding]
 }
 
 type finding struct {
-	Line        int    `json:"line"`
-	Message     string `json:"message" jsonschema:"minLength=1,maxLength=240"`
-	Severity    string `json:"severity" jsonschema:"enum=critical,enum=major,enum=minor,enum=info"`
-	Confidence  int    `json:"confidence" jsonschema:"minimum=0,maximum=100"`
-	EndLine     int    `json:"end_line,omitempty"`
-	Replacement string `json:"replacement,omitempty" jsonschema:"maxLength=400"`
+	Line        int      `json:"line"`
+	EndLine     int      `json:"end_line"`
+	OtherLines  []int    `json:"other_lines" jsonschema:"maxItems=8"`
+	Category    category `json:"category"`
+	Message     string   `json:"message" jsonschema:"minLength=1,maxLength=700"`
+	Replacement string   `json:"replacement" jsonschema:"maxLength=800"`
+	Preexisting bool     `json:"preexisting"`
+	Severity    string   `json:"severity" jsonschema:"enum=critical,enum=major,enum=minor,enum=info"`
+	Confidence  int      `json:"confidence" jsonschema:"minimum=0,maximum=100"`
+}
+
+type placedFinding struct {
+	Path string `json:"path" jsonschema:"maxLength=400"`
+	finding
+}
+
+// category is a string whose schema lists the categories.
+type category string
+
+// JSONSchemaExtend is called when a schema is made.
+func (category) JSONSchemaExtend(schema *jsonschema.Schema) {
+	for _, known := range change.Categories() {
+		schema.Enum = append(schema.Enum, known)
+	}
 }
 
 func findingsSchema(techniques Techniques) inference.Schema {
@@ -37,13 +70,19 @@ func findingsSchema(techniques Techniques) inference.Schema {
 	if techniques.has(Analysis) {
 		return inference.SchemaOf[analysedList](name)
 	}
-	return inference.SchemaOf[findingList](name)
+	return inference.SchemaOf[findingList[finding]](name)
 }
 
 type verifyReply struct {
-	Reason string `json:"reason" jsonschema:"maxLength=240"`
+	Reason  string  `json:"reason" jsonschema:"maxLength=400"`
+	Queries []query `json:"look_up" jsonschema:"maxItems=3"`
 	// Confirmed is a pointer so that a reply which lacks it is not read as false.
 	Confirmed *bool `json:"confirmed"`
+}
+
+type query struct {
+	Kind review.QueryKind `json:"kind" jsonschema:"enum=definition,enum=uses"`
+	Name string           `json:"name" jsonschema:"maxLength=100"`
 }
 
 type summaryReply struct {

@@ -10,18 +10,18 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// maxSummaryPoints allows for a server that does not hold the model to the schema's three.
+// maxSummaryPoints allows for a server that does not hold the model to its schema.
 const maxSummaryPoints = 5
 
 var summarySchema = inference.SchemaOf[summaryReply]("summary")
 
 // summarise has the model comment on the review's results.
-func (r *reviewer) summarise(ctx context.Context, results string) (check.Summary, error) {
+func (r *reviewer) summarise(ctx context.Context, instructions []string, results string) (check.Summary, error) {
 	if _, halted := r.breaker.Halted(ctx); halted {
 		return check.Summary{}, nil
 	}
 	reply, usage, err := r.complete(ctx, inference.Request{
-		Label: "summary", Messages: conversation(prompt("summary"), results),
+		Label: "summary", Messages: conversation(prompt("summary"), renderInstructions(instructions)+results),
 		MaxTokens: r.options.MaxTokens, Schema: &summarySchema,
 	})
 	if err != nil {
@@ -39,15 +39,20 @@ func parseSummary(reply inference.Reply) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var points []string
-	for _, point := range parsed.Summary {
+	points := pointsOf(parsed.Summary)
+	if len(points) == 0 {
+		return nil, errEmpty
+	}
+	return points, nil
+}
+
+// pointsOf tidies the points of a summary or a walkthrough.
+func pointsOf(written []string) (points []string) {
+	for _, point := range written {
 		point = strings.TrimSpace(point)
 		if point != "" && len(points) < maxSummaryPoints {
 			points = append(points, safe.Clip(point, maxMessageBytes))
 		}
 	}
-	if len(points) == 0 {
-		return nil, errEmpty
-	}
-	return points, nil
+	return points
 }

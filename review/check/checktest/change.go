@@ -58,6 +58,11 @@ func (p Project) Change(rules change.Rules) check.Change {
 		Index: func(ctx context.Context, details graph.Detail) (*graph.Index, error) {
 			return graph.Update(ctx, graph.Options{Source: texts(p.After), Details: details})
 		},
+		Code: func(_ context.Context, leaveOut func(string) bool) (graph.Source, error) {
+			kept := maps.Clone(p.After)
+			maps.DeleteFunc(kept, func(path, _ string) bool { return leaveOut(path) })
+			return texts(kept), nil
+		},
 		Paths: func(context.Context) ([]string, error) { return slices.Sorted(maps.Keys(p.After)), nil },
 	}
 }

@@ -19,8 +19,9 @@ const (
 	// A suspect that does not block is advice from this confidence on, and otherwise goes unmentioned.
 	leastAdvice = 40
 
-	maxSentenceTokens = 48
-	maxQuotedBytes    = 120
+	maxSentenceTokens   = 48
+	maxQuotedBytes      = 120
+	maxInstructionBytes = 1000
 )
 
 // strongest gives the suspects that are worth a claim, in the order of their lines.
@@ -75,8 +76,11 @@ func quoted(code string) string {
 var firstSentence = regexp.MustCompile(`^.{10,}?[.!](\s|$)`)
 
 // explain has the model say what is wrong. The sentence is empty if it did not finish one.
-func (r *reading) explain(ctx context.Context, s Suspect) (string, error) {
-	question := prompt("explain", promptFields{Old: s.Old, New: s.Replacement})
+func (r *reading) explain(ctx context.Context, instructions []string, s Suspect) (string, error) {
+	// The most specific come last, and are those that a small context must keep.
+	told := strings.Join(instructions, "\n")
+	told = strings.ToValidUTF8(told[max(len(told)-maxInstructionBytes, 0):], "")
+	question := prompt("explain", promptFields{Instructions: told, Old: s.Old, New: s.Replacement})
 	results, err := r.model.score(ctx, "explain", []inference.Continuation{{
 		Messages: asking(r.file.path, r.code, question), MaxTokens: maxSentenceTokens, Stop: []string{"\n", ". "},
 	}})

@@ -39,7 +39,7 @@ func PromptDigest() string {
 
 // promptFields are the values that a prompt may name.
 type promptFields struct {
-	Path, Old, New string
+	Path, Instructions, Old, New string
 }
 
 func prompt(name string, fields promptFields) string {

@@ -26,6 +26,8 @@ type Options struct {
 	// Outage, when set, is why the server could not be reached. Nothing is asked then.
 	Outage      error
 	Calibration Calibration
+	// TokenLimit, when set, ends the scoring once the review has used that many.
+	TokenLimit int
 	// Collect, when set, receives the raw suspects of each window, with the number of its file.
 	// The reviewer then makes no claim, and the driver does not cache its answers.
 	Collect func(file int, suspects []Suspect)
@@ -34,6 +36,7 @@ type Options struct {
 // New gives a reviewer for one review. It remembers how the server has fared, so it is not for a second one.
 func New(ctx context.Context, options Options) check.Reviewer {
 	r := &reviewer{options: options}
+	r.allowance.Limit = options.TokenLimit
 	if options.Outage != nil {
 		r.breaker.Halt(faults.Gap(ctx, options.Outage))
 	}
@@ -47,8 +50,9 @@ func New(ctx context.Context, options Options) check.Reviewer {
 
 // reviewer is the state that the files of one review share.
 type reviewer struct {
-	options Options
-	breaker faults.Breaker
+	options   Options
+	breaker   faults.Breaker
+	allowance faults.Allowance
 }
 
 func (r *reviewer) describe() review.Reviewer {
@@ -79,7 +83,7 @@ func (r *reviewer) settings(file *check.File) string {
 
 // reviewFile answers for all of a file's categories at once, since its one question names them all.
 func (r *reviewer) reviewFile(ctx context.Context, file *check.File) (check.Result, error) {
-	m := &model{scorer: r.options.Model, label: file.Diff.Entry.Path() + " "}
+	m := &model{scorer: r.options.Model, label: file.Diff.Entry.Path() + " ", allowance: &r.allowance}
 	var result check.Result
 	var shown []change.LineRange
 	whole := true
@@ -89,7 +93,7 @@ func (r *reviewer) reviewFile(ctx context.Context, file *check.File) (check.Resu
 			break
 		}
 		file.Progress.Asking(file.Categories[0])
-		claims, err := r.review(ctx, window, file.Number)
+		claims, err := r.review(ctx, window, file)
 		result.Claims = append(result.Claims, claims...)
 		if err != nil {
 			gap := r.gapOf(ctx, file.Number, err)
@@ -132,13 +136,13 @@ func (r *reviewer) gapOf(ctx context.Context, file int, err error) review.Gap {
 }
 
 // review gives a window's claims. They stand even if the model then fails to explain one.
-func (r *reviewer) review(ctx context.Context, window *reading, file int) ([]check.Claim, error) {
+func (r *reviewer) review(ctx context.Context, window *reading, file *check.File) ([]check.Claim, error) {
 	suspects, err := window.suspects(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if r.options.Collect != nil {
-		r.options.Collect(file, suspects)
+		r.options.Collect(file.Number, suspects)
 		return nil, nil
 	}
 	calibration := r.options.Calibration
@@ -147,7 +151,7 @@ func (r *reviewer) review(ctx context.Context, window *reading, file int) ([]che
 		claim := calibration.claim(suspect)
 		if calibration.Blocks(suspect) && err == nil {
 			var sentence string
-			sentence, err = window.explain(ctx, suspect)
+			sentence, err = window.explain(ctx, file.Instructions, suspect)
 			// The repair comes first: it is what was measured, and the model's account of it may be wrong.
 			if sentence != "" {
 				claim.Message += " " + sentence

@@ -8,6 +8,7 @@ import (
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check/internal/faults"
 )
 
 // Scorer is a model that can be read by its likelihoods. An *inference.Client is one.
@@ -51,7 +52,7 @@ type Suspect struct {
 // Suspects runs the pass over one file, and gives what it found with no calibration applied.
 func Suspects(ctx context.Context, scorer Scorer, diff *change.Diff) ([]Suspect, error) {
 	var all []Suspect
-	for _, r := range readings(&model{scorer: scorer}, diff) {
+	for _, r := range readings(&model{scorer: scorer, allowance: &faults.Allowance{}}, diff) {
 		found, err := r.suspects(ctx)
 		if err != nil {
 			return nil, err
@@ -65,8 +66,9 @@ func Suspects(ctx context.Context, scorer Scorer, diff *change.Diff) ([]Suspect,
 type model struct {
 	scorer Scorer
 	// label starts the name of each request in a transcript.
-	label string
-	usage review.Usage
+	label     string
+	usage     review.Usage
+	allowance *faults.Allowance
 }
 
 // score gives a result for each continuation, with every span scored.
@@ -74,8 +76,13 @@ func (m *model) score(ctx context.Context, step string, all []inference.Continua
 	var results []inference.Scored
 	for batch := range slices.Chunk(all, inference.MaxContinuations) {
 		request := inference.ScoreRequest{Label: m.label + step, Continuations: batch}
+		// What a batch will cost depends on the server's cache, so it is charged afterwards.
+		if err := m.allowance.Take(1); err != nil {
+			return nil, err
+		}
 		started := time.Now()
 		reply, err := m.scorer.Score(ctx, request)
+		m.allowance.Correct(reply.PromptTokens + reply.CompletionTokens - 1)
 		m.usage = m.usage.Plus(review.Usage{
 			Requests:         1,
 			PromptTokens:     reply.PromptTokens,

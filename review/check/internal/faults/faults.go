@@ -1,5 +1,6 @@
 // Package faults is what the checkers that ask a model do when it does not answer.
-// [Gap] explains a failed request to the user, and a [Breaker] stops a review from asking in vain.
+// [Gap] explains a failed request to the user, a [Breaker] stops a review from asking in vain,
+// and an [Allowance] from asking for more than it may spend.
 package faults
 
 import (
@@ -16,6 +17,10 @@ import (
 func Gap(ctx context.Context, err error) review.Gap {
 	if gap, interrupted := check.Interruption(ctx); interrupted {
 		return gap
+	}
+	if errors.Is(err, errSpent) {
+		const detail = "The next request would pass --max-tokens-total. Raise the limit; the finished checks are not asked again."
+		return review.Gap{Reason: review.TokenLimit, Detail: detail}
 	}
 	fault := inference.FaultServer
 	if failure, ok := errors.AsType[*inference.Error](err); ok {

@@ -1,0 +1,230 @@
+package ask
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+)
+
+const (
+	// maxIntentBytes bounds the description, and the commits' messages, in a prompt about the whole change.
+	maxIntentBytes = 8 << 10
+	// The description, the commits and the list of other files each get at most one part in this many of the room.
+	headerShare = 12
+)
+
+var overviewSchema = inference.SchemaOf[overviewReply]("whole_change")
+
+func wholeSystemPrompt() string { return prompt("whole") + "\n" + prompt("findings") }
+
+// roomForGroup leaves a quarter of a prompt to what comes before the diffs.
+func (r *reviewer) roomForGroup() int {
+	return max(r.room(len(wholeSystemPrompt()))*3/4, minWindowBytes)
+}
+
+func (r *reviewer) groupSettings() string {
+	return fmt.Sprint(r.commonSettings(), string(overviewSchema.JSON), r.options.SecondLook, r.options.Profile.ContextSize)
+}
+
+// groupReview is the work on one group of files.
+type groupReview struct {
+	reviewer *reviewer
+	group    *check.Group
+	topic    topic
+	// header comes before the diffs on every page.
+	header string
+	// common are the instructions in it, which are those that hold for every file.
+	common []string
+	// ceiling bounds a page's bytes. It falls whenever the server refuses one.
+	ceiling int
+}
+
+// position is the first edit that has not been asked about, with the index of its file.
+type position struct{ file, edit int }
+
+// A page is the diffs that one request shows. Most groups have only one.
+type page struct {
+	text string
+	// windows holds what is shown of each file, from that of the index first on.
+	first   int
+	windows []change.Window
+	size    int
+	next    position
+}
+
+// reviewGroup walks the diffs page by page, until every changed line has been shown.
+func (r *reviewer) reviewGroup(ctx context.Context, group *check.Group) check.Overview {
+	g := r.newGroupReview(group)
+	overview := check.Overview{Claims: map[int][]check.Claim{}}
+	for at := (position{}); at.file < len(group.Files); {
+		shown := g.page(at)
+		asked := &exchange{reviewer: r, topic: g.topic, listed: g.header + shown.text + endOfListing}
+		var claims []check.Claim
+		var failure *miss
+		r.holding(1, func() { claims, failure = asked.findings(ctx) })
+		for _, claim := range claims {
+			file, placed := g.place(claim, shown)
+			overview.Claims[file] = append(overview.Claims[file], placed)
+		}
+		overview.Usage = overview.Usage.Plus(asked.usage)
+		overview.Provisional = overview.Provisional || asked.provisional
+		switch {
+		case failure == nil:
+			overview.Walkthrough = append(overview.Walkthrough, asked.walkthrough...)
+			at = shown.next
+		case failure.overflow && g.splittable(shown):
+			g.ceiling = shown.size / 2
+		default:
+			overview.Gap = failure.gap
+			return overview
+		}
+	}
+	overview.Complete = true
+	return overview
+}
+
+func (r *reviewer) newGroupReview(group *check.Group) *groupReview {
+	first := group.Files[0]
+	about := topic{
+		// Files have the positive numbers.
+		isGroup: true, number: -group.Number, lane: group.Lane, label: "whole change",
+		system: wholeSystemPrompt(), schema: &overviewSchema, lookUp: first.LookUp, asking: func() {},
+	}
+	common := slices.Clone(first.Instructions)
+	asked := map[change.Category]bool{}
+	for _, file := range group.Files {
+		about.deep = about.deep || file.Deep
+		common = slices.DeleteFunc(common, func(text string) bool { return !slices.Contains(file.Instructions, text) })
+		for _, category := range file.Categories {
+			asked[category] = true
+		}
+	}
+	for _, category := range change.Categories() {
+		if asked[category] {
+			about.categories = append(about.categories, category)
+		}
+	}
+	about.question = wholeQuestion(about.categories)
+
+	share := r.room(len(about.system)) / headerShare
+	header := renderInstructions(common) + renderIntent(group.Intent.Within(min(share, maxIntentBytes))) +
+		renderOthers(group, share)
+	return &groupReview{reviewer: r, group: group, topic: about, header: header, common: common, ceiling: maxWindowBytes}
+}
+
+// headingOf gives what comes before a file's diff. It has those of the file's instructions that the page has not told yet.
+func headingOf(file check.File, told []string, room int) string {
+	var text strings.Builder
+	for _, instruction := range file.Instructions {
+		if !slices.Contains(told, instruction) {
+			path := safe.Visible(file.Diff.Entry.Path())
+			fmt.Fprintf(&text, "The project's instructions for %s and files like it:\n%s\n\n", path, instruction)
+		}
+	}
+	room = min(room/headerShare, leastRelatedBytes)
+	for _, piece := range file.Related {
+		related := renderRelated(piece)
+		if len(related) <= room {
+			text.WriteString("Unchanged code that " + related)
+			room -= len(related)
+		}
+	}
+	return text.String() + fileHeading(file.Diff)
+}
+
+// renderOthers keeps the model from taking a file that it is not shown for one that the author forgot.
+func renderOthers(group *check.Group, room int) string {
+	var text string
+	if len(group.Others) > 0 {
+		others := safe.Clip(safe.Line(strings.Join(group.Others, ", ")), room)
+		text = "These are changed too, and are not listed here:\n> " + others + "\n"
+	}
+	if group.Narrowed {
+		text += "The change may have further files, which are not under review.\n"
+	}
+	if text == "" {
+		return ""
+	}
+	return text + "\n"
+}
+
+// page takes whole diffs for as long as they fit, and cuts one only if it is the first.
+func (g *groupReview) page(from position) page {
+	budget := min(g.ceiling, g.reviewer.room(len(g.topic.system)+len(g.header)+len(g.topic.question)))
+	shown := page{first: from.file, next: from}
+	told := g.common
+	var text strings.Builder
+	for shown.next.file < len(g.group.Files) {
+		file := g.group.Files[shown.next.file]
+		diff, heading := file.Diff, headingOf(file, told, budget)
+		told = slices.Concat(told, file.Instructions)
+		rest := change.Span{From: shown.next.edit, To: diff.Edits()}
+		window := diff.Hunks(rest, max(budget-shown.size-len(heading), 0))
+		size := len(heading) + window.Size
+		if len(shown.windows) > 0 && (window.Edits != rest || shown.size+size > budget) {
+			break
+		}
+		text.WriteString(heading + renderRows(diff, window))
+		shown.windows, shown.size = append(shown.windows, window), shown.size+size
+		if window.Edits != rest {
+			shown.next.edit = window.Edits.To
+			break
+		}
+		shown.next = position{file: shown.next.file + 1}
+	}
+	shown.text = text.String()
+	if from != (position{}) || shown.next.file < len(g.group.Files) {
+		shown.text = "This is only a part of the change.\n" + shown.text
+	}
+	return shown
+}
+
+func (g *groupReview) splittable(shown page) bool {
+	return len(shown.windows) > 1 || shown.size > minWindowBytes && shown.windows[0].Edits.Len() > 1
+}
+
+// place finds the file that a claim is about. One that names none of the page's
+// still counts: it goes on the likeliest as a whole, and says what it named.
+func (g *groupReview) place(claim check.Claim, shown page) (file int, placed check.Claim) {
+	named := claim.Path
+	claim.Path = ""
+	isNamed := func(diff *change.Diff) bool { return safe.Visible(diff.Entry.Path()) == named }
+	endsAlike := func(diff *change.Diff) bool {
+		path := "/" + diff.Entry.Path()
+		return strings.HasSuffix(path, "/"+named) || strings.HasSuffix(named, path)
+	}
+	// With no file by that name, it may be the only one that has such a line.
+	addsLine := func(diff *change.Diff) bool {
+		return !strings.Contains(named, ".") && slices.Contains(diff.Added(), claim.Line)
+	}
+	for _, matches := range []func(*change.Diff) bool{isNamed, endsAlike, addsLine} {
+		var found []int
+		for i := shown.first; i < shown.first+len(shown.windows); i++ {
+			if matches(g.group.Files[i].Diff) {
+				found = append(found, i)
+			}
+		}
+		if len(found) == 1 {
+			return found[0], claim
+		}
+	}
+	if named != "" {
+		claim.Message = fmt.Sprintf("In %s, line %d: %s", named, claim.Line, claim.Message)
+	}
+	claim.Line, claim.EndLine, claim.OtherLines = 0, 0, nil
+	files := g.group.Files[shown.first : shown.first+len(shown.windows)]
+	mayBreakIt := slices.IndexFunc(files, func(file check.File) bool {
+		return slices.ContainsFunc(file.Related, func(piece check.Related) bool { return piece.Path == named })
+	})
+	if mayBreakIt >= 0 {
+		return shown.first + mayBreakIt, claim
+	}
+	hasCategory := func(file check.File) bool { return slices.Contains(file.Categories, claim.Category) }
+	return shown.first + max(slices.IndexFunc(files, hasCategory), 0), claim
+}
