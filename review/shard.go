@@ -132,15 +132,12 @@ func (r *Report) admit(part *Report, plan *Shard) error {
 // sameJudge reports whether two shards were reviewed in the same way.
 func (r *Report) sameJudge(other *Report) bool {
 	ours, theirs := r.Reviewer, other.Reviewer
-	if ours.Blocks != theirs.Blocks {
-		return false
-	}
-	// A shard with no files never asks, and so may not know the model.
+	// A shard with no files never asks, and so may know neither the model nor the confidence that it brings.
 	if ours.Model == "" || theirs.Model == "" {
-		return true
+		return ours.Blocks.Severity == theirs.Blocks.Severity
 	}
 	sameModel := ours.named() == theirs.named() && ours.PromptVersion == theirs.PromptVersion
-	return sameModel && slices.Equal(r.Checkers, other.Checkers)
+	return sameModel && ours.Blocks == theirs.Blocks && slices.Equal(r.Checkers, other.Checkers)
 }
 
 func (r *Report) absorb(part *Report) {

@@ -76,6 +76,8 @@ type Reviewer struct {
 	// Describe says who reviews. It is asked again at the end, since a server may tell more as it answers.
 	// Its Weights are empty for a model that has never been reached.
 	Describe func() review.Reviewer
+	// Confidence, when set, is the least that blocks where policy names none. A calibration supplies it.
+	Confidence int
 	// ReadsRelated asks for each file's related code.
 	ReadsRelated bool
 	// WholeChange, when set, is the check of the change as a whole.

@@ -101,6 +101,8 @@ func replay(
 	driver := run.Driver{Reviewer: check.Reviewer{
 		Checker:  check.Checker{Name: review.Repair, Version: repair.Version, File: judge},
 		Describe: func() review.Reviewer { return gathered.Reviewer },
+		// Each judge has its own threshold, and makes no claim major that falls short of it.
+		Confidence: repair.LeastThreshold,
 	}}
 	return driver.Review(ctx, job)
 }

@@ -96,6 +96,9 @@ func (d Driver) begin(ctx context.Context, job Job, wanted [][]change.Category) 
 	if job.Change.Index == nil {
 		job.Change.Index = noIndex
 	}
+	if job.Policy.Confidence == nil && d.Reviewer.Confidence > 0 {
+		job.Policy.Confidence = &d.Reviewer.Confidence
+	}
 	r := &run{driver: d, job: job, items: job.Items(), wanted: wanted}
 	r.rules, r.waivers = job.Policy.Rules(), job.waivers()
 	r.moves = sync.OnceValue(func() map[string]string { return r.findMoves(ctx) })

@@ -199,6 +199,20 @@ func TestPolicySaysWhichCheckersRunAndBlock(t *testing.T) {
 	wantReport(t, under(policy.Block), review.Failed, "b.go:1 code major")
 }
 
+func TestAReviewersOwnConfidenceHoldsUntilPolicyNamesOne(t *testing.T) {
+	model := fakeModel{answer: always(check.Finished(check.Claim{Line: 1, Confidence: new(70)}))}
+	driver := run.Driver{Reviewer: model.reviewer()}
+	driver.Reviewer.Confidence = 65
+	job := added("a.go")
+	if report := mustReview(t, driver, job); report.State() != review.Failed || report.Reviewer.Blocks.Confidence != 65 {
+		t.Errorf("%s under %+v", report.State(), report.Reviewer.Blocks)
+	}
+	job.Policy.Confidence = new(80)
+	if report := mustReview(t, driver, job); report.State() != review.Passed {
+		t.Errorf("%s under %+v", report.State(), report.Reviewer.Blocks)
+	}
+}
+
 func TestAWaiverClosesNoGap(t *testing.T) {
 	model := fakeModel{answer: always(onlyCode(check.Claim{Line: 1, Category: change.Security}))}
 	driver, job := run.Driver{Reviewer: model.reviewer()}, added("a.go")
@@ -304,6 +318,28 @@ func TestShardsMakeUpTheWholeReview(t *testing.T) {
 	}
 	if _, err := added("a.go").Shard(3, 2); err == nil {
 		t.Error("made shard 3 of 2")
+	}
+}
+
+func TestAShardThatAskedNoModelMergesUnderTheSamePolicyOnly(t *testing.T) {
+	calibrated, unasked := checktest.Approver(), checktest.Approver()
+	calibrated.Confidence = 65
+	unasked.Describe = func() review.Reviewer { return review.Reviewer{} }
+	shard := func(index int, reviewer check.Reviewer, confidence *int) *review.Report {
+		job := added("a.go")
+		job.Policy.Confidence = confidence
+		job, err := job.Shard(index, 2)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return mustReview(t, run.Driver{Reviewer: reviewer}, job)
+	}
+	merged, err := review.Merge([]*review.Report{shard(2, unasked, nil), shard(1, calibrated, nil)})
+	if err != nil || merged.Reviewer.Blocks.Confidence != 65 {
+		t.Errorf("got %+v, %v", merged, err)
+	}
+	if _, err := review.Merge([]*review.Report{shard(2, unasked, new(90)), shard(1, calibrated, nil)}); err == nil {
+		t.Error("merged shards with different thresholds")
 	}
 }
 

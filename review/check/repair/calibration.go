@@ -49,6 +49,14 @@ var features = []feature{
 	{"gap", func(s Suspect) float64 { return squash(s.Gap) }},
 	{"naturalness", func(s Suspect) float64 { return squash(s.Naturalness) }},
 	{"gain", func(s Suspect) float64 { return squash(s.Gain) }},
+	{"tweak", func(s Suspect) float64 { return indicator(s.Tweak) }},
+}
+
+func indicator(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 // squash is a logarithm that keeps the sign. One very surprising token must not decide alone.
@@ -60,7 +68,7 @@ func (c Calibration) Confidence(s Suspect) int {
 	if len(c.Weights) == 0 {
 		return 0
 	}
-	logOdds := c.Bias
+	logOdds := c.Bias - math.Log(max(float64(s.Edits)/usualEdits, 1))
 	for _, f := range features {
 		logOdds += c.Weights[f.name] * f.of(s)
 	}
@@ -71,8 +79,13 @@ func (c Calibration) Confidence(s Suspect) int {
 	return confidence
 }
 
-// mostUncalibrated caps the confidence in a suspect that no calibration speaks for.
-const mostUncalibrated = 50
+const (
+	// mostUncalibrated caps the confidence in a suspect that no calibration speaks for.
+	mostUncalibrated = 50
+	// A change to ten times as many lines gives ten times as many false suspects, and the false alarm rate is
+	// stated for a file. So past this many changed lines, the odds of each suspect fall in proportion.
+	usualEdits = 60
+)
 
 // Blocks reports whether a suspect is past the threshold. Under the zero Calibration, none is.
 func (c Calibration) Blocks(s Suspect) bool {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/models"
-	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/repair"
 )
@@ -33,7 +32,7 @@ func TestTheShippedCalibrationsHoldForThePrompts(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v; the prompts' digest is %s", path, err, repair.PromptDigest())
 		}
-		if shipped.Model != models.DefaultChat || shipped.Threshold < review.DefaultThreshold().Confidence {
+		if shipped.Model != models.DefaultChat || shipped.Figures == nil || shipped.Figures.FalseAlarmRate > 0.03 {
 			t.Errorf("%s: %+v", path, shipped)
 		}
 	}
@@ -56,6 +55,17 @@ func TestWhichModelsHaveAShippedCalibration(t *testing.T) {
 	}
 }
 
+func TestALargeChangeNeedsStrongerEvidence(t *testing.T) {
+	var confidences []int
+	for _, edits := range []int{1, 60, 600} {
+		confidences = append(confidences, byGap.Confidence(repair.Suspect{Gap: 9, Edits: edits}))
+	}
+	// The odds are 10 to 1, and ten times the lines make them even.
+	if confidences[0] != 90 || confidences[1] != 90 || confidences[2] < 49 || confidences[2] > 50 {
+		t.Errorf("got %v", confidences)
+	}
+}
+
 var onLineOne = []change.LineRange{{Start: 1, End: 1}}
 
 // twins draws cases in which a real defect's naturalness is higher than a false one's by separation.
@@ -64,7 +74,7 @@ func twins(random *rand.Rand, count int, separation float64) []repair.Case {
 	for i := range count {
 		suspect := func(replacement string, mean float64) []repair.Suspect {
 			naturalness := math.Exp(mean + random.NormFloat64())
-			return []repair.Suspect{{Line: 1, EndLine: 1, Replacement: replacement, Size: 2, Naturalness: naturalness}}
+			return []repair.Suspect{{Line: 1, EndLine: 1, Replacement: replacement, Naturalness: naturalness}}
 		}
 		cases = append(cases,
 			repair.Case{Source: fmt.Sprint(i), Suspects: suspect("false", 2)},

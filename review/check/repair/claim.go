@@ -57,12 +57,12 @@ func (c Calibration) claim(s Suspect) check.Claim {
 	claim := check.Claim{
 		Line: s.Line, EndLine: s.EndLine, Category: change.Code,
 		Severity: review.Minor, Confidence: new(c.Confidence(s)),
-		Message:     "This may be a slip: the model would sooner read " + quoted(s.Replacement) + ".",
+		Message:     "Possible bug: the model expected " + quoted(s.Replacement) + " here.",
 		Replacement: s.Replacement,
 	}
 	if c.Blocks(s) {
 		claim.Severity = review.Major
-		claim.Message = "This looks like a slip for " + quoted(s.Replacement) + "."
+		claim.Message = "Likely bug: this should be " + quoted(s.Replacement) + "."
 	}
 	return claim
 }

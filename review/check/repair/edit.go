@@ -61,34 +61,12 @@ func (e edit) parses(before, after *source) bool {
 	return after.faults <= before.faults && after.unclosed(e.result()) == before.unclosed(e.at)
 }
 
-// Kind is what sort of thing a repair changes.
-type Kind string
-
-// The kinds of repair.
-const (
-	// Operator changes nothing but signs, such as < to <=.
-	Operator Kind = "operator"
-	// Value changes numbers or short strings, and perhaps signs with them.
-	Value Kind = "value"
-	// Name puts one name in the place of another.
-	Name Kind = "name"
-	// Insertion adds whole lines, which is most often a guard.
-	Insertion Kind = "insertion"
-	// Deletion takes something out, and adds nothing.
-	Deletion Kind = "deletion"
-	// Addition adds to a line, and takes nothing out.
-	Addition Kind = "addition"
-	// Rewrite is any other repair.
-	Rewrite Kind = "rewrite"
-)
-
 // shape is what can be told of an edit without the model.
 type shape struct {
-	kind Kind
 	// size counts the atoms that are taken out and put in. It is 0 for a change to layout, comments or wording.
 	size int
-	// strangers counts the names put in that the file does not hold, which the model may have made up.
-	strangers int
+	// tweak is set if it swaps one atom for another, or only adds or drops a sign or a value, as in "!" or "+ 1".
+	tweak bool
 }
 
 func (e edit) shape(before, after *source) shape {
@@ -97,29 +75,9 @@ func (e edit) shape(before, after *source) shape {
 	if every(changed, isBracket) {
 		return shape{}
 	}
-	s := shape{size: len(changed)}
-	for _, put := range added {
-		if isName(put) && !strings.Contains(before.text, put.text) {
-			s.strangers++
-		}
-	}
-	switch {
-	case e.at.len() == 0:
-		s.kind = Insertion
-	case every(changed, isSign):
-		s.kind = Operator
-	case !slices.ContainsFunc(changed, isName):
-		s.kind = Value
-	case len(removed) == 1 && len(added) == 1:
-		s.kind = Name
-	case len(added) == 0:
-		s.kind = Deletion
-	case len(removed) == 0:
-		s.kind = Addition
-	default:
-		s.kind = Rewrite
-	}
-	return s
+	swaps := len(removed) == 1 && len(added) == 1
+	adjusts := len(changed) <= 2 && !slices.ContainsFunc(changed, isName)
+	return shape{size: len(changed), tweak: e.at.len() > 0 && (swaps || adjusts)}
 }
 
 // difference gives the atoms of each side that are outside their longest common subsequence.
@@ -161,5 +119,3 @@ func isName(a atom) bool {
 	first, _ := utf8.DecodeRuneInString(a.text)
 	return a.class == inCode && (unicode.IsLetter(first) || first == '_')
 }
-
-func isSign(a atom) bool { return a.class == inCode && !isName(a) && !hasDigit(a.text) }

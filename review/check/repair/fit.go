@@ -19,6 +19,10 @@ const (
 	leastExamples = 5
 )
 
+// LeastThreshold is the lowest that is ever fitted. Half of all twins are
+// faulty, so evidence that means nothing still gives confidences around 50.
+const LeastThreshold = 60
+
 // ErrTooFewCases reports cases from which nothing can be learned.
 var ErrTooFewCases = errors.New("the model mended too few of the defects, or doubted too few clean lines, " +
 	"to fit a calibration; give it more cases of both kinds")
@@ -166,6 +170,5 @@ func (c Calibration) thresholdFor(cases []Case) int {
 	slices.Reverse(highest)
 	allowed := int(math.Floor(c.FalseAlarmRate*float64(len(highest)+1))) - 1
 	allowed = min(max(allowed, 0), len(highest)-1)
-	// Below policy's default, a claim that this threshold lets block would not.
-	return max(highest[allowed]+1, review.DefaultThreshold().Confidence)
+	return max(highest[allowed]+1, LeastThreshold)
 }

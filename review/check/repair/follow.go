@@ -22,9 +22,9 @@ const (
 type repair struct {
 	edit
 	scan *scan
-	// gap is that of the doubt that led to it. ratio is the log-probability of
-	// all of the repair less that of the lines that it replaces.
-	gap, ratio float64
+	// gap is that of the doubt that led to it. Where it restores, gap is the
+	// log-probability of all the removed lines less that of those in their place.
+	gap float64
 	// restores is set if it puts back what the change removed.
 	restores bool
 }
@@ -32,9 +32,8 @@ type repair struct {
 // A draft is a repair that the model is still writing.
 type draft struct {
 	doubt
-	// text is the whole reply so far, and logProb that of what the model chose in it.
-	text    string
-	logProb float64
+	// text is the whole reply so far.
+	text string
 }
 
 // follow takes the other token at each doubt, and lets the model write on a
@@ -42,7 +41,7 @@ type draft struct {
 func (r *reading) follow(ctx context.Context, doubts []doubt) ([]repair, error) {
 	var drafts []draft
 	for _, d := range doubts {
-		drafts = append(drafts, draft{d, d.scan.reply.text[:d.offset] + d.other.Text, d.other.LogProb})
+		drafts = append(drafts, draft{d, d.scan.reply.text[:d.offset] + d.other.Text})
 	}
 	var repairs []repair
 	for round := 0; round < maxRepairLines && len(drafts) > 0; round++ {
@@ -59,7 +58,6 @@ func (r *reading) follow(ctx context.Context, doubts []doubt) ([]repair, error) 
 		var open []draft
 		for i, d := range drafts {
 			d.text += results[i].Generated
-			d.logProb += results[i].LogProb
 			endsLine := strings.Contains(results[i].Generated, "\n")
 			if !endsLine && results[i].Finish == inference.FinishStop {
 				d.text += "\n" // the model ended its reply
@@ -99,8 +97,7 @@ func (r *reading) rejoin(d draft) (repair, bool) {
 		}
 		e := edit{lineRange{first, line}, slices.Clone(written[:last])}
 		if e.parses(r.file, r.file.with(e)) {
-			replaced := inference.Span{Start: d.offset, End: reply.offset(min(line+1, d.scan.lines.to))}
-			return repair{edit: e, scan: d.scan, gap: d.gap, ratio: d.logProb - sum(d.scan.tokens, replaced)}, true
+			return repair{edit: e, scan: d.scan, gap: d.gap}, true
 		}
 	}
 	return repair{}, false

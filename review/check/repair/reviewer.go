@@ -45,7 +45,7 @@ func New(ctx context.Context, options Options) check.Reviewer {
 		checker.Settings = r.settings
 	}
 	// One file's requests fill a batch by themselves, and a second file would push its prefix out of the cache.
-	return check.Reviewer{Checker: checker, Lanes: 1, Describe: r.describe}
+	return check.Reviewer{Checker: checker, Lanes: 1, Describe: r.describe, Confidence: options.Calibration.Threshold}
 }
 
 // reviewer is the state that the files of one review share.
@@ -62,13 +62,13 @@ func (r *reviewer) describe() review.Reviewer {
 		PromptVersion: Version, Techniques: review.Repair, Measured: r.options.Calibration.Figures,
 	}
 	if profile.Identity != "" {
-		described.Weights = r.judge()
+		described.Weights = r.digest()
 	}
 	return described
 }
 
-// judge is a digest of the model and its calibration. A measurement of one pair says nothing of another.
-func (r *reviewer) judge() string {
+// digest identifies the model and its calibration. A measurement of one pair says nothing of another.
+func (r *reviewer) digest() string {
 	calibration := r.options.Calibration
 	calibration.Figures = nil
 	encoded, _ := json.Marshal(calibration) // plain values
@@ -78,7 +78,7 @@ func (r *reviewer) judge() string {
 
 // settings holds the categories, since they decide which check a claim joins.
 func (r *reviewer) settings(file *check.File) string {
-	return fmt.Sprintf("%q %q %s %q", r.options.Endpoint, r.options.Profile.Model, r.judge(), file.Categories)
+	return fmt.Sprintf("%q %q %s %q", r.options.Endpoint, r.options.Profile.Model, r.digest(), file.Categories)
 }
 
 // reviewFile answers for all of a file's categories at once, since its one question names them all.

@@ -2,8 +2,10 @@ package repair_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/golden"
 	"github.com/orangu/orangu/internal/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -289,6 +292,45 @@ func TestALineThatIsTooLongHidesNoOtherDefect(t *testing.T) {
 	if found := findings(report); len(found) != 1 || report.Files[0].Checks[1].Reason != review.TooLarge {
 		t.Errorf("got %v", checktest.Lines(report))
 	}
+}
+
+func TestALargeRemovalFitsTheServersLimitOnABody(t *testing.T) {
+	model := scorerFunc(func(request inference.ScoreRequest) (inference.ScoreReply, error) {
+		body, _ := json.Marshal(request)
+		if len(body) > 2<<20 || len(request.Continuations) > inference.MaxContinuations {
+			t.Errorf("%d continuations in %d bytes", len(request.Continuations), len(body))
+		}
+		return slips().Score(t.Context(), request)
+	})
+	// JSON spells each of these signs in six bytes.
+	removed := slices.Repeat([]string{"// " + strings.Repeat("<", 7000)}, 70)
+	report := reviewWith(t.Context(), t, model, changing("a.go", inFunction(removed...), inFunction("a++")))
+	if report.State() != review.Passed {
+		t.Errorf("got %v", checktest.Lines(report))
+	}
+}
+
+// A calibration holds only while the model is shown the same text. So the file is named by the
+// digest: if its content must change, raise method in prompts.go and fit the calibrations again.
+func TestWhatTheModelIsShownGoesWithTheDigest(t *testing.T) {
+	var shown strings.Builder
+	model := scorerFunc(func(request inference.ScoreRequest) (inference.ScoreReply, error) {
+		for _, given := range request.Continuations {
+			if !strings.HasSuffix(request.Label, "explain") {
+				fmt.Fprintf(&shown, "%s %v\n", request.Label, given.Spans)
+				for _, message := range given.Messages {
+					fmt.Fprintf(&shown, "  %s: %q\n", message.Role, message.Content)
+				}
+				fmt.Fprintf(&shown, "  reply: %q\n", given.Text)
+			}
+		}
+		return slips("-=", "+=").Score(t.Context(), request)
+	})
+	reviewWith(t.Context(), t, model, changing("a.go", inFunction("b++", "a *= b"), inFunction("b++", "a -= b")))
+	golden.Check(t, "shown-"+repair.PromptDigest()+".txt", func(out io.Writer) error {
+		_, err := io.WriteString(out, shown.String())
+		return err
+	})
 }
 
 func TestAServerThatIsGoneIsAskedOnce(t *testing.T) {

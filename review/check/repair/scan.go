@@ -16,8 +16,8 @@ const (
 	// A token is doubted if its gap is above leastGap, and the largest maxDoubts of a window are followed.
 	leastGap  = -1
 	maxDoubts = 3
-	// Removed lines are a repair in their own right if their ratio is above this.
-	leastRestoringRatio = -8
+	// Removed lines are a repair in their own right if their gap is above this.
+	leastRestoringGap = -8
 )
 
 // A scan is the scores of one passage.
@@ -82,9 +82,8 @@ func (r *reading) scan(ctx context.Context) ([]doubt, []repair, error) {
 	}
 	var restorations []repair
 	for i, undo := range undoings {
-		undo.ratio = total(results[1+len(scans)+i].Tokens) - sum(undo.scan.tokens, undo.scan.reply.span(undo.at))
-		undo.gap = undo.ratio
-		if undo.restores && undo.ratio > leastRestoringRatio {
+		undo.gap = total(results[1+len(scans)+i].Tokens) - sum(undo.scan.tokens, undo.scan.reply.span(undo.at))
+		if undo.restores && undo.gap > leastRestoringGap {
 			restorations = append(restorations, undo)
 		}
 	}

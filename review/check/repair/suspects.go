@@ -2,7 +2,6 @@ package repair
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/orangu/orangu/inference"
@@ -29,22 +28,15 @@ type Suspect struct {
 	// in a file that no grammar reads, or in a change to nothing but line endings.
 	AdviceOnly bool `json:"advice_only,omitempty"`
 
-	Kind Kind `json:"kind"`
-	// Size counts the names, numbers and signs that the repair takes out or puts in.
-	Size int `json:"size"`
-	// Strangers counts the names that it puts in and that the file does not hold.
-	Strangers int `json:"strangers"`
+	// Tweak is set if the repair swaps one name, value or sign for another, or only adds or drops a sign or a value.
+	Tweak bool `json:"tweak,omitempty"`
 	// Edits counts the lines that the change adds to the file or removes from it.
 	Edits int `json:"edits"`
 
-	// Gap is how much likelier the repair's first token is than the real one, when the model is
-	// told to fix a bug. Ratio is the same for the whole repair.
-	Gap   float64 `json:"gap"`
-	Ratio float64 `json:"ratio"`
+	// Gap is how much likelier the repair's first token is than the real one, when the model is told to fix a bug.
+	Gap float64 `json:"gap"`
 	// Naturalness is how much likelier the code is with the repair, when nothing is said of a bug.
-	// Sequel is the part of it that comes from the lines below the repair.
 	Naturalness float64 `json:"naturalness"`
-	Sequel      float64 `json:"sequel"`
 	// Gain is how far the repair raises the log-odds of Yes to "Is this code correct?".
 	Gain float64 `json:"gain"`
 }
@@ -74,7 +66,7 @@ type model struct {
 // score gives a result for each continuation, with every span scored.
 func (m *model) score(ctx context.Context, step string, all []inference.Continuation) ([]inference.Scored, error) {
 	var results []inference.Scored
-	for batch := range slices.Chunk(all, inference.MaxContinuations) {
+	for _, batch := range batches(all) {
 		request := inference.ScoreRequest{Label: m.label + step, Continuations: batch}
 		// What a batch will cost depends on the server's cache, so it is charged afterwards.
 		if err := m.allowance.Take(1); err != nil {
@@ -100,6 +92,30 @@ func (m *model) score(ctx context.Context, step string, all []inference.Continua
 		results = append(results, reply.Results...)
 	}
 	return results, nil
+}
+
+// maxBatchBytes keeps a request within the 2 MiB that a server takes, though JSON may spell a byte in six.
+const maxBatchBytes = 256 << 10
+
+// batches splits continuations into requests, in order. One that is too large by itself goes alone.
+func batches(all []inference.Continuation) [][]inference.Continuation {
+	var done [][]inference.Continuation
+	start, size := 0, 0
+	for i, next := range all {
+		bytes := len(next.Text)
+		for _, message := range next.Messages {
+			bytes += len(message.Content)
+		}
+		if i-start == inference.MaxContinuations || i > start && size+bytes > maxBatchBytes {
+			done = append(done, all[start:i])
+			start, size = i, 0
+		}
+		size += bytes
+	}
+	if start < len(all) {
+		done = append(done, all[start:])
+	}
+	return done
 }
 
 // A reading is the pass over one window.

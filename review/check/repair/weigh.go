@@ -32,15 +32,12 @@ func (r *reading) weigh(ctx context.Context, candidates []candidate) ([]Suspect,
 	}
 	var suspects []Suspect
 	for i, c := range candidates {
-		written, repaired := r.versions(c)
-		tokens := results[i].Tokens
 		suspect := r.suspect(c)
-		suspect.Naturalness = sum(tokens, requests[i].Spans[0]) - sum(c.scan.bare, r.code.span(r.compared(c)))
-		ownLines := sum(tokens, repaired.span(c.result())) - sum(c.scan.bare, r.code.span(c.at))
-		suspect.Sequel = suspect.Naturalness - ownLines
+		suspect.Naturalness = sum(results[i].Tokens, requests[i].Spans[0]) - sum(c.scan.bare, r.code.span(r.compared(c)))
 		if suspect.Gap+suspect.Naturalness <= leastEvidence {
 			continue
 		}
+		written, repaired := r.versions(c)
 		suspect.Gain, err = r.gain(ctx, written, repaired)
 		if err != nil {
 			return nil, err
@@ -105,6 +102,6 @@ func (r *reading) suspect(c candidate) Suspect {
 	return Suspect{
 		Line: at.from + 1, EndLine: at.to,
 		Old: strings.Join(file[at.from:at.to], "\n"), Replacement: strings.Join(lines, "\n"),
-		Kind: c.kind, Size: c.size, Strangers: c.strangers, Gap: c.gap, Ratio: c.ratio,
+		Tweak: c.tweak, Gap: c.gap,
 	}
 }
