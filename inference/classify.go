@@ -67,10 +67,21 @@ func (c *Client) classify(exchange *exchange, err error) *Error {
 	case unknownModelText.Match(body):
 		failure = c.failure(FaultUnknownModel, "%s does not have the model (%s)", c.Endpoint(), said)
 		failure.Lasting = true
-	case status == http.StatusBadGateway || status == http.StatusServiceUnavailable || status == statusOverloaded:
+	default:
+		failure = c.classifyStatus(status, said)
+	}
+	failure.status, failure.retryAfter = status, retryAfter(exchange.header)
+	return failure
+}
+
+// classifyStatus explains an error whose body names no known cause.
+func (c *Client) classifyStatus(status int, said string) *Error {
+	var failure *Error
+	switch status {
+	case http.StatusBadGateway, http.StatusServiceUnavailable, statusOverloaded:
 		failure = c.failure(FaultUnreachable, "%s is unavailable, status %d (%s)", c.Endpoint(), status, said)
 		failure.transient, failure.loading = true, strings.Contains(strings.ToLower(said), "loading")
-	case status == http.StatusGatewayTimeout || status == http.StatusRequestTimeout:
+	case http.StatusGatewayTimeout, http.StatusRequestTimeout:
 		failure = c.failure(FaultTimeout, "%s timed out with status %d (%s)", c.Endpoint(), status, said)
 		failure.transient = true
 	default:
@@ -78,7 +89,6 @@ func (c *Client) classify(exchange *exchange, err error) *Error {
 		failure.transient = status >= 500
 		failure.Lasting = status < 400 || status == http.StatusNotFound || status == http.StatusMethodNotAllowed
 	}
-	failure.status, failure.retryAfter = status, retryAfter(exchange.header)
 	return failure
 }
 

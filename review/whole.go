@@ -30,7 +30,7 @@ func (w *WholeChange) Finished() bool { return w.Files > 0 && w.Reason == "" }
 
 // Missed records that some files got no answer. As in a [Tally], an outage never hides another reason.
 func (w *WholeChange) Missed(gap Gap, paths ...string) {
-	w.Gap = w.Gap.with(gap)
+	w.Gap = w.with(gap)
 	w.Unanswered = append(w.Unanswered, paths...)
 }
 

@@ -1,6 +1,7 @@
 package ask_test
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -173,9 +174,7 @@ func TestAFileIsShownWholeWhereTheWindowHasRoom(t *testing.T) {
 func calling(body string) run.Job {
 	others := map[string]string{"b.py": "def price():\n    " + body + "\n", "c.py": "def guard():\n    return 1\n"}
 	after := map[string]string{"a.py": "from b import price\n\ndef total():\n    return price()\n"}
-	for path, text := range others {
-		after[path] = text
-	}
+	maps.Copy(after, others)
 	return run.Job{Change: checktest.Project{Before: others, After: after}.Change(codeOnly.Rules()), Policy: codeOnly}
 }
 

@@ -52,11 +52,11 @@ func questionFor(categories []change.Category) string {
 	if len(categories) == 1 {
 		return fmt.Sprintf("Category: %s\nLook only for %s.", categories[0].Title(), focusOf(categories[0]))
 	}
-	text := "Look for each of these, and give each finding its category:"
+	lines := []string{"Look for each of these, and give each finding its category:"}
 	for _, category := range categories {
-		text += fmt.Sprintf("\n- %s: %s", category, focusOf(category))
+		lines = append(lines, fmt.Sprintf("- %s: %s", category, focusOf(category)))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func focusOf(category change.Category) string { return prompt("focus/" + string(category)) }
