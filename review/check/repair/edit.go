@@ -67,6 +67,9 @@ type shape struct {
 	size int
 	// tweak is set if it swaps one atom for another, or only adds or drops a sign or a value, as in "!" or "+ 1".
 	tweak bool
+	// habit is set if it takes out a call of a method, from a line that the file has more than once.
+	// A slip is made once. This is far more often a library that is newer than the model.
+	habit bool
 }
 
 func (e edit) shape(before, after *source) shape {
@@ -77,7 +80,10 @@ func (e edit) shape(before, after *source) shape {
 	}
 	swaps := len(removed) == 1 && len(added) == 1
 	adjusts := len(changed) <= 2 && !slices.ContainsFunc(changed, isName)
-	return shape{size: len(changed), tweak: e.at.len() > 0 && (swaps || adjusts)}
+	return shape{
+		size: len(changed), tweak: e.at.len() > 0 && (swaps || adjusts),
+		habit: slices.ContainsFunc(removed, func(a atom) bool { return before.repeatsCall(a.text, e.at) }),
+	}
 }
 
 // difference gives the atoms of each side that are outside their longest common subsequence.

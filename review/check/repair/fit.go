@@ -19,9 +19,9 @@ const (
 	leastExamples = 5
 )
 
-// LeastThreshold is the lowest that is ever fitted. Half of all twins are
-// faulty, so evidence that means nothing still gives confidences around 50.
-const LeastThreshold = 60
+// LeastThreshold is the lowest that is ever fitted: a suspect that blocks is twice as likely to be real as not.
+// Half of all twins are faulty, so evidence that means nothing still gives confidences around 50.
+const LeastThreshold = 67
 
 // ErrTooFewCases reports cases from which nothing can be learned.
 var ErrTooFewCases = errors.New("the model mended too few of the defects, or doubted too few clean lines, " +

@@ -113,6 +113,13 @@ func TestWhatBecomesAClaim(t *testing.T) {
 			model: slips("1", "2"), path: "a.py", after: "def f():\n    \"\"\"Gives 1.\"\"\"\n    pass\n",
 		},
 		"a rewrite": {model: slips("wrong", "g(a, b) + h(a, b) * 2"), after: inFunction("a = wrong")},
+		"a wrong method": {
+			model: slips("Fresh", "Old"), after: inFunction("g.Fresh(a)"), want: `4-4 major "\tg.Old(a)"`,
+		},
+		"a method that the file calls in the same way elsewhere": {
+			model: slips("Fresh", "Old"), before: inFunction("g.Fresh(a)", "b++"),
+			after: inFunction("g.Fresh(a)", "b++", "g.Fresh(a)"),
+		},
 		"a key in a string": {
 			model: slips("LOW", "HIGH"), after: inFunction(`g("LOW")`), want: `4-4 major "\tg(\"HIGH\")"`,
 		},

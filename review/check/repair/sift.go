@@ -45,7 +45,8 @@ func (r *reading) sift(repairs []repair) []candidate {
 		found := next.shape(r.file, after)
 		// Any text is unlikely, so a repair that dropped a comment would gain by that alone.
 		keepsComments := after.comments(next.result()) == r.file.comments(next.at)
-		if found.size > 0 && found.size <= maxAtoms && keepsComments && next.parses(r.file, after) {
+		isSmall := found.size > 0 && found.size <= maxAtoms
+		if isSmall && !found.habit && keepsComments && next.parses(r.file, after) {
 			kept = append(kept, candidate{next, found, after.lines})
 		}
 	}

@@ -3,6 +3,7 @@ package repair
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/graph/parse"
@@ -155,6 +156,13 @@ var plainWord = regexp.MustCompile(`^\w{1,12}$`)
 func (s *source) size(lines lineRange) int { return s.starts[lines.to] - s.starts[lines.from] }
 
 func (s *source) isBlank(line int) bool { return strings.TrimSpace(s.lines[line]) == "" }
+
+// repeatsCall reports whether one of some lines calls a method of this name, and stands elsewhere in the file too.
+func (s *source) repeatsCall(name string, lines lineRange) bool {
+	return slices.ContainsFunc(s.lines[lines.from:lines.to], func(line string) bool {
+		return strings.Contains(line, "."+name+"(") && strings.Count(s.text, strings.TrimSpace(line)) > 1
+	})
+}
 
 // An atom is a name, a number or a sign that bears on what the code does.
 type atom struct {
