@@ -65,7 +65,7 @@ func worthALine(report *review.Report) []export.Located {
 	findings := slices.DeleteFunc(export.Findings(report), func(finding export.Located) bool {
 		// What the repair pass does not block on is too often wrong to be put before a change's author.
 		quiet := finding.Checker == review.Repair && !finding.Blocks()
-		unsure := finding.Confidence < report.Reviewer.Blocks.Confidence
+		unsure := !finding.Blocks() && finding.Confidence < report.Reviewer.Blocks.Confidence
 		return finding.Anchor == nil || !finding.Stands() || unsure || quiet
 	})
 	return findings[:min(len(findings), maxInline)]

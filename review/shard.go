@@ -18,7 +18,7 @@ type Shard struct {
 	// Index counts from 1.
 	Index int `json:"index"`
 	Count int `json:"count"`
-	// Instructions is a digest of what policy tells the model, which must be the same for all.
+	// Instructions is a digest of what policy tells the model and of what it lets block. It must be the same for all.
 	Instructions string `json:"instructions"`
 	// Plan is the whole review, so that any one shard can tell what is missing.
 	Plan []Assignment `json:"plan"`
@@ -132,12 +132,17 @@ func (r *Report) admit(part *Report, plan *Shard) error {
 // sameJudge reports whether two shards were reviewed in the same way.
 func (r *Report) sameJudge(other *Report) bool {
 	ours, theirs := r.Reviewer, other.Reviewer
-	// A shard with no files never asks, and so may know neither the model nor the confidence that it brings.
+	// A reviewer may bring a confidence of its own, which a shard that never reached it cannot know.
+	bothKnown := ours.Known() && theirs.Known()
+	if ours.Blocks.Severity != theirs.Blocks.Severity || bothKnown && ours.Blocks != theirs.Blocks {
+		return false
+	}
+	// A shard with no files never asks, and so may not know the model.
 	if ours.Model == "" || theirs.Model == "" {
-		return ours.Blocks.Severity == theirs.Blocks.Severity
+		return true
 	}
 	sameModel := ours.named() == theirs.named() && ours.PromptVersion == theirs.PromptVersion
-	return sameModel && ours.Blocks == theirs.Blocks && slices.Equal(r.Checkers, other.Checkers)
+	return sameModel && slices.Equal(r.Checkers, other.Checkers)
 }
 
 func (r *Report) absorb(part *Report) {

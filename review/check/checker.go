@@ -76,7 +76,8 @@ type Reviewer struct {
 	// Describe says who reviews. It is asked again at the end, since a server may tell more as it answers.
 	// Its Weights are empty for a model that has never been reached.
 	Describe func() review.Reviewer
-	// Confidence, when set, is the least that blocks where policy names none. A calibration supplies it.
+	// Confidence, when set, is the least at which its own claims block, where policy names none.
+	// A calibration supplies it, and the figures that Describe gives then hold for that threshold only.
 	Confidence int
 	// ReadsRelated asks for each file's related code.
 	ReadsRelated bool

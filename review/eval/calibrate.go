@@ -69,6 +69,7 @@ func Calibrate(ctx context.Context, p *project.Project, options Options) (Evalua
 		each = append(each, &review.Report{Reviewer: report.Reviewer, Files: []review.File{file}})
 	}
 	result := Judge(options.Cases, each)
+	result.Reviewer.Blocks.Confidence = calibration.Threshold
 	return Evaluation{
 		SchemaVersion: 1, Headline: result.Headline, Source: options.Source, Cases: len(options.Cases), Runs: 1,
 		Results: []Result{result}, Baselines: Baselines(options.Cases),
@@ -101,7 +102,7 @@ func replay(
 	driver := run.Driver{Reviewer: check.Reviewer{
 		Checker:  check.Checker{Name: review.Repair, Version: repair.Version, File: judge},
 		Describe: func() review.Reviewer { return gathered.Reviewer },
-		// Each judge has its own threshold, and makes no claim major that falls short of it.
+		// Each judge makes major just what reaches its own threshold, which policy's default must not raise.
 		Confidence: repair.LeastThreshold,
 	}}
 	return driver.Review(ctx, job)

@@ -38,7 +38,7 @@ func (e Evaluation) WriteText(w io.Writer) error {
 	}
 	if e.Calibrated != nil {
 		fmt.Fprintf(table, "\nThese figures are of the model alone, cross-validated. "+
-			"Its reviews now block from confidence %d.\nThe calibration is in %s. "+
+			"Its reviews now block from confidence %d, unless policy raises that.\nThe calibration is in %s. "+
 			"To share it, commit a copy as %s.\n",
 			e.Calibrated.Threshold, safe.Flat(e.Calibrated.Path), policy.CalibrationName)
 	}

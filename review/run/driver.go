@@ -96,9 +96,6 @@ func (d Driver) begin(ctx context.Context, job Job, wanted [][]change.Category) 
 	if job.Change.Index == nil {
 		job.Change.Index = noIndex
 	}
-	if job.Policy.Confidence == nil && d.Reviewer.Confidence > 0 {
-		job.Policy.Confidence = &d.Reviewer.Confidence
-	}
 	r := &run{driver: d, job: job, items: job.Items(), wanted: wanted}
 	r.rules, r.waivers = job.Policy.Rules(), job.waivers()
 	r.moves = sync.OnceValue(func() map[string]string { return r.findMoves(ctx) })
@@ -151,10 +148,24 @@ func (d Driver) validatePolicy(stated policy.Policy) error {
 	return errors.Join(stated.ValidateCheckers(checkers), stated.ValidateRules(rules))
 }
 
+// reviewerPolicy judges the reviewer's own claims. A confidence that it brings along is for no other checker.
+func (r *run) reviewerPolicy() policy.Policy {
+	own := r.job.Policy
+	if own.Confidence == nil && r.driver.Reviewer.Confidence > 0 {
+		own.Confidence = &r.driver.Reviewer.Confidence
+	}
+	return own
+}
+
 // describeReviewer prefers a measurement that the user has made to any that the reviewer brings along.
 func (r *run) describeReviewer() review.Reviewer {
 	reviewer := r.driver.Reviewer.Describe()
-	reviewer.Blocks = r.job.Policy.Threshold()
+	reviewer.Blocks = r.reviewerPolicy().Threshold()
+	// The figures that it brings along say nothing of a review in which other claims block.
+	calibrated := review.Threshold{Severity: review.Major, Confidence: r.driver.Reviewer.Confidence}
+	if calibrated.Confidence > 0 && reviewer.Blocks != calibrated {
+		reviewer.Measured = nil
+	}
 	if r.driver.Measured == nil {
 		return reviewer
 	}

@@ -162,7 +162,7 @@ func (r *run) endCheck(
 	of subject, related []check.Related, category change.Category, reviewed answers, others []answers,
 ) review.Check {
 	own := cmp.Or(reviewed[category], &answer{category: category})
-	tally := own.tally(of, related, r.job.Policy)
+	tally := own.tally(of, related, r.reviewerPolicy())
 	for _, other := range others {
 		tally.Include(other[category].tally(of, related, r.job.Policy))
 	}

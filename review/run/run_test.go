@@ -200,16 +200,34 @@ func TestPolicySaysWhichCheckersRunAndBlock(t *testing.T) {
 }
 
 func TestAReviewersOwnConfidenceHoldsUntilPolicyNamesOne(t *testing.T) {
-	model := fakeModel{answer: always(check.Finished(check.Claim{Line: 1, Confidence: new(70)}))}
+	unsure := check.Finished(check.Claim{Line: 1, Confidence: new(70)})
+	model := fakeModel{answer: always(unsure)}
 	driver := run.Driver{Reviewer: model.reviewer()}
 	driver.Reviewer.Confidence = 65
+	driver.Reviewer.Describe = func() review.Reviewer { return review.Reviewer{Measured: &review.Measurement{}} }
 	job := added("a.go")
-	if report := mustReview(t, driver, job); report.State() != review.Failed || report.Reviewer.Blocks.Confidence != 65 {
-		t.Errorf("%s under %+v", report.State(), report.Reviewer.Blocks)
+	report := mustReview(t, driver, job)
+	if report.State() != review.Failed || report.Reviewer.Blocks.Confidence != 65 || report.Reviewer.Measured == nil {
+		t.Errorf("%s by %+v", report.State(), report.Reviewer)
 	}
 	job.Policy.Confidence = new(80)
-	if report := mustReview(t, driver, job); report.State() != review.Passed {
-		t.Errorf("%s under %+v", report.State(), report.Reviewer.Blocks)
+	report = mustReview(t, driver, job)
+	if report.State() != review.Passed || report.Reviewer.Measured != nil {
+		t.Errorf("%s by %+v", report.State(), report.Reviewer)
+	}
+}
+
+func TestAReviewersOwnConfidenceIsForNoOtherChecker(t *testing.T) {
+	for _, test := range []struct {
+		reviewers, claimed int
+		want               review.State
+	}{{65, 70, review.Passed}, {100, 90, review.Failed}} {
+		other := fileChecker("other", check.Finished(check.Claim{Line: 1, Confidence: &test.claimed}), nil)
+		driver := run.Driver{Reviewer: checktest.Approver(), Checkers: []check.Checker{other}}
+		driver.Reviewer.Confidence = test.reviewers
+		if got := mustReview(t, driver, added("a.go")).State(); got != test.want {
+			t.Errorf("%+v: %s", test, got)
+		}
 	}
 }
 

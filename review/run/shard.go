@@ -24,7 +24,7 @@ func (j Job) Shard(index, count int) (Job, error) {
 	rules := j.Policy.Rules()
 	costs := make([]int, len(j.Change.Items))
 	instructions := sha256.New()
-	fmt.Fprint(instructions, j.Policy.Threshold(), j.Policy.Checkers, j.Policy.DisabledRules)
+	fmt.Fprint(instructions, j.Policy.Threshold(), j.Policy.Calibration, j.Policy.Checkers, j.Policy.DisabledRules)
 	for _, name := range slices.Sorted(maps.Keys(j.Policy.TeamRules)) {
 		fmt.Fprintf(instructions, "%q%q", name, j.Policy.TeamRules[name])
 	}

@@ -31,7 +31,7 @@ type Calibration struct {
 	Bias    float64            `json:"bias"`
 	Weights map[string]float64 `json:"weights"`
 	// Threshold is the least confidence that blocks, in percent. It was fitted so that no
-	// more than FalseAlarmRate of clean files reach it. Above 100, nothing blocks.
+	// more than FalseAlarmRate of clean files reach it. At 100, nothing blocks.
 	Threshold      int     `json:"threshold"`
 	FalseAlarmRate float64 `json:"target_false_alarm_rate"`
 
@@ -68,7 +68,7 @@ func (c Calibration) Confidence(s Suspect) int {
 	if len(c.Weights) == 0 {
 		return 0
 	}
-	logOdds := c.Bias - math.Log(max(float64(s.Edits)/usualEdits, 1))
+	logOdds := c.Bias - sizePenalty(s.Edits)
 	for _, f := range features {
 		logOdds += c.Weights[f.name] * f.of(s)
 	}
@@ -79,13 +79,15 @@ func (c Calibration) Confidence(s Suspect) int {
 	return confidence
 }
 
-const (
-	// mostUncalibrated caps the confidence in a suspect that no calibration speaks for.
-	mostUncalibrated = 50
-	// A change to ten times as many lines gives ten times as many false suspects, and the false alarm rate is
-	// stated for a file. So past this many changed lines, the odds of each suspect fall in proportion.
-	usualEdits = 60
-)
+// mostUncalibrated caps the confidence in a suspect that no calibration speaks for.
+const mostUncalibrated = 50
+
+// sizePenalty lowers the log-odds of each suspect in a large change. Ten times as many
+// lines give ten times as many false suspects, and the false alarm rate is stated for a file.
+func sizePenalty(edits int) float64 {
+	const usualEdits = 60
+	return math.Log(max(float64(edits)/usualEdits, 1))
+}
 
 // Blocks reports whether a suspect is past the threshold. Under the zero Calibration, none is.
 func (c Calibration) Blocks(s Suspect) bool {
@@ -106,8 +108,8 @@ func ParseCalibration(data []byte) (Calibration, error) {
 			return Calibration{}, fmt.Errorf("it has no weight for %s", f.name)
 		}
 	}
-	if len(c.Weights) != len(features) || c.Threshold <= 0 || c.Model == "" {
-		return Calibration{}, errors.New("it needs a model, a threshold above 0, and no weights but those of the features")
+	if len(c.Weights) != len(features) || c.Threshold < 1 || c.Threshold > 100 || c.Model == "" {
+		return Calibration{}, errors.New("it needs a model, a threshold from 1 to 100, and no weights but those of the features")
 	}
 	return c, nil
 }

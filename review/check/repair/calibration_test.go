@@ -162,6 +162,7 @@ func TestOnlyAWholeCurrentCalibrationIsRead(t *testing.T) {
 		"a later version":   {func(c *repair.Calibration) { c.Version++ }, true, true},
 		"a missing weight":  {func(c *repair.Calibration) { delete(c.Weights, "gap") }, true, false},
 		"an unknown weight": {func(c *repair.Calibration) { c.Weights["luck"] = 1 }, true, false},
+		"past a hundred":    {func(c *repair.Calibration) { c.Threshold = 101 }, true, false},
 		"no threshold":      {func(c *repair.Calibration) { c.Threshold = 0 }, true, false},
 	} {
 		calibration, _ := repair.Shipped(someModel)

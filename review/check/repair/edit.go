@@ -67,7 +67,8 @@ type shape struct {
 	size int
 	// tweak is set if it swaps one atom for another, or only adds or drops a sign or a value, as in "!" or "+ 1".
 	tweak bool
-	// habit is set if it takes out a call of a method, from a line that the file has more than once.
+	// habit is set if it takes a call of a method out of a line that the file has more than once,
+	// and puts in a line that the file has nowhere.
 	// A slip is made once. This is far more often a library that is newer than the model.
 	habit bool
 }
@@ -80,9 +81,11 @@ func (e edit) shape(before, after *source) shape {
 	}
 	swaps := len(removed) == 1 && len(added) == 1
 	adjusts := len(changed) <= 2 && !slices.ContainsFunc(changed, isName)
+	dropsRepeated := slices.ContainsFunc(removed, func(a atom) bool { return before.repeatsCall(a.text, e.at) })
+	isNew := func(line string) bool { return !strings.Contains(before.text, strings.TrimSpace(line)) }
 	return shape{
 		size: len(changed), tweak: e.at.len() > 0 && (swaps || adjusts),
-		habit: slices.ContainsFunc(removed, func(a atom) bool { return before.repeatsCall(a.text, e.at) }),
+		habit: dropsRepeated && slices.ContainsFunc(e.lines, isNew),
 	}
 }
 

@@ -120,6 +120,10 @@ func TestWhatBecomesAClaim(t *testing.T) {
 			model: slips("Fresh", "Old"), before: inFunction("g.Fresh(a)", "b++"),
 			after: inFunction("g.Fresh(a)", "b++", "g.Fresh(a)"),
 		},
+		"a repeated call in the place of one that the change removed": {
+			model: slips("Lock", "Unlock"), before: inFunction("m.Lock()", "b++", "m.Unlock()"),
+			after: inFunction("m.Lock()", "b++", "m.Lock()"), want: `6-6 major "\tm.Unlock()"`,
+		},
 		"a key in a string": {
 			model: slips("LOW", "HIGH"), after: inFunction(`g("LOW")`), want: `4-4 major "\tg(\"HIGH\")"`,
 		},

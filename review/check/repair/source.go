@@ -159,9 +159,15 @@ func (s *source) isBlank(line int) bool { return strings.TrimSpace(s.lines[line]
 
 // repeatsCall reports whether one of some lines calls a method of this name, and stands elsewhere in the file too.
 func (s *source) repeatsCall(name string, lines lineRange) bool {
-	return slices.ContainsFunc(s.lines[lines.from:lines.to], func(line string) bool {
-		return strings.Contains(line, "."+name+"(") && strings.Count(s.text, strings.TrimSpace(line)) > 1
-	})
+	for at := lines.from; at < lines.to; at++ {
+		call := strings.TrimSpace(s.lines[at])
+		same := func(line string) bool { return strings.TrimSpace(line) == call }
+		repeated := slices.ContainsFunc(s.lines[:at], same) || slices.ContainsFunc(s.lines[at+1:], same)
+		if repeated && strings.Contains(call, "."+name+"(") {
+			return true
+		}
+	}
+	return false
 }
 
 // An atom is a name, a number or a sign that bears on what the code does.

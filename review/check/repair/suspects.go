@@ -34,6 +34,7 @@ type Suspect struct {
 	Edits int `json:"edits"`
 
 	// Gap is how much likelier the repair's first token is than the real one, when the model is told to fix a bug.
+	// For a repair that puts removed lines back, it is the same for all of those lines.
 	Gap float64 `json:"gap"`
 	// Naturalness is how much likelier the code is with the repair, when nothing is said of a bug.
 	Naturalness float64 `json:"naturalness"`
