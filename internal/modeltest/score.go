@@ -16,7 +16,7 @@ type Mender struct {
 	// Slips maps each token that it would mend to its repair, and Quibbles each that it is less sure of.
 	// A token is a word, a run of signs, a run of blanks or any other one character.
 	Slips, Quibbles map[string]string
-	// Explanation is its answer when it is asked what is wrong.
+	// Explanation is how it goes on with its answer when it is asked what is wrong.
 	Explanation string
 }
 

@@ -75,6 +75,9 @@ func quoted(code string) string {
 
 var firstSentence = regexp.MustCompile(`^.{10,}?[.!](\s|$)`)
 
+// sentenceStart is put into the model's mouth. Left to itself, it speaks of versions that the reader never sees.
+const sentenceStart = "As written, it"
+
 // explain has the model say what is wrong. The sentence is empty if it did not finish one.
 func (r *reading) explain(ctx context.Context, instructions []string, s Suspect) (string, error) {
 	// The most specific come last, and are those that a small context must keep.
@@ -82,10 +85,11 @@ func (r *reading) explain(ctx context.Context, instructions []string, s Suspect)
 	told = strings.ToValidUTF8(told[max(len(told)-maxInstructionBytes, 0):], "")
 	question := prompt("explain", promptFields{Instructions: told, Old: s.Old, New: s.Replacement})
 	results, err := r.model.score(ctx, "explain", []inference.Continuation{{
-		Messages: asking(r.file.path, r.code, question), MaxTokens: maxSentenceTokens, Stop: []string{"\n", ". "},
+		Messages: asking(r.file.path, r.code, question), Text: sentenceStart,
+		MaxTokens: maxSentenceTokens, Stop: []string{"\n", ". "},
 	}})
 	if err != nil {
 		return "", err
 	}
-	return strings.TrimSpace(firstSentence.FindString(safe.Flat(results[0].Generated))), nil
+	return strings.TrimSpace(firstSentence.FindString(safe.Flat(sentenceStart + results[0].Generated))), nil
 }

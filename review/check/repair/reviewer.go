@@ -154,7 +154,7 @@ func (r *reviewer) review(ctx context.Context, window *reading, file *check.File
 			sentence, err = window.explain(ctx, file.Instructions, suspect)
 			// The repair comes first: it is what was measured, and the model's account of it may be wrong.
 			if sentence != "" {
-				claim.Message += " " + sentence
+				claim.Message += " The model's guess at why: " + sentence
 			}
 		}
 		claims = append(claims, claim)

@@ -372,7 +372,7 @@ func TestAnInterruptedReviewIsIncomplete(t *testing.T) {
 
 func TestHostileTextStaysText(t *testing.T) {
 	mender := slips("-=", "+=")
-	mender.Explanation = "It \x1b[31msubtracts\u202e\n::error::here. And more."
+	mender.Explanation = " \x1b[31msubtracts\u202e\n::error::here. And more."
 	var shown string
 	model := scorerFunc(func(request inference.ScoreRequest) (inference.ScoreReply, error) {
 		if messages := request.Continuations[len(request.Continuations)-1].Messages; len(messages) > 2 {
