@@ -74,16 +74,11 @@ func (p *Plan) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 	if err != nil {
 		return nil, err
 	}
-	linters, err := p.linters(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	driver, release, err := p.project.newDriver(ctx, job, options.RunOptions)
+	driver, release, err := p.driver(ctx, job, options)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	driver.Checkers = append(driver.Checkers, linters...)
 	report, err := driver.Review(ctx, job)
 	if err != nil {
 		return nil, err
@@ -106,16 +101,11 @@ func (p *Plan) rerun(ctx context.Context, earlier *review.Report, options Review
 	if err != nil {
 		return nil, err
 	}
-	linters, err := p.linters(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	driver, release, err := p.project.newDriver(ctx, job, options.RunOptions)
+	driver, release, err := p.driver(ctx, job, options)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	driver.Checkers = append(driver.Checkers, linters...)
 	report, err := driver.Rerun(ctx, job, earlier)
 	if err != nil {
 		return nil, err
@@ -124,6 +114,20 @@ func (p *Plan) rerun(ctx context.Context, earlier *review.Report, options Review
 	// The earlier review is in the log already, so only what this one added goes there.
 	p.project.logCost(options.command(), report.Reviewer, report.Usage.Minus(earlier.Usage), report.Seconds-earlier.Seconds)
 	return report, nil
+}
+
+// driver is the project's, with the other linters' results among its checkers. The caller must call release.
+func (p *Plan) driver(ctx context.Context, job run.Job, options ReviewOptions) (_ run.Driver, release func(), _ error) {
+	linters, err := p.linters(ctx, options)
+	if err != nil {
+		return run.Driver{}, nil, err
+	}
+	driver, release, err := p.project.newDriver(ctx, job, options.RunOptions)
+	if err != nil {
+		return run.Driver{}, nil, err
+	}
+	driver.Checkers = append(driver.Checkers, linters...)
+	return driver, release, nil
 }
 
 func (p *Plan) job(ctx context.Context, options ReviewOptions) (run.Job, error) {

@@ -59,7 +59,7 @@ log.info(1)
 
 func TestATeamsRuleRunsWhateverItsLineEndings(t *testing.T) {
 	windows := "\uFEFF" + strings.ReplaceAll(noPrint, "\n", "\r\n")
-	for _, text := range []string{noPrint, windows} {
+	for _, text := range []string{noPrint, windows, strings.ReplaceAll(noPrint, "\n", " \t\n")} {
 		checker, err := withRule(t, "style/no-print.txtar", text)
 		if err != nil {
 			t.Fatal(err)

@@ -51,6 +51,9 @@ func (r *rule) lineOf(offset int) int {
 
 var wellFormedID = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*(/[a-z0-9][a-z0-9_-]*)+$`)
 
+// lineEnd takes in the blanks that an editor may leave, which would hide a section's marker.
+var lineEnd = regexp.MustCompile(`[ \t\r]+\n`)
+
 // readRule reads a rule's file. It does not compile the query.
 func readRule(id, file, text string) (*rule, error) {
 	r := &rule{Rule: check.Rule{ID: id}, file: file, tests: alsoInTests}
@@ -58,7 +61,7 @@ func readRule(id, file, text string) (*rule, error) {
 		return nil, r.errorAt(1, "name the file with small letters, digits and hyphens, since that is the rule's ID")
 	}
 	text = strings.TrimPrefix(text, "\uFEFF")
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = lineEnd.ReplaceAllString(text, "\n")
 	archive := txtar.Parse([]byte(text))
 	if err := r.readHeader(string(archive.Comment)); err != nil {
 		return nil, err
