@@ -132,7 +132,8 @@ func (c Calibration) sameModel(model inference.Scoring) bool {
 var shippedFiles embed.FS
 
 // Shipped gives the calibration that comes with orangu for a model, and whether the model is
-// one that it knows. For another form or another model, it lends one that has no Figures.
+// one that it knows. For another form or another model, it lends one that has
+// no Figures and blocks less readily.
 func Shipped(model inference.Scoring) (calibration Calibration, known bool) {
 	names, _ := fs.Glob(shippedFiles, "calibrations/*.json") // the pattern is valid
 	var lent Calibration
@@ -150,5 +151,7 @@ func Shipped(model inference.Scoring) (calibration Calibration, known bool) {
 		}
 	}
 	lent.Figures = nil
+	// A threshold that was fitted to just clear one form's false suspects lets some of another's through.
+	lent.Threshold = max(lent.Threshold, review.DefaultThreshold().Confidence)
 	return lent, lent.sameModel(model)
 }

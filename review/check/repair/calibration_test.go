@@ -42,14 +42,15 @@ func TestWhichModelsHaveAShippedCalibration(t *testing.T) {
 	for _, test := range []struct {
 		model, form     string
 		known, measured bool
+		threshold       int
 	}{
-		{models.DefaultChat, "Q4_0", true, true},
-		{"IBM-Granite/granite-3.3-2b-instruct:Q4_0", "Q4_0", true, true},
-		{models.DefaultChat + ":F16", "F16", true, false},
-		{"other/model", "Q4_0", false, false},
+		{models.DefaultChat, "Q4_0", true, true, 67},
+		{"IBM-Granite/granite-3.3-2b-instruct:Q4_0", "Q4_0", true, true, 67},
+		{models.DefaultChat + ":F16", "F16", true, false, 80},
+		{"other/model", "Q4_0", false, false, 80},
 	} {
 		shipped, known := repair.Shipped(inference.Scoring{Model: test.model, Form: test.form})
-		if known != test.known || (shipped.Figures != nil) != test.measured || shipped.Threshold == 0 {
+		if known != test.known || (shipped.Figures != nil) != test.measured || shipped.Threshold != test.threshold {
 			t.Errorf("%+v: known is %t for %+v", test, known, shipped)
 		}
 	}
