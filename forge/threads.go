@@ -64,9 +64,8 @@ func (t ownThread) hasDismissal() bool {
 func worthALine(report *review.Report) []export.Located {
 	findings := slices.DeleteFunc(export.Findings(report), func(finding export.Located) bool {
 		// What the repair pass does not block on is too often wrong to be put before a change's author.
-		quiet := finding.Checker == review.Repair && !finding.Blocks()
-		unsure := !finding.Blocks() && finding.Confidence < report.Reviewer.Blocks.Confidence
-		return finding.Anchor == nil || !finding.Stands() || unsure || quiet
+		unsure := finding.Checker == review.Repair || finding.Confidence < report.Reviewer.Blocks.Confidence
+		return finding.Anchor == nil || !finding.Stands() || unsure && !finding.Blocks()
 	})
 	return findings[:min(len(findings), maxInline)]
 }

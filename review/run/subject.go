@@ -82,9 +82,7 @@ func (s subject) isUntouched(claim check.Claim) bool {
 	if claim.Line < 1 || claim.Line > len(s.diff.Lines) {
 		return false
 	}
-	isClaimed := func(line int) bool {
-		return claim.Line <= line && line <= max(claim.EndLine, claim.Line) || slices.Contains(claim.OtherLines, line)
-	}
+	isClaimed := func(line int) bool { return spans(claim, line) || slices.Contains(claim.OtherLines, line) }
 	above := 0
 	for _, row := range s.diff.Rows {
 		switch {
@@ -99,12 +97,16 @@ func (s subject) isUntouched(claim check.Claim) bool {
 	return true
 }
 
+// spans reports whether a line lies between a claim's first and its last.
+func spans(claim check.Claim, line int) bool {
+	return claim.Line <= line && line <= max(claim.EndLine, claim.Line)
+}
+
 // alsoAt gives a sentence on the further places of a claim's fault, or "".
 func (s subject) alsoAt(claim check.Claim) string {
 	var lines []string
 	for _, line := range slices.Compact(slices.Sorted(slices.Values(claim.OtherLines))) {
-		isWithin := claim.Line <= line && line <= max(claim.EndLine, claim.Line)
-		if line >= 1 && line <= len(s.diff.Lines) && !isWithin {
+		if line >= 1 && line <= len(s.diff.Lines) && !spans(claim, line) {
 			lines = append(lines, strconv.Itoa(line))
 		}
 	}

@@ -161,9 +161,11 @@ func (s *source) isBlank(line int) bool { return strings.TrimSpace(s.lines[line]
 func (s *source) repeatsCall(name string, lines lineRange) bool {
 	for at := lines.from; at < lines.to; at++ {
 		call := strings.TrimSpace(s.lines[at])
+		if !strings.Contains(call, "."+name+"(") {
+			continue
+		}
 		same := func(line string) bool { return strings.TrimSpace(line) == call }
-		repeated := slices.ContainsFunc(s.lines[:at], same) || slices.ContainsFunc(s.lines[at+1:], same)
-		if repeated && strings.Contains(call, "."+name+"(") {
+		if slices.ContainsFunc(s.lines[:at], same) || slices.ContainsFunc(s.lines[at+1:], same) {
 			return true
 		}
 	}
