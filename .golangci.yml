@@ -52,7 +52,7 @@ linters:
             - {pkg: github.com/orangu/orangu/review/policy, desc: a checker sees no policy}
             - {pkg: github.com/orangu/orangu/review/project, desc: a checker gets all that it needs as input}
         fronts-use-the-library:
-          files: ["**/internal/cli/**", "**/internal/tui/**", "**/internal/session/**", "**/ci/*.go", "!$test"]
+          files: ["**/internal/cli/**", "**/internal/tui/**", "**/internal/session/**", "**/internal/mcp/**", "**/ci/*.go", "!$test"]
           deny:
             - {pkg: github.com/orangu/orangu/review/check/, desc: a front end reaches checkers through review/project}
         no-parser-to-post:

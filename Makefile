@@ -1,8 +1,9 @@
-# make build | test | vet | lint | bench | install | dist
+# make build | test | vet | lint | bench | install | dist | vulnerabilities
 
 PREFIX ?= $(HOME)/.local
 TOOLS := $(CURDIR)/.tools
 GOLANGCI_VERSION := v2.15.0
+GOVULNCHECK_VERSION := v1.1.4
 GOLANGCI := $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
@@ -28,11 +29,17 @@ ENGINE = CGO_ENABLED=1 CGO_CFLAGS='-O3 -w $(CPU_FLAGS)' CGO_CXXFLAGS='-O3 -w $(C
 REAL := ORANGU_TEST_HOME='$(TOOLS)/home' GITHUB_SPECIFICATIONS='$(TOOLS)/github' PATH="$$PATH:$(TOOLS)/conda/bin:$(TOOLS)/ollama/bin"
 DIST := orangu-$(VERSION)-$(PLATFORM)
 
-.PHONY: build test vet lint bench install dist peers engine-env
+.PHONY: build test vet lint vulnerabilities bench install dist checksums peers engine-env
 
+# WITH_ENGINE=no leaves llama.cpp out, for a program that only talks to a server.
+WITH_ENGINE ?= yes
 build:
+ifeq ($(WITH_ENGINE),no)
+	CGO_ENABLED=1 go build -ldflags '$(LDFLAGS)' -o bin/orangu ./cmd/orangu
+else
 	@echo 'Building bin/orangu. The first build compiles llama.cpp and takes a few minutes.'
 	@$(ENGINE) go build -tags llama -ldflags '$(LDFLAGS)' -o bin/orangu ./cmd/orangu
+endif
 
 test: peers
 	RAPID_SEED=1 RAPID_NOFAILFILE=1 $(REAL) go test -race ./...
@@ -47,6 +54,9 @@ vet:
 lint: $(GOLANGCI)
 	@$(ENGINE) $(GOLANGCI) run --build-tags llama ./...
 
+vulnerabilities:
+	@$(ENGINE) go run golang.org/x/vuln/cmd/govulncheck@$(GOVULNCHECK_VERSION) -tags llama ./...
+
 BENCH ?= .
 bench: SHELL = bash
 bench: .SHELLFLAGS = -o pipefail -c
@@ -57,14 +67,20 @@ install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -m 0755 bin/orangu '$(DESTDIR)$(PREFIX)/bin/orangu'
 
+# An archive for this system and, where dpkg-deb is installed, a Debian package.
 dist: CPU = portable
 dist:
 	mkdir -p 'dist/$(DIST)'
 	@$(ENGINE) go build -tags llama -trimpath -ldflags '-s -w $(LDFLAGS)' -o 'dist/$(DIST)/orangu' ./cmd/orangu
-	cp -R README.md CHANGELOG.md docs schemas/*.json 'dist/$(DIST)'
-	install -m 0644 '$(OLLAMA)/llama/llama.cpp/LICENSE' 'dist/$(DIST)/LICENSE.llama.cpp'
+	cp -R LICENSE README.md CHANGELOG.md docs schemas/*.json 'dist/$(DIST)'
+	@$(ENGINE) .ci/licences > 'dist/$(DIST)/THIRD-PARTY-LICENSES'
 	tar -C dist -czf 'dist/$(DIST).tar.gz' '$(DIST)'
+	if command -v dpkg-deb >/dev/null; then .ci/deb 'dist/$(DIST)' '$(VERSION)' 'dist/$(DIST).deb'; fi
 	rm -r 'dist/$(DIST)'
+	@$(MAKE) -s checksums VERSION='$(VERSION)'
+
+checksums:
+	cd dist && shasum -a 256 'orangu-$(VERSION)'-* > checksums.txt
 
 # What the tests check orangu against. A test that lacks one of these says so, and fails in CI.
 peers:

@@ -22,6 +22,9 @@ inputs:
   artifact:
     description: The name under which the report is uploaded, different for each shard
     default: orangu-report
+  releases:
+    description: A mirror of orangu's releases, with a folder for each version
+    default: ""
 outputs:
   state:
     description: passed, failed or incomplete
@@ -35,28 +38,55 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: source
+    - id: release
       shell: bash
+      env:
+        SOURCE: ${{ github.server_url }}/${{ github.action_repository }}
+        REF: ${{ github.action_ref }}
+        ORANGU_RELEASES: ${{ inputs.releases }}
+      run: |
+        prefix=$RUNNER_TEMP/orangu/program
+        rm -rf "$prefix"
+        sh "$GITHUB_ACTION_PATH/fetch-release.sh" "$SOURCE" "$REF" "$prefix"
+        if [ -x "$prefix/bin/orangu" ]; then echo installed=true >> "$GITHUB_OUTPUT"; fi
+
+    # With no release, orangu is built once for each version of its source. It needs its engine only to run a model itself.
+    - id: source
+      if: steps.release.outputs.installed != 'true'
+      shell: bash
+      env:
+        ENDPOINT: ${{ inputs.endpoint }}
+        COMMAND: ${{ inputs.command }}
       run: |
         cd "$GITHUB_ACTION_PATH/.."
         echo "digest=$(find . -type f -not -path './.git/*' -print0 | sort -z | xargs -0 shasum -a 256 | shasum -a 256 | cut -c1-32)" >> "$GITHUB_OUTPUT"
+        case "$ENDPOINT $COMMAND" in
+          "bundled recheck "* | "bundled merge "*) engine=no ;;
+          "bundled "*) engine=yes ;;
+          *) engine=no ;;
+        esac
+        echo "engine=$engine" >> "$GITHUB_OUTPUT"
     - id: program
+      if: steps.release.outputs.installed != 'true'
       uses: actions/cache/restore@v4
       with:
-        path: ${{ runner.temp }}/orangu/bin
-        key: orangu-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
-    - if: steps.program.outputs.cache-hit != 'true'
+        path: ${{ runner.temp }}/orangu/program
+        key: orangu-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}-${{ steps.source.outputs.engine }}
+    - if: steps.release.outputs.installed != 'true' && steps.program.outputs.cache-hit != 'true'
       uses: actions/setup-go@v5
       with:
         go-version: "1.26"
+        check-latest: true
         cache: false
-    - if: steps.program.outputs.cache-hit != 'true'
+    - if: steps.release.outputs.installed != 'true' && steps.program.outputs.cache-hit != 'true'
       shell: bash
-      run: make -C "$GITHUB_ACTION_PATH/.." install CPU=portable PREFIX="$RUNNER_TEMP/orangu"
-    - if: steps.program.outputs.cache-hit != 'true'
+      env:
+        WITH_ENGINE: ${{ steps.source.outputs.engine }}
+      run: make -C "$GITHUB_ACTION_PATH/.." install CPU=portable WITH_ENGINE="$WITH_ENGINE" PREFIX="$RUNNER_TEMP/orangu/program"
+    - if: steps.release.outputs.installed != 'true' && steps.program.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
-        path: ${{ runner.temp }}/orangu/bin
+        path: ${{ runner.temp }}/orangu/program
         key: ${{ steps.program.outputs.cache-primary-key }}
 
     - id: model
@@ -64,7 +94,22 @@ runs:
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/orangu/home/data/models/ready
-        key: orangu-model-${{ inputs.model }}
+        key: orangu-model-2-${{ inputs.model }}
+    # Requests share only what the default branch has saved. A copy for each of them would crowd that out.
+    - id: pull
+      if: steps.model.outcome == 'success' && steps.model.outputs.cache-hit != 'true' && github.ref_name == github.event.repository.default_branch && github.event_name != 'pull_request_target'
+      shell: bash
+      env:
+        MODEL: ${{ inputs.model }}
+        ORANGU_HOME: ${{ runner.temp }}/orangu/home
+      run: |
+        # A file needs no pull. If a pull fails, the review tries again and reports why.
+        if [ ! -e "$MODEL" ] && "$RUNNER_TEMP/orangu/program/bin/orangu" models pull "$MODEL"; then echo pulled=true >> "$GITHUB_OUTPUT"; fi
+    - if: steps.pull.outputs.pulled == 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/orangu/home/data/models/ready
+        key: ${{ steps.model.outputs.cache-primary-key }}
     - id: results
       uses: actions/cache/restore@v4
       with:
@@ -89,22 +134,18 @@ runs:
         [ "$ENDPOINT" = bundled ] || export ORANGU_ENDPOINT="$ENDPOINT"
         [ -z "$MODEL" ] || export ORANGU_MODEL="$MODEL"
         code=0
-        "$RUNNER_TEMP/orangu/bin/orangu" $COMMAND || code=$?
+        "$RUNNER_TEMP/orangu/program/bin/orangu" $COMMAND || code=$?
         if [ "$code" = 4 ] && [ "$ALLOW_OUTAGE" = true ]; then code=0; fi
         exit "$code"
 
     # Saved after a failed review too, which is when the next push comes soonest.
-    - if: always() && steps.model.outcome == 'success' && steps.model.outputs.cache-hit != 'true' && steps.run.outputs.state != ''
-      uses: actions/cache/save@v4
-      with:
-        path: ${{ runner.temp }}/orangu/home/data/models/ready
-        key: ${{ steps.model.outputs.cache-primary-key }}
     - if: always() && steps.run.outputs.state != ''
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/orangu/home/data/cache
         key: ${{ steps.results.outputs.cache-primary-key }}
-    - if: always() && steps.run.outputs.state != ''
+    # Enterprise Server does not run this version, and github.com refuses an action that names the older one.
+    - if: always() && steps.run.outputs.state != '' && (github.server_url == 'https://github.com' || endsWith(github.server_url, '.ghe.com'))
       uses: actions/upload-artifact@v4
       with:
         name: ${{ inputs.artifact }}

@@ -127,6 +127,9 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 	for _, name := range workflows {
 		files[".github/workflows/"+name] = strings.ReplaceAll(contentOf(t, name), "orangu/orangu/ci@main", "./ci")
 	}
+	for _, name := range []string{"test.yml", "release.yml"} {
+		files[".github/workflows/"+name] = contentOf(t, "../.github/workflows/"+name)
+	}
 	repo := gittest.New(t)
 	repo.Write(files)
 	cmd := exec.CommandContext(t.Context(), actionlint)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -31,14 +32,46 @@ type Pipeline struct {
 	Upstream string
 	// Whole is set for the first push of a repository, which has nothing before it.
 	Whole bool
+	// Branch is the one that was pushed to, and Queued the request whose entry of a merge queue this is.
+	Branch string
+	Queued int
+	// Comment is the ID of the comment on the request that started the run, if one did.
+	Comment int64
+	// ID, on GitLab, is the pipeline's, and Commit the one that it runs on, which may be a temporary merge.
+	// Commit is empty if no status can join the pipeline.
+	ID     int64
+	Commit string
+}
+
+// statusTarget says where the status of a reviewed commit goes. GitLab answers a status that fits no pipeline with
+// a new one, which is green if the status is, and which then decides the merge in place of the project's own.
+func (p Pipeline) statusTarget(reviewed string) *forge.StatusTarget {
+	switch {
+	case p.Platform != forge.GitLab:
+		return &forge.StatusTarget{Commit: reviewed}
+	case p.Commit == "":
+		return nil
+	}
+	return &forge.StatusTarget{Commit: p.Commit, Pipeline: p.ID}
+}
+
+// Runner gives the forge whose pipeline this process runs in, or "".
+func Runner() forge.Platform {
+	switch {
+	case os.Getenv("GITHUB_ACTIONS") == "true":
+		return forge.GitHub
+	case os.Getenv("GITLAB_CI") != "":
+		return forge.GitLab
+	}
+	return ""
 }
 
 // Detect reads the environment.
 func Detect() (Pipeline, error) {
-	switch {
-	case os.Getenv("GITHUB_ACTIONS") == "true":
+	switch Runner() {
+	case forge.GitHub:
 		return detectGitHub()
-	case os.Getenv("GITLAB_CI") != "":
+	case forge.GitLab:
 		return detectGitLab(), nil
 	}
 	return Pipeline{}, nil
@@ -55,7 +88,7 @@ func commitOrNone(id string) string {
 // setPushBase sets the base of a push. On the default branch the merge base is the
 // head itself, so the pushed range is what counts.
 func (p *Pipeline) setPushBase(branch, defaultBranch, before string) {
-	p.Start = commitOrNone(before)
+	p.Branch, p.Start = branch, commitOrNone(before)
 	if branch != defaultBranch {
 		p.Target = defaultBranch
 	}
@@ -72,12 +105,21 @@ type githubEvent struct {
 	MergeGroup struct {
 		Head string `json:"head_sha"`
 		Base string `json:"base_sha"`
+		Ref  string `json:"head_ref"`
 	} `json:"merge_group"`
+	Comment struct{ ID int64 }
+	Issue   struct {
+		Number      int
+		PullRequest *struct{} `json:"pull_request"`
+	}
 	Ref, Before, After string
 	Repository         struct {
 		DefaultBranch string `json:"default_branch"`
 	}
 }
+
+// queueEntry matches the branch that a merge queue makes, such as gh-readonly-queue/main/pr-12-0a1b2c.
+var queueEntry = regexp.MustCompile(`gh-readonly-queue/.+/pr-(\d+)-[0-9a-f]+$`)
 
 func detectGitHub() (Pipeline, error) {
 	web := cmp.Or(os.Getenv("GITHUB_SERVER_URL"), "https://github.com")
@@ -99,7 +141,7 @@ func detectGitHub() (Pipeline, error) {
 	if err != nil {
 		return p, fmt.Errorf("the event in GITHUB_EVENT_PATH cannot be read: %w", err)
 	}
-	p.DefaultBranch = event.Repository.DefaultBranch
+	p.DefaultBranch, p.Comment = event.Repository.DefaultBranch, event.Comment.ID
 	branch, isBranch := strings.CutPrefix(cmp.Or(event.Ref, os.Getenv("GITHUB_REF")), "refs/heads/")
 	switch request := event.PullRequest; {
 	case request != nil && strings.HasPrefix(p.Event, "pull_request"):
@@ -112,6 +154,11 @@ func detectGitHub() (Pipeline, error) {
 	case p.Event == "merge_group":
 		p.Head = event.MergeGroup.Head
 		p.Start = event.MergeGroup.Base
+		if entry := queueEntry.FindStringSubmatch(cmp.Or(event.MergeGroup.Ref, os.Getenv("GITHUB_REF"))); entry != nil {
+			p.Queued, _ = strconv.Atoi(entry[1]) // digits
+		}
+	case p.Event == "issue_comment" && event.Issue.PullRequest != nil:
+		p.Request = event.Issue.Number
 	case p.Event == "push" && isBranch && commitOrNone(cmp.Or(event.After, p.Head)) != "": // zeros mean a deleted branch
 		p.Head = cmp.Or(event.After, p.Head)
 		p.setPushBase(branch, cmp.Or(event.Repository.DefaultBranch, branch), event.Before)
@@ -131,6 +178,12 @@ func detectGitLab() Pipeline {
 		Web:     cmp.Or(os.Getenv("CI_MERGE_REQUEST_PROJECT_URL"), os.Getenv("CI_PROJECT_URL")),
 	}
 	p.DefaultBranch = os.Getenv("CI_DEFAULT_BRANCH")
+	// A fork's own pipeline is not in the request's project, and a child pipeline is not among its commit's.
+	isForks := p.Project != cmp.Or(os.Getenv("CI_PROJECT_ID"), p.Project)
+	if !isForks && p.Event != "parent_pipeline" {
+		p.Commit = p.Head
+		p.ID, _ = strconv.ParseInt(os.Getenv("CI_PIPELINE_ID"), 10, 64) // with 0, GitLab takes the commit's newest
+	}
 	p.Request, _ = strconv.Atoi(os.Getenv("CI_MERGE_REQUEST_IID")) // 0 outside a merge request
 	switch branch := os.Getenv("CI_COMMIT_BRANCH"); {
 	case p.Request > 0:
@@ -143,7 +196,7 @@ func detectGitLab() Pipeline {
 			p.Description += "\n" + change.CutMark
 		}
 		// In a fork's own pipeline, origin's branch of that name is the author's.
-		if p.Project != cmp.Or(os.Getenv("CI_PROJECT_ID"), p.Project) {
+		if isForks {
 			p.Upstream = p.Web + ".git"
 		}
 	case branch != "" && (p.Event == "push" || branch != p.DefaultBranch):

@@ -5,5 +5,7 @@
 // and only then publishes, which cannot change the verdict. [Locate] and [OpenForge] find a project's forge
 // from a developer's machine too.
 //
-// The action for GitHub and the templates for both forges lie beside the code.
+// dismissals.go finds the requests whose dismissals hold for a change, and [Recheck] acts on a new one at once.
+//
+// The action for GitHub and the templates for both forges lie beside the code, and [Init] writes them into a project.
 package ci

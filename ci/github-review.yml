@@ -1,11 +1,17 @@
 name: Review
-on: [pull_request, merge_group]
+on:
+  pull_request:
+  merge_group:
+  # A run on the default branch reviews what lands there, and fills the caches that all requests share.
+  push:
+    branches: [main]
 permissions:
   contents: read
   pull-requests: write
   statuses: write
 concurrency:
-  group: orangu-${{ github.ref }}
+  # A new commit ends the review of its request. Each push to the default branch has a review of its own.
+  group: orangu-${{ github.event.pull_request.number || github.sha }}
   cancel-in-progress: true
 jobs:
   review:

@@ -1,31 +1,46 @@
-# Include this file, then set ORANGU_SOURCE (orangu's git URL), ORANGU_MODEL or
-# ORANGU_ENDPOINT, and a masked GITLAB_TOKEN with the api scope.
+# Include this file, then set ORANGU_MODEL or ORANGU_ENDPOINT, and a masked GITLAB_TOKEN with the api scope.
+# ORANGU_REF pins a version of orangu, and ORANGU_SOURCE names a copy of its repository.
+#
+# Each job is in the stage .post, and GitLab makes no pipeline of such jobs alone. So they join the pipelines that your
+# project has, for branches or for merge requests, and never start one that would decide a merge without your own jobs.
+# A project with no other job must set `stage: test` for orangu-review.
 .orangu:
+  stage: .post
+  needs: []
   image: golang:1.26
   variables:
-    ORANGU_REF: main
     ORANGU_HOME: $CI_PROJECT_DIR/.orangu/home
   cache:
     - key: orangu-tools
       paths: [.orangu/programs, .orangu/home/data/models/ready]
       when: always
-    - key: orangu-results-$CI_MERGE_REQUEST_IID-$CI_NODE_INDEX
+    - key: orangu-results-$CI_COMMIT_REF_SLUG-$CI_NODE_INDEX
       paths: [.orangu/home/data/cache]
       when: always
   before_script:
     # GitLab caches only inside the checkout, where a change could commit a program of its own.
     - if [ -n "$(git ls-files -- .orangu ':!.orangu/rules')" ]; then echo "The repository must not track .orangu, except .orangu/rules"; exit 2; fi
-    - source_dir=$(mktemp -d)
-    - git clone --quiet --depth 1 --branch "$ORANGU_REF" "$ORANGU_SOURCE" "$source_dir"
-    - prefix="$CI_PROJECT_DIR/.orangu/programs/$(git -C "$source_dir" rev-parse HEAD)"
-    - if [ ! -x "$prefix/bin/orangu" ]; then rm -rf .orangu/programs; make -C "$source_dir" install CPU=portable PREFIX="$prefix"; fi
+    # The defaults are here, since a job's variables would overrule the ones that you set.
+    - source_url=${ORANGU_SOURCE:-https://github.com/orangu/orangu} ref=${ORANGU_REF:-main} source_dir=$(mktemp -d)
+    - git -C "$source_dir" init --quiet
+    - git -C "$source_dir" fetch --quiet --depth 1 -- "$source_url" "$ref"
+    - git -C "$source_dir" checkout --quiet FETCH_HEAD
+    - if [ -n "${ORANGU_ENDPOINT+set}" ]; then engine=no; else engine=yes; fi
+    - prefix="$CI_PROJECT_DIR/.orangu/programs/$(git -C "$source_dir" rev-parse HEAD)-$(uname -m)-$engine"
+    - if [ ! -x "$prefix/bin/orangu" ]; then rm -rf .orangu/programs; sh "$source_dir/ci/fetch-release.sh" "$source_url" "$ref" "$prefix"; fi
+    - if [ ! -x "$prefix/bin/orangu" ]; then make -C "$source_dir" install CPU=portable WITH_ENGINE="$engine" PREFIX="$prefix"; fi
     - export PATH="$prefix/bin:$PATH"
+  after_script: []
+  services: []
 
 orangu-review:
   extends: .orangu
   interruptible: true
+  # Where a project has both kinds of pipeline, the two reviews of one commit take turns, and post nothing twice.
+  resource_group: orangu-$CI_COMMIT_REF_SLUG
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH && $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
   script:
     - orangu ci --time-limit 45m
   artifacts:
@@ -34,6 +49,24 @@ orangu-review:
     reports:
       codequality: orangu-report/gl-code-quality-report.json
       junit: orangu-report/junit.xml
+
+# The Code Quality widget shows how a request's report differs from its target's, and nothing if the target has none.
+# A review reports only on what a change brings, so the report to compare it with is an empty one.
+orangu-base-report:
+  stage: .post
+  needs: []
+  image: golang:1.26
+  inherit:
+    default: [tags]
+  variables:
+    GIT_STRATEGY: none
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  script:
+    - echo '[]' > orangu-base-report.json
+  artifacts:
+    reports:
+      codequality: orangu-base-report.json
 
 orangu-open-requests:
   extends: .orangu

@@ -32,11 +32,13 @@ type Step struct {
 	// forge can be used if noForge is nil.
 	forge   forge.Forge
 	noForge error
+	// request is the one that results are posted on, or 0. A branch pipeline's is not named by its event.
+	request int
 }
 
 // NewStep prepares a step that writes its artifacts to the folder out.
 func NewStep(p *project.Project, out string) *Step {
-	return &Step{project: p, out: out, noForge: errors.New("this is not a pipeline")}
+	return &Step{project: p.ForPipeline(), out: out, noForge: errors.New("this is not a pipeline")}
 }
 
 // ReviewOptions say what a step reviews, where the event is not to decide that.
@@ -78,12 +80,17 @@ func (s *Step) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 		return nil, err
 	}
 	options.Command = "ci"
+	requests := s.findRequests(reviewing)
 	report, err := s.project.Review(reviewing, selection, project.ReviewOptions{
-		RunOptions: options.RunOptions, Deep: options.Deep, Shard: options.Shard, Dismissals: s.dismissals(reviewing),
-		SARIF: options.SARIF, Title: s.pipeline.Title, Description: s.pipeline.Description,
+		RunOptions: options.RunOptions, Deep: options.Deep, Shard: options.Shard, SARIF: options.SARIF,
+		Dismissals: s.dismissals(reviewing, requests), Title: s.pipeline.Title, Description: s.pipeline.Description,
 	})
 	if err != nil {
 		return nil, err
+	}
+	// A review can take long, and whoever has dismissed a finding meanwhile should not have to run it again.
+	if report.State() == review.Failed && s.request != 0 && ctx.Err() == nil {
+		run.Waive(report, s.dismissals(ctx, requests))
 	}
 	return report, s.writeArtifacts(report)
 }
@@ -115,7 +122,7 @@ func (s *Step) Merge(ctx context.Context, paths []string) (*review.Report, error
 	if !s.pipeline.reviews(report.Scope) {
 		return nil, fmt.Errorf("the reports are not those of `orangu ci` for this pipeline's commit %s", s.pipeline.Head)
 	}
-	run.Waive(report, s.dismissals(ctx))
+	run.Waive(report, s.dismissals(ctx, s.findRequests(ctx)))
 	return report, s.writeArtifacts(report)
 }
 
@@ -124,7 +131,7 @@ func (p Pipeline) reviews(scope review.Scope) bool {
 	if p.Head == "" {
 		return true
 	}
-	return scope.Head == p.Head && scope.Request == p.Request && !scope.Uncommitted && len(scope.Paths) == 0
+	return scope.Head == p.Head && scope.Request == p.Request && !scope.Uncommitted && !scope.Narrowed()
 }
 
 // detect reads the environment. It also makes the artifacts' folder, so that a bad one shows before a long review.
@@ -182,17 +189,6 @@ func (s *Step) writeArtifacts(report *review.Report) error {
 	return export.WriteArtifacts(settings.Abs(s.out), report, printer)
 }
 
-func (s *Step) dismissals(ctx context.Context) review.Waivers {
-	if s.noForge != nil || s.pipeline.Request == 0 {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
-	defer cancel()
-	waivers, err := forge.Dismissals(ctx, s.forge, s.pipeline.Request)
-	s.project.WarnOn(err, "dismissals could not all be read, so their findings still block")
-	return waivers
-}
-
 // Announce tells GitHub's runner the result: annotations on the stream that it reads commands from,
 // the job's summary and the step's outputs. Elsewhere it does nothing.
 func (s *Step) Announce(commands io.Writer, report *review.Report, exitCode int) {
@@ -216,7 +212,8 @@ func (s *Step) Publish(ctx context.Context, report *review.Report) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), forgeTimeout)
 	defer cancel()
 	publication := forge.Publication{
-		Forge: s.forge, Report: report, Request: s.pipeline.Request, RunURL: s.pipeline.RunURL,
+		Forge: s.forge, Report: report, Request: s.request, RunURL: s.pipeline.RunURL,
+		Status: s.pipeline.statusTarget(report.Scope.Head), Notify: s.project.Warn,
 	}
 	err := publication.Publish(ctx)
 	switch {

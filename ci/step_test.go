@@ -50,12 +50,14 @@ func (c *checkout) open(options project.Options) {
 	must(c.t, err)
 }
 
-// onGitLab makes it a push to the branch, on a forge that refuses every request. It gives their count.
+// onGitLab makes it a push to the branch, on a forge that refuses every request. It gives the count of writes.
 func (c *checkout) onGitLab() *atomic.Int32 {
 	c.t.Helper()
 	var requests atomic.Int32
-	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		requests.Add(1)
+	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodGet {
+			requests.Add(1)
+		}
 		http.Error(w, `{"message":"no"}`, http.StatusForbidden)
 	}))
 	c.t.Cleanup(refusing.Close)

@@ -79,6 +79,13 @@ func Scope(scope review.Scope) string {
 	if len(scope.Paths) > 0 {
 		text += ", limited to " + strings.Join(scope.Paths, ", ")
 	}
+	if len(scope.Categories) > 0 {
+		titles := make([]string, len(scope.Categories))
+		for i, category := range scope.Categories {
+			titles[i] = category.Title()
+		}
+		text += ", under " + english.WordSeries(titles, "and") + " only"
+	}
 	return text
 }
 

@@ -50,8 +50,8 @@ func Summary(report *review.Report, options SummaryOptions) string {
 		writeSome(&text, items, options.Limit-closingBytes, "finding")
 	}
 	if options.Dismissible && outline.State == review.Failed {
-		text.WriteString("With write access, dismiss a finding by commenting `/orangu dismiss <id> <reason>`, " +
-			"then run the job again.\n\n")
+		text.WriteString("With write access, dismiss a finding by commenting `/orangu dismiss <id> <reason>`. " +
+			"That counts from the job's next run.\n\n")
 	}
 	text.WriteString(credit(report))
 	if dollars := report.Dollars(); dollars > 0 {

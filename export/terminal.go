@@ -95,7 +95,8 @@ func writeFinding(out io.Writer, finding Located, colour tty.Colour) {
 		style = tty.Red
 	}
 	head := finding.Titles() + " (" + Weight(finding.Finding) + ")"
-	fmt.Fprintf(out, "\n  %s %s\n", colour.Line(style, head), colour.Line(tty.Cyan, finding.Location()))
+	fmt.Fprintf(out, "\n  %s %s %s\n",
+		colour.Line(style, head), colour.Line(tty.Cyan, finding.Location()), colour.Line(tty.Dim, "id "+finding.ID()))
 	fmt.Fprintln(out, " ", safe.Flat(finding.Message))
 	if finding.Source == nil {
 		return

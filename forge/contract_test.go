@@ -83,6 +83,7 @@ func TestEveryForgeTakesAndResolvesCommentsOnLines(t *testing.T) {
 		for _, findings := range [][]forgetest.Finding{{added, unchanged, notShown}, {unchanged}} {
 			report := forgetest.Review{Head: double.Head, Findings: findings}.Report(t)
 			publication := forge.Publication{Forge: project, Report: report, Request: forgetest.Request}
+			publication.Status = &forge.StatusTarget{Commit: double.Head}
 			if err := publication.Publish(t.Context()); err != nil {
 				t.Fatal(err)
 			}
@@ -108,7 +109,7 @@ func TestEveryForgeGivesARefusalAsAStatusErrorWithoutTheToken(t *testing.T) {
 				w.WriteHeader(code)
 				fmt.Fprintf(w, `{"message":"no access for %s"}`, forgetest.Token)
 			}
-			_, err := project.Head(t.Context(), forgetest.Request)
+			_, err := project.Proposal(t.Context(), forgetest.Request)
 			if !forge.HasStatus(err, code) || !forge.Forbidden(err) || strings.Contains(err.Error(), forgetest.Token) {
 				t.Errorf("status %d gives %v", code, err)
 			}

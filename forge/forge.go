@@ -81,6 +81,37 @@ const (
 type Status struct {
 	Outcome                  Outcome
 	Commit, Description, URL string
+	// Pipeline, on GitLab, is the one that the status joins. It must be running on Commit.
+	Pipeline int64
+}
+
+// RequestState says whether a request is still to be decided.
+type RequestState string
+
+// The states of a request.
+const (
+	Open   RequestState = "open"
+	Merged RequestState = "merged"
+	Closed RequestState = "closed"
+)
+
+// Proposal is the change that a request asks for. Its Title and Description are untrusted.
+type Proposal struct {
+	Number             int
+	State              RequestState
+	Title, Description string
+	// Head is the commit that the request is at, and HeadRef the name under which the project's repository has that.
+	Head, HeadRef string
+	// Target is the branch that it is meant for.
+	Target string
+}
+
+// Review is a person's verdict on a request at one commit, with their comments.
+type Review struct {
+	Head     string
+	Stance   Stance
+	Body     string
+	Comments []Inline
 }
 
 // StatusName is the name under which the status shows.
@@ -92,16 +123,22 @@ type Forge interface {
 	Self(ctx context.Context) (User, error)
 	// CanWrite reports whether the user may push to the project.
 	CanWrite(ctx context.Context, user User) (bool, error)
-	// Head is the commit that the request is at.
-	Head(ctx context.Context, request int) (string, error)
+	// Proposal describes one request.
+	Proposal(ctx context.Context, request int) (Proposal, error)
+	// ProposalsWith lists the requests that hold a commit, or that it has merged.
+	ProposalsWith(ctx context.Context, commit string) ([]Proposal, error)
 	// Threads lists every comment on a request, through all pages.
 	Threads(ctx context.Context, request int) ([]Thread, error)
 	// Post adds a comment that is on no line.
 	Post(ctx context.Context, on Subject, body string) error
+	// Reply adds a comment to a thread that Threads gave or, where the forge has no threads off the lines, below it.
+	Reply(ctx context.Context, request int, thread Thread, body string) error
 	// Edit replaces the body of a comment that Post or PostInline made.
 	Edit(ctx context.Context, request int, comment Comment) error
 	// PostInline posts at most Limits.Batch comments, all or none.
 	PostInline(ctx context.Context, request int, head string, comments []Inline) error
+	// Submit posts a review under the name of the token's owner.
+	Submit(ctx context.Context, request int, review Review) error
 	// Resolve marks threads that Threads gave as resolved.
 	Resolve(ctx context.Context, request int, threads []Thread) error
 	// SetStatus marks a commit under StatusName.
@@ -120,6 +157,8 @@ type Limits struct {
 	Batch int
 	// Suggestion gives the fence's info string for a replacement of this many lines.
 	Suggestion func(lines int) string
+	// ResolveNeeds names the permission that resolving a thread takes.
+	ResolveNeeds string
 }
 
 // StatusError is a request that the forge answered with an error.

@@ -18,6 +18,8 @@ const (
 	markStart   = "<!-- orangu:"
 	summaryMark = markStart + "summary -->"
 	reportMark  = markStart + "report -->"
+	// settledMark follows the mark of a finding that is gone, in a thread that we could not resolve.
+	settledMark = markStart + "settled -->"
 
 	maxInlineBytes = 4000
 )
@@ -73,6 +75,22 @@ func inlineFor(finding export.Located, limits Limits) Inline {
 	}
 	return Inline{Located: finding, Body: body.String()}
 }
+
+// settled rewrites the comment on a finding that is gone. It keeps the mark and the message, and drops what asks for action.
+func settled(body, head string) string {
+	mark, rest, _ := strings.Cut(body, "\n")
+	message, _, _ := strings.Cut(rest, "\n")
+	return fmt.Sprintf("%s\n%s\n✓ Mended or dismissed as of %s, so this thread can be resolved.\n\n> %s\n",
+		strings.TrimSpace(mark), settledMark, export.Short(head), strings.TrimSpace(message))
+}
+
+func isSettled(body string) bool {
+	_, rest, _ := strings.Cut(body, "\n")
+	return strings.HasPrefix(rest, settledMark)
+}
+
+// replyMark opens our answer to a comment.
+func replyMark(to Comment) string { return fmt.Sprintf("%sreply %d -->", markStart, to.ID) }
 
 // canSuggest reports whether code can be shown exactly. One click commits a suggestion, so it is never cut or escaped.
 func canSuggest(code string) bool {

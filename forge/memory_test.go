@@ -38,9 +38,23 @@ func newMemory() *memory {
 	return &memory{head: reviewedHead, limits: forge.Limits{BodyBytes: 65_000, Batch: 50, Suggestion: suggestion}}
 }
 
-func (m *memory) Limits() forge.Limits                      { return m.limits }
-func (m *memory) Self(context.Context) (forge.User, error)  { return bot, nil }
-func (m *memory) Head(context.Context, int) (string, error) { return m.head, nil }
+func (m *memory) Limits() forge.Limits                     { return m.limits }
+func (m *memory) Self(context.Context) (forge.User, error) { return bot, nil }
+
+func (m *memory) Proposal(_ context.Context, number int) (forge.Proposal, error) {
+	return forge.Proposal{Number: number, State: forge.Open, Head: m.head}, nil
+}
+
+func (m *memory) ProposalsWith(context.Context, string) ([]forge.Proposal, error) { return nil, nil }
+
+func (m *memory) Submit(context.Context, int, forge.Review) error { return nil }
+
+func (m *memory) Reply(_ context.Context, _ int, thread forge.Thread, body string) error {
+	m.writes++
+	stored := &m.threads[thread.Comments[0].ID]
+	stored.Comments = append(stored.Comments, forge.Comment{Author: bot, Body: body})
+	return nil
+}
 
 func (m *memory) OpenRequests(context.Context) ([]forge.Request, error) { return nil, nil }
 
@@ -102,7 +116,8 @@ func (m *memory) body(thread int) string { return m.threads[thread].Comments[0].
 func (m *memory) tryPublish(t *testing.T, result forgetest.Review) error {
 	t.Helper()
 	result.Head = reviewedHead
-	return forge.Publication{Forge: m, Report: result.Report(t), Request: 7}.Publish(t.Context())
+	status := &forge.StatusTarget{Commit: reviewedHead}
+	return forge.Publication{Forge: m, Report: result.Report(t), Request: 7, Status: status}.Publish(t.Context())
 }
 
 func (m *memory) publish(t *testing.T, findings ...forgetest.Finding) {

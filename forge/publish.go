@@ -26,11 +26,24 @@ type Publication struct {
 	Request int
 	// RunURL, when set, is the page of the pipeline's run.
 	RunURL string
+	// Status, when set, says where the commit's status goes. With none, no status is set.
+	Status *StatusTarget
+	// Notify, when set, is told what a pipeline's owner should know, and that is no failure.
+	Notify func(message string)
+}
+
+// StatusTarget is the commit that gets a status and, on GitLab, the pipeline that runs on it.
+type StatusTarget struct {
+	Commit   string
+	Pipeline int64
 }
 
 // Publish sets the commit's status and brings the request's comments up to date.
 func (p Publication) Publish(ctx context.Context) error {
-	err := persist(ctx, func() error { return p.Forge.SetStatus(ctx, p.status()) })
+	var err error
+	if p.Status != nil {
+		err = persist(ctx, func() error { return p.Forge.SetStatus(ctx, p.status()) })
+	}
 	if p.Request == 0 {
 		return err
 	}
@@ -53,7 +66,7 @@ func persist(ctx context.Context, round func() error) error {
 }
 
 func (p Publication) status() Status {
-	status := Status{Commit: p.Report.Scope.Head, URL: p.RunURL, Description: export.Verdict(p.Report)}
+	status := Status{Commit: p.Status.Commit, Pipeline: p.Status.Pipeline, URL: p.RunURL, Description: export.Verdict(p.Report)}
 	switch state := p.Report.State(); {
 	case state == review.Failed:
 		status.Outcome = Failure
@@ -68,8 +81,8 @@ func (p Publication) status() Status {
 
 // refuseSuperseded keeps a slow run from writing over the comments of a newer one.
 func (p Publication) refuseSuperseded(ctx context.Context) error {
-	head, err := p.Forge.Head(ctx, p.Request)
-	if err == nil && head != p.Report.Scope.Head {
+	proposal, err := p.Forge.Proposal(ctx, p.Request)
+	if err == nil && proposal.Head != p.Report.Scope.Head {
 		return ErrSuperseded
 	}
 	return err
@@ -103,10 +116,39 @@ func (p Publication) reconcile(ctx context.Context) error {
 			return err
 		}
 	}
+	commands, err := commandsIn(ctx, p.Forge, self, threads)
+	if err != nil {
+		return err
+	}
+	if err := answer(ctx, p.Forge, p.Request, withUnmatched(commands, p.Report)); err != nil {
+		return err
+	}
+	return p.settle(ctx, plan)
+}
+
+// settle resolves the threads whose findings are gone. If the token may not, their comments say that they are.
+func (p Publication) settle(ctx context.Context, plan threadPlan) error {
 	if len(plan.resolve) == 0 {
 		return nil
 	}
-	return p.Forge.Resolve(ctx, p.Request, plan.resolve)
+	err := p.Forge.Resolve(ctx, p.Request, plan.resolve)
+	if !Forbidden(err) {
+		return err
+	}
+	why := "orangu resolves its threads itself only with " + p.Forge.Limits().ResolveNeeds + "."
+	for i, thread := range plan.resolve {
+		body := settled(thread.Comments[0].Body, p.Report.Scope.Head)
+		if i == 0 && !plan.hasSettled {
+			body += "\n" + why + "\n"
+		}
+		if err := p.Forge.Edit(ctx, p.Request, Comment{ID: thread.Comments[0].ID, Body: body, OnLine: true}); err != nil {
+			return err
+		}
+	}
+	if p.Notify != nil && !plan.hasSettled {
+		p.Notify("the comments on findings that are gone now say so; " + why)
+	}
+	return nil
 }
 
 // summarise posts the summary, or edits the one that is there if it differs.

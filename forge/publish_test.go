@@ -47,7 +47,7 @@ func TestTheStatusFollowsTheVerdict(t *testing.T) {
 			test.result.Head = reviewedHead
 			report := test.result.Report(t)
 			report.Scope.Shard = test.shard
-			push := forge.Publication{Forge: project, Report: report, RunURL: "run"}
+			push := forge.Publication{Forge: project, Report: report, RunURL: "run", Status: &forge.StatusTarget{Commit: report.Scope.Head}}
 			if err := push.Publish(t.Context()); err != nil {
 				t.Fatal(err)
 			}

@@ -16,6 +16,8 @@ type threadPlan struct {
 	post    []Inline
 	edit    []Comment
 	resolve []Thread
+	// hasSettled is set if an earlier run has had to edit a comment in place of resolving its thread.
+	hasSettled bool
 }
 
 // ownThread is a thread of ours on a line.
@@ -26,25 +28,32 @@ type ownThread struct {
 
 // planThreads gives each finding one thread. A resolved thread counts as its finding's, so none is reopened.
 func planThreads(report *review.Report, threads []Thread, self User, limits Limits) threadPlan {
-	var own []ownThread
+	var (
+		own  []ownThread
+		plan threadPlan
+	)
 	for _, thread := range threads {
 		if about, ours := subjectOf(thread, self); ours {
 			own = append(own, ownThread{thread, about})
+			plan.hasSettled = plan.hasSettled || isSettled(thread.Comments[0].Body)
 		}
 	}
-	var plan threadPlan
 	for _, finding := range worthALine(report) {
 		lasting := review.ID(finding.Lasting())
 		isCurrent := func(thread ownThread) bool {
 			return thread.lasting == lasting && (thread.id == finding.ID() || thread.id == lasting)
 		}
-		if slices.ContainsFunc(own, isCurrent) {
+		at := slices.IndexFunc(own, isCurrent)
+		// A comment that calls its finding gone is put back when that returns.
+		if at >= 0 && !isSettled(own[at].Comments[0].Body) {
 			continue
 		}
 		// The code around the finding has changed, and so has its id. Its thread takes the new id,
 		// unless that would hand the new code a dismissal that was given for the old.
+		if at < 0 {
+			at = slices.IndexFunc(own, func(thread ownThread) bool { return thread.lasting == lasting && !thread.hasDismissal() })
+		}
 		comment := inlineFor(finding, limits)
-		at := slices.IndexFunc(own, func(thread ownThread) bool { return thread.lasting == lasting && !thread.hasDismissal() })
 		if at < 0 {
 			plan.post = append(plan.post, comment)
 			continue
@@ -57,7 +66,7 @@ func planThreads(report *review.Report, threads []Thread, self User, limits Limi
 }
 
 func (t ownThread) hasDismissal() bool {
-	return slices.ContainsFunc(t.Comments, func(reply Comment) bool { return len(commands(reply.Body, t.id)) > 0 })
+	return slices.ContainsFunc(t.Comments, func(reply Comment) bool { return len(parseCommands(reply.Body, t.id)) > 0 })
 }
 
 // worthALine gives the findings that get a comment on their lines.
@@ -96,7 +105,8 @@ func stale(report *review.Report, own []ownThread) []Thread {
 	var gone []Thread
 	for _, thread := range own {
 		// A check that did not finish has not shown that its finding is gone.
-		if !thread.Resolved && !standing[thread.lasting] && !unfinished[place{thread.Path, thread.category}] {
+		isOpen := !thread.Resolved && !isSettled(thread.Comments[0].Body)
+		if isOpen && !standing[thread.lasting] && !unfinished[place{thread.Path, thread.category}] {
 			gone = append(gone, thread.Thread)
 		}
 	}

@@ -29,29 +29,27 @@ func Omissions(omitted []Omitted) string {
 	return "Files left out: " + strings.Join(parts, ", ")
 }
 
-// WriteNeighbours lists each symbol of this name with its callers or its callees. It is an error if no
-// symbol has the name, since an empty list would read as "nothing calls it".
+// WriteNeighbours lists each symbol of this name with its callers or its callees.
 func (g *Graph) WriteNeighbours(w io.Writer, name string, relation Relation, colour tty.Colour) error {
-	found := g.Find(name)
-	if len(found) == 0 {
-		return fmt.Errorf("no function or type is named %q; `orangu search` finds one by its meaning", name)
+	found, err := g.Around(name, relation)
+	if err != nil {
+		return err
 	}
-	callers, callees := g.Neighbours()
-	neighbours, arrow := callers, "←"
+	arrow := "←"
 	if relation == Callee {
-		neighbours, arrow = callees, "→"
+		arrow = "→"
 	}
 	describe := func(node Node, style tty.Style) string {
 		place := fmt.Sprintf("%s:%d", node.Path, node.Line)
 		return colour.Line(style, node.FullName()) + "  " + colour.Line(tty.Cyan, place)
 	}
 	out := bufio.NewWriter(w)
-	for _, at := range found {
-		fmt.Fprintln(out, describe(g.Nodes[at], tty.Bold))
-		for _, other := range neighbours[at] {
-			fmt.Fprintln(out, " ", arrow, describe(g.Nodes[other], tty.Normal))
+	for _, symbol := range found {
+		fmt.Fprintln(out, describe(symbol.Symbol, tty.Bold))
+		for _, other := range symbol.Neighbours {
+			fmt.Fprintln(out, " ", arrow, describe(other, tty.Normal))
 		}
-		if len(neighbours[at]) == 0 {
+		if len(symbol.Neighbours) == 0 {
 			fmt.Fprintf(out, "  no %s that can be resolved\n", relation)
 		}
 	}

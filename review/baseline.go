@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -11,6 +12,9 @@ import (
 const BaselineName = "orangu.baseline.json"
 
 const baselineVersion = 1
+
+// noReason is the reason of an entry that gives none.
+const noReason = "known before this change"
 
 // Baseline lists known findings, so that only new ones block. It is the JSON form of schemas/baseline.schema.json.
 type Baseline struct {
@@ -24,7 +28,22 @@ type BaselineEntry struct {
 	Path     string          `json:"path"`
 	Category change.Category `json:"category"`
 	Severity Severity        `json:"severity"`
+	Rule     string          `json:"rule,omitempty"`
 	Message  string          `json:"message"`
+	// Reason is why a person has dismissed the finding. One that is only old has none.
+	Reason string `json:"reason,omitempty"`
+}
+
+// NewBaselineEntry describes a finding, with the reason for which it is dismissed, if it is.
+func NewBaselineEntry(path string, category change.Category, finding Finding) BaselineEntry {
+	entry := BaselineEntry{
+		ID: finding.ID(), Path: path, Category: category,
+		Severity: finding.Severity, Rule: finding.Rule, Message: finding.Message,
+	}
+	if finding.Dismissed != nil && finding.Dismissed.Reason != noReason {
+		entry.Reason = finding.Dismissed.Reason
+	}
+	return entry
 }
 
 // NewBaseline lists a report's findings that block, and those that are dismissed already.
@@ -32,8 +51,7 @@ func NewBaseline(report *Report) Baseline {
 	baseline := Baseline{SchemaVersion: baselineVersion, Findings: []BaselineEntry{}}
 	add := func(path string, category change.Category, finding Finding) {
 		if finding.Blocks() || finding.Dismissed != nil {
-			entry := BaselineEntry{finding.ID(), path, category, finding.Severity, finding.Message}
-			baseline.Findings = append(baseline.Findings, entry)
+			baseline.Findings = append(baseline.Findings, NewBaselineEntry(path, category, finding))
 		}
 	}
 	for _, file := range report.Files {
@@ -66,7 +84,7 @@ func ParseBaseline(text string) (Baseline, error) {
 func (b Baseline) Waivers() Waivers {
 	waivers := Waivers{}
 	for _, entry := range b.Findings {
-		waivers[ID(entry.ID)] = Waiver{By: BaselineName, Reason: "known before this change"}
+		waivers[ID(entry.ID)] = Waiver{By: BaselineName, Reason: cmp.Or(entry.Reason, noReason)}
 	}
 	return waivers
 }

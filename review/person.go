@@ -15,16 +15,20 @@ type Approval struct {
 	Was Reason `json:"was,omitempty"`
 }
 
+// IsOrEchoes reports whether the finding, or the one that it repeats, has this fingerprint or id.
+func (f Finding) IsOrEchoes(fingerprint string) bool {
+	isMeant := func(other string) bool { return other != "" && (other == fingerprint || ID(other) == fingerprint) }
+	return isMeant(f.Fingerprint) || isMeant(f.Echoes)
+}
+
 // Remove sets one finding aside, by its fingerprint or its id, and reports whether it stood.
 // A check that is incomplete stays so.
 func (f *File) Remove(fingerprint string, by Waiver) (removed bool) {
-	isMeant := func(other string) bool { return other != "" && (other == fingerprint || ID(other) == fingerprint) }
 	for _, check := range f.Checks {
 		for i := range check.Findings {
 			finding := &check.Findings[i]
 			// A person reads a finding once, and so removes it with its echoes.
-			meant := isMeant(finding.Fingerprint) || isMeant(finding.Echoes)
-			if meant && finding.Stands() {
+			if finding.IsOrEchoes(fingerprint) && finding.Stands() {
 				finding.Dismissed = &by
 				removed = true
 			}

@@ -194,12 +194,17 @@ type Scope struct {
 	// Uncommitted is set when the reviewed content differs from Head.
 	Uncommitted bool     `json:"uncommitted,omitempty"`
 	Paths       []string `json:"paths,omitempty"`
+	// Categories is set if only these were checked.
+	Categories []change.Category `json:"categories,omitempty"`
 	// Untracked names the files that git does not know and that were not reviewed.
 	Untracked []string `json:"untracked"`
 	// Request is the number of the pull or merge request.
 	Request int    `json:"request,omitempty"`
 	Shard   *Shard `json:"shard,omitempty"`
 }
+
+// Narrowed reports whether the review left out a part of the change, by its paths or by category.
+func (s Scope) Narrowed() bool { return len(s.Paths) > 0 || len(s.Categories) > 0 }
 
 // Reviewer says who reviewed, and under which settings.
 type Reviewer struct {

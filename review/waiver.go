@@ -39,6 +39,12 @@ func (f Finding) ID() string { return ID(f.Fingerprint) }
 // It changes only with the finding's own lines.
 func (f Finding) Lasting() string { return f.Fingerprint[max(len(f.Fingerprint)-lastingLength, 0):] }
 
+// Waivable reports whether a waiver of the finding's id would be bound to the code that it is about.
+// Neither a person's own remark has such an id, nor a finding on a line in a report of the first release.
+func (f Finding) Waivable() bool {
+	return f.Checker != Person && f.By == "" && (f.Line == 0 || len(f.Fingerprint) > lastingLength)
+}
+
 // Waive dismisses all the findings that the waivers cover, where [File.Waive] finds only those that they name.
 // FormerPath gives the file from which the change
 // has moved a definition's lines, or "".

@@ -40,7 +40,7 @@ func TestARequestFromFindingToFix(t *testing.T) {
 		out := p.run(1, "ci")
 		p.wantInline("a.go:41", "b c.go:1")
 		wantText(t, p.summary(), "rejects this patch", "1 commit behind", "| a.go | failed | ✗ | ✓ |")
-		if !strings.HasPrefix(p.Statuses[p.Head], "fail") || p.checkout.Git("rev-parse", "HEAD") != before || p.checkout.Git("status", "--porcelain") != "?? orangu-report/" {
+		if !strings.HasPrefix(p.status(), "fail") || p.checkout.Git("rev-parse", "HEAD") != before || p.checkout.Git("status", "--porcelain") != "?? orangu-report/" {
 			t.Errorf("statuses %v, or the checkout was touched", p.Statuses)
 		}
 		if p.isGitHub {
@@ -64,10 +64,13 @@ func TestARequestFromFindingToFix(t *testing.T) {
 		stale := *p
 		p.push(Files{"a.go": long})
 		p.run(0, "ci")
+		newest := p.PipelineCommit
+		p.PipelineCommit = stale.checkout.Git("rev-parse", "HEAD")
 		wantText(t, stale.run(1, "ci"), "newer commit")
+		p.PipelineCommit = newest
 		wantText(t, p.summary(), "approves this patch")
 		p.wantInline("a.go:41 resolved", "b c.go:1 resolved")
-		if p.Statuses[p.Head] != "success" {
+		if p.status() != "success" {
 			t.Errorf("statuses %v", p.Statuses)
 		}
 	})

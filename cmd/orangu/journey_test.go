@@ -87,7 +87,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// model use SCRIPT | stop | asked COUNT | await PATH | never TEXT controls the scripted server.
+// model use SCRIPT | stop | asked COUNT | await PATH | told TEXT | never TEXT controls the scripted server.
 func model(ts *testscript.TestScript, _ bool, args []string) {
 	server, _ := ts.Value(modelKey{}).(*modeltest.Server)
 	switch args[0] {
@@ -102,6 +102,10 @@ func model(ts *testscript.TestScript, _ bool, args []string) {
 	case "never":
 		if slices.ContainsFunc(server.Calls(), func(call modeltest.Call) bool { return strings.Contains(call.Prompt, args[1]) }) {
 			ts.Fatalf("%s was sent", args[1])
+		}
+	case "told":
+		if !slices.ContainsFunc(server.Calls(), func(call modeltest.Call) bool { return strings.Contains(call.Prompt, args[1]) }) {
+			ts.Fatalf("%s was not sent", args[1])
 		}
 	case "await":
 		for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {

@@ -72,12 +72,12 @@ func (p *pipeline) pushed(branch, before, after string) {
 }
 
 func (p *pipeline) job(commit, event, payload string, gitlabEnv ...string) {
-	p.checkout = gittest.New(p.tb)
+	p.checkout, p.PipelineCommit = gittest.New(p.tb), commit
 	p.checkout.Git("remote", "add", "origin", "file://"+p.origin.Dir)
 	p.checkout.Git("fetch", "-q", map[bool]string{true: "--depth=1", false: "--depth=20"}[p.isGitHub], "origin", commit)
 	p.checkout.Git("switch", "-q", "--detach", commit)
 	p.env = append(slices.Clone(gitlabEnv), "GITLAB_CI=true", "CI_API_V4_URL="+p.URL+"/api/v4", "CI_PROJECT_ID=5", "CI_COMMIT_SHA="+commit,
-		"CI_DEFAULT_BRANCH=main", "CI_JOB_TOKEN=job", "GITLAB_TOKEN="+forgetest.Token)
+		fmt.Sprint("CI_PIPELINE_ID=", forgetest.Pipeline), "CI_DEFAULT_BRANCH=main", "CI_JOB_TOKEN=job", "GITLAB_TOKEN="+forgetest.Token)
 	if p.isGitHub {
 		p.checkout.Write(gittest.Files{".git/event.json": payload})
 		dir := filepath.Join(p.checkout.Dir, ".git")
@@ -121,6 +121,14 @@ func (p *pipeline) report() *review.Report {
 		p.tb.Fatal(err)
 	}
 	return report
+}
+
+// status is that of the latest job. On GitLab it is on the commit that the pipeline runs on.
+func (p *pipeline) status() string {
+	if p.isGitHub {
+		return p.Statuses[p.Head]
+	}
+	return p.Statuses[p.PipelineCommit]
 }
 
 func (p *pipeline) summary() string {

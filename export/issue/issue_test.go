@@ -32,14 +32,13 @@ func TestSARIFKeepsUntrustedTextInert(t *testing.T) {
 	}
 }
 
-func TestAnUnfinishedCheckFailsTheRunEvenIfItIsCut(t *testing.T) {
-	findings := slices.Repeat([]Issue{{Rule: "code"}}, maxSARIFResults)
-	if !*sarifRun(t, findings[0]).Invocations[0].ExecutionSuccessful {
-		t.Error("a finding alone fails the run")
-	}
-	run := sarifRun(t, append(findings, Issue{Rule: IncompleteRule})...)
-	if len(run.Results) != maxSARIFResults || *run.Invocations[0].ExecutionSuccessful {
+func TestCodeScanningIsGivenWhatItWouldShow(t *testing.T) {
+	run := sarifRun(t, Issue{Rule: "code", Excuse: "dismissed"}, Issue{Rule: IncompleteRule, Blocks: true}, Issue{Rule: "code"})
+	if len(run.Results) != 2 || *run.Results[0].RuleID != IncompleteRule || !*run.Invocations[0].ExecutionSuccessful {
 		t.Errorf("%d results, successful: %v", len(run.Results), *run.Invocations[0].ExecutionSuccessful)
+	}
+	if run := sarifRun(t, slices.Repeat([]Issue{{Rule: "code"}}, maxSARIFResults+1)...); len(run.Results) != maxSARIFResults {
+		t.Errorf("%d results, which GitHub refuses", len(run.Results))
 	}
 }
 

@@ -19,11 +19,14 @@ var sarifText = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", 
 
 // SARIF writes issues as SARIF 2.1.0, in the name of that version of orangu. It keeps only as many as
 // GitHub takes, so the weightiest should come first.
+//
+// Code scanning ignores suppressions, so an issue that is excused is left out. It also drops all of a run that is
+// marked unsuccessful, so a check that did not finish is a result like any other.
 func SARIF(w io.Writer, version string, issues []Issue) error {
 	driver := sarif.NewToolComponent().WithName("orangu").WithVersion(version)
 	run := sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver))
-	finished := !slices.ContainsFunc(issues, Issue.Unfinished)
-	run.AddInvocation(sarif.NewInvocation().WithExecutionSuccessful(finished))
+	run.AddInvocation(sarif.NewInvocation().WithExecutionSuccessful(true))
+	issues = slices.DeleteFunc(slices.Clone(issues), func(issue Issue) bool { return issue.Excuse != "" })
 	for _, issue := range issues[:min(len(issues), maxSARIFResults)] {
 		run.AddRule(issue.Rule).WithDescription("orangu: " + strings.ReplaceAll(issue.Rule, "_", " "))
 		run.AddResult(sarifResult(issue))
@@ -39,9 +42,6 @@ func sarifResult(issue Issue) *sarif.Result {
 	message := sarif.NewTextMessage(sarifText.Replace(safe.Flat(issue.Message)))
 	result := sarif.NewRuleResult(issue.Rule).WithLevel(level).WithMessage(message)
 	result.PartialFingerprints = map[string]string{"orangu/v1": issue.Fingerprint}
-	if issue.Excuse != "" {
-		result.AddSuppression(sarif.NewSuppression().WithKind("external").WithJustification(safe.Flat(issue.Excuse)))
-	}
 	file := url.URL{Path: issue.Path}
 	place := sarif.NewPhysicalLocation().
 		WithArtifactLocation(sarif.NewSimpleArtifactLocation(file.String())).

@@ -2,7 +2,7 @@
 //
 // Comments and statuses go through the REST API. GraphQL does what REST cannot do, or would need many calls for:
 // naming an app's account, resolving threads and listing the open requests. github.go makes both kinds of call,
-// publish.go has the operations for publishing, and requests.go the list.
+// publish.go has the operations for publishing, requests.go the list, and runs.go those on a workflow's runs.
 package github
 
 import (
@@ -59,7 +59,12 @@ func New(address forge.Address) (*Project, error) {
 
 // Limits implements forge.Forge.
 func (*Project) Limits() forge.Limits {
-	return forge.Limits{BodyBytes: 65_000, Batch: 50, Suggestion: func(int) string { return "suggestion" }}
+	return forge.Limits{
+		BodyBytes:    65_000,
+		Batch:        50,
+		Suggestion:   func(int) string { return "suggestion" },
+		ResolveNeeds: "`contents: write`, which a review should not be given",
+	}
 }
 
 // url gives the address of a REST route below the repository.
@@ -90,7 +95,10 @@ func call[Answer, Body any](
 	if link := nextPage.FindStringSubmatch(response.Header.Get("Link")); link != nil {
 		next = link[1]
 	}
-	err = json.NewDecoder(response.Body).Decode(&answer)
+	// Some writes are answered with no body at all.
+	if _, isUnread := any(answer).(none); !isUnread {
+		err = json.NewDecoder(response.Body).Decode(&answer)
+	}
 	return answer, next, err
 }
 

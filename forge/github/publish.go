@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -51,10 +52,42 @@ func (p *Project) CanWrite(ctx context.Context, user forge.User) (bool, error) {
 	return access.Permission == "admin" || access.Permission == "write", err
 }
 
-// Head implements forge.Forge.
-func (p *Project) Head(ctx context.Context, request int) (string, error) {
-	pull, err := get[struct{ Head struct{ SHA string } }](ctx, p, p.url("/pulls/%d", request))
-	return pull.Head.SHA, err
+type pull struct {
+	Number             int
+	State, Title, Body string
+	MergedAt           string `json:"merged_at"`
+	Head, Base         struct{ SHA, Ref string }
+}
+
+func (p pull) proposal() forge.Proposal {
+	proposal := forge.Proposal{
+		Number: p.Number, State: forge.Open, Title: p.Title, Description: p.Body,
+		Head: p.Head.SHA, HeadRef: fmt.Sprintf("refs/pull/%d/head", p.Number), Target: p.Base.Ref,
+	}
+	switch {
+	case p.MergedAt != "":
+		proposal.State = forge.Merged
+	case p.State == "closed":
+		proposal.State = forge.Closed
+	}
+	return proposal
+}
+
+// Proposal implements forge.Forge.
+func (p *Project) Proposal(ctx context.Context, request int) (forge.Proposal, error) {
+	found, err := get[pull](ctx, p, p.url("/pulls/%d", request))
+	found.Number = request
+	return found.proposal(), err
+}
+
+// ProposalsWith implements forge.Forge.
+func (p *Project) ProposalsWith(ctx context.Context, commit string) ([]forge.Proposal, error) {
+	pulls, err := everyPage[pull](ctx, p, p.url("/commits/%s/pulls", commit))
+	proposals := make([]forge.Proposal, len(pulls))
+	for i, found := range pulls {
+		proposals[i] = found.proposal()
+	}
+	return proposals, err
 }
 
 type comment struct {
@@ -105,6 +138,15 @@ func (p *Project) Post(ctx context.Context, on forge.Subject, body string) error
 	return send(ctx, p, http.MethodPost, p.url("/issues/%d/comments", on.Number), commentBody{body})
 }
 
+// Reply implements forge.Forge.
+func (p *Project) Reply(ctx context.Context, request int, thread forge.Thread, body string) error {
+	if thread.Path == "" {
+		return p.Post(ctx, forge.Subject{Number: request}, body)
+	}
+	address := p.url("/pulls/%d/comments/%d/replies", request, thread.Comments[0].ID)
+	return send(ctx, p, http.MethodPost, address, commentBody{body})
+}
+
 // Edit implements forge.Forge.
 func (p *Project) Edit(ctx context.Context, _ int, comment forge.Comment) error {
 	kind := "issues"
@@ -116,6 +158,14 @@ func (p *Project) Edit(ctx context.Context, _ int, comment forge.Comment) error 
 
 // PostInline implements forge.Forge, with one review for the batch.
 func (p *Project) PostInline(ctx context.Context, request int, head string, comments []forge.Inline) error {
+	const body = "Findings of orangu. Its summary comment has the verdict."
+	return p.Submit(ctx, request, forge.Review{Head: head, Stance: forge.Undecided, Body: body, Comments: comments})
+}
+
+var events = map[forge.Stance]string{forge.Approved: "APPROVE", forge.ChangesRequested: "REQUEST_CHANGES"}
+
+// Submit implements forge.Forge. GitHub takes all of a review or nothing.
+func (p *Project) Submit(ctx context.Context, request int, submitted forge.Review) error {
 	type draft struct {
 		Path      string `json:"path"`
 		Body      string `json:"body"`
@@ -131,8 +181,8 @@ func (p *Project) PostInline(ctx context.Context, request int, head string, comm
 		Comments []draft `json:"comments"`
 	}
 	const newSide = "RIGHT"
-	drafts := make([]draft, len(comments))
-	for i, c := range comments {
+	drafts := make([]draft, len(submitted.Comments))
+	for i, c := range submitted.Comments {
 		drafts[i] = draft{Path: c.File.Path, Body: c.Body, Line: c.EndLine, Side: newSide}
 		// GitHub refuses a range that starts on its last line.
 		if c.Line < c.EndLine {
@@ -141,9 +191,9 @@ func (p *Project) PostInline(ctx context.Context, request int, head string, comm
 		}
 	}
 	return send(ctx, p, http.MethodPost, p.url("/pulls/%d/reviews", request), review{
-		Commit:   head,
-		Event:    "COMMENT",
-		Body:     "Findings of orangu. Its summary comment has the verdict.",
+		Commit:   submitted.Head,
+		Event:    cmp.Or(events[submitted.Stance], "COMMENT"),
+		Body:     submitted.Body,
 		Comments: drafts,
 	})
 }

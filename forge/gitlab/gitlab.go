@@ -53,9 +53,10 @@ func New(address forge.Address) (*Project, error) {
 // Limits implements forge.Forge. A suggestion reaches back from its last line.
 func (*Project) Limits() forge.Limits {
 	return forge.Limits{
-		BodyBytes:  250_000,
-		Batch:      1,
-		Suggestion: func(lines int) string { return fmt.Sprintf("suggestion:-%d+0", lines-1) },
+		BodyBytes:    250_000,
+		Batch:        1,
+		Suggestion:   func(lines int) string { return fmt.Sprintf("suggestion:-%d+0", lines-1) },
+		ResolveNeeds: "the Developer role",
 	}
 }
 
@@ -93,13 +94,35 @@ func (p *Project) CanWrite(ctx context.Context, user forge.User) (bool, error) {
 	return member.AccessLevel >= gl.DeveloperPermissions, nil
 }
 
-// Head implements forge.Forge.
-func (p *Project) Head(ctx context.Context, request int) (string, error) {
+// Proposal implements forge.Forge.
+func (p *Project) Proposal(ctx context.Context, request int) (forge.Proposal, error) {
 	merge, _, err := p.client.MergeRequests.GetMergeRequest(p.address.Project, int64(request), nil, gl.WithContext(ctx))
 	if err != nil {
-		return "", p.plain(err)
+		return forge.Proposal{}, p.plain(err)
 	}
-	return cmp.Or(merge.SHA, merge.DiffRefs.HeadSha), nil
+	merge.IID, merge.SHA = int64(request), cmp.Or(merge.SHA, merge.DiffRefs.HeadSha)
+	return proposalOf(&merge.BasicMergeRequest), nil
+}
+
+// ProposalsWith implements forge.Forge.
+func (p *Project) ProposalsWith(ctx context.Context, commit string) ([]forge.Proposal, error) {
+	merges, _, err := p.client.Commits.ListMergeRequestsByCommit(p.address.Project, commit, gl.WithContext(ctx))
+	proposals := make([]forge.Proposal, len(merges))
+	for i, merge := range merges {
+		proposals[i] = proposalOf(merge)
+	}
+	return proposals, p.plain(err)
+}
+
+// A request in any other state, such as "locked" while it is being merged, counts as open.
+var requestStates = map[string]forge.RequestState{"merged": forge.Merged, "closed": forge.Closed}
+
+func proposalOf(merge *gl.BasicMergeRequest) forge.Proposal {
+	return forge.Proposal{
+		Number: int(merge.IID), State: cmp.Or(requestStates[merge.State], forge.Open),
+		Title: merge.Title, Description: merge.Description,
+		Head: merge.SHA, HeadRef: fmt.Sprintf("refs/merge-requests/%d/head", merge.IID), Target: merge.TargetBranch,
+	}
 }
 
 // Threads implements forge.Forge.
@@ -153,6 +176,13 @@ func (p *Project) Post(ctx context.Context, on forge.Subject, body string) error
 	return p.plain(err)
 }
 
+// Reply implements forge.Forge. A single note becomes a thread with its first reply.
+func (p *Project) Reply(ctx context.Context, request int, thread forge.Thread, body string) error {
+	_, _, err := p.client.Discussions.AddMergeRequestDiscussionNote(p.address.Project, int64(request), thread.ID,
+		&gl.AddMergeRequestDiscussionNoteOptions{Body: &body}, gl.WithContext(ctx))
+	return p.plain(err)
+}
+
 // Edit implements forge.Forge.
 func (p *Project) Edit(ctx context.Context, request int, comment forge.Comment) error {
 	_, _, err := p.client.Notes.UpdateMergeRequestNote(p.address.Project, int64(request), comment.ID,
@@ -182,6 +212,41 @@ func (p *Project) PostInline(ctx context.Context, request int, head string, comm
 	}
 	_, _, err = p.client.Discussions.CreateMergeRequestDiscussion(p.address.Project, int64(request),
 		&gl.CreateMergeRequestDiscussionOptions{Body: &comment.Body, Position: position}, gl.WithContext(ctx))
+	return p.plain(err)
+}
+
+// Submit implements forge.Forge. The REST API has no review, so its parts go one by one, with the approval last.
+// To ask for changes is to withdraw one's approval, and to open a thread that must be resolved.
+func (p *Project) Submit(ctx context.Context, request int, review forge.Review) error {
+	for _, comment := range review.Comments {
+		if err := p.PostInline(ctx, request, review.Head, []forge.Inline{comment}); err != nil {
+			return err
+		}
+	}
+	if review.Stance == forge.ChangesRequested {
+		return p.requestChanges(ctx, int64(request), review.Body)
+	}
+	if err := p.Post(ctx, forge.Subject{Number: request}, review.Body); err != nil || review.Stance != forge.Approved {
+		return err
+	}
+	_, _, err := p.client.MergeRequestApprovals.ApproveMergeRequest(p.address.Project, int64(request),
+		&gl.ApproveMergeRequestOptions{SHA: &review.Head}, gl.WithContext(ctx))
+	if err != nil {
+		return fmt.Errorf("the comments are posted, but the approval was refused: %w", p.plain(err))
+	}
+	return nil
+}
+
+func (p *Project) requestChanges(ctx context.Context, request int64, body string) error {
+	_, _, err := p.client.Discussions.CreateMergeRequestDiscussion(p.address.Project, request,
+		&gl.CreateMergeRequestDiscussionOptions{Body: &body}, gl.WithContext(ctx))
+	if err != nil {
+		return p.plain(err)
+	}
+	_, err = p.client.MergeRequestApprovals.UnapproveMergeRequest(p.address.Project, request, gl.WithContext(ctx))
+	if errors.Is(err, gl.ErrNotFound) {
+		return nil // there was no approval to withdraw
+	}
 	return p.plain(err)
 }
 
@@ -231,6 +296,9 @@ func (p *Project) SetStatus(ctx context.Context, status forge.Status) error {
 	}
 	if status.URL != "" {
 		options.TargetURL = &status.URL
+	}
+	if status.Pipeline != 0 {
+		options.PipelineID = &status.Pipeline
 	}
 	_, _, err := p.client.Commits.SetCommitStatus(p.address.Project, status.Commit, options, gl.WithContext(ctx))
 	return p.plain(err)

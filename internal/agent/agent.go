@@ -54,9 +54,11 @@ type Agent struct {
 
 	Tree files.Tree
 	// Files lists, in order, the files that may be read without asking.
-	Files  func(context.Context) ([]string, error)
-	Skills []Skill
-	Tools  []Tool
+	Files func(context.Context) ([]string, error)
+	// Orientation says how the workspace stood when the conversation was opened.
+	Orientation Orientation
+	Skills      []Skill
+	Tools       []Tool
 	// Keys are kept from commands and from the model.
 	Keys []string
 

@@ -45,6 +45,7 @@ func (a *Agent) instructions() string {
 	case !errors.Is(err, fs.ErrNotExist):
 		a.Front.Show(Notice("AGENTS.md is left out: " + err.Error()))
 	}
+	text.WriteString(a.masker().Text(a.Orientation.render(a.resultLimit() / 4)))
 	text.WriteString("\n\nSkills, which use_skill opens:")
 	for _, skill := range a.Skills {
 		fmt.Fprintf(&text, "\n- %s: %s", skill.Name, safe.Clip(skill.Description, 300))

@@ -1,6 +1,7 @@
-// Package build works out the steps that build a project, and runs none of them.
+// Package build works out the steps that build and test a project, and runs none of them.
 //
-// [Parse] reads a [Request], and [Request.Steps] picks a toolchain (toolchains.go) by the files in the root.
+// [Parse] reads a [Request]. [Request.Steps] picks a toolchain (toolchains.go) by the files in the root, and
+// [Request.TestSteps] gives that toolchain's tests (tests.go).
 // Configuring is slow, so the caller keeps the [Request.Stamp] of the last configuration, and that step is
 // left out while it holds.
 package build
@@ -10,12 +11,15 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/orangu/orangu/internal/shell"
 )
 
 // Profile is how a project is built.
@@ -29,7 +33,10 @@ const (
 
 // ErrNoToolchain reports a folder with nothing to build.
 var ErrNoToolchain = errors.New("there is no Cargo.toml, CMakeLists.txt, configure, meson.build, " +
-	"pom.xml, Python project, go.mod or Makefile here")
+	"pom.xml, Python project, go.mod, Makefile or package.json here; set build_command in your orangu.conf")
+
+// ErrNoTests reports a project in which no tests were found.
+var ErrNoTests = errors.New("no tests were found; set test_command in your orangu.conf")
 
 // Request is one build of the project at Root.
 type Request struct {
@@ -40,6 +47,10 @@ type Request struct {
 	Workers int
 	// Configured says that the last configuration had the same Stamp.
 	Configured bool
+	// Files are the project's, among which tests are looked for.
+	Files []string
+	// Command and TestCommand, when set, are shell lines that replace the toolchain's steps.
+	Command, TestCommand string
 }
 
 // Step is a program to run in a folder below the root.
@@ -83,37 +94,67 @@ func (r Request) Stamp(files []string) string {
 	return fmt.Sprintf("%s %x", r.Profile, sum.Sum(nil))
 }
 
-var makefiles = []string{"GNUmakefile", "makefile", "Makefile"}
+var (
+	makefiles      = []string{"GNUmakefile", "makefile", "Makefile"}
+	pythonProjects = []string{"pyproject.toml", "setup.py", "setup.cfg"}
+)
 
-// The first toolchain with a marker in the root builds the project.
-var toolchains = []struct {
-	markers []string
-	steps   func(Request) []Step
+// toolchain is one way of building. Its tests run after its steps, and are nil if the project has none.
+type toolchain struct {
+	markers      []string
+	steps, tests func(Request) []Step
 	// noTargets is set where a target means nothing.
 	noTargets bool
-}{
-	{markers: []string{"Cargo.toml"}, steps: Request.cargo},
-	{markers: []string{"CMakeLists.txt"}, steps: Request.cmake},
-	{markers: []string{"configure"}, steps: Request.autotools},
-	{markers: []string{"meson.build"}, steps: Request.meson},
-	{markers: []string{"pom.xml"}, steps: Request.maven},
-	{markers: []string{"pyproject.toml", "setup.py", "setup.cfg"}, steps: Request.python, noTargets: true},
-	{markers: []string{"go.mod"}, steps: Request.golang},
-	{markers: makefiles, steps: Request.plainMake},
+}
+
+// The first toolchain with a marker in the root builds the project. Many projects have a package.json only for
+// their tools, so that comes last.
+var toolchains = []toolchain{
+	{markers: []string{"Cargo.toml"}, steps: Request.cargo, tests: Request.cargoTests},
+	{markers: []string{"CMakeLists.txt"}, steps: Request.cmake, tests: Request.cmakeTests},
+	{markers: []string{"configure"}, steps: Request.autotools, tests: Request.makeTests},
+	{markers: []string{"meson.build"}, steps: Request.meson, tests: Request.mesonTests},
+	{markers: []string{"pom.xml"}, steps: Request.maven, tests: Request.mavenTests},
+	{markers: pythonProjects, steps: Request.python, tests: Request.pythonTests, noTargets: true},
+	{markers: []string{"go.mod"}, steps: Request.golang, tests: Request.goTests},
+	{markers: makefiles, steps: Request.plainMake, tests: Request.makeTests},
+	{markers: []string{"package.json"}, steps: Request.node, tests: Request.nodeTests},
 }
 
 // Steps gives the build's steps in order.
 func (r Request) Steps() ([]Step, error) {
-	for _, toolchain := range toolchains {
-		switch {
-		case !r.has(toolchain.markers...):
-		case toolchain.noTargets && r.Target != "":
-			return nil, fmt.Errorf("this kind of project has no targets, so %q cannot be built", r.Target)
-		default:
-			return toolchain.steps(r), nil
+	at := slices.IndexFunc(toolchains, func(known toolchain) bool { return r.has(known.markers...) })
+	switch {
+	case r.Command != "" && r.Target != "":
+		return nil, fmt.Errorf("build_command is run as it stands, so %q cannot be built", r.Target)
+	case r.Command != "":
+		return []Step{run(shell.Line(r.Command)...)}, nil
+	case at < 0:
+		return nil, ErrNoToolchain
+	case toolchains[at].noTargets && r.Target != "":
+		return nil, fmt.Errorf("this kind of project has no targets, so %q cannot be built", r.Target)
+	}
+	return toolchains[at].steps(r), nil
+}
+
+// TestSteps gives the steps that test a project once it is built: those of the first toolchain that finds any tests.
+func (r Request) TestSteps() ([]Step, error) {
+	if r.TestCommand != "" {
+		return []Step{run(shell.Line(r.TestCommand)...)}, nil
+	}
+	for _, known := range toolchains {
+		if !r.has(known.markers...) {
+			continue
+		}
+		if steps := known.tests(r); len(steps) > 0 {
+			return steps, nil
 		}
 	}
-	return nil, ErrNoToolchain
+	// A folder of Python needs no project file to have tests.
+	if steps := r.pythonTests(); len(steps) > 0 {
+		return steps, nil
+	}
+	return nil, ErrNoTests
 }
 
 // has reports whether the root holds any of the files.
@@ -148,6 +189,7 @@ func Words(root string) []string {
 			words = append(words, string(match[1]))
 		}
 	}
+	words = append(words, slices.Sorted(maps.Keys(Request{Root: root}.scripts()))...)
 	binaries, _ := os.ReadDir(filepath.Join(root, "src", "bin"))
 	for _, binary := range binaries {
 		words = append(words, strings.TrimSuffix(binary.Name(), ".rs"))

@@ -6,12 +6,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
 )
 
 type autoReviewOptions struct {
-	selection      git.Selection
+	change         changeOptions
 	review         project.ReviewOptions
 	format         export.Format
 	tui, immediate bool
@@ -21,22 +20,26 @@ type autoReviewOptions struct {
 func (a *app) autoReviewCommand() *cobra.Command {
 	var options autoReviewOptions
 	cmd := &cobra.Command{
-		Use:   "auto-review [PATH...]",
+		Use:   "auto-review [FROM..TO] [PATH...]",
 		Short: "Have a model review a change",
 		Long: `Have a model review this branch against its merge base, with uncommitted work.
+A range of commits, or a request, is reviewed in its place and leaves the working tree alone.
 Paths narrow the review; on the default branch they are read whole.
 
 Exit codes: 0 passed, 1 failed, 2 could not run, 3 incomplete.`,
 		Example: `  orangu auto-review
   orangu auto-review --staged
   orangu auto-review --base origin/develop src/pay
+  orangu auto-review --category security HEAD~3..HEAD
+  orangu auto-review --pr 42
   orangu auto-review --endpoint http://127.0.0.1:8080 --json > report.json`,
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			options.selection.Paths = paths
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.change.args = args
 			return a.autoReview(cmd.Context(), options)
 		},
 	}
-	addSelectionFlags(cmd, &options.selection)
+	options.change.addFlags(cmd)
+	addCategoryFlag(cmd, &options.change.selection.Categories)
 	addRunFlags(cmd, &options.review.RunOptions)
 	addDeepFlag(cmd, &options.review.Deep)
 	addSARIFFlag(cmd, &options.review.SARIF)
@@ -44,7 +47,9 @@ Exit codes: 0 passed, 1 failed, 2 could not run, 3 incomplete.`,
 	flags.BoolVar(&options.tui, "tui", false, "follow, browse and overrule the review on a terminal screen")
 	flags.BoolVar(&options.immediate, "immediate", false, "with --tui, start at once")
 	flags.StringVar(&options.from, "from", "", "browse `REPORT` on that screen, in place of a new review")
-	cmd.MarkFlagsMutuallyExclusive("from", "sarif")
+	for _, other := range []string{"sarif", "pr", "category"} {
+		cmd.MarkFlagsMutuallyExclusive("from", other)
+	}
 	addFormatFlags(cmd, &options.format, shownFormats...)
 	return cmd
 }
@@ -55,11 +60,16 @@ func (a *app) autoReview(ctx context.Context, options autoReviewOptions) error {
 	if err != nil {
 		return err
 	}
+	selection, proposal, err := options.change.resolve(ctx, p)
+	if err != nil {
+		return err
+	}
+	options.review.Title, options.review.Description = proposal.Title, proposal.Description
 	if options.tui || options.from != "" {
-		return a.browse(ctx, p, options)
+		return a.browse(ctx, p, selection, options)
 	}
 	progress := a.follow(&options.review.RunOptions)
-	report, err := p.Review(ctx, options.selection, options.review)
+	report, err := p.Review(ctx, selection, options.review)
 	progress.stop()
 	if err != nil {
 		return err

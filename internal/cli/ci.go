@@ -112,6 +112,24 @@ func (a *app) merge(ctx context.Context, paths []string, to delivery) error {
 	return a.deliver(ctx, step, report, to)
 }
 
+func (a *app) recheckCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "recheck WORKFLOW",
+		Short: "On GitHub, run a request's review again after a dismissal",
+		Long: `For a workflow that a comment starts. If the comment dismisses a finding, run the failed review again.
+If it only tries to, answer with the reason. WORKFLOW is the name of the review's workflow file.`,
+		Example: "  orangu recheck orangu.yml",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			outcome, err := ci.Recheck(cmd.Context(), args[0])
+			if err == nil {
+				a.log.note(outcome)
+			}
+			return err
+		},
+	}
+}
+
 // deliver shows and publishes a step's report, and gives its exit code.
 func (a *app) deliver(ctx context.Context, step *ci.Step, report *review.Report, to delivery) error {
 	if err := a.showReport(report, to.format); err != nil {

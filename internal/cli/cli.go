@@ -19,6 +19,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/orangu/orangu/ci"
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/session"
@@ -146,6 +147,7 @@ func (a *app) open(ctx context.Context) (*project.Project, error) {
 func (a *app) projectOptions() project.Options {
 	options := a.options
 	options.Version = programVersion()
+	options.Pipeline = ci.Runner() != ""
 	options.Warn = a.log.warn
 	options.Pulling = a.pullProgress()
 	options.Indexing = a.counter("Reading the code")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -54,16 +53,7 @@ reports show it beside the model's name. An interrupted run goes on where it sto
 		"with --calibrate, the `SHARE` of clean files that may fail")
 	flags.StringSliceVar(&options.measure.Compare, "compare", nil, "also measure the models with these `NAMES`")
 	flags.Uint64Var(&options.seed, "seed", 0, "`N` picks other cases under --limit, and other defects")
-	flags.Func("category", "ask only about `NAME`; may be repeated", func(value string) error {
-		for name := range strings.SplitSeq(value, ",") {
-			category, err := change.ParseCategory(name)
-			if err != nil {
-				return err
-			}
-			options.measure.Categories = append(options.measure.Categories, category)
-		}
-		return nil
-	})
+	addCategoryFlag(cmd, &options.measure.Categories)
 	addCountFlag(cmd, &options.limit, "limit", 1, 1<<20,
 		"take at most `N` cases (default: all; with --mutate 40, or 200 to calibrate)")
 	addCountFlag(cmd, &options.measure.Runs, "runs", 1, 100, "review each case `N` times (default 1)")

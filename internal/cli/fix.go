@@ -23,9 +23,9 @@ func (a *app) fixCommand() *cobra.Command {
 	var options fixOptions
 	cmd := &cobra.Command{
 		Use:   "fix",
-		Short: "Have the model mend what blocks, then build and review again",
-		Long: `Hand the last auto review's blocking findings to the agent, build, and review again.
-Only the new review clears a finding, and the exit code is its verdict. A build that fails exits with 2.`,
+		Short: "Have the model mend what blocks, then build, test and review again",
+		Long: `Hand the last auto review's blocking findings to the agent, build, run the tests, and review again.
+Only the new review clears a finding, and the exit code is its verdict. If the build or a test fails, it exits with 2.`,
 		Example: "  orangu auto-review || orangu fix\n  orangu fix --yolo --from report.json",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.fix(cmd.Context(), options) },

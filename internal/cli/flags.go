@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/project"
 )
 
@@ -71,15 +72,20 @@ func addCountFlag(cmd *cobra.Command, into *int, name string, least, most int, u
 	}))
 }
 
-func addSelectionFlags(cmd *cobra.Command, selection *git.Selection) {
-	flags := cmd.Flags()
-	flags.BoolVar(&selection.All, "all", false, "review tracked files whole, changed or not")
-	flags.BoolVar(&selection.Staged, "staged", false, "review the index against HEAD")
-	flags.BoolVar(&selection.Untracked, "untracked", false, "also review files that git neither tracks nor ignores")
-	flags.BoolVar(&selection.AllowBehind, "allow-behind", false, "review a branch that is behind its base")
-	addBaseFlag(cmd, &selection.Base)
-	cmd.MarkFlagsMutuallyExclusive("staged", "all")
-	cmd.MarkFlagsMutuallyExclusive("staged", "untracked")
+// addCategoryFlag takes names one at a time, or with commas between them.
+func addCategoryFlag(cmd *cobra.Command, categories *[]change.Category) {
+	cmd.Flags().Func("category", "check only under `NAME`; may be repeated", func(value string) error {
+		for name := range strings.SplitSeq(value, ",") {
+			category, err := change.ParseCategory(name)
+			if err != nil {
+				return err
+			}
+			if !slices.Contains(*categories, category) {
+				*categories = append(*categories, category)
+			}
+		}
+		return nil
+	})
 }
 
 // addBaseFlag refuses an empty value, which a script's unset variable would give, and which means the default.

@@ -22,21 +22,21 @@ import (
 
 func (a *app) reviewCommand() *cobra.Command {
 	var (
-		selection git.Selection
-		as        export.Format
+		change changeOptions
+		as     export.Format
 	)
 	cmd := &cobra.Command{
-		Use:   "review [PATH...]",
+		Use:   "review [FROM..TO] [PATH...]",
 		Short: "Review a change yourself, in two panes",
 		Long: `Approve, reject and comment on each file of this branch. What you do is saved as you go.
 Exit codes: 0 every file approved, 1 one rejected, 2 could not run, 3 one not reviewed.`,
-		Example: "  orangu review\n  orangu review --staged",
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			selection.Paths = paths
-			return a.personReview(cmd.Context(), selection, as)
+		Example: "  orangu review\n  orangu review --staged\n  orangu review --pr 42; orangu comment 42 --review",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			change.args = args
+			return a.personReview(cmd.Context(), change, as)
 		},
 	}
-	addSelectionFlags(cmd, &selection)
+	change.addFlags(cmd)
 	addFormatFlags(cmd, &as, shownFormats...)
 	return cmd
 }
@@ -72,12 +72,16 @@ func (a *app) terminal(p *project.Project, alternative string) (tui.Terminal, er
 	return terminal, err
 }
 
-func (a *app) personReview(ctx context.Context, selection git.Selection, as export.Format) error {
+func (a *app) personReview(ctx context.Context, change changeOptions, as export.Format) error {
 	p, err := a.open(ctx)
 	if err != nil {
 		return err
 	}
 	terminal, err := a.terminal(p, "orangu auto-review")
+	if err != nil {
+		return err
+	}
+	selection, _, err := change.resolve(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -96,11 +100,14 @@ func (a *app) personReview(ctx context.Context, selection git.Selection, as expo
 	// Whatever became of the screen, what the person did is kept and shown.
 	screenErr := tui.Review(ctx, terminal, reviewDesk)
 	outcome := a.leave(terminal, reviewDesk.Finish(), as)
+	if change.request != 0 {
+		a.log.note(fmt.Sprintf("Nothing is posted yet. `orangu comment %d --review` posts this as your review.", change.request))
+	}
 	return cmp.Or(screenErr, outcome)
 }
 
 // browse shows a model's review on a screen: a new one, or the report that --from names.
-func (a *app) browse(ctx context.Context, p *project.Project, options autoReviewOptions) error {
+func (a *app) browse(ctx context.Context, p *project.Project, selection git.Selection, options autoReviewOptions) error {
 	terminal, err := a.terminal(p, "orangu auto-review")
 	if err != nil {
 		return err
@@ -114,7 +121,7 @@ func (a *app) browse(ctx context.Context, p *project.Project, options autoReview
 		}
 		atFirst = job.Report
 	} else {
-		job.Plan, err = p.Plan(ctx, options.selection)
+		job.Plan, err = p.Plan(ctx, selection)
 		if err != nil {
 			return err
 		}

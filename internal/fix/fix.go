@@ -1,7 +1,7 @@
 // Package fix mends what a review found.
 //
-// [Run] is the loop behind `orangu fix`: an agent gets one turn for each file that failed, the project is built,
-// and the change is reviewed again. Only that new review clears a finding, so the rest of the package sees
+// [Run] is the loop behind `orangu fix`: an agent gets one turn for each file that failed, the project is built and
+// tested, and the change is reviewed again. Only that new review clears a finding, so the rest of the package sees
 // that it covers at least what the first one did (scope.go), and that no fault has only
 // moved out of its sight (hidden.go). [Apply] puts in one finding's own replacement.
 package fix
@@ -11,6 +11,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/export"
@@ -21,7 +22,7 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// Worker does the editing and the building.
+// Worker does the editing, the building and the testing.
 type Worker interface {
 	// MayEdit reports whether anyone is there to approve an edit, or has done so beforehand.
 	MayEdit() bool
@@ -29,6 +30,8 @@ type Worker interface {
 	Turn(ctx context.Context, prompt string) (answer string, err error)
 	// Build gives build.ErrNoToolchain for a project that has nothing to build.
 	Build(ctx context.Context) error
+	// Test gives build.ErrNoTests for a project that has none.
+	Test(ctx context.Context) error
 	// Notice tells whoever watches what is going on.
 	Notice(text string)
 }
@@ -41,7 +44,7 @@ func Run(
 	if err != nil {
 		return nil, err
 	}
-	if err := canBegin(ctx, repo, worker, last); err != nil {
+	if err := canBegin(ctx, p, repo, worker, last); err != nil {
 		return nil, err
 	}
 	written, err := watchFiles(p.Root(), func() error { return mend(ctx, p, worker, last) })
@@ -55,7 +58,7 @@ func Run(
 	if last.Scope.Mode == review.ModeStaged {
 		worker.Notice("The new review is of the working tree. The index is as it was, so run `git add` before you commit.")
 	}
-	if err := buildIfAllowed(ctx, worker); err != nil {
+	if err := buildAndTest(ctx, worker); err != nil {
 		return nil, err
 	}
 
@@ -74,10 +77,17 @@ func Run(
 	return plan.Review(ctx, project.ReviewOptions{RunOptions: options, Depths: sameDepths(last), Follows: last})
 }
 
-func canBegin(ctx context.Context, repo *git.Repo, worker Worker, last *review.Report) error {
+func canBegin(ctx context.Context, p *project.Project, repo *git.Repo, worker Worker, last *review.Report) error {
 	here, reviewed := repo.Branch(ctx), last.Scope.Branch
 	if here != "" && reviewed != "" && here != reviewed {
 		return fmt.Errorf("that report is of %s, and this is %s; run `orangu auto-review` first", reviewed, here)
+	}
+	// A report of a request or a range may be about code that is not here at all.
+	isElsewhere := reviewed == "" && last.Scope.Head != "" && !repo.Holds(ctx, "HEAD", last.Scope.Head)
+	differs := func(file review.File) bool { return !isUnchanged(files.Of(ctx, p), file) }
+	if isElsewhere && slices.ContainsFunc(last.FilesIn(review.Failed), differs) {
+		return fmt.Errorf("that report is of commit %s, which is not checked out; switch to it, "+
+			"or run `orangu auto-review` first", export.Short(last.Scope.Head))
 	}
 	if last.State() == review.Failed && !worker.MayEdit() {
 		return errors.New("nobody is here to approve the edits; run it on a terminal, or add --yolo")
@@ -85,15 +95,21 @@ func canBegin(ctx context.Context, repo *git.Repo, worker Worker, last *review.R
 	return nil
 }
 
-// buildIfAllowed runs the change's own build files, which takes the same consent as an edit.
-func buildIfAllowed(ctx context.Context, worker Worker) error {
+// buildAndTest runs the change's own code, which takes the same consent as an edit.
+func buildAndTest(ctx context.Context, worker Worker) error {
 	if !worker.MayEdit() {
-		worker.Notice("Nothing is built, since nobody is here to approve that.")
+		worker.Notice("Nothing is built or tested, since nobody is here to approve that.")
 		return nil
 	}
 	err := worker.Build(ctx)
 	if errors.Is(err, build.ErrNoToolchain) {
 		worker.Notice("There is nothing to build.")
+	} else if err != nil {
+		return err
+	}
+	err = worker.Test(ctx)
+	if errors.Is(err, build.ErrNoTests) {
+		worker.Notice("No tests were found to run; test_command in your orangu.conf can name them.")
 		return nil
 	}
 	return err

@@ -22,16 +22,17 @@ const bug = "a() // BUG: it is wrong\n"
 
 // worker writes the same files in each turn, whatever it is asked.
 type worker struct {
-	repo              *gittest.Repo
-	writes            gittest.Files
-	removes           string
-	unattended        bool
-	turnErr, buildErr error
-	prompts           []string
+	repo                       *gittest.Repo
+	writes                     gittest.Files
+	removes                    string
+	unattended                 bool
+	turnErr, buildErr, testErr error
+	prompts                    []string
 }
 
 func (w *worker) MayEdit() bool               { return !w.unattended }
 func (w *worker) Build(context.Context) error { return w.buildErr }
+func (w *worker) Test(context.Context) error  { return w.testErr }
 func (w *worker) Notice(string)               {}
 
 func (w *worker) Turn(_ context.Context, prompt string) (string, error) {

@@ -18,11 +18,12 @@ import (
 	"github.com/orangu/orangu/internal/gittest"
 )
 
-// The project, its one request, and the token that may write.
+// The project, its one request and pipeline, and the token that may write.
 const (
-	Project = "team/app"
-	Request = 7
-	Token   = "token-that-must-not-leak"
+	Project  = "team/app"
+	Request  = 7
+	Pipeline = 31
+	Token    = "token-that-must-not-leak"
 )
 
 // Accounts, besides the token's own. Each one's ID is the length of its name.
@@ -49,6 +50,17 @@ type Forge struct {
 	// Statuses holds the last state of each commit.
 	Statuses map[string]string
 	ReadOnly bool
+	// CannotResolve has GitHub refuse to resolve threads, as it does for a token with `contents: read`.
+	CannotResolve bool
+	// State is the request's: "open" by default, "closed" or "merged". MergedBy is then the commit that merged it.
+	State, MergedBy string
+	// Verdicts holds what each submitted review said, in GitHub's words.
+	Verdicts []string
+	// PipelineCommit, when set, is what the one pipeline on GitLab runs on. A status that does not join it fails the test.
+	PipelineCommit string
+	// Conclusion is that of the run of the review's workflow on GitHub, and Reruns how often that was started again.
+	Conclusion string
+	Reruns     int
 	// Open is how many requests are listed as open.
 	Open          int
 	Calls, Writes int
@@ -63,7 +75,7 @@ type Forge struct {
 
 func start(tb testing.TB, origin *gittest.Repo, self string, authorised func(*http.Request) bool) *Forge {
 	tb.Helper()
-	f := &Forge{Self: self, Statuses: map[string]string{}, tb: tb, origin: origin, routes: http.NewServeMux()}
+	f := &Forge{Self: self, State: "open", Statuses: map[string]string{}, tb: tb, origin: origin, routes: http.NewServeMux()}
 	f.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
@@ -93,6 +105,13 @@ func (f *Forge) Lend(run func()) {
 	run()
 }
 
+// Meanwhile changes the double while the program runs.
+func (f *Forge) Meanwhile(change func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change()
+}
+
 // Answer has the double answer with this JSON where the path ends in route, and act as ever elsewhere.
 func (f *Forge) Answer(route, document string) {
 	f.Fault = func(w http.ResponseWriter, r *http.Request, act func(http.ResponseWriter)) {
@@ -111,13 +130,44 @@ func (f *Forge) Add(comment Comment) *Comment {
 	return &comment
 }
 
-// Own lists the token's comments on lines, or those on the request.
+// Own lists the token's comments on lines, or those on the request, but for its replies.
 func (f *Forge) Own(inline bool) []*Comment {
-	return f.where(func(c *Comment) bool { return c.Author == f.Self && (c.Path != "") == inline })
+	return f.where(func(c *Comment) bool { return c.Author == f.Self && (c.Path != "") == inline && !f.isReply(c) })
 }
 
 func (f *Forge) where(keep func(*Comment) bool) []*Comment {
 	return slices.DeleteFunc(slices.Clone(f.Comments), func(c *Comment) bool { return !keep(c) })
+}
+
+// holding gives the request if it has the commit, or was merged by it.
+func (f *Forge) holding(commit string, request object) []object {
+	if commit == f.Head || commit == f.MergedBy {
+		return []object{request}
+	}
+	return []object{}
+}
+
+// answerRequest refuses any number but that of the one request.
+func answerRequest(w http.ResponseWriter, number string, request object) {
+	if number != strconv.Itoa(Request) {
+		refuse(w, http.StatusNotFound, "Not Found")
+		return
+	}
+	answer(w, request)
+}
+
+// reply adds the token's comment to the thread that starts with the comment of this ID.
+func (f *Forge) reply(id, body string) *Comment {
+	number, _ := strconv.Atoi(id)
+	first := f.Comments[number-1]
+	return f.Add(Comment{Author: f.Self, Body: body, Path: first.Path, Line: first.Line, ReplyTo: first.ID})
+}
+
+// Replies lists the token's answers to other comments.
+func (f *Forge) Replies() []*Comment { return f.where(f.isReply) }
+
+func (f *Forge) isReply(c *Comment) bool {
+	return c.Author == f.Self && strings.HasPrefix(c.Body, "<!-- orangu:reply")
 }
 
 // mayWrite counts a write, or refuses it.

@@ -55,7 +55,20 @@ func GitHub(tb testing.TB, origin *gittest.Repo) *Forge {
 	route("GET", "/user", func(w http.ResponseWriter, _ *http.Request) {
 		refuse(w, http.StatusForbidden, "Resource not accessible by integration")
 	})
-	route("GET", repo+"/pulls/{pull_number}", func(w http.ResponseWriter, _ *http.Request) { answer(w, object{"head": object{"sha": f.Head}}) })
+	route("GET", repo+"/pulls/{pull_number}", func(w http.ResponseWriter, r *http.Request) {
+		answerRequest(w, r.PathValue("pull_number"), f.githubPull())
+	})
+	route("GET", repo+"/commits/{commit_sha}/pulls", func(w http.ResponseWriter, r *http.Request) {
+		f.page(w, r, f.holding(r.PathValue("commit_sha"), f.githubPull()))
+	})
+	route("POST", repo+"/pulls/{pull_number}/comments/{comment_id}/replies", withBody(func(w http.ResponseWriter, r *http.Request, body string) {
+		answer(w, object{"id": f.reply(r.PathValue("comment_id"), body).ID})
+	}))
+	route("GET", repo+"/actions/workflows/{workflow_id}/runs", f.githubRuns)
+	route("POST", repo+"/actions/runs/{run_id}/rerun-failed-jobs", func(w http.ResponseWriter, _ *http.Request) {
+		f.Reruns++
+		w.WriteHeader(http.StatusCreated)
+	})
 	route("GET", repo+"/collaborators/{username}/permission", func(w http.ResponseWriter, r *http.Request) {
 		answer(w, object{"permission": cmp.Or(map[string]string{Maintainer: "write", Reader: "read"}[r.PathValue("username")], "none")})
 	})
@@ -95,11 +108,36 @@ func GitHub(tb testing.TB, origin *gittest.Repo) *Forge {
 	return f
 }
 
+func (f *Forge) githubPull() object {
+	pull := object{
+		"number": Request, "state": f.State, "title": "The title", "body": "The description",
+		"head": object{"sha": f.Head}, "base": object{"ref": "main"}, "merged_at": nil,
+	}
+	if f.State == "merged" {
+		pull["state"], pull["merged_at"] = "closed", "2026-02-03T04:05:06Z"
+	}
+	return pull
+}
+
+// githubRuns knows the workflow orangu.yml, with one run on the request's head.
+func (f *Forge) githubRuns(w http.ResponseWriter, r *http.Request) {
+	runs := []object{}
+	if r.FormValue("head_sha") == f.Head {
+		runs = append(runs, object{"id": Pipeline, "event": "pull_request", "status": "completed", "conclusion": f.Conclusion})
+	}
+	if r.PathValue("workflow_id") != "orangu.yml" {
+		refuse(w, http.StatusNotFound, "Not Found")
+		return
+	}
+	answer(w, object{"workflow_runs": runs})
+}
+
 // One bad line fails the whole review.
 func (f *Forge) githubReview(w http.ResponseWriter, r *http.Request) {
 	review := read[struct {
-		Commit   string `json:"commit_id"`
-		Comments []struct {
+		Commit      string `json:"commit_id"`
+		Event, Body string
+		Comments    []struct {
 			Path, Body, Side string
 			Line             int
 			Start            int `json:"start_line"`
@@ -115,6 +153,7 @@ func (f *Forge) githubReview(w http.ResponseWriter, r *http.Request) {
 	for _, c := range review.Comments {
 		f.Add(Comment{Author: f.Self, Body: c.Body, Path: c.Path, Line: c.Line})
 	}
+	f.Verdicts = append(f.Verdicts, review.Event+": "+review.Body)
 	answer(w, object{})
 }
 
@@ -134,6 +173,8 @@ func (f *Forge) githubGraphQL(w http.ResponseWriter, request graphQLRequest) {
 	switch query := request.Query; {
 	case strings.Contains(query, "{ viewer"):
 		answer(w, object{"data": object{"viewer": object{"login": f.Self}}})
+	case strings.Contains(query, "resolveReviewThread") && f.CannotResolve:
+		answer(w, object{"errors": []object{{"type": "FORBIDDEN", "message": "Resource not accessible by integration"}}})
 	case strings.Contains(query, "resolveReviewThread"):
 		if id, _ := strconv.Atoi(fmt.Sprint(request.Variables["id"])); f.mayWrite(w) {
 			f.Comments[id-1].Resolved = true

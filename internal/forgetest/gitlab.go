@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/orangu/orangu/internal/gittest"
@@ -42,7 +43,18 @@ func GitLab(tb testing.TB, origin *gittest.Repo) *Forge {
 			refuse(w, http.StatusNotFound, "404 Not found")
 		}
 	})
-	route("GET", request, func(w http.ResponseWriter, _ *http.Request) { answer(w, object{"id": 1, "sha": f.Head}) })
+	route("GET", request, func(w http.ResponseWriter, r *http.Request) { answerRequest(w, r.PathValue("iid"), f.gitlabRequest()) })
+	route("GET", "/projects/{project}/repository/commits/{sha}/merge_requests", func(w http.ResponseWriter, r *http.Request) {
+		f.page(w, r, f.holding(r.PathValue("sha"), f.gitlabRequest()))
+	})
+	route("POST", request+"/discussions/{id}/notes", func(w http.ResponseWriter, r *http.Request) {
+		answer(w, object{"id": f.reply(r.PathValue("id"), inert(read[struct{ Body string }](r).Body)).ID})
+	})
+	route("POST", request+"/approve", f.gitlabApprove)
+	route("POST", request+"/unapprove", func(w http.ResponseWriter, _ *http.Request) {
+		f.Verdicts = append(f.Verdicts, "REQUEST_CHANGES")
+		refuse(w, http.StatusNotFound, "404 Not found") // as when there was no approval
+	})
 	route("GET", request+"/versions", func(w http.ResponseWriter, r *http.Request) {
 		f.page(w, r, []object{{"head_commit_sha": f.Head, "start_commit_sha": f.Base, "base_commit_sha": origin.Git("merge-base", f.Base, f.Head)}})
 	})
@@ -57,7 +69,9 @@ func GitLab(tb testing.TB, origin *gittest.Repo) *Forge {
 			Body     string
 			Position object
 		}](r)
-		if line, ok := f.gitlabPosition(posted.Position); ok {
+		if posted.Position == nil {
+			answer(w, object{"id": fmt.Sprint(f.Add(Comment{Author: f.Self, Body: inert(posted.Body)}).ID)})
+		} else if line, ok := f.gitlabPosition(posted.Position); ok {
 			answer(w, object{"id": fmt.Sprint(f.Add(Comment{Author: f.Self, Body: inert(posted.Body), Path: fmt.Sprint(posted.Position["new_path"]), Line: line}).ID)})
 		} else {
 			refuse(w, http.StatusBadRequest, "line_code must be a valid line code")
@@ -68,12 +82,37 @@ func GitLab(tb testing.TB, origin *gittest.Repo) *Forge {
 		f.Comments[id-1].Resolved = read[struct{ Resolved bool }](r).Resolved
 		answer(w, object{})
 	})
-	route("POST", "/projects/{project}/statuses/{sha}", func(w http.ResponseWriter, r *http.Request) {
-		f.Statuses[r.PathValue("sha")] = read[struct{ State string }](r).State
-		answer(w, object{})
-	})
+	route("POST", "/projects/{project}/statuses/{sha}", f.gitlabStatus)
 	f.gitlabRequests(route)
 	return f
+}
+
+func (f *Forge) gitlabRequest() object {
+	return object{
+		"id": 1, "iid": Request, "state": strings.Replace(f.State, "open", "opened", 1), "sha": f.Head,
+		"title": "The title", "description": "The description", "target_branch": "main",
+	}
+}
+
+func (f *Forge) gitlabApprove(w http.ResponseWriter, r *http.Request) {
+	if read[struct{ SHA string }](r).SHA != f.Head {
+		refuse(w, http.StatusConflict, "SHA does not match HEAD of source branch")
+		return
+	}
+	f.Verdicts = append(f.Verdicts, "APPROVE")
+	answer(w, object{})
+}
+
+func (f *Forge) gitlabStatus(w http.ResponseWriter, r *http.Request) {
+	status := read[struct {
+		State    string
+		Pipeline int `json:"pipeline_id"`
+	}](r)
+	if f.PipelineCommit != "" && (r.PathValue("sha") != f.PipelineCommit || status.Pipeline != Pipeline) {
+		f.tb.Errorf("a status on %s for pipeline %d would start a pipeline of its own", r.PathValue("sha"), status.Pipeline)
+	}
+	f.Statuses[r.PathValue("sha")] = status.State
+	answer(w, object{})
 }
 
 // An added line takes only its new number, and an unchanged one both.

@@ -39,37 +39,74 @@ func (s *Session) runShell(ctx context.Context, line string) error {
 	return s.execute(ctx, "", shell.Line(line))
 }
 
-func (s *Session) build(ctx context.Context, args string) error {
+// buildRequest adds the project and the user's settings to what the words ask for.
+func (s *Session) buildRequest(ctx context.Context, args string) (build.Request, error) {
 	request, err := build.Parse(Words(args))
+	if err != nil {
+		return request, err
+	}
+	configured := s.Project.Settings().File
+	request.Root, request.Workers = s.Project.Root(), configured.CompileWorkers
+	request.Command, request.TestCommand = configured.BuildCommand, configured.TestCommand
+	request.Files, err = s.Project.Files(ctx)
+	return request, err
+}
+
+// runStep shows a step and runs it. Its error names the step.
+func (s *Session) runStep(ctx context.Context, step build.Step) error {
+	line := strings.Join(step.Args, " ")
+	s.front.Print(s.Colour.Paint(tty.Bold, safe.Line("$ "+line)))
+	if err := s.execute(ctx, step.Dir, step.Args); err != nil {
+		return fmt.Errorf("failed at `%s`: %w", line, err)
+	}
+	return nil
+}
+
+func (s *Session) build(ctx context.Context, args string) error {
+	request, err := s.buildRequest(ctx, args)
 	if err != nil {
 		return err
 	}
-	request.Root = s.Project.Root()
-	request.Workers = s.Project.Settings().File.CompileWorkers
 	stamp := func() []byte {
 		files, _ := s.Project.Files(ctx) // with none, the stamp differs and the build is configured again
 		return []byte(request.Stamp(files))
 	}
 	stampPath := s.storage().Path("build-stamp")
 	last, _ := os.ReadFile(stampPath) // with none, it has never been configured
-	request.Configured = string(last) == string(stamp())
+	request.Configured = string(last) == request.Stamp(request.Files)
 	steps, err := request.Steps()
 	if err != nil {
 		return err
 	}
 	for _, step := range steps {
-		line := strings.Join(step.Args, " ")
-		s.front.Print(s.Colour.Paint(tty.Bold, safe.Line("$ "+line)))
 		if step.Configures {
 			_ = os.Remove(stampPath) // a configuration that fails halfway is not the last one
 		}
-		if err := s.execute(ctx, step.Dir, step.Args); err != nil {
-			return fmt.Errorf("the build failed at `%s`: %w", line, err)
+		if err := s.runStep(ctx, step); err != nil {
+			return fmt.Errorf("the build %w", err)
 		}
 		if step.Configures {
 			s.Project.WarnOn(store.WritePrivate(stampPath, stamp()), "the next build will configure again")
 		}
 	}
 	s.Say("The build succeeded.")
+	return nil
+}
+
+func (s *Session) test(ctx context.Context, _ string) error {
+	request, err := s.buildRequest(ctx, "")
+	if err != nil {
+		return err
+	}
+	steps, err := request.TestSteps()
+	if err != nil {
+		return err
+	}
+	for _, step := range steps {
+		if err := s.runStep(ctx, step); err != nil {
+			return fmt.Errorf("the tests %w", err)
+		}
+	}
+	s.Say("The tests passed.")
 	return nil
 }

@@ -121,17 +121,29 @@ func Commands() []Command {
 			Forms: `build(?: project)?|run build|build (debug|release)|(debug|release) build`,
 			Run:   (*Session).build, Complete: (*Completer).targets,
 		},
+		{Name: "test", Summary: "Run the project's tests", Run: (*Session).test},
+		{
+			Name: "diff", Usage: "[PATH...]", Summary: "Show the uncommitted changes, new files included",
+			Forms: `show diff`,
+			Run:   (*Session).showDiff, Complete: (*Completer).Files,
+		},
 		{
 			Name: "shell", Usage: "COMMAND", Summary: "Run a command line",
 			Run: (*Session).runShell, Complete: (*Completer).Files,
 		},
 		{Name: "init", Summary: "Have the model write AGENTS.md", Prompt: initPrompt},
+		{Name: "version", Summary: "Show orangu's version", Run: (*Session).showVersion},
 		{Name: "exit", Summary: "Leave", Forms: `exit|quit|/quit`, Run: ending(ErrExit)},
 	}
 }
 
 func (s *Session) clearScreen(context.Context, string) error {
 	s.front.Clear()
+	return nil
+}
+
+func (s *Session) showVersion(context.Context, string) error {
+	s.Say("orangu " + s.Project.Version())
 	return nil
 }
 

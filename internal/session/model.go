@@ -71,6 +71,7 @@ func (s *Session) withAgent(ctx context.Context, work func(*agent.Agent) error) 
 		OutputPrice:  s.model.Server.OutputPrice,
 		Tree:         files.Of(ctx, s.Project),
 		Files:        s.Project.Shareable,
+		Orientation:  s.orientation(ctx),
 		Skills:       s.skills,
 		Tools:        s.tools(),
 		Keys:         connect.Keys(s.Project.Settings()),

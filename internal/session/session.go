@@ -73,9 +73,10 @@ type Session struct {
 	front        relay
 	conversation *agent.Conversation
 	// lock keeps the conversation from other instances. It is nil until the first save.
-	lock    io.Closer
-	skills  []agent.Skill
-	history []string
+	lock     io.Closer
+	skills   []agent.Skill
+	oriented orientation
+	history  []string
 
 	// model is nil until a turn needs it.
 	model        *connect.Model

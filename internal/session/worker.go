@@ -14,6 +14,9 @@ func (s *Session) MayEdit() bool { return s.Attended || s.approvals.Mode() != ag
 // Build builds the project, as /build does.
 func (s *Session) Build(ctx context.Context) error { return s.build(ctx, "") }
 
+// Test runs the project's tests, as /test does.
+func (s *Session) Test(ctx context.Context) error { return s.test(ctx, "") }
+
 // Notice says what is going on, and shows the session as busy.
 func (s *Session) Notice(text string) {
 	s.front.refresh(true)

@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/orangu/orangu/export/document"
+	"github.com/orangu/orangu/internal/store"
 )
 
 const recentWeeks = 20
@@ -100,11 +101,30 @@ func (s *Statistics) totals() []document.Block {
 	reviews.Add("The cache saved", fmt.Sprintf("%s of %s checks, %s tokens",
 		number(s.Reviews.CachedChecks), number(s.Reviews.Checks), number(savedTokens)))
 
-	return []document.Block{
+	blocks := []document.Block{
 		document.Head("Repository Activity"), activity.Table(),
 		document.Head("Token Usage"), usage.Table(),
 		document.Head("Reviews"), reviews.Table(),
 	}
+	if len(s.Reviews.Fates) > 0 {
+		blocks = append(blocks, document.Head("What Became of Findings"), fatesTable(s.Reviews.Fates))
+	}
+	return blocks
+}
+
+// fatesTable starts with the most dismissed, which is the one that a team may want to turn off.
+func fatesTable(fates map[string]store.Fates) document.Table {
+	sources := slices.Sorted(maps.Keys(fates))
+	slices.SortStableFunc(sources, func(a, b string) int { return fates[b].Dismissed - fates[a].Dismissed })
+	table := document.Table{Columns: []document.Column{
+		{Title: "Rule or reviewer", Share: 4},
+		{Title: "Mended", Share: 1, Align: document.Right},
+		{Title: "Dismissed", Share: 1, Align: document.Right},
+	}}
+	for _, source := range sources {
+		table.Rows = append(table.Rows, document.Row(source, number(fates[source].Mended), number(fates[source].Dismissed)))
+	}
+	return table
 }
 
 // recentActivity starts on a Monday, so that its first column is a whole week.

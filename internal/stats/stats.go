@@ -85,6 +85,8 @@ type Reviews struct {
 	Checks       int                     `json:"checks"`
 	CachedChecks int                     `json:"cached_checks"`
 	Saved        review.Usage            `json:"saved"`
+	// Fates are by the rule, or the checker and its model.
+	Fates map[string]store.Fates `json:"fates"`
 }
 
 // tally builds a Period.
@@ -150,6 +152,7 @@ func Compute(commits []git.Authored, activities []store.Activity, now time.Time)
 	s := &Statistics{SchemaVersion: 1, Today: now.UTC().Truncate(secondsADay * time.Second), days: map[int64]int{}}
 	s.Reviews = Reviews{
 		Outcomes: map[review.State]int{}, Findings: map[change.Category]int{}, Reasons: map[review.Reason]int{},
+		Fates: map[string]store.Fates{},
 	}
 	periods := timeline{total: newTally(), years: map[int]*tally{}, months: map[int]map[time.Month]*tally{}}
 	for _, commit := range commits {
@@ -161,6 +164,12 @@ func Compute(commits []git.Authored, activities []store.Activity, now time.Time)
 	}
 	sessions := map[string]bool{}
 	for _, activity := range activities {
+		for source, fates := range activity.Fates {
+			s.Reviews.Fates[source] = s.Reviews.Fates[source].Plus(fates)
+		}
+		if len(activity.Fates) > 0 {
+			continue
+		}
 		tokens := activity.Usage.PromptTokens + activity.Usage.CompletionTokens
 		s.markDay(activity.Time, tokens)
 		for _, period := range periods.at(activity.Time) {

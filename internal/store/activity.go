@@ -37,6 +37,20 @@ type Activity struct {
 	CachedChecks int                     `json:"cached_checks,omitempty"`
 	Findings     map[change.Category]int `json:"findings,omitempty"`
 	Reasons      map[review.Reason]int   `json:"reasons,omitempty"`
+
+	// Fates, by rule or reviewer, make a record of their own, which is no run.
+	Fates map[string]Fates `json:"fates,omitempty"`
+}
+
+// Fates counts what has become of findings.
+type Fates struct {
+	Mended    int `json:"mended"`
+	Dismissed int `json:"dismissed"`
+}
+
+// Plus adds two counts.
+func (f Fates) Plus(other Fates) Fates {
+	return Fates{Mended: f.Mended + other.Mended, Dismissed: f.Dismissed + other.Dismissed}
 }
 
 // ReviewActivity sums up a review for the log.

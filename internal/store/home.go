@@ -16,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 )
 
@@ -54,4 +55,17 @@ func WritePrivate(path string, data []byte) error {
 		return err
 	}
 	return renameio.WriteFile(path, data, fileMode)
+}
+
+// Locked runs work that reads a file and then replaces it, while no other run does the same for that path.
+func Locked(path string, work func() error) error {
+	if err := os.MkdirAll(filepath.Dir(path), dirMode); err != nil {
+		return err
+	}
+	lock := flock.New(path + ".lock")
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	return work()
 }

@@ -17,6 +17,9 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
+// notCheckedOut is why a file of a request or of a range of commits is not opened in the editor.
+const notCheckedOut = "This is a commit's file, and the one in your working tree may be another."
+
 // file is the selected file of the report. There is none until the review has ended.
 func (s *autoScreen) file() *review.File { return &s.Report.Files[s.files.cursor] }
 
@@ -63,10 +66,17 @@ func (s *autoScreen) removeFinding() {
 			autoKeys.PreviousItem.Help().Key, autoKeys.NextItem.Help().Key, autoKeys.After.Approve.Help().Key)
 		return
 	}
+	if item.Waivable() {
+		s.notice = "Dismissed in this clone. To undo: orangu dismiss --undo " + item.ID()
+	}
 	s.override(project.Override{Action: project.Remove, Finding: item.Fingerprint})
 }
 
 func (s *autoScreen) editItem() tea.Cmd {
+	if s.Plan != nil && s.Plan.OfCommit() {
+		s.notice = notCheckedOut
+		return nil
+	}
 	line := 1
 	if item := s.list.item(); item != nil {
 		line = item.Line

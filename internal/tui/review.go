@@ -37,6 +37,8 @@ type reviewScreen struct {
 // answer is the model's reply to a question, as far as it has come.
 type answer struct {
 	inference.Reply
+	// earlier are the exchanges about the same file that came before.
+	earlier  []desk.Exchange
 	question string
 	cancel   context.CancelFunc
 	// note says why there is no whole answer.
@@ -203,7 +205,7 @@ func (s *reviewScreen) ask(question string) tea.Cmd {
 	}
 	diff := s.opened.Diff
 	ctx, cancel := context.WithCancel(s.ctx)
-	a := &answer{question: question, cancel: cancel, note: "Thinking…"}
+	a := &answer{earlier: s.desk.Exchanges(diff.Entry.Path()), question: question, cancel: cancel, note: "Thinking…"}
 	s.answer = a
 	hints := keyHints(described(windowKeys.Close, "cancels and closes"))
 	s.window = newWindow(visible(diff.Entry.Path()), hints, func(width int) []string { return a.draw(s.Theme, width) })
@@ -231,6 +233,10 @@ func (a *answer) draw(theme *Theme, width int) (lines []string) {
 			lines = append(lines, style(line))
 		}
 		lines = append(lines, "")
+	}
+	for _, exchange := range a.earlier {
+		add(exchange.Question, strong)
+		add(exchange.Answer, func(line string) string { return theme.paint(muted, line) })
 	}
 	add(a.question, strong)
 	add(a.Reasoning, func(line string) string { return theme.paint(muted, line) })

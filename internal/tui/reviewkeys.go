@@ -97,6 +97,8 @@ func (s *reviewScreen) press(press tea.KeyPressMsg) tea.Cmd {
 		s.decide(undecided)
 	case key.Matches(press, reviewKeys.Comment):
 		s.comment()
+	case key.Matches(press, reviewKeys.Edit) && s.desk.OfCommit():
+		s.notice = notCheckedOut
 	case key.Matches(press, reviewKeys.Edit):
 		return s.edit(s.path(), s.diff.line())
 	case key.Matches(press, reviewKeys.Ask):

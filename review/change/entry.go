@@ -110,6 +110,7 @@ const (
 	SkipEmpty     Skip = "empty"
 	SkipOutputs   Skip = "notebook_outputs"
 	SkipByPerson  Skip = "person"
+	SkipCategory  Skip = "category"
 )
 
 var skipTitles = []struct {
@@ -128,6 +129,7 @@ var skipTitles = []struct {
 	{SkipEmpty, "empty"},
 	{SkipOutputs, "only a notebook's outputs changed"},
 	{SkipByPerson, "left out by a person"},
+	{SkipCategory, "has none of the chosen categories"},
 }
 
 // Skips lists every reason.
@@ -140,7 +142,9 @@ func Skips() []Skip {
 }
 
 // ByChoice reports whether policy or a person has left the file out, and not its name or content.
-func (s Skip) ByChoice() bool { return s == SkipIgnored || s == SkipGenerated || s == SkipByPerson }
+func (s Skip) ByChoice() bool {
+	return s == SkipIgnored || s == SkipGenerated || s == SkipByPerson || s == SkipCategory
+}
 
 // Title is the reason in words.
 func (s Skip) Title() string {

@@ -76,6 +76,18 @@ type Item struct {
 	Skip       Skip
 }
 
+// Only narrows an item to some categories, and skips one that has none of them. With none named, it stays as it is.
+func (i Item) Only(wanted []Category) Item {
+	if len(wanted) == 0 || len(i.Categories) == 0 {
+		return i
+	}
+	i.Categories = common(slices.Clone(i.Categories), wanted)
+	if len(i.Categories) == 0 {
+		i.Categories, i.Skip = nil, SkipCategory
+	}
+	return i
+}
+
 // Plan chooses the categories of each entry and sorts the result by path.
 func (r Rules) Plan(entries []Entry) []Item {
 	items := make([]Item, 0, len(entries))

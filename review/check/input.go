@@ -16,6 +16,8 @@ type File struct {
 	Categories []change.Category
 	// Instructions are what the project asks of a review of this file, the most general first.
 	Instructions []string
+	// Rejected are remarks on this file that its team has turned down, for a model not to make again.
+	Rejected []Rejection
 	// Intent has no commits, since each push adds one.
 	Intent change.Intent
 	// Related is for a reviewer that asks for it. The most telling comes first.
@@ -31,6 +33,9 @@ type File struct {
 	// Progress is never nil.
 	Progress Progress
 }
+
+// Rejection is what a model once said, and why a person held it to be wrong.
+type Rejection struct{ Message, Reason string }
 
 // Related is code that helps to judge a change, and is not under review.
 type Related struct {

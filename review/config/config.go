@@ -53,9 +53,11 @@ type File struct {
 	PDFFont string
 	// CompileWorkers is how many jobs a build runs at once; 0 leaves it to the toolchain.
 	CompileWorkers int
-	Engine         Engine
-	Servers        []Server
-	Policy         policy.Policy
+	// BuildCommand and TestCommand are shell lines that replace those of the project's toolchain.
+	BuildCommand, TestCommand string
+	Engine                    Engine
+	Servers                   []Server
+	Policy                    policy.Policy
 	// Warnings name what was read and not used.
 	Warnings []string
 }
@@ -78,6 +80,9 @@ var (
 	pathSection   = regexp.MustCompile(`(?i)^path\s+(?:"(.*)"|'(.*)'|(\S+))$`)
 	inlineComment = regexp.MustCompile(`(?m)(^|\s)[#;].*$`)
 )
+
+// verbatimKeys take the whole rest of their line, where "#" and ";" start no comment.
+var verbatimKeys = []string{"instructions", "build_command", "test_command"}
 
 // Parse reads a file's text. Its name is for messages.
 func Parse(name, text string, origin Origin) (File, error) {
@@ -140,7 +145,7 @@ func (r *reader) store(s section, e entry, known setters) error {
 		return err
 	}
 	value := e.value
-	if key != "instructions" {
+	if !slices.Contains(verbatimKeys, key) {
 		value = strings.TrimSpace(inlineComment.ReplaceAllString(value, ""))
 	}
 	if err := set(unquote(value)); err != nil {
@@ -177,6 +182,8 @@ func (r *reader) generalSetters() setters {
 	known["server"] = text(&file.Server)
 	known["model"] = text(&file.Model)
 	known["pdf_font"] = text(&file.PDFFont)
+	known["build_command"] = text(&file.BuildCommand)
+	known["test_command"] = text(&file.TestCommand)
 	known["theme"] = text(&file.Theme)
 	known["platform"] = oneOf(&file.Platform, forge.GitHub, forge.GitLab)
 	known["review_max_tokens"] = optional(&file.MaxTokens, between(0, 1<<20))

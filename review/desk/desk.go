@@ -29,7 +29,7 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// Desk is a plan that a person has open. Only Read and Ask may be called from other goroutines.
+// Desk is a plan that a person has open. Only Read, Ask and Exchanges may be called from other goroutines.
 type Desk struct {
 	project *project.Project
 	plan    *project.Plan
@@ -49,7 +49,7 @@ type Desk struct {
 // Open restores what was said about the plan's branch before. The caller must call Finish.
 func Open(ctx context.Context, p *project.Project, plan *project.Plan) (*Desk, error) {
 	d := &Desk{project: p, plan: plan, items: plan.Items(), planned: plan.Items(), person: p.Person(ctx), started: time.Now()}
-	d.path = p.DataPath(fmt.Sprintf("marks-%.8x.json", sha256.Sum256([]byte(plan.Scope().Branch))))
+	d.path = p.DataPath(fmt.Sprintf("marks-%.8x.json", sha256.Sum256([]byte(subjectOf(plan)))))
 	d.earlier = sync.OnceValues(func() (*review.Report, error) { return p.Last(project.LastAutoReview) })
 	if err := d.takeLock(); err != nil {
 		return nil, err
@@ -66,6 +66,18 @@ func Open(ctx context.Context, p *project.Project, plan *project.Plan) (*Desk, e
 		}
 	}
 	return d, nil
+}
+
+// subjectOf names what marks belong to. No branch can have a blank in its name.
+func subjectOf(plan *project.Plan) string {
+	switch scope := plan.Scope(); {
+	case scope.Request != 0:
+		return fmt.Sprint("request ", scope.Request)
+	case plan.OfCommit():
+		return "commits after " + scope.Base
+	default:
+		return scope.Branch
+	}
 }
 
 // takeLock keeps two desks from saving over each other's marks.
@@ -107,6 +119,9 @@ func (d *Desk) save() error {
 
 // Scope says what is reviewed.
 func (d *Desk) Scope() review.Scope { return d.plan.Scope() }
+
+// OfCommit reports whether a commit is reviewed, whose files need not be those of the working tree.
+func (d *Desk) OfCommit() bool { return d.plan.OfCommit() }
 
 // Len counts the files.
 func (d *Desk) Len() int { return len(d.items) }
@@ -187,6 +202,7 @@ func (d *Desk) Finish() *review.Report {
 		d.Seen(i, content)
 		report.Files[i] = d.Marks(i).File(d.items[i], content.Diff, d.person, keys...)
 	}
+	d.plan.Anchor(context.Background(), report)
 	err := errors.Join(d.save(), d.project.Keep(project.LastReview, report))
 	d.project.WarnOn(err, "the review was not all saved")
 	_ = d.lock.Close() // it ends with the process anyway

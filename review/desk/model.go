@@ -21,6 +21,29 @@ import (
 type helper struct {
 	mu    sync.Mutex
 	model *connect.Model
+
+	// history holds the answered questions, by the file's path. It has a lock of its own, as connecting may take long.
+	historyMu sync.Mutex
+	history   map[string][]Exchange
+}
+
+// Exchange is a question, and the whole answer that it got.
+type Exchange = ask.Exchange
+
+// Exchanges gives what has been asked and answered about a file since the desk was opened.
+func (d *Desk) Exchanges(path string) []Exchange {
+	d.helper.historyMu.Lock()
+	defer d.helper.historyMu.Unlock()
+	return slices.Clone(d.helper.history[path])
+}
+
+func (h *helper) record(path string, exchange Exchange) {
+	h.historyMu.Lock()
+	defer h.historyMu.Unlock()
+	if h.history == nil {
+		h.history = map[string][]Exchange{}
+	}
+	h.history[path] = append(h.history[path], exchange)
 }
 
 func (h *helper) open(settings config.Settings) (*connect.Model, error) {
@@ -42,7 +65,8 @@ func (h *helper) close() {
 	}
 }
 
-// Ask puts a question about a file's change to the model. Grow gets the reply as far as it has come.
+// Ask puts a question about a file's change to the model, after the earlier ones about that file.
+// Grow gets the reply as far as it has come.
 func (d *Desk) Ask(
 	ctx context.Context, diff *change.Diff, question string, grow func(inference.Reply),
 ) (inference.Reply, error) {
@@ -55,8 +79,15 @@ func (d *Desk) Ask(
 		return inference.Reply{}, err
 	}
 	// A window may cut a key in two, and a part of one cannot be told from other text.
-	request := ask.Question(run.Masked(diff), d.plan.InstructionsFor(diff.Entry.Path()), question, profile.ContextSize)
-	return model.Stream(ctx, request, grow)
+	path := diff.Entry.Path()
+	asked := ask.Question{
+		Diff: run.Masked(diff), Instructions: d.plan.InstructionsFor(path), Earlier: d.Exchanges(path), Text: question,
+	}
+	reply, err := model.Stream(ctx, asked.Request(profile.ContextSize), grow)
+	if err == nil && reply.Finish == inference.FinishStop {
+		d.helper.record(path, Exchange{Question: question, Answer: reply.Content})
+	}
+	return reply, err
 }
 
 // EarlierFindings gives the last auto review's findings in a file, each on the line where its code is now.

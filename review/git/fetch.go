@@ -36,6 +36,14 @@ func (r *Repo) FetchHead(ctx context.Context, wanted Range) error {
 	return r.fetchCommit(ctx, wanted, wanted.Head)
 }
 
+// FetchHeadFrom is FetchHead for a commit that origin has under a name, as it has a request's. It makes no local ref.
+func (r *Repo) FetchHeadFrom(ctx context.Context, wanted Range, ref string) error {
+	if IsCommitID(wanted.Head) && r.Commit(ctx, wanted.Head) == "" {
+		_ = r.fetch(ctx, wanted, firstDepth, ref) // if that does not bring it, asking for the commit itself says why
+	}
+	return r.FetchHead(ctx, wanted)
+}
+
 func (r *Repo) fetchCommit(ctx context.Context, wanted Range, id string) error {
 	if !IsCommitID(id) {
 		return fmt.Errorf("the pipeline gives %q as a commit, which is not one", id)

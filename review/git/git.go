@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/semver"
 )
 
 // ErrNoRepository reports a folder that is in no git working tree.
@@ -20,7 +22,13 @@ var ErrNoRepository = errors.New("not in a git working tree")
 // That is not the same as none: it has a history and a policy, which cannot be read.
 var ErrRefused = errors.New("git cannot open the repository")
 
-var noRepositoryText = regexp.MustCompile(`not a git repository|must be run in a work tree`)
+// LeastVersion is the oldest git that has `rev-parse --path-format`, and that takes settings from the environment.
+const LeastVersion = "2.31"
+
+var (
+	noRepositoryText = regexp.MustCompile(`not a git repository|must be run in a work tree`)
+	versionNumber    = regexp.MustCompile(`\d+\.\d+`)
+)
 
 // fixedSettings go before every command. They switch off what could show git other content than the commits hold,
 // take a path for a pattern, start a program of the user's, or reorder the files.
@@ -41,10 +49,14 @@ type Repo struct {
 // Open finds the working tree that holds dir.
 func Open(ctx context.Context, dir string) (*Repo, error) {
 	here := &Repo{Root: dir}
-	root, err := here.line(ctx, "rev-parse", "--show-toplevel")
+	version, err := here.line(ctx, "version")
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("git is not installed, or is not on PATH")
 	}
+	if isTooOld(version) {
+		return nil, fmt.Errorf("%w: this is %s, and orangu needs %s or later", ErrRefused, version, LeastVersion)
+	}
+	root, err := here.line(ctx, "rev-parse", "--show-toplevel")
 	if err != nil && !noRepositoryText.MatchString(err.Error()) {
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
@@ -53,6 +65,12 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	}
 	prefix, err := here.line(ctx, "rev-parse", "--show-prefix")
 	return &Repo{Root: root, Prefix: prefix}, err
+}
+
+// isTooOld reads what `git version` prints, such as "git version 2.39.5 (Apple Git-154)".
+func isTooOld(printed string) bool {
+	number := versionNumber.FindString(printed)
+	return number != "" && semver.Compare("v"+number, "v"+LeastVersion) < 0
 }
 
 // invocation is one run of git.
@@ -119,6 +137,16 @@ func (r *Repo) fields(ctx context.Context, args ...string) ([]string, error) {
 // Setting gives one of git's settings, or "".
 func (r *Repo) Setting(ctx context.Context, key string) string {
 	return r.optional(ctx, "config", "--get", key)
+}
+
+// HooksFolder is where git looks for hooks, and shared is set if other repositories may use that folder too.
+func (r *Repo) HooksFolder(ctx context.Context) (folder string, shared bool) {
+	paths := r.ControlPaths(ctx)
+	if len(paths) != 2 {
+		return "", true
+	}
+	gitFolder, folder := paths[0], paths[1]
+	return folder, !within(folder, gitFolder) && !within(folder, r.Root)
 }
 
 // ControlPaths gives the places whose content git runs or obeys, wherever they are set to be.

@@ -99,6 +99,20 @@ func (r *Repo) MergeBase(ctx context.Context, base Ref, head string) (string, er
 	}
 }
 
+// Holds reports whether a commit is head, or one of its ancestors.
+func (r *Repo) Holds(ctx context.Context, head, commit string) bool {
+	return IsCommitID(commit) && r.optional(ctx, "merge-base", commit, head) == commit
+}
+
+// Landed lists at most limit of the commits by which a branch has come from start to head, newest first.
+// It leaves out those that a merge has brought along.
+func (r *Repo) Landed(ctx context.Context, start, head string, limit int) []string {
+	if !IsCommitID(start) || !IsCommitID(head) {
+		return nil
+	}
+	return strings.Fields(r.optional(ctx, "rev-list", "--first-parent", "-n", strconv.Itoa(limit), start+".."+head, "--"))
+}
+
 // behind counts the commits of the base that head lacks.
 func (r *Repo) behind(ctx context.Context, base Ref, head string) (int, error) {
 	count, err := r.line(ctx, "rev-list", "--count", head+".."+base.Commit, "--")

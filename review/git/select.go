@@ -24,6 +24,10 @@ type Selection struct {
 	Base string
 	// Head, when set, is a commit to review in place of the working tree.
 	Head string
+	// Range, such as "v1.2..main", sets both Base and Head.
+	Range string
+	// Categories, when set, are the only ones to check.
+	Categories []change.Category
 	// All takes every tracked file, whole.
 	All bool
 	// Staged compares the index with HEAD.
@@ -56,6 +60,33 @@ func (s Selection) validate() error {
 	return nil
 }
 
+// Resolve checks a selection, and puts a Base and a Head in place of its Range.
+// Two dots mean the same as three: the commits that only the second end has.
+func (r *Repo) Resolve(ctx context.Context, selection Selection) (Selection, error) {
+	if selection.Range == "" {
+		return selection, selection.validate()
+	}
+	if selection.Base != "" || selection.Head != "" || selection.All {
+		return selection, errors.New("a range of commits cannot be reviewed together with a base, a request or all files")
+	}
+	from, to, isRange := strings.Cut(strings.Replace(selection.Range, "...", "..", 1), "..")
+	if !isRange || from == "" {
+		return selection, fmt.Errorf("%q is not a range of commits such as HEAD~3..HEAD", selection.Range)
+	}
+	head, err := r.resolve(ctx, cmp.Or(to, "HEAD"))
+	if err != nil {
+		return selection, err
+	}
+	// As in git, a branch's name means the local branch, and not origin's.
+	base, err := r.resolve(ctx, from)
+	if err != nil {
+		return selection, err
+	}
+	selection.Range, selection.Base, selection.BaseName, selection.Head = "", base, from, head
+	selection.AllowBehind, selection.MustDiffer = true, true
+	return selection, selection.validate()
+}
+
 // Change is the files that a Selection comes to.
 type Change struct {
 	Scope   review.Scope
@@ -64,7 +95,8 @@ type Change struct {
 
 // Select lists the files to review, and reads none of them.
 func (r *Repo) Select(ctx context.Context, selection Selection) (Change, error) {
-	if err := selection.validate(); err != nil {
+	selection, err := r.Resolve(ctx, selection)
+	if err != nil {
 		return Change{}, err
 	}
 	scope, base, err := r.scope(ctx, selection)
@@ -115,7 +147,7 @@ func (r *Repo) confirmNoChange(ctx context.Context, selection Selection, scope r
 	}
 	if selection.MustDiffer {
 		return fmt.Errorf("%s holds the head already, so none of its commits would be reviewed; "+
-			"name an earlier commit with --base REF, or pass --all", scope.BaseRef)
+			"name an earlier commit as the base, or pass --all", scope.BaseRef)
 	}
 	// A clone takes for the default whichever branch it was cloned from, or the only one that it has.
 	name := strings.TrimPrefix(scope.BaseRef, "origin/")
@@ -161,7 +193,7 @@ func (r *Repo) scope(ctx context.Context, selection Selection) (review.Scope, Re
 		scope.Mode = review.ModeBranch
 	}
 	scope.BaseRef = cmp.Or(selection.BaseName, base.Name)
-	scope.Request = selection.Request
+	scope.Request, scope.Categories = selection.Request, selection.Categories
 	scope.Policy = cmp.Or(base.Commit, scope.Head)
 	return scope, base, nil
 }

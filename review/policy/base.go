@@ -27,9 +27,11 @@ func (p Policy) WithBase(ctx context.Context, base *git.Tree, changed []change.E
 	if p.Generated, err = base.Generated(ctx, paths); err != nil {
 		return Policy{}, err
 	}
-	if p.Baseline, err = readBaseline(base); err != nil {
+	baseline, err := readBaseline(base)
+	if err != nil {
 		return Policy{}, err
 	}
+	p.Baseline, p.Rejected = baseline.Waivers(), rejectedIn(baseline)
 	return p, nil
 }
 
@@ -49,18 +51,29 @@ func (p Policy) WithTeamRules(base *git.Tree) (Policy, error) {
 	return p, nil
 }
 
-func readBaseline(base *git.Tree) (review.Waivers, error) {
+func readBaseline(base *git.Tree) (review.Baseline, error) {
 	name, found := base.Named(review.BaselineName)["."]
 	if !found {
-		return review.Waivers{}, nil
+		return review.Baseline{}, nil
 	}
 	text, err := base.Text(name)
 	if err != nil {
-		return nil, err
+		return review.Baseline{}, err
 	}
 	baseline, err := review.ParseBaseline(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s on the base branch: %w", name, err)
+		return review.Baseline{}, fmt.Errorf("%s on the base branch: %w", name, err)
 	}
-	return baseline.Waivers(), nil
+	return baseline, nil
+}
+
+// rejectedIn leaves out the findings of rules, which no model has made or would repeat.
+func rejectedIn(baseline review.Baseline) map[string][]review.BaselineEntry {
+	rejected := map[string][]review.BaselineEntry{}
+	for _, entry := range baseline.Findings {
+		if entry.Reason != "" && entry.Rule == "" {
+			rejected[entry.Path] = append(rejected[entry.Path], entry)
+		}
+	}
+	return rejected
 }

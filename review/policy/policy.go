@@ -47,6 +47,8 @@ type Policy struct {
 	Calibration string
 	// Baseline lets known findings through.
 	Baseline review.Waivers
+	// Rejected holds the baseline's entries that give a reason, by their path.
+	Rejected map[string][]review.BaselineEntry
 }
 
 // Mode is how policy treats one checker. With none, the threshold judges its claims.

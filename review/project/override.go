@@ -16,7 +16,7 @@ type Action string
 
 // The actions.
 const (
-	// Remove sets one finding aside. A check that is incomplete stays so.
+	// Remove dismisses one finding, as [Project.Dismiss] does. A check that is incomplete stays so.
 	Remove Action = "remove"
 	// Approve passes the whole file, whatever was found or left undone in it.
 	Approve Action = "approve"
@@ -38,13 +38,20 @@ type Override struct {
 }
 
 // Override records a person's word in the report, and keeps that as the last one.
-// It holds for this report only: a new review makes its findings anew.
+// A removal holds for later reviews in this clone too. The other actions hold for this report only.
 func (p *Project) Override(ctx context.Context, report *review.Report, override Override) error {
 	if err := override.validate(); err != nil {
 		return err
 	}
 	if override.By == "" {
 		override.By = p.Person(ctx)
+	}
+	if override.Action == Remove {
+		override.Reason = cmp.Or(override.Reason, "removed the finding")
+		// This comes first, so that a removal which cannot be kept is not made at all.
+		if err := p.remember(override.dismissals(report)); err != nil {
+			return err
+		}
 	}
 	// A path stands in a report twice if one file was removed from it and another moved there.
 	applied := false
@@ -58,6 +65,7 @@ func (p *Project) Override(ctx context.Context, report *review.Report, override 
 	}
 	switch {
 	case applied:
+		p.followFates(report)
 		return p.Keep(LastAutoReview, report)
 	case override.Action == Remove:
 		return fmt.Errorf("no finding %q stands in %q", override.Finding, override.Path)
@@ -78,6 +86,21 @@ func (o Override) validate() error {
 	return nil
 }
 
+// dismissals gives what a removal comes to: the finding and its echoes, each of which has an id of its own.
+func (o Override) dismissals(report *review.Report) []Dismissal {
+	var dismissals []Dismissal
+	for file, check := range report.Checks() {
+		for _, finding := range check.Findings {
+			if file.Path == o.Path && finding.IsOrEchoes(o.Finding) && finding.Stands() && finding.Waivable() {
+				entry := review.NewBaselineEntry(file.Path, check.Category, finding)
+				entry.Reason = o.Reason
+				dismissals = append(dismissals, Dismissal{BaselineEntry: entry, By: o.By})
+			}
+		}
+	}
+	return dismissals
+}
+
 func (o Override) approval() review.Waiver {
 	return review.Waiver{By: o.By, Reason: cmp.Or(o.Reason, "approved the file")}
 }
@@ -85,7 +108,7 @@ func (o Override) approval() review.Waiver {
 func (o Override) applyTo(file *review.File) (applied bool) {
 	switch o.Action {
 	case Remove:
-		return file.Remove(o.Finding, review.Waiver{By: o.By, Reason: cmp.Or(o.Reason, "removed the finding")})
+		return file.Remove(o.Finding, review.Waiver{By: o.By, Reason: o.Reason})
 	case Approve:
 		file.Approve(o.approval())
 	case Reject:

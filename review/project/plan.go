@@ -36,6 +36,10 @@ func (p *Project) Plan(ctx context.Context, selection git.Selection) (*Plan, err
 		return nil, p.repoErr
 	}
 	made := time.Now()
+	selection, err := p.repo.Resolve(ctx, selection)
+	if err != nil {
+		return nil, err
+	}
 	selection.Private = p.homeInTree
 	selected, err := p.repo.Select(ctx, selection)
 	if err != nil {
@@ -51,7 +55,20 @@ func (p *Project) Plan(ctx context.Context, selection git.Selection) (*Plan, err
 		return nil, errors.Join(err, plan.Close())
 	}
 	plan.items = plan.policy.Rules().Plan(selected.Entries)
+	if err := refuseNothingToCheck(plan.items, selection.Categories); err != nil {
+		return nil, errors.Join(err, plan.Close())
+	}
 	return plan, nil
+}
+
+// refuseNothingToCheck keeps a choice of categories from passing a change of which it lets no file be seen.
+func refuseNothingToCheck(items []change.Item, wanted []change.Category) error {
+	hasChecks := func(item change.Item) bool { return len(item.Categories) > 0 }
+	keepsChecks := func(item change.Item) bool { return hasChecks(item.Only(wanted)) }
+	if slices.ContainsFunc(items, hasChecks) && !slices.ContainsFunc(items, keepsChecks) {
+		return fmt.Errorf("no file of this change is checked under %v, so nothing would be reviewed", wanted)
+	}
+	return nil
 }
 
 // readPolicy reads only from the base, so that a change cannot pick its own judge.
@@ -72,6 +89,9 @@ func (p *Plan) Close() error { return p.reader.Close() }
 
 // Scope says what is reviewed.
 func (p *Plan) Scope() review.Scope { return p.scope }
+
+// OfCommit reports whether a commit is reviewed, whose files need not be those of the working tree.
+func (p *Plan) OfCommit() bool { return p.selection.Head != "" }
 
 // Items lists the changed files, in the order of the report.
 func (p *Plan) Items() []change.Item { return slices.Clone(p.items) }

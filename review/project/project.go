@@ -29,6 +29,9 @@ type Options struct {
 	// Offline forbids downloading a model.
 	Offline bool
 
+	// Pipeline says that reviews gate a team's merges, so that what was dismissed in this clone does not count.
+	Pipeline bool
+
 	// Home replaces ORANGU_HOME, and ConfigFile the user's orangu.conf.
 	Home, ConfigFile string
 	// Checkers run beside the built-in ones.
@@ -111,8 +114,18 @@ func moduleVersion() string {
 	return "dev"
 }
 
+// ForPipeline gives the project as if it had been opened with [Options.Pipeline].
+func (p *Project) ForPipeline() *Project {
+	shared := *p
+	shared.options.Pipeline = true
+	return &shared
+}
+
 // Root is the top of the working tree or, outside one, the folder that was opened.
 func (p *Project) Root() string { return p.root }
+
+// Version is orangu's, as it stands in reports.
+func (p *Project) Version() string { return p.options.Version }
 
 // Settings are the user's, with the options laid over them.
 func (p *Project) Settings() config.Settings { return p.settings }

@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ type ReviewOptions struct {
 	Deep bool
 	// Depths sets the depth of single files, by path.
 	Depths map[string]run.Depth
-	// Dismissals let findings through, beside those that the base's baseline names.
+	// Dismissals let findings through, beside the base's baseline and what was dismissed in this clone.
 	Dismissals review.Waivers
 	// Shard, when set, limits the review to one part of the change. [review.Merge] joins the parts.
 	Shard Shard
@@ -131,7 +132,12 @@ func (p *Plan) driver(ctx context.Context, job run.Job, options ReviewOptions) (
 }
 
 func (p *Plan) job(ctx context.Context, options ReviewOptions) (run.Job, error) {
-	job := run.Job{Change: p.Change(), Policy: p.policy, Dismissals: options.Dismissals, Depths: options.Depths}
+	dismissals, err := p.project.localWaivers()
+	if err != nil {
+		return run.Job{}, err
+	}
+	maps.Copy(dismissals, options.Dismissals)
+	job := run.Job{Change: p.Change(), Policy: p.policy, Dismissals: dismissals, Depths: options.Depths}
 	job.Change.Intent = p.intent(ctx, options)
 	if options.Deep {
 		job.Depth = run.Deep
@@ -160,17 +166,21 @@ func (p *Plan) intent(ctx context.Context, options ReviewOptions) change.Intent 
 // finish completes a report and keeps it. Trouble with that is a warning, never a reason to lose the report.
 func (p *Plan) finish(ctx context.Context, job run.Job, report *review.Report) {
 	report.Version = p.project.options.Version
-	if p.selection.Head != "" {
-		p.anchor(context.WithoutCancel(ctx), job.Items(), report)
-	}
+	p.anchor(context.WithoutCancel(ctx), job.Items(), report)
+	p.project.followFates(report)
 	// With no files it is a pass of nothing, which nobody should export or post.
 	if len(report.Files) > 0 {
 		p.project.WarnOn(p.project.Keep(LastAutoReview, report), "the report was not kept for export")
 	}
 }
 
-// anchor marks the findings on whose lines a forge will take a comment.
+// Anchor marks those findings of a report of this plan on whose lines a forge will take a comment.
+func (p *Plan) Anchor(ctx context.Context, report *review.Report) { p.anchor(ctx, p.items, report) }
+
 func (p *Plan) anchor(ctx context.Context, items []change.Item, report *review.Report) {
+	if !p.OfCommit() {
+		return
+	}
 	for i, item := range items {
 		p.anchorFile(ctx, item, report.Files[i])
 	}

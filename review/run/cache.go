@@ -57,6 +57,9 @@ func hashOfInput(input check.File) string {
 	entry.Old.ID, entry.New.ID = "", ""
 	fmt.Fprintf(sum, "%#v %t %q\n", entry, input.Diff.FormOnly, input.Diff.NewEndings)
 	fmt.Fprintf(sum, "%t %q\n", input.Deep, input.Instructions)
+	for _, rejection := range input.Rejected {
+		fmt.Fprintf(sum, "%q\n", rejection)
+	}
 	for _, related := range input.Related {
 		fmt.Fprintf(sum, "%q %q %q %q\n", related.Relation, related.Path, related.Name, related.Lines)
 	}

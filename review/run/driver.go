@@ -68,7 +68,10 @@ type run struct {
 	// intent is the change's, with its secrets masked.
 	intent change.Intent
 	// wanted holds, for each item, the categories to review. In a rerun they are fewer than the item's.
-	wanted  [][]change.Category
+	wanted [][]change.Category
+	// changed holds each path of the whole change, and planned all the categories that policy gives each entry.
+	changed map[string]bool
+	planned map[change.Entry][]change.Category
 	rules   change.Rules
 	waivers review.Waivers
 	// moves is read from the whole change, and only if a waiver may need it.
@@ -97,6 +100,10 @@ func (d Driver) begin(ctx context.Context, job Job, wanted [][]change.Category) 
 		job.Change.Index = noIndex
 	}
 	r := &run{driver: d, job: job, items: job.Items(), wanted: wanted}
+	r.changed, r.planned = map[string]bool{}, map[change.Entry][]change.Category{}
+	for _, item := range job.Change.Items {
+		r.changed[item.Path()], r.planned[item.Entry] = true, item.Categories
+	}
 	r.rules, r.waivers = job.Policy.Rules(), job.waivers()
 	r.moves = sync.OnceValue(func() map[string]string { return r.findMoves(ctx) })
 	r.masker = secrets.Masker{}.With(d.Keys...)

@@ -31,15 +31,16 @@ func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	}
 	file.Digest = change.DigestOf(diff.Lines)
 
-	// The others get all the file's categories even in a rerun. A claim that has no category then joins
-	// the same check as before, keeps its fingerprint, and stays dismissed if it was.
+	// The others get all the file's categories, even in a rerun or a review of only some. A claim that has no
+	// category then joins the same check as ever, keeps its fingerprint, and stays dismissed if it was.
 	of := r.newSubject(diff)
 	input := r.numberedInput(index, lane, diff)
+	planned := input.Categories
+	input.Categories = r.planned[item.Entry]
 	var others []answers
 	for _, checker := range r.others {
 		others = append(others, r.consult(ctx, checker, input))
 	}
-	planned := input.Categories
 	input.Categories = item.Categories
 	input.Progress = fileProgress{run: r, index: index}
 	file.Deep = input.Deep
@@ -99,9 +100,19 @@ func unreadable(ctx context.Context, err error) review.Gap {
 func (r *run) input(item change.Item, diff *change.Diff) check.File {
 	return check.File{
 		Diff: diff, Categories: item.Categories, Instructions: r.rules.InstructionsFor(item.Path()),
-		Intent: change.Intent{Title: r.intent.Title, Description: r.intent.Description},
-		Deep:   r.job.depthOf(item.Path()) == Deep, LookUp: r.lookUpNear(item.Path()), Progress: check.Unwatched{},
+		Rejected: r.rejected(item.Entry),
+		Intent:   change.Intent{Title: r.intent.Title, Description: r.intent.Description},
+		Deep:     r.job.depthOf(item.Path()) == Deep, LookUp: r.lookUpNear(item.Path()), Progress: check.Unwatched{},
 	}
+}
+
+// rejected goes by the path that the file has on the base branch, where the baseline is.
+func (r *run) rejected(entry change.Entry) []check.Rejection {
+	var rejections []check.Rejection
+	for _, known := range r.job.Policy.Rejected[cmp.Or(entry.Old.Path, entry.Path())] {
+		rejections = append(rejections, check.Rejection{Message: known.Message, Reason: known.Reason})
+	}
+	return rejections
 }
 
 func (r *run) numberedInput(index, lane int, diff *change.Diff) check.File {

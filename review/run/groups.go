@@ -17,11 +17,8 @@ const maxOthers = 100
 // group reads the files again, so that only the groups that are being asked about are in memory.
 func (r *run) group(ctx context.Context, items []change.Item) (*check.Group, review.Gap) {
 	group := &check.Group{Intent: r.intent, Narrowed: len(r.job.Change.Scope.Paths) > 0}
-	changed, shown := map[string]bool{}, map[change.Entry]bool{}
-	for _, item := range r.job.Change.Items {
-		changed[item.Path()] = true
-	}
-	isNotLeftBehind := func(piece check.Related) bool { return !piece.MayBreak || changed[piece.Path] }
+	shown := map[change.Entry]bool{}
+	isNotLeftBehind := func(piece check.Related) bool { return !piece.MayBreak || r.changed[piece.Path] }
 	for _, item := range items {
 		if gap, interrupted := check.Interruption(ctx); interrupted {
 			return nil, gap
@@ -43,7 +40,10 @@ func (r *run) group(ctx context.Context, items []change.Item) (*check.Group, rev
 	for _, item := range r.job.Change.Items {
 		switch {
 		case shown[item.Entry]:
-		case item.Skip.ByChoice() || r.job.depthOf(item.Path()) == Ignore || len(group.Others) == maxOthers:
+		case len(group.Others) == maxOthers:
+			group.Narrowed = true
+			return group, review.Gap{}
+		case r.job.asReviewed(item).Skip.ByChoice():
 			group.Narrowed = true
 		default:
 			group.Others = append(group.Others, fmt.Sprintf("%s (%s)", item.Path(), item.Status()))
@@ -58,7 +58,8 @@ func (r *run) groups(ctx context.Context, room int) [][]change.Item {
 	var sizes []int
 	all := r.job.Change.Items
 	for _, item := range all[:min(len(all), change.MaxFiles)] {
-		if len(item.Categories) == 0 || item.Whole || r.job.depthOf(item.Path()) == Ignore {
+		item = r.job.asReviewed(item)
+		if len(item.Categories) == 0 || item.Whole {
 			continue
 		}
 		if size, hasLines := r.sizeOf(ctx, item); hasLines {

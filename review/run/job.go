@@ -49,12 +49,17 @@ func (j Job) Items() []change.Item {
 		if shard != nil && shard.Plan[i].Shard != shard.Index {
 			continue
 		}
-		if j.depthOf(item.Path()) == Ignore {
-			item.Categories, item.Skip = nil, change.SkipByPerson
-		}
-		items = append(items, item)
+		items = append(items, j.asReviewed(item))
 	}
 	return items
+}
+
+// asReviewed gives an item of the change without what the user has chosen to leave out.
+func (j Job) asReviewed(item change.Item) change.Item {
+	if j.depthOf(item.Path()) == Ignore {
+		item.Categories, item.Skip = nil, change.SkipByPerson
+	}
+	return item.Only(j.Change.Scope.Categories)
 }
 
 // NeedsReviewer reports whether the job has anything to ask a model.

@@ -65,7 +65,8 @@ func openCategories(job Job, report *review.Report) ([][]change.Category, error)
 	if report == nil {
 		return nil, errors.New("there is no earlier report")
 	}
-	if len(items) != len(report.Files) || report.Scope.Base != scope.Base || report.Scope.Mode != scope.Mode {
+	if len(items) != len(report.Files) || report.Scope.Base != scope.Base || report.Scope.Mode != scope.Mode ||
+		!slices.Equal(report.Scope.Categories, scope.Categories) {
 		return nil, ErrOtherChange
 	}
 	open := make([][]change.Category, len(items))

@@ -45,6 +45,7 @@ func mask(diff *change.Diff, masker secrets.Masker) (*change.Diff, secrets.Maske
 // forModel masks all the text that a reviewer is given.
 func (s subject) forModel(input check.File) check.File {
 	input.Diff, input.Instructions = s.masked, s.maskEach(input.Instructions)
+	input.Rejected = s.maskRejected(input.Rejected)
 	// The rest is masked already, except for where it repeats a secret that only this file gives away.
 	if !s.hasSecrets() {
 		return input
@@ -64,6 +65,14 @@ func (s subject) maskEach(texts []string) []string {
 	masked := make([]string, len(texts))
 	for i, text := range texts {
 		masked[i] = s.masker.Text(text)
+	}
+	return masked
+}
+
+func (s subject) maskRejected(rejections []check.Rejection) (masked []check.Rejection) {
+	for _, rejection := range rejections {
+		message, reason := s.masker.Text(rejection.Message), s.masker.Text(rejection.Reason)
+		masked = append(masked, check.Rejection{Message: message, Reason: reason})
 	}
 	return masked
 }

@@ -2,24 +2,59 @@ package ask
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/review/change"
 )
 
-// Question is a person's question about a change, with as much of it as the context has room for.
-func Question(diff *change.Diff, instructions []string, text string, contextSize int) inference.Request {
+// Question is a person's question about a file's change.
+type Question struct {
+	Diff         *change.Diff
+	Instructions []string
+	// Earlier are their former questions about it, oldest first.
+	Earlier []Exchange
+	// Text is empty to ask for a brief review.
+	Text string
+}
+
+// Exchange is a question, and the answer that it got.
+type Exchange struct{ Question, Answer string }
+
+// Request holds as much of the change as the context has room for, and the latest of the earlier exchanges.
+func (q Question) Request(contextSize int) inference.Request {
 	budget := maxUntriedBytes
 	if contextSize > 0 {
-		// The other half is for the answer.
+		// The other half is for the earlier exchanges and the answer.
 		budget = min(maxWholeFileBytes, surelyFittingBytes(contextSize/2))
 	}
-	header := renderInstructions(instructions) + fileHeading(diff)
-	window := diff.Window(diff.All(), max(budget-len(header), minWindowBytes))
-	text = cmp.Or(text, "Review this change briefly.")
-	if window.Edits != diff.All() {
-		text += "\nOnly the start of the change is listed. Say so in your answer."
+	header := renderInstructions(q.Instructions) + fileHeading(q.Diff)
+	window := q.Diff.Window(q.Diff.All(), max(budget-len(header), minWindowBytes))
+	// The listing opens the first question, so that a server can keep all that it has seen of the conversation.
+	opening := header + renderRows(q.Diff, window) + endOfListing
+	if window.Edits != q.Diff.All() {
+		opening += "Only the start of the change is listed. Say so in your answer.\n"
 	}
-	listed := header + renderRows(diff, window) + endOfListing
-	return inference.Request{Messages: conversation(prompt("person"), listed+text)}
+	messages := []inference.Message{{Role: inference.System, Content: prompt("person")}}
+	ask := func(text string) {
+		content := opening + cmp.Or(text, "Review this change briefly.")
+		messages, opening = append(messages, inference.Message{Role: inference.User, Content: content}), ""
+	}
+	for _, exchange := range latest(q.Earlier, budget/2) {
+		ask(exchange.Question)
+		messages = append(messages, inference.Message{Role: inference.Assistant, Content: exchange.Answer})
+	}
+	ask(q.Text)
+	return inference.Request{Messages: messages}
+}
+
+// latest gives the last exchanges that fit into room bytes.
+func latest(exchanges []Exchange, room int) []Exchange {
+	for i, exchange := range slices.Backward(exchanges) {
+		room -= len(exchange.Question) + len(exchange.Answer)
+		if room < 0 {
+			return exchanges[i+1:]
+		}
+	}
+	return exchanges
 }

@@ -127,6 +127,7 @@ func headingOf(file check.File, told []string, room int) string {
 			fmt.Fprintf(&text, "The project's instructions for %s and files like it:\n%s\n\n", path, instruction)
 		}
 	}
+	rejected := renderRejected(file.Rejected, min(room/headerShare, maxRejectedBytes))
 	room = min(room/headerShare, leastRelatedBytes)
 	for _, piece := range file.Related {
 		related := renderRelated(piece)
@@ -135,7 +136,7 @@ func headingOf(file check.File, told []string, room int) string {
 			room -= len(related)
 		}
 	}
-	return text.String() + fileHeading(file.Diff)
+	return text.String() + rejected + fileHeading(file.Diff)
 }
 
 // renderOthers keeps the model from taking a file that it is not shown for one that the author forgot.

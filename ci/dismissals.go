@@ -1,0 +1,84 @@
+package ci
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/review"
+)
+
+// maxLanded bounds the commits of a push whose requests are looked up, at one call each.
+const maxLanded = 50
+
+// findRequests gives the requests whose dismissals hold for the pipeline's change. It also settles which one,
+// if any, the results are posted on.
+func (s *Step) findRequests(ctx context.Context) []int {
+	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
+	defer cancel()
+	pipeline := s.pipeline
+	s.request = pipeline.Request
+	switch {
+	case s.noForge != nil:
+		return nil
+	case pipeline.Queued != 0:
+		return []int{pipeline.Queued}
+	case pipeline.Branch != "" && pipeline.Branch == pipeline.DefaultBranch:
+		return s.mergedByPush(ctx)
+	case pipeline.Branch != "" && pipeline.Platform == forge.GitLab:
+		s.adoptOpenRequest(ctx)
+	}
+	if s.request == 0 {
+		return nil
+	}
+	return []int{s.request}
+}
+
+// mergedByPush gives the requests that a push to the default branch has merged, by a merge, a squash or a rebase.
+func (s *Step) mergedByPush(ctx context.Context) []int {
+	commits := []string{s.pipeline.Head}
+	if repo, err := s.project.Repo(); err == nil {
+		commits = slices.Compact(append(commits, repo.Landed(ctx, s.pipeline.Start, s.pipeline.Head, maxLanded)...))
+	}
+	var requests []int
+	for _, commit := range commits {
+		proposals, err := s.forge.ProposalsWith(ctx, commit)
+		if err != nil {
+			s.project.WarnOn(err, "the requests that this push merges were not all found, so their dismissals may not hold")
+			break
+		}
+		for _, proposal := range proposals {
+			if proposal.State == forge.Merged && !slices.Contains(requests, proposal.Number) {
+				requests = append(requests, proposal.Number)
+			}
+		}
+	}
+	return requests
+}
+
+// adoptOpenRequest finds the request that a branch pipeline gates. The base and the policy stay those of the default
+// branch: the pipeline gates every request from its branch, so an author could add one with a target of their own.
+func (s *Step) adoptOpenRequest(ctx context.Context) {
+	proposals, err := s.forge.ProposalsWith(ctx, s.pipeline.Head)
+	s.project.WarnOn(err, "the branch's request was not found, so it gets no comments and its dismissals do not hold")
+	for _, proposal := range proposals {
+		isAtHead := proposal.State == forge.Open && proposal.Head == s.pipeline.Head
+		if isAtHead && (s.request == 0 || proposal.Target == s.pipeline.DefaultBranch) {
+			s.request = proposal.Number
+			s.pipeline.Title, s.pipeline.Description = proposal.Title, proposal.Description
+		}
+	}
+}
+
+func (s *Step) dismissals(ctx context.Context, requests []int) review.Waivers {
+	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
+	defer cancel()
+	all := review.Waivers{}
+	for _, request := range requests {
+		waivers, err := forge.Dismissals(ctx, s.forge, request)
+		s.project.WarnOn(err, "dismissals could not all be read, so their findings still block")
+		maps.Copy(all, waivers)
+	}
+	return all
+}

@@ -1,0 +1,56 @@
+package ci
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/project"
+)
+
+// SelectRequest fetches an open request from origin, and points a selection at it as its pipeline would.
+// It leaves the working tree, the index and the local branches alone.
+func SelectRequest(
+	ctx context.Context, p *project.Project, number int, selection git.Selection,
+) (git.Selection, forge.Proposal, error) {
+	repo, err := p.Repo()
+	if err != nil {
+		return selection, forge.Proposal{}, err
+	}
+	address, err := AddressOf(ctx, p)
+	if err != nil {
+		return selection, forge.Proposal{}, err
+	}
+	proposal, err := openProposal(ctx, address, number)
+	if err != nil {
+		return selection, proposal, err
+	}
+	wanted := git.Range{Head: proposal.Head, Target: proposal.Target, NeedsTarget: true}
+	if err := repo.FetchHeadFrom(ctx, wanted, proposal.HeadRef); err != nil {
+		return selection, proposal, fmt.Errorf("the commits of request %d cannot be fetched from origin: %w", number, err)
+	}
+	base, err := repo.FetchBase(ctx, wanted)
+	selection.Head, selection.Base, selection.BaseName = proposal.Head, base.Commit, base.Name
+	selection.Request, selection.AllowBehind, selection.MustDiffer = number, true, true
+	return selection, proposal, err
+}
+
+func openProposal(ctx context.Context, address forge.Address, number int) (forge.Proposal, error) {
+	remote, err := OpenForge(address)
+	if err != nil {
+		return forge.Proposal{}, err
+	}
+	proposal, err := remote.Proposal(ctx, number)
+	switch {
+	case forge.HasStatus(err, http.StatusNotFound):
+		return proposal, fmt.Errorf("%s, which is origin, has no request %d that this token can see", address.Web, number)
+	case err != nil:
+		return proposal, fmt.Errorf("request %d of %s cannot be read: %w", number, address.Web, err)
+	case proposal.State != forge.Open:
+		return proposal, fmt.Errorf("request %d is %s; to review commits that you have, name their range, as in main~3..main",
+			number, proposal.State)
+	}
+	return proposal, nil
+}

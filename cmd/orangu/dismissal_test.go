@@ -1,0 +1,162 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/orangu/orangu/internal/forgetest"
+	. "github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/modeltest"
+)
+
+// dismissFirst has a maintainer dismiss the finding of our first thread.
+func (p *pipeline) dismissFirst() *forgetest.Comment {
+	thread := p.Own(true)[0]
+	return p.Add(forgetest.Comment{Author: forgetest.Maintainer, Body: "/orangu dismiss Fine.", Path: thread.Path, ReplyTo: thread.ID})
+}
+
+func TestADismissalThatDoesNotCountGetsOneReply(t *testing.T) {
+	onBothForges(t, nil, func(t *testing.T, p *pipeline) {
+		p.push(Files{"a.go": bug})
+		p.run(1, "ci")
+		thread := p.Own(true)[0]
+		for _, comment := range []forgetest.Comment{
+			{Author: forgetest.Reader, Body: "/orangu dismiss I say so", Path: "a.go", ReplyTo: thread.ID},
+			{Author: forgetest.Maintainer, Body: "/orangu dismiss\n/orangu dismiss", Path: "a.go", ReplyTo: thread.ID},
+			{Author: forgetest.Maintainer, Body: "/orangu dismiss all of it"},
+			{Author: forgetest.Maintainer, Body: "/orangu dimiss 0123456789abcdef Why."},
+			{Author: forgetest.Maintainer, Body: "/orangu dismiss 0123456789abcdef Why."},
+			{Author: forgetest.Maintainer, Body: "/orangutans are apes"},
+		} {
+			p.Add(comment)
+		}
+		p.run(1, "ci")
+		p.run(1, "ci")
+		var replies strings.Builder
+		for _, reply := range p.Replies() {
+			replies.WriteString(reply.Body)
+		}
+		wantText(t, replies.String(), "write access", "Add a reason", "16 digits", "only command", "No finding has that id")
+		if len(p.Replies()) != 5 {
+			t.Errorf("%d replies, want 5:\n%s", len(p.Replies()), &replies)
+		}
+	})
+}
+
+func TestADismissalHoldsInTheQueueAndForThePushThatMergesIt(t *testing.T) {
+	onBothForges(t, nil, func(t *testing.T, p *pipeline) {
+		p.push(Files{"a.go": bug})
+		p.run(1, "ci")
+		p.dismissFirst()
+		squashed := p.origin.Git("commit-tree", "-p", p.Base, "-m", "Squashed", p.Head+"^{tree}")
+		if p.isGitHub {
+			for request, code := range map[int]int{forgetest.Request: 0, 0: 1} {
+				const event = `{"merge_group":{"head_sha":%q,"base_sha":%q,"head_ref":"refs/heads/gh-readonly-queue/main/pr-%d-%[2]s"}}`
+				p.job(squashed, "merge_group", fmt.Sprintf(event, squashed, p.Base, request))
+				p.run(code, "ci")
+			}
+		}
+		// The push brings a later commit too, as a queue's does.
+		later := p.origin.Git("commit-tree", "-p", squashed, "-m", "Later", p.Head+"^{tree}")
+		p.origin.Git("branch", "-f", "main", later)
+		p.pushed("main", p.Base, later)
+		p.MergedBy = squashed
+		p.run(1, "ci")
+		p.State = "merged"
+		wantText(t, p.run(0, "ci"), "dismissed by maintainer")
+	})
+}
+
+func TestADismissalThatIsMadeDuringTheReviewCounts(t *testing.T) {
+	p := newPipeline(t, true, nil)
+	p.push(Files{"a.go": bug})
+	p.run(1, "ci")
+	p.model.Reset(func(w http.ResponseWriter, call modeltest.Call) {
+		p.Meanwhile(func() { p.dismissFirst() })
+		modeltest.Marks(w, call)
+	})
+	p.run(0, "ci", "--no-cache")
+}
+
+func TestADismissalRunsTheReviewAgain(t *testing.T) {
+	p := newPipeline(t, true, nil)
+	p.push(Files{"a.go": bug})
+	p.run(1, "ci")
+	wantText(t, p.run(2, "recheck", "orangu.yml"), "that a comment")
+	p.Conclusion = "failure"
+	commented := func(comment *forgetest.Comment) {
+		event := `{"issue":{"number":%d,"pull_request":{}},"comment":{"id":%d}}`
+		p.job(p.Base, "issue_comment", fmt.Sprintf(event, forgetest.Request, comment.ID))
+	}
+
+	id := p.report().Files[0].Checks[0].Findings[0].ID()
+	commented(p.Add(forgetest.Comment{Author: forgetest.Reader, Body: "/orangu dismiss " + id + " I say so"}))
+	p.run(0, "recheck", "orangu.yml")
+	if p.Reruns != 0 || len(p.Replies()) != 1 {
+		t.Fatalf("a reader's dismissal got %d reruns and %d replies", p.Reruns, len(p.Replies()))
+	}
+
+	commented(p.Add(forgetest.Comment{Author: forgetest.Maintainer, Body: "/orangu dismiss " + id + " Fine."}))
+	wantText(t, p.run(2, "recheck", "other.yml"), "other.yml was not found")
+	p.run(0, "recheck", "orangu.yml")
+	p.Conclusion = "success"
+	p.run(0, "recheck", "orangu.yml")
+	if p.Reruns != 1 {
+		t.Errorf("%d reruns, want 1", p.Reruns)
+	}
+	p.Conclusion, p.ReadOnly = "failure", true
+	wantText(t, p.run(2, "recheck", "orangu.yml"), "by hand", "actions: write")
+}
+
+func TestAThreadThatCannotBeResolvedSaysThatItsFindingIsGone(t *testing.T) {
+	p := newPipeline(t, true, nil)
+	p.CannotResolve = true
+	p.push(Files{"a.go": bug, "b.go": bug})
+	p.run(1, "ci")
+	before := p.Own(true)[0].Body
+
+	p.push(Files{"a.go": "mended\n", "b.go": "mended\n"})
+	out := p.run(0, "ci")
+	comments := p.Own(true)[0].Body + p.Own(true)[1].Body
+	if strings.Count(comments, "Mended or dismissed") != 2 || strings.Count(comments, "contents: write") != 1 ||
+		strings.Count(out, "contents: write") != 1 || strings.Contains(out, "not everything was posted") {
+		t.Errorf("the log:\n%s\nthe comments:\n%s", out, comments)
+	}
+	p.Writes = 0
+	if out := p.run(0, "ci"); p.Writes != 1 || strings.Contains(out, "contents: write") {
+		t.Errorf("a rerun made %d writes, and said:\n%s", p.Writes, out)
+	}
+
+	p.push(Files{"a.go": bug})
+	p.run(1, "ci")
+	if threads := p.Own(true); len(threads) != 2 || threads[0].Body != before {
+		t.Errorf("a finding that is back has the comment %q", threads[0].Body)
+	}
+}
+
+func TestABranchPipelineOnGitLabServesItsRequest(t *testing.T) {
+	p := newPipeline(t, false, nil)
+	p.push(Files{"a.go": bug})
+	p.pushed("feature", p.Base, p.Head)
+	p.run(1, "ci")
+	p.wantInline("a.go:1")
+	p.dismissFirst()
+	p.run(0, "ci")
+	if p.status() != "success" {
+		t.Errorf("statuses %v", p.Statuses)
+	}
+}
+
+func TestAPipelineThatAStatusCannotJoinGetsNone(t *testing.T) {
+	p := newPipeline(t, false, nil)
+	p.push(Files{"a.go": "a\n"})
+	ordinary := p.env
+	for _, variable := range []string{"CI_PIPELINE_SOURCE=parent_pipeline", "CI_MERGE_REQUEST_PROJECT_ID=6"} {
+		p.env = append(ordinary[:len(ordinary):len(ordinary)], variable, "CI_MERGE_REQUEST_PROJECT_URL=file://"+p.origin.Dir+"/")
+		if p.run(0, "ci"); len(p.Statuses) > 0 {
+			t.Errorf("with %s, statuses %v", variable, p.Statuses)
+		}
+	}
+}

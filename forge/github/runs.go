@@ -1,0 +1,34 @@
+package github
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+)
+
+// Run is one run of a workflow.
+type Run struct {
+	ID                        int64
+	Event, Status, Conclusion string
+	URL                       string `json:"html_url"`
+}
+
+// Ended reports whether none of the run's jobs is waiting or running.
+func (r Run) Ended() bool { return r.Status == "completed" }
+
+// Failed reports whether the run has ended with a job that failed.
+func (r Run) Failed() bool { return r.Conclusion == "failure" }
+
+// Runs lists the newest runs of a workflow, named by its file, on a commit.
+func (p *Project) Runs(ctx context.Context, workflow, commit string) ([]Run, error) {
+	type page struct {
+		Runs []Run `json:"workflow_runs"`
+	}
+	found, err := get[page](ctx, p, p.url("/actions/workflows/%s/runs?head_sha=%s", url.PathEscape(workflow), commit))
+	return found.Runs, err
+}
+
+// RunAgain starts a run's failed jobs anew. It needs `actions: write`.
+func (p *Project) RunAgain(ctx context.Context, run Run) error {
+	return send(ctx, p, http.MethodPost, p.url("/actions/runs/%d/rerun-failed-jobs", run.ID), none{})
+}

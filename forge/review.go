@@ -1,0 +1,70 @@
+package forge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// Submit posts a person's report of a request as their review of it, and gives what it has posted.
+// It refuses a report of anything but the request's present head.
+func Submit(ctx context.Context, project Forge, request int, report *review.Report) (Review, error) {
+	again := fmt.Sprintf("run `orangu review --pr %d`", request)
+	if report.Reviewer.Person == "" || report.Scope.Request != request {
+		return Review{}, errors.New("the report is not a person's review of that request; " + again + " first")
+	}
+	proposal, err := project.Proposal(ctx, request)
+	switch {
+	case err != nil:
+		return Review{}, err
+	case proposal.State != Open:
+		return Review{}, fmt.Errorf("it is %s", proposal.State)
+	case proposal.Head != report.Scope.Head:
+		return Review{}, errors.New("it has a newer commit; " + again + " again, which keeps your comments")
+	}
+	submitted := reviewOf(report)
+	if limit := project.Limits().BodyBytes; len(submitted.Body) > limit {
+		return Review{}, fmt.Errorf("the notes and the comments outside the diff come to over %d bytes", limit)
+	}
+	return submitted, project.Submit(ctx, request, submitted)
+}
+
+// reviewOf puts each comment on its line where the forge's diff shows that, and the others into the body.
+func reviewOf(report *review.Report) Review {
+	submitted := Review{Head: report.Scope.Head, Stance: stanceOf(report)}
+	var body strings.Builder
+	body.WriteString(export.Counts(report) + ".\n\n")
+	for _, note := range report.Overall.Notes {
+		body.WriteString(safe.MarkdownProse(note) + "\n\n")
+	}
+	for _, finding := range export.Findings(report) {
+		text := safe.MarkdownProse(finding.Message)
+		if finding.Category != change.Overall {
+			text = "**" + finding.Category.Title() + "**: " + text
+		}
+		if finding.Anchor != nil {
+			submitted.Comments = append(submitted.Comments, Inline{Located: finding, Body: text})
+		} else {
+			fmt.Fprintf(&body, "- %s: %s\n", safe.Markdown(finding.Location()), text)
+		}
+	}
+	submitted.Body = strings.TrimSpace(body.String())
+	return submitted
+}
+
+// stanceOf approves only a review in which a person has approved the whole change.
+func stanceOf(report *review.Report) Stance {
+	switch state := report.State(); {
+	case state == review.Failed:
+		return ChangesRequested
+	case state == review.Passed && !report.Scope.Narrowed() && len(report.FilesIn(review.Passed)) > 0:
+		return Approved
+	}
+	return Undecided
+}

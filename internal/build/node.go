@@ -1,0 +1,66 @@
+package build
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+
+	"github.com/orangu/orangu/internal/textfile"
+)
+
+const maxManifestBytes = 1 << 20
+
+// manifest is what a build needs of package.json.
+type manifest struct {
+	Scripts                       map[string]string
+	Dependencies, DevDependencies map[string]string
+}
+
+func (r Request) manifest() (manifest, error) {
+	var parsed manifest
+	text, err := textfile.Read(filepath.Join(r.Root, "package.json"), maxManifestBytes)
+	if err == nil {
+		err = json.Unmarshal([]byte(text), &parsed)
+	}
+	return parsed, err
+}
+
+func (r Request) scripts() map[string]string {
+	parsed, _ := r.manifest() // the build reports one that is broken
+	return parsed.Scripts
+}
+
+// packageManager goes by the lock file.
+func (r Request) packageManager() string {
+	switch {
+	case r.has("pnpm-lock.yaml"):
+		return "pnpm"
+	case r.has("yarn.lock"):
+		return "yarn"
+	case r.has("bun.lock", "bun.lockb"):
+		return "bun"
+	}
+	return "npm"
+}
+
+// node installs the packages if none are there, and runs the script that the target names, or else any "build".
+func (r Request) node() []Step {
+	manager := r.packageManager()
+	parsed, err := r.manifest()
+	if err != nil {
+		return []Step{run(manager, "run", "build")} // which says what is wrong with the file
+	}
+	var steps []Step
+	needsPackages := len(parsed.Dependencies)+len(parsed.DevDependencies) > 0
+	switch {
+	case !needsPackages || r.has("node_modules"):
+	case manager == "npm" && r.has("package-lock.json"):
+		steps = append(steps, run("npm", "ci"))
+	default:
+		steps = append(steps, run(manager, "install"))
+	}
+	if r.Target != "" || parsed.Scripts["build"] != "" {
+		steps = append(steps, run(manager, "run", cmp.Or(r.Target, "build")))
+	}
+	return steps
+}

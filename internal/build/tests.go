@@ -1,0 +1,96 @@
+package build
+
+import (
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Cargo and Maven run their tests in a build too. They are run again all the same, since a user's
+// build_command may have taken that build's place.
+
+func (r Request) cargoTests() []Step {
+	args := []string{"cargo", "test"}
+	if r.Profile == Release {
+		args = append(args, "--release")
+	}
+	return []Step{run(r.withJobs("--jobs", args...)...)}
+}
+
+func (Request) mavenTests() []Step { return []Step{run("mvn", "test")} }
+
+func (r Request) goTests() []Step {
+	return []Step{run(append(r.withJobs("-p", "go", "test"), "./...")...)}
+}
+
+// cmakeTests looks for the file that CMake writes only for a project that enables testing.
+func (r Request) cmakeTests() []Step {
+	if !r.has("build/CTestTestfile.cmake") {
+		return nil
+	}
+	return []Step{{Dir: "build", Args: []string{"ctest", "--output-on-failure"}}}
+}
+
+func (Request) mesonTests() []Step {
+	return []Step{run("meson", "test", "-C", "build", "--print-errorlogs")}
+}
+
+// makeTests takes the first of the usual targets that the makefile has a rule for.
+func (r Request) makeTests() []Step {
+	var targets []string
+	for _, name := range makefiles {
+		text, _ := os.ReadFile(filepath.Join(r.Root, name)) // one that is missing has none
+		for _, match := range makeRule.FindAllSubmatch(text, -1) {
+			targets = append(targets, string(match[1]))
+		}
+	}
+	for _, target := range []string{"test", "check", "tests"} {
+		if slices.Contains(targets, target) {
+			return []Step{run("make", target)}
+		}
+	}
+	return nil
+}
+
+var pythonTest = regexp.MustCompile(`^(test_.*|.*_test)\.py$`)
+
+// pythonTests prefers pytest, which runs unittest's cases too.
+func (r Request) pythonTests() []Step {
+	var folders []string
+	for _, file := range r.Files {
+		if pythonTest.MatchString(path.Base(file)) {
+			folders = append(folders, path.Dir(file))
+		}
+	}
+	if len(folders) == 0 {
+		return nil
+	}
+	if _, err := exec.LookPath("pytest"); err == nil {
+		// Through the interpreter, the project's own folder is on the path of imports.
+		return []Step{run("python3", "-m", "pytest")}
+	}
+	// From the top, unittest would pass by a folder that is no package, and succeed with no test run.
+	var steps []Step
+	slices.Sort(folders)
+	for _, folder := range slices.Compact(folders) {
+		step := run("python3", "-m", "unittest", "discover", "-p", "*test*.py", "-s", "./"+folder)
+		if r.has(folder + "/__init__.py") {
+			step.Args = append(step.Args, "-t", ".")
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+func (r Request) nodeTests() []Step {
+	// This is in the script that `npm init` writes, which only fails.
+	const placeholder = "no test specified"
+	if script := r.scripts()["test"]; script == "" || strings.Contains(script, placeholder) {
+		return nil
+	}
+	return []Step{run(r.packageManager(), "run", "test")}
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orangu/orangu/ci"
+	"github.com/orangu/orangu/export/tty"
+	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/internal/safe"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var options ci.InitOptions
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Set this repository up to gate its merges",
+		Long: `Write the pipeline's definition for GitHub or GitLab, and a commented orangu.conf. Nothing is overwritten.
+The pipeline reviews with the bundled model, or with the one that --endpoint and --model name.`,
+		Example: "  orangu init\n  orangu init --hook\n  orangu init --endpoint https://llm.example.com --model large",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.initialise(cmd.Context(), options) },
+	}
+	cmd.Flags().Func("forge", "set up for `NAME`, github or gitlab (default: by the remote named origin)", func(name string) error {
+		options.Platform = forge.Platform(strings.ToLower(name))
+		return nil
+	})
+	cmd.Flags().BoolVar(&options.Hook, "hook", false, "also review what is staged before each commit")
+	return cmd
+}
+
+func (a *app) initialise(ctx context.Context, options ci.InitOptions) error {
+	p, err := a.open(ctx)
+	if err != nil {
+		return err
+	}
+	// Only the flags count. The server in a developer's environment is seldom one that a runner can reach.
+	if a.options.Endpoint != nil {
+		options.Endpoint = *a.options.Endpoint
+	}
+	if a.options.Model != nil {
+		options.Model = *a.options.Model
+	}
+	setup, err := ci.Init(ctx, p, options)
+	colour := colourOf(a.out)
+	for _, path := range setup.Written {
+		fmt.Fprintln(a.out, colour.Paint(tty.Green, "Wrote"), safe.Line(path))
+	}
+	for _, path := range setup.Kept {
+		fmt.Fprintln(a.out, colour.Paint(tty.Yellow, "Kept "), safe.Line(path), "as it is")
+	}
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(a.out, "\n"+colour.Paint(tty.Bold, "Left to do"))
+	for i, step := range setup.ToDo {
+		fmt.Fprintf(a.out, "%d. %s\n", i+1, safe.Line(step))
+	}
+	return nil
+}

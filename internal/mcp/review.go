@@ -1,0 +1,124 @@
+package mcp
+
+import (
+	"context"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/project"
+	"github.com/orangu/orangu/review/run"
+)
+
+// maxListed bounds each list in a result, since all of it goes into the agent's context.
+const maxListed = 100
+
+type reviewArguments struct {
+	Paths       []string `json:"paths,omitempty" jsonschema:"only these files or folders"`
+	Base        string   `json:"base,omitempty" jsonschema:"the branch or commit to compare with; by default the default branch"`
+	Range       string   `json:"range,omitempty" jsonschema:"review commits in place of the working tree, such as HEAD~3..HEAD"`
+	Staged      bool     `json:"staged,omitempty" jsonschema:"review the index against HEAD"`
+	TrackedOnly bool     `json:"tracked_only,omitempty" jsonschema:"leave out the files that git does not track yet"`
+	Categories  []string `json:"categories,omitempty" jsonschema:"only these of code, security, memory, performance, test_suite and documentation"`
+}
+
+// selection takes in untracked files, since an agent seldom adds the ones that it writes.
+func (a reviewArguments) selection() (git.Selection, error) {
+	selection := git.Selection{Paths: a.Paths, Base: a.Base, Range: a.Range, Staged: a.Staged, AllowBehind: true}
+	selection.Untracked = !a.TrackedOnly && !a.Staged && a.Range == ""
+	for _, name := range a.Categories {
+		category, err := change.ParseCategory(name)
+		if err != nil {
+			return selection, err
+		}
+		selection.Categories = append(selection.Categories, category)
+	}
+	return selection, nil
+}
+
+type reviewResult struct {
+	State    review.State `json:"state" jsonschema:"passed, failed or incomplete"`
+	Verdict  string       `json:"verdict"`
+	Reviewed string       `json:"reviewed" jsonschema:"what the review covered"`
+	Trust    string       `json:"trust" jsonschema:"how much a pass by this reviewer means"`
+	Findings []finding    `json:"findings" jsonschema:"those that block come first"`
+	Files    []file       `json:"files" jsonschema:"those that did not pass come first"`
+	Gaps     []string     `json:"gaps,omitempty" jsonschema:"why checks are incomplete, and what to do"`
+	Unlisted int          `json:"unlisted,omitempty" jsonschema:"how many more findings and files there are"`
+}
+
+type finding struct {
+	review.Claim
+	ID       string          `json:"id"`
+	Path     string          `json:"path"`
+	Category change.Category `json:"category"`
+	Rule     string          `json:"rule,omitempty"`
+	Blocking bool            `json:"blocking"`
+}
+
+type file struct {
+	Path   string       `json:"path"`
+	State  review.State `json:"state"`
+	Reason change.Skip  `json:"reason,omitempty" jsonschema:"why it is skipped"`
+}
+
+func (t *tools) review(ctx context.Context, arguments reviewArguments, tell progress) (reviewResult, error) {
+	selection, err := arguments.selection()
+	if err != nil {
+		return reviewResult{}, err
+	}
+	t.usingModel.Lock()
+	defer t.usingModel.Unlock()
+	options := project.ReviewOptions{RunOptions: project.RunOptions{Command: "mcp", Observe: countFiles(tell)}}
+	report, err := t.project.Review(ctx, selection, options)
+	if err != nil {
+		return reviewResult{}, err
+	}
+	return resultOf(report), nil
+}
+
+func countFiles(tell progress) func(run.Event) {
+	var done, total int
+	return func(event run.Event) {
+		switch event := event.(type) {
+		case run.Planned:
+			total = len(event.Files)
+		case run.FileEnded:
+			done++
+			tell(done, total)
+		}
+	}
+}
+
+func resultOf(report *review.Report) reviewResult {
+	result := reviewResult{
+		State: report.State(), Verdict: export.Verdict(report), Reviewed: export.Scope(report.Scope),
+		Trust: export.Measured(report.Reviewer), Findings: []finding{}, Files: []file{},
+	}
+	for _, found := range export.Findings(report) {
+		if found.Stands() {
+			result.Findings = append(result.Findings, finding{
+				Claim: found.Claim, ID: found.ID(), Path: found.File.Path,
+				Category: found.Category, Rule: found.Rule, Blocking: found.Blocks(),
+			})
+		}
+	}
+	for _, state := range []review.State{review.Failed, review.Incomplete, review.Skipped, review.Passed} {
+		for _, each := range report.FilesIn(state) {
+			result.Files = append(result.Files, file{Path: each.Path, State: state, Reason: each.Skip})
+		}
+	}
+	for _, cause := range export.Causes(report) {
+		result.Gaps = append(result.Gaps, cause.String())
+	}
+	result.Unlisted = cut(&result.Findings, maxListed) + cut(&result.Files, maxListed)
+	return result
+}
+
+// cut shortens a list to a limit, and gives how many it has dropped.
+func cut[Item any](list *[]Item, limit int) (dropped int) {
+	dropped = max(len(*list)-limit, 0)
+	*list = (*list)[:len(*list)-dropped]
+	return dropped
+}
