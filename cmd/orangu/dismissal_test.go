@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,9 +13,9 @@ import (
 )
 
 // dismissFirst has a maintainer dismiss the finding of our first thread.
-func (p *pipeline) dismissFirst() *forgetest.Comment {
+func (p *pipeline) dismissFirst() {
 	thread := p.Own(true)[0]
-	return p.Add(forgetest.Comment{Author: forgetest.Maintainer, Body: "/orangu dismiss Fine.", Path: thread.Path, ReplyTo: thread.ID})
+	p.Add(forgetest.Comment{Author: forgetest.Maintainer, Body: "/orangu dismiss Fine.", Path: thread.Path, ReplyTo: thread.ID})
 }
 
 func TestADismissalThatDoesNotCountGetsOneReply(t *testing.T) {
@@ -74,7 +75,7 @@ func TestADismissalThatIsMadeDuringTheReviewCounts(t *testing.T) {
 	p.push(Files{"a.go": bug})
 	p.run(1, "ci")
 	p.model.Reset(func(w http.ResponseWriter, call modeltest.Call) {
-		p.Meanwhile(func() { p.dismissFirst() })
+		p.Meanwhile(p.dismissFirst)
 		modeltest.Marks(w, call)
 	})
 	p.run(0, "ci", "--no-cache")
@@ -154,7 +155,7 @@ func TestAPipelineThatAStatusCannotJoinGetsNone(t *testing.T) {
 	p.push(Files{"a.go": "a\n"})
 	ordinary := p.env
 	for _, variable := range []string{"CI_PIPELINE_SOURCE=parent_pipeline", "CI_MERGE_REQUEST_PROJECT_ID=6"} {
-		p.env = append(ordinary[:len(ordinary):len(ordinary)], variable, "CI_MERGE_REQUEST_PROJECT_URL=file://"+p.origin.Dir+"/")
+		p.env = slices.Concat(ordinary, []string{variable, "CI_MERGE_REQUEST_PROJECT_URL=file://" + p.origin.Dir + "/"})
 		if p.run(0, "ci"); len(p.Statuses) > 0 {
 			t.Errorf("with %s, statuses %v", variable, p.Statuses)
 		}
