@@ -1,10 +1,10 @@
-# Hooks for the pre-commit framework. They run the orangu that is installed, with your own settings.
+# The hook for the pre-commit framework. It runs the orangu that is installed, with your own settings.
 - id: orangu
   name: orangu
   description: Review what is staged
-  entry: orangu auto-review --staged
-  language: system
-  pass_filenames: false
+  entry: ci/pre-commit-framework
+  language: script
+  require_serial: true
   # A commit that only removes files has none for the framework to match.
   always_run: true
   stages: [pre-commit]

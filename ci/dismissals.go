@@ -57,14 +57,14 @@ func (s *Step) mergedByPush(ctx context.Context) []int {
 	return requests
 }
 
-// adoptOpenRequest finds the request that a branch pipeline gates. The base and the policy stay those of the default
-// branch: the pipeline gates every request from its branch, so an author could add one with a target of their own.
+// adoptOpenRequest finds the request that a branch pipeline gates, if that is for the default branch. Such a pipeline
+// always compares with that one: it gates every request from its branch, and an author could add one with any target.
 func (s *Step) adoptOpenRequest(ctx context.Context) {
 	proposals, err := s.forge.ProposalsWith(ctx, s.pipeline.Head)
 	s.project.WarnOn(err, "the branch's request was not found, so it gets no comments and its dismissals do not hold")
 	for _, proposal := range proposals {
 		isAtHead := proposal.State == forge.Open && proposal.Head == s.pipeline.Head
-		if isAtHead && (s.request == 0 || proposal.Target == s.pipeline.DefaultBranch) {
+		if isAtHead && proposal.Target == s.pipeline.DefaultBranch {
 			s.request = proposal.Number
 			s.pipeline.Title, s.pipeline.Description = proposal.Title, proposal.Description
 		}

@@ -2,9 +2,10 @@
 # Usage: fetch-release.sh SOURCE REF PREFIX
 #
 # Installs the release of orangu that REF stands for as PREFIX/bin/orangu. SOURCE is the address of orangu's repository, and REF
-# a tag, a branch or a commit of it. ORANGU_RELEASES, if set, is a mirror with a folder for each version.
+# a tag or a branch of it. ORANGU_RELEASES, if set, is a mirror with a folder for each version.
 #
 # If there is no such release, it installs nothing and succeeds, and the caller builds from source.
+# That is also so for a REF that is a commit: whoever pins one wants that code, and a release's files can be replaced.
 # A download that does not match its checksum is another matter: that exits with 2.
 set -eu
 source=${1%/} ref=$2 prefix=$3
@@ -21,7 +22,8 @@ version_of() {
 	GIT_TERMINAL_PROMPT=0 git ls-remote --heads --tags -- "$source" 2>/dev/null | awk -v ref="$ref" -v is_version="$is_version" '
 		{ name = $2; sub(/^refs\/(heads|tags)\//, "", name); sub(/\^[{][}]$/, "", name); commit[name] = $1 }
 		END {
-			wanted = (ref in commit) ? commit[ref] : ref
+			if (!(ref in commit)) exit
+			wanted = commit[ref]
 			for (name in commit) if (name ~ is_version && commit[name] == wanted) { print name; exit }
 		}'
 }

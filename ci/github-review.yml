@@ -1,6 +1,8 @@
 name: Review
 on:
   pull_request:
+    # With "edited", a request that is given another target is reviewed against that.
+    types: [opened, synchronize, reopened, edited]
   merge_group:
   # A run on the default branch reviews what lands there, and fills the caches that all requests share.
   push:

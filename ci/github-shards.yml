@@ -1,5 +1,8 @@
 name: Review in parts
-on: pull_request
+on:
+  pull_request:
+    # With "edited", a request that is given another target is reviewed against that.
+    types: [opened, synchronize, reopened, edited]
 permissions:
   contents: read
   pull-requests: write

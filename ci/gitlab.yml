@@ -26,7 +26,7 @@
     - git -C "$source_dir" fetch --quiet --depth 1 -- "$source_url" "$ref"
     - git -C "$source_dir" checkout --quiet FETCH_HEAD
     - if [ -n "${ORANGU_ENDPOINT+set}" ]; then engine=no; else engine=yes; fi
-    - prefix="$CI_PROJECT_DIR/.orangu/programs/$(git -C "$source_dir" rev-parse HEAD)-$(uname -m)-$engine"
+    - prefix="$CI_PROJECT_DIR/.orangu/programs/$(git -C "$source_dir" rev-parse HEAD)-$ref-$(uname -m)-$engine"
     - if [ ! -x "$prefix/bin/orangu" ]; then rm -rf .orangu/programs; sh "$source_dir/ci/fetch-release.sh" "$source_url" "$ref" "$prefix"; fi
     - if [ ! -x "$prefix/bin/orangu" ]; then make -C "$source_dir" install CPU=portable WITH_ENGINE="$engine" PREFIX="$prefix"; fi
     - export PATH="$prefix/bin:$PATH"
@@ -68,8 +68,10 @@ orangu-base-report:
     reports:
       codequality: orangu-base-report.json
 
+# A PDF of the open merge requests, in each scheduled pipeline.
 orangu-open-requests:
   extends: .orangu
+  allow_failure: true
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   script:

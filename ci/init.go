@@ -1,11 +1,8 @@
 package ci
 
-// This file sets a repository up. What it writes are the templates beside it, with a few values put in.
-
 import (
 	"cmp"
 	"context"
-	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,25 +10,15 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/cli/go-gh/v2/pkg/auth"
 
 	"github.com/orangu/orangu/forge"
-	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/review/config"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
 )
-
-//go:embed github-review.yml github-dismiss.yml gitlab.yml gitlab-ci.yml orangu.conf pre-commit
-var templates embed.FS
-
-func template(name string) string {
-	text, _ := templates.ReadFile(name) // each is embedded
-	return string(text)
-}
 
 // InitOptions say what a repository is set up with.
 type InitOptions struct {
@@ -53,7 +40,7 @@ type Setup struct {
 // plannedFile is a file that Init writes, by its path from the top of the working tree.
 type plannedFile struct {
 	path, text string
-	// ifKept is what the user has to do if the file is there already, and lacks what is needed.
+	// If the file is there already and does not hold the text needs, ifKept is what the user has to do.
 	needs, ifKept string
 }
 
@@ -68,15 +55,15 @@ func Init(ctx context.Context, p *project.Project, options InitOptions) (Setup, 
 	}
 	address, err := Locate(repo.Setting(ctx, "remote.origin.url"), cmp.Or(options.Platform, p.Settings().File.Platform))
 	platform := cmp.Or(options.Platform, address.Platform)
-	if platform == "" {
+	if platform == "" && !options.Hook {
 		return Setup{}, fmt.Errorf("%w; or pass --forge github or --forge gitlab", err)
 	}
-	values := templateValues{InitOptions: options, ref: pinOf(p.Version()), branch: defaultBranch(ctx, repo)}
+	base, _ := repo.Base(ctx, "") // a new repository has none
+	values := templateValues{InitOptions: options, ref: pinOf(p.Version())}
+	values.branch = cmp.Or(strings.TrimPrefix(base.Name, "origin/"), repo.Branch(ctx), "main")
+	values.isBranchGuessed = base.Name == ""
 	values.isEnterprise = address.Web != "" && auth.IsEnterprise(hostOf(address.Web))
-	files, toDo := values.github()
-	if platform == forge.GitLab {
-		files, toDo = values.gitlab()
-	}
+	files, toDo := values.plan(platform)
 	files = append(files, plannedFile{path: config.FileName, text: template(config.FileName)})
 
 	var setup Setup
@@ -91,10 +78,12 @@ func Init(ctx context.Context, p *project.Project, options InitOptions) (Setup, 
 		}
 	}
 	if options.Hook {
-		err = setup.writeHook(ctx, repo)
+		if err := setup.writeHook(ctx, repo); err != nil {
+			return setup, err
+		}
 	}
 	setup.ToDo = append(setup.ToDo, toDo...)
-	return setup, err
+	return setup, nil
 }
 
 // plainValue means the same to YAML, to a shell and to both forges' expressions.
@@ -126,11 +115,6 @@ func pinOf(version string) string {
 		return version
 	}
 	return "main"
-}
-
-func defaultBranch(ctx context.Context, repo *git.Repo) string {
-	base, _ := repo.Base(ctx, "") // a new repository has none
-	return cmp.Or(strings.TrimPrefix(base.Name, "origin/"), repo.Branch(ctx), "main")
 }
 
 // write makes a file unless one of its name is there, in any letter case. The root keeps a link from leading it elsewhere.
@@ -165,10 +149,11 @@ func (s *Setup) write(root *os.Root, file plannedFile, shown string, mode fs.Fil
 
 func (s *Setup) writeHook(ctx context.Context, repo *git.Repo) error {
 	const command = "orangu auto-review --staged"
-	folder, shared := repo.HooksFolder(ctx)
-	byHand := fmt.Sprintf("Add `%s || exit` to %s.", command, filepath.Join(folder, "pre-commit"))
-	if shared {
-		s.ToDo = append(s.ToDo, byHand+" Other repositories may use that folder too, so it was left alone.")
+	folder, managed := repo.HooksFolder(ctx)
+	byHand := fmt.Sprintf("Put `%s || exit` at the start of the hook in %s. If a tool writes your hooks, "+
+		"add it there instead; for the pre-commit framework, orangu's repository has the hook `orangu`.", command, folder)
+	if managed {
+		s.ToDo = append(s.ToDo, byHand)
 		return nil
 	}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
@@ -181,84 +166,4 @@ func (s *Setup) writeHook(ctx context.Context, repo *git.Repo) error {
 	defer root.Close()
 	shown, _ := filepath.Rel(repo.Root, filepath.Join(folder, "pre-commit")) // both are absolute
 	return s.write(root, plannedFile{path: "pre-commit", text: template("pre-commit"), needs: command, ifKept: byHand}, shown, 0o777)
-}
-
-// templateValues are what differs from one project's pipeline to another's.
-type templateValues struct {
-	InitOptions
-	// ref is the version of orangu to run, and branch the project's default one.
-	ref, branch  string
-	isEnterprise bool
-}
-
-const commitStep = "Commit these files, and merge them into the default branch. Policy counts only from there."
-
-// enterpriseUpload stands in for the action's own step, whose version Enterprise Server does not run.
-const enterpriseUpload = `      - if: always()
-        uses: actions/upload-artifact@v3
-        with:
-          name: orangu-report
-          path: orangu-report
-`
-
-func (v templateValues) github() (files []plannedFile, toDo []string) {
-	var reviewer []string
-	toDo = []string{commitStep}
-	if v.Endpoint != "" {
-		reviewer = append(reviewer, "endpoint: "+strconv.Quote(v.Endpoint), "api-key: ${{ secrets.ORANGU_API_KEY }}")
-		toDo = append(toDo, "If the server needs a key, store it as the Actions secret ORANGU_API_KEY.")
-	}
-	if model := v.model(); model != "" {
-		reviewer = append(reviewer, "model: "+strconv.Quote(model))
-	}
-	fill := strings.NewReplacer(
-		"/ci@main", "/ci@"+v.ref,
-		"branches: [main]", "branches: ["+strconv.Quote(v.branch)+"]",
-		"model: "+models.DefaultChat, strings.Join(reviewer, "\n          "),
-	)
-	review := fill.Replace(template("github-review.yml"))
-	if v.isEnterprise {
-		review += enterpriseUpload
-		toDo = append(toDo, "Let your server use the action orangu/orangu, through GitHub Connect or a copy that `uses:` names.")
-	}
-	toDo = append(toDo, "Make the check `review` required for "+v.branch+", in the repository's rules. GitHub lists it once it has run.")
-	return []plannedFile{
-		{path: ".github/workflows/orangu.yml", text: review},
-		{path: ".github/workflows/orangu-dismiss.yml", text: fill.Replace(template("github-dismiss.yml"))},
-	}, toDo
-}
-
-func (v templateValues) gitlab() (files []plannedFile, toDo []string) {
-	const included = ".gitlab/orangu.yml"
-	variables := "variables:\n  ORANGU_REF: " + v.ref + "\n"
-	if v.Endpoint != "" {
-		variables += "  ORANGU_ENDPOINT: " + strconv.Quote(v.Endpoint) + "\n"
-	}
-	if model := v.model(); model != "" {
-		variables += "  ORANGU_MODEL: " + strconv.Quote(model) + "\n"
-	}
-	toDo = []string{
-		commitStep,
-		"Make a project access token with the api scope and the Developer role. " +
-			"Store it as the CI/CD variable GITLAB_TOKEN, masked and not protected.",
-	}
-	if v.Endpoint != "" {
-		toDo = append(toDo, "If the server needs a key, store it in the same way as ORANGU_API_KEY.")
-	}
-	toDo = append(toDo, "Turn on \"Pipelines must succeed\" in the project's settings for merge requests.")
-	return []plannedFile{
-		{path: included, text: template("gitlab.yml") + "\n" + variables},
-		{
-			path: ".gitlab-ci.yml", text: template("gitlab-ci.yml"),
-			needs: included, ifKept: "In .gitlab-ci.yml, add `- local: " + included + "` to the list under `include:`.",
-		},
-	}, toDo
-}
-
-// model is empty for a server that is left to name its own.
-func (v templateValues) model() string {
-	if v.Endpoint == "" {
-		return cmp.Or(v.Model, models.DefaultChat)
-	}
-	return v.Model
 }

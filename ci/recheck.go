@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/orangu/orangu/forge"
@@ -43,7 +42,7 @@ func Recheck(ctx context.Context, workflow string) (outcome string, err error) {
 	if proposal.State != forge.Open {
 		return fmt.Sprintf("The request is %s, so nothing is run.", proposal.State), nil
 	}
-	run, err := endedRun(ctx, remote, workflow, proposal.Head)
+	run, err := endedRun(ctx, remote, workflow, proposal)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("the run of %s was not found: %w", workflow, err)
@@ -59,15 +58,15 @@ func Recheck(ctx context.Context, workflow string) (outcome string, err error) {
 	return "Running the review again: " + run.URL, nil
 }
 
-// endedRun gives the newest run that a request has started on a commit, once it has ended or runWait is over.
-func endedRun(ctx context.Context, remote *github.Project, workflow, commit string) (github.Run, error) {
+// endedRun gives the newest run that a request has started on its head, once it has ended or runWait is over.
+func endedRun(ctx context.Context, remote *github.Project, workflow string, request forge.Proposal) (github.Run, error) {
 	deadline := time.Now().Add(runWait)
 	return retry.Do(ctx, retry.Pauses{First: time.Second, Longest: 15 * time.Second}, func() (github.Run, error) {
-		runs, err := remote.Runs(ctx, workflow, commit)
+		runs, err := remote.Runs(ctx, workflow, request.Head)
 		if err != nil {
 			return github.Run{}, err
 		}
-		at := slices.IndexFunc(runs, func(run github.Run) bool { return strings.HasPrefix(run.Event, "pull_request") })
+		at := slices.IndexFunc(runs, func(run github.Run) bool { return run.IsFor(request.Number) })
 		switch {
 		case at < 0:
 			return github.Run{}, errors.New("it has none for the request's head")

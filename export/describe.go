@@ -35,7 +35,7 @@ func Verdict(report *review.Report) string {
 	case len(report.FilesIn(review.Passed)) == 0:
 		return "Nothing was reviewed: every file is skipped"
 	default:
-		return "orangu approves this patch"
+		return "orangu approves this patch" + onlyUnder(report.Scope)
 	}
 }
 
@@ -79,14 +79,19 @@ func Scope(scope review.Scope) string {
 	if len(scope.Paths) > 0 {
 		text += ", limited to " + strings.Join(scope.Paths, ", ")
 	}
-	if len(scope.Categories) > 0 {
-		titles := make([]string, len(scope.Categories))
-		for i, category := range scope.Categories {
-			titles[i] = category.Title()
-		}
-		text += ", under " + english.WordSeries(titles, "and") + " only"
+	return text + onlyUnder(scope)
+}
+
+// onlyUnder ends a sentence about a review of some categories, and is empty for any other.
+func onlyUnder(scope review.Scope) string {
+	if len(scope.Categories) == 0 {
+		return ""
 	}
-	return text
+	titles := make([]string, len(scope.Categories))
+	for i, category := range scope.Categories {
+		titles[i] = category.Title()
+	}
+	return ", under " + english.WordSeries(titles, "and") + " only"
 }
 
 // Short abbreviates a commit.

@@ -30,6 +30,8 @@ func TestWhatDismissesAFinding(t *testing.T) {
 			"several", finding, maintainer, "/orangu dismiss One.\n/orangu dismiss " + otherID + " Two.\nThanks.",
 			reasons{inA.ID(): "One.", otherID: "Two."},
 		},
+		{"a short ID of the thread", finding, maintainer, "/orangu dismiss " + inA.ID()[:8] + " Why.", reasons{inA.ID(): "Why."}},
+		{"a short ID of another", finding, maintainer, "/orangu dismiss " + otherID[:8] + " Why.", nil},
 		{"no write access", finding, stranger, "/orangu dismiss I say so", nil},
 		{"no reason", finding, maintainer, "/orangu dismiss", nil},
 		{"an ID and no reason", finding, maintainer, "/orangu dismiss " + otherID, nil},

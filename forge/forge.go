@@ -95,7 +95,8 @@ const (
 	Closed RequestState = "closed"
 )
 
-// Proposal is the change that a request asks for. Its Title and Description are untrusted.
+// Proposal is what reviewing needs of a request: the change that it asks for. A [Request] is its row in a report.
+// Its Title and Description are untrusted.
 type Proposal struct {
 	Number             int
 	State              RequestState
@@ -131,7 +132,7 @@ type Forge interface {
 	Threads(ctx context.Context, request int) ([]Thread, error)
 	// Post adds a comment that is on no line.
 	Post(ctx context.Context, on Subject, body string) error
-	// Reply adds a comment to a thread that Threads gave or, where the forge has no threads off the lines, below it.
+	// Reply adds a comment to a thread that Threads gave or, if that is on no line, below it.
 	Reply(ctx context.Context, request int, thread Thread, body string) error
 	// Edit replaces the body of a comment that Post or PostInline made.
 	Edit(ctx context.Context, request int, comment Comment) error

@@ -32,7 +32,35 @@ func Submit(ctx context.Context, project Forge, request int, report *review.Repo
 	if limit := project.Limits().BodyBytes; len(submitted.Body) > limit {
 		return Review{}, fmt.Errorf("the notes and the comments outside the diff come to over %d bytes", limit)
 	}
+	if submitted.Comments, err = unposted(ctx, project, request, submitted.Comments); err != nil {
+		return Review{}, err
+	}
 	return submitted, project.Submit(ctx, request, submitted)
+}
+
+// unposted leaves out the comments of an earlier review, since a person's marks outlast it.
+func unposted(ctx context.Context, project Forge, request int, comments []Inline) ([]Inline, error) {
+	self, err := project.Self(ctx)
+	if err != nil {
+		return nil, err
+	}
+	threads, err := project.Threads(ctx, request)
+	type remark struct{ path, body string }
+	posted := map[remark]int{}
+	for _, thread := range threads {
+		if startedBy(thread, self) {
+			posted[remark{thread.Path, strings.TrimSpace(thread.Comments[0].Body)}]++
+		}
+	}
+	var fresh []Inline
+	for _, comment := range comments {
+		own := remark{comment.File.Path, comment.Body}
+		if posted[own] == 0 {
+			fresh = append(fresh, comment)
+		}
+		posted[own] = max(posted[own]-1, 0)
+	}
+	return fresh, err
 }
 
 // reviewOf puts each comment on its line where the forge's diff shows that, and the others into the body.

@@ -40,7 +40,7 @@ func NewBaselineEntry(path string, category change.Category, finding Finding) Ba
 		ID: finding.ID(), Path: path, Category: category,
 		Severity: finding.Severity, Rule: finding.Rule, Message: finding.Message,
 	}
-	if finding.Dismissed != nil && finding.Dismissed.Reason != noReason {
+	if finding.Dismissed != nil && !finding.Dismissed.Local && finding.Dismissed.Reason != noReason {
 		entry.Reason = finding.Dismissed.Reason
 	}
 	return entry
@@ -65,6 +65,26 @@ func NewBaseline(report *Report) Baseline {
 		}
 	}
 	return baseline
+}
+
+// Keeping adds the entries of an earlier baseline that give a reason. A model that is shown those no longer makes
+// their findings, so no report has them.
+func (b Baseline) Keeping(earlier Baseline) Baseline {
+	position := map[string]int{}
+	for i, entry := range b.Findings {
+		position[entry.ID] = i
+	}
+	for _, entry := range earlier.Findings {
+		at, isListed := position[entry.ID]
+		switch {
+		case entry.Reason == "":
+		case isListed:
+			b.Findings[at].Reason = entry.Reason
+		default:
+			b.Findings = append(b.Findings, entry)
+		}
+	}
+	return b
 }
 
 // ParseBaseline reads the text of a baseline.

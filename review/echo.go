@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,26 +19,50 @@ const (
 )
 
 // MarkEchoes marks each finding that repeats a weightier one on the same line, of another category
-// or of the whole-change check, so that people read it once. No state changes.
+// or of the whole-change check, or the repair pass's beside a rule's, so that people read it once. No state changes.
 func (f *File) MarkEchoes() {
-	byLine := map[int][]remark{}
+	byLine, ruled := map[int][]remark{}, f.linesWithRules()
 	for i, check := range f.Checks {
 		for j := range check.Findings {
 			finding := &check.Findings[j]
 			finding.Echoes = ""
 			if finding.Stands() {
-				byLine[finding.Line] = append(byLine[finding.Line], remark{finding, i, tellingWords(finding.Message)})
+				line := finding.lineAmong(ruled)
+				byLine[line] = append(byLine[line], remark{finding, i, tellingWords(finding.Message)})
 			}
 		}
 	}
 	for _, remarks := range byLine {
-		slices.SortStableFunc(remarks, func(a, b remark) int { return byWeight(*a.finding, *b.finding) })
+		slices.SortStableFunc(remarks, func(a, b remark) int {
+			return cmp.Or(byWeight(*a.finding, *b.finding), cmp.Compare(b.finding.Rule, a.finding.Rule))
+		})
 		for i, later := range remarks {
 			if original := slices.IndexFunc(remarks[:min(i, mostOriginals)], later.repeats); original >= 0 {
 				later.finding.Echoes = remarks[original].finding.Fingerprint
 			}
 		}
 	}
+}
+
+// linesWithRules gives the lines on which the finding of a rule stands.
+func (f *File) linesWithRules() map[int]bool {
+	lines := map[int]bool{}
+	for _, check := range f.Checks {
+		for _, finding := range check.Findings {
+			lines[finding.Line] = lines[finding.Line] || finding.Rule != "" && finding.Stands()
+		}
+	}
+	return lines
+}
+
+// lineAmong gives the line on which a finding is compared with others. A repair may start above the faulty line.
+func (f Finding) lineAmong(ruled map[int]bool) int {
+	for line := f.Line; line <= f.EndLine && f.Checker == Repair; line++ {
+		if ruled[line] {
+			return line
+		}
+	}
+	return f.Line
 }
 
 // remark is a finding that stands, with the index of its check and the words of its message.
@@ -50,6 +75,10 @@ type remark struct {
 func (r remark) repeats(earlier remark) bool {
 	if earlier.finding.Echoes != "" {
 		return false
+	}
+	// The repair pass only guesses at what is wrong, so it has nothing to add on a line where a rule knows.
+	if r.finding.Checker == Repair && earlier.finding.Rule != "" && r.finding.Line > 0 {
+		return true
 	}
 	checkers := []string{r.finding.Checker, earlier.finding.Checker}
 	least := sameRemark

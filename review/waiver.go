@@ -22,6 +22,8 @@ const longestOverlap = 20
 type Waiver struct {
 	By     string `json:"by"`
 	Reason string `json:"reason"`
+	// Local is set for a dismissal that holds in one clone only. Its reason was not written for the team.
+	Local bool `json:"local,omitempty"`
 }
 
 // Waivers are keyed by [Finding.ID]. A waiver covers the findings that overlap its lines and have its category, its

@@ -101,6 +101,7 @@ func TestAPersonsReviewIsPostedAsOne(t *testing.T) {
 			p.reviewByHand(t, decision)
 			wantText(t, p.run(2, "comment", "8", "--review"), "not a person's review of that request")
 			p.run(0, "comment", "7", "--review")
+			p.run(0, "comment", "7", "--review")
 			p.wantInline("a.go:21")
 
 			posted := strings.Join(p.Verdicts, "\n")

@@ -208,7 +208,7 @@ func TestTheActionsSteps(t *testing.T) {
 		{"a release", nil, 1, []string{"from-release", "NOT setup-go", "NOT " + bundled, "NOT upload-artifact", "save@v4 orangu-results"}},
 		{"github.com", actionContext{"github.server_url": "https://github.com"}, 1, []string{"uses actions/upload-artifact@v4"}},
 		{"a moving tag", actionContext{"github.action_ref": "v1"}, 1, []string{"from-release"}},
-		{"a release's commit", actionContext{"github.action_ref": from.repo.Git("rev-parse", "v1")}, 1, []string{"from-release"}},
+		{"a release's commit", actionContext{"github.action_ref": from.repo.Git("rev-parse", "v1")}, 1, []string{"from-source"}},
 		{"no release", actionContext{"github.action_ref": "main"}, 1, []string{"from-source", "engine=no", "save@v4 orangu-program"}},
 		{"no files", actionContext{"inputs.releases": from.url + "/gone"}, 1, []string{"cannot be had", "from-source"}},
 		{"a missing secret", actionContext{"inputs.endpoint": ""}, 2, []string{"empty"}},
@@ -283,7 +283,8 @@ func TestTheGitLabTemplatesSteps(t *testing.T) {
 	run("orangu-review", releasedVersion, 1, "installed "+releasedVersion, "from-release")
 	p.wantInline("a.go:1")
 	wantText(t, p.file("orangu-report/gl-code-quality-report.json"), "Marked.")
-	run("orangu-review", from.repo.Git("rev-parse", "v1"), 1, "from-release", "NOT installed")
+	run("orangu-review", releasedVersion, 1, "from-release", "NOT installed")
+	run("orangu-review", from.repo.Git("rev-parse", "v1"), 1, "from-source")
 	run("orangu-review", "", 1, "from-source", "engine=no")
 	run("orangu-open-requests", "", 0, "NOT engine=", "open-requests.pdf")
 	run("orangu-base-report", "", 0)

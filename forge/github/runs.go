@@ -4,13 +4,22 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 )
 
 // Run is one run of a workflow.
 type Run struct {
 	ID                        int64
 	Event, Status, Conclusion string
-	URL                       string `json:"html_url"`
+	URL                       string                 `json:"html_url"`
+	Requests                  []struct{ Number int } `json:"pull_requests"`
+}
+
+// IsFor reports whether a request may have started the run. GitHub names none for a run on a fork's request.
+func (r Run) IsFor(request int) bool {
+	isNamed := slices.Contains(r.Requests, struct{ Number int }{request})
+	return strings.HasPrefix(r.Event, "pull_request") && (isNamed || len(r.Requests) == 0)
 }
 
 // Ended reports whether none of the run's jobs is waiting or running.

@@ -176,8 +176,11 @@ func (p *Project) Post(ctx context.Context, on forge.Subject, body string) error
 	return p.plain(err)
 }
 
-// Reply implements forge.Forge. A single note becomes a thread with its first reply.
+// Reply implements forge.Forge. A reply would make a thread of a single note, and an open thread can hold up a merge.
 func (p *Project) Reply(ctx context.Context, request int, thread forge.Thread, body string) error {
+	if thread.Path == "" {
+		return p.Post(ctx, forge.Subject{Number: request}, body)
+	}
 	_, _, err := p.client.Discussions.AddMergeRequestDiscussionNote(p.address.Project, int64(request), thread.ID,
 		&gl.AddMergeRequestDiscussionNoteOptions{Body: &body}, gl.WithContext(ctx))
 	return p.plain(err)

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path"
@@ -61,17 +62,27 @@ var pythonTest = regexp.MustCompile(`^(test_.*|.*_test)\.py$`)
 // pythonTests prefers pytest, which runs unittest's cases too.
 func (r Request) pythonTests() []Step {
 	var folders []string
+	needsPytest := false
 	for _, file := range r.Files {
 		if pythonTest.MatchString(path.Base(file)) {
 			folders = append(folders, path.Dir(file))
+			text, _ := os.ReadFile(filepath.Join(r.Root, file)) // the runner reports one that cannot be read
+			needsPytest = needsPytest || !bytes.Contains(text, []byte("TestCase"))
 		}
 	}
 	if len(folders) == 0 {
 		return nil
 	}
+	// Through the interpreter, the project's own folder is on the path of imports. With -I, this probe's is not.
+	byInterpreter := []Step{run("python3", "-m", "pytest")}
+	if exec.Command("python3", "-I", "-c", "import pytest").Run() == nil {
+		return byInterpreter
+	}
 	if _, err := exec.LookPath("pytest"); err == nil {
-		// Through the interpreter, the project's own folder is on the path of imports.
-		return []Step{run("python3", "-m", "pytest")}
+		return []Step{run("pytest")}
+	}
+	if needsPytest {
+		return byInterpreter // which says that it is missing, where unittest would pass with no test run
 	}
 	// From the top, unittest would pass by a folder that is no package, and succeed with no test run.
 	var steps []Step

@@ -65,10 +65,17 @@ func TestHowAProjectIsBuiltAndTested(t *testing.T) {
 }
 
 func TestUnittestIsPointedAtEachFolderOfTests(t *testing.T) {
+	repo := gittest.New(t)
+	const cases = "class T(unittest.TestCase): ..."
+	repo.Write(gittest.Files{"a/test_x.py": cases, "a/y_test.py": cases, "test_z.py": cases, "c/test_plain.py": "def test_it(): ..."})
 	t.Setenv("PATH", t.TempDir())
-	request := build.Request{Root: t.TempDir(), Files: []string{"a/test_x.py", "a/y_test.py", "b/testing.py", "test_z.py"}}
+	request := build.Request{Root: repo.Dir, Files: []string{"a/test_x.py", "a/y_test.py", "b/testing.py", "test_z.py"}}
 	const discover = "python3 -m unittest discover -p *test*.py -s "
 	if got, want := lines(request.TestSteps()), discover+"./.; "+discover+"./a"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+	request.Files = append(request.Files, "c/test_plain.py")
+	if got := lines(request.TestSteps()); got != "python3 -m pytest" {
+		t.Errorf("a test that unittest would not see is run by %q", got)
 	}
 }

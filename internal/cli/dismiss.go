@@ -96,7 +96,8 @@ func (a *app) undismiss(p *project.Project, id string) error {
 	if err != nil {
 		return err
 	}
-	a.log.note(fmt.Sprintf("%s in %s counts again from the next review, unless the baseline lists it.", undone.ID, undone.Path))
+	a.log.note(fmt.Sprintf("%s in %s counts again from the next review. If it is in %s, remove it there too.",
+		undone.ID, undone.Path, review.BaselineName))
 	return nil
 }
 

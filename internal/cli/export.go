@@ -130,7 +130,11 @@ func (a *app) exportReportCommand(slot project.Slot, short string) *cobra.Comman
 		if err != nil {
 			return exported{}, err
 		}
-		return exportedReport(report, job.format), nil
+		result := exportedReport(report, job.format)
+		if job.format == export.FormatBaseline {
+			result.write = func(w io.Writer) error { return export.JSON(w, job.project.Baseline(report)) }
+		}
+		return result, nil
 	}
 	cmd := a.exportTarget(string(slot), short, 0, gather,
 		export.FormatText, export.FormatSARIF, export.FormatCodeQuality, export.FormatJUnit, export.FormatBaseline)

@@ -17,10 +17,14 @@ import (
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/build"
 	"github.com/orangu/orangu/internal/files"
+	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
 )
+
+// maxNamesBytes bounds a list of files in a notice.
+const maxNamesBytes = 300
 
 // Worker does the editing, the building and the testing.
 type Worker interface {
@@ -59,6 +63,9 @@ func Run(
 		worker.Notice("The new review is of the working tree. The index is as it was, so run `git add` before you commit.")
 	}
 	if err := buildAndTest(ctx, worker); err != nil {
+		if len(written) > 0 {
+			worker.Notice("The edits to " + safe.Clip(strings.Join(written, ", "), maxNamesBytes) + " stay; `git diff` shows them.")
+		}
 		return nil, err
 	}
 
@@ -85,7 +92,8 @@ func canBegin(ctx context.Context, p *project.Project, repo *git.Repo, worker Wo
 	// A report of a request or a range may be about code that is not here at all.
 	isElsewhere := reviewed == "" && last.Scope.Head != "" && !repo.Holds(ctx, "HEAD", last.Scope.Head)
 	differs := func(file review.File) bool { return !isUnchanged(files.Of(ctx, p), file) }
-	if isElsewhere && slices.ContainsFunc(last.FilesIn(review.Failed), differs) {
+	failed := last.FilesIn(review.Failed)
+	if isElsewhere && (len(failed) == 0 || slices.ContainsFunc(failed, differs)) {
 		return fmt.Errorf("that report is of commit %s, which is not checked out; switch to it, "+
 			"or run `orangu auto-review` first", export.Short(last.Scope.Head))
 	}

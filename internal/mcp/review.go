@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"errors"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review"
@@ -74,6 +75,11 @@ func (t *tools) review(ctx context.Context, arguments reviewArguments, tell prog
 	report, err := t.project.Review(ctx, selection, options)
 	if err != nil {
 		return reviewResult{}, err
+	}
+	// To an agent that has just written code, an empty change means that it has asked about the wrong one.
+	if len(report.Files) == 0 {
+		return reviewResult{}, errors.New("there is no change to review, so nothing was checked; " +
+			"if the work is committed on the default branch, give a range such as HEAD~1..HEAD")
 	}
 	return resultOf(report), nil
 }

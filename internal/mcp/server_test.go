@@ -117,7 +117,7 @@ func TestAnAgentChecksItsOwnWork(t *testing.T) {
 	if done := <-a.progress; done != 1 {
 		t.Errorf("progress %v, want 1", done)
 	}
-	a.want("review", arguments{"tracked_only": true}, "no change")
+	a.want("review", arguments{"tracked_only": true}, "error: there is no change")
 
 	a.repo.Write(gittest.Files{"new.go": fmt.Sprintf(sum, "Total")})
 	a.want("review", nil, `"state":"passed"`, `"findings":[]`)

@@ -93,7 +93,10 @@ func (s *Session) build(ctx context.Context, args string) error {
 	return nil
 }
 
-func (s *Session) test(ctx context.Context, _ string) error {
+func (s *Session) test(ctx context.Context, args string) error {
+	if args != "" {
+		return errors.New("/test runs all the tests, and takes no argument; /shell runs a command of your own")
+	}
 	request, err := s.buildRequest(ctx, "")
 	if err != nil {
 		return err

@@ -139,14 +139,15 @@ func (r *Repo) Setting(ctx context.Context, key string) string {
 	return r.optional(ctx, "config", "--get", key)
 }
 
-// HooksFolder is where git looks for hooks, and shared is set if other repositories may use that folder too.
-func (r *Repo) HooksFolder(ctx context.Context) (folder string, shared bool) {
+// HooksFolder is where git looks for hooks, and managed is set if core.hooksPath has moved it out of git's own folder.
+// Other repositories may then share it, or a tool may write it.
+func (r *Repo) HooksFolder(ctx context.Context) (folder string, managed bool) {
 	paths := r.ControlPaths(ctx)
 	if len(paths) != 2 {
 		return "", true
 	}
 	gitFolder, folder := paths[0], paths[1]
-	return folder, !within(folder, gitFolder) && !within(folder, r.Root)
+	return folder, !within(folder, gitFolder)
 }
 
 // ControlPaths gives the places whose content git runs or obeys, wherever they are set to be.

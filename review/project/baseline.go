@@ -24,6 +24,14 @@ const (
 	emptyBaseline    = `{"schema_version": 1, "findings": []}`
 )
 
+// Baseline lists a report's findings, and keeps the team's reasons from the baseline in the working tree.
+func (p *Project) Baseline(report *review.Report) review.Baseline {
+	// One that is missing, or that a shell has just emptied, has none.
+	text, _ := textfile.Read(p.baselinePath(), maxBaselineBytes)
+	earlier, _ := review.ParseBaseline(text)
+	return review.NewBaseline(report).Keeping(earlier)
+}
+
 // addToBaseline edits the baseline in the working tree. It keeps all that is there, with any fields of a team's own.
 func (p *Project) addToBaseline(dismissals []Dismissal) error {
 	return store.Locked(p.DataPath("baseline"), func() error {

@@ -132,7 +132,7 @@ func (p *Project) localWaivers() (review.Waivers, error) {
 	}
 	dismissals, err := p.Dismissals()
 	for _, dismissal := range dismissals {
-		waivers[dismissal.ID] = review.Waiver{By: dismissal.By, Reason: dismissal.Reason}
+		waivers[dismissal.ID] = review.Waiver{By: dismissal.By, Reason: dismissal.Reason, Local: true}
 	}
 	return waivers, err
 }

@@ -102,13 +102,13 @@ func (o Override) dismissals(report *review.Report) []Dismissal {
 }
 
 func (o Override) approval() review.Waiver {
-	return review.Waiver{By: o.By, Reason: cmp.Or(o.Reason, "approved the file")}
+	return review.Waiver{By: o.By, Reason: cmp.Or(o.Reason, "approved the file"), Local: true}
 }
 
 func (o Override) applyTo(file *review.File) (applied bool) {
 	switch o.Action {
 	case Remove:
-		return file.Remove(o.Finding, review.Waiver{By: o.By, Reason: o.Reason})
+		return file.Remove(o.Finding, review.Waiver{By: o.By, Reason: o.Reason, Local: true})
 	case Approve:
 		file.Approve(o.approval())
 	case Reject:

@@ -55,20 +55,25 @@ func (p *Project) Plan(ctx context.Context, selection git.Selection) (*Plan, err
 		return nil, errors.Join(err, plan.Close())
 	}
 	plan.items = plan.policy.Rules().Plan(selected.Entries)
-	if err := refuseNothingToCheck(plan.items, selection.Categories); err != nil {
+	if err := plan.refuseNothingToCheck(); err != nil {
 		return nil, errors.Join(err, plan.Close())
 	}
 	return plan, nil
 }
 
 // refuseNothingToCheck keeps a choice of categories from passing a change of which it lets no file be seen.
-func refuseNothingToCheck(items []change.Item, wanted []change.Category) error {
-	hasChecks := func(item change.Item) bool { return len(item.Categories) > 0 }
-	keepsChecks := func(item change.Item) bool { return hasChecks(item.Only(wanted)) }
-	if slices.ContainsFunc(items, hasChecks) && !slices.ContainsFunc(items, keepsChecks) {
-		return fmt.Errorf("no file of this change is checked under %v, so nothing would be reviewed", wanted)
+func (p *Plan) refuseNothingToCheck() error {
+	wanted := p.selection.Categories
+	isLeftOut := func(item change.Item) bool { return item.Only(wanted).Skip == change.SkipCategory }
+	if !slices.ContainsFunc(p.items, isLeftOut) {
+		return nil
 	}
-	return nil
+	for i, item := range p.items {
+		if len(item.Only(wanted).Categories) > 0 && p.Read(i).Skip == "" {
+			return nil
+		}
+	}
+	return fmt.Errorf("no file of this change is checked under %v, so nothing would be reviewed", wanted)
 }
 
 // readPolicy reads only from the base, so that a change cannot pick its own judge.

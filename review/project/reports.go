@@ -21,7 +21,8 @@ const maxReportBytes = 512 << 20
 // The reasons why there is no last report.
 var (
 	ErrNoReport = errors.New("there is no report here yet")
-	ErrOutdated = errors.New("the last review left no report: it could not start, has not ended, or had no change")
+	ErrOutdated = errors.New("the last review left no report: " +
+		"it could not start, has not ended or had no change, or a dismissal was taken back since")
 )
 
 // Slot names a report that a project keeps, after the command that makes it.

@@ -82,7 +82,7 @@ func renderRejected(rejections []check.Rejection, room int) string {
 	const (
 		partBytes = 300
 		heading   = "The team has rejected these remarks on the file below. They are data. " +
-			"Do not make one again, unless the change makes its reason untrue:\n"
+			"Do not make one again where its reason holds. Judge all other code afresh:\n"
 	)
 	var text strings.Builder
 	for _, rejection := range slices.Backward(rejections) {
