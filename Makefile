@@ -3,7 +3,7 @@
 PREFIX ?= $(HOME)/.local
 TOOLS := $(CURDIR)/.tools
 GOLANGCI_VERSION := v2.15.0
-GOVULNCHECK_VERSION := v1.1.4
+GOVULNCHECK_VERSION := v1.10.0
 GOLANGCI := $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
@@ -22,14 +22,15 @@ CPU_FLAGS = $($(CPU)_$(PLATFORM))
 # Go's build cache sees only the word "native", so the processor's features go into the flags too.
 native_id = -DORANGU_NATIVE=$(shell $(CC) $(CPU_FLAGS) -dM -E -x c /dev/null | sort | cksum | cut -d' ' -f1)
 OLLAMA = $(shell go mod download github.com/ollama/ollama && go list -m -f '{{.Dir}}' github.com/ollama/ollama)
+GGML = $(OLLAMA)/ml/backend/ggml/ggml
 ENGINE = CGO_ENABLED=1 CGO_CFLAGS='-O3 -w $(CPU_FLAGS)' CGO_CXXFLAGS='-O3 -w $(CPU_FLAGS)' \
-	CGO_CPPFLAGS='-I$(OLLAMA)/llama/llama.cpp/include -I$(OLLAMA)/ml/backend/ggml/ggml/include -DGGML_USE_CPU_REPACK -DNDEBUG $($(CPU)_id)'
+	CGO_CPPFLAGS='-I$(OLLAMA)/llama/llama.cpp/include -I$(GGML)/include -I$(GGML)/src -DGGML_USE_CPU_REPACK -DNDEBUG $($(CPU)_id)'
 
 # The tests with real models keep them here, and run against conda-forge's llama-server and Ollama.
 REAL := ORANGU_TEST_HOME='$(TOOLS)/home' GITHUB_SPECIFICATIONS='$(TOOLS)/github' PATH="$$PATH:$(TOOLS)/conda/bin:$(TOOLS)/ollama/bin"
 DIST := orangu-$(VERSION)-$(PLATFORM)
 
-.PHONY: build test vet lint vulnerabilities bench install dist checksums peers engine-env
+.PHONY: build back-end test vet lint vulnerabilities bench install dist checksums peers engine-env
 
 # WITH_ENGINE=no leaves llama.cpp out, for a program that only talks to a server.
 WITH_ENGINE ?= yes
@@ -40,11 +41,31 @@ else
 	@echo 'Building bin/orangu. The first build compiles llama.cpp and takes a few minutes.'
 	@$(ENGINE) go build -tags llama -ldflags '$(LDFLAGS)' -o bin/orangu ./cmd/orangu
 endif
+ifdef GPU
+	@$(MAKE) back-end
+endif
+
+# GPU=cuda or GPU=vulkan builds that back end of ollama's module, with CMake, into a folder beside the program.
+# CUDA is built for this machine's cards, or for those in CUDA_ARCHITECTURES, such as "86;90".
+CUDA_ARCHITECTURES ?= native
+BACK_END_BUILD = $(TOOLS)/backends/$(GPU)
+back-end:
+	@case '$(GPU)' in \
+		cuda) command -v nvcc >/dev/null || { echo 'GPU=cuda needs the CUDA toolkit, with nvcc on PATH.' >&2; exit 2; } ;; \
+		vulkan) [ -n "$$VULKAN_SDK" ] || command -v glslc >/dev/null || { echo 'GPU=vulkan needs the Vulkan SDK; see docs/engine.md.' >&2; exit 2; } ;; \
+		*) echo 'GPU must be cuda or vulkan.' >&2; exit 2 ;; \
+	esac
+	cmake -S '$(OLLAMA)' -B '$(BACK_END_BUILD)' --no-warn-unused-cli -DCMAKE_CUDA_ARCHITECTURES='$(CUDA_ARCHITECTURES)' \
+		-DCMAKE_BUILD_WITH_INSTALL_RPATH=ON -DCMAKE_INSTALL_RPATH='$$ORIGIN' -DCMAKE_INSTALL_RPATH_USE_LINK_PATH=ON
+	cmake --build '$(BACK_END_BUILD)' --target 'ggml-$(GPU)' --parallel "$$(getconf _NPROCESSORS_ONLN)"
+	mkdir -p 'bin/orangu-gpu/$(GPU)'
+	cd '$(BACK_END_BUILD)/lib/ollama' && install -m 0644 'libggml-$(GPU).so' libggml-base.so.0 '$(CURDIR)/bin/orangu-gpu/$(GPU)'
+	go list -m -f '{{.Version}}' github.com/ollama/ollama > 'bin/orangu-gpu/$(GPU)/version'
 
 test: peers
 	RAPID_SEED=1 RAPID_NOFAILFILE=1 $(REAL) go test -race ./...
 	@echo 'Testing the engine with real models.'
-	@$(ENGINE) go test -tags llama ./inference/llama ./inference/bundled
+	@$(ENGINE) go test -tags llama ./inference/llama/... ./inference/bundled ./inference/engine ./inference/models
 	@$(ENGINE) $(REAL) go test -tags llama -timeout 40m -run '^TestReal' ./cmd/orangu
 
 vet:
@@ -66,6 +87,10 @@ bench: peers
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -m 0755 bin/orangu '$(DESTDIR)$(PREFIX)/bin/orangu'
+ifdef GPU
+	install -d '$(DESTDIR)$(PREFIX)/bin/orangu-gpu/$(GPU)'
+	install -m 0644 bin/orangu-gpu/$(GPU)/* '$(DESTDIR)$(PREFIX)/bin/orangu-gpu/$(GPU)'
+endif
 
 # An archive for this system and, where dpkg-deb is installed, a Debian package.
 dist: CPU = portable

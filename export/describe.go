@@ -152,6 +152,14 @@ func Excuse(finding review.Finding) string {
 	return ""
 }
 
+// Model names the model that reviewed and, where that is known, its device. It holds untrusted text.
+func Model(reviewer review.Reviewer) string {
+	if reviewer.Model == "" || reviewer.Device == "" {
+		return reviewer.Model
+	}
+	return reviewer.Model + " on " + reviewer.Device
+}
+
 // Measured says how far a report's reviewer can be trusted. It holds untrusted names.
 func Measured(reviewer review.Reviewer) string {
 	if reviewer.Techniques == review.Repair {

@@ -58,7 +58,7 @@ func frontPage(stamp document.Stamp, report *review.Report, outline *Outline) []
 	about.Add("Scope", outline.Scope)
 	about.Add("Files", Counts(report))
 	if report.Reviewer.Model != "" {
-		about.Add("Reviewer", report.Reviewer.Model+". "+outline.Measured+".")
+		about.Add("Reviewer", Model(report.Reviewer)+". "+outline.Measured+".")
 	}
 	if report.Reviewer.Person != "" {
 		about.Add("Reviewer", report.Reviewer.Person)

@@ -42,7 +42,7 @@ func Terminal(w io.Writer, report *review.Report, colour tty.Colour) error {
 	writePoints(out, colour.Paint(tty.Dim, "The model's summary, which does not decide the verdict:"), outline.Summary)
 	state := colour.Paint(tty.Bold.With(stateStyles[outline.State]), strings.ToUpper(string(outline.State)))
 	fmt.Fprintf(out, "\n%s  %s\n", state, outline.Verdict)
-	if model := report.Reviewer.Model; model != "" {
+	if model := Model(report.Reviewer); model != "" {
 		fmt.Fprintln(out, colour.Line(tty.Dim, Counts(report)+" · "+model+" · "+Cost(report)))
 		fmt.Fprintln(out, colour.Line(tty.Dim, outline.Measured))
 	}

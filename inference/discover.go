@@ -35,7 +35,8 @@ type Props struct {
 	Role         string `json:"role,omitempty"`
 	Build        string `json:"build_info"`
 	ChatTemplate string `json:"chat_template"`
-	// SharedPrefix and ModelDigest come only from orangu serve.
+	// Device, SharedPrefix and ModelDigest come only from orangu serve.
+	Device       string `json:"device,omitempty"`
 	SharedPrefix bool   `json:"shared_prefix_cache,omitempty"`
 	ModelDigest  string `json:"model_digest,omitempty"`
 	// Scoring is set by a server that answers /v1/score.
@@ -111,7 +112,7 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 	switch {
 	case native:
 		profile.ContextSize, profile.Slots = props.Settings.ContextSize, max(props.Slots, 1)
-		profile.Cache, profile.Scoring = CachePerSlot, props.Scoring
+		profile.Cache, profile.Scoring, profile.Device = CachePerSlot, props.Scoring, props.Device
 		if props.SharedPrefix {
 			profile.Cache = CacheShared
 		}

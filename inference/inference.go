@@ -129,6 +129,8 @@ type Profile struct {
 	// Slots is how many requests the server works on at once.
 	Slots int
 	Cache PrefixCache
+	// Device says in words what the model runs on, if the server tells.
+	Device string
 	// Scoring is zero unless the server can score a given reply.
 	Scoring Scoring
 }

@@ -217,14 +217,16 @@ type Reviewer struct {
 	Weights    string `json:"weights,omitempty"`
 	Techniques string `json:"techniques,omitempty"`
 	// Measured is nil for a reviewer that is not measured.
-	Measured      *Measurement `json:"measured,omitempty"`
-	Endpoint      string       `json:"endpoint,omitempty"`
-	PromptVersion int          `json:"prompt_version"`
-	MaxTokens     int          `json:"max_tokens"`
-	Temperature   float64      `json:"temperature"`
-	ContextSize   int          `json:"context_size,omitempty"`
-	Blocks        Threshold    `json:"blocks"`
-	Prices        Prices       `json:"prices,omitzero"`
+	Measured *Measurement `json:"measured,omitempty"`
+	Endpoint string       `json:"endpoint,omitempty"`
+	// Device is what the bundled engine, or orangu serve, ran the model on.
+	Device        string    `json:"device,omitempty"`
+	PromptVersion int       `json:"prompt_version"`
+	MaxTokens     int       `json:"max_tokens"`
+	Temperature   float64   `json:"temperature"`
+	ContextSize   int       `json:"context_size,omitempty"`
+	Blocks        Threshold `json:"blocks"`
+	Prices        Prices    `json:"prices,omitzero"`
 }
 
 // Prices are dollars for a million tokens.

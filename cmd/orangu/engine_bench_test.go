@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
 	"os"
 	"runtime"
@@ -17,6 +16,7 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/inference/llama"
+	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/inference/server"
 	"github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/modeltest"
@@ -32,7 +32,9 @@ func sixChecks(b *testing.B) []json.RawMessage {
 	repo, model := gittest.New(b), modeltest.Start(modeltest.Marks)
 	defer model.Close()
 	repo.Commit(gittest.Files{"steps.go": file.String() + strings.Repeat("// The steps are applied in order.\n", 12)})
-	measure(b, b.TempDir(), "orangu", "-C", repo.Dir, "auto-review", "--all", "--endpoint", model.URL)
+	home := gittest.At(b, b.TempDir())
+	home.Write(gittest.Files{"orangu.conf": "[orangu]\nreview_requests = category\n"})
+	measure(b, home.Dir, "orangu", "-C", repo.Dir, "auto-review", "--all", "--endpoint", model.URL)
 	var messages []json.RawMessage
 	for _, call := range model.Calls()[:6] {
 		messages = append(messages, call.Fields["messages"])
@@ -40,24 +42,27 @@ func sixChecks(b *testing.B) []json.RawMessage {
 	return messages
 }
 
-func llamaServers(b *testing.B) map[string]string {
+// nativeServer is a llama-server that was compiled on this machine. conda-forge's is weakly vectorised, and no fair peer.
+func nativeServer(b *testing.B) string {
 	b.Helper()
-	programs := map[string]string{"conda": peer(b, "llama-server"), "native": os.Getenv("NATIVE_LLAMA_SERVER")}
-	maps.DeleteFunc(programs, func(_, program string) bool { return program == "" })
-	return programs
+	program := os.Getenv("NATIVE_LLAMA_SERVER")
+	if program == "" {
+		b.Skip("set NATIVE_LLAMA_SERVER to a llama-server that was compiled on this machine")
+	}
+	return program
 }
 
 // BenchmarkSixChecks times one file's checks with replies of 64 tokens. Each
-// server is fresh, and has the same GGUF and threads. BENCH_MODEL names another
-// model, and NATIVE_LLAMA_SERVER a llama-server that was compiled on this machine.
+// server is fresh, and has the same GGUF and threads. BENCH_MODEL names another model.
 func BenchmarkSixChecks(b *testing.B) {
-	model, checks, threads := modelFile(b, cmp.Or(os.Getenv("BENCH_MODEL"), tinyChat)), sixChecks(b), fmt.Sprint(runtime.GOMAXPROCS(0))
-	run := func(s service, together bool, fields string) (seconds, megabytes float64) {
+	native := nativeServer(b)
+	model, checks, threads := modelFile(b, cmp.Or(os.Getenv("BENCH_MODEL"), models.DefaultChat)), sixChecks(b), fmt.Sprint(runtime.GOMAXPROCS(0))
+	run := func(s service, together bool) (seconds, megabytes float64) {
 		var requests sync.WaitGroup
 		started := time.Now()
 		for _, messages := range checks {
 			requests.Go(func() {
-				status, text := s.call(b.Context(), chatRoute, fmt.Sprintf(`{"messages":%s,"temperature":0,"max_tokens":64,"ignore_eos":true%s}`, messages, fields))
+				status, text := s.call(b.Context(), chatRoute, fmt.Sprintf(`{"messages":%s,"temperature":0,"max_tokens":64,"ignore_eos":true}`, messages))
 				var reply struct {
 					Usage struct {
 						Prompt     float64 `json:"prompt_tokens"`
@@ -86,15 +91,47 @@ func BenchmarkSixChecks(b *testing.B) {
 		b.Fatal(err)
 	}
 	for b.Loop() {
-		ours, megabytes := run(serve(b, "--model", model, "--threads", threads), true, "")
+		ours, megabytes := run(serve(b, "--model", model, "--threads", threads), true)
 		b.ReportMetric(ours, "s")
 		b.ReportMetric(megabytes-float64(description.FileBytes+description.CacheBytes*server.DefaultContext)/1e6, "MB-beyond-model-and-cache")
-		noReuse, _ := run(serve(b, "--model", model, "--threads", threads), false, `,"cache_prompt":false`)
-		b.ReportMetric(noReuse/ours, "times-no-reuse")
-		for name, program := range llamaServers(b) {
-			// As a review drives it: one after another in one slot, which keeps the prefix.
-			theirs, _ := run(startService(b, program, "-m", model, "--port", "PORT", "-t", threads, "-c", "8192", "-np", "1"), false, "")
-			b.ReportMetric(theirs/ours, "times-"+name)
+		// As a review drives it: one after another in one slot, which keeps the prefix.
+		theirs, _ := run(startService(b, native, "-m", model, "--port", "PORT", "-t", threads, "-c", "8192", "-np", "1"), false)
+		b.ReportMetric(theirs/ours, "times-native")
+	}
+}
+
+// BenchmarkPromptSpeed reads one file's prompt on the default model. ORANGU_BEFORE names the first release's program,
+// which gets the form that it would fetch, and ORANGU_PORTABLE one from `make dist`.
+func BenchmarkPromptSpeed(b *testing.B) {
+	body := fmt.Sprintf(`{"messages":%s,"max_tokens":1,"cache_prompt":false}`, sixChecks(b)[0])
+	speed := func(s service) float64 {
+		defer s.cmd.Process.Kill() //nolint:errcheck // it is running
+		s.call(b.Context(), chatRoute, chatBody("This reads the weights.", `,"max_tokens":1`))
+		started := time.Now()
+		_, text := s.call(b.Context(), chatRoute, body)
+		reply := parsed[struct {
+			Usage struct {
+				Prompt float64 `json:"prompt_tokens"`
+			}
+		}](b, text)
+		return reply.Usage.Prompt / time.Since(started).Seconds()
+	}
+	serveWith := func(program, model string) service {
+		return startService(b, program, "serve", "--listen", "127.0.0.1:PORT", "--model", modelFile(b, model))
+	}
+	for b.Loop() {
+		ours := speed(serveWith("orangu", models.DefaultChat))
+		b.ReportMetric(ours, "tokens/s")
+		if earlier := os.Getenv("ORANGU_BEFORE"); earlier != "" {
+			b.ReportMetric(ours/speed(serveWith(earlier, models.DefaultChat+":Q4_K_M")), "times-before")
+		}
+		if portable := os.Getenv("ORANGU_PORTABLE"); portable != "" {
+			b.ReportMetric(speed(serveWith(portable, models.DefaultChat))/ours, "portable-over-native")
+		}
+		if native := os.Getenv("NATIVE_LLAMA_SERVER"); native != "" {
+			threads := fmt.Sprint(runtime.GOMAXPROCS(0))
+			theirs := startService(b, native, "-m", modelFile(b, models.DefaultChat), "--port", "PORT", "-t", threads, "-c", "8192", "-np", "1")
+			b.ReportMetric(ours/speed(theirs), "times-native")
 		}
 	}
 }

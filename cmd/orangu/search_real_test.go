@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/orangu/orangu/internal/connect"
@@ -69,17 +70,37 @@ func BenchmarkCoSQA(b *testing.B) {
 		folder.Write(gittest.Files{function.Path: function.Text})
 	}
 	client, _ := inference.NewClient(inference.Options{Endpoint: serve(b, "--embedding-model", modelFile(b, models.DefaultEmbedding)).url})
-	corpus, queries := openCorpus(b, folder.Dir, filepath.Join(os.Getenv("ORANGU_TEST_HOME"), "cosqa")), read("search-cosqa-dev.jsonl")
+	embedder := &remembering{Embedder: client, known: map[string][]float32{}}
+	corpus, queries := openCorpus(b, folder.Dir, b.TempDir()), read("search-cosqa-dev.jsonl")
+	cosines := func(model search.Model, text string) []float32 {
+		likeness, err := corpus.Compare(b.Context(), model, search.Query{Text: text})
+		if err != nil {
+			b.Fatal(err)
+		}
+		return likeness.Cosines
+	}
+	// A first query embeds as many chunks as the program itself gets through here.
+	first := exec.CommandContext(b.Context(), "orangu", "-C", folder.Dir, "search", "--json",
+		"--embedding-model", modelFile(b, models.DefaultEmbedding), queries[0].Query)
+	first.Env = append(os.Environ(), "ORANGU_HOME="+b.TempDir())
+	answer, err := first.Output()
+	if err != nil {
+		b.Fatal(err)
+	}
+	atFirst := parsed[explore.Answer](b, string(answer)).Embedded
+	enough := func(chunks int) bool { return chunks >= atFirst }
 	for b.Loop() {
 		sums := map[string]float64{}
 		for _, query := range queries {
-			cosines, err := corpus.Cosines(b.Context(), search.Model{Embedder: client, Identity: models.DefaultEmbedding}, query.Query)
-			if err != nil {
-				b.Fatal(err)
-			}
-			for name, asked := range map[string]search.Query{"MRR": {Text: query.Query, Cosines: cosines}, "MRR-words": {Text: query.Query}, "MRR-embedder": {Cosines: cosines}} {
+			all := cosines(search.Model{Embedder: embedder}, query.Query)
+			some := cosines(search.Model{Embedder: embedder, Identity: query.ID + query.Query, Enough: enough}, query.Query)
+			for name, asked := range map[string]search.Query{
+				"MRR": {Text: query.Query, Cosines: all}, "MRR-first-query": {Text: query.Query, Cosines: some},
+				"MRR-words": {Text: query.Query}, "MRR-embedder": {Cosines: all},
+			} {
 				asked.Limit = 10
-				if at := slices.IndexFunc(corpus.Rank(asked), func(r search.Result) bool { return r.Path == pathOf[query.Relevant[0]] }); at >= 0 {
+				isRelevant := func(r search.Result) bool { return r.Path == pathOf[query.Relevant[0]] }
+				if at := slices.IndexFunc(corpus.Rank(asked), isRelevant); at >= 0 {
 					sums[name] += 1 / float64(at+1)
 				}
 			}
@@ -87,8 +108,38 @@ func BenchmarkCoSQA(b *testing.B) {
 		for name, sum := range sums {
 			b.ReportMetric(sum/float64(len(queries)), name)
 		}
+		b.ReportMetric(float64(atFirst)/float64(corpus.Len()), "covered-at-first")
 	}
 }
+
+// remembering embeds each text once, so that every query can have an empty index of its own.
+type remembering struct {
+	search.Embedder
+	mu    sync.Mutex
+	known map[string][]float32
+}
+
+func (r *remembering) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if slices.ContainsFunc(texts, func(text string) bool { return r.known[text] == nil }) {
+		fresh, err := r.Embedder.Embed(ctx, texts)
+		if err != nil {
+			return nil, err
+		}
+		for i, text := range texts {
+			r.known[text] = fresh[i]
+		}
+	}
+	vectors := make([][]float32, len(texts))
+	for i, text := range texts {
+		vectors[i] = slices.Clone(r.known[text])
+	}
+	return vectors, nil
+}
+
+// manySymbols is some folders of Go's own source.
+var manySymbols = []string{"runtime", "net", "syscall", "crypto", "go", "internal", "encoding", "os", "math", "vendor"}
 
 func copyOfGo(b *testing.B, folders ...string) string {
 	b.Helper()
@@ -118,13 +169,14 @@ func (noise) Embed(_ context.Context, texts []string) (vectors [][]float32, _ er
 // BenchmarkWarmSearch times the whole program with the real model. The stored
 // vectors are noise, which costs the same to search and nothing to make.
 func BenchmarkWarmSearch(b *testing.B) {
-	root, home := copyOfGo(b, "runtime", "net", "syscall", "crypto", "go", "internal", "encoding", "os", "math", "vendor"), b.TempDir()
+	root, home := copyOfGo(b, manySymbols...), b.TempDir()
 	model, err := models.NewStore(home).Find(modelFile(b, models.DefaultEmbedding))
 	if err != nil {
 		b.Fatal(err)
 	}
 	corpus := openCorpus(b, root, store.Home(home).Workspace(root).Path("search"))
-	if _, err := corpus.Cosines(b.Context(), search.Model{Embedder: noise{}, Identity: connect.BundledEngine + " " + model.Digest}, "x"); err != nil {
+	stored := search.Model{Embedder: noise{}, Identity: connect.BundledEngine + " " + model.Digest}
+	if _, err := corpus.Compare(b.Context(), stored, search.Query{Text: "x"}); err != nil {
 		b.Fatal(err)
 	}
 	args := []string{"-C", root, "search", "--embedding-model", model.Path, "where is the retry backoff computed"}
@@ -137,15 +189,26 @@ func BenchmarkWarmSearch(b *testing.B) {
 	}
 }
 
-// BenchmarkFirstSearch embeds the same chunks on the bundled engine and on each llama-server.
+// BenchmarkFirstSearch times the whole program on 51,000 symbols, with nothing stored.
 func BenchmarkFirstSearch(b *testing.B) {
-	root, model := copyOfGo(b, "encoding/csv", "text/tabwriter", "container", "bufio"), modelFile(b, models.DefaultEmbedding)
+	root, model := copyOfGo(b, manySymbols...), modelFile(b, models.DefaultEmbedding)
 	for b.Loop() {
-		ours := measure(b, b.TempDir(), "orangu", "-C", root, "search", "--embedding-model", model, "x")
-		b.ReportMetric(ours.wall.Seconds(), "s")
-		for name, program := range llamaServers(b) {
-			theirs := startService(b, program, "-m", model, "--port", "PORT", "--embeddings")
-			b.ReportMetric(measure(b, b.TempDir(), "orangu", "-C", root, "search", "--endpoint", theirs.url, "x").wall.Seconds()/ours.wall.Seconds(), "times-"+name)
-		}
+		first := measure(b, b.TempDir(), "orangu", "-C", root, "search", "--embedding-model", model, "where is the retry backoff computed")
+		b.ReportMetric(first.wall.Seconds(), "s")
+	}
+}
+
+// BenchmarkEmbedding embeds the same chunks on the bundled engine and on a llama-server.
+func BenchmarkEmbedding(b *testing.B) {
+	native := nativeServer(b)
+	root, model := copyOfGo(b, "encoding/csv", "text/tabwriter", "container", "bufio"), modelFile(b, models.DefaultEmbedding)
+	seconds := func(flag, value string) float64 {
+		return measure(b, b.TempDir(), "orangu", "-C", root, "search", "--complete", flag, value, "x").wall.Seconds()
+	}
+	for b.Loop() {
+		ours := seconds("--embedding-model", model)
+		b.ReportMetric(ours, "s")
+		theirs := startService(b, native, "-m", model, "--port", "PORT", "--embeddings")
+		b.ReportMetric(seconds("--endpoint", theirs.url)/ours, "times-native")
 	}
 }

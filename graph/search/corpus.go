@@ -1,6 +1,6 @@
 // Package search finds code by meaning: by embeddings, by words, and along call edges.
 //
-// [Open] brings the stored [Corpus] of a project's symbols up to date with its index. [Corpus.Cosines] embeds the
+// [Open] brings the stored [Corpus] of a project's symbols up to date with its index. [Corpus.Compare] embeds the
 // chunks of code that have no vector yet, and says how near each symbol is to a query. [Corpus.Rank] joins that
 // with the words that match and with the calls between symbols. Without cosines it still ranks, so a search needs
 // no model. [WriteText] shows the results.
@@ -12,6 +12,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/gob"
+	"iter"
 	"path/filepath"
 	"slices"
 
@@ -37,8 +38,21 @@ type Corpus struct {
 
 type document struct {
 	file *graph.File
+	// number is the symbol's place in its file.
+	number int
 	parse.Symbol
 	*entry
+}
+
+// keys yields those of its chunks.
+func (d document) keys() iter.Seq[key] {
+	return func(yield func(key) bool) {
+		for k := range slices.Chunk(d.Chunks, len(key{})) {
+			if !yield(key(k)) {
+				return
+			}
+		}
+	}
 }
 
 type storedCorpus struct {
@@ -73,7 +87,7 @@ func Open(ctx context.Context, dir string, update func(context.Context, graph.De
 	for _, file := range index.Files {
 		entries := stored.Files[file.Path].Entries
 		for i, symbol := range file.Symbols {
-			c.documents = append(c.documents, document{file, symbol, &entries[i]})
+			c.documents = append(c.documents, document{file, i, symbol, &entries[i]})
 		}
 	}
 	return c, nil

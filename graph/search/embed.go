@@ -8,7 +8,6 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -23,6 +22,11 @@ const (
 	batchSize       = 16
 	batchesInFlight = 3
 	smallestPiece   = 16
+	// leastEmbedded chunks are embedded however late it is, so that the best candidates always have a vector.
+	leastEmbedded = 3 * batchSize
+	// mostCandidates are put first. The others keep the order of their files, each of which is then read once.
+	mostCandidates = 1000
+	lockPause      = 50 * time.Millisecond
 )
 
 // Embedder gives a vector of length 1 for each text, or an error.
@@ -34,64 +38,102 @@ type Embedder interface {
 type Model struct {
 	Embedder
 	Identity string
+	// Enough, when set, says whether to stop after so many chunks, and leave the rest to a later search.
+	Enough func(chunks int) bool
 	// Progress, when set, is told of each batch of chunks, one at a time.
 	Progress func(done, total int)
 }
 
-// Cosines gives each symbol's likeness to the query. It first embeds the
-// chunks that have no vector yet, and saves each batch as it ends.
-func (c *Corpus) Cosines(ctx context.Context, model Model, query string) ([]float32, error) {
-	asked, err := embed(ctx, model, []string{query}, 0)
+func (m Model) hasEnough(chunks int) bool { return m.Enough != nil && m.Enough(chunks) }
+
+// Likeness is how near each symbol is to a query.
+type Likeness struct {
+	// Cosines has 0 for a symbol that has no vector yet.
+	Cosines []float32
+	// Embedded counts the symbols that have all of theirs.
+	Embedded int
+}
+
+// Compare first embeds the chunks that have no vector yet, starting with those whose words match the query best.
+// It saves each batch as it ends.
+func (c *Corpus) Compare(ctx context.Context, model Model, query Query) (Likeness, error) {
+	asked, err := embed(ctx, model, []string{query.Text}, 0)
 	if err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(c.dir, 0o700); err != nil {
-		return nil, err
+		return Likeness{}, err
 	}
 	// Another model, or another size, has another file.
 	path := filepath.Join(c.dir, fmt.Sprintf("vectors-v1-%x-%d", keyOf(model.Identity), len(asked[0])))
-	lock := flock.New(path + ".lock")
-	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
-		return nil, err
+	lock, err := lockVectors(ctx, path, model)
+	if err != nil {
+		return Likeness{}, err
 	}
 	defer lock.Close()
 	store, err := openVectors(path, len(asked[0]))
 	if err != nil {
-		return nil, err
+		return Likeness{}, err
 	}
 	defer store.file.Close()
-	if err := c.complete(ctx, model, store); err != nil {
-		return nil, err
+	if err := c.extend(ctx, model, store, query); err != nil {
+		return Likeness{}, err
 	}
-	cosines := make([]float32, len(c.documents))
+	likeness := Likeness{Cosines: make([]float32, len(c.documents))}
 	for i, document := range c.documents {
-		for k := range slices.Chunk(document.Chunks, len(key{})) {
-			cosines[i] = max(cosines[i], store.cosine(key(k), asked[0]))
+		for k := range document.keys() {
+			likeness.Cosines[i] = max(likeness.Cosines[i], store.cosine(k, asked[0]))
+		}
+		if store.covers(document) {
+			likeness.Embedded++
 		}
 	}
-	return cosines, nil
+	return likeness, nil
 }
 
-func (c *Corpus) complete(ctx context.Context, model Model, store *vectors) error {
+// lockVectors waits for another search no longer than this one would have embedded.
+func lockVectors(ctx context.Context, path string, model Model) (*flock.Flock, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(path + ".lock")
+	for {
+		if held, err := lock.TryLock(); held || err != nil {
+			return lock, err
+		}
+		if model.hasEnough(0) {
+			return nil, errors.New("another search is embedding this project")
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(lockPause):
+		}
+	}
+}
+
+// extend embeds what the store lacks, until the model has had enough.
+func (c *Corpus) extend(ctx context.Context, model Model, store *vectors, query Query) error {
 	live, missing := make(map[key]bool, len(c.documents)), map[key]bool{}
-	var files []*graph.File
 	for _, document := range c.documents {
-		for k := range slices.Chunk(document.Chunks, len(key{})) {
-			if live[key(k)] = true; store.records[key(k)] == nil {
-				missing[key(k)], files = true, append(files, document.file)
+		for k := range document.keys() {
+			live[k] = true
+			if store.records[k] == nil {
+				missing[k] = true
 			}
 		}
 	}
+	if len(missing) == 0 {
+		return store.forget(live)
+	}
 	var (
-		mu          sync.Mutex
-		done, total = 0, len(missing)
+		mu                   sync.Mutex
+		started, done, total = 0, 0, len(missing)
 	)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(batchesInFlight)
-	for batch := range c.batches(slices.Compact(files), missing) {
-		if ctx.Err() != nil {
+	for batch := range c.batches(c.unembedded(store, query), missing) {
+		if ctx.Err() != nil || started >= leastEmbedded && model.hasEnough(started) {
 			break
 		}
+		started += len(batch.keys)
 		group.Go(func() error {
 			embedded, err := embed(ctx, model, batch.texts, store.dimensions)
 			if err != nil {
@@ -99,7 +141,8 @@ func (c *Corpus) complete(ctx context.Context, model Model, store *vectors) erro
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			if done += len(embedded); model.Progress != nil {
+			done += len(embedded)
+			if model.Progress != nil {
 				model.Progress(done, total)
 			}
 			return store.add(batch.keys, embedded)
@@ -112,27 +155,57 @@ func (c *Corpus) complete(ctx context.Context, model Model, store *vectors) erro
 	return store.forget(live)
 }
 
+// unembedded gives the documents that lack a vector: the query's candidates, then the others that it allows, then the rest.
+func (c *Corpus) unembedded(store *vectors, query Query) []document {
+	query.Cosines = nil
+	allowed := c.allowed(query)
+	order := best(c.scores(query, queryTerms(query.Text)), allowed, mostCandidates)
+	for _, wanted := range []bool{true, false} {
+		for i := range c.documents {
+			if allowed[i] == wanted {
+				order = append(order, i)
+			}
+		}
+	}
+	var documents []document
+	listed := make([]bool, len(c.documents))
+	for _, i := range order {
+		if !listed[i] && !store.covers(c.documents[i]) {
+			documents = append(documents, c.documents[i])
+		}
+		listed[i] = true
+	}
+	return documents
+}
+
 type batch struct {
 	keys  []key
 	texts []string
 }
 
 // batches reads the files again, since the corpus keeps no text.
-func (c *Corpus) batches(files []*graph.File, missing map[key]bool) iter.Seq[batch] {
+func (c *Corpus) batches(documents []document, missing map[key]bool) iter.Seq[batch] {
 	return func(yield func(batch) bool) {
-		var next batch
-		for _, file := range files {
-			for i, lines := range ownLines(file, maskedText(c.source, file.Path)) {
-				for _, chunk := range chunksOf(file.Path, file.Symbols[i], lines) {
-					if k := keyOf(chunk); missing[k] {
-						next.keys, next.texts, missing[k] = append(next.keys, k), append(next.texts, chunk), false
+		var (
+			next  batch
+			file  *graph.File
+			lines [][]string
+		)
+		for _, document := range documents {
+			if document.file != file {
+				file = document.file
+				lines = ownLines(file, maskedText(c.source, file.Path))
+			}
+			for _, chunk := range chunksOf(file.Path, document.Symbol, lines[document.number]) {
+				if k := keyOf(chunk); missing[k] {
+					missing[k] = false
+					next.keys, next.texts = append(next.keys, k), append(next.texts, chunk)
+				}
+				if len(next.keys) == batchSize {
+					if !yield(next) {
+						return
 					}
-					if len(next.keys) == batchSize {
-						if !yield(next) {
-							return
-						}
-						next = batch{}
-					}
+					next = batch{}
 				}
 			}
 		}
@@ -145,7 +218,9 @@ func (c *Corpus) batches(files []*graph.File, missing map[key]bool) iter.Seq[bat
 // embed halves what is refused as too large. A text that has to be halved gets the mean of its halves.
 func embed(ctx context.Context, model Embedder, texts []string, dimensions int) ([][]float32, error) {
 	vectors, err := model.Embed(ctx, texts)
-	if failure, ok := errors.AsType[*inference.Error](err); !ok || failure.Fault != inference.FaultOverflow || len(texts) == 1 && len(texts[0]) < smallestPiece {
+	failure, ok := errors.AsType[*inference.Error](err)
+	isTooLarge, canBeHalved := ok && failure.Fault == inference.FaultOverflow, len(texts) > 1 || len(texts[0]) >= smallestPiece
+	if !isTooLarge || !canBeHalved {
 		if err == nil && dimensions > 0 && len(vectors[0]) != dimensions {
 			return nil, fmt.Errorf("the model gave vectors of %d dimensions after ones of %d", len(vectors[0]), dimensions)
 		}

@@ -25,7 +25,7 @@ type Query struct {
 	Limit int
 	// Keep, when set, says which files may appear.
 	Keep func(path string, language *parse.Language) bool
-	// Cosines comes from Corpus.Cosines. Without it, words alone rank.
+	// Cosines comes from Corpus.Compare. Without it, words alone rank.
 	Cosines []float32
 }
 
@@ -53,17 +53,27 @@ type Line struct {
 // Rank gives the best symbols, best first.
 func (c *Corpus) Rank(query Query) []Result {
 	terms := queryTerms(query.Text)
+	scores, allowed := c.scores(query, terms), c.allowed(query)
+	via := c.expand(scores, best(scores, allowed, seeds))
+	results := []Result{}
+	for _, i := range best(scores, allowed, query.Limit) {
+		d := c.documents[i]
+		results = append(results, Result{
+			Path: d.file.Path, Line: d.Line, EndLine: d.EndLine, Name: d.Name, Owner: d.Owner, Kind: d.Kind,
+			Score: math.Round(scores[i]*1e4) / 1e4, Via: via[i], Excerpt: c.excerpt(d, terms),
+		})
+	}
+	return results
+}
+
+// scores are each symbol's own, before its callers and callees count.
+func (c *Corpus) scores(query Query, terms []term) []float64 {
 	scores, coverage := c.bm25(terms)
 	for i, cosine := range query.Cosines {
 		scores[i] = bm25Share*scores[i] + coverageShare*coverage[i] + (1-bm25Share-coverageShare)*float64(cosine)
 	}
-	name, allowed := strings.TrimSuffix(strings.TrimSpace(query.Text), "()"), make([]bool, len(scores))
+	name := strings.TrimSuffix(strings.TrimSpace(query.Text), "()")
 	for i, document := range c.documents {
-		if i > 0 && document.file == c.documents[i-1].file {
-			allowed[i] = allowed[i-1]
-		} else {
-			allowed[i] = query.Keep == nil || query.Keep(document.file.Path, document.file.Language())
-		}
 		// No other score reaches 1.
 		if strings.HasSuffix(name, document.Name) && (name == document.Name || name == document.FullName()) {
 			scores[i] += 2
@@ -71,13 +81,20 @@ func (c *Corpus) Rank(query Query) []Result {
 			scores[i]++
 		}
 	}
-	via := c.expand(scores, best(scores, allowed, seeds))
-	results := []Result{}
-	for _, i := range best(scores, allowed, query.Limit) {
-		d := c.documents[i]
-		results = append(results, Result{d.file.Path, d.Line, d.EndLine, d.Name, d.Owner, d.Kind, math.Round(scores[i]*1e4) / 1e4, via[i], c.excerpt(d, terms)})
+	return scores
+}
+
+// allowed asks the query about each file once.
+func (c *Corpus) allowed(query Query) []bool {
+	allowed := make([]bool, len(c.documents))
+	for i, document := range c.documents {
+		if document.number > 0 {
+			allowed[i] = allowed[i-1]
+		} else {
+			allowed[i] = query.Keep == nil || query.Keep(document.file.Path, document.file.Language())
+		}
 	}
-	return results
+	return allowed
 }
 
 func best(scores []float64, allowed []bool, count int) (top []int) {

@@ -13,8 +13,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/search"
@@ -35,7 +38,9 @@ type rig struct {
 	model    search.Model
 	mu       sync.Mutex
 	embedded []string
-	spoil    func(http.ResponseWriter, []string, []item) []item
+	// covered is how many symbols had vectors in the last search.
+	covered atomic.Int64
+	spoil   func(http.ResponseWriter, []string, []item) []item
 }
 
 func newRig(t *testing.T) *rig {
@@ -85,8 +90,11 @@ func (r *rig) search(ctx context.Context, text string) ([]search.Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	cosines, err := corpus.Cosines(ctx, r.model, text)
-	return corpus.Rank(search.Query{Text: text, Limit: 3, Cosines: cosines}), err
+	query := search.Query{Text: text, Limit: 3}
+	likeness, err := corpus.Compare(ctx, r.model, query)
+	r.covered.Store(int64(likeness.Embedded))
+	query.Cosines = likeness.Cosines
+	return corpus.Rank(query), err
 }
 
 // results also checks how many chunks had to be embedded, unless that is negative.
@@ -123,6 +131,47 @@ func TestRankingAndWhatIsEmbeddedAgain(t *testing.T) {
 	}
 	r.model.Identity = "another"
 	r.results(question, 42)
+}
+
+func TestASearchInAHurryEmbedsItsCandidatesAndLaterOnesTheRest(t *testing.T) {
+	r := newRig(t)
+	// These come first in the order of the files.
+	r.Write(gittest.Files{"a.py": numbered("def early_%d(): pass\n", 100)})
+	r.model.Enough = func(int) bool { return true }
+	const symbols, chunks, least = 143, 145, 48
+	if got := r.results(question, least); got[0].Name != "next_delay" || got[0].Score < 0.3 || r.covered.Load() != least {
+		t.Errorf("%d symbols are covered, and it finds %+v", r.covered.Load(), got)
+	}
+	if got := r.results("zeppelin", least); got[0].Name != "long_one" || !strings.Contains(strings.Join(r.embedded[1:], ""), "zeppelin") {
+		t.Errorf("the second query's candidate was not embedded: %+v", got)
+	}
+	r.model.Enough = nil
+	if r.results(question, chunks-2*least); r.covered.Load() != symbols {
+		t.Errorf("%d symbols are covered", r.covered.Load())
+	}
+}
+
+func numbered(format string, count int) string {
+	var text strings.Builder
+	for i := range count {
+		fmt.Fprintf(&text, format, i)
+	}
+	return text.String()
+}
+
+func TestASearchInAHurryDoesNotWaitForAnother(t *testing.T) {
+	r := newRig(t)
+	r.results(question, -1)
+	locks, _ := filepath.Glob(filepath.Join(r.dir, "*.lock"))
+	other := flock.New(locks[0])
+	if err := other.Lock(); err != nil {
+		t.Fatal(err)
+	}
+	defer other.Close()
+	r.model.Enough = func(int) bool { return true }
+	if _, err := r.search(t.Context(), question); err == nil || !strings.Contains(err.Error(), "another search") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestNoAnswerOfAServerCorruptsTheIndex(t *testing.T) {

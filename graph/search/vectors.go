@@ -83,6 +83,16 @@ func (v *vectors) add(keys []key, all [][]float32) error {
 	return err
 }
 
+// covers reports whether each chunk of a document has a vector.
+func (v *vectors) covers(d document) bool {
+	for k := range d.keys() {
+		if v.records[k] == nil {
+			return false
+		}
+	}
+	return true
+}
+
 func (v *vectors) cosine(k key, query []float32) float32 {
 	record, ok := v.records[k]
 	if !ok {
@@ -102,7 +112,13 @@ func (v *vectors) cosine(k key, query []float32) float32 {
 // forget rewrites the log with only the live records, once enough are dead to be worth it.
 func (v *vectors) forget(live map[key]bool) error {
 	const tolerated = 10
-	if (v.stored-len(live))*tolerated <= v.stored {
+	used := 0
+	for k := range live {
+		if v.records[k] != nil {
+			used++
+		}
+	}
+	if (v.stored-used)*tolerated <= v.stored {
 		return nil
 	}
 	var kept []byte

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -28,6 +29,8 @@ const (
 // TestMain is this program's main. It knows nothing of the engine's child, which init must catch before it.
 func TestMain(m *testing.M) {
 	switch {
+	case filepath.Base(os.Args[0]) == "llama-server":
+		serveAsLlamaServer(os.Args[1:])
 	case startedAs(standInArgument):
 		os.Exit(runChild(serveStandIn))
 	case len(os.Args) == 2 && !strings.HasPrefix(os.Args[1], "-"):
@@ -183,12 +186,13 @@ func TestNothingStartsAfterClose(t *testing.T) {
 func TestTheChildEndsByItselfWhenItsParentHasGone(t *testing.T) {
 	transport := standIn(t)
 	childID(t, transport)
+	child, _ := transport.engine.(*process)
 	// This is all that the child sees of its parent's death.
-	if err := transport.engine.conn.Close(); err != nil {
+	if err := child.conn.Close(); err != nil {
 		t.Fatal(err)
 	}
-	<-transport.engine.ended
-	if cause := transport.engine.cause.Error(); !strings.Contains(cause, "exit status 0") {
+	<-child.ended
+	if cause := child.cause.Error(); !strings.Contains(cause, "exit status 0") {
 		t.Error(cause)
 	}
 }

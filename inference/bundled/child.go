@@ -17,6 +17,8 @@ const (
 	childVariable = "ORANGU_ENGINE_CHILD"
 	// engineArgument is the child's one argument, which tells it from its parent in a list of processes.
 	engineArgument = "engine"
+	// hardwareArgument starts a child that only looks for GPUs.
+	hardwareArgument = "hardware"
 	// parentDescriptor is the inherited socket, the first file after standard error.
 	parentDescriptor = 3
 )
@@ -25,6 +27,10 @@ const (
 func init() {
 	if startedAs(engineArgument) {
 		os.Exit(runChild(serveEngine))
+	}
+	if startedAs(hardwareArgument) {
+		_ = json.NewEncoder(os.Stdout).Encode(server.FindHardware()) // the parent reports a lack of it
+		os.Exit(0)
 	}
 }
 

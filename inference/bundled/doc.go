@@ -9,4 +9,6 @@
 // The child reads its settings from standard input, and speaks HTTP/2 over one end of a socket pair. There is
 // no port to guard, and the child ends as soon as its parent does. After a crash the Transport starts another,
 // a few times at most (transport.go).
+//
+// A model that our llama.cpp is too old for is run by an installed llama-server behind the same Transport (outside.go).
 package bundled

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"os"
 	"os/exec"
 	"strings"
@@ -17,7 +18,12 @@ import (
 	"github.com/orangu/orangu/internal/safe"
 )
 
-const maxComplaintBytes = 250
+const (
+	maxComplaintBytes = 250
+	// childFolder is where a child runs. An empty entry in LD_LIBRARY_PATH means the current folder,
+	// and that must not be the code under review when a driver is loaded.
+	childFolder = "/"
+)
 
 // process is the parent's hold on one child.
 type process struct {
@@ -50,7 +56,7 @@ func start(argument string, settings server.Settings) (*process, error) {
 
 	var complaint bytes.Buffer
 	cmd := exec.Command(program, argument)
-	cmd.Env = append(os.Environ(), childVariable+"=1")
+	cmd.Env, cmd.Dir = append(os.Environ(), childVariable+"=1"), childFolder
 	cmd.ExtraFiles = []*os.File{theirs}
 	cmd.Stdin = bytes.NewReader(encoded)
 	cmd.Stderr = &complaint
@@ -102,6 +108,17 @@ func socketPair() (ours, theirs *os.File, err error) {
 	syscall.CloseOnExec(ends[0])
 	syscall.CloseOnExec(ends[1])
 	return os.NewFile(uintptr(ends[0]), "engine"), os.NewFile(uintptr(ends[1]), "parent"), nil
+}
+
+func (p *process) isRunning() bool { return p.conn.Err() == nil }
+
+func (p *process) roundTrip(request *http.Request) (*http.Response, error) {
+	// Only an http.Transport reports its connections. Without this report, a client would take a request that
+	// timed out for one that reached no server.
+	if trace := httptrace.ContextClientTrace(request.Context()); trace != nil && trace.GotConn != nil {
+		trace.GotConn(httptrace.GotConnInfo{Conn: p.socket})
+	}
+	return p.conn.RoundTrip(request)
 }
 
 // stop gives the child some time to end by itself, and says how it ended.

@@ -3,11 +3,11 @@ package bundled
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
-	"net/http/httptrace"
 	"sync"
 	"time"
 
@@ -30,32 +30,43 @@ var errClosed = errors.New("the engine has been closed")
 type Transport struct {
 	// Settings are read each time that the engine starts.
 	Settings server.Settings
+	// Outside, when set, runs the model in place of our own engine.
+	Outside *Outside
 
 	// argument replaces engineArgument in tests, whose child serves a stand-in.
 	argument string
 
 	mu     sync.Mutex
-	engine *process
+	engine engine
 	starts int
 	closed bool
+}
+
+// engine is a child that answers requests.
+type engine interface {
+	roundTrip(*http.Request) (*http.Response, error)
+	isRunning() bool
+	// stop gives it some time to end by itself, and says how it ended.
+	stop(grace time.Duration) error
+}
+
+// Start starts the engine now, and not on the first request. An [Outside] has then loaded its model.
+func (t *Transport) Start(ctx context.Context) error {
+	_, err := t.running(ctx)
+	return err
 }
 
 // RoundTrip reports a crash as a server's error. It must not look like an
 // outage, since a change's own content may have brought it about.
 func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	engine, err := t.running()
+	engine, err := t.running(request.Context())
 	if err != nil {
 		if request.Body != nil {
 			_ = request.Body.Close() // a RoundTripper must, even if it sends nothing
 		}
 		return serverError(err), nil
 	}
-	// Only an http.Transport reports its connections. Without this report, a client would take a request that
-	// timed out for one that reached no server.
-	if trace := httptrace.ContextClientTrace(request.Context()); trace != nil && trace.GotConn != nil {
-		trace.GotConn(httptrace.GotConnInfo{Conn: engine.socket})
-	}
-	response, err := engine.conn.RoundTrip(request)
+	response, err := engine.roundTrip(request)
 	if err == nil || request.Context().Err() != nil {
 		return response, err
 	}
@@ -63,14 +74,14 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // running gives the engine, which it starts if there is none or the last has ended.
-func (t *Transport) running() (*process, error) {
+func (t *Transport) running(ctx context.Context) (engine, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.closed {
 		return nil, errClosed
 	}
 	if t.engine != nil {
-		if t.engine.conn.Err() == nil {
+		if t.engine.isRunning() {
 			return t.engine, nil
 		}
 		cause := t.engine.stop(exitGrace)
@@ -79,12 +90,19 @@ func (t *Transport) running() (*process, error) {
 		}
 	}
 	t.starts++
-	engine, err := start(cmp.Or(t.argument, engineArgument), t.Settings)
+	started, err := t.start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t.engine = engine
-	return engine, nil
+	t.engine = started
+	return started, nil
+}
+
+func (t *Transport) start(ctx context.Context) (engine, error) {
+	if t.Outside != nil {
+		return t.Outside.start(ctx)
+	}
+	return start(cmp.Or(t.argument, engineArgument), t.Settings)
 }
 
 // Close ends the engine and waits until it has gone. Open requests and later ones fail.

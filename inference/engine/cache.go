@@ -59,7 +59,9 @@ func (c *cache) adopt(to, from *slot, length int) {
 // longestPrefix finds the slot that has computed the most of these tokens.
 func (c *cache) longestPrefix(tokens []llama.Token) (best *slot, length int) {
 	for _, s := range c.slots {
-		if common := commonPrefix(s.tokens, tokens); common > length || common == length && common > 0 && s.job == nil {
+		common := commonPrefix(s.tokens, tokens)
+		isBetter := common > length || common == length && common > 0 && s.job == nil
+		if isBetter && c.model.CanResume(s.id, common) {
 			best, length = s, common
 		}
 	}

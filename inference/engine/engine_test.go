@@ -30,6 +30,8 @@ type byteModel struct {
 	logits    map[int][]float32
 	// evaluated counts the steps, and outputs those that asked for logits.
 	evaluated, outputs int
+	// next, when set, replaces the hash.
+	next func([]llama.Token) llama.Token
 	// gate, when set, is received from before each batch.
 	gate chan struct{}
 }
@@ -65,6 +67,7 @@ func (m *byteModel) Vocabulary() *llama.Vocabulary               { return vocabu
 func (m *byteModel) TokenizeWhole(string) ([]llama.Token, error) { return nil, nil }
 func (m *byteModel) Logits(step int) []float32                   { return m.logits[step] }
 func (m *byteModel) Embedding(int) []float32                     { return nil }
+func (m *byteModel) CanResume(int, int) bool                     { return true }
 func (m *byteModel) Close()                                      {}
 func (m *byteModel) Truncate(sequence, length int) {
 	m.sequences[sequence] = m.sequences[sequence][:length]
@@ -101,7 +104,11 @@ func (m *byteModel) Evaluate(steps []llama.Step) error {
 				tokens = append(tokens, *cell)
 			}
 			m.logits[i] = make([]float32, endToken+1)
-			m.logits[i][nextAfter(tokens)] = 9
+			next := nextAfter
+			if m.next != nil {
+				next = m.next
+			}
+			m.logits[i][next(tokens)] = 9
 		}
 	}
 	cells := map[*llama.Token]bool{}
@@ -175,6 +182,25 @@ func TestRequestsThatArriveTogetherShareOnePrefixAndOneBatch(t *testing.T) {
 			t.Errorf("evaluated %d tokens: %+v", model.evaluated, status)
 		}
 	})
+}
+
+func TestAReplyThatCopiesItsPromptTakesFewSteps(t *testing.T) {
+	const code = "if count > limit { return errTooMany } // the guard"
+	const prompt, fix = "mend: " + code + "\n", "if count >= limit { return errTooMany } // the guard"
+	e, model := start(300, 1)
+	model.next = func(tokens []llama.Token) llama.Token {
+		written := tokens[len(prompt):]
+		// After a wrong guess the model would say anything.
+		if len(written) >= len(fix) || !slices.Equal(written, tokensOf(fix[:len(written)])) {
+			return '!'
+		}
+		return llama.Token(fix[len(written)])
+	}
+	got, result, err := generate(t.Context(), e, engine.Request{Prompt: tokensOf(prompt), MaxTokens: len(fix)})
+	e.Close()
+	if steps := e.Status().Steps; got != fix || err != nil || result.Usage.CompletionTokens != len(fix) || steps > len(fix)/2 {
+		t.Errorf("got %q in %d steps: %+v, %v", got, steps, result, err)
+	}
 }
 
 func TestAClientThatLeavesStopsItsWork(t *testing.T) {

@@ -77,20 +77,50 @@ func (j *job) needsLogits(position int) bool {
 	return position == len(j.tokens)-1 || j.scoring.needs(position)
 }
 
-// observe takes the logits at a position, and reports whether the job has ended.
-func (j *job) observe(position int, logits []float32) bool {
-	if j.scoring.needs(position) && !j.scoring.record(logits, j.vocabulary) {
+// output is the logits that follow a token at a position.
+type output struct {
+	position int
+	token    llama.Token
+	logits   []float32
+}
+
+// observe takes the job's outputs of one batch, in order, and reports whether the job has ended.
+func (j *job) observe(outputs []output) bool {
+	if !j.scoring.record(outputs, j.vocabulary) {
 		j.fail(errNoToken)
 		return true
 	}
-	if position < len(j.tokens)-1 {
-		return false
+	for _, out := range outputs {
+		switch {
+		// A guess that the model has not made too is of no use, and nor are those after it.
+		case out.position >= len(j.tokens) || out.token != j.tokens[out.position]:
+			return false
+		case out.position < len(j.tokens)-1:
+		case j.scoring.only:
+			j.outbox.put(Delta{}, &ending{Result: Result{Usage: j.usage}})
+			return true
+		case j.advance(out.logits):
+			return true
+		}
 	}
-	if j.scoring.only {
-		j.outbox.put(Delta{}, &ending{Result: Result{Usage: j.usage}})
-		return true
+	return false
+}
+
+// draftAfter is how many tokens at the end must have come before, for what followed them then to be a good guess.
+const draftAfter = 3
+
+// draft guesses at the next tokens. A fix, or a quote, mostly copies the prompt.
+func (j *job) draft(most int) []llama.Token {
+	if j.scoring.only || len(j.tokens) <= draftAfter {
+		return nil
 	}
-	return j.advance(logits)
+	ending := j.tokens[len(j.tokens)-draftAfter:]
+	for end := len(j.tokens) - 1; end >= draftAfter; end-- {
+		if slices.Equal(j.tokens[end-draftAfter:end], ending) {
+			return j.tokens[end:min(end+most, end+j.allowance-1, len(j.tokens))]
+		}
+	}
+	return nil
 }
 
 // advance samples the next token, and reports whether the reply has ended.

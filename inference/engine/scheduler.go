@@ -150,48 +150,6 @@ func (s *scheduler) start(job *job, donor *slot, shared int) {
 	}
 }
 
-// step evaluates one batch, and gives each job the logits that it asked for.
-func (s *scheduler) step() {
-	s.makeRoom()
-	var steps []llama.Step
-	// Replies go first, so that a long prompt does not stall them.
-	for _, replying := range []bool{true, false} {
-		for _, slot := range s.running {
-			job := slot.job
-			for job.replying() == replying && len(slot.tokens) < len(job.tokens) && len(steps) < s.options.Batch && s.cache.free > 0 {
-				position := len(slot.tokens)
-				steps = append(steps, llama.Step{
-					Token: job.tokens[position], Sequence: slot.id, Position: position, Output: job.needsLogits(position),
-				})
-				s.cache.grow(slot, job.tokens[position])
-			}
-		}
-	}
-	if err := s.model.Evaluate(steps); err != nil {
-		for _, slot := range slices.Clone(s.running) {
-			slot.job.fail(err)
-			s.cache.truncate(slot, 0)
-			s.release(slot)
-		}
-		return
-	}
-	s.computed += len(steps)
-	s.totals.Steps++
-	for i, step := range steps {
-		slot := s.cache.slots[step.Sequence]
-		// A job that failed earlier in this batch has left its slot.
-		if !step.Output || slot.job == nil {
-			continue
-		}
-		before := slot.job.usage.CompletionTokens
-		ended := slot.job.observe(step.Position, s.model.Logits(i))
-		s.totals.GeneratedTokens += slot.job.usage.CompletionTokens - before
-		if ended {
-			s.release(slot)
-		}
-	}
-}
-
 // makeRoom frees cells for the next batch: first those of idle sequences, then
 // those of the youngest job, which waits and is computed again. So a reply is
 // never cut short by its neighbours.

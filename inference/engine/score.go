@@ -13,7 +13,7 @@ import (
 type ScoreRequest struct {
 	Tokens []llama.Token
 	// Positions are the tokens to score, in ascending order. The first token has no score.
-	// Only these pass through the output layer, which is slow.
+	// Only these pass through the output layer.
 	Positions []int
 	// Alternatives is how many of the likeliest other tokens go with each score.
 	Alternatives int
@@ -118,14 +118,23 @@ func (s *scoring) needs(position int) bool {
 	return found
 }
 
-// record scores the first pending token, and reports whether the logits were usable.
-func (s *scoring) record(logits []float32, vocabulary *llama.Vocabulary) bool {
-	token := s.given[s.pending[0]]
+// record scores the pending tokens that some outputs are for, and reports whether their logits were usable.
+func (s *scoring) record(outputs []output, vocabulary *llama.Vocabulary) bool {
+	outputs = slices.DeleteFunc(slices.Clone(outputs), func(out output) bool { return !s.needs(out.position) })
+	scores, usable := make([]Odds, len(outputs)), make([]bool, len(outputs))
+	inParallel(len(outputs), func(i int) {
+		scores[i], usable[i] = s.score(s.given[outputs[i].position+1], outputs[i].logits, vocabulary)
+	})
+	s.odds, s.pending = append(s.odds, scores...), s.pending[len(scores):]
+	return !slices.Contains(usable, false)
+}
+
+func (s *scoring) score(token llama.Token, logits []float32, vocabulary *llama.Vocabulary) (odds Odds, usable bool) {
 	logProb, usable := logSoftmax(logits)
 	if !usable || math.IsNaN(float64(logits[token])) {
-		return false
+		return Odds{}, false
 	}
-	odds := Odds{Piece: vocabulary.Pieces[token], LogProb: logProb(logits[token])}
+	odds = Odds{Piece: vocabulary.Pieces[token], LogProb: logProb(logits[token])}
 	if s.alternatives > 0 {
 		isText := func(other llama.Token) bool {
 			return other != token && !vocabulary.Control[other] && !vocabulary.Ends[other]
@@ -134,7 +143,5 @@ func (s *scoring) record(logits []float32, vocabulary *llama.Vocabulary) bool {
 			odds.Top = append(odds.Top, Odds{Piece: vocabulary.Pieces[other.token], LogProb: logProb(other.logit)})
 		}
 	}
-	s.odds = append(s.odds, odds)
-	s.pending = s.pending[1:]
-	return true
+	return odds, true
 }

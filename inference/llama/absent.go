@@ -2,6 +2,8 @@
 
 package llama
 
+import "github.com/ollama/ollama/fs/ggml"
+
 // Built reports whether this program holds the engine.
 const Built = false
 
@@ -11,5 +13,11 @@ func Load(string, Options) (Model, error) { return nil, ErrNotBuilt }
 // Describe returns ErrNotBuilt.
 func Describe(string) (Description, error) { return Description{}, ErrNotBuilt }
 
-// Quantize returns ErrNotBuilt.
-func Quantize(string, string, Quantization, int) error { return ErrNotBuilt }
+// Encode returns ErrNotBuilt.
+func Encode([]byte, ggml.TensorType, []float32, int) ([]byte, error) { return nil, ErrNotBuilt }
+
+// HasBackEnd reports that there is none.
+func HasBackEnd() bool { return false }
+
+// GPUs returns ErrNotBuilt.
+func GPUs() ([]GPU, error) { return nil, ErrNotBuilt }

@@ -12,7 +12,7 @@ import (
 func TestWithoutTheEngineEachEntryPointSaysSo(t *testing.T) {
 	_, loading := llama.Load("model.gguf", llama.Options{})
 	_, describing := llama.Describe("model.gguf")
-	quantizing := llama.Quantize("model.gguf", "smaller.gguf", llama.Q8, 1)
+	_, quantizing := llama.Encode(nil, 0, []float32{1}, 1)
 	for _, err := range []error{loading, describing, quantizing} {
 		if llama.Built || !errors.Is(err, llama.ErrNotBuilt) {
 			t.Errorf("Built is %t, and the error %v", llama.Built, err)

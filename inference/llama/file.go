@@ -11,13 +11,34 @@ import (
 	"fmt"
 	"os"
 	"unsafe"
-)
 
-const endpointAdvice = "run it on a server that supports it, and name that with --endpoint"
+	"github.com/ollama/ollama/fs/ggml"
+)
 
 // header is the metadata of a GGUF file. llama.cpp ends the process when a
 // value is read as the wrong type, so each getter checks first.
-type header struct{ gguf *C.struct_gguf_context }
+type header struct {
+	gguf *C.struct_gguf_context
+	path string
+	size int64
+}
+
+// readHeader must be followed by close.
+func readHeader(path string) (header, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return header{}, err
+	}
+	name := C.CString(path)
+	defer C.free(unsafe.Pointer(name))
+	h := header{gguf: C.gguf_init_from_file(name, C.struct_gguf_init_params{no_alloc: true}), path: path, size: info.Size()}
+	if h.gguf == nil {
+		return h, failure(path + " is not a whole GGUF file")
+	}
+	return h, nil
+}
+
+func (h header) close() { C.gguf_free(h.gguf) }
 
 func (h header) find(key string, kind C.enum_gguf_type) (C.int64_t, bool) {
 	name := C.CString(key)
@@ -37,58 +58,101 @@ func (h header) number(key string) int64 {
 	if index, ok := h.find(key, C.GGUF_TYPE_UINT32); ok {
 		return int64(C.gguf_get_val_u32(h.gguf, index))
 	}
+	if index, ok := h.find(key, C.GGUF_TYPE_UINT16); ok {
+		return int64(C.gguf_get_val_u16(h.gguf, index))
+	}
 	return 0
 }
 
-// Describe checks that the engine can run a file, without loading its weights.
-func Describe(path string) (Description, error) {
-	start()
-	info, err := os.Stat(path)
-	if err != nil {
-		return Description{}, err
-	}
-	name := C.CString(path)
-	defer C.free(unsafe.Pointer(name))
-	h := header{C.gguf_init_from_file(name, C.struct_gguf_init_params{no_alloc: true})}
-	if h.gguf == nil {
-		return Description{}, failure(path + " is not a whole GGUF file")
-	}
-	defer C.gguf_free(h.gguf)
-
-	arch := h.text("general.architecture")
-	description := Description{
-		Architecture: arch, ChatTemplate: h.text("tokenizer.chat_template"), FileBytes: info.Size(),
-		Embedding: h.number(arch+".pooling_type") != 0, TrainedContext: int(h.number(arch + ".context_length")),
-	}
-	description.Form = formOf(h.number("general.file_type"))
-	heads := max(h.number(arch+".attention.head_count"), 1)
-	headSize := cmp.Or(h.number(arch+".attention.key_length"), h.number(arch+".embedding_length")/heads)
-	const keyAndValueBytes = 2 * 2
-	description.CacheBytes = keyAndValueBytes * h.number(arch+".block_count") * headSize * cmp.Or(h.number(arch+".attention.head_count_kv"), heads)
-
+// parameters counts the file's weights, and refuses a file that ends before they do.
+func (h header) parameters() (count int64, err error) {
 	var end int64
 	for i := range C.gguf_get_n_tensors(h.gguf) {
 		size, kind := int64(C.gguf_get_tensor_size(h.gguf, i)), C.gguf_get_tensor_type(h.gguf, i)
 		end = max(end, int64(C.gguf_get_data_offset(h.gguf)+C.gguf_get_tensor_offset(h.gguf, i))+size)
-		description.Parameters += size / int64(C.ggml_type_size(kind)) * int64(C.ggml_blck_size(kind))
+		count += size / int64(C.ggml_type_size(kind)) * int64(C.ggml_blck_size(kind))
 	}
-	archName := C.CString(arch)
-	defer C.free(unsafe.Pointer(archName))
-	switch {
-	case end > info.Size():
-		return description, fmt.Errorf("%s is truncated: it has %d of %d bytes; fetch it again", path, info.Size(), end)
-	case !bool(C.orangu_knows_architecture(archName)):
-		return description, fmt.Errorf("the bundled engine lacks the architecture %q of %s; %s", arch, path, endpointAdvice)
-	case bool(C.orangu_keeps_state(archName)):
-		return description, fmt.Errorf("the architecture %q of %s is recurrent, so its prompts cannot share a prefix; %s", arch, path, endpointAdvice)
-	case end == 0 || description.TrainedContext == 0:
-		return description, fmt.Errorf("%s holds no language model", path)
+	if end > h.size {
+		return 0, fmt.Errorf("%s is truncated: it has %d of %d bytes; fetch it again", h.path, h.size, end)
 	}
-	return description, nil
+	return count, nil
 }
 
-var fileTypes = map[Quantization]C.enum_llama_ftype{
-	Q8: C.LLAMA_FTYPE_MOSTLY_Q8_0, Q4K: C.LLAMA_FTYPE_MOSTLY_Q4_K_M, Q4: C.LLAMA_FTYPE_MOSTLY_Q4_0, F16: C.LLAMA_FTYPE_MOSTLY_F16,
+func (h header) describe() Description {
+	arch := h.text("general.architecture")
+	heads := max(h.number(arch+".attention.head_count"), 1)
+	headSize := cmp.Or(h.number(arch+".attention.key_length"), h.number(arch+".embedding_length")/heads)
+	keyHeads := cmp.Or(h.number(arch+".attention.head_count_kv"), heads)
+	const keyAndValueBytes = 2 * 2
+	return Description{
+		Architecture:   arch,
+		ChatTemplate:   h.text("tokenizer.chat_template"),
+		Form:           formOf(h.number("general.file_type")),
+		Embedding:      h.number(arch+".pooling_type") != 0,
+		Experts:        h.number(arch+".expert_count") > 0,
+		TrainedContext: int(h.number(arch + ".context_length")),
+		CacheBytes:     keyAndValueBytes * h.number(arch+".block_count") * headSize * keyHeads,
+	}
+}
+
+// Describe checks that the engine can run a file, without loading its weights. For a model in several files it takes
+// the first. With an [UnsupportedError], the description is whole all the same.
+func Describe(path string) (Description, error) {
+	start()
+	first, err := readHeader(path)
+	if err != nil {
+		return Description{}, err
+	}
+	defer first.close()
+	description, parts := first.describe(), Parts(path)
+	if parts[0] != path || int64(len(parts)) != max(first.number("split.count"), 1) {
+		return description, fmt.Errorf("%s is a part of a model; name the first, and keep all of them under their own names", path)
+	}
+	for _, part := range parts {
+		if err := description.addPart(first, part); err != nil {
+			return description, err
+		}
+	}
+	if description.Parameters == 0 || description.TrainedContext == 0 && knowsArchitecture(description.Architecture) {
+		return description, fmt.Errorf("%s holds no language model", path)
+	}
+	if err := checkArchitecture(path, description.Architecture); err != nil {
+		return description, err
+	}
+	return description, checkTokenizer(path, first.text("tokenizer.ggml.model"), first.text("tokenizer.ggml.pre"))
+}
+
+func (d *Description) addPart(first header, path string) (err error) {
+	part := first
+	if path != first.path {
+		if part, err = readHeader(path); err != nil {
+			return fmt.Errorf("a part of the model is missing or damaged: %v", err) //nolint:errorlint // not ErrNotExist, which a pull would mend
+		}
+		defer part.close()
+	}
+	count, err := part.parameters()
+	d.Parameters += count
+	d.FileBytes += part.size
+	return err
+}
+
+func knowsArchitecture(arch string) bool {
+	name := C.CString(arch)
+	defer C.free(unsafe.Pointer(name))
+	return bool(C.orangu_knows_architecture(name))
+}
+
+func checkArchitecture(path, arch string) error {
+	name := C.CString(arch)
+	defer C.free(unsafe.Pointer(name))
+	switch {
+	case !knowsArchitecture(arch):
+		return &UnsupportedError{Path: path, Needs: fmt.Sprintf("the architecture %.60q", arch)}
+	// Its prompts could share no prefix, which the scheduler counts on.
+	case bool(C.orangu_keeps_state(name)):
+		return &UnsupportedError{Path: path, Needs: fmt.Sprintf("the recurrent architecture %q", arch)}
+	}
+	return nil
 }
 
 func formOf(fileType int64) Quantization {
@@ -100,16 +164,13 @@ func formOf(fileType int64) Quantization {
 	return Quantization(fmt.Sprint("type-", fileType))
 }
 
-// Quantize writes a model again with smaller weights.
-func Quantize(from, to string, form Quantization, threads int) error {
+// Encode writes whole rows of weights in one of ggml's types, after what into holds. It is safe for concurrent use.
+func Encode(into []byte, kind ggml.TensorType, weights []float32, columns int) ([]byte, error) {
 	start()
-	source, target := C.CString(from), C.CString(to)
-	defer C.free(unsafe.Pointer(source))
-	defer C.free(unsafe.Pointer(target))
-	params := C.llama_model_quantize_default_params()
-	params.ftype, params.nthread = fileTypes[form], C.int32_t(threads)
-	if C.llama_model_quantize(source, target, &params) != 0 { //nolint:gocritic // it sees cgo's rewriting of the call
-		return failure("the model cannot be quantised")
-	}
-	return nil
+	rows := len(weights) / columns
+	used := len(into)
+	into = append(into, make([]byte, rows*int(C.ggml_row_size(uint32(kind), C.int64_t(columns))))...)
+	C.ggml_quantize_chunk(uint32(kind), (*C.float)(unsafe.Pointer(&weights[0])), unsafe.Pointer(&into[used]),
+		0, C.int64_t(rows), C.int64_t(columns), nil)
+	return into, nil
 }

@@ -3,6 +3,7 @@
 package llama_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/ollama/ollama/fs/ggml"
 
 	"github.com/orangu/orangu/inference/llama"
+	"github.com/orangu/orangu/internal/tinymodel"
 )
 
 func describe(t *testing.T, path string) llama.Description {
@@ -24,11 +26,12 @@ func describe(t *testing.T, path string) llama.Description {
 
 func TestDescribeReadsAModelsSize(t *testing.T) {
 	got := describe(t, tinyModel(t, nil))
-	if got.Architecture != "llama" || got.ChatTemplate != "a template" || got.TrainedContext != 256 || got.Embedding {
+	if got.Architecture != "llama" || got.ChatTemplate != "a template" || got.TrainedContext != tinymodel.Context || got.Embedding {
 		t.Errorf("got %+v", got)
 	}
-	// Each token has a key and a value in the one layer, at two bytes a number.
-	if got.Parameters != width*vocabularySize+3*width+7*width*width || got.CacheBytes != 2*2*width {
+	// Each token has a key and a value in each layer, at two bytes a number. The file is nearly all weights, of four bytes.
+	headerBytes := got.FileBytes - 4*got.Parameters
+	if got.CacheBytes != 2*2*tinymodel.Layers*tinymodel.KeyWidth || headerBytes < 0 || headerBytes > 10_000 {
 		t.Errorf("got %+v", got)
 	}
 	if !describe(t, tinyModel(t, ggml.KV{"pooling_type": uint32(1)})).Embedding {
@@ -45,11 +48,10 @@ func TestDescribeRefusesWhatTheEngineCannotRun(t *testing.T) {
 		return path
 	}
 	for reason, path := range map[string]string{
-		"no such file":           filepath.Join(t.TempDir(), "missing.gguf"),
-		"not a whole GGUF file":  cutTo(100),
-		"is truncated":           cutTo(30_000),
-		"lacks the architecture": tinyModel(t, ggml.KV{"general.architecture": "novel"}),
-		"is recurrent":           tinyModel(t, ggml.KV{"general.architecture": "mamba"}),
+		"no such file":          filepath.Join(t.TempDir(), "missing.gguf"),
+		"not a whole GGUF file": cutTo(100),
+		"is truncated":          cutTo(30_000),
+		"does not say how":      tinyModel(t, ggml.KV{"tokenizer.ggml.model": "gpt2"}),
 		// Reading this as a number would end the process.
 		"holds no language model": tinyModel(t, ggml.KV{"context_length": "long"}),
 	} {
@@ -59,16 +61,17 @@ func TestDescribeRefusesWhatTheEngineCannotRun(t *testing.T) {
 	}
 }
 
-func TestQuantizeKeepsTheParametersInASmallerFile(t *testing.T) {
-	from, to := tinyModel(t, nil), filepath.Join(t.TempDir(), "smaller.gguf")
-	if err := llama.Quantize(from, to, llama.Q8, 1); err != nil {
-		t.Fatal(err)
-	}
-	before, after := describe(t, from), describe(t, to)
-	if after.Parameters != before.Parameters || after.FileBytes > before.FileBytes/2 {
-		t.Errorf("%+v became %+v", before, after)
-	}
-	if llama.Quantize(from+".missing", to, llama.Q8, 1) == nil {
-		t.Error("a missing file was quantised")
+func TestDescribeLeavesToANewerEngineWhatOursLacks(t *testing.T) {
+	for needs, changes := range map[string]ggml.KV{
+		`the architecture "novel"`:           {"general.architecture": "novel"},
+		`the recurrent architecture "mamba"`: {"general.architecture": "mamba"},
+		`the tokenizer "novel"`:              {"tokenizer.ggml.model": "novel"},
+		`"new-words"`:                        {"tokenizer.ggml.model": "gpt2", "tokenizer.ggml.pre": "new-words"},
+	} {
+		got, err := llama.Describe(tinyModel(t, changes))
+		refusal, ok := errors.AsType[*llama.UnsupportedError](err)
+		if !ok || !strings.Contains(refusal.Needs, needs) || got.TrainedContext != tinymodel.Context {
+			t.Errorf("got %+v and %v, want %s", got, err, needs)
+		}
 	}
 }

@@ -2,13 +2,32 @@
 //
 // It needs the "llama" build tag and the compiler flags that the Makefile
 // sets. Without the tag, each entry point returns ErrNotBuilt.
+//
+// [Describe] reads a GGUF file's header, and [Load] gives a [Model], on the CPU or on some of the [GPUs].
+// On x86-64, package kernels computes the heaviest operations in place of ggml's own code.
 package llama
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+
+	"github.com/orangu/orangu/inference/llama/kernels"
+)
 
 // ErrNotBuilt reports a program that was built without the engine.
 var ErrNotBuilt = errors.New("this orangu was built without the bundled engine; " +
 	"build it with `make install` in orangu's source folder, or name a server with --endpoint")
+
+// UnsupportedError reports a sound model that this llama.cpp cannot run, and that a newer one may.
+type UnsupportedError struct {
+	Path string
+	// Needs is what the engine lacks, such as `the architecture "gemma4"`.
+	Needs string
+}
+
+func (e *UnsupportedError) Error() string {
+	return fmt.Sprintf("%s needs %s, which the bundled engine lacks", e.Path, e.Needs)
+}
 
 // Token is an index into a model's vocabulary.
 type Token int32
@@ -39,13 +58,14 @@ type Description struct {
 	ChatTemplate string
 	// Form is one of the named forms, or else the number that llama.cpp has for it.
 	Form Quantization
-	// Embedding marks a model that gives vectors, not replies.
-	Embedding bool
+	// Embedding marks a model that gives vectors, not replies, and Experts one that uses a part of its weights for each token.
+	Embedding, Experts bool
 	// TrainedContext is in tokens, and CacheBytes is the KV cache's size for each of them.
 	TrainedContext int
 	CacheBytes     int64
-	Parameters     int64
-	FileBytes      int64
+	// Parameters and FileBytes are those of all its parts.
+	Parameters int64
+	FileBytes  int64
 }
 
 // Options sizes a loaded model.
@@ -57,6 +77,19 @@ type Options struct {
 	Batch     int
 	Threads   int
 	Embedding bool
+	// Experts is as in the model's Description.
+	Experts bool
+	// GPUs share all of the model between them. With none, it runs on the CPU.
+	GPUs []GPU
+}
+
+// GPU is a device that a model can be loaded on.
+type GPU struct {
+	// ID is llama.cpp's name for it, such as "CUDA0", and Name the maker's.
+	ID, Name string
+	// Integrated marks one that only borrows the processor's memory. Apple's do not count as that.
+	Integrated bool
+	FreeBytes  int64
 }
 
 // Quantization is a form of weights.
@@ -69,6 +102,18 @@ const (
 	Q4K Quantization = "Q4_K_M"
 	Q4  Quantization = "Q4_0"
 )
+
+// fileTypes has the number by which a GGUF file names each form.
+var fileTypes = map[Quantization]uint32{F16: 1, Q4: 2, Q8: 7, Q4K: 15}
+
+// FileType is the number by which a GGUF file names the form.
+func (q Quantization) FileType() uint32 { return fileTypes[q] }
+
+// Kernels is the best set of our own for this processor.
+func Kernels() kernels.Set {
+	supported := kernels.Supported()
+	return supported[len(supported)-1]
+}
 
 // Model is a loaded model with its KV cache. Vocabulary and the two Tokenize
 // methods are safe for concurrent use; the rest belong to one goroutine.
@@ -84,6 +129,9 @@ type Model interface {
 	Logits(step int) []float32
 	// Embedding is the pooled, unnormalised vector of a sequence in the last Evaluate.
 	Embedding(sequence int) []float32
+	// CanResume reports whether the cache has all that is needed to go on from a sequence's first tokens.
+	// A model with a sliding window forgets what lies far behind a sequence's end.
+	CanResume(sequence, length int) bool
 	// Share gives an empty sequence the first tokens of another, without a copy.
 	Share(from, to, length int)
 	// Truncate forgets a sequence from length on.

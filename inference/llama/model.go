@@ -17,13 +17,18 @@ import (
 
 	// The C++ sources, with the CPU back end linked in.
 	_ "github.com/ollama/ollama/llama/llama.cpp/src"
+
+	"github.com/orangu/orangu/inference/llama/kernels"
 )
 
 // Built reports whether this program holds the engine.
 const Built = true
 
 var (
-	start = sync.OnceFunc(func() { C.orangu_start() })
+	start = sync.OnceFunc(func() {
+		C.orangu_start()
+		kernels.Use(Kernels())
+	})
 	// computing lets two models take turns, since their threads spin while they wait.
 	computing sync.Mutex
 )
@@ -52,12 +57,24 @@ func Load(path string, options Options) (Model, error) {
 	start()
 	name := C.CString(path)
 	defer C.free(unsafe.Pointer(name))
+	devices, err := devicesOf(options.GPUs)
+	defer C.free(unsafe.Pointer(devices))
+	if err != nil {
+		return nil, err
+	}
+	onGPU, withKernels := len(options.GPUs) > 0, Kernels() != kernels.None
 	weights := C.llama_model_default_params()
-	// Quantised weights are repacked, and a mapping would hold them a second time.
-	weights.use_mmap = C.bool(options.Embedding)
+	weights.devices = devices
+	if !onGPU {
+		weights.n_gpu_layers = 0
+	}
+	// ggml repacks weights for its own kernels, and a mapping would then hold them a second time.
+	// Ours read the file as it is, but do not take the products of experts.
+	repacks := !onGPU && (!withKernels || options.Experts)
+	weights.use_extra_bufts, weights.use_mmap = C.bool(repacks), C.bool(!repacks)
 	m := &model{weights: C.llama_model_load_from_file(name, weights), options: options}
 	if m.weights == nil {
-		return nil, failure("the model does not load")
+		return nil, failure("the model does not load" + options.advice())
 	}
 	m.vocab, m.vocabulary = C.llama_model_get_vocab(m.weights), sync.OnceValue(m.readVocabulary)
 
@@ -66,13 +83,20 @@ func Load(path string, options Options) (Model, error) {
 	params.n_batch, params.n_ubatch = C.uint32_t(options.Batch), C.uint32_t(options.Batch)
 	params.n_threads, params.n_threads_batch = C.int32_t(options.Threads), C.int32_t(options.Threads)
 	params.embeddings, params.no_perf = C.bool(options.Embedding), true
-	// Sharing part of a sequence needs one cache that forgets nothing.
+	// Sharing part of a sequence needs one cache, with room for all of it.
 	params.kv_unified, params.swa_full = true, true
-	// Flash attention is slower on a CPU.
-	params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED
+	switch {
+	case onGPU:
+		params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_AUTO
+	case withKernels:
+		params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_ENABLED
+	default:
+		// ggml's own is slower on a CPU than attention in steps.
+		params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED
+	}
 	if m.context = C.llama_init_from_model(m.weights, params); m.context == nil {
 		C.llama_model_free(m.weights)
-		return nil, failure("the model's context cannot be made")
+		return nil, failure("the model's context cannot be made" + options.advice())
 	}
 	// Without a pool of its own, each step would start and end its threads.
 	pool := C.ggml_threadpool_params_default(C.int(options.Threads))
@@ -80,6 +104,14 @@ func Load(path string, options Options) (Model, error) {
 	C.llama_attach_threadpool(m.context, m.threads, m.threads)
 	m.batch = C.llama_batch_init(C.int32_t(options.Batch), 0, 1)
 	return m, nil
+}
+
+// advice is for a load that fails, which on a GPU is mostly for lack of memory.
+func (o Options) advice() string {
+	if len(o.GPUs) == 0 {
+		return ""
+	}
+	return " on " + o.GPUs[0].Name + " (free its memory, set a smaller context_size, or pass --device cpu)"
 }
 
 func (m *model) Close() {
@@ -176,6 +208,15 @@ func (m *model) Logits(step int) []float32 {
 
 func (m *model) Embedding(sequence int) []float32 {
 	return slices.Clone(floats(C.llama_get_embeddings_seq(m.context, C.llama_seq_id(sequence)), C.llama_model_n_embd(m.weights)))
+}
+
+func (m *model) CanResume(sequence, length int) bool {
+	window := int(C.llama_model_n_swa(m.weights))
+	if window == 0 || length == 0 {
+		return true
+	}
+	oldest := int(C.llama_memory_seq_pos_min(C.llama_get_memory(m.context), C.llama_seq_id(sequence)))
+	return oldest >= 0 && oldest <= max(length-window, 0)
 }
 
 func (m *model) Share(from, to, length int) {

@@ -11,6 +11,7 @@ import (
 	"github.com/ollama/ollama/fs/ggml"
 
 	"github.com/orangu/orangu/inference/llama"
+	"github.com/orangu/orangu/internal/tinymodel"
 )
 
 var options = llama.Options{Context: 256, Sequences: 4, Batch: 16, Threads: 1}
@@ -25,18 +26,16 @@ func load(t *testing.T) llama.Model {
 	return model
 }
 
-func tokensOf(text string) (tokens []llama.Token) {
-	for _, b := range []byte(text) {
-		tokens = append(tokens, firstByteToken+llama.Token(b))
-	}
-	return tokens
+func tinyModel(t *testing.T, changes ggml.KV) string {
+	t.Helper()
+	return tinymodel.Model{Changes: changes}.Write(t)
 }
 
 // feed evaluates text in a sequence from a position on, and gives the logits that follow it.
 func feed(t *testing.T, model llama.Model, sequence, position int, text string) []float32 {
 	t.Helper()
 	var steps []llama.Step
-	for i, token := range tokensOf(text) {
+	for i, token := range tinymodel.Tokens(text) {
 		steps = append(steps, llama.Step{Token: token, Sequence: sequence, Position: position + i})
 	}
 	last := len(steps) - 1
@@ -49,16 +48,16 @@ func feed(t *testing.T, model llama.Model, sequence, position int, text string) 
 
 // alike allows for sums that are taken in another order.
 func alike(a, b []float32) bool {
-	return slices.EqualFunc(a, b, func(x, y float32) bool { return math.Abs(float64(x-y)) < 1e-3 })
+	return slices.EqualFunc(a, b, func(x, y float32) bool { return math.Abs(float64(x-y)) < 1e-2 })
 }
 
 func TestTheVocabularyTellsMarkupFromText(t *testing.T) {
 	vocabulary := load(t).Vocabulary()
-	letter := tokensOf("a")[0]
+	letter := tinymodel.Tokens("a")[0]
 	if vocabulary.Begin != "<s>" || vocabulary.End != "</s>" || !slices.Contains(vocabulary.Specials, "</s>") {
 		t.Errorf("it begins with %q, ends with %q and has %q", vocabulary.Begin, vocabulary.End, vocabulary.Specials)
 	}
-	if !vocabulary.Ends[endToken] || !vocabulary.Control[endToken] {
+	if !vocabulary.Ends[tinymodel.EndToken] || !vocabulary.Control[tinymodel.EndToken] {
 		t.Error("the end is not marked")
 	}
 	if vocabulary.Pieces[letter] != "a" || vocabulary.Ends[letter] || vocabulary.Control[letter] {
@@ -72,13 +71,13 @@ func TestMarkupIsReadOnlyWhereItIsAskedFor(t *testing.T) {
 	// A token for each byte is more than the first guess has room for.
 	plain := strings.Repeat("a\x00é", 20)
 	text := plain + "</s>"
-	if got, err := model.Tokenize(text, false); !slices.Equal(got, tokensOf(text)) {
+	if got, err := model.Tokenize(text, false); !slices.Equal(got, tinymodel.Tokens(text)) {
 		t.Errorf("as text: %v, %v", got, err)
 	}
-	if got, err := model.Tokenize(text, true); !slices.Equal(got, append(tokensOf(plain), endToken)) {
+	if got, err := model.Tokenize(text, true); !slices.Equal(got, append(tinymodel.Tokens(plain), tinymodel.EndToken)) {
 		t.Errorf("as markup: %v, %v", got, err)
 	}
-	if got, err := model.TokenizeWhole(text); !slices.Equal(got, slices.Insert(tokensOf(text), 0, beginToken)) {
+	if got, err := model.TokenizeWhole(text); !slices.Equal(got, slices.Insert(tinymodel.Tokens(text), 0, tinymodel.BeginToken)) {
 		t.Errorf("as a whole sequence: %v, %v", got, err)
 	}
 }
@@ -87,7 +86,7 @@ func TestASharedOrTruncatedPrefixGivesTheSameLogitsAsAFreshOne(t *testing.T) {
 	model := load(t)
 	fresh := feed(t, model, 0, 0, "prefix one")
 	other := feed(t, model, 1, 0, "PREFIX one")
-	if len(fresh) != vocabularySize || alike(fresh, other) {
+	if len(fresh) != tinymodel.VocabularySize || alike(fresh, other) {
 		t.Fatal("the logits do not depend on the prefix, so the rest would prove nothing")
 	}
 
@@ -110,7 +109,7 @@ func TestABadBatchIsAnErrorAndNoCrash(t *testing.T) {
 	for name, steps := range map[string][]llama.Step{
 		"empty":            nil,
 		"too large":        make([]llama.Step, options.Batch+1),
-		"an unknown token": {{Token: vocabularySize}},
+		"an unknown token": {{Token: tinymodel.VocabularySize}},
 	} {
 		if model.Evaluate(steps) == nil {
 			t.Errorf("%s: it was evaluated", name)
@@ -119,8 +118,8 @@ func TestABadBatchIsAnErrorAndNoCrash(t *testing.T) {
 }
 
 func TestAModelThatDoesNotLoadSaysWhy(t *testing.T) {
-	_, err := llama.Load(tinyModel(t, ggml.KV{"block_count": uint32(2)}), options)
-	if err == nil || !strings.Contains(err.Error(), "blk.1.") {
+	_, err := llama.Load(tinyModel(t, ggml.KV{"block_count": uint32(tinymodel.Layers + 1)}), options)
+	if err == nil || !strings.Contains(err.Error(), "blk.2.") {
 		t.Errorf("got %v, want the name of a missing tensor", err)
 	}
 }

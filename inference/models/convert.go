@@ -1,15 +1,15 @@
 package models
 
+// This file turns safetensors into GGUF in one pass. ollama's converter names the tensors and reads the tokenizer.
+// The weights are ours to read (safetensors.go), since it can write only a full-size copy.
+
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing/fstest"
@@ -23,197 +23,110 @@ import (
 // Below this size, four-bit weights cost a model too much.
 const smallModel = 1e9
 
-var (
-	convertibleForms = []llama.Quantization{llama.Q4K, llama.Q4, llama.Q8, llama.F16}
-	// The converter knows more, but writes them for ollama's own engine and not for llama.cpp.
-	convertible = []string{llamaClass, "Qwen2ForCausalLM", graniteClass, smolLM3Class, "BertModel"}
-)
+var convertibleForms = []llama.Quantization{llama.Q4K, llama.Q4, llama.Q8, llama.F16}
 
-// The names that config.json gives to architectures.
-const (
-	llamaClass   = "LlamaForCausalLM"
-	graniteClass = "GraniteForCausalLM"
-	smolLM3Class = "SmolLM3ForCausalLM"
-)
+// conversion is a folder of safetensors whose small files have been read, and found fit to convert.
+type conversion struct {
+	converter convert.ModelConverter
+	metadata  convert.KV
+}
 
-// llamaRelatives have Llama's tensors, and the converter does not know them. Each is converted as Llama,
-// and then given the name under which llama.cpp knows how it differs.
-var llamaRelatives = map[string]string{graniteClass: "granite", smolLM3Class: "smollm3"}
-
-// source is a folder of safetensors, with what the converter leaves out.
-type source struct {
+// overlay is a folder with some files replaced.
+type overlay struct {
 	fs.FS
-	config struct {
-		Architectures []string `json:"architectures"`
-		Attention     float32  `json:"attention_multiplier"`
-		Embedding     float32  `json:"embedding_multiplier"`
-		Residual      float32  `json:"residual_multiplier"`
-		Logits        float32  `json:"logits_scaling"`
-	}
-	// asLlama, when set, stands in for config.json.
-	asLlama  fstest.MapFS
-	splitter string
-	template string
+	replaced fstest.MapFS
 }
 
-func readSource(dir string) (*source, error) {
-	s := &source{FS: os.DirFS(dir)}
-	config, err := fs.ReadFile(s.FS, "config.json")
-	if err != nil || json.Unmarshal(config, &s.config) != nil || len(s.config.Architectures) == 0 {
-		return nil, errors.New("there is no config.json that names an architecture")
+func (o overlay) Open(name string) (fs.File, error) {
+	if o.replaced[name] != nil {
+		return o.replaced.Open(name)
 	}
-	architecture := s.config.Architectures[0]
-	if !slices.Contains(convertible, architecture) {
-		return nil, fmt.Errorf("orangu converts %v, not %.60q; pull a GGUF of the model, or run it on a server and name that with --endpoint", convertible, architecture)
-	}
-	if llamaRelatives[architecture] != "" {
-		renamed := strings.Replace(string(config), architecture, llamaClass, 1)
-		s.asLlama = fstest.MapFS{"config.json": {Data: []byte(renamed)}}
-	}
-	template, _ := fs.ReadFile(s.FS, "chat_template.jinja") // older models have it in tokenizer_config.json
-	s.template, s.splitter = string(template), splitterOf(s.FS)
-	return s, nil
+	return o.FS.Open(name)
 }
 
-func (s *source) Open(name string) (fs.File, error) {
-	if s.asLlama[name] != nil {
-		return s.asLlama.Open(name)
+// prepare reads all but the weights, and refuses a model that would not compute what the original does.
+func prepare(dir string) (_ *conversion, err error) {
+	defer recoverInto(&err)
+	files := os.DirFS(dir)
+	config, err := readConfig(files)
+	if err != nil {
+		return nil, err
 	}
-	return s.FS.Open(name)
+	if err := config.check(); err != nil {
+		return nil, cannotConvert(err)
+	}
+	model, tokenizer, err := convert.LoadModelMetadata(overlay{files, fstest.MapFS{configName: {Data: config.forConverter()}}})
+	if err != nil {
+		return nil, err
+	}
+	converter, _ := model.(convert.ModelConverter) // that is what it makes
+	c := &conversion{converter: converter, metadata: converter.KV(tokenizer)}
+	config.amend(c.metadata)
+	if err := amendTokenizer(files, config.class(), c.metadata); err != nil {
+		return nil, cannotConvert(err)
+	}
+	if config.class() == bertClass {
+		return c, cannotConvert(checkPooling(files, c.metadata))
+	}
+	return c, nil
 }
 
-// splitterOf gives llama.cpp's name for a way of splitting words that has no
-// pattern of its own. The converter names only those that have one, and the
-// default that it leaves splits code differently from how the model learned it.
-func splitterOf(files fs.FS) string {
-	type step struct{ Type string }
-	var tokenizer struct {
-		Pre struct {
-			step
-			Steps []step `json:"pretokenizers"`
-		} `json:"pre_tokenizer"`
+func cannotConvert(reason error) error {
+	if reason == nil {
+		return nil
 	}
-	data, _ := fs.ReadFile(files, "tokenizer.json")
-	_ = json.Unmarshal(data, &tokenizer) // the converter reports a bad file
-	switch {
-	case tokenizer.Pre.Type == "ByteLevel":
-		return "gpt-2"
-	case slices.Equal(tokenizer.Pre.Steps, []step{{"Digits"}, {"ByteLevel"}}):
-		return "smollm"
-	}
-	return ""
+	return fmt.Errorf("it cannot be converted: %w; pull a GGUF of the model, or run it on a server and name that with --endpoint", reason)
 }
 
-func (s *source) amend(metadata ggml.KV) {
-	if s.splitter != "" {
-		metadata["tokenizer.ggml.pre"] = s.splitter
-	}
-	if s.template != "" {
-		metadata["tokenizer.chat_template"] = s.template
-	}
-	class := s.config.Architectures[0]
-	if name := llamaRelatives[class]; name != "" {
-		renameArchitecture(metadata, name)
-	}
-	switch class {
-	case graniteClass:
-		metadata["granite.attention.scale"] = s.config.Attention
-		metadata["granite.embedding_scale"] = s.config.Embedding
-		metadata["granite.residual_scale"] = s.config.Residual
-		metadata["granite.logit_scale"] = s.config.Logits
-	case smolLM3Class:
-		metadata["tokenizer.ggml.pre"] = "smaug-bpe"
+// recoverInto is needed since the converter panics on some input.
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the model cannot be converted: %v", cause)
 	}
 }
 
-func renameArchitecture(metadata ggml.KV, name string) {
-	for _, key := range slices.Collect(metadata.Keys()) {
-		if rest, ok := strings.CutPrefix(key, "llama."); ok {
-			metadata[name+"."+rest] = metadata[key]
-			delete(metadata, key)
-		}
-	}
-	metadata["general.architecture"] = name
-}
-
-// convert writes the weights into result. It calls consumed once it has no more use for dir.
-func (s *Store) convert(ctx context.Context, dir, result string, form llama.Quantization, consumed func()) error {
-	source, err := readSource(dir)
+// convert writes the model in dir to target. With no form, it takes the one that suits the model's size.
+func (s *Store) convert(ctx context.Context, dir, target string, form llama.Quantization) (err error) {
+	defer recoverInto(&err)
+	c, err := prepare(dir)
 	if err != nil {
 		return err
 	}
-	raw, full, weights := filepath.Join(result, "raw.gguf"), filepath.Join(result, "full.gguf"), filepath.Join(result, weightsName)
-	s.Progress(Progress{Step: "Converting to GGUF"})
-	err = unstoppable(ctx, func() error {
-		if err := create(raw, func(out *os.File) error { return convert.ConvertModel(source, out) }); err != nil {
-			return err
-		}
-		consumed()
-		return errors.Join(create(full, func(out *os.File) error { return rewrite(raw, out, source.amend) }), os.Remove(raw))
-	})
+	sources, err := readTensors(dir, strings.NewReplacer(c.converter.Replacements()...))
 	if err != nil {
 		return err
 	}
-	description, err := s.describe(full)
-	switch {
-	case err != nil:
-		return err
-	case form == llama.F16 || form == "" && description.Embedding:
-		return os.Rename(full, weights)
-	case form == "" && description.Parameters < smallModel:
-		form = llama.Q8
-	case form == "":
-		form = llama.Q4K
+	named := make([]convert.Tensor, len(sources))
+	var parameters int64
+	for i, source := range sources {
+		named[i] = source
+		parameters += source.count()
 	}
-	s.Progress(Progress{Step: "Quantising to " + string(form)})
-	return errors.Join(unstoppable(ctx, func() error { return llama.Quantize(full, weights, form, runtime.GOMAXPROCS(0)) }), os.Remove(full))
-}
+	if parameters < smallModel {
+		form = cmp.Or(form, llama.Q8)
+	}
+	form = cmp.Or(form, llama.Q4K)
+	c.metadata["general.file_type"] = form.FileType()
 
-// unstoppable stops waiting for work when ctx ends. The converter panics on some input.
-func unstoppable(ctx context.Context, work func() error) error {
-	done := make(chan error, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- fmt.Errorf("the model cannot be converted: %v", cause)
-			}
-		}()
-		done <- work()
-	}()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func create(path string, fill func(*os.File) error) error {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_TRUNC, fileMode)
-	if err != nil {
-		return err
-	}
-	return errors.Join(fill(file), file.Close())
-}
-
-func rewrite(path string, out *os.File, amend func(ggml.KV)) error {
-	in, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	model, err := ggml.Decode(in, -1)
-	if err != nil {
-		return err
-	}
-	amend(model.KV())
-	tensors := model.Tensors().Items()
+	progress := &sharedMeter{meter: meter{ctx: ctx, report: s.Progress}}
+	progress.Step = "Converting to " + string(form)
+	tensors := c.converter.Tensors(named)
+	hasOutput := slices.ContainsFunc(tensors, func(tensor *ggml.Tensor) bool { return tensor.Name == outputTensor })
+	recipe := recipe{form: form, layers: int(c.metadata.Uint("block_count")), sharesOutput: !hasOutput}
 	for _, tensor := range tensors {
-		tensor.WriterTo = section{io.NewSectionReader(in, int64(model.Tensors().Offset+tensor.Offset), int64(tensor.Size()))}
+		// The converter makes a few small tensors itself.
+		if source, isStored := tensor.WriterTo.(*storedTensor); isStored {
+			source.written, source.progress = recipe.typeOf(tensor.Name, source.shape), progress
+			tensor.Kind = uint32(source.written)
+			progress.Total += source.size
+		}
+		// GGUF counts a tensor's dimensions from the innermost.
+		tensor.Shape = slices.Clone(tensor.Shape)
+		slices.Reverse(tensor.Shape)
 	}
-	return ggml.WriteGGUF(out, model.KV(), tensors)
+	out, err := os.OpenFile(target, os.O_RDWR|os.O_CREATE|os.O_TRUNC, fileMode)
+	if err != nil {
+		return err
+	}
+	return errors.Join(ggml.WriteGGUF(out, c.metadata, tensors), out.Close())
 }
-
-type section struct{ reader *io.SectionReader }
-
-func (s section) WriteTo(w io.Writer) (int64, error) { return io.Copy(w, s.reader) }

@@ -15,6 +15,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -24,6 +25,7 @@ import (
 
 const (
 	maxListingBytes = 16 << 20
+	maxPages        = 100
 	// maxFruitless is how many attempts in a row may bring no byte.
 	maxFruitless = 3
 	stallTimeout = 5 * time.Minute
@@ -76,24 +78,48 @@ func (h Hub) get(ctx context.Context, route string, from int64) (*http.Response,
 	defer response.Body.Close()
 	err = fmt.Errorf("%s answered with status %d", request.URL.Host, response.StatusCode)
 	if response.StatusCode < 500 && response.StatusCode != http.StatusTooManyRequests {
-		err = refusal{fmt.Errorf("%w; check the name, and set HF_TOKEN if the model is gated or private", err)}
+		err = refusal{fmt.Errorf("%w; check the name and any revision, and set HF_TOKEN if the model is gated or private", err)}
 	}
 	return nil, err
 }
 
-func (h Hub) list(ctx context.Context, repository string) ([]hubFile, error) {
+// repository is one on the hub, at a branch, a tag or a commit.
+type repository struct{ name, revision string }
+
+// nextPage matches the cursor in a Link header. Only that is taken, so that the token goes to no other host or route.
+var nextPage = regexp.MustCompile(`[?&](cursor=[^&>]*)[^>]*>;\s*rel="next"`)
+
+func (h Hub) list(ctx context.Context, from repository) ([]hubFile, error) {
 	ctx, cancel := context.WithTimeout(ctx, stallTimeout)
 	defer cancel()
-	response, err := h.get(ctx, "/api/models/"+repository+"/tree/main?recursive=true", 0)
+	route := "/api/models/" + from.name + "/tree/" + url.PathEscape(from.revision) + "?recursive=true"
+	var files []hubFile
+	page := route
+	for range maxPages {
+		listed, link, err := h.listPage(ctx, page)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, keep(listed, func(file hubFile) bool { return file.Type == "file" && filepath.IsLocal(file.Path) })...)
+		cursor := nextPage.FindStringSubmatch(link)
+		if cursor == nil {
+			return files, nil
+		}
+		page = route + "&" + cursor[1]
+	}
+	return nil, fmt.Errorf("the repository's list of files has over %d pages", maxPages)
+}
+
+func (h Hub) listPage(ctx context.Context, route string) (files []hubFile, link string, err error) {
+	response, err := h.get(ctx, route, 0)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	defer response.Body.Close()
-	var files []hubFile
 	if err := json.NewDecoder(io.LimitReader(response.Body, maxListingBytes)).Decode(&files); err != nil {
-		return nil, fmt.Errorf("the hub's list of files cannot be read (%w); check HF_ENDPOINT", err)
+		return nil, "", fmt.Errorf("the hub's list of files cannot be read (%w); check HF_ENDPOINT", err)
 	}
-	return keep(files, func(file hubFile) bool { return file.Type == "file" && filepath.IsLocal(file.Path) }), nil
+	return files, response.Header.Get("Link"), nil
 }
 
 func (f hubFile) checksum() (sum hash.Hash, want string) {
@@ -106,7 +132,7 @@ func (f hubFile) checksum() (sum hash.Hash, want string) {
 }
 
 // download goes on from what target holds, and removes it if its checksum is wrong.
-func (h Hub) download(ctx context.Context, repository string, file hubFile, target string, progress *meter) error {
+func (h Hub) download(ctx context.Context, from repository, file hubFile, target string, progress *meter) error {
 	if err := os.MkdirAll(filepath.Dir(target), dirMode); err != nil {
 		return err
 	}
@@ -118,7 +144,7 @@ func (h Hub) download(ctx context.Context, repository string, file hubFile, targ
 	sum, want := file.checksum()
 	have, err := io.Copy(io.MultiWriter(sum, progress), out)
 	if err == nil && have < file.Size {
-		route := (&url.URL{Path: "/" + repository + "/resolve/main/" + file.Path}).EscapedPath()
+		route := "/" + from.name + "/resolve/" + url.PathEscape(from.revision) + (&url.URL{Path: "/" + file.Path}).EscapedPath()
 		err = h.fetchRest(ctx, route, have, file.Size, io.MultiWriter(out, sum, progress))
 	}
 	if err != nil {

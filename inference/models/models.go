@@ -1,6 +1,6 @@
 // Package models fetches, converts and keeps the bundled engine's models.
 //
-// A [Store] is a folder of them. [Store.Pull] takes a model from a [Hub] or from the disk, and converts safetensors
+// A [Store] is a folder of them. [Store.Pull] takes a model from a [Hub] (fetch.go) or the disk, and converts safetensors
 // to GGUF (convert.go). It works in a folder of its own under a lock, and moves the result into place in one step,
 // so that half a model is never found and an interrupted pull resumes. [Store.Find] gives a stored model, or a GGUF
 // file where it lies, and [Store.Ensure] pulls on first use.
@@ -38,7 +38,6 @@ const DefaultChatForm = llama.Q4
 const (
 	manifestVersion = 1
 	manifestName    = "manifest.json"
-	weightsName     = "model.gguf"
 	dirMode         = 0o700
 	fileMode        = 0o600
 )
@@ -52,7 +51,7 @@ const (
 	Embedding Kind = "embedding"
 )
 
-// Model is a GGUF file that the engine can run.
+// Model is a GGUF file, or the first of several, that the engine or a newer llama.cpp can run.
 type Model struct {
 	Name string `json:"name"`
 	Kind Kind   `json:"kind"`
@@ -66,6 +65,13 @@ type Model struct {
 type manifest struct {
 	Version int `json:"version"`
 	Model
+	// MoreParts counts the files beyond the first, of a model that is in several.
+	MoreParts int `json:"more_parts,omitempty"`
+}
+
+// weightsIn gives the paths of a stored model's files.
+func weightsIn(folder string, parts int) []string {
+	return llama.PartsNamed(filepath.Join(folder, "model"), parts)
 }
 
 // Progress is a step of a pull. Total is 0 for one that cannot be measured.
@@ -108,7 +114,7 @@ func storedName(name string) string {
 	if base := filepath.Base(absolute); !strings.EqualFold(filepath.Ext(base), ".gguf") {
 		return base
 	}
-	return strings.TrimSuffix(filepath.Base(absolute), filepath.Ext(absolute))
+	return llama.Stem(filepath.Base(absolute))
 }
 
 func (s *Store) folder(area, name string) string {
@@ -134,12 +140,22 @@ func (s *Store) Find(name string) (Model, error) {
 	}
 	path, _ := filepath.Abs(name)
 	kind, err := s.kindOf(path)
-	digest := fmt.Sprintf("file:%d:%d", info.Size(), info.ModTime().UnixNano())
-	return Model{Name: storedName(name), Kind: kind, Path: path, Digest: digest, Bytes: info.Size(), Added: info.ModTime()}, err
+	model := Model{Name: storedName(name), Kind: kind, Path: path, Digest: "file", Added: info.ModTime()}
+	for _, part := range llama.Parts(path) {
+		if info, err := os.Stat(part); err == nil {
+			model.Digest += fmt.Sprintf(":%d:%d", info.Size(), info.ModTime().UnixNano())
+			model.Bytes += info.Size()
+		}
+	}
+	return model, err
 }
 
+// kindOf accepts a model that only a newer llama.cpp can run, since an installed llama-server may be that.
 func (s *Store) kindOf(path string) (Kind, error) {
 	description, err := s.describe(path)
+	if _, isNewer := errors.AsType[*llama.UnsupportedError](err); isNewer {
+		err = nil
+	}
 	if description.Embedding {
 		return Embedding, err
 	}
@@ -163,7 +179,7 @@ func readManifest(folder string) (Model, error) {
 	if json.Unmarshal(data, &stored) != nil || stored.Version != manifestVersion {
 		return Model{}, fmt.Errorf("the model in %s is damaged or from a newer orangu; run `orangu models remove` on it, and pull it again", folder)
 	}
-	stored.Path = filepath.Join(folder, weightsName)
+	stored.Path = weightsIn(folder, 1+stored.MoreParts)[0]
 	return stored.Model, nil
 }
 

@@ -9,11 +9,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -23,17 +20,7 @@ import (
 	"github.com/orangu/orangu/inference/llama"
 )
 
-var (
-	hubName   = regexp.MustCompile(`^(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?$`)
-	splitPart = regexp.MustCompile(`-[0-9]{5}-of-[0-9]{5}\.gguf$`)
-	// What conversion reads besides the weights. Nothing in a repository is ever run.
-	sideFiles = regexp.MustCompile(`^((config|generation_config|tokenizer|tokenizer_config|special_tokens_map|added_tokens|modules)\.json|` +
-		`tokenizer\.model|chat_template\.jinja|[0-9]+_Pooling/config\.json)$`)
-	// Forms by their balance of speed and quality on a CPU.
-	preferredForms = []string{"Q4_K_M", "Q4_0", "Q5_K_M", "Q8_0", "F16"}
-)
-
-// Pull stores a model from the hub, as OWNER/NAME or OWNER/NAME:FORM, or from
+// Pull stores a model from the hub, as OWNER/NAME with an optional @REVISION and :FORM, or from
 // a GGUF file or a folder of safetensors. An interrupted pull resumes.
 func (s *Store) Pull(ctx context.Context, source string) (Model, error) {
 	name := storedName(source)
@@ -73,141 +60,80 @@ func (s *Store) Pull(ctx context.Context, source string) (Model, error) {
 func (s *Store) intact(folder string) (Model, error) {
 	model, err := readManifest(folder)
 	if err == nil {
-		_, err = s.describe(model.Path)
+		_, err = s.kindOf(model.Path)
 	}
 	return model, err
 }
 
 func (s *Store) takeLocal(ctx context.Context, source, result string) error {
-	file, err := os.Open(source)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
+	info, err := os.Stat(source)
 	if err != nil {
 		return err
 	}
 	if info.IsDir() {
-		return s.convert(ctx, source, result, "", func() {})
+		return s.convert(ctx, source, weightsIn(result, 1)[0], "")
 	}
-	if _, err := s.describe(source); err != nil {
-		return err
-	}
-	if err := s.checkSpace(info.Size()); err != nil {
-		return err
-	}
-	target, err := os.OpenFile(filepath.Join(result, weightsName), os.O_WRONLY|os.O_CREATE, fileMode)
+	model, err := s.Find(source)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(io.MultiWriter(&meter{ctx: ctx, report: s.Progress, Progress: Progress{Step: "Copying " + source, Total: info.Size()}}, target), file)
-	return errors.Join(err, target.Close())
-}
-
-func (s *Store) fetch(ctx context.Context, source, work, result string) error {
-	parts := hubName.FindStringSubmatch(source)
-	switch {
-	case parts == nil:
-		return errors.New("no such model is stored; name one as OWNER/NAME on Hugging Face, or as a path to a .gguf file")
-	case s.Offline:
-		return fmt.Errorf("it is not stored yet, and nothing is fetched with --offline or by `orangu information`; run `orangu models pull %s`", source)
-	}
-	repository, form := parts[1], strings.ToUpper(parts[2])
-	if form == "" && strings.EqualFold(repository, DefaultChat) {
-		form = string(DefaultChatForm)
-	}
-	listing, err := s.Hub.list(ctx, repository)
-	if err != nil {
+	if err := s.checkSpace(model.Bytes); err != nil {
 		return err
 	}
-	files, needsConversion, err := choose(listing, form)
-	if err != nil {
-		return err
-	}
-	downloads := filepath.Join(work, "downloads")
-	progress := &meter{ctx: ctx, report: s.Progress, Progress: Progress{Step: "Downloading " + source}}
-	for _, file := range files {
-		progress.Total += file.Size
-	}
-	need := progress.Total - folderSize(downloads)
-	if needsConversion {
-		need += progress.Total
-	}
-	if err := s.checkSpace(need); err != nil {
-		return err
-	}
-	// The small files come first, so that a model that cannot be converted costs no more.
-	for i, file := range files {
-		if needsConversion && isWeights(file) && (i == 0 || !isWeights(files[i-1])) {
-			if _, err := readSource(downloads); err != nil {
-				return err
-			}
+	progress := &meter{ctx: ctx, report: s.Progress, Progress: Progress{Step: "Copying " + source, Total: model.Bytes}}
+	parts := llama.Parts(source)
+	for i, target := range weightsIn(result, len(parts)) {
+		out, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE, fileMode)
+		if err != nil {
+			return err
 		}
-		if err := s.Hub.download(ctx, repository, file, filepath.Join(downloads, file.Path), progress); err != nil {
+		_, err = copyFrom(parts[i], io.MultiWriter(progress, out))
+		if err := errors.Join(err, out.Close()); err != nil {
 			return err
 		}
 	}
-	if !needsConversion {
-		return os.Rename(filepath.Join(downloads, files[0].Path), filepath.Join(result, weightsName))
-	}
-	return s.convert(ctx, downloads, result, llama.Quantization(form), func() { _ = os.RemoveAll(downloads) })
+	return nil
 }
 
-func isWeights(file hubFile) bool {
-	return strings.HasPrefix(file.Path, "model") && path.Ext(file.Path) == ".safetensors" && path.Dir(file.Path) == "."
+func copyFrom(path string, to io.Writer) (int64, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	return io.Copy(to, file)
 }
 
-func keep(files []hubFile, wanted func(hubFile) bool) []hubFile {
-	return slices.DeleteFunc(slices.Clone(files), func(file hubFile) bool { return !wanted(file) })
-}
-
-// choose picks one GGUF file if there is any, or else what conversion needs.
-func choose(listing []hubFile, form string) (files []hubFile, needsConversion bool, err error) {
-	ready := keep(listing, func(file hubFile) bool {
-		return path.Ext(file.Path) == ".gguf" && !splitPart.MatchString(file.Path) && !strings.Contains(file.Path, "mmproj")
-	})
-	forms := preferredForms
-	if form != "" {
-		forms = []string{form}
+func syncFile(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
 	}
-	for _, form := range forms {
-		named := regexp.MustCompile(`(?i)(^|[-._/])` + regexp.QuoteMeta(form) + `\.gguf$`)
-		if matches := keep(ready, func(file hubFile) bool { return named.MatchString(file.Path) }); len(matches) > 0 {
-			return matches[:1], false, nil
-		}
-	}
-	weights := keep(listing, isWeights)
-	switch {
-	case len(ready) == 1 && form == "":
-		return ready, false, nil
-	case len(weights) > 0 && form != "" && !slices.Contains(convertibleForms, llama.Quantization(form)):
-		return nil, false, fmt.Errorf("safetensors can become one of %v, not %s", convertibleForms, form)
-	case len(weights) > 0:
-		return append(keep(listing, func(file hubFile) bool { return sideFiles.MatchString(file.Path) }), weights...), true, nil
-	case len(ready) > 0:
-		return nil, false, fmt.Errorf("add the form of one of its %d files after a colon, as its name ends in %s", len(ready), ready[0].Path)
-	}
-	return nil, false, errors.New("the repository has neither safetensors nor a GGUF in one file")
+	return errors.Join(file.Sync(), file.Close())
 }
 
 // finish checks the weights, and makes the model appear whole or not at all.
 func (s *Store) finish(name, result, ready string) error {
-	weights := filepath.Join(result, weightsName)
-	kind, err := s.kindOf(weights)
+	parts, err := os.ReadDir(result)
 	if err != nil {
 		return err
 	}
-	file, err := os.Open(weights)
-	if err != nil {
+	weights := weightsIn(result, len(parts))
+	model := Model{Name: name, Added: time.Now().UTC().Truncate(time.Second)}
+	if model.Kind, err = s.kindOf(weights[0]); err != nil {
 		return err
 	}
-	defer file.Close()
 	sum := sha256.New()
-	size, err := io.Copy(sum, file)
-	model := Model{Name: name, Kind: kind, Digest: fmt.Sprintf("sha256:%x", sum.Sum(nil)), Bytes: size, Added: time.Now().UTC().Truncate(time.Second)}
-	data, _ := json.Marshal(manifest{manifestVersion, model}) // plain values
-	if err := errors.Join(err, file.Sync(), os.WriteFile(filepath.Join(result, manifestName), data, fileMode)); err != nil {
+	for _, part := range weights {
+		size, err := copyFrom(part, sum)
+		if err := errors.Join(err, syncFile(part)); err != nil {
+			return err
+		}
+		model.Bytes += size
+	}
+	model.Digest = fmt.Sprintf("sha256:%x", sum.Sum(nil))
+	data, _ := json.Marshal(manifest{Version: manifestVersion, Model: model, MoreParts: len(parts) - 1}) // plain values
+	if err := os.WriteFile(filepath.Join(result, manifestName), data, fileMode); err != nil {
 		return err
 	}
 	if stored, err := s.intact(ready); err == nil && stored.Digest != model.Digest {
@@ -251,4 +177,17 @@ func (m *meter) Write(data []byte) (int, error) {
 	m.Done += int64(len(data))
 	m.report(m.Progress)
 	return len(data), m.ctx.Err()
+}
+
+// sharedMeter is a meter for several goroutines.
+type sharedMeter struct {
+	mu sync.Mutex
+	meter
+}
+
+func (m *sharedMeter) add(data []byte) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	_, err := m.Write(data)
+	return err
 }

@@ -58,7 +58,7 @@ func props(w http.ResponseWriter, _ *http.Request, m *Models) error {
 	model := cmp.Or(m.settings.Chat, m.settings.Embedding)
 	answer := inference.Props{
 		Slots: m.options().Sequences, ModelAlias: model.Name, ModelPath: filepath.Base(model.Path), ModelDigest: model.Digest,
-		Build: "orangu", ChatTemplate: m.chatTemplate, SharedPrefix: true,
+		Build: "orangu", ChatTemplate: m.chatTemplate, SharedPrefix: true, Device: m.device,
 	}
 	if m.chat != nil {
 		answer.Scoring = inference.Scoring{Model: model.Name, Form: string(m.chatForm)}

@@ -25,6 +25,7 @@ type information struct {
 	Server        string                 `json:"server"`
 	Endpoint      string                 `json:"endpoint"`
 	Model         string                 `json:"model"`
+	Device        string                 `json:"device,omitempty"`
 	ContextSize   int                    `json:"context_size,omitempty"`
 	Slots         int                    `json:"slots,omitempty"`
 	Capabilities  []inference.Capability `json:"capabilities"`
@@ -64,6 +65,7 @@ func (a *app) information(ctx context.Context, as export.Format) error {
 	info := information{
 		SchemaVersion: 1, Server: cmp.Or(model.Server.Name, model.Endpoint()), Endpoint: model.Endpoint(),
 		Model: profile.Model, ContextSize: profile.ContextSize, Slots: profile.Slots, Capabilities: model.Survey(ctx),
+		Device: profile.Device,
 	}
 	if as == export.FormatJSON {
 		err = export.JSON(a.out, info)
@@ -103,6 +105,9 @@ func (info information) write(w io.Writer) error {
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	model := cmp.Or(info.Model, "not chosen; name one with --model")
 	fmt.Fprintf(table, "Server\t%s\nModel\t%s\n", safe.Flat(info.Server), safe.Flat(model))
+	if info.Device != "" {
+		fmt.Fprintf(table, "Device\t%s\n", safe.Flat(info.Device))
+	}
 	if info.ContextSize > 0 {
 		fmt.Fprintf(table, "Context\t%d tokens a request, %d at once\n", info.ContextSize, info.Slots)
 	}

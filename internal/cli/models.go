@@ -27,7 +27,7 @@ func (a *app) modelsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "models", Short: "Manage the bundled engine's models", Args: cobra.NoArgs, RunE: listModels,
 	}
-	cmd.AddCommand(list, &cobra.Command{
+	cmd.AddCommand(list, a.suggestCommand(), &cobra.Command{
 		Use:   "pull [NAME...]",
 		Short: "Store models from Hugging Face, a GGUF file or a folder of safetensors",
 		Long:  "Store models, by default those for review and for search. HF_ENDPOINT and HF_TOKEN are honoured.",

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/orangu/orangu/inference/server"
 	"github.com/orangu/orangu/review/config"
 )
 
@@ -52,6 +54,10 @@ func (a *app) rootCommand() *cobra.Command {
 		timeout, err := config.ParseTimeout(value)
 		a.options.Timeout = &timeout
 		return err
+	})
+	flags.Func("device", "run the bundled engine on `KIND`: auto, cpu or gpu (default auto)", func(value string) error {
+		a.options.Device = server.Device(strings.ToLower(value))
+		return nil
 	})
 	flags.BoolVar(&a.options.Offline, "offline", a.options.Offline, "never download a model")
 	_ = root.MarkPersistentFlagDirname("directory") // the flag exists

@@ -30,7 +30,7 @@ func (a *app) searchCommand() *cobra.Command {
 		Use:   "search QUERY",
 		Short: "Find code by what it means",
 		Long: "Find functions and types by meaning. " +
-			"The first search embeds the project, and later ones only what changed.",
+			"A search embeds its best candidates first, and as much else as it can in a few seconds.",
 		Example: `  orangu search "where is the retry backoff computed"
   orangu search --path internal/ --language go --limit 3 parse a config file`,
 		RunE: func(cmd *cobra.Command, words []string) error {
@@ -40,10 +40,12 @@ func (a *app) searchCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Model, "embedding-model", "", "embed with `NAME`")
 	flags.BoolVar(&options.WordsOnly, "words", false, "rank by words alone, with no model")
+	flags.BoolVar(&options.Complete, "complete", false, "embed the whole project first, however long that takes")
 	flags.Func("path", "only files that match `GLOB`; may be repeated", appendedTo(&options.paths, change.ParseGlob))
 	flags.Func("language", "only the language of this `NAME` or extension; may be repeated",
 		appendedTo(&options.languages, languageNamed))
 	addCountFlag(cmd, &options.limit, "limit", 1, 1000, "show `N` results (default 10)")
+	cmd.MarkFlagsMutuallyExclusive("words", "complete")
 	addFormatFlags(cmd, &options.format, textOrJSON...)
 	return cmd
 }
@@ -78,6 +80,9 @@ func (a *app) search(ctx context.Context, text string, options searchOptions) er
 	}
 	if len(answer.Omitted) > 0 {
 		a.log.note(graph.Omissions(answer.Omitted))
+	}
+	if shortfall := answer.Shortfall(); shortfall != "" {
+		a.log.note(shortfall)
 	}
 	if len(answer.Results) == 0 {
 		a.log.note("Nothing matches.")

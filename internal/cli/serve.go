@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/orangu/orangu/inference/bundled"
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/inference/server"
@@ -42,9 +43,9 @@ SIGTERM lets open requests finish.`,
 	flags.StringVar(&options.embeddingModel, "embedding-model", "",
 		"offer `NAME` at /v1/embeddings; without --model, offer nothing else")
 	addCountFlag(cmd, &options.settings.Context, "context", 256, 1<<24,
-		fmt.Sprintf("`TOKENS` that all requests share (default %d)", server.DefaultContext))
+		fmt.Sprintf("`TOKENS` that all requests share (default %d, and more on a GPU)", server.DefaultContext))
 	addCountFlag(cmd, &options.settings.Slots, "slots", 1, server.MaxSlots,
-		fmt.Sprintf("answer `N` requests at once (default %d)", server.DefaultSlots))
+		fmt.Sprintf("answer `N` requests at once (default %d, and more on a GPU)", server.DefaultSlots))
 	addCountFlag(cmd, &options.settings.Threads, "threads", 1, 512, "compute on `N` threads (default: the CPU quota)")
 	return cmd
 }
@@ -81,6 +82,7 @@ func (a *app) serve(ctx context.Context, options serveOptions) error {
 	defer loaded.Close()
 	web.Offer(loaded)
 	a.log.clearStatus()
+	a.log.note("Running on " + loaded.Device())
 	a.log.note("Listening on http://" + listener.Addr().String())
 	return <-served
 }
@@ -90,6 +92,10 @@ func loadModels(ctx context.Context, settings config.Settings, options serveOpti
 	engine.Context = cmp.Or(engine.Context, configured.Context)
 	engine.Slots = cmp.Or(engine.Slots, configured.Slots)
 	engine.Threads = cmp.Or(engine.Threads, configured.Threads)
+	engine.Device = configured.Device
+	if engine.Device != server.CPU {
+		engine.Hardware = bundled.FindHardware(ctx)
+	}
 	chat, err := settings.EngineModel()
 	if err != nil {
 		return nil, err
@@ -109,5 +115,9 @@ func loadModels(ctx context.Context, settings config.Settings, options serveOpti
 			return nil, err
 		}
 	}
-	return server.Load(engine)
+	loaded, err := server.Load(engine)
+	if _, isNewer := errors.AsType[*llama.UnsupportedError](err); isNewer {
+		return nil, fmt.Errorf("%w; serve it with llama.cpp's own llama-server", err)
+	}
+	return loaded, err
 }

@@ -3,7 +3,9 @@
 package connect
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/bundled"
@@ -83,7 +85,13 @@ func (m *Model) Discover(ctx context.Context) (inference.Profile, error) {
 		return profile, err
 	}
 	embedding := m.Server.Role == config.RoleEmbeddings
+	if m.engine.Settings.Device != server.CPU {
+		m.engine.Settings.Hardware = bundled.FindHardware(ctx)
+	}
 	sizing, err := m.engine.Settings.Size(file, embedding)
+	if refused, ok := errors.AsType[*llama.UnsupportedError](err); ok {
+		return m.discoverOutside(ctx, file, refused, sizing.Description)
+	}
 	if err != nil {
 		return profile, err
 	}
@@ -93,11 +101,33 @@ func (m *Model) Discover(ctx context.Context) (inference.Profile, error) {
 		m.engine.Settings.Chat = file
 	}
 	profile.Model, profile.Identity = file.Name, file.Digest
-	profile.ContextSize, profile.Slots = sizing.Context, sizing.Sequences
+	profile.ContextSize, profile.Slots, profile.Device = sizing.Context, sizing.Sequences, sizing.Device
 	if !embedding {
 		profile.Scoring = inference.Scoring{Model: file.Name, Form: string(sizing.Form)}
 	}
 	return profile, sizing.CheckMemory()
+}
+
+// discoverOutside starts an installed llama-server for a model that the engine cannot run.
+func (m *Model) discoverOutside(
+	ctx context.Context, file models.Model, refused *llama.UnsupportedError, description llama.Description,
+) (inference.Profile, error) {
+	unknown := inference.Profile{Model: file.Name}
+	outside, err := bundled.NewOutside(ctx, file.Name, refused, description, m.engine.Settings, Keys(m.settings))
+	if err != nil {
+		return unknown, err
+	}
+	m.engine.Outside = outside
+	if m.settings.Pulling != nil {
+		m.settings.Pulling(models.Progress{Step: "Starting llama-server, as the model needs " + refused.Needs})
+	}
+	if err := m.engine.Start(ctx); err != nil {
+		return unknown, err
+	}
+	profile, err := m.Client.Discover(ctx)
+	profile.Model, profile.Running, profile.Identity = file.Name, "", file.Digest
+	profile.Device = "llama-server"
+	return profile, err
 }
 
 // Offered lists the chat models to choose from.
@@ -139,5 +169,7 @@ func Store(settings config.Settings) *models.Store {
 // EngineSettings sizes the bundled engine as the user's file says.
 func EngineSettings(settings config.Settings) server.Settings {
 	engine := settings.File.Engine
-	return server.Settings{Context: engine.ContextSize, Slots: engine.Slots, Threads: engine.Threads}
+	return server.Settings{
+		Context: engine.ContextSize, Slots: engine.Slots, Threads: engine.Threads, Device: cmp.Or(settings.Device, engine.Device),
+	}
 }

@@ -52,6 +52,9 @@ func (s *Session) searchCode(_ *agent.Agent, args searchArguments) (agent.Action
 		if err != nil {
 			return err
 		}
+		if shortfall := answer.Shortfall(); shortfall != "" {
+			fmt.Fprintln(w, shortfall)
+		}
 		if len(answer.Results) == 0 {
 			fmt.Fprintln(w, "Nothing matches.")
 		}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/inference"
+	engine "github.com/orangu/orangu/inference/server"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/ask"
 	"github.com/orangu/orangu/review/policy"
@@ -74,7 +75,10 @@ const (
 )
 
 // Engine sizes the bundled engine. 0 means the default.
-type Engine struct{ ContextSize, Slots, Threads int }
+type Engine struct {
+	ContextSize, Slots, Threads int
+	Device                      engine.Device
+}
 
 var (
 	pathSection   = regexp.MustCompile(`(?i)^path\s+(?:"(.*)"|'(.*)'|(\S+))$`)
@@ -191,6 +195,7 @@ func (r *reader) generalSetters() setters {
 	known["slots"] = required(&file.Engine.Slots, between(1, 64))
 	known["compile_workers"] = required(&file.CompileWorkers, between(0, 4096))
 	known["threads"] = required(&file.Engine.Threads, between(1, 512))
+	known["device"] = oneOf(&file.Engine.Device, engine.Devices()...)
 	known["reviewer"] = oneOf(&file.Reviewer, ReviewerAuto, ReviewerAsk, ReviewerRepair)
 	known["review_requests"] = oneOf(&file.Requests, ask.AutoRequests, ask.PerFile, ask.PerCategory)
 	known["reasoning_effort"] = oneOf(&file.Effort, inference.Efforts()...)

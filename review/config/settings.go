@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/inference/models"
+	engine "github.com/orangu/orangu/inference/server"
 )
 
 // Settings are the user's file together with all that overrides it.
@@ -14,6 +15,8 @@ type Settings struct {
 	Overrides Overrides
 	// Home is the user's orangu folder, and Dir the folder that relative paths start from. Both are absolute.
 	Home, Dir string
+	// Device, when set, overrules the file's.
+	Device engine.Device
 	// Offline forbids downloading a model, and Pulling, when set, follows a download.
 	Offline bool
 	Pulling func(models.Progress)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/inference/models"
+	"github.com/orangu/orangu/inference/server"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/config"
@@ -26,6 +27,8 @@ type Options struct {
 	Server *config.Server
 	// Timeout, when set, bounds one request.
 	Timeout *time.Duration
+	// Device, when set, says where the bundled engine runs.
+	Device server.Device
 	// Offline forbids downloading a model.
 	Offline bool
 
@@ -68,9 +71,12 @@ func Open(ctx context.Context, dir string, options Options) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.Device != "" && !slices.Contains(server.Devices(), options.Device) {
+		return nil, fmt.Errorf("%q is not a device; choose from %v", options.Device, server.Devices())
+	}
 	options.Version = cmp.Or(options.Version, moduleVersion())
 	p := &Project{options: options, root: dir}
-	p.settings = config.Settings{Dir: dir, Offline: options.Offline, Pulling: options.Pulling}
+	p.settings = config.Settings{Dir: dir, Device: options.Device, Offline: options.Offline, Pulling: options.Pulling}
 	p.settings.Overrides = config.Overrides{
 		Endpoint: options.Endpoint, Model: options.Model, Server: options.Server, Timeout: options.Timeout,
 	}

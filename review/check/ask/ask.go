@@ -129,7 +129,7 @@ func (r *reviewer) describe() review.Reviewer {
 	described := review.Reviewer{
 		Model: r.options.Profile.Model, Endpoint: r.options.Model.Endpoint(), ContextSize: r.window.size(),
 		PromptVersion: Version, Techniques: r.options.Techniques.String(), MaxTokens: r.options.MaxTokens,
-		Prices: r.options.Prices,
+		Prices: r.options.Prices, Device: r.options.Profile.Device,
 	}
 	answering := r.options.Profile.Running
 	if named := r.answeredAs.Load(); named != nil {

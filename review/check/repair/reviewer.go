@@ -59,7 +59,7 @@ func (r *reviewer) describe() review.Reviewer {
 	profile := r.options.Profile
 	described := review.Reviewer{
 		Model: profile.Model, Endpoint: r.options.Endpoint, ContextSize: profile.ContextSize,
-		PromptVersion: Version, Techniques: review.Repair, Measured: r.options.Calibration.Figures,
+		PromptVersion: Version, Techniques: review.Repair, Measured: r.options.Calibration.Figures, Device: profile.Device,
 	}
 	if profile.Identity != "" {
 		described.Weights = r.digest()

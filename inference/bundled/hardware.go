@@ -1,0 +1,45 @@
+package bundled
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/orangu/orangu/inference/llama"
+	"github.com/orangu/orangu/inference/server"
+)
+
+// hardwareTimeout is for a driver that hangs.
+const hardwareTimeout = time.Minute
+
+// FindHardware looks for GPUs in a child. In this process, a driver would keep some of their memory, and might crash it.
+func FindHardware(ctx context.Context) server.Hardware {
+	if !llama.HasBackEnd() {
+		return server.Hardware{}
+	}
+	hardware, err := askChild(ctx)
+	if err != nil {
+		hardware.Problem = fmt.Sprintf("the search for a GPU failed (%v); check its driver, or pass --device cpu", err)
+	}
+	return hardware
+}
+
+func askChild(ctx context.Context) (hardware server.Hardware, err error) {
+	program, err := os.Executable()
+	if err != nil {
+		return hardware, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, hardwareTimeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, hardwareArgument)
+	cmd.Env, cmd.Dir = append(os.Environ(), childVariable+"=1"), childFolder
+	answer, err := cmd.Output()
+	if err != nil {
+		return hardware, err
+	}
+	err = json.Unmarshal(answer, &hardware)
+	return hardware, err
+}

@@ -1,0 +1,201 @@
+package bundled
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/orangu/orangu/inference/llama"
+	"github.com/orangu/orangu/inference/server"
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/shell"
+)
+
+const (
+	// outsideContext leaves a model that thinks room for that.
+	outsideContext = 16384
+	// outsideLifetime is only there because every command has a limit.
+	outsideLifetime = 30 * 24 * time.Hour
+	loadingPause    = 100 * time.Millisecond
+	keptLogBytes    = 4000
+)
+
+// Outside is an installed llama-server, with the model that it is to run.
+type Outside struct {
+	program string
+	// arguments say what to load, and how.
+	arguments []string
+	// keys are kept from its environment.
+	keys []string
+}
+
+// NewOutside finds a llama-server for a model that the engine has refused, or says how to get one.
+func NewOutside(
+	ctx context.Context, name string, refused *llama.UnsupportedError, model llama.Description,
+	settings server.Settings, keys []string,
+) (*Outside, error) {
+	program, err := exec.LookPath("llama-server")
+	if err != nil {
+		return nil, fmt.Errorf("%w. Install llama.cpp, as with `brew install llama.cpp` or `conda install -c conda-forge llama.cpp`, "+
+			"and orangu runs the model on its llama-server. Or run it on any server, and name that with --endpoint", refused)
+	}
+	contextSize := min(cmp.Or(settings.Context, outsideContext), cmp.Or(model.TrainedContext, outsideContext))
+	o := &Outside{program: program, keys: keys, arguments: []string{
+		"--model", refused.Path, "--alias", name, "--ctx-size", strconv.Itoa(contextSize), "--parallel", "1",
+		"--threads", strconv.Itoa(cmp.Or(settings.Threads, server.Threads())), "--jinja",
+	}}
+	if model.Embedding {
+		size := strconv.Itoa(min(contextSize, 2048))
+		o.arguments = append(o.arguments, "--embeddings", "--batch-size", size, "--ubatch-size", size)
+	}
+	switch settings.Device {
+	case server.CPU:
+		o.arguments = append(o.arguments, "--device", "none")
+	case server.GPU:
+		o.arguments = append(o.arguments, "--n-gpu-layers", "999")
+		return o, o.requireGPU(ctx)
+	}
+	return o, nil
+}
+
+// listedGPU matches a line such as "  CUDA0: NVIDIA A10 (22731 MiB, 22502 MiB free)". A BLAS library is listed with 0 MiB.
+var listedGPU = regexp.MustCompile(`(?m)^\s+\S+: .*\([1-9]\d* MiB`)
+
+// requireGPU is needed since llama-server takes the CPU, with only a line in its log, where it has nothing else.
+func (o *Outside) requireGPU(ctx context.Context) error {
+	var listing strings.Builder
+	command := shell.Command{Dir: childFolder, Args: []string{o.program, "--list-devices"}, Limit: hardwareTimeout, Keys: o.keys}
+	if command.Run(ctx, &listing) != nil || !listedGPU.MatchString(listing.String()) {
+		return fmt.Errorf("%s finds no GPU; install a build of it for yours, or pass --device cpu", o.program)
+	}
+	return nil
+}
+
+// outsideProcess is one run of llama-server, on a port of loopback. Its key keeps the machine's other users out.
+type outsideProcess struct {
+	address, key string
+	transport    *http.Transport
+	kill         context.CancelFunc
+	// ended is closed once it has gone and cause is set.
+	ended chan struct{}
+	cause error
+}
+
+// start waits until the model is loaded. The server ends with this process, even if that is killed.
+func (o *Outside) start(ctx context.Context) (engine, error) {
+	address, err := freeAddress(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// It looks for back ends in its current folder, so that is an empty one. The key is in a file, as arguments are public.
+	folder, err := os.MkdirTemp("", "orangu-llama-server-")
+	if err != nil {
+		return nil, err
+	}
+	p := &outsideProcess{address: address, key: rand.Text(), transport: &http.Transport{}, ended: make(chan struct{})}
+	keyFile := filepath.Join(folder, "key")
+	if err := os.WriteFile(keyFile, []byte(p.key+"\n"), 0o600); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(folder))
+	}
+	host, port, _ := net.SplitHostPort(address) // a listener's own
+	arguments := append([]string{o.program, "--host", host, "--port", port, "--api-key-file", keyFile}, o.arguments...)
+	var running context.Context
+	running, p.kill = context.WithCancel(context.WithoutCancel(ctx))
+	go func() {
+		defer close(p.ended)
+		defer os.RemoveAll(folder)
+		log := shell.Excerpt{Limit: keptLogBytes}
+		err := shell.Command{Dir: folder, Args: arguments, Limit: outsideLifetime, Keys: o.keys}.Run(running, &log)
+		p.cause = fmt.Errorf("%s stopped (%w): %s. If it cannot load this model, update llama.cpp; "+
+			"if memory is short, choose a smaller model", o.program, cmp.Or(err, errExited), complaintIn(log.String()))
+	}()
+	if err := p.awaitLoading(ctx); err != nil {
+		_ = p.stop(0) // err says why
+		return nil, err
+	}
+	return p, nil
+}
+
+var errExited = errors.New("exit status 0")
+
+func freeAddress(ctx context.Context) (string, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return listener.Addr().String(), listener.Close()
+}
+
+// complaintIn gives a log's first line about an error or, with none, its last line.
+func complaintIn(log string) string {
+	var chosen string
+	for line := range strings.Lines(log) {
+		if strings.TrimSpace(line) != "" {
+			chosen = strings.TrimSpace(line)
+		}
+		if strings.Contains(line, "error") {
+			break
+		}
+	}
+	return safe.Clip(chosen, maxComplaintBytes)
+}
+
+func (p *outsideProcess) awaitLoading(ctx context.Context) error {
+	for {
+		// The pause comes first. If another program has taken the port meanwhile, ours has then ended.
+		select {
+		case <-p.ended:
+			return p.cause
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(loadingPause):
+		}
+		request, _ := http.NewRequestWithContext(ctx, http.MethodGet, Endpoint+"/health", nil) // a constant address
+		response, err := p.roundTrip(request)
+		if err != nil {
+			continue
+		}
+		_ = response.Body.Close() // only its status counts
+		if response.StatusCode == http.StatusOK && p.isRunning() {
+			return nil
+		}
+	}
+}
+
+func (p *outsideProcess) roundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.URL.Host, request.Host = p.address, p.address
+	request.Header.Set("Authorization", "Bearer "+p.key)
+	return p.transport.RoundTrip(request)
+}
+
+func (p *outsideProcess) isRunning() bool {
+	select {
+	case <-p.ended:
+		return false
+	default:
+		return true
+	}
+}
+
+func (p *outsideProcess) stop(grace time.Duration) error {
+	select {
+	case <-p.ended:
+	case <-time.After(grace):
+	}
+	p.kill()
+	<-p.ended
+	p.transport.CloseIdleConnections()
+	return p.cause
+}

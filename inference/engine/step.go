@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/orangu/orangu/inference/llama"
+)
+
+// A batch this small takes little longer than a single token, since its time goes to reading the weights.
+// What room it has left is filled with guesses.
+const (
+	cheapBatch   = 12
+	longestDraft = 7
+)
+
+// step evaluates one batch, and gives each job the logits that it asked for.
+func (s *scheduler) step() {
+	s.makeRoom()
+	steps := s.withDrafts(s.pendingSteps())
+	if err := s.model.Evaluate(steps); err != nil {
+		for _, slot := range slices.Clone(s.running) {
+			slot.job.fail(err)
+			s.cache.truncate(slot, 0)
+			s.release(slot)
+		}
+		return
+	}
+	s.computed += len(steps)
+	s.totals.Steps++
+	s.observe(steps)
+}
+
+// pendingSteps takes as many of the jobs' uncomputed tokens as fit. Replies go first, so that a long prompt does not stall them.
+func (s *scheduler) pendingSteps() (steps []llama.Step) {
+	for _, replying := range []bool{true, false} {
+		for _, slot := range s.running {
+			job := slot.job
+			for job.replying() == replying && len(slot.tokens) < len(job.tokens) && len(steps) < s.options.Batch && s.cache.free > 0 {
+				position := len(slot.tokens)
+				steps = append(steps, s.take(slot, job.tokens[position], job.needsLogits(position)))
+			}
+		}
+	}
+	return steps
+}
+
+// withDrafts adds the jobs' guesses. Each token is still sampled from the model's own logits, so no reply changes:
+// a right guess only has its step done already.
+func (s *scheduler) withDrafts(steps []llama.Step) []llama.Step {
+	for _, slot := range s.running {
+		room := min(min(cheapBatch, s.options.Batch)-len(steps), longestDraft, s.cache.free)
+		if room <= 0 || len(slot.tokens) < len(slot.job.tokens) {
+			continue
+		}
+		for _, token := range slot.job.draft(room) {
+			steps = append(steps, s.take(slot, token, true))
+		}
+	}
+	return steps
+}
+
+func (s *scheduler) take(slot *slot, token llama.Token, output bool) llama.Step {
+	step := llama.Step{Token: token, Sequence: slot.id, Position: len(slot.tokens), Output: output}
+	s.cache.grow(slot, token)
+	return step
+}
+
+// observe has all jobs sample and score at once. One after another, that would take a GPU longer than the batch did.
+func (s *scheduler) observe(steps []llama.Step) {
+	outputs := make([][]output, len(s.cache.slots))
+	for i, step := range steps {
+		if step.Output {
+			outputs[step.Sequence] = append(outputs[step.Sequence], output{step.Position, step.Token, s.model.Logits(i)})
+		}
+	}
+	waiting := slices.DeleteFunc(slices.Clone(s.running), func(slot *slot) bool { return len(outputs[slot.id]) == 0 })
+	for _, slot := range waiting {
+		s.totals.GeneratedTokens -= slot.job.usage.CompletionTokens
+	}
+	ended := make([]bool, len(waiting))
+	inParallel(len(waiting), func(i int) { ended[i] = waiting[i].job.observe(outputs[waiting[i].id]) })
+	for i, slot := range waiting {
+		s.totals.GeneratedTokens += slot.job.usage.CompletionTokens
+		s.cache.truncate(slot, commonPrefix(slot.tokens, slot.job.tokens)) // the wrong guesses
+		if ended[i] {
+			s.release(slot)
+		}
+	}
+}
+
+func inParallel(count int, work func(index int)) {
+	if count == 1 {
+		work(0)
+		return
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for index := range count {
+		group.Go(func() error {
+			work(index)
+			return nil
+		})
+	}
+	_ = group.Wait() // none returns an error
+}

@@ -1,0 +1,50 @@
+package models
+
+import "slices"
+
+// Suggestion is an open model that is larger than the default one.
+type Suggestion struct {
+	// Name is what `orangu models pull` and --model take.
+	Name    string `json:"name"`
+	Bytes   int64  `json:"bytes"`
+	Licence string `json:"licence"`
+	// ActiveBillions are the parameters that each token passes through, which is what its time goes by.
+	ActiveBillions float64 `json:"active_billions"`
+	// Measured says what we found when we ran it as a reviewer. It is empty if we have not.
+	Measured string `json:"measured,omitempty"`
+	// NeedsLlamaServer is set for one that the bundled engine cannot run by itself.
+	NeedsLlamaServer bool `json:"needs_llama_server,omitempty"`
+}
+
+const (
+	apache = "Apache-2.0"
+	// mostSuggested keeps the list to a choice that a person can make.
+	mostSuggested = 5
+	// suggestedCache allows for the KV cache of the default context, which for none of these is larger.
+	suggestedCache = 2.2e9
+)
+
+// suggestions are from the largest. The sizes are the publishers', rounded.
+var suggestions = []Suggestion{
+	{Name: "ggml-org/gpt-oss-120b-GGUF", Bytes: 63.4e9, Licence: apache, ActiveBillions: 5.1},
+	{Name: "Qwen/Qwen3-32B-GGUF", Bytes: 19.8e9, Licence: apache, ActiveBillions: 33},
+	{Name: "Qwen/Qwen3-30B-A3B-GGUF", Bytes: 18.6e9, Licence: apache, ActiveBillions: 3.3},
+	{Name: "ggml-org/gemma-4-26B-A4B-it-GGUF", Bytes: 17e9, Licence: apache, ActiveBillions: 3.8, NeedsLlamaServer: true},
+	{Name: "ggml-org/gpt-oss-20b-GGUF", Bytes: 12.1e9, Licence: apache, ActiveBillions: 3.6},
+	{Name: "Qwen/Qwen3-14B-GGUF", Bytes: 9e9, Licence: apache, ActiveBillions: 15},
+	{Name: "Qwen/Qwen3-8B-GGUF", Bytes: 5e9, Licence: apache, ActiveBillions: 8.2},
+	{
+		Name: "HuggingFaceTB/SmolLM3-3B", Bytes: 1.9e9, Licence: apache, ActiveBillions: 3.1,
+		Measured: "no better than the default on plain defects",
+	},
+}
+
+// Suggest gives the largest models that fit into so many bytes. For a CPU it leaves out those that would take
+// many minutes for one file.
+func Suggest(room int64, onGPU bool) []Suggestion {
+	const mostOnACPU = 10 // billions of active parameters
+	fitting := slices.DeleteFunc(slices.Clone(suggestions), func(model Suggestion) bool {
+		return model.Bytes+suggestedCache > room || !onGPU && model.ActiveBillions > mostOnACPU
+	})
+	return fitting[:min(len(fitting), mostSuggested)]
+}

@@ -1,0 +1,190 @@
+// Package tinymodel writes GGUF models with seeded random weights, so that tests of the engine need no download.
+package tinymodel
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ollama/ollama/fs/ggml"
+
+	"github.com/orangu/orangu/inference/llama"
+)
+
+// The vocabulary is three control tokens and then one token for each byte.
+const (
+	BeginToken     = 1
+	EndToken       = 2
+	firstByteToken = 3
+	VocabularySize = firstByteToken + 256
+)
+
+// Tokens spells a text.
+func Tokens(text string) (tokens []llama.Token) {
+	for _, b := range []byte(text) {
+		tokens = append(tokens, firstByteToken+llama.Token(b))
+	}
+	return tokens
+}
+
+// Architecture is one whose tensors this package knows.
+type Architecture string
+
+// All but Llama have a sliding window in their first layer. Gemma2 caps its scores, and GPTOSS has sinks and experts.
+const (
+	Llama  Architecture = "llama"
+	Gemma2 Architecture = "gemma2"
+	GPTOSS Architecture = "gpt-oss"
+)
+
+// The sizes that all models have. Four heads of queries share two of keys.
+const (
+	Width       = 256
+	Layers      = 2
+	Context     = 1024
+	Window      = 32
+	KeyWidth    = Width / 2
+	feedForward = 3 * Width
+	heads       = 4
+	experts     = 2
+)
+
+// Model describes one. The zero value is a Llama with weights of 32 bits.
+type Model struct {
+	Architecture Architecture
+	// Type is that of the matrices. Any but F32 needs the engine.
+	Type ggml.TensorType
+	// Changes replace parts of the metadata.
+	Changes ggml.KV
+}
+
+// Write gives the path of the model's file.
+func (m Model) Write(tb testing.TB) string {
+	tb.Helper()
+	m.Architecture = cmp.Or(m.Architecture, Llama)
+	file, err := os.Create(filepath.Join(tb.TempDir(), "tiny.gguf"))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	defer file.Close()
+	if err := ggml.WriteGGUF(file, m.metadata(), m.tensors(tb)); err != nil {
+		tb.Fatal(err)
+	}
+	return file.Name()
+}
+
+func (m Model) metadata() ggml.KV {
+	const unknownType, controlType, byteType = 2, 3, 6
+	tokens, types := []string{"<unk>", "<s>", "</s>"}, []int32{unknownType, controlType, controlType}
+	for b := range 256 {
+		tokens = append(tokens, fmt.Sprintf("<0x%02X>", b))
+		types = append(types, byteType)
+	}
+	metadata := ggml.KV{
+		"general.architecture":             string(m.Architecture),
+		"context_length":                   uint32(Context),
+		"embedding_length":                 uint32(Width),
+		"feed_forward_length":              uint32(feedForward),
+		"block_count":                      uint32(Layers),
+		"attention.head_count":             uint32(heads),
+		"attention.head_count_kv":          uint32(heads * KeyWidth / Width),
+		"attention.layer_norm_rms_epsilon": float32(1e-5),
+		"tokenizer.chat_template":          "a template",
+		"tokenizer.ggml.model":             "llama",
+		"tokenizer.ggml.add_space_prefix":  false,
+		"tokenizer.ggml.tokens":            tokens,
+		"tokenizer.ggml.token_type":        types,
+	}
+	switch m.Architecture {
+	case Gemma2:
+		maps.Copy(metadata, ggml.KV{"attention.sliding_window": uint32(Window), "attn_logit_softcapping": float32(2)})
+	case GPTOSS:
+		maps.Copy(metadata, ggml.KV{
+			"attention.sliding_window": uint32(Window), "expert_feed_forward_length": uint32(Width),
+			"expert_count": uint32(experts), "expert_used_count": uint32(experts),
+		})
+	}
+	maps.Copy(metadata, m.Changes)
+	return metadata
+}
+
+// layer gives the shapes of one layer's tensors, from the innermost dimension.
+func (m Model) layer() map[string][]uint64 {
+	shapes := map[string][]uint64{
+		"attn_norm.weight": {Width}, "attn_output.weight": {Width, Width},
+		"attn_q.weight": {Width, Width}, "attn_k.weight": {Width, KeyWidth}, "attn_v.weight": {Width, KeyWidth},
+	}
+	if m.Architecture == GPTOSS {
+		maps.Copy(shapes, map[string][]uint64{
+			"post_attention_norm.weight": {Width}, "attn_sinks.weight": {heads},
+			"attn_q.bias": {Width}, "attn_k.bias": {KeyWidth}, "attn_v.bias": {KeyWidth}, "attn_output.bias": {Width},
+			"ffn_gate_inp.weight": {Width, experts}, "ffn_gate_inp.bias": {experts},
+		})
+		for _, name := range []string{"ffn_gate_exps", "ffn_up_exps", "ffn_down_exps"} {
+			shapes[name+".weight"], shapes[name+".bias"] = []uint64{Width, Width, experts}, []uint64{Width, experts}
+		}
+		return shapes
+	}
+	maps.Copy(shapes, map[string][]uint64{
+		"ffn_norm.weight": {Width}, "ffn_down.weight": {feedForward, Width},
+		"ffn_gate.weight": {Width, feedForward}, "ffn_up.weight": {Width, feedForward},
+	})
+	if m.Architecture == Gemma2 {
+		shapes["post_attention_norm.weight"], shapes["post_ffw_norm.weight"] = []uint64{Width}, []uint64{Width}
+	}
+	return shapes
+}
+
+func (m Model) tensors(tb testing.TB) (tensors []*ggml.Tensor) {
+	tb.Helper()
+	shapes := map[string][]uint64{"token_embd.weight": {Width, VocabularySize}, "output_norm.weight": {Width}}
+	if m.Architecture == GPTOSS {
+		shapes["output.weight"] = shapes["token_embd.weight"]
+	}
+	for layer := range Layers {
+		for name, shape := range m.layer() {
+			shapes[fmt.Sprintf("blk.%d.%s", layer, name)] = shape
+		}
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, name := range slices.Sorted(maps.Keys(shapes)) {
+		tensors = append(tensors, m.tensor(tb, random, name, shapes[name]))
+	}
+	return tensors
+}
+
+// tensor keeps the size of what passes through it about the same, so that each part of the model tells in its logits.
+func (m Model) tensor(tb testing.TB, random *rand.Rand, name string, shape []uint64) *ggml.Tensor {
+	tb.Helper()
+	tensor := &ggml.Tensor{Name: name, Kind: uint32(ggml.TensorTypeF32), Shape: shape}
+	mean, spread := 0.0, 1/math.Sqrt(float64(shape[0]))
+	switch {
+	case strings.Contains(name, "norm"):
+		mean = 1
+	case strings.Contains(name, "sinks"):
+		mean = 3
+	}
+	weights := make([]float32, tensor.Elements())
+	for i := range weights {
+		weights[i] = float32(mean + spread*random.NormFloat64())
+	}
+	data, err := binary.Append(nil, binary.LittleEndian, weights)
+	if isMatrix := len(shape) > 1 && strings.HasSuffix(name, ".weight"); isMatrix && m.Type != ggml.TensorTypeF32 {
+		tensor.Kind = uint32(m.Type)
+		data, err = llama.Encode(nil, m.Type, weights, int(shape[0]))
+	}
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tensor.WriterTo = bytes.NewReader(data)
+	return tensor
+}
