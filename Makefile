@@ -49,6 +49,9 @@ endif
 # CUDA is built for this machine's cards, or for those in CUDA_ARCHITECTURES, such as "86;90".
 CUDA_ARCHITECTURES ?= native
 BACK_END_BUILD = $(TOOLS)/backends/$(GPU)
+# A toolkit's libraries are often where the loader does not look.
+CUDA_TOOLKIT = $(abspath $(dir $(shell command -v nvcc))..)
+RPATH_cuda = ;$(CUDA_TOOLKIT)/lib64;$(CUDA_TOOLKIT)/lib
 back-end:
 	@case '$(GPU)' in \
 		cuda) command -v nvcc >/dev/null || { echo 'GPU=cuda needs the CUDA toolkit, with nvcc on PATH.' >&2; exit 2; } ;; \
@@ -56,7 +59,7 @@ back-end:
 		*) echo 'GPU must be cuda or vulkan.' >&2; exit 2 ;; \
 	esac
 	cmake -S '$(OLLAMA)' -B '$(BACK_END_BUILD)' --no-warn-unused-cli -DCMAKE_CUDA_ARCHITECTURES='$(CUDA_ARCHITECTURES)' \
-		-DCMAKE_BUILD_WITH_INSTALL_RPATH=ON -DCMAKE_INSTALL_RPATH='$$ORIGIN' -DCMAKE_INSTALL_RPATH_USE_LINK_PATH=ON
+		-DCMAKE_BUILD_WITH_INSTALL_RPATH=ON -DCMAKE_INSTALL_RPATH='$$ORIGIN$(RPATH_$(GPU))' -DCMAKE_INSTALL_RPATH_USE_LINK_PATH=ON
 	cmake --build '$(BACK_END_BUILD)' --target 'ggml-$(GPU)' --parallel "$$(getconf _NPROCESSORS_ONLN)"
 	mkdir -p 'bin/orangu-gpu/$(GPU)'
 	cd '$(BACK_END_BUILD)/lib/ollama' && install -m 0644 'libggml-$(GPU).so' libggml-base.so.0 '$(CURDIR)/bin/orangu-gpu/$(GPU)'

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
 )
@@ -42,14 +43,14 @@ func Annotate(w io.Writer, report *review.Report) {
 }
 
 // WriteStep adds GitHub's job summary and the step's outputs.
-func WriteStep(report *review.Report, exitCode int) error {
+func WriteStep(report *review.Report, address forge.Address, exitCode int) error {
 	blocking := 0
 	for _, issue := range export.Issues(report) {
 		if issue.Blocks && !issue.Unfinished() {
 			blocking++
 		}
 	}
-	summary := export.Summary(report, export.SummaryOptions{Limit: maxStepSummaryBytes / 2})
+	summary := export.Summary(report, export.SummaryOptions{Limit: maxStepSummaryBytes / 2, LinesURL: address.LinesURL})
 	outputs := fmt.Sprintf("state=%s\nexit-code=%d\nblocking=%d\n", report.State(), exitCode, blocking)
 	return errors.Join(
 		appendTo(os.Getenv("GITHUB_STEP_SUMMARY"), summary),

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/ci"
+	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/internal/forgetest"
 	"github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/review"
@@ -85,7 +86,7 @@ func TestWriteStepAddsToWhatEarlierStepsWrote(t *testing.T) {
 		t.Fatal(err)
 	}
 	setEnv(t, "GITHUB_OUTPUT="+output, "GITHUB_STEP_SUMMARY="+summary)
-	if err := ci.WriteStep(mixed.Report(t), 1); err != nil {
+	if err := ci.WriteStep(mixed.Report(t), forge.Address{}, 1); err != nil {
 		t.Fatal(err)
 	}
 	// An incomplete check is no blocking finding.
@@ -99,13 +100,13 @@ func TestWriteStepAddsToWhatEarlierStepsWrote(t *testing.T) {
 
 func TestTheOutputsAreWrittenEvenIfTheSummaryCannotBe(t *testing.T) {
 	setEnv(t)
-	if err := ci.WriteStep(mixed.Report(t), 1); err != nil {
+	if err := ci.WriteStep(mixed.Report(t), forge.Address{}, 1); err != nil {
 		t.Errorf("with nowhere to write: %v", err)
 	}
 	dir := t.TempDir()
 	output := filepath.Join(dir, "output")
 	setEnv(t, "GITHUB_OUTPUT="+output, "GITHUB_STEP_SUMMARY="+dir)
-	if err := ci.WriteStep(mixed.Report(t), 1); err == nil || !strings.Contains(contentOf(t, output), "state=failed") {
+	if err := ci.WriteStep(mixed.Report(t), forge.Address{}, 1); err == nil || !strings.Contains(contentOf(t, output), "state=failed") {
 		t.Errorf("with a folder for the summary: %v", err)
 	}
 }

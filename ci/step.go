@@ -185,7 +185,7 @@ func (s *Step) removeArtifacts() error {
 
 func (s *Step) writeArtifacts(report *review.Report) error {
 	settings := s.project.Settings()
-	printer := pdf.Printer{FontFile: settings.Abs(settings.File.PDFFont)}
+	printer := pdf.Printer{FontFile: settings.Abs(settings.File.PDFFont), FontFolders: pdf.SystemFolders()}
 	return export.WriteArtifacts(settings.Abs(s.out), report, printer)
 }
 
@@ -196,7 +196,7 @@ func (s *Step) Announce(commands io.Writer, report *review.Report, exitCode int)
 		return
 	}
 	Annotate(commands, report)
-	s.project.WarnOn(WriteStep(report, exitCode), "the job summary was not written")
+	s.project.WarnOn(WriteStep(report, s.pipeline.Address, exitCode), "the job summary was not written")
 }
 
 // Publish posts the comments and the status, even after an interrupt. A shard posts nothing.
@@ -212,7 +212,7 @@ func (s *Step) Publish(ctx context.Context, report *review.Report) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), forgeTimeout)
 	defer cancel()
 	publication := forge.Publication{
-		Forge: s.forge, Report: report, Request: s.request, RunURL: s.pipeline.RunURL,
+		Forge: s.forge, Address: s.pipeline.Address, Report: report, Request: s.request, RunURL: s.pipeline.RunURL,
 		Status: s.pipeline.statusTarget(report.Scope.Head), Notify: s.project.Warn,
 	}
 	err := publication.Publish(ctx)

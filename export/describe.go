@@ -252,6 +252,24 @@ func fileState(file review.File) string {
 	return string(file.State())
 }
 
+// standing is a file's state, with why any of its checks is unfinished.
+func standing(file review.File) string {
+	if unfinished := gaps(file); unfinished != "" {
+		return fileState(file) + " (" + unfinished + ")"
+	}
+	return fileState(file)
+}
+
+// approver names the person on whose word a file has passed, or is "".
+func approver(file review.File) string {
+	for _, check := range file.Checks {
+		if check.Approved != nil && file.State() == review.Passed {
+			return check.Approved.By
+		}
+	}
+	return ""
+}
+
 // stateUnder is the state of a file's check, or "" if the file has none in that category.
 func stateUnder(file review.File, category change.Category) review.State {
 	for _, check := range file.Checks {

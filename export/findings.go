@@ -60,6 +60,19 @@ func Findings(report *review.Report) []Located {
 	return all
 }
 
+// byBlocking splits what Findings gives.
+func byBlocking(findings []Located) (blocks, others []Located) {
+	count := 0
+	for count < len(findings) && findings[count].Blocks() {
+		count++
+	}
+	return findings[:count], findings[count:]
+}
+
+func blockingCount(blocks []Located) string {
+	return english.Plural(len(blocks), "finding blocks", "findings block")
+}
+
 // findingsIn lists a file's findings in report order, with each echo folded into the finding that it repeats.
 func findingsIn(file *review.File) []Located {
 	var all []Located

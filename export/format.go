@@ -55,6 +55,10 @@ type Printer interface {
 type Options struct {
 	// Colour styles FormatText.
 	Colour tty.Colour
+	// Width, when set, is the column at which FormatText wraps prose.
+	Width int
+	// Pipeline has FormatText advise a dismissal on the request, and not in the clone.
+	Pipeline bool
 	// PDF is required by FormatPDF. The usual value is pdf.Printer{}.
 	PDF Printer
 }
@@ -63,7 +67,7 @@ type Options struct {
 func Write(w io.Writer, report *review.Report, format Format, options Options) error {
 	switch format {
 	case FormatText:
-		return Terminal(w, report, options.Colour)
+		return Terminal(w, report, options)
 	case FormatMarkdown:
 		return Markdown(w, report)
 	case FormatJSON:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/export/tty"
+	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/internal/golden"
 	"github.com/orangu/orangu/review"
 )
@@ -33,6 +34,7 @@ func TestGoldenReports(t *testing.T) {
 		for file, write := range map[string]func(io.Writer) error{
 			"text.txt":          as(export.FormatText, false),
 			"text-colour.txt":   as(export.FormatText, true),
+			"text-narrow.txt":   func(w io.Writer) error { return export.Terminal(w, report, export.Options{Width: 60}) },
 			"report.md":         as(export.FormatMarkdown, false),
 			"report.json":       as(export.FormatJSON, false),
 			"report.sarif":      as(export.FormatSARIF, false),
@@ -46,6 +48,7 @@ func TestGoldenReports(t *testing.T) {
 			"summary-short.md": summary(export.SummaryOptions{Limit: 2200}),
 			"summary.md": summary(export.SummaryOptions{
 				Limit: 65_000, RunURL: "https://ci.example.com/runs/7", Dismissible: true,
+				LinesURL: forge.Address{Platform: forge.GitHub, Web: "https://example.com/o/shop"}.LinesURL,
 			}),
 		} {
 			t.Run(name+"/"+file, func(t *testing.T) { golden.Check(t, name+"/"+file, write) })

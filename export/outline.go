@@ -196,9 +196,8 @@ func outcomes(report *review.Report) []Outcome {
 		all = append(all, Outcome{Label: "Not reviewed", Path: wholeTitle, Why: string(report.WholeChange.Reason)})
 	}
 	for _, file := range report.FilesIn(review.Passed) {
-		at := slices.IndexFunc(file.Checks, func(check review.Check) bool { return check.Approved != nil })
-		if at >= 0 {
-			all = append(all, Outcome{Label: "Approved by a person", Path: file.Path, Why: file.Checks[at].Approved.By})
+		if by := approver(file); by != "" {
+			all = append(all, Outcome{Label: "Approved by a person", Path: file.Path, Why: by})
 		}
 	}
 	for _, file := range report.FilesIn(review.Skipped) {

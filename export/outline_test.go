@@ -30,14 +30,13 @@ func sectionOf(report *review.Report, category change.Category) export.Section {
 // forPeople gives the report as each of the painters shows it.
 func forPeople(t *testing.T, report *review.Report) map[string]string {
 	t.Helper()
-	var blocks []document.Block
-	for _, section := range export.Pages(report).Sections {
-		if section.Title != "Appendix" {
-			blocks = append(blocks, section.Blocks...)
-		}
+	pages := export.Pages(report)
+	blocks := pages.Front
+	for _, section := range pages.Sections {
+		blocks = append(blocks, section.Blocks...)
 	}
 	return map[string]string{
-		"by file":     golden.Written(t, func(w io.Writer) error { return export.Terminal(w, report, false) }),
+		"by file":     golden.Written(t, func(w io.Writer) error { return export.Terminal(w, report, export.Options{}) }),
 		"by category": golden.Written(t, func(w io.Writer) error { return export.ByCategory(w, report, false) }),
 		"Markdown":    golden.Written(t, func(w io.Writer) error { return export.Markdown(w, report) }),
 		"pages":       golden.Written(t, func(w io.Writer) error { return document.WriteText(w, blocks) }),
@@ -48,6 +47,7 @@ func forPeople(t *testing.T, report *review.Report) map[string]string {
 func TestAnEchoIsShownOnceWithItsCategories(t *testing.T) {
 	report := sample(t, "model")
 	for painter, text := range forPeople(t, report) {
+		text, _, _ = strings.Cut(text, "\nFAILED") // below that, what blocks is recalled
 		if strings.Count(text, originalMessage) != 1 || strings.Contains(text, echoMessage) {
 			t.Errorf("%s does not show the finding once:\n%s", painter, text)
 		}

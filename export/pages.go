@@ -6,13 +6,9 @@ import (
 	"strconv"
 
 	"github.com/orangu/orangu/export/document"
-	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 )
-
-// The appendix repeats only the start of a message, to say which finding the code belongs to.
-const maxCaptionBytes = 300
 
 var banners = map[review.State]document.Banner{
 	review.Passed:     {Text: "Approved", Colour: document.Green},
@@ -27,8 +23,8 @@ var stateIcons = map[review.State]document.Icon{
 	review.Pending:    document.Query,
 }
 
-// Pages paints the report's outline for the PDF, with a front page and an appendix of code. It takes
-// nothing from the disk, so a report gives the same pages anywhere.
+// Pages paints the report's outline for the PDF: the verdict, each finding with its code, and then the files.
+// It takes nothing from the disk, so a report gives the same pages anywhere.
 func Pages(report *review.Report) *document.Document {
 	outline := NewOutline(report)
 	stamp := document.Stamp{
@@ -41,22 +37,23 @@ func Pages(report *review.Report) *document.Document {
 	if report.Reviewer.Model != "" {
 		pages.Footer += " (" + report.Reviewer.Model + ")"
 	}
-	pages.Front = frontPage(stamp, report, outline)
-	pages.Sections = []document.Section{overallPages(report, outline)}
+	pages.Front = frontBlocks(stamp, report, outline)
+	sections := []document.Section{{Title: change.Overall.Title(), Blocks: overallBlocks(outline)}}
 	for _, section := range outline.Sections[1:] {
-		pages.Sections = append(pages.Sections, document.Section{
-			Title:  section.Category.Title(),
-			Blocks: findingBlocks(section),
-		})
+		sections = append(sections, document.Section{Title: section.Category.Title(), Blocks: findingBlocks(section)})
 	}
-	pages.Sections = append(pages.Sections, conclusionPages(outline), appendixPages(outline))
+	sections = append(sections, document.Section{Title: "Files", Blocks: fileBlocks(report)})
+	pages.Sections = slices.DeleteFunc(sections, func(section document.Section) bool { return len(section.Blocks) == 0 })
 	return pages
 }
 
-func frontPage(stamp document.Stamp, report *review.Report, outline *Outline) []document.Block {
+func frontBlocks(stamp document.Stamp, report *review.Report, outline *Outline) []document.Block {
 	about := stamp.Facts()
 	about.Add("Scope", outline.Scope)
 	about.Add("Files", Counts(report))
+	if outline.Whole != "" {
+		about.Add(wholeTitle, outline.Whole)
+	}
 	if report.Reviewer.Model != "" {
 		about.Add("Reviewer", Model(report.Reviewer)+". "+outline.Measured+".")
 	}
@@ -68,49 +65,43 @@ func frontPage(stamp document.Stamp, report *review.Report, outline *Outline) []
 		// One shard that passed does not approve the change.
 		banner = banners[review.Incomplete]
 	}
-	return []document.Block{about.Table(), countsTable(outline), banner, document.Aside(outline.Verdict + ".")}
+	blocks := []document.Block{banner, document.Notice(outline.Verdict + "."), about.Table()}
+	if counts := countsTable(outline); len(counts.Rows) > 0 {
+		blocks = append(blocks, counts)
+	}
+	return blocks
 }
 
+// countsTable has the categories that have a finding or an unfinished check.
 func countsTable(outline *Outline) document.Table {
 	table := document.Table{Columns: []document.Column{
 		{Title: "Category", Share: 3},
 		{Title: "Findings", Share: 1, Align: document.Right},
 		{Title: "Blocking", Share: 1, Align: document.Right},
-		{Title: "Unfinished", Share: 1, Align: document.Right},
+		{Title: "Unfinished checks", Share: 1.5, Align: document.Right},
 	}}
 	for _, section := range outline.Sections {
-		if section.Category == change.Overall && section.Found == 0 && section.Unfinished == 0 {
-			continue
+		if section.Found > 0 || section.Unfinished > 0 {
+			table.Rows = append(table.Rows, document.Row(section.Category.Title(),
+				strconv.Itoa(section.Found), strconv.Itoa(section.Blocking), strconv.Itoa(section.Unfinished)))
 		}
-		table.Rows = append(table.Rows, document.Row(section.Category.Title(),
-			strconv.Itoa(section.Found), strconv.Itoa(section.Blocking), strconv.Itoa(section.Unfinished)))
 	}
 	return table
 }
 
-// overallPages paints the outline's notes and summary in place of the section's points. The front page
+// overallBlocks paints the outline's notes and summary in place of the section's points. The front
 // has the others, and here there is room for the structure of the model's words.
-func overallPages(report *review.Report, outline *Outline) document.Section {
+func overallBlocks(outline *Outline) []document.Block {
 	var notes document.List
-	lines := outline.Notes
-	if outline.Whole != "" {
-		lines = append([]string{wholeTitle + ": " + outline.Whole}, lines...)
-	}
-	for _, line := range lines {
+	for _, line := range outline.Notes {
 		notes.Items = append(notes.Items, []document.Block{document.Paragraph{Text: document.Plain(line)}})
 	}
-	blocks := slices.Concat([]document.Block{notes},
-		commentary("The model's walkthrough", outline.Walkthrough), commentary("The model's summary", outline.Summary))
-	if findings := findingBlocks(outline.Sections[0]); len(findings) > 0 {
-		blocks = append(blocks, document.Head("Findings"))
-		blocks = append(blocks, findings...)
+	blocks := commentary("What the change does, in the model's words:", outline.Walkthrough)
+	blocks = append(blocks, commentary("The model's summary, which does not decide the verdict:", outline.Summary)...)
+	if len(notes.Items) > 0 {
+		blocks = append(blocks, document.Aside("Notes:"), notes)
 	}
-	if len(report.Files) == 0 {
-		blocks = append(blocks, document.Aside("There are no files in this review."))
-	} else {
-		blocks = append(blocks, document.Head("Files"), filesTable(report.Files))
-	}
-	return document.Section{Title: change.Overall.Title(), Blocks: blocks}
+	return append(blocks, findingBlocks(outline.Sections[0])...)
 }
 
 func commentary(title string, points []string) []document.Block {
@@ -121,46 +112,43 @@ func commentary(title string, points []string) []document.Block {
 	for _, point := range points {
 		list.Items = append(list.Items, document.Prose(point))
 	}
-	return []document.Block{document.Head(title), document.Aside("It is commentary, and does not decide the verdict."), list}
+	return []document.Block{document.Aside(title), list}
 }
 
-// categoryColumns have titles that are short enough for one line.
-var categoryColumns = map[change.Category]document.Column{
-	change.Code:          {Title: "Code", Share: 1.05, Align: document.Centre},
-	change.Security:      {Title: "Security", Share: 1.55, Align: document.Centre},
-	change.Memory:        {Title: "Memory", Share: 1.55, Align: document.Centre},
-	change.Performance:   {Title: "Perf.", Share: 1.05, Align: document.Centre},
-	change.TestSuite:     {Title: "Tests", Share: 1.05, Align: document.Centre},
-	change.Documentation: {Title: "Docs", Share: 1.05, Align: document.Centre},
-}
-
-func filesTable(files []review.File) document.Table {
-	table := document.Table{Columns: []document.Column{{Title: "File", Share: 4.6}, {Title: "State", Share: 2}}}
-	for _, category := range change.Categories() {
-		table.Columns = append(table.Columns, categoryColumns[category])
+func fileBlocks(report *review.Report) []document.Block {
+	if len(report.Files) == 0 {
+		return nil
 	}
-	for _, file := range files {
-		state := document.Text{{Text: fileState(file), Colour: cmp.Or(banners[file.State()].Colour, document.Grey)}}
-		row := []document.Text{document.Plain(file.Path), state}
-		for _, category := range change.Categories() {
+	categories := checkedCategories(report)
+	table := document.Table{Columns: []document.Column{{Title: "File", Share: 7}, {Title: "State", Share: 3}}}
+	for _, category := range categories {
+		table.Columns = append(table.Columns, document.Column{Title: category.Title(), Share: 1, Align: document.Centre})
+	}
+	for _, file := range report.Files {
+		state := standing(file)
+		if by := approver(file); by != "" {
+			state += ", as approved by " + by
+		}
+		row := []document.Text{document.Plain(file.Path), {{Text: state, Colour: cmp.Or(banners[file.State()].Colour, document.Grey)}}}
+		for _, category := range categories {
 			row = append(row, document.Text{{Icon: stateIcons[stateUnder(file, category)]}})
 		}
 		table.Rows = append(table.Rows, row)
 	}
-	return table
+	return []document.Block{table}
 }
 
 func findingBlocks(section Section) []document.Block {
 	var blocks []document.Block
 	for _, finding := range section.Findings {
-		blocks = append(blocks, findingHeading(finding))
-		blocks = append(blocks, document.Prose(finding.Message)...)
-		if finding.Replacement != "" {
-			blocks = append(blocks, document.Aside("Suggested:"), document.Verbatim(finding.Replacement))
+		parts := append([]document.Block{findingHeading(finding)}, document.Prose(finding.Message)...)
+		if finding.Source != nil {
+			parts = append(parts, excerpt(finding))
 		}
-	}
-	if section.Remark != "" {
-		blocks = append(blocks, document.Aside(section.Remark+"."))
+		if finding.Replacement != "" {
+			parts = append(parts, document.Aside("Suggested:"), document.Verbatim(finding.Replacement))
+		}
+		blocks = append(blocks, document.Group{Blocks: parts})
 	}
 	return blocks
 }
@@ -170,40 +158,11 @@ func findingHeading(finding Located) document.Heading {
 	if finding.Blocks() {
 		details.Colour = document.Red
 	}
-	return document.Heading{Text: document.Text{{Text: finding.Location(), Bold: true}, details}, Minor: true}
-}
-
-func conclusionPages(outline *Outline) document.Section {
-	var files document.List
-	for _, outcome := range outline.Outcomes {
-		line := document.Text{
-			{Text: outcome.Label + ": "},
-			{Text: outcome.Path, Bold: true},
-			{Text: outcome.Aside(), Colour: document.Grey},
-		}
-		files.Items = append(files.Items, []document.Block{document.Paragraph{Text: line}})
+	text := document.Text{{Text: finding.Location(), Bold: true}, details}
+	if finding.Blocks() && finding.Waivable() {
+		text = append(text, document.Span{Text: "   id\u00a0" + finding.ID(), Colour: document.Grey})
 	}
-	return document.Section{Title: "Conclusion", Blocks: []document.Block{document.Notice(outline.Verdict), files}}
-}
-
-func appendixPages(outline *Outline) document.Section {
-	var blocks []document.Block
-	hasSource := func(finding Located) bool { return finding.Source != nil }
-	for _, section := range outline.Sections {
-		if slices.ContainsFunc(section.Findings, hasSource) {
-			blocks = append(blocks, document.Head(section.Category.Title()))
-		}
-		for _, finding := range section.Findings {
-			if hasSource(finding) {
-				caption := document.Aside(safe.Clip(safe.Flat(finding.Message), maxCaptionBytes))
-				blocks = append(blocks, findingHeading(finding), caption, excerpt(finding))
-			}
-		}
-	}
-	if len(blocks) == 0 {
-		blocks = []document.Block{document.Aside("No finding points at a line.")}
-	}
-	return document.Section{Title: "Appendix", Blocks: blocks}
+	return document.Heading{Text: text, Minor: true}
 }
 
 func excerpt(finding Located) document.Code {

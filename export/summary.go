@@ -2,10 +2,12 @@ package export
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/orangu/orangu/export/document"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -14,8 +16,9 @@ import (
 const (
 	maxTableRows    = 100
 	maxMessageBytes = 2000
-	// closingBytes is kept free for the lines that say what was left out.
-	closingBytes = 1000
+	maxScopeBytes   = 300
+	// framingBytes is kept free for the headings, the folds and the lines that say what was left out.
+	framingBytes = 800
 )
 
 // SummaryOptions shape a summary.
@@ -24,51 +27,81 @@ type SummaryOptions struct {
 	Limit int
 	// RunURL, when set, links to the run that holds the artifacts.
 	RunURL string
+	// LinesURL, when set, gives the page of some lines of a file at a commit. With a first of 0, that is all of the file.
+	LinesURL func(commit, path string, first, last int) string
 	// Dismissible adds the command that dismisses a finding.
 	Dismissible bool
 }
 
-// Summary is the report as one comment on a request. If it is too long it is cut between findings, the
-// least weighty first, and says how many are left out. The notes get at most a sixth of the limit and the
-// table of files a third, so that neither can crowd out the findings.
+// Summary is the report as one comment on a request: the verdict, the walkthrough, the findings that block and the notes,
+// and folded below them the other findings and the files. If that is too long, each part is cut between its items, and
+// says how many are left out. The findings that block get the room that the walkthrough and the notes leave.
 func Summary(report *review.Report, options SummaryOptions) string {
-	outline := NewOutline(report)
-	var text strings.Builder
-	fmt.Fprintf(&text, "## %s %s\n\n", Mark(outline.State), outline.Verdict)
-	fmt.Fprintf(&text, "%s. %s.\n\n", safe.Markdown(outline.Scope), Counts(report))
+	outline, s := NewOutline(report), summary{report, options}
+	blocks, others := byBlocking(Findings(report))
+	opening := fmt.Sprintf("## %s %s\n\n", Mark(outline.State), outline.Verdict)
 	if len(outline.Walkthrough) > 0 {
-		text.WriteString("What it does, in the model's words:\n\n")
-		writeSome(&text, bullets(outline.Walkthrough), options.Limit/12, "point")
+		opening += "What it does, in the model's words:\n\n" + someOf(bullets(outline.Walkthrough), options.Limit/12, "point")
 	}
-	if outline.Whole != "" {
-		fmt.Fprintf(&text, "%s %s: %s.\n\n", Mark(outline.WholeState), wholeTitle, safe.Markdown(outline.Whole))
-	}
-	writeSome(&text, noteItems(outline), options.Limit/6, "note")
-	writeTable(&text, report, text.Len()+options.Limit/3)
-	if items := findingItems(report); len(items) > 0 {
-		text.WriteString("### Findings\n\n")
-		writeSome(&text, items, options.Limit-closingBytes, "finding")
-	}
-	if options.Dismissible && outline.State == review.Failed {
-		text.WriteString("With write access, dismiss a finding by commenting `/orangu dismiss <id> <reason>`. " +
-			"That counts from the job's next run.\n\n")
-	}
-	text.WriteString(credit(report))
-	if dollars := report.Dollars(); dollars > 0 {
-		text.WriteString(" · " + Dollars(dollars))
-	}
-	if options.RunURL != "" {
-		fmt.Fprintf(&text, " · [artifacts](%s)", options.RunURL)
-	}
-	return text.String() + "\n"
+	notes, closing := s.notes(outline), s.closing(outline)
+	room := options.Limit - len(opening) - len(notes) - len(closing) - framingBytes
+
+	blocking := s.blocking(blocks, room)
+	room -= len(blocking)
+	advice := folded(english.Plural(len(others), "finding does", "findings do")+" not block",
+		someOf(s.items(others), room/2, "finding"))
+	room -= len(advice)
+	return opening + blocking + notes + advice + folded(Counts(report), s.table(room)) + closing
 }
 
-func noteItems(outline *Outline) []string {
-	items := bullets(outline.Notes)
-	if outline.Measured != "" {
-		items = append(items, bullets([]string{outline.Measured})...)
+type summary struct {
+	report *review.Report
+	SummaryOptions
+}
+
+func (s summary) blocking(findings []Located, room int) string {
+	if len(findings) == 0 {
+		return ""
 	}
-	return items
+	text := "### " + blockingCount(findings) + "\n\n" + someOf(s.items(findings), room, "finding")
+	if s.Dismissible {
+		text += "If a finding is wrong, anyone with write access can comment `/orangu dismiss <id> <reason>`.\n\n"
+	}
+	return text
+}
+
+func (s summary) notes(outline *Outline) string {
+	if len(outline.Notes) == 0 {
+		return ""
+	}
+	return "### Notes\n\n" + someOf(bullets(outline.Notes), s.Limit/6, "note")
+}
+
+// closing is the small print: what was reviewed, and by whom.
+func (s summary) closing(outline *Outline) string {
+	about := safe.Markdown(safe.Clip(outline.Scope, maxScopeBytes)) + "."
+	if outline.Whole != "" {
+		about += " " + wholeTitle + ": " + safe.Markdown(outline.Whole) + "."
+	}
+	if outline.Measured != "" {
+		about += " " + safe.Markdown(safe.Clip(outline.Measured, maxScopeBytes)) + "."
+	}
+	parts := []string{credit(s.report)}
+	if dollars := s.report.Dollars(); dollars > 0 {
+		parts = append(parts, Dollars(dollars))
+	}
+	if s.RunURL != "" {
+		parts = append(parts, "[artifacts]("+s.RunURL+")")
+	}
+	return "<sub>" + about + "<br>" + strings.Join(parts, " · ") + "</sub>\n"
+}
+
+// folded hides a body, unless that is empty, behind a title of our own.
+func folded(title, body string) string {
+	if body == "" {
+		return ""
+	}
+	return "<details><summary>" + title + "</summary>\n\n" + body + "</details>\n\n"
 }
 
 func bullets(points []string) (items []string) {
@@ -78,27 +111,44 @@ func bullets(points []string) (items []string) {
 	return items
 }
 
-// findingItems gives the ID of each echo too, since each is dismissed by its own.
-func findingItems(report *review.Report) []string {
+// items gives the ID of each echo too, since each is dismissed by its own.
+func (s summary) items(findings []Located) []string {
 	var items []string
-	for _, finding := range Findings(report) {
-		finding.Message = safe.Clip(finding.Message, maxMessageBytes)
-		body := markdownFinding(finding, Weight(finding.Finding))
-		parts := []string{fmt.Sprintf("- %s, %s `%s`", finding.Category.Title(), body, finding.ID())}
+	for _, finding := range findings {
+		details := fmt.Sprintf("%s · %s · id `%s`", finding.Category.Title(), safe.Markdown(Weight(finding.Finding)), finding.ID())
 		for _, echo := range finding.Also {
-			parts = append(parts, fmt.Sprintf("also under %s `%s`", echo.Category.Title(), echo.ID()))
+			details += fmt.Sprintf(", also under %s `%s`", echo.Category.Title(), echo.ID())
 		}
-		items = append(items, strings.Join(parts, ", ")+"\n")
+		message := safe.MarkdownProse(safe.Clip(finding.Message, maxMessageBytes))
+		items = append(items, fmt.Sprintf("- **%s**: %s<br><sub>%s</sub>\n", s.place(finding), message, details))
 	}
 	return items
 }
 
-// writeSome writes a block of lines for as long as the whole text stays within limit.
-func writeSome(text *strings.Builder, lines []string, limit int, noun string) {
+// place links to the finding's lines, if they are in a commit.
+func (s summary) place(finding Located) string {
+	text, scope := safe.Markdown(finding.Location()), s.report.Scope
+	if s.LinesURL == nil || scope.Uncommitted {
+		return text
+	}
+	commit := scope.Head
+	if finding.File.Status == change.Deleted {
+		commit = scope.Base
+	}
+	link := document.WebLink(s.LinesURL(commit, finding.File.Path, finding.Line, max(finding.Line, finding.EndLine)))
+	if link == "" {
+		return text
+	}
+	return "[" + text + "](" + link + ")"
+}
+
+// someOf is a block of as many lines as fit the room.
+func someOf(lines []string, room int, noun string) string {
+	var text strings.Builder
 	for i, line := range lines {
-		if text.Len()+len(line) > limit {
+		if text.Len()+len(line) > room {
 			rest := english.Plural(len(lines)-i, "more "+noun, "more "+noun+"s")
-			fmt.Fprintf(text, "\nThe artifact `report.json` holds %s.\n", rest)
+			fmt.Fprintf(&text, "\nThe artifact `report.json` holds %s.\n", rest)
 			break
 		}
 		text.WriteString(line)
@@ -106,36 +156,39 @@ func writeSome(text *strings.Builder, lines []string, limit int, noun string) {
 	if len(lines) > 0 {
 		text.WriteString("\n")
 	}
+	return text.String()
 }
 
-// writeTable has a row for each file. Those that need attention come first, and so survive a cut.
-func writeTable(text *strings.Builder, report *review.Report, limit int) {
-	if len(report.Files) == 0 {
-		return
-	}
-	text.WriteString("| File | State |")
-	for _, category := range change.Categories() {
-		text.WriteString(" " + category.Title() + " |")
-	}
-	text.WriteString("\n|---|---|" + strings.Repeat(":-:|", len(change.Categories())) + "\n")
-
+// table has a row for each file. Those that need attention come first, and so survive a cut.
+func (s summary) table(room int) string {
+	categories := checkedCategories(s.report)
 	var rows []string
 	for _, state := range []review.State{review.Failed, review.Incomplete, review.Skipped, review.Passed} {
-		for _, file := range report.FilesIn(state) {
-			rows = append(rows, tableRow(file))
+		for _, file := range s.report.FilesIn(state) {
+			cells := []string{safe.Markdown(file.Path), fileState(file)}
+			for _, category := range categories {
+				cells = append(cells, Mark(stateUnder(file, category)))
+			}
+			rows = append(rows, "| "+strings.Join(cells, " | ")+" |\n")
 		}
 	}
-	endOfLastRow := text.Len()
-	for _, row := range rows[:min(len(rows), maxTableRows)] {
-		endOfLastRow += len(row)
+	head := "| File | State |"
+	for _, category := range categories {
+		head += " " + category.Title() + " |"
 	}
-	writeSome(text, rows, min(limit, endOfLastRow), "file")
+	head += "\n|---|---|" + strings.Repeat(":-:|", len(categories)) + "\n"
+	room = min(room-len(head), len(strings.Join(rows[:min(len(rows), maxTableRows)], "")))
+	if len(rows) == 0 || len(rows[0]) > room {
+		head = ""
+	}
+	return head + someOf(rows, room, "file")
 }
 
-func tableRow(file review.File) string {
-	cells := []string{safe.Markdown(file.Path), fileState(file)}
-	for _, category := range change.Categories() {
-		cells = append(cells, Mark(stateUnder(file, category)))
+// checkedCategories are those under which any file has a check.
+func checkedCategories(report *review.Report) []change.Category {
+	checked := map[change.Category]bool{}
+	for _, check := range report.Checks() {
+		checked[check.Category] = true
 	}
-	return "| " + strings.Join(cells, " | ") + " |\n"
+	return slices.DeleteFunc(change.Categories(), func(category change.Category) bool { return !checked[category] })
 }

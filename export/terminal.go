@@ -7,9 +7,19 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
+)
+
+const (
+	// mostRecalled keeps the verdict on the screen, however many findings block.
+	mostRecalled = 10
+	// recalledWidth bounds a line of that list where the width is not known.
+	recalledWidth = 120
 )
 
 var stateStyles = map[review.State]tty.Style{
@@ -20,42 +30,109 @@ var stateStyles = map[review.State]tty.Style{
 	review.Pending:    tty.Dim,
 }
 
-// Terminal writes the report by file, with the code of each finding. The verdict comes last, where it
-// stays in view.
-func Terminal(w io.Writer, report *review.Report, colour tty.Colour) error {
-	outline := NewOutline(report)
-	out := bufio.NewWriter(w)
-	fmt.Fprintln(out, colour.Line(tty.Bold, outline.Scope))
-	writePoints(out, colour.Paint(tty.Dim, "What it does, in the model's words:"), outline.Walkthrough)
-	writeFiles(out, report.Files, colour)
-	if outline.Whole != "" {
-		style := stateStyles[outline.WholeState]
-		mark, title := colour.Paint(style, Mark(outline.WholeState)), colour.Paint(tty.Bold, wholeTitle)
-		fmt.Fprintf(out, "\n%s %s  %s\n", mark, title, colour.Line(style, outline.Whole))
-	}
-	if len(outline.Notes) > 0 {
-		fmt.Fprintln(out)
-	}
-	for _, note := range outline.Notes {
-		fmt.Fprintln(out, colour.Paint(tty.Yellow, "!"), safe.Flat(note))
-	}
-	writePoints(out, colour.Paint(tty.Dim, "The model's summary, which does not decide the verdict:"), outline.Summary)
-	state := colour.Paint(tty.Bold.With(stateStyles[outline.State]), strings.ToUpper(string(outline.State)))
-	fmt.Fprintf(out, "\n%s  %s\n", state, outline.Verdict)
-	if model := Model(report.Reviewer); model != "" {
-		fmt.Fprintln(out, colour.Line(tty.Dim, Counts(report)+" · "+model+" · "+Cost(report)))
-		fmt.Fprintln(out, colour.Line(tty.Dim, outline.Measured))
-	}
-	return out.Flush()
+// terminal paints one report.
+type terminal struct {
+	*bufio.Writer
+	Options
 }
 
-func writePoints(out io.Writer, heading string, points []string) {
+// Terminal writes the report by file, with the code of each finding. The verdict and what to do about it
+// come last, where they stay in view.
+func Terminal(w io.Writer, report *review.Report, options Options) error {
+	outline, t := NewOutline(report), terminal{bufio.NewWriter(w), options}
+	t.prose("", tty.Bold, outline.Scope)
+	t.points("What it does, in the model's words:", outline.Walkthrough)
+	t.files(report.Files)
+	if outline.Whole != "" {
+		style := stateStyles[outline.WholeState]
+		mark, title := t.Colour.Paint(style, Mark(outline.WholeState)), t.Colour.Paint(tty.Bold, wholeTitle)
+		fmt.Fprintf(t, "\n%s %s  %s\n", mark, title, t.Colour.Line(style, outline.Whole))
+	}
+	if len(outline.Notes) > 0 {
+		fmt.Fprintln(t)
+	}
+	for _, note := range outline.Notes {
+		t.prose(t.Colour.Paint(tty.Yellow, "!")+" ", "", note)
+	}
+	t.points("The model's summary, which does not decide the verdict:", outline.Summary)
+	state := t.Colour.Paint(tty.Bold.With(stateStyles[outline.State]), strings.ToUpper(string(outline.State)))
+	fmt.Fprintf(t, "\n%s  %s\n", state, outline.Verdict)
+	if model := Model(report.Reviewer); model != "" {
+		t.nextSteps(report)
+		fmt.Fprintln(t)
+		t.prose("", tty.Dim, Counts(report)+" · "+model+" · "+Cost(report))
+		t.prose("", tty.Dim, outline.Measured)
+	}
+	return t.Flush()
+}
+
+// prose wraps untrusted text after a lead, below which its other lines are indented.
+func (t terminal) prose(lead string, style tty.Style, text string) {
+	indent := ansi.StringWidth(lead)
+	for _, line := range tty.Wrap(text, t.Width-indent) {
+		if style != "" {
+			line = t.Colour.Paint(style, line)
+		}
+		fmt.Fprintln(t, lead+line)
+		lead = strings.Repeat(" ", indent)
+	}
+}
+
+func (t terminal) points(heading string, points []string) {
 	if len(points) > 0 {
-		fmt.Fprintf(out, "\n%s\n", heading)
+		fmt.Fprintf(t, "\n%s\n", t.Colour.Paint(tty.Dim, heading))
 	}
 	for _, point := range points {
-		fmt.Fprintln(out, "  •", safe.Flat(point))
+		t.prose("  • ", "", point)
 	}
+}
+
+// nextSteps recalls the findings that block, since they may have scrolled away, and says how to go on.
+func (t terminal) nextSteps(report *review.Report) {
+	blocks, others := byBlocking(Findings(report))
+	if tally := tallyOf(blocks, others); tally != "" {
+		fmt.Fprintf(t, "\n%s\n", tally)
+	}
+	width := t.Width
+	if width == 0 {
+		width = recalledWidth
+	}
+	for _, finding := range blocks[:min(len(blocks), mostRecalled)] {
+		lead := "  " + finding.ID() + "  " + t.Colour.Line(tty.Cyan, finding.Location()) + "  "
+		fmt.Fprintln(t, lead+ansi.Truncate(safe.Flat(finding.Message), width-ansi.StringWidth(lead), "…"))
+	}
+	if len(blocks) > mostRecalled {
+		fmt.Fprintf(t, "  and %d more above\n", len(blocks)-mostRecalled)
+	}
+	switch {
+	case len(blocks) == 0:
+	case t.Pipeline:
+		t.prose("", "", "Push a fix. If a finding is wrong, comment on the request: /orangu dismiss ID REASON")
+	default:
+		t.prose("", "", "Mend the code, and review again. If a finding is wrong: orangu dismiss ID REASON")
+	}
+	if len(Causes(report)) > 0 {
+		t.prose("", "", "Each line with a ! above says why checks are unfinished, and what to do.")
+	}
+}
+
+// tallyOf says how many findings block, and how many more are advice.
+func tallyOf(blocks, others []Located) string {
+	advice := 0
+	for _, finding := range others {
+		if finding.Stands() {
+			advice++
+		}
+	}
+	switch {
+	case len(blocks) > 0 && advice > 0:
+		return blockingCount(blocks) + ", and " + english.Plural(advice, "more is", "more are") + " advice:"
+	case len(blocks) > 0:
+		return blockingCount(blocks) + ":"
+	case advice > 0:
+		return english.Plural(advice, "finding is", "findings are") + " advice, and none blocks."
+	}
+	return ""
 }
 
 // FileLine is a file's state on one line.
@@ -64,58 +141,64 @@ func FileLine(file review.File, colour tty.Colour) string {
 	if file.OldPath != "" {
 		name = file.OldPath + " → " + name
 	}
-	standing := fileState(file)
-	if unfinished := gaps(file); unfinished != "" {
-		standing += " (" + unfinished + ")"
-	}
 	state := file.State()
 	style := stateStyles[state]
-	return colour.Paint(style, Mark(state)) + " " + colour.Line(tty.Bold, name) + "  " + colour.Line(style, standing)
+	return colour.Paint(style, Mark(state)) + " " + colour.Line(tty.Bold, name) + "  " + colour.Line(style, standing(file))
 }
 
-// writeFiles keeps files without findings on adjacent lines, and leaves a gap after each of the others.
-func writeFiles(out io.Writer, files []review.File, colour tty.Colour) {
+// files keeps those without findings on adjacent lines, and leaves a gap after each of the others.
+func (t terminal) files(files []review.File) {
 	needsGap := true
 	for i, file := range files {
 		if needsGap {
-			fmt.Fprintln(out)
+			fmt.Fprintln(t)
 		}
-		fmt.Fprintln(out, FileLine(file, colour))
+		fmt.Fprintln(t, FileLine(file, t.Colour))
 		findings := findingsIn(&files[i])
 		for _, finding := range findings {
-			writeFinding(out, finding, colour)
+			t.finding(finding)
 		}
 		needsGap = len(findings) > 0
 	}
 }
 
-func writeFinding(out io.Writer, finding Located, colour tty.Colour) {
+func (t terminal) finding(finding Located) {
 	style := tty.Yellow
 	if finding.Blocks() {
 		style = tty.Red
 	}
 	head := finding.Titles() + " (" + Weight(finding.Finding) + ")"
-	fmt.Fprintf(out, "\n  %s %s %s\n",
-		colour.Line(style, head), colour.Line(tty.Cyan, finding.Location()), colour.Line(tty.Dim, "id "+finding.ID()))
-	fmt.Fprintln(out, " ", safe.Flat(finding.Message))
-	if finding.Source == nil {
-		return
+	place := t.Colour.Line(tty.Cyan, finding.Location()) + " " + t.Colour.Line(tty.Dim, "id "+finding.ID())
+	fmt.Fprintln(t)
+	if line := "  " + t.Colour.Line(style, head) + " " + place; t.Width == 0 || ansi.StringWidth(line) <= t.Width {
+		fmt.Fprintln(t, line)
+	} else {
+		t.prose("  ", style, head)
+		fmt.Fprintln(t, " ", place)
 	}
+	t.prose("  ", "", finding.Message)
+	if finding.Source != nil {
+		t.source(finding, style)
+	}
+}
+
+// source is not wrapped, so that a line can be copied.
+func (t terminal) source(finding Located, style tty.Style) {
 	digits := len(strconv.Itoa(finding.Source.StartLine + len(finding.Source.Lines)))
 	for i, line := range finding.Source.Lines {
 		number := finding.Source.StartLine + i
 		text := fmt.Sprintf("%*d │ %s", digits, number, tty.Code(line))
 		if number >= finding.Line && number <= finding.EndLine {
-			fmt.Fprintln(out, " ", colour.Paint(style, ">"), text)
+			fmt.Fprintln(t, " ", t.Colour.Paint(style, ">"), text)
 		} else {
-			fmt.Fprintln(out, "   ", colour.Paint(tty.Dim, text))
+			fmt.Fprintln(t, "   ", t.Colour.Paint(tty.Dim, text))
 		}
 	}
 	if finding.Replacement != "" {
-		fmt.Fprintln(out, "  Suggested:")
+		fmt.Fprintln(t, "  Suggested:")
 	}
 	for line := range strings.Lines(finding.Replacement) {
 		text := fmt.Sprintf("%*s │ %s", digits, "+", tty.Code(strings.TrimRight(line, "\r\n")))
-		fmt.Fprintln(out, "   ", colour.Paint(tty.Green, text))
+		fmt.Fprintln(t, "   ", t.Colour.Paint(tty.Green, text))
 	}
 }

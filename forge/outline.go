@@ -75,20 +75,14 @@ func (r Request) dated() document.Text {
 }
 
 func (r Request) section() document.Section {
-	last := cmp.Or(r.LastComment, &Remark{Author: "N/A", Text: "N/A"})
-	return document.Section{
-		Title: r.heading(),
-		Link:  r.URL,
-		Icon:  r.icon(),
-		Blocks: []document.Block{
-			r.facts(),
-			document.Head(fmt.Sprintf("Changed files (%d)", len(r.Files))),
-			r.filesTable(),
-			document.Head("Last comment"),
-			document.Notice(last.Author),
-			document.Quote{Blocks: document.Prose(last.Text)},
-		},
+	blocks := []document.Block{r.facts()}
+	if len(r.Files) > 0 {
+		blocks = append(blocks, document.Head(fmt.Sprintf("Changed files (%d)", len(r.Files))), r.filesTable())
 	}
+	if last := r.LastComment; last != nil {
+		blocks = append(blocks, document.Head("Last comment, by "+last.Author), document.Quote{Blocks: document.Posted(last.Text)})
+	}
+	return document.Section{Title: r.heading(), Link: r.URL, Icon: r.icon(), Blocks: blocks}
 }
 
 // icon says whether the request could be merged.

@@ -20,8 +20,10 @@ var ErrSuperseded = errors.New("the request has a newer commit, whose own run co
 
 // Publication is a report on its way to a forge.
 type Publication struct {
-	Forge  Forge
-	Report *review.Report
+	Forge Forge
+	// Address, when set, lets the summary link to the lines of each finding.
+	Address Address
+	Report  *review.Report
 	// Request is 0 for a push, which gets only a status.
 	Request int
 	// RunURL, when set, is the page of the pipeline's run.
@@ -153,7 +155,9 @@ func (p Publication) settle(ctx context.Context, plan threadPlan) error {
 
 // summarise posts the summary, or edits the one that is there if it differs.
 func (p Publication) summarise(ctx context.Context, self User, threads []Thread) error {
-	options := export.SummaryOptions{Limit: p.Forge.Limits().BodyBytes, RunURL: p.RunURL, Dismissible: true}
+	options := export.SummaryOptions{
+		Limit: p.Forge.Limits().BodyBytes, RunURL: p.RunURL, LinesURL: p.Address.LinesURL, Dismissible: true,
+	}
 	body := summaryMark + "\n" + export.Summary(p.Report, options)
 	at := slices.IndexFunc(threads, func(thread Thread) bool { return isSummary(thread, self) })
 	if at < 0 {

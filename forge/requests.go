@@ -3,6 +3,8 @@ package forge
 import (
 	"fmt"
 	"net/url"
+	"regexp"
+	"strings"
 	"time"
 )
 
@@ -67,14 +69,27 @@ type Remark struct {
 	Text   string `json:"text"`
 }
 
-// LinesURL is the page that shows some lines of a file at a branch or commit.
+// renderedFile matches those that a forge shows as a page, with no lines to point at, unless it is asked for the text.
+var renderedFile = regexp.MustCompile(`(?i)\.(md|markdown|mdx|rst|adoc|org|csv|tsv|svg|ipynb)$`)
+
+// LinesURL is the page that shows some lines of a file at a branch or commit. With a first of 0, it marks none.
 func (a Address) LinesURL(ref, path string, first, last int) string {
-	file := (&url.URL{Path: ref + "/" + path}).EscapedPath()
+	var route, lines string
 	switch a.Platform {
 	case GitHub:
-		return fmt.Sprintf("%s/blob/%s#L%d-L%d", a.Web, file, first, last)
+		route, lines = "/blob/", fmt.Sprintf("#L%d-L%d", first, last)
 	case GitLab:
-		return fmt.Sprintf("%s/-/blob/%s#L%d-%d", a.Web, file, first, last)
+		route, lines = "/-/blob/", fmt.Sprintf("#L%d-%d", first, last)
+	default:
+		return ""
 	}
-	return ""
+	// An @ is allowed in a path, but a forge might take it for a mention.
+	page := a.Web + route + strings.ReplaceAll((&url.URL{Path: ref + "/" + path}).EscapedPath(), "@", "%40")
+	switch {
+	case first == 0:
+		return page
+	case renderedFile.MatchString(path):
+		return page + "?plain=1" + lines
+	}
+	return page + lines
 }

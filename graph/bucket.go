@@ -18,7 +18,7 @@ import (
 
 const (
 	// indexVersion goes up with any change to what parse extracts.
-	indexVersion = 1
+	indexVersion = 2
 	// Files are spread over buckets so that an edit rewrites little.
 	bucketCount = 128
 )
@@ -70,7 +70,7 @@ func (b *bucket) update(ctx context.Context, options Options, number int, looked
 	}
 	for _, file := range b.files {
 		if options.Details&Shapes == 0 {
-			file.Shapes = nil
+			file.Copyable = parse.Copyable{}
 		}
 		if options.Details&Links == 0 {
 			file.Links, file.Results = parse.Links{}, nil
@@ -80,9 +80,9 @@ func (b *bucket) update(ctx context.Context, options Options, number int, looked
 }
 
 func save(path string, files []*File) error {
-	outlines, shapes, links := make([]outlineRecord, len(files)), make([][]parse.Shape, len(files)), make([]linksRecord, len(files))
+	outlines, shapes, links := make([]outlineRecord, len(files)), make([]parse.Copyable, len(files)), make([]linksRecord, len(files))
 	for i, file := range files {
-		outlines[i], shapes[i], links[i] = outlineRecord{file.Entry, file.Digest, file.Outline}, file.Shapes, linksRecord{file.Links, file.Results}
+		outlines[i], shapes[i], links[i] = outlineRecord{file.Entry, file.Digest, file.Outline}, file.Copyable, linksRecord{file.Links, file.Results}
 	}
 	return atomicfile.Write(path, slices.Concat(section(outlines), section(shapes), section(links)))
 }
@@ -125,7 +125,7 @@ func load(path string, details Detail) map[string]*File {
 	}
 	from := io.NewSectionReader(stored, 0, info.Size())
 	outlines, outlineErr := readSection[outlineRecord](from, true)
-	shapes, shapeErr := readSection[[]parse.Shape](from, details&Shapes != 0)
+	shapes, shapeErr := readSection[parse.Copyable](from, details&Shapes != 0)
 	links, linkErr := readSection[linksRecord](from, details&Links != 0)
 	if outlineErr != nil || shapeErr != nil || linkErr != nil {
 		return nil
@@ -134,7 +134,7 @@ func load(path string, details Detail) map[string]*File {
 	for i, record := range outlines {
 		file := &File{Entry: record.Entry, Digest: record.Digest, File: parse.File{Outline: record.Outline}}
 		if i < len(shapes) {
-			file.Shapes = shapes[i]
+			file.Copyable = shapes[i]
 		}
 		if i < len(links) {
 			file.Links, file.Results = links[i].Links, links[i].Results

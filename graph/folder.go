@@ -40,7 +40,7 @@ func (f Folder) List(ctx context.Context) ([]Entry, error) {
 	var entries []Entry
 	for _, path := range slices.Compact(paths) {
 		var stat unix.Stat_t
-		if !Indexed(path) {
+		if !parse.IsSource(path) && !isManifest(path) {
 			continue
 		}
 		statErr := unix.Lstat(filepath.Join(f.Root, path), &stat)

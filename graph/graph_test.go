@@ -60,6 +60,76 @@ func TestEachLanguage(t *testing.T) {
 	}
 }
 
+func callsIn(t *testing.T, files gittest.Files) string {
+	t.Helper()
+	folder := gittest.At(t, t.TempDir())
+	folder.Write(files)
+	g := graph.Build(update(t, folder.Dir, ""))
+	var calls []string
+	for _, edge := range g.Edges {
+		if edge.Kind == graph.Calls {
+			calls = append(calls, g.Nodes[edge.To].ID)
+		}
+	}
+	slices.Sort(calls)
+	return strings.Join(calls, " ")
+}
+
+func TestAScriptsImportsFollowItsManifests(t *testing.T) {
+	function := func(name string) string { return "export function " + name + "() {}\n" }
+	got := callsIn(t, gittest.Files{
+		"tsconfig.base.json": "\ufeff{ // shared\r\n\"compilerOptions\": {\"baseUrl\": \"app\", \"paths\": {" +
+			`"@/*": ["missing/*", "src/*"], "@/special/*": ["other/*"],},},}`,
+		"app/tsconfig.json": `{"extends": ["../tsconfig.base", "./tsconfig.json"]}`,
+		"app/package.json":  `{"name": "app", "imports": {"#own": {"node": "./src/own.js"}}}`,
+		"app/src/main.ts": `import {a} from "@/a"; import {b} from "@/special/b"; import {c} from "src/c"; import {own} from "#own"
+			import {d, renamed} from "@shop/pay"; import {f} from "@shop/pay/extra"; import {useState} from "react"
+			function main() { a(); b(); c(); own(); d(); renamed(); f(); useState() }`,
+		"app/src/a.ts": function("a"), "app/other/b.ts": function("b"), "app/src/special/b.ts": function("b"),
+		"app/src/c.ts": function("c"), "app/src/own.ts": function("own"),
+
+		"pay/package.json": `{"name": "@shop/pay", "exports": {".": {"import": "./dist/index.mjs"}, "./extra": "./dist/more.js"}}`,
+		"pay/src/index.ts": `export * from "./d"; export * from "./index"; export {e as renamed} from "./e.js"`,
+		"pay/src/d.ts":     function("d"), "pay/src/e.ts": function("e"), "pay/src/more.ts": function("f"),
+
+		"fixtures/react/package.json": `{"name": "react"}`, "fixtures/react/index.js": function("useState"),
+		"broken/package.json": `{"name": 7`,
+	})
+	const want = "app/other/b.ts#b app/src/a.ts#a app/src/c.ts#c app/src/own.ts#own pay/src/d.ts#d pay/src/e.ts#e pay/src/more.ts#f"
+	if got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestAPythonImportStartsAboveItsPackage(t *testing.T) {
+	got := callsIn(t, gittest.Files{
+		"src/shop/__init__.py": "from .pay import *\n", "src/shop/json.py": "def loads(): pass\n",
+		"src/shop/pay.py":   "import json\n@overload\ndef refund(): ...\ndef refund(): json.loads()\n",
+		"tests/__init__.py": "", "tests/shop.py": "def refund(): pass\n", "tests/test_pay.py": "import shop\ndef test(): shop.refund()\n",
+	})
+	if got != "src/shop/pay.py#refund#2" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestComponentsAreReadAndOtherSourceIsNamed(t *testing.T) {
+	folder := gittest.At(t, t.TempDir())
+	folder.Write(gittest.Files{
+		"A.VUE": "<template>\r\n<!-- <script>function hidden() {}</script> -->\r\n</template>\r\n" +
+			"<script setup lang=\"ts\" generic=\"T extends A<B>\">\r\nfunction shown(a: T) {}\r\n</script>\r\n",
+		"b.dart": "void main() {}", "notes.txt": "no source",
+	})
+	index := update(t, folder.Dir, "")
+	read, omitted := index.Coverage()
+	symbols := index.File("A.VUE").Symbols
+	if len(symbols) != 1 || symbols[0].Name != "shown" || symbols[0].Line != 5 {
+		t.Errorf("got %+v", symbols)
+	}
+	if said := graph.Omissions(omitted); read != 1 || said != "Files left out: 1 no grammar (b.dart)" {
+		t.Errorf("%d are read. %s", read, said)
+	}
+}
+
 func TestAnAmbiguousCallIsCountedAndLeftOut(t *testing.T) {
 	folder := gittest.At(t, t.TempDir())
 	folder.Write(gittest.Files{

@@ -3,7 +3,7 @@
 // [Update] brings an [Index] up to date from a [Source], such as a [Folder], and has package parse read only the
 // files that have changed. A [Detail] names a part that only some uses need.
 //
-// [Build] resolves the index's calls and imports (resolve.go, modules.go) into a [Graph]. A call that could mean
+// [Build] resolves the index's calls and imports (resolve.go, modules.go, aliases.go) into a [Graph]. A call that could mean
 // several symbols is left out rather than guessed. The graph then gives a symbol's callers and callees, and through
 // [Relatives] the code in other files that bears on a change.
 //
@@ -15,12 +15,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"path"
 	"runtime"
 	"slices"
 	"sync/atomic"
 
-	"golang.org/x/mod/modfile"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/orangu/orangu/graph/parse"
@@ -47,16 +45,17 @@ type File struct {
 	parse.File
 }
 
-// Language is nil for a go.mod.
+// Language is nil for a manifest, such as a go.mod, and for a file that no grammar reads.
 func (f *File) Language() *parse.Language {
 	if f.CppHeader {
 		return parse.LanguageOf(".cpp")
 	}
-	return parse.LanguageOf(f.Path)
+	return parse.LanguageIn(f.Path)
 }
 
-// Indexed reports whether a file of this name belongs in an index.
-func Indexed(file string) bool { return parse.LanguageOf(file) != nil || path.Base(file) == "go.mod" }
+// Indexed reports whether a file of this name belongs in every index: a grammar reads all of it, or it is a manifest.
+// A [Folder] also lists the other files that [parse.IsSource] names.
+func Indexed(file string) bool { return parse.LanguageOf(file) != nil || isManifest(file) }
 
 // Detail is a part of the index that only some uses need, and the others need not read.
 type Detail int
@@ -134,10 +133,10 @@ func refresh(source Source, entry Entry, stored *File) (file *File, parsed bool)
 		file.Omitted = omitted
 	case stored != nil && stored.Omitted == "" && stored.Digest == file.Digest:
 		file.File = stored.File
-	case file.Language() == nil:
-		file.Package = modfile.ModulePath([]byte(text))
+	case isManifest(entry.Path):
+		file.Links = readManifest(entry.Path, text)
 	default:
-		file.File, parsed = file.Language().Read(text), true
+		file.File, parsed = parse.ReadFile(entry.Path, text), true
 	}
 	return file, parsed
 }

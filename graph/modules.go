@@ -15,6 +15,7 @@ type modules struct {
 	byFolder       map[string][]*File
 	// goModules holds the folder of each module path.
 	goModules map[string]string
+	aliases   *aliases
 }
 
 // A file of one of these names stands for its folder.
@@ -24,10 +25,13 @@ func stemOf(file string) string { return strings.TrimSuffix(file, path.Ext(file)
 
 func newModules(index *Index) *modules {
 	m := &modules{byStem: map[[2]string][]*File{}, byTail: map[[2]string][]*File{}, byFolder: map[string][]*File{}, goModules: map[string]string{}}
+	m.aliases = newAliases(index)
 	for _, file := range index.Files {
 		language, folder := file.Language(), path.Dir(file.Path)
-		if language == nil {
+		if path.Base(file.Path) == goManifest {
 			m.goModules[file.Package] = folder
+		}
+		if language == nil {
 			continue
 		}
 		m.byFolder[folder] = append(m.byFolder[folder], file)
@@ -55,24 +59,41 @@ func (m *modules) find(from *File, name string) []*File {
 	if language.Name == "go" {
 		return m.goPackage(name)
 	}
-	beside := path.Join(path.Dir(from.Path), name)
-	candidates := [][]*File{m.byStem[[2]string{language.Family, beside}]}
-	switch {
-	case strings.HasPrefix(name, "."):
-		// TypeScript imports a.ts as "./a.js".
-		candidates = append(candidates, m.byStem[[2]string{language.Family, stemOf(beside)}])
-	case language.Family == "javascript":
-		return nil // a bare name is someone else's package
-	default:
-		key := [2]string{language.Family, name}
+	var places []string
+	isScript, isRelative := language.Family == "javascript", strings.HasPrefix(name, ".")
+	if isScript && !isRelative {
+		places = m.aliases.targets(from.Path, name)
+	} else {
+		places = []string{path.Join(path.Dir(from.Path), name)}
+	}
+	var candidates [][]*File
+	for _, place := range places {
+		candidates = append(candidates, m.byStem[[2]string{language.Family, place}])
+		if isScript || isRelative {
+			// TypeScript imports a.ts as "./a.js".
+			candidates = append(candidates, m.byStem[[2]string{language.Family, stemOf(place)}])
+		}
+	}
+	if key := [2]string{language.Family, name}; !isScript && !isRelative {
 		candidates = append(candidates, m.byStem[key], m.byTail[key])
 	}
 	for _, files := range candidates {
+		if language.Name == "python" && !isRelative {
+			files = slices.DeleteFunc(slices.Clone(files), func(file *File) bool { return m.isWithinPackage(file, name) })
+		}
 		if len(files) == 1 {
 			return files
 		}
 	}
 	return nil
+}
+
+// isWithinPackage reports whether a Python file's full name is longer than this one. So "import json" in a package
+// that has a json of its own means the standard library's.
+func (m *modules) isWithinPackage(file *File, name string) bool {
+	module := strings.TrimSuffix(stemOf(file.Path), "/__init__")
+	above := strings.TrimSuffix(module, strings.TrimSuffix(name, "/"))
+	return above != "" && len(m.byStem[[2]string{"python", above + "__init__"}]) > 0
 }
 
 func (m *modules) goPackage(name string) []*File {
@@ -107,7 +128,7 @@ func (m *modules) resolve(from *File, statement parse.Import) imported {
 	if files := m.find(from, statement.Path); files != nil || from.Language().Name == "go" || statement.Member != "" {
 		return imported{files, statement.Member}
 	}
-	if !strings.Contains(statement.Path, "/") || strings.HasPrefix(statement.Path, ".") {
+	if !strings.Contains(statement.Path, "/") || strings.HasPrefix(statement.Path, ".") || from.Language().Family == "javascript" {
 		return imported{}
 	}
 	return imported{m.find(from, path.Dir(statement.Path)), path.Base(statement.Path)}

@@ -17,6 +17,7 @@ func Omissions(omitted []Omitted) string {
 	if len(omitted) == 0 {
 		return ""
 	}
+	const mostNamed = 3
 	paths := map[parse.Omission][]string{}
 	for _, file := range omitted {
 		paths[file.Reason] = append(paths[file.Reason], file.Path)
@@ -24,7 +25,11 @@ func Omissions(omitted []Omitted) string {
 	var parts []string
 	for _, reason := range slices.Sorted(maps.Keys(paths)) {
 		words := strings.ReplaceAll(string(reason), "_", " ")
-		parts = append(parts, fmt.Sprintf("%d %s (such as %s)", len(paths[reason]), words, paths[reason][0]))
+		named := strings.Join(paths[reason][:min(len(paths[reason]), mostNamed)], ", ")
+		if len(paths[reason]) > mostNamed {
+			named = "such as " + named
+		}
+		parts = append(parts, fmt.Sprintf("%d %s (%s)", len(paths[reason]), words, named))
 	}
 	return "Files left out: " + strings.Join(parts, ", ")
 }

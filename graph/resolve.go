@@ -76,6 +76,9 @@ func (r *resolver) declareAll(file *File) {
 	within := home(file)
 	add := func(key scopeKey, d declared) { r.names[key] = append(r.names[key], d) }
 	for i, symbol := range file.Symbols {
+		if symbol.Overload {
+			continue
+		}
 		key := scopeKey{within, symbol.Owner, symbol.Name}
 		if symbol.Parent != parse.Outside && file.Symbols[symbol.Parent].Kind != parse.Type && symbol.Owner == "" {
 			key = localKey(file, symbol.Parent, symbol.Name)
@@ -216,7 +219,12 @@ func (r *resolver) name(file *File, from int, name string) value {
 	if isImported && file.Language().Reach != parse.Everywhere {
 		return value{}
 	}
-	for _, source := range append([]*File{file}, r.opened[file]...) {
+	sources := []*File{file}
+	// What a script passes on with "export *" is not known in it.
+	if file.Language().Family != "javascript" {
+		sources = append(sources, r.opened[file]...)
+	}
+	for _, source := range sources {
 		if found, ok := r.pick(file, scopeKey{within: home(source), name: name}); ok {
 			return found
 		}
@@ -276,6 +284,22 @@ func (r *resolver) inModule(from *File, of value, name string) value {
 	if target := r.imports[module][name]; len(target.files) > 0 && module != from && r.hops < maxHops && from.Language().Name != "go" {
 		r.hops++
 		return r.fromImport(module, target, name)
+	}
+	return r.passedOn(from, module, name)
+}
+
+// passedOn finds a name among the files whose names a module takes over, as with "export * from".
+func (r *resolver) passedOn(from, module *File, name string) value {
+	if family := module.Language().Family; family != "javascript" && family != "python" {
+		return value{}
+	}
+	for _, source := range r.opened[module] {
+		if r.hops++; r.hops > maxHops {
+			break
+		}
+		if found := r.inModule(from, value{module: []*File{source}}, name); found.file != nil || found.module != nil {
+			return found
+		}
 	}
 	return value{}
 }

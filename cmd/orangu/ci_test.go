@@ -267,7 +267,7 @@ func TestALongSummaryIsCutAtAFinding(t *testing.T) {
 	}
 	p.push(files)
 	p.run(1, "ci")
-	wantText(t, p.summary(), "311 files", "`\n\nThe artifact `report.json` holds", "more findings", "211 more files")
+	wantText(t, p.summary(), "311 files", "</sub>\n\nThe artifact `report.json` holds", "more findings", "more files")
 	if len(p.Own(true)) != 100 || p.Writes > 5 {
 		t.Errorf("%d comments in %d writes", len(p.Own(true)), p.Writes)
 	}

@@ -19,6 +19,38 @@ import (
 	"github.com/orangu/orangu/internal/gittest"
 )
 
+func newTab(t *testing.T) *rod.Page {
+	t.Helper()
+	chromium := launcher.New().Bin(peer(t, "chromium")).Leakless(false).NoSandbox(true)
+	browser := rod.New().ControlURL(chromium.MustLaunch()).Timeout(3 * time.Minute).MustConnect()
+	t.Cleanup(chromium.Cleanup)
+	t.Cleanup(browser.MustClose)
+	return browser.MustPage()
+}
+
+func TestASmallProjectOpensUnfoldedAndNoLabelCoversAnother(t *testing.T) {
+	folder, files := gittest.At(t, t.TempDir()), gittest.Files{}
+	const count = 26
+	for i := range count {
+		calls := fmt.Sprintf("from a_rather_long_module_name_%d import step0\nfrom a_rather_long_module_name_0 import step1\n", (i+1)%count)
+		files[fmt.Sprintf("pkg%d/a_rather_long_module_name_%d.py", i%2, i)] = calls + numbered(10, "def step%d(): pass")
+	}
+	folder.Write(files)
+	page := filepath.Join(t.TempDir(), "graph.html")
+	measure(t, t.TempDir(), "orangu", "-C", folder.Dir, "graph", "-o", page)
+	tab := newTab(t)
+	tab.MustNavigate("file://" + page).MustElement(`body[data-settled="true"]`)
+	got := tab.MustEval(`() => {
+		network.redraw();
+		const boxes = network.body.nodeIndices.map(id => network.getBoundingBox(id));
+		const cover = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+		return { drawn: boxes.length, covered: boxes.filter(a => boxes.some(b => cover(a, b))).length, width: boxes[0].right - boxes[0].left };
+	}`)
+	if got.Get("drawn").Int() != count || got.Get("covered").Int() > 0 || got.Get("width").Num() < 100 {
+		t.Error(got.JSON("", ""))
+	}
+}
+
 func TestTheGraphPageInABrowser(t *testing.T) {
 	const hostile = "</script><img src=x onerror=alert(1)>"
 	folder, files := gittest.At(t, t.TempDir()), gittest.Files{"odd/a.js": `const o = { "` + hostile + `": () => 1 };`}
@@ -30,11 +62,7 @@ func TestTheGraphPageInABrowser(t *testing.T) {
 	page := filepath.Join(t.TempDir(), "graph.html")
 	measure(t, t.TempDir(), "orangu", "-C", folder.Dir, "graph", "-o", page)
 
-	chromium := launcher.New().Bin(peer(t, "chromium")).Leakless(false).NoSandbox(true)
-	browser := rod.New().ControlURL(chromium.MustLaunch()).Timeout(3 * time.Minute).MustConnect()
-	defer chromium.Cleanup()
-	defer browser.MustClose()
-	tab := browser.MustPage()
+	tab := newTab(t)
 	var trouble atomic.Value
 	go tab.EachEvent(func(event *proto.NetworkRequestWillBeSent) {
 		if address := event.Request.URL; address != "file://"+page && !strings.HasPrefix(address, "data:") {

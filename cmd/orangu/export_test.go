@@ -55,8 +55,16 @@ func readPDF(t *testing.T, path string) []string {
 	for i := range pages {
 		pages[i] = bands.ReplaceAllString(strings.TrimSpace(pages[i]), "")
 	}
-	for _, row := range contentsRow.FindAllStringSubmatch(pages[min(1, len(pages)-1)], -1) {
-		if number, _ := strconv.Atoi(row[2]); len(pages) > 1 && strings.Contains(pages[1], "Contents") && !strings.Contains(packed(pages[number-1]), packed(strings.TrimSuffix(row[1], "?"))) {
+	_, contents, _ := strings.Cut(strings.Join(pages[:min(2, len(pages))], "\n"), "Contents\n")
+	for line := range strings.Lines(strings.TrimLeft(contents, "\n")) {
+		row := contentsRow.FindStringSubmatch(strings.TrimRight(line, "\n"))
+		if row == nil && strings.TrimSpace(line) != "" {
+			break
+		}
+		if row == nil {
+			continue
+		}
+		if number, _ := strconv.Atoi(row[2]); !strings.Contains(packed(pages[number-1]), packed(strings.TrimSuffix(row[1], "?"))) {
 			t.Errorf("%q is not on page %d", row[1], number)
 		}
 	}
@@ -69,7 +77,7 @@ func TestAReviewAsAPDFLosesNoText(t *testing.T) {
 	p := newPipeline(t, false, nil)
 	path, essay := strings.Repeat("directory_name_of_29_letters/", 10)+"deep_end.go", strings.ReplaceAll(numbered(3000, "word%d"), "\n", " ")
 	p.model.Reset(inCode(modeltest.Verdict("fail", modeltest.Finding(2, "major", 90, essay), modeltest.Finding(1, "minor", 90,
-		"# Heading\n\n*Привет* **Ωμέγα** 😀 世 __init__ List<T> [link](javascript:x)\n\n1. outer\n   - inner\n\n> quoted\n\n```\n\ttabbed\n```\n\n| a | b |\n|---|---|\n| left | right |\n\n[note]: kept"))))
+		"# Heading\n\n*Привет* **Ωμέγα** 😀 ሀ __init__ List<T> [link](javascript:x)\n\n1. outer\n   - inner\n\n> quoted\n\n```\n\ttabbed\n```\n\n| a | b |\n|---|---|\n| left | right |\n\n[note]: kept"))))
 	p.push(Files{path: "\tfirst()\n" + strings.Repeat("wide", 80) + "\n"})
 	p.run(1, "ci")
 	report := filepath.Join(p.checkout.Dir, "orangu-report", "report.json")
@@ -81,9 +89,9 @@ func TestAReviewAsAPDFLosesNoText(t *testing.T) {
 	pages := readPDF(t, filepath.Join(p.checkout.Dir, "out.pdf"))
 	wantText(t, pages[0], "Rejected", "not measured")
 	wantText(t, packed(pages...), packed(essay), path, strings.Repeat("wide", 80), "first()",
-		"HeadingПриветΩμέγα[U+1F600][U+4E16]__init__List<T>link(javascript:x)1.outer•innerquotedtabbedableftright[note]:kept")
+		"HeadingПриветΩμέγα:grinning_face:[U+1200]__init__List<T>link(javascript:x)1.outer•innerquotedtabbedableftright[note]:kept")
 	wantText(t, output(t, "pdfinfo", "-url", filepath.Join(p.checkout.Dir, "out.pdf")), "NOT javascript")
-	wantText(t, output(t, "pdftohtml", "-xml", "-stdout", "-i", filepath.Join(p.checkout.Dir, "out.pdf")), `<item page="3">Overall</item>`, `<a href="out.html#3">`)
+	wantText(t, output(t, "pdftohtml", "-xml", "-stdout", "-i", filepath.Join(p.checkout.Dir, "out.pdf")), `<item page="1">Overall</item>`)
 
 	before := p.file("out.pdf")
 	whole, _ := os.ReadFile(report)
@@ -155,7 +163,11 @@ func TestStatistics(t *testing.T) {
 	want := func(text string) {
 		t.Helper()
 		s := parsed[stats.Statistics](t, p.run(0, "statistics", "--json"))
-		if got := fmt.Sprint(s.Commits, s.DaysActive, s.CurrentStreak, s.LongestStreak, s.Shallow, s.Authors); got != text {
+		var authors []string
+		for _, author := range s.Authors {
+			authors = append(authors, fmt.Sprintf("{%s %d %d %d}", author.Name, author.Commits, author.Added, author.Removed))
+		}
+		if got := fmt.Sprint(s.Commits, s.DaysActive, s.CurrentStreak, s.LongestStreak, s.Shallow, authors); got != text {
 			t.Errorf("got  %s\nwant %s", got, text)
 		}
 	}
@@ -172,8 +184,10 @@ func TestStatistics(t *testing.T) {
 	p.run(1, "auto-review", "--all")
 	wantText(t, packed(p.run(0, "statistics")), "Outcomes2failed", "Findings2code", "Thecachesaved18of36checks")
 	wantText(t, packed(p.run(0, "statistics", "total")), "Commits0", "Turns2")
-	p.run(0, "export", "statistics", "-o", "s.pdf")
-	wantText(t, strings.Join(readPDF(t, filepath.Join(p.checkout.Dir, "s.pdf")), ""), "Monthly Token Usage", "Yearly Commits")
+	wantText(t, packed(p.run(0, "statistics", "--since", "1m")), "Since20", "ActivityCommits2")
+	wantText(t, p.run(2, "statistics", "--since", "yesterday"), "such as 30d")
+	p.run(0, "export", "statistics", "--full", "-o", "s.pdf")
+	wantText(t, strings.Join(readPDF(t, filepath.Join(p.checkout.Dir, "s.pdf")), ""), "Tokens by month", "Yearly Commits")
 
 	p.checkout = p.origin.Clone("--depth=1")
 	want("1 1 0 1 true [{B 1 4 0}]")

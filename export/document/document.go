@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-// Document is a front page, a table of contents if there are sections, and the sections.
+// Document is a front, a table of contents if there are many sections, and the sections.
 type Document struct {
 	// Header and Footer run along every page.
 	Header, Footer string
@@ -24,7 +24,7 @@ type Document struct {
 	Sections       []Section
 }
 
-// Section starts a page, and has a bookmark and a line in the contents.
+// Section has a bookmark and a line in the contents.
 type Section struct {
 	Title string
 	// Nested puts it below the last section that is not.
@@ -117,6 +117,9 @@ func (l List) mark(index int) string {
 // Quote sets blocks off.
 type Quote struct{ Blocks []Block }
 
+// Group is blocks that belong on one page.
+type Group struct{ Blocks []Block }
+
 // Code is lines that keep their blanks. They are numbered from Start, unless that is 0.
 type Code struct {
 	Start int
@@ -183,6 +186,7 @@ func (Heading) block()   {}
 func (Banner) block()    {}
 func (List) block()      {}
 func (Quote) block()     {}
+func (Group) block()     {}
 func (Code) block()      {}
 func (Table) block()     {}
 func (Heatmap) block()   {}

@@ -83,6 +83,8 @@ func blockMarkdown(block Block) string {
 		return "#### " + block.Text.markdown()
 	case Banner:
 		return Bold(block.Text).markdown()
+	case Group:
+		return strings.TrimSuffix(markdownOf(block.Blocks), "\n")
 	case Quote:
 		return indented("> ", "> ", markdownOf(block.Blocks))
 	case List:

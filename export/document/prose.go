@@ -1,6 +1,7 @@
 package document
 
 import (
+	"html"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,6 +35,18 @@ func Prose(source string) []Block {
 		return []Block{Verbatim(source)}
 	}
 	return blocks
+}
+
+var (
+	// unshown is what a forge does not show of a comment: remarks in HTML, the tags of folds and small print,
+	// and the joiner that keeps a mention inert.
+	unshown   = regexp.MustCompile(`(?s)<!--.*?-->|</?(details|summary|sub|sup)>|\x{2060}`)
+	lineBreak = regexp.MustCompile(`<br ?/?>`)
+)
+
+// Posted is [Prose] for a comment on a forge, which it reads as people see it there.
+func Posted(source string) []Block {
+	return Prose(html.UnescapeString(lineBreak.ReplaceAllString(unshown.ReplaceAllString(source, ""), " ")))
 }
 
 var (

@@ -1,11 +1,13 @@
 package document
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/safe"
@@ -14,8 +16,7 @@ import (
 // WriteText paints blocks for a terminal or a log, without styles. Headings and paragraphs start at the
 // margin, and everything else is indented.
 func WriteText(w io.Writer, blocks []Block) error {
-	// A tab ends a table's cell here, so no text may bring one of its own.
-	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	out := bufio.NewWriter(w)
 	for _, line := range textLines(blocks) {
 		fmt.Fprintln(out, line)
 	}
@@ -42,6 +43,8 @@ func blockLines(block Block) []string {
 		return []string{block.Text.flat()}
 	case Banner:
 		return []string{safe.Flat(block.Text)}
+	case Group:
+		return textLines(block.Blocks)
 	case Quote:
 		return prefixed("  > ", "  > ", textLines(block.Blocks))
 	case Heatmap:
@@ -56,16 +59,13 @@ func blockLines(block Block) []string {
 			lines = append(lines, "  "+tty.Code(line.String()))
 		}
 	case Bars:
+		table := Table{Columns: []Column{{}, {Align: Right}}}
 		for i, label := range block.Labels {
-			lines = append(lines, rowLine(Row(label, fmt.Sprint(block.Values[i]))))
+			table.Rows = append(table.Rows, Row(label, fmt.Sprint(block.Values[i])))
 		}
+		return table.lines()
 	case Table:
-		if block.HasTitles() {
-			lines = append(lines, rowLine(Row(block.titles()...)))
-		}
-		for _, row := range block.Rows {
-			lines = append(lines, rowLine(row))
-		}
+		return block.lines()
 	}
 	return lines
 }
@@ -81,13 +81,33 @@ func prefixed(first, rest string, lines []string) []string {
 	return lines
 }
 
-// rowLine begins with an empty cell, which indents the row.
-func rowLine(row []Text) string {
-	var line strings.Builder
-	for _, cell := range row {
-		line.WriteString("\t" + cell.flat())
+// lines pads each cell to the width of its column, as a terminal counts that.
+func (t Table) lines() []string {
+	rows := t.Rows
+	if t.HasTitles() {
+		rows = append([][]Text{Row(t.titles()...)}, rows...)
 	}
-	return line.String()
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], ansi.StringWidth(cell.flat()))
+		}
+	}
+	lines := make([]string, len(rows))
+	for number, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			text := cell.flat()
+			padding := strings.Repeat(" ", widths[i]-ansi.StringWidth(text))
+			if i < len(t.Columns) && t.Columns[i].Align == Right {
+				line.WriteString("  " + padding + text)
+			} else {
+				line.WriteString("  " + text + padding)
+			}
+		}
+		lines[number] = strings.TrimRight(line.String(), " ")
+	}
+	return lines
 }
 
 func (t Text) flat() string {

@@ -7,33 +7,49 @@ import (
 	"github.com/orangu/orangu/export/document"
 )
 
-// layOut places the front page, the contents and the sections. starts holds the index of each
-// section's first page.
-func layOut(d *document.Document, faces *typefaces) (pages []*page, starts []int) {
+// With no more sections than this, a reader needs no table of contents. Bookmarks are always there.
+const fewSections = 8
+
+// position is a place in the document.
+type position struct {
+	page int
+	y    float64
+}
+
+// layOut places the front, the contents and the sections, each where the one before has ended.
+// starts holds where each section begins.
+func layOut(d *document.Document, faces *typefaces) (pages []*page, starts []position) {
 	l := &layout{typefaces: faces, left: margin}
 	l.newPage()
-	l.title(d.Title, "")
+	l.text(document.Text{{Text: d.Title, Bold: true, Colour: document.Brand}}, titleSize)
+	l.space(blockGap)
 	l.blocks(d.Front)
 	entries := l.contents(d.Sections)
-	for i, section := range d.Sections {
-		// A section with nothing of its own shares its page with the next.
-		if i == 0 || len(d.Sections[i-1].Blocks) > 0 {
-			l.newPage()
-		}
-		starts = append(starts, len(l.pages)-1)
-		if l.y > contentTop {
-			l.heading(document.Head(section.Title))
-		} else {
-			l.title(section.Title, section.Link)
-		}
-		l.blocks(section.Blocks)
+	for _, section := range d.Sections {
+		starts = append(starts, l.section(section))
 	}
 	for i, entry := range entries {
-		number := l.shape(document.Plain(strconv.Itoa(starts[i]+1)), bodySize)
+		number := l.shape(document.Plain(strconv.Itoa(starts[i].page+1)), bodySize)
 		entry.page.writeAligned(number, entry.line, bodySize, document.Right)
 	}
 	l.bands(d.Header, d.Footer)
 	return l.pages, starts
+}
+
+// section keeps its title on the page of its first block.
+func (l *layout) section(section document.Section) position {
+	size := sectionSize
+	if section.Nested {
+		size = headingSize
+	}
+	l.space(3 * blockGap)
+	l.keep(lineHeight(size) + 2*blockGap + max(l.heightKeptTogether(section.Blocks[:min(len(section.Blocks), 1)]), roomBelowHeading))
+	start := position{len(l.pages) - 1, l.y}
+	l.text(document.Text{{Text: section.Title, Bold: true, Colour: document.Brand, Link: section.Link}}, size)
+	l.page().fill(l.take(0.3), ruleGrey)
+	l.space(blockGap)
+	l.blocks(section.Blocks)
+	return start
 }
 
 // contentsEntry is the line that takes a section's page number, once that is known.
@@ -44,11 +60,10 @@ type contentsEntry struct {
 
 func (l *layout) contents(sections []document.Section) []contentsEntry {
 	const numberWidth = 14.0
-	if len(sections) == 0 {
+	if len(sections) <= fewSections {
 		return nil
 	}
-	l.newPage()
-	l.title("Contents", "")
+	l.section(document.Section{Title: "Contents"})
 	var entries []contentsEntry
 	for i, section := range sections {
 		shift := 0.0
@@ -58,7 +73,7 @@ func (l *layout) contents(sections []document.Section) []contentsEntry {
 		title := l.shape(document.Text{{Text: section.Title + "  "}, {Icon: section.Icon}}, bodySize)
 		var last box
 		for _, line := range wrap(title, l.width()-shift-numberWidth, atWords) {
-			last = l.take(lineHeight(bodySize) * 1.3)
+			last = l.take(lineHeight(bodySize) * 1.15)
 			l.page().write(line, box{x: last.x + shift, y: last.y, height: last.height}, bodySize)
 			l.page().links = append(l.page().links, link{box: last, section: i})
 		}

@@ -32,10 +32,15 @@ func draw(pages []*page, faces *typefaces) (drawn []byte, err error) {
 	// Every run names its own font, but the default must be one that is loaded too.
 	defaultFont := &props.Font{}
 	for _, face := range faces.all {
-		if face.used {
-			fonts = fonts.AddUTF8FontFromBytes(face.name, fontstyle.Normal, face.data)
-			defaultFont.Family = face.name
+		if !face.used {
+			continue
 		}
+		file, err := face.file()
+		if err != nil {
+			return nil, fmt.Errorf("a font cannot be embedded; name another with pdf_font: %w", err)
+		}
+		fonts = fonts.AddUTF8FontFromBytes(face.name, fontstyle.Normal, file)
+		defaultFont.Family = face.name
 	}
 	loaded, err := fonts.Load()
 	if err != nil {

@@ -4,6 +4,9 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"sync"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/gofont/gobold"
@@ -21,9 +24,11 @@ var fontFiles embed.FS
 
 // face is one font. Only those that are used go into the file.
 type face struct {
-	name   string
-	data   []byte
-	font   *sfnt.Font
+	name string
+	// data is the file of an embedded font. One from the disk has none, and is drawn anew when it is known what it has to show.
+	data []byte
+	// fonts gives the members of a collection, which all have the same characters. It may give none.
+	fonts  func() []*sfnt.Font
 	buffer sfnt.Buffer
 	// advances are in ems, and negative for a character that it lacks.
 	advances map[rune]float64
@@ -43,19 +48,28 @@ func (f *face) advance(r rune) float64 {
 func (f *face) measure(r rune) float64 {
 	const lacking, scale = -1, 1000
 	// The PDF library panics on a character beyond 16 bits. A hidden one is spelt out, to be seen.
-	if r > 0xFFFF || safe.Hidden(r) {
+	if r >= 0xFFFF || safe.Hidden(r) || len(f.fonts()) == 0 {
 		return lacking
 	}
-	index, err := f.font.GlyphIndex(&f.buffer, r)
+	index, err := f.fonts()[0].GlyphIndex(&f.buffer, r)
 	if err != nil || index == 0 {
 		return lacking
 	}
-	width, err := f.font.GlyphAdvance(&f.buffer, index, fixed.I(scale), font.HintingNone)
+	width, err := f.fonts()[0].GlyphAdvance(&f.buffer, index, fixed.I(scale), font.HintingNone)
 	if err != nil {
 		return lacking
 	}
 	// The width has six binary places.
 	return float64(width) / 64 / scale
+}
+
+// file gives the font as the PDF library takes it.
+func (f *face) file() ([]byte, error) {
+	if f.data != nil {
+		return f.data, nil
+	}
+	characters := slices.DeleteFunc(slices.Sorted(maps.Keys(f.advances)), func(r rune) bool { return f.advances[r] < 0 })
+	return redraw(forRegion(f.fonts(), characters), characters)
 }
 
 type style struct{ bold, italic, mono bool }
@@ -77,16 +91,12 @@ var weights = []struct {
 	{true, "RedHatText-Bold.ttf", "RedHatText-BoldItalic.ttf", gobold.TTF, gomonobold.TTF},
 }
 
-// newTypefaces takes one more font to try last, or nil.
-func newTypefaces(extraFont []byte) (*typefaces, error) {
+// newTypefaces takes the fonts to try after the embedded ones. Each is asked for only when a character needs it.
+func newTypefaces(others ...func() []*sfnt.Font) (*typefaces, error) {
 	t := &typefaces{byStyle: map[style][]*face{}}
 	var last []*face
-	if extraFont != nil {
-		extra, err := t.load(extraFont)
-		if err != nil {
-			return nil, fmt.Errorf("pdf_font must be one TrueType font, as most .ttf files are (%w)", err)
-		}
-		last = []*face{extra}
+	for _, fonts := range others {
+		last = append(last, t.add(nil, sync.OnceValue(fonts)))
 	}
 	for _, weight := range weights {
 		upright, uprightErr := t.loadEmbedded(weight.upright)
@@ -118,10 +128,12 @@ func (t *typefaces) load(data []byte) (*face, error) {
 	if err != nil {
 		return nil, err
 	}
-	if string(data[:4]) == "OTTO" {
-		return nil, errors.New("it has PostScript outlines, which cannot be embedded")
-	}
-	loaded := &face{name: fmt.Sprint("face", len(t.all)), data: data, font: parsed, advances: map[rune]float64{}}
-	t.all = append(t.all, loaded)
-	return loaded, nil
+	fonts := []*sfnt.Font{parsed}
+	return t.add(data, func() []*sfnt.Font { return fonts }), nil
+}
+
+func (t *typefaces) add(data []byte, fonts func() []*sfnt.Font) *face {
+	added := &face{name: fmt.Sprint("face", len(t.all)), data: data, fonts: fonts, advances: map[rune]float64{}}
+	t.all = append(t.all, added)
+	return added
 }

@@ -10,13 +10,13 @@ import (
 
 // Sizes of type, in points.
 const (
-	titleSize     = 22.0
-	longTitleSize = 15.0
-	headingSize   = 13.0
-	bodySize      = 10.0
-	tableSize     = 9.0
-	codeSize      = 8.0
-	smallSize     = 7.0
+	titleSize   = 22.0
+	sectionSize = 15.0
+	headingSize = 12.0
+	bodySize    = 10.0
+	tableSize   = 9.0
+	codeSize    = 8.0
+	smallSize   = 7.0
 )
 
 // Spaces, in millimetres.
@@ -24,6 +24,8 @@ const (
 	blockGap    = 2.6
 	indent      = 6.0
 	cellPadding = 1.6
+	// roomBelowHeading keeps one from the foot of a page.
+	roomBelowHeading = 24.0
 )
 
 func lineHeight(size float64) float64 { return size * mmPerPoint * 1.42 }
@@ -37,6 +39,8 @@ type layout struct {
 	// quotes holds the x of the bar of each open quote, and bullet what goes before the next line.
 	quotes []float64
 	bullet []glyph
+	// isTrial is set while blocks are only being measured.
+	isTrial bool
 }
 
 func (l *layout) page() *page    { return l.pages[len(l.pages)-1] }
@@ -96,14 +100,21 @@ func restyled(text document.Text, change func(*document.Span)) document.Text {
 	return text
 }
 
-func (l *layout) title(text, address string) {
-	const long = 45
-	size := titleSize
-	if len(text) > long {
-		size = longTitleSize
+// heightKeptTogether is that of some blocks if they are few enough to be moved to the next page whole, and else 0.
+func (l *layout) heightKeptTogether(blocks []document.Block) float64 {
+	const most = (contentBottom - contentTop) * 0.45
+	trial := &layout{typefaces: l.typefaces, left: l.left, isTrial: true}
+	trial.newPage()
+	for _, block := range blocks {
+		// Only a group asks for that. Any other block may be thousands of pages long.
+		if group, ok := block.(document.Group); ok {
+			trial.blocks(group.Blocks)
+		}
 	}
-	l.text(document.Text{{Text: text, Bold: true, Colour: document.Brand, Link: address}}, size)
-	l.space(2 * blockGap)
+	if height := trial.y - contentTop; len(trial.pages) == 1 && height <= most {
+		return height + blockGap
+	}
+	return 0
 }
 
 func (l *layout) blocks(blocks []document.Block) {
@@ -124,10 +135,14 @@ func (l *layout) block(block document.Block) {
 	case document.Heading:
 		l.heading(block)
 	case document.Banner:
-		l.space(2 * blockGap)
-		strip := l.take(18)
+		strip := l.take(12)
 		l.page().fill(strip, block.Colour)
-		l.label(document.Span{Text: block.Text, Bold: true, Colour: white}, strip, titleSize, document.Centre)
+		l.label(document.Span{Text: block.Text, Bold: true, Colour: white}, strip, sectionSize, document.Centre)
+	case document.Group:
+		if !l.isTrial {
+			l.keep(l.heightKeptTogether([]document.Block{block}))
+		}
+		l.blocks(block.Blocks)
 	case document.List:
 		l.list(block)
 	case document.Quote:
@@ -144,9 +159,8 @@ func (l *layout) block(block document.Block) {
 }
 
 func (l *layout) heading(heading document.Heading) {
-	const roomForWhatFollows = 24
 	l.space(blockGap)
-	l.keep(roomForWhatFollows)
+	l.keep(roomBelowHeading)
 	if heading.Minor {
 		// What has a colour of its own is an aside, and is not bold.
 		l.text(restyled(heading.Text, func(span *document.Span) { span.Bold = span.Colour == 0 }), bodySize)

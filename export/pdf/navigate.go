@@ -15,7 +15,7 @@ import (
 )
 
 // addNavigation adds the links and bookmarks, which maroto cannot make within a document.
-func addNavigation(w io.Writer, drawn []byte, sections []document.Section, pages []*page, starts []int) error {
+func addNavigation(w io.Writer, drawn []byte, sections []document.Section, pages []*page, starts []position) error {
 	// In any other mode, pdfcpu makes a folder of its own in the user's home.
 	settings, err := api.LoadConfiguration(api.ConfigurationOptions{Mode: api.ConfigurationModeStateless})
 	if err != nil {
@@ -37,10 +37,9 @@ func addNavigation(w io.Writer, drawn []byte, sections []document.Section, pages
 	if len(kids) != len(pages) {
 		return errors.New("the PDF has other pages than were laid out")
 	}
-	// Each section's destination is the top of its first page.
 	destinations := make([]types.Array, len(sections))
 	for i, start := range starts {
-		destinations[i] = types.Array{kids[start], types.Name("FitH"), types.Float(pageHeight / mmPerPoint)}
+		destinations[i] = types.Array{kids[start.page], types.Name("FitH"), types.Float((pageHeight - start.y + blockGap) / mmPerPoint)}
 	}
 	for i, page := range pages {
 		dict, err := file.DereferenceDict(kids[i])

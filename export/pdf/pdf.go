@@ -3,30 +3,33 @@
 // Printing takes three steps. The layout measures the text with the fonts' own widths and places it line
 // by line on pages, which are only lists of boxes and runs of text. Maroto then draws those pages, and
 // pdfcpu adds the links and bookmarks. No text is lost on the way: a block of any height runs on to the
-// next page, and a character that no font has is spelt out as [U+4E16].
+// next page, and a character that no font has is spelt out: a symbol by its name, as :sparkles:, and any other by its code.
 package pdf
 
 import (
 	"fmt"
 	"io"
-	"os"
+
+	"golang.org/x/image/font/sfnt"
 
 	"github.com/orangu/orangu/export/document"
 )
 
 // Printer makes PDFs. Its zero value uses the embedded fonts alone.
 type Printer struct {
-	// FontFile, when set, is a TrueType font for the scripts that the embedded ones lack.
+	// FontFile, when set, is a TrueType or OpenType font, or a collection, for the scripts that the embedded ones lack.
 	FontFile string
+	// FontFolders, such as [SystemFolders], are searched for a Chinese, Japanese and Korean font if a character needs one.
+	FontFolders []string
 }
 
 // Print writes the document as a PDF.
 func (p Printer) Print(w io.Writer, d *document.Document) error {
-	extraFont, err := p.readFont()
+	named, err := p.namedFont()
 	if err != nil {
 		return err
 	}
-	faces, err := newTypefaces(extraFont)
+	faces, err := newTypefaces(func() []*sfnt.Font { return named }, func() []*sfnt.Font { return findCJK(p.FontFolders) })
 	if err != nil {
 		return err
 	}
@@ -38,13 +41,13 @@ func (p Printer) Print(w io.Writer, d *document.Document) error {
 	return addNavigation(w, drawn, d.Sections, pages, starts)
 }
 
-func (p Printer) readFont() ([]byte, error) {
+func (p Printer) namedFont() ([]*sfnt.Font, error) {
 	if p.FontFile == "" {
 		return nil, nil
 	}
-	data, err := os.ReadFile(p.FontFile)
+	fonts, err := readFonts(p.FontFile)
 	if err != nil {
-		return nil, fmt.Errorf("pdf_font: %w", err)
+		return nil, fmt.Errorf("pdf_font must name a .ttf, .otf or .ttc file: %w", err)
 	}
-	return data, nil
+	return fonts, nil
 }

@@ -19,7 +19,7 @@ import (
 
 func embeddedFaces(t *testing.T) *typefaces {
 	t.Helper()
-	faces, err := newTypefaces(nil)
+	faces, err := newTypefaces()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,8 +55,8 @@ func TestWrapKeepsEveryCharacterWithinTheWidth(t *testing.T) {
 }
 
 func TestACharacterThatCannotBeShownIsSpeltOut(t *testing.T) {
-	got := textOf(embeddedFaces(t).shape(document.Plain("Ωя世😀\u202e\x1b"), bodySize))
-	if want := "Ωя[U+4E16][U+1F600][U+202E][U+001B]"; got != want {
+	got := textOf(embeddedFaces(t).shape(document.Plain("Ωя世✨👍🏽\u202e\x1b a\u200db"), bodySize))
+	if want := "Ωя[U+4E16]:sparkles::thumbs_up_sign:[U+202E][U+001B] a[U+200D]b"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -120,6 +120,24 @@ func TestATableRepeatsItsTitlesAndSplitsIfWide(t *testing.T) {
 	}
 }
 
+func TestATitleIsNeverBrokenWithinAWord(t *testing.T) {
+	table := document.Table{Columns: []document.Column{{Title: "File", Share: 50}, {Title: "Performance", Share: 1}}}
+	pages, _ := layOut(&document.Document{Front: []document.Block{table}}, embeddedFaces(t))
+	if words := wordsOn(pages[0]); !slices.Contains(words, "Performance") {
+		t.Errorf("got %q", words)
+	}
+}
+
+func TestAShortGroupStaysOnOnePage(t *testing.T) {
+	group := document.Group{Blocks: []document.Block{document.Notice("first"), document.Verbatim(strings.Repeat("\n", 12) + "last")}}
+	pages, _ := layOut(&document.Document{Front: slices.Repeat([]document.Block{group}, 30)}, embeddedFaces(t))
+	for i, p := range pages {
+		if words := strings.Join(wordsOn(p), " "); strings.Count(words, "first") != strings.Count(words, "last") {
+			t.Errorf("page %d has %s", i+1, words)
+		}
+	}
+}
+
 func TestOnlyWebAddressesBecomeLinks(t *testing.T) {
 	var text document.Text
 	for _, address := range []string{"https://example.com/a(b)", "javascript:x", "file:///notes.txt"} {
@@ -132,7 +150,7 @@ func TestOnlyWebAddressesBecomeLinks(t *testing.T) {
 }
 
 func TestBookmarksFollowTheSections(t *testing.T) {
-	body := []document.Block{document.Notice("text")}
+	body := []document.Block{document.Verbatim(strings.Repeat("text\n", 55))}
 	var out bytes.Buffer
 	err := Printer{}.Print(&out, &document.Document{Title: "Title", Sections: []document.Section{
 		{Title: "Year"},
@@ -158,7 +176,7 @@ func TestBookmarksFollowTheSections(t *testing.T) {
 			got = append(got, fmt.Sprint("> ", child.Title, " ", child.PageFrom))
 		}
 	}
-	if want := []string{"Year 3", "> March 3", "> April 4", "End 5"}; !slices.Equal(got, want) {
+	if want := []string{"Year 1", "> March 1", "> April 2", "End 3"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

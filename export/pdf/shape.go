@@ -2,6 +2,10 @@ package pdf
 
 import (
 	"fmt"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/runenames"
 
 	"github.com/orangu/orangu/export/document"
 )
@@ -11,6 +15,8 @@ const (
 	mmPerPoint = 25.4 / 72
 	// emojiSelector asks for the colour form of the character before it, and has no shape of its own.
 	emojiSelector = '\uFE0F'
+	// emojiJoiner makes one picture of two symbols.
+	emojiJoiner = '\u200D'
 )
 
 // glyph is one character, or with no character an icon, and its width in millimetres.
@@ -50,11 +56,14 @@ func (t *typefaces) shape(text document.Text, size float64) (glyphs []glyph) {
 		if span.Icon != document.NoIcon {
 			glyphs = append(glyphs, glyph{face: faces[0], span: span, width: em})
 		}
+		var isInEmoji bool
 		for _, r := range span.Text {
+			modifies := isInEmoji && (r == emojiJoiner || r == emojiSelector || isSkinTone(r))
+			isInEmoji = modifies || unicode.Is(unicode.So, r)
 			switch {
 			case r == '\n':
 				glyphs = append(glyphs, glyph{r: r, face: faces[0], span: span})
-			case r == '\r' || r == emojiSelector:
+			case r == '\r' || r == emojiSelector || modifies:
 			case r == '\t':
 				for range tabStop - len(glyphs)%tabStop {
 					add(' ')
@@ -64,7 +73,7 @@ func (t *typefaces) shape(text document.Text, size float64) (glyphs []glyph) {
 				glyphs = append(glyphs, glyph{face: faces[0], span: icon, width: em})
 			default:
 				if added := add(r); !added {
-					for _, spelt := range fmt.Sprintf("[U+%04X]", r) {
+					for _, spelt := range spelling(r) {
 						add(spelt)
 					}
 				}
@@ -72,6 +81,26 @@ func (t *typefaces) shape(text document.Text, size float64) (glyphs []glyph) {
 		}
 	}
 	return glyphs
+}
+
+func isSkinTone(r rune) bool { return r >= 0x1F3FB && r <= 0x1F3FF }
+
+// spelling stands for a character that no face has. A hidden one keeps its code, which is what a reviewer needs to see.
+func spelling(r rune) string {
+	const firstFlagLetter, lastFlagLetter = 0x1F1E6, 0x1F1FF
+	name := strings.ToLower(runenames.Name(r))
+	switch {
+	case r >= firstFlagLetter && r <= lastFlagLetter:
+		return string('A' + r - firstFlagLetter)
+	case unicode.IsSymbol(r) && name != "":
+		return ":" + strings.ReplaceAll(name, " ", "_") + ":"
+	}
+	return fmt.Sprintf("[U+%04X]", r)
+}
+
+// standsAlone reports whether a line may end after a character of a script that has no blanks.
+func standsAlone(r rune) bool {
+	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
 }
 
 func widthOf(line []glyph) (width float64) {
@@ -120,7 +149,7 @@ func firstLine(glyphs []glyph, width float64, breaks breaking) (end, next int) {
 			}
 			return i, i
 		}
-		if breaks == atWords && (g.r == ' ' || g.r == '/' && used > width/2) {
+		if breaks == atWords && (g.r == ' ' || g.r == '/' && used > width/2 || standsAlone(g.r)) {
 			lastBreak = i + 1
 		}
 	}

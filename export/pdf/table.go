@@ -1,6 +1,11 @@
 package pdf
 
-import "github.com/orangu/orangu/export/document"
+import (
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/export/document"
+)
 
 // More columns than this would be too narrow to read, so a wider table is set in parts.
 const mostColumns = 10
@@ -13,6 +18,7 @@ func (l *layout) table(table document.Table) {
 		l.blocks(splitTable(table))
 		return
 	}
+	table.Columns = l.sized(table.Columns)
 	l.keep(4 * lineHeight(tableSize))
 	l.titleRow(table)
 	for _, cells := range table.Rows {
@@ -22,6 +28,33 @@ func (l *layout) table(table document.Table) {
 		}
 		l.row(table, row, noShade)
 	}
+}
+
+// sized gives each column its width in millimetres as its share. One whose title has a word that would not fit is
+// widened at the cost of the others.
+func (l *layout) sized(columns []document.Column) []document.Column {
+	least := make([]float64, len(columns))
+	shares := 0.0
+	for i, column := range columns {
+		shares += column.Share
+		for word := range strings.FieldsSeq(column.Title) {
+			least[i] = max(least[i], widthOf(l.shape(document.Bold(word), tableSize))+2*cellPadding+0.1)
+		}
+	}
+	columns = slices.Clone(columns)
+	var lacking, spare float64
+	for i := range columns {
+		columns[i].Share *= l.width() / shares
+		lacking += max(least[i]-columns[i].Share, 0)
+		spare += max(columns[i].Share-least[i], 0)
+	}
+	if lacking == 0 || lacking > spare {
+		return columns
+	}
+	for i := range columns {
+		columns[i].Share = least[i] + max(columns[i].Share-least[i], 0)*(1-lacking/spare)
+	}
+	return columns
 }
 
 func splitTable(table document.Table) []document.Block {
@@ -72,12 +105,8 @@ func (l *layout) wrapRow(table document.Table, cells []document.Text) wrappedRow
 	if table.Borderless {
 		row.padding = 0.2
 	}
-	shares := 0.0
-	for _, column := range table.Columns {
-		shares += column.Share
-	}
 	for i, cell := range cells {
-		width := l.width() * table.Columns[i].Share / shares
+		width := table.Columns[i].Share
 		lines := wrap(l.shape(cell, tableSize), width-2*cellPadding, atWords)
 		row.cells = append(row.cells, wrappedCell{lines: lines, width: width})
 		row.lines = max(row.lines, len(lines))

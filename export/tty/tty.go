@@ -7,6 +7,8 @@ package tty
 import (
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/orangu/orangu/internal/safe"
 )
 
@@ -43,3 +45,17 @@ func (c Colour) Line(style Style, text string) string { return c.Paint(style, sa
 
 // Code makes an untrusted line of source safe to show, with each tab as four blanks.
 func Code(line string) string { return safe.Line(strings.ReplaceAll(line, "\t", "    ")) }
+
+// Wrap makes untrusted prose safe to show, in lines of at most this width. With too little width, it is one line.
+func Wrap(text string, width int) []string {
+	const narrowest = 20
+	if width < narrowest {
+		return []string{safe.Flat(text)}
+	}
+	lines := strings.Split(ansi.Wrap(safe.Flat(text), width, ""), "\n")
+	for i, line := range lines {
+		// What was harmless within a line may be a runner's command at the start of one.
+		lines[i] = safe.Line(strings.TrimRight(line, " "))
+	}
+	return lines
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/orangu/orangu/graph"
+	"github.com/orangu/orangu/internal/testpath"
 )
 
 // Branch is what a branch changes.
@@ -18,21 +19,22 @@ type Branch struct {
 
 // functions lists those of the index, and on a branch says what became of each.
 func (s Search) functions() []*function {
-	functions := functionsOf(s.Index.Files...)
+	functions := s.functionsOf(s.Index.Files)
 	if s.Branch == nil {
 		return functions
 	}
 	var unplaced []*function
 	for _, f := range functions {
 		lines, inChangedFile := s.Branch.Touched[f.file.Path]
-		if f.former = f; inChangedFile {
-			next, _ := slices.BinarySearch(lines, f.symbol().Line)
-			f.changed, f.former, unplaced = next < len(lines) && lines[next] <= f.symbol().EndLine, nil, append(unplaced, f)
+		f.former = f
+		if inChangedFile {
+			f.changed, f.former = anyWithin(lines, f.symbol.Line, f.symbol.EndLine), nil
+			unplaced = append(unplaced, f)
 		}
 	}
 	// Each former function is claimed once, so that of a moved one and a copy of it, one is new.
-	former := functionsOf(s.Branch.Before...)
-	sameName := func(a, b *function) bool { return a.symbol().FullName() == b.symbol().FullName() }
+	former := s.functionsOf(s.Branch.Before)
+	sameName := func(a, b *function) bool { return a.symbol.FullName() == b.symbol.FullName() }
 	for _, same := range []func(now, was *function) bool{
 		func(now, was *function) bool {
 			return now.file.Path == was.file.Path && sameName(now, was) && slices.Equal(now.Pairs, was.Pairs)
@@ -57,9 +59,17 @@ func (s Search) functions() []*function {
 	return functions
 }
 
+// anyWithin reports whether one of the sorted lines lies from first to last.
+func anyWithin(lines []int, first, last int) bool {
+	next, _ := slices.BinarySearch(lines, first)
+	return next < len(lines) && lines[next] <= last
+}
+
 // isNew reports whether two functions that are copies were not so before the branch.
 func (s Search) isNew(a, b *function) bool {
-	if s.Branch == nil {
+	// The callbacks of tests are mostly alike on purpose.
+	isTestCase := func(f *function) bool { return f.index == unnamed && testpath.IsTest(f.file.Path) }
+	if s.Branch == nil || isTestCase(a) || isTestCase(b) {
 		return false
 	}
 	if a.former == nil || b.former == nil {

@@ -1,8 +1,9 @@
-// Package duplicates finds functions that are copies of each other.
+// Package duplicates finds functions, and blocks of lines, that are copies of each other.
 //
 // A [Search] compares the shapes in a graph's index, and finds those that reach a threshold (join.go). With a
 // [Branch], only what that changes is compared with the project. [Search.Pairs] yields every similar pair, and
-// [Search.Report] gathers the copies into groups, those that would save most first. outline.go writes either out.
+// [Search.Report] gathers the copies into groups, those that would save most first. Only that looks at functions with
+// no name, and at blocks (blocks.go). outline.go writes either out.
 package duplicates
 
 import (
@@ -14,6 +15,7 @@ import (
 
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/internal/testpath"
 )
 
 // DefaultThreshold is the least similarity that is reported.
@@ -35,7 +37,7 @@ func ParseThreshold(text string) (float64, error) {
 	return value, nil
 }
 
-// Function is where a function is.
+// Function is where a function is. For a block, the name is that of the symbol around it, or "".
 type Function struct {
 	Path      string `json:"path"`
 	Name      string `json:"name"`
@@ -50,9 +52,13 @@ func (f Function) FullName() string { return parse.Symbol{Name: f.Name, Owner: f
 // Location is "path:first-last".
 func (f Function) Location() string { return fmt.Sprintf("%s:%d-%d", f.Path, f.StartLine, f.EndLine) }
 
+func (f Function) lines() int { return f.EndLine - f.StartLine + 1 }
+
 // function is one that is large enough to compare.
 type function struct {
-	file     *graph.File
+	file   *graph.File
+	symbol *parse.Symbol
+	// index is the symbol's in its file, or unnamed.
 	index    int
 	language *parse.Language
 	*parse.Shape
@@ -61,20 +67,26 @@ type function struct {
 	former  *function
 }
 
-func (f *function) symbol() parse.Symbol { return f.file.Symbols[f.index] }
-func (f *function) lines() int           { return f.symbol().EndLine - f.symbol().Line + 1 }
+const unnamed = -1
+
+func (f *function) lines() int { return f.symbol.EndLine - f.symbol.Line + 1 }
 
 func (f *function) public() Function {
-	symbol := f.symbol()
-	return Function{f.file.Path, symbol.Name, symbol.Owner, symbol.Line, symbol.EndLine}
+	return Function{f.file.Path, f.symbol.Name, f.symbol.Owner, f.symbol.Line, f.symbol.EndLine}
 }
 
 func (f *function) encloses(other *function) bool {
+	if f.file != other.file {
+		return false
+	}
+	if f.index == unnamed || other.index == unnamed {
+		return f.symbol.Line <= other.symbol.Line && other.symbol.EndLine <= f.symbol.EndLine
+	}
 	at := other.index
-	for f.file == other.file && at > f.index {
+	for at > f.index {
 		at = f.file.Symbols[at].Parent
 	}
-	return f.file == other.file && at == f.index
+	return at == f.index
 }
 
 // pairable reports whether two functions may be a pair.
@@ -82,13 +94,24 @@ func pairable(a, b *function) bool {
 	return a.language == b.language && !a.encloses(b) && !b.encloses(a)
 }
 
-func functionsOf(files ...*graph.File) (functions []*function) {
+func (s Search) leavesOut(file *graph.File) bool { return s.WithoutTests && testpath.IsTest(file.Path) }
+
+func (s Search) functionsOf(files []*graph.File) (functions []*function) {
 	for _, file := range files {
+		if s.leavesOut(file) {
+			continue
+		}
 		language := file.Language()
-		for i := range file.Shapes {
-			if file.Shapes[i].Nodes >= minNodes {
-				functions = append(functions, &function{file: file, index: i, language: language, Shape: &file.Shapes[i]})
+		add := func(symbol *parse.Symbol, index int, shape *parse.Shape) {
+			if shape.Nodes >= minNodes {
+				functions = append(functions, &function{file: file, symbol: symbol, index: index, language: language, Shape: shape})
 			}
+		}
+		for i := range file.Shapes {
+			add(&file.Symbols[i], i, &file.Shapes[i])
+		}
+		for i := range file.Unnamed {
+			add(&file.Unnamed[i].Symbol, unnamed, &file.Unnamed[i].Shape)
 		}
 	}
 	return functions
@@ -109,9 +132,13 @@ const (
 
 var foreignFolders = []string{"vendor", "node_modules", "third_party", "testdata"}
 
-func (f *function) generated() bool {
-	return f.file.Generated || slices.ContainsFunc(strings.Split(path.Dir(f.file.Path), "/"), func(folder string) bool { return slices.Contains(foreignFolders, folder) })
+func isGenerated(file *graph.File) bool {
+	isForeign := func(folder string) bool { return slices.Contains(foreignFolders, folder) }
+	return file.Generated || slices.ContainsFunc(strings.Split(path.Dir(file.Path), "/"), isForeign)
 }
+
+// isMostlyText reports a function whose shape says little, such as one that prints a script.
+func (f *function) isMostlyText() bool { return 2*f.TextLines > f.lines() }
 
 func (f *function) tiny() bool {
 	return f.lines() < tinyLines || f.Nodes < tinyNodes || !f.Decides && f.Nodes < wrapperNodes
@@ -137,6 +164,7 @@ func copies(a, b *function, threshold float64) (Likeness, bool) {
 	if len(a.Words)+len(b.Words) == 0 {
 		like.Overlap = 1
 	}
-	renamed := like.Similarity >= renamedSimilarity && min(a.Nodes, b.Nodes) >= renamedNodes && a.Decides
+	renamed := like.Similarity >= renamedSimilarity && min(a.Nodes, b.Nodes) >= renamedNodes && a.Decides &&
+		!a.isMostlyText() && !b.isMostlyText()
 	return like, like.Overlap >= max(sharedWords, wordsAtThreshold-(like.Similarity-min(threshold, DefaultThreshold)))-slack || renamed
 }

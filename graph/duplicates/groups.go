@@ -24,8 +24,18 @@ type Report struct {
 	Groups    []Group         `json:"groups"`
 }
 
-// Group is a function and its copies, each of which is like it.
+// Kind is what the members of a group are.
+type Kind string
+
+// Blocks are runs of equal lines, which may lie within functions or across them.
+const (
+	Functions Kind = "function"
+	Blocks    Kind = "block"
+)
+
+// Group is a function or a block, and its copies, each of which is like it.
 type Group struct {
+	Kind           Kind     `json:"kind"`
 	Representative Function `json:"representative"`
 	Copies         []Copy   `json:"copies"`
 	// LinesSaved estimates what unifying them would save.
@@ -36,8 +46,12 @@ type Group struct {
 type Copy struct {
 	Function
 	Likeness
-	// New is set if the branch made the two alike.
+	// New is set if the branch made two functions alike. It is never set for a block.
 	New bool `json:"new,omitempty"`
+
+	saves float64
+	// standsAlone keeps it listed even within a larger copy.
+	standsAlone bool
 }
 
 // HasNew reports whether the branch adds a copy.
@@ -48,7 +62,7 @@ func (r *Report) HasNew() bool {
 // Report finds the groups, those that would save most first.
 func (s Search) Report(ctx context.Context) (*Report, error) {
 	functions := s.functions()
-	report := &Report{SchemaVersion: 1, Threshold: s.Threshold, Functions: len(functions), Groups: []Group{}}
+	report := &Report{SchemaVersion: 1, Threshold: s.Threshold, Functions: len(functions)}
 	report.Files, report.Omitted = s.Index.Coverage()
 	var listed []*function
 	for _, f := range functions {
@@ -58,17 +72,21 @@ func (s Search) Report(ctx context.Context) (*Report, error) {
 		switch {
 		case f.tiny():
 			report.Tiny++
-		case f.generated():
+		case isGenerated(f.file):
 			report.Generated++
 		default:
 			listed = append(listed, f)
 		}
 	}
+	blocks := make(chan []Group, 1)
+	go func() { blocks <- s.blocks(ctx) }()
+	var groups []Group
 	if s.Branch != nil {
-		report.Base, report.Groups = s.Branch.Base, append(report.Groups, s.aroundChanged(ctx, listed)...)
+		report.Base, groups = s.Branch.Base, s.aroundChanged(ctx, listed)
 	} else {
-		report.Groups = append(report.Groups, s.aroundBest(ctx, listed)...)
+		groups = s.aroundBest(ctx, listed)
 	}
+	report.Groups = withoutNested(append(groups, <-blocks...))
 	slices.SortStableFunc(report.Groups, func(a, b Group) int { return cmp.Compare(b.LinesSaved, a.LinesSaved) })
 	return report, ctx.Err()
 }
@@ -80,17 +98,18 @@ func saving(a, b *function, like Likeness) float64 {
 
 // group takes the candidates that are copies of the representative.
 func (s Search) group(representative *function, candidates []*function, taken map[*function]bool) (Group, bool) {
-	group, saved := Group{Representative: representative.public()}, 0.0
+	group := Group{Kind: Functions, Representative: representative.public()}
 	for _, f := range candidates {
 		if like, ok := copies(representative, f, s.Threshold); ok && !taken[f] {
-			group.Copies = append(group.Copies, Copy{f.public(), like, s.isNew(representative, f)})
-			saved += saving(representative, f, like)
+			other := Copy{Function: f.public(), Likeness: like, New: s.isNew(representative, f)}
+			other.saves = saving(representative, f, like)
+			other.standsAlone = other.New || representative.index != unnamed && f.index != unnamed
+			group.Copies = append(group.Copies, other)
 			// On a branch, an old function may be what several new ones copy.
 			taken[representative], taken[f] = true, s.Branch == nil || f.changed && f.former == nil
 		}
 	}
 	slices.SortStableFunc(group.Copies, func(a, b Copy) int { return cmp.Compare(b.Similarity+b.Overlap, a.Similarity+a.Overlap) })
-	group.LinesSaved = int(saved + 0.5)
 	return group, len(group.Copies) > 0
 }
 

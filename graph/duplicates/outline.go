@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,8 +48,22 @@ func (r *Report) facts() []string {
 
 func (g Group) saving() string { return "saves about " + english.Plural(g.LinesSaved, "line", "") }
 
-// Details says how alike the copy is, and whether the branch made it so.
-func (c Copy) Details() string {
+// nameOf is what a member is called.
+func (g Group) nameOf(member Function) string {
+	switch {
+	case g.Kind != Blocks:
+		return member.FullName()
+	case member.Name == "":
+		return "block"
+	}
+	return "block in " + member.FullName()
+}
+
+// details says how alike a copy is, and whether the branch made it so.
+func (g Group) details(c Copy) string {
+	if g.Kind == Blocks {
+		return "the same lines"
+	}
 	text := fmt.Sprintf("shape %s, names %s", Percent(c.Similarity), Percent(c.Overlap))
 	if c.New {
 		text += ", new"
@@ -67,11 +80,11 @@ func (r *Report) WriteText(w io.Writer, limit int, colour tty.Colour) error {
 	out := bufio.NewWriter(w)
 	for i, group := range shown {
 		first := group.Representative
-		fmt.Fprintf(out, "%d. %s  %s  %s\n", i+1, colour.Line(tty.Bold, first.FullName()),
+		fmt.Fprintf(out, "%d. %s  %s  %s\n", i+1, colour.Line(tty.Bold, group.nameOf(first)),
 			colour.Line(tty.Cyan, first.Location()), colour.Paint(tty.Dim, group.saving()))
 		for _, other := range group.Copies {
-			fmt.Fprintf(out, "   ≈ %s  %s  %s\n", safe.Line(other.FullName()),
-				colour.Line(tty.Cyan, other.Location()), colour.Paint(tty.Dim, other.Details()))
+			fmt.Fprintf(out, "   ≈ %s  %s  %s\n", safe.Line(group.nameOf(other.Function)),
+				colour.Line(tty.Cyan, other.Location()), colour.Paint(tty.Dim, group.details(other)))
 		}
 		fmt.Fprintln(out)
 	}
@@ -92,12 +105,12 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 		fmt.Fprintf(out, "- %s\n", safe.Markdown(fact))
 	}
 	for i, group := range r.Groups {
-		fmt.Fprintf(out, "\n## %d. %s\n\n", i+1, safe.Markdown(group.Representative.FullName()))
+		fmt.Fprintf(out, "\n## %d. %s\n\n", i+1, safe.Markdown(group.nameOf(group.Representative)))
 		fmt.Fprintf(out, "At %s. Unifying %s.\n\n", safe.Markdown(group.Representative.Location()), group.saving())
 		fmt.Fprint(out, "| Copy | Where | Likeness |\n|---|---|---|\n")
 		for _, other := range group.Copies {
 			fmt.Fprintf(out, "| %s | %s | %s |\n",
-				safe.Markdown(other.FullName()), safe.Markdown(other.Location()), other.Details())
+				safe.Markdown(group.nameOf(other.Function)), safe.Markdown(other.Location()), group.details(other))
 		}
 	}
 	return out.Flush()
@@ -106,12 +119,19 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 // Issues gives an issue at each group's representative. It blocks if the branch added one of the copies.
 func (r *Report) Issues() []issue.Issue {
 	var issues []issue.Issue
+	turns := map[string]int{}
 	for _, group := range r.Groups {
 		var others []string
 		for _, other := range group.Copies {
-			others = append(others, other.FullName()+" at "+other.Location())
+			others = append(others, group.nameOf(other.Function)+" at "+other.Location())
 		}
 		first, second := group.Representative, group.Copies[0]
+		// Blocks and callbacks share their names, so each later one of a name is told apart by its turn.
+		identity := []string{first.Path, group.nameOf(first), second.Path, group.nameOf(second.Function)}
+		key := strings.Join(identity, "\x00")
+		if turns[key]++; turns[key] > 1 {
+			identity = append(identity, strconv.Itoa(turns[key]))
+		}
 		issues = append(issues, issue.Issue{
 			Rule:        "duplicate",
 			Path:        first.Path,
@@ -119,63 +139,11 @@ func (r *Report) Issues() []issue.Issue {
 			EndLine:     first.EndLine,
 			Severity:    issue.Minor,
 			Blocks:      slices.ContainsFunc(group.Copies, func(c Copy) bool { return c.New }),
-			Message:     first.FullName() + " is like " + document.SomeOf(others),
-			Fingerprint: issue.Fingerprint(first.Path, first.FullName(), second.Path, second.FullName()),
+			Message:     group.nameOf(first) + " is like " + document.SomeOf(others),
+			Fingerprint: issue.Fingerprint(identity...),
 		})
 	}
 	return issues
-}
-
-// Linker gives the web address of some lines of a file, or "".
-type Linker func(path string, first, last int) string
-
-// Pages has a section for each similarity, the closest first. With a nil link, no place is linked.
-func (r *Report) Pages(stamp document.Stamp, link Linker) *document.Document {
-	about := stamp.Facts()
-	about.Add("Threshold", Percent(r.Threshold))
-	about.Add("Files", strconv.Itoa(r.Files))
-	about.Add("Functions", strconv.Itoa(r.Functions))
-	about.Add("Groups", strconv.Itoa(len(r.Groups)))
-	pages := stamp.OfBranch("Duplicate code")
-	pages.Front = []document.Block{about.Table(), document.Aside(strings.Join(r.facts(), ". ") + ".")}
-	if len(r.Groups) == 0 {
-		pages.Front = append(pages.Front, document.Notice("No copies were found."))
-	}
-
-	byPercent := map[int][]document.Block{}
-	for _, group := range r.Groups {
-		closest := 0
-		for _, other := range group.Copies {
-			closest = max(closest, wholePercent(other.Similarity))
-		}
-		byPercent[closest] = append(byPercent[closest], group.blocks(link)...)
-	}
-	for _, percent := range slices.Backward(slices.Sorted(maps.Keys(byPercent))) {
-		title := fmt.Sprintf("%d%% similar", percent)
-		pages.Sections = append(pages.Sections, document.Section{Title: title, Blocks: byPercent[percent]})
-	}
-	return pages
-}
-
-func (g Group) blocks(link Linker) []document.Block {
-	place := func(f Function) document.Text {
-		span := document.Span{Text: f.Location()}
-		if link != nil {
-			span.Link = link(f.Path, f.StartLine, f.EndLine)
-		}
-		return document.Text{span}
-	}
-	name := g.Representative.FullName()
-	table := document.Table{
-		Columns: []document.Column{{Share: 3}, {Share: 4}, {Share: 2.6, Align: document.Right}},
-		Rows:    [][]document.Text{{document.Bold(name), place(g.Representative), nil}},
-	}
-	for _, other := range g.Copies {
-		row := []document.Text{document.Plain(other.FullName()), place(other.Function), document.Muted(other.Details())}
-		table.Rows = append(table.Rows, row)
-	}
-	head := slices.Concat(document.Bold(name), document.Muted("   unifying "+g.saving()))
-	return []document.Block{document.Heading{Text: head, Minor: true}, table}
 }
 
 // WritePairs streams pairs as lines of text.

@@ -18,6 +18,8 @@ type Search struct {
 	Threshold float64
 	// Branch, when set, narrows the search to what it changes.
 	Branch *Branch
+	// WithoutTests leaves out tests and their fixtures.
+	WithoutTests bool
 }
 
 // Pair is two similar functions. On a branch, A is a changed one.
@@ -79,7 +81,8 @@ func shapeOf(f *function) multiset { return f.Pairs }
 // Pairs yields every pair that reaches the threshold, most similar first.
 // Only the pairs of distinct shapes are held in memory.
 func (s Search) Pairs(ctx context.Context) (iter.Seq[Pair], error) {
-	classes := collapse(s.functions(), func(f *function) []uint32 { return f.Pairs })
+	named := slices.DeleteFunc(s.functions(), func(f *function) bool { return f.index == unnamed })
+	classes := collapse(named, func(f *function) []uint32 { return f.Pairs })
 	var matches []match
 	if s.Branch == nil {
 		matches = joinClasses(ctx, classes, shapeOf, s.Threshold, math.MaxInt, func(_, _ *function) bool { return true })

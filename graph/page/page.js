@@ -1,6 +1,6 @@
 "use strict";
 // The canvas shows one level at a time: a folder's children, or one symbol's neighbours.
-const MOST_DRAWN = 200, MOST_EDGES = 600, MOST_LISTED = 200, MOST_MATCHES = 30, FEW_SYMBOLS = 60;
+const MOST_DRAWN = 200, MOST_EDGES = 600, MOST_LISTED = 200, MOST_MATCHES = 30, FEW_SYMBOLS = 100, FEW_FILES = 80, LABEL_GAP = 8;
 
 const nodes = graph.nodes ?? [], calls = graph.calls ?? [], imports = graph.imports ?? [];
 const callers = nodes.map(() => []), callees = nodes.map(() => []);
@@ -77,9 +77,11 @@ function grouping() {
   const isFolder = view.place === "" || view.place.endsWith("/");
   const inside = all.filter(id => isFolder ? pathOf(id).startsWith(view.place) : pathOf(id) === view.place);
   if (!isFolder || inside.length <= FEW_SYMBOLS) return new Map(inside.map(id => [id, symbolByFile(id)]));
+  // Few files are drawn as they are, in the colours of their folders.
+  const hasFewFiles = inside.filter(isFile).length <= FEW_FILES;
   return new Map(inside.map(id => {
     const child = childOf(view.place, pathOf(id));
-    return [id, { key: child, entry: child }];
+    return [id, { key: hasFewFiles ? pathOf(id) : child, entry: child }];
   }));
 }
 
@@ -121,11 +123,33 @@ const network = new vis.Network(byId("canvas"), {}, {
 });
 network.on("stabilizationIterationsDone", () => {
   network.setOptions({ physics: { enabled: false } });
+  separateLabels();
+  network.fit();
   document.body.dataset.settled = "true";
 });
 network.on("click", ({ nodes: [key] }) => {
   if (typeof key === "number") jump(key); else if (key !== undefined) go(key.slice(1));
 });
+
+// The physics knows only the shapes, and not the labels below them. So each node in turn, from the middle
+// outwards, moves to the nearest place on a spiral where it is clear of those before it.
+function separateLabels() {
+  network.redraw(); // which measures the labels
+  const boxes = network.body.nodeIndices.map(id => ({ id, ...network.getPosition(id), ...network.getBoundingBox(id) }));
+  const middle = network.getViewPosition(), placed = [];
+  const distance = box => Math.hypot(box.x - middle.x, box.y - middle.y);
+  const shifted = (box, x, y) => ({ left: box.left + x, right: box.right + x, top: box.top + y, bottom: box.bottom + y });
+  const touch = (a, b) => a.left < b.right + LABEL_GAP && b.left < a.right + LABEL_GAP && a.top < b.bottom && b.top < a.bottom;
+  for (const box of boxes.sort((a, b) => distance(a) - distance(b))) {
+    for (let turn = 0; ; turn += 0.5) {
+      const x = 2 * turn * Math.cos(turn), y = 2 * turn * Math.sin(turn), moved = shifted(box, x, y);
+      if (placed.some(other => touch(moved, other))) continue;
+      placed.push(moved);
+      network.moveNode(box.id, box.x + x, box.y + y);
+      break;
+    }
+  }
+}
 
 // A path could look like a number, so it gets a prefix.
 const drawnId = ({ key }) => typeof key === "number" ? key : `/${key}`;
@@ -136,7 +160,9 @@ function drawnNode(group) {
     return { ...common, label: nameOf(key), size: key === view.focus ? 22 : 11, shape: { type: "diamond", file: "square" }[nodes[key].k] ?? "dot" };
   }
   const isFolder = key.endsWith("/");
-  return { ...common, label: baseName(key) + (isFolder ? "/" : ""), size: 8 + 3 * Math.log2(1 + symbols), shape: isFolder ? "hexagon" : "square" };
+  // Many folders have an index.ts, or an __init__.py.
+  const label = /^(index|__init__|mod|main)\./.test(baseName(key)) ? key.slice(view.place.length).split("/").slice(-2).join("/") : baseName(key);
+  return { ...common, label: label + (isFolder ? "/" : ""), size: 8 + 3 * Math.log2(1 + symbols), shape: isFolder ? "hexagon" : "square" };
 }
 
 function draw() {

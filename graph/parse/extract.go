@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"hash/crc32"
 	"slices"
 	"strings"
 )
@@ -19,6 +18,8 @@ type extractor struct {
 	called map[Call]bool
 	// isLocal marks the identifiers that name a local.
 	isLocal []bool
+	// unnamed holds the functions that are no symbols, and uncopyable the comments and imports.
+	unnamed, uncopyable []Node
 }
 
 type declaration struct {
@@ -42,6 +43,7 @@ func extract(language *Language, tree *Tree) File {
 		e.visit(n)
 	}
 	e.leave(tree.Len())
+	e.file.Unnamed, e.file.Code = e.unnamedFunctions(), e.codeLines()
 	return e.file
 }
 
@@ -63,6 +65,12 @@ func (e *extractor) visit(n Node) {
 	role := info.role
 	if e.language.recognise != nil && role != noRole {
 		role = e.language.recognise(e.Tree, n, role)
+	}
+	if info.comment || role == importRole {
+		e.uncopyable = append(e.uncopyable, n)
+	}
+	if info.lambda {
+		e.unnamed = append(e.unnamed, n)
 	}
 	switch role {
 	case functionRole, valueRole:
@@ -127,6 +135,7 @@ func (e *extractor) function(n Node, role role) {
 	e.blocks = append(e.blocks, e.after[n])
 	owner, base := splitName(e.Text(name))
 	if base == "" {
+		e.unnamed = append(e.unnamed, n)
 		return
 	}
 	if receiver := e.Field(n, "receiver"); receiver != None {
@@ -140,6 +149,8 @@ func (e *extractor) function(n Node, role role) {
 		kind = Method
 	}
 	symbol := e.declare(n, base, owner, kind)
+	decorator := e.first(e.parent[n])
+	e.file.Symbols[symbol].Overload = e.Kind(decorator) == "decorator" && strings.HasSuffix(e.Text(decorator), "overload")
 	if owner == "" {
 		owner = e.here().owner // what "self" means in a nested function
 	}
@@ -216,37 +227,4 @@ func (e *extractor) typeDeclaration(n Node) {
 			}
 		}
 	}
-}
-
-func (e *extractor) shape(function Node) Shape {
-	var (
-		shape        Shape
-		pairs, words []uint32
-		previous     uint32
-	)
-	name := e.nameOf(function)
-	for n := function; n < e.after[function]; n++ {
-		info := e.info(n)
-		if info.comment {
-			n = e.after[n] - 1
-			continue
-		}
-		if shape.Nodes++; shape.Nodes > 1 {
-			pairs = append(pairs, previous<<16|uint32(info.id))
-		}
-		previous, shape.Decides = uint32(info.id), shape.Decides || info.decides
-		if isString := strings.HasSuffix(info.name, "string_literal"); (e.isLeaf(n) || isString) && !e.isLocal[n] && n != name {
-			words = append(words, crc32.ChecksumIEEE([]byte(e.Text(n))))
-		}
-	}
-	slices.Sort(pairs)
-	for i, pair := range pairs {
-		if i == 0 || pair != pairs[i-1] {
-			shape.Pairs = append(shape.Pairs, pair, 0)
-		}
-		shape.Pairs[len(shape.Pairs)-1]++
-	}
-	slices.Sort(words)
-	shape.Pairs, shape.Words = slices.Clone(shape.Pairs), slices.Clone(slices.Compact(words))
-	return shape
 }

@@ -103,17 +103,22 @@ func pythonImports(text string) (imports []Import) {
 	return imports
 }
 
-var scriptClause = regexp.MustCompile(`(?s)^(?:import\s+(?:type\s+)?)?(?:([\w$]+)\s*,?\s*)?(?:\*\s*as\s+([\w$]+)|\{(.*?)\})?\s*(?:from\b|=)`)
+var scriptClause = regexp.MustCompile(`(?s)^(?:(?:im|ex)port\s+(?:type\s+)?)?(?:([\w$]+)\s*,?\s*)?(?:\*\s*as\s+([\w$]+)|\{(.*?)\})?\s*(?:from\b|=)`)
+
+var exportOfAll = regexp.MustCompile(`^export\s+(type\s+)?\*\s*from\b`)
 
 func scriptImports(text string) []Import {
 	module := quotedIn(text)
+	if exportOfAll.MatchString(text) {
+		return []Import{{Path: module, Name: Wildcard}}
+	}
 	imports := []Import{{Path: module}}
 	clause := scriptClause.FindStringSubmatch(text)
 	if clause == nil {
 		return imports
 	}
 	// A default export is taken to be named as it is imported.
-	if whole := (Import{Path: module, Name: clause[1]}); strings.HasPrefix(text, "import") {
+	if whole := (Import{Path: module, Name: clause[1]}); strings.HasPrefix(text, "import") || strings.HasPrefix(text, "export ") {
 		whole.Member = whole.Name
 		imports = append(imports, whole, Import{Path: module, Name: clause[2]})
 	} else {

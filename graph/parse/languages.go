@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -105,6 +104,7 @@ func (l *Language) loaded() *grammar {
 
 var (
 	identifierKind = regexp.MustCompile(`identifier$|identifier_pattern$|_name$|^(name|word|constant|alias|self|this|self_expression|this_expression|value_pattern|type_constructor)$`)
+	lambdaKind     = regexp.MustCompile(`^(func_literal|lambda|lambda_expression|closure_expression)$`)
 	decidingKind   = regexp.MustCompile(`^(if|for|foreach|while|do|loop|switch|match|when|case|try|unless|until|repeat|guard|select|enhanced_for|stab)(_|$)|_switch_|comprehension$`)
 )
 
@@ -116,7 +116,7 @@ func script(name, extensions string, grammar func() *sitter.Language) *Language 
 		types:     "class_declaration abstract_class_declaration interface_declaration enum_declaration type_alias_declaration",
 		calls:     "call_expression new_expression", members: "member_expression nested_type_identifier", blocks: "statement_block for_statement",
 		binders: "variable_declarator required_parameter optional_parameter public_field_definition for_in_statement",
-		imports: "import_statement", importer: scriptImports, recognise: recogniseRequire,
+		imports: "import_statement export_statement", importer: scriptImports, recognise: recogniseScriptImport,
 	}
 }
 
@@ -228,7 +228,7 @@ var byExtension = func() map[string]*Language {
 func Languages() []*Language { return slices.Clone(languages) }
 
 // LanguageOf goes by a file's extension, and gives nil for one that has no grammar.
-func LanguageOf(file string) *Language { return byExtension[strings.ToLower(path.Ext(file))] }
+func LanguageOf(file string) *Language { return byExtension[extensionOf(file)] }
 
 // importingCalls is for languages in which an import is a call.
 func importingCalls(names ...string) func(*Tree, Node, role) role {
@@ -240,9 +240,13 @@ func importingCalls(names ...string) func(*Tree, Node, role) role {
 	}
 }
 
-func recogniseRequire(t *Tree, n Node, byKind role) role {
-	if byKind == binderRole && t.Text(t.Field(t.Field(n, "value"), "function")) == "require" {
+// A require is an import, and so is an export from another file.
+func recogniseScriptImport(t *Tree, n Node, byKind role) role {
+	switch {
+	case byKind == binderRole && t.Text(t.Field(t.Field(n, "value"), "function")) == "require":
 		return importRole
+	case t.Kind(n) == "export_statement" && t.Field(n, "source") == None:
+		return noRole
 	}
 	return byKind
 }

@@ -3,8 +3,8 @@
 // [LanguageOf] picks a [Language] by a file's extension. Its row (languages.go) names the grammar's node kinds, so
 // that the rest of the code serves every language. [Language.Syntax] gives the bare [Tree].
 //
-// [Language.Read] goes on to take a [File] from it: the [Outline] of what it declares, the [Shape] of each function
-// for finding copies, and its [Links], in which each call is an [Expression]. It sees one file at a time, and leaves
+// [Language.Read] goes on to take a [File] from it: the [Outline] of what it declares, what is [Copyable]
+// in it, and its [Links], in which each call is an [Expression]. It sees one file at a time, and leaves
 // it to package graph to say what a name refers to.
 package parse
 
@@ -32,6 +32,7 @@ const (
 	TooSlow    Omission = "too_slow"
 	Unreadable Omission = "unreadable"
 	Link       Omission = "link"
+	NoGrammar  Omission = "no_grammar"
 	// Unexpected is syntax that the extractor could not follow.
 	Unexpected Omission = "unexpected_syntax"
 )
@@ -57,6 +58,8 @@ type Symbol struct {
 	Kind  Kind
 	// CommentLine is where the comment above the symbol starts, or else Line.
 	CommentLine, Line, EndLine int
+	// Overload marks one that only gives a signature to a later function of its name.
+	Overload bool
 	// Parent is the enclosing symbol's index, or Outside.
 	Parent int
 }
@@ -78,25 +81,23 @@ type Outline struct {
 	Symbols   []Symbol
 }
 
-// Shape is a function's structure. The shape of a type is empty.
-type Shape struct {
-	// Nodes counts the named nodes, comments left out.
-	Nodes int
-	// Pairs is the multiset of adjacent node kinds, as kinds and count in turn, sorted by kinds.
-	Pairs []uint32
-	// Words is the sorted set of hashed literals and names, without the function's own locals.
-	Words []uint32
-	// Decides is set if it has a branch or a loop.
-	Decides bool
-}
-
 // Links is what a file says about the names in it.
 type Links struct {
-	// Package is set for Go, and for a go.mod it is the module.
-	Package  string
+	// Package is set for Go. For a go.mod it is the module, and for a package.json its name.
+	Package string
+	// Imports are, for a tsconfig.json, the settings that it extends.
 	Imports  []Import
 	Bindings []Binding
 	Calls    []Call
+	// Aliases and BaseFolder come from those manifests of JavaScript.
+	Aliases    []Alias
+	BaseFolder string
+}
+
+// Alias says which files an import's name may mean. The pattern and each target may have one star.
+type Alias struct {
+	Pattern string
+	Targets []string
 }
 
 // Binding gives a type to a name outside any function.
@@ -113,10 +114,10 @@ type Call struct {
 	Callee Expression
 }
 
-// File is all that is taken from one source file. Shapes and Results go with Symbols by index.
+// File is all that is taken from one source file. Results go with Symbols by index.
 type File struct {
 	Outline
-	Shapes []Shape
+	Copyable
 	Links
 	Results [][]Expression
 }

@@ -184,12 +184,7 @@ func (t *Tree) IsComment(n Node) bool { return t.info(n).comment }
 // IsFunction reports whether a node is a function, with or without a name.
 func (t *Tree) IsFunction(n Node) bool {
 	info := t.info(n)
-	switch info.name {
-	case "func_literal", "lambda", "lambda_expression", "closure_expression":
-		return true
-	default:
-		return info.role == functionRole || info.role == valueRole
-	}
+	return info.lambda || info.role == functionRole || info.role == valueRole
 }
 
 // Children yields a node's children, without comments.
@@ -248,6 +243,8 @@ type kindInfo struct {
 	id                                        uint16
 	role                                      role
 	comment, identifier, decides, transparent bool
+	// lambda marks a function that never has a name.
+	lambda bool
 }
 
 // grammar is a language's row, laid out by symbol.
@@ -274,6 +271,7 @@ func newGrammar(l *Language) *grammar {
 		g.kinds = append(g.kinds, kindInfo{
 			name: name, id: ids[name], role: roles[name], comment: strings.HasSuffix(name, "comment"),
 			identifier: identifierKind.MatchString(name), decides: decidingKind.MatchString(name), transparent: transparentKind.MatchString(name),
+			lambda: lambdaKind.MatchString(name),
 		})
 	}
 	return g

@@ -23,7 +23,7 @@ import (
 )
 
 // The number in it goes up with any change to terms, chunks or the code index.
-const corpusFile = "words-v2"
+const corpusFile = "words-v3"
 
 // Corpus is a project's symbols, ready to be searched.
 type Corpus struct {

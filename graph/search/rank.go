@@ -162,11 +162,7 @@ func (c *Corpus) excerpt(d document, terms []term) []Line {
 	for number := d.CommentLine; number <= min(d.EndLine, len(lines)); number++ {
 		line := Line{Number: number, Text: strings.TrimSpace(lines[number-1])}
 		line.Text = line.Text[:cutAt(line.Text, longestLine)]
-		for start, end := range Words(line.Text) {
-			if slices.Contains(terms, stems.term(line.Text[start:end])) {
-				line.Matches = append(line.Matches, [2]int{start, end})
-			}
-		}
+		line.Matches = matchesIn(line.Text, terms, stems)
 		if number == d.Line {
 			all = slices.Insert(all, 0, line)
 		} else if len(line.Matches) > 0 {
@@ -177,4 +173,19 @@ func (c *Corpus) excerpt(d document, terms []term) []Line {
 	all = all[:min(len(all), excerptLines)]
 	slices.SortFunc(all, func(a, b Line) int { return cmp.Compare(a.Number, b.Number) })
 	return all
+}
+
+// matchesIn joins the pieces that overlap.
+func matchesIn(text string, terms []term, stems stemmer) (matches [][2]int) {
+	for start, end := range pieces(text) {
+		if !slices.Contains(terms, stems.term(text[start:end])) {
+			continue
+		}
+		if last := len(matches) - 1; last >= 0 && start < matches[last][1] {
+			matches[last][1] = end
+		} else {
+			matches = append(matches, [2]int{start, end})
+		}
+	}
+	return matches
 }

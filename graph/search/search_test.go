@@ -83,10 +83,14 @@ func newRig(t *testing.T) *rig {
 
 const question = "pause after a failed attempt"
 
-func (r *rig) search(ctx context.Context, text string) ([]search.Result, error) {
-	corpus, err := search.Open(ctx, r.dir, func(ctx context.Context, details graph.Detail) (*graph.Index, error) {
+func (r *rig) open(ctx context.Context) (*search.Corpus, error) {
+	return search.Open(ctx, r.dir, func(ctx context.Context, details graph.Detail) (*graph.Index, error) {
 		return graph.Update(ctx, graph.Options{Source: graph.Folder{Root: r.Dir}, Details: details})
 	})
+}
+
+func (r *rig) search(ctx context.Context, text string) ([]search.Result, error) {
+	corpus, err := r.open(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -249,6 +253,26 @@ func TestSearchesAtOnceAndATornLog(t *testing.T) {
 	}
 	r.results(question, 2)
 	r.results(question, 0)
+}
+
+func TestAPartOfAChineseOrJapaneseCommentIsFound(t *testing.T) {
+	r := newRig(t)
+	r.Write(gittest.Files{"pay.py": "# 计算订单的退款金额并记录日志\ndef a(): pass\n\n# 取消订单并退回库存\ndef b(): pass\n\n" +
+		"# 接続が切れたらサーバーへ再試行するHTTP処理\ndef c(): pass\n"})
+	corpus, err := r.open(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for query, want := range map[string]string{"退款金额": "a", "库存": "b", "再試行": "c", "サーバー": "c", "http": "c"} {
+		results := corpus.Rank(search.Query{Text: query, Limit: 1})
+		if len(results) == 0 || results[0].Name != want {
+			t.Fatalf("%s finds %+v", query, results)
+		}
+		comment := results[0].Excerpt[0]
+		if at := comment.Matches[0]; !strings.EqualFold(comment.Text[at[0]:at[1]], query) {
+			t.Errorf("%s marks %v in %s", query, comment.Matches, comment.Text)
+		}
+	}
 }
 
 func TestWords(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/kljensen/snowball/english"
 )
@@ -21,7 +22,8 @@ func Words(text string) iter.Seq2[int, int] {
 			cut := -1
 			switch {
 			case start < 0:
-			case !inWord || unicode.IsDigit(r) != unicode.IsDigit(previous) || unicode.IsUpper(r) && unicode.IsLower(previous):
+			case !inWord || unicode.IsDigit(r) != unicode.IsDigit(previous) || runsOn(r) != runsOn(previous) ||
+				unicode.IsUpper(r) && unicode.IsLower(previous):
 				cut = at
 			case unicode.IsLower(r) && unicode.IsUpper(previous) && unicode.IsUpper(beforeThat):
 				cut = previousAt
@@ -38,6 +40,35 @@ func Words(text string) iter.Seq2[int, int] {
 				start = cut
 			}
 			beforeThat, previous, previousAt = previous, r, at
+		}
+	}
+}
+
+// runsOn reports a character of a script in which a word's end does not show: it has no blanks, or joins endings on.
+func runsOn(r rune) bool {
+	const firstOfThem, longVowel = 0x1100, 'ー'
+	return r >= firstOfThem && (r == longVowel || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
+}
+
+// pieces yields the start and end of what is searched for. That is each word or, in a script that runs on,
+// each character and each pair of them.
+func pieces(text string) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for start, end := range Words(text) {
+			if first, _ := utf8.DecodeRuneInString(text[start:]); !runsOn(first) {
+				if !yield(start, end) {
+					return
+				}
+				continue
+			}
+			previous := -1
+			for offset, r := range text[start:end] {
+				at, next := start+offset, start+offset+utf8.RuneLen(r)
+				if previous >= 0 && !yield(previous, next) || !yield(at, next) {
+					return
+				}
+				previous = at
+			}
 		}
 	}
 }
@@ -66,7 +97,7 @@ func (s stemmer) term(word string) term {
 }
 
 func (s stemmer) terms(text string) (terms []term) {
-	for start, end := range Words(text) {
+	for start, end := range pieces(text) {
 		terms = append(terms, s.term(text[start:end]))
 	}
 	return terms

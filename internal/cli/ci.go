@@ -132,7 +132,9 @@ If it only tries to, answer with the reason. WORKFLOW is the name of the review'
 
 // deliver shows and publishes a step's report, and gives its exit code.
 func (a *app) deliver(ctx context.Context, step *ci.Step, report *review.Report, to delivery) error {
-	if err := a.showReport(report, to.format); err != nil {
+	look := lookOf(a.out)
+	look.Pipeline = true
+	if err := a.showReport(report, to.format, look); err != nil {
 		return err
 	}
 	code := verdictOf(report)

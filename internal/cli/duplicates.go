@@ -26,9 +26,9 @@ func (a *app) duplicatesCommand() *cobra.Command {
 	options := duplicatesOptions{limit: 50}
 	cmd := &cobra.Command{
 		Use:   "duplicates [THRESHOLD]",
-		Short: "Find functions that are copies of each other",
-		Long: `Find functions of the same shape. The threshold is 90, 90% or 0.9, and 80% by default.
-On a branch, its new and changed functions are compared with the whole project.`,
+		Short: "Find functions and blocks that are copies of each other",
+		Long: `Find functions of the same shape, and blocks of the same lines. The threshold is 90, 90% or 0.9,
+and 80% by default. On a branch, its new and changed code is compared with the whole project.`,
 		Example: "  orangu duplicates\n  orangu duplicates 90 --all --pairs --json\n  orangu duplicates --fail-on-new",
 		Args:    cobra.MaximumNArgs(1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.duplicates(cmd.Context(), args, options) },
@@ -47,6 +47,7 @@ On a branch, its new and changed functions are compared with the whole project.`
 
 func addComparisonFlags(cmd *cobra.Command, options *explore.DuplicatesOptions) {
 	cmd.Flags().BoolVar(&options.All, "all", false, "compare the whole project with itself, even on a branch")
+	cmd.Flags().BoolVar(&options.WithoutTests, "no-tests", false, "leave out tests and their fixtures")
 	addBaseFlag(cmd, &options.Base)
 }
 

@@ -18,6 +18,8 @@ import (
 	"github.com/orangu/orangu/export/document"
 	"github.com/orangu/orangu/export/pdf"
 	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/graph/duplicates"
+	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/session"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -63,7 +65,7 @@ func (a *app) exportCommand() *cobra.Command {
 		a.exportReportCommand(project.LastAutoReview, "The last review by a model"),
 		a.exportDuplicatesCommand(),
 		a.exportTarget("pr", "Every open pull or merge request", 0, gatherRequests),
-		a.exportTarget("statistics [total]", "Activity by year, month and author", 1, gatherStatistics),
+		a.exportStatisticsCommand(),
 		a.exportTarget("console", "Standard input, or else the last transcript of the prompt", 0, a.gatherConsole),
 	)
 	return cmd
@@ -104,7 +106,7 @@ func (a *app) export(ctx context.Context, gather gatherer, job exportJob, path s
 		return a.writeResult(p, path, content.write)
 	}
 	settings := p.Settings()
-	printer := pdf.Printer{FontFile: settings.Abs(settings.File.PDFFont)}
+	printer := pdf.Printer{FontFile: settings.Abs(settings.File.PDFFont), FontFolders: pdf.SystemFolders()}
 	path = cmp.Or(path, filepath.Join(p.Root(), content.name))
 	return a.writeResult(p, path, func(w io.Writer) error { return printer.Print(w, content.pages()) })
 }
@@ -146,7 +148,7 @@ func exportedReport(report *review.Report, as export.Format) exported {
 	return exported{
 		name:  title{report.Scope.Repository, report.Scope.Branch}.fileName("review.pdf"),
 		pages: func() *document.Document { return export.Pages(report) },
-		write: func(w io.Writer) error { return writeReport(w, report, as) },
+		write: func(w io.Writer) error { return export.Write(w, report, as, lookOf(w)) },
 	}
 }
 
@@ -166,13 +168,19 @@ func (a *app) exportDuplicatesCommand() *cobra.Command {
 		link := func(path string, first, last int) string {
 			return address.LinesURL(cmp.Or(job.title.branch, "HEAD"), path, first, last)
 		}
+		masker := connect.Masker(job.project.Settings())
+		text := func(path string) string {
+			content, _ := search.Index.Source.Text(path) // a file that has just gone shows no code
+			masked, _ := masker.File(path, content)
+			return masked
+		}
 		return exported{
 			name:  job.title.fileName("duplicates.pdf"),
-			pages: func() *document.Document { return report.Pages(job.stamp, link) },
+			pages: func() *document.Document { return report.Pages(job.stamp, duplicates.Project{Link: link, Text: text}) },
 			write: func(w io.Writer) error { return writeDuplicates(w, report, options) },
 		}, nil
 	}
-	cmd := a.exportTarget("duplicates [THRESHOLD]", "Copied functions, with links to the forge", 1, gather,
+	cmd := a.exportTarget("duplicates [THRESHOLD]", "Copied code, with links to the forge", 1, gather,
 		export.FormatSARIF, export.FormatCodeQuality)
 	addComparisonFlags(cmd, &options.compare)
 	return cmd
@@ -197,16 +205,22 @@ func gatherRequests(ctx context.Context, job exportJob) (exported, error) {
 	return asPages(job, fileName(job.title.repository, "pr.pdf"), openRequests{1, requests}, pages), nil
 }
 
-func gatherStatistics(ctx context.Context, job exportJob) (exported, error) {
-	if len(job.args) > 0 && job.args[0] != "total" {
-		return exported{}, fmt.Errorf("%q is not total", job.args[0])
+func (a *app) exportStatisticsCommand() *cobra.Command {
+	var options statisticsOptions
+	gather := func(ctx context.Context, job exportJob) (exported, error) {
+		if len(job.args) > 0 && job.args[0] != "total" {
+			return exported{}, fmt.Errorf("%q is not total", job.args[0])
+		}
+		figures, err := statisticsOf(ctx, job.project, len(job.args) > 0, options.since)
+		if err != nil {
+			return exported{}, err
+		}
+		pages := func() *document.Document { return figures.Pages(job.stamp, options.detail()) }
+		return asPages(job, fileName(job.title.repository, "statistics.pdf"), figures, pages), nil
 	}
-	figures, err := statisticsOf(ctx, job.project, len(job.args) > 0)
-	if err != nil {
-		return exported{}, err
-	}
-	pages := func() *document.Document { return figures.Pages(job.stamp) }
-	return asPages(job, fileName(job.title.repository, "statistics.pdf"), figures, pages), nil
+	cmd := a.exportTarget("statistics [total]", "Activity by year and author", 1, gather)
+	options.addFlags(cmd)
+	return cmd
 }
 
 // console is the JSON form of schemas/console.schema.json.

@@ -9,19 +9,28 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/term"
+
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/project"
 )
 
-func writeReport(w io.Writer, report *review.Report, as export.Format) error {
-	return export.Write(w, report, as, export.Options{Colour: colourOf(w)})
+// lookOf gives the options that suit a stream. What goes to a file or a pipe is not wrapped, so that it can be searched.
+func lookOf(w io.Writer) export.Options {
+	const widestProse = 120
+	options := export.Options{Colour: colourOf(w)}
+	if fd, isTerminal := terminalOf(w); isTerminal {
+		width, _, _ := term.GetSize(fd) // 0 wraps nothing
+		options.Width = min(width, widestProse)
+	}
+	return options
 }
 
 // showReport writes a report to standard output. If that is a document for a
 // program, whoever watches gets the verdict on standard error.
-func (a *app) showReport(report *review.Report, as export.Format) error {
-	if err := writeReport(a.out, report, as); err != nil {
+func (a *app) showReport(report *review.Report, as export.Format, options export.Options) error {
+	if err := export.Write(a.out, report, as, options); err != nil {
 		return fmt.Errorf("the report was not written: %w", err)
 	}
 	if as != export.FormatText {
@@ -35,7 +44,7 @@ func (a *app) showReport(report *review.Report, as export.Format) error {
 
 // conclude shows a report, and gives its verdict as the command's outcome.
 func (a *app) conclude(report *review.Report, as export.Format) error {
-	if err := a.showReport(report, as); err != nil {
+	if err := a.showReport(report, as, lookOf(a.out)); err != nil {
 		return err
 	}
 	return verdictOf(report).orNil()

@@ -17,6 +17,8 @@ type DuplicatesOptions struct {
 	Threshold float64
 	// All compares the whole project with itself, even on a branch.
 	All bool
+	// WithoutTests leaves out tests and their fixtures.
+	WithoutTests bool
 	// Base names what the branch is compared with, in place of the default branch.
 	Base string
 	// Gate refuses to fall back on the whole project, where no copy would count as new.
@@ -30,7 +32,7 @@ func Duplicates(ctx context.Context, p *project.Project, options DuplicatesOptio
 		return duplicates.Search{}, err
 	}
 	index, err := p.Index(ctx, graph.Shapes)
-	return duplicates.Search{Index: index, Threshold: options.Threshold, Branch: branch}, err
+	return duplicates.Search{Index: index, Threshold: options.Threshold, Branch: branch, WithoutTests: options.WithoutTests}, err
 }
 
 // branchToCompare gives nil where the whole project is meant.

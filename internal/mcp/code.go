@@ -81,6 +81,7 @@ func (t *tools) neighbours(ctx context.Context, name string, relation graph.Rela
 type duplicatesArguments struct {
 	Threshold float64 `json:"threshold,omitempty" jsonschema:"the least similarity, up to 1; by default 0.8"`
 	All       bool    `json:"all,omitempty" jsonschema:"compare the whole project with itself, even on a branch"`
+	NoTests   bool    `json:"no_tests,omitempty" jsonschema:"leave out tests and their fixtures"`
 	Limit     int     `json:"limit,omitempty" jsonschema:"how many groups; by default 10"`
 }
 
@@ -100,7 +101,8 @@ func (t *tools) duplicates(ctx context.Context, arguments duplicatesArguments, _
 	if err != nil {
 		return duplicatesResult{}, err
 	}
-	comparison, err := explore.Duplicates(ctx, t.project, explore.DuplicatesOptions{Threshold: threshold, All: arguments.All})
+	options := explore.DuplicatesOptions{Threshold: threshold, All: arguments.All, WithoutTests: arguments.NoTests}
+	comparison, err := explore.Duplicates(ctx, t.project, options)
 	if err != nil {
 		return duplicatesResult{}, err
 	}

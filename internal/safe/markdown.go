@@ -18,7 +18,7 @@ var (
 	bareLink      = regexp.MustCompile(`(?i)www\.|![0-9]`)
 	underscoreRun = regexp.MustCompile(`[\pL\pN]?_+[\pL\pN]?`)
 	withinWord    = regexp.MustCompile(`^[\pL\pN]_+[\pL\pN]$`)
-	codeSpan      = regexp.MustCompile("`[^`|]+`")
+	codeSpan      = regexp.MustCompile("`[^`]+`")
 	backtickRun   = regexp.MustCompile("`+")
 )
 
@@ -39,7 +39,8 @@ func Markdown(text string) string {
 }
 
 // MarkdownProse is Markdown for a model's sentences: it folds them into one
-// line and keeps their `code spans`, in which nothing is live.
+// line and keeps their `code spans`, in which nothing is live. It is not for a cell of a table,
+// which a bar would end even there.
 func MarkdownProse(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
 	var out strings.Builder

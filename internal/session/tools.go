@@ -87,6 +87,6 @@ func (s *Session) autoReview(*agent.Agent, struct{}) (agent.Action, error) {
 		if err != nil {
 			return err
 		}
-		return export.Terminal(w, report, false)
+		return export.Terminal(w, report, export.Options{})
 	}), nil
 }

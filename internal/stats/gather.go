@@ -3,7 +3,10 @@ package stats
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/orangu/orangu/internal/store"
@@ -12,7 +15,8 @@ import (
 )
 
 // OfProject covers one project: its commits, if it is a repository, and its part of the activity log.
-func OfProject(ctx context.Context, p *project.Project) (*Statistics, error) {
+// Only what happened from since on counts, which may be the zero time.
+func OfProject(ctx context.Context, p *project.Project, since time.Time) (*Statistics, error) {
 	activities, unread, err := store.Home(p.Settings().Home).Activities()
 	if err != nil {
 		return nil, err
@@ -29,23 +33,52 @@ func OfProject(ctx context.Context, p *project.Project) (*Statistics, error) {
 		return nil, noRepo
 	}
 	if noRepo == nil {
-		commits, shallow, err = History(ctx, repo, p.DataPath("history-v1"))
+		commits, shallow, err = History(ctx, repo, p.DataPath("history-v2"))
 		if err != nil {
 			return nil, err
 		}
 	}
-	figures := Compute(commits, activities, time.Now())
+	figures := computeSince(since, commits, activities)
 	figures.Shallow, figures.UnreadRecords = shallow, unread
 	return figures, nil
 }
 
 // OfAll covers the activity log of every project, and no commits.
-func OfAll(home store.Home) (*Statistics, error) {
+func OfAll(home store.Home, since time.Time) (*Statistics, error) {
 	activities, unread, err := home.Activities()
 	if err != nil {
 		return nil, err
 	}
-	figures := Compute(nil, activities, time.Now())
+	figures := computeSince(since, nil, activities)
 	figures.AllWorkspaces, figures.UnreadRecords = true, unread
 	return figures, nil
+}
+
+func computeSince(since time.Time, commits []git.Authored, activities []store.Activity) *Statistics {
+	commits = slices.DeleteFunc(commits, func(commit git.Authored) bool { return commit.Time < since.Unix() })
+	activities = slices.DeleteFunc(activities, func(activity store.Activity) bool { return activity.Time.Before(since) })
+	figures := Compute(commits, activities, time.Now())
+	if !since.IsZero() {
+		figures.Since = since.Format(time.DateOnly)
+	}
+	return figures
+}
+
+var span = regexp.MustCompile(`^([0-9]{1,4})([dwmy])$`)
+
+// ParseSince reads a year, a month or a day, or a number of days, weeks, months or years before now. It gives a day's start.
+func ParseSince(text string, now time.Time) (time.Time, error) {
+	text = strings.ToLower(strings.TrimSpace(text))
+	for _, layout := range []string{time.DateOnly, "2006-01", "2006"} {
+		if day, err := time.Parse(layout, text); err == nil {
+			return day, nil
+		}
+	}
+	parts := span.FindStringSubmatch(text)
+	if parts == nil {
+		return time.Time{}, errors.New("give a date such as 2026-03-01, 2026-03 or 2026, or a span such as 30d, 12w, 6m or 2y")
+	}
+	count, _ := strconv.Atoi(parts[1]) // four digits at most
+	back := map[string]int{parts[2]: -count}
+	return startOfDay(now).AddDate(back["y"], back["m"], 7*back["w"]+back["d"]), nil
 }

@@ -41,12 +41,27 @@ func History(ctx context.Context, repo *git.Repo, file string) (commits []git.Au
 	authors := map[string]bool{}
 	for _, commit := range now.Commits {
 		authors[commit.Author] = true
+		for _, coAuthor := range commit.CoAuthors {
+			authors[coAuthor] = true
+		}
 	}
 	names, err := repo.MappedNames(ctx, slices.Collect(maps.Keys(authors)))
-	for i := range now.Commits {
-		now.Commits[i].Author = names[now.Commits[i].Author]
+	for i, commit := range now.Commits {
+		now.Commits[i] = renamed(commit, names)
 	}
 	return now.Commits, now.Cuts != "", err
+}
+
+// renamed names each person once. A squashed merge often lists its own author as a co-author.
+func renamed(commit git.Authored, names map[string]string) git.Authored {
+	trailers := commit.CoAuthors
+	commit.Author, commit.CoAuthors = names[commit.Author], nil
+	for _, trailer := range trailers {
+		if name := names[trailer]; name != commit.Author && !slices.Contains(commit.CoAuthors, name) {
+			commit.CoAuthors = append(commit.CoAuthors, name)
+		}
+	}
+	return commit
 }
 
 // loadHistory gives what is stored, or nothing if that is damaged or of a clone that was cut elsewhere.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/stats"
@@ -60,4 +61,21 @@ func TestDeepeningACloneCountsItsCommitsAgain(t *testing.T) {
 	wantHistory(t, clone, file, true, "Test +3")
 	clone.Git("fetch", "-q", "--unshallow")
 	wantHistory(t, clone, file, false, "Test +1", "Test +2")
+}
+
+func TestCoAuthorsAreCreditedOnceUnderTheirMappedNames(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Write(gittest.Files{".mailmap": "Second <second@example.com>\n"})
+	repo.Git("commit", "-q", "--allow-empty", "-m", "Pair up\n\nCo-authored-by: 2nd <second@example.com>\n"+
+		"CO-AUTHORED-BY: Second\n <second@example.com>\nCo-authored-by: Test <test@example.com>\nCo-authored-by: no address")
+	opened, err := git.Open(t.Context(), repo.Dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	commits, _, err := stats.History(t.Context(), opened, filepath.Join(t.TempDir(), "history"))
+	got := stats.Compute(commits, nil, time.Now())
+	want := []stats.Author{{Name: "Second", CoAuthored: 1}, {Name: "Test", Commits: 1}}
+	if err != nil || got.Commits != 1 || !slices.Equal(got.Authors, want) {
+		t.Errorf("got %+v, %v", got.Period, err)
+	}
 }

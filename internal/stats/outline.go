@@ -18,55 +18,97 @@ import (
 
 const recentWeeks = 20
 
+// Detail is how much of the figures is shown.
+type Detail int
+
+const (
+	// Brief has the most active authors and the latest years, so that its size does not grow with the history.
+	Brief Detail = iota
+	// Full has every author, year and month.
+	Full
+)
+
+// How many a brief form lists.
+const (
+	authorsInText, yearsInText   = 10, 10
+	authorsInPages, yearsInPages = 50, 20
+	authorsOfAYear               = 10
+)
+
+// some cuts a list, and then says so in a block.
+func some[T any](all []T, most int, detail Detail, noun string) (kept []T, rest []document.Block) {
+	if detail == Full || len(all) <= most {
+		return all, nil
+	}
+	more := english.Plural(len(all)-most, "more "+noun, "more "+noun+"s")
+	return all[:most], []document.Block{document.Aside("And " + more + ", which --full lists.")}
+}
+
 // WriteText writes the figures for a terminal.
-func (s *Statistics) WriteText(w io.Writer) error {
+func (s *Statistics) WriteText(w io.Writer, detail Detail) error {
 	blocks := s.cautions()
 	if s.DaysActive == 0 {
 		return document.WriteText(w, blocks)
 	}
 	blocks = append(blocks, s.totals()...)
-	blocks = append(blocks, document.Head("Heatmap"), s.recentActivity())
-	if len(s.Authors) > 0 {
-		blocks = append(blocks, document.Head("Authors"), authorTable(s.Authors))
+	blocks = append(blocks, document.Head(fmt.Sprintf("The last %d weeks", recentWeeks)), s.recentActivity())
+	blocks = append(blocks, authorBlocks(s.Authors, authorsInText, detail)...)
+	years, rest := some(s.Years, yearsInText, detail, "year")
+	table := document.Table{Columns: []document.Column{{Title: "Period"}}}
+	for _, title := range []string{"Commits", "Authors", "Tokens"} {
+		table.Columns = append(table.Columns, document.Column{Title: title, Align: document.Right})
 	}
-	for _, year := range s.Years {
-		rows := [][]document.Text{year.row("Yearly total")}
-		for _, month := range year.Months {
-			rows = append(rows, month.row(fmt.Sprintf("%d-%02d", year.Year, month.Month)))
+	for _, year := range years {
+		table.Rows = append(table.Rows, year.row(strconv.Itoa(year.Year)))
+		if detail == Brief {
+			continue
 		}
-		blocks = append(blocks, document.Head(strconv.Itoa(year.Year)), document.Table{Rows: rows})
+		for _, month := range year.Months {
+			table.Rows = append(table.Rows, month.row(fmt.Sprintf("%d-%02d", year.Year, month.Month)))
+		}
 	}
-	return document.WriteText(w, blocks)
+	blocks = append(blocks, document.Head("Years"), table)
+	return document.WriteText(w, append(blocks, rest...))
 }
 
-// Pages has the totals, then each year and month, then each author.
-func (s *Statistics) Pages(stamp document.Stamp) *document.Document {
-	title := "Total"
+// Pages has the totals, the authors and each year. In full, it also has each month and each author.
+func (s *Statistics) Pages(stamp document.Stamp, detail Detail) *document.Document {
+	title := "Statistics"
 	if s.AllWorkspaces {
-		title = "Total, all workspaces"
+		title = "Statistics of all workspaces"
 	}
 	pages := stamp.OfRepository(title, "statistics")
 	generated := []document.Block{document.Aside("Generated " + document.Moment(stamp.Time))}
 	pages.Front = slices.Concat(generated, s.cautions(), s.totals())
 
-	legend := document.Aside(fmt.Sprintf("The last %d weeks. Darker days used more tokens.", recentWeeks))
-	sections := []document.Section{{Title: "Activity", Blocks: []document.Block{legend, s.recentActivity()}}}
-	if len(s.Authors) > 0 {
-		authors := []document.Block{authorTable(s.Authors)}
-		sections = append(sections, document.Section{Title: "Authors", Blocks: authors})
+	legend := document.Aside(fmt.Sprintf("The last %d weeks. Darker days had more commits, or used more tokens.", recentWeeks))
+	sections := []document.Section{{Title: "Activity", Blocks: []document.Block{document.Group{Blocks: []document.Block{legend, s.recentActivity()}}}}}
+	if authors, rest := some(s.Authors, authorsInPages, detail, "author"); len(authors) > 0 {
+		sections = append(sections, document.Section{Title: "Authors", Blocks: append([]document.Block{authorTable(authors)}, rest...)})
 	}
-	for _, year := range s.Years {
-		sections = append(sections, s.yearSections(year)...)
+	years, rest := some(s.Years, yearsInPages, detail, "year")
+	for _, year := range years {
+		sections = append(sections, s.yearSections(year, detail)...)
 	}
-	pages.Sections = slices.Concat(sections, s.authorSections())
+	last := &sections[len(sections)-1]
+	last.Blocks = append(last.Blocks, rest...)
+	if detail == Full {
+		sections = append(sections, s.authorSections()...)
+	}
+	pages.Sections = sections
 	return pages
 }
 
 // cautions say what the figures lack.
 func (s *Statistics) cautions() []document.Block {
 	var blocks []document.Block
-	if s.DaysActive == 0 {
+	switch {
+	case s.DaysActive == 0 && s.Since != "":
+		blocks = append(blocks, document.Notice("No activity is recorded since "+s.Since+"."))
+	case s.DaysActive == 0:
 		blocks = append(blocks, document.Notice("No activity is recorded yet."))
+	case s.Since != "":
+		blocks = append(blocks, document.Notice("Since "+s.Since+"."))
 	}
 	if s.Shallow {
 		const shallow = "This clone is shallow, so older commits are missing; git fetch --unshallow gets them."
@@ -82,6 +124,7 @@ func (s *Statistics) cautions() []document.Block {
 func (s *Statistics) totals() []document.Block {
 	var activity document.Facts
 	activity.Add("Commits", number(s.Commits))
+	activity.Add("Authors", number(len(s.Authors)))
 	activity.Add("Days active", number(s.DaysActive))
 	activity.Add("Current streak", english.Plural(s.CurrentStreak, "day", ""))
 	activity.Add("Longest streak", english.Plural(s.LongestStreak, "day", ""))
@@ -101,10 +144,12 @@ func (s *Statistics) totals() []document.Block {
 	reviews.Add("The cache saved", fmt.Sprintf("%s of %s checks, %s tokens",
 		number(s.Reviews.CachedChecks), number(s.Reviews.Checks), number(savedTokens)))
 
-	blocks := []document.Block{
-		document.Head("Repository Activity"), activity.Table(),
-		document.Head("Token Usage"), usage.Table(),
-		document.Head("Reviews"), reviews.Table(),
+	blocks := []document.Block{document.Head("Repository Activity"), activity.Table()}
+	if s.Usage.Turns > 0 {
+		blocks = append(blocks, document.Head("Token Usage"), usage.Table())
+	}
+	if len(s.Reviews.Outcomes) > 0 {
+		blocks = append(blocks, document.Head("Reviews"), reviews.Table())
 	}
 	if len(s.Reviews.Fates) > 0 {
 		blocks = append(blocks, document.Head("What Became of Findings"), fatesTable(s.Reviews.Fates))
@@ -138,52 +183,59 @@ func (s *Statistics) heatmap(first, end time.Time) document.Heatmap {
 	return document.Heatmap{First: first, Levels: s.Levels(first, end)}
 }
 
-// yearSections has one section for the year, and below it one for each active month.
-func (s *Statistics) yearSections(year Year) []document.Section {
+// yearSections has one section for the year, and in full one below it for each active month.
+func (s *Statistics) yearSections(year Year, detail Detail) []document.Section {
 	january := time.Date(year.Year, time.January, 1, 0, 0, 0, 0, time.UTC)
-	activity := s.heatmap(january, january.AddDate(1, 0, 0))
-	blocks := []document.Block{document.Head("Yearly Total")}
-	blocks = append(blocks, year.blocks(activity, document.Head("Monthly Token Usage"), year.tokensByMonth())...)
+	blocks := []document.Block{year.overview(s.heatmap(january, january.AddDate(1, 0, 0)))}
+	blocks = append(blocks, year.byMonth("Commits by month", func(month Month) int { return month.Commits })...)
+	blocks = append(blocks, year.byMonth("Tokens by month", func(month Month) int { return month.Tokens })...)
+	blocks = append(blocks, authorBlocks(year.Authors, authorsOfAYear, detail)...)
 	sections := []document.Section{{Title: strconv.Itoa(year.Year), Blocks: blocks}}
+	if detail == Brief {
+		return sections
+	}
 	for _, month := range year.Months {
 		first := time.Date(year.Year, month.Month, 1, 0, 0, 0, 0, time.UTC)
-		sections = append(sections, document.Section{
-			Title:  first.Format("January, 2006"),
-			Nested: true,
-			Blocks: month.blocks(s.heatmap(first, first.AddDate(0, 1, 0))),
-		})
+		blocks := []document.Block{month.overview(s.heatmap(first, first.AddDate(0, 1, 0)))}
+		blocks = append(blocks, authorBlocks(month.Authors, 0, Full)...)
+		sections = append(sections, document.Section{Title: first.Format("January, 2006"), Nested: true, Blocks: blocks})
 	}
 	return sections
 }
 
-func (y Year) tokensByMonth() document.Block {
-	if y.Tokens == 0 {
-		return document.Aside("No tokens were used.")
-	}
+// byMonth is a chart, or nothing if all of its bars would be 0.
+func (y Year) byMonth(title string, value func(Month) int) []document.Block {
 	bars := document.Bars{Values: make([]int, 12)}
 	for month := time.January; month <= time.December; month++ {
 		bars.Labels = append(bars.Labels, month.String()[:3])
 	}
 	for _, month := range y.Months {
-		bars.Values[month.Month-1] = month.Tokens
+		bars.Values[month.Month-1] = value(month)
 	}
-	return bars
+	if slices.Max(bars.Values) == 0 {
+		return nil
+	}
+	return []document.Block{document.Group{Blocks: []document.Block{document.Head(title), bars}}}
 }
 
-// blocks are a period's totals, its charts and its authors.
-func (p Period) blocks(charts ...document.Block) []document.Block {
-	var total document.Facts
-	total.Add("Tokens", number(p.Tokens))
-	total.Add("Commits", number(p.Commits))
-	blocks := append([]document.Block{total.Table(), document.Head("Activity")}, charts...)
-	if len(p.Authors) > 0 {
-		blocks = append(blocks, document.Head("Authors"), authorTable(p.Authors))
+func (p Period) overview(activity document.Heatmap) document.Block {
+	text := english.Plural(p.Commits, "commit", "") + " by " + english.Plural(len(p.Authors), "author", "")
+	if p.Tokens > 0 {
+		text += ", and " + number(p.Tokens) + " tokens"
 	}
-	return blocks
+	return document.Group{Blocks: []document.Block{document.Paragraph{Text: document.Plain(text + ".")}, activity}}
 }
 
 func (p Period) row(name string) []document.Text {
-	return document.Row(name, number(p.Tokens)+" tokens", english.Plural(p.Commits, "commit", ""))
+	return document.Row(name, number(p.Commits), number(len(p.Authors)), number(p.Tokens))
+}
+
+func authorBlocks(all []Author, most int, detail Detail) []document.Block {
+	if len(all) == 0 {
+		return nil
+	}
+	authors, rest := some(all, most, detail, "author")
+	return append([]document.Block{document.Head("Authors"), authorTable(authors)}, rest...)
 }
 
 func (s *Statistics) authorSections() []document.Section {
@@ -201,6 +253,7 @@ func (s *Statistics) authorSections() []document.Section {
 	for _, author := range s.Authors {
 		var total document.Facts
 		total.Add("Commits", number(author.Commits))
+		total.Add("Co-authored", number(author.CoAuthored))
 		total.AddText("Lines added", document.Added(author.Added))
 		total.AddText("Lines removed", document.Removed(author.Removed))
 		years := document.Table{
@@ -217,13 +270,12 @@ func (s *Statistics) authorSections() []document.Section {
 }
 
 func authorTable(authors []Author) document.Table {
-	lines := document.Column{Share: 1.5, Align: document.Right}
-	table := document.Table{
-		Columns:    []document.Column{{Share: 5}, {Share: 2, Align: document.Right}, lines, lines},
-		Borderless: true,
+	table := document.Table{Columns: []document.Column{{Title: "Name", Share: 3}}, Borderless: true}
+	for _, title := range []string{"Commits", "Co-authored", "Added", "Removed"} {
+		table.Columns = append(table.Columns, document.Column{Title: title, Share: 1, Align: document.Right})
 	}
 	for _, author := range authors {
-		row := document.Row(author.Name, english.Plural(author.Commits, "commit", ""))
+		row := document.Row(author.Name, number(author.Commits), number(author.CoAuthored))
 		row = append(row, document.Added(author.Added), document.Removed(author.Removed))
 		table.Rows = append(table.Rows, row)
 	}

@@ -7,6 +7,7 @@ package stats
 import (
 	"cmp"
 	"maps"
+	"math/bits"
 	"slices"
 	"time"
 
@@ -24,6 +25,8 @@ type Statistics struct {
 	// AllWorkspaces is set if the log of every workspace counts, and no commit.
 	AllWorkspaces bool `json:"all_workspaces"`
 	Shallow       bool `json:"shallow"`
+	// Since is the first day that counts, if not all do.
+	Since string `json:"since,omitempty"`
 	// UnreadRecords counts those of the log that are damaged or from a newer orangu.
 	UnreadRecords int `json:"unread_records"`
 	Period
@@ -36,10 +39,14 @@ type Statistics struct {
 
 	// Today is the start of the day that the figures were made on.
 	Today time.Time `json:"-"`
-	// days holds the tokens of each active day, counted from 1970, and busiest the most on any.
-	days    map[int64]int
+	// days holds each active day, counted from 1970, and busiest the most tokens on any.
+	days    map[int64]activeDay
 	busiest int
 }
+
+type activeDay struct{ commits, tokens int }
+
+func startOfDay(moment time.Time) time.Time { return moment.UTC().Truncate(secondsADay * time.Second) }
 
 // Period is what happened in a span of time.
 type Period struct {
@@ -52,8 +59,10 @@ type Period struct {
 type Author struct {
 	Name    string `json:"name"`
 	Commits int    `json:"commits"`
-	Added   int    `json:"added"`
-	Removed int    `json:"removed"`
+	// CoAuthored counts other people's commits that name them in a trailer. The lines of those count for their authors only.
+	CoAuthored int `json:"co_authored"`
+	Added      int `json:"added"`
+	Removed    int `json:"removed"`
 }
 
 // Year has its active months, newest first.
@@ -105,12 +114,20 @@ func (t *tally) addCommit(commit git.Authored) {
 	author.Added += commit.Added
 	author.Removed += commit.Removed
 	t.authors[commit.Author] = author
+	for _, name := range commit.CoAuthors {
+		helper := t.authors[name]
+		helper.Name = name
+		helper.CoAuthored++
+		t.authors[name] = helper
+	}
 }
 
 func (t *tally) period() Period {
 	// Not nil, which would be null in the JSON.
 	authors := slices.AppendSeq([]Author{}, maps.Values(t.authors))
-	slices.SortFunc(authors, func(a, b Author) int { return cmp.Or(b.Commits-a.Commits, cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(authors, func(a, b Author) int {
+		return cmp.Or(b.Commits+b.CoAuthored-a.Commits-a.CoAuthored, cmp.Compare(a.Name, b.Name))
+	})
 	return Period{Commits: t.commits, Tokens: t.tokens, Authors: authors}
 }
 
@@ -149,7 +166,7 @@ func (l timeline) newestFirst() []Year {
 
 // Compute sums up commits and activities as of now.
 func Compute(commits []git.Authored, activities []store.Activity, now time.Time) *Statistics {
-	s := &Statistics{SchemaVersion: 1, Today: now.UTC().Truncate(secondsADay * time.Second), days: map[int64]int{}}
+	s := &Statistics{SchemaVersion: 1, Today: startOfDay(now), days: map[int64]activeDay{}}
 	s.Reviews = Reviews{
 		Outcomes: map[review.State]int{}, Findings: map[change.Category]int{}, Reasons: map[review.Reason]int{},
 		Fates: map[string]store.Fates{},
@@ -157,7 +174,7 @@ func Compute(commits []git.Authored, activities []store.Activity, now time.Time)
 	periods := timeline{total: newTally(), years: map[int]*tally{}, months: map[int]map[time.Month]*tally{}}
 	for _, commit := range commits {
 		moment := time.Unix(commit.Time, 0)
-		s.markDay(moment, 0)
+		s.addToDay(moment, activeDay{commits: 1})
 		for _, period := range periods.at(moment) {
 			period.addCommit(commit)
 		}
@@ -171,7 +188,7 @@ func Compute(commits []git.Authored, activities []store.Activity, now time.Time)
 			continue
 		}
 		tokens := activity.Usage.PromptTokens + activity.Usage.CompletionTokens
-		s.markDay(activity.Time, tokens)
+		s.addToDay(activity.Time, activeDay{tokens: tokens})
 		for _, period := range periods.at(activity.Time) {
 			period.tokens += tokens
 		}
@@ -187,9 +204,10 @@ func Compute(commits []git.Authored, activities []store.Activity, now time.Time)
 	return s
 }
 
-// markDay makes a day active, even with no tokens.
-func (s *Statistics) markDay(moment time.Time, tokens int) {
-	s.days[moment.Unix()/secondsADay] += tokens
+// addToDay makes a day active, even if it adds nothing.
+func (s *Statistics) addToDay(moment time.Time, more activeDay) {
+	day := moment.Unix() / secondsADay
+	s.days[day] = activeDay{s.days[day].commits + more.commits, s.days[day].tokens + more.tokens}
 }
 
 func (s *Statistics) addActivity(activity store.Activity) {
@@ -224,19 +242,19 @@ func (s *Statistics) countDays() {
 			s.CurrentStreak = run
 		}
 		s.LongestStreak = max(s.LongestStreak, run)
-		s.busiest = max(s.busiest, s.days[day])
+		s.busiest = max(s.busiest, s.days[day].tokens)
 	}
 	s.DaysActive = len(s.days)
 }
 
-// Levels shades each day from first up to end: 0 if idle, and else 1 to 4 by
-// quarters of the busiest day's tokens. A day with only commits is 1.
+// Levels shades each day from first up to end: 0 if idle, and else 1 to 4 by quarters of the busiest day's tokens,
+// or by 1, 2, 4 and 8 commits if that is darker.
 func (s *Statistics) Levels(first, end time.Time) (levels []int) {
 	for day := first.Unix() / secondsADay; day < end.Unix()/secondsADay; day++ {
 		level := 0
-		if tokens, active := s.days[day]; active {
-			quarters := (4*tokens + s.busiest - 1) / max(s.busiest, 1) // rounded up
-			level = min(max(quarters, 1), 4)
+		if active, ok := s.days[day]; ok {
+			quarters := (4*active.tokens + s.busiest - 1) / max(s.busiest, 1) // rounded up
+			level = min(max(quarters, bits.Len(uint(active.commits)), 1), 4)
 		}
 		levels = append(levels, level)
 	}

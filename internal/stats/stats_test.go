@@ -102,3 +102,20 @@ func TestDaysAreShadedByQuartersOfTheBusiest(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestParseSince(t *testing.T) {
+	now := noonOf(t, "2026-03-15")
+	for text, want := range map[string]string{
+		"2025": "2025-01-01", "2025-06": "2025-06-01", " 2025-06-07": "2025-06-07",
+		"10d": "2026-03-05", "2W": "2026-03-01", "6m": "2025-09-15", "1y": "2025-03-15",
+	} {
+		if got, err := stats.ParseSince(text, now); err != nil || got.Format(time.DateTime) != want+" 00:00:00" {
+			t.Errorf("%q gives %v, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"", "yesterday", "2025-13", "-3d", "30"} {
+		if _, err := stats.ParseSince(text, now); err == nil {
+			t.Errorf("%q is taken", text)
+		}
+	}
+}

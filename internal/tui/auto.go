@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -198,8 +199,19 @@ func (s *autoScreen) lay() {
 }
 
 func (s *autoScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	cmd := s.update(msg)
+	if s.Plan == nil {
+		return s, cmd
+	}
+	readSize := func(index int) fileSize { return sizeOf(s.Plan.Read(index).Diff) }
+	return s, tea.Batch(cmd, s.files.readSizes(s.paneHeight(), readSize))
+}
+
+func (s *autoScreen) update(msg tea.Msg) tea.Cmd {
 	s.take(msg)
 	switch msg := msg.(type) {
+	case sizesRead:
+		maps.Copy(s.files.sizes, msg)
 	case run.Event:
 		s.progress.Observe(msg, time.Now())
 		if asking, ok := msg.(run.Asking); ok {
@@ -208,23 +220,27 @@ func (s *autoScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tick:
 		s.lay()
 		if s.cancel != nil {
-			return s, ticking()
+			return ticking()
 		}
 	case runOver:
 		s.collect()
 		if s.failure != nil {
-			return s, tea.Quit
+			return tea.Quit
 		}
 		s.lay()
-		return s, tea.Raw("\a")
+		return tea.Raw("\a")
 	case tea.WindowSizeMsg:
 		s.lay()
+		if s.code != nil {
+			s.code.width = s.windowWidth()
+			s.code.arrange()
+		}
 	case tea.MouseWheelMsg:
 		s.wheel(msg)
 	case tea.KeyPressMsg, tea.PasteMsg:
-		return s, s.typed(msg)
+		return s.typed(msg)
 	}
-	return s, nil
+	return nil
 }
 
 func (s *autoScreen) wheel(msg tea.MouseWheelMsg) {
@@ -242,16 +258,26 @@ func (s *autoScreen) View() tea.View {
 	report := s.shown()
 	title := "Auto review: " + visible(cmp.Or(report.Scope.Branch, export.Short(report.Scope.Head)))
 	header := s.header(title, autoKeys.hints(s.phase()))
-	box := func(index int) string { return s.box(index, report.Files[index]) }
-	lines := s.panes(header, s.list.draw(s.Theme, s.paneHeight()), &s.files, box)
+	entry := func(index int) fileEntry {
+		return fileEntry{box: s.box(index, report.Files[index]), findings: len(standingIn(report, index))}
+	}
+	lines := s.panes(header, s.list.draw(s.Theme, s.paneHeight()), &s.files, entry)
 	lines = append(lines, s.statusBar(s.standing()), s.input.draw(s.width))
 	if s.code != nil {
 		body := s.code.draw(s.Theme, s.windowWidth(), s.windowHeight())
-		lines = s.cover(lines, s.files.paths[s.files.cursor], keyHints(windowKeys.Close), body)
+		hints := keyHints(windowKeys.Close, diffKeys.NextHunk, diffKeys.NextFinding, diffKeys.Find, diffKeys.Unfold, diffKeys.Wrap)
+		// The window covers the status bar.
+		lines = s.cover(lines, s.files.paths[s.files.cursor], cmp.Or(s.notice, hints), body)
 	}
 	lines = s.composer.over(lines, s.height/3, &s.screen)
 	lines = s.window.over(lines, &s.screen)
 	return s.fullView(s.windowTitle(), lines)
+}
+
+// standingIn gives the findings in one file that nobody has set aside.
+func standingIn(report *review.Report, file int) []export.Located {
+	findings := export.Findings(&review.Report{Files: report.Files[file : file+1]})
+	return slices.DeleteFunc(findings, func(finding export.Located) bool { return !finding.Stands() })
 }
 
 // windowTitle shows how the review stands to someone who is in another tab.

@@ -100,9 +100,14 @@ func (s *autoScreen) showCode() {
 	item := s.list.item()
 	remarks := map[int][]remark{}
 	line := 0
+	for _, finding := range standingIn(s.shown(), s.files.cursor) {
+		remarks[finding.Line] = append(remarks[finding.Line], findingRemark(finding.Message))
+	}
 	if item != nil && item.Fingerprint != "" {
 		line = item.Line
-		remarks[line] = []remark{findingRemark(item.Message)}
+		if !item.Stands() {
+			remarks[line] = append(remarks[line], findingRemark(item.Message))
+		}
 	}
 	var diff *change.Diff
 	if s.Plan != nil {

@@ -107,12 +107,12 @@ func (s *autoScreen) typed(msg tea.Msg) tea.Cmd {
 	case s.confirm != nil && key.Matches(press, autoKeys.After.ApplyFix):
 		s.confirm()
 		s.closeWindow()
+	case s.code != nil && (s.code.search != nil || !key.Matches(press, windowKeys.Close)):
+		s.notice = s.code.typed(msg, s.windowHeight())
 	case covered && key.Matches(press, windowKeys.Close):
 		s.closeWindow()
 	case s.window != nil:
 		s.window.update(msg, &s.screen)
-	case s.code != nil:
-		s.code.press(press, len(s.code.rows), s.windowHeight())
 	case s.input.Focused():
 		line, _ := s.input.update(msg, &s.screen)
 		if name, ok := pathToOpen(line); ok {

@@ -1,25 +1,27 @@
 package tui
 
-import (
-	"fmt"
-	"strconv"
+// This file lays a diff out in rows. diffkeys.go moves through them, and diffpaint.go draws those in view.
 
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"charm.land/bubbles/v2/textinput"
 	"github.com/charmbracelet/x/ansi"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/orangu/orangu/internal/highlight"
-	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review/change"
 )
 
-// contextLines is how many unchanged lines are shown around a change.
-const contextLines = 3
-
-var tokenInks = map[highlight.Kind]ink{
-	highlight.Keyword:  keyword,
-	highlight.Literal:  literal,
-	highlight.Comment:  muted,
-	highlight.Function: function,
-}
+const (
+	// contextLines is how many unchanged lines are shown around a change.
+	contextLines = 3
+	// gutterWidth is what stands before the code, beside the line's number: the cursor, the sign and a blank after each.
+	gutterWidth = 4
+)
 
 // remark is shown below a line, or with line 0 above the diff.
 type remark struct {
@@ -29,162 +31,207 @@ type remark struct {
 
 func findingRemark(text string) remark { return remark{mark: "▲", text: text, ink: keyword} }
 
-// diffRow is a line of code or, if it has no Op, text that is ready to draw.
+type rowKind int
+
+const (
+	codeRow rowKind = iota
+	remarkRow
+	// foldRow stands for lines that are not shown.
+	foldRow
+)
+
+// diffRow is one row of the screen. A long line or remark takes several.
 type diffRow struct {
-	change.Row
+	kind rowKind
+	// source is the index of its line in the view's source: the first of a fold, or the one above a remark, which may be -1.
+	source int
 	// line is where the row is in the file as it is now.
 	line int
-	ink  ink
+	// text is safe to draw. For code it is all of the line, of which this row shows the bytes from start to end.
+	text       string
+	start, end int
+	// continues is set for all rows of a line or a remark but the first.
+	continues bool
+	ink       ink
+}
+
+// diffHabits are what a person has chosen, and keeps from file to file.
+type diffHabits struct {
+	unwrapped bool
+	// sought is what was last searched for.
+	sought string
 }
 
 // diffView is one file's hunks, with a cursor. A line is coloured only when it comes into view.
 type diffView struct {
 	scroll
-	path string
+	diffHabits
+	path    string
+	source  []change.Row
+	remarks map[int][]remark
+	width   int
+	// unfolded marks the lines of the source that the person has asked to see.
+	unfolded []bool
+
 	rows []diffRow
 	// digits is the width of the line numbers.
 	digits int
-	// coloured remembers the lines that have been in view.
-	coloured map[string]string
+	// tokens remembers the lines that have been in view.
+	tokens map[string][]highlight.Token
+	// search is set while a search is being typed.
+	search *textinput.Model
 }
 
-// lay keeps the changed lines, those with remarks, and some around each.
+// lay shows the changed lines, those with remarks, and some around each.
 func (v *diffView) lay(diff *change.Diff, remarks map[int][]remark, width int) {
-	v.rows = v.rows[:0]
-	v.path = diff.Entry.Path()
+	if len(v.unfolded) != len(diff.Rows) {
+		v.unfolded = make([]bool, len(diff.Rows))
+	}
+	v.path, v.source, v.remarks, v.width = diff.Entry.Path(), diff.Rows, remarks, width
 	v.digits = len(strconv.Itoa(len(diff.Lines)))
-	v.addRemarks(remarks[0], 0, width)
-	shown := rowsToShow(diff.Rows, remarks)
+	v.arrange()
+}
+
+// layExcerpt shows some lines of a file whose diff is not at hand.
+func (v *diffView) layExcerpt(path string, firstLine int, lines []string, remarks map[int][]remark, width int) {
+	v.path, v.source, v.remarks, v.width = path, nil, remarks, width
+	for i, text := range lines {
+		v.source = append(v.source, change.Row{Op: change.Keep, New: firstLine + i, Text: text})
+	}
+	v.unfolded = slices.Repeat([]bool{true}, len(lines))
+	v.digits = len(strconv.Itoa(firstLine + len(lines)))
+	v.arrange()
+}
+
+// say shows a sentence in place of a diff.
+func (v *diffView) say(text string, width int) {
+	v.source, v.unfolded, v.width = nil, nil, width
+	v.remarks = map[int][]remark{0: {{text: text, ink: muted}}}
+	v.arrange()
+}
+
+// arrange makes the rows anew. The cursor keeps its line, and its place on the screen.
+func (v *diffView) arrange() {
+	before, hadRows := v.here(), len(v.rows) > 0
+	v.rows = v.rows[:0]
+	v.addRemarks(0, -1)
+	shown := v.shown()
 	// A removed row counts as the line before it, or as the first if it is at the top.
-	firstLine := min(len(diff.Lines), 1)
-	line := 0
-	for i, row := range diff.Rows {
+	firstLine, line := 0, 0
+	if slices.ContainsFunc(v.source, func(row change.Row) bool { return row.New > 0 }) {
+		firstLine = 1
+	}
+	for i, row := range v.source {
 		line = max(line, row.New)
 		switch {
 		case shown[i]:
-			v.rows = append(v.rows, diffRow{Row: row, line: max(line, firstLine)})
+			v.addCode(i, max(line, firstLine))
 			if row.New > 0 {
-				v.addRemarks(remarks[row.New], line, width)
+				v.addRemarks(row.New, i)
 			}
 		case i == 0 || shown[i-1]:
-			v.rows = append(v.rows, diffRow{Row: change.Row{Text: "⋯"}, line: line, ink: muted})
+			text := "⋯ " + english.Plural(runOf(shown[i:], false), "line", "")
+			v.rows = append(v.rows, diffRow{kind: foldRow, source: i, line: line, text: text, ink: muted})
 		}
+	}
+	if hadRows {
+		cursor := v.rowOf(before.source)
+		v.top, v.cursor = v.top+cursor-v.cursor, cursor
 	}
 }
 
-func rowsToShow(rows []change.Row, remarks map[int][]remark) []bool {
-	shown := make([]bool, len(rows))
-	for i, row := range rows {
-		if row.Op == change.Keep && remarks[row.New] == nil {
-			continue
-		}
-		for near := max(i-contextLines, 0); near <= min(i+contextLines, len(rows)-1); near++ {
-			shown[near] = true
+// runOf counts the values at the start of a list that are this one.
+func runOf(list []bool, value bool) int {
+	if other := slices.Index(list, !value); other >= 0 {
+		return other
+	}
+	return len(list)
+}
+
+func (v *diffView) shown() []bool {
+	shown := slices.Clone(v.unfolded)
+	for i, row := range v.source {
+		if row.Op != change.Keep || v.remarks[row.New] != nil {
+			showAround(shown, i, contextLines)
 		}
 	}
 	return shown
 }
 
-// layExcerpt shows some lines of a file whose diff is not at hand.
-func (v *diffView) layExcerpt(path string, firstLine int, lines []string, remarks map[int][]remark, width int) {
-	v.path = path
-	v.digits = len(strconv.Itoa(firstLine + len(lines)))
-	for i, text := range lines {
-		line := firstLine + i
-		v.rows = append(v.rows, diffRow{Row: change.Row{Op: change.Keep, New: line, Text: text}, line: line})
-		v.addRemarks(remarks[line], line, width)
+func showAround(shown []bool, at, reach int) {
+	for near := max(at-reach, 0); near <= min(at+reach, len(shown)-1); near++ {
+		shown[near] = true
 	}
 }
 
-func (v *diffView) addRemarks(remarks []remark, line, width int) {
-	for _, remark := range remarks {
-		for _, text := range hang(remark.mark+" ", "  ", wrapped(remark.text, width-v.digits-7)) {
-			v.rows = append(v.rows, diffRow{Row: change.Row{Text: text}, line: line, ink: remark.ink})
+// codeWidth is the room for code in a row.
+func (v *diffView) codeWidth() int { return max(v.width-v.digits-gutterWidth, 4) }
+
+func (v *diffView) addCode(source, line int) {
+	text := visible(v.source[source].Text)
+	row := diffRow{source: source, line: line, text: text, end: len(text)}
+	// No character is wider than it has bytes.
+	if v.unwrapped || len(text) <= v.codeWidth() {
+		v.rows = append(v.rows, row)
+		return
+	}
+	for row.end = 0; row.end < len(text); row.continues = true {
+		row.start = row.end
+		row.end += bytesThatFit(text[row.start:], v.codeWidth())
+		v.rows = append(v.rows, row)
+	}
+}
+
+// bytesThatFit ends after a blank if one is near the edge, and never within a character.
+func bytesThatFit(text string, width int) int {
+	const nearEdge = 16
+	end, used, afterBlank := 0, 0, 0
+	for end < len(text) {
+		character, cells := text[end:end+1], 1
+		if text[end] >= utf8.RuneSelf || end+1 < len(text) && text[end+1] >= utf8.RuneSelf {
+			character, cells = ansi.FirstGraphemeCluster(text[end:], ansi.GraphemeWidth)
+		}
+		if used+cells > width && end > 0 {
+			return cmp.Or(afterBlank, end)
+		}
+		end, used = end+len(character), used+cells
+		if character == " " && used > max(width-nearEdge, width/2) {
+			afterBlank = end
+		}
+	}
+	return end
+}
+
+func (v *diffView) addRemarks(line, source int) {
+	for _, remark := range v.remarks[line] {
+		for i, text := range hang(remark.mark+" ", "  ", wrapped(remark.text, v.codeWidth()-3)) {
+			v.rows = append(v.rows, diffRow{kind: remarkRow, source: source, line: line, text: text, continues: i > 0, ink: remark.ink})
 		}
 	}
 }
 
-// say shows a sentence in place of a diff.
-func (v *diffView) say(text string, width int) {
-	v.rows = nil
-	v.addRemarks([]remark{{text: text, ink: muted}}, 0, width)
+// here is the row at the cursor, or the zero row.
+func (v *diffView) here() diffRow {
+	if v.cursor >= len(v.rows) {
+		return diffRow{}
+	}
+	return v.rows[v.cursor]
 }
 
-// line is the file's line at the cursor, or 0.
-func (v *diffView) line() int {
-	if v.cursor >= len(v.rows) {
-		return 0
+// rowOf gives the first row of a line of the source, or the fold that hides it.
+func (v *diffView) rowOf(source int) int {
+	at, found := slices.BinarySearchFunc(v.rows, source, func(row diffRow, source int) int { return row.source - source })
+	if found {
+		return at
 	}
-	return v.rows[v.cursor].line
+	return max(at-1, 0)
 }
 
 // seek puts the cursor on a file's line, in the middle of the view.
 func (v *diffView) seek(line, height int) {
-	for i, row := range v.rows {
-		if row.line < line || row.New == line {
-			v.cursor = i
-		}
-	}
-	v.top = v.cursor - height/2
-}
-
-func (v *diffView) draw(theme *Theme, width, height int) []string {
-	v.move(0, len(v.rows), height)
-	lines := make([]string, 0, height)
-	for i := v.top; i < min(v.top+height, len(v.rows)); i++ {
-		row := v.rows[i]
-		gutter := fmt.Sprintf(" %*s", v.digits, "")
-		if row.New > 0 {
-			gutter = fmt.Sprintf(" %*d", v.digits, row.New)
-		}
-		if i == v.cursor {
-			gutter = inverse("›" + gutter[1:])
-		}
-		text := "  " + theme.paint(row.ink, row.Text)
-		if row.Op != 0 {
-			text = theme.sign(row.Op) + " " + ansi.TruncateLeft(v.code(theme, row.Row, width), v.pan, "")
-		}
-		lines = append(lines, theme.paint(muted, gutter)+" "+text)
-	}
-	return lines
-}
-
-func (t *Theme) sign(op change.Op) string {
-	switch op {
-	case change.Add:
-		return t.paint(added, strong("+"))
-	case change.Remove:
-		return t.paint(removed, strong("-"))
-	default:
-		return " "
+	if at := slices.IndexFunc(v.source, func(row change.Row) bool { return row.New == line }); at >= 0 && line > 0 {
+		v.centre(v.rowOf(at), height)
 	}
 }
 
-// code colours no more of a line than can be seen.
-func (v *diffView) code(theme *Theme, row change.Row, width int) string {
-	const bytesACell = 4
-	text := safe.Clip(row.Text, bytesACell*(v.pan+width))
-	if row.Op == change.Remove {
-		return theme.paint(removed, visible(text))
-	}
-	// The colours change when the terminal reports its background, so one of them is part of the key.
-	key := theme.codes[keyword] + text
-	if v.coloured == nil {
-		v.coloured = map[string]string{}
-	}
-	if v.coloured[key] == "" {
-		v.coloured[key] = theme.highlighted(v.path, text)
-	}
-	return v.coloured[key]
-}
-
-func (t *Theme) highlighted(path, line string) (coloured string) {
-	for _, token := range highlight.Line(path, line) {
-		if with, ok := tokenInks[token.Kind]; ok {
-			coloured += t.paint(with, visible(token.Text))
-		} else {
-			coloured += visible(token.Text)
-		}
-	}
-	return coloured
-}
+func (v *diffView) centre(row, height int) { v.cursor, v.top = row, row-height/2 }

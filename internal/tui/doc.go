@@ -17,7 +17,7 @@
 //
 // # Drawing
 //
-// The screens are put together from a checklist of files (checklist.go), a diff (diff.go), a report (report.go), a
+// The screens are put together from a checklist of files (checklist.go), a diff (diff*.go), a report (report.go), a
 // transcript (transcript.go), and what lies over them (window.go, composer.go, dialog.go). A window scrolls with
 // bubbles' viewport. The diff and the transcript do not: a viewport wants all its lines drawn beforehand, and these
 // two stay quick at any length by drawing only the lines in view.

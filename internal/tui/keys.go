@@ -80,8 +80,8 @@ var commonKeys = commonKeyMap{
 	NextFile:     bind("next file", "j"),
 	PreviousFile: bind("previous file", "k"),
 	Help:         bind("keys", "?"),
-	Exit:         bind("exit with the report", "x", "q"),
-	Quit:         bind("exit from anywhere", "ctrl+c"),
+	Exit:         bind("exit", "x", "q"),
+	Quit:         bind("exit anywhere", "ctrl+c"),
 	ExitNow:      bind("exit from a window", "alt+x"),
 }
 

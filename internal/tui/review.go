@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/orangu/orangu/review/project"
@@ -98,8 +99,26 @@ func (s *reviewScreen) readNow() {
 func (s *reviewScreen) path() string { return s.desk.Item(s.files.cursor).Path() }
 
 func (s *reviewScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	cmd := s.update(msg)
+	return s, tea.Batch(cmd, s.files.readSizes(s.paneHeight(), s.readSize))
+}
+
+// readSize runs in the background.
+func (s *reviewScreen) readSize(index int) fileSize { return s.sizeOf(s.desk.Read(index).Diff) }
+
+func (s *reviewScreen) sizeOf(diff *change.Diff) fileSize {
+	size := sizeOf(diff)
+	if diff != nil {
+		size.findings = len(s.desk.EarlierFindings(diff))
+	}
+	return size
+}
+
+func (s *reviewScreen) update(msg tea.Msg) tea.Cmd {
 	s.take(msg)
 	switch msg := msg.(type) {
+	case sizesRead:
+		maps.Copy(s.files.sizes, msg)
 	case fileRead:
 		if msg.index == s.files.cursor && s.opened == nil {
 			s.show(msg.content)
@@ -107,7 +126,7 @@ func (s *reviewScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		s.lay()
 	case edited:
-		return s, s.read()
+		return s.read()
 	case answerGrew:
 		msg.of.Reply = msg.Reply
 		msg.of.note = msg.note
@@ -118,14 +137,15 @@ func (s *reviewScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			s.diff.slide(wheelLines(msg), len(s.diff.rows), s.paneHeight())
 		}
 	case tea.KeyPressMsg, tea.PasteMsg:
-		return s, s.typed(msg)
+		return s.typed(msg)
 	}
-	return s, nil
+	return nil
 }
 
 func (s *reviewScreen) show(opened project.Content) {
 	s.opened = &opened
 	s.desk.Seen(s.files.cursor, opened)
+	s.files.sizes[s.files.cursor] = s.sizeOf(opened.Diff)
 	s.lay()
 }
 
@@ -157,8 +177,31 @@ func (s *reviewScreen) remarks() map[int][]remark {
 
 func (s *reviewScreen) moveFile(by int) tea.Cmd {
 	s.files.move(by, len(s.files.paths), s.paneHeight())
-	s.diff = diffView{}
+	s.diff = diffView{diffHabits: s.diff.diffHabits}
 	return s.read()
+}
+
+// jumpToRemark goes to the nearest finding or comment, in this file or in another.
+func (s *reviewScreen) jumpToRemark(to direction) {
+	if s.diff.jump(to, s.diff.startsRemark, s.paneHeight()) {
+		return
+	}
+	for index := s.files.cursor + int(to); index >= 0 && index < s.desk.Len(); index += int(to) {
+		if !s.desk.MayHaveRemarks(index) {
+			continue
+		}
+		s.moveFile(index - s.files.cursor)
+		s.readNow()
+		s.diff.cursor = -1
+		if to == up {
+			s.diff.cursor = len(s.diff.rows)
+		}
+		if s.diff.jump(to, s.diff.startsRemark, s.paneHeight()) {
+			return
+		}
+		s.diff.cursor = 0
+	}
+	s.notice = noFindingThatWay
 }
 
 // closeWindow also stops the model, if the window was its answer.
@@ -176,7 +219,11 @@ func (s *reviewScreen) decide(decision desk.Decision) {
 
 // comment opens the composer on the cursor's line, with the comment that is there.
 func (s *reviewScreen) comment() {
-	line := s.diff.line()
+	if s.diff.here().kind == foldRow {
+		s.notice = "These lines are folded. Press " + diffKeys.Unfold.Help().Key + " to see them, and then comment on one."
+		return
+	}
+	line := s.diff.here().line
 	save := func(category change.Category, text string) {
 		s.fail(s.desk.Comment(s.files.cursor, *s.opened, line, category, text))
 		s.lay()
@@ -245,13 +292,13 @@ func (a *answer) draw(theme *Theme, width int) (lines []string) {
 	return lines
 }
 
-// box is empty for a file that is not marked yet, though the report counts that file as incomplete.
-func (s *reviewScreen) box(index int) string {
+// entry has an empty box for a file that is not marked yet, though the report counts that file as incomplete.
+func (s *reviewScreen) entry(index int) fileEntry {
 	state := s.desk.State(index)
 	if state == review.Incomplete {
 		state = review.Pending
 	}
-	return s.Theme.box(state)
+	return fileEntry{box: s.Theme.box(state), findings: s.files.sizes[index].findings, comments: len(s.desk.Marks(index).Comments)}
 }
 
 // standing is the status bar: the selected file, and the last note.
@@ -269,7 +316,7 @@ func (s *reviewScreen) View() tea.View {
 	width, _ := s.files.widths(s.width)
 	title := "Review: " + visible(cmp.Or(s.desk.Scope().Branch, export.Short(s.desk.Scope().Head)))
 	diff := s.diff.draw(s.Theme, width, s.paneHeight())
-	lines := s.panes(s.header(title, reviewKeys.hints()), diff, &s.files, s.box)
+	lines := s.panes(s.header(title, reviewKeys.hints()), diff, &s.files, s.entry)
 	lines = append(lines, s.statusBar(s.standing()), s.input.draw(s.width))
 	belowCursor := s.diff.cursor - s.diff.top + 2
 	lines = s.composer.over(lines, belowCursor, &s.screen)

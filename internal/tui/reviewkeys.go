@@ -10,19 +10,21 @@ import (
 // reviewKeyMap has the keys of a person's review.
 type reviewKeyMap struct {
 	commonKeyMap
-	Diff                                                    scrollKeyMap
+	Scroll                                                  scrollKeyMap
+	Diff                                                    diffKeyMap
 	Approve, Reject, Unmark, Comment, Edit, Ask, Type, Note key.Binding
 }
 
 var reviewKeys = reviewKeyMap{
 	commonKeyMap: commonKeys,
-	Diff:         scrollKeys,
+	Scroll:       scrollKeys,
+	Diff:         diffKeys,
 	Approve:      bind("approve", "a"),
 	Reject:       bind("reject", "r"),
 	Unmark:       bind("unmark", "u"),
 	Comment:      bind("comment", "c"),
-	Edit:         bind("open the editor at the line", "e"),
-	Ask:          bind("ask the model to review the file", "o", "enter"),
+	Edit:         bind("open the editor", "e"),
+	Ask:          bind("ask for a review", "o", "enter"),
 	Type:         bind(`type a question about the file, or "open PATH"`, "i", "/", ":"),
 	Note:         bind("add a note on the whole change; an empty one removes the last", "#"),
 }
@@ -41,7 +43,7 @@ func (k reviewKeyMap) help() []helpSection {
 		k.NextFile, k.PreviousFile, k.Approve, k.Reject, k.Unmark, k.Comment, k.Edit, k.Ask, k.Help, k.Exit, k.Quit,
 	}
 	return []helpSection{
-		{columns: [][]key.Binding{file, k.Diff.column()}},
+		{columns: [][]key.Binding{file, k.Scroll.column(), k.Diff.column()}},
 		{columns: [][]key.Binding{{k.Type, k.Note}}},
 		{notes: []string{
 			"Each letter works by itself, and with Alt. The wheel scrolls.",
@@ -69,6 +71,8 @@ func (s *reviewScreen) typed(msg tea.Msg) tea.Cmd {
 		s.closeWindow()
 	case s.window != nil:
 		s.window.update(msg, &s.screen)
+	case s.diff.search != nil:
+		s.notice = s.diff.typed(msg, s.paneHeight())
 	case s.input.Focused() && forLine:
 		line, sent := s.input.update(msg, &s.screen)
 		if sent {
@@ -100,7 +104,7 @@ func (s *reviewScreen) press(press tea.KeyPressMsg) tea.Cmd {
 	case key.Matches(press, reviewKeys.Edit) && s.desk.OfCommit():
 		s.notice = notCheckedOut
 	case key.Matches(press, reviewKeys.Edit):
-		return s.edit(s.path(), s.diff.line())
+		return s.edit(s.path(), s.diff.here().line)
 	case key.Matches(press, reviewKeys.Ask):
 		return s.ask("")
 	case key.Matches(press, reviewKeys.Type):
@@ -112,8 +116,10 @@ func (s *reviewScreen) press(press tea.KeyPressMsg) tea.Cmd {
 		s.window = newHelpWindow(reviewKeys.help())
 	case key.Matches(press, reviewKeys.Exit):
 		return tea.Quit
+	case key.Matches(press, diffKeys.NextFinding, diffKeys.PreviousFinding):
+		s.jumpToRemark(directionOf(press, diffKeys.PreviousFinding))
 	default:
-		s.diff.press(press, len(s.diff.rows), s.paneHeight())
+		s.notice = s.diff.typed(press, s.paneHeight())
 	}
 	return nil
 }

@@ -48,10 +48,17 @@ var builtinThemes = map[string]string{
 // Theme is a set of colours. Each is darkened or lightened until it can be
 // read on the terminal's own background, which is left as it is.
 type Theme struct {
-	Name    string
-	colours [inks]colorful.Color
-	codes   [inks]string
+	Name                   string
+	colours                [inks]colorful.Color
+	codes                  [inks]string
+	addedTint, removedTint tint
 }
+
+// tint has the codes for an added or a removed line: its background, that of its edited words, and its plain text.
+// The text has a colour of its own in case the terminal has not reported its background.
+type tint struct{ line, words, text string }
+
+const resetForeground, resetBackground = "\x1b[39m", "\x1b[49m"
 
 // ThemeNames lists the built-in themes, and those in the user's folder.
 func ThemeNames(dir string) []string {
@@ -127,7 +134,7 @@ func contrast(a, b color.Color) float64 {
 }
 
 func (t *Theme) fit(background color.Color) {
-	const leastContrast = 4.5
+	const leastContrast, lineTint, wordTint = 4.5, 0.16, 0.42
 	towards := colorful.Color{}
 	if contrast(color.White, background) > contrast(color.Black, background) {
 		towards = colorful.Color{R: 1, G: 1, B: 1}
@@ -138,9 +145,30 @@ func (t *Theme) fit(background color.Color) {
 		}
 		t.codes[i] = ansi.Style{}.ForegroundColor(c).String()
 	}
+	base, _ := colorful.MakeColor(background) // it is opaque
+	tintIn := func(with ink) tint {
+		return tint{
+			line:  ansi.Style{}.BackgroundColor(base.BlendRgb(t.colours[with], lineTint)).String(),
+			words: ansi.Style{}.BackgroundColor(base.BlendRgb(t.colours[with], wordTint)).String(),
+			text:  ansi.Style{}.ForegroundColor(towards.BlendRgb(base, 0.1)).String(),
+		}
+	}
+	t.addedTint, t.removedTint = tintIn(added), tintIn(removed)
+}
+
+// tintOf gives no codes for a line that is kept.
+func (t *Theme) tintOf(op change.Op) tint {
+	switch op {
+	case change.Add:
+		return t.addedTint
+	case change.Remove:
+		return t.removedTint
+	default:
+		return tint{}
+	}
 }
 
 // The text given to these must be safe to show already.
-func (t *Theme) paint(with ink, text string) string { return t.codes[with] + text + "\x1b[39m" }
+func (t *Theme) paint(with ink, text string) string { return t.codes[with] + text + resetForeground }
 func strong(text string) string                     { return "\x1b[1m" + text + "\x1b[22m" }
 func inverse(text string) string                    { return "\x1b[7m" + text + "\x1b[27m" }

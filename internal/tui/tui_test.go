@@ -22,8 +22,13 @@ import (
 
 func openReview(tb testing.TB, changed gittest.Files) *reviewScreen {
 	tb.Helper()
+	return openReviewOf(tb, nil, changed)
+}
+
+func openReviewOf(tb testing.TB, base, changed gittest.Files) *reviewScreen {
+	tb.Helper()
 	repo := gittest.New(tb)
-	repo.Commit(nil)
+	repo.Commit(base)
 	repo.Git("switch", "-qc", "feature")
 	repo.Commit(changed)
 	opened := must(project.Open(tb.Context(), repo.Dir, project.Options{Home: tb.TempDir()}))
@@ -47,7 +52,7 @@ func TestReviewFillsAnyTerminalExactly(t *testing.T) {
 		"a.go": strings.Repeat("\t你好, 世界 👩‍💻 \x1b[2J\n", 60), "b.txt": strings.Repeat("wide", 5000) + "\n",
 		strings.Repeat("深い/", 20) + "\x1b]2;x\a.py": "x = 1\n", "go.sum": "x\n",
 	})
-	keys := strings.Fields("down pgdown right esc G j k c ? # 世")
+	keys := strings.Fields("down pgdown right esc G j k c ? # 世 w z Z f n ] }")
 	rapid.Check(t, func(t *rapid.T) {
 		size := tea.WindowSizeMsg{
 			Width:  rapid.IntRange(20, 200).Draw(t, "width"),
@@ -100,17 +105,18 @@ func TestThemesCanBeReadOnAnyBackground(t *testing.T) {
 	}
 }
 
-// BenchmarkKeyPress pages through a 20,000-line diff in a change of 1,000 files.
+// BenchmarkKeyPress pages through a 20,000-line diff in a change of 1,000 files. Every other line is edited.
 func BenchmarkKeyPress(b *testing.B) {
-	var large strings.Builder
+	var before, after strings.Builder
 	for i := range 20_000 {
-		fmt.Fprintf(&large, "\ttotal = add(total, weight(%d, \"name\")) // step %[1]d\n", i)
+		fmt.Fprintf(&before, "\ttotal = add(total, weight(%d, \"name\")) // step %d\n", i, i)
+		fmt.Fprintf(&after, "\ttotal = add(total, weight(%d, \"name\")) // step %d\n", i+i%2, i)
 	}
-	changed := gittest.Files{"a.go": large.String()}
+	changed := gittest.Files{"a.go": after.String()}
 	for i := range 999 {
 		changed[fmt.Sprintf("pkg%d/file%d.go", i%20, i)] = "package pkg\n"
 	}
-	s := openReview(b, changed)
+	s := openReviewOf(b, gittest.Files{"a.go": before.String()}, changed)
 	s.Update(tea.WindowSizeMsg{Width: 160, Height: 50})
 	s.Update(s.read()())
 	s.View()
@@ -122,6 +128,11 @@ func BenchmarkKeyPress(b *testing.B) {
 			s.Update(tea.KeyPressMsg{Code: tea.KeyPgDown})
 			s.View()
 			total, slowest = total+time.Since(started), max(slowest, time.Since(started))
+		}
+		for _, name := range strings.Fields("] Z Z w w f q enter n") {
+			started := time.Now()
+			sendKeys(s, name)
+			slowest = max(slowest, time.Since(started))
 		}
 		b.ReportMetric(total.Seconds()*1000/presses, "ms/key")
 		b.ReportMetric(slowest.Seconds()*1000, "ms/slowest-key")

@@ -116,6 +116,19 @@ func (d *Desk) EarlierFindings(diff *change.Diff) []export.Located {
 	return found
 }
 
+// MayHaveRemarks reports, without reading a file, whether it has a comment or had a finding in the last auto review.
+func (d *Desk) MayHaveRemarks(index int) bool {
+	if len(d.Marks(index).Comments) > 0 {
+		return true
+	}
+	report, err := d.earlier()
+	if err != nil {
+		return false
+	}
+	at := slices.IndexFunc(report.Files, func(file review.File) bool { return file.Path == d.items[index].Path() })
+	return at >= 0 && len(export.Findings(&review.Report{Files: report.Files[at : at+1]})) > 0
+}
+
 // lineNow gives the line that still holds a finding's code, or 0.
 func lineNow(finding review.Finding, lines []string) int {
 	if finding.Source == nil {

@@ -2,6 +2,7 @@ package git_test
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -38,7 +39,7 @@ func TestAuthorshipReadsTheNamedCommitsOnly(t *testing.T) {
 	opened := open(t, repo.Dir)
 
 	want := []git.Authored{{ID: id, Author: "Another <another@example.com>", Time: 1700000000, Added: 2, Removed: 2}}
-	if got, err := opened.Authorship(t.Context(), []string{id}); err != nil || !slices.Equal(got, want) {
+	if got, err := opened.Authorship(t.Context(), []string{id}); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
 	if got, err := opened.Authorship(t.Context(), nil); err != nil || len(got) > 0 {

@@ -13,6 +13,8 @@ type Authored struct {
 	ID string
 	// Author is "name <address>", before .mailmap.
 	Author string
+	// CoAuthors are those of its Co-authored-by trailers, in the same form.
+	CoAuthors []string
 	// Time is when it was authored, in seconds since 1970.
 	Time           int64
 	Added, Removed int

@@ -137,8 +137,11 @@ func parseBlobSize(header string) (size int64, ok bool) {
 	return size, err == nil && size >= 0
 }
 
-// logFormat starts each commit with a NUL, which no author's name can hold.
-const logFormat = "%x00%H %at %an <%ae>"
+// logFormat starts each commit with a NUL, which no author's name can hold. Each co-author follows a unit separator.
+const logFormat = "%x00%H %at %an <%ae>%x1f%(trailers:key=Co-authored-by,valueonly,unfold,separator=%x1f)"
+
+// contact is a name and an address. A trailer may hold any text, and git check-mailmap stops at one that is not of this form.
+var contact = regexp.MustCompile(`^[^<>]*<[^<>]+>$`)
 
 var lineCount = regexp.MustCompile(`(\d+) (ins|del)`)
 
@@ -147,11 +150,17 @@ func parseLog(out string) ([]Authored, error) {
 	var commits []Authored
 	for _, record := range strings.Split(out, "\x00")[1:] {
 		head, counts, _ := strings.Cut(record, "\n")
-		fields := strings.SplitN(head, " ", 3)
+		people := strings.Split(head, "\x1f")
+		fields := strings.SplitN(people[0], " ", 3)
 		if len(fields) < 3 {
 			return nil, unreadable("log", head)
 		}
 		commit := Authored{ID: fields[0], Author: fields[2]}
+		for _, trailer := range people[1:] {
+			if trailer = strings.TrimSpace(trailer); contact.MatchString(trailer) {
+				commit.CoAuthors = append(commit.CoAuthors, trailer)
+			}
+		}
 		commit.Time, _ = strconv.ParseInt(fields[1], 10, 64) // git leaves out a date that it cannot read
 		for _, count := range lineCount.FindAllStringSubmatch(counts, -1) {
 			lines, _ := strconv.Atoi(count[1]) // the pattern admits only digits

@@ -3,6 +3,7 @@ package git
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -137,7 +138,7 @@ func FuzzAnAuthorsNameIsOnlyAName(f *testing.F) {
 			{ID: someID, Author: author, Time: time},
 			{ID: someID, Author: author, Time: time, Added: int(added), Removed: int(removed)},
 		}
-		if err != nil || !slices.Equal(commits, want) {
+		if err != nil || !reflect.DeepEqual(commits, want) {
 			t.Errorf("got %+v, %v", commits, err)
 		}
 	})

@@ -17,7 +17,7 @@ import (
 )
 
 // Checker makes a claim on each new copy. It runs where policy sets duplicates to report or block.
-var Checker = check.Checker{Name: "duplicates", Version: 1, Change: findCopies, OptIn: true}
+var Checker = check.Checker{Name: "duplicates", Version: 2, Change: findCopies, OptIn: true}
 
 func findCopies(ctx context.Context, whole *check.Change) (check.Result, error) {
 	// Where files are read whole there is no base, and so no copy is new.
@@ -56,7 +56,7 @@ func Branch(whole *check.Change) *duplicates.Branch {
 	branch := &duplicates.Branch{Base: whole.Scope.BaseRef, Touched: map[string][]int{}}
 	for _, item := range whole.Items {
 		path := item.Path()
-		if !graph.Indexed(path) || item.Skip != "" {
+		if parse.LanguageIn(path) == nil || item.Skip != "" {
 			continue
 		}
 		before, after, err := whole.Source.Load(item.Entry)
@@ -64,8 +64,8 @@ func Branch(whole *check.Change) *duplicates.Branch {
 			continue // the index lists the file as left out
 		}
 		branch.Touched[path] = touched(item.Entry, before, after)
-		if language := parse.LanguageOf(path); language != nil && item.Old.Exists() {
-			former := language.Read(change.Decode(before.Data))
+		if item.Old.Exists() {
+			former := parse.ReadFile(path, change.Decode(before.Data))
 			branch.Before = append(branch.Before, &graph.File{Entry: graph.Entry{Path: path}, File: former})
 		}
 	}

@@ -32,7 +32,9 @@ func openProject(ctx context.Context, whole *check.Change) (*project, error) {
 	}
 	for _, file := range index.Files {
 		p.paths = append(p.paths, file.Path)
-		p.noteImports(file)
+		if file.Language() != nil {
+			p.noteImports(file)
+		}
 	}
 	if whole.Paths != nil {
 		if p.paths, err = whole.Paths(ctx); err != nil {

@@ -1,0 +1,65 @@
+package parse
+
+// This file knows the source files that have no grammar of their own.
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// componentExtensions are those of markup that holds scripts.
+	componentExtensions = strings.Fields(".vue .svelte")
+	// unreadExtensions are those of well-known languages that we have no grammar for.
+	unreadExtensions = strings.Fields(`.astro .clj .cljs .cr .dart .elm .erl .f90 .fs .groovy .hs .jl .m .mm .nim .pas
+		.pl .pm .ps1 .r .sol .vb .zig`)
+
+	// An attribute in quotes may hold a ">", as generic="T extends Item<U>" does.
+	scriptElement = regexp.MustCompile(`(?is)<!--.*?-->|<script(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?>(.*?)</script\s*>`)
+)
+
+func extensionOf(file string) string { return strings.ToLower(path.Ext(file)) }
+
+func isComponent(file string) bool { return slices.Contains(componentExtensions, extensionOf(file)) }
+
+// IsSource reports whether [ReadFile] reads a file of this name, or would if it had a grammar.
+func IsSource(file string) bool {
+	return LanguageIn(file) != nil || slices.Contains(unreadExtensions, extensionOf(file))
+}
+
+// LanguageIn is [LanguageOf], and for a Vue or Svelte file the language of its scripts.
+func LanguageIn(file string) *Language {
+	if isComponent(file) {
+		// Its grammar takes JavaScript too.
+		return LanguageOf(".ts")
+	}
+	return LanguageOf(file)
+}
+
+// ReadFile is [Language.Read] in the language that a file's name says.
+func ReadFile(file, source string) File {
+	language := LanguageIn(file)
+	switch {
+	case language == nil:
+		return File{Outline: Outline{Omitted: NoGrammar}}
+	case isComponent(file) && len(source) <= MaxBytes:
+		return language.Read(scriptsOf(source))
+	}
+	return language.Read(source)
+}
+
+// scriptsOf keeps a component's scripts on their lines, and empties the others.
+func scriptsOf(source string) string {
+	var scripts strings.Builder
+	done := 0
+	for _, match := range scriptElement.FindAllStringSubmatchIndex(source, -1) {
+		if start, end := match[2], match[3]; start >= 0 {
+			scripts.WriteString(strings.Repeat("\n", strings.Count(source[done:start], "\n")))
+			scripts.WriteString(source[start:end])
+			done = end
+		}
+	}
+	return scripts.String()
+}

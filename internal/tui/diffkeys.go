@@ -1,0 +1,194 @@
+package tui
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+// unfoldStep is how many lines one key shows at each end of a fold.
+const unfoldStep = 10
+
+const noFindingThatWay = "There is no finding that way."
+
+// diffKeyMap has the keys that jump through a diff, or change what it shows.
+type diffKeyMap struct {
+	NextHunk, PreviousHunk, NextFinding, PreviousFinding key.Binding
+	Find, NextMatch, PreviousMatch                       key.Binding
+	Unfold, UnfoldAll, Wrap                              key.Binding
+}
+
+var diffKeys = diffKeyMap{
+	NextHunk:        bind("next hunk", "]"),
+	PreviousHunk:    bind("previous hunk", "["),
+	NextFinding:     bind("next finding", "}"),
+	PreviousFinding: bind("previous finding", "{"),
+	Find:            also(bind("find", "f"), "ctrl+f"),
+	NextMatch:       bind("next match", "n"),
+	PreviousMatch:   bind("previous match", "N"),
+	Unfold:          bind("unfold", "z"),
+	UnfoldAll:       bind("whole file", "Z"),
+	Wrap:            bind("wrap", "w"),
+}
+
+func (k diffKeyMap) column() []key.Binding {
+	return []key.Binding{
+		k.NextHunk, k.PreviousHunk, k.NextFinding, k.PreviousFinding, k.Find, k.NextMatch, k.PreviousMatch, k.Unfold, k.UnfoldAll, k.Wrap,
+	}
+}
+
+// direction is 1 or -1 rows.
+type direction int
+
+const (
+	down direction = 1
+	up   direction = -1
+)
+
+// directionOf tells the two keys of a pair apart.
+func directionOf(press tea.KeyPressMsg, previous key.Binding) direction {
+	if key.Matches(press, previous) {
+		return up
+	}
+	return down
+}
+
+// typed acts on a key or a paste. It gives a notice if there was nowhere to go.
+func (v *diffView) typed(msg tea.Msg, height int) (notice string) {
+	switch press := keyOf(msg); {
+	case v.search != nil:
+		return v.typeSearch(msg, height)
+	case key.Matches(press, diffKeys.NextHunk, diffKeys.PreviousHunk):
+		return unless(v.jump(directionOf(press, diffKeys.PreviousHunk), v.startsHunk, height), "There is no more of the change that way.")
+	case key.Matches(press, diffKeys.NextFinding, diffKeys.PreviousFinding):
+		return unless(v.jump(directionOf(press, diffKeys.PreviousFinding), v.startsRemark, height), noFindingThatWay)
+	case key.Matches(press, diffKeys.Find), v.sought == "" && key.Matches(press, diffKeys.NextMatch, diffKeys.PreviousMatch):
+		v.search = new(newTextInput(""))
+		v.search.Prompt = " Find: "
+		v.search.Focus()
+	case key.Matches(press, diffKeys.NextMatch, diffKeys.PreviousMatch):
+		return v.find(directionOf(press, diffKeys.PreviousMatch), height)
+	case key.Matches(press, diffKeys.Unfold):
+		return unless(v.unfold(), "Nothing is folded.")
+	case key.Matches(press, diffKeys.UnfoldAll):
+		v.unfolded = slices.Repeat([]bool{slices.Contains(v.unfolded, false)}, len(v.source))
+		v.arrange()
+	// Wrapped lines have nothing to pan to.
+	case key.Matches(press, diffKeys.Wrap), !v.unwrapped && key.Matches(press, scrollKeys.Right):
+		v.unwrapped, v.pan = !v.unwrapped, 0
+		v.arrange()
+		v.press(press, len(v.rows), height)
+	default:
+		v.press(press, len(v.rows), height)
+	}
+	return ""
+}
+
+func unless(worked bool, notice string) string {
+	if worked {
+		return ""
+	}
+	return notice
+}
+
+// jump moves to the nearest row that is wanted, and reports whether there is one.
+func (v *diffView) jump(to direction, wanted func(row int) bool, height int) bool {
+	for row := v.cursor + int(to); row >= 0 && row < len(v.rows); row += int(to) {
+		if wanted(row) {
+			v.centre(row, height)
+			return true
+		}
+	}
+	return false
+}
+
+func (v *diffView) startsHunk(at int) bool {
+	row := v.rows[at]
+	isEdit := func(source int) bool { return source >= 0 && v.source[source].Op != change.Keep }
+	return row.kind == codeRow && !row.continues && isEdit(row.source) && !isEdit(row.source-1)
+}
+
+func (v *diffView) startsRemark(at int) bool {
+	return v.rows[at].kind == remarkRow && !v.rows[at].continues && v.source != nil
+}
+
+// unfold shows more of the fold that is nearest to the cursor, and reports whether there is one.
+func (v *diffView) unfold() bool {
+	for distance := range v.rows {
+		for _, at := range []int{v.cursor + distance, v.cursor - distance} {
+			if at < 0 || at >= len(v.rows) || v.rows[at].kind != foldRow {
+				continue
+			}
+			// An end that borders on no code stays folded.
+			first := v.rows[at].source
+			end := first + runOf(v.shown()[first:], false)
+			if first > 0 || end == len(v.source) {
+				showAround(v.unfolded[first:end], 0, unfoldStep-1)
+			}
+			if end < len(v.source) {
+				showAround(v.unfolded[first:end], end-first-1, unfoldStep-1)
+			}
+			v.arrange()
+			return true
+		}
+	}
+	return false
+}
+
+func (v *diffView) typeSearch(msg tea.Msg, height int) (notice string) {
+	switch press := keyOf(msg); {
+	case key.Matches(press, lineKeys.Discard):
+		v.search = nil
+	case key.Matches(press, lineKeys.Send):
+		v.sought, v.search = v.search.Value(), nil
+		if v.sought != "" {
+			return v.find(down, height)
+		}
+	default:
+		*v.search, _ = v.search.Update(msg) // its only command makes the cursor blink
+	}
+	return ""
+}
+
+// soughtPattern takes no heed of letter case, unless a capital was typed. It is nil if nothing is sought.
+func (v *diffView) soughtPattern() *regexp.Regexp {
+	if v.sought == "" {
+		return nil
+	}
+	pattern := regexp.QuoteMeta(strings.ToValidUTF8(v.sought, ""))
+	if v.sought == strings.ToLower(v.sought) {
+		pattern = "(?i)" + pattern
+	}
+	return regexp.MustCompile(pattern)
+}
+
+// find goes round the whole file, and unfolds the line that it finds.
+func (v *diffView) find(to direction, height int) (notice string) {
+	from, holds := max(v.here().source, 0), v.holdsSought()
+	if v.here().kind == foldRow && to == down {
+		from-- // the fold's own first line
+	}
+	for step := 1; step <= len(v.source); step++ {
+		at := (from + int(to)*step + len(v.source)) % len(v.source)
+		if holds(v.source[at].Text) {
+			showAround(v.unfolded, at, contextLines)
+			v.arrange()
+			v.centre(v.rowOf(at), height)
+			return ""
+		}
+	}
+	return "This file has no " + flat(v.sought) + "."
+}
+
+// holdsSought is soughtPattern for all of a long file, which that would take too long for.
+func (v *diffView) holdsSought() func(text string) bool {
+	if v.sought != strings.ToLower(v.sought) {
+		return func(text string) bool { return strings.Contains(text, v.sought) }
+	}
+	return func(text string) bool { return strings.Contains(strings.ToLower(text), v.sought) }
+}
