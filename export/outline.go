@@ -142,7 +142,9 @@ func sections(report *review.Report) []Section {
 			section.Findings = append(section.Findings, finding)
 			section.count(finding)
 			for _, echo := range finding.Also {
-				sectionOf(echo.Category).count(echo)
+				if echo.Category != finding.Category {
+					sectionOf(echo.Category).count(echo)
+				}
 			}
 		}
 	}

@@ -115,6 +115,9 @@ func commentary(title string, points []string) []document.Block {
 	return []document.Block{document.Aside(title), list}
 }
 
+// shortTitles leave more room for the paths.
+var shortTitles = map[change.Category]string{change.TestSuite: "Tests", change.Documentation: "Docs"}
+
 func fileBlocks(report *review.Report) []document.Block {
 	if len(report.Files) == 0 {
 		return nil
@@ -122,7 +125,8 @@ func fileBlocks(report *review.Report) []document.Block {
 	categories := checkedCategories(report)
 	table := document.Table{Columns: []document.Column{{Title: "File", Share: 7}, {Title: "State", Share: 3}}}
 	for _, category := range categories {
-		table.Columns = append(table.Columns, document.Column{Title: category.Title(), Share: 1, Align: document.Centre})
+		title := cmp.Or(shortTitles[category], category.Title())
+		table.Columns = append(table.Columns, document.Column{Title: title, Share: 1, Align: document.Centre})
 	}
 	for _, file := range report.Files {
 		state := standing(file)

@@ -115,10 +115,11 @@ func bullets(points []string) (items []string) {
 func (s summary) items(findings []Located) []string {
 	var items []string
 	for _, finding := range findings {
-		details := fmt.Sprintf("%s · %s · id `%s`", finding.Category.Title(), safe.Markdown(Weight(finding.Finding)), finding.ID())
+		parts := []string{fmt.Sprintf("%s · %s · id `%s`", finding.Category.Title(), safe.Markdown(Weight(finding.Finding)), finding.ID())}
 		for _, echo := range finding.Also {
-			details += fmt.Sprintf(", also under %s `%s`", echo.Category.Title(), echo.ID())
+			parts = append(parts, fmt.Sprintf("also under %s `%s`", echo.Category.Title(), echo.ID()))
 		}
+		details := strings.Join(parts, ", ")
 		message := safe.MarkdownProse(safe.Clip(finding.Message, maxMessageBytes))
 		items = append(items, fmt.Sprintf("- **%s**: %s<br><sub>%s</sub>\n", s.place(finding), message, details))
 	}

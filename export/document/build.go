@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Plain is text in the usual style.
@@ -17,10 +19,10 @@ func Bold(text string) Text { return Text{{Text: text, Bold: true}} }
 func Muted(text string) Text { return Text{{Text: text, Colour: Grey}} }
 
 // Added is a count of added lines, such as "+12".
-func Added(lines int) Text { return Text{{Text: fmt.Sprint("+", lines), Colour: Green}} }
+func Added(lines int) Text { return Text{{Text: "+" + humanize.Comma(int64(lines)), Colour: Green}} }
 
 // Removed is a count of removed lines, such as "-3".
-func Removed(lines int) Text { return Text{{Text: fmt.Sprint("-", lines), Colour: Red}} }
+func Removed(lines int) Text { return Text{{Text: "-" + humanize.Comma(int64(lines)), Colour: Red}} }
 
 // Head is a heading of plain text.
 func Head(text string) Heading { return Heading{Text: Plain(text)} }

@@ -13,7 +13,6 @@ import (
 	"slices"
 
 	"github.com/orangu/orangu/graph"
-	"github.com/orangu/orangu/graph/parse"
 )
 
 // A block needs this many lines of code and tokens, and with its blank lines and comments this many lines.
@@ -44,6 +43,57 @@ func (r run) public() Function {
 // origin is where a window was first seen.
 type origin struct{ file, start int32 }
 
+// sightings holds the origins of the windows so far.
+type sightings struct {
+	worthKeeping sieve
+	first        map[uint64]origin
+}
+
+// sieve is a set of hashes that may hold more than was added, and takes a bit for each.
+type sieve []uint64
+
+func newSieve(hashes int) sieve { return make(sieve, hashes/4+1) } // 16 bits for each keep it mostly empty
+
+func (s sieve) place(hash uint64) (word *uint64, bit uint64) {
+	// The high bits of a hash are the well-mixed ones.
+	return &s[(hash>>32)*uint64(len(s))>>32], 1 << (hash >> 26 & 63)
+}
+
+func (s sieve) add(hash uint64) {
+	word, bit := s.place(hash)
+	*word |= bit
+}
+
+func (s sieve) mayHold(hash uint64) bool {
+	word, bit := s.place(hash)
+	return *word&bit != 0
+}
+
+// worthKeeping gives the windows that occur twice or, on a branch, in a file that it changes. Most do neither,
+// and to remember those would take most of the time and the memory.
+func (s Search) worthKeeping(files []*graph.File) sieve {
+	if s.Branch != nil {
+		files = slices.DeleteFunc(slices.Clone(files), func(file *graph.File) bool { return len(s.touched(file)) == 0 })
+	}
+	lines := 0
+	for _, file := range files {
+		lines += len(file.Code.Hashes)
+	}
+	once, twice := newSieve(lines), newSieve(lines)
+	for _, file := range files {
+		for _, hash := range windows(file) {
+			if once.mayHold(hash) {
+				twice.add(hash)
+			}
+			once.add(hash)
+		}
+	}
+	if s.Branch != nil {
+		return once
+	}
+	return twice
+}
+
 // blocks gives a group for each run that has copies.
 func (s Search) blocks(ctx context.Context) (groups []Group) {
 	files := slices.DeleteFunc(slices.Clone(s.Index.Files), func(file *graph.File) bool {
@@ -51,11 +101,7 @@ func (s Search) blocks(ctx context.Context) (groups []Group) {
 	})
 	// What a branch has changed comes last, so that it is reported against each thing that it copies.
 	slices.SortStableFunc(files, func(a, b *graph.File) int { return min(len(s.touched(a)), 1) - min(len(s.touched(b)), 1) })
-	lines := 0
-	for _, file := range files {
-		lines += len(file.Code.Hashes)
-	}
-	seen, groupOf := make(map[uint64]origin, lines), map[run]int{}
+	seen, groupOf := sightings{worthKeeping: s.worthKeeping(files), first: map[uint64]origin{}}, map[run]int{}
 	for number := range files {
 		if ctx.Err() != nil {
 			return nil
@@ -88,16 +134,16 @@ func (s Search) touched(file *graph.File) []int {
 func (s Search) touches(r run) bool { return anyWithin(s.touched(r.file), r.firstLine(), r.lastLine()) }
 
 // copiesIn yields each run of one file that has been seen before, after that earlier one. It adds the file's windows to seen.
-func copiesIn(files []*graph.File, number int32, seen map[uint64]origin) iter.Seq2[run, run] {
+func copiesIn(files []*graph.File, number int32, seen sightings) iter.Seq2[run, run] {
 	return func(yield func(original, other run) bool) {
 		file, reported := files[number], 0
-		// A line means something else in another language.
-		family := uint64(crc32.ChecksumIEEE([]byte(file.Language().Family)))
-		for start, hash := range windows(file.Code) {
-			hash ^= family
-			first, isKnown := seen[hash]
+		for start, hash := range windows(file) {
+			if !seen.worthKeeping.mayHold(hash) {
+				continue
+			}
+			first, isKnown := seen.first[hash]
 			if !isKnown {
-				seen[hash] = origin{number, int32(start)}
+				seen.first[hash] = origin{number, int32(start)}
 			}
 			if !isKnown || start < reported {
 				continue
@@ -129,12 +175,13 @@ func extend(a, b run) (original, other run) {
 }
 
 // windows yields the index of each line that a window starts at, with the window's hash.
-func windows(code parse.CodeLines) iter.Seq2[int, uint64] {
+func windows(file *graph.File) iter.Seq2[int, uint64] {
 	const prime = 0x9E3779B97F4A7C15
+	// A line means something else in another language.
+	code, family := file.Code, uint64(crc32.ChecksumIEEE([]byte(file.Language().Family)))
 	return func(yield func(int, uint64) bool) {
 		for start := range code.Hashes {
-			var hash uint64
-			end, tokens := start, 0
+			hash, end, tokens := family, start, 0
 			// Each line has a token, so a window has no more lines than it needs tokens.
 			for ; end < len(code.Hashes) && (end-start < blockCodeLines || tokens < blockTokens); end++ {
 				hash = (hash + uint64(code.Hashes[end])) * prime

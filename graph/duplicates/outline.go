@@ -71,12 +71,16 @@ func (g Group) details(c Copy) string {
 	return text
 }
 
+func (r *Report) first(limit int) []Group {
+	if limit == 0 {
+		return r.Groups
+	}
+	return r.Groups[:min(len(r.Groups), limit)]
+}
+
 // WriteText lists the first groups, or with a limit of 0 all.
 func (r *Report) WriteText(w io.Writer, limit int, colour tty.Colour) error {
-	shown := r.Groups
-	if limit > 0 {
-		shown = shown[:min(len(shown), limit)]
-	}
+	shown := r.first(limit)
 	out := bufio.NewWriter(w)
 	for i, group := range shown {
 		first := group.Representative

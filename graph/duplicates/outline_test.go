@@ -36,7 +36,7 @@ func TestGoldenReports(t *testing.T) {
 			golden.Check(t, name+"/"+file, write)
 		}
 		t.Run(name+" as a PDF", func(t *testing.T) {
-			pages := report.Pages(stamp, duplicates.Project{Link: link, Text: func(string) string { return strings.Repeat("step()\n", 60) }})
+			pages := report.Pages(stamp, duplicates.Project{Link: link, Text: func(string) string { return strings.Repeat("step()\n", 60) }}, 0)
 			golden.CheckPDF(t, name+"/report.pdf.txt", func(w io.Writer) error { return pdf.Printer{}.Print(w, pages) })
 		})
 	}

@@ -22,8 +22,8 @@ type Project struct {
 	Text func(path string) string
 }
 
-// Pages has the functions and then the blocks, each with those that would save most first.
-func (r *Report) Pages(stamp document.Stamp, project Project) *document.Document {
+// Pages has the groups that would save most, or with a limit of 0 all: the functions, and then the blocks.
+func (r *Report) Pages(stamp document.Stamp, project Project, limit int) *document.Document {
 	about := stamp.Facts()
 	about.Add("Threshold", Percent(r.Threshold))
 	about.Add("Files", strconv.Itoa(r.Files))
@@ -34,8 +34,12 @@ func (r *Report) Pages(stamp document.Stamp, project Project) *document.Document
 	if len(r.Groups) == 0 {
 		pages.Front = append(pages.Front, document.Notice("No copies were found."))
 	}
+	shown := r.first(limit)
+	if len(shown) < len(r.Groups) {
+		pages.Front = append(pages.Front, document.Aside(fmt.Sprintf("These are the %d that would save most; --limit 0 lists all.", limit)))
+	}
 	functions, blocks := document.Section{Title: "Copied functions"}, document.Section{Title: "Copied blocks"}
-	for _, group := range r.Groups {
+	for _, group := range shown {
 		section := &functions
 		if group.Kind == Blocks {
 			section = &blocks

@@ -1,6 +1,6 @@
 "use strict";
 // The canvas shows one level at a time: a folder's children, or one symbol's neighbours.
-const MOST_DRAWN = 200, MOST_EDGES = 600, MOST_LISTED = 200, MOST_MATCHES = 30, FEW_SYMBOLS = 100, FEW_FILES = 80, LABEL_GAP = 8;
+const MOST_DRAWN = 200, MOST_EDGES = 600, MOST_LISTED = 200, MOST_MATCHES = 30, FEW_SYMBOLS = 100, FEW_FILES = 80, LABEL_GAP = 14;
 
 const nodes = graph.nodes ?? [], calls = graph.calls ?? [], imports = graph.imports ?? [];
 const callers = nodes.map(() => []), callees = nodes.map(() => []);
@@ -139,7 +139,7 @@ function separateLabels() {
   const middle = network.getViewPosition(), placed = [];
   const distance = box => Math.hypot(box.x - middle.x, box.y - middle.y);
   const shifted = (box, x, y) => ({ left: box.left + x, right: box.right + x, top: box.top + y, bottom: box.bottom + y });
-  const touch = (a, b) => a.left < b.right + LABEL_GAP && b.left < a.right + LABEL_GAP && a.top < b.bottom && b.top < a.bottom;
+  const touch = (a, b) => a.left < b.right + LABEL_GAP && b.left < a.right + LABEL_GAP && a.top < b.bottom + LABEL_GAP && b.top < a.bottom + LABEL_GAP;
   for (const box of boxes.sort((a, b) => distance(a) - distance(b))) {
     for (let turn = 0; ; turn += 0.5) {
       const x = 2 * turn * Math.cos(turn), y = 2 * turn * Math.sin(turn), moved = shifted(box, x, y);
@@ -179,7 +179,8 @@ function draw() {
     const step = place = childOf(place, view.place);
     trail.push(" / ", button(baseName(step), () => go(step)));
   }
-  const cut = total > shown.length || allEdges > edges.length ? `Showing the weightiest ${shown.length} of ${total} nodes and ${edges.length} of ${allEdges} edges. ` : "";
+  const part = (some, whole, noun) => some < whole ? `Showing the weightiest ${some} of ${whole} ${noun}. ` : "";
+  const cut = part(shown.length, total, "nodes") + part(edges.length, allEdges, "edges");
   byId("trail").replaceChildren(...trail, element("small", `\u2003${cut}Click a node to open it.`));
 
   const id = view.focus;

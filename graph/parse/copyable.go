@@ -80,6 +80,9 @@ func (e *extractor) shape(function Node) Shape {
 		if isWord := e.isLeaf(n) || strings.HasSuffix(info.name, "string_literal"); !isWord || e.isLocal[n] || n == name {
 			continue
 		}
+		if e.isDocstring(n) {
+			continue
+		}
 		for line := range strings.Lines(e.Text(n)) {
 			words = append(words, hashOf(strings.TrimSpace(line)))
 		}
@@ -97,6 +100,11 @@ func (e *extractor) shape(function Node) Shape {
 	slices.Sort(words)
 	shape.Pairs, shape.Words = slices.Clone(shape.Pairs), slices.Clone(slices.Compact(words))
 	return shape
+}
+
+// isDocstring reports a part of a string that is a statement by itself, which is Python's way to write a comment.
+func (e *extractor) isDocstring(n Node) bool {
+	return e.Kind(e.Parent(n)) == "string" && e.Kind(e.Parent(e.Parent(n))) == "expression_statement"
 }
 
 // unnamedFunctions must follow the walk, which finds the locals and the functions that do have names.
@@ -163,7 +171,7 @@ func (e *extractor) codeLines() (code CodeLines) {
 		code.Hashes, code.Numbers = append(code.Hashes, hash), append(code.Numbers, number)
 		code.Tokens = append(code.Tokens, uint8(min(tokens, math.MaxUint8)))
 	}
-	return code
+	return CodeLines{slices.Clone(code.Hashes), slices.Clone(code.Numbers), slices.Clone(code.Tokens)} // without spare room
 }
 
 // squeeze removes a line's blanks in place. Each word and each sign counts as a token.

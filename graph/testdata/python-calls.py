@@ -12,7 +12,8 @@ import jedi
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 root = pathlib.Path(sys.argv[1]).resolve()
-project = jedi.Project(root, added_sys_path=[str(root / "src")])
+# The project comes first, in case a copy of it is installed.
+project = jedi.Project(root, sys_path=[str(root / "src"), str(root), *sys.path])
 trees = {path: ast.parse(path.read_bytes()) for path in sorted(root.rglob("*.py"))}
 places = {
     (path, node.lineno): f"{path.relative_to(root)}:{node.end_lineno}"
@@ -31,7 +32,7 @@ def calls_in(path, script, node, caller):
         return
     if caller and isinstance(node, ast.Call) and isinstance(node.func, (ast.Name, ast.Attribute)):
         found = script.goto(node.func.end_lineno, node.func.end_col_offset - 1, follow_imports=True)
-        callees = [(name.module_path, name.line) for name in found if (name.module_path, name.line) in places]
+        callees = {(name.module_path, name.line) for name in found if name.type == "function"} & places.keys()
         # Of overloads, the last is the one that runs. Any other choice of several is no static call.
         if len({path for path, _ in callees}) == 1:
             yield caller, places[max(callees)]

@@ -153,7 +153,7 @@ func exportedReport(report *review.Report, as export.Format) exported {
 }
 
 func (a *app) exportDuplicatesCommand() *cobra.Command {
-	var options duplicatesOptions
+	options := duplicatesOptions{limit: 100}
 	gather := func(ctx context.Context, job exportJob) (exported, error) {
 		options.format = job.format
 		search, err := a.duplicateSearch(ctx, job.project, job.args, options.compare)
@@ -175,14 +175,17 @@ func (a *app) exportDuplicatesCommand() *cobra.Command {
 			return masked
 		}
 		return exported{
-			name:  job.title.fileName("duplicates.pdf"),
-			pages: func() *document.Document { return report.Pages(job.stamp, duplicates.Project{Link: link, Text: text}) },
+			name: job.title.fileName("duplicates.pdf"),
+			pages: func() *document.Document {
+				return report.Pages(job.stamp, duplicates.Project{Link: link, Text: text}, options.limit)
+			},
 			write: func(w io.Writer) error { return writeDuplicates(w, report, options) },
 		}, nil
 	}
 	cmd := a.exportTarget("duplicates [THRESHOLD]", "Copied code, with links to the forge", 1, gather,
 		export.FormatSARIF, export.FormatCodeQuality)
 	addComparisonFlags(cmd, &options.compare)
+	addCountFlag(cmd, &options.limit, "limit", 0, 1<<30, "put `N` groups in the PDF, or with 0 all (default 100)")
 	return cmd
 }
 

@@ -129,7 +129,7 @@ func BenchmarkKeyPress(b *testing.B) {
 			s.View()
 			total, slowest = total+time.Since(started), max(slowest, time.Since(started))
 		}
-		for _, name := range strings.Fields("] Z Z w w f q enter n") {
+		for name := range strings.FieldsSeq("] Z Z w w f q enter n") {
 			started := time.Now()
 			sendKeys(s, name)
 			slowest = max(slowest, time.Since(started))

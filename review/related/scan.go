@@ -32,20 +32,11 @@ func scanFor(ctx context.Context, source graph.Source, paths, words []string) (*
 	for _, word := range words {
 		wanted[word] = word
 	}
-	read := 0
-	for _, file := range paths {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if read > maxScannedBytes {
-			found.partial = true
-			break
-		}
-		text, omitted := source.Text(file)
-		read += len(text)
-		found.sizes[file] = len(text)
-		found.partial = found.partial || omitted == parse.Unreadable
-		for word := range wordsIn(text) {
+	for next := range readAhead(ctx, source, paths) {
+		file := next.path
+		found.sizes[file] = len(next.text)
+		found.partial = found.partial || next.omitted == parse.Unreadable
+		for word := range wordsIn(next.text) {
 			word, isWanted := wanted[word]
 			if !isWanted {
 				continue
@@ -55,7 +46,32 @@ func scanFor(ctx context.Context, source graph.Source, paths, words []string) (*
 			}
 		}
 	}
-	return found, nil
+	found.partial = found.partial || len(found.sizes) < len(paths)
+	return found, ctx.Err()
+}
+
+type fileText struct {
+	path, text string
+	omitted    parse.Omission
+}
+
+// readAhead reads files in order, up to the limit of a scan, while the earlier ones are scanned. The caller takes all.
+func readAhead(ctx context.Context, source graph.Source, paths []string) <-chan fileText {
+	const ahead = 16
+	texts := make(chan fileText, ahead)
+	go func() {
+		defer close(texts)
+		read := 0
+		for _, file := range paths {
+			if ctx.Err() != nil || read > maxScannedBytes {
+				return
+			}
+			text, omitted := source.Text(file)
+			read += len(text)
+			texts <- fileText{file, text, omitted}
+		}
+	}()
+	return texts
 }
 
 // nearestFirst orders paths by how many folders they have in common with any of some others.

@@ -173,9 +173,15 @@ func BenchmarkManyFindings(b *testing.B) {
 			return time.Since(started).Seconds()
 		}
 		b.Run(name, func(b *testing.B) {
+			// One run takes so little that a single garbage collection would decide the ratio.
+			total := func(lines int) (sum float64) {
+				for range 10 {
+					sum += seconds(lines)
+				}
+				return sum
+			}
 			seconds(6_000) // loads the rules for secrets
-			small := seconds(6_000)
-			b.ReportMetric(seconds(60_000)/small, "growth")
+			b.ReportMetric(total(240_000)/total(24_000), "growth")
 		})
 	}
 }
