@@ -42,8 +42,8 @@ func TestGoldenReports(t *testing.T) {
 			"junit.xml":         as(export.FormatJUnit, false),
 			"baseline.json":     as(export.FormatBaseline, false),
 
-			"by-category.txt":        func(w io.Writer) error { return export.ByCategory(w, report, false) },
-			"by-category-colour.txt": func(w io.Writer) error { return export.ByCategory(w, report, true) },
+			"by-category.txt":        func(w io.Writer) error { return export.ByCategory(w, report, export.Options{}) },
+			"by-category-colour.txt": func(w io.Writer) error { return export.ByCategory(w, report, export.Options{Colour: true}) },
 
 			"summary-short.md": summary(export.SummaryOptions{Limit: 2200}),
 			"summary.md": summary(export.SummaryOptions{

@@ -53,6 +53,9 @@ type Section struct {
 	checks     int
 }
 
+// isEmpty reports whether it has nothing to say but that there is nothing.
+func (s *Section) isEmpty() bool { return len(s.Points)+len(s.Findings)+s.Unfinished == 0 }
+
 // Outcome is a file that the conclusion names.
 type Outcome struct {
 	Label string
@@ -91,7 +94,10 @@ func NewOutline(report *review.Report) *Outline {
 		}
 	}
 	if report.Reviewer.Model != "" {
-		outline.Measured = Measured(report.Reviewer)
+		outline.Measured = figures(report.Reviewer)
+		if outline.State == review.Passed {
+			outline.Measured = Measured(report.Reviewer)
+		}
 	}
 	outline.Sections = sections(report)
 	outline.Sections[0].Points = outline.points()

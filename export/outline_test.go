@@ -37,7 +37,7 @@ func forPeople(t *testing.T, report *review.Report) map[string]string {
 	}
 	return map[string]string{
 		"by file":     golden.Written(t, func(w io.Writer) error { return export.Terminal(w, report, export.Options{}) }),
-		"by category": golden.Written(t, func(w io.Writer) error { return export.ByCategory(w, report, false) }),
+		"by category": golden.Written(t, func(w io.Writer) error { return export.ByCategory(w, report, export.Options{}) }),
 		"Markdown":    golden.Written(t, func(w io.Writer) error { return export.Markdown(w, report) }),
 		"pages":       golden.Written(t, func(w io.Writer) error { return document.WriteText(w, blocks) }),
 		"summary":     export.Summary(report, export.SummaryOptions{Limit: 65_000}),

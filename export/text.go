@@ -6,32 +6,32 @@ import (
 	"io"
 
 	"github.com/orangu/orangu/export/tty"
-	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
 )
 
-// ByCategory paints the report's outline as text. A screen leaves this behind when it closes.
-func ByCategory(w io.Writer, report *review.Report, colour tty.Colour) error {
-	outline := NewOutline(report)
-	out := bufio.NewWriter(w)
+// ByCategory paints the report's outline as text, without the categories that have nothing in them.
+// A screen leaves this behind when it closes.
+func ByCategory(w io.Writer, report *review.Report, options Options) error {
+	outline, t := NewOutline(report), terminal{bufio.NewWriter(w), options}
 	for _, section := range outline.Sections {
-		fmt.Fprintln(out, colour.Paint(tty.Bold, section.Category.Title()))
+		if section.isEmpty() {
+			continue
+		}
+		fmt.Fprintln(t, t.Colour.Paint(tty.Bold, section.Category.Title()))
 		for _, point := range section.Points {
-			fmt.Fprintln(out, "  •", safe.Flat(point))
+			t.prose("  • ", "", point)
 		}
 		for _, finding := range section.Findings {
-			details := colour.Paint(tty.Dim, safe.Flat("("+finding.Details()+")"))
-			place := colour.Line(tty.Cyan, finding.Location())
-			fmt.Fprintf(out, "  • %s: %s %s\n", place, safe.Flat(finding.Message), details)
+			t.prose("  • ", "", fmt.Sprintf("%s: %s (%s)", finding.Location(), finding.Message, finding.Details()))
 		}
-		if section.Remark != "" {
-			fmt.Fprintln(out, " ", colour.Paint(tty.Dim, section.Remark))
+		if section.Unfinished > 0 && section.Remark != "" {
+			t.prose("  ", tty.Dim, section.Remark)
 		}
 	}
-	fmt.Fprintln(out, colour.Paint(tty.Bold, "Conclusion"))
-	fmt.Fprintln(out, " ", colour.Paint(tty.Bold.With(stateStyles[outline.State]), outline.Verdict))
+	fmt.Fprintln(t, t.Colour.Paint(tty.Bold, "Conclusion"))
+	t.prose("  ", tty.Bold.With(stateStyles[outline.State]), outline.Verdict)
 	for _, outcome := range outline.Outcomes {
-		fmt.Fprintln(out, "  •", safe.Line(outcome.String()))
+		t.prose("  • ", "", outcome.String())
 	}
-	return out.Flush()
+	return t.Flush()
 }

@@ -78,6 +78,12 @@ func (a *aliases) byLocal(manifest *File, name string) []string {
 	if base != "" {
 		paths = append(paths, path.Join(base, name))
 	}
+	// This stands for the folder of the settings that are in use, whichever of their bases it is written in.
+	for i, target := range paths {
+		if _, rest, found := strings.Cut(target, "${configDir}"); found {
+			paths[i] = path.Join(path.Dir(manifest.Path), rest)
+		}
+	}
 	return paths
 }
 
@@ -93,14 +99,22 @@ func (a *aliases) inherited(settings *File, has func(*File) bool) *File {
 		if has(next) {
 			return next
 		}
-		for _, base := range next.Imports {
-			name := strings.TrimSuffix(path.Join(path.Dir(next.Path), base.Path), ".json") + ".json"
-			if file := a.index.File(name); file != nil {
+		for _, base := range next.Extends {
+			if file := a.settingsNamed(base, next); file != nil {
 				pending = append(pending, file)
 			}
 		}
 	}
 	return nil
+}
+
+// settingsNamed finds what some settings extend: a file by its relative path, or one in a package of the workspace.
+func (a *aliases) settingsNamed(name string, from *File) *File {
+	place := path.Join(path.Dir(from.Path), name)
+	if found := a.packages[packageOf(name)]; len(found) == 1 {
+		place = path.Join(path.Dir(found[0].Path), strings.TrimPrefix(name, packageOf(name)))
+	}
+	return cmp.Or(a.index.File(place), a.index.File(place+".json"), a.index.File(path.Join(place, "tsconfig.json")))
 }
 
 // expand gives the targets of the aliases that match a name. One with no star comes first, and then the longest start.

@@ -101,6 +101,47 @@ func TestAScriptsImportsFollowItsManifests(t *testing.T) {
 	}
 }
 
+func TestCompilerSettingsAsPeopleWriteThem(t *testing.T) {
+	for _, settings := range []string{
+		`{"compilerOptions": {"paths": {"@/*": ["./src/*"]}}} // with no line feed`,
+		`{"compilerOptions": {"baseUrl": ".\\src", "paths": {"@/*": ["*"]}}}`,
+		`{"extends": "@shop/settings/base.json"}`,
+	} {
+		got := callsIn(t, gittest.Files{
+			"app/tsconfig.json": settings, "typescript-config/package.json": `{"name": "@shop/settings"}`,
+			"typescript-config/base.json": `{"compilerOptions": {"paths": {"@/*": ["${configDir}/src/*"]}}}`,
+			"app/src/a.ts":                "export default function a() {}", "app/src/b.ts": "const b = () => {}\nexport default b",
+			"app/src/all.ts":  `export {default as second} from "./b"`,
+			"app/src/main.ts": `import first from "@/a"; import {second} from "@/all"; function main() { first(); second() }`,
+		})
+		if got != "app/src/a.ts#a app/src/b.ts#b" {
+			t.Errorf("%s gives %q", settings, got)
+		}
+	}
+	folder := gittest.At(t, t.TempDir())
+	folder.Write(gittest.Files{"tsconfig.json": `{"a": 1 "b": 2}`})
+	if _, omitted := update(t, folder.Dir, "").Coverage(); len(omitted) != 1 {
+		t.Errorf("broken settings are not named: %v", omitted)
+	}
+}
+
+func TestWhatAScriptDoesNotImportIsNoCall(t *testing.T) {
+	files := gittest.Files{
+		"tsconfig.json": `{"compilerOptions": {"baseUrl": "."}}`, "lodash.ts": "export function debounce() {}", "f.ts": "export function fetch() {}",
+		"main.ts": `export {fetch} from "./f"; import {debounce} from "lodash.debounce"; import {step299} from "./all"
+			function main() { fetch(); debounce(); step299() }`,
+		"deep/package.json": strings.Repeat("[", 3_000_000), "deep/tsconfig.json": strings.Repeat("[", 3_000_000),
+		"deep/jsconfig.json": strings.Repeat("[", 250_000),
+	}
+	for i := range 300 {
+		files["all.ts"] += fmt.Sprintf("export * from './s%d'\n", i)
+		files[fmt.Sprintf("s%d.ts", i)] = fmt.Sprintf("export function step%d() {}", i)
+	}
+	if got := callsIn(t, files); got != "s299.ts#step299" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAPythonImportStartsAboveItsPackage(t *testing.T) {
 	got := callsIn(t, gittest.Files{
 		"src/shop/__init__.py": "from .pay import *\n", "src/shop/json.py": "def loads(): pass\n",

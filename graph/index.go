@@ -47,8 +47,8 @@ type File struct {
 
 // Language is nil for a manifest, such as a go.mod, and for a file that no grammar reads.
 func (f *File) Language() *parse.Language {
-	if f.CppHeader {
-		return parse.LanguageOf(".cpp")
+	if f.Dialect != "" {
+		return parse.LanguageOf(f.Dialect)
 	}
 	return parse.LanguageIn(f.Path)
 }
@@ -134,7 +134,7 @@ func refresh(source Source, entry Entry, stored *File) (file *File, parsed bool)
 	case stored != nil && stored.Omitted == "" && stored.Digest == file.Digest:
 		file.File = stored.File
 	case isManifest(entry.Path):
-		file.Links = readManifest(entry.Path, text)
+		file.Links, file.Omitted = readManifest(entry.Path, text)
 	default:
 		file.File, parsed = parse.ReadFile(entry.Path, text), true
 	}

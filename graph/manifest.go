@@ -3,6 +3,7 @@ package graph
 // This file reads the files that say what an import's name means: go.mod, package.json and tsconfig.json.
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"path"
@@ -17,28 +18,39 @@ import (
 )
 
 const (
-	goManifest   = "go.mod"
-	nodeManifest = "package.json"
+	goManifest       = "go.mod"
+	nodeManifest     = "package.json"
+	maxSettingsBytes = 256 << 10
 )
 
-var compilerSettings = regexp.MustCompile(`^[jt]sconfig(\.[\w.-]+)?\.json$`)
+// compilerSettings matches the usual names, and those that settings which are only extended tend to have.
+var compilerSettings = regexp.MustCompile(`(^|/)([jt]sconfig([.-][\w.-]+)?|(tsconfig|typescript-config)/[\w.-]+)\.json$`)
 
 func isManifest(file string) bool {
 	name := path.Base(file)
-	return name == goManifest || name == nodeManifest || strings.HasSuffix(name, ".json") && compilerSettings.MatchString(name)
+	mayBeSettings := strings.HasSuffix(name, ".json") && strings.Contains(file, "config")
+	return name == goManifest || name == nodeManifest || mayBeSettings && compilerSettings.MatchString(file)
 }
 
-// readManifest takes what it can. A file that is not valid names nothing, and the imports that need it stay unresolved.
-func readManifest(file, text string) parse.Links {
-	if path.Base(file) == goManifest {
-		return parse.Links{Package: modfile.ModulePath([]byte(text))}
+// readManifest says why it could not read a compiler's settings, since the imports that need them then stay unresolved.
+// Of other manifests it takes what it can: many projects keep broken ones as fixtures.
+func readManifest(file, text string) (parse.Links, parse.Omission) {
+	switch {
+	case path.Base(file) == goManifest:
+		return parse.Links{Package: modfile.ModulePath([]byte(text))}, ""
+	case path.Base(file) == nodeManifest:
+		return readPackage([]byte(text)), ""
+	// The library below recurses without a bound.
+	case len(text) > maxSettingsBytes:
+		return parse.Links{}, parse.TooLarge
 	}
-	// A tsconfig.json may have comments and trailing commas.
-	data, _ := hujson.Standardize([]byte(text))
-	if path.Base(file) == nodeManifest {
-		return readPackage(data)
+	// A tsconfig.json may have comments and trailing commas. The library wants each comment to end its line.
+	data, err := hujson.Standardize([]byte(text + "\n"))
+	if err != nil {
+		return parse.Links{}, parse.Unexpected
 	}
-	return readCompilerSettings(data)
+	// A path may have Windows' separators.
+	return readCompilerSettings(bytes.ReplaceAll(data, []byte(`\\`), []byte("/"))), ""
 }
 
 func readCompilerSettings(data []byte) (links parse.Links) {
@@ -50,9 +62,7 @@ func readCompilerSettings(data []byte) (links parse.Links) {
 		}
 	}
 	_ = json.Unmarshal(data, &settings)
-	for _, base := range stringsIn(settings.Extends) {
-		links.Imports = append(links.Imports, parse.Import{Path: base})
-	}
+	links.Extends = stringsIn(settings.Extends)
 	options := settings.CompilerOptions
 	if options.BaseURL != nil {
 		links.BaseFolder = path.Join(".", *options.BaseURL)
@@ -94,24 +104,24 @@ func readPackage(data []byte) parse.Links {
 
 // stringsIn gives each string of a JSON value, however deep, without the keys.
 func stringsIn(value json.RawMessage) (found []string) {
-	var (
-		text   string
-		list   []json.RawMessage
-		object map[string]json.RawMessage
-	)
-	switch {
-	case json.Unmarshal(value, &text) == nil:
-		return []string{text}
-	case json.Unmarshal(value, &object) == nil:
-		for _, key := range slices.Sorted(maps.Keys(object)) {
-			list = append(list, object[key])
+	var walk func(any)
+	walk = func(decoded any) {
+		switch decoded := decoded.(type) {
+		case string:
+			found = append(found, decoded)
+		case []any:
+			for _, item := range decoded {
+				walk(item)
+			}
+		case map[string]any:
+			for _, key := range slices.Sorted(maps.Keys(decoded)) {
+				walk(decoded[key])
+			}
 		}
-	default:
-		_ = json.Unmarshal(value, &list) // anything else holds no string
 	}
-	for _, item := range list {
-		found = append(found, stringsIn(item)...)
-	}
+	var decoded any
+	_ = json.Unmarshal(value, &decoded) // one that is absent holds none
+	walk(decoded)
 	return found
 }
 

@@ -69,7 +69,7 @@ func (m *modules) find(from *File, name string) []*File {
 	var candidates [][]*File
 	for _, place := range places {
 		candidates = append(candidates, m.byStem[[2]string{language.Family, place}])
-		if isScript || isRelative {
+		if isScript && parse.LanguageOf(place) != nil || !isScript && isRelative {
 			// TypeScript imports a.ts as "./a.js".
 			candidates = append(candidates, m.byStem[[2]string{language.Family, stemOf(place)}])
 		}
@@ -118,6 +118,8 @@ func isGoTest(file *File) bool { return strings.HasSuffix(file.Path, "_test.go")
 type imported struct {
 	files  []*File
 	member string
+	// isDefault is as in [parse.Import].
+	isDefault bool
 }
 
 func (m *modules) resolve(from *File, statement parse.Import) imported {
@@ -126,10 +128,10 @@ func (m *modules) resolve(from *File, statement parse.Import) imported {
 		return imported{files: files}
 	}
 	if files := m.find(from, statement.Path); files != nil || from.Language().Name == "go" || statement.Member != "" {
-		return imported{files, statement.Member}
+		return imported{files, statement.Member, statement.IsDefault}
 	}
 	if !strings.Contains(statement.Path, "/") || strings.HasPrefix(statement.Path, ".") || from.Language().Family == "javascript" {
 		return imported{}
 	}
-	return imported{m.find(from, path.Dir(statement.Path)), path.Base(statement.Path)}
+	return imported{files: m.find(from, path.Dir(statement.Path)), member: path.Base(statement.Path)}
 }

@@ -41,9 +41,12 @@ type resolver struct {
 	names   map[scopeKey][]declared
 	// methods holds the name of every method, by family.
 	methods map[scopeKey]bool
-	imports map[*File]map[string]imported
-	opened  map[*File][]*File
-	hops    int
+	// imports are the names that a file can use, and offers those and the ones that it only passes on.
+	imports, offers map[*File]map[string]imported
+	// passed remembers what passedOn has found.
+	passed map[scopeKey]value
+	opened map[*File][]*File
+	hops   int
 }
 
 // home is where a file's names are known without an import.
@@ -62,6 +65,7 @@ func newResolver(index *Index) *resolver {
 	r := &resolver{
 		modules: newModules(index), names: map[scopeKey][]declared{}, methods: map[scopeKey]bool{},
 		imports: map[*File]map[string]imported{}, opened: map[*File][]*File{},
+		offers: map[*File]map[string]imported{}, passed: map[scopeKey]value{},
 	}
 	for _, file := range index.Files {
 		if file.Language() != nil {
@@ -101,7 +105,7 @@ func localKey(file *File, function int, name string) scopeKey {
 }
 
 func (r *resolver) importAll(file *File) {
-	r.imports[file] = map[string]imported{}
+	r.imports[file], r.offers[file] = map[string]imported{}, map[string]imported{}
 	for _, statement := range file.Imports {
 		target, name := r.modules.resolve(file, statement), statement.Name
 		if name == "" && file.Language().Name == "go" {
@@ -112,7 +116,10 @@ func (r *resolver) importAll(file *File) {
 		if name == parse.Wildcard && len(target.files) > 0 {
 			r.opened[file] = append(r.opened[file], target.files[0])
 		} else if name != "" {
-			r.imports[file][name] = target
+			r.offers[file][name] = target
+			if !statement.IsPassedOn {
+				r.imports[file][name] = target
+			}
 		}
 	}
 }
@@ -241,6 +248,12 @@ func (r *resolver) name(file *File, from int, name string) value {
 
 func (r *resolver) fromImport(file *File, target imported, name string) value {
 	module := value{module: target.files}
+	// Where the default export is not known, as in CommonJS, it is taken to be named as it is imported.
+	if target.isDefault {
+		if found := r.member(file, module, parse.DefaultExport); found.isSymbol() {
+			return found
+		}
+	}
 	if target.member != "" {
 		return r.member(file, module, target.member)
 	}
@@ -281,7 +294,7 @@ func (r *resolver) inModule(from *File, of value, name string) value {
 			return value{declared: declared{file: module, index: i}}
 		}
 	}
-	if target := r.imports[module][name]; len(target.files) > 0 && module != from && r.hops < maxHops && from.Language().Name != "go" {
+	if target := r.offers[module][name]; len(target.files) > 0 && module != from && r.hops < maxHops && from.Language().Name != "go" {
 		r.hops++
 		return r.fromImport(module, target, name)
 	}
@@ -290,18 +303,21 @@ func (r *resolver) inModule(from *File, of value, name string) value {
 
 // passedOn finds a name among the files whose names a module takes over, as with "export * from".
 func (r *resolver) passedOn(from, module *File, name string) value {
-	if family := module.Language().Family; family != "javascript" && family != "python" {
+	if family := module.Language().Family; family != "javascript" && family != "python" || len(r.opened[module]) == 0 {
 		return value{}
 	}
+	key := scopeKey{within: module.Path, name: name}
+	if known, isKnown := r.passed[key]; isKnown {
+		return known
+	}
+	r.passed[key] = value{} // which ends a cycle
 	for _, source := range r.opened[module] {
-		if r.hops++; r.hops > maxHops {
+		if found := r.inModule(from, value{module: []*File{source}}, name); found.file != nil || found.module != nil {
+			r.passed[key] = found
 			break
 		}
-		if found := r.inModule(from, value{module: []*File{source}}, name); found.file != nil || found.module != nil {
-			return found
-		}
 	}
-	return value{}
+	return r.passed[key]
 }
 
 // memberOf looks in a type, and then in those that it embeds or extends.

@@ -40,7 +40,7 @@ func Prose(source string) []Block {
 var (
 	// unshown is what a forge does not show of a comment: remarks in HTML, the tags of folds and small print,
 	// and the joiner that keeps a mention inert.
-	unshown   = regexp.MustCompile(`(?s)<!--.*?-->|</?(details|summary|sub|sup)>|\x{2060}`)
+	unshown   = regexp.MustCompile(`(?s)<!--.*?(-->|$)|</?(details|summary|sub|sup)>|\x{2060}`)
 	lineBreak = regexp.MustCompile(`<br ?/?>`)
 )
 

@@ -17,6 +17,8 @@ const (
 	emojiSelector = '\uFE0F'
 	// emojiJoiner makes one picture of two symbols.
 	emojiJoiner = '\u200D'
+	// Symbols below this, such as the degree sign, are never joined.
+	firstPictograph = '\u2600'
 )
 
 // glyph is one character, or with no character an icon, and its width in millimetres.
@@ -59,7 +61,7 @@ func (t *typefaces) shape(text document.Text, size float64) (glyphs []glyph) {
 		var isInEmoji bool
 		for _, r := range span.Text {
 			modifies := isInEmoji && (r == emojiJoiner || r == emojiSelector || isSkinTone(r))
-			isInEmoji = modifies || unicode.Is(unicode.So, r)
+			isInEmoji = modifies || r >= firstPictograph && unicode.Is(unicode.So, r)
 			switch {
 			case r == '\n':
 				glyphs = append(glyphs, glyph{r: r, face: faces[0], span: span})

@@ -21,9 +21,6 @@ import (
 // DefaultThreshold is the least similarity that is reported.
 const DefaultThreshold = 0.8
 
-// minNodes is the size below which a function is not compared at all.
-const minNodes = 20
-
 // ParseThreshold reads "90", "90%" or "0.9".
 func ParseThreshold(text string) (float64, error) {
 	number, isPercent := strings.CutSuffix(strings.TrimSpace(text), "%")
@@ -103,7 +100,7 @@ func (s Search) functionsOf(files []*graph.File) (functions []*function) {
 		}
 		language := file.Language()
 		add := func(symbol *parse.Symbol, index int, shape *parse.Shape) {
-			if shape.Nodes >= minNodes {
+			if shape.Nodes >= parse.MinNodes {
 				functions = append(functions, &function{file: file, symbol: symbol, index: index, language: language, Shape: shape})
 			}
 		}

@@ -86,7 +86,7 @@ func (s Search) Report(ctx context.Context) (*Report, error) {
 	} else {
 		groups = s.aroundBest(ctx, listed)
 	}
-	report.Groups = withoutNested(append(groups, <-blocks...))
+	report.Groups = withoutNested(groups, <-blocks)
 	slices.SortStableFunc(report.Groups, func(a, b Group) int { return cmp.Compare(b.LinesSaved, a.LinesSaved) })
 	return report, ctx.Err()
 }

@@ -79,6 +79,10 @@ func TestWhatIsAGroup(t *testing.T) {
 			map[string]string{"a.js": handler("'postgres://me:hunter2@db'") + handler("'/admins'")},
 			"function callback of app.post a.js:1-10 a.js:11-20",
 		},
+		"nor a token within a route": {
+			map[string]string{"a.js": handler("'/hooks/Zx81kQp0sLm3Vt7Yw2Nc'") + handler("'/admins'")},
+			"function callback of app.post a.js:1-10 a.js:11-20",
+		},
 		"a block in unlike functions, however it is laid out and commented": {
 			map[string]string{
 				"a.js": "async function save() {\n" + checks + "}\n",
@@ -130,6 +134,16 @@ func TestWhatABranchAddsIsNewUnlessItIsABlockOrATestCase(t *testing.T) {
 		if got := groupsOf(t, search); (got == "") != (path == "b.test.js") {
 			t.Errorf("without tests, %s gives %q", path, got)
 		}
+	}
+}
+
+func TestBreakingTheLinesOfOldCopiesMakesNoNewOne(t *testing.T) {
+	text := handler("'/a'") + handler("'/b'")
+	search := searchOf(map[string]string{"a.js": text})
+	before := searchOf(map[string]string{"a.js": strings.ReplaceAll(text, "\n  ", " ")}).Index.Files
+	search.Branch = &duplicates.Branch{Touched: map[string][]int{"a.js": {2, 12}}, Before: before}
+	if got := groupsOf(t, search); got == "" || strings.Contains(got, "new") {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -1,9 +1,6 @@
 package duplicates
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // member is a function that a group lists.
 type member struct {
@@ -11,50 +8,64 @@ type member struct {
 	group int
 }
 
-func (m member) holds(other Function) bool {
-	return m.StartLine <= other.StartLine && other.EndLine <= m.EndLine
+// listing holds the members of the groups so far: for each file, those that hold each line.
+type listing map[string][][]*member
+
+func (l listing) add(m *member) {
+	lines := l[m.Path]
+	lines = append(lines, make([][]*member, max(m.EndLine+1-len(lines), 0))...)
+	for line := m.StartLine; line <= m.EndLine; line++ {
+		lines[line] = append(lines[line], m)
+	}
+	l[m.Path] = lines
 }
 
-// withoutNested drops the blocks and callbacks that are alike only as parts of two functions that are listed together.
+// around gives the members that hold all of a place.
+func (l listing) around(place Function) []*member {
+	lines := l[place.Path]
+	if place.StartLine >= len(lines) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(lines[place.StartLine]), func(m *member) bool { return m.EndLine < place.EndLine })
+}
+
+// together reports whether two places lie within two members of one group.
+func (l listing) together(a, b Function) bool {
+	for _, ours := range l.around(a) {
+		for _, theirs := range l.around(b) {
+			if ours.group == theirs.group && ours != theirs {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// withoutNested drops the callbacks and blocks that are alike only as parts of two functions that are listed together.
 // It also counts what each group saves.
-func withoutNested(groups []Group) []Group {
+func withoutNested(functions, blocks []Group) []Group {
 	// The larger come first, so that a part is looked at after its whole.
-	slices.SortStableFunc(groups, func(a, b Group) int {
-		return cmp.Or(cmp.Compare(b.Kind, a.Kind), b.Representative.lines()-a.Representative.lines())
-	})
-	members := map[string][]member{}
-	kept := []Group{}
-	for number, group := range groups {
-		around := holders(members, group.Representative)
+	slices.SortStableFunc(functions, func(a, b Group) int { return b.Representative.lines() - a.Representative.lines() })
+	listed, kept := listing{}, []Group{}
+	for number, group := range slices.Concat(functions, blocks) {
 		group.Copies = slices.DeleteFunc(group.Copies, func(other Copy) bool {
-			return !other.standsAlone && slices.ContainsFunc(holders(members, other.Function), func(theirs member) bool {
-				return slices.ContainsFunc(around, func(ours member) bool { return ours.group == theirs.group && ours != theirs })
-			})
+			return !other.standsAlone && listed.together(group.Representative, other.Function)
 		})
 		if len(group.Copies) == 0 {
 			continue
 		}
 		saved := 0.0
-		places := []Function{group.Representative}
 		for _, other := range group.Copies {
-			saved, places = saved+other.saves, append(places, other.Function)
+			saved += other.saves
 		}
 		group.LinesSaved = int(saved + 0.5)
 		kept = append(kept, group)
-		for _, place := range places {
-			if group.Kind == Functions {
-				members[place.Path] = append(members[place.Path], member{place, number})
+		if group.Kind == Functions {
+			listed.add(&member{group.Representative, number})
+			for _, other := range group.Copies {
+				listed.add(&member{other.Function, number})
 			}
 		}
 	}
 	return kept
-}
-
-func holders(members map[string][]member, place Function) (around []member) {
-	for _, candidate := range members[place.Path] {
-		if candidate.holds(place) {
-			around = append(around, candidate)
-		}
-	}
-	return around
 }

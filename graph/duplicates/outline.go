@@ -66,7 +66,7 @@ func (g Group) details(c Copy) string {
 	}
 	text := fmt.Sprintf("shape %s, names %s", Percent(c.Similarity), Percent(c.Overlap))
 	if c.New {
-		text += ", new"
+		text += ", newly alike"
 	}
 	return text
 }

@@ -1,6 +1,7 @@
 "use strict";
 // The canvas shows one level at a time: a folder's children, or one symbol's neighbours.
 const MOST_DRAWN = 200, MOST_EDGES = 600, MOST_LISTED = 200, MOST_MATCHES = 30, FEW_SYMBOLS = 100, FEW_FILES = 80, LABEL_GAP = 14;
+const MARKS = { function: "●", method: "●", type: "◆", call: "→", import: "⇢" };
 
 const nodes = graph.nodes ?? [], calls = graph.calls ?? [], imports = graph.imports ?? [];
 const callers = nodes.map(() => []), callees = nodes.map(() => []);
@@ -203,7 +204,7 @@ byId("search").oninput = ({ target }) => {
   byId("matches").replaceChildren(...listOf(found.sort((a, b) => nodes[a].n.length - nodes[b].n.length), MOST_MATCHES));
 };
 byId("search").onkeydown = ({ key }) => key === "Enter" ? byId("matches").querySelector("button")?.click() : undefined;
-byId("kinds").append(...["function", "method", "type", "call", "import"].map(kind => toggle(view.hiddenKinds, kind, `${kind}s `)));
+byId("kinds").append(...["function", "method", "type", "call", "import"].map(kind => toggle(view.hiddenKinds, kind, `${MARKS[kind]}\u00a0${kind}s `)), "■\u00a0files ⬢\u00a0folders");
 const files = all.filter(isFile).length;
 byId("totals").textContent = `${(nodes.length - files).toLocaleString("en")} symbols in ${files.toLocaleString("en")} files, ${calls.length.toLocaleString("en")} calls`;
 go("");

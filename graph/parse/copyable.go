@@ -52,7 +52,8 @@ type CodeLines struct {
 }
 
 const (
-	shortestUnnamed = 5 // lines
+	// MinNodes is the size below which a function is not compared at all.
+	MinNodes = 20
 	// deepestUnnamed bounds how often one node is part of a shape.
 	deepestUnnamed = 8
 )
@@ -113,10 +114,10 @@ func (e *extractor) unnamedFunctions() (functions []Unnamed) {
 	var around []Node
 	for _, n := range e.unnamed {
 		around = slices.DeleteFunc(around, func(end Node) bool { return end <= n })
-		first, last := e.Lines(n)
-		if last-first+1 < shortestUnnamed || len(around) == deepestUnnamed {
+		if e.after[n]-n < MinNodes || len(around) == deepestUnnamed {
 			continue
 		}
+		first, last := e.Lines(n)
 		around = append(around, e.after[n])
 		symbol := Symbol{Name: e.describeUnnamed(n), Kind: Function, CommentLine: first, Line: first, EndLine: last, Parent: Outside}
 		functions = append(functions, Unnamed{symbol, e.shape(n)})
@@ -124,12 +125,25 @@ func (e *extractor) unnamedFunctions() (functions []Unnamed) {
 	return functions
 }
 
-// title matches a route, or a sentence of short words. Any other string may be a secret, and stays out of a name.
-var title = regexp.MustCompile(`^.(/[\w/:.*{}-]{0,40}|([\pL\pN'.,()-]{1,20} ){1,20}[\pL\pN'.,()-]{1,20}).$`)
+var (
+	routeOrSentence = regexp.MustCompile(`^.(/[\w/:.*{}-]*|[\pL\pN'.,()-]+( [\pL\pN'.,()-]+)+).$`)
+	wordInTitle     = regexp.MustCompile(`[\pL\pN]+`)
+	// plainWord is in lower case or camel case, or is as short as "v2", "404" or "HTTP".
+	plainWord = regexp.MustCompile(`^(\p{Lu}?\p{Ll}{1,15}(\p{Lu}\p{Ll}{2,15})*|.{1,6})$`)
+)
+
+// isTitle reports a string that is a route or a sentence of plain words. Any other may be a secret, and stays out of a name.
+func isTitle(literal string) bool {
+	isOdd := func(word string) bool { return !plainWord.MatchString(word) }
+	return routeOrSentence.MatchString(literal) && !slices.ContainsFunc(wordInTitle.FindAllString(literal, -1), isOdd)
+}
 
 // describeUnnamed gives such as `callback of app.get('/users')`.
 func (e *extractor) describeUnnamed(function Node) string {
 	const longest = 60
+	if own := e.Field(function, "name"); e.info(own).identifier {
+		return safe.Clip(strings.Clone(e.Text(own)), longest)
+	}
 	arguments := e.Parent(function)
 	call := e.Parent(arguments)
 	if e.info(call).role != callRole {
@@ -143,7 +157,7 @@ func (e *extractor) describeUnnamed(function Node) string {
 	if name == "" || len(name) > longest || strings.ContainsAny(name, "\"'`") {
 		return "callback"
 	}
-	if first := e.first(arguments); strings.Contains(e.Kind(first), "string") && title.MatchString(e.Text(first)) {
+	if first := e.first(arguments); strings.Contains(e.Kind(first), "string") && isTitle(e.Text(first)) {
 		name += "(" + safe.Clip(e.Text(first), longest) + ")"
 	}
 	return "callback of " + name

@@ -93,9 +93,20 @@ func (e *extractor) visit(n Node) {
 		if info.name == "package_clause" {
 			e.file.Package = strings.Clone(e.Text(e.first(n)))
 		}
+		if info.name == "export_statement" {
+			e.defaultExport(n)
+		}
 		if info.identifier && e.isLeaf(n) {
 			e.identifier(n)
 		}
+	}
+}
+
+// defaultExport gives the name "default" to what a script exports under it, if that has a name of its own.
+func (e *extractor) defaultExport(n Node) {
+	exported := or(e.Field(e.Field(n, "declaration"), "name"), e.Field(n, "value"))
+	if e.info(exported).identifier && strings.HasPrefix(e.Text(n), "export default") {
+		e.bindMember(DefaultExport, e.expression(exported, 0))
 	}
 }
 

@@ -16,8 +16,10 @@ var (
 	unreadExtensions = strings.Fields(`.astro .clj .cljs .cr .dart .elm .erl .f90 .fs .groovy .hs .jl .m .mm .nim .pas
 		.pl .pm .ps1 .r .sol .vb .zig`)
 
-	// An attribute in quotes may hold a ">", as generic="T extends Item<U>" does.
-	scriptElement = regexp.MustCompile(`(?is)<!--.*?-->|<script(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?>(.*?)</script\s*>`)
+	// An attribute in quotes may hold a ">", as generic="T extends Item<U>" does. What is never closed runs to the end,
+	// or it would be searched again for each later match.
+	scriptElement  = regexp.MustCompile(`(?is)<!--.*?(?:-->|$)|<script(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*)?>(.*?)(?:</script\s*>|$)`)
+	scriptLanguage = regexp.MustCompile(`(?i)<script\b[^\n]{0,200}?\blang=.?(tsx|ts|typescript)\b`)
 )
 
 func extensionOf(file string) string { return strings.ToLower(path.Ext(file)) }
@@ -29,11 +31,10 @@ func IsSource(file string) bool {
 	return LanguageIn(file) != nil || slices.Contains(unreadExtensions, extensionOf(file))
 }
 
-// LanguageIn is [LanguageOf], and for a Vue or Svelte file the language of its scripts.
+// LanguageIn is [LanguageOf], and for a Vue or Svelte file the language that its scripts have unless they name one.
 func LanguageIn(file string) *Language {
 	if isComponent(file) {
-		// Its grammar takes JavaScript too.
-		return LanguageOf(".ts")
+		return LanguageOf(".js")
 	}
 	return LanguageOf(file)
 }
@@ -45,9 +46,19 @@ func ReadFile(file, source string) File {
 	case language == nil:
 		return File{Outline: Outline{Omitted: NoGrammar}}
 	case isComponent(file) && len(source) <= MaxBytes:
-		return language.Read(scriptsOf(source))
+		return readComponent(source)
 	}
 	return language.Read(source)
+}
+
+func readComponent(source string) File {
+	dialect := ".js"
+	if named := scriptLanguage.FindStringSubmatch(source); named != nil {
+		dialect = "." + strings.Replace(strings.ToLower(named[1]), "typescript", "ts", 1)
+	}
+	file := LanguageOf(dialect).Read(scriptsOf(source))
+	file.Dialect = dialect
+	return file
 }
 
 // scriptsOf keeps a component's scripts on their lines, and empties the others.

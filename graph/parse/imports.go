@@ -15,10 +15,17 @@ type Import struct {
 	Name string
 	// Member, when set, is the one name that is taken from Path.
 	Member string
+	// IsDefault is set if it takes a script's default export. Member is then the name that the importer gives that.
+	IsDefault bool
+	// IsPassedOn is set for an "export ... from", whose name is known to other files and not in this one.
+	IsPassedOn bool
 }
 
 // Wildcard is the Name of an import that makes all its names known.
 const Wildcard = "*"
+
+// DefaultExport is the name of what a script exports with none.
+const DefaultExport = "default"
 
 // An import's text is short and regular, so its parts are read from that.
 var (
@@ -105,9 +112,20 @@ func pythonImports(text string) (imports []Import) {
 
 var scriptClause = regexp.MustCompile(`(?s)^(?:(?:im|ex)port\s+(?:type\s+)?)?(?:([\w$]+)\s*,?\s*)?(?:\*\s*as\s+([\w$]+)|\{(.*?)\})?\s*(?:from\b|=)`)
 
-var exportOfAll = regexp.MustCompile(`^export\s+(type\s+)?\*\s*from\b`)
+var (
+	exportKeyword = regexp.MustCompile(`^export\b`)
+	exportOfAll   = regexp.MustCompile(`^export\s*(type\s+)?\*\s*from\b`)
+)
 
 func scriptImports(text string) []Import {
+	imports := scriptNames(text)
+	for i := range imports {
+		imports[i].IsPassedOn = exportKeyword.MatchString(text)
+	}
+	return imports
+}
+
+func scriptNames(text string) []Import {
 	module := quotedIn(text)
 	if exportOfAll.MatchString(text) {
 		return []Import{{Path: module, Name: Wildcard}}
@@ -117,9 +135,8 @@ func scriptImports(text string) []Import {
 	if clause == nil {
 		return imports
 	}
-	// A default export is taken to be named as it is imported.
-	if whole := (Import{Path: module, Name: clause[1]}); strings.HasPrefix(text, "import") || strings.HasPrefix(text, "export ") {
-		whole.Member = whole.Name
+	if whole := (Import{Path: module, Name: clause[1]}); strings.HasPrefix(text, "import") || exportKeyword.MatchString(text) {
+		whole.Member, whole.IsDefault = whole.Name, true
 		imports = append(imports, whole, Import{Path: module, Name: clause[2]})
 	} else {
 		imports = append(imports, whole)

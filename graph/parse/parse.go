@@ -76,20 +76,21 @@ func (s Symbol) FullName() string {
 type Outline struct {
 	Omitted   Omission
 	Generated bool
-	// CppHeader is set for a .h file that was read as C++.
-	CppHeader bool
-	Symbols   []Symbol
+	// Dialect is the extension whose language read the file, where its own does not tell: ".cpp" for some .h files,
+	// and that of a component's scripts.
+	Dialect string
+	Symbols []Symbol
 }
 
 // Links is what a file says about the names in it.
 type Links struct {
 	// Package is set for Go. For a go.mod it is the module, and for a package.json its name.
-	Package string
-	// Imports are, for a tsconfig.json, the settings that it extends.
+	Package  string
 	Imports  []Import
 	Bindings []Binding
 	Calls    []Call
-	// Aliases and BaseFolder come from those manifests of JavaScript.
+	// These three come from a package.json or a tsconfig.json.
+	Extends    []string
 	Aliases    []Alias
 	BaseFolder string
 }
@@ -144,7 +145,7 @@ func (l *Language) Read(source string) (file File) {
 		}
 	}()
 	dialect := l.For(source)
-	cppHeader := dialect != l
+	isCppHeader := dialect != l
 	l = dialect
 	tree, omitted := (*Tree)(nil), Omission("")
 	switch {
@@ -161,7 +162,9 @@ func (l *Language) Read(source string) (file File) {
 		return File{Outline: Outline{Omitted: omitted}}
 	}
 	file = extract(l, tree)
-	file.CppHeader = cppHeader
+	if isCppHeader {
+		file.Dialect = ".cpp"
+	}
 	file.Generated = IsGenerated(source)
 	return file
 }

@@ -98,6 +98,7 @@ func lockVectors(ctx context.Context, path string, model Model) (*flock.Flock, e
 		if held, err := lock.TryLock(); held || err != nil {
 			return lock, err
 		}
+		// With no chunk embedded, only the clock can have run out.
 		if model.hasEnough(0) {
 			return nil, errors.New("another search is embedding this project")
 		}

@@ -12,9 +12,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	netstat "github.com/shirou/gopsutil/v4/net"
 
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/inference/server"
@@ -27,6 +31,7 @@ const (
 	outsideContext = 16384
 	// outsideLifetime is only there because every command has a limit.
 	outsideLifetime = 30 * 24 * time.Hour
+	loadingLimit    = 15 * time.Minute
 	loadingPause    = 100 * time.Millisecond
 	keptLogBytes    = 4000
 )
@@ -98,15 +103,16 @@ func (o *Outside) start(ctx context.Context) (engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	// It looks for back ends in its current folder, so that is an empty one. The key is in a file, as arguments are public.
+	// Arguments are public, so the key is in a file, which it reads at its start.
 	folder, err := os.MkdirTemp("", "orangu-llama-server-")
 	if err != nil {
 		return nil, err
 	}
+	defer os.RemoveAll(folder)
 	p := &outsideProcess{address: address, key: rand.Text(), transport: &http.Transport{}, ended: make(chan struct{})}
 	keyFile := filepath.Join(folder, "key")
 	if err := os.WriteFile(keyFile, []byte(p.key+"\n"), 0o600); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(folder))
+		return nil, err
 	}
 	host, port, _ := net.SplitHostPort(address) // a listener's own
 	arguments := append([]string{o.program, "--host", host, "--port", port, "--api-key-file", keyFile}, o.arguments...)
@@ -114,11 +120,9 @@ func (o *Outside) start(ctx context.Context) (engine, error) {
 	running, p.kill = context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
 		defer close(p.ended)
-		defer os.RemoveAll(folder)
 		log := shell.Excerpt{Limit: keptLogBytes}
-		err := shell.Command{Dir: folder, Args: arguments, Limit: outsideLifetime, Keys: o.keys}.Run(running, &log)
-		p.cause = fmt.Errorf("%s stopped (%w): %s. If it cannot load this model, update llama.cpp; "+
-			"if memory is short, choose a smaller model", o.program, cmp.Or(err, errExited), complaintIn(log.String()))
+		err := shell.Command{Dir: childFolder, Args: arguments, Limit: outsideLifetime, Keys: o.keys}.Run(running, &log)
+		p.cause = fmt.Errorf("%s stopped, %w %s", o.program, cmp.Or(err, errExited), complaintIn(log.String()))
 	}()
 	if err := p.awaitLoading(ctx); err != nil {
 		_ = p.stop(0) // err says why
@@ -137,40 +141,53 @@ func freeAddress(ctx context.Context) (string, error) {
 	return listener.Addr().String(), listener.Close()
 }
 
-// complaintIn gives a log's first line about an error or, with none, its last line.
+// complaintIn gives a log's first line about an error, and what to do.
 func complaintIn(log string) string {
-	var chosen string
 	for line := range strings.Lines(log) {
-		if strings.TrimSpace(line) != "" {
-			chosen = strings.TrimSpace(line)
-		}
 		if strings.Contains(line, "error") {
-			break
+			return safe.Clip(strings.TrimSpace(line), maxComplaintBytes) + "; a newer llama.cpp may mend that"
 		}
 	}
-	return safe.Clip(chosen, maxComplaintBytes)
+	return silentEnd
 }
 
 func (p *outsideProcess) awaitLoading(ctx context.Context) error {
-	for {
-		// The pause comes first. If another program has taken the port meanwhile, ours has then ended.
+	ctx, cancel := context.WithTimeoutCause(ctx, loadingLimit,
+		fmt.Errorf("llama-server has not loaded the model in %v; choose a smaller one, or check its driver", loadingLimit))
+	defer cancel()
+	for !p.isHealthy(ctx) {
 		select {
 		case <-p.ended:
 			return p.cause
 		case <-ctx.Done():
-			return ctx.Err()
+			return context.Cause(ctx)
 		case <-time.After(loadingPause):
 		}
-		request, _ := http.NewRequestWithContext(ctx, http.MethodGet, Endpoint+"/health", nil) // a constant address
-		response, err := p.roundTrip(request)
-		if err != nil {
-			continue
-		}
-		_ = response.Body.Close() // only its status counts
-		if response.StatusCode == http.StatusOK && p.isRunning() {
-			return nil
-		}
 	}
+	if isAnotherUsers(ctx, p.address) {
+		return fmt.Errorf("another user's program has taken %s from llama-server; run this again", p.address)
+	}
+	return nil
+}
+
+func (p *outsideProcess) isHealthy(ctx context.Context) bool {
+	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, Endpoint+"/health", nil) // a constant address
+	response, err := p.roundTrip(request)
+	if err != nil {
+		return false
+	}
+	_ = response.Body.Close() // only its status counts
+	return response.StatusCode == http.StatusOK && p.isRunning()
+}
+
+// isAnotherUsers reports who has won the race for a port, between our choosing it and llama-server's start. Such a
+// program would get the code, and give the verdict. Linux tells this; macOS shows no other user's sockets.
+func isAnotherUsers(ctx context.Context, address string) bool {
+	sockets, _ := netstat.ConnectionsWithContext(ctx, "tcp4") // where that fails, nothing can be told
+	return slices.ContainsFunc(sockets, func(socket netstat.ConnectionStat) bool {
+		isListener := socket.Status == "LISTEN" && strings.HasSuffix(address, fmt.Sprint(":", socket.Laddr.Port))
+		return isListener && runtime.GOOS == "linux" && !slices.Contains(socket.Uids, int32(os.Getuid()))
+	})
 }
 
 func (p *outsideProcess) roundTrip(request *http.Request) (*http.Response, error) {

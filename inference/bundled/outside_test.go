@@ -103,7 +103,7 @@ func TestWhatKeepsLlamaServerFromRunningIsSaid(t *testing.T) {
 	}
 	installLlamaServer(t)
 	transport, _ := outsideFor(t, unloadable, server.Auto)
-	wantAdvice(transport.Start(t.Context()), "unknown architecture. If it cannot load this model, update llama.cpp")
+	wantAdvice(transport.Start(t.Context()), "unknown architecture; a newer llama.cpp")
 	_, err := outsideFor(t, "new.gguf", server.GPU)
 	wantAdvice(err, "finds no GPU")
 	t.Setenv("PATH", t.TempDir())

@@ -2,6 +2,7 @@ package bundled
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -20,6 +21,8 @@ import (
 
 const (
 	maxComplaintBytes = 250
+	// silentEnd is said of a child that has given no reason.
+	silentEnd = "with no message, as when memory runs out; if that repeats, choose a smaller model or context_size"
 	// childFolder is where a child runs. An empty entry in LD_LIBRARY_PATH means the current folder,
 	// and that must not be the code under review when a driver is loaded.
 	childFolder = "/"
@@ -71,7 +74,7 @@ func start(argument string, settings server.Settings) (*process, error) {
 		defer close(p.ended)
 		_ = cmd.Wait() // ProcessState says how it ended
 		firstLine, _, _ := strings.Cut(complaint.String(), "\n")
-		p.cause = fmt.Errorf("the engine stopped, %v %s", cmd.ProcessState, safe.Clip(firstLine, maxComplaintBytes))
+		p.cause = fmt.Errorf("the engine stopped, %v %s", cmd.ProcessState, cmp.Or(safe.Clip(firstLine, maxComplaintBytes), silentEnd))
 	}()
 	if err := p.connect(ours); err != nil {
 		_ = p.child.Kill() // it may have ended already

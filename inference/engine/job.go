@@ -95,7 +95,7 @@ func (j *job) observe(outputs []output) bool {
 		// A guess that the model has not made too is of no use, and nor are those after it.
 		case out.position >= len(j.tokens) || out.token != j.tokens[out.position]:
 			return false
-		case out.position < len(j.tokens)-1:
+		case out.position < len(j.tokens)-1: // it was only scored, or the next token is known: there is nothing to sample
 		case j.scoring.only:
 			j.outbox.put(Delta{}, &ending{Result: Result{Usage: j.usage}})
 			return true

@@ -77,13 +77,15 @@ func (s *scheduler) observe(steps []llama.Step) {
 		}
 	}
 	waiting := slices.DeleteFunc(slices.Clone(s.running), func(slot *slot) bool { return len(outputs[slot.id]) == 0 })
-	for _, slot := range waiting {
-		s.totals.GeneratedTokens -= slot.job.usage.CompletionTokens
-	}
-	ended := make([]bool, len(waiting))
-	inParallel(len(waiting), func(i int) { ended[i] = waiting[i].job.observe(outputs[waiting[i].id]) })
+	ended, generated := make([]bool, len(waiting)), make([]int, len(waiting))
+	inParallel(len(waiting), func(i int) {
+		job := waiting[i].job
+		before := len(job.tokens)
+		ended[i] = job.observe(outputs[waiting[i].id])
+		generated[i] = len(job.tokens) - before
+	})
 	for i, slot := range waiting {
-		s.totals.GeneratedTokens += slot.job.usage.CompletionTokens
+		s.totals.GeneratedTokens += generated[i]
 		s.cache.truncate(slot, commonPrefix(slot.tokens, slot.job.tokens)) // the wrong guesses
 		if ended[i] {
 			s.release(slot)

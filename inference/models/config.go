@@ -38,6 +38,9 @@ var llamaRelatives = map[class]string{graniteClass: "granite", smolLM3Class: "sm
 // llama.cpp leaves the positions out of every fourth layer of SmolLM3, whatever its file says.
 const smolLM3Interval = 4
 
+// largestVocabulary bounds the padding tokens that the converter would make.
+const largestVocabulary = 1 << 21
+
 type config struct {
 	Architectures []class          `json:"architectures"`
 	Activation    string           `json:"hidden_act"`
@@ -45,6 +48,8 @@ type config struct {
 	Heads         uint32           `json:"num_attention_heads"`
 	HeadSize      uint32           `json:"head_dim"`
 	Context       uint32           `json:"max_position_embeddings"`
+	Vocabulary    uint32           `json:"vocab_size"`
+	Tied          *bool            `json:"tie_word_embeddings"`
 	AttentionBias bool             `json:"attention_bias"`
 	MLPBias       bool             `json:"mlp_bias"`
 	Sliding       bool             `json:"use_sliding_window"`
@@ -115,6 +120,11 @@ func (c config) rope() rope {
 	return settings
 }
 
+// needsOutputLayer reports whether the weights must have one. Without it, llama.cpp takes the tokens' embeddings.
+func (c config) needsOutputLayer() bool {
+	return c.class() != bertClass && !*cmp.Or(c.Tied, new(c.class() == smolLM3Class))
+}
+
 func (c config) hasOwnHeadSize() bool { return c.HeadSize != 0 && c.HeadSize*c.Heads != c.Width }
 
 // check names the first setting that a conversion would drop.
@@ -126,6 +136,8 @@ func (c config) check() error {
 	switch {
 	case !slices.Contains(convertible, c.class()):
 		return fmt.Errorf("orangu converts %v, not %.60q", convertible, c.class())
+	case c.Vocabulary > largestVocabulary:
+		return errors.New("its vocab_size is far beyond any model's")
 	case c.Quantization != nil:
 		return errors.New("its weights are quantised already (quantization_config)")
 	case cmp.Or(c.Activation, activation) != activation:

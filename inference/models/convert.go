@@ -27,6 +27,7 @@ var convertibleForms = []llama.Quantization{llama.Q4K, llama.Q4, llama.Q8, llama
 
 // conversion is a folder of safetensors whose small files have been read, and found fit to convert.
 type conversion struct {
+	config    config
 	converter convert.ModelConverter
 	metadata  convert.KV
 }
@@ -60,7 +61,7 @@ func prepare(dir string) (_ *conversion, err error) {
 		return nil, err
 	}
 	converter, _ := model.(convert.ModelConverter) // that is what it makes
-	c := &conversion{converter: converter, metadata: converter.KV(tokenizer)}
+	c := &conversion{config: config, converter: converter, metadata: converter.KV(tokenizer)}
 	config.amend(c.metadata)
 	if err := amendTokenizer(files, config.class(), c.metadata); err != nil {
 		return nil, cannotConvert(err)
@@ -112,6 +113,9 @@ func (s *Store) convert(ctx context.Context, dir, target string, form llama.Quan
 	progress.Step = "Converting to " + string(form)
 	tensors := c.converter.Tensors(named)
 	hasOutput := slices.ContainsFunc(tensors, func(tensor *ggml.Tensor) bool { return tensor.Name == outputTensor })
+	if !hasOutput && c.config.needsOutputLayer() {
+		return errors.New("its output layer (lm_head) is missing; check that all of its safetensors files are there")
+	}
 	recipe := recipe{form: form, layers: int(c.metadata.Uint("block_count")), sharesOutput: !hasOutput}
 	for _, tensor := range tensors {
 		// The converter makes a few small tensors itself.

@@ -192,9 +192,11 @@ func TestAConvertedModelComputesWhatTransformersDoes(t *testing.T) {
 }
 
 func TestDamagedWeightsAreRefused(t *testing.T) {
-	files := readJSON[transformersCase](t, casesFolder+"case-llama.json").files(t)
-	whole := files["model.safetensors"]
+	c := readJSON[transformersCase](t, casesFolder+"case-llama.json")
+	files, whole := c.files(t), c.safetensors()
+	delete(c.Shapes, "lm_head.weight")
 	for reason, content := range map[string]string{
+		"output layer":       c.safetensors(),
 		"does not lie in it": whole[:len(whole)/2],
 		"it has no header":   "version https://git-lfs.github.com/spec/v1\n",
 		`of the type "I16"`:  strings.Replace(whole, `"BF16"`, `"I16" `, 1),

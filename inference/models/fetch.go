@@ -18,8 +18,8 @@ import (
 )
 
 var (
-	// hubName is OWNER/NAME, then @REVISION and :FORM, of which either may come first or be left out.
-	hubName = regexp.MustCompile(`^(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?(?:@(\w[\w./-]*))?(?::([\w.-]+))?$`)
+	// hubName is OWNER/NAME, then @REVISION and :FORM, of which either may be left out.
+	hubName = regexp.MustCompile(`^(\w[\w.-]*/\w[\w.-]*)(?:@(\w[\w./-]*))?(?::([\w.-]+))?$`)
 	// What conversion reads besides the weights. Nothing in a repository is ever run.
 	sideFiles = regexp.MustCompile(`^((config|generation_config|tokenizer|tokenizer_config|special_tokens_map|added_tokens|modules)\.json|` +
 		`tokenizer\.model|chat_template\.jinja|[0-9]+_Pooling/config\.json)$`)
@@ -63,12 +63,13 @@ func (s *Store) find(ctx context.Context, source string) (selection, error) {
 	parts := hubName.FindStringSubmatch(source)
 	switch {
 	case parts == nil:
-		return selection{}, errors.New("no such model is stored; name one as OWNER/NAME on Hugging Face, or as a path to a .gguf file")
+		return selection{}, errors.New("that is no stored model, and no name on Hugging Face; " +
+			"write OWNER/NAME, with an optional @REVISION and then :FORM, or the path of a .gguf file")
 	case s.Offline:
 		return selection{}, fmt.Errorf("it is not stored yet, and nothing is fetched with --offline or by `orangu information`; "+
 			"run `orangu models pull %s`", source)
 	}
-	name, revision, form := parts[1], parts[3], strings.ToUpper(cmp.Or(parts[2], parts[4]))
+	name, revision, form := parts[1], parts[2], strings.ToUpper(parts[3])
 	if form == "" && strings.EqualFold(name, DefaultChat) {
 		form = string(DefaultChatForm)
 	}
@@ -83,7 +84,11 @@ func (s *Store) find(ctx context.Context, source string) (selection, error) {
 	// A revision that the user names is one of this repository only.
 	if revision == "" && !strings.EqualFold(name, DefaultEmbedding) {
 		published := repositoryAt(name+publishedSuffix, "")
-		listing, _ := s.Hub.list(ctx, published) // most models have no such repository
+		listing, err := s.Hub.list(ctx, published)
+		// Most models have no such repository. But a passing fault must not decide which weights are stored.
+		if _, isAbsent := errors.AsType[refusal](err); err != nil && !isAbsent {
+			return selection{}, err
+		}
 		if files := ggufIn(listing, form); len(files) > 0 {
 			return selection{from: published, files: files}, nil
 		}

@@ -76,7 +76,6 @@ func TestWhichFilesANameFetches(t *testing.T) {
 		"o/m":         "on the second page",
 		"o/m@v1":      "the first version",
 		"o/m@v1:q8_0": "the first version, larger",
-		"o/m:Q8_0@v1": "the first version, larger",
 		"o/parts":     "one two",
 		"o/tensors":   "the publisher's",
 		DefaultChat:   "as measured",
@@ -101,6 +100,7 @@ func TestWhatAConversionWouldDropIsRefusedBeforeTheWeightsAreFetched(t *testing.
 	for reason, settings := range map[string]string{
 		"Gemma4ForCausalLM":       `"architectures":["Gemma4ForCausalLM"]`,
 		"quantised already":       asLlama + `"quantization_config":{"bits":4}`,
+		"vocab_size":              asLlama + `"vocab_size":4000000000`,
 		"hidden_act":              asLlama + `"hidden_act":"relu2"`,
 		"mlp_bias":                asLlama + `"mlp_bias":true`,
 		"partial_rotary_factor":   asLlama + `"rope_parameters":{"rope_type":"default","partial_rotary_factor":0.5}`,

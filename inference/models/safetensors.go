@@ -129,6 +129,8 @@ func readHeader(path string) ([]*storedTensor, error) {
 		return nil, err
 	}
 	var tensors []*storedTensor
+	// Tensors that overlap could add up to any size.
+	unclaimed := info.Size()
 	for name, entry := range header {
 		// Besides remarks, older files hold a table that the engine works out for itself.
 		if name == "__metadata__" || strings.HasSuffix(name, "rotary_emb.inv_freq") {
@@ -138,10 +140,10 @@ func readHeader(path string) ([]*storedTensor, error) {
 			name: name, path: path, number: entry.Type, shape: entry.Shape,
 			offset: 8 + int64(length) + entry.Offsets[0], size: entry.Offsets[1] - entry.Offsets[0],
 		}
-		if entry.Offsets[0] < 0 || tensor.size <= 0 || tensor.size > info.Size()-tensor.offset || len(entry.Shape) == 0 {
+		if entry.Offsets[0] < 0 || tensor.size <= 0 || tensor.size > min(info.Size()-tensor.offset, unclaimed) || len(entry.Shape) == 0 {
 			return nil, fmt.Errorf("the tensor %.80q does not lie in it", name)
 		}
-		tensors = append(tensors, tensor)
+		tensors, unclaimed = append(tensors, tensor), unclaimed-tensor.size
 	}
 	return tensors, nil
 }

@@ -45,7 +45,7 @@ func amendTokenizer(files fs.FS, model class, metadata convert.KV) error {
 		return errors.New("its tokenizer keeps capital letters, which llama.cpp's does not")
 	case model == bertClass:
 		return nameMarks(metadata)
-	case metadata.String("tokenizer.ggml.model") != "gpt2":
+	case metadata.String("tokenizer.ggml.model") != "gpt2": // only byte pairs split words first
 	case tokenizer.Splitter.splitStep == byBytes:
 		metadata[splitterKey] = "gpt-2"
 	case slices.Equal(tokenizer.Splitter.Steps, []splitStep{{Type: "Digits", EachDigit: true}, byBytes}):

@@ -40,6 +40,7 @@ func Load(settings Settings) (*Models, error) {
 			return nil, err
 		}
 		m.tokenizer, m.embedder, m.device = model, engine.NewEmbedder(model, sizing.Options), sizing.Device
+		settings.Hardware = settings.Hardware.after(sizing)
 	}
 	if settings.Chat.Path != "" {
 		model, sizing, err := settings.load(settings.Chat, false)

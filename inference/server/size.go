@@ -107,6 +107,17 @@ func Room(gpus []llama.GPU) (bytes int64) {
 	return bytes
 }
 
+// after gives the hardware as it is once a model has been loaded.
+func (h Hardware) after(loaded Sizing) Hardware {
+	h.GPUs = slices.Clone(h.GPUs)
+	for i, gpu := range h.GPUs {
+		if slices.Contains(loaded.GPUs, gpu) {
+			h.GPUs[i].FreeBytes -= loaded.bytes() / int64(len(loaded.GPUs))
+		}
+	}
+	return h
+}
+
 // Names joins the names of some GPUs.
 func Names(gpus []llama.GPU) string {
 	names := make([]string, len(gpus))
@@ -127,13 +138,16 @@ type Sizing struct {
 // Size checks what can be checked of a model without loading it.
 func (s Settings) Size(model models.Model, embedding bool) (Sizing, error) {
 	description, err := llama.Describe(model.Path)
+	_, isNewer := errors.AsType[*llama.UnsupportedError](err)
 	switch {
-	case err != nil:
-		return Sizing{Description: description}, err
+	case err != nil && !isNewer:
+		return Sizing{}, err
 	case embedding && !description.Embedding:
 		return Sizing{}, fmt.Errorf("%s is not an embedding model; leave out --embedding-model for the default one", model.Name)
 	case !embedding && (description.Embedding || description.ChatTemplate == ""):
 		return Sizing{}, fmt.Errorf("%s has no chat template; name an instruction-tuned model with --model", model.Name)
+	case isNewer:
+		return Sizing{Description: description}, err
 	}
 	return s.place(description)
 }

@@ -96,6 +96,7 @@ func (a *app) duplicates(ctx context.Context, args []string, options duplicatesO
 		}
 	}
 	if options.compare.Gate && report.HasNew() {
+		a.log.note("The branch adds a copy of a function, so --fail-on-new fails it.")
 		return exitFailed
 	}
 	return nil

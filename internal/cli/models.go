@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"text/tabwriter"
 	"time"
@@ -78,6 +79,11 @@ func (a *app) pullModels(ctx context.Context, settings config.Settings, names []
 		}
 		a.log.clearStatus()
 		fmt.Fprintf(a.out, "%s is ready (%s, %s)\n", safe.Line(model.Name), model.Kind, humanize.Bytes(uint64(model.Bytes)))
+		// Someone who pulls before going offline must learn of this now.
+		_, err = llama.Describe(model.Path)
+		if refused, isNewer := errors.AsType[*llama.UnsupportedError](err); isNewer {
+			a.log.warn("it runs only with llama.cpp's llama-server on your PATH, since it needs " + refused.Needs)
+		}
 	}
 	return nil
 }

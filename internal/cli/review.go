@@ -155,7 +155,7 @@ func (a *app) leave(terminal tui.Terminal, report *review.Report, as export.Form
 	if as != export.FormatText {
 		return a.conclude(report, as)
 	}
-	if err := export.ByCategory(a.out, report, colourOf(a.out)); err != nil {
+	if err := export.ByCategory(a.out, report, lookOf(a.out)); err != nil {
 		return err
 	}
 	return verdictOf(report).orNil()

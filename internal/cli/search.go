@@ -71,7 +71,7 @@ func (a *app) search(ctx context.Context, text string, options searchOptions) er
 	if err != nil {
 		return err
 	}
-	options.Progress = a.counter("Embedding the code")
+	options.Progress = a.counter("Embedding pieces of the code")
 	query := search.Query{Text: text, Limit: options.limit, Keep: options.keeps}
 	answer, err := explore.Search(ctx, p, query, options.SearchOptions)
 	a.log.clearStatus()

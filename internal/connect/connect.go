@@ -71,7 +71,7 @@ func To(settings config.Settings, chosen config.Server, promptDir string) (*Mode
 }
 
 // Discover must come before the first request. For the bundled engine it
-// fetches and checks the model, and leaves loading it to that request.
+// fetches and checks the model, and leaves loading it to that request. Only a llama-server is started at once.
 func (m *Model) Discover(ctx context.Context) (inference.Profile, error) {
 	if m.engine == nil {
 		return m.Client.Discover(ctx)
@@ -100,12 +100,20 @@ func (m *Model) Discover(ctx context.Context) (inference.Profile, error) {
 	} else {
 		m.engine.Settings.Chat = file
 	}
-	profile.Model, profile.Identity = file.Name, file.Digest
+	profile.Model, profile.Identity = file.Name, m.identityOf(file)
 	profile.ContextSize, profile.Slots, profile.Device = sizing.Context, sizing.Sequences, sizing.Device
 	if !embedding {
 		profile.Scoring = inference.Scoring{Model: file.Name, Form: string(sizing.Form)}
 	}
 	return profile, sizing.CheckMemory()
+}
+
+// identityOf has the effort too, since a model that thinks harder is another reviewer, with answers of its own.
+func (m *Model) identityOf(file models.Model) string {
+	if m.Server.Effort == "" || m.Server.Role == config.RoleEmbeddings {
+		return file.Digest
+	}
+	return file.Digest + " " + string(m.Server.Effort)
 }
 
 // discoverOutside starts an installed llama-server for a model that the engine cannot run.
@@ -125,7 +133,7 @@ func (m *Model) discoverOutside(
 		return unknown, err
 	}
 	profile, err := m.Client.Discover(ctx)
-	profile.Model, profile.Running, profile.Identity = file.Name, "", file.Digest
+	profile.Model, profile.Running, profile.Identity = file.Name, "", m.identityOf(file)
 	profile.Device = "llama-server"
 	return profile, err
 }

@@ -103,6 +103,9 @@ func TestSearchByModelOrElseByWords(t *testing.T) {
 	}
 	want(explore.SearchOptions{WordsOnly: true}, "", 0)
 	want(explore.SearchOptions{}, "", 1)
+	if _, err := explore.Search(t.Context(), p, search.Query{Text: "retry"}, explore.SearchOptions{Complete: true}); err == nil {
+		t.Error("a search that had to embed everything has embedded nothing, and succeeds")
+	}
 
 	server.Routes.HandleFunc("POST /v1/embeddings", func(w http.ResponseWriter, r *http.Request) {
 		var request struct{ Input []string }

@@ -78,6 +78,9 @@ func Search(ctx context.Context, p *project.Project, query search.Query, options
 		if ctx.Err() != nil {
 			return Answer{}, ctx.Err()
 		}
+		if err != nil && options.Complete {
+			return Answer{}, fmt.Errorf("the project cannot be embedded: %w", err)
+		}
 		p.WarnOn(err, "with no embeddings, words alone (BM25) rank these results")
 	}
 	answer.Results = corpus.Rank(query)

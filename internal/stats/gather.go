@@ -79,6 +79,24 @@ func ParseSince(text string, now time.Time) (time.Time, error) {
 		return time.Time{}, errors.New("give a date such as 2026-03-01, 2026-03 or 2026, or a span such as 30d, 12w, 6m or 2y")
 	}
 	count, _ := strconv.Atoi(parts[1]) // four digits at most
-	back := map[string]int{parts[2]: -count}
-	return startOfDay(now).AddDate(back["y"], back["m"], 7*back["w"]+back["d"]), nil
+	today := startOfDay(now)
+	switch parts[2] {
+	case "d":
+		return today.AddDate(0, 0, -count), nil
+	case "w":
+		return today.AddDate(0, 0, -7*count), nil
+	case "m":
+		return monthsBefore(today, count), nil
+	default:
+		return monthsBefore(today, 12*count), nil
+	}
+}
+
+// monthsBefore gives the last day of a month that is too short to have the same one.
+func monthsBefore(day time.Time, months int) time.Time {
+	earlier := day.AddDate(0, -months, 0)
+	if earlier.Day() != day.Day() {
+		return earlier.AddDate(0, 0, -earlier.Day())
+	}
+	return earlier
 }

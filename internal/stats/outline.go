@@ -51,7 +51,9 @@ func (s *Statistics) WriteText(w io.Writer, detail Detail) error {
 		return document.WriteText(w, blocks)
 	}
 	blocks = append(blocks, s.totals()...)
-	blocks = append(blocks, document.Head(fmt.Sprintf("The last %d weeks", recentWeeks)), s.recentActivity())
+	if recent := s.recentActivity(); slices.Max(recent.Levels) > 0 {
+		blocks = append(blocks, document.Head(fmt.Sprintf("The last %d weeks; fuller days were busier", recentWeeks)), recent)
+	}
 	blocks = append(blocks, authorBlocks(s.Authors, authorsInText, detail)...)
 	years, rest := some(s.Years, yearsInText, detail, "year")
 	table := document.Table{Columns: []document.Column{{Title: "Period"}}}
@@ -65,6 +67,12 @@ func (s *Statistics) WriteText(w io.Writer, detail Detail) error {
 		}
 		for _, month := range year.Months {
 			table.Rows = append(table.Rows, month.row(fmt.Sprintf("%d-%02d", year.Year, month.Month)))
+		}
+	}
+	if s.Tokens == 0 {
+		table.Columns = table.Columns[:len(table.Columns)-1]
+		for i, row := range table.Rows {
+			table.Rows[i] = row[:len(table.Columns)]
 		}
 	}
 	blocks = append(blocks, document.Head("Years"), table)

@@ -104,10 +104,10 @@ func TestDaysAreShadedByQuartersOfTheBusiest(t *testing.T) {
 }
 
 func TestParseSince(t *testing.T) {
-	now := noonOf(t, "2026-03-15")
+	now := noonOf(t, "2026-03-31")
 	for text, want := range map[string]string{
 		"2025": "2025-01-01", "2025-06": "2025-06-01", "2025-06-07": "2025-06-07",
-		"10d": "2026-03-05", "2W": "2026-03-01", "6m": "2025-09-15", "1y": "2025-03-15",
+		"10d": "2026-03-21", "2W": "2026-03-17", "1m": "2026-02-28", "1y": "2025-03-31",
 	} {
 		if got, err := stats.ParseSince(text, now); err != nil || got.Format(time.DateTime) != want+" 00:00:00" {
 			t.Errorf("%q gives %v, %v", text, got, err)

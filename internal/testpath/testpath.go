@@ -13,7 +13,7 @@ var (
 	fixtureWords = strings.Fields("testdata fixture fixtures snapshots golden corpus")
 	testWords    = strings.Fields("t test tests testing testsuite spec specs e2e regress mock mocks")
 	// testName matches those that run the word into another, as PayTest.java and conftest.py do.
-	testName = regexp.MustCompile(`[a-z0-9](Tests?|IT)\.\w+$|(^|[/_])(conftest|unittest)\.\w+$|(^|/)testFixtures/`)
+	testName = regexp.MustCompile(`[a-z0-9](Tests?|IT)\.\w+$|(^|[/_])(conftest|unittest)\.\w+$|(^|/)testFixtures/|\.cy\.[jt]sx?$`)
 )
 
 // IsFixture reports whether the file lies in a folder that holds the input or the output of tests.

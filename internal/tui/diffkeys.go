@@ -67,10 +67,8 @@ func (v *diffView) typed(msg tea.Msg, height int) (notice string) {
 		return unless(v.jump(directionOf(press, diffKeys.PreviousHunk), v.startsHunk, height), "There is no more of the change that way.")
 	case key.Matches(press, diffKeys.NextFinding, diffKeys.PreviousFinding):
 		return unless(v.jump(directionOf(press, diffKeys.PreviousFinding), v.startsRemark, height), noFindingThatWay)
-	case key.Matches(press, diffKeys.Find), v.sought == "" && key.Matches(press, diffKeys.NextMatch, diffKeys.PreviousMatch):
-		v.search = new(newTextInput(""))
-		v.search.Prompt = " Find: "
-		v.search.Focus()
+	case key.Matches(press, diffKeys.Find):
+		v.beginSearch()
 	case key.Matches(press, diffKeys.NextMatch, diffKeys.PreviousMatch):
 		return v.find(directionOf(press, diffKeys.PreviousMatch), height)
 	case key.Matches(press, diffKeys.Unfold):
@@ -78,15 +76,27 @@ func (v *diffView) typed(msg tea.Msg, height int) (notice string) {
 	case key.Matches(press, diffKeys.UnfoldAll):
 		v.unfolded = slices.Repeat([]bool{slices.Contains(v.unfolded, false)}, len(v.source))
 		v.arrange()
-	// Wrapped lines have nothing to pan to.
-	case key.Matches(press, diffKeys.Wrap), !v.unwrapped && key.Matches(press, scrollKeys.Right):
-		v.unwrapped, v.pan = !v.unwrapped, 0
-		v.arrange()
-		v.press(press, len(v.rows), height)
+	case key.Matches(press, diffKeys.Wrap):
+		v.toggleWrapping()
 	default:
+		// Wrapped lines have nothing to pan to.
+		if key.Matches(press, scrollKeys.Right) && !v.unwrapped {
+			v.toggleWrapping()
+		}
 		v.press(press, len(v.rows), height)
 	}
 	return ""
+}
+
+func (v *diffView) toggleWrapping() {
+	v.unwrapped, v.pan = !v.unwrapped, 0
+	v.arrange()
+}
+
+func (v *diffView) beginSearch() {
+	v.search = new(newTextInput(""))
+	v.search.Prompt = " Find: "
+	v.search.Focus()
 }
 
 func unless(worked bool, notice string) string {
@@ -169,6 +179,10 @@ func (v *diffView) soughtPattern() *regexp.Regexp {
 
 // find goes round the whole file, and unfolds the line that it finds.
 func (v *diffView) find(to direction, height int) (notice string) {
+	if v.sought == "" {
+		v.beginSearch()
+		return ""
+	}
 	from, holds := max(v.here().source, 0), v.holdsSought()
 	if v.here().kind == foldRow && to == down {
 		from-- // the fold's own first line

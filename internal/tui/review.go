@@ -187,7 +187,7 @@ func (s *reviewScreen) jumpToRemark(to direction) {
 		return
 	}
 	for index := s.files.cursor + int(to); index >= 0 && index < s.desk.Len(); index += int(to) {
-		if !s.desk.MayHaveRemarks(index) {
+		if !s.hasRemarks(index) {
 			continue
 		}
 		s.moveFile(index - s.files.cursor)
@@ -196,12 +196,15 @@ func (s *reviewScreen) jumpToRemark(to direction) {
 		if to == up {
 			s.diff.cursor = len(s.diff.rows)
 		}
-		if s.diff.jump(to, s.diff.startsRemark, s.paneHeight()) {
-			return
-		}
-		s.diff.cursor = 0
+		s.diff.jump(to, s.diff.startsRemark, s.paneHeight())
+		return
 	}
 	s.notice = noFindingThatWay
+}
+
+// hasRemarks reads a file only if it may have. Its findings may have been dismissed, or their lines edited.
+func (s *reviewScreen) hasRemarks(index int) bool {
+	return s.desk.MayHaveRemarks(index) && (len(s.desk.Marks(index).Comments) > 0 || s.readSize(index).findings > 0)
 }
 
 // closeWindow also stops the model, if the window was its answer.

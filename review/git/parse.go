@@ -137,8 +137,8 @@ func parseBlobSize(header string) (size int64, ok bool) {
 	return size, err == nil && size >= 0
 }
 
-// logFormat starts each commit with a NUL, which no author's name can hold. Each co-author follows a unit separator.
-const logFormat = "%x00%H %at %an <%ae>%x1f%(trailers:key=Co-authored-by,valueonly,unfold,separator=%x1f)"
+// logFormat starts each commit with a NUL, which no author's name can hold. Its second line has the co-authors.
+const logFormat = "%x00%H %at %an <%ae>%n%(trailers:key=Co-authored-by,valueonly,unfold,separator=%x1f)"
 
 // contact is a name and an address. A trailer may hold any text, and git check-mailmap stops at one that is not of this form.
 var contact = regexp.MustCompile(`^[^<>]*<[^<>]+>$`)
@@ -149,14 +149,14 @@ var lineCount = regexp.MustCompile(`(\d+) (ins|del)`)
 func parseLog(out string) ([]Authored, error) {
 	var commits []Authored
 	for _, record := range strings.Split(out, "\x00")[1:] {
-		head, counts, _ := strings.Cut(record, "\n")
-		people := strings.Split(head, "\x1f")
-		fields := strings.SplitN(people[0], " ", 3)
+		head, rest, _ := strings.Cut(record, "\n")
+		trailers, counts, _ := strings.Cut(rest, "\n")
+		fields := strings.SplitN(head, " ", 3)
 		if len(fields) < 3 {
 			return nil, unreadable("log", head)
 		}
 		commit := Authored{ID: fields[0], Author: fields[2]}
-		for _, trailer := range people[1:] {
+		for trailer := range strings.SplitSeq(trailers, "\x1f") {
 			if trailer = strings.TrimSpace(trailer); contact.MatchString(trailer) {
 				commit.CoAuthors = append(commit.CoAuthors, trailer)
 			}

@@ -7,6 +7,8 @@
 
 #include <cpuid.h>
 
+#include <mutex>
+
 #include "kernels.h"
 
 namespace orangu {
@@ -67,6 +69,7 @@ bool orangu_kernels_supported(int index) {
 }
 
 void orangu_kernels_use(int index) {
-    [[maybe_unused]] static const bool installed = (orangu::install(), true);
+    static std::once_flag installing;
+    std::call_once(installing, orangu::install);
     orangu::chosen = orangu::sets[index];
 }

@@ -3,8 +3,8 @@
 package kernels_test
 
 import (
-	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,37 +59,45 @@ func worstError(got, want []float32) (worst float64) {
 	return worst
 }
 
-func TestEachSetComputesWhatGGMLDoes(t *testing.T) {
-	// With whole weights only attention is ours, and ggml sums that in 16 bits. With quantised ones,
-	// each side rounds the tokens to bytes, and a slight difference before that becomes a whole step.
-	const attention, product = 0.01, 0.1
-	for _, test := range []struct {
-		tinymodel.Model
-		tolerance float64
-	}{
-		{tinymodel.Model{Architecture: tinymodel.Llama}, attention},
-		{tinymodel.Model{Architecture: tinymodel.Gemma2}, attention},
-		{tinymodel.Model{Architecture: tinymodel.GPTOSS}, attention},
-		{tinymodel.Model{Type: ggml.TensorTypeQ4_0}, product},
-		{tinymodel.Model{Type: ggml.TensorTypeQ8_0}, product},
-		{tinymodel.Model{Type: ggml.TensorTypeQ4_K}, product},
-		{tinymodel.Model{Type: ggml.TensorTypeQ5_K}, product},
-		{tinymodel.Model{Type: ggml.TensorTypeQ6_K}, product},
+// compare fails unless each set differs from ggml by less than the tolerance. One that does not differ at all was not used.
+func compare(t *testing.T, model tinymodel.Model, tolerance float64, leftToGGML ...kernels.Set) {
+	t.Helper()
+	path, sets := model.Write(t), kernels.Supported()[1:]
+	if len(sets) == 0 {
+		t.Fatal("this processor has no AVX2")
+	}
+	want := logitsBy(t, kernels.None, path)
+	for _, set := range sets {
+		worst := worstError(logitsBy(t, set, path), want)
+		if !(worst < tolerance) || (worst == 0) != slices.Contains(leftToGGML, set) {
+			t.Errorf("%s differs by %.5f", set, worst)
+		}
+	}
+}
+
+// With weights of 32 bits, only attention is ours.
+func TestAttentionIsThatOfGGML(t *testing.T) {
+	for _, architecture := range []tinymodel.Architecture{tinymodel.Llama, tinymodel.Gemma2, tinymodel.GPTOSS} {
+		t.Run(string(architecture), func(t *testing.T) { compare(t, tinymodel.Model{Architecture: architecture}, 0.01) })
+	}
+}
+
+// With heads this small, only the products are ours.
+func TestProductsAreThoseOfGGML(t *testing.T) {
+	smallHeads := ggml.KV{"attention.head_count": uint32(tinymodel.Width / 4), "attention.head_count_kv": uint32(tinymodel.KeyWidth / 4)}
+	// Both sides round the tokens to bytes, so a slight difference in one layer can be a whole step in the next.
+	// For the K types ggml also rounds more coarsely than we do.
+	const sameRounding, otherRounding = 0.04, 0.08
+	for kind, tolerance := range map[ggml.TensorType]float64{
+		ggml.TensorTypeQ4_0: sameRounding, ggml.TensorTypeQ8_0: sameRounding,
+		ggml.TensorTypeQ4_K: otherRounding, ggml.TensorTypeQ5_K: otherRounding, ggml.TensorTypeQ6_K: otherRounding,
 	} {
-		t.Run(fmt.Sprint(test.Architecture, test.Type), func(t *testing.T) {
-			path := test.Write(t)
-			want := logitsBy(t, kernels.None, path)
-			sets := kernels.Supported()[1:]
-			if len(sets) == 0 {
-				t.Fatal("this processor has no AVX2")
-			}
-			for _, set := range sets {
-				// With no difference at all, the set was not used.
-				worst := worstError(logitsBy(t, set, path), want)
-				if t.Logf("%s differs by %.4f", set, worst); !(worst > 0 && worst < test.tolerance) {
-					t.Fail()
-				}
-			}
+		var leftToGGML []kernels.Set
+		if kind == ggml.TensorTypeQ8_0 || kind == ggml.TensorTypeQ6_K {
+			leftToGGML = []kernels.Set{kernels.AVX2}
+		}
+		t.Run(kind.String(), func(t *testing.T) {
+			compare(t, tinymodel.Model{Type: kind, Changes: smallHeads}, tolerance, leftToGGML...)
 		})
 	}
 }

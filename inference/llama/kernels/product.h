@@ -5,6 +5,8 @@
 
 constexpr int band_vectors = 2, band_rows = band_vectors * lanes;
 constexpr int stretch_spans = 16;
+// A dot takes four weights of each row.
+constexpr int dots_a_span = span_size / 4;
 
 // Input is one span of one token.
 struct Input {
@@ -56,8 +58,9 @@ struct Ahead {
     }
 };
 
-// run_length is how many dots are summed as whole numbers before they are scaled.
-template <class F> constexpr int run_length = 8 / F::scales <= dots_that_fit(F::largest) ? 8 / F::scales : 4;
+// run_length is how many dots are summed as whole numbers before they are scaled: all that share a scale, or else half a span.
+template <class F>
+constexpr int run_length = dots_a_span / F::scales <= dots_that_fit(F::largest) ? dots_a_span / F::scales : dots_a_span / 2;
 template <class F> constexpr bool can_multiply = run_length<F> <= dots_that_fit(F::largest);
 
 template <class F> static void round_token(const float *values, int64_t token, const Shape &shape, const ProductMemory &memory) {
@@ -75,7 +78,7 @@ template <class F> static void round_token(const float *values, int64_t token, c
         memcpy(input.words, block.qs, span_size);
         input.scale = _cvtsh_ss(block.d);
         input.scaled_sum = input.scale * (sums[0] + sums[1]);
-        input.starts[0] = -F::zero * (run_length<F> == 8 ? sums[0] + sums[1] : sums[0]);
+        input.starts[0] = -F::zero * (run_length<F> == dots_a_span ? sums[0] + sums[1] : sums[0]);
         input.starts[1] = -F::zero * sums[1];
     }
 }
@@ -113,7 +116,7 @@ static void pass_tile(int count, const Stretch &stretch, int spans, const Input 
     Floats sums[Tokens][band_vectors] = {};
     for (int span = 0; span < spans; span++, inputs += tile_tokens) {
         ahead.fetch(lines);
-        UNROLL for (int run = 0; run < 8 / run_length<F>; run++) add_run<F, Tokens>(stretch, span, run, inputs, sums);
+        UNROLL for (int run = 0; run < dots_a_span / run_length<F>; run++) add_run<F, Tokens>(stretch, span, run, inputs, sums);
     }
     UNROLL for (int t = 0; t < Tokens; t++) {
         UNROLL for (int v = 0; v < band_vectors; v++) totals[t * band_vectors + v] += sums[t][v];
@@ -127,7 +130,8 @@ template <class F> static void multiply_band(ggml_tensor *op, int64_t first_row,
     const size_t stride = op->src[0]->nb[1];
     const char *band = (const char *)op->src[0]->data + first_row * stride;
     Ahead ahead = {band + band_rows * stride};
-    // With few tokens most of the time goes to unpacking, so the fetching has to be done there.
+    // For each span of this band, lines_a_span cache lines of the next one are fetched. Each tile of tokens fetches one.
+    // With few tokens most of the time goes to unpacking, so the rest is fetched there.
     const int lines_a_tile = shape.tiles() > 1 ? 1 : 0;
     const int lines_unpacking = std::max<int64_t>(lines_a_span - lines_a_tile * shape.tiles(), 0) * spans_a_block;
 

@@ -71,6 +71,8 @@ type shape struct {
 	// and puts in a line that the file has nowhere.
 	// A slip is made once. This is far more often a library that is newer than the model.
 	habit bool
+	// renames is set if it only gives a function another name, which is a matter of taste.
+	renames bool
 }
 
 func (e edit) shape(before, after *source) shape {
@@ -85,7 +87,8 @@ func (e edit) shape(before, after *source) shape {
 	isNew := func(line string) bool { return !strings.Contains(before.text, strings.TrimSpace(line)) }
 	return shape{
 		size: len(changed), tweak: e.at.len() > 0 && (swaps || adjusts),
-		habit: dropsRepeated && slices.ContainsFunc(e.lines, isNew),
+		habit:   dropsRepeated && slices.ContainsFunc(e.lines, isNew),
+		renames: swaps && before.declared[e.at.from] == removed[0].text && after.declared[e.at.from] == added[0].text,
 	}
 }
 

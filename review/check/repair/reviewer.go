@@ -14,7 +14,7 @@ import (
 )
 
 // Version goes up with each change that could alter an answer under the same calibration.
-const Version = 1
+const Version = 2
 
 // Options set up a reviewer.
 type Options struct {

@@ -112,7 +112,8 @@ func TestWhatBecomesAClaim(t *testing.T) {
 		"only a docstring": {
 			model: slips("1", "2"), path: "a.py", after: "def f():\n    \"\"\"Gives 1.\"\"\"\n    pass\n",
 		},
-		"a rewrite": {model: slips("wrong", "g(a, b) + h(a, b) * 2"), after: inFunction("a = wrong")},
+		"only a function's name": {model: slips("order", "buy"), after: "package a\n\nfunc order(a int) {\n\tg(a)\n}\n"},
+		"a rewrite":              {model: slips("wrong", "g(a, b) + h(a, b) * 2"), after: inFunction("a = wrong")},
 		"a wrong method": {
 			model: slips("Fresh", "Old"), after: inFunction("g.Fresh(a)"), want: `4-4 major "\tg.Old(a)"`,
 		},

@@ -46,8 +46,8 @@ func (r *reading) sift(repairs []repair) []candidate {
 		// Any text is unlikely, so a repair that dropped a comment would gain by that alone.
 		keepsComments := after.comments(next.result()) == r.file.comments(next.at)
 		isSmall := found.size > 0 && found.size <= maxAtoms
-		breaksHabit := found.habit && !next.restores
-		if isSmall && !breaksHabit && keepsComments && next.parses(r.file, after) {
+		isTaste := (found.habit || found.renames) && !next.restores
+		if isSmall && !isTaste && keepsComments && next.parses(r.file, after) {
 			kept = append(kept, candidate{next, found, after.lines})
 		}
 	}

@@ -37,6 +37,8 @@ type source struct {
 	// faults counts the syntax errors. Sound code has some where the grammar is
 	// older than the language, so a repair only must not add to them.
 	faults int
+	// declared holds, by line, the name of the function that is declared there.
+	declared map[int]string
 }
 
 func newSource(file string, lines []string, document bool) *source {
@@ -79,7 +81,11 @@ func (s *source) classifyByTree(tree *parse.Tree) {
 	if tree.HasError() {
 		s.faults++
 	}
+	s.declared = map[int]string{}
 	for node := range tree.Len() {
+		if tree.IsFunction(node) {
+			s.noteName(tree, tree.Field(node, "name"))
+		}
 		kind := tree.Kind(node)
 		start, end := tree.Span(node)
 		switch {
@@ -97,6 +103,13 @@ func (s *source) classifyByTree(tree *parse.Tree) {
 		case embeddedKind.MatchString(kind):
 			s.mark(start, end, inCode)
 		}
+	}
+}
+
+func (s *source) noteName(tree *parse.Tree, name parse.Node) {
+	if name != parse.None {
+		line, _ := tree.Lines(name)
+		s.declared[line-1] = tree.Text(name)
 	}
 }
 

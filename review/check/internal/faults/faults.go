@@ -49,6 +49,6 @@ func explain(fault inference.Fault) (reason review.Reason, advice string) {
 	case inference.FaultGarbled:
 		return review.Malformed, "Check that --endpoint names an OpenAI-compatible server."
 	default:
-		return review.ServerError, "Check the server's log, then run the review again."
+		return review.ServerError, "Run the review again. If a server of yours answered so, check its log."
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 func outlineDefinitions(file source) []definition {
 	read := parse.LanguageOf(file.path).Read(file.text)
-	if read.CppHeader {
+	if read.Dialect != "" {
 		return nil
 	}
 	lines := strings.Split(file.text, "\n")

@@ -32,9 +32,7 @@ func openProject(ctx context.Context, whole *check.Change) (*project, error) {
 	}
 	for _, file := range index.Files {
 		p.paths = append(p.paths, file.Path)
-		if file.Language() != nil {
-			p.noteImports(file)
-		}
+		p.noteImports(file)
 	}
 	if whole.Paths != nil {
 		if p.paths, err = whole.Paths(ctx); err != nil {
