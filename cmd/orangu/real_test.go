@@ -368,7 +368,7 @@ func TestRealRefusalsOfModelFiles(t *testing.T) {
 	for advice, content := range map[string][]byte{
 		"is truncated":     good[:len(good)/2],
 		"not a whole GGUF": []byte("<html>Sign in</html>"),
-		"with --endpoint":  bytes.Replace(good, []byte("\x05\x00\x00\x00\x00\x00\x00\x00llama"), []byte("\x05\x00\x00\x00\x00\x00\x00\x00novel"), 1),
+		"llama-server":     bytes.Replace(good, []byte("\x05\x00\x00\x00\x00\x00\x00\x00llama"), []byte("\x05\x00\x00\x00\x00\x00\x00\x00novel"), 1),
 		"of memory":        enormous,
 	} {
 		path := filepath.Join(t.TempDir(), "m.gguf")
