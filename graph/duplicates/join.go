@@ -3,6 +3,7 @@ package duplicates
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
 	"runtime"
 	"slices"
@@ -21,6 +22,17 @@ func (m multiset) size() (size int) {
 		size += int(m[i])
 	}
 	return size
+}
+
+// all yields each distinct element with its count.
+func (m multiset) all() iter.Seq2[uint32, int] {
+	return func(yield func(uint32, int) bool) {
+		for i := 0; i < len(m); i += 2 {
+			if !yield(m[i], int(m[i+1])) {
+				return
+			}
+		}
+	}
 }
 
 func setOf(elements []uint32) multiset {
@@ -75,40 +87,61 @@ type match struct {
 }
 
 // occurrence is the nth copy of an element, which turns a multiset into a set.
-type occurrence struct{ element, nth uint32 }
+type occurrence struct {
+	element uint32
+	nth     int
+	// holders counts the sets that have it.
+	holders int32
+}
 
-// prefixes gives the rarest occurrences of each set: so many that two sets
-// that reach the threshold must share one. Each is a rank, rarest first.
-func prefixes(sets []multiset, threshold float64) (ranked [][]int32, ranks int) {
-	counts := map[occurrence]int32{}
-	each := func(set multiset, visit func(occurrence)) {
-		for i := 0; i < len(set); i += 2 {
-			for nth := range set[i+1] {
-				visit(occurrence{set[i], nth})
+// rarity ranks the occurrences in some sets, the rarest first. For each element it has the rank of each copy.
+func rarity(sets []multiset) (rankOf map[uint32][]int32, ranks int) {
+	holders := map[uint32][]int32{}
+	for _, set := range sets {
+		for element, copies := range set.all() {
+			counts := holders[element]
+			if len(counts) < copies {
+				counts = append(counts, make([]int32, copies-len(counts))...)
+				holders[element] = counts
+			}
+			for nth := range copies {
+				counts[nth]++
 			}
 		}
 	}
-	for _, set := range sets {
-		each(set, func(o occurrence) { counts[o]++ })
+	var order []occurrence
+	rankOf = make(map[uint32][]int32, len(holders))
+	for element, counts := range holders {
+		rankOf[element] = make([]int32, len(counts))
+		for nth, count := range counts {
+			order = append(order, occurrence{element, nth, count})
+		}
 	}
-	order := make([]occurrence, 0, len(counts))
-	for o := range counts {
-		order = append(order, o)
-	}
-	slices.SortFunc(order, func(a, b occurrence) int { return cmp.Compare(counts[a], counts[b]) })
+	// The ranks decide which matches a set is given first, so ties must not fall as the map has them.
+	slices.SortFunc(order, func(a, b occurrence) int {
+		return cmp.Or(cmp.Compare(a.holders, b.holders), cmp.Compare(a.element, b.element), cmp.Compare(a.nth, b.nth))
+	})
 	for rank, o := range order {
-		counts[o] = int32(rank)
+		rankOf[o.element][o.nth] = int32(rank)
 	}
+	return rankOf, len(order)
+}
+
+// prefixes gives the ranks of each set's rarest occurrences: so many that two sets that reach the threshold must share one.
+func prefixes(sets []multiset, threshold float64) (ranked [][]int32, ranks int) {
+	rankOf, ranks := rarity(sets)
 	ranked = make([][]int32, len(sets))
 	var all []int32
 	for i, set := range sets {
 		all = all[:0]
-		each(set, func(o occurrence) { all = append(all, counts[o]) })
+		for element, copies := range set.all() {
+			all = append(all, rankOf[element][:copies]...)
+		}
 		slices.Sort(all)
 		leastShared := int(math.Ceil(threshold/(2-threshold)*float64(len(all)) - 1e-6))
 		ranked[i] = slices.Clone(all[:min(len(all)-leastShared+1, len(all))])
 	}
-	return ranked, len(order)
+	return ranked, ranks
 }
 
 // join finds exactly the pairs of sets that reach the threshold and that keep accepts, in no order.
