@@ -40,7 +40,7 @@ func TestRealNewerModelRunsOnAnInstalledLlamaServer(t *testing.T) {
 	cmd.Args = append(cmd.Args, "--category", "code")
 	_ = cmd.Run() // the tiny model's verdict means nothing
 	report := readReport(t, out)
-	if report.Reviewer.Device != "llama-server" || !slices.ContainsFunc(report.Files[0].Checks, review.Check.Whole) {
+	if !strings.HasSuffix(report.Reviewer.Device, "through llama-server") || !slices.ContainsFunc(report.Files[0].Checks, review.Check.Whole) {
 		t.Errorf("llama-server gave no answer:\n%s", out)
 	}
 	if left, _ := exec.Command("pgrep", "-f", path).Output(); len(left) > 0 {

@@ -117,10 +117,15 @@ func TestRequestsShareOneChildThatHasTheSettings(t *testing.T) {
 
 func TestACrashCostsOneRequestAndTheNextStartsAnotherChild(t *testing.T) {
 	transport := standIn(t)
+	var causes []error
+	transport.Restarting = func(cause error) { causes = append(causes, cause) }
 	first := childID(t, transport)
 	wantServerError(t, transport, "/crash/", `the engine stopped, exit status 7 out of bounds"`)
 	if childID(t, transport) == first {
 		t.Error("the child that crashed still answers")
+	}
+	if len(causes) != 1 || !strings.Contains(causes[0].Error(), "out of bounds") {
+		t.Errorf("the restart was told as %v", causes)
 	}
 }
 

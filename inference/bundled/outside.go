@@ -38,6 +38,9 @@ const (
 
 // Outside is an installed llama-server, with the model that it is to run.
 type Outside struct {
+	// Device says in words where the model runs.
+	Device string
+
 	program string
 	// arguments say what to load, and how.
 	arguments []string
@@ -64,27 +67,46 @@ func NewOutside(
 		size := strconv.Itoa(min(contextSize, 2048))
 		o.arguments = append(o.arguments, "--embeddings", "--batch-size", size, "--ubatch-size", size)
 	}
-	switch settings.Device {
-	case server.CPU:
-		o.arguments = append(o.arguments, "--device", "none")
-	case server.GPU:
-		o.arguments = append(o.arguments, "--n-gpu-layers", "999")
-		return o, o.requireGPU(ctx)
+	if err := o.chooseDevice(ctx, settings.Device); err != nil {
+		return nil, err
 	}
 	return o, nil
 }
 
-// listedGPU matches a line such as "  CUDA0: NVIDIA A10 (22731 MiB, 22502 MiB free)". A BLAS library is listed with 0 MiB.
-var listedGPU = regexp.MustCompile(`(?m)^\s+\S+: .*\([1-9]\d* MiB`)
-
-// requireGPU is needed since llama-server takes the CPU, with only a line in its log, where it has nothing else.
-func (o *Outside) requireGPU(ctx context.Context) error {
-	var listing strings.Builder
-	command := shell.Command{Dir: childFolder, Args: []string{o.program, "--list-devices"}, Limit: hardwareTimeout, Keys: o.keys}
-	if command.Run(ctx, &listing) != nil || !listedGPU.MatchString(listing.String()) {
+// chooseDevice asks for the GPUs first, since llama-server takes the CPU, with only a line in its log, where it has none.
+func (o *Outside) chooseDevice(ctx context.Context, wanted server.Device) error {
+	o.Device = "CPU, through llama-server"
+	if wanted == server.CPU {
+		o.arguments = append(o.arguments, "--device", "none")
+		return nil
+	}
+	gpus := o.gpus(ctx)
+	switch {
+	case wanted == server.GPU && len(gpus) == 0:
 		return fmt.Errorf("%s finds no GPU; install a build of it for yours, or pass --device cpu", o.program)
+	case wanted == server.GPU:
+		o.arguments = append(o.arguments, "--n-gpu-layers", "999")
+		o.Device = strings.Join(gpus, ", ") + ", through llama-server"
+	case len(gpus) > 0:
+		o.Device = strings.Join(gpus, ", ") + " as far as the model fits, through llama-server"
 	}
 	return nil
+}
+
+// listedGPU matches a line such as "  CUDA0: NVIDIA A10 (22731 MiB, 22502 MiB free)". A BLAS library is listed with 0 MiB.
+var listedGPU = regexp.MustCompile(`(?m)^\s+\S+: (.*) \([1-9]\d* MiB`)
+
+// gpus gives the names of those that llama-server finds.
+func (o *Outside) gpus(ctx context.Context) (names []string) {
+	var listing strings.Builder
+	command := shell.Command{Dir: childFolder, Args: []string{o.program, "--list-devices"}, Limit: hardwareTimeout, Keys: o.keys}
+	if command.Run(ctx, &listing) != nil {
+		return nil
+	}
+	for _, found := range listedGPU.FindAllStringSubmatch(listing.String(), -1) {
+		names = append(names, found[1])
+	}
+	return names
 }
 
 // outsideProcess is one run of llama-server, on a port of loopback. Its key keeps the machine's other users out.

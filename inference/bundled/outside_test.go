@@ -25,7 +25,7 @@ func serveAsLlamaServer(arguments []string) {
 	valueOf := func(flag string) string { return arguments[slices.Index(arguments, flag)+1] }
 	switch {
 	case slices.Contains(arguments, "--list-devices"):
-		fmt.Println("Available devices:\n  BLAS: OpenBLAS (0 MiB, 0 MiB free)")
+		fmt.Println("Available devices:\n  BLAS: OpenBLAS (0 MiB, 0 MiB free)\n" + os.Getenv("LISTED_GPU"))
 		return
 	case valueOf("--model") == unloadable:
 		fmt.Println("loading\nerror loading model: unknown architecture\nexiting")
@@ -77,6 +77,30 @@ func TestLlamaServerRunsOnLoopbackWithAKeyAndEndsWithUs(t *testing.T) {
 	transport.Close()
 	if err := syscall.Kill(child, 0); !errors.Is(err, syscall.ESRCH) {
 		t.Errorf("it is still there: %v", err)
+	}
+}
+
+func TestTheDeviceOfLlamaServerIsNamed(t *testing.T) {
+	installLlamaServer(t)
+	const card = "  CUDA0: NVIDIA A10 (22731 MiB, 22502 MiB free)"
+	for _, test := range []struct {
+		listed string
+		wanted server.Device
+		says   string
+	}{
+		{"", server.Auto, "CPU"},
+		{card, server.CPU, "CPU"},
+		{card, server.GPU, "NVIDIA A10"},
+		{card, server.Auto, "NVIDIA A10 as far as the model fits"},
+	} {
+		t.Setenv("LISTED_GPU", test.listed)
+		transport, err := outsideFor(t, "new.gguf", test.wanted)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := transport.Outside.Device; got != test.says+", through llama-server" {
+			t.Errorf("%+v: got %q", test, got)
+		}
 	}
 }
 

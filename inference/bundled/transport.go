@@ -32,6 +32,8 @@ type Transport struct {
 	Settings server.Settings
 	// Outside, when set, runs the model in place of our own engine.
 	Outside *Outside
+	// Restarting, when set, is told why the engine has ended before it is started again.
+	Restarting func(cause error)
 
 	// argument replaces engineArgument in tests, whose child serves a stand-in.
 	argument string
@@ -87,6 +89,9 @@ func (t *Transport) running(ctx context.Context) (engine, error) {
 		cause := t.engine.stop(exitGrace)
 		if t.starts >= maxStarts {
 			return nil, cause
+		}
+		if t.Restarting != nil {
+			t.Restarting(cause)
 		}
 	}
 	t.starts++

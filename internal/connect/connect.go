@@ -52,6 +52,9 @@ func To(settings config.Settings, chosen config.Server, promptDir string) (*Mode
 	}
 	if chosen.Endpoint == "" {
 		model.engine = &bundled.Transport{Settings: EngineSettings(settings)}
+		if settings.Warn != nil {
+			model.engine.Restarting = func(cause error) { settings.Warn("the model is being loaded again, as " + cause.Error()) }
+		}
 		options.Endpoint, options.Transport, options.APIKey = bundled.Endpoint, model.engine, ""
 		options.Name, options.Native = BundledEngine, true
 	}
@@ -134,7 +137,7 @@ func (m *Model) discoverOutside(
 	}
 	profile, err := m.Client.Discover(ctx)
 	profile.Model, profile.Running, profile.Identity = file.Name, "", m.identityOf(file)
-	profile.Device = "llama-server"
+	profile.Device = outside.Device
 	return profile, err
 }
 

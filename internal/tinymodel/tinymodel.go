@@ -65,6 +65,8 @@ type Model struct {
 	Type ggml.TensorType
 	// Changes replace parts of the metadata.
 	Changes ggml.KV
+	// Damaged names a tensor whose weights are not numbers.
+	Damaged string
 }
 
 // Write gives the path of the model's file.
@@ -168,6 +170,8 @@ func (m Model) tensor(tb testing.TB, random *rand.Rand, name string, shape []uin
 	tensor := &ggml.Tensor{Name: name, Kind: uint32(ggml.TensorTypeF32), Shape: shape}
 	mean, spread := 0.0, 1/math.Sqrt(float64(shape[0]))
 	switch {
+	case name == m.Damaged:
+		mean = math.NaN()
 	case strings.Contains(name, "norm"):
 		mean = 1
 	case strings.Contains(name, "sinks"):

@@ -20,6 +20,8 @@ type Settings struct {
 	// Offline forbids downloading a model, and Pulling, when set, follows a download.
 	Offline bool
 	Pulling func(models.Progress)
+	// Warn, when set, is told if the bundled engine has to be started again.
+	Warn func(message string)
 }
 
 // ServerFor settles where a role's requests go, and to which model.

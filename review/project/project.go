@@ -42,7 +42,7 @@ type Options struct {
 	// Version stands in reports. By default it is that of the orangu module.
 	Version string
 
-	// Warn receives what the user should know and that stops nothing.
+	// Warn receives what the user should know and that stops nothing. It may be called from any goroutine.
 	Warn func(message string)
 	// Pulling follows the download of a model.
 	Pulling func(models.Progress)
@@ -76,7 +76,7 @@ func Open(ctx context.Context, dir string, options Options) (*Project, error) {
 	}
 	options.Version = cmp.Or(options.Version, moduleVersion())
 	p := &Project{options: options, root: dir}
-	p.settings = config.Settings{Dir: dir, Device: options.Device, Offline: options.Offline, Pulling: options.Pulling}
+	p.settings = config.Settings{Dir: dir, Device: options.Device, Offline: options.Offline, Pulling: options.Pulling, Warn: options.Warn}
 	p.settings.Overrides = config.Overrides{
 		Endpoint: options.Endpoint, Model: options.Model, Server: options.Server, Timeout: options.Timeout,
 	}

@@ -8,15 +8,16 @@ constexpr int tile_keys = 32;
 constexpr int block_queries = query_vectors * lanes;
 
 // exp_of takes numbers up to 0. It is exact to about one part in ten million, and gives 0 for minus infinity.
+// What is not a number stays so, since the engine learns only from the logits that a model is broken.
 INLINE Floats exp_of(Floats x) {
-    const Ints is_in_range = x > splat(-87.0f);
+    const Ints is_in_range = x > splat(-87.0f), is_no_number = x != x;
     x = max(x, splat(-87.0f));
     // x = n * ln(2) + r, and e^r comes from its series. ln(2) is in two parts, of which the first multiplies exactly.
     const Ints n = __builtin_convertvector(x * 1.44269504f - 0.5f, Ints);
     const Floats r = fma(to_floats(n), splat(2.12194440e-4f), fma(to_floats(n), splat(-0.693359375f), x));
     Floats series = splat(1.0f / 720);
     for (float coefficient : {1.0f / 120, 1.0f / 24, 1.0f / 6, 1.0f / 2, 1.0f, 1.0f}) series = fma(series, r, splat(coefficient));
-    return (Floats)((Ints)(series * (Floats)((n + 127) << 23)) & is_in_range);
+    return (Floats)(((Ints)(series * (Floats)((n + 127) << 23)) & is_in_range) | is_no_number);
 }
 
 // Attention is an operation's operands and sizes.

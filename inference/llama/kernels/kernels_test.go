@@ -82,6 +82,23 @@ func TestAttentionIsThatOfGGML(t *testing.T) {
 	}
 }
 
+// The engine refuses logits that are not numbers. If attention dropped such a score, a broken model would seem to work.
+func TestAScoreThatIsNoNumberReachesTheLogits(t *testing.T) {
+	for _, model := range []tinymodel.Model{
+		{Damaged: "blk.0.attn_k.weight"},
+		{Architecture: tinymodel.Gemma2, Damaged: "blk.1.attn_q.weight"},
+		{Architecture: tinymodel.GPTOSS, Type: ggml.TensorTypeQ4_0, Damaged: "blk.1.attn_k.bias"},
+	} {
+		path := model.Write(t)
+		for _, set := range kernels.Supported()[1:] {
+			isNumber := func(logit float32) bool { return !math.IsNaN(float64(logit)) }
+			if slices.ContainsFunc(logitsBy(t, set, path), isNumber) {
+				t.Errorf("%s gives numbers in spite of %s", set, model.Damaged)
+			}
+		}
+	}
+}
+
 // With heads this small, only the products are ours.
 func TestProductsAreThoseOfGGML(t *testing.T) {
 	smallHeads := ggml.KV{"attention.head_count": uint32(tinymodel.Width / 4), "attention.head_count_kv": uint32(tinymodel.KeyWidth / 4)}
