@@ -18,7 +18,7 @@ import (
 
 const (
 	// indexVersion goes up with any change to what parse extracts.
-	indexVersion = 2
+	indexVersion = 3
 	// Files are spread over buckets so that an edit rewrites little.
 	bucketCount = 128
 )

@@ -142,6 +142,19 @@ func TestWhatAScriptDoesNotImportIsNoCall(t *testing.T) {
 	}
 }
 
+func TestAComponentInJSXIsACall(t *testing.T) {
+	for _, extension := range []string{".jsx", ".tsx"} {
+		got := callsIn(t, gittest.Files{
+			"ui" + extension: "export function Card() {}\nexport const Icon = () => {}\nexport function Badge() {}\nexport function label() {}",
+			"main" + extension: `import {Card, Icon, label} from "./ui"; import * as ui from "./ui"
+				function main() { return <><Card><Icon size={2} /><label>a</label><ui.Badge /></Card></> }`,
+		})
+		if want := strings.ReplaceAll("ui.x#Badge ui.x#Card ui.x#Icon", ".x", extension); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestAPythonImportStartsAboveItsPackage(t *testing.T) {
 	got := callsIn(t, gittest.Files{
 		"src/shop/__init__.py": "from .pay import *\n", "src/shop/json.py": "def loads(): pass\n",

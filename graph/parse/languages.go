@@ -114,9 +114,10 @@ func script(name, extensions string, grammar func() *sitter.Language) *Language 
 		functions: "function_declaration generator_function_declaration method_definition",
 		values:    "arrow_function function_expression function generator_function",
 		types:     "class_declaration abstract_class_declaration interface_declaration enum_declaration type_alias_declaration",
-		calls:     "call_expression new_expression", members: "member_expression nested_type_identifier", blocks: "statement_block for_statement",
+		calls:     "call_expression new_expression jsx_opening_element jsx_self_closing_element",
+		members:   "member_expression nested_type_identifier", blocks: "statement_block for_statement",
 		binders: "variable_declarator required_parameter optional_parameter public_field_definition for_in_statement",
-		imports: "import_statement export_statement", importer: scriptImports, recognise: recogniseScriptImport,
+		imports: "import_statement export_statement", importer: scriptImports, recognise: recogniseScript,
 	}
 }
 
@@ -241,15 +242,20 @@ func importingCalls(names ...string) func(*Tree, Node, role) role {
 }
 
 // A require is an import, and so is an export from another file.
-func recogniseScriptImport(t *Tree, n Node, byKind role) role {
+func recogniseScript(t *Tree, n Node, byKind role) role {
 	switch {
 	case byKind == binderRole && t.Text(t.Field(t.Field(n, "value"), "function")) == "require":
 		return importRole
 	case t.Kind(n) == "export_statement" && t.Field(n, "source") == None:
 		return noRole
+	case byKind == callRole && strings.HasPrefix(t.Kind(n), "jsx_") && !componentName.MatchString(t.Text(t.Field(n, "name"))):
+		return noRole
 	}
 	return byKind
 }
+
+// componentName tells <Button> and <ui.Button>, which call a function, from the page's own <button>.
+var componentName = regexp.MustCompile(`^[^a-z]|\.`)
 
 var elixirForms = map[string]role{
 	"def": functionRole, "defp": functionRole, "defmacro": functionRole, "defmacrop": functionRole,

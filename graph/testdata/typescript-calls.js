@@ -24,7 +24,7 @@ function placeOf(node) {
 }
 
 function calleeOf(call) {
-  let symbol = checker.getSymbolAtLocation(call.expression);
+  let symbol = checker.getSymbolAtLocation(call.tagName ?? call.expression);
   if (symbol && symbol.flags & ts.SymbolFlags.Alias) symbol = checker.getAliasedSymbol(symbol);
   return (symbol?.declarations ?? []).map(declaration => declaration.initializer ?? declaration).find(isNamedFunction);
 }
@@ -35,7 +35,7 @@ function visit(node, caller) {
     caller = placeOf(node);
     functions.push(caller);
   }
-  const callee = caller && ts.isCallExpression(node) && calleeOf(node);
+  const callee = caller && (ts.isCallExpression(node) || ts.isJsxOpeningLikeElement(node)) && calleeOf(node);
   if (callee) calls.push([caller, placeOf(callee)]);
   ts.forEachChild(node, child => visit(child, caller));
 }

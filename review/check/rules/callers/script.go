@@ -116,11 +116,6 @@ func scriptUses(head *project, lost *loss) []use {
 	if head.has(path.Join(path.Dir(lost.before.path), "package.json")) {
 		stems = stems[:1]
 	}
-	// The index does not list "export ... from", which is mostly found in the index files above a module.
-	for folder := lost.before.path; folder != "."; {
-		folder = path.Dir(folder)
-		candidates = append(candidates, head.startingWith(path.Join(folder, indexFile)+".")...)
-	}
 	slices.Sort(candidates)
 
 	var uses []use
