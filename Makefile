@@ -8,7 +8,8 @@ GOLANGCI := $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -X github.com/orangu/orangu/internal/cli.version=$(VERSION)
-PLATFORM := $(shell go env GOOS)-$(shell go env GOARCH)
+SYSTEM := $(shell go env GOOS)
+PLATFORM := $(SYSTEM)-$(shell go env GOARCH)
 
 # The engine is built for this processor, or with CPU=portable for all of its kind.
 CPU ?= native
@@ -23,7 +24,10 @@ CPU_FLAGS = $($(CPU)_$(PLATFORM))
 native_id = -DORANGU_NATIVE=$(shell $(CC) $(CPU_FLAGS) -dM -E -x c /dev/null | sort | cksum | cut -d' ' -f1)
 OLLAMA = $(shell go mod download github.com/ollama/ollama && go list -m -f '{{.Dir}}' github.com/ollama/ollama)
 GGML = $(OLLAMA)/ml/backend/ggml/ggml
-ENGINE = CGO_ENABLED=1 CGO_CFLAGS='-O3 -w $(CPU_FLAGS)' CGO_CXXFLAGS='-O3 -w $(CPU_FLAGS)' \
+# ggml's threads spin as they wait for each other, so one busy program can make a review of seconds take minutes.
+# This turns each call of ggml_thread_cpu_relax() into sched_yield(). Its definition, which says (void), becomes sched_yieldvoid.
+yielding_linux := -Dggml_thread_cpu_relax(arguments)=sched_yield\#\#arguments()
+ENGINE = CGO_ENABLED=1 CGO_CFLAGS='-O3 -w $(CPU_FLAGS) $(yielding_$(SYSTEM))' CGO_CXXFLAGS='-O3 -w $(CPU_FLAGS)' \
 	CGO_CPPFLAGS='-I$(OLLAMA)/llama/llama.cpp/include -I$(GGML)/include -I$(GGML)/src -DGGML_USE_CPU_REPACK -DNDEBUG $($(CPU)_id)'
 
 # The tests with real models keep them here, and run against conda-forge's llama-server and Ollama.

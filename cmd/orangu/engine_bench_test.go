@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"runtime"
 	"strings"
 	"sync"
@@ -56,13 +57,15 @@ func nativeServer(b *testing.B) string {
 // server is fresh, and has the same GGUF and threads. BENCH_MODEL names another model.
 func BenchmarkSixChecks(b *testing.B) {
 	native := nativeServer(b)
-	model, checks, threads := modelFile(b, cmp.Or(os.Getenv("BENCH_MODEL"), models.DefaultChat)), sixChecks(b), fmt.Sprint(runtime.GOMAXPROCS(0))
+	model := modelFile(b, cmp.Or(os.Getenv("BENCH_MODEL"), models.DefaultChat))
+	checks, threads := sixChecks(b), fmt.Sprint(runtime.GOMAXPROCS(0))
 	run := func(s service, together bool) (seconds, megabytes float64) {
 		var requests sync.WaitGroup
 		started := time.Now()
 		for _, messages := range checks {
 			requests.Go(func() {
-				status, text := s.call(b.Context(), chatRoute, fmt.Sprintf(`{"messages":%s,"temperature":0,"max_tokens":64,"ignore_eos":true}`, messages))
+				body := fmt.Sprintf(`{"messages":%s,"temperature":0,"max_tokens":64,"ignore_eos":true}`, messages)
+				status, text := s.call(b.Context(), chatRoute, body)
 				var reply struct {
 					Usage struct {
 						Prompt     float64 `json:"prompt_tokens"`
@@ -133,5 +136,32 @@ func BenchmarkPromptSpeed(b *testing.B) {
 			theirs := startService(b, native, "-m", modelFile(b, models.DefaultChat), "--port", "PORT", "-t", threads, "-c", "8192", "-np", "1")
 			b.ReportMetric(ours/speed(theirs), "times-native")
 		}
+	}
+}
+
+// BenchmarkBusyMachine writes a reply beside other programs that want the processor, as a build in another terminal does.
+func BenchmarkBusyMachine(b *testing.B) {
+	engine := serve(b, "--model", modelFile(b, models.DefaultChat))
+	secondsBeside := func(programs int) float64 {
+		for range programs {
+			busy := exec.CommandContext(b.Context(), "sh", "-c", "while :; do :; done")
+			busy.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+			if err := busy.Start(); err != nil {
+				b.Fatal(err)
+			}
+			defer func() { _, _ = busy.Process.Kill(), busy.Wait() }() // it ends only by being killed
+		}
+		started := time.Now()
+		status, text := engine.call(b.Context(), chatRoute, chatBody("Count.", `,"max_tokens":64,"ignore_eos":true`))
+		if status != http.StatusOK {
+			b.Fatalf("%d %s", status, text)
+		}
+		return time.Since(started).Seconds()
+	}
+	secondsBeside(0) // this reads the weights
+	for b.Loop() {
+		alone := secondsBeside(0)
+		b.ReportMetric(secondsBeside(1)/alone, "times-beside-one")
+		b.ReportMetric(secondsBeside(runtime.NumCPU())/alone, "times-beside-one-for-each-core")
 	}
 }

@@ -46,6 +46,18 @@ func TestTheTokenizersAreThoseOfTheSource(t *testing.T) {
 	}
 }
 
+// The Makefile replaces that function by its name, and nothing else would notice if it were renamed.
+func TestThreadsWaitWhereTheBuildMakesThemYield(t *testing.T) {
+	source, err := os.ReadFile(filepath.Join(module(t, "Dir"), "ml/backend/ggml/ggml/src/ggml-cpu/ggml-cpu.c"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	barrier := regexp.MustCompile(`(?s)\nvoid ggml_barrier\(.*?\n}`).Find(source)
+	if !strings.Contains(string(barrier), "ggml_thread_cpu_relax();") {
+		t.Errorf("ggml's barrier is now %s", barrier)
+	}
+}
+
 func TestABackEndThatCannotBeUsedSaysWhatToDo(t *testing.T) {
 	start()
 	for version, advice := range map[string]string{
