@@ -82,7 +82,9 @@ func (b *bucket) update(ctx context.Context, options Options, number int, looked
 func save(path string, files []*File) error {
 	outlines, shapes, links := make([]outlineRecord, len(files)), make([]parse.Copyable, len(files)), make([]linksRecord, len(files))
 	for i, file := range files {
-		outlines[i], shapes[i], links[i] = outlineRecord{file.Entry, file.Digest, file.Outline}, file.Copyable, linksRecord{file.Links, file.Results}
+		outlines[i] = outlineRecord{file.Entry, file.Digest, file.Outline}
+		shapes[i] = file.Copyable
+		links[i] = linksRecord{file.Links, file.Results}
 	}
 	return atomicfile.Write(path, slices.Concat(section(outlines), section(shapes), section(links)))
 }

@@ -127,7 +127,8 @@ func redraw(source *sfnt.Font, characters []rune) ([]byte, error) {
 	return assemble(map[string][]byte{
 		"cmap": characterMap(characters),
 		"glyf": outlines,
-		"head": slices.Concat(words(1, 0, 1, 0, 0, 0, 0x5F0F, 0x3CF5, 0, unitsPerEm), make([]byte, 16), bounds, words(0, 8, 2, longStarts, 0)),
+		"head": slices.Concat(words(1, 0, 1, 0, 0, 0, 0x5F0F, 0x3CF5, 0, unitsPerEm),
+			make([]byte, 16), bounds, words(0, 8, 2, longStarts, 0)),
 		"hhea": slices.Concat(words(1, 0, ascent, descent, 0, 2*unitsPerEm, 0, 0, 2*unitsPerEm, 1), make([]byte, 14), words(glyphs)),
 		"hmtx": metrics,
 		"loca": starts,

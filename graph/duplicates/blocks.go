@@ -118,7 +118,8 @@ func (s Search) blocks(ctx context.Context) (groups []Group) {
 				groups = append(groups, Group{Kind: Blocks, Representative: original.public()})
 			}
 			group := &groups[groupOf[original]]
-			group.Copies = append(group.Copies, Copy{Function: other.public(), Likeness: Likeness{1, 1}, saves: float64(other.end - other.start)})
+			exact := Copy{Function: other.public(), Likeness: Likeness{1, 1}, saves: float64(other.end - other.start)}
+			group.Copies = append(group.Copies, exact)
 		}
 	}
 	return groups

@@ -155,23 +155,28 @@ function separateLabels() {
 // A path could look like a number, so it gets a prefix.
 const drawnId = ({ key }) => typeof key === "number" ? key : `/${key}`;
 
-function drawnNode(group) {
+function drawnNode(group, namesakes) {
   const { key, entry, symbols } = group, common = { id: drawnId(group), color: colourOf(entry) };
   if (typeof key === "number") {
     return { ...common, label: nameOf(key), size: key === view.focus ? 22 : 11, shape: { type: "diamond", file: "square" }[nodes[key].k] ?? "dot" };
   }
   const isFolder = key.endsWith("/");
-  // Many folders have an index.ts, or an __init__.py.
-  const label = /^(index|__init__|mod|main)\./.test(baseName(key)) ? key.slice(view.place.length).split("/").slice(-2).join("/") : baseName(key);
+  // Many folders have an index.ts or an __init__.py, and a test is often named as what it tests.
+  const needsFolder = /^(index|__init__|mod|main)\./.test(baseName(key)) || !isFolder && namesakes.get(baseName(key)) > 1;
+  const label = needsFolder ? key.slice(view.place.length).split("/").slice(-2).join("/") : baseName(key);
   return { ...common, label: label + (isFolder ? "/" : ""), size: 8 + 3 * Math.log2(1 + symbols), shape: isFolder ? "hexagon" : "square" };
 }
 
 function draw() {
   const { shown, edges, entries, total, allEdges } = scene();
   document.body.dataset.settled = String(shown.length === 0);
+  const namesakes = new Map();
+  for (const { key } of shown) {
+    if (typeof key === "string") namesakes.set(baseName(key), (namesakes.get(baseName(key)) ?? 0) + 1);
+  }
   network.setOptions({ physics: { enabled: true } });
   network.setData({
-    nodes: shown.map(drawnNode),
+    nodes: shown.map(group => drawnNode(group, namesakes)),
     edges: edges.map(({ a, b, kind, count }) => ({ from: drawnId(a), to: drawnId(b), dashes: kind === "import", width: 1 + Math.log10(count) })),
   });
 

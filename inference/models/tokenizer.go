@@ -64,7 +64,8 @@ func amendTokenizer(files fs.FS, model class, metadata convert.KV) error {
 func nameMarks(metadata convert.KV) error {
 	tokens, _ := metadata["tokenizer.ggml.tokens"].([]string) // that is what the converter writes
 	//nolint:misspell // the key is spelled so
-	for key, mark := range map[string]string{"bos": "[CLS]", "seperator": "[SEP]", "unknown": "[UNK]", "padding": "[PAD]", "mask": "[MASK]"} {
+	marks := map[string]string{"bos": "[CLS]", "seperator": "[SEP]", "unknown": "[UNK]", "padding": "[PAD]", "mask": "[MASK]"}
+	for key, mark := range marks {
 		number := slices.Index(tokens, mark)
 		if number < 0 {
 			return errors.New("its tokenizer lacks one of BERT's marks, such as [CLS]")

@@ -90,7 +90,8 @@ func (s *Statistics) Pages(stamp document.Stamp, detail Detail) *document.Docume
 	pages.Front = slices.Concat(generated, s.cautions(), s.totals())
 
 	legend := document.Aside(fmt.Sprintf("The last %d weeks. Darker days had more commits, or used more tokens.", recentWeeks))
-	sections := []document.Section{{Title: "Activity", Blocks: []document.Block{document.Group{Blocks: []document.Block{legend, s.recentActivity()}}}}}
+	recent := document.Group{Blocks: []document.Block{legend, s.recentActivity()}}
+	sections := []document.Section{{Title: "Activity", Blocks: []document.Block{recent}}}
 	if authors, rest := some(s.Authors, authorsInPages, detail, "author"); len(authors) > 0 {
 		sections = append(sections, document.Section{Title: "Authors", Blocks: append([]document.Block{authorTable(authors)}, rest...)})
 	}
