@@ -25,7 +25,8 @@ native_id = -DORANGU_NATIVE=$(shell $(CC) $(CPU_FLAGS) -dM -E -x c /dev/null | s
 OLLAMA = $(shell go mod download github.com/ollama/ollama && go list -m -f '{{.Dir}}' github.com/ollama/ollama)
 GGML = $(OLLAMA)/ml/backend/ggml/ggml
 # ggml's threads spin as they wait for each other, so one busy program can make a review of seconds take minutes.
-# This turns each call of ggml_thread_cpu_relax() into sched_yield(). Its definition, which says (void), becomes sched_yieldvoid.
+# This turns each call of ggml_thread_cpu_relax() into sched_yield(). The macro also meets ggml's definition, whose
+# argument is "void". Pasting that on names it sched_yieldvoid, so that it does not clash with the C library's function.
 yielding_linux := -Dggml_thread_cpu_relax(arguments)=sched_yield\#\#arguments()
 ENGINE = CGO_ENABLED=1 CGO_CFLAGS='-O3 -w $(CPU_FLAGS) $(yielding_$(SYSTEM))' CGO_CXXFLAGS='-O3 -w $(CPU_FLAGS)' \
 	CGO_CPPFLAGS='-I$(OLLAMA)/llama/llama.cpp/include -I$(GGML)/include -I$(GGML)/src -DGGML_USE_CPU_REPACK -DNDEBUG $($(CPU)_id)'

@@ -241,7 +241,7 @@ func importingCalls(names ...string) func(*Tree, Node, role) role {
 	}
 }
 
-// A require is an import, and so is an export from another file.
+// A require is an import, and so is an export from another file. A JSX element is a call only if it is a component.
 func recogniseScript(t *Tree, n Node, byKind role) role {
 	switch {
 	case byKind == binderRole && t.Text(t.Field(t.Field(n, "value"), "function")) == "require":

@@ -117,15 +117,15 @@ func TestRequestsShareOneChildThatHasTheSettings(t *testing.T) {
 
 func TestACrashCostsOneRequestAndTheNextStartsAnotherChild(t *testing.T) {
 	transport := standIn(t)
-	var causes []error
-	transport.Restarting = func(cause error) { causes = append(causes, cause) }
+	var warnings []string
+	transport.Warn = func(message string) { warnings = append(warnings, message) }
 	first := childID(t, transport)
 	wantServerError(t, transport, "/crash/", `the engine stopped, exit status 7 out of bounds"`)
 	if childID(t, transport) == first {
 		t.Error("the child that crashed still answers")
 	}
-	if len(causes) != 1 || !strings.Contains(causes[0].Error(), "out of bounds") {
-		t.Errorf("the restart was told as %v", causes)
+	if len(warnings) != 1 || warnings[0] != "restart 1 of 3, as the engine stopped, exit status 7 out of bounds" {
+		t.Errorf("the restart was told as %q", warnings)
 	}
 }
 

@@ -80,15 +80,18 @@ func (o *Outside) chooseDevice(ctx context.Context, wanted server.Device) error 
 		o.arguments = append(o.arguments, "--device", "none")
 		return nil
 	}
-	gpus := o.gpus(ctx)
+	gpus, err := o.listGPUs(ctx)
 	switch {
 	case wanted == server.GPU && len(gpus) == 0:
 		return fmt.Errorf("%s finds no GPU; install a build of it for yours, or pass --device cpu", o.program)
 	case wanted == server.GPU:
 		o.arguments = append(o.arguments, "--n-gpu-layers", "999")
 		o.Device = strings.Join(gpus, ", ") + ", through llama-server"
+	case err != nil:
+		o.Device = "an unknown device, through llama-server"
 	case len(gpus) > 0:
-		o.Device = strings.Join(gpus, ", ") + " as far as the model fits, through llama-server"
+		// It leaves to the CPU what does not fit.
+		o.Device = strings.Join(gpus, ", ") + " or CPU, through llama-server"
 	}
 	return nil
 }
@@ -96,17 +99,17 @@ func (o *Outside) chooseDevice(ctx context.Context, wanted server.Device) error 
 // listedGPU matches a line such as "  CUDA0: NVIDIA A10 (22731 MiB, 22502 MiB free)". A BLAS library is listed with 0 MiB.
 var listedGPU = regexp.MustCompile(`(?m)^\s+\S+: (.*) \([1-9]\d* MiB`)
 
-// gpus gives the names of those that llama-server finds.
-func (o *Outside) gpus(ctx context.Context) (names []string) {
+// listGPUs gives the names of the GPUs that llama-server finds.
+func (o *Outside) listGPUs(ctx context.Context) (names []string, err error) {
 	var listing strings.Builder
 	command := shell.Command{Dir: childFolder, Args: []string{o.program, "--list-devices"}, Limit: hardwareTimeout, Keys: o.keys}
-	if command.Run(ctx, &listing) != nil {
-		return nil
+	if err := command.Run(ctx, &listing); err != nil {
+		return nil, err
 	}
 	for _, found := range listedGPU.FindAllStringSubmatch(listing.String(), -1) {
 		names = append(names, found[1])
 	}
-	return names
+	return names, nil
 }
 
 // outsideProcess is one run of llama-server, on a port of loopback. Its key keeps the machine's other users out.

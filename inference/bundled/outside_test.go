@@ -18,12 +18,14 @@ import (
 	"github.com/orangu/orangu/inference/server"
 )
 
-const unloadable = "unloadable.gguf"
+const unloadable, unlistable = "unloadable.gguf", "a driver that crashes"
 
 // serveAsLlamaServer is for faults. The real program is run in cmd/orangu.
 func serveAsLlamaServer(arguments []string) {
 	valueOf := func(flag string) string { return arguments[slices.Index(arguments, flag)+1] }
 	switch {
+	case slices.Contains(arguments, "--list-devices") && os.Getenv("LISTED_GPU") == unlistable:
+		os.Exit(1)
 	case slices.Contains(arguments, "--list-devices"):
 		fmt.Println("Available devices:\n  BLAS: OpenBLAS (0 MiB, 0 MiB free)\n" + os.Getenv("LISTED_GPU"))
 		return
@@ -91,7 +93,8 @@ func TestTheDeviceOfLlamaServerIsNamed(t *testing.T) {
 		{"", server.Auto, "CPU"},
 		{card, server.CPU, "CPU"},
 		{card, server.GPU, "NVIDIA A10"},
-		{card, server.Auto, "NVIDIA A10 as far as the model fits"},
+		{card, server.Auto, "NVIDIA A10 or CPU"},
+		{unlistable, server.Auto, "an unknown device"},
 	} {
 		t.Setenv("LISTED_GPU", test.listed)
 		transport, err := outsideFor(t, "new.gguf", test.wanted)

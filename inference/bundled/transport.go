@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"sync"
@@ -32,8 +33,8 @@ type Transport struct {
 	Settings server.Settings
 	// Outside, when set, runs the model in place of our own engine.
 	Outside *Outside
-	// Restarting, when set, is told why the engine has ended before it is started again.
-	Restarting func(cause error)
+	// Warn, when set, is told why the engine has ended before it is started again.
+	Warn func(message string)
 
 	// argument replaces engineArgument in tests, whose child serves a stand-in.
 	argument string
@@ -90,8 +91,8 @@ func (t *Transport) running(ctx context.Context) (engine, error) {
 		if t.starts >= maxStarts {
 			return nil, cause
 		}
-		if t.Restarting != nil {
-			t.Restarting(cause)
+		if t.Warn != nil {
+			t.Warn(fmt.Sprintf("restart %d of %d, as %v", t.starts, maxStarts-1, cause))
 		}
 	}
 	t.starts++

@@ -100,6 +100,9 @@ func Load(path string, options Options) (Model, error) {
 	}
 	// Without a pool of its own, each step would start and end its threads.
 	pool := C.ggml_threadpool_params_default(C.int(options.Threads))
+	// An idle thread looks for work this many times 131,072 before it sleeps. Each look is a system call where the
+	// build makes threads yield, so the default of 50 would keep every core busy for seconds after a request.
+	pool.poll = 1
 	m.threads = C.ggml_threadpool_new(&pool)
 	C.llama_attach_threadpool(m.context, m.threads, m.threads)
 	m.batch = C.llama_batch_init(C.int32_t(options.Batch), 0, 1)

@@ -46,7 +46,7 @@ func TestTheTokenizersAreThoseOfTheSource(t *testing.T) {
 	}
 }
 
-// The Makefile replaces that function by its name, and nothing else would notice if it were renamed.
+// The Makefile replaces ggml_thread_cpu_relax by its name, and nothing else would notice if it were renamed.
 func TestThreadsWaitWhereTheBuildMakesThemYield(t *testing.T) {
 	source, err := os.ReadFile(filepath.Join(module(t, "Dir"), "ml/backend/ggml/ggml/src/ggml-cpu/ggml-cpu.c"))
 	if err != nil {

@@ -51,10 +51,7 @@ func To(settings config.Settings, chosen config.Server, promptDir string) (*Mode
 		Keys: Keys(settings), Effort: chosen.Effort,
 	}
 	if chosen.Endpoint == "" {
-		model.engine = &bundled.Transport{Settings: EngineSettings(settings)}
-		if settings.Warn != nil {
-			model.engine.Restarting = func(cause error) { settings.Warn("the model is being loaded again, as " + cause.Error()) }
-		}
+		model.engine = &bundled.Transport{Settings: EngineSettings(settings), Warn: settings.Warn}
 		options.Endpoint, options.Transport, options.APIKey = bundled.Endpoint, model.engine, ""
 		options.Name, options.Native = BundledEngine, true
 	}
