@@ -270,6 +270,14 @@ func approver(file review.File) string {
 	return ""
 }
 
+// Files lists those that need attention first, so that they survive a cut.
+func Files(report *review.Report) (files []review.File) {
+	for _, state := range []review.State{review.Failed, review.Incomplete, review.Skipped, review.Passed} {
+		files = append(files, report.FilesIn(state)...)
+	}
+	return files
+}
+
 // stateUnder is the state of a file's check, or "" if the file has none in that category.
 func stateUnder(file review.File, category change.Category) review.State {
 	for _, check := range file.Checks {

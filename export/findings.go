@@ -54,10 +54,19 @@ func Findings(report *review.Report) []Located {
 	for i := range report.Files {
 		all = append(all, findingsIn(&report.Files[i])...)
 	}
-	slices.SortStableFunc(all, func(a, b Located) int {
-		return cmp.Or(cmp.Compare(urgencyOf(a.Finding), urgencyOf(b.Finding)), a.Severity.Compare(b.Severity))
-	})
+	slices.SortStableFunc(all, byUrgency)
 	return all
+}
+
+// FindingsOf is [Findings] for one file.
+func FindingsOf(file *review.File) []Located {
+	all := findingsIn(file)
+	slices.SortStableFunc(all, byUrgency)
+	return all
+}
+
+func byUrgency(a, b Located) int {
+	return cmp.Or(cmp.Compare(urgencyOf(a.Finding), urgencyOf(b.Finding)), a.Severity.Compare(b.Severity))
 }
 
 // byBlocking splits what Findings gives.

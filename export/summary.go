@@ -160,18 +160,16 @@ func someOf(lines []string, room int, noun string) string {
 	return text.String()
 }
 
-// table has a row for each file. Those that need attention come first, and so survive a cut.
+// table has a row for each file.
 func (s summary) table(room int) string {
 	categories := checkedCategories(s.report)
 	var rows []string
-	for _, state := range []review.State{review.Failed, review.Incomplete, review.Skipped, review.Passed} {
-		for _, file := range s.report.FilesIn(state) {
-			cells := []string{safe.Markdown(file.Path), fileState(file)}
-			for _, category := range categories {
-				cells = append(cells, Mark(stateUnder(file, category)))
-			}
-			rows = append(rows, "| "+strings.Join(cells, " | ")+" |\n")
+	for _, file := range Files(s.report) {
+		cells := []string{safe.Markdown(file.Path), fileState(file)}
+		for _, category := range categories {
+			cells = append(cells, Mark(stateUnder(file, category)))
 		}
+		rows = append(rows, "| "+strings.Join(cells, " | ")+" |\n")
 	}
 	head := "| File | State |"
 	for _, category := range categories {

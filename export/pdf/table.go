@@ -31,8 +31,7 @@ func (l *layout) table(table document.Table) {
 }
 
 // sized gives the columns shares that add up to the width of the page, and so are their widths in millimetres.
-// One whose title has a word that would not fit is
-// widened at the cost of the others.
+// One whose title has a word that would not fit is widened at the cost of the others.
 func (l *layout) sized(columns []document.Column) []document.Column {
 	least := make([]float64, len(columns))
 	shares := 0.0

@@ -15,9 +15,10 @@ import (
 // hardwareTimeout is for a driver that hangs.
 const hardwareTimeout = time.Minute
 
-// FindHardware looks for GPUs in a child. In this process, a driver would keep some of their memory, and might crash it.
-func FindHardware(ctx context.Context) server.Hardware {
-	if !llama.HasBackEnd() {
+// FindHardware looks for GPUs, unless the CPU is wanted. It does so in a child: in this process, a driver would keep
+// some of their memory, and might crash it.
+func FindHardware(ctx context.Context, wanted server.Device) server.Hardware {
+	if wanted == server.CPU || !llama.HasBackEnd() {
 		return server.Hardware{}
 	}
 	hardware, err := askChild(ctx)

@@ -208,10 +208,13 @@ func (p *outsideProcess) isHealthy(ctx context.Context) bool {
 // isAnotherUsers reports who has won the race for a port, between our choosing it and llama-server's start. Such a
 // program would get the code, and give the verdict. Linux tells this; macOS shows no other user's sockets.
 func isAnotherUsers(ctx context.Context, address string) bool {
+	if runtime.GOOS != "linux" {
+		return false
+	}
 	sockets, _ := netstat.ConnectionsWithContext(ctx, "tcp4") // where that fails, nothing can be told
 	return slices.ContainsFunc(sockets, func(socket netstat.ConnectionStat) bool {
 		isListener := socket.Status == "LISTEN" && strings.HasSuffix(address, fmt.Sprint(":", socket.Laddr.Port))
-		return isListener && runtime.GOOS == "linux" && !slices.Contains(socket.Uids, int32(os.Getuid()))
+		return isListener && !slices.Contains(socket.Uids, int32(os.Getuid()))
 	})
 }
 

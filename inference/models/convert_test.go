@@ -18,6 +18,7 @@ import (
 	"github.com/orangu/orangu/inference/engine"
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/golden"
 )
 
 // casesFolder holds what transformers computes for tiny models. Its generate.py writes that.
@@ -43,14 +44,6 @@ func readText(t *testing.T, path string) string {
 		t.Fatal(err)
 	}
 	return string(data)
-}
-
-func readJSON[T any](t *testing.T, path string) (value T) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(readText(t, path)), &value); err != nil {
-		t.Fatal(err)
-	}
-	return value
 }
 
 // weightOf is the formula of generate.py. Each weight is exact in BF16.
@@ -101,7 +94,7 @@ func (c transformersCase) files(t *testing.T) gittest.Files {
 	} else {
 		files["tokenizer.json"] = readText(t, casesFolder+"byte-pairs.json")
 		files["tokenizer_config.json"] = `{"eos_token":"<|end|>"}`
-		files["chat_template.jinja"] = readJSON[caseInput](t, casesFolder+"input.json").Template
+		files["chat_template.jinja"] = golden.ReadJSON[caseInput](t, casesFolder+"input.json").Template
 	}
 	return files
 }
@@ -131,7 +124,7 @@ func (c transformersCase) check(t *testing.T) {
 	must(err)
 	defer model.Close()
 
-	input := readJSON[caseInput](t, casesFolder+"input.json")
+	input := golden.ReadJSON[caseInput](t, casesFolder+"input.json")
 	tokens, err := model.TokenizeWhole(input.Sentence)
 	must(err)
 	if !c.isEmbedder() {
@@ -163,7 +156,7 @@ func TestAConvertedModelComputesWhatTransformersDoes(t *testing.T) {
 	paths, _ := filepath.Glob(casesFolder + "case-*.json")
 	var covered []class
 	for _, path := range paths {
-		c := readJSON[transformersCase](t, path)
+		c := golden.ReadJSON[transformersCase](t, path)
 		var classes []class
 		if err := json.Unmarshal(c.Config["architectures"], &classes); err != nil {
 			t.Fatal(err)
@@ -192,7 +185,7 @@ func TestAConvertedModelComputesWhatTransformersDoes(t *testing.T) {
 }
 
 func TestDamagedWeightsAreRefused(t *testing.T) {
-	c := readJSON[transformersCase](t, casesFolder+"case-llama.json")
+	c := golden.ReadJSON[transformersCase](t, casesFolder+"case-llama.json")
 	files, whole := c.files(t), c.safetensors()
 	delete(c.Shapes, "lm_head.weight")
 	for reason, content := range map[string]string{

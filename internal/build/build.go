@@ -176,20 +176,22 @@ var (
 	makeRule    = regexp.MustCompile(`(?m)^([A-Za-z0-9][\w.-]*)\s*:(?:[^=]|$)`)
 )
 
-// Words lists the profiles, and such targets as are easily found.
-func Words(root string) []string {
-	words := []string{string(Debug), string(Release)}
-	for _, name := range append([]string{"Cargo.toml"}, makefiles...) {
-		text, _ := os.ReadFile(filepath.Join(root, name)) // one that is missing names none
-		target := makeRule
-		if name == "Cargo.toml" {
-			target = cargoBinary
-		}
-		for _, match := range target.FindAllSubmatch(text, -1) {
-			words = append(words, string(match[1]))
+// namesIn gives what a pattern captures in some files of the root.
+func (r Request) namesIn(pattern *regexp.Regexp, files ...string) (names []string) {
+	for _, file := range files {
+		text, _ := os.ReadFile(filepath.Join(r.Root, file)) // one that is missing names none
+		for _, match := range pattern.FindAllSubmatch(text, -1) {
+			names = append(names, string(match[1]))
 		}
 	}
-	words = append(words, slices.Sorted(maps.Keys(Request{Root: root}.scripts()))...)
+	return names
+}
+
+// Words lists the profiles, and such targets as are easily found.
+func Words(root string) []string {
+	project := Request{Root: root}
+	words := slices.Concat([]string{string(Debug), string(Release)},
+		project.namesIn(cargoBinary, "Cargo.toml"), project.namesIn(makeRule, makefiles...), slices.Sorted(maps.Keys(project.scripts())))
 	binaries, _ := os.ReadDir(filepath.Join(root, "src", "bin"))
 	for _, binary := range binaries {
 		words = append(words, strings.TrimSuffix(binary.Name(), ".rs"))

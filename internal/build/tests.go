@@ -42,13 +42,7 @@ func (Request) mesonTests() []Step {
 
 // makeTests takes the first of the usual targets that the makefile has a rule for.
 func (r Request) makeTests() []Step {
-	var targets []string
-	for _, name := range makefiles {
-		text, _ := os.ReadFile(filepath.Join(r.Root, name)) // one that is missing has none
-		for _, match := range makeRule.FindAllSubmatch(text, -1) {
-			targets = append(targets, string(match[1]))
-		}
-	}
+	targets := r.namesIn(makeRule, makefiles...)
 	for _, target := range []string{"test", "check", "tests"} {
 		if slices.Contains(targets, target) {
 			return []Step{run("make", target)}

@@ -93,9 +93,7 @@ func loadModels(ctx context.Context, settings config.Settings, options serveOpti
 	engine.Slots = cmp.Or(engine.Slots, configured.Slots)
 	engine.Threads = cmp.Or(engine.Threads, configured.Threads)
 	engine.Device = configured.Device
-	if engine.Device != server.CPU {
-		engine.Hardware = bundled.FindHardware(ctx)
-	}
+	engine.Hardware = bundled.FindHardware(ctx, engine.Device)
 	chat, err := settings.EngineModel()
 	if err != nil {
 		return nil, err

@@ -42,10 +42,7 @@ func (a *app) suggestCommand() *cobra.Command {
 }
 
 func (a *app) suggest(ctx context.Context, wanted server.Device, as export.Format) error {
-	var hardware server.Hardware
-	if wanted != server.CPU {
-		hardware = bundled.FindHardware(ctx)
-	}
+	hardware := bundled.FindHardware(ctx, wanted)
 	gpus := hardware.Usable(wanted)
 	if wanted == server.GPU && len(gpus) == 0 {
 		return hardware.WhyNone()

@@ -85,9 +85,7 @@ func (m *Model) Discover(ctx context.Context) (inference.Profile, error) {
 		return profile, err
 	}
 	embedding := m.Server.Role == config.RoleEmbeddings
-	if m.engine.Settings.Device != server.CPU {
-		m.engine.Settings.Hardware = bundled.FindHardware(ctx)
-	}
+	m.engine.Settings.Hardware = bundled.FindHardware(ctx, m.engine.Settings.Device)
 	sizing, err := m.engine.Settings.Size(file, embedding)
 	if refused, ok := errors.AsType[*llama.UnsupportedError](err); ok {
 		return m.discoverOutside(ctx, file, refused, sizing.Description)

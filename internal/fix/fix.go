@@ -91,9 +91,7 @@ func canBegin(ctx context.Context, p *project.Project, repo *git.Repo, worker Wo
 	}
 	// A report of a request or a range may be about code that is not here at all.
 	isElsewhere := reviewed == "" && last.Scope.Head != "" && !repo.Holds(ctx, "HEAD", last.Scope.Head)
-	differs := func(file review.File) bool { return !isUnchanged(files.Of(ctx, p), file) }
-	failed := last.FilesIn(review.Failed)
-	if isElsewhere && (len(failed) == 0 || slices.ContainsFunc(failed, differs)) {
+	if isElsewhere && !hasFailedFilesOf(files.Of(ctx, p), last) {
 		return fmt.Errorf("that report is of commit %s, which is not checked out; switch to it, "+
 			"or run `orangu auto-review` first", export.Short(last.Scope.Head))
 	}
@@ -101,6 +99,13 @@ func canBegin(ctx context.Context, p *project.Project, repo *git.Repo, worker Wo
 		return errors.New("nobody is here to approve the edits; run it on a terminal, or add --yolo")
 	}
 	return nil
+}
+
+// hasFailedFilesOf reports whether a report has files that failed, and all of them are here as it saw them.
+func hasFailedFilesOf(tree files.Tree, report *review.Report) bool {
+	failed := report.FilesIn(review.Failed)
+	differs := func(file review.File) bool { return !isUnchanged(tree, file) }
+	return len(failed) > 0 && !slices.ContainsFunc(failed, differs)
 }
 
 // buildAndTest runs the change's own code, which takes the same consent as an edit.
@@ -152,7 +157,7 @@ var request string
 func promptFor(file review.File, instructions []string) string {
 	var prompt strings.Builder
 	fmt.Fprintf(&prompt, request, file.Path)
-	for _, found := range export.Findings(&review.Report{Files: []review.File{file}}) {
+	for _, found := range export.FindingsOf(&file) {
 		if found.Blocks() {
 			message := strings.Join(strings.Fields(found.Message), " ")
 			fmt.Fprintf(&prompt, "- %s (%s): %s\n", export.Location(file.Path, found.Finding), found.Severity, message)

@@ -110,10 +110,8 @@ func resultOf(report *review.Report) reviewResult {
 			})
 		}
 	}
-	for _, state := range []review.State{review.Failed, review.Incomplete, review.Skipped, review.Passed} {
-		for _, each := range report.FilesIn(state) {
-			result.Files = append(result.Files, file{Path: each.Path, State: state, Reason: each.Skip})
-		}
+	for _, each := range export.Files(report) {
+		result.Files = append(result.Files, file{Path: each.Path, State: each.State(), Reason: each.Skip})
 	}
 	for _, cause := range export.Causes(report) {
 		result.Gaps = append(result.Gaps, cause.String())

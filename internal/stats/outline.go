@@ -56,27 +56,34 @@ func (s *Statistics) WriteText(w io.Writer, detail Detail) error {
 	}
 	blocks = append(blocks, authorBlocks(s.Authors, authorsInText, detail)...)
 	years, rest := some(s.Years, yearsInText, detail, "year")
+	blocks = append(blocks, document.Head("Years"), s.yearTable(years, detail))
+	return document.WriteText(w, append(blocks, rest...))
+}
+
+// yearTable has a column of tokens only if any were used.
+func (s *Statistics) yearTable(years []Year, detail Detail) document.Table {
+	titles := []string{"Commits", "Authors"}
+	if s.Tokens > 0 {
+		titles = append(titles, "Tokens")
+	}
 	table := document.Table{Columns: []document.Column{{Title: "Period"}}}
-	for _, title := range []string{"Commits", "Authors", "Tokens"} {
+	for _, title := range titles {
 		table.Columns = append(table.Columns, document.Column{Title: title, Align: document.Right})
 	}
+	add := func(name string, period Period) {
+		row := document.Row(name, number(period.Commits), number(len(period.Authors)), number(period.Tokens))
+		table.Rows = append(table.Rows, row[:len(table.Columns)])
+	}
 	for _, year := range years {
-		table.Rows = append(table.Rows, year.row(strconv.Itoa(year.Year)))
+		add(strconv.Itoa(year.Year), year.Period)
 		if detail == Brief {
 			continue
 		}
 		for _, month := range year.Months {
-			table.Rows = append(table.Rows, month.row(fmt.Sprintf("%d-%02d", year.Year, month.Month)))
+			add(fmt.Sprintf("%d-%02d", year.Year, month.Month), month.Period)
 		}
 	}
-	if s.Tokens == 0 {
-		table.Columns = table.Columns[:len(table.Columns)-1]
-		for i, row := range table.Rows {
-			table.Rows[i] = row[:len(table.Columns)]
-		}
-	}
-	blocks = append(blocks, document.Head("Years"), table)
-	return document.WriteText(w, append(blocks, rest...))
+	return table
 }
 
 // Pages has the totals, the authors and each year. In full, it also has each month and each author.
@@ -233,10 +240,6 @@ func (p Period) overview(activity document.Heatmap) document.Block {
 		text += ", and " + number(p.Tokens) + " tokens"
 	}
 	return document.Group{Blocks: []document.Block{document.Paragraph{Text: document.Plain(text + ".")}, activity}}
-}
-
-func (p Period) row(name string) []document.Text {
-	return document.Row(name, number(p.Commits), number(len(p.Authors)), number(p.Tokens))
 }
 
 func authorBlocks(all []Author, most int, detail Detail) []document.Block {

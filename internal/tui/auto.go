@@ -276,7 +276,7 @@ func (s *autoScreen) View() tea.View {
 
 // standingIn gives the findings in one file that nobody has set aside.
 func standingIn(report *review.Report, file int) []export.Located {
-	findings := export.Findings(&review.Report{Files: report.Files[file : file+1]})
+	findings := export.FindingsOf(&report.Files[file])
 	return slices.DeleteFunc(findings, func(finding export.Located) bool { return !finding.Stands() })
 }
 

@@ -202,9 +202,9 @@ func (s *reviewScreen) jumpToRemark(to direction) {
 	s.notice = noFindingThatWay
 }
 
-// hasRemarks reads a file only if it may have. Its findings may have been dismissed, or their lines edited.
+// hasRemarks reads a file only if it had findings. They may since have been dismissed, or their lines edited.
 func (s *reviewScreen) hasRemarks(index int) bool {
-	return s.desk.MayHaveRemarks(index) && (len(s.desk.Marks(index).Comments) > 0 || s.readSize(index).findings > 0)
+	return len(s.desk.Marks(index).Comments) > 0 || s.desk.HadFindings(index) && s.readSize(index).findings > 0
 }
 
 // closeWindow also stops the model, if the window was its answer.

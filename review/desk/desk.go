@@ -29,7 +29,8 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// Desk is a plan that a person has open. Only Read, Ask and Exchanges may be called from other goroutines.
+// Desk is a plan that a person has open. Only Read, EarlierFindings, Ask and Exchanges may be called
+// from other goroutines.
 type Desk struct {
 	project *project.Project
 	plan    *project.Plan

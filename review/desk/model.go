@@ -93,17 +93,13 @@ func (d *Desk) Ask(
 // EarlierFindings gives the last auto review's findings in a file, each on the line where its code is now.
 // One whose line is gone or edited is left out.
 func (d *Desk) EarlierFindings(diff *change.Diff) []export.Located {
-	report, err := d.earlier()
-	if err != nil {
+	file := d.earlierFile(diff.Entry.Path())
+	if file == nil {
 		return nil
 	}
-	at := slices.IndexFunc(report.Files, func(file review.File) bool { return file.Path == diff.Entry.Path() })
-	if at < 0 {
-		return nil
-	}
-	unchanged := report.Files[at].Digest == change.DigestOf(diff.Lines)
+	unchanged := file.Digest == change.DigestOf(diff.Lines)
 	var found []export.Located
-	for _, finding := range export.Findings(&review.Report{Files: report.Files[at : at+1]}) {
+	for _, finding := range export.FindingsOf(file) {
 		if !unchanged {
 			moved := lineNow(finding.Finding, diff.Lines) - finding.Line
 			finding.Line += moved
@@ -116,17 +112,23 @@ func (d *Desk) EarlierFindings(diff *change.Diff) []export.Located {
 	return found
 }
 
-// MayHaveRemarks reports, without reading a file, whether it has a comment or had a finding in the last auto review.
-func (d *Desk) MayHaveRemarks(index int) bool {
-	if len(d.Marks(index).Comments) > 0 {
-		return true
-	}
+// HadFindings reports, without reading a file, whether it had any in the last auto review.
+func (d *Desk) HadFindings(index int) bool {
+	file := d.earlierFile(d.items[index].Path())
+	return file != nil && len(export.FindingsOf(file)) > 0
+}
+
+// earlierFile is a file of the last auto review, or nil.
+func (d *Desk) earlierFile(path string) *review.File {
 	report, err := d.earlier()
 	if err != nil {
-		return false
+		return nil
 	}
-	at := slices.IndexFunc(report.Files, func(file review.File) bool { return file.Path == d.items[index].Path() })
-	return at >= 0 && len(export.Findings(&review.Report{Files: report.Files[at : at+1]})) > 0
+	at := slices.IndexFunc(report.Files, func(file review.File) bool { return file.Path == path })
+	if at < 0 {
+		return nil
+	}
+	return &report.Files[at]
 }
 
 // lineNow gives the line that still holds a finding's code, or 0.
