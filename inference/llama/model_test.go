@@ -48,7 +48,7 @@ func feed(t *testing.T, model llama.Model, sequence, position int, text string) 
 
 // alike allows for sums that are taken in another order.
 func alike(a, b []float32) bool {
-	return slices.EqualFunc(a, b, func(x, y float32) bool { return math.Abs(float64(x-y)) < 1e-2 })
+	return slices.EqualFunc(a, b, func(x, y float32) bool { return math.Abs(float64(x-y)) < 1e-3 })
 }
 
 func TestTheVocabularyTellsMarkupFromText(t *testing.T) {
