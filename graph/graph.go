@@ -100,7 +100,8 @@ func (g *Graph) addNodes(file *File) {
 	uses := map[string]int{}
 	for _, symbol := range file.Symbols {
 		id := file.Path + "#" + symbol.FullName()
-		if uses[id]++; uses[id] > 1 {
+		uses[id]++
+		if uses[id] > 1 {
 			id += fmt.Sprint("#", uses[id])
 		}
 		g.Nodes = append(g.Nodes, Node{id, symbol.Name, symbol.Owner, symbol.Kind, file.Path, symbol.Line, symbol.EndLine})

@@ -54,7 +54,8 @@ func TestEachLanguage(t *testing.T) {
 		for _, edge := range g.Edges {
 			edges = append(edges, g.Nodes[edge.From].FullName()+">"+g.Nodes[edge.To].FullName())
 		}
-		if slices.Sort(edges); strings.Join(edges, " ") != want[language.Name] || len(edges) == 0 {
+		slices.Sort(edges)
+		if strings.Join(edges, " ") != want[language.Name] || len(edges) == 0 {
 			t.Errorf("%s:\ngot  %s\nwant %s", language.Name, strings.Join(edges, " "), want[language.Name])
 		}
 	}

@@ -50,7 +50,8 @@ func (r *Relatives) Of(path string, lines []int) (relatives []Relative) {
 				if nodes[other].Path == path {
 					continue
 				}
-				if shared[nodes[other].Path]++; changed && !seen[other] && nodes[other].Kind != FileKind {
+				shared[nodes[other].Path]++
+				if changed && !seen[other] && nodes[other].Kind != FileKind {
 					seen[other], byRelation[side] = true, append(byRelation[side], Relative{nodes[other], [2]Relation{Callee, Caller}[side]})
 				}
 			}

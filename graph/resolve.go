@@ -87,7 +87,8 @@ func (r *resolver) declareAll(file *File) {
 		if symbol.Parent != parse.Outside && file.Symbols[symbol.Parent].Kind != parse.Type && symbol.Owner == "" {
 			key = localKey(file, symbol.Parent, symbol.Name)
 		}
-		if add(key, declared{file: file, index: i}); symbol.Kind == parse.Method {
+		add(key, declared{file: file, index: i})
+		if symbol.Kind == parse.Method {
 			r.methods[scopeKey{within: file.Language().Family, name: symbol.Name}] = true
 		}
 	}
@@ -155,13 +156,15 @@ func (r *resolver) callee(file *File, call parse.Call) (callee declared, doubt b
 
 func (r *resolver) evaluate(file *File, from int, expression parse.Expression) value {
 	name, steps := expression.Parts()
-	if r.hops++; name == string(parse.Unknown) || r.hops > maxHops {
+	r.hops++
+	if name == string(parse.Unknown) || r.hops > maxHops {
 		return value{doubt: true}
 	}
 	current := r.name(file, from, name)
 	for step := range steps {
 		// Python's "import a.b" is known by both its names together.
-		if name += step; r.imports[file][name].files != nil {
+		name += step
+		if r.imports[file][name].files != nil {
 			current = r.name(file, from, name)
 			continue
 		}
@@ -363,7 +366,8 @@ func (r *resolver) element(of value) value {
 			of = r.evaluate(underlying[0].file, parse.Outside, underlying[0].binding)
 		}
 	}
-	if of.wraps--; of.wraps < 0 {
+	of.wraps--
+	if of.wraps < 0 {
 		return value{doubt: of.doubt}
 	}
 	return of

@@ -48,7 +48,8 @@ func TestARequestFromFindingToFix(t *testing.T) {
 		}
 
 		p.Writes = 0
-		if p.run(1, "ci"); p.Writes != 1 {
+		p.run(1, "ci")
+		if p.Writes != 1 {
 			t.Errorf("a rerun made %d writes, want only the status", p.Writes)
 		}
 
@@ -119,7 +120,8 @@ func TestDismissals(t *testing.T) {
 			p.Add(forgetest.Comment{Author: author, Body: body, Path: thread.Path, ReplyTo: thread.ID})
 		}
 		reply(forgetest.Reader, "/orangu dismiss I say so")
-		if p.run(1, "ci"); len(p.report().FilesIn(review.Failed)) != 2 {
+		p.run(1, "ci")
+		if len(p.report().FilesIn(review.Failed)) != 2 {
 			t.Error("a finding was dismissed")
 		}
 		reply(forgetest.Maintainer, "/orangu dismiss Checked upstream.\r\n")
@@ -288,7 +290,8 @@ func TestAnIncompleteCheckShowsInEveryArtifact(t *testing.T) {
 		"json": "report.json", "markdown": "report.md", "sarif": "report.sarif", "code-quality": "gl-code-quality-report.json", "junit": "junit.xml",
 	} {
 		text := p.file("orangu-report/" + name)
-		if wantText(t, text, "truncated", "Marked."); p.run(0, "export", "auto-review", "--from", "orangu-report/report.json", "--format", format) != text {
+		wantText(t, text, "truncated", "Marked.")
+		if p.run(0, "export", "auto-review", "--from", "orangu-report/report.json", "--format", format) != text {
 			t.Errorf("export renders %s differently", name)
 		}
 	}

@@ -156,7 +156,8 @@ func TestAPipelineThatAStatusCannotJoinGetsNone(t *testing.T) {
 	ordinary := p.env
 	for _, variable := range []string{"CI_PIPELINE_SOURCE=parent_pipeline", "CI_MERGE_REQUEST_PROJECT_ID=6"} {
 		p.env = slices.Concat(ordinary, []string{variable, "CI_MERGE_REQUEST_PROJECT_URL=file://" + p.origin.Dir + "/"})
-		if p.run(0, "ci"); len(p.Statuses) > 0 {
+		p.run(0, "ci")
+		if len(p.Statuses) > 0 {
 			t.Errorf("with %s, statuses %v", variable, p.Statuses)
 		}
 	}

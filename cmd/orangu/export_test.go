@@ -100,7 +100,8 @@ func TestAReviewAsAPDFLosesNoText(t *testing.T) {
 		"forged.json": strings.Replace(string(whole), `"failed"`, `"passed"`, 1), "cut.json": string(whole[:99]),
 	} {
 		p.checkout.Write(Files{name: text})
-		if wantText(t, p.run(2, "export", "auto-review", "--from", name, "-o", "out.pdf"), name); p.file("out.pdf") != before {
+		wantText(t, p.run(2, "export", "auto-review", "--from", name, "-o", "out.pdf"), name)
+		if p.file("out.pdf") != before {
 			t.Error("a failed export touched the file")
 		}
 	}
@@ -117,7 +118,8 @@ func TestEveryTargetWithNoData(t *testing.T) {
 		"duplicates": "No copies", "pr": "no open requests", "statistics": "Repository Activity", "console": "no text",
 	} {
 		written := strings.TrimSpace(strings.TrimPrefix(p.run(0, "export", target), "Wrote "))
-		if wantText(t, readPDF(t, written)[0], want); !strings.HasSuffix(written, "-"+target+".pdf") {
+		wantText(t, readPDF(t, written)[0], want)
+		if !strings.HasSuffix(written, "-"+target+".pdf") {
 			t.Errorf("wrote %s", written)
 		}
 		wantText(t, p.run(0, "export", target, "--format", "markdown"), "# ")

@@ -86,7 +86,8 @@ func TestRealModelInSeveralParts(t *testing.T) {
 func TestRealReviewAskedForAGPUNeverTakesTheCPU(t *testing.T) {
 	cmd, out := reviewCommand(t, t.TempDir(), branchWithOneFile(t).Dir, modelFile(t, tinyChat))
 	var log strings.Builder
-	cmd.Args, cmd.Stderr = append(cmd.Args, "--device", "gpu"), &log
+	cmd.Args = append(cmd.Args, "--device", "gpu")
+	cmd.Stderr = &log
 	_ = cmd.Run() // its status is checked below
 	if cmd.ProcessState.ExitCode() == 2 && strings.Contains(log.String(), "--device cpu") {
 		return

@@ -147,7 +147,8 @@ func (p *pipeline) wantInline(want ...string) {
 	for _, c := range p.Own(true) {
 		got = append(got, fmt.Sprint(c.Path, ":", c.Line, map[bool]string{true: " resolved"}[c.Resolved]))
 	}
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		p.tb.Errorf("inline comments %q, want %q", got, want)
 	}
 }

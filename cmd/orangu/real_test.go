@@ -272,7 +272,8 @@ func TestRealServerOutlivesBadClients(t *testing.T) {
 			}
 		})
 	}
-	if clients.Wait(); ctx.Err() == nil {
+	clients.Wait()
+	if ctx.Err() == nil {
 		t.Error("the queue had no bound")
 	}
 	leave()

@@ -115,7 +115,8 @@ func TestAPersonsReviewIsPostedAsOne(t *testing.T) {
 			}
 
 			p.Head, p.Writes = p.origin.Commit(nil), 0
-			if wantText(t, p.run(2, "comment", "7", "--review"), "newer commit"); p.Writes > 0 {
+			wantText(t, p.run(2, "comment", "7", "--review"), "newer commit")
+			if p.Writes > 0 {
 				t.Error("a review of an older commit was posted")
 			}
 		}

@@ -223,7 +223,8 @@ func TestTheActionsSteps(t *testing.T) {
 			p := newPipeline(t, true, nil)
 			p.push(Files{"a.go": bug})
 			log, code := p.runAction(t, from, test.given)
-			if wantText(t, log, test.want...); code != test.code {
+			wantText(t, log, test.want...)
+			if code != test.code {
 				t.Errorf("exit code %d, want %d\n%s", code, test.code, log)
 			}
 			if code == 1 {
@@ -276,7 +277,8 @@ func TestTheGitLabTemplatesSteps(t *testing.T) {
 	run := func(job, ref string, code int, want ...string) {
 		t.Helper()
 		log, got := p.runJob(t, from, job, "ORANGU_REF="+ref)
-		if wantText(t, log, want...); got != code {
+		wantText(t, log, want...)
+		if got != code {
 			t.Errorf("%s at %q: exit code %d, want %d\n%s", job, ref, got, code, log)
 		}
 	}
@@ -320,7 +322,8 @@ func TestADownloadWithAWrongChecksumIsNeverRun(t *testing.T) {
 		if isGitHub {
 			log, code = p.runAction(t, from, nil)
 		}
-		if wantText(t, log, "Nothing was installed", "NOT from-release", "NOT from-source"); code != 2 || p.Calls > 0 {
+		wantText(t, log, "Nothing was installed", "NOT from-release", "NOT from-source")
+		if code != 2 || p.Calls > 0 {
 			t.Errorf("exit code %d after %d calls\n%s", code, p.Calls, log)
 		}
 	}

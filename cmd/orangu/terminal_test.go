@@ -43,7 +43,8 @@ func terminal(ts *testscript.TestScript, negated bool, args []string) {
 	case "keys":
 		for _, key := range args[1:] {
 			// A key that follows Esc at once would be read as Alt with that key.
-			if tmux("send-keys", "--", key); key == "Escape" {
+			tmux("send-keys", "--", key)
+			if key == "Escape" {
 				time.Sleep(300 * time.Millisecond)
 			}
 		}

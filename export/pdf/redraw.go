@@ -46,10 +46,12 @@ func contoursOf(segments sfnt.Segments) (contours [][]point) {
 		end := p[0]
 		switch segment.Op {
 		case sfnt.SegmentOpQuadTo:
-			*contour, end = append(*contour, p[0]), p[1]
+			*contour = append(*contour, p[0])
+			end = p[1]
 		case sfnt.SegmentOpCubeTo:
 			start := (*contour)[len(*contour)-1]
-			*contour, end = append(*contour, start.towards(p[0], 0.75), p[2].towards(p[1], 0.75)), p[2]
+			*contour = append(*contour, start.towards(p[0], 0.75), p[2].towards(p[1], 0.75))
+			end = p[2]
 		}
 		end.onOutline = true
 		*contour = append(*contour, end)
@@ -73,7 +75,9 @@ func encodeGlyph(contours [][]point) (data []byte, left int) {
 	)
 	for _, contour := range contours {
 		for _, p := range contour {
-			xs, ys, flags = append(xs, int(math.Round(p.x))), append(ys, int(math.Round(p.y))), append(flags, 0)
+			xs = append(xs, int(math.Round(p.x)))
+			ys = append(ys, int(math.Round(p.y)))
+			flags = append(flags, 0)
 			if p.onOutline {
 				flags[len(flags)-1] = 1
 			}
@@ -92,7 +96,8 @@ func encodeGlyph(contours [][]point) (data []byte, left int) {
 func differences(coordinates []int) (data []byte) {
 	previous := 0
 	for _, coordinate := range coordinates {
-		data, previous = append(data, words(coordinate-previous)...), coordinate
+		data = append(data, words(coordinate-previous)...)
+		previous = coordinate
 	}
 	return data
 }
@@ -118,7 +123,8 @@ func redraw(source *sfnt.Font, characters []rune) ([]byte, error) {
 		}
 		contours := contoursOf(segments)
 		glyph, left := encodeGlyph(contours)
-		outlines, metrics = append(outlines, glyph...), append(metrics, words(advance.Round(), left)...)
+		outlines = append(outlines, glyph...)
+		metrics = append(metrics, words(advance.Round(), left)...)
 		starts = binary.BigEndian.AppendUint32(starts, uint32(len(outlines)))
 		mostPoints, mostContours = max(mostPoints, len(slices.Concat(contours...))), max(mostContours, len(contours))
 	}
@@ -143,9 +149,11 @@ func characterMap(characters []rune) []byte {
 	const windows, unicode16, format, last = 3, 1, 4, 0xFFFF
 	var codes, shifts []int
 	for i, r := range characters {
-		codes, shifts = append(codes, int(r)), append(shifts, i+1-int(r))
+		codes = append(codes, int(r))
+		shifts = append(shifts, i+1-int(r))
 	}
-	codes, shifts = append(codes, last), append(shifts, 1)
+	codes = append(codes, last)
+	shifts = append(shifts, 1)
 	ranges := slices.Concat(words(codes...), words(0), words(codes...), words(shifts...), make([]byte, 2*len(codes)))
 	return slices.Concat(words(0, 1, windows, unicode16, 0, 12), words(format, 14+len(ranges), 0, 2*len(codes), 0, 0, 0), ranges)
 }

@@ -133,7 +133,8 @@ func (r *Report) Issues() []issue.Issue {
 		// Blocks and callbacks share their names, so each later one of a name is told apart by its turn.
 		identity := []string{first.Path, group.nameOf(first), second.Path, group.nameOf(second.Function)}
 		key := strings.Join(identity, "\x00")
-		if turns[key]++; turns[key] > 1 {
+		turns[key]++
+		if turns[key] > 1 {
 			identity = append(identity, strconv.Itoa(turns[key]))
 		}
 		issues = append(issues, issue.Issue{

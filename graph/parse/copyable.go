@@ -182,7 +182,8 @@ func (e *extractor) codeLines() (code CodeLines) {
 		if tokens == 0 || len(code.Hashes) > 0 && code.Hashes[len(code.Hashes)-1] == hash && tokens > 1 {
 			continue
 		}
-		code.Hashes, code.Numbers = append(code.Hashes, hash), append(code.Numbers, number)
+		code.Hashes = append(code.Hashes, hash)
+		code.Numbers = append(code.Numbers, number)
 		code.Tokens = append(code.Tokens, uint8(min(tokens, math.MaxUint8)))
 	}
 	return CodeLines{slices.Clone(code.Hashes), slices.Clone(code.Numbers), slices.Clone(code.Tokens)} // without spare room

@@ -200,7 +200,8 @@ func (c *Corpus) batches(documents []document, missing map[key]bool) iter.Seq[ba
 			for _, chunk := range chunksOf(file.Path, document.Symbol, lines[document.number]) {
 				if k := keyOf(chunk); missing[k] {
 					missing[k] = false
-					next.keys, next.texts = append(next.keys, k), append(next.texts, chunk)
+					next.keys = append(next.keys, k)
+					next.texts = append(next.texts, chunk)
 				}
 				if len(next.keys) == batchSize {
 					if !yield(next) {

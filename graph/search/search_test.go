@@ -150,7 +150,8 @@ func TestASearchInAHurryEmbedsItsCandidatesAndLaterOnesTheRest(t *testing.T) {
 		t.Errorf("the second query's candidate was not embedded: %+v", got)
 	}
 	r.model.Enough = nil
-	if r.results(question, chunks-2*least); r.covered.Load() != symbols {
+	r.results(question, chunks-2*least)
+	if r.covered.Load() != symbols {
 		t.Errorf("%d symbols are covered", r.covered.Load())
 	}
 }
@@ -242,7 +243,8 @@ func TestSearchesAtOnceAndATornLog(t *testing.T) {
 			}
 		})
 	}
-	if searches.Wait(); len(r.embedded) != 45+3 {
+	searches.Wait()
+	if len(r.embedded) != 45+3 {
 		t.Errorf("embedded %d texts", len(r.embedded))
 	}
 	logs, _ := filepath.Glob(filepath.Join(r.dir, "vectors-*-1031"))

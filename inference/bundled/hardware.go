@@ -36,7 +36,8 @@ func askChild(ctx context.Context) (hardware server.Hardware, err error) {
 	ctx, cancel := context.WithTimeout(ctx, hardwareTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, hardwareArgument)
-	cmd.Env, cmd.Dir = append(os.Environ(), childVariable+"=1"), childFolder
+	cmd.Env = append(os.Environ(), childVariable+"=1")
+	cmd.Dir = childFolder
 	answer, err := cmd.Output()
 	if err != nil {
 		return hardware, err

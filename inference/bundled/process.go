@@ -59,7 +59,8 @@ func start(argument string, settings server.Settings) (*process, error) {
 
 	var complaint bytes.Buffer
 	cmd := exec.Command(program, argument)
-	cmd.Env, cmd.Dir = append(os.Environ(), childVariable+"=1"), childFolder
+	cmd.Env = append(os.Environ(), childVariable+"=1")
+	cmd.Dir = childFolder
 	cmd.ExtraFiles = []*os.File{theirs}
 	cmd.Stdin = bytes.NewReader(encoded)
 	cmd.Stderr = &complaint

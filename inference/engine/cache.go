@@ -32,7 +32,8 @@ func (c *cache) truncate(s *slot, length int) {
 	}
 	c.model.Truncate(s.id, length)
 	for _, users := range s.users[length:] {
-		if *users--; *users == 0 {
+		*users--
+		if *users == 0 {
 			c.free++
 		}
 	}

@@ -106,7 +106,8 @@ func (s *sampler) draw(candidates []candidate) (llama.Token, bool) {
 	}
 	left := s.random.Float64() * total
 	for i, weight := range weights {
-		if left -= weight; left < 0 {
+		left -= weight
+		if left < 0 {
 			return candidates[i].token, true
 		}
 	}

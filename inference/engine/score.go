@@ -125,7 +125,8 @@ func (s *scoring) record(outputs []output, vocabulary *llama.Vocabulary) bool {
 	inParallel(len(outputs), func(i int) {
 		scores[i], usable[i] = s.score(s.given[outputs[i].position+1], outputs[i].logits, vocabulary)
 	})
-	s.odds, s.pending = append(s.odds, scores...), s.pending[len(scores):]
+	s.odds = append(s.odds, scores...)
+	s.pending = s.pending[len(scores):]
 	return !slices.Contains(usable, false)
 }
 

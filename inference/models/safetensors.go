@@ -143,7 +143,8 @@ func readHeader(path string) ([]*storedTensor, error) {
 		if entry.Offsets[0] < 0 || tensor.size <= 0 || tensor.size > min(info.Size()-tensor.offset, unclaimed) || len(entry.Shape) == 0 {
 			return nil, fmt.Errorf("the tensor %.80q does not lie in it", name)
 		}
-		tensors, unclaimed = append(tensors, tensor), unclaimed-tensor.size
+		tensors = append(tensors, tensor)
+		unclaimed -= tensor.size
 	}
 	return tensors, nil
 }

@@ -24,7 +24,8 @@ func TestWhoIsAnswered(t *testing.T) {
 	} {
 		request, response := httptest.NewRequest(http.MethodPost, test.address, nil), httptest.NewRecorder()
 		request.Header.Set(test.header, test.value)
-		if New(test.key).handler.ServeHTTP(response, request); response.Code != test.want {
+		New(test.key).handler.ServeHTTP(response, request)
+		if response.Code != test.want {
 			t.Errorf("%+v: got %d", test, response.Code)
 		}
 	}

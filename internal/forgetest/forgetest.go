@@ -172,7 +172,8 @@ func (f *Forge) isReply(c *Comment) bool {
 
 // mayWrite counts a write, or refuses it.
 func (f *Forge) mayWrite(w http.ResponseWriter) bool {
-	if f.Writes++; f.ReadOnly {
+	f.Writes++
+	if f.ReadOnly {
 		refuse(w, http.StatusForbidden, "Resource not accessible by integration")
 	}
 	return !f.ReadOnly

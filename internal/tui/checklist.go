@@ -59,7 +59,8 @@ func (c *checklist) readSizes(height int, read func(index int) fileSize) tea.Cmd
 	var wanted []int
 	for index := c.top; index < min(c.top+height, len(c.paths)); index++ {
 		if _, isKnown := c.sizes[index]; !isKnown {
-			c.sizes[index], wanted = fileSize{}, append(wanted, index)
+			c.sizes[index] = fileSize{}
+			wanted = append(wanted, index)
 		}
 	}
 	if len(wanted) == 0 {

@@ -182,9 +182,11 @@ func (v *diffView) editedWords(row diffRow) (spans [][2]int) {
 		length := len(part.Text) - strings.Count(part.Text, "\n")
 		switch part.Type {
 		case diffmatchpatch.DiffInsert:
-			spans, at = append(spans, [2]int{at, at + length}), at+length
+			spans = append(spans, [2]int{at, at + length})
+			at += length
 		case diffmatchpatch.DiffEqual:
-			shared, at = shared+len(strings.Join(strings.Fields(part.Text), "")), at+length
+			shared += len(strings.Join(strings.Fields(part.Text), ""))
+			at += length
 		}
 	}
 	if 3*shared < max(len(strings.TrimSpace(row.text)), len(strings.TrimSpace(other))) {

@@ -38,7 +38,8 @@ func (q Question) Request(contextSize int) inference.Request {
 	messages := []inference.Message{{Role: inference.System, Content: prompt("person")}}
 	ask := func(text string) {
 		content := opening + cmp.Or(text, "Review this change briefly.")
-		messages, opening = append(messages, inference.Message{Role: inference.User, Content: content}), ""
+		messages = append(messages, inference.Message{Role: inference.User, Content: content})
+		opening = ""
 	}
 	for _, exchange := range latest(q.Earlier, budget/2) {
 		ask(exchange.Question)
