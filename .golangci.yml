@@ -64,11 +64,11 @@ linters:
         cobra-in-cli:
           files: ["!**/internal/cli/**"]
           deny:
-            - {pkg: github.com/spf13/cobra, desc: only internal/cli imports Cobra}
+            - {pkg: github.com/spf13/cobra, desc: only cmd/orangu/internal/cli imports Cobra}
         bubbletea-in-tui:
           files: ["!**/internal/tui/**"]
           deny:
-            - {pkg: charm.land/bubbletea, desc: only internal/tui imports Bubble Tea}
+            - {pkg: charm.land/bubbletea, desc: only cmd/orangu/internal/tui imports Bubble Tea}
   exclusions:
     rules:
       - linters: [errcheck]

@@ -7,7 +7,7 @@ GOVULNCHECK_VERSION := v1.10.0
 GOLANGCI := $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LDFLAGS := -X github.com/orangu/orangu/internal/cli.version=$(VERSION)
+LDFLAGS := -X github.com/orangu/orangu/cmd/orangu/internal/cli.version=$(VERSION)
 SYSTEM := $(shell go env GOOS)
 PLATFORM := $(SYSTEM)-$(shell go env GOARCH)
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/orangu/orangu/ci"
 	"github.com/orangu/orangu/forge"
-	"github.com/orangu/orangu/internal/forgetest"
-	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/testkit/forgetest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/review"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/orangu/orangu/ci"
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/internal/gittest"
-	"github.com/orangu/orangu/internal/modeltest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/project"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/forge"
-	"github.com/orangu/orangu/internal/golden"
+	"github.com/orangu/orangu/internal/testkit/golden"
 	"github.com/orangu/orangu/review"
 )
 

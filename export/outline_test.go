@@ -8,8 +8,8 @@ import (
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/export/document"
-	"github.com/orangu/orangu/internal/golden"
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/testkit/golden"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/forge/github"
 	"github.com/orangu/orangu/forge/gitlab"
-	"github.com/orangu/orangu/internal/forgetest"
-	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/testkit/forgetest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
 )
 
 // onEveryForge runs a test of what the Forge interface promises, against each implementation and its double.

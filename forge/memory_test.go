@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/forge"
-	"github.com/orangu/orangu/internal/forgetest"
+	"github.com/orangu/orangu/internal/testkit/forgetest"
 )
 
 const reviewedHead = "1111111111111111111111111111111111111111"

@@ -8,7 +8,7 @@ import (
 	"github.com/orangu/orangu/export/document"
 	"github.com/orangu/orangu/export/pdf"
 	"github.com/orangu/orangu/forge"
-	"github.com/orangu/orangu/internal/golden"
+	"github.com/orangu/orangu/internal/testkit/golden"
 )
 
 func TestGoldenOpenRequests(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 
 	"github.com/orangu/orangu/forge"
-	"github.com/orangu/orangu/internal/forgetest"
+	"github.com/orangu/orangu/internal/testkit/forgetest"
 	"github.com/orangu/orangu/review"
 )
 

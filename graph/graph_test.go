@@ -14,7 +14,7 @@ import (
 
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/parse"
-	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
 )
 
 func update(tb testing.TB, root, dir string) *graph.Index {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/graph"
-	"github.com/orangu/orangu/internal/golden"
+	"github.com/orangu/orangu/internal/testkit/golden"
 )
 
 func TestWriteNeighbours(t *testing.T) {

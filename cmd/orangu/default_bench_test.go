@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/inference/models"
-	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
 )
 
 // BenchmarkDefaultReview reviews real commits with no settings, by this program and by the one that

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/orangu/orangu/internal/forgetest"
-	. "github.com/orangu/orangu/internal/gittest"
-	"github.com/orangu/orangu/internal/modeltest"
+	"github.com/orangu/orangu/internal/testkit/forgetest"
+	. "github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/modeltest"
 )
 
 // dismissFirst has a maintainer dismiss the finding of our first thread.

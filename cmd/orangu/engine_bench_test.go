@@ -19,8 +19,8 @@ import (
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/inference/server"
-	"github.com/orangu/orangu/internal/gittest"
-	"github.com/orangu/orangu/internal/modeltest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/modeltest"
 )
 
 // sixChecks gives the messages that a review sends about a file of about 1,500 tokens.

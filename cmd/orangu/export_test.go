@@ -15,10 +15,10 @@ import (
 
 	"github.com/pdfcpu/pdfcpu/pkg/api"
 
+	"github.com/orangu/orangu/cmd/orangu/internal/stats"
 	"github.com/orangu/orangu/forge"
-	. "github.com/orangu/orangu/internal/gittest"
-	"github.com/orangu/orangu/internal/modeltest"
-	"github.com/orangu/orangu/internal/stats"
+	. "github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/schemas"
 )
 

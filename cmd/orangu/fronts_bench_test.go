@@ -18,8 +18,8 @@ import (
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/duplicates"
 	"github.com/orangu/orangu/graph/parse"
-	"github.com/orangu/orangu/internal/gittest"
-	"github.com/orangu/orangu/internal/modeltest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/orangu/orangu/graph/duplicates"
 	"github.com/orangu/orangu/graph/parse"
-	"github.com/orangu/orangu/internal/golden"
+	"github.com/orangu/orangu/internal/testkit/golden"
 )
 
 // cloneSide is one half of a clone in jscpd's report.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/orangu/orangu/internal/gittest"
-	"github.com/orangu/orangu/internal/modeltest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/modeltest"
 )
 
 // buildTheManualsProgram builds the one in docs/library.md, as it stands there, in a module of its own.

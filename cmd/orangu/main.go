@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/orangu/orangu/internal/cli"
+	"github.com/orangu/orangu/cmd/orangu/internal/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/inference"
-	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
 )
 
 // startOllama serves the tiny model as "tiny", with a default window that is far too small for a review.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/orangu/orangu/review/project"
 
-	"github.com/orangu/orangu/internal/forgetest"
-	"github.com/orangu/orangu/internal/gittest"
-	"github.com/orangu/orangu/internal/modeltest"
+	"github.com/orangu/orangu/internal/testkit/forgetest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 )
 

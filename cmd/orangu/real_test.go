@@ -26,7 +26,7 @@ import (
 
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/inference/server"
-	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/schemas"
 )

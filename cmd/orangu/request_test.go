@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/ci"
-	"github.com/orangu/orangu/internal/forgetest"
-	. "github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/testkit/forgetest"
+	. "github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/desk"
 	"github.com/orangu/orangu/review/git"

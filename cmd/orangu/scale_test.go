@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/orangu/orangu/internal/gittest"
-	"github.com/orangu/orangu/internal/modeltest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/modeltest"
 )
 
 // cost is what one run of a program took.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
 )
 
 // untilShown is the median time from starting orangu on a terminal until it has drawn a text.

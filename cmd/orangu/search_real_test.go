@@ -14,15 +14,15 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/orangu/orangu/cmd/orangu/internal/explore"
 	"github.com/orangu/orangu/internal/connect"
-	"github.com/orangu/orangu/internal/explore"
 
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/search"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/models"
-	"github.com/orangu/orangu/internal/gittest"
 	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/schemas"
 )
 

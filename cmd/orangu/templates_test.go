@@ -22,8 +22,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/orangu/orangu/internal/forgetest"
-	. "github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/testkit/forgetest"
+	. "github.com/orangu/orangu/internal/testkit/gittest"
 )
 
 const releasedVersion = "v1.2.3"

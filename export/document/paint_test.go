@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/orangu/orangu/internal/golden"
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/testkit/golden"
 )
 
 func everyBlock(text string) []Block {

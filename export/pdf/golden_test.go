@@ -10,7 +10,7 @@ import (
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/export/document"
 	"github.com/orangu/orangu/export/pdf"
-	"github.com/orangu/orangu/internal/golden"
+	"github.com/orangu/orangu/internal/testkit/golden"
 	"github.com/orangu/orangu/review"
 )
 

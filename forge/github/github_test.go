@@ -9,7 +9,7 @@ import (
 
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/forge/github"
-	"github.com/orangu/orangu/internal/forgetest"
+	"github.com/orangu/orangu/internal/testkit/forgetest"
 )
 
 // What GitHub has in common with GitLab is tested in the package forge.

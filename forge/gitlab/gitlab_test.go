@@ -10,8 +10,8 @@ import (
 
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/forge/gitlab"
-	"github.com/orangu/orangu/internal/forgetest"
-	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/testkit/forgetest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/review"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/orangu/orangu/export/issue"
 	"github.com/orangu/orangu/export/pdf"
 	"github.com/orangu/orangu/graph/duplicates"
-	"github.com/orangu/orangu/internal/golden"
+	"github.com/orangu/orangu/internal/testkit/golden"
 )
 
 func TestGoldenReports(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/graph/search"
-	"github.com/orangu/orangu/internal/golden"
+	"github.com/orangu/orangu/internal/testkit/golden"
 )
 
 func TestGoldenResults(t *testing.T) {

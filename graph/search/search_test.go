@@ -22,7 +22,7 @@ import (
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/search"
 	"github.com/orangu/orangu/inference"
-	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
 )
 
 type item struct {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/orangu/orangu/inference/engine"
 	"github.com/orangu/orangu/inference/llama"
-	"github.com/orangu/orangu/internal/tinymodel"
+	"github.com/orangu/orangu/internal/testkit/tinymodel"
 )
 
 func startReal(t *testing.T, path string, options llama.Options) *engine.Engine {

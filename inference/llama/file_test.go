@@ -12,7 +12,7 @@ import (
 	"github.com/ollama/ollama/fs/ggml"
 
 	"github.com/orangu/orangu/inference/llama"
-	"github.com/orangu/orangu/internal/tinymodel"
+	"github.com/orangu/orangu/internal/testkit/tinymodel"
 )
 
 func describe(t *testing.T, path string) llama.Description {

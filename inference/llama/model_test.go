@@ -11,7 +11,7 @@ import (
 	"github.com/ollama/ollama/fs/ggml"
 
 	"github.com/orangu/orangu/inference/llama"
-	"github.com/orangu/orangu/internal/tinymodel"
+	"github.com/orangu/orangu/internal/testkit/tinymodel"
 )
 
 var options = llama.Options{Context: 256, Sequences: 4, Batch: 16, Threads: 1}

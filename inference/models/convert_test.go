@@ -17,8 +17,8 @@ import (
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/engine"
 	"github.com/orangu/orangu/inference/llama"
-	"github.com/orangu/orangu/internal/gittest"
-	"github.com/orangu/orangu/internal/golden"
+	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/golden"
 )
 
 // casesFolder holds what transformers computes for tiny models. Its generate.py writes that.

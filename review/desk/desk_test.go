@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/orangu/orangu/internal/gittest"
-	"github.com/orangu/orangu/internal/modeltest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/desk"

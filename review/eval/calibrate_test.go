@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/inference"
-	"github.com/orangu/orangu/internal/modeltest"
+	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review/check/repair"
 	"github.com/orangu/orangu/review/eval"
 	"github.com/orangu/orangu/schemas"

@@ -3,7 +3,7 @@ package eval_test
 import (
 	"testing"
 
-	"github.com/orangu/orangu/internal/golden"
+	"github.com/orangu/orangu/internal/testkit/golden"
 	"github.com/orangu/orangu/review/eval"
 )
 

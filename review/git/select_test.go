@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/orangu/orangu/internal/gittest"
+	. "github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/git"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/models"
-	"github.com/orangu/orangu/internal/gittest"
-	"github.com/orangu/orangu/internal/modeltest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/check/repair"
 	"github.com/orangu/orangu/review/git"

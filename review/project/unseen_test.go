@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	. "github.com/orangu/orangu/internal/gittest"
+	. "github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/git"

@@ -12,7 +12,7 @@ import (
 
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/inference/llama/kernels"
-	"github.com/orangu/orangu/internal/tinymodel"
+	"github.com/orangu/orangu/internal/testkit/tinymodel"
 )
 
 // logitsBy feeds two sequences in turn, in batches that fill whole tiles, parts of tiles and a single place.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/inference"
-	. "github.com/orangu/orangu/internal/modeltest"
+	. "github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"

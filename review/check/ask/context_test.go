@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	. "github.com/orangu/orangu/internal/modeltest"
+	. "github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/policy"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/orangu/orangu/internal/modeltest"
+	. "github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/ask"

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/export"
-	. "github.com/orangu/orangu/internal/modeltest"
+	. "github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"

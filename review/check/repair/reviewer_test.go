@@ -13,8 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/orangu/orangu/inference"
-	"github.com/orangu/orangu/internal/golden"
-	"github.com/orangu/orangu/internal/modeltest"
+	"github.com/orangu/orangu/internal/testkit/golden"
+	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/checktest"

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/eval"
 	"github.com/orangu/orangu/review/eval/mutate"

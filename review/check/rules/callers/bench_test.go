@@ -14,7 +14,7 @@ import (
 
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/parse"
-	"github.com/orangu/orangu/internal/gittest"
+	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"

@@ -1,0 +1,223 @@
+// Package agent lets a model work in a workspace through tools, as far as a person allows.
+//
+// An [Agent] runs one turn of a [Conversation]: it asks the model, runs the calls in the reply, and asks again
+// until the model answers. When the window fills, a summary replaces the messages (context.go).
+//
+// A [Tool] first turns a call into an [Action], which has done nothing yet and says what it needs. [Approvals],
+// or the person behind the [Front], then allow or deny it. The tools read files (read.go), change them (edit.go),
+// reach commands and the web (outside.go), and open a [Skill]. Secrets and private files are kept from the model
+// (private.go). An [Archive] keeps conversations between runs.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/orangu/orangu/cmd/orangu/internal/files"
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review"
+)
+
+// Limits of one turn.
+const (
+	MaxSteps       = 50
+	MaxPromptBytes = 1 << 20
+)
+
+// The ways in which a turn ends unfinished, beside a failed request.
+var (
+	ErrCutShort = errors.New("the model's reply was cut short, so it is no answer and nothing in it was run")
+	ErrEmpty    = errors.New("the model gave an empty reply")
+	ErrSteps    = fmt.Errorf("the model has not finished after %d steps", MaxSteps)
+)
+
+// Model streams replies.
+type Model interface {
+	Stream(ctx context.Context, request inference.Request, grow func(inference.Reply)) (inference.Reply, error)
+}
+
+// Agent runs the turns of one conversation, one at a time.
+type Agent struct {
+	*Conversation
+	Model Model
+	// Window is the model's context in tokens, 0 if unknown.
+	Window int
+	// InputPrice and OutputPrice are dollars for a million tokens.
+	InputPrice, OutputPrice float64
+
+	Tree files.Tree
+	// Files lists, in order, the files that may be read without asking.
+	Files func(context.Context) ([]string, error)
+	// Orientation says how the workspace stood when the conversation was opened.
+	Orientation Orientation
+	Skills      []Skill
+	Tools       []Tool
+	// Keys are kept from commands and from the model.
+	Keys []string
+
+	Front     Front
+	Approvals *Approvals
+	// Save is called whenever the conversation is whole.
+	Save func()
+
+	// ToolTime is how long tools have run.
+	ToolTime time.Duration
+	// prompt is that of the turn in flight, and refused what has been denied in it.
+	prompt  string
+	refused []Request
+}
+
+// Turn works on a prompt until the model answers it. Only a reply that the model ended itself is an answer.
+func (a *Agent) Turn(ctx context.Context, prompt string) (answer string, err error) {
+	a.refused = nil
+	prompt += a.attachments(ctx, prompt)
+	fillsWindow := a.Window > 0 && len(prompt) > bytesAToken*a.Window
+	if fillsWindow || len(prompt) > MaxPromptBytes {
+		return "", fmt.Errorf("the prompt, of %d bytes, is more than the model can take", len(prompt))
+	}
+	system := a.instructions()
+	a.prompt = prompt
+	a.add(inference.Message{Role: inference.User, Content: prompt})
+	defer func() {
+		// The model should know, and the roles must go on alternating.
+		if err != nil {
+			remark := "[This turn was not finished: " + err.Error() + "]"
+			a.add(inference.Message{Role: inference.Assistant, Content: remark})
+		}
+		a.Save()
+	}()
+	for range MaxSteps {
+		a.Save()
+		reply, err := a.step(ctx, system)
+		switch {
+		case err != nil:
+			return "", err
+		case len(reply.Calls) > 0:
+			a.runCalls(ctx, reply)
+		case strings.TrimSpace(reply.Content) == "":
+			return "", ErrEmpty
+		default:
+			a.add(inference.Message{Role: inference.Assistant, Content: reply.Content})
+			return reply.Content, nil
+		}
+		if ctx.Err() != nil {
+			return "", ctx.Err()
+		}
+	}
+	return "", ErrSteps
+}
+
+// step gets the next reply. It compacts at most once: beforehand if the window looks full, since some servers
+// cut a long prompt without a word, or else when the server says that it is.
+func (a *Agent) step(ctx context.Context, system string) (inference.Reply, error) {
+	request := a.request(system)
+	// A lone message is the user's request, which no summary may replace.
+	if len(a.Messages) <= 1 {
+		return a.askAndShow(ctx, request)
+	}
+	if !a.crowded(request) {
+		reply, err := a.askAndShow(ctx, request)
+		if !isOverflow(err) {
+			return reply, err
+		}
+	}
+	if err := a.Compact(ctx); err != nil {
+		return inference.Reply{}, fmt.Errorf("the conversation no longer fits the model, "+
+			"and could not be compacted: %w", err)
+	}
+	return a.askAndShow(ctx, a.request(system))
+}
+
+func isOverflow(err error) bool {
+	failure, ok := errors.AsType[*inference.Error](err)
+	return ok && failure.Fault == inference.FaultOverflow
+}
+
+func (a *Agent) request(system string) inference.Request {
+	instructions := []inference.Message{{Role: inference.System, Content: system}}
+	request := inference.Request{Messages: slices.Concat(instructions, a.Messages)}
+	for _, tool := range a.Tools {
+		request.Tools = append(request.Tools, tool.Tool)
+	}
+	return request
+}
+
+func (a *Agent) askAndShow(ctx context.Context, request inference.Request) (inference.Reply, error) {
+	reply, err := a.ask(ctx, request, func(reply inference.Reply) { a.Front.Show(Speaking{Reply: reply}) })
+	a.Front.Show(Speaking{Reply: reply, Ended: true})
+	return reply, err
+}
+
+// ask makes one request, and counts its cost however it ends.
+func (a *Agent) ask(
+	ctx context.Context, request inference.Request, grow func(inference.Reply),
+) (inference.Reply, error) {
+	started := time.Now()
+	reply, err := a.Model.Stream(ctx, request, grow)
+	used := reply.Usage
+	usage := review.Usage{
+		Requests:         1,
+		PromptTokens:     used.PromptTokens,
+		CachedTokens:     used.CachedTokens,
+		CompletionTokens: used.CompletionTokens,
+		Seconds:          time.Since(started).Seconds(),
+	}
+	a.Usage = a.Usage.Plus(usage)
+	a.Dollars += review.Prices{Input: a.InputPrice, Output: a.OutputPrice}.Of(usage)
+	a.ContextUsed = cmp.Or(used.PromptTokens+used.CompletionTokens, a.ContextUsed)
+	endsInCalls := reply.Finish == inference.FinishCalls && len(reply.Calls) > 0
+	if err == nil && reply.Finish != inference.FinishStop && !endsInCalls {
+		return reply, ErrCutShort
+	}
+	return reply, err
+}
+
+// runCalls gives each call a result, even after an interrupt, as servers insist.
+func (a *Agent) runCalls(ctx context.Context, reply inference.Reply) {
+	said := inference.Message{Role: inference.Assistant, Content: reply.Content, Signature: reply.Signature}
+	var results []inference.Message
+	for _, call := range reply.Calls {
+		// Some servers give a call no ID, and a tool without parameters no arguments.
+		call.ID = cmp.Or(call.ID, "call_"+rand.Text()[:12])
+		call.Arguments = cmp.Or(strings.TrimSpace(call.Arguments), "{}")
+		result := a.call(ctx, call)
+		results = append(results, inference.Message{Role: inference.ToolRole, CallID: call.ID, Content: result})
+		if !json.Valid([]byte(call.Arguments)) {
+			call.Arguments = "{}" // some servers would refuse every later request
+		}
+		said.Calls = append(said.Calls, call)
+	}
+	a.add(append([]inference.Message{said}, results...)...)
+}
+
+// call gives what the model is told of a call. A failure is such a result too, so that the model can mend it.
+func (a *Agent) call(ctx context.Context, call inference.ToolCall) string {
+	action, err := a.prepare(call)
+	row := ToolRow{Tool: call.Name, Subject: action.Subject, Diff: action.Diff}
+	err = cmp.Or(ctx.Err(), err)
+	if err == nil {
+		err = a.permitAction(ctx, call.Name, action)
+	}
+	if err == nil {
+		a.Front.Show(row)
+		started := time.Now()
+		row.Result, err = action.Run(ctx)
+		a.ToolTime += time.Since(started)
+	}
+	row.Outcome = Succeeded
+	if err != nil {
+		row.Outcome = Failed
+		row.Diff = ""
+		row.Result = strings.TrimSpace(failurePrefix + err.Error() + "\n" + row.Result)
+	}
+	row.Result = cmp.Or(a.excerpt(row.Result), "(nothing)")
+	a.Front.Show(row)
+	return row.Result
+}

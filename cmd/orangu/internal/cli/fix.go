@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orangu/orangu/cmd/orangu/internal/fix"
+	"github.com/orangu/orangu/cmd/orangu/internal/session"
+	"github.com/orangu/orangu/cmd/orangu/internal/tui"
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/project"
+)
+
+type fixOptions struct {
+	prompt promptOptions
+	from   string
+	format export.Format
+}
+
+func (a *app) fixCommand() *cobra.Command {
+	var options fixOptions
+	cmd := &cobra.Command{
+		Use:   "fix",
+		Short: "Have the model mend what blocks, then build, test and review again",
+		Long: `Hand the last auto review's blocking findings to the agent, build, run the tests, and review again.
+Only the new review clears a finding, and the exit code is its verdict. If the build or a test fails, it exits with 2.`,
+		Example: "  orangu auto-review || orangu fix\n  orangu fix --yolo --from report.json",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.fix(cmd.Context(), options) },
+	}
+	cmd.Flags().StringVar(&options.from, "from", "", "take the findings from `REPORT`")
+	addYoloFlag(cmd, &options.prompt)
+	addFormatFlags(cmd, &options.format, shownFormats...)
+	return cmd
+}
+
+func (a *app) fix(ctx context.Context, options fixOptions) error {
+	p, err := a.open(ctx)
+	if err != nil {
+		return err
+	}
+	last, err := savedReport(p, options.from, project.LastAutoReview)
+	if err != nil {
+		return err
+	}
+	var fresh *review.Report
+	err = a.inSession(ctx, options.prompt, func(ctx context.Context, s *session.Session) error {
+		var reviewing project.RunOptions
+		progress := a.follow(&reviewing)
+		defer progress.stop()
+		var err error
+		fresh, err = fix.Run(ctx, p, s, last, reviewing)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// The screen can be closed before the work has ended.
+	if fresh == nil {
+		return context.Canceled
+	}
+	return a.conclude(fresh, options.format)
+}
+
+// inSession does work in the session that is open, on a screen of its own where a person can approve, or unattended.
+func (a *app) inSession(
+	ctx context.Context, options promptOptions, work func(context.Context, *session.Session) error,
+) error {
+	if a.session != nil {
+		return work(ctx, a.session)
+	}
+	if _, noTerminal := a.bareTerminal(""); noTerminal == nil && !options.yolo {
+		return a.openPrompt(ctx, options, tui.PromptOptions{Only: work})
+	}
+	s, err := a.headless(ctx, options, a.log.println)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return work(ctx, s)
+}

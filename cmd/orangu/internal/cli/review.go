@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+
+	"github.com/orangu/orangu/cmd/orangu/internal/tui"
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/desk"
+	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/project"
+)
+
+func (a *app) reviewCommand() *cobra.Command {
+	var (
+		change changeOptions
+		as     export.Format
+	)
+	cmd := &cobra.Command{
+		Use:   "review [FROM..TO] [PATH...]",
+		Short: "Review a change yourself, in two panes",
+		Long: `Approve, reject and comment on each file of this branch. What you do is saved as you go.
+Exit codes: 0 every file approved, 1 one rejected, 2 could not run, 3 one not reviewed.`,
+		Example: "  orangu review\n  orangu review --staged\n  orangu review --pr 42; orangu comment 42 --review",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			change.args = args
+			return a.personReview(cmd.Context(), change, as)
+		},
+	}
+	change.addFlags(cmd)
+	addFormatFlags(cmd, &as, shownFormats...)
+	return cmd
+}
+
+// bareTerminal gives a terminal with no project or theme, or an error that names the command to use instead.
+// It draws on standard error if it can, so that the result can go to a file.
+func (a *app) bareTerminal(alternative string) (tui.Terminal, error) {
+	_, typing := terminalOf(a.in)
+	out := a.log.w
+	if _, ok := terminalOf(os.Stdout); ok && !a.log.live {
+		out = os.Stdout
+	}
+	_, showing := terminalOf(out)
+	if !typing || !showing {
+		return tui.Terminal{}, errors.New("this needs a terminal; without one, use `" + alternative + "`")
+	}
+	return tui.Terminal{In: a.in, Out: out, Divert: a.log.divert}, nil
+}
+
+// terminal is bareTerminal with the project and its theme. A broken theme costs a warning, and not the review.
+func (a *app) terminal(p *project.Project, alternative string) (tui.Terminal, error) {
+	terminal, err := a.bareTerminal(alternative)
+	if err != nil {
+		return terminal, err
+	}
+	terminal.Project = p
+	settings := p.Settings()
+	terminal.Theme, err = tui.LoadTheme(filepath.Join(settings.Home, "themes"), cmp.Or(a.theme, settings.File.Theme))
+	if err != nil {
+		a.log.warn(err.Error())
+		terminal.Theme, err = tui.LoadTheme("", "")
+	}
+	return terminal, err
+}
+
+func (a *app) personReview(ctx context.Context, change changeOptions, as export.Format) error {
+	p, err := a.open(ctx)
+	if err != nil {
+		return err
+	}
+	terminal, err := a.terminal(p, "orangu auto-review")
+	if err != nil {
+		return err
+	}
+	selection, _, err := change.resolve(ctx, p)
+	if err != nil {
+		return err
+	}
+	plan, err := p.Plan(ctx, selection)
+	if err != nil {
+		return err
+	}
+	defer plan.Close()
+	if len(plan.Items()) == 0 {
+		return a.conclude(plan.Unreviewed(), as)
+	}
+	reviewDesk, err := desk.Open(ctx, p, plan)
+	if err != nil {
+		return err
+	}
+	// Whatever became of the screen, what the person did is kept and shown.
+	screenErr := tui.Review(ctx, terminal, reviewDesk)
+	outcome := a.leave(terminal, reviewDesk.Finish(), as)
+	if change.request != 0 {
+		a.log.note(fmt.Sprintf("Nothing is posted yet. `orangu comment %d --review` posts this as your review.", change.request))
+	}
+	return cmp.Or(screenErr, outcome)
+}
+
+// browse shows a model's review on a screen: a new one, or the report that --from names.
+func (a *app) browse(ctx context.Context, p *project.Project, selection git.Selection, options autoReviewOptions) error {
+	terminal, err := a.terminal(p, "orangu auto-review")
+	if err != nil {
+		return err
+	}
+	job := tui.AutoReview{Options: options.review, Immediate: options.immediate}
+	var atFirst *review.Report
+	if options.from != "" {
+		job.Report, err = project.ReadReport(p.Settings().Abs(options.from))
+		if err != nil {
+			return err
+		}
+		atFirst = job.Report
+	} else {
+		job.Plan, err = p.Plan(ctx, selection)
+		if err != nil {
+			return err
+		}
+		defer job.Plan.Close()
+		atFirst = job.Plan.Unreviewed()
+		// With nothing for a model to read, the linters' logs still have their say.
+		if atFirst.State() == review.Passed && len(options.review.SARIF) > 0 {
+			if atFirst, err = job.Plan.Review(ctx, options.review); err != nil {
+				return err
+			}
+			return a.conclude(atFirst, options.format)
+		}
+	}
+	if len(atFirst.Files) == 0 {
+		return a.conclude(atFirst, options.format)
+	}
+	report, err := tui.Browse(ctx, terminal, job)
+	if err != nil {
+		return err
+	}
+	return a.leave(terminal, cmp.Or(report, atFirst), options.format)
+}
+
+// leave prints the report, and copies its Markdown by a sequence that also works over SSH.
+func (a *app) leave(terminal tui.Terminal, report *review.Report, as export.Format) error {
+	var markdown strings.Builder
+	if err := export.Markdown(&markdown, report); err != nil {
+		return err
+	}
+	fmt.Fprint(terminal.Out, ansi.SetSystemClipboard(markdown.String()))
+	if as != export.FormatText {
+		return a.conclude(report, as)
+	}
+	if err := export.ByCategory(a.out, report, lookOf(a.out)); err != nil {
+		return err
+	}
+	return verdictOf(report).orNil()
+}

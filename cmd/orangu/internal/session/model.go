@@ -1,0 +1,327 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/orangu/orangu/cmd/orangu/internal/agent"
+	"github.com/orangu/orangu/cmd/orangu/internal/files"
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/inference/models"
+	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/project"
+)
+
+const bundledName = "bundled"
+
+// Connected refuses once /disconnect has been given.
+func (s *Session) Connected() error {
+	if s.disconnected {
+		return errors.New("there is no server; /server NAME or /reload connects again")
+	}
+	return nil
+}
+
+func (s *Session) closeModel() {
+	if s.model != nil {
+		_ = s.model.Close() // it saves no prompts
+	}
+	s.model = nil
+	s.profile = inference.Profile{}
+}
+
+// openModel connects unless that is done. After a failure, the next turn tries again.
+func (s *Session) openModel(ctx context.Context) (err error) {
+	if s.model != nil || s.disconnected {
+		return s.Connected()
+	}
+	s.model, err = connect.ForRole(s.Project.Settings(), config.RoleAll)
+	if err == nil {
+		s.profile, err = s.model.Discover(ctx)
+	}
+	if err != nil {
+		s.closeModel()
+	}
+	return err
+}
+
+// withAgent connects on first use, and logs what the work cost however it ends.
+func (s *Session) withAgent(ctx context.Context, work func(*agent.Agent) error) error {
+	if err := s.openModel(ctx); err != nil {
+		return err
+	}
+	worker := &agent.Agent{
+		Conversation: s.conversation,
+		Model:        s.model,
+		Window:       s.profile.ContextSize,
+		InputPrice:   s.model.Server.InputPrice,
+		OutputPrice:  s.model.Server.OutputPrice,
+		Tree:         files.Of(ctx, s.Project),
+		Files:        s.Project.Shareable,
+		Orientation:  s.orientation(ctx),
+		Skills:       s.skills,
+		Tools:        s.tools(),
+		Keys:         connect.Keys(s.Project.Settings()),
+		Front:        &s.front,
+		Approvals:    s.approvals,
+		Save:         s.save,
+	}
+	started, before := time.Now(), s.conversation.Usage
+	err := work(worker)
+	activity := store.Activity{
+		Time:        started.UTC(),
+		Workspace:   s.Project.Root(),
+		Command:     "prompt",
+		Model:       s.profile.Model,
+		Session:     s.conversation.ID,
+		Seconds:     time.Since(started).Seconds(),
+		ToolSeconds: worker.ToolTime.Seconds(),
+		Usage:       usedBetween(before, s.conversation.Usage),
+	}
+	s.Project.WarnOn(s.home().Log(activity), "the turn was not logged for statistics")
+	return err
+}
+
+func usedBetween(before, after review.Usage) review.Usage {
+	return review.Usage{
+		Requests:         after.Requests - before.Requests,
+		PromptTokens:     after.PromptTokens - before.PromptTokens,
+		CachedTokens:     after.CachedTokens - before.CachedTokens,
+		CompletionTokens: after.CompletionTokens - before.CompletionTokens,
+		Seconds:          after.Seconds - before.Seconds,
+	}
+}
+
+// Turn gives a prompt to the agent.
+func (s *Session) Turn(ctx context.Context, prompt string) (answer string, err error) {
+	err = s.withAgent(ctx, func(worker *agent.Agent) (err error) {
+		answer, err = worker.Turn(ctx, prompt)
+		return err
+	})
+	return answer, err
+}
+
+func (s *Session) compact(ctx context.Context, _ string) error {
+	return s.withAgent(ctx, func(worker *agent.Agent) error {
+		err := worker.Compact(ctx)
+		if err == nil {
+			s.Say(worker.Messages[0].Content)
+		}
+		return err
+	})
+}
+
+// server is the one in use. Whatever is wrong with it shows when it is first asked.
+func (s *Session) server() config.Server {
+	server, _ := s.Project.Settings().ServerFor(config.RoleAll)
+	return server
+}
+
+func serverName(server config.Server) string {
+	if server.Endpoint == "" {
+		return bundledName
+	}
+	client, err := inference.NewClient(inference.Options{Endpoint: server.Endpoint})
+	if err != nil {
+		return "an invalid endpoint"
+	}
+	return cmp.Or(server.Name, client.Endpoint())
+}
+
+func (s *Session) modelName() string {
+	if s.disconnected {
+		return "disconnected"
+	}
+	return cmp.Or(s.profile.Model, s.server().Model, serverName(s.server()))
+}
+
+func (s *Session) cost() string {
+	switch server := s.server(); {
+	case s.conversation.Dollars > 0 || server.InputPrice+server.OutputPrice > 0:
+		return fmt.Sprintf("$%.4f", s.conversation.Dollars)
+	case server.Endpoint == "":
+		return "$0"
+	}
+	return "no price set"
+}
+
+func (s *Session) switchTo(ctx context.Context, server config.Server) error {
+	// The flags would come before the chosen server.
+	s.Settings.Endpoint, s.Settings.Model = nil, nil
+	s.Settings.Server = &server
+	if err := s.load(ctx, s.Project.Settings().Dir); err != nil {
+		return err
+	}
+	s.sayf("Using %s on %s.", cmp.Or(s.server().Model, "the model"), serverName(server))
+	return nil
+}
+
+func offered(ctx context.Context, p *project.Project) ([]string, error) {
+	model, err := connect.ForRole(p.Settings(), config.RoleAll)
+	if err != nil {
+		return nil, err
+	}
+	defer model.Close()
+	return model.Offered(ctx)
+}
+
+func (s *Session) switchModel(ctx context.Context, name string) error {
+	if err := s.Connected(); err != nil {
+		return err
+	}
+	server, err := s.Project.Settings().ServerFor(config.RoleAll)
+	if err != nil {
+		return err
+	}
+	if name != "" {
+		server.Model = name
+		return s.switchTo(ctx, server)
+	}
+	names, err := offered(ctx, s.Project)
+	active := cmp.Or(s.profile.Model, server.Model)
+	if active == "" && len(names) == 1 {
+		active = names[0]
+	} else if active != "" && !slices.Contains(names, active) {
+		names = append(names, active)
+	}
+	s.choices(names, active)
+	return err
+}
+
+// servers lists those that can chat: the user's, and then the bundled engine.
+func servers(p *project.Project) (all []config.Server, names []string) {
+	for _, server := range p.Settings().File.Servers {
+		if server.Role != config.RoleEmbeddings {
+			all = append(all, server)
+			names = append(names, server.Name)
+		}
+	}
+	bundled := config.Server{Name: bundledName, Model: models.DefaultChat}
+	return append(all, bundled), append(names, bundled.Name)
+}
+
+// switchServer takes a section as it stands: the environment's key was meant for another address.
+func (s *Session) switchServer(ctx context.Context, name string) error {
+	all, names := servers(s.Project)
+	current := serverName(s.server())
+	at := indexFold(names, name)
+	switch {
+	case name == "" && !slices.Contains(names, current):
+		s.choices(append(names, current), current)
+	case name == "":
+		s.choices(names, current)
+	case strings.EqualFold(name, current):
+		return s.switchTo(ctx, s.server())
+	case at < 0:
+		return fmt.Errorf("orangu.conf has no server %q; choose from %s", name, strings.Join(names, ", "))
+	default:
+		return s.switchTo(ctx, all[at])
+	}
+	return nil
+}
+
+func (s *Session) disconnect(context.Context, string) error {
+	s.closeModel()
+	s.disconnected = true
+	s.Say("Disconnected. Commands that need no model still work.")
+	return nil
+}
+
+func (s *Session) reload(ctx context.Context, _ string) error {
+	s.Settings = s.began
+	if err := s.load(ctx, s.Project.Settings().Dir); err != nil {
+		return err
+	}
+	return s.startAnew(ctx, "")
+}
+
+func (s *Session) address() (string, error) {
+	if s.server().Endpoint == "" {
+		return "", errors.New("the bundled engine takes no key; choose a server with /server or --endpoint")
+	}
+	return inference.APIBase(s.server().Endpoint)
+}
+
+func (s *Session) login(ctx context.Context, args string) error {
+	address, err := s.address()
+	if err != nil {
+		return err
+	}
+	if args != "" {
+		return errors.New("give /login by itself, and it asks for the key without showing it")
+	}
+	question := agent.Question{Text: "The API key for " + serverName(s.server()), Secret: true}
+	key := strings.TrimSpace(s.front.Ask(ctx, question))
+	if key == "" {
+		return errors.New("no key was typed, so none was stored")
+	}
+	if err := s.home().StoreKey(address, key); err != nil {
+		return err
+	}
+	s.closeModel()
+	s.Say("The key is stored, and goes to this server only.")
+	if s.server().APIKey != "" {
+		s.Say("The one in ORANGU_API_KEY or orangu.conf comes first, for as long as it is set.")
+	}
+	return nil
+}
+
+func (s *Session) logout(context.Context, string) error {
+	address, err := s.address()
+	if err == nil {
+		err = s.home().RemoveKey(address)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return errors.New("no key is stored for this server")
+	}
+	s.closeModel()
+	if err == nil {
+		s.Say("The key is removed.")
+	}
+	return err
+}
+
+func (s *Session) showStatus(context.Context, string) error {
+	used := withCommas(s.conversation.ContextUsed)
+	if s.profile.ContextSize > 0 {
+		used += " of " + withCommas(s.profile.ContextSize)
+	}
+	s.table([][]string{
+		{"Version", s.Settings.Version},
+		{"Workspace", s.Project.Root()},
+		{"Conversation", s.conversation.ID},
+		{"Server", serverName(s.server())},
+		{"Model", s.modelName()},
+		{"Context", used + " tokens"},
+		{"Cost", s.cost()},
+		{"Approvals", s.approvals.Mode().String()},
+	})
+	return nil
+}
+
+func (s *Session) showUsage(context.Context, string) error {
+	usage := s.conversation.Usage
+	s.table([][]string{
+		{"Requests", strconv.Itoa(usage.Requests)},
+		{"Tokens in", fmt.Sprintf("%s (%s cached)", withCommas(usage.PromptTokens), withCommas(usage.CachedTokens))},
+		{"Tokens out", withCommas(usage.CompletionTokens)},
+		{"Model time", export.Duration(time.Duration(usage.Seconds * float64(time.Second)))},
+		{"Cost", s.cost()},
+	})
+	return nil
+}
+
+func withCommas(count int) string { return humanize.Comma(int64(count)) }

@@ -1,0 +1,24 @@
+package session
+
+// With Turn, these make a Session the worker of package fix.
+
+import (
+	"context"
+
+	"github.com/orangu/orangu/cmd/orangu/internal/agent"
+)
+
+// MayEdit reports whether a person is there to approve an edit, or has done so beforehand.
+func (s *Session) MayEdit() bool { return s.Attended || s.approvals.Mode() != agent.AskAlways }
+
+// Build builds the project, as /build does.
+func (s *Session) Build(ctx context.Context) error { return s.build(ctx, "") }
+
+// Test runs the project's tests, as /test does.
+func (s *Session) Test(ctx context.Context) error { return s.test(ctx, "") }
+
+// Notice says what is going on, and shows the session as busy.
+func (s *Session) Notice(text string) {
+	s.front.refresh(true)
+	s.front.Show(agent.Notice(text))
+}

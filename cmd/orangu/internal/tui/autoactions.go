@@ -1,0 +1,165 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/cmd/orangu/internal/files"
+	"github.com/orangu/orangu/cmd/orangu/internal/fix"
+	"github.com/orangu/orangu/review/project"
+	"github.com/orangu/orangu/review/run"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// notCheckedOut is why a file of a request or of a range of commits is not opened in the editor.
+const notCheckedOut = "This is a commit's file, and the one in your working tree may be another."
+
+// file is the selected file of the report. There is none until the review has ended.
+func (s *autoScreen) file() *review.File { return &s.Report.Files[s.files.cursor] }
+
+func (s *autoScreen) moveFile(by int) {
+	s.files.move(by, len(s.files.paths), s.paneHeight())
+	s.list.selected = -1
+}
+
+// moveInReport moves through the items, and selects the file that an item is about.
+func (s *autoScreen) moveInReport(press tea.KeyPressMsg) {
+	s.list.key(press.String(), s.paneHeight())
+	if item := s.list.item(); item != nil {
+		s.files.cursor = item.file
+	}
+}
+
+// cycleDepth goes from Normal through Deep and Ignore, and round again.
+func (s *autoScreen) cycleDepth() {
+	s.depths[s.files.cursor] = (s.depths[s.files.cursor] + 1) % (run.Ignore + 1)
+}
+
+// override passes on the person's word on the selected file.
+func (s *autoScreen) override(override project.Override) {
+	override.Path = s.file().Path
+	s.fail(s.Project.Override(s.ctx, s.Report, override))
+	s.lay()
+}
+
+func (s *autoScreen) approve() { s.override(project.Override{Action: project.Approve}) }
+
+func (s *autoScreen) reject() {
+	save := func(category change.Category, text string) {
+		s.override(project.Override{Action: project.Reject, Category: category, Reason: text})
+	}
+	s.composer = newComposer("Reject "+s.files.paths[s.files.cursor], change.Overall, "", save)
+	s.composer.multiline = true
+}
+
+func (s *autoScreen) removeFinding() {
+	item := s.list.item()
+	if item == nil || item.Fingerprint == "" {
+		s.notice = fmt.Sprintf(
+			"Choose a finding with %s and %s. Only %s, which approves the whole file, clears an incomplete check.",
+			autoKeys.PreviousItem.Help().Key, autoKeys.NextItem.Help().Key, autoKeys.After.Approve.Help().Key)
+		return
+	}
+	if item.Waivable() {
+		s.notice = "Dismissed in this clone. To undo: orangu dismiss --undo " + item.ID()
+	}
+	s.override(project.Override{Action: project.Remove, Finding: item.Fingerprint})
+}
+
+func (s *autoScreen) editItem() tea.Cmd {
+	if s.Plan != nil && s.Plan.OfCommit() {
+		s.notice = notCheckedOut
+		return nil
+	}
+	line := 1
+	if item := s.list.item(); item != nil {
+		line = item.Line
+	}
+	return s.edit(s.file().Path, line)
+}
+
+// rerun asks the incomplete checks again. A report from elsewhere has no plan to ask them with.
+func (s *autoScreen) rerun() tea.Cmd {
+	hasGaps := func(file review.File) bool { return len(file.Open()) > 0 }
+	wholeHasGap := s.Report.WholeChange != nil && !s.Report.WholeChange.Finished()
+	if s.Plan == nil || !wholeHasGap && !slices.ContainsFunc(s.Report.Files, hasGaps) {
+		s.notice = "There is no incomplete check that can be run from here."
+		return nil
+	}
+	return s.start()
+}
+
+// showCode opens the file's diff or, in a report from elsewhere, the lines that the finding kept.
+func (s *autoScreen) showCode() {
+	item := s.list.item()
+	remarks := map[int][]remark{}
+	line := 0
+	for _, finding := range standingIn(s.shown(), s.files.cursor) {
+		remarks[finding.Line] = append(remarks[finding.Line], findingRemark(finding.Message))
+	}
+	if item != nil && item.Fingerprint != "" {
+		line = item.Line
+		if !item.Stands() {
+			remarks[line] = append(remarks[line], findingRemark(item.Message))
+		}
+	}
+	var diff *change.Diff
+	if s.Plan != nil {
+		diff = s.Plan.Read(s.files.cursor).Diff
+	}
+	s.code = &diffView{}
+	switch {
+	case diff != nil:
+		s.code.lay(diff, remarks, s.windowWidth())
+	case item != nil && item.Source != nil:
+		path := s.Report.Files[item.file].Path
+		s.code.layExcerpt(path, item.Source.StartLine, item.Source.Lines, remarks, s.windowWidth())
+	default:
+		s.code.say("There is no code to show here.", s.windowWidth())
+	}
+	s.code.seek(line, s.windowHeight())
+}
+
+// previewFix shows the selected finding's fix, and applies it only once that is confirmed.
+func (s *autoScreen) previewFix() {
+	item := s.list.item()
+	if item == nil || item.Replacement == "" || item.Source == nil {
+		s.notice = "Choose a finding that has a fix."
+		return
+	}
+	file := *s.file()
+	title := "Fix " + visible(export.Location(file.Path, item.Finding))
+	hints := keyHints(autoKeys.After.ApplyFix, described(windowKeys.Close, "leaves the file alone"))
+	s.window = newWindow(title, hints, func(width int) []string { return s.Theme.fixLines(item.Finding, width) })
+	s.confirm = func() {
+		s.notice = "Applied. The finding stands until a new review clears it."
+		s.fail(fix.Apply(files.Of(s.ctx, s.Project), file, item.Finding))
+	}
+}
+
+// fixLines draws a fix as a diff. Long lines are broken and not cut, since the fix is applied on sight.
+func (t *Theme) fixLines(finding review.Finding, width int) (lines []string) {
+	add := func(with ink, sign, text string) {
+		for _, part := range hang(sign, "  ", broken(visible(text), width-len(sign))) {
+			lines = append(lines, t.paint(with, part))
+		}
+	}
+	for i, text := range finding.Source.Lines {
+		switch number := finding.Source.StartLine + i; {
+		case number < finding.Line:
+			add(muted, "  ", text)
+		case number <= finding.EndLine:
+			add(removed, "- ", text)
+		}
+	}
+	for text := range strings.Lines(finding.Replacement) {
+		add(added, "+ ", strings.TrimRight(text, "\r\n"))
+	}
+	return lines
+}
