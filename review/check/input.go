@@ -80,4 +80,7 @@ type Change struct {
 	Code func(ctx context.Context, leaveOut func(path string) bool) (graph.Source, error)
 	// Paths, when set, lists all the project's files in order, with those that the index leaves out.
 	Paths func(ctx context.Context) ([]string, error)
+	// BaseFolder and HeadFolder, when set, give a folder that holds the whole project before and after the change.
+	// Each is made on first use and removed after the review. All checkers share it, so none may write there.
+	BaseFolder, HeadFolder func(ctx context.Context) (string, error)
 }
