@@ -36,11 +36,18 @@ linters:
         review-is-pure:
           files: ["**/review/*.go", "**/review/change/*.go", "!$test"]
           list-mode: lax
-          allow: [github.com/orangu/orangu/review/change]
+          allow: [github.com/orangu/orangu/review/change, github.com/orangu/orangu/internal/bom]
           deny:
             - {pkg: github.com/orangu/orangu, desc: review imports only review/change}
             - {pkg: os, desc: review does no I/O}
             - {pkg: net, desc: review does no I/O}
+        internal-holds-leaves:
+          # The front ends are in cmd/orangu/internal, and the facade's parts in review/internal.
+          files: ["${base-path}/internal/**", "!**/internal/testkit/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/orangu/orangu/internal/]
+          deny:
+            - {pkg: github.com/orangu/orangu, desc: internal holds only leaves}
         below-review:
           files: ["**/graph/**", "**/inference/**", "!$test"]
           deny:

@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/explore"
-	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/review/connect"
 
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/search"

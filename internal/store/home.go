@@ -1,10 +1,10 @@
 // Package store keeps what orangu writes between runs, all of it under data/
 // in the user's folder.
 //
-// [Home] is that folder. It holds what all working trees share: the [Cache] of answers, the log of each [Activity],
-// and the stored keys. A [Workspace] is the folder for one working tree, with its history of the prompt. Other
-// packages keep files of their own at the paths that [Home.Data] and [Workspace.Path] give, through [WritePrivate].
-// A [Transcript] alone is written elsewhere, to a folder that the user names.
+// [Home] is that folder. It holds what all working trees share: the [Cache] of answers and the stored keys.
+// A [Workspace] is the folder for one working tree, with its history of the prompt. Other
+// packages keep files of their own at the paths that [Home.Data] and [Workspace.Path] give, through [WritePrivate]
+// or [AppendLine]. A [Transcript] alone is written elsewhere, to a folder that the user names.
 //
 // Several runs may use one home at once, and any of them may be killed. So a file is replaced in one step or appended
 // to in one write, and a reader passes over what is damaged. Each format has a version, in its content or its name.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"sync"
 	"testing"
@@ -46,27 +45,18 @@ func TestPruningKeepsWhatWasUsedLast(t *testing.T) {
 	}
 }
 
-func TestConcurrentRunsAndATornRecord(t *testing.T) {
+func TestConcurrentRunsShareTheCache(t *testing.T) {
 	home := Home(t.TempDir())
-	if err := WritePrivate(home.activityLog(), []byte(`{"version":1,"mod`)); err != nil {
-		t.Fatal(err)
-	}
 	value := bytes.Repeat([]byte("v"), 100_000)
 	var runs sync.WaitGroup
-	for i := range 20 {
+	for range 20 {
 		runs.Go(func() {
 			cache := home.Cache()
 			cache.Put("same", value)
 			if got, _ := cache.Get("same"); !bytes.Equal(got, value) {
 				t.Errorf("read %d bytes", len(got))
 			}
-			if err := home.Log(Activity{Model: fmt.Sprint(i)}); err != nil {
-				t.Error(err)
-			}
 		})
 	}
 	runs.Wait()
-	if activities, unread, err := home.Activities(); len(activities) != 20 || unread != 1 || err != nil {
-		t.Errorf("%d records, %d unread, %v", len(activities), unread, err)
-	}
 }

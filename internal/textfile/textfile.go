@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/internal/bom"
 )
 
 // Read gives a file's text, by its byte order mark if it has one. It refuses a file of more than limit bytes.
@@ -29,5 +29,5 @@ func Read(path string, limit int64) (string, error) {
 	if int64(len(data)) > limit {
 		return "", tooLarge
 	}
-	return change.Decode(data), nil
+	return bom.Decode(data), nil
 }

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/orangu/orangu/internal/bom"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -30,11 +30,7 @@ func ParseEncoding(name string) (Encoding, error) {
 
 // Decode turns the bytes of a file that orangu itself obeys into text, by their byte order mark.
 // A file under review is decoded as its own tools would do it; see [Compare].
-func Decode(data []byte) string {
-	// Neither decoder fails: UTF-16 replaces what it cannot read.
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return string(text)
-}
+func Decode(data []byte) string { return bom.Decode(data) }
 
 // decoded is a file's bytes as text. Nothing about it is guessed.
 type decoded struct {

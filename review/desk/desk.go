@@ -21,11 +21,11 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/connect"
 	"github.com/orangu/orangu/review/project"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/inference"
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/ask"
 	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/connect"
 	"github.com/orangu/orangu/review/run"
 )
 

@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/inference"
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/check/repair"
 	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/connect"
 	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/run"
 )

@@ -12,9 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/connect"
 )
 
 const (
@@ -44,7 +45,7 @@ type DismissOptions struct {
 // Dismiss lets one finding of a report through, in that report and in later reviews of this clone, for as long
 // as a waiver holds (see [review.Waivers]). It keeps the report as the last one, and gives what it has dismissed.
 func (p *Project) Dismiss(ctx context.Context, report *review.Report, options DismissOptions) (Dismissal, error) {
-	reason := connect.Masker(p.settings).Text(strings.Join(strings.Fields(options.Reason), " "))
+	reason := secrets.Masker{}.With(connect.Keys(p.settings)...).Text(strings.Join(strings.Fields(options.Reason), " "))
 	if reason == "" || len(reason) > maxReasonBytes {
 		return Dismissal{}, fmt.Errorf("a dismissal needs a reason, of at most %d bytes", maxReasonBytes)
 	}

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/orangu/orangu/internal/connect"
-	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/activity"
 	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/connect"
 	"github.com/orangu/orangu/review/run"
 )
 
@@ -115,14 +115,14 @@ func (p *Project) newDriverOn(
 	return driver, release, nil
 }
 
-func (p *Project) log(activity store.Activity) {
-	p.WarnOn(p.home().Log(activity), "the run was not logged for statistics")
+func (p *Project) log(record activity.Record) {
+	p.WarnOn(activity.LogIn(p.settings.Home).Append(record), "the run was not logged for statistics")
 }
 
 // logCost logs work that has just ended and has no verdict of its own.
 func (p *Project) logCost(command string, reviewer review.Reviewer, usage review.Usage, seconds float64) {
 	started := time.Now().Add(-time.Duration(seconds * float64(time.Second)))
-	p.log(store.Activity{
+	p.log(activity.Record{
 		Time: started.UTC().Truncate(time.Second), Workspace: p.root, Command: command,
 		Model: reviewer.Model, Seconds: seconds, Usage: usage,
 	})

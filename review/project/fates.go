@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/internal/atomicfile"
-	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/activity"
 	"github.com/orangu/orangu/review/change"
 )
 
@@ -59,12 +59,12 @@ func (p *Project) followFates(report *review.Report) {
 	data, _ := json.Marshal(open) // plain values
 	p.WarnOn(atomicfile.Write(path, atomicfile.Seal(data)), "the findings were not kept for statistics")
 	if len(fates) > 0 {
-		p.log(store.Activity{Time: time.Now().UTC().Truncate(time.Second), Workspace: p.root, Fates: fates})
+		p.log(activity.Record{Time: time.Now().UTC().Truncate(time.Second), Workspace: p.root, Fates: fates})
 	}
 }
 
 // fatesOf gives the findings that are open after a report, and what has become of the others, by their source.
-func fatesOf(before []openFinding, report *review.Report) (open []openFinding, fates map[string]store.Fates) {
+func fatesOf(before []openFinding, report *review.Report) (open []openFinding, fates map[string]activity.Fates) {
 	now := surveyOf(report)
 	// A line that is edited and still wrong has a new fingerprint. So each new finding stands in for one that is gone.
 	newcomers := map[findingSite]int{}
@@ -76,13 +76,13 @@ func fatesOf(before []openFinding, report *review.Report) (open []openFinding, f
 			newcomers[finding.Site]--
 		}
 	}
-	open, fates = now.standing, map[string]store.Fates{}
+	open, fates = now.standing, map[string]activity.Fates{}
 	for _, finding := range before {
 		source := finding.Site.source()
 		switch {
 		case now.stands[finding.Lasting]:
 		case now.dismissed[finding.Lasting]:
-			fates[source] = fates[source].Plus(store.Fates{Dismissed: 1})
+			fates[source] = fates[source].Plus(activity.Fates{Dismissed: 1})
 		case !now.lookedAgain(finding.Site):
 			// A file that has left the change may as well have been merged as mended, so it counts as neither.
 			if now.digests[finding.Site.Path] != "" || report.Scope.Narrowed() || report.State() == review.Incomplete {
@@ -92,7 +92,7 @@ func fatesOf(before []openFinding, report *review.Report) (open []openFinding, f
 			newcomers[finding.Site]--
 		// If the file is as it was, the model has only changed its mind.
 		case now.digests[finding.Site.Path] != finding.Digest:
-			fates[source] = fates[source].Plus(store.Fates{Mended: 1})
+			fates[source] = fates[source].Plus(activity.Fates{Mended: 1})
 		}
 	}
 	return open, fates

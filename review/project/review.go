@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/activity"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/sarif"
 	"github.com/orangu/orangu/review/git"
@@ -85,7 +85,7 @@ func (p *Plan) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 		return nil, err
 	}
 	p.finish(ctx, job, report)
-	p.project.log(store.ReviewActivity(options.command(), p.project.root, report))
+	p.project.log(activity.OfReview(options.command(), p.project.root, report))
 	return report, nil
 }
 

@@ -5,12 +5,12 @@ import (
 	"fmt"
 
 	"github.com/orangu/orangu/inference"
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/ask"
 	"github.com/orangu/orangu/review/check/repair"
 	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/connect"
 	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/run"
 )

@@ -20,9 +20,10 @@ import (
 	"github.com/orangu/orangu/export/pdf"
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/graph/duplicates"
-	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/connect"
 	"github.com/orangu/orangu/review/project"
 )
 
@@ -168,7 +169,7 @@ func (a *app) exportDuplicatesCommand() *cobra.Command {
 		link := func(path string, first, last int) string {
 			return address.LinesURL(cmp.Or(job.title.branch, "HEAD"), path, first, last)
 		}
-		masker := connect.Masker(job.project.Settings())
+		masker := secrets.Masker{}.With(connect.Keys(job.project.Settings())...)
 		text := func(path string) string {
 			content, _ := search.Index.Source.Text(path) // a file that has just gone shows no code
 			masked, _ := masker.File(path, content)

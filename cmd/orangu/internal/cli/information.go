@@ -14,9 +14,9 @@ import (
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/inference"
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/connect"
 )
 
 // information is the JSON form of schemas/information.schema.json.

@@ -13,9 +13,9 @@ import (
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/inference/models"
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/connect"
 )
 
 func (a *app) modelsCommand() *cobra.Command {

@@ -15,8 +15,8 @@ import (
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/inference/server"
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/connect"
 )
 
 type serveOptions struct {

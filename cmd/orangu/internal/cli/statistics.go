@@ -8,7 +8,7 @@ import (
 
 	"github.com/orangu/orangu/cmd/orangu/internal/stats"
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/activity"
 	"github.com/orangu/orangu/review/project"
 )
 
@@ -72,7 +72,7 @@ func (a *app) statistics(ctx context.Context, total bool, options statisticsOpti
 
 func statisticsOf(ctx context.Context, p *project.Project, total bool, since time.Time) (*stats.Statistics, error) {
 	if total {
-		return stats.OfAll(store.Home(p.Settings().Home), since)
+		return stats.OfAll(activity.LogIn(p.Settings().Home), since)
 	}
 	return stats.OfProject(ctx, p, since)
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/orangu/orangu/inference/bundled"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/inference/server"
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/connect"
 )
 
 // suggested is the JSON form of schemas/suggestions.schema.json.

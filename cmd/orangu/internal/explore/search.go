@@ -11,8 +11,8 @@ import (
 
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/search"
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/connect"
 	"github.com/orangu/orangu/review/project"
 )
 

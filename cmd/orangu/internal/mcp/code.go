@@ -9,7 +9,8 @@ import (
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/duplicates"
 	"github.com/orangu/orangu/graph/search"
-	"github.com/orangu/orangu/internal/connect"
+	"github.com/orangu/orangu/internal/secrets"
+	"github.com/orangu/orangu/review/connect"
 )
 
 const defaultLimit = 10
@@ -38,7 +39,7 @@ func (t *tools) search(ctx context.Context, arguments searchArguments, tell prog
 	options := explore.SearchOptions{WordsOnly: arguments.WordsOnly, Progress: tell}
 	answer, err := explore.Search(ctx, t.project, search.Query{Text: arguments.Query, Limit: limit}, options)
 	// The excerpts go to the agent's model.
-	masker := connect.Masker(t.project.Settings())
+	masker := secrets.Masker{}.With(connect.Keys(t.project.Settings())...)
 	for _, result := range answer.Results {
 		for i, line := range result.Excerpt {
 			result.Excerpt[i].Text = masker.Text(line.Text)

@@ -11,10 +11,10 @@ import (
 
 	"github.com/orangu/orangu/cmd/orangu/internal/build"
 	"github.com/orangu/orangu/export/tty"
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/shell"
 	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/connect"
 )
 
 // The user's own commands may run long, but not for ever in a job that nobody watches.

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/agent"
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/connect"
 	"github.com/orangu/orangu/review/project"
 )
 

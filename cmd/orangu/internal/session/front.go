@@ -13,9 +13,10 @@ import (
 
 	"github.com/orangu/orangu/cmd/orangu/internal/agent"
 	"github.com/orangu/orangu/export/tty"
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/connect"
 	"github.com/orangu/orangu/review/project"
 )
 
@@ -137,7 +138,7 @@ func (s *Session) Status(busy bool) Status {
 func TranscriptPath(p *project.Project) string { return p.DataPath("console.txt") }
 
 func (r *relay) saveTranscript(p *project.Project) error {
-	text := connect.Masker(p.Settings()).Text(strings.Join(r.transcript, "\n") + "\n")
+	text := secrets.Masker{}.With(connect.Keys(p.Settings())...).Text(strings.Join(r.transcript, "\n") + "\n")
 	return store.WritePrivate(TranscriptPath(p), []byte(text))
 }
 

@@ -18,10 +18,10 @@ import (
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/models"
-	"github.com/orangu/orangu/internal/connect"
-	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/activity"
 	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/connect"
 	"github.com/orangu/orangu/review/project"
 )
 
@@ -81,7 +81,7 @@ func (s *Session) withAgent(ctx context.Context, work func(*agent.Agent) error) 
 	}
 	started, before := time.Now(), s.conversation.Usage
 	err := work(worker)
-	activity := store.Activity{
+	record := activity.Record{
 		Time:        started.UTC(),
 		Workspace:   s.Project.Root(),
 		Command:     "prompt",
@@ -91,7 +91,7 @@ func (s *Session) withAgent(ctx context.Context, work func(*agent.Agent) error) 
 		ToolSeconds: worker.ToolTime.Seconds(),
 		Usage:       usedBetween(before, s.conversation.Usage),
 	}
-	s.Project.WarnOn(s.home().Log(activity), "the turn was not logged for statistics")
+	s.Project.WarnOn(activity.LogIn(s.Project.Settings().Home).Append(record), "the turn was not logged for statistics")
 	return err
 }
 

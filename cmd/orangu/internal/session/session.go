@@ -20,9 +20,10 @@ import (
 	"github.com/orangu/orangu/cmd/orangu/internal/files"
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/inference"
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/connect"
 	"github.com/orangu/orangu/review/project"
 )
 
@@ -181,7 +182,7 @@ func (s *Session) Run(ctx context.Context, line string) (answer string, err erro
 	s.conversation.Inputs = append(s.conversation.Inputs, line)
 	if s.Attended {
 		s.history = append(s.history, line)
-		masked := connect.Masker(s.Project.Settings()).Text(line)
+		masked := secrets.Masker{}.With(connect.Keys(s.Project.Settings())...).Text(line)
 		s.Project.WarnOn(s.storage().Remember(masked), "the history was not saved")
 	}
 	name, rest, isSlash := slashCommand(line)

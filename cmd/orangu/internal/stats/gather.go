@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/activity"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
 )
@@ -17,12 +17,12 @@ import (
 // OfProject covers one project: its commits, if it is a repository, and its part of the activity log.
 // Only what happened from since on counts, which may be the zero time.
 func OfProject(ctx context.Context, p *project.Project, since time.Time) (*Statistics, error) {
-	activities, unread, err := store.Home(p.Settings().Home).Activities()
+	records, unread, err := activity.LogIn(p.Settings().Home).Read()
 	if err != nil {
 		return nil, err
 	}
-	activities = slices.DeleteFunc(activities, func(activity store.Activity) bool {
-		return activity.Workspace != p.Root()
+	records = slices.DeleteFunc(records, func(record activity.Record) bool {
+		return record.Workspace != p.Root()
 	})
 	var (
 		commits []git.Authored
@@ -38,26 +38,26 @@ func OfProject(ctx context.Context, p *project.Project, since time.Time) (*Stati
 			return nil, err
 		}
 	}
-	figures := computeSince(since, commits, activities)
+	figures := computeSince(since, commits, records)
 	figures.Shallow, figures.UnreadRecords = shallow, unread
 	return figures, nil
 }
 
 // OfAll covers the activity log of every project, and no commits.
-func OfAll(home store.Home, since time.Time) (*Statistics, error) {
-	activities, unread, err := home.Activities()
+func OfAll(log activity.Log, since time.Time) (*Statistics, error) {
+	records, unread, err := log.Read()
 	if err != nil {
 		return nil, err
 	}
-	figures := computeSince(since, nil, activities)
+	figures := computeSince(since, nil, records)
 	figures.AllWorkspaces, figures.UnreadRecords = true, unread
 	return figures, nil
 }
 
-func computeSince(since time.Time, commits []git.Authored, activities []store.Activity) *Statistics {
+func computeSince(since time.Time, commits []git.Authored, records []activity.Record) *Statistics {
 	commits = slices.DeleteFunc(commits, func(commit git.Authored) bool { return commit.Time < since.Unix() })
-	activities = slices.DeleteFunc(activities, func(activity store.Activity) bool { return activity.Time.Before(since) })
-	figures := Compute(commits, activities, time.Now())
+	records = slices.DeleteFunc(records, func(record activity.Record) bool { return record.Time.Before(since) })
+	figures := Compute(commits, records, time.Now())
 	if !since.IsZero() {
 		figures.Since = since.Format(time.DateOnly)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/orangu/orangu/export/document"
-	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review/activity"
 )
 
 const recentWeeks = 20
@@ -138,12 +138,12 @@ func (s *Statistics) cautions() []document.Block {
 }
 
 func (s *Statistics) totals() []document.Block {
-	var activity document.Facts
-	activity.Add("Commits", number(s.Commits))
-	activity.Add("Authors", number(len(s.Authors)))
-	activity.Add("Days active", number(s.DaysActive))
-	activity.Add("Current streak", english.Plural(s.CurrentStreak, "day", ""))
-	activity.Add("Longest streak", english.Plural(s.LongestStreak, "day", ""))
+	var facts document.Facts
+	facts.Add("Commits", number(s.Commits))
+	facts.Add("Authors", number(len(s.Authors)))
+	facts.Add("Days active", number(s.DaysActive))
+	facts.Add("Current streak", english.Plural(s.CurrentStreak, "day", ""))
+	facts.Add("Longest streak", english.Plural(s.LongestStreak, "day", ""))
 
 	var usage document.Facts
 	usage.Add("Sessions", number(s.Usage.Sessions))
@@ -160,7 +160,7 @@ func (s *Statistics) totals() []document.Block {
 	reviews.Add("The cache saved", fmt.Sprintf("%s of %s checks, %s tokens",
 		number(s.Reviews.CachedChecks), number(s.Reviews.Checks), number(savedTokens)))
 
-	blocks := []document.Block{document.Head("Repository Activity"), activity.Table()}
+	blocks := []document.Block{document.Head("Repository Activity"), facts.Table()}
 	if s.Usage.Turns > 0 {
 		blocks = append(blocks, document.Head("Token Usage"), usage.Table())
 	}
@@ -174,7 +174,7 @@ func (s *Statistics) totals() []document.Block {
 }
 
 // fatesTable starts with the most dismissed, which is the one that a team may want to turn off.
-func fatesTable(fates map[string]store.Fates) document.Table {
+func fatesTable(fates map[string]activity.Fates) document.Table {
 	sources := slices.Sorted(maps.Keys(fates))
 	slices.SortStableFunc(sources, func(a, b string) int { return fates[b].Dismissed - fates[a].Dismissed })
 	table := document.Table{Columns: []document.Column{
@@ -234,12 +234,12 @@ func (y Year) byMonth(title string, value func(Month) int) []document.Block {
 	return []document.Block{document.Group{Blocks: []document.Block{document.Head(title), bars}}}
 }
 
-func (p Period) overview(activity document.Heatmap) document.Block {
+func (p Period) overview(heatmap document.Heatmap) document.Block {
 	text := english.Plural(p.Commits, "commit", "") + " by " + english.Plural(len(p.Authors), "author", "")
 	if p.Tokens > 0 {
 		text += ", and " + number(p.Tokens) + " tokens"
 	}
-	return document.Group{Blocks: []document.Block{document.Paragraph{Text: document.Plain(text + ".")}, activity}}
+	return document.Group{Blocks: []document.Block{document.Paragraph{Text: document.Plain(text + ".")}, heatmap}}
 }
 
 func authorBlocks(all []Author, most int, detail Detail) []document.Block {

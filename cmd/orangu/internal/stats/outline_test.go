@@ -10,9 +10,9 @@ import (
 	"github.com/orangu/orangu/cmd/orangu/internal/stats"
 	"github.com/orangu/orangu/export/document"
 	"github.com/orangu/orangu/export/pdf"
-	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/internal/testkit/golden"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/activity"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/git"
 )
@@ -24,7 +24,7 @@ func TestGoldenStatistics(t *testing.T) {
 		{Author: "First", Time: daysAgo(0).Unix(), Added: 1200, Removed: 30},
 		{Author: "First", Time: daysAgo(1).Unix(), Added: 5, CoAuthors: []string{"Third"}},
 		{Author: "*Second*\t\x1b[2J", Time: daysAgo(100).Unix(), Added: 7, Removed: 7},
-	}, []store.Activity{
+	}, []activity.Record{
 		{
 			Time: daysAgo(1), Seconds: 70, Usage: review.Usage{PromptTokens: 12000, CompletionTokens: 500, Seconds: 65},
 			State: review.Failed, Checks: 12, CachedChecks: 6, Saved: review.Usage{PromptTokens: 4000},

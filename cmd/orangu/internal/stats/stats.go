@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/activity"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/git"
 )
@@ -95,7 +95,7 @@ type Reviews struct {
 	CachedChecks int                     `json:"cached_checks"`
 	Saved        review.Usage            `json:"saved"`
 	// Fates are by the rule, or the checker and its model.
-	Fates map[string]store.Fates `json:"fates"`
+	Fates map[string]activity.Fates `json:"fates"`
 }
 
 // tally builds a Period.
@@ -165,11 +165,11 @@ func (l timeline) newestFirst() []Year {
 }
 
 // Compute sums up commits and activities as of now.
-func Compute(commits []git.Authored, activities []store.Activity, now time.Time) *Statistics {
+func Compute(commits []git.Authored, records []activity.Record, now time.Time) *Statistics {
 	s := &Statistics{SchemaVersion: 1, Today: startOfDay(now), days: map[int64]activeDay{}}
 	s.Reviews = Reviews{
 		Outcomes: map[review.State]int{}, Findings: map[change.Category]int{}, Reasons: map[review.Reason]int{},
-		Fates: map[string]store.Fates{},
+		Fates: map[string]activity.Fates{},
 	}
 	periods := timeline{total: newTally(), years: map[int]*tally{}, months: map[int]map[time.Month]*tally{}}
 	for _, commit := range commits {
@@ -180,23 +180,23 @@ func Compute(commits []git.Authored, activities []store.Activity, now time.Time)
 		}
 	}
 	sessions := map[string]bool{}
-	for _, activity := range activities {
-		for source, fates := range activity.Fates {
+	for _, record := range records {
+		for source, fates := range record.Fates {
 			s.Reviews.Fates[source] = s.Reviews.Fates[source].Plus(fates)
 		}
-		if len(activity.Fates) > 0 {
+		if len(record.Fates) > 0 {
 			continue
 		}
-		tokens := activity.Usage.PromptTokens + activity.Usage.CompletionTokens
-		s.addToDay(activity.Time, activeDay{tokens: tokens})
-		for _, period := range periods.at(activity.Time) {
+		tokens := record.Usage.PromptTokens + record.Usage.CompletionTokens
+		s.addToDay(record.Time, activeDay{tokens: tokens})
+		for _, period := range periods.at(record.Time) {
 			period.tokens += tokens
 		}
-		if activity.Session == "" || !sessions[activity.Session] {
+		if record.Session == "" || !sessions[record.Session] {
 			s.Usage.Sessions++
-			sessions[activity.Session] = true
+			sessions[record.Session] = true
 		}
-		s.addActivity(activity)
+		s.addActivity(record)
 	}
 	s.Period = periods.total.period()
 	s.Years = periods.newestFirst()
@@ -210,22 +210,22 @@ func (s *Statistics) addToDay(moment time.Time, more activeDay) {
 	s.days[day] = activeDay{s.days[day].commits + more.commits, s.days[day].tokens + more.tokens}
 }
 
-func (s *Statistics) addActivity(activity store.Activity) {
+func (s *Statistics) addActivity(record activity.Record) {
 	s.Usage.Turns++
 	// Requests overlap, so their times would add up to more than was waited.
-	s.Usage.ModelSeconds += min(activity.Usage.Seconds, activity.Seconds)
-	s.Usage.ToolSeconds += activity.ToolSeconds
+	s.Usage.ModelSeconds += min(record.Usage.Seconds, record.Seconds)
+	s.Usage.ToolSeconds += record.ToolSeconds
 	reviews := &s.Reviews
-	if activity.State != "" {
-		reviews.Outcomes[activity.State]++
+	if record.State != "" {
+		reviews.Outcomes[record.State]++
 	}
-	reviews.Checks += activity.Checks
-	reviews.CachedChecks += activity.CachedChecks
-	reviews.Saved = reviews.Saved.Plus(activity.Saved)
-	for category, count := range activity.Findings {
+	reviews.Checks += record.Checks
+	reviews.CachedChecks += record.CachedChecks
+	reviews.Saved = reviews.Saved.Plus(record.Saved)
+	for category, count := range record.Findings {
 		reviews.Findings[category] += count
 	}
-	for reason, count := range activity.Reasons {
+	for reason, count := range record.Reasons {
 		reviews.Reasons[reason] += count
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/stats"
-	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/activity"
 	"github.com/orangu/orangu/review/git"
 )
 
@@ -47,9 +47,9 @@ func TestYearsAndMonthsComeNewestFirstInUTC(t *testing.T) {
 	commits := commitsOn(t, "2025-01-05", "2026-02-01", "2025-12-30", "2025-12-31")
 	// In Tokyo, this is already the new year.
 	tokyo := time.FixedZone("Tokyo", 9*60*60)
-	run := store.Activity{Time: time.Date(2026, 1, 1, 3, 0, 0, 0, tokyo), Usage: review.Usage{PromptTokens: 7}}
+	run := activity.Record{Time: time.Date(2026, 1, 1, 3, 0, 0, 0, tokyo), Usage: review.Usage{PromptTokens: 7}}
 	var got []string
-	for _, year := range stats.Compute(commits, []store.Activity{run}, noonOf(t, "2026-03-01")).Years {
+	for _, year := range stats.Compute(commits, []activity.Record{run}, noonOf(t, "2026-03-01")).Years {
 		got = append(got, fmt.Sprint(year.Year, year.Commits, year.Tokens))
 		for _, month := range year.Months {
 			got = append(got, fmt.Sprint(month.Month, month.Commits, month.Tokens))
@@ -74,7 +74,7 @@ func TestAStreakLastsThroughTheDayAfterIt(t *testing.T) {
 
 func TestRunsAndTurnsAddUp(t *testing.T) {
 	now := noonOf(t, "2026-01-01")
-	got := stats.Compute(nil, []store.Activity{
+	got := stats.Compute(nil, []activity.Record{
 		// The requests of a review overlap, so only the time that was waited counts.
 		{Time: now, Seconds: 2, Usage: review.Usage{Seconds: 8}, State: review.Failed, Checks: 6, CachedChecks: 1},
 		{Time: now, State: review.Failed, Checks: 6},
@@ -92,9 +92,9 @@ func TestRunsAndTurnsAddUp(t *testing.T) {
 
 func TestDaysAreShadedByQuartersOfTheBusiest(t *testing.T) {
 	first := noonOf(t, "2026-01-01")
-	var runs []store.Activity
+	var runs []activity.Record
 	for day, tokens := range []int{25, 26, 75, 100} {
-		runs = append(runs, store.Activity{Time: first.AddDate(0, 0, day), Usage: review.Usage{PromptTokens: tokens}})
+		runs = append(runs, activity.Record{Time: first.AddDate(0, 0, day), Usage: review.Usage{PromptTokens: tokens}})
 	}
 	end := first.AddDate(0, 0, 6)
 	got := stats.Compute(commitsOn(t, "2026-01-06"), runs, end).Levels(first, end)

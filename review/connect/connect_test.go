@@ -10,10 +10,10 @@ import (
 
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/llama"
-	"github.com/orangu/orangu/internal/connect"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/connect"
 )
 
 func serve(t *testing.T) *modeltest.Server {

@@ -30,6 +30,3 @@ func Keys(settings config.Settings) []string {
 	}
 	return slices.DeleteFunc(keys, secrets.IsPlaceholder)
 }
-
-// Masker hides those keys, and whatever else has the form of a secret.
-func Masker(settings config.Settings) secrets.Masker { return secrets.Masker{}.With(Keys(settings)...) }
