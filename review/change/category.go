@@ -2,6 +2,7 @@ package change
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -37,11 +38,39 @@ func (c Category) Title() string {
 
 // ParseCategory reads a category as people type it: "test_suite", "Test Suite" or "test-suite".
 func ParseCategory(name string) (Category, error) {
-	wanted := Category(strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(strings.TrimSpace(name))))
+	words := strings.Fields(strings.ToLower(name))
+	wanted := Category(strings.ReplaceAll(strings.Join(words, "_"), "-", "_"))
 	for _, category := range Categories() {
 		if category == wanted {
 			return category, nil
 		}
 	}
 	return "", fmt.Errorf("%q is not a category; choose from %v", name, Categories())
+}
+
+// AppendCategories adds the named categories to a list, and leaves out those that it has already.
+// Each of names may hold several, with commas between them, and "all" stands for every category.
+func AppendCategories(list []Category, names ...string) ([]Category, error) {
+	for _, several := range names {
+		for name := range strings.SplitSeq(several, ",") {
+			named, err := categoriesNamed(name)
+			if err != nil {
+				return nil, err
+			}
+			for _, category := range named {
+				if !slices.Contains(list, category) {
+					list = append(list, category)
+				}
+			}
+		}
+	}
+	return list, nil
+}
+
+func categoriesNamed(name string) ([]Category, error) {
+	if strings.EqualFold(strings.TrimSpace(name), "all") {
+		return Categories(), nil
+	}
+	category, err := ParseCategory(name)
+	return []Category{category}, err
 }

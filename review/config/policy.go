@@ -111,33 +111,18 @@ func (r *reader) pathSetters(glob change.Glob) setters {
 	}
 }
 
-func categories(value string) ([]change.Category, error) {
-	if strings.EqualFold(value, "all") {
-		return change.Categories(), nil
-	}
-	var chosen []change.Category
-	for _, name := range list(value) {
-		category, err := change.ParseCategory(name)
-		if err != nil {
-			return nil, err
-		}
-		chosen = append(chosen, category)
-	}
-	if len(chosen) == 0 {
-		return nil, errEmpty
-	}
-	return chosen, nil
-}
-
 func addCategories(into *[]change.Category) func(string) error {
 	return func(value string) error {
-		more, err := categories(value)
-		for _, category := range more {
-			if !slices.Contains(*into, category) {
-				*into = append(*into, category)
-			}
+		names := list(value)
+		if len(names) == 0 {
+			return errEmpty
 		}
-		return err
+		extended, err := change.AppendCategories(*into, names...)
+		if err != nil {
+			return err
+		}
+		*into = extended
+		return nil
 	}
 }
 

@@ -174,9 +174,10 @@ func readFinding(listed json.RawMessage, fails bool) (check.Claim, error) {
 	return claim, nil
 }
 
-// categoryNamed also takes a title, such as "Test Suite".
+// categoryNamed gives "" for a name that is no category. The finding then counts under one that was asked about.
 func categoryNamed(name string) change.Category {
-	return change.Category(strings.ToLower(strings.Join(strings.Fields(name), "_")))
+	category, _ := change.ParseCategory(name)
+	return category
 }
 
 // readConfidence refuses 0.95 and 1.0, which as percentages would never block. Nobody fails code at 1% either.

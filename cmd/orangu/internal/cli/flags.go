@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -74,17 +73,9 @@ func addCountFlag(cmd *cobra.Command, into *int, name string, least, most int, u
 
 // addCategoryFlag takes names one at a time, or with commas between them.
 func addCategoryFlag(cmd *cobra.Command, categories *[]change.Category) {
-	cmd.Flags().Func("category", "check only under `NAME`; may be repeated", func(value string) error {
-		for name := range strings.SplitSeq(value, ",") {
-			category, err := change.ParseCategory(name)
-			if err != nil {
-				return err
-			}
-			if !slices.Contains(*categories, category) {
-				*categories = append(*categories, category)
-			}
-		}
-		return nil
+	cmd.Flags().Func("category", "check only under `NAME`; may be repeated", func(names string) (err error) {
+		*categories, err = change.AppendCategories(*categories, names)
+		return err
 	})
 }
 

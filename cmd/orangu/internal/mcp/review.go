@@ -28,14 +28,9 @@ type reviewArguments struct {
 func (a reviewArguments) selection() (git.Selection, error) {
 	selection := git.Selection{Paths: a.Paths, Base: a.Base, Range: a.Range, Staged: a.Staged, AllowBehind: true}
 	selection.Untracked = !a.TrackedOnly && !a.Staged && a.Range == ""
-	for _, name := range a.Categories {
-		category, err := change.ParseCategory(name)
-		if err != nil {
-			return selection, err
-		}
-		selection.Categories = append(selection.Categories, category)
-	}
-	return selection, nil
+	var err error
+	selection.Categories, err = change.AppendCategories(nil, a.Categories...)
+	return selection, err
 }
 
 type reviewResult struct {
