@@ -52,6 +52,12 @@ linters:
           files: ["**/graph/**", "**/inference/**", "!$test"]
           deny:
             - {pkg: github.com/orangu/orangu/review, desc: graph and inference know nothing of reviews}
+        config-starts-nothing:
+          files: ["**/review/config/*.go", "**/review/policy/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/orangu/orangu/forge, desc: settings are read before any forge is known}
+            - {pkg: github.com/orangu/orangu/review/check, desc: settings name a checker and never hold one}
+            - {pkg: github.com/orangu/orangu/inference/server, desc: settings size the engine and never start it}
         checkers-decide-nothing:
           files: ["**/review/check/**", "!**/checktest/**", "!$test"]
           deny:

@@ -16,7 +16,7 @@ func AddressOf(ctx context.Context, p *project.Project) (forge.Address, error) {
 	if err != nil {
 		return forge.Address{}, err
 	}
-	return Locate(repo.Setting(ctx, "remote.origin.url"), p.Settings().File.Platform)
+	return Locate(repo.Setting(ctx, "remote.origin.url"), forge.Platform(p.Settings().File.Platform))
 }
 
 // OpenForge connects to a project on its forge, or says which token is missing.

@@ -53,7 +53,7 @@ func Init(ctx context.Context, p *project.Project, options InitOptions) (Setup, 
 	if err := options.validate(); err != nil {
 		return Setup{}, err
 	}
-	address, err := Locate(repo.Setting(ctx, "remote.origin.url"), cmp.Or(options.Platform, p.Settings().File.Platform))
+	address, err := Locate(repo.Setting(ctx, "remote.origin.url"), cmp.Or(options.Platform, forge.Platform(p.Settings().File.Platform)))
 	platform := cmp.Or(options.Platform, address.Platform)
 	if platform == "" && !options.Hook {
 		return Setup{}, fmt.Errorf("%w; or pass --forge github or --forge gitlab", err)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/orangu/orangu/ci"
 	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/review/config"
 )
 
 func TestARemoteLeadsToItsProject(t *testing.T) {
@@ -73,5 +74,16 @@ func TestAPipelinesProjectComesBeforeTheRemote(t *testing.T) {
 	onGitHub(t, "push", "not needed")
 	if got, err := ci.Locate("https://gitlab.example/fork/app", ""); err != nil || got.Project != "team/app" {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+// Package config does not import forge, so only their names tie its platforms to the forges.
+func TestEachPlatformThatCanBeConfiguredIsLocated(t *testing.T) {
+	for _, configured := range config.Platforms() {
+		platform := forge.Platform(configured)
+		address, err := ci.Locate("https://code.example/team/shop.git", platform)
+		if err != nil || address.Platform != platform {
+			t.Errorf("%s: got %+v, %v", configured, address, err)
+		}
 	}
 }

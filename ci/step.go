@@ -185,8 +185,7 @@ func (s *Step) removeArtifacts() error {
 
 func (s *Step) writeArtifacts(report *review.Report) error {
 	settings := s.project.Settings()
-	printer := pdf.Printer{FontFile: settings.Abs(settings.File.PDFFont), FontFolders: pdf.SystemFolders()}
-	return export.WriteArtifacts(settings.Abs(s.out), report, printer)
+	return export.WriteArtifacts(settings.Abs(s.out), report, pdf.SystemPrinter(settings.PDFFont()))
 }
 
 // Announce tells GitHub's runner the result: annotations on the stream that it reads commands from,

@@ -18,6 +18,11 @@ var cjkFiles = []string{
 	"Arial Unicode.ttf", "wqy-microhei.ttc", "wqy-zenhei.ttc", "Hiragino Sans GB.ttc", "DroidSansFallback*.ttf",
 }
 
+// SystemPrinter gives a printer that falls back on this machine's fonts. Its fontFile may be empty.
+func SystemPrinter(fontFile string) Printer {
+	return Printer{FontFile: fontFile, FontFolders: SystemFolders()}
+}
+
 // SystemFolders are where Linux and macOS keep fonts.
 func SystemFolders() []string {
 	folders := []string{"/usr/share/fonts", "/usr/local/share/fonts", "/System/Library/Fonts", "/Library/Fonts"}

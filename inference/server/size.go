@@ -17,6 +17,7 @@ import (
 	"github.com/shirou/gopsutil/v4/mem"
 	"go.uber.org/automaxprocs/maxprocs"
 
+	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/inference/llama/kernels"
 	"github.com/orangu/orangu/inference/models"
@@ -45,20 +46,15 @@ const (
 	embeddingSlots   = 16
 )
 
-// Device is where the user wants a model to run. The zero value is Auto.
-type Device string
+// Device is where the user wants a model to run.
+type Device = inference.Device
 
 // The choices of device.
 const (
-	// Auto takes a GPU that has memory of its own for the model, and else the CPU.
-	Auto Device = "auto"
-	CPU  Device = "cpu"
-	// GPU is an error where there is none that fits.
-	GPU Device = "gpu"
+	Auto = inference.AutoDevice
+	CPU  = inference.CPU
+	GPU  = inference.GPU
 )
-
-// Devices lists the choices.
-func Devices() []Device { return []Device{Auto, CPU, GPU} }
 
 // Hardware is the GPUs of this machine or, if a back end is installed and finds none, why not.
 type Hardware struct {

@@ -14,12 +14,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/inference"
-	engine "github.com/orangu/orangu/inference/server"
 	"github.com/orangu/orangu/review/change"
-	"github.com/orangu/orangu/review/check/ask"
 	"github.com/orangu/orangu/review/policy"
+	"github.com/orangu/orangu/review/tuning"
 )
 
 // FileName is the name of both the user's file and a repository's.
@@ -44,11 +42,11 @@ type File struct {
 	Model      string
 	Timeout    *time.Duration
 	MaxTokens  *int
-	Platform   forge.Platform
+	Platform   Platform
 	Theme      string
 	Reviewer   Reviewer
-	Techniques ask.Techniques
-	Requests   ask.Requests
+	Techniques tuning.Techniques
+	Requests   tuning.Requests
 	// Effort is that of a server whose section sets none.
 	Effort  inference.Effort
 	PDFFont string
@@ -62,6 +60,12 @@ type File struct {
 	// Warnings name what was read and not used.
 	Warnings []string
 }
+
+// Platform is a kind of forge, by the name that package forge has for it.
+type Platform string
+
+// Platforms lists the settings of platform.
+func Platforms() []Platform { return []Platform{"github", "gitlab"} }
 
 // Reviewer says how the model reviews.
 type Reviewer string
@@ -77,7 +81,7 @@ const (
 // Engine sizes the bundled engine. 0 means the default.
 type Engine struct {
 	ContextSize, Slots, Threads int
-	Device                      engine.Device
+	Device                      inference.Device
 }
 
 var (
@@ -189,15 +193,15 @@ func (r *reader) generalSetters() setters {
 	known["build_command"] = text(&file.BuildCommand)
 	known["test_command"] = text(&file.TestCommand)
 	known["theme"] = text(&file.Theme)
-	known["platform"] = oneOf(&file.Platform, forge.GitHub, forge.GitLab)
+	known["platform"] = oneOf(&file.Platform, Platforms()...)
 	known["review_max_tokens"] = optional(&file.MaxTokens, between(0, 1<<20))
 	known["context_size"] = required(&file.Engine.ContextSize, between(512, 1<<24))
 	known["slots"] = required(&file.Engine.Slots, between(1, 64))
 	known["compile_workers"] = required(&file.CompileWorkers, between(0, 4096))
 	known["threads"] = required(&file.Engine.Threads, between(1, 512))
-	known["device"] = oneOf(&file.Engine.Device, engine.Devices()...)
+	known["device"] = oneOf(&file.Engine.Device, inference.Devices()...)
 	known["reviewer"] = oneOf(&file.Reviewer, ReviewerAuto, ReviewerAsk, ReviewerRepair)
-	known["review_requests"] = oneOf(&file.Requests, ask.AutoRequests, ask.PerFile, ask.PerCategory)
+	known["review_requests"] = oneOf(&file.Requests, tuning.AutoRequests, tuning.PerFile, tuning.PerCategory)
 	known["reasoning_effort"] = oneOf(&file.Effort, inference.Efforts()...)
 	known["review_techniques"] = r.setTechniques
 	known["timeout"] = optional(&file.Timeout, ParseTimeout)
@@ -207,7 +211,7 @@ func (r *reader) generalSetters() setters {
 // setTechniques treats a name that it does not know as it does a key: no technique decides what may pass.
 func (r *reader) setTechniques(value string) error {
 	var unknown []string
-	r.file.Techniques, unknown = ask.ParseTechniques(list(value))
+	r.file.Techniques, unknown = tuning.ParseTechniques(list(value))
 	for _, name := range unknown {
 		r.warn(fmt.Sprintf("%q is ignored: it is not a technique", name))
 	}

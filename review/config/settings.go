@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/models"
-	engine "github.com/orangu/orangu/inference/server"
 )
 
 // Settings are the user's file together with all that overrides it.
@@ -16,7 +16,7 @@ type Settings struct {
 	// Home is the user's orangu folder, and Dir the folder that relative paths start from. Both are absolute.
 	Home, Dir string
 	// Device, when set, overrules the file's.
-	Device engine.Device
+	Device inference.Device
 	// Offline forbids downloading a model, and Pulling, when set, follows a download.
 	Offline bool
 	Pulling func(models.Progress)
@@ -83,6 +83,9 @@ func (s Settings) Abs(path string) string {
 	}
 	return filepath.Join(s.Dir, path)
 }
+
+// PDFFont is the font file that the user has named for PDFs, or "".
+func (s Settings) PDFFont() string { return s.Abs(s.File.PDFFont) }
 
 // StoreName gives a model's name as the bundled engine's store takes it: a path is made absolute.
 func (s Settings) StoreName(model string) string {

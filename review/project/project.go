@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/graph"
+	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/models"
-	"github.com/orangu/orangu/inference/server"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/config"
@@ -28,7 +28,7 @@ type Options struct {
 	// Timeout, when set, bounds one request.
 	Timeout *time.Duration
 	// Device, when set, says where the bundled engine runs.
-	Device server.Device
+	Device inference.Device
 	// Offline forbids downloading a model.
 	Offline bool
 
@@ -71,8 +71,8 @@ func Open(ctx context.Context, dir string, options Options) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.Device != "" && !slices.Contains(server.Devices(), options.Device) {
-		return nil, fmt.Errorf("%q is not a device; choose from %v", options.Device, server.Devices())
+	if options.Device != "" && !slices.Contains(inference.Devices(), options.Device) {
+		return nil, fmt.Errorf("%q is not a device; choose from %v", options.Device, inference.Devices())
 	}
 	options.Version = cmp.Or(options.Version, moduleVersion())
 	p := &Project{options: options, root: dir}

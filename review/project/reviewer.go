@@ -13,6 +13,7 @@ import (
 	"github.com/orangu/orangu/review/connect"
 	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/run"
+	"github.com/orangu/orangu/review/tuning"
 )
 
 // newReviewer chooses how a model reviews. One that can score and has a
@@ -54,7 +55,7 @@ func (p *Project) askOptions(
 	_, isDefault := repair.Shipped(found.Profile.Scoring)
 	options := ask.Options{
 		Model: model, Profile: found.Profile, Outage: found.Outage,
-		MaxTokens: ask.DefaultMaxTokens(found.Profile.ContextSize), Techniques: ask.DefaultTechniques(),
+		MaxTokens: ask.DefaultMaxTokens(found.Profile.ContextSize), Techniques: tuning.DefaultTechniques(),
 		SecondLook: rules.Threshold(), Requests: file.Requests, WholeChange: !isDefault, TokenLimit: tokenLimit,
 		Prices: review.Prices{Input: model.Server.InputPrice, Output: model.Server.OutputPrice},
 	}

@@ -27,6 +27,7 @@ import (
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/internal/faults"
+	"github.com/orangu/orangu/review/tuning"
 )
 
 const (
@@ -35,17 +36,6 @@ const (
 	Version = 2
 
 	maxNameBytes = 200
-)
-
-// Requests says how many requests one window of a file takes.
-type Requests string
-
-// The settings of review_requests.
-const (
-	// AutoRequests is PerCategory on a server that is known to keep their common start, and else PerFile.
-	AutoRequests Requests = "auto"
-	PerFile      Requests = "file"
-	PerCategory  Requests = "category"
 )
 
 // DefaultMaxTokens caps a reply unless the configuration says otherwise. A context size of 0 is not known.
@@ -73,10 +63,10 @@ type Options struct {
 	Outage error
 	// MaxTokens caps each reply; 0 leaves that to the server.
 	MaxTokens  int
-	Techniques Techniques
+	Techniques tuning.Techniques
 	// SecondLook picks the claims that are worth verifying, in a deep review or under the technique Verify.
 	SecondLook review.Threshold
-	Requests   Requests
+	Requests   tuning.Requests
 	// WholeChange adds the check of the change as a whole.
 	WholeChange bool
 	// TokenLimit, when set, ends the asking once the review has used that many.
@@ -163,7 +153,7 @@ func (r *reviewer) settings(file *check.File) string {
 	if !r.asksApart(file) {
 		parts = append(parts, fmt.Sprint(file.Categories))
 	}
-	if file.Deep || options.Techniques.has(Verify) {
+	if file.Deep || options.Techniques.Has(tuning.Verify) {
 		parts = append(parts, fmt.Sprint(options.SecondLook))
 	}
 	// An answer that was given when the context was thought larger may rest on a prompt that was cut.
@@ -177,7 +167,7 @@ func (r *reviewer) settings(file *check.File) string {
 // asksApart reports whether each of a file's categories gets a request of its own.
 func (r *reviewer) asksApart(file *check.File) bool {
 	keepsPrefix := r.options.Profile.Cache != inference.CacheAfterFirst
-	return file.Deep || r.options.Requests == PerCategory || r.options.Requests != PerFile && keepsPrefix
+	return file.Deep || r.options.Requests == tuning.PerCategory || r.options.Requests != tuning.PerFile && keepsPrefix
 }
 
 // holding does work while it holds some of the server's slots. The wait needs

@@ -19,6 +19,7 @@ import (
 	"github.com/orangu/orangu/review/check/ask"
 	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/run"
+	"github.com/orangu/orangu/review/tuning"
 )
 
 // files holds each file's text before and after.
@@ -78,7 +79,7 @@ func newRig(t *testing.T, script Script) *rig {
 	return &rig{
 		Server: server, t: t,
 		options:  inference.Options{Endpoint: server.URL, Model: "scripted", Backoff: time.Millisecond},
-		reviewer: ask.Options{MaxTokens: 512, Requests: ask.PerCategory},
+		reviewer: ask.Options{MaxTokens: 512, Requests: tuning.PerCategory},
 	}
 }
 

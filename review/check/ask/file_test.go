@@ -10,24 +10,24 @@ import (
 	. "github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
-	"github.com/orangu/orangu/review/check/ask"
 	"github.com/orangu/orangu/review/check/checktest"
 	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/run"
+	"github.com/orangu/orangu/review/tuning"
 )
 
 func TestHowManyRequestsAFileTakes(t *testing.T) {
 	for name, test := range map[string]struct {
-		setting     ask.Requests
+		setting     tuning.Requests
 		keepsPrefix bool
 		depth       run.Depth
 		want        int
 	}{
 		"by default":                   {want: 1},
 		"where the prefix is kept":     {keepsPrefix: true, want: 6},
-		"one for the file, even there": {setting: ask.PerFile, keepsPrefix: true, want: 1},
-		"one for each category":        {setting: ask.PerCategory, want: 6},
-		"in a deep review":             {setting: ask.PerFile, depth: run.Deep, want: 6},
+		"one for the file, even there": {setting: tuning.PerFile, keepsPrefix: true, want: 1},
+		"one for each category":        {setting: tuning.PerCategory, want: 6},
+		"in a deep review":             {setting: tuning.PerFile, depth: run.Deep, want: 6},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rig, job := newRig(t, Say(Pass)), smallFile.job(policy.Policy{})
@@ -50,7 +50,7 @@ func TestOneReplyGivesEachCategoryItsOwnState(t *testing.T) {
 		return With(Finding(line, "major", 90, "Wrong."), `"category":`+category)
 	}
 	rig := newRig(t, Say(Verdict("fail", under(1, `"memory"`), under(2, `"Test Suite"`), under(3, `["style"]`))))
-	rig.reviewer.Requests = ask.PerFile
+	rig.reviewer.Requests = tuning.PerFile
 	report := rig.run(smallFile.job(policy.Policy{}))
 	if got, want := blockers(report), []string{"a.go:3 code ask", "a.go:1 memory ask", "a.go:2 test_suite ask"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -153,7 +153,7 @@ func TestALineThatCannotFitEndsTheAsking(t *testing.T) {
 
 func TestACategoryIsNotCleanWithoutThoseThatSharedItsRequest(t *testing.T) {
 	rig := newRig(t, Say(Verdict("fail", With(Finding(2, "major", 90, "Wrong."), `"category":"security"`))))
-	rig.cache, rig.reviewer.Requests = &memoryCache{}, ask.PerFile
+	rig.cache, rig.reviewer.Requests = &memoryCache{}, tuning.PerFile
 	rig.run(smallFile.job(policy.Policy{}))
 	wantEveryCheck(t, rig.run(smallFile.job(codeOnly)), review.Failed, "")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/tuning"
 )
 
 //go:embed prompts
@@ -34,10 +35,10 @@ var promptsDigest = sync.OnceValue(func() string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 })
 
-func systemPrompt(techniques Techniques) string {
+func systemPrompt(techniques tuning.Techniques) string {
 	text := prompt("system") + "\n" + prompt("findings")
 	// Once a small model has begun a list it fills it, so it is made to decide first, and is shown the empty one.
-	if techniques.has(Analysis) {
+	if techniques.Has(tuning.Analysis) {
 		text += "\n" + prompt("decide-first")
 	}
 	return text

@@ -6,6 +6,7 @@ import (
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/tuning"
 )
 
 // These types are the replies that a model is asked for. It writes their fields in this order.
@@ -65,9 +66,9 @@ func (category) JSONSchemaExtend(schema *jsonschema.Schema) {
 	}
 }
 
-func findingsSchema(techniques Techniques) inference.Schema {
+func findingsSchema(techniques tuning.Techniques) inference.Schema {
 	const name = "review"
-	if techniques.has(Analysis) {
+	if techniques.Has(tuning.Analysis) {
 		return inference.SchemaOf[analysedList](name)
 	}
 	return inference.SchemaOf[findingList[finding]](name)

@@ -8,8 +8,8 @@ import (
 	. "github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
-	"github.com/orangu/orangu/review/check/ask"
 	"github.com/orangu/orangu/review/policy"
+	"github.com/orangu/orangu/review/tuning"
 )
 
 func TestOnlyAWholeFalseWithdrawsAFinding(t *testing.T) {
@@ -24,7 +24,7 @@ func TestOnlyAWholeFalseWithdrawsAFinding(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			rig := newRig(t, InTurn(Say(Verdict("fail", Finding(2, "major", 90, "x"))), test.verdict))
-			rig.reviewer.Techniques = ask.Techniques{ask.Verify}
+			rig.reviewer.Techniques = tuning.Techniques{tuning.Verify}
 			report := rig.run(smallFile.job(codeOnly))
 			wantEveryCheck(t, report, test.want, "")
 			if findings := report.Files[0].Checks[0].Findings; len(findings) != 1 || findings[0].Stands() != (test.want == review.Failed) ||
@@ -57,7 +57,7 @@ func TestAnUnexplainedMistakeIsNoPass(t *testing.T) {
 }
 
 func TestTheSchemaAsksForAnAnalysisOnlyUnderThatTechnique(t *testing.T) {
-	for _, techniques := range []ask.Techniques{{}, ask.DefaultTechniques()} {
+	for _, techniques := range []tuning.Techniques{{}, tuning.DefaultTechniques()} {
 		rig := newRig(t, Say(Pass))
 		rig.reviewer.Techniques = techniques
 		rig.run(smallFile.job(codeOnly))
@@ -71,7 +71,7 @@ func TestTheSchemaAsksForAnAnalysisOnlyUnderThatTechnique(t *testing.T) {
 func TestASecondLookThatNeverArrivedIsTakenNextTime(t *testing.T) {
 	found := Say(Verdict("fail", Finding(2, "major", 90, "x"), Finding(3, "minor", 90, "y")))
 	rig := newRig(t, InTurn(found, Raw(400, "no")))
-	rig.cache, rig.reviewer.Techniques = &memoryCache{}, ask.Techniques{ask.Verify}
+	rig.cache, rig.reviewer.Techniques = &memoryCache{}, tuning.Techniques{tuning.Verify}
 	wantEveryCheck(t, rig.run(smallFile.job(codeOnly)), review.Failed, "")
 	rig.Reset(InTurn(found, Say(`{"reason":"It is guarded.","confirmed":false}`)))
 	wantEveryCheck(t, rig.run(smallFile.job(codeOnly)), review.Passed, "")

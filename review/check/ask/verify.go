@@ -11,6 +11,7 @@ import (
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/tuning"
 )
 
 const (
@@ -24,7 +25,7 @@ var verifySchema = inference.SchemaOf[verifyReply]("verify")
 
 // verify shows the model the same code again with each weighty claim, if it gets a second look.
 func (e *exchange) verify(ctx context.Context, claims []check.Claim) {
-	if !e.deep && !e.reviewer.options.Techniques.has(Verify) {
+	if !e.deep && !e.reviewer.options.Techniques.Has(tuning.Verify) {
 		return
 	}
 	for i, claim := range claims {

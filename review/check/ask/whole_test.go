@@ -15,10 +15,10 @@ import (
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/check/ask"
 	"github.com/orangu/orangu/review/check/checktest"
 	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/run"
+	"github.com/orangu/orangu/review/tuning"
 	"github.com/orangu/orangu/schemas"
 )
 
@@ -28,7 +28,7 @@ var twoSides = files{"api/client.go": {"a\nb\n", "a\nsend(id)\n"}, "api/server.g
 func newWholeRig(t *testing.T, whole Script) *rig {
 	t.Helper()
 	rig := newRig(t, forWhole(whole, Say(Pass)))
-	rig.reviewer.Requests, rig.reviewer.WholeChange = ask.AutoRequests, true
+	rig.reviewer.Requests, rig.reviewer.WholeChange = tuning.AutoRequests, true
 	return rig
 }
 

@@ -106,8 +106,7 @@ func (a *app) export(ctx context.Context, gather gatherer, job exportJob, path s
 	if job.format != export.FormatPDF {
 		return a.writeResult(p, path, content.write)
 	}
-	settings := p.Settings()
-	printer := pdf.Printer{FontFile: settings.Abs(settings.File.PDFFont), FontFolders: pdf.SystemFolders()}
+	printer := pdf.SystemPrinter(p.Settings().PDFFont())
 	path = cmp.Or(path, filepath.Join(p.Root(), content.name))
 	return a.writeResult(p, path, func(w io.Writer) error { return printer.Print(w, content.pages()) })
 }

@@ -1,4 +1,4 @@
-package ask
+package tuning
 
 import (
 	"slices"
@@ -26,16 +26,17 @@ func DefaultTechniques() Techniques { return Techniques{Analysis} }
 func ParseTechniques(names []string) (_ Techniques, unknown []string) {
 	all, chosen := Techniques{Analysis, Verify}, Techniques{}
 	for _, name := range names {
-		if technique := Technique(strings.ToLower(name)); all.has(technique) {
+		if technique := Technique(strings.ToLower(name)); all.Has(technique) {
 			chosen = append(chosen, technique)
 		} else if technique != "none" {
 			unknown = append(unknown, name)
 		}
 	}
-	return slices.DeleteFunc(all, func(t Technique) bool { return !chosen.has(t) }), unknown
+	return slices.DeleteFunc(all, func(t Technique) bool { return !chosen.Has(t) }), unknown
 }
 
-func (t Techniques) has(technique Technique) bool { return slices.Contains(t, technique) }
+// Has reports whether the set holds a technique.
+func (t Techniques) Has(technique Technique) bool { return slices.Contains(t, technique) }
 
 func (t Techniques) String() string {
 	names := make([]string, len(t))
