@@ -1,0 +1,119 @@
+package execute
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+var errClosed = errors.New("the review is over, and its copy of the project is removed")
+
+// Folders holds a project before a change and after it.
+type Folders struct{ Base, Head *Folder }
+
+// NewFolders writes nothing yet. The caller must close the result.
+func NewFolders(base, head Tree) Folders {
+	return Folders{Base: NewFolder(base), Head: NewFolder(head)}
+}
+
+// Close removes both folders.
+func (f Folders) Close() error { return errors.Join(f.Base.Close(), f.Head.Close()) }
+
+// Folder is a temporary copy of a tree, made on first use. It is safe for concurrent use.
+type Folder struct {
+	tree Tree
+
+	// mu guards closed, and the start of the writing.
+	mu     sync.Mutex
+	closed bool
+	// written is nil until the writing starts, and is closed when it ends. stop ends it early.
+	written chan struct{}
+	stop    context.CancelFunc
+
+	// path and err may be read once written is closed.
+	path string
+	err  error
+}
+
+// NewFolder writes nothing yet. The caller must close the result.
+func NewFolder(tree Tree) *Folder { return &Folder{tree: tree} }
+
+// Path gives the folder, once all of the tree is in it. The path is absolute and has no link in it, so it is the one
+// that tools print. If ctx ends, only this caller stops waiting: the writing goes on for the others.
+func (f *Folder) Path(ctx context.Context) (string, error) {
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	written, err := f.start()
+	if err != nil {
+		return "", err
+	}
+	select {
+	case <-written:
+		return f.path, f.err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// start begins the writing, unless it has begun.
+func (f *Folder) start() (written <-chan struct{}, _ error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.closed {
+		return nil, errClosed
+	}
+	if f.written != nil {
+		return f.written, nil
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	f.stop = stop
+	f.written = make(chan struct{})
+	go func() {
+		defer close(f.written)
+		f.path, f.err = writeTemporary(ctx, f.tree)
+		if f.err != nil {
+			f.err = fmt.Errorf("the project could not be copied to a temporary folder: %w", f.err)
+		}
+	}()
+	return f.written, nil
+}
+
+// Close stops any writing, and removes the folder.
+func (f *Folder) Close() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.closed = true
+	if f.written == nil {
+		return nil
+	}
+	f.stop()
+	<-f.written
+	if f.err != nil {
+		return nil //nolint:nilerr // Path has reported it, and no folder is left
+	}
+	return os.RemoveAll(f.path)
+}
+
+// writeTemporary writes a tree to a new folder that only the user can open. It leaves none if it fails.
+func writeTemporary(ctx context.Context, tree Tree) (string, error) {
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	parent, err = filepath.EvalSymlinks(parent)
+	if err != nil {
+		return "", err
+	}
+	dir, err := os.MkdirTemp(parent, "orangu-tree-")
+	if err != nil {
+		return "", err
+	}
+	if err := write(ctx, tree, dir); err != nil {
+		return "", errors.Join(err, os.RemoveAll(dir))
+	}
+	return dir, nil
+}

@@ -1,0 +1,31 @@
+package execute
+
+import (
+	"path"
+	"strings"
+)
+
+// maxTargetBytes is the longest target that both Linux and macOS take.
+const maxTargetBytes = 1023
+
+// link is a symbolic link of a tree.
+type link struct{ path, target string }
+
+// staysInside reports whether the link can be made, and can never lead out of a tree that has these real folders.
+//
+// A target may go up only from a real folder. After a link or a missing name, ".." could be anywhere. Each other step
+// goes down, or follows a link that has passed this same test, so no chain of links leads out either.
+func (l link) staysInside(folders map[string]bool) bool {
+	isValid := l.target != "" && len(l.target) <= maxTargetBytes && !strings.Contains(l.target, "\x00")
+	if !isValid || path.IsAbs(l.target) {
+		return false
+	}
+	at := path.Dir(l.path)
+	for step := range strings.SplitSeq(l.target, "/") {
+		if step == ".." && (at == "." || !folders[at]) {
+			return false
+		}
+		at = path.Join(at, step)
+	}
+	return true
+}

@@ -1,0 +1,142 @@
+package execute
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+const (
+	fileMode       fs.FileMode = 0o644
+	executableMode fs.FileMode = 0o755
+	folderMode     fs.FileMode = 0o755
+)
+
+// writer fills a folder that starts empty. It makes the links last and overwrites nothing, so no write can go through
+// a link, whatever the order of the tree and however the file system folds letter case.
+type writer struct {
+	dir string
+	// folders holds those that have been made, by their paths in the tree.
+	folders map[string]bool
+	links   []link
+}
+
+func write(ctx context.Context, tree Tree, dir string) error {
+	if tree == nil {
+		return nil
+	}
+	w := &writer{dir: dir, folders: map[string]bool{".": true}}
+	err := tree(ctx, func(file change.Side, content io.Reader) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return aboutFile(file.Path, w.add(file, content))
+	})
+	if err != nil {
+		return err
+	}
+	for _, link := range w.links {
+		if !link.staysInside(w.folders) {
+			continue
+		}
+		if err := os.Symlink(link.target, w.onDisk(link.path)); err != nil {
+			return aboutFile(link.path, err)
+		}
+	}
+	return nil
+}
+
+// aboutFile names the file that an error is about, if there is an error.
+func aboutFile(name string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, fs.ErrExist):
+		return fmt.Errorf("%q clashes with another path of the project; rename one of them", name)
+	default:
+		return fmt.Errorf("%q: %w", name, err)
+	}
+}
+
+func (w *writer) onDisk(name string) string { return filepath.Join(w.dir, name) }
+
+func (w *writer) add(file change.Side, content io.Reader) error {
+	// To pass over such a file would let a tool approve a project that it has not seen in full.
+	if !isSafePath(file.Path) {
+		return errors.New("git would not check out this path; remove it from the commit")
+	}
+	if err := w.addFolder(path.Dir(file.Path)); err != nil {
+		return err
+	}
+	switch file.Kind {
+	case change.Submodule:
+		return w.addFolder(file.Path)
+	case change.Symlink:
+		return w.addLink(file.Path, content)
+	case change.Executable:
+		return w.addFile(file.Path, executableMode, content)
+	default:
+		return w.addFile(file.Path, fileMode, content)
+	}
+}
+
+func (w *writer) addFolder(name string) error {
+	if w.folders[name] {
+		return nil
+	}
+	if err := os.MkdirAll(w.onDisk(name), folderMode); err != nil {
+		return err
+	}
+	for ; !w.folders[name]; name = path.Dir(name) {
+		w.folders[name] = true
+	}
+	return nil
+}
+
+func (w *writer) addFile(name string, mode fs.FileMode, content io.Reader) error {
+	file, err := os.OpenFile(w.onDisk(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
+func (w *writer) addLink(name string, content io.Reader) error {
+	target, err := io.ReadAll(io.LimitReader(content, maxTargetBytes+1))
+	if err != nil {
+		return err
+	}
+	w.links = append(w.links, link{path: name, target: string(target)})
+	return nil
+}
+
+// isSafePath reports whether a path lies below the folder, and outside anything that git would take for its own.
+// A tool that ran git there would otherwise obey the tree's configuration and hooks.
+func isSafePath(name string) bool {
+	for part := range strings.SplitSeq(name, "/") {
+		if part == "" || part == "." || part == ".." || strings.EqualFold(visible(part), ".git") {
+			return false
+		}
+	}
+	return true
+}
+
+// visible drops the characters of no width, which macOS's older file system ignores in a name.
+func visible(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, name)
+}
