@@ -14,17 +14,26 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/orangu/orangu/internal/secrets/secrettest"
 	"github.com/orangu/orangu/internal/testkit/forgetest"
 	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
+	"github.com/orangu/orangu/review"
 )
 
 // These tests give the program the files that a release wrote. The README in testdata/released says how they were made.
 const (
-	releasedDir          = "../../testdata/released/v1"
 	releasedRoot         = "/tmp/project"
 	releasedAddress      = "http://127.0.0.1:18080/v1"
 	releasedConversation = "d4r2t2fsdtft"
+)
+
+// A release is the folder that holds what one version of the program wrote.
+type release string
+
+const (
+	firstRelease  release = "../../testdata/released/v1"
+	secondRelease release = "../../testdata/released/c86bc4d"
 )
 
 func TestReleasedReportsLoseNoField(t *testing.T) {
@@ -32,7 +41,7 @@ func TestReleasedReportsLoseNoField(t *testing.T) {
 	names := []string{"duplicates-report", "duplicates-block", "shard-1", "shard-2", "merged", "overruled", "person"}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
-			path := releasedPath(t, "reports/"+name+".json")
+			path := firstRelease.path(t, "reports/"+name+".json")
 			p.tb = t
 			wantHolds(t, p.run(0, "export", "auto-review", "--from", path, "--format", "json"), readFile(t, path))
 		})
@@ -41,7 +50,7 @@ func TestReleasedReportsLoseNoField(t *testing.T) {
 
 func TestAReleasedReportShowsEveryKindOfFinding(t *testing.T) {
 	p := releasedHome(t)
-	path := releasedPath(t, "reports/duplicates-block.json")
+	path := firstRelease.path(t, "reports/duplicates-block.json")
 	wantText(t, p.run(0, "export", "auto-review", "--from", path, "--format", "markdown"),
 		"halving drops the last cent", "the name says nothing", "is a copy of", "truncated", "go.sum",
 		"dismissed by maintainer: A discount, on purpose.", "The rate is meant to be zero.")
@@ -49,24 +58,24 @@ func TestAReleasedReportShowsEveryKindOfFinding(t *testing.T) {
 
 func TestReleasedShardsStillMerge(t *testing.T) {
 	p := releasedHome(t)
-	p.run(1, "merge", "--no-publish", releasedPath(t, "reports/shard-2.json"), releasedPath(t, "reports/shard-1.json"))
-	wantHolds(t, p.file("orangu-report/report.json"), releasedText(t, "reports/merged.json"))
+	p.run(1, "merge", "--no-publish", firstRelease.path(t, "reports/shard-2.json"), firstRelease.path(t, "reports/shard-1.json"))
+	wantHolds(t, p.file("orangu-report/report.json"), firstRelease.text(t, "reports/merged.json"))
 }
 
 func TestTheLastReleasedReportsAndTranscriptAreStillKept(t *testing.T) {
 	p := releasedHome(t)
 	workspace := "home/data/" + workspaceFolder(releasedRoot)
 	for _, kind := range []string{"auto-review", "review"} {
-		wantHolds(t, p.run(0, "export", kind, "--format", "json"), releasedText(t, workspace+"/"+kind+".json"))
+		wantHolds(t, p.run(0, "export", kind, "--format", "json"), firstRelease.text(t, workspace+"/"+kind+".json"))
 	}
 	wantText(t, p.run(0, "export", "console", "--format", "markdown"), "The first answer.", "The last answer.")
 }
 
 func TestAReleasedBaselineExcusesTheSameFindings(t *testing.T) {
 	base := releasedBase(t)
-	base["orangu.baseline.json"] = releasedText(t, "orangu.baseline.json")
+	base["orangu.baseline.json"] = firstRelease.text(t, "orangu.baseline.json")
 	p := newPipeline(t, true, base)
-	p.push(releasedFiles(t, "change/"))
+	p.push(firstRelease.files(t, "change/"))
 	p.run(0, "ci", "--no-publish")
 
 	var excused []string
@@ -88,24 +97,11 @@ func TestAReleasedBaselineExcusesTheSameFindings(t *testing.T) {
 
 func TestReleasedCommentsAreRecognised(t *testing.T) {
 	onBothForges(t, releasedBase(t), func(t *testing.T, p *pipeline) {
-		stored := releasedText(t, "comments/gitlab.json")
-		if p.isGitHub {
-			stored = releasedText(t, "comments/github.json")
-		}
-		before := parsed[[]*forgetest.Comment](t, stored)
-		p.Comments = parsed[[]*forgetest.Comment](t, stored)
-
-		p.push(releasedFiles(t, "change/"))
+		before := firstRelease.installComments(p)
+		p.push(firstRelease.files(t, "change/"))
 		p.run(1, "ci")
-		if len(p.Comments) != len(before) {
-			t.Fatalf("%d comments became %d", len(before), len(p.Comments))
-		}
+		p.wantOnlyTheSummaryEdited(before)
 		wantText(t, p.Comments[0].Body, "dismissed by maintainer: A discount, on purpose.")
-		for i, comment := range p.Comments[1:] {
-			if comment.Body != before[i+1].Body {
-				t.Errorf("comment %d is not the summary, and was edited", comment.ID)
-			}
-		}
 		p.wantInline("fee.go:4 resolved", "refund.go:6", "refund.go:7", "sum.go:12", "tax.go:4")
 
 		p.push(gittest.Files{"refund.go": "package pay\n", "sum.go": "package pay\n", "tax.go": "package pay\n"})
@@ -123,7 +119,7 @@ func TestReleasedModelsAreListed(t *testing.T) {
 		t.Fatalf("%d models are listed, want %d", len(listed), len(folders))
 	}
 	for i, folder := range folders {
-		manifest := releasedText(t, "home/data/models/ready/"+folder+"/manifest.json")
+		manifest := firstRelease.text(t, "home/data/models/ready/"+folder+"/manifest.json")
 		wantHolds(t, string(listed[i]), without(t, manifest, "version", "path"))
 	}
 	// Removing a model shows that its name still leads to its folder.
@@ -134,7 +130,7 @@ func TestReleasedModelsAreListed(t *testing.T) {
 func TestAReleasedActivityLogGivesTheSameStatistics(t *testing.T) {
 	p := releasedHome(t)
 	// The current streak depends on the day on which the test runs.
-	want := without(t, releasedText(t, "statistics.json"), "current_streak")
+	want := without(t, firstRelease.text(t, "statistics.json"), "current_streak")
 	wantHolds(t, p.run(0, "statistics", "total", "--json"), want)
 }
 
@@ -142,15 +138,10 @@ func TestAReleasedActivityLogGivesTheSameStatistics(t *testing.T) {
 func TestAReleasedMeasurementShowsInANewReport(t *testing.T) {
 	p := releasedHome(t)
 	p.run(1, "auto-review")
-	report := parsed[struct {
-		Reviewer struct{ Measured json.RawMessage }
-	}](t, p.run(0, "export", "auto-review", "--format", "json"))
-	if report.Reviewer.Measured == nil {
-		t.Fatal("the reviewer is not measured")
-	}
-	stored := releasedText(t, "home/data/measurements/52a89fd7fe205585a86acf208dabe288.json")
-	wantHolds(t, string(report.Reviewer.Measured), without(t, stored, "version", "model"))
-	wantHolds(t, string(report.Reviewer.Measured), `{"outdated":true}`)
+	measured := p.lastMeasurement()
+	stored := firstRelease.text(t, "home/data/measurements/52a89fd7fe205585a86acf208dabe288.json")
+	wantHolds(t, measured, without(t, stored, "version", "model"))
+	wantHolds(t, measured, `{"outdated":true}`)
 }
 
 func TestAReleasedKeyIsStillSent(t *testing.T) {
@@ -206,7 +197,7 @@ func TestReleasedFilesOnTheScreens(t *testing.T) {
 
 // holds-files REPORT RELEASED checks that a report says of its files all that a released report says.
 func holdsFiles(ts *testscript.TestScript, _ bool, args []string) {
-	released, err := os.ReadFile(filepath.Join(releasedDir, args[1]))
+	released, err := os.ReadFile(filepath.Join(string(firstRelease), args[1]))
 	ts.Check(err)
 	var got, want struct{ Files any }
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &got))
@@ -221,26 +212,14 @@ func releasedHome(tb testing.TB) *pipeline {
 	tb.Helper()
 	p := newPipeline(tb, false, releasedBase(tb))
 	p.origin.Git("config", "user.name", "Test")
-	p.origin.Commit(releasedFiles(tb, "change/"))
+	p.origin.Commit(firstRelease.files(tb, "change/"))
 	p.checkout = p.origin
-	root := p.origin.Git("rev-parse", "--show-toplevel")
+	firstRelease.installHome(p)
+	p.renameStored(keyFile(releasedAddress), keyFile(p.model.URL+"/v1"))
 
-	data := filepath.Join(p.home, "data")
-	if err := os.CopyFS(data, os.DirFS(releasedPath(tb, "home/data"))); err != nil {
-		tb.Fatal(err)
-	}
-	renames := map[string]string{
-		workspaceFolder(releasedRoot): workspaceFolder(root),
-		keyFile(releasedAddress):      keyFile(p.model.URL + "/v1"),
-	}
-	for from, to := range renames {
-		if err := os.Rename(filepath.Join(data, from), filepath.Join(data, to)); err != nil {
-			tb.Fatal(err)
-		}
-	}
 	// A conversation goes on in the folder in which it began.
-	conversation := filepath.Join(data, "conversations", releasedConversation+".json")
-	moved := strings.ReplaceAll(readFile(tb, conversation), releasedRoot, root)
+	conversation := filepath.Join(p.home, "data", "conversations", releasedConversation+".json")
+	moved := strings.ReplaceAll(readFile(tb, conversation), releasedRoot, p.root())
 	if err := os.WriteFile(conversation, []byte(moved), 0o600); err != nil {
 		tb.Fatal(err)
 	}
@@ -258,34 +237,97 @@ func keyFile(address string) string {
 
 func releasedBase(tb testing.TB) gittest.Files {
 	tb.Helper()
-	files := releasedFiles(tb, "base/")
+	files := firstRelease.files(tb, "base/")
 	files["orangu.conf"] = "[policy]\nduplicates = block\n"
 	return files
 }
 
-func releasedFiles(tb testing.TB, folder string) gittest.Files {
+// files gives those in one folder of the release's project.txtar.
+func (r release) files(tb testing.TB, folder string) gittest.Files {
 	tb.Helper()
 	files := gittest.Files{}
-	for _, file := range txtar.Parse([]byte(releasedText(tb, "project.txtar"))).Files {
+	for _, file := range txtar.Parse([]byte(r.text(tb, "project.txtar"))).Files {
 		if name, ok := strings.CutPrefix(file.Name, folder); ok {
-			files[name] = string(file.Data)
+			files[name] = strings.ReplaceAll(string(file.Data), "$TOKEN", secrettest.Token())
 		}
 	}
 	return files
 }
 
-func releasedPath(tb testing.TB, name string) string {
+func (r release) path(tb testing.TB, name string) string {
 	tb.Helper()
-	path, err := filepath.Abs(filepath.Join(releasedDir, name))
+	path, err := filepath.Abs(filepath.Join(string(r), name))
 	if err != nil {
 		tb.Fatal(err)
 	}
 	return path
 }
 
-func releasedText(tb testing.TB, name string) string {
+func (r release) text(tb testing.TB, name string) string {
 	tb.Helper()
-	return readFile(tb, releasedPath(tb, name))
+	return readFile(tb, r.path(tb, name))
+}
+
+// installHome copies the release's ORANGU_HOME, and gives its workspace to the pipeline's checkout.
+func (r release) installHome(p *pipeline) {
+	p.tb.Helper()
+	if err := os.CopyFS(filepath.Join(p.home, "data"), os.DirFS(r.path(p.tb, "home/data"))); err != nil {
+		p.tb.Fatal(err)
+	}
+	p.renameStored(workspaceFolder(releasedRoot), workspaceFolder(p.root()))
+}
+
+// installComments puts the comments that the release left on the pipeline's forge, and gives a copy of them.
+func (r release) installComments(p *pipeline) []*forgetest.Comment {
+	p.tb.Helper()
+	stored := r.text(p.tb, "comments/gitlab.json")
+	if p.isGitHub {
+		stored = r.text(p.tb, "comments/github.json")
+	}
+	p.Comments = parsed[[]*forgetest.Comment](p.tb, stored)
+	return parsed[[]*forgetest.Comment](p.tb, stored)
+}
+
+// wantOnlyTheSummaryEdited checks that a run has recognised every comment that was there before it.
+func (p *pipeline) wantOnlyTheSummaryEdited(before []*forgetest.Comment) {
+	p.tb.Helper()
+	if len(p.Comments) != len(before) {
+		p.tb.Fatalf("%d comments became %d", len(before), len(p.Comments))
+	}
+	for i, comment := range p.Comments[1:] {
+		if comment.Body != before[i+1].Body {
+			p.tb.Errorf("comment %d is not the summary, and was edited", comment.ID)
+		}
+	}
+}
+
+// lastReport is the one that the latest auto-review has kept.
+func (p *pipeline) lastReport() *review.Report {
+	p.tb.Helper()
+	return parsed[*review.Report](p.tb, p.run(0, "export", "auto-review", "--format", "json"))
+}
+
+// lastMeasurement gives, as JSON, how that report says that its reviewer was measured.
+func (p *pipeline) lastMeasurement() string {
+	p.tb.Helper()
+	report := parsed[struct {
+		Reviewer struct{ Measured json.RawMessage }
+	}](p.tb, p.run(0, "export", "auto-review", "--format", "json"))
+	if report.Reviewer.Measured == nil {
+		p.tb.Fatal("the reviewer is not measured")
+	}
+	return string(report.Reviewer.Measured)
+}
+
+// root is the checkout's folder as the program sees it, with no symbolic link in its path.
+func (p *pipeline) root() string { return p.checkout.Git("rev-parse", "--show-toplevel") }
+
+// renameStored takes paths below data/ in the pipeline's ORANGU_HOME.
+func (p *pipeline) renameStored(from, to string) {
+	p.tb.Helper()
+	if err := os.Rename(filepath.Join(p.home, "data", from), filepath.Join(p.home, "data", to)); err != nil {
+		p.tb.Fatal(err)
+	}
 }
 
 func readFile(tb testing.TB, path string) string {
