@@ -64,6 +64,10 @@ linters:
             - {pkg: github.com/orangu/orangu/review/run, desc: a checker sees no cache and no state}
             - {pkg: github.com/orangu/orangu/review/policy, desc: a checker sees no policy}
             - {pkg: github.com/orangu/orangu/review/project, desc: a checker gets all that it needs as input}
+        parts-are-below-the-facade:
+          files: ["**/review/internal/**", "**/review/run/*.go", "**/review/connect/*.go", "**/review/activity/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/orangu/orangu/review/project, desc: the facade hands its parts all that they need}
         fronts-use-the-library:
           files: ["**/internal/cli/**", "**/internal/tui/**", "**/internal/session/**", "**/internal/mcp/**", "**/ci/*.go", "!$test"]
           deny:

@@ -12,6 +12,7 @@ import (
 	"github.com/orangu/orangu/review/check/rules/structure"
 	"github.com/orangu/orangu/review/check/rules/syntax"
 	"github.com/orangu/orangu/review/check/rules/text"
+	"github.com/orangu/orangu/review/internal/policyfiles"
 	"github.com/orangu/orangu/review/policy"
 )
 
@@ -28,7 +29,7 @@ func (p *Project) checkers(ctx context.Context, standing policy.Policy) ([]check
 		syntax.Checker,
 		structural,
 		callers.Checker,
-		draftChecker,
+		policyfiles.Checker,
 		duplicates.Checker,
 	}
 	return slices.Concat(builtIn, p.options.Checkers), nil

@@ -1,14 +1,9 @@
 package project
 
-// This file keeps the findings that were dismissed in one clone. They lie in the user's folder, where no change can edit them.
-
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -16,23 +11,13 @@ import (
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/connect"
+	"github.com/orangu/orangu/review/internal/baseline"
 )
 
-const (
-	dismissalsVersion = 1
-	maxReasonBytes    = 500
-)
+const maxReasonBytes = 500
 
 // Dismissal is a finding that a person has let through in this clone.
-type Dismissal struct {
-	review.BaselineEntry
-	By string `json:"by"`
-}
-
-type storedDismissals struct {
-	Version    int         `json:"version"`
-	Dismissals []Dismissal `json:"dismissals"`
-}
+type Dismissal = review.Dismissal
 
 // DismissOptions say which finding is dismissed, why, and for whom.
 type DismissOptions struct {
@@ -106,23 +91,21 @@ func findingNamed(report *review.Report, id string) (path string, named *review.
 	}
 }
 
-func (p *Project) dismissalsPath() string { return p.DataPath("dismissals.json") }
-
 // Dismissals lists what was dismissed in this clone, oldest first.
-func (p *Project) Dismissals() ([]Dismissal, error) {
-	data, err := os.ReadFile(p.dismissalsPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	var stored storedDismissals
-	if err := json.Unmarshal(data, &stored); err != nil || stored.Version != dismissalsVersion {
-		return nil, fmt.Errorf("the dismissals in %s are damaged or from a newer orangu; "+
-			"move that file away to start afresh", p.dismissalsPath())
-	}
-	return stored.Dismissals, nil
+func (p *Project) Dismissals() ([]Dismissal, error) { return p.kept().Dismissals() }
+
+// Undismiss takes back the one dismissal whose id starts so. Its finding counts again from the next review.
+func (p *Project) Undismiss(id string) (undone Dismissal, err error) {
+	return p.kept().Forget(review.ID(typedID(id)))
+}
+
+// Baseline lists a report's findings, and keeps the team's reasons from the baseline in the working tree.
+func (p *Project) Baseline(report *review.Report) review.Baseline {
+	return baseline.In(p.root).Renewed(report)
+}
+
+func (p *Project) addToBaseline(dismissals []Dismissal) error {
+	return store.Locked(p.DataPath("baseline"), func() error { return baseline.In(p.root).Add(dismissals) })
 }
 
 // localWaivers never gives nil.
@@ -136,55 +119,4 @@ func (p *Project) localWaivers() (review.Waivers, error) {
 		waivers[dismissal.ID] = review.Waiver{By: dismissal.By, Reason: dismissal.Reason, Local: true}
 	}
 	return waivers, err
-}
-
-// remember stores dismissals, each in place of any earlier one of its finding.
-func (p *Project) remember(fresh []Dismissal) error {
-	if len(fresh) == 0 {
-		return nil
-	}
-	return p.editDismissals(func(all []Dismissal) ([]Dismissal, error) {
-		for _, dismissal := range fresh {
-			all = slices.DeleteFunc(all, func(earlier Dismissal) bool { return earlier.ID == dismissal.ID })
-			all = append(all, dismissal)
-		}
-		return all, nil
-	})
-}
-
-// Undismiss takes back the one dismissal whose id starts so. Its finding counts again from the next review.
-func (p *Project) Undismiss(id string) (undone Dismissal, err error) {
-	start := review.ID(typedID(id))
-	isNamed := func(dismissal Dismissal) bool { return start != "" && strings.HasPrefix(dismissal.ID, start) }
-	err = p.editDismissals(func(all []Dismissal) ([]Dismissal, error) {
-		rest := slices.DeleteFunc(slices.Clone(all), isNamed)
-		if count := len(all) - len(rest); count != 1 {
-			return nil, fmt.Errorf("%q starts the ids of %d dismissals of this clone; `orangu dismiss --list` shows them",
-				id, count)
-		}
-		undone = all[slices.IndexFunc(all, isNamed)]
-		return rest, nil
-	})
-	if err == nil {
-		// That report may have passed by this dismissal.
-		p.outdate(LastAutoReview)
-	}
-	return undone, err
-}
-
-func (p *Project) editDismissals(edit func([]Dismissal) ([]Dismissal, error)) error {
-	return store.Locked(p.dismissalsPath(), func() error {
-		all, err := p.Dismissals()
-		if err != nil {
-			return err
-		}
-		if all, err = edit(all); err != nil {
-			return err
-		}
-		data, err := json.Marshal(storedDismissals{Version: dismissalsVersion, Dismissals: all})
-		if err != nil {
-			return err
-		}
-		return store.WritePrivate(p.dismissalsPath(), data)
-	})
 }

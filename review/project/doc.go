@@ -9,6 +9,10 @@
 // select the change and reads policy from its base. [Plan.Review] connects to the model and hands the work
 // to the driver in package run.
 //
+// This package only joins the parts. They are in review/internal: trust (what a change must not supply),
+// policyfiles (loading policy), setup (the reviewer and the driver), clone (last reports and dismissals),
+// baseline (editing it) and accuracy (measurements and calibrations).
+//
 // With no endpoint, the bundled engine answers. It needs a build with the llama tag; see docs/library.md.
 //
 // Nothing here reads or changes the process's current folder once Open has returned, so one program can

@@ -3,13 +3,11 @@ package project
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/activity"
-	"github.com/orangu/orangu/review/config"
-	"github.com/orangu/orangu/review/connect"
+	"github.com/orangu/orangu/review/internal/setup"
 	"github.com/orangu/orangu/review/run"
 )
 
@@ -27,92 +25,20 @@ type RunOptions struct {
 	Command string
 }
 
-// Trial is changes that do not come from git, as an evaluation's cases do not.
-type Trial struct {
-	// Jobs has at least one, and they share a policy.
-	Jobs []run.Job
-	// Model, when set, replaces the configured one on the same server.
-	Model string
-	// CacheName keeps the trial's answers apart from those of reviews, and of trials by another name.
-	CacheName string
+func (o RunOptions) command() string { return cmp.Or(o.Command, "auto-review") }
+
+// forModel gives the options for the named model or, with no name, the configured one.
+func (o RunOptions) forModel(name string) setup.Options {
+	return setup.Options{Model: name, Observe: o.Observe, NoCache: o.NoCache, PromptDir: o.PromptDir, TokenLimit: o.TokenLimit}
 }
 
-// Try reviews each of a trial's jobs in just the way that a change is reviewed, but keeps no report.
-func (p *Project) Try(ctx context.Context, trial Trial, options RunOptions) ([]*review.Report, error) {
-	server, err := p.settings.ServerFor(config.RoleReview)
-	if err != nil {
-		return nil, err
-	}
-	if len(trial.Jobs) == 0 {
-		return nil, errors.New("a trial needs a job")
-	}
-	server.Model = cmp.Or(trial.Model, server.Model)
-	driver, release, err := p.newDriverOn(ctx, server, trial.Jobs[0], options)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	driver.Reviewer.Summarise, driver.Measured = nil, nil
-	if driver.Cache != nil {
-		driver.Cache = run.Apart(driver.Cache, trial.CacheName)
-	}
-	started := time.Now()
-	reports, err := driver.ReviewEach(ctx, trial.Jobs)
-	if err != nil {
-		return nil, err
-	}
-	var usage review.Usage
-	for _, report := range reports {
-		usage = usage.Plus(report.Usage)
-	}
-	p.logCost(options.command(), driver.Reviewer.Describe(), usage, time.Since(started).Seconds())
-	return reports, nil
-}
-
-// newDriver sets up the checkers for a job, with the model that is configured for reviews.
-// The caller must call release, which ends the bundled engine and tidies the cache.
-func (p *Project) newDriver(ctx context.Context, job run.Job, options RunOptions) (_ run.Driver, release func(), _ error) {
-	server, err := p.settings.ServerFor(config.RoleReview)
-	if err != nil {
-		return run.Driver{}, nil, err
-	}
-	return p.newDriverOn(ctx, server, job, options)
-}
-
-func (p *Project) newDriverOn(
-	ctx context.Context, server config.Server, job run.Job, options RunOptions,
-) (_ run.Driver, release func(), _ error) {
+// newDriver sets up the reviewer and the checkers for a job. The caller must call release.
+func (p *Project) newDriver(ctx context.Context, job run.Job, options setup.Options) (_ run.Driver, release func(), _ error) {
 	checkers, err := p.checkers(ctx, job.Policy)
 	if err != nil {
 		return run.Driver{}, nil, err
 	}
-	model, err := connect.To(p.settings, server, options.PromptDir)
-	if err != nil {
-		return run.Driver{}, nil, err
-	}
-	cache := p.home().Cache()
-	release = func() {
-		p.WarnOn(model.Close(), "the prompts were not all saved")
-		p.WarnOn(cache.Close(), "the answers were not all cached")
-	}
-	driver := run.Driver{Checkers: checkers, Keys: connect.Keys(p.settings), Measured: p.measurement, Observe: options.Observe}
-	if !options.NoCache {
-		driver.Cache = cache
-	}
-	// A change with nothing to ask about must not wait for a server, or start a download.
-	var found run.Discovery
-	if job.NeedsReviewer() {
-		if found, err = run.Discover(ctx, model, driver.Cache); err != nil {
-			release()
-			return run.Driver{}, nil, err
-		}
-	}
-	driver.Reviewer, err = p.newReviewer(ctx, model, found, job.Policy, options.TokenLimit)
-	if err != nil {
-		release()
-		return run.Driver{}, nil, err
-	}
-	return driver, release, nil
+	return setup.Driver(ctx, p.settings, job, checkers, options)
 }
 
 func (p *Project) log(record activity.Record) {

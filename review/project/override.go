@@ -49,7 +49,7 @@ func (p *Project) Override(ctx context.Context, report *review.Report, override 
 	if override.Action == Remove {
 		override.Reason = cmp.Or(override.Reason, "removed the finding")
 		// This comes first, so that a removal which cannot be kept is not made at all.
-		if err := p.remember(override.dismissals(report)); err != nil {
+		if err := p.kept().Remember(override.dismissals(report)); err != nil {
 			return err
 		}
 	}
@@ -65,7 +65,7 @@ func (p *Project) Override(ctx context.Context, report *review.Report, override 
 	}
 	switch {
 	case applied:
-		p.followFates(report)
+		p.kept().FollowFates(report)
 		return p.Keep(LastAutoReview, report)
 	case override.Action == Remove:
 		return fmt.Errorf("no finding %q stands in %q", override.Finding, override.Path)

@@ -82,7 +82,7 @@ func (p *Plan) readPolicy(ctx context.Context, changed []change.Entry) (policy.P
 	if err != nil {
 		return policy.Policy{}, err
 	}
-	configured, err := p.project.policyOn(base, p.scope.BaseRef)
+	configured, err := p.project.policyLoader().Read(base, p.scope.BaseRef)
 	if err != nil {
 		return policy.Policy{}, err
 	}

@@ -13,10 +13,11 @@ import (
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/models"
-	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/config"
 	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/internal/clone"
+	"github.com/orangu/orangu/review/internal/warn"
 )
 
 // Options say how to review. With the zero value, all is as the environment and the user's orangu.conf say.
@@ -84,10 +85,7 @@ func Open(ctx context.Context, dir string, options Options) (*Project, error) {
 	if p.repoErr == nil {
 		p.root = p.repo.Root
 	}
-	if err := p.findHome(ctx); err != nil {
-		return nil, err
-	}
-	if err := p.readUserFile(ctx); err != nil {
+	if err := p.readSettings(ctx); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -168,20 +166,15 @@ func (p *Project) Files(ctx context.Context) ([]string, error) {
 }
 
 // DataPath names a file that orangu keeps for this project, outside its working tree.
-func (p *Project) DataPath(name string) string { return p.home().Workspace(p.root).Path(name) }
+func (p *Project) DataPath(name string) string { return p.kept().Path(name) }
 
-func (p *Project) home() store.Home { return store.Home(p.settings.Home) }
+// kept is what orangu keeps for this clone.
+func (p *Project) kept() clone.Store { return clone.Open(p.settings.Home, p.root, p.options.Warn) }
 
 // Warn passes a message to [Options.Warn].
-func (p *Project) Warn(message string) {
-	if p.options.Warn != nil {
-		p.options.Warn(message)
-	}
-}
+func (p *Project) Warn(message string) { warn.Func(p.options.Warn).Say(message) }
 
 // WarnOn reports an error that stops nothing, if there is one, with what follows from it.
 func (p *Project) WarnOn(err error, consequence string) {
-	if err != nil {
-		p.Warn(fmt.Sprintf("%s: %v", consequence, err))
-	}
+	warn.Func(p.options.Warn).On(err, consequence)
 }

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/sarif"
 	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/internal/clone"
 	"github.com/orangu/orangu/review/run"
 )
 
@@ -45,7 +45,7 @@ type Shard struct{ Index, Count int }
 // The error is for a review that cannot begin. Whatever goes wrong later, an outage or the end of ctx included,
 // shows as incomplete checks. So a nil error is not a pass: only the report's State says that.
 func (p *Project) Review(ctx context.Context, selection git.Selection, options ReviewOptions) (*review.Report, error) {
-	p.outdate(LastAutoReview)
+	p.kept().Outdate(clone.AutoReview)
 	// Planning is quick, and finishing it lets an early interrupt yield a report too.
 	plan, err := p.Plan(context.WithoutCancel(ctx), selection)
 	if err != nil {
@@ -70,7 +70,7 @@ func (p *Project) Rerun(
 
 // Review is [Project.Review] for a change that is planned already.
 func (p *Plan) Review(ctx context.Context, options ReviewOptions) (*review.Report, error) {
-	p.project.outdate(LastAutoReview)
+	p.project.kept().Outdate(clone.AutoReview)
 	job, err := p.job(ctx, options)
 	if err != nil {
 		return nil, err
@@ -123,7 +123,7 @@ func (p *Plan) driver(ctx context.Context, job run.Job, options ReviewOptions) (
 	if err != nil {
 		return run.Driver{}, nil, err
 	}
-	driver, release, err := p.project.newDriver(ctx, job, options.RunOptions)
+	driver, release, err := p.project.newDriver(ctx, job, options.forModel(""))
 	if err != nil {
 		return run.Driver{}, nil, err
 	}
@@ -167,7 +167,7 @@ func (p *Plan) intent(ctx context.Context, options ReviewOptions) change.Intent 
 func (p *Plan) finish(ctx context.Context, job run.Job, report *review.Report) {
 	report.Version = p.project.options.Version
 	p.anchor(context.WithoutCancel(ctx), job.Items(), report)
-	p.project.followFates(report)
+	p.project.kept().FollowFates(report)
 	// With no files it is a pass of nothing, which nobody should export or post.
 	if len(report.Files) > 0 {
 		p.project.WarnOn(p.project.Keep(LastAutoReview, report), "the report was not kept for export")
@@ -203,5 +203,3 @@ func (p *Plan) anchorFile(ctx context.Context, item change.Item, file review.Fil
 	err := p.project.repo.Anchor(ctx, item.Entry, findings)
 	p.project.WarnOn(err, "the findings in "+item.Path()+" go to the summary only")
 }
-
-func (o RunOptions) command() string { return cmp.Or(o.Command, "auto-review") }

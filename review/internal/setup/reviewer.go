@@ -1,4 +1,4 @@
-package project
+package setup
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"github.com/orangu/orangu/review/check/repair"
 	"github.com/orangu/orangu/review/config"
 	"github.com/orangu/orangu/review/connect"
+	"github.com/orangu/orangu/review/internal/accuracy"
 	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/run"
 	"github.com/orangu/orangu/review/tuning"
@@ -18,24 +19,25 @@ import (
 
 // newReviewer chooses how a model reviews. One that can score and has a
 // calibration gets the repair pass, and any other is asked for findings.
-func (p *Project) newReviewer(
-	ctx context.Context, model *connect.Model, found run.Discovery, rules policy.Policy, tokenLimit int,
+func newReviewer(
+	ctx context.Context, settings config.Settings, model *connect.Model,
+	found run.Discovery, rules policy.Policy, tokenLimit int,
 ) (check.Reviewer, error) {
-	setting, scoring := p.settings.File.Reviewer, found.Profile.Scoring
+	setting, scoring := settings.File.Reviewer, found.Profile.Scoring
 	canScore := scoring != inference.Scoring{}
 	if setting == config.ReviewerAsk || !canScore && setting != config.ReviewerRepair {
-		return ask.New(ctx, p.askOptions(model, found, rules, tokenLimit)), nil
+		return ask.New(ctx, askOptions(settings, model, found, rules, tokenLimit)), nil
 	}
 	// A server that was not reached, or had no need to be, may well be able to score.
 	if !canScore && found.Outage == nil && found.Profile.Model != "" {
 		return check.Reviewer{}, fmt.Errorf("reviewer = repair in %s: %w", config.FileName, cannotScore(model))
 	}
-	calibration, calibrated, err := p.calibrationFor(scoring, rules)
+	calibration, calibrated, err := accuracy.Open(settings).Calibration(scoring, rules)
 	if err != nil {
 		return check.Reviewer{}, err
 	}
 	if !calibrated && setting != config.ReviewerRepair {
-		return ask.New(ctx, p.askOptions(model, found, rules, tokenLimit)), nil
+		return ask.New(ctx, askOptions(settings, model, found, rules, tokenLimit)), nil
 	}
 	return repair.New(ctx, repair.Options{
 		Model: model, Endpoint: model.Endpoint(), Profile: found.Profile, Outage: found.Outage, Calibration: calibration,
@@ -47,10 +49,10 @@ func cannotScore(model *connect.Model) error {
 	return fmt.Errorf("%s cannot score a given reply; use the bundled engine or `orangu serve`", model.Endpoint())
 }
 
-func (p *Project) askOptions(
-	model *connect.Model, found run.Discovery, rules policy.Policy, tokenLimit int,
+func askOptions(
+	settings config.Settings, model *connect.Model, found run.Discovery, rules policy.Policy, tokenLimit int,
 ) ask.Options {
-	file := p.settings.File
+	file := settings.File
 	// The default model is too small to weigh several files at once, even if it is asked for findings.
 	_, isDefault := repair.Shipped(found.Profile.Scoring)
 	options := ask.Options{

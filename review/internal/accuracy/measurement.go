@@ -1,4 +1,4 @@
-package project
+package accuracy
 
 import (
 	"encoding/json"
@@ -17,38 +17,38 @@ type storedMeasurement struct {
 	review.Measurement
 }
 
-func (p *Project) measurementPath(reviewer review.Reviewer) string {
-	return p.home().Data("measurements", reviewer.Key()+".json")
+func (s Store) measurementPath(reviewer review.Reviewer) string {
+	return s.home.Data("measurements", reviewer.Key()+".json")
 }
 
 // KeepMeasurement stores how a reviewer did. Its later reports show that, and policy's minimum is held against it.
-func (p *Project) KeepMeasurement(reviewer review.Reviewer, measured review.Measurement) error {
+func (s Store) KeepMeasurement(reviewer review.Reviewer, measured review.Measurement) error {
 	data, err := json.Marshal(storedMeasurement{measurementVersion, reviewer.Model, measured})
 	if err != nil {
 		return err
 	}
-	return store.WritePrivate(p.measurementPath(reviewer), data)
+	return store.WritePrivate(s.measurementPath(reviewer), data)
 }
 
-// measurement gives nil for a reviewer that has none, or none that this version can read.
-func (p *Project) measurement(reviewer review.Reviewer) *review.Measurement {
-	if measured := p.readMeasurement(reviewer); measured != nil {
+// Measurement gives nil for a reviewer that has none, or none that this version can read.
+func (s Store) Measurement(reviewer review.Reviewer) *review.Measurement {
+	if measured := s.readMeasurement(reviewer); measured != nil {
 		return measured
 	}
 	// The first release asked in other words, and by default under this cap.
 	reviewer.PromptVersion = 1
-	if p.settings.File.MaxTokens == nil {
+	if !s.capIsSet {
 		reviewer.MaxTokens = 512
 	}
-	measured := p.readMeasurement(reviewer)
+	measured := s.readMeasurement(reviewer)
 	if measured != nil {
 		measured.Outdated = true
 	}
 	return measured
 }
 
-func (p *Project) readMeasurement(reviewer review.Reviewer) *review.Measurement {
-	data, err := os.ReadFile(p.measurementPath(reviewer))
+func (s Store) readMeasurement(reviewer review.Reviewer) *review.Measurement {
+	data, err := os.ReadFile(s.measurementPath(reviewer))
 	if err != nil {
 		return nil
 	}

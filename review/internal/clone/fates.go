@@ -1,4 +1,4 @@
-package project
+package clone
 
 // This file follows each finding from one review of a branch to the next, and logs for statistics whether it was
 // mended or dismissed. Nothing here bears on a verdict.
@@ -44,10 +44,10 @@ func (s findingSite) source() string {
 	return s.Checker
 }
 
-// followFates logs what has become of the findings that were open on the report's branch.
-func (p *Project) followFates(report *review.Report) {
+// FollowFates logs what has become of the findings that were open on the report's branch.
+func (s Store) FollowFates(report *review.Report) {
 	branch := fmt.Append(nil, report.Scope.Branch, report.Scope.Request)
-	path := p.DataPath(fmt.Sprintf("open-findings-v1-%.8x", sha256.Sum256(branch)))
+	path := s.Path(fmt.Sprintf("open-findings-v1-%.8x", sha256.Sum256(branch)))
 	var before []openFinding
 	if data, isWhole := atomicfile.ReadSealed(path); isWhole {
 		_ = json.Unmarshal(data, &before) // we wrote it, and its checksum holds
@@ -57,9 +57,10 @@ func (p *Project) followFates(report *review.Report) {
 		return
 	}
 	data, _ := json.Marshal(open) // plain values
-	p.WarnOn(atomicfile.Write(path, atomicfile.Seal(data)), "the findings were not kept for statistics")
+	s.warn.On(atomicfile.Write(path, atomicfile.Seal(data)), "the findings were not kept for statistics")
 	if len(fates) > 0 {
-		p.log(activity.Record{Time: time.Now().UTC().Truncate(time.Second), Workspace: p.root, Fates: fates})
+		record := activity.Record{Time: time.Now().UTC().Truncate(time.Second), Workspace: s.root, Fates: fates}
+		s.warn.On(s.log.Append(record), "what became of the findings was not logged for statistics")
 	}
 }
 

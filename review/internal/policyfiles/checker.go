@@ -1,4 +1,4 @@
-package project
+package policyfiles
 
 import (
 	"context"
@@ -17,8 +17,8 @@ var brokenPolicy = check.Rule{
 	Message: "Once this is merged, no review can begin, not even that of the change which mends it.",
 }
 
-// draftChecker reads the policy that a change proposes. That never judges the change, but it must be readable.
-var draftChecker = check.Checker{Name: "policy", Version: 1, File: checkDraft, Rules: []check.Rule{brokenPolicy}}
+// Checker reads the policy that a change proposes. That never judges the change, but it must be readable.
+var Checker = check.Checker{Name: "policy", Version: 1, File: checkDraft, Rules: []check.Rule{brokenPolicy}}
 
 func checkDraft(ctx context.Context, file *check.File) (check.Result, error) {
 	side := file.Diff.Entry.New

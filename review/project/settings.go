@@ -1,0 +1,53 @@
+package project
+
+import (
+	"context"
+
+	"github.com/orangu/orangu/review/internal/trust"
+)
+
+func (p *Project) boundary() trust.Boundary {
+	if p.repoErr != nil {
+		return trust.Boundary{Dir: p.settings.Dir}
+	}
+	return trust.Boundary{Repo: p.repo, Dir: p.settings.Dir}
+}
+
+// readSettings finds the user's folder, and reads their orangu.conf.
+func (p *Project) readSettings(ctx context.Context) error {
+	home, err := p.boundary().FindHome(ctx, p.options.Home)
+	if err != nil {
+		return err
+	}
+	p.settings.Home, p.homeInTree = home.Path, home.InTree
+	read, err := p.boundary().ReadConfiguration(ctx, home, p.options.ConfigFile)
+	if err != nil {
+		return err
+	}
+	p.settings.File, p.policyFile = read.User, read.PolicyFile
+	if p.policyFile != "" {
+		p.Warn(p.policyFile + " belongs to the repository, so it sets review policy only, as it stands on the base branch")
+	}
+	for _, warning := range read.User.Warnings {
+		p.Warn(warning)
+	}
+	return nil
+}
+
+// RefuseTracked gives an error for a path that the repository could supply, or redirect through a link.
+func (p *Project) RefuseTracked(ctx context.Context, path string) error {
+	return p.boundary().RefuseTracked(ctx, path)
+}
+
+// Protected gives the absolute paths that a model must stay away from.
+// The private ones may hold keys, and git runs or obeys what is in the guarded ones.
+func (p *Project) Protected(ctx context.Context) (private, guarded []string) {
+	private = []string{p.settings.Home}
+	if p.options.ConfigFile != "" && p.policyFile == "" {
+		private = append(private, p.settings.Abs(p.options.ConfigFile))
+	}
+	if p.repoErr == nil {
+		guarded = p.repo.ControlPaths(ctx)
+	}
+	return private, guarded
+}
