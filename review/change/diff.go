@@ -96,7 +96,8 @@ func unchangedReason(entry Entry) Skip {
 // newDiff takes lines with their endings, and compares them without.
 func newDiff(entry Entry, before, after []string) *Diff {
 	d := &Diff{Entry: entry, Lines: mapLines(after, trimEnding)}
-	d.lay(mapLines(before, trimEnding), d.Lines)
+	former := mapLines(before, trimEnding)
+	d.lay(align(joinLines(former), joinLines(d.Lines), diffTimeout), former, d.Lines)
 	if was, now := endingsOf(before), endingsOf(after); was != "" && was != now {
 		d.NewEndings = now
 	}
@@ -141,20 +142,6 @@ func (d *Diff) Added() (lines []int) {
 	return lines
 }
 
-// Touched gives, in order, the lines that were added or that follow a removal, and the last if the end was removed.
-func (d *Diff) Touched() (lines []int) {
-	for i, row := range d.Rows {
-		if row.Op == Add || row.Op == Keep && i > 0 && d.Rows[i-1].Op == Remove {
-			lines = append(lines, row.New)
-		}
-	}
-	last := len(d.Lines)
-	if last > 0 && d.Rows[len(d.Rows)-1].Op == Remove && !slices.Contains(lines, last) {
-		lines = append(lines, last)
-	}
-	return lines
-}
-
 // WithLines gives the same change with other text on each side, which must have as many lines.
 func (d *Diff) WithLines(before, after []string) *Diff {
 	other := *d
@@ -178,8 +165,8 @@ func (d *Diff) Text() string {
 	return strings.Join(texts, "\n")
 }
 
-func (d *Diff) lay(before, after []string) {
-	ops := align(joinLines(before), joinLines(after), diffTimeout)
+// lay makes a row for each op.
+func (d *Diff) lay(ops []Op, before, after []string) {
 	d.Rows = rowsOf(ops, before, after)
 	for i, op := range ops {
 		if op != Keep {

@@ -2,45 +2,26 @@ package change
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
 )
 
-const (
-	// unifiedTimeout is short, since a person is waiting to see the diff.
-	unifiedTimeout = 50 * time.Millisecond
-	// unifiedContext is how many unchanged lines stand on each side of a change.
-	unifiedContext = 3
-)
+// unifiedTimeout is short, since a person is waiting to see the diff.
+const unifiedTimeout = 50 * time.Millisecond
 
 // Unified gives the hunks of a unified diff from before to after, without the lines that name the files.
 // Unlike Compare, it keeps line endings as they are.
 func Unified(before, after string) string {
+	var diff Diff
 	ops := align(before, after, unifiedTimeout)
-	rows := rowsOf(ops, slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after)))
+	diff.lay(ops, slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after)))
 	var text strings.Builder
-	for next := 0; next < len(rows); next++ {
-		if rows[next].Op == Keep {
-			continue
-		}
-		start, end := max(next-unifiedContext, 0), hunkEnd(rows, next)
-		writeHunk(&text, rows[start:end])
-		next = end - 1
+	for _, hunk := range diff.Hunks(diff.All(), math.MaxInt).Runs {
+		writeHunk(&text, hunk)
 	}
 	return text.String()
-}
-
-// hunkEnd gives the index after the hunk that begins with the change at first. Changes whose contexts touch
-// share a hunk.
-func hunkEnd(rows []Row, first int) int {
-	lastChange := first
-	for i := first; i < len(rows) && i <= lastChange+2*unifiedContext+1; i++ {
-		if rows[i].Op != Keep {
-			lastChange = i
-		}
-	}
-	return min(lastChange+1+unifiedContext, len(rows))
 }
 
 func writeHunk(text *strings.Builder, rows []Row) {

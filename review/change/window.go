@@ -3,18 +3,6 @@ package change
 // rowOverhead allows for the number and marker that a prompt puts before a line.
 const rowOverhead = 9
 
-// Span is a half-open range [From, To) of a diff's edits.
-type Span struct{ From, To int }
-
-// Len counts the edits in the span.
-func (s Span) Len() int { return s.To - s.From }
-
-// LineRange is an inclusive range of 1-based lines.
-type LineRange struct {
-	Start int `json:"start"`
-	End   int `json:"end"`
-}
-
 // Window is the part of a diff that one request shows.
 type Window struct {
 	// Edits are the changed lines that this window answers for.
@@ -39,14 +27,14 @@ func (d *Diff) Window(span Span, budget int) Window {
 	}
 	// Context is worth less than the edits: it gets a share of the budget that
 	// leaves room for them, and long lines of it are the first to go.
-	return d.packWithin(span, budget, min(max(budget/400, hunkReach), 40))
+	return d.packWithin(span, budget, min(max(budget/400, ContextRows), 40))
 }
 
-// hunkReach is how many unchanged rows a plain diff has on each side of an edit.
-const hunkReach = 3
+// ContextRows is how many unchanged rows a plain diff has on each side of an edit.
+const ContextRows = 3
 
 // Hunks is Window for a plain diff: it has only a few rows around each edit, whatever the budget.
-func (d *Diff) Hunks(span Span, budget int) Window { return d.packWithin(span, budget, hunkReach) }
+func (d *Diff) Hunks(span Span, budget int) Window { return d.packWithin(span, budget, ContextRows) }
 
 // packWithin shortens the reach until the window fits.
 func (d *Diff) packWithin(span Span, budget, reach int) Window {

@@ -5,23 +5,25 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/orangu/orangu/review/change"
 )
 
 // An edit puts other lines in the place of a range, which may be empty.
 type edit struct {
-	at    lineRange
+	at    change.Span
 	lines []string
 }
 
 func (e edit) apply(lines []string) []string {
-	return slices.Concat(lines[:e.at.from], e.lines, lines[e.at.to:])
+	return slices.Concat(lines[:e.at.From], e.lines, lines[e.at.To:])
 }
 
 // result is where the new lines lie once the edit is applied.
-func (e edit) result() lineRange { return lineRange{e.at.from, e.at.from + len(e.lines)} }
+func (e edit) result() change.Span { return change.Span{From: e.at.From, To: e.at.From + len(e.lines)} }
 
 // growth is the number of lines by which the edit moves what follows it.
-func (e edit) growth() int { return len(e.lines) - e.at.len() }
+func (e edit) growth() int { return len(e.lines) - e.at.Len() }
 
 // trimmed leaves out the lines at either end that the edit does not change, that
 // are blank, or that hold only a comment, which the model tends to skip.
@@ -30,18 +32,18 @@ func (e edit) trimmed(file *source) edit {
 	for {
 		last := len(e.lines) - 1
 		switch {
-		case last >= 0 && e.at.len() > 0 && sameLine(e.lines[0], file.lines[e.at.from]):
-			e.lines, e.at.from = e.lines[1:], e.at.from+1
-		case last >= 0 && e.at.len() > 0 && sameLine(e.lines[last], file.lines[e.at.to-1]):
-			e.lines, e.at.to = e.lines[:last], e.at.to-1
+		case last >= 0 && e.at.Len() > 0 && sameLine(e.lines[0], file.lines[e.at.From]):
+			e.lines, e.at.From = e.lines[1:], e.at.From+1
+		case last >= 0 && e.at.Len() > 0 && sameLine(e.lines[last], file.lines[e.at.To-1]):
+			e.lines, e.at.To = e.lines[:last], e.at.To-1
 		case last >= 0 && blank(e.lines[0]):
 			e.lines = e.lines[1:]
 		case last >= 0 && blank(e.lines[last]):
 			e.lines = e.lines[:last]
-		case e.at.len() > 0 && file.lacksCode(e.at.from):
-			e.at.from++
-		case e.at.len() > 0 && file.lacksCode(e.at.to-1):
-			e.at.to--
+		case e.at.Len() > 0 && file.lacksCode(e.at.From):
+			e.at.From++
+		case e.at.Len() > 0 && file.lacksCode(e.at.To-1):
+			e.at.To--
 		default:
 			return e
 		}
@@ -86,9 +88,9 @@ func (e edit) shape(before, after *source) shape {
 	dropsRepeated := slices.ContainsFunc(removed, func(a atom) bool { return before.repeatsCall(a.text, e.at) })
 	isNew := func(line string) bool { return !strings.Contains(before.text, strings.TrimSpace(line)) }
 	return shape{
-		size: len(changed), tweak: e.at.len() > 0 && (swaps || adjusts),
+		size: len(changed), tweak: e.at.Len() > 0 && (swaps || adjusts),
 		habit:   dropsRepeated && slices.ContainsFunc(e.lines, isNew),
-		renames: swaps && before.declared[e.at.from] == removed[0].text && after.declared[e.at.from] == added[0].text,
+		renames: swaps && before.declared[e.at.From] == removed[0].text && after.declared[e.at.From] == added[0].text,
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review/change"
 )
 
 const (
@@ -78,7 +79,7 @@ func (r *reading) follow(ctx context.Context, doubts []doubt) ([]repair, error) 
 // rejoin looks for the last whole line of a draft among the file's own next lines.
 func (r *reading) rejoin(d draft) (repair, bool) {
 	reply := d.scan.reply
-	first := max(reply.lineAt(d.offset), d.scan.lines.from)
+	first := max(reply.lineAt(d.offset), d.scan.lines.From)
 	written := strings.Split(d.text[min(reply.offset(first), len(d.text)):], "\n")
 	written = written[:len(written)-1] // what follows the last line ending is not a line yet
 	for len(written) > 0 && strings.TrimSpace(written[len(written)-1]) == "" {
@@ -90,12 +91,12 @@ func (r *reading) rejoin(d draft) (repair, bool) {
 	last := len(written) - 1
 	closes := strings.HasPrefix(written[last], reply.fence)
 	shown := r.window.shown
-	for line := first; line <= min(first+maxReplacedLines, shown.to); line++ {
-		meets := closes && line == shown.to || line < len(r.file.lines) && sameLine(written[last], r.file.lines[line])
+	for line := first; line <= min(first+maxReplacedLines, shown.To); line++ {
+		meets := closes && line == shown.To || line < len(r.file.lines) && sameLine(written[last], r.file.lines[line])
 		if !meets {
 			continue
 		}
-		e := edit{lineRange{first, line}, slices.Clone(written[:last])}
+		e := edit{change.Span{From: first, To: line}, slices.Clone(written[:last])}
 		if e.parses(r.file, r.file.with(e)) {
 			return repair{edit: e, scan: d.scan, gap: d.gap}, true
 		}

@@ -9,6 +9,7 @@ import (
 	"text/template"
 
 	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review/change"
 )
 
 // method goes into the digest of the prompts. Raise it with any change to the
@@ -65,16 +66,16 @@ type listing struct {
 }
 
 // newListing fences the lines of a range. The heading, if any, goes above them.
-func newListing(language, heading string, lines []string, shown lineRange) listing {
-	l := listing{fence: "```", first: shown.from}
-	code := heading + strings.Join(lines[shown.from:shown.to], "\n")
+func newListing(language, heading string, lines []string, shown change.Span) listing {
+	l := listing{fence: "```", first: shown.From}
+	code := heading + strings.Join(lines[shown.From:shown.To], "\n")
 	// Text under review must not be able to close the block.
 	for strings.Contains(code, l.fence) {
 		l.fence += l.fence
 	}
 	opening := l.fence + language + "\n"
 	offset := len(opening) + len(heading)
-	for _, line := range lines[shown.from:shown.to] {
+	for _, line := range lines[shown.From:shown.To] {
 		l.starts = append(l.starts, offset)
 		offset += len(line) + 1
 	}
@@ -102,8 +103,8 @@ func (l listing) lineAt(offset int) int {
 
 // span covers some lines, from the line ending before them to the one after.
 // A token often joins a line's ending to the indentation of the next.
-func (l listing) span(lines lineRange) inference.Span {
-	return inference.Span{Start: l.offset(lines.from) - 1, End: l.offset(lines.to)}
+func (l listing) span(lines change.Span) inference.Span {
+	return inference.Span{Start: l.offset(lines.From) - 1, End: l.offset(lines.To)}
 }
 
 // opening is the conversation that a listing of the file answers.

@@ -105,8 +105,8 @@ func (r *reviewer) reviewFile(ctx context.Context, file *check.File) (check.Resu
 			break
 		}
 		r.breaker.Succeeded()
-		if lines := window.window.shown; lines.len() > 0 {
-			shown = append(shown, change.LineRange{Start: lines.from + 1, End: lines.to})
+		if lines := window.window.shown; lines.Len() > 0 {
+			shown = append(shown, lines.Lines())
 		}
 	}
 	result.Coverage = append(result.Coverage,

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review/change"
 )
 
 const (
@@ -44,7 +45,7 @@ func (r *reading) scan(ctx context.Context) ([]doubt, []repair, error) {
 	passages := r.window.passages(r.file)
 	first := inference.Continuation{Messages: opening(r.file.path), Text: r.code.text}
 	for _, p := range passages {
-		first.Spans = addSpan(first.Spans, r.code.span(lineRange{p.changed().from, p.lines.to}))
+		first.Spans = addSpan(first.Spans, r.code.span(change.Span{From: p.changed().From, To: p.lines.To}))
 	}
 	requests := []inference.Continuation{first}
 	scans := make([]*scan, len(passages))
@@ -52,7 +53,7 @@ func (r *reading) scan(ctx context.Context) ([]doubt, []repair, error) {
 		scans[i] = &scan{passage: p, reply: r.reply(r.file.lines, p.lines)}
 		requests = append(requests, inference.Continuation{
 			Messages: r.question, Text: scans[i].reply.text, Alternatives: alternatives,
-			Spans: []inference.Span{scans[i].reply.span(lineRange{p.changed().from, p.lines.to})},
+			Spans: []inference.Span{scans[i].reply.span(change.Span{From: p.changed().From, To: p.lines.To})},
 		})
 	}
 	var undoings []repair
@@ -62,8 +63,8 @@ func (r *reading) scan(ctx context.Context) ([]doubt, []repair, error) {
 				continue
 			}
 			undo := edit{p.added, p.removed}
-			lead := leadStart(r.file.lines, p.added.from, r.window.shown.from)
-			reply := r.reply(undo.apply(r.file.lines[:p.added.to]), lineRange{lead, undo.result().to})
+			lead := leadStart(r.file.lines, p.added.From, r.window.shown.From)
+			reply := r.reply(undo.apply(r.file.lines[:p.added.To]), change.Span{From: lead, To: undo.result().To})
 			undoings = append(undoings, repair{scan: s, edit: undo, restores: p.whole})
 			requests = append(requests, inference.Continuation{
 				Messages: r.question, Text: reply.text, Spans: []inference.Span{reply.span(undo.result())},
@@ -126,13 +127,13 @@ func (s *scan) doubts(file *source) []doubt {
 		at := len(s.reply.text) - len(rest)
 		line := s.reply.lineAt(at)
 		// With no lead, the model cannot know where the reply is meant to start.
-		if rest == "" || at <= s.reply.starts[0] || line < s.lines.from {
+		if rest == "" || at <= s.reply.starts[0] || line < s.lines.From {
 			continue
 		}
 		column := at - s.reply.offset(line)
 		startsLine := strings.TrimSpace(file.lines[line][:column]) == ""
 		tokenLine := s.reply.lineAt(token.Start)
-		bearsOnChange := s.adds(lineRange{tokenLine, line + 1}) || startsLine && s.borders(line)
+		bearsOnChange := s.adds(change.Span{From: tokenLine, To: line + 1}) || startsLine && s.borders(line)
 		if !bearsOnChange {
 			continue
 		}
@@ -175,7 +176,7 @@ func largest(doubts []doubt) []doubt {
 	slices.SortStableFunc(doubts, func(a, b doubt) int { return cmp.Compare(b.gap, a.gap) })
 	doubts = doubts[:min(len(doubts), maxDoubts)]
 	slices.SortStableFunc(doubts, func(a, b doubt) int {
-		return cmp.Or(cmp.Compare(b.scan.lines.from, a.scan.lines.from), cmp.Compare(b.offset, a.offset))
+		return cmp.Or(cmp.Compare(b.scan.lines.From, a.scan.lines.From), cmp.Compare(b.offset, a.offset))
 	})
 	return doubts
 }

@@ -37,7 +37,7 @@ func (r *reading) sift(repairs []repair) []candidate {
 			return c.at == next.at && slices.Equal(c.lines, next.lines)
 		})
 		// The model cannot know what a mask stands for, and would only guess at a secret.
-		altersMask := masksIn(r.file.lines[next.at.from:next.at.to]) != masksIn(next.lines)
+		altersMask := masksIn(r.file.lines[next.at.From:next.at.To]) != masksIn(next.lines)
 		if isRepeat || altersMask || !next.bearsOnChange() {
 			continue
 		}
@@ -53,7 +53,7 @@ func (r *reading) sift(repairs []repair) []candidate {
 	}
 	kept = kept[:min(len(kept), maxCandidates)]
 	// The last in the file comes first, since the server's cache is cut back for each.
-	slices.SortStableFunc(kept, func(a, b candidate) int { return cmp.Compare(b.at.from, a.at.from) })
+	slices.SortStableFunc(kept, func(a, b candidate) int { return cmp.Compare(b.at.From, a.at.From) })
 	return kept
 }
 
@@ -62,11 +62,11 @@ func masksIn(lines []string) int { return strings.Count(strings.Join(lines, "\n"
 // bearsOnChange reports whether a repair alters an added line, or inserts
 // lines beside the change, and stays within what was scored.
 func (r repair) bearsOnChange() bool {
-	if r.at.from < r.scan.changed().from || r.at.to > r.scan.lines.to {
+	if r.at.From < r.scan.changed().From || r.at.To > r.scan.lines.To {
 		return false
 	}
-	if r.at.len() == 0 {
-		return r.scan.borders(r.at.from)
+	if r.at.Len() == 0 {
+		return r.scan.borders(r.at.From)
 	}
 	return r.scan.adds(r.at)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/review/change"
 )
 
 // class is what a byte of a file is part of.
@@ -166,13 +167,13 @@ func (s *source) language() string {
 var plainWord = regexp.MustCompile(`^\w{1,12}$`)
 
 // size is the number of bytes in some lines.
-func (s *source) size(lines lineRange) int { return s.starts[lines.to] - s.starts[lines.from] }
+func (s *source) size(lines change.Span) int { return s.starts[lines.To] - s.starts[lines.From] }
 
 func (s *source) isBlank(line int) bool { return strings.TrimSpace(s.lines[line]) == "" }
 
 // repeatsCall reports whether one of some lines calls a method of this name, and stands elsewhere in the file too.
-func (s *source) repeatsCall(name string, lines lineRange) bool {
-	for at := lines.from; at < lines.to; at++ {
+func (s *source) repeatsCall(name string, lines change.Span) bool {
+	for at := lines.From; at < lines.To; at++ {
 		call := strings.TrimSpace(s.lines[at])
 		if !strings.Contains(call, "."+name+"(") {
 			continue
@@ -195,10 +196,10 @@ var atomPattern = regexp.MustCompile(`[\pL\pN_]+|[-+*/%<>=!&|^]+|\S`)
 
 // atoms leaves out layout, comments, imports, and the wording of prose. Two
 // texts with the same atoms differ in nothing that this pass reports.
-func (s *source) atoms(lines lineRange) []atom {
+func (s *source) atoms(lines change.Span) []atom {
 	var atoms []atom
-	start := s.starts[lines.from]
-	for _, match := range atomPattern.FindAllStringIndex(s.text[start:s.starts[lines.to]], -1) {
+	start := s.starts[lines.From]
+	for _, match := range atomPattern.FindAllStringIndex(s.text[start:s.starts[lines.To]], -1) {
 		found := atom{s.text[start+match[0] : start+match[1]], s.classes[start+match[0]]}
 		switch {
 		case found.class == inComment || found.class == inImport:
@@ -214,8 +215,8 @@ func (s *source) atoms(lines lineRange) []atom {
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
 // unclosed counts the brackets that some lines open, less those that they close.
-func (s *source) unclosed(lines lineRange) (count int) {
-	for at := s.starts[lines.from]; at < s.starts[lines.to]; at++ {
+func (s *source) unclosed(lines change.Span) (count int) {
+	for at := s.starts[lines.From]; at < s.starts[lines.To]; at++ {
 		switch {
 		case s.classes[at] != inCode:
 		case strings.IndexByte("([{", s.text[at]) >= 0:
@@ -243,9 +244,9 @@ func (s *source) lacksCode(line int) bool {
 }
 
 // comments joins those at the ends of some lines.
-func (s *source) comments(lines lineRange) string {
+func (s *source) comments(lines change.Span) string {
 	var all strings.Builder
-	for line := lines.from; line < lines.to; line++ {
+	for line := lines.From; line < lines.To; line++ {
 		all.WriteString(strings.TrimSpace(s.endingComment(line)))
 	}
 	return all.String()
@@ -253,9 +254,9 @@ func (s *source) comments(lines lineRange) string {
 
 // withoutComments gives some lines without their comments, other than those that
 // are found in kept. A model likes to annotate its own fix.
-func (s *source) withoutComments(lines lineRange, kept string) []string {
+func (s *source) withoutComments(lines change.Span, kept string) []string {
 	var bare []string
-	for line := lines.from; line < lines.to; line++ {
+	for line := lines.From; line < lines.To; line++ {
 		text, comment := s.lines[line], s.endingComment(line)
 		switch {
 		case strings.Contains(kept, strings.TrimSpace(comment)):

@@ -141,7 +141,7 @@ func readings(m *model, diff *change.Diff) []*reading {
 	var all []*reading
 	for _, w := range windows(diff, file) {
 		r := &reading{model: m, diff: diff, file: file, window: w}
-		r.code = r.listing(file.lines, w.shown.to)
+		r.code = r.listing(file.lines, w.shown.To)
 		r.question = asking(file.path, r.code, prompt("repair", promptFields{}))
 		all = append(all, r)
 	}
@@ -168,10 +168,10 @@ func (r *reading) suspects(ctx context.Context) ([]Suspect, error) {
 
 // listing shows a version of the file from the window's start up to a line.
 func (r *reading) listing(lines []string, end int) listing {
-	return newListing(r.file.language(), r.window.heading, lines, lineRange{r.window.shown.from, end})
+	return newListing(r.file.language(), r.window.heading, lines, change.Span{From: r.window.shown.From, To: end})
 }
 
 // reply writes some lines of a version of the file again.
-func (r *reading) reply(lines []string, written lineRange) listing {
+func (r *reading) reply(lines []string, written change.Span) listing {
 	return newListing(r.file.language(), "", lines, written)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/review/change"
 )
 
 const (
@@ -21,7 +22,7 @@ func (r *reading) weigh(ctx context.Context, candidates []candidate) ([]Suspect,
 	for i, c := range candidates {
 		_, repaired := r.versions(c)
 		compared := r.compared(c)
-		compared.to += c.growth()
+		compared.To += c.growth()
 		requests[i] = inference.Continuation{
 			Messages: opening(r.file.path), Text: repaired.text, Spans: []inference.Span{repaired.span(compared)},
 		}
@@ -49,13 +50,13 @@ func (r *reading) weigh(ctx context.Context, candidates []candidate) ([]Suspect,
 
 // versions lists the window down to a little below a repair, as it was written and with the repair made.
 func (r *reading) versions(c candidate) (written, repaired listing) {
-	end := min(c.at.to+linesBelow, r.window.shown.to)
+	end := min(c.at.To+linesBelow, r.window.shown.To)
 	return r.listing(r.file.lines, end), r.listing(c.repaired, end+c.growth())
 }
 
 // compared is the lines whose likelihood a repair may change, as far as the scan scored them.
-func (r *reading) compared(c candidate) lineRange {
-	return lineRange{c.at.from, min(c.at.to+linesBelow, c.scan.lines.to)}
+func (r *reading) compared(c candidate) change.Span {
+	return change.Span{From: c.at.From, To: min(c.at.To+linesBelow, c.scan.lines.To)}
 }
 
 // gain is how far a repair raises the log-odds of Yes when the model is asked whether the code is correct.
@@ -89,19 +90,20 @@ func oddsOfYes(yes inference.ScoredToken) float64 {
 // so an insertion or a deletion takes in a neighbour: an added one if there is any.
 func (r *reading) suspect(c candidate) Suspect {
 	at, lines, file := c.at, c.lines, r.file.lines
-	if at.len() == 0 || len(lines) == 0 {
-		below := at.to < len(file)
-		if at.from > 0 && (!below || !c.scan.adds(lineRange{at.to, at.to + 1})) {
-			at.from--
-			lines = slices.Concat(file[at.from:at.from+1], lines)
+	if at.Len() == 0 || len(lines) == 0 {
+		below := at.To < len(file)
+		if at.From > 0 && (!below || !c.scan.adds(change.Span{From: at.To, To: at.To + 1})) {
+			at.From--
+			lines = slices.Concat(file[at.From:at.From+1], lines)
 		} else if below {
-			lines = slices.Concat(lines, file[at.to:at.to+1])
-			at.to++
+			lines = slices.Concat(lines, file[at.To:at.To+1])
+			at.To++
 		}
 	}
+	numbered := at.Lines()
 	return Suspect{
-		Line: at.from + 1, EndLine: at.to,
-		Old: strings.Join(file[at.from:at.to], "\n"), Replacement: strings.Join(lines, "\n"),
+		Line: numbered.Start, EndLine: numbered.End,
+		Old: strings.Join(file[at.From:at.To], "\n"), Replacement: strings.Join(lines, "\n"),
 		Tweak: c.tweak, Gap: c.gap,
 	}
 }

@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/graph/parse"
@@ -21,23 +22,18 @@ const (
 	leadBytes = 50
 )
 
-// lineRange is the lines of a file from one index up to, and without, another. The first line's is 0.
-type lineRange struct{ from, to int }
-
-func (r lineRange) len() int { return r.to - r.from }
-
-// A piece is a hunk of the change, or a part of a large one.
+// A piece is a block of the change, or a part of a large one.
 type piece struct {
 	// added is empty where lines were only removed, and then says where they stood.
-	added   lineRange
+	added   change.Span
 	removed []string
-	// whole is set unless the hunk was split.
+	// whole is set unless the block was split.
 	whole bool
 }
 
 // A window is a stretch of the file that the model is shown, with the changes in it.
 type window struct {
-	shown lineRange
+	shown change.Span
 	// heading is the first line of a definition that starts above the stretch.
 	heading string
 	pieces  []piece
@@ -50,8 +46,8 @@ func windows(diff *change.Diff, file *source) []window {
 		definitions = file.grammar.Read(file.text).Symbols
 	}
 	var all []window
-	for _, hunk := range hunks(diff) {
-		for _, next := range split(hunk, file, definitions) {
+	for _, block := range diff.Blocks() {
+		for _, next := range split(pieceOf(block), file, definitions) {
 			shown := surroundings(next.added, file, definitions)
 			if len(all) > 0 && all[len(all)-1].absorb(next, shown, file) {
 				continue
@@ -63,65 +59,51 @@ func windows(diff *change.Diff, file *source) []window {
 }
 
 // absorb takes a piece into the window if the two nearly touch and still fit.
-func (w *window) absorb(next piece, shown lineRange, file *source) bool {
+func (w *window) absorb(next piece, shown change.Span, file *source) bool {
 	const nearLines = 2
-	joined := lineRange{min(w.shown.from, shown.from), max(w.shown.to, shown.to)}
-	if shown.from > w.shown.to+nearLines || joined.from < w.shown.from || file.size(joined) > windowBytes {
+	joined := change.Span{From: min(w.shown.From, shown.From), To: max(w.shown.To, shown.To)}
+	if shown.From > w.shown.To+nearLines || joined.From < w.shown.From || file.size(joined) > windowBytes {
 		return false
 	}
 	w.shown, w.pieces = joined, append(w.pieces, next)
 	return true
 }
 
-func hunks(diff *change.Diff) []piece {
-	var found []piece
-	line, open := 0, false
-	for _, row := range diff.Rows {
-		if row.Op == change.Keep {
-			line, open = line+1, false
-			continue
-		}
-		if !open {
-			found, open = append(found, piece{added: lineRange{line, line}, whole: true}), true
-		}
-		hunk := &found[len(found)-1]
-		if row.Op == change.Remove {
-			hunk.removed = append(hunk.removed, validText(row.Text))
-		} else {
-			line++
-			hunk.added.to = line
-		}
+func pieceOf(block change.Block) piece {
+	all := piece{added: block.Added, whole: true}
+	for _, row := range block.Removed {
+		all.removed = append(all.removed, validText(row.Text))
 	}
-	return found
+	return all
 }
 
-// split cuts a hunk into pieces of at most pieceBytes a side, or of one line.
-func split(hunk piece, file *source, definitions []parse.Symbol) []piece {
+// split cuts a block into pieces of at most pieceBytes a side, or of one line.
+func split(block piece, file *source, definitions []parse.Symbol) []piece {
 	var pieces []piece
-	for hunk.added.len() > 0 || len(hunk.removed) > 0 {
+	for block.added.Len() > 0 || len(block.removed) > 0 {
 		removed, size := 0, 0
-		for removed < len(hunk.removed) && (removed == 0 || size+len(hunk.removed[removed]) < pieceBytes) {
-			size += len(hunk.removed[removed]) + 1
+		for removed < len(block.removed) && (removed == 0 || size+len(block.removed[removed]) < pieceBytes) {
+			size += len(block.removed[removed]) + 1
 			removed++
 		}
-		end := endOfPiece(hunk.added, file, definitions)
-		pieces = append(pieces, piece{added: lineRange{hunk.added.from, end}, removed: hunk.removed[:removed]})
-		hunk.added.from, hunk.removed = end, hunk.removed[removed:]
+		end := endOfPiece(block.added, file, definitions)
+		pieces = append(pieces, piece{added: change.Span{From: block.added.From, To: end}, removed: block.removed[:removed]})
+		block.added.From, block.removed = end, block.removed[removed:]
 	}
 	pieces[0].whole = len(pieces) == 1
 	return pieces
 }
 
 // endOfPiece prefers to cut above a definition, and then at a blank line.
-func endOfPiece(added lineRange, file *source, definitions []parse.Symbol) int {
-	end := min(added.from+1, added.to)
-	for end < added.to && file.size(lineRange{added.from, end + 1}) <= pieceBytes {
+func endOfPiece(added change.Span, file *source, definitions []parse.Symbol) int {
+	end := min(added.From+1, added.To)
+	for end < added.To && file.size(change.Span{From: added.From, To: end + 1}) <= pieceBytes {
 		end++
 	}
-	if end == added.to {
+	if end == added.To {
 		return end
 	}
-	earliest, best := added.from+(end-added.from)/3+1, 0
+	earliest, best := added.From+(end-added.From)/3+1, 0
 	for _, definition := range definitions {
 		if start := definition.CommentLine - 1; earliest <= start && start <= end {
 			best = max(best, start)
@@ -139,43 +121,43 @@ func endOfPiece(added lineRange, file *source, definitions []parse.Symbol) int {
 }
 
 // surroundings widens changed lines to the definitions that their ends lie in.
-func surroundings(changed lineRange, file *source, definitions []parse.Symbol) lineRange {
+func surroundings(changed change.Span, file *source, definitions []parse.Symbol) change.Span {
 	// A blank line between two definitions belongs to neither.
-	first, last := changed.from, max(changed.to-1, changed.from)
+	first, last := changed.From, max(changed.To-1, changed.From)
 	for first < last && file.isBlank(first) {
 		first++
 	}
 	for first < last && file.isBlank(last) {
 		last--
 	}
-	limits := lineRange{0, len(file.lines)}
+	limits := change.Span{From: 0, To: len(file.lines)}
 	above, inAbove := enclosing(first, definitions)
 	if inAbove {
-		limits.from = min(above.from, changed.from)
+		limits.From = min(above.From, changed.From)
 	}
 	below, inBelow := enclosing(last, definitions)
 	if inBelow {
-		limits.to = min(max(below.to, changed.to), len(file.lines))
+		limits.To = min(max(below.To, changed.To), len(file.lines))
 	}
 	if inAbove && inBelow && file.size(limits)-file.size(changed) <= wholeDefinitionBytes {
 		return limits
 	}
 	shown := changed
-	for shown.from > limits.from && file.size(lineRange{shown.from - 1, changed.from}) <= bytesBefore {
-		shown.from--
+	for shown.From > limits.From && file.size(change.Span{From: shown.From - 1, To: changed.From}) <= bytesBefore {
+		shown.From--
 	}
-	for shown.to < limits.to && file.size(lineRange{changed.to, shown.to + 1}) <= bytesAfter {
-		shown.to++
+	for shown.To < limits.To && file.size(change.Span{From: changed.To, To: shown.To + 1}) <= bytesAfter {
+		shown.To++
 	}
 	return shown
 }
 
 // enclosing gives the outermost function around a line, with its comment, or else the innermost type.
-func enclosing(line int, definitions []parse.Symbol) (around lineRange, found bool) {
+func enclosing(line int, definitions []parse.Symbol) (around change.Span, found bool) {
 	// Definitions are in pre-order, so an outer one comes first.
 	for _, definition := range definitions {
-		lines := lineRange{definition.CommentLine - 1, definition.EndLine}
-		if line < lines.from || line >= lines.to {
+		lines := change.Span{From: definition.CommentLine - 1, To: definition.EndLine}
+		if line < lines.From || line >= lines.To {
 			continue
 		}
 		around, found = lines, true
@@ -187,17 +169,17 @@ func enclosing(line int, definitions []parse.Symbol) (around lineRange, found bo
 }
 
 // heading gives the first line of the innermost function that starts above a window and reaches into it.
-func heading(shown lineRange, file *source, definitions []parse.Symbol) string {
+func heading(shown change.Span, file *source, definitions []parse.Symbol) string {
 	const longest = 200
 	text := ""
 	for _, definition := range definitions {
 		line := definition.Line - 1
-		cut := line < shown.from && shown.from < definition.EndLine
+		cut := line < shown.From && shown.From < definition.EndLine
 		if !cut || definition.Kind == parse.Type || len(file.lines[line]) > longest {
 			continue
 		}
 		text = file.lines[line] + "\n"
-		if line+1 < shown.from {
+		if line+1 < shown.From {
 			text += "...\n"
 		}
 	}
@@ -207,20 +189,20 @@ func heading(shown lineRange, file *source, definitions []parse.Symbol) string {
 // A passage is the part of a window that one reply writes again: changed lines,
 // with a lead above them and one line below. The rest would cost time and tell nothing.
 type passage struct {
-	lines  lineRange
+	lines  change.Span
 	pieces []piece
 }
 
 func (w window) passages(file *source) []passage {
 	var all []passage
 	for _, next := range w.pieces {
-		lines := lineRange{leadStart(file.lines, next.added.from, w.shown.from), next.added.to}
-		for lines.to < w.shown.to && file.isBlank(lines.to) {
-			lines.to++
+		lines := change.Span{From: leadStart(file.lines, next.added.From, w.shown.From), To: next.added.To}
+		for lines.To < w.shown.To && file.isBlank(lines.To) {
+			lines.To++
 		}
-		lines.to = min(lines.to+1, w.shown.to)
-		if last := len(all) - 1; last >= 0 && lines.from <= all[last].lines.to {
-			all[last].lines.to = max(all[last].lines.to, lines.to)
+		lines.To = min(lines.To+1, w.shown.To)
+		if last := len(all) - 1; last >= 0 && lines.From <= all[last].lines.To {
+			all[last].lines.To = max(all[last].lines.To, lines.To)
 			all[last].pieces = append(all[last].pieces, next)
 			continue
 		}
@@ -239,24 +221,19 @@ func leadStart(lines []string, line, earliest int) int {
 }
 
 // changed spans the passage's pieces.
-func (p passage) changed() lineRange {
-	return lineRange{p.pieces[0].added.from, p.pieces[len(p.pieces)-1].added.to}
+func (p passage) changed() change.Span {
+	return change.Span{From: p.pieces[0].added.From, To: p.pieces[len(p.pieces)-1].added.To}
 }
 
 // adds reports whether the change added any of these lines.
-func (p passage) adds(lines lineRange) bool {
-	for _, piece := range p.pieces {
-		if max(piece.added.from, lines.from) < min(piece.added.to, lines.to) {
-			return true
-		}
-	}
-	return false
+func (p passage) adds(lines change.Span) bool {
+	return slices.ContainsFunc(p.pieces, func(next piece) bool { return next.added.Overlaps(lines) })
 }
 
 // borders reports whether the place above a line is within a piece, or at its edge.
 func (p passage) borders(line int) bool {
 	for _, piece := range p.pieces {
-		if piece.added.from <= line && line <= piece.added.to {
+		if piece.added.From <= line && line <= piece.added.To {
 			return true
 		}
 	}

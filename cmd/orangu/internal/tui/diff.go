@@ -5,6 +5,7 @@ package tui
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strconv"
 	"unicode/utf8"
 
@@ -16,12 +17,8 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-const (
-	// contextLines is how many unchanged lines are shown around a change.
-	contextLines = 3
-	// gutterWidth is what stands before the code, beside the line's number: the cursor, the sign and a blank after each.
-	gutterWidth = 4
-)
+// gutterWidth is what stands before the code, beside the line's number: the cursor, the sign and a blank after each.
+const gutterWidth = 4
 
 // remark is shown below a line, or with line 0 above the diff.
 type remark struct {
@@ -68,6 +65,7 @@ type diffView struct {
 	diffHabits
 	path    string
 	source  []change.Row
+	blocks  []change.Block
 	remarks map[int][]remark
 	width   int
 	// unfolded marks the lines of the source that the person has asked to see.
@@ -88,6 +86,7 @@ func (v *diffView) lay(diff *change.Diff, remarks map[int][]remark, width int) {
 		v.unfolded = make([]bool, len(diff.Rows))
 	}
 	v.path, v.source, v.remarks, v.width = diff.Entry.Path(), diff.Rows, remarks, width
+	v.blocks = diff.Blocks()
 	v.digits = len(strconv.Itoa(len(diff.Lines)))
 	v.arrange()
 }
@@ -95,6 +94,7 @@ func (v *diffView) lay(diff *change.Diff, remarks map[int][]remark, width int) {
 // layExcerpt shows some lines of a file whose diff is not at hand.
 func (v *diffView) layExcerpt(path string, firstLine int, lines []string, remarks map[int][]remark, width int) {
 	v.path, v.source, v.remarks, v.width = path, nil, remarks, width
+	v.blocks = nil
 	for i, text := range lines {
 		v.source = append(v.source, change.Row{Op: change.Keep, New: firstLine + i, Text: text})
 	}
@@ -105,7 +105,7 @@ func (v *diffView) layExcerpt(path string, firstLine int, lines []string, remark
 
 // say shows a sentence in place of a diff.
 func (v *diffView) say(text string, width int) {
-	v.source, v.unfolded, v.width = nil, nil, width
+	v.source, v.blocks, v.unfolded, v.width = nil, nil, nil, width
 	v.remarks = map[int][]remark{0: {{text: text, ink: muted}}}
 	v.arrange()
 }
@@ -152,7 +152,7 @@ func (v *diffView) shown() []bool {
 	shown := slices.Clone(v.unfolded)
 	for i, row := range v.source {
 		if row.Op != change.Keep || v.remarks[row.New] != nil {
-			showAround(shown, i, contextLines)
+			showAround(shown, i, change.ContextRows)
 		}
 	}
 	return shown
@@ -225,6 +225,15 @@ func (v *diffView) rowOf(source int) int {
 		return at
 	}
 	return max(at-1, 0)
+}
+
+// blockAt gives the block that a line of the source is part of. An unchanged line has none.
+func (v *diffView) blockAt(source int) (block change.Block, found bool) {
+	at := sort.Search(len(v.blocks), func(i int) bool { return source < v.blocks[i].Rows.To })
+	if at == len(v.blocks) || source < v.blocks[at].Rows.From {
+		return change.Block{}, false
+	}
+	return v.blocks[at], true
 }
 
 // seek puts the cursor on a file's line, in the middle of the view.

@@ -119,8 +119,8 @@ func (v *diffView) jump(to direction, wanted func(row int) bool, height int) boo
 
 func (v *diffView) startsHunk(at int) bool {
 	row := v.rows[at]
-	isEdit := func(source int) bool { return source >= 0 && v.source[source].Op != change.Keep }
-	return row.kind == codeRow && !row.continues && isEdit(row.source) && !isEdit(row.source-1)
+	block, isEdit := v.blockAt(row.source)
+	return row.kind == codeRow && !row.continues && isEdit && row.source == block.Rows.From
 }
 
 func (v *diffView) startsRemark(at int) bool {
@@ -190,7 +190,7 @@ func (v *diffView) find(to direction, height int) (notice string) {
 	for step := 1; step <= len(v.source); step++ {
 		at := (from + int(to)*step + len(v.source)) % len(v.source)
 		if holds(v.source[at].Text) {
-			showAround(v.unfolded, at, contextLines)
+			showAround(v.unfolded, at, change.ContextRows)
 			v.arrange()
 			v.centre(v.rowOf(at), height)
 			return ""

@@ -3,7 +3,6 @@ package tui
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -146,24 +145,18 @@ func (v *diffView) tokensOf(line string) []highlight.Token {
 }
 
 // partnerOf gives the line that an edited one has replaced, or was replaced by: the one at its place in the other
-// half of a short hunk.
-func partnerOf(rows []change.Row, at int) (partner int, found bool) {
-	const longestHunk = 200
-	first, end := at, at
-	for first > 0 && rows[first-1].Op != change.Keep && at-first < longestHunk {
-		first--
-	}
-	for end < len(rows) && rows[end].Op != change.Keep && end-first <= longestHunk {
-		end++
-	}
-	removed := slices.IndexFunc(rows[first:end], func(row change.Row) bool { return row.Op == change.Add })
-	if rows[at].Op == change.Keep || removed <= 0 || end-first > longestHunk {
+// half of a short block.
+func (v *diffView) partnerOf(source int) (partner int, found bool) {
+	const longestBlock = 200
+	block, isEdit := v.blockAt(source)
+	if !isEdit || block.Rows.Len() > longestBlock {
 		return 0, false
 	}
-	if rows[at].Op == change.Remove {
-		return at + removed, at+removed < end
+	removed := len(block.Removed)
+	if v.source[source].Op == change.Remove {
+		return source + removed, source+removed < block.Rows.To
 	}
-	return at - removed, at-removed < first+removed
+	return source - removed, source-removed < block.Rows.From+removed
 }
 
 var wordOrSign = regexp.MustCompile(`[\pL\pN_]+|\s+|.`)
@@ -171,7 +164,7 @@ var wordOrSign = regexp.MustCompile(`[\pL\pN_]+|\s+|.`)
 // editedWords gives the bytes of a line that its partner lacks. It gives none if the two have little in common.
 func (v *diffView) editedWords(row diffRow) (spans [][2]int) {
 	const longestCompared = 500
-	partner, found := partnerOf(v.source, row.source)
+	partner, found := v.partnerOf(row.source)
 	if !found || max(len(row.text), len(v.source[partner].Text)) > longestCompared {
 		return nil
 	}
