@@ -71,7 +71,7 @@ func (e *extractor) expression(n Node, depth int) Expression {
 	switch {
 	case e.isLeaf(n) && info.identifier:
 		return e.lookUp(strings.TrimSpace(e.Text(n)), n)
-	case info.role == callRole:
+	case info.role == callRole || e.isGenericCall(n):
 		return e.callResult(n, depth)
 	case info.role == memberRole && e.first(n) != e.last(n):
 		return inner(e.first(n)).then(MemberStep, e.lastWord(e.last(n)))
@@ -91,6 +91,11 @@ func (e *extractor) expression(n Node, depth int) Expression {
 		return inner(e.first(n))
 	}
 	return Unknown
+}
+
+// isGenericCall reports a call in Go such as f[T](x). With one argument, the grammar takes that for a conversion.
+func (e *extractor) isGenericCall(n Node) bool {
+	return e.Kind(n) == "type_conversion_expression" && e.Kind(e.Field(n, "type")) == "generic_type"
 }
 
 func (e *extractor) callResult(n Node, depth int) Expression {

@@ -66,6 +66,9 @@ func (e *extractor) visit(n Node) {
 	if e.language.recognise != nil && role != noRole {
 		role = e.language.recognise(e.Tree, n, role)
 	}
+	if e.isGenericCall(n) {
+		role = callRole
+	}
 	if info.comment || role == importRole {
 		e.uncopyable = append(e.uncopyable, n)
 	}
@@ -88,7 +91,7 @@ func (e *extractor) visit(n Node) {
 	case blockRole:
 		e.blocks = append(e.blocks, e.after[n])
 	case importRole:
-		e.file.Imports = append(e.file.Imports, e.language.importer(strings.Clone(e.Text(n)))...)
+		e.file.Imports = append(e.file.Imports, e.language.importer(e.codeOf(n))...)
 	case noRole, memberRole:
 		if info.name == "package_clause" {
 			e.file.Package = strings.Clone(e.Text(e.first(n)))
@@ -100,6 +103,24 @@ func (e *extractor) visit(n Node) {
 			e.identifier(n)
 		}
 	}
+}
+
+// codeOf gives a copy of a node's text, with a blank for each comment and each backslash that continues a line.
+func (e *extractor) codeOf(n Node) string {
+	var code strings.Builder
+	copied, end := e.Span(n)
+	for inner := n + 1; inner < e.after[n]; inner++ {
+		if !e.IsComment(inner) && e.Kind(inner) != "line_continuation" {
+			continue
+		}
+		// A part of a comment may be a comment too, which is passed over already.
+		if from, to := e.Span(inner); from >= copied {
+			code.WriteString(e.Source[copied:from] + " ")
+			copied = to
+		}
+	}
+	code.WriteString(e.Source[copied:end])
+	return code.String()
 }
 
 // defaultExport gives the name "default" to what a script exports under it, if that has a name of its own.
@@ -126,13 +147,22 @@ func (e *extractor) commentAbove(n Node, line int) int {
 	for before := n - 1; before > 0 && n-before < reach; before-- {
 		first, last := e.Lines(before)
 		switch {
-		case e.info(before).comment && last == line-1:
+		case e.info(before).comment && last == line-1 && !e.followsCode(before):
 			line = first
 		case first < line && e.after[before] <= n && !e.info(e.parent[before]).comment:
 			return line
 		}
 	}
 	return line
+}
+
+// followsCode reports whether a comment starts after other text on its line, and so is about that text.
+func (e *extractor) followsCode(comment Node) bool {
+	start, _ := e.Span(comment)
+	// Some grammars count the blanks before a node as part of it.
+	start += len(e.Text(comment)) - len(strings.TrimLeft(e.Text(comment), " \t\r\n"))
+	before := strings.TrimRight(e.Source[:start], " \t\uFEFF")
+	return before != "" && !strings.HasSuffix(before, "\n")
 }
 
 func (e *extractor) function(n Node, role role) {

@@ -18,8 +18,8 @@ var (
 
 	// An attribute in quotes may hold a ">", as generic="T extends Item<U>" does. What is never closed runs to the end,
 	// or it would be searched again for each later match.
-	scriptElement  = regexp.MustCompile(`(?is)<!--.*?(?:-->|$)|<script(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*)?>(.*?)(?:</script\s*>|$)`)
-	scriptLanguage = regexp.MustCompile(`(?i)<script\b[^\n]{0,200}?\blang=.?(tsx|ts|typescript)\b`)
+	scriptElement  = regexp.MustCompile(`(?is)<!--.*?(?:-->|$)|<script(\s(?:"[^"]*"|'[^']*'|[^<>"'])*)?>(.*?)(?:</script\s*>|$)`)
+	scriptLanguage = regexp.MustCompile(`(?i)\slang=.?(tsx|ts|typescript)\b`)
 )
 
 func extensionOf(file string) string { return strings.ToLower(path.Ext(file)) }
@@ -52,13 +52,21 @@ func ReadFile(file, source string) File {
 }
 
 func readComponent(source string) File {
-	dialect := ".js"
-	if named := scriptLanguage.FindStringSubmatch(source); named != nil {
-		dialect = "." + strings.Replace(strings.ToLower(named[1]), "typescript", "ts", 1)
-	}
+	dialect := dialectOf(source)
 	file := LanguageOf(dialect).Read(scriptsOf(source))
 	file.Dialect = dialect
 	return file
+}
+
+// dialectOf gives the extension of the language that a component's scripts name.
+func dialectOf(source string) string {
+	for _, element := range scriptElement.FindAllStringSubmatch(source, -1) {
+		attributes := element[1]
+		if named := scriptLanguage.FindStringSubmatch(attributes); named != nil {
+			return "." + strings.Replace(strings.ToLower(named[1]), "typescript", "ts", 1)
+		}
+	}
+	return ".js"
 }
 
 // scriptsOf keeps a component's scripts on their lines, and empties the others.
@@ -66,7 +74,7 @@ func scriptsOf(source string) string {
 	var scripts strings.Builder
 	done := 0
 	for _, match := range scriptElement.FindAllStringSubmatchIndex(source, -1) {
-		if start, end := match[2], match[3]; start >= 0 {
+		if start, end := match[4], match[5]; start >= 0 {
 			scripts.WriteString(strings.Repeat("\n", strings.Count(source[done:start], "\n")))
 			scripts.WriteString(source[start:end])
 			done = end

@@ -5,6 +5,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/orangu/orangu/internal/safe"
 )
 
 // Import brings another file, or a name from one, into a file.
@@ -27,13 +29,14 @@ const Wildcard = "*"
 // DefaultExport is the name of what a script exports with none.
 const DefaultExport = "default"
 
-// An import's text is short and regular, so its parts are read from that.
+// An import's text is short and regular, so its parts are read from that. It comes without its comments.
 var (
 	quoted        = regexp.MustCompile("[\"'`]([^\"'`\\n]+)[\"'`]")
 	renamed       = regexp.MustCompile(`^(\S+?)(?:(?:\s+as\s+|\s*=>\s*|\s*:\s+)(\w+))?$`)
 	importKeyword = regexp.MustCompile(`^\s*(pub(\(\w+\))?\s+|global\s+)?(import|using|use|alias)\s+(static\s+|function\s+)?`)
 	separators    = strings.NewReplacer("::", "/", ".", "/", `\`, "/")
-	lineComment   = regexp.MustCompile(`(#|//).*`)
+	// ownCrate starts a path in Rust that stays within its crate.
+	ownCrate = regexp.MustCompile(`^((crate|super)/)+`)
 )
 
 func quotedIn(text string) string {
@@ -45,7 +48,7 @@ func quotedIn(text string) string {
 
 // names yields each "a" or "a as b" of a list, as the original and the local name.
 func names(list string, visit func(original, local string)) {
-	for item := range strings.SplitSeq(lineComment.ReplaceAllString(list, ""), ",") {
+	for item := range strings.SplitSeq(list, ",") {
 		if match := renamed.FindStringSubmatch(strings.TrimPrefix(strings.Trim(item, " \t\r\n(){};"), "type ")); match != nil {
 			visit(match[1], match[2])
 		}
@@ -54,7 +57,7 @@ func names(list string, visit func(original, local string)) {
 
 // goImport leaves Name empty unless it is given, since the package's own files say what it is.
 func goImport(text string) []Import {
-	name, _, _ := strings.Cut(text, `"`)
+	name := quoted.ReplaceAllString(text, "")
 	return []Import{{Path: quotedIn(text), Name: strings.Replace(strings.TrimSpace(name), ".", Wildcard, 1)}}
 }
 
@@ -73,14 +76,9 @@ func ocamlImport(text string) []Import {
 }
 
 func dottedImports(text string) (imports []Import) {
-	text = importKeyword.ReplaceAllString(text, "")
-	stem, list, grouped := strings.Cut(text, "{")
-	if !grouped {
-		stem, list = "", text
-	}
-	names(list, func(original, local string) {
-		file := strings.TrimSuffix(strings.Trim(separators.Replace(stem+original), "/"), "/self")
-		file = strings.NewReplacer("crate/", "", "super/", "").Replace(file)
+	names(ungrouped(importKeyword.ReplaceAllString(text, "")), func(original, local string) {
+		file := strings.TrimSuffix(strings.Trim(separators.Replace(original), "/"), "/self")
+		file = ownCrate.ReplaceAllString(file, "")
 		if last := path.Base(file); last == "*" || last == "_" {
 			imports = append(imports, Import{Path: path.Dir(file), Name: Wildcard})
 		} else {
@@ -88,6 +86,31 @@ func dottedImports(text string) (imports []Import) {
 		}
 	})
 	return imports
+}
+
+// ungrouped spells out each path of a list with groups, so that "a::{b::{c, d}, e}" gives "a::b::c,a::b::d,a::e,".
+func ungrouped(list string) string {
+	// No real path is longer. Without a bound, the result could grow by the square of the text.
+	const longestStem = 500
+	var paths strings.Builder
+	// stems holds the path of each group that is open, the innermost last.
+	stems := []string{""}
+	for list += ","; list != ""; {
+		at := strings.IndexAny(list, "{},")
+		item, sign, stem := strings.TrimSpace(list[:at]), list[at], stems[len(stems)-1]
+		list = list[at+1:]
+		if sign == '{' {
+			stems = append(stems, safe.Clip(stem+item, longestStem))
+			continue
+		}
+		if strings.Trim(item, ";") != "" {
+			paths.WriteString(stem + item + ",")
+		}
+		if sign == '}' && len(stems) > 1 {
+			stems = stems[:len(stems)-1]
+		}
+	}
+	return paths.String()
 }
 
 var pythonFrom = regexp.MustCompile(`(?s)^from\s+(\.*)(\S*)\s+import\b(.*)`)
@@ -113,6 +136,8 @@ func pythonImports(text string) (imports []Import) {
 var scriptClause = regexp.MustCompile(`(?s)^(?:(?:im|ex)port\s+(?:type\s+)?)?(?:([\w$]+)\s*,?\s*)?(?:\*\s*as\s+([\w$]+)|\{(.*?)\})?\s*(?:from\b|=)`)
 
 var (
+	// moduleKeyword starts a statement of an ES module, and not a name that is set to a require.
+	moduleKeyword = regexp.MustCompile(`^(im|ex)port\b`)
 	exportKeyword = regexp.MustCompile(`^export\b`)
 	exportOfAll   = regexp.MustCompile(`^export\s*(type\s+)?\*\s*from\b`)
 )
@@ -135,7 +160,7 @@ func scriptNames(text string) []Import {
 	if clause == nil {
 		return imports
 	}
-	if whole := (Import{Path: module, Name: clause[1]}); strings.HasPrefix(text, "import") || exportKeyword.MatchString(text) {
+	if whole := (Import{Path: module, Name: clause[1]}); moduleKeyword.MatchString(text) {
 		whole.Member, whole.IsDefault = whole.Name, true
 		imports = append(imports, whole, Import{Path: module, Name: clause[2]})
 	} else {
