@@ -44,7 +44,9 @@ type Desk struct {
 	lock    *flock.Flock
 	started time.Time
 	earlier func() (*review.Report, error)
-	helper  helper
+	// keep makes a report the last one by a person.
+	keep   func(*review.Report) error
+	helper helper
 }
 
 // Open restores what was said about the plan's branch before. The caller must call Finish.
@@ -55,6 +57,7 @@ func Open(ctx context.Context, p *project.Project, plan *project.Plan) (*Desk, e
 	if err := d.takeLock(); err != nil {
 		return nil, err
 	}
+	d.keep = p.Begin(project.LastReview)
 	if err := d.load(); err != nil {
 		return nil, errors.Join(err, d.lock.Close())
 	}
@@ -204,7 +207,7 @@ func (d *Desk) Finish() *review.Report {
 		report.Files[i] = d.Marks(i).File(d.items[i], content.Diff, d.person, keys...)
 	}
 	d.plan.Anchor(context.Background(), report)
-	err := errors.Join(d.save(), d.project.Keep(project.LastReview, report))
+	err := errors.Join(d.save(), d.keep(report))
 	d.project.WarnOn(err, "the review was not all saved")
 	_ = d.lock.Close() // it ends with the process anyway
 	d.helper.close()

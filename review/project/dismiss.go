@@ -28,7 +28,7 @@ type DismissOptions struct {
 }
 
 // Dismiss lets one finding of a report through, in that report and in later reviews of this clone, for as long
-// as a waiver holds (see [review.Waivers]). It keeps the report as the last one, and gives what it has dismissed.
+// as a waiver holds (see [review.Waivers]). It keeps the report as [Project.Override] does, and gives what it has dismissed.
 func (p *Project) Dismiss(ctx context.Context, report *review.Report, options DismissOptions) (Dismissal, error) {
 	reason := secrets.Masker{}.With(connect.Keys(p.settings)...).Text(strings.Join(strings.Fields(options.Reason), " "))
 	if reason == "" || len(reason) > maxReasonBytes {

@@ -37,7 +37,7 @@ type Override struct {
 	By, Reason string
 }
 
-// Override records a person's word in the report, and keeps that as the last one.
+// Override records a person's word in the report, and keeps that as the last one unless a later review has begun.
 // A removal holds for later reviews in this clone too. The other actions hold for this report only.
 func (p *Project) Override(ctx context.Context, report *review.Report, override Override) error {
 	if err := override.validate(); err != nil {
@@ -65,8 +65,7 @@ func (p *Project) Override(ctx context.Context, report *review.Report, override 
 	}
 	switch {
 	case applied:
-		p.kept().FollowFates(report)
-		return p.Keep(LastAutoReview, report)
+		return p.kept().Amend(report, report)
 	case override.Action == Remove:
 		return fmt.Errorf("no finding %q stands in %q", override.Finding, override.Path)
 	default:

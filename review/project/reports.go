@@ -20,12 +20,17 @@ const (
 	LastReview     Slot = "review"
 )
 
-// Keep stores a report in place of the last one of its kind.
-func (p *Project) Keep(slot Slot, report *review.Report) error {
-	return p.kept().Keep(clone.Slot(slot), report)
+// Begin marks the start of a review that the caller makes itself, such as a person's. From then on the slot has no last
+// report, until keep is given one. If another review begins in the slot meanwhile, keep only warns.
+func (p *Project) Begin(slot Slot) (keep func(*review.Report) error) {
+	turn := p.kept().Begin(clone.Slot(slot))
+	return func(report *review.Report) error { return p.kept().Finish(turn, report) }
 }
 
-// Last gives the newest report that is kept in any of the slots.
+// Keep stores a report as that of a review which has just begun and ended.
+func (p *Project) Keep(slot Slot, report *review.Report) error { return p.Begin(slot)(report) }
+
+// Last gives the report of the review that was last begun in any of the slots, even if an earlier one ended after it.
 func (p *Project) Last(slot Slot, others ...Slot) (*review.Report, error) {
 	var more []clone.Slot
 	for _, other := range others {

@@ -11,7 +11,6 @@ import (
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/sarif"
 	"github.com/orangu/orangu/review/git"
-	"github.com/orangu/orangu/review/internal/clone"
 	"github.com/orangu/orangu/review/run"
 )
 
@@ -37,26 +36,30 @@ type ReviewOptions struct {
 	Follows *review.Report
 }
 
+// notKept is only a warning, since the caller has the report all the same.
+const notKept = "the report was not kept for export"
+
 // Shard is one of Count parts of a review. Its Index counts from 1.
 type Shard struct{ Index, Count int }
 
-// Review has the model and the other checkers review the selected change, and keeps the report as the last one.
+// Review has the model and the other checkers review the selected change, and keeps the report as the last one
+// unless a later review has begun.
 //
 // The error is for a review that cannot begin. Whatever goes wrong later, an outage or the end of ctx included,
 // shows as incomplete checks. So a nil error is not a pass: only the report's State says that.
 func (p *Project) Review(ctx context.Context, selection git.Selection, options ReviewOptions) (*review.Report, error) {
-	p.kept().Outdate(clone.AutoReview)
+	keep := p.Begin(LastAutoReview)
 	// Planning is quick, and finishing it lets an early interrupt yield a report too.
 	plan, err := p.Plan(context.WithoutCancel(ctx), selection)
 	if err != nil {
 		return nil, err
 	}
 	defer plan.Close()
-	return plan.Review(ctx, options)
+	return plan.review(ctx, options, keep)
 }
 
 // Rerun asks again only about the incomplete checks of an earlier report of the same selection.
-// It gives a new report, which it keeps as the last one.
+// It gives a new report, which takes the place of the earlier one if that is still the last.
 func (p *Project) Rerun(
 	ctx context.Context, selection git.Selection, earlier *review.Report, options ReviewOptions,
 ) (*review.Report, error) {
@@ -70,7 +73,10 @@ func (p *Project) Rerun(
 
 // Review is [Project.Review] for a change that is planned already.
 func (p *Plan) Review(ctx context.Context, options ReviewOptions) (*review.Report, error) {
-	p.project.kept().Outdate(clone.AutoReview)
+	return p.review(ctx, options, p.project.Begin(LastAutoReview))
+}
+
+func (p *Plan) review(ctx context.Context, options ReviewOptions, keep func(*review.Report) error) (*review.Report, error) {
 	job, err := p.job(ctx, options)
 	if err != nil {
 		return nil, err
@@ -85,6 +91,7 @@ func (p *Plan) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 		return nil, err
 	}
 	p.finish(ctx, job, report)
+	p.project.WarnOn(keep(report), notKept)
 	p.project.log(activity.OfReview(options.command(), p.project.root, report))
 	return report, nil
 }
@@ -112,6 +119,7 @@ func (p *Plan) rerun(ctx context.Context, earlier *review.Report, options Review
 		return nil, err
 	}
 	p.finish(ctx, job, report)
+	p.project.WarnOn(p.project.kept().Amend(earlier, report), notKept)
 	// The earlier review is in the log already, so only what this one added goes there.
 	p.project.logCost(options.command(), report.Reviewer, report.Usage.Minus(earlier.Usage), report.Seconds-earlier.Seconds)
 	return report, nil
@@ -163,15 +171,10 @@ func (p *Plan) intent(ctx context.Context, options ReviewOptions) change.Intent 
 	return intent
 }
 
-// finish completes a report and keeps it. Trouble with that is a warning, never a reason to lose the report.
+// finish completes a report. Trouble with that is a warning, never a reason to lose the report.
 func (p *Plan) finish(ctx context.Context, job run.Job, report *review.Report) {
 	report.Version = p.project.options.Version
 	p.anchor(context.WithoutCancel(ctx), job.Items(), report)
-	p.project.kept().FollowFates(report)
-	// With no files it is a pass of nothing, which nobody should export or post.
-	if len(report.Files) > 0 {
-		p.project.WarnOn(p.project.Keep(LastAutoReview, report), "the report was not kept for export")
-	}
 }
 
 // Anchor marks those findings of a report of this plan on whose lines a forge will take a comment.

@@ -66,8 +66,8 @@ func (s Store) Forget(start string) (undone review.Dismissal, err error) {
 		return rest, nil
 	})
 	if err == nil {
-		// The last report may have passed by this dismissal.
-		s.Outdate(AutoReview)
+		// The last report may have passed by this dismissal, and so may a review that is still running.
+		s.Begin(AutoReview)
 	}
 	return undone, err
 }

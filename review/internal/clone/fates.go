@@ -44,8 +44,8 @@ func (s findingSite) source() string {
 	return s.Checker
 }
 
-// FollowFates logs what has become of the findings that were open on the report's branch.
-func (s Store) FollowFates(report *review.Report) {
+// followFates logs what has become of the findings that were open on the report's branch.
+func (s Store) followFates(report *review.Report) {
 	branch := fmt.Append(nil, report.Scope.Branch, report.Scope.Request)
 	path := s.Path(fmt.Sprintf("open-findings-v1-%.8x", sha256.Sum256(branch)))
 	var before []openFinding

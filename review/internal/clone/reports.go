@@ -1,22 +1,25 @@
 package clone
 
+// The last review is the one that was last begun, whichever ends last. A slot has up to three files:
+//
+//	SLOT.outdated  when the last review began, until that review has a report
+//	SLOT.begun     the same file from then on
+//	SLOT.json      the report
+//
+// One lock covers the files of all slots.
+
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
+	"reflect"
 	"time"
 
-	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/store"
-	"github.com/orangu/orangu/internal/textfile"
 	"github.com/orangu/orangu/review"
-	"github.com/orangu/orangu/schemas"
 )
-
-const maxReportBytes = 512 << 20
 
 // The reasons why there is no last report.
 var (
@@ -25,86 +28,190 @@ var (
 		"it could not start, has not ended or had no change, or a dismissal was taken back since")
 )
 
+const notTheLast = "this report is not kept for export, as it is not that of the last review that began in this clone"
+
 // Slot names a report that is kept, after the command that makes it.
 type Slot string
 
 // AutoReview is the slot of the last review by a model.
 const AutoReview Slot = "auto-review"
 
-func (s Store) slotPath(slot Slot) string { return s.Path(string(slot) + ".json") }
+func (s Store) reportPath(slot Slot) string   { return s.Path(string(slot) + ".json") }
+func (s Store) outdatedPath(slot Slot) string { return s.Path(string(slot) + ".outdated") }
+func (s Store) begunPath(slot Slot) string    { return s.Path(string(slot) + ".begun") }
 
-// Keep stores a report in place of the last one of its kind.
-func (s Store) Keep(slot Slot, report *review.Report) error {
+func (s Store) withSlots(work func() error) error { return store.Locked(s.Path("reports"), work) }
+
+// Turn is a review's claim to be the last one. It lapses when another review begins in the same slot.
+type Turn struct {
+	slot  Slot
+	began time.Time
+}
+
+// Begin comes before a review, so that if that is killed, cannot start or has nothing
+// to review, an earlier pass is not taken for its result. The earlier report itself stays.
+func (s Store) Begin(slot Slot) Turn {
+	turn := Turn{slot: slot}
+	err := s.withSlots(func() error {
+		now := time.Now()
+		if err := writeTime(s.outdatedPath(slot), now); err != nil {
+			return err
+		}
+		turn.began = now
+		return nil
+	})
+	if err != nil {
+		s.warn.On(err, "an earlier report may be taken for this review's")
+		// The review can still replace that report, unless another begins meanwhile.
+		turn.began = s.lastBegun(slot).at
+	}
+	return turn
+}
+
+// Finish keeps a review's report as the last one, unless its turn has lapsed.
+func (s Store) Finish(turn Turn, report *review.Report) error {
+	return s.withSlots(func() error {
+		if !s.lastBegun(turn.slot).at.Equal(turn.began) {
+			s.warn.Say(notTheLast)
+			return nil
+		}
+		return s.keep(turn, report)
+	})
+}
+
+// Amend keeps what a person's word or a rerun has made of an earlier report by a model. It does so only if that
+// report is the last one, or no review has ever begun here.
+func (s Store) Amend(earlier, amended *review.Report) error {
+	return s.withSlots(func() error {
+		last := s.lastBegun(AutoReview)
+		switch {
+		case last.hasReport && s.holds(AutoReview, earlier):
+			return s.keep(Turn{AutoReview, last.at}, amended)
+		case last.at.IsZero():
+			return s.keep(Turn{AutoReview, earlier.StartedAt}, amended)
+		default:
+			s.warn.Say(notTheLast)
+			return nil
+		}
+	})
+}
+
+// keep needs the lock. The mark of an outdated report goes last, so that a kill cannot bring an earlier report back.
+func (s Store) keep(turn Turn, report *review.Report) error {
+	if turn.slot == AutoReview {
+		s.followFates(report)
+	}
+	// With no files it is a pass of nothing, which nobody should export or post.
+	if len(report.Files) == 0 {
+		return nil
+	}
 	data, err := json.Marshal(report)
 	if err != nil {
 		return err
 	}
-	if err := store.WritePrivate(s.slotPath(slot), data); err != nil {
+	if err := store.WritePrivate(s.reportPath(turn.slot), data); err != nil {
 		return err
 	}
-	if err := os.Remove(s.outdatedPath(slot)); !errors.Is(err, fs.ErrNotExist) {
+	if err := writeTime(s.begunPath(turn.slot), turn.began); err != nil {
+		return err
+	}
+	if err := os.Remove(s.outdatedPath(turn.slot)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
 }
 
-// outdatedPath is a file that exists while the slot's report is not that of the last review.
-func (s Store) outdatedPath(slot Slot) string { return s.Path(string(slot) + ".outdated") }
-
-// Outdate comes before a review, so that if that is killed, cannot start or has nothing
-// to review, an earlier pass is not taken for its result. The earlier report itself stays.
-func (s Store) Outdate(slot Slot) {
-	s.warn.On(store.WritePrivate(s.outdatedPath(slot), nil), "an earlier report may be taken for this review's")
-}
-
-// Last gives the newest report that is kept in any of the slots.
+// Last gives the report of the review that was last begun in any of the slots.
 func (s Store) Last(slot Slot, others ...Slot) (*review.Report, error) {
-	var (
-		newest   Slot
-		outdated bool
-		latest   time.Time
-	)
-	for _, candidate := range append([]Slot{slot}, others...) {
-		if info, err := os.Stat(s.outdatedPath(candidate)); err == nil && info.ModTime().After(latest) {
-			newest, outdated, latest = candidate, true, info.ModTime()
-		} else if info, err := os.Stat(s.slotPath(candidate)); err == nil && info.ModTime().After(latest) {
-			newest, outdated, latest = candidate, false, info.ModTime()
+	newest, last := slot, s.lastBegun(slot)
+	for _, other := range others {
+		if candidate := s.lastBegun(other); candidate.at.After(last.at) {
+			newest, last = other, candidate
 		}
 	}
-	if newest == "" {
+	switch {
+	case last.hasReport:
+		return s.read(newest)
+	case last.at.IsZero():
 		return nil, fmt.Errorf("%w; run `orangu %s` first, or name one with --from", ErrNoReport, slot)
-	}
-	if outdated {
+	default:
 		return nil, fmt.Errorf("%w; run `orangu %s` again, or name a report with --from", ErrOutdated, newest)
 	}
-	// The schema is slow to check, and nobody else writes these files.
-	return readReport(s.slotPath(newest), func([]byte) error { return nil })
 }
 
-// ReadReport reads a report from elsewhere. It refuses one that is invalid,
-// from a newer orangu, or whose stated verdict does not follow from its content.
-func ReadReport(path string) (*review.Report, error) {
-	return readReport(path, func(data []byte) error { return schemas.Validate(schemas.Report, data) })
+// read does not check the schema, which is slow, since nobody else writes these files.
+func (s Store) read(slot Slot) (*review.Report, error) {
+	return readReport(s.reportPath(slot), func([]byte) error { return nil })
 }
 
-func readReport(path string, validate func(data []byte) error) (*review.Report, error) {
-	text, err := textfile.Read(path, maxReportBytes)
+// beginning is when the last review of a slot began. It is zero if none ever has.
+type beginning struct {
+	at        time.Time
+	hasReport bool
+}
+
+func (s Store) lastBegun(slot Slot) beginning {
+	if at, found := readTime(s.outdatedPath(slot)); found {
+		return beginning{at: at}
+	}
+	report, err := os.Stat(s.reportPath(slot))
 	if err != nil {
-		return nil, err
+		return beginning{}
 	}
-	data := []byte(text)
-	var report *review.Report
-	err = json.Unmarshal(data, &report)
-	if err == nil && report == nil {
-		err = errors.New("it is null")
+	if at, found := readTime(s.begunPath(slot)); found {
+		return beginning{at: at, hasReport: true}
 	}
-	if err == nil {
-		err = validate(data)
-	}
+	// Earlier releases did not record when a review began.
+	return beginning{at: report.ModTime(), hasReport: true}
+}
+
+func writeTime(path string, at time.Time) error {
+	return store.WritePrivate(path, []byte(at.UTC().Format(time.RFC3339Nano)))
+}
+
+// readTime gives the time of the file itself if that holds none, as those of earlier releases do not.
+func readTime(path string) (at time.Time, found bool) {
+	info, err := os.Stat(path)
 	if err != nil {
-		const longest = 400
-		why := safe.Clip(strings.Join(strings.Fields(err.Error()), " "), longest)
-		return nil, fmt.Errorf("%s is not a valid report: %s", path, why)
+		return time.Time{}, false
 	}
-	return report, nil
+	text, _ := os.ReadFile(path) // what cannot be read holds no time
+	if at.UnmarshalText(text) != nil {
+		return info.ModTime(), true
+	}
+	return at, true
+}
+
+// holds reports whether a slot's report is of the same run as the given one, whatever people have said about either.
+func (s Store) holds(slot Slot, report *review.Report) bool {
+	kept, err := s.read(slot)
+	return err == nil && reflect.DeepEqual(signatureOf(kept), signatureOf(report))
+}
+
+// signature is the part of a report that tells its run from others, and that no person's word changes.
+// The time alone would not do, since a report has only the second in which it began.
+type signature struct {
+	started      int64
+	seconds      float64
+	base, head   string
+	digests      []string
+	fingerprints map[string]bool
+}
+
+func signatureOf(report *review.Report) signature {
+	s := signature{
+		started: report.StartedAt.Unix(), seconds: report.Seconds, base: report.Scope.Base, head: report.Scope.Head,
+		fingerprints: map[string]bool{},
+	}
+	for _, file := range report.Files {
+		s.digests = append(s.digests, file.Digest)
+	}
+	for _, check := range report.Checks() {
+		for _, finding := range check.Findings {
+			if finding.Checker != review.Person {
+				s.fingerprints[finding.Fingerprint] = true
+			}
+		}
+	}
+	return s
 }

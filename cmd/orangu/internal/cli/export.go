@@ -126,7 +126,7 @@ func (a *app) exportReportCommand(slot project.Slot, short string) *cobra.Comman
 	var from string
 	gather := func(_ context.Context, job exportJob) (exported, error) {
 		report, err := savedReport(job.project, from, slot)
-		if errors.Is(err, project.ErrNoReport) {
+		if errors.Is(err, project.ErrNoReport) || errors.Is(err, project.ErrOutdated) {
 			report, err = job.project.Last(slot, project.LastAutoReview)
 		}
 		if err != nil {

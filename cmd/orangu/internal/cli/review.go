@@ -86,6 +86,10 @@ func (a *app) personReview(ctx context.Context, change changeOptions, as export.
 		return err
 	}
 	plan, err := p.Plan(ctx, selection)
+	if err != nil || len(plan.Items()) == 0 {
+		// No desk opens, and an earlier approval must not be taken for this review's result.
+		p.Begin(project.LastReview)
+	}
 	if err != nil {
 		return err
 	}
