@@ -139,6 +139,11 @@ func (r *Repo) Setting(ctx context.Context, key string) string {
 	return r.optional(ctx, "config", "--get", key)
 }
 
+// OwnFolder is where git keeps this working tree's HEAD and index, or "" if git does not say.
+func (r *Repo) OwnFolder(ctx context.Context) string {
+	return r.optional(ctx, "rev-parse", "--absolute-git-dir")
+}
+
 // HooksFolder is where git looks for hooks, and managed is set if core.hooksPath has moved it out of git's own folder.
 // Other repositories may then share it, or a tool may write it.
 func (r *Repo) HooksFolder(ctx context.Context) (folder string, managed bool) {

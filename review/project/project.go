@@ -13,6 +13,7 @@ import (
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/models"
+	"github.com/orangu/orangu/review/activity"
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/config"
 	"github.com/orangu/orangu/review/git"
@@ -59,6 +60,8 @@ type Project struct {
 	// repo is nil if repoErr says why.
 	repo    *git.Repo
 	repoErr error
+	// tree says whose dismissals and reports are this project's.
+	tree clone.Tree
 	// policyFile is the repository's own file that ConfigFile names, if it does.
 	policyFile string
 	// homeInTree is where the user's folder lies in the working tree, if it does.
@@ -84,6 +87,11 @@ func Open(ctx context.Context, dir string, options Options) (*Project, error) {
 	p.repo, p.repoErr = git.Open(ctx, dir)
 	if p.repoErr == nil {
 		p.root = p.repo.Root
+	}
+	p.tree = clone.Tree{Root: p.root}
+	// A runner clones afresh for each job. Its path is all that lasts, and it has no use for dismissals.
+	if p.repoErr == nil && !options.Pipeline {
+		p.tree.GitFolder = p.repo.OwnFolder(context.WithoutCancel(ctx))
 	}
 	if err := p.readSettings(ctx); err != nil {
 		return nil, err
@@ -169,7 +177,12 @@ func (p *Project) Files(ctx context.Context) ([]string, error) {
 func (p *Project) DataPath(name string) string { return p.kept().Path(name) }
 
 // kept is what orangu keeps for this clone.
-func (p *Project) kept() clone.Store { return clone.Open(p.settings.Home, p.root, p.options.Warn) }
+func (p *Project) kept() clone.Store { return clone.Open(p.settings.Home, p.tree, p.options.Warn) }
+
+// Activity gives this project's part of the activity log, and counts the log's records that cannot be read.
+func (p *Project) Activity() (records []activity.Record, unread int, err error) {
+	return p.kept().Activity()
+}
 
 // Warn passes a message to [Options.Warn].
 func (p *Project) Warn(message string) { warn.Func(p.options.Warn).Say(message) }

@@ -132,7 +132,7 @@ func (s *Session) load(ctx context.Context, dir string) error {
 func (s *Session) home() store.Home { return store.Home(s.Project.Settings().Home) }
 
 // storage is the folder of what orangu keeps for the project.
-func (s *Session) storage() store.Workspace { return s.home().Workspace(s.Project.Root()) }
+func (s *Session) storage() store.Workspace { return store.Workspace(s.Project.DataPath(".")) }
 
 func (s *Session) findSkills() (unread []error) {
 	folders := []string{s.home().Path("skills")}

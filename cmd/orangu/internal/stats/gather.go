@@ -17,13 +17,10 @@ import (
 // OfProject covers one project: its commits, if it is a repository, and its part of the activity log.
 // Only what happened from since on counts, which may be the zero time.
 func OfProject(ctx context.Context, p *project.Project, since time.Time) (*Statistics, error) {
-	records, unread, err := activity.LogIn(p.Settings().Home).Read()
+	records, unread, err := p.Activity()
 	if err != nil {
 		return nil, err
 	}
-	records = slices.DeleteFunc(records, func(record activity.Record) bool {
-		return record.Workspace != p.Root()
-	})
 	var (
 		commits []git.Authored
 		shallow bool
