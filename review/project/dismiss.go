@@ -100,8 +100,15 @@ func (p *Project) Undismiss(id string) (undone Dismissal, err error) {
 }
 
 // Baseline lists a report's findings, and keeps the team's reasons from the baseline in the working tree.
-func (p *Project) Baseline(report *review.Report) review.Baseline {
-	return baseline.In(p.root).Renewed(report)
+// It gives an error if that file cannot be read, since to replace it would lose them.
+func (p *Project) Baseline(ctx context.Context, report *review.Report) (review.Baseline, error) {
+	committed := func() (string, error) {
+		if p.repoErr != nil {
+			return "", nil //nolint:nilerr // with no repository, nothing is committed
+		}
+		return baseline.Committed(ctx, p.repo)
+	}
+	return baseline.In(p.root).Renewed(report, committed)
 }
 
 func (p *Project) addToBaseline(dismissals []Dismissal) error {

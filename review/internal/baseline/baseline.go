@@ -2,6 +2,7 @@
 package baseline
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/textfile"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/git"
 )
 
 const (
@@ -38,23 +40,67 @@ func In(root string) File {
 	return File(filepath.Join(root, review.BaselineName))
 }
 
-// Renewed lists a report's findings, and keeps the team's reasons from the file.
-func (f File) Renewed(report *review.Report) review.Baseline {
-	// One that is missing, or that a shell has just emptied, has none.
-	text, _ := textfile.Read(string(f), maxBaselineBytes)
-	earlier, _ := review.ParseBaseline(text)
-	return review.NewBaseline(report).Keeping(earlier)
+// Parse reads a baseline's text. A file that has been emptied is a baseline with no entries.
+func Parse(text string) (review.Baseline, error) { return review.ParseBaseline(orEmpty(text)) }
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+func orEmpty(text string) string {
+	if isBlank(text) {
+		return emptyBaseline
+	}
+	return text
+}
+
+// Renewed lists a report's findings, and keeps the team's reasons from the file. It refuses a file that it cannot read,
+// since the result is meant to replace that file, and its reasons would be lost.
+//
+// A shell empties the file before orangu starts if the output is redirected to it. The reasons then come from
+// committed, which gives the file's text in the last commit.
+func (f File) Renewed(report *review.Report, committed func() (string, error)) (review.Baseline, error) {
+	text, err := textfile.Read(string(f), maxBaselineBytes)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return review.NewBaseline(report), nil
+	case err == nil && isBlank(text):
+		text, err = committed()
+	}
+	var earlier review.Baseline
+	if err == nil {
+		earlier, err = Parse(text)
+	}
+	if err != nil {
+		return review.Baseline{}, fmt.Errorf("the reasons in %s would be lost: %w; "+
+			"fix the file, as by resolving its conflicts, or delete it to start afresh", f, err)
+	}
+	return review.NewBaseline(report).Keeping(earlier), nil
+}
+
+// Committed gives the text of the baseline at HEAD, or "" if there is none.
+func Committed(ctx context.Context, repo *git.Repo) (string, error) {
+	reader, err := repo.NewReader(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer reader.Close()
+	head, err := repo.Tree(ctx, reader, repo.Commit(ctx, "HEAD"))
+	if err != nil {
+		return "", err
+	}
+	name, found := head.Named(review.BaselineName)["."]
+	if !found {
+		return "", nil
+	}
+	return head.Text(name)
 }
 
 // Add writes dismissals to the file. It keeps all that is there, with any fields of a team's own.
 func (f File) Add(dismissals []review.Dismissal) error {
 	text, err := textfile.Read(string(f), maxBaselineBytes)
-	if errors.Is(err, fs.ErrNotExist) {
-		text, err = emptyBaseline, nil
-	}
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	text = orEmpty(text)
 	for _, dismissal := range dismissals {
 		if text, err = withEntry(text, dismissal.BaselineEntry); err != nil {
 			return fmt.Errorf("%s: %w", f, err)

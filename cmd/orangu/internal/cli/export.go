@@ -124,7 +124,7 @@ func asPages[T any](job exportJob, name string, data T, pages func() *document.D
 
 func (a *app) exportReportCommand(slot project.Slot, short string) *cobra.Command {
 	var from string
-	gather := func(_ context.Context, job exportJob) (exported, error) {
+	gather := func(ctx context.Context, job exportJob) (exported, error) {
 		report, err := savedReport(job.project, from, slot)
 		if errors.Is(err, project.ErrNoReport) || errors.Is(err, project.ErrOutdated) {
 			report, err = job.project.Last(slot, project.LastAutoReview)
@@ -134,7 +134,11 @@ func (a *app) exportReportCommand(slot project.Slot, short string) *cobra.Comman
 		}
 		result := exportedReport(report, job.format)
 		if job.format == export.FormatBaseline {
-			result.write = func(w io.Writer) error { return export.JSON(w, job.project.Baseline(report)) }
+			baseline, err := job.project.Baseline(ctx, report)
+			if err != nil {
+				return exported{}, err
+			}
+			result.write = func(w io.Writer) error { return export.JSON(w, baseline) }
 		}
 		return result, nil
 	}
