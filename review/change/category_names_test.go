@@ -36,3 +36,14 @@ func TestAppendCategoriesRefusesWhatNamesNone(t *testing.T) {
 		}
 	}
 }
+
+func TestACategorysTitleNamesItAgain(t *testing.T) {
+	if got := change.TestSuite.Title(); got != "Test Suite" {
+		t.Errorf("got %q", got)
+	}
+	for _, category := range change.Categories() {
+		if got, err := change.ParseCategory(category.Title()); got != category || err != nil {
+			t.Errorf("%q gives %q, %v", category.Title(), got, err)
+		}
+	}
+}

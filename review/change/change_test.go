@@ -1,6 +1,9 @@
 package change_test
 
+// This file holds what the package's tests share.
+
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -12,76 +15,77 @@ import (
 
 func regular(path string) change.Side { return change.Side{Path: path, Kind: change.Regular} }
 
-func TestWindowsCoverEveryEditOfATrueDiff(t *testing.T) {
-	lines := rapid.SliceOfN(rapid.SampledFrom([]string{"", "a", "b", "++i", "}", strings.Repeat("long ", 40)}), 1, 60)
-	content := func(lines []string) change.Content {
-		return change.Content{Data: []byte(strings.Join(lines, "\n") + "\n")}
+func executable(path string) change.Side { return change.Side{Path: path, Kind: change.Executable} }
+
+func symlink(path string) change.Side { return change.Side{Path: path, Kind: change.Symlink} }
+
+func added(side change.Side) change.Entry { return change.Entry{New: side} }
+
+func deleted(side change.Side) change.Entry { return change.Entry{Old: side} }
+
+func modified(side change.Side) change.Entry { return change.Entry{Old: side, New: side} }
+
+func renamed(from, to string) change.Entry { return change.Entry{Old: regular(from), New: regular(to)} }
+
+func holding(text string) change.Content { return change.Content{Data: []byte(text)} }
+
+// textOf ends each line with a line feed.
+func textOf(lines []string) string {
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(line + "\n")
 	}
-	rapid.Check(t, func(t *rapid.T) {
-		before, after := lines.Draw(t, "before"), append(lines.Draw(t, "after"), "new")
-		diff, skip, err := change.Compare(change.Entry{Old: regular("a.go"), New: regular("a.go")}, content(before), content(after))
-		if err != nil || skip != "" {
-			t.Fatal(skip, err)
-		}
-		var old, updated []string
-		unseen := map[change.Row]bool{}
-		for _, row := range diff.Rows {
-			if row.Op != change.Add {
-				old = append(old, row.Text)
-			}
-			if row.Op != change.Remove {
-				if updated = append(updated, row.Text); row.New != len(updated) {
-					t.Fatalf("%+v is line %d", row, len(updated))
-				}
-			}
-			if row.Op != change.Keep {
-				unseen[row] = true
-			}
-		}
-		if !slices.Equal(old, before) || !slices.Equal(updated, after) {
-			t.Fatalf("the rows do not give back both sides: %v", diff.Rows)
-		}
-		budget := rapid.IntRange(1, 2000).Draw(t, "budget")
-		for span := diff.All(); span.Len() > 0; {
-			window := diff.Window(span, budget)
-			if window.Edits.From != span.From || window.Edits.Len() < 1 || window.Size > budget && window.Edits.Len() > 1 {
-				t.Fatalf("window %+v for %+v", window, span)
-			}
-			for _, row := range slices.Concat(window.Runs...) {
-				delete(unseen, row)
-			}
-			span.From = window.Edits.To
-		}
-		if len(unseen) > 0 {
-			t.Fatalf("in no window: %v", unseen)
-		}
-	})
+	return text.String()
 }
 
-func TestNamesChooseCategories(t *testing.T) {
-	for path, want := range map[string]int{
-		"main.go": 6, "Makefile": 6, "CMakeLists.txt": 6, "requirements-dev.txt": 6, "package.json": 6,
-		"README.md": 1, "NOTES.TXT": 1, "go.sum": 0, "web/Cargo.lock": 0, "evil.lock": 6, "page.mdx": 6,
-	} {
-		item := change.Rules{}.Plan([]change.Entry{{New: regular(path)}})[0]
-		if len(item.Categories) != want || (item.Skip == "") != (want > 0) {
-			t.Errorf("%s: %v, %q", path, item.Categories, item.Skip)
-		}
+// numberedLines gives "line 1" to "line N".
+func numberedLines(count int) []string {
+	lines := make([]string, count)
+	for i := range lines {
+		lines[i] = fmt.Sprint("line ", i+1)
+	}
+	return lines
+}
+
+// compared gives the diff of a change that has to be reviewed.
+func compared(tb rapid.TB, entry change.Entry, before, after string) *change.Diff {
+	tb.Helper()
+	diff, skip, err := change.Compare(entry, holding(before), holding(after))
+	if diff == nil {
+		tb.Fatalf("%s has no diff: %q, %v", entry.Path(), skip, err)
+	}
+	return diff
+}
+
+// drawChange gives the lines of two texts that differ, and their diff. Either text may be empty.
+// The second is the first with a few stretches replaced, so that there is unchanged code between the edits.
+func drawChange(t *rapid.T) (before, after []string, diff *change.Diff) {
+	line := rapid.SampledFrom([]string{"", "a", "b", "++i", "-- c", "}", "é", strings.Repeat("long ", 40)})
+	before = rapid.SliceOfN(line, 0, 120).Draw(t, "before")
+	after = slices.Clone(before)
+	for range rapid.IntRange(1, 5).Draw(t, "stretches") {
+		from := rapid.IntRange(0, len(after)).Draw(t, "from")
+		to := rapid.IntRange(from, len(after)).Draw(t, "to")
+		after = slices.Replace(after, from, to, rapid.SliceOfN(line, 0, 30).Draw(t, "lines")...)
+	}
+	if slices.Equal(before, after) {
+		after = append(after, "new")
+	}
+	return before, after, compared(t, modified(regular("a.go")), textOf(before), textOf(after))
+}
+
+func wantList[T comparable](tb rapid.TB, what string, got, want []T) {
+	tb.Helper()
+	if !slices.Equal(got, want) {
+		tb.Errorf("%s:\n got %#v\nwant %#v", what, got, want)
 	}
 }
 
-func TestGlobs(t *testing.T) {
-	for _, test := range []struct {
-		pattern, path string
-		want          bool
-	}{
-		{"vendor/", "a/vendor/x/y.go", true}, {"vendor/", "vendor", false}, {"/vendor", "a/vendor/y.go", false},
-		{"*.pb.go", "api/v1/a.pb.go", true}, {"docs/*.md", "x/docs/a.md", false}, {"src/**/gen", "src/a/b/gen/c.go", true},
-		{"*.{c,h}", "a.h", true}, {"test", "testing/a.go", false},
-	} {
-		glob, err := change.ParseGlob(test.pattern)
-		if err != nil || glob.Match(test.path) != test.want {
-			t.Errorf("%s on %s: want %v (%v)", test.pattern, test.path, test.want, err)
-		}
+func glob(tb testing.TB, pattern string) change.Glob {
+	tb.Helper()
+	parsed, err := change.ParseGlob(pattern)
+	if err != nil {
+		tb.Fatal(err)
 	}
+	return parsed
 }

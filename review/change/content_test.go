@@ -1,69 +1,162 @@
-package change
+package change_test
 
 import (
-	"encoding/json"
+	"errors"
+	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/orangu/orangu/review/change"
 )
 
-func TestOnlyADrawingWithNothingToRunIsPlain(t *testing.T) {
-	for text, want := range map[string]bool{
-		`<svg xmlns="http://www.w3.org/2000/svg"><style>a{fill:red}</style><a href="https://example.com"/></svg>`: true,
-		`<?xml version="1.0" encoding="iso-8859-1"?><!DOCTYPE svg PUBLIC "a" "b"><!-- made by hand --><svg/>`:     true,
-		`<svg><image href="data:image/png;base64,AAAA"/></svg>`:                                                   true,
+const (
+	png = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
+	elf = "\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00"
+	// noise is no text, and of no known format.
+	noise   = "\x01\xfe\x00\x93\x02\n"
+	drawing = `<svg><path d="M0 0"/></svg>`
+	pointer = "version https://git-lfs.github.com/spec/v1\n" +
+		"oid sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef\nsize 12\n"
+)
 
-		`<svg><SCRIPT>x()</SCRIPT></svg>`:                             false,
-		`<svg xmlns:s="http://www.w3.org/2000/svg"><s:script/></svg>`: false,
-		`<svg ONLOAD="x()"/>`:                                         false,
-		`<svg><a href="java&#9;script&#58;x()"/></svg>`:               false,
-		`<svg><set attributeName="href" to="javascript:x()"/></svg>`:  false,
-		`<svg><set attributeName="onclick" to="x()"/></svg>`:          false,
-		`<svg><use href="data:image/svg+xml;base64,AAAA"/></svg>`:     false,
-		`<svg><foreignObject/></svg>`:                                 false,
-		`<svg><meta xmlns="http://www.w3.org/1999/xhtml"/></svg>`:     false,
-		`<?xml-stylesheet href="a.xsl"?><svg/>`:                       false,
-		`<svg><?php x(); ?></svg>`:                                    false,
-		`<!DOCTYPE svg [<!ATTLIST svg onload CDATA "x()">]><svg/>`:    false,
-		"<svg/>\nrm -rf .":                                            false,
-		`<html/>`:                                                     false,
-		`<svg>`:                                                       false,
-		``:                                                            false,
+// An outcome is what Compare makes of a file: a diff, a reason to skip it, or an error.
+type outcome struct {
+	isReviewed bool
+	skip       change.Skip
+	err        error
+}
+
+var reviewed = outcome{isReviewed: true}
+
+func skipped(reason change.Skip) outcome { return outcome{skip: reason} }
+
+func refused(err error) outcome { return outcome{err: err} }
+
+func wantOutcome(tb testing.TB, name string, entry change.Entry, before, after change.Content, want outcome) {
+	tb.Helper()
+	diff, skip, err := change.Compare(entry, before, after)
+	if (diff != nil) != want.isReviewed || skip != want.skip || !errors.Is(err, want.err) {
+		tb.Errorf("%s: reviewed %t, skipped as %q, error %v; want %+v", name, diff != nil, skip, err, want)
+	}
+}
+
+func TestWhatExcusesANewFile(t *testing.T) {
+	wanted := func(path string) change.Side { return change.Side{Path: path, Kind: change.Regular, Wanted: true} }
+	for name, test := range map[string]struct {
+		side change.Side
+		data string
+		want outcome
+	}{
+		"source":                            {regular("a.go"), "a\n", reviewed},
+		"nothing":                           {regular("a.png"), "", skipped(change.SkipEmpty)},
+		"an image":                          {regular("a.PNG"), png, skipped(change.SkipAsset)},
+		"a known format under any name":     {regular("core"), elf, skipped(change.SkipBinary)},
+		"noise under a binary type's name":  {regular("a.dat"), noise, skipped(change.SkipBinary)},
+		"noise under another name":          {regular("a.xyz"), noise, refused(change.ErrNotText)},
+		"text under an image's name":        {regular("a.png"), "<?php run();\n", reviewed},
+		"text that starts like an image":    {regular("notes"), "GIF89a is a format\n", reviewed},
+		"a known format that is all text":   {regular("a.pdf"), "%PDF-1.4\n", skipped(change.SkipAsset)},
+		"an image under a name of source":   {regular("a.php"), png, refused(change.ErrNotText)},
+		"an image under a build file's":     {regular("Makefile"), png, refused(change.ErrNotText)},
+		"a script with noise after it":      {regular("a.bin"), "#!/bin/sh\n" + noise, refused(change.ErrNotText)},
+		"an executable image":               {executable("a.png"), png, refused(change.ErrExecutable)},
+		"a compiled program":                {executable("tool"), elf, refused(change.ErrExecutable)},
+		"a link with an image's name":       {symlink("a.png"), "../secret", reviewed},
+		"Latin-1":                           {regular("a.go"), "caf\xe9\n", refused(change.ErrNotText)},
+		"a NUL":                             {regular("a.go"), "a\x00b\n", refused(change.ErrNotText)},
+		"a drawing":                         {regular("a.svg"), drawing, skipped(change.SkipAsset)},
+		"a drawing with a byte order mark":  {regular("a.SVG"), "\uFEFF" + drawing, skipped(change.SkipAsset)},
+		"a drawing that runs code":          {regular("a.svg"), `<svg onload="run()"/>`, reviewed},
+		"an executable drawing":             {executable("a.svg"), drawing, reviewed},
+		"a drawing that policy brings back": {wanted("a.svg"), drawing, reviewed},
+		"an image that policy brings back":  {wanted("a.png"), png, skipped(change.SkipAsset)},
+		"a pointer to an image":             {regular("a.png"), pointer, skipped(change.SkipLFS)},
+		"a pointer with CRLF":               {regular("a.png"), strings.ReplaceAll(pointer, "\n", "\r\n"), skipped(change.SkipLFS)},
+		"a pointer to source":               {regular("a.py"), pointer, refused(change.ErrInLFS)},
+		"a pointer to who knows what":       {regular("model"), pointer, refused(change.ErrInLFS)},
+		"a pointer to a program":            {executable("a.bin"), pointer, refused(change.ErrInLFS)},
+		"a pointer with code after it":      {regular("a.png"), pointer + "run()\n", reviewed},
 	} {
-		if got := isPlainDrawing(text); got != want {
-			t.Errorf("%s: %v", text, got)
-		}
+		wantOutcome(t, name, added(test.side), change.Content{}, holding(test.data), test.want)
 	}
 }
 
-func FuzzANotebookKeepsItsLinesAndItsSource(f *testing.F) {
-	f.Add("{\"cells\":[{\"source\":[\"x\"],\"execution_count\":3,\"outputs\":[{\"text\":[\n\"a\",\n\"b\"]}]}]}")
-	f.Add(`{"cells":[{"source":"x","outputs\u0000text":"y","metadata":{"outputs":{"text":"z"}}}]}`)
-	f.Add(`{"cells":[{"attachments":{"a.png":{"image/png":"AAAA"}},"source":"x"}]} `)
-	f.Add(`{"cells":[`)
-	type notebook struct {
-		Cells []struct{ Source, Metadata json.RawMessage }
+func TestWhatExcusesAChangeToAFile(t *testing.T) {
+	madeExecutable := func(path string) change.Entry { return change.Entry{Old: regular(path), New: executable(path)} }
+	for name, test := range map[string]struct {
+		entry         change.Entry
+		before, after string
+		want          outcome
+	}{
+		"a pure rename":                    {renamed("a.go", "b.go"), "a\n", "a\n", skipped(change.SkipRename)},
+		"a rename with an edit":            {renamed("a.go", "b.go"), "a\n", "b\n", reviewed},
+		"nothing changed":                  {modified(regular("a.go")), "a\n", "a\n", skipped(change.SkipEmpty)},
+		"a script becomes executable":      {madeExecutable("a.sh"), "a\n", "a\n", skipped(change.SkipMode)},
+		"a binary becomes executable":      {madeExecutable("tool"), elf, elf, refused(change.ErrExecutable)},
+		"a drawing becomes executable":     {madeExecutable("a.svg"), drawing, drawing, reviewed},
+		"a file becomes a link":            {change.Entry{Old: regular("a"), New: symlink("a")}, "b", "b", reviewed},
+		"a link becomes a file":            {change.Entry{Old: symlink("a"), New: regular("a")}, "b", "b", reviewed},
+		"source is emptied":                {modified(regular("a.go")), "a\n", "", reviewed},
+		"source is deleted":                {deleted(regular("a.go")), "a\n", "", reviewed},
+		"source with a NUL is deleted":     {deleted(regular("a.go")), "a\x00\n", "", reviewed},
+		"an image is deleted":              {deleted(regular("a.png")), png, "", skipped(change.SkipAsset)},
+		"a program is deleted":             {deleted(executable("tool")), noise, "", skipped(change.SkipBinary)},
+		"a pointer is deleted":             {deleted(regular("a.py")), pointer, "", skipped(change.SkipLFS)},
+		"text becomes binary":              {modified(regular("hook")), "run\n", elf, refused(change.ErrWasText)},
+		"a placeholder becomes an image":   {modified(regular("a.png")), "to do\n", png, skipped(change.SkipAsset)},
+		"an edit beside an old stray byte": {modified(regular("a.go")), "caf\xe9\na\n", "caf\xe9\nb\n", reviewed},
+		"a stray byte is converted":        {modified(regular("a.go")), "caf\xe9\n", "café\n", reviewed},
+		"one stray byte becomes another":   {modified(regular("a.go")), "caf\xe9\n", "caf\xe8\n", refused(change.ErrNotText)},
+	} {
+		wantOutcome(t, name, test.entry, holding(test.before), holding(test.after), test.want)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		shown := withoutInertOutputs(text)
-		if strings.Count(shown, "\n") != strings.Count(text, "\n") || json.Valid([]byte(shown)) != json.Valid([]byte(text)) {
-			t.Fatalf("got %q", shown)
-		}
-		var before, after notebook
-		if json.Unmarshal([]byte(text), &before) != nil {
-			return
-		}
-		err := json.Unmarshal([]byte(shown), &after)
-		want, _ := json.Marshal(before)
-		if got, _ := json.Marshal(after); err != nil || string(got) != string(want) {
-			t.Fatalf("the cells became %s, %v", got, err)
-		}
-	})
 }
 
-func TestPartsGiveBackTheLine(t *testing.T) {
-	for text, want := range map[string]int{"": 1, "plain": 1, "a\rb\u2028c\u2029d\u0085e": 5, "a\r": 2} {
-		if parts := (Row{Text: text}).Parts(); len(parts) != want || strings.Join(parts, "") != text {
-			t.Errorf("%q: %q", text, parts)
-		}
+// Its earlier text was skipped as an image, so nobody has reviewed any of it.
+func TestADrawingThatGainsAScriptIsReviewedInFull(t *testing.T) {
+	diff := compared(t, modified(regular("a.svg")), "<svg>\n<g/>\n</svg>\n", "<svg>\n<g/>\n<script/>\n</svg>\n")
+	wantList(t, "the added lines", diff.Added(), []int{1, 2, 3, 4})
+}
+
+func TestAFilePastTheLimitsIsRefusedUnlessItsStartExcusesIt(t *testing.T) {
+	startOf := func(text string) change.Content { return change.Content{Data: []byte(text), Oversize: true} }
+	lines := func(count int) change.Content { return holding(strings.Repeat("\n", count)) }
+	stored := func(from, to string) change.Entry {
+		entry := renamed("a.sql", "b.sql")
+		entry.Old.ID, entry.New.ID = from, to
+		return entry
+	}
+	none, tooLarge := change.Content{}, refused(change.ErrTooLarge)
+	for name, test := range map[string]struct {
+		entry         change.Entry
+		before, after change.Content
+		want          outcome
+	}{
+		"the most lines":                {added(regular("a.go")), none, lines(change.MaxFileLines), reviewed},
+		"one line more":                 {added(regular("a.go")), none, lines(change.MaxFileLines + 1), tooLarge},
+		"large source":                  {added(regular("a.go")), none, startOf("a\n"), tooLarge},
+		"large source that shrinks":     {modified(regular("a.go")), startOf("a\n"), holding("a\n"), tooLarge},
+		"a large image":                 {added(regular("a.png")), none, startOf(png), skipped(change.SkipAsset)},
+		"text that is cut in a letter":  {added(regular("a.dat")), none, startOf("a caf\xc3"), tooLarge},
+		"what starts as a drawing":      {added(regular("a.svg")), none, startOf(drawing), tooLarge},
+		"a large file that is renamed":  {stored("1", "1"), startOf("a\n"), startOf("a\n"), skipped(change.SkipRename)},
+		"the same start, but other ids": {stored("1", "2"), startOf("a\n"), startOf("a\n"), tooLarge},
+		"the same start, and no ids":    {stored("", ""), startOf("a\n"), startOf("a\n"), tooLarge},
+	} {
+		wantOutcome(t, name, test.entry, test.before, test.after, test.want)
+	}
+}
+
+func TestANotebookIsReviewedWithoutItsOutputs(t *testing.T) {
+	notebook := func(output, source string) string {
+		return fmt.Sprintf("{\"cells\": [{\n\"outputs\": [{\"text\": [\n%q\n]}],\n\"source\": [%q]\n}]}\n", output, source)
+	}
+	entry := modified(regular("a.IPYNB"))
+	wantOutcome(t, "a new run", entry, holding(notebook("1", "f()")), holding(notebook("2", "f()")), skipped(change.SkipOutputs))
+
+	diff := compared(t, entry, notebook("first", "f()"), notebook("second", "g()"))
+	wantList(t, "the added lines, as the real file numbers them", diff.Added(), []int{5})
+	if text := diff.Text(); strings.Contains(text, "first") || strings.Contains(text, "second") {
+		t.Errorf("an output is shown:\n%s", text)
 	}
 }

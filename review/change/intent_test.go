@@ -24,3 +24,17 @@ func TestALongIntentIsCutAndMarked(t *testing.T) {
 		t.Errorf("%d commits, and the last is %q", len(many), many[len(many)-1])
 	}
 }
+
+func TestACutSplitsNoLetter(t *testing.T) {
+	if got := (change.Intent{Description: "ééé"}).Within(3).Description; got != "é\n"+change.CutMark {
+		t.Errorf("got %q", got)
+	}
+}
+
+// Secrets are masked this way, so a text that is passed over would leak them.
+func TestMapReachesEveryTextAndLeavesTheOriginal(t *testing.T) {
+	intent := change.Intent{Title: "a", Description: "b", Commits: []string{"c", "d"}}
+	got := intent.Map(strings.ToUpper)
+	wantList(t, "the texts", append([]string{got.Title, got.Description}, got.Commits...), []string{"A", "B", "C", "D"})
+	wantList(t, "the original's commits", intent.Commits, []string{"c", "d"})
+}

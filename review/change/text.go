@@ -50,6 +50,9 @@ func decode(side Side, data []byte) decoded {
 	mayBeUTF16 = mayBeUTF16 && (hasUTF16Mark(data) || bytes.IndexByte(data, 0) >= 0)
 	named, err := htmlindex.Get(string(side.Encoding))
 	switch {
+	// Tools go by the mark, whichever byte order policy names. In the other order, code would be shown as nonsense.
+	case isUTF16 && mayBeUTF16 && hasUTF16Mark(data):
+		return decoded{text: Decode(data), transcoded: true}
 	case err == nil && side.Encoding != "utf-8" && (mayBeUTF16 || !isUTF16):
 		text, _ := named.NewDecoder().Bytes(data) // it replaces what it cannot read
 		return decoded{text: strings.TrimPrefix(string(text), byteOrderMark), transcoded: true}
