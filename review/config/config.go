@@ -6,6 +6,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -94,21 +95,29 @@ var verbatimKeys = []string{"instructions", "build_command", "test_command"}
 
 // Parse reads a file's text. Its name is for messages.
 func Parse(name, text string, origin Origin) (File, error) {
+	file, err := Salvage(name, text, origin)
+	if err != nil {
+		return File{}, err
+	}
+	return file, nil
+}
+
+// Salvage is like [Parse], but beside the first mistake it gives what the rest of the file says. It leaves out a key
+// whose value is wrong, a section whose name is wrong, and what follows a line in its section if that is no INI.
+func Salvage(name, text string, origin Origin) (File, error) {
 	if len(text) > MaxBytes {
 		return File{}, fmt.Errorf("%s is over the limit of %d MiB", name, MaxBytes>>20)
 	}
-	sections, err := readSections(text)
-	if err != nil {
-		return File{}, fmt.Errorf("%s, %w", name, err)
-	}
+	sections, mistake := readSections(text)
 	reader := &reader{name: name, origin: origin, given: map[string]int{}}
 	for _, section := range sections {
-		if err := reader.section(section); err != nil {
-			return File{}, fmt.Errorf("%s, %w", name, err)
-		}
+		mistake = cmp.Or(mistake, reader.section(section))
+	}
+	if mistake != nil {
+		return reader.file, fmt.Errorf("%s, %w", name, mistake)
 	}
 	if err := reader.file.checkServers(); err != nil {
-		return File{}, fmt.Errorf("%s: %w", name, err)
+		return reader.file, fmt.Errorf("%s: %w", name, err)
 	}
 	return reader.file, nil
 }
@@ -123,21 +132,22 @@ type reader struct {
 	line int
 }
 
-// setters maps each key of a section to what stores its value.
+// setters maps each key of a section to what stores its value. A value that is wrong is not stored.
 type setters map[string]func(value string) error
 
-func (r *reader) section(s section) error {
+// section stores each entry that it can, and gives the first mistake.
+func (r *reader) section(s section) (mistake error) {
 	known, err := r.settersFor(s.name)
 	if err != nil {
 		return lineError{s.line, fmt.Errorf("[%s]: %w", s.name, err)}
 	}
 	for _, e := range s.entries {
 		r.line = e.line
-		if err := r.store(s, e, known); err != nil {
-			return lineError{e.line, err}
+		if err := r.store(s, e, known); err != nil && mistake == nil {
+			mistake = lineError{e.line, err}
 		}
 	}
-	return nil
+	return mistake
 }
 
 func (r *reader) store(s section, e entry, known setters) error {
@@ -171,7 +181,10 @@ func (r *reader) settersFor(section string) (setters, error) {
 		return r.policySetters(), nil
 	case pattern != nil:
 		glob, err := change.ParseGlob(strings.Join(pattern[1:], ""))
-		return r.pathSetters(glob), err
+		if err != nil {
+			return nil, err
+		}
+		return r.pathSetters(glob), nil
 	case strings.EqualFold(section, "orangu"):
 		return r.generalSetters(), nil
 	case r.origin == FromRepository:

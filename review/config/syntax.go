@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -41,10 +42,12 @@ var (
 		`a value on several lines goes between two ` + longQuote)
 )
 
-// readSections takes every character of a file for something, or refuses its line.
-func readSections(text string) ([]section, error) {
+// readSections takes every character of a file for something, or refuses its line. It gives the first such mistake,
+// and the sections without the entries that follow a mistake: the line may have been meant to start another section.
+func readSections(text string) (sections []section, mistake error) {
 	lines := strings.Split(lineEndings.Replace(strings.TrimPrefix(text, "\uFEFF")), "\n")
-	sections := []section{{}}
+	sections = []section{{}}
+	afterMistake := false
 	for i := 0; i < len(lines); i++ {
 		line := strings.TrimSpace(lines[i])
 		if commentLine.MatchString(line) {
@@ -52,21 +55,31 @@ func readSections(text string) ([]section, error) {
 		}
 		if match := sectionLine.FindStringSubmatch(line); match != nil {
 			sections = append(sections, section{name: strings.TrimSpace(match[1]), line: i + 1})
+			afterMistake = false
 			continue
 		}
-		match := entryLine.FindStringSubmatch(line)
-		if match == nil {
-			return nil, lineError{i + 1, errSyntax}
+		read, taken, err := readEntry(line, i+1, lines[i+1:])
+		switch {
+		case err != nil:
+			mistake = cmp.Or[error](mistake, lineError{i + 1, err})
+			afterMistake = true
+		case !afterMistake:
+			current := &sections[len(sections)-1]
+			current.entries = append(current.entries, read)
 		}
-		value, taken, err := wholeValue(match[2], lines[i+1:])
-		if err != nil {
-			return nil, lineError{i + 1, err}
-		}
-		current := &sections[len(sections)-1]
-		current.entries = append(current.entries, entry{key: strings.ToLower(match[1]), value: value, line: i + 1})
 		i += taken
 	}
-	return sections, nil
+	return sections, mistake
+}
+
+// readEntry reads a key and its value, and says how many of the following lines that took.
+func readEntry(line string, number int, rest []string) (_ entry, taken int, _ error) {
+	match := entryLine.FindStringSubmatch(line)
+	if match == nil {
+		return entry{}, 0, errSyntax
+	}
+	value, taken, err := wholeValue(match[2], rest)
+	return entry{key: strings.ToLower(match[1]), value: value, line: number}, taken, err
 }
 
 // wholeValue reads on to the end of a value in long quotes, and says how many more lines that took.
@@ -78,7 +91,7 @@ func wholeValue(start string, rest []string) (value string, taken int, err error
 	var text strings.Builder
 	for !strings.Contains(line, longQuote) {
 		if taken == len(rest) {
-			return "", 0, errors.New("nothing closes its " + longQuote)
+			return "", taken, errors.New("nothing closes its " + longQuote)
 		}
 		text.WriteString(line + "\n")
 		line = rest[taken]
@@ -86,7 +99,7 @@ func wholeValue(start string, rest []string) (value string, taken int, err error
 	}
 	end := strings.LastIndex(line, longQuote)
 	if !commentLine.MatchString(strings.TrimSpace(line[end+len(longQuote):])) {
-		return "", 0, errors.New("text follows the " + longQuote + " that closes its value")
+		return "", taken, errors.New("text follows the " + longQuote + " that closes its value")
 	}
 	return text.String() + line[:end], taken, nil
 }

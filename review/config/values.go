@@ -10,37 +10,40 @@ import (
 )
 
 func text(into *string) func(string) error {
-	return func(value string) error {
-		*into = value
+	return required(into, func(value string) (string, error) {
 		if value == "" {
-			return errEmpty
+			return "", errEmpty
 		}
-		return nil
-	}
+		return value, nil
+	})
 }
 
 func oneOf[T ~string](into *T, choices ...T) func(string) error {
-	return func(value string) error {
-		*into = T(strings.ToLower(value))
-		if !slices.Contains(choices, *into) {
-			return fmt.Errorf("%q is not one of %v", value, choices)
+	return required(into, func(value string) (T, error) {
+		choice := T(strings.ToLower(value))
+		if !slices.Contains(choices, choice) {
+			return "", fmt.Errorf("%q is not one of %v", value, choices)
 		}
-		return nil
-	}
+		return choice, nil
+	})
 }
 
 func required[T any](into *T, parse func(string) (T, error)) func(string) error {
-	return func(value string) (err error) {
-		*into, err = parse(value)
-		return err
+	return func(value string) error {
+		parsed, err := parse(value)
+		if err != nil {
+			return err
+		}
+		*into = parsed
+		return nil
 	}
 }
 
 func optional[T any](into **T, parse func(string) (T, error)) func(string) error {
-	return func(value string) error {
-		*into = new(T)
-		return required(*into, parse)(value)
-	}
+	return required(into, func(value string) (*T, error) {
+		parsed, err := parse(value)
+		return &parsed, err
+	})
 }
 
 func between(least, most int) func(string) (int, error) {

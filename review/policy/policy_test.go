@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/orangu/orangu/internal/testkit/gittest"
@@ -101,5 +102,29 @@ func TestABaselineThatCannotBeReadIsAnError(t *testing.T) {
 		if _, err := withBase(t, gittest.Files{review.BaselineName: text}); err == nil {
 			t.Errorf("accepted %q", text)
 		}
+	}
+}
+
+func TestUnknownNamesAreListedAndLeftOut(t *testing.T) {
+	stated := policy.Policy{
+		Checkers:      map[string]policy.Mode{"text": policy.Off, "txet": policy.Block, "sarif": policy.Report},
+		DisabledRules: []string{"go", "go/defer-in-lop", "sarif/any"},
+		Paths:         []change.PathRule{{DisabledRules: []string{"GO/defer-in-loop", "team/gone"}}},
+	}
+	known := policy.Known{Checkers: []string{"text"}, Rules: []string{"go/defer-in-loop"}}
+	sound, unknown := stated.WithoutUnknown(known)
+	var names []string
+	for _, each := range unknown {
+		names = append(names, each.Name)
+	}
+	if want := []string{"txet", "go/defer-in-lop", "team/gone"}; !slices.Equal(names, want) {
+		t.Errorf("got %q, want %q", names, want)
+	}
+	kept := len(sound.Checkers) + len(sound.DisabledRules) + len(sound.Paths[0].DisabledRules)
+	if err := sound.Validate(known); err != nil || kept != 5 {
+		t.Errorf("got %+v, %v", sound, err)
+	}
+	if _, again := stated.WithoutUnknown(known); len(again) != len(unknown) || stated.Validate(known) == nil {
+		t.Errorf("the stated policy was changed to %+v", stated)
 	}
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -47,28 +48,51 @@ func (p Policy) Disables(rule, path string) bool {
 	return false
 }
 
-// ValidateRules refuses a policy that turns off a rule which is not among the known ones.
-func (p Policy) ValidateRules(known []string) error {
-	names := slices.Clone(p.DisabledRules)
-	for _, section := range p.Paths {
-		names = append(names, section.DisabledRules...)
-	}
-	for _, name := range names {
-		exists := slices.ContainsFunc(known, func(rule string) bool { return inGroup(rule, name) })
-		if !exists && !inGroup(name, ImportedRules) {
-			return fmt.Errorf("%s: disable_rules names %q, which is no rule; `orangu rules` lists them", p.placeOf(name), name)
-		}
-	}
-	return nil
+// Known is the names that policy may use.
+type Known struct{ Checkers, Rules []string }
+
+// Unknown is a name in policy that means nothing. A mistyped one could leave an opt-in checker off, and the gate open.
+type Unknown struct {
+	Name string
+	Err  error
 }
 
-// ValidateCheckers refuses a policy that sets the mode of a checker which is not among the known ones.
-// A mistyped name would leave an opt-in checker off, and the gate open.
-func (p Policy) ValidateCheckers(known []string) error {
+// Validate refuses a policy that sets the mode of a checker, or turns off a rule, which is not among the known ones.
+func (p Policy) Validate(known Known) error {
+	_, unknown := p.WithoutUnknown(known)
+	var errs []error
+	for _, name := range unknown {
+		errs = append(errs, name.Err)
+	}
+	return errors.Join(errs...)
+}
+
+// WithoutUnknown gives the policy without what it says about checkers and rules that are not known, and lists those.
+func (p Policy) WithoutUnknown(known Known) (_ Policy, unknown []Unknown) {
+	p.Checkers = maps.Clone(p.Checkers)
 	for _, name := range slices.Sorted(maps.Keys(p.Checkers)) {
-		if !slices.Contains(known, name) && name != ImportedRules {
-			return fmt.Errorf("%s sets checker.%s, but the checkers are %s", p.placeOf(name), name, strings.Join(known, ", "))
+		if !slices.Contains(known.Checkers, name) && name != ImportedRules {
+			err := fmt.Errorf("%s sets checker.%s, but the checkers are %s", p.placeOf(name), name, strings.Join(known.Checkers, ", "))
+			unknown = append(unknown, Unknown{Name: name, Err: err})
+			delete(p.Checkers, name)
 		}
 	}
-	return nil
+	knownRules := func(names []string) (kept []string) {
+		for _, name := range names {
+			isNamed := func(rule string) bool { return inGroup(rule, name) }
+			if slices.ContainsFunc(known.Rules, isNamed) || inGroup(name, ImportedRules) {
+				kept = append(kept, name)
+				continue
+			}
+			err := fmt.Errorf("%s: disable_rules names %q, which is no rule; `orangu rules` lists them", p.placeOf(name), name)
+			unknown = append(unknown, Unknown{Name: name, Err: err})
+		}
+		return kept
+	}
+	p.DisabledRules = knownRules(p.DisabledRules)
+	p.Paths = slices.Clone(p.Paths)
+	for i := range p.Paths {
+		p.Paths[i].DisabledRules = knownRules(p.Paths[i].DisabledRules)
+	}
+	return p, unknown
 }

@@ -93,7 +93,7 @@ func (d Driver) begin(ctx context.Context, job Job, wanted [][]change.Category) 
 	if err := d.validate(); err != nil {
 		return nil, err
 	}
-	if err := d.validatePolicy(job.Policy); err != nil {
+	if err := job.Policy.Validate(Known(d.Checkers)); err != nil {
 		return nil, err
 	}
 	if job.Change.Index == nil {
@@ -140,19 +140,6 @@ func (d Driver) validate() error {
 		taken[checker.Name] = true
 	}
 	return nil
-}
-
-// validatePolicy refuses one that speaks of a checker or a rule that is not there.
-func (d Driver) validatePolicy(stated policy.Policy) error {
-	var rules []string
-	checkers := []string{review.WholeChecker}
-	for _, checker := range d.Checkers {
-		checkers = append(checkers, checker.Name)
-		for _, rule := range checker.Rules {
-			rules = append(rules, rule.ID)
-		}
-	}
-	return errors.Join(stated.ValidateCheckers(checkers), stated.ValidateRules(rules))
 }
 
 // reviewerPolicy judges the reviewer's own claims. A confidence that it brings along is for no other checker.

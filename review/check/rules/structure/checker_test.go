@@ -121,7 +121,9 @@ func TestABrokenRuleIsRefusedWithItsFileAndLine(t *testing.T) {
 }
 
 func TestAMisnamedRuleIsRefusedAndNotesAreNot(t *testing.T) {
-	for name, refused := range map[string]bool{"no-print.scm": true, "No Print.txtar": true, "README.md": false} {
+	for name, refused := range map[string]bool{
+		"no-print.scm": true, "No Print.txtar": true, ".hidden.txtar": true, "README.md": false, "Notes.MD": false, "go/.gitkeep": false,
+	} {
 		if _, err := withRule(t, name, noPrint); (err != nil) != refused {
 			t.Errorf("%s: got %v", name, err)
 		}

@@ -4,12 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
 
-// teamGroup starts the ID of each rule of a team.
-const teamGroup = "team/"
+// TeamGroup starts the ID of each rule of a team.
+const TeamGroup = "team/"
 
 // Team is a team's own rules, as files.
 type Team struct {
@@ -24,15 +25,15 @@ type Team struct {
 func (t Team) read(ctx context.Context) (*set, error) {
 	var rules []*rule
 	for _, file := range slices.Sorted(maps.Keys(t.Files)) {
-		if strings.HasSuffix(file, ".md") {
+		if isBystander(file) {
 			continue
 		}
 		// To pass over a misnamed rule would be to pass code that it objects to.
 		name, isRule := strings.CutSuffix(strings.TrimPrefix(file, t.Folder), extension)
 		if !isRule {
-			return nil, fmt.Errorf("%s:1: a rule's name ends in %s, and only .md files may lie beside it", file, extension)
+			return nil, fmt.Errorf("%s:1: a rule's name ends in %s, and only .md and hidden files may lie beside it", file, extension)
 		}
-		read, err := readRule(teamGroup+name, file, t.Files[file])
+		read, err := readRule(TeamGroup+name, file, t.Files[file])
 		if err != nil {
 			return nil, err
 		}
@@ -45,4 +46,11 @@ func (t Team) read(ctx context.Context) (*set, error) {
 		}
 	}
 	return own, nil
+}
+
+// isBystander reports whether a file is plainly not meant as a rule, as a README.md or a .gitkeep is not.
+func isBystander(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	isHidden := strings.HasPrefix(name, ".") && !strings.HasSuffix(name, extension)
+	return isHidden || strings.HasSuffix(name, ".md")
 }
