@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 
 	"github.com/orangu/orangu/review/change"
@@ -51,45 +52,63 @@ func (r *Reader) Close() error {
 
 // Load gives both sides of an entry.
 func (r *Reader) Load(entry change.Entry) (before, after change.Content, err error) {
-	after, err = r.Read(entry.New)
+	return load(entry, r.Read)
+}
+
+func load(entry change.Entry, read func(change.Side) (change.Content, error)) (before, after change.Content, err error) {
+	after, err = read(entry.New)
 	if err != nil {
 		return before, after, err
 	}
-	before, err = r.Read(entry.Old)
+	before, err = read(entry.Old)
 	return before, after, err
 }
 
 // Read gives one side's content. For a link that is its text, never its target's.
 func (r *Reader) Read(side change.Side) (change.Content, error) {
 	switch {
+	case isOnlyOnDisk(side):
+		return r.file(side.Path)
 	case !side.Exists() || side.Kind == change.Submodule:
 		return change.Content{}, nil
-	case side.ID != "":
-		return r.blob(side.ID)
 	default:
-		return r.file(side.Path)
+		return r.blob(side.ID)
 	}
+}
+
+// isOnlyOnDisk reports whether a side has content that git has not stored.
+func isOnlyOnDisk(side change.Side) bool {
+	return side.Exists() && side.Kind != change.Submodule && side.ID == ""
 }
 
 // file reads from the working tree.
 func (r *Reader) file(path string) (change.Content, error) {
-	info, err := r.tree.Lstat(path)
+	content, size, err := r.open(path)
 	if err != nil {
 		return change.Content{}, err
+	}
+	defer content.Close()
+	return readUpToLimit(content, size)
+}
+
+// open opens a file of the working tree, or the text of a link.
+func (r *Reader) open(path string) (content io.ReadCloser, size int64, err error) {
+	info, err := r.tree.Lstat(path)
+	if err != nil {
+		return nil, 0, err
 	}
 	if info.Mode()&os.ModeSymlink != 0 {
 		target, err := r.tree.Readlink(path)
-		return change.Content{Data: []byte(target)}, err
+		return io.NopCloser(strings.NewReader(target)), int64(len(target)), err
 	}
 	if !info.Mode().IsRegular() {
-		return change.Content{}, errors.New("it is not a regular file")
+		return nil, 0, errors.New("it is not a regular file")
 	}
 	file, err := r.tree.Open(path)
 	if err != nil {
-		return change.Content{}, err
+		return nil, 0, err
 	}
-	defer file.Close()
-	return readUpToLimit(file, info.Size())
+	return file, info.Size(), nil
 }
 
 func readUpToLimit(source io.Reader, size int64) (change.Content, error) {
@@ -111,9 +130,13 @@ func (r *Reader) blob(id string) (change.Content, error) {
 		r.stop()
 	}
 	if err != nil {
-		return content, fmt.Errorf("git cannot give object %s (%w); `git fetch` or `git fsck` may tell why", id, err)
+		return content, unavailable(id, err)
 	}
 	return content, nil
+}
+
+func unavailable(id string, err error) error {
+	return fmt.Errorf("git cannot give object %s (%w); `git fetch` or `git fsck` may tell why", id, err)
 }
 
 func (r *Reader) query(id string) (change.Content, error) {
@@ -123,13 +146,9 @@ func (r *Reader) query(id string) (change.Content, error) {
 	if _, err := fmt.Fprintln(r.queries, id); err != nil {
 		return change.Content{}, err
 	}
-	header, err := r.answers.ReadString('\n')
+	size, err := readBlobHeader(r.answers)
 	if err != nil {
 		return change.Content{}, err
-	}
-	size, ok := parseBlobSize(header)
-	if !ok {
-		return change.Content{}, errors.New("it is missing")
 	}
 	content, err := readUpToLimit(r.answers, size)
 	if err != nil {
@@ -137,6 +156,19 @@ func (r *Reader) query(id string) (change.Content, error) {
 	}
 	_, err = r.answers.Discard(1) // the line break after the content
 	return content, err
+}
+
+// readBlobHeader reads what `git cat-file --batch` puts before a file's content.
+func readBlobHeader(answers *bufio.Reader) (size int64, err error) {
+	header, err := answers.ReadString('\n')
+	if err != nil {
+		return 0, err
+	}
+	size, ok := parseBlobSize(header)
+	if !ok {
+		return 0, errors.New("it is missing")
+	}
+	return size, nil
 }
 
 func (r *Reader) ensureProcess() error {
@@ -163,8 +195,13 @@ func (r *Reader) ensureProcess() error {
 
 func (r *Reader) stop() {
 	if r.process != nil {
-		_ = r.process.Process.Kill() // it only reads, and may have ended already
-		_ = r.process.Wait()
+		kill(r.process)
 		r.process = nil
 	}
+}
+
+// kill ends a process that only reads, and that may have ended already.
+func kill(process *exec.Cmd) {
+	_ = process.Process.Kill()
+	_ = process.Wait()
 }

@@ -6,6 +6,7 @@
 //   - In a pipeline, [Repo.FetchHead] and [Repo.FetchBase] bring in what a shallow checkout lacks of a [Range].
 //   - [Repo.Select] turns a [Selection] into a [Change]: the scope, and one entry for each file. It reads no content.
 //   - A [Reader] gives the content of each entry's two sides, from git's objects or from the working tree.
+//   - A [Snapshot] keeps the working tree's part of that as it is, and gives all the files of the base and the head.
 //   - A [Tree] holds the files of one commit. Policy is read from the base's tree, so that a change cannot edit the
 //     rules by which it is judged.
 //   - [Repo.Anchor] marks the findings on whose lines a forge will take a comment.

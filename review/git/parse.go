@@ -73,43 +73,31 @@ func side(path, octalMode, id string) change.Side {
 	return change.Side{Path: path, Kind: kind, ID: id}
 }
 
-// listing is a command that lists files as three words, a tab and a path. The first word is the mode.
-type listing struct {
-	command string
-	idWord  int
-}
-
-var (
-	treeListing  = listing{command: "ls-tree", idWord: 2}  // mode, type, id
-	indexListing = listing{command: "ls-files", idWord: 1} // mode, id, stage
-)
-
-func (l listing) parse(records []string) (map[string]change.Side, error) {
+// parseTree reads `git ls-tree -r -z`: records of "mode type id", a tab and a path.
+func parseTree(records []string) (map[string]change.Side, error) {
 	files := make(map[string]change.Side, len(records))
 	for _, record := range records {
 		head, path, _ := strings.Cut(record, "\t")
 		words := strings.Fields(head)
 		if len(words) != 3 || path == "" {
-			return nil, unreadable(l.command, record)
+			return nil, unreadable("ls-tree", record)
 		}
-		files[path] = side(path, words[0], words[l.idWord])
+		files[path] = side(path, words[0], words[2])
 	}
 	return files, nil
 }
 
-// parseStatus reads `git status --porcelain -z --no-renames`, whose records are a letter for the index, a letter for
-// the working tree, a space and a path. It gives the paths that were staged and then changed again on the disk.
-func parseStatus(records []string) (map[string]bool, error) {
-	changedTwice := map[string]bool{}
+// parseStatus gives the paths in `git status --porcelain -z --no-renames`, whose records are a letter for the index,
+// a letter for the working tree, a space and a path.
+func parseStatus(records []string) ([]string, error) {
+	var paths []string
 	for _, record := range records {
 		if len(record) < 4 || record[2] != ' ' {
 			return nil, unreadable("status", record)
 		}
-		if record[0] != ' ' && record[1] != ' ' {
-			changedTwice[record[3:]] = true
-		}
+		paths = append(paths, record[3:])
 	}
-	return changedTwice, nil
+	return paths, nil
 }
 
 // attribute is the value of one attribute for one path.

@@ -48,20 +48,14 @@ func FuzzPathsSurviveEveryListing(f *testing.F) {
 			t.Errorf("diff: %+v, %v", entries, err)
 		}
 
-		listings := map[listing][]string{
-			treeListing:  terminated("100644 blob "+someID+"\t"+first, "120000 blob "+someID+"\t"+second),
-			indexListing: terminated("100644 "+someID+" 0\t"+first, "120000 "+someID+" 0\t"+second),
-		}
-		for list, records := range listings {
-			files, err := list.parse(records)
-			if err != nil || !maps.Equal(files, map[string]change.Side{first: file, second: link}) {
-				t.Errorf("%s: %+v, %v", list.command, files, err)
-			}
+		files, err := parseTree(terminated("100644 blob "+someID+"\t"+first, "120000 blob "+someID+"\t"+second))
+		if err != nil || !maps.Equal(files, map[string]change.Side{first: file, second: link}) {
+			t.Errorf("ls-tree: %+v, %v", files, err)
 		}
 
-		changedTwice, err := parseStatus(terminated("MM "+first, " M "+second))
-		if err != nil || !maps.Equal(changedTwice, map[string]bool{first: true}) {
-			t.Errorf("status: %v, %v", changedTwice, err)
+		paths, err := parseStatus(terminated("MM "+first, " M "+second))
+		if err != nil || !slices.Equal(paths, []string{first, second}) {
+			t.Errorf("status: %q, %v", paths, err)
 		}
 
 		attributes, err := parseAttributes(terminated(first, "filter", "", second, "filter", "crypt"))
@@ -86,7 +80,7 @@ func FuzzNoRecordIsPassedOver(f *testing.F) {
 				t.Errorf("diff: %d fields gave %d entries", len(fields), len(entries))
 			}
 		}
-		if files, err := treeListing.parse(fields); err == nil {
+		if files, err := parseTree(fields); err == nil {
 			for _, record := range fields {
 				_, path, _ := strings.Cut(record, "\t")
 				if _, ok := files[path]; !ok {
@@ -94,12 +88,8 @@ func FuzzNoRecordIsPassedOver(f *testing.F) {
 				}
 			}
 		}
-		if changedTwice, err := parseStatus(fields); err == nil {
-			for _, record := range fields {
-				if !strings.Contains(record[:2], " ") && !changedTwice[record[3:]] {
-					t.Errorf("status: %q was dropped", record)
-				}
-			}
+		if paths, err := parseStatus(fields); err == nil && len(paths) != len(fields) {
+			t.Errorf("status: %d records gave %d paths", len(fields), len(paths))
 		}
 		if attributes, err := parseAttributes(fields); err == nil && 3*len(attributes) != len(fields) {
 			t.Errorf("check-attr: %d fields gave %d attributes", len(fields), len(attributes))

@@ -32,6 +32,13 @@ func (r *Repo) narrow(ctx context.Context, all Change, typed []string) (Change, 
 	for i, entry := range all.Entries {
 		if kept[i] {
 			narrowed.Entries = append(narrowed.Entries, entry)
+		} else {
+			narrowed.Others = append(narrowed.Others, entry)
+		}
+	}
+	for _, file := range all.Undone {
+		if slices.ContainsFunc(narrowed.Scope.Paths, func(path string) bool { return within(file, path) }) {
+			narrowed.Undone = append(narrowed.Undone, file)
 		}
 	}
 	return narrowed, nil

@@ -45,6 +45,9 @@ type Selection struct {
 	Request  int
 	// Created are untracked files to review in any case, from the top of the tree.
 	Created []string
+	// Fixed are files to take as the disk has them, even if that undoes staged or committed work. They too are named
+	// from the top of the tree.
+	Fixed []string
 	// Private is a folder of the tree whose untracked files are neither named nor sent.
 	Private string
 }
@@ -91,6 +94,10 @@ func (r *Repo) Resolve(ctx context.Context, selection Selection) (Selection, err
 type Change struct {
 	Scope   review.Scope
 	Entries []change.Entry
+	// Others are the changed files outside the named paths. They are not reviewed, but they are part of the head.
+	Others []change.Entry
+	// Undone names the entries that are taken as staged or committed, since the working tree has undone them.
+	Undone []string
 }
 
 // Select lists the files to review, and reads none of them.
@@ -103,11 +110,7 @@ func (r *Repo) Select(ctx context.Context, selection Selection) (Change, error) 
 	if err != nil {
 		return Change{}, err
 	}
-	sides, err := r.sides(ctx, selection, &scope, base)
-	if err != nil {
-		return Change{}, err
-	}
-	entries, err := r.diff(ctx, sides...)
+	entries, err := r.entries(ctx, selection, &scope, base)
 	if err != nil {
 		return Change{}, err
 	}
@@ -198,11 +201,11 @@ func (r *Repo) scope(ctx context.Context, selection Selection) (review.Scope, Re
 	return scope, base, nil
 }
 
-// sides gives git diff's arguments for the scope, and records its base.
-func (r *Repo) sides(ctx context.Context, selection Selection, scope *review.Scope, base Ref) ([]string, error) {
+// entries lists what git diff shows of the scope, and records its base.
+func (r *Repo) entries(ctx context.Context, selection Selection, scope *review.Scope, base Ref) ([]change.Entry, error) {
 	if scope.Mode == review.ModeStaged {
 		scope.Base = scope.Head
-		return []string{"--cached"}, nil
+		return r.diff(ctx, "--cached")
 	}
 	if scope.Mode == review.ModeBranch && selection.Direct {
 		scope.Base = base.Commit
@@ -220,9 +223,9 @@ func (r *Repo) sides(ctx context.Context, selection Selection, scope *review.Sco
 		return nil, err
 	}
 	if selection.Head != "" {
-		return []string{from, selection.Head}, nil
+		return r.diff(ctx, from, selection.Head)
 	}
-	return []string{from}, nil
+	return r.diffWithDisk(ctx, from)
 }
 
 // placeBranch records where the branch left its base, and how far the base has moved on since.

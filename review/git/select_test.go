@@ -11,6 +11,7 @@ import (
 
 	. "github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/git"
 )
 
@@ -48,6 +49,19 @@ func link(t *testing.T, repo *Repo, name, target string) {
 	t.Helper()
 	if err := os.Symlink(target, filepath.Join(repo.Dir, name)); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func writeProgram(t *testing.T, repo *Repo, name, text string) {
+	t.Helper()
+	repo.Write(Files{name: text})
+	must(t, os.Chmod(filepath.Join(repo.Dir, name), 0o700))
+}
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
 	}
 }
 
@@ -143,13 +157,15 @@ func TestUntrackedFiles(t *testing.T) {
 	}
 }
 
-func TestAStagedChangeCountsThoughTheDiskHasUndoneIt(t *testing.T) {
-	repo := branched(t, Files{"a.go": "sound\n"}, nil)
-	repo.Write(Files{"a.go": "broken\n"})
-	repo.Git("add", "a.go")
-	repo.Write(Files{"a.go": "sound\n"})
-	entry := wantSelected(t, repo.Dir, git.Selection{}, "modified a.go").Entries[0]
-	wantContent(t, repo, entry, "sound\n", "broken\n")
+func TestAnUntrackedFileHasTheModeThatACommitWouldGiveIt(t *testing.T) {
+	repo := branched(t, nil, nil)
+	writeProgram(t, repo, "run", "#!/bin/sh\n")
+	for setting, want := range map[string]change.Kind{"true": change.Executable, "off": change.Regular} {
+		repo.Git("config", "core.fileMode", setting)
+		if got := wantSelected(t, repo.Dir, git.Selection{Untracked: true}, "added run").Entries[0].New.Kind; got != want {
+			t.Errorf("with core.fileMode %s, the kind is %v", setting, got)
+		}
+	}
 }
 
 func TestAFileIsReadThroughItsCleanFilter(t *testing.T) {

@@ -18,13 +18,8 @@ type Tree struct {
 
 // Tree lists a commit's files. With no commit, the tree is empty.
 func (r *Repo) Tree(ctx context.Context, reader *Reader, commit string) (*Tree, error) {
-	tree := &Tree{files: map[string]change.Side{}, reader: reader}
-	if commit == "" {
-		return tree, nil
-	}
-	var err error
-	tree.files, err = r.Files(ctx, commit)
-	return tree, err
+	files, err := r.Files(ctx, commit)
+	return &Tree{files: files, reader: reader}, err
 }
 
 // Has reports whether the tree holds the path.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/orangu/orangu/review"
@@ -26,14 +27,18 @@ func (r *Repo) addWorkingState(ctx context.Context, selection Selection, selecte
 	if err != nil {
 		return err
 	}
-	selected.Scope.Uncommitted = len(status) > 0
-	if selected.Scope.Mode == review.ModeBranch {
-		if err := r.addUndoneStaged(ctx, status, selected); err != nil {
-			return err
-		}
+	uncommitted, err := parseStatus(status)
+	if err != nil {
+		return err
 	}
+	selected.Scope.Uncommitted = len(uncommitted) > 0
 	if err := r.addUntracked(ctx, selection, selected); err != nil {
 		return err
+	}
+	if selected.Scope.Mode != review.ModeStaged {
+		if err := r.addUndone(ctx, uncommitted, selection, selected); err != nil {
+			return err
+		}
 	}
 	return r.applyFilters(ctx, selected.Entries)
 }
@@ -45,31 +50,6 @@ func (r *Repo) refuseConflicts(ctx context.Context) error {
 	}
 	_, path, _ := strings.Cut(unmerged[0], "\t")
 	return fmt.Errorf("%q has an unresolved conflict; resolve it and run `git add` on it", path)
-}
-
-// addUndoneStaged adds the staged changes that the working tree has undone, since a commit would still take them.
-func (r *Repo) addUndoneStaged(ctx context.Context, status []string, selected *Change) error {
-	undone, err := parseStatus(status)
-	if err != nil {
-		return err
-	}
-	for _, entry := range selected.Entries {
-		delete(undone, entry.Old.Path)
-		delete(undone, entry.New.Path)
-	}
-	if len(undone) == 0 {
-		return nil
-	}
-	staged, err := r.diff(ctx, "--cached", "--no-renames", selected.Scope.Base)
-	if err != nil {
-		return err
-	}
-	for _, entry := range staged {
-		if undone[entry.Path()] {
-			selected.Entries = append(selected.Entries, entry)
-		}
-	}
-	return nil
 }
 
 // addUntracked adds the untracked files that the selection asks for, and names the others in the scope.
@@ -85,6 +65,8 @@ func (r *Repo) addUntracked(ctx context.Context, selection Selection, selected *
 			removedAt[entry.Old.Path] = i
 		}
 	}
+	// Where the file system has no executable bit, every file seems to have it, and git is set to ignore it.
+	trustsMode := sync.OnceValue(func() bool { return r.optional(ctx, "config", "--type=bool", "core.fileMode") != "false" })
 	for _, path := range untracked {
 		if within(path, selection.Private) {
 			continue
@@ -99,21 +81,25 @@ func (r *Repo) addUntracked(ctx context.Context, selection Selection, selected *
 			continue
 		}
 		if i, ok := removedAt[path]; ok {
-			selected.Entries[i].New = r.onDisk(path)
+			selected.Entries[i].New = r.onDisk(path, trustsMode())
 		} else {
-			selected.Entries = append(selected.Entries, change.Entry{New: r.onDisk(path)})
+			selected.Entries = append(selected.Entries, change.Entry{New: r.onDisk(path, trustsMode())})
 		}
 	}
 	return nil
 }
 
 // onDisk describes a file that only the working tree holds.
-func (r *Repo) onDisk(path string) change.Side {
+func (r *Repo) onDisk(path string, trustsMode bool) change.Side {
 	info, err := os.Lstat(filepath.Join(r.Root, path))
-	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+	switch {
+	case err == nil && info.Mode()&fs.ModeSymlink != 0:
 		return change.Side{Path: path, Kind: change.Symlink}
+	case err == nil && info.Mode()&0o100 != 0 && trustsMode:
+		return change.Side{Path: path, Kind: change.Executable}
+	default:
+		return change.Side{Path: path, Kind: change.Regular}
 	}
-	return change.Side{Path: path, Kind: change.Regular}
 }
 
 // FromDisk gives an entry whose new side is what the working tree holds now, as a commit would store it.

@@ -3,8 +3,6 @@ package project
 import (
 	"context"
 	"maps"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,11 +70,11 @@ func (p *Plan) index(ctx context.Context, details graph.Detail) (*graph.Index, e
 	if err != nil {
 		return nil, err
 	}
-	return p.project.updateIndex(ctx, gitFiles{files, p.reader}, "review-index", details)
+	return p.project.updateIndex(ctx, gitFiles{files, p.snapshot}, "review-index", details)
 }
 
 func (p *Plan) indexed(ctx context.Context) (map[string]change.Side, error) {
-	files, err := p.files(ctx)
+	files, err := p.snapshot.Head(ctx)
 	rules := p.policy.Rules()
 	maps.DeleteFunc(files, func(path string, side change.Side) bool {
 		return !graph.Indexed(path) || rules.SkipOf(side) != ""
@@ -87,55 +85,31 @@ func (p *Plan) indexed(ctx context.Context) (map[string]change.Side, error) {
 // code gives the files that a model may be shown beside the change.
 func (p *Plan) code(ctx context.Context, leaveOut func(path string) bool) (graph.Source, error) {
 	files, err := p.indexed(ctx)
-	// What a sparse checkout lacks, git might have to fetch one file at a time.
-	isSparse := p.project.repo.Setting(ctx, "core.sparseCheckout") == "true"
-	isMissing := func(path string) bool {
-		_, err := os.Lstat(filepath.Join(p.project.root, path))
-		return err != nil
-	}
 	maps.DeleteFunc(files, func(path string, _ change.Side) bool {
-		return leaveOut(path) || holdsKeys(path) || isSparse && isMissing(path)
+		// What a sparse checkout lacks, git might have to fetch one file at a time.
+		return leaveOut(path) || holdsKeys(path) || p.snapshot.IsOutsideSparseCheckout(path)
 	})
-	return gitFiles{files, p.reader}, err
-}
-
-// files gives the project's files as the plan's review sees them.
-func (p *Plan) files(ctx context.Context) (map[string]change.Side, error) {
-	files, err := p.project.repo.Files(ctx, p.selection.Head)
-	if err != nil {
-		return nil, err
-	}
-	// All removals come first, since one file may take the path that another has left.
-	for _, item := range p.items {
-		delete(files, item.Old.Path)
-	}
-	for _, item := range p.items {
-		if item.New.Exists() {
-			files[item.New.Path] = item.New
-		}
-	}
-	return files, nil
+	return gitFiles{files, p.snapshot}, err
 }
 
 // paths lists every file, even if policy leaves it out. In a review of the working tree, untracked files are among them.
 func (p *Plan) paths(ctx context.Context) ([]string, error) {
-	files, err := p.files(ctx)
+	files, err := p.snapshot.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var paths []string
-	if p.selection.Head == "" && p.scope.Mode != review.ModeStaged {
-		paths, err = p.project.repo.Untracked(ctx)
+	paths := slices.Collect(maps.Keys(files))
+	if p.scope.Mode != review.ModeStaged {
+		paths = append(paths, p.scope.Untracked...)
 	}
-	paths = slices.AppendSeq(paths, maps.Keys(files))
 	slices.Sort(paths)
-	return slices.Compact(paths), err
+	return slices.Compact(paths), nil
 }
 
 // gitFiles is a [graph.Source] whose files come from git.
 type gitFiles struct {
-	files  map[string]change.Side
-	reader *git.Reader
+	files    map[string]change.Side
+	snapshot *git.Snapshot
 }
 
 func (g gitFiles) List(context.Context) ([]graph.Entry, error) {
@@ -151,7 +125,7 @@ func (g gitFiles) Text(path string) (string, parse.Omission) {
 	if side.Kind == change.Symlink {
 		return "", parse.Link
 	}
-	content, err := g.reader.Read(side)
+	content, err := g.snapshot.Read(side)
 	switch {
 	case err != nil:
 		return "", parse.Unreadable

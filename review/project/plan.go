@@ -13,6 +13,7 @@ import (
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/run"
@@ -24,8 +25,15 @@ type Plan struct {
 	scope     review.Scope
 	items     []change.Item
 	policy    policy.Policy
-	reader    *git.Reader
 	selection git.Selection
+	// undone names the files that are taken as staged or committed, since the working tree has undone them.
+	undone []string
+
+	// reader sees the disk as it is now, and snapshot as it was at the planning. Checkers get only the snapshot,
+	// and the folders that are made from it.
+	reader   *git.Reader
+	snapshot *git.Snapshot
+	folders  execute.Folders
 	// made is when the planning began.
 	made time.Time
 }
@@ -50,7 +58,14 @@ func (p *Project) Plan(ctx context.Context, selection git.Selection) (*Plan, err
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{project: p, scope: selected.Scope, reader: reader, selection: selection, made: made}
+	snapshot, err := p.repo.Snapshot(ctx, reader, selected)
+	if err != nil {
+		return nil, errors.Join(err, reader.Close())
+	}
+	plan := &Plan{
+		project: p, scope: selected.Scope, selection: selection, undone: selected.Undone, made: made,
+		reader: reader, snapshot: snapshot, folders: execute.NewFolders(snapshot.WalkBase, snapshot.WalkHead),
+	}
 	if plan.policy, err = plan.readPolicy(ctx, selected.Entries); err != nil {
 		return nil, errors.Join(err, plan.Close())
 	}
@@ -89,8 +104,13 @@ func (p *Plan) readPolicy(ctx context.Context, changed []change.Entry) (policy.P
 	return configured.WithBase(ctx, base, changed)
 }
 
-// Close releases the repository.
-func (p *Plan) Close() error { return p.reader.Close() }
+// Close removes the plan's folders, and releases the repository.
+func (p *Plan) Close() error {
+	// A folder that is still being written reads the snapshot, so the folders go first.
+	foldersErr := p.folders.Close()
+	snapshotErr := p.snapshot.Close()
+	return errors.Join(foldersErr, snapshotErr, p.reader.Close())
+}
 
 // Scope says what is reviewed.
 func (p *Plan) Scope() review.Scope { return p.scope }
@@ -104,9 +124,12 @@ func (p *Plan) Items() []change.Item { return slices.Clone(p.items) }
 // InstructionsFor gives what the project asks of a review of a file.
 func (p *Plan) InstructionsFor(path string) []string { return p.policy.Rules().InstructionsFor(path) }
 
-// Change is the whole change, as a checker gets it.
+// Change is the whole change, as a checker gets it. No edit that is made after the planning shows in it.
 func (p *Plan) Change() check.Change {
-	return check.Change{Scope: p.scope, Items: p.Items(), Source: p.reader, Index: p.index, Code: p.code, Paths: p.paths}
+	return check.Change{
+		Scope: p.scope, Items: p.Items(), Source: p.snapshot, Index: p.index, Code: p.code, Paths: p.paths,
+		BaseFolder: p.folders.Base.Path, HeadFolder: p.folders.Head.Path,
+	}
 }
 
 // Unreviewed is the report of a plan that was never started. With no files, that is a pass.

@@ -2,10 +2,12 @@ package project
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/activity"
 	"github.com/orangu/orangu/review/change"
@@ -71,12 +73,31 @@ func (p *Project) Rerun(
 	return plan.rerun(ctx, earlier, options)
 }
 
-// Review is [Project.Review] for a change that is planned already.
+// ErrStalePlan reports that the change no longer consists of the files that were planned.
+var ErrStalePlan = errors.New("files have joined or left the change since they were listed; start the review again")
+
+// Review is [Project.Review] for a change that is planned already. A person may have gone on editing since, so it
+// reviews the files as they are at this call. If they are no longer those of [Plan.Items], it gives [ErrStalePlan].
 func (p *Plan) Review(ctx context.Context, options ReviewOptions) (*review.Report, error) {
-	return p.review(ctx, options, p.project.Begin(LastAutoReview))
+	keep := p.project.Begin(LastAutoReview)
+	if p.OfCommit() {
+		return p.review(ctx, options, keep)
+	}
+	now, err := p.project.Plan(context.WithoutCancel(ctx), p.selection)
+	if err != nil {
+		return nil, err
+	}
+	defer now.Close()
+	samePath := func(planned, current change.Item) bool { return planned.Path() == current.Path() }
+	if !slices.EqualFunc(p.items, now.items, samePath) {
+		return nil, ErrStalePlan
+	}
+	return now.review(ctx, options, keep)
 }
 
+// review reviews the plan's snapshot.
 func (p *Plan) review(ctx context.Context, options ReviewOptions, keep func(*review.Report) error) (*review.Report, error) {
+	p.warnOfUndone()
 	job, err := p.job(ctx, options)
 	if err != nil {
 		return nil, err
@@ -94,6 +115,15 @@ func (p *Plan) review(ctx context.Context, options ReviewOptions, keep func(*rev
 	p.project.WarnOn(keep(report), notKept)
 	p.project.log(activity.OfReview(options.command(), p.project.root, report))
 	return report, nil
+}
+
+// warnOfUndone explains findings on lines that the user no longer has on disk.
+func (p *Plan) warnOfUndone() {
+	const maxNamesBytes = 300
+	if len(p.undone) > 0 {
+		p.project.Warn("reviewed as staged or committed, since a commit or a push would still take what the working tree " +
+			"has undone; if you mean to undo it, commit that: " + safe.Clip(strings.Join(p.undone, ", "), maxNamesBytes))
+	}
 }
 
 // Rerun is [Project.Rerun] for the plan's selection. That is planned anew, so that edits made meanwhile are noticed.

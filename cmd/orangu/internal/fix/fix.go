@@ -51,7 +51,7 @@ func Run(
 	if err := canBegin(ctx, p, repo, worker, last); err != nil {
 		return nil, err
 	}
-	written, err := watchFiles(p.Root(), func() error { return mend(ctx, p, worker, last) })
+	written, removed, err := watchFiles(p.Root(), func() error { return mend(ctx, p, worker, last) })
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,10 @@ func Run(
 		return nil, err
 	}
 
-	plan, err := p.Plan(ctx, sameScope(last, p.Root(), created))
+	selection := sameScope(last, p.Root(), created)
+	// The right fix may be to take back all that the branch did to a file.
+	selection.Fixed = slices.Concat(written, removed)
+	plan, err := p.Plan(ctx, selection)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -39,7 +41,7 @@ func (w *worker) Turn(_ context.Context, prompt string) (string, error) {
 	w.prompts = append(w.prompts, prompt)
 	w.repo.Write(w.writes)
 	if w.removes != "" {
-		w.repo.Git("rm", "-qf", w.removes)
+		w.repo.Git("rm", "-qf", "--ignore-unmatch", w.removes)
 	}
 	return "It is mended.", w.turnErr
 }
@@ -99,6 +101,18 @@ func TestOnlyTheNewReviewClearsAFinding(t *testing.T) {
 	b := reviewed(t, gittest.Files{"a.go": bug}, git.Selection{})
 	b.wantFiles(&worker{}, "a.go failed")
 	b.wantFiles(&worker{writes: gittest.Files{"a.go": "a()\n"}, buildErr: build.ErrNoToolchain}, "a.go passed")
+}
+
+func TestAFixMayTakeBackWhatTheBranchCommitted(t *testing.T) {
+	b := reviewed(t, gittest.Files{"a.go": "a()\n"}, git.Selection{})
+	b.repo.Git("branch", "-f", "main", b.repo.Commit(nil))
+	b.repo.Commit(gittest.Files{"a.go": bug, "b.go": bug, "c.go": bug})
+	must(t, os.Remove(filepath.Join(b.repo.Dir, "c.go")))
+	var err error
+	b.last, err = b.project.Review(t.Context(), git.Selection{}, project.ReviewOptions{})
+	must(t, err)
+	// The fix does not touch c.go, which a push would still send.
+	b.wantFiles(&worker{writes: gittest.Files{"a.go": "a()\n"}, removes: "b.go"}, "c.go failed")
 }
 
 func TestEachFailedFileGetsATurnWithWhatBlocksIt(t *testing.T) {

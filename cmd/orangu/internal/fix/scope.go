@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,20 +17,21 @@ import (
 	"github.com/orangu/orangu/review/run"
 )
 
-// watchFiles gives the files that work has made, moved or written to, the ignored ones among them, in order.
-func watchFiles(root string, work func() error) ([]string, error) {
+// watchFiles gives the files that work has made or written to, and those that it has removed. Each list is in order,
+// and has the ignored files too.
+func watchFiles(root string, work func() error) (written, removed []string, _ error) {
 	before := stampFiles(root)
 	if err := work(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var written []string
 	for path, stamp := range stampFiles(root) {
 		if before[path] != stamp {
 			written = append(written, path)
 		}
+		delete(before, path)
 	}
 	slices.Sort(written)
-	return written, nil
+	return written, slices.Sorted(maps.Keys(before)), nil
 }
 
 type stamp struct{ size, modified int64 }

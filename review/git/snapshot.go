@@ -1,0 +1,214 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+// Snapshot is both sides of a change as they were at one moment. No later edit, `git add` or commit shows in it.
+// It is safe for concurrent use.
+//
+// What git has stored cannot change, so only the uncommitted content is copied. That goes into a temporary file,
+// which keeps the memory flat and puts no plain text into the user's repository.
+type Snapshot struct {
+	repo   *Repo
+	reader *Reader
+	// base is a commit, or "" for no files. With entries laid over it, it is the head.
+	base    string
+	entries []change.Entry
+	// sparse holds the paths that a sparse checkout leaves out.
+	sparse map[string]bool
+	// head lists the head once, for the files that are read by their path alone.
+	head func() (map[string]change.Side, error)
+
+	// spool holds all the copies, one after another. It is nil if there are none.
+	spool  *os.File
+	copies map[string]copied
+}
+
+// copied is where a file of the working tree lies in the spool, or why it could not be read.
+type copied struct {
+	offset, size int64
+	err          error
+}
+
+// Snapshot fixes a change that has just been selected. The caller must close it, and keep the reader open until then.
+func (r *Repo) Snapshot(ctx context.Context, reader *Reader, selected Change) (*Snapshot, error) {
+	sparse, err := r.outsideSparseCheckout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{
+		repo: r, reader: reader, base: selected.Scope.Base, entries: slices.Concat(selected.Entries, selected.Others),
+		sparse: sparse, copies: map[string]copied{},
+	}
+	s.head = sync.OnceValues(func() (map[string]change.Side, error) { return s.Head(context.WithoutCancel(ctx)) })
+	for _, entry := range s.entries {
+		if !isOnlyOnDisk(entry.New) {
+			continue
+		}
+		if err := s.copyFromDisk(entry.New.Path); err != nil {
+			return nil, errors.Join(fmt.Errorf("%s could not be copied to a temporary file: %w", entry.New.Path, err), s.Close())
+		}
+	}
+	return s, nil
+}
+
+// copyFromDisk fails only if no copy can be made. A file that cannot be opened is reported to whoever reads it.
+func (s *Snapshot) copyFromDisk(path string) error {
+	content, _, err := s.reader.open(path)
+	if err != nil {
+		s.copies[path] = copied{err: err}
+		return nil //nolint:nilerr // it costs the checks of this file, and not the review
+	}
+	defer content.Close()
+	if s.spool == nil {
+		if s.spool, err = namelessFile(); err != nil {
+			return err
+		}
+	}
+	offset, err := s.spool.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return err
+	}
+	size, err := io.Copy(s.spool, content)
+	s.copies[path] = copied{offset: offset, size: size}
+	return err
+}
+
+// namelessFile makes a temporary file that goes when it is closed, even if the process is killed.
+func namelessFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "orangu-snapshot-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// Close releases the copies.
+func (s *Snapshot) Close() error {
+	if s.spool == nil {
+		return nil
+	}
+	return s.spool.Close()
+}
+
+// Load gives both sides of an entry.
+func (s *Snapshot) Load(entry change.Entry) (before, after change.Content, err error) {
+	return load(entry, s.Read)
+}
+
+// Read gives one side's content, as [Reader.Read] does. A side with no ID is the head's file of that path,
+// whether or not the change touches it.
+func (s *Snapshot) Read(side change.Side) (change.Content, error) {
+	if !isOnlyOnDisk(side) {
+		return s.reader.Read(side)
+	}
+	if _, isCopied := s.copies[side.Path]; !isCopied {
+		return s.readStored(side.Path)
+	}
+	content, err := s.copyOf(side.Path)
+	if err != nil {
+		return change.Content{}, err
+	}
+	return readUpToLimit(content, content.Size())
+}
+
+func (s *Snapshot) readStored(path string) (change.Content, error) {
+	files, err := s.head()
+	if err != nil {
+		return change.Content{}, err
+	}
+	if !files[path].Exists() {
+		return change.Content{}, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+	}
+	return s.reader.Read(files[path])
+}
+
+func (s *Snapshot) copyOf(path string) (*io.SectionReader, error) {
+	place := s.copies[path]
+	if place.err != nil {
+		return nil, place.err
+	}
+	return io.NewSectionReader(s.spool, place.offset, place.size), nil
+}
+
+// IsOutsideSparseCheckout reports whether a sparse checkout leaves the path out, so that git may have to fetch it.
+func (s *Snapshot) IsOutsideSparseCheckout(path string) bool { return s.sparse[path] }
+
+// Head gives the project's files after the change, by path. It has the edits outside the named paths too, since a
+// project with only some of its edits may not even build.
+func (s *Snapshot) Head(ctx context.Context) (map[string]change.Side, error) {
+	files, err := s.repo.Files(ctx, s.base)
+	if err != nil {
+		return nil, err
+	}
+	// All removals come first, since one file may take the path that another has left.
+	for _, entry := range s.entries {
+		delete(files, entry.Old.Path)
+	}
+	for _, entry := range s.entries {
+		if entry.New.Exists() {
+			files[entry.New.Path] = entry.New
+		}
+	}
+	return files, nil
+}
+
+// WalkBase passes each file of the base to visit, with all of its content, just as git stores it.
+func (s *Snapshot) WalkBase(ctx context.Context, visit func(change.Side, io.Reader) error) error {
+	files, err := s.repo.Files(ctx, s.base)
+	if err != nil {
+		return err
+	}
+	return s.walk(ctx, files, visit)
+}
+
+// WalkHead is [Snapshot.WalkBase] for the files of [Snapshot.Head].
+func (s *Snapshot) WalkHead(ctx context.Context, visit func(change.Side, io.Reader) error) error {
+	files, err := s.Head(ctx)
+	if err != nil {
+		return err
+	}
+	return s.walk(ctx, files, visit)
+}
+
+func (s *Snapshot) walk(ctx context.Context, files map[string]change.Side, visit func(change.Side, io.Reader) error) error {
+	var stored []change.Side
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		var err error
+		switch file := files[path]; {
+		case file.Kind == change.Submodule:
+			err = visit(file, strings.NewReader(""))
+		case isOnlyOnDisk(file):
+			err = s.visitCopy(file, visit)
+		default:
+			stored = append(stored, file)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return s.repo.streamBlobs(ctx, stored, visit)
+}
+
+func (s *Snapshot) visitCopy(file change.Side, visit func(change.Side, io.Reader) error) error {
+	content, err := s.copyOf(file.Path)
+	if err != nil {
+		return err
+	}
+	return visit(file, content)
+}
