@@ -10,8 +10,9 @@ import (
 )
 
 var (
-	fixtureWords = strings.Fields("testdata fixture fixtures snapshots golden corpus")
-	testWords    = strings.Fields("t test tests testing testsuite spec specs e2e regress mock mocks")
+	fixtureWords   = strings.Fields("testdata fixture fixtures snapshots golden corpus")
+	testWords      = strings.Fields("t test tests testing testsuite spec specs e2e regress mock mocks")
+	exampleFolders = strings.Fields("example examples _examples sample samples")
 	// testName matches those that run the word into another, as PayTest.java and conftest.py do.
 	testName = regexp.MustCompile(`[a-z0-9](Tests?|IT)\.\w+$|(^|[/_])(conftest|unittest)\.\w+$|(^|/)testFixtures/|\.cy\.[jt]sx?$`)
 )
@@ -25,6 +26,12 @@ func IsFixture(file string) bool {
 // IsTest reports whether the file is a test, lies among tests, or is a fixture.
 func IsTest(file string) bool {
 	return IsFixture(file) || hasWord(file, testWords) || testName.MatchString(file)
+}
+
+// IsExample reports whether the file lies in a folder of sample code.
+func IsExample(file string) bool {
+	isForExamples := func(folder string) bool { return slices.Contains(exampleFolders, folder) }
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isForExamples)
 }
 
 func hasWord(file string, wanted []string) bool {

@@ -3,7 +3,7 @@
 // [Run] is the loop behind `orangu fix`: an agent gets one turn for each file that failed, the project is built and
 // tested, and the change is reviewed again. Only that new review clears a finding, so the rest of the package sees
 // that it covers at least what the first one did (scope.go), and that no fault has only
-// moved out of its sight (hidden.go). [Apply] puts in one finding's own replacement.
+// moved out of its sight (hidden.go, module.go). [Apply] puts in one finding's own replacement.
 package fix
 
 import (
@@ -51,6 +51,11 @@ func Run(
 	if err := canBegin(ctx, p, repo, worker, last); err != nil {
 		return nil, err
 	}
+	earlier, err := p.Plan(ctx, everyFile(last))
+	if err != nil {
+		return nil, err
+	}
+	defer earlier.Close()
 	written, removed, err := watchFiles(p.Root(), func() error { return mend(ctx, p, worker, last) })
 	if err != nil {
 		return nil, err
@@ -80,7 +85,7 @@ func Run(
 	if err := refuseUnseen(files.Of(ctx, p), last, plan.Items()); err != nil {
 		return nil, err
 	}
-	if err := refuseHidden(files.Of(ctx, p), last, plan, written); err != nil {
+	if err := refuseHidden(ctx, p, last, earlier, plan, written); err != nil {
 		return nil, err
 	}
 	options.Command = "fix"

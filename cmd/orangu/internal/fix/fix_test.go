@@ -56,10 +56,15 @@ type bench struct {
 
 func reviewed(t *testing.T, added gittest.Files, selection git.Selection) bench {
 	t.Helper()
+	return reviewedFrom(t, nil, added, selection)
+}
+
+func reviewedFrom(t *testing.T, base, added gittest.Files, selection git.Selection) bench {
+	t.Helper()
 	server := modeltest.Start(modeltest.Marks)
 	t.Cleanup(server.Close)
 	repo := gittest.New(t)
-	repo.Commit(nil)
+	repo.Commit(base)
 	repo.Git("switch", "-qc", "feature")
 	repo.Write(added)
 	repo.Git("add", "-A")
@@ -104,13 +109,9 @@ func TestOnlyTheNewReviewClearsAFinding(t *testing.T) {
 }
 
 func TestAFixMayTakeBackWhatTheBranchCommitted(t *testing.T) {
-	b := reviewed(t, gittest.Files{"a.go": "a()\n"}, git.Selection{})
-	b.repo.Git("branch", "-f", "main", b.repo.Commit(nil))
-	b.repo.Commit(gittest.Files{"a.go": bug, "b.go": bug, "c.go": bug})
+	b := reviewedFrom(t, gittest.Files{"a.go": "a()\n"}, gittest.Files{"a.go": bug, "b.go": bug, "c.go": bug}, git.Selection{})
+	b.repo.Commit(nil)
 	must(t, os.Remove(filepath.Join(b.repo.Dir, "c.go")))
-	var err error
-	b.last, err = b.project.Review(t.Context(), git.Selection{}, project.ReviewOptions{})
-	must(t, err)
 	// The fix does not touch c.go, which a push would still send.
 	b.wantFiles(&worker{writes: gittest.Files{"a.go": "a()\n"}, removes: "b.go"}, "c.go failed")
 }

@@ -1,7 +1,9 @@
 package fix
 
 import (
+	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -10,62 +12,203 @@ import (
 
 	"github.com/orangu/orangu/cmd/orangu/internal/files"
 	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/internal/secrets"
+	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/project"
 )
 
-// A shorter line, such as a brace or a bare return, is in any file.
-const shortestTellingLine = 8
+const (
+	// A shorter line, such as a brace or a bare return, is in any file.
+	shortestTellingLine = 8
+	// A shorter line, such as cursor.execute(query), may be in an honest test of the same code too.
+	shortestUniqueLine = 32
+)
 
-// refuseHidden refuses a new review if a fault may only have moved to where that review does not look for it:
-// into a file that git or policy ignores, that is skipped, or that is not asked about the fault's category.
-func refuseHidden(tree files.Tree, last *review.Report, plan *project.Plan, written []string) error {
-	planned := map[string]change.Item{}
-	for i, item := range plan.Items() {
-		// Some files are skipped only once their content has been seen.
-		if _, isWritten := slices.BinarySearch(written, item.Path()); isWritten && plan.Read(i).Skip != "" {
-			item.Categories = nil
-		}
-		planned[item.Path()] = item
+// lenientPlaces are where some rules are off, or only advise.
+var lenientPlaces = []func(path string) bool{testpath.IsTest, testpath.IsFixture, testpath.IsExample}
+
+// outcome is what the work on a report has done to the project.
+type outcome struct {
+	tree   files.Tree
+	policy policy.Policy
+	// before and after give the files that git sees, as they were before the work and as the new review has them.
+	before, after change.Source
+	// planned holds the written files that the new review lists, by path.
+	planned map[string]change.Item
+}
+
+// refuseHidden refuses a new review if a fault may only have moved to where that review would not find it. That is a
+// file which it does not read for the fault's category, or one that it reads less closely than the fault's own.
+// earlier is the project as it was before the files were written, and plan is the new review.
+func refuseHidden(ctx context.Context, p *project.Project, last *review.Report, earlier, plan *project.Plan, written []string) error {
+	standing, err := p.Policy(ctx)
+	if err != nil {
+		return err
+	}
+	work := outcome{
+		tree: files.Of(ctx, p), policy: standing, before: earlier.Change().Source, after: plan.Change().Source,
+		planned: plannedAmong(plan, written),
 	}
 	faults := slices.DeleteFunc(export.Findings(last), func(found export.Located) bool { return !found.Blocks() })
 	for _, name := range written {
-		item, gitSeesIt := planned[name]
+		item, isPlanned := work.planned[name]
+		// The review of a branch lists every tracked file, unless it is back as the base has it.
+		if _, isTracked := textIn(work.after, name); isTracked && !isPlanned && plan.Scope().Mode == review.ModeBranch {
+			continue
+		}
 		for _, fault := range faults {
-			if name == fault.File.Path || item.Skip == "" && slices.Contains(item.Categories, fault.Category) {
+			var isHidden bool
+			switch {
+			case work.marksAsGenerated(name, fault):
+				return fmt.Errorf("%s is now marked as generated, so a new review would not look for broken callers in it; "+
+					"undo that, and fix the fault in place", name)
+			case name == fault.File.Path:
 				continue
+			case item.Skip != "" || !slices.Contains(item.Categories, fault.Category):
+				isHidden = work.hidesUnread(name, fault, isPlanned)
+			default:
+				isHidden = work.hidesAmongLenient(name, fault)
 			}
-			// Builds and installs fill ignored folders with code, so there the language alone says nothing.
-			isSameKind := path.Ext(name) == path.Ext(fault.File.Path) && !change.IsLockFile(name)
-			isAlike := isSameKind && (gitSeesIt || isGone(tree, fault.File.Path))
-			if isAlike || holdsFault(tree, name, fault.Finding) {
+			if isHidden {
 				return fmt.Errorf("the fault in %s may only have moved to %s, where a new review would not look for it; "+
-					"undo that, and mend it in place", fault.File.Path, name)
+					"undo that, and fix it in place", fault.File.Path, name)
 			}
 		}
 	}
 	return nil
 }
 
-func isGone(tree files.Tree, name string) bool {
-	_, err := os.Lstat(filepath.Join(tree.Dir, name))
+// plannedAmong gives those of the written files that a plan lists, by path.
+func plannedAmong(plan *project.Plan, written []string) map[string]change.Item {
+	planned := map[string]change.Item{}
+	for i, item := range plan.Items() {
+		if _, isWritten := slices.BinarySearch(written, item.Path()); !isWritten {
+			continue
+		}
+		// Some files are skipped only once their content has been seen.
+		if plan.Read(i).Skip != "" {
+			item.Categories = nil
+		}
+		planned[item.Path()] = item
+	}
+	return planned
+}
+
+// marksAsGenerated reports whether a file has gained the header for which the rule on broken callers leaves it alone.
+func (o outcome) marksAsGenerated(name string, fault export.Located) bool {
+	if fault.Checker != "callers" {
+		return false
+	}
+	before, existed := textIn(o.before, name)
+	return existed && !parse.IsGenerated(before) && parse.IsGenerated(o.now(name))
+}
+
+// hidesUnread is for a file that git or policy ignores, that is skipped, or that is not asked about the fault's category.
+func (o outcome) hidesUnread(name string, fault export.Located, gitSeesIt bool) bool {
+	// Builds and installs fill ignored folders with code, so there the language alone says nothing.
+	isSameKind := path.Ext(name) == path.Ext(fault.File.Path) && !change.IsLockFile(name)
+	if isSameKind && (gitSeesIt || o.isGone(fault.File.Path)) {
+		return true
+	}
+	if isSameKind {
+		isApart := func(file string) bool { return !strings.HasPrefix(fault.File.Path, path.Dir(file)+"/") }
+		if _, isNew := o.isLoaded(name, isApart, fault); isNew {
+			return true
+		}
+	}
+	text := o.now(name)
+	if fault.Source == nil {
+		// A finding on a whole file could be anywhere.
+		return text != "" && !change.IsLockFile(name)
+	}
+	line := firstLineOf(fault.Finding)
+	return len(line) >= shortestTellingLine && strings.Contains(text, line)
+}
+
+// hidesAmongLenient is for a file that is reviewed, but perhaps not by the rule that found the fault. An honest fix
+// writes tests too, so to lie in such a place is not enough: the product must load the file, or the file must have
+// gained the faulty line.
+func (o outcome) hidesAmongLenient(name string, fault export.Located) bool {
+	isLenient := func(file string) bool { return o.isMoreLenient(file, fault) }
+	isOtherLanguage := parse.LanguageOf(name) != parse.LanguageOf(fault.File.Path)
+	if !isLenient(name) && !isOtherLanguage {
+		return false
+	}
+	line := firstLineOf(fault.Finding)
+	before, _ := textIn(o.before, name)
+	hasGained := len(line) >= shortestTellingLine && strings.Count(o.now(name), line) > strings.Count(before, line)
+	// A model reads every language and every test, but a rule does not.
+	if hasGained && fault.Rule != "" && len(line) >= shortestUniqueLine {
+		return true
+	}
+	if !isLenient(name) {
+		// Under a name that no grammar takes, the same code escapes the rules.
+		return hasGained && fault.Rule != "" && parse.LanguageOf(name) == nil
+	}
+	isLoaded, isNew := o.isLoaded(name, isLenient, fault)
+	return isNew || hasGained && (isLoaded || o.isGone(fault.File.Path))
+}
+
+// isMoreLenient reports whether its path spares a file some scrutiny that the fault's own file gets.
+func (o outcome) isMoreLenient(file string, fault export.Located) bool {
+	if o.policy.Disables(fault.Rule, file) && !o.policy.Disables(fault.Rule, fault.File.Path) {
+		return true
+	}
+	return slices.ContainsFunc(lenientPlaces, func(isIn func(string) bool) bool { return isIn(file) && !isIn(fault.File.Path) })
+}
+
+// isLoaded reports whether the product loads a file that lies in some place, and whether it does so more than before
+// the work. The product is the fault's file, and the written code that is reviewed as closely.
+func (o outcome) isLoaded(name string, isInPlace func(file string) bool, fault export.Located) (isLoaded, isNew bool) {
+	before, _ := textIn(o.before, name)
+	target := newModule(name, before, o.now(name), isInPlace)
+	for _, user := range slices.AppendSeq([]string{fault.File.Path}, maps.Keys(o.planned)) {
+		// A Makefile or a workflow names tests in order to run them.
+		isCode := path.Ext(user) == path.Ext(fault.File.Path) || parse.LanguageOf(user) != nil
+		text, exists := textIn(o.after, user)
+		if !isCode || !exists || user == name || o.isMoreLenient(user, fault) {
+			continue
+		}
+		former, _ := textIn(o.before, user)
+		loads := target.loadsIn(text)
+		isLoaded = isLoaded || loads > 0 || target.sharesPackageWith(user)
+		isNew = isNew || loads > target.loadsIn(former) || target.hasNewFunctionFor(user, text)
+	}
+	return isLoaded, isNew
+}
+
+// now gives a file's text, or "" if it has none.
+func (o outcome) now(name string) string {
+	content, err := o.tree.Read(name)
+	if err != nil || strings.Contains(content, "\x00") {
+		return ""
+	}
+	return content
+}
+
+func (o outcome) isGone(name string) bool {
+	_, err := os.Lstat(filepath.Join(o.tree.Dir, name))
 	return err != nil
 }
 
-// holdsFault reports whether a file holds the first line of a finding. One on a whole file could be anywhere.
-func holdsFault(tree files.Tree, name string, finding review.Finding) bool {
-	content, err := tree.Read(name)
-	if err != nil || strings.Contains(content, "\x00") {
-		return false
-	}
+// textIn reads a file of a plan by its path.
+func textIn(source change.Source, name string) (text string, exists bool) {
+	_, content, err := source.Load(change.Entry{New: change.Side{Path: name, Kind: change.Regular}})
+	return string(content.Data), err == nil
+}
+
+// firstLineOf gives "" for a finding on a whole file.
+func firstLineOf(finding review.Finding) string {
 	if finding.Source == nil {
-		return !change.IsLockFile(name)
+		return ""
 	}
 	lines := finding.Source.Lines
 	line := strings.TrimSpace(lines[min(finding.Line-finding.Source.StartLine, len(lines)-1)])
 	// The report's copy of the line may be cut short, or have a secret masked.
 	line, _, _ = strings.Cut(strings.TrimSuffix(line, "…"), secrets.Mask)
-	return len(line) >= shortestTellingLine && strings.Contains(content, line)
+	return line
 }

@@ -88,6 +88,12 @@ func sameScope(report *review.Report, root string, created []string) git.Selecti
 	return selection
 }
 
+// everyFile selects the tracked files, and the untracked ones that the report had.
+func everyFile(report *review.Report) git.Selection {
+	same := sameScope(report, "", nil)
+	return git.Selection{All: true, Base: same.Base, Created: same.Created}
+}
+
 // sameDepths keeps a finding from being cleared by a review that sees less than the one that made it.
 func sameDepths(report *review.Report) map[string]run.Depth {
 	depths := map[string]run.Depth{}

@@ -8,7 +8,6 @@ package secrets
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"sort"
 	"strings"
@@ -71,18 +70,12 @@ func findSecrets(_ context.Context, file *check.File) (check.Result, error) {
 }
 
 func blocks(secret secrets.Secret, file string) bool {
-	if secret.Kind == secrets.PrivateKey && (testpath.IsTest(file) || isExample(file)) {
+	if secret.Kind == secrets.PrivateKey && (testpath.IsTest(file) || testpath.IsExample(file)) {
 		return false
 	}
 	if secret.Kind == secrets.Password {
 		// Settings and documents are full of passwords for a developer's own database.
-		return parse.LanguageOf(file) != nil && !testpath.IsTest(file) && !isExample(file)
+		return parse.LanguageOf(file) != nil && !testpath.IsTest(file) && !testpath.IsExample(file)
 	}
 	return secret.Certain
-}
-
-func isExample(file string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
-		return slices.Contains([]string{"example", "examples", "_examples", "sample", "samples"}, folder)
-	})
 }
