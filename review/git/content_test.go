@@ -115,3 +115,22 @@ func TestOnlyTheTreesOwnAttributesMarkAFileAsGenerated(t *testing.T) {
 		t.Errorf("got %v, %v; want %v", generated, err, want)
 	}
 }
+
+// Where a file is deleted, git looks for its new name, and so hashes the added files on disk without storing them.
+func TestAnUnstagedEditIsReadThoughGitHasHashedIt(t *testing.T) {
+	long := strings.Repeat("a line that stays\n", 20)
+	repo := branched(t, Files{"gone.go": "gone\n", "old.go": long}, nil)
+	repo.Git("rm", "-q", "gone.go")
+	repo.Git("mv", "old.go", "renamed.go")
+	repo.Commit(Files{"new.go": "committed\n"})
+	repo.Write(Files{"new.go": "edited\n", "renamed.go": long + "edited\n"})
+
+	entries := wantSelected(t, repo.Dir, git.Selection{}, "deleted gone.go", "added new.go", "renamed renamed.go").Entries
+	wantContent(t, repo, entries[1], "", "edited\n")
+	wantContent(t, repo, entries[2], long, long+"edited\n")
+
+	repo.Git("add", "new.go")
+	repo.Write(Files{"new.go": "edited again\n"})
+	staged := wantSelected(t, repo.Dir, git.Selection{Staged: true}, "modified new.go").Entries[0]
+	wantContent(t, repo, staged, "committed\n", "edited\n")
+}

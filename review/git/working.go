@@ -36,11 +36,28 @@ func (r *Repo) addWorkingState(ctx context.Context, selection Selection, selecte
 		return err
 	}
 	if selected.Scope.Mode != review.ModeStaged {
+		forgetUnstoredIDs(selected.Entries, status)
 		if err := r.addUndone(ctx, uncommitted, selection, selected); err != nil {
 			return err
 		}
 	}
 	return r.applyFilters(ctx, selected.Entries)
+}
+
+// forgetUnstoredIDs has each file with an unstaged edit read from the disk. As git diff looks for renames, it hashes
+// such files and prints their IDs, though it stores no object under them. status has passed parseStatus.
+func forgetUnstoredIDs(entries []change.Entry, status []string) {
+	isEdited := map[string]bool{}
+	for _, record := range status {
+		if onDisk, path := record[1], record[3:]; onDisk != ' ' {
+			isEdited[path] = true
+		}
+	}
+	for i, entry := range entries {
+		if isEdited[entry.New.Path] {
+			entries[i].New.ID = ""
+		}
+	}
 }
 
 func (r *Repo) refuseConflicts(ctx context.Context) error {
