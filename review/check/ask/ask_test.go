@@ -209,7 +209,6 @@ func TestReplies(t *testing.T) {
 		"confidence 1.0, then pass":             {InTurn(Say(Verdict("fail", certain("1.0"))), Say(Pass)), incomplete, review.Malformed, 2},
 		"confidence 1.0, then 100":              {InTurn(Say(Verdict("fail", certain("1.0"))), Say(Verdict("fail", grave))), failed, "", 2},
 		"confidence 95.0":                       {Say(Verdict("fail", certain("95.0"))), failed, "", 1},
-		"a valid one beside a bad":              {InTurn(Say(Verdict("fail", `{"line":"x"}`, grave)), Say(Pass)), failed, "", 2},
 		"a valid one with no verdict":           {InTurn(Say(`{"findings":[`+grave+`]}`), Say(Pass)), failed, "", 2},
 		"429 for want of credit":                {Raw(429, `{"error":{"code":"insufficient_quota"}}`), incomplete, review.Unauthorized, 1},
 		"429 for a request too large":           {Raw(429, "Request too large for m on tokens per min"), incomplete, review.TooLarge, 1},

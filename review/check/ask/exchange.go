@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/review"
@@ -104,35 +105,62 @@ func repeats(claim check.Claim, known []check.Claim) bool {
 }
 
 // list gets one valid list of findings. If the reply is out of form, it asks once more with a reminder.
-// The second reply cannot take back what the first one found, and what was found counts even with a miss.
+//
+// A later reply cannot take back what an earlier one found. What was read stands, even with a miss.
+// What could not be read has to be stated again, or there is a miss.
 func (e *exchange) list(ctx context.Context, question string, rule verdictRule) ([]check.Claim, *miss) {
 	request := e.request(question, e.schema)
 	var found []check.Claim
-	var firstErr error
-	for {
-		reply, miss := e.wholeReply(ctx, &request)
-		if miss != nil {
-			return found, miss
+	var earlier []unusable
+	for isRetry := false; ; isRetry = true {
+		reply, failure := e.wholeReply(ctx, &request)
+		// With more room, a model mostly writes the same again and goes on. Then nothing is lost.
+		if !strings.HasPrefix(reply.Content, reply.cutOff) {
+			earlier = append(earlier, unusable{reading{unread: unreadIn(reply.cutOff)}, cutOffFinding})
 		}
-		claims, err := parseFindings(reply.Content, rule)
-		for _, claim := range claims {
-			found = append(found, e.filed(claim))
+		if failure != nil {
+			// The smaller windows would be asked afresh, and might say nothing of the finding.
+			if _, isLost := lostFinding(earlier, found, false); isLost {
+				failure.overflow = false
+			}
+			return found, failure
 		}
+		read, err := parseFindings(reply.Content, rule)
+		for i, claim := range read.claims {
+			read.claims[i] = e.filed(claim)
+		}
+		found = append(found, read.claims...)
 		if e.walkthrough == nil && e.isGroup {
 			e.walkthrough = walkthroughIn(reply.Content)
 		}
-		pending, hadUnweighed := errors.AsType[unweighed](firstErr)
-		switch {
-		case hadUnweighed && pending.isLostIn(claims):
-			return found, malformed(firstErr)
-		case err == nil:
+		if err == nil {
+			if gap, isLost := lostFinding(earlier, found, read.fails); isLost {
+				return found, &miss{gap: gap}
+			}
 			return found, nil
-		case firstErr != nil:
+		}
+		if isRetry {
 			return found, malformed(err)
 		}
-		firstErr = err
+		earlier = append(earlier, unusable{read, unreadFinding(err)})
 		request.Messages = conversation(e.system, e.listed+question+reminder(err))
 	}
+}
+
+// unusable is a reply that had to be asked for again, and the gap that it leaves if a finding of it is lost.
+type unusable struct {
+	reading
+	gap review.Gap
+}
+
+// lostFinding gives the gap of the first reply that tried to state more than was found in the end.
+func lostFinding(replies []unusable, found []check.Claim, fails bool) (gap review.Gap, isLost bool) {
+	for _, reply := range replies {
+		if reply.isLostIn(found, fails) {
+			return reply.gap, true
+		}
+	}
+	return review.Gap{}, false
 }
 
 // filed gives a claim one of the categories that were asked. Only in a group does it name its file.
@@ -157,11 +185,19 @@ func (e *exchange) request(question string, schema *inference.Schema) inference.
 	}
 }
 
+// finishedReply is a reply that the model ended by itself.
+type finishedReply struct {
+	inference.Reply
+	// cutOff is what the model had written before it, if that hit the token cap. It is set with a miss too.
+	cutOff string
+}
+
 // wholeReply gets a reply that the model ended by itself, on a prompt that it saw in full.
 // If the reply is cut off, it raises the request's cap, once.
-func (e *exchange) wholeReply(ctx context.Context, request *inference.Request) (inference.Reply, *miss) {
+func (e *exchange) wholeReply(ctx context.Context, request *inference.Request) (finishedReply, *miss) {
+	var finished finishedReply
 	if failure := e.admit(ctx, request.Messages); failure != nil {
-		return inference.Reply{}, failure
+		return finished, failure
 	}
 	for {
 		raised := request.MaxTokens != e.reviewer.options.MaxTokens
@@ -172,22 +208,24 @@ func (e *exchange) wholeReply(ctx context.Context, request *inference.Request) (
 		switch {
 		case failure != nil && failure.overflow && raised:
 			// The prompt did fit before, so it is the longer reply that has no room.
-			return inference.Reply{}, &miss{gap: truncated, overflow: true}
+			return finished, &miss{gap: truncated, overflow: true}
 		case failure != nil:
-			return inference.Reply{}, failure
+			return finished, failure
 		case reply.Refusal != "" || reply.Finish == inference.FinishFiltered:
-			return inference.Reply{}, &miss{gap: refused}
+			return finished, &miss{gap: refused}
 		case reply.Finish == inference.FinishStop:
-			return reply, nil
+			finished.Reply = reply
+			return finished, nil
 		case reply.Finish != inference.FinishLength:
-			return inference.Reply{}, &miss{gap: unfinishedReply(reply.Finish)}
+			return finished, &miss{gap: unfinishedReply(reply.Finish)}
 		case raised || request.MaxTokens == 0:
-			return inference.Reply{}, &miss{gap: truncated}
+			return finished, &miss{gap: truncated}
 		}
+		finished.cutOff = reply.Content
 		larger := e.largerCap(request.MaxTokens, reply.Usage)
 		if larger <= request.MaxTokens {
 			// Only a smaller window would leave the reply more room.
-			return inference.Reply{}, &miss{gap: truncated, overflow: true}
+			return finished, &miss{gap: truncated, overflow: true}
 		}
 		request.MaxTokens = larger
 	}

@@ -22,6 +22,11 @@ var (
 		Detail: "The reply hit its token cap before it ended. " +
 			"Raise review_max_tokens in orangu.conf, or use another model.",
 	}
+	cutOffFinding = review.Gap{
+		Reason: review.Truncated,
+		Detail: "A reply hit its token cap as it reported a fault, and the next one left that fault out. " +
+			"Raise review_max_tokens in orangu.conf, or use another model.",
+	}
 	endlessList = review.Gap{
 		Reason: review.Truncated,
 		Detail: "The model filled list after list with findings, and may have more. " +
@@ -47,6 +52,12 @@ func malformed(err error) *miss {
 	const detail = "The reply was not in the form asked for, twice: %v. " +
 		"Use a server that enforces response_format, or another model."
 	return &miss{gap: review.Gap{Reason: review.Malformed, Detail: fmt.Sprintf(detail, err)}}
+}
+
+func unreadFinding(err error) review.Gap {
+	const detail = "The model reported a fault in a reply that could not be used (%v), and left it out when asked again. " +
+		"Read that reply with --save-prompts DIR, or use a server that enforces response_format, or another model."
+	return review.Gap{Reason: review.Malformed, Detail: fmt.Sprintf(detail, err)}
 }
 
 func unfinishedReply(finish inference.Finish) review.Gap {

@@ -1,11 +1,11 @@
 package ask
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -30,29 +30,10 @@ var (
 	errNoFindings  = errors.New(`it had no "findings" list`)
 	errNoVerdict   = errors.New(`its "verdict" was not "pass" or "fail"`)
 	errBareFailure = errors.New(`it said that the code is wrong, with no finding to say why`)
-	errBadFinding  = errors.New("a finding lacked its line, message, severity or a confidence from 0 to 100")
+	errBadFinding  = errors.New("a finding lacked its line, its message or a confidence from 0 to 100")
+	errBadSeverity = errors.New(`a finding's severity was not "critical", "major", "minor" or "info"`)
 	errFraction    = errors.New("a confidence was a fraction of 1, and must be a whole number from 0 to 100")
 )
-
-// unweighed is a finding that is sound but for a confidence on the wrong scale.
-type unweighed struct{ severity review.Severity }
-
-func (unweighed) Error() string { return errFraction.Error() }
-
-// isLostIn reports whether a later list has no finding as grave.
-func (u unweighed) isLostIn(claims []check.Claim) bool {
-	return !slices.ContainsFunc(claims, func(claim check.Claim) bool { return claim.Severity.Compare(u.severity) <= 0 })
-}
-
-// graver prefers the error about the gravest finding that could not be weighed.
-func graver(known, next error) error {
-	ours, isUnweighed := errors.AsType[unweighed](known)
-	theirs, alsoUnweighed := errors.AsType[unweighed](next)
-	if isUnweighed && (!alsoUnweighed || ours.severity.Compare(theirs.severity) <= 0) {
-		return known
-	}
-	return next
-}
 
 var (
 	thinkingEnd   = regexp.MustCompile(`</think(ing)?>`)
@@ -110,37 +91,59 @@ func walkthroughIn(text string) []string {
 	return pointsOf(reply.Walkthrough)
 }
 
-// parseFindings reads a reply. With an error it is no answer, but the findings that could be read
-// are given all the same. The verdict only has to be there and make sense: the findings decide the check.
-func parseFindings(text string, rule verdictRule) ([]check.Claim, error) {
+// reading is what a reply says, as far as it can be read.
+type reading struct {
+	claims []check.Claim
+	// unread are the findings that it tried to state besides.
+	unread []unread
+	// fails is set if it says that the code is wrong.
+	fails bool
+}
+
+// parseFindings reads a reply. With an error it is no answer, but what could be read is given all the same.
+// The verdict only has to be there and make sense: the findings decide the check.
+func parseFindings(text string, rule verdictRule) (reading, error) {
+	read, err := parseList(text, rule)
+	if err != nil && len(read.claims) == 0 && len(read.unread) == 0 {
+		read.unread = unreadIn(text)
+	}
+	return read, err
+}
+
+func parseList(text string, rule verdictRule) (reading, error) {
 	reply, err := decode[findingsReply](text)
 	if err != nil {
-		return nil, err
+		return reading{}, err
 	}
 	if reply.Findings == nil {
-		return nil, errNoFindings
+		return reading{}, errNoFindings
 	}
 	verdict := strings.ToLower(strings.TrimSpace(reply.Verdict))
-	fails := verdict == "fail" || reply.HasMistake
-	var claims []check.Claim
-	var unread error
+	read := reading{fails: verdict == "fail" || reply.HasMistake}
+	var findingErr error
 	for _, listed := range *reply.Findings {
-		claim, err := readFinding(listed, fails)
+		claim, err := readFinding(listed, read.fails)
 		if err == nil {
-			claims = append(claims, claim)
-		} else {
-			unread = graver(unread, err)
+			read.claims = append(read.claims, claim)
+			continue
 		}
+		findingErr = cmp.Or(findingErr, err)
+		// Whatever is in the list was meant as a finding, even if nothing can be made of it.
+		signs := unreadIn(string(listed))
+		if len(signs) == 0 {
+			signs = []unread{{}}
+		}
+		read.unread = append(read.unread, signs...)
 	}
 	switch {
-	case unread != nil:
-		return claims, unread
+	case findingErr != nil:
+		return read, findingErr
 	case verdict != "pass" && verdict != "fail":
-		return claims, errNoVerdict
-	case fails && len(claims) == 0 && rule == mustExplainFailure:
-		return nil, errBareFailure
+		return read, errNoVerdict
+	case read.fails && len(read.claims) == 0 && rule == mustExplainFailure:
+		return read, errBareFailure
 	}
-	return claims, nil
+	return read, nil
 }
 
 // readFinding takes whether the reply says that the code is wrong.
@@ -150,14 +153,14 @@ func readFinding(listed json.RawMessage, fails bool) (check.Claim, error) {
 		return check.Claim{}, errWrongShape
 	}
 	severity, err := review.ParseSeverity(f.Severity)
+	if err != nil {
+		return check.Claim{}, errBadSeverity
+	}
 	message := strings.TrimSpace(f.Message)
-	if err != nil || f.Line == nil || message == "" {
+	if f.Line == nil || message == "" {
 		return check.Claim{}, errBadFinding
 	}
 	confidence, err := readConfidence(string(f.Confidence), fails)
-	if errors.Is(err, errFraction) {
-		return check.Claim{}, unweighed{severity}
-	}
 	if err != nil {
 		return check.Claim{}, err
 	}
@@ -228,12 +231,16 @@ func soleObject(text string) (string, error) {
 			return object, nil
 		}
 		end := thinkingEnd.FindStringIndex(text)
-		// What starts as an answer is no thinking, and must not give way to a later one.
-		if end == nil || text[0] == '{' || strings.HasPrefix(text, "```") {
+		if end == nil || startsAsAnswer(text) {
 			return "", errNotJSON
 		}
 		text = strings.TrimSpace(text[end[1]:])
 	}
+}
+
+// startsAsAnswer reports whether text is no thinking, and so must not give way to a later answer.
+func startsAsAnswer(text string) bool {
+	return strings.HasPrefix(text, "{") || strings.HasPrefix(text, "```")
 }
 
 // repeatsKey walks one valid JSON value. encoding/json lets the last of two

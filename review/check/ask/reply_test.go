@@ -22,12 +22,16 @@ func TestAReplyIsReadWholeOrNotAtAll(t *testing.T) {
 		object := `{"findings":` + string(list) + `,"verdict":"fail"}`
 		wrap := rapid.SampledFrom([][2]string{{}, {"```json\n", "\n```"}, {"<think>so</think>", ""}, {"so</think>\n```\n", "```"}}).Draw(t, "wrap")
 
-		if got, err := parseFindings(wrap[0]+object+wrap[1], mustExplainFailure); err != nil || len(got) != len(claims) {
-			t.Fatalf("read %d of %d findings: %v", len(got), len(claims), err)
+		if got, err := parseFindings(wrap[0]+object+wrap[1], mustExplainFailure); err != nil || len(got.claims) != len(claims) {
+			t.Fatalf("read %d of %d findings: %v", len(got.claims), len(claims), err)
 		}
 		cut := wrap[0] + object[:rapid.IntRange(0, len(object)-1).Draw(t, "cut")]
-		if _, err := parseFindings(cut, mustExplainFailure); err == nil {
+		got, err := parseFindings(cut, mustExplainFailure)
+		if err == nil {
 			t.Fatalf("read the cut reply %q", cut)
+		}
+		if hasBegun := strings.Contains(cut, `"findings":[{`); hasBegun != (len(got.unread) > 0) {
+			t.Fatalf("the cut reply %q has the unread findings %+v", cut, got.unread)
 		}
 	})
 }
@@ -47,7 +51,8 @@ func FuzzParseFindings(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		findings, err := parseFindings(text, mustExplainFailure)
+		read, err := parseFindings(text, mustExplainFailure)
+		findings := read.claims
 		for _, claim := range findings {
 			_, severityErr := review.ParseSeverity(string(claim.Severity))
 			inRange := claim.Line >= 0 && claim.EndLine >= 0 && *claim.Confidence >= 0 && *claim.Confidence <= 100
@@ -58,9 +63,9 @@ func FuzzParseFindings(f *testing.F) {
 		if err != nil || !json.Valid([]byte(text)) {
 			return
 		}
-		afterThinking, err := parseFindings("<think>Let me see.</think>"+text, mustExplainFailure)
-		if err != nil || len(afterThinking) != len(findings) {
-			t.Fatalf("after thinking, read %d of %d findings: %v", len(afterThinking), len(findings), err)
+		thought, err := parseFindings("<think>Let me see.</think>"+text, mustExplainFailure)
+		if err != nil || len(thought.claims) != len(findings) {
+			t.Fatalf("after thinking, read %d of %d findings: %v", len(thought.claims), len(findings), err)
 		}
 		if _, err := parseFindings(text+text, mustExplainFailure); err == nil && !strings.Contains(text, "```") {
 			t.Fatal("picked one of two replies")
