@@ -138,13 +138,29 @@ func (s *Setup) write(root *os.Root, file plannedFile, shown string, mode fs.Fil
 		}
 		return nil
 	}
+	if err := create(root, file, mode); err != nil {
+		return fmt.Errorf("%s was not written: %w", shown, err)
+	}
+	s.Written = append(s.Written, shown)
+	return nil
+}
+
+// create makes a new file, and removes it again unless all of it is on the disk.
+// The next run would keep an empty workflow or hook, and that lets every change through.
+func create(root *os.Root, file plannedFile, mode fs.FileMode) error {
 	created, err := root.OpenFile(file.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	s.Written = append(s.Written, shown)
 	_, err = created.WriteString(file.text)
-	return errors.Join(err, created.Close())
+	if err == nil {
+		// Some file systems report a full disk only now.
+		err = created.Sync()
+	}
+	if err := errors.Join(err, created.Close()); err != nil {
+		return errors.Join(err, root.Remove(file.path))
+	}
+	return nil
 }
 
 func (s *Setup) writeHook(ctx context.Context, repo *git.Repo) error {
