@@ -93,7 +93,7 @@ func (f *Folder) Close() error {
 	f.stop()
 	<-f.written
 	if f.err != nil {
-		return nil //nolint:nilerr // Path has reported it, and no folder is left
+		return nil // Path has reported it, and no folder is left
 	}
 	return os.RemoveAll(f.path)
 }

@@ -69,7 +69,7 @@ func (s *Snapshot) copyFromDisk(path string) error {
 	content, _, err := s.reader.open(path)
 	if err != nil {
 		s.copies[path] = copied{err: err}
-		return nil //nolint:nilerr // it costs the checks of this file, and not the review
+		return nil // it costs the checks of this file, and not the review
 	}
 	defer content.Close()
 	if s.spool == nil {

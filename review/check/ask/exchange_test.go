@@ -24,7 +24,10 @@ func TestARetryMustStateWhatCouldNotBeRead(t *testing.T) {
 	grave, small := Finding(2, "critical", 95, "wrong"), Finding(2, "minor", 90, "a trifle")
 	high := Say(Verdict("fail", Finding(2, "high", 95, "wrong")))
 	noLine := func(finding string) string { return strings.Replace(finding, `"line":2,`, "", 1) }
-	cut := func(reply, before string) Script { return Finish(reply[:strings.Index(reply, before)], "length") }
+	cut := func(reply, before string) Script {
+		start, _, _ := strings.Cut(reply, before)
+		return Finish(start, "length")
+	}
 	const passed, failed, incomplete = review.Passed, review.Failed, review.Incomplete
 	for name, test := range map[string]struct {
 		first  Script
