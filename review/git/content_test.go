@@ -1,7 +1,7 @@
 package git_test
 
 import (
-	"maps"
+	"errors"
 	"strings"
 	"testing"
 
@@ -87,32 +87,9 @@ func TestATreeFollowsOneLinkWithinItself(t *testing.T) {
 		t.Errorf("got %q, %v", text, err)
 	}
 	for _, name := range []string{"twice", "out"} {
-		if text, err := tree.Text(name); err == nil {
-			t.Errorf("%s reads as %q", name, text)
+		if text, err := tree.Text(name); !errors.Is(err, git.ErrBrokenLink) {
+			t.Errorf("%s reads as %q, %v", name, text, err)
 		}
-	}
-}
-
-func TestGuidesComeFromTheFoldersAboveAFile(t *testing.T) {
-	repo := New(t)
-	commit := repo.Commit(Files{"AGENTS.md": "Top.\r\nMore.\r\n", "a/agents.md": "A.", "other/AGENTS.md": "Other."})
-	guides, err := treeOf(t, repo, commit).Guides([]string{"a/b/c.go"})
-	if want := (Files{".": "Top.\nMore.", "a": "A."}); err != nil || !maps.Equal(guides, want) {
-		t.Errorf("got %q, %v; want %q", guides, err, want)
-	}
-}
-
-func TestOnlyTheTreesOwnAttributesMarkAFileAsGenerated(t *testing.T) {
-	repo := New(t)
-	commit := repo.Commit(Files{
-		".gitattributes":   "*.pb.go linguist-generated\n",
-		"a/.gitattributes": "own.pb.go -linguist-generated\ngen.go gitlab-generated=true\n",
-	})
-	repo.Write(Files{".gitattributes": "* linguist-generated\n", ".git/info/attributes": "* linguist-generated\n"})
-	paths := []string{"a/x.pb.go", "a/own.pb.go", "a/gen.go", "gen.go"}
-	generated, err := treeOf(t, repo, commit).Generated(t.Context(), paths)
-	if want := map[string]bool{"a/x.pb.go": true, "a/gen.go": true}; err != nil || !maps.Equal(generated, want) {
-		t.Errorf("got %v, %v; want %v", generated, err, want)
 	}
 }
 

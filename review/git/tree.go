@@ -2,24 +2,28 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/review/change"
 )
 
-// Tree is the files of one commit, by path.
+// ErrBrokenLink reports a link that does not lead straight to a file of its tree.
+var ErrBrokenLink = errors.New("it links to what is not a file there")
+
+// Tree is the files of one commit, or of a merge that is yet to be made, by path.
 type Tree struct {
-	files  map[string]change.Side
-	reader *Reader
+	files map[string]change.Side
+	read  func(change.Side) (change.Content, error)
 }
 
 // Tree lists a commit's files. With no commit, the tree is empty.
 func (r *Repo) Tree(ctx context.Context, reader *Reader, commit string) (*Tree, error) {
 	files, err := r.Files(ctx, commit)
-	return &Tree{files: files, reader: reader}, err
+	return &Tree{files: files, read: reader.Read}, err
 }
 
 // Has reports whether the tree holds the path.
@@ -46,123 +50,54 @@ func (t *Tree) Named(name string) map[string]string {
 	return found
 }
 
-// Text reads a file, following one link if it stays in the tree.
+// Side describes a file. Two trees give the same Side only if they have the same file there, or none.
+func (t *Tree) Side(name string) change.Side { return t.files[name] }
+
+// Below lists, in order, the files in and below a folder. The folder's name ends with a slash.
+func (t *Tree) Below(folder string) []string {
+	return t.list(func(file change.Side) bool { return strings.HasPrefix(file.Path, folder) })
+}
+
+// Links lists the symbolic links, in order.
+func (t *Tree) Links() []string {
+	return t.list(func(file change.Side) bool { return file.Kind == change.Symlink })
+}
+
+func (t *Tree) list(isWanted func(change.Side) bool) []string {
+	var names []string
+	for name, file := range t.files {
+		if isWanted(file) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Target gives the path that a link leads to, from the top of the tree. There need not be a file.
+func (t *Tree) Target(link string) (string, error) {
+	content, err := t.read(t.files[link])
+	return path.Join(path.Dir(link), string(content.Data)), err
+}
+
+// Text reads a file, following one link if it stays in the tree. An error does not name the file.
 func (t *Tree) Text(name string) (string, error) {
 	file := t.files[name]
-	content, err := t.reader.Read(file)
-	if err == nil && file.Kind == change.Symlink {
-		target := t.files[path.Join(path.Dir(name), string(content.Data))]
-		if !target.Exists() || target.Kind == change.Symlink {
-			return "", fmt.Errorf("%s on the base branch links to %q, which is not a file there", name, content.Data)
+	if file.Kind == change.Symlink {
+		target, err := t.Target(name)
+		if err != nil {
+			return "", err
 		}
-		content, err = t.reader.Read(target)
+		if file = t.files[target]; !file.Exists() || file.Kind == change.Symlink {
+			return "", fmt.Errorf("%w: %q", ErrBrokenLink, target)
+		}
 	}
-	if err == nil && content.Oversize {
-		err = change.ErrTooLarge
-	}
-	if err != nil {
-		return "", fmt.Errorf("%s on the base branch: %w", name, err)
+	content, err := t.read(file)
+	switch {
+	case err != nil:
+		return "", err
+	case content.Oversize:
+		return "", change.ErrTooLarge
 	}
 	return change.Decode(content.Data), nil
-}
-
-// Below reads every file in and below a folder, by its path. The folder's name ends with a slash.
-func (t *Tree) Below(folder string) (map[string]string, error) {
-	texts := map[string]string{}
-	for name := range t.files {
-		// What a link or a submodule holds is not in the tree, and would be missed without a word.
-		if name+"/" == folder {
-			return nil, fmt.Errorf("%s on the base branch must be a folder", name)
-		}
-		if !strings.HasPrefix(name, folder) {
-			continue
-		}
-		text, err := t.Text(name)
-		if err != nil {
-			return nil, err
-		}
-		texts[name] = text
-	}
-	return texts, nil
-}
-
-// Guides reads each AGENTS.md that bears on the paths, by its folder.
-func (t *Tree) Guides(paths []string) (map[string]string, error) {
-	unread := t.Named("AGENTS.md")
-	guides := map[string]string{}
-	for _, dir := range paths {
-		for len(unread) > 0 && dir != "." {
-			dir = path.Dir(dir)
-			file, ok := unread[dir]
-			if !ok {
-				continue
-			}
-			text, err := t.Text(file)
-			if err != nil {
-				return nil, err
-			}
-			guides[dir] = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
-			delete(unread, dir)
-		}
-	}
-	return guides, nil
-}
-
-// Generated gives the paths that the tree's .gitattributes files mark as
-// generated. Git is asked in a scratch repository that holds nothing else, so
-// that no attributes of the working tree or the user count.
-func (t *Tree) Generated(ctx context.Context, paths []string) (map[string]bool, error) {
-	dir, err := os.MkdirTemp("", "orangu-attributes-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	marked, err := t.copyAttributes(dir)
-	if err != nil || !marked || len(paths) == 0 {
-		return nil, err
-	}
-	// Inside a hook, these variables would point git at the user's repository.
-	env := []string{
-		"GIT_DIR=.git", "GIT_COMMON_DIR=.git", "GIT_WORK_TREE=.", "GIT_INDEX_FILE=.git/index", "GIT_ATTR_NOSYSTEM=1",
-	}
-	scratch := &Repo{Root: dir}
-	_, err = scratch.invoke(ctx, invocation{args: []string{"init", "--quiet", "--template="}, env: env})
-	if err != nil {
-		return nil, err
-	}
-	args := []string{
-		"-c", "core.attributesFile=" + os.DevNull,
-		"check-attr", "-z", "--stdin", "linguist-generated", "gitlab-generated",
-	}
-	attributes, err := scratch.attributes(ctx, invocation{args: args, env: env}, paths)
-	generated := map[string]bool{}
-	for _, mark := range attributes {
-		if mark.value == "set" || mark.value == "true" {
-			generated[mark.path] = true
-		}
-	}
-	return generated, err
-}
-
-// copyAttributes writes the tree's .gitattributes files into dir, and reports whether any speaks of generated code.
-func (t *Tree) copyAttributes(dir string) (marked bool, err error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return false, err
-	}
-	defer root.Close()
-	for folder, name := range t.Named(".gitattributes") {
-		text, err := t.Text(name)
-		if err != nil {
-			return false, err
-		}
-		if err := root.MkdirAll(folder, 0o700); err != nil {
-			return false, err
-		}
-		if err := root.WriteFile(name, []byte(text), 0o600); err != nil {
-			return false, err
-		}
-		marked = marked || strings.Contains(text, "-generated")
-	}
-	return marked, nil
 }

@@ -1,8 +1,7 @@
 // Package policy says what a review leaves out and what blocks.
 //
 // A [Policy] starts as the [policy] and [path] sections of an orangu.conf, which package config reads.
-// [Policy.Under] lays the repository's over the user's, and [Policy.WithTeamRules] and [Policy.WithBase] add
-// what other files of the base branch say.
+// [Policy.Under] lays the repository's over the user's, and the loader adds what other files of the base branch say.
 // From then on [Policy.Rules] plans the change, and [Policy.Judge] rules on each claim.
 //
 // Nothing here is read from the change under review, so a change cannot pick its own judge.
@@ -20,6 +19,9 @@ import (
 
 // CalibrationName is the file, at the top of a repository, that calibrates the repair pass for it.
 const CalibrationName = "orangu.calibration.json"
+
+// TeamRulesFolder is where a repository keeps structural rules of its own.
+const TeamRulesFolder = ".orangu/rules/"
 
 // Policy is what a project asks of its reviews. The zero value is the default policy.
 type Policy struct {

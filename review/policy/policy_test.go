@@ -4,10 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
-	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/policy"
 )
 
@@ -56,52 +54,6 @@ func TestTheStrongerPolicyOverridesOnlyWhatItSets(t *testing.T) {
 	}
 	if user.Checkers["a"] != policy.Block {
 		t.Error("the weaker policy was changed")
-	}
-}
-
-func withBase(t *testing.T, files gittest.Files, changed ...change.Entry) (policy.Policy, error) {
-	t.Helper()
-	working := gittest.New(t)
-	commit := working.Commit(files)
-	repo, err := git.Open(t.Context(), working.Dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	reader, err := repo.NewReader(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer reader.Close()
-	tree, err := repo.Tree(t.Context(), reader, commit)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return policy.Policy{}.WithBase(t.Context(), tree, changed)
-}
-
-func TestTheBaseSpeaksOfBothNamesOfARenamedFile(t *testing.T) {
-	renamed := change.Entry{
-		Old: change.Side{Path: "old/a.pb", Kind: change.Regular},
-		New: change.Side{Path: "new/a.go", Kind: change.Regular},
-	}
-	read, err := withBase(t, gittest.Files{
-		".gitattributes": "*.pb linguist-generated\n", "new/AGENTS.md": "Mind it.\n", "far/AGENTS.md": "Unread.\n",
-		"Orangu.Baseline.json": "\ufeff" + `{"schema_version":1,"findings":[{"id":"0123456789abcdef"}]}`,
-	}, renamed)
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, waived := read.Baseline["0123456789abcdef"]
-	if !waived || !read.Generated["old/a.pb"] || len(read.Guides) != 1 || read.Guides["new"] != "Mind it." {
-		t.Errorf("got %+v", read)
-	}
-}
-
-func TestABaselineThatCannotBeReadIsAnError(t *testing.T) {
-	for _, text := range []string{"", "[]", `{"schema_version":2}`} {
-		if _, err := withBase(t, gittest.Files{review.BaselineName: text}); err == nil {
-			t.Errorf("accepted %q", text)
-		}
 	}
 }
 

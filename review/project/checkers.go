@@ -16,8 +16,8 @@ import (
 	"github.com/orangu/orangu/review/policy"
 )
 
-// checkers lists those that run beside the reviewer.
-func (p *Project) checkers(ctx context.Context, standing policy.Policy) ([]check.Checker, error) {
+// checkers lists those that run beside the reviewer. The proposal is nil outside the review of a change.
+func (p *Project) checkers(ctx context.Context, standing policy.Policy, proposal *policyfiles.Proposal) ([]check.Checker, error) {
 	structural, err := structure.New(ctx, structure.Team{Folder: policy.TeamRulesFolder, Files: standing.TeamRules})
 	if err != nil {
 		return nil, err
@@ -29,7 +29,7 @@ func (p *Project) checkers(ctx context.Context, standing policy.Policy) ([]check
 		syntax.Checker,
 		structural,
 		callers.Checker,
-		policyfiles.Checker,
+		proposal.Checker(),
 		duplicates.Checker,
 	}
 	return slices.Concat(builtIn, p.options.Checkers), nil

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"context"
 	"time"
 
 	"github.com/orangu/orangu/review"
@@ -30,15 +29,6 @@ func (o RunOptions) command() string { return cmp.Or(o.Command, "auto-review") }
 // forModel gives the options for the named model or, with no name, the configured one.
 func (o RunOptions) forModel(name string) setup.Options {
 	return setup.Options{Model: name, Observe: o.Observe, NoCache: o.NoCache, PromptDir: o.PromptDir, TokenLimit: o.TokenLimit}
-}
-
-// newDriver sets up the reviewer and the checkers for a job. The caller must call release.
-func (p *Project) newDriver(ctx context.Context, job run.Job, options setup.Options) (_ run.Driver, release func(), _ error) {
-	checkers, err := p.checkers(ctx, job.Policy)
-	if err != nil {
-		return run.Driver{}, nil, err
-	}
-	return setup.Driver(ctx, p.settings, job, checkers, options)
 }
 
 func (p *Project) log(record activity.Record) {

@@ -3,29 +3,20 @@ package project
 import (
 	"context"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/internal/trust"
 )
 
 // Index brings the index of the files on disk up to date. It needs no repository.
 // It holds only what is [Project.Shareable], so that nothing else reaches a server.
 func (p *Project) Index(ctx context.Context, details graph.Detail) (*graph.Index, error) {
 	return p.updateIndex(ctx, graph.Folder{Root: p.root, Paths: p.Shareable}, "index", details)
-}
-
-// keyFolders hold credentials, whether or not git ignores them. Some people keep their home folder in git.
-var keyFolders = regexp.MustCompile(`(?i)(^|/)\.(ssh|gnupg|aws|kube)/`)
-
-func holdsKeys(path string) bool {
-	isHidden := strings.HasPrefix(path, ".") || strings.Contains(path, "/.")
-	return isHidden && keyFolders.MatchString(path)
 }
 
 // Shareable lists, in order, the files on disk that a model may be sent without asking. It leaves out
@@ -49,7 +40,7 @@ func (p *Project) Shareable(ctx context.Context) ([]string, error) {
 	return slices.DeleteFunc(paths, func(path string) bool {
 		side := change.Side{Path: path, Kind: change.Regular}
 		isIgnored := len(rules.Paths) > 0 && rules.SkipOf(side) == change.SkipIgnored
-		return isIgnored || cleaned[path] || holdsKeys(path)
+		return isIgnored || cleaned[path] || trust.HoldsKeys(path)
 	}), nil
 }
 
@@ -75,7 +66,7 @@ func (p *Plan) index(ctx context.Context, details graph.Detail) (*graph.Index, e
 
 func (p *Plan) indexed(ctx context.Context) (map[string]change.Side, error) {
 	files, err := p.snapshot.Head(ctx)
-	rules := p.policy.Rules()
+	rules := p.loaded.Policy.Rules()
 	maps.DeleteFunc(files, func(path string, side change.Side) bool {
 		return !graph.Indexed(path) || rules.SkipOf(side) != ""
 	})
@@ -87,7 +78,7 @@ func (p *Plan) code(ctx context.Context, leaveOut func(path string) bool) (graph
 	files, err := p.indexed(ctx)
 	maps.DeleteFunc(files, func(path string, _ change.Side) bool {
 		// What a sparse checkout lacks, git might have to fetch one file at a time.
-		return leaveOut(path) || holdsKeys(path) || p.snapshot.IsOutsideSparseCheckout(path)
+		return leaveOut(path) || trust.HoldsKeys(path) || p.snapshot.IsOutsideSparseCheckout(path)
 	})
 	return gitFiles{files, p.snapshot}, err
 }

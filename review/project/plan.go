@@ -15,7 +15,7 @@ import (
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/git"
-	"github.com/orangu/orangu/review/policy"
+	"github.com/orangu/orangu/review/internal/policyfiles"
 	"github.com/orangu/orangu/review/run"
 )
 
@@ -24,7 +24,7 @@ type Plan struct {
 	project   *Project
 	scope     review.Scope
 	items     []change.Item
-	policy    policy.Policy
+	loaded    policyfiles.Loaded
 	selection git.Selection
 	// undone names the files that are taken as staged or committed, since the working tree has undone them.
 	undone []string
@@ -66,10 +66,10 @@ func (p *Project) Plan(ctx context.Context, selection git.Selection) (*Plan, err
 		project: p, scope: selected.Scope, selection: selection, undone: selected.Undone, made: made,
 		reader: reader, snapshot: snapshot, folders: execute.NewFolders(snapshot.WalkBase, snapshot.WalkHead),
 	}
-	if plan.policy, err = plan.readPolicy(ctx, selected.Entries); err != nil {
+	if plan.loaded, err = plan.loadPolicy(ctx, selected.Entries); err != nil {
 		return nil, errors.Join(err, plan.Close())
 	}
-	plan.items = plan.policy.Rules().Plan(selected.Entries)
+	plan.items = plan.loaded.Policy.Rules().Plan(selected.Entries)
 	if err := plan.refuseNothingToCheck(); err != nil {
 		return nil, errors.Join(err, plan.Close())
 	}
@@ -91,19 +91,6 @@ func (p *Plan) refuseNothingToCheck() error {
 	return fmt.Errorf("no file of this change is checked under %v, so nothing would be reviewed", wanted)
 }
 
-// readPolicy reads only from the base, so that a change cannot pick its own judge.
-func (p *Plan) readPolicy(ctx context.Context, changed []change.Entry) (policy.Policy, error) {
-	base, err := p.project.repo.Tree(ctx, p.reader, p.scope.Policy)
-	if err != nil {
-		return policy.Policy{}, err
-	}
-	configured, err := p.project.policyLoader().Read(base, p.scope.BaseRef)
-	if err != nil {
-		return policy.Policy{}, err
-	}
-	return configured.WithBase(ctx, base, changed)
-}
-
 // Close removes the plan's folders, and releases the repository.
 func (p *Plan) Close() error {
 	// A folder that is still being written reads the snapshot, so the folders go first.
@@ -122,7 +109,9 @@ func (p *Plan) OfCommit() bool { return p.selection.Head != "" }
 func (p *Plan) Items() []change.Item { return slices.Clone(p.items) }
 
 // InstructionsFor gives what the project asks of a review of a file.
-func (p *Plan) InstructionsFor(path string) []string { return p.policy.Rules().InstructionsFor(path) }
+func (p *Plan) InstructionsFor(path string) []string {
+	return p.loaded.Policy.Rules().InstructionsFor(path)
+}
 
 // Change is the whole change, as a checker gets it. No edit that is made after the planning shows in it.
 func (p *Plan) Change() check.Change {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/internal/policyfiles"
 	"github.com/orangu/orangu/review/policy"
@@ -28,9 +29,23 @@ func (p *Project) Policy(ctx context.Context) (policy.Policy, error) {
 	if err != nil {
 		return policy.Policy{}, err
 	}
-	return p.policyLoader().Read(tree, base.Name)
+	return p.policyLoader().Read(policyfiles.Base{Tree: tree, Name: base.Name})
+}
+
+// loadPolicy takes policy only from the base, so that a change cannot pick its own judge.
+func (p *Plan) loadPolicy(ctx context.Context, changed []change.Entry) (policyfiles.Loaded, error) {
+	base, err := p.project.repo.Tree(ctx, p.reader, p.scope.Policy)
+	if err != nil {
+		return policyfiles.Loaded{}, err
+	}
+	return p.project.policyLoader().Load(ctx, policyfiles.Change{
+		Base: policyfiles.Base{Tree: base, Name: p.scope.BaseRef}, Entries: changed,
+		Merged: func(ctx context.Context) (*git.Tree, error) { return p.snapshot.Merged(ctx, p.scope) },
+	})
 }
 
 func (p *Project) policyLoader() policyfiles.Loader {
-	return policyfiles.Loader{User: p.settings.File.Policy, File: p.policyFile, Root: p.root, Warn: p.options.Warn}
+	return policyfiles.Loader{
+		User: p.settings.File.Policy, File: p.policyFile, Checkers: p.checkers, Root: p.root, Warn: p.options.Warn,
+	}
 }

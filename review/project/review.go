@@ -13,6 +13,7 @@ import (
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/sarif"
 	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/internal/setup"
 	"github.com/orangu/orangu/review/run"
 )
 
@@ -157,11 +158,14 @@ func (p *Plan) rerun(ctx context.Context, earlier *review.Report, options Review
 
 // driver is the project's, with the other linters' results among its checkers. The caller must call release.
 func (p *Plan) driver(ctx context.Context, job run.Job, options ReviewOptions) (_ run.Driver, release func(), _ error) {
+	if p.loaded.CheckersErr != nil {
+		return run.Driver{}, nil, p.loaded.CheckersErr
+	}
 	linters, err := p.linters(ctx, options)
 	if err != nil {
 		return run.Driver{}, nil, err
 	}
-	driver, release, err := p.project.newDriver(ctx, job, options.forModel(""))
+	driver, release, err := setup.Driver(ctx, p.project.settings, job, slices.Clone(p.loaded.Checkers), options.forModel(""))
 	if err != nil {
 		return run.Driver{}, nil, err
 	}
@@ -175,7 +179,7 @@ func (p *Plan) job(ctx context.Context, options ReviewOptions) (run.Job, error) 
 		return run.Job{}, err
 	}
 	maps.Copy(dismissals, options.Dismissals)
-	job := run.Job{Change: p.Change(), Policy: p.policy, Dismissals: dismissals, Depths: options.Depths}
+	job := run.Job{Change: p.Change(), Policy: p.loaded.Policy, Dismissals: dismissals, Depths: options.Depths}
 	job.Change.Intent = p.intent(ctx, options)
 	if options.Deep {
 		job.Depth = run.Deep

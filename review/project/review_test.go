@@ -304,14 +304,6 @@ func TestAChangeCannotPickItsOwnJudge(t *testing.T) {
 	result.wantSent(t, "Old guide.\n\nInner guide.\n\nMoney is in cents.\n\nThe author's title", true)
 }
 
-func TestPolicyThatCouldNotBeReadIsNotMerged(t *testing.T) {
-	repo := branchFrom(t, nil)
-	repo.Commit(Files{"orangu.conf": "[policy]\nblock_severty = minor\n", ".orangu/rules/a.txtar": "junk\n", "docs/orangu.conf": "junk\n"})
-	wantReview(t, repo.Dir, git.Selection{}, outcomes{
-		"orangu.conf": "failed 0", ".orangu/rules/a.txtar": "failed 0", "docs/orangu.conf": "passed",
-	})
-}
-
 func TestAFileThatIsNotInPolicysUTF16IsShownAsItIs(t *testing.T) {
 	repo := branchFrom(t, Files{"orangu.conf": "[path \"*.go\"]\nencoding = utf-16le\n"})
 	repo.Commit(Files{"a.go": "x()  // BUG\n"})

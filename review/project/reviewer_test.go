@@ -63,6 +63,10 @@ func TestWhichReviewerAModelGets(t *testing.T) {
 			want: "repair measured failed", warning: "another version",
 		},
 		"a broken one": {scoring: bundled, onBase: "{", want: policy.CalibrationName},
+		"a broken one that the change replaces": {
+			scoring: bundled, onBase: "{", onBranch: calibration(bundled, blocksNothing),
+			want: "repair measured failed", warning: "without a broken part",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := modeltest.Start(modeltest.Say(modeltest.Pass))

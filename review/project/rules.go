@@ -67,7 +67,7 @@ func (p *Project) DraftRules(ctx context.Context) ([]Rule, error) {
 }
 
 func (p *Project) rulesUnder(ctx context.Context, standing policy.Policy) ([]Rule, error) {
-	checkers, err := p.checkers(ctx, standing)
+	checkers, err := p.checkers(ctx, standing, nil)
 	if err != nil {
 		return nil, err
 	}

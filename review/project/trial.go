@@ -30,7 +30,11 @@ func (p *Project) Try(ctx context.Context, trial Trial, options RunOptions) ([]*
 	if len(trial.Jobs) == 0 {
 		return nil, errors.New("a trial needs a job")
 	}
-	driver, release, err := p.newDriver(ctx, trial.Jobs[0], options.forModel(trial.Model))
+	checkers, err := p.checkers(ctx, trial.Jobs[0].Policy, nil)
+	if err != nil {
+		return nil, err
+	}
+	driver, release, err := setup.Driver(ctx, p.settings, trial.Jobs[0], checkers, options.forModel(trial.Model))
 	if err != nil {
 		return nil, err
 	}

@@ -2,43 +2,137 @@ package policyfiles
 
 import (
 	"context"
-	"strings"
+	"slices"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/check/rules/structure"
-	"github.com/orangu/orangu/review/config"
-	"github.com/orangu/orangu/review/policy"
 )
 
 var brokenPolicy = check.Rule{
 	ID: "broken-policy", Category: change.Code, Severity: review.Major,
-	Message: "Once this is merged, no review can begin, not even that of the change which mends it.",
+	Message: "Once this is merged, no review can begin but that of a change which fixes it.",
 }
 
-// Checker reads the policy that a change proposes. That never judges the change, but it must be readable.
-var Checker = check.Checker{Name: "policy", Version: 1, File: checkDraft, Rules: []check.Rule{brokenPolicy}}
+// Proposal is the policy that a change would leave behind. That never judges the change, but it must have no mistake.
+// A nil Proposal stands for a change that comes with no tree, as an evaluation's case does.
+type Proposal struct {
+	loader Loader
+	change Change
+	// isFix is set if the base's policy has mistakes, and the change is reviewed only because it addresses one.
+	isFix bool
+	// calibration is the text of the base's.
+	calibration string
+}
 
-func checkDraft(ctx context.Context, file *check.File) (check.Result, error) {
-	side := file.Diff.Entry.New
-	// The text of a link is no policy, and its target is checked only under its own name.
-	if !side.Exists() || side.Kind == change.Symlink {
+// Checker objects to each mistake in the proposed policy.
+func (p *Proposal) Checker() check.Checker {
+	return check.Checker{Name: "policy", Version: 2, Change: p.check, Rules: []check.Rule{brokenPolicy}}
+}
+
+func (p *Proposal) check(ctx context.Context, whole *check.Change) (check.Result, error) {
+	if p == nil {
 		return check.Finished(), nil
 	}
-	text := func() string { return strings.Join(file.Diff.Lines, "\n") + "\n" }
-	var err error
-	switch {
-	case strings.EqualFold(side.Path, config.FileName):
-		_, err = config.Parse(side.Path, text(), config.FromRepository)
-	case strings.HasPrefix(side.Path, strings.TrimSuffix(policy.TeamRulesFolder, "/")+"/"):
-		team := structure.Team{Folder: policy.TeamRulesFolder, Files: map[string]string{side.Path: text()}}
-		_, err = structure.New(ctx, team)
+	edited, err := p.editedPolicy()
+	if err != nil {
+		return check.Result{}, err
 	}
-	if err == nil || ctx.Err() != nil {
-		return check.Finished(), ctx.Err()
+	if len(edited) == 0 && !p.isFix {
+		return check.Finished(), nil
 	}
-	claim := brokenPolicy.At(0, 0)
-	claim.Message = err.Error() + ". " + claim.Message
-	return check.Finished(claim), nil
+	merged, err := p.read(ctx, edited)
+	if err != nil {
+		return check.Result{}, err
+	}
+	var claims []check.Claim
+	for _, each := range merged.mistakes {
+		// A team that never uses the repair pass may have had a broken calibration all along.
+		if each.stops == repairPass && merged.calibration == p.calibration && !p.isFix {
+			continue
+		}
+		claim := brokenPolicy.At(0, 0)
+		claim.Path, claim.Message = placeOf(each, edited, whole.Items), each.err.Error()+". "+claim.Message
+		claims = append(claims, claim)
+	}
+	return check.Finished(claims...), nil
+}
+
+// edit is a policy file that a change bears on.
+type edit struct {
+	file string
+	// through is the changed path: the file itself, or what it links to.
+	through string
+}
+
+// editedPolicy lists the policy files that the change edits, adds or removes.
+func (p *Proposal) editedPolicy() ([]edit, error) {
+	var edited []edit
+	changed := map[string]bool{}
+	for _, file := range p.change.paths() {
+		changed[file] = true
+		if p.loader.isPolicyFile(file) {
+			edited = append(edited, edit{file: file, through: file})
+		}
+	}
+	base := p.change.Base.Tree
+	for _, link := range base.Links() {
+		if !p.loader.isPolicyFile(link) {
+			continue
+		}
+		target, err := base.Target(link)
+		if err != nil {
+			return nil, err
+		}
+		if changed[target] {
+			edited = append(edited, edit{file: link, through: target})
+		}
+	}
+	return edited, nil
+}
+
+// read reads the policy after the merge, just as the next review of the same files would.
+func (p *Proposal) read(ctx context.Context, edited []edit) (*reading, error) {
+	tree, err := p.change.Merged(ctx)
+	if err != nil {
+		return nil, err
+	}
+	paths := p.change.paths()
+	for _, each := range edited {
+		paths = append(paths, each.file)
+	}
+	merged := p.loader.newReading(tree, "")
+	merged.readAll(ctx, paths, nil)
+	return merged, merged.failure
+}
+
+// addresses reports whether the change removes one of the base's mistakes, or at least edits a file that has one.
+func (p *Proposal) addresses(ctx context.Context, onBase mistakes) (bool, error) {
+	if len(onBase) == 0 {
+		return false, nil
+	}
+	merged, err := p.read(ctx, nil)
+	if err != nil {
+		return false, err
+	}
+	isAddressed := func(each mistake) bool {
+		return !merged.mistakes.has(each) || merged.tree.Side(each.file) != p.change.Base.Tree.Side(each.file)
+	}
+	return slices.ContainsFunc(onBase, isAddressed), nil
+}
+
+// placeOf gives the changed file to blame for a mistake: the one that holds it, or else the first that bears on policy.
+// A claim on a file that policy leaves out would be dropped, so in that case it lies in no file.
+func placeOf(found mistake, edited []edit, items []change.Item) string {
+	if len(edited) == 0 {
+		return ""
+	}
+	holdsIt := func(each edit) bool { return each.file == found.file }
+	blamed := edited[max(slices.IndexFunc(edited, holdsIt), 0)].through
+	for _, item := range items {
+		if (item.Old.Path == blamed || item.New.Path == blamed) && !item.Skip.ByChoice() {
+			return item.Path()
+		}
+	}
+	return ""
 }

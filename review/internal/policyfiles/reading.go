@@ -1,0 +1,240 @@
+package policyfiles
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/repair"
+	"github.com/orangu/orangu/review/check/rules/structure"
+	"github.com/orangu/orangu/review/config"
+	"github.com/orangu/orangu/review/git"
+	"github.com/orangu/orangu/review/internal/baseline"
+	"github.com/orangu/orangu/review/policy"
+	"github.com/orangu/orangu/review/run"
+)
+
+const (
+	guideName      = "AGENTS.md"
+	attributesName = ".gitattributes"
+)
+
+// isPolicyFile reports whether a reading may look at the file. Each kind of file that is read below must be listed here.
+func (l Loader) isPolicyFile(file string) bool {
+	isNamed := func(name string, among ...string) bool {
+		return slices.ContainsFunc(among, func(wanted string) bool { return strings.EqualFold(name, wanted) })
+	}
+	return file == l.File || strings.HasPrefix(file+"/", policy.TeamRulesFolder) ||
+		isNamed(file, config.FileName, review.BaselineName, policy.CalibrationName) ||
+		isNamed(path.Base(file), guideName, attributesName)
+}
+
+// reading is the policy of one tree, as it is being read. Each step leaves out what is wrong, notes why, and goes on.
+type reading struct {
+	loader Loader
+	tree   *git.Tree
+	// where follows a file's name in messages, as in " on main".
+	where string
+
+	policy   policy.Policy
+	checkers []check.Checker
+	conf     confFile
+	// calibration is the file's text, even if that has a mistake.
+	calibration string
+
+	mistakes mistakes
+	// failure is the first trouble that is no fault of the files, as when git cannot be run.
+	failure error
+}
+
+// confFile is a tree's orangu.conf. Its name is empty if there is none.
+type confFile struct {
+	config.File
+	name, text string
+}
+
+func (l Loader) newReading(tree *git.Tree, where string) *reading {
+	return &reading{loader: l, tree: tree, where: where}
+}
+
+// readAll reads all that a review of some paths needs.
+func (r *reading) readAll(ctx context.Context, paths []string, proposal *Proposal) {
+	r.readSettings()
+	r.readGuides(paths)
+	r.readAttributes(ctx, paths)
+	r.readBaseline()
+	r.readCheckers(ctx, proposal)
+	r.fail(ctx.Err()) // an interrupted step may have taken a sound file for a broken one
+}
+
+// readSettings reads what does not depend on the change.
+func (r *reading) readSettings() {
+	r.readConf()
+	r.readCalibration()
+	r.readTeamRules()
+}
+
+func (r *reading) fail(err error) { r.failure = cmp.Or(r.failure, err) }
+
+func (r *reading) note(found mistake) { r.mistakes = append(r.mistakes, found) }
+
+// text reads a file, and reports whether it could.
+func (r *reading) text(file string) (string, bool) {
+	text, err := r.tree.Text(file)
+	if err == nil {
+		return text, true
+	}
+	err = fmt.Errorf("%s%s: %w", file, r.where, err)
+	if errors.Is(err, git.ErrBrokenLink) || errors.Is(err, change.ErrTooLarge) {
+		r.note(mistake{file: file, stops: anyReview, err: err})
+	} else {
+		r.fail(err)
+	}
+	return "", false
+}
+
+// atTop reads the file at the top of the tree that has a name in any letter case. With none, the text is empty.
+func (r *reading) atTop(name string) (file, text string) {
+	file, found := r.tree.Named(name)["."]
+	if found {
+		text, _ = r.text(file)
+	}
+	return file, text
+}
+
+func (r *reading) readConf() {
+	if r.tree.Has(r.loader.File) {
+		r.conf.name = r.loader.File
+		r.conf.text, _ = r.text(r.loader.File)
+	} else {
+		r.conf.name, r.conf.text = r.atTop(config.FileName)
+	}
+	var err error
+	r.conf.File, err = config.Salvage(r.conf.name+r.where, r.conf.text, config.FromRepository)
+	if err != nil {
+		r.note(mistake{file: r.conf.name, stops: anyReview, err: err})
+	}
+	r.policy = r.loader.User.Under(r.conf.Policy)
+}
+
+func (r *reading) readCalibration() {
+	file, text := r.atTop(policy.CalibrationName)
+	if text == "" {
+		return
+	}
+	r.calibration = text
+	// The repair pass only warns of one that is stale.
+	if _, err := repair.ParseCalibration([]byte(text)); err != nil && !errors.Is(err, repair.ErrStale) {
+		r.note(mistake{file: file, stops: repairPass, err: fmt.Errorf("%s%s: %w", file, r.where, err)})
+		return
+	}
+	r.policy.Calibration = text
+}
+
+// readTeamRules does not look at what the files say.
+func (r *reading) readTeamRules() {
+	// What a link or a submodule holds is not in the tree, and would be missed without a word.
+	if folder := path.Clean(policy.TeamRulesFolder); r.tree.Has(folder) {
+		r.note(mistake{file: folder, stops: anyReview, err: fmt.Errorf("%s%s must be a folder", folder, r.where)})
+	}
+	r.policy.TeamRules = map[string]string{}
+	for _, file := range r.tree.Below(policy.TeamRulesFolder) {
+		if text, ok := r.text(file); ok {
+			r.policy.TeamRules[file] = withLF(text)
+		}
+	}
+}
+
+// readGuides reads each AGENTS.md that bears on the paths.
+func (r *reading) readGuides(paths []string) {
+	unread := r.tree.Named(guideName)
+	r.policy.Guides = map[string]string{}
+	for _, folder := range paths {
+		for len(unread) > 0 && folder != "." {
+			folder = path.Dir(folder)
+			file, found := unread[folder]
+			if !found {
+				continue
+			}
+			delete(unread, folder)
+			if text, ok := r.text(file); ok {
+				r.policy.Guides[folder] = strings.TrimSpace(withLF(text))
+			}
+		}
+	}
+}
+
+func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+
+// readAttributes finds which of the paths are marked as generated.
+func (r *reading) readAttributes(ctx context.Context, paths []string) {
+	attributes := map[string]string{}
+	for _, file := range slices.Sorted(maps.Values(r.tree.Named(attributesName))) {
+		if text, ok := r.text(file); ok {
+			attributes[file] = text
+		}
+	}
+	var err error
+	r.policy.Generated, err = git.Generated(ctx, attributes, paths)
+	r.fail(err)
+}
+
+func (r *reading) readBaseline() {
+	file, text := r.atTop(review.BaselineName)
+	known, err := baseline.Parse(text)
+	if err != nil {
+		r.note(mistake{file: file, stops: anyReview, err: fmt.Errorf("%s%s: %w", file, r.where, err)})
+		return
+	}
+	r.policy = r.policy.WithBaseline(known)
+}
+
+// readCheckers sets up the checkers with the team's rules, and holds the names in the policy against theirs.
+func (r *reading) readCheckers(ctx context.Context, proposal *Proposal) {
+	var err error
+	if r.checkers, err = r.loader.Checkers(ctx, r.policy, proposal); err != nil {
+		r.leaveOutBrokenRules(ctx)
+		r.checkers, err = r.loader.Checkers(ctx, r.policy, proposal)
+	}
+	if err != nil {
+		r.fail(err)
+		return
+	}
+	lacksARule := slices.ContainsFunc(r.mistakes, func(m mistake) bool { return strings.HasPrefix(m.file+"/", policy.TeamRulesFolder) })
+	var unknown []policy.Unknown
+	r.policy, unknown = r.policy.WithoutUnknown(run.Known(r.checkers))
+	for _, each := range unknown {
+		// The name may well be that of the rule which was left out, and is then no mistake of its own.
+		if lacksARule && strings.HasPrefix(strings.ToLower(each.Name)+"/", structure.TeamGroup) {
+			continue
+		}
+		r.note(mistake{file: r.fileThatSays(each.Name), name: each.Name, stops: checkers, err: each.Err})
+	}
+}
+
+// leaveOutBrokenRules tries each of the team's rules by itself.
+func (r *reading) leaveOutBrokenRules(ctx context.Context) {
+	for _, file := range slices.Sorted(maps.Keys(r.policy.TeamRules)) {
+		alone := structure.Team{Folder: policy.TeamRulesFolder, Files: map[string]string{file: r.policy.TeamRules[file]}}
+		if _, err := structure.New(ctx, alone); err != nil {
+			r.note(mistake{file: file, stops: checkers, err: err})
+			delete(r.policy.TeamRules, file)
+		}
+	}
+}
+
+// fileThatSays gives the tree's orangu.conf if that has the name. Otherwise the user's own file has it.
+func (r *reading) fileThatSays(name string) string {
+	if slices.ContainsFunc(r.conf.Policy.Mentions, func(mention policy.Mention) bool { return mention.Name == name }) {
+		return r.conf.name
+	}
+	return ""
+}
