@@ -72,6 +72,11 @@ linters:
           files: ["**/internal/cli/**", "**/internal/tui/**", "**/internal/session/**", "**/internal/mcp/**", "**/ci/*.go", "!$test"]
           deny:
             - {pkg: github.com/orangu/orangu/review/check/, desc: a front end reaches checkers through review/project}
+        nothing-below-posts:
+          files: ["**/review/**", "**/export/**", "**/graph/**", "**/inference/**", "!$test"]
+          deny:
+            - {pkg: github.com/orangu/orangu/forge, desc: only ci and the front ends reach a forge}
+            - {pkg: github.com/orangu/orangu/ci, desc: only the front ends run a pipeline step}
         no-parser-to-post:
           files: ["**/export/**", "**/forge/**", "!$test"]
           deny:
