@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/orangu/orangu/graph/imports"
 	"github.com/orangu/orangu/graph/parse"
 )
 
@@ -40,7 +41,7 @@ func (f Folder) List(ctx context.Context) ([]Entry, error) {
 	var entries []Entry
 	for _, path := range slices.Compact(paths) {
 		var stat unix.Stat_t
-		if !parse.IsSource(path) && !isManifest(path) {
+		if !parse.IsSource(path) && !imports.IsManifest(path) {
 			continue
 		}
 		statErr := unix.Lstat(filepath.Join(f.Root, path), &stat)

@@ -76,7 +76,7 @@ func Build(index *Index) *Graph {
 			}
 		}
 		for _, imported := range r.importedFiles(file, g.filesOf(edges)) {
-			if to, ok := g.fileNode[imported.Path]; ok && to != from {
+			if to, ok := g.fileNode[imported]; ok && to != from {
 				edges = append(edges, Edge{from, to, Imports})
 			}
 		}

@@ -3,7 +3,7 @@
 // [Update] brings an [Index] up to date from a [Source], such as a [Folder], and has package parse read only the
 // files that have changed. A [Detail] names a part that only some uses need.
 //
-// [Build] resolves the index's calls and imports (resolve.go, modules.go, aliases.go) into a [Graph]. A call that could mean
+// [Build] resolves the index's calls (resolve.go) and, with package imports, its imports into a [Graph]. A call that could mean
 // several symbols is left out rather than guessed. The graph then gives a symbol's callers and callees, and through
 // [Relatives] the code in other files that bears on a change.
 //
@@ -21,6 +21,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/orangu/orangu/graph/imports"
 	"github.com/orangu/orangu/graph/parse"
 )
 
@@ -55,7 +56,7 @@ func (f *File) Language() *parse.Language {
 
 // Indexed reports whether a file of this name belongs in every index: a grammar reads all of it, or it is a manifest.
 // A [Folder] also lists the other files that [parse.IsSource] names.
-func Indexed(file string) bool { return parse.LanguageOf(file) != nil || isManifest(file) }
+func Indexed(file string) bool { return parse.LanguageOf(file) != nil || imports.IsManifest(file) }
 
 // Detail is a part of the index that only some uses need, and the others need not read.
 type Detail int
@@ -133,8 +134,8 @@ func refresh(source Source, entry Entry, stored *File) (file *File, parsed bool)
 		file.Omitted = omitted
 	case stored != nil && stored.Omitted == "" && stored.Digest == file.Digest:
 		file.File = stored.File
-	case isManifest(entry.Path):
-		file.Links, file.Omitted = readManifest(entry.Path, text)
+	case imports.IsManifest(entry.Path):
+		file.Links, file.Omitted = imports.ReadManifest(entry.Path, text)
 	default:
 		file.File, parsed = parse.ReadFile(entry.Path, text), true
 	}
@@ -152,6 +153,18 @@ func (x *Index) File(path string) *File {
 		return x.Files[at]
 	}
 	return nil
+}
+
+// Layout gives what package imports needs of an index that holds its Links.
+func (x *Index) Layout() imports.Layout {
+	layout := imports.Layout{Manifests: map[string]parse.Links{}}
+	for _, file := range x.Files {
+		layout.Paths = append(layout.Paths, file.Path)
+		if imports.IsManifest(file.Path) {
+			layout.Manifests[file.Path] = file.Links
+		}
+	}
+	return layout
 }
 
 // Omitted is a file that was left out.

@@ -46,7 +46,9 @@ type resolver struct {
 	// passed remembers what passedOn has found.
 	passed map[scopeKey]value
 	opened map[*File][]*File
-	hops   int
+	// targets holds what each of a file's import statements comes to.
+	targets map[*File][]imported
+	hops    int
 }
 
 // home is where a file's names are known without an import.
@@ -65,7 +67,7 @@ func newResolver(index *Index) *resolver {
 	r := &resolver{
 		modules: newModules(index), names: map[scopeKey][]declared{}, methods: map[scopeKey]bool{},
 		imports: map[*File]map[string]imported{}, opened: map[*File][]*File{},
-		offers: map[*File]map[string]imported{}, passed: map[scopeKey]value{},
+		offers: map[*File]map[string]imported{}, passed: map[scopeKey]value{}, targets: map[*File][]imported{},
 	}
 	for _, file := range index.Files {
 		if file.Language() != nil {
@@ -109,6 +111,7 @@ func (r *resolver) importAll(file *File) {
 	r.imports[file], r.offers[file] = map[string]imported{}, map[string]imported{}
 	for _, statement := range file.Imports {
 		target, name := r.modules.resolve(file, statement), statement.Name
+		r.targets[file] = append(r.targets[file], target)
 		if name == "" && file.Language().Name == "go" {
 			if name = path.Base(statement.Path); len(target.files) > 0 {
 				name = target.files[0].Package
@@ -126,13 +129,22 @@ func (r *resolver) importAll(file *File) {
 }
 
 // importedFiles gives, of a Go package, the files that are used or else its first.
-func (r *resolver) importedFiles(file *File, used map[string]bool) (all []*File) {
-	for _, statement := range file.Imports {
-		files := r.modules.resolve(file, statement).files
-		if inUse := slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return !used[f.Path] }); len(inUse) > 0 {
+func (r *resolver) importedFiles(file *File, used map[string]bool) (all []string) {
+	usedIn := map[string][]string{}
+	for other := range used {
+		if isImportableGo(r.modules.index.File(other)) {
+			usedIn[path.Dir(other)] = append(usedIn[path.Dir(other)], other)
+		}
+	}
+	for _, target := range r.targets[file] {
+		if len(target.files) == 0 {
+			continue
+		}
+		first := target.files[0].Path
+		if inUse := usedIn[path.Dir(first)]; len(inUse) > 0 {
 			all = append(all, inUse...)
-		} else if len(files) > 0 {
-			all = append(all, files[0])
+		} else {
+			all = append(all, first)
 		}
 	}
 	return all

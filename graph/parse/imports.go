@@ -113,21 +113,28 @@ func ungrouped(list string) string {
 	return paths.String()
 }
 
-var pythonFrom = regexp.MustCompile(`(?s)^from\s+(\.*)(\S*)\s+import\b(.*)`)
+var pythonFrom = regexp.MustCompile(`(?s)^from\s+(\S*)\s+import\b(.*)`)
+
+// PythonPath writes a module's name, such as "a.b" or "..b", as the Path of an [Import].
+func PythonPath(module string) string {
+	name := strings.TrimLeft(module, ".")
+	slashed := separators.Replace(name)
+	if dots := len(module) - len(name); dots > 0 {
+		return "./" + strings.Repeat("../", dots-1) + slashed
+	}
+	return slashed
+}
 
 func pythonImports(text string) (imports []Import) {
 	from := pythonFrom.FindStringSubmatch(text)
 	if from == nil {
 		names(strings.TrimPrefix(text, "import"), func(original, local string) {
-			imports = append(imports, Import{Path: separators.Replace(original), Name: cmp.Or(local, original)})
+			imports = append(imports, Import{Path: PythonPath(original), Name: cmp.Or(local, original)})
 		})
 		return imports
 	}
-	module := separators.Replace(from[2])
-	if dots := len(from[1]); dots > 0 {
-		module = "./" + strings.Repeat("../", dots-1) + module
-	}
-	names(from[3], func(original, local string) {
+	module := PythonPath(from[1])
+	names(from[2], func(original, local string) {
 		imports = append(imports, Import{Path: module, Name: cmp.Or(local, original), Member: strings.TrimPrefix(original, Wildcard)})
 	})
 	return imports

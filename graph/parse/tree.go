@@ -200,6 +200,9 @@ func (t *Tree) Children(n Node) iter.Seq[Node] {
 
 func (t *Tree) field(n Node) string { return t.grammar.fields[t.nodes[n].field] }
 
+// IsField reports whether a node is its parent's child under this name.
+func (t *Tree) IsField(n Node, name string) bool { return n != None && t.field(n) == name }
+
 // Field gives the first child under the first of these names that the node has.
 func (t *Tree) Field(n Node, names ...string) Node {
 	for _, name := range names {

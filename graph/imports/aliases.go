@@ -1,7 +1,8 @@
-package graph
+package imports
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,39 +14,58 @@ import (
 // maxExtends bounds a chain of settings that extend each other, which may be a cycle.
 const maxExtends = 10
 
-// aliases says where a JavaScript import that is no relative path may lead, by the project's manifests.
-type aliases struct {
-	index *Index
-	// packages holds each package.json by its name, and local those and the compiler's settings by their folder.
-	packages, local map[string][]*File
+// manifest is a package.json, or a compiler's settings.
+type manifest struct {
+	path string
+	parse.Links
 }
 
-func newAliases(index *Index) *aliases {
-	a := &aliases{index: index, packages: map[string][]*File{}, local: map[string][]*File{}}
-	for _, file := range index.Files {
-		if !isManifest(file.Path) || path.Base(file.Path) == goManifest {
+func (m *manifest) folder() string { return path.Dir(m.path) }
+
+// aliases says where a JavaScript import may lead, by the project's manifests.
+type aliases struct {
+	byPath map[string]*manifest
+	// packages holds each package.json by its name, and local those and the compiler's settings by their folder.
+	packages, local map[string][]*manifest
+}
+
+func newAliases(layout Layout) *aliases {
+	a := &aliases{byPath: map[string]*manifest{}, packages: map[string][]*manifest{}, local: map[string][]*manifest{}}
+	for _, file := range slices.Sorted(maps.Keys(layout.Manifests)) {
+		if path.Base(file) == goManifest {
 			continue
 		}
-		folder := path.Dir(file.Path)
-		a.local[folder] = append(a.local[folder], file)
+		m := &manifest{path: file, Links: layout.Manifests[file]}
+		a.byPath[file] = m
+		a.local[m.folder()] = append(a.local[m.folder()], m)
 		// A fixture often takes the name of someone else's package.
-		if file.Package != "" && !testpath.IsFixture(file.Path) && !strings.Contains(file.Path, "node_modules/") {
-			a.packages[file.Package] = append(a.packages[file.Package], file)
+		if m.Package != "" && !testpath.IsFixture(file) && !strings.Contains(file, "node_modules/") {
+			a.packages[m.Package] = append(a.packages[m.Package], m)
 		}
 	}
 	return a
 }
 
-// targets gives the paths to try, in order: by the manifests above the file, the nearest first, and then in the workspace.
+// entriesOf gives the paths that a folder's own package.json names for it, in order.
+func (a *aliases) entriesOf(folder string) []string {
+	own := a.byPath[path.Join(folder, nodeManifest)]
+	if own == nil {
+		return nil
+	}
+	return expand(own.Aliases, folder, own.Package)
+}
+
+// targets gives the paths to try for a name that is not relative, in order: by the manifests above the file,
+// the nearest first, and then in the workspace.
 func (a *aliases) targets(from, name string) (paths []string) {
 	for folder := from; folder != "."; {
 		folder = path.Dir(folder)
-		for _, manifest := range a.local[folder] {
-			paths = append(paths, a.byLocal(manifest, name)...)
+		for _, near := range a.local[folder] {
+			paths = append(paths, a.byLocal(near, name)...)
 		}
 	}
 	if found := a.packages[packageOf(name)]; len(found) == 1 {
-		paths = append(paths, expand(found[0].Aliases, path.Dir(found[0].Path), name)...)
+		paths = append(paths, expand(found[0].Aliases, found[0].folder(), name)...)
 	}
 	return paths
 }
@@ -59,21 +79,21 @@ func packageOf(name string) string {
 	return parts[0]
 }
 
-func (a *aliases) byLocal(manifest *File, name string) []string {
-	if path.Base(manifest.Path) == nodeManifest {
+func (a *aliases) byLocal(near *manifest, name string) []string {
+	if path.Base(near.path) == nodeManifest {
 		if !strings.HasPrefix(name, "#") {
 			return nil
 		}
-		return expand(manifest.Aliases, path.Dir(manifest.Path), name)
+		return expand(near.Aliases, near.folder(), name)
 	}
 	// Each of the two settings comes from the nearest file that has it, and is relative to that file.
 	var base string
-	if holder := a.inherited(manifest, func(f *File) bool { return f.BaseFolder != "" }); holder != nil {
-		base = path.Join(path.Dir(holder.Path), holder.BaseFolder)
+	if holder := a.inherited(near, func(m *manifest) bool { return m.BaseFolder != "" }); holder != nil {
+		base = path.Join(holder.folder(), holder.BaseFolder)
 	}
 	var paths []string
-	if holder := a.inherited(manifest, func(f *File) bool { return len(f.Aliases) > 0 }); holder != nil {
-		paths = expand(holder.Aliases, cmp.Or(base, path.Dir(holder.Path)), name)
+	if holder := a.inherited(near, func(m *manifest) bool { return len(m.Aliases) > 0 }); holder != nil {
+		paths = expand(holder.Aliases, cmp.Or(base, holder.folder()), name)
 	}
 	if base != "" {
 		paths = append(paths, path.Join(base, name))
@@ -81,15 +101,15 @@ func (a *aliases) byLocal(manifest *File, name string) []string {
 	// This stands for the folder of the settings that are in use, whichever of their bases it is written in.
 	for i, target := range paths {
 		if _, rest, found := strings.Cut(target, "${configDir}"); found {
-			paths[i] = path.Join(path.Dir(manifest.Path), rest)
+			paths[i] = path.Join(near.folder(), rest)
 		}
 	}
 	return paths
 }
 
 // inherited finds the settings, or those that they extend, that have something. Of several bases the last counts.
-func (a *aliases) inherited(settings *File, has func(*File) bool) *File {
-	pending := []*File{settings}
+func (a *aliases) inherited(settings *manifest, has func(*manifest) bool) *manifest {
+	pending := []*manifest{settings}
 	for range maxExtends {
 		if len(pending) == 0 {
 			break
@@ -109,12 +129,12 @@ func (a *aliases) inherited(settings *File, has func(*File) bool) *File {
 }
 
 // settingsNamed finds what some settings extend: a file by its relative path, or one in a package of the workspace.
-func (a *aliases) settingsNamed(name string, from *File) *File {
-	place := path.Join(path.Dir(from.Path), name)
+func (a *aliases) settingsNamed(name string, from *manifest) *manifest {
+	place := path.Join(from.folder(), name)
 	if found := a.packages[packageOf(name)]; len(found) == 1 {
-		place = path.Join(path.Dir(found[0].Path), strings.TrimPrefix(name, packageOf(name)))
+		place = path.Join(found[0].folder(), strings.TrimPrefix(name, packageOf(name)))
 	}
-	return cmp.Or(a.index.File(place), a.index.File(place+".json"), a.index.File(path.Join(place, "tsconfig.json")))
+	return cmp.Or(a.byPath[place], a.byPath[place+".json"], a.byPath[path.Join(place, "tsconfig.json")])
 }
 
 // expand gives the targets of the aliases that match a name. One with no star comes first, and then the longest start.

@@ -1,4 +1,4 @@
-package graph
+package imports
 
 // This file reads the files that say what an import's name means: go.mod, package.json and tsconfig.json.
 
@@ -26,15 +26,18 @@ const (
 // compilerSettings matches the usual names, and those that settings which are only extended tend to have.
 var compilerSettings = regexp.MustCompile(`(^|/)([jt]sconfig([.-][\w.-]+)?|(tsconfig|typescript-config)/[\w.-]+)\.json$`)
 
-func isManifest(file string) bool {
+// IsManifest reports whether a file of this name bears on what imports mean.
+func IsManifest(file string) bool {
 	name := path.Base(file)
 	mayBeSettings := strings.HasSuffix(name, ".json") && strings.Contains(file, "config")
 	return name == goManifest || name == nodeManifest || mayBeSettings && compilerSettings.MatchString(file)
 }
 
-// readManifest says why it could not read a compiler's settings, since the imports that need them then stay unresolved.
+// ReadManifest reads a file that [IsManifest] names.
+//
+// It says why it could not read a compiler's settings, since the imports that need them then stay unresolved.
 // Of other manifests it takes what it can: many projects keep broken ones as fixtures.
-func readManifest(file, text string) (parse.Links, parse.Omission) {
+func ReadManifest(file, text string) (parse.Links, parse.Omission) {
 	switch {
 	case path.Base(file) == goManifest:
 		return parse.Links{Package: modfile.ModulePath([]byte(text))}, ""
