@@ -2,7 +2,7 @@
 //
 // It works in two steps. The first compares each changed file with its former self, and reads nothing else
 // (lost.go). Only if a definition is gone does the second ask for the project's index, which tells it the few files
-// that could use the definition. It reads those to find each use.
+// that could use the definition. It reads those to find each use (uses.go). Package imports says what an import means.
 //
 // A finding blocks only where the language's own rules leave one meaning for the name: a name at the top of a
 // Go package (golang.go) or a Python module (python.go), and an export of an ES module (script.go).
@@ -51,22 +51,19 @@ func findBroken(ctx context.Context, whole *check.Change) (check.Result, error) 
 	if err != nil || len(losses) == 0 {
 		return check.Finished(), err
 	}
-	head, err := openProject(ctx, whole)
+	head, err := openProject(ctx, whole, losses)
 	if err != nil {
 		return check.Result{}, err
 	}
-	var uses [][]use
-	for _, lost := range losses {
-		if err := ctx.Err(); err != nil {
-			return check.Result{}, err
-		}
-		uses = append(uses, lost.language.uses(head, lost))
+	uses, err := certainUses(ctx, head, losses)
+	if err != nil {
+		return check.Result{}, err
 	}
 	calls := likelyCalls(head, losses)
 
 	var claims []check.Claim
-	for i, lost := range losses {
-		claims = append(claims, claimsOn(lost, slices.Concat(uses[i], calls[lost]))...)
+	for _, lost := range losses {
+		claims = append(claims, claimsOn(lost, slices.Concat(uses[lost], calls[lost]))...)
 	}
 	// A review of some paths does not see the edits to the others, which may have mended every use.
 	if len(whole.Scope.Paths) > 0 {

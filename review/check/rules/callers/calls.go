@@ -33,23 +33,41 @@ func likelyCalls(head *project, losses []*loss) map[*loss][]use {
 	}
 	slices.SortFunc(restored.Files, func(a, b *graph.File) int { return strings.Compare(a.Path, b.Path) })
 
+	targets := map[formerSymbol][]definition{}
+	for lost, definitions := range wanted {
+		for _, d := range definitions {
+			key := formerSymbol{lost.before.path, d.owner, d.name}
+			targets[key] = append(targets[key], d)
+		}
+	}
 	uses := map[*loss][]use{}
 	linked := graph.Build(restored)
+	// The edges of one file lie together, so each caller is read once.
+	var caller callSites
 	for _, edge := range linked.Edges {
 		from, to := linked.Nodes[edge.From], linked.Nodes[edge.To]
-		lost := byPath[to.Path]
+		lost, definitions := byPath[to.Path], targets[formerSymbol{to.Path, to.Owner, to.Name}]
 		// The calls of a file that was put back are those from before the change.
-		if edge.Kind != graph.Calls || lost == nil || byPath[from.Path] != nil {
+		if edge.Kind != graph.Calls || len(definitions) == 0 || byPath[from.Path] != nil {
 			continue
 		}
-		for _, d := range wanted[lost] {
-			if d.owner == to.Owner && d.name == to.Name {
-				uses[lost] = append(uses[lost], callsIn(head, lost, from, d)...)
+		if from.Path == lost.item.Path() || familyOf(from.Path) != familyOf(to.Path) {
+			continue
+		}
+		if caller.path != from.Path {
+			caller = callSitesIn(head, from.Path)
+		}
+		if line, found := caller.first(to.Name, from.Line); found {
+			for _, d := range definitions {
+				uses[lost] = append(uses[lost], use{of: d, path: from.Path, line: line, likely: true})
 			}
 		}
 	}
 	return uses
 }
+
+// formerSymbol is a symbol of a file as it was before the change.
+type formerSymbol struct{ path, owner, name string }
 
 // stillCalled keeps the definitions whose name is called somewhere and defined nowhere, which few changes have.
 func stillCalled(head *project, losses []*loss) map[*loss][]definition {
@@ -145,16 +163,34 @@ func (n *names) mayDefine(lost *loss, d definition) bool {
 		n.defined[name{scope, memberName(familyOf(file), d.owner, d.name)}]
 }
 
-// callsIn finds the first line on which a caller names the definition, since the graph keeps no lines of calls.
-func callsIn(head *project, lost *loss, caller graph.Node, d definition) []use {
-	for _, user := range head.users(lost, []string{caller.Path}) {
-		mention := regexp.MustCompile(`\b` + regexp.QuoteMeta(d.name) + `\s*[(<:]`)
-		lines := strings.Split(user.text, "\n")
-		for i := caller.Line - 1; i < len(lines); i++ {
-			if mention.MatchString(lines[i]) {
-				return []use{{of: d, path: user.path, line: i + 1, likely: true}}
-			}
+// callSites holds the lines on which a file seems to call each name, since the graph keeps no lines of calls.
+type callSites struct {
+	path  string
+	lines map[string][]int
+}
+
+var calledName = regexp.MustCompile(`([\pL\pN_$]+)\s*[(<:]`)
+
+func callSitesIn(head *project, file string) callSites {
+	sites := callSites{path: file, lines: map[string][]int{}}
+	user, ok := head.user(file)
+	if !ok {
+		return sites
+	}
+	for i, line := range strings.Split(user.text, "\n") {
+		for _, match := range calledName.FindAllStringSubmatch(line, -1) {
+			sites.lines[match[1]] = append(sites.lines[match[1]], i+1)
 		}
 	}
-	return nil
+	return sites
+}
+
+// first gives the first line that calls a name, at or below the one where its caller starts.
+func (s callSites) first(called string, start int) (line int, found bool) {
+	lines := s.lines[called]
+	at, _ := slices.BinarySearch(lines, start)
+	if at == len(lines) {
+		return 0, false
+	}
+	return lines[at], true
 }

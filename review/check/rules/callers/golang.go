@@ -12,7 +12,10 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/orangu/orangu/graph/imports"
 )
 
 // goFile is a Go file that has no syntax error.
@@ -94,158 +97,161 @@ func goDefinitions(file source) []definition {
 	})
 }
 
-func goMayDefine(file source) func(definition) bool {
+func goOffer(file source) offer {
 	parsed, ok := parseGo(file, parser.SkipObjectResolution)
 	if !ok {
-		return anyDefinition
+		return offerOfAnything
 	}
-	declared := map[string]bool{}
+	declared := newOffer()
 	for _, d := range parsed.declared() {
-		declared[d.fullName()] = true
+		declared.add(d.owner, d.name)
 	}
-	return func(d definition) bool { return declared[d.fullName()] }
+	return declared
 }
 
-func goUses(head *project, lost *loss) []use {
-	folder := path.Dir(lost.before.path)
-	files := slices.DeleteFunc(slices.Clone(head.byFolder[folder]), func(file string) bool { return familyOf(file) != "go" })
-	var siblings []source
-	for _, file := range files {
-		sibling, ok := head.read(file)
-		if !ok || mayGenerate(head, lost, sibling) {
-			lost.definitions = nil
-			return nil
-		}
-		lost.forgive(sibling)
-		if file != lost.item.Path() && !head.index.File(file).Generated {
-			siblings = append(siblings, sibling)
-		}
-	}
-	former, _ := parseGo(lost.before, parser.PackageClauseOnly) // it had definitions, so it parses
-	name, importPath := former.Name.Name, importPathOf(head, folder)
-
-	var uses []use
-	for _, sibling := range siblings {
-		uses = append(uses, goUsesIn(sibling, lost, name, importPath)...)
-	}
-	// A package that is gone as go.mod changes may have moved to a module of its own.
-	if len(files) == 0 && head.changes(func(name string) bool { return name == "go.mod" || name == "go.work" }) {
-		return uses
-	}
-	for _, user := range head.users(lost, head.mayImport(path.Base(importPath))) {
-		// Another module may require an earlier version of this one.
-		if path.Dir(user.path) != folder && moduleOf(head, path.Dir(user.path)) == moduleOf(head, folder) {
-			uses = append(uses, goUsesIn(user, lost, name, importPath)...)
-		}
-	}
-	return uses
+// goLosses is what a project's Go packages have lost.
+type goLosses struct {
+	imports *imports.Resolver
+	// packages is keyed by folder, and then by name, since a folder may also hold a test package.
+	packages map[string]map[string]lostModule
 }
 
-// mayGenerate reports whether a file has a go:generate line that could write the definitions to a file
-// which git ignores: one that is new, or that names one of them.
-func mayGenerate(head *project, lost *loss, file source) bool {
-	const directive = "//go:generate "
-	if !strings.Contains(file.text, directive) {
-		return false
+func goSearch(head *project, losses []*loss) search {
+	filesIn, lossesIn := map[string][]string{}, map[string][]*loss{}
+	for _, file := range head.paths {
+		if familyOf(file) == "go" {
+			filesIn[path.Dir(file)] = append(filesIn[path.Dir(file)], file)
+		}
 	}
-	for line := range strings.Lines(file.text) {
-		if !strings.HasPrefix(line, directive) {
+	for _, lost := range losses {
+		folder := path.Dir(lost.before.path)
+		lossesIn[folder] = append(lossesIn[folder], lost)
+	}
+	changesModules := head.changes(func(name string) bool { return name == "go.mod" || name == "go.work" })
+
+	g := goLosses{imports: head.imports, packages: map[string]map[string]lostModule{}}
+	var users []string
+	for folder, own := range lossesIn {
+		// A package that is gone as go.mod changes may have moved to a module of its own.
+		if len(filesIn[folder]) == 0 && changesModules {
 			continue
 		}
-		if lost.isMentionedIn(line) || head.adds(file.path, line) {
-			return true
+		forgiveInFolder(head, own, filesIn[folder])
+		if packages := goPackagesOf(own); len(packages) > 0 {
+			g.packages[folder] = packages
+			users = append(users, filesIn[folder]...)
 		}
 	}
-	return false
+	users = append(users, head.importers("go", func(folder string) bool { return g.packages[folder] != nil })...)
+	slices.Sort(users)
+	return search{users: slices.Compact(users), referencesIn: g.referencesIn}
 }
 
-// moduleOf gives the folder of the nearest go.mod, or "".
-func moduleOf(head *project, folder string) string {
-	for !head.has(path.Join(folder, "go.mod")) {
-		if folder == "." {
-			return ""
+// forgiveInFolder drops the definitions that the files of their folder may hold, or may write to a file which git ignores:
+// by a go:generate line that is new, or that names one of them.
+func forgiveInFolder(head *project, losses []*loss, files []string) {
+	var siblings []source
+	var generators []string
+	for _, file := range files {
+		sibling, ok := head.read(file)
+		lines := generateLines(sibling.text)
+		if !ok || head.addsAny(file, lines) {
+			for _, lost := range losses {
+				lost.definitions = nil
+			}
+			return
 		}
-		folder = path.Dir(folder)
+		siblings = append(siblings, sibling)
+		generators = append(generators, lines...)
 	}
-	return folder
+	mayBeGenerated := spelledIn(strings.Join(generators, "\n"))
+	for _, lost := range losses {
+		if slices.ContainsFunc(lost.definitions, mayBeGenerated) {
+			lost.definitions = nil
+		}
+	}
+	forgive(losses, siblings)
 }
 
-// importPathOf gives "" for a folder in no known module.
-func importPathOf(head *project, folder string) string {
-	root := moduleOf(head, folder)
-	module := head.index.File(path.Join(root, "go.mod"))
-	if module == nil || module.Package == "" {
-		return ""
+func generateLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "//go:generate ") {
+			lines = append(lines, line)
+		}
 	}
-	return path.Join(module.Package, strings.TrimPrefix(folder+"/", root+"/"))
+	return lines
 }
 
-// goUsesIn finds the uses of what a package has lost, be they bare or through an import.
-func goUsesIn(user source, lost *loss, packageName, importPath string) []use {
-	if !lost.isMentionedIn(user.text) {
-		return nil
+// goPackagesOf sorts the losses of one folder by the name of their package.
+func goPackagesOf(losses []*loss) map[string]lostModule {
+	packages := map[string]lostModule{}
+	for _, lost := range losses {
+		if len(lost.definitions) == 0 {
+			continue
+		}
+		former, _ := parseGo(lost.before, parser.PackageClauseOnly) // it had definitions, so it parses
+		name := former.Name.Name
+		if packages[name] == nil {
+			packages[name] = lostModule{}
+		}
+		packages[name].add(lost)
 	}
+	return packages
+}
+
+// referencesIn finds the names that a file takes from its own package, and those that it takes through an import.
+func (g goLosses) referencesIn(user source) []reference {
 	file, ok := parseGo(user, 0)
 	if !ok || !file.isAlwaysBuilt() {
 		return nil
 	}
-	var names []*ast.Ident
-	if path.Dir(user.path) == path.Dir(lost.before.path) && file.Name.Name == packageName {
-		names = file.packageNames()
-	} else {
-		names = file.namesFrom(importPath, packageName)
+	var references []reference
+	refer := func(module lostModule, name *ast.Ident) {
+		references = append(references, reference{module: module, name: name.Name, line: file.line(name)})
 	}
-	var uses []use
-	for _, name := range names {
-		if d, isLost := lost.find(name.Name); isLost {
-			uses = append(uses, use{of: d, path: user.path, line: file.line(name)})
+	own := g.packages[path.Dir(user.path)][file.Name.Name]
+	imported, selections := g.importedBy(file), file.selections()
+	// The parser lists the names that the file uses and does not declare. It leaves out the keys of composite
+	// literals, which only types could tell from fields, and that is the one doubt for which its list is deprecated.
+	for _, name := range file.Unresolved {
+		member := selections[name]
+		if _, isLost := own[name.Name]; isLost && !file.mayImport(name.Name, member != nil) {
+			refer(own, name)
+		}
+		if member == nil {
+			continue
+		}
+		for _, module := range imported[name.Name] {
+			refer(module, member)
 		}
 	}
-	return uses
+	return references
 }
 
-// free lists the names that the file uses and does not declare. The parser leaves out the keys of composite
-// literals, which only types could tell from fields, and that is the one doubt for which its list is deprecated.
-func (f goFile) free() []*ast.Ident {
-	return slices.Clone(f.Unresolved)
+// importedBy gives the packages with losses that a file imports, by the names that it has for them.
+func (g goLosses) importedBy(file goFile) map[string][]lostModule {
+	imported := map[string][]lostModule{}
+	for _, spec := range file.Imports {
+		importPath, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
+		for name, module := range g.packages[g.imports.FindCertain(file.path, importPath)] {
+			if spec.Name != nil {
+				name = spec.Name.Name
+			}
+			imported[name] = append(imported[name], module)
+		}
+	}
+	return imported
 }
 
-// packageNames lists the names that only another file of the package can declare.
-func (f goFile) packageNames() []*ast.Ident {
-	qualifiers := f.selections()
-	names := f.free()
-	for _, spec := range f.Imports {
-		if spec.Name != nil && spec.Name.Name == "." {
-			return nil
+// mayImport reports whether an import could be what gives the file a name. A qualifier is the a of an a.b.
+func (f goFile) mayImport(name string, isQualifier bool) bool {
+	return slices.ContainsFunc(f.Imports, func(spec *ast.ImportSpec) bool {
+		if spec.Name != nil {
+			return spec.Name.Name == name || spec.Name.Name == "."
 		}
 		// The package's name is not in sight, but is nearly always part of its path.
-		names = slices.DeleteFunc(names, func(name *ast.Ident) bool {
-			if spec.Name != nil {
-				return name.Name == spec.Name.Name
-			}
-			return qualifiers[name] != nil && strings.Contains(strings.ReplaceAll(spec.Path.Value, "-", ""), name.Name)
-		})
-	}
-	return names
-}
-
-// namesFrom lists the names that the file takes from an imported package.
-func (f goFile) namesFrom(importPath, packageName string) []*ast.Ident {
-	at := slices.IndexFunc(f.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"`+importPath+`"` })
-	if at < 0 {
-		return nil
-	}
-	if alias := f.Imports[at].Name; alias != nil {
-		packageName = alias.Name
-	}
-	selections := f.selections()
-	var names []*ast.Ident
-	for _, name := range f.free() {
-		if name.Name == packageName && selections[name] != nil {
-			names = append(names, selections[name])
-		}
-	}
-	return names
+		return isQualifier && strings.Contains(strings.ReplaceAll(spec.Path.Value, "-", ""), name)
+	})
 }
 
 // selections gives the b of each a.b, by its a.

@@ -33,10 +33,10 @@ type language struct {
 	home func(file string) string
 	// definitions lists those that the file surely gives to others.
 	definitions func(file source) []definition
-	// mayDefine gives a test that errs towards yes.
-	mayDefine func(file source) func(definition) bool
-	// uses finds the certain uses of what a file has lost.
-	uses func(head *project, lost *loss) []use
+	// offers gives what the file may define.
+	offers func(file source) offer
+	// search is given all the losses of its family. It is nil for a language in which no use is certain.
+	search func(head *project, losses []*loss) search
 }
 
 // languageOf gives nil for a file that is not checked.
@@ -47,16 +47,13 @@ func languageOf(file string) *language {
 	}
 	switch grammar.Name {
 	case "go":
-		return &language{home: path.Dir, definitions: goDefinitions, mayDefine: goMayDefine, uses: goUses}
+		return &language{home: path.Dir, definitions: goDefinitions, offers: goOffer, search: goSearch}
 	case "python":
-		return &language{home: path.Clean, definitions: pythonDefinitions, mayDefine: pythonMayDefine, uses: pythonUses}
+		return &language{home: path.Clean, definitions: pythonDefinitions, offers: pythonOffer, search: pythonSearch}
 	case "javascript", "typescript", "tsx":
-		return &language{home: path.Clean, definitions: scriptDefinitions, mayDefine: scriptMayDefine, uses: scriptUses}
+		return &language{home: path.Clean, definitions: scriptDefinitions, offers: scriptOffer, search: scriptSearch}
 	case "java", "rust", "c":
-		return &language{
-			home: familyOf, definitions: outlineDefinitions, mayDefine: outlineMayDefine,
-			uses: func(*project, *loss) []use { return nil },
-		}
+		return &language{home: familyOf, definitions: outlineDefinitions, offers: outlineOffer}
 	default:
 		return nil
 	}
@@ -76,27 +73,6 @@ type loss struct {
 	language      *language
 	before, after source
 	definitions   []definition
-}
-
-// find gives the lost definition of a name that belongs to no type.
-func (l *loss) find(name string) (definition, bool) {
-	at := slices.IndexFunc(l.definitions, func(d definition) bool { return d.owner == "" && d.name == name })
-	if at < 0 {
-		return definition{}, false
-	}
-	return l.definitions[at], true
-}
-
-// isMentionedIn spares the parsing of most files.
-func (l *loss) isMentionedIn(text string) bool {
-	return slices.ContainsFunc(l.definitions, func(d definition) bool { return strings.Contains(text, d.name) })
-}
-
-// forgive drops the definitions that a file may hold.
-func (l *loss) forgive(file source) {
-	if l.isMentionedIn(file.text) {
-		l.definitions = slices.DeleteFunc(l.definitions, l.language.mayDefine(file))
-	}
 }
 
 // places gives, for each line before the change, the line that stands there afterwards. A deleted file has none.
@@ -163,7 +139,7 @@ func compare(from change.Source, item change.Item) *loss {
 	file.definitions = known.definitions(file.before)
 	// Even a file that never spells a name may define it, as by importing all of another's.
 	if staysHome && len(file.definitions) > 0 {
-		file.definitions = slices.DeleteFunc(file.definitions, known.mayDefine(file.after))
+		file.definitions = slices.DeleteFunc(file.definitions, known.offers(file.after).mayDefine)
 	}
 	return file
 }
@@ -181,30 +157,3 @@ func removesLines(before, after string) bool {
 	}
 	return false
 }
-
-// forgiveMoves drops the definitions that went to another changed file of the same home.
-func forgiveMoves(files []*loss) {
-	type place struct{ family, home string }
-	losers := map[place][]*loss{}
-	for _, file := range files {
-		if len(file.definitions) > 0 {
-			from := place{familyOf(file.before.path), file.language.home(file.before.path)}
-			losers[from] = append(losers[from], file)
-		}
-	}
-	for _, file := range files {
-		var mayDefine func(definition) bool
-		for _, loser := range losers[place{familyOf(file.after.path), file.language.home(file.after.path)}] {
-			if loser == file || !loser.isMentionedIn(file.after.text) {
-				continue
-			}
-			if mayDefine == nil {
-				mayDefine = file.language.mayDefine(file.after)
-			}
-			loser.definitions = slices.DeleteFunc(loser.definitions, mayDefine)
-		}
-	}
-}
-
-// anyDefinition is the test of a file that could not be understood.
-func anyDefinition(definition) bool { return true }

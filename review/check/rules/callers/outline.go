@@ -15,9 +15,13 @@ func outlineDefinitions(file source) []definition {
 		return nil
 	}
 	lines := strings.Split(file.text, "\n")
+	conditional := conditionalLines(lines)
 	var all []definition
 	for _, symbol := range read.Symbols {
-		if symbol.Line <= len(lines) && isOffered(file.path, symbol, lines) {
+		if symbol.Line > len(lines) || familyOf(file.path) == "c" && conditional[symbol.Line-1] {
+			continue
+		}
+		if isOffered(file.path, symbol, lines) {
 			all = append(all, definition{owner: symbol.Owner, name: symbol.Name, line: symbol.Line})
 		}
 	}
@@ -30,7 +34,7 @@ func isOffered(file string, symbol parse.Symbol, lines []string) bool {
 	above := strings.Join(lines[max(symbol.Line-3, 0):symbol.Line], "\n")
 	switch familyOf(file) {
 	case "c":
-		return symbol.Kind == parse.Function && !strings.HasPrefix(start, "static") && !isUnderIf(lines[:symbol.Line])
+		return symbol.Kind == parse.Function && !strings.HasPrefix(start, "static")
 	case "rust":
 		// The methods of a trait, which a default or a derive may replace, are never marked pub.
 		return strings.HasPrefix(start, "pub") && !strings.Contains(above, "#[cfg")
@@ -40,10 +44,11 @@ func isOffered(file string, symbol parse.Symbol, lines []string) bool {
 	}
 }
 
-// isUnderIf reports whether C's preprocessor has a condition open after these lines.
-func isUnderIf(lines []string) bool {
+// conditionalLines says of each line whether C's preprocessor has a condition open after it.
+func conditionalLines(lines []string) []bool {
+	conditional := make([]bool, len(lines))
 	open := 0
-	for _, line := range lines {
+	for i, line := range lines {
 		directive, isDirective := strings.CutPrefix(strings.TrimSpace(line), "#")
 		directive = strings.TrimSpace(directive)
 		switch {
@@ -52,29 +57,36 @@ func isUnderIf(lines []string) bool {
 		case isDirective && strings.HasPrefix(directive, "endif"):
 			open--
 		}
+		conditional[i] = open > 0
 	}
-	return open > 0
+	return conditional
 }
 
-// outlineMayDefine also takes a macro, a re-export or Lombok for a definition.
-func outlineMayDefine(file source) func(definition) bool {
+// outlineOffer also takes a macro, a re-export or Lombok for a definition.
+func outlineOffer(file source) offer {
 	read := parse.LanguageOf(file.path).Read(file.text)
 	if read.Omitted != "" || strings.Contains(file.text, "import lombok.") {
-		return anyDefinition
+		return offerOfAnything
 	}
-	names := map[string]bool{}
+	offered := newOffer()
 	for _, symbol := range read.Symbols {
-		names[symbol.Name] = true
+		offered.add(anyOwner, symbol.Name)
 	}
-	for _, binding := range read.Bindings {
-		names[binding.Name] = names[binding.Name] || familyOf(file.path) != "c" // a prototype defines nothing
+	// In C a binding is a prototype, which defines nothing.
+	if familyOf(file.path) != "c" {
+		for _, binding := range read.Bindings {
+			offered.add(anyOwner, binding.Name)
+		}
 	}
 	for _, statement := range indirect.FindAllString(file.text, -1) {
 		for _, name := range word.FindAllString(statement, -1) {
-			names[name] = true
+			if name == parse.Wildcard {
+				return offerOfAnything
+			}
+			offered.add(anyOwner, name)
 		}
 	}
-	return func(d definition) bool { return names[d.name] || names[parse.Wildcard] }
+	return offered
 }
 
 var (

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/graph/imports"
 	"github.com/orangu/orangu/graph/parse"
 )
-
-const packageFile = "__init__"
 
 var (
 	// With any of these, a module can have names that it does not spell.
@@ -50,119 +49,76 @@ func pythonDefinitions(file source) []definition {
 	return all
 }
 
-// pythonMayDefine takes any name outside functions and classes for a binding, unless it is plainly none.
-func pythonMayDefine(file source) func(definition) bool {
+// pythonOffer takes any name outside functions and classes for a binding, unless it is plainly none.
+func pythonOffer(file source) offer {
 	t, ok := parseTree(file)
 	if !ok || pythonDynamic.MatchString(file.text) {
-		return anyDefinition
+		return offerOfAnything
 	}
 	if t.has("ERROR") {
-		return spelledIn(file.text)
+		return offerOfSpelled(file.text)
 	}
-	bound := map[string]bool{}
+	bound := newOffer()
 	for n := range t.all("identifier") {
 		holder := t.Parent(n)
-		if !t.isField(n, "name") || !strings.HasSuffix(t.Kind(holder), "_definition") {
+		if !t.IsField(n, "name") || !strings.HasSuffix(t.Kind(holder), "_definition") {
 			holder = n
 		}
 		isLocal := t.isWithin(holder, "function_definition", "class_definition")
-		isRead := t.isField(n, "function") || t.Kind(t.Parent(n)) == "attribute"
+		isRead := t.IsField(n, "function") || t.Kind(t.Parent(n)) == "attribute"
 		if !isLocal && !isRead || t.Kind(t.Parent(n)) == "global_statement" {
-			bound[t.Text(n)] = true
+			bound.add("", t.Text(n))
 		}
 	}
-	return func(d definition) bool { return bound[d.name] }
+	return bound
 }
 
-// pythonModule is a module that has lost definitions.
-type pythonModule struct {
-	// path has no extension, and is the folder for an __init__.py.
-	path string
-	// starts holds each absolute name that can only mean this module, with the folder that the name starts at.
-	starts map[string]string
+// pythonLosses is what a project's Python modules have lost.
+type pythonLosses struct {
+	imports *imports.Resolver
+	modules map[string]lostModule
+	// changesDependencies is set if the change may install a package from elsewhere.
+	changesDependencies bool
 }
 
-func pythonUses(head *project, lost *loss) []use {
-	module := pythonModule{path: stem(lost.before.path)}
-	if path.Base(module.path) == packageFile {
-		module.path = path.Dir(module.path)
-		// What a package lacks, Python looks for among its modules.
+func pythonSearch(head *project, losses []*loss) search {
+	for _, lost := range losses {
 		lost.definitions = slices.DeleteFunc(lost.definitions, func(d definition) bool {
-			member := path.Join(module.path, d.name)
-			return len(head.startingWith(member+"."))+len(head.startingWith(member+"/")) > 0
+			return head.imports.MayHaveSubmodule(lost.before.path, d.name)
 		})
 	}
-	if module.hasSuccessor(head, lost) {
+	p := pythonLosses{
+		imports: head.imports, modules: modulesOf(losses), changesDependencies: head.changes(pythonManifest.MatchString),
+	}
+	isLoser := func(file string) bool { return p.modules[file] != nil }
+	return search{users: head.importers("python", isLoser), referencesIn: p.referencesIn}
+}
+
+// fileOf gives the file that an import's text, such as "a.b" or "..b", certainly means in another, or "".
+func (p pythonLosses) fileOf(imported, from string) string {
+	name := parse.PythonPath(imported)
+	file := p.imports.FindCertain(from, name)
+	if file == "" || p.changesDependencies && p.imports.MayBeInstalled(file, name) {
+		return ""
+	}
+	return file
+}
+
+func (p pythonLosses) referencesIn(user source) []reference {
+	t, ok := parseTree(user)
+	if !ok {
 		return nil
 	}
-	module.starts = absoluteNames(head, lost, module.path)
-	var uses []use
-	for _, user := range head.users(lost, head.mayImport(path.Base(module.path))) {
-		if t, ok := parseTree(user); ok {
-			uses = append(uses, t.uses(lost, module.namesIn(t))...)
-		}
-	}
-	return uses
-}
-
-// hasSuccessor reports whether another file may be the module: a package, an extension or a template of one.
-func (m pythonModule) hasSuccessor(head *project, lost *loss) bool {
-	files := slices.Concat(head.startingWith(m.path+"."), head.startingWith(path.Join(m.path, packageFile)+"."))
-	return slices.ContainsFunc(files, func(file string) bool { return file != lost.before.path })
-}
-
-func absoluteNames(head *project, lost *loss, module string) map[string]string {
-	top := path.Dir(module)
-	for top != "." && head.has(path.Join(top, packageFile+".py")) {
-		top = path.Dir(top)
-	}
-	starts := map[string]string{}
-	// A folder needs no __init__.py to be imported, so a name may also start at the usual roots.
-	for _, start := range []string{top, "src", "."} {
-		name, isBelow := strings.CutPrefix(module, start+"/")
-		if !isBelow && start != "." || start == "src" && head.has("src/"+packageFile+".py") {
-			continue
-		}
-		isRival := func(file string) bool {
-			return file != lost.before.path && strings.Contains(file, name) && mayBeModule(head, file, name)
-		}
-		// What goes as the dependencies change, and leaves no package behind, may be installed from elsewhere.
-		first, _, _ := strings.Cut(name, "/")
-		isGone := !head.has(lost.before.path) && len(head.startingWith(path.Join(start, first)+"/")) == 0
-		if isGone && head.changes(pythonManifest.MatchString) || slices.ContainsFunc(head.paths, isRival) {
-			continue
-		}
-		starts[strings.ReplaceAll(name, "/", ".")] = start
-	}
-	return starts
-}
-
-// mayBeModule reports whether an absolute import of a name, written with slashes, could mean the file.
-func mayBeModule(head *project, file, name string) bool {
-	start, matches := strings.CutSuffix("/"+strings.TrimSuffix(stem(file), "/"+packageFile), "/"+name)
-	isInPackage := start != "" && head.has(start[1:]+"/"+packageFile+".py")
-	return matches && familyOf(file) == "python" && !isInPackage
-}
-
-// isNamed reports whether an import's text, such as "a.b" or "..b", means the module from a file.
-func (m pythonModule) isNamed(imported, from string) bool {
-	name := strings.TrimLeft(imported, ".")
-	if dots := len(imported) - len(name); dots > 0 {
-		return m.path == path.Join(path.Dir(from), strings.Repeat("../", dots-1), strings.ReplaceAll(name, ".", "/"))
-	}
-	start, known := m.starts[imported]
-	// Far from a lone script, its name more likely means something that is installed.
-	return known && (start == "." || start == "src" || start == path.Dir(from) || strings.Contains(imported, "."))
-}
-
-// namesIn lists the names that a file needs the module to have.
-func (m pythonModule) namesIn(t tree) []parse.Node {
-	var names []parse.Node
-	// isModule says, for each name that an import binds, whether it can only be the module.
-	isModule := map[string]bool{}
+	var names []moduleName
+	// bound holds the file that each imported name stands for, and "" unless that is always the same one.
+	bound := map[string]string{}
 	for statement := range t.all(pythonImports...) {
 		from := t.Field(statement, "module_name")
 		prefix := t.Text(from)
+		var fromModule lostModule
+		if from != parse.None {
+			fromModule = p.modules[p.fileOf(prefix, t.path)]
+		}
 		if strings.Trim(prefix, ".") != "" {
 			prefix += "."
 		}
@@ -174,27 +130,29 @@ func (m pythonModule) namesIn(t tree) []parse.Node {
 			if t.Kind(item) == "aliased_import" {
 				name, local = t.Field(item, "name"), t.Field(item, "alias")
 			}
-			if from != parse.None && m.isNamed(t.Text(from), t.path) {
-				names = append(names, name)
+			names = append(names, moduleName{fromModule, name})
+			file := p.fileOf(prefix+t.Text(name), t.path)
+			if earlier, seen := bound[t.Text(local)]; seen && earlier != file || t.isWithin(statement, pythonGuards...) {
+				file = ""
 			}
-			soFar, seen := isModule[t.Text(local)]
-			isModule[t.Text(local)] = (soFar || !seen) && m.isNamed(prefix+t.Text(name), t.path) &&
-				!t.isWithin(statement, pythonGuards...)
+			bound[t.Text(local)] = file
 		}
 	}
-	for local, only := range isModule {
-		if only {
-			names = append(names, t.membersOf(local, pythonImports...)...)
-		}
+	locals := map[string]lostModule{}
+	for local, file := range bound {
+		locals[local] = p.modules[file]
 	}
-	return slices.DeleteFunc(names, func(name parse.Node) bool { return isGuarded(t, name) })
+	names = append(names, t.membersOf(locals, pythonImports...)...)
+	return t.references(slices.DeleteFunc(names, func(name moduleName) bool { return isGuarded(t, name.node) }))
 }
 
 // isGuarded reports whether the code may expect the name to be missing. The test for a main program guards nothing.
 func isGuarded(t tree, name parse.Node) bool {
 	for above := t.Parent(name); above != parse.None; above = t.Parent(above) {
-		isMain := strings.HasPrefix(t.Text(t.Field(above, "condition")), "__name__")
-		if slices.Contains(pythonGuards, t.Kind(above)) && !isMain {
+		if !slices.Contains(pythonGuards, t.Kind(above)) {
+			continue
+		}
+		if isMain := strings.HasPrefix(t.Text(t.Field(above, "condition")), "__name__"); !isMain {
 			return true
 		}
 	}

@@ -8,18 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/graph/imports"
 	"github.com/orangu/orangu/graph/parse"
 )
 
-const indexFile = "index"
-
-var (
-	// With any of these, a module can have exports that no export statement names.
-	scriptDynamic = regexp.MustCompile(`\bexport\s+(type\s+)?\*\s*from\b|\bexport\s*=|\bmodule\.exports\b|\bexports[.\[,]`)
-	// These lie beside a module under its name, and no import of that name means them.
-	scriptCompanion = regexp.MustCompile(`\.(test|spec|test-d|bench|stories)\.|\.(css|scss|less|md|snap|html)$`)
-	scriptExtension = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
-)
+// With any of these, a module can have exports that no export statement names.
+var scriptDynamic = regexp.MustCompile(`\bexport\s+(type\s+)?\*\s*from\b|\bexport\s*=|\bmodule\.exports\b|\bexports[.\[,]`)
 
 // exports lists a module's exports, and says whether they are surely all.
 func exports(t tree) (all []definition, whole bool) {
@@ -29,7 +23,7 @@ func exports(t tree) (all []definition, whole bool) {
 			continue
 		}
 		if isDefaultExport(t, statement) {
-			all = append(all, definition{name: "default", line: t.line(statement)})
+			all = append(all, definition{name: parse.DefaultExport, line: t.line(statement)})
 			continue
 		}
 		for _, name := range exportedNames(t, statement) {
@@ -59,7 +53,7 @@ func exportedNames(t tree, holder parse.Node) []parse.Node {
 			names = append(names, child)
 		case "decorator":
 		default:
-			if !t.isField(child, "source") {
+			if !t.IsField(child, "source") {
 				names = append(names, t.Field(child, "alias", "name"))
 			}
 		}
@@ -80,99 +74,85 @@ func scriptDefinitions(file source) []definition {
 	return all
 }
 
-func scriptMayDefine(file source) func(definition) bool {
+func scriptOffer(file source) offer {
 	t, ok := parseTree(file)
 	if !ok || scriptDynamic.MatchString(file.text) {
-		return anyDefinition
+		return offerOfAnything
 	}
 	all, whole := exports(t)
 	if !whole || t.has("ERROR") {
-		return spelledIn(file.text)
+		return offerOfSpelled(file.text)
 	}
-	exported := map[string]bool{}
+	exported := newOffer()
 	for _, d := range all {
-		exported[d.name] = true
+		exported.add("", d.name)
 	}
-	return func(d definition) bool { return exported[d.name] }
+	return exported
 }
 
-func scriptUses(head *project, lost *loss) []use {
-	// The paths by which the module can be imported, without an extension.
-	stems := []string{stem(lost.before.path)}
-	if path.Base(stems[0]) == indexFile {
-		stems = append(stems, path.Dir(stems[0]))
-	}
-	var candidates []string
-	for _, name := range stems {
-		rivals := slices.Concat(head.startingWith(name+"."), head.startingWith(path.Join(name, indexFile)+"."))
-		for _, rival := range rivals {
-			if rival != lost.before.path && !scriptCompanion.MatchString(rival) {
-				return nil
-			}
-		}
-		candidates = append(candidates, head.mayImport(path.Base(name), path.Base(name)+".js")...)
-	}
-	// A package.json may name another file for its folder.
-	if head.has(path.Join(path.Dir(lost.before.path), "package.json")) {
-		stems = stems[:1]
-	}
-	slices.Sort(candidates)
-
-	var uses []use
-	for _, file := range slices.Compact(candidates) {
-		uses = append(uses, scriptUsesIn(head, lost, file, stems)...)
-	}
-	return uses
+// scriptLosses is what a project's ES modules have lost.
+type scriptLosses struct {
+	imports *imports.Resolver
+	modules map[string]lostModule
 }
 
-func scriptUsesIn(head *project, lost *loss, file string, stems []string) []use {
-	user, ok := head.read(file)
-	if !ok || file == lost.item.Path() || familyOf(file) != "javascript" || head.index.File(file).Generated {
-		return nil
-	}
-	lostDefault, hasLostDefault := lost.find("default")
-	if !hasLostDefault && !lost.isMentionedIn(user.text) {
-		return nil
-	}
+func scriptSearch(head *project, losses []*loss) search {
+	s := scriptLosses{imports: head.imports, modules: modulesOf(losses)}
+	isLoser := func(file string) bool { return s.modules[file] != nil }
+	return search{users: head.importers("javascript", isLoser), referencesIn: s.referencesIn}
+}
+
+func (s scriptLosses) referencesIn(user source) []reference {
 	t, ok := parseTree(user)
 	if !ok {
 		return nil
 	}
-	var uses []use
+	var references []reference
+	var names []moduleName
+	namespaces := map[string]lostModule{}
 	for statement := range t.Children(root) {
-		imported := strings.Trim(t.Text(t.Field(statement, "source")), `"'`)
-		target := path.Join(path.Dir(file), scriptExtension.ReplaceAllString(imported, ""))
-		if !strings.HasPrefix(imported, ".") || !slices.Contains(stems, target) {
+		from := t.Field(statement, "source")
+		if from == parse.None {
 			continue
 		}
-		names, takesDefault := importedNames(t, statement)
-		uses = append(uses, t.uses(lost, names)...)
-		if takesDefault && hasLostDefault {
-			uses = append(uses, use{of: lostDefault, path: file, line: t.line(statement)})
+		imported := strings.Trim(t.Text(from), `"'`)
+		module := s.modules[s.imports.FindCertain(user.path, imported)]
+		if module == nil {
+			continue
+		}
+		for _, item := range importedItems(t, statement) {
+			switch t.Kind(item) {
+			case "import_specifier", "export_specifier":
+				names = append(names, moduleName{module, t.Field(item, "name")})
+			case "identifier":
+				references = append(references, reference{module: module, name: parse.DefaultExport, line: t.line(statement)})
+			case "namespace_import":
+				for local := range t.Children(item) {
+					namespaces[t.Text(local)] = module
+				}
+			}
 		}
 	}
+	names = append(names, t.membersOf(namespaces, "import_statement")...)
+	references = append(references, t.references(names)...)
+
+	// A comment such as @ts-expect-error says that the line below it is known to be wrong.
 	lines := strings.Split(user.text, "\n")
-	return slices.DeleteFunc(uses, func(found use) bool {
-		return found.line > 1 && strings.Contains(lines[found.line-2], "@ts-")
+	return slices.DeleteFunc(references, func(ref reference) bool {
+		return ref.line > 1 && strings.Contains(lines[ref.line-2], "@ts-")
 	})
 }
 
-// importedNames lists the names that a statement takes from its module.
-func importedNames(t tree, holder parse.Node) (names []parse.Node, takesDefault bool) {
+// importedItems lists the parts of an import or export statement, with its clauses opened up.
+func importedItems(t tree, holder parse.Node) []parse.Node {
+	var items []parse.Node
 	for child := range t.Children(holder) {
 		switch t.Kind(child) {
-		case "import_specifier", "export_specifier":
-			names = append(names, t.Field(child, "name"))
-		case "identifier":
-			takesDefault = true
-		case "namespace_import":
-			for local := range t.Children(child) {
-				names = append(names, t.membersOf(t.Text(local), "import_statement")...)
-			}
 		case "import_clause", "named_imports", "export_clause":
-			inner, innerDefault := importedNames(t, child)
-			names, takesDefault = append(names, inner...), takesDefault || innerDefault
+			items = append(items, importedItems(t, child)...)
+		default:
+			items = append(items, child)
 		}
 	}
-	return names, takesDefault
+	return items
 }

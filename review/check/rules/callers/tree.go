@@ -52,9 +52,6 @@ func (t tree) isWithin(n parse.Node, kinds ...string) bool {
 	return false
 }
 
-// isField reports whether n is its parent's child of that name.
-func (t tree) isField(n parse.Node, name string) bool { return t.Field(t.Parent(n), name) == n }
-
 func (t tree) line(n parse.Node) int {
 	line, _ := t.Lines(n)
 	return line
@@ -64,36 +61,45 @@ func (t tree) definition(name parse.Node) definition {
 	return definition{name: t.Text(name), line: t.line(name)}
 }
 
-// uses picks out the names that were lost.
-func (t tree) uses(lost *loss, names []parse.Node) []use {
-	var uses []use
-	for _, name := range names {
-		if d, isLost := lost.find(t.Text(name)); isLost {
-			uses = append(uses, use{of: d, path: t.path, line: t.line(name)})
-		}
-	}
-	return uses
+// moduleName is a node that names something in a module.
+type moduleName struct {
+	module lostModule
+	node   parse.Node
 }
 
-// membersOf gives the b of each a.b, where a is what an import calls a module. If the file does anything else with
-// that name, the name may be shadowed or the module's members set, and there are none.
-func (t tree) membersOf(module string, imports ...string) []parse.Node {
-	var members []parse.Node
+func (t tree) references(names []moduleName) []reference {
+	var all []reference
+	for _, name := range names {
+		if name.node != parse.None {
+			all = append(all, reference{module: name.module, name: t.Text(name.node), line: t.line(name.node)})
+		}
+	}
+	return all
+}
+
+// membersOf gives the b of each a.b, where a is what an import calls one of the modules. If the file does anything else
+// with such a name, the name may be shadowed or the module's members set, and that module has none.
+func (t tree) membersOf(modules map[string]lostModule, imports ...string) []moduleName {
+	members, doubted := map[string][]moduleName{}, nameSet{}
 	for n := range t.all("identifier", "attribute", "shorthand_property_identifier_pattern") {
-		if t.Text(n) != module || t.isWithin(n, imports...) || t.isField(n, "attribute") {
+		local := t.Text(n)
+		if modules[local] == nil || t.isWithin(n, imports...) || t.IsField(n, "attribute") {
 			continue
 		}
 		access := t.Parent(n)
-		isAssigned := t.isField(access, "left") && strings.Contains(t.Kind(t.Parent(access)), "assignment")
-		if isAssigned || !t.isField(n, "object") && !t.isField(n, "module") {
-			return nil
+		isAssigned := t.IsField(access, "left") && strings.Contains(t.Kind(t.Parent(access)), "assignment")
+		if isAssigned || !t.IsField(n, "object") && !t.IsField(n, "module") {
+			doubted[local] = true
+			continue
 		}
-		members = append(members, t.Field(access, "attribute", "property", "name"))
+		member := t.Field(access, "attribute", "property", "name")
+		members[local] = append(members[local], moduleName{modules[local], member})
 	}
-	return members
-}
-
-// spelledIn is the test of a file whose syntax is newer than the grammar, or broken.
-func spelledIn(text string) func(definition) bool {
-	return func(d definition) bool { return strings.Contains(text, d.name) }
+	var all []moduleName
+	for local, names := range members {
+		if !doubted[local] {
+			all = append(all, names...)
+		}
+	}
+	return all
 }
