@@ -38,7 +38,7 @@ func Annotate(w io.Writer, report *review.Report) {
 		shown[level]++
 		fmt.Fprintf(w, "::%s file=%s,line=%d,endLine=%d,title=orangu %s::%s\n",
 			level, escapeProperty.Replace(safe.Line(issue.Path)), issue.Line, issue.EndLine,
-			escapeProperty.Replace(safe.Flat(issue.Rule)), escapeMessage.Replace(safe.Flat(issue.Message)))
+			escapeProperty.Replace(safe.Flat(issue.Rule)), escapeMessage.Replace(safe.Flat(issue.Message+issue.Attached)))
 	}
 }
 

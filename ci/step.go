@@ -18,7 +18,6 @@ import (
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/config"
 	"github.com/orangu/orangu/review/project"
-	"github.com/orangu/orangu/review/run"
 )
 
 // forgeTimeout bounds reading the dismissals, and publishing.
@@ -90,7 +89,7 @@ func (s *Step) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 	}
 	// A review can take long, and whoever has dismissed a finding meanwhile should not have to run it again.
 	if report.State() == review.Failed && s.request != 0 && ctx.Err() == nil {
-		run.Waive(report, s.dismissals(ctx, requests))
+		report = report.Waived(s.dismissals(ctx, requests))
 	}
 	return report, s.writeArtifacts(report)
 }
@@ -122,7 +121,7 @@ func (s *Step) Merge(ctx context.Context, paths []string) (*review.Report, error
 	if !s.pipeline.reviews(report.Scope) {
 		return nil, fmt.Errorf("the reports are not those of `orangu ci` for this pipeline's commit %s", s.pipeline.Head)
 	}
-	run.Waive(report, s.dismissals(ctx, s.findRequests(ctx)))
+	report = report.Waived(s.dismissals(ctx, s.findRequests(ctx)))
 	return report, s.writeArtifacts(report)
 }
 

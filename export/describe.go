@@ -34,6 +34,8 @@ func Verdict(report *review.Report) string {
 		return "orangu rejects this patch: the review is incomplete"
 	case len(report.FilesIn(review.Passed)) == 0:
 		return "Nothing was reviewed: every file is skipped"
+	case len(NotExamined(report)) > 0:
+		return "orangu approves this patch" + onlyUnder(report.Scope) + ", as far as it could examine it"
 	default:
 		return "orangu approves this patch" + onlyUnder(report.Scope)
 	}
@@ -41,16 +43,24 @@ func Verdict(report *review.Report) string {
 
 // Counts gives the files by state, such as "1 failed, 4 passed".
 func Counts(report *review.Report) string {
+	counts, total := map[review.State]int{}, 0
+	for _, file := range report.Files {
+		// A file outside the change counts only where it decides the verdict.
+		if file.Status != change.Unchanged || file.State() != review.Skipped {
+			counts[file.State()]++
+			total++
+		}
+	}
 	var parts []string
 	for _, state := range []review.State{review.Failed, review.Incomplete, review.Passed, review.Skipped} {
-		if count := len(report.FilesIn(state)); count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count, state))
+		if counts[state] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[state], state))
 		}
 	}
 	if len(parts) == 0 {
 		return "no files"
 	}
-	return english.Plural(len(report.Files), "file", "") + ": " + strings.Join(parts, ", ")
+	return english.Plural(total, "file", "") + ": " + strings.Join(parts, ", ")
 }
 
 // Scope says in words what was reviewed. The result holds untrusted names.
@@ -87,11 +97,7 @@ func onlyUnder(scope review.Scope) string {
 	if len(scope.Categories) == 0 {
 		return ""
 	}
-	titles := make([]string, len(scope.Categories))
-	for i, category := range scope.Categories {
-		titles[i] = category.Title()
-	}
-	return ", under " + english.WordSeries(titles, "and") + " only"
+	return ", under " + titlesOf(scope.Categories) + " only"
 }
 
 // Short abbreviates a commit.
@@ -103,14 +109,19 @@ func Short(commit string) string {
 }
 
 // Location is "path:12", "path:12-14", or the path alone for a finding on the whole file.
+// With no path, it is words for the change as a whole.
 func Location(path string, finding review.Finding) string {
+	return lineRange(cmp.Or(path, "The change"), finding.Line, finding.EndLine)
+}
+
+func lineRange(path string, line, endLine int) string {
 	switch {
-	case finding.Line == 0:
+	case line == 0:
 		return path
-	case finding.EndLine > finding.Line:
-		return fmt.Sprintf("%s:%d-%d", path, finding.Line, finding.EndLine)
+	case endLine > line:
+		return fmt.Sprintf("%s:%d-%d", path, line, endLine)
 	default:
-		return path + ":" + strconv.Itoa(finding.Line)
+		return path + ":" + strconv.Itoa(line)
 	}
 }
 
@@ -160,37 +171,6 @@ func Model(reviewer review.Reviewer) string {
 	return reviewer.Model + " on " + reviewer.Device
 }
 
-// Measured says how far a report's reviewer can be trusted. It holds untrusted names.
-func Measured(reviewer review.Reviewer) string {
-	if reviewer.Techniques == review.Repair {
-		return "A pass means that no plain defect was seen; subtle ones mostly go unseen. " + figures(reviewer)
-	}
-	return figures(reviewer)
-}
-
-func figures(reviewer review.Reviewer) string {
-	m := reviewer.Measured
-	if m == nil {
-		return "This reviewer is not measured; orangu eval does that"
-	}
-	text := fmt.Sprintf("This reviewer caught %.0f%% of the defects, with %.0f%% false alarms, in %s from %s",
-		100*m.Recall, 100*m.FalseAlarmRate, english.Plural(m.Cases, "case", ""), m.Source)
-	if m.IncompleteRate > 0 {
-		text += fmt.Sprintf(", of which %.0f%% were incomplete", 100*m.IncompleteRate)
-	}
-	if m.Outdated {
-		text += ", under earlier prompts"
-	}
-	var asked []string
-	for _, category := range m.Categories {
-		asked = append(asked, category.Title())
-	}
-	if asked != nil {
-		text += ", asked only about " + english.WordSeries(asked, "and")
-	}
-	return text
-}
-
 // Cost sums up the requests, tokens and time of a review.
 func Cost(report *review.Report) string {
 	cached := 0
@@ -238,16 +218,17 @@ var marks = map[review.State]string{
 	review.Failed:     "✗",
 	review.Incomplete: "?",
 	review.Skipped:    "–",
+	review.Unexamined: "–",
 	review.Pending:    "·",
 }
 
 // Mark shows a state by shape, for readers who see no colour.
 func Mark(state review.State) string { return marks[state] }
 
-// fileState is a file's state, with the reason if it is skipped.
+// fileState is a file's state, with the reason if it is skipped or is no part of the change.
 func fileState(file review.File) string {
-	if file.State() == review.Skipped {
-		return "skipped: " + file.Skip.Title()
+	if file.State() == review.Skipped || file.Status == change.Unchanged {
+		return string(file.State()) + ": " + file.Skip.Title()
 	}
 	return string(file.State())
 }
@@ -276,14 +257,4 @@ func Files(report *review.Report) (files []review.File) {
 		files = append(files, report.FilesIn(state)...)
 	}
 	return files
-}
-
-// stateUnder is the state of a file's check, or "" if the file has none in that category.
-func stateUnder(file review.File, category change.Category) review.State {
-	for _, check := range file.Checks {
-		if check.Category == category {
-			return check.State()
-		}
-	}
-	return ""
 }

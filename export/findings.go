@@ -14,6 +14,7 @@ import (
 // Located is a finding as people are shown it: with its file and category, and standing for its echoes.
 type Located struct {
 	review.Finding
+	// File has no path for a finding that lies in no file.
 	File     *review.File
 	Category change.Category
 	// Also holds the same finding under other categories. Those are not shown by themselves.
@@ -50,11 +51,18 @@ func (l Located) otherTitles() []string {
 
 // Findings lists each finding once: those that block first, then those that stand, each by severity.
 func Findings(report *review.Report) []Located {
-	var all []Located
-	for i := range report.Files {
-		all = append(all, findingsIn(&report.Files[i])...)
-	}
+	all := inReportOrder(report)
 	slices.SortStableFunc(all, byUrgency)
+	return all
+}
+
+func inReportOrder(report *review.Report) (all []Located) {
+	for file := range report.FilesWithFindings() {
+		all = append(all, findingsIn(file)...)
+	}
+	for _, check := range report.ChangeChecks {
+		all = append(all, findingsIn(&review.File{Findings: check.Findings})...)
+	}
 	return all
 }
 
@@ -86,14 +94,12 @@ func blockingCount(blocks []Located) string {
 func findingsIn(file *review.File) []Located {
 	var all []Located
 	originals := map[string]int{}
-	for _, check := range file.Checks {
-		for _, finding := range check.Findings {
-			if finding.Echoes == "" {
-				originals[finding.Fingerprint] = len(all)
-			}
-			// A person may file a comment under another category than that of the file's one check.
-			all = append(all, Located{Finding: finding, File: file, Category: cmp.Or(finding.Category, check.Category)})
+	for category, finding := range file.AllFindings() {
+		if finding.Echoes == "" {
+			originals[finding.Fingerprint] = len(all)
 		}
+		// A person may file a comment under another category than that of the file's one check.
+		all = append(all, Located{Finding: *finding, File: file, Category: cmp.Or(finding.Category, category)})
 	}
 	folded := make([]bool, len(all))
 	for i, echo := range all {

@@ -7,34 +7,45 @@ import (
 
 	"github.com/orangu/orangu/export/issue"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
 )
 
 // Issues lists a report for other tools: the findings that block, then the unfinished checks, then the
 // other findings, each by severity. An unfinished check is an issue so that no tool shows it as clean.
 func Issues(report *review.Report) []issue.Issue {
 	var blockers, unfinished, others []issue.Issue
+	// The formats want a file for each issue, so one about the change as a whole goes on its first.
+	firstPath := "."
+	if len(report.Files) > 0 {
+		firstPath = report.Files[0].Path
+	}
+	for found := range report.Findings() {
+		next := findingIssue(cmp.Or(found.Path(), firstPath), found.Category, *found.Finding)
+		if next.Blocks {
+			blockers = append(blockers, next)
+		} else {
+			others = append(others, next)
+		}
+	}
 	for _, file := range report.Files {
 		if len(file.Checks) == 0 && file.State() == review.Incomplete {
 			unfinished = append(unfinished, unfinishedIssue(file.Path, "file's", "(not_reviewed)."))
 		}
 		for _, check := range file.Checks {
-			for _, finding := range check.Findings {
-				found := findingIssue(file.Path, check, finding)
-				if found.Blocks {
-					blockers = append(blockers, found)
-				} else {
-					others = append(others, found)
-				}
-			}
 			if !check.Whole() {
-				why := fmt.Sprintf("(%s). %s", check.Reason, check.Detail)
-				unfinished = append(unfinished, unfinishedIssue(file.Path, check.Category.Title(), why))
+				unfinished = append(unfinished, unfinishedIssue(file.Path, check.Category.Title(), causeOf(check.Gap)))
 			}
 		}
 	}
-	if whole := report.WholeChange; whole != nil && len(whole.Unanswered) > 0 {
-		why := fmt.Sprintf("(%s). %s", whole.Reason, whole.Detail)
-		unfinished = append(unfinished, unfinishedIssue(whole.Unanswered[0], review.WholeChecker, why))
+	for _, check := range report.ChangeChecks {
+		if check.Finished() {
+			continue
+		}
+		path := firstPath
+		if len(check.Unanswered) > 0 {
+			path = check.Unanswered[0]
+		}
+		unfinished = append(unfinished, unfinishedIssue(path, check.Checker, causeOf(check.Gap)))
 	}
 	bySeverity := func(a, b issue.Issue) int { return review.Severity(a.Severity).Compare(review.Severity(b.Severity)) }
 	slices.SortStableFunc(blockers, bySeverity)
@@ -42,9 +53,11 @@ func Issues(report *review.Report) []issue.Issue {
 	return slices.Concat(blockers, unfinished, others)
 }
 
-func findingIssue(path string, check review.Check, finding review.Finding) issue.Issue {
-	return issue.Issue{
-		Rule:        cmp.Or(finding.Rule, string(check.Category)),
+func causeOf(gap review.Gap) string { return fmt.Sprintf("(%s). %s", gap.Reason, gap.Detail) }
+
+func findingIssue(path string, category change.Category, finding review.Finding) issue.Issue {
+	found := issue.Issue{
+		Rule:        cmp.Or(finding.Rule, string(category)),
 		Path:        path,
 		Line:        max(finding.Line, 1),
 		EndLine:     max(finding.EndLine, 1),
@@ -53,7 +66,17 @@ func findingIssue(path string, check review.Check, finding review.Finding) issue
 		Message:     finding.Message,
 		Fingerprint: finding.Lasting(),
 		Excuse:      Excuse(finding),
+		Attached:    flatAttachments(finding),
 	}
+	for _, place := range finding.Related {
+		line := max(place.Line, 1)
+		found.Related = append(found.Related, issue.Place{Path: place.Path, Line: line, EndLine: max(place.EndLine, line), Text: place.Message})
+	}
+	for _, edit := range finding.Fix {
+		removed := len(marked("", edit.Old))
+		found.Fix = append(found.Fix, issue.Place{Path: edit.Path, Line: edit.Line, EndLine: edit.Line + removed - 1, Text: edit.New})
+	}
+	return found
 }
 
 func unfinishedIssue(path, part, why string) issue.Issue {

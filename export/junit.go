@@ -10,6 +10,7 @@ import (
 
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
 )
 
 type junitSuites struct {
@@ -43,23 +44,15 @@ type junitOutcome struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a case for each file and category, and one for the whole change. An incomplete check is an error.
+// JUnit writes a case for each file and category, and one for each checker of the change.
+// An incomplete check is an error, and what is unexamined is skipped.
 func JUnit(w io.Writer, report *review.Report) error {
 	suite := junitSuite{Name: "orangu", Seconds: report.Seconds}
 	for _, file := range report.Files {
-		path := safe.Line(file.Path)
-		if len(file.Checks) == 0 {
-			test := junitCase{Class: path, Name: "review", File: path}
-			suite.add(test, file.State(), cmp.Or(file.Skip.Title(), "not reviewed"), "")
-		}
-		for _, check := range file.Checks {
-			test := junitCase{Class: path, Name: string(check.Category), File: path, Seconds: check.Usage.Seconds}
-			suite.add(test, check.State(), string(check.Reason), junitText(file.Path, check))
-		}
+		suite.addFile(file)
 	}
-	if whole := report.WholeChange; whole != nil {
-		test := junitCase{Class: wholeTitle, Name: review.WholeChecker, Seconds: whole.Usage.Seconds}
-		suite.add(test, report.WholeState(), string(whole.Reason), junitWholeText(report))
+	for i := range report.ChangeChecks {
+		suite.addChangeCheck(report, &report.ChangeChecks[i])
 	}
 	data, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")
 	if err != nil {
@@ -69,39 +62,66 @@ func JUnit(w io.Writer, report *review.Report) error {
 	return err
 }
 
-// junitText has a line for each of a check's findings, and one for its gap.
-func junitText(path string, check review.Check) string {
-	var lines []string
-	for _, finding := range check.Findings {
-		line := fmt.Sprintf("%s: %s (%s)", Location(path, finding), finding.Message, Weight(finding))
-		lines = append(lines, safe.Flat(line))
-	}
-	if check.Detail != "" {
-		lines = append(lines, safe.Flat(check.Detail))
-	}
-	return strings.Join(lines, "\n")
-}
-
-func junitWholeText(report *review.Report) string {
-	var lines []string
-	isOthers := func(finding review.Finding) bool { return finding.Checker != review.WholeChecker }
-	for file, check := range report.Checks() {
-		if own := slices.DeleteFunc(slices.Clone(check.Findings), isOthers); len(own) > 0 {
-			lines = append(lines, junitText(file.Path, review.Check{Findings: own}))
+func (s *junitSuite) addFile(file review.File) {
+	path := safe.Line(file.Path)
+	lines := map[change.Category][]string{}
+	var loose []string
+	for category, finding := range file.AllFindings() {
+		lines[category] = append(lines[category], junitLine(file.Path, *finding))
+		if file.Check(category) == nil && !slices.Contains(file.Unexamined, category) {
+			loose = append(loose, junitLine(file.Path, *finding))
 		}
 	}
-	return strings.TrimSpace(strings.Join(append(lines, safe.Flat(report.WholeChange.Detail)), "\n"))
+	if len(file.Checks) == 0 {
+		s.add(junitCase{Class: path, Name: "review", File: path}, file.State(), cmp.Or(file.Skip.Title(), "not reviewed"), loose)
+	}
+	for _, check := range file.Checks {
+		test := junitCase{Class: path, Name: string(check.Category), File: path, Seconds: check.Usage.Seconds}
+		// A test that passes is drawn as a tick, so its name must say how little it stands for.
+		if limit := limitOf(check); limit != "" {
+			test.Name += " (" + safe.Line(limit) + ")"
+		}
+		s.add(test, check.State(), string(check.Reason), slices.Concat(lines[check.Category], loose, []string{check.Detail}))
+		loose = nil
+	}
+	for _, category := range file.Unexamined {
+		s.add(junitCase{Class: path, Name: string(category), File: path}, review.Unexamined, notExamined, lines[category])
+	}
 }
 
-func (s *junitSuite) add(test junitCase, state review.State, reason, text string) {
+func (s *junitSuite) addChangeCheck(report *review.Report, check *review.ChangeCheck) {
+	shown := changeCheckOf(report, check)
+	if shown.State == review.Skipped {
+		return
+	}
+	var lines []string
+	for found := range report.Findings() {
+		if found.Checker == check.Checker {
+			lines = append(lines, junitLine(found.Path(), *found.Finding))
+		}
+	}
+	test := junitCase{Class: review.WholeTitle, Name: safe.Line(check.Checker), Seconds: check.Usage.Seconds}
+	s.add(test, shown.State, cmp.Or(string(check.Reason), shown.Standing), append(lines, check.Detail))
+}
+
+func junitLine(path string, finding review.Finding) string {
+	return fmt.Sprintf("%s: %s (%s)%s", Location(path, finding), finding.Message, Weight(finding), flatAttachments(finding))
+}
+
+func (s *junitSuite) add(test junitCase, state review.State, reason string, lines []string) {
+	var flat []string
+	for _, line := range lines {
+		flat = append(flat, safe.Flat(line))
+	}
+	text := strings.TrimSpace(strings.Join(flat, "\n"))
 	switch state {
 	case review.Passed:
 		test.Output = text
 	case review.Failed:
 		test.Failure = &junitOutcome{Message: "a finding blocks", Text: text}
 		s.Failures++
-	case review.Skipped:
-		test.Skipped = &junitOutcome{Message: reason}
+	case review.Skipped, review.Unexamined:
+		test.Skipped = &junitOutcome{Message: reason, Text: text}
 		s.Skipped++
 	default:
 		test.Error = &junitOutcome{Message: "incomplete: " + reason, Text: text}

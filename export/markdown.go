@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
@@ -21,13 +22,17 @@ func Markdown(w io.Writer, report *review.Report) error {
 		}
 		for _, finding := range section.Findings {
 			fmt.Fprintf(out, "- %s\n", markdownFinding(finding, finding.Details()))
+			fmt.Fprint(out, MarkdownAttachments(finding.Finding, "  ", math.MaxInt))
 		}
 		if section.Remark != "" {
-			fmt.Fprintf(out, "- %s\n", section.Remark)
+			fmt.Fprintf(out, "- %s\n", safe.Markdown(section.Remark))
 		}
 		fmt.Fprintln(out)
 	}
 	fmt.Fprintf(out, "## Conclusion\n\n**%s**\n\n", outline.Verdict)
+	if outline.Coverage != "" {
+		fmt.Fprintf(out, "%s\n\n", markdownCoverage(outline.Coverage))
+	}
 	for _, outcome := range outline.Outcomes {
 		fmt.Fprintf(out, "- %s: **%s**%s\n", outcome.Label, safe.Markdown(outcome.Path), safe.Markdown(outcome.Aside()))
 	}
@@ -36,6 +41,11 @@ func Markdown(w io.Writer, report *review.Report) error {
 	}
 	fmt.Fprintln(out, credit(report))
 	return out.Flush()
+}
+
+// markdownCoverage leaves out what a flood of unavailable tools would add.
+func markdownCoverage(line string) string {
+	return safe.MarkdownProse(safe.Clip(line, maxMessageBytes))
 }
 
 // markdownFinding is an item of a list, without its bullet.

@@ -72,8 +72,8 @@ func Causes(reports ...*review.Report) []Cause {
 		for _, check := range report.Checks() {
 			count(check.Gap)
 		}
-		if report.WholeChange != nil {
-			count(report.WholeChange.Gap)
+		for _, check := range report.ChangeChecks {
+			count(check.Gap)
 		}
 	}
 	return causes
@@ -82,6 +82,9 @@ func Causes(reports ...*review.Report) []Cause {
 // gaps lists a file's unfinished categories by reason, such as "Code, Memory: timeout". A reason that
 // holds for every check stands alone.
 func gaps(file review.File) string {
+	if len(file.Checks) == 0 && file.State() == review.Incomplete && len(file.Unexamined) > 0 {
+		return "no checker that is turned on can examine it"
+	}
 	var reasons []review.Reason
 	titles := map[review.Reason][]string{}
 	for _, check := range file.Checks {

@@ -64,13 +64,7 @@ func TestAnEchoIsShownOnceWithItsCategories(t *testing.T) {
 func TestAnEchoIsShownIfItsOriginalCannotStandForIt(t *testing.T) {
 	for name, spoil := range map[string]func(*review.File, *review.Finding){
 		"gone": func(_ *review.File, finding *review.Finding) { finding.Fingerprint = "another" },
-		"dismissed": func(file *review.File, finding *review.Finding) {
-			// Removing a finding takes its echoes with it, unless they do not point at it just then.
-			echo := &file.Checks[1].Findings[0]
-			echo.Echoes = ""
-			file.Remove(finding.Fingerprint, review.Waiver{By: "maintainer"})
-			echo.Echoes = finding.Fingerprint
-		},
+		"dismissed": func(_ *review.File, finding *review.Finding) { finding.Dismissed = &review.Waiver{By: "maintainer"} },
 	} {
 		report := sample(t, "model")
 		spoil(&report.Files[1], original(report))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/orangu/orangu/export/document"
 	"github.com/orangu/orangu/review"
@@ -51,11 +52,11 @@ func frontBlocks(stamp document.Stamp, report *review.Report, outline *Outline) 
 	about := stamp.Facts()
 	about.Add("Scope", outline.Scope)
 	about.Add("Files", Counts(report))
-	if outline.Whole != "" {
-		about.Add(wholeTitle, outline.Whole)
+	for _, check := range outline.ChangeChecks {
+		about.Add(check.Title, check.Standing)
 	}
 	if report.Reviewer.Model != "" {
-		about.Add("Reviewer", Model(report.Reviewer)+". "+outline.Measured+".")
+		about.Add("Reviewer", Model(report.Reviewer))
 	}
 	if report.Reviewer.Person != "" {
 		about.Add("Reviewer", report.Reviewer.Person)
@@ -65,7 +66,11 @@ func frontBlocks(stamp document.Stamp, report *review.Report, outline *Outline) 
 		// One shard that passed does not approve the change.
 		banner = banners[review.Incomplete]
 	}
-	blocks := []document.Block{banner, document.Notice(outline.Verdict + "."), about.Table()}
+	blocks := []document.Block{banner, document.Notice(outline.Verdict + ".")}
+	if outline.Coverage != "" {
+		blocks = append(blocks, document.Paragraph{Text: document.Plain(outline.Coverage)})
+	}
+	blocks = append(blocks, about.Table())
 	if counts := countsTable(outline); len(counts.Rows) > 0 {
 		blocks = append(blocks, counts)
 	}
@@ -122,11 +127,15 @@ func fileBlocks(report *review.Report) []document.Block {
 	if len(report.Files) == 0 {
 		return nil
 	}
-	categories := checkedCategories(report)
+	categories := shownCategories(report)
 	table := document.Table{Columns: []document.Column{{Title: "File", Share: 7}, {Title: "State", Share: 3}}}
+	share := 1.0
+	if slices.ContainsFunc(report.Files, isPartlyExamined) {
+		share = 1.8 // for words in place of marks
+	}
 	for _, category := range categories {
 		title := cmp.Or(shortTitles[category], category.Title())
-		table.Columns = append(table.Columns, document.Column{Title: title, Share: 1, Align: document.Centre})
+		table.Columns = append(table.Columns, document.Column{Title: title, Share: share, Align: document.Centre})
 	}
 	for _, file := range report.Files {
 		state := standing(file)
@@ -135,11 +144,18 @@ func fileBlocks(report *review.Report) []document.Block {
 		}
 		row := []document.Text{document.Plain(file.Path), {{Text: state, Colour: cmp.Or(banners[file.State()].Colour, document.Grey)}}}
 		for _, category := range categories {
-			row = append(row, document.Text{{Icon: stateIcons[stateUnder(file, category)]}})
+			row = append(row, cellText(cellOf(file, category)))
 		}
 		table.Rows = append(table.Rows, row)
 	}
 	return []document.Block{table}
+}
+
+func cellText(shown cell) document.Text {
+	if shown.words != "" {
+		return document.Muted(shown.words)
+	}
+	return document.Text{{Icon: stateIcons[shown.state]}}
 }
 
 func findingBlocks(section Section) []document.Block {
@@ -153,6 +169,10 @@ func findingBlocks(section Section) []document.Block {
 			parts = append(parts, document.Aside("Suggested:"), document.Verbatim(finding.Replacement))
 		}
 		blocks = append(blocks, document.Group{Blocks: parts})
+		for _, attachment := range Attachments(finding.Finding) {
+			lines := document.Verbatim(strings.Join(attachment.Lines, "\n"))
+			blocks = append(blocks, document.Group{Blocks: []document.Block{document.Aside(attachment.Title + ":"), lines}})
+		}
 	}
 	return blocks
 }

@@ -1,8 +1,8 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -40,6 +40,9 @@ func Summary(report *review.Report, options SummaryOptions) string {
 	outline, s := NewOutline(report), summary{report, options}
 	blocks, others := byBlocking(Findings(report))
 	opening := fmt.Sprintf("## %s %s\n\n", Mark(outline.State), outline.Verdict)
+	if outline.Coverage != "" {
+		opening += markdownCoverage(outline.Coverage) + "\n\n"
+	}
 	if len(outline.Walkthrough) > 0 {
 		opening += "What it does, in the model's words:\n\n" + someOf(bullets(outline.Walkthrough), options.Limit/12, "point")
 	}
@@ -80,11 +83,8 @@ func (s summary) notes(outline *Outline) string {
 // closing is the small print: what was reviewed, and by whom.
 func (s summary) closing(outline *Outline) string {
 	about := safe.Markdown(safe.Clip(outline.Scope, maxScopeBytes)) + "."
-	if outline.Whole != "" {
-		about += " " + wholeTitle + ": " + safe.Markdown(outline.Whole) + "."
-	}
-	if outline.Measured != "" {
-		about += " " + safe.Markdown(safe.Clip(outline.Measured, maxScopeBytes)) + "."
+	for _, check := range outline.ChangeChecks {
+		about += " " + safe.Markdown(check.String()) + "."
 	}
 	parts := []string{credit(s.report)}
 	if dollars := s.report.Dollars(); dollars > 0 {
@@ -121,7 +121,8 @@ func (s summary) items(findings []Located) []string {
 		}
 		details := strings.Join(parts, ", ")
 		message := safe.MarkdownProse(safe.Clip(finding.Message, maxMessageBytes))
-		items = append(items, fmt.Sprintf("- **%s**: %s<br><sub>%s</sub>\n", s.place(finding), message, details))
+		item := fmt.Sprintf("- **%s**: %s<br><sub>%s</sub>\n", s.place(finding), message, details)
+		items = append(items, item+MarkdownAttachments(finding.Finding, "  ", maxMessageBytes))
 	}
 	return items
 }
@@ -129,7 +130,7 @@ func (s summary) items(findings []Located) []string {
 // place links to the finding's lines, if they are in a commit.
 func (s summary) place(finding Located) string {
 	text, scope := safe.Markdown(finding.Location()), s.report.Scope
-	if s.LinesURL == nil || scope.Uncommitted {
+	if s.LinesURL == nil || scope.Uncommitted || finding.File.Path == "" {
 		return text
 	}
 	commit := scope.Head
@@ -162,12 +163,13 @@ func someOf(lines []string, room int, noun string) string {
 
 // table has a row for each file.
 func (s summary) table(room int) string {
-	categories := checkedCategories(s.report)
+	categories := shownCategories(s.report)
 	var rows []string
 	for _, file := range Files(s.report) {
 		cells := []string{safe.Markdown(file.Path), fileState(file)}
 		for _, category := range categories {
-			cells = append(cells, Mark(stateUnder(file, category)))
+			shown := cellOf(file, category)
+			cells = append(cells, cmp.Or(safe.Markdown(shown.words), Mark(shown.state)))
 		}
 		rows = append(rows, "| "+strings.Join(cells, " | ")+" |\n")
 	}
@@ -181,13 +183,4 @@ func (s summary) table(room int) string {
 		head = ""
 	}
 	return head + someOf(rows, room, "file")
-}
-
-// checkedCategories are those under which any file has a check.
-func checkedCategories(report *review.Report) []change.Category {
-	checked := map[change.Category]bool{}
-	for _, check := range report.Checks() {
-		checked[check.Category] = true
-	}
-	return slices.DeleteFunc(change.Categories(), func(category change.Category) bool { return !checked[category] })
 }

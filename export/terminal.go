@@ -27,6 +27,7 @@ var stateStyles = map[review.State]tty.Style{
 	review.Failed:     tty.Red,
 	review.Incomplete: tty.Yellow,
 	review.Skipped:    tty.Dim,
+	review.Unexamined: tty.Dim,
 	review.Pending:    tty.Dim,
 }
 
@@ -43,11 +44,7 @@ func Terminal(w io.Writer, report *review.Report, options Options) error {
 	t.prose("", tty.Bold, outline.Scope)
 	t.points("What it does, in the model's words:", outline.Walkthrough)
 	t.files(report.Files)
-	if outline.Whole != "" {
-		style := stateStyles[outline.WholeState]
-		mark, title := t.Colour.Paint(style, Mark(outline.WholeState)), t.Colour.Paint(tty.Bold, wholeTitle)
-		fmt.Fprintf(t, "\n%s %s  %s\n", mark, title, t.Colour.Line(style, outline.Whole))
-	}
+	t.changeChecks(report, outline.ChangeChecks)
 	if len(outline.Notes) > 0 {
 		fmt.Fprintln(t)
 	}
@@ -57,11 +54,15 @@ func Terminal(w io.Writer, report *review.Report, options Options) error {
 	t.points("The model's summary, which does not decide the verdict:", outline.Summary)
 	state := t.Colour.Paint(tty.Bold.With(stateStyles[outline.State]), strings.ToUpper(string(outline.State)))
 	fmt.Fprintf(t, "\n%s  %s\n", state, outline.Verdict)
-	if model := Model(report.Reviewer); model != "" {
+	if outline.Coverage != "" {
+		t.prose("", "", outline.Coverage)
+	}
+	if report.Reviewer.Person == "" {
 		t.nextSteps(report)
+	}
+	if model := Model(report.Reviewer); model != "" {
 		fmt.Fprintln(t)
 		t.prose("", tty.Dim, Counts(report)+" · "+model+" · "+Cost(report))
-		t.prose("", tty.Dim, outline.Measured)
 	}
 	return t.Flush()
 }
@@ -143,7 +144,11 @@ func FileLine(file review.File, colour tty.Colour) string {
 	}
 	state := file.State()
 	style := stateStyles[state]
-	return colour.Paint(style, Mark(state)) + " " + colour.Line(tty.Bold, name) + "  " + colour.Line(style, standing(file))
+	line := colour.Paint(style, Mark(state)) + " " + colour.Line(tty.Bold, name) + "  " + colour.Line(style, standing(file))
+	if state == review.Passed && isPartlyExamined(file) {
+		line += " " + colour.Line(tty.Dim, "("+examinedIn(file)+")")
+	}
+	return line
 }
 
 // files keeps those without findings on adjacent lines, and leaves a gap after each of the others.
@@ -159,6 +164,20 @@ func (t terminal) files(files []review.File) {
 			t.finding(finding)
 		}
 		needsGap = len(findings) > 0
+	}
+}
+
+// changeChecks ends with the findings that lie in none of the report's files.
+func (t terminal) changeChecks(report *review.Report, checks []ChangeCheck) {
+	if len(checks) > 0 {
+		fmt.Fprintln(t)
+	}
+	for _, check := range checks {
+		style := stateStyles[check.State]
+		fmt.Fprintln(t, t.Colour.Paint(style, Mark(check.State)), t.Colour.Line(tty.Bold, check.Title)+"  "+t.Colour.Line(style, check.Standing))
+	}
+	for _, finding := range inReportOrder(&review.Report{ChangeChecks: report.ChangeChecks}) {
+		t.finding(finding)
 	}
 }
 
@@ -179,6 +198,24 @@ func (t terminal) finding(finding Located) {
 	t.prose("  ", "", finding.Message)
 	if finding.Source != nil {
 		t.source(finding, style)
+	}
+	t.attachments(finding.Finding)
+}
+
+// diffStyles are by the mark that starts a line.
+var diffStyles = map[byte]tty.Style{'-': tty.Red, '+': tty.Green}
+
+// attachments are not wrapped either.
+func (t terminal) attachments(finding review.Finding) {
+	for _, attachment := range Attachments(finding) {
+		fmt.Fprintf(t, "  %s:\n", attachment.Title)
+		for _, line := range attachment.Lines {
+			text := tty.Code(line)
+			if style, isEdit := diffStyles[line[0]]; isEdit && attachment.IsDiff {
+				text = t.Colour.Paint(style, text)
+			}
+			fmt.Fprintln(t, "   ", text)
+		}
 	}
 }
 

@@ -23,6 +23,7 @@ func ByCategory(w io.Writer, report *review.Report, options Options) error {
 		}
 		for _, finding := range section.Findings {
 			t.prose("  • ", "", fmt.Sprintf("%s: %s (%s)", finding.Location(), finding.Message, finding.Details()))
+			t.attachments(finding.Finding)
 		}
 		if section.Unfinished > 0 && section.Remark != "" {
 			t.prose("  ", tty.Dim, section.Remark)
@@ -30,6 +31,9 @@ func ByCategory(w io.Writer, report *review.Report, options Options) error {
 	}
 	fmt.Fprintln(t, t.Colour.Paint(tty.Bold, "Conclusion"))
 	t.prose("  ", tty.Bold.With(stateStyles[outline.State]), outline.Verdict)
+	if outline.Coverage != "" {
+		t.prose("  ", "", outline.Coverage)
+	}
 	for _, outcome := range outline.Outcomes {
 		t.prose("  • ", "", outcome.String())
 	}

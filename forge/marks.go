@@ -70,6 +70,9 @@ func inlineFor(finding export.Located, limits Limits) Inline {
 	if canSuggest(code) {
 		body.WriteString(safe.Fence(limits.Suggestion(finding.EndLine-finding.Line+1), code) + "\n")
 	}
+	if attached := export.MarkdownAttachments(finding.Finding, "", maxInlineBytes); attached != "" {
+		body.WriteString(strings.TrimPrefix(attached, "\n") + "\n")
+	}
 	if finding.Blocks() {
 		body.WriteString("With write access, reply `/orangu dismiss <reason>` to let this through.\n")
 	}

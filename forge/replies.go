@@ -56,20 +56,15 @@ func replyMarksIn(threads []Thread, self User) map[string]bool {
 // withUnmatched refuses the commands that let nothing through. It does so only while something still blocks,
 // since the finding of an old dismissal may simply have been mended.
 func withUnmatched(commands []command, report *review.Report) []command {
-	if report.State() != review.Failed {
+	// The finding may be among those that an unfinished check would have made.
+	if report.State() != review.Failed || !report.Finished() {
 		return commands
 	}
 	ids, waivers := map[string]bool{}, map[review.Waiver]bool{}
-	for _, check := range report.Checks() {
-		// The finding may be among those that this check would have made.
-		if !check.Whole() {
-			return commands
-		}
-		for _, finding := range check.Findings {
-			ids[finding.ID()] = true
-			if finding.Dismissed != nil {
-				waivers[*finding.Dismissed] = true
-			}
+	for found := range report.Findings() {
+		ids[found.ID()] = true
+		if found.Dismissed != nil {
+			waivers[*found.Dismissed] = true
 		}
 	}
 	for i, command := range commands {

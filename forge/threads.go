@@ -74,7 +74,9 @@ func worthALine(report *review.Report) []export.Located {
 	findings := slices.DeleteFunc(export.Findings(report), func(finding export.Located) bool {
 		// What the repair pass does not block on is too often wrong to be put before a change's author.
 		unsure := finding.Checker == review.Repair || finding.Confidence < report.Reviewer.Blocks.Confidence
-		return finding.Anchor == nil || !finding.Stands() || unsure && !finding.Blocks()
+		// Nobody reads a skipped file, such as a lock file, so advice on it is for the summary.
+		isAside := unsure || finding.File.Skip != ""
+		return finding.Anchor == nil || !finding.Stands() || isAside && !finding.Blocks()
 	})
 	return findings[:min(len(findings), maxInline)]
 }
@@ -89,24 +91,24 @@ func stale(report *review.Report, own []ownThread) []Thread {
 	unfinished := map[place]bool{}
 	for file, check := range report.Checks() {
 		unfinished[place{file.Path, check.Category}] = !check.Whole()
-		for _, finding := range check.Findings {
-			lasting := review.ID(finding.Lasting())
-			standing[lasting] = standing[lasting] || finding.Stands()
-		}
 	}
-	// Any thread may be that of a finding which the whole-change check would have made again.
-	if report.WholeChange != nil {
-		for file, check := range report.Checks() {
-			if slices.Contains(report.WholeChange.Unanswered, file.Path) {
-				unfinished[place{file.Path, check.Category}] = true
-			}
+	for found := range report.Findings() {
+		lasting := review.ID(found.Lasting())
+		standing[lasting] = standing[lasting] || found.Stands()
+	}
+	// Any thread in these files may be that of a finding which a checker of the change would have made again.
+	unanswered := map[string]bool{}
+	for _, check := range report.ChangeChecks {
+		for _, path := range check.Unanswered {
+			unanswered[path] = true
 		}
 	}
 	var gone []Thread
 	for _, thread := range own {
 		// A check that did not finish has not shown that its finding is gone.
 		isOpen := !thread.Resolved && !isSettled(thread.Comments[0].Body)
-		if isOpen && !standing[thread.lasting] && !unfinished[place{thread.Path, thread.category}] {
+		lookedAgain := !unfinished[place{thread.Path, thread.category}] && !unanswered[thread.Path]
+		if isOpen && lookedAgain && !standing[thread.lasting] {
 			gone = append(gone, thread.Thread)
 		}
 	}

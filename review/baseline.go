@@ -49,19 +49,9 @@ func NewBaselineEntry(path string, category change.Category, finding Finding) Ba
 // NewBaseline lists a report's findings that block, and those that are dismissed already.
 func NewBaseline(report *Report) Baseline {
 	baseline := Baseline{SchemaVersion: baselineVersion, Findings: []BaselineEntry{}}
-	add := func(path string, category change.Category, finding Finding) {
-		if finding.Blocks() || finding.Dismissed != nil {
-			baseline.Findings = append(baseline.Findings, NewBaselineEntry(path, category, finding))
-		}
-	}
-	for _, file := range report.Files {
-		for _, check := range file.Checks {
-			for _, finding := range check.Findings {
-				add(file.Path, check.Category, finding)
-			}
-		}
-		for _, finding := range file.Findings {
-			add(file.Path, finding.Category, finding)
+	for found := range report.Findings() {
+		if found.Blocks() || found.Dismissed != nil {
+			baseline.Findings = append(baseline.Findings, NewBaselineEntry(found.Path(), found.Category, *found.Finding))
 		}
 	}
 	return baseline
@@ -104,7 +94,7 @@ func ParseBaseline(text string) (Baseline, error) {
 func (b Baseline) Waivers() Waivers {
 	waivers := Waivers{}
 	for _, entry := range b.Findings {
-		waivers[ID(entry.ID)] = Waiver{By: BaselineName, Reason: cmp.Or(entry.Reason, noReason)}
+		waivers[ID(entry.ID)] = Waiver{By: BaselineName, Reason: cmp.Or(entry.Reason, noReason), Message: entry.Message}
 	}
 	return waivers
 }

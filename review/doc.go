@@ -1,6 +1,7 @@
 // Package review holds the record of a review and derives every verdict from it. It does no I/O.
 //
-// A [Report] has a [File] for each changed file, and a File has a [Check] for each category.
+// A [Report] has a [File] for each changed file. A File has a [Check] for each category that some checker can judge
+// there, and lists the others as unexamined. Each checker of the change as a whole has a [ChangeCheck].
 // A checker's [Claim] becomes a [Finding] through a [Placer], which ties it to the code and to policy's [Ruling].
 // A [Tally] gathers the findings and the lines that were answered for, and is the only way for checkers to pass a check.
 // Whatever went unanswered is a [Gap].

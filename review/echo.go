@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/orangu/orangu/review/change"
 )
 
 const (
@@ -18,18 +20,15 @@ const (
 	mostOriginals = 64
 )
 
-// MarkEchoes marks each finding that repeats a weightier one on the same line, of another category
+// markEchoes marks each finding that repeats a weightier one on the same line, of another category
 // or of the whole-change check, or the repair pass's beside a rule's, so that people read it once. No state changes.
-func (f *File) MarkEchoes() {
+func (f *File) markEchoes() {
 	byLine, ruled := map[int][]remark{}, f.linesWithRules()
-	for i, check := range f.Checks {
-		for j := range check.Findings {
-			finding := &check.Findings[j]
-			finding.Echoes = ""
-			if finding.Stands() {
-				line := finding.lineAmong(ruled)
-				byLine[line] = append(byLine[line], remark{finding, i, tellingWords(finding.Message)})
-			}
+	for category, finding := range f.AllFindings() {
+		finding.Echoes = ""
+		if finding.Stands() {
+			line := finding.lineAmong(ruled)
+			byLine[line] = append(byLine[line], remark{finding, category, tellingWords(finding.Message)})
 		}
 	}
 	for _, remarks := range byLine {
@@ -47,10 +46,8 @@ func (f *File) MarkEchoes() {
 // linesWithRules gives the lines on which the finding of a rule stands.
 func (f *File) linesWithRules() map[int]bool {
 	lines := map[int]bool{}
-	for _, check := range f.Checks {
-		for _, finding := range check.Findings {
-			lines[finding.Line] = lines[finding.Line] || finding.Rule != "" && finding.Stands()
-		}
+	for _, finding := range f.AllFindings() {
+		lines[finding.Line] = lines[finding.Line] || finding.Rule != "" && finding.Stands()
 	}
 	return lines
 }
@@ -65,11 +62,11 @@ func (f Finding) lineAmong(ruled map[int]bool) int {
 	return f.Line
 }
 
-// remark is a finding that stands, with the index of its check and the words of its message.
+// remark is a finding that stands, with its category and the words of its message.
 type remark struct {
-	finding *Finding
-	check   int
-	words   []string
+	finding  *Finding
+	category change.Category
+	words    []string
 }
 
 func (r remark) repeats(earlier remark) bool {
@@ -84,7 +81,7 @@ func (r remark) repeats(earlier remark) bool {
 	least := sameRemark
 	if slices.Contains(checkers, Ask) && slices.Contains(checkers, WholeChecker) {
 		least = sameRemarkAnew
-	} else if earlier.check == r.check {
+	} else if earlier.category == r.category {
 		return false
 	}
 	shared := 0

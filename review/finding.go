@@ -11,6 +11,9 @@ const (
 	WholeChecker = "whole-change"
 )
 
+// WholeTitle is the title of the change check of [WholeChecker].
+const WholeTitle = "The change as a whole"
+
 // Claim is what a checker says about some lines.
 type Claim struct {
 	// Line and EndLine are 0 in a finding on the whole file.
@@ -27,17 +30,23 @@ type Claim struct {
 type Finding struct {
 	Claim
 	// Fingerprint identifies the finding by its place, severity and code, not by its
-	// wording or line number. It is [Finding.ID] and then [Finding.Lasting].
+	// line number. It is [Finding.ID] and then [Finding.Lasting].
 	Fingerprint string `json:"fingerprint"`
 	// Checker names who made the finding, and Rule which of its rules, if it has any.
 	Checker string   `json:"checker,omitempty"`
 	Rule    string   `json:"rule,omitempty"`
 	Source  *Excerpt `json:"source,omitempty"`
+	// Related are further places that explain it, in the order in which to read them.
+	Related []Location `json:"related,omitempty"`
+	// Fix is edits that belong together, for a fault that a Replacement alone cannot fix.
+	Fix      []Edit    `json:"fix,omitempty"`
+	Evidence *Evidence `json:"evidence,omitempty"`
 	// Anchor is set if a forge's diff shows the lines in one hunk.
 	Anchor    *Anchor `json:"anchor,omitempty"`
 	Dismissed *Waiver `json:"dismissed,omitempty"`
-	// By is set if a person made the finding, under a Category that need not be its check's.
-	By       string          `json:"by,omitempty"`
+	// By is set if a person made the finding.
+	By string `json:"by,omitempty"`
+	// Category is set for a finding that is in no check, and for a person's, which need not have its check's.
 	Category change.Category `json:"category,omitempty"`
 	// Withdrawn is why the model, on a second look, did not confirm it.
 	Withdrawn string `json:"withdrawn,omitempty"`

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 )
@@ -21,12 +22,14 @@ type (
 		SchemaVersion int   `json:"schema_version"`
 		State         State `json:"state"`
 		plainReport
-		WholeChange *wholeJSON `json:"whole_change,omitempty"`
-		Dollars     float64    `json:"dollars,omitempty"`
+		ChangeChecks []changeCheckJSON `json:"change_checks,omitempty"`
+		// WholeChange repeats the model's change check under the name that scripts know.
+		WholeChange *changeCheckJSON `json:"whole_change,omitempty"`
+		Dollars     float64          `json:"dollars,omitempty"`
 	}
-	wholeJSON struct {
+	changeCheckJSON struct {
 		State State `json:"state"`
-		WholeChange
+		ChangeCheck
 	}
 	fileJSON struct {
 		Path  string `json:"path"`
@@ -48,8 +51,15 @@ type (
 // MarshalJSON adds the schema version and the derived state.
 func (r *Report) MarshalJSON() ([]byte, error) {
 	doc := reportJSON{SchemaVersion: SchemaVersion, State: r.State(), plainReport: plainReport(*r), Dollars: r.Dollars()}
-	if r.WholeChange != nil {
-		doc.WholeChange = &wholeJSON{r.WholeState(), *r.WholeChange}
+	for _, check := range r.ChangeChecks {
+		if !check.Finished() {
+			check.Gap = cmp.Or(check.Gap, notReviewed)
+		}
+		written := changeCheckJSON{r.StateOf(&check), check}
+		doc.ChangeChecks = append(doc.ChangeChecks, written)
+		if check.Checker == WholeChecker && written.State != Skipped {
+			doc.WholeChange = &written
+		}
 	}
 	doc.Files, doc.Scope.Untracked = orEmpty(r.Files), orEmpty(r.Scope.Untracked)
 	return json.Marshal(doc)
@@ -75,14 +85,25 @@ func (r *Report) UnmarshalJSON(data []byte) error {
 	for file, check := range r.Checks() {
 		file.Deep = file.Deep || r.Reviewer.PromptVersion == 1 && len(check.Context) > 0
 	}
-	if doc.WholeChange != nil {
-		r.WholeChange = &doc.WholeChange.WholeChange
-		if err := agree("the whole-change check", doc.WholeChange.State, r.WholeState()); err != nil {
+	// An earlier release wrote only whole_change.
+	if doc.WholeChange != nil && doc.WholeChange.Checker == "" {
+		doc.WholeChange.Checker, doc.WholeChange.Title = WholeChecker, WholeTitle
+		doc.ChangeChecks = append(doc.ChangeChecks, *doc.WholeChange)
+	}
+	for _, stored := range doc.ChangeChecks {
+		stored.Outcome = cmp.Or(outcomes[stored.State], Ran)
+		r.ChangeChecks = append(r.ChangeChecks, stored.ChangeCheck)
+	}
+	for i, stored := range doc.ChangeChecks {
+		if err := agree(fmt.Sprintf("the check %q", stored.Checker), stored.State, r.StateOf(&r.ChangeChecks[i])); err != nil {
 			return err
 		}
 	}
 	return agree("the review", doc.State, r.State())
 }
+
+// outcomes holds those that only a change check's state records.
+var outcomes = map[State]Outcome{Unexamined: NotAvailable, Skipped: NotApplicable}
 
 // MarshalJSON adds the derived state.
 func (f File) MarshalJSON() ([]byte, error) {

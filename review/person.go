@@ -2,7 +2,6 @@ package review
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 
 	"github.com/orangu/orangu/review/change"
@@ -22,28 +21,52 @@ func (f Finding) IsOrEchoes(fingerprint string) bool {
 }
 
 // Remove sets one finding aside, by its fingerprint or its id, and reports whether it stood.
-// A check that is incomplete stays so.
-func (f *File) Remove(fingerprint string, by Waiver) (removed bool) {
-	for _, check := range f.Checks {
-		for i := range check.Findings {
-			finding := &check.Findings[i]
-			// A person reads a finding once, and so removes it with its echoes.
-			if finding.IsOrEchoes(fingerprint) && finding.Stands() {
-				finding.Dismissed = &by
-				removed = true
-			}
+// The path is "" for one that lies in no file. A check that is incomplete stays so.
+func (r *Report) Remove(path, fingerprint string, by Waiver) (removed bool) {
+	for found := range r.Findings() {
+		// A person reads a finding once, and so removes it with its echoes.
+		if found.Path() == path && found.IsOrEchoes(fingerprint) && found.Stands() {
+			found.Dismissed = &by
+			removed = true
 		}
 	}
-	if removed {
-		f.staySkipped()
+	for i := range r.Files {
+		r.Files[i].staySkipped()
 	}
 	return removed
+}
+
+// Approve passes a file on a person's word, and answers for it in each change check that could not.
+// It reports whether the report has such a file.
+func (r *Report) Approve(path string, by Waiver) (found bool) {
+	// A path stands in a report twice if one file was removed from it and another moved there.
+	for i := range r.Files {
+		if r.Files[i].Path == path {
+			r.Files[i].Approve(by)
+			found = true
+		}
+	}
+	for i := range r.ChangeChecks {
+		r.ChangeChecks[i].approve(path, by)
+	}
+	return found
+}
+
+// Reject fails a file on a person's word, and reports whether the report has such a file.
+func (r *Report) Reject(path, by string, category change.Category, comment string) (found bool) {
+	for i := range r.Files {
+		if r.Files[i].Path == path {
+			r.Files[i].Reject(by, category, comment)
+			found = true
+		}
+	}
+	return found
 }
 
 // Approve passes the file on a person's word, whatever the model found or left undone.
 func (f *File) Approve(by Waiver) {
 	if f.State() == Incomplete && len(f.Checks) == 0 {
-		f.Checks = []Check{{Category: change.Overall}}
+		f.Checks = []Check{{Category: change.Overall, ExaminedBy: []string{Person}}}
 	}
 	for i := range f.Checks {
 		check := &f.Checks[i]
@@ -64,9 +87,9 @@ func (f *File) Approve(by Waiver) {
 func (f *File) Reject(by string, category change.Category, comment string) {
 	if len(f.Checks) == 0 {
 		f.Skip = ""
-		f.Checks = []Check{{Category: change.Overall, whole: true}}
+		f.Checks = []Check{{Category: change.Overall, ExaminedBy: []string{Person}, whole: true}}
 	}
-	check := &f.Checks[max(f.indexOf(category), 0)]
+	check := cmp.Or(f.Check(category), &f.Checks[0])
 	check.Findings = append(check.Findings, Finding{
 		Claim:       Claim{Severity: Major, Confidence: 100, Message: cmp.Or(comment, "Rejected.")},
 		Fingerprint: digest(f.Path, string(check.Category), by, strconv.Itoa(len(check.Findings))),
@@ -76,13 +99,10 @@ func (f *File) Reject(by string, category change.Category, comment string) {
 	})
 }
 
-func (f *File) indexOf(category change.Category) int {
-	return slices.IndexFunc(f.Checks, func(check Check) bool { return check.Category == category })
-}
-
 // Marked is the one check of a file in a person's review. Until they approve or reject, it is incomplete.
 func Marked(decided bool, comments []Finding) Check {
 	tally := NewTally(change.Overall, 1)
+	tally.ExaminedBy(Person)
 	tally.Found(comments...)
 	if decided {
 		tally.Answered(change.Span{To: 1})

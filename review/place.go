@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -24,6 +25,8 @@ type Origin struct {
 	// Rule is empty for a checker that has no rules.
 	Rule     string
 	Category change.Category
+	// Key tells a fault from others in the same place. Most claims have none.
+	Key string
 }
 
 // Placer makes findings of the claims about one file. It reads the file once, when the first claim comes.
@@ -39,9 +42,10 @@ type Placer struct {
 	wholeFile          map[wholeFileClaim]string
 }
 
-// wholeFileClaim is all that tells the fingerprints of findings on a whole file apart.
+// wholeFileClaim is all that tells the lasting parts of findings on a whole file apart.
 type wholeFileClaim struct {
-	origin   Origin
+	kind     string
+	category change.Category
 	severity Severity
 }
 
@@ -74,7 +78,9 @@ func (p *Placer) Place(claim Claim, origin Origin, ruling Ruling) Finding {
 	lines := p.file.Lines
 	if claim.Line < 1 || claim.Line > len(lines) {
 		finding.Line, finding.EndLine, finding.Replacement = 0, 0, ""
-		finding.Fingerprint = p.wholeFileFingerprint(wholeFileClaim{origin, claim.Severity})
+		// No line tells this fault from the file's others, so its key or its words must.
+		lasting := p.lastingOfFile(origin, claim.Severity)
+		finding.Fingerprint = ID(digest(lasting, cmp.Or(origin.Key, claim.Message))) + lasting
 		return finding
 	}
 	finding.EndLine = min(max(claim.EndLine, claim.Line), len(lines))
@@ -94,10 +100,11 @@ func (p *Placer) Place(claim Claim, origin Origin, ruling Ruling) Finding {
 	return finding
 }
 
-// wholeFileFingerprint holds all of the text, so it needs no site.
-func (p *Placer) wholeFileFingerprint(claim wholeFileClaim) string {
+// lastingOfFile holds all of the text, so it needs no site.
+func (p *Placer) lastingOfFile(origin Origin, severity Severity) string {
+	claim := wholeFileClaim{origin.kind(), origin.Category, severity}
 	if p.wholeFile[claim] == "" {
-		p.wholeFile[claim] = p.lasting(claim.origin, claim.severity, "file", p.file.Text())
+		p.wholeFile[claim] = p.lasting(origin, severity, "file", p.file.Text())
 	}
 	return p.wholeFile[claim]
 }

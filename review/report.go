@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/orangu/orangu/review/change"
@@ -16,9 +17,12 @@ type Report struct {
 	// Checkers lists those that ran, the reviewer first.
 	Checkers []Checker `json:"checkers,omitempty"`
 	Overall  Overall   `json:"overall"`
-	Files    []File    `json:"files"`
-	// WholeChange is nil in a review that has no whole-change check.
-	WholeChange *WholeChange `json:"-"`
+	// Files are the changed ones, and then any others that hold a finding.
+	Files []File `json:"files"`
+	// ChangeChecks has one for each checker of the change as a whole.
+	ChangeChecks []ChangeCheck `json:"-"`
+	// Unavailable says which checkers could not do all of their work on this machine.
+	Unavailable []Unavailability `json:"unavailable,omitempty"`
 
 	Version   string    `json:"orangu_version"`
 	StartedAt time.Time `json:"started_at"`
@@ -28,7 +32,10 @@ type Report struct {
 
 // State derives the verdict. A review with no files has nothing to object to.
 func (r *Report) State() State {
-	state := join(Passed, r.WholeState())
+	state := Passed
+	for i := range r.ChangeChecks {
+		state = join(state, r.StateOf(&r.ChangeChecks[i]))
+	}
 	for _, file := range r.Files {
 		state = join(state, file.State())
 	}
@@ -43,8 +50,10 @@ func (r *Report) IsOutage() bool {
 			return false
 		}
 	}
-	if r.WholeState() == Incomplete && !r.WholeChange.Reason.IsOutage() {
-		return false
+	for _, check := range r.ChangeChecks {
+		if !check.Finished() && !check.Reason.IsOutage() {
+			return false
+		}
 	}
 	return r.State() == Incomplete
 }
@@ -65,6 +74,67 @@ func (r *Report) Checks() iter.Seq2[*File, *Check] {
 	}
 }
 
+// Filed is a finding with its place in a report.
+type Filed struct {
+	*Finding
+	// File is nil for a finding that lies in no file.
+	File     *File
+	Category change.Category
+}
+
+// Path is that of the finding's file, or "".
+func (f Filed) Path() string {
+	if f.File == nil {
+		return ""
+	}
+	return f.File.Path
+}
+
+// Findings yields every finding of the report, wherever it lies, in report order.
+func (r *Report) Findings() iter.Seq[Filed] {
+	return func(yield func(Filed) bool) {
+		for file := range r.FilesWithFindings() {
+			for category, finding := range file.AllFindings() {
+				if !yield(Filed{finding, file, category}) {
+					return
+				}
+			}
+		}
+		for _, check := range r.ChangeChecks {
+			for i := range check.Findings {
+				if !yield(Filed{Finding: &check.Findings[i], Category: check.Findings[i].Category}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// FilesWithFindings yields every file that can hold a finding: the report's own and,
+// in a shard, those of other shards that its change checks speak of.
+func (r *Report) FilesWithFindings() iter.Seq[*File] {
+	return func(yield func(*File) bool) {
+		lists := [][]File{r.Files}
+		for _, check := range r.ChangeChecks {
+			lists = append(lists, check.Elsewhere)
+		}
+		for _, files := range lists {
+			for i := range files {
+				if !yield(&files[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Finished reports whether every check got all its answers, be they good or bad.
+func (r *Report) Finished() bool {
+	hasGap := func(file File) bool { return len(file.Open()) > 0 || file.State() == Incomplete }
+	isOpen := func(check ChangeCheck) bool { return !check.Finished() }
+	return !slices.ContainsFunc(r.Files, hasGap) && !slices.ContainsFunc(r.ChangeChecks, isOpen)
+}
+
 // FilesIn lists the files that are in the given state.
 func (r *Report) FilesIn(state State) []File {
 	var files []File
@@ -76,21 +146,48 @@ func (r *Report) FilesIn(state State) []File {
 	return files
 }
 
+// JoinUnchanged adds what was found in a file outside the change. It is for whoever is making the report.
+func (r *Report) JoinUnchanged(file File) {
+	// Such files follow the changed ones, in the order of their paths.
+	at, found := slices.BinarySearchFunc(r.Files, file.Path, func(known File, path string) int {
+		if known.Status != change.Unchanged {
+			return -1
+		}
+		return strings.Compare(known.Path, path)
+	})
+	if found {
+		r.Files[at] = r.Files[at].Join(file)
+	} else {
+		r.Files = slices.Insert(r.Files, at, file)
+	}
+}
+
+// NoteUnavailable records each of these once. It is for whoever is making the report.
+func (r *Report) NoteUnavailable(all ...Unavailability) {
+	for _, next := range all {
+		if !slices.Contains(r.Unavailable, next) {
+			r.Unavailable = append(r.Unavailable, next)
+		}
+	}
+}
+
 // Clone gives a report whose files, checks and findings can be changed without changing r's.
 func (r *Report) Clone() *Report {
 	clone := *r
-	if r.WholeChange != nil {
-		clone.WholeChange = new(*r.WholeChange)
-	}
-	clone.Files = slices.Clone(r.Files)
-	for i := range clone.Files {
-		clone.Files[i].Checks = slices.Clone(clone.Files[i].Checks)
-		clone.Files[i].Findings = slices.Clone(clone.Files[i].Findings)
-	}
-	for _, check := range clone.Checks() {
-		check.Findings = slices.Clone(check.Findings)
+	clone.Files, clone.ChangeChecks = cloneFiles(r.Files), slices.Clone(r.ChangeChecks)
+	for i := range clone.ChangeChecks {
+		check := &clone.ChangeChecks[i]
+		check.Findings, check.Elsewhere = slices.Clone(check.Findings), cloneFiles(check.Elsewhere)
 	}
 	return &clone
+}
+
+func cloneFiles(files []File) []File {
+	files = slices.Clone(files)
+	for i := range files {
+		files[i] = files[i].Clone()
+	}
+	return files
 }
 
 // Checker names a checker that took part in a review.
@@ -99,69 +196,10 @@ type Checker struct {
 	Version int    `json:"version"`
 }
 
-// File is the review of one file.
-type File struct {
-	Path    string        `json:"path"`
-	OldPath string        `json:"old_path,omitempty"`
-	Status  change.Status `json:"status"`
-	Skip    change.Skip   `json:"reason,omitempty"`
-	// Digest identifies the text that was reviewed.
-	Digest string `json:"digest,omitempty"`
-	// Deep is set if it had a deep review.
-	Deep   bool    `json:"deep,omitempty"`
-	Checks []Check `json:"checks"`
-	// Findings are those of rules in a skipped file, none of which blocks. Each has its Category.
-	Findings []Finding `json:"findings,omitempty"`
-}
-
-// NewFile begins the review of a planned item, with every check pending.
-func NewFile(item change.Item) File {
-	file := File{Path: item.Path(), Status: item.Status(), Skip: item.Skip}
-	if file.Status == change.Renamed {
-		file.OldPath = item.Old.Path
-	}
-	for _, category := range item.Categories {
-		file.Checks = append(file.Checks, Check{Category: category})
-	}
-	return file
-}
-
-// State derives the file's state. A skip reason excuses only a file that has no checks.
-func (f File) State() State {
-	if slices.ContainsFunc(f.Findings, Finding.Blocks) {
-		return Failed
-	}
-	if len(f.Checks) == 0 {
-		if f.Skip != "" {
-			return Skipped
-		}
-		return Incomplete
-	}
-	state := Passed
-	for _, check := range f.Checks {
-		state = join(state, check.State())
-	}
-	return state
-}
-
-// Open lists the categories whose checks lack a whole answer.
-func (f File) Open() []change.Category {
-	var open []change.Category
-	for _, check := range f.Checks {
-		if !check.Whole() {
-			open = append(open, check.Category)
-		}
-	}
-	return open
-}
-
-// Usage is the cost of the file's checks.
-func (f File) Usage() Usage {
-	var usage Usage
-	for _, check := range f.Checks {
-		usage = usage.Plus(check.Usage)
-	}
-	return usage
+// Unavailability says why a checker left something unexamined, and how to have it examined.
+type Unavailability struct {
+	Checker string `json:"checker"`
+	Detail  string `json:"detail"`
 }
 
 // Mode is the form of review that ran.

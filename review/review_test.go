@@ -208,7 +208,8 @@ func TestBlockingFollowsFromWhatIsOnRecord(t *testing.T) {
 
 func TestRemovingNoFindingRemovesNone(t *testing.T) {
 	file := review.File{Checks: []review.Check{review.Marked(true, []review.Finding{place(t, "a\n", review.Claim{Line: 1})})}}
-	if file.Remove("", review.Waiver{}) || file.State() != review.Failed {
+	report := review.Report{Files: []review.File{file}}
+	if report.Remove("", "", review.Waiver{}) || report.State() != review.Failed {
 		t.Errorf("got %+v", file)
 	}
 }

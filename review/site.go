@@ -118,7 +118,7 @@ func (s sites) id(path string, origin Origin, severity Severity, line, endLine i
 			text = binary.BigEndian.AppendUint32(text, uint32(own.copy))
 		}
 	}
-	sum := sha256.Sum256(text)
+	sum := sha256.Sum256(append(text, origin.Key...))
 	return hex.EncodeToString(sum[:idLength/2])
 }
 

@@ -3,13 +3,15 @@ package review
 // State is how a check, a file or a whole review stands.
 type State string
 
-// The states. Only a check can be Pending, and only a file or the whole-change check can be Skipped.
+// The states. Only a check can be Pending. A file or a change check can be Skipped,
+// and a category of a file or a change check can be Unexamined.
 const (
 	Pending    State = "pending"
 	Passed     State = "passed"
 	Failed     State = "failed"
 	Incomplete State = "incomplete"
 	Skipped    State = "skipped"
+	Unexamined State = "unexamined"
 )
 
 // join folds one more part into the state of a whole that began as Passed.
@@ -17,7 +19,7 @@ func join(whole, part State) State {
 	switch {
 	case whole == Failed || part == Failed:
 		return Failed
-	case part == Passed || part == Skipped:
+	case part == Passed || part == Skipped || part == Unexamined:
 		return whole
 	default:
 		return Incomplete
@@ -48,6 +50,7 @@ const (
 	MissingShard Reason = "missing_shard"
 	CheckerError Reason = "checker_error"
 	TokenLimit   Reason = "token_limit"
+	Unavailable  Reason = "unavailable"
 )
 
 // Reasons lists every reason.
@@ -55,7 +58,7 @@ func Reasons() []Reason {
 	return []Reason{
 		Truncated, Malformed, Refused, TooLarge, TooManyFiles, PromptCut, Unreadable, Timeout, Unreachable,
 		RateLimited, Unauthorized, UnknownModel, ServerError, Cancelled, NotReviewed, MissingShard, BelowMinimum,
-		CheckerError, TokenLimit,
+		CheckerError, TokenLimit, Unavailable,
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // Tally gathers one checker's evidence for one check. Evidence only accumulates:
-// no later answer closes a gap or removes a finding.
+// no later answer closes a gap or removes a finding. [File.Join] puts the checks of several checkers together.
 type Tally struct {
 	check    Check
 	edits    int
@@ -47,20 +47,9 @@ func (t *Tally) ShowedRelated(context ...Context) {
 	t.check.Context = append(t.check.Context, context...)
 }
 
-// Include takes in another checker's tally for the same check. What that one has
-// found or missed counts, but its answers stand in for none of this one's: each
-// checker has to cover every changed line by itself.
-// It comes after this tally's own answers.
-func (t *Tally) Include(other *Tally) {
-	// Or the other's outage would pass for the reason why this one fell short.
-	if t.check.Reason == "" && !t.answeredAll() {
-		t.Missed(notReviewed)
-	}
-	t.Found(other.check.Findings...)
-	t.Spent(other.check.Usage)
-	if !other.Whole() {
-		t.Missed(other.check.Gap)
-	}
+// ExaminedBy names the checker. With only, it looks for just those kinds of fault.
+func (t *Tally) ExaminedBy(checker string, only ...string) {
+	t.check.ExaminedBy, t.check.Only = []string{checker}, only
 }
 
 // Whole reports whether every changed line has an answer, and nothing was missed.
@@ -103,27 +92,29 @@ func merged(ranges []change.LineRange) []change.LineRange {
 	return out
 }
 
-// distinct sorts findings by line and drops exact repeats. Where several different
-// findings share a place, they share its id. The weightiest keeps the lasting part, and the others get their own.
+// distinct sorts findings by line and drops exact repeats. Where several different findings share a place,
+// the weightiest keeps the lasting part of the fingerprint, and the others get their own.
 func distinct(findings []Finding) []Finding {
 	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), byWeight(a, b), cmp.Compare(b.Confidence, a.Confidence))
 	})
-	type saying struct{ place, message string }
+	type saying struct{ id, message string }
 	said := map[saying]bool{}
 	atPlace := map[string]int{}
 	var out []Finding
 	for _, finding := range sorted {
-		place := finding.Fingerprint
-		if said[saying{place, finding.Message}] {
+		if said[saying{finding.ID(), finding.Message}] {
 			continue
 		}
-		said[saying{place, finding.Message}] = true
-		atPlace[place]++
-		if atPlace[place] > 1 {
-			lasting := finding.Lasting()
-			finding.Fingerprint = strings.TrimSuffix(place, lasting) + digest(lasting, strconv.Itoa(atPlace[place]))
+		said[saying{finding.ID(), finding.Message}] = true
+		place, lasting := finding.Lasting(), finding.Lasting()
+		// A finding that has been through here before may hold the next number already.
+		for atPlace[lasting] > 0 {
+			atPlace[place]++
+			lasting = digest(place, strconv.Itoa(atPlace[place]))
 		}
+		atPlace[lasting] = 1
+		finding.Fingerprint = strings.TrimSuffix(finding.Fingerprint, place) + lasting
 		out = append(out, finding)
 	}
 	return out

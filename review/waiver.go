@@ -9,7 +9,7 @@ import (
 //
 // The id is a hash of the finding's lines and the code around them (site.go), and is all that a waiver stores.
 // The lasting part is a hash of its own lines only (place.go). It was the whole fingerprint in the first release,
-// whose waivers therefore store its start. A person's comment and a finding on a whole file have only that part.
+// whose waivers therefore store its start. A person's comment has only that part.
 const (
 	idLength      = 16
 	lastingLength = 32
@@ -24,7 +24,12 @@ type Waiver struct {
 	Reason string `json:"reason"`
 	// Local is set for a dismissal that holds in one clone only. Its reason was not written for the team.
 	Local bool `json:"local,omitempty"`
+	// Message is that of the finding that it was given for, where that was stored.
+	Message string `json:"-"`
 }
+
+// mayMean reports whether a waiver whose id fits several findings can have been given for this one.
+func (w Waiver) mayMean(finding Finding) bool { return w.Message == "" || w.Message == finding.Message }
 
 // Waivers are keyed by [Finding.ID]. A waiver covers the findings that overlap its lines and have its category, its
 // rule and no greater severity. It holds while the definition around them, or outside one the lines nearby,
@@ -47,21 +52,24 @@ func (f Finding) Waivable() bool {
 	return f.Checker != Person && f.By == "" && (f.Line == 0 || len(f.Fingerprint) > lastingLength)
 }
 
-// Waive dismisses all the findings that the waivers cover, where [File.Waive] finds only those that they name.
-// FormerPath gives the file from which the change
-// has moved a definition's lines, or "".
-func (p *Placer) Waive(file *File, waivers Waivers, formerPath func(definition []string) string) {
-	for _, check := range file.Checks {
-		for i, finding := range check.Findings {
-			if len(waivers) == 0 || finding.Line == 0 {
-				continue
-			}
-			origin := Origin{Checker: finding.Checker, Rule: finding.Rule, Category: check.Category}
-			check.Findings[i].Dismissed = cmp.Or(
-				p.overlapping(finding, origin, waivers, formerPath), p.firstRelease(finding, waivers))
+// Waiver gives the one that covers a finding on some lines of the file, or nil. [File.Waive] finds
+// only those that name it. FormerPath gives the file from which the change has moved a definition's lines, or "".
+func (p *Placer) Waiver(finding Finding, origin Origin, waivers Waivers, formerPath func([]string) string) *Waiver {
+	if len(waivers) == 0 || finding.Line == 0 {
+		return nil
+	}
+	if waiver := p.overlapping(finding, origin, waivers, formerPath); waiver != nil {
+		return waiver
+	}
+	// An earlier release made its ids without keys, so its waivers fit every fault on their lines.
+	if origin.Key != "" {
+		origin.Key = ""
+		waiver := p.overlapping(finding, origin, waivers, formerPath)
+		if waiver != nil && waiver.mayMean(finding) {
+			return waiver
 		}
 	}
-	file.Waive(waivers)
+	return p.firstRelease(finding, waivers)
 }
 
 // overlapping finds a waiver for other lines or a graver severity. A waiver is only
@@ -119,37 +127,46 @@ func (p *Placer) isUnchanged(line int) bool {
 	return p.file.Entry.Whole || p.formerSites().known[p.sites().lines[line-1].surroundings]
 }
 
+// Naming gives the waiver that names a finding, or nil.
+func (w Waivers) Naming(finding Finding) *Waiver {
+	if waiver, found := w[finding.ID()]; found {
+		return &waiver
+	}
+	// Earlier releases stored the lasting part as the id: the first for any finding, and the next for one on a whole file.
+	waiver, found := w[ID(finding.Lasting())]
+	switch {
+	case !found:
+		return nil
+	case finding.Line == 0 && waiver.mayMean(finding):
+		return &waiver
+	// A dismissal ends with its request. A baseline does not, so [Placer.Waiver] has to look at the code.
+	case finding.Line > 0 && waiver.By != BaselineName:
+		return &waiver
+	default:
+		return nil
+	}
+}
+
 // Waive dismisses the findings that the waivers name, which needs no code. They stay on record, and a gap stays a gap.
 func (f *File) Waive(waivers Waivers) {
-	for _, check := range f.Checks {
-		for i, finding := range check.Findings {
-			waiver, found := waivers[finding.ID()]
-			if !found {
-				// A dismissal of the first release names the lasting part. It ends with its request.
-				waiver, found = waivers[ID(finding.Lasting())]
-				found = found && waiver.By != BaselineName
-			}
-			if found {
-				check.Findings[i].Dismissed = &waiver
-			}
-		}
+	for _, finding := range f.AllFindings() {
+		finding.Dismissed = cmp.Or(waivers.Naming(*finding), finding.Dismissed)
 	}
 	// This comes after, because a finding that is dismissed can no longer stand for its echoes.
-	f.MarkEchoes()
+	f.markEchoes()
 	f.staySkipped()
 }
 
-// staySkipped keeps rules alone from passing a file that no model saw. A skipped
-// file keeps its check only while that fails or is incomplete.
-func (f *File) staySkipped() {
-	if f.Skip == "" || f.State() != Passed {
-		return
+// Waived gives a new report, in which the findings that the waivers name are dismissed.
+func (r *Report) Waived(waivers Waivers) *Report {
+	waived := r.Clone()
+	for file := range waived.FilesWithFindings() {
+		file.Waive(waivers)
 	}
-	for _, check := range f.Checks {
-		for _, finding := range check.Findings {
-			finding.Category = check.Category
-			f.Findings = append(f.Findings, finding)
+	for found := range waived.Findings() {
+		if found.File == nil {
+			found.Dismissed = cmp.Or(waivers.Naming(*found.Finding), found.Dismissed)
 		}
 	}
-	f.Checks = nil
+	return waived
 }

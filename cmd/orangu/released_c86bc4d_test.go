@@ -28,7 +28,7 @@ func secondDismissals() map[string]string {
 		"README.md:5 secret":                    "The token is revoked.",
 		"ledger.go:4 whole-change":              "Refunds have their own books.",
 		"package-lock.json:6 lock-file-host":    "It is our mirror.",
-		"rate.go:0 whole-change":                "The units change next.",
+		"invoice.go:5 whole-change":             "The units change next.",
 		"rate.go:3 broken-caller":               "The invoice follows.",
 		"refund.go:6 ask":                       "A discount, on purpose.",
 		"shop/legacy.py:0 broken-caller":        "Nobody runs the summary.",
@@ -205,15 +205,8 @@ func TestFindingsThatTheSecondReleaseLeftOpenAreFollowed(t *testing.T) {
 // findingsOf gives a report's findings by "path:line source". The source is the rule, or else the checker.
 func findingsOf(report *review.Report) map[string]review.Finding {
 	findings := map[string]review.Finding{}
-	for _, file := range report.Files {
-		all := slices.Clone(file.Findings)
-		for _, check := range file.Checks {
-			all = append(all, check.Findings...)
-		}
-		for _, finding := range all {
-			source := cmp.Or(finding.Rule, finding.Checker)
-			findings[fmt.Sprintf("%s:%d %s", file.Path, finding.Line, source)] = finding
-		}
+	for found := range report.Findings() {
+		findings[fmt.Sprintf("%s:%d %s", found.Path(), found.Line, cmp.Or(found.Rule, found.Checker))] = *found.Finding
 	}
 	return findings
 }

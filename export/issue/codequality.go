@@ -34,7 +34,7 @@ func CodeQuality(w io.Writer, issues []Issue) error {
 			issue.Message += " (" + issue.Excuse + ")"
 		}
 		entries[i] = qualityEntry{
-			Description: safe.Flat(issue.Message),
+			Description: safe.Flat(issue.Message + issue.Attached),
 			Check:       "orangu/" + issue.Rule,
 			Fingerprint: issue.Fingerprint,
 			Severity:    issue.Severity,

@@ -37,6 +37,18 @@ type Issue struct {
 	Fingerprint string
 	// Excuse, when set, says why the issue no longer stands.
 	Excuse string
+
+	// Attached is "", or words to put after the message on the related places, the fix and the evidence.
+	Attached string
+	// Related are further places, each with a note. Fix is lines to replace, each with its new text.
+	Related, Fix []Place
+}
+
+// Place is some lines of a file. In a fix, an EndLine just before Line means that none is removed.
+type Place struct {
+	Path          string
+	Line, EndLine int
+	Text          string
 }
 
 // Unfinished reports whether the issue stands for a check that did not finish, and not for a finding.

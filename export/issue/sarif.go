@@ -22,10 +22,15 @@ var sarifText = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", 
 //
 // Code scanning ignores suppressions, so an issue that is excused is left out. It also drops all of a run that is
 // marked unsuccessful, so a check that did not finish is a result like any other.
-func SARIF(w io.Writer, version string, issues []Issue) error {
+// The notes are about the run itself, such as what it did not examine.
+func SARIF(w io.Writer, version string, issues []Issue, notes ...string) error {
 	driver := sarif.NewToolComponent().WithName("orangu").WithVersion(version)
 	run := sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver))
-	run.AddInvocation(sarif.NewInvocation().WithExecutionSuccessful(true))
+	invocation := sarif.NewInvocation().WithExecutionSuccessful(true)
+	for _, note := range notes {
+		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel("note").WithMessage(sarifMessage(note)))
+	}
+	run.AddInvocation(invocation)
 	issues = slices.DeleteFunc(slices.Clone(issues), func(issue Issue) bool { return issue.Excuse != "" })
 	for _, issue := range issues[:min(len(issues), maxSARIFResults)] {
 		run.AddRule(issue.Rule).WithDescription("orangu: " + strings.ReplaceAll(issue.Rule, "_", " "))
@@ -39,12 +44,47 @@ func sarifResult(issue Issue) *sarif.Result {
 	if issue.Blocks {
 		level = "error"
 	}
-	message := sarif.NewTextMessage(sarifText.Replace(safe.Flat(issue.Message)))
-	result := sarif.NewRuleResult(issue.Rule).WithLevel(level).WithMessage(message)
+	result := sarif.NewRuleResult(issue.Rule).WithLevel(level).WithMessage(sarifMessage(issue.Message + issue.Attached))
 	result.PartialFingerprints = map[string]string{"orangu/v1": issue.Fingerprint}
-	file := url.URL{Path: issue.Path}
-	place := sarif.NewPhysicalLocation().
-		WithArtifactLocation(sarif.NewSimpleArtifactLocation(file.String())).
-		WithRegion(sarif.NewSimpleRegion(issue.Line, issue.EndLine))
-	return result.AddLocation(sarif.NewLocationWithPhysicalLocation(place))
+	for i, place := range issue.Related {
+		related := sarifLocation(place).WithID(i + 1)
+		if place.Text != "" {
+			related.WithMessage(sarifMessage(place.Text))
+		}
+		result.AddRelatedLocation(related)
+	}
+	if len(issue.Fix) > 0 {
+		result.AddFixe(sarifFix(issue.Fix))
+	}
+	return result.AddLocation(sarifLocation(Place{Path: issue.Path, Line: issue.Line, EndLine: issue.EndLine}))
+}
+
+func sarifMessage(text string) *sarif.Message {
+	return sarif.NewTextMessage(sarifText.Replace(safe.Flat(text)))
+}
+
+func sarifFile(path string) *sarif.ArtifactLocation {
+	file := url.URL{Path: path}
+	return sarif.NewSimpleArtifactLocation(file.String())
+}
+
+func sarifLocation(place Place) *sarif.Location {
+	lines := sarif.NewSimpleRegion(place.Line, place.EndLine)
+	return sarif.NewLocationWithPhysicalLocation(sarif.NewPhysicalLocation().WithArtifactLocation(sarifFile(place.Path)).WithRegion(lines))
+}
+
+// sarifFix has one change for each file, as the standard asks.
+func sarifFix(edits []Place) *sarif.Fix {
+	fix, changes := sarif.NewFix(), map[string]*sarif.ArtifactChange{}
+	for _, edit := range edits {
+		if changes[edit.Path] == nil {
+			changes[edit.Path] = sarif.NewArtifactChange().WithArtifactLocation(sarifFile(edit.Path))
+			fix.AddArtifactChange(changes[edit.Path])
+		}
+		// The region ends at the start of the next line, and so takes in the last line's ending.
+		removed := sarif.NewSimpleRegion(edit.Line, edit.EndLine+1).WithStartColumn(1).WithEndColumn(1)
+		inserted := sarif.NewArtifactContent().WithText(edit.Text)
+		changes[edit.Path].AddReplacement(sarif.NewReplacement().WithDeletedRegion(removed).WithInsertedContent(inserted))
+	}
+	return fix
 }

@@ -62,14 +62,14 @@ func OfReview(command, root string, report *review.Report) Record {
 		Findings:  map[change.Category]int{},
 		Reasons:   map[review.Reason]int{},
 	}
+	for found := range report.Findings() {
+		record.Findings[found.Category]++
+	}
 	for _, check := range report.Checks() {
 		record.Checks++
 		if check.Cached {
 			record.CachedChecks++
 			record.Saved = record.Saved.Plus(check.Saved)
-		}
-		if len(check.Findings) > 0 {
-			record.Findings[check.Category] += len(check.Findings)
 		}
 		if check.State() == review.Incomplete {
 			record.Reasons[check.Reason]++

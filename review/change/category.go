@@ -27,6 +27,11 @@ func Categories() []Category {
 	return []Category{Code, Security, Memory, Performance, TestSuite, Documentation}
 }
 
+// Compare puts categories in report order, in which Overall comes first.
+func (c Category) Compare(other Category) int {
+	return slices.Index(Categories(), c) - slices.Index(Categories(), other)
+}
+
 // Title is the category's heading, such as "Test Suite".
 func (c Category) Title() string {
 	words := strings.FieldsFunc(string(c), func(r rune) bool { return r == '_' })

@@ -62,6 +62,8 @@ const (
 	Deleted  Status = "deleted"
 	Renamed  Status = "renamed"
 	Whole    Status = "whole"
+	// Unchanged is a file outside the change, which a report lists for a finding in it.
+	Unchanged Status = "unchanged"
 )
 
 // Path is the name under which the entry is reported.
@@ -111,6 +113,7 @@ const (
 	SkipOutputs   Skip = "notebook_outputs"
 	SkipByPerson  Skip = "person"
 	SkipCategory  Skip = "category"
+	SkipUnchanged Skip = "unchanged"
 )
 
 var skipTitles = []struct {
@@ -130,6 +133,7 @@ var skipTitles = []struct {
 	{SkipOutputs, "only a notebook's outputs changed"},
 	{SkipByPerson, "left out by a person"},
 	{SkipCategory, "has none of the chosen categories"},
+	{SkipUnchanged, "not part of the change"},
 }
 
 // Skips lists every reason.

@@ -18,12 +18,18 @@ type Checker struct {
 
 	// File looks at one changed file. It is called for several files at once.
 	File func(ctx context.Context, file *File) (Result, error)
-	// Change looks at the whole change. Exactly one of File and Change is set.
+	// Change looks at the entire change, while the files are being reviewed. Exactly one of File and Change is set.
 	Change func(ctx context.Context, whole *Change) (Result, error)
+	// Title, when set, has reports show the state of a Change checker under that name even when it passes.
+	Title string
+
+	// Judges says what it can find in a file. Lines are the file's after the change. They are nil before the file
+	// is read, and always for a Change checker. With no Judges its claims count all the same, but no tick rests on it.
+	Judges func(entry change.Entry, lines []string) []Ability
 
 	// Settings lets the driver cache the answers of File, which is worth it only for a slow checker.
 	// It spells out all that bears on the answer besides the file itself, such as a model and its prompts.
-	// Only a result whose claims each name one of the file's categories is kept.
+	// Only a result whose claims each name one of the file's categories is kept. A Change checker uses [Review.Once].
 	Settings func(file *File) string
 	// Rules lists the rules that its claims name, so that people can look them up and turn them off.
 	Rules []Rule
@@ -63,12 +69,13 @@ func (c Checker) Validate() error {
 	case (c.File == nil) == (c.Change == nil):
 		return fmt.Errorf("the checker %s must set exactly one of File and Change", c.Name)
 	case c.Settings != nil && c.File == nil:
-		return fmt.Errorf("the checker %s has Settings, but only answers about one file can be cached", c.Name)
+		return fmt.Errorf("the checker %s has Settings, but a checker of the change caches through Review.Once", c.Name)
 	}
 	return nil
 }
 
-// Reviewer is the checker through which a model reads each file.
+// Reviewer is the checker through which a model reads each file. It is asked only about the categories
+// that it judges. With no Judges, that is [Everything].
 type Reviewer struct {
 	Checker
 	// Lanes is how many files the model can work on at once.
@@ -81,9 +88,9 @@ type Reviewer struct {
 	Confidence int
 	// ReadsRelated asks for each file's related code.
 	ReadsRelated bool
-	// WholeChange, when set, is the check of the change as a whole.
-	WholeChange *WholeChange
-	// Summarise, when set, comments on the results of a review that has no such check. It gets them as text.
+	// Deepens is set if it heeds [File.Deep].
+	Deepens bool
+	// Summarise, when set, comments on the results of a review that has no walkthrough. It gets them as text.
 	Summarise func(ctx context.Context, instructions []string, results string) (Summary, error)
 }
 

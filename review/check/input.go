@@ -2,8 +2,10 @@ package check
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 
-	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 )
@@ -32,6 +34,26 @@ type File struct {
 	Lane int
 	// Progress is never nil.
 	Progress Progress
+}
+
+// Digest covers all that a checker is told about the file, but for its categories and the intent. It leaves out
+// what says where a text is and not what it says: git's object names, and the line numbers of related code.
+func (f *File) Digest() string {
+	sum := sha256.New()
+	entry := f.Diff.Entry
+	entry.Old.ID, entry.New.ID = "", ""
+	fmt.Fprintf(sum, "%#v %t %q\n", entry, f.Diff.FormOnly, f.Diff.NewEndings)
+	fmt.Fprintf(sum, "%t %q\n", f.Deep, f.Instructions)
+	for _, rejection := range f.Rejected {
+		fmt.Fprintf(sum, "%q\n", rejection)
+	}
+	for _, related := range f.Related {
+		fmt.Fprintf(sum, "%q %q %q %q\n", related.Relation, related.Path, related.Name, related.Lines)
+	}
+	for _, row := range f.Diff.Rows {
+		fmt.Fprintf(sum, "%c%d %s", row.Op, len(row.Text), row.Text)
+	}
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // Rejection is what a model once said, and why a person held it to be wrong.
@@ -65,22 +87,3 @@ func (Unwatched) Asking(change.Category) {}
 
 // Answered does nothing.
 func (Unwatched) Answered(change.Category, review.Usage) {}
-
-// Change is a whole change. A shard of a review gets all of it too.
-type Change struct {
-	Scope  review.Scope
-	Intent change.Intent
-	// Items are the changed files, with those that are skipped.
-	Items []change.Item
-	// Source gives their content.
-	Source change.Source
-	// Index gives the project's code as it is after the change, without what policy leaves out.
-	Index func(ctx context.Context, details graph.Detail) (*graph.Index, error)
-	// Code, when set, gives those files of the index that a model may be shown, but for the ones to leave out.
-	Code func(ctx context.Context, leaveOut func(path string) bool) (graph.Source, error)
-	// Paths, when set, lists all the project's files in order, with those that the index leaves out.
-	Paths func(ctx context.Context) ([]string, error)
-	// BaseFolder and HeadFolder, when set, give a folder that holds the whole project before and after the change.
-	// Each is made on first use and removed after the review. All checkers share it, so none may write there.
-	BaseFolder, HeadFolder func(ctx context.Context) (string, error)
-}

@@ -64,7 +64,7 @@ func (r *reader) refuseRepeat(s section, key string) error {
 func (r *reader) checkerMode(checker string) func(string) error {
 	return func(value string) error {
 		var mode policy.Mode
-		if err := oneOf(&mode, policy.Off, policy.Report, policy.Block)(value); err != nil {
+		if err := oneOf(&mode, policy.Off, policy.Report, policy.Block, policy.Require)(value); err != nil {
 			return err
 		}
 		p := &r.file.Policy

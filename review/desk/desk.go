@@ -194,6 +194,7 @@ func (d *Desk) State(index int) review.State {
 // Finish reads each file once more, so that no approval outlives an edit, and keeps the report.
 func (d *Desk) Finish() *review.Report {
 	report := d.plan.Unreviewed()
+	report.ChangeChecks = nil // no rule takes part in a person's review
 	report.Reviewer = review.Reviewer{Person: d.person, Blocks: review.DefaultThreshold()}
 	keys := connect.Keys(d.project.Settings())
 	for _, note := range d.Notes() {
@@ -205,8 +206,12 @@ func (d *Desk) Finish() *review.Report {
 		content := d.Read(i)
 		d.Seen(i, content)
 		report.Files[i] = d.Marks(i).File(d.items[i], content.Diff, d.person, keys...)
+		var findings []*review.Finding
+		for _, finding := range report.Files[i].AllFindings() {
+			findings = append(findings, finding)
+		}
+		d.plan.Anchor(context.Background(), d.items[i].Entry, findings)
 	}
-	d.plan.Anchor(context.Background(), report)
 	err := errors.Join(d.save(), d.keep(report))
 	d.project.WarnOn(err, "the review was not all saved")
 	_ = d.lock.Close() // it ends with the process anyway

@@ -35,7 +35,7 @@ type Case struct {
 	Path   string  `json:"path"`
 	Before *string `json:"before"`
 	After  string  `json:"after"`
-	// Files are the others. One that does not change is there to be found as related code.
+	// Files are the others. One that does not change is there to be found as related code, and may hold a defect.
 	Files []File `json:"files,omitempty"`
 
 	// Defects are the places of its one fault.
@@ -52,7 +52,7 @@ type File struct {
 
 // Defect is a range of lines after the change.
 type Defect struct {
-	// Path is that of the case's first file, unless it is set.
+	// Path is that of the case's first file, unless it names another, changed or not.
 	Path      string `json:"path,omitempty"`
 	StartLine int    `json:"start_line"`
 	EndLine   int    `json:"end_line"`
@@ -127,6 +127,8 @@ func (c Case) validate(rules change.Rules) error {
 		}
 		seen[file.Path] = true
 		if i > 0 && !file.isChanged() {
+			_, after := file.sides()
+			lines[file.Path] = len(change.AsIs(file.entry(i).New, after).Lines)
 			continue
 		}
 		entry := file.entry(0)
@@ -146,7 +148,7 @@ func (c Case) validate(rules change.Rules) error {
 	for _, defect := range c.Defects {
 		count, isReviewed := lines[cmp.Or(defect.Path, c.Path)]
 		if !isReviewed {
-			return fmt.Errorf("a defect is in %q, which is not a file that the review would read", defect.Path)
+			return fmt.Errorf("a defect is in %q, which the case lacks or a review would skip", defect.Path)
 		}
 		if defect.StartLine < 1 || defect.EndLine < defect.StartLine || defect.EndLine > count {
 			return fmt.Errorf(`a defect on lines %d to %d is not within the %d lines of "after"`,

@@ -9,6 +9,7 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/run"
 )
@@ -21,6 +22,7 @@ func (c Case) Job(under policy.Policy) run.Job {
 		Items:  all.items(under),
 		Source: all,
 		Code:   func(context.Context, func(string) bool) (graph.Source, error) { return all, nil },
+		Files:  func(context.Context) (map[string]change.Side, error) { return all.sides(), nil },
 		Index: func(ctx context.Context, details graph.Detail) (*graph.Index, error) {
 			return graph.Update(ctx, graph.Options{Source: all, Details: details})
 		},
@@ -49,6 +51,26 @@ func (f files) items(under policy.Policy) (items []change.Item) {
 		}
 	}
 	return items
+}
+
+func (f files) sides() map[string]change.Side {
+	sides := map[string]change.Side{}
+	for i, file := range f {
+		sides[file.Path] = file.entry(i).New
+	}
+	return sides
+}
+
+// folders writes nothing until a checker asks for one. The caller must close them.
+func (f files) folders() execute.Folders {
+	before, after := map[string]string{}, map[string]string{}
+	for _, file := range f {
+		after[file.Path] = file.After
+		if file.Before != nil {
+			before[file.Path] = *file.Before
+		}
+	}
+	return execute.NewFolders(execute.Texts(before), execute.Texts(after))
 }
 
 func (f files) Load(entry change.Entry) (before, after change.Content, err error) {

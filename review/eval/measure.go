@@ -51,7 +51,10 @@ func Measure(ctx context.Context, p *project.Project, options Options) (Evaluati
 	}
 	var jobs []run.Job
 	for _, c := range options.Cases {
-		jobs = append(jobs, c.Job(judging))
+		job, folders := c.Job(judging), c.files().folders()
+		defer folders.Close()
+		job.Change.BaseFolder, job.Change.HeadFolder = folders.Base.Path, folders.Head.Path
+		jobs = append(jobs, job)
 	}
 	const configuredModel = ""
 	for _, model := range append([]string{configuredModel}, options.Compare...) {

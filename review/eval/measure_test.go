@@ -86,7 +86,7 @@ func TestACaseMaySpanSeveralFiles(t *testing.T) {
 	const line = `{"title":"Use cents","path":"a.py","after":"from b import price\nprice()\n","files":[` +
 		`{"path":"b.py","before":"def price():\n  return 1\n","after":"def price():\n  return 1\n"},` +
 		`{"path":"c.py","after":"x = 1 # BUG\n"}],"defects":[{"path":%q,"start_line":1,"end_line":1}]}`
-	for path, recall := range map[string]float64{"c.py": 1, "a.py": 0} {
+	for path, recall := range map[string]float64{"c.py": 1, "a.py": 0, "b.py": 0} {
 		cases, err := eval.ParseCases(fmt.Sprintf(line, path), change.Rules{})
 		if err != nil {
 			t.Fatal(err)
@@ -100,8 +100,30 @@ func TestACaseMaySpanSeveralFiles(t *testing.T) {
 			t.Errorf("the first file's prompt is\n%s", prompt)
 		}
 	}
-	if _, err := eval.ParseCases(fmt.Sprintf(line, "b.py"), change.Rules{}); err == nil {
-		t.Error("a defect in a file that does not change was taken")
+	if _, err := eval.ParseCases(fmt.Sprintf(line, "d.py"), change.Rules{}); err == nil {
+		t.Error("a defect in a file that the case lacks was taken")
+	}
+}
+
+func TestAFindingInAnUnchangedFileCatchesTheDefectThere(t *testing.T) {
+	const caller = `"from price import total\n\ndef invoice():\n    return total([])\n"`
+	const line = `{"path":"price.py","before":"def total(items):\n    return 1\n","after":"def total(items, off):\n    return 1\n",` +
+		`"files":[{"path":"invoice.py","before":` + caller + `,"after":` + caller + `}],` +
+		`"defects":[{"path":"invoice.py","start_line":4,"end_line":4}]}`
+	cases, err := eval.ParseCases(line, change.Rules{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := newBench(t, "")
+	b.server.Reset(func(w http.ResponseWriter, call modeltest.Call) {
+		reply := modeltest.Pass
+		if call.Schema == modeltest.WholeChange {
+			reply = modeltest.Verdict("fail", modeltest.With(modeltest.Finding(4, "major", 90, "It lacks off."), `"path":"invoice.py"`))
+		}
+		modeltest.Say(reply)(w, call)
+	})
+	if got := b.measure(t, eval.Options{Cases: cases}).Recall; got != 1 {
+		t.Errorf("the recall is %v", got)
 	}
 }
 

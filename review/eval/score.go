@@ -143,24 +143,21 @@ type blocker struct {
 // outcomeOf judges a case's report under a threshold, which need not be the review's own.
 func outcomeOf(c Case, run int, report *review.Report, threshold review.Threshold) outcome {
 	o := outcome{Case: c, run: run, state: review.Passed}
-	if whole := report.WholeChange; whole != nil {
-		o.usage = whole.Usage.Plus(whole.Saved)
-		if !whole.Finished() {
-			o.state = review.Incomplete
-		}
+	if !report.Finished() {
+		o.state = review.Incomplete
 	}
-	for file, check := range report.Checks() {
+	for _, check := range report.ChangeChecks {
 		o.usage = o.usage.Plus(check.Usage).Plus(check.Saved)
-		if !check.Whole() {
-			o.state = review.Incomplete
+	}
+	for _, check := range report.Checks() {
+		o.usage = o.usage.Plus(check.Usage).Plus(check.Saved)
+	}
+	for found := range report.Findings() {
+		if found.Stands() && found.Echoes == "" {
+			o.shown++
 		}
-		for _, finding := range check.Findings {
-			if finding.Stands() && finding.Echoes == "" {
-				o.shown++
-			}
-			if finding.Stands() && !finding.Preexisting && threshold.Reached(finding.Claim) {
-				o.blockers = append(o.blockers, blocker{file.Path, finding.Line, finding.EndLine})
-			}
+		if found.Stands() && !found.Preexisting && threshold.Reached(found.Claim) {
+			o.blockers = append(o.blockers, blocker{found.Path(), found.Line, found.EndLine})
 		}
 	}
 	if len(o.blockers) > 0 {

@@ -64,6 +64,8 @@ const (
 	Report Mode = "report"
 	// Block has each of its findings block, as a major one at least.
 	Block Mode = "block"
+	// Require has the threshold judge its claims, and leaves the review incomplete if it is not available.
+	Require Mode = "require"
 )
 
 // Under gives the policy that results when stronger overrides this one.
@@ -112,6 +114,12 @@ func (p Policy) Runs(checker string, optIn bool) bool {
 		return !optIn
 	}
 	return mode != Off
+}
+
+// Required lists, in order, the checkers that must be available.
+func (p Policy) Required() []string {
+	isOptional := func(checker string) bool { return p.Checkers[checker] != Require }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Checkers)), isOptional)
 }
 
 // Judge rules on a checker's claim, and gives the claim at the severity that policy sees in it.

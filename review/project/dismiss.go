@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review"
@@ -69,15 +70,13 @@ func findingNamed(report *review.Report, id string) (path string, named *review.
 	start := typedID(id)
 	var places []string
 	seen := map[string]bool{}
-	for file, check := range report.Checks() {
-		for i, finding := range check.Findings {
-			if start == "" || !strings.HasPrefix(finding.Fingerprint, start) || seen[finding.ID()] {
-				continue
-			}
-			seen[finding.ID()] = true
-			path, named = file.Path, &check.Findings[i]
-			places = append(places, fmt.Sprintf("%s (%s:%d)", finding.ID(), file.Path, finding.Line))
+	for found := range report.Findings() {
+		if start == "" || !strings.HasPrefix(found.Fingerprint, start) || seen[found.ID()] {
+			continue
 		}
+		seen[found.ID()] = true
+		path, named = found.Path(), found.Finding
+		places = append(places, fmt.Sprintf("%s (%s)", found.ID(), export.Location(found.Path(), *found.Finding)))
 	}
 	switch len(places) {
 	case 0:
@@ -123,7 +122,7 @@ func (p *Project) localWaivers() (review.Waivers, error) {
 	}
 	dismissals, err := p.Dismissals()
 	for _, dismissal := range dismissals {
-		waivers[dismissal.ID] = review.Waiver{By: dismissal.By, Reason: dismissal.Reason, Local: true}
+		waivers[dismissal.ID] = review.Waiver{By: dismissal.By, Reason: dismissal.Reason, Local: true, Message: dismissal.Message}
 	}
 	return waivers, err
 }

@@ -27,7 +27,7 @@ const (
 // Override is a person's word on one file of a report.
 type Override struct {
 	Action Action
-	// Path names the file.
+	// Path names the file. It is empty to remove a finding that lies in none.
 	Path string
 	// Finding is the fingerprint or the id of the one to remove.
 	Finding string
@@ -53,16 +53,7 @@ func (p *Project) Override(ctx context.Context, report *review.Report, override 
 			return err
 		}
 	}
-	// A path stands in a report twice if one file was removed from it and another moved there.
-	applied := false
-	for i := range report.Files {
-		if file := &report.Files[i]; file.Path == override.Path && override.applyTo(file) {
-			applied = true
-		}
-	}
-	if applied && override.Action == Approve && report.WholeChange != nil {
-		report.WholeChange.Approve(override.Path, override.approval())
-	}
+	applied := override.applyTo(report)
 	switch {
 	case applied:
 		return p.kept().Amend(report, report)
@@ -88,30 +79,23 @@ func (o Override) validate() error {
 // dismissals gives what a removal comes to: the finding and its echoes, each of which has an id of its own.
 func (o Override) dismissals(report *review.Report) []Dismissal {
 	var dismissals []Dismissal
-	for file, check := range report.Checks() {
-		for _, finding := range check.Findings {
-			if file.Path == o.Path && finding.IsOrEchoes(o.Finding) && finding.Stands() && finding.Waivable() {
-				entry := review.NewBaselineEntry(file.Path, check.Category, finding)
-				entry.Reason = o.Reason
-				dismissals = append(dismissals, Dismissal{BaselineEntry: entry, By: o.By})
-			}
+	for found := range report.Findings() {
+		if found.Path() == o.Path && found.IsOrEchoes(o.Finding) && found.Stands() && found.Waivable() {
+			entry := review.NewBaselineEntry(found.Path(), found.Category, *found.Finding)
+			entry.Reason = o.Reason
+			dismissals = append(dismissals, Dismissal{BaselineEntry: entry, By: o.By})
 		}
 	}
 	return dismissals
 }
 
-func (o Override) approval() review.Waiver {
-	return review.Waiver{By: o.By, Reason: cmp.Or(o.Reason, "approved the file"), Local: true}
-}
-
-func (o Override) applyTo(file *review.File) (applied bool) {
+func (o Override) applyTo(report *review.Report) (applied bool) {
 	switch o.Action {
 	case Remove:
-		return file.Remove(o.Finding, review.Waiver{By: o.By, Reason: o.Reason, Local: true})
+		return report.Remove(o.Path, o.Finding, review.Waiver{By: o.By, Reason: o.Reason, Local: true})
 	case Approve:
-		file.Approve(o.approval())
-	case Reject:
-		file.Reject(o.By, cmp.Or(o.Category, change.Overall), o.Reason)
+		return report.Approve(o.Path, review.Waiver{By: o.By, Reason: cmp.Or(o.Reason, "approved the file"), Local: true})
+	default:
+		return report.Reject(o.Path, o.By, cmp.Or(o.Category, change.Overall), o.Reason)
 	}
-	return true
 }

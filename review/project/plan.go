@@ -116,8 +116,9 @@ func (p *Plan) InstructionsFor(path string) []string {
 // Change is the whole change, as a checker gets it. No edit that is made after the planning shows in it.
 func (p *Plan) Change() check.Change {
 	return check.Change{
-		Scope: p.scope, Items: p.Items(), Source: p.snapshot, Index: p.index, Code: p.code, Paths: p.paths,
-		BaseFolder: p.folders.Base.Path, HeadFolder: p.folders.Head.Path,
+		Scope: p.scope, Items: p.Items(), Source: p.snapshot, Diffs: change.NewDiffs(p.snapshot),
+		Index: p.index, Code: p.code, Paths: p.paths,
+		Files: p.snapshot.Head, BaseFolder: p.folders.Base.Path, HeadFolder: p.folders.Head.Path,
 	}
 }
 

@@ -214,8 +214,8 @@ func TestPolicyCannotBeBrokenInAFileThatNobodyReads(t *testing.T) {
 		repo.Commit(files)
 		got, err := tryReview(t, repo.Dir, git.Selection{})
 		must(t, err)
-		if got.State() == review.Passed {
-			t.Errorf("%s: the review has passed", name)
+		if got.State() != review.Failed {
+			t.Errorf("%s: the review is %s", name, got.State())
 		}
 	}
 }

@@ -112,7 +112,6 @@ func (p *Plan) review(ctx context.Context, options ReviewOptions, keep func(*rev
 	if err != nil {
 		return nil, err
 	}
-	p.finish(ctx, job, report)
 	p.project.WarnOn(keep(report), notKept)
 	p.project.log(activity.OfReview(options.command(), p.project.root, report))
 	return report, nil
@@ -149,7 +148,6 @@ func (p *Plan) rerun(ctx context.Context, earlier *review.Report, options Review
 	if err != nil {
 		return nil, err
 	}
-	p.finish(ctx, job, report)
 	p.project.WarnOn(p.project.kept().Amend(earlier, report), notKept)
 	// The earlier review is in the log already, so only what this one added goes there.
 	p.project.logCost(options.command(), report.Reviewer, report.Usage.Minus(earlier.Usage), report.Seconds-earlier.Seconds)
@@ -169,7 +167,7 @@ func (p *Plan) driver(ctx context.Context, job run.Job, options ReviewOptions) (
 	if err != nil {
 		return run.Driver{}, nil, err
 	}
-	driver.Checkers = append(driver.Checkers, linters...)
+	driver.Checkers, driver.Version = append(driver.Checkers, linters...), p.project.options.Version
 	return driver, release, nil
 }
 
@@ -181,6 +179,10 @@ func (p *Plan) job(ctx context.Context, options ReviewOptions) (run.Job, error) 
 	maps.Copy(dismissals, options.Dismissals)
 	job := run.Job{Change: p.Change(), Policy: p.loaded.Policy, Dismissals: dismissals, Depths: options.Depths}
 	job.Change.Intent = p.intent(ctx, options)
+	// An interrupted review still publishes what it has found.
+	job.Anchor = func(entry change.Entry, findings []*review.Finding) {
+		p.Anchor(context.WithoutCancel(ctx), entry, findings)
+	}
 	if options.Deep {
 		job.Depth = run.Deep
 	}
@@ -205,38 +207,10 @@ func (p *Plan) intent(ctx context.Context, options ReviewOptions) change.Intent 
 	return intent
 }
 
-// finish completes a report. Trouble with that is a warning, never a reason to lose the report.
-func (p *Plan) finish(ctx context.Context, job run.Job, report *review.Report) {
-	report.Version = p.project.options.Version
-	p.anchor(context.WithoutCancel(ctx), job.Items(), report)
-}
-
-// Anchor marks those findings of a report of this plan on whose lines a forge will take a comment.
-func (p *Plan) Anchor(ctx context.Context, report *review.Report) { p.anchor(ctx, p.items, report) }
-
-func (p *Plan) anchor(ctx context.Context, items []change.Item, report *review.Report) {
-	if !p.OfCommit() {
-		return
+// Anchor marks those findings in one of the plan's files on whose lines a forge will take a comment.
+func (p *Plan) Anchor(ctx context.Context, entry change.Entry, findings []*review.Finding) {
+	if p.OfCommit() {
+		err := p.project.repo.Anchor(ctx, entry, findings)
+		p.project.WarnOn(err, "the findings in "+entry.Path()+" go to the summary only")
 	}
-	for i, item := range items {
-		p.anchorFile(ctx, item, report.Files[i])
-	}
-	if report.WholeChange == nil {
-		return
-	}
-	for _, file := range report.WholeChange.Elsewhere {
-		isIt := func(item change.Item) bool { return item.Path() == file.Path && item.Status() == file.Status }
-		p.anchorFile(ctx, p.items[slices.IndexFunc(p.items, isIt)], file)
-	}
-}
-
-func (p *Plan) anchorFile(ctx context.Context, item change.Item, file review.File) {
-	var findings []*review.Finding
-	for _, check := range file.Checks {
-		for j := range check.Findings {
-			findings = append(findings, &check.Findings[j])
-		}
-	}
-	err := p.project.repo.Anchor(ctx, item.Entry, findings)
-	p.project.WarnOn(err, "the findings in "+item.Path()+" go to the summary only")
 }

@@ -1,66 +1,47 @@
 package run
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/policy"
 )
 
-// answer is what one checker said about one file under one category.
+// answer is what one checker said about one file.
 type answer struct {
-	checker  string
-	category change.Category
-	result   check.Result
-	cached   bool
+	checker check.Checker
+	// asked are the categories that it had to cover.
+	asked []change.Category
+	// abilities are those that it has for the file, and that policy lets block.
+	abilities []check.Ability
+	check.Result
 }
 
-// answers has one for each category that the checker was asked.
-type answers map[change.Category]*answer
-
-// hasStrays reports whether some claim has joined a check only because its own category was not asked.
-func (all answers) hasStrays() bool {
-	for category, own := range all {
-		if slices.ContainsFunc(own.result.Claims, func(claim check.Claim) bool { return claim.Category != category }) {
-			return true
+// coverageOf gives the parts of a result's coverage that are about a category, as parts about no other.
+func coverageOf(result check.Result, category change.Category) (own []check.Coverage) {
+	for _, coverage := range result.Coverage {
+		if coverage.Category == "" || coverage.Category == category {
+			coverage.Category = category
+			own = append(own, coverage)
 		}
 	}
-	return false
+	return own
 }
 
-// split shares out a result over the categories that were asked. No claim is lost: one that
-// names none of them joins the first.
-func split(checker string, result check.Result, asked []change.Category) answers {
-	all := answers{}
-	for _, category := range asked {
-		own := &answer{checker: checker, category: category}
-		for _, coverage := range result.Coverage {
-			if coverage.Category == "" || coverage.Category == category {
-				own.result.Coverage = append(own.result.Coverage, coverage)
-			}
-		}
-		all[category] = own
-	}
-	for _, claim := range result.Claims {
-		own := all[claim.Category]
-		if own == nil {
-			own = all[asked[0]]
-		}
-		own.result.Claims = append(own.result.Claims, claim)
-	}
-	return all
-}
-
-// covered tallies the answer's coverage, without its claims.
-func (a *answer) covered(diff *change.Diff) *review.Tally {
-	tally := review.NewTally(a.category, diff.Edits())
-	for _, coverage := range a.result.Coverage {
+// tallyOf counts coverage against a file's changed lines.
+func tallyOf(category change.Category, edits int, all []check.Coverage) *review.Tally {
+	// A file that has no lines, such as one that is only renamed, still needs an answer.
+	edits = max(edits, 1)
+	tally := review.NewTally(category, edits)
+	for _, coverage := range all {
 		tally.Showed(coverage.Shown...)
 		tally.Answered(coverage.Edits...)
 		if coverage.Whole {
-			tally.Answered(diff.All())
+			tally.Answered(change.Span{To: edits})
 		}
 		if coverage.Gap != (review.Gap{}) {
 			tally.Missed(coverage.Gap)
@@ -69,55 +50,83 @@ func (a *answer) covered(diff *change.Diff) *review.Tally {
 	return tally
 }
 
-// tally gives all the evidence in the answer, with its claims placed in the file and judged.
-func (a *answer) tally(of subject, offered []check.Related, rules policy.Policy) *review.Tally {
-	tally := a.covered(of.diff)
-	if !a.cached {
-		tally.Spent(a.usage())
+// standsAside reports whether the coverage says that the checker did not run, and has not failed either.
+func standsAside(all []check.Coverage) bool {
+	isExcuse := func(coverage check.Coverage) bool { return coverage.NotApplicable || coverage.Unavailable != "" }
+	isWork := func(coverage check.Coverage) bool {
+		return coverage.Whole || len(coverage.Edits) > 0 || coverage.Gap != (review.Gap{})
 	}
-	for i, related := range offered {
-		shows := func(coverage check.Coverage) bool { return slices.Contains(coverage.Related, i) }
-		if slices.ContainsFunc(a.result.Coverage, shows) {
-			tally.ShowedRelated(related.Context)
-		}
-	}
-	tally.Found(a.findings(of, rules)...)
-	return tally
+	return slices.ContainsFunc(all, isExcuse) && !slices.ContainsFunc(all, isWork)
 }
 
-// findings has policy judge the claims, and places them in the file.
-func (a *answer) findings(of subject, rules policy.Policy) []review.Finding {
-	var findings []review.Finding
-	for _, claim := range a.result.Claims {
-		if rules.Disables(claim.Rule, of.diff.Entry.Path()) {
+// costOf adds up what was spent in this review, and what the cached answers cost when they were asked.
+func costOf(all []check.Coverage) (spent, saved review.Usage, cached bool) {
+	for _, coverage := range all {
+		if coverage.Cached {
+			saved, cached = saved.Plus(coverage.Usage), true
+		} else {
+			spent = spent.Plus(coverage.Usage)
+		}
+	}
+	return spent, saved, cached && spent.Requests == 0
+}
+
+var errNoCoverage = errors.New("it returned no coverage; a checker that has looked at everything returns check.Finished")
+
+// guarded runs a checker's work, and turns its error, its panic or its silence into a gap. It runs on the driver's
+// goroutines, where the program that asked for the review could not recover from a panic.
+func guarded(ctx context.Context, checker string, work func() (check.Result, error)) (result check.Result) {
+	var err error
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = panicked(cause)
+		}
+		if err == nil && len(result.Coverage) == 0 {
+			err = errNoCoverage
+		}
+		if err != nil {
+			result.Coverage = append(slices.Clip(result.Coverage), check.Coverage{Gap: failure(ctx, checker, err)})
+		}
+	}()
+	result, err = work()
+	return result
+}
+
+// panicked takes what recover gave.
+func panicked(cause any) error { return fmt.Errorf("it panicked: %v", cause) }
+
+// failure is the gap of a checker that returned an error.
+func failure(ctx context.Context, checker string, err error) review.Gap {
+	if gap, interrupted := check.Interruption(ctx); interrupted {
+		return gap
+	}
+	detail := fmt.Sprintf("The checker %s failed: %v. Fix that, then run the review again.", checker, err)
+	return review.Gap{Reason: review.CheckerError, Detail: detail}
+}
+
+// record notes what a result has cost, and what its checker could not do here.
+// If policy requires the checker, that becomes a gap.
+func (r *run) record(checker string, result check.Result) check.Result {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	spent, _, _ := costOf(result.Coverage)
+	r.spent = r.spent.Plus(spent)
+	result.Coverage = slices.Clone(result.Coverage)
+	for i, coverage := range result.Coverage {
+		if coverage.Unavailable == "" {
 			continue
 		}
-		judged, ruling := rules.Judge(a.checker, claim.Stated())
-		origin := review.Origin{Checker: a.checker, Rule: claim.Rule, Category: a.category}
-		preexisting := claim.Preexisting && of.isUntouched(claim)
-		if preexisting {
-			ruling = review.Advise
+		detail := r.masker.Text(coverage.Unavailable)
+		if slices.Contains(r.required, checker) {
+			result.Coverage[i].Gap = requiredGap(checker, detail)
+		} else {
+			r.unavailable[review.Unavailability{Checker: checker, Detail: detail}] = true
 		}
-		judged.Message += of.alsoAt(claim)
-		finding := of.place(judged, origin, ruling)
-		finding.Withdrawn, finding.LookUps = of.masker.Text(claim.Withdrawn), claim.LookUps
-		finding.Preexisting = preexisting
-		findings = append(findings, finding)
 	}
-	return findings
+	return result
 }
 
-// usage is what the answer cost when it was asked.
-func (a *answer) usage() review.Usage {
-	var usage review.Usage
-	for _, coverage := range a.result.Coverage {
-		usage = usage.Plus(coverage.Usage)
-	}
-	return usage
-}
-
-// worthKeeping reports whether the answer may stand in for asking again.
-func (a *answer) worthKeeping(diff *change.Diff) bool {
-	isProvisional := func(coverage check.Coverage) bool { return coverage.Provisional }
-	return a.covered(diff).Whole() && !slices.ContainsFunc(a.result.Coverage, isProvisional)
+func requiredGap(checker, why string) review.Gap {
+	detail := fmt.Sprintf("Policy requires the checker %s, which is not available. %s", checker, why)
+	return review.Gap{Reason: review.Unavailable, Detail: detail}
 }

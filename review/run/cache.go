@@ -1,13 +1,14 @@
 package run
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 
+	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
 )
@@ -18,17 +19,16 @@ type Cache interface {
 	Put(key string, value []byte)
 }
 
-// askThroughCache asks the checker only for the categories that have no answer yet, and keeps the whole ones.
-func (r *run) askThroughCache(ctx context.Context, checker check.Checker, input check.File) answers {
-	fileKey := hash(checker.Name, strconv.Itoa(checker.Version), checker.Settings(&input), hashOfInput(input))
+// throughCache asks the checker only for the categories that have no answer yet, and keeps the complete ones.
+func (r *run) throughCache(checker check.Checker, input check.File, ask func(check.File) check.Result) check.Result {
+	fileKey := hash(checker.Name, strconv.Itoa(checker.Version), checker.Settings(&input), input.Digest())
 	keyOf := func(category change.Category) string { return hash(fileKey, string(category)) }
 
-	all := answers{}
+	var all check.Result
 	var missing []change.Category
 	for _, category := range input.Categories {
-		result, found := recall[check.Result](r.driver.Cache, keyOf(category))
-		if found {
-			all[category] = &answer{checker: checker.Name, category: category, result: result, cached: true}
+		if known, found := recallResult(r.driver.Cache, keyOf(category)); found {
+			all.Add(narrowed(known, category))
 		} else {
 			missing = append(missing, category)
 		}
@@ -37,36 +37,39 @@ func (r *run) askThroughCache(ctx context.Context, checker check.Checker, input 
 		return all
 	}
 	input.Categories = missing
-	asked := askAboutFile(ctx, checker, input)
+	fresh := ask(input)
 	// A stray claim belongs to whichever categories are asked, so none of them is clean without it.
-	standsAlone := !asked.hasStrays()
-	for category, fresh := range asked {
-		all[category] = fresh
-		if standsAlone && fresh.worthKeeping(input.Diff) {
-			remember(r.driver.Cache, keyOf(category), fresh.result)
+	isStray := func(claim check.Claim) bool { return !slices.Contains(missing, claim.Category) }
+	standsAlone := !slices.ContainsFunc(fresh.Claims, isStray)
+	all.Add(fresh)
+	for _, category := range missing {
+		own := narrowed(fresh, category)
+		if standsAlone && isFinal(own.Coverage) && tallyOf(category, input.Diff.Edits(), own.Coverage).Whole() {
+			remember(r.driver.Cache, keyOf(category), own)
 		}
 	}
 	return all
 }
 
-// hashOfInput covers all that a checker is told about a file. It leaves out only what says where a text is
-// and not what it says: git's object names, and the line numbers of related code.
-func hashOfInput(input check.File) string {
-	sum := sha256.New()
-	entry := input.Diff.Entry
-	entry.Old.ID, entry.New.ID = "", ""
-	fmt.Fprintf(sum, "%#v %t %q\n", entry, input.Diff.FormOnly, input.Diff.NewEndings)
-	fmt.Fprintf(sum, "%t %q\n", input.Deep, input.Instructions)
-	for _, rejection := range input.Rejected {
-		fmt.Fprintf(sum, "%q\n", rejection)
+// narrowed gives the part of a result that is about one category.
+func narrowed(result check.Result, category change.Category) check.Result {
+	isOther := func(claim check.Claim) bool { return claim.Category != category }
+	return check.Result{Claims: slices.DeleteFunc(slices.Clone(result.Claims), isOther), Coverage: coverageOf(result, category)}
+}
+
+// isFinal reports whether asking again could not give a better answer.
+func isFinal(all []check.Coverage) bool {
+	return !slices.ContainsFunc(all, func(coverage check.Coverage) bool {
+		return coverage.Provisional || coverage.Unavailable != "" || coverage.Gap != (review.Gap{})
+	})
+}
+
+func recallResult(cache Cache, key string) (check.Result, bool) {
+	result, found := recall[check.Result](cache, key)
+	for i := range result.Coverage {
+		result.Coverage[i].Cached = true
 	}
-	for _, related := range input.Related {
-		fmt.Fprintf(sum, "%q %q %q %q\n", related.Relation, related.Path, related.Name, related.Lines)
-	}
-	for _, row := range input.Diff.Rows {
-		fmt.Fprintf(sum, "%c%d %s", row.Op, len(row.Text), row.Text)
-	}
-	return hex.EncodeToString(sum.Sum(nil))
+	return result, found
 }
 
 func hash(parts ...string) string {

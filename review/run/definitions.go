@@ -50,7 +50,7 @@ func (r *run) findMoves(ctx context.Context) map[string]string {
 		if parse.LanguageOf(item.Path()) == nil || item.Skip != "" || ctx.Err() != nil {
 			continue
 		}
-		diff, _, _ := r.compare(item.Entry)
+		diff, _, _ := r.job.Change.Diffs.Of(item.Entry)
 		if diff == nil {
 			continue
 		}
@@ -81,10 +81,4 @@ func digestsOfDefinitions(path string, lines []string) map[string]bool {
 		digests[change.DigestOf(lines[definition.Start-1:definition.End])] = true
 	}
 	return digests
-}
-
-// waive dismisses the findings of a file that the job's waivers cover.
-func (r *run) waive(file *review.File, of subject) {
-	formerPath := func(definition []string) string { return r.moves()[change.DigestOf(definition)] }
-	of.placer.Waive(file, r.waivers, formerPath)
 }

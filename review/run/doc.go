@@ -2,14 +2,15 @@
 //
 // [Driver.Review] takes a [Job] through these steps:
 //
-//  1. Each checker of the whole change runs once (change.go), and related code is found (related.go).
-//  2. The files are shared out over the reviewer's lanes. Each is read, and put to every checker (file.go).
-//     The model and the report get it with its secrets masked (subject.go).
-//  3. A slow checker is asked only for the categories that the cache lacks (cache.go).
-//  4. Each answer is split by category, and its claims are placed and judged by policy (answer.go).
-//  5. Meanwhile the reviewer sees the diffs together (whole.go), in groups if they are many (groups.go).
-//     Its findings join their files. A review without that check may get a closing summary (summary.go).
-//  6. Waivers are applied (definitions.go).
+//  1. Each checker of the change starts, and runs beside all that follows (change.go).
+//  2. The files are shared out over the reviewer's lanes. Each is read once, and put to every checker of files (file.go).
+//     The model gets it with its related code (related.go), and with its secrets masked (mask.go).
+//  3. A slow checker is asked only for what the cache lacks (cache.go).
+//  4. What each checker can judge there decides which checks the file has (coverage.go).
+//  5. The claims go through one list of steps, which makes findings of them (findings.go).
+//  6. The findings and the coverage become the file's checks (checks.go). Once the checkers of the change have
+//     ended, what they say of the file joins those in the same way.
+//  7. A review that has no walkthrough may get a closing summary (summary.go).
 //
 // The cache holds what checkers said, and policy and waivers come after it, so a change to either needs no new
 // answers, unless a checker's own settings follow from it. Once a review has begun, whatever goes wrong is an

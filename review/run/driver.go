@@ -1,9 +1,11 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -13,7 +15,6 @@ import (
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/related"
 )
 
@@ -27,6 +28,8 @@ type Driver struct {
 	Keys []string
 	// Measured gives what `orangu eval` has found out about a reviewer, or nil.
 	Measured func(review.Reviewer) *review.Measurement
+	// Version is orangu's, as it stands in the report.
+	Version string
 	// Observe receives each event, one at a time.
 	Observe func(Event)
 }
@@ -39,17 +42,12 @@ func (d Driver) Review(ctx context.Context, job Job) (*review.Report, error) {
 
 func (d Driver) review(ctx context.Context, job Job, at turn) (*review.Report, error) {
 	started := time.Now()
-	items := job.Items()
-	wanted := make([][]change.Category, len(items))
-	for i, item := range items {
-		wanted[i] = item.Categories
-	}
-	r, err := d.begin(ctx, job, wanted)
+	r, err := d.begin(ctx, job)
 	if err != nil {
 		return nil, err
 	}
 	r.turn = at
-	report := r.reviewFiles(ctx, r.checksWhole())
+	report := r.review(ctx, r.changeCheckers())
 	r.summarise(ctx, report)
 	report.StartedAt = started.UTC().Truncate(time.Second)
 	report.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
@@ -59,69 +57,104 @@ func (d Driver) review(ctx context.Context, job Job, at turn) (*review.Report, e
 // maxIntentBytes is far more than any prompt shows of a text, so a secret that is cut in two there is never sent.
 const maxIntentBytes = 64 << 10
 
-// run is the state that the files of one review share.
+// run is the state that the files and the checkers of one review share.
 type run struct {
 	driver Driver
 	job    Job
-	items  []change.Item
 	turn
-	// intent is the change's, with its secrets masked.
-	intent change.Intent
-	// wanted holds, for each item, the categories to review. In a rerun they are fewer than the item's.
+	// selected are the files of the change as this review takes them, and items those of them that are this shard's.
+	selected, items []change.Item
+	// wanted holds, for each item, the categories to ask the reviewer about. In a rerun they are fewer than the item's.
 	wanted [][]change.Category
-	// changed holds each path of the whole change, and planned all the categories that policy gives each entry.
-	changed map[string]bool
-	planned map[change.Entry][]change.Category
+	// planned holds each changed file as policy has planned it, and entries gives the one at each path.
+	planned map[change.Entry]change.Item
+	entries map[string]change.Entry
+	// files holds the project's, once a claim outside the change has needed them.
+	files map[string]change.Side
+
+	// intent is the change's, with its secrets masked.
+	intent  change.Intent
 	rules   change.Rules
 	waivers review.Waivers
-	// moves is read from the whole change, and only if a waiver may need it.
+	// moves is read from the entire change, and only if a waiver may need it.
 	moves  func() map[string]string
 	masker secrets.Masker
-	// others are the checkers that take part beside the reviewer.
-	others []check.Checker
-	// changeResults holds what each checker of the whole change has said, by its name.
-	changeResults map[string]changeResult
-	// whole waits for the reviewer's own check of the whole change.
-	whole     func() wholeCheck
-	related   *related.Finder
-	reviewer  review.Reviewer
-	observing sync.Mutex
+	// withoutSecrets holds the entries of the files in which none was found.
+	withoutSecrets sync.Map
+	related        *related.Finder
+
+	reviewer review.Reviewer
+	// others are the checkers that take part beside the reviewer, and required names those that must be available.
+	others   []check.Checker
+	required []string
+
+	// mu guards what follows, and lets the observer have one event at a time.
+	mu    sync.Mutex
+	spent review.Usage
+	// panics holds why the Judges of a checker has panicked, by the checker's name.
+	panics      map[string]error
+	unavailable map[review.Unavailability]bool
 }
 
-// begin does all that comes before the first file.
-func (d Driver) begin(ctx context.Context, job Job, wanted [][]change.Category) (*run, error) {
+// begin does all that comes before the first checker.
+func (d Driver) begin(ctx context.Context, job Job) (*run, error) {
 	if err := d.validate(); err != nil {
 		return nil, err
 	}
 	if err := job.Policy.Validate(Known(d.Checkers)); err != nil {
 		return nil, err
 	}
+	if d.Reviewer.Judges == nil {
+		d.Reviewer.Judges = check.Everything
+	}
 	if job.Change.Index == nil {
 		job.Change.Index = noIndex
 	}
-	r := &run{driver: d, job: job, items: job.Items(), wanted: wanted}
-	r.changed, r.planned = map[string]bool{}, map[change.Entry][]change.Category{}
+	job.Change.Diffs = change.NewDiffs(job.Change.Source)
+	r := &run{
+		driver: d, job: job, selected: job.selected(), items: job.Items(),
+		planned: map[change.Entry]change.Item{}, entries: entriesByPath(job.Change.Items),
+		rules: job.Policy.Rules(), waivers: job.waivers(), masker: secrets.Masker{}.With(d.Keys...),
+		required: job.Policy.Required(), unavailable: map[review.Unavailability]bool{}, panics: map[string]error{},
+	}
 	for _, item := range job.Change.Items {
-		r.changed[item.Path()], r.planned[item.Entry] = true, item.Categories
+		r.planned[item.Entry] = item
 	}
-	r.rules, r.waivers = job.Policy.Rules(), job.waivers()
+	for _, item := range r.items {
+		r.wanted = append(r.wanted, item.Categories)
+	}
 	r.moves = sync.OnceValue(func() map[string]string { return r.findMoves(ctx) })
-	r.masker = secrets.Masker{}.With(d.Keys...)
 	r.intent = job.Change.Intent.Map(func(text string) string { return r.masker.Text(safe.Clip(text, maxIntentBytes)) })
-	for _, checker := range d.Checkers {
-		if job.Policy.Runs(checker.Name, checker.OptIn) {
-			r.others = append(r.others, checker)
-		}
-	}
-	r.reviewer = r.describeReviewer()
-	if len(r.items) == 0 {
-		return r, nil
-	}
-	if err := r.findRelated(ctx); err != nil {
+	r.others, r.reviewer = r.chooseCheckers(), r.describeReviewer()
+	if err := r.refuseNothingToExamine(); err != nil {
 		return nil, err
 	}
-	r.runChangeCheckers(ctx)
-	return r, nil
+	var err error
+	r.related, err = r.findRelated(ctx)
+	return r, err
+}
+
+// chooseCheckers gives those that policy has run beside the reviewer.
+func (r *run) chooseCheckers() []check.Checker {
+	var chosen []check.Checker
+	for _, checker := range r.driver.Checkers {
+		if r.job.Policy.Runs(checker.Name, checker.OptIn) {
+			chosen = append(chosen, checker)
+		}
+	}
+	for _, name := range r.required {
+		if !slices.ContainsFunc(chosen, func(checker check.Checker) bool { return checker.Name == name }) {
+			chosen = append(chosen, absent(name))
+		}
+	}
+	return chosen
+}
+
+// changeCheckers gives the checkers of the change that this job runs. An empty change needs none.
+func (r *run) changeCheckers() []check.Checker {
+	return slices.DeleteFunc(slices.Clone(r.others), func(checker check.Checker) bool {
+		return checker.Change == nil || !r.job.runs(checker.Name) || len(r.selected) == 0
+	})
 }
 
 func (d Driver) validate() error {
@@ -129,7 +162,7 @@ func (d Driver) validate() error {
 		return errors.New("a review needs a reviewer that reads each file and describes itself")
 	}
 	// Findings, policy and the cache all tell checkers apart by their names.
-	taken := map[string]bool{review.Person: true, review.WholeChecker: true}
+	taken := map[string]bool{review.Person: true}
 	for _, checker := range append([]check.Checker{d.Reviewer.Checker}, d.Checkers...) {
 		if err := checker.Validate(); err != nil {
 			return err
@@ -142,19 +175,10 @@ func (d Driver) validate() error {
 	return nil
 }
 
-// reviewerPolicy judges the reviewer's own claims. A confidence that it brings along is for no other checker.
-func (r *run) reviewerPolicy() policy.Policy {
-	own := r.job.Policy
-	if own.Confidence == nil && r.driver.Reviewer.Confidence > 0 {
-		own.Confidence = &r.driver.Reviewer.Confidence
-	}
-	return own
-}
-
 // describeReviewer prefers a measurement that the user has made to any that the reviewer brings along.
 func (r *run) describeReviewer() review.Reviewer {
 	reviewer := r.driver.Reviewer.Describe()
-	reviewer.Blocks = r.reviewerPolicy().Threshold()
+	reviewer.Blocks = r.policyFor(r.driver.Reviewer.Name).Threshold()
 	// The figures that it brings along say nothing of a review in which other claims block.
 	calibrated := review.Threshold{Severity: review.Major, Confidence: r.driver.Reviewer.Confidence}
 	if calibrated.Confidence > 0 && reviewer.Blocks != calibrated {
@@ -169,63 +193,99 @@ func (r *run) describeReviewer() review.Reviewer {
 	return reviewer
 }
 
-// reviewFiles works in parallel, and keeps the files in their order. A lane holds one file at a time,
-// which bounds memory and keeps that file's prefix in the server's cache.
-func (r *run) reviewFiles(ctx context.Context, withWhole bool) *review.Report {
+// review runs the checkers of files, and beside them these checkers of the change.
+func (r *run) review(ctx context.Context, ofChange []check.Checker) *review.Report {
 	files := make([]review.File, len(r.items))
-	waiting := make(chan int, len(files))
+	for index, item := range r.items {
+		files[index] = r.pending(item)
+	}
+	r.emit(Planned{Files: slices.Clone(files)})
+
+	ended := r.reviewFiles(ctx, files)
+	answers := r.askAboutChange(ctx, ofChange)
+	for index := range ended {
+		files[index] = r.endFile(r.items[index].Entry, files[index], answers)
+		r.emit(FileEnded{Index: index, File: files[index]})
+	}
+	return r.report(ctx, files, answers)
+}
+
+// reviewFiles fills in the files in the background, and sends the index of each that is done. A lane holds one file
+// at a time, which bounds memory and keeps that file's prefix in the server's cache.
+func (r *run) reviewFiles(ctx context.Context, files []review.File) <-chan int {
+	waiting, ended := make(chan int, len(files)), make(chan int, len(files))
 	for index := range files {
-		files[index] = review.NewFile(r.narrowed(index))
 		waiting <- index
 	}
 	close(waiting)
-	r.emit(Planned{Files: slices.Clone(files)})
-
-	r.whole = sync.OnceValue(func() wholeCheck {
-		if !withWhole {
-			return wholeCheck{}
-		}
-		return r.checkWhole(ctx)
-	})
 	var lanes sync.WaitGroup
-	// A file takes in the findings of the whole-change check, so that starts at once, beside the first files.
-	lanes.Go(func() { r.whole() })
 	for lane := range max(r.driver.Reviewer.Lanes, 1) {
 		lanes.Go(func() {
 			for index := range waiting {
 				files[index] = r.reviewFile(ctx, index, lane)
-				r.emit(FileEnded{Index: index, File: files[index]})
+				ended <- index
 			}
 		})
 	}
-	lanes.Wait()
-	return r.report(files)
+	go func() {
+		lanes.Wait()
+		close(ended)
+	}()
+	return ended
 }
 
-// narrowed gives an item with only the categories that are wanted.
-func (r *run) narrowed(index int) change.Item {
-	item := r.items[index]
-	item.Categories = r.wanted[index]
-	return item
-}
-
-func (r *run) report(files []review.File) *review.Report {
-	report := &review.Report{Scope: r.job.Change.Scope, Reviewer: r.describeReviewer(), Files: files}
-	report.Checkers = r.checkers()
-	for _, file := range files {
-		report.Usage = report.Usage.Plus(file.Usage())
+// endFile joins what the checkers of the change say about a file to its own review.
+func (r *run) endFile(entry change.Entry, file review.File, answers []changeAnswer) review.File {
+	file = file.Join(r.partsOf(entry, file.Skip, answers)...)
+	// Other files have checks under the chosen categories, or the review would not have begun.
+	if len(r.job.Change.Scope.Categories) > 0 && len(file.Checks) == 0 && file.Skip == "" {
+		file.Skip = change.SkipCategory
 	}
-	if whole := r.whole(); whole.result != nil {
-		for i, item := range r.items {
-			// A file that could not be read has not taken in its findings.
-			if len(whole.claims[item.Entry]) > 0 && files[i].Digest == "" {
-				whole.result.Missed(changedMeanwhile, item.Path())
-			}
+	r.distrust(&file)
+	file.Waive(r.waivers)
+	return file
+}
+
+func (r *run) report(ctx context.Context, files []review.File, answers []changeAnswer) *review.Report {
+	report := &review.Report{
+		Scope: r.scope(), Reviewer: r.describeReviewer(), Checkers: r.checkers(), Files: files,
+		Version: r.driver.Version, Usage: r.spent,
+	}
+	for _, answer := range answers {
+		r.endChangeCheck(ctx, report, answer)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.panics)) {
+		if report.ChangeCheck(name) == nil {
+			report.ChangeChecks = append(report.ChangeChecks, review.ChangeCheck{Checker: name})
 		}
-		report.WholeChange, report.Overall.Summary = whole.result, whole.walkthrough
-		report.Usage = report.Usage.Plus(whole.result.Usage)
+		report.ChangeCheck(name).Missed(failure(ctx, name, r.panics[name]))
+	}
+	report.Unavailable = slices.SortedFunc(maps.Keys(r.unavailable), func(a, b review.Unavailability) int {
+		return cmp.Or(cmp.Compare(a.Checker, b.Checker), cmp.Compare(a.Detail, b.Detail))
+	})
+	wantsDeep := func(item change.Item) bool { return len(item.Categories) > 0 && r.job.depthOf(item.Path()) == Deep }
+	if !r.driver.Reviewer.Deepens && slices.ContainsFunc(r.items, wantsDeep) {
+		report.Overall.Notes = append(report.Overall.Notes, "This model has no deep review, so --deep changed nothing.")
 	}
 	return report
+}
+
+// scope records in a shard who runs each checker of the change, so that a merge can tell if one is missing.
+func (r *run) scope() review.Scope {
+	scope := r.job.Change.Scope
+	if scope.Shard == nil || len(r.selected) == 0 {
+		return scope
+	}
+	scope.Shard = new(*scope.Shard)
+	scope.Shard.Checkers = map[string]int{}
+	for _, checker := range r.others {
+		// A shard that has not reached the model cannot know whether that brings this checker along.
+		isSure := checker.Name != review.WholeChecker || r.reviewer.Known() || r.job.runs(checker.Name)
+		if checker.Change != nil && isSure {
+			scope.Shard.Checkers[checker.Name] = scope.Shard.Owner(checker.Name)
+		}
+	}
+	return scope
 }
 
 // checkers lists those that take part, the reviewer first.
@@ -241,7 +301,7 @@ func (r *run) emit(event Event) {
 	if r.driver.Observe == nil {
 		return
 	}
-	r.observing.Lock()
-	defer r.observing.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	r.driver.Observe(event)
 }

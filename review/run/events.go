@@ -5,11 +5,11 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Event is a step of a running review: [Planned], [Asking], [Answered], [FileEnded], [Overviewing] or [Summarising].
-// Index is a file's place in the report.
+// Event is a step of a running review: [Planned], [Asking], [Answered], [FileEnded], [CheckerStarted],
+// [CheckerWorking], [CheckerEnded] or [Summarising]. Index is a file's place in the report.
 type Event interface{ event() }
 
-// Planned comes first, with every check pending.
+// Planned comes first, with the checks that the changed files are likely to get, all pending.
 type Planned struct{ Files []review.File }
 
 // Asking comes before each request to the model.
@@ -25,25 +25,33 @@ type Answered struct {
 	Usage    review.Usage
 }
 
-// FileEnded carries a file in its final form. A file whose content shows that
-// there is nothing to review ends as skipped, without its planned checks.
+// FileEnded carries a file in its final form, and so waits for the checkers of the change. A file whose content
+// shows that there is nothing to review ends as skipped, without its planned checks.
 type FileEnded struct {
 	Index int
 	File  review.File
 }
 
-// Overviewing comes before the whole-change check, which runs beside the first files.
-type Overviewing struct{}
+// CheckerStarted says that a checker of the change has begun, beside the files. Its Title may be empty.
+type CheckerStarted struct{ Checker, Title string }
+
+// CheckerWorking says what such a checker is doing. The activity is untrusted text.
+type CheckerWorking struct{ Checker, Activity string }
+
+// CheckerEnded says that it is done. Its state comes with the report.
+type CheckerEnded struct{ Checker string }
 
 // Summarising comes before the request for the closing summary.
 type Summarising struct{}
 
-func (Planned) event()     {}
-func (Asking) event()      {}
-func (Answered) event()    {}
-func (FileEnded) event()   {}
-func (Overviewing) event() {}
-func (Summarising) event() {}
+func (Planned) event()        {}
+func (Asking) event()         {}
+func (Answered) event()       {}
+func (FileEnded) event()      {}
+func (CheckerStarted) event() {}
+func (CheckerWorking) event() {}
+func (CheckerEnded) event()   {}
+func (Summarising) event()    {}
 
 // fileProgress turns what the reviewer says of one file into events.
 type fileProgress struct {

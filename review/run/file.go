@@ -5,83 +5,47 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
 )
 
-// reviewFile puts one file to every checker, and ends its checks.
-func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
-	item := r.narrowed(index)
-	if item.Skip != "" {
-		return r.reviewSkipped(ctx, index, lane, item.Skip)
-	}
-	file := review.NewFile(item)
-	// In a rerun, the whole-change check may have something to add to a file that has all its answers.
-	if len(file.Checks) == 0 && len(r.whole().claims[item.Entry]) == 0 {
-		return file
-	}
-	diff, skip, gap := r.read(ctx, index)
-	if skip != "" {
-		return r.reviewSkipped(ctx, index, lane, skip)
-	}
-	if diff == nil {
-		return unfinished(item, gap)
-	}
-	file.Digest = change.DigestOf(diff.Lines)
-
-	// The others get all the file's categories, even in a rerun or a review of only some. A claim that has no
-	// category then joins the same check as ever, keeps its fingerprint, and stays dismissed if it was.
-	of := r.newSubject(diff)
-	input := r.numberedInput(index, lane, diff)
-	planned := input.Categories
-	input.Categories = r.planned[item.Entry]
-	var others []answers
-	for _, checker := range r.others {
-		others = append(others, r.consult(ctx, checker, input))
-	}
-	input.Categories = item.Categories
-	input.Progress = fileProgress{run: r, index: index}
-	file.Deep = input.Deep
-	input.Related = r.related.To(item.Path(), input.Deep)
-	var reviewed answers
-	if len(item.Categories) > 0 {
-		reviewed = r.consult(ctx, r.driver.Reviewer.Checker, of.forModel(input))
-	}
-	others = append(others, r.wholeAnswers(item.Entry, planned))
-
-	// A check that a rerun does not ask the reviewer about still carries what the others have found under it.
-	file.Checks = nil
-	for _, category := range planned {
-		file.Checks = append(file.Checks, r.endCheck(of, input.Related, category, reviewed, others))
-	}
-	r.waive(&file, of)
-	return file
+// content is a changed file as it was read. It has a diff, a reason to be skipped, or a gap.
+// A skipped file has a diff too if some checker reads it all the same.
+type content struct {
+	diff *change.Diff
+	skip change.Skip
+	gap  review.Gap
 }
 
-// read gives the file's diff, or why it needs no review, or why it cannot have one.
-func (r *run) read(ctx context.Context, index int) (*change.Diff, change.Skip, review.Gap) {
+// digest is "" for a file that was not read.
+func (c content) digest() string {
+	if c.diff == nil {
+		return ""
+	}
+	return change.DigestOf(c.diff.Lines)
+}
+
+// read gives one of the review's files.
+func (r *run) read(ctx context.Context, index int) content {
+	item := r.items[index]
+	if item.Skip != "" && len(r.readersOf(item.Skip)) == 0 {
+		return content{skip: item.Skip}
+	}
 	if gap, interrupted := check.Interruption(ctx); interrupted {
-		return nil, "", gap
+		return content{skip: item.Skip, gap: gap}
 	}
 	if index >= change.MaxFiles {
 		const detail = "One review takes at most %d files. Name folders to review the change in parts."
-		return nil, "", review.Gap{Reason: review.TooManyFiles, Detail: fmt.Sprintf(detail, change.MaxFiles)}
+		return content{skip: item.Skip, gap: review.Gap{Reason: review.TooManyFiles, Detail: fmt.Sprintf(detail, change.MaxFiles)}}
 	}
-	diff, skip, err := r.compare(r.items[index].Entry)
+	diff, skip, err := r.job.Change.Diffs.Of(item.Entry)
 	if err != nil {
-		return nil, "", unreadable(ctx, err)
+		return content{skip: item.Skip, gap: unreadable(ctx, err)}
 	}
-	return diff, skip, review.Gap{}
-}
-
-func (r *run) compare(entry change.Entry) (*change.Diff, change.Skip, error) {
-	before, after, err := r.job.Change.Source.Load(entry)
-	if err != nil {
-		return nil, "", err
-	}
-	return change.Compare(entry, before, after)
+	return content{diff: diff, skip: cmp.Or(item.Skip, skip)}
 }
 
 func unreadable(ctx context.Context, err error) review.Gap {
@@ -97,12 +61,56 @@ func unreadable(ctx context.Context, err error) review.Gap {
 	return review.Gap{Reason: review.Unreadable, Detail: detail}
 }
 
-func (r *run) input(item change.Item, diff *change.Diff) check.File {
+// readersOf lists the checkers of files that look at one with this reason to be skipped, or with none.
+func (r *run) readersOf(skip change.Skip) []check.Checker {
+	return slices.DeleteFunc(slices.Clone(r.others), func(checker check.Checker) bool {
+		return checker.File == nil || skip != "" && !slices.Contains(checker.AlsoReads, skip)
+	})
+}
+
+// reviewFile puts one file to every checker of files, and ends its checks.
+// Rules can fail a skipped file or leave it incomplete, but never pass it.
+func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
+	item, read := r.items[index], r.read(ctx, index)
+	file := review.NewFile(change.Item{Entry: item.Entry, Skip: read.skip})
+	layout := skippedLayout
+	if read.skip == "" {
+		layout = r.layoutOf(r.planned[item.Entry])
+		file.Unexamined = layout.selected
+	}
+	if read.gap.Reason != "" {
+		return file.Join(unfinished(item.Entry, orFallback(r.expected(item)), read.gap))
+	}
+	if read.diff == nil {
+		return file
+	}
+	file.Digest = read.digest()
+
+	of, input := r.newSubject(read.diff), r.input(read.diff)
+	input.Number, input.Lane = r.offset+index+1, r.firstLane+lane
+	var answers []answer
+	for _, checker := range r.readersOf(read.skip) {
+		answers = append(answers, r.askChecker(ctx, checker, input, layout))
+	}
+	if read.skip == "" {
+		of.related = r.related.To(item.Path(), input.Deep)
+		input.Progress = fileProgress{run: r, index: index}
+		reviewed := r.askReviewer(ctx, of.forModel(input), r.wanted[index])
+		file.Deep = input.Deep && hasAnswered(reviewed)
+		answers = slices.Insert(answers, 0, reviewed)
+		layout.selected = r.examinable(layout, answers)
+	}
+	return file.Join(r.conclude(of, layout, answers)...)
+}
+
+// input is what every checker is told about a file, but for its categories.
+func (r *run) input(diff *change.Diff) check.File {
+	path := diff.Entry.Path()
 	return check.File{
-		Diff: diff, Categories: item.Categories, Instructions: r.rules.InstructionsFor(item.Path()),
-		Rejected: r.rejected(item.Entry),
-		Intent:   change.Intent{Title: r.intent.Title, Description: r.intent.Description},
-		Deep:     r.job.depthOf(item.Path()) == Deep, LookUp: r.lookUpNear(item.Path()), Progress: check.Unwatched{},
+		Diff: diff, Instructions: r.rules.InstructionsFor(path), Rejected: r.rejected(diff.Entry),
+		Intent: change.Intent{Title: r.intent.Title, Description: r.intent.Description},
+		Deep:   r.driver.Reviewer.Deepens && r.job.depthOf(path) == Deep,
+		LookUp: r.lookUpNear(path), Progress: check.Unwatched{},
 	}
 }
 
@@ -115,85 +123,53 @@ func (r *run) rejected(entry change.Entry) []check.Rejection {
 	return rejections
 }
 
-func (r *run) numberedInput(index, lane int, diff *change.Diff) check.File {
-	input := r.input(r.items[index], diff)
-	input.Number, input.Lane = r.offset+index+1, r.firstLane+lane
-	return input
-}
-
-// consult gets one checker's answers about a file.
-func (r *run) consult(ctx context.Context, checker check.Checker, input check.File) answers {
-	switch {
-	case checker.Change != nil:
-		result := r.changeResults[checker.Name].about(input.Diff.Entry)
-		return split(checker.Name, result, input.Categories)
-	case checker.Settings != nil && r.driver.Cache != nil:
-		return r.askThroughCache(ctx, checker, input)
-	default:
-		return askAboutFile(ctx, checker, input)
+// askChecker asks about all the categories that policy gives the file, even in a rerun or a review of only some.
+func (r *run) askChecker(ctx context.Context, checker check.Checker, input check.File, layout layout) answer {
+	abilities := r.abilitiesOf(checker, input.Diff.Entry, input.Diff.Lines)
+	input.Categories = layout.planned
+	if !slices.Contains(layout.planned, fallbackCategory) && judges(abilities, fallbackCategory) {
+		input.Categories = append(slices.Clone(layout.planned), fallbackCategory)
 	}
+	return answer{checker: checker, asked: input.Categories, abilities: abilities, Result: r.consult(ctx, checker, input)}
 }
 
-func askAboutFile(ctx context.Context, checker check.Checker, input check.File) answers {
-	result, err := guarded(func() (check.Result, error) { return checker.File(ctx, &input) })
-	if err != nil {
-		result.Coverage = append(result.Coverage, failure(ctx, checker, err))
+// askReviewer spends the model's time only on the wanted categories under which it can find something.
+func (r *run) askReviewer(ctx context.Context, input check.File, wanted []change.Category) answer {
+	checker, diff := r.driver.Reviewer.Checker, input.Diff
+	input.Categories = judged(wanted, r.declared(checker, diff.Entry, diff.Lines))
+	reviewed := answer{checker: checker, asked: input.Categories, abilities: r.abilitiesOf(checker, diff.Entry, diff.Lines)}
+	if len(input.Categories) == 0 {
+		return reviewed
 	}
-	return split(checker.Name, result, input.Categories)
+	reviewed.Result = r.consult(ctx, checker, input)
+	// A claim under a category that was not asked must not be dropped with that category.
+	reviewed.Claims = slices.Clone(reviewed.Claims)
+	for i, claim := range reviewed.Claims {
+		reviewed.Claims[i].Category = ownOrFirst(input.Categories, claim.Category)
+	}
+	return reviewed
 }
 
-var errNoCoverage = errors.New("it returned no coverage; a checker that has looked at everything returns check.Finished")
+func hasAnswered(a answer) bool {
+	coversLines := func(coverage check.Coverage) bool { return coverage.Whole || len(coverage.Edits) > 0 }
+	return len(a.Claims) > 0 || slices.ContainsFunc(a.Coverage, coversLines)
+}
 
-// guarded turns a checker's own mistakes into errors. It runs on the driver's
-// goroutines, where the program that asked for the review could not recover from a panic.
-func guarded(run func() (check.Result, error)) (result check.Result, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			result, err = check.Result{}, fmt.Errorf("it panicked: %v", cause)
+// consult gets one checker's result for a file.
+func (r *run) consult(ctx context.Context, checker check.Checker, input check.File) check.Result {
+	ask := func(input check.File) check.Result {
+		result := guarded(ctx, checker.Name, func() (check.Result, error) { return checker.File(ctx, &input) })
+		// Coverage that names no category is about each that was asked, and no other.
+		spelledOut := check.Result{Claims: result.Claims}
+		for _, category := range input.Categories {
+			spelledOut.Coverage = append(spelledOut.Coverage, coverageOf(result, category)...)
 		}
-	}()
-	result, err = run()
-	if err == nil && len(result.Coverage) == 0 {
-		err = errNoCoverage
+		return spelledOut
 	}
-	return result, err
-}
-
-// failure is the coverage of a checker that returned an error. It leaves all of its checks incomplete.
-func failure(ctx context.Context, checker check.Checker, err error) check.Coverage {
-	if gap, interrupted := check.Interruption(ctx); interrupted {
-		return check.Coverage{Gap: gap}
+	if checker.Settings == nil || r.driver.Cache == nil {
+		return r.record(checker.Name, ask(input))
 	}
-	detail := fmt.Sprintf("The checker %s failed: %v. Mend that, then run the review again.", checker.Name, err)
-	return check.Coverage{Gap: review.Gap{Reason: review.CheckerError, Detail: detail}}
-}
-
-// endCheck joins what each checker said under one category.
-func (r *run) endCheck(
-	of subject, related []check.Related, category change.Category, reviewed answers, others []answers,
-) review.Check {
-	own := cmp.Or(reviewed[category], &answer{category: category})
-	tally := own.tally(of, related, r.reviewerPolicy())
-	for _, other := range others {
-		tally.Include(other[category].tally(of, related, r.job.Policy))
-	}
-	ended := tally.End()
-	ended.Detail = of.masker.Text(ended.Detail)
-	if own.cached {
-		ended.Cached, ended.Saved = true, own.usage()
-	}
-	if gap, short := r.job.Policy.Minimum.Shortfall(r.reviewer.Measured); short && r.distrusts(ended) {
-		ended.Gap = gap
-	}
-	return ended
-}
-
-// distrusts reports whether a reviewer below policy's minimum is the check's reason to be incomplete.
-// An outage gives way to it, or a team that lets outages through would accept that reviewer after all.
-// But a model that was never reached may well be measured: nobody could tell which one it is.
-func (r *run) distrusts(ended review.Check) bool {
-	if ended.Reason.IsOutage() {
-		return r.reviewer.Known()
-	}
-	return ended.Reason == ""
+	// Settings is the checker's own code too, and may panic.
+	cached := func() (check.Result, error) { return r.throughCache(checker, input, ask), nil }
+	return r.record(checker.Name, guarded(ctx, checker.Name, cached))
 }

@@ -20,6 +20,8 @@ type Job struct {
 	// Depth is that of each file that Depths does not name by its path.
 	Depth  Depth
 	Depths map[string]Depth
+	// Anchor, when set, marks the findings of a changed file on whose lines a forge will take a comment.
+	Anchor func(entry change.Entry, findings []*review.Finding)
 }
 
 // Depth is how closely a file is reviewed.
@@ -62,11 +64,28 @@ func (j Job) asReviewed(item change.Item) change.Item {
 	return item.Only(j.Change.Scope.Categories)
 }
 
-// NeedsReviewer reports whether the job has anything to ask a model.
+// runs reports whether a checker of the change belongs to this job, and not to another shard.
+func (j Job) runs(checker string) bool {
+	shard := j.Change.Scope.Shard
+	return shard == nil || shard.Owner(checker) == shard.Index
+}
+
+// NeedsReviewer reports whether the job may have anything to ask a model.
 func (j Job) NeedsReviewer() bool {
-	return slices.ContainsFunc(j.Items(), func(item change.Item) bool {
-		return len(item.Categories) > 0 && !j.isExcused(item)
-	})
+	items := j.Items()
+	if j.runs(review.WholeChecker) {
+		items = j.selected()
+	}
+	return slices.ContainsFunc(items, func(item change.Item) bool { return len(item.Categories) > 0 && !j.isExcused(item) })
+}
+
+// selected gives the files of all shards, without what the user has chosen to leave out.
+func (j Job) selected() []change.Item {
+	items := make([]change.Item, len(j.Change.Items))
+	for i, item := range j.Change.Items {
+		items[i] = j.asReviewed(item)
+	}
+	return items
 }
 
 // isExcused looks into an image or the like, so that a change of nothing else waits for no model.
@@ -74,29 +93,32 @@ func (j Job) isExcused(item change.Item) bool {
 	if !item.LooksBinary() {
 		return false
 	}
-	before, after, err := j.Change.Source.Load(item.Entry)
-	if err != nil {
-		return false
-	}
-	_, skip, _ := change.Compare(item.Entry, before, after)
+	_, skip, _ := change.NewDiffs(j.Change.Source).Of(item.Entry)
 	return skip != ""
 }
 
-// Unreviewed is the report of a job that was never started.
+// Unreviewed is the report of a job that was never started. Only with no files is that a pass.
 func (j Job) Unreviewed() *review.Report {
 	gap := review.Gap{Reason: review.NotReviewed, Detail: "The review was not started."}
 	report := &review.Report{Scope: j.Change.Scope}
+	var paths []string
 	for _, item := range j.Items() {
-		report.Files = append(report.Files, unfinished(item, gap))
+		file := unfinished(item.Entry, item.Categories, gap)
+		file.Skip = item.Skip
+		report.Files, paths = append(report.Files, file), append(paths, item.Path())
+	}
+	// Rules can fail a change even if every file is skipped.
+	if len(paths) > 0 && report.Finished() {
+		report.ChangeChecks = []review.ChangeCheck{{Checker: "rules", Gap: gap, Unanswered: paths}}
 	}
 	return report
 }
 
 // unfinished is a file whose checks all have one gap.
-func unfinished(item change.Item, gap review.Gap) review.File {
-	file := review.NewFile(item)
-	for i, category := range item.Categories {
-		file.Checks[i] = review.Unfinished(category, gap)
+func unfinished(entry change.Entry, categories []change.Category, gap review.Gap) review.File {
+	file := review.NewFile(change.Item{Entry: entry})
+	for _, category := range categories {
+		file.Checks = append(file.Checks, review.Unfinished(category, gap))
 	}
 	return file
 }
@@ -107,11 +129,4 @@ func (j Job) waivers() review.Waivers {
 	maps.Copy(waivers, j.Policy.Baseline)
 	maps.Copy(waivers, j.Dismissals)
 	return waivers
-}
-
-// Waive dismisses findings in a finished report, such as one that was merged from shards.
-func Waive(report *review.Report, waivers review.Waivers) {
-	for i := range report.Files {
-		report.Files[i].Waive(waivers)
-	}
 }

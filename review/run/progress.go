@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -13,7 +14,9 @@ type Progress struct {
 	Files []review.File
 	// Done and Total count checks.
 	Done, Total int
-	// Activity says what was last asked. It holds an untrusted path.
+	// Running names the checkers of the change that have not ended.
+	Running []string
+	// Activity says what was last begun. It is untrusted text.
 	Activity string
 	Usage    review.Usage
 
@@ -43,10 +46,20 @@ func (p *Progress) Observe(event Event, now time.Time) {
 	case FileEnded:
 		ended := len(event.File.Checks)
 		p.Total -= len(p.Files[event.Index].Checks) - ended
-		p.Done += ended - p.counted[event.Index]
+		rest := ended - p.counted[event.Index]
+		p.Done += rest
+		// The file's other checks took the same time, though the model had no part in them.
+		if p.counted[event.Index] > 0 {
+			p.asked += rest
+		}
 		p.Files[event.Index] = event.File
-	case Overviewing:
-		p.Activity = "the whole change"
+	case CheckerStarted:
+		p.Running = append(p.Running, event.Checker)
+		p.Activity = cmp.Or(event.Title, p.Activity, event.Checker)
+	case CheckerWorking:
+		p.Activity = event.Checker + ": " + event.Activity
+	case CheckerEnded:
+		p.Running = slices.DeleteFunc(p.Running, func(checker string) bool { return checker == event.Checker })
 	case Summarising:
 		p.Activity = "closing summary"
 	}
@@ -57,7 +70,7 @@ func (p *Progress) Elapsed(now time.Time) time.Duration { return now.Sub(p.start
 
 // Left estimates the time to go. It is 0 until the model has answered once.
 func (p *Progress) Left(now time.Time) time.Duration {
-	if p.asked == 0 {
+	if p.asked <= 0 {
 		return 0
 	}
 	each := p.lastAnswer.Sub(p.started) / time.Duration(p.asked)

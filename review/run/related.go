@@ -11,30 +11,31 @@ import (
 )
 
 // findRelated looks through the project before any request, for a reviewer that reads related code.
-func (r *run) findRelated(ctx context.Context) error {
-	if !r.driver.Reviewer.ReadsRelated || r.job.Change.Code == nil || !slices.ContainsFunc(r.items, r.wantsRelated) {
-		return nil
+func (r *run) findRelated(ctx context.Context) (*related.Finder, error) {
+	if !r.driver.Reviewer.ReadsRelated || r.job.Change.Code == nil || !slices.ContainsFunc(r.job.Change.Items, r.wantsRelated) {
+		return nil, nil
 	}
 	changed := func(yield func(*change.Diff) bool) {
-		// A shard takes the others' files too, so that all shards cut the same groups.
+		// A shard takes the others' files too, so that a file has the same related code in any shard.
 		for _, item := range r.job.Change.Items {
 			if !r.wantsRelated(item) || ctx.Err() != nil {
 				continue
 			}
-			if diff, _, _ := r.compare(item.Entry); diff != nil && !yield(diff) {
+			if diff, _, _ := r.job.Change.Diffs.Of(item.Entry); diff != nil && !yield(diff) {
 				return
 			}
 		}
 	}
 	isIgnored := func(path string) bool { return r.job.depthOf(path) == Ignore }
+	var finder *related.Finder
 	code, err := r.job.Change.Code(ctx, isIgnored)
 	if err == nil {
-		r.related, err = related.Open(ctx, code, changed, r.masker)
+		finder, err = related.Open(ctx, code, changed, r.masker)
 	}
 	if _, interrupted := check.Interruption(ctx); interrupted {
-		return nil // no file will be read, and each of them says why
+		return nil, nil // no file will be read, and each of them says why
 	}
-	return err
+	return finder, err
 }
 
 // wantsRelated leaves out a file that is read whole, unless the review is deep: all of it would count as changed.

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
 )
 
 // A rerun adds to a report only what the same review would have found.
@@ -22,158 +22,224 @@ var changedMeanwhile = review.Gap{
 	Detail: "The file has changed since it was reviewed. Review the change afresh.",
 }
 
-// Rerun asks again only about the checks of an earlier report that lack a whole answer. It gives a new report,
+// A fate is what a rerun does with one file of the earlier report.
+type fate int
+
+const (
+	// fillGaps keeps the file's complete checks, and takes the others from the rerun.
+	fillGaps fate = iota
+	// leaveAlone is for a file that a person has left out. To do so now closes none of its gaps.
+	leaveAlone
+	// replace is for a file that no model has seen, and that is not what it was.
+	replace
+	// reopen is for a file whose text is not the one that was reviewed.
+	reopen
+)
+
+// Rerun asks again only about the checks of an earlier report that lack a complete answer. It gives a new report,
 // in which all that was found or decided before still stands, and leaves the earlier one as it is.
 func (d Driver) Rerun(ctx context.Context, job Job, earlier *review.Report) (*review.Report, error) {
 	started := time.Now()
-	wanted, err := openCategories(job, earlier)
-	if err != nil {
+	if err := refuseOtherChange(job, earlier); err != nil {
 		return nil, err
 	}
-	r, err := d.begin(ctx, job, wanted)
+	r, err := d.begin(ctx, job)
 	if err != nil {
 		return nil, err
 	}
 	if !r.judgesAs(earlier) {
 		return nil, ErrOtherReviewer
 	}
-	// The whole-change check has not seen a file that could not be read at the time.
-	wasUnread := func(file review.File) bool { return file.Digest == "" && len(file.Open()) > 0 }
-	hasWhole := earlier.WholeChange != nil && earlier.WholeChange.Finished() && !slices.ContainsFunc(earlier.Files, wasUnread)
-	again := r.reviewFiles(ctx, r.checksWhole() && !hasWhole)
+	fates, isAsItWas := r.planRerun(ctx, earlier)
+	// A checker of the change runs again if a file is not what it saw, or if it has a part in the files' own checks.
+	isDone := func(checker check.Checker) bool {
+		old := earlier.ChangeCheck(checker.Name)
+		return isAsItWas && checker.Judges == nil && old != nil && old.Finished()
+	}
+	again := r.review(ctx, slices.DeleteFunc(r.changeCheckers(), isDone))
 
-	report := earlier.Clone()
-	for i, fresh := range again.Files {
-		r.fold(ctx, i, &report.Files[i], fresh)
+	report, known := earlier.Clone(), knownFindings{}
+	for found := range earlier.Findings() {
+		known[found.Fingerprint] = *found.Finding
 	}
-	// A closing summary was about a review with gaps, and gives way. A walkthrough is about the change.
-	if !hasWhole {
-		report.Overall, report.WholeChange = again.Overall, cmp.Or(again.WholeChange, report.WholeChange)
+	for i, fresh := range again.Files[:len(r.items)] {
+		report.Files[i] = fates[i].apply(report.Files[i], fresh, known)
 	}
+	for _, fresh := range again.Files[len(r.items):] {
+		report.JoinUnchanged(known.newsIn(fresh).Join())
+	}
+	r.foldChangeChecks(report, again, known)
 	if !report.Reviewer.Known() {
 		report.Reviewer, report.Checkers = again.Reviewer, again.Checkers
 	}
-	report.Usage = report.Usage.Plus(again.Usage)
+	report.NoteUnavailable(again.Unavailable...)
+	report.Version, report.Usage = again.Version, report.Usage.Plus(again.Usage)
 	report.Seconds += time.Since(started).Round(time.Millisecond).Seconds()
 	return report, nil
 }
 
-// openCategories lists, for each of the job's files, the categories that the report has no whole answer for.
-func openCategories(job Job, report *review.Report) ([][]change.Category, error) {
-	items := job.Items()
-	scope := job.Change.Scope
+func refuseOtherChange(job Job, report *review.Report) error {
 	if report == nil {
-		return nil, errors.New("there is no earlier report")
+		return errors.New("there is no earlier report")
 	}
-	if len(items) != len(report.Files) || report.Scope.Base != scope.Base || report.Scope.Mode != scope.Mode ||
+	scope := job.Change.Scope
+	isOutside := func(file review.File) bool { return file.Status == change.Unchanged }
+	changed := slices.DeleteFunc(slices.Clone(report.Files), isOutside)
+	samePath := func(file review.File, item change.Item) bool { return file.Path == item.Path() }
+	if !slices.EqualFunc(changed, job.Items(), samePath) || report.Scope.Base != scope.Base || report.Scope.Mode != scope.Mode ||
 		!slices.Equal(report.Scope.Categories, scope.Categories) {
-		return nil, ErrOtherChange
+		return ErrOtherChange
 	}
-	open := make([][]change.Category, len(items))
-	for i, file := range report.Files {
-		planned := items[i].Categories
-		switch {
-		case file.Path != items[i].Path():
-			return nil, ErrOtherChange
-		case file.Skip == change.SkipByPerson:
-		case file.Skip != "":
-			// It may have been skipped for content that it no longer has.
-			open[i] = planned
-		default:
-			isUnplanned := func(category change.Category) bool { return !slices.Contains(planned, category) }
-			open[i] = slices.DeleteFunc(file.Open(), isUnplanned)
-		}
-	}
-	return open, nil
+	return nil
 }
 
 // judgesAs reports whether this run reviews in the way that a report was made.
 func (r *run) judgesAs(earlier *review.Report) bool {
-	// A model that is out of reach, now or the first time, cannot say who it is.
+	// A model that is out of reach, now or the first time, cannot say who it is, or which checker it brings along.
 	if r.reviewer.Known() && earlier.Reviewer.Known() && r.reviewer.Key() != earlier.Reviewer.Key() {
 		return false
 	}
-	// The first checker is the reviewer. A report that lists none was never started.
-	return len(earlier.Checkers) == 0 || slices.Equal(earlier.Checkers[1:], r.checkers()[1:])
+	withoutModel := func(checkers []review.Checker) []review.Checker {
+		isModel := func(checker review.Checker) bool { return checker.Name == review.WholeChecker }
+		return slices.DeleteFunc(slices.Clone(checkers[1:]), isModel)
+	}
+	// A report that lists no checker was never started.
+	return len(earlier.Checkers) == 0 || slices.Equal(withoutModel(earlier.Checkers), withoutModel(r.checkers()))
 }
 
-// fold takes a file's fresh review into its earlier one.
-func (r *run) fold(ctx context.Context, index int, file *review.File, fresh review.File) {
-	switch {
-	case file.Skip == change.SkipByPerson || fresh.Skip == change.SkipByPerson:
-		// To leave a file out now closes none of its gaps.
-	case file.Skip != "":
-		// No model has seen it, so all that can be worth keeping is a person's word on the same text.
-		if len(file.Open()) > 0 || file.Digest != fresh.Digest {
-			*file = fresh
+// planRerun settles each file's fate, and what the reviewer is asked about it.
+// It also reports whether every file is as the earlier review read it.
+func (r *run) planRerun(ctx context.Context, earlier *review.Report) (fates []fate, isAsItWas bool) {
+	isAsItWas = true
+	for i, item := range r.items {
+		file := earlier.Files[i]
+		// An interrupt must not keep a pass for text that is no longer there.
+		now := r.read(context.WithoutCancel(ctx), i)
+		wasSkipped := file.Skip != "" && file.Skip != change.SkipCategory
+		sameText := now.digest() == file.Digest
+		own := fillGaps
+		switch {
+		case file.Skip == change.SkipByPerson || item.Skip == change.SkipByPerson:
+			own = leaveAlone
+		case wasSkipped && (!sameText || now.skip != file.Skip || now.gap.Reason != ""):
+			own = replace
+		case !sameText && file.Digest != "":
+			own = reopen
+		case now.skip != "" && file.State() == review.Incomplete:
+			own = replace // it could not be read before, and has turned out to need no review
 		}
-	case r.hasChanged(ctx, index, *file, fresh):
-		reopen(file)
-	case fresh.Skip != "":
-		// A file that could not be read before has turned out to need no review.
-		if file.State() == review.Incomplete {
-			*file = fresh
+		fates = append(fates, own)
+		isAsItWas = isAsItWas && (own == leaveAlone || own == fillGaps && sameText)
+
+		isKept := func(category change.Category) bool {
+			old := file.Check(category)
+			return own == leaveAlone || own == reopen || own == fillGaps && old != nil && old.Whole()
 		}
+		r.wanted[i] = slices.DeleteFunc(slices.Clone(item.Categories), isKept)
+	}
+	return fates, isAsItWas
+}
+
+// apply takes a file's fresh review into its earlier one.
+func (f fate) apply(file, fresh review.File, known knownFindings) review.File {
+	switch f {
+	case leaveAlone:
+		return file
+	case replace:
+		return fresh
+	case reopen:
+		return reopened(file)
 	default:
-		fillGaps(file, fresh)
+		return filled(file, fresh, known)
 	}
 }
 
-// hasChanged reports whether a file's text is no longer the one that the earlier report is about.
-func (r *run) hasChanged(ctx context.Context, index int, earlier, fresh review.File) bool {
-	if earlier.Digest == "" {
-		return false
+// reopened gives each complete check a gap, since it saw code that is no longer there. Its findings stay.
+func reopened(file review.File) review.File {
+	if len(file.Checks) == 0 {
+		file.Checks = []review.Check{review.Unfinished(fallbackCategory, changedMeanwhile)}
 	}
-	if fresh.Digest != "" {
-		return fresh.Digest != earlier.Digest
-	}
-	// The rerun had no cause to read the file, or was interrupted before it.
-	diff, _, _ := r.read(context.WithoutCancel(ctx), index)
-	return diff == nil || change.DigestOf(diff.Lines) != earlier.Digest
-}
-
-// reopen gives each whole check a gap, since it saw code that is no longer there. Its findings stay.
-func reopen(file *review.File) {
 	for i := range file.Checks {
 		if file.Checks[i].Whole() {
 			file.Checks[i].Gap = changedMeanwhile
 		}
 	}
+	return file.Join()
 }
 
-// fillGaps takes fresh checks in place of those that were incomplete. The others only gain new findings.
-func fillGaps(file *review.File, fresh review.File) {
-	for _, check := range fresh.Checks {
-		at := slices.IndexFunc(file.Checks, func(old review.Check) bool { return old.Category == check.Category })
-		if at < 0 {
-			file.Checks = append(file.Checks, check)
+// filled takes fresh checks in place of those that were incomplete. The others only gain new findings.
+func filled(file, fresh review.File, known knownFindings) review.File {
+	news := known.newsIn(fresh)
+	var checks []review.Check
+	for _, old := range file.Checks {
+		again := fresh.Check(old.Category)
+		switch {
+		case old.Whole():
+			checks = append(checks, old)
+		case again != nil:
+			ended := *again
+			ended.Findings = old.Findings
+			checks = append(checks, ended)
+		// With no findings, it was made for a model that nobody could reach and has turned out to be unexamined.
+		case len(old.Findings) > 0:
+			checks = append(checks, old)
+		}
+	}
+	file.Checks, file.Unexamined, file.Deep = checks, fresh.Unexamined, file.Deep || fresh.Deep
+	news.Checks = slices.DeleteFunc(news.Checks, func(check review.Check) bool { return file.Check(check.Category) != nil })
+	return file.Join(news)
+}
+
+// knownFindings are those of the earlier report, by their fingerprints.
+type knownFindings map[string]review.Finding
+
+// holds reports whether the earlier report has a finding already, with whatever a person has decided about it.
+// One that only advised does not stand in for a fresh one that blocks.
+func (k knownFindings) holds(fresh review.Finding) bool {
+	old, found := k[fresh.Fingerprint]
+	return found && (old.Blocks() || old.Dismissed != nil || !fresh.Blocks())
+}
+
+// newsIn gives a file with only the findings that are not known. They lie outside its checks, for Join to put back.
+func (k knownFindings) newsIn(fresh review.File) review.File {
+	news := fresh.Clone()
+	news.Findings = nil
+	for i := range news.Checks {
+		news.Checks[i].Findings = nil
+	}
+	for category, finding := range fresh.AllFindings() {
+		if !k.holds(*finding) {
+			loose := *finding
+			loose.Category = category
+			news.Findings = append(news.Findings, loose)
+		}
+	}
+	return news
+}
+
+// foldChangeChecks takes the checks that were run again in place of the earlier ones, whose findings stay.
+func (r *run) foldChangeChecks(report, again *review.Report, known knownFindings) {
+	// A walkthrough is about the change, and stays. A closing summary was about a review with gaps, and gives way.
+	whole := report.ChangeCheck(review.WholeChecker)
+	if whole == nil || whole.Outcome == review.NotApplicable || again.ChangeCheck(review.WholeChecker) != nil {
+		report.Overall.Summary = again.Overall.Summary
+	}
+	// A review that never reached its model may have expected a checker that this one shows not to be there.
+	if !report.Reviewer.Known() {
+		report.ChangeChecks = slices.DeleteFunc(report.ChangeChecks, func(old review.ChangeCheck) bool {
+			isIt := func(checker check.Checker) bool { return checker.Name == old.Checker }
+			return len(old.Findings) == 0 && !slices.ContainsFunc(r.others, isIt)
+		})
+	}
+	for _, fresh := range again.ChangeChecks {
+		old := report.ChangeCheck(fresh.Checker)
+		if old == nil {
+			report.ChangeChecks = append(report.ChangeChecks, fresh)
 			continue
 		}
-		old := &file.Checks[at]
-		findings := withEarlier(check.Findings, old.Findings)
-		if !old.Whole() {
-			*old = check
-		}
-		old.Findings = findings
+		hasNotFailed := func(file review.File) bool { return file.State() != review.Failed }
+		fresh.Findings = slices.Concat(old.Findings, slices.DeleteFunc(fresh.Findings, known.holds))
+		fresh.Elsewhere = slices.Concat(slices.DeleteFunc(old.Elsewhere, hasNotFailed), fresh.Elsewhere)
+		*old = fresh
 	}
-	if fresh.Digest != "" {
-		file.Digest = fresh.Digest
-	}
-	file.MarkEchoes()
-}
-
-// withEarlier keeps each earlier finding, with whatever a person has decided about it.
-// One that only advised gives way to a fresh one in the same place that blocks.
-func withEarlier(fresh, earlier []review.Finding) []review.Finding {
-	all := slices.Clone(earlier)
-	for _, finding := range fresh {
-		at := slices.IndexFunc(all, func(old review.Finding) bool { return old.Fingerprint == finding.Fingerprint })
-		switch {
-		case at < 0:
-			all = append(all, finding)
-		case finding.Blocks() && !all[at].Blocks() && all[at].Dismissed == nil:
-			all[at] = finding
-		}
-	}
-	return all
 }

@@ -36,7 +36,7 @@ func TestARerunKeepsWhatWasFoundAndDecided(t *testing.T) {
 	model := fakeModel{answer: always(onlyCode(first, second))}
 	driver, job := run.Driver{Reviewer: model.reviewer()}, added("a.go")
 	earlier := mustReview(t, driver, job)
-	earlier.Files[0].Remove(earlier.Files[0].Checks[1].Findings[0].Fingerprint, review.Waiver{By: "someone"})
+	earlier.Remove("a.go", earlier.Files[0].Checks[1].Findings[0].Fingerprint, review.Waiver{By: "someone"})
 
 	model.answer = always(check.Finished(first))
 	report := mustRerun(t, driver, job, earlier)

@@ -52,7 +52,7 @@ func TestARuleCanFailASkippedFileButNeverPassIt(t *testing.T) {
 
 	job.Policy.Baseline = review.NewBaseline(failed).Waivers()
 	waived := mustReview(t, withRule(nil), job)
-	failed.Files[0].Remove(failed.Files[0].Checks[0].Findings[0].Fingerprint, review.Waiver{By: "someone"})
+	failed.Remove(failed.Files[0].Path, failed.Files[0].Checks[0].Findings[0].Fingerprint, review.Waiver{By: "someone"})
 	for _, report := range []*review.Report{waived, failed} {
 		data, err := json.Marshal(report)
 		var reread review.Report
@@ -66,7 +66,7 @@ func TestARuleCanFailASkippedFileButNeverPassIt(t *testing.T) {
 
 	broken := mustReview(t, withRule(errors.New("broken")), job)
 	wantReport(t, broken, review.Incomplete, "go.sum:1", "go.sum security incomplete checker_error")
-	wantReport(t, mustRerun(t, withRule(nil), job, broken), review.Passed)
+	wantReport(t, mustRerun(t, withRule(nil), job, broken), review.Passed, "go.sum:1")
 }
 
 func TestNoRuleReadsWhatPolicyIgnores(t *testing.T) {

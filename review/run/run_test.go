@@ -43,6 +43,7 @@ type fakeModel struct {
 
 func (m *fakeModel) reviewer() check.Reviewer {
 	reviewer := checktest.Approver()
+	reviewer.Deepens = true
 	reviewer.Settings = func(*check.File) string { return m.settings }
 	reviewer.File = func(_ context.Context, file *check.File) (check.Result, error) {
 		m.mu.Lock()
@@ -130,7 +131,7 @@ func TestAFindingNamesItsCheckerAndRule(t *testing.T) {
 	if want := []review.Checker{{Name: "approver", Version: 1}, {Name: "rules"}}; !slices.Equal(report.Checkers, want) {
 		t.Errorf("the report lists %v", report.Checkers)
 	}
-	run.Waive(report, review.Waivers{findings[0].ID(): {By: "someone"}})
+	findings = report.Waived(review.Waivers{findings[0].ID(): {By: "someone"}}).Files[0].Checks[1].Findings
 	if findings[0].Blocks() || !findings[1].Blocks() {
 		t.Error("a waiver of the model's finding must not cover the rule's")
 	}
@@ -158,9 +159,9 @@ func TestNoClaimIsLost(t *testing.T) {
 			check.Checker{Name: "x", File: func(context.Context, *check.File) (check.Result, error) { panic("oops") }},
 			review.Incomplete, []string{"a.go code incomplete checker_error: The checker x failed: it panicked", "a.go security"},
 		},
-		"on a file that the change lacks": {
+		"on a file that the project lacks": {
 			changeChecker("x", check.Finished(check.Claim{Path: "b.go"}), nil),
-			review.Incomplete, []string{"a.go code incomplete checker_error", "a.go security incomplete"},
+			review.Failed, []string{"change code major: In b.go: "},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

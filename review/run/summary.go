@@ -16,10 +16,11 @@ const (
 )
 
 // summarise adds the reviewer's commentary, or a note on why there is none. It cannot move the verdict.
-// A review with a whole-change check has the walkthrough in its place.
+// A review in which the model has seen the change as a whole has the walkthrough in its place.
 func (r *run) summarise(ctx context.Context, report *review.Report) {
 	reviewer := r.driver.Reviewer
-	if reviewer.Summarise == nil || report.WholeChange != nil {
+	whole := report.ChangeCheck(review.WholeChecker)
+	if reviewer.Summarise == nil || whole != nil && whole.Outcome != review.NotApplicable {
 		return
 	}
 	results := listResults(report)
@@ -67,11 +68,9 @@ func listResults(report *review.Report) string {
 				break
 			}
 			fmt.Fprintf(&text, "%s (%s): %s\n", safe.Visible(file.Path), file.Status, state)
-			for _, check := range file.Checks {
-				for _, finding := range check.Findings {
-					message := safe.Clip(safe.Flat(finding.Message), maxMessageBytes)
-					fmt.Fprintf(&text, "- %s: %s\n", finding.Severity, message)
-				}
+			for _, finding := range file.AllFindings() {
+				message := safe.Clip(safe.Flat(finding.Message), maxMessageBytes)
+				fmt.Fprintf(&text, "- %s: %s\n", finding.Severity, message)
 			}
 		}
 	}

@@ -3,7 +3,7 @@
 // A file is shown as a numbered listing, after the author's intent and the related code (listing.go), in as many
 // windows as the model's context needs (budget.go). Each window is put to the model once for all its categories,
 // or else once for each, in an order that lets the server reuse their common start (file.go). The whole-change
-// check shows the diffs of many files together (whole.go).
+// check shows the diffs of many files together, in groups (groups.go, whole.go).
 //
 // An exchange gets one usable reply and asks again where that may help (exchange.go), and may have the model look
 // again at what it found (verify.go). A reply counts only if the server is known to have held its prompt
@@ -34,6 +34,8 @@ const (
 	// Version goes up with each change to what the model is asked or to how its reply is read.
 	// A stored measurement holds for one version only.
 	Version = 2
+	// cacheVersion goes up with a change that makes cached answers unsafe, and leaves measurements as they are.
+	cacheVersion = 1
 
 	maxNameBytes = 200
 )
@@ -67,15 +69,14 @@ type Options struct {
 	// SecondLook picks the claims that are worth verifying, in a deep review or under the technique Verify.
 	SecondLook review.Threshold
 	Requests   tuning.Requests
-	// WholeChange adds the check of the change as a whole.
-	WholeChange bool
 	// TokenLimit, when set, ends the asking once the review has used that many.
 	TokenLimit int
 	Prices     review.Prices
 }
 
-// New gives a reviewer for one review. It remembers how the server has fared, so it is not for a second one.
-func New(ctx context.Context, options Options) check.Reviewer {
+// New gives a reviewer for one review, and the checker through which the same model sees the change as a whole.
+// They remember how the server has fared, so they are not for a second review.
+func New(ctx context.Context, options Options) (_ check.Reviewer, crossFile check.Checker) {
 	options.Profile.Slots = max(options.Profile.Slots, 1)
 	r := &reviewer{
 		options: options,
@@ -93,12 +94,10 @@ func New(ctx context.Context, options Options) check.Reviewer {
 		Lanes:        options.Profile.Slots,
 		Describe:     r.describe,
 		ReadsRelated: true,
+		Deepens:      true,
 		Summarise:    r.summarise,
 	}
-	if options.WholeChange {
-		reviewer.WholeChange = &check.WholeChange{Room: r.roomForGroup, Settings: r.groupSettings, Review: r.reviewGroup}
-	}
-	return reviewer
+	return reviewer, check.Checker{Name: review.WholeChecker, Title: review.WholeTitle, Version: Version, Change: r.reviewChange}
 }
 
 // reviewer is the state that the files of one review share.
@@ -140,7 +139,7 @@ func (r *reviewer) describe() review.Reviewer {
 func (r *reviewer) commonSettings() string {
 	options := r.options
 	return fmt.Sprintf("%q", []string{
-		promptsDigest(), options.Techniques.String(), fmt.Sprint(options.MaxTokens),
+		promptsDigest(), fmt.Sprint(cacheVersion), options.Techniques.String(), fmt.Sprint(options.MaxTokens),
 		options.Model.Endpoint(), options.Profile.Model, options.Profile.Identity,
 	})
 }

@@ -68,8 +68,8 @@ type rig struct {
 	options  inference.Options
 	reviewer ask.Options
 	cache    run.Cache
-	// summarise asks for the closing summary too.
-	summarise bool
+	// summarise asks for the closing summary too, and crossFile for the check of the change as a whole.
+	summarise, crossFile bool
 }
 
 func newRig(t *testing.T, script Script) *rig {
@@ -96,7 +96,11 @@ func (r *rig) driver(ctx context.Context) run.Driver {
 		r.t.Fatal(err)
 	}
 	r.reviewer.Model, r.reviewer.Profile, r.reviewer.Outage = client, found.Profile, found.Outage
-	driver := run.Driver{Reviewer: ask.New(ctx, r.reviewer), Cache: r.cache}
+	reviewer, crossFile := ask.New(ctx, r.reviewer)
+	driver := run.Driver{Reviewer: reviewer, Cache: r.cache}
+	if r.crossFile {
+		driver.Checkers = []check.Checker{crossFile}
+	}
 	if !r.summarise {
 		driver.Reviewer.Summarise = nil
 	}

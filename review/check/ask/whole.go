@@ -8,6 +8,7 @@ import (
 
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
 )
@@ -28,14 +29,10 @@ func (r *reviewer) roomForGroup() int {
 	return max(r.room(len(wholeSystemPrompt()))*3/4, minWindowBytes)
 }
 
-func (r *reviewer) groupSettings() string {
-	return fmt.Sprint(r.commonSettings(), string(overviewSchema.JSON), r.options.SecondLook, r.options.Profile.ContextSize)
-}
-
 // groupReview is the work on one group of files.
 type groupReview struct {
 	reviewer *reviewer
-	group    *check.Group
+	group    *group
 	topic    topic
 	// header comes before the diffs on every page.
 	header string
@@ -59,46 +56,46 @@ type page struct {
 }
 
 // reviewGroup walks the diffs page by page, until every changed line has been shown.
-func (r *reviewer) reviewGroup(ctx context.Context, group *check.Group) check.Overview {
-	g := r.newGroupReview(group)
-	overview := check.Overview{Claims: map[int][]check.Claim{}}
-	for at := (position{}); at.file < len(group.Files); {
-		shown := g.page(at)
-		asked := &exchange{reviewer: r, topic: g.topic, listed: g.header + shown.text + endOfListing}
+func (r *reviewer) reviewGroup(ctx context.Context, shown *group) check.Result {
+	g := r.newGroupReview(shown)
+	var result check.Result
+	var coverage check.Coverage
+	for at := (position{}); at.file < len(shown.files) && coverage.Gap.Reason == ""; {
+		next := g.page(at)
+		asked := &exchange{reviewer: r, topic: g.topic, listed: g.header + next.text + endOfListing}
 		var claims []check.Claim
 		var failure *miss
 		r.holding(1, func() { claims, failure = asked.findings(ctx) })
 		for _, claim := range claims {
-			file, placed := g.place(claim, shown)
-			overview.Claims[file] = append(overview.Claims[file], placed)
+			result.Claims = append(result.Claims, g.place(claim, next))
 		}
-		overview.Usage = overview.Usage.Plus(asked.usage)
-		overview.Provisional = overview.Provisional || asked.provisional
+		coverage.Usage = coverage.Usage.Plus(asked.usage)
+		coverage.Provisional = coverage.Provisional || asked.provisional
 		switch {
 		case failure == nil:
-			overview.Walkthrough = append(overview.Walkthrough, asked.walkthrough...)
-			at = shown.next
-		case failure.overflow && g.splittable(shown):
-			g.ceiling = shown.size / 2
+			result.Walkthrough = append(result.Walkthrough, asked.walkthrough...)
+			at = next.next
+		case failure.overflow && g.splittable(next):
+			g.ceiling = next.size / 2
 		default:
-			overview.Gap = failure.gap
-			return overview
+			coverage.Gap = failure.gap
 		}
 	}
-	overview.Complete = true
-	return overview
+	coverage.Whole = coverage.Gap.Reason == ""
+	result.Coverage = []check.Coverage{coverage}
+	return result
 }
 
-func (r *reviewer) newGroupReview(group *check.Group) *groupReview {
-	first := group.Files[0]
+func (r *reviewer) newGroupReview(group *group) *groupReview {
+	first := group.files[0]
 	about := topic{
 		// Files have the positive numbers.
-		isGroup: true, number: -group.Number, lane: group.Lane, label: "whole change",
-		system: wholeSystemPrompt(), schema: &overviewSchema, lookUp: first.LookUp, asking: func() {},
+		isGroup: true, number: -(first.Number + group.index), lane: (first.Lane + group.index) % r.options.Profile.Slots,
+		label: "whole change", system: wholeSystemPrompt(), schema: &overviewSchema, lookUp: first.LookUp, asking: func() {},
 	}
 	common := slices.Clone(first.Instructions)
 	asked := map[change.Category]bool{}
-	for _, file := range group.Files {
+	for _, file := range group.files {
 		about.deep = about.deep || file.Deep
 		common = slices.DeleteFunc(common, func(text string) bool { return !slices.Contains(file.Instructions, text) })
 		for _, category := range file.Categories {
@@ -113,13 +110,13 @@ func (r *reviewer) newGroupReview(group *check.Group) *groupReview {
 	about.question = wholeQuestion(about.categories)
 
 	share := r.room(len(about.system)) / headerShare
-	header := renderInstructions(common) + renderIntent(group.Intent.Within(min(share, maxIntentBytes))) +
+	header := renderInstructions(common) + renderIntent(group.intent.Within(min(share, maxIntentBytes))) +
 		renderOthers(group, share)
 	return &groupReview{reviewer: r, group: group, topic: about, header: header, common: common, ceiling: maxWindowBytes}
 }
 
 // headingOf gives what comes before a file's diff. It has those of the file's instructions that the page has not told yet.
-func headingOf(file check.File, told []string, room int) string {
+func headingOf(file *check.File, told []string, room int) string {
 	var text strings.Builder
 	for _, instruction := range file.Instructions {
 		if !slices.Contains(told, instruction) {
@@ -140,13 +137,13 @@ func headingOf(file check.File, told []string, room int) string {
 }
 
 // renderOthers keeps the model from taking a file that it is not shown for one that the author forgot.
-func renderOthers(group *check.Group, room int) string {
+func renderOthers(group *group, room int) string {
 	var text string
-	if len(group.Others) > 0 {
-		others := safe.Clip(safe.Line(strings.Join(group.Others, ", ")), room)
+	if len(group.others) > 0 {
+		others := safe.Clip(safe.Line(strings.Join(group.others, ", ")), room)
 		text = "These are changed too, and are not listed here:\n> " + others + "\n"
 	}
-	if group.Narrowed {
+	if group.narrowed {
 		text += "The change may have further files, which are not under review.\n"
 	}
 	if text == "" {
@@ -161,8 +158,8 @@ func (g *groupReview) page(from position) page {
 	shown := page{first: from.file, next: from}
 	told := g.common
 	var text strings.Builder
-	for shown.next.file < len(g.group.Files) {
-		file := g.group.Files[shown.next.file]
+	for shown.next.file < len(g.group.files) {
+		file := g.group.files[shown.next.file]
 		diff, heading := file.Diff, headingOf(file, told, budget)
 		told = slices.Concat(told, file.Instructions)
 		rest := change.Span{From: shown.next.edit, To: diff.Edits()}
@@ -180,7 +177,7 @@ func (g *groupReview) page(from position) page {
 		shown.next = position{file: shown.next.file + 1}
 	}
 	shown.text = text.String()
-	if from != (position{}) || shown.next.file < len(g.group.Files) {
+	if from != (position{}) || shown.next.file < len(g.group.files) {
 		shown.text = "This is only a part of the change.\n" + shown.text
 	}
 	return shown
@@ -190,11 +187,31 @@ func (g *groupReview) splittable(shown page) bool {
 	return len(shown.windows) > 1 || shown.size > minWindowBytes && shown.windows[0].Edits.Len() > 1
 }
 
-// place finds the file that a claim is about. One that names none of the page's
-// still counts: it goes on the likeliest as a whole, and says what it named.
-func (g *groupReview) place(claim check.Claim, shown page) (file int, placed check.Claim) {
+// place gives a claim the path of the file that it is about. One that names no file which the
+// model was shown still counts: it goes on the likeliest as a whole, and says what it named.
+func (g *groupReview) place(claim check.Claim, shown page) check.Claim {
+	files, named := g.group.files[shown.first:shown.first+len(shown.windows)], claim.Path
+	if file := fileMeant(files, claim); file != nil {
+		claim.Path = file.Diff.Entry.Path()
+		return claim
+	}
+	for _, file := range files {
+		if placed, found := inRelatedCode(claim, file); found {
+			return placed
+		}
+	}
+	if named != "" {
+		claim.Message = fmt.Sprintf("In %s, line %d: %s", named, claim.Line, claim.Message)
+	}
+	claim.Line, claim.EndLine, claim.OtherLines = 0, 0, nil
+	hasCategory := func(file *check.File) bool { return slices.Contains(file.Categories, claim.Category) }
+	claim.Path = files[max(slices.IndexFunc(files, hasCategory), 0)].Diff.Entry.Path()
+	return claim
+}
+
+// fileMeant gives the one listed file that a claim is about, or nil.
+func fileMeant(files []*check.File, claim check.Claim) *check.File {
 	named := claim.Path
-	claim.Path = ""
 	isNamed := func(diff *change.Diff) bool { return safe.Visible(diff.Entry.Path()) == named }
 	endsAlike := func(diff *change.Diff) bool {
 		path := "/" + diff.Entry.Path()
@@ -205,27 +222,29 @@ func (g *groupReview) place(claim check.Claim, shown page) (file int, placed che
 		return !strings.Contains(named, ".") && slices.Contains(diff.Added(), claim.Line)
 	}
 	for _, matches := range []func(*change.Diff) bool{isNamed, endsAlike, addsLine} {
-		var found []int
-		for i := shown.first; i < shown.first+len(shown.windows); i++ {
-			if matches(g.group.Files[i].Diff) {
-				found = append(found, i)
-			}
-		}
+		found := slices.DeleteFunc(slices.Clone(files), func(file *check.File) bool { return !matches(file.Diff) })
 		if len(found) == 1 {
-			return found[0], claim
+			return found[0]
 		}
 	}
-	if named != "" {
-		claim.Message = fmt.Sprintf("In %s, line %d: %s", named, claim.Line, claim.Message)
+	return nil
+}
+
+// inRelatedCode places a claim in an unchanged file that was shown as one which a changed file may break.
+func inRelatedCode(claim check.Claim, cause *check.File) (_ check.Claim, found bool) {
+	pieces := slices.DeleteFunc(slices.Clone(cause.Related), func(piece check.Related) bool { return piece.Path != claim.Path })
+	if len(pieces) == 0 {
+		return claim, false
 	}
-	claim.Line, claim.EndLine, claim.OtherLines = 0, 0, nil
-	files := g.group.Files[shown.first : shown.first+len(shown.windows)]
-	mayBreakIt := slices.IndexFunc(files, func(file check.File) bool {
-		return slices.ContainsFunc(file.Related, func(piece check.Related) bool { return piece.Path == named })
-	})
-	if mayBreakIt >= 0 {
-		return shown.first + mayBreakIt, claim
+	// Related code is shown without numbers, so the model can only guess at a line, and cannot replace one.
+	holdsLine := func(piece check.Related) bool {
+		return piece.Line <= claim.Line && claim.Line < piece.Line+len(piece.Lines)
 	}
-	hasCategory := func(file check.File) bool { return slices.Contains(file.Categories, claim.Category) }
-	return shown.first + max(slices.IndexFunc(files, hasCategory), 0), claim
+	if !slices.ContainsFunc(pieces, holdsLine) {
+		claim.Line, claim.EndLine = pieces[0].Line, 0
+	}
+	// The change is what breaks this code, even though it touches none of these lines.
+	claim.Replacement, claim.OtherLines, claim.Preexisting = "", nil, false
+	claim.Related = []review.Location{{Path: cause.Diff.Entry.Path(), Message: "the changed file that it depends on"}}
+	return claim, true
 }

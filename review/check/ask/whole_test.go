@@ -28,7 +28,7 @@ var twoSides = files{"api/client.go": {"a\nb\n", "a\nsend(id)\n"}, "api/server.g
 func newWholeRig(t *testing.T, whole Script) *rig {
 	t.Helper()
 	rig := newRig(t, forWhole(whole, Say(Pass)))
-	rig.reviewer.Requests, rig.reviewer.WholeChange = tuning.AutoRequests, true
+	rig.reviewer.Requests, rig.crossFile = tuning.AutoRequests, true
 	return rig
 }
 
@@ -49,6 +49,17 @@ func (r *rig) wholePrompts() (prompts []string) {
 		}
 	}
 	return prompts
+}
+
+func wholeOf(report *review.Report) *review.ChangeCheck {
+	return report.ChangeCheck(review.WholeChecker)
+}
+
+func wholeState(report *review.Report) review.State {
+	if wholeOf(report) == nil {
+		return review.Skipped
+	}
+	return report.StateOf(wholeOf(report))
 }
 
 func objectsIn(path string, line int) Script {
@@ -73,8 +84,8 @@ func TestTheWholeChangeIsSeenWithItsCommitsAndWritesTheWalkthrough(t *testing.T)
 	job := twoSides.job(policy.Policy{Instructions: "Write in German."})
 	job.Change.Intent = change.Intent{Title: "Rename the key", Commits: []string{"Rename the key", "Mend the server"}}
 	report := rig.run(job)
-	if report.WholeState() != review.Passed || !slices.Equal(report.Overall.Summary, []string{"It renames a key."}) {
-		t.Errorf("got %+v with %+v", report.WholeChange, report.Overall)
+	if wholeState(report) != review.Passed || !slices.Equal(report.Overall.Summary, []string{"It renames a key."}) {
+		t.Errorf("got %+v with %+v", wholeOf(report), report.Overall)
 	}
 	rig.wantCalls(3)
 	if report.Usage.Requests != 3 {
@@ -94,7 +105,7 @@ func TestAFindingOnTheWholeChangeBlocksWhateverFileItNames(t *testing.T) {
 	} {
 		report := newWholeRig(t, objectsIn(named, 3)).run(twoSides.job(policy.Policy{}))
 		if got := blockers(report); !slices.Equal(got, []string{want + " security whole-change"}) ||
-			report.State() != review.Failed || report.WholeState() != review.Failed {
+			report.State() != review.Failed || wholeState(report) != review.Failed {
 			t.Errorf("%q: %s with %q", named, report.State(), got)
 		}
 	}
@@ -105,7 +116,7 @@ func TestAFaultThatBothFindIsShownOnceAndBlocksForEither(t *testing.T) {
 		rig := newWholeRig(t, nil)
 		rig.Reset(forWhole(objectsIn("a.go", 2), Say(Verdict("fail", Finding(2, severity, 90, "Both sides disagree.")))))
 		report := rig.run(smallFile.job(codeOnly))
-		if shown := export.Findings(report); len(shown) != 1 || !shown[0].Blocks() || report.WholeState() != review.Failed {
+		if shown := export.Findings(report); len(shown) != 1 || !shown[0].Blocks() || wholeState(report) != review.Failed {
 			t.Errorf("beside a %s one: %+v", severity, shown)
 		}
 	}
@@ -119,33 +130,39 @@ func TestAnotherFaultOnTheSameLineIsShownToo(t *testing.T) {
 	}
 }
 
-func TestACallerLeftBehindIsShownAndBlamedOnTheChangeThatBreaksIt(t *testing.T) {
+func TestACallerLeftBehindIsShownAndItsFindingLiesInItsFile(t *testing.T) {
 	const caller = "from price import total\n\ndef invoice():\n    return total([])\n"
 	project := checktest.Project{
 		Before: map[string]string{"invoice.py": caller, "price.py": "def total(items):\n    return 1\n"},
 		After:  map[string]string{"invoice.py": caller, "price.py": "def total(items, off):\n    return 1\n", "README.md": "Hi\n"},
 	}
-	rig := newWholeRig(t, objectsIn("invoice.py", 4))
-	report := rig.run(run.Job{Change: project.Change(change.Rules{})})
-	if got := blockers(report); !slices.Equal(got, []string{"price.py:0 security whole-change"}) ||
-		!strings.Contains(rig.wholePrompts()[0], ">     return total([])") {
-		t.Errorf("got %q after\n%s", got, rig.wholePrompts()[0])
+	// The model is shown no line numbers there, so a line outside what it saw is a guess.
+	for guessed, want := range map[int]string{4: "invoice.py:4", 40: "invoice.py:3"} {
+		rig := newWholeRig(t, objectsIn("invoice.py", guessed))
+		report := savedAndRead(t, rig.run(run.Job{Change: project.Change(change.Rules{})}))
+		if got := blockers(report); !slices.Equal(got, []string{want + " security whole-change"}) ||
+			!strings.Contains(rig.wholePrompts()[0], ">     return total([])") {
+			t.Fatalf("got %q after\n%s", got, rig.wholePrompts()[0])
+		}
+		if found := export.Findings(report)[0]; found.File.Status != change.Unchanged || found.Related[0].Path != "price.py" {
+			t.Errorf("got %+v", found)
+		}
 	}
 }
 
-func TestItsFindingIsNotLostWithAFileThatCanNoLongerBeRead(t *testing.T) {
+func TestItsFindingOutlastsAnInterrupt(t *testing.T) {
 	rig := newWholeRig(t, Raw(400, "no"))
 	job := smallFile.job(codeOnly)
 	first := rig.run(job)
 	ctx, interrupt := context.WithCancel(t.Context())
 	rig.Reset(objectsIn("a.go", 2))
 	driver := rig.driver(ctx)
-	asks := driver.Reviewer.WholeChange.Review
-	driver.Reviewer.WholeChange.Review = func(ctx context.Context, group *check.Group) check.Overview {
+	asks := driver.Checkers[0].Change
+	driver.Checkers[0].Change = func(ctx context.Context, whole *check.Change) (check.Result, error) {
 		defer interrupt()
-		return asks(ctx, group)
+		return asks(ctx, whole)
 	}
-	if report, err := driver.Rerun(ctx, job, first); err != nil || report.State() != review.Incomplete {
+	if report, err := driver.Rerun(ctx, job, first); err != nil || report.State() != review.Failed {
 		t.Errorf("got %+v, %v", report, err)
 	}
 }
@@ -158,9 +175,9 @@ func TestAWholeChangeCheckThatFailsLeavesTheReviewIncomplete(t *testing.T) {
 		rig := newWholeRig(t, script)
 		rig.cache = &memoryCache{}
 		report := savedAndRead(t, rig.run(twoSides.job(policy.Policy{})))
-		if report.State() != review.Incomplete || report.WholeChange.Reason != reason || len(report.FilesIn(review.Passed)) != 2 ||
+		if report.State() != review.Incomplete || wholeOf(report).Reason != reason || len(report.FilesIn(review.Passed)) != 2 ||
 			report.IsOutage() != reason.IsOutage() {
-			t.Errorf("%s: %s with %+v", reason, report.State(), report.WholeChange)
+			t.Errorf("%s: %s with %+v", reason, report.State(), wholeOf(report))
 		}
 
 		if issues := export.Issues(report); len(issues) != 1 || !issues[0].Blocks {
@@ -186,15 +203,15 @@ func TestARerunAsksOnlyAboutTheWholeAndKeepsWhatItFinds(t *testing.T) {
 		t.Fatal(err)
 	}
 	rig.wantCalls(1)
-	if got := blockers(report); len(got) != 1 || !report.WholeChange.Finished() || first.WholeChange.Finished() {
-		t.Errorf("got %q with %+v", got, report.WholeChange)
+	if got := blockers(report); len(got) != 1 || !wholeOf(report).Finished() || wholeOf(first).Finished() {
+		t.Errorf("got %q with %+v", got, wholeOf(report))
 	}
 }
 
 func TestAPersonClosesItsGapByApprovingEachFile(t *testing.T) {
 	report := newWholeRig(t, Raw(400, "no")).run(twoSides.job(policy.Policy{}))
 	for path, want := range []review.State{review.Incomplete, review.Passed} {
-		report.WholeChange.Approve(report.Files[path].Path, review.Waiver{By: "me"})
+		report.Approve(report.Files[path].Path, review.Waiver{By: "me"})
 		if report.State() != want {
 			t.Errorf("after %d: %s", path+1, report.State())
 		}
@@ -221,8 +238,8 @@ func TestALargeChangeIsGroupedAndNeverClipped(t *testing.T) {
 				rig.options.ContextSize = window
 			}
 			report := rig.run(set.job(codeOnly))
-			if report.State() != review.Passed || report.WholeChange.Groups < 2 || report.WholeChange.Files != len(set) {
-				t.Fatalf("%s with %+v", report.State(), report.WholeChange)
+			if report.State() != review.Passed || wholeOf(report).Groups < 2 || wholeOf(report).Files != len(set) {
+				t.Fatalf("%s with %+v", report.State(), wholeOf(report))
 			}
 			seen := strings.Join(slices.DeleteFunc(rig.wholePrompts(), func(p string) bool { return len(p)/3 > window }), "")
 			for _, line := range added {
@@ -250,12 +267,12 @@ func TestOneShardAsksAboutTheWholeAndNoFindingIsLost(t *testing.T) {
 			t.Fatal(err)
 		}
 		if got := blockers(savedAndRead(t, merged)); !slices.Equal(got, []string{path + ":2 security whole-change"}) ||
-			!merged.WholeChange.Finished() || len(rig.wholePrompts()) != 1 {
-			t.Errorf("got %+v with %q", merged.WholeChange, got)
+			!wholeOf(merged).Finished() || len(rig.wholePrompts()) != 1 {
+			t.Errorf("got %+v with %q", wholeOf(merged), got)
 		}
 
-		silent := slices.DeleteFunc(parts, func(part *review.Report) bool { return len(part.WholeChange.Asked) > 0 })
-		if merged, err := review.Merge(silent); err != nil || merged.WholeState() != review.Incomplete {
+		silent := slices.DeleteFunc(parts, func(part *review.Report) bool { return wholeOf(part) != nil })
+		if merged, err := review.Merge(silent); err != nil || wholeState(merged) != review.Incomplete {
 			t.Errorf("without the shard that asked: %+v, %v", merged, err)
 		}
 	}
@@ -279,8 +296,8 @@ func TestWhereThereIsNoWholeChangeCheck(t *testing.T) {
 	}
 	for name, job := range map[string]run.Job{"policy turns it off": off, "files are read whole": whole} {
 		rig := newWholeRig(t, Raw(400, "no"))
-		if report := rig.run(job); report.WholeChange != nil || report.State() != review.Passed {
-			t.Errorf("%s: %s with %+v", name, report.State(), report.WholeChange)
+		if report := rig.run(job); wholeState(report) != review.Skipped || report.State() != review.Passed {
+			t.Errorf("%s: %s with %+v", name, report.State(), wholeOf(report))
 		}
 	}
 }

@@ -21,8 +21,10 @@ const (
 	wantName     = "want"
 )
 
-// Change gives the change that an archive describes, planned under the default policy.
-func Change(archive *txtar.Archive) check.Change {
+// Change gives the change that an archive describes, planned under the default policy. It has no folders.
+func Change(archive *txtar.Archive) check.Change { return projectOf(archive).Change(change.Rules{}) }
+
+func projectOf(archive *txtar.Archive) Project {
 	project := Project{Before: map[string]string{}, After: map[string]string{}}
 	for _, file := range archive.Files {
 		text := string(file.Data)
@@ -34,7 +36,7 @@ func Change(archive *txtar.Archive) check.Change {
 			project.Before[file.Name], project.After[file.Name] = text, text
 		}
 	}
-	return project.Change(change.Rules{})
+	return project
 }
 
 // Project holds the text of each file by its path, before a change and after it.
@@ -55,6 +57,7 @@ func (p Project) Change(rules change.Rules) check.Change {
 		Scope:  review.Scope{Mode: review.ModeBranch, Base: "before", BaseRef: "before", Head: "after"},
 		Items:  rules.Plan(entries),
 		Source: p,
+		Diffs:  change.NewDiffs(p),
 		Index: func(ctx context.Context, details graph.Detail) (*graph.Index, error) {
 			return graph.Update(ctx, graph.Options{Source: texts(p.After), Details: details})
 		},
@@ -62,6 +65,13 @@ func (p Project) Change(rules change.Rules) check.Change {
 			kept := maps.Clone(p.After)
 			maps.DeleteFunc(kept, func(path, _ string) bool { return leaveOut(path) })
 			return texts(kept), nil
+		},
+		Files: func(context.Context) (map[string]change.Side, error) {
+			sides := map[string]change.Side{}
+			for path := range p.After {
+				sides[path] = sideOf(p.After, path)
+			}
+			return sides, nil
 		},
 		Paths: func(context.Context) ([]string, error) { return slices.Sorted(maps.Keys(p.After)), nil },
 	}

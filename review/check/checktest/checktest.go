@@ -12,6 +12,8 @@
 //	pay.go:3-4 security major sql-injection: The query is built from a variable.
 //	pay.go:9 code minor: This is never read.
 //	pay.go code incomplete checker_error: The checker sql failed
+//	change test_suite major: A finding that lies in no file.
+//	tests incomplete timeout: The own check of a checker of the change.
 //
 // An empty want says that the checker covers the whole change and finds nothing. The checker runs under
 // the real driver and the default policy, beside a reviewer that passes everything.
@@ -28,7 +30,9 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/run"
 )
 
@@ -73,7 +77,11 @@ func Verify(ctx context.Context, checker check.Checker, archive *txtar.Archive) 
 			want = append(want, strings.TrimSpace(line))
 		}
 	}
-	whole := Change(archive)
+	project := projectOf(archive)
+	whole := project.Change(change.Rules{})
+	folders := execute.NewFolders(execute.Texts(project.Before), execute.Texts(project.After))
+	defer folders.Close()
+	whole.BaseFolder, whole.HeadFolder = folders.Base.Path, folders.Head.Path
 	if len(whole.Items) == 0 {
 		return fmt.Errorf("the archive changes nothing; put files under %s or %s", beforeFolder, afterFolder)
 	}
@@ -108,18 +116,38 @@ func Approver() check.Reviewer {
 // Lines lists a report's findings and incomplete checks, as want does.
 func Lines(report *review.Report) []string {
 	var lines []string
-	for file, check := range report.Checks() {
-		for _, finding := range check.Findings {
-			place := fmt.Sprintf("%s:%d", file.Path, finding.Line)
-			if finding.EndLine > finding.Line {
-				place += fmt.Sprintf("-%d", finding.EndLine)
+	for _, file := range report.Files {
+		for _, check := range file.Checks {
+			for _, finding := range check.Findings {
+				lines = append(lines, lineOf(file.Path, check.Category, finding))
 			}
-			kind := strings.TrimSpace(fmt.Sprintf("%s %s %s", check.Category, finding.Severity, finding.Rule))
-			lines = append(lines, fmt.Sprintf("%s %s: %s", place, kind, finding.Message))
+			if !check.Whole() {
+				lines = append(lines, fmt.Sprintf("%s %s incomplete %s: %s", file.Path, check.Category, check.Reason, check.Detail))
+			}
 		}
-		if !check.Whole() {
-			lines = append(lines, fmt.Sprintf("%s %s incomplete %s: %s", file.Path, check.Category, check.Reason, check.Detail))
+		for _, finding := range file.Findings {
+			lines = append(lines, lineOf(file.Path, finding.Category, finding))
+		}
+	}
+	for _, check := range report.ChangeChecks {
+		for _, finding := range check.Findings {
+			lines = append(lines, lineOf("", finding.Category, finding))
+		}
+		if !check.Finished() {
+			lines = append(lines, fmt.Sprintf("%s incomplete %s: %s", check.Checker, check.Reason, check.Detail))
 		}
 	}
 	return lines
+}
+
+func lineOf(path string, category change.Category, finding review.Finding) string {
+	place := fmt.Sprintf("%s:%d", path, finding.Line)
+	switch {
+	case path == "":
+		place = "change"
+	case finding.EndLine > finding.Line:
+		place += fmt.Sprintf("-%d", finding.EndLine)
+	}
+	kind := strings.TrimSpace(fmt.Sprintf("%s %s %s", category, finding.Severity, finding.Rule))
+	return fmt.Sprintf("%s %s: %s", place, kind, finding.Message)
 }

@@ -17,12 +17,19 @@ import (
 )
 
 // Checker makes a claim on each new copy. It runs where policy sets duplicates to report or block.
-var Checker = check.Checker{Name: "duplicates", Version: 2, Change: findCopies, OptIn: true}
+var Checker = check.Checker{Name: "duplicates", Version: 2, Change: findCopies, Judges: judges, OptIn: true}
+
+func judges(entry change.Entry, _ []string) []check.Ability {
+	if !entry.New.Exists() || parse.LanguageIn(entry.Path()) == nil {
+		return nil
+	}
+	return []check.Ability{{Category: change.Code, Severity: review.Minor, Only: "copied code"}}
+}
 
 func findCopies(ctx context.Context, whole *check.Change) (check.Result, error) {
 	// Where files are read whole there is no base, and so no copy is new.
 	if whole.Scope.Base == "" {
-		return check.Finished(), nil
+		return check.NotApplicable(), nil
 	}
 	index, err := whole.Index(ctx, graph.Shapes)
 	if err != nil {
@@ -48,6 +55,7 @@ func claimOn(added, original duplicates.Function) check.Claim {
 		Path: added.Path, Line: added.StartLine, EndLine: added.EndLine, Severity: review.Minor,
 		Message: fmt.Sprintf("`%s` is a copy of `%s` in %s. Call that, or share their common part.",
 			added.FullName(), original.FullName(), original.Path),
+		Related: []review.Location{{Path: original.Path, Line: original.StartLine, EndLine: original.EndLine, Message: "the original"}},
 	}
 }
 
@@ -59,26 +67,18 @@ func Branch(whole *check.Change) *duplicates.Branch {
 		if parse.LanguageIn(path) == nil || item.Skip != "" {
 			continue
 		}
-		before, after, err := whole.Source.Load(item.Entry)
-		if err != nil {
+		before, _, isRead := whole.Diffs.Texts(item.Entry)
+		if !isRead {
 			continue // the index lists the file as left out
 		}
-		branch.Touched[path] = touched(item.Entry, before, after)
+		branch.Touched[path] = nil
+		if diff, _, _ := whole.Diffs.Of(item.Entry); diff != nil {
+			branch.Touched[path] = diff.Touched()
+		}
 		if item.Old.Exists() {
-			former := parse.ReadFile(path, change.Decode(before.Data))
+			former := parse.ReadFile(path, before)
 			branch.Before = append(branch.Before, &graph.File{Entry: graph.Entry{Path: path}, File: former})
 		}
 	}
 	return branch
-}
-
-func touched(entry change.Entry, before, after change.Content) []int {
-	if !entry.New.Exists() {
-		return nil
-	}
-	diff, _, _ := change.Compare(entry, before, after) // a file with no diff has no touched line
-	if diff == nil {
-		return nil
-	}
-	return diff.Touched()
 }

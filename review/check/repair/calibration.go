@@ -72,15 +72,11 @@ func (c Calibration) Confidence(s Suspect) int {
 	for _, f := range features {
 		logOdds += c.Weights[f.name] * f.of(s)
 	}
-	confidence := min(int(100*logistic(logOdds)), 99)
-	if s.AdviceOnly {
-		return min(confidence, mostUncalibrated)
-	}
-	return confidence
+	return min(int(100*logistic(logOdds)), mostConfidence)
 }
 
-// mostUncalibrated caps the confidence in a suspect that no calibration speaks for.
-const mostUncalibrated = 50
+// mostConfidence keeps the pass from ever being certain.
+const mostConfidence = 99
 
 // sizePenalty lowers the log-odds of each suspect in a large change. Ten times as many
 // lines give ten times as many false suspects, and the false alarm rate is stated for a file.
@@ -91,7 +87,7 @@ func sizePenalty(edits int) float64 {
 
 // Blocks reports whether a suspect is past the threshold. Under the zero Calibration, none is.
 func (c Calibration) Blocks(s Suspect) bool {
-	return c.Threshold > 0 && !s.AdviceOnly && c.Confidence(s) >= c.Threshold
+	return c.Threshold > 0 && c.Confidence(s) >= c.Threshold
 }
 
 // ParseCalibration reads the JSON form, and refuses one that this version cannot apply.

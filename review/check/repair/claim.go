@@ -51,8 +51,7 @@ func (c Calibration) Claims(suspects []Suspect) []check.Claim {
 
 // claim is major past the threshold, and minor below it.
 //
-// The model cannot tell one category from another, so each claim is about the code. In a review
-// that leaves that category out, as that of a document does, the driver gives it to the first check.
+// The model cannot tell one category from another, so each claim is about the code.
 func (c Calibration) claim(s Suspect) check.Claim {
 	claim := check.Claim{
 		Line: s.Line, EndLine: s.EndLine, Category: change.Code,

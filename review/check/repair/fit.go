@@ -136,9 +136,6 @@ func examplesOf(cases []Case) []example {
 	var examples []example
 	for _, c := range cases {
 		for _, s := range c.Suspects {
-			if s.AdviceOnly {
-				continue
-			}
 			e := example{real: s.within(0, c.Fault) && !inClean[twinRepair{c.Source, s.Old, s.Replacement}]}
 			for _, f := range features {
 				e.values = append(e.values, f.of(s))

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -40,12 +41,21 @@ func New(ctx context.Context, options Options) check.Reviewer {
 	if options.Outage != nil {
 		r.breaker.Halt(faults.Gap(ctx, options.Outage))
 	}
-	checker := check.Checker{Name: review.Repair, Version: Version, File: r.reviewFile}
+	checker := check.Checker{Name: review.Repair, Version: Version, File: r.reviewFile, Judges: judges}
 	if options.Collect == nil {
 		checker.Settings = r.settings
 	}
 	// One file's requests fill a batch by themselves, and a second file would push its prefix out of the cache.
 	return check.Reviewer{Checker: checker, Lanes: 1, Describe: r.describe, Confidence: options.Calibration.Threshold}
+}
+
+// judges promises only Code, since the pass asks one question: where is the bug? It cannot tell a security hole or
+// a slow loop from sound code. No calibration speaks for a file that no grammar reads, and a removed file has no line to repair.
+func judges(entry change.Entry, _ []string) []check.Ability {
+	if !entry.New.Exists() || parse.LanguageOf(entry.Path()) == nil {
+		return nil
+	}
+	return []check.Ability{{Category: change.Code, Confidence: new(mostConfidence)}}
 }
 
 // reviewer is the state that the files of one review share.
@@ -76,23 +86,26 @@ func (r *reviewer) digest() string {
 	return fmt.Sprintf("%x", sum[:8])
 }
 
-// settings holds the categories, since they decide which check a claim joins.
-func (r *reviewer) settings(file *check.File) string {
-	return fmt.Sprintf("%q %q %s %q", r.options.Endpoint, r.options.Profile.Model, r.digest(), file.Categories)
+func (r *reviewer) settings(*check.File) string {
+	return fmt.Sprintf("%q %q %s", r.options.Endpoint, r.options.Profile.Model, r.digest())
 }
 
-// reviewFile answers for all of a file's categories at once, since its one question names them all.
+// reviewFile scores a file window by window.
 func (r *reviewer) reviewFile(ctx context.Context, file *check.File) (check.Result, error) {
 	m := &model{scorer: r.options.Model, label: file.Diff.Entry.Path() + " ", allowance: &r.allowance}
+	windows := readings(m, file.Diff)
+	if len(windows) == 0 {
+		return check.NotApplicable(), nil
+	}
 	var result check.Result
 	var shown []change.LineRange
 	whole := true
-	for _, window := range readings(m, file.Diff) {
+	for _, window := range windows {
 		if gap, halted := r.breaker.Halted(ctx); halted {
 			result.Coverage, whole = append(result.Coverage, check.Coverage{Gap: gap}), false
 			break
 		}
-		file.Progress.Asking(file.Categories[0])
+		file.Progress.Asking(change.Code)
 		claims, err := r.review(ctx, window, file)
 		result.Claims = append(result.Claims, claims...)
 		if err != nil {
@@ -109,17 +122,9 @@ func (r *reviewer) reviewFile(ctx context.Context, file *check.File) (check.Resu
 			shown = append(shown, lines.Lines())
 		}
 	}
-	result.Coverage = append(result.Coverage,
-		check.Coverage{Whole: whole, Shown: shown},
-		check.Coverage{Category: file.Categories[0], Usage: m.usage},
-	)
-	// The first category bears the whole cost, so that it is counted once.
-	usage := m.usage
-	for _, category := range file.Categories {
-		if m.usage.Requests > 0 {
-			file.Progress.Answered(category, usage)
-		}
-		usage = review.Usage{}
+	result.Coverage = append(result.Coverage, check.Coverage{Whole: whole, Shown: shown, Usage: m.usage})
+	if m.usage.Requests > 0 {
+		file.Progress.Answered(change.Code, m.usage)
 	}
 	return result, nil
 }

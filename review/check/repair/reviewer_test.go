@@ -128,16 +128,6 @@ func TestWhatBecomesAClaim(t *testing.T) {
 		"a key in a string": {
 			model: slips("LOW", "HIGH"), after: inFunction(`g("LOW")`), want: `4-4 major "\tg(\"HIGH\")"`,
 		},
-		"wording in a document": {model: slips("bits", "parts"), path: "a.md", after: "# Sizes\n\nOf bits.\n"},
-		"a number in a document is only advice": {
-			model: slips("7", "8"), path: "a.md", after: "# Sizes\n\nA byte has 7 of them.\n",
-			want: `3-3 minor "A byte has 8 of them."`,
-		},
-		"a file that no grammar reads is only advice": {
-			model: slips("false", "true"), path: "a.conf", after: "[net]\nverify = false\n",
-			want: `2-2 minor "verify = true"`,
-		},
-		"a deleted file": {model: slips("-=", "+="), before: inFunction("a -= b")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if test.path == "" {
@@ -156,6 +146,25 @@ func TestWhatBecomesAClaim(t *testing.T) {
 				t.Errorf("%s with %s, want %s", report.State(), got, test.want)
 			}
 		})
+	}
+}
+
+func TestThePassJudgesOnlyCodeAndReadsNoFileInWhichItCannotBlock(t *testing.T) {
+	sound := inFunction("a++")
+	for name, project := range map[string]checktest.Project{
+		"a document":              changing("a.md", "", "A byte has 7 bits.\n"),
+		"a file with no grammar":  changing("a.conf", "", "verify = false\n"),
+		"a deleted file":          changing("a.go", sound, ""),
+		"only other line endings": changing("a.go", sound, strings.ReplaceAll(sound, "\n", "\r\n")),
+	} {
+		report := reviewWith(t.Context(), t, slips(), project)
+		if file := report.Files[0]; len(file.Checks) > 0 || len(file.Unexamined) == 0 || report.Usage.Requests > 0 {
+			t.Errorf("%s: %d requests gave %+v", name, report.Usage.Requests, file)
+		}
+	}
+	file := reviewWith(t.Context(), t, slips(), changing("a.go", "", sound)).Files[0]
+	if len(file.Checks) != 1 || file.Check(change.Code).State() != review.Passed || !slices.Equal(file.Unexamined, change.Categories()[1:]) {
+		t.Errorf("got %+v", file)
 	}
 }
 
@@ -212,11 +221,11 @@ func TestEveryChangedLineIsScored(t *testing.T) {
 				}
 			}
 		}
-		path := rapid.SampledFrom([]string{"a.go", "a.py", "a.md", "a.unknown"}).Draw(t, "path")
+		path := rapid.SampledFrom([]string{"a.go", "a.py"}).Draw(t, "path")
 		side := change.Side{Path: path, Kind: change.Regular}
 		diff, _, _ := change.Compare(change.Entry{Old: side, New: side},
 			change.Content{Data: []byte(before.String())}, change.Content{Data: []byte(after.String())})
-		if diff == nil {
+		if diff == nil || len(diff.Lines) == 0 {
 			return
 		}
 		var model scanned
@@ -246,7 +255,7 @@ func TestOnlyTheEnclosingDefinitionIsShown(t *testing.T) {
 		}
 	}
 	if report.Usage.Requests != 1 {
-		t.Errorf("six categories took %d requests", report.Usage.Requests)
+		t.Errorf("one file took %d requests", report.Usage.Requests)
 	}
 }
 
@@ -301,7 +310,7 @@ func TestALineThatIsTooLongHidesNoOtherDefect(t *testing.T) {
 	})
 	text := "package a\n\nvar long = 0" + strings.Repeat(" + 1", 2000) + "\n\nfunc f() {\n\ta -= b\n}\n"
 	report := reviewWith(t.Context(), t, model, changing("a.go", "", text))
-	if found := findings(report); len(found) != 1 || report.Files[0].Checks[1].Reason != review.TooLarge {
+	if found := findings(report); len(found) != 1 || report.Files[0].Checks[0].Reason != review.TooLarge {
 		t.Errorf("got %v", checktest.Lines(report))
 	}
 }

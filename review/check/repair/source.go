@@ -1,7 +1,7 @@
 package repair
 
 import (
-	"path"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +17,7 @@ const (
 	inCode class = iota
 	// inLiteral is a string without blanks, such as a key or a name.
 	inLiteral
-	// inProse is a comment, a document, or a string that reads as a message.
+	// inProse is a string that reads as a message.
 	inProse
 	inComment
 	inImport
@@ -27,8 +27,6 @@ const (
 type source struct {
 	path  string
 	lines []string
-	// document is set for a file that is prose throughout.
-	document bool
 	// grammar is nil for a file that none reads.
 	grammar *parse.Language
 	text    string
@@ -42,8 +40,8 @@ type source struct {
 	declared map[int]string
 }
 
-func newSource(file string, lines []string, document bool) *source {
-	s := &source{path: file, lines: lines, document: document, text: strings.Join(lines, "\n") + "\n"}
+func newSource(file string, lines []string) *source {
+	s := &source{path: file, lines: lines, text: strings.Join(lines, "\n") + "\n"}
 	offset := 0
 	for _, line := range lines {
 		s.starts = append(s.starts, offset)
@@ -53,7 +51,7 @@ func newSource(file string, lines []string, document bool) *source {
 	s.classes = make([]class, len(s.text))
 
 	language := parse.LanguageOf(file)
-	if language != nil && !document && len(s.text) <= parse.MaxBytes {
+	if language != nil && len(s.text) <= parse.MaxBytes {
 		tree, omitted := language.Syntax(s.text)
 		if omitted == "" {
 			s.grammar = language
@@ -61,12 +59,12 @@ func newSource(file string, lines []string, document bool) *source {
 			return s
 		}
 	}
-	s.classifyByPatterns()
+	s.faults = math.MaxInt // no repair may leave a file that cannot be read
 	return s
 }
 
 // with gives the source after an edit.
-func (s *source) with(e edit) *source { return newSource(s.path, e.apply(s.lines), s.document) }
+func (s *source) with(e edit) *source { return newSource(s.path, e.apply(s.lines)) }
 
 var (
 	stringKind = regexp.MustCompile(`^(\w*string|\w*string_literal|char_literal|character_literal|rune_literal)$`)
@@ -114,28 +112,6 @@ func (s *source) noteName(tree *parse.Tree, name parse.Node) {
 	}
 }
 
-var (
-	stringOrComment = regexp.MustCompile(`(?m)"[^"\n]*"|'[^'\n]*'|(^|[ \t])(#|//).*$`)
-	quotedCode      = regexp.MustCompile("`[^`\n]+`")
-)
-
-func (s *source) classifyByPatterns() {
-	if s.document {
-		s.mark(0, len(s.text), inProse)
-		for _, match := range quotedCode.FindAllStringIndex(s.text, -1) {
-			s.mark(match[0], match[1], inLiteral)
-		}
-		return
-	}
-	for _, match := range stringOrComment.FindAllStringIndex(s.text, -1) {
-		if first := s.text[match[0]]; first == '"' || first == '\'' {
-			s.markString(match[0], match[1])
-		} else {
-			s.mark(match[0], match[1], inComment)
-		}
-	}
-}
-
 var twoWords = regexp.MustCompile(`\pL{2}[:,.]? `)
 
 func (s *source) markString(start, end int) {
@@ -151,20 +127,6 @@ func (s *source) mark(start, end int, as class) {
 		s.classes[at] = as
 	}
 }
-
-// language is the name that goes after a fence.
-func (s *source) language() string {
-	if s.grammar != nil {
-		return s.grammar.Name
-	}
-	extension := strings.TrimPrefix(path.Ext(s.path), ".")
-	if !plainWord.MatchString(extension) {
-		return ""
-	}
-	return extension
-}
-
-var plainWord = regexp.MustCompile(`^\w{1,12}$`)
 
 // size is the number of bytes in some lines.
 func (s *source) size(lines change.Span) int { return s.starts[lines.To] - s.starts[lines.From] }

@@ -24,9 +24,6 @@ type Suspect struct {
 	// Old is the text of those lines, and Replacement the repaired text.
 	Old         string `json:"old"`
 	Replacement string `json:"replacement"`
-	// AdviceOnly marks a suspect of a sort that no calibration speaks for: one in a document,
-	// in a file that no grammar reads, or in a change to nothing but line endings.
-	AdviceOnly bool `json:"advice_only,omitempty"`
 
 	// Tweak is set if the repair swaps one name, value or sign for another, or only adds or drops a sign or a value.
 	Tweak bool `json:"tweak,omitempty"`
@@ -137,7 +134,11 @@ func readings(m *model, diff *change.Diff) []*reading {
 		lines[i] = validText(line)
 	}
 	path := validText(diff.Entry.Path())
-	file := newSource(path, lines, change.IsDocument(path))
+	file := newSource(path, lines)
+	// No calibration speaks for a file whose code has not changed, or that its grammar cannot read.
+	if len(lines) == 0 || diff.FormOnly || file.grammar == nil {
+		return nil
+	}
 	var all []*reading
 	for _, w := range windows(diff, file) {
 		r := &reading{model: m, diff: diff, file: file, window: w}
@@ -150,8 +151,7 @@ func readings(m *model, diff *change.Diff) []*reading {
 
 func (r *reading) suspects(ctx context.Context) ([]Suspect, error) {
 	doubts, restorations, err := r.scan(ctx)
-	// A file that is gone has no line to repair.
-	if err != nil || len(r.file.lines) == 0 {
+	if err != nil {
 		return nil, err
 	}
 	repairs, err := r.follow(ctx, doubts)
@@ -161,17 +161,16 @@ func (r *reading) suspects(ctx context.Context) ([]Suspect, error) {
 	suspects, err := r.weigh(ctx, r.sift(append(repairs, restorations...)))
 	for i := range suspects {
 		suspects[i].Edits = r.diff.Edits()
-		suspects[i].AdviceOnly = r.file.grammar == nil || r.diff.FormOnly
 	}
 	return suspects, err
 }
 
 // listing shows a version of the file from the window's start up to a line.
 func (r *reading) listing(lines []string, end int) listing {
-	return newListing(r.file.language(), r.window.heading, lines, change.Span{From: r.window.shown.From, To: end})
+	return newListing(r.file.grammar.Name, r.window.heading, lines, change.Span{From: r.window.shown.From, To: end})
 }
 
 // reply writes some lines of a version of the file again.
 func (r *reading) reply(lines []string, written change.Span) listing {
-	return newListing(r.file.language(), "", lines, written)
+	return newListing(r.file.grammar.Name, "", lines, written)
 }

@@ -41,10 +41,7 @@ type window struct {
 
 // windows covers every added and removed line of a diff.
 func windows(diff *change.Diff, file *source) []window {
-	var definitions []parse.Symbol
-	if file.grammar != nil {
-		definitions = file.grammar.Read(file.text).Symbols
-	}
+	definitions := file.grammar.Read(file.text).Symbols
 	var all []window
 	for _, block := range diff.Blocks() {
 		for _, next := range split(pieceOf(block), file, definitions) {

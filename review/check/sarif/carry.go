@@ -54,14 +54,12 @@ func lintersPassed(report *review.Report) bool {
 
 func importedClaims(file review.File) []check.Claim {
 	var claims []check.Claim
-	for _, ended := range file.Checks {
-		for _, finding := range ended.Findings {
-			if finding.Checker == Name {
-				claims = append(claims, check.Claim{
-					Line: finding.Line, EndLine: finding.EndLine, Category: ended.Category,
-					Rule: finding.Rule, Severity: finding.Severity, Message: finding.Message,
-				})
-			}
+	for category, finding := range file.AllFindings() {
+		if finding.Checker == Name {
+			claims = append(claims, check.Claim{
+				Line: finding.Line, EndLine: finding.EndLine, Category: category,
+				Rule: finding.Rule, Severity: finding.Severity, Message: finding.Message,
+			})
 		}
 	}
 	return claims

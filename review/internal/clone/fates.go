@@ -115,11 +115,17 @@ func surveyOf(report *review.Report) survey {
 		stands: map[string]bool{}, dismissed: map[string]bool{}, digests: map[string]string{},
 		whole: map[findingSite]bool{}, model: report.Reviewer.Model,
 	}
-	for file, check := range report.Checks() {
+	for _, file := range report.Files {
 		s.digests[file.Path] = file.Digest
-		s.whole[findingSite{Path: file.Path, Category: check.Category}] = check.Whole()
-		for _, finding := range check.Findings {
-			site := findingSite{Path: file.Path, Category: check.Category, Rule: finding.Rule, Checker: finding.Checker}
+		// A rule's finding can make a check of its own, which goes when the finding is fixed.
+		for _, category := range file.Unexamined {
+			s.whole[findingSite{Path: file.Path, Category: category}] = len(file.Open()) == 0
+		}
+		for _, check := range file.Checks {
+			s.whole[findingSite{Path: file.Path, Category: check.Category}] = check.Whole()
+		}
+		for category, finding := range file.AllFindings() {
+			site := findingSite{Path: file.Path, Category: category, Rule: finding.Rule, Checker: finding.Checker}
 			if finding.FromModel() {
 				site.Model = s.model
 			}

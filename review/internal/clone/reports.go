@@ -206,11 +206,9 @@ func signatureOf(report *review.Report) signature {
 	for _, file := range report.Files {
 		s.digests = append(s.digests, file.Digest)
 	}
-	for _, check := range report.Checks() {
-		for _, finding := range check.Findings {
-			if finding.Checker != review.Person {
-				s.fingerprints[finding.Fingerprint] = true
-			}
+	for found := range report.Findings() {
+		if found.Checker != review.Person {
+			s.fingerprints[found.Fingerprint] = true
 		}
 	}
 	return s

@@ -32,14 +32,14 @@ func (p *Proposal) Checker() check.Checker {
 
 func (p *Proposal) check(ctx context.Context, whole *check.Change) (check.Result, error) {
 	if p == nil {
-		return check.Finished(), nil
+		return check.NotApplicable(), nil
 	}
 	edited, err := p.editedPolicy()
 	if err != nil {
 		return check.Result{}, err
 	}
 	if len(edited) == 0 && !p.isFix {
-		return check.Finished(), nil
+		return check.NotApplicable(), nil
 	}
 	merged, err := p.read(ctx, edited)
 	if err != nil {

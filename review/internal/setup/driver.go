@@ -7,6 +7,7 @@ package setup
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/orangu/orangu/internal/store"
 	"github.com/orangu/orangu/review/check"
@@ -38,7 +39,7 @@ func Driver(
 		return run.Driver{}, nil, err
 	}
 	driver := run.Driver{
-		Checkers: checkers, Keys: connect.Keys(settings), Measured: accuracy.Open(settings).Measurement, Observe: options.Observe,
+		Keys: connect.Keys(settings), Measured: accuracy.Open(settings).Measurement, Observe: options.Observe,
 	}
 	if !options.NoCache {
 		driver.Cache = cache
@@ -51,11 +52,12 @@ func Driver(
 			return run.Driver{}, nil, err
 		}
 	}
-	driver.Reviewer, err = newReviewer(ctx, settings, model, found, job.Policy, options.TokenLimit)
+	reviewer, ofModel, err := newReviewer(ctx, settings, model, found, job.Policy, options.TokenLimit)
 	if err != nil {
 		release()
 		return run.Driver{}, nil, err
 	}
+	driver.Reviewer, driver.Checkers = reviewer, slices.Concat(checkers, ofModel)
 	return driver, release, nil
 }
 

@@ -18,31 +18,39 @@ import (
 )
 
 // newReviewer chooses how a model reviews. One that can score and has a
-// calibration gets the repair pass, and any other is asked for findings.
+// calibration gets the repair pass, and any other is asked for findings. It also gives the checkers that use the same model.
 func newReviewer(
 	ctx context.Context, settings config.Settings, model *connect.Model,
 	found run.Discovery, rules policy.Policy, tokenLimit int,
-) (check.Reviewer, error) {
+) (check.Reviewer, []check.Checker, error) {
 	setting, scoring := settings.File.Reviewer, found.Profile.Scoring
 	canScore := scoring != inference.Scoring{}
+	asked := func() (check.Reviewer, []check.Checker, error) {
+		reviewer, crossFile := ask.New(ctx, askOptions(settings, model, found, rules, tokenLimit))
+		// The default model is too small to weigh several files at once, even if it is asked for findings.
+		if _, isDefault := repair.Shipped(scoring); isDefault {
+			return reviewer, nil, nil
+		}
+		return reviewer, []check.Checker{crossFile}, nil
+	}
 	if setting == config.ReviewerAsk || !canScore && setting != config.ReviewerRepair {
-		return ask.New(ctx, askOptions(settings, model, found, rules, tokenLimit)), nil
+		return asked()
 	}
 	// A server that was not reached, or had no need to be, may well be able to score.
 	if !canScore && found.Outage == nil && found.Profile.Model != "" {
-		return check.Reviewer{}, fmt.Errorf("reviewer = repair in %s: %w", config.FileName, cannotScore(model))
+		return check.Reviewer{}, nil, fmt.Errorf("reviewer = repair in %s: %w", config.FileName, cannotScore(model))
 	}
 	calibration, calibrated, err := accuracy.Open(settings).Calibration(scoring, rules)
 	if err != nil {
-		return check.Reviewer{}, err
+		return check.Reviewer{}, nil, err
 	}
 	if !calibrated && setting != config.ReviewerRepair {
-		return ask.New(ctx, askOptions(settings, model, found, rules, tokenLimit)), nil
+		return asked()
 	}
 	return repair.New(ctx, repair.Options{
 		Model: model, Endpoint: model.Endpoint(), Profile: found.Profile, Outage: found.Outage, Calibration: calibration,
 		TokenLimit: tokenLimit,
-	}), nil
+	}), nil, nil
 }
 
 func cannotScore(model *connect.Model) error {
@@ -53,12 +61,10 @@ func askOptions(
 	settings config.Settings, model *connect.Model, found run.Discovery, rules policy.Policy, tokenLimit int,
 ) ask.Options {
 	file := settings.File
-	// The default model is too small to weigh several files at once, even if it is asked for findings.
-	_, isDefault := repair.Shipped(found.Profile.Scoring)
 	options := ask.Options{
 		Model: model, Profile: found.Profile, Outage: found.Outage,
 		MaxTokens: ask.DefaultMaxTokens(found.Profile.ContextSize), Techniques: tuning.DefaultTechniques(),
-		SecondLook: rules.Threshold(), Requests: file.Requests, WholeChange: !isDefault, TokenLimit: tokenLimit,
+		SecondLook: rules.Threshold(), Requests: file.Requests, TokenLimit: tokenLimit,
 		Prices: review.Prices{Input: model.Server.InputPrice, Output: model.Server.OutputPrice},
 	}
 	if file.MaxTokens != nil {

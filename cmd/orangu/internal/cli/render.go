@@ -38,6 +38,9 @@ func (a *app) showReport(report *review.Report, as export.Format, options export
 			a.log.note(cause.String())
 		}
 		a.log.note(fmt.Sprintf("%s (%s)", export.Verdict(report), export.Counts(report)))
+		if coverage := export.Coverage(report); coverage != "" {
+			a.log.note(coverage)
+		}
 	}
 	return nil
 }

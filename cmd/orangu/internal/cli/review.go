@@ -131,12 +131,12 @@ func (a *app) browse(ctx context.Context, p *project.Project, selection git.Sele
 		}
 		defer job.Plan.Close()
 		atFirst = job.Plan.Unreviewed()
-		// With nothing for a model to read, the linters' logs still have their say.
-		if atFirst.State() == review.Passed && len(options.review.SARIF) > 0 {
+		// With every file skipped there is nothing to choose or to wait for, and the rules still have their say.
+		if len(atFirst.FilesIn(review.Skipped)) == len(atFirst.Files) {
 			if atFirst, err = job.Plan.Review(ctx, options.review); err != nil {
 				return err
 			}
-			return a.conclude(atFirst, options.format)
+			job.Report = atFirst
 		}
 	}
 	if len(atFirst.Files) == 0 {

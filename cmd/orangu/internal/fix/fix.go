@@ -7,6 +7,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -139,6 +140,11 @@ func buildAndTest(ctx context.Context, worker Worker) error {
 // mend goes on past a turn that fails. The new review will show what is left.
 func mend(ctx context.Context, p *project.Project, worker Worker, last *review.Report) error {
 	failed := last.FilesIn(review.Failed)
+	for _, check := range last.ChangeChecks {
+		if slices.ContainsFunc(check.Findings, review.Finding.Blocks) {
+			failed = append(failed, review.File{Findings: check.Findings})
+		}
+	}
 	if len(failed) == 0 {
 		worker.Notice("The report has no blocking finding, so nothing is edited.")
 	}
@@ -147,15 +153,18 @@ func mend(ctx context.Context, p *project.Project, worker Worker, last *review.R
 		return err
 	}
 	for _, file := range failed {
-		worker.Notice("Fixing " + file.Path)
+		worker.Notice("Fixing " + nameOf(file))
 		_, err := worker.Turn(ctx, promptFor(file, standing.Rules().InstructionsFor(file.Path)))
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		p.WarnOn(err, "the work on "+file.Path+" was not finished")
+		p.WarnOn(err, "the work on "+nameOf(file)+" was not finished")
 	}
 	return nil
 }
+
+// nameOf allows for the findings that lie in no file.
+func nameOf(file review.File) string { return cmp.Or(file.Path, "the change") }
 
 // request takes the file's path.
 //
@@ -164,11 +173,14 @@ var request string
 
 func promptFor(file review.File, instructions []string) string {
 	var prompt strings.Builder
-	fmt.Fprintf(&prompt, request, file.Path)
+	fmt.Fprintf(&prompt, request, nameOf(file))
 	for _, found := range export.FindingsOf(&file) {
 		if found.Blocks() {
 			message := strings.Join(strings.Fields(found.Message), " ")
 			fmt.Fprintf(&prompt, "- %s (%s): %s\n", export.Location(file.Path, found.Finding), found.Severity, message)
+			for _, attachment := range export.Attachments(found.Finding) {
+				fmt.Fprintf(&prompt, "  %s:\n    %s\n", attachment.Title, strings.Join(attachment.Lines, "\n    "))
+			}
 		}
 	}
 	if len(instructions) > 0 {

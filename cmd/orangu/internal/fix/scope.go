@@ -114,7 +114,8 @@ func refuseUnseen(tree files.Tree, last *review.Report, planned []change.Item) e
 		}
 	}
 	for _, failed := range last.FilesIn(review.Failed) {
-		if !reviewed[failed.Path] && isUnchanged(tree, failed) {
+		// A finding outside the change comes from a checker of the change, which will look again.
+		if failed.Status != change.Unchanged && !reviewed[failed.Path] && isUnchanged(tree, failed) {
 			return fmt.Errorf("%s is as it was when it failed, and a new review would not cover it; "+
 				"run `orangu auto-review --all %[1]s`", failed.Path)
 		}

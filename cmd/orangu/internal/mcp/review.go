@@ -37,7 +37,7 @@ type reviewResult struct {
 	State    review.State `json:"state" jsonschema:"passed, failed or incomplete"`
 	Verdict  string       `json:"verdict"`
 	Reviewed string       `json:"reviewed" jsonschema:"what the review covered"`
-	Trust    string       `json:"trust" jsonschema:"how much a pass by this reviewer means"`
+	Trust    string       `json:"trust" jsonschema:"what was not examined, and how much a pass by this reviewer means"`
 	Findings []finding    `json:"findings" jsonschema:"those that block come first"`
 	Files    []file       `json:"files" jsonschema:"those that did not pass come first"`
 	Gaps     []string     `json:"gaps,omitempty" jsonschema:"why checks are incomplete, and what to do"`
@@ -46,17 +46,21 @@ type reviewResult struct {
 
 type finding struct {
 	review.Claim
-	ID       string          `json:"id"`
-	Path     string          `json:"path"`
-	Category change.Category `json:"category"`
-	Rule     string          `json:"rule,omitempty"`
-	Blocking bool            `json:"blocking"`
+	ID       string            `json:"id"`
+	Path     string            `json:"path" jsonschema:"empty for a finding that lies in no file"`
+	Category change.Category   `json:"category"`
+	Rule     string            `json:"rule,omitempty"`
+	Blocking bool              `json:"blocking"`
+	Related  []review.Location `json:"related,omitempty"`
+	Fix      []review.Edit     `json:"fix,omitempty"`
+	Evidence *review.Evidence  `json:"evidence,omitempty"`
 }
 
 type file struct {
-	Path   string       `json:"path"`
-	State  review.State `json:"state"`
-	Reason change.Skip  `json:"reason,omitempty" jsonschema:"why it is skipped"`
+	Path       string            `json:"path"`
+	State      review.State      `json:"state"`
+	Reason     change.Skip       `json:"reason,omitempty" jsonschema:"why it is skipped"`
+	Unexamined []change.Category `json:"unexamined,omitempty" jsonschema:"the categories that nothing could check in it"`
 }
 
 func (t *tools) review(ctx context.Context, arguments reviewArguments, tell progress) (reviewResult, error) {
@@ -95,18 +99,19 @@ func countFiles(tell progress) func(run.Event) {
 func resultOf(report *review.Report) reviewResult {
 	result := reviewResult{
 		State: report.State(), Verdict: export.Verdict(report), Reviewed: export.Scope(report.Scope),
-		Trust: export.Measured(report.Reviewer), Findings: []finding{}, Files: []file{},
+		Trust: export.Coverage(report), Findings: []finding{}, Files: []file{},
 	}
 	for _, found := range export.Findings(report) {
 		if found.Stands() {
 			result.Findings = append(result.Findings, finding{
 				Claim: found.Claim, ID: found.ID(), Path: found.File.Path,
 				Category: found.Category, Rule: found.Rule, Blocking: found.Blocks(),
+				Related: found.Related, Fix: found.Fix, Evidence: found.Evidence,
 			})
 		}
 	}
 	for _, each := range export.Files(report) {
-		result.Files = append(result.Files, file{Path: each.Path, State: each.State(), Reason: each.Skip})
+		result.Files = append(result.Files, file{Path: each.Path, State: each.State(), Reason: each.Skip, Unexamined: each.Unexamined})
 	}
 	for _, cause := range export.Causes(report) {
 		result.Gaps = append(result.Gaps, cause.String())

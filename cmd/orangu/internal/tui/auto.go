@@ -18,7 +18,7 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// AutoReview is a model's review to run or, with no Plan, a report to browse.
+// AutoReview is a model's review to run, or a Report to browse. With a Plan, that report's gaps can be filled.
 type AutoReview struct {
 	Plan      *project.Plan
 	Options   project.ReviewOptions
@@ -39,6 +39,8 @@ const (
 type autoScreen struct {
 	screen
 	AutoReview
+	// planned counts the plan's files. The report lists those first.
+	planned int
 	// depths holds how closely the person wants each file reviewed.
 	depths []run.Depth
 	files  checklist
@@ -93,18 +95,35 @@ func newAutoScreen(terminal Terminal, job AutoReview) *autoScreen {
 		input:      newCommandLine(""),
 		ended:      make(chan runEnded, 1),
 	}
-	files := s.shown().Files
-	paths := make([]string, len(files))
-	s.depths = make([]run.Depth, len(files))
-	for i, file := range files {
-		paths[i] = file.Path
-		if job.Options.Deep {
-			s.depths[i] = run.Deep
-		}
+	if job.Plan != nil {
+		s.planned = len(job.Plan.Items())
 	}
-	s.files = newChecklist(paths)
+	s.listFiles()
 	return s
 }
+
+// listFiles lists those of the report, which a finished review can add to. It keeps the depths that were chosen.
+func (s *autoScreen) listFiles() {
+	files := s.shown().Files
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = file.Path
+	}
+	if slices.Equal(paths, s.files.paths) && len(paths) > 0 {
+		return
+	}
+	s.files = newChecklist(paths)
+	depth := run.Normal
+	if s.Options.Deep {
+		depth = run.Deep
+	}
+	for len(s.depths) < len(files) {
+		s.depths = append(s.depths, depth)
+	}
+}
+
+// isPlanned reports whether a file of the report is one of the change's, and can be read.
+func (s *autoScreen) isPlanned(index int) bool { return index < s.planned }
 
 func (s *autoScreen) phase() phase {
 	switch {
@@ -178,6 +197,7 @@ func (s *autoScreen) collect() {
 			s.fail(ended.err)
 		default:
 			s.Report = ended.report
+			s.listFiles()
 		}
 	default:
 	}
@@ -203,7 +223,12 @@ func (s *autoScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if s.Plan == nil {
 		return s, cmd
 	}
-	readSize := func(index int) fileSize { return sizeOf(s.Plan.Read(index).Diff) }
+	readSize := func(index int) fileSize {
+		if !s.isPlanned(index) {
+			return sizeOf(nil)
+		}
+		return sizeOf(s.Plan.Read(index).Diff)
+	}
 	return s, tea.Batch(cmd, s.files.readSizes(s.paneHeight(), readSize))
 }
 

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/files"
@@ -31,7 +30,7 @@ func (s *autoScreen) moveFile(by int) {
 // moveInReport moves through the items, and selects the file that an item is about.
 func (s *autoScreen) moveInReport(press tea.KeyPressMsg) {
 	s.list.key(press.String(), s.paneHeight())
-	if item := s.list.item(); item != nil {
+	if item := s.list.item(); item != nil && item.path != "" {
 		s.files.cursor = item.file
 	}
 }
@@ -44,6 +43,10 @@ func (s *autoScreen) cycleDepth() {
 // override passes on the person's word on the selected file.
 func (s *autoScreen) override(override project.Override) {
 	override.Path = s.file().Path
+	s.record(override)
+}
+
+func (s *autoScreen) record(override project.Override) {
 	s.fail(s.Project.Override(s.ctx, s.Report, override))
 	s.lay()
 }
@@ -69,7 +72,7 @@ func (s *autoScreen) removeFinding() {
 	if item.Waivable() {
 		s.notice = "Dismissed in this clone. To undo: orangu dismiss --undo " + item.ID()
 	}
-	s.override(project.Override{Action: project.Remove, Finding: item.Fingerprint})
+	s.record(project.Override{Action: project.Remove, Path: item.path, Finding: item.Fingerprint})
 }
 
 func (s *autoScreen) editItem() tea.Cmd {
@@ -86,9 +89,7 @@ func (s *autoScreen) editItem() tea.Cmd {
 
 // rerun asks the incomplete checks again. A report from elsewhere has no plan to ask them with.
 func (s *autoScreen) rerun() tea.Cmd {
-	hasGaps := func(file review.File) bool { return len(file.Open()) > 0 }
-	wholeHasGap := s.Report.WholeChange != nil && !s.Report.WholeChange.Finished()
-	if s.Plan == nil || !wholeHasGap && !slices.ContainsFunc(s.Report.Files, hasGaps) {
+	if s.Plan == nil || s.Report.Finished() {
 		s.notice = "There is no incomplete check that can be run from here."
 		return nil
 	}
@@ -110,7 +111,7 @@ func (s *autoScreen) showCode() {
 		}
 	}
 	var diff *change.Diff
-	if s.Plan != nil {
+	if s.isPlanned(s.files.cursor) && (item == nil || item.Fingerprint == "" || item.path != "") {
 		diff = s.Plan.Read(s.files.cursor).Diff
 	}
 	s.code = &diffView{}

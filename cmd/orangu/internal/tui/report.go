@@ -23,7 +23,8 @@ type reportView struct {
 // reportItem is a finding, or with no fingerprint a line of the conclusion.
 type reportItem struct {
 	review.Finding
-	// file is an index of the report's files.
+	// path is "" for a finding in none of the report's files. Otherwise file is an index of those.
+	path string
 	file int
 	// heading is the row of its section's title. Its own rows run from first to last.
 	heading, first, last int
@@ -70,7 +71,7 @@ func (v *reportView) addSection(section export.Section, fileIndex map[string]int
 		v.add("• "+point, reportRow{plain: true})
 	}
 	for _, finding := range section.Findings {
-		item := reportItem{Finding: finding.Finding, file: fileIndex[finding.File.Path], heading: heading}
+		item := reportItem{Finding: finding.Finding, path: finding.File.Path, file: fileIndex[finding.File.Path], heading: heading}
 		item.first = len(v.rows)
 		v.addFinding(finding)
 		item.last = len(v.rows) - 1
@@ -95,13 +96,25 @@ func (v *reportView) addFinding(finding export.Located) {
 	}
 	v.add(head, reportRow{ink: colour})
 	v.add(finding.Message, reportRow{ink: muted, plain: finding.Stands()})
+	for _, attachment := range export.Attachments(finding.Finding) {
+		v.add(attachment.Title+":", reportRow{ink: muted})
+		for _, line := range attachment.Lines {
+			v.add(line, reportRow{ink: muted})
+		}
+	}
 }
 
 func (v *reportView) addConclusion(outline *export.Outline, fileIndex map[string]int) {
 	heading := v.addHeading("Conclusion")
 	v.add(outline.Verdict, reportRow{ink: stateInks[outline.State], strong: true})
+	if outline.Coverage != "" {
+		v.add(outline.Coverage, reportRow{plain: true})
+	}
 	for _, outcome := range outline.Outcomes {
-		item := reportItem{file: fileIndex[outcome.Path], heading: heading, first: len(v.rows)}
+		item := reportItem{heading: heading, first: len(v.rows)}
+		if index, isFile := fileIndex[outcome.Path]; isFile {
+			item.path, item.file = outcome.Path, index
+		}
 		v.add(outcome.String(), reportRow{plain: true})
 		item.last = len(v.rows) - 1
 		v.items = append(v.items, item)

@@ -35,7 +35,15 @@ var brokenCaller = check.Rule{
 }
 
 // Checker makes a claim where a definition was, if other files still use it.
-var Checker = check.Checker{Name: "callers", Version: 1, Change: findBroken, Rules: []check.Rule{brokenCaller}}
+var Checker = check.Checker{Name: "callers", Version: 1, Change: findBroken, Judges: judges, Rules: []check.Rule{brokenCaller}}
+
+// judges promises nothing for the languages in which the checker only advises.
+func judges(entry change.Entry, _ []string) []check.Ability {
+	if !entry.Old.Exists() || !slices.Contains([]string{"go", "python", familyOf(".js")}, familyOf(entry.Old.Path)) {
+		return nil
+	}
+	return []check.Ability{brokenCaller.Ability("broken callers")}
+}
 
 // use is a place that needs a lost definition.
 type use struct {
@@ -47,6 +55,12 @@ type use struct {
 }
 
 func findBroken(ctx context.Context, whole *check.Change) (check.Result, error) {
+	mayLose := func(item change.Item) bool {
+		return item.Old.Exists() && item.Skip == "" && languageOf(item.Path()) != nil
+	}
+	if !slices.ContainsFunc(whole.Items, mayLose) {
+		return check.NotApplicable(), nil
+	}
 	losses, err := findLosses(ctx, whole)
 	if err != nil || len(losses) == 0 {
 		return check.Finished(), err
@@ -63,7 +77,7 @@ func findBroken(ctx context.Context, whole *check.Change) (check.Result, error) 
 
 	var claims []check.Claim
 	for _, lost := range losses {
-		claims = append(claims, claimsOn(lost, slices.Concat(uses[lost], calls[lost]))...)
+		claims = append(claims, claimsOn(lost, whole.Diffs, slices.Concat(uses[lost], calls[lost]))...)
 	}
 	// A review of some paths does not see the edits to the others, which may have mended every use.
 	if len(whole.Scope.Paths) > 0 {
@@ -75,14 +89,14 @@ func findBroken(ctx context.Context, whole *check.Change) (check.Result, error) 
 }
 
 // claimsOn makes one claim for each line, as findings on one line could not be dismissed apart.
-func claimsOn(lost *loss, uses []use) []check.Claim {
+func claimsOn(lost *loss, diffs *change.Diffs, uses []use) []check.Claim {
 	if len(uses) == 0 {
 		return nil
 	}
 	slices.SortFunc(uses, func(a, b use) int {
 		return cmp.Or(a.of.line-b.of.line, cmp.Compare(a.of.name, b.of.name), cmp.Compare(a.path, b.path), a.line-b.line)
 	})
-	place := lost.places()
+	place := lost.places(diffs)
 	byLine := map[int][]use{}
 	for _, found := range slices.Compact(uses) {
 		line := place[found.of.line]
@@ -92,12 +106,30 @@ func claimsOn(lost *loss, uses []use) []check.Claim {
 	for _, line := range slices.Sorted(maps.Keys(byLine)) {
 		claim := brokenCaller.At(line, line)
 		claim.Path, claim.Message = lost.item.Path(), describe(byLine[line])
+		claim.Key, claim.Related = keyOf(byLine[line]), locationsOf(byLine[line])
 		if !slices.ContainsFunc(byLine[line], func(found use) bool { return !found.likely }) {
 			claim.Severity = review.Minor
 		}
 		claims = append(claims, claim)
 	}
 	return claims
+}
+
+// keyOf names the uses without their lines, so that a dismissal outlasts an edit near them, but not a further use.
+func keyOf(uses []use) string {
+	var key strings.Builder
+	for _, found := range uses {
+		fmt.Fprintf(&key, "%q in %q\n", found.of.fullName(), found.path)
+	}
+	return key.String()
+}
+
+func locationsOf(uses []use) []review.Location {
+	locations := make([]review.Location, len(uses))
+	for i, found := range uses {
+		locations[i] = review.Location{Path: found.path, Line: found.line, Message: "uses `" + found.of.fullName() + "`"}
+	}
+	return locations
 }
 
 // describe takes uses that are in the order of their definitions.

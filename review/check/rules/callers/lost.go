@@ -76,9 +76,8 @@ type loss struct {
 }
 
 // places gives, for each line before the change, the line that stands there afterwards. A deleted file has none.
-func (l *loss) places() map[int]int {
-	before, after := change.Content{Data: []byte(l.before.text)}, change.Content{Data: []byte(l.after.text)}
-	diff, _, _ := change.Compare(l.item.Entry, before, after) // with no diff, the claim is on the whole file
+func (l *loss) places(diffs *change.Diffs) map[int]int {
+	diff, _, _ := diffs.Of(l.item.Entry) // with no diff, the claim is on the whole file
 	if diff == nil {
 		return nil
 	}
@@ -101,7 +100,7 @@ func findLosses(ctx context.Context, whole *check.Change) ([]*loss, error) {
 	for i, item := range whole.Items {
 		group.Go(func() error {
 			if ctx.Err() == nil {
-				files[i] = compare(whole.Source, item)
+				files[i] = compare(whole.Diffs, item)
 			}
 			return ctx.Err()
 		})
@@ -115,19 +114,19 @@ func findLosses(ctx context.Context, whole *check.Change) ([]*loss, error) {
 }
 
 // compare gives nil for a file that is not checked. One that cannot be read is left to the driver, which reports it.
-func compare(from change.Source, item change.Item) *loss {
+func compare(diffs *change.Diffs, item change.Item) *loss {
 	known := languageOf(item.Path())
 	isLink := item.Old.Kind == change.Symlink || item.New.Kind == change.Symlink
 	if known == nil || item.Skip != "" || item.Whole || isLink {
 		return nil
 	}
-	before, after, err := from.Load(item.Entry)
-	if err != nil || before.Oversize || after.Oversize {
+	before, after, isRead := diffs.Texts(item.Entry)
+	if !isRead {
 		return nil
 	}
 	file := &loss{
 		item: item, language: known,
-		before: source{item.Old.Path, change.Decode(before.Data)}, after: source{item.New.Path, change.Decode(after.Data)},
+		before: source{item.Old.Path, before}, after: source{item.New.Path, after},
 	}
 	if familyOf(item.Old.Path) != familyOf(item.Path()) || parse.IsGenerated(file.before.text) {
 		return file

@@ -78,15 +78,12 @@ func (p *project) addsAny(file string, lines []string) bool {
 	if !isChanged || len(lines) == 0 {
 		return false
 	}
-	before, _, err := p.whole.Source.Load(entry)
-	if err != nil {
-		return true
-	}
+	before, _, _ := p.whole.Diffs.Texts(entry) // what cannot be read had no line
 	former := map[string]bool{}
-	for line := range strings.Lines(change.Decode(before.Data)) {
-		former[line] = true
+	for line := range strings.Lines(before) {
+		former[strings.TrimRight(line, "\r\n")] = true
 	}
-	return slices.ContainsFunc(lines, func(line string) bool { return !former[line] })
+	return slices.ContainsFunc(lines, func(line string) bool { return !former[strings.TrimRight(line, "\r\n")] })
 }
 
 // read fails for a file that policy leaves out, or that the index could not take in.

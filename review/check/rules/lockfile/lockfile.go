@@ -24,6 +24,7 @@ var Checker = check.Checker{
 	Name:      "lockfile",
 	Version:   1,
 	File:      findNewHosts,
+	Judges:    judges,
 	Rules:     []check.Rule{newHost},
 	AlsoReads: []change.Skip{change.SkipLockFile},
 }
@@ -40,10 +41,21 @@ const (
 	longestHost = 253
 )
 
+func isEditedLockFile(entry change.Entry) bool {
+	status := entry.Status()
+	return change.IsLockFile(entry.Path()) && (status == change.Modified || status == change.Renamed)
+}
+
+func judges(entry change.Entry, _ []string) []check.Ability {
+	if !isEditedLockFile(entry) {
+		return nil
+	}
+	return []check.Ability{newHost.Ability("download hosts")}
+}
+
 func findNewHosts(_ context.Context, file *check.File) (check.Result, error) {
 	diff := file.Diff
-	status := diff.Entry.Status()
-	if !change.IsLockFile(diff.Entry.Path()) || status != change.Modified && status != change.Renamed {
+	if !isEditedLockFile(diff.Entry) {
 		return check.Finished(), nil
 	}
 	name := strings.ToLower(path.Base(diff.Entry.Path()))

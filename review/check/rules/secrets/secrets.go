@@ -25,6 +25,7 @@ var Checker = check.Checker{
 	Name:      "secrets",
 	Version:   1,
 	File:      findSecrets,
+	Judges:    judges,
 	Rules:     []check.Rule{certainSecret, possibleSecret},
 	AlsoReads: []change.Skip{change.SkipLockFile},
 }
@@ -39,6 +40,10 @@ var (
 		Message: "This may be a secret. If it opens anything real, revoke it and keep the new one elsewhere.",
 	}
 )
+
+func judges(change.Entry, []string) []check.Ability {
+	return []check.Ability{certainSecret.Ability("secrets"), possibleSecret.Ability("secrets")}
+}
 
 func findSecrets(_ context.Context, file *check.File) (check.Result, error) {
 	diff := file.Diff

@@ -25,7 +25,8 @@ func New(ctx context.Context, team Team) (check.Checker, error) {
 	if err != nil {
 		return check.Checker{}, err
 	}
-	checker := check.Checker{Name: "structure", Version: 1, File: sets{standard, own}.checkFile}
+	all := sets{standard, own}
+	checker := check.Checker{Name: "structure", Version: 1, File: all.checkFile, Judges: all.judges}
 	for _, r := range slices.Concat(standard.rules, own.rules) {
 		checker.Rules = append(checker.Rules, r.Rule)
 	}
@@ -34,6 +35,27 @@ func New(ctx context.Context, team Team) (check.Checker, error) {
 
 // sets are all the rules of a checker.
 type sets []*set
+
+// judges gives the rules that can apply to a file, by its language and by whether it is a test.
+func (all sets) judges(entry change.Entry, lines []string) []check.Ability {
+	if !entry.New.Exists() {
+		return nil
+	}
+	text := joinLines(lines)
+	language, isTest := languageOf(entry.Path(), text), testpath.IsTest(entry.Path())
+	// Rust keeps tests in the file that they test.
+	holdsTests := isTest || language == parse.LanguageOf(".rs") && rustTest.MatchString(text)
+	var abilities []check.Ability
+	for _, rules := range all {
+		for _, r := range rules.rules {
+			applies := (r.tests != onlyInTests || holdsTests) && (r.tests != notInTests || !isTest)
+			if applies && slices.Contains(r.languages, language) {
+				abilities = append(abilities, r.Ability(""))
+			}
+		}
+	}
+	return abilities
+}
 
 // programsFor compiles what is needed for a language, which may be nil.
 func (all sets) programsFor(language *parse.Language) ([]*program, error) {
@@ -57,7 +79,7 @@ func (all sets) checkFile(ctx context.Context, file *check.File) (check.Result, 
 	text := joinLines(diff.Lines)
 	language := languageOf(diff.Entry.Path(), text)
 	if language == nil || len(diff.Lines) == 0 || diff.FormOnly {
-		return check.Finished(), nil
+		return check.NotApplicable(), nil
 	}
 	programs, err := all.programsFor(language)
 	if err != nil {

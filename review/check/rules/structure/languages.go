@@ -51,7 +51,9 @@ func languageOf(file, text string) *parse.Language {
 }
 
 // rustTestAttribute matches text that ends with attributes, of which one is #[test], #[cfg(test)] or the like.
-var rustTestAttribute = regexp.MustCompile(`#\[(cfg\((all\()?test\b|(\w+::)*test\b)[^\]]*\]\s*(#\[[^\]]*\]\s*)*$`)
+var rustTestAttribute = regexp.MustCompile(rustTest.String() + `\s*(#\[[^\]]*\]\s*)*$`)
+
+var rustTest = regexp.MustCompile(`#\[(cfg\((all\()?test\b|(\w+::)*test\b)[^\]]*\]`)
 
 // inTest reports whether a node is test code. Rust keeps tests in the file that they test.
 func (s *source) inTest(node parse.Node) bool {

@@ -18,7 +18,7 @@ import (
 )
 
 // Checker makes at most one claim on a file, since a parser's later errors mostly follow from its first.
-var Checker = check.Checker{Name: "syntax", Version: 1, File: checkSyntax, Rules: []check.Rule{brokenSyntax}}
+var Checker = check.Checker{Name: "syntax", Version: 1, File: checkSyntax, Judges: judges, Rules: []check.Rule{brokenSyntax}}
 
 var brokenSyntax = check.Rule{
 	ID: "syntax", Category: change.Code, Severity: review.Major,
@@ -37,11 +37,28 @@ type failure struct {
 	doubtful bool
 }
 
+func isParsed(entry change.Entry) bool {
+	isFile := entry.New.Kind == change.Regular || entry.New.Kind == change.Executable
+	return isFile && !testpath.IsFixture(entry.Path())
+}
+
+// judges allows for the lower severity of a claim on a file that never parsed before.
+func judges(entry change.Entry, lines []string) []check.Ability {
+	// The first line is enough to tell a script's language.
+	if !isParsed(entry) || languageOf(entry.Path(), joinLines(lines[:min(len(lines), 1)])) == nil {
+		return nil
+	}
+	ability := brokenSyntax.Ability("syntax")
+	if entry.Whole || !entry.Old.Exists() {
+		ability.Severity = review.Minor
+	}
+	return []check.Ability{ability}
+}
+
 func checkSyntax(_ context.Context, file *check.File) (check.Result, error) {
 	diff := file.Diff
 	entry := diff.Entry
-	isFile := entry.New.Kind == change.Regular || entry.New.Kind == change.Executable
-	if !isFile || testpath.IsFixture(entry.Path()) {
+	if !isParsed(entry) {
 		return check.Finished(), nil
 	}
 	after := joinLines(diff.Lines)

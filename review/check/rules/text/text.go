@@ -11,6 +11,7 @@ import (
 )
 
 // Checker reads lock files too, since they conflict more often than any other file.
+// It judges no category: a file that lacks these two faults has not had its code or its security examined.
 var Checker = check.Checker{
 	Name:      "text",
 	Version:   1,

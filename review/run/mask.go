@@ -3,9 +3,6 @@ package run
 import (
 	"context"
 	"slices"
-	"strconv"
-
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
@@ -20,12 +17,23 @@ type subject struct {
 	// masker knows the file's secrets by value.
 	masker secrets.Masker
 	placer *review.Placer
+	// related is the code that the reviewer is offered with it.
+	related []check.Related
 }
 
+func (s subject) path() string { return s.diff.Entry.Path() }
+
 func (r *run) newSubject(diff *change.Diff) subject {
-	masked, masker := mask(diff, r.masker)
-	placer := review.NewPlacer(diff, masked, definitionsIn(diff.Entry.Path()))
-	return subject{diff: diff, masked: masked, masker: masker, placer: placer}
+	of := subject{diff: diff, masked: diff, masker: r.masker}
+	// Looking for secrets is slow, and most files have none, so those are looked through only once.
+	if _, isClean := r.withoutSecrets.Load(diff.Entry); !isClean {
+		of.masked, of.masker = mask(diff, r.masker)
+	}
+	if !of.hasSecrets() && len(diff.Rows) > 0 {
+		r.withoutSecrets.Store(diff.Entry, true)
+	}
+	of.placer = review.NewPlacer(diff, of.masked, definitionsIn(diff.Entry.Path()))
+	return of
 }
 
 // Masked gives a file as a model or a report may get it: without its secrets, and without these keys.
@@ -45,7 +53,7 @@ func mask(diff *change.Diff, masker secrets.Masker) (*change.Diff, secrets.Maske
 // forModel masks all the text that a reviewer is given.
 func (s subject) forModel(input check.File) check.File {
 	input.Diff, input.Instructions = s.masked, s.maskEach(input.Instructions)
-	input.Rejected = s.maskRejected(input.Rejected)
+	input.Rejected, input.Related = s.maskRejected(input.Rejected), s.related
 	// The rest is masked already, except for where it repeats a secret that only this file gives away.
 	if !s.hasSecrets() {
 		return input
@@ -83,54 +91,4 @@ func (s subject) maskRelated(pieces []check.Related) []check.Related {
 		pieces[i].Lines = s.maskEach(pieces[i].Lines)
 	}
 	return pieces
-}
-
-// isUntouched reports whether a claim lies in the file, and away from every line that the change adds or removes.
-// A model's word alone must not let a finding through.
-func (s subject) isUntouched(claim check.Claim) bool {
-	if claim.Line < 1 || claim.Line > len(s.diff.Lines) {
-		return false
-	}
-	isClaimed := func(line int) bool { return spans(claim, line) || slices.Contains(claim.OtherLines, line) }
-	above := 0
-	for _, row := range s.diff.Rows {
-		switch {
-		case row.Op == change.Add && isClaimed(row.New):
-			return false
-		case row.Op == change.Remove && (isClaimed(above) || isClaimed(above+1)):
-			return false
-		case row.Op != change.Remove:
-			above = row.New
-		}
-	}
-	return true
-}
-
-// spans reports whether a line lies between a claim's first and its last.
-func spans(claim check.Claim, line int) bool {
-	return claim.Line <= line && line <= max(claim.EndLine, claim.Line)
-}
-
-// alsoAt gives a sentence on the further places of a claim's fault, or "".
-func (s subject) alsoAt(claim check.Claim) string {
-	var lines []string
-	for _, line := range slices.Compact(slices.Sorted(slices.Values(claim.OtherLines))) {
-		if line >= 1 && line <= len(s.diff.Lines) && !spans(claim, line) {
-			lines = append(lines, strconv.Itoa(line))
-		}
-	}
-	if len(lines) == 0 {
-		return ""
-	}
-	return " Also at " + english.PluralWord(len(lines), "line", "") + " " + english.WordSeries(lines, "and") + "."
-}
-
-// place makes a finding that holds no secret, since a linter or a model may quote one.
-func (s subject) place(claim review.Claim, origin review.Origin, ruling review.Ruling) review.Finding {
-	claim.Message = s.masker.Text(claim.Message)
-	// One click commits a replacement, so one that would write a mask into the code is dropped.
-	if secrets.IsMasked(s.masker.Text(claim.Replacement)) {
-		claim.Replacement = ""
-	}
-	return s.placer.Place(claim, origin, ruling)
 }

@@ -1,0 +1,95 @@
+package export
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review"
+)
+
+// Attachment is something that a finding brings along, as untrusted lines to show in a fixed-width font.
+// Each line starts with a mark of ours, so that no forge or runner takes it for a command.
+type Attachment struct {
+	Title string
+	// IsDiff is set if the marks are those of a diff.
+	IsDiff bool
+	Lines  []string
+}
+
+// Attachments gives a finding's related places, its fix and its evidence, as far as it has them.
+func Attachments(finding review.Finding) (all []Attachment) {
+	if len(finding.Related) > 0 {
+		related := Attachment{Title: "Related"}
+		for _, place := range finding.Related {
+			line := "→ " + lineRange(place.Path, place.Line, place.EndLine) + "  " + safe.Flat(place.Message)
+			related.Lines = append(related.Lines, strings.TrimSpace(line))
+		}
+		all = append(all, related)
+	}
+	if len(finding.Fix) > 0 {
+		fix := Attachment{Title: "Fix", IsDiff: true}
+		for _, edit := range finding.Fix {
+			fix.Lines = append(fix.Lines, "@@ "+lineRange(edit.Path, edit.Line, edit.Line))
+			fix.Lines = append(fix.Lines, marked("-", edit.Old)...)
+			fix.Lines = append(fix.Lines, marked("+", edit.New)...)
+		}
+		all = append(all, fix)
+	}
+	if evidence := finding.Evidence; evidence != nil {
+		all = append(all, Attachment{Title: "Evidence", Lines: append(marked("$ ", evidence.Command), marked("│ ", evidence.Output)...)})
+	}
+	return all
+}
+
+func marked(mark, text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		lines = append(lines, mark+strings.TrimRight(line, "\r\n"))
+	}
+	return lines
+}
+
+// within gives as many of the lines as fit in a number of bytes, and says how many are left out.
+func (a Attachment) within(room int) []string {
+	for i, line := range a.Lines {
+		room -= len(line) + 1
+		if room < 0 {
+			return append(a.Lines[:i:i], fmt.Sprintf("… and %d more lines", len(a.Lines)-i))
+		}
+	}
+	return a.Lines
+}
+
+// MarkdownAttachments folds each of a finding's attachments behind its title, cut to about room bytes.
+// Every line is indented by indent, so that it can stand in a list.
+func MarkdownAttachments(finding review.Finding, indent string, room int) string {
+	var text strings.Builder
+	for _, attachment := range Attachments(finding) {
+		language := "text"
+		if attachment.IsDiff {
+			language = "diff"
+		}
+		lines := attachment.within(room)
+		for i, line := range lines {
+			lines[i] = safe.Visible(line) // a line break in a path would start a line with no mark
+		}
+		block := "\n" + strings.TrimSuffix(folded(attachment.Title, safe.Fence(language, strings.Join(lines, "\n"))+"\n"), "\n")
+		for line := range strings.Lines(block) {
+			if line != "\n" {
+				text.WriteString(indent)
+			}
+			text.WriteString(line)
+		}
+	}
+	return text.String()
+}
+
+// flatAttachments is for a format whose message is one line. It is "" or starts with a blank.
+func flatAttachments(finding review.Finding) string {
+	const room = 1000
+	var text strings.Builder
+	for _, attachment := range Attachments(finding) {
+		fmt.Fprintf(&text, " %s: %s", attachment.Title, strings.Join(attachment.within(room), " "))
+	}
+	return text.String()
+}

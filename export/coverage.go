@@ -1,0 +1,204 @@
+package export
+
+// This file says in words how far a review went, so that nobody takes what was not examined for what has passed.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+const notExamined = "not examined"
+
+// cell is how one category of one file stands.
+type cell struct {
+	// state is "" if the file does not call for the category.
+	state review.State
+	// words, when set, are shown in place of the state's mark. They may be untrusted.
+	words string
+}
+
+// cellOf gives a tick only to a check that has examined its category as such.
+func cellOf(file review.File, category change.Category) cell {
+	check := file.Check(category)
+	switch {
+	case check == nil && slices.Contains(file.Unexamined, category):
+		return cell{review.Unexamined, notExamined}
+	case check == nil:
+		return cell{}
+	case check.State() == review.Passed:
+		return cell{review.Passed, limitOf(*check)}
+	default:
+		return cell{state: check.State()}
+	}
+}
+
+// limitOf is "secrets only" or the like for a check that has looked for just some kinds of fault, and otherwise "".
+func limitOf(check review.Check) string {
+	if len(check.Only) == 0 {
+		return ""
+	}
+	return english.WordSeries(check.Only, "and") + " only"
+}
+
+// isPartlyExamined reports whether any category of a file has had less than a full check.
+func isPartlyExamined(file review.File) bool {
+	return len(file.Unexamined) > 0 || slices.ContainsFunc(file.Checks, func(check review.Check) bool { return limitOf(check) != "" })
+}
+
+// examinedIn names the checks of a file that is partly examined, such as "Code; Security: secrets only".
+func examinedIn(file review.File) string {
+	var full, limited []string
+	for _, check := range file.Checks {
+		if limit := limitOf(check); limit != "" {
+			limited = append(limited, check.Category.Title()+": "+limit)
+		} else {
+			full = append(full, check.Category.Title())
+		}
+	}
+	if len(full) > 0 {
+		limited = slices.Insert(limited, 0, strings.Join(full, ", "))
+	}
+	return strings.Join(limited, "; ")
+}
+
+// Coverage is the line that follows a verdict: what was not examined, how to have it examined,
+// and how far the model can be trusted. It is "" for a person's review, and holds untrusted text.
+func Coverage(report *review.Report) string {
+	parts := NotExamined(report)
+	if report.Reviewer.Model != "" && len(report.Files) > 0 {
+		parts = append(parts, Accuracy(report.Reviewer))
+	}
+	return strings.Join(parts, " ")
+}
+
+// NotExamined gives sentences on what no checker could judge, and on what to do about that. It has none if all was examined.
+func NotExamined(report *review.Report) (sentences []string) {
+	files := slices.DeleteFunc(slices.Clone(report.Files), func(file review.File) bool {
+		return file.Skip != "" && len(file.Unexamined) == 0
+	})
+	if unexamined := unexaminedIn(files); unexamined != "" {
+		sentences = append(sentences, "Not examined: "+unexamined+".")
+	}
+	sentences = append(sentences, limitsIn(files)...)
+	if len(sentences) > 0 {
+		sentences = append(sentences, "To have the rest examined, name a larger model with --endpoint or --model.")
+	}
+	for _, missing := range report.Unavailable {
+		sentences = append(sentences, fmt.Sprintf("Not examined by %s: %s", missing.Checker, missing.Detail))
+	}
+	return sentences
+}
+
+// unexaminedIn names together the categories that are unexamined in as many files, the most first.
+func unexaminedIn(files []review.File) string {
+	titles := map[int][]string{}
+	for _, category := range change.Categories() {
+		count := 0
+		for _, file := range files {
+			if slices.Contains(file.Unexamined, category) {
+				count++
+			}
+		}
+		titles[count] = append(titles[count], category.Title())
+	}
+	var parts []string
+	for count := len(files); count > 0; count-- {
+		if len(titles[count]) > 0 {
+			parts = append(parts, english.WordSeries(titles[count], "and")+inFiles(count, len(files)))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// limitsIn gives a sentence for each category and limit, such as "Security: secrets only, in 3 of 4 files."
+func limitsIn(files []review.File) (sentences []string) {
+	for _, category := range change.Categories() {
+		var limits []string
+		counts := map[string]int{}
+		for _, file := range files {
+			check := file.Check(category)
+			if check == nil || limitOf(*check) == "" {
+				continue
+			}
+			limit := limitOf(*check)
+			if counts[limit] == 0 {
+				limits = append(limits, limit)
+			}
+			counts[limit]++
+		}
+		for i, limit := range limits {
+			limits[i] += inFiles(counts[limit], len(files))
+		}
+		if len(limits) > 0 {
+			sentences = append(sentences, category.Title()+": "+strings.Join(limits, "; ")+".")
+		}
+	}
+	return sentences
+}
+
+// inFiles ends a phrase about some of a change's files. With only one file, that goes without saying.
+func inFiles(count, total int) string {
+	switch {
+	case total == 1:
+		return ""
+	case count == total:
+		return " in every file"
+	default:
+		return fmt.Sprintf(" in %d of %d files", count, total)
+	}
+}
+
+// Accuracy says how far a model can be trusted, to someone who knows no statistics. It holds untrusted names.
+func Accuracy(reviewer review.Reviewer) string {
+	m := reviewer.Measured
+	if m == nil {
+		return "This model's accuracy is not measured; orangu eval does that."
+	}
+	var trial strings.Builder
+	fmt.Fprintf(&trial, "%s from %s", english.Plural(m.Cases, "change", ""), m.Source)
+	if m.Outdated {
+		trial.WriteString(", under earlier prompts")
+	}
+	if len(m.Categories) > 0 {
+		trial.WriteString(", asked only about " + titlesOf(m.Categories))
+	}
+	text := fmt.Sprintf("When tested, this model caught %s of the bugs and wrongly blocked %s of the sound changes",
+		percent(m.Recall), percent(m.FalseAlarmRate))
+	if m.IncompleteRate > 0 {
+		text += fmt.Sprintf(", and did not finish %s of the reviews", percent(m.IncompleteRate))
+	}
+	text += " (" + trial.String() + ")."
+	if m.Recall < 0.5 {
+		text += " It misses most bugs."
+	}
+	return text
+}
+
+// percent never rounds a share that is not 0 down to 0%.
+func percent(share float64) string {
+	if share > 0 && share < 0.01 {
+		return "under 1%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
+func titlesOf(categories []change.Category) string {
+	titles := make([]string, len(categories))
+	for i, category := range categories {
+		titles[i] = category.Title()
+	}
+	return english.WordSeries(titles, "and")
+}
+
+// shownCategories are those that any file has a check under, or has left unexamined.
+func shownCategories(report *review.Report) []change.Category {
+	return slices.DeleteFunc(change.Categories(), func(category change.Category) bool {
+		return !slices.ContainsFunc(report.Files, func(file review.File) bool { return cellOf(file, category).state != "" })
+	})
+}

@@ -1,0 +1,143 @@
+package export
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+)
+
+// Section is one category of an outline.
+type Section struct {
+	Category change.Category
+	// Points open the section. Only Overall has any: the outline's scope, notes and summary.
+	Points []string
+	// Findings are those that are shown here, in report order.
+	Findings []Located
+	// Remark closes the section, or is "". It says "No issues found" only if a model has examined the category in every file.
+	Remark string
+
+	// Found and Blocking count the category's findings, with those that are shown under another.
+	Found, Blocking int
+	// Unfinished counts the category's checks that have no whole answer.
+	Unfinished int
+	// examined counts the checks that a tick could stand for. limited counts the others, and limits says what they looked for.
+	examined   int
+	limits     []string
+	limited    int
+	unexamined int
+	// byRules is set if some check had no model behind it.
+	byRules bool
+}
+
+// isEmpty reports whether it has nothing to say but that there is nothing.
+func (s *Section) isEmpty() bool { return len(s.Points)+len(s.Findings)+s.Unfinished == 0 }
+
+func sections(report *review.Report) []Section {
+	all := []Section{{Category: change.Overall}}
+	for _, category := range change.Categories() {
+		all = append(all, Section{Category: category})
+	}
+	// A category that this version does not know goes under Overall, so that no finding is lost.
+	sectionOf := func(category change.Category) *Section {
+		at := slices.IndexFunc(all, func(section Section) bool { return section.Category == category })
+		return &all[max(at, 0)]
+	}
+	for _, check := range report.Checks() {
+		sectionOf(check.Category).countCheck(*check)
+	}
+	for _, file := range report.Files {
+		for _, category := range file.Unexamined {
+			sectionOf(category).unexamined++
+		}
+	}
+	for _, check := range report.ChangeChecks {
+		if !check.Finished() {
+			sectionOf(change.Overall).Unfinished++
+		}
+	}
+	for _, finding := range inReportOrder(report) {
+		section := sectionOf(finding.Category)
+		section.Findings = append(section.Findings, finding)
+		section.count(finding)
+		for _, echo := range finding.Also {
+			if echo.Category != finding.Category {
+				sectionOf(echo.Category).count(echo)
+			}
+		}
+	}
+	for i := range all {
+		all[i].Remark = all[i].remark(report)
+	}
+	return all
+}
+
+func (s *Section) countCheck(check review.Check) {
+	if !check.Whole() {
+		s.Unfinished++
+	}
+	limit := limitOf(check)
+	if limit == "" {
+		s.examined++
+		isModel := func(checker string) bool { return checker == review.Ask || checker == review.Repair }
+		s.byRules = s.byRules || len(check.ExaminedBy) > 0 && !slices.ContainsFunc(check.ExaminedBy, isModel)
+		return
+	}
+	s.limited++
+	if !slices.Contains(s.limits, limit) {
+		s.limits = append(s.limits, limit)
+	}
+}
+
+// reach says how far a category was examined, where that was not by a model and in every file.
+func (s *Section) reach() string {
+	var parts []string
+	if s.examined > 0 {
+		how := "examined in "
+		if s.byRules {
+			how = "examined, at least by rules, in "
+		}
+		parts = append(parts, how+english.Plural(s.examined, "file", ""))
+	}
+	if s.limited > 0 {
+		parts = append(parts, "checked for "+strings.Join(s.limits, " or ")+" in "+english.Plural(s.limited, "file", ""))
+	}
+	if s.unexamined > 0 {
+		parts = append(parts, notExamined+" in "+english.Plural(s.unexamined, "file", ""))
+	}
+	text := strings.Join(parts, "; ")
+	return strings.ToUpper(text[:1]) + text[1:]
+}
+
+func (s *Section) count(finding Located) {
+	s.Found++
+	if finding.Blocks() {
+		s.Blocking++
+	}
+}
+
+func (s *Section) remark(report *review.Report) string {
+	byPerson := report.Reviewer.Person != ""
+	switch {
+	case s.Category == change.Overall:
+		// Its notes already tell of every check that did not finish.
+		return ""
+	case s.Unfinished > 0:
+		return "Incomplete for " + english.Plural(s.Unfinished, "file", "")
+	case s.limited+s.unexamined > 0 || s.byRules && !byPerson:
+		return s.reach()
+	case len(s.Findings) > 0:
+		return ""
+	case s.Found > 0:
+		return "Nothing that is not listed elsewhere"
+	case s.examined == 0 && !byPerson:
+		return "No file was checked in this category"
+	case byPerson && len(report.FilesIn(review.Incomplete)) > 0:
+		return "No comments so far"
+	default:
+		return "No issues found"
+	}
+}

@@ -1,0 +1,169 @@
+package review
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/orangu/orangu/review/change"
+)
+
+// File is the review of one file.
+type File struct {
+	Path    string        `json:"path"`
+	OldPath string        `json:"old_path,omitempty"`
+	Status  change.Status `json:"status"`
+	Skip    change.Skip   `json:"reason,omitempty"`
+	// Digest identifies the text that was reviewed.
+	Digest string `json:"digest,omitempty"`
+	// Deep is set if it had a deep review.
+	Deep   bool    `json:"deep,omitempty"`
+	Checks []Check `json:"checks"`
+	// Unexamined lists the categories that the file calls for, and that no checker of this review can judge.
+	Unexamined []change.Category `json:"unexamined,omitempty"`
+	// Findings are those under a category that has no check. None of them blocks, and each has its Category.
+	Findings []Finding `json:"findings,omitempty"`
+}
+
+// NewFile begins the review of a planned item, with every check pending.
+func NewFile(item change.Item) File {
+	file := File{Path: item.Path(), Status: item.Status(), Skip: item.Skip}
+	if file.Status == change.Renamed {
+		file.OldPath = item.Old.Path
+	}
+	for _, category := range item.Categories {
+		file.Checks = append(file.Checks, Check{Category: category})
+	}
+	return file
+}
+
+// State derives the file's state. A skip reason excuses only a file that has no checks.
+func (f File) State() State {
+	if slices.ContainsFunc(f.Findings, Finding.Blocks) {
+		return Failed
+	}
+	if len(f.Checks) == 0 {
+		if f.Skip != "" {
+			return Skipped
+		}
+		return Incomplete
+	}
+	state := Passed
+	for _, check := range f.Checks {
+		state = join(state, check.State())
+	}
+	return state
+}
+
+// Check gives the file's check under a category, or nil.
+func (f *File) Check(category change.Category) *Check {
+	at := slices.IndexFunc(f.Checks, func(check Check) bool { return check.Category == category })
+	if at < 0 {
+		return nil
+	}
+	return &f.Checks[at]
+}
+
+// Open lists the categories whose checks lack a complete answer.
+func (f File) Open() []change.Category {
+	var open []change.Category
+	for _, check := range f.Checks {
+		if !check.Whole() {
+			open = append(open, check.Category)
+		}
+	}
+	return open
+}
+
+// Usage is the cost of the file's checks.
+func (f File) Usage() Usage {
+	var usage Usage
+	for _, check := range f.Checks {
+		usage = usage.Plus(check.Usage)
+	}
+	return usage
+}
+
+// AllFindings yields each of the file's findings, in a check or not, with the category that it is filed under.
+func (f *File) AllFindings() iter.Seq2[change.Category, *Finding] {
+	return func(yield func(change.Category, *Finding) bool) {
+		for _, check := range f.Checks {
+			for i := range check.Findings {
+				if !yield(check.Category, &check.Findings[i]) {
+					return
+				}
+			}
+		}
+		for i := range f.Findings {
+			if !yield(f.Findings[i].Category, &f.Findings[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Clone gives a file whose checks and findings can be changed without changing f's.
+func (f File) Clone() File {
+	f.Checks, f.Findings = slices.Clone(f.Checks), slices.Clone(f.Findings)
+	for i := range f.Checks {
+		f.Checks[i].Findings = slices.Clone(f.Checks[i].Findings)
+	}
+	return f
+}
+
+// Join gives the file with what other checkers have said about it. Evidence only accumulates:
+// no part closes a gap of another, or removes a finding.
+func (f File) Join(parts ...File) File {
+	f = f.Clone()
+	for _, part := range parts {
+		f.Digest = cmp.Or(f.Digest, part.Digest)
+		f.Findings = append(f.Findings, part.Findings...)
+		for _, check := range part.Checks {
+			if own := f.Check(check.Category); own != nil {
+				*own = own.join(check)
+			} else {
+				check.Findings = slices.Clone(check.Findings)
+				f.Checks = append(f.Checks, check)
+			}
+		}
+	}
+	f.settle()
+	return f
+}
+
+// settle puts the checks in order, and each finding into the check of its category, if there is one.
+func (f *File) settle() {
+	slices.SortStableFunc(f.Checks, func(a, b Check) int { return a.Category.Compare(b.Category) })
+	var loose []Finding
+	for _, finding := range f.Findings {
+		check := f.Check(finding.Category)
+		if check == nil {
+			loose = append(loose, finding)
+			continue
+		}
+		finding.Category = ""
+		check.Findings = append(check.Findings, finding)
+	}
+	f.Findings = distinct(loose)
+	for i := range f.Checks {
+		f.Checks[i].Findings = distinct(f.Checks[i].Findings)
+	}
+	hasCheck := func(category change.Category) bool { return f.Check(category) != nil }
+	f.Unexamined = slices.DeleteFunc(slices.Clone(f.Unexamined), hasCheck)
+	f.markEchoes()
+	f.staySkipped()
+}
+
+// staySkipped keeps rules alone from passing a skipped file. It keeps its checks only while they fail or are incomplete.
+func (f *File) staySkipped() {
+	if f.Skip == "" || f.State() != Passed {
+		return
+	}
+	for _, check := range f.Checks {
+		for _, finding := range check.Findings {
+			finding.Category = check.Category
+			f.Findings = append(f.Findings, finding)
+		}
+	}
+	f.Checks = nil
+}

@@ -1,0 +1,93 @@
+package run
+
+// This file turns the answers about a file into its checks.
+
+import (
+	"slices"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+)
+
+// conclude gives one part for each answer, which [review.File.Join] puts together.
+func (r *run) conclude(of subject, layout layout, answers []answer) []review.File {
+	drafts := r.findings(of, layout, answers)
+	parts := make([]review.File, len(answers))
+	for i, a := range answers {
+		for _, category := range layout.selected {
+			var own []*draft
+			for _, d := range drafts {
+				if d.origin.Checker == a.checker.Name && d.category == category {
+					own = append(own, d)
+				}
+			}
+			ended, exists := a.checkUnder(category, layout, of, own)
+			if exists {
+				parts[i].Checks = append(parts[i].Checks, ended)
+			}
+			// Join moves each into the check of its category, if any checker has made one.
+			for _, d := range own {
+				d.finding.Category = category
+				parts[i].Findings = append(parts[i].Findings, d.finding)
+			}
+		}
+	}
+	return parts
+}
+
+// checkUnder gives one checker's part of a check, without its findings. It has one
+// where it could have failed the check, and where it does fail it or leaves it incomplete.
+func (a answer) checkUnder(category change.Category, layout layout, of subject, drafts []*draft) (_ review.Check, exists bool) {
+	coverage := coverageOf(a.Result, category)
+	tookPart := slices.Contains(a.asked, category) && !standsAside(coverage)
+	isJudge := tookPart && judges(a.abilities, category)
+	// A failure must show somewhere. That of a checker of files which judges nothing here goes into every check.
+	hasNoOtherCheck := a.checker.File != nil && len(judged(layout.selected, a.abilities)) == 0
+	tally := tallyOf(category, of.diff.Edits(), coverage)
+	fallsShort := tookPart && hasNoOtherCheck && !tally.Whole()
+	wouldBlock := slices.ContainsFunc(drafts, func(d *draft) bool { return d.ruling == review.Block })
+	switch {
+	case isJudge:
+		tally.ExaminedBy(a.checker.Name, narrowness(a.abilities, category)...)
+	case fallsShort:
+		tally.ExaminedBy(a.checker.Name, a.incidental())
+	case wouldBlock:
+		coverage = []check.Coverage{{Whole: true}}
+		tally = tallyOf(category, 1, coverage)
+		tally.ExaminedBy(a.checker.Name, a.incidental())
+	default:
+		return review.Check{}, false
+	}
+	for i, related := range of.related {
+		shows := func(coverage check.Coverage) bool { return slices.Contains(coverage.Related, i) }
+		if slices.ContainsFunc(coverage, shows) {
+			tally.ShowedRelated(related.Context)
+		}
+	}
+	ended := tally.End()
+	ended.Detail = of.masker.Text(ended.Detail)
+	// The cost of a checker of the change is in its own check.
+	if a.checker.File != nil {
+		ended.Usage, ended.Saved, ended.Cached = costOf(coverage)
+	}
+	return ended, true
+}
+
+// incidental names what a checker has looked for under a category that it does not claim to judge.
+func (a answer) incidental() string { return "what " + a.checker.Name + " reports" }
+
+// distrust gives every check a gap if the reviewer is below policy's minimum.
+func (r *run) distrust(file *review.File) {
+	gap, short := r.job.Policy.Minimum.Shortfall(r.reviewer.Measured)
+	if !short || file.Skip != "" {
+		return
+	}
+	for i, ended := range file.Checks {
+		// An outage gives way, or a team that lets outages through would accept that reviewer after all.
+		// But a model that was never reached may well be measured: nobody could tell which one it is.
+		if ended.Reason == "" || ended.Reason.IsOutage() && r.reviewer.Known() {
+			file.Checks[i].Gap = gap
+		}
+	}
+}

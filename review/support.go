@@ -1,0 +1,27 @@
+package review
+
+// This file holds what a finding can bring along besides its message. All of its text is untrusted.
+
+// Location is a place in the project that helps to understand a finding, such as a caller or a step of a data flow.
+type Location struct {
+	Path string `json:"path"`
+	// Line is numbered as after the change, and is 0 for the file as a whole.
+	Line    int    `json:"line"`
+	EndLine int    `json:"end_line,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Edit is one part of a fix. It replaces complete lines, each with its line ending.
+type Edit struct {
+	Path string `json:"path"`
+	// Line is where Old starts. If Old is empty, New goes above that line.
+	Line int    `json:"line"`
+	Old  string `json:"old"`
+	New  string `json:"new"`
+}
+
+// Evidence is a command that shows a fault, and what it printed.
+type Evidence struct {
+	Command string `json:"command"`
+	Output  string `json:"output"`
+}
