@@ -12,7 +12,7 @@ import (
 )
 
 // samples name the reports in testdata.
-var samples = []string{"model", "person", "hostile", "empty", "shard"}
+var samples = []string{"model", "person", "hostile", "empty", "shard", "partial"}
 
 func sample(t *testing.T, name string) *review.Report {
 	t.Helper()

@@ -63,7 +63,7 @@ func TestAnEchoIsShownOnceWithItsCategories(t *testing.T) {
 
 func TestAnEchoIsShownIfItsOriginalCannotStandForIt(t *testing.T) {
 	for name, spoil := range map[string]func(*review.File, *review.Finding){
-		"gone": func(_ *review.File, finding *review.Finding) { finding.Fingerprint = "another" },
+		"gone":      func(_ *review.File, finding *review.Finding) { finding.Fingerprint = "another" },
 		"dismissed": func(_ *review.File, finding *review.Finding) { finding.Dismissed = &review.Waiver{By: "maintainer"} },
 	} {
 		report := sample(t, "model")

@@ -24,13 +24,10 @@ type Section struct {
 	Found, Blocking int
 	// Unfinished counts the category's checks that have no whole answer.
 	Unfinished int
-	// examined counts the checks that a tick could stand for. limited counts the others, and limits says what they looked for.
-	examined   int
-	limits     []string
-	limited    int
-	unexamined int
-	// byRules is set if some check had no model behind it.
-	byRules bool
+	// These count the files: by whether a model has examined the category, rules alone have, a checker
+	// has looked for just some kinds of fault, or nothing has. limits names those kinds.
+	byModel, byRules, limited, unexamined int
+	limits                                []string
 }
 
 // isEmpty reports whether it has nothing to say but that there is nothing.
@@ -79,35 +76,33 @@ func (s *Section) countCheck(check review.Check) {
 	if !check.Whole() {
 		s.Unfinished++
 	}
-	limit := limitOf(check)
-	if limit == "" {
-		s.examined++
-		isModel := func(checker string) bool { return checker == review.Ask || checker == review.Repair }
-		s.byRules = s.byRules || len(check.ExaminedBy) > 0 && !slices.ContainsFunc(check.ExaminedBy, isModel)
-		return
-	}
-	s.limited++
-	if !slices.Contains(s.limits, limit) {
-		s.limits = append(s.limits, limit)
+	isModel := func(checker string) bool { return checker == review.Ask || checker == review.Repair }
+	switch limit := limitOf(check); {
+	case limit != "":
+		s.limited++
+		if !slices.Contains(s.limits, limit) {
+			s.limits = append(s.limits, limit)
+		}
+	// In a report of an earlier release, a check names nobody and is the model's.
+	case len(check.ExaminedBy) == 0 || slices.ContainsFunc(check.ExaminedBy, isModel):
+		s.byModel++
+	default:
+		s.byRules++
 	}
 }
 
-// reach says how far a category was examined, where that was not by a model and in every file.
+// reach says how far a category was examined, where that was not by a model in every file.
 func (s *Section) reach() string {
 	var parts []string
-	if s.examined > 0 {
-		how := "examined in "
-		if s.byRules {
-			how = "examined, at least by rules, in "
+	add := func(how string, files int) {
+		if files > 0 {
+			parts = append(parts, how+" in "+english.Plural(files, "file", ""))
 		}
-		parts = append(parts, how+english.Plural(s.examined, "file", ""))
 	}
-	if s.limited > 0 {
-		parts = append(parts, "checked for "+strings.Join(s.limits, " or ")+" in "+english.Plural(s.limited, "file", ""))
-	}
-	if s.unexamined > 0 {
-		parts = append(parts, notExamined+" in "+english.Plural(s.unexamined, "file", ""))
-	}
+	add("examined", s.byModel)
+	add("examined by rules alone", s.byRules)
+	add("checked for "+strings.Join(s.limits, " or "), s.limited)
+	add(notExamined, s.unexamined)
 	text := strings.Join(parts, "; ")
 	return strings.ToUpper(text[:1]) + text[1:]
 }
@@ -127,13 +122,13 @@ func (s *Section) remark(report *review.Report) string {
 		return ""
 	case s.Unfinished > 0:
 		return "Incomplete for " + english.Plural(s.Unfinished, "file", "")
-	case s.limited+s.unexamined > 0 || s.byRules && !byPerson:
+	case s.byRules+s.limited+s.unexamined > 0 && !byPerson:
 		return s.reach()
 	case len(s.Findings) > 0:
 		return ""
 	case s.Found > 0:
 		return "Nothing that is not listed elsewhere"
-	case s.examined == 0 && !byPerson:
+	case s.byModel == 0 && !byPerson:
 		return "No file was checked in this category"
 	case byPerson && len(report.FilesIn(review.Incomplete)) > 0:
 		return "No comments so far"

@@ -15,7 +15,7 @@ import (
 )
 
 func TestGoldenReviews(t *testing.T) {
-	for _, name := range []string{"model", "person", "hostile", "empty", "shard"} {
+	for _, name := range []string{"model", "person", "hostile", "empty", "shard", "partial"} {
 		t.Run(name, func(t *testing.T) {
 			report := golden.ReadJSON[review.Report](t, "../testdata/"+name+".json")
 			golden.CheckPDF(t, name+".pdf.txt", func(w io.Writer) error {

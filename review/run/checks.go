@@ -75,7 +75,7 @@ func (a answer) checkUnder(category change.Category, layout layout, of subject, 
 }
 
 // incidental names what a checker has looked for under a category that it does not claim to judge.
-func (a answer) incidental() string { return "what " + a.checker.Name + " reports" }
+func (a answer) incidental() string { return a.checker.Name + " findings" }
 
 // distrust gives every check a gap if the reviewer is below policy's minimum.
 func (r *run) distrust(file *review.File) {

@@ -29,6 +29,7 @@ func TestGoldenReportPane(t *testing.T) {
 	check("report-running.txt", "model", false)
 	check("report-person.txt", "person", true)
 	check("report-hostile.txt", "hostile", true)
+	check("report-partial.txt", "partial", true)
 }
 
 func TestMovingThroughTheReportPane(t *testing.T) {
