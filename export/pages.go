@@ -62,6 +62,9 @@ func frontBlocks(stamp document.Stamp, report *review.Report, outline *Outline) 
 		about.Add("Reviewer", report.Reviewer.Person)
 	}
 	banner := banners[outline.State]
+	if outline.State == review.Passed && len(NotExamined(report)) > 0 {
+		banner.Text += ", but examined only in part"
+	}
 	if report.Scope.Shard != nil && outline.State == review.Passed {
 		// One shard that passed does not approve the change.
 		banner = banners[review.Incomplete]
@@ -131,7 +134,7 @@ func fileBlocks(report *review.Report) []document.Block {
 	table := document.Table{Columns: []document.Column{{Title: "File", Share: 7}, {Title: "State", Share: 3}}}
 	share := 1.0
 	if slices.ContainsFunc(report.Files, isPartlyExamined) {
-		share = 1.8 // for words in place of marks
+		share = 1.5 // for words in place of marks
 	}
 	for _, category := range categories {
 		title := cmp.Or(shortTitles[category], category.Title())
@@ -148,14 +151,21 @@ func fileBlocks(report *review.Report) []document.Block {
 		}
 		table.Rows = append(table.Rows, row)
 	}
-	return []document.Block{table}
+	if !slices.ContainsFunc(report.Files, func(file review.File) bool { return len(file.Unexamined) > 0 }) {
+		return []document.Block{table}
+	}
+	return []document.Block{table, document.Aside(Mark(review.Unexamined) + " stands for " + notExamined + ".")}
 }
 
 func cellText(shown cell) document.Text {
-	if shown.words != "" {
+	switch {
+	case shown.state == review.Unexamined:
+		return document.Muted(Mark(shown.state)) // the columns are too narrow for the words
+	case shown.words != "":
 		return document.Muted(shown.words)
+	default:
+		return document.Text{{Icon: stateIcons[shown.state]}}
 	}
-	return document.Text{{Icon: stateIcons[shown.state]}}
 }
 
 func findingBlocks(section Section) []document.Block {

@@ -1,13 +1,12 @@
 package change
 
-import "sync"
-
-const (
-	// mostKeptBytes bounds the diffs that stay in memory. That is about 1,000 files of ordinary length.
-	mostKeptBytes = 40 << 20
-	// rowBytes is what a row takes in memory besides its text.
-	rowBytes = 56
+import (
+	"strings"
+	"sync"
 )
+
+// mostKeptBytes bounds the diffs that stay in memory. That is over 1,000 files of ordinary length.
+const mostKeptBytes = 16 << 20
 
 // Diffs loads and compares each file of a change once, for all who ask. Past a bound on memory,
 // a further file is read again each time. It is safe for concurrent use.
@@ -21,7 +20,7 @@ type Diffs struct {
 
 // comparison is what [Compare] gave.
 type comparison struct {
-	diff *Diff
+	diff *packedDiff
 	skip Skip
 	err  error
 }
@@ -31,7 +30,7 @@ func NewDiffs(source Source) *Diffs {
 	return &Diffs{source: source, compared: map[Entry]func() comparison{}}
 }
 
-// Of is [Compare] for one of the source's files. Nobody may alter the diff.
+// Of is [Compare] for one of the source's files.
 func (d *Diffs) Of(entry Entry) (*Diff, Skip, error) {
 	d.mu.Lock()
 	compare, known := d.compared[entry]
@@ -41,27 +40,30 @@ func (d *Diffs) Of(entry Entry) (*Diff, Skip, error) {
 	}
 	d.mu.Unlock()
 	result := compare()
-	return result.diff, result.skip, result.err
+	if result.diff == nil {
+		return nil, result.skip, result.err
+	}
+	return result.diff.unpack(), "", nil
 }
 
-func (d *Diffs) compare(entry Entry) (result comparison) {
+func (d *Diffs) compare(entry Entry) comparison {
 	before, after, err := d.source.Load(entry)
 	if err != nil {
 		return comparison{err: err}
 	}
-	result.diff, result.skip, result.err = Compare(entry, before, after)
-	if result.diff == nil {
-		return result
+	diff, skip, err := Compare(entry, before, after)
+	if diff == nil {
+		return comparison{skip: skip, err: err}
 	}
-	size := len(before.Data) + len(after.Data) + rowBytes*len(result.diff.Rows)
+	packed := pack(diff)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.keptBytes+size > mostKeptBytes {
+	if d.keptBytes+packed.size() > mostKeptBytes {
 		delete(d.compared, entry)
 	} else {
-		d.keptBytes += size
+		d.keptBytes += packed.size()
 	}
-	return result
+	return comparison{diff: packed}
 }
 
 // Texts gives both sides of a file, with a line feed after each line. It reports whether they could be read.
@@ -79,4 +81,49 @@ func (d *Diffs) Texts(entry Entry) (before, after string, isRead bool) {
 		return "", "", false
 	}
 	return Decode(old.Data), Decode(updated.Data), true
+}
+
+// packedDiff holds a diff in about a third of its memory: the text once, and two bytes for each row.
+type packedDiff struct {
+	// bare has no rows, lines or edits.
+	bare Diff
+	text string
+	// ops say on which sides each row is, and marks what its own Op is. They differ where only a line's form has changed.
+	ops, marks []Op
+}
+
+func pack(diff *Diff) *packedDiff {
+	p := &packedDiff{bare: *diff, text: diff.Text(), ops: make([]Op, len(diff.Rows)), marks: make([]Op, len(diff.Rows))}
+	p.bare.Rows, p.bare.Lines, p.bare.edits = nil, nil, nil
+	for i, row := range diff.Rows {
+		p.ops[i], p.marks[i] = row.Op, row.Op
+		if row.Old > 0 && row.New > 0 {
+			p.ops[i] = Keep
+		}
+	}
+	return p
+}
+
+func (p *packedDiff) size() int { return len(p.text) + len(p.ops) + len(p.marks) }
+
+func (p *packedDiff) unpack() *Diff {
+	diff := p.bare
+	diff.Lines = make([]string, 0, len(p.ops))
+	before := make([]string, 0, len(p.ops))
+	for i, text := range strings.Split(p.text, "\n") {
+		if p.ops[i] != Add {
+			before = append(before, text)
+		}
+		if p.ops[i] != Remove {
+			diff.Lines = append(diff.Lines, text)
+		}
+	}
+	diff.Rows = rowsOf(p.ops, before, diff.Lines)
+	for i, mark := range p.marks {
+		diff.Rows[i].Op = mark
+		if mark != Keep {
+			diff.edits = append(diff.edits, i)
+		}
+	}
+	return &diff
 }

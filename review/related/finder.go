@@ -75,11 +75,15 @@ func Open(
 	if err != nil {
 		return nil, err
 	}
-	f.relatives, f.sources = graph.Build(index).Relatives(), sourcesOf(index)
+	var altered []string
+	for _, n := range f.needs {
+		altered = append(altered, slices.Concat(n.changed, n.lost, n.vanished)...)
+	}
+	f.relatives, f.sources = graph.Build(index).Relatives(), sourcesOf(index, altered...)
 	f.definers = map[string][]*source{}
 	for _, name := range slices.Sorted(maps.Keys(f.sources)) {
-		for _, d := range f.sources[name].definitions {
-			f.definers[d.name] = append(f.definers[d.name], f.sources[name])
+		for defined := range f.sources[name].names {
+			f.definers[defined] = append(f.definers[defined], f.sources[name])
 		}
 	}
 	return f, nil
@@ -161,7 +165,12 @@ func (f *Finder) indexOf(ctx context.Context, paths []string) (*graph.Index, err
 	return graph.Update(ctx, graph.Options{Source: someFiles{f.project, paths}, Details: graph.Links})
 }
 
-func sourcesOf(index *graph.Index) map[string]*source {
+// sourcesOf takes the names whose uses will be asked for.
+func sourcesOf(index *graph.Index, names ...string) map[string]*source {
+	sought := map[string]bool{}
+	for _, name := range names {
+		sought[name] = true
+	}
 	sources := map[string]*source{}
 	for _, file := range index.Files {
 		if file.Omitted != "" || parse.LanguageOf(file.Path) == nil {
@@ -169,7 +178,7 @@ func sourcesOf(index *graph.Index) map[string]*source {
 		}
 		text, _ := index.Source.Text(file.Path) // a file that has gone meanwhile shows as empty
 		lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-		sources[file.Path] = newSource(file.Path, lines, file.Symbols)
+		sources[file.Path] = newSource(file.Path, lines, file.Symbols, sought)
 	}
 	return sources
 }

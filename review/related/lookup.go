@@ -44,7 +44,7 @@ func (f *Finder) LookUp(ctx context.Context, query review.Query, near string) (_
 	if err != nil {
 		return nil, false, err
 	}
-	sources := sourcesOf(index)
+	sources := sourcesOf(index, name)
 	more = found.partial || len(sources) < len(holders)
 	var pieces []piece
 	for _, file := range parsed {

@@ -133,7 +133,7 @@ func (p picker) definitions() (named, alsoCalled []piece) {
 		}
 	}
 	for _, name := range p.needs.used {
-		definers := slices.Compact(slices.Clone(p.finder.definers[name]))
+		definers := p.finder.definers[name]
 		if resolved[name] || len(definers) != 1 || !slices.Contains(p.others(), definers[0]) {
 			continue
 		}
@@ -174,7 +174,7 @@ func (p picker) users() (callers, tests []piece) {
 	for _, other := range p.others() {
 		var found []piece
 		for _, name := range p.needs.changed {
-			isOnlyOurs := len(slices.Compact(slices.Clone(p.finder.definers[name]))) == 1 && p.meansTheSame(name, other)
+			isOnlyOurs := len(p.finder.definers[name]) == 1 && p.meansTheSame(name, other)
 			for _, line := range other.usesOf(name) {
 				if !notAUse.MatchString(other.lines[line-1]) && (isOnlyOurs || p.calls(other, line)) {
 					found = withUse(found, other, name, line, review.Caller)

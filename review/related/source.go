@@ -35,7 +35,7 @@ type source struct {
 	// names holds theirs, and holder has for each line the place among them, from 1, of the one around it.
 	names  map[string]bool
 	holder []int
-	// linesWith gives the lines that hold each word.
+	// linesWith gives the lines that hold each of the words whose uses are sought.
 	linesWith func() map[string][]int
 }
 
@@ -55,10 +55,10 @@ var (
 )
 
 func readSource(path string, lines []string) *source {
-	return newSource(path, lines, parse.LanguageOf(path).Read(strings.Join(lines, "\n")).Symbols)
+	return newSource(path, lines, parse.LanguageOf(path).Read(strings.Join(lines, "\n")).Symbols, nil)
 }
 
-func newSource(path string, lines []string, symbols []parse.Symbol) *source {
+func newSource(path string, lines []string, symbols []parse.Symbol, sought map[string]bool) *source {
 	s := &source{path: path, lines: lines}
 	inFunction := make([]bool, len(lines)+1)
 	for _, symbol := range symbols {
@@ -90,15 +90,18 @@ func newSource(path string, lines []string, symbols []parse.Symbol) *source {
 			s.holder[line] = i + 1
 		}
 	}
-	s.linesWith = sync.OnceValue(s.indexWords)
+	s.linesWith = sync.OnceValue(func() map[string][]int { return s.indexWords(sought) })
 	return s
 }
 
-func (s *source) indexWords() map[string][]int {
+// indexWords leaves out the other words, which would take more memory than the file itself.
+func (s *source) indexWords(sought map[string]bool) map[string][]int {
 	linesWith := map[string][]int{}
 	for i, text := range s.lines {
 		for word := range wordsIn(text) {
-			linesWith[word] = append(linesWith[word], i+1)
+			if sought[word] {
+				linesWith[word] = append(linesWith[word], i+1)
+			}
 		}
 	}
 	return linesWith
@@ -138,7 +141,7 @@ func (s *source) definitionAt(line int) (around definition, found bool) {
 	return s.definitions[s.holder[line]-1], true
 }
 
-// usesOf lists the lines that hold a name, other than those that define it.
+// usesOf lists the lines that hold a sought name, other than those that define it.
 func (s *source) usesOf(name string) []int {
 	return slices.DeleteFunc(slices.Clone(s.linesWith()[name]), func(line int) bool {
 		d, _ := s.definitionAt(line)

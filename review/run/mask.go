@@ -30,6 +30,7 @@ func (r *run) newSubject(diff *change.Diff) subject {
 		of.masked, of.masker = mask(diff, r.masker)
 	}
 	if !of.hasSecrets() && len(diff.Rows) > 0 {
+		of.masked = diff
 		r.withoutSecrets.Store(diff.Entry, true)
 	}
 	of.placer = review.NewPlacer(diff, of.masked, definitionsIn(diff.Entry.Path()))

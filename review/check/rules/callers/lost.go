@@ -102,6 +102,10 @@ func findLosses(ctx context.Context, whole *check.Change) ([]*loss, error) {
 			if ctx.Err() == nil {
 				files[i] = compare(whole.Diffs, item)
 			}
+			// Most files lose nothing, and all of them are in memory at once.
+			if files[i] != nil && len(files[i].definitions) == 0 {
+				files[i].before.text = ""
+			}
 			return ctx.Err()
 		})
 	}
