@@ -58,8 +58,10 @@ func (c Check) join(other Check) Check {
 		c.Only = union(c.Only, other.Only)
 	}
 	c.ExaminedBy = union(c.ExaminedBy, other.ExaminedBy)
-	if !other.Whole() {
-		c.Gap, c.whole = c.with(other.Gap), false
+	for _, part := range []Check{c, other} {
+		if !part.Whole() {
+			c.Gap, c.whole = c.with(part.Gap), false
+		}
 	}
 	c.Findings = slices.Concat(c.Findings, other.Findings)
 	c.Covered, c.Context = merged(slices.Concat(c.Covered, other.Covered)), slices.Concat(c.Context, other.Context)

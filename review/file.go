@@ -154,9 +154,11 @@ func (f *File) settle() {
 	f.staySkipped()
 }
 
-// staySkipped keeps rules alone from passing a skipped file. It keeps its checks only while they fail or are incomplete.
+// staySkipped keeps rules alone from passing a skipped file. It keeps its checks only while they fail or
+// are incomplete, or if they record a person's approval.
 func (f *File) staySkipped() {
-	if f.Skip == "" || f.State() != Passed {
+	isApproved := func(check Check) bool { return check.Approved != nil }
+	if f.Skip == "" || f.State() != Passed || slices.ContainsFunc(f.Checks, isApproved) {
 		return
 	}
 	for _, check := range f.Checks {

@@ -52,8 +52,8 @@ type (
 func (r *Report) MarshalJSON() ([]byte, error) {
 	doc := reportJSON{SchemaVersion: SchemaVersion, State: r.State(), plainReport: plainReport(*r), Dollars: r.Dollars()}
 	for _, check := range r.ChangeChecks {
-		if !check.Finished() {
-			check.Gap = cmp.Or(check.Gap, notReviewed)
+		if !check.Finished() && check.Reason == "" {
+			check.Gap = notReviewed
 		}
 		written := changeCheckJSON{r.StateOf(&check), check}
 		doc.ChangeChecks = append(doc.ChangeChecks, written)
@@ -85,21 +85,36 @@ func (r *Report) UnmarshalJSON(data []byte) error {
 	for file, check := range r.Checks() {
 		file.Deep = file.Deep || r.Reviewer.PromptVersion == 1 && len(check.Context) > 0
 	}
+	if err := r.readChangeChecks(doc.ChangeChecks, doc.WholeChange); err != nil {
+		return err
+	}
+	return agree("the review", doc.State, r.State())
+}
+
+// readChangeChecks takes the model's check under its former name too, which may be nil.
+func (r *Report) readChangeChecks(all []changeCheckJSON, whole *changeCheckJSON) error {
+	for _, stored := range all {
+		r.ChangeChecks = append(r.ChangeChecks, stored.read())
+	}
 	// An earlier release wrote only whole_change.
-	if doc.WholeChange != nil && doc.WholeChange.Checker == "" {
-		doc.WholeChange.Checker, doc.WholeChange.Title = WholeChecker, WholeTitle
-		doc.ChangeChecks = append(doc.ChangeChecks, *doc.WholeChange)
+	if whole != nil && r.ChangeCheck(WholeChecker) == nil {
+		whole.Checker, whole.Title = WholeChecker, WholeTitle
+		r.ChangeChecks = append(r.ChangeChecks, whole.read())
 	}
-	for _, stored := range doc.ChangeChecks {
-		stored.Outcome = cmp.Or(outcomes[stored.State], Ran)
-		r.ChangeChecks = append(r.ChangeChecks, stored.ChangeCheck)
-	}
-	for i, stored := range doc.ChangeChecks {
+	for i, stored := range all {
 		if err := agree(fmt.Sprintf("the check %q", stored.Checker), stored.State, r.StateOf(&r.ChangeChecks[i])); err != nil {
 			return err
 		}
 	}
-	return agree("the review", doc.State, r.State())
+	if whole == nil {
+		return nil
+	}
+	return agree("whole_change", whole.State, r.StateOf(r.ChangeCheck(WholeChecker)))
+}
+
+func (c changeCheckJSON) read() ChangeCheck {
+	c.Outcome = cmp.Or(outcomes[c.State], Ran)
+	return c.ChangeCheck
 }
 
 // outcomes holds those that only a change check's state records.

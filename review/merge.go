@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,25 +17,20 @@ func Merge(reports []*Report) (*Report, error) {
 	if len(reports) == 0 {
 		return nil, errors.New("there is no report to merge")
 	}
-	first := reports[0]
-	if len(reports) == 1 && first.Scope.Shard == nil {
-		return first, nil
+	if len(reports) == 1 && reports[0].Scope.Shard == nil {
+		return reports[0], nil
 	}
-	merged := *first
-	merged.Files, merged.Usage, merged.Overall, merged.Scope.Shard = nil, Usage{}, Overall{}, nil
-	merged.ChangeChecks, merged.Unavailable = nil, nil
-	byIndex := map[int]*Report{}
-	for i, report := range reports {
-		if err := merged.admit(report, first.Scope.Shard); err != nil {
-			return nil, fmt.Errorf("report %d %w", i+1, err)
-		}
-		if byIndex[report.Scope.Shard.Index] != nil {
-			return nil, fmt.Errorf("shard %d is given twice", report.Scope.Shard.Index)
-		}
-		byIndex[report.Scope.Shard.Index] = report
+	byIndex, lead, err := admit(reports)
+	if err != nil {
+		return nil, err
 	}
+	shard := lead.Scope.Shard
+	merged := &Report{
+		Scope: lead.Scope, Reviewer: lead.Reviewer, Checkers: lead.Checkers, Version: lead.Version, StartedAt: lead.StartedAt,
+	}
+	merged.Scope.Shard = nil
 	taken := map[int]int{}
-	for _, assignment := range first.Scope.Shard.Plan {
+	for _, assignment := range shard.Plan {
 		file, err := assignment.take(byIndex[assignment.Shard], taken[assignment.Shard])
 		if err != nil {
 			return nil, err
@@ -43,11 +39,8 @@ func Merge(reports []*Report) (*Report, error) {
 		merged.Files = append(merged.Files, file)
 	}
 	owners := map[string]int{}
-	for index := 1; index <= first.Scope.Shard.Count; index++ {
+	for _, index := range slices.Sorted(maps.Keys(byIndex)) {
 		report := byIndex[index]
-		if report == nil {
-			continue
-		}
 		if err := merged.absorb(report, report.Files[taken[index]:]); err != nil {
 			return nil, fmt.Errorf("shard %d %w", index, err)
 		}
@@ -57,12 +50,12 @@ func Merge(reports []*Report) (*Report, error) {
 		return nil, err
 	}
 	// A shard that had nothing to review leaves no gap, and is missing all the same.
-	for index := 1; index <= first.Scope.Shard.Count; index++ {
+	for index := 1; index <= shard.Count; index++ {
 		if byIndex[index] == nil && !merged.lacksAShard() {
 			return nil, fmt.Errorf("shard %d is missing", index)
 		}
 	}
-	return &merged, nil
+	return merged, nil
 }
 
 func (r *Report) lacksAShard() bool {
@@ -79,38 +72,82 @@ func missingShard(index int) Gap {
 	return Gap{MissingShard, fmt.Sprintf(detail, index)}
 }
 
-// admit checks that a report is a shard of the same review by the same reviewer.
-func (r *Report) admit(part *Report, plan *Shard) error {
-	shard := part.Scope.Shard
+// admit checks that the reports are shards of one review by one reviewer, and gives a copy of each by its index.
+// The lead is the one that knows most about that reviewer, in whichever order they come.
+func admit(reports []*Report) (byIndex map[int]*Report, lead *Report, _ error) {
+	byIndex = map[int]*Report{}
+	for i, report := range reports {
+		if err := report.splitsAs(reports[0]); err != nil {
+			return nil, nil, fmt.Errorf("report %d %w", i+1, err)
+		}
+		index := report.Scope.Shard.Index
+		if byIndex[index] != nil {
+			return nil, nil, fmt.Errorf("shard %d is given twice", index)
+		}
+		byIndex[index] = report.Clone()
+	}
+	lead = slices.MaxFunc(reports, func(a, b *Report) int {
+		return cmp.Or(cmp.Compare(a.Reviewer.knowledge(), b.Reviewer.knowledge()), b.Scope.Shard.Index-a.Scope.Shard.Index)
+	})
+	for i, report := range reports {
+		if report.Scope.Shard.Instructions != lead.Scope.Shard.Instructions || !report.sameJudge(lead) {
+			return nil, nil, fmt.Errorf("report %d has another model, prompt or policy than the others", i+1)
+		}
+	}
+	return byIndex, lead, nil
+}
+
+// splitsAs checks that a report is a shard of the same change as the first, which has passed this check itself.
+func (r *Report) splitsAs(first *Report) error {
+	shard := r.Scope.Shard
 	switch {
 	case shard == nil || shard.Index < 1 || shard.Index > shard.Count || shard.Count > MaxShards:
 		return errors.New("is not a shard; make each with `orangu ci --shard I/N`")
-	case part.Scope.Head != r.Scope.Head || part.Scope.Base != r.Scope.Base || part.Scope.Mode != r.Scope.Mode:
+	case r.Scope.Head != first.Scope.Head || r.Scope.Base != first.Scope.Base || r.Scope.Mode != first.Scope.Mode:
 		return errors.New("reviews other commits than the first")
-	case shard.Count != plan.Count || !reflect.DeepEqual(shard.Plan, plan.Plan):
+	case shard.Count != first.Scope.Shard.Count || !reflect.DeepEqual(shard.Plan, first.Scope.Shard.Plan):
 		return errors.New("splits the review differently from the first")
-	case shard.Instructions != plan.Instructions || !r.sameJudge(part):
-		return errors.New("has another model, prompt or policy than the others")
-	case r.Reviewer.Model == "":
-		r.Reviewer, r.Checkers = part.Reviewer, part.Checkers
 	}
 	return nil
 }
 
-// sameJudge reports whether two shards were reviewed in the same way.
-func (r *Report) sameJudge(other *Report) bool {
-	ours, theirs := r.Reviewer, other.Reviewer
-	// A reviewer may bring a confidence of its own, which a shard that never reached it cannot know.
-	bothKnown := ours.Known() && theirs.Known()
-	if ours.Blocks.Severity != theirs.Blocks.Severity || bothKnown && ours.Blocks != theirs.Blocks {
+// knowledge is how much a shard has learned about its model.
+type knowledge int
+
+const (
+	// A shard with no files never asks, and so may not even have the model's name.
+	knowsNothing knowledge = iota
+	knowsName
+	knowsModel
+)
+
+func (r Reviewer) knowledge() knowledge {
+	switch {
+	case r.Known():
+		return knowsModel
+	case r.Model != "":
+		return knowsName
+	default:
+		return knowsNothing
+	}
+}
+
+// sameJudge reports whether a shard was reviewed in the same way as the lead, as far as it can tell.
+func (r *Report) sameJudge(lead *Report) bool {
+	ours, theirs := r.Reviewer, lead.Reviewer
+	switch {
+	case ours.Blocks.Severity != theirs.Blocks.Severity:
 		return false
-	}
-	// A shard with no files never asks, and so may not know the model.
-	if ours.Model == "" || theirs.Model == "" {
+	case ours.knowledge() == knowsNothing:
 		return true
+	case ours.named() != theirs.named():
+		return false
+	// The model decides how it is asked, and may bring a confidence of its own. A shard that never reached it has guessed.
+	case ours.knowledge() < theirs.knowledge():
+		return slices.Equal(WithoutModel(r.Checkers), WithoutModel(lead.Checkers))
+	default:
+		return ours.Blocks == theirs.Blocks && ours.PromptVersion == theirs.PromptVersion && slices.Equal(r.Checkers, lead.Checkers)
 	}
-	sameModel := ours.named() == theirs.named() && ours.PromptVersion == theirs.PromptVersion
-	return sameModel && slices.Equal(r.Checkers, other.Checkers)
 }
 
 // absorb takes in all of a shard but its planned files. The others are those that follow them in its report.
@@ -122,6 +159,9 @@ func (r *Report) absorb(part *Report, others []File) error {
 		r.JoinUnchanged(file)
 	}
 	r.Usage, r.Seconds = r.Usage.Plus(part.Usage), max(r.Seconds, part.Seconds)
+	if part.StartedAt.Before(r.StartedAt) {
+		r.StartedAt = part.StartedAt
+	}
 	r.Overall.Summary = append(r.Overall.Summary, part.Overall.Summary...)
 	r.Overall.Notes = union(r.Overall.Notes, part.Overall.Notes)
 	r.NoteUnavailable(part.Unavailable...)
@@ -164,6 +204,11 @@ func (r *Report) settleChangeChecks(owners map[string]int) error {
 			r.ChangeChecks = append(r.ChangeChecks, missing)
 		}
 	}
+	// A review in one piece lists them in the order of its checkers.
+	rank := func(check ChangeCheck) int {
+		return slices.IndexFunc(r.Checkers, func(checker Checker) bool { return checker.Name == check.Checker })
+	}
+	slices.SortStableFunc(r.ChangeChecks, func(a, b ChangeCheck) int { return rank(a) - rank(b) })
 	return nil
 }
 

@@ -65,8 +65,8 @@ func (r *Report) Reject(path, by string, category change.Category, comment strin
 
 // Approve passes the file on a person's word, whatever the model found or left undone.
 func (f *File) Approve(by Waiver) {
-	if f.State() == Incomplete && len(f.Checks) == 0 {
-		f.Checks = []Check{{Category: change.Overall, ExaminedBy: []string{Person}}}
+	if f.Skip == "" && len(f.Checks) == 0 {
+		f.Checks = []Check{Marked(false, nil)}
 	}
 	for i := range f.Checks {
 		check := &f.Checks[i]
@@ -75,19 +75,19 @@ func (f *File) Approve(by Waiver) {
 			check.Gap = Gap{}
 			check.whole = true
 		}
-		for j := range check.Findings {
-			if check.Findings[j].Stands() {
-				check.Findings[j].Dismissed = &by
-			}
+	}
+	for _, finding := range f.AllFindings() {
+		if finding.Stands() {
+			finding.Dismissed = &by
 		}
 	}
 }
 
 // Reject fails the file on a person's word. The rejection joins the category's check or, with none, the first.
 func (f *File) Reject(by string, category change.Category, comment string) {
+	// To remove the rejection must leave the file as it was: skipped, or else incomplete.
 	if len(f.Checks) == 0 {
-		f.Skip = ""
-		f.Checks = []Check{{Category: change.Overall, ExaminedBy: []string{Person}, whole: true}}
+		f.Checks = []Check{Marked(f.Skip != "", nil)}
 	}
 	check := cmp.Or(f.Check(category), &f.Checks[0])
 	check.Findings = append(check.Findings, Finding{

@@ -196,6 +196,12 @@ type Checker struct {
 	Version int    `json:"version"`
 }
 
+// WithoutModel gives those of a report's checkers that take part whichever model reviews.
+func WithoutModel(checkers []Checker) []Checker {
+	isModel := func(checker Checker) bool { return checker == checkers[0] || checker.Name == WholeChecker }
+	return slices.DeleteFunc(slices.Clone(checkers), isModel)
+}
+
 // Unavailability says why a checker left something unexamined, and how to have it examined.
 type Unavailability struct {
 	Checker string `json:"checker"`

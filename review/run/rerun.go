@@ -99,12 +99,8 @@ func (r *run) judgesAs(earlier *review.Report) bool {
 	if r.reviewer.Known() && earlier.Reviewer.Known() && r.reviewer.Key() != earlier.Reviewer.Key() {
 		return false
 	}
-	withoutModel := func(checkers []review.Checker) []review.Checker {
-		isModel := func(checker review.Checker) bool { return checker.Name == review.WholeChecker }
-		return slices.DeleteFunc(slices.Clone(checkers[1:]), isModel)
-	}
 	// A report that lists no checker was never started.
-	return len(earlier.Checkers) == 0 || slices.Equal(withoutModel(earlier.Checkers), withoutModel(r.checkers()))
+	return len(earlier.Checkers) == 0 || slices.Equal(review.WithoutModel(earlier.Checkers), review.WithoutModel(r.checkers()))
 }
 
 // planRerun settles each file's fate, and what the reviewer is asked about it.
@@ -146,12 +142,22 @@ func (f fate) apply(file, fresh review.File, known knownFindings) review.File {
 	case leaveAlone:
 		return file
 	case replace:
-		return fresh
+		return replaced(file, fresh)
 	case reopen:
 		return reopened(file)
 	default:
 		return filled(file, fresh, known)
 	}
+}
+
+// replaced keeps nothing of the earlier review but a person's rejection.
+func replaced(file, fresh review.File) review.File {
+	for _, finding := range file.AllFindings() {
+		if finding.Checker == review.Person && finding.Blocks() {
+			fresh.Reject(finding.By, finding.Category, finding.Message)
+		}
+	}
+	return fresh
 }
 
 // reopened gives each complete check a gap, since it saw code that is no longer there. Its findings stay.
