@@ -88,9 +88,9 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 	if err != nil {
 		return Profile{Model: c.options.Model}, err
 	}
-	var props Props
-	if !c.service.hosted && c.get(ctx, c.root+"/props", &props) != nil {
-		props = Props{}
+	props, err := c.readProps(ctx)
+	if err != nil {
+		return Profile{Model: c.options.Model}, err
 	}
 	name, err := c.chooseModel(models, props)
 	if err != nil {
@@ -180,6 +180,25 @@ func (c *Client) chooseModel(models modelList, props Props) (string, error) {
 	return models.Data[0].ID, nil
 }
 
+// readProps gives none for a server that lacks the route. One that is limiting requests
+// may well have it, and to take it for another kind of server would change the reviewer.
+func (c *Client) readProps(ctx context.Context) (Props, error) {
+	if c.service.hosted {
+		return Props{}, nil
+	}
+	return withRetries(ctx, c.options.Backoff, func() (Props, *Error) {
+		var props Props
+		switch failure := c.get(ctx, c.root+"/props", &props); {
+		case failure == nil:
+			return props, nil
+		case failure.Fault == FaultRateLimited:
+			return Props{}, failure
+		default:
+			return Props{}, nil
+		}
+	})
+}
+
 // routedProps asks llama-server's router about one model, which has it load that model.
 // If that takes too long, the server is treated as one that tells nothing.
 func (c *Client) routedProps(ctx context.Context, name string) Props {
@@ -222,13 +241,13 @@ func (c *Client) listModels(ctx context.Context) (modelList, error) {
 }
 
 // canDoWithoutListing reports whether discovery goes on after the list of models has failed. The route is
-// optional, so with a named model only a server that is absent or still loading stops it.
+// optional, so with a named model only a server that is absent, still loading or limiting requests stops it.
 func (c *Client) canDoWithoutListing(failure *Error) bool {
 	if c.options.Model == "" {
 		return failure.status == http.StatusNotFound
 	}
 	absent := failure.status == 0 && failure.Lasting
-	return !absent && !failure.loading
+	return !absent && !failure.loading && failure.Fault != FaultRateLimited
 }
 
 // get fetches a small document, and decodes it unless into is nil.

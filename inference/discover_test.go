@@ -192,3 +192,21 @@ func TestASurveyRunsTheModelOnlyOnASelfHostedServer(t *testing.T) {
 		}
 	}
 }
+
+func TestAServerThatLimitsRequestsIsNotTakenForOneThatTellsNothing(t *testing.T) {
+	options := inference.Options{Model: "m"}
+	want := discover(t, documents{"/v1/models": oneModel, "/props": llamaProps}, options)
+	limited := answer(http.StatusTooManyRequests, "later")
+	for name, server := range map[string]*script{
+		"the listing": inTurn(limited, ok(oneModel), ok(llamaProps)),
+		"the props":   inTurn(ok(oneModel), limited, ok(llamaProps)),
+	} {
+		if got, err := connect(t, server, options).Discover(t.Context()); err != nil || got != want {
+			t.Errorf("with %s limited once: %+v, %v", name, got, err)
+		}
+	}
+	profile, err := connect(t, limited, options).Discover(t.Context())
+	if failure, isFault := errors.AsType[*inference.Error](err); !isFault || failure.Fault != inference.FaultRateLimited || profile.Identity != "" {
+		t.Errorf("with every request limited: %+v, %v", profile, err)
+	}
+}
