@@ -49,9 +49,10 @@ func (r *run) summarise(ctx context.Context, report *review.Report) {
 	}
 }
 
+// hasFreshAnswer leaves out the checks that rules give to a skipped file. A change of only those must not start a model.
 func hasFreshAnswer(report *review.Report) bool {
-	for _, check := range report.Checks() {
-		if check.Whole() && !check.Cached {
+	for file, check := range report.Checks() {
+		if file.Skip == "" && check.Whole() && !check.Cached {
 			return true
 		}
 	}
