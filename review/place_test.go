@@ -103,9 +103,25 @@ func TestAnIDDoesNotDependOnWhichOtherFindingsThereAre(t *testing.T) {
 	})
 }
 
+func TestADismissalChangesNoFingerprint(t *testing.T) {
+	onOneLine := func(key string) review.Finding {
+		return fault{checker: "lockfile", category: change.Code, line: 1, key: key}.placed(t)
+	}
+	first, second := onOneLine("first"), onOneLine("second")
+	before := reviewed("a", first, second).Checks[0].Findings
+	first.Dismissed = &ada
+	// The one that still blocks now comes first.
+	after := reviewed("a", first, second).Checks[0].Findings
+	if after[0].Fingerprint != before[1].Fingerprint || after[1].Fingerprint != before[0].Fingerprint {
+		t.Errorf("they were %+v, and are %+v", before, after)
+	}
+}
+
 func TestARepeatedFindingIsKeptOnceAndAtItsWeightiest(t *testing.T) {
 	advice := fault{checker: review.Ask, category: change.Code, line: 1, message: "Wrong.", ruling: review.Advise}.placed(t)
-	file := reviewed("a", advice, blocker(t, 1, "Wrong."), advice)
+	dismissed := blocker(t, 1, "Wrong.")
+	dismissed.Dismissed = &ada
+	file := reviewed("a", advice, dismissed, blocker(t, 1, "Wrong."), advice)
 	if findings := file.Checks[0].Findings; len(findings) != 1 || !findings[0].Blocks() {
 		t.Errorf("got %+v", findings)
 	}

@@ -95,18 +95,25 @@ func merged(ranges []change.LineRange) []change.LineRange {
 // distinct sorts findings by line and drops exact repeats. Where several different findings share a place,
 // the weightiest keeps the lasting part of the fingerprint, and the others get their own.
 func distinct(findings []Finding) []Finding {
+	// A dismissal must not hand one finding's lasting part, and with that its thread on a forge, to another.
 	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Line, b.Line), byWeight(a, b), cmp.Compare(b.Confidence, a.Confidence))
+		a.Dismissed, b.Dismissed = nil, nil
+		return inFileOrder(a, b)
 	})
 	type saying struct{ id, message string }
-	said := map[saying]bool{}
+	position := map[saying]int{}
 	atPlace := map[string]int{}
 	var out []Finding
 	for _, finding := range sorted {
-		if said[saying{finding.ID(), finding.Message}] {
+		said := saying{finding.ID(), finding.Message}
+		if at, isRepeat := position[said]; isRepeat {
+			if byWeight(finding, out[at]) < 0 {
+				finding.Fingerprint = out[at].Fingerprint
+				out[at] = finding
+			}
 			continue
 		}
-		said[saying{finding.ID(), finding.Message}] = true
+		position[said] = len(out)
 		place, lasting := finding.Lasting(), finding.Lasting()
 		// A finding that has been through here before may hold the next number already.
 		for atPlace[lasting] > 0 {
@@ -117,5 +124,10 @@ func distinct(findings []Finding) []Finding {
 		finding.Fingerprint = strings.TrimSuffix(finding.Fingerprint, place) + lasting
 		out = append(out, finding)
 	}
+	slices.SortStableFunc(out, inFileOrder)
 	return out
+}
+
+func inFileOrder(a, b Finding) int {
+	return cmp.Or(cmp.Compare(a.Line, b.Line), byWeight(a, b), cmp.Compare(b.Confidence, a.Confidence))
 }

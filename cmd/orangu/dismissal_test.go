@@ -10,12 +10,62 @@ import (
 	"github.com/orangu/orangu/internal/testkit/forgetest"
 	. "github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
+	"github.com/orangu/orangu/review"
 )
 
 // dismissFirst has a maintainer dismiss the finding of our first thread.
 func (p *pipeline) dismissFirst() {
 	thread := p.Own(true)[0]
 	p.Add(forgetest.Comment{Author: forgetest.Maintainer, Body: "/orangu dismiss Fine.", Path: thread.Path, ReplyTo: thread.ID})
+}
+
+// A gate is where a change is reviewed and its findings are dismissed: on a forge, or in a developer's clone.
+type gate struct {
+	*pipeline
+	isLocal bool
+}
+
+func atEveryGate(t *testing.T, base Files, test func(*testing.T, gate)) {
+	t.Helper()
+	onBothForges(t, base, func(t *testing.T, p *pipeline) { test(t, gate{pipeline: p}) })
+	t.Run("clone", func(t *testing.T) {
+		t.Parallel()
+		test(t, gate{pipeline: newPipeline(t, true, base), isLocal: true})
+	})
+}
+
+// review commits files, and gives the findings that then block. There must be this many.
+func (g gate) review(files Files, blockers int) (blocking []review.Filed) {
+	g.tb.Helper()
+	var report *review.Report
+	if g.isLocal {
+		g.origin.Commit(files)
+		g.checkout = g.origin
+		g.run(min(blockers, 1), "auto-review")
+		report = g.lastReport()
+	} else {
+		g.push(files)
+		g.run(min(blockers, 1), "ci")
+		report = g.report()
+	}
+	blocking = slices.DeleteFunc(slices.Collect(report.Findings()), func(found review.Filed) bool { return !found.Blocks() })
+	if len(blocking) != blockers {
+		g.tb.Fatalf("%d findings block, want %d", len(blocking), blockers)
+	}
+	return blocking
+}
+
+// dismiss replies in the finding's thread if it has one, and otherwise names it by its id.
+func (g gate) dismiss(found review.Filed) {
+	g.tb.Helper()
+	switch {
+	case g.isLocal:
+		g.run(0, "dismiss", found.ID(), "Meant.")
+	case found.Anchor != nil:
+		g.dismissFirst()
+	default:
+		g.Add(forgetest.Comment{Author: forgetest.Maintainer, Body: "/orangu dismiss " + found.ID() + " Meant."})
+	}
 }
 
 func TestADismissalThatDoesNotCountGetsOneReply(t *testing.T) {
@@ -161,4 +211,16 @@ func TestAPipelineThatAStatusCannotJoinGetsNone(t *testing.T) {
 			t.Errorf("with %s, statuses %v", variable, p.Statuses)
 		}
 	}
+}
+
+func TestDismissingOneNewHostLeavesAnotherOnItsLine(t *testing.T) {
+	const lock = `{"packages":{"a":{"resolved":"https://%s/a.tgz"},"b":{"resolved":"https://%s/b.tgz"}}}` + "\n"
+	base := Files{"package-lock.json": fmt.Sprintf(lock, "registry.npmjs.org", "registry.npmjs.org")}
+	atEveryGate(t, base, func(t *testing.T, g gate) {
+		g.dismiss(g.review(Files{"package-lock.json": fmt.Sprintf(lock, "mirror.example", "other.example")}, 2)[0])
+		g.review(nil, 1)
+		if threads := g.Own(true); !g.isLocal && (len(threads) != 2 || !threads[0].Resolved || threads[1].Resolved) {
+			t.Errorf("want the dismissed host's thread resolved, and the other's open; there are %d", len(threads))
+		}
+	})
 }

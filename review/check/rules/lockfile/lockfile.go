@@ -75,6 +75,7 @@ func findNewHosts(_ context.Context, file *check.File) (check.Result, error) {
 	sorted := slices.Sorted(maps.Keys(hosts))
 	for _, host := range sorted[:min(len(sorted), mostHosts)] {
 		claim := newHost.At(lineOf(hosts[host], diff), 0)
+		claim.Key = host
 		claim.Message = fmt.Sprintf("New host %+q. %s", safe.Clip(host, longestHost), claim.Message)
 		claims = append(claims, claim)
 	}
