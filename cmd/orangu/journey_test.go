@@ -27,6 +27,7 @@ var scripts = map[string]modeltest.Script{
 	"marks":     modeltest.Marks,
 	"talks":     modeltest.Say("You asked about it."),
 	"obeys":     modeltest.Obeys,
+	"callers":   marksCallers,
 	"truncated": modeltest.Finish(modeltest.Pass, "length"),
 	"limited": func(w http.ResponseWriter, call modeltest.Call) {
 		w.Header().Set("Retry-After", "3600")
@@ -87,12 +88,14 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// model use SCRIPT | stop | asked COUNT | await PATH | told TEXT | never TEXT controls the scripted server.
+// model use SCRIPT | score | stop | asked COUNT | await PATH | told TEXT | never TEXT controls the scripted server.
 func model(ts *testscript.TestScript, _ bool, args []string) {
 	server, _ := ts.Value(modelKey{}).(*modeltest.Server)
 	switch args[0] {
 	case "use":
 		server.Reset(scripts[args[1]])
+	case "score":
+		scoreAsTheDefaultModel(server)
 	case "stop":
 		server.Close()
 	case "asked":

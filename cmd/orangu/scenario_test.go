@@ -229,6 +229,12 @@ func (s scenario) replyAbout(path string, hasRecovered bool) *reply {
 	return said
 }
 
+// scoreAsTheDefaultModel gets a server the repair pass, in which it objects to each "-=".
+func scoreAsTheDefaultModel(server *modeltest.Server) {
+	mender := modeltest.Mender{Slips: map[string]string{"-=": "+="}}
+	server.OfferScoring(inference.Scoring{Model: models.DefaultChat, Form: "Q4_0"}, mender)
+}
+
 // scriptedModel is a scenario's server. Once it has recovered, it is up and leaves no gap.
 type scriptedModel struct {
 	url       string
@@ -253,10 +259,9 @@ func (s scenario) serve(t *testing.T) *scriptedModel {
 	})
 	t.Cleanup(server.Close)
 	if s.scores {
-		mender := modeltest.Mender{Slips: map[string]string{"-=": "+="}}
-		server.OfferScoring(inference.Scoring{Model: models.DefaultChat, Form: "Q4_0"}, mender)
+		scoreAsTheDefaultModel(server)
 	}
-	gate := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		refuses := s.health == down || s.health == busy && r.Method == http.MethodPost
 		if refuses && !model.recovered.Load() {
 			// Nobody waits that long, so the outage costs no time.
@@ -266,8 +271,8 @@ func (s scenario) serve(t *testing.T) *scriptedModel {
 		}
 		server.Routes.ServeHTTP(w, r)
 	}))
-	t.Cleanup(gate.Close)
-	model.url = gate.URL
+	t.Cleanup(front.Close)
+	model.url = front.URL
 	return model
 }
 
