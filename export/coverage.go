@@ -40,7 +40,7 @@ func cellOf(file review.File, category change.Category) cell {
 
 // limitOf is "secrets only" or the like for a check that has looked for just some kinds of fault, and otherwise "".
 func limitOf(check review.Check) string {
-	if len(check.Only) == 0 {
+	if len(check.Only) == 0 || !check.Whole() {
 		return ""
 	}
 	return english.WordSeries(check.Only, "and") + " only"
@@ -53,28 +53,45 @@ func isPartlyExamined(file review.File) bool {
 
 // examinedIn names the checks of a file that is partly examined, such as "Code; Security: secrets only".
 func examinedIn(file review.File) string {
-	var full, limited []string
+	var limits []string
+	titles := map[string][]string{}
 	for _, check := range file.Checks {
-		if limit := limitOf(check); limit != "" {
-			limited = append(limited, check.Category.Title()+": "+limit)
-		} else {
-			full = append(full, check.Category.Title())
+		limit := limitOf(check)
+		if titles[limit] == nil {
+			limits = append(limits, limit)
 		}
+		titles[limit] = append(titles[limit], check.Category.Title())
 	}
-	if len(full) > 0 {
-		limited = slices.Insert(limited, 0, strings.Join(full, ", "))
+	parts := make([]string, len(limits))
+	for i, limit := range limits {
+		parts[i] = strings.TrimSuffix(strings.Join(titles[limit], ", ")+": "+limit, ": ")
 	}
-	return strings.Join(limited, "; ")
+	return strings.Join(parts, "; ")
 }
 
 // Coverage is the line that follows a verdict: what was not examined, how to have it examined,
 // and how far the model can be trusted. It is "" for a person's review, and holds untrusted text.
 func Coverage(report *review.Report) string {
 	parts := NotExamined(report)
-	if report.Reviewer.Model != "" && len(report.Files) > 0 {
+	if report.Reviewer.Model != "" && hasModelsCheck(report) {
 		parts = append(parts, Accuracy(report.Reviewer))
 	}
 	return strings.Join(parts, " ")
+}
+
+func hasModelsCheck(report *review.Report) bool {
+	for _, check := range report.Checks() {
+		if isModels(*check) {
+			return true
+		}
+	}
+	return false
+}
+
+// isModels reports whether a model had a part in a check. One that names nobody is from an earlier release, where a model had.
+func isModels(check review.Check) bool {
+	isModel := func(checker string) bool { return checker == review.Ask || checker == review.Repair }
+	return len(check.ExaminedBy) == 0 || slices.ContainsFunc(check.ExaminedBy, isModel)
 }
 
 // NotExamined gives sentences on what no checker could judge, and on what to do about that. It has none if all was examined.
@@ -86,7 +103,7 @@ func NotExamined(report *review.Report) (sentences []string) {
 		sentences = append(sentences, "Not examined: "+unexamined+".")
 	}
 	sentences = append(sentences, limitsIn(files)...)
-	if len(sentences) > 0 {
+	if len(sentences) > 0 && report.Reviewer.Techniques == review.Repair {
 		sentences = append(sentences, "To have the rest examined, name a larger model with --endpoint or --model.")
 	}
 	for _, missing := range report.Unavailable {
@@ -116,30 +133,43 @@ func unexaminedIn(files []review.File) string {
 	return strings.Join(parts, "; ")
 }
 
-// limitsIn gives a sentence for each category and limit, such as "Security: secrets only, in 3 of 4 files."
+// limitsIn gives sentences such as "Security was checked for secrets only in 3 of 4 files."
+// Categories of which the same is said share one.
 func limitsIn(files []review.File) (sentences []string) {
+	var phrases []string
+	categories := map[string][]change.Category{}
 	for _, category := range change.Categories() {
-		var limits []string
-		counts := map[string]int{}
-		for _, file := range files {
-			check := file.Check(category)
-			if check == nil || limitOf(*check) == "" {
-				continue
-			}
-			limit := limitOf(*check)
-			if counts[limit] == 0 {
-				limits = append(limits, limit)
-			}
-			counts[limit]++
+		phrase := limitsUnder(category, files)
+		if phrase != "" && categories[phrase] == nil {
+			phrases = append(phrases, phrase)
 		}
-		for i, limit := range limits {
-			limits[i] += inFiles(counts[limit], len(files))
-		}
-		if len(limits) > 0 {
-			sentences = append(sentences, category.Title()+": "+strings.Join(limits, "; ")+".")
-		}
+		categories[phrase] = append(categories[phrase], category)
+	}
+	for _, phrase := range phrases {
+		verb := english.PluralWord(len(categories[phrase]), "was", "were")
+		sentences = append(sentences, fmt.Sprintf("%s %s checked for %s.", titlesOf(categories[phrase]), verb, phrase))
 	}
 	return sentences
+}
+
+func limitsUnder(category change.Category, files []review.File) string {
+	var limits []string
+	counts := map[string]int{}
+	for _, file := range files {
+		check := file.Check(category)
+		if check == nil || limitOf(*check) == "" {
+			continue
+		}
+		limit := limitOf(*check)
+		if counts[limit] == 0 {
+			limits = append(limits, limit)
+		}
+		counts[limit]++
+	}
+	for i, limit := range limits {
+		limits[i] += inFiles(counts[limit], len(files))
+	}
+	return strings.Join(limits, ", and for ")
 }
 
 // inFiles ends a phrase about some of a change's files. With only one file, that goes without saying.

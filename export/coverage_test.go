@@ -33,7 +33,7 @@ func TestEveryFormatForPeopleSaysWhatWasNotExamined(t *testing.T) {
 		_, afterVerdict, _ := strings.Cut(text, "orangu approves this patch, as far as it could examine it")
 		for _, want := range []string{
 			"Not examined: Documentation in every file; Memory, Performance and Test Suite in 2 of 3 files; Code in 1 of 3 files.",
-			"Security: secrets only in every file.", "--endpoint", "caught 17% of the bugs", "under 1% of the sound changes",
+			"Security was checked for secrets only in every file.", "--endpoint", "caught 17% of the bugs", "under 1% of the sound changes",
 		} {
 			if !strings.Contains(afterVerdict, want) {
 				t.Errorf("%s lacks %q after its verdict:\n%s", painter, want, text)

@@ -55,6 +55,14 @@ func Issues(report *review.Report) []issue.Issue {
 
 func causeOf(gap review.Gap) string { return fmt.Sprintf("(%s). %s", gap.Reason, gap.Detail) }
 
+// trackingID lets another tool follow a finding. Of several that lie on no line, only the id tells which is which.
+func trackingID(finding review.Finding) string {
+	if finding.Line == 0 {
+		return finding.Fingerprint
+	}
+	return finding.Lasting()
+}
+
 func findingIssue(path string, category change.Category, finding review.Finding) issue.Issue {
 	found := issue.Issue{
 		Rule:        cmp.Or(finding.Rule, string(category)),
@@ -64,7 +72,7 @@ func findingIssue(path string, category change.Category, finding review.Finding)
 		Severity:    issue.Severity(finding.Severity),
 		Blocks:      finding.Blocks(),
 		Message:     finding.Message,
-		Fingerprint: finding.Lasting(),
+		Fingerprint: trackingID(finding),
 		Excuse:      Excuse(finding),
 		Attached:    flatAttachments(finding),
 	}

@@ -52,7 +52,7 @@ func changeCheckOf(report *review.Report, check *review.ChangeCheck) ChangeCheck
 	case shown.State == review.Unexamined:
 		shown.Standing = notExamined
 	case shown.State == review.Passed && check.Advisory:
-		shown.State, shown.Standing = review.Unexamined, "advice only, by policy"
+		shown.State, shown.Standing = review.Unexamined, "advice only"
 	}
 	return shown
 }
@@ -99,7 +99,7 @@ func NewOutline(report *review.Report) *Outline {
 		Outcomes:     outcomes(report),
 		ChangeChecks: changeChecks(report),
 	}
-	if whole := report.ChangeCheck(review.WholeChecker); whole != nil && whole.Outcome != review.NotApplicable {
+	if report.HasWalkthrough() {
 		outline.Walkthrough, outline.Summary = report.Overall.Summary, nil
 	}
 	outline.Sections = sections(report)

@@ -63,7 +63,7 @@ func frontBlocks(stamp document.Stamp, report *review.Report, outline *Outline) 
 	}
 	banner := banners[outline.State]
 	if outline.State == review.Passed && len(NotExamined(report)) > 0 {
-		banner.Text += ", but examined only in part"
+		banner = document.Banner{Text: "Approved, but examined only in part", Colour: document.Grey}
 	}
 	if report.Scope.Shard != nil && outline.State == review.Passed {
 		// One shard that passed does not approve the change.

@@ -76,15 +76,13 @@ func (s *Section) countCheck(check review.Check) {
 	if !check.Whole() {
 		s.Unfinished++
 	}
-	isModel := func(checker string) bool { return checker == review.Ask || checker == review.Repair }
 	switch limit := limitOf(check); {
 	case limit != "":
 		s.limited++
 		if !slices.Contains(s.limits, limit) {
 			s.limits = append(s.limits, limit)
 		}
-	// In a report of an earlier release, a check names nobody and is the model's.
-	case len(check.ExaminedBy) == 0 || slices.ContainsFunc(check.ExaminedBy, isModel):
+	case isModels(check):
 		s.byModel++
 	default:
 		s.byRules++

@@ -82,10 +82,11 @@ func (s summary) notes(outline *Outline) string {
 
 // closing is the small print: what was reviewed, and by whom.
 func (s summary) closing(outline *Outline) string {
-	about := safe.Markdown(safe.Clip(outline.Scope, maxScopeBytes)) + "."
+	sentences := []string{safe.Clip(outline.Scope, maxScopeBytes)}
 	for _, check := range outline.ChangeChecks {
-		about += " " + safe.Markdown(check.String()) + "."
+		sentences = append(sentences, check.String())
 	}
+	about := safe.Markdown(strings.Join(sentences, ". ")) + "."
 	parts := []string{credit(s.report)}
 	if dollars := s.report.Dollars(); dollars > 0 {
 		parts = append(parts, Dollars(dollars))

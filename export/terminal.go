@@ -13,6 +13,7 @@ import (
 	"github.com/orangu/orangu/export/tty"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
 )
 
 const (
@@ -142,6 +143,9 @@ func FileLine(file review.File, colour tty.Colour) string {
 	if file.OldPath != "" {
 		name = file.OldPath + " → " + name
 	}
+	if file.Status == change.Deleted && file.State() == review.Passed && isPartlyExamined(file) {
+		name += " (deleted)" // which is why so little of it was examined
+	}
 	state := file.State()
 	style := stateStyles[state]
 	line := colour.Paint(style, Mark(state)) + " " + colour.Line(tty.Bold, name) + "  " + colour.Line(style, standing(file))
@@ -176,7 +180,11 @@ func (t terminal) changeChecks(report *review.Report, checks []ChangeCheck) {
 		style := stateStyles[check.State]
 		fmt.Fprintln(t, t.Colour.Paint(style, Mark(check.State)), t.Colour.Line(tty.Bold, check.Title)+"  "+t.Colour.Line(style, check.Standing))
 	}
-	for _, finding := range inReportOrder(&review.Report{ChangeChecks: report.ChangeChecks}) {
+	outside := inReportOrder(&review.Report{ChangeChecks: report.ChangeChecks})
+	if len(outside) > 0 {
+		fmt.Fprintf(t, "\n%s\n", t.Colour.Paint(tty.Bold, "Outside the files above"))
+	}
+	for _, finding := range outside {
 		t.finding(finding)
 	}
 }

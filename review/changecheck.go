@@ -89,6 +89,12 @@ func (r *Report) ChangeCheck(checker string) *ChangeCheck {
 	return &r.ChangeChecks[at]
 }
 
+// HasWalkthrough reports whether [Overall.Summary] is the model's account of the change, and not a closing summary.
+func (r *Report) HasWalkthrough() bool {
+	whole := r.ChangeCheck(WholeChecker)
+	return whole != nil && whole.Outcome != NotApplicable
+}
+
 // StateOf derives the state of one of the report's change checks.
 func (r *Report) StateOf(check *ChangeCheck) State {
 	if slices.ContainsFunc(check.Findings, Finding.Blocks) {

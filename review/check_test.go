@@ -62,8 +62,9 @@ func TestAJoinedCheckAddsUpWhatWasShownAndSpent(t *testing.T) {
 		tally := review.NewTally(change.Code, 1)
 		tally.Showed(lines)
 		tally.ShowedRelated(review.Context{Path: related})
-		tally.Spent(review.Usage{Requests: 1, PromptTokens: 100, Seconds: 0.1})
-		return tally.End()
+		check := tally.End()
+		check.Usage = review.Usage{Requests: 1, PromptTokens: 100, Seconds: 0.1}
+		return check
 	}
 	got := joined(
 		showing(change.LineRange{Start: 20, End: 25}, "a.go"),

@@ -39,9 +39,6 @@ func (t *Tally) Showed(lines ...change.LineRange) {
 // team may choose to let through, never hides another reason.
 func (t *Tally) Missed(gap Gap) { t.check.Gap = t.check.with(gap) }
 
-// Spent adds to the check's cost.
-func (t *Tally) Spent(usage Usage) { t.check.Usage = t.check.Usage.Plus(usage) }
-
 // ShowedRelated records code of other files that the checker was shown.
 func (t *Tally) ShowedRelated(context ...Context) {
 	t.check.Context = append(t.check.Context, context...)

@@ -114,6 +114,7 @@ const (
 	SkipByPerson  Skip = "person"
 	SkipCategory  Skip = "category"
 	SkipUnchanged Skip = "unchanged"
+	SkipDeleted   Skip = "deleted"
 )
 
 var skipTitles = []struct {
@@ -134,6 +135,7 @@ var skipTitles = []struct {
 	{SkipByPerson, "left out by a person"},
 	{SkipCategory, "has none of the chosen categories"},
 	{SkipUnchanged, "not part of the change"},
+	{SkipDeleted, "deleted, and nothing here examines a removal"},
 }
 
 // Skips lists every reason.

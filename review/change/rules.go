@@ -179,7 +179,7 @@ func (r Rules) categories(side Side) ([]Category, Skip) {
 	case skip != "":
 		return nil, skip
 	case len(categories) == 0:
-		return nil, SkipIgnored
+		return nil, SkipCategory
 	default:
 		return categories, ""
 	}

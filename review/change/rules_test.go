@@ -101,7 +101,7 @@ func TestPolicyNarrowsCategoriesAndAPathReplacesThem(t *testing.T) {
 			{Glob: glob(t, "docs/api/"), Categories: []change.Category{change.Code}},
 		},
 	}, map[string]string{
-		"a.go": "code security", "README.md": "ignored",
+		"a.go": "code security", "README.md": "category",
 		"docs/a.md": "memory documentation", "docs/api/a.md": "code", "docs/go.sum": "lock_file",
 	})
 }

@@ -40,7 +40,13 @@ type Snapshot struct {
 type copied struct {
 	offset, size int64
 	err          error
+	// isLeftOnDisk is set for a file over maxCopyBytes.
+	isLeftOnDisk bool
 }
+
+// maxCopyBytes keeps a data set or a disk image from filling the temporary folder. No checker reads such a file as
+// text, so it is read where it lies.
+const maxCopyBytes = 64 << 20
 
 // Snapshot fixes a change that has just been selected. The caller must close it, and keep the reader open until then.
 func (r *Repo) Snapshot(ctx context.Context, reader *Reader, selected Change) (*Snapshot, error) {
@@ -66,12 +72,16 @@ func (r *Repo) Snapshot(ctx context.Context, reader *Reader, selected Change) (*
 
 // copyFromDisk fails only if no copy can be made. A file that cannot be opened is reported to whoever reads it.
 func (s *Snapshot) copyFromDisk(path string) error {
-	content, _, err := s.reader.open(path)
+	content, size, err := s.reader.open(path)
 	if err != nil {
 		s.copies[path] = copied{err: err}
 		return nil // it costs the checks of this file, and not the review
 	}
 	defer content.Close()
+	if size > maxCopyBytes {
+		s.copies[path] = copied{isLeftOnDisk: true}
+		return nil
+	}
 	if s.spool == nil {
 		if s.spool, err = namelessFile(); err != nil {
 			return err
@@ -81,7 +91,7 @@ func (s *Snapshot) copyFromDisk(path string) error {
 	if err != nil {
 		return err
 	}
-	size, err := io.Copy(s.spool, content)
+	size, err = io.Copy(s.spool, content)
 	s.copies[path] = copied{offset: offset, size: size}
 	return err
 }
@@ -120,11 +130,12 @@ func (s *Snapshot) Read(side change.Side) (change.Content, error) {
 	if _, isCopied := s.copies[side.Path]; !isCopied {
 		return s.readStored(side.Path)
 	}
-	content, err := s.copyOf(side.Path)
+	content, size, err := s.openCopy(side.Path)
 	if err != nil {
 		return change.Content{}, err
 	}
-	return readUpToLimit(content, content.Size())
+	defer content.Close()
+	return readUpToLimit(content, size)
 }
 
 func (s *Snapshot) readStored(path string) (change.Content, error) {
@@ -138,12 +149,15 @@ func (s *Snapshot) readStored(path string) (change.Content, error) {
 	return s.reader.Read(files[path])
 }
 
-func (s *Snapshot) copyOf(path string) (*io.SectionReader, error) {
+func (s *Snapshot) openCopy(path string) (content io.ReadCloser, size int64, err error) {
 	place := s.copies[path]
-	if place.err != nil {
-		return nil, place.err
+	switch {
+	case place.err != nil:
+		return nil, 0, place.err
+	case place.isLeftOnDisk:
+		return s.reader.open(path)
 	}
-	return io.NewSectionReader(s.spool, place.offset, place.size), nil
+	return io.NopCloser(io.NewSectionReader(s.spool, place.offset, place.size)), place.size, nil
 }
 
 // IsOutsideSparseCheckout reports whether a sparse checkout leaves the path out, so that git may have to fetch it.
@@ -206,9 +220,10 @@ func (s *Snapshot) walk(ctx context.Context, files map[string]change.Side, visit
 }
 
 func (s *Snapshot) visitCopy(file change.Side, visit func(change.Side, io.Reader) error) error {
-	content, err := s.copyOf(file.Path)
+	content, _, err := s.openCopy(file.Path)
 	if err != nil {
 		return err
 	}
+	defer content.Close()
 	return visit(file, content)
 }

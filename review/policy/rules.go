@@ -72,7 +72,7 @@ func (p Policy) WithoutUnknown(known Known) (_ Policy, unknown []Unknown) {
 	p.Checkers = maps.Clone(p.Checkers)
 	for _, name := range slices.Sorted(maps.Keys(p.Checkers)) {
 		if !slices.Contains(known.Checkers, name) && name != ImportedRules {
-			err := fmt.Errorf("%s sets checker.%s, but the checkers are %s", p.placeOf(name), name, strings.Join(known.Checkers, ", "))
+			err := fmt.Errorf("%s sets checker.%s, but the checkers are %s", p.placeOf(name), name, strings.Join(known.Checkers, ", ")+" and "+ImportedRules)
 			unknown = append(unknown, Unknown{Name: name, Err: err})
 			delete(p.Checkers, name)
 		}

@@ -50,13 +50,24 @@ func tallyOf(category change.Category, edits int, all []check.Coverage) *review.
 	return tally
 }
 
-// standsAside reports whether the coverage says that the checker did not run, and has not failed either.
-func standsAside(all []check.Coverage) bool {
-	isExcuse := func(coverage check.Coverage) bool { return coverage.NotApplicable || coverage.Unavailable != "" }
-	isWork := func(coverage check.Coverage) bool {
-		return coverage.Whole || len(coverage.Edits) > 0 || coverage.Gap != (review.Gap{})
+// firstGap gives the gap that stands for all those in some coverage, or none.
+func firstGap(all []check.Coverage) review.Gap {
+	return tallyOf("", 1, append(slices.Clip(all), check.Coverage{Whole: true})).End().Gap
+}
+
+// didNotRun reports whether the coverage says that the checker has neither done its work nor failed.
+// One that lacked a tool for some of the lines has not done it.
+func didNotRun(all []check.Coverage) bool {
+	var notApplicable, unavailable, someLines bool
+	for _, coverage := range all {
+		if coverage.Whole || coverage.Gap != (review.Gap{}) {
+			return false
+		}
+		notApplicable = notApplicable || coverage.NotApplicable
+		unavailable = unavailable || coverage.Unavailable != ""
+		someLines = someLines || len(coverage.Edits) > 0
 	}
-	return slices.ContainsFunc(all, isExcuse) && !slices.ContainsFunc(all, isWork)
+	return unavailable || notApplicable && !someLines
 }
 
 // costOf adds up what was spent in this review, and what the cached answers cost when they were asked.

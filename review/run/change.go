@@ -14,6 +14,7 @@ import (
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/policy"
 )
 
 // changeAnswer is what one checker said about the change.
@@ -82,10 +83,13 @@ func entriesByPath(items []change.Item) map[string]change.Entry {
 
 // partsOf gives what the checkers of the change say about one changed file, which has this reason to be skipped or none.
 func (r *run) partsOf(entry change.Entry, skip change.Skip, all []changeAnswer) []review.File {
-	if skip.ByChoice() {
+	// A file that only lacks the chosen categories can still hold a claim under one of them.
+	if skip.ByChoice() && skip != change.SkipCategory {
 		return nil
 	}
-	layout := skippedLayout
+	// Earlier releases filed all that is found in a skipped file under one category, and their waivers must hold.
+	layout := r.openLayout()
+	layout.idCategory = fallbackCategory
 	if skip == "" {
 		layout = r.layoutOf(r.planned[entry])
 	}
@@ -165,8 +169,13 @@ func (c changeReview) Working(activity string) {
 }
 
 // absent stands in for a checker that policy requires, and that this review does not have.
+// Policy that names any but these two has been refused already.
 func absent(name string) check.Checker {
-	result := check.NotAvailable("This review does not have it: see Review policy in docs/configuration.md.")
+	remedies := map[string]string{
+		review.WholeChecker:  "Name a larger model with --endpoint or --model.",
+		policy.ImportedRules: "Pass a linter's results with --sarif FILE.",
+	}
+	result := check.NotAvailable(remedies[name])
 	return check.Checker{Name: name, Change: func(context.Context, *check.Change) (check.Result, error) { return result, nil }}
 }
 

@@ -119,19 +119,19 @@ func TestCheckersOfTheChangeRunBesideEachOtherAndTheModel(t *testing.T) {
 	// Each waits for all the others to have begun, so the review ends only if they run at once.
 	var begun sync.WaitGroup
 	begun.Add(3)
-	meet := func() (check.Result, error) {
+	meet := func() check.Result {
 		begun.Done()
 		begun.Wait()
-		return check.Finished(), nil
+		return check.Finished()
 	}
 	ofChange := func(name string) check.Checker {
 		return check.Checker{Name: name, Change: func(_ context.Context, whole *check.Change) (check.Result, error) {
 			whole.Review.Working("compiling")
-			return meet()
+			return meet(), nil
 		}}
 	}
 	driver := beside(ofChange("x"), ofChange("y"))
-	driver.Reviewer.File = func(context.Context, *check.File) (check.Result, error) { return meet() }
+	driver.Reviewer.File = func(context.Context, *check.File) (check.Result, error) { return meet(), nil }
 	var progress run.Progress
 	var activities []string
 	driver.Observe = func(event run.Event) {

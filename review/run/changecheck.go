@@ -20,23 +20,20 @@ func (r *run) endChangeCheck(ctx context.Context, report *review.Report, c chang
 	ended.Detail = r.masker.Text(ended.Detail)
 	ended.Usage, ended.Saved, ended.Cached = costOf(c.result.Coverage)
 	ended.Groups = c.result.Groups
-	_, ruling := r.job.Policy.Judge(c.checker.Name, check.Claim{Severity: review.Critical}.Stated())
-	ended.Advisory = ruling == review.Advise
+	ended.Advisory = ended.Outcome == review.Ran && !r.couldFail(c.checker)
 
-	homeless := c.outside[""]
+	unplaced := c.outside[""]
 	for _, path := range slices.Sorted(maps.Keys(c.outside)) {
 		if path == "" {
 			continue
 		}
 		if !r.joinUnchanged(ctx, report, answer{checker: c.checker, Result: check.Finished(c.outside[path]...)}, path) {
-			homeless = append(homeless, inNoFile(c.outside[path])...)
+			unplaced = append(unplaced, inNoFile(c.outside[path])...)
 		}
 	}
-	nowhere := answer{checker: c.checker, Result: check.Finished(homeless...)}
+	nowhere := answer{checker: c.checker, Result: check.Finished(unplaced...)}
 	parts := r.conclude(r.newSubject(&change.Diff{}), r.openLayout(), []answer{nowhere})
-	loose := review.File{}.Join(review.File{Findings: parts[0].Findings})
-	loose.Waive(r.waivers)
-	ended.Findings = loose.Findings
+	ended.Findings = r.finish(review.File{}, review.File{Findings: parts[0].Findings}).Findings
 	ended.Elsewhere = r.elsewhere(c)
 
 	report.ChangeChecks = append(report.ChangeChecks, ended)
@@ -45,17 +42,26 @@ func (r *run) endChangeCheck(ctx context.Context, report *review.Report, c chang
 	}
 }
 
+// couldFail reports whether policy lets any claim block that a checker of the change can make about these files.
+func (r *run) couldFail(checker check.Checker) bool {
+	if checker.Judges == nil {
+		_, ruling := r.job.Policy.Judge(checker.Name, check.Claim{Severity: review.Critical}.Stated())
+		return ruling == review.Block
+	}
+	return slices.ContainsFunc(r.selected, func(item change.Item) bool { return len(r.abilitiesOf(checker, item.Entry, nil)) > 0 })
+}
+
 // coverageOfChange begins a checker's own check. It must have answered for every file that is not skipped.
 func (r *run) coverageOfChange(c changeAnswer) review.ChangeCheck {
 	ended := review.ChangeCheck{Checker: c.checker.Name, Title: c.checker.Title, Outcome: outcomeOf(c.result.Coverage)}
 	unanswered, about := map[string]bool{}, map[string]bool{}
 	for _, item := range r.selected {
 		own := c.about(item.Entry)
-		if item.Skip.ByChoice() || standsAside(own.Coverage) {
+		if item.Skip.ByChoice() || didNotRun(own.Coverage) {
 			continue
 		}
 		about[item.Path()] = true
-		if gap := r.gapIn(item, own); gap.Reason != "" {
+		if gap := r.gapIn(c.checker, item, own); gap.Reason != "" {
 			ended.Missed(gap)
 			unanswered[item.Path()] = true
 		}
@@ -71,14 +77,18 @@ func (r *run) coverageOfChange(c changeAnswer) review.ChangeCheck {
 }
 
 // gapIn gives what a checker of the change has left unanswered in one file, if anything.
-func (r *run) gapIn(item change.Item, result check.Result) review.Gap {
-	if item.Skip != "" {
-		// Only a failure counts, since the file need not be covered.
-		return tallyOf("", 1, append(result.Coverage, check.Coverage{Whole: true})).End().Gap
+// It has to cover the categories that it judges there, or all of the file's if it does not say.
+func (r *run) gapIn(checker check.Checker, item change.Item, result check.Result) review.Gap {
+	if gap := firstGap(result.Coverage); gap.Reason != "" {
+		return gap
 	}
-	for _, category := range item.Categories {
+	owed := item.Categories
+	if checker.Judges != nil {
+		owed = judged(owed, r.declared(checker, item.Entry, nil))
+	}
+	for _, category := range owed {
 		coverage, edits := coverageOf(result, category), 1
-		if standsAside(coverage) {
+		if didNotRun(coverage) {
 			continue
 		}
 		if slices.ContainsFunc(coverage, countsEdits) {
@@ -94,7 +104,7 @@ func (r *run) gapIn(item change.Item, result check.Result) review.Gap {
 func outcomeOf(all []check.Coverage) review.Outcome {
 	isUnavailable := func(coverage check.Coverage) bool { return coverage.Unavailable != "" }
 	switch {
-	case !standsAside(all):
+	case !didNotRun(all):
 		return review.Ran
 	case slices.ContainsFunc(all, isUnavailable):
 		return review.NotAvailable
@@ -110,15 +120,14 @@ func (r *run) joinUnchanged(ctx context.Context, report *review.Report, a answer
 	if !exists {
 		return false
 	}
-	if r.rules.SkipOf(side).ByChoice() {
+	if r.rules.SkipOf(side) == change.SkipIgnored {
 		return true
 	}
 	// What cannot be read has no lines, and each claim is then on the whole file.
 	_, content, _ := r.job.Change.Source.Load(change.Entry{New: side})
 	diff := change.AsIs(side, content)
 	file := review.File{Path: path, Status: change.Unchanged, Skip: change.SkipUnchanged, Digest: change.DigestOf(diff.Lines)}
-	file = file.Join(r.conclude(r.newSubject(diff), r.openLayout(), []answer{a})...)
-	file.Waive(r.waivers)
+	file = r.finish(file, r.conclude(r.newSubject(diff), r.openLayout(), []answer{a})...)
 	if len(file.Checks)+len(file.Findings) > 0 {
 		report.JoinUnchanged(file)
 	}
@@ -164,8 +173,7 @@ func (r *run) elsewhere(c changeAnswer) (files []review.File) {
 			_, item.Skip, _ = r.job.Change.Diffs.Of(item.Entry) // its own shard reports a file that cannot be read
 		}
 		file := review.NewFile(change.Item{Entry: item.Entry, Skip: item.Skip})
-		file = file.Join(r.partsOf(item.Entry, item.Skip, []changeAnswer{c})...)
-		file.Waive(r.waivers)
+		file = r.finish(file, r.partsOf(item.Entry, item.Skip, []changeAnswer{c})...)
 		if len(file.Checks)+len(file.Findings) > 0 {
 			files = append(files, file)
 		}

@@ -40,22 +40,23 @@ func (r *run) conclude(of subject, layout layout, answers []answer) []review.Fil
 // where it could have failed the check, and where it does fail it or leaves it incomplete.
 func (a answer) checkUnder(category change.Category, layout layout, of subject, drafts []*draft) (_ review.Check, exists bool) {
 	coverage := coverageOf(a.Result, category)
-	tookPart := slices.Contains(a.asked, category) && !standsAside(coverage)
+	tookPart := slices.Contains(a.asked, category) && !didNotRun(coverage)
 	isJudge := tookPart && judges(a.abilities, category)
-	// A failure must show somewhere. That of a checker of files which judges nothing here goes into every check.
-	hasNoOtherCheck := a.checker.File != nil && len(judged(layout.selected, a.abilities)) == 0
 	tally := tallyOf(category, of.diff.Edits(), coverage)
-	fallsShort := tookPart && hasNoOtherCheck && !tally.Whole()
+	// A gap always counts. Silence counts where the checker judges, or in every check if it judges none.
+	// A checker of the change has a check of its own for both.
+	judgesNone := len(judged(layout.selected, a.abilities)) == 0
+	fallsShort := tookPart && a.checker.File != nil && (firstGap(coverage).Reason != "" || judgesNone && !tally.Whole())
 	wouldBlock := slices.ContainsFunc(drafts, func(d *draft) bool { return d.ruling == review.Block })
 	switch {
 	case isJudge:
-		tally.ExaminedBy(a.checker.Name, narrowness(a.abilities, category)...)
+		tally.ExaminedBy(a.checker.Name, limitsOf(a.abilities, category)...)
 	case fallsShort:
-		tally.ExaminedBy(a.checker.Name, a.incidental())
+		tally.ExaminedBy(a.checker.Name, a.ownFindingsLabel())
 	case wouldBlock:
 		coverage = []check.Coverage{{Whole: true}}
 		tally = tallyOf(category, 1, coverage)
-		tally.ExaminedBy(a.checker.Name, a.incidental())
+		tally.ExaminedBy(a.checker.Name, a.ownFindingsLabel())
 	default:
 		return review.Check{}, false
 	}
@@ -74,8 +75,8 @@ func (a answer) checkUnder(category change.Category, layout layout, of subject, 
 	return ended, true
 }
 
-// incidental names what a checker has looked for under a category that it does not claim to judge.
-func (a answer) incidental() string { return a.checker.Name + " findings" }
+// ownFindingsLabel names what a checker has looked for under a category that it does not claim to judge.
+func (a answer) ownFindingsLabel() string { return a.checker.Name + " findings" }
 
 // distrust gives every check a gap if the reviewer is below policy's minimum.
 func (r *run) distrust(file *review.File) {
@@ -84,7 +85,7 @@ func (r *run) distrust(file *review.File) {
 		return
 	}
 	for i, ended := range file.Checks {
-		// An outage gives way, or a team that lets outages through would accept that reviewer after all.
+		// This replaces an outage too, or exit code 4 would let a model that is below the minimum through.
 		// But a model that was never reached may well be measured: nobody could tell which one it is.
 		if ended.Reason == "" || ended.Reason.IsOutage() && r.reviewer.Known() {
 			file.Checks[i].Gap = gap

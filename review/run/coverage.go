@@ -22,9 +22,27 @@ type layout struct {
 	planned []change.Category
 	// selected are those of them that this review takes.
 	selected []change.Category
+	// idCategory, when set, goes into each id in place of the claim's own.
+	idCategory change.Category
 }
 
-var skippedLayout = layout{planned: []change.Category{fallbackCategory}, selected: []change.Category{fallbackCategory}}
+// skippedLayout is for the rules that read a skipped file.
+func (r *run) skippedLayout(entry change.Entry) layout {
+	only := []change.Category{fallbackCategory}
+	// A file that only this review's choice of categories skips keeps the ids that it has in any other review.
+	if planned := r.planned[entry].Categories; len(planned) > 0 {
+		return layout{planned: planned, selected: only}
+	}
+	return layout{planned: only, selected: only}
+}
+
+// wantsFallback reports whether neither policy nor the user has left that category out.
+func (r *run) wantsFallback() bool {
+	allows := func(chosen []change.Category) bool {
+		return len(chosen) == 0 || slices.Contains(chosen, fallbackCategory)
+	}
+	return allows(r.job.Policy.Categories) && allows(r.job.Change.Scope.Categories)
+}
 
 // layoutOf takes an item as policy has planned it.
 func (r *run) layoutOf(item change.Item) layout {
@@ -81,8 +99,8 @@ func judged(categories []change.Category, abilities []check.Ability) []change.Ca
 	return slices.DeleteFunc(slices.Clone(categories), func(category change.Category) bool { return !judges(abilities, category) })
 }
 
-// narrowness names the kinds of fault that the abilities find under a category. It is nil if one stands for all of it.
-func narrowness(abilities []check.Ability, category change.Category) (only []string) {
+// limitsOf names the kinds of fault that the abilities find under a category. It is nil if one stands for all of it.
+func limitsOf(abilities []check.Ability, category change.Category) (only []string) {
 	for _, ability := range abilities {
 		switch {
 		case ability.Category != category || slices.Contains(only, ability.Only):
@@ -128,7 +146,7 @@ func orFallback(categories []change.Category) []change.Category {
 // examinable gives the categories under which the answers about a file may make checks. If none of them
 // examines anything under the file's own, rules can still look for secrets and the like.
 func (r *run) examinable(of layout, answers []answer) []change.Category {
-	examines := func(a answer) bool { return len(judged(of.selected, a.abilities)) > 0 && !standsAside(a.Coverage) }
+	examines := func(a answer) bool { return len(judged(of.selected, a.abilities)) > 0 && !didNotRun(a.Coverage) }
 	if len(r.job.Change.Scope.Categories) > 0 || slices.ContainsFunc(answers, examines) {
 		return of.selected
 	}

@@ -1,6 +1,7 @@
 package run_test
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -207,6 +208,82 @@ func TestDeepIsRecordedOnlyWhereItDidSomething(t *testing.T) {
 		report := mustReview(t, run.Driver{Reviewer: test.reviewer}, job)
 		if report.Files[0].Deep != test.deep || (len(report.Overall.Notes) > 0) != test.note {
 			t.Errorf("%s: deep is %t, with %q", name, report.Files[0].Deep, report.Overall.Notes)
+		}
+	}
+}
+
+func TestAChoiceOfSecurityFindsASecretInADocument(t *testing.T) {
+	secrets := secretsChecker(secretRule.At(1, 1))
+	secrets.AlsoReads = []change.Skip{change.SkipCategory}
+	driver := run.Driver{Reviewer: checktest.Approver(), Checkers: []check.Checker{secrets}}
+	for chosen, want := range map[change.Category]review.State{change.Security: review.Failed, change.Code: review.Skipped} {
+		byUser := underDefaults("a.md", "b.go")
+		byUser.Change.Scope.Categories = []change.Category{chosen}
+		narrow := policy.Policy{Categories: []change.Category{chosen}}
+		project := checktest.Project{After: map[string]string{"a.md": "one\n"}}
+		for name, job := range map[string]run.Job{"the user": byUser, "policy": {Change: project.Change(narrow.Rules()), Policy: narrow}} {
+			if got := mustReview(t, driver, job).Files[0].State(); got != want {
+				t.Errorf("where %s chooses %s, the document is %s", name, chosen, got)
+			}
+		}
+	}
+}
+
+func TestAModelThatHadNoPartWritesNoSummary(t *testing.T) {
+	driver := withRule(nil)
+	driver.Reviewer.Summarise = func(context.Context, []string, string) (check.Summary, error) {
+		t.Error("the model was asked")
+		return check.Summary{}, nil
+	}
+	wantReport(t, mustReview(t, driver, added("go.sum")), review.Failed, "go.sum:1")
+}
+
+func TestAGapCountsUnderACategoryThatItsCheckerDoesNotJudge(t *testing.T) {
+	for _, category := range []change.Category{change.Security, change.Memory} {
+		result := check.Result{Coverage: []check.Coverage{{Whole: true}, {Category: category, Gap: timedOut}}}
+		checker := judging(fileChecker("x", result, nil), check.Ability{Category: change.Code})
+		if got := mustReview(t, beside(checker), added("a.go")).State(); got != review.Incomplete {
+			t.Errorf("with a gap under %s: %s", category, got)
+		}
+	}
+}
+
+func TestACheckerOfTheChangeNeedCoverOnlyWhatItJudges(t *testing.T) {
+	result := check.Result{Coverage: []check.Coverage{{Category: change.TestSuite, Whole: true}}}
+	tests := judging(changeChecker("tests", result, nil), check.Ability{Category: change.TestSuite})
+	wantReport(t, mustReview(t, beside(tests), underDefaults("a.go")), review.Passed)
+}
+
+func TestACheckerOfTheChangeThatCouldNotBlockIsAdvisory(t *testing.T) {
+	for severity, want := range map[review.Severity]bool{review.Minor: true, review.Major: false} {
+		checker := judging(changeChecker("x", check.Finished(), nil), check.Ability{Category: change.Code, Severity: severity})
+		if got := mustReview(t, beside(checker), added("a.go")).ChangeChecks[0].Advisory; got != want {
+			t.Errorf("with %s claims, advisory is %t", severity, got)
+		}
+	}
+}
+
+func TestAChosenCategoryWhoseOnlyCheckerIsMissingIsNoPass(t *testing.T) {
+	tool := judging(fileChecker("tool", check.NotAvailable("Install it."), nil), check.Ability{Category: change.Memory})
+	job := underDefaults("a.go")
+	job.Change.Scope.Categories = []change.Category{change.Memory}
+	wantReport(t, mustReview(t, run.Driver{Reviewer: smallModel(&fakeModel{}), Checkers: []check.Checker{tool}}, job), review.Incomplete)
+}
+
+func TestAClaimUnderTheChosenCategoryCountsInAFileThatLacksIt(t *testing.T) {
+	job := underDefaults("a.md", "b.go")
+	job.Change.Scope.Categories = []change.Category{change.Security}
+	scanner := changeChecker("scanner", check.Finished(check.Claim{Path: "a.md", Line: 1, Category: change.Security}), nil)
+	wantReport(t, mustReview(t, beside(scanner), job), review.Failed, "a.md:1 security")
+}
+
+func TestADeletedFileThatNothingJudgesIsSkipped(t *testing.T) {
+	job := run.Job{Change: checktest.Project{Before: map[string]string{"a.erb": "one\n"}}.Change(change.Rules{})}
+	driver := run.Driver{Reviewer: smallModel(&fakeModel{})}
+	first := mustReview(t, driver, job)
+	for _, report := range []*review.Report{first, mustRerun(t, driver, job, first)} {
+		if file := report.Files[0]; report.State() != review.Passed || file.Skip != change.SkipDeleted || len(file.Unexamined) != 6 {
+			t.Errorf("got %+v", file)
 		}
 	}
 }

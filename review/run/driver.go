@@ -207,6 +207,7 @@ func (r *run) review(ctx context.Context, ofChange []check.Checker) *review.Repo
 		files[index] = r.endFile(r.items[index].Entry, files[index], answers)
 		r.emit(FileEnded{Index: index, File: files[index]})
 	}
+	refusePassOfNothing(files)
 	return r.report(ctx, files, answers)
 }
 
@@ -236,14 +237,29 @@ func (r *run) reviewFiles(ctx context.Context, files []review.File) <-chan int {
 
 // endFile joins what the checkers of the change say about a file to its own review.
 func (r *run) endFile(entry change.Entry, file review.File, answers []changeAnswer) review.File {
-	file = file.Join(r.partsOf(entry, file.Skip, answers)...)
-	// Other files have checks under the chosen categories, or the review would not have begun.
-	if len(r.job.Change.Scope.Categories) > 0 && len(file.Checks) == 0 && file.Skip == "" {
+	file = r.finish(file, r.partsOf(entry, file.Skip, answers)...)
+	isUnexamined := len(file.Checks) == 0 && file.Skip == ""
+	switch {
+	case isUnexamined && file.Status == change.Deleted:
+		file.Skip = change.SkipDeleted
+	case isUnexamined && len(r.job.Change.Scope.Categories) > 0:
 		file.Skip = change.SkipCategory
 	}
 	r.distrust(&file)
-	file.Waive(r.waivers)
 	return file
+}
+
+// refusePassOfNothing leaves files incomplete that a choice of categories has skipped for want of a checker,
+// if no file at all has a check. What a checker lacks on this machine shows only once it has run.
+func refusePassOfNothing(files []review.File) {
+	if slices.ContainsFunc(files, func(file review.File) bool { return len(file.Checks) > 0 }) {
+		return
+	}
+	for i, file := range files {
+		if file.Skip == change.SkipCategory && len(file.Unexamined) > 0 {
+			files[i].Skip = ""
+		}
+	}
 }
 
 func (r *run) report(ctx context.Context, files []review.File, answers []changeAnswer) *review.Report {
@@ -279,9 +295,9 @@ func (r *run) scope() review.Scope {
 	scope.Shard = new(*scope.Shard)
 	scope.Shard.Checkers = map[string]int{}
 	for _, checker := range r.others {
-		// A shard that has not reached the model cannot know whether that brings this checker along.
-		isSure := checker.Name != review.WholeChecker || r.reviewer.Known() || r.job.runs(checker.Name)
-		if checker.Change != nil && isSure {
+		// Only some models have a checker of the change, and this shard may not have learnt which model it is.
+		isCertain := checker.Name != review.WholeChecker || r.reviewer.Known() || r.job.runs(checker.Name)
+		if checker.Change != nil && isCertain {
 			scope.Shard.Checkers[checker.Name] = scope.Shard.Owner(checker.Name)
 		}
 	}

@@ -63,6 +63,10 @@ func unreadable(ctx context.Context, err error) review.Gap {
 
 // readersOf lists the checkers of files that look at one with this reason to be skipped, or with none.
 func (r *run) readersOf(skip change.Skip) []check.Checker {
+	// Such a file is read only for the sake of Security.
+	if skip == change.SkipCategory && !r.wantsFallback() {
+		return nil
+	}
 	return slices.DeleteFunc(slices.Clone(r.others), func(checker check.Checker) bool {
 		return checker.File == nil || skip != "" && !slices.Contains(checker.AlsoReads, skip)
 	})
@@ -73,7 +77,7 @@ func (r *run) readersOf(skip change.Skip) []check.Checker {
 func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	item, read := r.items[index], r.read(ctx, index)
 	file := review.NewFile(change.Item{Entry: item.Entry, Skip: read.skip})
-	layout := skippedLayout
+	layout := r.skippedLayout(item.Entry)
 	if read.skip == "" {
 		layout = r.layoutOf(r.planned[item.Entry])
 		file.Unexamined = layout.selected
@@ -163,6 +167,10 @@ func (r *run) consult(ctx context.Context, checker check.Checker, input check.Fi
 		spelledOut := check.Result{Claims: result.Claims}
 		for _, category := range input.Categories {
 			spelledOut.Coverage = append(spelledOut.Coverage, coverageOf(result, category)...)
+		}
+		// A gap under a category that was not asked must not be lost.
+		if firstGap(spelledOut.Coverage).Reason == "" && firstGap(result.Coverage).Reason != "" {
+			spelledOut.Coverage = append(spelledOut.Coverage, check.Coverage{Category: input.Categories[0], Gap: firstGap(result.Coverage)})
 		}
 		return spelledOut
 	}

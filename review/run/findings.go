@@ -23,7 +23,7 @@ const (
 	maxEvidenceBytes = 16 << 10
 )
 
-// steps run in this order on the claims about one file.
+// steps run in this order on the claims about one file. Once all its checkers have been through them, [run.finish] follows.
 var steps = []func(*batch){
 	(*batch).fileUnderCategories,
 	(*batch).dropUnselected,
@@ -75,6 +75,14 @@ func (r *run) findings(of subject, layout layout, answers []answer) []*draft {
 	return b.drafts
 }
 
+// finish does what needs all of a file's findings at once: it drops repeats, marks echoes, and applies the waivers
+// that name a finding outright, since some of those count its place among the others.
+func (r *run) finish(file review.File, parts ...review.File) review.File {
+	file = file.Join(parts...)
+	file.Waive(r.waivers)
+	return file
+}
+
 // fileUnderCategories goes by all the categories that policy gives the file, even in a review of only some.
 // A claim then keeps its id, and stays dismissed if it was.
 func (b *batch) fileUnderCategories() {
@@ -84,6 +92,7 @@ func (b *batch) fileUnderCategories() {
 		if slices.Contains(b.layout.selected, d.claim.Category) {
 			d.category = d.claim.Category
 		}
+		d.origin.Category = cmp.Or(b.layout.idCategory, d.origin.Category)
 	}
 }
 

@@ -258,10 +258,9 @@ func (w world) fallsShort(index int) bool {
 		judgesAny := slices.ContainsFunc(asked, func(category change.Category) bool { return slices.Contains(s.judges, category) })
 		for _, category := range asked {
 			coverage, isShort := s.short[place{path, category}]
-			counts := s.ofChange || !judgesAny || slices.Contains(s.judges, category)
-			// A checker of the change need not cover a lock file.
-			isExcused := s.ofChange && own == lockFile && coverage.Gap.Reason == ""
-			if isBroken || s.ending == answers && isShort && counts && !isExcused {
+			// A gap always counts. Silence does where the checker judges, and for one of files that judges nothing.
+			mustCover := slices.Contains(s.judges, category) && (own != lockFile || !s.ofChange) || !s.ofChange && !judgesAny
+			if isBroken || s.ending == answers && isShort && (coverage.Gap.Reason != "" || mustCover) {
 				return true
 			}
 		}

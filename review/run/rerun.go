@@ -50,11 +50,11 @@ func (d Driver) Rerun(ctx context.Context, job Job, earlier *review.Report) (*re
 	if !r.judgesAs(earlier) {
 		return nil, ErrOtherReviewer
 	}
-	fates, isAsItWas := r.planRerun(ctx, earlier)
+	fates, isUnchanged := r.planRerun(ctx, earlier)
 	// A checker of the change runs again if a file is not what it saw, or if it has a part in the files' own checks.
 	isDone := func(checker check.Checker) bool {
 		old := earlier.ChangeCheck(checker.Name)
-		return isAsItWas && checker.Judges == nil && old != nil && old.Finished()
+		return isUnchanged && checker.Judges == nil && old != nil && old.Finished()
 	}
 	again := r.review(ctx, slices.DeleteFunc(r.changeCheckers(), isDone))
 
@@ -66,7 +66,7 @@ func (d Driver) Rerun(ctx context.Context, job Job, earlier *review.Report) (*re
 		report.Files[i] = fates[i].apply(report.Files[i], fresh, known)
 	}
 	for _, fresh := range again.Files[len(r.items):] {
-		report.JoinUnchanged(known.newsIn(fresh).Join())
+		report.JoinUnchanged(known.onlyNew(fresh).Join())
 	}
 	r.foldChangeChecks(report, again, known)
 	if !report.Reviewer.Known() {
@@ -99,19 +99,25 @@ func (r *run) judgesAs(earlier *review.Report) bool {
 	if r.reviewer.Known() && earlier.Reviewer.Known() && r.reviewer.Key() != earlier.Reviewer.Key() {
 		return false
 	}
-	// A report that lists no checker was never started.
-	return len(earlier.Checkers) == 0 || slices.Equal(review.WithoutModel(earlier.Checkers), review.WithoutModel(r.checkers()))
+	if len(earlier.Checkers) == 0 {
+		return true // it was never started
+	}
+	// A model that did answer is listed first, and another kind of reviewer cannot fill its gaps.
+	if earlier.Reviewer.Known() && earlier.Checkers[0].Name != r.driver.Reviewer.Name {
+		return false
+	}
+	return slices.Equal(review.WithoutModel(earlier.Checkers), review.WithoutModel(r.checkers()))
 }
 
 // planRerun settles each file's fate, and what the reviewer is asked about it.
 // It also reports whether every file is as the earlier review read it.
-func (r *run) planRerun(ctx context.Context, earlier *review.Report) (fates []fate, isAsItWas bool) {
-	isAsItWas = true
+func (r *run) planRerun(ctx context.Context, earlier *review.Report) (fates []fate, isUnchanged bool) {
+	isUnchanged = true
 	for i, item := range r.items {
 		file := earlier.Files[i]
 		// An interrupt must not keep a pass for text that is no longer there.
 		now := r.read(context.WithoutCancel(ctx), i)
-		wasSkipped := file.Skip != "" && file.Skip != change.SkipCategory
+		wasSkipped := file.Skip != "" && len(file.Unexamined) == 0
 		sameText := now.digest() == file.Digest
 		own := fillGaps
 		switch {
@@ -125,7 +131,7 @@ func (r *run) planRerun(ctx context.Context, earlier *review.Report) (fates []fa
 			own = replace // it could not be read before, and has turned out to need no review
 		}
 		fates = append(fates, own)
-		isAsItWas = isAsItWas && (own == leaveAlone || own == fillGaps && sameText)
+		isUnchanged = isUnchanged && (own == leaveAlone || own == fillGaps && sameText)
 
 		isKept := func(category change.Category) bool {
 			old := file.Check(category)
@@ -133,7 +139,7 @@ func (r *run) planRerun(ctx context.Context, earlier *review.Report) (fates []fa
 		}
 		r.wanted[i] = slices.DeleteFunc(slices.Clone(item.Categories), isKept)
 	}
-	return fates, isAsItWas
+	return fates, isUnchanged
 }
 
 // apply takes a file's fresh review into its earlier one.
@@ -175,7 +181,7 @@ func reopened(file review.File) review.File {
 
 // filled takes fresh checks in place of those that were incomplete. The others only gain new findings.
 func filled(file, fresh review.File, known knownFindings) review.File {
-	news := known.newsIn(fresh)
+	news := known.onlyNew(fresh)
 	var checks []review.Check
 	for _, old := range file.Checks {
 		again := fresh.Check(old.Category)
@@ -186,9 +192,10 @@ func filled(file, fresh review.File, known knownFindings) review.File {
 			ended := *again
 			ended.Findings = old.Findings
 			checks = append(checks, ended)
-		// With no findings, it was made for a model that nobody could reach and has turned out to be unexamined.
 		case len(old.Findings) > 0:
 			checks = append(checks, old)
+		default:
+			// The check is dropped: a model that could not be reached at first has turned out not to judge this category.
 		}
 	}
 	file.Checks, file.Unexamined, file.Deep = checks, fresh.Unexamined, file.Deep || fresh.Deep
@@ -206,8 +213,8 @@ func (k knownFindings) holds(fresh review.Finding) bool {
 	return found && (old.Blocks() || old.Dismissed != nil || !fresh.Blocks())
 }
 
-// newsIn gives a file with only the findings that are not known. They lie outside its checks, for Join to put back.
-func (k knownFindings) newsIn(fresh review.File) review.File {
+// onlyNew gives a file with only the findings that are not known. They lie outside its checks, for Join to put back.
+func (k knownFindings) onlyNew(fresh review.File) review.File {
 	news := fresh.Clone()
 	news.Findings = nil
 	for i := range news.Checks {
@@ -226,8 +233,7 @@ func (k knownFindings) newsIn(fresh review.File) review.File {
 // foldChangeChecks takes the checks that were run again in place of the earlier ones, whose findings stay.
 func (r *run) foldChangeChecks(report, again *review.Report, known knownFindings) {
 	// A walkthrough is about the change, and stays. A closing summary was about a review with gaps, and gives way.
-	whole := report.ChangeCheck(review.WholeChecker)
-	if whole == nil || whole.Outcome == review.NotApplicable || again.ChangeCheck(review.WholeChecker) != nil {
+	if !report.HasWalkthrough() || again.HasWalkthrough() {
 		report.Overall.Summary = again.Overall.Summary
 	}
 	// A review that never reached its model may have expected a checker that this one shows not to be there.

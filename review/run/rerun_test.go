@@ -141,3 +141,13 @@ func TestARerunWithoutACheckerThatFailedIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestASmallModelThatIsOutOfReachClosesNoGapOfALargeOne(t *testing.T) {
+	large := fakeModel{answer: always(onlyCode())}
+	earlier := mustReview(t, run.Driver{Reviewer: large.reviewer()}, added("a.go"))
+	small := smallModel(&fakeModel{})
+	small.Name, small.Describe = "small", func() review.Reviewer { return review.Reviewer{} }
+	if _, err := (run.Driver{Reviewer: small}).Rerun(t.Context(), added("a.go"), earlier); !errors.Is(err, run.ErrOtherReviewer) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
 )
 
 const (
@@ -19,8 +21,7 @@ const (
 // A review in which the model has seen the change as a whole has the walkthrough in its place.
 func (r *run) summarise(ctx context.Context, report *review.Report) {
 	reviewer := r.driver.Reviewer
-	whole := report.ChangeCheck(review.WholeChecker)
-	if reviewer.Summarise == nil || whole != nil && whole.Outcome != review.NotApplicable {
+	if reviewer.Summarise == nil || r.hasWalkthrough(report) {
 		return
 	}
 	results := listResults(report)
@@ -32,7 +33,7 @@ func (r *run) summarise(ctx context.Context, report *review.Report) {
 		return
 	}
 	// With no fresh answer there is nothing new to say, and no request is made.
-	if !hasFreshAnswer(report) || ctx.Err() != nil {
+	if !hasFreshAnswer(report, reviewer.Name) || ctx.Err() != nil {
 		return
 	}
 	r.emit(Summarising{})
@@ -49,10 +50,22 @@ func (r *run) summarise(ctx context.Context, report *review.Report) {
 	}
 }
 
-// hasFreshAnswer leaves out the checks that rules give to a skipped file. A change of only those must not start a model.
-func hasFreshAnswer(report *review.Report) bool {
-	for file, check := range report.Checks() {
-		if file.Skip == "" && check.Whole() && !check.Cached {
+func (r *run) hasWalkthrough(report *review.Report) bool {
+	switch {
+	case len(report.Overall.Summary) > 0:
+		return true
+	case report.ChangeCheck(review.WholeChecker) != nil:
+		return report.HasWalkthrough()
+	}
+	// In a shard, another may write it.
+	isIt := func(checker check.Checker) bool { return checker.Name == review.WholeChecker }
+	isChange := func(item change.Item) bool { return len(item.Categories) > 0 && !item.Whole }
+	return slices.ContainsFunc(r.others, isIt) && slices.ContainsFunc(r.selected, isChange)
+}
+
+func hasFreshAnswer(report *review.Report, reviewer string) bool {
+	for _, check := range report.Checks() {
+		if check.Whole() && !check.Cached && slices.Contains(check.ExaminedBy, reviewer) {
 			return true
 		}
 	}

@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/parallel"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
@@ -159,15 +157,7 @@ func (f *fileReview) askInTurn(checks []*openCheck, ask func(*openCheck)) {
 func (f *fileReview) askTogether(checks []*openCheck, ask func(*openCheck)) {
 	width := min(len(checks), f.reviewer.options.Profile.Slots)
 	f.reviewer.holding(width, func() {
-		var group errgroup.Group
-		group.SetLimit(width)
-		for _, open := range checks {
-			group.Go(func() error {
-				ask(open)
-				return nil
-			})
-		}
-		_ = group.Wait() // none returns an error
+		parallel.Each(len(checks), width, func(index int) { ask(checks[index]) })
 	})
 }
 
@@ -177,13 +167,10 @@ func (f *fileReview) askOneThenTheRest(checks []*openCheck, ask func(*openCheck)
 	if checks[0].overflowed {
 		return
 	}
-	var group sync.WaitGroup
-	for _, open := range checks[1:] {
-		group.Go(func() {
-			f.reviewer.holding(1, func() { ask(open) })
-		})
-	}
-	group.Wait()
+	rest := checks[1:]
+	parallel.Each(len(rest), len(rest), func(index int) {
+		f.reviewer.holding(1, func() { ask(rest[index]) })
+	})
 }
 
 func (f *fileReview) topic(categories []change.Category) topic {

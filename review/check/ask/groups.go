@@ -8,8 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/orangu/orangu/internal/parallel"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
@@ -57,15 +56,7 @@ func (r *reviewer) reviewChange(ctx context.Context, whole *check.Change) (check
 
 	groups := c.groups(ctx)
 	parts := make([]check.Result, len(groups))
-	var asking errgroup.Group
-	asking.SetLimit(r.options.Profile.Slots)
-	for index, items := range groups {
-		asking.Go(func() error {
-			parts[index] = c.askAbout(ctx, items, index)
-			return nil
-		})
-	}
-	_ = asking.Wait() // none returns an error
+	parallel.Each(len(groups), r.options.Profile.Slots, func(index int) { parts[index] = c.askAbout(ctx, groups[index], index) })
 
 	// A file that is in no group has no lines to show.
 	result := check.NotApplicable()
@@ -158,7 +149,7 @@ func (c *crossFileReview) askAbout(ctx context.Context, items []change.Item, ind
 func (c *crossFileReview) load(ctx context.Context, items []change.Item, index int) (*group, review.Gap) {
 	shown := &group{intent: c.whole.Intent, narrowed: c.narrowed, index: index}
 	isShown := map[change.Entry]bool{}
-	isNotLeftBehind := func(piece check.Related) bool { return !piece.MayBreak || c.changed[piece.Path] }
+	isIrrelevant := func(piece check.Related) bool { return !piece.MayBreak || c.changed[piece.Path] }
 	for _, item := range items {
 		if gap, interrupted := check.Interruption(ctx); interrupted {
 			return nil, gap
@@ -167,7 +158,7 @@ func (c *crossFileReview) load(ctx context.Context, items []change.Item, index i
 		if err != nil {
 			return nil, review.Gap{Reason: review.Unreadable, Detail: fmt.Sprintf("%s cannot be read: %v.", item.Path(), err)}
 		}
-		file.Related = slices.DeleteFunc(file.Related, isNotLeftBehind)
+		file.Related = slices.DeleteFunc(file.Related, isIrrelevant)
 		shown.intent = file.Intent
 		shown.files, isShown[item.Entry] = append(shown.files, file), true
 	}

@@ -11,7 +11,7 @@ import (
 
 var brokenPolicy = check.Rule{
 	ID: "broken-policy", Category: change.Code, Severity: review.Major,
-	Message: "Once this is merged, no review can begin but that of a change which fixes it.",
+	Message: "Once this is merged, every review will fail to start until the policy is fixed.",
 }
 
 // Proposal is the policy that a change would leave behind. That never judges the change, but it must have no mistake.

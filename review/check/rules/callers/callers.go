@@ -83,6 +83,7 @@ func findBroken(ctx context.Context, whole *check.Change) (check.Result, error) 
 	if len(whole.Scope.Paths) > 0 {
 		for i := range claims {
 			claims[i].Severity = review.Minor
+			claims[i].Message += " This does not block, since only some paths were reviewed."
 		}
 	}
 	return check.Finished(claims...), nil

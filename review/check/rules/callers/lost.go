@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/internal/parallel"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
 )
@@ -95,21 +94,16 @@ func (l *loss) places(diffs *change.Diffs) map[int]int {
 // findLosses reads only the changed files.
 func findLosses(ctx context.Context, whole *check.Change) ([]*loss, error) {
 	files := make([]*loss, len(whole.Items))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, item := range whole.Items {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				files[i] = compare(whole.Diffs, item)
-			}
-			// Most files lose nothing, and all of them are in memory at once.
-			if files[i] != nil && len(files[i].definitions) == 0 {
-				files[i].before.text = ""
-			}
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
+	parallel.Each(len(files), runtime.GOMAXPROCS(0), func(i int) {
+		if ctx.Err() == nil {
+			files[i] = compare(whole.Diffs, whole.Items[i])
+		}
+		// Most files lose nothing, and all of them are in memory at once.
+		if files[i] != nil && len(files[i].definitions) == 0 {
+			files[i].before.text = ""
+		}
+	})
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	files = slices.DeleteFunc(files, func(file *loss) bool { return file == nil })

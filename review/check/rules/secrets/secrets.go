@@ -20,14 +20,15 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// Checker reads lock files too, where the address of a private registry may carry a token.
+// Checker reads lock files too, where the address of a private registry may carry a token,
+// and documents that a review of only some categories would skip.
 var Checker = check.Checker{
 	Name:      "secrets",
 	Version:   1,
 	File:      findSecrets,
 	Judges:    judges,
 	Rules:     []check.Rule{certainSecret, possibleSecret},
-	AlsoReads: []change.Skip{change.SkipLockFile},
+	AlsoReads: []change.Skip{change.SkipLockFile, change.SkipCategory},
 }
 
 var (
@@ -41,7 +42,10 @@ var (
 	}
 )
 
-func judges(change.Entry, []string) []check.Ability {
+func judges(entry change.Entry, _ []string) []check.Ability {
+	if !entry.New.Exists() {
+		return nil
+	}
 	return []check.Ability{certainSecret.Ability("secrets"), possibleSecret.Ability("secrets")}
 }
 

@@ -50,7 +50,7 @@ func (all sets) judges(entry change.Entry, lines []string) []check.Ability {
 		for _, r := range rules.rules {
 			applies := (r.tests != onlyInTests || holdsTests) && (r.tests != notInTests || !isTest)
 			if applies && slices.Contains(r.languages, language) {
-				abilities = append(abilities, r.Ability(""))
+				abilities = append(abilities, r.Ability("known mistakes"))
 			}
 		}
 	}
