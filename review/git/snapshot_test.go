@@ -108,6 +108,28 @@ func TestAWalkGivesLargeFilesInFullAndLinksAsText(t *testing.T) {
 	}
 }
 
+func TestAHugeFileIsNotCopiedAndStillWalkedInFull(t *testing.T) {
+	const size = 65 << 20
+	repo := branched(t, nil, Files{"small": "text"})
+	repo.Write(Files{"image": ""})
+	must(t, os.Truncate(filepath.Join(repo.Dir, "image"), size))
+	opened, reader := open(t, repo.Dir), readerOf(t, repo)
+	selected, err := opened.Select(t.Context(), git.Selection{Untracked: true})
+	must(t, err)
+	t.Setenv("TMPDIR", filepath.Join(repo.Dir, "missing")) // so that any copy would fail
+	snapshot, err := opened.Snapshot(t.Context(), reader, selected)
+	must(t, err)
+	defer snapshot.Close()
+
+	files, err := walked(t, snapshot.WalkHead)
+	if err != nil || len(files["image"]) != size {
+		t.Errorf("the walk gave %d bytes, %v", len(files["image"]), err)
+	}
+	if content, err := snapshot.Read(change.Side{Path: "image", Kind: change.Regular}); err != nil || !content.Oversize {
+		t.Errorf("oversize %v, %v", content.Oversize, err)
+	}
+}
+
 func TestASnapshotRunsNoHookOrFilterAndLeavesTheIndexAlone(t *testing.T) {
 	files := Files{".gitattributes": "a filter=trap export-ignore\nb export-subst ident eol=crlf\n", "a": "a\n", "b": "$Id$ $Format:%H$\n"}
 	repo := branched(t, files, nil)
