@@ -20,9 +20,26 @@ uint32_t ts_node_start_byte(QueryNode);
 uint32_t ts_node_end_byte(QueryNode);
 uint16_t ts_node_symbol(QueryNode);
 
+// The start of a TSQueryCursor, and one of its matches that are begun and not yet decided, as in query.c.
+typedef struct { uint32_t id, captures; uint16_t start_depth, step, pattern, flags; } OpenMatch;
+typedef struct { const void *query; struct { const void *tree, *id; uint32_t context[3]; } walk; const OpenMatch *open; uint32_t open_count; } QueryCursor;
+
+// cost_of_node counts the open matches that the cursor goes through at a node. It compares every two
+// that share a pattern and a start, and those lie side by side.
+static uint64_t cost_of_node(const QueryCursor *cursor) {
+	uint64_t cost = 1, alike = 0;
+	for (uint32_t i = 0; i < cursor->open_count; i++) {
+		const OpenMatch *match = &cursor->open[i];
+		bool continues = i > 0 && match[-1].pattern == match->pattern && match[-1].start_depth == match->start_depth;
+		alike = continues ? alike + 1 : 1;
+		cost += alike;
+	}
+	return cost;
+}
+
 enum { most_captures = 32, beats_per_call = 64 };
 typedef struct { uint32_t index, start, end, symbol; } found_capture;
-typedef struct { bool more; uint32_t pattern, count; found_capture captures[most_captures]; } found_match;
+typedef struct { bool more; uint64_t cost; uint32_t pattern, count; found_capture captures[most_captures]; } found_match;
 
 // A sitter.Query begins with the address of its TSQuery, and a sitter.Node with its TSNode.
 static uint32_t pattern_start(uintptr_t query, uint32_t pattern) {
@@ -39,6 +56,7 @@ static found_match next_match(void *cursor) {
 	QueryMatch match = {0};
 	for (int beat = 0; beat < beats_per_call && match.count == 0; beat++) {
 		if (!ts_query_cursor_next_match(cursor, &match)) return found;
+		found.cost += cost_of_node(cursor);
 	}
 	found.more = true;
 	found.pattern = match.pattern;
@@ -183,9 +201,18 @@ type Capture struct {
 	Node Node
 }
 
-// Search calls visit for each match whose outermost node overlaps the bytes from start to end.
-// A match's captures are valid only during that call. After an error, some matches were not visited.
-func (d *Document) Search(ctx context.Context, query *Query, start, end int, visit func(Match)) error {
+// Visitor follows a search.
+type Visitor struct {
+	// Match is given each match. Its captures are valid only during that call.
+	Match func(Match)
+	// Spend, unless it is nil, is told at short intervals and at the end how many nodes and open matches the search
+	// has gone through since. The counts are the same on every machine. An error ends the search.
+	Spend func(visits int) error
+}
+
+// Search visits each match whose outermost node overlaps the bytes from start to end.
+// After an error, some matches were not visited.
+func (d *Document) Search(ctx context.Context, query *Query, start, end int, visitor Visitor) error {
 	cursor := C.ts_query_cursor_new()
 	defer C.ts_query_cursor_delete(cursor)
 	defer runtime.KeepAlive(query)
@@ -201,6 +228,11 @@ func (d *Document) Search(ctx context.Context, query *Query, start, end int, vis
 		if C.ts_query_cursor_did_exceed_match_limit(cursor) {
 			return ErrTooManyMatches
 		}
+		if visitor.Spend != nil {
+			if err := visitor.Spend(int(found.cost)); err != nil {
+				return err
+			}
+		}
 		if !found.more {
 			return nil
 		}
@@ -211,7 +243,7 @@ func (d *Document) Search(ctx context.Context, query *Query, start, end int, vis
 			})
 		}
 		if len(captures) > 0 {
-			visit(Match{Pattern: int(found.pattern), Captures: captures})
+			visitor.Match(Match{Pattern: int(found.pattern), Captures: captures})
 		}
 	}
 	return ctx.Err()

@@ -35,12 +35,12 @@ func openPython(tb testing.TB, source string) *parse.Document {
 func capturesIn(tb testing.TB, document *parse.Document, query *parse.Query, start, end int) []string {
 	tb.Helper()
 	var found []string
-	err := document.Search(tb.Context(), query, start, end, func(match parse.Match) {
+	err := document.Search(tb.Context(), query, start, end, parse.Visitor{Match: func(match parse.Match) {
 		for _, capture := range match.Captures {
 			text := document.Source[capture.Start:capture.End]
 			found = append(found, fmt.Sprintf("%d %s=%s %s", match.Pattern, capture.Name, text, document.Kind(capture.Node)))
 		}
-	})
+	}})
 	if err != nil {
 		tb.Error(err)
 	}
@@ -136,10 +136,10 @@ func TestACancelledSearchStopsAndSaysSo(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	visits := 0
-	err := openPython(t, source).Search(ctx, compilePython(t, "(call) @call"), 0, len(source), func(parse.Match) {
+	err := openPython(t, source).Search(ctx, compilePython(t, "(call) @call"), 0, len(source), parse.Visitor{Match: func(parse.Match) {
 		visits++
 		cancel()
-	})
+	}})
 	if !errors.Is(err, context.Canceled) || visits != 1 {
 		t.Errorf("%v after %d matches", err, visits)
 	}
@@ -149,9 +149,32 @@ func TestASearchThatWouldDropMatchesFails(t *testing.T) {
 	// Each pair of names begins a match, and none can be decided before the list ends.
 	source := "[" + strings.Repeat("a, ", 70) + "]\n"
 	query := compilePython(t, "(list (identifier) @one (identifier) @other (integer) @last)")
-	err := openPython(t, source).Search(t.Context(), query, 0, len(source), func(parse.Match) {})
+	err := openPython(t, source).Search(t.Context(), query, 0, len(source), parse.Visitor{Match: func(parse.Match) {}})
 	if !errors.Is(err, parse.ErrTooManyMatches) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestASearchCountsItsOpenMatches(t *testing.T) {
+	source := "[" + strings.Repeat("a, ", 30) + "]\n"
+	visitsOf := func(pattern string) (total int) {
+		err := openPython(t, source).Search(t.Context(), compilePython(t, pattern), 0, len(source), parse.Visitor{
+			Match: func(parse.Match) {},
+			Spend: func(visits int) error {
+				total += visits
+				return nil
+			},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return total
+	}
+	// The module and its statement, the list, and the names.
+	const nodes = 3 + 30
+	plain, pairs := visitsOf("(integer) @number"), visitsOf("(list (identifier) @one (identifier) @other (integer))")
+	if plain != nodes || pairs < 1000*nodes {
+		t.Errorf("%d visits with no open match, and %d with every pair open", plain, pairs)
 	}
 }
 

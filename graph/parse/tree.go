@@ -3,6 +3,7 @@ package parse
 /*
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 // As in tree-sitter's api.h, which the module does not let us include.
 typedef struct { uint32_t context[4]; const void *id, *tree; } TSNode;
@@ -24,6 +25,12 @@ TSPoint ts_node_start_point(TSNode);
 TSPoint ts_node_end_point(TSNode);
 
 typedef struct { uint16_t symbol, field; uint32_t depth, start, end, line, end_line; } flat;
+
+static int64_t thread_nanoseconds(void) {
+	struct timespec used = {0};
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	return (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
+}
 
 static uint32_t count_nodes(uintptr_t root) { return ts_node_descendant_count(*(TSNode *)root); }
 
@@ -55,6 +62,7 @@ import "C"
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"runtime"
 	"strings"
@@ -64,7 +72,8 @@ import (
 	sitter "github.com/smacker/go-tree-sitter"
 )
 
-const parseTimeout = 20 * time.Second
+// parseLimit is the processor time that one text may take. An ordinary file takes milliseconds.
+const parseLimit = 20 * time.Second
 
 // Node is a named node's position in its tree's pre-order. The root is 0.
 type Node int32
@@ -105,12 +114,7 @@ func (d *Document) Close() { d.parsed.Close() }
 // Open is like Syntax, for a text that is to be searched. The caller must close the document.
 func (l *Language) Open(source string) (*Document, Omission) {
 	grammar := l.loaded()
-	// A parser is not reused, as a cancelled or timed-out one can fail later parses.
-	parser := sitter.NewParser()
-	defer parser.Close()
-	parser.SetLanguage(grammar.language)
-	parser.SetOperationLimit(int(parseTimeout.Microseconds()))
-	parsed, err := parser.ParseCtx(context.Background(), nil, []byte(source))
+	parsed, err := grammar.parse(source, parseLimit)
 	if err != nil {
 		return nil, TooSlow
 	}
@@ -134,6 +138,27 @@ func (l *Language) Open(source string) (*Document, Omission) {
 		}
 	}
 	return &Document{Tree: t, parsed: parsed}, ""
+}
+
+// parse runs the parser for at most some processor time. The parser itself goes by the clock, which on a
+// busy machine runs out on sound files too, so it is resumed for as long as it has not had its share.
+func (g *grammar) parse(source string, limit time.Duration) (*sitter.Tree, error) {
+	// A parser is not reused, as a cancelled or timed-out one can fail later parses.
+	parser := sitter.NewParser()
+	defer parser.Close()
+	parser.SetLanguage(g.language)
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	parser.SetOperationLimit(int(limit.Microseconds()))
+	started := C.thread_nanoseconds()
+	for {
+		parsed, err := parser.ParseCtx(context.Background(), nil, []byte(source))
+		used := time.Duration(C.thread_nanoseconds() - started)
+		if !errors.Is(err, sitter.ErrOperationLimit) || used >= limit {
+			return parsed, err
+		}
+		parser.SetOperationLimit(int(max(limit-used, time.Millisecond).Microseconds()))
+	}
 }
 
 // HasError reports whether the parser had to skip or to assume anything.

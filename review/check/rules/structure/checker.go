@@ -26,7 +26,7 @@ func New(ctx context.Context, team Team) (check.Checker, error) {
 		return check.Checker{}, err
 	}
 	all := sets{standard, own}
-	checker := check.Checker{Name: "structure", Version: 1, File: all.checkFile, Judges: all.judges}
+	checker := check.Checker{Name: "structure", Version: 2, File: all.checkFile, Judges: all.judges}
 	for _, r := range slices.Concat(standard.rules, own.rules) {
 		checker.Rules = append(checker.Rules, r.Rule)
 	}
@@ -36,7 +36,7 @@ func New(ctx context.Context, team Team) (check.Checker, error) {
 // sets are all the rules of a checker.
 type sets []*set
 
-// judges gives the rules that can apply to a file, by its language and by whether it is a test.
+// judges gives the rules that can apply to a file, by its language, its path and whether it is a test.
 func (all sets) judges(entry change.Entry, lines []string) []check.Ability {
 	if !entry.New.Exists() {
 		return nil
@@ -49,7 +49,7 @@ func (all sets) judges(entry change.Entry, lines []string) []check.Ability {
 	for _, rules := range all {
 		for _, r := range rules.rules {
 			applies := (r.tests != onlyInTests || holdsTests) && (r.tests != notInTests || !isTest)
-			if applies && slices.Contains(r.languages, language) {
+			if applies && slices.Contains(r.languages, language) && r.isFor(entry.Path()) {
 				abilities = append(abilities, r.Ability("known mistakes"))
 			}
 		}
@@ -93,12 +93,14 @@ func (all sets) checkFile(ctx context.Context, file *check.File) (check.Result, 
 	hits, err := job.newHits(ctx, text)
 	var claims []check.Claim
 	for _, h := range hits {
-		claims = append(claims, h.rule.At(h.line, h.endLine))
+		if h.rule.isFor(diff.Entry.Path()) {
+			claims = append(claims, h.rule.At(h.line, h.endLine))
+		}
 	}
 	switch {
 	case errors.Is(err, errTooSlow):
 		return cutShort(claims, review.Timeout, err), nil
-	case errors.Is(err, errTooLarge), errors.Is(err, parse.ErrTooManyMatches):
+	case errors.Is(err, errTooLarge), errors.Is(err, errTooMuchWork), errors.Is(err, parse.ErrTooManyMatches):
 		return cutShort(claims, review.TooLarge, err), nil
 	case err != nil:
 		return check.Result{Claims: claims}, err

@@ -84,6 +84,7 @@ func TestABrokenRuleIsRefusedWithItsFileAndLine(t *testing.T) {
 		{"severity: major", "severity: dire", "3: "},
 		{"severity: major", "cwe: CWE-1", "3: cwe is a number"},
 		{"severity: major", "tests: never", "3: tests is"},
+		{"severity: major", "paths: (", "3: error parsing regexp"},
 		{"severity: major", "category: code", "3: category is given twice"},
 		{"severity: major", "level: major", `3: "level" is none of`},
 		{"severity: major\n", "", "1: the header needs"},
@@ -117,6 +118,19 @@ func TestABrokenRuleIsRefusedWithItsFileAndLine(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 		})
+	}
+}
+
+func TestARuleAppliesOnlyToThePathsThatItNames(t *testing.T) {
+	checker, err := withRule(t, "no-print.txtar", "paths: ^app/\nskip_paths: /cli\\.py$\n"+noPrint)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path, want := range map[string]int{"app/views.py": 1, "app/cli.py": 0, "scripts/app/views.py": 0} {
+		result, err := checker.File(t.Context(), added(t, path, "print(x)\n"))
+		if err != nil || len(result.Claims) != want {
+			t.Errorf("%s: got %+v, %v", path, result, err)
+		}
 	}
 }
 

@@ -105,8 +105,14 @@ func (t tally) add(b *testing.B, rules *set, folder, path string) {
 		fmt.Printf("gap\t%s\t%v\n", fullPath, err)
 		return
 	}
+	if share := 100 * code.work.spent() / code.work.limit; share >= 5 {
+		fmt.Printf("work\t%s\t%d%% of the bound\n", fullPath, share)
+	}
 	t.lines[language] += strings.Count(text, "\n")
 	for _, h := range hits {
+		if !h.rule.isFor(path) {
+			continue
+		}
 		t.hits[h.rule]++
 		line := code.line(h.line)
 		shown := strings.TrimSpace(text[line.start:line.end])

@@ -8,6 +8,7 @@
 //   - rule.go reads a rule's file, and languages.go says which grammars it serves.
 //   - set.go joins the queries of a grammar into one, when the first file needs it.
 //   - search.go runs that over a text, and predicates.go decides which matches count.
+//   - scan.go finds a predicate's regular expression without reading a text twice, and work.go bounds the whole.
 //   - checker.go keeps what the change brought about.
 //   - examples.go holds each rule to its examples.
 package structure

@@ -31,9 +31,10 @@ func nameIn(placeholder string) string { return strings.Trim(placeholder, "{}") 
 
 // expression is a regular expression that may quote captures.
 type expression struct {
-	// fixed is set if it quotes none. Otherwise template is compiled for each match.
-	fixed    *regexp.Regexp
-	template string
+	// fixed is set if it quotes none.
+	fixed *regexp.Regexp
+	// branches are worked out when a search first needs them.
+	branches func() []branch
 }
 
 func newExpression(text string, captures []string) (*expression, error) {
@@ -50,10 +51,11 @@ func newExpression(text string, captures []string) (*expression, error) {
 	if err != nil {
 		return nil, err
 	}
-	if placeholder.MatchString(text) {
-		return &expression{template: text}, nil
+	e := &expression{branches: sync.OnceValue(func() []branch { return splitBranches(text) })}
+	if !placeholder.MatchString(text) {
+		e.fixed = compiled
 	}
-	return &expression{fixed: compiled}, nil
+	return e, nil
 }
 
 var (
@@ -62,12 +64,9 @@ var (
 	matchesNothing = regexp.MustCompile(`[^\s\S]`)
 )
 
-// in gives the expression for one match. A capture matches as whole words, so that f is not found in "if".
-func (e *expression) in(m *match) *regexp.Regexp {
-	if e.fixed != nil {
-		return e.fixed
-	}
-	filled := placeholder.ReplaceAllStringFunc(e.template, func(written string) string {
+// fill puts the text of captures into a template. A capture matches as whole words, so that f is not found in "if".
+func (m *match) fill(template string) string {
+	return placeholder.ReplaceAllStringFunc(template, func(written string) string {
 		capture, _ := m.capture(nameIn(written))
 		text := m.text(capture)
 		quoted := regexp.QuoteMeta(text)
@@ -79,9 +78,12 @@ func (e *expression) in(m *match) *regexp.Regexp {
 		}
 		return "(?:" + quoted + ")"
 	})
-	compiled, err := regexp.Compile(filled)
+}
+
+func compileOrMatchNothing(text string) *regexp.Regexp {
+	compiled, err := regexp.Compile(text)
 	if err != nil {
-		// The capture is not UTF-8, or is megabytes long. No name is either.
+		// A capture is not UTF-8, or is megabytes long. No name is either.
 		return matchesNothing
 	}
 	return compiled

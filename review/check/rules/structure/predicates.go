@@ -1,7 +1,6 @@
 package structure
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/orangu/orangu/graph/parse"
@@ -63,19 +62,25 @@ var predicates = map[string]predicate{
 }
 
 // expression gives one of the condition's regular expressions, or nil for an optional one that is not there.
-func (c *condition) expression(index int, m *match) *regexp.Regexp {
+func (c *condition) expression(index int) *expression {
 	if index >= len(c.expressions) {
 		return nil
 	}
-	return c.expressions[index].in(m)
+	return c.expressions[index]
+}
+
+// nodeTest gives the test of whether a node matches one of the condition's expressions.
+func (c *condition) nodeTest(index int, m *match) func(parse.Node) bool {
+	return func(n parse.Node) bool { return m.nodeHas(c.expression(index), n) }
 }
 
 // describes reports whether a node has one of the condition's kinds, and matches its expression if it has one.
 func (c *condition) describes(m *match, n parse.Node) bool {
+	m.source.work.visits++
 	if !slices.Contains(c.kinds, m.source.Kind(n)) {
 		return false
 	}
-	return len(c.expressions) == 0 || c.expression(0, m).MatchString(m.source.codeOf(n))
+	return len(c.expressions) == 0 || m.nodeHas(c.expression(0), n)
 }
 
 func equalsAny(c *condition, m *match, subject parse.Capture) bool {
@@ -93,7 +98,7 @@ func equalsAny(c *condition, m *match, subject parse.Capture) bool {
 }
 
 func matches(c *condition, m *match, subject parse.Capture) bool {
-	return c.expression(0, m).MatchString(m.text(subject))
+	return m.has(c.expression(0), span{subject.Start, subject.End})
 }
 
 func hasKind(c *condition, m *match, subject parse.Capture) bool { return c.describes(m, subject.Node) }
@@ -135,42 +140,32 @@ func isUnder(c *condition, m *match, subject parse.Capture) bool {
 
 func isFollowedBy(c *condition, m *match, subject parse.Capture) bool {
 	_, end := m.source.Span(m.source.function(subject.Node))
-	return c.expression(0, m).MatchString(m.source.code[subject.End:max(end, subject.End)])
+	return m.has(c.expression(0), span{subject.End, max(end, subject.End)})
 }
 
 func isPrecededBy(c *condition, m *match, subject parse.Capture) bool {
 	start, _ := m.source.Span(m.source.function(subject.Node))
-	return c.expression(0, m).MatchString(m.source.code[min(start, subject.Start):subject.Start])
+	return m.has(c.expression(0), span{min(start, subject.Start), subject.Start})
 }
 
 // blockContinuesWith looks at the rest of the node's parent, up to the first match of the second expression.
 func blockContinuesWith(c *condition, m *match, subject parse.Capture) bool {
 	_, end := m.source.Span(max(m.source.Parent(subject.Node), 0))
-	rest := m.source.code[subject.End:max(end, subject.End)]
-	found := c.expression(0, m).FindStringIndex(rest)
-	if found == nil {
-		return false
+	rest := span{subject.End, max(end, subject.End)}
+	found := m.find(c.expression(0), rest)
+	if found == notFound || c.expression(1) == nil {
+		return found != notFound
 	}
-	barrier := c.expression(1, m)
-	if barrier == nil {
-		return true
-	}
-	stop := barrier.FindStringIndex(rest)
-	return stop == nil || found[0] < stop[0]
+	stop := m.find(c.expression(1), rest)
+	return stop == notFound || found < stop
 }
 
 func functionMatches(c *condition, m *match, subject parse.Capture) bool {
-	return c.expression(0, m).MatchString(m.source.codeOf(m.source.function(subject.Node)))
+	return m.nodeHas(c.expression(0), m.source.function(subject.Node))
 }
 
 func fileMatches(c *condition, m *match, _ parse.Capture) bool {
-	wanted := c.expression(0, m)
-	found, known := m.source.fileMatches[wanted]
-	if !known {
-		found = wanted.MatchString(m.source.code)
-		m.source.fileMatches[wanted] = found
-	}
-	return found
+	return m.has(c.expression(0), span{0, len(m.source.code)})
 }
 
 func valueMatches(c *condition, m *match, subject parse.Capture) bool {
@@ -178,21 +173,19 @@ func valueMatches(c *condition, m *match, subject parse.Capture) bool {
 	if value == parse.None {
 		return matches(c, m, subject)
 	}
-	return c.expression(0, m).MatchString(m.source.codeOf(value))
+	return m.nodeHas(c.expression(0), value)
 }
 
 func comesFrom(c *condition, m *match, subject parse.Capture) bool {
-	origin := c.expression(0, m)
-	isOrigin := func(value parse.Node) bool { return origin.MatchString(m.source.codeOf(value)) }
-	return slices.ContainsFunc(m.source.inflow(subject.Node, c.expression(1, m)), isOrigin)
+	return slices.ContainsFunc(m.source.inflow(subject.Node, c.nodeTest(1, m)), c.nodeTest(0, m))
 }
 
 func comesFromParameter(c *condition, m *match, subject parse.Capture) bool {
-	return slices.ContainsFunc(m.source.inflow(subject.Node, c.expression(0, m)), m.source.usesParameter)
+	return slices.ContainsFunc(m.source.inflow(subject.Node, c.nodeTest(0, m)), m.source.usesParameter)
 }
 
 func isPassedOn(c *condition, m *match, subject parse.Capture) bool {
-	return m.source.isPassedOn(subject.Node, c.expression(0, m))
+	return m.source.isPassedOn(subject.Node, c.nodeTest(0, m))
 }
 
 // occurrence is a text that one condition has met within one node.
@@ -218,5 +211,6 @@ func isCommented(_ *condition, m *match, subject parse.Capture) bool {
 	s := m.source
 	start := s.line(max(s.lineAt(subject.Start)-1, 1)).start
 	end := s.line(s.lineAt(subject.End - 1)).end
+	s.work.visits += end - start
 	return s.code[start:end] != s.Source[start:end]
 }

@@ -24,6 +24,8 @@ type rule struct {
 	file      string
 	languages []*parse.Language
 	tests     testScope
+	// paths and skipPaths, where they are set, match the files that the rule is and is not for.
+	paths, skipPaths *regexp.Regexp
 	// query is in tree-sitter's own syntax. It has the lines of the file's, from queryLine on.
 	query     string
 	queryLine int
@@ -38,6 +40,11 @@ const (
 	notInTests  testScope = "skip"
 	onlyInTests testScope = "only"
 )
+
+// isFor reports whether the rule applies to a file, as far as its path tells.
+func (r *rule) isFor(path string) bool {
+	return (r.paths == nil || r.paths.MatchString(path)) && (r.skipPaths == nil || !r.skipPaths.MatchString(path))
+}
 
 // errorAt places a problem in the rule's file.
 func (r *rule) errorAt(line int, format string, values ...any) error {
@@ -133,10 +140,22 @@ func (r *rule) set(key, value string) (err error) {
 		if r.tests != alsoInTests && r.tests != notInTests && r.tests != onlyInTests {
 			return errors.New("tests is also, skip or only")
 		}
+	case "paths":
+		r.paths, err = pathExpression(value)
+	case "skip_paths":
+		r.skipPaths, err = pathExpression(value)
 	default:
-		return fmt.Errorf("%q is none of language, category, severity, cwe, tests and message", key)
+		return fmt.Errorf("%q is none of language, category, severity, cwe, tests, paths, skip_paths and message", key)
 	}
 	return err
+}
+
+func pathExpression(text string) (*regexp.Regexp, error) {
+	compiled, err := newExpression(text, nil)
+	if err != nil {
+		return nil, err
+	}
+	return compiled.fixed, nil
 }
 
 // readSection reads the text under the marker on the given line.

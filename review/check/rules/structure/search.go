@@ -3,15 +3,14 @@ package structure
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
-	"time"
 
 	"github.com/orangu/orangu/graph/parse"
 )
 
-// searchTimeout limits the search of one text. An ordinary file takes milliseconds.
-const searchTimeout = 20 * time.Second
+// mostSpans is how many spans are searched one by one. Each search of a span meets all the matches of the
+// nodes around it, such as every key of a long table, so more are searched as one.
+const mostSpans = 16
 
 // hit is a match that met all of its conditions.
 type hit struct {
@@ -39,32 +38,48 @@ func (m *match) capture(name string) (parse.Capture, bool) {
 
 func (m *match) text(capture parse.Capture) string { return m.source.code[capture.Start:capture.End] }
 
-// search gives the hits in some spans, by line, and at most one for a rule on a line.
-// With an error, it gives those that were found until then.
+// search gives the hits in some spans, which are in order. The hits are by line, with at most one
+// for a rule on a line. With an error, it gives those that were found until then.
 func (s *source) search(ctx context.Context, programs []*program, spans []span) ([]hit, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, searchTimeout, errTooSlow)
-	defer cancel()
+	if len(spans) > mostSpans {
+		spans = []span{{spans[0].start, spans[len(spans)-1].end}}
+	}
 	var hits []hit
 	var failure error
 	for _, compiled := range programs {
 		for _, part := range spans {
-			current := &match{source: s, seen: map[occurrence]int{}}
-			err := s.Search(ctx, compiled.query, part.start, part.end, func(found parse.Match) {
-				current.Match = found
-				if h, holds := compiled.patterns[found.Pattern].judge(current); holds {
-					hits = append(hits, h)
-				}
-			})
+			found, err := s.searchSpan(ctx, compiled, part)
+			hits = append(hits, found...)
 			failure = cmp.Or(failure, err)
 		}
-	}
-	if errors.Is(failure, context.DeadlineExceeded) {
-		failure = context.Cause(ctx)
 	}
 	slices.SortFunc(hits, func(a, b hit) int {
 		return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(a.rule.ID, b.rule.ID), cmp.Compare(a.endLine, b.endLine))
 	})
 	return slices.CompactFunc(hits, func(a, b hit) bool { return a.line == b.line && a.rule == b.rule }), failure
+}
+
+func (s *source) searchSpan(ctx context.Context, compiled *program, part span) ([]hit, error) {
+	var hits []hit
+	current := &match{source: s, seen: map[occurrence]int{}}
+	err := s.Search(ctx, compiled.query, part.start, part.end, parse.Visitor{
+		Match: func(found parse.Match) {
+			current.Match = found
+			s.work.steps += len(found.Captures)
+			h, holds := compiled.patterns[found.Pattern].judge(current)
+			if holds && !s.work.isExhausted() {
+				hits = append(hits, h)
+			}
+		},
+		Spend: func(visits int) error {
+			s.work.visits += visits
+			if s.work.isExhausted() {
+				return errTooMuchWork
+			}
+			return nil
+		},
+	})
+	return hits, err
 }
 
 // judge tests the conditions in the order in which they are written.

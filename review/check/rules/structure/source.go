@@ -2,7 +2,6 @@ package structure
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +11,7 @@ import (
 // Errors for a text that is past the parser's limits.
 var (
 	errTooLarge = errors.New("it is too large")
-	errTooSlow  = errors.New("it takes too long")
+	errTooSlow  = errors.New("it takes too long to parse")
 )
 
 // source is a parsed text, with what the predicates ask about it. It is not safe for concurrent use.
@@ -26,13 +25,19 @@ type source struct {
 	// broken lists, in order, the nodes that the grammar could not read.
 	broken []parse.Node
 
-	// fileMatches and assignments keep answers that many matches ask for.
-	fileMatches map[*regexp.Regexp]bool
+	work meter
+
+	// The rest keep answers that many matches ask for. All but scanners are made on first use.
+	scanners    map[string]*scanner
+	wordPlaces  map[string][]int
+	uses        map[string][]parse.Node
 	assignments map[variable][]parse.Node
 }
 
 // span is a range of bytes.
 type span struct{ start, end int }
+
+func (part span) length() int { return part.end - part.start }
 
 // open parses a text. The caller must close the result.
 func open(language *parse.Language, text string, isTestFile bool) (*source, error) {
@@ -43,7 +48,7 @@ func open(language *parse.Language, text string, isTestFile bool) (*source, erro
 	if omitted != "" {
 		return nil, errTooSlow
 	}
-	s := &source{Document: document, isTestFile: isTestFile, fileMatches: map[*regexp.Regexp]bool{}}
+	s := &source{Document: document, isTestFile: isTestFile, work: meterFor(text), scanners: map[string]*scanner{}}
 	code := []byte(text)
 	for n := range s.Len() {
 		if s.Kind(n) == "ERROR" {
@@ -87,15 +92,15 @@ func (s *source) lineAt(offset int) int {
 	return number
 }
 
-// codeOf gives a node's text without comments.
-func (s *source) codeOf(n parse.Node) string {
+func (s *source) spanOf(n parse.Node) span {
 	start, end := s.Span(n)
-	return s.code[start:end]
+	return span{start, end}
 }
 
 // function gives the innermost function around a node, or else the root.
 func (s *source) function(n parse.Node) parse.Node {
 	for n > 0 && !s.IsFunction(n) {
+		s.work.visits++
 		n = s.Parent(n)
 	}
 	return n
@@ -111,6 +116,7 @@ func (s *source) hasError(n parse.Node) bool {
 // The tree there is a guess, and so would a finding be.
 func (s *source) isMisread(node parse.Node) bool {
 	for n := node; n != parse.None; n = s.Parent(n) {
+		s.work.visits++
 		if s.Kind(n) == "ERROR" {
 			return true
 		}

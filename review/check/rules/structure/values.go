@@ -1,7 +1,6 @@
 package structure
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -53,6 +52,7 @@ func (s *source) indexAssignments() {
 
 // lastValue gives what was last assigned to a name before this use of it, or None.
 func (s *source) lastValue(name parse.Node) parse.Node {
+	s.work.visits++
 	if !s.isName(name) {
 		return parse.None
 	}
@@ -70,14 +70,14 @@ func (s *source) lastValue(name parse.Node) parse.Node {
 }
 
 // inflow gives a node and the values that flow into it through names.
-// It leaves out any that matches barrier, which may be nil, and what flows into that.
-func (s *source) inflow(node parse.Node, barrier *regexp.Regexp) []parse.Node {
+// It leaves out any that is a barrier, and what flows into that.
+func (s *source) inflow(node parse.Node, isBarrier func(parse.Node) bool) []parse.Node {
 	var values []parse.Node
 	add := func(value parse.Node) {
 		if value == parse.None || slices.Contains(values, value) {
 			return
 		}
-		if barrier == nil || !barrier.MatchString(s.codeOf(value)) {
+		if !isBarrier(value) {
 			values = append(values, value)
 		}
 	}
@@ -94,6 +94,10 @@ func (s *source) inflow(node parse.Node, barrier *regexp.Regexp) []parse.Node {
 // usesParameter reports whether a node holds a parameter of its function that has not been assigned to.
 func (s *source) usesParameter(node parse.Node) bool {
 	function := s.function(node)
+	if !s.IsFunction(function) {
+		return false
+	}
+	s.work.visits += int(s.End(node) - node)
 	parameters := s.Field(function, "parameters", "parameter")
 	// In C, the parameters lie within one or more declarators.
 	for n := function; n != parse.None && parameters == parse.None; n = s.Field(n, "declarator") {
@@ -102,6 +106,7 @@ func (s *source) usesParameter(node parse.Node) bool {
 	if parameters == parse.None {
 		return false
 	}
+	s.work.visits += int(s.End(parameters) - parameters)
 	names := map[string]bool{}
 	for n := parameters; n < s.End(parameters); n++ {
 		if s.isName(n) && s.Text(n) != "self" && s.Text(n) != "cls" {
@@ -122,20 +127,37 @@ var localUses = strings.Fields(`attribute binary_expression comparison_operator 
 	selector_expression subscript subscript_expression`)
 
 // isPassedOn reports whether a name's value may outlive its function: after this place, it is returned,
-// stored, or given to a call whose text does not match borrowers, which may be nil.
-func (s *source) isPassedOn(name parse.Node, borrowers *regexp.Regexp) bool {
-	for n := s.End(name); n < s.End(s.function(name)); n++ {
-		if !s.isName(n) || s.Text(n) != s.Text(name) || s.isOnlyLookedAt(n) {
+// stored, or given to a call that does not just borrow it.
+func (s *source) isPassedOn(name parse.Node, borrows func(call parse.Node) bool) bool {
+	uses := s.usesOf(s.Text(name))
+	first, _ := slices.BinarySearch(uses, s.End(name))
+	last, _ := slices.BinarySearch(uses, s.End(s.function(name)))
+	for _, n := range uses[first:last] {
+		s.work.steps++
+		if s.isOnlyLookedAt(n) {
 			continue
 		}
 		arguments := s.Parent(n)
 		call := s.Parent(arguments)
-		isLent := borrowers != nil && s.Field(call, "arguments") == arguments && borrowers.MatchString(s.codeOf(call))
+		isLent := s.IsField(arguments, "arguments") && borrows(call)
 		if !isLent {
 			return true
 		}
 	}
 	return false
+}
+
+// usesOf lists, in order, the nodes that are a name.
+func (s *source) usesOf(name string) []parse.Node {
+	if s.uses == nil {
+		s.uses = map[string][]parse.Node{}
+		for n := range s.Len() {
+			if s.isName(n) {
+				s.uses[s.Text(n)] = append(s.uses[s.Text(n)], n)
+			}
+		}
+	}
+	return s.uses[name]
 }
 
 func (s *source) isOnlyLookedAt(name parse.Node) bool {

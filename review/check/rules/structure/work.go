@@ -1,0 +1,26 @@
+package structure
+
+import "errors"
+
+// Work is counted in steps, so that whether a file is incomplete does not depend on how busy the machine is.
+// A step is about what a regular expression spends on one byte.
+const (
+	// A text may take baseSteps, which are a few seconds, and stepsPerByte more for each of its bytes.
+	baseSteps    = 50_000_000
+	stepsPerByte = 100
+	// compileSteps is the cost of compiling a regular expression.
+	compileSteps = 500
+	// visitsPerStep is how many nodes, or open matches of a query, can be looked at in the time of one step.
+	visitsPerStep = 8
+)
+
+var errTooMuchWork = errors.New("it takes more work than a file of its size may")
+
+// meter counts the work that is done on one text. Once that passes the limit, the answers of predicates mean nothing.
+type meter struct{ steps, visits, limit int }
+
+func meterFor(text string) meter { return meter{limit: baseSteps + stepsPerByte*len(text)} }
+
+func (m *meter) spent() int { return m.steps + m.visits/visitsPerStep }
+
+func (m *meter) isExhausted() bool { return m.spent() > m.limit }
