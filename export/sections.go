@@ -76,11 +76,13 @@ func (s *Section) countCheck(check review.Check) {
 	if !check.Whole() {
 		s.Unfinished++
 	}
-	switch limit := limitOf(check); {
-	case limit != "":
+	switch {
+	case limitOf(check) != "":
 		s.limited++
-		if !slices.Contains(s.limits, limit) {
-			s.limits = append(s.limits, limit)
+		for _, kind := range check.Only {
+			if !slices.Contains(s.limits, kind) {
+				s.limits = append(s.limits, kind)
+			}
 		}
 	case isModels(check):
 		s.byModel++
@@ -99,7 +101,7 @@ func (s *Section) reach() string {
 	}
 	add("examined", s.byModel)
 	add("examined by rules alone", s.byRules)
-	add("checked for "+strings.Join(s.limits, " or "), s.limited)
+	add("checked for "+strings.Join(s.limits, " or ")+" only", s.limited)
 	add(notExamined, s.unexamined)
 	text := strings.Join(parts, "; ")
 	return strings.ToUpper(text[:1]) + text[1:]

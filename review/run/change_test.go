@@ -119,19 +119,22 @@ func TestCheckersOfTheChangeRunBesideEachOtherAndTheModel(t *testing.T) {
 	// Each waits for all the others to have begun, so the review ends only if they run at once.
 	var begun sync.WaitGroup
 	begun.Add(3)
-	meet := func() check.Result {
+	meet := func() {
 		begun.Done()
 		begun.Wait()
-		return check.Finished()
 	}
 	ofChange := func(name string) check.Checker {
 		return check.Checker{Name: name, Change: func(_ context.Context, whole *check.Change) (check.Result, error) {
 			whole.Review.Working("compiling")
-			return meet(), nil
+			meet()
+			return check.Finished(), nil
 		}}
 	}
 	driver := beside(ofChange("x"), ofChange("y"))
-	driver.Reviewer.File = func(context.Context, *check.File) (check.Result, error) { return meet(), nil }
+	driver.Reviewer.File = func(context.Context, *check.File) (check.Result, error) {
+		meet()
+		return check.Finished(), nil
+	}
 	var progress run.Progress
 	var activities []string
 	driver.Observe = func(event run.Event) {

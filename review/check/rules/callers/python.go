@@ -14,7 +14,7 @@ var (
 	// With any of these, a module can have names that it does not spell.
 	pythonDynamic = regexp.MustCompile(`(?m)^(def )?__getattr__\b|^\S.*\b__getattr__\b.*=|\bglobals\(|` +
 		`\bexec\([^,\n]*$|^(exec|locals|vars)\(|sys\.modules.{1,5}__name__|\bimport\s*\*`)
-	pythonManifest = regexp.MustCompile(`^(requirements.*|pyproject\.toml|setup\.(py|cfg)|Pipfile|.*\.lock)$`)
+	pythonManifest = regexp.MustCompile(`^(requirements.*|pyproject\.toml|setup\.(py|cfg)|Pipfile|(Pipfile|poetry|uv|pdm|pixi)\.lock)$`)
 
 	// Within these, code may expect a name to be missing.
 	pythonGuards  = []string{"try_statement", "if_statement", "with_statement", "conditional_expression", "ERROR"}
