@@ -1,4 +1,7 @@
 // Package testpath tells from a path whether a file serves tests, where much is wrong on purpose.
+//
+// Rules are more lenient with such a file, so a word in a name is not enough: products have specs, fixtures and
+// A/B tests of their own. A path counts only if it follows a convention by which test runners find their files.
 package testpath
 
 import (
@@ -6,41 +9,113 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
+)
+
+const (
+	// testKinds may stand before "tests" in a folder's name, and testAids after "test".
+	testKinds = `unit|integration|integ|functional|acceptance|e2e|end-to-end|smoke|regression|system|api|ui|browser|` +
+		`load|perf|performance|fuzz|contract|component|android|common|jvm|js|ios|native|shared`
+	testAids = `suites?|cases?|utils?|utilities|helpers?|support|lib|kit|tools|harness|setup|apps?|projects?|` +
+		`resources|assets|files|certs|keys|d|dts|e2e|unit|integration`
+	scriptExt = `\.[cm]?[jt]sx?$`
 )
 
 var (
-	fixtureWords   = strings.Fields("testdata fixture fixtures snapshots golden corpus")
-	testWords      = strings.Fields("t test tests testing testsuite spec specs e2e regress mock mocks")
-	exampleFolders = strings.Fields("example examples _examples sample samples")
-	// testName matches those that run the word into another, as PayTest.java and conftest.py do.
-	testName = regexp.MustCompile(`[a-z0-9](Tests?|IT)\.\w+$|(^|[/_])(conftest|unittest)\.\w+$|(^|/)testFixtures/|\.cy\.[jt]sx?$`)
+	testFolder = regexp.MustCompile(`(?i)^_*(?:(?:(?:` + testKinds + `)[-_]?)?tests?|test(?:ing)?[-_]?(?:` + testAids + `)|` +
+		`testing|e2e|cypress|regress|mocks?)_*$`)
+	// testProject is how .NET and Xcode name one: Shop.Tests, Shop.UnitTests, ShopUITests.
+	testProject = regexp.MustCompile(`\.\w*(?:Tests?|Specs)(?:\.|$)|[a-z](?:UI|Unit|Integration)Tests$`)
+
+	fixtureFolder = regexp.MustCompile(`(?i)^_*test[-_]?(?:data|fixtures?)$|^__\w*(?:fixtures?|snapshots)__$`)
+	// inputFolder holds the input or the output of tests in some projects, and a part of the product in others.
+	inputFolder = regexp.MustCompile(`(?i)(?:^|[-_.])(?:fixtures?|snapshots|golden|corpus)$`)
+
+	// testFile matches the names that mean a test wherever they lie.
+	testFile = regexp.MustCompile(`_test\.go$|(?:\.(?:test|spec|cy|e2e|mock)|\.(?:e2e|int|integration)-(?:spec|test)|\.test-d)` +
+		scriptExt + `|^conftest\.py$|\.(?:bats|t|tftest\.hcl)$`)
+	// likelyTestFile matches those that a product may have a use for, too.
+	likelyTestFile = regexp.MustCompile(`^(?:unit)?tests?\.\w+$|^tests?_.+\.(?:py|rb|c|cc|cpp|sh|lua|php)$|` +
+		`^test-.+\.(?:c|sh)$|_(?:unit)?tests?\.\w+$|-test\.(?:c|cc|cpp|sh)$|_spec\.(?:rb|cr|lua)$|` +
+		`[a-z0-9](?:Tests?|IT)\.(?:java|kt|scala|groovy|cs|fs|vb|php|swift|m|cpp)$|` +
+		`^(?:test[-_.]?(?:utils?|helpers?|setup)|setupTests)\.\w+$`)
+	// productTest matches the tests that are a product's subject.
+	productTest = regexp.MustCompile(`(?i)^(?:a_?b|lab|blood)_?tests?\.`)
+
+	// productPlace matches where a build tool or a framework takes every file for a part of the product.
+	productPlace = regexp.MustCompile(`(?:^|/)(?:src/main/(?:java|kotlin|scala|groovy|resources)/|pages/api/|` +
+		`app/(?:controllers|models|views|helpers|jobs|mailers|services)/.*\.e?rb$|` +
+		`(?:app/(?:Http|Models|Services)|Controllers|Models|Entities)/.*\.(?:php|cs)$|` +
+		`app/.*/(?:route|page)` + scriptExt + `|routes/.*/\+[\w.]+$)`)
+
+	codeExts = strings.Fields(".go .py .rb .erb .php .js .jsx .mjs .cjs .ts .tsx .vue .svelte .java .kt .scala .cs " +
+		".rs .c .cc .cpp .h .swift .dart .ex .sh")
+	// specExts are the languages whose test runners look in a folder named spec.
+	specExts = strings.Fields(".rb .erb .php .js .jsx .mjs .cjs .ts .tsx .sh")
 )
 
 // IsFixture reports whether the file lies in a folder that holds the input or the output of tests.
 func IsFixture(file string) bool {
-	folder := path.Dir(file)
-	return hasWord(folder, fixtureWords) || strings.Contains(strings.Join(words(folder), " "), "test data")
+	folders := foldersOf(file)
+	if slices.ContainsFunc(folders, fixtureFolder.MatchString) || strings.HasPrefix(file, "fixtures/") {
+		return true
+	}
+	return slices.ContainsFunc(folders, inputFolder.MatchString) && (!isCode(file) || liesAmongTests(file))
 }
 
 // IsTest reports whether the file is a test, lies among tests, or is a fixture.
 func IsTest(file string) bool {
-	return IsFixture(file) || hasWord(file, testWords) || testName.MatchString(file)
+	name := path.Base(file)
+	if testFile.MatchString(name) || liesAmongTests(file) || IsFixture(file) {
+		return true
+	}
+	return likelyTestFile.MatchString(name) && !productTest.MatchString(name) && !productPlace.MatchString(file)
 }
 
 // IsExample reports whether the file lies in a folder of sample code.
 func IsExample(file string) bool {
-	isForExamples := func(folder string) bool { return slices.Contains(exampleFolders, folder) }
-	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isForExamples)
+	folders := foldersOf(file)
+	for depth, folder := range folders {
+		switch folder {
+		case "example", "examples", "_examples":
+			return true
+		case "sample", "samples":
+			// Deeper down, these are more likely a laboratory's or a musician's.
+			if depth == 0 || strings.HasPrefix(folders[0], "doc") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-func hasWord(file string, wanted []string) bool {
-	return slices.ContainsFunc(words(file), func(word string) bool { return slices.Contains(wanted, word) })
+func liesAmongTests(file string) bool {
+	for depth, folder := range foldersOf(file) {
+		if testFolder.MatchString(folder) || testProject.MatchString(folder) || isSpecFolder(folder, depth, file) {
+			return true
+		}
+		if folder == "t" && depth == 0 {
+			return true
+		}
+	}
+	return false
 }
 
-// words splits at whatever is no letter or digit, so that "__tests__" and "a_test.go" count and "latest" does not.
-func words(file string) []string {
-	return strings.FieldsFunc(strings.ToLower(file), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	})
+// isSpecFolder tells the folder of RSpec or Jasmine from one that holds specifications.
+func isSpecFolder(folder string, depth int, file string) bool {
+	if folder != "spec" && folder != "specs" {
+		return false
+	}
+	ext := path.Ext(file)
+	return ext == ".rb" || depth == 0 && (!isCode(file) || slices.Contains(specExts, ext))
 }
+
+// foldersOf lists those above a file whose names say what it is for. Within a product's place, a folder's name is
+// that of a package or a route, as in src/main/java/com/example or app/api/tests.
+func foldersOf(file string) []string {
+	if place := productPlace.FindStringIndex(file); place != nil && !strings.Contains(file, "/__") {
+		return strings.Split(file[:place[0]], "/")
+	}
+	return strings.Split(path.Dir(file), "/")
+}
+
+func isCode(file string) bool { return slices.Contains(codeExts, strings.ToLower(path.Ext(file))) }
