@@ -73,6 +73,9 @@ func Scope(scope review.Scope) string {
 	switch scope.Mode {
 	case review.ModeStaged:
 		text = "Staged changes on " + head
+		if scope.Base != "" && scope.Base != scope.Head {
+			text += fmt.Sprintf(", without what the merge of %s (%s) brings in", scope.BaseRef, Short(scope.Base))
+		}
 	case review.ModeAll:
 		text = "Whole files of " + head
 	case review.ModeFiles:

@@ -14,7 +14,7 @@ import (
 // narrow keeps the entries that the typed paths name. Each must name one.
 func (r *Repo) narrow(ctx context.Context, all Change, typed []string) (Change, error) {
 	kept := make([]bool, len(all.Entries))
-	narrowed := Change{Scope: all.Scope}
+	narrowed := Change{Scope: all.Scope, Others: all.Others}
 	for _, name := range typed {
 		path, err := r.Relative(name)
 		if err != nil {

@@ -30,7 +30,7 @@ type Selection struct {
 	Categories []change.Category
 	// All takes every tracked file, whole.
 	All bool
-	// Staged compares the index with HEAD.
+	// Staged compares the index with HEAD. It leaves out what an unfinished merge brings in from the base branch.
 	Staged bool
 	// Untracked adds the files that git neither tracks nor ignores.
 	Untracked bool
@@ -94,7 +94,8 @@ func (r *Repo) Resolve(ctx context.Context, selection Selection) (Selection, err
 type Change struct {
 	Scope   review.Scope
 	Entries []change.Entry
-	// Others are the changed files outside the named paths. They are not reviewed, but they are part of the head.
+	// Others are the changed files outside the named paths, or that a merge leaves as the branch had them.
+	// They are not reviewed, but they are part of the head.
 	Others []change.Entry
 	// Undone names the entries that are taken as staged or committed, since the working tree has undone them.
 	Undone []string
@@ -110,11 +111,15 @@ func (r *Repo) Select(ctx context.Context, selection Selection) (Change, error) 
 	if err != nil {
 		return Change{}, err
 	}
-	entries, err := r.entries(ctx, selection, &scope, base)
+	selected := Change{Scope: scope}
+	if scope.Mode == review.ModeStaged {
+		err = r.selectStaged(ctx, &selected, base)
+	} else {
+		selected.Entries, err = r.entries(ctx, selection, &selected.Scope, base)
+	}
 	if err != nil {
 		return Change{}, err
 	}
-	selected := Change{Scope: scope, Entries: entries}
 	if selection.Head == "" {
 		if err := r.addWorkingState(ctx, selection, &selected); err != nil {
 			return Change{}, err
@@ -126,7 +131,7 @@ func (r *Repo) Select(ctx context.Context, selection Selection) (Change, error) 
 		}
 	}
 	if len(selected.Entries) == 0 {
-		if err := r.confirmNoChange(ctx, selection, scope); err != nil {
+		if err := r.confirmNoChange(ctx, selection, selected.Scope); err != nil {
 			return Change{}, err
 		}
 	}
@@ -203,10 +208,6 @@ func (r *Repo) scope(ctx context.Context, selection Selection) (review.Scope, Re
 
 // entries lists what git diff shows of the scope, and records its base.
 func (r *Repo) entries(ctx context.Context, selection Selection, scope *review.Scope, base Ref) ([]change.Entry, error) {
-	if scope.Mode == review.ModeStaged {
-		scope.Base = scope.Head
-		return r.diff(ctx, "--cached")
-	}
 	if scope.Mode == review.ModeBranch && selection.Direct {
 		scope.Base = base.Commit
 	} else if scope.Mode == review.ModeBranch {
