@@ -38,6 +38,8 @@ type Diff struct {
 	FormOnly bool
 	// NewEndings is set if the lines end in another way than they did.
 	NewEndings Endings
+	// GainedCRLF is the first line that ends in CRLF, in a file that is new or had no such line. Otherwise it is 0.
+	GainedCRLF int
 
 	// edits holds the index in Rows of each added or removed line.
 	edits []int
@@ -100,6 +102,9 @@ func newDiff(entry Entry, before, after []string) *Diff {
 	d.lay(align(joinLines(former), joinLines(d.Lines), diffTimeout), former, d.Lines)
 	if was, now := endingsOf(before), endingsOf(after); was != "" && was != now {
 		d.NewEndings = now
+	}
+	if !slices.ContainsFunc(before, endsInCRLF) {
+		d.GainedCRLF = slices.IndexFunc(after, endsInCRLF) + 1
 	}
 	return d
 }

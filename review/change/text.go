@@ -90,12 +90,14 @@ const (
 	Mixed Endings = "both LF and CRLF"
 )
 
+func endsInCRLF(line string) bool { return strings.HasSuffix(line, "\r\n") }
+
 // endingsOf gives "" for lines of which none has an ending.
 func endingsOf(lines []string) Endings {
 	var found Endings
 	for _, line := range lines {
 		own := LF
-		if strings.HasSuffix(line, "\r\n") {
+		if endsInCRLF(line) {
 			own = CRLF
 		} else if !strings.HasSuffix(line, "\n") {
 			continue

@@ -25,11 +25,11 @@ var (
 // Elsewhere a trailing comma is a slip, but nobody writes a comment by accident.
 func parseJSON(file, text string) *failure {
 	strict := parseStrictJSON(text)
-	if strict == nil || isJSONLines(text) {
-		return nil
-	}
-	if slices.Contains(strictNames, path.Base(file)) {
+	if strict == nil || isStrictJSON(file) {
 		return strict
+	}
+	if isJSONLines(text) {
+		return nil
 	}
 	// Spec blanks out comments and trailing commas, and leaves every other byte in its place.
 	plain := pretty.Spec([]byte(text))
@@ -43,6 +43,8 @@ func parseJSON(file, text string) *failure {
 	strict.doubtful = hasComments && json.Valid(plain)
 	return strict
 }
+
+func isStrictJSON(file string) bool { return slices.Contains(strictNames, path.Base(file)) }
 
 func parseStrictJSON(text string) *failure {
 	err := json.Unmarshal([]byte(text), new(json.RawMessage))

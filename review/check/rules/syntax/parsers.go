@@ -27,12 +27,14 @@ type language struct {
 	// tags matches what a template engine would replace, and filler is a value that may stand in any such place.
 	tags   *regexp.Regexp
 	filler string
+	// repeats, when set, lists the keys that a table holds twice, in a language whose parser here lets that pass.
+	repeats func(text string) []repeat
 }
 
 var (
 	golang       = &language{name: "Go", parse: parseGo, tags: goTags, filler: "x"}
-	jsonLanguage = &language{name: "JSON", parse: parseJSON, tags: dataTags, filler: "0"}
-	yamlLanguage = &language{name: "YAML", parse: parseYAML, tags: dataTags, filler: "x"}
+	jsonLanguage = &language{name: "JSON", parse: parseJSON, tags: dataTags, filler: "0", repeats: repeatsInJSON}
+	yamlLanguage = &language{name: "YAML", parse: parseYAML, tags: dataTags, filler: "x", repeats: repeatsInYAML}
 	tomlLanguage = &language{name: "TOML", parse: parseTOML, tags: dataTags, filler: "0"}
 	shell        = &language{name: "a shell script", parse: parseShell, tags: engineTags, filler: "x"}
 )

@@ -3,6 +3,9 @@
 // Only parsers that define their language, or follow its standard, are asked: those of Go, JSON, YAML, TOML and
 // the shell (parsers.go). A name is weak evidence of a language, so a claim blocks only if the same parser took
 // the file before the change, and no dialect (json.go, shell.go) or template (template.go) explains the error.
+//
+// It also finds what a parser takes and the file's real reader does not: a file that is emptied (emptied.go),
+// a key that is repeated (keys.go), and a script that gains CRLF (endings.go).
 package syntax
 
 import (
@@ -17,8 +20,11 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// Checker makes at most one claim on a file, since a parser's later errors mostly follow from its first.
-var Checker = check.Checker{Name: "syntax", Version: 1, File: checkSyntax, Judges: judges, Rules: []check.Rule{brokenSyntax}}
+// Checker makes at most one claim for a parser's errors in a file, since the later ones mostly follow from the first.
+var Checker = check.Checker{
+	Name: "syntax", Version: 2, File: checkFile, Judges: judges,
+	Rules: []check.Rule{brokenSyntax, repeatedKey, scriptCRLF},
+}
 
 var brokenSyntax = check.Rule{
 	ID: "syntax", Category: change.Code, Severity: review.Major,
@@ -55,33 +61,36 @@ func judges(entry change.Entry, lines []string) []check.Ability {
 	return []check.Ability{ability}
 }
 
-func checkSyntax(_ context.Context, file *check.File) (check.Result, error) {
+func checkFile(_ context.Context, file *check.File) (check.Result, error) {
 	diff := file.Diff
-	entry := diff.Entry
-	if !isParsed(entry) {
+	if !isParsed(diff.Entry) {
 		return check.Finished(), nil
+	}
+	if claims := emptied(diff); len(claims) > 0 {
+		return check.Finished(claims...), nil
 	}
 	after := joinLines(diff.Lines)
-	language := languageOf(entry.Path(), after)
+	language := languageOf(diff.Entry.Path(), after)
+	claims := gainedCRLF(diff, language)
 	if language == nil {
-		return check.Finished(), nil
+		return check.Finished(claims...), nil
 	}
-	failed := language.judge(entry.Path(), after)
-	if failed == nil {
-		return check.Finished(), nil
+	if failed := language.judge(diff.Entry.Path(), after); failed != nil {
+		return check.Finished(append(claims, newFailure(diff, language, failed)...)...), nil
 	}
+	return check.Finished(append(claims, newRepeats(diff, language, after)...)...), nil
+}
 
-	before := joinLines(diff.Before())
+// newFailure claims a parser's error, unless the file had one before or is meant to have one.
+func newFailure(diff *change.Diff, language *language, failed *failure) []check.Claim {
+	entry, before := diff.Entry, joinLines(diff.Before())
 	isNew := entry.Whole || !entry.Old.Exists() || languageOf(entry.Old.Path, before) != language
 	// Tests keep broken input under any name, and text with no package clause is a fragment and no Go file.
-	if isNew && (testpath.IsTest(entry.Path()) || language == golang && !hasPackageClause(after)) {
-		return check.Finished(), nil
+	if isNew && (testpath.IsTest(entry.Path()) || language == golang && !hasPackageClause(joinLines(diff.Lines))) {
+		return nil
 	}
-	if !isNew {
-		earlier := language.parse(entry.Old.Path, before)
-		if earlier != nil {
-			return check.Finished(), nil
-		}
+	if !isNew && language.parse(entry.Old.Path, before) != nil {
+		return nil
 	}
 
 	claim := brokenSyntax.At(nearestChanged(diff, failed.line), 0)
@@ -94,7 +103,7 @@ func checkSyntax(_ context.Context, file *check.File) (check.Result, error) {
 	if isNew || failed.doubtful {
 		claim.Severity = review.Minor
 	}
-	return check.Finished(claim), nil
+	return []check.Claim{claim}
 }
 
 func joinLines(lines []string) string { return strings.Join(lines, "\n") + "\n" }

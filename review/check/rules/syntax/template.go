@@ -10,8 +10,15 @@ const (
 	mustache = `\{\{[-~ ]*[\w.$#/>!({].*?\}\}+`
 	// blocks are those of Jinja, ERB and their kin.
 	blocks = `\{%.*?%\}|\{#.*?#\}|<%.*?%>`
-	// variables are those of envsubst, Autoconf and Maven.
-	variables = `\$\{\w[^{}\n]*\}|\$[A-Z_]{2,}|@[\w.]+@`
+	// variables are those of envsubst, Terraform, Autoconf and Maven.
+	variables = `\$\{[~ ]*\w(?:[^{}\n]|\{[^{}\n]*\})*\}|\$[A-Z_]{2,}|@[\w.]+@`
+
+	// openingStatement starts a line in Go's templates, Handlebars, Jinja, ERB, Template Toolkit, FreeMarker, PHP or Mako.
+	// Its last form is a call in Terraform that writes several lines, such as ${yamlencode({.
+	openingStatement = `\{\{[-~ ]*(?:#|(?:if|range|with|define)\b)|\{%|<%|\[%|<#(?:if|list)\b|<\?php|` +
+		`% *end(?:for|if)\b|\$\{[~ ]*\w+\(`
+	// terraformDirective may stand anywhere in a line. Ruby's translations have %{name}, which is none.
+	terraformDirective = `%\{[~ ]*(?:if[ (]|for +\w+(?:, *\w+)? +in )`
 )
 
 var (
@@ -21,8 +28,8 @@ var (
 	goTags = regexp.MustCompile(`\{\{-? *(?:[.$]\D|/\*|` +
 		`(?:if|else|end|range|with|define|template|cookiecutter)\b).*?\}\}|` + blocks)
 
-	// controlLine opens with a statement of a template, whose branches need not make sense side by side.
-	controlLine = regexp.MustCompile(`(?m)^[ \t]*(?:\{\{[-~ ]*(?:#|(?:if|range|with|define)\b)|\{%|<%)`)
+	// controlLine has a statement of a template, whose branches need not make sense side by side.
+	controlLine = regexp.MustCompile(`(?m)^[ \t]*(?:` + openingStatement + `)|` + terraformDirective)
 )
 
 // judge parses a text, and excuses it if it is only the tags of a template that do not parse.
