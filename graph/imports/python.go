@@ -115,3 +115,7 @@ func (r *Resolver) MayBeInstalled(file, name string) bool {
 	first, _, _ := strings.Cut(name, "/")
 	return !r.paths.hasFolder(path.Join(startOf(moduleOf(file), name), first))
 }
+
+// MayBeNamespace reports whether a folder has the name of a Python module's file. Python imports it even with no
+// __init__.py, if the file is gone.
+func (r *Resolver) MayBeNamespace(file string) bool { return r.paths.hasFolder(moduleOf(file)) }

@@ -8,6 +8,7 @@
 // Go package (golang.go) or a Python module (python.go), and an export of an ES module (script.go).
 // Calls that the graph resolves in Java, Rust and C, and calls of Go methods, give advice (calls.go).
 // Whatever might still define the name, if it cannot be read or understood, keeps the checker quiet.
+// A removed file that git now ignores is probably generated, and gives advice (ignored.go).
 package callers
 
 import (
@@ -35,7 +36,7 @@ var brokenCaller = check.Rule{
 }
 
 // Checker makes a claim where a definition was, if other files still use it.
-var Checker = check.Checker{Name: "callers", Version: 1, Change: findBroken, Judges: judges, Rules: []check.Rule{brokenCaller}}
+var Checker = check.Checker{Name: "callers", Version: 2, Change: findBroken, Judges: judges, Rules: []check.Rule{brokenCaller}}
 
 // judges promises nothing for the languages in which the checker only advises.
 func judges(entry change.Entry, _ []string) []check.Ability {
@@ -53,6 +54,8 @@ type use struct {
 	// likely marks a use that is not certain.
 	likely bool
 }
+
+func (u use) isOfWholeModule() bool { return u.of.name == wholeModule }
 
 func findBroken(ctx context.Context, whole *check.Change) (check.Result, error) {
 	mayLose := func(item change.Item) bool {
@@ -76,8 +79,13 @@ func findBroken(ctx context.Context, whole *check.Change) (check.Result, error) 
 	calls := likelyCalls(head, losses)
 
 	var claims []check.Claim
+	ignores := newIgnoreRules(head)
 	for _, lost := range losses {
-		claims = append(claims, claimsOn(lost, whole.Diffs, slices.Concat(uses[lost], calls[lost]))...)
+		own := claimsOn(lost, whole.Diffs, slices.Concat(uses[lost], calls[lost]))
+		if len(own) > 0 && !lost.item.New.Exists() && ignores.match(lost.before.path) {
+			excuseAsGenerated(own)
+		}
+		claims = append(claims, own...)
 	}
 	// A review of some paths does not see the edits to the others, which may have mended every use.
 	if len(whole.Scope.Paths) > 0 {
@@ -129,6 +137,9 @@ func locationsOf(uses []use) []review.Location {
 	locations := make([]review.Location, len(uses))
 	for i, found := range uses {
 		locations[i] = review.Location{Path: found.path, Line: found.line, Message: "uses `" + found.of.fullName() + "`"}
+		if found.isOfWholeModule() {
+			locations[i].Message = "imports the module"
+		}
 	}
 	return locations
 }
@@ -147,8 +158,12 @@ func describe(uses []use) string {
 		if first.likely {
 			verb = "seems to be still used"
 		}
-		sentences = append(sentences, fmt.Sprintf("`%s` is gone from here, but %s in %s.",
-			first.of.fullName(), verb, firstFew(places, maxNamedUses, ", ", " and %d more")))
+		subject := "`" + first.of.fullName() + "`"
+		if first.isOfWholeModule() {
+			subject = "The module"
+		}
+		sentences = append(sentences, fmt.Sprintf("%s is gone from here, but %s in %s.",
+			subject, verb, firstFew(places, maxNamedUses, ", ", " and %d more")))
 	}
 	return firstFew(sentences, maxNamedDefinitions, " ", " So are %d more.") + " Update the uses, or keep the definition."
 }

@@ -21,6 +21,9 @@ type definition struct {
 	line int
 }
 
+// wholeModule is the name of the definition that stands for a file itself, which an import needs even if it takes no name.
+const wholeModule = "(module)"
+
 func (d definition) fullName() string { return parse.Symbol{Owner: d.owner, Name: d.name}.FullName() }
 
 // source is one version of a file.
@@ -36,6 +39,8 @@ type language struct {
 	offers func(file source) offer
 	// search is given all the losses of its family. It is nil for a language in which no use is certain.
 	search func(head *project, losses []*loss) search
+	// isModule, when set, reports whether imports name the file itself.
+	isModule func(file string) bool
 }
 
 // languageOf gives nil for a file that is not checked.
@@ -48,9 +53,13 @@ func languageOf(file string) *language {
 	case "go":
 		return &language{home: path.Dir, definitions: goDefinitions, offers: goOffer, search: goSearch}
 	case "python":
-		return &language{home: path.Clean, definitions: pythonDefinitions, offers: pythonOffer, search: pythonSearch}
+		return &language{
+			home: path.Clean, definitions: pythonDefinitions, offers: pythonOffer, search: pythonSearch, isModule: isPythonModule,
+		}
 	case "javascript", "typescript", "tsx":
-		return &language{home: path.Clean, definitions: scriptDefinitions, offers: scriptOffer, search: scriptSearch}
+		return &language{
+			home: path.Clean, definitions: scriptDefinitions, offers: scriptOffer, search: scriptSearch, isModule: isScriptModule,
+		}
 	case "java", "rust", "c":
 		return &language{home: familyOf, definitions: outlineDefinitions, offers: outlineOffer}
 	default:
@@ -134,6 +143,9 @@ func compare(diffs *change.Diffs, item change.Item) *loss {
 		return file
 	}
 	file.definitions = known.definitions(file.before)
+	if !staysHome && known.isModule != nil && known.isModule(item.Old.Path) {
+		file.definitions = append(file.definitions, definition{name: wholeModule})
+	}
 	// Even a file that never spells a name may define it, as by importing all of another's.
 	if staysHome && len(file.definitions) > 0 {
 		file.definitions = slices.DeleteFunc(file.definitions, known.offers(file.after).mayDefine)

@@ -19,6 +19,8 @@ type project struct {
 	whole *check.Change
 	// paths is sorted, and also has the files that the index lacks.
 	paths []string
+	// files holds those that git tracks.
+	files map[string]change.Side
 	// imports also knows the files that the change has removed, if they had definitions.
 	imports *imports.Resolver
 	// changed holds the entry of each changed file, by its path after the change.
@@ -43,6 +45,11 @@ func openProject(ctx context.Context, whole *check.Change, losses []*loss) (*pro
 	}
 	p := &project{
 		index: index, whole: whole, paths: layout.Paths, imports: imports.NewResolver(layout), changed: map[string]change.Entry{},
+	}
+	if whole.Files != nil {
+		if p.files, err = whole.Files(ctx); err != nil {
+			return nil, err
+		}
 	}
 	for _, item := range whole.Items {
 		p.changed[item.New.Path] = item.Entry
@@ -94,6 +101,16 @@ func (p *project) read(file string) (source, bool) {
 	}
 	text, omitted := p.index.Source.Text(file)
 	return source{file, text}, omitted == ""
+}
+
+// setting reads a file that is no code, and so is not in the index. It gives "" if there is none, or it cannot be read.
+func (p *project) setting(file string) string {
+	side, exists := p.files[file]
+	if !exists {
+		return ""
+	}
+	_, content, _ := p.whole.Source.Load(change.Entry{New: side})
+	return change.Decode(content.Data)
 }
 
 // user reads a file that may use what was lost. It also fails for a generated one, which is not the author's to fix.

@@ -21,9 +21,12 @@ var (
 	pythonImports = []string{"import_statement", "import_from_statement"}
 )
 
+// isPythonModule leaves out stubs, which no import needs.
+func isPythonModule(file string) bool { return path.Ext(file) == ".py" }
+
 func pythonDefinitions(file source) []definition {
 	t, ok := parseTree(file)
-	if !ok || path.Ext(file.path) != ".py" {
+	if !ok || !isPythonModule(file.path) {
 		return nil
 	}
 	var all []definition
@@ -82,8 +85,12 @@ type pythonLosses struct {
 }
 
 func pythonSearch(head *project, losses []*loss) search {
+	others := newStandIns(head)
 	for _, lost := range losses {
 		lost.definitions = slices.DeleteFunc(lost.definitions, func(d definition) bool {
+			if d.name == wholeModule {
+				return others.mayReplace(lost.before.path)
+			}
 			return head.imports.MayHaveSubmodule(lost.before.path, d.name)
 		})
 	}
@@ -110,6 +117,12 @@ func (p pythonLosses) referencesIn(user source) []reference {
 		return nil
 	}
 	var names []moduleName
+	var references []reference
+	needModule := func(file string, statement parse.Node) {
+		if !isGuarded(t, statement) {
+			references = append(references, reference{module: p.modules[file], name: wholeModule, line: t.line(statement)})
+		}
+	}
 	// bound holds the file that each imported name stands for, and "" unless that is always the same one.
 	bound := map[string]string{}
 	for statement := range t.all(pythonImports...) {
@@ -117,7 +130,9 @@ func (p pythonLosses) referencesIn(user source) []reference {
 		prefix := t.Text(from)
 		var fromModule lostModule
 		if from != parse.None {
-			fromModule = p.modules[p.fileOf(prefix, t.path)]
+			file := p.fileOf(prefix, t.path)
+			fromModule = p.modules[file]
+			needModule(file, statement)
 		}
 		if strings.Trim(prefix, ".") != "" {
 			prefix += "."
@@ -132,6 +147,7 @@ func (p pythonLosses) referencesIn(user source) []reference {
 			}
 			names = append(names, moduleName{fromModule, name})
 			file := p.fileOf(prefix+t.Text(name), t.path)
+			needModule(file, statement)
 			if earlier, seen := bound[t.Text(local)]; seen && earlier != file || t.isWithin(statement, pythonGuards...) {
 				file = ""
 			}
@@ -143,7 +159,8 @@ func (p pythonLosses) referencesIn(user source) []reference {
 		locals[local] = p.modules[file]
 	}
 	names = append(names, t.membersOf(locals, pythonImports...)...)
-	return t.references(slices.DeleteFunc(names, func(name moduleName) bool { return isGuarded(t, name.node) }))
+	names = slices.DeleteFunc(names, func(name moduleName) bool { return isGuarded(t, name.node) })
+	return append(references, t.references(names)...)
 }
 
 // isGuarded reports whether the code may expect the name to be missing. The test for a main program guards nothing.

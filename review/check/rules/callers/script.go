@@ -61,9 +61,12 @@ func exportedNames(t tree, holder parse.Node) []parse.Node {
 	return names
 }
 
+// isScriptModule leaves out declaration files.
+func isScriptModule(file string) bool { return !strings.Contains(path.Base(file), ".d.") }
+
 func scriptDefinitions(file source) []definition {
 	// A declaration file exports even what it does not mark.
-	if !strings.Contains(file.text, "export") || strings.Contains(path.Base(file.path), ".d.") {
+	if !strings.Contains(file.text, "export") || !isScriptModule(file.path) {
 		return nil
 	}
 	t, ok := parseTree(file)
@@ -120,6 +123,7 @@ func (s scriptLosses) referencesIn(user source) []reference {
 		if module == nil {
 			continue
 		}
+		references = append(references, reference{module: module, name: wholeModule, line: t.line(statement)})
 		for _, item := range importedItems(t, statement) {
 			switch t.Kind(item) {
 			case "import_specifier", "export_specifier":

@@ -71,8 +71,8 @@ func certainUses(ctx context.Context, head *project, losses []*loss) (map[*loss]
 				return nil, err
 			}
 			user, ok := head.user(file)
-			// A default export is imported under any name.
-			if ok && (wanted[parse.DefaultExport] || wanted.isMentionedIn(user.text)) {
+			// An import spells neither the name of a default export nor that of a whole module.
+			if ok && (wanted[parse.DefaultExport] || wanted[wholeModule] || wanted.isMentionedIn(user.text)) {
 				noteUses(uses, file, planned.referencesIn(user))
 			}
 		}
@@ -80,10 +80,18 @@ func certainUses(ctx context.Context, head *project, losses []*loss) (map[*loss]
 	return uses, nil
 }
 
+// noteUses leaves out a file's need for a whole module if it also needs one of that module's names, which says more.
 func noteUses(uses map[*loss][]use, file string, references []reference) {
+	own := map[*loss][]use{}
 	for _, ref := range references {
 		if gone, isLost := ref.module[ref.name]; isLost && gone.loss.item.Path() != file {
-			uses[gone.loss] = append(uses[gone.loss], use{of: gone.definition, path: file, line: ref.line})
+			own[gone.loss] = append(own[gone.loss], use{of: gone.definition, path: file, line: ref.line})
 		}
+	}
+	for lost, found := range own {
+		if named := slices.DeleteFunc(slices.Clone(found), use.isOfWholeModule); len(named) > 0 {
+			found = named
+		}
+		uses[lost] = append(uses[lost], found...)
 	}
 }

@@ -1,0 +1,86 @@
+package callers
+
+// An import of a removed Python module fails only if nothing else answers to its name.
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// standardModules are the public names of Python's sys.stdlib_module_names, from version 3.11 on.
+var standardModules = strings.Fields(`
+	abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii
+	bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop collections colorsys compileall
+	compression concurrent configparser contextlib contextvars copy copyreg crypt csv ctypes curses dataclasses
+	datetime dbm decimal difflib dis distutils doctest email encodings ensurepip enum errno faulthandler fcntl filecmp
+	fileinput fnmatch fractions ftplib functools gc genericpath getopt getpass gettext glob graphlib grp gzip hashlib
+	heapq hmac html http idlelib imaplib imghdr imp importlib inspect io ipaddress itertools json keyword lib2to3
+	linecache locale logging lzma mailbox mailcap marshal math mimetypes mmap modulefinder msilib msvcrt
+	multiprocessing netrc nis nntplib nt ntpath nturl2path numbers opcode operator optparse os ossaudiodev pathlib pdb
+	pickle pickletools pipes pkgutil platform plistlib poplib posix posixpath pprint profile pstats pty pwd py_compile
+	pyclbr pydoc pydoc_data pyexpat queue quopri random re readline reprlib resource rlcompleter runpy sched secrets
+	select selectors shelve shlex shutil signal site smtpd smtplib sndhdr socket socketserver spwd sqlite3 sre_compile
+	sre_constants sre_parse ssl stat statistics string stringprep struct subprocess sunau symtable sys sysconfig syslog
+	tabnanny tarfile telnetlib tempfile termios textwrap this threading time timeit tkinter token tokenize tomllib
+	trace traceback tracemalloc tty turtle turtledemo types typing unicodedata unittest urllib uu uuid venv warnings
+	wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo`)
+
+// standIns knows what could answer to the name of a removed module.
+type standIns struct {
+	head *project
+	// required gives the words of the project's manifests, in lower case.
+	required func() nameSet
+	// offers holds what each package's __init__.py may define, once it has been read.
+	offers map[string]offer
+}
+
+func newStandIns(head *project) standIns {
+	return standIns{head: head, required: sync.OnceValue(head.pythonRequirements), offers: map[string]offer{}}
+}
+
+// mayReplace reports whether an import of a removed file may work all the same.
+func (s standIns) mayReplace(file string) bool {
+	if s.head.imports.MayBeNamespace(file) {
+		return true
+	}
+	module := strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")
+	name := path.Base(module)
+	marker := path.Join(path.Dir(module), "__init__.py")
+	if _, isInPackage := slices.BinarySearch(s.head.paths, marker); isInPackage {
+		return s.offerOf(marker).mayDefine(definition{name: name})
+	}
+	// To remove a file that hides the standard library's module, or an installed one, is a fix.
+	name = strings.ToLower(name)
+	return slices.Contains(standardModules, path.Base(module)) || s.required()[name] || s.required()["py"+name]
+}
+
+func (s standIns) offerOf(marker string) offer {
+	offered, isRead := s.offers[marker]
+	if isRead {
+		return offered
+	}
+	offered = offerOfAnything
+	if file, ok := s.head.read(marker); ok {
+		offered = pythonOffer(file)
+	}
+	s.offers[marker] = offered
+	return offered
+}
+
+// pythonRequirements takes every word of a manifest for the name of a package, and spells it as an import would.
+func (p *project) pythonRequirements() nameSet {
+	endsPackageName := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }
+	names := nameSet{}
+	for _, file := range p.paths {
+		if !pythonManifest.MatchString(path.Base(file)) {
+			continue
+		}
+		for word := range strings.FieldsFuncSeq(strings.ToLower(p.setting(file)), endsPackageName) {
+			names[strings.ReplaceAll(strings.TrimPrefix(word, "python-"), "-", "_")] = true
+		}
+	}
+	return names
+}
