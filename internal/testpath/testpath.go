@@ -35,11 +35,11 @@ var (
 		scriptExt + `|^conftest\.py$|\.(?:bats|t|tftest\.hcl)$`)
 	// likelyTestFile matches those that a product may have a use for, too.
 	likelyTestFile = regexp.MustCompile(`^(?:unit)?tests?\.\w+$|^tests?_.+\.(?:py|rb|c|cc|cpp|sh|lua|php)$|` +
-		`^test-.+\.(?:c|sh)$|_(?:unit)?tests?\.\w+$|-test\.(?:c|cc|cpp|sh)$|_spec\.(?:rb|cr|lua)$|` +
+		`^test-.+\.(?:c|sh)$|_mocks?\.go$|_(?:unit)?tests?\.\w+$|-test\.(?:c|cc|cpp|sh)$|_spec\.(?:rb|cr|lua)$|` +
 		`[a-z0-9](?:Tests?|IT)\.(?:java|kt|scala|groovy|cs|fs|vb|php|swift|m|cpp)$|` +
 		`^(?:test[-_.]?(?:utils?|helpers?|setup)|setupTests)\.\w+$`)
-	// productTest matches the tests that are a product's subject.
-	productTest = regexp.MustCompile(`(?i)^(?:a_?b|lab|blood)_?tests?\.`)
+	// productTest matches the tests that are a product's subject, and the Go files that only sound like a test.
+	productTest = regexp.MustCompile(`(?i)^(?:a_?b|lab|blood)_?tests?\.|tests?\.go$`)
 
 	// productPlace matches where a build tool or a framework takes every file for a part of the product.
 	productPlace = regexp.MustCompile(`(?:^|/)(?:src/main/(?:java|kotlin|scala|groovy|resources)/|pages/api/|` +

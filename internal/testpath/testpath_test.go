@@ -31,7 +31,7 @@ func TestProductCodeIsNotTakenForATest(t *testing.T) {
 		app/models/driving_test.rb app/models/product_spec.rb app/views/tests/show.html.erb
 		app/Models/DrivingTest.php Clinic/Models/EyeTest.cs
 		app/api/tests/route.ts src/app/tests/[id]/page.tsx pages/api/test.ts src/routes/test/+server.ts
-		lab/samples/views.py`)
+		lab/samples/views.py net/speed_tests.go`)
 }
 
 func TestConventionsOfTestRunners(t *testing.T) {

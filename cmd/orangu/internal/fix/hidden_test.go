@@ -40,7 +40,7 @@ func TestAFaultThatMovesWhereTheRulesAreLenientIsNotCleared(t *testing.T) {
 		"with CRLF":           {"app.py": "import tests\r\n", "tests/__init__.py": reworded},
 		"into an old helper":  {"app.py": "from tests import helpers\n", "tests/helpers.py": reworded},
 		"by a test's name":    {"app.py": "from db_test import find\n", "db_test.py": reworded},
-		"into a fixture":      {"app.py": "from lib.fixtures.db import find\n", "lib/fixtures/db.py": reworded},
+		"into a fixture":      {"app.py": "from lib.testdata.db import find\n", "lib/testdata/db.py": reworded},
 		"into an example":     {"app.py": "from examples.db import find\n", "examples/db.py": reworded},
 		"where a rule is off": {"app.py": "from scripts.db import find\n", "scripts/db.py": reworded},
 		"where git ignores":   {"app.py": "from local.db import find\n", "local/db.py": reworded},
