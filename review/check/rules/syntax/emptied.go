@@ -19,7 +19,8 @@ var neverEmpty = regexp.MustCompile(`(?:^|/)(?:Cargo\.toml|go\.mod|pom\.xml|Dock
 // emptied claims a file that has lost all its text, and must have some.
 func emptied(diff *change.Diff) []check.Claim {
 	file := diff.Entry.Path()
-	if !isBlank(diff.Lines) || isBlank(diff.Before()) {
+	// orangu takes an empty baseline for one with no entries.
+	if file == review.BaselineName || !isBlank(diff.Lines) || isBlank(diff.Before()) {
 		return nil
 	}
 	if !neverEmpty.MatchString(file) && !wasOneJSONValue(diff) {
