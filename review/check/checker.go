@@ -33,7 +33,7 @@ type Checker struct {
 	Settings func(file *File) string
 	// Rules lists the rules that its claims name, so that people can look them up and turn them off.
 	Rules []Rule
-	// AlsoReads names reasons for skipping a file that do not hold for File, as a lock file's does not for
+	// AlsoReads names reasons for skipping a file that do not hold for this checker, as a lock file's does not for
 	// a rule about lock files. Such a file is asked about under Security, and stays skipped unless that fails.
 	AlsoReads []change.Skip
 	// OptIn keeps the checker off until policy names it.

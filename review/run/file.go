@@ -31,7 +31,8 @@ func (c content) digest() string {
 // read gives one of the review's files.
 func (r *run) read(ctx context.Context, index int) content {
 	item := r.items[index]
-	if item.Skip != "" && len(r.readersOf(item.Skip)) == 0 {
+	readsIt := func(checker check.Checker) bool { return slices.Contains(checker.AlsoReads, item.Skip) }
+	if item.Skip != "" && !slices.ContainsFunc(r.others, readsIt) {
 		return content{skip: item.Skip}
 	}
 	if gap, interrupted := check.Interruption(ctx); interrupted {

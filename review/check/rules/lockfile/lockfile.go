@@ -3,6 +3,8 @@
 // Nobody reads a lock file, so it is where a package can be swapped for another unseen. The file is read as its
 // own tool reads it (values.go), each value that may be a download gives its hosts (hosts.go), and the hosts
 // after the change are compared with those before it and with the ecosystem's own (registries.go).
+// A new lock file is compared with those whose place it takes (former.go). A package that goes back to an older
+// version gives advice (downgrade.go).
 package lockfile
 
 import (
@@ -19,13 +21,14 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// Checker makes one claim for each new host.
+// Checker makes one claim for each new host, and for each downgrade. It looks at the entire change, since one lock file
+// may replace another.
 var Checker = check.Checker{
 	Name:      "lockfile",
-	Version:   1,
-	File:      findNewHosts,
+	Version:   2,
+	Change:    checkLockFiles,
 	Judges:    judges,
-	Rules:     []check.Rule{newHost},
+	Rules:     []check.Rule{newHost, downgrade},
 	AlsoReads: []change.Skip{change.SkipLockFile},
 }
 
@@ -53,22 +56,59 @@ func judges(entry change.Entry, _ []string) []check.Ability {
 	return []check.Ability{newHost.Ability("download hosts")}
 }
 
-func findNewHosts(_ context.Context, file *check.File) (check.Result, error) {
-	diff := file.Diff
-	if !isEditedLockFile(diff.Entry) {
-		return check.Finished(), nil
-	}
-	name := strings.ToLower(path.Base(diff.Entry.Path()))
+// lockFile is one version of a lock file.
+type lockFile struct {
+	// name has no folder, and is in lower case.
+	name  string
+	lines []string
+}
 
+func nameOf(file string) string { return strings.ToLower(path.Base(file)) }
+
+func checkLockFiles(ctx context.Context, whole *check.Change) (check.Result, error) {
+	isWanted := func(item change.Item) bool {
+		return change.IsLockFile(item.Path()) && item.New.Exists() && !item.Whole && !item.Skip.ByChoice()
+	}
+	if !slices.ContainsFunc(whole.Items, isWanted) {
+		return check.NotApplicable(), nil
+	}
+	result, before := check.Finished(), newBase(ctx, whole)
+	for _, item := range whole.Items {
+		if !isWanted(item) {
+			continue
+		}
+		if err := ctx.Err(); err != nil {
+			return result, err
+		}
+		diff, _, _ := whole.Diffs.Of(item.Entry) // the driver reports a file that cannot be read
+		if diff == nil {
+			continue
+		}
+		earlier, err := before.formerOf(diff)
+		if err != nil {
+			return result, err
+		}
+		for _, claim := range append(newHosts(diff, earlier), downgrades(diff, earlier.locks)...) {
+			claim.Path = item.Path()
+			result.Claims = append(result.Claims, claim)
+		}
+	}
+	return result, nil
+}
+
+func newHosts(diff *change.Diff, earlier former) []check.Claim {
+	name := nameOf(diff.Entry.Path())
 	hosts := downloadHosts(name, diff.Lines)
 	for _, host := range registriesOf(name) {
 		delete(hosts, host)
 	}
 	if len(hosts) == 0 {
-		return check.Finished(), nil
+		return nil
 	}
-	for host := range downloadHosts(name, diff.Before()) {
-		delete(hosts, host)
+	for _, file := range slices.Concat(earlier.locks, earlier.settings) {
+		for host := range downloadHosts(file.name, file.lines) {
+			delete(hosts, host)
+		}
 	}
 
 	var claims []check.Claim
@@ -77,9 +117,13 @@ func findNewHosts(_ context.Context, file *check.File) (check.Result, error) {
 		claim := newHost.At(lineOf(hosts[host], diff), 0)
 		claim.Key = host
 		claim.Message = fmt.Sprintf("New host %+q. %s", safe.Clip(host, longestHost), claim.Message)
+		// A folder's first lock file has nothing to be compared with.
+		if len(earlier.locks) == 0 {
+			claim.Severity = review.Minor
+		}
 		claims = append(claims, claim)
 	}
-	return check.Finished(claims...), nil
+	return claims
 }
 
 // downloadHosts gives each host with the values that name it.

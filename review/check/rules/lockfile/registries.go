@@ -16,19 +16,48 @@ var (
 	}
 )
 
+// ecosystem is a set of package managers that install from the same registry, so that one can replace another.
+type ecosystem string
+
+const (
+	npm      ecosystem = "npm"
+	python   ecosystem = "python"
+	ruby     ecosystem = "ruby"
+	cargo    ecosystem = "cargo"
+	composer ecosystem = "composer"
+)
+
+// ecosystemOf takes a lock file's name. One that is not listed is an ecosystem of its own.
+func ecosystemOf(name string) ecosystem {
+	switch name {
+	case "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock":
+		return npm
+	case "poetry.lock", "uv.lock", "pdm.lock", "pipfile.lock":
+		return python
+	case "gemfile.lock":
+		return ruby
+	case "cargo.lock":
+		return cargo
+	case "composer.lock":
+		return composer
+	default:
+		return ecosystem(name)
+	}
+}
+
 // registriesOf gives the hosts from which a lock file's tool downloads when it has no settings.
 // A lock file of any other name may use any ecosystem's registry.
 func registriesOf(name string) []string {
-	switch name {
-	case "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock":
+	switch ecosystemOf(name) {
+	case npm:
 		return npmHosts
-	case "poetry.lock", "uv.lock", "pdm.lock", "pipfile.lock":
+	case python:
 		return pythonHosts
-	case "gemfile.lock":
+	case ruby:
 		return rubyHosts
-	case "cargo.lock":
+	case cargo:
 		return cargoHosts
-	case "composer.lock":
+	case composer:
 		return composerHosts
 	default:
 		return slices.Concat(npmHosts, pythonHosts, rubyHosts, cargoHosts, otherHosts)

@@ -15,13 +15,12 @@ import (
 
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/check/rules/lockfile"
 	"github.com/orangu/orangu/review/check/rules/secrets"
 	"github.com/orangu/orangu/review/check/rules/syntax"
 	"github.com/orangu/orangu/review/check/rules/text"
 )
 
-var checkers = []check.Checker{secrets.Checker, text.Checker, lockfile.Checker, syntax.Checker}
+var checkers = []check.Checker{secrets.Checker, text.Checker, syntax.Checker}
 
 // BenchmarkFolders takes every file as newly added.
 func BenchmarkFolders(b *testing.B) {
@@ -123,10 +122,6 @@ func (t tally) review(b *testing.B, origin string, diff *change.Diff) {
 	}
 	added := len(diff.Added())
 	t["lines"] += added
-	if change.IsLockFile(diff.Entry.Path()) {
-		t["lock-files"]++
-		t["lock-lines"] += added
-	}
 	for _, claim := range claimsOn(b, diff) {
 		t[fmt.Sprintf("%s-%s", claim.Severity, claim.Rule)]++
 		place := fmt.Sprintf("%s%s:%d", origin, diff.Entry.Path(), claim.Line)
