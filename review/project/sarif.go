@@ -37,8 +37,8 @@ func (p *Plan) linters(ctx context.Context, options ReviewOptions) ([]check.Chec
 		return nil, err
 	}
 	repo := p.project.repo
-	checkout := sarif.Checkout{Root: repo.Root, Dir: repo.Prefix, Paths: paths, Warn: p.project.Warn}
-	return []check.Checker{sarif.New(checkout, logs...)}, nil
+	checkout := sarif.Checkout{Root: repo.Root, Dir: repo.Prefix, Paths: paths}
+	return []check.Checker{sarif.New(checkout, p.project.Warn, logs...)}, nil
 }
 
 func (p *Project) readSARIF(ctx context.Context, path string) (*sarif.Log, error) {

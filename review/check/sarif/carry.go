@@ -2,6 +2,7 @@ package sarif
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/orangu/orangu/review"
@@ -27,23 +28,51 @@ func Carry(earlier *review.Report) check.Checker {
 		files[file.Path] = file
 	}
 	linted := lintersPassed(earlier)
-	return checker(func(_ context.Context, file *check.File) (check.Result, error) {
-		former := files[file.Diff.Entry.Path()]
-		unchanged := former.Digest == change.DigestOf(file.Diff.Lines)
+	return checker(func(_ context.Context, whole *check.Change) (check.Result, error) {
 		result := check.Finished()
-		if unchanged {
-			result.Claims = importedClaims(former)
+		outside := maps.Clone(files)
+		for _, item := range whole.Items {
+			former := files[item.Path()]
+			delete(outside, item.Path())
+			if item.Skip.ByChoice() {
+				continue
+			}
+			isUnchanged := former.Digest == digestOf(whole.Diffs, item)
+			if isUnchanged {
+				result.Claims = append(result.Claims, importedClaims(former)...)
+			}
+			if !linted && (!isUnchanged || len(former.Open()) > 0) {
+				result.Coverage = append(result.Coverage, check.Coverage{Path: item.Path(), Gap: notLintedAgain})
+			}
 		}
-		if !linted && (!unchanged || len(former.Open()) > 0) {
-			result.Coverage = []check.Coverage{{Gap: notLintedAgain}}
+		for _, path := range slices.Sorted(maps.Keys(outside)) {
+			if outside[path].Status == change.Unchanged {
+				result.Claims = append(result.Claims, importedClaims(outside[path])...)
+			}
+		}
+		if own := earlier.ChangeCheck(Name); own != nil {
+			result.Claims = append(result.Claims, importedClaims(review.File{Findings: own.Findings})...)
+			result.Coverage = append(result.Coverage, check.Coverage{Gap: own.Gap})
 		}
 		return result, nil
 	})
 }
 
+// digestOf is as in a report, which has none for a file with no lines to review.
+func digestOf(diffs *change.Diffs, item change.Item) string {
+	diff, _, _ := diffs.Of(item.Entry) // the driver reports a file that cannot be read
+	if diff == nil {
+		return ""
+	}
+	return change.DigestOf(diff.Lines)
+}
+
 // lintersPassed counts every gap against the linters: a check keeps one gap, which may hide theirs.
 func lintersPassed(report *review.Report) bool {
 	blocks := func(finding review.Finding) bool { return finding.Checker == Name && finding.Blocks() }
+	if own := report.ChangeCheck(Name); own != nil && !own.Finished() {
+		return false
+	}
 	for _, ended := range report.Checks() {
 		if !ended.Whole() || slices.ContainsFunc(ended.Findings, blocks) {
 			return false
@@ -57,7 +86,7 @@ func importedClaims(file review.File) []check.Claim {
 	for category, finding := range file.AllFindings() {
 		if finding.Checker == Name {
 			claims = append(claims, check.Claim{
-				Line: finding.Line, EndLine: finding.EndLine, Category: category,
+				Path: file.Path, Line: finding.Line, EndLine: finding.EndLine, Category: category,
 				Rule: finding.Rule, Severity: finding.Severity, Message: finding.Message,
 			})
 		}

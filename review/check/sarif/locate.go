@@ -15,17 +15,57 @@ import (
 // maxWitnesses bounds how many of a run's paths each mapping is tried on.
 const maxWitnesses = 200
 
-// match says how well a file fits a result's path.
-type match int
+// Fit says how well one of the project's files fits a result's path.
+type Fit int
 
 const (
-	// chosen is the file that the result is taken to be about.
-	chosen match = iota
-	// passedOver fits as well as the chosen one, which is the more usual reading.
-	passedOver
-	// tied is one of several files with nothing to choose between them.
-	tied
+	// Chosen is the file that the result is taken to be about.
+	Chosen Fit = iota
+	// PassedOver fits as well as the chosen one, which is the more usual reading.
+	PassedOver
+	// Tied is one of several files with nothing to choose between them.
+	Tied
+	// Guessed fits only if the log's path is not quite right: it starts with folders that nothing explains,
+	// has other capitals, or is not from the working directory that the log names.
+	Guessed
 )
+
+// Checkout is the project in which results are placed.
+type Checkout struct {
+	// Root is the absolute path of the top folder, and Dir the folder below it in which the review was started.
+	Root, Dir string
+	// Paths lists all the project's files, changed or not, from Root.
+	Paths []string
+}
+
+// Placed is a result, with the project's files that it may be about.
+type Placed struct {
+	Result
+	// Log is the name of the log's file.
+	Log string
+	// Files is empty if the result is about none of them. Results share it, so it must not be altered.
+	Files map[string]Fit
+	// IsForeign is set if its path is that of a dependency, or of what a build writes.
+	IsForeign bool
+}
+
+// Place finds the files of each result, in the order of the logs. It knows nothing of a change.
+func Place(checkout Checkout, logs ...*Log) []Placed {
+	files := newFileSet(checkout)
+	var all []Placed
+	for _, log := range logs {
+		for _, run := range log.runs {
+			locator := files.locator(log, run)
+			for _, found := range run.results {
+				fits := locator.locate(found)
+				all = append(all, Placed{
+					Result: found, Log: log.name(), Files: fits, IsForeign: len(fits) == 0 && files.isForeign(found.Logged),
+				})
+			}
+		}
+	}
+	return all
+}
 
 // fileSet is the project's files.
 type fileSet struct {
@@ -33,12 +73,23 @@ type fileSet struct {
 	has      map[string]bool
 	// byTail lists the files that end in some whole names, such as "pay/refund.go".
 	byTail map[string][]string
+	// byLowerCase lists the files by their paths in lower case.
+	byLowerCase map[string][]string
+	topFolders  map[string]bool
 }
 
 func newFileSet(checkout Checkout) *fileSet {
-	files := &fileSet{checkout: checkout, has: map[string]bool{}, byTail: map[string][]string{}}
+	files := &fileSet{
+		checkout: checkout, has: map[string]bool{}, byTail: map[string][]string{}, byLowerCase: map[string][]string{},
+		topFolders: map[string]bool{},
+	}
 	for _, file := range checkout.Paths {
 		files.has[file] = true
+		lower := strings.ToLower(file)
+		files.byLowerCase[lower] = append(files.byLowerCase[lower], file)
+		if top, _, isInFolder := strings.Cut(file, "/"); isInFolder {
+			files.topFolders[top] = true
+		}
 		for tail := range tails(file) {
 			files.byTail[tail] = append(files.byTail[tail], file)
 		}
@@ -70,7 +121,7 @@ type locator struct {
 	starts    []string
 	witnesses []string
 	support   map[mapping]int
-	located   map[string]map[string]match
+	located   map[loggedPath]map[string]Fit
 }
 
 func (f *fileSet) locator(log *Log, run toolRun) *locator {
@@ -81,18 +132,76 @@ func (f *fileSet) locator(log *Log, run toolRun) *locator {
 	witnesses := slices.Compact(slices.Sorted(slices.Values(run.paths)))
 	return &locator{
 		files: f, starts: starts, witnesses: witnesses[:min(len(witnesses), maxWitnesses)],
-		support: map[mapping]int{}, located: map[string]map[string]match{},
+		support: map[mapping]int{}, located: map[loggedPath]map[string]Fit{},
 	}
 }
 
-// locate gives the files that a log's path may mean.
-func (l *locator) locate(logged string) map[string]match {
-	matches, known := l.located[logged]
-	if !known {
-		matches = l.choose(logged, l.bestSupported(logged))
-		l.located[logged] = matches
+// loggedPath is all that decides where a result is placed.
+type loggedPath struct{ full, bare string }
+
+// locate gives the files that a result's path may mean.
+func (l *locator) locate(found Result) map[string]Fit {
+	logged := loggedPath{full: found.Logged, bare: found.bare}
+	fits, known := l.located[logged]
+	if known {
+		return fits
 	}
-	return matches
+	fits = l.choose(logged.full, l.bestSupported(logged.full))
+	if len(fits) == 0 {
+		for _, file := range l.guesses(logged) {
+			fits[file] = Guessed
+		}
+	}
+	l.located[logged] = fits
+	return fits
+}
+
+// guesses gives the files that a path could mean, which fits none as it stands.
+func (l *locator) guesses(logged loggedPath) []string {
+	if l.files.isForeign(logged.full) {
+		return nil
+	}
+	if l.files.has[logged.bare] {
+		return []string{logged.bare}
+	}
+	relative, isInside := l.files.inside(logged.full)
+	if files := l.files.byLowerCase[strings.ToLower(relative)]; len(files) > 0 || isInside {
+		return files
+	}
+	// A path into one of our own folders is that of a file which git does not track.
+	if top, _, _ := strings.Cut(logged.full, "/"); l.files.topFolders[top] {
+		return nil
+	}
+	for tail := range tails(logged.full) {
+		files := l.files.byLowerCase[strings.ToLower(tail)]
+		if len(files) > 0 && !l.liesBelowKnownRoot(mapping{from: strings.TrimSuffix(logged.full, tail)}) {
+			return files
+		}
+	}
+	return nil
+}
+
+// liesBelowKnownRoot reports whether the run's other paths put the project's top above where a mapping would have it.
+// If /app/main.py is our main.py, then /app/generated/index.js is not our index.js.
+func (l *locator) liesBelowKnownRoot(by mapping) bool {
+	own := max(l.supportFor(by), 1)
+	for below := range tails(strings.TrimSuffix(by.from, "/")) {
+		above := strings.TrimSuffix(by.from, below+"/")
+		// Plain relative paths say nothing about one that starts elsewhere.
+		if above == "" && (path.IsAbs(by.from) || strings.HasPrefix(by.from, "../")) {
+			continue
+		}
+		if above != by.from && l.supportFor(mapping{from: above}) >= own {
+			return true
+		}
+	}
+	return false
+}
+
+// mayMap reports whether the folders that a mapping drops could be where the linter had the project.
+func (l *locator) mayMap(by mapping) bool {
+	isOwnName := path.Base(by.from) == filepath.Base(l.files.checkout.Root)
+	return isOwnName || !isForeignFolder(by.from) && !l.liesBelowKnownRoot(by)
 }
 
 // bestSupported keeps the candidates whose mapping also explains the most of the run's other paths.
@@ -100,6 +209,9 @@ func (l *locator) bestSupported(logged string) []string {
 	var best []string
 	most := 0
 	for file, by := range l.candidates(logged) {
+		if !l.mayMap(by) {
+			continue
+		}
 		support := l.supportFor(by)
 		if support > most {
 			best, most = nil, support
@@ -154,22 +266,22 @@ func (l *locator) supportFor(by mapping) int {
 	return count
 }
 
-func (l *locator) choose(logged string, files []string) map[string]match {
-	pick, others := l.usualReading(logged, files), passedOver
+func (l *locator) choose(logged string, files []string) map[string]Fit {
+	pick, others := l.usualReading(logged, files), PassedOver
 	if len(files) == 1 {
 		pick = files[0]
 	}
 	if pick == "" {
-		others = tied
+		others = Tied
 	}
-	matches := map[string]match{}
+	fits := map[string]Fit{}
 	for _, file := range files {
-		matches[file] = others
+		fits[file] = others
 	}
 	if pick != "" {
-		matches[pick] = chosen
+		fits[pick] = Chosen
 	}
-	return matches
+	return fits
 }
 
 // usualReading takes an absolute path to be in a checkout of the whole project, and a relative one to be

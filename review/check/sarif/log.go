@@ -27,8 +27,8 @@ type Log struct {
 
 // toolRun is what one linter reported.
 type toolRun struct {
-	// results are those that count.
-	results []result
+	// results are those that are still open, by the log's own account.
+	results []Result
 	// paths are all that the run names. Together they tell where the linter was started.
 	paths []string
 	// stopped is why the linter left code unchecked, though its log does not call that a failure.
@@ -73,15 +73,16 @@ func readRun(run *sarif.Run) (toolRun, error) {
 		return toolRun{}, err
 	}
 	var read toolRun
-	for _, artifact := range run.Artifacts {
-		read.paths = append(read.paths, pathOf(run, value(artifact).Location))
-	}
 	tool := newTool(run)
+	for _, artifact := range run.Artifacts {
+		file, _ := tool.pathsOf(value(artifact).Location, tool.sharedFolder)
+		read.paths = append(read.paths, file)
+	}
 	for _, reported := range run.Results {
 		if reported == nil {
 			return toolRun{}, errors.New("a result is null")
 		}
-		if !counts(reported) {
+		if !isStillOpen(reported) {
 			continue
 		}
 		claim, err := tool.claim(reported)
@@ -92,9 +93,9 @@ func readRun(run *sarif.Run) (toolRun, error) {
 		if claim.Rule == Name+"/golangci-lint/typecheck" {
 			read.stopped = claim.Message
 		}
-		for _, found := range atEachLocation(run, reported, claim) {
+		for _, found := range tool.atEachLocation(reported, claim) {
 			read.results = append(read.results, found)
-			read.paths = append(read.paths, found.path)
+			read.paths = append(read.paths, found.Logged)
 		}
 	}
 	return read, nil

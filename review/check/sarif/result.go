@@ -15,37 +15,49 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// result is a claim on a file, whose path is as the log gives it.
-type result struct {
-	path  string
-	claim check.Claim
+// Result is what a linter says about one place.
+type Result struct {
+	// Claim has no path, and is on line 0 if it is about a whole file.
+	Claim check.Claim
+	// Logged is the file's path as the log gives it, or "" if it gives none.
+	Logged string
+	// IsNew is set if the linter has itself compared two runs, and the earlier one lacks this result.
+	IsNew bool
+
+	// bare is Logged without the linter's working directory, if that was put before it.
+	bare string
 }
 
 var severities = map[string]review.Severity{
 	"error": review.Major, "warning": review.Minor, "note": review.Info, "none": review.Info,
 }
 
-// counts reports whether a result is a problem that is still there, and that nobody has accepted.
-func counts(reported *sarif.Result) bool {
+// isStillOpen reports whether a result is a problem that is still there, and that nobody has accepted.
+func isStillOpen(reported *sarif.Result) bool {
 	if reported.Kind == "pass" || reported.Kind == "notApplicable" || value(reported.BaselineState) == "absent" {
 		return false
 	}
-	isOpen := func(suppression *sarif.Suppression) bool {
+	isUndecided := func(suppression *sarif.Suppression) bool {
 		return suppression == nil || cmp.Or(value(suppression.Status), "accepted") != "accepted"
 	}
-	return len(reported.Suppressions) == 0 || slices.ContainsFunc(reported.Suppressions, isOpen)
+	return len(reported.Suppressions) == 0 || slices.ContainsFunc(reported.Suppressions, isUndecided)
 }
 
 // tool is what a run says about its linter's rules.
 type tool struct {
-	run   *sarif.Run
-	rules map[string]sarif.ReportingDescriptor
+	run     *sarif.Run
+	dialect dialect
+	// sharedFolder is the working directory of all the run's invocations, or "" if they have none or several.
+	sharedFolder string
+	rules        map[string]sarif.ReportingDescriptor
 	// levels holds those that this run's configuration set, by the rule's ID.
 	levels map[string]string
 }
 
 func newTool(run *sarif.Run) tool {
 	t := tool{run: run, rules: map[string]sarif.ReportingDescriptor{}, levels: map[string]string{}}
+	t.dialect = dialectOf(value(run.Tool.Driver.Name))
+	t.sharedFolder = sharedFolderOf(run)
 	for _, component := range append(slices.Clone(run.Tool.Extensions), run.Tool.Driver) {
 		for _, rule := range value(component).Rules {
 			t.rules[value(value(rule).ID)] = value(rule)
@@ -142,24 +154,22 @@ func (t tool) message(message sarif.Message, rule sarif.ReportingDescriptor) str
 }
 
 // atEachLocation gives at least one result, which has no path if the log gives none.
-func atEachLocation(run *sarif.Run, reported *sarif.Result, claim check.Claim) []result {
-	var results []result
+func (t tool) atEachLocation(reported *sarif.Result, claim check.Claim) []Result {
+	folder := t.folderOf(reported)
+	found := Result{Claim: claim, IsNew: value(reported.BaselineState) == "new"}
+	var results []Result
 	for _, location := range reported.Locations {
 		place := value(location).PhysicalLocation
 		if place == nil {
 			continue
 		}
-		region := value(place.Region)
-		claim.Line = max(value(region.StartLine), 0)
-		claim.EndLine = max(value(region.EndLine), claim.Line)
-		// A region ends before its end column, so it takes in nothing of a line where that is the first.
-		if claim.EndLine > claim.Line && value(region.EndColumn) == 1 {
-			claim.EndLine--
-		}
-		results = append(results, result{path: pathOf(run, place.ArtifactLocation), claim: claim})
+		found.Claim.Line, found.Claim.EndLine = t.dialect.linesOf(value(place.Region))
+		found.Logged, found.bare = t.pathsOf(place.ArtifactLocation, folder)
+		results = append(results, found)
 	}
 	if len(results) == 0 {
-		return []result{{path: pathOf(run, reported.AnalysisTarget), claim: claim}}
+		found.Logged, found.bare = t.pathsOf(reported.AnalysisTarget, folder)
+		return []Result{found}
 	}
 	return results
 }

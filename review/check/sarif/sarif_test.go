@@ -45,13 +45,18 @@ func reviewWith(t *testing.T, project checktest.Project, checker check.Checker) 
 
 func imported(t *testing.T, text string) (report *review.Report, warnings []string) {
 	t.Helper()
+	return importedInto(t, shop, text)
+}
+
+func importedInto(t *testing.T, project checktest.Project, text string) (report *review.Report, warnings []string) {
+	t.Helper()
 	log, err := sarif.Parse("/tmp/lint.sarif", text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	checkout := sarif.Checkout{Root: "/src/shop", Paths: slices.Collect(maps.Keys(shop.After))}
-	checkout.Warn = func(text string) { warnings = append(warnings, text) }
-	report = reviewWith(t, shop, sarif.New(checkout, log))
+	checkout := sarif.Checkout{Root: "/src/shop", Paths: slices.Collect(maps.Keys(project.After))}
+	warn := func(text string) { warnings = append(warnings, text) }
+	report = reviewWith(t, project, sarif.New(checkout, warn, log))
 	return report, warnings
 }
 
@@ -189,12 +194,12 @@ func TestPaths(t *testing.T) {
 		{artifact: `"uri":"a/x.go","uriBaseId":"LOOP"`, want: "a/x.go:2"},
 		{artifact: `"index":0`, want: "a/x.go:2"},
 		{artifact: `"uri":"go.sum"`, want: "go.sum:2"},
-		{artifact: `"uri":"b/y.go"`},
+		{artifact: `"uri":"b/y.go"`, want: "b/y.go:0 code minor"},
 		{artifact: `"uri":"main.go"`, want: "main.go:2"},
 		{artifact: `"uri":"/builds/shop/main.go"`, want: "main.go:2", warns: true},
 		{artifact: `"uri":"/src/shop/build/a/x.go"`, warns: true},
 		{artifact: `"uri":"node_modules/p/main.go"`, warns: true},
-		{artifact: `"index":7`, warns: true},
+		{artifact: `"index":7`, want: "change code minor", warns: true},
 	} {
 		t.Run(test.artifact, func(t *testing.T) {
 			report, warnings := imported(t, logOf(`"results":[`+errorIn(test.artifact)+`],
@@ -210,11 +215,11 @@ func TestPaths(t *testing.T) {
 
 func TestPathFromAnUnknownFolder(t *testing.T) {
 	report, _ := imported(t, logOf(`"results":[`+errorIn(`"uri":"x.go"`)+`]`))
-	if open := report.FilesIn(review.Incomplete); len(open) != 2 || report.State() != review.Incomplete {
+	if open := report.ChangeCheck(sarif.Name).Unanswered; len(open) != 2 || report.State() != review.Incomplete {
 		t.Errorf("an error in one of two files gives %q", checktest.Lines(report))
 	}
 	report, _ = imported(t, logOf(`"results":[`+errorIn(`"uri":"x.go"`)+`,`+errorIn(`"uri":"y.go"`)+`]`))
-	expect(t, report, "b/x.go:2")
+	expect(t, report, "b/x.go:2 code major", "b/y.go:0 code minor")
 }
 
 func TestRepeatedResultCountsOnce(t *testing.T) {

@@ -15,6 +15,39 @@ const maxBases = 16
 // rooted matches what stands before an absolute path: a scheme with its host, or a Windows drive.
 var rooted = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:(//[^/]*)?/`)
 
+// sharedFolderOf gives the working directory of a run's invocations, or "" unless they all have the same.
+func sharedFolderOf(run *sarif.Run) string {
+	shared := ""
+	for i, invocation := range run.Invocations {
+		folder := pathOf(run, value(invocation).WorkingDirectory)
+		if i > 0 && folder != shared {
+			return ""
+		}
+		shared = folder
+	}
+	return shared
+}
+
+// folderOf gives the working directory of the invocation that has found a result, or "".
+func (t tool) folderOf(reported *sarif.Result) string {
+	if t.sharedFolder != "" || reported.Provenance == nil {
+		return t.sharedFolder
+	}
+	return pathOf(t.run, element(t.run.Invocations, reported.Provenance.InvocationIndex).WorkingDirectory)
+}
+
+// pathsOf gives a location's path, which starts at the folder if it is relative. It then also gives the bare path.
+func (t tool) pathsOf(location *sarif.ArtifactLocation, folder string) (file, bare string) {
+	file = pathOf(t.run, location)
+	if t.dialect.baseMayBeFile && path.Base(path.Dir(file)) == pathIn(value(value(location).URI)) && path.IsAbs(file) {
+		return path.Dir(file), ""
+	}
+	if file == "" || path.IsAbs(file) || folder == "" {
+		return file, ""
+	}
+	return path.Join(folder, file), file
+}
+
 // pathOf gives a location as a clean path with slashes, or "". It stays relative if the log defines no base for it.
 func pathOf(run *sarif.Run, optional *sarif.ArtifactLocation) string {
 	if optional == nil {
