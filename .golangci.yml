@@ -36,7 +36,7 @@ linters:
         review-is-pure:
           files: ["**/review/*.go", "**/review/change/*.go", "!$test"]
           list-mode: lax
-          allow: [github.com/orangu/orangu/review/change, github.com/orangu/orangu/internal/bom]
+          allow: [github.com/orangu/orangu/review/change, github.com/orangu/orangu/internal/bom, github.com/orangu/orangu/internal/secrets]
           deny:
             - {pkg: github.com/orangu/orangu, desc: review imports only review/change}
             - {pkg: os, desc: review does no I/O}

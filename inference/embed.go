@@ -15,7 +15,7 @@ var batchTooLarge = regexp.MustCompile(`(?i)too (large|long|many)|batch size|max
 func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	masked := make([]string, len(texts))
 	for i, text := range texts {
-		masked[i] = c.masker.Text(text)
+		masked[i] = c.masker.Prompt(text)
 	}
 	return withRetries(ctx, c.options.Backoff, func() ([][]float32, *Error) {
 		return c.attemptEmbedding(ctx, masked)

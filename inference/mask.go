@@ -20,21 +20,21 @@ func MapTexts(messages []Message, change func(string) string) []Message {
 }
 
 func (c *Client) maskedRequest(request Request) Request {
-	request.Messages = MapTexts(request.Messages, c.masker.Text)
+	request.Messages = MapTexts(request.Messages, c.masker.Prompt)
 	return request
 }
 
 // maskedReply leaves the calls as they are, or a tool would write the mask into a file.
 func (c *Client) maskedReply(reply Reply) Reply {
-	reply.Content = c.masker.Text(reply.Content)
-	reply.Reasoning = c.masker.Text(reply.Reasoning)
-	reply.Refusal = c.masker.Text(reply.Refusal)
+	reply.Content = c.masker.Prompt(reply.Content)
+	reply.Reasoning = c.masker.Prompt(reply.Reasoning)
+	reply.Refusal = c.masker.Prompt(reply.Refusal)
 	return reply
 }
 
 func (c *Client) record(label string, exchange *exchange) {
 	if c.options.Record != nil && exchange.sent != nil {
-		sent, received := c.masker.Text(string(exchange.sent)), c.masker.Text(string(exchange.received))
+		sent, received := c.masker.Prompt(string(exchange.sent)), c.masker.Prompt(string(exchange.received))
 		c.options.Record(label, []byte(sent), []byte(received))
 	}
 }

@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// genericKind is the rule that knows no issuer.
-const genericKind = "generic-api-key"
-
 // issuedKinds are the rules for keys that open with their issuer's own mark and are never meant to be public.
 // A rule that is not listed is only a guess, so a new release of the library cannot begin to block unmeasured.
 var issuedKinds = strings.Fields(`

@@ -1,51 +1,84 @@
 package secrets
 
 import (
-	"cmp"
+	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-// Mask stands in the place of a secret. It holds no quote and no blank, so the text around it reads as before.
-const Mask = "[masked-by-orangu]"
+// Mask stands in the place of the first secret of a text. The next different value gets [masked-by-orangu-2], and so
+// on, so a change from one value to another shows. A number tells nothing of a value, as a hash would of a weak one,
+// and the same text always gets the same masks. They hold no quote and no blank, so the text around reads as before.
+const Mask = MaskPrefix + "]"
+
+// MaskPrefix opens every mask.
+const MaskPrefix = "[masked-by-orangu"
+
+var maskForm = regexp.MustCompile(regexp.QuoteMeta(MaskPrefix) + `(?:-([1-9]\d{0,8}))?\]`)
+
+func maskOf(number int) string {
+	if number == 1 {
+		return Mask
+	}
+	return MaskPrefix + "-" + strconv.Itoa(number) + "]"
+}
 
 // IsMasked reports whether a text holds a mask, and so must not be written into code.
-func IsMasked(text string) bool { return strings.Contains(text, Mask) }
+func IsMasked(text string) bool { return strings.Contains(text, MaskPrefix) }
+
+// Masks gives the places of a text's masks.
+func Masks(text string) []Span {
+	var spans []Span
+	for _, match := range maskForm.FindAllStringIndex(text, -1) {
+		spans = append(spans, Span{Start: match[0], End: match[1]})
+	}
+	return spans
+}
 
 // IsPlaceholder reports whether a value is too short to be a key, as "none" is.
 // To mask it wherever it stands would garble ordinary text.
-func IsPlaceholder(value string) bool { return len(value) < 8 }
+func IsPlaceholder(value string) bool { return len(value) < shortestKnown }
 
 // Masker hides secrets in a text before it is sent or stored. The zero value hides those that [Find] finds.
+// A Masker never changes, so it is safe for concurrent use.
 //
 // A mask replaces the value and nothing else, so each line keeps its number and its code.
 type Masker struct {
-	// values are masked wherever they stand, the longest first.
-	values   []string
-	replacer *strings.Replacer
+	// keys are masked wherever they stand. So are the values in learned, except where they are an identifier.
+	keys, learned valueSet
+	// masks holds the mask of each value that has been given one.
+	masks map[string]string
+	// last is the highest number in use.
+	last int
 }
 
 // With gives a masker that also hides these values, whatever their form.
 func (m Masker) With(values ...string) Masker {
-	unfit := func(value string) bool { return IsPlaceholder(value) || strings.ContainsAny(value, "\r\n") }
-	values = slices.DeleteFunc(slices.Clone(values), unfit)
-	if len(values) == 0 {
-		return m
-	}
-	values = append(values, m.values...)
-	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	values = slices.Compact(values)
-	var pairs []string
-	for _, value := range values {
-		pairs = append(pairs, value, Mask)
-	}
-	return Masker{values: values, replacer: strings.NewReplacer(pairs...)}
+	m.keys = m.keys.with(values)
+	return m
 }
 
-// Text masks a text.
+// After gives a masker whose new masks differ from all those in a text.
+func (m Masker) After(text string) Masker {
+	for _, groups := range maskForm.FindAllStringSubmatch(text, -1) {
+		number, _ := strconv.Atoi(groups[1]) // the first mask has none
+		m.last = max(m.last, number, 1)
+	}
+	return m
+}
+
+// Text masks a text of any kind, such as a message, a log or a command's output.
 func (m Masker) Text(text string) string {
 	masked, _ := m.File("", text)
+	return masked
+}
+
+// Prompt masks a text that quotes code, whose files were masked as they were read. It is a second line of defence,
+// and must not take an identifier or a label for a secret now that the file's name is lost.
+func (m Masker) Prompt(text string) string {
+	masked, _, _ := m.mask(newPrompt(text), text)
 	return masked
 }
 
@@ -59,57 +92,79 @@ func (m Masker) Lines(path string, lines []string) ([]string, Masker) {
 	return strings.Split(masked, "\n"), knowing
 }
 
-// File masks a file's text. It also gives a masker that knows the file's secrets by value,
-// for what is said about the file: there a value may stand without the name that gave it away.
+// File masks a file's text. It also gives a masker that knows the file's secrets by value, and gives them the same
+// masks. That is for other versions of the file and for what is said about it, where a value may lack its name.
 func (m Masker) File(path, text string) (string, Masker) {
-	var masked strings.Builder
-	var values []string
-	copied := 0
-	for _, secret := range Find(path, text) {
+	masked, _, knowing := m.mask(newDocument(path, text), text)
+	return masked, knowing
+}
+
+// spans gives all that is to be masked in a text, and a masker that has learned its values.
+func (m Masker) spans(d *document, text string) ([]Span, Masker) {
+	var spans []Span
+	var telling []string
+	for _, secret := range d.find() {
 		for _, span := range secret.Spans {
-			if mayBeCode(secret, text, span) {
-				continue
-			}
-			masked.WriteString(text[copied:span.Start])
-			masked.WriteString(Mask)
-			copied = span.End
-			if value := text[span.Start:span.End]; !isCalled(text, value) {
-				values = append(values, value)
+			spans = append(spans, span)
+			// A plain word such as "postgres" means other things in other places.
+			if value := text[span.Start:span.End]; isDistinctive(value) {
+				telling = append(telling, value)
 			}
 		}
 	}
-	if copied > 0 {
-		text = masked.String() + text[copied:]
-	}
-	knowing := m.With(values...)
-	if knowing.replacer != nil {
-		text = knowing.replacer.Replace(text)
-	}
-	return text, knowing
+	m.learned = m.learned.with(telling)
+	repeats := slices.DeleteFunc(m.learned.occurrences(text), d.isIdentifier)
+	return union(slices.Concat(spans, repeats, m.keys.occurrences(text))), m
 }
 
-// isCalled keeps a change from hiding a function's name by calling it a password in a comment.
-func isCalled(text, value string) bool {
-	return name.MatchString(value) && strings.Contains(text, value+"(")
+// mask also gives the values that it has replaced.
+func (m Masker) mask(d *document, text string) (masked string, values []string, knowing Masker) {
+	spans, m := m.spans(d, text)
+	if len(spans) == 0 {
+		return text, nil, m
+	}
+	for _, span := range spans {
+		values = append(values, text[span.Start:span.End])
+	}
+	m = m.After(text).numbering(values)
+
+	var out strings.Builder
+	copied := 0
+	for i, span := range spans {
+		out.WriteString(text[copied:span.Start])
+		out.WriteString(m.masks[values[i]])
+		copied = span.End
+	}
+	return out.String() + text[copied:], values, m
 }
 
-var (
-	name = regexp.MustCompile(`^[A-Za-z_]\w{0,39}$`)
-	// A bare value, as in a file of settings, is told from a name or a member by its digits.
-	bareName = regexp.MustCompile(`^\D*$|^[A-Za-z_]+(\.[A-Za-z_]\w*)+$`)
-	// command matches what a shell would run or split, even in quotes.
-	command = regexp.MustCompile("\\s|`|\\$[({]|\\$IFS")
-)
+// numbering gives a masker that has a mask for each of the values.
+func (m Masker) numbering(values []string) Masker {
+	isShared := true
+	for _, value := range values {
+		if m.masks[value] != "" {
+			continue
+		}
+		if isShared {
+			own := make(map[string]string, len(m.masks)+1)
+			maps.Copy(own, m.masks)
+			m.masks, isShared = own, false
+		}
+		m.last++
+		m.masks[strings.Clone(value)] = maskOf(m.last)
+	}
+	return m
+}
 
-// mayBeCode keeps a change from hiding code from its reviewer by making it look like a secret.
-func mayBeCode(secret Secret, text string, span Span) bool {
-	before, value, after := text[:span.Start], text[span.Start:span.End], text[span.End:]
-	switch {
-	case secret.Certain && secret.Kind != PrivateKey:
+// isIdentifier keeps a change from hiding a name in its code by calling that name a password somewhere else.
+func (d *document) isIdentifier(span Span) bool {
+	value := d.at(span)
+	if !identifierForm.MatchString(value) || looksRandom(value) {
 		return false
-	case strings.HasPrefix(after, "(") || command.MatchString(value):
-		return true
 	}
-	isQuoted := strings.TrimRight(before, "\"'`") != before
-	return secret.Kind == genericKind && !isQuoted && bareName.MatchString(value)
+	head := d.text[max(span.Start-reach, 0):span.Start]
+	head = head[strings.LastIndexByte(head, '\n')+1:]
+	isInString := strings.Count(head, `"`)%2 == 1 || strings.Count(head, "'")%2 == 1 || strings.Count(head, "`")%2 == 1
+	isInCode := d.syntax == code && !isInString && !comment.MatchString(head)
+	return isInCode || strings.HasPrefix(d.text[span.End:], "(")
 }

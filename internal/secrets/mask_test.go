@@ -22,7 +22,7 @@ func TestAMaskHidesTheValueAndNothingElse(t *testing.T) {
 		`db_password: str = "MADE-UP"`,
 		"postgres://shop:MADE-UP@db.internal/shop",
 		"the key is OWN, or none",
-		"api_key = settings.Qx7ZpLm2Vb9Kd4Tr",
+		"api_key = settings.stripeV2Key",
 		"token = runQx7ZpLm2Vb9Kd4Tr(input)",
 		`password = "${DB_PASSWORD1}"`,
 		`"password = \"MADE-UP\"\n"`,

@@ -1,7 +1,6 @@
 package secrets
 
 import (
-	"math"
 	"slices"
 	"strings"
 )
@@ -10,26 +9,25 @@ import (
 const (
 	reachBefore = 100
 	reachAfter  = 100
-	// reachFar serves the rules whose keyword names a command or a document, and not the value.
-	reachFar = 600
 )
 
-var farRules = []string{"curl-auth-header", "curl-auth-user", "kubernetes-secret-yaml"}
+// findKnownForms runs each of the library's rules near its keywords.
+func (d *document) findKnownForms() {
+	for _, candidate := range loadRules().candidates(d.folded) {
+		d.found = append(d.found, candidate.rule.find(d, candidate.keywords)...)
+	}
+}
 
-// find gives the rule's secrets near its keywords, leaving out places that are far from all the parts.
-func (r *rule) find(path, text string, keywords []int, parts []Span) []Secret {
-	if r.Path != "" && !r.paths().MatchString(path) {
+func (r *rule) find(d *document, keywords []int) []Secret {
+	if r.Path != "" && !r.paths().MatchString(d.path) {
 		return nil
 	}
 	if r.ID == PrivateKey {
-		return r.findPrivateKeys(text, keywords)
+		return r.findPrivateKeys(d.text, keywords)
 	}
 	var found []Secret
-	for _, window := range r.windows(text, keywords) {
-		if !reaches(window, parts) {
-			continue
-		}
-		near := text[window.Start:window.End]
+	for _, window := range r.windows(d.text, keywords) {
+		near := d.at(window)
 		for _, groups := range r.pattern().FindAllStringSubmatchIndex(near, -1) {
 			span := r.valueOf(groups)
 			match, value := near[groups[0]:groups[1]], near[span.Start:span.End]
@@ -40,8 +38,16 @@ func (r *rule) find(path, text string, keywords []int, parts []Span) []Secret {
 			if entropy(value) <= r.Entropy || slices.ContainsFunc(r.Allowlists, allows) {
 				continue
 			}
-			spans := lineSpans(value, window.Start+span.Start)
-			found = append(found, Secret{Kind: r.ID, Spans: spans, Certain: isCertain(r.ID, value)})
+			secret := Secret{Kind: r.ID, Spans: lineSpans(value, window.Start+span.Start), Certainty: Possible}
+			if isCertain(r.ID, value) {
+				secret.Certainty = Certain
+			}
+			// Many rules ask only for a service's name and a word of some length, which may be an identifier.
+			isQuoted := span.Start > 0 && isQuote(near[span.Start-1])
+			isName := !isIssued(r.ID) && !looksRandom(value) && (!isQuoted && !d.hasBareValues() || nameForm.MatchString(value))
+			if !isName && len(secret.Spans) > 0 {
+				found = append(found, secret)
+			}
 		}
 	}
 	return found
@@ -69,9 +75,6 @@ func (r *rule) windows(text string, keywords []int) []Span {
 // around is the keyword's line, as far as a value can be from it. A line that ends in the middle
 // of an assignment takes in the next.
 func (r *rule) around(text string, at int) Span {
-	if slices.Contains(farRules, r.ID) {
-		return Span{Start: max(at-reachFar, 0), End: min(at+reachFar, len(text))}
-	}
 	start, end := max(at-reachBefore, 0), min(at+reachAfter, len(text))
 	start += strings.LastIndexByte(text[start:at], '\n') + 1
 	rest, _, _ := strings.Cut(text[at:end], "\n")
@@ -109,20 +112,4 @@ func lineSpans(value string, offset int) []Span {
 		offset += len(line)
 	}
 	return spans
-}
-
-// entropy is Shannon's, in bits for each byte.
-func entropy(value string) float64 {
-	var counts [256]int
-	for i := range len(value) {
-		counts[value[i]]++
-	}
-	bits := 0.0
-	for _, count := range counts {
-		if count > 0 {
-			share := float64(count) / float64(len(value))
-			bits -= share * math.Log2(share)
-		}
-	}
-	return bits
 }

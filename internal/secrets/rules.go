@@ -53,6 +53,11 @@ const (
 	wideEnding   = `(?:[^\w-]|$)`
 )
 
+// replacedRules guess at a text's structure with a pattern. This package reads the structure itself.
+var replacedRules = []string{
+	genericKind, kubernetesKind, "curl-auth-header", "curl-auth-user", "hashicorp-tf-password", "nuget-config-password",
+}
+
 // loadRules panics only if the library's embedded file is broken, which any test would show.
 var loadRules = sync.OnceValue(func() *ruleSet {
 	var file struct {
@@ -63,7 +68,7 @@ var loadRules = sync.OnceValue(func() *ruleSet {
 		panic("the rules of gitleaks cannot be read: " + err.Error())
 	}
 	file.Allowlist.prepare()
-	file.Rules = append(file.Rules, passwordRules()...)
+	file.Rules = slices.DeleteFunc(file.Rules, func(r *rule) bool { return slices.Contains(replacedRules, r.ID) })
 
 	set := &ruleSet{rules: file.Rules}
 	var keywords []string
@@ -129,16 +134,9 @@ type candidate struct {
 	keywords []int
 }
 
-func (s *ruleSet) candidates(text string) []candidate {
-	// Only ASCII is folded: other letters can change in length, which would shift every offset.
-	folded := []byte(text)
-	for i, c := range folded {
-		if 'A' <= c && c <= 'Z' {
-			folded[i] = c + 'a' - 'A'
-		}
-	}
+func (s *ruleSet) candidates(folded string) []candidate {
 	all := make([]candidate, len(s.rules))
-	s.keywords.Walk(folded, func(last, length, number int64) bool {
+	s.keywords.Walk([]byte(folded), func(last, length, number int64) bool {
 		for _, index := range s.owners[number] {
 			all[index].rule = s.rules[index]
 			all[index].keywords = append(all[index].keywords, int(last-length+1))

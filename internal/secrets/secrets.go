@@ -1,93 +1,122 @@
 // Package secrets finds the values of keys, tokens and passwords in a text, and masks them.
 //
-// The patterns are the default rules of gitleaks, and a few for passwords. Its detector is not used, so nothing
-// here reads a file, reaches the network or heeds a comment: a text cannot excuse its own secrets.
+// A secret is found in one of two ways:
 //
-// One pass over the text finds each rule's keywords, and the rule's pattern then runs only near them. The rules
-// are read on first use, and a pattern is compiled when one of its keywords is first seen.
+//   - By its form, with the default rules of gitleaks (rules.go, match.go, privatekey.go). Its detector is not used, so
+//     nothing here reads a file, reaches the network or heeds a comment: a text cannot excuse its own secrets.
+//   - By structure: it is a literal that is bound to a secret's name (names.go, binding.go, yaml.go, table.go), or that
+//     stands where only a secret does (positions.go), and it is not plainly something else (values.go).
+//
+// The structure is read line by line and not by a parser for each format, because the text is often not a whole valid
+// file: it may be a hunk, a template, a command's output, or code within JSON.
+//
+// All that is found is masked (mask.go). Its [Certainty] says whether it is also worth a finding.
 package secrets
 
 import (
 	"cmp"
 	"slices"
 	"sort"
-	"strings"
 )
 
 // Span is the bytes of a text from Start up to End.
 type Span struct{ Start, End int }
 
+// Overlaps reports whether the span shares a byte with one of the parts, which are in order and do not overlap.
+func (s Span) Overlaps(parts []Span) bool {
+	next := sort.Search(len(parts), func(i int) bool { return parts[i].End > s.Start })
+	return next < len(parts) && parts[next].Start < s.End
+}
+
+// Certainty says how sure it is that a value is a real secret.
+type Certainty int
+
+const (
+	// Doubtful is a plain word where a secret would stand, such as the password of a test's database.
+	Doubtful Certainty = iota
+	// Possible is a guess from a name or from how random a value looks, or a token that is often public or made up.
+	Possible
+	// Likely is a password with letters and digits that is assigned to a name that says so, or is in a remote address.
+	Likely
+	// Certain is a value in a form that only a secret has.
+	Certain
+)
+
 // Secret is where a text holds a secret. It never holds the value itself.
 type Secret struct {
-	// Kind is the name of the rule that found it, such as "github-pat".
+	// Kind says what was found, such as "github-pat".
 	Kind string
 	// Spans hold the value and nothing around it, in order, and none holds a line break.
 	// There is one, except for a private key, which has one for each of its lines.
-	Spans []Span
-	// Certain marks a value in a form that only a secret has. Any other is a guess from a name or from how
-	// random it looks, is often public, or looks like a placeholder.
-	Certain bool
+	Spans     []Span
+	Certainty Certainty
 }
 
-// PrivateKey is the Kind of a key in PEM, OpenSSH or PGP armour.
-const PrivateKey = "private-key"
+// These are the kinds that name no issuer.
+const (
+	// PrivateKey is the Kind of a key in PEM, OpenSSH or PGP armour.
+	PrivateKey = "private-key"
+	// Password is the Kind of a value that a person made up.
+	Password       = "password"
+	genericKind    = "generic-api-key"
+	kubernetesKind = "kubernetes-secret-yaml"
+)
 
 // Extent runs from the first byte of the value to its last.
 func (s Secret) Extent() Span {
 	return Span{Start: s.Spans[0].Start, End: s.Spans[len(s.Spans)-1].End}
 }
 
-// Find gives the secrets of a text, in order and with no overlap. The path may be empty. It only turns on
-// the few rules that are about one type of file, and never turns a rule off.
-// Find is safe for concurrent use, and its time is linear in the text.
-func Find(path, text string) []Secret {
-	return FindWithin(path, text, []Span{{Start: 0, End: len(text)}})
+// Find gives the secrets of a text, in order and with no overlap. The path tells the text's syntax, and may be empty.
+// No path hides a secret that is certain. Find is safe for concurrent use, and its time is linear in the text.
+func Find(path, text string) []Secret { return newDocument(path, text).find() }
+
+// HoldsCertain reports whether a text holds a token in its issuer's form or a private key.
+func HoldsCertain(text string) bool {
+	d := documentIn(code, "", text)
+	d.findKnownForms()
+	d.findEncodedKeys()
+	return slices.ContainsFunc(d.found, func(secret Secret) bool { return secret.Certainty == Certain })
 }
 
-// FindWithin is Find for those secrets that reach into one of the parts, which are in order and do not overlap.
-func FindWithin(path, text string, parts []Span) []Secret {
-	var found []Secret
-	for _, candidate := range loadRules().candidates(text) {
-		found = append(found, candidate.rule.find(path, text, candidate.keywords, parts)...)
-	}
-	for _, secret := range found {
-		// This one rule of the library's takes the name together with the value.
-		if span := &secret.Spans[0]; secret.Kind == "kubernetes-secret-yaml" {
-			span.Start += strings.LastIndexAny(text[span.Start:span.End], ": \t\n") + 1
-		}
-	}
-	found = slices.DeleteFunc(found, func(secret Secret) bool { return !reaches(secret.Extent(), parts) })
-	return merge(found)
+func (d *document) find() []Secret {
+	d.findKnownForms()
+	d.findEncodedKeys()
+	d.findBindings()
+	d.findBlocks()
+	d.findColumns()
+	d.findByPosition()
+	d.findKeyFragments()
+	return merge(d.found)
 }
 
-func reaches(span Span, parts []Span) bool {
-	next := sort.Search(len(parts), func(i int) bool { return parts[i].End > span.Start })
-	return next < len(parts) && parts[next].Start < span.End
-}
-
-// merge makes one secret of those that several rules found, under the surest kind.
+// merge makes one secret of those that overlap, under the surest kind.
 func merge(found []Secret) []Secret {
 	slices.SortStableFunc(found, func(a, b Secret) int { return cmp.Compare(a.Spans[0].Start, b.Spans[0].Start) })
 	var merged []Secret
+	end := 0
 	for _, secret := range found {
-		if len(merged) == 0 || merged[len(merged)-1].Extent().End <= secret.Extent().Start {
-			merged = append(merged, secret)
+		if len(merged) == 0 || end <= secret.Extent().Start {
+			merged, end = append(merged, secret), secret.Extent().End
 			continue
 		}
 		last := &merged[len(merged)-1]
-		if !last.Certain && (secret.Certain || last.Kind == genericKind) {
-			last.Kind, last.Certain = secret.Kind, secret.Certain
+		if secret.Certainty > last.Certainty || secret.Certainty == last.Certainty && last.Kind == genericKind {
+			last.Kind, last.Certainty = secret.Kind, secret.Certainty
 		}
-		last.Spans = union(last.Spans, secret.Spans)
+		last.Spans, end = append(last.Spans, secret.Spans...), max(end, secret.Extent().End)
+	}
+	for i := range merged {
+		merged[i].Spans = union(merged[i].Spans)
 	}
 	return merged
 }
 
-func union(a, b []Span) []Span {
-	all := slices.Concat(a, b)
-	slices.SortFunc(all, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
+// union puts spans in order, and joins those that meet.
+func union(spans []Span) []Span {
+	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
 	var joined []Span
-	for _, span := range all {
+	for _, span := range spans {
 		joined = extend(joined, span)
 	}
 	return joined

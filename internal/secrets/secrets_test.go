@@ -35,7 +35,7 @@ func TestSpansHoldTheValueAndNothingElse(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			found := Find("", test.text)
-			if len(found) != 1 || found[0].Kind != test.kind || found[0].Certain != test.certain {
+			if len(found) != 1 || found[0].Kind != test.kind || (found[0].Certainty == Certain) != test.certain {
 				t.Fatalf("found %+v", found)
 			}
 			var values []string
@@ -61,19 +61,9 @@ func TestPlaceholdersAreNeverCertain(t *testing.T) {
 		secrettest.Armour("BEGIN") + strings.Repeat("\nput the key here", 9) + "\n" + secrettest.Armour("END"),
 		secrettest.Armour("BEGIN") + "\n" + strings.Repeat("X", 64) + "\n" + secrettest.Armour("END"),
 	} {
-		if slices.ContainsFunc(Find("", text), func(secret Secret) bool { return secret.Certain }) {
+		if slices.ContainsFunc(Find("", text), func(secret Secret) bool { return secret.Certainty == Certain }) {
 			t.Errorf("%q is certain", text)
 		}
-	}
-}
-
-func TestAKeyIsFoundFromAnyOfItsLines(t *testing.T) {
-	key := secrettest.PrivateKey()
-	text := key + "\n" + secrettest.Token()
-	at := strings.Index(text, secrettest.KeyLines()[1])
-	found := FindWithin("", text, []Span{{Start: at, End: at + 1}})
-	if len(found) != 1 || found[0].Kind != PrivateKey {
-		t.Errorf("found %+v", found)
 	}
 }
 
@@ -92,8 +82,8 @@ func TestTheLibrarysRulesAreAsExpected(t *testing.T) {
 			t.Errorf("%s would never run, with the keywords %q", rule.ID, keywords)
 		}
 	}
-	named := slices.Concat(issuedKinds, slices.Collect(maps.Keys(issuedForms)), farRules)
-	for _, kind := range append(named, PrivateKey, genericKind) {
+	named := slices.Concat(issuedKinds, slices.Collect(maps.Keys(issuedForms)))
+	for _, kind := range append(named, PrivateKey) {
 		if !slices.Contains(kinds, kind) {
 			t.Errorf("the library has no rule %s", kind)
 		}

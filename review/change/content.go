@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/gabriel-vasile/mimetype"
+
+	"github.com/orangu/orangu/internal/secrets"
 )
 
 // These say why a file can be neither reviewed nor skipped, and what to do about it.
@@ -99,7 +101,8 @@ func binaryReason(side Side, content Content, text decoded) Skip {
 	switch {
 	case len(content.Data) == 0 || side.Wanted && isText:
 		return ""
-	case isSVG(side.Path) && !content.Oversize && isPlainDrawing(text.text):
+	// A drawing that holds a token is reviewed, so that the rule on secrets sees it.
+	case isSVG(side.Path) && !content.Oversize && isPlainDrawing(text.text) && !secrets.HoldsCertain(text.text):
 		return SkipAsset
 	case named != "" && !isText:
 		return named

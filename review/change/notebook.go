@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+
+	"github.com/orangu/orangu/internal/secrets"
 )
 
 func isNotebook(file string) bool {
@@ -71,6 +73,10 @@ func (w *notebookWalker) pass(inert bool) error {
 	var raw json.RawMessage
 	if err := w.decoder.Decode(&raw); err != nil || !inert {
 		return err
+	}
+	// An output that holds a token stays, so that the rule on secrets sees it.
+	if secrets.HoldsCertain(string(raw)) {
+		return nil
 	}
 	end := int(w.decoder.InputOffset())
 	w.kept.WriteString(w.text[w.copied : end-len(raw)])

@@ -174,7 +174,10 @@ func (b *batch) nameOtherLines() {
 func (b *batch) maskSecrets() {
 	mask := b.of.masker.Text
 	// One click commits a fix, so one that would write a mask into the code is dropped.
-	holdsSecret := func(code string) bool { return secrets.IsMasked(mask(code)) }
+	holdsSecret := func(code string) bool {
+		masked, _ := b.of.masker.File(b.of.path(), code)
+		return secrets.IsMasked(masked)
+	}
 	for _, d := range b.drafts {
 		d.judged.Message, d.claim.Withdrawn = mask(d.judged.Message), mask(d.claim.Withdrawn)
 		if holdsSecret(d.judged.Replacement) {

@@ -44,10 +44,16 @@ func Masked(diff *change.Diff, keys ...string) *change.Diff {
 }
 
 // mask reads each side by itself, since in the rows a removed line may stand between a name and its new value.
+// A value has one mask on both sides, and no two values share one, so the masks hide no change.
 func mask(diff *change.Diff, masker secrets.Masker) (*change.Diff, secrets.Masker) {
 	path := diff.Entry.Path()
-	before, masker := masker.Lines(path, diff.Before())
 	after, masker := masker.Lines(path, diff.Lines)
+	former := diff.Before()
+	before, masker := masker.Lines(path, former)
+	// Only the former side may have the name that gives a value away.
+	if !slices.Equal(before, former) {
+		after, masker = masker.Lines(path, diff.Lines)
+	}
 	return diff.WithLines(before, after), masker
 }
 
@@ -89,7 +95,7 @@ func (s subject) maskRejected(rejections []check.Rejection) (masked []check.Reje
 func (s subject) maskRelated(pieces []check.Related) []check.Related {
 	pieces = slices.Clone(pieces)
 	for i := range pieces {
-		pieces[i].Lines = s.maskEach(pieces[i].Lines)
+		pieces[i].Lines, _ = s.masker.Lines(pieces[i].Path, pieces[i].Lines)
 	}
 	return pieces
 }

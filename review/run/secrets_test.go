@@ -54,7 +54,7 @@ func TestNoSecretReachesTheReviewerOrTheReport(t *testing.T) {
 	}
 }
 
-func TestBothValuesOfARotatedSecretAreMasked(t *testing.T) {
+func TestTheValuesOfARotatedSecretGetDifferentMasks(t *testing.T) {
 	former, fresh := secrettest.Random(24)+"7", secrettest.Random(25)+"7"
 	whole := checktest.Project{
 		Before: texts{"a.py": "api_key =\n  '" + former + "'\n"}, After: texts{"a.py": "api_key =\n  '" + fresh + "'\n"},
@@ -64,7 +64,7 @@ func TestBothValuesOfARotatedSecretAreMasked(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if text := run.Masked(diff).Text(); strings.Count(text, secrets.Mask) != 2 {
+	if text := run.Masked(diff).Text(); text != "api_key =\n  '[masked-by-orangu-2]'\n  '[masked-by-orangu]'" {
 		t.Errorf("got %s", text)
 	}
 }

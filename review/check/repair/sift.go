@@ -57,7 +57,7 @@ func (r *reading) sift(repairs []repair) []candidate {
 	return kept
 }
 
-func masksIn(lines []string) int { return strings.Count(strings.Join(lines, "\n"), secrets.Mask) }
+func masksIn(lines []string) int { return strings.Count(strings.Join(lines, "\n"), secrets.MaskPrefix) }
 
 // bearsOnChange reports whether a repair alters an added line, or inserts
 // lines beside the change, and stays within what was scored.

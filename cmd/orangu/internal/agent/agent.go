@@ -77,7 +77,7 @@ type Agent struct {
 // Turn works on a prompt until the model answers it. Only a reply that the model ended itself is an answer.
 func (a *Agent) Turn(ctx context.Context, prompt string) (answer string, err error) {
 	a.refused = nil
-	prompt += a.attachments(ctx, prompt)
+	prompt = a.masks().Text(prompt) + a.attachments(ctx, prompt)
 	fillsWindow := a.Window > 0 && len(prompt) > bytesAToken*a.Window
 	if fillsWindow || len(prompt) > MaxPromptBytes {
 		return "", fmt.Errorf("the prompt, of %d bytes, is more than the model can take", len(prompt))
@@ -160,6 +160,8 @@ func (a *Agent) ask(
 	ctx context.Context, request inference.Request, grow func(inference.Reply),
 ) (inference.Reply, error) {
 	started := time.Now()
+	// The client would mask them too, but with numbers that may stand for other values in this conversation.
+	request.Messages = inference.MapTexts(request.Messages, a.masks().Prompt)
 	reply, err := a.Model.Stream(ctx, request, grow)
 	used := reply.Usage
 	usage := review.Usage{

@@ -14,7 +14,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/internal/store"
 )
 
@@ -29,7 +28,7 @@ func (a Archive) path(id string) string { return filepath.Join(string(a), id+".j
 // Save replaces a conversation's file in one step. Secrets are masked in it, and so are these keys.
 func (a Archive) Save(c *Conversation, keys ...string) error {
 	c.Updated = time.Now().UTC()
-	data, err := json.Marshal(c.masked(secrets.Masker{}.With(keys...)))
+	data, err := json.Marshal(c.masked(keys))
 	if err != nil {
 		return err
 	}

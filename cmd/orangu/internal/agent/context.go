@@ -41,11 +41,11 @@ func (a *Agent) instructions() string {
 	guide, err := a.Tree.Read("AGENTS.md")
 	switch {
 	case err == nil:
-		text.WriteString("\n\nThe project's AGENTS.md says:\n" + a.excerpt(change.Decode([]byte(guide))))
+		text.WriteString("\n\nThe project's AGENTS.md says:\n" + a.excerpt(a.masks().Text(change.Decode([]byte(guide)))))
 	case !errors.Is(err, fs.ErrNotExist):
 		a.Front.Show(Notice("AGENTS.md is left out: " + err.Error()))
 	}
-	text.WriteString(a.masker().Text(a.Orientation.render(a.resultLimit() / 4)))
+	text.WriteString(a.masks().Text(a.Orientation.render(a.resultLimit() / 4)))
 	text.WriteString("\n\nSkills, which use_skill opens:")
 	for _, skill := range a.Skills {
 		fmt.Fprintf(&text, "\n- %s: %s", skill.Name, safe.Clip(skill.Description, 300))
@@ -76,7 +76,7 @@ func (a *Agent) resultLimit() int { return min(maxResultBytes, cmp.Or(a.Window, 
 // excerpt makes text fit to send: without secrets, and a little over the limit, so that a tool which has kept
 // to that is not cut again for its closing remark.
 func (a *Agent) excerpt(text string) string {
-	return excerpt(a.masker().Text(text), a.resultLimit()+200)
+	return excerpt(a.masks().Prompt(text), a.resultLimit()+200)
 }
 
 func excerpt(text string, limit int) string {

@@ -38,6 +38,9 @@ type Conversation struct {
 	Usage       review.Usage    `json:"usage"`
 	Dollars     float64         `json:"dollars,omitempty"`
 	ContextUsed int             `json:"context_used,omitempty"`
+
+	// memory is never stored, since it holds the values of secrets.
+	memory *secrets.Memory
 }
 
 // Task is a line of the model's checklist.
@@ -81,7 +84,8 @@ func (c *Conversation) add(messages ...inference.Message) {
 }
 
 // masked gives a copy that holds no secret.
-func (c *Conversation) masked(masker secrets.Masker) *Conversation {
+func (c *Conversation) masked(keys []string) *Conversation {
+	masker := c.masks(keys)
 	masked := *c
 	masked.Inputs = slices.Clone(c.Inputs)
 	for i, input := range c.Inputs {
@@ -91,8 +95,8 @@ func (c *Conversation) masked(masker secrets.Masker) *Conversation {
 	for i, task := range c.Tasks {
 		masked.Tasks[i].Text = masker.Text(task.Text)
 	}
-	masked.Messages = inference.MapTexts(c.Messages, masker.Text)
-	masked.Earlier = inference.MapTexts(c.Earlier, masker.Text)
+	masked.Messages = inference.MapTexts(c.Messages, masker.Prompt)
+	masked.Earlier = inference.MapTexts(c.Earlier, masker.Prompt)
 	return &masked
 }
 

@@ -36,21 +36,28 @@ func (a *Agent) current(path string) (local string, was *string, err error) {
 	return local, &content, err
 }
 
-func (a *Agent) rewrite(local string, was *string, content string) (Action, error) {
+// rewrite makes the action that writes a file. Edit gets the file as the model sees it, with its secrets masked.
+func (a *Agent) rewrite(local string, was *string, edit func(masked string) (string, error)) (Action, error) {
 	before := ""
 	if was != nil {
 		before = *was
-		if before == content {
-			return Action{Subject: local}, errors.New("this would change nothing")
-		}
 	}
-	if len(content) > files.MaxBytes {
+	masked := a.masks().File(local, before)
+	edited, err := edit(masked.Text)
+	if err != nil {
+		// Whether a text is in a file tells of its content, so the failure takes the same leave as reading it.
+		return failingOnceAllowed(local, err), nil
+	}
+	content, err := masked.Restore(edited)
+	switch {
+	case err != nil:
+		return Action{Subject: local}, err
+	case was != nil && edited == masked.Text:
+		return Action{Subject: local}, errors.New("this would change nothing")
+	case len(content) > files.MaxBytes:
 		return Action{Subject: local}, fmt.Errorf("the file would be over %d MiB", files.MaxBytes>>20)
 	}
-	if strings.Count(content, secrets.Mask) > strings.Count(before, secrets.Mask) {
-		return Action{Subject: local}, errMask
-	}
-	diff := change.Unified(before, content)
+	diff := change.Unified(masked.Text, edited)
 	needs := needsOfEdit(local, before, content)
 	return Action{Subject: local, Diff: diff, Needs: needs, Reveals: local, Run: func(context.Context) (string, error) {
 		if err := a.Tree.Replace(local, was, content); err != nil {
@@ -80,7 +87,7 @@ func (a *Agent) createFile(args createArguments) (Action, error) {
 			args.Content = byteOrderMark + strings.TrimPrefix(args.Content, byteOrderMark)
 		}
 	}
-	return a.rewrite(local, was, args.Content)
+	return a.rewrite(local, was, func(string) (string, error) { return args.Content, nil })
 }
 
 type replacement struct {
@@ -98,17 +105,29 @@ func (r replacement) apply(content string) (string, error) {
 		old = r.Old // the file's line endings are mixed
 	}
 	fresh := files.WithEndingsOf(content, *r.New)
-	switch first, last := strings.Index(content, old), strings.LastIndex(content, old); {
-	case first < 0 && secrets.IsMasked(old):
-		return "", errMask
-	case first < 0:
+	offsets := occurrences(content, old)
+	switch {
+	case len(offsets) == 0 && secrets.IsMasked(old):
+		return "", errors.New("old_string is not in the file; read the file again, and copy each mask whole")
+	case len(offsets) == 0:
 		return "", errors.New("old_string is not in the file; copy it exactly, without line numbers")
-	case first != last && !r.All:
+	case !r.All && (len(offsets) > 1 || overlapsItself(content[offsets[0]:], old)):
 		return "", errors.New("old_string occurs more than once; add lines around it, or set replace_all")
-	case strings.Count(content, old)*(len(fresh)-len(old)) > files.MaxBytes:
+	case len(offsets)*(len(fresh)-len(old)) > files.MaxBytes:
 		return "", errors.New("the file would grow too large")
 	}
-	return strings.ReplaceAll(content, old, fresh), nil
+	var edited strings.Builder
+	copied := 0
+	for _, at := range offsets {
+		edited.WriteString(content[copied:at] + fresh)
+		copied = at + len(old)
+	}
+	return edited.String() + content[copied:], nil
+}
+
+// overlapsItself reports whether a text that starts with old holds it again before that ends, as "aaa" does "aa".
+func overlapsItself(text, old string) bool {
+	return strings.Contains(text[1:min(2*len(old)-1, len(text))], old)
 }
 
 // modifyArguments holds one replacement in its own fields, a list of them in Edits, or both.
@@ -132,18 +151,7 @@ func (a *Agent) modifyFile(args modifyArguments) (Action, error) {
 	if args.Old != "" || len(args.Edits) == 0 {
 		args.Edits = append([]replacement{{Old: args.Old, New: args.New, All: args.All}}, args.Edits...)
 	}
-	// The edits must fit the file as the model sees it too, or their errors would spell a secret out.
-	masked, _ := a.masker().File(local, *was)
-	_, err = applyAll(args.Edits, masked)
-	var content string
-	if err == nil {
-		content, err = applyAll(args.Edits, *was)
-	}
-	if err != nil {
-		// Whether a text is in a file tells of its content, so the failure takes the same leave as reading it.
-		return failingOnceAllowed(local, err), nil
-	}
-	return a.rewrite(local, was, content)
+	return a.rewrite(local, was, func(masked string) (string, error) { return applyAll(args.Edits, masked) })
 }
 
 func failingOnceAllowed(local string, err error) Action {
@@ -234,11 +242,13 @@ func remover(folder bool) func(*Agent, pathArguments) (Action, error) {
 			return action, err
 		}
 		was, _ := a.Tree.Read(local) // a folder, or a file past the limit, has no diff
-		if text, ok := textOf(was); ok {
-			action.Diff = change.Unified(text, "")
+		text, isText := textOf(was)
+		masked := a.masks().File(local, text).Text
+		if isText {
+			action.Diff = change.Unified(masked, "")
 		}
 		entries, listErr := os.ReadDir(filepath.Join(a.Tree.Dir, local))
-		knownFile := !folder && a.knows(local, was) && !isIgnoreFile(local)
+		knownFile := !folder && a.knows(local, was) && masked == text && !isIgnoreFile(local)
 		emptyFolder := folder && listErr == nil && len(entries) == 0
 		if knownFile || emptyFolder {
 			action.Needs = Editing

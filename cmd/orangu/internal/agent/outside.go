@@ -34,7 +34,7 @@ type commandArguments struct {
 
 func (a *Agent) runCommand(args commandArguments) (Action, error) {
 	if secrets.IsMasked(args.Command) {
-		return Action{Subject: args.Command}, errMask
+		return Action{Subject: args.Command}, errMaskInCommand
 	}
 	if args.Seconds <= 0 {
 		args.Seconds = defaultCommandSeconds
@@ -44,7 +44,7 @@ func (a *Agent) runCommand(args commandArguments) (Action, error) {
 	action := Action{Subject: args.Command, Needs: Commanding, Run: func(ctx context.Context) (string, error) {
 		out := shell.Excerpt{Limit: a.resultLimit()}
 		err := command.Run(ctx, &out)
-		return out.String(), err
+		return a.masks().Text(out.String()), err
 	}}
 	if shell.Destructive(args.Command, a.Tree.Dir, a.Tree.Private...) {
 		action.Needs = Destructive

@@ -2,19 +2,11 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/orangu/orangu/internal/secrets"
 )
-
-var errMask = errors.New(secrets.Mask + " stands for a secret that you cannot see, and must not be written; " +
-	"leave that part of the text as it is")
-
-func (a *Agent) masker() secrets.Masker { return secrets.Masker{}.With(a.Keys...) }
 
 // permitAction is permit for an action, which needs a person if it would reveal a private file.
 func (a *Agent) permitAction(ctx context.Context, tool string, action Action) error {

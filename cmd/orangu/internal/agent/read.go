@@ -70,8 +70,8 @@ func (a *Agent) show(args showArguments) (string, error) {
 	a.saw(local, content, false)
 	var shown strings.Builder
 	// All of the file is masked, since some lines of a key alone cannot be told from other text.
-	masked, _ := a.masker().File(local, text)
-	number, whole := 0, masked == text
+	masked := a.masks().File(local, text).Text
+	number, whole := 0, true
 	for line := range strings.Lines(masked) {
 		number++
 		wanted := number >= args.First && (args.Last <= 0 || number <= args.Last)
@@ -171,7 +171,7 @@ func (a *Agent) matches(name string, pattern *regexp.Regexp) (found []string) {
 	if !ok {
 		return nil
 	}
-	text, _ = a.masker().File(name, text)
+	text = a.masks().File(name, text).Text
 	number := 0
 	for line := range strings.Lines(text) {
 		number++

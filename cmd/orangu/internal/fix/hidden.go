@@ -209,6 +209,6 @@ func firstLineOf(finding review.Finding) string {
 	lines := finding.Source.Lines
 	line := strings.TrimSpace(lines[min(finding.Line-finding.Source.StartLine, len(lines)-1)])
 	// The report's copy of the line may be cut short, or have a secret masked.
-	line, _, _ = strings.Cut(strings.TrimSuffix(line, "…"), secrets.Mask)
+	line, _, _ = strings.Cut(strings.TrimSuffix(line, "…"), secrets.MaskPrefix)
 	return line
 }

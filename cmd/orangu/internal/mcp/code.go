@@ -38,11 +38,11 @@ func (t *tools) search(ctx context.Context, arguments searchArguments, tell prog
 	defer t.usingModel.Unlock()
 	options := explore.SearchOptions{WordsOnly: arguments.WordsOnly, Progress: tell}
 	answer, err := explore.Search(ctx, t.project, search.Query{Text: arguments.Query, Limit: limit}, options)
-	// The excerpts go to the agent's model.
+	// The excerpts go to the agent's model. The search has masked their files, but does not know the user's keys.
 	masker := secrets.Masker{}.With(connect.Keys(t.project.Settings())...)
 	for _, result := range answer.Results {
 		for i, line := range result.Excerpt {
-			result.Excerpt[i].Text = masker.Text(line.Text)
+			result.Excerpt[i].Text = masker.Prompt(line.Text)
 		}
 	}
 	cut(&answer.Omitted, maxListed)

@@ -2,7 +2,8 @@
 //
 // A token in the form of its issuer blocks wherever it is, since a test is a common place to leave a live one.
 // A private key blocks except among tests and examples: anyone can make one, and tests of TLS must hold some.
-// So does a password in source code. A guess only advises.
+// So does a password with letters and digits in the source code of the product. A guess only advises,
+// and a plain word is masked without a finding.
 package secrets
 
 import (
@@ -12,9 +13,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/internal/secrets"
-	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
@@ -24,7 +23,7 @@ import (
 // and documents that a review of only some categories would skip.
 var Checker = check.Checker{
 	Name:      "secrets",
-	Version:   1,
+	Version:   2,
 	File:      findSecrets,
 	Judges:    judges,
 	Rules:     []check.Rule{certainSecret, possibleSecret},
@@ -63,7 +62,10 @@ func findSecrets(_ context.Context, file *check.File) (check.Result, error) {
 	}
 
 	var claims []check.Claim
-	for _, secret := range secrets.FindWithin(diff.Entry.Path(), strings.Join(diff.Lines, "\n"), added) {
+	for _, secret := range secrets.Find(diff.Entry.Path(), strings.Join(diff.Lines, "\n")) {
+		if secret.Certainty == secrets.Doubtful || !secret.Extent().Overlaps(added) {
+			continue
+		}
 		rule := possibleSecret
 		if blocks(secret, diff.Entry.Path()) {
 			rule = certainSecret
@@ -76,15 +78,4 @@ func findSecrets(_ context.Context, file *check.File) (check.Result, error) {
 	// Two secrets of one kind on one line would read as one finding said twice.
 	isRepeat := func(a, b check.Claim) bool { return a.Stated() == b.Stated() }
 	return check.Finished(slices.CompactFunc(claims, isRepeat)...), nil
-}
-
-func blocks(secret secrets.Secret, file string) bool {
-	if secret.Kind == secrets.PrivateKey && (testpath.IsTest(file) || testpath.IsExample(file)) {
-		return false
-	}
-	if secret.Kind == secrets.Password {
-		// Settings and documents are full of passwords for a developer's own database.
-		return parse.LanguageOf(file) != nil && !testpath.IsTest(file) && !testpath.IsExample(file)
-	}
-	return secret.Certain
 }

@@ -1,0 +1,135 @@
+package secrets
+
+// This file finds the names of secrets, and judges the values that are bound to them. The values are read by
+// quoted.go, bare.go and pair.go.
+
+import (
+	"regexp"
+	"strings"
+)
+
+// reach bounds how far from a name its value may begin, and so the work for each name.
+const reach = 200
+
+// binding is a secret's name, at a place where a value may follow it.
+type binding struct {
+	name Span
+	role role
+	// line is the index of the name's line.
+	line int
+	// quote opened the string that the name stands in, or is 0.
+	quote byte
+	// head is the text of the line before the name, and tail the text after it. Both are cut at reach.
+	head, tail string
+}
+
+// findBindings reads each line that may hold a secret's name.
+func (d *document) findBindings() {
+	for i, line := range d.lines {
+		if hasStem(d.folded[line.Start:line.End]) {
+			d.findBindingsIn(i)
+		}
+	}
+}
+
+func (d *document) findBindingsIn(index int) {
+	line := d.lines[index]
+	var quote byte
+	// Names before resume lie within a long value. To read on from each of them would take quadratic time.
+	resume := 0
+	for at := line.Start; at < line.End; {
+		end := at
+		for end < line.End && isNameByte(d.text[end]) {
+			end++
+		}
+		if end == at {
+			quote, at = d.pastPunctuation(quote, at)
+			continue
+		}
+		if role := roleOf(d.text[at:end]); role != noRole && at >= resume {
+			b := binding{
+				name: Span{Start: at, End: end}, role: role, line: index, quote: quote,
+				head: d.text[max(line.Start, at-reach):at], tail: d.text[end:min(end+reach, len(d.text))],
+			}
+			if read := d.readValue(b); read-end > reach {
+				resume = read
+			}
+		}
+		at = end
+	}
+}
+
+func isNameByte(c byte) bool { return isWordByte(c) || c == '-' || c == '.' }
+
+// apostrophe matches the end of a word such as "don't", from its apostrophe on.
+var apostrophe = regexp.MustCompile(`^'(s|t|re|ll|ve|d|m) `)
+
+// pastPunctuation steps over a byte that is no part of a name, and gives the quote that is open after it.
+func (d *document) pastPunctuation(quote byte, at int) (open byte, next int) {
+	switch c := d.text[at]; {
+	case c == '\\' && quote != 0:
+		return quote, at + 2
+	case c == quote:
+		return 0, at + 1
+	case quote == 0 && isQuote(c) && !apostrophe.MatchString(d.text[at:min(at+4, len(d.text))]):
+		return c, at + 1
+	}
+	return quote, at + 1
+}
+
+// readValue tries each way in which a value is bound to a name, and gives the offset up to which it has read.
+func (d *document) readValue(b binding) int {
+	for _, read := range []func(binding) (int, bool){d.readPair, d.readElement, d.readQuoted, d.readBare} {
+		if end, fits := read(b); fits {
+			return end
+		}
+	}
+	return b.name.End
+}
+
+var (
+	// variableDefault matches ${NAME:-default} of shells and compose, and ${NAME:default} of Spring.
+	variableDefault = regexp.MustCompile(`^\$\{[\w.-]+:[-=]?([^?}][^}]*)\}$`)
+	// scheme opens the value of an Authorization header, and a key of Laravel.
+	scheme = regexp.MustCompile(`^(?i:(?:bearer|basic|token|bot|apikey) +|base64:)`)
+)
+
+// bind records a value that is bound to a name of this role, unless it is no secret. It reports whether it did.
+func (d *document) bind(role role, span Span) bool {
+	if groups := variableDefault.FindStringSubmatchIndex(d.at(span)); groups != nil {
+		span = Span{Start: span.Start + groups[2], End: span.Start + groups[3]}
+	}
+	span.Start += len(scheme.FindString(d.at(span)))
+	if !d.isSecret(role, span) {
+		return false
+	}
+	secret := Secret{Kind: genericKind, Spans: []Span{span}}
+	if role == passwordRole {
+		secret.Kind = Password
+	}
+	if isDistinctive(d.at(span)) {
+		secret.Certainty = Possible
+	}
+	d.found = append(d.found, secret)
+	return true
+}
+
+func (d *document) isSecret(role role, span Span) bool {
+	value := d.at(span)
+	switch {
+	case role == hintRole && !looksRandom(value):
+		return false
+	case (role == tokenRole || d.skipsWords) && (!isDistinctive(value) || strings.Contains(value, " ")):
+		return false
+	}
+	return !isHarmless(value) && !d.runsCommand(span)
+}
+
+// runsCommand keeps a script from hiding a command from its reviewer by calling it a password.
+func (d *document) runsCommand(span Span) bool {
+	isLiteral := span.Start > 0 && d.text[span.Start-1] == '\''
+	return d.syntax == script && !isLiteral && substitution().MatchString(d.at(span))
+}
+
+// doubted is the role of a name in a shape that harmless values have too. A plain word is no secret there.
+func doubted(role role) role { return min(role, tokenRole) }

@@ -1,0 +1,54 @@
+package secrets
+
+import "errors"
+
+// These say why an edited text cannot get its secrets back. They are written for the model that made the edit.
+var (
+	ErrForeignMask = errors.New("a mask stands for a secret that you cannot see, and must not be written outside " +
+		"the file that holds it; if that is this file, read it again")
+	ErrUncovered     = errors.New("this would put a masked secret where it is no longer known for one; keep it under a secret's name")
+	ErrAmbiguousMask = errors.New("the file holds both a secret and the very text of its mask, so an edit could damage it")
+)
+
+// Editable is a file with its secrets masked, which can be edited in that form and then get them back.
+type Editable struct {
+	// Text is the masked text.
+	Text string
+
+	path   string
+	masker Masker
+	// originals holds what stood in the place of each mask of Text.
+	originals map[string]string
+	ambiguous bool
+}
+
+// Restore puts the file's secrets back into an edited Text. It refuses a mask that is not one of the file's own,
+// and an edit after which the next reading of the file would show a secret.
+func (e Editable) Restore(edited string) (string, error) {
+	if e.ambiguous {
+		return "", ErrAmbiguousMask
+	}
+	var restored []byte
+	var places []Span
+	copied := 0
+	for _, span := range Masks(edited) {
+		mask := edited[span.Start:span.End]
+		original, isOwn := e.originals[mask]
+		if !isOwn {
+			return "", ErrForeignMask
+		}
+		restored = append(restored, edited[copied:span.Start]...)
+		if original != mask {
+			places = append(places, Span{Start: len(restored), End: len(restored) + len(original)})
+		}
+		restored, copied = append(restored, original...), span.End
+	}
+	text := string(restored) + edited[copied:]
+	hidden, _ := e.masker.spans(newDocument(e.path, text), text)
+	for _, place := range places {
+		if !place.Overlaps(hidden) {
+			return "", ErrUncovered
+		}
+	}
+	return text, nil
+}

@@ -1,0 +1,128 @@
+package secrets
+
+import (
+	"slices"
+	"strings"
+)
+
+// role is what a name says about the value that is bound to it. A greater role takes less to believe.
+type role int
+
+const (
+	noRole role = iota
+	// hintRole is for names such as cache_key and token_url, whose value is a secret only if it looks random.
+	hintRole
+	// tokenRole is for names such as token and auth, which parsers and options use too. A plain word is no secret there.
+	tokenRole
+	// keyRole is for names such as client_secret and api_key. Any value is a secret, unless it plainly is none.
+	keyRole
+	// passwordRole is keyRole for a value that a person makes up.
+	passwordRole
+)
+
+var (
+	// stems are in every name that has a role. A line without one is not read.
+	stems = strings.Fields("pass pw psk secret token key auth cred salt pepper cookie session")
+
+	passwordEndings = strings.Fields(`
+		password passwords passwd passphrase passcode requirepass storepass keypass dbpass sshpass rootpw bindpw masterauth`)
+	passwordWords = strings.Fields("pass pwd pw psk")
+	keyEndings    = strings.Fields("secret apikey secretkey accesskey privatekey authtoken apitoken accesstoken")
+	tokenWords    = strings.Fields("token tokens secrets auth authorization credential credentials creds salt pepper cookie")
+	hintWords     = strings.Fields("key keys session sessionid")
+	// keyKinds and tokenKinds are the words before "key" and "token" that make it a secret's name.
+	keyKinds = strings.Fields(`
+		api secret access private signing encryption master app license account auth client shared hmac jwt crypto cipher
+		aes admin subscription deploy role`)
+	tokenKinds = strings.Fields("api auth access refresh bearer bot secret private admin deploy")
+	// qualifiers may follow the word that says what a value is, as in SECRET_KEY_BASE and password_prod.
+	qualifiers = strings.Fields(`
+		base value data b hex plain raw str string default old new confirm confirmation equals
+		prod production staging stage dev development test local live`)
+	// references open the name of a flag, a label, or a secret that is kept elsewhere.
+	references = strings.Fields("existing is has use show hide enable require forgot invalid wrong missing err error label")
+)
+
+func hasStem(folded string) bool {
+	return slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(folded, stem) })
+}
+
+// roleOf reads a name in any convention: DB_PASSWORD, dbPassword, db.password, --db-password or "Secret access key".
+func roleOf(name string) role {
+	const longestName = 120
+	if len(name) > longestName || !hasStem(fold(name)) {
+		return noRole
+	}
+	words := wordsOf(name)
+	core := words
+	for len(core) > 1 && (isDigit(core[len(core)-1][0]) || slices.Contains(qualifiers, core[len(core)-1])) {
+		core = core[:len(core)-1]
+	}
+	found := roleOfEnding(core)
+	if found != noRole && slices.Contains(references, words[0]) {
+		return hintRole
+	}
+	// In DB_PASSWORD_REPLICA the telling word is not the last. It is not in password_field either.
+	for end := len(core) - 1; end > 0 && found < tokenRole; end-- {
+		switch inner := roleOfEnding(core[:end]); {
+		case inner >= keyRole && name == strings.ToUpper(name):
+			found = tokenRole
+		case inner != noRole:
+			found = hintRole
+		}
+	}
+	return found
+}
+
+func roleOfEnding(words []string) role {
+	last, before := words[len(words)-1], ""
+	if len(words) > 1 {
+		before = words[len(words)-2]
+	}
+	endsIn := func(ending string) bool { return strings.HasSuffix(last, ending) }
+	switch {
+	case slices.ContainsFunc(passwordEndings, endsIn) || slices.Contains(passwordWords, last):
+		return passwordRole
+	case slices.ContainsFunc(keyEndings, endsIn),
+		last == "key" && slices.Contains(keyKinds, before),
+		last == "token" && slices.Contains(tokenKinds, before):
+		return keyRole
+	case slices.Contains(tokenWords, last) || endsIn("token"):
+		return tokenRole
+	case slices.Contains(hintWords, last):
+		return hintRole
+	}
+	return noRole
+}
+
+// wordsOf splits a text at punctuation, at capitals and around digits. The words are in lower case.
+func wordsOf(text string) []string {
+	var words []string
+	for start := 0; start < len(text); {
+		end := endOfWord(text, start)
+		if end > start {
+			words = append(words, fold(text[start:end]))
+		}
+		start = max(end, start+1)
+	}
+	return words
+}
+
+func endOfWord(text string, start int) int {
+	run := func(from int, belongs func(byte) bool) int {
+		for from < len(text) && belongs(text[from]) {
+			from++
+		}
+		return from
+	}
+	if isDigit(text[start]) {
+		return run(start, isDigit)
+	}
+	capitals := run(start, isUpper)
+	end := run(capitals, isLower)
+	// The last capital of APIKey opens the next word.
+	if capitals-start > 1 && end > capitals {
+		return capitals - 1
+	}
+	return end
+}

@@ -1,0 +1,135 @@
+package secrets
+
+// This file finds the secrets that have no name, and are known by their position in an address, a command or a call.
+
+import (
+	"path"
+	"regexp"
+	"strings"
+)
+
+// position is one such place.
+type position struct {
+	// keywords are in lower case. The pattern is tried only on a line that holds one.
+	keywords []string
+	// pattern has the value as its last group that matched.
+	pattern func() *regexp.Regexp
+	role    role
+}
+
+const (
+	// shellWord is an argument of a command, in quotes or not.
+	shellWord = `(?:'([^'\n]+)'|"([^"\n]+)"|([^\s'"\\;|&]+))`
+	// sameCommand passes over other arguments.
+	sameCommand = `\b[^|;&\n]{0,200}?\s`
+)
+
+var positions = []position{
+	{[]string{"@tcp(", "@unix("}, compileOnce(`\w:([^\s"'\x60]+)@(?:tcp|unix)\(`), passwordRole},
+	{[]string{"jdbc:oracle"}, compileOnce(`jdbc:oracle:\w+:\w+/([^\s"'@]+)@`), passwordRole},
+	{[]string{"://"}, compileOnce(`://([\w-]{16,})(?::x-oauth-basic|:)?@`), hintRole},
+	{[]string{"bearer ", "basic "}, compileOnce(`\b(?i:bearer|basic) +([\w.~+/-]{8,}=*)`), tokenRole},
+	{[]string{"sig="}, compileOnce(`[?&;]sig=([\w%+/=]+)`), hintRole},
+	// The option may stand on a line of its own, below curl.
+	{[]string{"-u", "--proxy-user"}, compileOnce(`(?:\bcurl` + sameCommand + `|^\s*)(?:-u ?|--(?:proxy-)?user[ =])` +
+		`(?:'[^':\s]*:([^']+)'|\\?"[^":\s]*:([^"\\]+)\\?"|[^\s:'"]*:([^\s'"\\]+))`), passwordRole},
+	{[]string{"mysql", "mariadb"}, compileOnce(`\b(?:mysql|mariadb)\w*` + sameCommand + `-p` + shellWord), passwordRole},
+	{[]string{"sshpass", " login", "mongo"}, compileOnce(
+		`\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore))` + sameCommand + `-p ?` + shellWord), passwordRole},
+	{[]string{"redis-cli"}, compileOnce(`\bredis-cli` + sameCommand + `-a ` + shellWord), passwordRole},
+	{[]string{"sqlcmd"}, compileOnce(`\bsqlcmd` + sameCommand + `-P ?` + shellWord), passwordRole},
+	{[]string{"identified "}, compileOnce(`(?i)\bidentified (?:with \w+ )?by ['"]([^'"]+)['"]`), passwordRole},
+	{[]string{"machine ", "login "}, compileOnce(`^\s*(?:machine \S+|default)\s+(?:login \S+\s+)?password (\S+)`), passwordRole},
+	// A row of .pgpass, which is host:port:database:user:password.
+	{[]string{":543", ":643", ":*:"}, compileOnce(`^\s*[\w.*/-]+:(?:\d+|\*):[\w*-]+:[\w*@.-]+:(\S+)$`), passwordRole},
+	// A call or a tuple that takes a user's name and then the password.
+	{[]string{"auth", "credential", "getconnection", "login("}, compileOnce(
+		`(?:(?i:basic_?auth|digestauth|credentials?|authentication|getConnection|\.login|\.auth)\(|\bauth ?= ?\()` +
+			`(?:[^(),]{1,200}, *){1,2}["']([^"']+)["']\s*\)`), tokenRole},
+}
+
+var (
+	addressPassword = compileOnce(`://[^\s"'\\/:]*:([^\s"'\\/]+)@([\w.\[\]:${}-]+)`)
+	// localHost matches a developer's own machine, a service of compose, and the hosts that manuals use.
+	localHost = regexp.MustCompile(`^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0|\[::1\]|host\.docker\.internal|` +
+		`(?:[\w.-]+\.)?(?:localhost|local|test|example|invalid|example\.\w+))(?::|$)|\$`)
+	pgpassRow = compileOnce(`^(?:(?:[^:\\#]|\\.)*:){4}(.+)$`)
+	awsKeyID  = compileOnce(`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`)
+	awsSecret = compileOnce(`(?:^|[^\w/+])([A-Za-z0-9/+]{40})(?:[^\w/+=]|$)`)
+	// keyFile matches the files that hold a secret and nothing else.
+	keyFile = regexp.MustCompile(`(?i)(^|[._-])(password|passwd|pass|secret|token|key)(\.txt)?$`)
+)
+
+func (d *document) findByPosition() {
+	for _, p := range positions {
+		for _, line := range d.linesWith(p.keywords...) {
+			d.bindMatches(p.role, p.pattern(), line)
+		}
+	}
+	for _, line := range d.linesWith("://") {
+		d.findAddressPasswords(line)
+	}
+	d.findAWSSecrets()
+	switch name := fold(path.Base(d.path)); {
+	case strings.Contains(name, "pgpass"):
+		for _, line := range d.lines {
+			d.bindMatches(passwordRole, pgpassRow(), line)
+		}
+	case d.syntax == unknown && keyFile.MatchString(name) && len(strings.Fields(d.text)) == 1:
+		d.bindLines(keyRole, Span{End: len(d.text)})
+	}
+}
+
+// linesWith gives each line that holds a keyword, once for each keyword.
+func (d *document) linesWith(keywords ...string) []Span {
+	var lines []Span
+	for _, keyword := range keywords {
+		for at := 0; ; {
+			distance := strings.Index(d.folded[at:], keyword)
+			if distance < 0 {
+				break
+			}
+			line := d.lines[d.lineOf(at+distance)]
+			lines, at = append(lines, line), line.End
+		}
+	}
+	return lines
+}
+
+func (d *document) bindMatches(role role, pattern *regexp.Regexp, line Span) {
+	for _, groups := range pattern.FindAllStringSubmatchIndex(d.at(line), -1) {
+		for groups[len(groups)-1] < 0 {
+			groups = groups[:len(groups)-2]
+		}
+		d.bind(role, Span{Start: line.Start + groups[len(groups)-2], End: line.Start + groups[len(groups)-1]})
+	}
+}
+
+func (d *document) findAddressPasswords(line Span) {
+	text := d.at(line)
+	if !strings.Contains(text, "@") {
+		return
+	}
+	for _, groups := range addressPassword().FindAllStringSubmatchIndex(text, -1) {
+		value, host := Span{Start: line.Start + groups[2], End: line.Start + groups[3]}, text[groups[4]:groups[5]]
+		if d.bind(passwordRole, value) && looksLikePassword(d.at(value)) && !localHost.MatchString(host) {
+			d.found[len(d.found)-1].Certainty = Likely
+		}
+	}
+}
+
+// findAWSSecrets finds the secret key near its id. It has no mark of its own, but always the same length.
+func (d *document) findAWSSecrets() {
+	var near []Span
+	for _, keyword := range []string{"akia", "asia"} {
+		for _, line := range d.linesWith(keyword) {
+			if awsKeyID().MatchString(d.at(line)) {
+				index := d.lineOf(line.Start)
+				near = append(near, d.lines[max(index-1, 0):min(index+2, len(d.lines))]...)
+			}
+		}
+	}
+	for _, line := range near {
+		d.bindMatches(hintRole, awsSecret(), line)
+	}
+}

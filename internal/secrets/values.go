@@ -1,0 +1,167 @@
+package secrets
+
+// This file judges a value by its own text: whether it is plainly no secret, and how much it looks like one.
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const shortestValue = 4
+
+var (
+	// reference matches a value that is, or is built from, a variable of a shell, a template or a format string.
+	reference = compileOnce(`[$%]\{|\{\{.*\}\}|\{%|<%|<\?|#\{.*\}|\{\$?[\w.\[\]'"()]*\}|%\(\w+\)|\$IFS|^\$\(|^\{\{|` +
+		`^(\w+[ :])?\$[A-Za-z_]+\d{0,4}$|^\$\$?[A-Z_][A-Z0-9_]*([:/.-]|$)|^\$env:|^%[\w.:()]+%$|^(\w+ )?%[a-z]$|^@[\w.]+@$|^__\w+__$|^<.*>$|^\[.*\]$`)
+	// substitution matches what a shell would run.
+	substitution = compileOnce("\\$\\([\\w./].*\\)|`.*`")
+	// ordinaryForm matches the values that forms, styles and routes bind to a password's name.
+	ordinaryForm = compileOnce(`^(?:` + strings.Join([]string{
+		// Validation rules.
+		`(?:required|nullable|sometimes|bail|string|confirmed|present|filled|(?:min|max|same|different|between|size|regex):)[\w:,.]*(?:\|.*)?`,
+		`[a-z_]+(?::[\w,.]+)?(?:\|[a-z_]+(?::[\w,.]+)?)+`,
+		// Classes, selectors and colours.
+		`(?:\w+:)*(?:text|bg|border|font|flex|grid|col|rounded|btn|form|input|icon|fa|mdi|bi|[wh]|[pm][xytblr]?)-[a-z0-9/.-]+(?: [\w:/.\[\]-]+)*`,
+		`#[0-9a-fA-F]{6}|[#.][a-zA-Z_-]+|[a-z]*\[[\w-]+(?:=.*)?\]`,
+		// Paths, addresses, and the references of secret stores.
+		`(?:~|\.\.?|[A-Z]:)?(?:[/\\]+[a-z.:_{][\w.:{}-]*)+/?(?:\?.*)?|[\w./-]+\.(?:txt|json|ya?ml|pem|key|crt|p12|jks|html|php|[jt]sx?|vue|svg|png)`,
+		`[a-z][\w+.-]*://.*|(?:arn|file|classpath|env|vault|urn):.*|projects/.*/secrets/.*`,
+		// Regular expressions, small numbers, durations, versions, dates and algorithms.
+		`/?\^.*\$/?[a-z]*|\(\?.*|\d{1,5}[a-z]{0,2}|[\^~v]?\d+(?:\.\d+)+(?:-[\w.]+)?|\d{4}-\d\d-\d\d.*`,
+		`(?i:(?:sha|md|aes|hs|rs|es|argon|pbkdf|oauth|base|utf|u?int|x)-?\d+(?:id|[_-][a-z]+[_-]?\d*)?)`,
+		// What stands in for a value in a manual.
+		`(?i:(?:your|enter|insert|replace|change)[ _-]?[a-z _-]*|x+|[*•.#_-]+)`,
+	}, "|") + `)$`)
+
+	// foreignWord matches a translated label, which has letters outside ASCII and no digit.
+	foreignWord = compileOnce(`^[^\d!@#$%^&*]*[^\x00-\x7f][^\d!@#$%^&*]*$|^(\\u[0-9a-f]{4})+$`)
+
+	ordinaryWords = strings.Fields(`
+		true false null none nil undefined empty unset yes off auto default optional required hidden hashed encrypted
+		string text number boolean bool bytes object function input email username write read inherit include omit same-origin
+		basic bearer bcrypt scrypt plain pass fail passed failed password secret token redacted filtered todo example`)
+	// proseWords tell a sentence from a passphrase.
+	proseWords = strings.Fields(`
+		a an the is are was be must should can cannot not no of to for in on at with and or your you please this that
+		required invalid missing too`)
+	// boasts tell a lazy secret, such as "super-secret", from the name of one.
+	boasts = strings.Fields("my super very top")
+
+	nameForm       = regexp.MustCompile(`^[A-Za-z_][A-Za-z_.:/#-]*\d?$`)
+	constantForm   = regexp.MustCompile(`^[A-Z][A-Z0-9]*(_[A-Z][A-Z0-9]*)+$`)
+	identifierForm = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	callForm       = regexp.MustCompile(`^[A-Za-z_][\w.]*\([\w.]*\)?$`)
+	// expressionForm matches the start of a call, an index or a member.
+	expressionForm = regexp.MustCompile(`^[&*!$@:]?[A-Za-z_][A-Za-z_]*\d{0,3}[A-Za-z_]*(\(|\[|<|::|->|\??\.[A-Za-z_])|^[({\[]`)
+)
+
+// isHarmless reports whether a value is plainly no secret, whatever it is bound to.
+func isHarmless(value string) bool {
+	switch {
+	case len(value) < shortestValue || IsMasked(value) || slices.Contains(ordinaryWords, strings.ToLower(value)):
+		return true
+	case reference().MatchString(value) || foreignWord().MatchString(value):
+		return true
+	case looksRandom(value) && (base64Line.MatchString(value) || !strings.ContainsAny(value, "/:|") && value[0] != '^'):
+		return false
+	case ordinaryForm().MatchString(value):
+		return true
+	case strings.ContainsFunc(value, unicode.IsSpace):
+		return !isPassphrase(value)
+	}
+	return namesASecret(value)
+}
+
+// namesASecret picks out the name of a field, a header, a message or a variable, such as "current-password".
+func namesASecret(value string) bool {
+	if constantForm.MatchString(value) && !looksRandom(value) {
+		return true
+	}
+	return nameForm.MatchString(value) && roleOf(value) != noRole &&
+		!slices.ContainsFunc(boasts, func(word string) bool { return strings.HasPrefix(fold(value), word) })
+}
+
+// isPassphrase tells a value with blanks from a sentence, a label and a command.
+func isPassphrase(value string) bool {
+	fields := strings.Fields(value)
+	isProse := func(field string) bool {
+		field = fold(strings.Trim(field, ".,:"))
+		return slices.Contains(proseWords, field) || field == "password" || field != "" && strings.ContainsAny(field[:1], "-/$+=")
+	}
+	if slices.ContainsFunc(fields, isProse) || strings.ContainsAny(value, "|;(){}<>`\"'") {
+		return false
+	}
+	const fewestWords = 3
+	return slices.ContainsFunc(fields, isDistinctive) ||
+		len(fields) >= fewestWords && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz0123456789 ") == ""
+}
+
+// isDistinctive reports whether a value is more than words, as one with a digit or a symbol among its letters is.
+func isDistinctive(value string) bool {
+	const shortest = 6
+	hasLetter := strings.ContainsFunc(value, unicode.IsLetter)
+	hasOther := strings.ContainsAny(strings.TrimRight(value, "!?"), "0123456789!#$%^&*+=~@")
+	return len(value) >= shortest && hasLetter && hasOther || looksRandom(value)
+}
+
+// looksRandom reports whether a machine made the value up. Such a value changes between capitals, small letters and
+// digits every two or three characters, where a name has longer words.
+func looksRandom(value string) bool {
+	const shortest, longestMeanWord, leastEntropy = 16, 3.2, 3.0
+	if len(value) < shortest || strings.ContainsAny(value, " \t") || entropy(value) < leastEntropy {
+		return false
+	}
+	words := wordsOf(value)
+	letters, joints := 0, len(words)-len(strings.FieldsFunc(value, isSeparator))
+	for _, word := range words {
+		letters += len(word)
+	}
+	// Short words that punctuation divides, as in "en-us_to_de-de_v2", are not random.
+	const fewestJoints = 4
+	return joints >= fewestJoints && float64(letters) < longestMeanWord*float64(len(words))
+}
+
+func isSeparator(r rune) bool { return strings.ContainsRune("_-./:", r) }
+
+// looksLikeCode reports whether a value without quotes reads as an expression, in a text that may be code.
+func looksLikeCode(value string) bool {
+	return looksLikeExpression(value) || identifierForm.MatchString(value) && !looksRandom(value) && looksLikeIdentifier(value)
+}
+
+// looksLikeExpression picks out a call, an index or a member. A random key may open like one by chance.
+func looksLikeExpression(value string) bool {
+	return callForm.MatchString(value) || expressionForm.MatchString(value) && !looksRandom(value)
+}
+
+// looksLikeIdentifier tells argon2Digest and user_input from Summer2024 and hunter.
+func looksLikeIdentifier(value string) bool {
+	words := wordsOf(value)
+	for i, word := range words {
+		isSize := slices.Contains([]string{"16", "32", "64", "128", "256", "512"}, word)
+		// The 3 of s3cret stands for a letter.
+		isVersion := len(word) == 1 && i > 0 && i < len(words)-1 && len(words[i-1]) > 1 && !strings.Contains(value, word+words[i+1])
+		if isDigit(word[0]) && !isSize && !isVersion {
+			return false
+		}
+	}
+	return len(words) > 1
+}
+
+// entropy is Shannon's, in bits for each byte.
+func entropy(value string) float64 {
+	var counts [256]int
+	for i := range len(value) {
+		counts[value[i]]++
+	}
+	bits := 0.0
+	for _, count := range counts {
+		if count > 0 {
+			share := float64(count) / float64(len(value))
+			bits -= share * math.Log2(share)
+		}
+	}
+	return bits
+}
