@@ -31,6 +31,7 @@ func nameIn(placeholder string) string { return strings.Trim(placeholder, "{}") 
 
 // expression is a regular expression that may quote captures.
 type expression struct {
+	template string
 	// fixed is set if it quotes none.
 	fixed *regexp.Regexp
 	// branches are worked out when a search first needs them.
@@ -51,7 +52,7 @@ func newExpression(text string, captures []string) (*expression, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &expression{branches: sync.OnceValue(func() []branch { return splitBranches(text) })}
+	e := &expression{template: text, branches: sync.OnceValue(func() []branch { return splitBranches(text) })}
 	if !placeholder.MatchString(text) {
 		e.fixed = compiled
 	}

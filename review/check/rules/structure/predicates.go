@@ -53,6 +53,8 @@ var predicates = map[string]predicate{
 	"then?":           {[]operandSort{expressionOperand}, expressionOperand, blockContinuesWith},
 	"function-match?": {[]operandSort{expressionOperand}, noOperand, functionMatches},
 	"file-match?":     {[]operandSort{expressionOperand}, noOperand, fileMatches},
+	"some-function?":  {[]operandSort{expressionOperand}, expressionOperand, someFunctionMatches},
+	"always?":         {[]operandSort{expressionOperand}, noOperand, isAlways},
 	"value?":          {[]operandSort{expressionOperand}, noOperand, valueMatches},
 	"from?":           {[]operandSort{expressionOperand}, expressionOperand, comesFrom},
 	"from-parameter?": {nil, expressionOperand, comesFromParameter},
@@ -166,6 +168,55 @@ func functionMatches(c *condition, m *match, subject parse.Capture) bool {
 
 func fileMatches(c *condition, m *match, _ parse.Capture) bool {
 	return m.has(c.expression(0), span{0, len(m.source.code)})
+}
+
+// question is a condition, with the text that one match puts into its expressions.
+type question struct {
+	condition *condition
+	filled    string
+}
+
+// remembered works out once what does not depend on where in the file a match lies.
+func (m *match) remembered(c *condition, about string, answer func() bool) bool {
+	asked := question{c, about}
+	for _, e := range c.expressions {
+		asked.filled += "\x00" + m.fill(e.template)
+	}
+	m.source.work.steps += len(asked.filled)
+	if _, known := m.source.answers[asked]; !known {
+		m.source.answers[asked] = answer()
+	}
+	return m.source.answers[asked]
+}
+
+// someFunctionMatches looks for a function with a match, and with none of the second expression before that.
+func someFunctionMatches(c *condition, m *match, _ parse.Capture) bool {
+	s := m.source
+	return m.remembered(c, "", func() bool {
+		for rest := (span{0, len(s.code)}); rest.length() > 0; {
+			at := m.find(c.expression(0), rest)
+			if at == notFound {
+				return false
+			}
+			function := s.function(s.Covering(at, at+1))
+			before := span{s.spanOf(function).start, at}
+			if s.IsFunction(function) && (c.expression(1) == nil || !m.has(c.expression(1), before)) {
+				return true
+			}
+			rest.start = at + 1
+		}
+		return false
+	})
+}
+
+func isAlways(c *condition, m *match, subject parse.Capture) bool {
+	names := m.source.namesIn(subject.Node)
+	for _, name := range names {
+		if !m.remembered(c, name, func() bool { return m.source.onlyHolds(name, c.nodeTest(0, m)) }) {
+			return false
+		}
+	}
+	return len(names) > 0
 }
 
 func valueMatches(c *condition, m *match, subject parse.Capture) bool {

@@ -27,8 +27,10 @@ type source struct {
 
 	work meter
 
-	// The rest keep answers that many matches ask for. All but scanners are made on first use.
+	// The rest keep answers that many matches ask for. All but the first two are made on first use.
 	scanners    map[string]*scanner
+	answers     map[question]bool
+	values      map[string][]parse.Node
 	wordPlaces  map[string][]int
 	uses        map[string][]parse.Node
 	assignments map[variable][]parse.Node
@@ -48,7 +50,10 @@ func open(language *parse.Language, text string, isTestFile bool) (*source, erro
 	if omitted != "" {
 		return nil, errTooSlow
 	}
-	s := &source{Document: document, isTestFile: isTestFile, work: meterFor(text), scanners: map[string]*scanner{}}
+	s := &source{
+		Document: document, isTestFile: isTestFile, work: meterFor(text), scanners: map[string]*scanner{},
+		answers: map[question]bool{},
+	}
 	code := []byte(text)
 	for n := range s.Len() {
 		if s.Kind(n) == "ERROR" {

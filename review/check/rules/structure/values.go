@@ -69,6 +69,70 @@ func (s *source) lastValue(name parse.Node) parse.Node {
 	return parse.None
 }
 
+// namesIn lists the names that a node is or holds.
+func (s *source) namesIn(node parse.Node) []string {
+	var names []string
+	for n := node; n < s.End(node); n++ {
+		s.work.visits++
+		if s.isName(n) {
+			names = append(names, s.Text(n))
+		}
+	}
+	return names
+}
+
+// valuesOf lists all that a name is given anywhere in the file. An assignment of nothing, as in the shell's "A=", is None.
+func (s *source) valuesOf(name string) []parse.Node {
+	if s.values != nil {
+		return s.values[name]
+	}
+	s.values = map[string][]parse.Node{}
+	for n := range s.Len() {
+		if !slices.Contains(assigningKinds, s.Kind(n)) && s.Kind(n) != "for_statement" {
+			continue
+		}
+		target := s.Field(n, "left", "name", "pattern", "declarator", "variable")
+		if target == parse.None {
+			continue
+		}
+		// A loop of the shell has a value for each round.
+		values := slices.DeleteFunc(slices.Collect(s.Children(n)), func(child parse.Node) bool {
+			return !s.IsField(child, "right") && !s.IsField(child, "value")
+		})
+		if len(values) == 0 {
+			values = []parse.Node{parse.None}
+		}
+		for _, assigned := range s.namesIn(target) {
+			s.values[assigned] = append(s.values[assigned], values...)
+		}
+	}
+	return s.values[name]
+}
+
+// onlyHolds reports whether the file gives a name some value and none that is not accepted,
+// and whether the same is true of each name within those values.
+func (s *source) onlyHolds(name string, isAccepted func(parse.Node) bool) bool {
+	met := map[string]bool{name: true}
+	for pending := []string{name}; len(pending) > 0; pending = pending[1:] {
+		values := s.valuesOf(pending[0])
+		if len(values) == 0 || len(met) > maxSteps {
+			return false
+		}
+		for _, value := range values {
+			if value == parse.None || !isAccepted(value) {
+				return false
+			}
+			for _, part := range s.namesIn(value) {
+				if !met[part] {
+					met[part] = true
+					pending = append(pending, part)
+				}
+			}
+		}
+	}
+	return true
+}
+
 // inflow gives a node and the values that flow into it through names.
 // It leaves out any that is a barrier, and what flows into that.
 func (s *source) inflow(node parse.Node, isBarrier func(parse.Node) bool) []parse.Node {
