@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	testFolder = regexp.MustCompile(`(?i)^_*(?:(?:(?:` + testKinds + `)[-_]?)?tests?|test(?:ing)?[-_]?(?:` + testAids + `)|` +
-		`testing|e2e|cypress|regress|mocks?)_*$`)
+	testFolder = regexp.MustCompile(`(?i)^[._]*(?:(?:(?:` + testKinds + `)[-_]?)?tests?|test(?:ing)?[-_]?(?:` + testAids + `)|` +
+		`testing|e2e|cypress|regress|mocks?)_*$|[-_]test[-_]?(?:utils?|helpers?|support|kit)$`)
 	// testProject is how .NET and Xcode name one: Shop.Tests, Shop.UnitTests, ShopUITests.
 	testProject = regexp.MustCompile(`\.\w*(?:Tests?|Specs)(?:\.|$)|[a-z](?:UI|Unit|Integration)Tests$`)
 
@@ -31,13 +31,13 @@ var (
 	inputFolder = regexp.MustCompile(`(?i)(?:^|[-_.])(?:fixtures?|snapshots|golden|corpus)$`)
 
 	// testFile matches the names that mean a test wherever they lie.
-	testFile = regexp.MustCompile(`_test\.go$|(?:\.(?:test|spec|cy|e2e|mock)|\.(?:e2e|int|integration)-(?:spec|test)|\.test-d)` +
+	testFile = regexp.MustCompile(`_test\.go$|\.test\.\w+$|(?:\.(?:spec|cy|e2e|mock)|\.(?:e2e|int|integration)-(?:spec|test)|\.test-d)` +
 		scriptExt + `|^conftest\.py$|\.(?:bats|t|tftest\.hcl)$`)
 	// likelyTestFile matches those that a product may have a use for, too.
 	likelyTestFile = regexp.MustCompile(`^(?:unit)?tests?\.\w+$|^tests?_.+\.(?:py|rb|c|cc|cpp|sh|lua|php)$|` +
 		`^test-.+\.(?:c|sh)$|_mocks?\.go$|_(?:unit)?tests?\.\w+$|-test\.(?:c|cc|cpp|sh)$|_spec\.(?:rb|cr|lua)$|` +
 		`[a-z0-9](?:Tests?|IT)\.(?:java|kt|scala|groovy|cs|fs|vb|php|swift|m|cpp)$|` +
-		`^(?:test[-_.]?(?:utils?|helpers?|setup)|setupTests)\.\w+$`)
+		`^(?:test[-_.]?(?:utils?|helpers?|setup|keys|data)|setupTests)\.\w+$`)
 	// productTest matches the tests that are a product's subject, and the Go files that only sound like a test.
 	productTest = regexp.MustCompile(`(?i)^(?:a_?b|lab|blood)_?tests?\.|tests?\.go$`)
 

@@ -44,7 +44,8 @@ func TestConventionsOfTestRunners(t *testing.T) {
 		src/test/resources/app/src/main/java/A.java
 		spec/support/login.rb spec/certs/key.pem engines/pay/spec/support/a.rb test/dummy/app/models/user.rb
 		Shop.Tests/Models/Builder.cs Shop.UnitTests/Builder.cs tests/Feature/PayTest.php
-		t/t0001-init.sh base/pay_unittest.cc src/pay/tests.rs`)
+		t/t0001-init.sh base/pay_unittest.cc src/pay/tests.rs
+		scripts/setup.test.sh crates/shop_test_utils/src/lib.rs crates/shop/src/test_keys.rs web/.test/app.ts`)
 }
 
 func TestFixtures(t *testing.T) {
