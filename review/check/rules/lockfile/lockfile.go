@@ -66,15 +66,10 @@ type lockFile struct {
 func nameOf(file string) string { return strings.ToLower(path.Base(file)) }
 
 func checkLockFiles(ctx context.Context, whole *check.Change) (check.Result, error) {
-	isWanted := func(item change.Item) bool {
-		return change.IsLockFile(item.Path()) && item.New.Exists() && !item.Whole && !item.Skip.ByChoice()
-	}
-	if !slices.ContainsFunc(whole.Items, isWanted) {
-		return check.NotApplicable(), nil
-	}
 	result, before := check.Finished(), newBase(ctx, whole)
+	hasCompared := false
 	for _, item := range whole.Items {
-		if !isWanted(item) {
+		if !change.IsLockFile(item.Path()) || !item.New.Exists() || item.Whole || item.Skip.ByChoice() {
 			continue
 		}
 		if err := ctx.Err(); err != nil {
@@ -88,10 +83,15 @@ func checkLockFiles(ctx context.Context, whole *check.Change) (check.Result, err
 		if err != nil {
 			return result, err
 		}
+		hasCompared = hasCompared || len(earlier.locks) > 0
 		for _, claim := range append(newHosts(diff, earlier), downgrades(diff, earlier.locks)...) {
 			claim.Path = item.Path()
 			result.Claims = append(result.Claims, claim)
 		}
+	}
+	// With nothing to compare, nothing could have failed, and a report must not show a pass.
+	if !hasCompared && len(result.Claims) == 0 {
+		return check.NotApplicable(), nil
 	}
 	return result, nil
 }
