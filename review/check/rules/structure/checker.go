@@ -1,12 +1,14 @@
 package structure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/graph/flow"
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review"
@@ -30,6 +32,7 @@ func New(ctx context.Context, team Team) (check.Checker, error) {
 	for _, r := range slices.Concat(standard.rules, own.rules) {
 		checker.Rules = append(checker.Rules, r.Rule)
 	}
+	checker.Rules = append(checker.Rules, allFlowRules()...)
 	return checker, nil
 }
 
@@ -46,6 +49,9 @@ func (all sets) judges(entry change.Entry, lines []string) []check.Ability {
 	// Rust keeps tests in the file that they test.
 	holdsTests := isTest || language == parse.LanguageOf(".rs") && rustTest.MatchString(text)
 	var abilities []check.Ability
+	for _, r := range flowRules(flowLanguage(entry.Path(), language)) {
+		abilities = append(abilities, r.Ability("known mistakes"))
+	}
 	for _, rules := range all {
 		for _, r := range rules.rules {
 			applies := (r.tests != onlyInTests || holdsTests) && (r.tests != notInTests || !isTest)
@@ -78,29 +84,19 @@ func (all sets) checkFile(ctx context.Context, file *check.File) (check.Result, 
 	diff := file.Diff
 	text := joinLines(diff.Lines)
 	language := languageOf(diff.Entry.Path(), text)
-	if language == nil || len(diff.Lines) == 0 || diff.FormOnly {
+	if flow.TemplateOf(diff.Entry.Path()) == nil && language == nil || len(diff.Lines) == 0 || diff.FormOnly {
 		return check.NotApplicable(), nil
 	}
 	programs, err := all.programsFor(language)
 	if err != nil {
 		return check.Result{}, err
 	}
-	if len(programs) == 0 {
-		return check.Finished(), nil
-	}
-
 	job := fileJob{diff: diff, language: language, programs: programs, isTest: testpath.IsTest(diff.Entry.Path())}
-	hits, err := job.newHits(ctx, text)
-	var claims []check.Claim
-	for _, h := range hits {
-		if h.rule.isFor(diff.Entry.Path()) {
-			claims = append(claims, h.rule.At(h.line, h.endLine))
-		}
-	}
+	claims, err := job.claims(ctx, text)
 	switch {
 	case errors.Is(err, errTooSlow):
 		return cutShort(claims, review.Timeout, err), nil
-	case errors.Is(err, errTooLarge), errors.Is(err, errTooMuchWork), errors.Is(err, parse.ErrTooManyMatches):
+	case errors.Is(err, errTooLarge), errors.Is(err, errTooMuchWork), errors.Is(err, parse.ErrTooManyMatches), errors.Is(err, flow.ErrTooMuchWork):
 		return cutShort(claims, review.TooLarge, err), nil
 	case err != nil:
 		return check.Result{Claims: claims}, err
@@ -124,25 +120,65 @@ type fileJob struct {
 	language *parse.Language
 	programs []*program
 	isTest   bool
+	// toCode is set for a template, and takes the code out of its markup.
+	toCode func(text string) string
 }
 
-// newHits gives the hits that the change answers for: those that start on an added line, and those
-// that the file did not have before, as when a Close was removed.
-func (j fileJob) newHits(ctx context.Context, text string) ([]hit, error) {
-	after, err := open(j.language, text, j.isTest)
+// claims runs the patterns and the flow analysis on one syntax tree.
+func (j fileJob) claims(ctx context.Context, text string) ([]check.Claim, error) {
+	if template := flow.TemplateOf(j.diff.Entry.Path()); template != nil {
+		j.language, j.programs, j.toCode = template.Language, nil, template.Code
+	}
+	followsData := flowLanguage(j.diff.Entry.Path(), j.language) != nil
+	if len(j.programs) == 0 && !followsData {
+		return nil, nil
+	}
+	after, err := j.open(text)
 	if err != nil {
 		return nil, err
 	}
 	defer after.Close()
-	touched := j.diff.Touched()
-	hits, searchErr := after.search(ctx, j.programs, after.around(touched))
 
+	var claims []check.Claim
+	hits, err := j.newHits(ctx, after)
+	for _, h := range hits {
+		if h.rule.isFor(j.diff.Entry.Path()) {
+			claims = append(claims, h.rule.At(h.line, h.endLine))
+		}
+	}
+	if !followsData {
+		return claims, err
+	}
+	flows, flowErr := j.newFlows(after)
+	return append(claims, flows...), cmp.Or(err, flowErr)
+}
+
+// open parses one side of the file. The caller must close the result.
+func (j fileJob) open(text string) (*source, error) {
+	if j.toCode != nil {
+		text = j.toCode(text)
+	}
+	return open(j.language, text, j.isTest)
+}
+
+// oldLines gives, for each line that the change has kept, its number before.
+func (j fileJob) oldLines() map[int]int {
 	oldLine := map[int]int{}
 	for _, row := range j.diff.Rows {
 		if row.Op == change.Keep {
 			oldLine[row.New] = row.Old
 		}
 	}
+	return oldLine
+}
+
+// newHits gives the hits that the change answers for: those that start on an added line, and those
+// that the file did not have before, as when a Close was removed.
+func (j fileJob) newHits(ctx context.Context, after *source) ([]hit, error) {
+	touched := j.diff.Touched()
+	hits, searchErr := after.search(ctx, j.programs, after.around(touched))
+
+	oldLine := j.oldLines()
 	var added, kept []hit
 	var keptLines []int
 	for _, h := range hits {
@@ -157,7 +193,7 @@ func (j fileJob) newHits(ctx context.Context, text string) ([]hit, error) {
 		return added, searchErr
 	}
 
-	before, err := open(j.language, joinLines(j.diff.Before()), j.isTest)
+	before, err := j.open(joinLines(j.diff.Before()))
 	if err != nil {
 		return added, err
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/orangu/orangu/graph/flow"
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review"
@@ -62,7 +63,7 @@ func sourcesBelow(b *testing.B, folder string) []string {
 	b.Helper()
 	var paths []string
 	err := fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && parse.LanguageOf(path) != nil && !notSoundCode.MatchString(path) {
+		if err == nil && entry.Type().IsRegular() && (parse.LanguageOf(path) != nil || flow.TemplateOf(path) != nil) && !notSoundCode.MatchString(path) {
 			paths = append(paths, path)
 		}
 		return err

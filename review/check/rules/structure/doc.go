@@ -9,6 +9,7 @@
 //   - set.go joins the queries of a grammar into one, when the first file needs it.
 //   - search.go runs that over a text, and predicates.go decides which matches count.
 //   - scan.go finds a predicate's regular expression without reading a text twice, and work.go bounds the whole.
+//   - dataflow.go adds the rules about injection, which package flow finds in the same tree.
 //   - checker.go keeps what the change brought about.
 //   - examples.go holds each rule to its examples.
 package structure

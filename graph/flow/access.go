@@ -1,0 +1,182 @@
+package flow
+
+// This file reads and writes the parts of values: fields, elements and the patterns that take a value apart.
+
+import (
+	"strings"
+
+	"github.com/orangu/orangu/graph/flow/ir"
+)
+
+// maxKey bounds the name of some data. Past it, a part is known by the key of what holds it.
+const maxKey = 200
+
+// member gives a field of a value, or the entry of a literal key.
+func (a *analysis) member(n *ir.Node, of value, name string) value {
+	if known, isKnown := of.lookUp(name); isKnown {
+		return known
+	}
+	r := of.route.then(name)
+	r.isConstant = isCapitals(name) || of.route != nil && of.route.isConstant
+	declared, isDeclared := a.declaredMember(of.class, name)
+	switch {
+	case a.facts.CleanFields.match(r):
+		return constant(r)
+	case isDeclared && !of.has(Parameter):
+		return declared
+	case isDeclared && len(declared.taints) == 0 && declared.function == nil:
+		return constant(r) // a number or an enum, by its type
+	case of.isContainer:
+		of = unkeyed(of)
+	}
+	part := partOf(n, of, name)
+	part.route = r
+	if isDeclared {
+		part.class, part.function = declared.class, declared.function
+		part = part.mapped(func(t *taint) { t.form = formOf(declared) })
+	}
+	if r.isConstant && !of.has(Request) {
+		part.taints = nil
+	}
+	return a.asSource(n, part)
+}
+
+// unkeyed gives what a container may hold besides the entries whose keys are known.
+func unkeyed(of value) value {
+	var rest value
+	for _, v := range inOrder(of.entries) {
+		rest = either(rest, v.plain())
+	}
+	return rest
+}
+
+func formOf(v value) form {
+	if len(v.taints) == 0 {
+		return text
+	}
+	return v.taints[0].form
+}
+
+// partOf gives some part of a value of which the parts are not known. The name is "" for any part.
+func partOf(n *ir.Node, of value, name string) value {
+	part := of.plain().mapped(func(t *taint) {
+		t.before = ""
+		switch {
+		case t.form == body:
+			t.form = text
+		case t.form == object && name != "value" && name != "name()":
+			t.form = field
+		}
+		if t.isDerived || len(t.key) > maxKey {
+			return
+		}
+		// A finding names the source as exactly as it is written: request.args["q"], and not request.args.
+		if t.trail == nil && t.source.Line >= n.Line && n.Op != ir.Assign {
+			t.source = n
+		}
+		if name != "" {
+			t.key += "." + strings.ReplaceAll(name, ".", " ")
+		}
+		if t.origin == Variable && isIdentifierName(name) {
+			t.safe = everyWeakness
+		}
+	})
+	part.text = hole
+	return part
+}
+
+// isIdentifierName reports whether a field is a record's key, which a database has given it.
+func isIdentifierName(name string) bool {
+	for _, suffix := range []string{"_id", "Id", "ID"} {
+		if strings.HasSuffix(name, suffix) {
+			return true
+		}
+	}
+	return name == "id" || name == "pk"
+}
+
+// element gives the part of a value under a key. The key's own data does not flow into it,
+// which is why a look-up in a constant table is safe. Whether it finds anything also checks the key.
+func (a *analysis) element(n *ir.Node, of, key value) value {
+	if key.isLiteral() && key.text != "" {
+		return a.member(n, of, key.text)
+	}
+	found := partOf(n, of, "")
+	found.route = of.route
+	if of.isContainer {
+		found = of.anyEntry()
+	}
+	if !of.has(Parameter) {
+		checks := checksOf(key, everyWeakness)
+		found.ifTrue, found.ifFalse = checks, checks
+	}
+	return found
+}
+
+func (a *analysis) evalAssign(n *ir.Node) value {
+	if len(n.Items) == 0 {
+		declared := a.ofType(n.Type, value{})
+		a.bind(n, n.Of, declared)
+		return declared
+	}
+	assigned := a.ofType(n.Type, a.eval(n.Items[0]))
+	a.bind(n, n.Of, assigned.passing(n))
+	return assigned
+}
+
+// bind stores a value in a variable, in a part of one, or in each name of a pattern.
+func (a *analysis) bind(n, target *ir.Node, v value) {
+	switch target.Op {
+	case ir.Name:
+		v.route = v.route.heldBy(target.Text)
+		a.store(target.Text, v, n.Declares || n.Op == ir.Parameter)
+	case ir.List:
+		a.destructure(n, target, v)
+	case ir.Member:
+		a.bindPart(n, target.Of, target.Text, v)
+	case ir.Index:
+		key := a.evalAll(target.Items)
+		if !key.isLiteral() {
+			key.text = ""
+		}
+		a.bindPart(n, target.Of, key.text, v)
+	default:
+	}
+}
+
+func (a *analysis) destructure(n, pattern *ir.Node, v value) {
+	values := inOrder(v.entries)
+	for i, target := range pattern.Items {
+		switch {
+		case target.Spreads:
+			a.bind(n, target, partOf(n, v, ""))
+		case target.Key != "":
+			a.bind(n, target, a.member(target, v, target.Key))
+		case v.isContainer && len(values) == len(pattern.Items):
+			a.bind(n, target, values[i])
+		case v.isContainer:
+			a.bind(n, target, v.anyEntry())
+		case i > 0 && a.facts.LastResultIsStatus && i == len(pattern.Items)-1:
+			a.bind(n, target, condition(v.ifTrue)) // err, or ok
+		default:
+			a.bind(n, target, v)
+		}
+	}
+}
+
+// bindPart assigns to a field or an element. The facts know that as a call of "field=".
+func (a *analysis) bindPart(n, holder *ir.Node, key string, v value) {
+	whole := a.eval(holder)
+	a.reachSinks(n, whole.route.then(key+"="), whole, []entry{{value: v}})
+	a.update(holder, whole.with(entry{key, v}))
+}
+
+// update stores a value that has been changed in place, where the node is a variable or a field of one.
+func (a *analysis) update(holder *ir.Node, changed value) {
+	switch {
+	case holder.Op == ir.Name:
+		a.store(holder.Text, changed, false)
+	case holder.Op == ir.Member && holder.Of.Op == ir.Name:
+		a.store(holder.Of.Text, a.eval(holder.Of).with(entry{holder.Text, changed}), false)
+	}
+}

@@ -1,0 +1,168 @@
+package flow
+
+import "github.com/orangu/orangu/graph/flow/ir"
+
+// arm is one way through a branch, with what is known on entering it.
+type arm struct {
+	given []check
+	body  []*ir.Node
+}
+
+// outcome is the state at the end of an arm.
+type outcome struct {
+	values  map[string]value
+	checked map[string]weaknessSet
+}
+
+func (a *analysis) evalIf(n *ir.Node) value {
+	test := a.evalCondition(n.Of)
+	return a.branch([]arm{{test.ifTrue, n.Items[:1]}, {test.ifFalse, n.Items[1:]}})
+}
+
+func (a *analysis) evalCondition(n *ir.Node) value {
+	outer := a.inCondition
+	a.inCondition = true
+	test := a.eval(n)
+	a.inCondition = outer
+	return test
+}
+
+func (a *analysis) evalSwitch(n *ir.Node) value {
+	var subject value
+	if n.Of != nil {
+		subject = a.eval(n.Of)
+	}
+	var arms []arm
+	var failed []check
+	hasDefault := false
+	for _, each := range n.Items {
+		next := arm{given: failed, body: each.Items}
+		hasDefault = hasDefault || len(each.Of.Items) == 0
+		for _, label := range each.Of.Items {
+			test := a.evalCondition(label)
+			if n.Of != nil {
+				test = value{ifTrue: checksOf(subject, everyWeakness)}
+			}
+			next.given, failed = together(test.ifTrue, next.given), together(failed, test.ifFalse)
+		}
+		// A case with no statements falls through to the next.
+		if len(each.Items) > 0 || len(each.Of.Items) > 0 {
+			arms = append(arms, next)
+		} else {
+			hasDefault = false
+		}
+	}
+	if !hasDefault {
+		arms = append(arms, arm{given: failed})
+	}
+	return a.branch(arms)
+}
+
+// evalLogic runs the second operand of "and" or "or" only on what the first has found.
+func (a *analysis) evalLogic(n *ir.Node) value {
+	first := a.eval(n.Items[0])
+	toSecond, past := first.ifTrue, first.ifFalse
+	if n.Op == ir.Or {
+		toSecond, past = past, toSecond
+	}
+	result := a.branch([]arm{{toSecond, n.Items[1:]}, {given: past}})
+	if n.Op == ir.Or {
+		return either(first, result)
+	}
+	result.ifTrue, result.ifFalse = together(first.ifTrue, result.ifTrue), together(first.ifFalse, result.ifFalse)
+	return result
+}
+
+// branch runs each arm from the same state, and goes on with what any of those that did not leave may have done.
+func (a *analysis) branch(arms []arm) value {
+	s := a.scope
+	hadEnded := s.hasEnded
+	var result value
+	var names []string
+	var outcomes []outcome
+	for _, each := range arms {
+		variables, checks := len(s.log), len(s.checkLog)
+		s.hasEnded = false
+		s.assume(each.given)
+		last := a.evalAll(each.body)
+		a.spend(len(s.log) - variables + len(s.checkLog) - checks)
+		changed, values := s.undo(variables)
+		checked := s.forget(checks)
+		if !s.hasEnded {
+			result = either(result, last.vettedBy(checked))
+			names = append(names, changed...)
+			outcomes = append(outcomes, outcome{values, checked})
+		}
+	}
+	s.hasEnded = hadEnded || len(outcomes) == 0
+	a.mergeVariables(names, outcomes)
+	if len(outcomes) == len(arms) && len(arms) > 0 {
+		// A test after which the code goes on either way has refused nothing.
+		for _, given := range arms[0].given {
+			delete(outcomes[0].checked, given.key)
+		}
+	}
+	a.mergeChecks(outcomes)
+	return result
+}
+
+// mergeVariables sets each variable that some arm has changed.
+func (a *analysis) mergeVariables(names []string, outcomes []outcome) {
+	merged := map[string]value{}
+	for _, o := range outcomes {
+		for name, v := range o.values {
+			merged[name] = either(merged[name], v.vettedBy(o.checked))
+		}
+	}
+	for _, name := range names {
+		v, isWaiting := merged[name]
+		if !isWaiting {
+			continue
+		}
+		delete(merged, name)
+		if holder := a.find(name); holder != nil {
+			v = a.orUnchanged(v, name, holder.variables[name], outcomes)
+		}
+		a.scope.set(name, v, false)
+	}
+}
+
+// orUnchanged adds a variable's old value, as each arm that did not set it has left it.
+func (a *analysis) orUnchanged(merged value, name string, old value, outcomes []outcome) value {
+	for _, o := range outcomes {
+		if _, isSet := o.values[name]; isSet || !a.spend(1) {
+			continue
+		}
+		merged = either(merged, old.vettedBy(o.checked))
+		if !isAnyChecked(old, o.checked) {
+			break // no other arm can leave it worse
+		}
+	}
+	return merged
+}
+
+func isAnyChecked(v value, checked map[string]weaknessSet) bool {
+	for _, t := range v.taints {
+		if clearedBy(checked, t.key) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// mergeChecks keeps what every arm has checked.
+func (a *analysis) mergeChecks(outcomes []outcome) {
+	if len(outcomes) == 0 {
+		return
+	}
+	for key, safe := range outcomes[0].checked {
+		for _, o := range outcomes[1:] {
+			if safe &= clearedBy(o.checked, key); safe == 0 || !a.spend(1) {
+				break
+			}
+		}
+		if safe != 0 {
+			a.scope.assume([]check{{key, safe}})
+		}
+	}
+}

@@ -1,0 +1,140 @@
+// Package flow follows data through one source file, from where it enters to the calls that it must not reach.
+//
+// The analysis is written once, over the representation of package ir. What a language's libraries do is data:
+// see [Facts]. It runs the code in the abstract, on values that remember where they came from and what literal
+// text stands before them. Each function is run once, and its summary then serves each call of it, so the work
+// grows with the size of the file.
+//
+// It prefers to miss a fault than to invent one. What it knows nothing of, such as a function of another file,
+// is taken to clean what it is given.
+package flow
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/orangu/orangu/graph/flow/ir"
+	"github.com/orangu/orangu/graph/parse"
+)
+
+// Origin is where data comes from. The higher it is, the surer it is that someone else chooses the data.
+type Origin uint8
+
+// The origins of data. A literal, a number or a constant has none.
+const (
+	// Variable is anything else that is not a constant, such as a field or the result of a call.
+	Variable Origin = iota + 1
+	// Parameter is what a function's caller passes.
+	Parameter
+	// Request is what a client sends.
+	Request
+)
+
+// Step is a place on the path of some data.
+type Step struct {
+	Line, EndLine int
+	// Code is what is written there. It may be long.
+	Code string
+}
+
+func stepAt(n *ir.Node) Step { return Step{Line: n.Line, EndLine: n.EndLine, Code: n.Source} }
+
+// Finding is data that reaches a sink.
+type Finding struct {
+	// Rule is the ID of one of [Facts.Rules].
+	Rule     string
+	Weakness Weakness
+	Origin   Origin
+	// IsCertain is set if this is a fault whatever the rest of the program does, or so nearly that it may block.
+	IsCertain bool
+	// SinkName is what the sink is called, such as cursor.execute.
+	SinkName string
+
+	Source, Sink Step
+	// Through are the assignments and calls between the two, in order.
+	Through []Step
+	// Fault is the place to mend: where the data is written into text, or else the sink.
+	Fault Step
+}
+
+// ErrTooMuchWork is the error for a file that takes more steps than its size allows for.
+var ErrTooMuchWork = errors.New("following its data takes too many steps")
+
+// The bound on the steps of one analysis. Real code takes under 10 for each node.
+const (
+	stepsPerNode = 200
+	freeSteps    = 100_000
+)
+
+// Analyse gives the findings in a file, by line. With an error, it gives those that were found until then.
+// A language without facts has none.
+func Analyse(language *parse.Language, tree *parse.Tree) ([]Finding, error) {
+	facts := FactsOf(language)
+	if facts == nil {
+		return nil, nil
+	}
+	file, err := ir.Lower(language, tree)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrTooMuchWork, err)
+	}
+	a := &analysis{facts: facts, stepsLeft: freeSteps + stepsPerNode*int(tree.Len()), types: map[string]*class{}}
+	a.runFile(file)
+	if a.stepsLeft < 0 {
+		err = ErrTooMuchWork
+	}
+	return a.findings(), err
+}
+
+// analysis is the work on one file.
+type analysis struct {
+	facts     *Facts
+	stepsLeft int
+	// scope is that of the code which is running.
+	scope *scope
+	// types are the classes and enums of the file, by name.
+	types map[string]*class
+	// functions are the named ones, in the order in which they were met.
+	functions []*function
+	// callDepth counts the summaries that are being made, each for a call in the one before.
+	callDepth int
+	// inCondition is set while the condition of a branch is evaluated.
+	inCondition bool
+	reached     []reach
+}
+
+// spend counts work, and reports whether more may be done.
+func (a *analysis) spend(steps int) bool {
+	a.stepsLeft -= steps
+	return a.stepsLeft >= 0
+}
+
+func (a *analysis) runFile(file *ir.Node) {
+	a.scope = newScope(nil, &function{})
+	a.declare(file.Items)
+	a.eval(file)
+	// The list grows as functions within functions are met.
+	for i := 0; i < len(a.functions); i++ {
+		a.summarise(a.functions[i])
+	}
+}
+
+// findings keeps the gravest finding of each weakness at each place.
+func (a *analysis) findings() []Finding {
+	var found []Finding
+	for _, r := range a.reached {
+		found = append(found, r.finding(a.facts))
+	}
+	slices.SortStableFunc(found, func(x, y Finding) int {
+		return cmp.Or(cmp.Compare(x.Fault.Line, y.Fault.Line), cmp.Compare(x.Weakness, y.Weakness), cmp.Compare(y.gravity(), x.gravity()))
+	})
+	return slices.CompactFunc(found, func(x, y Finding) bool { return x.Fault.Line == y.Fault.Line && x.Weakness == y.Weakness })
+}
+
+func (f Finding) gravity() int {
+	if f.IsCertain {
+		return int(Request + f.Origin)
+	}
+	return int(f.Origin)
+}

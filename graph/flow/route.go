@@ -1,0 +1,159 @@
+package flow
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// route is how code has come by a value, as in flask.request.args. The facts know values by it.
+// Calls leave no mark on it, and an import is spelled out.
+type route struct {
+	name string
+	// alias is the name of the variable that holds the value, where that is another.
+	alias  string
+	parent *route
+	// isConstant is set where the spelling says so, as in MAX_SIZE or Status.Open.
+	isConstant bool
+}
+
+func (r *route) then(name string) *route { return &route{name: name, parent: r} }
+
+// heldBy gives the route of the value once a variable holds it.
+func (r *route) heldBy(variable string) *route {
+	variable = strings.TrimLeft(variable, "$@_")
+	if r == nil {
+		return &route{alias: variable}
+	}
+	return &route{name: r.name, alias: variable, parent: r.parent, isConstant: r.isConstant}
+}
+
+func dottedRoute(dotted string) *route {
+	var r *route
+	for name := range strings.SplitSeq(dotted, ".") {
+		r = r.then(name)
+	}
+	return r
+}
+
+// Patterns match routes by their ends. In a file of facts they are separated by spaces.
+//
+//	os.{system,popen}   either of the two
+//	*cursor.execute     a star at either end of a part in small letters matches anything, and ignores case
+//	^open               the name alone, and no method of that name
+type Patterns struct {
+	// byName holds those whose last part has no star. It saves trying each.
+	byName  map[string][]pattern
+	starred []pattern
+}
+
+// pattern has its last part first.
+type pattern struct {
+	parts    []string
+	isRooted bool
+}
+
+// UnmarshalText adds to the patterns, so that a language's facts extend the common ones.
+func (p *Patterns) UnmarshalText(text []byte) error {
+	if p.byName == nil {
+		p.byName = map[string][]pattern{}
+	}
+	for written := range strings.FieldsSeq(string(text)) {
+		for _, expanded := range expandBraces(written) {
+			dotted, isRooted := strings.CutPrefix(expanded, "^")
+			next := pattern{parts: strings.Split(dotted, "."), isRooted: isRooted}
+			slices.Reverse(next.parts)
+			if last := next.parts[0]; strings.Contains(last, "*") {
+				p.starred = append(p.starred, next)
+			} else {
+				p.byName[last] = append(p.byName[last], next)
+			}
+		}
+	}
+	return nil
+}
+
+func expandBraces(written string) []string {
+	before, rest, isOpened := strings.Cut(written, "{")
+	choices, after, isClosed := strings.Cut(rest, "}")
+	if !isOpened || !isClosed {
+		return []string{written}
+	}
+	var expanded []string
+	for choice := range strings.SplitSeq(choices, ",") {
+		for _, ending := range expandBraces(after) {
+			expanded = append(expanded, before+choice+ending)
+		}
+	}
+	return expanded
+}
+
+func (p *Patterns) match(r *route) bool {
+	if r == nil {
+		return false
+	}
+	for _, each := range p.byName[r.name] {
+		if each.matchesReceivers(r) {
+			return true
+		}
+	}
+	if len(p.starred) == 0 {
+		return false
+	}
+	lowered := strings.ToLower(r.name)
+	for _, each := range p.starred {
+		if starMatches(each.parts[0], lowered) && each.matchesReceivers(r) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *Patterns) matchName(name string) bool { return p.match(&route{name: name}) }
+
+// matchesReceivers compares all but the last part. The first may also be the name of a variable.
+func (p pattern) matchesReceivers(r *route) bool {
+	receivers := p.parts[1:]
+	for i, part := range receivers {
+		if r = r.parent; r == nil {
+			return false
+		}
+		if i == len(receivers)-1 && r.alias != "" && partMatches(part, r.alias) {
+			return true
+		}
+		if !partMatches(part, r.name) {
+			return false
+		}
+	}
+	return r.parent == nil || !p.isRooted
+}
+
+func partMatches(part, name string) bool {
+	if strings.Contains(part, "*") {
+		return starMatches(part, strings.ToLower(name))
+	}
+	return part == name
+}
+
+// starMatches takes a part with a star at its start, its end or both.
+func starMatches(part, name string) bool {
+	rest, isOpenAtStart := strings.CutPrefix(part, "*")
+	rest, isOpenAtEnd := strings.CutSuffix(rest, "*")
+	switch {
+	case isOpenAtStart && isOpenAtEnd:
+		return strings.Contains(name, rest)
+	case isOpenAtStart:
+		return strings.HasSuffix(name, rest)
+	default:
+		return strings.HasPrefix(name, rest)
+	}
+}
+
+// String gives the last two parts, which is how people know a call.
+func (r *route) String() string {
+	name := strings.TrimSuffix(r.name, "=")
+	if r.parent == nil || r.parent.name == "jsx" {
+		return name
+	}
+	return strings.TrimPrefix(cmp.Or(r.parent.alias, r.parent.name)+"."+name, ".")
+}

@@ -1,0 +1,86 @@
+package flow
+
+// scope holds the variables of a function, a lambda, a class or the file.
+type scope struct {
+	parent *scope
+	// function is the named one whose run this is part of. A lambda's scope shares it.
+	function  *function
+	class     *class
+	variables map[string]value
+	// checked holds, by key, the data that conditions have checked on the way here.
+	checked map[string]weaknessSet
+	// log lists what was overwritten, so that each arm of a branch can start from the same state.
+	log []overwritten
+	// checkLog does the same for checked.
+	checkLog []check
+
+	// hasEnded is set once the path has left by a return, a throw or the like.
+	hasEnded bool
+	// returned may be any value that was returned.
+	returned value
+}
+
+type overwritten struct {
+	name    string
+	old     value
+	existed bool
+	// isDeclaration is set if a new variable took the name, which ends with the arm.
+	isDeclaration bool
+}
+
+func newScope(parent *scope, owner *function) *scope {
+	s := &scope{parent: parent, function: owner, variables: map[string]value{}, checked: map[string]weaknessSet{}}
+	if parent != nil {
+		s.class = parent.class
+	}
+	return s
+}
+
+func (s *scope) set(name string, v value, isDeclaration bool) {
+	old, existed := s.variables[name]
+	s.log = append(s.log, overwritten{name: name, old: old, existed: existed, isDeclaration: isDeclaration})
+	s.variables[name] = v
+}
+
+// undo takes back what was set since the log had a length. It gives the last value of each variable
+// that outlasts the arm, and their names in a fixed order.
+func (s *scope) undo(length int) (names []string, values map[string]value) {
+	values = map[string]value{}
+	for i := len(s.log) - 1; i >= length; i-- {
+		change := s.log[i]
+		if _, isKept := values[change.name]; change.isDeclaration {
+			delete(values, change.name)
+		} else if !isKept {
+			names = append(names, change.name)
+			values[change.name] = s.variables[change.name]
+		}
+		if change.existed {
+			s.variables[change.name] = change.old
+		} else {
+			delete(s.variables, change.name)
+		}
+	}
+	s.log = s.log[:length]
+	return names, values
+}
+
+// find gives the nearest scope that has a variable, or nil.
+func (a *analysis) find(name string) *scope {
+	for s := a.scope; s != nil && a.spend(1); s = s.parent {
+		if _, has := s.variables[name]; has {
+			return s
+		}
+	}
+	return nil
+}
+
+// store assigns to a variable.
+func (a *analysis) store(name string, v value, isDeclaration bool) {
+	holder := a.find(name)
+	if isDeclaration || holder == nil || holder == a.scope || holder.function != a.scope.function {
+		a.scope.set(name, v, isDeclaration)
+		return
+	}
+	// A lambda sets a variable of the code around it, but may never be called.
+	holder.set(name, either(holder.variables[name], v), false)
+}

@@ -1,0 +1,273 @@
+package flow
+
+// This file decides whether data that reaches a sink is a finding.
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/graph/flow/ir"
+)
+
+// maxWaiting bounds the sinks that one function's summary holds.
+const maxWaiting = 16
+
+// arrival is a value that is passed to a sink.
+type arrival struct {
+	sink   *Sink
+	at     *ir.Node
+	called *route
+	data   value
+}
+
+// reach is one piece of data in an arrival that is worth a finding.
+type reach struct {
+	arrival
+	taint     taint
+	isCertain bool
+}
+
+// reachSinks looks at a call, or at what the facts know as one, for each sink that it is.
+func (a *analysis) reachSinks(n *ir.Node, called *route, receiver value, arguments []entry) {
+	hasData := len(receiver.taints) > 0 || slices.ContainsFunc(arguments, func(e entry) bool { return len(e.taints) > 0 })
+	if !hasData || a.facts.Binds.match(called) {
+		return
+	}
+	for _, sink := range a.facts.Sinks {
+		if !sink.Calls.match(called) || sink.Except.match(called) || !sink.appliesTo(n, arguments) {
+			continue
+		}
+		for _, data := range sink.dataIn(receiver, arguments) {
+			a.arrive(arrival{sink: sink, at: n, called: called, data: a.vetted(data)})
+		}
+	}
+}
+
+func (s *Sink) appliesTo(n *ir.Node, arguments []entry) bool {
+	if s.Unless.Regexp != nil && s.Unless.MatchString(n.Source[:min(len(n.Source), maxCallText)]) {
+		return false
+	}
+	if s.If == "" {
+		return true
+	}
+	option, _ := optionIn(arguments, s.If)
+	return option.text == "true"
+}
+
+// maxCallText is how much of a call's code is searched for what makes it safe.
+const maxCallText = 2000
+
+// optionIn gives a named argument, or that entry of an argument that is a map.
+func optionIn(arguments []entry, key string) (value, bool) {
+	if found, isFound := (value{entries: arguments}).lookUp(key); isFound {
+		return found, true
+	}
+	for _, e := range arguments {
+		if found, isFound := e.lookUp(key); isFound {
+			return found, true
+		}
+	}
+	return value{}, false
+}
+
+// dataIn picks the operands that matter to the sink.
+func (s *Sink) dataIn(receiver value, arguments []entry) []value {
+	var picked []value
+	values := inOrder(arguments)
+	for _, place := range s.Arguments {
+		if place < len(values) {
+			picked = append(picked, values[place])
+		}
+	}
+	for _, key := range s.Keys {
+		if option, isGiven := optionIn(arguments, key); isGiven {
+			picked = append(picked, option)
+		}
+	}
+	switch s.Takes {
+	case takesReceiver:
+		picked = append(picked, receiver)
+	case takesAll:
+		picked = append(picked, values...)
+	case takesProgram:
+		return commandIn(append([]value{receiver}, values...))
+	case takesFirstOfList:
+		for i, v := range picked {
+			if elements := inOrder(v.entries); v.isContainer && len(elements) > 0 {
+				picked[i] = elements[0]
+			}
+		}
+	case takesArguments:
+	}
+	return picked
+}
+
+var (
+	shellName = regexp.MustCompile(`(?i)(^|/)((ba|z|da|k)?sh|cmd|powershell|pwsh)(\.exe)?$`)
+	shellFlag = regexp.MustCompile(`(?i)^(-[a-z]*c|/c|-command)$`)
+)
+
+// commandIn finds what a shell runs in a program's arguments: the one after "sh", "-c".
+func commandIn(operands []value) []value {
+	var words []value
+	for _, operand := range operands {
+		if operand.isContainer {
+			words = append(words, inOrder(operand.entries)...)
+		} else {
+			words = append(words, operand)
+		}
+	}
+	for i := 1; i < len(words); i++ {
+		if !shellName.MatchString(words[i-1].text) {
+			continue
+		}
+		if shellFlag.MatchString(words[i].text) && i+1 < len(words) {
+			return words[i+1 : i+2]
+		}
+		if flag, _, _ := strings.Cut(words[i].text, " "); shellFlag.MatchString(flag) {
+			return words[i : i+1] // .NET takes all the arguments as one string
+		}
+	}
+	return nil
+}
+
+// arrive judges data at a sink. What comes from a parameter also waits for the calls of its function.
+func (a *analysis) arrive(at arrival) {
+	if at.data.isContainer && at.sink.Weakness != MassAssignment {
+		return // it is sent as data, such as JSON or a list of arguments, and not as text
+	}
+	isWaiting := false
+	for _, t := range at.data.taints {
+		a.spend(1)
+		if t.safe.has(at.sink.Weakness) {
+			continue
+		}
+		isWaiting = isWaiting || t.parameter != nil && t.parameter.owner == a.scope.function
+		if grade := at.sink.grade(t, at.data.text); grade != harmless {
+			a.reached = append(a.reached, reach{arrival: at, taint: t, isCertain: grade == certain})
+		}
+	}
+	if f := a.scope.function; isWaiting && len(f.waiting) < maxWaiting {
+		at.data.taints = slices.DeleteFunc(slices.Clone(at.data.taints), func(t taint) bool { return t.parameter == nil })
+		f.waiting = append(f.waiting, at)
+	}
+}
+
+// grade is how sure it is that data at a sink is a fault.
+type grade uint8
+
+const (
+	harmless grade = iota
+	doubtful
+	certain
+)
+
+func (s *Sink) grade(t taint, whole string) grade {
+	if !s.isHarmedBy(t) || s.Text.Regexp != nil && !s.Text.MatchString(whole) {
+		return harmless
+	}
+	switch {
+	case s.Weakness == SQLInjection && s.Blocks == unset:
+		return gradeInSQL(t)
+	case s.admits(cmp.Or(s.Blocks, fromRequest), t):
+		return certain
+	case s.admits(s.Advises, t):
+		return doubtful
+	default:
+		return harmless
+	}
+}
+
+func (s *Sink) admits(least level, t taint) bool {
+	switch least {
+	case fromRequest:
+		return t.origin == Request
+	case whenBuilt:
+		// With nothing before it, a parameter is the command or the markup itself, and its caller knows that.
+		follows := strings.Trim(t.before, hole+" ") != "" && (s.Weakness != MarkupInjection || strings.Contains(t.before, "<"))
+		return t.origin == Request || t.origin == Parameter && t.form == text && follows
+	case fromParameter:
+		return t.origin >= Parameter
+	case whenStored:
+		return t.origin == Request || isStored(t)
+	case fromVariable:
+		return true
+	default:
+		return false
+	}
+}
+
+// madeMarkup matches the names of what is meant to be markup.
+var madeMarkup = regexp.MustCompile(`(?i)html|links|render|markup|slot`)
+
+// isStored reports whether data is read as a.b, which Ruby writes as a call.
+func isStored(t taint) bool {
+	read := t.source
+	if read.Op == ir.Call && len(read.Items) == 0 {
+		read = read.Of
+	}
+	return read.Op == ir.Member && (read.Of.Op == ir.Name || read.Of.Op == ir.Member) && !madeMarkup.MatchString(t.key)
+}
+
+// opensHost matches the start of an address after which the host is still to be chosen.
+var opensHost = regexp.MustCompile(`^(?i)(location: *|redirect:)?(([a-z]+:)?//)?$`)
+
+// ownAddress matches the keys of what a browser fills in with the address of this very site, or of the page before.
+var ownAddress = regexp.MustCompile(`(?i)referr?er|(headers?|meta|server)\.([\w-]*[-_])?(host|origin|proto|uri|self)$`)
+
+// isHarmedBy reports whether data of this form, and at this place in its text, can do any harm.
+func (s *Sink) isHarmedBy(t taint) bool {
+	switch s.Weakness {
+	case MassAssignment:
+		return t.form == body
+	case OpenRedirect, RequestForgery:
+		return t.form != object && opensHost.MatchString(t.before) && !ownAddress.MatchString(t.key)
+	case Deserialisation:
+		return true
+	default:
+		return t.form != object
+	}
+}
+
+// These match the text just before some data in a statement. In the first it is a string, in the second any value,
+// and in the third a column.
+var (
+	sqlString = regexp.MustCompile(`(?i)([=<>(,]|\b(i?like|between|and|then|interval))\s*[EN]?'%{0,2}$|(=|\blike)\s*"%{0,2}$`)
+	sqlValue  = regexp.MustCompile(`(?i)(\b(where|and|or|set|having)\s+\(?[\pL\w."\x60]+\s*(=|<>|!=|<=?|>=?|\si?like|\sin\s*\()|\bvalues\s*\(([^)]*,)?)\s*$`)
+	sqlOrder  = regexp.MustCompile(`(?i)\b(order|group)\s+by\s+(\S+\s+)?$`)
+)
+
+// gradeInSQL goes by where the data stands. A table's name or a clause is often built from variables, and soundly so.
+// A value never needs to be, since it can be a parameter of the statement.
+func gradeInSQL(t taint) grade {
+	isString := sqlString.MatchString(t.before)
+	switch {
+	case t.origin == Request && (t.form != field || isString || sqlOrder.MatchString(t.before)):
+		return certain
+	case t.origin == Parameter && (isString || t.form != field && sqlValue.MatchString(t.before)):
+		return certain
+	case t.origin == Request, isString:
+		return doubtful
+	default:
+		return harmless
+	}
+}
+
+func (r reach) finding(facts *Facts) Finding {
+	t := r.taint
+	found := Finding{
+		Weakness: r.sink.Weakness, Origin: t.origin, IsCertain: r.isCertain, SinkName: r.called.String(),
+		Source: stepAt(t.source), Sink: stepAt(r.at), Fault: stepAt(cmp.Or(t.joinedAt, r.at)),
+	}
+	// A parameter that this file only ever passes constants for is most likely a helper's.
+	if t.parameter != nil && t.parameter.getsConstant && !t.parameter.getsVariable {
+		found.IsCertain = false
+	}
+	found.Rule = facts.ruleFor(r.sink, found.IsCertain)
+	for _, at := range t.trail.places() {
+		found.Through = append(found.Through, stepAt(at))
+	}
+	return found
+}

@@ -1,0 +1,126 @@
+package flow
+
+// This file is about declared types, and the classes and enums that a file defines.
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/orangu/orangu/graph/flow/ir"
+)
+
+// class is a type that the file defines.
+type class struct {
+	isEnum bool
+	// members holds its fields and methods. It is nil until the class is met.
+	members *scope
+}
+
+// declare makes the types and the named functions among some statements known, since code may use them above
+// their definitions.
+func (a *analysis) declare(statements []*ir.Node) {
+	for _, n := range statements {
+		switch {
+		case n.Op == ir.Block:
+			a.declare(n.Items)
+		case n.Op == ir.Function && n.Text != "":
+			a.define(n, n.Text)
+		case (n.Op == ir.Class || n.Op == ir.Enum) && a.types[n.Text] == nil:
+			a.types[n.Text] = &class{isEnum: n.Op == ir.Enum}
+		}
+	}
+}
+
+func (a *analysis) evalClass(n *ir.Node) value {
+	own := a.types[n.Text]
+	if own == nil || n.Text == "" {
+		own = &class{}
+	}
+	outer := a.scope
+	if own.members == nil {
+		// Its own function keeps the class's fields apart from the variables around it.
+		own.members = newScope(outer, &function{})
+		own.members.class = own
+	}
+	a.scope = own.members
+	a.declare(n.Items)
+	for _, member := range n.Items {
+		a.evalMember(member)
+	}
+	a.scope = outer
+
+	made := constant(&route{name: n.Text})
+	made.class = own
+	if n.Text != "" {
+		a.types[n.Text] = own
+		outer.set(n.Text, made, false)
+	}
+	return made
+}
+
+// evalMember knows that a field with no first value gets one from elsewhere.
+func (a *analysis) evalMember(n *ir.Node) {
+	switch {
+	case n.Op == ir.Block:
+		for _, item := range n.Items {
+			a.evalMember(item)
+		}
+	case n.Op == ir.Assign && len(n.Items) == 0:
+		origin := Variable
+		if a.isAnnotated(n, &a.facts.BoundParameters) {
+			origin = Request
+		}
+		a.bind(n, n.Of, a.ofType(n.Type, tainted(origin, n, "this."+n.Of.Text, nil)))
+	default:
+		a.eval(n)
+	}
+}
+
+func (a *analysis) declaredMember(of *class, name string) (value, bool) {
+	if of == nil || of.members == nil {
+		return value{}, false
+	}
+	member, isDeclared := of.members.variables[name]
+	return member, isDeclared
+}
+
+// ofType gives a value as a variable of a declared type holds it. A number or an enum is clean.
+func (a *analysis) ofType(declared string, v value) value {
+	var named *route
+	isText, isClean := false, false
+	for word := range strings.FieldsFuncSeq(declared, isOutsideName) {
+		r := dottedRoute(word)
+		if own := a.types[r.name]; own != nil && own.isEnum || a.facts.CleanTypes.match(r) {
+			isClean = true
+		} else if a.facts.TextTypes.match(r) {
+			isText = true
+		} else if named == nil && !a.facts.WrapperTypes.match(r) {
+			named = r
+		}
+	}
+	switch {
+	case named != nil && !isClean && !isText:
+		return a.asObject(v, named)
+	case isClean && !isText || strings.Contains(declared, "Literal[") || strings.ContainsAny(declared, `"'`) && named != nil:
+		return value{text: hole, ifTrue: v.ifTrue, ifFalse: v.ifFalse}
+	default:
+		return v
+	}
+}
+
+// asObject marks data that has no other history as being of a named type.
+func (a *analysis) asObject(v value, named *route) value {
+	if v.route == nil {
+		v = v.mapped(func(t *taint) {
+			if t.trail == nil && !t.isDerived {
+				t.form = object
+			}
+		})
+	}
+	v.route, v.class = named, a.types[named.name]
+	return v
+}
+
+func isOutsideName(r rune) bool {
+	return r != '.' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+}

@@ -1,0 +1,278 @@
+package flow
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/graph/flow/ir"
+)
+
+// These keep each value small, and so each step's cost constant.
+const (
+	maxTaints  = 8
+	maxEntries = 32
+	maxChecks  = 16
+	// maxText is how much is kept of either end of a text.
+	maxText = 120
+)
+
+// hole stands in a text for a part that is not literal.
+const hole = "\x00"
+
+// value is what the analysis knows of an expression. It is never changed once it is made.
+type value struct {
+	// text is how it reads as a string.
+	text string
+	// taints are the data in it that is not constant. Those of a container's entries are here too.
+	taints []taint
+	route  *route
+
+	isContainer bool
+	entries     []entry
+
+	// checks are what a condition has found out, if this is one.
+	ifTrue, ifFalse []check
+
+	// function and class are set for those that the file defines. An object of a class has that class.
+	function *function
+	class    *class
+}
+
+// entry is an element of a container or an argument of a call.
+type entry struct {
+	// key is "" for one that is known by its place.
+	key string
+	value
+}
+
+// taint is one piece of data that is not constant.
+type taint struct {
+	origin Origin
+	source *ir.Node
+	// key names the data, as in req.query.sort, so that a check of it can be recognised.
+	key string
+	// isDerived is set once the data has been parsed or joined. A check of any part then counts for all of it.
+	isDerived bool
+	// before is the text that precedes it in its value.
+	before string
+	// safe are the weaknesses for which it has been escaped or checked.
+	safe weaknessSet
+	form form
+	// parameter is set for the origin of that name.
+	parameter *parameter
+
+	// joinedAt is where it was first written into a literal text.
+	joinedAt *ir.Node
+	trail    *trail
+}
+
+// form is what is known of the type of some data.
+type form uint8
+
+const (
+	// text may be any string.
+	text form = iota
+	// body is all the fields that a client has sent.
+	body
+	// object has a type of the program's own, such as an enum or a record. As a whole it is harmless in a string.
+	object
+	// field is a part of an object. It may well be a number.
+	field
+)
+
+// trail lists the places that data has passed, the latest first.
+type trail struct {
+	at       *ir.Node
+	previous *trail
+}
+
+func literal(text string) value { return value{text: clip(text)} }
+
+// constant is a value that nobody outside chooses, but whose text is not known.
+func constant(r *route) value { return value{text: hole, route: r} }
+
+func tainted(origin Origin, source *ir.Node, key string, r *route) value {
+	return value{text: hole, route: r, taints: []taint{{origin: origin, source: source, key: key}}}
+}
+
+func clip(text string) string {
+	if len(text) <= 2*maxText+1 {
+		return text
+	}
+	return text[:maxText] + " " + text[len(text)-maxText:]
+}
+
+func (v value) isLiteral() bool { return len(v.taints) == 0 && !strings.Contains(v.text, hole) }
+
+func (v value) has(origin Origin) bool {
+	return slices.ContainsFunc(v.taints, func(t taint) bool { return t.origin >= origin })
+}
+
+// mapped gives the value with each taint altered.
+func (v value) mapped(alter func(t *taint)) value {
+	v.taints = slices.Clone(v.taints)
+	for i := range v.taints {
+		alter(&v.taints[i])
+	}
+	return v
+}
+
+// passing notes a place on the way of the value's data.
+func (v value) passing(n *ir.Node) value {
+	return v.mapped(func(t *taint) { t.trail = &trail{at: n, previous: t.trail} })
+}
+
+// plain gives only the data of a value, for the result of some operation on it.
+func (v value) plain() value { return value{text: v.text, taints: v.taints} }
+
+// derived is the result of an operation that reshapes data.
+func (v value) derived() value {
+	return v.plain().mapped(func(t *taint) {
+		t.isDerived = true
+		if t.form == body {
+			t.form = text
+		}
+	})
+}
+
+// concatenated gives two values one after the other, as written at a node.
+func concatenated(at *ir.Node, left, right value) value {
+	joined := value{text: clip(left.text + right.text)}
+	right = right.mapped(func(t *taint) { t.before = clip(left.text + t.before) })
+	joined.taints = unite(left.taints, right.taints)
+	hasLiteral := strings.Trim(joined.text, hole+" ") != ""
+	return joined.derived().mapped(func(t *taint) {
+		if t.joinedAt == nil && hasLiteral {
+			t.joinedAt = at
+		}
+	})
+}
+
+// either gives a value that may be the one or the other.
+func either(x, y value) value {
+	if len(strings.Trim(y.text, hole)) > len(strings.Trim(x.text, hole)) || x.text == "" {
+		x.text = y.text
+	}
+	x.isContainer = x.isContainer && (y.isContainer || len(y.taints) == 0) || y.isContainer && len(x.taints) == 0
+	x.taints = unite(x.taints, y.taints)
+	x.route, x.function, x.class = cmp.Or(x.route, y.route), cmp.Or(x.function, y.function), cmp.Or(x.class, y.class)
+	if len(x.entries) == 0 || len(y.entries) == 0 || &x.entries[0] != &y.entries[0] {
+		x.entries = bounded(slices.Concat(x.entries, y.entries))
+	}
+	x.ifTrue, x.ifFalse = together(x.ifTrue, y.ifTrue), together(x.ifFalse, y.ifFalse)
+	return x
+}
+
+// unite joins two lists of taints, and keeps the most telling.
+func unite(x, y []taint) []taint {
+	if len(y) == 0 {
+		return x
+	}
+	all := slices.Clone(x)
+	for _, next := range y {
+		isSame := func(t taint) bool {
+			return t.source == next.source && t.key == next.key && t.safe == next.safe && t.isQuoted() == next.isQuoted() &&
+				(t.before == "") == (next.before == "")
+		}
+		if !slices.ContainsFunc(all, isSame) {
+			all = append(all, next)
+		}
+	}
+	if len(all) > maxTaints {
+		slices.SortStableFunc(all, func(s, t taint) int { return cmp.Compare(t.weight(), s.weight()) })
+		all = all[:maxTaints]
+	}
+	return all
+}
+
+func (t taint) weight() int {
+	switch {
+	case t.safe == everyWeakness:
+		return 0
+	case t.isQuoted():
+		return 2*int(t.origin) + 1
+	default:
+		return 2 * int(t.origin)
+	}
+}
+
+// isQuoted reports whether a quote opens just before the data, as one does around a string in SQL.
+func (t taint) isQuoted() bool {
+	before := strings.TrimRight(t.before, "%")
+	return strings.HasSuffix(before, "'") || strings.HasSuffix(before, `"`)
+}
+
+// container holds some entries. Its text is theirs, as if they were joined.
+func container(entries []entry) value {
+	made := value{isContainer: true}
+	for _, e := range entries {
+		made = made.with(e)
+	}
+	return made
+}
+
+// with adds an entry. It replaces one of the same key.
+func (v value) with(added entry) value {
+	if added.key != "" && slices.ContainsFunc(v.entries, func(e entry) bool { return e.key == added.key }) {
+		v.entries = slices.DeleteFunc(slices.Clone(v.entries), func(e entry) bool { return e.key == added.key })
+	}
+	v.entries = bounded(append(slices.Clip(v.entries), added))
+	if !v.isContainer {
+		return v // an object from elsewhere, of which one field is now known
+	}
+	separator := " "
+	if v.text == "" {
+		separator = ""
+	}
+	inside := added.mapped(func(t *taint) {
+		t.before = clip(v.text + separator + t.before)
+		if t.form == body {
+			t.form = text
+		}
+	})
+	v.text, v.taints = clip(v.text+separator+added.text), unite(v.taints, inside.taints)
+	return v
+}
+
+// bounded folds the entries past the limit into one that has no key.
+func bounded(entries []entry) []entry {
+	if len(entries) <= maxEntries {
+		return entries
+	}
+	var rest value
+	for _, e := range entries[maxEntries-1:] {
+		rest = either(rest, e.plain())
+	}
+	return append(slices.Clip(entries[:maxEntries-1]), entry{value: rest})
+}
+
+// lookUp gives what is known to be stored under a key.
+func (v value) lookUp(key string) (found value, isFound bool) {
+	for _, e := range v.entries {
+		if e.key == key && key != "" {
+			found, isFound = either(found, e.value), true
+		}
+	}
+	return found, isFound
+}
+
+// anyEntry gives a value that may be any of a container's.
+func (v value) anyEntry() value {
+	var found value
+	for _, e := range v.entries {
+		found = either(found, e.value)
+	}
+	return found
+}
+
+// inOrder gives the entries that have no key.
+func inOrder(entries []entry) []value {
+	var values []value
+	for _, e := range entries {
+		if e.key == "" {
+			values = append(values, e.value)
+		}
+	}
+	return values
+}
