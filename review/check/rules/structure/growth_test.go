@@ -35,6 +35,7 @@ func (s shape) text(size int) string {
 var shapes = []shape{
 	{"constants", ".ts", []string{"", "export const name§ = §;\nconst other§ = make(§);\n"}},
 	{"constants-used-at-the-end", ".ts", []string{"", "const name§ = load§();\n", "", "show(name§.title);\n"}},
+	{"one-line", ".js", []string{"", "const name§=load§();if(check§(name§))name§.run();", "\n"}},
 	{"script-conditions", ".js", []string{"function f() {\n", "if (check§(a)) { a = 1; }\n", "}\n"}},
 	{"script-table", ".js", []string{"const table = {\n", "key§: { id: §, tags: ['a', 'b'] },\n", "};\n"}},
 	{"script-switch", ".js", []string{"switch (a) {\n", "case §: run(§);\n", "}\n"}},

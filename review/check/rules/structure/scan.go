@@ -162,9 +162,11 @@ func (scan *scanner) inPieces(part span, reach int, places []int) int {
 			piece = span{places[next], places[next] + 1}
 		}
 		lines := s.linesAround(piece, reach, part)
-		at := s.read(scan.regexp, lines)
-		if at != notFound {
-			return scan.earliest(at, reach, part)
+		if at := s.read(scan.regexp, lines); at != notFound {
+			// Look again around the match, for one that starts sooner and ran past the end of these lines.
+			if earliest := s.read(scan.regexp, s.linesAround(span{at, at}, reach, part)); earliest != notFound {
+				return earliest
+			}
 		}
 		from = piece.end
 		if lines.end < part.end {
@@ -174,20 +176,10 @@ func (scan *scanner) inPieces(part span, reach int, places []int) int {
 	return s.read(scan.regexp, tail)
 }
 
-// earliest looks again around a match, for one that starts sooner and ran past the end of the piece.
-func (scan *scanner) earliest(at, reach int, part span) int {
-	s := scan.source
-	return s.read(scan.regexp, s.linesAround(span{at, at}, reach, part))
-}
-
 // linesAround widens a piece to whole lines, and then by some that are not blank on each side, within a part.
 func (s *source) linesAround(piece span, count int, part span) span {
-	lineStart := func(offset int) int { return max(s.line(s.lineAt(offset)).start, part.start) }
-	lineEnd := func(offset int) int {
-		line := s.line(s.lineAt(offset))
-		end := line.start + len(strings.TrimSuffix(s.code[line.start:line.end], "\n"))
-		return min(max(end, offset), part.end)
-	}
+	lineStart := func(offset int) int { return max(s.lineNear(offset).start, part.start) }
+	lineEnd := func(offset int) int { return min(s.lineNear(offset).end, part.end) }
 	wide := span{lineStart(piece.start), lineEnd(piece.end)}
 	for range count {
 		before := strings.TrimRightFunc(s.code[part.start:wide.start], unicode.IsSpace)
@@ -195,6 +187,18 @@ func (s *source) linesAround(piece span, count int, part span) span {
 		wide = span{lineStart(part.start + len(before)), lineEnd(part.end - len(after))}
 	}
 	return wide
+}
+
+// lineNear gives the line that holds a byte, without its line feed. Of a line that only a program would write,
+// as in minified code, it gives as much as an ordinary line has: each match would otherwise read all of it.
+func (s *source) lineNear(offset int) span {
+	const longLineBytes, nearBytes = 2000, 100
+	line := s.line(s.lineAt(offset))
+	line.end = max(offset, line.start+len(strings.TrimSuffix(s.code[line.start:line.end], "\n")))
+	if line.length() > longLineBytes {
+		return span{max(line.start, offset-nearBytes), min(line.end, offset+nearBytes)}
+	}
+	return line
 }
 
 // placesOf gives, in order, where the rarest word of a text starts within a part. It reports false if there is no word.
