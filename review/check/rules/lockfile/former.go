@@ -3,6 +3,7 @@ package lockfile
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"strings"
 	"sync"
@@ -45,9 +46,7 @@ func listBase(ctx context.Context, whole *check.Change) (baseFiles, error) {
 		if err != nil {
 			return files, err
 		}
-		for name, side := range head {
-			files.byPath[name] = side
-		}
+		maps.Copy(files.byPath, head)
 	}
 	for _, item := range whole.Items {
 		delete(files.byPath, item.New.Path)
