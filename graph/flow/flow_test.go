@@ -3,24 +3,25 @@ package flow_test
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"golang.org/x/tools/txtar"
-
 	"github.com/orangu/orangu/graph/flow"
 	"github.com/orangu/orangu/graph/parse"
 )
 
+func codeOf(name, text string) (*parse.Language, string) {
+	if template := flow.TemplateOf(name); template != nil {
+		return template.Language, template.Code(text)
+	}
+	return parse.LanguageOf(name), text
+}
+
 func analyse(tb testing.TB, name, text string) ([]flow.Finding, error) {
 	tb.Helper()
-	language := parse.LanguageOf(name)
-	if template := flow.TemplateOf(name); template != nil {
-		language, text = template.Language, template.Code(text)
-	}
+	language, text := codeOf(name, text)
 	tree, omitted := language.Syntax(text)
 	if omitted != "" {
 		tb.Fatalf("%s was not parsed: %s", name, omitted)
@@ -38,18 +39,8 @@ var wanted = regexp.MustCompile(`(?:blocks|advises) [a-z]+(?:-[a-z]+)*`)
 // TestExamples reads source files from archives. A line with a fault has a comment such as "blocks sql-injection" or
 // "advises eval". Every other line must pass.
 func TestExamples(t *testing.T) {
-	archives, err := filepath.Glob("testdata/*.txtar")
-	if err != nil || len(archives) == 0 {
-		t.Fatalf("no examples: %v", err)
-	}
-	for _, path := range archives {
-		archive, err := txtar.ParseFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, file := range archive.Files {
-			t.Run(filepath.Base(path)+"/"+file.Name, func(t *testing.T) { checkExample(t, file.Name, string(file.Data)) })
-		}
+	for _, file := range examples(t) {
+		t.Run(file.Name, func(t *testing.T) { checkExample(t, file.Name, string(file.Data)) })
 	}
 }
 
@@ -73,17 +64,10 @@ func checkExample(t *testing.T, name, text string) {
 
 func TestEveryRuleHasAnExampleAndAdvice(t *testing.T) {
 	shown := map[string]bool{}
-	archives, _ := filepath.Glob("testdata/*.txtar")
-	for _, path := range archives {
-		archive, err := txtar.ParseFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, file := range archive.Files {
-			found, _ := analyse(t, file.Name, string(file.Data))
-			for _, f := range found {
-				shown[f.Rule] = true
-			}
+	for _, file := range examples(t) {
+		found, _ := analyse(t, file.Name, string(file.Data))
+		for _, f := range found {
+			shown[f.Rule] = true
 		}
 	}
 	missing := map[string]bool{}
