@@ -24,17 +24,12 @@ func (a *analysis) member(n *ir.Node, of value, name string) value {
 		return constant(r)
 	case isDeclared && !of.has(Parameter):
 		return declared
-	case isDeclared && len(declared.taints) == 0 && declared.function == nil:
-		return constant(r) // a number or an enum, by its type
 	case of.isContainer:
 		of = unkeyed(of)
 	}
 	part := partOf(n, of, name)
 	part.route = r
-	if isDeclared {
-		part.class, part.function = declared.class, declared.function
-		part = part.mapped(func(t *taint) { t.form = formOf(declared) })
-	}
+	part = a.asField(part, of.class, name)
 	if r.isConstant && !of.has(Request) {
 		part.taints = nil
 	}
@@ -48,13 +43,6 @@ func unkeyed(of value) value {
 		rest = either(rest, v.plain())
 	}
 	return rest
-}
-
-func formOf(v value) form {
-	if len(v.taints) == 0 {
-		return text
-	}
-	return v.taints[0].form
 }
 
 // partOf gives some part of a value of which the parts are not known. The name is "" for any part.

@@ -80,6 +80,7 @@ func (a *analysis) branch(arms []arm) value {
 	var result value
 	var names []string
 	var outcomes []outcome
+	s.openBranches++
 	for _, each := range arms {
 		variables, checks := len(s.log), len(s.checkLog)
 		s.hasEnded = false
@@ -94,6 +95,7 @@ func (a *analysis) branch(arms []arm) value {
 			outcomes = append(outcomes, outcome{values, checked})
 		}
 	}
+	s.openBranches--
 	s.hasEnded = hadEnded || len(outcomes) == 0
 	a.mergeVariables(names, outcomes)
 	if len(outcomes) == len(arms) && len(arms) > 0 {

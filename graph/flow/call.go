@@ -100,7 +100,7 @@ func (a *analysis) evalArguments(c *call) {
 	for _, argument := range c.node.Items {
 		switch {
 		case argument.Op == ir.Function:
-			c.lambdas = either(c.lambdas, a.runLambda(argument, a.elementFor(*c), a.facts.Routes.match(c.route)))
+			c.lambdas = either(c.lambdas, a.runLambda(argument, *c))
 			c.hasLambdas = true
 		case len(c.arguments) < maxEntries:
 			c.arguments = append(c.arguments, entry{argument.Key, a.eval(argument)})
@@ -241,7 +241,7 @@ func (a *analysis) resultOfUnknown(c call) value {
 	case receiver.isContainer:
 		result = receiver
 	case receiver.has(Request), receiver.has(Parameter) && a.facts.Getters.match(c.route):
-		result = partOf(c.node, receiver, c.route.name+"()")
+		result = a.asField(partOf(c.node, receiver, c.route.name+"()"), receiver.class, c.route.name)
 	case receiver.route != nil && receiver.route.isConstant, receiver.text != "" && receiver.isLiteral():
 		result = constant(nil)
 	default:

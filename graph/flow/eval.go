@@ -185,6 +185,7 @@ func (a *analysis) asSource(n *ir.Node, v value) value {
 		return v
 	}
 	source := tainted(Request, n, keyOf(v.route), v.route)
+	source.taints[0].mayBeValid = a.scope.isBehindValidator
 	if isBody {
 		source.taints[0].form = body
 	}

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/orangu/orangu/graph/flow/ir"
 	"github.com/orangu/orangu/graph/parse"
 )
 
@@ -42,7 +43,7 @@ type Facts struct {
 	// BoundParameters are the annotations, and BoundTypes the types, of any parameter that comes from the request.
 	BoundParameters Patterns `yaml:"bound_parameters"`
 	BoundTypes      Patterns `yaml:"bound_types"`
-	// Constraint matches the declaration of a parameter that the framework validates.
+	// Constraint matches the declaration of a parameter or a field that can only take harmless values.
 	Constraint Expression `yaml:"constraint"`
 	// Fills are the calls that decode into their last argument.
 	Fills Patterns `yaml:"fills"`
@@ -64,6 +65,11 @@ type Facts struct {
 	// Validates return only if their arguments are good, and Exits never return.
 	Validates Patterns `yaml:"validates"`
 	Exits     Patterns `yaml:"exits"`
+	// Validators are the names of middleware, decorators and callbacks that check a request before its handler runs.
+	// Callbacks are the calls in a class that set such a thing up. FieldValidators annotate a class's own.
+	Validators      Expression `yaml:"validators"`
+	Callbacks       Patterns   `yaml:"callbacks"`
+	FieldValidators Patterns   `yaml:"field_validators"`
 	// RuleSets validate the request by a map from its fields to their rules. Constraint matches a rule that suffices.
 	RuleSets Patterns `yaml:"rule_sets"`
 
@@ -109,6 +115,10 @@ func (f *Facts) escapedBy(called *route) weaknessSet {
 		}
 	}
 	return safe
+}
+
+func (f *Facts) isConstrained(declared *ir.Node) bool {
+	return f.Constraint.matchCode(declared) || slices.ContainsFunc(declared.Annotations, f.Constraint.matchCode)
 }
 
 // Sink is some calls that outside data must not reach. An assignment to a.b is a call of "a.b=",
@@ -175,6 +185,13 @@ var shapes = map[string]string{
 	"TAG":       `</?[a-zA-Z][a-zA-Z0-9]*[\s>/]`,
 	// BUILT has some literal text.
 	"BUILT": `[^\x00\s]`,
+}
+
+// maxCode is how much of a node's code is searched.
+const maxCode = 2000
+
+func (e Expression) matchCode(n *ir.Node) bool {
+	return e.Regexp != nil && e.MatchString(n.Source[:min(len(n.Source), maxCode)])
 }
 
 // UnmarshalText compiles the expression.

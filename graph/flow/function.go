@@ -71,13 +71,17 @@ func (a *analysis) summarise(f *function) {
 	}
 	f.hasBegun = true
 	a.callDepth++
-	inside := a.run(f.node, newScope(f.outer, f), func() { f.parameters = a.bindParameters(f.node, f, a.isHandler(f)) })
+	inside := newScope(f.outer, f)
+	if slices.ContainsFunc(f.node.Annotations, a.namesValidator) || inside.class != nil && inside.class.hasValidator {
+		inside.isBehindValidator = true
+	}
+	a.run(f.node, inside, func() { f.parameters = a.bindParameters(f.node, f, a.isHandler(f)) })
 	a.callDepth--
 	f.returned, f.checked, f.hasEnded = inside.returned, inside.checked, true
 }
 
-// run evaluates a function's body in a scope, and gives that scope.
-func (a *analysis) run(n *ir.Node, inside *scope, bindParameters func()) *scope {
+// run evaluates a function's body in a scope.
+func (a *analysis) run(n *ir.Node, inside *scope, bindParameters func()) {
 	outer, inCondition := a.scope, a.inCondition
 	a.scope, a.inCondition = inside, false
 	bindParameters()
@@ -87,7 +91,6 @@ func (a *analysis) run(n *ir.Node, inside *scope, bindParameters func()) *scope 
 		a.returns(n.Of, last)
 	}
 	a.scope, a.inCondition = outer, inCondition
-	return inside
 }
 
 func (a *analysis) returns(n *ir.Node, v value) {
@@ -144,7 +147,8 @@ func (a *analysis) parameterValue(function, declared *ir.Node, p *parameter, isH
 	case a.isValidated(function, declared):
 		return constant(v.route)
 	case isBound || isHandler && !isInjected:
-		return v.mapped(func(t *taint) { t.origin, t.parameter = Request, nil })
+		mayBeValid := a.scope.isBehindValidator || v.class == nil && slices.ContainsFunc(declared.Annotations, a.namesValidator)
+		return v.mapped(func(t *taint) { t.origin, t.parameter, t.mayBeValid = Request, nil, mayBeValid })
 	default:
 		return v
 	}
@@ -162,10 +166,6 @@ func mentions(declared string, names *Patterns) bool {
 
 // isValidated reports whether the framework lets only some values through to a parameter.
 func (a *analysis) isValidated(function, declared *ir.Node) bool {
-	constraint := a.facts.Constraint.Regexp
-	if constraint == nil {
-		return false
-	}
 	// Flask and ASP.NET write the type into the route: <int:id> and {id:int}.
 	for _, annotation := range function.Annotations {
 		for _, kind := range []string{"int", "float", "uuid", "guid", "long"} {
@@ -174,15 +174,25 @@ func (a *analysis) isValidated(function, declared *ir.Node) bool {
 			}
 		}
 	}
-	return constraint.MatchString(declared.Source) ||
-		slices.ContainsFunc(declared.Annotations, func(n *ir.Node) bool { return constraint.MatchString(n.Source) })
+	return a.facts.isConstrained(declared)
 }
+
+// namesValidator reports whether a middleware, a decorator or a callback is named as one that checks the request.
+func (a *analysis) namesValidator(n *ir.Node) bool { return a.facts.Validators.matchCode(n) }
 
 // runLambda runs one that is passed to a call, and gives what it returns. If the call is a method of some data,
 // the first parameter gets that data or an element of it.
-func (a *analysis) runLambda(n *ir.Node, given *value, isHandler bool) value {
-	return a.run(n, newScope(a.scope, a.scope.function), func() {
-		a.bindParameters(n, nil, isHandler)
+func (a *analysis) runLambda(n *ir.Node, c call) value {
+	given := a.elementFor(c)
+	inside := newScope(a.scope, a.scope.function)
+	isMiddleware := func(argument *ir.Node) bool {
+		return argument.Op != ir.Function && argument.Op != ir.String && a.namesValidator(argument)
+	}
+	if slices.ContainsFunc(c.node.Items[:min(len(c.node.Items), maxEntries)], isMiddleware) {
+		inside.isBehindValidator = true
+	}
+	a.run(n, inside, func() {
+		a.bindParameters(n, nil, a.facts.Routes.match(c.route))
 		if given == nil {
 			return
 		}
@@ -193,7 +203,8 @@ func (a *analysis) runLambda(n *ir.Node, given *value, isHandler bool) value {
 				a.bind(declared, declared.Of, a.ofType(declared.Type, *given))
 			}
 		}
-	}).returned
+	})
+	return inside.returned
 }
 
 // callOwn applies the summary of one of the file's functions.
@@ -212,6 +223,11 @@ func (a *analysis) callOwn(n *ir.Node, f *function, arguments []entry) value {
 		a.arrive(waiting)
 	}
 	result := a.substitute(n, f, f.returned, arguments)
+	for key, safe := range f.checked {
+		if a.spend(1) && safe != 0 {
+			a.scope.assume([]check{{key, safe}}) // such as a request's parameter, which has one key everywhere
+		}
+	}
 	// A function that throws on bad data has checked it. One that returns a truth value may have.
 	for _, p := range f.parameters {
 		argument, _ := argumentFor(p, arguments)

@@ -9,11 +9,14 @@ type scope struct {
 	variables map[string]value
 	// checked holds, by key, the data that conditions have checked on the way here.
 	checked map[string]weaknessSet
-	// log lists what was overwritten, so that each arm of a branch can start from the same state.
-	log []overwritten
+	// While any branch is open, log lists what was overwritten, so that each arm can start from the same state.
+	openBranches int
+	log          []overwritten
 	// checkLog does the same for checked.
 	checkLog []check
 
+	// isBehindValidator is set where something that cannot be followed has checked the request.
+	isBehindValidator bool
 	// hasEnded is set once the path has left by a return, a throw or the like.
 	hasEnded bool
 	// returned may be any value that was returned.
@@ -31,14 +34,16 @@ type overwritten struct {
 func newScope(parent *scope, owner *function) *scope {
 	s := &scope{parent: parent, function: owner, variables: map[string]value{}, checked: map[string]weaknessSet{}}
 	if parent != nil {
-		s.class = parent.class
+		s.class, s.isBehindValidator = parent.class, parent.isBehindValidator
 	}
 	return s
 }
 
 func (s *scope) set(name string, v value, isDeclaration bool) {
-	old, existed := s.variables[name]
-	s.log = append(s.log, overwritten{name: name, old: old, existed: existed, isDeclaration: isDeclaration})
+	if s.openBranches > 0 {
+		old, existed := s.variables[name]
+		s.log = append(s.log, overwritten{name: name, old: old, existed: existed, isDeclaration: isDeclaration})
+	}
 	s.variables[name] = v
 }
 

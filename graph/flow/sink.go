@@ -46,7 +46,7 @@ func (a *analysis) reachSinks(n *ir.Node, called *route, receiver value, argumen
 }
 
 func (s *Sink) appliesTo(n *ir.Node, arguments []entry) bool {
-	if s.Unless.Regexp != nil && s.Unless.MatchString(n.Source[:min(len(n.Source), maxCallText)]) {
+	if s.Unless.matchCode(n) {
 		return false
 	}
 	if s.If == "" {
@@ -55,9 +55,6 @@ func (s *Sink) appliesTo(n *ir.Node, arguments []entry) bool {
 	option, _ := optionIn(arguments, s.If)
 	return option.text == "true"
 }
-
-// maxCallText is how much of a call's code is searched for what makes it safe.
-const maxCallText = 2000
 
 // optionIn gives a named argument, or that entry of an argument that is a map.
 func optionIn(arguments []entry, key string) (value, bool) {
@@ -146,7 +143,7 @@ func (a *analysis) arrive(at arrival) {
 		}
 		isWaiting = isWaiting || t.parameter != nil && t.parameter.owner == a.scope.function
 		if grade := at.sink.grade(t, at.data.text); grade != harmless {
-			a.reached = append(a.reached, reach{arrival: at, taint: t, isCertain: grade == certain})
+			a.reached = append(a.reached, reach{arrival: at, taint: t, isCertain: grade == certain && !t.mayBeValid})
 		}
 	}
 	if f := a.scope.function; isWaiting && len(f.waiting) < maxWaiting {
@@ -231,12 +228,10 @@ func (s *Sink) isHarmedBy(t taint) bool {
 	}
 }
 
-// These match the text just before some data in a statement. In the first it is a string, in the second any value,
-// and in the third a column.
+// These match the text just before some data in a statement. In the first it is a string, and in the second any value.
 var (
 	sqlString = regexp.MustCompile(`(?i)([=<>(,]|\b(i?like|between|and|then|interval))\s*[EN]?'%{0,2}$|(=|\blike)\s*"%{0,2}$`)
 	sqlValue  = regexp.MustCompile(`(?i)(\b(where|and|or|set|having)\s+\(?[\pL\w."\x60]+\s*(=|<>|!=|<=?|>=?|\si?like|\sin\s*\()|\bvalues\s*\(([^)]*,)?)\s*$`)
-	sqlOrder  = regexp.MustCompile(`(?i)\b(order|group)\s+by\s+(\S+\s+)?$`)
 )
 
 // gradeInSQL goes by where the data stands. A table's name or a clause is often built from variables, and soundly so.
@@ -244,7 +239,7 @@ var (
 func gradeInSQL(t taint) grade {
 	isString := sqlString.MatchString(t.before)
 	switch {
-	case t.origin == Request && (t.form != field || isString || sqlOrder.MatchString(t.before)):
+	case t.origin == Request && (t.form != field || isString):
 		return certain
 	case t.origin == Parameter && (isString || t.form != field && sqlValue.MatchString(t.before)):
 		return certain

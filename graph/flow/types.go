@@ -3,6 +3,7 @@ package flow
 // This file is about declared types, and the classes and enums that a file defines.
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -14,6 +15,10 @@ type class struct {
 	isEnum bool
 	// members holds its fields and methods. It is nil until the class is met.
 	members *scope
+	// fields holds the declaration of each, by its name in small letters, so that a getter finds it too.
+	fields map[string]*ir.Node
+	// hasValidator is set if a method says that it checks the fields.
+	hasValidator bool
 }
 
 // declare makes the types and the named functions among some statements known, since code may use them above
@@ -40,7 +45,7 @@ func (a *analysis) evalClass(n *ir.Node) value {
 	if own.members == nil {
 		// Its own function keeps the class's fields apart from the variables around it.
 		own.members = newScope(outer, &function{})
-		own.members.class = own
+		own.members.class, own.fields = own, map[string]*ir.Node{}
 	}
 	a.scope = own.members
 	a.declare(n.Items)
@@ -60,6 +65,13 @@ func (a *analysis) evalClass(n *ir.Node) value {
 
 // evalMember knows that a field with no first value gets one from elsewhere.
 func (a *analysis) evalMember(n *ir.Node) {
+	own := a.scope.class
+	if n.Op == ir.Assign && n.Type != "" {
+		own.fields[strings.ToLower(n.Of.Text)] = n
+	}
+	if a.mayValidate(n) {
+		own.hasValidator = true
+	}
 	switch {
 	case n.Op == ir.Block:
 		for _, item := range n.Items {
@@ -82,6 +94,39 @@ func (a *analysis) declaredMember(of *class, name string) (value, bool) {
 	}
 	member, isDeclared := of.members.variables[name]
 	return member, isDeclared
+}
+
+// mayValidate reports whether a class's member is a validator by its annotation, as Pydantic's are,
+// or names one to be run first, as Rails' before_action does.
+func (a *analysis) mayValidate(member *ir.Node) bool {
+	if member.Op == ir.Call && a.facts.Callbacks.match(spelledRoute(member)) {
+		return a.namesValidator(member)
+	}
+	return member.Op == ir.Function && a.isAnnotated(member, &a.facts.FieldValidators)
+}
+
+// asField gives a part of an object as the declaration of its field says, if the file has that.
+func (a *analysis) asField(part value, of *class, name string) value {
+	if of == nil {
+		return part
+	}
+	name = strings.ToLower(name)
+	declared := cmp.Or(of.fields[name], of.fields[strings.TrimPrefix(name, "get")])
+	if declared == nil {
+		return part
+	}
+	if a.facts.isConstrained(declared) {
+		return constant(part.route)
+	}
+	typed := a.ofType(declared.Type, tainted(Variable, declared, "", nil))
+	if len(typed.taints) == 0 {
+		return constant(part.route) // a number or an enum
+	}
+	part.class = typed.class
+	return part.mapped(func(t *taint) {
+		t.form = typed.taints[0].form
+		t.mayBeValid = t.mayBeValid || of.hasValidator
+	})
 }
 
 // ofType gives a value as a variable of a declared type holds it. A number or an enum is clean.

@@ -59,6 +59,8 @@ type taint struct {
 	// safe are the weaknesses for which it has been escaped or checked.
 	safe weaknessSet
 	form form
+	// mayBeValid is set where a validator that cannot be followed has seen it.
+	mayBeValid bool
 	// parameter is set for the origin of that name.
 	parameter *parameter
 

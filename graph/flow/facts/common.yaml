@@ -23,6 +23,7 @@ trivial: >-
   *empty* *blank* *whitespace* *exist* isinstance isset isArray is_array is_string is_null isNull nonNull isPresent
   isfile is_file isdir is_dir isFile isDirectory hasText hasLength hasattr hasOwnProperty
 validates: "*validate* assert* ensure* verify* check* require* guard* *_check reject_* abort_if abort_unless"
+validators: (?i)valid|schema|celebrate|saniti[sz]|\.(isIn|isInt|isUUID|isAlpha\w*|matches)\(
 exits: ^exit ^abort ^die ^panic ^raise ^fail
 
 passes: >-

@@ -9,6 +9,7 @@ sources: >-
   Context.{QueryParam,QueryParams,FormValue} Context.{Bind,BindJSON,BindQuery} Context.shouldbind*
   Ctx.{Query,Params,FormValue,BodyParser,QueryParser} chi.URLParam mux.Vars
 fills: Decode Unmarshal Bind BindJSON BindQuery shouldbind* BodyParser QueryParser
+constraint: (binding|validate):"[^"]*\b(oneof|alpha|alphanum|numeric|uuid|ip|hostname|fqdn)
 
 text_types: byte
 cleans: strconv.* Itoa Time.Format Now.Format json.Marshal

@@ -9,7 +9,7 @@ trusted: searchParams.{set,append,delete,toString,has}
 handler_names: GET POST PUT PATCH DELETE
 injected: req request Request NextRequest res
 bound_parameters: Query Param Body Headers
-constraint: Parse(Int|Float|Bool|UUID|Enum)Pipe
+constraint: Parse(Int|Float|Bool|UUID|Enum)Pipe|@(IsIn|IsEnum|IsUUID|IsAlpha\w*|Matches)\(
 
 cleans: >-
   Number parseInt parseFloat Boolean BigInt Date toFixed toISOString toLocale* getTime Math.* stringify esc

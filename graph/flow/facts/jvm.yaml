@@ -5,7 +5,7 @@ sources: >-
   {HttpServletRequest,ServletRequest,WebRequest,request,req}.{getHeader,getQueryString,getInputStream,getReader,getCookies}
 bound_parameters: >-
   RequestParam PathVariable RequestBody RequestHeader CookieValue RequestPart QueryParam PathParam FormParam HeaderParam
-constraint: "@Pattern"
+constraint: "@(\\w+:)?Pattern"
 
 text_types: StringBuilder StringBuffer byte
 cleans: parseInt parseLong parseDouble parseBoolean {Integer,Long}.valueOf fromString URLEncoder.encode Encode.* name

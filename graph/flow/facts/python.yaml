@@ -23,6 +23,7 @@ clean_fields: Path.{name,stem,suffix} PurePath.{name,stem,suffix} splitext.*
 tests: url_has_allowed_host_and_scheme re.search commonpath commonprefix
 trivial: ^len ^type ^callable
 validates: ^int ^float UUID relative_to get_object_or_404
+field_validators: validator field_validator model_validator
 exits: abort sys.exit
 
 passes: >-

@@ -18,6 +18,7 @@ tests: =~ !~ include? in? key? exclude? start_with? end_with? any? all? none? me
 searches: include? start_with? end_with?
 trivial: present? nil? is_a? file?
 validates: Integer
+callbacks: before_action
 exits: ^halt
 
 passes: >-

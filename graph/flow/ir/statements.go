@@ -46,7 +46,9 @@ func declarators(parts func(l *lowering, declarator parse.Node) (name, value par
 		for child := range l.Children(n) {
 			if l.IsField(child, "declarator") || l.Kind(child) == "variable_declarator" {
 				name, value := parts(l, child)
-				block.Items = append(block.Items, l.declare(child, l.lower(name), l.Field(n, "type"), value))
+				declared := l.declare(child, l.lower(name), l.Field(n, "type"), value)
+				declared.Source = l.Text(n) // with its annotations
+				block.Items = append(block.Items, declared)
 			}
 		}
 		return block
