@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	separator = regexp.MustCompile(`^(?:["']?[ \t]*(?::=|\?=|=|:)[ \t]*|[ \t]+)`)
+	separator = regexp.MustCompile(`^(?:["']?[ \t]*(?::=|\?=|=|:(?:\*\* )?)[ \t]*|[ \t]+)`)
 	// lineOpening matches all that may stand before the name of a setting on its line.
 	lineOpening = regexp.MustCompile(`^[ \t]*(?:(?:#+|;|-|\$|export|set|setx|declare -x|readonly|local|ENV|ARG)[ \t]*)*(?://\S+:)?["']?$`)
 	// comment matches the start of a line of code up to a name that stands in a comment.
@@ -90,7 +90,7 @@ func (d *document) wordAt(b binding, start int) Span {
 	}
 	stops := " \t;\"'`\\"
 	if strings.HasSuffix(b.head, "?") || strings.HasSuffix(b.head, "&") || strings.HasSuffix(b.head, "&amp;") {
-		stops += "&#<"
+		stops += "&<"
 	}
 	word := d.upTo(start, limit, stops)
 	closers := ",]"
@@ -107,6 +107,14 @@ func (d *document) isSurelyValue(b binding, between string, opensLine bool, word
 	name, value, rest := d.at(b.name), d.at(word), d.text[word.End:d.lines[b.line].End]
 	isText := d.syntax != code || b.quote != 0
 	isVariable := name == strings.ToUpper(name)
+	// Alone on its line, a plain word in a command's output is more often a setting than a variable of a program.
+	// In code, a string of several lines may hold settings, which only a random value gives away.
+	isAlone := opensLine && rest == "" && !looksLikeCode(value)
+	isLabel := isUpper(name[0]) && !isVariable
+	if isAlone && strings.ContainsAny(between, ":=") && between != ":" && !strings.Contains(between, ":=") &&
+		(d.syntax == unknown && !isLabel || looksRandom(value) && !identifierForm.MatchString(value)) {
+		return true
+	}
 	switch strings.TrimSpace(between) {
 	case "=":
 		isListed := strings.HasSuffix(strings.TrimRight(b.head, " "), ";") || strings.HasSuffix(b.head, "?") || strings.HasSuffix(b.head, "&")
@@ -115,8 +123,7 @@ func (d *document) isSurelyValue(b binding, between string, opensLine bool, word
 		return between == "=" && isText && isSetting && !isArgument
 	case ":":
 		isInFlow := strings.HasSuffix(strings.TrimRight(b.head, " "), "{") || strings.HasSuffix(b.head, ", ")
-		isWholeLine := opensLine && rest == "" && between != ":" && !looksLikeCode(value) && !isUpper(value[0])
-		return d.syntax == script && isInFlow && b.quote == 0 && !looksLikeExpression(value) || d.syntax == unknown && isWholeLine
+		return d.syntax == script && isInFlow && b.quote == 0 && !looksLikeExpression(value)
 	case "":
 		isDirective := opensLine && rest == "" && !strings.ContainsAny(b.head, "#;") && d.syntax == settings
 		return isDirective || isText && strings.HasSuffix(b.head, "ENV ")

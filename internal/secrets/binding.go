@@ -51,12 +51,25 @@ func (d *document) findBindingsIn(index int) {
 				name: Span{Start: at, End: end}, role: role, line: index, quote: quote,
 				head: d.text[max(line.Start, at-reach):at], tail: d.text[end:min(end+reach, len(d.text))],
 			}
+			b.role = d.roleInContext(b)
 			if read := d.readValue(b); read-end > reach {
 				resume = read
 			}
 		}
 		at = end
 	}
+}
+
+// roleInContext believes a name that ends in "key" where its surroundings say what the key is for.
+func (d *document) roleInContext(b binding) role {
+	name := d.at(b.name)
+	switch {
+	case fold(name) == "key" && isQuote(b.quote) && strings.Contains(d.folded[max(b.name.Start-reach/2, 0):b.name.Start], `"jwt`):
+		return keyRole
+	case d.syntax != code && strings.HasSuffix(name, "_KEY"):
+		return max(b.role, tokenRole)
+	}
+	return b.role
 }
 
 func isNameByte(c byte) bool { return isWordByte(c) || c == '-' || c == '.' }
@@ -79,7 +92,7 @@ func (d *document) pastPunctuation(quote byte, at int) (open byte, next int) {
 
 // readValue tries each way in which a value is bound to a name, and gives the offset up to which it has read.
 func (d *document) readValue(b binding) int {
-	for _, read := range []func(binding) (int, bool){d.readPair, d.readElement, d.readQuoted, d.readBare} {
+	for _, read := range []func(binding) (int, bool){d.readPair, d.readElement, d.readHeredoc, d.readQuoted, d.readBare} {
 		if end, fits := read(b); fits {
 			return end
 		}

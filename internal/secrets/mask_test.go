@@ -1,8 +1,11 @@
 package secrets_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -67,4 +70,71 @@ func TestMaskingKeepsEveryLineInItsPlace(t *testing.T) {
 			t.Fatal("the key shows")
 		}
 	})
+}
+
+func TestDifferentValuesGetDifferentMasks(t *testing.T) {
+	got, _ := secrets.Masker{}.File(".env", "A_PASS=marmalade\nB_PASS=marzipan\nC_PASS=marmalade\n")
+	if want := "A_PASS=[masked-by-orangu]\nB_PASS=[masked-by-orangu-2]\nC_PASS=[masked-by-orangu]\n"; got != want {
+		t.Errorf("got %s", got)
+	}
+	if again := (secrets.Masker{}).Text(got + "D_PASS=meringue"); again != got+"D_PASS=[masked-by-orangu-3]" {
+		t.Errorf("with one more, got %s", again)
+	}
+}
+
+func TestCallingANameAPasswordDoesNotHideIt(t *testing.T) {
+	got, _ := secrets.Masker{}.File("a.py", "password = 'isAdmin2'\nif isAdmin2: log('isAdmin2')")
+	if want := "password = '" + secrets.Mask + "'\nif isAdmin2: log('" + secrets.Mask + "')"; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+// Whatever the text, a mask loses nothing: it keeps the lines, and the text can be restored from it.
+func TestAnyTextSurvivesMasking(t *testing.T) {
+	pieces := []string{"\n", "\r\n", "\r", " ", "  ", `"`, "'", `\`, "=", ": ", "${", "}", "<", ">", "</", ",", "- ", "\uFEFF", "+", "é"}
+	for _, s := range slices.Concat(anyValue, tellingValue) {
+		pieces = append(pieces, strings.Split(s.text, "§")...)
+	}
+	value := rapid.SampledFrom([]string{"", "marmalade", "Summer" + "2024x", secrettest.Token(), secrettest.PrivateKey()})
+	piece := rapid.OneOf(rapid.SampledFrom(pieces), rapid.SampledFrom(pieces[:20]), value)
+	rapid.Check(t, func(t *rapid.T) {
+		path := rapid.SampledFrom([]string{"", "a.py", "a.json", "a.yml", ".env", "a.csv", ".pgpass"}).Draw(t, "path")
+		text := strings.Join(rapid.SliceOfN(piece, 1, 30).Draw(t, "pieces"), "")
+		masked := secrets.NewMemory(secrets.Masker{}).File(path, text)
+		if strings.Count(masked.Text, "\n") != strings.Count(text, "\n") {
+			t.Fatalf("the lines have moved in %q", masked.Text)
+		}
+		if restored, err := masked.Restore(masked.Text); restored != text {
+			t.Fatalf("%q is restored as %q: %v", masked.Text, restored, err)
+		}
+	})
+}
+
+func TestTimeIsLinear(t *testing.T) {
+	fastest := func(path, unit string, repeats int) time.Duration {
+		var text strings.Builder
+		for i := range repeats {
+			text.WriteString(strings.ReplaceAll(unit, "§", fmt.Sprint(i)))
+		}
+		best := time.Hour
+		for range 3 {
+			start := time.Now()
+			secrets.Masker{}.File(path, text.String())
+			best = min(best, time.Since(start))
+		}
+		return best
+	}
+	for _, unit := range []string{
+		"password=", "password=\"Summer§x\" ", "password = \"Summer§x\"\n", "password=\"a§bcdef\" + ", "${password:", "password:\n ",
+		"secrets:\n  password: |\n", "name: password\nvalue: ", "<password>", "password='''", "kind: Secret\ndata:\n a: b§\n",
+		"a://b:c§@", "LS0tLS1CRUdJTi", secrettest.Armour("BEGIN") + "\n", "-----BEGIN ", "password,", "curl -u ", "\\\\\\password\\",
+	} {
+		for _, path := range []string{"", "a.py", "a.yml"} {
+			// Quadratic time would be 256 times as long. The margin is for a busy machine.
+			const times, margin = 16, 6
+			if small, large := fastest(path, unit, 150), fastest(path, unit, 150*times); large > small*times*margin+50*time.Millisecond {
+				t.Errorf("%q in %q takes %v, and then %v", unit, path, small, large)
+			}
+		}
+	}
 }

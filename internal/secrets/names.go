@@ -25,11 +25,13 @@ var (
 	stems = strings.Fields("pass pw psk secret token key auth cred salt pepper cookie session")
 
 	passwordEndings = strings.Fields(`
-		password passwords passwd passphrase passcode requirepass storepass keypass dbpass sshpass rootpw bindpw masterauth`)
-	passwordWords = strings.Fields("pass pwd pw psk")
-	keyEndings    = strings.Fields("secret apikey secretkey accesskey privatekey authtoken apitoken accesstoken")
-	tokenWords    = strings.Fields("token tokens secrets auth authorization credential credentials creds salt pepper cookie")
-	hintWords     = strings.Fields("key keys session sessionid")
+		password passwords passwd passphrase passcode pass pwd rootpw bindpw masterauth`)
+	passwordWords = strings.Fields("pw psk")
+	// falseFriends only end like a password's name.
+	falseFriends = strings.Fields("bypass compass overpass surpass subpass multipass askpass oldpwd")
+	keyEndings   = strings.Fields("secret apikey secretkey accesskey privatekey authtoken apitoken accesstoken")
+	tokenWords   = strings.Fields("token tokens secrets auth authorization credential credentials creds salt pepper cookie")
+	hintWords    = strings.Fields("key keys session sessionid")
 	// keyKinds and tokenKinds are the words before "key" and "token" that make it a secret's name.
 	keyKinds = strings.Fields(`
 		api secret access private signing encryption master app license account auth client shared hmac jwt crypto cipher
@@ -81,10 +83,12 @@ func roleOfEnding(words []string) role {
 	}
 	endsIn := func(ending string) bool { return strings.HasSuffix(last, ending) }
 	switch {
+	case slices.Contains(falseFriends, last):
+		return noRole
 	case slices.ContainsFunc(passwordEndings, endsIn) || slices.Contains(passwordWords, last):
 		return passwordRole
 	case slices.ContainsFunc(keyEndings, endsIn),
-		last == "key" && slices.Contains(keyKinds, before),
+		(last == "key" || last == "keys") && slices.Contains(keyKinds, before),
 		last == "token" && slices.Contains(tokenKinds, before):
 		return keyRole
 	case slices.Contains(tokenWords, last) || endsIn("token"):

@@ -11,7 +11,8 @@ var (
 	// nameField matches the text before a name that is itself the value of a field.
 	nameField = regexp.MustCompile(`(?i)(?:name|key|variable)\\*["']?[ \t]*[:=> ][ \t]*\\*["']?$`)
 	// valueField matches from the end of such a name to the start of the value: in YAML, JSON, XML, a plist or HCL.
-	valueField = compileOnce(`^\\*["']?(?:</\w+>|[,>]|[ \t]*#.*)?\s*(?:type\W+\w+["']?,?\s*)?` +
+	valueField = compileOnce(`^\\*["']?(?:</\w+>|[,>]|[ \t]*#.*)?\s*` +
+		`(?:#.*\s*|(?i:type|scope|description|sensitive|secure)\W+\w+(?:["'],? *|[^\n"]*\n)\s*)*` +
 		`(?:\\*["']?(?i:(?:parameter)?value)\\*["']?[ \t]*[:=][ \t]*|<(?:value|string)>)`)
 	// blockDefault is the same for a variable of Terraform, whose block has other attributes too.
 	blockDefault = compileOnce(`^"\s*\{[^{}]*?\bdefault[ \t]*=[ \t]*`)

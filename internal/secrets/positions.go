@@ -40,6 +40,15 @@ var positions = []position{
 	{[]string{"sqlcmd"}, compileOnce(`\bsqlcmd` + sameCommand + `-P ?` + shellWord), passwordRole},
 	{[]string{"identified "}, compileOnce(`(?i)\bidentified (?:with \w+ )?by ['"]([^'"]+)['"]`), passwordRole},
 	{[]string{"machine ", "login "}, compileOnce(`^\s*(?:machine \S+|default)\s+(?:login \S+\s+)?password (\S+)`), passwordRole},
+	{[]string{"password-stdin"}, compileOnce(`\becho (?:-n )?` + shellWord + ` *\|.*--password-stdin`), passwordRole},
+	{[]string{"chpasswd"}, compileOnce(`\becho ["']?\w+:([^\s"']+)["']? *\| *(?:sudo )?chpasswd`), passwordRole},
+	{[]string{"htpasswd"}, compileOnce(`\bhtpasswd -\w*b\w* (?:\S+ )?[\w@.-]+ ` + shellWord), passwordRole},
+	{[]string{"--from-literal"}, compileOnce(`--from-literal[= ][\w.-]+=` + shellWord), tokenRole},
+	{[]string{"convertto-securestring"}, compileOnce(`(?i)ConvertTo-SecureString (?:-String )?["']([^"']+)["']`), passwordRole},
+	{[]string{"jwt."}, compileOnce(`(?i)\bjwt\.(?:sign|verify|encode|decode)\((?:\{[^{}]*\}|[^(){},]+), *["']([^"']+)["']`), keyRole},
+	{[]string{".equals("}, compileOnce(`"([^"]+)"\.equals\([\w.]*(?i:password|secret|token)\b`), tokenRole},
+	{[]string{"new pdo(", "mysqli"}, compileOnce(
+		`(?:new PDO|mysqli(?:_connect)?)\((?:"[^"]*"|'[^']*'|[^(),]+), *[^(),]+, *["']([^"']+)["']`), passwordRole},
 	// A row of .pgpass, which is host:port:database:user:password.
 	{[]string{":543", ":643", ":*:"}, compileOnce(`^\s*[\w.*/-]+:(?:\d+|\*):[\w*-]+:[\w*@.-]+:(\S+)$`), passwordRole},
 	// A call or a tuple that takes a user's name and then the password.
@@ -49,7 +58,7 @@ var positions = []position{
 }
 
 var (
-	addressPassword = compileOnce(`://[^\s"'\\/:]*:([^\s"'\\/]+)@([\w.\[\]:${}-]+)`)
+	addressPassword = compileOnce(`://[^\s"'\\/:]*:([^\s"'\\/]+|[A-Za-z][\w+/=]+)@([\w.\[\]:${}-]+)`)
 	// localHost matches a developer's own machine, a service of compose, and the hosts that manuals use.
 	localHost = regexp.MustCompile(`^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0|\[::1\]|host\.docker\.internal|` +
 		`(?:[\w.-]+\.)?(?:localhost|local|test|example|invalid|example\.\w+))(?::|$)|\$`)

@@ -12,11 +12,11 @@ import (
 const (
 	nameEnd = `^(?:\\*["'\x60])?\]?`
 	// typeOfName covers `: str`, ` string`, `: &'static str`, `[]` and `{ get; set; }`.
-	typeOfName = `(?:\??:[ \t]*[\w&.<>\[\]?|' ]{1,30}?|[ \t]+(?:\[\]byte|string|As String)|\[\d*\]|[ \t]*\{[ \w;]*\})?`
+	typeOfName = `(?:\??:[ \t]*(?:&'static )?[\w&.<>\[\]?| ]{1,30}?|[ \t]+(?:\[\]byte|string|As String)|\[\d*\]|[ \t]*\{[ \w;]*\})?`
 	orElse     = `(?:\|\|=?|\?\?=?|\?:|\bor\b|\.(?:unwrap_or|unwrap_or_else|orElse|getOrElse)\((?:\|_?\|)?|\{|\|\s*default[ (])`
 	namedArg   = `(?:(?i:default|defaultValue|fallback)\s*[=:]\s*)?`
 	// wrapper covers conversions such as `[]byte(` and `Buffer.from(`, and prefixes such as `b` and `@`.
-	wrapper = `\s*(?:\(\s*|(?:new )?(?:\[\]byte|String(?:::from)?|Some|\w*Secret\w*|Buffer\.from|[\w.]*(?:[eE]ncode|GetBytes)|(?:aws|ptr|pulumi)\.\w+)\(\s*)?` +
+	wrapper = `(?:\s|\\\r?\n)*(?:\(\s*|(?:new )?(?:\[\]byte|String(?:::from)?|Some|\w*Secret\w*|Buffer\.from|[\w.]*(?:[eE]ncode|GetBytes)|(?:aws|ptr|pulumi)\.\w+)\(\s*)?` +
 		`(?:[bBrRuULN@]|r#|ConvertTo-SecureString )?`
 	opening = `(\\*["'\x60])`
 )
@@ -28,15 +28,23 @@ var (
 	// lookUpFallback is the same for a variable of any name, whose value goes to the secret's name.
 	lookUpFallback = compileOnce(nameEnd + typeOfName + `[ \t]*(?::=|=>|=|:)\s*[\w.:$]*(?i:env|config|property)[\w.:]*` +
 		`(?:\(\s*["'][\w.:-]+["']\s*,\s*` + namedArg + `|(?:[(\[]["'][\w.:-]+["'][)\]])?\s*` + orElse + `)` + wrapper + opening)
-	nextArgument = compileOnce(`^\\*["']\s*,\s*` + namedArg + wrapper + opening)
+	nextArgument = compileOnce(`^(?:\\*["']\)?)?\s*,\s*` + namedArg + wrapper + opening)
+	// declaredDefault covers schemas and tags, such as `z.string().default("…")` and `envDefault:"…"`.
+	declaredDefault = compileOnce(`^[^\n;,]{0,80}?(?:(?i:default)[=(:]|\.orElse\(|\bField\()` + opening)
+	// firstItem opens a list, or the braces of JSX and C++.
+	firstItem = compileOnce(nameEnd + `[ \t]*(?:(?:=>|=|:)[ \t]*[\[{]|\{)\s*` + opening)
+	// heredoc opens a value that runs up to a line with the same word.
+	heredoc = compileOnce(`^[ \t]*=[ \t]*<<[<~-]?["']?([A-Z]+)["']?\r?\n`)
 	// argument covers setPassword("…"), and the PASSWORD '…' of SQL, Gradle and #define.
 	argument = compileOnce(`^(?:\(\s*|[ \t]+)` + opening)
 
 	// accessor matches a call that takes a setting's name and then its value or its default.
 	accessor = regexp.MustCompile(`(?i)(env\w*|environ\.\w+|env\.\w+|define|config|propert(y|ies)|\b(put|setdefault|getOrDefault))\(\s*\\*["']$`)
-	// bindsNothing matches the text before a word that only looks like a name: a branch of `a ? "password" : "text"`,
-	// and an attribute of Vue or Angular, whose quotes hold an expression.
-	bindsNothing = regexp.MustCompile(`(?:\? ["']|\s[:@\[]|\sv-[a-z]+:)$`)
+	// firstArgument matches the text before a name that is a call's first argument, as a string or a symbol of Ruby.
+	firstArgument = regexp.MustCompile(`(?:\(\s*\\*["']|\w[ (]:)$`)
+	// directive opens an attribute of Vue or Angular, whose quotes hold an expression.
+	directive = regexp.MustCompile(`(?:^|\s)(?:[:@\[]|v-[a-z]+:)$`)
+	nextItem  = regexp.MustCompile(`^["']\s*,\s*(["'])`)
 	// continuation joins the literals of a value that is written in pieces.
 	continuation = regexp.MustCompile(`^["'](?:\s*[+.]\s*|[ \t\\]*\r?\n\s*)(["'])`)
 )
@@ -53,8 +61,16 @@ func (d *document) readQuoted(b binding) (end int, fits bool) {
 	isCode := closesString && (value.End == value.Start || !isWordByte(d.text[value.Start]) || strings.Contains(d.at(value), " "))
 	isNextKey := strings.HasPrefix(d.text[value.End:], d.at(quote)+":") && strings.Contains(d.text[b.name.End:quote.Start], "\n")
 	isCommand := d.at(quote) == "`" && d.hasBareValues()
-	if !closed || isCode || isNextKey || isCommand {
+	switch {
+	case !closed || isCode:
+		return 0, false
+	case isNextKey || isCommand:
 		return b.name.End, true
+	case firstItem().MatchString(b.tail):
+		d.bind(role, value)
+		return d.readFurther(nextItem, role, value), true
+	case scheme.FindString(d.at(value)) == d.at(value):
+		return d.readFurther(continuation, tokenRole, value), true
 	}
 	if strings.ContainsAny(d.at(value), "\r\n") {
 		d.bindLines(role, value)
@@ -66,12 +82,12 @@ func (d *document) readQuoted(b binding) (end int, fits bool) {
 	if secret := &d.found[len(d.found)-1]; isAssignedPassword(d.at(b.name), b.tail) && looksLikePassword(d.at(value)) {
 		secret.Certainty = Likely
 	}
-	return d.readContinuations(value), true
+	return d.readFurther(continuation, tokenRole, value), true
 }
 
 // openingAfter finds the quote that opens a name's value, and says how far that shape can be trusted.
 func (d *document) openingAfter(b binding) (role, Span) {
-	if !strings.ContainsAny(b.tail, "\"'`") || bindsNothing.MatchString(b.head[max(len(b.head)-reach/10, 0):]) {
+	if !strings.ContainsAny(b.tail, "\"'`") || b.bindsNothing() {
 		return noRole, Span{}
 	}
 	find := func(pattern *regexp.Regexp) (Span, bool) {
@@ -89,9 +105,14 @@ func (d *document) openingAfter(b binding) (role, Span) {
 	if quote, found := find(nextArgument()); found {
 		before := d.text[max(b.name.Start-reach, 0):b.name.Start]
 		switch {
-		case accessor.MatchString(before):
+		case accessor.MatchString(before) && !strings.Contains(d.text[b.name.End:quote.Start], ")"):
 			return b.role, quote
-		case strings.HasSuffix(strings.TrimRight(before, "\\\"' \t\r\n"), "(") || d.text[b.name.Start] == '-':
+		case firstArgument.MatchString(before) || d.text[b.name.Start] == '-':
+			return doubted(b.role), quote
+		}
+	}
+	for _, pattern := range []*regexp.Regexp{declaredDefault(), firstItem()} {
+		if quote, found := find(pattern); found {
 			return doubted(b.role), quote
 		}
 	}
@@ -102,6 +123,12 @@ func (d *document) openingAfter(b binding) (role, Span) {
 		return doubted(b.role), quote
 	}
 	return noRole, Span{}
+}
+
+// bindsNothing picks out a word that only looks like a name: a branch of `a ? "password" : "text"`, or a directive.
+func (b binding) bindsNothing() bool {
+	isAttribute := strings.HasPrefix(strings.TrimPrefix(b.tail, "]"), `="`)
+	return strings.HasSuffix(b.head, `? "`) || strings.HasSuffix(b.head, "? '") || isAttribute && directive.MatchString(b.head)
 }
 
 // literalAt gives the content of the literal that this quote opens. The quote may be escaped, as it is in code that
@@ -132,15 +159,31 @@ func (d *document) bindLines(role role, value Span) {
 	}
 }
 
-// readContinuations binds the further pieces of a secret, and gives the end of the last.
-func (d *document) readContinuations(value Span) int {
+// readHeredoc reads a value of several lines, as Terraform, Ruby and PHP write it.
+func (d *document) readHeredoc(b binding) (end int, fits bool) {
+	const mostLines = 100
+	groups := heredoc().FindStringSubmatch(b.tail)
+	if groups == nil {
+		return 0, false
+	}
+	for _, line := range d.lines[b.line+1 : min(b.line+1+mostLines, len(d.lines))] {
+		if line = d.trimmed(line); strings.TrimSuffix(d.at(line), ";") == groups[1] {
+			break
+		}
+		d.bind(doubted(b.role), line)
+	}
+	return b.name.End, true
+}
+
+// readFurther binds each next literal that the joint leads to, for as long as they are secrets, and gives the end of the last.
+func (d *document) readFurther(joint *regexp.Regexp, role role, value Span) int {
 	for {
-		groups := continuation.FindStringSubmatchIndex(d.text[value.End:min(value.End+reach, len(d.text))])
+		groups := joint.FindStringSubmatchIndex(d.text[value.End:min(value.End+reach, len(d.text))])
 		if groups == nil {
 			return value.End
 		}
 		next, closed := d.literalAt(Span{Start: value.End + groups[2], End: value.End + groups[3]})
-		if !closed || strings.HasPrefix(d.text[next.End+1:], ":") || !d.bind(tokenRole, next) {
+		if !closed || strings.HasPrefix(d.text[next.End+1:], ":") || !d.bind(role, next) {
 			return value.End
 		}
 		value = next

@@ -84,6 +84,7 @@ func (d *document) find() []Secret {
 	d.findEncodedKeys()
 	d.findBindings()
 	d.findBlocks()
+	d.findInlineSecrets()
 	d.findColumns()
 	d.findByPosition()
 	d.findKeyFragments()

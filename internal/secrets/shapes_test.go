@@ -95,6 +95,21 @@ var anyValue = []shape{
 	{"a.sh", "sshpass -p '§' ssh h"},
 	{"a.txt", "postgres://shop:§@db.internal/shop redis://:§@cache"},
 	{"a.txt", "jdbc:mysql://db/shop?user=app&password=§&ssl=true"},
+	{"a.rb", `login :user => "app", :password => "§"`},
+	{"a.py", "SECRET_KEY = \\\n  '§'"},
+	{"a.js", `jwt.sign({ id }, "§")`},
+	{"a.php", `new PDO($dsn, 'root', '§');`},
+	{"a.ps1", `ConvertTo-SecureString "§" -AsPlainText`},
+	{"appsettings.json", `{"Jwt": {"Key": "§"}}`},
+	{"secret.json", `{"kind":"Secret","data":{"a":"§","b":"§"}}`},
+	{"a.yml", "- key: SECRET_KEY\n  # ours\n  scope: RUN_TIME\n  value: §"},
+	{"a.yml", "DBPassword:\n  Type: String\n  Default: §"},
+	{"a.yml", "args:\n  - --password\n  - §"},
+	{".env", "MAILPASS=§"},
+	{"a.sh", "echo '§' | docker login -u app --password-stdin"},
+	{"a.sh", "echo 'root:§' | chpasswd"},
+	{"a.sh", "htpasswd -bc users app §"},
+	{"a.diff", "-password = §\n+port = 1"},
 	{"users.csv", "User name,Password,Console\napp,§,https://h.test"},
 }
 
@@ -113,7 +128,18 @@ var tellingValue = []shape{
 	{"a.sh", "deploy --token § --fast"},
 	{".env", "SLACK_TOKEN=§\nDB_PASSWORD_REPLICA=§"},
 	{"a.log", "12:00 connecting user=app password=§ host=db"},
-	{"a.ini", "password = §"},
+	{"a.py", `API_KEYS = ["§", "§"]`},
+	{"a.js", `DB_PASSWORD: z.string().default("§"),`},
+	{"a.js", `headers: { Authorization: "Bearer " + "§" }`},
+	{"a.jsx", `<Map apiKey={"§"} />`},
+	{"a.go", `pw := cmp.Or(os.Getenv("DB_PASSWORD"), "§")`},
+	{"a.go", "Password string `env:\"DB_PASSWORD\" envDefault:\"§\"`"},
+	{"A.java", `"§".equals(password)`},
+	{"a.rb", `set :session_secret, "§"`},
+	{"a.tf", "password = <<EOT\n§\nEOT"},
+	{"a.sh", "kubectl create secret generic db --from-literal=first=§"},
+	{".env", "STRIPE_KEY=§"},
+	{"README.md", "**Password:** §"},
 }
 
 func TestEachShapeIsMasked(t *testing.T) {
@@ -156,7 +182,7 @@ func TestValuesOfEveryLookAreMasked(t *testing.T) {
 	for _, value := range []string{
 		"django-insecure-k$(9)x!%w#z=" + strings.ToLower(secrettest.Random(20)) + "&*^@+",
 		"correct horse battery staple", "correct-horse-battery", "super-secret-key", "p@ssw0rd!", "Tr0ub4dor&3", "48151623",
-		"$uper$ecret9", "MyPassword2024", "s3cr3t.Pa55", "пароль2024", "/" + secrettest.Random(39),
+		"$uper$ecret9", "MyPassword2024", "s3cr3t.Pa55", "пароль2024", "c2VjcmV0" + "cGFzcw==", "/" + secrettest.Random(39),
 	} {
 		for _, s := range []shape{{"a.py", `SECRET_KEY = '§'`}, {".env", "DB_PASS=§"}, {"a.yml", "password: '§'"}} {
 			if got, _ := (secrets.Masker{}).File(s.path, strings.ReplaceAll(s.text, "§", value)); got != strings.ReplaceAll(s.text, "§", secrets.Mask) {

@@ -54,6 +54,7 @@ var (
 	constantForm   = regexp.MustCompile(`^[A-Z][A-Z0-9]*(_[A-Z][A-Z0-9]*)+$`)
 	identifierForm = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	callForm       = regexp.MustCompile(`^[A-Za-z_][\w.]*\([\w.]*\)?$`)
+	memberForm     = regexp.MustCompile(`^[a-z_]+(\.[A-Za-z_]\w{0,23})+$`)
 	// expressionForm matches the start of a call, an index or a member.
 	expressionForm = regexp.MustCompile(`^[&*!$@:]?[A-Za-z_][A-Za-z_]*\d{0,3}[A-Za-z_]*(\(|\[|<|::|->|\??\.[A-Za-z_])|^[({\[]`)
 )
@@ -133,7 +134,7 @@ func looksLikeCode(value string) bool {
 
 // looksLikeExpression picks out a call, an index or a member. A random key may open like one by chance.
 func looksLikeExpression(value string) bool {
-	return callForm.MatchString(value) || expressionForm.MatchString(value) && !looksRandom(value)
+	return callForm.MatchString(value) || memberForm.MatchString(value) || expressionForm.MatchString(value) && !looksRandom(value)
 }
 
 // looksLikeIdentifier tells argon2Digest and user_input from Summer2024 and hunter.

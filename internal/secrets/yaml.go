@@ -18,6 +18,7 @@ var (
 	blockIndicator = regexp.MustCompile(`^[|>][+\d-]*[ \t]*(#.*)?$`)
 	kindOfResource = regexp.MustCompile(`^[ \t-]*"?kind"?:[ \t]*["']?(\w+)`)
 	flowValue      = regexp.MustCompile(`:[ \t]*["']?([^\s"',{}]+)`)
+	inlineData     = regexp.MustCompile(`"(?:data|stringData)": ?\{([^{}]*)\}`)
 	// secretGroups are the keys whose children are secrets, whatever those are called.
 	secretGroups = strings.Fields("secrets secret secretenv secretdata credentials passwords tokens apikeys api_keys")
 )
@@ -68,11 +69,15 @@ func (d *document) findBlocks() {
 		switch {
 		case isData:
 			i = d.readSecretData(i, e)
-		case !isEntry || d.syntax == code:
+		case d.syntax == code:
+			i++
+		case !isEntry:
+			d.readOption(i)
 			i++
 		case value == "" && slices.Contains(secretGroups, fold(e.key)):
 			i = d.readGroup(i, e)
 		case (value == "" || blockIndicator.MatchString(value)) && roleOf(e.key) != noRole:
+			d.readDefinition(i, e)
 			i = d.bindScalar(roleOf(e.key), i, e.value.Start)
 		case d.syntax == unknown && kinds[i] == "" && isEncodedText(value):
 			// A hunk may show the data of a Secret without the lines that say so.
@@ -135,6 +140,46 @@ func (d *document) bindScalar(role role, index, start int) int {
 	return next
 }
 
+// readDefinition binds the value or the default among the first fields below a secret's name.
+func (d *document) readDefinition(index int, name entry) {
+	const mostFields = 6
+	for i := index + 1; i < min(index+1+mostFields, len(d.lines)); i++ {
+		e, isEntry := d.entryAt(i)
+		if !isEntry || e.indent <= name.indent {
+			return
+		}
+		if key := fold(e.key); key == "value" || key == "default" {
+			d.bindRest(roleOf(name.key), e.value)
+		}
+	}
+}
+
+// readOption binds the item that follows `- --password` in a list of arguments.
+func (d *document) readOption(index int) {
+	option, isOption := strings.CutPrefix(d.at(d.trimmed(d.lines[index])), "- --")
+	if !isOption || index+1 == len(d.lines) || strings.ContainsAny(option, "= ") || roleOf(option) == noRole {
+		return
+	}
+	if next := d.trimmed(d.lines[index+1]); strings.HasPrefix(d.at(next), "- ") && !strings.HasPrefix(d.at(next), "- -") {
+		d.bindRest(roleOf(option), Span{Start: next.Start + len("- "), End: next.End})
+	}
+}
+
+// findInlineSecrets reads a Secret that is JSON on one line, as kubectl keeps it in an annotation.
+func (d *document) findInlineSecrets() {
+	for _, line := range d.linesWith(`"kind":"secret"`, `"kind": "secret",`) {
+		for _, groups := range inlineData.FindAllStringSubmatchIndex(d.at(line), -1) {
+			d.readFlowData(Span{Start: line.Start + groups[2], End: line.Start + groups[3]})
+		}
+	}
+}
+
+func (d *document) readFlowData(data Span) {
+	for _, groups := range flowValue.FindAllStringSubmatchIndex(d.at(data), -1) {
+		d.recordData(Span{Start: data.Start + groups[2], End: data.Start + groups[3]})
+	}
+}
+
 // readGroup binds the children of a key such as "secrets", and gives the next line to read.
 func (d *document) readGroup(index int, group entry) int {
 	i, end := index+1, d.blockEnd(index, group.indent)
@@ -158,9 +203,7 @@ func (d *document) readGroup(index int, group entry) int {
 
 // readSecretData records every value of a Secret's data, and gives the next line to read.
 func (d *document) readSecretData(index int, data entry) int {
-	for _, groups := range flowValue.FindAllStringSubmatchIndex(d.at(data.value), -1) {
-		d.recordData(Span{Start: data.value.Start + groups[2], End: data.value.Start + groups[3]})
-	}
+	d.readFlowData(data.value)
 	next, keyIndent := index+1, -1
 	for ; next < len(d.lines); next++ {
 		line := d.trimmed(d.lines[next])

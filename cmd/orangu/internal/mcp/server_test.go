@@ -95,6 +95,19 @@ func (a *agent) want(tool string, given arguments, parts ...string) string {
 	return text
 }
 
+func TestNoToolGivesAwayAnUntrackedSecret(t *testing.T) {
+	const password = "Summer" + "2024x"
+	a := connect(t)
+	a.repo.Write(gittest.Files{".env": "DB_PASS=" + password + "\n"})
+	said := a.want("review", arguments{}, `"path":".env"`, "possible-secret")
+	for _, call := range a.model.Calls() {
+		said += call.Prompt
+	}
+	if strings.Contains(said, password) || !strings.Contains(said, "DB_PASS=") {
+		t.Errorf("the agent and the model got %s", said)
+	}
+}
+
 func TestEveryToolOnlyReadsAndHasAStructuredResult(t *testing.T) {
 	listed, err := connect(t).session.ListTools(t.Context(), nil)
 	must(t, err)
