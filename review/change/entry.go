@@ -166,3 +166,9 @@ func (s Skip) Title() string {
 type Source interface {
 	Load(entry Entry) (before, after Content, err error)
 }
+
+// Commit is what one commit changed.
+type Commit struct {
+	ID      string
+	Entries []Entry
+}

@@ -26,6 +26,8 @@ type Change struct {
 	Paths func(ctx context.Context) ([]string, error)
 	// Files, when set, gives the project's files after the change, by their paths. Source can load them.
 	Files func(ctx context.Context) (map[string]change.Side, error)
+	// Commits, when set, gives the commits of a branch, the oldest first. Source can load their entries.
+	Commits func(ctx context.Context) ([]change.Commit, error)
 	// BaseFolder and HeadFolder, when set, give a folder that holds the whole project before and after the change.
 	// Each is made on first use and removed after the review. All checkers share it, so none may write there.
 	BaseFolder, HeadFolder func(ctx context.Context) (string, error)

@@ -24,6 +24,7 @@ func (p *Project) checkers(ctx context.Context, standing policy.Policy, proposal
 	}
 	builtIn := []check.Checker{
 		secrets.Checker,
+		secrets.History,
 		text.Checker,
 		lockfile.Checker,
 		syntax.Checker,

@@ -117,9 +117,17 @@ func (p *Plan) InstructionsFor(path string) []string {
 func (p *Plan) Change() check.Change {
 	return check.Change{
 		Scope: p.scope, Items: p.Items(), Source: p.snapshot, Diffs: change.NewDiffs(p.snapshot),
-		Index: p.index, Code: p.code, Paths: p.paths,
+		Index: p.index, Code: p.code, Paths: p.paths, Commits: p.commits,
 		Files: p.snapshot.Head, BaseFolder: p.folders.Base.Path, HeadFolder: p.folders.Head.Path,
 	}
+}
+
+// commits gives none unless the change is a branch. Those before a staged change are not part of it.
+func (p *Plan) commits(ctx context.Context) ([]change.Commit, error) {
+	if p.scope.Mode != review.ModeBranch {
+		return nil, nil
+	}
+	return p.project.repo.BranchCommits(ctx, p.scope.Base, p.scope.Head)
 }
 
 // Unreviewed is the report of a plan that was never started. With no files, that is a pass.
