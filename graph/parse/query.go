@@ -38,8 +38,10 @@ static uint64_t cost_of_node(const QueryCursor *cursor) {
 }
 
 enum { most_captures = 32, beats_per_call = 64 };
+// most_cost is what one node may cost: as much as 2,000 matches of one pattern from one start.
+enum { most_cost = 2000 * 2000 / 2 };
 typedef struct { uint32_t index, start, end, symbol; } found_capture;
-typedef struct { bool more; uint64_t cost; uint32_t pattern, count; found_capture captures[most_captures]; } found_match;
+typedef struct { bool more, crowded; uint64_t cost; uint32_t pattern, count; found_capture captures[most_captures]; } found_match;
 
 // A sitter.Query begins with the address of its TSQuery, and a sitter.Node with its TSNode.
 static uint32_t pattern_start(uintptr_t query, uint32_t pattern) {
@@ -56,7 +58,10 @@ static found_match next_match(void *cursor) {
 	QueryMatch match = {0};
 	for (int beat = 0; beat < beats_per_call && match.count == 0; beat++) {
 		if (!ts_query_cursor_next_match(cursor, &match)) return found;
-		found.cost += cost_of_node(cursor);
+		uint64_t cost = cost_of_node(cursor);
+		found.cost += cost;
+		found.crowded = cost > most_cost;
+		if (found.crowded) return found;
 	}
 	found.more = true;
 	found.pattern = match.pattern;
@@ -86,8 +91,9 @@ import (
 // cannot interrupt a search between two matches, so this keeps them close together.
 const heartbeat = "\n(_)"
 
-// maxOpenMatches limits the matches that are begun and not yet decided. Each node costs their number squared.
-const maxOpenMatches = 2000
+// maxOpenMatches limits the matches that are begun and not yet decided. Each level of nesting holds
+// a few open, as each term of a long sum does. Tree-sitter numbers them in 16 bits.
+const maxOpenMatches = 60_000
 
 // ErrTooManyMatches reports a search that would have had to drop matches.
 var ErrTooManyMatches = errors.New("too many matches are open at once")
@@ -225,7 +231,7 @@ func (d *Document) Search(ctx context.Context, query *Query, start, end int, vis
 	var captures []Capture
 	for ctx.Err() == nil {
 		found := C.next_match(cursor)
-		if C.ts_query_cursor_did_exceed_match_limit(cursor) {
+		if found.crowded || C.ts_query_cursor_did_exceed_match_limit(cursor) {
 			return ErrTooManyMatches
 		}
 		if visitor.Spend != nil {

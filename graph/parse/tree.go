@@ -75,6 +75,9 @@ import (
 // parseLimit is the processor time that one text may take. An ordinary file takes milliseconds.
 const parseLimit = 20 * time.Second
 
+// parseTurn is how long the parser runs, by the clock, before its processor time is looked at.
+const parseTurn = 5 * time.Second
+
 // Node is a named node's position in its tree's pre-order. The root is 0.
 type Node int32
 
@@ -114,7 +117,7 @@ func (d *Document) Close() { d.parsed.Close() }
 // Open is like Syntax, for a text that is to be searched. The caller must close the document.
 func (l *Language) Open(source string) (*Document, Omission) {
 	grammar := l.loaded()
-	parsed, err := grammar.parse(source, parseLimit)
+	parsed, err := grammar.parse(source, parseLimit, parseTurn)
 	if err != nil {
 		return nil, TooSlow
 	}
@@ -142,14 +145,14 @@ func (l *Language) Open(source string) (*Document, Omission) {
 
 // parse runs the parser for at most some processor time. The parser itself goes by the clock, which on a
 // busy machine runs out on sound files too, so it is resumed for as long as it has not had its share.
-func (g *grammar) parse(source string, limit time.Duration) (*sitter.Tree, error) {
+func (g *grammar) parse(source string, limit, turn time.Duration) (*sitter.Tree, error) {
 	// A parser is not reused, as a cancelled or timed-out one can fail later parses.
 	parser := sitter.NewParser()
 	defer parser.Close()
 	parser.SetLanguage(g.language)
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	parser.SetOperationLimit(int(limit.Microseconds()))
+	parser.SetOperationLimit(int(turn.Microseconds()))
 	started := C.thread_nanoseconds()
 	for {
 		parsed, err := parser.ParseCtx(context.Background(), nil, []byte(source))
@@ -157,7 +160,6 @@ func (g *grammar) parse(source string, limit time.Duration) (*sitter.Tree, error
 		if !errors.Is(err, sitter.ErrOperationLimit) || used >= limit {
 			return parsed, err
 		}
-		parser.SetOperationLimit(int(max(limit-used, time.Millisecond).Microseconds()))
 	}
 }
 

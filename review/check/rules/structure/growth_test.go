@@ -53,6 +53,10 @@ var shapes = []shape{
 	{"c-pointers", ".c", []string{"void f(void) {\n", "char *p§ = malloc(4);\nfree(p§);\nif (a) return;\n", "}\n"}},
 	{"cpp-moves", ".cpp", []string{"void f() {\n", "take(std::move(a§));\ndelete p§;\n", "}\n"}},
 	{"rust-locks", ".rs", []string{"fn f() {\n", "let guard§ = mutex§.lock().unwrap();\n", "}\n"}},
+	{"ruby-settings", ".rb", []string{"def f\n", "config.a§ = false\nsave(a§) if a§ == b || c\n", "end\n"}},
+	{"php-table", ".php", []string{"<?php return [\n", "'key§' => f($a§ === $b),\n", "];\n"}},
+	{"csharp-calls", ".cs", []string{"class A { void F() {\n", "a§.Trim();\nb§.On = false;\n", "} }\n"}},
+	{"kotlin-calls", ".kt", []string{"fun f() {\n", "a§.update(b§)\nc§.secure = true\n", "}\n"}},
 	{"shell-commands", ".sh", []string{"", "DIR§=build\ncd $DIR§\nrm -rf $DIR§\n"}},
 }
 
@@ -97,6 +101,15 @@ func wantLinearWork(t *testing.T, rules *set, s shape) {
 func TestWorkGrowsInProportionToAFilesSize(t *testing.T) {
 	for _, s := range shapes {
 		t.Run(s.name, func(t *testing.T) { wantLinearWork(t, builtInRules(t), s) })
+	}
+}
+
+func TestALongSumIsSearchedInFull(t *testing.T) {
+	for extension, start := range map[string]string{".go": "const text = ", ".ts": "const text = ", ".py": "text = "} {
+		text := start + strings.Repeat(`"a line" + `, 1000) + "end\n"
+		if _, err := workOn(t, builtInRules(t), extension, text, (*source).whole); err != nil {
+			t.Errorf("%s: %v", extension, err)
+		}
 	}
 }
 
