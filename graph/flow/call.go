@@ -150,10 +150,11 @@ func (a *analysis) assumeRules(rules value) {
 // asSourceCall gives a client's data for a call such as request.getParameter("q").
 func (a *analysis) asSourceCall(c call, result value) value {
 	source := a.asSource(c.node, value{route: c.route})
-	if len(source.taints) == 0 {
-		return result
-	}
 	switch name := c.argument(0); {
+	case len(source.taints) == 0 && name.isLiteral() && a.facts.Sources.match(c.route.then(name.text)):
+		return a.asSource(c.node, value{route: c.route.then(name.text)}) // a source only for that argument
+	case len(source.taints) == 0:
+		return result
 	case len(c.arguments) == 0:
 		return source
 	case name.isLiteral():
@@ -165,6 +166,8 @@ func (a *analysis) asSourceCall(c call, result value) value {
 
 // removesMarks matches what a hand-made escape looks for, as in replace("'", "”") or replace(/[^\w]/g, "").
 var removesMarks = regexp.MustCompile(`['"<]|\[\^|\\[WD]`)
+
+var pathMark = Expression{regexp.MustCompile(`['"](\\*\.|/)['"]`)}
 
 // resultOf gives what a call of a library returns, by the facts.
 func (a *analysis) resultOf(c call) value {
@@ -196,6 +199,8 @@ func (a *analysis) resultOf(c call) value {
 		return either(a.element(c.node, c.receiver, c.argument(0)), c.argument(1))
 	case f.Maps.match(r) && c.hasLambdas:
 		return container([]entry{{value: c.lambdas}})
+	case f.Cuts.match(r) && slices.ContainsFunc(c.node.Items, pathMark.matchCode):
+		return passed(c).mapped(func(t *taint) { t.safe |= PathTraversal.set() })
 	case f.Passes.match(r), f.Replaces.match(r):
 		return passed(c)
 	default:

@@ -79,6 +79,8 @@ type Facts struct {
 	Decodes  Patterns `yaml:"decodes"`
 	Replaces Patterns `yaml:"replaces"`
 	Getters  Patterns `yaml:"getters"`
+	// Cuts take a part of a text. What is cut at a dot or a slash is taken for a file's name or its extension.
+	Cuts Patterns `yaml:"cuts"`
 	// Formats fill a template, and those that are also Writes add the result to their first argument.
 	Formats Patterns `yaml:"formats"`
 	Writes  Patterns `yaml:"writes"`

@@ -29,6 +29,7 @@ exits: ^exit ^abort ^die ^panic ^raise ^fail
 passes: >-
   trim Trim strip lstrip rstrip trimStart trimEnd lower upper toLowerCase toUpperCase ToLower ToUpper toString ToString
   concat split Split substring Substring substr slice encode normalize filter sort reverse
+cuts: split rsplit Split substring Substring substr slice explode rpartition substringAfterLast
 replaces: replace Replace replaceAll ReplaceAll
 getters: get*
 formats: format Format

@@ -2,7 +2,7 @@
 
 sources: >-
   {req,request,ctx}.{query,params,cookies,headers} {req,request}.{get,header,param,text,formData} c.req.{query,param}
-  req.file.originalname searchParams.{get,getAll} useSearchParams useRouter.query location.{hash,search}
+  req.file.originalname req.files.*.{name,data,originalname} searchParams.{get,getAll} useSearchParams useRouter.query location.{hash,search}
   searchParams.* context.{query,params} formData.get
 bodies: "{req,request}.{body,json}"
 trusted: searchParams.{set,append,delete,toString,has}

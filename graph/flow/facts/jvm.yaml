@@ -3,6 +3,10 @@
 sources: >-
   {HttpServletRequest,ServletRequest,WebRequest,request,req}.{getParameter,getParameterValues,getParameterMap}
   {HttpServletRequest,ServletRequest,WebRequest,request,req}.{getHeader,getQueryString,getInputStream,getReader,getCookies}
+handlers: GetMapping PostMapping PutMapping PatchMapping DeleteMapping RequestMapping
+injected: >-
+  *request *response HttpSession Model ModelMap Principal Authentication AuthenticationPrincipal BindingResult Errors
+  Locale RedirectAttributes UriComponentsBuilder Pageable Value SessionAttribute RequestAttribute *user ServerWebExchange
 bound_parameters: >-
   RequestParam PathVariable RequestBody RequestHeader CookieValue RequestPart QueryParam PathParam FormParam HeaderParam
 constraint: "@(\\w+:)?Pattern"

@@ -1,6 +1,6 @@
 # PHP, Laravel and Symfony.
 
-sources: ^$_GET ^$_COOKIE ^$_FILES.*.name ^request Request.* ^request.* getClientOriginalName
+sources: ^$_GET ^$_COOKIE ^$_FILES.*.name ^request Request.* ^request.* getClientOriginalName file_get_contents.php://input
 bodies: ^$_POST ^$_REQUEST {Request,request}.{all,except}
 trusted: >-
   {Request,request}.{user,ip,session,method,route,url,fullUrl,path,root,attributes,integer,boolean,float,date,enum,file}
