@@ -3,6 +3,7 @@ package flow
 // This file reads and writes the parts of values: fields, elements and the patterns that take a value apart.
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/graph/flow/ir"
@@ -45,14 +46,17 @@ func unkeyed(of value) value {
 	return rest
 }
 
+// enumValues are the ways to get at the value of an enum, or of a type that wraps one value.
+var enumValues = []string{"value", "name()", "0"}
+
 // partOf gives some part of a value of which the parts are not known. The name is "" for any part.
 func partOf(n *ir.Node, of value, name string) value {
 	part := of.plain().mapped(func(t *taint) {
 		t.before = ""
 		switch {
-		case t.form == body:
+		case t.form == body && (n.Op != ir.Index || len(n.Items) > 0): // a loop over a body still meets all its fields
 			t.form = text
-		case t.form == object && name != "value" && name != "name()":
+		case t.form == object && !slices.Contains(enumValues, name):
 			t.form = field
 		}
 		if t.isDerived || len(t.key) > maxKey {

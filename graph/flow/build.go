@@ -34,6 +34,9 @@ func (a *analysis) appended(c call) value {
 		}
 	}
 	a.update(holder, result.passing(c.node))
+	if a.facts.Counts.match(c.route) {
+		return constant(nil)
+	}
 	return result
 }
 

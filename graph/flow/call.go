@@ -3,6 +3,7 @@ package flow
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/orangu/orangu/graph/flow/ir"
 )
@@ -155,7 +156,7 @@ func (a *analysis) asSourceCall(c call, result value) value {
 		return a.asSource(c.node, value{route: c.route.then(name.text)}) // a source only for that argument
 	case len(source.taints) == 0:
 		return result
-	case len(c.arguments) == 0:
+	case len(c.arguments) == 0, source.taints[0].form == body:
 		return source
 	case name.isLiteral():
 		return a.member(c.node, source, name.text)
@@ -182,7 +183,11 @@ func (a *analysis) resultOf(c call) value {
 		return constant(nil)
 	case f.Tests.match(r):
 		return a.tested(c)
-	case f.Cleans.match(r), f.Replaces.match(r) && slices.ContainsFunc(c.operands(), isMarkToRemove):
+	case f.Wraps.match(r):
+		return c.argument(0)
+	case f.BreaksLines.match(r), f.Replaces.match(r) && slices.ContainsFunc(c.operands(), isLineBreak):
+		return passed(c).mapped(func(t *taint) { t.isPlainText = true })
+	case f.Cleans.match(r), f.Replaces.match(r) && isMarkToRemove(c.argument(0)):
 		return constant(nil)
 	case f.Fills.match(r):
 		a.fill(c)
@@ -207,6 +212,8 @@ func (a *analysis) resultOf(c call) value {
 		return a.resultOfUnknown(c)
 	}
 }
+
+func isLineBreak(v value) bool { return v.isLiteral() && strings.HasPrefix(v.text, "<br") }
 
 func isMarkToRemove(v value) bool {
 	return len(v.taints) == 0 && len(v.text) < 40 && removesMarks.MatchString(v.text)

@@ -43,6 +43,8 @@ type Facts struct {
 	// BoundParameters are the annotations, and BoundTypes the types, of any parameter that comes from the request.
 	BoundParameters Patterns `yaml:"bound_parameters"`
 	BoundTypes      Patterns `yaml:"bound_types"`
+	// BodyTypes are those of such a parameter that takes whatever fields are sent.
+	BodyTypes Patterns `yaml:"body_types"`
 	// Constraint matches the declaration of a parameter or a field that can only take harmless values.
 	Constraint Expression `yaml:"constraint"`
 	// Fills are the calls that decode into their last argument.
@@ -67,7 +69,9 @@ type Facts struct {
 	Exits     Patterns `yaml:"exits"`
 	// Validators are the names of middleware, decorators and callbacks that check a request before its handler runs.
 	// Callbacks are the calls in a class that set such a thing up. FieldValidators annotate a class's own.
-	Validators      Expression `yaml:"validators"`
+	Validators Expression `yaml:"validators"`
+	// OtherValidators are excepted, since they check who is asking or only document the handler.
+	OtherValidators Expression `yaml:"other_validators"`
 	Callbacks       Patterns   `yaml:"callbacks"`
 	FieldValidators Patterns   `yaml:"field_validators"`
 	// RuleSets validate the request by a map from its fields to their rules. Constraint matches a rule that suffices.
@@ -79,6 +83,8 @@ type Facts struct {
 	Decodes  Patterns `yaml:"decodes"`
 	Replaces Patterns `yaml:"replaces"`
 	Getters  Patterns `yaml:"getters"`
+	// BreaksLines turn line ends into <br>, as one does with plain text.
+	BreaksLines Patterns `yaml:"breaks_lines"`
 	// Cuts take a part of a text. What is cut at a dot or a slash is taken for a file's name or its extension.
 	Cuts Patterns `yaml:"cuts"`
 	// Formats fill a template, and those that are also Writes add the result to their first argument.
@@ -89,6 +95,9 @@ type Facts struct {
 	Collects Patterns `yaml:"collects"`
 	Joins    Patterns `yaml:"joins"`
 	Reads    Patterns `yaml:"reads"`
+	// Counts are those of Appends that return the new length, and Wraps return a function that does what their argument does.
+	Counts Patterns `yaml:"counts"`
+	Wraps  Patterns `yaml:"wraps"`
 	// Iterates pass each element of their receiver to a lambda, and Maps give a container of what it returns.
 	Iterates Patterns `yaml:"iterates"`
 	Maps     Patterns `yaml:"maps"`

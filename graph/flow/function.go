@@ -148,7 +148,12 @@ func (a *analysis) parameterValue(function, declared *ir.Node, p *parameter, isH
 		return constant(v.route)
 	case isBound || isHandler && !isInjected:
 		mayBeValid := a.scope.isBehindValidator || v.class == nil && slices.ContainsFunc(declared.Annotations, a.namesValidator)
-		return v.mapped(func(t *taint) { t.origin, t.parameter, t.mayBeValid = Request, nil, mayBeValid })
+		return v.mapped(func(t *taint) {
+			t.origin, t.parameter, t.mayBeValid = Request, nil, mayBeValid
+			if t.form == text && mentions(declared.Type, &a.facts.BodyTypes) {
+				t.form = body
+			}
+		})
 	default:
 		return v
 	}
@@ -178,7 +183,9 @@ func (a *analysis) isValidated(function, declared *ir.Node) bool {
 }
 
 // namesValidator reports whether a middleware, a decorator or a callback is named as one that checks the request.
-func (a *analysis) namesValidator(n *ir.Node) bool { return a.facts.Validators.matchCode(n) }
+func (a *analysis) namesValidator(n *ir.Node) bool {
+	return a.facts.Validators.matchCode(n) && !a.facts.OtherValidators.matchCode(n) && !a.facts.Handlers.match(spelledRoute(n))
+}
 
 // runLambda runs one that is passed to a call, and gives what it returns. If the call is a method of some data,
 // the first parameter gets that data or an element of it.

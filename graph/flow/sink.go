@@ -168,7 +168,7 @@ func (s *Sink) grade(t taint, whole string) grade {
 	switch {
 	case s.Weakness == SQLInjection && s.Blocks == unset:
 		return gradeInSQL(t)
-	case s.admits(cmp.Or(s.Blocks, fromRequest), t):
+	case s.Weakness == MarkupInjection && t.isPlainText && (t.origin > Variable || isStored(t)), s.admits(cmp.Or(s.Blocks, fromRequest), t):
 		return certain
 	case s.admits(s.Advises, t):
 		return doubtful
@@ -230,7 +230,7 @@ func (s *Sink) isHarmedBy(t taint) bool {
 
 // These match the text just before some data in a statement. In the first it is a string, and in the second any value.
 var (
-	sqlString = regexp.MustCompile(`(?i)([=<>(,]|\b(i?like|between|and|then|interval))\s*[EN]?'%{0,2}$|(=|\blike)\s*"%{0,2}$`)
+	sqlString = regexp.MustCompile(`(?i)([=<(,]|[^->]>|\b(i?like|between|and|then|interval))\s*[EN]?'%{0,2}$|(=|\blike)\s*"%{0,2}$`)
 	sqlValue  = regexp.MustCompile(`(?i)(\b(where|and|or|set|having)\s+\(?[\pL\w."\x60]+\s*(=|<>|!=|<=?|>=?|\si?like|\sin\s*\()|\bvalues\s*\(([^)]*,)?)\s*$`)
 )
 

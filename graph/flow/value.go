@@ -59,6 +59,8 @@ type taint struct {
 	// safe are the weaknesses for which it has been escaped or checked.
 	safe weaknessSet
 	form form
+	// isPlainText is set once its line ends have been turned into markup, which shows that the rest is not markup.
+	isPlainText bool
 	// mayBeValid is set where a validator that cannot be followed has seen it.
 	mayBeValid bool
 	// parameter is set for the origin of that name.

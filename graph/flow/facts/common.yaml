@@ -21,14 +21,15 @@ tests: >-
 searches: includes contains Contains startswith startsWith StartsWith endswith endsWith EndsWith
 trivial: >-
   *empty* *blank* *whitespace* *exist* isinstance isset isArray is_array is_string is_null isNull nonNull isPresent
-  isfile is_file isdir is_dir isFile isDirectory hasText hasLength hasattr hasOwnProperty
+  isfile is_file isdir is_dir isFile isRegularFile isReadable is_readable isDirectory hasText hasLength hasattr hasOwnProperty
 validates: "*validate* assert* ensure* verify* check* require* guard* *_check reject_* abort_if abort_unless"
 validators: (?i)valid|schema|celebrate|saniti[sz]|\.(isIn|isInt|isUUID|isAlpha\w*|matches)\(
+other_validators: (?i)forgery|csrf|token|jwt|auth|session|api_?key|swagger|openapi|extend_schema
 exits: ^exit ^abort ^die ^panic ^raise ^fail
 
 passes: >-
   trim Trim strip lstrip rstrip trimStart trimEnd lower upper toLowerCase toUpperCase ToLower ToUpper toString ToString
-  concat split Split substring Substring substr slice encode normalize filter sort reverse
+  concat split Split substring Substring substr slice normalize filter sort reverse
 cuts: split rsplit Split substring Substring substr slice explode rpartition substringAfterLast
 replaces: replace Replace replaceAll ReplaceAll
 getters: get*

@@ -1,10 +1,10 @@
 # JavaScript and TypeScript: Node, the browser, Express, Koa, Fastify, NestJS, Next.js and React.
 
 sources: >-
-  {req,request,ctx}.{query,params,cookies,headers} {req,request}.{get,header,param,text,formData} c.req.{query,param}
+  {req,request,ctx}.{query,params,cookies,headers} {req,request}.{get,header,param,text} c.req.{query,param}
   req.file.originalname req.files.*.{name,data,originalname} searchParams.{get,getAll} useSearchParams useRouter.query location.{hash,search}
   searchParams.* context.{query,params} formData.get
-bodies: "{req,request}.{body,json}"
+bodies: "{req,request}.{body,json,formData} ^formData"
 trusted: searchParams.{set,append,delete,toString,has}
 handler_names: GET POST PUT PATCH DELETE
 injected: req request Request NextRequest res
@@ -24,7 +24,10 @@ exits: notFound navigation.redirect ctx.throw
 passes: ^String Buffer.from URL resolve marked marked.parse Array.from Object.{keys,values,entries} raw
 decodes: JSON.parse decodeURIComponent decodeURI unescape atob URLSearchParams Object.fromEntries
 appends: unshift
+counts: push unshift
+wraps: promisify
 reads: at
+clean_fields: origin locals
 
 sinks:
   - weakness: sql-injection
@@ -38,7 +41,7 @@ sinks:
   - {weakness: sql-injection, calls: "where andWhere orWhere having", text: BUILT}
 
   - weakness: command-injection
-    calls: child_process.{exec,execSync} ^exec ^execSync ^execAsync promisify shelljs.exec execaCommand
+    calls: child_process.{exec,execSync} ^exec ^execSync ^execAsync shelljs.exec execaCommand
     blocks: built
   - {weakness: command-injection, calls: "spawn spawnSync execFile execFileSync", if: shell, blocks: built}
   - {weakness: command-injection, calls: "spawn spawnSync execFile execFileSync", takes: program, blocks: built}
@@ -77,8 +80,7 @@ sinks:
 
   - {weakness: unsafe-deserialisation, calls: node-serialize.unserialize}
   - weakness: mass-assignment
-    calls: "*user*.{create,update,updateOne,findByIdAndUpdate,findOneAndUpdate,set} *account*.{create,update} ^User"
-    except: "*service*.*"
+    calls: "{User,user,*usermodel,Account,account}.{create,update,updateOne,findByIdAndUpdate,findOneAndUpdate,set} ^User"
     arguments: [0, 1]
     keys: [data, $set]
   - {weakness: mass-assignment, calls: Object.assign, arguments: [1], unless: 'assign\(\s*\{'}

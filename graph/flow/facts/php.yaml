@@ -20,9 +20,10 @@ tests: in_array array_key_exists ctype_* str_starts_with str_ends_with str_conta
 searches: str_starts_with str_ends_with str_contains
 
 passes: >-
-  strtolower strtoupper ucfirst ltrim rtrim explode nl2br realpath parse_url stripslashes strval array_values array_keys
+  strtolower strtoupper ucfirst ltrim rtrim explode realpath parse_url stripslashes strval array_values array_keys
   array_filter storage_path public_path base_path resource_path
 decodes: json_decode urldecode rawurldecode base64_decode
+breaks_lines: nl2br
 replaces: str_replace preg_replace
 getters: input query validated
 formats: sprintf vsprintf

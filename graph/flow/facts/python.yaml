@@ -8,12 +8,13 @@ handlers: "*.{route,get,post,put,patch,delete,api_route,websocket}"
 injected: >-
   Depends Security Request Response WebSocket BackgroundTasks *session* *dep current* *user db request patch mock*
 bound_parameters: Query Body Form Header Cookie
+body_types: dict Dict
 constraint: \b(pattern|regex|enum)\s*=
 
 wrapper_types: Query Path Body Form Header Cookie File
 clean_types: UUID4 PositiveInt conint timedelta
 cleans: >-
-  ^int ^float ^bool ^range ^enumerate Decimal date datetime fromisoformat strptime literal_eval reverse url_for
+  ^int ^float ^bool ^range ^enumerate Decimal date datetime fromisoformat strptime literal_eval urlencode reverse url_for
   Identifier Literal render render_to_string render_template jsonify format_html
 escapes:
   - {for: [markup-injection], calls: "html.escape markupsafe.escape flask.escape conditional_escape bleach.clean"}
@@ -29,9 +30,9 @@ exits: abort sys.exit
 passes: >-
   ^str ^bytes ^sorted ^list ^tuple ^set title capitalize decode dedent urlparse urlsplit urljoin abspath realpath
   normpath expanduser resolve text BytesIO StringIO Request
-decodes: json.loads unquote unquote_plus unescape b64decode urlsafe_b64decode fromhex decompress ^dict dict to_dict copy
+decodes: json.loads unquote unquote_plus unescape b64decode urlsafe_b64decode fromhex decompress ^dict dict to_dict copy items
 replaces: re.sub
-getters: items keys values pop read
+getters: encode items keys values pop read
 formats: "%"
 joins: / Path PurePath joinpath
 reads: pop getlist
@@ -97,9 +98,10 @@ sinks:
   - weakness: unsafe-deserialisation
     calls: yaml.{load,load_all,unsafe_load,unsafe_load_all}
     except: ruamel.yaml.* YAML.*
-    unless: Safe|BaseLoader|FullLoader|Loader=[a-z_]|, *[a-z_]+\)
+    unless: Safe|BaseLoader|FullLoader|[=,] *[a-z_]+\)
     blocks: variable
   - {weakness: mass-assignment, calls: "objects.{create,create_user} filter.update __dict__.update ^User ^Account", takes: all}
+  - {weakness: mass-assignment, calls: ^setattr, arguments: [1]}
 
 advice:
   command-injection: Pass a list of arguments to subprocess.run, without shell=True.

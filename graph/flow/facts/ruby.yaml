@@ -5,7 +5,7 @@ implicit_returns: true
 
 sources: ^params ^cookies request.{params,parameters,query_parameters,headers,body,raw_post,cookies}
 bodies: permit! to_unsafe_h to_unsafe_hash
-trusted: cookies.{signed,encrypted}
+trusted: cookies.{signed,encrypted} {slice,permit,extract!}.{permit!,to_unsafe_h,to_unsafe_hash}
 
 cleans: >-
   to_i to_f to_d to_date to_time Integer Float Date.parse parameterize presence_in url_from *_path *_url to_sql to_json
