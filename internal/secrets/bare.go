@@ -14,47 +14,70 @@ var (
 	lineOpening = regexp.MustCompile(`^[ \t]*(?:(?:#+|;|-|\$|export|set|setx|declare -x|readonly|local|ENV|ARG)[ \t]*)*(?://\S+:)?["']?$`)
 	// comment matches the start of a line of code up to a name that stands in a comment.
 	comment = regexp.MustCompile(`(^|\s)(#|//|/\*|--)\s|^\s*(#|//|\*\s)`)
+	// encodedForm matches base64, hexadecimal digits and UUIDs.
+	encodedForm = regexp.MustCompile(`^[\w+/-]+=*$`)
 	// yamlProperties are an anchor and a standard tag before a value.
 	yamlProperties = regexp.MustCompile(`^(?:(?:&[\w-]+|!!\w+)[ \t]+)+`)
 	// yamlReference is an alias, an anchor or a tag such as !Ref, a block's indicator, or a comment.
 	yamlReference = regexp.MustCompile(`^(?:[*&][\w-]+$|![A-Za-z_]+(?:\s|$)|[|>][+\d-]*$|#(?:\s|$))`)
 )
 
+// bareWord is a word without quotes that follows a secret's name.
+type bareWord struct {
+	binding
+	// between is the separator with its blanks, and sign the same without them. The sign of `--password x` is empty.
+	between, sign string
+	// opensLine is set if the name is the first thing on its line that counts.
+	opensLine bool
+	// value is the word, and rest what follows it on the line.
+	value, rest string
+}
+
 // readBare reads the value after a name's separator.
 func (d *document) readBare(b binding) (end int, fits bool) {
 	line := d.lines[b.line]
-	between := separator.FindString(b.tail)
-	start := b.name.End + len(between)
+	w := bareWord{binding: b, between: separator.FindString(b.tail)}
+	start := b.name.End + len(w.between)
 	// A test runner writes "PASS: TestName".
-	if between == "" || start >= line.End || d.at(b.name) == "PASS" && between[0] == ':' {
+	if w.between == "" || start >= line.End || d.at(b.name) == "PASS" && w.between[0] == ':' {
 		return 0, false
 	}
-	if strings.HasSuffix(b.head, "${") && between[0] == ':' {
+	if strings.HasSuffix(b.head, "${") && w.between[0] == ':' {
 		value := d.upTo(b.name.End, line.End, "}")
 		d.bind(b.role, Span{Start: b.name.Start - len("${"), End: min(value.End+1, line.End)})
 		return value.End, true
 	}
-	sign := strings.Trim(between, "\"' \t")
-	opensLine := b.name.Start-line.Start < reach && lineOpening.MatchString(b.head) && (b.quote == 0 || isQuote(between[0]))
+	w.sign = strings.Trim(w.between, "\"' \t")
+	w.opensLine = b.name.Start-line.Start < reach && lineOpening.MatchString(b.head) && (b.quote == 0 || isQuote(w.between[0]))
 	// In a script a command may follow NAME=value.
-	takesLine := sign != "" && (between != "=" || d.syntax == settings)
-	if opensLine && takesLine && d.hasBareValues() {
+	takesLine := w.sign != "" && (w.between != "=" || d.syntax == settings)
+	if w.opensLine && takesLine && d.hasBareValues() {
 		d.bindRest(b.role, Span{Start: start, End: line.End})
 		return b.name.End, true
 	}
 
 	word := d.wordAt(b, start)
-	value := d.at(word)
-	switch {
-	case value == "" || value[0] == '=' || value[0] == '-' && sign == "":
-	case d.syntax == code && strings.ContainsAny(value, "(){},"):
-		// A regular expression's quote can make minified code pass for a string.
-	case d.isSurelyValue(b, between, opensLine, word):
-		d.bind(b.role, word)
-	case d.mayBeValue(b, sign) && !looksLikeCode(value) && !strings.Contains(strings.TrimRight(value, "="), "="):
-		d.bind(doubted(b.role), word)
+	w.value, w.rest = d.at(word), d.text[word.End:line.End]
+	if role := d.roleOfWord(w); role != noRole {
+		d.bind(role, word)
 	}
 	return word.End, true
+}
+
+// roleOfWord says how far a word can be trusted to be a value, and not code or prose.
+func (d *document) roleOfWord(w bareWord) role {
+	switch {
+	case w.value == "" || strings.ContainsAny(w.value[:1], "=})") || w.value[0] == '-' && w.sign == "":
+		return noRole
+	case d.syntax == code && strings.ContainsAny(w.value, "(){},"):
+		// A regular expression's quote can make minified code pass for a string.
+		return noRole
+	case d.isLoneSetting(w) || d.isInlineSetting(w) || d.isFlowEntry(w) || d.isDirective(w):
+		return w.role
+	case d.mayBeValue(w):
+		return doubted(w.role)
+	}
+	return noRole
 }
 
 // bindRest binds the rest of a line of settings, but for a comment.
@@ -89,7 +112,7 @@ func (d *document) wordAt(b binding, start int) Span {
 		start += len(prefix.FindString(d.text[start:min(start+reach, limit)]))
 	}
 	stops := " \t;\"'`\\"
-	if strings.HasSuffix(b.head, "?") || strings.HasSuffix(b.head, "&") || strings.HasSuffix(b.head, "&amp;") {
+	if b.isInQuery() {
 		stops += "&<"
 	}
 	word := d.upTo(start, limit, stops)
@@ -102,40 +125,61 @@ func (d *document) wordAt(b binding, start int) Span {
 	return word
 }
 
-// isSurelyValue reports whether a word is in a shape that code does not have.
-func (d *document) isSurelyValue(b binding, between string, opensLine bool, word Span) bool {
-	name, value, rest := d.at(b.name), d.at(word), d.text[word.End:d.lines[b.line].End]
-	isText := d.syntax != code || b.quote != 0
-	isVariable := name == strings.ToUpper(name)
-	// Alone on its line, a plain word in a command's output is more often a setting than a variable of a program.
-	// In code, a string of several lines may hold settings, which only a random value gives away.
-	isAlone := opensLine && rest == "" && !looksLikeCode(value)
-	isLabel := isUpper(name[0]) && !isVariable
-	if isAlone && strings.ContainsAny(between, ":=") && between != ":" && !strings.Contains(between, ":=") &&
-		(d.syntax == unknown && !isLabel || looksRandom(value) && !identifierForm.MatchString(value)) {
-		return true
+// isLoneSetting judges a name and a value that are all of their line, in a text that is not known to be settings.
+func (d *document) isLoneSetting(w bareWord) bool {
+	if !w.opensLine || w.rest != "" || looksLikeCode(w.value) {
+		return false
 	}
-	switch strings.TrimSpace(between) {
-	case "=":
-		isListed := strings.HasSuffix(strings.TrimRight(b.head, " "), ";") || strings.HasSuffix(b.head, "?") || strings.HasSuffix(b.head, "&")
-		isArgument := d.syntax != script && (strings.HasPrefix(rest, ",") || strings.HasPrefix(rest, ")") || looksLikeExpression(value))
-		isSetting := isVariable || isListed || name[0] == '-' || d.hasBareValues() || strings.HasPrefix(rest, ";") && b.quote != 0
-		return between == "=" && isText && isSetting && !isArgument
-	case ":":
-		isInFlow := strings.HasSuffix(strings.TrimRight(b.head, " "), "{") || strings.HasSuffix(b.head, ", ")
-		return d.syntax == script && isInFlow && b.quote == 0 && !looksLikeExpression(value)
-	case "":
-		isDirective := opensLine && rest == "" && !strings.ContainsAny(b.head, "#;") && d.syntax == settings
-		return isDirective || isText && strings.HasSuffix(b.head, "ENV ")
+	if d.syntax == unknown {
+		// In a command's output such a line is more often a setting than a program's. In prose it opens with a capital.
+		name := d.at(w.name)
+		isLabel := isUpper(name[0]) && name != strings.ToUpper(name)
+		return !isLabel && (strings.TrimSpace(w.between) == "=" || strings.HasPrefix(w.between, ": "))
 	}
-	return false
+	// In code, a string of several lines may hold settings, which only a value that is no identifier gives away.
+	isEncoded := encodedForm.MatchString(w.value) && looksRandom(w.value) && !identifierForm.MatchString(w.value)
+	return isEncoded && (w.between == "=" || w.between == ": ")
+}
+
+// isInlineSetting picks out name=value in a command, a connection string or a query, from a keyword argument.
+func (d *document) isInlineSetting(w bareWord) bool {
+	if w.between != "=" || d.syntax == code && w.quote == 0 {
+		return false
+	}
+	isArgument := strings.HasPrefix(w.rest, ",") || strings.HasPrefix(w.rest, ")") || looksLikeExpression(w.value)
+	if isArgument && d.syntax != script {
+		return false
+	}
+	name := d.at(w.name)
+	isListed := strings.HasSuffix(strings.TrimRight(w.head, " "), ";") || strings.HasPrefix(w.rest, ";") && w.quote != 0
+	return d.hasBareValues() || name == strings.ToUpper(name) || name[0] == '-' || isListed || w.isInQuery()
+}
+
+func (b binding) isInQuery() bool {
+	return strings.HasSuffix(b.head, "?") || strings.HasSuffix(b.head, "&") || strings.HasSuffix(b.head, "&amp;")
+}
+
+// isFlowEntry picks out YAML's {user: app, password: value}.
+func (d *document) isFlowEntry(w bareWord) bool {
+	isInBraces := strings.HasSuffix(strings.TrimRight(w.head, " "), "{") || strings.HasSuffix(w.head, ", ")
+	return d.syntax == script && w.sign == ":" && isInBraces && w.quote == 0 && !looksLikeExpression(w.value)
+}
+
+// isDirective picks out a value that only a blank divides from its name, as in redis.conf, .netrc and a Dockerfile.
+func (d *document) isDirective(w bareWord) bool {
+	isWholeLine := w.opensLine && w.rest == "" && !strings.ContainsAny(w.head, "#;")
+	return w.sign == "" && (d.syntax == settings && isWholeLine || d.syntax != code && strings.HasSuffix(w.head, "ENV "))
 }
 
 // mayBeValue reports whether a word may be a value, if it looks like one. In code that takes a string or a comment.
-func (d *document) mayBeValue(b binding, sign string) bool {
+func (d *document) mayBeValue(w bareWord) bool {
 	// In `"password": digest2` the name's own string has ended.
-	isInString := b.quote != 0 && b.tail[0] != b.quote
-	isText := d.syntax != code || isInString || comment.MatchString(b.head)
-	name := d.folded[b.name.Start:b.name.End]
-	return isText && (sign != "" || name[0] == '-' || b.role == passwordRole && name != "pass" || strings.Contains(name, "_"))
+	isInString := w.quote != 0 && w.tail[0] != w.quote
+	if d.syntax == code && !isInString && !comment.MatchString(w.head) {
+		return false
+	}
+	// With no sign, a common word such as "pass" or "secret" is part of a sentence.
+	name := d.folded[w.name.Start:w.name.End]
+	isBound := w.sign != "" || name[0] == '-' || w.role == passwordRole && name != "pass" || strings.Contains(name, "_")
+	return isBound && !looksLikeCode(w.value) && !strings.Contains(strings.TrimRight(w.value, "="), "=")
 }

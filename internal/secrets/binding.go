@@ -60,10 +60,13 @@ func (d *document) findBindingsIn(index int) {
 	}
 }
 
-// roleInContext believes a name that ends in "key" where its surroundings say what the key is for.
+// roleInContext corrects a name's role by its surroundings, which may say what a key is for.
 func (d *document) roleInContext(b binding) role {
 	name := d.at(b.name)
 	switch {
+	case isQuote(b.quote) && strings.HasSuffix(b.head, "/") && strings.HasPrefix(b.tail, string(b.quote)):
+		// The word ends a route or a package's name.
+		return hintRole
 	case fold(name) == "key" && isQuote(b.quote) && strings.Contains(d.folded[max(b.name.Start-reach/2, 0):b.name.Start], `"jwt`):
 		return keyRole
 	case d.syntax != code && strings.HasSuffix(name, "_KEY"):
@@ -131,6 +134,9 @@ func (d *document) isSecret(role role, span Span) bool {
 	value := d.at(span)
 	switch {
 	case role == hintRole && !looksRandom(value):
+		return false
+	case d.skipsWords && (strings.Contains(value, `"`) || strings.HasSuffix(value, `\`)):
+		// A model's reply is JSON, which a mask over the end of a string would break.
 		return false
 	case (role == tokenRole || d.skipsWords) && (!isDistinctive(value) || strings.Contains(value, " ")):
 		return false

@@ -26,7 +26,7 @@ var (
 		.go .py .pyi .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .astro .java .kt .kts .scala .groovy .gradle
 		.cs .fs .vb .rb .rake .php .rs .c .h .cc .cpp .cxx .hpp .m .mm .swift .dart .ex .exs .erl .lua .pl .pm .r .zig`)
 	otherCodeExtensions = strings.Fields(`
-		.json .jsonc .json5 .ipynb .toml .tf .tfvars .hcl .nix .sql .proto .graphql .prisma .ps1
+		.map .json .jsonc .json5 .ipynb .toml .tf .tfvars .hcl .nix .sql .proto .graphql .prisma .ps1
 		.html .htm .erb .cshtml .razor .jsp .css .scss .svg`)
 	scriptExtensions   = strings.Fields(".sh .bash .zsh .fish .ksh .bat .cmd .mk .yml .yaml .envrc .bashrc .zshrc .profile")
 	settingsExtensions = strings.Fields(`

@@ -16,7 +16,7 @@ const (
 	orElse     = `(?:\|\|=?|\?\?=?|\?:|\bor\b|\.(?:unwrap_or|unwrap_or_else|orElse|getOrElse)\((?:\|_?\|)?|\{|\|\s*default[ (])`
 	namedArg   = `(?:(?i:default|defaultValue|fallback)\s*[=:]\s*)?`
 	// wrapper covers conversions such as `[]byte(` and `Buffer.from(`, and prefixes such as `b` and `@`.
-	wrapper = `(?:\s|\\\r?\n)*(?:\(\s*|(?:new )?(?:\[\]byte|String(?:::from)?|Some|\w*Secret\w*|Buffer\.from|[\w.]*(?:[eE]ncode|GetBytes)|(?:aws|ptr|pulumi)\.\w+)\(\s*)?` +
+	wrapper = `(?:\s|\\\r?\n)*(?:\(\s*|(?:new )?(?:\[\]byte|String(?:::from)?|Some|\w*Secret\w*|Buffer\.from|[\w.()]*(?:ncoder(?:\(\))?\.encode|64[eE]ncode|GetBytes)|(?:aws|ptr|pulumi)\.\w+)\(\s*)?` +
 		`(?:[bBrRuULN@]|r#|ConvertTo-SecureString )?`
 	opening = `(\\*["'\x60])`
 )
@@ -45,6 +45,8 @@ var (
 	// directive opens an attribute of Vue or Angular, whose quotes hold an expression.
 	directive = regexp.MustCompile(`(?:^|\s)(?:[:@\[]|v-[a-z]+:)$`)
 	nextItem  = regexp.MustCompile(`^["']\s*,\s*(["'])`)
+	// slug matches words in lower case that punctuation joins, as in a class or a key of a message.
+	slug = regexp.MustCompile(`^[a-z0-9]+([_./:-][a-z0-9]+)+$`)
 	// continuation joins the literals of a value that is written in pieces.
 	continuation = regexp.MustCompile(`^["'](?:\s*[+.]\s*|[ \t\\]*\r?\n\s*)(["'])`)
 )
@@ -116,7 +118,7 @@ func (d *document) openingAfter(b binding) (role, Span) {
 			return doubted(b.role), quote
 		}
 	}
-	if quote, found := find(argument()); found {
+	if quote, found := find(argument()); found && d.at(b.name) != "pass" {
 		if name := d.at(b.name); strings.Contains(name, ".set") || name == "PASSWORD" || name[0] == '-' {
 			return b.role, quote
 		}
@@ -202,7 +204,7 @@ func looksLikePassword(value string) bool {
 	const shortest, longest = 8, 64
 	lower := fold(value)
 	holds := func(mark string) bool { return strings.Contains(lower, mark) }
-	isName := len(strings.FieldsFunc(value, isSeparator)) > 1 && value == lower && !looksRandom(value)
+	isName := slug.MatchString(value) && !looksRandom(value)
 	return len(value) >= shortest && len(value) <= longest && !isName && value != strings.ToUpper(value) &&
 		strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, " \\{}()<>") && value[0] != '$' &&
 		!slices.ContainsFunc(placeholderMarks, holds) && !slices.ContainsFunc([]string{"pass", "pwd", "demo"}, holds)

@@ -221,7 +221,9 @@ func TestWhatIsNoSecretStaysVisible(t *testing.T) {
 		"a.py": {
 			"connect(password=pw12345, token=token2024)", `fields = ("password", "first_name")`, "SECRET_KEY=load2024",
 			`password = f"{prefix}2024"`, `PASSWORD_FIELD = "password1"`, `password = os.environ["DB_PASSWORD"]`,
-			`url = f"postgres://{user}:{password}@db"`, `{"password": digest2024}`,
+			`url = f"postgres://{user}:{password}@db"`, `{"password": digest2024}`, `password = password.encode("latin1")`,
+			"nid_key = self._lib.NID_pbe_WithSHA1And3_Key", `user_pass = "%s:%s"`,
+			`PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]`,
 		},
 		"a.php": {
 			`'password' => 'required|min:12',`, `'password' => 'required|string|min:8|confirmed',`, `'password' => 'hashed',`,
@@ -236,7 +238,8 @@ func TestWhatIsNoSecretStaysVisible(t *testing.T) {
 		"a.yml": {
 			"password: ${{ secrets.DB_2024 }}", "password: *anchor2024", "password: $SECRET_2024", "password: !Ref DbPassword",
 			"password: {{ .Values.db.password | quote }}", "id-token: write", "secretName: shop-tls-2024", "password_min_length: 12",
-			"password: <%= ENV['DB'] %>", "password_file: /run/secrets/db", "password:\n  minLength: 12", "token_ttl: 3600s",
+			"password: <%= ENV['DB'] %>", "password_file: /run/secrets/db", "password:\n  minLength: 12",
+			"'@inquirer/password': 4.0.23(@types/node@22.17.0)", "token_ttl: 3600s",
 			"- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      name: db\n      key: password",
 			"kind: Secret\ndata:\n  a: {{ .Values.a | b64enc }}", "kind: ConfigMap\ndata:\n  mode: fast2024",
 		},

@@ -15,7 +15,7 @@ const shortestValue = 4
 var (
 	// reference matches a value that is, or is built from, a variable of a shell, a template or a format string.
 	reference = compileOnce(`[$%]\{|\{\{.*\}\}|\{%|<%|<\?|#\{.*\}|\{\$?[\w.\[\]'"()]*\}|%\(\w+\)|\$IFS|^\$\(|^\{\{|` +
-		`^(\w+[ :])?\$[A-Za-z_]+\d{0,4}$|^\$\$?[A-Z_][A-Z0-9_]*([:/.-]|$)|^\$env:|^%[\w.:()]+%$|^(\w+ )?%[a-z]$|^@[\w.]+@$|^__\w+__$|^<.*>$|^\[.*\]$`)
+		`^(\w+[ :])?\$[A-Za-z_]+\d{0,4}$|^\$\$?[A-Z_][A-Z0-9_]*([:/.-]|$)|^\$env:|^%[\w.:()]+%$|^(\w+ )?(%[a-z]\W?)+$|^@[\w.]+@$|^__\w+__$|^<.*>$|^\[.*\]$`)
 	// substitution matches what a shell would run.
 	substitution = compileOnce("\\$\\([\\w./].*\\)|`.*`")
 	// ordinaryForm matches the values that forms, styles and routes bind to a password's name.
@@ -26,14 +26,16 @@ var (
 		// Classes, selectors and colours.
 		`(?:\w+:)*(?:text|bg|border|font|flex|grid|col|rounded|btn|form|input|icon|fa|mdi|bi|[wh]|[pm][xytblr]?)-[a-z0-9/.-]+(?: [\w:/.\[\]-]+)*`,
 		`#[0-9a-fA-F]{6}|[#.][a-zA-Z_-]+|[a-z]*\[[\w-]+(?:=.*)?\]`,
+		// The full name of a class.
+		`[a-z_]+(?:\.[a-z_]+){2,}\.[A-Z]\w+`,
 		// Paths, addresses, and the references of secret stores.
 		`(?:~|\.\.?|[A-Z]:)?(?:[/\\]+[a-z.:_{][\w.:{}-]*)+/?(?:\?.*)?|[\w./-]+\.(?:txt|json|ya?ml|pem|key|crt|p12|jks|html|php|[jt]sx?|vue|svg|png)`,
-		`[a-z][\w+.-]*://.*|(?:arn|file|classpath|env|vault|urn):.*|projects/.*/secrets/.*`,
+		`[a-z][\w+.-]*://.*|(?:arn|npm|workspace|file|classpath|env|vault|urn):.*|projects/.*/secrets/.*`,
 		// Regular expressions, small numbers, durations, versions, dates and algorithms.
-		`/?\^.*\$/?[a-z]*|\(\?.*|\d{1,5}[a-z]{0,2}|[\^~v]?\d+(?:\.\d+)+(?:-[\w.]+)?|\d{4}-\d\d-\d\d.*`,
+		`/?\^.*\$/?[a-z]*|\(\?.*|.*\\[wds][*+].*|\d{1,5}[a-z]{0,2}|[\^~v]?\d+(?:\.\d+)+(?:[-(].*)?|\d{4}-\d\d-\d\d.*`,
 		`(?i:(?:sha|md|aes|hs|rs|es|argon|pbkdf|oauth|base|utf|u?int|x)-?\d+(?:id|[_-][a-z]+[_-]?\d*)?)`,
 		// What stands in for a value in a manual.
-		`(?i:(?:your|enter|insert|replace|change)[ _-]?[a-z _-]*|x+|[*•.#_-]+)`,
+		`(?i:your[_-].*|(?:your|enter|insert|replace|change)[ _-]?[a-z _-]*|x+|[*•.#_-]+)`,
 	}, "|") + `)$`)
 
 	// foreignWord matches a translated label, which has letters outside ASCII and no digit.
@@ -54,9 +56,9 @@ var (
 	constantForm   = regexp.MustCompile(`^[A-Z][A-Z0-9]*(_[A-Z][A-Z0-9]*)+$`)
 	identifierForm = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	callForm       = regexp.MustCompile(`^[A-Za-z_][\w.]*\([\w.]*\)?$`)
-	memberForm     = regexp.MustCompile(`^[a-z_]+(\.[A-Za-z_]\w{0,23})+$`)
+	memberForm     = regexp.MustCompile(`^[a-z_][a-z0-9_]*(\.[A-Za-z_]\w*)+(\(|$)`)
 	// expressionForm matches the start of a call, an index or a member.
-	expressionForm = regexp.MustCompile(`^[&*!$@:]?[A-Za-z_][A-Za-z_]*\d{0,3}[A-Za-z_]*(\(|\[|<|::|->|\??\.[A-Za-z_])|^[({\[]`)
+	expressionForm = regexp.MustCompile(`^[&*!$@:]?[A-Za-z_][A-Za-z_]*\d{0,3}[A-Za-z_]*([({\[<]|::|->|\??\.[A-Za-z_])|^[({\[]`)
 )
 
 // isHarmless reports whether a value is plainly no secret, whatever it is bound to.

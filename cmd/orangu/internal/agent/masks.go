@@ -5,6 +5,7 @@ package agent
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +25,33 @@ func (c *Conversation) masks(keys []string) *secrets.Memory {
 	}
 	c.memory.Add(keys...)
 	return c.memory
+}
+
+// fileInOutput matches the name of a file in the heading of a diff, or in the margin that grep prints.
+var fileInOutput = regexp.MustCompile(`(?m)^\+\+\+ b/(.+)$|^([\w./-]+):`)
+
+// maskOutput masks what a command has printed. That may be a value without the line that names it, so the files that
+// the command or its output name are first read for their secrets.
+func (a *Agent) maskOutput(command, output string) string {
+	const mostFiles = 100
+	paths := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n\"';|&<>()", r) })
+	for _, groups := range fileInOutput.FindAllStringSubmatch(output, -1) {
+		paths = append(paths, groups[1]+groups[2])
+	}
+	read := map[string]bool{}
+	for _, path := range paths {
+		if read[path] || len(read) == mostFiles {
+			continue
+		}
+		// Most words name no file.
+		if content, err := a.Tree.Read(path); err == nil {
+			read[path] = true
+			if text, isText := textOf(content); isText {
+				a.masks().File(path, text)
+			}
+		}
+	}
+	return a.masks().Text(output)
 }
 
 // occurrences gives the offsets at which a masked text holds another. One that cuts into a mask does not count,

@@ -43,3 +43,8 @@ func TestAResumedConversationGivesNoOldMaskANewMeaning(t *testing.T) {
 	b.Messages = []inference.Message{{Role: inference.User, Content: "Another file held [masked-by-orangu]."}}
 	b.want(`show_file {"path":"a.js"}`, "[masked-by-orangu-2]")
 }
+
+func TestAValueStaysMaskedWhenACommandShowsItWithoutItsName(t *testing.T) {
+	b := newBench(t, gittest.Files{"a.yml": "- name: DB_PASSWORD\n  value: Summer" + "2024x\n"})
+	b.want(`run_shell_command {"command":"tail -n 1 a.yml"}`, "value: [masked-by-orangu]")
+}

@@ -44,7 +44,7 @@ func (a *Agent) runCommand(args commandArguments) (Action, error) {
 	action := Action{Subject: args.Command, Needs: Commanding, Run: func(ctx context.Context) (string, error) {
 		out := shell.Excerpt{Limit: a.resultLimit()}
 		err := command.Run(ctx, &out)
-		return a.masks().Text(out.String()), err
+		return a.maskOutput(args.Command, out.String()), err
 	}}
 	if shell.Destructive(args.Command, a.Tree.Dir, a.Tree.Private...) {
 		action.Needs = Destructive
