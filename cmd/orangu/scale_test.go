@@ -105,7 +105,7 @@ func BenchmarkRuleCost(b *testing.B) {
 		return measure(b, home, "orangu", args...).wall
 	}
 	var noRules strings.Builder
-	for _, checker := range []string{"secrets", "text", "lockfile", "syntax", "structure", "callers"} {
+	for _, checker := range []string{"secrets", "text", "lockfile", "syntax", "structure", "infrastructure", "callers"} {
 		fmt.Fprintf(&noRules, "checker.%s = off\n", checker)
 	}
 	for b.Loop() {

@@ -7,6 +7,7 @@ import (
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/duplicates"
 	"github.com/orangu/orangu/review/check/rules/callers"
+	"github.com/orangu/orangu/review/check/rules/infrastructure"
 	"github.com/orangu/orangu/review/check/rules/lockfile"
 	"github.com/orangu/orangu/review/check/rules/secrets"
 	"github.com/orangu/orangu/review/check/rules/structure"
@@ -29,6 +30,7 @@ func (p *Project) checkers(ctx context.Context, standing policy.Policy, proposal
 		lockfile.Checker,
 		syntax.Checker,
 		structural,
+		infrastructure.Checker,
 		callers.Checker,
 		proposal.Checker(),
 		duplicates.Checker,

@@ -1,0 +1,70 @@
+package compose
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+
+	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/format"
+	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/yamltree"
+)
+
+// port is one item under ports.
+type port struct {
+	// address and published are on the host, and may be empty or hold a variable.
+	address, published, protocol string
+	target, line                 int
+}
+
+func (p port) isOnAllInterfaces() bool {
+	return p.address == "" || p.address == "0.0.0.0" || p.address == "::" || p.address == "[::]"
+}
+
+// shortPort matches [[ADDRESS:]PUBLISHED:]TARGET[/PROTOCOL]. A variable may stand for the published port if its
+// default shows that it holds no address.
+var shortPort = regexp.MustCompile(`^(?:(?:(.+):)?(\d*|\$\{\w+:?-\d+\}):)?(\d+)(?:/(\w+))?$`)
+
+// portsOf leaves out ranges, and items that variables make unclear.
+func portsOf(s service) []port {
+	var ports []port
+	for _, item := range s.Get("ports").Items() {
+		if p, ok := portOf(item); ok {
+			p.line = item.Line()
+			p.protocol = cmp.Or(p.protocol, "tcp")
+			ports = append(ports, p)
+		}
+	}
+	return ports
+}
+
+func portOf(item yamltree.Node) (p port, ok bool) {
+	if parts := shortPort.FindStringSubmatch(item.Text()); parts != nil {
+		target, err := strconv.Atoi(parts[3])
+		return port{address: parts[1], published: parts[2], target: target, protocol: parts[4]}, err == nil
+	}
+	p = port{address: item.Get("host_ip").Text(), published: item.Get("published").Text(), protocol: item.Get("protocol").Text()}
+	p.target, ok = item.Get("target").Int()
+	return p, ok
+}
+
+// checkPortConflicts leaves out services with profiles, which need not run together.
+func checkPortConflicts(faults *format.Faults, services []service) {
+	owners := map[port]string{}
+	for _, s := range services {
+		if s.Get("profiles").Exists() {
+			continue
+		}
+		for _, p := range portsOf(s) {
+			number, err := strconv.Atoi(p.published)
+			if err != nil || number == 0 {
+				continue
+			}
+			onHost := port{address: p.address, published: p.published, protocol: p.protocol}
+			owner, isTaken := owners[onHost]
+			if isTaken && owner != s.subject {
+				faults.Add(portConflict, p.line, s.subject+", "+format.Named("port", p.published))
+			}
+			owners[onHost] = s.subject
+		}
+	}
+}

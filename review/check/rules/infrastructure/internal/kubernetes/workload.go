@@ -1,0 +1,117 @@
+package kubernetes
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/format"
+	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/yamltree"
+)
+
+// workload is an object that runs pods.
+type workload struct {
+	object
+	pod        yamltree.Node
+	containers []container
+	labels     map[label]bool
+	// ports are those of all its containers, which share one address.
+	ports ports
+	// isComplete is not set for a patch, whose labels, ports and volumes may be in the file that it is laid over.
+	isComplete bool
+}
+
+type container struct {
+	yamltree.Node
+	subject string
+}
+
+type label struct{ key, value string }
+
+func workloadOf(o object, file string) *workload {
+	template := o.Get(templatePaths[o.kind]...)
+	w := &workload{object: o, pod: template.Get("spec"), labels: map[label]bool{}, ports: ports{}}
+	for _, entry := range template.Get("metadata", "labels").Entries() {
+		w.labels[label{entry.Key.Text(), entry.Value.Text()}] = true
+	}
+	for _, node := range slices.Concat(w.pod.Get("containers").Items(), w.pod.Get("initContainers").Items()) {
+		subject := o.subject + ", " + format.Named("container", node.Get("name").Text())
+		w.containers = append(w.containers, container{Node: node, subject: subject})
+		w.ports.declare(node.Get("ports"), "containerPort")
+	}
+	needsSelector := o.kind != "Pod" && o.kind != "Job" && o.kind != "CronJob"
+	lacksImage := func(c container) bool { return !c.Get("image").Exists() }
+	w.isComplete = len(w.containers) > 0 && !slices.ContainsFunc(w.containers, lacksImage) &&
+		(!needsSelector || o.Get("spec", "selector").Exists()) && !format.HasWord(file, "patch", "patches")
+	return w
+}
+
+// unmatched gives the first value of a selector that is not among the labels, if there is one.
+func unmatched(selector yamltree.Node, labels map[label]bool) yamltree.Node {
+	for _, entry := range selector.Entries() {
+		if !entry.Value.IsVariable() && !labels[label{entry.Key.Text(), entry.Value.Text()}] {
+			return entry.Value
+		}
+	}
+	return yamltree.Node{}
+}
+
+func checkWorkload(faults *format.Faults, w *workload) {
+	for _, c := range w.containers {
+		checkResources(faults, c)
+		for _, variable := range c.Get("env").Items() {
+			if value := variable.Get("value"); value.IsNumberOrBoolean() {
+				faults.Add(unquotedValue, value.Line(), c.subject+", "+format.Named("variable", variable.Get("name").Text()))
+			}
+		}
+	}
+	if !w.isComplete {
+		return
+	}
+	if value := unmatched(w.Get("spec", "selector", "matchLabels"), w.labels); value.Exists() {
+		faults.Add(selectorMismatch, value.Line(), w.subject)
+	}
+	checkVolumes(faults, w)
+	for _, c := range w.containers {
+		checkProbes(faults, w, c)
+	}
+}
+
+func checkVolumes(faults *format.Faults, w *workload) {
+	defined := map[string]bool{}
+	for _, volume := range w.pod.Get("volumes").Items() {
+		defined[volume.Get("name").Text()] = true
+	}
+	for _, claim := range w.Get("spec", "volumeClaimTemplates").Items() {
+		defined[claim.Get("metadata", "name").Text()] = true
+	}
+	for _, c := range w.containers {
+		for _, mount := range c.Get("volumeMounts").Items() {
+			if name := mount.Get("name"); name.Exists() && !name.IsVariable() && !defined[name.Text()] {
+				faults.Add(undefinedVolume, name.Line(), c.subject+", "+format.Named("volume", name.Text()))
+			}
+		}
+	}
+}
+
+func checkProbes(faults *format.Faults, w *workload, c container) {
+	// A container that declares no port may listen on any. One that declares some is taken at its word.
+	declaresPorts := c.Get("ports").Exists()
+	for _, probe := range []string{"livenessProbe", "readinessProbe", "startupProbe"} {
+		for _, kind := range []string{"httpGet", "tcpSocket", "grpc"} {
+			port := c.Get(probe, kind, "port")
+			_, isNumber := port.Int()
+			if w.ports.lacks(port) && (declaresPorts || !isNumber) {
+				faults.AddMeant(undeclaredPort, port.Line(), c.subject+", "+probe, isNumber && c.mentions(port.Text()))
+			}
+		}
+	}
+}
+
+// mentions reports whether a container is told a port's number, and so is likely to listen there undeclared.
+func (c container) mentions(port string) bool {
+	settings := slices.Concat(c.Get("command").Items(), c.Get("args").Items())
+	for _, variable := range c.Get("env").Items() {
+		settings = append(settings, variable.Get("value"))
+	}
+	return slices.ContainsFunc(settings, func(setting yamltree.Node) bool { return strings.Contains(setting.Text(), port) })
+}

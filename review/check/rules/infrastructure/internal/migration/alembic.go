@@ -1,0 +1,96 @@
+package migration
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/graph/parse"
+)
+
+func (c code) readAlembic() {
+	// Where the file has an autocommit block, each CONCURRENTLY is taken to lie in it.
+	c.inTransaction = !strings.Contains(strings.ToLower(c.Source), "autocommit") && !strings.Contains(c.Source, ".commit()")
+	for upgrade := range c.functions("upgrade") {
+		// batches holds the table of each name that a with statement binds to a batch of operations.
+		batches := map[string]parse.Node{}
+		walker{code: c}.walk(upgrade, func(_ walker, op call) {
+			table, isInBatch := batches[c.Text(op.receiver)]
+			switch {
+			case op.name == "batch_alter_table":
+				batches[c.Text(c.Field(c.Parent(op.node), "alias"))] = op.arg(0, "table_name")
+			case isInBatch:
+				c.addAlembicOperation(withTable(op, table))
+			case c.Text(op.receiver) == "op":
+				c.addAlembicOperation(op)
+			default:
+				c.add(step{action: movesData})
+			}
+		})
+	}
+}
+
+// withTable gives an operation of a batch as it would be written outside one.
+func withTable(op call, table parse.Node) call {
+	switch op.name {
+	case "execute":
+	case "create_index":
+		op.args = []parse.Node{parse.None, table}
+	default:
+		op.args = slices.Insert(op.args, 0, table)
+	}
+	return op
+}
+
+func (c code) addAlembicOperation(op call) {
+	s := step{table: c.name(op.arg(0, "table_name")), line: op.line}
+	switch {
+	case c.Text(op.option("postgresql_concurrently")) == "True":
+		s.action = worksConcurrently
+	case op.name == "create_table":
+		s.action = createsTable
+	case op.name == "drop_table":
+		s.action = dropsTable
+	case op.name == "rename_table":
+		s.action = renamesTable
+	case op.name == "create_index":
+		s.action, s.table = buildsIndex, c.name(op.arg(1, "table_name"))
+	case op.name == "drop_column":
+		s.action, s.column = dropsColumn, c.name(op.arg(1, "column_name"))
+	case op.name == "add_column":
+		column := c.callAt(op.arg(1, "column"))
+		s.action, s.column = c.alembicAddition(column), c.name(column.arg(0, "name"))
+	case op.name == "alter_column" && op.hasOption("new_column_name"):
+		s.action, s.column = renamesColumn, c.name(op.arg(1, "column_name"))
+	case op.name == "alter_column" && c.Text(op.option("nullable")) == "False":
+		s.action, s.column = tightensColumn, c.name(op.arg(1, "column_name"))
+	case op.name == "alter_column" && op.hasOption("type_"):
+		s.action, s.column = rewritesTable, c.name(op.arg(1, "column_name"))
+	case op.name == "execute":
+		c.addEmbeddedSQL(c.withoutText(op.arg(0, "sqltext")))
+		return
+	case op.name == "get_bind":
+		s.action = movesData
+	default:
+		return
+	}
+	c.add(s)
+}
+
+// alembicAddition does not count default, which SQLAlchemy applies to new rows alone.
+func (c code) alembicAddition(column call) action {
+	isComputed := slices.ContainsFunc(column.args, func(arg parse.Node) bool {
+		return slices.Contains([]string{"Computed", "Identity", "DefaultClause"}, c.callAt(arg).name)
+	})
+	if c.Text(column.option("nullable")) != "False" || column.hasOption("server_default", "primary_key") || isComputed {
+		return addsColumn
+	}
+	return addsRequiredColumn
+}
+
+// withoutText gives the string in a call of SQLAlchemy's text, or else the node itself.
+func (c code) withoutText(n parse.Node) parse.Node {
+	if wrapper := c.callAt(n); wrapper.name == "text" {
+		return wrapper.arg(0, "text")
+	}
+	return n
+}

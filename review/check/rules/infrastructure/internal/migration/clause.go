@@ -1,0 +1,103 @@
+package migration
+
+import (
+	"iter"
+	"slices"
+)
+
+// clause is a statement, or a part of one. Its methods with a pointer receiver read from its front.
+type clause []token
+
+func (c clause) opensWith(words ...string) bool {
+	return len(c) >= len(words) && slices.EqualFunc(c[:len(words)], words, token.is)
+}
+
+func (c clause) opensWithAny(words ...string) bool {
+	return len(c) > 0 && slices.ContainsFunc(words, c[0].is)
+}
+
+// take reads the words if they come next, and reports whether they did.
+func (c *clause) take(words ...string) bool {
+	if !c.opensWith(words...) {
+		return false
+	}
+	*c = (*c)[len(words):]
+	return true
+}
+
+// skip reads any of the words, for as long as one comes next.
+func (c *clause) skip(words ...string) {
+	for c.opensWithAny(words...) {
+		*c = (*c)[1:]
+	}
+}
+
+// takeName reads a name, and gives its last part: "users" for public.users and for [dbo].[users].
+func (c *clause) takeName() string {
+	for {
+		c.take("[")
+		if len(*c) == 0 || !(*c)[0].isName() {
+			return ""
+		}
+		name := (*c)[0].text
+		*c = (*c)[1:]
+		c.take("]")
+		if !c.take(".") {
+			return name
+		}
+	}
+}
+
+// topLevel yields the index of each token that lies outside parentheses.
+func (c clause) topLevel() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		depth := 0
+		for i, t := range c {
+			switch {
+			case t.is("("):
+				depth++
+			case t.is(")"):
+				depth--
+			case depth == 0 && !yield(i):
+				return
+			}
+		}
+	}
+}
+
+// after gives what follows the words, where they first stand outside parentheses.
+func (c clause) after(words ...string) (rest clause, found bool) {
+	for i := range c.topLevel() {
+		if c[i:].opensWith(words...) {
+			return c[i+len(words):], true
+		}
+	}
+	return nil, false
+}
+
+func (c clause) has(words ...string) bool {
+	_, found := c.after(words...)
+	return found
+}
+
+func (c clause) hasAny(words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return c.has(word) })
+}
+
+// mentions looks within parentheses too.
+func (c clause) mentions(word string) bool {
+	return slices.ContainsFunc(c, func(t token) bool { return t.is(word) })
+}
+
+// list splits at the commas outside parentheses, and leaves out empty parts.
+func (c clause) list() []clause {
+	var parts []clause
+	start := 0
+	for i := range c.topLevel() {
+		if c[i].is(",") {
+			parts = append(parts, c[start:i])
+			start = i + 1
+		}
+	}
+	return slices.DeleteFunc(append(parts, c[start:]), func(part clause) bool { return len(part) == 0 })
+}

@@ -1,0 +1,143 @@
+package migration
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/format"
+)
+
+// column names one of a table, or with no name the table itself.
+type column struct{ table, name string }
+
+// judgement goes through the steps of a plan in order.
+type judgement struct {
+	faults format.Faults
+	plan   *plan
+
+	// These are about the whole plan.
+
+	added, dropped map[string][]string
+	// restructured holds the tables that get rows or another shape. Emptying one is a way to do that.
+	restructured map[string]bool
+	// tightened holds the columns that become NOT NULL. Filling one is how that is prepared.
+	tightened map[column]bool
+
+	// These are about the steps so far.
+
+	// isEmpty holds the tables and columns that have no data of users: they are new, or were emptied.
+	isEmpty       map[column]bool
+	hasMovedData  bool
+	inTransaction bool
+}
+
+func judge(p *plan) []format.Fault {
+	j := &judgement{
+		plan: p, added: map[string][]string{}, dropped: map[string][]string{}, restructured: map[string]bool{},
+		tightened: map[column]bool{}, isEmpty: map[column]bool{}, inTransaction: p.inTransaction,
+	}
+	for _, s := range p.steps {
+		j.survey(s)
+	}
+	for _, s := range p.steps {
+		j.check(s)
+		j.apply(s)
+	}
+	return j.faults
+}
+
+func (j *judgement) survey(s step) {
+	switch s.action {
+	case addsColumn, addsRequiredColumn:
+		j.added[s.table] = append(j.added[s.table], s.column)
+	case dropsColumn:
+		j.dropped[s.table] = append(j.dropped[s.table], s.column)
+	case tightensColumn:
+		j.tightened[column{s.table, s.column}] = true
+	}
+	if slices.Contains([]action{insertsRows, dropsTable, addsRequiredColumn, tightensColumn, rewritesTable}, s.action) {
+		j.restructured[s.table] = true
+	}
+}
+
+func (j *judgement) apply(s step) {
+	switch s.action {
+	case createsTable, deletesRows:
+		j.isEmpty[column{table: s.table}] = true
+	case addsColumn, addsRequiredColumn:
+		j.isEmpty[column{s.table, s.column}] = true
+	case movesData:
+		j.hasMovedData = true
+	case beginsTransaction, endsTransaction:
+		j.inTransaction = s.action == beginsTransaction
+	}
+}
+
+func (j *judgement) check(s step) {
+	if s.action == worksConcurrently && j.inTransaction {
+		j.faults.Add(concurrentInTransaction, s.line, "Index")
+	}
+	if s.table == "" || j.isEmpty[column{table: s.table}] {
+		return
+	}
+	isNewColumn := j.isEmpty[column{s.table, s.column}]
+	switch s.action {
+	case dropsTable:
+		j.report(dropTable, s, false)
+	case dropsColumn:
+		if !isNewColumn {
+			j.checkDrop(s)
+		}
+	case renamesTable, renamesColumn:
+		if !isNewColumn {
+			j.report(rename, s, false)
+		}
+	case addsRequiredColumn:
+		// MySQL fills such a column with its type's zero.
+		j.report(requiredColumn, s, j.plan.isOtherDatabase)
+	case overwritesColumn:
+		if !isNewColumn {
+			j.report(updateAll, s, j.hasMovedData || j.tightened[column{s.table, s.column}])
+		}
+	case deletesRows:
+		j.report(deleteAll, s, j.hasMovedData || j.restructured[s.table])
+	case buildsIndex:
+		if !j.plan.isOtherDatabase {
+			j.report(blockingIndex, s, false)
+		}
+	case tightensColumn, rewritesTable:
+		if !j.plan.isOtherDatabase {
+			j.report(tableLock, s, false)
+		}
+	}
+}
+
+// checkDrop takes a drop for a rename only where a table loses one column and gains one, since the tools that write
+// migrations put unrelated changes side by side.
+func (j *judgement) checkDrop(s step) {
+	added := j.added[s.table]
+	if !j.hasMovedData && len(j.dropped[s.table]) == 1 && len(added) == 1 && s.column != "" && added[0] != "" {
+		j.report(lossyRename, s, !areAlike(s.column, added[0]))
+		return
+	}
+	j.report(dropColumn, s, false)
+}
+
+// areAlike reports whether two names share a word, as phone and phoneNumber do. One as short as "id" says nothing.
+func areAlike(a, b string) bool {
+	isWithin := func(name, other string) bool {
+		return slices.ContainsFunc(format.Words(name), func(word string) bool {
+			return len(word) > 2 && strings.Contains(other, word)
+		})
+	}
+	return isWithin(a, b) || isWithin(b, a)
+}
+
+func (j *judgement) report(rule *check.Rule, s step, mayBeMeant bool) {
+	subject := format.Named("Table", s.table)
+	if s.column != "" {
+		subject += ", " + format.Named("column", s.column)
+	}
+	j.faults.AddMeant(rule, s.line, subject, mayBeMeant)
+}

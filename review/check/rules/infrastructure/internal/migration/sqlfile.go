@@ -1,0 +1,38 @@
+package migration
+
+import (
+	"regexp"
+	"strings"
+)
+
+// These are the markers of goose, sql-migrate, dbmate and Play, which keep both directions in one file,
+// and of Liquibase, which has the other in comments.
+var (
+	upMarker   = regexp.MustCompile(`(?i)^\s*(?:--|#)[ -]*(?:\+goose +up|\+migrate +up|migrate:up|!ups|liquibase formatted)\b`)
+	downMarker = regexp.MustCompile(`(?i)^\s*(?:--|#)[ -]*(?:(?:\+goose +down|\+migrate +down|migrate:down|!downs|//@undo)\b|` +
+		`(?:down|rollback)(?: migration)?[ :-]*$|create above / drop below)`)
+
+	// transactionMarker matches the tools that wrap a migration in a transaction unless it opts out.
+	transactionMarker = regexp.MustCompile(`(?im)^\s*--\s*(?:\+goose +up|\+migrate +up|migrate:up)\b`)
+	optOutMarker      = regexp.MustCompile(`(?im)^\s*--.*(?:\bno[ _-]?transaction|\btransaction:false)\b`)
+)
+
+func readSQLFile(_, text string) (*plan, error) {
+	p := &plan{inTransaction: transactionMarker.MatchString(text) && !optOutMarker.MatchString(text)}
+	err := p.addSQL(upPart(text), 1)
+	return p, err
+}
+
+// upPart empties the lines that migrate down, so that the others keep their numbers.
+func upPart(text string) string {
+	var up strings.Builder
+	isDown := false
+	for line := range strings.SplitSeq(text, "\n") {
+		isDown = downMarker.MatchString(line) || isDown && !upMarker.MatchString(line)
+		if !isDown {
+			up.WriteString(line)
+		}
+		up.WriteByte('\n')
+	}
+	return up.String()
+}

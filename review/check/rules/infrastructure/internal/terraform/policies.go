@@ -1,0 +1,110 @@
+package terraform
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/format"
+)
+
+// statement is one of an AWS policy, whether that is written in JSON or in blocks.
+type statement struct {
+	effect, actions, resources value
+	principals                 []value
+	hasCondition               bool
+}
+
+func checkPolicyDocument(faults *format.Faults, r resource, mayBePublic bool) {
+	for _, block := range r.all("statement") {
+		checkStatement(faults, r, mayBePublic, statement{
+			effect: block.get("effect"), actions: block.get("actions"), resources: block.get("resources"),
+			principals: block.all("principals", "identifiers"), hasCondition: len(block.all("condition")) > 0,
+		})
+	}
+}
+
+func checkJSONPolicies(faults *format.Faults, r resource, fileText string, mayBePublic bool) {
+	// These policies only narrow what others allow.
+	if r.kind == "aws_organizations_policy" || r.kind == "aws_vpc_endpoint" || r.kind == "aws_vpc_endpoint_policy" {
+		return
+	}
+	for _, policy := range slices.Concat(r.all("policy"), r.all("assume_role_policy"), r.all("inline_policy", "policy")) {
+		for _, object := range decodeJSON(policy, fileText).all("Statement") {
+			principal := object.get("Principal")
+			checkStatement(faults, r, mayBePublic, statement{
+				effect: object.get("Effect"), actions: object.get("Action"), resources: object.get("Resource"),
+				principals: slices.Concat(principal.items(), principal.all("AWS")), hasCondition: object.get("Condition").exists(),
+			})
+		}
+	}
+}
+
+// decodeJSON gives the object in a call of jsonencode, or in a heredoc.
+func decodeJSON(policy value, fileText string) value {
+	switch expression := policy.expression.(type) {
+	case *hclsyntax.FunctionCallExpr:
+		if expression.Name == "jsonencode" && len(expression.Args) == 1 {
+			return value{expression: expression.Args[0]}
+		}
+	case *hclsyntax.TemplateExpr:
+		return parseHeredoc(expression, fileText)
+	}
+	return value{}
+}
+
+func checkStatement(faults *format.Faults, r resource, mayBePublic bool, s statement) {
+	allows := !s.effect.exists() || s.effect.has("Allow")
+	if !allows || s.hasCondition {
+		return
+	}
+	for _, principal := range s.principals {
+		if principal.has("*") {
+			checkPublicStatement(faults, r, mayBePublic, s.actions, principal.line())
+			return
+		}
+	}
+	// In the policy of a key or a bucket, which names principals, "*" means that resource alone.
+	if len(s.principals) > 0 || !s.resources.has("*") {
+		return
+	}
+	everything := s.actions.first(func(action string) bool { return action == "*" || action == "*:*" })
+	wholeService := s.actions.first(func(action string) bool { return strings.HasSuffix(action, ":*") })
+	switch {
+	case everything.exists():
+		faults.AddMeant(wildcardIAM, everything.line(), r.subject, format.HasWord(r.name, "admin", "admins", "administrator", "boundary", "scp"))
+	case wholeService.exists():
+		faults.Add(broadIAM, wholeService.line(), r.subject)
+	}
+}
+
+func checkPublicStatement(faults *format.Faults, r resource, mayBePublic bool, actions value, line int) {
+	hasPrefix := func(prefix string) func(string) bool {
+		return func(action string) bool { return strings.HasPrefix(action, prefix) }
+	}
+	switch {
+	case format.HasWord(r.name, "endpoint", "vpce"), actions.has("execute-api:Invoke"):
+		// The first is reached only from its own network, and the second has an authorizer of its own.
+	case actions.first(hasPrefix("s3:")).exists():
+		doesMore := actions.first(func(action string) bool { return !strings.HasPrefix(action, "s3:Get") && action != "s3:ListBucket" })
+		faults.AddMeant(publicBucket, line, r.subject, mayBePublic && !doesMore.exists())
+	default:
+		// An OpenSearch domain in a VPC, or with users of its own, is usually given such a policy.
+		faults.AddMeant(publicPrincipal, line, r.subject, actions.first(hasPrefix("es:")).exists())
+	}
+}
+
+// checkGrants finds Google Cloud's grants to everyone. Those on a function or a service are how it is published.
+func checkGrants(faults *format.Faults, r resource, mayBePublic bool) {
+	isEveryone := func(member string) bool { return member == "allUsers" || member == "allAuthenticatedUsers" }
+	member := firstOf(r.value, isEveryone, "member", "members", "entity")
+	switch {
+	case !member.exists(), format.HasWord(r.get("role").text(), "invoker"):
+	case strings.HasPrefix(r.kind, "google_storage_"):
+		onlyReads := r.get("role").has("roles/storage.objectViewer", "roles/storage.legacyObjectReader", "READER")
+		faults.AddMeant(publicBucket, member.line(), r.subject, mayBePublic && onlyReads)
+	case strings.HasPrefix(r.kind, "google_"):
+		faults.AddMeant(publicPrincipal, member.line(), r.subject, mayBePublic || strings.HasPrefix(r.kind, "google_cloud"))
+	}
+}
