@@ -15,6 +15,11 @@ func newFaults(f *format.Format, diff *change.Diff) ([]format.Fault, error) {
 	if len(faults) == 0 || diff.Entry.Whole || !diff.Entry.Old.Exists() {
 		return faults, err
 	}
+	return broughtAbout(f, diff, faults), nil
+}
+
+// broughtAbout leaves out the faults that the file had before.
+func broughtAbout(f *format.Format, diff *change.Diff, faults []format.Fault) []format.Fault {
 	newLine, isKept := map[int]int{}, map[int]bool{}
 	for _, row := range diff.Rows {
 		if row.Op == change.Keep {
@@ -25,7 +30,7 @@ func newFaults(f *format.Format, diff *change.Diff) ([]format.Fault, error) {
 	old, err := find(f, diff.Entry.Old, diff.Before())
 	if err != nil {
 		// What was wrong before is unknown, so the change answers only for its own lines.
-		return slices.DeleteFunc(faults, func(fault format.Fault) bool { return isKept[fault.Line] }), nil
+		return slices.DeleteFunc(faults, func(fault format.Fault) bool { return isKept[fault.Line] })
 	}
 	for i := range old {
 		old[i].Line = newLine[old[i].Line]
@@ -33,7 +38,7 @@ func newFaults(f *format.Format, diff *change.Diff) ([]format.Fault, error) {
 	for _, identify := range identities {
 		faults, old = without(faults, old, identify), without(old, faults, identify)
 	}
-	return faults, nil
+	return faults
 }
 
 func find(f *format.Format, side change.Side, lines []string) ([]format.Fault, error) {

@@ -3,5 +3,6 @@
 //
 //	ORANGU_FOLDERS=$(go env GOROOT)/src:/usr/lib/python3.11 go test -run '^$' -bench Folders -benchtime 1x
 //	ORANGU_HISTORIES=$HOME/vite:$HOME/poetry go test -run '^$' -bench Histories -benchtime 1x
+//	ORANGU_HISTORIES=$HOME/umami:$HOME/netbox go test -run '^$' -bench Infrastructure -benchtime 1x
 //	go test -run '^$' -bench HundredFiles -benchtime 1x
 package soundcode

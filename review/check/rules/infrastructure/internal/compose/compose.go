@@ -55,8 +55,11 @@ func find(file, text string) ([]format.Fault, error) {
 	return faults, nil
 }
 
+// isForDevelopment counts hidden folders, such as .devcontainer, which belong to developers' tools.
 func isForDevelopment(file string) bool {
-	return format.HasWord(file, "dev", "devcontainer", "development", "local", "override", "ci", "debug")
+	folder, _ := path.Split(file)
+	isInHiddenFolder := strings.Contains("/"+folder, "/.")
+	return isInHiddenFolder || format.HasWord(file, "dev", "development", "local", "override", "ci", "debug")
 }
 
 // isForProduction goes by the path. Most Compose files that do not say so only ever run on a laptop.

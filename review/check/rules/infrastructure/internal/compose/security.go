@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/exposure"
@@ -38,23 +39,25 @@ func checkHostAccess(faults *format.Faults, s service, isForDevelopment bool) {
 }
 
 func checkDatabase(faults *format.Faults, s service, isForProduction bool) {
-	for _, p := range portsOf(s) {
+	ports := portsOf(s)
+	for _, p := range ports {
 		if p.isOnAllInterfaces() && exposure.IsDatabasePort(p.target) {
 			faults.AddMeant(databasePort, p.line, s.subject, !isForProduction)
 		}
 	}
-	check := func(name, value string, line int) {
+	isExposed := isForProduction && slices.ContainsFunc(ports, port.isOnAllInterfaces)
+	checkVariable := func(name, value string, line int) {
 		if allowsNoPassword(name, value) {
-			faults.AddMeant(noPassword, line, s.subject, !isForProduction)
+			faults.AddMeant(noPassword, line, s.subject, !isExposed)
 		}
 	}
 	environment := s.Get("environment")
 	for _, entry := range environment.Entries() {
-		check(entry.Key.Text(), entry.Value.Text(), entry.Key.Line())
+		checkVariable(entry.Key.Text(), entry.Value.Text(), entry.Key.Line())
 	}
 	for _, item := range environment.Items() {
 		name, value, _ := strings.Cut(item.Text(), "=")
-		check(name, value, item.Line())
+		checkVariable(name, value, item.Line())
 	}
 }
 

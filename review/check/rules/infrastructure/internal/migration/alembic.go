@@ -61,10 +61,13 @@ func (c code) addAlembicOperation(op call) {
 		s.action, s.column = c.alembicAddition(column), c.name(column.arg(0, "name"))
 	case op.name == "alter_column" && op.hasOption("new_column_name"):
 		s.action, s.column = renamesColumn, c.name(op.arg(1, "column_name"))
+		c.add(step{action: redefinesColumn, table: s.table, column: c.name(op.option("new_column_name"))})
 	case op.name == "alter_column" && c.Text(op.option("nullable")) == "False":
 		s.action, s.column = tightensColumn, c.name(op.arg(1, "column_name"))
 	case op.name == "alter_column" && op.hasOption("type_"):
 		s.action, s.column = rewritesTable, c.name(op.arg(1, "column_name"))
+	case op.name == "alter_column":
+		s.action, s.column = redefinesColumn, c.name(op.arg(1, "column_name"))
 	case op.name == "execute":
 		c.addEmbeddedSQL(c.withoutText(op.arg(0, "sqltext")))
 		return

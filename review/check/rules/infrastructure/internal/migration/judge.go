@@ -21,8 +21,8 @@ type judgement struct {
 	added, dropped map[string][]string
 	// restructured holds the tables that get rows or another shape. Emptying one is a way to do that.
 	restructured map[string]bool
-	// tightened holds the columns that become NOT NULL. Filling one is how that is prepared.
-	tightened map[column]bool
+	// redefined holds the columns that get another definition. Filling one brings its old rows in line.
+	redefined map[column]bool
 
 	// These are about the steps so far.
 
@@ -35,7 +35,7 @@ type judgement struct {
 func judge(p *plan) []format.Fault {
 	j := &judgement{
 		plan: p, added: map[string][]string{}, dropped: map[string][]string{}, restructured: map[string]bool{},
-		tightened: map[column]bool{}, isEmpty: map[column]bool{}, inTransaction: p.inTransaction,
+		redefined: map[column]bool{}, isEmpty: map[column]bool{}, inTransaction: p.inTransaction,
 	}
 	for _, s := range p.steps {
 		j.survey(s)
@@ -53,10 +53,10 @@ func (j *judgement) survey(s step) {
 		j.added[s.table] = append(j.added[s.table], s.column)
 	case dropsColumn:
 		j.dropped[s.table] = append(j.dropped[s.table], s.column)
-	case tightensColumn:
-		j.tightened[column{s.table, s.column}] = true
+	case tightensColumn, redefinesColumn, rewritesTable:
+		j.redefined[column{s.table, s.column}] = true
 	}
-	if slices.Contains([]action{insertsRows, dropsTable, addsRequiredColumn, tightensColumn, rewritesTable}, s.action) {
+	if slices.Contains([]action{insertsRows, dropsTable, addsColumn, addsRequiredColumn, tightensColumn, rewritesTable}, s.action) {
 		j.restructured[s.table] = true
 	}
 }
@@ -98,7 +98,7 @@ func (j *judgement) check(s step) {
 		j.report(requiredColumn, s, j.plan.isOtherDatabase)
 	case overwritesColumn:
 		if !isNewColumn {
-			j.report(updateAll, s, j.hasMovedData || j.tightened[column{s.table, s.column}])
+			j.report(updateAll, s, j.hasMovedData || j.redefined[column{s.table, s.column}])
 		}
 	case deletesRows:
 		j.report(deleteAll, s, j.hasMovedData || j.restructured[s.table])

@@ -15,7 +15,7 @@ var railsActions = map[string]action{
 	"add_column": addsColumn, "add_reference": addsColumn, "add_belongs_to": addsColumn,
 	"remove_column": dropsColumn, "remove_columns": dropsColumn, "remove_reference": dropsColumn,
 	"rename_column": renamesColumn, "change_column": rewritesTable, "change_column_null": tightensColumn,
-	"add_index": buildsIndex,
+	"change_column_default": redefinesColumn, "add_index": buildsIndex,
 }
 
 // railsTypes are the methods of change_table's block that add a column.

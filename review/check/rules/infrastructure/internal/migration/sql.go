@@ -142,6 +142,8 @@ func (p *plan) addAlteration(table string, c clause) {
 	case c.take("rename") && !c.opensWithAny(notColumns...):
 		c.take("column")
 		s.action, s.column = renamesColumn, c.takeName()
+		c.take("to")
+		p.add(step{action: redefinesColumn, table: table, column: c.takeName()})
 	case c.take("alter"):
 		c.take("column")
 		s.column = c.takeName()
@@ -151,7 +153,7 @@ func (p *plan) addAlteration(table string, c clause) {
 		case c.opensWith("type"), c.opensWith("set", "data", "type"):
 			s.action = rewritesTable
 		default:
-			return
+			s.action = redefinesColumn
 		}
 	default:
 		return

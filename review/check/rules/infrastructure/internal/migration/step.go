@@ -36,6 +36,8 @@ const (
 	addsRequiredColumn
 	dropsColumn
 	renamesColumn
+	// redefinesColumn gives a column its name or another default, which neither locks nor loses anything.
+	redefinesColumn
 	// tightensColumn sets NOT NULL.
 	tightensColumn
 	// rewritesTable is for whatever else checks or rewrites each row under a lock.
