@@ -2,6 +2,7 @@ package soundcode_test
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"go/build"
 	"io"
@@ -11,16 +12,21 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/rules/secrets"
+	"github.com/orangu/orangu/review/check/rules/structure"
 	"github.com/orangu/orangu/review/check/rules/syntax"
 	"github.com/orangu/orangu/review/check/rules/text"
 )
 
-var checkers = []check.Checker{secrets.Checker, text.Checker, syntax.Checker}
+var checkers = sync.OnceValues(func() ([]check.Checker, error) {
+	structural, err := structure.New(context.Background(), structure.Team{})
+	return []check.Checker{secrets.Checker, text.Checker, syntax.Checker, structural}, err
+})
 
 // BenchmarkFolders takes every file as newly added.
 func BenchmarkFolders(b *testing.B) {
@@ -52,11 +58,12 @@ func BenchmarkHistories(b *testing.B) {
 		listing := git(b, folder, slices.Concat(log, []string{"-300"})...) +
 			git(b, folder, slices.Concat(log, []string{"-100", "--", "*.lock", "*-lock.json", "*-lock.yaml"})...)
 		read := blobReader(b, folder)
-		commit, seen := "", map[string]bool{}
+		commit, commits, seen := "", map[string]bool{}, map[string]bool{}
 		for line := range strings.Lines(listing) {
 			about, path, isFile := strings.Cut(strings.TrimSpace(line), "\t")
 			if !isFile && about != "" {
 				commit = about[:10] + " "
+				commits[commit] = true
 			}
 			fields := strings.Fields(about) // both modes, both blobs and the status
 			if !isFile || seen[line] || !strings.HasPrefix(fields[1], "100") {
@@ -68,6 +75,7 @@ func BenchmarkHistories(b *testing.B) {
 				count.review(b, commit, compare(path, before, after))
 			}
 		}
+		(*count)["commits"] = len(commits)
 	})
 }
 
@@ -133,7 +141,11 @@ func claimsOn(b *testing.B, diff *change.Diff) []check.Claim {
 	b.Helper()
 	skip := change.Rules{}.Plan([]change.Entry{diff.Entry})[0].Skip
 	var claims []check.Claim
-	for _, checker := range checkers {
+	all, err := checkers()
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, checker := range all {
 		if skip != "" && !slices.Contains(checker.AlsoReads, skip) {
 			continue
 		}
