@@ -22,7 +22,7 @@ func (a *analysis) member(n *ir.Node, of value, name string) value {
 	declared, isDeclared := a.declaredMember(of.class, name)
 	switch {
 	case a.facts.CleanFields.match(r):
-		return constant(r)
+		return of.verdict()
 	case isDeclared && !of.has(Parameter):
 		return declared
 	case of.isContainer:
@@ -30,11 +30,20 @@ func (a *analysis) member(n *ir.Node, of value, name string) value {
 	}
 	part := partOf(n, of, name)
 	part.route = r
-	part = a.asField(part, of.class, name)
+	part = a.asField(a.asNamed(part, r), of.class, name)
 	if r.isConstant && !of.has(Request) {
 		part.taints = nil
 	}
 	return a.asSource(n, part)
+}
+
+// asNamed notes what the name of a field says about the data in it.
+func (a *analysis) asNamed(part value, r *route) value {
+	return part.mapped(func(t *taint) {
+		t.safe |= a.facts.escapedBy(r)
+		t.isAddressPart = t.isDerived && a.facts.AddressChecks.match(r)
+		t.isPlainText = a.facts.PlainTexts.match(r)
+	})
 }
 
 // unkeyed gives what a container may hold besides the entries whose keys are known.

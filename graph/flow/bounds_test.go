@@ -39,6 +39,9 @@ var shapes = map[string]func(size int) string{
 	"cases":       func(n int) string { return inHandler("switch (k) {" + repeated("case #: v# = s; break;\n", n) + "}") },
 	"elements":    func(n int) string { return inHandler("const all = {" + repeated("k#: req.query.a#,\n", n) + "};") },
 	"doubling":    func(n int) string { return inHandler("let a = [s];" + repeated("a = [a, a]; t = t + t + s;\n", n)) },
+	"sinks": func(n int) string {
+		return "function f(a) {" + repeated("g#(a); fs.readFile(ROOT + a.k#.length);\n", n) + "fs.readFile(a); }\nf(req.query.a);"
+	},
 	"calls": func(n int) string {
 		return repeated("function f#(a) { return f@(a) + f@(a); }\n", n) + inHandler("f0(s);")
 	},

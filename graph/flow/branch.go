@@ -6,6 +6,8 @@ import "github.com/orangu/orangu/graph/flow/ir"
 type arm struct {
 	given []check
 	body  []*ir.Node
+	// hasNoData is set for the way past a loop over nothing, where all that the loop checks holds too.
+	hasNoData bool
 }
 
 // outcome is the state at the end of an arm.
@@ -16,7 +18,7 @@ type outcome struct {
 
 func (a *analysis) evalIf(n *ir.Node) value {
 	test := a.evalCondition(n.Of)
-	return a.branch([]arm{{test.ifTrue, n.Items[:1]}, {test.ifFalse, n.Items[1:]}})
+	return a.branch([]arm{{given: test.ifTrue, body: n.Items[:1]}, {given: test.ifFalse, body: n.Items[1:]}})
 }
 
 func (a *analysis) evalCondition(n *ir.Node) value {
@@ -65,7 +67,7 @@ func (a *analysis) evalLogic(n *ir.Node) value {
 	if n.Op == ir.Or {
 		toSecond, past = past, toSecond
 	}
-	result := a.branch([]arm{{toSecond, n.Items[1:]}, {given: past}})
+	result := a.branch([]arm{{given: toSecond, body: n.Items[1:]}, {given: past}})
 	if n.Op == ir.Or {
 		return either(first, result)
 	}
@@ -80,15 +82,20 @@ func (a *analysis) branch(arms []arm) value {
 	var result value
 	var names []string
 	var outcomes []outcome
+	var tested []check
 	s.openBranches++
 	for _, each := range arms {
 		variables, checks := len(s.log), len(s.checkLog)
 		s.hasEnded = false
 		s.assume(each.given)
+		tested = together(tested, each.given)
 		last := a.evalAll(each.body)
 		a.spend(len(s.log) - variables + len(s.checkLog) - checks)
 		changed, values := s.undo(variables)
 		checked := s.forget(checks)
+		if each.hasNoData && len(outcomes) > 0 {
+			checked = outcomes[0].checked
+		}
 		if !s.hasEnded {
 			result = either(result, last.vettedBy(checked))
 			names = append(names, changed...)
@@ -97,7 +104,7 @@ func (a *analysis) branch(arms []arm) value {
 	}
 	s.openBranches--
 	s.hasEnded = hadEnded || len(outcomes) == 0
-	a.mergeVariables(names, outcomes)
+	a.mergeVariables(names, outcomes, tested)
 	if len(outcomes) == len(arms) && len(arms) > 0 {
 		// A test after which the code goes on either way has refused nothing.
 		for _, given := range arms[0].given {
@@ -108,8 +115,9 @@ func (a *analysis) branch(arms []arm) value {
 	return result
 }
 
-// mergeVariables sets each variable that some arm has changed.
-func (a *analysis) mergeVariables(names []string, outcomes []outcome) {
+// mergeVariables sets each variable that some arm has changed. One that holds no data may be a flag or a list of
+// errors, so a later test of it counts as the tests of this branch.
+func (a *analysis) mergeVariables(names []string, outcomes []outcome, tested []check) {
 	merged := map[string]value{}
 	for _, o := range outcomes {
 		for name, v := range o.values {
@@ -124,6 +132,9 @@ func (a *analysis) mergeVariables(names []string, outcomes []outcome) {
 		delete(merged, name)
 		if holder := a.find(name); holder != nil {
 			v = a.orUnchanged(v, name, holder.variables[name], outcomes)
+		}
+		if !v.has(Parameter) {
+			v.ifTrue, v.ifFalse = together(v.ifTrue, tested), together(v.ifFalse, tested)
 		}
 		a.scope.set(name, v, false)
 	}

@@ -103,6 +103,7 @@ func (a *analysis) formatted(c call) value {
 
 func (a *analysis) fillTemplate(at *ir.Node, template string, arguments []entry) value {
 	var result value
+	template, _, _ = strings.Cut(template, gap) // past it, nobody can tell which argument goes where
 	values, next, done := inOrder(arguments), 0, 0
 	for _, match := range placeholder.FindAllStringSubmatchIndex(template, -1) {
 		group := func(i int) string { return template[max(match[2*i], 0):max(match[2*i+1], 0)] }

@@ -76,6 +76,9 @@ func (a *analysis) evalCall(n *ir.Node) value {
 		c.route = &route{}
 	}
 	a.evalArguments(&c)
+	if slices.ContainsFunc(c.arguments, isPlainContentType) {
+		a.scope.sendsPlainText = true
+	}
 
 	if own != nil {
 		result := a.callOwn(n, own, c.arguments)
@@ -93,6 +96,10 @@ func (a *analysis) evalCall(n *ir.Node) value {
 	}
 	return a.asSourceCall(c, result)
 }
+
+var plainContentType = regexp.MustCompile(`(?i)^(content-type: *)?(text/(plain|csv)|application/json)`)
+
+func isPlainContentType(e entry) bool { return !e.isContainer && plainContentType.MatchString(e.text) }
 
 // evalArguments runs lambdas last, where they are passed.
 func (a *analysis) evalArguments(c *call) {
@@ -130,7 +137,7 @@ func (a *analysis) validate(c call) {
 		a.assumeRules(anyOf(c.operands()))
 		return
 	}
-	if !a.facts.Validates.match(c.route) {
+	if !a.facts.Validates.match(c.route) || a.facts.Trivial.match(c.route) {
 		return
 	}
 	for _, e := range c.arguments {
@@ -165,7 +172,7 @@ func (a *analysis) asSourceCall(c call, result value) value {
 	}
 }
 
-// removesMarks matches what a hand-made escape looks for, as in replace("'", "”") or replace(/[^\w]/g, "").
+// removesMarks matches what a hand-made escape looks for: a quote, a bracket, or all but some letters.
 var removesMarks = regexp.MustCompile(`['"<]|\[\^|\\[WD]`)
 
 var pathMark = Expression{regexp.MustCompile(`['"](\\*\.|/)['"]`)}
@@ -180,9 +187,16 @@ func (a *analysis) resultOf(c call) value {
 	case f.Decodes.match(r):
 		return anyOf(c.operands()).plain()
 	case f.Trivial.match(r):
-		return constant(nil)
+		return anyOf(c.operands()).verdict()
 	case f.Tests.match(r):
 		return a.tested(c)
+	case (f.Maps.match(r) || f.Reads.match(r)) && slices.ContainsFunc(c.arguments, a.isConversion(c)):
+		return constant(nil)
+	case f.Filters.match(r) && len(c.lambdas.ifTrue)+len(c.lambdas.ifFalse) > 0:
+		checks := c.lambdas.verdict().ifTrue
+		kept := c.receiver.vettedBy(asMap(checks))
+		kept.ifTrue, kept.ifFalse = checks, checks // it may be the list of those that are refused
+		return kept
 	case f.Wraps.match(r):
 		return c.argument(0)
 	case f.BreaksLines.match(r), f.Replaces.match(r) && slices.ContainsFunc(c.operands(), isLineBreak):
@@ -213,6 +227,16 @@ func (a *analysis) resultOf(c call) value {
 	}
 }
 
+// isConversion recognises a function that cleans, as in ids.map(Number), array_map("intval", ids) and get("n", type=int).
+func (a *analysis) isConversion(c call) func(entry) bool {
+	return func(e entry) bool {
+		if a.facts.Maps.match(c.route) {
+			return a.facts.Cleans.match(e.route) && !e.has(Parameter) || e.isLiteral() && a.facts.Cleans.matchName(e.text)
+		}
+		return e.key == "type" && a.facts.Cleans.match(e.route)
+	}
+}
+
 func isLineBreak(v value) bool { return v.isLiteral() && strings.HasPrefix(v.text, "<br") }
 
 func isMarkToRemove(v value) bool {
@@ -230,16 +254,20 @@ func passed(c call) value {
 
 // tested gives the truth value of a call that asks something about its operands.
 func (a *analysis) tested(c call) value {
+	safe := everyWeakness
+	if a.facts.AddressChecks.match(c.route) {
+		safe = addressWeaknesses
+	}
 	var checks []check
 	for _, operand := range c.operands() {
-		checks = together(checks, checksOf(operand, everyWeakness))
+		checks = together(checks, checksOf(operand, safe))
 	}
 	if c.receiver.has(Parameter) && c.argument(0).isLiteral() && a.facts.Searches.match(c.route) {
 		if isWord(c.argument(0).text) {
 			return constant(nil)
 		}
 		// How a text starts or ends bears on a path or an address, and says nothing of what else is in it.
-		checks = checksOf(c.receiver, PathTraversal.set()|OpenRedirect.set()|RequestForgery.set())
+		checks = checksOf(c.receiver, addressWeaknesses)
 	}
 	return condition(together(checks, c.lambdas.ifTrue))
 }
@@ -253,17 +281,18 @@ func (a *analysis) resultOfUnknown(c call) value {
 	case receiver.isContainer:
 		result = receiver
 	case receiver.has(Request), receiver.has(Parameter) && a.facts.Getters.match(c.route):
-		result = a.asField(partOf(c.node, receiver, c.route.name+"()"), receiver.class, c.route.name)
+		result = a.asField(a.asNamed(partOf(c.node, receiver, c.route.name+"()"), c.route), receiver.class, c.route.name)
 	case receiver.route != nil && receiver.route.isConstant, receiver.text != "" && receiver.isLiteral():
 		result = constant(nil)
 	default:
 		result = tainted(Variable, c.node, c.node.Source[:min(len(c.node.Source), maxKey)], nil)
+		result = a.asNamed(result, c.route)
 		result.class = a.types[c.route.name]
 		if isIdentifierName(c.route.name) {
 			result.taints = nil
 		}
 	}
-	if a.inCondition {
+	if a.inCondition && !a.facts.Getters.match(c.route) {
 		test := a.tested(call{route: c.route, arguments: c.arguments, lambdas: c.lambdas})
 		result.ifTrue, result.ifFalse = test.ifTrue, test.ifFalse
 	}

@@ -3,6 +3,7 @@ package flow
 // This file is about data that the code checks before it uses it, as in "if sort not in ALLOWED: abort(400)".
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -20,7 +21,11 @@ const anyField = "*."
 func checksOf(v value, safe weaknessSet) []check {
 	var checks []check
 	for _, t := range v.taints {
-		checks = append(checks, check{key: t.key, safe: safe})
+		next := check{key: t.key, safe: safe}
+		if t.isAddressPart {
+			next.safe &= addressWeaknesses
+		}
+		checks = append(checks, next)
 	}
 	return checks
 }
@@ -35,6 +40,9 @@ func together(x, y []check) []check {
 
 // condition is a truth value that has checked something, whichever way it turns out.
 func condition(checks []check) value { return value{text: hole, ifTrue: checks, ifFalse: checks} }
+
+// verdict gives a harmless value that stands for the same checks as another, as len(errors) does for errors.
+func (v value) verdict() value { return condition(together(v.ifTrue, v.ifFalse)) }
 
 // assume notes that checks hold from here on.
 func (s *scope) assume(checks []check) {
@@ -71,7 +79,33 @@ func (v value) vettedBy(checked map[string]weaknessSet) value {
 	if len(checked) == 0 {
 		return v
 	}
-	return v.mapped(func(t *taint) { t.safe |= clearedBy(checked, t.key) })
+	vet := func(t *taint) { t.safe |= clearedBy(checked, t.key) }
+	v.entries = slices.Clone(v.entries)
+	for i := range v.entries {
+		v.entries[i].value = v.entries[i].mapped(vet)
+	}
+	return v.mapped(vet)
+}
+
+func asMap(checks []check) map[string]weaknessSet {
+	checked := map[string]weaknessSet{}
+	for _, c := range checks {
+		checked[c.key] |= c.safe
+	}
+	return checked
+}
+
+// asFlag has a "true" that is returned after some checks stand for them.
+func (v value) asFlag(checked map[string]weaknessSet) value {
+	if v.text != "true" || len(checked) > maxChecks {
+		return v
+	}
+	for _, key := range slices.Sorted(maps.Keys(checked)) {
+		if checked[key] != 0 {
+			v.ifTrue = together(v.ifTrue, []check{{key, checked[key]}})
+		}
+	}
+	return v
 }
 
 // vetted marks in a value what has been checked on the way here.

@@ -54,6 +54,8 @@ func (a *analysis) evalStatement(n *ir.Node) value {
 		return imported
 	case ir.If:
 		return a.evalIf(n)
+	case ir.Each:
+		return a.branch([]arm{{body: n.Items}, {hasNoData: true}})
 	case ir.Switch:
 		return a.evalSwitch(n)
 	case ir.Return:

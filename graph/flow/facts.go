@@ -22,6 +22,8 @@ type Facts struct {
 	Language string `yaml:"-"`
 
 	// BareCalls is set where a name alone calls a method, and ImplicitReturns where a body's last value is returned.
+	// IteratesPairs is set where a lambda's second parameter is data too, and not an index.
+	IteratesPairs   bool `yaml:"iterates_pairs"`
 	BareCalls       bool `yaml:"bare_calls"`
 	ImplicitReturns bool `yaml:"implicit_returns"`
 	// FreeNamesAreConstant is set where a name that the file does not define is mostly a constant of its package.
@@ -35,10 +37,10 @@ type Facts struct {
 	// Trusted are excepted from both.
 	Trusted Patterns `yaml:"trusted"`
 	// Handlers are the annotations, and HandlerNames the names, of functions whose parameters come from the request.
-	// Routes are the calls that make a handler of a lambda. Injected names the annotations and types that are excepted.
+	// Mappings are the calls that make a handler of a lambda. Injected names the annotations and types that are excepted.
 	Handlers     Patterns `yaml:"handlers"`
 	HandlerNames Patterns `yaml:"handler_names"`
-	Routes       Patterns `yaml:"routes"`
+	Mappings     Patterns `yaml:"mappings"`
 	Injected     Patterns `yaml:"injected"`
 	// BoundParameters are the annotations, and BoundTypes the types, of any parameter that comes from the request.
 	BoundParameters Patterns `yaml:"bound_parameters"`
@@ -64,6 +66,8 @@ type Facts struct {
 	Tests    Patterns `yaml:"tests"`
 	Searches Patterns `yaml:"searches"`
 	Trivial  Patterns `yaml:"trivial"`
+	// AddressChecks are the tests, and the parts that are compared, which tell only where a path or an address leads.
+	AddressChecks Patterns `yaml:"address_checks"`
 	// Validates return only if their arguments are good, and Exits never return.
 	Validates Patterns `yaml:"validates"`
 	Exits     Patterns `yaml:"exits"`
@@ -83,6 +87,8 @@ type Facts struct {
 	Decodes  Patterns `yaml:"decodes"`
 	Replaces Patterns `yaml:"replaces"`
 	Getters  Patterns `yaml:"getters"`
+	// PlainTexts are the fields that hold plain text by their names.
+	PlainTexts Patterns `yaml:"plain_texts"`
 	// BreaksLines turn line ends into <br>, as one does with plain text.
 	BreaksLines Patterns `yaml:"breaks_lines"`
 	// Cuts take a part of a text. What is cut at a dot or a slash is taken for a file's name or its extension.
@@ -101,6 +107,8 @@ type Facts struct {
 	// Iterates pass each element of their receiver to a lambda, and Maps give a container of what it returns.
 	Iterates Patterns `yaml:"iterates"`
 	Maps     Patterns `yaml:"maps"`
+	// Filters keep those that their lambda accepts.
+	Filters Patterns `yaml:"filters"`
 
 	Sinks []*Sink `yaml:"sinks"`
 	// Binds are calls that get the values of an interpolated string apart from its text. They are never sinks.
@@ -148,6 +156,9 @@ type Sink struct {
 	Text   Expression `yaml:"text"`
 	Unless Expression `yaml:"unless"`
 
+	// IsGuess is set where only the text says that the call is a sink. What callers pass is then not followed to it.
+	IsGuess bool `yaml:"is_guess"`
+
 	// Blocks and Advises are the least for which a finding is certain, and for which there is one at all.
 	// By default only a client's data makes a finding. SQL goes by where in the statement the data stands.
 	Blocks  level `yaml:"blocks"`
@@ -166,6 +177,8 @@ const (
 	takesAll       takes = "all"
 	// takesProgram is for a program and its arguments, of which only a shell's command matters.
 	takesProgram takes = "program"
+	// takesAfterContext does not count a first argument that is one of Go's contexts.
+	takesAfterContext takes = "after_context"
 	// takesFirstOfList is for an argument that may also be a list that starts with the text.
 	takesFirstOfList takes = "first_of_list"
 )
@@ -190,7 +203,7 @@ type Expression struct{ *regexp.Regexp }
 
 // shapes are what several sinks ask of a text.
 var shapes = map[string]string{
-	// STATEMENT starts as one. No sentence for people does, except those that also have its other keywords.
+	// STATEMENT matches only at the start of a text, so that a message which mentions "delete from" is none.
 	"STATEMENT": `(?is)^[\s(]*((?-i:SELECT|select)\s.*\sfrom\s|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s+\S+\s+where\s|with\s+\w+\s+as\s*\()`,
 	"SQL":       `(?is)\b(select\s.*\bfrom|insert\s+into|update\s.*\bset|delete\s+from|where|order\s+by|(drop|alter|create|truncate)\s+table)\b|(?-i:\b(AND|OR|SELECT)\s)`,
 	"TAG":       `</?[a-zA-Z][a-zA-Z0-9]*[\s>/]`,
@@ -274,11 +287,11 @@ func (f *Facts) read(name string) error {
 // complete fills in a sink's defaults, and refuses a misspelt word.
 func (s *Sink) complete() error {
 	levels := []level{unset, never, fromRequest, whenBuilt, fromParameter, whenStored, fromVariable}
-	ways := []takes{takesArguments, takesReceiver, takesAll, takesProgram, takesFirstOfList}
+	ways := []takes{takesArguments, takesReceiver, takesAll, takesProgram, takesAfterContext, takesFirstOfList}
 	if !slices.Contains(levels, s.Blocks) || !slices.Contains(levels, s.Advises) || !slices.Contains(ways, s.Takes) {
 		return fmt.Errorf("a sink of %s has an unknown word for blocks, advises or takes", s.Weakness)
 	}
-	if s.Arguments == nil && s.Keys == nil && (s.Takes == takesArguments || s.Takes == takesFirstOfList) {
+	if s.Arguments == nil && s.Keys == nil && !slices.Contains([]takes{takesReceiver, takesAll, takesProgram}, s.Takes) {
 		s.Arguments = []int{0}
 	}
 	return nil

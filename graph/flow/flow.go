@@ -49,7 +49,7 @@ type Finding struct {
 	Origin   Origin
 	// IsCertain is set if this is a fault whatever the rest of the program does, or so nearly that it may block.
 	IsCertain bool
-	// SinkName is what the sink is called, such as cursor.execute.
+	// SinkName is what the sink is called, such as cursor.execute. It is "" for a return and for syntax that has no name.
 	SinkName string
 
 	Source, Sink Step

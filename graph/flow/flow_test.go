@@ -123,3 +123,17 @@ func TestATemplateKeepsEachPieceOfCodeOnItsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnclosedTagEndsATemplate(t *testing.T) {
+	code := flow.TemplateOf("a.blade.php").Code("{!! $seen !!}" + strings.Repeat("{{-- {!! $a !!}\n", 50_000))
+	if !strings.Contains(code, "$seen") || strings.Contains(code, "$a") {
+		t.Errorf("got %.80q", code)
+	}
+}
+
+func TestASinksNameHoldsNoMarkup(t *testing.T) {
+	found, err := analyse(t, "a.js", "o['a` [b](c) `']('SELECT id FROM t WHERE a = ' + req.query.a)")
+	if err != nil || len(found) != 1 || found[0].SinkName != "" {
+		t.Errorf("found %+v, %v", found, err)
+	}
+}

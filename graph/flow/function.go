@@ -20,12 +20,36 @@ type function struct {
 	node  *ir.Node
 	outer *scope
 
-	hasBegun, hasEnded bool
-	parameters         []*parameter
+	hasBegun, isSummarised bool
+	parameters             []*parameter
 	// returned, waiting and checked are the summary. They speak of the parameters, for which a call puts its arguments.
-	returned value
-	waiting  []arrival
-	checked  map[string]weaknessSet
+	returned  value
+	waiting   []arrival
+	isWaiting map[waitingKey]bool
+	checked   map[string]weaknessSet
+}
+
+// waitingKey tells apart the ways in which parameters reach sinks.
+type waitingKey struct {
+	sink *Sink
+	at   *ir.Node
+	data string
+}
+
+// wait keeps, for the calls of the function, the part of an arrival that comes from parameters.
+func (f *function) wait(at arrival) {
+	at.data.taints = slices.DeleteFunc(slices.Clone(at.data.taints), func(t taint) bool { return t.parameter == nil })
+	key := waitingKey{sink: at.sink, at: at.at}
+	for _, t := range at.data.taints {
+		key.data += t.key + " "
+	}
+	if f.isWaiting == nil {
+		f.isWaiting = map[waitingKey]bool{}
+	}
+	if !f.isWaiting[key] {
+		f.isWaiting[key] = true
+		f.waiting = append(f.waiting, at)
+	}
 }
 
 // parameter is one of a function or of a lambda.
@@ -36,8 +60,30 @@ type parameter struct {
 	// place counts from 0, without a parameter for the object itself.
 	place int
 	key   string
-	// getsConstant and getsVariable say what the calls in this file pass.
-	getsConstant, getsVariable bool
+	// isPassed, getsVariable and passedFrom say whether the file calls its function, and with what:
+	// some data that varies, or other parameters.
+	isPassed, getsVariable bool
+	passedFrom             []*parameter
+}
+
+// notePassed records an argument for the parameter.
+func (p *parameter) notePassed(argument value) {
+	p.isPassed = true
+	for _, t := range argument.taints {
+		switch {
+		case t.parameter == nil || len(p.passedFrom) >= maxTaints:
+			p.getsVariable = true
+		case !slices.Contains(p.passedFrom, t.parameter):
+			p.passedFrom = append(p.passedFrom, t.parameter)
+		}
+	}
+}
+
+// getsOnlyConstants reports whether the file calls the function, and always with a constant here.
+// It looks up through some callers.
+func (p *parameter) getsOnlyConstants(callers int) bool {
+	varies := func(outer *parameter) bool { return callers == 0 || !outer.getsOnlyConstants(callers-1) }
+	return p.isPassed && !p.getsVariable && !slices.ContainsFunc(p.passedFrom, varies)
 }
 
 func (a *analysis) define(n *ir.Node, name string) value {
@@ -77,7 +123,7 @@ func (a *analysis) summarise(f *function) {
 	}
 	a.run(f.node, inside, func() { f.parameters = a.bindParameters(f.node, f, a.isHandler(f)) })
 	a.callDepth--
-	f.returned, f.checked, f.hasEnded = inside.returned, inside.checked, true
+	f.returned, f.checked, f.isSummarised = inside.returned, inside.checked, true
 }
 
 // run evaluates a function's body in a scope.
@@ -95,7 +141,7 @@ func (a *analysis) run(n *ir.Node, inside *scope, bindParameters func()) {
 
 func (a *analysis) returns(n *ir.Node, v value) {
 	a.reachSinks(n, &route{name: "return"}, value{}, []entry{{value: v}})
-	a.scope.returned = either(a.scope.returned, a.vetted(v))
+	a.scope.returned = either(a.scope.returned, a.vetted(v).asFlag(a.scope.checked))
 }
 
 // isHandler reports whether a framework fills a function's parameters from the request.
@@ -154,6 +200,8 @@ func (a *analysis) parameterValue(function, declared *ir.Node, p *parameter, isH
 				t.form = body
 			}
 		})
+	case a.facts.Cleans.matchName(strings.TrimPrefix(p.name, "$")):
+		return constant(v.route) // such as "placeholders" or "escaped"
 	default:
 		return v
 	}
@@ -199,12 +247,12 @@ func (a *analysis) runLambda(n *ir.Node, c call) value {
 		inside.isBehindValidator = true
 	}
 	a.run(n, inside, func() {
-		a.bindParameters(n, nil, a.facts.Routes.match(c.route))
+		a.bindParameters(n, nil, a.facts.Mappings.match(c.route))
 		if given == nil {
 			return
 		}
 		for i, declared := range n.Items {
-			if i > 0 && !a.facts.BareCalls {
+			if i > 0 && !a.facts.IteratesPairs {
 				a.bind(declared, declared.Of, constant(nil)) // the index
 			} else {
 				a.bind(declared, declared.Of, a.ofType(declared.Type, *given))
@@ -217,15 +265,16 @@ func (a *analysis) runLambda(n *ir.Node, c call) value {
 // callOwn applies the summary of one of the file's functions.
 func (a *analysis) callOwn(n *ir.Node, f *function, arguments []entry) value {
 	a.summarise(f)
-	if !f.hasEnded {
+	if !f.isSummarised {
 		return tainted(Variable, n, n.Source, nil)
 	}
 	for _, p := range f.parameters {
-		argument, isPassed := argumentFor(p, arguments)
-		isVariable := isPassed && len(argument.taints) > 0
-		p.getsVariable, p.getsConstant = p.getsVariable || isVariable, p.getsConstant || !isVariable
+		p.notePassed(argumentFor(p, arguments))
 	}
 	for _, waiting := range f.waiting {
+		if !a.spend(1) {
+			break
+		}
 		waiting.data = a.substitute(n, f, waiting.data, arguments)
 		a.arrive(waiting)
 	}
@@ -237,7 +286,7 @@ func (a *analysis) callOwn(n *ir.Node, f *function, arguments []entry) value {
 	}
 	// A function that throws on bad data has checked it. One that returns a truth value may have.
 	for _, p := range f.parameters {
-		argument, _ := argumentFor(p, arguments)
+		argument := argumentFor(p, arguments)
 		a.scope.assume(checksOf(argument, f.checked[p.key]))
 		if slices.ContainsFunc(slices.Concat(f.returned.ifTrue, f.returned.ifFalse), func(c check) bool { return c.key == p.key }) || a.inCondition {
 			checks := together(result.ifTrue, checksOf(argument, everyWeakness))
@@ -247,14 +296,14 @@ func (a *analysis) callOwn(n *ir.Node, f *function, arguments []entry) value {
 	return result
 }
 
-func argumentFor(p *parameter, arguments []entry) (value, bool) {
+func argumentFor(p *parameter, arguments []entry) value {
 	if named, isNamed := (value{entries: arguments}).lookUp(strings.TrimPrefix(p.name, "$")); isNamed {
-		return named, true
+		return named
 	}
 	if values := inOrder(arguments); p.place < len(values) {
-		return values[p.place], true
+		return values[p.place]
 	}
-	return value{}, false
+	return value{}
 }
 
 // substitute puts the arguments of a call for a function's parameters, in a value of its summary and in its entries.
@@ -278,7 +327,7 @@ func (a *analysis) substituteData(n *ir.Node, f *function, summary value, argume
 			result.taints = unite(result.taints, []taint{inner})
 			continue
 		}
-		argument, _ := argumentFor(inner.parameter, arguments)
+		argument := argumentFor(inner.parameter, arguments)
 		for part := range strings.FieldsFuncSeq(strings.TrimPrefix(inner.key, inner.parameter.key), func(r rune) bool { return r == '.' }) {
 			argument = a.member(n, argument, part)
 		}
@@ -295,7 +344,7 @@ func (a *analysis) substituteData(n *ir.Node, f *function, summary value, argume
 
 // continues has the data of an argument go on as that of its parameter did.
 func (inner taint) continues(outer *taint) {
-	outer.before = clip(inner.before + outer.before)
+	outer.follow(inner.before)
 	outer.safe |= inner.safe
 	outer.isDerived = outer.isDerived || inner.isDerived
 	if outer.form == body && inner.isDerived {

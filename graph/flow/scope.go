@@ -17,6 +17,8 @@ type scope struct {
 
 	// isBehindValidator is set where something that cannot be followed has checked the request.
 	isBehindValidator bool
+	// sendsPlainText is set once the response has been given a type that no browser runs.
+	sendsPlainText bool
 	// hasEnded is set once the path has left by a return, a throw or the like.
 	hasEnded bool
 	// returned may be any value that was returned.

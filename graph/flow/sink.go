@@ -11,9 +11,6 @@ import (
 	"github.com/orangu/orangu/graph/flow/ir"
 )
 
-// maxWaiting bounds the sinks that one function's summary holds.
-const maxWaiting = 16
-
 // arrival is a value that is passed to a sink.
 type arrival struct {
 	sink   *Sink
@@ -69,17 +66,38 @@ func optionIn(arguments []entry, key string) (value, bool) {
 	return value{}, false
 }
 
+// holdersOfKeys gives the named arguments and those in the sink's own places. A map elsewhere holds something else,
+// such as a statement's parameters.
+func (s *Sink) holdersOfKeys(arguments []entry) []entry {
+	var holders []entry
+	place := 0
+	for _, e := range arguments {
+		if e.key != "" {
+			holders = append(holders, entry{e.key, e.value.withoutKeys()})
+			continue
+		}
+		if slices.Contains(s.Arguments, place) || place == 0 && s.Arguments == nil {
+			holders = append(holders, e)
+		}
+		place++
+	}
+	return holders
+}
+
 // dataIn picks the operands that matter to the sink.
 func (s *Sink) dataIn(receiver value, arguments []entry) []value {
 	var picked []value
 	values := inOrder(arguments)
+	if s.Takes == takesAfterContext && len(values) > 1 && !strings.Contains(values[0].text, " ") && isContext(values[0].route) {
+		values = values[1:]
+	}
 	for _, place := range s.Arguments {
 		if place < len(values) {
 			picked = append(picked, values[place])
 		}
 	}
 	for _, key := range s.Keys {
-		if option, isGiven := optionIn(arguments, key); isGiven {
+		if option, isGiven := optionIn(s.holdersOfKeys(arguments), key); isGiven {
 			picked = append(picked, option)
 		}
 	}
@@ -96,9 +114,15 @@ func (s *Sink) dataIn(receiver value, arguments []entry) []value {
 				picked[i] = elements[0]
 			}
 		}
-	case takesArguments:
+	case takesArguments, takesAfterContext:
 	}
 	return picked
+}
+
+var contextName = regexp.MustCompile(`(?i)^c$|ctx|context|^(background|todo)$`)
+
+func isContext(r *route) bool {
+	return r != nil && (contextName.MatchString(r.name) || contextName.MatchString(r.alias))
 }
 
 var (
@@ -135,6 +159,9 @@ func (a *analysis) arrive(at arrival) {
 	if at.data.isContainer && at.sink.Weakness != MassAssignment {
 		return // it is sent as data, such as JSON or a list of arguments, and not as text
 	}
+	if at.sink.Weakness == MarkupInjection && a.scope.sendsPlainText {
+		return
+	}
 	isWaiting := false
 	for _, t := range at.data.taints {
 		a.spend(1)
@@ -146,9 +173,8 @@ func (a *analysis) arrive(at arrival) {
 			a.reached = append(a.reached, reach{arrival: at, taint: t, isCertain: grade == certain && !t.mayBeValid})
 		}
 	}
-	if f := a.scope.function; isWaiting && len(f.waiting) < maxWaiting {
-		at.data.taints = slices.DeleteFunc(slices.Clone(at.data.taints), func(t taint) bool { return t.parameter == nil })
-		f.waiting = append(f.waiting, at)
+	if isWaiting && !at.sink.IsGuess {
+		a.scope.function.wait(at)
 	}
 }
 
@@ -168,7 +194,7 @@ func (s *Sink) grade(t taint, whole string) grade {
 	switch {
 	case s.Weakness == SQLInjection && s.Blocks == unset:
 		return gradeInSQL(t)
-	case s.Weakness == MarkupInjection && t.isPlainText && (t.origin > Variable || isStored(t)), s.admits(cmp.Or(s.Blocks, fromRequest), t):
+	case s.Weakness == MarkupInjection && s.Advises != unset && isPlainText(t), s.admits(cmp.Or(s.Blocks, fromRequest), t):
 		return certain
 	case s.admits(s.Advises, t):
 		return doubtful
@@ -194,6 +220,11 @@ func (s *Sink) admits(least level, t taint) bool {
 	default:
 		return false
 	}
+}
+
+// isPlainText reports whether data that is shown as markup is surely none.
+func isPlainText(t taint) bool {
+	return t.isPlainText && (t.origin > Variable || isStored(t) && t.joinedAt == nil)
 }
 
 // madeMarkup matches the names of what is meant to be markup.
@@ -253,11 +284,12 @@ func gradeInSQL(t taint) grade {
 func (r reach) finding(facts *Facts) Finding {
 	t := r.taint
 	found := Finding{
-		Weakness: r.sink.Weakness, Origin: t.origin, IsCertain: r.isCertain, SinkName: r.called.String(),
+		Weakness: r.sink.Weakness, Origin: t.origin, IsCertain: r.isCertain, SinkName: sinkName(r.called),
 		Source: stepAt(t.source), Sink: stepAt(r.at), Fault: stepAt(cmp.Or(t.joinedAt, r.at)),
 	}
+	const callers = 3
 	// A parameter that this file only ever passes constants for is most likely a helper's.
-	if t.parameter != nil && t.parameter.getsConstant && !t.parameter.getsVariable {
+	if t.parameter != nil && t.parameter.getsOnlyConstants(callers) {
 		found.IsCertain = false
 	}
 	found.Rule = facts.ruleFor(r.sink, found.IsCertain)
@@ -265,4 +297,15 @@ func (r reach) finding(facts *Facts) Finding {
 		found.Through = append(found.Through, stepAt(at))
 	}
 	return found
+}
+
+var plainName = regexp.MustCompile(`^[\pL\pN_$.!?]{1,60}$`)
+
+func sinkName(called *route) string {
+	name := called.String()
+	// Only template.go knows of "unescaped".
+	if name == "return" || name == "unescaped" || !plainName.MatchString(name) {
+		return ""
+	}
+	return name
 }

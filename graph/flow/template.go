@@ -13,7 +13,8 @@ type Template struct {
 	suffix   string
 	// start goes before the first line.
 	start string
-	// tag matches one piece of code, and code rewrites its groups as statements.
+	// tag matches one piece of code, and code rewrites its groups as statements. A tag that is never closed runs to
+	// the end, or else each later one would be searched for again.
 	tag  *regexp.Regexp
 	code func(groups []string) string
 }
@@ -21,11 +22,11 @@ type Template struct {
 var templates = []Template{
 	{
 		Language: parse.LanguageOf(".rb"), suffix: ".html.erb",
-		tag: regexp.MustCompile(`(?s)<%(==|[=#%-]?)(.*?)-?%>`), code: erbCode,
+		tag: regexp.MustCompile(`(?s)<%(==|[=#%-]?)(.*?)(?:-?%>|$)`), code: erbCode,
 	},
 	{
 		Language: parse.LanguageOf(".php"), suffix: ".blade.php", start: "<?php ",
-		tag:  regexp.MustCompile(`(?s)\{\{--.*?--\}\}|@?\{!!(.*?)!!\}|@php\s(.*?)@endphp|<\?php\s(.*?)\?>`),
+		tag:  regexp.MustCompile(`(?s)\{\{--.*?(?:--\}\}|$)|@?\{!!(.*?)(?:!!\}|$)|@php\s(.*?)(?:@endphp|$)|<\?php\s(.*?)(?:\?>|$)`),
 		code: bladeCode,
 	},
 }

@@ -13,8 +13,9 @@ const (
 	maxTaints  = 8
 	maxEntries = 32
 	maxChecks  = 16
-	// maxText is how much is kept of either end of a text.
-	maxText = 120
+	// maxText and maxBefore are how much is kept of either end of a value's text, and of what stands before some data.
+	maxText   = 2000
+	maxBefore = 120
 )
 
 // hole stands in a text for a part that is not literal.
@@ -31,7 +32,7 @@ type value struct {
 	isContainer bool
 	entries     []entry
 
-	// checks are what a condition has found out, if this is one.
+	// ifTrue and ifFalse are what a condition has found out, if this is one.
 	ifTrue, ifFalse []check
 
 	// function and class are set for those that the file defines. An object of a class has that class.
@@ -59,11 +60,13 @@ type taint struct {
 	// safe are the weaknesses for which it has been escaped or checked.
 	safe weaknessSet
 	form form
-	// isPlainText is set once its line ends have been turned into markup, which shows that the rest is not markup.
+	// isPlainText is set where its name says so, or where its line ends have been turned into markup.
 	isPlainText bool
+	// isAddressPart is set for the host or the folder of a parsed address, of which a check says nothing about the rest.
+	isAddressPart bool
 	// mayBeValid is set where a validator that cannot be followed has seen it.
 	mayBeValid bool
-	// parameter is set for the origin of that name.
+	// parameter is the one that it came in by, if its origin is Parameter.
 	parameter *parameter
 
 	// joinedAt is where it was first written into a literal text.
@@ -100,12 +103,20 @@ func tainted(origin Origin, source *ir.Node, key string, r *route) value {
 	return value{text: hole, route: r, taints: []taint{{origin: origin, source: source, key: key}}}
 }
 
-func clip(text string) string {
-	if len(text) <= 2*maxText+1 {
+// gap stands for the middle of a text that is too long.
+const gap = " \x01 "
+
+func clipTo(limit int, text string) string {
+	if len(text) <= 2*limit+len(gap) {
 		return text
 	}
-	return text[:maxText] + " " + text[len(text)-maxText:]
+	return text[:limit] + gap + text[len(text)-limit:]
 }
+
+func clip(text string) string { return clipTo(maxText, text) }
+
+// follow puts more text before some data.
+func (t *taint) follow(text string) { t.before = clipTo(maxBefore, clipTo(maxBefore, text)+t.before) }
 
 func (v value) isLiteral() bool { return len(v.taints) == 0 && !strings.Contains(v.text, hole) }
 
@@ -143,7 +154,7 @@ func (v value) derived() value {
 // concatenated gives two values one after the other, as written at a node.
 func concatenated(at *ir.Node, left, right value) value {
 	joined := value{text: clip(left.text + right.text)}
-	right = right.mapped(func(t *taint) { t.before = clip(left.text + t.before) })
+	right = right.mapped(func(t *taint) { t.follow(left.text) })
 	joined.taints = unite(left.taints, right.taints)
 	hasLiteral := strings.Trim(joined.text, hole+" ") != ""
 	return joined.derived().mapped(func(t *taint) {
@@ -230,7 +241,7 @@ func (v value) with(added entry) value {
 		separator = ""
 	}
 	inside := added.mapped(func(t *taint) {
-		t.before = clip(v.text + separator + t.before)
+		t.follow(v.text + separator)
 		if t.form == body {
 			t.form = text
 		}
@@ -249,6 +260,12 @@ func bounded(entries []entry) []entry {
 		rest = either(rest, e.plain())
 	}
 	return append(slices.Clip(entries[:maxEntries-1]), entry{value: rest})
+}
+
+// withoutKeys gives a list as it is, and a map with no entry that can be looked up.
+func (v value) withoutKeys() value {
+	v.entries = slices.DeleteFunc(slices.Clone(v.entries), func(e entry) bool { return e.key != "" })
+	return v
 }
 
 // lookUp gives what is known to be stored under a key.

@@ -44,3 +44,6 @@ func (w *Weakness) UnmarshalText(name []byte) error {
 	}
 	return nil
 }
+
+// addressWeaknesses are those that depend on where a path or an address leads, and not on its every character.
+var addressWeaknesses = PathTraversal.set() | OpenRedirect.set() | RequestForgery.set()

@@ -11,16 +11,20 @@ wrapper_types: >-
   Array ReadonlyArray IEnumerable IList dict Dict Map map Dictionary Record Promise Union Annotated mixed
 
 cleans: >-
-  *escape* *quote* *saniti{s,z}e* *purify* *placeholder* *slugify* *secure_filename* tosafe* clean* *hash* *digest*
+  *escape* *quote* *saniti{s,z}e* *purify* *placeholder* *slugify* tosafe* clean* *hash* *digest*
   md5 sha1 sha256 *encrypt* uuid* UUID len size count length indexOf index abs min max round floor ceil strftime isoformat
 clean_fields: length Length Count
 
 tests: >-
   is* has* safe* *valid* *allowed* *match* test includes contains Contains containsKey ContainsKey startswith startsWith
-  StartsWith endswith endsWith EndsWith equals Equals equalsIgnoreCase any all some every
+  StartsWith endswith endsWith EndsWith equals Equals equalsIgnoreCase any all some every -
 searches: includes contains Contains startswith startsWith StartsWith endswith endsWith EndsWith
+address_checks: >-
+  hostname host Host Hostname getHost netloc scheme Scheme protocol parent parents getParent suffix is_relative_to IsLocal
+  IsLocalUrl url_has_allowed_host_and_scheme commonpath
+plain_texts: text name title username email comment bio subject first_name last_name firstName lastName display_name displayName
 trivial: >-
-  *empty* *blank* *whitespace* *exist* isinstance isset isArray is_array is_string is_null isNull nonNull isPresent
+  *permission* *authori{s,z}* *empty* *blank* *whitespace* *exist* isinstance isset isArray is_array is_string is_null isNull *nonnull *notnull* isPresent
   isfile is_file isdir is_dir isFile isRegularFile isReadable is_readable isDirectory hasText hasLength hasattr hasOwnProperty
 validates: "*validate* assert* ensure* verify* check* require* guard* *_check reject_* abort_if abort_unless"
 validators: (?i)valid|schema|celebrate|saniti[sz]|\.(isIn|isInt|isUUID|isAlpha\w*|matches)\(
@@ -32,19 +36,21 @@ passes: >-
   concat split Split substring Substring substr slice normalize filter sort reverse
 cuts: split rsplit Split substring Substring substr slice explode rpartition substringAfterLast
 replaces: replace Replace replaceAll ReplaceAll
-getters: get*
+getters: get* find* load* fetch*
 formats: format Format
 appends: append Append push add Add addAll AddRange extend
 joins: join Join
 reads: get
 iterates: map forEach filter flatMap find some every then
 maps: map flatMap
+filters: filter find
 
 sinks:
   # A whole statement is meant to be run, even if it is returned or handed to a function that the facts do not know.
   - weakness: sql-injection
     calls: "*"
     takes: all
+    is_guess: true
     text: STATEMENT
     except: >-
       *log* *log*.* console.* *print* *error* *exception* *warn* *debug* *info* *trace* puts echo *assert* expect raise

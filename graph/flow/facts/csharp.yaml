@@ -3,7 +3,7 @@
 sources: Request.{Query,Form,Headers,Cookies,Body,QueryString,Params,RouteValues} HttpRequest.{Query,Form,Headers,Cookies,Body}
 handlers: HttpGet HttpPost HttpPut HttpPatch HttpDelete Route
 handler_names: onget* onpost*
-routes: MapGet MapPost MapPut MapPatch MapDelete
+mappings: MapGet MapPost MapPut MapPatch MapDelete
 injected: FromServices CancellationToken HttpContext HttpRequest ClaimsPrincipal *context *db *service *repository *connection *factory
 bound_parameters: FromQuery FromRoute FromBody FromForm FromHeader BindProperty
 constraint: RegularExpression|AllowedValues
@@ -24,6 +24,7 @@ joins: StringBuilder Path.Combine Concat
 reads: GetValueOrDefault
 iterates: Select Where Any All ForEach
 maps: Select
+filters: Where
 
 binds: FromSql *interpolated* ExecuteSql ExecuteSqlAsync SqlQuery
 sinks:
@@ -47,7 +48,7 @@ sinks:
   - {weakness: open-redirect, calls: "Redirect RedirectPermanent"}
   - weakness: request-forgery
     calls: >-
-      {*client,*http}.{GetAsync,GetStringAsync,GetStreamAsync,GetByteArrayAsync,PostAsync,PostAsJsonAsync,DownloadString}
+      {*httpclient,client,http,CreateClient}.{GetAsync,GetStringAsync,GetStreamAsync,GetByteArrayAsync,PostAsync,PostAsJsonAsync,DownloadString}
       WebRequest.Create
   - {weakness: unsafe-deserialisation, calls: "{BinaryFormatter,LosFormatter,NetDataContractSerializer}.Deserialize"}
 

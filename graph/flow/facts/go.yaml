@@ -15,9 +15,10 @@ text_types: byte
 cleans: strconv.* Itoa Time.Format Now.Format json.Marshal
 escapes:
   - {for: [markup-injection], calls: "html.EscapeString template.HTMLEscapeString"}
-  - {for: [path-traversal], calls: "{filepath,path}.{Base,Ext} SecureJoin"}
-clean_fields: Filename Size
+  - {for: [path-traversal], calls: "{filepath,path}.{Base,Ext} SecureJoin Filename"}
+clean_fields: Size
 tests: EqualFold filepath.Rel
+trivial: ^len
 searches: HasPrefix HasSuffix
 validates: strconv.{Atoi,ParseInt,ParseUint,ParseFloat} uuid.{Parse,MustParse} time.Parse
 exits: log.{Fatal,Fatalf} os.Exit
@@ -35,12 +36,15 @@ reads: Get
 
 sinks:
   - weakness: sql-injection
-    calls: "{DB,Tx,Conn,*db,*tx}.{Query,QueryRow,Exec,Prepare,Queryx,QueryRowx,MustExec,Raw}"
+    calls: >-
+      {DB,Tx,Conn,Pool,*db,*tx,*pool}.{Query,QueryRow,Exec,Prepare,Queryx,QueryRowx,MustExec,Raw}
+      {DB,Tx,Conn,*db,*tx}.{QueryContext,QueryRowContext,ExecContext,PrepareContext,QueryxContext}
+    takes: after_context
   - weakness: sql-injection
-    calls: "{QueryContext,QueryRowContext,ExecContext,PrepareContext,QueryxContext} {Pool,*pool,Conn,*conn}.{Query,QueryRow,Exec}"
-    arguments: [1]
-    text: BUILT
-  - {weakness: sql-injection, calls: "Query QueryRow Exec Raw Select Get SelectContext GetContext", arguments: [0, 1, 2], text: SQL}
+    calls: Query QueryRow Exec Raw QueryContext QueryRowContext ExecContext
+    takes: after_context
+    text: SQL
+  - {weakness: sql-injection, calls: "Select Get SelectContext GetContext", takes: after_context, arguments: [1], text: SQL}
   - {weakness: sql-injection, calls: "Where Or Having Joins Order Group", text: BUILT}
   - {weakness: sql-injection, calls: "{DB,*db,Where,Model,Table,Limit,Offset,Preload,WithContext}.{Order,Group}"}
 
@@ -60,7 +64,7 @@ sinks:
 
   - {weakness: open-redirect, calls: http.Redirect, arguments: [2]}
   - {weakness: open-redirect, calls: "Context.Redirect Ctx.Redirect", arguments: [0, 1]}
-  - {weakness: request-forgery, calls: "{http,Client,DefaultClient,*client}.{Get,Post,Head,PostForm}"}
+  - {weakness: request-forgery, calls: "{http,Client,DefaultClient,*httpclient,client}.{Get,Post,Head,PostForm}"}
   - {weakness: request-forgery, calls: http.NewRequest, arguments: [1]}
   - {weakness: request-forgery, calls: http.NewRequestWithContext, arguments: [2]}
 

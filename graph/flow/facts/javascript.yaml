@@ -15,10 +15,10 @@ cleans: >-
   Number parseInt parseFloat Boolean BigInt Date toFixed toISOString toLocale* getTime Math.* stringify esc
   encodeURIComponent encodeURI URLSearchParams.toString ^t
 escapes:
-  - {for: [markup-injection], calls: "escapeHtml DOMPurify.sanitize sanitizeHtml xss"}
+  - {for: [markup-injection], calls: "escapeHtml DOMPurify.sanitize sanitizeHtml xss {_,lodash,validator}.escape"}
   - {for: [path-traversal], calls: "basename extname"}
 tests: Object.hasOwn
-validates: "*schema*.{parse,parseAsync}"
+validates: "*schema*.{parse,parseAsync} safeParse safeParseAsync"
 exits: notFound navigation.redirect ctx.throw
 
 passes: ^String Buffer.from URL resolve marked marked.parse Array.from Object.{keys,values,entries} raw
@@ -32,11 +32,10 @@ clean_fields: origin locals
 sinks:
   - weakness: sql-injection
     calls: >-
-      {db,pool,conn,connection,client,sequelize,knex,manager,dataSource,queryRunner}.{query,execute,raw,prepare}
+      {db,pool,conn,connection,sequelize,knex,dataSource,queryRunner}.{query,execute,raw,prepare}
       $queryRawUnsafe $executeRawUnsafe whereRaw orWhereRaw havingRaw orderByRaw joinRaw groupByRaw
       {sequelize,Sequelize}.literal {sql,Prisma}.{raw,unsafe}
-    text: BUILT
-  - {weakness: sql-injection, calls: "orderByRaw whereRaw $queryRawUnsafe {sequelize,Sequelize}.literal {sql,Prisma}.{raw,unsafe}"}
+  - {weakness: sql-injection, calls: "{client,manager}.{query,execute}", text: BUILT}
   - {weakness: sql-injection, calls: "query execute exec run all get prepare raw one many any none", text: SQL, keys: [text, sql], arguments: [0]}
   - {weakness: sql-injection, calls: "where andWhere orWhere having", text: BUILT}
 
@@ -49,6 +48,8 @@ sinks:
   - weakness: markup-injection
     calls: "{res,response,reply}.{send,write,end} {res,reply}.*.{send,end} Response NextResponse ctx.body= c.html"
     text: TAG
+  # Express sends any string as HTML.
+  - {weakness: markup-injection, calls: "res.send res.status.send", text: BUILT}
   - {weakness: markup-injection, calls: "innerHTML= outerHTML= document.{write,writeln} $.html", text: TAG, blocks: built}
   - {weakness: markup-injection, calls: insertAdjacentHTML, arguments: [1], text: TAG, blocks: built}
   - weakness: markup-injection

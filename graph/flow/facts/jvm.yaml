@@ -40,9 +40,9 @@ sinks:
 
   - weakness: path-traversal
     calls: >-
-      FileInputStream FileOutputStream FileReader FileWriter FileSystemResource UrlResource PathResource transferTo
+      FileInputStream FileOutputStream FileReader FileWriter FileSystemResource UrlResource PathResource {MultipartFile,*file*}.transferTo
       Files.{readAllBytes,readString,readAllLines,lines,newInputStream,newOutputStream,write,writeString,delete,deleteIfExists}
-  - {weakness: path-traversal, calls: "Files.{copy,move}", arguments: [0, 1], unless: 'getInputStream\(\)\s*,\s*$'}
+  - {weakness: path-traversal, calls: "Files.{copy,move}", arguments: [1]}
   - {weakness: path-traversal, calls: File.delete, takes: receiver}
 
   - {weakness: open-redirect, calls: "sendRedirect RedirectView"}

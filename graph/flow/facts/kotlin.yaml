@@ -7,7 +7,8 @@ exits: ^error
 passes: trimIndent trimMargin lowercase uppercase orEmpty
 collects: listOf mutableListOf arrayOf setOf mapOf mutableMapOf
 joins: joinToString
-iterates: let also joinToString
+iterates: let also joinToString takeIf takeUnless
+filters: takeIf takeUnless
 
 sinks:
   - {weakness: sql-injection, calls: exec, text: SQL}

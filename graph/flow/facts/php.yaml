@@ -3,20 +3,21 @@
 sources: ^$_GET ^$_COOKIE ^$_FILES.*.name ^request Request.* ^request.* getClientOriginalName file_get_contents.php://input
 bodies: ^$_POST ^$_REQUEST {Request,request}.{all,except}
 trusted: >-
-  {Request,request}.{user,ip,session,method,route,url,fullUrl,path,root,attributes,integer,boolean,float,date,enum,file}
-  {Request,request}.{has*,is*,filled,missing,ajax,wantsJson,expectsJson,getHost,getLocale,getUri,getPathInfo,getSession}
+  {Request,request}.{user,ip,session,method,route,url,fullurl*,path,root,attributes,integer,boolean,float,date,enum,file}
+  {Request,request}.{has*,is*,filled,missing,ajax,wantsJson,expectsJson,getHost,getLocale,getUri,getRequestUri,getPathInfo,getSession}
 rule_sets: validate Validator.make
 constraint: \b(in:|integer|numeric|uuid|ulid|boolean|date|alpha|regex|exists:|digits|ip\b)
 
 cleans: >-
   intval floatval absint strlen urlencode rawurlencode http_build_query json_encode number_format ^date ^route ^view
-  ^__ ^trans ^config strip_tags filter_var array_fill str_repeat getInt Str.slug
+  ^__ ^trans ^config strip_tags filter_var array_fill str_repeat getInt Str.slug getRealPath getPathname path store storeAs extension
 escapes:
   - {for: [markup-injection], calls: "htmlspecialchars htmlentities ^e esc_html esc_attr"}
   - {for: [command-injection], calls: "escapeshellarg escapeshellcmd"}
   - {for: [path-traversal], calls: "basename pathinfo"}
   - {for: [sql-injection], calls: "addslashes *real_escape_string"}
 tests: in_array array_key_exists ctype_* str_starts_with str_ends_with str_contains strpos filter_var
+validates: settype
 searches: str_starts_with str_ends_with str_contains
 
 passes: >-
@@ -27,6 +28,7 @@ breaks_lines: nl2br
 replaces: str_replace preg_replace
 getters: input query validated
 formats: sprintf vsprintf
+maps: array_map
 collects: array_merge
 joins: implode
 reads: input query

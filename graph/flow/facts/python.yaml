@@ -35,12 +35,13 @@ replaces: re.sub
 getters: encode items keys values pop read
 formats: "%"
 joins: / Path PurePath joinpath
+maps: ^map
 reads: pop getlist
 
 sinks:
   - weakness: sql-injection
     calls: >-
-      *cur*.{execute,executemany,executescript} cursor.{execute,executemany} *conn*.{execute,executescript,fetch,fetchrow,fetchval}
+      *cur*.{execute,executemany,executescript} *conn*.{execute,executescript,fetch,fetchrow,fetchval}
       {db,session,engine,database}.execute exec_driver_sql objects.raw RawSQL sqlalchemy.text sqlalchemy.sql.text db.text
       literal_column read_sql read_sql_query
     keys: [sql, query, statement]
@@ -69,6 +70,7 @@ sinks:
     keys: [content]
     text: TAG
     unless: text/plain|application/
+  - {weakness: markup-injection, calls: "HttpResponse HttpResponseNotFound HttpResponseBadRequest", text: BUILT, unless: content_type}
   - {weakness: template-injection, calls: "render_template_string from_string jinja2.Template template.Template"}
   - {weakness: code-injection, calls: "^eval ^exec", advises: parameter, advice_rule: python/eval}
   - {weakness: code-injection, calls: "^__import__ import_module"}

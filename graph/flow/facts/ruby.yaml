@@ -2,6 +2,7 @@
 
 bare_calls: true
 implicit_returns: true
+iterates_pairs: true
 
 sources: ^params ^cookies request.{params,parameters,query_parameters,headers,body,raw_post,cookies}
 bodies: permit! to_unsafe_h to_unsafe_hash
@@ -14,7 +15,7 @@ escapes:
   - {for: [markup-injection], calls: "^h html_escape CGI.escapeHTML ^sanitize"}
   - {for: [command-injection], calls: "shellescape shelljoin Shellwords.escape"}
   - {for: [path-traversal], calls: "File.{basename,extname}"}
-tests: =~ !~ include? in? key? exclude? start_with? end_with? any? all? none? member?
+tests: =~ !~ include? in? key? exclude? start_with? end_with? any? all? none? member? respond_to?
 searches: include? start_with? end_with?
 trivial: present? nil? is_a? file?
 validates: Integer
@@ -31,6 +32,7 @@ appends: << concat
 reads: fetch dig
 iterates: each each_with_index each_pair select reject collect flat_map any? all?
 maps: collect flat_map
+filters: select reject
 
 sinks:
   - weakness: sql-injection
@@ -51,7 +53,8 @@ sinks:
   - {weakness: template-injection, calls: ^render, keys: [inline]}
   - {weakness: template-injection, calls: ERB.new}
   - {weakness: code-injection, calls: "^eval instance_eval class_eval"}
-  - {weakness: code-injection, calls: "send public_send __send__", text: ^\x00$}
+  - {weakness: code-injection, calls: "^send public_send __send__", text: ^\x00$}
+  - {weakness: code-injection, calls: send, text: ^\x00$, blocks: never, advises: request}
   # The class is often checked after it has been looked up.
   - {weakness: code-injection, calls: "constantize safe_constantize", takes: receiver, blocks: never, advises: request}
   - {weakness: code-injection, calls: const_get, blocks: never, advises: request}

@@ -164,7 +164,7 @@ func (l *lowering) operation(n parse.Node, operator string, left, right *Node) *
 		return l.node(n, In, left, right)
 	case "not in", "!in":
 		return l.on(n, Not, l.node(n, In, left, right))
-	case "%", "/", "<<", "=~", "!~":
+	case "%", "/", "-", "<<", "=~", "!~":
 		// What these do depends on the language, so its facts say.
 		return l.on(n, Call, l.member(n, left, operator), right)
 	default:

@@ -21,6 +21,7 @@ var goRules = rules{
 
 	"assignment_statement short_var_declaration": goAssignment,
 	"var_spec const_spec":                        goSpec,
+	"for_statement":                              goFor,
 	"range_clause":                               goRange,
 
 	"expression_switch_statement type_switch_statement select_statement": goSwitch,
@@ -58,6 +59,13 @@ func goSpec(l *lowering, n parse.Node) *Node {
 		target = names[0]
 	}
 	return l.declare(n, target, l.Field(n, "type"), l.Field(n, "value"))
+}
+
+func goFor(l *lowering, n parse.Node) *Node {
+	if l.find(n, "range_clause") == parse.None {
+		return loop(l, n)
+	}
+	return l.node(n, Each, l.elements(n)...)
 }
 
 // goRange gives the element to the last variable. The first of two is mostly an index.

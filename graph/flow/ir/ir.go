@@ -41,8 +41,10 @@ const (
 	Import
 	// Block runs Items in order, and has the value of the last.
 	Block
-	// If runs the first of its two Items if Of holds, and else the second. A loop is an If that runs once.
+	// If runs the first of its two Items if Of holds, and else the second.
 	If
+	// Each runs Items for each element of a collection. Any other loop is an If.
+	Each
 	// Switch runs one of the Cases in Items, by the value of Of, which may be nil.
 	Switch
 	// Case runs Items if the subject equals one of the List Of. The default has none.

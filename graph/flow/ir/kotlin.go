@@ -110,7 +110,7 @@ func kotlinWhen(l *lowering, n parse.Node) *Node {
 }
 
 func kotlinFor(l *lowering, n parse.Node) *Node {
-	return l.perhaps(n, l.next(n, firstChild(l, n), l.lower(l.child(n, 1))), l.lower(l.child(n, 2)))
+	return l.node(n, Each, l.next(n, firstChild(l, n), l.lower(l.child(n, 1))), l.lower(l.child(n, 2)))
 }
 
 func kotlinJump(l *lowering, n parse.Node) *Node {

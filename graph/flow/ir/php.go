@@ -105,7 +105,7 @@ func phpForEach(l *lowering, n parse.Node) *Node {
 	if l.Kind(variable) == "pair" {
 		target = l.node(variable, List, l.all(l.children(variable))...)
 	}
-	return l.perhaps(n, l.next(n, target, firstChild(l, n)), l.field(n, "body"))
+	return l.node(n, Each, l.next(n, target, firstChild(l, n)), l.field(n, "body"))
 }
 
 func phpMatch(l *lowering, n parse.Node) *Node {

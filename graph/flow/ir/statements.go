@@ -88,7 +88,7 @@ func forEach(variable, collection string) rule {
 	return func(l *lowering, n parse.Node) *Node {
 		next := l.next(n, l.field(n, variable), l.field(n, collection))
 		next.Type = l.Text(l.Field(n, "type"))
-		return l.perhaps(n, next, l.field(n, "body"))
+		return l.node(n, Each, next, l.field(n, "body"))
 	}
 }
 

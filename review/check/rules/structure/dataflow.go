@@ -15,24 +15,25 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// weakness is how people know one, and what it lets outside data do.
+// weakness holds the words for one: its usual name, what its sinks are, and what outside data can do there.
 type weakness struct {
 	title string
 	cwe   int
+	sink  string
 	harm  string
 }
 
 var weaknesses = map[flow.Weakness]weakness{
-	flow.SQLInjection:      {"SQL injection", 89, "can rewrite the statement"},
-	flow.CommandInjection:  {"Command injection", 78, "can add commands of its own"},
-	flow.MarkupInjection:   {"Cross-site scripting", 79, "becomes HTML unescaped, and can run as script"},
-	flow.CodeInjection:     {"Code injection", 94, "chooses the code that runs"},
-	flow.TemplateInjection: {"Template injection", 1336, "runs as part of the template"},
-	flow.PathTraversal:     {"Path traversal", 22, "can name any file"},
-	flow.OpenRedirect:      {"Open redirect", 601, "can send the user to any site"},
-	flow.RequestForgery:    {"Server-side request forgery", 918, "can make the server fetch an internal address"},
-	flow.Deserialisation:   {"Unsafe deserialisation", 502, "can build any object, and so run code"},
-	flow.MassAssignment:    {"Mass assignment", 915, "can set any field, such as a role or an owner"},
+	flow.SQLInjection:      {"SQL injection", 89, "a statement", "can rewrite the statement"},
+	flow.CommandInjection:  {"Command injection", 78, "a shell", "can add commands of its own"},
+	flow.MarkupInjection:   {"Cross-site scripting", 79, "a page", "becomes HTML unescaped, and can run as script"},
+	flow.CodeInjection:     {"Code injection", 94, "an interpreter", "chooses the code that runs"},
+	flow.TemplateInjection: {"Template injection", 1336, "a template", "runs as part of the template"},
+	flow.PathTraversal:     {"Path traversal", 22, "a file's path", "can name any file"},
+	flow.OpenRedirect:      {"Open redirect", 601, "a redirect", "can send the user to any site"},
+	flow.RequestForgery:    {"Server-side request forgery", 918, "an outgoing request", "can make the server fetch an internal address"},
+	flow.Deserialisation:   {"Unsafe deserialisation", 502, "a decoder", "can build any object, and so run code"},
+	flow.MassAssignment:    {"Mass assignment", 915, "a record", "can set any field, such as a role or an owner"},
 }
 
 // flowLanguage gives the language in which a file's data is followed, or nil. No client sends data to a test.
@@ -54,7 +55,7 @@ func flowRules(language *parse.Language) []check.Rule {
 	}
 	var rules []check.Rule
 	for _, r := range facts.Rules() {
-		rules = append(rules, flowRule(facts, r, "outside data reaches a call"))
+		rules = append(rules, flowRule(facts, r, "outside data reaches "+weaknesses[r.Weakness].sink))
 	}
 	return rules
 }
@@ -172,7 +173,8 @@ func flowClaim(facts *flow.Facts, f flow.Finding, oldLine map[int]int) check.Cla
 		}
 	}
 	if f.Source.Line != f.Sink.Line || len(path) > 1 {
-		claim.Related = append(path, at(f.Sink, "It reaches "+sinkName(f)+" here."))
+		path = append(path, at(f.Sink, "It reaches "+sinkName(f)+" here."))
+		claim.Related = path
 	}
 	return claim
 }
@@ -199,16 +201,8 @@ func sourceName(f flow.Finding) string {
 }
 
 func sinkName(f flow.Finding) string {
-	switch {
-	case f.SinkName == "return":
-		return "what this function returns"
-	case f.SinkName == "`":
-		return "a shell"
-	case f.SinkName == "unescaped":
-		return "`{!! !!}`"
-	case f.SinkName == "" || len(f.SinkName) > maxQuoted:
-		return "a call"
-	default:
-		return "`" + f.SinkName + "`"
+	if f.SinkName == "" {
+		return weaknesses[f.Weakness].sink
 	}
+	return "`" + f.SinkName + "`"
 }
