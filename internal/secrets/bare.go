@@ -14,6 +14,11 @@ var (
 	lineOpening = regexp.MustCompile(`^[ \t]*(?:(?:#+|;|-|\$|export|set|setx|declare -x|readonly|local|ENV|ARG)[ \t]*)*(?://\S+:)?["']?$`)
 	// comment matches the start of a line of code up to a name that stands in a comment.
 	comment = regexp.MustCompile(`(^|\s)(#|//|/\*|--)\s|^\s*(#|//|\*\s)`)
+	// endOfSetting matches what may follow a setting's value in a string: a comment, or the end of the string.
+	endOfSetting = regexp.MustCompile(`^(?:\s*$|\s+[#;]|["'\x60])`)
+	// userOption and nextOption match what stands around the password in user=app,password=…,uid=1000.
+	userOption = regexp.MustCompile(`[\s,]user(?:name)?=[\w.@-]+,$`)
+	nextOption = regexp.MustCompile(`,[a-z_]+=`)
 	// encodedForm matches base64, hexadecimal digits and UUIDs.
 	encodedForm = regexp.MustCompile(`^[\w+/-]+=*$`)
 	// yamlProperties are an anchor and a standard tag before a value.
@@ -72,7 +77,7 @@ func (d *document) roleOfWord(w bareWord) role {
 	case d.syntax == code && strings.ContainsAny(w.value, "(){},"):
 		// A regular expression's quote can make minified code pass for a string.
 		return noRole
-	case d.isLoneSetting(w) || d.isInlineSetting(w) || d.isFlowEntry(w) || d.isDirective(w):
+	case d.isLoneSetting(w) || d.isEmbeddedSetting(w) || d.isInlineSetting(w) || d.isFlowEntry(w) || d.isDirective(w):
 		return w.role
 	case d.mayBeValue(w):
 		return doubted(w.role)
@@ -116,6 +121,11 @@ func (d *document) wordAt(b binding, start int) Span {
 		stops += "&<"
 	}
 	word := d.upTo(start, limit, stops)
+	if b.isInOptions() {
+		if next := nextOption.FindStringIndex(d.at(word)); next != nil {
+			word.End = word.Start + next[0]
+		}
+	}
 	closers := ",]"
 	if !strings.ContainsAny(d.at(word), "({") {
 		closers += ")}"
@@ -136,15 +146,37 @@ func (d *document) isLoneSetting(w bareWord) bool {
 		isLabel := isUpper(name[0]) && name != strings.ToUpper(name)
 		return !isLabel && (strings.TrimSpace(w.between) == "=" || strings.HasPrefix(w.between, ": "))
 	}
-	// In code, a string of several lines may hold settings, which only a value that is no identifier gives away.
+	// Where strings cannot be told from code, as in a prompt, only a value that is no identifier gives settings away.
 	isEncoded := encodedForm.MatchString(w.value) && looksRandom(w.value) && !identifierForm.MatchString(w.value)
 	return isEncoded && (w.between == "=" || w.between == ": ")
+}
+
+// isEmbeddedSetting picks out a line of settings that code holds in a string.
+func (d *document) isEmbeddedSetting(w bareWord) bool {
+	// The string may hold a query or a schema instead, with values such as :password and String!.
+	isQuery := strings.ContainsAny(w.value[:1], ":@") || isHarmless(strings.TrimSuffix(w.value, "!"))
+	isAssigned := w.sign == "=" || strings.HasPrefix(w.between, ": ")
+	if d.syntax != code || !isAssigned || isQuery || looksLikeExpression(w.value) {
+		return false
+	}
+	if w.quote != 0 && strings.HasSuffix(w.head, `\n`) {
+		return strings.HasPrefix(w.rest, `\n`) || strings.HasPrefix(w.rest, string(w.quote))
+	}
+	// With blanks around its sign the line may be embedded code, or the description of a parameter.
+	if w.between != "=" && looksLikeCode(w.value) {
+		return false
+	}
+	isWholeLine := w.opensLine && endOfSetting.MatchString(w.rest)
+	return isWholeLine && d.isEmbedded(w.name)
 }
 
 // isInlineSetting picks out name=value in a command, a connection string or a query, from a keyword argument.
 func (d *document) isInlineSetting(w bareWord) bool {
 	if w.between != "=" || d.syntax == code && w.quote == 0 {
 		return false
+	}
+	if w.isInOptions() && !looksLikeCode(w.value) {
+		return true
 	}
 	isArgument := strings.HasPrefix(w.rest, ",") || strings.HasPrefix(w.rest, ")") || looksLikeExpression(w.value)
 	if isArgument && d.syntax != script {
@@ -159,6 +191,11 @@ func (b binding) isInQuery() bool {
 	return strings.HasSuffix(b.head, "?") || strings.HasSuffix(b.head, "&") || strings.HasSuffix(b.head, "&amp;")
 }
 
+// isInOptions reports whether the name follows the user's in a list that only commas divide, as mount takes it.
+func (b binding) isInOptions() bool {
+	return strings.HasSuffix(b.head, ",") && userOption.MatchString(b.head)
+}
+
 // isFlowEntry picks out YAML's {user: app, password: value}.
 func (d *document) isFlowEntry(w bareWord) bool {
 	isInBraces := strings.HasSuffix(strings.TrimRight(w.head, " "), "{") || strings.HasSuffix(w.head, ", ")
@@ -168,7 +205,10 @@ func (d *document) isFlowEntry(w bareWord) bool {
 // isDirective picks out a value that only a blank divides from its name, as in redis.conf, .netrc and a Dockerfile.
 func (d *document) isDirective(w bareWord) bool {
 	isWholeLine := w.opensLine && w.rest == "" && !strings.ContainsAny(w.head, "#;")
-	return w.sign == "" && (d.syntax == settings && isWholeLine || d.syntax != code && strings.HasSuffix(w.head, "ENV "))
+	if w.sign != "" || d.syntax == code {
+		return false
+	}
+	return isWholeLine && (d.syntax == settings || d.isEmbedded(w.name)) || strings.HasSuffix(w.head, "ENV ")
 }
 
 // mayBeValue reports whether a word may be a value, if it looks like one. In code that takes a string or a comment.
@@ -180,6 +220,9 @@ func (d *document) mayBeValue(w bareWord) bool {
 	}
 	// With no sign, a common word such as "pass" or "secret" is part of a sentence.
 	name := d.folded[w.name.Start:w.name.End]
-	isBound := w.sign != "" || name[0] == '-' || w.role == passwordRole && name != "pass" || strings.Contains(name, "_")
-	return isBound && !looksLikeCode(w.value) && !strings.Contains(strings.TrimRight(w.value, "="), "=")
+	isOption, isHeader := name[0] == '-', strings.HasPrefix(name, "x-")
+	isBound := w.sign != "" || isOption || isHeader || w.role == passwordRole && name != "pass" || strings.Contains(name, "_")
+	// What follows a command's option is never an identifier, however much it looks like one.
+	isCode := looksLikeExpression(w.value) || !isOption && looksLikeCode(w.value)
+	return isBound && !isCode && !strings.Contains(strings.TrimRight(w.value, "="), "=")
 }

@@ -1,7 +1,7 @@
 package secrets
 
 // This file finds the names of secrets, and judges the values that are bound to them. The values are read by
-// quoted.go, bare.go and pair.go.
+// quoted.go, bare.go, pair.go and list.go.
 
 import (
 	"regexp"
@@ -22,6 +22,8 @@ type binding struct {
 	// head is the text of the line before the name, and tail the text after it. Both are cut at reach.
 	head, tail string
 }
+
+func (b binding) tailSpan() Span { return Span{Start: b.name.End, End: b.name.End + len(b.tail)} }
 
 // findBindings reads each line that may hold a secret's name.
 func (d *document) findBindings() {
@@ -95,7 +97,10 @@ func (d *document) pastPunctuation(quote byte, at int) (open byte, next int) {
 
 // readValue tries each way in which a value is bound to a name, and gives the offset up to which it has read.
 func (d *document) readValue(b binding) int {
-	for _, read := range []func(binding) (int, bool){d.readPair, d.readElement, d.readHeredoc, d.readQuoted, d.readBare} {
+	readers := []func(binding) (end int, fits bool){
+		d.readPair, d.readElement, d.readCell, d.readHeredoc, d.readTuple, d.readQuoted, d.readBare,
+	}
+	for _, read := range readers {
 		if end, fits := read(b); fits {
 			return end
 		}
@@ -112,8 +117,8 @@ var (
 
 // bind records a value that is bound to a name of this role, unless it is no secret. It reports whether it did.
 func (d *document) bind(role role, span Span) bool {
-	if groups := variableDefault.FindStringSubmatchIndex(d.at(span)); groups != nil {
-		span = Span{Start: span.Start + groups[2], End: span.Start + groups[3]}
+	if value, found := d.firstGroup(variableDefault, span); found {
+		span = value
 	}
 	span.Start += len(scheme.FindString(d.at(span)))
 	if !d.isSecret(role, span) {
@@ -130,6 +135,22 @@ func (d *document) bind(role role, span Span) bool {
 	return true
 }
 
+// bindAssigned is bind for the literal of an assignment, which is the surest place for a password.
+func (d *document) bindAssigned(b binding, value Span) bool {
+	if !d.bind(b.role, value) {
+		return false
+	}
+	// Short names such as "pass" have other meanings.
+	name := fold(d.at(b.name))
+	if (strings.HasSuffix(name, "password") || strings.HasSuffix(name, "passwd")) && looksLikePassword(d.at(value)) {
+		d.markLastLikely()
+	}
+	return true
+}
+
+// markLastLikely raises the certainty of the value that bind has just recorded.
+func (d *document) markLastLikely() { d.found[len(d.found)-1].Certainty = Likely }
+
 func (d *document) isSecret(role role, span Span) bool {
 	value := d.at(span)
 	switch {
@@ -138,6 +159,8 @@ func (d *document) isSecret(role role, span Span) bool {
 	case d.skipsWords && (strings.Contains(value, `"`) || strings.HasSuffix(value, `\`)):
 		// A model's reply is JSON, which a mask over the end of a string would break.
 		return false
+	case looksLikeNoise(value) && !IsMasked(value):
+		return !d.runsCommand(span)
 	case (role == tokenRole || d.skipsWords) && (!isDistinctive(value) || strings.Contains(value, " ")):
 		return false
 	}

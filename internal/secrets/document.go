@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // syntax says what a word without quotes means in a text.
@@ -71,6 +72,8 @@ type document struct {
 	syntax syntax
 	// skipsWords is set where a plain word beside "password" is more likely a label than a password.
 	skipsWords bool
+	// embedded gives the result of findEmbedded, which few texts need.
+	embedded func() []Span
 
 	found []Secret
 }
@@ -96,6 +99,7 @@ func documentIn(syntax syntax, file, text string) *document {
 		text = withoutMargins(text)
 	}
 	d := &document{path: file, text: text, folded: fold(text), syntax: syntax, skipsWords: translations.MatchString(file)}
+	d.embedded = sync.OnceValue(d.findEmbedded)
 	start := 0
 	for line := range strings.Lines(text) {
 		d.lines = append(d.lines, Span{Start: start, End: start + len(strings.TrimRight(line, "\r\n"))})
@@ -135,6 +139,15 @@ func withoutMargins(text string) string {
 }
 
 func (d *document) at(span Span) string { return d.text[span.Start:span.End] }
+
+// firstGroup gives the place of a pattern's first group, if the pattern matches within the span.
+func (d *document) firstGroup(pattern *regexp.Regexp, within Span) (group Span, found bool) {
+	groups := pattern.FindStringSubmatchIndex(d.at(within))
+	if groups == nil {
+		return Span{}, false
+	}
+	return Span{Start: within.Start + groups[2], End: within.Start + groups[3]}, true
+}
 
 // hasBareValues reports whether a word without quotes is known to be a value.
 func (d *document) hasBareValues() bool { return d.syntax == settings || d.syntax == script }

@@ -127,7 +127,9 @@ func TestTimeIsLinear(t *testing.T) {
 	for _, unit := range []string{
 		"password=", "password=\"Summer§x\" ", "password = \"Summer§x\"\n", "password=\"a§bcdef\" + ", "${password:", "password:\n ",
 		"secrets:\n  password: |\n", "name: password\nvalue: ", "<password>", "password='''", "kind: Secret\ndata:\n a: b§\n",
-		"a://b:c§@", "LS0tLS1CRUdJTi", secrettest.Armour("BEGIN") + "\n", "-----BEGIN ", "password,", "curl -u ", "\\\\\\password\\",
+		"a://b:c§@", "LS0tLS1CRUdJTi", secrettest.Armour("BEGIN") + "\n", "-----BEGIN ", "password,", "curl -u ",
+		"login(", "a, password = (", "password=a§b\n<<A§ `", "a.conf: |\n requirepass a§b\n", "| password ", "/* password=a§b\n",
+		" user=a,password=b§,", "\\\\\\password\\",
 	} {
 		for _, path := range []string{"", "a.py", "a.yml"} {
 			// Quadratic time would be 256 times as long. The margin is for a busy machine.

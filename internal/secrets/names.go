@@ -41,6 +41,10 @@ var (
 	qualifiers = strings.Fields(`
 		base value data b hex plain raw str string default old new confirm confirmation equals
 		prod production staging stage dev development test local live`)
+	// properties end the name of a fact about a secret, as in ACCESS_TOKEN_EXPIRES.
+	properties = strings.Fields(`
+		algorithm alg encoding format type length size ttl expires expiry expiration in lifetime timeout age
+		name field header prefix pattern regex url uri path file version region`)
 	// references open the name of a flag, a label, or a secret that is kept elsewhere.
 	references = strings.Fields("existing is has use show hide enable require forgot invalid wrong missing err error label")
 )
@@ -67,7 +71,7 @@ func roleOf(name string) role {
 	// In DB_PASSWORD_REPLICA the telling word is not the last. It is not in password_field either.
 	for end := len(core) - 1; end > 0 && found < tokenRole; end-- {
 		switch inner := roleOfEnding(core[:end]); {
-		case inner >= keyRole && name == strings.ToUpper(name):
+		case inner >= keyRole && name == strings.ToUpper(name) && !slices.Contains(properties, core[len(core)-1]):
 			found = tokenRole
 		case inner != noRole:
 			found = hintRole

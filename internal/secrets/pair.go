@@ -13,11 +13,13 @@ var (
 	// valueField matches from the end of such a name to the start of the value: in YAML, JSON, XML, a plist or HCL.
 	valueField = compileOnce(`^\\*["']?(?:</\w+>|[,>]|[ \t]*#.*)?\s*` +
 		`(?:#.*\s*|(?i:type|scope|description|sensitive|secure)\W+\w+(?:["'],? *|[^\n"]*\n)\s*)*` +
-		`(?:\\*["']?(?i:(?:parameter)?value)\\*["']?[ \t]*[:=][ \t]*|<(?:value|string)>)`)
+		`(?:\\*["']?(?:\w+:)?(?i:(?:parameter)?value)\\*["']?[ \t]*[:=][ \t]*|<(?:value|string)>)`)
 	// blockDefault is the same for a variable of Terraform, whose block has other attributes too.
 	blockDefault = compileOnce(`^"\s*\{[^{}]*?\bdefault[ \t]*=[ \t]*`)
 	// earlierValue matches the line above a name's in a record that has its value first.
 	earlierValue = regexp.MustCompile(`^[ \t]*- value:[ \t]+`)
+	// nextCell matches from the end of a name in a table of Markdown to the value in the last cell of its row.
+	nextCell = regexp.MustCompile(`^[*\x60]* *\| *\x60?([^\s|\x60]+)\x60? *\|[ \t]*(?:\r?\n|$)`)
 	// elementText matches from the end of a name in an opening tag to the end of the element's text.
 	elementText = regexp.MustCompile(`^(?:"|[ \t][^<>]*)?>\s*(?:<!\[CDATA\[)?`)
 )
@@ -64,6 +66,18 @@ func (d *document) readEarlierValue(b binding) bool {
 		d.bindRest(b.role, Span{Start: above.Start + len(field), End: above.End})
 	}
 	return field != ""
+}
+
+// readCell reads a row of Markdown such as `| Password | … |`.
+func (d *document) readCell(b binding) (end int, fits bool) {
+	if d.syntax != unknown || !strings.Contains(b.head, "|") {
+		return 0, false
+	}
+	value, found := d.firstGroup(nextCell, b.tailSpan())
+	if found && !looksLikeCode(d.at(value)) {
+		d.bind(doubted(b.role), value)
+	}
+	return value.End, found
 }
 
 // readElement reads <password>…</password> and <entry key="password">…</entry>.

@@ -27,7 +27,9 @@ const (
 var positions = []position{
 	{[]string{"@tcp(", "@unix("}, compileOnce(`\w:([^\s"'\x60]+)@(?:tcp|unix)\(`), passwordRole},
 	{[]string{"jdbc:oracle"}, compileOnce(`jdbc:oracle:\w+:\w+/([^\s"'@]+)@`), passwordRole},
-	{[]string{"://"}, compileOnce(`://([\w-]{16,})(?::x-oauth-basic|:)?@`), hintRole},
+	// A user whose password is empty or a filler is a key.
+	{[]string{"://"}, compileOnce(`\bhttps?://([\w-]+):(?:x-oauth-basic|[xX]|api_token)?@`), tokenRole},
+	{[]string{"curl"}, compileOnce(`\bcurl` + sameCommand + `(?:-u ?|--user[ =])["']?([\w-]+):[xX]?(?:["'\s]|$)`), tokenRole},
 	{[]string{"bearer ", "basic "}, compileOnce(`\b(?i:bearer|basic) +([\w.~+/-]{8,}=*)`), tokenRole},
 	{[]string{"sig="}, compileOnce(`[?&;]sig=([\w%+/=]+)`), hintRole},
 	// The option may stand on a line of its own, below curl.
@@ -37,7 +39,15 @@ var positions = []position{
 	{[]string{"sshpass", " login", "mongo"}, compileOnce(
 		`\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore))` + sameCommand + `-p ?` + shellWord), passwordRole},
 	{[]string{"redis-cli"}, compileOnce(`\bredis-cli` + sameCommand + `-a ` + shellWord), passwordRole},
-	{[]string{"sqlcmd"}, compileOnce(`\bsqlcmd` + sameCommand + `-P ?` + shellWord), passwordRole},
+	{[]string{"sqlcmd", "mosquitto_"}, compileOnce(`\b(?:sqlcmd|mosquitto_[ps]ub)` + sameCommand + `-P ?` + shellWord), passwordRole},
+	{[]string{"ldap"}, compileOnce(`\bldap(?:search|add|modify|delete|passwd|whoami)` + sameCommand + `-w ?` + shellWord), passwordRole},
+	{[]string{"zip "}, compileOnce(`\b(?:un)?zip` + sameCommand + `-P ` + shellWord), passwordRole},
+	{[]string{"openssl "}, compileOnce(`\bopenssl (?:enc|aes[\w-]*)` + sameCommand + `-k ` + shellWord), passwordRole},
+	{[]string{"rabbitmqctl"}, compileOnce(`\brabbitmqctl (?:add_user|change_password) \S+ ` + shellWord), passwordRole},
+	{[]string{"smbclient", "rpcclient"}, compileOnce(`\b(?:smb|rpc)client` + sameCommand + `-U ?["']?[\w\\/.@-]+%([^\s"']+)`), passwordRole},
+	{[]string{"secret set"}, compileOnce(`\bsecret set` + sameCommand + `(?:-b|--body|--value)[ =]` + shellWord), keyRole},
+	{[]string{"btoa(", "buffer.from(", "b64encode(", "getbytes("}, compileOnce(
+		`(?i)\bbasic\b.{0,80}?(?:btoa|Buffer\.from|b64encode|GetBytes)\(b?["'][\w.@-]+:([^"']+)["']`), passwordRole},
 	{[]string{"identified "}, compileOnce(`(?i)\bidentified (?:with \w+ )?by ['"]([^'"]+)['"]`), passwordRole},
 	{[]string{"machine ", "login "}, compileOnce(`^\s*(?:machine \S+|default)\s+(?:login \S+\s+)?password (\S+)`), passwordRole},
 	{[]string{"password-stdin"}, compileOnce(`\becho (?:-n )?` + shellWord + ` *\|.*--password-stdin`), passwordRole},
@@ -51,7 +61,7 @@ var positions = []position{
 		`(?:new PDO|mysqli(?:_connect)?)\((?:"[^"]*"|'[^']*'|[^(),]+), *[^(),]+, *["']([^"']+)["']`), passwordRole},
 	// A row of .pgpass, which is host:port:database:user:password.
 	{[]string{":543", ":643", ":*:"}, compileOnce(`^\s*[\w.*/-]+:(?:\d+|\*):[\w*-]+:[\w*@.-]+:(\S+)$`), passwordRole},
-	// A call or a tuple that takes a user's name and then the password.
+	// A call or a tuple that is known to take a user's name and then the password. findArguments guesses at the others.
 	{[]string{"auth", "credential", "getconnection", "login("}, compileOnce(
 		`(?:(?i:basic_?auth|digestauth|credentials?|authentication|getConnection|\.login|\.auth)\(|\bauth ?= ?\()` +
 			`(?:[^(),]{1,200}, *){1,2}["']([^"']+)["']\s*\)`), tokenRole},
@@ -59,6 +69,8 @@ var positions = []position{
 
 var (
 	addressPassword = compileOnce(`://[^\s"'\\/:]*:([^\s"'\\/]+|[A-Za-z][\w+/=]+)@([\w.\[\]:${}-]+)`)
+	// addressUser matches a user without a password, which may be a key.
+	addressUser = compileOnce(`://([\w-]+):?@`)
 	// localHost matches a developer's own machine, a service of compose, and the hosts that manuals use.
 	localHost = regexp.MustCompile(`^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0|\[::1\]|host\.docker\.internal|` +
 		`(?:[\w.-]+\.)?(?:localhost|local|test|example|invalid|example\.\w+))(?::|$)|\$`)
@@ -76,7 +88,7 @@ func (d *document) findByPosition() {
 		}
 	}
 	for _, line := range d.linesWith("://") {
-		d.findAddressPasswords(line)
+		d.findInAddresses(line)
 	}
 	d.findAWSSecrets()
 	switch name := fold(path.Base(d.path)); {
@@ -114,7 +126,8 @@ func (d *document) bindMatches(role role, pattern *regexp.Regexp, line Span) {
 	}
 }
 
-func (d *document) findAddressPasswords(line Span) {
+// findInAddresses finds the password or the key before the host of each address on a line.
+func (d *document) findInAddresses(line Span) {
 	text := d.at(line)
 	if !strings.Contains(text, "@") {
 		return
@@ -122,7 +135,13 @@ func (d *document) findAddressPasswords(line Span) {
 	for _, groups := range addressPassword().FindAllStringSubmatchIndex(text, -1) {
 		value, host := Span{Start: line.Start + groups[2], End: line.Start + groups[3]}, text[groups[4]:groups[5]]
 		if d.bind(passwordRole, value) && looksLikePassword(d.at(value)) && !localHost.MatchString(host) {
-			d.found[len(d.found)-1].Certainty = Likely
+			d.markLastLikely()
+		}
+	}
+	for _, groups := range addressUser().FindAllStringSubmatchIndex(text, -1) {
+		user := Span{Start: line.Start + groups[2], End: line.Start + groups[3]}
+		if looksLikeShortKey(d.at(user)) || looksRandom(d.at(user)) {
+			d.bind(tokenRole, user)
 		}
 	}
 }
@@ -130,12 +149,10 @@ func (d *document) findAddressPasswords(line Span) {
 // findAWSSecrets finds the secret key near its id. It has no mark of its own, but always the same length.
 func (d *document) findAWSSecrets() {
 	var near []Span
-	for _, keyword := range []string{"akia", "asia"} {
-		for _, line := range d.linesWith(keyword) {
-			if awsKeyID().MatchString(d.at(line)) {
-				index := d.lineOf(line.Start)
-				near = append(near, d.lines[max(index-1, 0):min(index+2, len(d.lines))]...)
-			}
+	for _, line := range d.linesWith("akia", "asia") {
+		if awsKeyID().MatchString(d.at(line)) {
+			index := d.lineOf(line.Start)
+			near = append(near, d.lines[max(index-1, 0):min(index+2, len(d.lines))]...)
 		}
 	}
 	for _, line := range near {

@@ -4,7 +4,6 @@ package secrets
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -40,13 +39,11 @@ var (
 
 	// accessor matches a call that takes a setting's name and then its value or its default.
 	accessor = regexp.MustCompile(`(?i)(env\w*|environ\.\w+|env\.\w+|define|config|propert(y|ies)|\b(put|setdefault|getOrDefault))\(\s*\\*["']$`)
-	// firstArgument matches the text before a name that is a call's first argument, as a string or a symbol of Ruby.
-	firstArgument = regexp.MustCompile(`(?:\(\s*\\*["']|\w[ (]:)$`)
+	// firstArgument matches the text before a name that is a call's first argument, as a string, a selector or a symbol of Ruby.
+	firstArgument = regexp.MustCompile(`(?:\(\s*\\*["']#?|\w[ (]:)$`)
 	// directive opens an attribute of Vue or Angular, whose quotes hold an expression.
 	directive = regexp.MustCompile(`(?:^|\s)(?:[:@\[]|v-[a-z]+:)$`)
 	nextItem  = regexp.MustCompile(`^["']\s*,\s*(["'])`)
-	// slug matches words in lower case that punctuation joins, as in a class or a key of a message.
-	slug = regexp.MustCompile(`^[a-z0-9]+([_./:-][a-z0-9]+)+$`)
 	// continuation joins the literals of a value that is written in pieces.
 	continuation = regexp.MustCompile(`^["'](?:\s*[+.]\s*|[ \t\\]*\r?\n\s*)(["'])`)
 )
@@ -78,11 +75,16 @@ func (d *document) readQuoted(b binding) (end int, fits bool) {
 		d.bindLines(role, value)
 		return value.End, true
 	}
-	if !d.bind(role, value) {
-		return b.name.End, true
+	// A comparison or a default is less sure than an assignment.
+	sign := assignment().FindString(b.tail)
+	var isBound bool
+	if sign != "" && !strings.Contains(sign, "==") {
+		isBound = d.bindAssigned(b, value)
+	} else {
+		isBound = d.bind(role, value)
 	}
-	if secret := &d.found[len(d.found)-1]; isAssignedPassword(d.at(b.name), b.tail) && looksLikePassword(d.at(value)) {
-		secret.Certainty = Likely
+	if !isBound {
+		return b.name.End, true
 	}
 	return d.readFurther(continuation, tokenRole, value), true
 }
@@ -92,13 +94,7 @@ func (d *document) openingAfter(b binding) (role, Span) {
 	if !strings.ContainsAny(b.tail, "\"'`") || b.bindsNothing() {
 		return noRole, Span{}
 	}
-	find := func(pattern *regexp.Regexp) (Span, bool) {
-		groups := pattern.FindStringSubmatchIndex(b.tail)
-		if groups == nil {
-			return Span{}, false
-		}
-		return Span{Start: b.name.End + groups[2], End: b.name.End + groups[3]}, true
-	}
+	find := func(pattern *regexp.Regexp) (Span, bool) { return d.firstGroup(pattern, b.tailSpan()) }
 	for _, pattern := range []*regexp.Regexp{assignment(), fallback(), lookUpFallback()} {
 		if quote, found := find(pattern); found {
 			return b.role, quote
@@ -180,32 +176,14 @@ func (d *document) readHeredoc(b binding) (end int, fits bool) {
 // readFurther binds each next literal that the joint leads to, for as long as they are secrets, and gives the end of the last.
 func (d *document) readFurther(joint *regexp.Regexp, role role, value Span) int {
 	for {
-		groups := joint.FindStringSubmatchIndex(d.text[value.End:min(value.End+reach, len(d.text))])
-		if groups == nil {
+		quote, found := d.firstGroup(joint, Span{Start: value.End, End: min(value.End+reach, len(d.text))})
+		if !found {
 			return value.End
 		}
-		next, closed := d.literalAt(Span{Start: value.End + groups[2], End: value.End + groups[3]})
+		next, closed := d.literalAt(quote)
 		if !closed || strings.HasPrefix(d.text[next.End+1:], ":") || !d.bind(role, next) {
 			return value.End
 		}
 		value = next
 	}
-}
-
-// isAssignedPassword leaves out short names such as "pass", comparisons and defaults, which are less sure.
-func isAssignedPassword(name, tail string) bool {
-	name = fold(name)
-	isPassword := strings.HasSuffix(name, "password") || strings.HasSuffix(name, "passwd")
-	return isPassword && !strings.Contains(assignment().FindString(tail), "==") && assignment().MatchString(tail)
-}
-
-// looksLikePassword reports whether a value has letters and digits, and nothing of a sample, a hash or a name.
-func looksLikePassword(value string) bool {
-	const shortest, longest = 8, 64
-	lower := fold(value)
-	holds := func(mark string) bool { return strings.Contains(lower, mark) }
-	isName := slug.MatchString(value) && !looksRandom(value)
-	return len(value) >= shortest && len(value) <= longest && !isName && value != strings.ToUpper(value) &&
-		strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, " \\{}()<>") && value[0] != '$' &&
-		!slices.ContainsFunc(placeholderMarks, holds) && !slices.ContainsFunc([]string{"pass", "pwd", "demo"}, holds)
 }

@@ -5,7 +5,7 @@
 //   - By its form, with the default rules of gitleaks (rules.go, match.go, privatekey.go). Its detector is not used, so
 //     nothing here reads a file, reaches the network or heeds a comment: a text cannot excuse its own secrets.
 //   - By structure: it is a literal that is bound to a secret's name (names.go, binding.go, yaml.go, table.go), or that
-//     stands where only a secret does (positions.go), and it is not plainly something else (values.go).
+//     stands where only a secret does (positions.go, list.go), and it is not plainly something else (values.go).
 //
 // The structure is read line by line and not by a parser for each format, because the text is often not a whole valid
 // file: it may be a hunk, a template, a command's output, or code within JSON.
@@ -18,6 +18,10 @@ import (
 	"slices"
 	"sort"
 )
+
+// Version goes up with each release that masks more. What was derived from masked text and stored under another
+// version may hold a secret, and must be made again.
+const Version = 1
 
 // Span is the bytes of a text from Start up to End.
 type Span struct{ Start, End int }
@@ -87,6 +91,7 @@ func (d *document) find() []Secret {
 	d.findInlineSecrets()
 	d.findColumns()
 	d.findByPosition()
+	d.findArguments()
 	d.findKeyFragments()
 	return merge(d.found)
 }

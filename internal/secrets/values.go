@@ -26,6 +26,7 @@ var (
 		// Classes, selectors and colours.
 		`(?:\w+:)*(?:text|bg|border|font|flex|grid|col|rounded|btn|form|input|icon|fa|mdi|bi|[wh]|[pm][xytblr]?)-[a-z0-9/.-]+(?: [\w:/.\[\]-]+)*`,
 		`#[0-9a-fA-F]{6}|[#.][a-zA-Z_-]+|[a-z]*\[[\w-]+(?:=.*)?\]`,
+		`(?:xpath=)?\(?\.?//[\w*]+[\[/].*|(?:input|form|div|button|label)[#.][\w.#-]+`,
 		// The full name of a class.
 		`[a-z_]+(?:\.[a-z_]+){2,}\.[A-Z]\w+`,
 		// Paths, addresses, and the references of secret stores.
@@ -33,7 +34,7 @@ var (
 		`[a-z][\w+.-]*://.*|(?:arn|npm|workspace|file|classpath|env|vault|urn):.*|projects/.*/secrets/.*`,
 		// Regular expressions, small numbers, durations, versions, dates and algorithms.
 		`/?\^.*\$/?[a-z]*|\(\?.*|.*\\[wds][*+].*|\d{1,5}[a-z]{0,2}|[\^~v]?\d+(?:\.\d+)+(?:[-(].*)?|\d{4}-\d\d-\d\d.*`,
-		`(?i:(?:sha|md|aes|hs|rs|es|argon|pbkdf|oauth|base|utf|u?int|x)-?\d+(?:id|[_-][a-z]+[_-]?\d*)?)`,
+		`(?i:(?:sha|md|aes|hs|rs|es|argon|pbkdf|oauth|base|utf|u?int|x)-?\d+(?:id|[lb]e|[_-][a-z]+[_-]?\d*)?)`,
 		// What stands in for a value in a manual.
 		`(?i:your[_-].*|(?:your|enter|insert|replace|change)[ _-]?[a-z _-]*|x+|[*•.#_-]+)`,
 	}, "|") + `)$`)
@@ -44,7 +45,8 @@ var (
 	ordinaryWords = strings.Fields(`
 		true false null none nil undefined empty unset yes off auto default optional required hidden hashed encrypted
 		string text number boolean bool bytes object function input email username write read inherit include omit same-origin
-		basic bearer bcrypt scrypt plain pass fail passed failed password secret token redacted filtered todo example`)
+		basic bearer bcrypt scrypt plain pass fail passed failed password secret token redacted filtered todo example
+		x-oauth-basic`)
 	// proseWords tell a sentence from a passphrase.
 	proseWords = strings.Fields(`
 		a an the is are was be must should can cannot not no of to for in on at with and or your you please this that
@@ -57,6 +59,8 @@ var (
 	identifierForm = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	callForm       = regexp.MustCompile(`^[A-Za-z_][\w.]*\([\w.]*\)?$`)
 	memberForm     = regexp.MustCompile(`^[a-z_][a-z0-9_]*(\.[A-Za-z_]\w*)+(\(|$)`)
+	// slug matches words in lower case that punctuation joins, as in a class or a key of a message.
+	slug = regexp.MustCompile(`^[a-z0-9]+([_./:-][a-z0-9]+)+$`)
 	// expressionForm matches the start of a call, an index or a member.
 	expressionForm = regexp.MustCompile(`^[&*!$@:]?[A-Za-z_][A-Za-z_]*\d{0,3}[A-Za-z_]*([({\[<]|::|->|\??\.[A-Za-z_])|^[({\[]`)
 )
@@ -110,6 +114,43 @@ func isDistinctive(value string) bool {
 	return len(value) >= shortest && hasLetter && hasOther || looksRandom(value)
 }
 
+// looksLikePassword reports whether a value has letters and digits, and nothing of a sample, a hash or a name.
+func looksLikePassword(value string) bool {
+	const shortest, longest = 8, 64
+	lower := fold(value)
+	holds := func(mark string) bool { return strings.Contains(lower, mark) }
+	isName := slug.MatchString(value) && !looksRandom(value)
+	return len(value) >= shortest && len(value) <= longest && !isName && value != strings.ToUpper(value) &&
+		strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, " \\{}()<>") && value[0] != '$' &&
+		!slices.ContainsFunc(placeholderMarks, holds) && !slices.ContainsFunc([]string{"pass", "pwd", "demo"}, holds)
+}
+
+// looksLikeNoise picks out a long run of any printable characters, such as a salt of WordPress. Its blanks and
+// brackets would otherwise make it pass for a sentence or a template.
+func looksLikeNoise(value string) bool {
+	const shortest, leastEntropy, longestMeanWord = 32, 4.6, 2.2
+	if len(value) < shortest || value[0] == '^' || strings.Contains(value, `\`) || entropy(value) < leastEntropy {
+		return false
+	}
+	// The ranges of a regular expression are short words too.
+	if strings.Contains(value, "a-z") || strings.Contains(value, "0-9") {
+		return false
+	}
+	words := wordsOf(value)
+	return strings.Contains(value, " ") && float64(len(strings.Join(words, ""))) < longestMeanWord*float64(len(words))
+}
+
+// looksLikeShortKey is looksRandom for a value that is too short to measure. It tells k7m2xv9r from deploy2024.
+func looksLikeShortKey(value string) bool {
+	const shortest, fewestJoints = 8, 3
+	return len(value) >= shortest && jointsOf(value) >= fewestJoints && strings.ContainsAny(value, "0123456789")
+}
+
+// jointsOf counts the changes between capitals, small letters and digits that no separator marks.
+func jointsOf(value string) int {
+	return len(wordsOf(value)) - len(strings.FieldsFunc(value, isSeparator))
+}
+
 // looksRandom reports whether a machine made the value up. Such a value changes between capitals, small letters and
 // digits every two or three characters, where a name has longer words.
 func looksRandom(value string) bool {
@@ -118,13 +159,10 @@ func looksRandom(value string) bool {
 		return false
 	}
 	words := wordsOf(value)
-	letters, joints := 0, len(words)-len(strings.FieldsFunc(value, isSeparator))
-	for _, word := range words {
-		letters += len(word)
-	}
+	letters := len(strings.Join(words, ""))
 	// Short words that punctuation divides, as in "en-us_to_de-de_v2", are not random.
 	const fewestJoints = 4
-	return joints >= fewestJoints && float64(letters) < longestMeanWord*float64(len(words))
+	return jointsOf(value) >= fewestJoints && float64(letters) < longestMeanWord*float64(len(words))
 }
 
 func isSeparator(r rune) bool { return strings.ContainsRune("_-./:", r) }
