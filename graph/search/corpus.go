@@ -56,6 +56,8 @@ func (d document) keys() iter.Seq[key] {
 }
 
 type storedCorpus struct {
+	// Masking is the [secrets.Version] under which the files were read.
+	Masking int
 	// Digest covers every file, since any of them can change a call edge.
 	Digest [sha256.Size]byte
 	Files  map[string]storedFile
@@ -105,7 +107,7 @@ func digestOf(index *graph.Index) [sha256.Size]byte {
 }
 
 func rebuild(index *graph.Index, old storedCorpus) storedCorpus {
-	stored, stems, g := storedCorpus{Digest: digestOf(index), Files: map[string]storedFile{}}, stemmer{}, graph.Build(index)
+	stored, stems, g := storedCorpus{Masking: secrets.Version, Digest: digestOf(index), Files: map[string]storedFile{}}, stemmer{}, graph.Build(index)
 	documentOf, count := slices.Repeat([]int32{-1}, len(g.Nodes)), int32(0)
 	for _, file := range index.Files {
 		if len(file.Symbols) == 0 {
@@ -144,9 +146,13 @@ func saveCorpus(path string, stored storedCorpus) error {
 	return atomicfile.Write(path, atomicfile.Seal(body.Bytes()))
 }
 
-// loadCorpus gives an empty corpus for one that is missing or damaged.
+// loadCorpus gives an empty corpus for one that is missing or damaged, or whose words were masked by other rules.
+// The new one then takes its place on the disk.
 func loadCorpus(path string) (stored storedCorpus) {
 	if body, ok := atomicfile.ReadSealed(path); !ok || gob.NewDecoder(bytes.NewReader(body)).Decode(&stored) != nil {
+		return storedCorpus{}
+	}
+	if stored.Masking != secrets.Version {
 		return storedCorpus{}
 	}
 	return stored
