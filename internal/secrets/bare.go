@@ -113,7 +113,7 @@ func (d *document) upTo(start, limit int, stops string) Span {
 // wordAt gives a value that ends at a blank, or where its string, its address or its list goes on.
 func (d *document) wordAt(b binding, start int) Span {
 	limit := d.lines[b.line].End
-	for _, prefix := range []*regexp.Regexp{yamlProperties, scheme} {
+	for _, prefix := range []*regexp.Regexp{yamlProperties, authScheme} {
 		start += len(prefix.FindString(d.text[start:min(start+reach, limit)]))
 	}
 	stops := " \t;\"'`\\"

@@ -96,6 +96,7 @@ func (d *document) pastPunctuation(quote byte, at int) (open byte, next int) {
 }
 
 // readValue tries each way in which a value is bound to a name, and gives the offset up to which it has read.
+// A reader reports whether the text has its shape. The first that fits decides, even if it finds no secret.
 func (d *document) readValue(b binding) int {
 	readers := []func(binding) (end int, fits bool){
 		d.readPair, d.readElement, d.readCell, d.readHeredoc, d.readTuple, d.readQuoted, d.readBare,
@@ -111,8 +112,8 @@ func (d *document) readValue(b binding) int {
 var (
 	// variableDefault matches ${NAME:-default} of shells and compose, and ${NAME:default} of Spring.
 	variableDefault = regexp.MustCompile(`^\$\{[\w.-]+:[-=]?([^?}][^}]*)\}$`)
-	// scheme opens the value of an Authorization header, and a key of Laravel.
-	scheme = regexp.MustCompile(`^(?i:(?:bearer|basic|token|bot|apikey) +|base64:)`)
+	// authScheme opens the value of an Authorization header, and a key of Laravel.
+	authScheme = regexp.MustCompile(`^(?i:(?:bearer|basic|token|bot|apikey) +|base64:)`)
 )
 
 // bind records a value that is bound to a name of this role, unless it is no secret. It reports whether it did.
@@ -120,7 +121,7 @@ func (d *document) bind(role role, span Span) bool {
 	if value, found := d.firstGroup(variableDefault, span); found {
 		span = value
 	}
-	span.Start += len(scheme.FindString(d.at(span)))
+	span.Start += len(authScheme.FindString(d.at(span)))
 	if !d.isSecret(role, span) {
 		return false
 	}
@@ -151,17 +152,18 @@ func (d *document) bindAssigned(b binding, value Span) bool {
 // markLastLikely raises the certainty of the value that bind has just recorded.
 func (d *document) markLastLikely() { d.found[len(d.found)-1].Certainty = Likely }
 
+// isSecret judges a value by its role and by its own text.
 func (d *document) isSecret(role role, span Span) bool {
 	value := d.at(span)
 	switch {
 	case role == hintRole && !looksRandom(value):
 		return false
-	case d.skipsWords && (strings.Contains(value, `"`) || strings.HasSuffix(value, `\`)):
+	case d.expectsLabels && (strings.Contains(value, `"`) || strings.HasSuffix(value, `\`)):
 		// A model's reply is JSON, which a mask over the end of a string would break.
 		return false
 	case looksLikeNoise(value) && !IsMasked(value):
 		return !d.runsCommand(span)
-	case (role == tokenRole || d.skipsWords) && (!isDistinctive(value) || strings.Contains(value, " ")):
+	case (role == tokenRole || d.expectsLabels) && (!isDistinctive(value) || strings.Contains(value, " ")):
 		return false
 	}
 	return !isHarmless(value) && !d.runsCommand(span)
@@ -173,5 +175,5 @@ func (d *document) runsCommand(span Span) bool {
 	return d.syntax == script && !isLiteral && substitution().MatchString(d.at(span))
 }
 
-// doubted is the role of a name in a shape that harmless values have too. A plain word is no secret there.
+// doubted lowers the role of a name in a shape that harmless values have too. A plain word is no secret there.
 func doubted(role role) role { return min(role, tokenRole) }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 )
@@ -70,8 +71,8 @@ type document struct {
 	// lines are without their line endings.
 	lines  []Span
 	syntax syntax
-	// skipsWords is set where a plain word beside "password" is more likely a label than a password.
-	skipsWords bool
+	// expectsLabels is set where a plain word beside "password" is more likely a label than a password.
+	expectsLabels bool
 	// embedded gives the result of findEmbedded, which few texts need.
 	embedded func() []Span
 
@@ -85,7 +86,7 @@ func newDocument(file, text string) *document {
 // newPrompt is for a text that quotes code and labels from files whose names are lost.
 func newPrompt(text string) *document {
 	d := documentIn(code, "", text)
-	d.skipsWords = true
+	d.expectsLabels = true
 	return d
 }
 
@@ -98,7 +99,7 @@ func documentIn(syntax syntax, file, text string) *document {
 	if syntax == unknown {
 		text = withoutMargins(text)
 	}
-	d := &document{path: file, text: text, folded: fold(text), syntax: syntax, skipsWords: translations.MatchString(file)}
+	d := &document{path: file, text: text, folded: fold(text), syntax: syntax, expectsLabels: translations.MatchString(file)}
 	d.embedded = sync.OnceValue(d.findEmbedded)
 	start := 0
 	for line := range strings.Lines(text) {
@@ -108,6 +109,7 @@ func documentIn(syntax syntax, file, text string) *document {
 	return d
 }
 
+// fold puts ASCII letters in lower case. Unlike strings.ToLower, it keeps every offset.
 func fold(text string) string {
 	folded := []byte(text)
 	for i, c := range folded {
@@ -139,6 +141,11 @@ func withoutMargins(text string) string {
 }
 
 func (d *document) at(span Span) string { return d.text[span.Start:span.End] }
+
+// lineOf gives the index of the line that holds an offset.
+func (d *document) lineOf(offset int) int {
+	return sort.Search(len(d.lines), func(i int) bool { return d.lines[i].Start > offset }) - 1
+}
 
 // firstGroup gives the place of a pattern's first group, if the pattern matches within the span.
 func (d *document) firstGroup(pattern *regexp.Regexp, within Span) (group Span, found bool) {

@@ -123,7 +123,7 @@ func TestEverydayShapesAreMasked(t *testing.T) {
 		{"a.go", `mac := hmac.New(sha256.New, []byte("§"))`},
 		{"a.sh", `gpg --batch --passphrase § -d a.gpg`},
 		{"a.sh", `openssl enc -aes-256-cbc -k § -in a`},
-		{"a.sh", `mosquitto_pub -u app -P § -t a`},
+		{"a.sh", `mosquitto_pub -u app -P § -t a`}, //nolint:misspell // the program is so called
 	}
 	wantMasked(t, "Wint3r"+"Garden", shapes)
 	wantMasked(t, secrettest.Random(32), shapes)
@@ -182,6 +182,7 @@ func TestEverydayLookalikesAreNotFound(t *testing.T) {
 		{"a.js", `auth.track("login", "Step2024x"); createHmac("sha256", key)`},
 		{"a.sh", "git clone https://deploy2024@git.corp.io/a.git ssh://ec2-user@host/b.git"},
 		{"a.md", "| password | string |"},
+		{"A.java", `new SecretKeySpec(key, "HmacSHA256")`},
 		{"a.md", "Set the api-key header2 before you call."},
 		{"a.py", `pyodbc.connect(dsn, "UTF-16LE")`},
 	} {

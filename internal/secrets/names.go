@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// role is what a name says about the value that is bound to it. A greater role takes less to believe.
+// role is what a name says about the value that is bound to it. The greater the role, the less a value
+// must look like a secret to be taken for one.
 type role int
 
 const (
@@ -45,8 +46,8 @@ var (
 	properties = strings.Fields(`
 		algorithm alg encoding format type length size ttl expires expiry expiration in lifetime timeout age
 		name field header prefix pattern regex url uri path file version region`)
-	// references open the name of a flag, a label, or a secret that is kept elsewhere.
-	references = strings.Fields("existing is has use show hide enable require forgot invalid wrong missing err error label")
+	// labelOpenings open the name of a flag, a label, or a secret that is kept elsewhere.
+	labelOpenings = strings.Fields("existing is has use show hide enable require forgot invalid wrong missing err error label")
 )
 
 func hasStem(folded string) bool {
@@ -65,7 +66,7 @@ func roleOf(name string) role {
 		core = core[:len(core)-1]
 	}
 	found := roleOfEnding(core)
-	if found != noRole && slices.Contains(references, words[0]) {
+	if found != noRole && slices.Contains(labelOpenings, words[0]) {
 		return hintRole
 	}
 	// In DB_PASSWORD_REPLICA the telling word is not the last. It is not in password_field either.

@@ -20,7 +20,7 @@ var (
 	earlierValue = regexp.MustCompile(`^[ \t]*- value:[ \t]+`)
 	// nextCell matches from the end of a name in a table of Markdown to the value in the last cell of its row.
 	nextCell = regexp.MustCompile(`^[*\x60]* *\| *\x60?([^\s|\x60]+)\x60? *\|[ \t]*(?:\r?\n|$)`)
-	// elementText matches from the end of a name in an opening tag to the end of the element's text.
+	// elementText matches from the end of a name in an opening tag to the start of the element's text.
 	elementText = regexp.MustCompile(`^(?:"|[ \t][^<>]*)?>\s*(?:<!\[CDATA\[)?`)
 )
 

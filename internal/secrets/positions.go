@@ -39,7 +39,7 @@ var positions = []position{
 	{[]string{"sshpass", " login", "mongo"}, compileOnce(
 		`\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore))` + sameCommand + `-p ?` + shellWord), passwordRole},
 	{[]string{"redis-cli"}, compileOnce(`\bredis-cli` + sameCommand + `-a ` + shellWord), passwordRole},
-	{[]string{"sqlcmd", "mosquitto_"}, compileOnce(`\b(?:sqlcmd|mosquitto_[ps]ub)` + sameCommand + `-P ?` + shellWord), passwordRole},
+	{[]string{"sqlcmd", "mosquitto_"}, compileOnce(`\b(?:sqlcmd|mosquitto_[ps]ub)` + sameCommand + `-P ?` + shellWord), passwordRole}, //nolint:misspell // the program is so called
 	{[]string{"ldap"}, compileOnce(`\bldap(?:search|add|modify|delete|passwd|whoami)` + sameCommand + `-w ?` + shellWord), passwordRole},
 	{[]string{"zip "}, compileOnce(`\b(?:un)?zip` + sameCommand + `-P ` + shellWord), passwordRole},
 	{[]string{"openssl "}, compileOnce(`\bopenssl (?:enc|aes[\w-]*)` + sameCommand + `-k ` + shellWord), passwordRole},

@@ -41,9 +41,9 @@ var (
 	accessor = regexp.MustCompile(`(?i)(env\w*|environ\.\w+|env\.\w+|define|config|propert(y|ies)|\b(put|setdefault|getOrDefault))\(\s*\\*["']$`)
 	// firstArgument matches the text before a name that is a call's first argument, as a string, a selector or a symbol of Ruby.
 	firstArgument = regexp.MustCompile(`(?:\(\s*\\*["']#?|\w[ (]:)$`)
-	// directive opens an attribute of Vue or Angular, whose quotes hold an expression.
-	directive = regexp.MustCompile(`(?:^|\s)(?:[:@\[]|v-[a-z]+:)$`)
-	nextItem  = regexp.MustCompile(`^["']\s*,\s*(["'])`)
+	// boundAttribute opens an attribute of Vue or Angular, whose quotes hold an expression.
+	boundAttribute = regexp.MustCompile(`(?:^|\s)(?:[:@\[]|v-[a-z]+:)$`)
+	nextItem       = regexp.MustCompile(`^["']\s*,\s*(["'])`)
 	// continuation joins the literals of a value that is written in pieces.
 	continuation = regexp.MustCompile(`^["'](?:\s*[+.]\s*|[ \t\\]*\r?\n\s*)(["'])`)
 )
@@ -68,7 +68,7 @@ func (d *document) readQuoted(b binding) (end int, fits bool) {
 	case firstItem().MatchString(b.tail):
 		d.bind(role, value)
 		return d.readFurther(nextItem, role, value), true
-	case scheme.FindString(d.at(value)) == d.at(value):
+	case authScheme.FindString(d.at(value)) == d.at(value):
 		return d.readFurther(continuation, tokenRole, value), true
 	}
 	if strings.ContainsAny(d.at(value), "\r\n") {
@@ -123,10 +123,10 @@ func (d *document) openingAfter(b binding) (role, Span) {
 	return noRole, Span{}
 }
 
-// bindsNothing picks out a word that only looks like a name: a branch of `a ? "password" : "text"`, or a directive.
+// bindsNothing picks out a word that only looks like a name: a branch of `a ? "password" : "text"`, or a bound attribute.
 func (b binding) bindsNothing() bool {
 	isAttribute := strings.HasPrefix(strings.TrimPrefix(b.tail, "]"), `="`)
-	return strings.HasSuffix(b.head, `? "`) || strings.HasSuffix(b.head, "? '") || isAttribute && directive.MatchString(b.head)
+	return strings.HasSuffix(b.head, `? "`) || strings.HasSuffix(b.head, "? '") || isAttribute && boundAttribute.MatchString(b.head)
 }
 
 // literalAt gives the content of the literal that this quote opens. The quote may be escaped, as it is in code that

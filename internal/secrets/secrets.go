@@ -88,7 +88,7 @@ func (d *document) find() []Secret {
 	d.findEncodedKeys()
 	d.findBindings()
 	d.findBlocks()
-	d.findInlineSecrets()
+	d.findOneLineManifests()
 	d.findColumns()
 	d.findByPosition()
 	d.findArguments()

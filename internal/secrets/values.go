@@ -34,7 +34,7 @@ var (
 		`[a-z][\w+.-]*://.*|(?:arn|npm|workspace|file|classpath|env|vault|urn):.*|projects/.*/secrets/.*`,
 		// Regular expressions, small numbers, durations, versions, dates and algorithms.
 		`/?\^.*\$/?[a-z]*|\(\?.*|.*\\[wds][*+].*|\d{1,5}[a-z]{0,2}|[\^~v]?\d+(?:\.\d+)+(?:[-(].*)?|\d{4}-\d\d-\d\d.*`,
-		`(?i:(?:sha|md|aes|hs|rs|es|argon|pbkdf|oauth|base|utf|u?int|x)-?\d+(?:id|[lb]e|[_-][a-z]+[_-]?\d*)?)`,
+		`(?i:(?:hmac-?|pbkdf2withhmac)?(?:sha|md|aes|hs|rs|es|argon|pbkdf|oauth|base|utf|u?int|x)-?\d+(?:id|[lb]e|[_-][a-z]+[_-]?\d*)?)`,
 		// What stands in for a value in a manual.
 		`(?i:your[_-].*|(?:your|enter|insert|replace|change)[ _-]?[a-z _-]*|x+|[*•.#_-]+)`,
 	}, "|") + `)$`)
@@ -51,9 +51,10 @@ var (
 	proseWords = strings.Fields(`
 		a an the is are was be must should can cannot not no of to for in on at with and or your you please this that
 		required invalid missing too`)
-	// boasts tell a lazy secret, such as "super-secret", from the name of one.
-	boasts = strings.Fields("my super very top")
+	// lazyOpenings tell a lazy secret, such as "super-secret", from the name of one.
+	lazyOpenings = strings.Fields("my super very top")
 
+	// nameForm matches words that punctuation joins, with at most one digit at the end.
 	nameForm       = regexp.MustCompile(`^[A-Za-z_][A-Za-z_.:/#-]*\d?$`)
 	constantForm   = regexp.MustCompile(`^[A-Z][A-Z0-9]*(_[A-Z][A-Z0-9]*)+$`)
 	identifierForm = regexp.MustCompile(`^[A-Za-z_]\w*$`)
@@ -88,7 +89,7 @@ func namesASecret(value string) bool {
 		return true
 	}
 	return nameForm.MatchString(value) && roleOf(value) != noRole &&
-		!slices.ContainsFunc(boasts, func(word string) bool { return strings.HasPrefix(fold(value), word) })
+		!slices.ContainsFunc(lazyOpenings, func(word string) bool { return strings.HasPrefix(fold(value), word) })
 }
 
 // isPassphrase tells a value with blanks from a sentence, a label and a command.
@@ -129,15 +130,14 @@ func looksLikePassword(value string) bool {
 // brackets would otherwise make it pass for a sentence or a template.
 func looksLikeNoise(value string) bool {
 	const shortest, leastEntropy, longestMeanWord = 32, 4.6, 2.2
-	if len(value) < shortest || value[0] == '^' || strings.Contains(value, `\`) || entropy(value) < leastEntropy {
+	if len(value) < shortest || !strings.Contains(value, " ") || entropy(value) < leastEntropy {
 		return false
 	}
-	// The ranges of a regular expression are short words too.
-	if strings.Contains(value, "a-z") || strings.Contains(value, "0-9") {
+	// A regular expression has many symbols and short words too.
+	if value[0] == '^' || strings.Contains(value, `\`) || strings.Contains(value, "a-z") || strings.Contains(value, "0-9") {
 		return false
 	}
-	words := wordsOf(value)
-	return strings.Contains(value, " ") && float64(len(strings.Join(words, ""))) < longestMeanWord*float64(len(words))
+	return meanWordLength(value) < longestMeanWord
 }
 
 // looksLikeShortKey is looksRandom for a value that is too short to measure. It tells k7m2xv9r from deploy2024.
@@ -158,11 +158,15 @@ func looksRandom(value string) bool {
 	if len(value) < shortest || strings.ContainsAny(value, " \t") || entropy(value) < leastEntropy {
 		return false
 	}
-	words := wordsOf(value)
-	letters := len(strings.Join(words, ""))
 	// Short words that punctuation divides, as in "en-us_to_de-de_v2", are not random.
 	const fewestJoints = 4
-	return jointsOf(value) >= fewestJoints && float64(letters) < longestMeanWord*float64(len(words))
+	return jointsOf(value) >= fewestJoints && meanWordLength(value) < longestMeanWord
+}
+
+// meanWordLength is 0 for a value without letters or digits.
+func meanWordLength(value string) float64 {
+	words := wordsOf(value)
+	return float64(len(strings.Join(words, ""))) / float64(max(len(words), 1))
 }
 
 func isSeparator(r rune) bool { return strings.ContainsRune("_-./:", r) }

@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
 	"unicode"
 )
@@ -40,8 +39,11 @@ func (d *document) entryAt(index int) (entry, bool) {
 	return entry{key: groups[2], indent: len(groups[1]), value: d.trimmed(Span{Start: line.Start + len(groups[0]), End: line.End})}, true
 }
 
-func (d *document) lineOf(offset int) int {
-	return sort.Search(len(d.lines), func(i int) bool { return d.lines[i].Start > offset }) - 1
+// listItemAt gives what follows the dash, if the line is an item of a list.
+func (d *document) listItemAt(index int) (item Span, isItem bool) {
+	line := d.trimmed(d.lines[index])
+	rest, isItem := strings.CutPrefix(d.at(line), "- ")
+	return Span{Start: line.End - len(rest), End: line.End}, isItem
 }
 
 // blockEnd gives the index of the first line after this one that is indented no more than its key.
@@ -129,9 +131,8 @@ func (d *document) bindScalar(role role, index, start int) int {
 		if isOutside || !isBlock && (isEntry || d.syntax == unknown && !isDistinctive(d.at(line))) {
 			break
 		}
-		if strings.HasPrefix(d.at(line), "- ") {
-			line.Start += len("- ")
-			role = doubted(role)
+		if item, isItem := d.listItemAt(next); isItem {
+			line, role = item, doubted(role)
 		}
 		if !strings.HasPrefix(d.at(line), "-----") {
 			d.bindRest(role, line)
@@ -160,13 +161,13 @@ func (d *document) readOption(index int) {
 	if !isOption || index+1 == len(d.lines) || strings.ContainsAny(option, "= ") || roleOf(option) == noRole {
 		return
 	}
-	if next := d.trimmed(d.lines[index+1]); strings.HasPrefix(d.at(next), "- ") && !strings.HasPrefix(d.at(next), "- -") {
-		d.bindRest(roleOf(option), Span{Start: next.Start + len("- "), End: next.End})
+	if next, isItem := d.listItemAt(index + 1); isItem && !strings.HasPrefix(d.at(next), "-") {
+		d.bindRest(roleOf(option), next)
 	}
 }
 
-// findInlineSecrets reads a Secret that is JSON on one line, as kubectl keeps it in an annotation.
-func (d *document) findInlineSecrets() {
+// findOneLineManifests reads a Secret that is JSON on one line, as kubectl keeps it in an annotation.
+func (d *document) findOneLineManifests() {
 	for _, line := range d.linesWith(`"kind":"secret"`, `"kind": "secret",`) {
 		for _, groups := range inlineData.FindAllStringSubmatchIndex(d.at(line), -1) {
 			d.readFlowData(Span{Start: line.Start + groups[2], End: line.Start + groups[3]})
@@ -188,8 +189,8 @@ func (d *document) readGroup(index int, group entry) int {
 		role := max(tokenRole, roleOf(e.key))
 		switch words := wordsOf(e.key); {
 		case !isEntry:
-			if item := d.trimmed(d.lines[i]); strings.HasPrefix(d.at(item), "- ") {
-				d.bindRest(tokenRole, Span{Start: item.Start + len("- "), End: item.End})
+			if item, isItem := d.listItemAt(i); isItem {
+				d.bindRest(tokenRole, item)
 			}
 			i++
 		case len(words) > 0 && slices.Contains([]string{"name", "id", "user", "username", "path"}, words[len(words)-1]):
