@@ -39,11 +39,17 @@ func (a *analysis) member(n *ir.Node, of value, name string) value {
 
 // asNamed notes what the name of a field says about the data in it.
 func (a *analysis) asNamed(part value, r *route) value {
-	return part.mapped(func(t *taint) {
+	part = part.mapped(func(t *taint) {
 		t.safe |= a.facts.escapedBy(r)
 		t.isAddressPart = t.isDerived && a.facts.AddressChecks.match(r)
 		t.isPlainText = a.facts.PlainTexts.match(r)
 	})
+	if slices.ContainsFunc(part.taints, func(t taint) bool { return t.isAddressPart }) {
+		// Even whether there is a host tells where an address leads.
+		checks := checksOf(part, addressWeaknesses)
+		part.ifTrue, part.ifFalse = checks, checks
+	}
+	return part
 }
 
 // unkeyed gives what a container may hold besides the entries whose keys are known.

@@ -140,6 +140,10 @@ func (a *analysis) validate(c call) {
 	if !a.facts.Validates.match(c.route) || a.facts.Trivial.match(c.route) {
 		return
 	}
+	if a.facts.AddressChecks.match(c.route) {
+		a.scope.assume(checksOf(c.receiver, addressWeaknesses))
+		return
+	}
 	for _, e := range c.arguments {
 		a.scope.assume(checksOf(e.value, everyWeakness))
 		a.scope.assume(together(e.ifTrue, e.ifFalse))
@@ -268,6 +272,9 @@ func (a *analysis) tested(c call) value {
 		}
 		// How a text starts or ends bears on a path or an address, and says nothing of what else is in it.
 		checks = checksOf(c.receiver, addressWeaknesses)
+		if c.argument(0).text == "/" {
+			checks = checksOf(c.receiver, PathTraversal.set()) // "//other.example" starts with a slash too
+		}
 	}
 	return condition(together(checks, c.lambdas.ifTrue))
 }
@@ -294,7 +301,7 @@ func (a *analysis) resultOfUnknown(c call) value {
 	}
 	if a.inCondition && !a.facts.Getters.match(c.route) {
 		test := a.tested(call{route: c.route, arguments: c.arguments, lambdas: c.lambdas})
-		result.ifTrue, result.ifFalse = test.ifTrue, test.ifFalse
+		result.ifTrue, result.ifFalse = together(result.ifTrue, test.ifTrue), together(result.ifFalse, test.ifFalse)
 	}
 	return result
 }

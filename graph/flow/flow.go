@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/orangu/orangu/graph/flow/ir"
@@ -37,9 +38,23 @@ type Step struct {
 	Line, EndLine int
 	// Code is what is written there. It may be long.
 	Code string
+	// Name is that of the variable which is assigned there, or of what is called. It may be "".
+	Name string
 }
 
-func stepAt(n *ir.Node) Step { return Step{Line: n.Line, EndLine: n.EndLine, Code: n.Source} }
+// plainName matches a name that can be quoted in any format.
+var plainName = regexp.MustCompile(`^[\pL\pN_$@.!?]{1,60}$`)
+
+func stepAt(n *ir.Node) Step {
+	step := Step{Line: n.Line, EndLine: n.EndLine, Code: n.Source}
+	if n.Op != ir.Assign && n.Op != ir.Call {
+		return step
+	}
+	if name := spelledRoute(n.Of).String(); plainName.MatchString(name) && name != bladeEcho {
+		step.Name = name
+	}
+	return step
+}
 
 // Finding is data that reaches a sink.
 type Finding struct {
@@ -49,8 +64,6 @@ type Finding struct {
 	Origin   Origin
 	// IsCertain is set if this is a fault whatever the rest of the program does, or so nearly that it may block.
 	IsCertain bool
-	// SinkName is what the sink is called, such as cursor.execute. It is "" for a return and for syntax that has no name.
-	SinkName string
 
 	Source, Sink Step
 	// Through are the assignments and calls between the two, in order.

@@ -106,7 +106,7 @@ def search(request):
 	for _, step := range f.Through {
 		through = append(through, step.Line)
 	}
-	got := fmt.Sprintf("%s@%d %v fault@%d %s@%d", f.Source.Code, f.Source.Line, through, f.Fault.Line, f.SinkName, f.Sink.Line)
+	got := fmt.Sprintf("%s@%d %v fault@%d %s@%d", f.Source.Code, f.Source.Line, through, f.Fault.Line, f.Sink.Name, f.Sink.Line)
 	if want := `request.GET["name"]@6 [6 8 9] fault@8 cursor.execute@3`; got != want || f.Origin != flow.Request {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -133,7 +133,7 @@ func TestAnUnclosedTagEndsATemplate(t *testing.T) {
 
 func TestASinksNameHoldsNoMarkup(t *testing.T) {
 	found, err := analyse(t, "a.js", "o['a` [b](c) `']('SELECT id FROM t WHERE a = ' + req.query.a)")
-	if err != nil || len(found) != 1 || found[0].SinkName != "" {
+	if err != nil || len(found) != 1 || found[0].Sink.Name != "" {
 		t.Errorf("found %+v, %v", found, err)
 	}
 }

@@ -159,8 +159,10 @@ func spelledRoute(n *ir.Node) *route {
 		return spelledRoute(n.Of)
 	case ir.Member:
 		return spelledRoute(n.Of).then(n.Text)
-	default:
+	case ir.Name:
 		return &route{name: n.Text}
+	default:
+		return &route{}
 	}
 }
 

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -151,9 +150,8 @@ func starMatches(part, name string) bool {
 
 // String gives the last two parts, which is how people know a call.
 func (r *route) String() string {
-	name := strings.TrimSuffix(r.name, "=")
 	if r.parent == nil || r.parent.name == "jsx" {
-		return name
+		return r.name
 	}
-	return strings.TrimPrefix(cmp.Or(r.parent.alias, r.parent.name)+"."+name, ".")
+	return strings.TrimPrefix(r.parent.name+"."+r.name, ".")
 }

@@ -13,10 +13,9 @@ import (
 
 // arrival is a value that is passed to a sink.
 type arrival struct {
-	sink   *Sink
-	at     *ir.Node
-	called *route
-	data   value
+	sink *Sink
+	at   *ir.Node
+	data value
 }
 
 // reach is one piece of data in an arrival that is worth a finding.
@@ -37,7 +36,7 @@ func (a *analysis) reachSinks(n *ir.Node, called *route, receiver value, argumen
 			continue
 		}
 		for _, data := range sink.dataIn(receiver, arguments) {
-			a.arrive(arrival{sink: sink, at: n, called: called, data: a.vetted(data)})
+			a.arrive(arrival{sink: sink, at: n, data: a.vetted(data)})
 		}
 	}
 }
@@ -284,7 +283,7 @@ func gradeInSQL(t taint) grade {
 func (r reach) finding(facts *Facts) Finding {
 	t := r.taint
 	found := Finding{
-		Weakness: r.sink.Weakness, Origin: t.origin, IsCertain: r.isCertain, SinkName: sinkName(r.called),
+		Weakness: r.sink.Weakness, Origin: t.origin, IsCertain: r.isCertain,
 		Source: stepAt(t.source), Sink: stepAt(r.at), Fault: stepAt(cmp.Or(t.joinedAt, r.at)),
 	}
 	const callers = 3
@@ -297,15 +296,4 @@ func (r reach) finding(facts *Facts) Finding {
 		found.Through = append(found.Through, stepAt(at))
 	}
 	return found
-}
-
-var plainName = regexp.MustCompile(`^[\pL\pN_$.!?]{1,60}$`)
-
-func sinkName(called *route) string {
-	name := called.String()
-	// Only template.go knows of "unescaped".
-	if name == "return" || name == "unescaped" || !plainName.MatchString(name) {
-		return ""
-	}
-	return name
 }

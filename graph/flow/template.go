@@ -42,10 +42,13 @@ func erbCode(groups []string) string {
 	}
 }
 
+// bladeEcho is the function that stands for {!! !!}, and by which the facts know it.
+const bladeEcho = "unescaped"
+
 // bladeCode leaves out {{ }}, which escapes what it prints.
 func bladeCode(groups []string) string {
 	if groups[1] != "" && !strings.HasPrefix(groups[0], "@") {
-		return "unescaped(" + groups[1] + ");"
+		return bladeEcho + "(" + groups[1] + ");"
 	}
 	// The blank after the opening word may be a line's end.
 	code := groups[2] + groups[3]

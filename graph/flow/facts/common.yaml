@@ -20,8 +20,8 @@ tests: >-
   StartsWith endswith endsWith EndsWith equals Equals equalsIgnoreCase any all some every -
 searches: includes contains Contains startswith startsWith StartsWith endswith endsWith EndsWith
 address_checks: >-
-  hostname host Host Hostname getHost netloc scheme Scheme protocol parent parents getParent suffix is_relative_to IsLocal
-  IsLocalUrl url_has_allowed_host_and_scheme commonpath
+  hostname host Host Hostname getHost netloc scheme Scheme protocol parent parents getParent suffix origin relative_to is_relative_to IsLocal
+  IsAbs isAbsolute IsAbsoluteUri IsLocalUrl url_has_allowed_host_and_scheme commonpath
 plain_texts: text name title username email comment bio subject first_name last_name firstName lastName display_name displayName
 trivial: >-
   *permission* *authori{s,z}* *empty* *blank* *whitespace* *exist* isinstance isset isArray is_array is_string is_null isNull *nonnull *notnull* isPresent
@@ -33,7 +33,7 @@ exits: ^exit ^abort ^die ^panic ^raise ^fail
 
 passes: >-
   trim Trim strip lstrip rstrip trimStart trimEnd lower upper toLowerCase toUpperCase ToLower ToUpper toString ToString
-  concat split Split substring Substring substr slice normalize filter sort reverse
+  concat split Split substring Substring substr slice normalize relative relpath relativize GetRelativePath filter sort reverse
 cuts: split rsplit Split substring Substring substr slice explode rpartition substringAfterLast
 replaces: replace Replace replaceAll ReplaceAll
 getters: get* find* load* fetch*

@@ -8,7 +8,7 @@ injected: FromServices CancellationToken HttpContext HttpRequest ClaimsPrincipal
 bound_parameters: FromQuery FromRoute FromBody FromForm FromHeader BindProperty
 constraint: RegularExpression|AllowedValues
 
-text_types: StringBuilder byte
+text_types: StringBuilder byte Uri
 cleans: "{int,long,Guid,DateTime,decimal,Enum}.Parse Convert.{ToInt32,ToInt64} UrlEncode nameof Url.*"
 escapes:
   - {for: [markup-injection], calls: "HtmlEncode HtmlEncoder.Default.Encode"}

@@ -15,7 +15,7 @@ cleans: >-
   Number parseInt parseFloat Boolean BigInt Date toFixed toISOString toLocale* getTime Math.* stringify esc
   encodeURIComponent encodeURI URLSearchParams.toString ^t
 escapes:
-  - {for: [markup-injection], calls: "escapeHtml DOMPurify.sanitize sanitizeHtml xss {_,lodash,validator}.escape"}
+  - {for: [markup-injection], calls: "escapeHtml DOMPurify.sanitize sanitizeHtml xss url.origin {_,lodash,validator}.escape"}
   - {for: [path-traversal], calls: "basename extname"}
 tests: Object.hasOwn
 validates: "*schema*.{parse,parseAsync} safeParse safeParseAsync"
@@ -27,7 +27,7 @@ appends: unshift
 counts: push unshift
 wraps: promisify
 reads: at
-clean_fields: origin locals
+clean_fields: locals
 
 sinks:
   - weakness: sql-injection
@@ -84,11 +84,13 @@ sinks:
     calls: "{User,user,*usermodel,Account,account}.{create,update,updateOne,findByIdAndUpdate,findOneAndUpdate,set} ^User"
     arguments: [0, 1]
     keys: [data, $set]
+    unless: '\bfields\s*:'
   - {weakness: mass-assignment, calls: Object.assign, arguments: [1], unless: 'assign\(\s*\{'}
   - weakness: mass-assignment
     calls: create update updateOne findByIdAndUpdate findOneAndUpdate
     arguments: [0, 1]
     keys: [data, $set]
+    unless: '\bfields\s*:'
     blocks: never
     advises: request
 

@@ -11,7 +11,7 @@ bound_parameters: >-
   RequestParam PathVariable RequestBody RequestHeader CookieValue RequestPart QueryParam PathParam FormParam HeaderParam
 constraint: "@(\\w+:)?Pattern"
 
-text_types: StringBuilder StringBuffer byte
+text_types: StringBuilder StringBuffer byte URI URL
 cleans: parseInt parseLong parseDouble parseBoolean {Integer,Long}.valueOf fromString URLEncoder.encode Encode.* name
 escapes:
   - {for: [markup-injection], calls: "htmlEscape escapeHtml escapeHtml4 Encode.forHtml"}

@@ -21,7 +21,7 @@ validates: settype
 searches: str_starts_with str_ends_with str_contains
 
 passes: >-
-  strtolower strtoupper ucfirst ltrim rtrim explode realpath parse_url stripslashes strval array_values array_keys
+  *strtolower *strtoupper mb_substr ucfirst ucwords Str.{lower,upper,limit} ltrim rtrim explode realpath parse_url stripslashes strval array_values array_keys
   array_filter storage_path public_path base_path resource_path
 decodes: json_decode urldecode rawurldecode base64_decode
 breaks_lines: nl2br

@@ -11,6 +11,7 @@ bound_parameters: Query Body Form Header Cookie
 body_types: dict Dict
 constraint: \b(pattern|regex|enum)\s*=
 
+text_types: HttpUrl AnyUrl AnyHttpUrl EmailStr constr
 wrapper_types: Query Path Body Form Header Cookie File
 clean_types: UUID4 PositiveInt conint timedelta
 cleans: >-
@@ -28,7 +29,7 @@ field_validators: validator field_validator model_validator
 exits: abort sys.exit
 
 passes: >-
-  ^str ^bytes ^sorted ^list ^tuple ^set title capitalize decode dedent urlparse urlsplit urljoin abspath realpath
+  ^str ^bytes ^sorted ^list ^tuple ^set title capitalize decode dedent urlparse url_parse urlsplit urljoin abspath realpath
   normpath expanduser resolve text BytesIO StringIO Request
 decodes: json.loads unquote unquote_plus unescape b64decode urlsafe_b64decode fromhex decompress ^dict dict to_dict copy items
 replaces: re.sub

@@ -169,7 +169,7 @@ func flowClaim(facts *flow.Facts, f flow.Finding, oldLine map[int]int) check.Cla
 	path := []review.Location{at(f.Source, "The data comes from here.")}
 	for _, step := range f.Through {
 		if step.Line != path[len(path)-1].Line && step.Line != f.Sink.Line {
-			path = append(path, at(step, "It is passed on here."))
+			path = append(path, at(step, passing(step)))
 		}
 	}
 	if f.Source.Line != f.Sink.Line || len(path) > 1 {
@@ -177,6 +177,13 @@ func flowClaim(facts *flow.Facts, f flow.Finding, oldLine map[int]int) check.Cla
 		claim.Related = path
 	}
 	return claim
+}
+
+func passing(step flow.Step) string {
+	if step.Name == "" {
+		return "It is passed on here."
+	}
+	return "It goes through `" + step.Name + "`."
 }
 
 // maxQuoted is the most code that a message quotes. It quotes all of an expression or none, so that a secret in it
@@ -201,8 +208,8 @@ func sourceName(f flow.Finding) string {
 }
 
 func sinkName(f flow.Finding) string {
-	if f.SinkName == "" {
+	if f.Sink.Name == "" {
 		return weaknesses[f.Weakness].sink
 	}
-	return "`" + f.SinkName + "`"
+	return "`" + f.Sink.Name + "`"
 }

@@ -19,7 +19,7 @@ const searchView = `def search(request):
 func TestAFlowShowsItsPathHoweverTheFileIsSaved(t *testing.T) {
 	want := []review.Location{
 		{Line: 2, EndLine: 2, Message: "The data comes from here."},
-		{Line: 4, EndLine: 4, Message: "It is passed on here."},
+		{Line: 4, EndLine: 4, Message: "It goes through `sql`."},
 		{Line: 5, EndLine: 5, Message: "It reaches `cursor.execute` here."},
 	}
 	for path, text := range map[string]string{
