@@ -108,7 +108,7 @@ type analysis struct {
 	scope *scope
 	// types are the classes and enums of the file, by name.
 	types map[string]*class
-	// functions are the named ones, in the order in which they were met.
+	// functions wait to be run, in the order in which they were met.
 	functions []*function
 	// callDepth counts the summaries that are being made, each for a call in the one before.
 	callDepth int
@@ -127,9 +127,11 @@ func (a *analysis) runFile(file *ir.Node) {
 	a.scope = newScope(nil, &function{})
 	a.declare(file.Items)
 	a.eval(file)
-	// The list grows as functions within functions are met.
-	for i := 0; i < len(a.functions); i++ {
-		a.summarise(a.functions[i])
+	// The queue grows as functions within functions are met.
+	for len(a.functions) > 0 {
+		next := a.functions[0]
+		a.functions = a.functions[1:]
+		a.summarise(next)
 	}
 }
 

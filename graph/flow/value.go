@@ -297,3 +297,16 @@ func inOrder(entries []entry) []value {
 	}
 	return values
 }
+
+// maxPlaces is how many of the latest places of a trail are shown.
+const maxPlaces = 8
+
+// places gives the latest places in the order in which they were passed.
+func (t *trail) places() []*ir.Node {
+	var places []*ir.Node
+	for ; t != nil && len(places) < maxPlaces; t = t.previous {
+		places = append(places, t.at)
+	}
+	slices.Reverse(places)
+	return places
+}

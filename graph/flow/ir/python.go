@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/graph/parse"
@@ -72,9 +73,7 @@ func comprehension(l *lowering, n parse.Node) *Node {
 	element := l.field(n, "body")
 	element.Key = ""
 	result := l.node(n, List, element)
-	clauses := l.ofKind(n, "for_in_clause", "if_clause")
-	for i := len(clauses) - 1; i >= 0; i-- {
-		clause := clauses[i]
+	for _, clause := range slices.Backward(l.ofKind(n, "for_in_clause", "if_clause")) {
 		if l.Kind(clause) == "if_clause" {
 			result = l.on(clause, If, firstChild(l, clause), result, l.node(n, List))
 		} else {

@@ -117,19 +117,19 @@ func (j *judgement) check(s step) {
 // migrations put unrelated changes side by side.
 func (j *judgement) checkDrop(s step) {
 	added := j.added[s.table]
-	if !j.hasMovedData && len(j.dropped[s.table]) == 1 && len(added) == 1 && s.column != "" && added[0] != "" {
-		j.report(lossyRename, s, !areAlike(s.column, added[0]))
+	if !j.hasMovedData && len(j.dropped[s.table]) == 1 && len(added) == 1 && areAlike(s.column, added[0]) {
+		j.report(lossyRename, s, false)
 		return
 	}
 	j.report(dropColumn, s, false)
 }
 
-// areAlike reports whether two names share a word, as phone and phoneNumber do. One as short as "id" says nothing.
+// areAlike reports whether one name has every word of the other, as phoneNumber has of phone. To share just one, as
+// fax_number and vat_number do, says nothing, and nor does a name as short as "id".
 func areAlike(a, b string) bool {
 	isWithin := func(name, other string) bool {
-		return slices.ContainsFunc(format.Words(name), func(word string) bool {
-			return len(word) > 2 && strings.Contains(other, word)
-		})
+		isMissing := func(word string) bool { return !strings.Contains(strings.ToLower(other), word) }
+		return len(name) > 2 && !slices.ContainsFunc(format.Words(name), isMissing)
 	}
 	return isWithin(a, b) || isWithin(b, a)
 }
