@@ -13,9 +13,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/orangu/orangu/review/check/rules/internal/boundedhcl"
 	"github.com/orangu/orangu/review/check/rules/internal/boundedtoml"
 )
 
@@ -27,16 +29,19 @@ type language struct {
 	// tags matches what a template engine would replace, and filler is a value that may stand in any such place.
 	tags   *regexp.Regexp
 	filler string
+	// controls, when set, matches a line with a template's statement, whose branches need not make sense side by side.
+	controls *regexp.Regexp
 	// repeats, when set, lists the keys that a table holds twice, in a language whose parser here lets that pass.
 	repeats func(text string) []repeat
 }
 
 var (
 	golang       = &language{name: "Go", parse: parseGo, tags: goTags, filler: "x"}
-	jsonLanguage = &language{name: "JSON", parse: parseJSON, tags: dataTags, filler: "0", repeats: repeatsInJSON}
-	yamlLanguage = &language{name: "YAML", parse: parseYAML, tags: dataTags, filler: "x", repeats: repeatsInYAML}
-	tomlLanguage = &language{name: "TOML", parse: parseTOML, tags: dataTags, filler: "0"}
-	shell        = &language{name: "a shell script", parse: parseShell, tags: engineTags, filler: "x"}
+	jsonLanguage = &language{name: "JSON", parse: parseJSON, tags: dataTags, filler: "0", controls: controlLine, repeats: repeatsInJSON}
+	yamlLanguage = &language{name: "YAML", parse: parseYAML, tags: dataTags, filler: "x", controls: controlLine, repeats: repeatsInYAML}
+	tomlLanguage = &language{name: "TOML", parse: parseTOML, tags: dataTags, filler: "0", controls: controlLine}
+	shell        = &language{name: "a shell script", parse: parseShell, tags: engineTags, filler: "x", controls: controlLine}
+	terraform    = &language{name: "Terraform", parse: parseHCL, tags: engineTags, filler: "x", controls: engineLine}
 )
 
 // languageOf gives nil for a file that no parser here has authority over.
@@ -50,6 +55,8 @@ func languageOf(file, text string) *language {
 		return yamlLanguage
 	case ".toml":
 		return tomlLanguage
+	case ".tf", ".tfvars", ".tofu":
+		return terraform
 	}
 	if isShell(file, text) {
 		return shell
@@ -113,6 +120,22 @@ func parseTOML(_, text string) *failure {
 	}
 	if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		failed.line, _ = placed.Position()
+	}
+	return failed
+}
+
+func parseHCL(_, text string) *failure {
+	_, err := boundedhcl.ParseFile(text)
+	if err == nil {
+		return nil
+	}
+	problem, isInvalid := errors.AsType[*hcl.Diagnostic](err)
+	if !isInvalid {
+		return &failure{words: err.Error(), doubtful: true}
+	}
+	failed := &failure{words: problem.Summary + ". " + problem.Detail}
+	if problem.Subject != nil {
+		failed.line = problem.Subject.Start.Line
 	}
 	return failed
 }

@@ -1,8 +1,9 @@
 // Package syntax objects when a change leaves a file that its language's parser refuses.
 //
-// Only parsers that define their language, or follow its standard, are asked: those of Go, JSON, YAML, TOML and
-// the shell (parsers.go). A name is weak evidence of a language, so a claim blocks only if the same parser took
-// the file before the change, and no dialect (json.go, shell.go) or template (template.go) explains the error.
+// Only parsers that define their language, or follow its standard, are asked: those of Go, JSON, YAML, TOML,
+// Terraform and the shell (parsers.go). A name is weak evidence of a language, so a claim blocks only if the same
+// parser took the file before the change, and no dialect (json.go, shell.go) or template (template.go) explains
+// the error.
 //
 // It also finds what a parser takes and the file's real reader does not: a file that is emptied (emptied.go),
 // a key that is repeated (keys.go), and a script that gains CRLF (endings.go).
@@ -22,7 +23,7 @@ import (
 
 // Checker makes at most one claim for a parser's errors in a file, since the later ones mostly follow from the first.
 var Checker = check.Checker{
-	Name: "syntax", Version: 2, File: checkFile, Judges: judges,
+	Name: "syntax", Version: 3, File: checkFile, Judges: judges,
 	Rules: []check.Rule{brokenSyntax, repeatedKey, scriptCRLF},
 }
 

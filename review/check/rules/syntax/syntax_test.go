@@ -18,6 +18,7 @@ func TestDeepNestingIsRefused(t *testing.T) {
 		"a.json": strings.Repeat("[", depth),
 		"a.yaml": strings.Repeat("[", depth),
 		"a.toml": "a = " + strings.Repeat("[", depth),
+		"a.tf":   "a = " + strings.Repeat("(", depth),
 		"a.sh":   strings.Repeat("$(a ", depth),
 	} {
 		failed := languageOf(file, text).parse(file, text)

@@ -14,9 +14,9 @@ const (
 	variables = `\$\{[~ ]*\w(?:[^{}\n]|\{[^{}\n]*\})*\}|\$[A-Z_]{2,}|@[\w.]+@`
 
 	// openingStatement starts a line in Go's templates, Handlebars, Jinja, ERB, Template Toolkit, FreeMarker, PHP or Mako.
-	// Its last form is a call in Terraform that writes several lines, such as ${yamlencode({.
-	openingStatement = `\{\{[-~ ]*(?:#|(?:if|range|with|define)\b)|\{%|<%|\[%|<#(?:if|list)\b|<\?php|` +
-		`% *end(?:for|if)\b|\$\{[~ ]*\w+\(`
+	openingStatement = `\{\{[-~ ]*(?:#|(?:if|range|with|define)\b)|\{%|<%|\[%|<#(?:if|list)\b|<\?php|% *end(?:for|if)\b`
+	// terraformCall starts a line, and writes several, as ${yamlencode({ does.
+	terraformCall = `\$\{[~ ]*\w+\(`
 	// terraformDirective may stand anywhere in a line. Ruby's translations have %{name}, which is none.
 	terraformDirective = `%\{[~ ]*(?:if[ (]|for +\w+(?:, *\w+)? +in )`
 )
@@ -28,8 +28,9 @@ var (
 	goTags = regexp.MustCompile(`\{\{-? *(?:[.$]\D|/\*|` +
 		`(?:if|else|end|range|with|define|template|cookiecutter)\b).*?\}\}|` + blocks)
 
-	// controlLine has a statement of a template, whose branches need not make sense side by side.
-	controlLine = regexp.MustCompile(`(?m)^[ \t]*(?:` + openingStatement + `)|` + terraformDirective)
+	controlLine = regexp.MustCompile(`(?m)^[ \t]*(?:` + openingStatement + `|` + terraformCall + `)|` + terraformDirective)
+	// engineLine is for Terraform's own files, in which its directives are part of the language.
+	engineLine = regexp.MustCompile(`(?m)^[ \t]*(?:` + openingStatement + `)`)
 )
 
 // judge parses a text, and excuses it if it is only the tags of a template that do not parse.
@@ -42,7 +43,7 @@ func (l *language) judge(file, text string) *failure {
 	if filled != text && l.parse(file, filled) == nil {
 		return nil
 	}
-	if l != golang && controlLine.MatchString(text) {
+	if l.controls != nil && l.controls.MatchString(text) {
 		return nil
 	}
 	if l != golang && strings.Contains("/"+file, "/templates/") && filled != text {
