@@ -52,9 +52,14 @@ func TestWhatWouldExhaustAParserIsIncomplete(t *testing.T) {
 		"splats.tf":             "a = a" + strings.Repeat("[*]", depth),
 		"directives.tf":         `a = "` + strings.Repeat("%{if a}", depth) + `"`,
 		"heredoc.tf":            "a = <<END\n" + strings.Repeat("a line of a script\n", depth) + "END\n",
+		"policy.tf":             "resource \"a\" \"b\" {\npolicy = <<END\n" + strings.Repeat("[", depth) + "\nEND\n}\n",
+		"line/Dockerfile":       "FROM a\nRUN " + strings.Repeat("word ", depth) + "\n",
 		"Dockerfile":            "FROM a\n" + strings.Repeat("ONBUILD \\\n", depth),
 	} {
 		result := checkNew(t, file, text)
+		if len(result.Coverage) == 0 {
+			t.Fatalf("%s: there is no gap", file)
+		}
 		if reason := result.Coverage[0].Gap.Reason; reason != review.TooLarge {
 			t.Errorf("%s: the reason is %q", file, reason)
 		}

@@ -25,7 +25,7 @@ import (
 )
 
 // Checker reads one file at a time, so it reports nothing that another file could make right.
-var Checker = check.Checker{Name: "infrastructure", Version: 1, File: checkFile, Judges: judges, Rules: allRules()}
+var Checker = check.Checker{Name: "infrastructure", Version: 2, File: checkFile, Judges: judges, Rules: allRules()}
 
 // formats are tried in this order, and the first that matches a file reads it.
 var formats = []*format.Format{compose.Format, kubernetes.Format, terraform.Format, migration.Format, dockerfile.Format}

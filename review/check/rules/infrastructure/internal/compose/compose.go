@@ -2,6 +2,7 @@
 package compose
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -29,7 +30,15 @@ func matches(file string, lines []string) bool {
 // service is one entry under services.
 type service struct {
 	yamltree.Node
-	subject string
+	name, subject string
+}
+
+// variableDefault matches ${NAME:-default}.
+var variableDefault = regexp.MustCompile(`\$\{\w+:?-([^{}]*)\}`)
+
+// image tells what the service runs. Where the file does not say, the service's name stands in.
+func (s service) image() string {
+	return cmp.Or(variableDefault.ReplaceAllString(s.Get("image").Text(), "$1"), s.name)
 }
 
 func find(file, text string) ([]format.Fault, error) {
@@ -41,7 +50,8 @@ func find(file, text string) ([]format.Fault, error) {
 	for _, root := range documents {
 		var services []service
 		for _, entry := range root.Get("services").Entries() {
-			services = append(services, service{Node: entry.Value, subject: format.Named("Service", entry.Key.Text())})
+			name := entry.Key.Text()
+			services = append(services, service{Node: entry.Value, name: name, subject: format.Named("Service", name)})
 		}
 		for _, s := range services {
 			checkHostAccess(&faults, s, isForDevelopment(file))

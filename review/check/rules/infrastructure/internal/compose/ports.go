@@ -47,11 +47,16 @@ func portOf(item yamltree.Node) (p port, ok bool) {
 	return p, ok
 }
 
-// checkPortConflicts leaves out services with profiles, which need not run together.
+// mayRunApart reports whether a service need not run at the same time, or on the same host, as the others.
+func mayRunApart(s service) bool {
+	isStopped := s.Get("deploy", "replicas").Text() == "0" || s.Get("scale").Text() == "0"
+	return isStopped || s.Get("profiles").Exists() || s.Get("deploy", "placement").Exists()
+}
+
 func checkPortConflicts(faults *format.Faults, services []service) {
 	owners := map[port]string{}
 	for _, s := range services {
-		if s.Get("profiles").Exists() {
+		if mayRunApart(s) {
 			continue
 		}
 		for _, p := range portsOf(s) {

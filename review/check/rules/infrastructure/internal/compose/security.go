@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,7 +10,7 @@ import (
 )
 
 func checkHostAccess(faults *format.Faults, s service, isForDevelopment bool) {
-	mayBeMeant := isForDevelopment || exposure.IsHostTool(s.Get("image").Text())
+	mayBeMeant := isForDevelopment || exposure.IsHostTool(s.image())
 	if setting := s.Get("privileged"); setting.IsTrue() {
 		faults.AddMeant(privileged, setting.Line(), s.subject, mayBeMeant)
 	}
@@ -38,11 +39,16 @@ func checkHostAccess(faults *format.Faults, s service, isForDevelopment bool) {
 	}
 }
 
+// databaseName matches the image or the name of a service that is a database. Other programs use such ports too.
+var databaseName = regexp.MustCompile(`(?i)sql|postg|pg|db|data|maria|oracle|timescale|cockroach|mongo|neo4j|cassandra|` +
+	`redis|valkey|dragonfly|cache|etcd|elastic|search`)
+
 func checkDatabase(faults *format.Faults, s service, isForProduction bool) {
 	ports := portsOf(s)
+	isDatabase := databaseName.MatchString(s.name + " " + s.image())
 	for _, p := range ports {
 		if p.isOnAllInterfaces() && exposure.IsDatabasePort(p.target) {
-			faults.AddMeant(databasePort, p.line, s.subject, !isForProduction)
+			faults.AddMeant(databasePort, p.line, s.subject, !isForProduction || !isDatabase)
 		}
 	}
 	isExposed := isForProduction && slices.ContainsFunc(ports, port.isOnAllInterfaces)

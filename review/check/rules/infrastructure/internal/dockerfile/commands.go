@@ -19,8 +19,12 @@ var (
 	programWithArguments = regexp.MustCompile(`^[\w./-]+ +\S`)
 	environmentVariable  = regexp.MustCompile(`\$\{?[A-Z][A-Z_\d]+`)
 	loopbackAddress      = regexp.MustCompile(`(?:--host|--hostname|--bind|-b|-H|runserver)[ =](?:127\.0\.0\.1|localhost)\b`)
-	// expanders fill in variables themselves, or hand their arguments to something that does.
-	expanders = strings.Fields("sh bash ash dash zsh cmd powershell pwsh envsubst su")
+	// proxyBeside shows a second program in the container, which may pass requests on to the server.
+	proxyBeside = regexp.MustCompile(`[^&>]&[^&>]|\b(?:nginx|caddy|haproxy|socat)\b`)
+	// safeDownload shows a download that is verified afterwards, or that never leaves the container.
+	safeDownload = regexp.MustCompile(`\bsha(?:256|512)sum\b|\bgpg\b.*--verify\b|https://(?:localhost|127\.0\.0\.1)(?:[:/\s"']|$)`)
+	// expanders fill in variables themselves, hand their arguments to something that does, or take them as text to edit.
+	expanders = strings.Fields("sh bash ash dash zsh cmd powershell pwsh envsubst su sed awk perl")
 )
 
 // scriptRules are those about the text of a RUN. No pattern reaches past the end of a command.
@@ -55,7 +59,7 @@ func checkCommands(faults *format.Faults, stages []stage) {
 					checkList(faults, in)
 				}
 				if loopbackAddress.MatchString(in.text()) {
-					faults.AddMeant(loopbackServer, in.line, in.subject(), !exposesPort)
+					faults.AddMeant(loopbackServer, in.line, in.subject(), !exposesPort || proxyBeside.MatchString(in.text()))
 				}
 			}
 		}
@@ -79,14 +83,14 @@ func checkList(faults *format.Faults, in instruction) {
 
 func mayExpand(arg string) bool {
 	program := strings.TrimSuffix(path.Base(arg), ".exe")
-	return slices.Contains(expanders, program) || path.Ext(program) == ".sh"
+	return slices.Contains(expanders, program) || path.Ext(program) == ".sh" || format.HasWord(program, "entrypoint")
 }
 
 func checkScript(faults *format.Faults, in instruction) {
 	script := in.text() + "\n" + in.script
 	for _, r := range scriptRules {
 		if r.pattern.MatchString(script) {
-			faults.Add(r.rule, in.line, in.subject())
+			faults.AddMeant(r.rule, in.line, in.subject(), r.rule == tlsVerifyOff && safeDownload.MatchString(script))
 		}
 	}
 }

@@ -2,6 +2,7 @@
 package dockerfile
 
 import (
+	"bufio"
 	"fmt"
 	"path"
 	"regexp"
@@ -24,7 +25,10 @@ var (
 		".template .tmpl .tpl .ts .txt .yaml .yml")
 	// templateTag leaves out {{.Name}}, which Docker's own commands take.
 	templateTag = regexp.MustCompile(`\{\{-?\s+\S|\{%|<%`)
+	commentLine = regexp.MustCompile(`(?m)^[ \t]*#.*`)
 )
+
+func withoutComments(text string) string { return commentLine.ReplaceAllString(text, "") }
 
 func matches(file string, _ []string) bool {
 	return fileName.MatchString(path.Base(file)) && !slices.Contains(otherExtensions, path.Ext(file))
@@ -38,7 +42,7 @@ type instruction struct {
 	args    []string
 	// isList is set for the exec form.
 	isList bool
-	// script is the content of its heredocs.
+	// script is the content of its heredocs, without comments.
 	script string
 	line   int
 }
@@ -85,8 +89,13 @@ func read(text string) (preamble []instruction, stages []stage, err error) {
 	if len(text) > mostBytes {
 		return nil, nil, fmt.Errorf("%w, as it has over %d KiB", format.ErrTooComplex, mostBytes>>10)
 	}
+	for line := range strings.Lines(text) {
+		if len(line) >= bufio.MaxScanTokenSize {
+			return nil, nil, fmt.Errorf("%w, as a line of it is too long for the parser", format.ErrTooComplex)
+		}
+	}
 	parsed, err := parser.Parse(strings.NewReader(text))
-	if err != nil || templateTag.MatchString(text) {
+	if err != nil || templateTag.MatchString(withoutComments(text)) {
 		return nil, nil, format.ErrUnreadable
 	}
 	for _, node := range parsed.AST.Children {
@@ -121,7 +130,7 @@ func instructionOf(node *parser.Node) instruction {
 	for _, heredoc := range node.Heredocs {
 		script.WriteString(heredoc.Content)
 	}
-	in.script = script.String()
+	in.script = withoutComments(script.String())
 	return in
 }
 

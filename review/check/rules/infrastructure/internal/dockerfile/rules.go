@@ -14,8 +14,8 @@ var rules = []*check.Rule{
 var (
 	unknownStage = &check.Rule{
 		ID: "dockerfile/unknown-stage", Category: change.Code, Severity: review.Major,
-		Message: "No earlier stage has this name, so Docker looks for an image of that name. Name a stage that is defined " +
-			"above, or give the image a tag.",
+		Message: "No earlier stage has this name, so the build fails unless it is an image or a build context. Name a " +
+			"stage that is defined above, or give the image a tag.",
 	}
 	brokenExecForm = &check.Rule{
 		ID: "dockerfile/broken-exec-form", Category: change.Code, Severity: review.Major,

@@ -16,27 +16,52 @@ var (
 	plainName = regexp.MustCompile(`^[\w-]+$`)
 	// officialImages are those that people copy a tool from without giving a tag.
 	officialImages = strings.Fields("alpine bash busybox caddy composer debian docker golang gradle maven nginx node " +
-		"php python ruby rust scratch ubuntu")
+		"php postgres python redis ruby rust scratch ubuntu")
 	// variable leaves out one with a fallback, as in ${NAME:-value}.
 	variable = regexp.MustCompile(`\$(\w+)|\$\{(\w+)\}`)
 )
 
+// checkStageNames only advises on a name that may be an image, or a build context that the command line supplies.
 func checkStageNames(faults *format.Faults, stages []stage) {
-	defined := map[string]bool{}
+	indexOf := map[string]int{}
+	for index, s := range slices.Backward(stages) {
+		indexOf[s.name] = index
+		indexOf[strconv.Itoa(index)] = index
+	}
+	// A stage that nothing uses is likely the one that a wrong name was meant for.
+	hasUnused := hasUnusedStage(stages)
 	for index, s := range stages {
 		for _, in := range s.instructions {
 			for _, source := range sourcesOf(in) {
-				if defined[source] || !plainName.MatchString(source) || slices.Contains(officialImages, source) {
+				at, isStage := indexOf[source]
+				if isStage && at < index || !plainName.MatchString(source) || slices.Contains(officialImages, source) {
 					continue
 				}
-				// In a file of one stage, the name is likely a build context that the command line supplies.
-				mayBeContext := len(stages) == 1 && !strings.Contains(source, "build")
-				faults.AddMeant(unknownStage, in.line, format.Named("Stage", source), mayBeContext)
+				_, err := strconv.Atoi(source)
+				isMeantAsStage := isStage || err == nil || hasUnused || strings.Contains(source, "build")
+				faults.AddMeant(unknownStage, in.line, format.Named("Stage", source), !isMeantAsStage)
 			}
 		}
-		defined[s.name] = true
-		defined[strconv.Itoa(index)] = true
 	}
+}
+
+// hasUnusedStage leaves out the last stage, which is the image itself.
+func hasUnusedStage(stages []stage) bool {
+	isUsed := map[string]bool{}
+	for _, s := range stages {
+		isUsed[s.base] = true
+		for _, in := range s.instructions {
+			for _, source := range sourcesOf(in) {
+				isUsed[source] = true
+			}
+		}
+	}
+	for index, s := range stages[:len(stages)-1] {
+		if !isUsed[s.name] && !isUsed[strconv.Itoa(index)] {
+			return true
+		}
+	}
+	return false
 }
 
 // sourcesOf gives the stages or images that an instruction copies or mounts from.

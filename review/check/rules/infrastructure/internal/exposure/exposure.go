@@ -17,10 +17,10 @@ var (
 	adminPorts = []int{22, 23, 445, 2375, 2376, 3389, 5900, 5985, 5986, 10250}
 
 	runtimeSockets = []string{"docker.sock", "containerd.sock", "crio.sock", "podman.sock"}
-	// hostTools are words in the names of images whose job is to manage or watch the host or its containers.
-	hostTools = strings.Fields(`agent alloy autoheal beszel buildkit buildkitd cadvisor csi dind diun docker dockge dozzle
-		exporter falco filebeat jenkins localstack logspout metricbeat netdata ofelia portainer promtail proxy runner
-		telegraf traefik vector watchtower`)
+	// hostTools are words in the names of images whose job needs the host, its network, its devices or its containers.
+	hostTools = strings.Fields(`agent alloy autoheal beszel buildkit buildkitd cadvisor coturn csi dind diun docker dockge
+		dozzle exporter falco filebeat frigate glances homeassistant homepage ingress jenkins kuma localstack logspout
+		metricbeat netdata ofelia portainer promtail proxy runner tailscale telegraf traefik vector watchtower wireguard`)
 )
 
 // IsDatabasePort reports whether a database or a cache listens on the port by default.
@@ -58,5 +58,5 @@ func IsHostTool(image string) bool {
 		image = rest
 	}
 	repository, _, _ := strings.Cut(image, ":")
-	return format.HasWord(repository, hostTools...)
+	return format.HasWord(repository, hostTools...) || strings.HasSuffix(repository, "/home-assistant")
 }

@@ -60,9 +60,10 @@ const longestName = 100
 // Short cuts a name that is too long to be a real one.
 func Short(name string) string { return safe.Clip(name, longestName) }
 
-// Named gives a subject, or a part of one, such as "Service `db`".
+// Named gives a subject, or a part of one, such as "Service `db`". The name comes from the file under review, so it
+// is kept from ending its quotes or its line.
 func Named(kind, name string) string {
-	return fmt.Sprintf("%s `%s`", kind, Short(name))
+	return fmt.Sprintf("%s `%s`", kind, strings.ReplaceAll(safe.Visible(Short(name)), "`", "'"))
 }
 
 // Words splits a name or a path at whatever is no letter, and gives the parts in lower case.

@@ -48,7 +48,7 @@ var (
 	}
 	undeclaredPort = &check.Rule{
 		ID: "kubernetes/undeclared-port", Category: change.Code, Severity: review.Major,
-		Message: "The target declares other ports and not this one, so connections to it will fail. Use a declared port, " +
+		Message: "The target does not declare this port, so connections to it are likely to fail. Use a declared port, " +
 			"or declare this one.",
 	}
 	undefinedVolume = &check.Rule{

@@ -1,6 +1,7 @@
 package kubernetes
 
 import (
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -34,7 +35,7 @@ func checkHostAccess(faults *format.Faults, w *workload) {
 	for _, c := range w.containers {
 		context := c.Get("securityContext")
 		// An init container is the usual way to set a kernel parameter, as Elasticsearch asks.
-		mayBeMeant := servesNode || c.mentions("sysctl") || exposure.IsHostTool(c.Get("image").Text())
+		mayBeMeant := servesNode || strings.Contains(c.settings(), "sysctl") || exposure.IsHostTool(c.Get("image").Text())
 		if setting := context.Get("privileged"); setting.IsTrue() {
 			faults.AddMeant(privileged, setting.Line(), c.subject, mayBeMeant)
 		}
@@ -57,11 +58,17 @@ func checkUser(faults *format.Faults, context yamltree.Node, subject string) {
 	}
 }
 
+// isClusterTool reports whether a name is that of a tool which deploys or restores any resource, and so needs every right.
+func isClusterTool(name string) bool {
+	return format.HasWord(name, "argocd", "flux", "velero", "tiller", "rancher", "crossplane", "spinnaker")
+}
+
 func checkRole(faults *format.Faults, role object) {
+	mayBeMeant := role.kind == "Role" || role.isSystem() || isClusterTool(role.id.name)
 	for _, rule := range role.Get("rules").Items() {
 		// With a named group, the wildcards reach only that group's resources, as an operator's own.
 		if holds(rule.Get("verbs"), "*") && holds(rule.Get("resources"), "*") && holds(rule.Get("apiGroups"), "*", "") {
-			faults.AddMeant(clusterAdmin, rule.Get("verbs").Line(), role.subject, role.kind == "Role" || role.isSystem())
+			faults.AddMeant(clusterAdmin, rule.Get("verbs").Line(), role.subject, mayBeMeant)
 		}
 	}
 }
@@ -81,7 +88,7 @@ func checkBinding(faults *format.Faults, binding object) {
 	for _, subject := range binding.Get("subjects").Items() {
 		name := subject.Get("name").Text()
 		isApplication := subject.Get("kind").Text() == "ServiceAccount" && binding.kind == "ClusterRoleBinding" &&
-			!strings.HasSuffix(subject.Get("namespace").Text(), "-system") && !format.HasWord(name, "admin")
+			!strings.HasSuffix(subject.Get("namespace").Text(), "-system") && !format.HasWord(name, "admin") && !isClusterTool(name)
 		mayBeMeant := !isApplication && !slices.Contains(everyone, name)
 		faults.AddMeant(clusterAdmin, role.Line(), binding.subject+", "+format.Named("subject", name), mayBeMeant)
 	}
@@ -103,6 +110,10 @@ func checkExposure(faults *format.Faults, service object) {
 
 // isRestricted reports whether a load balancer is internal, or admits only some addresses.
 func isRestricted(service object) bool {
+	address, err := netip.ParseAddr(service.Get("spec", "loadBalancerIP").Text())
+	if err == nil && address.IsPrivate() || service.Get("spec", "loadBalancerClass").Text() == "tailscale" {
+		return true
+	}
 	for _, annotation := range service.Get("metadata", "annotations").Entries() {
 		if format.HasWord(annotation.Key.Text()+" "+annotation.Value.Text(), "internal", "private", "ranges") {
 			return true

@@ -48,12 +48,18 @@ func checkServices(faults *format.Faults, services []object, workloads []*worklo
 			continue
 		}
 		if value := unmatched(selector, allLabels); value.Exists() {
-			faults.Add(selectorMismatch, value.Line(), service.subject)
+			// A Service `db` that selects `app: db` beside a Deployment `web` is for pods of another file.
+			isForOthers := shareWord(service.id.name, value.Text()) && !shareWord(service.id.name, w.id.name)
+			faults.AddMeant(selectorMismatch, value.Line(), service.subject, isForOthers)
 		}
 		if !unmatched(selector, w.labels).Exists() {
 			checkTargetPorts(faults, service, w)
 		}
 	}
+}
+
+func shareWord(a, b string) bool {
+	return format.HasWord(format.Short(a), format.Words(format.Short(b))...)
 }
 
 func checkTargetPorts(faults *format.Faults, service object, w *workload) {
@@ -70,11 +76,11 @@ func checkTargetPorts(faults *format.Faults, service object, w *workload) {
 	}
 	for _, target := range missing {
 		_, isNumber := target.Int()
-		if isNumber && len(w.ports) == 0 {
+		if isNumber && w.hasPortlessContainer {
 			continue
 		}
-		// Where another port of the Service is right, this one is likely just undeclared.
-		mayBeMeant := isNumber && len(missing) < len(servicePorts)
+		// Where another port of the Service is right, or a container is told this one, it is likely just undeclared.
+		mayBeMeant := isNumber && (len(missing) < len(servicePorts) || w.numbers[target.Text()])
 		faults.AddMeant(undeclaredPort, target.Line(), service.subject+", "+format.Named("port", target.Text()), mayBeMeant)
 	}
 }

@@ -1,6 +1,7 @@
 package kubernetes
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,10 @@ type workload struct {
 	labels     map[label]bool
 	// ports are those of all its containers, which share one address.
 	ports ports
+	// numbers are those in its containers' settings, any of which may be a port that is not declared.
+	numbers map[string]bool
+	// hasPortlessContainer is set if a container declares no port, and so may listen on any.
+	hasPortlessContainer bool
 	// isComplete is not set for a patch, whose labels, ports and volumes may be in the file that it is laid over.
 	isComplete bool
 }
@@ -27,28 +32,43 @@ type container struct {
 
 type label struct{ key, value string }
 
+var digits = regexp.MustCompile(`\d+`)
+
 func workloadOf(o object, file string) *workload {
 	template := o.Get(templatePaths[o.kind]...)
-	w := &workload{object: o, pod: template.Get("spec"), labels: map[label]bool{}, ports: ports{}}
+	w := &workload{object: o, pod: template.Get("spec"), labels: map[label]bool{}, ports: ports{}, numbers: map[string]bool{}}
 	for _, entry := range template.Get("metadata", "labels").Entries() {
 		w.labels[label{entry.Key.Text(), entry.Value.Text()}] = true
 	}
 	for _, node := range slices.Concat(w.pod.Get("containers").Items(), w.pod.Get("initContainers").Items()) {
 		subject := o.subject + ", " + format.Named("container", node.Get("name").Text())
-		w.containers = append(w.containers, container{Node: node, subject: subject})
+		c := container{Node: node, subject: subject}
+		w.containers = append(w.containers, c)
 		w.ports.declare(node.Get("ports"), "containerPort")
+		for _, number := range digits.FindAllString(c.settings(), -1) {
+			w.numbers[number] = true
+		}
 	}
+	isPortless := func(node yamltree.Node) bool { return !node.Get("ports").Exists() }
+	w.hasPortlessContainer = slices.ContainsFunc(w.pod.Get("containers").Items(), isPortless)
 	needsSelector := o.kind != "Pod" && o.kind != "Job" && o.kind != "CronJob"
 	lacksImage := func(c container) bool { return !c.Get("image").Exists() }
 	w.isComplete = len(w.containers) > 0 && !slices.ContainsFunc(w.containers, lacksImage) &&
-		(!needsSelector || o.Get("spec", "selector").Exists()) && !format.HasWord(file, "patch", "patches")
+		(!needsSelector || o.Get("spec", "selector").Exists()) && !format.HasWord(file, "patch", "patches", "overlay", "overlays")
 	return w
+}
+
+// addedLabels are those that the cluster itself puts on pods.
+var addedLabels = []string{
+	"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index", "controller-revision-hash", "pod-template-hash",
+	"job-name", "batch.kubernetes.io/job-name", "batch.kubernetes.io/job-completion-index",
 }
 
 // unmatched gives the first value of a selector that is not among the labels, if there is one.
 func unmatched(selector yamltree.Node, labels map[label]bool) yamltree.Node {
 	for _, entry := range selector.Entries() {
-		if !entry.Value.IsVariable() && !labels[label{entry.Key.Text(), entry.Value.Text()}] {
+		key := entry.Key.Text()
+		if !entry.Value.IsVariable() && !labels[label{key, entry.Value.Text()}] && !slices.Contains(addedLabels, key) {
 			return entry.Value
 		}
 	}
@@ -94,24 +114,29 @@ func checkVolumes(faults *format.Faults, w *workload) {
 }
 
 func checkProbes(faults *format.Faults, w *workload, c container) {
-	// A container that declares no port may listen on any. One that declares some is taken at its word.
+	// A container may listen on a port that it does not declare, and health checks often have one of their own.
+	// So only a name is certainly wrong, and a number is worth advice only beside declared ports.
 	declaresPorts := c.Get("ports").Exists()
 	for _, probe := range []string{"livenessProbe", "readinessProbe", "startupProbe"} {
 		for _, kind := range []string{"httpGet", "tcpSocket", "grpc"} {
 			port := c.Get(probe, kind, "port")
 			_, isNumber := port.Int()
 			if w.ports.lacks(port) && (declaresPorts || !isNumber) {
-				faults.AddMeant(undeclaredPort, port.Line(), c.subject+", "+probe, isNumber && c.mentions(port.Text()))
+				faults.AddMeant(undeclaredPort, port.Line(), c.subject+", "+probe, isNumber)
 			}
 		}
 	}
 }
 
-// mentions reports whether a container is told a port's number, and so is likely to listen there undeclared.
-func (c container) mentions(port string) bool {
+// settings gives the texts that a container is started with: its command, its arguments and its variables' values.
+func (c container) settings() string {
 	settings := slices.Concat(c.Get("command").Items(), c.Get("args").Items())
 	for _, variable := range c.Get("env").Items() {
 		settings = append(settings, variable.Get("value"))
 	}
-	return slices.ContainsFunc(settings, func(setting yamltree.Node) bool { return strings.Contains(setting.Text(), port) })
+	texts := make([]string, len(settings))
+	for i, setting := range settings {
+		texts[i] = setting.Text()
+	}
+	return strings.Join(texts, " ")
 }

@@ -51,7 +51,7 @@ func (c code) addAlembicOperation(op call) {
 	case op.name == "drop_table":
 		s.action = dropsTable
 	case op.name == "rename_table":
-		s.action = renamesTable
+		s.action, s.newTable = renamesTable, c.name(op.arg(1, "new_table_name"))
 	case op.name == "create_index":
 		s.action, s.table = buildsIndex, c.name(op.arg(1, "table_name"))
 	case op.name == "drop_column":

@@ -67,6 +67,8 @@ func (j *judgement) apply(s step) {
 		j.isEmpty[column{table: s.table}] = true
 	case addsColumn, addsRequiredColumn:
 		j.isEmpty[column{s.table, s.column}] = true
+	case renamesTable:
+		j.isEmpty[column{table: s.newTable}] = j.isEmpty[column{table: s.table}]
 	case movesData:
 		j.hasMovedData = true
 	case beginsTransaction, endsTransaction:
@@ -98,10 +100,10 @@ func (j *judgement) check(s step) {
 		j.report(requiredColumn, s, j.plan.isOtherDatabase)
 	case overwritesColumn:
 		if !isNewColumn {
-			j.report(updateAll, s, j.hasMovedData || j.redefined[column{s.table, s.column}])
+			j.report(updateAll, s, j.hasMovedData || j.redefined[column{s.table, s.column}] || isBookkeeping(s.table))
 		}
 	case deletesRows:
-		j.report(deleteAll, s, j.hasMovedData || j.restructured[s.table])
+		j.report(deleteAll, s, j.hasMovedData || j.restructured[s.table] || isDisposable(s.table))
 	case buildsIndex:
 		if !j.plan.isOtherDatabase {
 			j.report(blockingIndex, s, false)
@@ -111,6 +113,16 @@ func (j *judgement) check(s step) {
 			j.report(tableLock, s, false)
 		}
 	}
+}
+
+// isBookkeeping reports whether a table is named like one whose single row describes the database.
+func isBookkeeping(table string) bool {
+	return format.HasWord(table, "schema", "version", "meta")
+}
+
+// isDisposable reports whether a table is named like one that the application fills again by itself.
+func isDisposable(table string) bool {
+	return format.HasWord(table, "cache", "caches", "cached", "session", "sessions", "tmp", "temp")
 }
 
 // checkDrop takes a drop for a rename only where a table loses one column and gains one, since the tools that write

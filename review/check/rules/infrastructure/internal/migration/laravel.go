@@ -66,7 +66,7 @@ func (w walker) addSchemaChange(op call) {
 	case "drop", "dropifexists":
 		s.action = dropsTable
 	case "rename":
-		s.action = renamesTable
+		s.action, s.newTable = renamesTable, w.name(op.arg(1, ""))
 	case "table":
 		if blueprint := op.arg(1, ""); blueprint != parse.None {
 			w.walk(blueprint, func(w walker, inner call) { w.addBlueprintCall(inner, s.table) })

@@ -145,10 +145,14 @@ func (c code) addRailsChange(op call) {
 			s.column = c.name(column)
 			c.add(s)
 		}
-	case a == addsColumn && c.Text(op.option("null")) == "false" && !op.hasOption("default", "as"):
+	case a == addsColumn && c.Text(op.option("null")) == "false" && !op.hasOption("default", "as") &&
+		!slices.Contains(serialTypes, c.name(op.arg(2, ""))):
 		s.action = addsRequiredColumn
 		c.add(s)
-	case a == renamesTable, a == buildsIndex:
+	case a == renamesTable:
+		s.column, s.newTable = "", c.name(op.arg(1, ""))
+		c.add(s)
+	case a == buildsIndex:
 		s.column = ""
 		c.add(s)
 	default:

@@ -138,7 +138,7 @@ func (p *plan) addAlteration(table string, c clause) {
 		c.skip("column", "if", "exists")
 		s.action, s.column = dropsColumn, c.takeName()
 	case c.take("rename", "to"):
-		s.action = renamesTable
+		s.action, s.newTable = renamesTable, c.takeName()
 	case c.take("rename") && !c.opensWithAny(notColumns...):
 		c.take("column")
 		s.action, s.column = renamesColumn, c.takeName()
@@ -161,6 +161,9 @@ func (p *plan) addAlteration(table string, c clause) {
 	p.add(s)
 }
 
+// serialTypes are those for which the database numbers the rows.
+var serialTypes = []string{"serial", "bigserial", "smallserial"}
+
 func (p *plan) addAddition(s step, c clause) {
 	if c.opensWithAny(notColumns...) {
 		if !c.has("not", "valid") && !c.has("using", "index") {
@@ -171,8 +174,14 @@ func (p *plan) addAddition(s step, c clause) {
 	}
 	c.skip("column", "if", "not", "exists")
 	s.action, s.column = addsColumn, c.takeName()
-	fillsItself := c.hasAny("default", "generated", "as", "identity", "auto_increment", "serial", "bigserial", "smallserial")
-	if c.has("not", "null") && !fillsItself {
+	isMySQL := c.hasAny("after", "first", "unsigned", "tinyint", "longtext", "auto_increment")
+	p.isOtherDatabase = p.isOtherDatabase || isMySQL
+	fillsItself := c.hasAny("default", "identity", "auto_increment") || c.hasAny(serialTypes...)
+	switch {
+	case c.has("as") && !c.has("identity"):
+		// The database computes its values, so it takes over those of no other column.
+		s.action = redefinesColumn
+	case c.has("not", "null") && !fillsItself:
 		s.action = addsRequiredColumn
 	}
 	p.add(s)

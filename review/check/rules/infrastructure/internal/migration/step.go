@@ -21,7 +21,9 @@ func (p *plan) add(s step) { p.steps = append(p.steps, s) }
 type step struct {
 	action        action
 	table, column string
-	line          int
+	// newTable is the name that a renamed table gets.
+	newTable string
+	line     int
 }
 
 type action int
@@ -36,7 +38,7 @@ const (
 	addsRequiredColumn
 	dropsColumn
 	renamesColumn
-	// redefinesColumn gives a column its name or another default, which neither locks nor loses anything.
+	// redefinesColumn gives a column its name, another default or a formula, which neither locks nor loses anything.
 	redefinesColumn
 	// tightensColumn sets NOT NULL.
 	tightensColumn

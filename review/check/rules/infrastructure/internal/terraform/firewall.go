@@ -12,30 +12,32 @@ import (
 
 // checkFirewall leaves out AWS's network ACLs, which are open by default and rely on the security groups behind them.
 func checkFirewall(faults *format.Faults, r resource) {
-	report := func(source value) {
-		if source.exists() {
-			faults.Add(openToWorld, source.line(), r.subject)
+	servesSSH := format.HasWord(r.names, "bastion", "jump", "jumpbox", "jumphost", "sftp", "git", "gitlab", "gitea")
+	report := func(open func(rule value, isPrivate portTest) value, rule value) {
+		if source := open(rule, isPrivateRange); source.exists() {
+			opensOnlySSH := !open(rule, isPrivateBesidesSSH).exists()
+			faults.AddMeant(openToWorld, source.line(), r.subject, servesSSH && opensOnlySSH)
 		}
 	}
 	switch r.kind {
 	case "aws_security_group", "aws_default_security_group":
 		for _, rule := range r.all("ingress") {
-			report(openOnAWS(rule))
+			report(openOnAWS, rule)
 		}
 	case "aws_security_group_rule":
 		if r.get("type").text() == "ingress" {
-			report(openOnAWS(r.value))
+			report(openOnAWS, r.value)
 		}
 	case "aws_vpc_security_group_ingress_rule":
-		report(openOnAWS(r.value))
+		report(openOnAWS, r.value)
 	case "google_compute_firewall":
-		report(openOnGoogle(r.value))
+		report(openOnGoogle, r.value)
 	case "azurerm_network_security_group":
 		for _, rule := range r.all("security_rule") {
-			report(openOnAzure(rule))
+			report(openOnAzure, rule)
 		}
 	case "azurerm_network_security_rule":
-		report(openOnAzure(r.value))
+		report(openOnAzure, r.value)
 	case "azurerm_mssql_firewall_rule", "azurerm_sql_firewall_rule", "azurerm_postgresql_firewall_rule",
 		"azurerm_postgresql_flexible_server_firewall_rule", "azurerm_mysql_flexible_server_firewall_rule":
 		// From 0.0.0.0 to 0.0.0.0 means Azure's own services.
@@ -46,21 +48,21 @@ func checkFirewall(faults *format.Faults, r resource) {
 }
 
 // openOnAWS gives the source by which a rule opens a private port to everyone, if it does. So do the other two.
-func openOnAWS(rule value) value {
+func openOnAWS(rule value, isPrivate portTest) value {
 	protocol := strings.ToLower(cmp.Or(rule.get("protocol"), rule.get("ip_protocol")).text())
 	ports := rule.get("from_port").text() + "-" + rule.get("to_port").text()
 	isEverything := protocol == "-1" || protocol == "all"
-	isPrivate := (protocol == "tcp" || protocol == "6") && isPrivateRange(ports)
-	if !isEverything && !isPrivate {
+	opensPrivatePort := (protocol == "tcp" || protocol == "6") && isPrivate(ports)
+	if !isEverything && !opensPrivatePort {
 		return value{}
 	}
 	return firstOf(rule, exposure.IsEveryAddress, "cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6")
 }
 
-func openOnGoogle(rule value) value {
+func openOnGoogle(rule value, isPrivate portTest) value {
 	opensPrivatePort := func(allow value) bool {
 		ports := allow.get("ports")
-		return allow.get("protocol").has("tcp", "all") && (!ports.exists() || ports.first(isPrivateRange).exists())
+		return allow.get("protocol").has("tcp", "all") && (!ports.exists() || ports.first(isPrivate).exists())
 	}
 	if rule.get("direction").has("EGRESS") || rule.get("disabled").has("true") ||
 		!slices.ContainsFunc(rule.all("allow"), opensPrivatePort) {
@@ -69,10 +71,10 @@ func openOnGoogle(rule value) value {
 	return firstOf(rule, exposure.IsEveryAddress, "source_ranges")
 }
 
-func openOnAzure(rule value) value {
+func openOnAzure(rule value, isPrivate portTest) value {
 	is := func(name, text string) bool { return strings.EqualFold(rule.get(name).text(), text) }
 	admitsTCP := is("direction", "inbound") && is("access", "allow") && (is("protocol", "tcp") || is("protocol", "*"))
-	if !admitsTCP || !firstOf(rule, isPrivateRange, "destination_port_range", "destination_port_ranges").exists() {
+	if !admitsTCP || !firstOf(rule, isPrivate, "destination_port_range", "destination_port_ranges").exists() {
 		return value{}
 	}
 	isEveryone := func(source string) bool {
@@ -91,7 +93,13 @@ func firstOf(rule value, test func(text string) bool, names ...string) value {
 	return value{}
 }
 
-// isPrivateRange takes "22", "20-25" and "*".
+// portTest takes ports as "22", "20-25" or "*".
+type portTest func(ports string) bool
+
+func isPrivateBesidesSSH(ports string) bool {
+	return ports != "22" && ports != "22-22" && isPrivateRange(ports)
+}
+
 func isPrivateRange(ports string) bool {
 	from, to, isRange := strings.Cut(ports, "-")
 	if !isRange {

@@ -14,44 +14,92 @@ type statement struct {
 	effect, actions, resources value
 	principals                 []value
 	hasCondition               bool
+	// source is the whole block or object.
+	source value
+}
+
+// narrowingKinds are the resources whose policies grant nothing, and only narrow what others allow.
+var narrowingKinds = []string{"aws_organizations_policy", "aws_vpc_endpoint", "aws_vpc_endpoint_policy"}
+
+// narrowingDocuments gives the expressions that such resources take their policies from.
+func narrowingDocuments(file *hclsyntax.Body, fileText string) map[string]bool {
+	documents := map[string]bool{}
+	for _, block := range file.Blocks {
+		if len(block.Labels) == 2 && slices.Contains(narrowingKinds, block.Labels[0]) {
+			r := value{body: block.Body}
+			documents[r.get("policy").source(fileText)] = true
+			documents[r.get("content").source(fileText)] = true
+		}
+	}
+	return documents
 }
 
 func checkPolicyDocument(faults *format.Faults, r resource, mayBePublic bool) {
+	var statements []statement
 	for _, block := range r.all("statement") {
-		checkStatement(faults, r, mayBePublic, statement{
+		statements = append(statements, statement{
 			effect: block.get("effect"), actions: block.get("actions"), resources: block.get("resources"),
 			principals: block.all("principals", "identifiers"), hasCondition: len(block.all("condition")) > 0,
+			source: block,
 		})
 	}
+	checkPolicy(faults, r, mayBePublic, statements)
 }
 
-func checkJSONPolicies(faults *format.Faults, r resource, fileText string, mayBePublic bool) {
-	// These policies only narrow what others allow.
-	if r.kind == "aws_organizations_policy" || r.kind == "aws_vpc_endpoint" || r.kind == "aws_vpc_endpoint_policy" {
-		return
+func checkJSONPolicies(faults *format.Faults, r resource, fileText string, mayBePublic bool) error {
+	if slices.Contains(narrowingKinds, r.kind) {
+		return nil
 	}
 	for _, policy := range slices.Concat(r.all("policy"), r.all("assume_role_policy"), r.all("inline_policy", "policy")) {
-		for _, object := range decodeJSON(policy, fileText).all("Statement") {
+		decoded, err := decodeJSON(policy, fileText)
+		if err != nil {
+			return err
+		}
+		var statements []statement
+		for _, object := range decoded.all("Statement") {
 			principal := object.get("Principal")
-			checkStatement(faults, r, mayBePublic, statement{
+			statements = append(statements, statement{
 				effect: object.get("Effect"), actions: object.get("Action"), resources: object.get("Resource"),
 				principals: slices.Concat(principal.items(), principal.all("AWS")), hasCondition: object.get("Condition").exists(),
+				source: object,
 			})
 		}
+		checkPolicy(faults, r, mayBePublic, statements)
 	}
+	return nil
 }
 
 // decodeJSON gives the object in a call of jsonencode, or in a heredoc.
-func decodeJSON(policy value, fileText string) value {
+func decodeJSON(policy value, fileText string) (value, error) {
 	switch expression := policy.expression.(type) {
 	case *hclsyntax.FunctionCallExpr:
 		if expression.Name == "jsonencode" && len(expression.Args) == 1 {
-			return value{expression: expression.Args[0]}
+			return value{expression: expression.Args[0]}, nil
 		}
 	case *hclsyntax.TemplateExpr:
 		return parseHeredoc(expression, fileText)
 	}
-	return value{}
+	return value{}, nil
+}
+
+// checkPolicy only advises on a policy that allows much and then denies a part, since a denial wins.
+func checkPolicy(faults *format.Faults, r resource, mayBePublic bool, statements []statement) {
+	var found format.Faults
+	for _, s := range statements {
+		checkStatement(&found, r, mayBePublic, s)
+	}
+	isNarrowed := slices.ContainsFunc(statements, statement.narrows)
+	for _, fault := range found {
+		faults.AddMeant(fault.Rule, fault.Line, fault.Subject, fault.MayBeMeant || isNarrowed)
+	}
+}
+
+// narrows leaves out the common denial of requests without TLS, which keeps nobody out.
+func (s statement) narrows() bool {
+	const tlsKey = "aws:SecureTransport"
+	isAboutTLS := s.source.get("Condition").get("Bool").get(tlsKey).exists() ||
+		slices.ContainsFunc(s.source.all("condition", "variable"), func(key value) bool { return key.has(tlsKey) })
+	return s.effect.has("Deny") && !isAboutTLS
 }
 
 func checkStatement(faults *format.Faults, r resource, mayBePublic bool, s statement) {
@@ -73,7 +121,7 @@ func checkStatement(faults *format.Faults, r resource, mayBePublic bool, s state
 	wholeService := s.actions.first(func(action string) bool { return strings.HasSuffix(action, ":*") })
 	switch {
 	case everything.exists():
-		faults.AddMeant(wildcardIAM, everything.line(), r.subject, format.HasWord(r.name, "admin", "admins", "administrator", "boundary", "scp"))
+		faults.AddMeant(wildcardIAM, everything.line(), r.subject, format.HasWord(r.names, "admin", "admins", "administrator", "boundary", "scp"))
 	case wholeService.exists():
 		faults.Add(broadIAM, wholeService.line(), r.subject)
 	}
@@ -84,7 +132,7 @@ func checkPublicStatement(faults *format.Faults, r resource, mayBePublic bool, a
 		return func(action string) bool { return strings.HasPrefix(action, prefix) }
 	}
 	switch {
-	case format.HasWord(r.name, "endpoint", "vpce"), actions.has("execute-api:Invoke"):
+	case format.HasWord(r.names, "endpoint", "vpce"), actions.has("execute-api:Invoke"):
 		// The first is reached only from its own network, and the second has an authorizer of its own.
 	case actions.first(hasPrefix("s3:")).exists():
 		doesMore := actions.first(func(action string) bool { return !strings.HasPrefix(action, "s3:Get") && action != "s3:ListBucket" })

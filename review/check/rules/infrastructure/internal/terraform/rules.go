@@ -22,8 +22,8 @@ var (
 	}
 	publicDatabase = &check.Rule{
 		ID: "terraform/public-database", Category: change.Security, Severity: review.Major, CWE: 668,
-		Message: "The database can be reached from the internet. Keep it on a private network, and connect through a VPN " +
-			"or a bastion host.",
+		Message: "The database is opened to the internet, with at most a firewall rule before it. Keep it on a private " +
+			"network, and connect through a VPN or a bastion host.",
 	}
 	wildcardIAM = &check.Rule{
 		ID: "terraform/wildcard-iam", Category: change.Security, Severity: review.Major, CWE: 269,

@@ -66,13 +66,18 @@ func checkSettings(faults *format.Faults, r resource, mayBePublic bool) {
 	for _, s := range settingsOf[r.kind] {
 		for _, found := range r.all(strings.Split(s.path, ".")...) {
 			if found.has(strings.Fields(s.values)...) {
-				faults.AddMeant(s.rule, found.line(), r.subject+", "+s.path, s.onlyReads && mayBePublic)
+				faults.AddMeant(s.rule, found.line(), r.subject+", "+s.path, s.onlyReads && mayBePublic || servesNFS(r))
 			}
 		}
 	}
 	if slices.Contains(strings.Fields(awsBlocks), r.kind) {
 		checkAccessBlock(faults, r)
 	}
+}
+
+// servesNFS reports whether a resource may be an Azure storage account for NFS, which is mostly mounted without TLS.
+func servesNFS(r resource) bool {
+	return r.get("account_kind").has("FileStorage") || r.get("nfsv3_enabled").has("true")
 }
 
 // checkAccessBlock only advises, since lifting the block opens nothing until an ACL or a policy does.

@@ -7,6 +7,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/format"
 )
 
@@ -20,7 +22,22 @@ func matches(file string, _ []string) bool {
 // resource is a resource or a data source.
 type resource struct {
 	value
-	kind, name, subject string
+	kind, subject string
+	// names holds its own, and those by which it calls itself or what it belongs to. They tell what it is for.
+	names string
+}
+
+func resourceOf(block *hclsyntax.Block, fileText string) resource {
+	kind, name := format.Short(block.Labels[0]), format.Short(block.Labels[1])
+	r := resource{value: value{body: block.Body}, kind: kind, subject: format.Named("Resource", kind+"."+name)}
+	names := []string{name}
+	for _, attribute := range []string{"name", "bucket", "security_group_id"} {
+		// A bucket is often reached through its public access block, whose kind says nothing about it.
+		source := strings.ReplaceAll(r.get(attribute).source(fileText), "public_access_block", "")
+		names = append(names, format.Short(source))
+	}
+	r.names = strings.Join(names, " ")
+	return r
 }
 
 func find(_, text string) ([]format.Fault, error) {
@@ -30,21 +47,23 @@ func find(_, text string) ([]format.Fault, error) {
 	}
 	// What is hosted as a website is public on purpose.
 	hostsWebsite := strings.Contains(text, "index_document") || strings.Contains(text, "main_page_suffix")
+	narrowing := narrowingDocuments(body, text)
 	var faults format.Faults
 	for _, block := range body.Blocks {
 		if len(block.Labels) != 2 {
 			continue
 		}
-		r := resource{value: value{body: block.Body}, kind: format.Short(block.Labels[0]), name: format.Short(block.Labels[1])}
-		r.subject = format.Named("Resource", r.kind+"."+r.name)
-		mayBePublic := hostsWebsite || format.HasWord(r.name, "public", "website", "site", "static", "assets", "cdn")
+		r := resourceOf(block, text)
+		mayBePublic := hostsWebsite || format.HasWord(r.names, "public", "website", "site", "static", "assets", "cdn")
 		switch {
 		case block.Type == "resource":
 			checkFirewall(&faults, r)
 			checkSettings(&faults, r, mayBePublic)
 			checkGrants(&faults, r, mayBePublic)
-			checkJSONPolicies(&faults, r, text, mayBePublic)
-		case r.kind == "aws_iam_policy_document":
+			if err := checkJSONPolicies(&faults, r, text, mayBePublic); err != nil {
+				return nil, err
+			}
+		case r.kind == "aws_iam_policy_document" && !narrowing["data."+r.kind+"."+block.Labels[1]+".json"]:
 			checkPolicyDocument(&faults, r, mayBePublic)
 		}
 	}

@@ -26,6 +26,15 @@ func (v value) line() int {
 	return v.expression.Range().Start.Line
 }
 
+// source gives an expression as it is written, and nothing for any other value.
+func (v value) source(fileText string) string {
+	if v.expression == nil {
+		return ""
+	}
+	place := v.expression.Range()
+	return fileText[place.Start.Byte:place.End.Byte]
+}
+
 // get gives an attribute of a block, or a field of an object.
 func (v value) get(name string) value {
 	if v.body != nil && v.body.Attributes[name] != nil {
