@@ -146,7 +146,11 @@ type scenario struct {
 }
 
 func (s scenario) String() string {
-	words := []string{map[bool]string{false: "asked", true: "scored"}[s.scores], string(s.health)}
+	technique := "asked"
+	if s.scores {
+		technique = "scored"
+	}
+	words := []string{technique, string(s.health)}
 	for _, edit := range s.edits {
 		words = append(words, strings.ReplaceAll(edit.path, "/", "-"))
 	}

@@ -43,14 +43,16 @@ type Step struct {
 }
 
 // plainName matches a name that can be quoted in any format.
-var plainName = regexp.MustCompile(`^[\pL\pN_$@.!?]{1,60}$`)
+var plainName = regexp.MustCompile(`^[\pL\pN_$@.!?]+$`)
+
+const maxName = 60
 
 func stepAt(n *ir.Node) Step {
 	step := Step{Line: n.Line, EndLine: n.EndLine, Code: n.Source}
 	if n.Op != ir.Assign && n.Op != ir.Call {
 		return step
 	}
-	if name := spelledRoute(n.Of).String(); plainName.MatchString(name) && name != bladeEcho {
+	if name := spelledRoute(n.Of).String(); len(name) <= maxName && plainName.MatchString(name) && name != bladeEcho {
 		step.Name = name
 	}
 	return step

@@ -53,7 +53,11 @@ func checkExample(t *testing.T, name, text string) {
 	got := map[int][]string{}
 	for _, f := range found {
 		_, rule, _ := strings.Cut(f.Rule, "/")
-		got[f.Fault.Line] = append(got[f.Fault.Line], map[bool]string{true: "blocks ", false: "advises "}[f.IsCertain]+rule)
+		effect := "advises "
+		if f.IsCertain {
+			effect = "blocks "
+		}
+		got[f.Fault.Line] = append(got[f.Fault.Line], effect+rule)
 	}
 	for i, line := range strings.Split(text, "\n") {
 		if want := wanted.FindAllString(line, -1); !slices.Equal(got[i+1], want) {
