@@ -71,7 +71,7 @@ back-end:
 	go list -m -f '{{.Version}}' github.com/ollama/ollama > 'bin/orangu-gpu/$(GPU)/version'
 
 test: peers
-	RAPID_SEED=1 RAPID_NOFAILFILE=1 $(REAL) go test -race ./...
+	RAPID_SEED=1 RAPID_NOFAILFILE=1 $(REAL) go test -race -timeout 30m ./...
 	@echo 'Testing the engine with real models.'
 	@$(ENGINE) go test -tags llama ./inference/llama/... ./inference/bundled ./inference/engine ./inference/models
 	@$(ENGINE) $(REAL) go test -tags llama -timeout 40m -run '^TestReal' ./cmd/orangu

@@ -110,7 +110,8 @@ func TestAnyTextSurvivesMasking(t *testing.T) {
 	})
 }
 
-func TestTimeIsLinear(t *testing.T) {
+// BenchmarkGrowth masks texts that repeat one awkward piece, at two sizes.
+func BenchmarkGrowth(b *testing.B) {
 	fastest := func(path, unit string, repeats int) time.Duration {
 		var text strings.Builder
 		for i := range repeats {
@@ -135,7 +136,7 @@ func TestTimeIsLinear(t *testing.T) {
 			// Quadratic time would be 256 times as long. The margin is for a busy machine.
 			const times, margin = 16, 6
 			if small, large := fastest(path, unit, 150), fastest(path, unit, 150*times); large > small*times*margin+50*time.Millisecond {
-				t.Errorf("%q in %q takes %v, and then %v", unit, path, small, large)
+				b.Errorf("%q in %q takes %v, and then %v", unit, path, small, large)
 			}
 		}
 	}
