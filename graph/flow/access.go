@@ -39,10 +39,13 @@ func (a *analysis) member(n *ir.Node, of value, name string) value {
 
 // asNamed notes what the name of a field says about the data in it.
 func (a *analysis) asNamed(part value, r *route) value {
+	if len(part.taints) == 0 {
+		return part
+	}
+	safe, isAddressPart, isPlainText := a.facts.escapedBy(r), a.facts.AddressChecks.match(r), a.facts.PlainTexts.match(r)
 	part = part.mapped(func(t *taint) {
-		t.safe |= a.facts.escapedBy(r)
-		t.isAddressPart = t.isDerived && a.facts.AddressChecks.match(r)
-		t.isPlainText = a.facts.PlainTexts.match(r)
+		t.safe |= safe
+		t.isAddressPart, t.isPlainText = t.isDerived && isAddressPart, isPlainText
 	})
 	if slices.ContainsFunc(part.taints, func(t taint) bool { return t.isAddressPart }) {
 		// Even whether there is a host tells where an address leads.

@@ -32,10 +32,7 @@ func (c call) operands() []value {
 }
 
 func (c call) argument(place int) value {
-	if values := inOrder(c.arguments); place < len(values) {
-		return values[place]
-	}
-	return value{}
+	return entryAt(c.arguments, place)
 }
 
 func anyOf(values []value) value {
@@ -104,6 +101,7 @@ func isPlainContentType(e entry) bool { return !e.isContainer && plainContentTyp
 func (a *analysis) evalArguments(c *call) {
 	inCondition := a.inCondition
 	a.inCondition = false
+	c.arguments = make([]entry, 0, min(len(c.node.Items), maxEntries))
 	for _, argument := range c.node.Items {
 		switch {
 		case argument.Op == ir.Function:

@@ -76,7 +76,7 @@ func clearedBy(checked map[string]weaknessSet, key string) weaknessSet {
 }
 
 func (v value) vettedBy(checked map[string]weaknessSet) value {
-	if len(checked) == 0 {
+	if !isAnyChecked(v, checked) {
 		return v
 	}
 	vet := func(t *taint) { t.safe |= clearedBy(checked, t.key) }

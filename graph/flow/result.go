@@ -57,7 +57,7 @@ func (a *analysis) resultOfBuilder(c call) (value, bool) {
 		return constant(nil), true
 	case f.Formats.match(r):
 		return a.formatted(c), true
-	case f.Appends.match(r):
+	case f.Appends.match(r) && c.node.Of.Op == ir.Member:
 		return a.appended(c), true
 	case f.Collects.match(r):
 		return collected(c), true

@@ -14,6 +14,23 @@ type route struct {
 	parent *route
 	// isConstant is set where the spelling says so, as in MAX_SIZE or Status.Open.
 	isConstant bool
+	// folded is made from the name when a pattern first asks for it.
+	folded folded
+}
+
+// folded is a text in small letters, with a bit for each byte that it has. Most patterns with a star
+// are ruled out by those bits alone.
+type folded struct {
+	text  string
+	bytes uint64
+}
+
+func fold(text string) folded {
+	f := folded{text: strings.ToLower(text)}
+	for _, b := range []byte(f.text) {
+		f.bytes |= 1 << (b % 64)
+	}
+	return f
 }
 
 func (r *route) then(name string) *route { return &route{name: name, parent: r} }
@@ -50,6 +67,8 @@ type Patterns struct {
 type pattern struct {
 	parts    []string
 	isRooted bool
+	// needs are the bytes of the last part, without its stars.
+	needs uint64
 }
 
 // UnmarshalText adds to the patterns, so that a language's facts extend the common ones.
@@ -63,6 +82,7 @@ func (p *Patterns) UnmarshalText(text []byte) error {
 			next := pattern{parts: strings.Split(dotted, "."), isRooted: isRooted}
 			slices.Reverse(next.parts)
 			if last := next.parts[0]; strings.Contains(last, "*") {
+				next.needs = fold(strings.Trim(last, "*")).bytes
 				p.starred = append(p.starred, next)
 			} else {
 				p.byName[last] = append(p.byName[last], next)
@@ -99,9 +119,11 @@ func (p *Patterns) match(r *route) bool {
 	if len(p.starred) == 0 {
 		return false
 	}
-	lowered := strings.ToLower(r.name)
+	if r.folded.text == "" {
+		r.folded = fold(r.name)
+	}
 	for _, each := range p.starred {
-		if starMatches(each.parts[0], lowered) && each.matchesReceivers(r) {
+		if each.needs&^r.folded.bytes == 0 && starMatches(each.parts[0], r.folded.text) && each.matchesReceivers(r) {
 			return true
 		}
 	}

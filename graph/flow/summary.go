@@ -47,10 +47,7 @@ func argumentFor(p *parameter, arguments []entry) value {
 	if named, isNamed := (value{entries: arguments}).lookUp(strings.TrimPrefix(p.name, "$")); isNamed {
 		return named
 	}
-	if values := inOrder(arguments); p.place < len(values) {
-		return values[p.place]
-	}
-	return value{}
+	return entryAt(arguments, p.place)
 }
 
 // substitute puts the arguments of a call for a function's parameters, in a value of its summary and in its entries.

@@ -142,13 +142,13 @@ func (v value) passing(n *ir.Node) value {
 func (v value) plain() value { return value{text: v.text, taints: v.taints} }
 
 // derived is the result of an operation that reshapes data.
-func (v value) derived() value {
-	return v.plain().mapped(func(t *taint) {
-		t.isDerived = true
-		if t.form == body {
-			t.form = text
-		}
-	})
+func (v value) derived() value { return v.plain().mapped((*taint).derive) }
+
+func (t *taint) derive() {
+	t.isDerived = true
+	if t.form == body {
+		t.form = text
+	}
 }
 
 // concatenated gives two values one after the other, as written at a node.
@@ -157,7 +157,8 @@ func concatenated(at *ir.Node, left, right value) value {
 	right = right.mapped(func(t *taint) { t.follow(left.text) })
 	joined.taints = unite(left.taints, right.taints)
 	hasLiteral := strings.Trim(joined.text, hole+" ") != ""
-	return joined.derived().mapped(func(t *taint) {
+	return joined.mapped(func(t *taint) {
+		t.derive()
 		if t.joinedAt == nil && hasLiteral {
 			t.joinedAt = at
 		}
@@ -184,7 +185,10 @@ func unite(x, y []taint) []taint {
 	if len(y) == 0 {
 		return x
 	}
-	all := slices.Clone(x)
+	if len(x) == 0 {
+		return y
+	}
+	all := slices.Clip(x) // so that the first append copies it
 	for _, next := range y {
 		isSame := func(t taint) bool {
 			return t.source == next.source && t.key == next.key && t.safe == next.safe && t.isQuoted() == next.isQuoted() &&
@@ -285,6 +289,20 @@ func (v value) anyEntry() value {
 		found = either(found, e.value)
 	}
 	return found
+}
+
+// entryAt gives one of the entries that have no key, or the zero value.
+func entryAt(entries []entry, place int) value {
+	for _, e := range entries {
+		if e.key != "" {
+			continue
+		}
+		if place == 0 {
+			return e.value
+		}
+		place--
+	}
+	return value{}
 }
 
 // inOrder gives the entries that have no key.
