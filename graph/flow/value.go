@@ -236,6 +236,9 @@ func (v value) with(added entry) value {
 	if added.key != "" && slices.ContainsFunc(v.entries, func(e entry) bool { return e.key == added.key }) {
 		v.entries = slices.DeleteFunc(slices.Clone(v.entries), func(e entry) bool { return e.key == added.key })
 	}
+	if len(v.entries) == maxEntries && len(added.taints) == 0 {
+		return v // one more constant in a long table tells nothing
+	}
 	v.entries = bounded(append(slices.Clip(v.entries), added))
 	if !v.isContainer {
 		return v // an object from elsewhere, of which one field is now known
