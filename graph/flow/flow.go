@@ -77,7 +77,7 @@ type Finding struct {
 // ErrTooMuchWork is the error for a file that takes more steps than its size allows for.
 var ErrTooMuchWork = errors.New("following its data takes too many steps")
 
-// The bound on the steps of one analysis. Real code takes under 10 for each node.
+// The bound on the steps of one analysis. Ordinary code takes a step or a few for each node.
 const (
 	stepsPerNode = 200
 	freeSteps    = 100_000

@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/orangu/orangu/review"
@@ -78,5 +79,13 @@ func TestUnknownNamesAreListedAndLeftOut(t *testing.T) {
 	}
 	if _, again := stated.WithoutUnknown(known); len(again) != len(unknown) || stated.Validate(known) == nil {
 		t.Errorf("the stated policy was changed to %+v", stated)
+	}
+}
+
+func TestACheckersNameAmongTheRulesSaysHowToTurnItOff(t *testing.T) {
+	written := policy.Policy{DisabledRules: []string{"infrastructure"}}
+	_, unknown := written.WithoutUnknown(policy.Known{Checkers: []string{"infrastructure"}})
+	if len(unknown) != 1 || !strings.Contains(unknown[0].Err.Error(), "checker.infrastructure = off") {
+		t.Errorf("got %v", unknown)
 	}
 }

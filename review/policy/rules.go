@@ -84,7 +84,11 @@ func (p Policy) WithoutUnknown(known Known) (_ Policy, unknown []Unknown) {
 				kept = append(kept, name)
 				continue
 			}
-			err := fmt.Errorf("%s: disable_rules names %q, which is no rule; `orangu rules` lists them", p.placeOf(name), name)
+			remedy := "`orangu rules` lists them"
+			if slices.Contains(known.Checkers, name) {
+				remedy = "to turn off that checker, set checker." + name + " = off"
+			}
+			err := fmt.Errorf("%s: disable_rules names %q, which is no rule; %s", p.placeOf(name), name, remedy)
 			unknown = append(unknown, Unknown{Name: name, Err: err})
 		}
 		return kept
