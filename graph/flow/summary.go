@@ -90,9 +90,8 @@ func (a *analysis) substituteData(n *ir.Node, f *function, summary value, argume
 func (inner taint) continues(outer *taint) {
 	outer.follow(inner.before)
 	outer.safe |= inner.safe
-	outer.isDerived = outer.isDerived || inner.isDerived
-	if outer.form == body && inner.isDerived {
-		outer.form = text
+	if inner.isDerived {
+		outer.derive()
 	}
 	if outer.joinedAt == nil {
 		outer.joinedAt = inner.joinedAt
