@@ -140,15 +140,7 @@ func (a *analysis) runFile(file *ir.Node) {
 // findings keeps the gravest finding of each weakness at each place.
 func (a *analysis) findings() []Finding {
 	var found []Finding
-	// One piece of markup is often built over many lines, and is mended as a whole.
-	hasMarkup := map[*ir.Node]bool{}
 	for _, r := range a.reached {
-		if r.sink.Weakness == MarkupInjection && r.isCertain && r.taint.origin != Request {
-			if hasMarkup[r.at] {
-				continue
-			}
-			hasMarkup[r.at] = true
-		}
 		found = append(found, r.finding(a.facts))
 	}
 	slices.SortStableFunc(found, func(x, y Finding) int {
