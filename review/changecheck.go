@@ -10,6 +10,8 @@ type ChangeCheck struct {
 	Checker string `json:"checker"`
 	// Title is its name for people. One that has none is shown only if it does not pass.
 	Title string `json:"title,omitempty"`
+	// Tools names the programs that did its work, each with its version, as in "ruff 0.15.0".
+	Tools []string `json:"tools,omitempty"`
 	Gap
 	// Unanswered names the files that the gap is about.
 	Unanswered []string `json:"unanswered,omitempty"`

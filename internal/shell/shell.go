@@ -26,6 +26,10 @@ type Command struct {
 	Limit time.Duration
 	// Keys are kept from its environment, under whatever name.
 	Keys []string
+	// Environment, when set, is all that it gets in place of orangu's own.
+	Environment []string
+	// Errors, when set, receives its standard error.
+	Errors io.Writer
 }
 
 // Line gives the arguments that run a command line. It is no login shell,
@@ -37,13 +41,17 @@ func Line(line string) []string {
 	return []string{"bash", "-c", line}
 }
 
-// Run writes both of the command's streams to out. Its children end with it.
+// Run writes the command's output to out, and its errors too unless it has a place for those. Its children end with it.
 func (c Command) Run(ctx context.Context, out io.Writer) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Limit, fmt.Errorf("it was stopped at the limit of %s", c.Limit))
 	defer cancel()
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Dir = c.Dir
 	cmd.Stdout, cmd.Stderr = out, out
+	if c.Errors != nil {
+		cmd.Stderr = c.Errors
+	}
+	cmd.Env = slices.Clone(c.Environment)
 	cmd.Env = slices.DeleteFunc(cmd.Environ(), c.holdsKey)
 	// A session of its own has no terminal to read from, and is one group to end.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

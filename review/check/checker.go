@@ -13,6 +13,8 @@ import (
 type Checker struct {
 	// Name stands in each of its findings, and is how policy speaks of it.
 	Name string
+	// Group, when set, is a name that policy can use for several checkers at once.
+	Group string
 	// Version goes up with each change that could alter an answer. It is part of the cache's key.
 	Version int
 
@@ -36,6 +38,8 @@ type Checker struct {
 	// AlsoReads names reasons for skipping a file that do not hold for this checker, as a lock file's does not for
 	// a rule about lock files. Such a file is asked about under Security, and stays skipped unless that fails.
 	AlsoReads []change.Skip
+	// Applies, when set, keeps the checker out of a review in which it holds for no file, even if policy requires it.
+	Applies func(item change.Item) bool
 	// OptIn keeps the checker off until policy names it.
 	OptIn bool
 }

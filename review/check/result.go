@@ -15,6 +15,8 @@ type Result struct {
 
 	// The rest is for a Change checker, and bears on no state.
 
+	// Tools names the programs that did its work, each with its version.
+	Tools []string `json:"tools,omitempty"`
 	// Walkthrough tells what the change does, in a few points.
 	Walkthrough []string `json:"walkthrough,omitempty"`
 	// Groups counts the parts in which it saw the change, if it split that up.
@@ -38,6 +40,7 @@ func NotApplicable() Result { return Result{Coverage: []Coverage{{NotApplicable:
 func (r *Result) Add(part Result) {
 	r.Claims = append(r.Claims, part.Claims...)
 	r.Coverage = append(r.Coverage, part.Coverage...)
+	r.Tools = append(r.Tools, part.Tools...)
 	r.Walkthrough = append(r.Walkthrough, part.Walkthrough...)
 	r.Groups += part.Groups
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/policy"
+	"github.com/orangu/orangu/review/run"
 )
 
 // Rule is a checker's rule, with what policy makes of it.
@@ -71,6 +72,7 @@ func (p *Project) rulesUnder(ctx context.Context, standing policy.Policy) ([]Rul
 	if err != nil {
 		return nil, err
 	}
+	standing = run.ByChecker(standing, checkers)
 	var rules []Rule
 	for _, checker := range checkers {
 		for _, rule := range checker.Rules {

@@ -19,7 +19,7 @@ func (r *run) endChangeCheck(ctx context.Context, report *review.Report, c chang
 	ended := r.coverageOfChange(c)
 	ended.Detail = r.masker.Text(ended.Detail)
 	ended.Usage, ended.Saved, ended.Cached = costOf(c.result.Coverage)
-	ended.Groups = c.result.Groups
+	ended.Groups, ended.Tools = c.result.Groups, c.result.Tools
 	ended.Advisory = ended.Outcome == review.Ran && !r.couldFail(c.checker)
 
 	unplaced := c.outside[""]

@@ -163,7 +163,7 @@ func TestACheckerThatIsNotAvailable(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			driver, job := run.Driver{Reviewer: smallModel(&fakeModel{}), Checkers: []check.Checker{checker}}, underDefaults("a.go")
 			report := mustReview(t, driver, job)
-			wantReport(t, report, review.Passed)
+			wantReport(t, report, review.Passed, "tool unavailable: Install it.")
 			wantChecks(t, report.Files[0], 5, "code by approver")
 			if want := []review.Unavailability{{Checker: "tool", Detail: "Install it."}}; !slices.Equal(report.Unavailable, want) {
 				t.Errorf("got %+v", report.Unavailable)
@@ -267,7 +267,7 @@ func TestAChosenCategoryWhoseOnlyCheckerIsMissingIsNoPass(t *testing.T) {
 	tool := judging(fileChecker("tool", check.NotAvailable("Install it."), nil), check.Ability{Category: change.Memory})
 	job := underDefaults("a.go")
 	job.Change.Scope.Categories = []change.Category{change.Memory}
-	wantReport(t, mustReview(t, run.Driver{Reviewer: smallModel(&fakeModel{}), Checkers: []check.Checker{tool}}, job), review.Incomplete)
+	wantReport(t, mustReview(t, run.Driver{Reviewer: smallModel(&fakeModel{}), Checkers: []check.Checker{tool}}, job), review.Incomplete, "tool unavailable: Install it.")
 }
 
 func TestAClaimUnderTheChosenCategoryCountsInAFileThatLacksIt(t *testing.T) {

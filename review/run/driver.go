@@ -104,6 +104,7 @@ func (d Driver) begin(ctx context.Context, job Job) (*run, error) {
 	if err := job.Policy.Validate(Known(d.Checkers)); err != nil {
 		return nil, err
 	}
+	job.Policy = ByChecker(job.Policy, d.Checkers)
 	if d.Reviewer.Judges == nil {
 		d.Reviewer.Judges = check.Everything
 	}
@@ -147,7 +148,9 @@ func (r *run) chooseCheckers() []check.Checker {
 			chosen = append(chosen, absent(name))
 		}
 	}
-	return chosen
+	return slices.DeleteFunc(chosen, func(checker check.Checker) bool {
+		return checker.Applies != nil && !slices.ContainsFunc(r.selected, checker.Applies)
+	})
 }
 
 // changeCheckers gives the checkers of the change that this job runs. An empty change needs none.

@@ -1,6 +1,8 @@
 package run
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/orangu/orangu/review"
@@ -13,12 +15,27 @@ func Known(checkers []check.Checker) policy.Known {
 	// Only some models bring this checker along.
 	known := policy.Known{Checkers: []string{review.WholeChecker}}
 	for _, checker := range checkers {
-		if !slices.Contains(known.Checkers, checker.Name) {
-			known.Checkers = append(known.Checkers, checker.Name)
+		for _, name := range []string{checker.Group, checker.Name} {
+			if name != "" && !slices.Contains(known.Checkers, name) {
+				known.Checkers = append(known.Checkers, name)
+			}
 		}
 		for _, rule := range checker.Rules {
 			known.Rules = append(known.Rules, rule.ID)
 		}
 	}
 	return known
+}
+
+// ByChecker gives the policy with the mode of each group passed on to those of its checkers that have none of their own.
+func ByChecker(given policy.Policy, checkers []check.Checker) policy.Policy {
+	modes := maps.Clone(given.Checkers)
+	for _, checker := range checkers {
+		if mode := given.Checkers[checker.Group]; mode != "" {
+			modes[checker.Name] = cmp.Or(given.Checkers[checker.Name], mode)
+			delete(modes, checker.Group)
+		}
+	}
+	given.Checkers = modes
+	return given
 }

@@ -14,6 +14,7 @@
 //	pay.go code incomplete checker_error: The checker sql failed
 //	change test_suite major: A finding that lies in no file.
 //	tests incomplete timeout: The own check of a checker of the change.
+//	ruff unavailable: What a checker has left unexamined for want of a tool.
 //
 // An empty want says that the checker covers the whole change and finds nothing. The checker runs under
 // the real driver and the default policy, beside a reviewer that passes everything.
@@ -136,6 +137,9 @@ func Lines(report *review.Report) []string {
 		if !check.Finished() {
 			lines = append(lines, fmt.Sprintf("%s incomplete %s: %s", check.Checker, check.Reason, check.Detail))
 		}
+	}
+	for _, missing := range report.Unavailable {
+		lines = append(lines, fmt.Sprintf("%s unavailable: %s", missing.Checker, missing.Detail))
 	}
 	return lines
 }

@@ -1,0 +1,28 @@
+// Package analysers brings compilers, type checkers and linters into a review.
+//
+// Each is a row of data, in a package for its language under internal. Package internal/tool makes a checker of any
+// row: it runs the tool on a copy of the head and of the base, and claims what the change causes. Package toolbox
+// fetches the tools that are neither linked nor installed.
+//
+// No row may execute or fetch anything that a change chooses, and each has a test with a project that tries.
+package analysers
+
+import (
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+)
+
+// Machine is what the tools get from the computer that runs the review.
+type Machine = tool.Machine
+
+// table holds every tool, in the order in which they are listed.
+var table = []tool.Tool{}
+
+// Checkers gives one checker for each tool. Policy can name each by itself, or all of them as "analysers".
+func Checkers(on Machine) []check.Checker {
+	var checkers []check.Checker
+	for _, row := range table {
+		checkers = append(checkers, row.Checker(on))
+	}
+	return checkers
+}

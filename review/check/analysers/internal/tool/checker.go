@@ -1,0 +1,245 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+)
+
+// Group is the name by which policy speaks of all the analysers at once.
+const Group = "analysers"
+
+// timeLimit bounds the analysis of one side. It allows for compiling a large project's dependencies afresh.
+var timeLimit = 10 * time.Minute
+
+var errTimeLimit = errors.New("it reached its time limit")
+
+// Checker gives the checker that runs the tool on a machine.
+func (t Tool) Checker(on Machine) check.Checker {
+	checker := check.Checker{Name: t.Name, Group: Group, Version: t.Version, Judges: t.abilities, Applies: t.applies}
+	byID := map[string]rule{}
+	for _, next := range t.rules() {
+		checker.Rules = append(checker.Rules, next.Rule)
+		byID[next.ID] = next
+	}
+	checker.Change = func(ctx context.Context, whole *check.Change) (check.Result, error) {
+		a := &analysis{tool: t, rules: byID, machine: on, whole: whole, digests: digests{}}
+		result, err := a.analyse(ctx)
+		if reason, isUnavailable := errors.AsType[Unavailable](err); isUnavailable {
+			return check.NotAvailable(string(reason)), nil
+		}
+		if errors.Is(err, errTimeLimit) {
+			detail := fmt.Sprintf("%s was stopped after %s. Run the review again, or set checker.%[1]s = off in policy.", t.Name, timeLimit)
+			return check.Result{Coverage: []check.Coverage{{Gap: review.Gap{Reason: review.Timeout, Detail: detail}}}}, nil
+		}
+		result.Tools = a.program.versions
+		return result, err
+	}
+	return checker
+}
+
+// applies reports whether a changed file calls for the tool. To one that looks across files, a removal matters too.
+func (t Tool) applies(item change.Item) bool {
+	if t.Reads == nil {
+		return t.Serves.Has(item.New) && item.New.Kind != change.Symlink && item.Skip == ""
+	}
+	return (t.Serves.Has(item.Old) || t.Serves.Has(item.New)) && !item.Skip.ByChoice()
+}
+
+func (t Tool) abilities(entry change.Entry, _ []string) (abilities []check.Ability) {
+	if !t.Serves.Has(entry.New) || entry.New.Kind == change.Symlink {
+		return nil
+	}
+	for _, next := range t.rules() {
+		if only := t.Finds[next.Category]; only != "" {
+			abilities = append(abilities, next.Ability(only))
+		}
+	}
+	return abilities
+}
+
+// analysis is one tool's work on one change.
+type analysis struct {
+	tool    Tool
+	rules   map[string]rule
+	machine Machine
+	whole   *check.Change
+
+	program    found
+	base, head side
+	// changed is as in [Workspace], and served are the files after the change that the tool has to answer for.
+	changed, served []string
+	digests         digests
+}
+
+// sideResult is a tool's [Output] in a review's terms.
+type sideResult struct {
+	claims  []check.Claim
+	unread  map[string]string
+	foreign []string
+}
+
+func (a *analysis) analyse(ctx context.Context) (check.Result, error) {
+	a.listChanged()
+	var err error
+	if a.program, err = a.tool.Program.find(ctx, a.machine); err != nil {
+		return check.Result{}, err
+	}
+	if a.base, a.head, err = sidesOf(ctx, a.whole); err != nil {
+		return check.Result{}, err
+	}
+	head, err := a.runOnHead(ctx)
+	if err != nil {
+		return check.Result{}, err
+	}
+	claims, err := a.caused(ctx, head)
+	if err != nil {
+		return check.Result{}, err
+	}
+	return check.Result{Claims: append(claims, a.addedSuppressions()...), Coverage: a.coverage(head, claims)}, nil
+}
+
+func (a *analysis) listChanged() {
+	for _, item := range a.whole.Items {
+		for _, version := range []change.Side{item.Old, item.New} {
+			if a.isInput(version) {
+				a.changed = append(a.changed, version.Path)
+			}
+		}
+	}
+	for _, item := range a.whole.Review.Selected() {
+		if a.tool.applies(item) && a.tool.Serves.Has(item.New) && item.New.Kind != change.Symlink {
+			a.served = append(a.served, item.New.Path)
+		}
+	}
+	a.changed, a.served = sortedSet(a.changed), sortedSet(a.served)
+}
+
+func sortedSet(paths []string) []string { return slices.Compact(slices.Sorted(slices.Values(paths))) }
+
+func has(sorted []string, path string) bool {
+	_, isThere := slices.BinarySearch(sorted, path)
+	return isThere
+}
+
+func (a *analysis) runOnHead(ctx context.Context) (sideResult, error) {
+	in, remove, err := a.open(ctx, a.head, a.served)
+	if err != nil {
+		return sideResult{}, err
+	}
+	defer remove()
+	if in.OwnSettings, err = a.proposedSettings(); err != nil {
+		return sideResult{}, err
+	}
+	affected, err := a.affected(ctx, in)
+	if err != nil {
+		return sideResult{}, err
+	}
+	return a.run(ctx, in, a.head, slices.Concat(a.served, affected))
+}
+
+// affected gives the files besides the changed ones that are to be analysed.
+func (a *analysis) affected(ctx context.Context, head *Workspace) ([]string, error) {
+	isEdit := func(item change.Item) bool { return !item.Whole }
+	switch {
+	case a.tool.Reads == nil || !slices.ContainsFunc(a.whole.Items, isEdit):
+		return nil, nil
+	case a.tool.Affected == nil:
+		return head.Files, nil
+	default:
+		return a.tool.Affected(ctx, head)
+	}
+}
+
+// run analyses those of the targets that the tool serves.
+func (a *analysis) run(ctx context.Context, in *Workspace, of side, targets []string) (sideResult, error) {
+	result := sideResult{unread: map[string]string{}}
+	for _, path := range sortedSet(targets) {
+		switch {
+		case !a.tool.Serves.Has(of[path].Side) || of[path].Kind == change.Symlink:
+		case has(in.Files, path):
+			in.Targets = append(in.Targets, path)
+		default:
+			result.unread[path] = "It is too large."
+		}
+	}
+	if len(in.Targets) == 0 {
+		return result, nil
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTimeLimit)
+	defer cancel()
+	output, err := a.tool.Run(ctx, in)
+	if ctx.Err() != nil {
+		return sideResult{}, context.Cause(ctx)
+	}
+	if err != nil {
+		return sideResult{}, folderlessError{err, in}
+	}
+	for path, reason := range output.Unread {
+		result.unread[path] = in.withoutFolders(reason)
+	}
+	result.claims, result.foreign = a.claimsOf(in, output.Diagnostics), sortedSet(output.Foreign)
+	return result, nil
+}
+
+// folderlessError words a tool's error by the project's paths.
+type folderlessError struct {
+	cause error
+	in    *Workspace
+}
+
+func (e folderlessError) Error() string { return e.in.withoutFolders(e.cause.Error()) }
+func (e folderlessError) Unwrap() error { return e.cause }
+
+// coverage says how the tool has fared with each file that it answers for. One that it could not read is left
+// unexamined, unless the change is to blame for that and so has a finding there.
+func (a *analysis) coverage(head sideResult, caused []check.Claim) []check.Coverage {
+	isBlocked := map[string]bool{}
+	for _, claim := range caused {
+		isBlocked[claim.Path] = isBlocked[claim.Path] || claim.Severity == review.Major
+	}
+	unreadBy := map[string][]string{}
+	var coverage []check.Coverage
+	for _, path := range a.served {
+		reason := head.unread[path]
+		switch {
+		case has(head.foreign, path):
+			coverage = append(coverage, check.Coverage{Path: path, NotApplicable: true})
+		case reason != "" && !isBlocked[path]:
+			unreadBy[reason] = append(unreadBy[reason], path)
+		default:
+			coverage = append(coverage, check.Coverage{Path: path, Whole: true})
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(unreadBy)) {
+		paths := unreadBy[reason]
+		for _, path := range paths {
+			coverage = append(coverage, check.Coverage{Path: path, Unavailable: nameSome(paths) + ". " + reason})
+		}
+	}
+	// The tool has done its job on the files that the change removes, if it was started for those alone.
+	for _, item := range a.whole.Review.Selected() {
+		switch path := item.Path(); {
+		case has(a.served, path):
+		case a.tool.applies(item):
+			coverage = append(coverage, check.Coverage{Path: path, Whole: true})
+		default:
+			coverage = append(coverage, check.Coverage{Path: path, NotApplicable: true})
+		}
+	}
+	return coverage
+}
+
+func nameSome(paths []string) string {
+	if len(paths) == 1 {
+		return paths[0]
+	}
+	return fmt.Sprintf("%s and %d more", paths[0], len(paths)-1)
+}

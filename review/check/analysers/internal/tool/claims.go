@@ -1,0 +1,110 @@
+package tool
+
+// This file makes claims of a tool's diagnostics, and of the comments that turn them off.
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+)
+
+// maxMessageBytes keeps a compiler's account of a long type from filling a report.
+const maxMessageBytes = 600
+
+// claimsOf gives the diagnostics that count, in the order of their places and each once.
+func (a *analysis) claimsOf(in *Workspace, diagnostics []Diagnostic) []check.Claim {
+	var claims []check.Claim
+	for _, next := range diagnostics {
+		stated, counts := a.rules[a.tool.ruleID(next.Code)]
+		path := in.Relative(next.Path)
+		if !counts || !has(in.Targets, path) {
+			continue
+		}
+		claim := check.Claim{
+			Path: path, Line: next.Line, EndLine: next.EndLine, Rule: stated.ID, Category: stated.Category,
+			Severity: stated.Severity, Message: asSentence(in.withoutFolders(next.Message)), Fix: next.Fix,
+		}
+		if next.Doubtful {
+			claim.Severity = review.Minor
+		}
+		for _, place := range next.Related {
+			if place.Path = in.Relative(place.Path); has(in.Paths, place.Path) {
+				place.Message = in.withoutFolders(place.Message)
+				claim.Related = append(claim.Related, place)
+			}
+		}
+		claims = append(claims, claim)
+	}
+	slices.SortStableFunc(claims, compareClaims)
+	return slices.CompactFunc(claims, func(a, b check.Claim) bool { return compareClaims(a, b) == 0 })
+}
+
+func compareClaims(a, b check.Claim) int {
+	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
+}
+
+// asSentence puts a message on one line, and ends it as the other findings' are.
+func asSentence(message string) string {
+	message = safe.Clip(strings.Join(strings.Fields(message), " "), maxMessageBytes)
+	if strings.HasSuffix(message, ".") || strings.HasSuffix(message, "?") || strings.HasSuffix(message, "…") {
+		return message
+	}
+	return message + "."
+}
+
+// addedSuppressions advises once for each file in which the change writes more of the tool's suppressions than it removes.
+func (a *analysis) addedSuppressions() (claims []check.Claim) {
+	if a.tool.Suppression == nil {
+		return nil
+	}
+	removed := map[string]int{}
+	var diffs []*change.Diff
+	for _, item := range a.whole.Review.Selected() {
+		if item.Whole || item.Skip != "" || !a.tool.applies(item) {
+			continue
+		}
+		diff, _, _ := a.whole.Diffs.Of(item.Entry) // the review reports a file that cannot be read
+		if diff == nil {
+			continue
+		}
+		diffs = append(diffs, diff)
+		for _, row := range diff.Rows {
+			if row.Op == change.Remove {
+				removed[a.suppressionIn(row.Text)]++
+			}
+		}
+	}
+	advice := a.rules[a.tool.ruleID(suppressionCode)]
+	for _, diff := range diffs {
+		var lines []int
+		for _, line := range diff.Added() {
+			switch comment := a.suppressionIn(diff.Lines[line-1]); {
+			case comment == "":
+			case removed[comment] > 0:
+				removed[comment]--
+			default:
+				lines = append(lines, line)
+			}
+		}
+		if len(lines) > 0 {
+			claim := advice.At(lines[0], 0)
+			claim.Path, claim.OtherLines = diff.Entry.Path(), lines[1:]
+			claims = append(claims, claim)
+		}
+	}
+	return claims
+}
+
+// suppressionIn gives a line's suppression with all that follows it, or "". An edit of the code before it keeps it the same.
+func (a *analysis) suppressionIn(line string) string {
+	at := a.tool.Suppression.FindStringIndex(line)
+	if at == nil {
+		return ""
+	}
+	return strings.TrimSpace(line[at[0]:])
+}

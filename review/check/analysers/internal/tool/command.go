@@ -1,0 +1,85 @@
+package tool
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/shell"
+)
+
+// maxOutputBytes bounds each stream of one run.
+const maxOutputBytes = 256 << 20
+
+var errTooMuchOutput = fmt.Errorf("it printed more than %d MiB", maxOutputBytes>>20)
+
+// Command is one start of a tool's program.
+type Command struct {
+	// Program, when set, is started in place of the tool's own.
+	Program string
+	Args    []string
+	// Dir is a folder of the project, and is its top by default.
+	Dir string
+	// Environment is added to the few variables that every tool gets, as NAME=VALUE.
+	Environment []string
+}
+
+// Printed is what a program has said by the time it ends.
+type Printed struct {
+	Stdout, Stderr []byte
+	// Status is its exit code.
+	Status int
+}
+
+// Failure is the error of a run whose status or output shows that the tool has not done its job.
+func (p Printed) Failure() error {
+	const maxExcerptBytes = 400
+	words := cmp.Or(strings.TrimSpace(string(p.Stderr)), strings.TrimSpace(string(p.Stdout)))
+	if words == "" {
+		return fmt.Errorf("it ended with status %d and no output", p.Status)
+	}
+	return fmt.Errorf("it ended with status %d: %s", p.Status, safe.Clip(words, maxExcerptBytes))
+}
+
+// run gives an error if the program cannot start, is killed or prints too much. What a status means is up to the row.
+func (f found) run(ctx context.Context, top string, command Command) (Printed, error) {
+	var stdout, stderr boundedBuffer
+	process := shell.Command{
+		Dir:         filepath.Join(top, command.Dir),
+		Args:        append([]string{cmp.Or(command.Program, f.path)}, command.Args...),
+		Environment: slices.Concat(f.environment, command.Environment),
+		Errors:      &stderr,
+		Limit:       timeLimit,
+	}
+	err := process.Run(ctx, &stdout)
+	printed := Printed{Stdout: stdout.data.Bytes(), Stderr: stderr.data.Bytes()}
+	if stdout.isFull || stderr.isFull {
+		return printed, errTooMuchOutput
+	}
+	if exit, hasEnded := errors.AsType[*exec.ExitError](err); hasEnded && exit.Exited() {
+		printed.Status = exit.ExitCode()
+		return printed, nil
+	}
+	return printed, err
+}
+
+// boundedBuffer refuses what is past [maxOutputBytes]. That closes the pipe, and so stops the program.
+type boundedBuffer struct {
+	data   bytes.Buffer
+	isFull bool
+}
+
+func (b *boundedBuffer) Write(data []byte) (int, error) {
+	if b.data.Len()+len(data) > maxOutputBytes {
+		b.isFull = true
+		return 0, errTooMuchOutput
+	}
+	return b.data.Write(data)
+}

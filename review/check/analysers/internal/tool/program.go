@@ -1,0 +1,155 @@
+package tool
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review/check/analysers/toolbox"
+)
+
+// Machine is what the tools get from the computer that runs the review.
+type Machine struct {
+	Box toolbox.Box
+	// Checkout is the project's working tree, where its dependencies may be installed. It is "" if there is none.
+	// No program is ever taken from it.
+	Checkout string
+}
+
+// Program says how a tool is had. At most one of Package and Command is set.
+type Program struct {
+	// Package is fetched on first use.
+	Package *toolbox.Package
+
+	// Command is looked for on the PATH. VersionArgs make it print its version.
+	Command     string
+	VersionArgs []string
+	// Install says how to get the command, as in "Install Go from https://go.dev/dl."
+	Install string
+	// Environment names the user's variables that the command gets, besides [userVariables]. None may hold a token.
+	Environment []string
+
+	// Linked are the Go modules that do the work, or a part of it, inside orangu.
+	Linked []Module
+}
+
+// Module is a linked Go module, and the name by which people know it.
+type Module struct{ Name, Path string }
+
+// userVariables are all that an installed command gets of the user's environment, with a PATH.
+// The shims of version managers need these to find the real program.
+var userVariables = []string{"HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "ASDF_DATA_DIR", "MISE_DATA_DIR"}
+
+// found is a program that is ready to run.
+type found struct {
+	// path is "" for a tool that is only linked.
+	path        string
+	environment []string
+	// versions names each part with its version, as in "ruff 0.15.0".
+	versions []string
+}
+
+// find gives the tool's program, which it may have to fetch. The error is [Unavailable] if it cannot be had.
+func (p Program) find(ctx context.Context, on Machine) (found, error) {
+	program := found{environment: []string{"PATH=" + strings.Join(on.searchPath(), string(os.PathListSeparator)), "LC_ALL=C", "NO_COLOR=1"}}
+	var err error
+	switch {
+	case p.Package != nil:
+		program.path, err = on.Box.Program(ctx, *p.Package)
+		program.versions = []string{p.Package.Name + " " + p.Package.Version}
+		if err != nil && ctx.Err() == nil {
+			err = Unavailable(err.Error())
+		}
+	case p.Command != "":
+		program, err = p.findInstalled(ctx, on, program)
+	}
+	for _, module := range p.Linked {
+		program.versions = append(program.versions, strings.TrimSpace(module.Name+" "+module.version()))
+	}
+	return program, err
+}
+
+var versionNumber = regexp.MustCompile(`\d+(\.\d+)+|\d+`)
+
+func (p Program) findInstalled(ctx context.Context, on Machine, program found) (found, error) {
+	program.path = on.lookUp(p.Command)
+	if program.path == "" {
+		return found{}, Unavailable(fmt.Sprintf("%s is not installed. %s", p.Command, p.Install))
+	}
+	for _, name := range slices.Concat(userVariables, p.Environment) {
+		if value, isSet := os.LookupEnv(name); isSet {
+			program.environment = append(program.environment, name+"="+value)
+		}
+	}
+	// It runs in the root folder, where no file of the project can choose a version.
+	printed, err := program.run(ctx, string(filepath.Separator), Command{Args: p.VersionArgs})
+	version := versionNumber.Find(slices.Concat(printed.Stdout, printed.Stderr))
+	if ctx.Err() != nil {
+		return found{}, ctx.Err()
+	}
+	// macOS and version managers have stubs that only say that the program is missing.
+	if err != nil || printed.Status != 0 || version == nil {
+		return found{}, Unavailable(fmt.Sprintf("%s does not start. %s", p.Command, p.Install))
+	}
+	program.versions = []string{p.Command + " " + string(version)}
+	return program, nil
+}
+
+// version is "" in a test, whose build records no modules.
+func (m Module) version() string {
+	if build, isKnown := debug.ReadBuildInfo(); isKnown {
+		for _, linked := range build.Deps {
+			if linked.Path == m.Path {
+				return strings.TrimPrefix(linked.Version, "v")
+			}
+		}
+	}
+	return ""
+}
+
+// searchPath is the user's PATH without the folders that a change can fill, such as an active virtualenv's.
+func (m Machine) searchPath() []string {
+	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
+		return !filepath.IsAbs(folder) || m.isInCheckout(folder)
+	})
+}
+
+// lookUp gives "" if the command is not on the [Machine.searchPath].
+func (m Machine) lookUp(command string) string {
+	for _, folder := range m.searchPath() {
+		if program, err := exec.LookPath(filepath.Join(folder, command)); err == nil && !m.isInCheckout(program) {
+			return program
+		}
+	}
+	return ""
+}
+
+// isInCheckout reports whether a path lies in the working tree, or leads there through a link.
+func (m Machine) isInCheckout(name string) bool {
+	if m.Checkout == "" {
+		return false
+	}
+	for step := name; step != filepath.Dir(step); step = filepath.Dir(step) {
+		resolved, err := filepath.EvalSymlinks(step)
+		if relative, _ := filepath.Rel(m.Checkout, resolved); err == nil && filepath.IsLocal(relative) {
+			return true
+		}
+	}
+	return false
+}
+
+// Versions names a tool's parts with their versions. It fetches nothing.
+// The error is [Unavailable] if the tool needs a command that this machine lacks.
+func (t Tool) Versions(ctx context.Context, on Machine) ([]string, error) {
+	if fetched := t.Program.Package; fetched != nil {
+		return []string{fetched.Name + " " + fetched.Version}, nil
+	}
+	program, err := t.Program.find(ctx, on)
+	return program.versions, err
+}

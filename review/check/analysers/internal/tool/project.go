@@ -1,0 +1,203 @@
+package tool
+
+// This file works out which files a tool gets on each side of a change, and copies them.
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/execute"
+)
+
+// file is one version of a file, with the means to read it.
+type file struct {
+	change.Side
+	load func() (change.Content, error)
+}
+
+// side is the project before a change or after it, by path.
+type side map[string]file
+
+// sidesOf gives both sides. The base is the head with the change undone, so where the user has named only some of
+// the changed files, the difference is what those cause. A file that is reviewed in full is on both sides.
+func sidesOf(ctx context.Context, whole *check.Change) (base, head side, _ error) {
+	if whole.Files == nil {
+		return nil, nil, errors.New("this change comes with no list of its project's files")
+	}
+	files, err := whole.Files(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	after := func(entry change.Entry) file {
+		return file{Side: entry.New, load: func() (change.Content, error) {
+			_, content, err := whole.Source.Load(entry)
+			return content, err
+		}}
+	}
+	before := func(entry change.Entry) file {
+		return file{Side: entry.Old, load: func() (change.Content, error) {
+			content, _, err := whole.Source.Load(entry)
+			return content, err
+		}}
+	}
+	head = make(side, len(files))
+	for path, stored := range files {
+		head[path] = after(change.Entry{New: stored})
+	}
+	base = maps.Clone(head)
+	// All additions are undone first, since one file may take the path that another has left.
+	for _, item := range whole.Items {
+		if !item.Whole {
+			delete(base, item.New.Path)
+		}
+	}
+	for _, item := range whole.Items {
+		if item.Old.Exists() {
+			base[item.Old.Path] = before(item.Entry)
+		}
+	}
+	return base, head, nil
+}
+
+// copyOf picks what the tool gets of a side. A tool that reads each file by itself gets only the targets.
+func (a *analysis) copyOf(from side, targets []string) side {
+	picked := side{}
+	for _, path := range targets {
+		picked[path] = from[path]
+	}
+	if a.tool.Reads != nil {
+		for path, next := range from {
+			// A link may stand for a folder, so its name says nothing.
+			if next.Kind == change.Symlink || a.isInput(next.Side) {
+				picked[path] = next
+			}
+		}
+	}
+	maps.DeleteFunc(picked, func(_ string, next file) bool { return a.tool.Settings.Has(next.Side) })
+	for path, next := range a.base {
+		if a.tool.Settings.Has(next.Side) && !from.hasFileAbove(path) {
+			picked[path] = next
+		}
+	}
+	return picked
+}
+
+// isInput reports whether a change to the file can alter what the tool says.
+func (a *analysis) isInput(file change.Side) bool {
+	return a.tool.Serves.Has(file) || a.tool.Reads.Has(file)
+}
+
+// hasFileAbove reports whether one of a path's folders is a file or a link on this side.
+func (s side) hasFileAbove(path string) bool {
+	for i := range len(path) {
+		if path[i] == '/' && s[path[:i]].Exists() {
+			return true
+		}
+	}
+	return false
+}
+
+// digests holds the hash of each file that has been read, by the version that it is of.
+type digests map[change.Side][sha256.Size]byte
+
+// write copies the files to a new folder, and notes their digests. The caller must close it.
+func (s side) write(seen digests) *execute.Folder {
+	return execute.NewFolder(func(_ context.Context, visit func(change.Side, io.Reader) error) error {
+		for _, path := range slices.Sorted(maps.Keys(s)) {
+			content, err := s[path].load()
+			if err != nil {
+				return err
+			}
+			// The start of a file would only mislead the tool. To it, the file is missing.
+			if content.Oversize {
+				continue
+			}
+			seen[s[path].Side] = sha256.Sum256(content.Data)
+			if err := visit(s[path].Side, bytes.NewReader(content.Data)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// open makes the workspace of one side. The caller must call remove.
+func (a *analysis) open(ctx context.Context, from side, targets []string) (_ *Workspace, remove func(), err error) {
+	picked := a.copyOf(from, targets)
+	folder := picked.write(a.digests)
+	scratch := execute.NewFolder(nil)
+	remove = func() {
+		// A folder that stays behind in the system's temporary one costs the review nothing.
+		_ = errors.Join(folder.Close(), scratch.Close())
+	}
+	in := &Workspace{
+		Checkout: a.machine.Checkout, Changed: a.changed, program: a.program, Paths: slices.Sorted(maps.Keys(from)),
+	}
+	var dirErr, scratchErr error
+	in.Dir, dirErr = folder.Path(ctx)
+	in.Scratch, scratchErr = scratch.Path(ctx)
+	if err := errors.Join(dirErr, scratchErr); err != nil {
+		remove()
+		return nil, nil, err
+	}
+	in.Files = slices.DeleteFunc(slices.Sorted(maps.Keys(picked)), func(path string) bool {
+		_, isCopied := a.digests[picked[path].Side]
+		return !isCopied || picked[path].Kind == change.Symlink && !in.leadsToFile(path)
+	})
+	return in, remove, nil
+}
+
+func (w *Workspace) leadsToFile(path string) bool {
+	info, err := os.Stat(w.Dir + "/" + path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// proposedSettings gives the head's [Workspace.OwnSettings].
+func (a *analysis) proposedSettings() (map[string][]byte, error) {
+	own := map[string][]byte{}
+	for _, item := range a.whole.Items {
+		if a.tool.Settings.Has(item.Old) && !a.head[item.Old.Path].Exists() {
+			own[item.Old.Path] = nil
+		}
+		if a.tool.Settings.Has(item.New) && item.New.Kind != change.Symlink && !item.Whole {
+			content, err := a.head[item.New.Path].load()
+			if err != nil {
+				return nil, err
+			}
+			own[item.New.Path] = append([]byte{}, content.Data...)
+		}
+	}
+	return own, nil
+}
+
+// baseKey spells out all that bears on the tool's answer about the base, but for the installed dependencies.
+func (a *analysis) baseKey(targets []string) (string, error) {
+	sum := sha256.New()
+	fmt.Fprintf(sum, "%q %q\n", a.program.versions, targets)
+	isChanged := map[string]bool{}
+	for _, item := range a.whole.Items {
+		isChanged[item.Old.Path] = true
+	}
+	picked := a.copyOf(a.base, targets)
+	for _, path := range slices.Sorted(maps.Keys(picked)) {
+		digest, isKnown := a.digests[picked[path].Side]
+		if !isKnown || isChanged[path] {
+			content, err := picked[path].load()
+			if err != nil {
+				return "", err
+			}
+			digest = sha256.Sum256(content.Data)
+		}
+		fmt.Fprintf(sum, "%q %x\n", path, digest)
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil)), nil
+}

@@ -1,0 +1,78 @@
+package tool
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Workspace is one side of a change, in a folder that only this run of the tool uses.
+// All its paths are from the top of the project, and all its lists are sorted.
+type Workspace struct {
+	// Dir holds the copy, and Scratch is an empty folder outside it. The tool may write in both. A copy has the
+	// project's symbolic links, none of which leads out of it.
+	Dir, Scratch string
+	// Checkout is as in [Machine].
+	Checkout string
+
+	// Targets are the files to analyse. There is at least one. Diagnostics in other files are dropped.
+	Targets []string
+	// Files are those in Dir, and Paths all the project's on this side, copied or not.
+	Files, Paths []string
+	// Changed are the paths that the change adds, edits, removes or renames, among those that the tool serves or reads.
+	// They are the same on both sides, so some may be missing here.
+	Changed []string
+	// OwnSettings holds this side's own text of each settings file that differs from the base's, which is in Dir.
+	// It is nil for a file that this side lacks. Take from it only what describes the project, such as the version
+	// of its language, and nothing that turns a check off.
+	OwnSettings map[string][]byte
+
+	program found
+}
+
+// Run starts the tool's program in the copy, with no tokens in its environment. It is safe for concurrent use.
+func (w *Workspace) Run(ctx context.Context, command Command) (Printed, error) {
+	return w.program.run(ctx, w.Dir, command)
+}
+
+// Program is the absolute path of the tool's program.
+func (w *Workspace) Program() string { return w.program.path }
+
+// Read gives the content of a file in the copy.
+func (w *Workspace) Read(path string) ([]byte, error) {
+	if !filepath.IsLocal(path) {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
+	}
+	return os.ReadFile(filepath.Join(w.Dir, path))
+}
+
+// Arguments gives paths in a form that no tool takes for an option or a file of arguments,
+// in batches that each fit on a command line.
+func Arguments(paths []string) (batches [][]string) {
+	const maxBatchBytes = 100 << 10
+	size := maxBatchBytes
+	for _, path := range paths {
+		if size+len(path) > maxBatchBytes {
+			batches, size = append(batches, nil), 0
+		}
+		last := len(batches) - 1
+		batches[last] = append(batches[last], "./"+path)
+		size += len(path) + len("./ ")
+	}
+	return batches
+}
+
+// Relative gives a path that a tool has printed as one from the top of the project. That of a file elsewhere is not local.
+func (w *Workspace) Relative(path string) string {
+	if inside, isInside := strings.CutPrefix(path, w.Dir+"/"); isInside {
+		path = inside
+	}
+	return filepath.Clean(path)
+}
+
+// withoutFolders keeps the names of temporary folders out of a message, since they differ from run to run.
+func (w *Workspace) withoutFolders(message string) string {
+	return strings.NewReplacer(w.Dir+"/", "", w.Dir, ".", w.Scratch+"/", "").Replace(message)
+}
