@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/inference/llama"
+	"github.com/orangu/orangu/internal/download"
 )
 
 var (
@@ -86,7 +87,7 @@ func (s *Store) find(ctx context.Context, source string) (selection, error) {
 		published := repositoryAt(name+publishedSuffix, "")
 		listing, err := s.Hub.list(ctx, published)
 		// Most models have no such repository. But a passing fault must not decide which weights are stored.
-		if _, isAbsent := errors.AsType[refusal](err); err != nil && !isAbsent {
+		if err != nil && !download.IsRefusal(err) {
 			return selection{}, err
 		}
 		if files := ggufIn(listing, form); len(files) > 0 {

@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -20,9 +21,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/orangu/orangu/inference/llama"
+	"github.com/orangu/orangu/internal/download"
 )
 
 // The models that are used unless another is named.
@@ -222,17 +222,10 @@ func (s *Store) Remove(ctx context.Context, name string) error {
 	return os.RemoveAll(partial)
 }
 
-func (s *Store) lock(ctx context.Context, name string) (*flock.Flock, error) {
-	for _, area := range []string{readyArea, partialArea} {
-		if err := os.MkdirAll(filepath.Join(s.Dir, area), dirMode); err != nil {
-			return nil, err
-		}
+func (s *Store) lock(ctx context.Context, name string) (io.Closer, error) {
+	if err := os.MkdirAll(filepath.Join(s.Dir, readyArea), dirMode); err != nil {
+		return nil, err
 	}
-	lock := flock.New(s.folder(partialArea, name) + ".lock")
-	held, err := lock.TryLock()
-	if err == nil && !held {
-		s.Progress(Progress{Step: "Waiting for another pull of " + name})
-		_, err = lock.TryLockContext(ctx, 200*time.Millisecond)
-	}
-	return lock, err
+	waiting := func() { s.Progress(Progress{Step: "Waiting for another pull of " + name}) }
+	return download.Lock(ctx, s.folder(partialArea, name)+".lock", waiting)
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/inference/llama"
+	"github.com/orangu/orangu/internal/download"
 )
 
 var weights = bytes.Repeat([]byte("weights "), 4096)
@@ -24,14 +25,14 @@ func serveWeights(w http.ResponseWriter, r *http.Request) {
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(weights))
 }
 
-func newStore(t *testing.T, size int, download http.HandlerFunc) *Store {
+func newStore(t *testing.T, size int, serve http.HandlerFunc) *Store {
 	t.Helper()
 	routes := http.NewServeMux()
 	routes.HandleFunc("/api/models/o/m/tree/main", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `[{"type":"file","path":"../escape-Q4_K_M.gguf"},{"type":"file","path":"m-Q8_0.gguf"},`+
 			`{"type":"file","path":"m-Q4_K_M.gguf","size":%d,"lfs":{"oid":"%x"}}]`, size, sha256.Sum256(weights))
 	})
-	routes.HandleFunc("/o/m/resolve/main/m-Q4_K_M.gguf", download)
+	routes.HandleFunc("/o/m/resolve/main/m-Q4_K_M.gguf", serve)
 	hub := httptest.NewServer(routes)
 	t.Cleanup(hub.Close)
 	store := NewStore(t.TempDir())
@@ -64,7 +65,7 @@ func TestABrokenPullResumes(t *testing.T) {
 		switch ranges = append(ranges, r.Header.Get("Range")); {
 		case len(ranges) == 1:
 			_, _ = w.Write(weights[:1000])
-		case len(ranges) <= 1+maxFruitless:
+		case len(ranges) <= 1+download.MaxFruitless:
 			w.WriteHeader(http.StatusBadGateway)
 		default:
 			serveWeights(w, r)
