@@ -58,3 +58,7 @@ func (p Package) Platforms() []Platform {
 func (p Package) String() string {
 	return p.Name + " " + p.Version
 }
+
+func (p Package) folderName(platform Platform) string {
+	return p.Name + "-" + p.Version + "-" + string(platform)
+}

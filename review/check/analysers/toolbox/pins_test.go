@@ -25,3 +25,19 @@ func TestEachRealToolRunsByItselfAtItsPinnedVersion(t *testing.T) {
 		})
 	}
 }
+
+func BenchmarkCheckingAStoredTool(b *testing.B) {
+	box := toolboxtest.Box(b)
+	for _, pinned := range toolbox.All() {
+		if err := box.Pull(b.Context(), pinned); err != nil {
+			b.Fatal(err)
+		}
+		b.Run(pinned.Name, func(b *testing.B) {
+			for b.Loop() {
+				if !box.Has(pinned) {
+					b.Fatal("the tool is gone")
+				}
+			}
+		})
+	}
+}

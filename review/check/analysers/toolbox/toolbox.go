@@ -1,22 +1,31 @@
 // Package toolbox fetches and keeps the third-party analysers that a review runs.
+//
+// A [Package] is one version of a tool, with the checksums of its makers' wheel or npm tarball for each platform
+// (pins.go). A [Box] is a folder of them. [Box.Program] fetches a tool on first use, from the user's mirror of PyPI or npm
+// (fetch.go). It works in a folder of its own under a lock, and moves the result into place in one step.
+//
+// The folder is not trusted, since a pipeline restores it from a cache: a tool's files are compared with their pin each
+// time that its program is asked for.
 package toolbox
+
+//go:generate go run ./internal/pin
 
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/orangu/orangu/review/check/analysers/toolbox/internal/archive"
-	"github.com/orangu/orangu/review/check/analysers/toolbox/internal/registry"
+)
+
+// The folders in a box. Only the first is worth caching or copying.
+const (
+	readyArea   = "ready"
+	partialArea = "partial"
 )
 
 // Progress is a step of a fetch. Total is 0 for one that cannot be measured.
@@ -25,93 +34,106 @@ type Progress struct {
 	Done, Total int64
 }
 
-// Box is a folder of tools, which several processes may use at once.
+// Box is a folder of tools, which several goroutines and processes may use at once.
 type Box struct {
 	Dir string
 	// Offline refuses whatever needs a registry.
 	Offline bool
-	// Progress may be nil. Calls of Program that run at once call it at once.
+	// Progress, if set, follows each fetch, from the goroutine that asked for it.
 	Progress func(Progress)
+	// WorkTree is the absolute path of the repository under review. No setting of a mirror is read from a file in it.
+	WorkTree string
 	// Platform is the one whose tools are fetched. The zero value means [ThisPlatform].
 	Platform Platform
+}
+
+// Has reports whether the box holds the package, exactly as it is pinned. It reads all of the package's files.
+func (b Box) Has(p Package) bool {
+	return b.verify(p) == nil
+}
+
+// Program gives the absolute path of a package's executable, and fetches it on first use.
+// It reads all of the package's files, so call it once for a review. An error says how to get the tool.
+//
+// A review should not wait for a network that is not there. So Program gives up within seconds, and for a while
+// does not repeat an attempt that was slow to fail.
+func (b Box) Program(ctx context.Context, p Package) (string, error) {
+	program, err := b.ensure(ctx, p, duringReview)
+	if err == nil || errors.Is(err, ErrPlatform) {
+		return program, err
+	}
+	return "", fmt.Errorf("%w. Get it with `orangu analysers pull %s`", err, p.Name)
+}
+
+// Pull fetches a package unless the box has it. Unlike [Box.Program] it always tries, and waits for a slow mirror.
+func (b Box) Pull(ctx context.Context, p Package) error {
+	_, err := b.ensure(ctx, p, onRequest)
+	return err
+}
+
+// ErrPlatform is the error for a package that has no pin for the box's platform.
+var ErrPlatform = errors.New("it is not available for this platform")
+
+func (b Box) ensure(ctx context.Context, p Package, limits patience) (string, error) {
+	if _, ok := p.Archives[b.platform()]; !ok {
+		return "", fmt.Errorf("%s: %w, %s; it is for %v", p, ErrPlatform, b.platform(), p.Platforms())
+	}
+	if b.Dir == "" {
+		return "", fmt.Errorf("there is no folder to keep %s in; set ORANGU_HOME", p)
+	}
+	switch err := b.verify(p); {
+	case err == nil:
+	case b.Offline && errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("%s is not stored yet, and nothing is fetched with --offline", p)
+	case b.Offline:
+		return "", fmt.Errorf("the stored %s cannot be used (%w), and nothing is fetched with --offline", p, err)
+	default:
+		if err := b.fetch(ctx, p, limits); err != nil {
+			return "", fmt.Errorf("%s could not be fetched: %w", p, err)
+		}
+	}
+	program, err := filepath.Abs(filepath.Join(b.folder(readyArea, p), p.Program))
+	if err != nil {
+		return "", err
+	}
+	return program, makeExecutable(program)
+}
+
+// makeExecutable restores the mode, which some ways of copying a folder to another machine lose.
+func makeExecutable(program string) error {
+	info, err := os.Stat(program)
+	if err != nil || info.Mode()&0o100 != 0 {
+		return err
+	}
+	return os.Chmod(program, 0o755)
+}
+
+// verify says why the stored package cannot be used, if it cannot.
+func (b Box) verify(p Package) error {
+	if b.Dir == "" {
+		return fs.ErrNotExist
+	}
+	return verifyContent(b.folder(readyArea, p), p.Archives[b.platform()])
+}
+
+func verifyContent(folder string, pinned Archive) error {
+	sum, err := archive.Checksum(folder)
+	if err == nil && sum != pinned.Content {
+		return errors.New("its files do not match their pinned checksum")
+	}
+	return err
 }
 
 func (b Box) platform() Platform {
 	return cmp.Or(b.Platform, ThisPlatform)
 }
 
-func (b Box) folder(p Package) string {
-	return filepath.Join(b.Dir, p.Name+"-"+p.Version+"-"+string(b.platform()))
+func (b Box) folder(area string, p Package) string {
+	return filepath.Join(b.Dir, area, p.folderName(b.platform()))
 }
 
-// Has reports whether the box holds the package, exactly as it is pinned. It reads all of the package's files.
-func (b Box) Has(p Package) bool {
-	sum, err := archive.Checksum(b.folder(p))
-	return err == nil && sum == p.Archives[b.platform()].Content
-}
-
-// Program gives the absolute path of a package's executable, and fetches it on first use.
-// It reads all of the package's files, so call it once for a review. An error says how to get the tool.
-func (b Box) Program(ctx context.Context, p Package) (string, error) {
-	if !b.Has(p) {
-		if err := b.fetch(ctx, p); err != nil {
-			return "", fmt.Errorf("%s could not be fetched: %w; run `orangu analysers pull %s`", p, err, p.Name)
-		}
+func (b Box) report(progress Progress) {
+	if b.Progress != nil {
+		b.Progress(progress)
 	}
-	return filepath.Abs(filepath.Join(b.folder(p), p.Program))
-}
-
-func (b Box) fetch(ctx context.Context, p Package) error {
-	pinned, ok := p.Archives[b.platform()]
-	switch {
-	case !ok:
-		return fmt.Errorf("it is not pinned for %s", b.platform())
-	case b.Dir == "":
-		return errors.New("there is no folder to keep it in")
-	case b.Offline:
-		return errors.New("nothing is fetched with --offline")
-	}
-	if err := os.MkdirAll(b.Dir, 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(b.folder(p) + ".lock")
-	if _, err := lock.TryLockContext(ctx, 200*time.Millisecond); err != nil {
-		return err
-	}
-	defer lock.Close()
-	if b.Has(p) {
-		return nil
-	}
-	work, err := os.MkdirTemp(b.Dir, "partial-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(work)
-	open := registry.Wheel
-	if p.Registry == NPM {
-		open = registry.Tarball
-	}
-	body, err := open(ctx, pinned.Project, pinned.File)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	data, err := io.ReadAll(io.LimitReader(body, pinned.Bytes))
-	if err != nil {
-		return err
-	}
-	if sum := sha256.Sum256(data); hex.EncodeToString(sum[:]) != pinned.SHA256 {
-		return fmt.Errorf("%s does not match its pinned checksum", pinned.File)
-	}
-	file, result := filepath.Join(work, pinned.File), filepath.Join(work, "result")
-	if err := errors.Join(os.WriteFile(file, data, 0o600), os.Mkdir(result, 0o755)); err != nil {
-		return err
-	}
-	if err := archive.Unpack(file, result, p.Program); err != nil {
-		return err
-	}
-	if err := os.RemoveAll(b.folder(p)); err != nil {
-		return err
-	}
-	return os.Rename(result, b.folder(p))
 }

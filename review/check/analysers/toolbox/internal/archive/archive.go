@@ -20,9 +20,12 @@ import (
 // maxBytes bounds the unpacked files. The largest tool has 40 MB.
 const maxBytes = 512 << 20
 
-// Unpack writes the files that a tool needs from the archive at source into the existing folder target.
+// Unpack writes the files that a tool needs from the archive at source into a new folder, target.
 // Those are its program, which alone is made executable, its licences, and TypeScript's declarations of the standard library.
 func Unpack(source, target, program string) error {
+	if err := os.Mkdir(target, 0o755); err != nil {
+		return err
+	}
 	root, err := os.OpenRoot(target)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"golang.org/x/mod/sumdb/dirhash"
 )
@@ -17,7 +18,7 @@ func Checksum(folder string) (string, error) {
 	var names []string
 	var total int64
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil || entry.IsDir() || isAddedByMacOS(entry.Name()) {
 			return err
 		}
 		info, err := entry.Info()
@@ -38,4 +39,9 @@ func Checksum(folder string) (string, error) {
 		return "", errors.New("the files are too large for a tool")
 	}
 	return dirhash.Hash1(names, func(name string) (io.ReadCloser, error) { return files.Open(name) })
+}
+
+// isAddedByMacOS reports whether a file is one that macOS leaves in a folder that is opened there, or copied from there.
+func isAddedByMacOS(name string) bool {
+	return name == ".DS_Store" || strings.HasPrefix(name, "._")
 }
