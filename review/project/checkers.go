@@ -2,12 +2,10 @@ package project
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/analysers"
-	"github.com/orangu/orangu/review/check/analysers/toolbox"
 	"github.com/orangu/orangu/review/check/duplicates"
 	"github.com/orangu/orangu/review/check/rules/callers"
 	"github.com/orangu/orangu/review/check/rules/infrastructure"
@@ -39,10 +37,4 @@ func (p *Project) checkers(ctx context.Context, standing policy.Policy, proposal
 		duplicates.Checker,
 	}
 	return slices.Concat(builtIn, analysers.Checkers(p.machine()), p.options.Checkers), nil
-}
-
-// machine is what the analysers get of this computer.
-func (p *Project) machine() analysers.Machine {
-	box := toolbox.Box{Dir: filepath.Join(p.settings.Home, "data", "analysers"), Offline: p.options.Offline}
-	return analysers.Machine{Box: box, Checkout: p.root}
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/orangu/orangu/graph"
@@ -31,7 +32,7 @@ type Options struct {
 	Timeout *time.Duration
 	// Device, when set, says where the bundled engine runs.
 	Device inference.Device
-	// Offline forbids downloading a model.
+	// Offline forbids downloading a model or an analyser.
 	Offline bool
 
 	// Pipeline says that reviews gate a team's merges, so that what was dismissed in this clone does not count.
@@ -46,7 +47,7 @@ type Options struct {
 
 	// Warn receives what the user should know and that stops nothing. It may be called from any goroutine.
 	Warn func(message string)
-	// Pulling follows the download of a model.
+	// Pulling follows the downloads of models and analysers. It is called from any goroutine, but one call at a time.
 	Pulling func(models.Progress)
 	// Indexing follows the code index, from any goroutine.
 	Indexing func(done, total int)
@@ -79,6 +80,7 @@ func Open(ctx context.Context, dir string, options Options) (*Project, error) {
 		return nil, fmt.Errorf("%q is not a device; choose from %v", options.Device, inference.Devices())
 	}
 	options.Version = cmp.Or(options.Version, moduleVersion())
+	options.Pulling = oneAtATime(options.Pulling)
 	p := &Project{options: options, root: dir}
 	p.settings = config.Settings{Dir: dir, Device: options.Device, Offline: options.Offline, Pulling: options.Pulling, Warn: options.Warn}
 	p.settings.Overrides = config.Overrides{
@@ -97,6 +99,19 @@ func Open(ctx context.Context, dir string, options Options) (*Project, error) {
 		return nil, err
 	}
 	return p, nil
+}
+
+// oneAtATime guards a callback that the downloads of a review share.
+func oneAtATime(pulling func(models.Progress)) func(models.Progress) {
+	if pulling == nil {
+		return nil
+	}
+	var mu sync.Mutex
+	return func(progress models.Progress) {
+		mu.Lock()
+		defer mu.Unlock()
+		pulling(progress)
+	}
 }
 
 // realFolder resolves links, so that ".." in a relative path means what it does to a program that runs there.

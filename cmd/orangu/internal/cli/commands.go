@@ -42,6 +42,7 @@ func commands() []command {
 		{make: (*app).informationCommand, forms: `(?:show |server |llm )?information`, needsModel: true},
 		{make: (*app).scheduleCommand, forms: `(?:show )?schedule`},
 		{make: (*app).rulesCommand, shellOnly: true},
+		{make: (*app).analysersCommand, shellOnly: true},
 		{make: (*app).initCommand, shellOnly: true},
 		{make: (*app).ciCommand, shellOnly: true},
 		{make: (*app).mergeCommand, shellOnly: true},

@@ -5,6 +5,7 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
@@ -21,7 +22,9 @@ type log struct {
 	live   bool
 	fd     int
 	status string
-	masker secrets.Masker
+	// heldUntil is when a download lets others have the status again.
+	heldUntil time.Time
+	masker    secrets.Masker
 	// warned is the last warning.
 	warned atomic.Pointer[string]
 	// These, when set, take both while a screen has the terminal.
@@ -74,7 +77,23 @@ func (l *log) setStatus(status string) {
 	fmt.Fprint(l.w, "\r"+ansi.EraseEntireLine+status)
 }
 
-func (l *log) clearStatus() { l.setStatus("") }
+func (l *log) clearStatus() {
+	l.holdStatus(0)
+	l.setStatus("")
+}
+
+// holdStatus asks all else that shows progress to leave the status alone for a while, so that it does not flicker.
+func (l *log) holdStatus(period time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.heldUntil = time.Now().Add(period)
+}
+
+func (l *log) isStatusHeld() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.live && time.Now().Before(l.heldUntil)
+}
 
 // divert hands the lines and the status to a screen, until restore is called.
 func (l *log) divert(lines, status func(string)) (restore func()) {

@@ -111,9 +111,3 @@ func (a *app) listModels(store *models.Store, as export.Format) error {
 	}
 	return table.Flush()
 }
-
-// pullProgress shows the steps of a pull.
-func (a *app) pullProgress() func(models.Progress) {
-	gauge := &gauge{log: a.log, amount: func(bytes int64) string { return humanize.Bytes(uint64(bytes)) }}
-	return func(progress models.Progress) { gauge.show(progress.Step, progress.Done, progress.Total) }
-}

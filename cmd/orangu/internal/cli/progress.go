@@ -56,7 +56,9 @@ func (p *reviewProgress) draw() {
 	filled := bar(int64(progress.Done), int64(progress.Total))
 	times := progress.Elapsed(now).Round(time.Second).String() + timeLeft(progress.Left(now))
 	activity := safe.Line(progress.Activity)
-	p.log.setStatus(fmt.Sprintf("%s %d/%d, %s  %s", filled, progress.Done, progress.Total, times, activity))
+	if !p.log.isStatusHeld() {
+		p.log.setStatus(fmt.Sprintf("%s %d/%d, %s  %s", filled, progress.Done, progress.Total, times, activity))
+	}
 	p.ticker.Reset(200 * time.Millisecond)
 }
 

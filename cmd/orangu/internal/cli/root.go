@@ -59,7 +59,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.options.Device = server.Device(strings.ToLower(value))
 		return nil
 	})
-	flags.BoolVar(&a.options.Offline, "offline", a.options.Offline, "never download a model")
+	flags.BoolVar(&a.options.Offline, "offline", a.options.Offline, "never download a model or an analyser")
 	_ = root.MarkPersistentFlagDirname("directory") // the flag exists
 
 	a.addPrompt(root)

@@ -122,12 +122,13 @@ func (b Box) install(ctx context.Context, p Package, mirror registry.Mirror, cli
 // download leaves the package's archive at target, and checks it.
 func (b Box) download(ctx context.Context, p Package, mirror registry.Mirror, client download.Client, target string) error {
 	pinned := p.Archives[b.platform()]
+	progress := &meter{box: b, Progress: Progress{Step: "Downloading " + p.String(), Total: pinned.Bytes}}
+	b.report(progress.Progress) // the first byte may be some seconds away
 	address, err := mirror.Locate(ctx, client, pinned.Project, pinned.File)
 	if err != nil {
 		return err
 	}
 	sum := sha256.New()
-	progress := &meter{box: b, Progress: Progress{Step: "Downloading " + p.String(), Total: pinned.Bytes}}
 	if err := mirror.Authorize(client).File(ctx, address, target, pinned.Bytes, io.MultiWriter(sum, progress)); err != nil {
 		return err
 	}

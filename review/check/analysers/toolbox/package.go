@@ -17,6 +17,11 @@ const (
 	DarwinARM64 Platform = "darwin-arm64"
 )
 
+// Platforms lists those for which tools are pinned.
+func Platforms() []Platform {
+	return []Platform{LinuxAMD64, LinuxARM64, DarwinAMD64, DarwinARM64}
+}
+
 // ThisPlatform is the platform that the program runs on. Tools may not be pinned for it.
 const ThisPlatform = Platform(runtime.GOOS + "-" + runtime.GOARCH)
 

@@ -250,7 +250,11 @@ func TestAnInterruptedFetchResumes(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	interrupted := m.box
-	interrupted.Progress = func(Progress) { cancel() }
+	interrupted.Progress = func(step Progress) {
+		if step.Done > 0 {
+			cancel()
+		}
+	}
 	if _, err := interrupted.Program(ctx, m.tool); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}

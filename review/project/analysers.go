@@ -1,0 +1,116 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/orangu/orangu/inference/models"
+	"github.com/orangu/orangu/review/check/analysers"
+	"github.com/orangu/orangu/review/check/analysers/toolbox"
+	"github.com/orangu/orangu/review/run"
+)
+
+// Analyser is a compiler, a type checker or a linter that reviews run, with its state on this machine.
+type Analyser struct {
+	// Name is that of its checker, and For names what it reads, such as "Python".
+	Name string `json:"name"`
+	For  string `json:"for"`
+	// Versions names each of its parts with its version, as far as that is known.
+	Versions []string      `json:"versions"`
+	State    AnalyserState `json:"state"`
+	// Advice says how to get one that is not fetched or not installed.
+	Advice string `json:"advice,omitempty"`
+}
+
+// AnalyserState says whether a review would run an analyser.
+type AnalyserState string
+
+// The states of an analyser. A review fetches one that is not fetched when a change first needs it.
+const (
+	AnalyserReady                      = AnalyserState(analysers.Ready)
+	AnalyserNotFetched                 = AnalyserState(analysers.NotFetched)
+	AnalyserNotInstalled               = AnalyserState(analysers.NotInstalled)
+	AnalyserOff          AnalyserState = "off"
+)
+
+// Analysers lists the analysers, under the policy of the default branch. It fetches nothing.
+func (p *Project) Analysers(ctx context.Context) ([]Analyser, error) {
+	standing, err := p.Policy(ctx)
+	if err != nil {
+		return nil, err
+	}
+	standing = run.ByChecker(standing, analysers.Checkers(p.machine()))
+	statuses, err := analysers.List(ctx, p.machine())
+	if err != nil {
+		return nil, err
+	}
+	all := []Analyser{}
+	for _, status := range statuses {
+		next := Analyser{Name: status.Name, For: status.For, Versions: append([]string{}, status.Versions...), State: AnalyserOff}
+		if standing.Runs(status.Name, false) {
+			next.State, next.Advice = AnalyserState(status.State), status.Advice
+		}
+		all = append(all, next)
+	}
+	return all, nil
+}
+
+// PullOptions say which analysers to fetch.
+type PullOptions struct {
+	// Names may be empty, for all that can be fetched.
+	Names []string
+	// Platform, such as "linux-arm64", is that of the machine that will run them. By default it is this one.
+	Platform string
+}
+
+// Pulled is what a pull of analysers has done.
+type Pulled struct {
+	// Ready names each package that is now stored, with its version.
+	Ready []string
+	// Removed names the folders of the versions that are no longer used.
+	Removed []string
+}
+
+// PullAnalysers fetches analysers ahead of their use. One that fails does not stop the others, so there may be a result
+// as well as an error. If all succeed, it removes the versions that this orangu does not use.
+func (p *Project) PullAnalysers(ctx context.Context, options PullOptions) (Pulled, error) {
+	wanted, err := analysers.Packages(options.Names)
+	if err != nil {
+		return Pulled{}, err
+	}
+	box := p.machine().Box
+	box.Platform = toolbox.Platform(options.Platform)
+	if box.Platform != "" && !slices.Contains(toolbox.Platforms(), box.Platform) {
+		return Pulled{}, fmt.Errorf("there are no analysers for the platform %q; choose from %v", box.Platform, toolbox.Platforms())
+	}
+	var pulled Pulled
+	var failures error
+	for _, pinned := range wanted {
+		if err := box.Pull(ctx, pinned); err != nil {
+			failures = errors.Join(failures, err)
+			continue
+		}
+		pulled.Ready = append(pulled.Ready, pinned.String())
+	}
+	if failures != nil {
+		return pulled, failures
+	}
+	pulled.Removed, err = box.Prune(toolbox.All())
+	return pulled, err
+}
+
+// machine is what the analysers get of this computer.
+func (p *Project) machine() analysers.Machine {
+	box := toolbox.Box{Dir: filepath.Join(p.settings.Home, "data", "analysers"), Offline: p.options.Offline}
+	// Outside a repository the root is just the folder that was opened, which may well be the user's home.
+	if p.repoErr == nil {
+		box.WorkTree = p.root
+	}
+	if pulling := p.settings.Pulling; pulling != nil {
+		box.Progress = func(progress toolbox.Progress) { pulling(models.Progress(progress)) }
+	}
+	return analysers.Machine{Box: box, Checkout: p.root}
+}
