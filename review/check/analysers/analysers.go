@@ -9,6 +9,8 @@ package analysers
 
 import (
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/analysers/internal/php"
+	"github.com/orangu/orangu/review/check/analysers/internal/ruby"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
@@ -16,7 +18,10 @@ import (
 type Machine = tool.Machine
 
 // table holds every tool, in the order in which they are listed.
-var table = []tool.Tool{}
+var table = []tool.Tool{
+	ruby.Tool,
+	php.Tool,
+}
 
 // Checkers gives one checker for each tool. Policy can name each by itself, or all of them as "analysers".
 func Checkers(on Machine) []check.Checker {

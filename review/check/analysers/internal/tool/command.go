@@ -27,6 +27,9 @@ type Command struct {
 	Args    []string
 	// Dir is a folder of the project, and is its top by default.
 	Dir string
+	// Outside starts it in the root folder instead, where no file of the project can tell a version manager's shim
+	// which program to fetch or run. Its arguments must then name files by their absolute paths.
+	Outside bool
 	// Environment is added to the few variables that every tool gets, as NAME=VALUE.
 	Environment []string
 }
@@ -50,6 +53,9 @@ func (p Printed) Failure() error {
 
 // run gives an error if the program cannot start, is killed or prints too much. What a status means is up to the row.
 func (f found) run(ctx context.Context, top string, command Command) (Printed, error) {
+	if command.Outside {
+		top = string(filepath.Separator)
+	}
 	var stdout, stderr boundedBuffer
 	process := shell.Command{
 		Dir:         filepath.Join(top, command.Dir),

@@ -51,6 +51,8 @@ type found struct {
 	// path is "" for a tool that is only linked.
 	path        string
 	environment []string
+	// version is set for an installed command.
+	version string
 	// versions names each part with its version, as in "ruff 0.15.0".
 	versions []string
 }
@@ -87,8 +89,7 @@ func (p Program) findInstalled(ctx context.Context, on Machine, program found) (
 			program.environment = append(program.environment, name+"="+value)
 		}
 	}
-	// It runs in the root folder, where no file of the project can choose a version.
-	printed, err := program.run(ctx, string(filepath.Separator), Command{Args: p.VersionArgs})
+	printed, err := program.run(ctx, "", Command{Args: p.VersionArgs, Outside: true})
 	version := versionNumber.Find(slices.Concat(printed.Stdout, printed.Stderr))
 	if ctx.Err() != nil {
 		return found{}, ctx.Err()
@@ -97,7 +98,8 @@ func (p Program) findInstalled(ctx context.Context, on Machine, program found) (
 	if err != nil || printed.Status != 0 || version == nil {
 		return found{}, Unavailable(fmt.Sprintf("%s does not start. %s", p.Command, p.Install))
 	}
-	program.versions = []string{p.Command + " " + string(version)}
+	program.version = string(version)
+	program.versions = []string{p.Command + " " + program.version}
 	return program, nil
 }
 

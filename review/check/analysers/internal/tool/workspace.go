@@ -40,6 +40,9 @@ func (w *Workspace) Run(ctx context.Context, command Command) (Printed, error) {
 // Program is the absolute path of the tool's program.
 func (w *Workspace) Program() string { return w.program.path }
 
+// ProgramVersion is the version of an installed command, such as "3.1.2".
+func (w *Workspace) ProgramVersion() string { return w.program.version }
+
 // Read gives the content of a file in the copy.
 func (w *Workspace) Read(path string) ([]byte, error) {
 	if !filepath.IsLocal(path) {
