@@ -19,6 +19,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/internal/ignore"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
@@ -79,10 +80,10 @@ func findBroken(ctx context.Context, whole *check.Change) (check.Result, error) 
 	calls := likelyCalls(head, losses)
 
 	var claims []check.Claim
-	ignores := newIgnoreRules(head)
+	ignores := ignore.New(head.setting)
 	for _, lost := range losses {
 		own := claimsOn(lost, whole.Diffs, slices.Concat(uses[lost], calls[lost]))
-		if len(own) > 0 && !lost.item.New.Exists() && ignores.match(lost.before.path) {
+		if len(own) > 0 && !lost.item.New.Exists() && ignores.Match(lost.before.path) {
 			excuseAsGenerated(own)
 		}
 		claims = append(claims, own...)
