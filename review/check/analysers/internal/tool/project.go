@@ -141,6 +141,7 @@ func (a *analysis) open(ctx context.Context, from side, targets []string) (_ *Wo
 	}
 	in := &Workspace{
 		Checkout: a.machine.Checkout, Changed: a.changed, program: a.program, Paths: slices.Sorted(maps.Keys(from)),
+		base: a.base,
 	}
 	var dirErr, scratchErr error
 	in.Dir, dirErr = folder.Path(ctx)

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -30,6 +31,7 @@ type Workspace struct {
 	OwnSettings map[string][]byte
 
 	program found
+	base    side
 }
 
 // Run starts the tool's program in the copy, with no tokens in its environment. It is safe for concurrent use.
@@ -49,6 +51,19 @@ func (w *Workspace) Read(path string) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
 	}
 	return os.ReadFile(filepath.Join(w.Dir, path))
+}
+
+// Before gives the content that a file had before the change. It fails for one that was missing or is too large.
+func (w *Workspace) Before(path string) ([]byte, error) {
+	old := w.base[path]
+	if !old.Exists() {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
+	}
+	content, err := old.load()
+	if err == nil && content.Oversize {
+		return nil, fmt.Errorf("%s is too large", path)
+	}
+	return content.Data, err
 }
 
 // Arguments gives paths in a form that no tool takes for an option or a file of arguments,
