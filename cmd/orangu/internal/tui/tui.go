@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"io"
 	"strings"
+	"sync/atomic"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/editor"
 	"github.com/orangu/orangu/cmd/orangu/internal/files"
@@ -34,6 +35,13 @@ type Terminal struct {
 // notice is a line for the status bar, which is safe to show.
 type notice string
 
+// progressLine is a notice about a step such as a download, which is empty once that is over.
+// Such lines may arrive out of order, so they are numbered.
+type progressLine struct {
+	text   string
+	number int64
+}
+
 // screen is what all the screens have.
 type screen struct {
 	Terminal
@@ -41,6 +49,7 @@ type screen struct {
 	send          func(tea.Msg)
 	width, height int
 	notice        string
+	progress      progressLine
 	background    color.Color
 }
 
@@ -57,6 +66,8 @@ func (s *screen) take(msg tea.Msg) {
 		s.Theme.fit(msg.Color)
 	case notice:
 		s.notice = string(msg)
+	case progressLine:
+		s.showProgress(msg)
 	case error:
 		s.fail(msg)
 	case tea.KeyPressMsg:
@@ -82,12 +93,10 @@ func (s *screen) run(ctx context.Context, model tea.Model) error {
 	s.send = program.Send
 	if s.Divert != nil {
 		// A warning may come from within Update, which must not wait for itself.
-		show := func(line string) {
-			if line != "" {
-				go program.Send(notice(line))
-			}
-		}
-		restore := s.Divert(show, show)
+		warn := func(line string) { go program.Send(notice(line)) }
+		var sent atomic.Int64
+		show := func(line string) { go program.Send(progressLine{text: line, number: sent.Add(1)}) }
+		restore := s.Divert(warn, show)
 		defer restore()
 	}
 	_, err := program.Run()
@@ -122,4 +131,15 @@ func (s *screen) edit(name string, line int) tea.Cmd {
 		}
 		return edited{}
 	})
+}
+
+// showProgress lets the end of a step take away its own notice, and no other.
+func (s *screen) showProgress(line progressLine) {
+	if line.number < s.progress.number {
+		return
+	}
+	if line.text != "" || s.notice == s.progress.text {
+		s.notice = line.text
+	}
+	s.progress = line
 }

@@ -138,3 +138,24 @@ func BenchmarkKeyPress(b *testing.B) {
 		b.ReportMetric(slowest.Seconds()*1000, "ms/slowest-key")
 	}
 }
+
+func TestTheEndOfADownloadTakesAwayOnlyItsOwnNotice(t *testing.T) {
+	half, over := progressLine{text: "half", number: 1}, progressLine{number: 2}
+	for _, test := range []struct {
+		messages []tea.Msg
+		want     string
+	}{
+		{[]tea.Msg{half}, "half"},
+		{[]tea.Msg{half, over}, ""},
+		{[]tea.Msg{over, half}, ""},
+		{[]tea.Msg{half, notice("a warning"), over}, "a warning"},
+	} {
+		var s screen
+		for _, msg := range test.messages {
+			s.take(msg)
+		}
+		if s.notice != test.want {
+			t.Errorf("%v leaves %q", test.messages, s.notice)
+		}
+	}
+}
