@@ -65,6 +65,10 @@ func journeys(t *testing.T, dir string) {
 			env.Setenv("MODEL_URL", server.URL)
 			env.Setenv("ORANGU_HOME", env.WorkDir+"/home")
 			env.Setenv("TOKEN", secrettest.Token())
+			// The analysers are fetched by the way that this machine has to the registries.
+			for _, name := range []string{"PIP_INDEX_URL", "npm_config_registry", "HTTPS_PROXY", "SSL_CERT_FILE"} {
+				env.Setenv(name, os.Getenv(name))
+			}
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},

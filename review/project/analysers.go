@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/review/check/analysers"
@@ -86,17 +87,21 @@ func (p *Project) PullAnalysers(ctx context.Context, options PullOptions) (Pulle
 	if box.Platform != "" && !slices.Contains(toolbox.Platforms(), box.Platform) {
 		return Pulled{}, fmt.Errorf("there are no analysers for the platform %q; choose from %v", box.Platform, toolbox.Platforms())
 	}
-	var pulled Pulled
-	var failures error
-	for _, pinned := range wanted {
-		if err := box.Pull(ctx, pinned); err != nil {
-			failures = errors.Join(failures, err)
-			continue
-		}
-		pulled.Ready = append(pulled.Ready, pinned.String())
+	// All at once, so that a missing network is waited for only once.
+	failures := make([]error, len(wanted))
+	var pulls sync.WaitGroup
+	for i, pinned := range wanted {
+		pulls.Go(func() { failures[i] = box.Pull(ctx, pinned) })
 	}
-	if failures != nil {
-		return pulled, failures
+	pulls.Wait()
+	var pulled Pulled
+	for i, pinned := range wanted {
+		if failures[i] == nil {
+			pulled.Ready = append(pulled.Ready, pinned.String())
+		}
+	}
+	if err := errors.Join(failures...); err != nil {
+		return pulled, err
 	}
 	pulled.Removed, err = box.Prune(toolbox.All())
 	return pulled, err

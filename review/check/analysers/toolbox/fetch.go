@@ -37,7 +37,7 @@ var (
 		total:  3 * time.Minute, slowFailure: 2 * time.Second, rest: 15 * time.Minute,
 	}
 	onRequest = patience{
-		client: download.Client{Connect: 20 * time.Second, Silence: 2 * time.Minute, Impatient: true},
+		client: download.Client{Connect: 10 * time.Second, Silence: 2 * time.Minute, Impatient: true},
 		total:  time.Hour, slowFailure: 2 * time.Second,
 	}
 )
