@@ -110,6 +110,22 @@ runs:
       with:
         path: ${{ runner.temp }}/orangu/home/data/models/ready
         key: ${{ steps.model.outputs.cache-primary-key }}
+    # The analysers' key holds their pins and, at its end, the list of those that have been fetched.
+    - id: pins
+      shell: bash
+      env:
+        COMMAND: ${{ inputs.command }}
+      run: |
+        case "$COMMAND" in "recheck "* | "merge "* | "export "*) exit 0 ;; esac
+        digest=$(shasum -a 256 < "$GITHUB_ACTION_PATH/../review/check/analysers/toolbox/pins.go" | cut -c1-16)
+        echo "key=orangu-analysers-$RUNNER_OS-$RUNNER_ARCH-$digest-" >> "$GITHUB_OUTPUT"
+    - id: analysers
+      if: steps.pins.outputs.key != ''
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/orangu/home/data/analysers/ready
+        key: ${{ steps.pins.outputs.key }}
+        restore-keys: ${{ steps.pins.outputs.key }}
     - id: results
       uses: actions/cache/restore@v4
       with:
@@ -144,6 +160,20 @@ runs:
       with:
         path: ${{ runner.temp }}/orangu/home/data/cache
         key: ${{ steps.results.outputs.cache-primary-key }}
+    # As with the model, only the default branch saves. orangu compares each restored analyser with its pin before it runs it.
+    - id: fetched
+      if: always() && steps.pins.outputs.key != '' && github.ref_name == github.event.repository.default_branch && github.event_name != 'pull_request_target'
+      shell: bash
+      env:
+        PREFIX: ${{ steps.pins.outputs.key }}
+      run: |
+        stored=$(LC_ALL=C ls "$RUNNER_TEMP/orangu/home/data/analysers/ready" 2>/dev/null) || exit 0
+        echo "key=$PREFIX$(echo "$stored" | shasum -a 256 | cut -c1-16)" >> "$GITHUB_OUTPUT"
+    - if: always() && steps.fetched.outputs.key != '' && steps.fetched.outputs.key != steps.analysers.outputs.cache-matched-key
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/orangu/home/data/analysers/ready
+        key: ${{ steps.fetched.outputs.key }}
     # Enterprise Server does not run this version, and github.com refuses an action that names the older one.
     - if: always() && steps.run.outputs.state != '' && (github.server_url == 'https://github.com' || endsWith(github.server_url, '.ghe.com'))
       uses: actions/upload-artifact@v4

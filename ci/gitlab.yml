@@ -12,7 +12,8 @@
     ORANGU_HOME: $CI_PROJECT_DIR/.orangu/home
   cache:
     - key: orangu-tools
-      paths: [.orangu/programs, .orangu/home/data/models/ready]
+      # orangu compares each restored analyser with its pin before it runs it.
+      paths: [.orangu/programs, .orangu/home/data/models/ready, .orangu/home/data/analysers/ready]
       when: always
     - key: orangu-results-$CI_COMMIT_REF_SLUG-$CI_NODE_INDEX
       paths: [.orangu/home/data/cache]
@@ -27,7 +28,9 @@
     - git -C "$source_dir" checkout --quiet FETCH_HEAD
     - if [ -n "${ORANGU_ENDPOINT+set}" ]; then engine=no; else engine=yes; fi
     - prefix="$CI_PROJECT_DIR/.orangu/programs/$(git -C "$source_dir" rev-parse HEAD)-$ref-$(uname -m)-$engine"
-    - if [ ! -x "$prefix/bin/orangu" ]; then rm -rf .orangu/programs; sh "$source_dir/ci/fetch-release.sh" "$source_url" "$ref" "$prefix"; fi
+    # Another orangu may pin other analysers, so those of the last one go with it.
+    - if [ ! -x "$prefix/bin/orangu" ]; then rm -rf .orangu/programs .orangu/home/data/analysers; fi
+    - if [ ! -x "$prefix/bin/orangu" ]; then sh "$source_dir/ci/fetch-release.sh" "$source_url" "$ref" "$prefix"; fi
     - if [ ! -x "$prefix/bin/orangu" ]; then make -C "$source_dir" install CPU=portable WITH_ENGINE="$engine" PREFIX="$prefix"; fi
     - export PATH="$prefix/bin:$PATH"
   after_script: []

@@ -26,7 +26,10 @@ import (
 	. "github.com/orangu/orangu/internal/testkit/gittest"
 )
 
-const releasedVersion = "v1.2.3"
+const (
+	releasedVersion = "v1.2.3"
+	pinsFile        = "review/check/analysers/toolbox/pins.go"
+)
 
 // supplier is orangu's own repository and its releases. To keep the tests quick, the program in the archive and the one
 // that the Makefile "builds" are scripts, which say where they came from and then run the orangu under test.
@@ -50,6 +53,7 @@ func newSupplier(t *testing.T) supplier {
 	s.repo.Git("config", "uploadpack.allowAnySHA1InWant", "true")
 	s.repo.Commit(Files{
 		"ci/fetch-release.sh": textOf(t, "../../ci/fetch-release.sh"),
+		pinsFile:              textOf(t, "../../"+pinsFile),
 		"built":               script("from-source"),
 		"Makefile":            "install:\n\t@echo engine=$(WITH_ENGINE)\n\tmkdir -p $(PREFIX)/bin\n\tinstall built $(PREFIX)/bin/orangu\n",
 	})
@@ -234,6 +238,53 @@ func TestTheActionsSteps(t *testing.T) {
 	}
 }
 
+func TestTheActionCachesAnalysersOnlyOnTheDefaultBranch(t *testing.T) {
+	t.Parallel()
+	from, p, temp := newSupplier(t), newPipeline(t, true, nil), t.TempDir()
+	p.push(Files{"a.go": bug})
+	// keys gives those under which the analysers are restored and saved, or "" for what is not done.
+	keys := func(given actionContext) (restored, saved string) {
+		t.Helper()
+		onMain := actionContext{"runner.temp": temp, "github.ref_name": "main"}
+		maps.Copy(onMain, given)
+		log, _ := p.runAction(t, from, onMain)
+		keyOf := func(action string) string {
+			return strings.TrimPrefix(regexp.MustCompile(action+`orangu-analysers-\S+`).FindString(log), action)
+		}
+		return keyOf("restore@v4 "), keyOf("save@v4 ")
+	}
+	prefix, saved := keys(nil)
+	if prefix == "" || saved != "" {
+		t.Fatalf("with nothing fetched, it restores %q and saves %q", prefix, saved)
+	}
+
+	writeFile(t, temp+"/orangu/home/data/analysers/ready/one/one", "")
+	_, first := keys(nil)
+	if !strings.HasPrefix(first, prefix) {
+		t.Errorf("after a review that blocks, it saves %q, which %q does not find", first, prefix)
+	}
+	asRestored := actionContext{"steps.analysers.outputs.cache-matched-key": first}
+	for name, given := range map[string]actionContext{
+		"a pull request":       {"github.ref_name": "7/merge"},
+		"pull_request_target":  {"github.event_name": "pull_request_target"},
+		"a merge of shards":    {"inputs.command": "merge report.json"},
+		"a run that adds none": asRestored,
+	} {
+		if _, saved := keys(given); saved != "" {
+			t.Errorf("%s saves %s", name, saved)
+		}
+	}
+
+	writeFile(t, temp+"/orangu/home/data/analysers/ready/two/two", "")
+	if _, saved := keys(asRestored); saved == "" {
+		t.Error("a further analyser is not saved")
+	}
+	writeFile(t, filepath.Join(from.repo.Dir, pinsFile), "other pins")
+	if restored, _ := keys(nil); restored == prefix {
+		t.Error("other pins have the same key")
+	}
+}
+
 func TestTheActionLetsOnlyAnOutageThrough(t *testing.T) {
 	t.Parallel()
 	from, p := newSupplier(t), newPipeline(t, true, nil)
@@ -285,8 +336,14 @@ func TestTheGitLabTemplatesSteps(t *testing.T) {
 	run("orangu-review", releasedVersion, 1, "installed "+releasedVersion, "from-release")
 	p.wantInline("a.go:1")
 	wantText(t, p.file("orangu-report/gl-code-quality-report.json"), "Marked.")
+	analyser := filepath.Join(p.checkout.Dir, ".orangu/home/data/analysers/ready/one/one")
+	writeFile(t, analyser, "cached")
 	run("orangu-review", releasedVersion, 1, "from-release", "NOT installed")
+	wantText(t, textOf(t, analyser), "cached")
 	run("orangu-review", from.repo.Git("rev-parse", "v1"), 1, "from-source")
+	if _, err := os.Stat(analyser); err == nil {
+		t.Error("the analysers of another orangu stay in the cache")
+	}
 	run("orangu-review", "", 1, "from-source", "engine=no")
 	run("orangu-open-requests", "", 0, "NOT engine=", "open-requests.pdf")
 	run("orangu-base-report", "", 0)
