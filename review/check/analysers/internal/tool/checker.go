@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
@@ -48,13 +50,19 @@ func (t Tool) Checker(on Machine) check.Checker {
 // applies reports whether a changed file calls for the tool. To one that looks across files, a removal matters too.
 func (t Tool) applies(item change.Item) bool {
 	if t.Reads == nil {
-		return t.Serves.Has(item.New) && item.New.Kind != change.Symlink && item.Skip == ""
+		return t.judges(item.New) && item.Skip == ""
 	}
-	return (t.Serves.Has(item.Old) || t.Serves.Has(item.New)) && !item.Skip.ByChoice()
+	return (t.judges(item.Old) || t.judges(item.New)) && !item.Skip.ByChoice()
+}
+
+// judges reports whether a file can be one of the tool's targets. The input of a test is often wrong on purpose,
+// and the files of a project template are no code until it is filled in.
+func (t Tool) judges(file change.Side) bool {
+	return t.Serves.Has(file) && file.Kind != change.Symlink && !testpath.IsFixture(file.Path) && !strings.Contains(file.Path, "{{")
 }
 
 func (t Tool) abilities(entry change.Entry, _ []string) (abilities []check.Ability) {
-	if !t.Serves.Has(entry.New) || entry.New.Kind == change.Symlink {
+	if !t.judges(entry.New) {
 		return nil
 	}
 	for _, next := range t.rules() {
@@ -115,7 +123,7 @@ func (a *analysis) listChanged() {
 		}
 	}
 	for _, item := range a.whole.Review.Selected() {
-		if a.tool.applies(item) && a.tool.Serves.Has(item.New) && item.New.Kind != change.Symlink {
+		if a.tool.applies(item) && a.tool.judges(item.New) {
 			a.served = append(a.served, item.New.Path)
 		}
 	}
@@ -163,7 +171,7 @@ func (a *analysis) run(ctx context.Context, in *Workspace, of side, targets []st
 	result := sideResult{unread: map[string]string{}}
 	for _, path := range sortedSet(targets) {
 		switch {
-		case !a.tool.Serves.Has(of[path].Side) || of[path].Kind == change.Symlink:
+		case !a.tool.judges(of[path].Side):
 		case has(in.Files, path):
 			in.Targets = append(in.Targets, path)
 		default:

@@ -65,6 +65,7 @@ func (a *analysis) runOnBase(ctx context.Context, targets []string) (sideResult,
 		return sideResult{}, err
 	}
 	defer remove()
+	in.IsBase = true
 	return a.run(ctx, in, a.base, targets)
 }
 

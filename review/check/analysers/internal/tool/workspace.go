@@ -29,6 +29,8 @@ type Workspace struct {
 	// It is nil for a file that this side lacks. Take from it only what describes the project, such as the version
 	// of its language, and nothing that turns a check off.
 	OwnSettings map[string][]byte
+	// IsBase is set for the base. Its diagnostics only excuse the head's, so there is no need to weed them out.
+	IsBase bool
 
 	program found
 	base    side
