@@ -12,6 +12,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/php"
 	"github.com/orangu/orangu/review/check/analysers/internal/ruby"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+	"github.com/orangu/orangu/review/check/analysers/internal/workflows"
 )
 
 // Machine is what the tools get from the computer that runs the review.
@@ -19,6 +20,8 @@ type Machine = tool.Machine
 
 // table holds every tool, in the order in which they are listed.
 var table = []tool.Tool{
+	workflows.Actionlint,
+	workflows.Zizmor,
 	ruby.Tool,
 	php.Tool,
 }

@@ -96,3 +96,13 @@ func (w *Workspace) Relative(path string) string {
 func (w *Workspace) withoutFolders(message string) string {
 	return strings.NewReplacer(w.Dir+"/", "", w.Dir, ".", w.Scratch+"/", "").Replace(message)
 }
+
+// IsInLink reports whether a folder is a symbolic link or a submodule, or lies in one. Paths lists nothing in those.
+func (w *Workspace) IsInLink(folder string) bool {
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if has(w.Paths, folder) {
+			return true
+		}
+	}
+	return false
+}

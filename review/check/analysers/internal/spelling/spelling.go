@@ -1,0 +1,49 @@
+// Package spelling tells a slip of the keyboard from a name that is merely unknown.
+package spelling
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/agext/levenshtein"
+)
+
+// Meant gives the known name of which a name is a misspelling, or "". A misspelling has one letter wrong, missing,
+// added or out of place, whatever its case and its separators. A name with other digits is a version of its own.
+func Meant(name string, known []string) string {
+	written := plain(name)
+	for _, candidate := range slices.Sorted(slices.Values(known)) {
+		if candidate != name && isSlip(written, plain(candidate)) {
+			return candidate
+		}
+	}
+	return ""
+}
+
+// Hint gives a question to append to a message, or "" if the name is no misspelling.
+func Hint(name string, known []string) string {
+	if meant := Meant(name, known); meant != "" {
+		return fmt.Sprintf(" Did you mean %q?", meant)
+	}
+	return ""
+}
+
+func plain(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
+
+func isSlip(written, meant string) bool {
+	// Short names are all alike, and comparing long ones takes quadratic time.
+	const shortest, longest = 3, 100
+	if len(meant) < shortest || len(meant) > longest || len(written) > len(meant)+1 || digits(written) != digits(meant) {
+		return false
+	}
+	distance := levenshtein.Distance(written, meant, nil)
+	return distance <= 1 || distance == 2 && slices.Equal(letters(written), letters(meant))
+}
+
+func digits(name string) string {
+	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsDigit(r) }), "")
+}
+
+func letters(name string) []rune { return slices.Sorted(slices.Values([]rune(name))) }
