@@ -66,7 +66,7 @@ func (p Program) find(ctx context.Context, on Machine) (found, error) {
 		program.path, err = on.Box.Program(ctx, *p.Package)
 		program.versions = []string{p.Package.Name + " " + p.Package.Version}
 		if err != nil && ctx.Err() == nil {
-			err = Unavailable(err.Error())
+			err = Unavailable(err.Error() + ".")
 		}
 	case p.Command != "":
 		program, err = p.findInstalled(ctx, on, program)
