@@ -14,6 +14,7 @@ import (
 	"github.com/orangu/orangu/ci"
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/project"
@@ -43,7 +44,7 @@ func newCheckout(t *testing.T) *checkout {
 
 func (c *checkout) open(options project.Options) {
 	c.t.Helper()
-	options.Home, options.Offline = c.t.TempDir(), true
+	options.Home, options.Offline = hometest.New(c.t), true
 	options.Warn = func(message string) { c.warnings = append(c.warnings, message) }
 	var err error
 	c.project, err = project.Open(c.t.Context(), c.repo.Dir, options)

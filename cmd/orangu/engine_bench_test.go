@@ -20,6 +20,7 @@ import (
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/inference/server"
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 )
 
@@ -33,9 +34,8 @@ func sixChecks(b *testing.B) []json.RawMessage {
 	repo, model := gittest.New(b), modeltest.Start(modeltest.Marks)
 	defer model.Close()
 	repo.Commit(gittest.Files{"steps.go": file.String() + strings.Repeat("// The steps are applied in order.\n", 12)})
-	home := gittest.At(b, b.TempDir())
-	home.Write(gittest.Files{"orangu.conf": "[orangu]\nreview_requests = category\n"})
-	measure(b, home.Dir, "orangu", "-C", repo.Dir, "auto-review", "--all", "--endpoint", model.URL)
+	home := hometest.With(b, "[orangu]\nreview_requests = category\n")
+	measure(b, home, "orangu", "-C", repo.Dir, "auto-review", "--all", "--endpoint", model.URL)
 	var messages []json.RawMessage
 	for _, call := range model.Calls()[:6] {
 		messages = append(messages, call.Fields["messages"])

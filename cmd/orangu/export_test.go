@@ -18,6 +18,7 @@ import (
 	"github.com/orangu/orangu/cmd/orangu/internal/stats"
 	"github.com/orangu/orangu/forge"
 	. "github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/schemas"
 )
@@ -207,7 +208,7 @@ func BenchmarkStatistics(b *testing.B) {
 			fmt.Fprintf(&history, "M 100644 inline pkg%d/f%d.go\ndata %d\n%s\n", (i+file)%30, (i*7+file)%20, len(text), text)
 		}
 	}
-	repo, home := New(b), b.TempDir()
+	repo, home := New(b), hometest.New(b)
 	load := exec.CommandContext(b.Context(), "git", "-C", repo.Dir, "fast-import", "--quiet")
 	if load.Stdin = &history; load.Run() != nil {
 		b.Fatal("git fast-import failed")

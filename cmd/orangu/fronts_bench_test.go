@@ -19,6 +19,7 @@ import (
 	"github.com/orangu/orangu/graph/duplicates"
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
@@ -88,7 +89,7 @@ func BenchmarkFronts(b *testing.B) {
 	defer model.Close()
 	timeAll := func(name string, repo *gittest.Repo, edited int) {
 		for _, job := range jobsFor(editSome(b, repo, edited)) {
-			b.Run(name+"/"+job.name, func(b *testing.B) { fronts{repo.Dir, b.TempDir(), model.URL}.time(b, job) })
+			b.Run(name+"/"+job.name, func(b *testing.B) { fronts{repo.Dir, hometest.New(b), model.URL}.time(b, job) })
 		}
 	}
 	for _, clone := range clones {

@@ -15,6 +15,7 @@ import (
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/internal/secrets/secrettest"
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/schemas"
 )
@@ -70,7 +71,7 @@ func journeys(t *testing.T, dir string) {
 				env.Setenv(name, os.Getenv(name))
 			}
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
-			return nil
+			return hometest.Write(env.Getenv("ORANGU_HOME"), "")
 		},
 		Condition: func(name string) (bool, error) { return name == "engine" && llama.Built, nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 )
 
@@ -50,7 +51,7 @@ func TestRealLibraryFromAnotherModule(t *testing.T) {
 	repo.Commit(gittest.Files{"pay.py": "half = cents / 3  # BUG: a third\n"})
 	review := func(setting string) string {
 		gate := exec.CommandContext(t.Context(), program, repo.Dir)
-		gate.Env = append(os.Environ(), "ORANGU_HOME="+t.TempDir(), setting)
+		gate.Env = append(os.Environ(), "ORANGU_HOME="+hometest.New(t), setting)
 		out, _ := gate.CombinedOutput() // the text says more than the exit code
 		return string(out)
 	}

@@ -9,6 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	. "github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 )
 
@@ -18,7 +19,7 @@ func TestMCPOnStandardInputAndOutput(t *testing.T) {
 	repo.Commit(nil)
 	repo.Write(Files{"a.go": bug})
 	cmd := exec.CommandContext(t.Context(), "orangu", "-C", repo.Dir, "mcp", "--endpoint", model.URL)
-	cmd.Env = append(Env(), "PATH="+os.Getenv("PATH"), "ORANGU_HOME="+t.TempDir())
+	cmd.Env = append(Env(), "PATH="+os.Getenv("PATH"), "ORANGU_HOME="+hometest.New(t))
 	client := sdk.NewClient(&sdk.Implementation{Name: "agent"}, nil)
 	session, err := client.Connect(t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/review/project"
 
 	"github.com/orangu/orangu/internal/testkit/forgetest"
@@ -43,7 +44,7 @@ func onBothForges(t *testing.T, base gittest.Files, test func(*testing.T, *pipel
 
 func newPipeline(tb testing.TB, isGitHub bool, base gittest.Files) *pipeline {
 	tb.Helper()
-	p := &pipeline{tb: tb, isGitHub: isGitHub, origin: gittest.New(tb), model: modeltest.Start(modeltest.Marks), home: tb.TempDir()}
+	p := &pipeline{tb: tb, isGitHub: isGitHub, origin: gittest.New(tb), model: modeltest.Start(modeltest.Marks), home: hometest.New(tb)}
 	tb.Cleanup(p.model.Close)
 	if isGitHub {
 		p.Forge = forgetest.GitHub(tb, p.origin)

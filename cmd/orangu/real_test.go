@@ -27,6 +27,7 @@ import (
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/inference/server"
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/schemas"
 )
@@ -308,7 +309,7 @@ func readReport(t *testing.T, out *bytes.Buffer) *review.Report {
 }
 
 func TestRealReviewAndACrashingEngine(t *testing.T) {
-	repo, home, model := gittest.New(t), t.TempDir(), modelFile(t, tinyChat)
+	repo, home, model := gittest.New(t), hometest.New(t), modelFile(t, tinyChat)
 	repo.Commit(nil)
 	repo.Git("switch", "-qc", "feature")
 	repo.Commit(gittest.Files{"a.py": "def add(a, b):\n    return a + b\n"})
@@ -341,8 +342,7 @@ func TestRealReviewAndACrashingEngine(t *testing.T) {
 }
 
 func TestRealRepairPassScoresEveryChangedLine(t *testing.T) {
-	repo, home := gittest.New(t), t.TempDir()
-	gittest.At(t, home).Write(gittest.Files{"orangu.conf": "[orangu]\nreviewer = repair\n"})
+	repo, home := gittest.New(t), hometest.With(t, "[orangu]\nreviewer = repair\n")
 	repo.Commit(gittest.Files{"a.py": "def add(a, b):\n    return a - b\n", "gone.md": "It adds.\n"})
 	repo.Git("switch", "-qc", "feature")
 	repo.Git("rm", "-q", "gone.md")

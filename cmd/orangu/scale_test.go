@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 )
 
@@ -57,7 +58,7 @@ func BenchmarkManyFiles(b *testing.B) {
 		repo.Commit(before)
 		repo.Git("switch", "-qc", "feature")
 		repo.Commit(after)
-		return measure(b, b.TempDir(), "orangu", "-C", repo.Dir, "auto-review", "--endpoint", server.URL, "--json")
+		return measure(b, hometest.New(b), "orangu", "-C", repo.Dir, "auto-review", "--endpoint", server.URL, "--json")
 	}
 	for b.Loop() {
 		small, large := review(100), review(1000)
@@ -98,8 +99,7 @@ func BenchmarkRuleCost(b *testing.B) {
 	repo := largeProject(b, 100, func(text string) string { return strings.Replace(text, "step0", "first", 1) })
 
 	review := func(policy string) time.Duration {
-		home := b.TempDir()
-		gittest.At(b, home).Write(gittest.Files{"orangu.conf": "[policy]\n" + policy})
+		home := hometest.With(b, policy)
 		args := []string{"-C", repo.Dir, "auto-review", "--endpoint", server.URL, "--json"}
 		measure(b, home, "orangu", args...)
 		return measure(b, home, "orangu", args...).wall

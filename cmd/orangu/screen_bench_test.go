@@ -13,12 +13,13 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 )
 
 // untilShown is the median time from starting orangu on a terminal until it has drawn a text.
 func untilShown(b *testing.B, text string, args ...string) time.Duration {
 	b.Helper()
-	times, home := make([]time.Duration, 9), b.TempDir()
+	times, home := make([]time.Duration, 9), hometest.New(b)
 	for i := range times {
 		cmd := exec.CommandContext(b.Context(), "orangu", args...)
 		cmd.Env = append(os.Environ(), "ORANGU_HOME="+home, "TERM=xterm-256color")

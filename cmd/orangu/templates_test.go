@@ -24,6 +24,7 @@ import (
 
 	"github.com/orangu/orangu/internal/testkit/forgetest"
 	. "github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 )
 
 const (
@@ -102,6 +103,9 @@ func fromYAML[T any](t *testing.T, path string) (value T) {
 	}
 	return value
 }
+
+// noAnalysers is a base that does what hometest does. The templates choose their own ORANGU_HOME.
+var noAnalysers = Files{"orangu.conf": hometest.Settings}
 
 // shell runs a script in the job's checkout, as both runners do.
 func (p *pipeline) shell(script string, env ...string) (out string, code int) {
@@ -224,7 +228,7 @@ func TestTheActionsSteps(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			p := newPipeline(t, true, nil)
+			p := newPipeline(t, true, noAnalysers)
 			p.push(Files{"a.go": bug})
 			log, code := p.runAction(t, from, test.given)
 			wantText(t, log, test.want...)
@@ -240,7 +244,7 @@ func TestTheActionsSteps(t *testing.T) {
 
 func TestTheActionCachesAnalysersOnlyOnTheDefaultBranch(t *testing.T) {
 	t.Parallel()
-	from, p, temp := newSupplier(t), newPipeline(t, true, nil), t.TempDir()
+	from, p, temp := newSupplier(t), newPipeline(t, true, noAnalysers), t.TempDir()
 	p.push(Files{"a.go": bug})
 	// keys gives those under which the analysers are restored and saved, or "" for what is not done.
 	keys := func(given actionContext) (restored, saved string) {
@@ -287,7 +291,7 @@ func TestTheActionCachesAnalysersOnlyOnTheDefaultBranch(t *testing.T) {
 
 func TestTheActionLetsOnlyAnOutageThrough(t *testing.T) {
 	t.Parallel()
-	from, p := newSupplier(t), newPipeline(t, true, nil)
+	from, p := newSupplier(t), newPipeline(t, true, noAnalysers)
 	p.push(Files{"a.go": bug})
 	lenient := actionContext{"inputs.allow-outage": "true"}
 	_, blocked := p.runAction(t, from, lenient)
@@ -323,7 +327,7 @@ func (p *pipeline) runJob(t *testing.T, from supplier, name string, variables ..
 
 func TestTheGitLabTemplatesSteps(t *testing.T) {
 	t.Parallel()
-	from, p := newSupplier(t), newPipeline(t, false, nil)
+	from, p := newSupplier(t), newPipeline(t, false, noAnalysers)
 	p.push(Files{"a.go": bug})
 	run := func(job, ref string, code int, want ...string) {
 		t.Helper()

@@ -18,6 +18,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
@@ -37,7 +38,7 @@ func TestEveryFrontEndGivesTheRightVerdict(t *testing.T) {
 			model, want := s.serve(t), s.verdict(false)
 			// A home of its own keeps a front end from being answered out of another's cache.
 			fresh := func(repo *gittest.Repo) user {
-				return user{t: t, dir: repo.Dir, home: t.TempDir(), endpoint: model.url}
+				return user{t: t, dir: repo.Dir, home: hometest.New(t), endpoint: model.url}
 			}
 			repo := s.commit(t)
 			developer, program := fresh(repo), fresh(repo).open()
@@ -64,7 +65,7 @@ func TestEveryFrontEndGivesTheRightVerdict(t *testing.T) {
 func TestAShardThatMeetsAnOutageMergesAsOne(t *testing.T) {
 	s := scenario{health: down, scores: true, edits: []edit{signature, code("sound", passes, review.Passed)}}
 	model, out := s.serve(t), t.TempDir()
-	runner := user{t: t, dir: s.commit(t).Dir, home: t.TempDir(), endpoint: model.url}
+	runner := user{t: t, dir: s.commit(t).Dir, home: hometest.New(t), endpoint: model.url}
 	runner.run(4, "ci", "--base", "main", "--shard", "1/2", "--out", out+"/1")
 	model.recovered.Store(true)
 	runner.run(0, "ci", "--base", "main", "--shard", "2/2", "--out", out+"/2")

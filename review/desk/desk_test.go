@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -34,7 +35,7 @@ func newBench(t *testing.T) bench {
 	repo.Commit(gittest.Files{"a.go": "one()\nthree()\nfour()\nfive()\n"})
 	repo.Git("switch", "-qc", "feature")
 	repo.Commit(gittest.Files{"a.go": source})
-	p, err := project.Open(t.Context(), repo.Dir, project.Options{Endpoint: &server.URL, Home: t.TempDir()})
+	p, err := project.Open(t.Context(), repo.Dir, project.Options{Endpoint: &server.URL, Home: hometest.New(t)})
 	must(t, err)
 	return bench{t: t, repo: repo, project: p}
 }

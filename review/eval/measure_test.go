@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -33,7 +34,7 @@ func newBench(t *testing.T, policy string) *bench {
 	repo.Commit(gittest.Files{"orangu.conf": policy, "own.go": "package own\n"})
 	var err error
 	b.project, err = project.Open(t.Context(), repo.Dir, project.Options{
-		Endpoint: &b.server.URL, Home: t.TempDir(),
+		Endpoint: &b.server.URL, Home: hometest.New(t),
 		Warn: func(message string) { b.warnings = append(b.warnings, message) },
 	})
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
@@ -66,8 +67,12 @@ func stagedChange() (dir, endpoint, home string, cleanUp func()) {
 	if err := setUp.Run(); err != nil {
 		log.Panic(err)
 	}
+	home = filepath.Join(scratch, "home")
+	if err := hometest.Write(home, ""); err != nil {
+		log.Panic(err)
+	}
 	server := modeltest.Start(modeltest.Marks)
-	return filepath.Join(scratch, "repo"), server.URL, filepath.Join(scratch, "home"), func() {
+	return filepath.Join(scratch, "repo"), server.URL, home, func() {
 		server.Close()
 		_ = os.RemoveAll(scratch)
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/review/run"
 
 	. "github.com/orangu/orangu/internal/testkit/gittest"
@@ -28,7 +29,7 @@ func open(t *testing.T, dir string, options project.Options) (*project.Project, 
 	t.Cleanup(server.Close)
 	options.Endpoint = &server.URL
 	if options.Home == "" {
-		options.Home = t.TempDir()
+		options.Home = hometest.New(t)
 	}
 	opened, err := project.Open(t.Context(), dir, options)
 	must(t, err)
@@ -59,7 +60,7 @@ func wantKept(t *testing.T, p *project.Project, want review.State) {
 }
 
 func TestTwoProjectsAreReviewedAtOnce(t *testing.T) {
-	home := t.TempDir()
+	home := hometest.New(t)
 	sound, _ := open(t, changed(t, Files{"a.go": "fine\n"}).Dir, project.Options{Home: home})
 	faulty, _ := open(t, changed(t, Files{"a.go": bug}).Dir, project.Options{Home: home})
 	var both sync.WaitGroup

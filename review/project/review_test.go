@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/review/project"
 
 	"golang.org/x/text/encoding/unicode"
@@ -34,7 +35,7 @@ func tryReview(t *testing.T, dir string, selection git.Selection) (result, error
 	t.Helper()
 	server := modeltest.Start(modeltest.Marks)
 	defer server.Close()
-	opened, err := project.Open(t.Context(), dir, project.Options{Endpoint: &server.URL, Home: t.TempDir()})
+	opened, err := project.Open(t.Context(), dir, project.Options{Endpoint: &server.URL, Home: hometest.New(t)})
 	if err != nil {
 		return result{}, err
 	}

@@ -2,14 +2,13 @@ package project_test
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/check/repair"
@@ -72,12 +71,9 @@ func TestWhichReviewerAModelGets(t *testing.T) {
 			server := modeltest.Start(modeltest.Say(modeltest.Pass))
 			defer server.Close()
 			server.OfferScoring(test.scoring, modeltest.Mender{Slips: map[string]string{"-=": "+="}})
-			home := t.TempDir()
+			home := hometest.New(t)
 			if test.setting != "" {
-				setting := []byte("[orangu]\nreviewer = " + test.setting + "\n")
-				if err := os.WriteFile(filepath.Join(home, "orangu.conf"), setting, 0o600); err != nil {
-					t.Fatal(err)
-				}
+				home = hometest.With(t, "[orangu]\nreviewer = "+test.setting+"\n")
 			}
 			withCalibration := func(text string, files gittest.Files) gittest.Files {
 				if text != "" {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/orangu/orangu/graph"
 	. "github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/git"
@@ -185,7 +186,7 @@ func BenchmarkHeadFolder(b *testing.B) {
 	repo := New(b)
 	repo.Commit(files)
 	repo.Git("repack", "-adq")
-	p, err := project.Open(b.Context(), repo.Dir, project.Options{Home: b.TempDir()})
+	p, err := project.Open(b.Context(), repo.Dir, project.Options{Home: hometest.New(b)})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/schemas"
 )
@@ -30,7 +31,7 @@ func newFixture(t *testing.T) *fixture {
 		t.Setenv(name, "") // to have it put back
 		must(t, os.Unsetenv(name))
 	}
-	t.Setenv("ORANGU_HOME", t.TempDir())
+	t.Setenv("ORANGU_HOME", hometest.New(t))
 	elsewhere := t.TempDir()
 	t.Chdir(elsewhere)
 	t.Cleanup(func() {

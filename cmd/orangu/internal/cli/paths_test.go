@@ -11,6 +11,7 @@ import (
 	"github.com/orangu/orangu/cmd/orangu/internal/session"
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 )
 
@@ -68,7 +69,7 @@ func TestSettingsAndCasesAreReadInTheFolder(t *testing.T) {
 	wantText(t, f.want(exitPassed, "eval --config mine.conf --cases cases.jsonl").out, "1 case from cases.jsonl")
 
 	t.Setenv("ORANGU_HOME", "home")
-	f.write("home/orangu.conf", "[local]\nendpoint = "+f.server.URL)
+	f.write("home/orangu.conf", hometest.Settings+"[local]\nendpoint = "+f.server.URL)
 	f.want(exitFailed, "auto-review --offline")
 	f.wantWritten("home/data/workspaces")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/orangu/orangu/cmd/orangu/internal/files"
 	"github.com/orangu/orangu/cmd/orangu/internal/fix"
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/git"
@@ -68,7 +69,7 @@ func reviewedFrom(t *testing.T, base, added gittest.Files, selection git.Selecti
 	repo.Git("switch", "-qc", "feature")
 	repo.Write(added)
 	repo.Git("add", "-A")
-	p, err := project.Open(t.Context(), repo.Dir, project.Options{Endpoint: &server.URL, Home: t.TempDir()})
+	p, err := project.Open(t.Context(), repo.Dir, project.Options{Endpoint: &server.URL, Home: hometest.New(t)})
 	must(t, err)
 	last, err := p.Review(t.Context(), selection, project.ReviewOptions{})
 	must(t, err)

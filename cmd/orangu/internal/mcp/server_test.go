@@ -13,6 +13,7 @@ import (
 	"github.com/orangu/orangu/cmd/orangu/internal/mcp"
 	"github.com/orangu/orangu/internal/secrets/secrettest"
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review/project"
 )
@@ -58,7 +59,7 @@ func connect(t *testing.T) *agent {
 		"round.go": "package shop\n\nfunc round(price int) int { return sign(price, \"" + secrettest.Token() + "\") }\n",
 	})
 	a.repo.Git("switch", "-qc", "feature")
-	p, err := project.Open(t.Context(), a.repo.Dir, project.Options{Endpoint: &a.model.URL, Home: t.TempDir()})
+	p, err := project.Open(t.Context(), a.repo.Dir, project.Options{Endpoint: &a.model.URL, Home: hometest.New(t)})
 	must(t, err)
 	near, far := sdk.NewInMemoryTransports()
 	_, err = mcp.NewServer(p).Connect(t.Context(), far, nil)

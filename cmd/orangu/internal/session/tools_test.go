@@ -6,6 +6,7 @@ import (
 
 	"github.com/orangu/orangu/cmd/orangu/internal/session"
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review/project"
 )
@@ -38,7 +39,7 @@ func newToolBench(t *testing.T) *toolBench {
 	repo.Commit(gittest.Files{"a.go": calling})
 	options := session.Options{
 		Dir:      repo.Dir,
-		Settings: project.Options{Endpoint: &b.server.URL, Home: t.TempDir(), Offline: true},
+		Settings: project.Options{Endpoint: &b.server.URL, Home: hometest.New(t), Offline: true},
 		Colour:   true,
 		FollowReview: func(*project.RunOptions) func() {
 			b.following++

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/review/desk"
 	"github.com/orangu/orangu/review/project"
 
@@ -31,7 +32,7 @@ func openReviewOf(tb testing.TB, base, changed gittest.Files) *reviewScreen {
 	repo.Commit(base)
 	repo.Git("switch", "-qc", "feature")
 	repo.Commit(changed)
-	opened := must(project.Open(tb.Context(), repo.Dir, project.Options{Home: tb.TempDir()}))
+	opened := must(project.Open(tb.Context(), repo.Dir, project.Options{Home: hometest.New(tb)}))
 	plan := must(opened.Plan(tb.Context(), git.Selection{}))
 	tb.Cleanup(func() { _ = plan.Close() })
 	terminal := Terminal{Theme: must(LoadTheme("", "")), Project: opened}

@@ -15,6 +15,7 @@ import (
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
@@ -33,7 +34,7 @@ const (
 
 func open(tb testing.TB, dir string) *project.Project {
 	tb.Helper()
-	p, err := project.Open(tb.Context(), dir, project.Options{Home: tb.TempDir()})
+	p, err := project.Open(tb.Context(), dir, project.Options{Home: hometest.New(tb)})
 	if err != nil {
 		tb.Fatal(err)
 	}
