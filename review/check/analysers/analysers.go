@@ -10,6 +10,7 @@ package analysers
 import (
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/analysers/internal/php"
+	"github.com/orangu/orangu/review/check/analysers/internal/python"
 	"github.com/orangu/orangu/review/check/analysers/internal/ruby"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 	"github.com/orangu/orangu/review/check/analysers/internal/workflows"
@@ -20,6 +21,8 @@ type Machine = tool.Machine
 
 // table holds every tool, in the order in which they are listed.
 var table = []tool.Tool{
+	python.Ruff,
+	python.Ty,
 	workflows.Actionlint,
 	workflows.Zizmor,
 	ruby.Tool,

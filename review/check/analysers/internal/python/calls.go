@@ -1,0 +1,100 @@
+package python
+
+// This file weighs what ty says about the arguments of a call.
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var calleeInMessage = regexp.MustCompile("(?:of|to) (?:function |bound method |constructor )?`([\\w.]+)`")
+
+func (j judge) wrongCall(r remark) certainty {
+	call := r.call()
+	owner, name := "", call.lastName()
+	if match := calleeInMessage.FindStringSubmatch(r.message); match != nil {
+		name = match[1]
+		if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
+			owner, name = name[:dot], name[dot+1:]
+		}
+	}
+	isUnnamed := !calleeInMessage.MatchString(r.message)
+	switch {
+	case isUnnamed || owner == "object" || name == "__new__":
+		// The constructor is made up or inherited, and a framework may have made another.
+		return certainIf(j.isPlain(call.lastName()))
+	case slices.Contains(r.quoted, "self") || slices.Contains(r.quoted, "cls"):
+		return unfounded // ty has not seen the function become a method
+	case r.code == "parameter-already-assigned" && spreadsList(call):
+		return unfounded // the list may be empty
+	case strings.HasPrefix(call.text(), "super()") && j.hasMixedHeirs(class{call.within("class_definition")}):
+		return unfounded
+	case j.mayBeAnother(owner, name):
+		return likely
+	default:
+		return certain
+	}
+}
+
+// call gives the call that a remark is about. That on a missing argument starts where the call does,
+// which is also where any call starts whose result is the callee.
+func (r remark) call() node {
+	if r.code != "missing-argument" {
+		return r.at().within("argument_list").parent()
+	}
+	call := r.at().within("call")
+	for outer := range call.outwards() {
+		isCallee := outer.kind() == "attribute" || outer.kind() == "call"
+		if !isCallee || !strings.HasPrefix(outer.text(), call.text()) {
+			break
+		}
+		if outer.kind() == "call" && strings.Contains(r.message, "."+outer.lastName()+"`") {
+			return outer
+		}
+	}
+	return call
+}
+
+// hasMixedHeirs reports whether super() in a class may mean another class than one of its own bases.
+func (j judge) hasMixedHeirs(c class) bool {
+	return abstractName.MatchString(c.name()) || len(c.bases()) > 1 ||
+		slices.ContainsFunc(j.descendants(c.name()), func(heir class) bool { return len(heir.bases()) > 1 })
+}
+
+// mayBeAnother reports whether a call can reach another function than the one that ty has found:
+// a subclass's, or one that a decorator puts in its place.
+func (j judge) mayBeAnother(owner, name string) bool {
+	if name == "__init__" {
+		return slices.ContainsFunc(j.classesNamed(owner), func(c class) bool { return !hasOnlyPlainDecorators(c.node) })
+	}
+	var heirs []class
+	if owner != "" {
+		heirs = j.descendants(owner)
+	}
+	headers := map[string]bool{}
+	for _, file := range j.holding("def " + name) {
+		for function := range (node{file, 0}).all("function_definition") {
+			holder := class{function.within("class_definition")}
+			if function.field("name").text() != name || holder.name() != owner && !slices.Contains(heirs, holder) {
+				continue
+			}
+			if !hasOnlyPlainDecorators(function) {
+				return true
+			}
+			if owner != "" {
+				headers[function.field("parameters").text()] = true
+			}
+		}
+	}
+	return len(headers) > 1
+}
+
+func spreadsList(call node) bool {
+	for argument := range call.field("arguments").children() {
+		if argument.kind() == "list_splat" {
+			return true
+		}
+	}
+	return false
+}

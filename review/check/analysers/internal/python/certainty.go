@@ -1,0 +1,108 @@
+package python
+
+// This file decides how far each of ty's diagnostics can be believed.
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+)
+
+type certainty int
+
+const (
+	// unfounded is for what sound code often draws. It is not shown.
+	unfounded certainty = iota
+	// likely is shown as advice.
+	likely
+	certain
+	// ifInEveryPython is certain unless another version of Python has what is missing.
+	ifInEveryPython
+)
+
+// remark is one of ty's diagnostics, with the code that it is about.
+type remark struct {
+	code, message string
+	// quoted are the parts of the message that stand in backticks.
+	quoted       []string
+	file         *source
+	line, column int
+}
+
+var backticked = regexp.MustCompile("`([^`]*)`")
+
+func newRemark(found tool.Diagnostic, file *source, column int) remark {
+	r := remark{code: found.Code, message: found.Message, file: file, line: found.Line, column: column}
+	for _, match := range backticked.FindAllStringSubmatch(r.message, -1) {
+		r.quoted = append(r.quoted, match[1])
+	}
+	return r
+}
+
+// at gives the code at which the remark starts. That parses the file, so the message should be looked at first.
+func (r remark) at() node { return r.file.at(r.line, r.column) }
+
+// judge weighs remarks against a project and the change to it.
+type judge struct {
+	*project
+	altered alteration
+}
+
+func (j judge) weigh(r remark) certainty {
+	weight := j.weighByCode(r)
+	if weight != unfounded && r.at().expectsError() {
+		return unfounded
+	}
+	return weight
+}
+
+func (j judge) weighByCode(r remark) certainty {
+	switch r.code {
+	case "import-not-found":
+		return j.missingModule(r)
+	case "missing-module-member", "missing-attribute":
+		return j.missingMember(r)
+	case "missing-argument", "unknown-argument", "too-many-positional-arguments", "parameter-already-assigned",
+		"positional-only-parameter-as-kwarg":
+		return j.wrongCall(r)
+	case "unsupported-operator":
+		// For an augmented assignment ty tries each type that the target may have, and reports any that fails.
+		return certainIf(len(r.quoted) > 1 && areBuiltIn(r.quoted[1:]...) && !r.at().within("augmented_assignment").exists())
+	case "not-callable", "invalid-await", "not-iterable", "not-subscriptable":
+		return certainIf(len(r.quoted) > 0 && areBuiltIn(r.quoted[0]))
+	case "invalid-argument-type":
+		// An annotation is not enforced, and is often narrower than what the function takes.
+		types := r.quoted[max(len(r.quoted)-2, 0):]
+		return min(likely, certainIf(len(types) == 2 && areBuiltIn(types...) && classOf(types[0]) != classOf(types[1])))
+	default:
+		return certain
+	}
+}
+
+func certainIf(holds bool) certainty {
+	if holds {
+		return certain
+	}
+	return unfounded
+}
+
+// builtInTypes are those to which nothing can add an attribute or an operator.
+var builtInTypes = strings.Fields("str LiteralString Literal bytes int float bool list dict set frozenset tuple " +
+	"datetime date timedelta Decimal UUID Path Pattern Match deque defaultdict CoroutineType")
+
+var simpleType = regexp.MustCompile(`^(\w+)(?:\[.*\])?(?: & ~\w+)*$`)
+
+// classOf gives the class of a type as ty prints it, or "" for a union and the like.
+func classOf(printed string) string {
+	match := simpleType.FindStringSubmatch(printed)
+	if match == nil || strings.Contains(printed, "] | ") {
+		return ""
+	}
+	return match[1]
+}
+
+func areBuiltIn(types ...string) bool {
+	return !slices.ContainsFunc(types, func(printed string) bool { return !slices.Contains(builtInTypes, classOf(printed)) })
+}

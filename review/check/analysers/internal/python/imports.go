@@ -1,0 +1,89 @@
+package python
+
+// This file weighs what ty says about a module that is missing, or that lacks a name.
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+func (j judge) missingModule(r remark) certainty {
+	if len(r.quoted) == 0 {
+		return unfounded
+	}
+	place := j.placeOf(r.quoted[0], r.file.path)
+	switch {
+	case place == "" || j.exists(place) || j.mayBeBuilt(place) || r.at().within("try_statement").exists():
+		return unfounded
+	case j.isRemoved(place):
+		return certain
+	}
+	// Other distributions can add to a package that says so, and code can register a module under any name.
+	for parent := parentOf(place); parent != ""; parent = parentOf(parent) {
+		if file := j.fileOf(parent); file != "" && openPackage.MatchString(j.source(file).text) {
+			return unfounded
+		}
+	}
+	if parent := parentOf(place); parent != "" && j.fileOf(parent) == "" && !strings.HasPrefix(r.quoted[0], ".") && j.isNamespace(r) {
+		return likely
+	}
+	return certain
+}
+
+// isNamespace reports whether the project is one of several distributions that share a top-level name, as Google's do.
+// The folder of that name then holds only other folders.
+func (j judge) isNamespace(r remark) bool {
+	top, _, _ := strings.Cut(r.quoted[0], ".")
+	place := j.placeOf(top, r.file.path)
+	holdsModules := slices.ContainsFunc(j.startingWith(place+"/"), func(file string) bool { return parentOf(file) == place })
+	return !holdsModules
+}
+
+func parentOf(place string) string { return place[:max(strings.LastIndexByte(place, '/'), 0)] }
+
+var (
+	openPackage = regexp.MustCompile(`__path__|declare_namespace|sys\.modules|sys\.meta_path`)
+	openModule  = regexp.MustCompile(`import \*|(?:globals|locals|vars)\(\)|sys\.modules|\bexec\(|__getattr__|(?m:^\s+global )`)
+)
+
+func (j judge) missingInModule(r remark, module, member string) certainty {
+	if r.code == "missing-module-member" {
+		if r.at().within("try_statement").exists() {
+			return unfounded
+		}
+		// ty names a module that is imported by a relative name after whichever root it has found.
+		if written := r.at().within("import_from_statement").field("module_name").text(); written != "" {
+			module = written
+		}
+	}
+	top, _, _ := strings.Cut(module, ".")
+	place := j.placeOf(module, r.file.path)
+	switch {
+	case j.isSetElsewhere(member):
+		return unfounded
+	case place == "" && isStandard(top) && !strings.HasPrefix(member, "_"):
+		return ifInEveryPython
+	case place == "" && installedPackages(j.project) == "":
+		return unfounded // ty has taken a folder of the project for the library after which it is named
+	case place == "":
+		return j.typoOnly(member)
+	case j.exists(place + "/" + member):
+		return unfounded // it is a submodule, which some other file may have imported
+	case !strings.HasSuffix(j.fileOf(place), place+".py") && j.mayBeBuilt(place+"/"+member):
+		return unfounded
+	case j.fileOf(place) != "" && openModule.MatchString(j.source(j.fileOf(place)).text):
+		return j.typoOnly(member)
+	default:
+		return certain
+	}
+}
+
+// standardModules are the commonly used ones of the standard library that get no members while a program runs.
+var standardModules = strings.Fields("abc argparse asyncio base64 bisect calendar collections concurrent configparser contextlib " +
+	"contextvars copy csv dataclasses datetime decimal difflib enum fnmatch fractions functools glob gzip hashlib heapq hmac " +
+	"html http inspect io ipaddress itertools json logging math mimetypes operator os pathlib pickle pprint queue random re " +
+	"secrets shlex shutil sqlite3 statistics string struct subprocess tarfile tempfile textwrap threading time traceback " +
+	"typing unicodedata unittest urllib uuid warnings weakref zipfile zlib zoneinfo")
+
+func isStandard(module string) bool { return slices.Contains(standardModules, module) }

@@ -1,0 +1,167 @@
+package python
+
+// This file finds the project's own modules by the names that import them.
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// has reports whether the project holds a file, be it copied or not.
+func (p *project) has(file string) bool {
+	_, isThere := slices.BinarySearch(p.in.Paths, file)
+	return isThere
+}
+
+// startingWith gives the project's files whose path has a prefix.
+func (p *project) startingWith(prefix string) []string {
+	start, _ := slices.BinarySearch(p.in.Paths, prefix)
+	end := start
+	for end < len(p.in.Paths) && strings.HasPrefix(p.in.Paths[end], prefix) {
+		end++
+	}
+	return p.in.Paths[start:end]
+}
+
+// fileOf gives the file of the module that has this path without an extension, or "".
+func (p *project) fileOf(module string) string {
+	for _, file := range []string{module + "/__init__.py", module + ".py"} {
+		if p.has(path.Clean(file)) {
+			return path.Clean(file)
+		}
+	}
+	return ""
+}
+
+// exists reports whether there is a module at a place, or a folder that holds some.
+func (p *project) exists(place string) bool {
+	return p.fileOf(place) != "" || slices.ContainsFunc(p.startingWith(place+"/"), hasPythonName)
+}
+
+// roots gives the folders from which modules are imported: the top, and those of the projects inside it.
+// Where two offer the same name, as "tests" or "app", neither is a root. ty then looks beside each importer.
+func (p *project) roots() []string {
+	if p.knownRoots != nil {
+		return p.knownRoots
+	}
+	offered, offers := map[string][]string{".": p.modulesIn(".")}, map[string]int{}
+	for _, file := range p.in.Paths {
+		if slices.Contains([]string{"pyproject.toml", "setup.py", "manage.py"}, path.Base(file)) {
+			folder := path.Dir(file)
+			if source := path.Join(folder, "src"); len(p.modulesIn(source)) > 0 {
+				folder = source
+			}
+			offered[folder] = p.modulesIn(folder)
+		}
+	}
+	offered["src"] = p.modulesIn("src")
+	for _, names := range offered {
+		for _, name := range names {
+			offers[name]++
+		}
+	}
+	p.knownRoots = []string{"."}
+	for folder, names := range offered {
+		isShared := slices.ContainsFunc(names, func(name string) bool { return offers[name] > 1 })
+		if folder != "." && len(names) > 0 && !isShared && !p.has(folder+"/__init__.py") {
+			p.knownRoots = append(p.knownRoots, folder)
+		}
+	}
+	slices.Sort(p.knownRoots[1:])
+	return p.knownRoots
+}
+
+// modulesIn gives the modules and the regular packages in a folder, but for those that nobody imports.
+func (p *project) modulesIn(folder string) (names []string) {
+	prefix := strings.TrimPrefix(folder+"/", "./")
+	for _, file := range p.startingWith(prefix) {
+		name := strings.TrimSuffix(strings.TrimSuffix(file[len(prefix):], "/__init__.py"), ".py")
+		isModule := strings.HasSuffix(file, ".py") && !strings.Contains(name, "/") && name != "setup" && name != "conftest"
+		if _, isCopied := slices.BinarySearch(p.in.Files, file); isModule && isCopied {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// placeOf gives the path, without an extension, that a module would have if it were the project's.
+// It gives "" for a library's module, and for a name that could mean several of the project's.
+func (p *project) placeOf(module, importer string) string {
+	if relative := strings.TrimLeft(module, "."); relative != module {
+		up := strings.Repeat("../", len(module)-len(relative)-1)
+		return path.Join(path.Dir(importer), up, strings.ReplaceAll(relative, ".", "/"))
+	}
+	top, _, _ := strings.Cut(module, ".")
+	folders := slices.Clone(p.roots())
+	for folder := path.Dir(importer); folder != "."; folder = path.Dir(folder) {
+		if !p.has(folder+"/__init__.py") && !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+		}
+	}
+	folders = slices.DeleteFunc(folders, func(folder string) bool { return !p.offers(folder, top) })
+	if len(folders) != 1 {
+		return ""
+	}
+	place := path.Join(folders[0], strings.ReplaceAll(module, ".", "/"))
+	// A file that imports its own name means the library after which it is named.
+	if importer == path.Join(folders[0], top)+".py" {
+		return ""
+	}
+	return place
+}
+
+// offers reports whether a top-level name means a module or a package in a folder, or did before the change.
+func (p *project) offers(folder, top string) bool {
+	place := path.Join(folder, top)
+	if p.fileOf(place) != "" || p.isRemoved(place) {
+		return true
+	}
+	// A folder with no __init__.py may only be named after a library, as Alembic's is. It is a package if it is imported from.
+	return slices.ContainsFunc(p.startingWith(place+"/"), func(file string) bool {
+		inside, _, _ := strings.Cut(strings.TrimSuffix(file[len(place)+1:], ".py"), "/")
+		return hasPythonName(file) && len(p.holding(top+"."+inside)) > 0
+	})
+}
+
+// isRemoved reports whether the change takes away the module at a place.
+func (p *project) isRemoved(place string) bool {
+	return p.fileOf(place) == "" && (slices.Contains(p.in.Changed, place+".py") || slices.Contains(p.in.Changed, place+"/__init__.py"))
+}
+
+var generatedName = regexp.MustCompile(`^_|_pb2|^version$|(?:^|_)(?:local|secrets?|generated|gen)(?:$|_)`)
+
+// mayBeBuilt reports whether a module that git does not hold can still be there when the program runs:
+// it is compiled, generated, in a submodule, or written on each machine.
+func (p *project) mayBeBuilt(place string) bool {
+	name := path.Base(place)
+	if generatedName.MatchString(name) || len(p.startingWith(place+".")) > 0 {
+		return true
+	}
+	for step := place; step != "." && step != "/" && step != ".."; step = path.Dir(step) {
+		if p.has(step) {
+			return true
+		}
+	}
+	if p.in.Checkout != "" && !p.isRemoved(place) {
+		if onDisk, _ := filepath.Glob(filepath.Join(p.in.Checkout, place) + ".*"); len(onDisk) > 0 {
+			return true
+		}
+	}
+	return slices.ContainsFunc(p.in.Files, func(file string) bool { return path.Base(file) == ".gitignore" && p.ignores(file, place) })
+}
+
+// ignores reports whether an ignore file names a module or one of its folders outright.
+func (p *project) ignores(ignoreFile, place string) bool {
+	steps := strings.Split(place, "/")
+	for line := range strings.Lines(p.source(ignoreFile).text) {
+		name := strings.TrimSuffix(path.Base(strings.TrimSuffix(strings.TrimSpace(line), "/*")), ".py")
+		isThereAnyway := func(step int) bool { return len(p.startingWith(path.Join(steps[:step+1]...)+"/")) > 0 }
+		if step := slices.Index(steps, name); step >= 0 && (step == len(steps)-1 || !isThereAnyway(step) || strings.Contains(line, "/*")) {
+			return true
+		}
+	}
+	return false
+}

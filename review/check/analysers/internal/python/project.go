@@ -1,0 +1,108 @@
+package python
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+)
+
+// project reads and searches the Python files of a workspace, each once.
+type project struct {
+	in      *tool.Workspace
+	sources map[string]*source
+	// holders has the files that hold each word that has been looked for.
+	holders    map[string][]*source
+	classes    map[string][]class
+	knownRoots []string
+}
+
+func newProject(in *tool.Workspace) *project {
+	return &project{in: in, sources: map[string]*source{}, holders: map[string][]*source{}, classes: map[string][]class{}}
+}
+
+// source has no text for a file that is not there.
+func (p *project) source(path string) *source {
+	if p.sources[path] == nil {
+		content, _ := p.in.Read(path)
+		p.sources[path] = &source{path: path, text: string(content)}
+	}
+	return p.sources[path]
+}
+
+func (p *project) all() iter.Seq[*source] {
+	return func(yield func(*source) bool) {
+		for _, path := range p.in.Files {
+			if hasPythonName(path) && !yield(p.source(path)) {
+				return
+			}
+		}
+	}
+}
+
+func hasPythonName(path string) bool {
+	return strings.HasSuffix(path, ".py") || strings.HasSuffix(path, ".pyi")
+}
+
+// holding gives the files in which a word or a phrase stands.
+func (p *project) holding(word string) []*source {
+	holders, isKnown := p.holders[word]
+	if isKnown {
+		return holders
+	}
+	for file := range p.all() {
+		for range occurrences(file.text, word) {
+			holders = append(holders, file)
+			break
+		}
+	}
+	p.holders[word] = holders
+	return holders
+}
+
+// lineMatches reports whether a pattern matches any line that holds the word. In the pattern, WORD stands for it.
+func (p *project) lineMatches(word, pattern string) bool {
+	expression := regexp.MustCompile(strings.ReplaceAll(pattern, "WORD", regexp.QuoteMeta(word)))
+	for _, file := range p.holding(word) {
+		for offset := range occurrences(file.text, word) {
+			if expression.MatchString(lineAround(file.text, offset)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func lineAround(text string, offset int) string {
+	start := strings.LastIndexByte(text[:offset], '\n') + 1
+	line, _, _ := strings.Cut(text[start:], "\n")
+	return line
+}
+
+// occurrences yields the offsets at which a word stands by itself.
+func occurrences(text, word string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for from := 0; word != ""; {
+			found := strings.Index(text[from:], word)
+			if found < 0 {
+				return
+			}
+			start := from + found
+			from = start + len(word)
+			isAlone := (start == 0 || !isInWord(text[start-1])) && (from == len(text) || !isInWord(text[from]))
+			if isAlone && !yield(start) {
+				return
+			}
+		}
+	}
+}
+
+func isInWord(b byte) bool {
+	return b == '_' || '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || b >= 0x80
+}
+
+// words yields every name in a text, those in comments and strings too.
+func words(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return r < 0x80 && !isInWord(byte(r)) })
+}

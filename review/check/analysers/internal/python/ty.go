@@ -1,0 +1,166 @@
+package python
+
+import (
+	"context"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+	"github.com/orangu/orangu/review/check/analysers/toolbox"
+)
+
+// Ty finds what does not fit across functions and files. Undefined names and syntax errors are left to [Ruff].
+var Ty = tool.Tool{
+	Name: "ty", Version: 1, For: "Python",
+	Finds:       map[change.Category]string{change.Code: "type errors"},
+	Serves:      tool.Named("*.py"),
+	Reads:       tool.Named("*.pyi"),
+	Settings:    tool.Named("pyproject.toml", "ty.toml", ".gitignore"),
+	Program:     tool.Program{Package: &toolbox.Ty},
+	Affected:    affected,
+	Run:         runTy,
+	Kinds:       tyKinds,
+	Suppression: typeSuppression,
+}
+
+var tyKinds = []tool.Kind{
+	{Effect: tool.BlocksUnlessHabit, About: "An import names a module or a member that does not exist.", Codes: strings.Fields(
+		"import-not-found missing-module-member")},
+	{Effect: tool.BlocksUnlessHabit, About: "A value has no attribute of this name.", Codes: strings.Fields("missing-attribute")},
+	{Effect: tool.BlocksUnlessHabit, About: "A call's arguments do not fit the function's parameters.", Codes: strings.Fields(
+		"missing-argument unknown-argument too-many-positional-arguments parameter-already-assigned positional-only-parameter-as-kwarg")},
+	{Effect: tool.BlocksUnlessHabit, About: "A built-in value is used in a way that its type does not allow.", Codes: strings.Fields(
+		"unsupported-operator not-callable invalid-await not-iterable not-subscriptable")},
+	{Effect: tool.Blocks, About: "A coroutine is called and never awaited, so it does not run.", Codes: strings.Fields("unused-coroutine")},
+	{Effect: tool.Advises, About: "A value does not fit its declared type.", Codes: strings.Fields(
+		"invalid-argument-type invalid-typed-dict-key index-out-of-bounds")},
+}
+
+// typeSuppression has the comments of other type checkers too. ty does not honour those that name their own codes.
+var typeSuppression = regexp.MustCompile(`#\s*(?:(?:type|ty|pyright|pyrefly)\s*:\s*ignore|pylint\s*:\s*disable=.*(?:no-member|no-name-in-module))`)
+
+// tyDiagnostic is one entry of ty's output in GitLab's format.
+type tyDiagnostic struct {
+	Code        string `json:"check_name"`
+	Description string
+	Location    struct {
+		Path      string
+		Positions struct {
+			Begin, End struct{ Line, Column int }
+		}
+	}
+}
+
+func (t tyDiagnostic) diagnostic(in *tool.Workspace) tool.Diagnostic {
+	return tool.Diagnostic{
+		Path: in.Relative(t.Location.Path), Line: t.Location.Positions.Begin.Line, EndLine: t.Location.Positions.End.Line,
+		Code: t.Code, Message: strings.TrimPrefix(t.Description, t.Code+": "),
+	}
+}
+
+func runTy(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
+	files := newProject(in)
+	reported, err := startTy(ctx, files, newestPython, in.Targets)
+	if err != nil {
+		return tool.Output{}, err
+	}
+	output := tool.Output{Unread: map[string]string{}}
+	for _, next := range reported {
+		switch path := in.Relative(next.Location.Path); next.Code {
+		case syntaxError:
+			output.Unread[path] = notParsed
+		case "io":
+			output.Unread[path] = notText
+		}
+	}
+	reported = slices.DeleteFunc(reported, func(next tyDiagnostic) bool {
+		isListed := slices.ContainsFunc(tyKinds, func(kind tool.Kind) bool { return slices.Contains(kind.Codes, next.Code) })
+		return !isListed || output.Unread[in.Relative(next.Location.Path)] != ""
+	})
+	if in.IsBase {
+		for _, next := range reported {
+			output.Diagnostics = append(output.Diagnostics, next.diagnostic(in))
+		}
+		return output, nil
+	}
+	output.Diagnostics, err = believable(ctx, files, reported)
+	return output, err
+}
+
+// believable gives the diagnostics that are at least likely to be true.
+func believable(ctx context.Context, files *project, reported []tyDiagnostic) (kept []tool.Diagnostic, _ error) {
+	weigher := judge{project: files, altered: files.alteration()}
+	var ofVersion []tool.Diagnostic
+	for _, next := range reported {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		found := next.diagnostic(files.in)
+		file := files.source(found.Path)
+		if typeSuppression.MatchString(file.lines(found.Line, found.EndLine)) {
+			continue
+		}
+		switch weigher.weigh(newRemark(found, file, next.Location.Positions.Begin.Column)) {
+		case unfounded:
+		case likely:
+			found.Doubtful = true
+			kept = append(kept, found)
+		case certain:
+			kept = append(kept, found)
+		case ifInEveryPython:
+			ofVersion = append(ofVersion, found)
+		}
+	}
+	confirmed, err := inOldestPython(ctx, files, ofVersion)
+	return append(kept, confirmed...), err
+}
+
+// inOldestPython keeps the diagnostics that hold there too. Nothing reliably says which Python a project runs on.
+func inOldestPython(ctx context.Context, files *project, inNewest []tool.Diagnostic) ([]tool.Diagnostic, error) {
+	var targets []string
+	for _, next := range inNewest {
+		targets = append(targets, next.Path)
+	}
+	reported, err := startTy(ctx, files, oldestPython, slices.Compact(targets))
+	return slices.DeleteFunc(inNewest, func(next tool.Diagnostic) bool {
+		return !slices.ContainsFunc(reported, func(old tyDiagnostic) bool {
+			other := old.diagnostic(files.in)
+			return other.Path == next.Path && other.Line == next.Line && other.Message == next.Message
+		})
+	}), err
+}
+
+func startTy(ctx context.Context, files *project, python version, targets []string) (all []tyDiagnostic, _ error) {
+	if len(targets) == 0 {
+		return nil, nil
+	}
+	settings, err := writeTySettings(files, python)
+	if err != nil {
+		return nil, err
+	}
+	options := []string{"check", "--config-file", settings, "--exit-zero", "--no-progress", "--output-format", "gitlab"}
+	for _, batch := range tool.Arguments(targets) {
+		// With no PATH, ty can start neither an interpreter nor uv.
+		printed, err := files.in.Run(ctx, tool.Command{Args: slices.Concat(options, batch), Environment: []string{"PATH="}})
+		if err != nil {
+			return nil, err
+		}
+		var reported []tyDiagnostic
+		if json.Unmarshal(printed.Stdout, &reported) != nil || printed.Status != 0 && !onlyUnreadable(reported) {
+			return nil, printed.Failure()
+		}
+		all = append(all, reported...)
+	}
+	return all, nil
+}
+
+// onlyUnreadable reports whether ty has failed for no other reason than a file that is not text.
+func onlyUnreadable(reported []tyDiagnostic) bool {
+	has := func(code string) bool {
+		return slices.ContainsFunc(reported, func(next tyDiagnostic) bool { return next.Code == code })
+	}
+	return has("io") && !has("panic")
+}

@@ -1,0 +1,106 @@
+package python
+
+// This file writes the only settings that ty sees. A project's own can name an interpreter and any folder of the machine.
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/orangu/orangu/internal/bom"
+)
+
+// tySettings is the part of a ty.toml that is written.
+type tySettings struct {
+	Environment struct {
+		Python   string   `toml:"python"`
+		Version  version  `toml:"python-version"`
+		Platform string   `toml:"python-platform"`
+		Root     []string `toml:"root"`
+	} `toml:"environment"`
+	tyRules
+}
+
+// tyRules is the part of a project's settings that is honoured.
+type tyRules struct {
+	Rules     map[string]string `toml:"rules,omitempty"`
+	Overrides []struct {
+		Include []string          `toml:"include,omitempty"`
+		Exclude []string          `toml:"exclude,omitempty"`
+		Rules   map[string]string `toml:"rules,omitempty"`
+	} `toml:"overrides,omitempty"`
+}
+
+func writeTySettings(files *project, python version) (path string, _ error) {
+	prefix, err := writePrefix(files, python)
+	if err != nil {
+		return "", err
+	}
+	settings := tySettings{tyRules: projectRules(files)}
+	settings.Environment.Python, settings.Environment.Version = prefix, python
+	settings.Environment.Platform, settings.Environment.Root = "all", files.roots()
+	text, err := toml.Marshal(settings)
+	if err != nil {
+		return "", err
+	}
+	path = filepath.Join(files.in.Scratch, "ty.toml")
+	return path, os.WriteFile(path, text, 0o600)
+}
+
+// projectRules gives none if the project's settings are missing or malformed.
+func projectRules(files *project) tyRules {
+	var own struct{ Tool struct{ Ty tyRules } }
+	var err error
+	if text := files.source("ty.toml").text; text != "" {
+		err = toml.Unmarshal([]byte(bom.Decode([]byte(text))), &own.Tool.Ty)
+	} else {
+		err = toml.Unmarshal([]byte(bom.Decode([]byte(files.source("pyproject.toml").text))), &own)
+	}
+	if err != nil {
+		return tyRules{}
+	}
+	return own.Tool.Ty
+}
+
+// writePrefix makes a Python installation that has the project's packages, or none, and no interpreter.
+// Left to itself, ty would take those of whichever Python the machine has.
+func writePrefix(files *project, python version) (prefix string, _ error) {
+	prefix = filepath.Join(files.in.Scratch, "python"+string(python))
+	packages := filepath.Join(prefix, "lib", "python"+string(python), "site-packages")
+	if err := os.MkdirAll(filepath.Dir(packages), 0o700); err != nil {
+		return "", err
+	}
+	if installed := installedPackages(files); installed != "" {
+		return prefix, os.Symlink(installed, packages)
+	}
+	return prefix, os.Mkdir(packages, 0o700)
+}
+
+// installedPackages gives the site-packages folder of the project's virtual environment, or else of the active one, or "".
+func installedPackages(files *project) string {
+	if files.in.Checkout == "" {
+		return ""
+	}
+	var environments []string
+	for _, name := range []string{".venv", "venv", "env"} {
+		// One that git holds is a part of the change, which could have it say that anything exists.
+		if !files.has(name) && len(files.startingWith(name+"/")) == 0 {
+			environments = append(environments, filepath.Join(files.in.Checkout, name))
+		}
+	}
+	if active := os.Getenv("VIRTUAL_ENV"); filepath.IsAbs(active) {
+		environments = append(environments, active)
+	}
+	for _, environment := range environments {
+		versions, _ := os.ReadDir(filepath.Join(environment, "lib")) // most of these do not exist
+		for _, next := range slices.Backward(versions) {
+			packages := filepath.Join(environment, "lib", next.Name(), "site-packages")
+			if _, err := os.Stat(packages); err == nil {
+				return packages
+			}
+		}
+	}
+	return ""
+}
