@@ -4,7 +4,6 @@ package tool
 
 import (
 	"context"
-	"slices"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/check"
@@ -69,9 +68,6 @@ func (a *analysis) runOnBase(ctx context.Context, targets []string) (sideResult,
 	return a.run(ctx, in, a.base, targets)
 }
 
-// unreadRule marks the claims by which the cache holds a result's unread files.
-const unreadRule = "unread"
-
 // recallBase is runOnBase through the review's cache.
 func (a *analysis) recallBase(ctx context.Context, targets []string) (base sideResult, isCached bool, _ error) {
 	key, err := a.baseKey(targets)
@@ -82,24 +78,14 @@ func (a *analysis) recallBase(ctx context.Context, targets []string) (base sideR
 	stored := a.whole.Review.Once(key, func() (check.Result, error) {
 		isCached = false
 		base, err = a.runOnBase(ctx, targets)
-		claims := slices.Clone(base.claims)
-		for path, reason := range base.unread {
-			claims = append(claims, check.Claim{Path: path, Rule: unreadRule, Message: reason})
-		}
-		return check.Finished(claims...), err
+		// What keeps a tool from reading a file may be gone by the next review.
+		coverage := check.Coverage{Whole: true, Provisional: len(base.unread) > 0}
+		return check.Result{Claims: base.claims, Coverage: []check.Coverage{coverage}}, err
 	})
-	if !isCached {
-		return base, false, err
+	if isCached {
+		base.claims = stored.Claims
 	}
-	base.unread = map[string]string{}
-	for _, claim := range stored.Claims {
-		if claim.Rule == unreadRule {
-			base.unread[claim.Path] = claim.Message
-		} else {
-			base.claims = append(base.claims, claim)
-		}
-	}
-	return base, true, nil
+	return base, isCached, err
 }
 
 // excuseHabits applies [BlocksUnlessHabit].

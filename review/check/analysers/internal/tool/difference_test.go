@@ -111,6 +111,10 @@ func TestTheBaseRunsOnlyWhenItHasSomethingToShow(t *testing.T) {
 	step(old, old+"two\n", 0)
 	// Another base has an answer of its own.
 	step("fine\n", old, 1, "a.x:1 code major")
+	// A base that could not be read is tried again.
+	step("garbled\n", old, 1, "a.x:1 code major")
+	step("garbled\nbad(a)\n", "bad(a)\n", 1)
+	step("garbled\nbad(a)\n", "bad(a)\n", 1)
 	// An old fault that only shows once a dependency is installed is not blamed on the change.
 	isInstalled = true
 	step(old, old+"two\n", 1)
