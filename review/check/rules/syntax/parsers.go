@@ -17,7 +17,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/orangu/orangu/review/check/rules/internal/boundedhcl"
+	"github.com/orangu/orangu/review/check/internal/boundedhcl"
 	"github.com/orangu/orangu/review/check/rules/internal/boundedtoml"
 )
 

@@ -2,8 +2,8 @@
 //
 // Only parsers that define their language, or follow its standard, are asked: those of Go, JSON, YAML, TOML,
 // Terraform and the shell (parsers.go). A name is weak evidence of a language, so a claim blocks only if the same
-// parser took the file before the change, and no dialect (json.go, shell.go) or template (template.go) explains
-// the error.
+// parser took the file before the change or it is a new Terraform file, and no dialect (json.go, shell.go) or
+// template (template.go) explains the error.
 //
 // It also finds what a parser takes and the file's real reader does not: a file that is emptied (emptied.go),
 // a key that is repeated (keys.go), and a script that gains CRLF (endings.go).
@@ -12,6 +12,7 @@ package syntax
 import (
 	"context"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/orangu/orangu/internal/safe"
@@ -23,7 +24,7 @@ import (
 
 // Checker makes at most one claim for a parser's errors in a file, since the later ones mostly follow from the first.
 var Checker = check.Checker{
-	Name: "syntax", Version: 3, File: checkFile, Judges: judges,
+	Name: "syntax", Version: 4, File: checkFile, Judges: judges,
 	Rules: []check.Rule{brokenSyntax, repeatedKey, scriptCRLF},
 }
 
@@ -56,7 +57,7 @@ func judges(entry change.Entry, lines []string) []check.Ability {
 		return nil
 	}
 	ability := brokenSyntax.Ability("syntax")
-	if entry.Whole || !entry.Old.Exists() {
+	if entry.Whole || !entry.Old.Exists() && !isCertainByName(entry) {
 		ability.Severity = review.Minor
 	}
 	return []check.Ability{ability}
@@ -101,10 +102,18 @@ func newFailure(diff *change.Diff, language *language, failed *failure) []check.
 	}
 	claim.Message = fmt.Sprintf("The file does not parse as %s%s: %s", language.name, place,
 		safe.Clip(failed.words, longestWords))
-	if isNew || failed.doubtful {
+	if isNew && !isCertainByName(entry) || failed.doubtful {
 		claim.Severity = review.Minor
 	}
 	return []check.Claim{claim}
+}
+
+// isCertainByName reports whether a change brings in a file that its language's program is sure to read.
+// Terraform reads every .tf file in a folder, and stops at one that it cannot parse.
+func isCertainByName(entry change.Entry) bool {
+	file := entry.Path()
+	isConfiguration := path.Ext(file) == ".tf" || path.Ext(file) == ".tofu"
+	return isConfiguration && !entry.Whole && !testpath.IsExample(file)
 }
 
 func joinLines(lines []string) string { return strings.Join(lines, "\n") + "\n" }

@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/orangu/orangu/review/check/internal/boundedhcl"
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/format"
-	"github.com/orangu/orangu/review/check/rules/internal/boundedhcl"
 )
 
 func parseFile(text string) (*hclsyntax.Body, error) {
