@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -61,8 +62,8 @@ func (t Tool) judges(file change.Side) bool {
 	return t.Serves.Has(file) && file.Kind != change.Symlink && !testpath.IsFixture(file.Path) && !strings.Contains(file.Path, "{{")
 }
 
-func (t Tool) abilities(entry change.Entry, _ []string) (abilities []check.Ability) {
-	if !t.judges(entry.New) {
+func (t Tool) abilities(entry change.Entry, lines []string) (abilities []check.Ability) {
+	if !t.judges(entry.New) || len(lines) > 0 && !t.recognises(entry.New.Path, lines[0]) {
 		return nil
 	}
 	for _, next := range t.rules() {
@@ -71,6 +72,10 @@ func (t Tool) abilities(entry change.Entry, _ []string) (abilities []check.Abili
 		}
 	}
 	return abilities
+}
+
+func (t Tool) recognises(path, firstLine string) bool {
+	return t.Recognises == nil || t.Recognises(path, strings.TrimSpace(strings.TrimPrefix(firstLine, "\uFEFF")))
 }
 
 // analysis is one tool's work on one change.
@@ -84,7 +89,9 @@ type analysis struct {
 	base, head side
 	// changed is as in [Workspace], and served are the files after the change that the tool has to answer for.
 	changed, served []string
-	digests         digests
+	// unrecognised are those of the served files that are not of the tool's kind after all.
+	unrecognised []string
+	digests      digests
 }
 
 // sideResult is a tool's [Output] in a review's terms.
@@ -96,6 +103,9 @@ type sideResult struct {
 
 func (a *analysis) analyse(ctx context.Context) (check.Result, error) {
 	a.listChanged()
+	if len(a.served) > 0 && len(a.served) == len(a.unrecognised) {
+		return check.Result{Coverage: a.coverage(sideResult{}, nil)}, nil
+	}
 	var err error
 	if a.program, err = a.tool.Program.find(ctx, a.machine); err != nil {
 		return check.Result{}, err
@@ -125,9 +135,22 @@ func (a *analysis) listChanged() {
 	for _, item := range a.whole.Review.Selected() {
 		if a.tool.applies(item) && a.tool.judges(item.New) {
 			a.served = append(a.served, item.New.Path)
+			if !a.isRecognised(item.Entry) {
+				a.unrecognised = append(a.unrecognised, item.New.Path)
+			}
 		}
 	}
-	a.changed, a.served = sortedSet(a.changed), sortedSet(a.served)
+	a.changed, a.served, a.unrecognised = sortedSet(a.changed), sortedSet(a.served), sortedSet(a.unrecognised)
+}
+
+// isRecognised gives a file that cannot be read the benefit of the doubt, so that copying it reports the trouble.
+func (a *analysis) isRecognised(entry change.Entry) bool {
+	if a.tool.Recognises == nil {
+		return true
+	}
+	_, content, err := a.whole.Source.Load(entry)
+	firstLine, _, _ := bytes.Cut(content.Data, []byte("\n"))
+	return err != nil || a.tool.recognises(entry.New.Path, string(firstLine))
 }
 
 func sortedSet(paths []string) []string { return slices.Compact(slices.Sorted(slices.Values(paths))) }
@@ -171,7 +194,7 @@ func (a *analysis) run(ctx context.Context, in *Workspace, of side, targets []st
 	result := sideResult{unread: map[string]string{}}
 	for _, path := range sortedSet(targets) {
 		switch {
-		case !a.tool.judges(of[path].Side):
+		case !a.tool.judges(of[path].Side) || has(a.unrecognised, path):
 		case has(in.Files, path):
 			in.Targets = append(in.Targets, path)
 		default:
@@ -218,7 +241,7 @@ func (a *analysis) coverage(head sideResult, caused []check.Claim) []check.Cover
 	for _, path := range a.served {
 		reason := head.unread[path]
 		switch {
-		case has(head.foreign, path):
+		case has(head.foreign, path) || has(a.unrecognised, path):
 			coverage = append(coverage, check.Coverage{Path: path, NotApplicable: true})
 		case reason != "" && !isBlocked[path]:
 			unreadBy[reason] = append(unreadBy[reason], path)

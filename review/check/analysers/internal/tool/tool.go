@@ -34,6 +34,8 @@ type Tool struct {
 
 	// Serves matches the files that it judges. It runs only if the change touches one.
 	Serves Match
+	// Recognises, when set, has the last word on a served file, by its first line. The tool is not needed for any other.
+	Recognises func(path, firstLine string) bool
 	// Reads is set for a tool that looks across files. It matches those that the tool needs besides the ones it serves.
 	// With no Reads, the tool gets only the changed files.
 	Reads Match

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io/fs"
@@ -66,6 +67,12 @@ func (w *Workspace) Before(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is too large", path)
 	}
 	return content.Data, err
+}
+
+// ReadPlain is [Workspace.Read] without a byte order mark, and with LF line endings.
+func (w *Workspace) ReadPlain(path string) ([]byte, error) {
+	content, err := w.Read(path)
+	return bytes.ReplaceAll(bytes.TrimPrefix(content, []byte("\uFEFF")), []byte("\r\n"), []byte("\n")), err
 }
 
 // Arguments gives paths in a form that no tool takes for an option or a file of arguments,

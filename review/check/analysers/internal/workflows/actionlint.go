@@ -98,7 +98,7 @@ func runActionlint(ctx context.Context, in *tool.Workspace) (tool.Output, error)
 			output.Foreign = append(output.Foreign, file)
 			continue
 		}
-		content, err := readPlain(in, file)
+		content, err := in.ReadPlain(file)
 		if err != nil {
 			return tool.Output{}, err
 		}

@@ -4,12 +4,10 @@
 package workflows
 
 import (
-	"bytes"
 	"path"
 	"strings"
 
 	"github.com/orangu/orangu/review/change"
-	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
 // serves matches workflows, and the files that define actions.
@@ -29,10 +27,4 @@ func isForGitea(file string) bool {
 func isAction(file string) bool {
 	name := path.Base(file)
 	return (name == "action.yml" || name == "action.yaml") && !isWorkflow(file)
-}
-
-// readPlain gives a file without a byte order mark, and with LF line endings.
-func readPlain(in *tool.Workspace, file string) ([]byte, error) {
-	content, err := in.Read(file)
-	return bytes.ReplaceAll(bytes.TrimPrefix(content, []byte("\uFEFF")), []byte("\r\n"), []byte("\n")), err
 }

@@ -96,7 +96,7 @@ func runZizmor(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	contents := map[string][]byte{}
 	var inputs []string
 	for _, file := range in.Targets {
-		content, err := readPlain(in, file)
+		content, err := in.ReadPlain(file)
 		if err != nil {
 			return tool.Output{}, err
 		}
