@@ -12,6 +12,8 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/php"
 	"github.com/orangu/orangu/review/check/analysers/internal/python"
 	"github.com/orangu/orangu/review/check/analysers/internal/ruby"
+	"github.com/orangu/orangu/review/check/analysers/internal/shell"
+	"github.com/orangu/orangu/review/check/analysers/internal/terraform"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 	"github.com/orangu/orangu/review/check/analysers/internal/workflows"
 )
@@ -25,6 +27,8 @@ var table = []tool.Tool{
 	python.Ty,
 	workflows.Actionlint,
 	workflows.Zizmor,
+	shell.Tool,
+	terraform.Tool,
 	ruby.Tool,
 	php.Tool,
 }

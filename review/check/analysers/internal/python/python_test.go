@@ -28,7 +28,7 @@ func TestTyReadsInstalledPackagesAndRunsNone(t *testing.T) {
 	for name, text := range map[string]string{
 		".venv/lib/python3.11/site-packages/mailer.py": "def send(to, text): pass\nclass Message: pass\n",
 		".venv/lib/python3.11/site-packages/hook.pth":  "import os; open('" + ran + "', 'w')\n",
-		".venv/bin/python":                             "#!/bin/sh\n: > " + ran + "\n",
+		".venv/bin/python": "#!/bin/sh\n: > " + ran + "\n",
 	} {
 		path := filepath.Join(on.Checkout, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

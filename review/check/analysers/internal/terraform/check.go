@@ -1,0 +1,100 @@
+package terraform
+
+// This file checks a module's names against each other.
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/internal/testpath"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/check/analysers/internal/spelling"
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+)
+
+func (p *project) check(m *module, output *tool.Output) {
+	if m.gap != "" {
+		for _, next := range p.members[m.folder] {
+			output.Unread[next.real] = m.gap
+		}
+	}
+	// The files of a shared folder are judged in each module that links to them. Samples are often mere excerpts.
+	isShared, isExcerpt := p.isShared(m), isSample(m.folder)
+	found := slices.Concat(p.duplicates(m), p.wrongCalls(m))
+	for _, f := range m.files {
+		for _, used := range f.references() {
+			found = append(found, m.undeclared(f, used)...)
+			found = append(found, p.missingOutput(m, f, used)...)
+		}
+	}
+	for _, diagnostic := range found {
+		if isShared && diagnostic.Code == codeUndeclared {
+			continue
+		}
+		if (isShared || isExcerpt) && diagnostic.Code != codeModuleCall {
+			diagnostic.Doubtful = true
+		}
+		output.Diagnostics = append(output.Diagnostics, diagnostic)
+	}
+}
+
+func isSample(folder string) bool {
+	top, _, _ := strings.Cut(folder, "/")
+	return top == "doc" || top == "docs" || testpath.IsExample(path.Join(folder, "main.tf"))
+}
+
+// at makes a diagnostic. One in a file that is linked from another folder says which.
+func (f *file) at(line int, code, message string) tool.Diagnostic {
+	if f.path != f.real {
+		message += fmt.Sprintf(" This file is read as %s.", f.path)
+	}
+	return tool.Diagnostic{Path: f.real, Line: line, Code: code, Message: message}
+}
+
+// written gives an address as people write it.
+func written(address string) string { return strings.TrimPrefix(address, "resource.") }
+
+func (m *module) undeclared(f *file, used reference) []tool.Diagnostic {
+	kind, name := used.target()
+	address := kind + "." + name
+	if name == "" || !m.lacks(address) {
+		return nil
+	}
+	hint := spelling.Hint(name, m.namesOf(kind))
+	// A resource's type has its provider's name before an underscore. Any other word may be new to the language.
+	root := used.RootName()
+	mayBeNewer := kind == "resource."+root && !strings.Contains(root, "_")
+	if mayBeNewer {
+		hint = spelling.Hint(root, []string{"var", "local", "module", "data", "each", "count", "path"})
+	}
+	diagnostic := f.at(used.line(), codeUndeclared, fmt.Sprintf("%s is not declared in this module.%s", written(address), hint))
+	diagnostic.Doubtful = mayBeNewer && hint == ""
+	return []tool.Diagnostic{diagnostic}
+}
+
+func (p *project) duplicates(m *module) (found []tool.Diagnostic) {
+	for address, all := range m.declared {
+		// Those in changed files come last, and so get the blame.
+		var unchanged, changed []declaration
+		for _, next := range all {
+			switch _, isChanged := slices.BinarySearch(p.in.Changed, next.file.real); {
+			case next.file.isAlternative:
+			case isChanged && next.line > 0:
+				changed = append(changed, next)
+			default:
+				unchanged = append(unchanged, next)
+			}
+		}
+		rivals := slices.Concat(unchanged, changed)
+		for i, again := range rivals {
+			if i > 0 {
+				diagnostic := again.file.at(again.line, codeDuplicate, written(address)+" is declared twice in this module.")
+				diagnostic.Related = []review.Location{{Path: rivals[0].file.real, Line: rivals[0].line, Message: "The other declaration."}}
+				found = append(found, diagnostic)
+			}
+		}
+	}
+	return found
+}

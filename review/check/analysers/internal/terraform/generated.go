@@ -1,0 +1,106 @@
+package terraform
+
+// This file allows for a module's files that are not in git, since Terragrunt, Terramate or a script writes them.
+
+import (
+	"bytes"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review/check/internal/boundedhcl"
+)
+
+// generators is what the project's generate blocks may write. Any module may get any of it.
+type generators struct {
+	names map[string]bool
+	// isOpaque is set if one takes its text from elsewhere.
+	isOpaque bool
+}
+
+var (
+	// declaredName matches the last label of a block that declares a name, and what may be a local value.
+	declaredName = regexp.MustCompile(`\b(?:variable|output|module|resource|data|ephemeral)\b[^{=\n]*?([\w-]+)\\?"?\s*\{`)
+	assignedName = regexp.MustCompile(`([\w-]+)\s*=`)
+	localsBlock  = regexp.MustCompile(`\blocals\s*\{`)
+	// borrowedText matches contents that are not written out in the block.
+	borrowedText = regexp.MustCompile(`\bcontents\s*=\s*[^\s<"]|\$\{\s*(?:template)?file\(`)
+	// usuallyIgnored matches the ignored files that hold only settings, or that amend what is declared elsewhere.
+	usuallyIgnored = regexp.MustCompile(`override|backend|provider|version`)
+)
+
+// namesIn lists the names that a text may declare. It is a template, so no parser takes it.
+func namesIn(text []byte) map[string]bool {
+	matches := declaredName.FindAllSubmatch(text, -1)
+	if localsBlock.Match(text) {
+		matches = append(matches, assignedName.FindAllSubmatch(text, -1)...)
+	}
+	names := map[string]bool{}
+	for _, match := range matches {
+		names[string(match[1])] = true
+	}
+	return names
+}
+
+func (p *project) findGenerators() generators {
+	found := generators{names: map[string]bool{}}
+	for _, file := range p.in.Files {
+		if path.Ext(file) != ".hcl" {
+			continue
+		}
+		content, err := p.in.ReadPlain(file)
+		if err != nil || !bytes.Contains(content, []byte("generate")) {
+			continue
+		}
+		for _, text := range generateBlocks(content) {
+			maps.Copy(found.names, namesIn(text))
+			found.isOpaque = found.isOpaque || borrowedText.Match(text)
+		}
+	}
+	return found
+}
+
+// generateBlocks gives the text of each, or the whole file if they cannot be told apart.
+func generateBlocks(content []byte) (texts [][]byte) {
+	body, err := boundedhcl.ParseFile(string(content))
+	if err != nil || body.Attributes["generate"] != nil {
+		return [][]byte{content}
+	}
+	for _, block := range body.Blocks {
+		if strings.HasPrefix(block.Type, "generate") {
+			texts = append(texts, block.Range().SliceBytes(content))
+		}
+	}
+	return texts
+}
+
+func (p *project) allowForGenerated(m *module) {
+	generated := p.generators()
+	m.mayBeGenerated = maps.Clone(generated.names)
+	// A template such as locals.tf.j2 lies beside the file that is made from it.
+	for _, file := range p.templates[m.folder] {
+		content, _ := p.in.Read(file) // one that is too large declares nothing that we know of
+		maps.Copy(m.mayBeGenerated, namesIn(content))
+	}
+	if m.gap == "" && (generated.isOpaque || p.ignoresConfiguration(m.folder)) {
+		m.gap = "Its module's names were not checked, since some of its files seem to be generated."
+	}
+}
+
+// ignoresConfiguration reports whether a .gitignore names a .tf file that would lie in the folder.
+func (p *project) ignoresConfiguration(folder string) bool {
+	isIgnoredHere := func(pattern string) bool {
+		name := strings.ReplaceAll(path.Base(pattern), "*", "x")
+		return isConfiguration(name) && !usuallyIgnored.MatchString(name) && p.ignored.Match(path.Join(folder, name))
+	}
+	for above := folder; ; above = path.Dir(above) {
+		if slices.ContainsFunc(p.ignored.Lines(above), isIgnoredHere) {
+			return true
+		}
+		if above == "." {
+			return false
+		}
+	}
+}
