@@ -9,6 +9,7 @@ package analysers
 
 import (
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/analysers/internal/java"
 	"github.com/orangu/orangu/review/check/analysers/internal/php"
 	"github.com/orangu/orangu/review/check/analysers/internal/python"
 	"github.com/orangu/orangu/review/check/analysers/internal/ruby"
@@ -31,6 +32,7 @@ var table = []tool.Tool{
 	terraform.Tool,
 	ruby.Tool,
 	php.Tool,
+	java.Tool,
 }
 
 // Checkers gives one checker for each tool. Policy can name each by itself, or all of them as "analysers".
