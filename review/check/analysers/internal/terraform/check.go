@@ -15,31 +15,38 @@ import (
 )
 
 func (p *project) check(m *module, output *tool.Output) {
-	if m.gap != "" {
-		for _, next := range p.members[m.folder] {
-			output.Unread[next.real] = m.gap
-		}
-	}
-	// The files of a shared folder are judged in each module that links to them. Samples are often mere excerpts.
-	isShared, isExcerpt := p.isShared(m), isSample(m.folder)
-	found := slices.Concat(p.duplicates(m), p.wrongCalls(m))
+	var undeclared []tool.Diagnostic
+	calls := p.wrongCalls(m)
 	for _, f := range m.files {
 		for _, used := range f.references() {
-			found = append(found, m.undeclared(f, used)...)
-			found = append(found, p.missingOutput(m, f, used)...)
+			undeclared = append(undeclared, m.undeclared(f, used)...)
+			calls = append(calls, p.missingOutput(m, f, used)...)
 		}
 	}
-	for _, diagnostic := range found {
-		if isShared && diagnostic.Code == codeUndeclared {
-			continue
+	output.Diagnostics = append(output.Diagnostics, calls...)
+
+	names, isShared := p.duplicates(m), p.isShared(m)
+	switch {
+	case m.unparsed != "":
+		for _, next := range p.members[m.folder] {
+			output.Unread[next.real] = "Its module's names were not checked, since " + m.unparsed + " cannot be parsed."
 		}
-		if (isShared || isExcerpt) && diagnostic.Code != codeModuleCall {
-			diagnostic.Doubtful = true
+	case isShared:
+		// Its files are judged in each module that links to them.
+	case m.isOpen:
+		for _, diagnostic := range undeclared {
+			output.Unread[diagnostic.Path] = "It uses a name that no file in git declares, and that a generated one may."
 		}
+	default:
+		names = append(names, undeclared...)
+	}
+	for _, diagnostic := range names {
+		diagnostic.Doubtful = diagnostic.Doubtful || isShared || isSample(m.folder)
 		output.Diagnostics = append(output.Diagnostics, diagnostic)
 	}
 }
 
+// isSample reports whether a folder is likely to hold excerpts, which are not meant to run.
 func isSample(folder string) bool {
 	top, _, _ := strings.Cut(folder, "/")
 	return top == "doc" || top == "docs" || testpath.IsExample(path.Join(folder, "main.tf"))
@@ -59,7 +66,7 @@ func written(address string) string { return strings.TrimPrefix(address, "resour
 func (m *module) undeclared(f *file, used reference) []tool.Diagnostic {
 	kind, name := used.target()
 	address := kind + "." + name
-	if name == "" || !m.lacks(address) {
+	if name == "" || m.has(address) {
 		return nil
 	}
 	hint := spelling.Hint(name, m.namesOf(kind))

@@ -27,8 +27,10 @@ var (
 	localsBlock  = regexp.MustCompile(`\blocals\s*\{`)
 	// borrowedText matches contents that are not written out in the block.
 	borrowedText = regexp.MustCompile(`\bcontents\s*=\s*[^\s<"]|\$\{\s*(?:template)?file\(`)
-	// usuallyIgnored matches the ignored files that hold only settings, or that amend what is declared elsewhere.
-	usuallyIgnored = regexp.MustCompile(`override|backend|provider|version`)
+	// settingsOnly matches a generate block whose label says that it declares no names.
+	settingsOnly = regexp.MustCompile(`^generate\s+"[\w-]*(?:backend|provider|version)`)
+	// accountedFor matches the ignored files that declare no names of their own, or that come from a generate block.
+	accountedFor = regexp.MustCompile(`override|backend|provider|version|terragrunt`)
 )
 
 // namesIn lists the names that a text may declare. It is a template, so no parser takes it.
@@ -56,7 +58,7 @@ func (p *project) findGenerators() generators {
 		}
 		for _, text := range generateBlocks(content) {
 			maps.Copy(found.names, namesIn(text))
-			found.isOpaque = found.isOpaque || borrowedText.Match(text)
+			found.isOpaque = found.isOpaque || borrowedText.Match(text) && !settingsOnly.Match(text)
 		}
 	}
 	return found
@@ -84,16 +86,14 @@ func (p *project) allowForGenerated(m *module) {
 		content, _ := p.in.Read(file) // one that is too large declares nothing that we know of
 		maps.Copy(m.mayBeGenerated, namesIn(content))
 	}
-	if m.gap == "" && (generated.isOpaque || p.ignoresConfiguration(m.folder)) {
-		m.gap = "Its module's names were not checked, since some of its files seem to be generated."
-	}
+	m.isOpen = generated.isOpaque || p.ignoresConfiguration(m.folder)
 }
 
 // ignoresConfiguration reports whether a .gitignore names a .tf file that would lie in the folder.
 func (p *project) ignoresConfiguration(folder string) bool {
 	isIgnoredHere := func(pattern string) bool {
 		name := strings.ReplaceAll(path.Base(pattern), "*", "x")
-		return isConfiguration(name) && !usuallyIgnored.MatchString(name) && p.ignored.Match(path.Join(folder, name))
+		return isConfiguration(name) && !accountedFor.MatchString(name) && p.ignored.Match(path.Join(folder, name))
 	}
 	for above := folder; ; above = path.Dir(above) {
 		if slices.ContainsFunc(p.ignored.Lines(above), isIgnoredHere) {

@@ -74,9 +74,10 @@ type module struct {
 	files  []*file
 	// declared holds the declarations of each address, such as var.region or data.aws_ami.web.
 	declared map[string][]declaration
-	// gap, when set, says why the module may declare more than that.
-	gap string
-	// mayBeGenerated holds words that may be the names of further declarations.
+	// unparsed is a file that could not be read, if there is one.
+	unparsed string
+	// mayBeGenerated holds the names that generated files may declare. With isOpen, they may declare any.
+	isOpen         bool
 	mayBeGenerated map[string]bool
 }
 
@@ -89,7 +90,7 @@ func (p *project) module(folder string) *module {
 	for _, next := range p.members[folder] {
 		read, err := p.readFile(next)
 		if err != nil {
-			m.gap = "Its module's names were not checked, since " + next.path + " cannot be parsed."
+			m.unparsed = next.path
 			continue
 		}
 		m.files = append(m.files, read)
@@ -101,11 +102,14 @@ func (p *project) module(folder string) *module {
 	return m
 }
 
-// lacks reports whether the module certainly has no declaration of an address.
-func (m *module) lacks(address string) bool {
+// has reports whether the module declares an address, in its files or in the generated ones that we know of.
+func (m *module) has(address string) bool {
 	name := address[strings.LastIndexByte(address, '.')+1:]
-	return len(m.declared[address]) == 0 && m.gap == "" && !m.mayBeGenerated[name]
+	return len(m.declared[address]) > 0 || m.mayBeGenerated[name]
 }
+
+// lacks reports whether the module certainly has no declaration of an address.
+func (m *module) lacks(address string) bool { return !m.has(address) && m.unparsed == "" && !m.isOpen }
 
 // namesOf lists what the module declares of a kind, such as "var", in order.
 func (m *module) namesOf(kind string) (names []string) {
