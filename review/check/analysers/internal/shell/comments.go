@@ -12,6 +12,7 @@ import (
 
 	sh "mvdan.cc/sh/v3/syntax"
 
+	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
@@ -38,11 +39,12 @@ func (s script) judge(comments []comment) (judged result) {
 	lines := strings.Split(string(s.content), "\n")
 	end := slices.IndexFunc(lines, lastCommand.MatchString) + 1
 	isPastEnd := func(line int) bool { return end > 0 && line > end }
-	isTemplate := templateTag.Match(s.content)
+	isTemplate, hasShebang := templateTag.Match(s.content), bytes.HasPrefix(s.content, []byte("#!"))
 
 	if slices.ContainsFunc(comments, func(c comment) bool { return slices.Contains(gaveUp, c.Code) }) {
 		judged.unread = "shellcheck cannot parse it."
-		if isTemplate {
+		// Tests keep broken input under any name.
+		if isTemplate || testpath.IsTest(s.path) && !hasShebang {
 			return judged
 		}
 		if refusal, isRefused := s.refusal(); isRefused && !isPastEnd(refusal.Line) {
@@ -51,7 +53,7 @@ func (s script) judge(comments []comment) (judged result) {
 		}
 	}
 	// A script with no #! line is sourced by another, which may assign its variables.
-	standsAlone := bytes.HasPrefix(s.content, []byte("#!")) && !setsUnseen.Match(s.content) && !isTemplate
+	standsAlone := hasShebang && !setsUnseen.Match(s.content) && !isTemplate
 	for _, next := range comments {
 		diagnostic := tool.Diagnostic{Path: s.path, Line: next.Line, Code: fmt.Sprint("SC", next.Code), Message: next.Message}
 		if diagnostic.Code == codeUnassigned && !standsAlone && !strings.Contains(next.Message, "did you mean") {

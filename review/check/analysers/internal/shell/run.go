@@ -24,6 +24,7 @@ import (
 const (
 	maxLinesWithFlow = 3_000
 	maxLines         = 20_000
+	maxBytes         = 512 << 10
 	maxAtOnce        = 4
 )
 
@@ -68,8 +69,8 @@ func checkScript(ctx context.Context, in *tool.Workspace, file, folder string) (
 	if semver.Compare("v"+in.ProgramVersion(), "v0.10") >= 0 {
 		settings, limit = settings+"extended-analysis=false\n", maxLines
 	}
-	if bytes.Count(content, []byte("\n")) > limit {
-		return result{unread: fmt.Sprintf("It has over %d lines, which is too many for this version of shellcheck.", limit)}, nil
+	if bytes.Count(content, []byte("\n")) > limit || len(content) > maxBytes {
+		return result{unread: fmt.Sprintf("It has over %d lines or %d KiB, which is too much for this version of shellcheck.", limit, maxBytes>>10)}, nil
 	}
 	// The ending tells the dialect of a script with no #! line.
 	copied := filepath.Join(folder, "script"+filepath.Ext(file))

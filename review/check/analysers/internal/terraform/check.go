@@ -49,7 +49,10 @@ func (p *project) check(m *module, output *tool.Output) {
 // isSample reports whether a folder is likely to hold excerpts, which are not meant to run.
 func isSample(folder string) bool {
 	top, _, _ := strings.Cut(folder, "/")
-	return top == "doc" || top == "docs" || testpath.IsExample(path.Join(folder, "main.tf"))
+	file := path.Join(folder, "main.tf")
+	// A module that is itself named test is an environment.
+	isTestInput := testpath.IsTest(file) && path.Base(folder) != "test"
+	return top == "doc" || top == "docs" || testpath.IsExample(file) || isTestInput
 }
 
 // at makes a diagnostic. One in a file that is linked from another folder says which.

@@ -54,7 +54,9 @@ func (l *lint) undefinedProperty(p problem, diagnostic *tool.Diagnostic) {
 		diagnostic.Message = fmt.Sprintf("%s is always empty: %s.%s", written, reason, hint)
 		// An expression with a fallback expects that, as in one that is shared between jobs.
 		hasFallback := strings.HasPrefix(strings.TrimSpace(p.spot.after[len(chain):]), "||")
-		diagnostic.Doubtful = hint == "" && (hasFallback || l.mayBeNewer)
+		// So does a switch such as DEBUG: ${{ matrix.DEBUG }}, which is left for an entry of the matrix to set.
+		isSwitch := owner[0] == "matrix" && p.spot.key == strings.ToUpper(name)
+		diagnostic.Doubtful = hint == "" && (hasFallback || isSwitch || l.mayBeNewer)
 	case owner[0] == "secrets":
 		// A workflow may inherit secrets that it does not declare, or get them from an environment.
 		diagnostic.Code = ""
