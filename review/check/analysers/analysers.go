@@ -9,6 +9,7 @@ package analysers
 
 import (
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/analysers/internal/golang"
 	"github.com/orangu/orangu/review/check/analysers/internal/java"
 	"github.com/orangu/orangu/review/check/analysers/internal/php"
 	"github.com/orangu/orangu/review/check/analysers/internal/python"
@@ -24,6 +25,7 @@ type Machine = tool.Machine
 
 // table holds every tool, in the order in which they are listed.
 var table = []tool.Tool{
+	golang.Tool,
 	python.Ruff,
 	python.Ty,
 	workflows.Actionlint,
