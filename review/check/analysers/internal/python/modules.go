@@ -58,6 +58,7 @@ func (p *project) roots() []string {
 		}
 	}
 	offered["src"] = p.modulesIn("src")
+	offered["lib"] = p.modulesIn("lib")
 	for _, names := range offered {
 		for _, name := range names {
 			offers[name]++

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
@@ -15,13 +16,15 @@ import (
 // Ty finds what does not fit across functions and files. Undefined names and syntax errors are left to [Ruff].
 var Ty = tool.Tool{
 	Name: "ty", Version: 1, For: "Python",
-	Finds:       map[change.Category]string{change.Code: "type errors"},
-	Serves:      tool.Named("*.py"),
-	Reads:       tool.Named("*.pyi"),
-	Settings:    tool.Named("pyproject.toml", "ty.toml", ".gitignore"),
-	Program:     tool.Program{Package: &toolbox.Ty},
-	Affected:    affected,
-	Run:         runTy,
+	Finds:    map[change.Category]string{change.Code: "type errors"},
+	Serves:   tool.Named("*.py"),
+	Reads:    tool.Named("*.pyi"),
+	Settings: tool.Named("pyproject.toml", "ty.toml", ".gitignore"),
+	Program:  tool.Program{Package: &toolbox.Ty},
+	Affected: affected,
+	Run:      runTy,
+	// It takes seconds on thousands of files, and never ends on some recursive types.
+	Limit:       2 * time.Minute,
 	Kinds:       tyKinds,
 	Suppression: typeSuppression,
 }
@@ -63,11 +66,20 @@ func (t tyDiagnostic) diagnostic(in *tool.Workspace) tool.Diagnostic {
 
 func runTy(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	files := newProject(in)
-	reported, err := startTy(ctx, files, newestPython, in.Targets)
+	output := tool.Output{Unread: map[string]string{}}
+	var targets []string
+	own := projectSettings(files)
+	for _, target := range in.Targets {
+		if own.excludes(target) {
+			output.Foreign = append(output.Foreign, target)
+		} else {
+			targets = append(targets, target)
+		}
+	}
+	reported, err := startTy(ctx, files, newestPython, targets)
 	if err != nil {
 		return tool.Output{}, err
 	}
-	output := tool.Output{Unread: map[string]string{}}
 	for _, next := range reported {
 		switch path := in.Relative(next.Location.Path); next.Code {
 		case syntaxError:

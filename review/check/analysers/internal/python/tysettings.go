@@ -6,10 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/orangu/orangu/internal/bom"
+	"github.com/orangu/orangu/review/change"
 )
 
 // tySettings is the part of a ty.toml that is written.
@@ -23,7 +25,21 @@ type tySettings struct {
 	tyRules
 }
 
-// tyRules is the part of a project's settings that is honoured.
+// tyFile is the part of a project's settings that is honoured.
+type tyFile struct {
+	tyRules
+	Src struct{ Exclude []string }
+}
+
+func (f tyFile) excludes(file string) bool {
+	return slices.ContainsFunc(f.Src.Exclude, func(text string) bool {
+		// ty's patterns are those of .gitignore, but always start at the top.
+		glob, err := change.ParseGlob("/" + strings.TrimPrefix(text, "./"))
+		return err == nil && glob.Match(file)
+	})
+}
+
+// tyRules is the part that is passed on to ty.
 type tyRules struct {
 	Rules     map[string]string `toml:"rules,omitempty"`
 	Overrides []struct {
@@ -38,7 +54,7 @@ func writeTySettings(files *project, python version) (path string, _ error) {
 	if err != nil {
 		return "", err
 	}
-	settings := tySettings{tyRules: projectRules(files)}
+	settings := tySettings{tyRules: projectSettings(files).tyRules}
 	settings.Environment.Python, settings.Environment.Version = prefix, python
 	settings.Environment.Platform, settings.Environment.Root = "all", files.roots()
 	text, err := toml.Marshal(settings)
@@ -49,9 +65,9 @@ func writeTySettings(files *project, python version) (path string, _ error) {
 	return path, os.WriteFile(path, text, 0o600)
 }
 
-// projectRules gives none if the project's settings are missing or malformed.
-func projectRules(files *project) tyRules {
-	var own struct{ Tool struct{ Ty tyRules } }
+// projectSettings gives none if the project's settings are missing or malformed.
+func projectSettings(files *project) tyFile {
+	var own struct{ Tool struct{ Ty tyFile } }
 	var err error
 	if text := files.source("ty.toml").text; text != "" {
 		err = toml.Unmarshal([]byte(bom.Decode([]byte(text))), &own.Tool.Ty)
@@ -59,7 +75,7 @@ func projectRules(files *project) tyRules {
 		err = toml.Unmarshal([]byte(bom.Decode([]byte(files.source("pyproject.toml").text))), &own)
 	}
 	if err != nil {
-		return tyRules{}
+		return tyFile{}
 	}
 	return own.Tool.Ty
 }

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +20,8 @@ import (
 // Group is the name by which policy speaks of all the analysers at once.
 const Group = "analysers"
 
-// timeLimit bounds the analysis of one side. It allows for compiling a large project's dependencies afresh.
-var timeLimit = 10 * time.Minute
+// defaultLimit bounds the analysis of one side. It allows for a large project on a slow runner with nothing cached.
+const defaultLimit = 10 * time.Minute
 
 var errTimeLimit = errors.New("it reached its time limit")
 
@@ -39,7 +40,7 @@ func (t Tool) Checker(on Machine) check.Checker {
 			return check.NotAvailable(string(reason)), nil
 		}
 		if errors.Is(err, errTimeLimit) {
-			detail := fmt.Sprintf("%s was stopped after %s. Run the review again, or set checker.%[1]s = off in policy.", t.Name, timeLimit)
+			detail := fmt.Sprintf("%s was stopped after %s. Run the review again, or set checker.%[1]s = off in policy.", t.Name, t.limit())
 			return check.Result{Coverage: []check.Coverage{{Gap: review.Gap{Reason: review.Timeout, Detail: detail}}}}, nil
 		}
 		result.Tools = a.program.versions
@@ -47,6 +48,8 @@ func (t Tool) Checker(on Machine) check.Checker {
 	}
 	return checker
 }
+
+func (t Tool) limit() time.Duration { return cmp.Or(t.Limit, defaultLimit) }
 
 // applies reports whether a changed file calls for the tool. To one that looks across files, a removal matters too.
 func (t Tool) applies(item change.Item) bool {
@@ -204,7 +207,7 @@ func (a *analysis) run(ctx context.Context, in *Workspace, of side, targets []st
 	if len(in.Targets) == 0 {
 		return result, nil
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTimeLimit)
+	ctx, cancel := context.WithTimeoutCause(ctx, a.tool.limit(), errTimeLimit)
 	defer cancel()
 	output, err := a.tool.Run(ctx, in)
 	if ctx.Err() != nil {

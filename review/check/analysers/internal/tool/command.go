@@ -62,7 +62,7 @@ func (f found) run(ctx context.Context, top string, command Command) (Printed, e
 		Args:        append([]string{cmp.Or(command.Program, f.path)}, command.Args...),
 		Environment: slices.Concat(f.environment, command.Environment),
 		Errors:      &stderr,
-		Limit:       timeLimit,
+		Limit:       defaultLimit,
 	}
 	err := process.Run(ctx, &stdout)
 	printed := Printed{Stdout: stdout.data.Bytes(), Stderr: stderr.data.Bytes()}

@@ -38,8 +38,6 @@ func reviewOneFile(t *testing.T, row Tool, on Machine) *review.Report {
 }
 
 func TestAToolThatFailsIsNeverAPass(t *testing.T) {
-	was := timeLimit
-	t.Cleanup(func() { timeLimit = was })
 	for script, want := range map[string]string{
 		"exit 3":                    "checker_error: The checker lint failed: it ended with status 3 and no output",
 		"echo $PWD/a.x >&2; exit 2": "checker_error: The checker lint failed: it ended with status 2: a.x.",
@@ -48,11 +46,11 @@ func TestAToolThatFailsIsNeverAPass(t *testing.T) {
 		"sleep 60":                  "timeout: lint was stopped after",
 	} {
 		t.Run(script, func(t *testing.T) {
-			timeLimit = was
+			row := installed(t, t.TempDir(), script)
 			if strings.HasPrefix(want, "timeout") {
-				timeLimit = 2 * time.Second
+				row.Limit = 200 * time.Millisecond
 			}
-			report := reviewOneFile(t, installed(t, t.TempDir(), script), Machine{})
+			report := reviewOneFile(t, row, Machine{})
 			wantLines(t, report, "a.x code incomplete "+want, "lint incomplete "+want)
 			if report.State() != review.Incomplete {
 				t.Errorf("the review has %s", report.State())

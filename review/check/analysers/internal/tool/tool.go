@@ -15,6 +15,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -48,6 +49,8 @@ type Tool struct {
 	Affected func(ctx context.Context, head *Workspace) ([]string, error)
 	// Run analyses the workspace's targets. Any error leaves the review incomplete, except an [Unavailable].
 	Run func(ctx context.Context, in *Workspace) (Output, error)
+	// Limit, when set, bounds a run in place of [defaultLimit].
+	Limit time.Duration
 
 	// Kinds lists the diagnostics that count. Any other is dropped.
 	Kinds []Kind
