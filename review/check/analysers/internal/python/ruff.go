@@ -35,7 +35,7 @@ var Ruff = tool.Tool{
 	Program:     tool.Program{Package: &toolbox.Ruff},
 	Run:         runRuff,
 	Kinds:       ruffKinds,
-	Suppression: regexp.MustCompile(`(?i)#\s*(?:(?:ruff|flake8)\s*:\s*)?noqa\b|#\s*ruff\s*:\s*(?:ignore|disable|file-ignore)`),
+	Suppression: ruffSuppression,
 }
 
 var ruffKinds = []tool.Kind{
@@ -59,6 +59,10 @@ var ruffKinds = []tool.Kind{
 	{Effect: tool.Advises, Category: change.Performance, About: "A blocking call holds up every other task.", Codes: strings.Fields(
 		"ASYNC210 ASYNC212 ASYNC251")},
 }
+
+// ruffSuppression leaves out a noqa comment that only names rules which a review does not run.
+var ruffSuppression = regexp.MustCompile(`(?i)#\s*(?:(?:ruff|flake8)\s*:\s*)?noqa(?:\s*$|\s+[^:\s]|\s*:[^#]*\b(?:` +
+	strings.ReplaceAll(selected(), ",", "|") + `)\b)|#\s*ruff\s*:\s*(?:ignore|disable|file-ignore)`)
 
 // selected is the value of ruff's --select. Syntax errors are no rule, and are always reported.
 func selected() string {
