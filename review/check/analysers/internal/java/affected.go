@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
@@ -21,35 +23,53 @@ func affected(_ context.Context, head *tool.Workspace) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	index := sync.OnceValue(func() wordIndex { return newWordIndex(all.list) })
 	files := map[string]bool{}
 	for _, old := range olds {
 		after := ""
 		if now := all.byPath[old.path]; now != nil && now.pkg == old.pkg {
 			after = now.text
 		}
-		for _, user := range all.usersOf(old.name(), alteredNames(old.text, after)) {
-			files[user] = true
+		if names := alteredNames(old.text, after); len(names) > 0 {
+			for _, user := range index().usersOf(old.name(), names) {
+				files[user] = true
+			}
 		}
 	}
 	return slices.Sorted(maps.Keys(files)), nil
 }
 
-// usersOf lists the files that have one of the names, and that mention the class or a class whose file does.
-// The second kind can reach a member through a getter or a supertype.
-func (s *sources) usersOf(class string, names []string) (files []string) {
-	if len(names) == 0 {
-		return nil
-	}
-	var leads []string
-	for _, next := range s.list {
-		if hasWord(next.text, class) {
-			leads = append(leads, next.name())
+// wordIndex lists the files that have each word.
+type wordIndex map[string][]*source
+
+func newWordIndex(files []*source) wordIndex {
+	isBreak := func(r rune) bool { return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	index := wordIndex{}
+	for _, file := range files {
+		for word := range strings.FieldsFuncSeq(file.text, isBreak) {
+			if known := index[word]; len(known) == 0 || known[len(known)-1] != file {
+				index[word] = append(known, file)
+			}
 		}
 	}
-	for _, next := range s.list {
-		mentions := func(name string) bool { return hasWord(next.text, name) }
-		if slices.ContainsFunc(names, mentions) && (mentions(class) || slices.ContainsFunc(leads, mentions)) {
-			files = append(files, next.path)
+	return index
+}
+
+// usersOf lists the files that have one of the names, and that mention the class or a class whose file does.
+// The second kind can reach a member through a getter or a supertype.
+func (w wordIndex) usersOf(class string, names []string) (files []string) {
+	canReach := map[*source]bool{}
+	for _, direct := range w[class] {
+		canReach[direct] = true
+		for _, indirect := range w[direct.name()] {
+			canReach[indirect] = true
+		}
+	}
+	for _, name := range names {
+		for _, file := range w[name] {
+			if canReach[file] {
+				files = append(files, file.path)
+			}
 		}
 	}
 	return files

@@ -17,6 +17,7 @@ import (
 type classIndex struct {
 	all       *sources
 	byPackage map[string][]*source
+	imports   map[*source][]string
 	// importable has the full names for each simple one: those of the project's classes, and those that its files import.
 	importable map[string][]string
 	removed    map[string]bool
@@ -29,11 +30,12 @@ type classIndex struct {
 func newClassIndex(in *tool.Workspace, all *sources) (*classIndex, error) {
 	index := &classIndex{
 		all: all, byPackage: map[string][]*source{}, importable: map[string][]string{}, removed: map[string]bool{},
-		editsBuild: len(in.OwnSettings) > 0,
+		imports: map[*source][]string{}, editsBuild: len(in.OwnSettings) > 0,
 	}
 	for _, next := range all.list {
 		index.byPackage[next.pkg] = append(index.byPackage[next.pkg], next)
-		for _, name := range append(importsOf(next), next.fullName()) {
+		index.imports[next] = importsOf(next)
+		for _, name := range append([]string{next.fullName()}, index.imports[next]...) {
 			if _, simple := splitName(name); !slices.Contains(index.importable[simple], name) {
 				index.importable[simple] = append(index.importable[simple], name)
 			}
@@ -58,7 +60,7 @@ func newClassIndex(in *tool.Workspace, all *sources) (*classIndex, error) {
 	return index, nil
 }
 
-var importClause = regexp.MustCompile(`\bimport\s+([^\s;]+)\s*;`)
+var importClause = regexp.MustCompile(`import\s+([^\s;]+)\s*;`)
 
 // importsOf leaves out the static imports, which Analyse.java allows for.
 func importsOf(file *source) (names []string) {
@@ -104,7 +106,7 @@ func (c *classIndex) explain(missing report) []tool.Diagnostic {
 // searchedPackages lists those in which a file's simple name is looked for. It is not sure if an import may supply the name.
 func (c *classIndex) searchedPackages(file *source, name string) (packages []string, isSure bool) {
 	packages = []string{file.pkg}
-	for _, imported := range importsOf(file) {
+	for _, imported := range c.imports[file] {
 		switch pkg, simple := splitName(imported); {
 		case simple == name:
 			return nil, false
@@ -123,7 +125,7 @@ func (c *classIndex) searchedPackages(file *source, name string) (packages []str
 func (c *classIndex) mayBeDeclared(packages []string, name string) bool {
 	declaration := regexp.MustCompile(`\b(class|interface|enum|record|object|trait|message|struct|service)\s+` + regexp.QuoteMeta(name) + `\b|` +
 		`"` + regexp.QuoteMeta(name) + `"`)
-	declares := func(text string) bool { return hasWord(text, name) && declaration.MatchString(text) }
+	declares := func(text string) bool { return strings.Contains(text, name) && declaration.MatchString(text) }
 	return slices.ContainsFunc(c.otherTexts, declares) || slices.ContainsFunc(packages, func(pkg string) bool {
 		return c.all.byFullName[qualify(pkg, name)] != nil ||
 			slices.ContainsFunc(c.byPackage[pkg], func(file *source) bool { return declaresAtTop(file, name) })
@@ -133,7 +135,7 @@ func (c *classIndex) mayBeDeclared(packages []string, name string) bool {
 var topLevelClass = regexp.MustCompile(`(?m)^(?:[\w@-]+ +)*@?(?:class|interface|enum|record)\s+(\w+)`)
 
 func declaresAtTop(file *source, name string) bool {
-	return hasWord(file.text, name) && slices.ContainsFunc(topLevelClass.FindAllStringSubmatch(file.text, -1),
+	return strings.Contains(file.text, name) && slices.ContainsFunc(topLevelClass.FindAllStringSubmatch(file.text, -1),
 		func(match []string) bool { return match[1] == name })
 }
 

@@ -145,22 +145,3 @@ func (s *sources) ambiguous(from string) (files []string) {
 	}
 	return files
 }
-
-// hasWord reports whether a text has a name that is not part of a longer one.
-func hasWord(text, name string) bool {
-	for start := 0; name != ""; start++ {
-		offset := strings.Index(text[start:], name)
-		if offset < 0 {
-			break
-		}
-		start += offset
-		if end := start + len(name); (start == 0 || !isWordByte(text[start-1])) && (end == len(text) || !isWordByte(text[end])) {
-			return true
-		}
-	}
-	return false
-}
-
-func isWordByte(b byte) bool {
-	return b == '_' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9'
-}

@@ -88,8 +88,11 @@ func (l *Language) Read(in *tool.Workspace) (*Project, error) {
 }
 
 func (p *Project) declare(file string, text []byte) {
-	folder := path.Dir(file)
-	for _, match := range p.language.Declarations[path.Base(file)].FindAllStringSubmatch(bom.Decode(text), -1) {
+	folder, declaration := path.Dir(file), p.language.Declarations[path.Base(file)]
+	if declaration == nil {
+		return // a row may have other settings too
+	}
+	for _, match := range declaration.FindAllStringSubmatch(bom.Decode(text), -1) {
 		p.byFolder[folder] = later(p.byFolder[folder], parseVersion(match[1]))
 	}
 }

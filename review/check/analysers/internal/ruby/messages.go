@@ -59,7 +59,10 @@ func warningsIn(path, printed string) (diagnostics []tool.Diagnostic) {
 				continue
 			}
 			message := bug.pattern.ExpandString(nil, bug.message, words, groups)
-			diagnostics = append(diagnostics, tool.Diagnostic{Path: path, Line: line, Code: bug.code, Message: string(message)})
+			diagnostics = append(diagnostics, tool.Diagnostic{
+				Path: path, Line: line, Code: bug.code, Message: string(message),
+				Doubtful: testpath.IsTest(path), // a test may write such code on purpose
+			})
 		}
 	}
 	return diagnostics
