@@ -28,6 +28,8 @@ type Command struct {
 	Keys []string
 	// Environment, when set, is all that it gets in place of orangu's own.
 	Environment []string
+	// Input, when set, is its standard input.
+	Input *os.File
 	// Errors, when set, receives its standard error.
 	Errors io.Writer
 }
@@ -48,6 +50,9 @@ func (c Command) Run(ctx context.Context, out io.Writer) error {
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Dir = c.Dir
 	cmd.Stdout, cmd.Stderr = out, out
+	if c.Input != nil {
+		cmd.Stdin = c.Input
+	}
 	if c.Errors != nil {
 		cmd.Stderr = c.Errors
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -43,28 +44,35 @@ type Printed struct {
 
 // Failure is the error of a run whose status or output shows that the tool has not done its job.
 func (p Printed) Failure() error {
-	const maxExcerptBytes = 400
 	words := cmp.Or(strings.TrimSpace(string(p.Stderr)), strings.TrimSpace(string(p.Stdout)))
 	if words == "" {
 		return fmt.Errorf("it ended with status %d and no output", p.Status)
 	}
-	return fmt.Errorf("it ended with status %d: %s", p.Status, safe.Clip(words, maxExcerptBytes))
+	return fmt.Errorf("it ended with status %d: %s", p.Status, excerpt(words))
+}
+
+func excerpt(words string) string {
+	const maxExcerptBytes = 400
+	return safe.Clip(strings.TrimSpace(words), maxExcerptBytes)
+}
+
+func (f found) process(top string, command Command, stderr io.Writer) shell.Command {
+	if command.Outside {
+		top = string(filepath.Separator)
+	}
+	return shell.Command{
+		Dir:         filepath.Join(top, command.Dir),
+		Args:        append([]string{cmp.Or(command.Program, f.path)}, command.Args...),
+		Environment: slices.Concat(f.environment, command.Environment),
+		Errors:      stderr,
+		Limit:       defaultLimit,
+	}
 }
 
 // run gives an error if the program cannot start, is killed or prints too much. What a status means is up to the row.
 func (f found) run(ctx context.Context, top string, command Command) (Printed, error) {
-	if command.Outside {
-		top = string(filepath.Separator)
-	}
 	var stdout, stderr boundedBuffer
-	process := shell.Command{
-		Dir:         filepath.Join(top, command.Dir),
-		Args:        append([]string{cmp.Or(command.Program, f.path)}, command.Args...),
-		Environment: slices.Concat(f.environment, command.Environment),
-		Errors:      &stderr,
-		Limit:       defaultLimit,
-	}
-	err := process.Run(ctx, &stdout)
+	err := f.process(top, command, &stderr).Run(ctx, &stdout)
 	printed := Printed{Stdout: stdout.data.Bytes(), Stderr: stderr.data.Bytes()}
 	if stdout.isFull || stderr.isFull {
 		return printed, errTooMuchOutput
