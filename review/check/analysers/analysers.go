@@ -11,6 +11,7 @@ import (
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/analysers/internal/golang"
 	"github.com/orangu/orangu/review/check/analysers/internal/java"
+	"github.com/orangu/orangu/review/check/analysers/internal/javascript"
 	"github.com/orangu/orangu/review/check/analysers/internal/php"
 	"github.com/orangu/orangu/review/check/analysers/internal/python"
 	"github.com/orangu/orangu/review/check/analysers/internal/ruby"
@@ -28,6 +29,8 @@ var table = []tool.Tool{
 	golang.Tool,
 	python.Ruff,
 	python.Ty,
+	javascript.Compiler,
+	javascript.Oxlint,
 	workflows.Actionlint,
 	workflows.Zizmor,
 	shell.Tool,

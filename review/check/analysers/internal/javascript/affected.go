@@ -1,0 +1,125 @@
+package javascript
+
+import (
+	"context"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/graph/imports"
+	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/internal/bom"
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+)
+
+// enoughFiles ends the search for files that import the change only through others. In most projects, that search
+// would reach nearly every file.
+const enoughFiles = 300
+
+// affected lists every file that imports a changed one, also through files that export it again, and then the
+// nearest of those that import these.
+func affected(_ context.Context, head *tool.Workspace) ([]string, error) {
+	if slices.ContainsFunc(head.Changed, func(file string) bool { return mayDeclareGlobals(head, file) }) {
+		return head.Files, nil
+	}
+	importers := importersIn(head)
+	reached := map[string]bool{}
+	for nearest := head.Changed; len(nearest) > 0; {
+		isDirect := len(reached) == 0
+		var next []string
+		for _, file := range withReExporters(nearest, importers) {
+			for _, by := range importers[file] {
+				if !reached[by.file] && (isDirect || len(reached) < enoughFiles) {
+					reached[by.file] = true
+					next = append(next, by.file)
+				}
+			}
+		}
+		nearest = next
+	}
+	return slices.Collect(maps.Keys(reached)), nil
+}
+
+func mayDeclareGlobals(in *tool.Workspace, file string) bool {
+	return declarationFile.MatchString(file) || strings.Contains(textOf(in, file), "declare global")
+}
+
+// importer is a file that imports another.
+type importer struct {
+	file       string
+	isReExport bool
+}
+
+func withReExporters(files []string, importers map[string][]importer) []string {
+	all, isListed := slices.Clone(files), map[string]bool{}
+	for i := 0; i < len(all); i++ {
+		for _, by := range importers[all[i]] {
+			if by.isReExport && !isListed[by.file] {
+				isListed[by.file] = true
+				all = append(all, by.file)
+			}
+		}
+	}
+	return all
+}
+
+// importersIn gives each file's importers. A removed file has those that still name it.
+func importersIn(in *tool.Workspace) map[string][]importer {
+	layout := imports.Layout{
+		Paths:     slices.Compact(slices.Sorted(slices.Values(slices.Concat(in.Paths, in.Changed)))),
+		Manifests: map[string]parse.Links{},
+	}
+	for _, file := range layout.Paths {
+		text := textOfManifest(in, file)
+		if text != "" {
+			layout.Manifests[file], _ = imports.ReadManifest(file, text) // the compiler cannot follow a broken one either
+		}
+	}
+	resolver := imports.NewResolver(layout)
+	importers := map[string][]importer{}
+	for _, file := range in.Files {
+		for name, isReExport := range importsOf(textOf(in, file)) {
+			if target := resolver.Find(file, name); target != "" {
+				importers[target] = append(importers[target], importer{file, isReExport})
+			}
+		}
+	}
+	return importers
+}
+
+// textOfManifest gives a package.json or a tsconfig.json as the compiler will see it, and "" for any other file.
+func textOfManifest(in *tool.Workspace, file string) string {
+	own, isChanged := in.OwnSettings[file]
+	switch {
+	case !imports.IsManifest(file):
+		return ""
+	case path.Base(file) == manifestName:
+		return withSourceEntries(in, file)
+	case isChanged:
+		return bom.Decode(own)
+	}
+	return textOf(in, file)
+}
+
+var quotedName = regexp.MustCompile(`^\s*\(?\s*["']([^"'\n]+)["']`)
+
+// importsOf gives the names that a text seems to import, and whether it may export their contents again.
+// It only searches, since to parse every file would take longer than to check the few that are found.
+func importsOf(text string) map[string]bool {
+	names := map[string]bool{}
+	for _, keyword := range []string{"from", "import", "require"} {
+		for rest := text; ; {
+			before, after, isFound := strings.Cut(rest, keyword)
+			if !isFound {
+				break
+			}
+			if match := quotedName.FindStringSubmatch(after[:min(len(after), 300)]); match != nil {
+				names[match[1]] = names[match[1]] || keyword == "from" && strings.LastIndex(before, "export") > strings.LastIndex(before, "import")
+			}
+			rest = after
+		}
+	}
+	return names
+}

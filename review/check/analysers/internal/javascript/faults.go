@@ -1,0 +1,137 @@
+package javascript
+
+// This file says which of the compiler's errors count, and what judges each.
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
+)
+
+// verdict says whether the project's own compiler, with everything installed and generated, would give an error too.
+type verdict int
+
+const (
+	unfounded verdict = iota
+	doubtful
+	certain
+)
+
+func certainIf(holds bool) verdict {
+	if holds {
+		return certain
+	}
+	return unfounded
+}
+
+// source is a file that is checked.
+type source struct {
+	path, text string
+	// units is the text as the compiler counts it.
+	units []uint16
+}
+
+func newSource(path, text string) *source {
+	return &source{path: path, text: text, units: utf16.Encode([]rune(text))}
+}
+
+func (s *source) slice(start, end int) string {
+	end = min(end, len(s.units))
+	return string(utf16.Decode(s.units[min(max(start, 0), end):end]))
+}
+
+// fault is an error that is yet to be judged.
+type fault struct {
+	tsapi.Diagnostic
+	*source
+	program *tsapi.Program
+}
+
+// code gives the text that the error marks.
+func (f fault) code() string { return f.slice(f.Pos, f.End) }
+
+// node gives the syntax that the error marks.
+func (f fault) node() tsapi.Node { return f.program.Tree(f.FileName).At(f.Diagnostic) }
+
+// ruleFor gives the rule of one of the compiler's numbers, and what judges such an error. Most have neither:
+// they are about settings, style or an implicit `any`, or they are oxlint's to report.
+func (c *programCheck) ruleFor(code int) (rule string, judge func(fault) verdict) {
+	switch code {
+	case 2304, 2552, 2662, 2663, 18004:
+		return undefinedName, c.judgeName
+	case 2307, 2882:
+		return missingModule, c.judgeModule
+	case 1192, 2305, 2459, 2460, 2613, 2614, 2724:
+		return missingExport, c.judgeExport
+	case 1308, 2448, 2451:
+		return invalidCode, c.judgeInvalid
+	case 2339, 2551:
+		return missingProperty, c.judgeProperty
+	}
+	if c.depth == namesOnly {
+		return "", nil
+	}
+	switch code {
+	case 2554, 2555:
+		return argumentCount, c.judgeArgumentCount
+	case 2322, 2345, 2739, 2740, 2741, 2820:
+		return typeMismatch, c.judgeMismatch
+	case 2353, 2561:
+		return typeMismatch, c.judgeExtraProperty
+	case 2531, 2532, 2533, 18047, 18048, 18049:
+		return possiblyNull, c.judgeNull
+	}
+	return "", nil
+}
+
+// judgeInvalid leaves out clashes between scripts, which the compiler takes to share one scope wherever they run.
+func (c *programCheck) judgeInvalid(f fault) verdict {
+	isElsewhere := func(d tsapi.Diagnostic) bool { return d.FileName != f.FileName }
+	return certainIf(!slices.ContainsFunc(f.RelatedInformation, isElsewhere))
+}
+
+var (
+	// otherLanguage matches the marks of Flow, of a template, and of Qt's translations, whose files also end in .ts.
+	otherLanguage = regexp.MustCompile(`(?m)@(no)?flow\b|<%|\{%|<\?(php|xml)|<!DOCTYPE TS|^---\r?$|\x00`)
+	// sloppySyntax lists the errors about what is valid outside strict mode, such as an octal number, or was so before
+	// TypeScript 7. The compiler still understands the file.
+	sloppySyntax = []int{1121, 1487, 1488, 1489, 1540, 2880}
+)
+
+// survives deals with a file's syntax errors, and reports whether the rest of it can still be checked.
+func (c *programCheck) survives(file string, syntaxErrors []tsapi.Diagnostic) bool {
+	syntaxErrors = slices.DeleteFunc(syntaxErrors, func(d tsapi.Diagnostic) bool {
+		return slices.Contains(sloppySyntax, d.Code) || d.Code == misplacedDecorator
+	})
+	if len(syntaxErrors) == 0 {
+		return true
+	}
+	first, text := syntaxErrors[0], c.text(file)
+	line := lineOf(text, first.StartPosition.Line)
+	hasPlaceholder := strings.Contains(line, "{{") && !strings.Contains(line, "={{")
+	if otherLanguage.MatchString(text) || hasPlaceholder || c.isJavaScript && c.packages.wantedBy(file)["flow-bin"] != "" {
+		c.output.Foreign = append(c.output.Foreign, file)
+		return false
+	}
+	c.output.Unread[file] = "The compiler cannot parse it: " + first.Text
+	// The later errors mostly follow from the first.
+	c.report(syntaxError, first, certain)
+	return false
+}
+
+// misplacedDecorator is an error in JavaScript that Babel's plug-ins accept.
+const misplacedDecorator = 1206
+
+// lineOf counts from 0, and gives "" for a line that the text lacks.
+func lineOf(text string, number int) string {
+	for line := range strings.Lines(text) {
+		if number == 0 {
+			return line
+		}
+		number--
+	}
+	return ""
+}

@@ -1,0 +1,82 @@
+// Package javascript holds the rows for JavaScript and TypeScript.
+//
+// [Compiler] finds what needs names or types to be resolved, and [Oxlint] what one file's syntax shows. No fault is
+// both's. The compiler's row works in these steps:
+//
+//  1. It picks the files that a change can affect (affected.go).
+//  2. It gives the copy a node_modules, with what is installed and the project's own packages (packages.go).
+//  3. It sorts the files into programs by their tsconfig.json, and writes a configuration for each (programs.go).
+//  4. It asks the compiler for each file's errors (tsc.go, package tsapi).
+//  5. It keeps those that no missing package or generated file can have caused (names.go, modules.go, types.go).
+package javascript
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/orangu/orangu/internal/bom"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+)
+
+const (
+	manifestName = "package.json"
+	modulesName  = "node_modules"
+)
+
+var (
+	javaScriptFile  = regexp.MustCompile(`\.([cm]?js|jsx)$`)
+	typeScriptFile  = regexp.MustCompile(`\.([cm]?ts|tsx)$`)
+	declarationFile = regexp.MustCompile(`\.d\.([\w-]+\.)?[cm]?ts$`)
+	// bundledFile matches what a build or someone else has written, and a project has committed.
+	bundledFile = regexp.MustCompile(`[.-](min|bundle)\.[cm]?js$|(^|/)(dist|vendor|\.yarn)/`)
+)
+
+// isSource matches the project's own scripts.
+func isSource(file change.Side) bool {
+	return isScript(file.Path) && !isInstalled(file.Path) && !bundledFile.MatchString(file.Path)
+}
+
+func isScript(file string) bool {
+	return javaScriptFile.MatchString(file) || typeScriptFile.MatchString(file)
+}
+
+// isInstalled reports whether a path lies in a node_modules.
+func isInstalled(file string) bool { return strings.Contains("/"+file+"/", "/"+modulesName+"/") }
+
+// foldersAbove lists the folders that hold a file, from its own to the top of the project.
+func foldersAbove(file string) (folders []string) {
+	for file != "." {
+		file = path.Dir(file)
+		folders = append(folders, file)
+	}
+	return folders
+}
+
+// textOf gives a file of the copy without its byte order mark, and "" for one that is not there.
+func textOf(in *tool.Workspace, file string) string {
+	content, _ := in.Read(file)
+	return bom.Decode(content)
+}
+
+// mentions reports whether a text has a name as a word of its own.
+func mentions(text, name string) bool {
+	isInName := func(at int) bool { return at >= 0 && at < len(text) && isNameByte(text[at]) }
+	for from := 0; name != ""; {
+		found := strings.Index(text[from:], name)
+		if found < 0 {
+			break
+		}
+		start := from + found
+		from = start + len(name)
+		if !isInName(start-1) && !isInName(from) {
+			return true
+		}
+	}
+	return false
+}
+
+func isNameByte(b byte) bool {
+	return b == '_' || b == '$' || '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
+}

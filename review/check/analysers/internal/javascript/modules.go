@@ -1,0 +1,203 @@
+package javascript
+
+// This file judges the errors about imports.
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
+)
+
+var (
+	// builtPath matches the usual names of what a build writes, for projects that do not have git ignore them.
+	builtPath = regexp.MustCompile(`(?i)(^|/)(dist|build|out|node_modules|[$+]types|\.\w[^/]*/)|generated|[./_]gen([./]|$)|_pb`)
+	// moduleEnding matches what an import may leave off a file's name.
+	moduleEnding = regexp.MustCompile(`^(/index)?(\.(d|ios|android|native|web))?\.([cm]?[jt]sx?|json|vue|svelte|coffee|node|wasm|res|elm)$|^/package\.json$`)
+	// scriptEnding matches an extension that may stand for another, as .js does for .ts.
+	scriptEnding = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
+)
+
+// judgeModule accepts only an import of a path in the project at which nothing is, or will be built.
+func (c *programCheck) judgeModule(f fault) verdict {
+	name := strings.Trim(f.code(), "\"'`")
+	isOptional := c.isJavaScript && f.node().Enclosing(tsapi.Try).Exists()
+	if isOptional || strings.ContainsAny(name, "?!") || builtPath.MatchString(name) {
+		return unfounded
+	}
+	places := c.placesOf(f.path, name)
+	return certainIf(len(places) > 0 && !slices.ContainsFunc(places, c.mayHoldModule))
+}
+
+// placesOf gives the paths that a relative import or an alias may mean, and none for the name of a package.
+func (c *programCheck) placesOf(from, name string) (places []string) {
+	if name == "." || name == ".." || strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") {
+		place := path.Join(path.Dir(from), name)
+		return append(c.inOtherRoots(place), place)
+	}
+	for wanted := range c.packages.wantedBy(from) {
+		if strings.HasPrefix(name+"/", wanted+"/") {
+			return nil
+		}
+	}
+	for pattern, targets := range c.options.Paths {
+		// A name that fits no file falls back to the packages, so an alias that any name fits shows nothing.
+		start, isPrefix := strings.CutSuffix(pattern, "/*")
+		rest, fits := strings.CutPrefix(name, start+"/")
+		if !isPrefix || !fits {
+			continue
+		}
+		for _, target := range targets {
+			places = append(places, c.in.Relative(strings.Replace(target, "*", rest, 1)))
+		}
+	}
+	return places
+}
+
+// inOtherRoots gives a path's counterparts in the folders that the option rootDirs merges.
+func (c *programCheck) inOtherRoots(place string) (places []string) {
+	for _, root := range c.options.RootDirs {
+		inside, isInside := strings.CutPrefix(filepath.Join(c.in.Dir, place), root+"/")
+		if !isInside {
+			continue
+		}
+		for _, other := range c.options.RootDirs {
+			places = append(places, c.in.Relative(filepath.Join(other, inside)))
+		}
+	}
+	return places
+}
+
+// mayHoldModule reports whether a place has something that a bundler could load, or is one where git would not show it.
+func (c *programCheck) mayHoldModule(place string) bool {
+	if !filepath.IsLocal(place) || place == "." || isInstalled(place) {
+		return true
+	}
+	// This also holds for a file with just this name.
+	if c.in.IsInLink(place) {
+		return true
+	}
+	stem := scriptEnding.ReplaceAllString(place, "")
+	first, _ := slices.BinarySearch(c.in.Paths, stem)
+	for _, file := range c.in.Paths[first:] {
+		ending, isNear := strings.CutPrefix(file, stem)
+		if !isNear {
+			break
+		}
+		if moduleEnding.MatchString(ending) {
+			return true
+		}
+	}
+	// A project that compiles in place has git ignore *.js, which does not make every import a generated file.
+	endings := []string{".ts", ".tsx", "/index.ts"}
+	if c.isJavaScript {
+		endings = []string{".js", ".json", "/index.js"}
+	}
+	isIgnored := func(ending string) bool { return c.ignored.Match(stem + ending) }
+	return place == stem && c.ignored.Match(place) || slices.ContainsFunc(endings, isIgnored)
+}
+
+// judgeExport accepts an error about a module all of whose exports are known.
+func (c *programCheck) judgeExport(f fault) verdict {
+	statement := f.node().Enclosing(tsapi.ImportDeclaration, tsapi.ExportDeclaration, tsapi.VariableDeclaration)
+	name := statement.Child(tsapi.StringLiteral)
+	if statement.Is(tsapi.VariableDeclaration) {
+		name = statement.Child(tsapi.Call).Child(tsapi.StringLiteral)
+	}
+	module := c.moduleNamed(name)
+	if module == "" || !c.isClosed(module) {
+		return unfounded
+	}
+	isDescribed := !c.isOwn(module) || declarationFile.MatchString(module)
+	// JavaScript runs whatever a declaration file says, and whether a package has a default export is up to a bundler.
+	if isDescribed && (c.depth == namesOnly || f.node().Parent().Is(tsapi.ImportClause)) {
+		return unfounded
+	}
+	return certain
+}
+
+// moduleNamed gives the file that an import's string means. It gives "" for a module that is only declared in another.
+func (c *programCheck) moduleNamed(name tsapi.Node) string {
+	if !name.Exists() {
+		return ""
+	}
+	for _, declaration := range c.program.Declarations(c.program.SymbolAt(name)) {
+		if declaration.Is(tsapi.SourceFile) {
+			return declaration.Tree.File
+		}
+	}
+	return ""
+}
+
+// isClosed reports whether the compiler sees all that a module exports.
+func (c *programCheck) isClosed(module string) bool {
+	isClosed, isKnown := c.closedModules[module]
+	if isKnown {
+		return isClosed
+	}
+	c.closedModules[module] = true // for modules that export each other
+	c.closedModules[module] = len(c.program.SyntaxErrors(module)) == 0 && c.hasPlainExports(module) && c.passesOnOnlyClosed(module)
+	return c.closedModules[module]
+}
+
+func (c *programCheck) passesOnOnlyClosed(module string) bool {
+	for _, statement := range c.program.Tree(module).Root().Children() {
+		isStar := statement.Is(tsapi.ExportDeclaration) && !statement.Child(tsapi.NamedExports, tsapi.NamespaceExport).Exists()
+		if !isStar {
+			continue
+		}
+		if other := c.moduleNamed(statement.Child(tsapi.StringLiteral)); other == "" || !c.isClosed(other) {
+			return false
+		}
+	}
+	return true
+}
+
+var (
+	exportsWord = regexp.MustCompile(`\bexports\b`)
+	// plainExport matches the uses of `exports` that the compiler follows.
+	plainExport = regexp.MustCompile(`\bexports(\.[\w$]+|\s*=\s*\{\s*[^\s}])`)
+	// extendsExports matches what can add names to an object out of the compiler's sight.
+	extendsExports = regexp.MustCompile(`(?m)(=|\()\s*module\.exports\s*=|[{,]\s*\.\.\.|\bexports\.\w+\s*=.*\bexports\s*=`)
+)
+
+// hasPlainExports reports whether a module, if it is CommonJS, only ever assigns a literal to its exports, or names one.
+func (c *programCheck) hasPlainExports(module string) bool {
+	if !javaScriptFile.MatchString(module) {
+		return true
+	}
+	text := c.text(c.in.Relative(module))
+	uses := len(exportsWord.FindAllString(text, -1))
+	if uses == 0 {
+		return esmSyntax.MatchString(text)
+	}
+	return uses == len(plainExport.FindAllString(text, -1)) && !extendsExports.MatchString(text)
+}
+
+// judgeModuleMember is for code whose types are not checked. It accepts a missing property only of a whole module.
+func (c *programCheck) judgeModuleMember(f fault, receiver tsapi.Node) verdict {
+	if !receiver.Is(tsapi.Identifier) || isAssigned(f) {
+		return unfounded
+	}
+	declarations := c.program.Declarations(c.program.SymbolAt(receiver))
+	if len(declarations) != 1 {
+		return unfounded
+	}
+	var name tsapi.Node
+	switch declaration := declarations[0]; {
+	case declaration.Is(tsapi.NamespaceImport):
+		name = declaration.Enclosing(tsapi.ImportDeclaration).Child(tsapi.StringLiteral)
+	case declaration.Is(tsapi.VariableDeclaration):
+		name = declaration.Child(tsapi.Call).Child(tsapi.StringLiteral)
+	}
+	module := c.moduleNamed(name)
+	if module == "" || !c.isOwn(module) || declarationFile.MatchString(module) || !c.isClosed(module) {
+		return unfounded
+	}
+	// Any file can add to the object that require gives.
+	added := "." + f.code() + " ="
+	return certainIf(!slices.ContainsFunc(c.in.Files, func(file string) bool { return strings.Contains(c.text(file), added) }))
+}

@@ -1,0 +1,195 @@
+package javascript
+
+// This file tells a name that is undefined from a global that the compiler has no declaration of.
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/internal/testpath"
+	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
+)
+
+// hostGlobals are those of runtimes, bundlers and well-known scripts, whose types come in packages.
+var hostGlobals = strings.Fields(`
+	process Buffer BufferEncoding BufferSource global require module exports setImmediate clearImmediate gc
+	NodeJS NodeRequire NodeModule console fetch crypto performance navigator self structuredClone queueMicrotask
+	setTimeout clearTimeout setInterval clearInterval atob btoa URL URLSearchParams TextEncoder TextDecoder
+	AbortController AbortSignal Blob File FormData Headers HeadersInit BodyInit Request RequestInfo RequestInit
+	Response ResponseInit ReadableStream WritableStream TransformStream Event EventTarget MessageChannel WebSocket
+	clients registration skipWaiting ServiceWorkerGlobalScope FetchEvent ExtendableEvent
+	Deno Bun Timer Env ExecutionContext Fetcher KVNamespace DurableObjectNamespace DurableObjectState D1Database R2Bucket
+	HTMLRewriter WebSocketPair ExportedHandler chrome browser define $ jQuery JQuery React JSX ga gtag
+	$state $derived $effect $props $bindable $inspect`)
+
+// testGlobals are those of test runners.
+var testGlobals = strings.Fields(`
+	describe it test expect suite context specify before after beforeEach afterEach beforeAll afterAll setup teardown
+	fdescribe fit xdescribe xit xtest fail pending spyOn expectAsync assert should chai sinon jest vi vitest jasmine
+	expectTypeOf assertType onTestFinished onTestFailed cy Cypress QUnit page device element by waitFor`)
+
+// autoImporters are the packages whose builds declare a project's exports, and their own, as globals.
+var autoImporters = strings.Fields(`nuxt nuxt3 @nuxt/kit nitro nitropack wxt unplugin-auto-import unimport meteor-node-stubs`)
+
+// nameOfBuild matches a name that a bundler replaces, such as __DEV__, or that Node gives, such as __dirname.
+var nameOfBuild = regexp.MustCompile(`^__`)
+
+func (c *programCheck) judgeName(f fault) verdict {
+	name := f.code()
+	switch {
+	case slices.Contains(hostGlobals, name), nameOfBuild.MatchString(name):
+		return unfounded
+	case slices.Contains(testGlobals, name) && mayBeTest(f.path):
+		return unfounded
+	case c.isGivenByPackage(f.path, name), isLoadedForEffect(f.text, name), mentions(f.text, "window."+name):
+		return unfounded
+	case c.depth != allTypes && c.isDeclaredLoosely(f, name):
+		return unfounded
+	case c.isUsedAsGlobal(f, name):
+		return unfounded
+	case c.isJavaScript && !c.isSuggestedNearby(f) && !moduleSyntax.MatchString(f.text):
+		// A page can load any script before this one.
+		return doubtful
+	case c.isJavaScript && isAssigned(f) && !esmSyntax.MatchString(f.text) && !strings.Contains(f.text, "use strict"):
+		// Outside strict mode, this makes a global.
+		return doubtful
+	}
+	return certain
+}
+
+var testWord = regexp.MustCompile(`(?i)test|spec|mock|setup|e2e|cypress|\.cy\.|bench|stories`)
+
+// mayBeTest errs towards yes, since a test runner gives its globals to helpers too.
+func mayBeTest(file string) bool { return testpath.IsTest(file) || testWord.MatchString(file) }
+
+// isGivenByPackage reports whether a dependency of the file is likely to declare the name.
+func (c *programCheck) isGivenByPackage(file, name string) bool {
+	wanted := c.packages.wantedBy(file)
+	for dependency := range wanted {
+		types, isTypes := strings.CutPrefix(dependency, "@types/")
+		// Packages such as @types/google.maps describe a script, and have no package of code beside them.
+		subject, _, _ := strings.Cut(strings.ReplaceAll(types, "-", ""), ".")
+		if isTypes && wanted[types] == "" && strings.EqualFold(subject, name) || slices.Contains(autoImporters, dependency) {
+			return true
+		}
+	}
+	return false
+}
+
+// isLoadedForEffect reports whether a file imports a package of this name and binds nothing, as for one that sets a global.
+func isLoadedForEffect(text, name string) bool {
+	return slices.ContainsFunc(bareImport.FindAllStringSubmatch(text, -1), func(match []string) bool {
+		return mentions(strings.ToLower(match[1]), strings.ToLower(name))
+	})
+}
+
+var (
+	esmSyntax     = regexp.MustCompile(`(?m)^\s*(import\s*[\w{*"']|export\s)`)
+	moduleSyntax  = regexp.MustCompile(esmSyntax.String() + `|\brequire\(["']|\bmodule\.exports\b|^\s*exports\.\w+ =`)
+	bareImport    = regexp.MustCompile(`(?m)^\s*(?:import\s*|require\()["']([@\w][^"']*)["']`)
+	globalComment = regexp.MustCompile(`(?s)/\*\s*globals?\s.*?\*/`)
+	// disablesForFile and disablesForLine match ESLint's comments if they name no rule, or name no-undef.
+	disablesForFile = regexp.MustCompile(`/\*\s*((es|ox)lint-disable\s*(\*/|--|\s[^*]*\bno-undef\b)|eslint\s[^*]*\bno-undef\b)`)
+	disablesForLine = regexp.MustCompile(`(?:es|ox)lint-disable-(next-line|line)\s*(?:$|\*/|--|.*\bno-undef\b)`)
+	assignment      = regexp.MustCompile(`^\s*(=[^=>]|(in|of)\s)`)
+	linterSettings  = regexp.MustCompile(`^(\.eslintrc|eslint\.config\.|\.oxlintrc|\.jshintrc|biome\.json|(vite|webpack|rollup|rspack|esbuild|tsup)[.\w-]*\.[cm]?[jt]s$)`)
+)
+
+// isDeclaredLoosely reports whether code that no compiler checks says in its own way that a name is a global.
+func (c *programCheck) isDeclaredLoosely(f fault, name string) bool {
+	before := f.slice(0, f.Pos)
+	isInComment := strings.LastIndex(before, "/**") > strings.LastIndex(before, "*/")
+	disabledAt := func(line int, scope string) bool {
+		match := disablesForLine.FindStringSubmatch(lineOf(f.text, line))
+		return match != nil && match[1] == scope
+	}
+	line := f.StartPosition.Line
+	return isInComment || mentions(f.text, "typeof "+name) || mentions(strings.Join(globalComment.FindAllString(f.text, -1), " "), name) ||
+		disablesForFile.MatchString(before) || disabledAt(line, "line") || disabledAt(line-1, "next-line") || c.isSetAsGlobal(name)
+}
+
+// isSetAsGlobal reports whether some file makes a global of the name, or lists it for a linter or a bundler.
+func (c *programCheck) isSetAsGlobal(name string) bool {
+	isSet, isKnown := c.globals[name]
+	if isKnown {
+		return isSet
+	}
+	quoted := regexp.QuoteMeta(name)
+	property := regexp.MustCompile(`\b(window|global|globalThis|self)(\.` + quoted + `|\[["']` + quoted + `["']\])\s*(\|\||\?\?)?=[^=]`)
+	listed := regexp.MustCompile(`["'\s{,]` + quoted + `["']?\s*:|["']` + quoted + `["']\s*[,\]]`)
+	declared := regexp.MustCompile(`(?m)^(var|let|const|class|(async )?function)\s+` + quoted + `[^\w$]`)
+	c.globals[name] = slices.ContainsFunc(c.in.Files, func(file string) bool {
+		text := c.text(file)
+		switch {
+		case !mentions(text, name):
+			return false
+		case linterSettings.MatchString(path.Base(file)):
+			return listed.MatchString(text)
+		}
+		return property.MatchString(text) || declared.MatchString(text) && !moduleSyntax.MatchString(text)
+	})
+	return c.globals[name]
+}
+
+// maxWitnesses bounds the files that are checked to learn whether a name is a global.
+const maxWitnesses = 8
+
+// isUsedAsGlobal reports whether a file that the change leaves alone has the same undefined name as one that it edits.
+// The project evidently gets that name from somewhere.
+func (c *programCheck) isUsedAsGlobal(f fault, name string) bool {
+	isChanged := func(file string) bool {
+		_, isThere := slices.BinarySearch(c.in.Changed, file)
+		return isThere
+	}
+	if !isChanged(f.path) {
+		return false
+	}
+	isUsed, isKnown := c.witnessed[name]
+	if isKnown {
+		return isUsed
+	}
+	quoted := regexp.QuoteMeta(name)
+	use := regexp.MustCompile(`(?m)^[^/*"'\n]*(^|[^\w$.])` + quoted + `[.(<\[),;]`)
+	binding := regexp.MustCompile(`\b(import\s[^;"']*|(const|let|var)\s+([{\[][^=;]*)?|(function|class|type|interface|enum)\s+)\b` + quoted + `\b`)
+	var witnesses []string
+	// The files after this one in order are its neighbours, which are the likeliest to run where it does.
+	at, _ := slices.BinarySearch(c.in.Files, f.path)
+	for _, file := range slices.Concat(c.in.Files[at:], c.in.Files[:at]) {
+		text := c.text(file)
+		isCandidate := len(witnesses) < maxWitnesses && isScript(file) && !isChanged(file) && !testpath.IsFixture(file) && mentions(text, name)
+		if isCandidate && !binding.MatchString(text) && use.MatchString(text) {
+			witnesses = append(witnesses, file)
+		}
+	}
+	c.witnessed[name] = c.lacksName(witnesses, name)
+	return c.witnessed[name]
+}
+
+// lacksName reports whether the name is undefined in one of the files.
+func (c *programCheck) lacksName(files []string, name string) bool {
+	if len(files) == 0 {
+		return false
+	}
+	loaded := c.load(&program{setup: setup{own: c.own, isJavaScript: true}, targets: files})
+	defer loaded.Release()
+	return slices.ContainsFunc(files, func(file string) bool {
+		witness := newSource(file, c.text(file))
+		return slices.ContainsFunc(loaded.Check(filepath.Join(c.in.Dir, file)), func(d tsapi.Diagnostic) bool {
+			rule, _ := c.ruleFor(d.Code)
+			return rule == undefinedName && witness.slice(d.Pos, d.End) == name
+		})
+	})
+}
+
+// isSuggestedNearby reports whether the compiler takes a name for a misspelling of one in the same file.
+func (c *programCheck) isSuggestedNearby(f fault) bool {
+	return slices.ContainsFunc(f.RelatedInformation, func(d tsapi.Diagnostic) bool {
+		// A global and a variable that holds an instance of it often differ only in case.
+		return d.FileName == f.FileName && !strings.EqualFold(f.slice(d.Pos, d.End), f.code())
+	})
+}
+
+func isAssigned(f fault) bool { return assignment.MatchString(f.slice(f.End, f.End+8)) }

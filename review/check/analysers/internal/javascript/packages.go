@@ -1,0 +1,196 @@
+package javascript
+
+// This file gives the copy its node_modules.
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/orangu/orangu/internal/bom"
+	"github.com/orangu/orangu/internal/testpath"
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+)
+
+// manifest is a package.json.
+type manifest struct {
+	Name, Version, Type                                                   string
+	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies map[string]string
+}
+
+// parseManifest takes what it can, since projects keep broken manifests as fixtures.
+func parseManifest(text string) (m manifest) {
+	_ = json.Unmarshal([]byte(text), &m)
+	return m
+}
+
+// wanted gives the range of versions of each dependency.
+func (m manifest) wanted() map[string]string {
+	all := map[string]string{}
+	for _, some := range []map[string]string{m.PeerDependencies, m.OptionalDependencies, m.DevDependencies, m.Dependencies} {
+		maps.Copy(all, some)
+	}
+	return all
+}
+
+// packages is what a project's manifests say.
+type packages struct {
+	in *tool.Workspace
+	// checkout is the working tree's path with no link in it, or "".
+	checkout string
+	byFolder map[string]manifest
+	// foldersOf holds the project's own packages by name.
+	foldersOf map[string][]string
+}
+
+func readPackages(in *tool.Workspace) *packages {
+	p := &packages{in: in, byFolder: map[string]manifest{}, foldersOf: map[string][]string{}}
+	if in.Checkout != "" {
+		p.checkout, _ = filepath.EvalSymlinks(in.Checkout) // one that is gone has nothing installed
+	}
+	for _, file := range in.Files {
+		if path.Base(file) != manifestName {
+			continue
+		}
+		folder, own := path.Dir(file), parseManifest(textOf(in, file))
+		p.byFolder[folder] = own
+		if !testpath.IsFixture(file) {
+			p.foldersOf[own.Name] = append(p.foldersOf[own.Name], folder)
+		}
+	}
+	return p
+}
+
+// wantedBy gives the dependencies of all the packages that hold a file. The nearest one's range counts.
+func (p *packages) wantedBy(file string) map[string]string {
+	all := map[string]string{}
+	for _, folder := range slices.Backward(foldersAbove(file)) {
+		maps.Copy(all, p.byFolder[folder].wanted())
+	}
+	return all
+}
+
+// isDependency reports whether a path with no link in it lies in one of the working tree's node_modules.
+func (p *packages) isDependency(file string) bool {
+	inside, isInside := strings.CutPrefix(file, p.checkout+"/")
+	return p.checkout != "" && isInside && isInstalled(inside)
+}
+
+// install links each package's dependencies into the copy.
+func (p *packages) install(root *os.Root) error {
+	for _, folder := range slices.Sorted(maps.Keys(p.byFolder)) {
+		file := path.Join(folder, manifestName)
+		if err := root.WriteFile(file, []byte(withSourceEntries(p.in, file)), 0o600); err != nil {
+			return err
+		}
+		for name, target := range p.linksFor(folder) {
+			link := path.Join(folder, modulesName, name)
+			// The project may have a link of its own in the way. The package is then missing, which causes no finding.
+			if root.MkdirAll(path.Dir(link), 0o700) != nil {
+				continue
+			}
+			if err := root.Symlink(target, link); err != nil && !errors.Is(err, fs.ErrExist) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+var packageName = regexp.MustCompile(`^(@[\w][\w.-]*/)?\w[\w.-]*$`)
+
+// linksFor gives the folder of each package that belongs in a folder's node_modules.
+func (p *packages) linksFor(folder string) map[string]string {
+	links := map[string]string{}
+	wanted := p.wantedBy(path.Join(folder, manifestName))
+	for name, target := range p.installedIn(folder) {
+		inside, err := filepath.Rel(p.checkout, target)
+		switch _, isOwn := p.byFolder[inside]; {
+		case err == nil && isOwn:
+			// The working tree holds only one side of the change, if either.
+			links[name] = filepath.Join(p.in.Dir, inside)
+		case p.isDependency(target) && !isGenerated(name) && isCurrent(target, wanted[name]):
+			links[name] = target
+		}
+	}
+	for name, versions := range p.byFolder[folder].wanted() {
+		if own := p.foldersOf[name]; links[name] == "" && len(own) == 1 && namesOwnPackage(versions, p.byFolder[own[0]]) {
+			links[name] = filepath.Join(p.in.Dir, own[0])
+		}
+	}
+	maps.DeleteFunc(links, func(name, _ string) bool { return !packageName.MatchString(name) })
+	return links
+}
+
+// installedIn gives the real folder of each package in one of the working tree's node_modules.
+func (p *packages) installedIn(folder string) map[string]string {
+	if p.checkout == "" {
+		return nil
+	}
+	modules := filepath.Join(p.checkout, folder, modulesName)
+	plain, _ := fs.Glob(os.DirFS(modules), "[^@.]*") // the patterns are valid
+	scoped, _ := fs.Glob(os.DirFS(modules), "@*/*")
+	installed := map[string]string{}
+	for _, name := range slices.Concat(plain, scoped) {
+		if target, err := filepath.EvalSymlinks(filepath.Join(modules, name)); err == nil {
+			installed[name] = target
+		}
+	}
+	return installed
+}
+
+// isGenerated reports whether a package's types are written from a file of the project, and so may be out of date.
+func isGenerated(name string) bool { return name == "@prisma/client" }
+
+var simpleRange = regexp.MustCompile(`^[~^]?(\d+\.\d+\.\d+)$`)
+
+// isCurrent reports whether an installed package can be the one that is wanted.
+// It is not if the change upgrades it, and nobody has installed it since.
+func isCurrent(folder, versions string) bool {
+	match := simpleRange.FindStringSubmatch(versions)
+	if match == nil {
+		return true
+	}
+	content, _ := os.ReadFile(filepath.Join(folder, manifestName)) // with none, it has no version
+	installed, least := "v"+parseManifest(bom.Decode(content)).Version, "v"+match[1]
+	return semver.Major(installed) == semver.Major(least) && semver.Compare(installed, least) >= 0
+}
+
+// namesOwnPackage reports whether a range means the project's package of that name, and not a published one.
+func namesOwnPackage(versions string, own manifest) bool {
+	protocol, _, _ := strings.Cut(versions, ":")
+	return slices.Contains([]string{"workspace", "file", "link", "*"}, protocol) || strings.TrimLeft(versions, "~^") == own.Version
+}
+
+var builtEntry = regexp.MustCompile(`"(?:\./)?(?:dist|build|lib|out)/(?:(?:esm?|cjs|types)/)?([^"\\]+?)\.(?:d\.[cm]?ts|[cm]?js)"`)
+
+// withSourceEntries gives a package.json whose entry points name sources in place of the files that are built from
+// them. A fresh checkout has no built files, and those of a working tree are of an unknown commit.
+func withSourceEntries(in *tool.Workspace, file string) string {
+	has := func(entry string) bool {
+		start, _, hasStar := strings.Cut(path.Join(path.Dir(file), entry), "*")
+		at, isThere := slices.BinarySearch(in.Paths, start)
+		return isThere || hasStar && at < len(in.Paths) && strings.HasPrefix(in.Paths[at], start)
+	}
+	return builtEntry.ReplaceAllStringFunc(textOf(in, file), func(quoted string) string {
+		if has(strings.Trim(quoted, `"`)) {
+			return quoted
+		}
+		stem := builtEntry.FindStringSubmatch(quoted)[1]
+		for _, source := range []string{"src/" + stem + ".ts", "src/" + stem + ".tsx", stem + ".ts"} {
+			if has(source) {
+				return `"./` + source + `"`
+			}
+		}
+		return quoted
+	})
+}
