@@ -16,7 +16,9 @@ import (
 // generators is what the project's generate blocks may write. Any module may get any of it.
 type generators struct {
 	names map[string]bool
-	// isOpaque is set if one takes its text from elsewhere.
+	// copied holds the project's files that they copy into modules.
+	copied map[string]bool
+	// isOpaque is set if one takes its text from anywhere else.
 	isOpaque bool
 }
 
@@ -25,8 +27,10 @@ var (
 	declaredName = regexp.MustCompile(`\b(?:variable|output|module|resource|data|ephemeral)\b[^{=\n]*?([\w-]+)\\?"?\s*\{`)
 	assignedName = regexp.MustCompile(`([\w-]+)\s*=`)
 	localsBlock  = regexp.MustCompile(`\blocals\s*\{`)
-	// borrowedText matches contents that are not written out in the block.
-	borrowedText = regexp.MustCompile(`\bcontents\s*=\s*[^\s<"]|\$\{\s*(?:template)?file\(`)
+	// computedText matches contents that are not written out in the block.
+	computedText = regexp.MustCompile(`\bcontents\s*=\s*[^\s<"]`)
+	// fileCall matches the reading of a file, and captures its path from the last interpolation on.
+	fileCall = regexp.MustCompile(`file\(\s*(?:"(?:[^"$\n]*\$\{[^}\n]*\})*([^"$\n]*)")?`)
 	// settingsOnly matches a generate block whose label says that it declares no names.
 	settingsOnly = regexp.MustCompile(`^generate\s+"[\w-]*(?:backend|provider|version)`)
 	// accountedFor matches the ignored files that declare no names of their own, or that come from a generate block.
@@ -47,7 +51,7 @@ func namesIn(text []byte) map[string]bool {
 }
 
 func (p *project) findGenerators() generators {
-	found := generators{names: map[string]bool{}}
+	found := generators{names: map[string]bool{}, copied: map[string]bool{}}
 	for _, file := range p.in.Files {
 		if path.Ext(file) != ".hcl" {
 			continue
@@ -58,10 +62,38 @@ func (p *project) findGenerators() generators {
 		}
 		for _, text := range generateBlocks(content) {
 			maps.Copy(found.names, namesIn(text))
-			found.isOpaque = found.isOpaque || borrowedText.Match(text) && !settingsOnly.Match(text)
+			calls := fileCall.FindAllSubmatch(text, -1)
+			isKnown := len(calls) > 0 || !computedText.Match(text)
+			for _, call := range calls {
+				sources := p.filesNamed(string(call[1]), path.Dir(file))
+				isKnown = isKnown && len(sources) > 0
+				for _, source := range sources {
+					found.copied[source] = true
+				}
+			}
+			found.isOpaque = found.isOpaque || !isKnown && !settingsOnly.Match(text)
 		}
 	}
+	for source := range found.copied {
+		content, _ := p.in.Read(source) // it is one of the copy's files
+		maps.Copy(found.names, namesIn(content))
+	}
 	return found
+}
+
+// filesNamed lists the files that a path in a generate block may mean. It starts from the block's folder,
+// or from some other that only Terragrunt can work out.
+func (p *project) filesNamed(written, folder string) (files []string) {
+	if beside := path.Join(folder, written); slices.Contains(p.in.Files, beside) {
+		return []string{beside}
+	}
+	ending := path.Join("/", written)
+	for _, file := range p.in.Files {
+		if strings.HasSuffix("/"+file, ending) {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // generateBlocks gives the text of each, or the whole file if they cannot be told apart.

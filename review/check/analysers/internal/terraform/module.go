@@ -122,7 +122,9 @@ func (m *module) namesOf(kind string) (names []string) {
 	return names
 }
 
-// isShared reports whether another folder links to a file of this one. This folder may then be no module by itself.
+// isShared reports whether a file of this folder is linked or copied into another. This one may then be no module by itself.
 func (p *project) isShared(m *module) bool {
-	return slices.ContainsFunc(p.members[m.folder], func(next member) bool { return len(p.foldersWith[next.path]) > 1 })
+	return slices.ContainsFunc(p.members[m.folder], func(next member) bool {
+		return len(p.foldersWith[next.path]) > 1 || p.generators().copied[next.path]
+	})
 }

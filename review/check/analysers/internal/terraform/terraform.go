@@ -57,6 +57,9 @@ func affected(_ context.Context, head *tool.Workspace) ([]string, error) {
 	p := newProject(head)
 	isChanged := map[string]bool{}
 	for _, file := range head.Changed {
+		if p.generators().copied[file] {
+			return head.Files, nil
+		}
 		isChanged[path.Dir(file)] = true
 		for _, folder := range p.foldersWith[file] {
 			isChanged[folder] = true
