@@ -46,7 +46,7 @@ var Tool = tool.Tool{
 		{Effect: tool.Advises, Codes: []string{"SC2151", "SC2152", "SC2242"}, About: "A status can only be one number from 0 to 255."},
 		{Effect: tool.Advises, Codes: []string{"SC2171", "SC2215", "SC2288"}, About: "A piece of a command stands by itself, as after a missing backslash."},
 		{Effect: tool.Advises, Codes: []string{"SC2095", "SC2216", "SC2217", "SC2259", "SC2260", "SC2261"}, About: "Input or output does not go where it seems to."},
-		{Effect: tool.Advises, Codes: []string{"SC2066", "SC2222"}, About: "A loop runs only once, or a case can never match."},
+		{Effect: tool.Advises, Codes: []string{"SC2066"}, About: "A loop over a quoted value runs only once."},
 		{
 			Effect: tool.Advises, Codes: []string{"SC3001", "SC3010", "SC3011", "SC3014", "SC3020", "SC3030", "SC3046", "SC3054", "SC3057", "SC3060"},
 			About: "A script for sh uses a feature of Bash, and fails where sh is another shell.",

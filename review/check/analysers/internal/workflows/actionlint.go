@@ -25,6 +25,7 @@ const (
 	codeExpression       = "expression"
 	codeUndefined        = "undefined"
 	codeCall             = "call"
+	codeActionInput      = "action-input"
 	codeMisspelt         = "misspelt"
 	codeAlwaysTrue       = "always-true"
 	codeUnknown          = "unknown"
@@ -49,10 +50,12 @@ var Actionlint = tool.Tool{
 		{Effect: tool.Blocks, Codes: []string{codeStructure}, About: "The workflow lacks a part that it needs, or has one of the wrong form."},
 		{Effect: tool.Blocks, Codes: []string{codeNeeds}, About: "A job needs one that does not exist, or jobs wait for each other."},
 		{Effect: tool.Blocks, Codes: []string{codeExpression}, About: "An expression cannot be evaluated."},
-		{Effect: tool.Blocks, Codes: []string{codeCall}, About: "A call does not fit the project's own action or reusable workflow."},
+		{Effect: tool.Blocks, Codes: []string{codeCall}, About: "A local action or reusable workflow is missing or incomplete, or the call does not fit the workflow."},
 		{Effect: tool.Blocks, Codes: []string{codeMisspelt}, About: "A key, an event, an input or another name is one letter from a known one."},
 		{Effect: tool.Blocks, Codes: []string{codeAlwaysTrue}, About: "A condition has text outside its ${{ }}, and so always holds."},
 		{Effect: tool.BlocksUnlessHabit, Codes: []string{codeUndefined}, About: "An expression reads a step, a job, an output, an input or a matrix key that is not defined there."},
+		// GitHub only warns of these, and some actions read inputs that they do not declare.
+		{Effect: tool.BlocksUnlessHabit, Codes: []string{codeActionInput}, About: "The project's own action has no such input, or requires another."},
 		{Effect: tool.Advises, Codes: []string{codeUnknown}, About: "actionlint does not know this name. It is wrong, unless it is newer than actionlint."},
 		{Effect: tool.Advises, Codes: []string{codeIneffective}, About: "A filter, an exclusion, a default or a schedule cannot work as it is written."},
 		{Effect: tool.Advises, Codes: []string{codeDisabledCommands}, About: "A script uses set-env or add-path, which runners refuse."},

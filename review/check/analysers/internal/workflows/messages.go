@@ -40,9 +40,9 @@ var readings = []reading{
 	}},
 	{code: codeExpression, onlyGitHub: true, says: []string{"%q is not allowed here"}, refine: (*lint).misplacedContext},
 
+	{code: codeActionInput, says: []string{"is not defined in action %q defined at", "is required by action %q defined at"}},
 	{code: codeCall, says: []string{
-		"is not defined in action %q defined at", "is required by action %q defined at", "there is no action at",
-		"%q reusable workflow", "could not read reusable workflow", "is missing in local action",
+		"there is no action at", "%q reusable workflow", "could not read reusable workflow", "is missing in local action",
 	}},
 	{code: codeCall, onlyGitHub: true, says: []string{"is required in %q section because"}},
 	{code: codeStructure, onlyGitHub: true, says: []string{"in invalid format because ref is missing"}, refine: (*lint).missingRef},
