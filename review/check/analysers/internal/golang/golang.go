@@ -25,7 +25,7 @@ var Tool = tool.Tool{
 	For:      "Go",
 	Finds:    map[change.Category]string{change.Code: "compile errors, and faults that go vet or staticcheck knows"},
 	Serves:   outsideVendor(tool.Named("*.go", "go.mod")),
-	Reads:    outsideVendor(tool.Named("go.work", ".gitignore", ".gitmodules")),
+	Reads:    outsideVendor(tool.Named("go.work", ".gitignore")),
 	Settings: tool.Named("staticcheck.conf"),
 	Program: tool.Program{
 		Command: "go", VersionArgs: []string{"version"}, Install: "Install Go from https://go.dev/dl.",

@@ -53,14 +53,7 @@ func TestInstalledModules(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("GOFLAGS", "-toolexec=false -mod=mod")
-	archive, err := os.ReadFile("testdata/installed/modules.txtar")
-	if err != nil {
-		t.Fatal(err)
-	}
-	filled := strings.ReplaceAll(string(archive), "$OUTSIDE", outside)
-	if err := checktest.Verify(t.Context(), Tool.Checker(on), txtar.Parse([]byte(filled))); err != nil {
-		t.Error(err)
-	}
+	checktest.RunFilled(t, Tool.Checker(on), "testdata/installed/*.txtar", strings.NewReplacer("$OUTSIDE", outside))
 }
 
 // reviewOf runs the row on a change.

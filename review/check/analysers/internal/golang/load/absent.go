@@ -83,6 +83,8 @@ func isSource(file string) bool {
 	return strings.HasSuffix(file, ".go") && !isPassedOver(path.Base(file))
 }
 
+func isProto(file string) bool { return path.Ext(file) == ".proto" }
+
 func (l *Loader) hasUncopied(folder string) bool {
 	return slices.ContainsFunc(l.filesIn(folder), func(file string) bool {
 		_, err := os.Stat(l.absolute(file))
@@ -104,16 +106,18 @@ func (l *Loader) hasUntracked(folder string) bool {
 
 // isInSubmodule reports whether the folder, or one above it, is an entry of its own in git and is not in the copy.
 func (l *Loader) isInSubmodule(folder string) bool {
-	declared := strings.Fields(string(l.read(".gitmodules")))
 	return slices.ContainsFunc(Upward(folder), func(above string) bool {
-		return (has(l.Paths, above) || slices.Contains(declared, above)) && !isFolder(l.absolute(above))
+		return has(l.Paths, above) && !isFolder(l.absolute(above))
 	})
 }
 
-// mayBeGenerated reports whether git ignores Go files in the folder. A pattern for the whole project, such as "*.pb.go",
-// fits every folder, so it counts only where something else points to a generator too.
+// mayBeGenerated reports whether a build may write Go files for the folder, as where git ignores some. A pattern for
+// the whole project, such as "*.pb.go", fits every folder, so it counts only where something else points to a generator too.
 func (l *Loader) mayBeGenerated(folder string) bool {
-	if l.ignored.Match(path.Join(folder, "any.go")) {
+	files := l.filesIn(folder)
+	// Bazel writes what it generates outside the working tree, so git has nothing to ignore.
+	hasOnlyInputs := slices.ContainsFunc(files, isProto) && !slices.ContainsFunc(files, isSource)
+	if hasOnlyInputs || l.ignored.Match(path.Join(folder, "any.go")) {
 		return true
 	}
 	for _, above := range Upward(folder) {

@@ -38,9 +38,6 @@ var systemTags = strings.Fields(`aix android darwin dragonfly freebsd hurd illum
 // noCgo is the tag that disables cgo, which is enabled by default as it is for the go command.
 const noCgo = "cgo"
 
-// IsUsual reports whether it is the platform of the files that have no constraint.
-func (p Platform) IsUsual() bool { return p == platforms[0] }
-
 func (l *Loader) context(on Platform) build.Context {
 	tags := strings.Split(on.Tags, ",")
 	context := build.Context{
