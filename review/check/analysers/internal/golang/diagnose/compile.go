@@ -101,7 +101,7 @@ func (j *job) checkEmbeds() {
 }
 
 // mentionedPlace matches a place within a message, which would differ between the base and the head.
-var mentionedPlace = regexp.MustCompile(` at /.*\.go:\d+:\d+`)
+var mentionedPlace = regexp.MustCompile(` \(declared at /.*\.go:\d+:\d+\)| at /.*\.go:\d+:\d+`)
 
 func (j *job) checkTypes() {
 	isLoose := j.isLoose()

@@ -55,16 +55,20 @@ func (j *job) isExplained(err types.Error) bool {
 	case strings.HasPrefix(err.Msg, "C.") && j.isGuessed(file, "C"):
 		// To cgo that is the package, even where a variable has its name.
 		return true
+	case err.Msg == "missing type in composite literal":
+		// An element takes its type from the literal around it.
+		return slices.ContainsFunc(path, func(node ast.Node) bool {
+			literal, isLiteral := node.(*ast.CompositeLit)
+			return isLiteral && literal.Type != nil && reachOf(j.TypesInfo.TypeOf(literal.Type)).hasHole
+		})
+	case strings.Contains(err.Msg, "cannot infer"):
+		// A type argument can be inferred from the methods of an argument.
+		return reachOf(withMethods(j.typesAround(path))...).hasHole
 	case err.Msg == "missing return":
 		return j.panicsWithHole(outermost(path))
 	}
-	var reached reach
-	for _, next := range j.typesAround(path) {
-		// The type checker has allowed for the values that are invalid themselves.
-		if !isInvalid(next) {
-			reached.add(next)
-		}
-	}
+	// The type checker has allowed for the values that are invalid themselves.
+	reached := reachOf(slices.DeleteFunc(j.typesAround(path), isInvalid)...)
 	if member := missingMember.FindStringSubmatch(err.Msg); member != nil {
 		return reached.hasOpenType || slices.ContainsFunc(reached.packages, func(in *types.Package) bool {
 			return j.mayOmit(in, member[1], err.Pos)
@@ -253,6 +257,16 @@ func typesOf(info *types.Info, node ast.Node) (all []types.Type) {
 	return all
 }
 
+// withMethods adds the signatures of the types' methods to them.
+func withMethods(all []types.Type) []types.Type {
+	for _, next := range all {
+		for method := range types.NewMethodSet(next).Methods() {
+			all = append(all, method.Type())
+		}
+	}
+	return all
+}
+
 func isInvalid(t types.Type) bool { return t == nil || types.Unalias(t) == types.Typ[types.Invalid] }
 
 // reach is what some types are made of. It leaves out the named fields of a named struct, which decide nothing
@@ -265,7 +279,15 @@ type reach struct {
 	seen        map[types.Type]bool
 }
 
+func reachOf(all ...types.Type) (r reach) {
+	for _, next := range all {
+		r.add(next)
+	}
+	return r
+}
+
 func (r *reach) add(t types.Type) {
+	r.hasHole = r.hasHole || isInvalid(t)
 	if r.seen[t] {
 		return
 	}
@@ -274,8 +296,6 @@ func (r *reach) add(t types.Type) {
 	}
 	r.seen[t] = true
 	switch t := types.Unalias(t).(type) {
-	case *types.Basic:
-		r.hasHole = r.hasHole || isInvalid(t)
 	case *types.Named:
 		r.addNamed(t)
 	case *types.TypeParam:

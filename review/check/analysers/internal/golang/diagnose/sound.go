@@ -87,11 +87,7 @@ func (j *job) dependsOnHole(code string, found analysis.Diagnostic) bool {
 			return true
 		}
 	}
-	var reached reach
-	for _, next := range j.typesAround(path) {
-		reached.add(next)
-	}
-	return reached.hasHole && judgesTypes(code, found.Message)
+	return reachOf(j.typesAround(path)...).hasHole && judgesTypes(code, found.Message)
 }
 
 // isSound reports whether some code has no error and touches no hole.
