@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 )
 
@@ -52,7 +53,7 @@ func BenchmarkRelatedCode(b *testing.B) {
 	defer server.Close()
 	repo := largeProject(b, 10, func(text string) string { return strings.Replace(text, "n > 0", "n > 1", 1) })
 	for b.Loop() {
-		review := measure(b, b.TempDir(), "orangu", "-C", repo.Dir, "auto-review", "--endpoint", server.URL)
+		review := measure(b, hometest.New(b), "orangu", "-C", repo.Dir, "auto-review", "--endpoint", server.URL)
 		index := measure(b, b.TempDir(), "orangu", "-C", repo.Dir, "graph", "--json")
 		b.ReportMetric(review.wall.Seconds(), "s")
 		b.ReportMetric(review.wall.Seconds()/index.wall.Seconds(), "of-the-time-to-index")
