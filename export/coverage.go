@@ -106,8 +106,21 @@ func NotExamined(report *review.Report) (sentences []string) {
 	if len(sentences) > 0 && report.Reviewer.Techniques == review.Repair {
 		sentences = append(sentences, "To have the rest examined, name a larger model with --endpoint or --model.")
 	}
+	return append(sentences, unavailableIn(report)...)
+}
+
+// unavailableIn names together the checkers that have the same reason for leaving something unexamined.
+func unavailableIn(report *review.Report) (sentences []string) {
+	var reasons []string
+	checkers := map[string][]string{}
 	for _, missing := range report.Unavailable {
-		sentences = append(sentences, fmt.Sprintf("Not examined by %s: %s", missing.Checker, missing.Detail))
+		if checkers[missing.Detail] == nil {
+			reasons = append(reasons, missing.Detail)
+		}
+		checkers[missing.Detail] = append(checkers[missing.Detail], missing.Checker)
+	}
+	for _, reason := range reasons {
+		sentences = append(sentences, fmt.Sprintf("Not examined by %s: %s", english.WordSeries(checkers[reason], "and"), reason))
 	}
 	return sentences
 }

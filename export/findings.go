@@ -17,8 +17,10 @@ type Located struct {
 	// File has no path for a finding that lies in no file.
 	File     *review.File
 	Category change.Category
-	// Also holds the same finding under other categories. Those are not shown by themselves.
+	// Also holds the same fault under other categories, or by other checkers. Those are not shown by themselves.
 	Also []Located
+	// filedUnder is its check's category. Only for a person's comment does that differ from Category.
+	filedUnder change.Category
 }
 
 // Location is where the finding is; see [Location].
@@ -34,9 +36,23 @@ func (l Located) Titles() string {
 func (l Located) Details() string {
 	others := l.otherTitles()
 	if len(others) == 0 {
+		return l.Weight()
+	}
+	return l.Weight() + ", also under " + english.WordSeries(others, "and")
+}
+
+// Weight is the finding's own [Weight], and the other rules and tools that have found the same fault.
+func (l Located) Weight() string {
+	var rules []string
+	for _, echo := range l.Also {
+		if echo.Rule != "" && echo.Rule != l.Rule && !slices.Contains(rules, echo.Rule) {
+			rules = append(rules, echo.Rule)
+		}
+	}
+	if len(rules) == 0 {
 		return Weight(l.Finding)
 	}
-	return Weight(l.Finding) + ", also under " + english.WordSeries(others, "and")
+	return Weight(l.Finding) + ", also found by " + english.WordSeries(rules, "and")
 }
 
 func (l Located) otherTitles() []string {
@@ -63,12 +79,12 @@ func inReportOrder(report *review.Report) (all []Located) {
 	for _, check := range report.ChangeChecks {
 		all = append(all, findingsIn(&review.File{Findings: check.Findings})...)
 	}
-	return all
+	return foldEchoes(all)
 }
 
 // FindingsOf is [Findings] for one file.
 func FindingsOf(file *review.File) []Located {
-	all := findingsIn(file)
+	all := foldEchoes(findingsIn(file))
 	slices.SortStableFunc(all, byUrgency)
 	return all
 }
@@ -90,16 +106,22 @@ func blockingCount(blocks []Located) string {
 	return english.Plural(len(blocks), "finding blocks", "findings block")
 }
 
-// findingsIn lists a file's findings in report order, with each echo folded into the finding that it repeats.
-func findingsIn(file *review.File) []Located {
-	var all []Located
-	originals := map[string]int{}
+// findingsIn lists a file's findings in report order.
+func findingsIn(file *review.File) (all []Located) {
 	for category, finding := range file.AllFindings() {
-		if finding.Echoes == "" {
-			originals[finding.Fingerprint] = len(all)
-		}
 		// A person may file a comment under another category than that of the file's one check.
-		all = append(all, Located{Finding: *finding, File: file, Category: cmp.Or(finding.Category, category)})
+		all = append(all, Located{Finding: *finding, File: file, Category: cmp.Or(finding.Category, category), filedUnder: category})
+	}
+	return all
+}
+
+// foldEchoes moves each echo into the finding that it repeats.
+func foldEchoes(all []Located) []Located {
+	originals := map[string]int{}
+	for i, finding := range all {
+		if finding.Echoes == "" {
+			originals[finding.Fingerprint] = i
+		}
 	}
 	folded := make([]bool, len(all))
 	for i, echo := range all {
@@ -107,7 +129,7 @@ func findingsIn(file *review.File) []Located {
 		// An echo stays in view if its original is gone or has become less urgent. Otherwise a check could
 		// fail with nothing on the page that says why.
 		if echo.Echoes != "" && found && urgencyOf(all[at].Finding) <= urgencyOf(echo.Finding) {
-			all[at].Also = append(all[at].Also, echo)
+			all[at].absorb(echo)
 			folded[i] = true
 		}
 	}
@@ -118,6 +140,14 @@ func findingsIn(file *review.File) []Located {
 		}
 	}
 	return shown
+}
+
+// absorb takes in an echo, and its tool's fix if the finding has none.
+func (l *Located) absorb(echo Located) {
+	l.Also = append(l.Also, echo)
+	if l.Replacement == "" && len(l.Fix) == 0 && echo.File == l.File {
+		l.Fix = echo.Fix
+	}
 }
 
 // urgency orders findings by what they ask of the reader, the most first.

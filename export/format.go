@@ -78,7 +78,7 @@ func Write(w io.Writer, report *review.Report, format Format, options Options) e
 		}
 		return options.PDF.Print(w, Pages(report))
 	case FormatSARIF:
-		return issue.SARIF(w, report.Version, Issues(report), NotExamined(report)...)
+		return issue.SARIF(w, issue.Run{Version: report.Version, Tools: Tools(report), Notes: NotExamined(report)}, Issues(report))
 	case FormatCodeQuality:
 		return issue.CodeQuality(w, Issues(report))
 	case FormatJUnit:

@@ -19,8 +19,8 @@ func Issues(report *review.Report) []issue.Issue {
 	if len(report.Files) > 0 {
 		firstPath = report.Files[0].Path
 	}
-	for found := range report.Findings() {
-		next := findingIssue(cmp.Or(found.Path(), firstPath), found.Category, *found.Finding)
+	for _, found := range inReportOrder(report) {
+		next := findingIssue(cmp.Or(found.File.Path, firstPath), found.filedUnder, found.Finding)
 		if next.Blocks {
 			blockers = append(blockers, next)
 		} else {
@@ -81,8 +81,7 @@ func findingIssue(path string, category change.Category, finding review.Finding)
 		found.Related = append(found.Related, issue.Place{Path: place.Path, Line: line, EndLine: max(place.EndLine, line), Text: place.Message})
 	}
 	for _, edit := range finding.Fix {
-		removed := len(marked("", edit.Old))
-		found.Fix = append(found.Fix, issue.Place{Path: edit.Path, Line: edit.Line, EndLine: edit.Line + removed - 1, Text: edit.New})
+		found.Fix = append(found.Fix, issue.Place{Path: edit.Path, Line: edit.Line, EndLine: edit.EndLine(), Text: edit.New})
 	}
 	return found
 }

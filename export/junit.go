@@ -66,7 +66,19 @@ func (s *junitSuite) addFile(file review.File) {
 	path := safe.Line(file.Path)
 	lines := map[change.Category][]string{}
 	var loose []string
+	type filed struct {
+		category    change.Category
+		fingerprint string
+	}
+	standing := map[filed]bool{}
 	for category, finding := range file.AllFindings() {
+		standing[filed{category, finding.Fingerprint}] = finding.Stands()
+	}
+	for category, finding := range file.AllFindings() {
+		// An echo of another case's finding stays, or its own case would fail with no reason.
+		if standing[filed{category, finding.Echoes}] {
+			continue
+		}
 		lines[category] = append(lines[category], junitLine(file.Path, *finding))
 		if file.Check(category) == nil && !slices.Contains(file.Unexamined, category) {
 			loose = append(loose, junitLine(file.Path, *finding))

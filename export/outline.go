@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -19,6 +20,8 @@ type Outline struct {
 	Walkthrough, Summary []string
 	// ChangeChecks are the checks of the change as a whole that a reader should know of.
 	ChangeChecks []ChangeCheck
+	// Tools names the compilers and linters that ran, each with its version.
+	Tools []string
 
 	// Sections has one for Overall, and then one for each category.
 	Sections []Section
@@ -98,6 +101,7 @@ func NewOutline(report *review.Report) *Outline {
 		Coverage:     Coverage(report),
 		Outcomes:     outcomes(report),
 		ChangeChecks: changeChecks(report),
+		Tools:        Tools(report),
 	}
 	if report.HasWalkthrough() {
 		outline.Walkthrough, outline.Summary = report.Overall.Summary, nil
@@ -115,12 +119,35 @@ func (o *Outline) points() []string {
 	for _, check := range o.ChangeChecks {
 		points = append(points, check.String())
 	}
+	if len(o.Tools) > 0 {
+		points = append(points, o.toolsLine())
+	}
 	points = append(points, o.Notes...)
 	for _, point := range o.Summary {
 		points = append(points, "Model's summary: "+point)
 	}
 	return points
 }
+
+// Tools names each program that has examined something, once, with its version.
+func Tools(reports ...*review.Report) []string {
+	var tools []string
+	for _, report := range reports {
+		for _, check := range report.ChangeChecks {
+			if check.Outcome == review.Ran {
+				tools = append(tools, check.Tools...)
+			}
+		}
+	}
+	// Sorted, since a merge lists the checks in the order of its shards.
+	slices.Sort(tools)
+	return slices.Compact(tools)
+}
+
+// toolsTitle heads the list of an outline's tools.
+const toolsTitle = "Analysers"
+
+func (o *Outline) toolsLine() string { return toolsTitle + ": " + strings.Join(o.Tools, ", ") }
 
 func outcomes(report *review.Report) []Outcome {
 	var all []Outcome

@@ -58,6 +58,9 @@ func frontBlocks(stamp document.Stamp, report *review.Report, outline *Outline) 
 	if report.Reviewer.Model != "" {
 		about.Add("Reviewer", Model(report.Reviewer))
 	}
+	if len(outline.Tools) > 0 {
+		about.Add(toolsTitle, strings.Join(outline.Tools, ", "))
+	}
 	if report.Reviewer.Person != "" {
 		about.Add("Reviewer", report.Reviewer.Person)
 	}

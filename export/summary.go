@@ -86,6 +86,9 @@ func (s summary) closing(outline *Outline) string {
 	for _, check := range outline.ChangeChecks {
 		sentences = append(sentences, check.String())
 	}
+	if len(outline.Tools) > 0 {
+		sentences = append(sentences, safe.Clip(outline.toolsLine(), maxMessageBytes))
+	}
 	about := safe.Markdown(strings.Join(sentences, ". ")) + "."
 	parts := []string{credit(s.report)}
 	if dollars := s.report.Dollars(); dollars > 0 {
@@ -112,13 +115,15 @@ func bullets(points []string) (items []string) {
 	return items
 }
 
-// items gives the ID of each echo too, since each is dismissed by its own.
+// items gives the ID of each echo that has to be dismissed by its own.
 func (s summary) items(findings []Located) []string {
 	var items []string
 	for _, finding := range findings {
-		parts := []string{fmt.Sprintf("%s · %s · id `%s`", finding.Category.Title(), safe.Markdown(Weight(finding.Finding)), finding.ID())}
+		parts := []string{fmt.Sprintf("%s · %s · id `%s`", finding.Category.Title(), safe.Markdown(finding.Weight()), finding.ID())}
 		for _, echo := range finding.Also {
-			parts = append(parts, fmt.Sprintf("also under %s `%s`", echo.Category.Title(), echo.ID()))
+			if !finding.SharesWaiverWith(echo.Finding) {
+				parts = append(parts, fmt.Sprintf("also under %s `%s`", echo.Category.Title(), echo.ID()))
+			}
 		}
 		details := strings.Join(parts, ", ")
 		message := safe.MarkdownProse(safe.Clip(finding.Message, maxMessageBytes))

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,7 +45,7 @@ func Terminal(w io.Writer, report *review.Report, options Options) error {
 	outline, t := NewOutline(report), terminal{bufio.NewWriter(w), options}
 	t.prose("", tty.Bold, outline.Scope)
 	t.points("What it does, in the model's words:", outline.Walkthrough)
-	t.files(report.Files)
+	t.files(report)
 	t.changeChecks(report, outline.ChangeChecks)
 	if len(outline.Notes) > 0 {
 		fmt.Fprintln(t)
@@ -63,6 +64,9 @@ func Terminal(w io.Writer, report *review.Report, options Options) error {
 	}
 	if model := Model(report.Reviewer); model != "" {
 		fmt.Fprintln(t)
+		if len(outline.Tools) > 0 {
+			t.prose("", tty.Dim, outline.toolsLine())
+		}
 		t.prose("", tty.Dim, Counts(report)+" · "+model+" · "+Cost(report))
 	}
 	return t.Flush()
@@ -156,14 +160,26 @@ func FileLine(file review.File, colour tty.Colour) string {
 }
 
 // files keeps those without findings on adjacent lines, and leaves a gap after each of the others.
-func (t terminal) files(files []review.File) {
+func (t terminal) files(report *review.Report) {
+	shown, pointers := map[*review.File][]Located{}, map[*review.File][]string{}
+	for _, finding := range inReportOrder(report) {
+		shown[finding.File] = append(shown[finding.File], finding)
+		for _, echo := range finding.Also {
+			if echo.File != finding.File {
+				pointers[echo.File] = append(pointers[echo.File], echo.Location()+" is part of the finding at "+finding.Location()+".")
+			}
+		}
+	}
 	needsGap := true
-	for i, file := range files {
+	for i, file := range report.Files {
 		if needsGap {
 			fmt.Fprintln(t)
 		}
 		fmt.Fprintln(t, FileLine(file, t.Colour))
-		findings := findingsIn(&files[i])
+		for _, pointer := range slices.Compact(pointers[&report.Files[i]]) {
+			t.prose("  ", "", pointer)
+		}
+		findings := shown[&report.Files[i]]
 		for _, finding := range findings {
 			t.finding(finding)
 		}
@@ -194,7 +210,7 @@ func (t terminal) finding(finding Located) {
 	if finding.Blocks() {
 		style = tty.Red
 	}
-	head := finding.Titles() + " (" + Weight(finding.Finding) + ")"
+	head := finding.Titles() + " (" + finding.Weight() + ")"
 	place := t.Colour.Line(tty.Cyan, finding.Location()) + " " + t.Colour.Line(tty.Dim, "id "+finding.ID())
 	fmt.Fprintln(t)
 	if line := "  " + t.Colour.Line(style, head) + " " + place; t.Width == 0 || ansi.StringWidth(line) <= t.Width {

@@ -61,16 +61,20 @@ func subjectOf(thread Thread, self User) (about subject, ours bool) {
 
 // inlineFor writes the comment for a finding's lines.
 func inlineFor(finding export.Located, limits Limits) Inline {
-	weight := safe.Markdown(export.Weight(finding.Finding))
+	weight := safe.Markdown(finding.Weight())
 	message := safe.MarkdownProse(safe.Clip(finding.Message, maxInlineBytes))
 	var body strings.Builder
 	fmt.Fprintf(&body, "%sfinding %s %s %s -->\n", markStart, finding.ID(), finding.Category, review.ID(finding.Lasting()))
 	fmt.Fprintf(&body, "**%s** (%s): %s\n\n", finding.Category.Title(), weight, message)
-	code := strings.ReplaceAll(finding.Replacement, "\r\n", "\n")
+	code := strings.ReplaceAll(finding.Suggestion(finding.File.Path), "\r\n", "\n")
+	attaching := finding.Finding
+	if canSuggest(code) && finding.Replacement == "" {
+		attaching.Fix = nil // the suggestion shows it
+	}
 	if canSuggest(code) {
 		body.WriteString(safe.Fence(limits.Suggestion(finding.EndLine-finding.Line+1), code) + "\n")
 	}
-	if attached := export.MarkdownAttachments(finding.Finding, "", maxInlineBytes); attached != "" {
+	if attached := export.MarkdownAttachments(attaching, "", maxInlineBytes); attached != "" {
 		body.WriteString(strings.TrimPrefix(attached, "\n") + "\n")
 	}
 	if finding.Blocks() {

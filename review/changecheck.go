@@ -75,6 +75,7 @@ func (c *ChangeCheck) approve(path string, by Waiver) {
 // absorb takes in another shard's part of the same check.
 func (c *ChangeCheck) absorb(part ChangeCheck) {
 	c.Files, c.Groups = max(c.Files, part.Files), max(c.Groups, part.Groups)
+	c.Tools = union(c.Tools, part.Tools)
 	c.Usage, c.Saved = c.Usage.Plus(part.Usage), c.Saved.Plus(part.Saved)
 	c.Findings, c.Elsewhere = slices.Concat(c.Findings, part.Findings), slices.Concat(c.Elsewhere, part.Elsewhere)
 	if !part.Finished() {

@@ -1,7 +1,11 @@
 package review
 
+// This file finds the findings that repeat one another, so that people read each fault once.
+// fault.go says which rules and tools report the same faults.
+
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,77 +24,250 @@ const (
 	mostOriginals = 64
 )
 
-// markEchoes marks each finding that repeats a weightier one on the same line, of another category
-// or of the whole-change check, or the repair pass's beside a rule's, so that people read it once. No state changes.
-func (f *File) markEchoes() {
-	byLine, ruled := map[int][]remark{}, f.linesWithRules()
-	for category, finding := range f.AllFindings() {
-		finding.Echoes = ""
-		if finding.Stands() {
-			line := finding.lineAmong(ruled)
-			byLine[line] = append(byLine[line], remark{finding, category, tellingWords(finding.Message)})
+// MarkEchoes marks each finding that repeats a weightier one, even in another file, and lets a waiver cover
+// the same fault as other checkers report it. It is for whoever is making the report.
+func (r *Report) MarkEchoes() {
+	files := slices.Collect(r.FilesWithFindings())
+	shareWaivers(files...)
+	for _, file := range files {
+		file.staySkipped()
+	}
+	markEchoes(files...)
+}
+
+// markEchoes changes no state. A finding that is set aside stands for no other.
+func markEchoes(files ...*File) {
+	var standing []*remark
+	for next := range remarksIn(files) {
+		next.Echoes = ""
+		if next.Stands() {
+			standing = append(standing, next)
 		}
 	}
-	for _, remarks := range byLine {
-		slices.SortStableFunc(remarks, func(a, b remark) int {
-			return cmp.Or(byWeight(*a.finding, *b.finding), cmp.Compare(b.finding.Rule, a.finding.Rule))
-		})
-		for i, later := range remarks {
-			if original := slices.IndexFunc(remarks[:min(i, mostOriginals)], later.repeats); original >= 0 {
-				later.finding.Echoes = remarks[original].finding.Fingerprint
+	for echo, original := range echoesAmong(standing) {
+		echo.Echoes = original.Fingerprint
+	}
+}
+
+// shareWaivers dismisses the echoes that were hidden behind a finding when a person dismissed it.
+func shareWaivers(files ...*File) {
+	all := slices.DeleteFunc(slices.Collect(remarksIn(files)), func(next *remark) bool { return next.Withdrawn != "" })
+	if !slices.ContainsFunc(all, func(next *remark) bool { return next.Dismissed != nil }) {
+		return
+	}
+	for echo, original := range echoesAmong(all) {
+		if echo.Dismissed == nil && original.SharesWaiverWith(*echo.Finding) {
+			echo.Dismissed = original.Dismissed
+		}
+	}
+}
+
+// SharesWaiverWith reports whether a waiver of the finding covers one of its echoes too.
+// Two findings of a model's that are alike only in their words each need their own.
+func (f Finding) SharesWaiverWith(echo Finding) bool {
+	return f.Checker != echo.Checker && f.Rule+echo.Rule != "" && f.Severity.Compare(echo.Severity) <= 0 && f.Waivable() && echo.Waivable()
+}
+
+// remark is a finding, with what it is compared by.
+type remark struct {
+	*Finding
+	path     string
+	category change.Category
+	// fault is nil for a finding whose rule is in no row of [faults], and for one with no rule.
+	fault *faultKind
+	// echoes are those that it stands for so far.
+	echoes []*remark
+	// words and subject are read from the message when the finding is first compared, since most never are.
+	words   []string
+	subject string
+	isRead  bool
+}
+
+func remarksIn(files []*File) iter.Seq[*remark] {
+	return func(yield func(*remark) bool) {
+		for _, file := range files {
+			for category, finding := range file.AllFindings() {
+				if !yield(&remark{Finding: finding, path: file.Path, category: category, fault: faultOf[finding.Rule]}) {
+					return
+				}
 			}
 		}
 	}
 }
 
-// linesWithRules gives the lines on which the finding of a rule stands.
-func (f *File) linesWithRules() map[int]bool {
-	lines := map[int]bool{}
-	for _, finding := range f.AllFindings() {
-		lines[finding.Line] = lines[finding.Line] || finding.Rule != "" && finding.Stands()
-	}
-	return lines
-}
-
-// lineAmong gives the line on which a finding is compared with others. A repair may start above the faulty line.
-func (f Finding) lineAmong(ruled map[int]bool) int {
-	for line := f.Line; line <= f.EndLine && f.Checker == Repair; line++ {
-		if ruled[line] {
-			return line
+// echoesAmong yields each remark that repeats a weightier one, with that one.
+func echoesAmong(remarks []*remark) iter.Seq2[*remark, *remark] {
+	slices.SortStableFunc(remarks, byPrecedence)
+	return func(yield func(echo, original *remark) bool) {
+		originals := index{}
+		for _, next := range remarks {
+			original := originals.repeatedBy(next)
+			if original == nil {
+				originals.add(next)
+				continue
+			}
+			original.echoes = append(original.echoes, next)
+			if !yield(next, original) {
+				return
+			}
 		}
 	}
-	return f.Line
 }
 
-// remark is a finding that stands, with its category and the words of its message.
-type remark struct {
-	finding  *Finding
-	category change.Category
-	words    []string
+// byPrecedence puts first what policy blocks on, then the gravest, then the most certain.
+func byPrecedence(a, b *remark) int {
+	advises := func(r *remark) int {
+		if r.ruling == Advise {
+			return 1
+		}
+		return 0
+	}
+	order := cmp.Or(cmp.Compare(advises(a), advises(b)), a.Severity.Compare(b.Severity), cmp.Compare(b.Confidence, a.Confidence))
+	return cmp.Or(order, cmp.Compare(a.rank(), b.rank()), cmp.Compare(b.Rule, a.Rule))
 }
 
-func (r remark) repeats(earlier remark) bool {
-	if earlier.finding.Echoes != "" {
-		return false
+// rank is the place of the finding's rule among those for its kind of fault. A finding of no known kind comes last.
+func (r *remark) rank() int {
+	if r.fault == nil {
+		return len(faultOf)
+	}
+	return slices.Index(r.fault.rules, r.Rule)
+}
+
+// spot is a line of a file, or with line 0 the file as a whole.
+type spot struct {
+	path string
+	line int
+}
+
+// spots gives the places at which a finding can meet another. One that is very long counts by its start.
+func (r *remark) spots() (spots []spot) {
+	for line := r.Line; line <= min(max(r.EndLine, r.Line), r.Line+longestOverlap); line++ {
+		spots = append(spots, spot{r.path, line})
+	}
+	if r.fault == unparsable && r.Line > 0 {
+		spots = append(spots, spot{r.path, 0})
+	}
+	for _, use := range r.uses() {
+		spots = append(spots, spot{use.Path, use.Line})
+	}
+	return spots
+}
+
+// index holds the findings that repeat no other, by their spots and in the order of their precedence.
+type index map[spot][]*remark
+
+func (x index) add(original *remark) {
+	for _, at := range original.spots() {
+		if len(x[at]) < mostOriginals {
+			x[at] = append(x[at], original)
+		}
+	}
+}
+
+// repeatedBy gives the original that a finding repeats, or nil. The lines beside its own are tried last.
+func (x index) repeatedBy(later *remark) *remark {
+	beside := []spot{{later.path, later.Line - 1}, {later.path, max(later.EndLine, later.Line) + 1}}
+	for _, at := range append(later.spots(), beside...) {
+		if found := slices.IndexFunc(x[at], later.repeats); found >= 0 {
+			return x[at][found]
+		}
+	}
+	return nil
+}
+
+func (r *remark) repeats(earlier *remark) bool {
+	r.read()
+	earlier.read()
+	if r.path != earlier.path {
+		return earlier.isBrokenAt(r) || len(r.uses()) == 1 && r.isBrokenAt(earlier)
 	}
 	// The repair pass only guesses at what is wrong, so it has nothing to add on a line where a rule knows.
-	if r.finding.Checker == Repair && earlier.finding.Rule != "" && r.finding.Line > 0 {
+	// A repair may start above the faulty line.
+	if r.Checker == Repair && earlier.Rule != "" && r.Line > 0 && r.spans(earlier.Line) {
 		return true
 	}
-	checkers := []string{r.finding.Checker, earlier.finding.Checker}
+	if r.Checker != earlier.Checker && r.Rule+earlier.Rule != "" {
+		return !earlier.hasEchoLike(r) && isSameFault(r, earlier)
+	}
 	least := sameRemark
-	if slices.Contains(checkers, Ask) && slices.Contains(checkers, WholeChecker) {
+	if checkers := []string{r.Checker, earlier.Checker}; slices.Contains(checkers, Ask) && slices.Contains(checkers, WholeChecker) {
 		least = sameRemarkAnew
 	} else if earlier.category == r.category {
 		return false
 	}
+	return r.Line == earlier.Line && likeness(r, earlier) >= least
+}
+
+// hasEchoLike reports whether the finding already stands for one by the same checker under the same category.
+// What a checker says twice is two faults.
+func (r *remark) hasEchoLike(other *remark) bool {
+	return slices.ContainsFunc(r.echoes, func(echo *remark) bool {
+		return echo.Checker == other.Checker && echo.category == other.category && echo.path == other.path
+	})
+}
+
+// isSameFault compares the findings of two checkers in one file, of which at least one has a rule.
+func isSameFault(a, b *remark) bool {
+	if a.Rule == "" {
+		a, b = b, a
+	}
+	if a.subject != "" && b.subject != "" && b.Rule != "" && a.subject != b.subject {
+		return false
+	}
+	overlap := a.spans(b.Line) || b.spans(a.Line)
+	if b.Rule != "" {
+		// Parsers disagree on where a file goes wrong.
+		isAlike := a.Rule == b.Rule || a.fault != nil && a.fault == b.fault
+		return isAlike && (overlap || a.fault == unparsable) || a.Line == b.Line && a.category != b.category && likeness(a, b) >= sameRemark
+	}
+	if a.subject != "" && !slices.Contains(identifiers(b.Message), a.subject) {
+		return false
+	}
+	// A model is often a line off. That is believed only where it names what the rule names.
+	isNear := overlap || a.subject != "" && b.Line > 0
+	isDescribed := a.fault != nil && a.fault.words != nil && b.FromModel() && a.fault.words.MatchString(b.Message)
+	return isNear && isDescribed || overlap && b.By == "" && likeness(a, b) >= sameRemark
+}
+
+func (r *remark) spans(line int) bool { return r.Line <= line && line <= max(r.EndLine, r.Line) }
+
+// uses gives the places that still use a definition, if the finding says that one is gone.
+func (r *remark) uses() []Location {
+	if r.Rule != brokenCaller {
+		return nil
+	}
+	return r.Related
+}
+
+// isBrokenAt reports whether the finding is about a lost definition, and a tool's is about one of its uses.
+func (r *remark) isBrokenAt(tools *remark) bool {
+	if tools.fault != undefinedName {
+		return false
+	}
+	names := identifiers(r.path + " " + r.Message)
+	isUse := func(use Location) bool {
+		isNamed := tools.subject == "" || slices.Contains(names, tools.subject) || slices.Contains(identifiers(use.Message), tools.subject)
+		return use.Path == tools.path && tools.spans(use.Line) && isNamed
+	}
+	return slices.ContainsFunc(r.uses(), isUse)
+}
+
+func (r *remark) read() {
+	if !r.isRead {
+		r.words, r.subject, r.isRead = tellingWords(r.Message), subjectOf(*r.Finding), true
+	}
+}
+
+// likeness is the share of their longer words that two messages have in common.
+func likeness(a, b *remark) float64 {
 	shared := 0
-	for _, word := range r.words {
-		if _, found := slices.BinarySearch(earlier.words, word); found {
+	for _, word := range a.words {
+		if _, found := slices.BinarySearch(b.words, word); found {
 			shared++
 		}
 	}
-	return 2*float64(shared)/float64(max(len(r.words)+len(earlier.words), 1)) >= least
+	return 2 * float64(shared) / float64(max(len(a.words)+len(b.words), 1))
 }
 
 // tellingWords gives a message's longer words, sorted and each once.

@@ -88,7 +88,7 @@ func TestAnEchoNeverHidesAWeightierFinding(t *testing.T) {
 		var findings []review.Finding
 		for range rapid.IntRange(2, 6).Draw(t, "findings") {
 			next := fault{
-				checker:  rapid.SampledFrom([]string{review.Ask, review.WholeChecker, review.Repair, "structure"}).Draw(t, "checker"),
+				checker:  rapid.SampledFrom([]string{review.Ask, review.WholeChecker, review.Repair, "structure", "go"}).Draw(t, "checker"),
 				category: rapid.SampledFrom(change.Categories()[:3]).Draw(t, "category"),
 				line:     rapid.IntRange(0, 1).Draw(t, "line"),
 				message:  rapid.SampledFrom([]string{injection, reworded, faint, unrelated}).Draw(t, "message"),
@@ -96,6 +96,9 @@ func TestAnEchoNeverHidesAWeightierFinding(t *testing.T) {
 			}
 			if next.checker == "structure" {
 				next.rule = "go/sql"
+			}
+			if next.checker == "go" {
+				next.rule = "go/type-error"
 			}
 			findings = append(findings, next.placed(t))
 		}

@@ -150,7 +150,7 @@ func (f *File) settle() {
 	}
 	hasCheck := func(category change.Category) bool { return f.Check(category) != nil }
 	f.Unexamined = slices.DeleteFunc(slices.Clone(f.Unexamined), hasCheck)
-	f.markEchoes()
+	markEchoes(f)
 	f.staySkipped()
 }
 

@@ -54,7 +54,8 @@ type Finding struct {
 	LookUps []LookUp `json:"look_ups,omitempty"`
 	// Preexisting marks a fault that was there before, on lines that the change does not touch. It does not block.
 	Preexisting bool `json:"preexisting,omitempty"`
-	// Echoes is the fingerprint of the same finding under another category, or by another look of the model's.
+	// Echoes is the fingerprint of the finding that stands for this one: the same fault under another category,
+	// or by another checker. That one may lie in another file.
 	Echoes string `json:"echoes,omitempty"`
 
 	// ruling is set once, when the finding is made.

@@ -55,6 +55,7 @@ func Merge(reports []*Report) (*Report, error) {
 			return nil, fmt.Errorf("shard %d is missing", index)
 		}
 	}
+	merged.MarkEchoes()
 	return merged, nil
 }
 

@@ -20,15 +20,31 @@ func (f Finding) IsOrEchoes(fingerprint string) bool {
 	return isMeant(f.Fingerprint) || isMeant(f.Echoes)
 }
 
+// WithEchoes gives one finding of a file, by its fingerprint or its id, and its echoes, which may lie in other files.
+// It leaves out those that no longer stand.
+func (r *Report) WithEchoes(path, fingerprint string) (all []Filed) {
+	isMeant := map[string]bool{}
+	for found := range r.Findings() {
+		if found.Path() == path && found.IsOrEchoes(fingerprint) {
+			isMeant[found.Fingerprint] = true
+		}
+	}
+	for found := range r.Findings() {
+		isOwn := found.Path() == path && found.IsOrEchoes(fingerprint)
+		if (isOwn || found.Echoes != "" && isMeant[found.Echoes]) && found.Stands() {
+			all = append(all, found)
+		}
+	}
+	return all
+}
+
 // Remove sets one finding aside, by its fingerprint or its id, and reports whether it stood.
 // The path is "" for one that lies in no file. A check that is incomplete stays so.
 func (r *Report) Remove(path, fingerprint string, by Waiver) (removed bool) {
-	for found := range r.Findings() {
-		// A person reads a finding once, and so removes it with its echoes.
-		if found.Path() == path && found.IsOrEchoes(fingerprint) && found.Stands() {
-			found.Dismissed = &by
-			removed = true
-		}
+	// A person reads a finding once, and so removes it with its echoes.
+	for _, found := range r.WithEchoes(path, fingerprint) {
+		found.Dismissed = &by
+		removed = true
 	}
 	for i := range r.Files {
 		r.Files[i].staySkipped()

@@ -2,6 +2,11 @@ package review
 
 // This file holds what a finding can bring along besides its message. All of its text is untrusted.
 
+import (
+	"slices"
+	"strings"
+)
+
 // Location is a place in the project that helps to understand a finding, such as a caller or a step of a data flow.
 type Location struct {
 	Path string `json:"path"`
@@ -18,6 +23,21 @@ type Edit struct {
 	Line int    `json:"line"`
 	Old  string `json:"old"`
 	New  string `json:"new"`
+}
+
+// EndLine is the last line that the edit replaces, or the one before Line if it replaces none.
+func (e Edit) EndLine() int { return e.Line - 1 + len(slices.Collect(strings.Lines(e.Old))) }
+
+// Suggestion gives new text for exactly the finding's lines in its file, as a forge needs it, or "".
+// That is its Replacement, or else its Fix if that is one edit of those lines.
+func (f Finding) Suggestion(path string) string {
+	if f.Replacement != "" || len(f.Fix) != 1 {
+		return f.Replacement
+	}
+	if edit := f.Fix[0]; edit.Path == path && edit.Line == f.Line && edit.EndLine() == f.EndLine {
+		return edit.New
+	}
+	return ""
 }
 
 // Evidence is a command that shows a fault, and what it printed.

@@ -152,8 +152,9 @@ func (f *File) Waive(waivers Waivers) {
 	for _, finding := range f.AllFindings() {
 		finding.Dismissed = cmp.Or(waivers.Naming(*finding), finding.Dismissed)
 	}
+	shareWaivers(f)
 	// This comes after, because a finding that is dismissed can no longer stand for its echoes.
-	f.markEchoes()
+	markEchoes(f)
 	f.staySkipped()
 }
 
@@ -168,5 +169,6 @@ func (r *Report) Waived(waivers Waivers) *Report {
 			found.Dismissed = cmp.Or(waivers.Naming(*found.Finding), found.Dismissed)
 		}
 	}
+	waived.MarkEchoes()
 	return waived
 }

@@ -12,7 +12,7 @@ import (
 func sarifRun(t *testing.T, issues ...Issue) *sarif.Run {
 	t.Helper()
 	var out bytes.Buffer
-	if err := SARIF(&out, "1.2.3", issues); err != nil {
+	if err := SARIF(&out, Run{Version: "1.2.3"}, issues); err != nil {
 		t.Fatal(err)
 	}
 	var report sarif.Report

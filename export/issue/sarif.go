@@ -17,17 +17,24 @@ const maxSARIFResults = 25_000
 // In SARIF's plain text, brackets make a link and braces a placeholder.
 var sarifText = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
-// SARIF writes issues as SARIF 2.1.0, in the name of that version of orangu. It keeps only as many as
-// GitHub takes, so the weightiest should come first.
+// Run is what a SARIF log says besides its issues.
+type Run struct {
+	// Version is orangu's.
+	Version string
+	// Tools names the programs that orangu ran, each with its version after a blank if that is known.
+	Tools []string
+	// Notes are about the run itself, such as what it did not examine.
+	Notes []string
+}
+
+// SARIF writes issues as SARIF 2.1.0. It keeps only as many as GitHub takes, so the weightiest should come first.
 //
 // Code scanning ignores suppressions, so an issue that is excused is left out. It also drops all of a run that is
 // marked unsuccessful, so a check that did not finish is a result like any other.
-// The notes are about the run itself, such as what it did not examine.
-func SARIF(w io.Writer, version string, issues []Issue, notes ...string) error {
-	driver := sarif.NewToolComponent().WithName("orangu").WithVersion(version)
-	run := sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver))
+func SARIF(w io.Writer, r Run, issues []Issue) error {
+	run := sarif.NewRun().WithTool(r.tool())
 	invocation := sarif.NewInvocation().WithExecutionSuccessful(true)
-	for _, note := range notes {
+	for _, note := range r.Notes {
 		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel("note").WithMessage(sarifMessage(note)))
 	}
 	run.AddInvocation(invocation)
@@ -37,6 +44,20 @@ func SARIF(w io.Writer, version string, issues []Issue, notes ...string) error {
 		run.AddResult(sarifResult(issue))
 	}
 	return safe.WriteJSON(w, sarif.NewReport().AddRun(run))
+}
+
+// tool lists the programs as extensions, which is the standard's word for what a driver runs.
+func (r Run) tool() *sarif.Tool {
+	tool := sarif.NewTool().WithDriver(sarif.NewToolComponent().WithName("orangu").WithVersion(r.Version))
+	for _, named := range r.Tools {
+		name, version, hasVersion := strings.Cut(safe.Flat(named), " ")
+		extension := sarif.NewToolComponent().WithName(name)
+		if hasVersion {
+			extension.WithVersion(version)
+		}
+		tool.AddExtension(extension)
+	}
+	return tool
 }
 
 func sarifResult(issue Issue) *sarif.Result {

@@ -30,7 +30,7 @@ func TestGoldenReports(t *testing.T) {
 			"first-colour.txt":  func(w io.Writer) error { return report.WriteText(w, 1, true) },
 			"report.md":         report.WriteMarkdown,
 			"report.json":       func(w io.Writer) error { return export.JSON(w, report) },
-			"report.sarif":      func(w io.Writer) error { return issue.SARIF(w, "1.2.3", report.Issues()) },
+			"report.sarif":      func(w io.Writer) error { return issue.SARIF(w, issue.Run{Version: "1.2.3"}, report.Issues()) },
 			"code-quality.json": func(w io.Writer) error { return issue.CodeQuality(w, report.Issues()) },
 		} {
 			golden.Check(t, name+"/"+file, write)

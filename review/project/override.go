@@ -79,8 +79,8 @@ func (o Override) validate() error {
 // dismissals gives what a removal comes to: the finding and its echoes, each of which has an id of its own.
 func (o Override) dismissals(report *review.Report) []Dismissal {
 	var dismissals []Dismissal
-	for found := range report.Findings() {
-		if found.Path() == o.Path && found.IsOrEchoes(o.Finding) && found.Stands() && found.Waivable() {
+	for _, found := range report.WithEchoes(o.Path, o.Finding) {
+		if found.Waivable() {
 			entry := review.NewBaselineEntry(found.Path(), found.Category, *found.Finding)
 			entry.Reason = o.Reason
 			dismissals = append(dismissals, Dismissal{BaselineEntry: entry, By: o.By})

@@ -279,6 +279,7 @@ func (r *run) report(ctx context.Context, files []review.File, answers []changeA
 		}
 		report.ChangeCheck(name).Missed(failure(ctx, name, r.panics[name]))
 	}
+	report.MarkEchoes()
 	report.Unavailable = slices.SortedFunc(maps.Keys(r.unavailable), func(a, b review.Unavailability) int {
 		return cmp.Or(cmp.Compare(a.Checker, b.Checker), cmp.Compare(a.Detail, b.Detail))
 	})

@@ -69,6 +69,7 @@ func (d Driver) Rerun(ctx context.Context, job Job, earlier *review.Report) (*re
 		report.JoinUnchanged(known.onlyNew(fresh).Join())
 	}
 	r.foldChangeChecks(report, again, known)
+	report.MarkEchoes()
 	if !report.Reviewer.Known() {
 		report.Reviewer, report.Checkers = again.Reviewer, again.Checkers
 	}
@@ -247,6 +248,10 @@ func (r *run) foldChangeChecks(report, again *review.Report, known knownFindings
 		old := report.ChangeCheck(fresh.Checker)
 		if old == nil {
 			report.ChangeChecks = append(report.ChangeChecks, fresh)
+			continue
+		}
+		// What a tool has found stands, even if the tool cannot be had this time.
+		if len(old.Tools) > 0 && old.Finished() && fresh.Finished() && fresh.Outcome == review.NotAvailable {
 			continue
 		}
 		hasNotFailed := func(file review.File) bool { return file.State() != review.Failed }

@@ -121,7 +121,7 @@ func writeDuplicates(w io.Writer, report *duplicates.Report, options duplicatesO
 	case export.FormatMarkdown:
 		return report.WriteMarkdown(w)
 	case export.FormatSARIF:
-		return issue.SARIF(w, programVersion(), report.Issues())
+		return issue.SARIF(w, issue.Run{Version: programVersion()}, report.Issues())
 	case export.FormatCodeQuality:
 		return issue.CodeQuality(w, report.Issues())
 	default:

@@ -3,7 +3,7 @@
 // [Run] is the loop behind `orangu fix`: an agent gets one turn for each file that failed, the project is built and
 // tested, and the change is reviewed again. Only that new review clears a finding, so the rest of the package sees
 // that it covers at least what the first one did (scope.go), and that no fault has only
-// moved out of its sight (hidden.go, module.go). [Apply] puts in one finding's own replacement.
+// moved out of its sight (hidden.go, module.go). [Apply] puts in one finding's own fix.
 package fix
 
 import (

@@ -180,6 +180,29 @@ func TestNothingIsEditedUnattendedOrOnAnotherBranch(t *testing.T) {
 	}
 }
 
+func TestApplyMakesAllTheEditsOfAFixOrNone(t *testing.T) {
+	b := reviewed(t, gittest.Files{"a.go": "\uFEFFa\r\nb\r\nc\r\nd\r\n"}, git.Selection{})
+	tree, file := files.Of(t.Context(), b.project), b.last.Files[0]
+	edits := []review.Edit{
+		{Path: "a.go", Line: 4, Old: "d\r\n"},
+		{Path: "a.go", Line: 1, Old: "\uFEFFa\r\n", New: "\uFEFFx\r\ny\n"},
+		{Path: "a.go", Line: 3, New: "z\r\n"},
+	}
+	for name, bad := range map[string]review.Edit{
+		"in another file":  {Path: "b.go", Line: 2, Old: "b\r\n"},
+		"past the end":     {Path: "a.go", Line: 9, Old: "b\r\n"},
+		"over another one": {Path: "a.go", Line: 2, Old: "b\r\nc\r\nd\r\n"},
+	} {
+		if fix.Apply(tree, file, review.Finding{Fix: append([]review.Edit{bad}, edits...)}) == nil {
+			t.Fatalf("a fix with an edit %s was applied", name)
+		}
+	}
+	must(t, fix.Apply(tree, file, review.Finding{Fix: edits}))
+	if got, err := tree.Read("a.go"); got != "\uFEFFx\r\ny\r\nb\r\nz\r\nc\r\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestApplyKeepsAllElseOfTheFile(t *testing.T) {
 	for _, test := range []struct {
 		before      string

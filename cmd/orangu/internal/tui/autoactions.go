@@ -130,7 +130,7 @@ func (s *autoScreen) showCode() {
 // previewFix shows the selected finding's fix, and applies it only once that is confirmed.
 func (s *autoScreen) previewFix() {
 	item := s.list.item()
-	if item == nil || item.Replacement == "" || item.Source == nil {
+	if item == nil || !fix.CanApply(item.path, item.Finding) || item.Source == nil {
 		s.notice = "Choose a finding that has a fix."
 		return
 	}
@@ -151,6 +151,19 @@ func (t *Theme) fixLines(finding review.Finding, width int) (lines []string) {
 			lines = append(lines, t.paint(with, part))
 		}
 	}
+	addAll := func(with ink, sign, text string) {
+		for line := range strings.Lines(text) {
+			add(with, sign, strings.TrimRight(line, "\r\n"))
+		}
+	}
+	if finding.Replacement == "" {
+		for _, edit := range finding.Fix {
+			add(muted, "@@ ", fmt.Sprint("line ", edit.Line))
+			addAll(removed, "- ", edit.Old)
+			addAll(added, "+ ", edit.New)
+		}
+		return lines
+	}
 	for i, text := range finding.Source.Lines {
 		switch number := finding.Source.StartLine + i; {
 		case number < finding.Line:
@@ -159,8 +172,6 @@ func (t *Theme) fixLines(finding review.Finding, width int) (lines []string) {
 			add(removed, "- ", text)
 		}
 	}
-	for text := range strings.Lines(finding.Replacement) {
-		add(added, "+ ", strings.TrimRight(text, "\r\n"))
-	}
+	addAll(added, "+ ", finding.Replacement)
 	return lines
 }

@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 
+	"github.com/orangu/orangu/cmd/orangu/internal/fix"
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review"
 )
@@ -91,7 +92,7 @@ func (v *reportView) addFinding(finding export.Located) {
 		mark, colour = "–", muted
 	}
 	head := fmt.Sprintf("%s %s (%s)", mark, finding.Location(), finding.Details())
-	if finding.Replacement != "" {
+	if fix.CanApply(finding.File.Path, finding.Finding) {
 		head += ", has a fix"
 	}
 	v.add(head, reportRow{ink: colour})
