@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/orangu/orangu/review"
@@ -60,6 +61,9 @@ func (p *Progress) Observe(event Event, now time.Time) {
 		p.Activity = event.Checker + ": " + event.Activity
 	case CheckerEnded:
 		p.Running = slices.DeleteFunc(p.Running, func(checker string) bool { return checker == event.Checker })
+		if p.Activity == event.Checker || strings.HasPrefix(p.Activity, event.Checker+": ") {
+			p.Activity = strings.Join(p.Running, ", ")
+		}
 	case Summarising:
 		p.Activity = "closing summary"
 	}

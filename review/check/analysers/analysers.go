@@ -24,6 +24,9 @@ import (
 // Machine is what the tools get from the computer that runs the review.
 type Machine = tool.Machine
 
+// Group is the name by which policy speaks of all the analysers at once.
+const Group = tool.Group
+
 // table holds every tool, in the order in which they are listed.
 var table = []tool.Tool{
 	golang.Tool,

@@ -2,8 +2,11 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/safe"
@@ -37,6 +40,8 @@ func (p *reviewProgress) observe(event run.Event) {
 	case run.Planned:
 		if p.log.live && p.ticker == nil {
 			p.ticker = time.AfterFunc(0, p.draw)
+		} else if p.ticker == nil {
+			p.ticker = time.AfterFunc(firstReminder, p.remind)
 		}
 	case run.FileEnded:
 		if !p.log.live && event.File.Usage().Requests > 0 {
@@ -44,6 +49,24 @@ func (p *reviewProgress) observe(event run.Event) {
 				timeLeft(p.progress.Left(time.Now())), export.FileLine(event.File, false)))
 		}
 	}
+}
+
+// No file ends before the checkers of the change do, and a compiler's first run can take minutes.
+// So a log says now and then which of them it is waiting for.
+const (
+	firstReminder = 15 * time.Second
+	nextReminder  = time.Minute
+)
+
+func (p *reviewProgress) remind() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stopped || len(p.progress.Running) == 0 {
+		return
+	}
+	running := english.WordSeries(slices.Sorted(slices.Values(p.progress.Running)), "and")
+	p.log.println(fmt.Sprintf("[%d/%d checks] Waiting for %s", p.progress.Done, p.progress.Total, safe.Line(running)))
+	p.ticker.Reset(nextReminder)
 }
 
 func (p *reviewProgress) draw() {

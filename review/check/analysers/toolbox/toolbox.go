@@ -74,6 +74,20 @@ func (b Box) Pull(ctx context.Context, p Package) error {
 // ErrPlatform is the error for a package that has no pin for the box's platform.
 var ErrPlatform = errors.New("it is not available for this platform")
 
+// ErrOffline is the error for a package that an offline box would have to fetch.
+var ErrOffline = errors.New("nothing is fetched with --offline")
+
+// FetchError is the error of a fetch that has failed. Its cause says what to do.
+type FetchError struct {
+	Package Package
+	Cause   error
+}
+
+func (e *FetchError) Error() string {
+	return fmt.Sprintf("%s could not be fetched: %v", e.Package, e.Cause)
+}
+func (e *FetchError) Unwrap() error { return e.Cause }
+
 func (b Box) ensure(ctx context.Context, p Package, limits patience) (string, error) {
 	if _, ok := p.Archives[b.platform()]; !ok {
 		return "", fmt.Errorf("%s: %w, %s; it is for %v", p, ErrPlatform, b.platform(), p.Platforms())
@@ -84,12 +98,12 @@ func (b Box) ensure(ctx context.Context, p Package, limits patience) (string, er
 	switch err := b.verify(p); {
 	case err == nil:
 	case b.Offline && errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("%s is not stored yet, and nothing is fetched with --offline", p)
+		return "", fmt.Errorf("%s is not stored yet, and %w", p, ErrOffline)
 	case b.Offline:
-		return "", fmt.Errorf("the stored %s cannot be used (%w), and nothing is fetched with --offline", p, err)
+		return "", fmt.Errorf("the stored %s cannot be used (%w), and %w", p, err, ErrOffline)
 	default:
 		if err := b.fetch(ctx, p, limits); err != nil {
-			return "", fmt.Errorf("%s could not be fetched: %w", p, err)
+			return "", &FetchError{Package: p, Cause: err}
 		}
 	}
 	program, err := filepath.Abs(filepath.Join(b.folder(readyArea, p), p.Program))

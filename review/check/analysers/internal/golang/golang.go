@@ -23,7 +23,7 @@ var Tool = tool.Tool{
 	Name:     "go",
 	Version:  1,
 	For:      "Go",
-	Finds:    map[change.Category]string{change.Code: "compile errors, and faults that go vet or staticcheck knows"},
+	Finds:    map[change.Category]string{change.Code: "compile errors"},
 	Serves:   outsideVendor(tool.Named("*.go", "go.mod")),
 	Reads:    outsideVendor(tool.Named("go.work", ".gitignore")),
 	Settings: tool.Named("staticcheck.conf"),

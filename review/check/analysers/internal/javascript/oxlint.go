@@ -25,7 +25,7 @@ import (
 // Oxlint is oxlint, with those of its rules that find a bug. Syntax errors and undefined names are the [Compiler]'s.
 var Oxlint = tool.Tool{
 	Name: "oxlint", Version: 1, For: "JavaScript and TypeScript",
-	Finds:       map[change.Category]string{change.Code: "code that throws or cannot do what it says"},
+	Finds:       map[change.Category]string{change.Code: "known mistakes"},
 	Serves:      tool.Any(isSource, tool.Named("*.vue", "*.svelte")),
 	Settings:    tool.Named(oxlintSettingsName),
 	Program:     tool.Program{Package: &toolbox.Oxlint},

@@ -34,7 +34,7 @@ const (
 // Compiler is the TypeScript compiler, which also resolves the names and imports of JavaScript.
 var Compiler = tool.Tool{
 	Name: "tsc", Version: 1, For: "TypeScript and JavaScript",
-	Finds:    map[change.Category]string{change.Code: "undefined names, broken imports and TypeScript's type errors"},
+	Finds:    map[change.Category]string{change.Code: "compile errors"},
 	Serves:   isSource,
 	Reads:    describesProject,
 	Settings: isCompilerSettings,

@@ -19,7 +19,7 @@ import (
 // Tool is the row for PHP.
 var Tool = tool.Tool{
 	Name: "php", Version: 1, For: "PHP",
-	Finds:    map[change.Category]string{change.Code: "syntax and compile errors"},
+	Finds:    map[change.Category]string{change.Code: "compile errors"},
 	Serves:   isPHP,
 	Settings: language.Settings,
 	Program: tool.Program{

@@ -29,7 +29,7 @@ const (
 // Ruff finds what is wrong within one file.
 var Ruff = tool.Tool{
 	Name: "ruff", Version: 1, For: "Python",
-	Finds:       map[change.Category]string{change.Code: "syntax and undefined names"},
+	Finds:       map[change.Category]string{change.Code: "undefined names"},
 	Serves:      tool.Named("*.py"),
 	Settings:    tool.Named("pyproject.toml", "ruff.toml", ".ruff.toml", ".flake8", "setup.cfg", "tox.ini"),
 	Program:     tool.Program{Package: &toolbox.Ruff},

@@ -19,7 +19,7 @@ import (
 // Tool is the row for Ruby.
 var Tool = tool.Tool{
 	Name: "ruby", Version: 2, For: "Ruby",
-	Finds:    map[change.Category]string{change.Code: "syntax errors"},
+	Finds:    map[change.Category]string{change.Code: "syntax"},
 	Serves:   func(file change.Side) bool { return isRuby(file) && !testpath.IsFixture(file.Path) },
 	Settings: language.Settings,
 	Program: tool.Program{

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -66,7 +67,7 @@ func (p Program) find(ctx context.Context, on Machine) (found, error) {
 		program.path, err = on.Box.Program(ctx, *p.Package)
 		program.versions = []string{p.Package.Name + " " + p.Package.Version}
 		if err != nil && ctx.Err() == nil {
-			err = Unavailable(err.Error() + ".")
+			err = whyNotFetched(err)
 		}
 	case p.Command != "":
 		program, err = p.findInstalled(ctx, on, program)
@@ -75,6 +76,17 @@ func (p Program) find(ctx context.Context, on Machine) (found, error) {
 		program.versions = append(program.versions, strings.TrimSpace(module.Name+" "+module.version()))
 	}
 	return program, err
+}
+
+// whyNotFetched names no tool, so that a report can give one reason once for all the tools that share it.
+func whyNotFetched(err error) Unavailable {
+	if errors.Is(err, toolbox.ErrOffline) {
+		return "Nothing is fetched with --offline. Run `orangu analysers pull` where there is a network."
+	}
+	if failed, isFailedFetch := errors.AsType[*toolbox.FetchError](err); isFailedFetch {
+		return Unavailable(fmt.Sprintf("The download failed: %v. `orangu analysers pull` tries again.", failed.Cause))
+	}
+	return Unavailable(err.Error() + ".")
 }
 
 var versionNumber = regexp.MustCompile(`\d+(\.\d+)+|\d+`)

@@ -31,6 +31,7 @@ type Tool struct {
 	// For names what it reads, such as "Python".
 	For string
 	// Finds names the faults that it can block under each category, such as "type errors".
+	// Reports list it with other checkers' phrases, so it should be short, with no comma and no "and".
 	Finds map[change.Category]string
 
 	// Serves matches the files that it judges. It runs only if the change touches one.
