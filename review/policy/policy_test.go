@@ -82,6 +82,20 @@ func TestUnknownNamesAreListedAndLeftOut(t *testing.T) {
 	}
 }
 
+func TestAMistypedCheckerGetsAShortHint(t *testing.T) {
+	known := policy.Known{Checkers: []string{"text", "analysers", "ruff", "ty"}, Grouped: []string{"ruff", "ty"}}
+	for name, want := range map[string]string{
+		"ruf":       "did you mean checker.ruff?",
+		"analyzers": "did you mean checker.analysers?",
+		"eslint":    "the checkers are text, analysers and sarif, and each tool that `orangu analysers` lists",
+	} {
+		err := policy.Policy{Checkers: map[string]policy.Mode{name: policy.Off}}.Validate(known)
+		if err == nil || !strings.HasSuffix(err.Error(), want) {
+			t.Errorf("checker.%s: got %v, want %q", name, err, want)
+		}
+	}
+}
+
 func TestACheckersNameAmongTheRulesSaysHowToTurnItOff(t *testing.T) {
 	written := policy.Policy{DisabledRules: []string{"infrastructure"}}
 	_, unknown := written.WithoutUnknown(policy.Known{Checkers: []string{"infrastructure"}})

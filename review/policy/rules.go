@@ -6,6 +6,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/agext/levenshtein"
+	"github.com/dustin/go-humanize/english"
 )
 
 // ImportedRules is the group of the rules that other tools report. Only those tools know their names.
@@ -49,7 +52,27 @@ func (p Policy) Disables(rule, path string) bool {
 }
 
 // Known is the names that policy may use.
-type Known struct{ Checkers, Rules []string }
+type Known struct {
+	Checkers, Rules []string
+	// Grouped are those of the checkers that belong to a group, whose name stands for them in a message.
+	Grouped []string
+}
+
+// hintFor gives the checker that a name is a slip for, or else all that there are.
+func (k Known) hintFor(name string) string {
+	names := append(slices.Clone(k.Checkers), ImportedRules)
+	distance := func(known string) int { return levenshtein.Distance(name, known, nil) }
+	nearest := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
+	if distance(nearest) <= min(2, len(nearest)/3) {
+		return "did you mean checker." + nearest + "?"
+	}
+	names = slices.DeleteFunc(names, func(known string) bool { return slices.Contains(k.Grouped, known) })
+	hint := "the checkers are " + english.WordSeries(names, "and")
+	if len(k.Grouped) > 0 {
+		hint += ", and each tool that `orangu analysers` lists"
+	}
+	return hint
+}
 
 // Unknown is a name in policy that means nothing. A mistyped one could leave an opt-in checker off, and the gate open.
 type Unknown struct {
@@ -72,7 +95,7 @@ func (p Policy) WithoutUnknown(known Known) (_ Policy, unknown []Unknown) {
 	p.Checkers = maps.Clone(p.Checkers)
 	for _, name := range slices.Sorted(maps.Keys(p.Checkers)) {
 		if !slices.Contains(known.Checkers, name) && name != ImportedRules {
-			err := fmt.Errorf("%s sets checker.%s, but the checkers are %s", p.placeOf(name), name, strings.Join(known.Checkers, ", ")+" and "+ImportedRules)
+			err := fmt.Errorf("%s sets checker.%s, which is no checker; %s", p.placeOf(name), name, known.hintFor(name))
 			unknown = append(unknown, Unknown{Name: name, Err: err})
 			delete(p.Checkers, name)
 		}

@@ -6,11 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/orangu/orangu/internal/textfile"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/analysers"
 	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/run"
 )
@@ -19,8 +21,17 @@ import (
 type Rule struct {
 	check.Rule
 	Checker string `json:"checker"`
+	// Analyser is set if the checker is a compiler or a linter, and the rule one of its codes.
+	Analyser bool `json:"analyser,omitempty"`
 	// Effect holds wherever no [path] section turns the rule off.
 	Effect Effect `json:"effect"`
+}
+
+// GoesBy reports whether a name is the rule's own, its group's or its checker's. "analysers" names those of every analyser.
+func (r Rule) GoesBy(name string) bool {
+	name = strings.ToLower(name)
+	id := strings.ToLower(r.ID)
+	return id == name || strings.HasPrefix(id, name+"/") || r.Checker == name || r.Analyser && name == analysers.Group
 }
 
 // Effect is what a rule's finding does to a review.
@@ -76,7 +87,9 @@ func (p *Project) rulesUnder(ctx context.Context, standing policy.Policy) ([]Rul
 	var rules []Rule
 	for _, checker := range checkers {
 		for _, rule := range checker.Rules {
-			rules = append(rules, Rule{Rule: rule, Checker: checker.Name, Effect: effectOf(rule, checker, standing)})
+			rules = append(rules, Rule{
+				Rule: rule, Checker: checker.Name, Analyser: checker.Group == analysers.Group, Effect: effectOf(rule, checker, standing),
+			})
 		}
 	}
 	return rules, nil

@@ -20,6 +20,9 @@ func Known(checkers []check.Checker) policy.Known {
 				known.Checkers = append(known.Checkers, name)
 			}
 		}
+		if checker.Group != "" {
+			known.Grouped = append(known.Grouped, checker.Name)
+		}
 		for _, rule := range checker.Rules {
 			known.Rules = append(known.Rules, rule.ID)
 		}
