@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -39,11 +41,11 @@ func Measure(ctx context.Context, p *project.Project, options Options) (Evaluati
 	if err != nil {
 		return Evaluation{}, err
 	}
-	// The project's threshold and calibration are taken, so that the measurement holds for its reviews.
+	// The project's threshold, calibration and choice of analysers are taken, so that the measurement holds for its reviews.
 	// The rest of its policy is about its own files.
 	judging := policy.Policy{
 		Categories: options.Categories, Severity: standing.Severity, Confidence: standing.Confidence,
-		Calibration: standing.Calibration,
+		Calibration: standing.Calibration, Checkers: analysersModes(standing),
 	}
 	evaluation := Evaluation{
 		SchemaVersion: 1, Source: options.Source, Cases: len(options.Cases), Runs: options.Runs,
@@ -86,11 +88,19 @@ func measureOne(ctx context.Context, p *project.Project, trial project.Trial, op
 	for _, cause := range causes {
 		p.Warn(cause.String())
 	}
+	if names := unavailableAnalysers(runs); len(names) > 0 {
+		p.Warn("some cases were not examined by " + english.WordSeries(names, "and") + "; `orangu analysers` shows which are ready")
+	}
 	result := Judge(options.Cases, runs...)
+	result.Tools = export.Tools(slices.Concat(runs...)...)
 	if at := slices.IndexFunc(causes, saysNothingOfTheModel); at >= 0 {
 		p.Warn("this result is not stored, as it measures the server and not the model. " + causes[at].Detail)
+	} else if name := unfinishedAnalyser(runs); name != "" {
+		p.Warn("this result is not stored, as " + name + " has left cases incomplete; run it again, or set checker." + name + " = off")
 	} else if hasBothKinds(options.Cases) {
-		p.WarnOn(p.KeepMeasurement(result.Reviewer, measurementOf(result, options)), "the result was not stored")
+		// Reports give the stored figures as the model's, on machines that may lack the analysers.
+		figures := headline(outcomesUnder(result.Reviewer.Blocks, options.Cases, withoutAnalysers(runs)))
+		p.WarnOn(p.KeepMeasurement(result.Reviewer, measurementOf(figures, options)), "the result was not stored")
 	}
 	return result, nil
 }
@@ -116,9 +126,9 @@ func countDefective(cases []Case) (count int) {
 	return count
 }
 
-func measurementOf(result Result, options Options) review.Measurement {
+func measurementOf(figures Headline, options Options) review.Measurement {
 	return review.Measurement{
-		Recall: result.Recall, FalseAlarmRate: result.FalseAlarmRate, IncompleteRate: result.IncompleteRate,
+		Recall: figures.Recall, FalseAlarmRate: figures.FalseAlarmRate, IncompleteRate: figures.IncompleteRate,
 		Cases: len(options.Cases), Defective: countDefective(options.Cases),
 		Source: options.Source, Categories: options.Categories, Date: time.Now().UTC().Truncate(time.Second),
 	}

@@ -33,6 +33,10 @@ func (e Evaluation) WriteText(w io.Writer) error {
 	fmt.Fprintf(table, "%s from %s, %s. Brackets hold 95%% confidence intervals.\n\n",
 		english.Plural(e.Cases, "case", ""), safe.Flat(e.Source), english.Plural(e.Runs, "run", ""))
 	e.writeComparison(table)
+	if len(e.Results) > 0 && len(e.Results[0].Tools) > 0 {
+		fmt.Fprintf(table, "\nThese figures count the findings of %s. Those that are stored for reports do not.\n",
+			safe.Flat(english.WordSeries(e.Results[0].Tools, "and")))
+	}
 	for _, result := range e.Results {
 		result.writeDetails(table)
 	}

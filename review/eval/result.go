@@ -26,6 +26,8 @@ func headline(outcomes []outcome) Headline {
 // Result is how one reviewer did.
 type Result struct {
 	Reviewer review.Reviewer `json:"reviewer"`
+	// Tools names the analysers whose findings count in the figures, each with its version.
+	Tools []string `json:"tools,omitempty"`
 	Headline
 	Score      Score            `json:"score"`
 	ByLanguage map[string]Score `json:"by_language"`
