@@ -17,6 +17,7 @@ import (
 	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
+	"github.com/orangu/orangu/review/check/analysers/toolbox/toolboxtest"
 	"github.com/orangu/orangu/schemas"
 )
 
@@ -56,6 +57,7 @@ func TestTerminalJourneys(t *testing.T) {
 
 func journeys(t *testing.T, dir string) {
 	t.Helper()
+	box := toolboxtest.Box(t)
 	testscript.Run(t, testscript.Params{
 		Dir: dir,
 		Setup: func(env *testscript.Env) error {
@@ -66,8 +68,7 @@ func journeys(t *testing.T, dir string) {
 			env.Setenv("MODEL_URL", server.URL)
 			env.Setenv("ORANGU_HOME", env.WorkDir+"/home")
 			env.Setenv("TOKEN", secrettest.Token())
-			// The analysers are fetched by the way that this machine has to the registries.
-			for _, name := range []string{"PIP_INDEX_URL", "npm_config_registry", "HTTPS_PROXY", "SSL_CERT_FILE"} {
+			for _, name := range registryVariables {
 				env.Setenv(name, os.Getenv(name))
 			}
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
@@ -76,6 +77,9 @@ func journeys(t *testing.T, dir string) {
 		Condition: func(name string) (bool, error) { return name == "engine" && llama.Built, nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "model": model, "valid": valid, "commit": commit, "terminal": terminal,
+			"use-analysers": func(ts *testscript.TestScript, _ bool, _ []string) {
+				ts.Check(useAnalysers(ts.Getenv("ORANGU_HOME"), box))
+			},
 		},
 	})
 }
