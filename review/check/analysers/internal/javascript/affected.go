@@ -16,7 +16,7 @@ import (
 
 // enoughFiles ends the search for files that import the change only through others. In most projects, that search
 // would reach nearly every file.
-const enoughFiles = 300
+const enoughFiles = 200
 
 // affected lists every file that imports a changed one, also through files that export it again, and then the
 // nearest of those that import these.
@@ -31,7 +31,9 @@ func affected(_ context.Context, head *tool.Workspace) ([]string, error) {
 		var next []string
 		for _, file := range withReExporters(nearest, importers) {
 			for _, by := range importers[file] {
-				if !reached[by.file] && (isDirect || len(reached) < enoughFiles) {
+				// Only types pass through other files, and those of JavaScript are not checked.
+				isWanted := isDirect || len(reached) < enoughFiles && typeScriptFile.MatchString(by.file)
+				if isWanted && !reached[by.file] {
 					reached[by.file] = true
 					next = append(next, by.file)
 				}
@@ -43,7 +45,8 @@ func affected(_ context.Context, head *tool.Workspace) ([]string, error) {
 }
 
 func mayDeclareGlobals(in *tool.Workspace, file string) bool {
-	return declarationFile.MatchString(file) || strings.Contains(textOf(in, file), "declare global")
+	before, _ := in.Before(file) // a file that the change adds has declared nothing
+	return declarationFile.MatchString(file) || strings.Contains(string(before)+textOf(in, file), "declare global")
 }
 
 // importer is a file that imports another.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf16"
 
 	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
@@ -32,10 +33,23 @@ type source struct {
 	path, text string
 	// units is the text as the compiler counts it.
 	units []uint16
+
+	// These search the text once, since a file may have an error on each line.
+	isModule       func() bool
+	bareImports    func() [][]string
+	globalComments func() string
+	// uncheckedFrom gives the offset at which a comment turns off ESLint's check of names, or else the text's length.
+	uncheckedFrom func() int
 }
 
 func newSource(path, text string) *source {
-	return &source{path: path, text: text, units: utf16.Encode([]rune(text))}
+	return &source{
+		path: path, text: text, units: utf16.Encode([]rune(text)),
+		isModule:       sync.OnceValue(func() bool { return moduleSyntax.MatchString(text) }),
+		bareImports:    sync.OnceValue(func() [][]string { return bareImport.FindAllStringSubmatch(text, -1) }),
+		globalComments: sync.OnceValue(func() string { return strings.Join(globalComment.FindAllString(text, -1), " ") }),
+		uncheckedFrom:  sync.OnceValue(func() int { return len(disablesForFile.Split(text, 2)[0]) }),
+	}
 }
 
 func (s *source) slice(start, end int) string {

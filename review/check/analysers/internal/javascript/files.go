@@ -13,6 +13,7 @@ package javascript
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/internal/bom"
@@ -44,6 +45,11 @@ func isScript(file string) bool {
 
 // isInstalled reports whether a path lies in a node_modules.
 func isInstalled(file string) bool { return strings.Contains("/"+file+"/", "/"+modulesName+"/") }
+
+func has(sorted []string, file string) bool {
+	_, isThere := slices.BinarySearch(sorted, file)
+	return isThere
+}
 
 // foldersAbove lists the folders that hold a file, from its own to the top of the project.
 func foldersAbove(file string) (folders []string) {

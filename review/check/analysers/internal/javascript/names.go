@@ -40,17 +40,20 @@ var nameOfBuild = regexp.MustCompile(`^__`)
 func (c *programCheck) judgeName(f fault) verdict {
 	name := f.code()
 	switch {
+	case c.isJavaScript && !has(c.in.Changed, f.path):
+		// No declaration shows where a script's globals come from, so none shows that the change has taken one away.
+		return unfounded
 	case slices.Contains(hostGlobals, name), nameOfBuild.MatchString(name):
 		return unfounded
 	case slices.Contains(testGlobals, name) && mayBeTest(f.path):
 		return unfounded
-	case c.isGivenByPackage(f.path, name), isLoadedForEffect(f.text, name), mentions(f.text, "window."+name):
+	case c.isGivenByPackage(f.path, name), isLoadedForEffect(f.source, name), mentions(f.text, "window."+name):
 		return unfounded
 	case c.depth != allTypes && c.isDeclaredLoosely(f, name):
 		return unfounded
 	case c.isUsedAsGlobal(f, name):
 		return unfounded
-	case c.isJavaScript && !c.isSuggestedNearby(f) && !moduleSyntax.MatchString(f.text):
+	case c.isJavaScript && !c.isSuggestedNearby(f) && !f.isModule():
 		// A page can load any script before this one.
 		return doubtful
 	case c.isJavaScript && isAssigned(f) && !esmSyntax.MatchString(f.text) && !strings.Contains(f.text, "use strict"):
@@ -80,8 +83,8 @@ func (c *programCheck) isGivenByPackage(file, name string) bool {
 }
 
 // isLoadedForEffect reports whether a file imports a package of this name and binds nothing, as for one that sets a global.
-func isLoadedForEffect(text, name string) bool {
-	return slices.ContainsFunc(bareImport.FindAllStringSubmatch(text, -1), func(match []string) bool {
+func isLoadedForEffect(in *source, name string) bool {
+	return slices.ContainsFunc(in.bareImports(), func(match []string) bool {
 		return mentions(strings.ToLower(match[1]), strings.ToLower(name))
 	})
 }
@@ -107,8 +110,8 @@ func (c *programCheck) isDeclaredLoosely(f fault, name string) bool {
 		return match != nil && match[1] == scope
 	}
 	line := f.StartPosition.Line
-	return isInComment || mentions(f.text, "typeof "+name) || mentions(strings.Join(globalComment.FindAllString(f.text, -1), " "), name) ||
-		disablesForFile.MatchString(before) || disabledAt(line, "line") || disabledAt(line-1, "next-line") || c.isSetAsGlobal(name)
+	return isInComment || mentions(f.text, "typeof "+name) || mentions(f.globalComments(), name) ||
+		f.uncheckedFrom() <= len(before) || disabledAt(line, "line") || disabledAt(line-1, "next-line") || c.isSetAsGlobal(name)
 }
 
 // isSetAsGlobal reports whether some file makes a global of the name, or lists it for a linter or a bundler.
@@ -140,11 +143,7 @@ const maxWitnesses = 8
 // isUsedAsGlobal reports whether a file that the change leaves alone has the same undefined name as one that it edits.
 // The project evidently gets that name from somewhere.
 func (c *programCheck) isUsedAsGlobal(f fault, name string) bool {
-	isChanged := func(file string) bool {
-		_, isThere := slices.BinarySearch(c.in.Changed, file)
-		return isThere
-	}
-	if !isChanged(f.path) {
+	if !has(c.in.Changed, f.path) {
 		return false
 	}
 	isUsed, isKnown := c.witnessed[name]
@@ -158,8 +157,11 @@ func (c *programCheck) isUsedAsGlobal(f fault, name string) bool {
 	// The files after this one in order are its neighbours, which are the likeliest to run where it does.
 	at, _ := slices.BinarySearch(c.in.Files, f.path)
 	for _, file := range slices.Concat(c.in.Files[at:], c.in.Files[:at]) {
+		if len(witnesses) == maxWitnesses {
+			break
+		}
 		text := c.text(file)
-		isCandidate := len(witnesses) < maxWitnesses && isScript(file) && !isChanged(file) && !testpath.IsFixture(file) && mentions(text, name)
+		isCandidate := mentions(text, name) && isScript(file) && !has(c.in.Changed, file) && !testpath.IsFixture(file)
 		if isCandidate && !binding.MatchString(text) && use.MatchString(text) {
 			witnesses = append(witnesses, file)
 		}

@@ -50,10 +50,12 @@ type packages struct {
 	byFolder map[string]manifest
 	// foldersOf holds the project's own packages by name.
 	foldersOf map[string][]string
+	// wantedIn holds the answers of wantedBy, by folder.
+	wantedIn map[string]map[string]string
 }
 
 func readPackages(in *tool.Workspace) *packages {
-	p := &packages{in: in, byFolder: map[string]manifest{}, foldersOf: map[string][]string{}}
+	p := &packages{in: in, byFolder: map[string]manifest{}, foldersOf: map[string][]string{}, wantedIn: map[string]map[string]string{}}
 	if in.Checkout != "" {
 		p.checkout, _ = filepath.EvalSymlinks(in.Checkout) // one that is gone has nothing installed
 	}
@@ -72,10 +74,15 @@ func readPackages(in *tool.Workspace) *packages {
 
 // wantedBy gives the dependencies of all the packages that hold a file. The nearest one's range counts.
 func (p *packages) wantedBy(file string) map[string]string {
-	all := map[string]string{}
+	all, isKnown := p.wantedIn[path.Dir(file)]
+	if isKnown {
+		return all
+	}
+	all = map[string]string{}
 	for _, folder := range slices.Backward(foldersAbove(file)) {
 		maps.Copy(all, p.byFolder[folder].wanted())
 	}
+	p.wantedIn[path.Dir(file)] = all
 	return all
 }
 

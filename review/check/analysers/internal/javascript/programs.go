@@ -139,7 +139,7 @@ func setupOf(target string, base, own choice) setup {
 	switch {
 	case s.isJavaScript || base.config != nil && !base.isIncluded:
 		s.depth = namesOnly
-	case base.config == nil || own.config == nil || base.IsPartial() || own.IsPartial():
+	case base.config == nil || base.IsPartial():
 		s.depth = plainTypes
 	default:
 		s.depth = allTypes

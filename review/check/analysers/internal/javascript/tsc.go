@@ -99,7 +99,7 @@ type compilation struct {
 // An import, a reference or a tsconfig.json can name any path.
 func (c *compilation) mayRead(file string) bool {
 	isIn := func(folder, file string) bool { return strings.HasPrefix(file+"/", folder+"/") }
-	if isIn(filepath.Dir(c.in.Program()), filepath.Clean(file)) {
+	if has(c.in.Files, c.in.Relative(file)) || isIn(filepath.Dir(c.in.Program()), filepath.Clean(file)) {
 		return true
 	}
 	resolved, err := filepath.EvalSymlinks(file)
@@ -187,6 +187,9 @@ func (c *programCheck) checkFile(file string) {
 	}
 }
 
+// longType matches an object type that would push the point of a message out of sight, and captures its first members.
+var longType = regexp.MustCompile(`'\{ ([^']{1,60};) [^']{40,}\}'`)
+
 func (c *compilation) report(rule string, d tsapi.Diagnostic, outcome verdict) {
 	message := d.Text
 	if cause := d.Cause(); cause.Text != d.Text {
@@ -194,7 +197,7 @@ func (c *compilation) report(rule string, d tsapi.Diagnostic, outcome verdict) {
 	}
 	reported := tool.Diagnostic{
 		Path: d.FileName, Line: d.StartPosition.Line + 1, Code: rule, Doubtful: outcome == doubtful,
-		Message: message,
+		Message: longType.ReplaceAllString(message, "'{ $1 … }'"),
 	}
 	for _, place := range d.RelatedInformation {
 		reported.Related = append(reported.Related, review.Location{Path: place.FileName, Line: place.StartPosition.Line + 1, Message: place.Text})

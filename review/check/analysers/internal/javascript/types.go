@@ -22,6 +22,9 @@ const misspeltProperty, misspeltExtraProperty = 2551, 2561
 var timerMethods = []string{"ref", "unref", "hasRef", "refresh"}
 
 func (c *programCheck) judgeProperty(f fault) verdict {
+	if mayBeModule := strings.Contains(f.Text, "type '{") || strings.Contains(f.Text, "typeof import("); c.depth == namesOnly && !mayBeModule {
+		return unfounded
+	}
 	var receiver tsapi.Node
 	switch parent := f.node().Parent(); {
 	case parent.Is(tsapi.PropertyAccess):
@@ -121,7 +124,11 @@ func (c *programCheck) judgeArgumentCount(f fault) verdict {
 // mayBeVoid reports whether a parameter could come to void, and so need no argument, if no type were missing.
 func (c *programCheck) mayBeVoid(at tsapi.Diagnostic) bool {
 	parameter := c.program.Tree(at.FileName).At(at).Enclosing(tsapi.Parameter)
-	return parameter.Exists() && c.program.TypeAt(parameter).Is(tsapi.Generic)
+	if !parameter.Exists() {
+		return true
+	}
+	declared := c.program.TypeAt(parameter)
+	return declared.Is(tsapi.Generic) || declared.Is(tsapi.Union) && !c.isComplete(declared)
 }
 
 var (
