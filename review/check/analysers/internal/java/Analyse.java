@@ -37,13 +37,16 @@ public class Analyse {
       Iterator<String> request = List.of(Files.readString(Path.of(args[0])).split("\0", -1)).iterator();
       for (int batches = Integer.parseInt(request.next()); batches > 0; batches--) {
         List<Path> roots = readPaths(request);
-        List<Path> targets = readPaths(request);
+        Set<Path> waiting = new LinkedHashSet<>(readPaths(request));
         List<Path> ambiguous = readPaths(request);
         files.setLocationFromPaths(StandardLocation.SOURCE_PATH, roots);
-        var sources = files.getJavaFileObjects(targets.toArray(new Path[0]));
-        var diagnostics = new DiagnosticCollector<JavaFileObject>();
-        var task = (JavacTaskImpl) javac.getTask(null, files, diagnostics, OPTIONS, null, sources);
-        analyse(task, diagnostics, new HashSet<>(ambiguous), out);
+        while (!waiting.isEmpty()) {
+          var sources = files.getJavaFileObjects(waiting.toArray(new Path[0]));
+          var diagnostics = new DiagnosticCollector<JavaFileObject>();
+          var task = (JavacTaskImpl) javac.getTask(null, files, diagnostics, OPTIONS, null, sources);
+          Map<Path, CompilationUnitTree> analysed = analyse(task, waiting, out);
+          report(task, analysed, diagnostics, new HashSet<>(ambiguous), out);
+        }
       }
       out.print("done");
     }
@@ -57,14 +60,42 @@ public class Analyse {
     return paths;
   }
 
-  private static void analyse(
-      JavacTaskImpl task, DiagnosticCollector<JavaFileObject> diagnostics, Set<Path> unreliable, PrintWriter out)
+  /**
+   * Analyses files, and takes them off those that are waiting. Some code makes javac itself fail when a class is
+   * missing, such as a switch expression over a missing enum in Java 17. The files after that one need a new task.
+   */
+  private static Map<Path, CompilationUnitTree> analyse(JavacTaskImpl task, Set<Path> waiting, PrintWriter out)
       throws IOException {
-    Map<Path, CompilationUnitTree> units = new HashMap<>();
-    task.parse().forEach(unit -> units.put(pathOf(unit.getSourceFile()), unit));
-    // Naming the classes keeps javac out of the method bodies of all the files that they use.
-    task.analyze(task.enter());
+    Iterable<? extends CompilationUnitTree> units = task.parse();
+    task.enter();
+    Map<Path, CompilationUnitTree> analysed = new HashMap<>();
+    for (CompilationUnitTree unit : units) {
+      Path file = pathOf(unit.getSourceFile());
+      if (!waiting.remove(file)) {
+        throw new IOException("javac has parsed another file than it was given: " + file);
+      }
+      List<Element> declared = new ArrayList<>();
+      for (Tree next : unit.getTypeDecls()) {
+        if (next instanceof ClassTree && Code.typeOf(next) != null) {
+          declared.add(((JCTree.JCClassDecl) next).sym);
+        }
+      }
+      try {
+        // Naming the classes keeps javac out of the method bodies of all the files that they use.
+        task.analyze(declared);
+      } catch (AssertionError | RuntimeException crash) {
+        new Finding("crash").print(unit.getSourceFile(), 0, "", out);
+        return analysed;
+      }
+      analysed.put(file, unit);
+    }
+    waiting.clear(); // what is left is a second path to a file that has been analysed
+    return analysed;
+  }
 
+  private static void report(
+      JavacTaskImpl task, Map<Path, CompilationUnitTree> units, DiagnosticCollector<JavaFileObject> diagnostics,
+      Set<Path> unreliable, PrintWriter out) throws IOException {
     List<JCDiagnostic> errors = new ArrayList<>();
     for (var next : diagnostics.getDiagnostics()) {
       if (next.getKind() == Diagnostic.Kind.ERROR) {
@@ -113,10 +144,12 @@ class Finding {
   }
 
   void print(JCDiagnostic error, PrintWriter out) {
-    String line = String.valueOf(error.getLineNumber());
-    String message = error.getMessage(Locale.ROOT).replace("\0", "");
-    for (String field : List.of(error.getSource().getName(), line, code, "" + dependsOnJdk, className, jdkClass, message)) {
-      out.print(field + "\0");
+    print(error.getSource(), error.getLineNumber(), error.getMessage(Locale.ROOT), out);
+  }
+
+  void print(JavaFileObject file, long line, String message, PrintWriter out) {
+    for (String field : List.of(file.getName(), "" + line, code, "" + dependsOnJdk, className, jdkClass, message)) {
+      out.print(field.replace("\0", "") + "\0");
     }
   }
 }
@@ -491,6 +524,11 @@ class Code {
       if (isCall && !seesCandidates(part)) {
         return false;
       }
+      // The type of a method reference is that of its target, and does not show what the method returns.
+      Element method = part instanceof JCTree.JCMemberReference ? ((JCTree.JCMemberReference) part).sym : null;
+      if (method != null && !classes.isKnown(method.asType())) {
+        return false;
+      }
       Element variable = part instanceof JCTree.JCIdent ? ((JCTree.JCIdent) part).sym : null;
       TreePath declaration = variable == null ? null : variables.get(variable);
       if (declaration != null && !inside.contains(declaration.getLeaf()) && !hasKnownOrigin(variable, declaration)) {
@@ -572,8 +610,10 @@ class Judge {
       case "cant.resolve.args":
       case "cant.resolve.location":
       case "cant.resolve.location.args":
-      case "doesnt.exist":
         return unresolved(node);
+      case "doesnt.exist":
+        // A later javac places this at the package itself in an import with a wildcard.
+        return node instanceof MemberSelectTree ? missingClass(node.toString()) : Optional.empty();
       case "invalid.mref":
         return details.contains("compiler.misc.cant.resolve.args") || details.contains("compiler.misc.cant.resolve.location.args")
             ? unresolved(node) : Optional.empty();
@@ -585,7 +625,8 @@ class Judge {
       case "prob.found.req":
       case "operator.cant.be.applied":
       case "operator.cant.be.applied.1":
-        return mismatch(node, details);
+        // An error in inferring a diamond is placed at the type, and its cause lies in the arguments.
+        return mismatch(node instanceof ParameterizedTypeTree ? code.parentOf(node) : node, details);
       case "unreported.exception.need.to.catch.or.throw":
         return when("unhandled-exception", areKnown(details) && isThrownFor(node) && seesHandlers(node));
       case "missing.ret.stmt":

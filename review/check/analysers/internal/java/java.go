@@ -21,7 +21,7 @@ import (
 
 // Tool is the row for Java.
 var Tool = tool.Tool{
-	Name: "javac", Version: 2, For: "Java",
+	Name: "javac", Version: 3, For: "Java",
 	Finds:    map[change.Category]string{change.Code: "compile errors"},
 	Serves:   isSource,
 	Reads:    func(file change.Side) bool { return slices.Contains(otherExtensions, path.Ext(file.Path)) },
@@ -50,9 +50,10 @@ var Tool = tool.Tool{
 
 const install = "Install a JDK of version 11 or later, such as one from https://adoptium.net."
 
-// The codes that need more than passing on. Analyse.java prints the first three.
+// The codes that need more than passing on. Analyse.java prints the first four.
 const (
 	syntax        = "syntax"
+	crash         = "crash"
 	tooNew        = "too-new"
 	missingClass  = "missing-class"
 	missingImport = "missing-import"
@@ -120,6 +121,8 @@ func run(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	output := tool.Output{Unread: map[string]string{}}
 	for _, next := range reported {
 		switch {
+		case next.Code == crash:
+			output.Unread[next.Path] = "javac itself fails on it without the project's dependencies. A later JDK may not."
 		case next.Code == syntax && !all.byPath[next.Path].isUTF8:
 			output.Unread[next.Path] = "javac cannot parse it as UTF-8."
 		case next.Code == syntax:
