@@ -30,6 +30,8 @@ func (j judge) wrongCall(r remark) certainty {
 		return unfounded // the list may be empty
 	case strings.HasPrefix(call.text(), "super()") && j.hasMixedHeirs(class{call.within("class_definition")}):
 		return unfounded
+	case strings.Contains(r.message, "bound method") && !j.isPlain(owner) && slices.ContainsFunc(j.definitions(owner, name), lacksSelf):
+		return unfounded // it only describes a method, as in a Zope interface
 	case j.mayBeAnother(owner, name):
 		return likely
 	default:
@@ -68,27 +70,33 @@ func (j judge) mayBeAnother(owner, name string) bool {
 	if name == "__init__" {
 		return slices.ContainsFunc(j.classesNamed(owner), func(c class) bool { return !hasOnlyPlainDecorators(c.node) })
 	}
+	definitions := j.definitions(owner, name)
+	differs := func(other node) bool {
+		return owner != "" && other.field("parameters").text() != definitions[0].field("parameters").text()
+	}
+	return slices.ContainsFunc(definitions, func(function node) bool { return !hasOnlyPlainDecorators(function) || differs(function) })
+}
+
+// definitions gives the project's functions of a name: those of a class and its subclasses or, with no owner, of no class.
+func (j judge) definitions(owner, name string) (functions []node) {
 	var heirs []class
 	if owner != "" {
 		heirs = j.descendants(owner)
 	}
-	headers := map[string]bool{}
 	for _, file := range j.holding("def " + name) {
 		for function := range (node{file, 0}).all("function_definition") {
 			holder := class{function.within("class_definition")}
-			if function.field("name").text() != name || holder.name() != owner && !slices.Contains(heirs, holder) {
-				continue
-			}
-			if !hasOnlyPlainDecorators(function) {
-				return true
-			}
-			if owner != "" {
-				headers[function.field("parameters").text()] = true
+			if function.field("name").text() == name && (holder.name() == owner || slices.Contains(heirs, holder)) {
+				functions = append(functions, function)
 			}
 		}
 	}
-	return len(headers) > 1
+	return functions
 }
+
+var takesSelf = regexp.MustCompile(`^\(\s*(?:self|cls)\b`)
+
+func lacksSelf(method node) bool { return !takesSelf.MatchString(method.field("parameters").text()) }
 
 func spreadsList(call node) bool {
 	for argument := range call.field("arguments").children() {

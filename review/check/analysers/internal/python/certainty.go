@@ -70,7 +70,10 @@ func (j judge) weighByCode(r remark) certainty {
 	case "unsupported-operator":
 		// For an augmented assignment ty tries each type that the target may have, and reports any that fails.
 		return certainIf(len(r.quoted) > 1 && areBuiltIn(r.quoted[1:]...) && !r.at().within("augmented_assignment").exists())
-	case "not-callable", "invalid-await", "not-iterable", "not-subscriptable":
+	case "not-callable":
+		// So it does for a call, as of an entry in a table of mixed values. A field has just one type.
+		return certainIf(len(r.quoted) > 0 && areBuiltIn(r.quoted[0]) && r.at().within("call").field("function").kind() == "attribute")
+	case "invalid-await", "not-iterable":
 		return certainIf(len(r.quoted) > 0 && areBuiltIn(r.quoted[0]))
 	case "invalid-argument-type":
 		// An annotation is not enforced, and is often narrower than what the function takes.

@@ -145,6 +145,10 @@ func affected(_ context.Context, head *tool.Workspace) (paths []string, _ error)
 		return nil, nil
 	}
 	for file := range p.all() {
+		// A hidden folder holds samples and scripts for tools, which nobody keeps up with the code.
+		if strings.HasPrefix(file.path, ".") {
+			continue
+		}
 		for word := range words(file.text) {
 			if altered.names[word] {
 				paths = append(paths, file.path)

@@ -36,7 +36,7 @@ var tyKinds = []tool.Kind{
 	{Effect: tool.BlocksUnlessHabit, About: "A call's arguments do not fit the function's parameters.", Codes: strings.Fields(
 		"missing-argument unknown-argument too-many-positional-arguments parameter-already-assigned positional-only-parameter-as-kwarg")},
 	{Effect: tool.BlocksUnlessHabit, About: "A built-in value is used in a way that its type does not allow.", Codes: strings.Fields(
-		"unsupported-operator not-callable invalid-await not-iterable not-subscriptable")},
+		"unsupported-operator not-callable invalid-await not-iterable")},
 	{Effect: tool.Blocks, About: "A coroutine is called and never awaited, so it does not run.", Codes: strings.Fields("unused-coroutine")},
 	{Effect: tool.Advises, About: "A value does not fit its declared type.", Codes: strings.Fields(
 		"invalid-argument-type invalid-typed-dict-key index-out-of-bounds")},
