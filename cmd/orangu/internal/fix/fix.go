@@ -3,7 +3,7 @@
 // [Run] is the loop behind `orangu fix`: an agent gets one turn for each file that failed, the project is built and
 // tested, and the change is reviewed again. Only that new review clears a finding, so the rest of the package sees
 // that it covers at least what the first one did (scope.go), and that no fault has only
-// moved out of its sight (hidden.go, module.go). [Apply] puts in one finding's own fix.
+// moved out of its sight (hidden.go, module.go, silenced.go). [Apply] puts in one finding's own fix.
 package fix
 
 import (
@@ -90,7 +90,14 @@ func Run(
 		return nil, err
 	}
 	options.Command = "fix"
-	return plan.Review(ctx, project.ReviewOptions{RunOptions: options, Depths: sameDepths(last), Follows: last})
+	report, err := plan.Review(ctx, project.ReviewOptions{RunOptions: options, Depths: sameDepths(last), Follows: last})
+	if err != nil {
+		return report, err
+	}
+	if err := refuseSilenced(last, report); err != nil {
+		return nil, err
+	}
+	return report, nil
 }
 
 func canBegin(ctx context.Context, p *project.Project, repo *git.Repo, worker Worker, last *review.Report) error {
