@@ -16,7 +16,7 @@ const codeSyntax = "syntax"
 // Tool counts a small part of shellcheck's codes. Most of the others are about quoting and style.
 var Tool = tool.Tool{
 	Name: "shellcheck", Version: 1, For: "Shell",
-	Finds:      map[change.Category]string{change.Code: "scripts that cannot run"},
+	Finds:      map[change.Category]string{change.Code: "script errors"},
 	Serves:     tool.Any(tool.Named("*.sh", "*.bash"), isCommand),
 	Recognises: isScript,
 	Settings:   tool.Named(settingsNames...),

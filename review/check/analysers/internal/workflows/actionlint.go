@@ -38,7 +38,7 @@ var actionlintSettings = []string{".github/actionlint.yaml", ".github/actionlint
 // Actionlint is linked. It is given its rules one by one, without those that start shellcheck and pyflakes.
 var Actionlint = tool.Tool{
 	Name: "actionlint", Version: 1, For: "Workflows",
-	Finds:    map[change.Category]string{change.Code: "workflows that cannot run"},
+	Finds:    map[change.Category]string{change.Code: "workflow errors"},
 	Serves:   serves,
 	Reads:    tool.NothingElse,
 	Settings: func(file change.Side) bool { return slices.Contains(actionlintSettings, file.Path) },

@@ -27,7 +27,7 @@ var zizmorSettings = []string{".github/zizmor.yml", ".github/zizmor.yaml", "zizm
 // Zizmor always runs offline. Its audits of hygiene, which most sound workflows fail, are dropped.
 var Zizmor = tool.Tool{
 	Name: "zizmor", Version: 1, For: "Workflows",
-	Finds:    map[change.Category]string{change.Security: "injection into workflows"},
+	Finds:    map[change.Category]string{change.Security: "script injection"},
 	Serves:   serves,
 	Settings: func(file change.Side) bool { return slices.Contains(zizmorSettings, file.Path) },
 	Program:  tool.Program{Package: &toolbox.Zizmor},
