@@ -240,7 +240,7 @@ func (u user) runsShards(count int, want verdict) {
 	merge, codes := []string{"merge"}, []int{}
 	for index := count; index >= 1; index-- {
 		out := u.t.TempDir()
-		u.home = u.t.TempDir()
+		u.home = hometest.New(u.t)
 		_, log, code := u.try("ci", "--base", "main", "--shard", fmt.Sprint(index, "/", count), "--out", out)
 		if code == 2 {
 			u.t.Fatalf("shard %d could not run:\n%s", index, log)
