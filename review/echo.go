@@ -209,26 +209,33 @@ func (r *remark) hasEchoLike(other *remark) bool {
 
 // isSameFault compares the findings of two checkers in one file, of which at least one has a rule.
 func isSameFault(a, b *remark) bool {
-	if a.Rule == "" {
-		a, b = b, a
-	}
-	if a.subject != "" && b.subject != "" && b.Rule != "" && a.subject != b.subject {
+	switch {
+	case a.Rule == "":
+		return a.describes(b)
+	case b.Rule == "":
+		return b.describes(a)
+	case a.subject != "" && b.subject != "" && a.subject != b.subject:
 		return false
-	}
-	overlap := a.spans(b.Line) || b.spans(a.Line)
-	if b.Rule != "" {
+	case a.Rule == b.Rule || a.fault != nil && a.fault == b.fault:
 		// Parsers disagree on where a file goes wrong.
-		isAlike := a.Rule == b.Rule || a.fault != nil && a.fault == b.fault
-		return isAlike && (overlap || a.fault == unparsable) || a.Line == b.Line && a.category != b.category && likeness(a, b) >= sameRemark
+		return a.overlaps(b) || a.fault == unparsable
+	default:
+		return a.Line == b.Line && a.category != b.category && likeness(a, b) >= sameRemark
 	}
-	if a.subject != "" && !slices.Contains(identifiers(b.Message), a.subject) {
+}
+
+// describes reports whether a finding with no rule, such as a model's, is about the fault that a rule has found.
+func (r *remark) describes(ruled *remark) bool {
+	if r.By != "" || ruled.subject != "" && !slices.Contains(identifiers(r.Message), ruled.subject) {
 		return false
 	}
 	// A model is often a line off. That is believed only where it names what the rule names.
-	isNear := overlap || a.subject != "" && b.Line > 0
-	isDescribed := a.fault != nil && a.fault.words != nil && b.FromModel() && a.fault.words.MatchString(b.Message)
-	return isNear && isDescribed || overlap && b.By == "" && likeness(a, b) >= sameRemark
+	isNear := r.overlaps(ruled) || ruled.subject != "" && r.Line > 0
+	hasItsWords := r.FromModel() && ruled.fault != nil && ruled.fault.words != nil && ruled.fault.words.MatchString(r.Message)
+	return isNear && hasItsWords || r.overlaps(ruled) && likeness(r, ruled) >= sameRemark
 }
+
+func (r *remark) overlaps(other *remark) bool { return r.spans(other.Line) || other.spans(r.Line) }
 
 func (r *remark) spans(line int) bool { return r.Line <= line && line <= max(r.EndLine, r.Line) }
 
