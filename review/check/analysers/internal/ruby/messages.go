@@ -38,7 +38,7 @@ var likelyBugs = []struct {
 	// message may name the pattern's groups.
 	message string
 }{
-	{"duplicate-key", regexp.MustCompile(`^key (.*) is duplicated and overwritten`), "The hash has the key $1 twice, so the first value is lost"},
+	{"repeated-key", regexp.MustCompile(`^key (.*) is duplicated and overwritten`), "The hash has the key $1 twice, so the first value is lost"},
 	{"assignment-in-condition", regexp.MustCompile(`^found .?= (literal. )?in conditional`), "The condition assigns a literal with =. To compare, write =="},
 	{"duplicate-when", regexp.MustCompile(`^(duplicated .when. clause|.when. clause on line \d+ duplicates)`), "An earlier when has the same value, so this one never matches it"},
 	{"unreachable", regexp.MustCompile(`^statement not reached`), "This statement is never reached"},

@@ -18,7 +18,7 @@ import (
 
 // Tool is the row for Ruby.
 var Tool = tool.Tool{
-	Name: "ruby", Version: 2, For: "Ruby",
+	Name: "ruby", Version: 3, For: "Ruby",
 	Finds:    map[change.Category]string{change.Code: "syntax"},
 	Serves:   func(file change.Side) bool { return isRuby(file) && !testpath.IsFixture(file.Path) },
 	Settings: language.Settings,
@@ -29,7 +29,7 @@ var Tool = tool.Tool{
 	Run: run,
 	Kinds: []tool.Kind{
 		{Effect: tool.Blocks, Codes: []string{"syntax"}, About: "Ruby cannot load the file."},
-		{Effect: tool.Blocks, Codes: []string{"duplicate-key"}, About: "A hash has the same key twice, so the first value is lost."},
+		{Effect: tool.Blocks, Codes: []string{"repeated-key"}, About: "A hash has the same key twice, so the first value is lost."},
 		{Effect: tool.Blocks, Codes: []string{"assignment-in-condition"}, About: "A condition assigns a literal with = where == is meant."},
 		{Codes: []string{"duplicate-when"}, About: "An earlier when has the same value, so this one never matches it."},
 		{Codes: []string{"unreachable"}, About: "A statement follows a return or a jump, and never runs."},
