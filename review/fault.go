@@ -71,6 +71,7 @@ var faults = []*faultKind{
 	kindOf("go/discarded-result vet/unusedresult staticcheck/SA4017", `result .*(discarded|ignored|unused|not used)`),
 	kindOf("go/repeated-condition staticcheck/SA4014", `(duplicate|same|repeated) condition`),
 	kindOf("shell/spaced-assignment shellcheck/SC1068 shellcheck/SC2283", `spaces? around`),
+	kindOf("repeated-key actionlint/repeated-key", ""),
 	kindOf("shell/unquoted-test shellcheck/SC2070", ""),
 	kindOf("ruby/assignment-as-condition ruby/assignment-in-condition", `assign\w* .*compar`),
 	kindOf("ruby/repeated-condition ruby/duplicate-when", ""),

@@ -21,6 +21,7 @@ import (
 const (
 	codeSyntax           = "syntax"
 	codeStructure        = "structure"
+	codeRepeatedKey      = "repeated-key"
 	codeNeeds            = "needs"
 	codeExpression       = "expression"
 	codeUndefined        = "undefined"
@@ -48,6 +49,7 @@ var Actionlint = tool.Tool{
 	Kinds: []tool.Kind{
 		{Effect: tool.Blocks, Codes: []string{codeSyntax}, About: "The workflow is not valid YAML."},
 		{Effect: tool.Blocks, Codes: []string{codeStructure}, About: "The workflow lacks a part that it needs, or has one of the wrong form."},
+		{Effect: tool.Blocks, Codes: []string{codeRepeatedKey}, About: "The workflow has a key twice in one mapping."},
 		{Effect: tool.Blocks, Codes: []string{codeNeeds}, About: "A job needs one that does not exist, or jobs wait for each other."},
 		{Effect: tool.Blocks, Codes: []string{codeExpression}, About: "An expression cannot be evaluated."},
 		{Effect: tool.Blocks, Codes: []string{codeCall}, About: "A local action or reusable workflow is missing or incomplete, or the call does not fit the workflow."},

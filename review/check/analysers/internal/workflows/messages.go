@@ -57,7 +57,8 @@ var readings = []reading{
 	}},
 	{code: codeUnknown, onlyGitHub: true, says: []string{"is required by action", "filter is not available for"}},
 
-	{code: codeStructure, says: []string{"key %q is duplicated in", "step ID %q duplicates"}},
+	{code: codeRepeatedKey, says: []string{"key %q is duplicated in"}},
+	{code: codeStructure, says: []string{"step ID %q duplicates"}},
 	{code: codeStructure, onlyGitHub: true, refine: (*lint).missingPart, says: []string{
 		"section is missing in", "is missing at %q", "name is missing in",
 	}},
