@@ -158,18 +158,26 @@ func (p *packages) installedIn(folder string) map[string]string {
 // isGenerated reports whether a package's types are written from a file of the project, and so may be out of date.
 func isGenerated(name string) bool { return name == "@prisma/client" }
 
-var simpleRange = regexp.MustCompile(`^[~^]?(\d+\.\d+\.\d+)$`)
+var simpleRange = regexp.MustCompile(`^([~^]?)(\d+\.\d+\.\d+(?:-[\w.-]+)?)$`)
 
 // isCurrent reports whether an installed package can be the one that is wanted.
-// It is not if the change upgrades it, and nobody has installed it since.
+// It is not if it was installed for another commit, as before a change that upgrades it.
 func isCurrent(folder, versions string) bool {
 	match := simpleRange.FindStringSubmatch(versions)
 	if match == nil {
 		return true
 	}
 	content, _ := os.ReadFile(filepath.Join(folder, manifestName)) // with none, it has no version
-	installed, least := "v"+parseManifest(bom.Decode(content)).Version, "v"+match[1]
-	return semver.Major(installed) == semver.Major(least) && semver.Compare(installed, least) >= 0
+	installed, least := "v"+parseManifest(bom.Decode(content)).Version, "v"+match[2]
+	// This gives the part of a version that the range fixes.
+	fixed := semver.Canonical
+	switch operator := match[1]; {
+	case operator == "^" && semver.Major(least) != "v0":
+		fixed = semver.Major
+	case operator == "~", operator == "^" && semver.MajorMinor(least) != "v0.0":
+		fixed = semver.MajorMinor
+	}
+	return fixed(installed) == fixed(least) && semver.Compare(installed, least) >= 0
 }
 
 // namesOwnPackage reports whether a range means the project's package of that name, and not a published one.
