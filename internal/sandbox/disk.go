@@ -1,0 +1,206 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// diskInterval is the shortest pause between two measurements.
+	diskInterval = 50 * time.Millisecond
+	// entrySize is the least that a file counts for, so that empty files cannot use up a disk's inodes.
+	entrySize = 4096
+)
+
+// diskMeter measures what a job has written: the files in its folders that have changed since it started, and the
+// deleted files that it holds open. A job cannot set a file's change time, so no walk is needed before it starts.
+type diskMeter struct {
+	folders   []string
+	limit     int64
+	start     int64            // by the file system's clock, in nanoseconds
+	free      map[string]int64 // the free bytes under each folder at the start
+	processes atomic.Pointer[[]process]
+}
+
+func newDiskMeter(p *plan) (*diskMeter, error) {
+	var scratch unix.Stat_t
+	if err := unix.Stat(p.Scratch, &scratch); err != nil {
+		return nil, os.NewSyscallError("stat", err)
+	}
+	meter := &diskMeter{
+		folders: outermost(append([]string{p.Scratch}, p.Write...)),
+		limit:   p.Limits.Disk,
+		start:   scratch.Ctim.Nano(),
+		free:    map[string]int64{},
+	}
+	for _, folder := range meter.folders {
+		meter.free[folder] = freeSpace(folder)
+	}
+	meter.processes.Store(new([]process))
+	return meter, nil
+}
+
+// freeSpace gives 0 for a file system that does not tell.
+func freeSpace(path string) int64 {
+	var stat unix.Statfs_t
+	if unix.Statfs(path, &stat) != nil {
+		return 0
+	}
+	return int64(stat.Bfree) * int64(stat.Bsize) //nolint:unconvert // the types differ between systems
+}
+
+// watch closes over when the job has written more than its limit.
+func (m *diskMeter) watch(ctx context.Context, over chan<- struct{}) {
+	pause := diskInterval
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		began := time.Now()
+		if m.measure() > m.limit {
+			close(over)
+			return
+		}
+		// A large tree is walked less often, so that measuring takes at most a tenth of one core.
+		pause = max(diskInterval, 9*time.Since(began))
+	}
+}
+
+func (m *diskMeter) measure() int64 {
+	sum := m.newSum()
+	complete := true
+	for _, folder := range m.folders {
+		err := walk(unix.AT_FDCWD, folder, func(_ int, _ string, stat *unix.Stat_t) error {
+			sum.add(stat)
+			return nil
+		})
+		complete = complete && err == nil
+	}
+	for _, p := range *m.processes.Load() {
+		allowed := visitOpenFiles(p, func(stat *unix.Stat_t) {
+			if stat.Nlink == 0 && stat.Mode&unix.S_IFMT == unix.S_IFREG {
+				sum.add(stat)
+			}
+		})
+		complete = complete && allowed
+	}
+	if complete {
+		return sum.bytes
+	}
+	// The job hides something, as in a folder without read permission. It then answers for all the space that has gone.
+	used := sum.bytes
+	for folder, free := range m.free {
+		used = max(used, free-freeSpace(folder))
+	}
+	return used
+}
+
+// tidy makes what an ended job has left safe for the caller to read and remove, and tells whether it is over the limit.
+func (m *diskMeter) tidy() (over bool, err error) {
+	sum := m.newSum()
+	for _, folder := range m.folders {
+		failed := walk(unix.AT_FDCWD, folder, func(parent int, name string, stat *unix.Stat_t) error {
+			if !sum.add(stat) {
+				return nil
+			}
+			return tidyEntry(parent, name, stat)
+		})
+		if failed != nil {
+			err = fmt.Errorf("tidying %s after the job: %w", folder, failed)
+		}
+	}
+	return sum.bytes > m.limit, err
+}
+
+func tidyEntry(parent int, name string, stat *unix.Stat_t) error {
+	mode := uint32(stat.Mode) &^ unix.S_IFMT //nolint:unconvert // the type differs between systems
+	var wanted uint32
+	switch stat.Mode & unix.S_IFMT {
+	case unix.S_IFIFO:
+		// Opening a named pipe would block the caller for ever.
+		return unix.Unlinkat(parent, name, 0)
+	case unix.S_IFDIR:
+		wanted = mode | unix.S_IRWXU
+	case unix.S_IFREG:
+		wanted = mode&^(unix.S_ISUID|unix.S_ISGID) | unix.S_IRUSR
+	default:
+		return nil
+	}
+	if wanted == mode {
+		return nil
+	}
+	return chmodEntry(parent, name, wanted)
+}
+
+// diskSum adds up the files that have changed since a time. A file with several names counts once.
+type diskSum struct {
+	since int64
+	seen  map[fileID]bool
+	bytes int64
+}
+
+type fileID struct{ device, inode uint64 }
+
+func (m *diskMeter) newSum() *diskSum {
+	return &diskSum{since: m.start, seen: map[fileID]bool{}}
+}
+
+func (s *diskSum) add(stat *unix.Stat_t) (changed bool) {
+	since := s.since
+	if stat.Ctim.Nsec == 0 {
+		// Some file systems keep only whole seconds.
+		since -= since % int64(time.Second)
+	}
+	if stat.Ctim.Nano() < since {
+		return false
+	}
+	id := fileID{device: uint64(stat.Dev), inode: stat.Ino} //nolint:unconvert // the type differs between systems
+	if !s.seen[id] {
+		s.seen[id] = true
+		s.bytes += max(stat.Size, stat.Blocks*512, entrySize)
+	}
+	return true
+}
+
+// walk visits an entry of the folder parent, and then everything inside it. It goes on after an error, and gives the
+// first. It works on descriptors and follows no link, since a job can change the tree meanwhile, and can make paths
+// that are too long to name.
+func walk(parent int, name string, visit func(parent int, name string, stat *unix.Stat_t) error) error {
+	var stat unix.Stat_t
+	if err := unix.Fstatat(parent, name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+		return unlessGone(err)
+	}
+	if err := visit(parent, name, &stat); err != nil || stat.Mode&unix.S_IFMT != unix.S_IFDIR {
+		return unlessGone(err)
+	}
+	descriptor, err := unix.Openat(parent, name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return unlessGone(err)
+	}
+	folder := os.NewFile(uintptr(descriptor), name)
+	defer folder.Close()
+	names, err := folder.Readdirnames(0)
+	first := unlessGone(err)
+	for _, inner := range names {
+		if err := walk(descriptor, inner, visit); first == nil {
+			first = err
+		}
+	}
+	return first
+}
+
+// unlessGone drops the error for an entry that has been removed or replaced since it was listed.
+func unlessGone(err error) error {
+	if errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,137 @@
+package sandbox
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// The launcher sends one byte to the supervisor, which may carry the broker's listener. A failure follows it,
+// unless the job's program has started.
+
+// defaultSearchPath is where a program is looked for if the job has no PATH.
+const defaultSearchPath = "/usr/local/bin:/usr/bin:/bin"
+
+// noListener stands for the broker's listener in a job that needs no broker.
+const noListener = -1
+
+// runLauncherProcess returns only if the job's program could not be started.
+func runLauncherProcess(supervisor *os.File) int {
+	var p plan
+	if err := gob.NewDecoder(supervisor).Decode(&p); err != nil {
+		fmt.Fprintf(os.Stderr, "%s is set, but no supervisor is connected (%v)\n", helperVariable, err)
+		return 2
+	}
+	listener, confinement := prepare(&p)
+	var rights []byte
+	if listener != noListener {
+		rights = unix.UnixRights(listener)
+	}
+	if err := unix.Sendmsg(parentDescriptor, []byte{0}, rights, nil, 0); err != nil {
+		return 2
+	}
+	var reason *failure
+	if confinement != nil {
+		reason = failureOf(confinement)
+	} else {
+		reason = execute(&p)
+	}
+	_ = gob.NewEncoder(supervisor).Encode(reason) // it fails only if the supervisor has gone
+	return 2
+}
+
+// prepare leaves this thread as the job's program is to find it, and gives the broker's listener.
+func prepare(p *plan) (listener int, err error) {
+	if err := closeFilesOnExec(); err != nil {
+		return noListener, err
+	}
+	if err := unix.Chdir(p.Dir); err != nil {
+		return noListener, fmt.Errorf("entering %s: %w", p.Dir, err)
+	}
+	// One byte over the limit, so that a file which the kernel has cut short shows that the limit was reached.
+	if err := lowerLimit(unix.RLIMIT_FSIZE, uint64(p.Limits.Disk)+1); err != nil {
+		return noListener, err
+	}
+	if err := lowerLimit(unix.RLIMIT_CORE, 0); err != nil {
+		return noListener, err
+	}
+	return confine(p)
+}
+
+// lowerLimit sets a resource limit that the job cannot raise again. A limit that is already lower stays.
+func lowerLimit(resource int, value uint64) error {
+	var limit unix.Rlimit
+	if err := unix.Getrlimit(resource, &limit); err != nil {
+		return os.NewSyscallError("getrlimit", err)
+	}
+	limit.Cur = min(limit.Cur, value)
+	limit.Max = min(limit.Max, value)
+	return os.NewSyscallError("setrlimit", unix.Setrlimit(resource, &limit))
+}
+
+// execute replaces this process with the job's program. It tries each place in turn rather than look first,
+// because under Landlock a file can be found that cannot be executed.
+func execute(p *plan) *failure {
+	name := p.Args[0]
+	var err error = unix.ENOENT
+	for _, candidate := range candidates(name, p.Environment) {
+		err = syscall.Exec(candidate, p.Args, p.Environment)
+		if !isNotExecutable(err) {
+			return failureOf(fmt.Errorf("starting %s: %w", name, err))
+		}
+	}
+	return &failure{NotFound: true, Message: fmt.Sprintf("%s: %v", name, err)}
+}
+
+func isNotExecutable(err error) bool {
+	return errors.Is(err, os.ErrNotExist) || errors.Is(err, os.ErrPermission) ||
+		errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ENOEXEC)
+}
+
+func candidates(name string, environment []string) []string {
+	if strings.Contains(name, "/") {
+		return []string{name}
+	}
+	searchPath := defaultSearchPath
+	for _, variable := range environment {
+		if value, found := strings.CutPrefix(variable, "PATH="); found {
+			searchPath = value
+		}
+	}
+	return inSearchPath(name, searchPath)
+}
+
+// inSearchPath lists where a program could be. Relative entries are left out: they would find a file of the project.
+func inSearchPath(name, searchPath string) []string {
+	var paths []string
+	for _, folder := range filepath.SplitList(searchPath) {
+		if filepath.IsAbs(folder) {
+			paths = append(paths, filepath.Join(folder, name))
+		}
+	}
+	return paths
+}
+
+// hearLauncher waits for the launcher's byte, and gives the listener that came with it.
+func hearLauncher(launcher *os.File) (listener int, heard bool) {
+	control := make([]byte, unix.CmsgSpace(4))
+	length, controlLength, _, _, err := unix.Recvmsg(int(launcher.Fd()), make([]byte, 1), control, 0)
+	if err != nil || length == 0 {
+		return noListener, false
+	}
+	messages, err := unix.ParseSocketControlMessage(control[:controlLength])
+	if err != nil || len(messages) == 0 {
+		return noListener, true
+	}
+	descriptors, err := unix.ParseUnixRights(&messages[0])
+	if err != nil {
+		return noListener, true
+	}
+	return descriptors[0], true
+}

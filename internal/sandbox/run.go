@@ -1,0 +1,87 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+)
+
+// pipeDelay is how long Run waits for the output to close after the supervisor has ended.
+// Only a process that the supervisor could not kill keeps it open.
+const pipeDelay = 5 * time.Second
+
+// Run runs a job to its end, and returns when none of its processes is left. A program that fails or is stopped at
+// a limit gives a Result. The error is for a job that could not start (see ErrNotFound), output that could not be
+// written, or a context that ended.
+func (s *Sandbox) Run(ctx context.Context, job Job) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	p, err := s.plan(job)
+	if err != nil {
+		return Result{}, err
+	}
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	output := &output{room: p.Limits.Output, stop: stop}
+	report, err := runSupervisor(running, p, output.to(job.Stdout), output.to(job.Stderr))
+	switch {
+	case ctx.Err() != nil:
+		return Result{}, ctx.Err()
+	case output.err != nil:
+		return Result{}, fmt.Errorf("writing the job's output: %w", output.err)
+	case err != nil:
+		return Result{}, err
+	case report.Failure != nil:
+		return Result{}, report.Failure.asError(output.start)
+	case output.overflowed:
+		return stoppedBy(Output), nil
+	case report.Interrupted:
+		return Result{}, errors.New("the job was interrupted by a signal")
+	}
+	return report.Result, nil
+}
+
+// runSupervisor has a supervisor carry out the plan. The connection to it is also its lifeline: it stops the job when
+// this end closes, which the kernel sees to if this process is killed.
+func runSupervisor(ctx context.Context, p *plan, stdout, stderr *stream) (report, error) {
+	program, err := ownProgram()
+	if err != nil {
+		return report{}, err
+	}
+	command := helperCommand(program, supervisorArgument)
+	command.Stdout = stdout
+	command.Stderr = stderr
+	command.WaitDelay = pipeDelay
+	connection, err := startConnected(command)
+	if err != nil {
+		return report{}, fmt.Errorf("starting the sandbox: %w", err)
+	}
+	defer connection.Close()
+
+	var outcome report
+	err = gob.NewEncoder(connection).Encode(p)
+	if err == nil {
+		release := context.AfterFunc(ctx, func() { hangUp(connection) })
+		err = gob.NewDecoder(connection).Decode(&outcome)
+		release()
+	}
+	hangUp(connection)
+	ended := command.Wait()
+	if err != nil {
+		return report{}, fmt.Errorf("the sandbox's supervisor ended without a result: %w", errors.Join(err, ended))
+	}
+	return outcome, nil
+}
+
+// hangUp tells the other end that nothing more will be sent. Replies can still be read.
+func hangUp(connection *os.File) {
+	raw, err := connection.SyscallConn()
+	if err != nil {
+		return
+	}
+	_ = raw.Control(shutDownWriting) // it fails only if the connection is closed, which says the same
+}
