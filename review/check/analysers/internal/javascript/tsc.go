@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -181,10 +182,28 @@ func (c *programCheck) checkFile(file string) {
 		if !c.in.IsBase {
 			outcome = judge(fault{Diagnostic: next, source: source, program: c.program})
 		}
+		if outcome == certain && (rule == typeMismatch || rule == possiblyNull || rule == missingProperty) && c.shipsTypeErrors(file) {
+			outcome = doubtful
+		}
 		if outcome != unfounded {
 			c.report(rule, next, outcome)
 		}
 	}
+}
+
+var ignoresBuildErrors = regexp.MustCompile(`(?m)^[^/\n]*\bignoreBuildErrors\s*:\s*true`)
+
+// shipsTypeErrors reports whether the base tells Next.js to build a file in spite of them.
+// The types of such a project drift from its values, so sound code breaks them.
+func (c *compilation) shipsTypeErrors(file string) bool {
+	for _, folder := range foldersAbove(file) {
+		for _, name := range []string{"next.config.js", "next.config.mjs", "next.config.ts"} {
+			if settings, err := c.in.Before(path.Join(folder, name)); err == nil && ignoresBuildErrors.Match(settings) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // longType matches an object type that would push the point of a message out of sight, and captures its first members.
