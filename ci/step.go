@@ -46,10 +46,11 @@ type ReviewOptions struct {
 	// Base names what to compare with, and All reads every file whole.
 	Base string
 	All  bool
-	// Deep, Shard and SARIF are as in [project.ReviewOptions].
+	// Deep, Shard, SARIF and Run are as in [project.ReviewOptions].
 	Deep  bool
 	Shard project.Shard
 	SARIF []string
+	Run   *bool
 	// TimeLimit, when set, stops the asking in time to write the report.
 	TimeLimit time.Duration
 }
@@ -81,7 +82,7 @@ func (s *Step) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 	options.Command = "ci"
 	requests := s.findRequests(reviewing)
 	report, err := s.project.Review(reviewing, selection, project.ReviewOptions{
-		RunOptions: options.RunOptions, Deep: options.Deep, Shard: options.Shard, SARIF: options.SARIF,
+		RunOptions: options.RunOptions, Deep: options.Deep, Shard: options.Shard, SARIF: options.SARIF, Run: options.Run,
 		Dismissals: s.dismissals(reviewing, requests), Title: s.pipeline.Title, Description: s.pipeline.Description,
 	})
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/execute"
 )
 
 // Change is the entire change, as it was when the review began. The one shard that runs a checker gives it all of it.
@@ -28,9 +29,8 @@ type Change struct {
 	Files func(ctx context.Context) (map[string]change.Side, error)
 	// Commits, when set, gives the commits of a branch, the oldest first. Source can load their entries.
 	Commits func(ctx context.Context) ([]change.Commit, error)
-	// BaseFolder and HeadFolder, when set, give a folder that holds the whole project before and after the change.
-	// Each is made on first use and removed after the review. All checkers share it, so none may write there.
-	BaseFolder, HeadFolder func(ctx context.Context) (string, error)
+	// Base and Head, when set, are the entire project before and after the change, for a checker that runs its code.
+	Base, Head execute.Version
 
 	// Review is set by the driver.
 	Review Review
@@ -49,6 +49,10 @@ type Review interface {
 	// out all that bears on the result besides the checker's name and version. A result is kept only if all its coverage is Whole.
 	// An error or a panic in work becomes a gap in the result.
 	Once(key string, work func() (Result, error)) Result
+	// Recall gives what Remember has kept under a key in an earlier review. They are for a part of the work that is
+	// no Result. The key is as for Once, and a value is stored as it is, so it must hold no secret.
+	Recall(key string) (value []byte, isKnown bool)
+	Remember(key string, value []byte)
 	// Working tells whoever watches what the checker is doing, in a few words.
 	Working(activity string)
 }

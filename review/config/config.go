@@ -55,6 +55,7 @@ type File struct {
 	CompileWorkers int
 	// BuildCommand and TestCommand are shell lines that replace those of the project's toolchain.
 	BuildCommand, TestCommand string
+	Run                       Run
 	Engine                    Engine
 	Servers                   []Server
 	Policy                    policy.Policy
@@ -78,6 +79,13 @@ const (
 	ReviewerAsk    Reviewer = "ask"
 	ReviewerRepair Reviewer = "repair"
 )
+
+// Run says whether reviews run the change's code in the sandbox, and bounds each command there. 0 means the default.
+type Run struct {
+	Always       bool
+	Timeout      time.Duration
+	Memory, Disk int64
+}
 
 // Engine sizes the bundled engine. 0 means the default.
 type Engine struct {
@@ -205,6 +213,10 @@ func (r *reader) generalSetters() setters {
 	known["pdf_font"] = text(&file.PDFFont)
 	known["build_command"] = text(&file.BuildCommand)
 	known["test_command"] = text(&file.TestCommand)
+	known["run"] = required(&file.Run.Always, boolean)
+	known["run_timeout"] = required(&file.Run.Timeout, ParseTimeout)
+	known["run_memory"] = required(&file.Run.Memory, size)
+	known["run_disk"] = required(&file.Run.Disk, size)
 	known["theme"] = text(&file.Theme)
 	known["platform"] = oneOf(&file.Platform, Platforms()...)
 	known["review_max_tokens"] = optional(&file.MaxTokens, between(0, 1<<20))

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 func text(into *string) func(string) error {
@@ -75,6 +77,16 @@ func price(value string) (float64, error) {
 		return 0, fmt.Errorf("%q is not a price such as 0.25", value)
 	}
 	return dollars, nil
+}
+
+// size reads an amount of memory or disk. A bare number would be bytes, which nobody means.
+func size(value string) (int64, error) {
+	const least, most = 1 << 20, 1 << 50
+	bytes, err := humanize.ParseBytes(value)
+	if err != nil || bytes < least || bytes > most {
+		return 0, fmt.Errorf("%q is not a size such as 8 GB", value)
+	}
+	return int64(bytes), nil
 }
 
 func boolean(value string) (bool, error) {

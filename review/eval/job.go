@@ -9,7 +9,6 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/run"
 )
@@ -59,18 +58,6 @@ func (f files) sides() map[string]change.Side {
 		sides[file.Path] = file.entry(i).New
 	}
 	return sides
-}
-
-// folders writes nothing until a checker asks for one. The caller must close them.
-func (f files) folders() execute.Folders {
-	before, after := map[string]string{}, map[string]string{}
-	for _, file := range f {
-		after[file.Path] = file.After
-		if file.Before != nil {
-			before[file.Path] = *file.Before
-		}
-	}
-	return execute.NewFolders(execute.Texts(before), execute.Texts(after))
 }
 
 func (f files) Load(entry change.Entry) (before, after change.Content, err error) {

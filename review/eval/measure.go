@@ -53,10 +53,7 @@ func Measure(ctx context.Context, p *project.Project, options Options) (Evaluati
 	}
 	var jobs []run.Job
 	for _, c := range options.Cases {
-		job, folders := c.Job(judging), c.files().folders()
-		defer folders.Close()
-		job.Change.BaseFolder, job.Change.HeadFolder = folders.Base.Path, folders.Head.Path
-		jobs = append(jobs, job)
+		jobs = append(jobs, c.Job(judging))
 	}
 	const configuredModel = ""
 	for _, model := range append([]string{configuredModel}, options.Compare...) {

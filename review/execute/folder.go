@@ -11,17 +11,6 @@ import (
 
 var errClosed = errors.New("the review is over, and its copy of the project is removed")
 
-// Folders holds a project before a change and after it.
-type Folders struct{ Base, Head *Folder }
-
-// NewFolders writes nothing yet. The caller must close the result.
-func NewFolders(base, head Tree) Folders {
-	return Folders{Base: NewFolder(base), Head: NewFolder(head)}
-}
-
-// Close removes both folders.
-func (f Folders) Close() error { return errors.Join(f.Base.Close(), f.Head.Close()) }
-
 // Folder is a temporary copy of a tree, made on first use. It is safe for concurrent use.
 type Folder struct {
 	tree Tree
@@ -100,11 +89,7 @@ func (f *Folder) Close() error {
 
 // writeTemporary writes a tree to a new folder that only the user can open. It leaves none if it fails.
 func writeTemporary(ctx context.Context, tree Tree) (string, error) {
-	parent, err := filepath.Abs(os.TempDir())
-	if err != nil {
-		return "", err
-	}
-	parent, err = filepath.EvalSymlinks(parent)
+	parent, err := temporaryFolder()
 	if err != nil {
 		return "", err
 	}
@@ -112,8 +97,18 @@ func writeTemporary(ctx context.Context, tree Tree) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := write(ctx, tree, dir); err != nil {
+	w := &writer{dir: dir, folders: map[string]bool{".": true}}
+	if err := w.write(ctx, tree); err != nil {
 		return "", errors.Join(err, os.RemoveAll(dir))
 	}
 	return dir, nil
+}
+
+// temporaryFolder is the system's, by the path that tools print: absolute, and with no link in it.
+func temporaryFolder() (string, error) {
+	folder, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(folder)
 }

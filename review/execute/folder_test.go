@@ -41,22 +41,19 @@ func (s *slowTree) walk(ctx context.Context, visit func(change.Side, io.Reader) 
 	}
 }
 
-func TestFoldersAreMadeOnFirstUseAndRemovedByClose(t *testing.T) {
+func TestAFolderIsMadeOnFirstUseAndRemovedByClose(t *testing.T) {
 	temp := ownTemp(t)
-	folders := execute.NewFolders(nil, execute.Texts(map[string]string{"a/b.go": "package a\n"}))
+	folder := execute.NewFolder(treeOf(regular("a/b.go")))
 	wantEmpty(t, temp)
 
-	base, err := folders.Base.Path(t.Context())
+	dir, err := folder.Path(t.Context())
 	must(t, err)
-	wantEmpty(t, base)
-	head, err := folders.Head.Path(t.Context())
-	must(t, err)
-	if text, err := os.ReadFile(filepath.Join(head, "a/b.go")); string(text) != "package a\n" {
+	if text, err := os.ReadFile(filepath.Join(dir, "a/b.go")); string(text) != "text" {
 		t.Errorf("got %q, %v", text, err)
 	}
 
-	must(t, folders.Close())
-	if dir, err := folders.Head.Path(t.Context()); err == nil {
+	must(t, folder.Close())
+	if dir, err := folder.Path(t.Context()); err == nil {
 		t.Errorf("a closed folder is at %s", dir)
 	}
 	wantEmpty(t, temp)

@@ -21,7 +21,7 @@ const (
 	folderMode     fs.FileMode = 0o755
 )
 
-// writer fills a folder that starts empty. It makes the links last and overwrites nothing, so no write can go through
+// writer fills a folder that starts with no links. It makes the links last and overwrites nothing, so no write can go through
 // a link, whatever the order of the tree and however the file system folds letter case.
 type writer struct {
 	dir string
@@ -30,11 +30,10 @@ type writer struct {
 	links   []link
 }
 
-func write(ctx context.Context, tree Tree, dir string) error {
+func (w *writer) write(ctx context.Context, tree Tree) error {
 	if tree == nil {
 		return nil
 	}
-	w := &writer{dir: dir, folders: map[string]bool{".": true}}
 	err := tree(ctx, func(file change.Side, content io.Reader) error {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -82,11 +81,16 @@ func (w *writer) add(file change.Side, content io.Reader) error {
 		return w.addFolder(file.Path)
 	case change.Symlink:
 		return w.addLink(file.Path, content)
-	case change.Executable:
-		return w.addFile(file.Path, executableMode, content)
 	default:
-		return w.addFile(file.Path, fileMode, content)
+		return w.addFile(file.Path, modeOf(file.Kind), content)
 	}
+}
+
+func modeOf(kind change.Kind) fs.FileMode {
+	if kind == change.Executable {
+		return executableMode
+	}
+	return fileMode
 }
 
 func (w *writer) addFolder(name string) error {

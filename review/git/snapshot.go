@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -182,29 +181,17 @@ func (s *Snapshot) Head(ctx context.Context) (map[string]change.Side, error) {
 	return files, nil
 }
 
-// WalkBase passes each file of the base to visit, with all of its content, just as git stores it.
-func (s *Snapshot) WalkBase(ctx context.Context, visit func(change.Side, io.Reader) error) error {
-	files, err := s.repo.Files(ctx, s.base)
-	if err != nil {
-		return err
-	}
-	return s.walk(ctx, files, visit)
+// Base gives the project's files before the change, by path.
+func (s *Snapshot) Base(ctx context.Context) (map[string]change.Side, error) {
+	return s.repo.Files(ctx, s.base)
 }
 
-// WalkHead is [Snapshot.WalkBase] for the files of [Snapshot.Head].
-func (s *Snapshot) WalkHead(ctx context.Context, visit func(change.Side, io.Reader) error) error {
-	files, err := s.Head(ctx)
-	if err != nil {
-		return err
-	}
-	return s.walk(ctx, files, visit)
-}
-
-func (s *Snapshot) walk(ctx context.Context, files map[string]change.Side, visit func(change.Side, io.Reader) error) error {
+// Walk passes files of either side to visit, with all of their content, just as git stores it.
+func (s *Snapshot) Walk(ctx context.Context, files []change.Side, visit func(change.Side, io.Reader) error) error {
 	var stored []change.Side
-	for _, path := range slices.Sorted(maps.Keys(files)) {
+	for _, file := range files {
 		var err error
-		switch file := files[path]; {
+		switch {
 		case file.Kind == change.Submodule:
 			err = visit(file, strings.NewReader(""))
 		case isOnlyOnDisk(file):

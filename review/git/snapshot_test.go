@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,6 +29,16 @@ func snapshotOf(t *testing.T, repo *Repo, selection git.Selection) (*git.Snapsho
 }
 
 type walker func(context.Context, func(change.Side, io.Reader) error) error
+
+func walkerOf(snapshot *git.Snapshot, side func(context.Context) (map[string]change.Side, error)) walker {
+	return func(ctx context.Context, visit func(change.Side, io.Reader) error) error {
+		files, err := side(ctx)
+		if err != nil {
+			return err
+		}
+		return snapshot.Walk(ctx, slices.Collect(maps.Values(files)), visit)
+	}
+}
 
 func walked(t *testing.T, walk walker) (Files, error) {
 	t.Helper()
@@ -74,8 +85,8 @@ func TestBothSidesOfEachScopeOutlastLaterEdits(t *testing.T) {
 			snapshot, selected := snapshotOf(t, repo, test.selection)
 
 			repo.Commit(Files{"a": "later", "b": "later", "new": "later", "newer": "later"})
-			wantWalked(t, snapshot.WalkBase, test.base)
-			wantWalked(t, snapshot.WalkHead, test.head)
+			wantWalked(t, walkerOf(snapshot, snapshot.Base), test.base)
+			wantWalked(t, walkerOf(snapshot, snapshot.Head), test.head)
 			for _, path := range []string{"a", "b", "gone", "new", "newer"} {
 				want, exists := test.head[path]
 				if got, err := snapshot.Read(change.Side{Path: path, Kind: change.Regular}); string(got.Data) != want || (err == nil) != exists {
@@ -101,7 +112,7 @@ func TestAWalkGivesLargeFilesInFullAndLinksAsText(t *testing.T) {
 	repo.Git("update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",module")
 	snapshot, _ := snapshotOf(t, repo, git.Selection{Untracked: true})
 
-	wantWalked(t, snapshot.WalkHead, Files{"committed": large, "next": "small", "untracked": large, "link": "next", "module": ""})
+	wantWalked(t, walkerOf(snapshot, snapshot.Head), Files{"committed": large, "next": "small", "untracked": large, "link": "next", "module": ""})
 	content, err := snapshot.Read(change.Side{Path: "untracked", Kind: change.Regular})
 	if err != nil || !content.Oversize || len(content.Data) > change.MaxFileBytes {
 		t.Errorf("a review reads %d bytes, oversize %v, %v", len(content.Data), content.Oversize, err)
@@ -121,7 +132,7 @@ func TestAHugeFileIsNotCopiedAndStillWalkedInFull(t *testing.T) {
 	must(t, err)
 	defer snapshot.Close()
 
-	files, err := walked(t, snapshot.WalkHead)
+	files, err := walked(t, walkerOf(snapshot, snapshot.Head))
 	if err != nil || len(files["image"]) != size {
 		t.Errorf("the walk gave %d bytes, %v", len(files["image"]), err)
 	}
@@ -146,8 +157,8 @@ func TestASnapshotRunsNoHookOrFilterAndLeavesTheIndexAlone(t *testing.T) {
 	must(t, err)
 
 	snapshot, selected := snapshotOf(t, repo, git.Selection{})
-	wantWalked(t, snapshot.WalkBase, files)
-	wantWalked(t, snapshot.WalkHead, files)
+	wantWalked(t, walkerOf(snapshot, snapshot.Base), files)
+	wantWalked(t, walkerOf(snapshot, snapshot.Head), files)
 	if len(selected.Entries) > 0 {
 		t.Errorf("changed: %+v", selected.Entries)
 	}
@@ -177,7 +188,7 @@ func TestAFileThatCannotBeHadFailsItsReaderAndTheWalk(t *testing.T) {
 			t.Errorf("%s: %v", entry.Path(), err)
 		}
 	}
-	for side, walk := range map[string]walker{"base": snapshot.WalkBase, "head": snapshot.WalkHead} {
+	for side, walk := range map[string]walker{"base": walkerOf(snapshot, snapshot.Base), "head": walkerOf(snapshot, snapshot.Head)} {
 		if files, err := walked(t, walk); err == nil {
 			t.Errorf("the %s is given as %q", side, files)
 		}
@@ -189,7 +200,7 @@ func TestASparseCheckoutStillHasAWholeHead(t *testing.T) {
 	repo := branched(t, files, nil)
 	repo.Git("sparse-checkout", "set", "--cone", "in")
 	snapshot, _ := snapshotOf(t, repo, git.Selection{})
-	wantWalked(t, snapshot.WalkHead, files)
+	wantWalked(t, walkerOf(snapshot, snapshot.Head), files)
 	if snapshot.IsOutsideSparseCheckout("in/a") || !snapshot.IsOutsideSparseCheckout("out/b") {
 		t.Error("the wrong file is outside the checkout")
 	}

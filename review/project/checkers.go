@@ -14,6 +14,7 @@ import (
 	"github.com/orangu/orangu/review/check/rules/structure"
 	"github.com/orangu/orangu/review/check/rules/syntax"
 	"github.com/orangu/orangu/review/check/rules/text"
+	"github.com/orangu/orangu/review/check/tests"
 	"github.com/orangu/orangu/review/internal/policyfiles"
 	"github.com/orangu/orangu/review/policy"
 )
@@ -35,6 +36,7 @@ func (p *Project) checkers(ctx context.Context, standing policy.Policy, proposal
 		callers.Checker,
 		proposal.Checker(),
 		duplicates.Checker,
+		tests.Checker(nil),
 	}
 	return slices.Concat(builtIn, analysers.Checkers(p.machine()), p.options.Checkers), nil
 }

@@ -29,11 +29,9 @@ type Plan struct {
 	// undone names the files that are taken as staged or committed, since the working tree has undone them.
 	undone []string
 
-	// reader sees the disk as it is now, and snapshot as it was at the planning. Checkers get only the snapshot,
-	// and the folders that are made from it.
+	// reader sees the disk as it is now, and snapshot as it was at the planning. Checkers get only the snapshot.
 	reader   *git.Reader
 	snapshot *git.Snapshot
-	folders  execute.Folders
 	// made is when the planning began.
 	made time.Time
 }
@@ -64,7 +62,7 @@ func (p *Project) Plan(ctx context.Context, selection git.Selection) (*Plan, err
 	}
 	plan := &Plan{
 		project: p, scope: selected.Scope, selection: selection, undone: selected.Undone, made: made,
-		reader: reader, snapshot: snapshot, folders: execute.NewFolders(snapshot.WalkBase, snapshot.WalkHead),
+		reader: reader, snapshot: snapshot,
 	}
 	if plan.loaded, err = plan.loadPolicy(ctx, selected.Entries); err != nil {
 		return nil, errors.Join(err, plan.Close())
@@ -91,13 +89,8 @@ func (p *Plan) refuseNothingToCheck() error {
 	return fmt.Errorf("no file of this change is checked under %v, so nothing would be reviewed", wanted)
 }
 
-// Close removes the plan's folders, and releases the repository.
-func (p *Plan) Close() error {
-	// A folder that is still being written reads the snapshot, so the folders go first.
-	foldersErr := p.folders.Close()
-	snapshotErr := p.snapshot.Close()
-	return errors.Join(foldersErr, snapshotErr, p.reader.Close())
-}
+// Close releases the repository.
+func (p *Plan) Close() error { return errors.Join(p.snapshot.Close(), p.reader.Close()) }
 
 // Scope says what is reviewed.
 func (p *Plan) Scope() review.Scope { return p.scope }
@@ -118,7 +111,9 @@ func (p *Plan) Change() check.Change {
 	return check.Change{
 		Scope: p.scope, Items: p.Items(), Source: p.snapshot, Diffs: change.NewDiffs(p.snapshot),
 		Index: p.index, Code: p.code, Paths: p.paths, Commits: p.commits,
-		Files: p.snapshot.Head, BaseFolder: p.folders.Base.Path, HeadFolder: p.folders.Head.Path,
+		Files: p.snapshot.Head,
+		Base:  execute.Version{Files: p.snapshot.Base, Walk: p.snapshot.Walk},
+		Head:  execute.Version{Files: p.snapshot.Head, Walk: p.snapshot.Walk},
 	}
 }
 

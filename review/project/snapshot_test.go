@@ -1,7 +1,6 @@
 package project_test
 
 import (
-	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -17,9 +16,9 @@ import (
 
 	"github.com/orangu/orangu/graph"
 	. "github.com/orangu/orangu/internal/testkit/gittest"
-	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
 )
@@ -32,9 +31,20 @@ func planOf(t *testing.T, p *project.Project, selection git.Selection) *project.
 	return plan
 }
 
-func wantFolder(t *testing.T, folder func(context.Context) (string, error), want Files) (dir string) {
+// staged writes a version to a stage of the test's own.
+func staged(t *testing.T, version execute.Version) (dir string, _ error) {
 	t.Helper()
-	dir, err := folder(t.Context())
+	t.Setenv("TMPDIR", t.TempDir())
+	stage, err := execute.OpenStage(t.Context(), t.Name())
+	must(t, err)
+	defer stage.Close()
+	_, err = stage.Reset(t.Context(), version)
+	return stage.Dir(), err
+}
+
+func wantVersion(t *testing.T, version execute.Version, want Files) {
+	t.Helper()
+	dir, err := staged(t, version)
 	must(t, err)
 	got := Files{}
 	must(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
@@ -48,7 +58,6 @@ func wantFolder(t *testing.T, folder func(context.Context) (string, error), want
 	if !maps.Equal(got, want) {
 		t.Errorf("the folder holds %q, want %q", got, want)
 	}
-	return dir
 }
 
 func TestNoLaterEditReachesACheckerByAnyWay(t *testing.T) {
@@ -84,16 +93,10 @@ func TestNoLaterEditReachesACheckerByAnyWay(t *testing.T) {
 			t.Errorf("%s gives %q", name, got)
 		}
 	}
-	dirs := []string{wantFolder(t, whole.BaseFolder, base), wantFolder(t, whole.HeadFolder, head)}
+	wantVersion(t, whole.Base, base)
+	wantVersion(t, whole.Head, head)
 	if lines := plan.Read(0).Lines(); !slices.Equal(lines, []string{"package later"}) {
 		t.Errorf("a screen is shown %q", lines)
-	}
-
-	must(t, plan.Close())
-	for _, dir := range dirs {
-		if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
-			t.Errorf("%s is left: %v", dir, err)
-		}
 	}
 }
 
@@ -103,8 +106,8 @@ func TestNamedFilesOfTheDefaultBranchHaveAWholeHeadAndNoBase(t *testing.T) {
 	repo.Commit(files)
 	p, _ := open(t, repo.Dir, project.Options{})
 	whole := planOf(t, p, git.Selection{Paths: []string{"a.go"}}).Change()
-	wantFolder(t, whole.BaseFolder, nil)
-	wantFolder(t, whole.HeadFolder, files)
+	wantVersion(t, whole.Base, nil)
+	wantVersion(t, whole.Head, files)
 }
 
 func TestAHostileCommitHasNoFolder(t *testing.T) {
@@ -118,7 +121,7 @@ func TestAHostileCommitHasNoFolder(t *testing.T) {
 		repo.Write(Files{".git/hostile": "40000 " + name + "\x00" + string(id)})
 		tree := repo.Git("hash-object", "-w", "--literally", "-t", "tree", ".git/hostile")
 		commit := repo.Git("commit-tree", "-p", "HEAD", "-m", "Hostile", tree)
-		_, err := planOf(t, p, git.Selection{Head: commit}).Change().HeadFolder(t.Context())
+		_, err := staged(t, planOf(t, p, git.Selection{Head: commit}).Change().Head)
 		if err == nil || !strings.Contains(err.Error(), "git would not check out") {
 			t.Errorf("%s: got %v", name, err)
 		}
@@ -174,34 +177,5 @@ func TestACommittedFileThatIsDeletedOnDiskIsReviewed(t *testing.T) {
 	if len(warnings) != 1 || !strings.HasSuffix(warnings[0], "commit that: a.go") {
 		t.Errorf("the warnings are %q", warnings)
 	}
-	wantFolder(t, planOf(t, p, git.Selection{}).Change().HeadFolder, Files{"a.go": bug})
-}
-
-// BenchmarkHeadFolder writes 3,000 packed files of 7 KiB each, in 150 folders.
-func BenchmarkHeadFolder(b *testing.B) {
-	files := Files{}
-	for i := range 3000 {
-		files[fmt.Sprintf("src/pkg%d/file%d.go", i%150, i)] = strings.Repeat(fmt.Sprintf("total = add(total, weight(%d))\n", i), 220)
-	}
-	repo := New(b)
-	repo.Commit(files)
-	repo.Git("repack", "-adq")
-	p, err := project.Open(b.Context(), repo.Dir, project.Options{Home: hometest.New(b)})
-	if err != nil {
-		b.Fatal(err)
-	}
-	for b.Loop() {
-		b.StopTimer()
-		plan, err := p.Plan(b.Context(), git.Selection{})
-		if err != nil {
-			b.Fatal(err)
-		}
-		b.StartTimer()
-		_, err = plan.Change().HeadFolder(b.Context())
-		b.StopTimer()
-		if err := errors.Join(err, plan.Close()); err != nil {
-			b.Fatal(err)
-		}
-		b.StartTimer()
-	}
+	wantVersion(t, planOf(t, p, git.Selection{}).Change().Head, Files{"a.go": bug})
 }

@@ -164,6 +164,23 @@ func (c changeReview) Once(key string, work func() (check.Result, error)) check.
 	return result
 }
 
+func (c changeReview) Recall(key string) ([]byte, bool) {
+	if c.run.driver.Cache == nil {
+		return nil, false
+	}
+	return c.run.driver.Cache.Get(c.keyOfPart(key))
+}
+
+func (c changeReview) Remember(key string, value []byte) {
+	if c.run.driver.Cache != nil {
+		c.run.driver.Cache.Put(c.keyOfPart(key), value)
+	}
+}
+
+func (c changeReview) keyOfPart(key string) string {
+	return hash("part", c.checker.Name, strconv.Itoa(c.checker.Version), key)
+}
+
 func (c changeReview) Working(activity string) {
 	c.run.emit(CheckerWorking{Checker: c.checker.Name, Activity: activity})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/execute"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 	wantName     = "want"
 )
 
-// Change gives the change that an archive describes, planned under the default policy. It has no folders.
+// Change gives the change that an archive describes, planned under the default policy.
 func Change(archive *txtar.Archive) check.Change { return projectOf(archive).Change(change.Rules{}) }
 
 func projectOf(archive *txtar.Archive) Project {
@@ -57,6 +58,8 @@ func (p Project) Change(rules change.Rules) check.Change {
 		Scope:  review.Scope{Mode: review.ModeBranch, Base: "before", BaseRef: "before", Head: "after"},
 		Items:  rules.Plan(entries),
 		Source: p,
+		Base:   execute.Texts(p.Before),
+		Head:   execute.Texts(p.After),
 		Diffs:  change.NewDiffs(p),
 		Index: func(ctx context.Context, details graph.Detail) (*graph.Index, error) {
 			return graph.Update(ctx, graph.Options{Source: texts(p.After), Details: details})

@@ -33,7 +33,6 @@ import (
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
-	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/run"
 )
 
@@ -78,11 +77,7 @@ func Verify(ctx context.Context, checker check.Checker, archive *txtar.Archive) 
 			want = append(want, strings.TrimSpace(line))
 		}
 	}
-	project := projectOf(archive)
-	whole := project.Change(change.Rules{})
-	folders := execute.NewFolders(execute.Texts(project.Before), execute.Texts(project.After))
-	defer folders.Close()
-	whole.BaseFolder, whole.HeadFolder = folders.Base.Path, folders.Head.Path
+	whole := Change(archive)
 	if len(whole.Items) == 0 {
 		return fmt.Errorf("the archive changes nothing; put files under %s or %s", beforeFolder, afterFolder)
 	}

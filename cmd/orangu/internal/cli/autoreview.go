@@ -31,7 +31,7 @@ Exit codes: 0 passed, 1 failed, 2 could not run, 3 incomplete.`,
   orangu auto-review --staged
   orangu auto-review --base origin/develop src/pay
   orangu auto-review --category security HEAD~3..HEAD
-  orangu auto-review --pr 42
+  orangu auto-review --pr 42 --run
   orangu auto-review --endpoint http://127.0.0.1:8080 --json > report.json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.change.args = args
@@ -43,11 +43,12 @@ Exit codes: 0 passed, 1 failed, 2 could not run, 3 incomplete.`,
 	addRunFlags(cmd, &options.review.RunOptions)
 	addDeepFlag(cmd, &options.review.Deep)
 	addSARIFFlag(cmd, &options.review.SARIF)
+	addSandboxFlag(cmd, &options.review.Run)
 	flags := cmd.Flags()
 	flags.BoolVar(&options.tui, "tui", false, "follow, browse and overrule the review on a terminal screen")
 	flags.BoolVar(&options.immediate, "immediate", false, "with --tui, start at once")
 	flags.StringVar(&options.from, "from", "", "browse `REPORT` on that screen, in place of a new review")
-	for _, other := range []string{"sarif", "pr", "category"} {
+	for _, other := range []string{"sarif", "run", "pr", "category"} {
 		cmd.MarkFlagsMutuallyExclusive("from", other)
 	}
 	addFormatFlags(cmd, &options.format, shownFormats...)

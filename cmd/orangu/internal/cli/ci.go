@@ -49,6 +49,7 @@ because the model's server was unreachable or limiting requests.`,
 	addRunFlags(cmd, &options.RunOptions)
 	addDeepFlag(cmd, &options.Deep)
 	addSARIFFlag(cmd, &options.SARIF)
+	addSandboxFlag(cmd, &options.Run)
 	addBaseFlag(cmd, &options.Base)
 	flags := cmd.Flags()
 	flags.BoolVar(&options.All, "all", false, "review every file whole")

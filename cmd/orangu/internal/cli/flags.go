@@ -103,6 +103,15 @@ func addSARIFFlag(cmd *cobra.Command, files *[]string) {
 	cmd.Flags().StringArrayVar(files, "sarif", nil, usage)
 }
 
+// addSandboxFlag leaves the choice nil unless the flag is given, so that --run=false can overrule the user's file.
+func addSandboxFlag(cmd *cobra.Command, choice **bool) {
+	cmd.Flags().BoolFunc("run", "run the tests that the change can affect, in a sandbox", func(value string) error {
+		isOn, err := strconv.ParseBool(value)
+		*choice = &isOn
+		return err
+	})
+}
+
 func addDeepFlag(cmd *cobra.Command, deep *bool) {
 	const usage = "ask about each category by itself, and have the model verify what blocks, with look-ups"
 	cmd.Flags().BoolVar(deep, "deep", false, usage)

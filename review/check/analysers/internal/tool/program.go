@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/internal/shell"
 	"github.com/orangu/orangu/review/check/analysers/toolbox"
 )
 
@@ -60,7 +59,7 @@ type found struct {
 
 // find gives the tool's program, which it may have to fetch. The error is [Unavailable] if it cannot be had.
 func (p Program) find(ctx context.Context, on Machine) (found, error) {
-	program := found{environment: []string{"PATH=" + strings.Join(on.searchPath(), string(os.PathListSeparator)), "LC_ALL=C", "NO_COLOR=1"}}
+	program := found{environment: []string{"PATH=" + strings.Join(shell.Outside(on.Checkout).Path(), string(os.PathListSeparator)), "LC_ALL=C", "NO_COLOR=1"}}
 	var err error
 	switch {
 	case p.Package != nil:
@@ -92,7 +91,7 @@ func whyNotFetched(err error) Unavailable {
 var versionNumber = regexp.MustCompile(`\d+(\.\d+)+|\d+`)
 
 func (p Program) findInstalled(ctx context.Context, on Machine, program found) (found, error) {
-	program.path = on.lookUp(p.Command)
+	program.path = shell.Outside(on.Checkout).LookUp(p.Command)
 	if program.path == "" {
 		return found{}, Unavailable(fmt.Sprintf("%s is not installed. %s", p.Command, p.Install))
 	}
@@ -125,37 +124,6 @@ func (m Module) version() string {
 		}
 	}
 	return ""
-}
-
-// searchPath is the user's PATH without the folders that a change can fill, such as an active virtualenv's.
-func (m Machine) searchPath() []string {
-	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
-		return !filepath.IsAbs(folder) || m.isInCheckout(folder)
-	})
-}
-
-// lookUp gives "" if the command is not on the [Machine.searchPath].
-func (m Machine) lookUp(command string) string {
-	for _, folder := range m.searchPath() {
-		if program, err := exec.LookPath(filepath.Join(folder, command)); err == nil && !m.isInCheckout(program) {
-			return program
-		}
-	}
-	return ""
-}
-
-// isInCheckout reports whether a path lies in the working tree, or leads there through a link.
-func (m Machine) isInCheckout(name string) bool {
-	if m.Checkout == "" {
-		return false
-	}
-	for step := name; step != filepath.Dir(step); step = filepath.Dir(step) {
-		resolved, err := filepath.EvalSymlinks(step)
-		if relative, _ := filepath.Rel(m.Checkout, resolved); err == nil && filepath.IsLocal(relative) {
-			return true
-		}
-	}
-	return false
 }
 
 // Versions names a tool's parts with their versions. It fetches nothing.

@@ -14,6 +14,7 @@ package tool
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -136,7 +137,7 @@ func (t Tool) rules() []rule {
 	kinds := t.Kinds
 	if t.Suppression != nil {
 		about := "The change adds a comment that turns off a check of " + t.Name + ". Make sure that it hides no fault."
-		kinds = append(kinds[:len(kinds):len(kinds)], Kind{About: about, Codes: []string{suppressionCode}})
+		kinds = append(slices.Clip(kinds), Kind{About: about, Codes: []string{suppressionCode}})
 	}
 	var rules []rule
 	for _, kind := range kinds {

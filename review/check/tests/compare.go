@@ -1,0 +1,206 @@
+package tests
+
+// This file compares the runs, test by test. It does no I/O.
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review/execute"
+)
+
+// test is a case, with the unit in which it ran.
+type test struct {
+	execute.Case
+	unit    execute.Unit
+	command string
+}
+
+// breakage is that of a unit.
+type breakage struct {
+	execute.Breakage
+	unit    execute.Unit
+	command string
+}
+
+// comparison sorts the tests by what the change has done to them. Each list is in the order of the units.
+type comparison struct {
+	// These fail twice on the head: regressed passed on the base, and newFailing did not run there.
+	regressed, newFailing []test
+	broken                []breakage
+	// These passed on the base, and do not run any more. The change edits the files of those in turnedOff to that end.
+	stopped, turnedOff []test
+	// added are new, and pass.
+	added []test
+
+	// These say nothing of the change.
+	flaky, alreadyFailing, confined []test
+	unbuilt                         []breakage
+
+	// examined holds the units that have shown something about the change, good or bad.
+	examined map[execute.Unit]bool
+}
+
+// sources says what has become of a file of the base.
+type sources func(oldPath string) testFile
+
+// testFile is a file after the change. Its path is "" if it is removed, and its text is known only if it is changed.
+type testFile struct {
+	path      string
+	isChanged bool
+	text      string
+}
+
+// statesOf counts a name that is reported twice as failed if either run of it has.
+func statesOf(results execute.Results) map[string]execute.CaseState {
+	states := make(map[string]execute.CaseState, len(results.Cases))
+	for _, next := range results.Cases {
+		if states[next.Name] != execute.Failed {
+			states[next.Name] = next.State
+		}
+	}
+	return states
+}
+
+func compare(all runs, now sources) comparison {
+	c := comparison{examined: map[execute.Unit]bool{}}
+	old, running := namesIn(all.base), declaredIn(all.head, all.again)
+	for _, unit := range all.units {
+		head, base := all.head[unit], all.base[unit]
+		blamed := len(c.regressed) + len(c.newFailing)
+		isBaseKnown := slices.Contains(all.askedOfBase, unit) && base.Broken == nil
+		c.compareCases(unit, all, old, isBaseKnown)
+		switch {
+		case head.Broken == nil:
+			c.findStopped(unit, base, running, now)
+		case len(c.regressed)+len(c.newFailing) > blamed:
+			// A failing test has ended the run, and has its finding.
+		default:
+			c.addBreakage(breakage{*head.Broken, unit, head.Command}, base)
+		}
+	}
+	return c
+}
+
+func (c *comparison) compareCases(unit execute.Unit, all runs, old map[string]bool, isBaseKnown bool) {
+	head := all.head[unit]
+	second, before := statesOf(all.again[unit]), statesOf(all.base[unit])
+	for _, next := range head.Cases {
+		ran := test{Case: next, unit: unit, command: head.Command}
+		switch {
+		case next.State == execute.Skipped:
+		case next.State == execute.Passed:
+			c.examined[unit] = true
+			if isBaseKnown && !old[next.Name] {
+				c.added = append(c.added, ran)
+			}
+		case second[next.Name] != execute.Failed:
+			c.flaky = append(c.flaky, ran)
+		case before[next.Name] == execute.Passed:
+			c.examined[unit] = true
+			c.regressed = append(c.regressed, ran)
+		case before[next.Name] == execute.Failed || !isBaseKnown:
+			c.alreadyFailing = append(c.alreadyFailing, ran)
+		case hasFailure(all.base[unit]) || needsMore.MatchString(next.Output):
+			c.confined = append(c.confined, ran)
+		default:
+			c.examined[unit] = true
+			c.newFailing = append(c.newFailing, ran)
+		}
+	}
+}
+
+// needsMore matches how a test fails that wants a network, a service or a program which the sandbox does not have.
+// It excuses only a new test, for which no run of the base can show that.
+var needsMore = regexp.MustCompile(`(?i)connection refused|network is unreachable|name resolution|no such host|could not connect|` +
+	`name or service not known|UnknownHost|E(?:CONNREFUSED|NOTFOUND|AI_AGAIN|NETUNREACH|ACCES|PERM|ROFS)\b|read-only file system|` +
+	`operation not permitted|permission denied|command not found|executable file not found|not a git repository|docker`)
+
+func (c *comparison) addBreakage(found breakage, base execute.Results) {
+	isNew := len(base.Cases) == 0
+	if found.Missing != "" || base.Broken != nil || isNew && needsMore.MatchString(found.Output) {
+		c.unbuilt = append(c.unbuilt, found)
+		return
+	}
+	c.examined[found.unit] = true
+	c.broken = append(c.broken, found)
+}
+
+// namesIn gives the names of all units together, so that a test which moves to another is not new.
+func namesIn(outcome execute.Outcome) map[string]bool {
+	names := map[string]bool{}
+	for _, results := range outcome {
+		for _, next := range results.Cases {
+			names[next.Name] = true
+		}
+	}
+	return names
+}
+
+// declaration is a test's function. Its parameters and the names of what encloses it may change freely.
+type declaration struct{ path, name string }
+
+// declaredIn gives the declarations of which any case has really run.
+func declaredIn(outcomes ...execute.Outcome) map[declaration]bool {
+	running := map[declaration]bool{}
+	for _, outcome := range outcomes {
+		for unit, results := range outcome {
+			for _, next := range results.Cases {
+				if next.State != execute.Skipped {
+					running[declaration{next.Place.Path, next.Declared}] = true
+					running[declaration{string(unit), next.Declared}] = true
+				}
+			}
+		}
+	}
+	return running
+}
+
+// findStopped lists the tests that passed on the base and are still in the source, but no longer run.
+func (c *comparison) findStopped(unit execute.Unit, base execute.Results, running map[declaration]bool, now sources) {
+	seen := map[declaration]bool{}
+	for _, next := range base.Cases {
+		file, key := now(next.Place.Path), declaration{next.Place.Path, next.Declared}
+		isRunning := running[declaration{string(unit), next.Declared}] || file.path != "" && running[declaration{file.path, next.Declared}]
+		if next.State != execute.Passed || isRunning || seen[key] {
+			continue
+		}
+		seen[key] = true
+		if file.isChanged {
+			next.Place.Path, next.Place.Line = file.path, lineOf(file.text, next.Declared)
+		}
+		gone := test{Case: next, unit: unit, command: base.Command}
+		switch {
+		case file.isChanged && next.Place.Line == 0:
+			// It is deleted or renamed, which the diff shows.
+		case file.isChanged && isMarkedSkipped(file.text, next.Place.Line):
+			c.turnedOff = append(c.turnedOff, gone)
+		default:
+			c.examined[unit] = true
+			c.stopped = append(c.stopped, gone)
+		}
+	}
+}
+
+var comment = regexp.MustCompile(`^\s*(?://|#[^\[]|/?\*)`)
+
+// lineOf gives the first line of code that holds a test's name as a word or as a string of its own, or 0.
+func lineOf(text, name string) int {
+	named := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\s*[(<]|["'` + "`]" + regexp.QuoteMeta(name) + `["'` + "`]")
+	for i, line := range strings.Split(text, "\n") {
+		if strings.Contains(line, name) && named.MatchString(line) && !comment.MatchString(line) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+var skipMark = regexp.MustCompile(`(?i)skip|xfail|expectedFailure|\bx(?:it|test|describe)\b|\.todo\b|@(?:Disabled|Ignore)|#\[ignore`)
+
+// isMarkedSkipped reports whether the file says, above a test or at its start, that it is not to run.
+func isMarkedSkipped(text string, line int) bool {
+	const linesBelow = 4
+	lines := strings.Split(text, "\n")
+	return slices.ContainsFunc(lines[:min(line+linesBelow, len(lines))], skipMark.MatchString)
+}

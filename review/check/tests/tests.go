@@ -1,0 +1,111 @@
+// Package tests runs the project's tests in the sandbox, and claims what the change breaks.
+//
+// For each runner whose tests the change can affect (trial.go):
+//
+//  1. The affected units run on the head. Those with a failure run a second time.
+//  2. The base runs only the units that leave a question open, and its results are cached.
+//  3. The two sides are compared test by test (compare.go), and claims are made of the differences (claims.go).
+//  4. New tests run once more against the base's source, to see whether they need the change.
+package tests
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/orangu/orangu/internal/sandbox"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/execute"
+)
+
+// Name is the checker's, and the group of its rules.
+const Name = "tests"
+
+// Checker runs these runners' tests on a machine. With no machine the user has not asked for that, and nothing runs.
+func Checker(on *execute.Machine, runners ...execute.Runner) check.Checker {
+	checker := check.Checker{Name: Name, Version: 1, Title: "The project's tests", Rules: rules, Judges: judges, Applies: mayAffectTests}
+	// Policy cannot turn the tests on. It can require them, and a review without them is then incomplete.
+	checker.OptIn = on == nil
+	checker.Change = func(ctx context.Context, whole *check.Change) (check.Result, error) {
+		if on == nil {
+			return check.NotAvailable("Pass --run to run the project's tests in the sandbox."), nil
+		}
+		return runAll(ctx, on, runners, whole)
+	}
+	return checker
+}
+
+func mayAffectTests(item change.Item) bool { return !item.Skip.ByChoice() }
+
+func judges(change.Entry, []string) []check.Ability {
+	return []check.Ability{failing.Ability("failing tests")}
+}
+
+func runAll(ctx context.Context, on *execute.Machine, runners []execute.Runner, whole *check.Change) (check.Result, error) {
+	if whole.Head.Files == nil {
+		return check.Result{}, errors.New("this change comes with no copy of its project")
+	}
+	stage, err := execute.OpenStage(ctx, on.Checkout)
+	if err != nil {
+		return check.Result{}, err
+	}
+	defer stage.Close()
+	shared := &bench{machine: on, stage: stage, whole: whole, changed: changedPaths(whole.Items)}
+	var result check.Result
+	for _, runner := range runners {
+		part, err := (&trial{bench: shared, runner: runner}).run(ctx)
+		if err != nil {
+			part.Coverage = append(part.Coverage, coverageOfFailure(ctx, runner, err))
+		}
+		result.Add(part)
+	}
+	result.Coverage = withUntested(result.Coverage, whole.Items)
+	return result, nil
+}
+
+func changedPaths(items []change.Item) (paths []string) {
+	for _, item := range items {
+		for _, side := range []change.Side{item.Old, item.New} {
+			if side.Exists() {
+				paths = append(paths, side.Path)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
+
+// coverageOfFailure lets the other runners go on. Only what the machine lacks leaves the review complete.
+func coverageOfFailure(ctx context.Context, runner execute.Runner, err error) check.Coverage {
+	if gap, isInterrupted := check.Interruption(ctx); isInterrupted {
+		return check.Coverage{Gap: gap}
+	}
+	if missing, isMissing := errors.AsType[execute.Missing](err); isMissing {
+		return check.Coverage{Unavailable: string(missing)}
+	}
+	gap := review.Gap{Reason: review.CheckerError, Detail: fmt.Sprintf("%s did not finish: %v.", runner.Name, err)}
+	if stopped, isStopped := errors.AsType[execute.Stopped](err); isStopped {
+		gap.Reason = review.TooLarge
+		if stopped.Limit == sandbox.Time {
+			gap.Reason = review.Timeout
+		}
+		gap.Detail += " Find the test that runs away, or raise the limit in your orangu.conf."
+	}
+	return check.Coverage{Gap: gap}
+}
+
+// withUntested says of each file that no runner has spoken for that no test was there to run.
+func withUntested(coverage []check.Coverage, items []change.Item) []check.Coverage {
+	spokenFor := map[string]bool{}
+	for _, next := range coverage {
+		spokenFor[next.Path] = true
+	}
+	for _, item := range items {
+		if !spokenFor[item.Path()] {
+			coverage = append(coverage, check.Coverage{Path: item.Path(), NotApplicable: true})
+		}
+	}
+	return coverage
+}

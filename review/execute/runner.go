@@ -1,0 +1,110 @@
+package execute
+
+import (
+	"context"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/orangu/orangu/review"
+)
+
+// Runner finds and runs the tests of one kind. It decides nothing: the checker in review/check/tests compares
+// what it reports on each side of a change.
+type Runner struct {
+	// Name is the one that people know it by, such as "pytest".
+	Name string
+	// IsTest reports whether a file serves only tests: a test, its data, its helpers or the runner's settings.
+	IsTest func(path string) bool
+
+	// Affected gives, for each changed path, the units that it can affect. It gets the head, and runs nothing of it.
+	// It goes by the conventions of names, and not by the runner's settings, so a unit that the change hides from
+	// the runner is still listed. For a project that does not use this runner it gives nothing, and quickly.
+	Affected func(ctx context.Context, head *Workspace) (map[string][]Unit, error)
+	// Prepare finds the toolchain and the installed dependencies. The error is a [Missing] if there are none.
+	Prepare func(ctx context.Context, head *Workspace) (Session, error)
+}
+
+// Session runs one project's tests with the toolchain and the dependencies that were found for it.
+type Session struct {
+	// Tools names each program with its version. Stamp changes whenever the installed dependencies do.
+	Tools []string
+	Stamp string
+	// Run runs every test of the units, and goes on past failures. The workspace is freshly reset, and may be the base's.
+	// A unit that has no test there, or is not there at all, is left out of the outcome. It is an error if the runner
+	// fails in a way that is about no unit, and it is a [Stopped] at a limit.
+	Run func(ctx context.Context, in *Workspace, units []Unit) (Outcome, error)
+}
+
+// Unit is the smallest part of a project whose tests are run together, such as a Go package or a Python file.
+// It is a path from the top of the project, and so means the same on both sides of a change.
+type Unit string
+
+// Outcome is what one run says about each unit.
+type Outcome map[Unit]Results
+
+// Results are those of one unit.
+type Results struct {
+	Cases []Case `json:"cases,omitempty"`
+	// Broken is set if the unit did not build, load or run to its end. Its cases count all the same.
+	Broken *Breakage `json:"broken,omitempty"`
+	// Command is how a person would run the unit, from the top of the project.
+	Command string `json:"command"`
+}
+
+// Case is one test.
+type Case struct {
+	// Name is unique in its unit, and the same from run to run.
+	Name string `json:"name"`
+	// Declared is the part of the name that stands in the test's source, without its parameters or what encloses it.
+	Declared string    `json:"declared"`
+	State    CaseState `json:"state"`
+	// Place is where it is declared, as far as that is known.
+	Place review.Location `json:"place,omitzero"`
+	// Output is kept only for one that fails.
+	Output string `json:"output,omitempty"`
+}
+
+// CaseState is how a test ended.
+type CaseState string
+
+// The states of a test. An expected failure counts as skipped.
+const (
+	Passed  CaseState = "passed"
+	Failed  CaseState = "failed"
+	Skipped CaseState = "skipped"
+)
+
+// Breakage is a failure of a unit that is about none of its tests.
+type Breakage struct {
+	Output string `json:"output"`
+	// Place is that of the first error, if that is known and lies in the project.
+	Place review.Location `json:"place,omitzero"`
+	// Missing is set if the cause is a dependency that is not installed.
+	Missing Missing `json:"missing,omitempty"`
+}
+
+// Missing is the error for what this machine lacks. It is a sentence that names the command to run.
+type Missing string
+
+func (m Missing) Error() string { return string(m) }
+
+// CommandLine writes a command as a person would type it at the top of the project, to run it in a folder.
+func CommandLine(folder string, args ...string) string {
+	var words []string
+	for _, arg := range args {
+		words = append(words, quote(arg))
+	}
+	if folder == "." {
+		return strings.Join(words, " ")
+	}
+	return "cd " + quote("./"+folder) + " && " + strings.Join(words, " ")
+}
+
+func quote(word string) string {
+	quoted, err := syntax.Quote(word, syntax.LangBash)
+	if err != nil {
+		return "''" // only a NUL cannot be quoted, and no path holds one
+	}
+	return quoted
+}

@@ -1,0 +1,14 @@
+// Package runners lists the test runners. Each is a row of data, in a package below this one.
+package runners
+
+import (
+	"github.com/orangu/orangu/review/execute"
+	"github.com/orangu/orangu/review/execute/runners/golang"
+)
+
+// All gives them in the order in which they run.
+func All() []execute.Runner {
+	return []execute.Runner{
+		golang.Runner,
+	}
+}

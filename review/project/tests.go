@@ -1,0 +1,49 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/tests"
+	"github.com/orangu/orangu/review/execute"
+	"github.com/orangu/orangu/review/execute/runners"
+)
+
+// Runs reports whether the user has asked for code to be run: by this choice or, if it is nil, in their own file.
+// Nothing in the repository has a say.
+func (p *Project) Runs(choice *bool) bool {
+	if choice != nil {
+		return *choice
+	}
+	return p.settings.File.Run.Always
+}
+
+// Sandbox gives the means to run the project's code, or says what to enable.
+func (p *Project) Sandbox(ctx context.Context) (*execute.Machine, error) {
+	private, guarded := p.Protected(ctx)
+	machine, err := execute.OpenMachine(ctx, p.root, slices.Concat(private, guarded)...)
+	if err != nil {
+		return nil, fmt.Errorf("--run: %w", err)
+	}
+	bounds := p.settings.File.Run
+	machine.Limits = execute.Limits{Time: bounds.Timeout, Memory: bounds.Memory, Disk: bounds.Disk}
+	return machine, nil
+}
+
+// withTests gives the plan's checkers. If the user has asked for it, the one for tests has a sandbox to run them in.
+func (p *Plan) withTests(ctx context.Context, options ReviewOptions) ([]check.Checker, error) {
+	checkers := slices.Clone(p.loaded.Checkers)
+	if !p.project.Runs(options.Run) {
+		return checkers, nil
+	}
+	// This is quick, and finishing it lets an early interrupt yield a report too.
+	machine, err := p.project.Sandbox(context.WithoutCancel(ctx))
+	if err != nil {
+		return nil, err
+	}
+	idle := slices.IndexFunc(checkers, func(checker check.Checker) bool { return checker.Name == tests.Name })
+	checkers[idle] = tests.Checker(machine, runners.All()...)
+	return checkers, nil
+}
