@@ -117,6 +117,12 @@ func (p *plan) addPaths(job Job) error {
 	if slices.Contains(p.Read, "/") || slices.Contains(p.Write, "/") {
 		return errors.New("a job cannot be given the root folder")
 	}
+	// The order above does not help if the Write folder is given by another name than the path inside it.
+	for link := range p.Links {
+		if p.writes(link) {
+			return fmt.Errorf("a path of the job leads through the link %s, which a job can change", link)
+		}
+	}
 	return nil
 }
 
