@@ -206,3 +206,15 @@ func (r Rules) InstructionsFor(file string) []string {
 	}
 	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }
+
+// PathsOf lists, in order, the paths that the items add, edit or remove.
+func PathsOf(items []Item) (paths []string) {
+	for _, item := range items {
+		for _, side := range []Side{item.Old, item.New} {
+			if side.Exists() {
+				paths = append(paths, side.Path)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}

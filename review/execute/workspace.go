@@ -15,6 +15,7 @@ import (
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/internal/sandbox"
 	"github.com/orangu/orangu/internal/shell"
+	"github.com/orangu/orangu/review"
 )
 
 // Machine is what code gets from the computer on which it runs.
@@ -60,7 +61,10 @@ type Workspace struct {
 	Paths, Changed []string
 	// IsBase is set if all of the version is the base's, and so has been merged by people who are trusted.
 	IsBase bool
+	// Base, when set, is the version that [Workspace.VisitBase] puts on the stage.
+	Base Version
 
+	version Version
 	machine *Machine
 	stage   *Stage
 }
@@ -75,8 +79,29 @@ func (m *Machine) Open(ctx context.Context, stage *Stage, version Version, chang
 	if err := removeAll(scratch); err != nil {
 		return nil, err
 	}
-	w := &Workspace{Dir: stage.Dir(), Scratch: scratch, Checkout: m.Checkout, Paths: paths, Changed: changed, machine: m, stage: stage}
+	w := &Workspace{
+		Dir: stage.Dir(), Scratch: scratch, Checkout: m.Checkout, Paths: paths, Changed: changed,
+		version: version, machine: m, stage: stage,
+	}
 	return w, os.Mkdir(scratch, folderMode)
+}
+
+// VisitBase lends the stage to the base, and then resets it to this version, with an empty scratch folder.
+// It is for filling a cache with what cannot be built without executing the project. With no base it does nothing.
+func (w *Workspace) VisitBase(ctx context.Context, visit func(base *Workspace) error) error {
+	if w.Base.Files == nil {
+		return nil
+	}
+	base, err := w.machine.Open(ctx, w.stage, w.Base, w.Changed)
+	if err != nil {
+		return err
+	}
+	base.IsBase = true
+	if err := visit(base); err != nil {
+		return err
+	}
+	_, err = w.machine.Open(ctx, w.stage, w.version, w.Changed)
+	return err
 }
 
 // Has reports whether this version has a file.
@@ -191,6 +216,14 @@ type Stopped struct{ Limit sandbox.Limit }
 
 func (s Stopped) Error() string {
 	return fmt.Sprintf("it was stopped at the sandbox's limit on %v", s.Limit)
+}
+
+// Reason is why that leaves a review incomplete.
+func (s Stopped) Reason() review.Reason {
+	if s.Limit == sandbox.Time {
+		return review.Timeout
+	}
+	return review.TooLarge
 }
 
 // systemPath follows a command's own folders on its PATH.

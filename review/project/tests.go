@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/analysers"
 	"github.com/orangu/orangu/review/check/tests"
 	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/execute/runners"
@@ -32,7 +33,7 @@ func (p *Project) Sandbox(ctx context.Context) (*execute.Machine, error) {
 	return machine, nil
 }
 
-// withTests gives the plan's checkers. If the user has asked for it, the one for tests has a sandbox to run them in.
+// withTests gives the plan's checkers. If the user has asked for it, those that run the project's code have a sandbox.
 func (p *Plan) withTests(ctx context.Context, options ReviewOptions) ([]check.Checker, error) {
 	checkers := slices.Clone(p.loaded.Checkers)
 	if !p.project.Runs(options.Run) {
@@ -43,7 +44,11 @@ func (p *Plan) withTests(ctx context.Context, options ReviewOptions) ([]check.Ch
 	if err != nil {
 		return nil, err
 	}
-	idle := slices.IndexFunc(checkers, func(checker check.Checker) bool { return checker.Name == tests.Name })
-	checkers[idle] = tests.Checker(machine, runners.All()...)
+	forAnalysers := p.project.machine()
+	forAnalysers.Sandbox = machine
+	for _, able := range append(analysers.Checkers(forAnalysers), tests.Checker(machine, runners.All()...)) {
+		idle := slices.IndexFunc(checkers, func(checker check.Checker) bool { return checker.Name == able.Name })
+		checkers[idle] = able
+	}
 	return checkers, nil
 }

@@ -31,11 +31,14 @@ func Known(checkers []check.Checker) policy.Known {
 }
 
 // ByChecker gives the policy with the mode of each group passed on to those of its checkers that have none of their own.
+// It does not turn on one that is opt-in, which takes its own name.
 func ByChecker(given policy.Policy, checkers []check.Checker) policy.Policy {
 	modes := maps.Clone(given.Checkers)
 	for _, checker := range checkers {
 		if mode := given.Checkers[checker.Group]; mode != "" {
-			modes[checker.Name] = cmp.Or(given.Checkers[checker.Name], mode)
+			if !checker.OptIn || mode == policy.Off {
+				modes[checker.Name] = cmp.Or(given.Checkers[checker.Name], mode)
+			}
 			delete(modes, checker.Group)
 		}
 	}

@@ -5,6 +5,7 @@
 // fetches the tools that are neither linked nor installed.
 //
 // No row may execute or fetch anything that a change chooses, and each has a test with a project that tries.
+// The exceptions are the rows that say so. They run only under --run, and only in the sandbox.
 package analysers
 
 import (

@@ -12,9 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/orangu/orangu/internal/sandbox"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
@@ -53,7 +51,7 @@ func runAll(ctx context.Context, on *execute.Machine, runners []execute.Runner, 
 		return check.Result{}, err
 	}
 	defer stage.Close()
-	shared := &bench{machine: on, stage: stage, whole: whole, changed: changedPaths(whole.Items)}
+	shared := &bench{machine: on, stage: stage, whole: whole, changed: change.PathsOf(whole.Items)}
 	var result check.Result
 	for _, runner := range runners {
 		part, err := (&trial{bench: shared, runner: runner}).run(ctx)
@@ -66,17 +64,6 @@ func runAll(ctx context.Context, on *execute.Machine, runners []execute.Runner, 
 	return result, nil
 }
 
-func changedPaths(items []change.Item) (paths []string) {
-	for _, item := range items {
-		for _, side := range []change.Side{item.Old, item.New} {
-			if side.Exists() {
-				paths = append(paths, side.Path)
-			}
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(paths)))
-}
-
 // coverageOfFailure lets the other runners go on. Only what the machine lacks leaves the review complete.
 func coverageOfFailure(ctx context.Context, runner execute.Runner, err error) check.Coverage {
 	if gap, isInterrupted := check.Interruption(ctx); isInterrupted {
@@ -87,10 +74,7 @@ func coverageOfFailure(ctx context.Context, runner execute.Runner, err error) ch
 	}
 	gap := review.Gap{Reason: review.CheckerError, Detail: fmt.Sprintf("%s did not finish: %v.", runner.Name, err)}
 	if stopped, isStopped := errors.AsType[execute.Stopped](err); isStopped {
-		gap.Reason = review.TooLarge
-		if stopped.Limit == sandbox.Time {
-			gap.Reason = review.Timeout
-		}
+		gap.Reason = stopped.Reason()
 		gap.Detail += " Find the test that runs away, or raise the limit in your orangu.conf."
 	}
 	return check.Coverage{Gap: gap}

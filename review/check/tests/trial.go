@@ -159,6 +159,7 @@ func (t *trial) runOn(ctx context.Context, version execute.Version, isBase bool,
 
 func (t *trial) runIn(ctx context.Context, in *execute.Workspace, activity string, units []execute.Unit) (execute.Outcome, error) {
 	t.unusedHead = nil
+	in.Base = t.whole.Base
 	t.whole.Review.Working(t.runner.Name + " " + activity)
 	return t.session.Run(ctx, in, units)
 }

@@ -33,11 +33,20 @@ func (t Tool) Checker(on Machine) check.Checker {
 		checker.Rules = append(checker.Rules, next.Rule)
 		byID[next.ID] = next
 	}
+	// Policy cannot have code run. It can name the tool, and a review without it then says so.
+	lacksSandbox := t.Executes && on.Sandbox == nil
+	checker.OptIn = lacksSandbox
 	checker.Change = func(ctx context.Context, whole *check.Change) (check.Result, error) {
+		if lacksSandbox {
+			return check.NotAvailable(fmt.Sprintf("Pass --run to run %s in the sandbox.", t.Name)), nil
+		}
 		a := &analysis{tool: t, rules: byID, machine: on, whole: whole, digests: digests{}}
 		result, err := a.analyse(ctx)
 		if reason, isUnavailable := errors.AsType[Unavailable](err); isUnavailable {
 			return check.NotAvailable(string(reason)), nil
+		}
+		if coverage, isFromSandbox := t.coverageOfSandboxError(err); isFromSandbox {
+			return check.Result{Coverage: []check.Coverage{coverage}}, nil
 		}
 		if errors.Is(err, errTimeLimit) {
 			detail := fmt.Sprintf("%s was stopped after %s. Run the review again, or set checker.%[1]s = off in policy.", t.Name, t.limit())
@@ -164,7 +173,7 @@ func has(sorted []string, path string) bool {
 }
 
 func (a *analysis) runOnHead(ctx context.Context) (sideResult, error) {
-	in, remove, err := a.open(ctx, a.head, a.served)
+	in, remove, err := a.open(ctx, false, a.served)
 	if err != nil {
 		return sideResult{}, err
 	}

@@ -59,12 +59,11 @@ func (a *analysis) baseTargets(head sideResult, edits *edits) []string {
 
 func (a *analysis) runOnBase(ctx context.Context, targets []string) (sideResult, error) {
 	a.whole.Review.Working("comparing with the base")
-	in, remove, err := a.open(ctx, a.base, targets)
+	in, remove, err := a.open(ctx, true, targets)
 	if err != nil {
 		return sideResult{}, err
 	}
 	defer remove()
-	in.IsBase = true
 	return a.run(ctx, in, a.base, targets)
 }
 

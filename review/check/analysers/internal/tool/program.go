@@ -12,6 +12,7 @@ import (
 
 	"github.com/orangu/orangu/internal/shell"
 	"github.com/orangu/orangu/review/check/analysers/toolbox"
+	"github.com/orangu/orangu/review/execute"
 )
 
 // Machine is what the tools get from the computer that runs the review.
@@ -20,6 +21,8 @@ type Machine struct {
 	// Checkout is the project's working tree, where its dependencies may be installed. It is "" if there is none.
 	// No program is ever taken from it.
 	Checkout string
+	// Sandbox is set only if the user has asked for the project's code to be run.
+	Sandbox *execute.Machine
 }
 
 // Program says how a tool is had. At most one of Package and Command is set.

@@ -131,7 +131,14 @@ func (s side) write(seen digests) *execute.Folder {
 }
 
 // open makes the workspace of one side. The caller must call remove.
-func (a *analysis) open(ctx context.Context, from side, targets []string) (_ *Workspace, remove func(), err error) {
+func (a *analysis) open(ctx context.Context, isBase bool, targets []string) (_ *Workspace, remove func(), err error) {
+	if a.tool.Executes {
+		return a.openInSandbox(ctx, isBase)
+	}
+	from := a.head
+	if isBase {
+		from = a.base
+	}
 	picked := a.copyOf(from, targets)
 	folder := picked.write(a.digests)
 	scratch := execute.NewFolder(nil)
@@ -141,7 +148,7 @@ func (a *analysis) open(ctx context.Context, from side, targets []string) (_ *Wo
 	}
 	in := &Workspace{
 		Checkout: a.machine.Checkout, Changed: a.changed, program: a.program, Paths: slices.Sorted(maps.Keys(from)),
-		base: a.base,
+		IsBase: isBase, base: a.base,
 	}
 	var dirErr, scratchErr error
 	in.Dir, dirErr = folder.Path(ctx)

@@ -9,6 +9,7 @@
 //  4. If that reports anything, it runs the tool on the base too, and keeps what is new (difference.go).
 //
 // A copy holds no file that the row has not asked for, so a script or a plug-in of the project is not there to be run.
+// The exception is a tool that [Tool.Executes] the project. It gets all of it, in the sandbox (sandbox.go).
 package tool
 
 import (
@@ -44,6 +45,10 @@ type Tool struct {
 	Reads Match
 	// Settings matches the files that configure it. They are always the base's, so a change cannot pick its own judge.
 	Settings Match
+
+	// Executes is set for a tool that runs the project's code, such as its plug-ins or its build scripts. It takes part
+	// only under --run, and must start every program through [Workspace.Sandbox]. Its copy is the entire project.
+	Executes bool
 
 	Program Program
 	// Affected lists the files in which the change can cause a diagnostic. It is for a tool with Reads,

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/orangu/orangu/review/execute"
 )
 
 // Workspace is one side of a change, in a folder that only this run of the tool uses.
@@ -32,6 +34,8 @@ type Workspace struct {
 	OwnSettings map[string][]byte
 	// IsBase is set for the base. Its diagnostics only excuse the head's, so there is no need to weed them out.
 	IsBase bool
+	// Sandbox starts programs in the copy. It is set only for a tool that [Tool.Executes] the project.
+	Sandbox *execute.Workspace
 
 	program found
 	base    side
@@ -39,6 +43,9 @@ type Workspace struct {
 
 // Run starts the tool's program in the copy, with no tokens in its environment. It is safe for concurrent use.
 func (w *Workspace) Run(ctx context.Context, command Command) (Printed, error) {
+	if w.Sandbox != nil {
+		return Printed{}, errUnconfined
+	}
 	return w.program.run(ctx, w.Dir, command)
 }
 
@@ -50,6 +57,9 @@ func (w *Workspace) ProgramVersion() string { return w.program.version }
 
 // Read gives the content of a file in the copy.
 func (w *Workspace) Read(path string) ([]byte, error) {
+	if w.Sandbox != nil {
+		return w.Sandbox.Read(path)
+	}
 	if !filepath.IsLocal(path) {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
 	}

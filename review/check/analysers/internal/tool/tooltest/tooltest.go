@@ -7,22 +7,28 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/orangu/orangu/internal/sandbox/sandboxtest"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 	"github.com/orangu/orangu/review/check/analysers/toolbox/toolboxtest"
 	"github.com/orangu/orangu/review/check/checktest"
+	"github.com/orangu/orangu/review/execute"
 )
 
 // Machine has the tools that tests share, and no checkout. If the tool's command is not installed,
-// the test is skipped, or fails in CI.
-func Machine(t testing.TB, row tool.Tool) tool.Machine {
-	t.Helper()
-	on := tool.Machine{Box: toolboxtest.Box(t)}
-	_, err := row.Versions(t.Context(), on)
+// the test is skipped, or fails in CI. A tool that executes the project gets a sandbox, and a stage of the test's own.
+func Machine(tb testing.TB, row tool.Tool) tool.Machine {
+	tb.Helper()
+	on := tool.Machine{Box: toolboxtest.Box(tb)}
+	_, err := row.Versions(tb.Context(), on)
 	if _, isMissing := errors.AsType[tool.Unavailable](err); isMissing && os.Getenv("CI") == "" {
-		t.Skip(err)
+		tb.Skip(err)
 	}
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
+	}
+	if row.Executes {
+		tb.Setenv("TMPDIR", tb.TempDir())
+		on.Sandbox = execute.NewMachine(sandboxtest.Open(tb), "")
 	}
 	return on
 }
