@@ -108,9 +108,9 @@ type analysis struct {
 
 // sideResult is a tool's [Output] in a review's terms.
 type sideResult struct {
-	claims  []check.Claim
-	unread  map[string]string
-	foreign []string
+	claims, unfounded []check.Claim
+	unread            map[string]string
+	foreign           []string
 }
 
 func (a *analysis) analyse(ctx context.Context) (check.Result, error) {
@@ -228,7 +228,8 @@ func (a *analysis) run(ctx context.Context, in *Workspace, of side, targets []st
 	for path, reason := range output.Unread {
 		result.unread[path] = in.withoutFolders(reason)
 	}
-	result.claims, result.foreign = a.claimsOf(in, output.Diagnostics), sortedSet(output.Foreign)
+	result.claims, result.unfounded = a.claimsOf(in, output.Diagnostics), a.claimsOf(in, output.Unfounded)
+	result.foreign = sortedSet(output.Foreign)
 	return result, nil
 }
 

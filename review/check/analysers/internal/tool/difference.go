@@ -23,14 +23,14 @@ func (a *analysis) caused(ctx context.Context, head sideResult) ([]check.Claim, 
 	if err != nil {
 		return nil, err
 	}
-	caused := edits.without(head.claims, base)
+	caused := edits.without(head, base)
 	// Dependencies may have been installed since the base was cached, and have brought old errors to light.
 	// So a cached answer can show that a diagnostic is old, but never that it is new.
 	if isCached && len(caused) > 0 {
 		if base, err = a.runOnBase(ctx, targets); err != nil {
 			return nil, err
 		}
-		caused = edits.without(head.claims, base)
+		caused = edits.without(head, base)
 	}
 	return a.excuseHabits(caused, base, edits), nil
 }
@@ -105,22 +105,12 @@ func (a *analysis) excuseHabits(caused []check.Claim, base sideResult, edits *ed
 
 // without gives the claims that have no counterpart on the base. Each of the base's stands for one at most,
 // so a second copy of an old fault is new. The surest signs of being the same are tried first.
-func (e *edits) without(head []check.Claim, base sideResult) []check.Claim {
-	news, olds := e.locate(head, e.afterChange), e.locate(base.claims, e.beforeChange)
-	for _, identify := range identities {
-		waiting := map[identity][]int{}
-		for i, old := range olds {
-			if id, isKnown := identify(old); isKnown && !old.isPaired {
-				waiting[id] = append(waiting[id], i)
-			}
-		}
-		for i, next := range news {
-			if id, isKnown := identify(next); isKnown && !next.isPaired && len(waiting[id]) > 0 {
-				news[i].isPaired = true
-				olds[waiting[id][0]].isPaired = true
-				waiting[id] = waiting[id][1:]
-			}
-		}
+func (e *edits) without(head, base sideResult) []check.Claim {
+	news, olds := e.locate(head.claims, e.afterChange), e.locate(base.claims, e.beforeChange)
+	pair(news, olds, sameWordsOnSameLine)
+	pair(e.locate(head.unfounded, e.afterChange), olds, sameWordsOnSameLine)
+	for _, identify := range looserIdentities {
+		pair(news, olds, identify)
 	}
 	var caused []check.Claim
 	for _, next := range news {
@@ -131,6 +121,23 @@ func (e *edits) without(head []check.Claim, base sideResult) []check.Claim {
 		}
 	}
 	return caused
+}
+
+// pair marks each new claim that has the identity of an old one, and that old one. It passes over those that are paired.
+func pair(news, olds []located, identify identifier) {
+	waiting := map[identity][]int{}
+	for i, old := range olds {
+		if id, isKnown := identify(old); isKnown && !old.isPaired {
+			waiting[id] = append(waiting[id], i)
+		}
+	}
+	for i, next := range news {
+		if id, isKnown := identify(next); isKnown && !next.isPaired && len(waiting[id]) > 0 {
+			news[i].isPaired = true
+			olds[waiting[id][0]].isPaired = true
+			waiting[id] = waiting[id][1:]
+		}
+	}
 }
 
 // located is a claim with its place in terms that hold on both sides.
@@ -154,11 +161,14 @@ type identity struct {
 	oldLine                      int
 }
 
-var identities = []func(located) (id identity, isKnown bool){
-	// The same words on the same line.
-	func(l located) (identity, bool) {
-		return identity{rule: l.claim.Rule, message: l.claim.Message, oldPath: l.oldPath, oldLine: l.oldLine}, !l.isEdited
-	},
+// identifier is one way of telling. It may not apply to a claim.
+type identifier func(located) (id identity, isKnown bool)
+
+func sameWordsOnSameLine(l located) (identity, bool) {
+	return identity{rule: l.claim.Rule, message: l.claim.Message, oldPath: l.oldPath, oldLine: l.oldLine}, !l.isEdited
+}
+
+var looserIdentities = []identifier{
 	// The line has moved, even to another file, or is indented anew. A diff may have kept either of two like lines.
 	func(l located) (identity, bool) {
 		return identity{rule: l.claim.Rule, message: l.claim.Message, code: l.code}, l.code != ""

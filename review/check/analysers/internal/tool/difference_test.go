@@ -119,3 +119,17 @@ func TestTheBaseRunsOnlyWhenItHasSomethingToShow(t *testing.T) {
 	isInstalled = true
 	step(old, old+"two\n", 1)
 }
+
+func TestABaseWithOtherFilesHasAnAnswerOfItsOwn(t *testing.T) {
+	// With this tool, a word is fine while the project has a file of that name, which the tool never reads.
+	byName := lint
+	byName.Run = func(ctx context.Context, in *Workspace) (Output, error) {
+		output, err := runLint(ctx, in)
+		output.Diagnostics = slices.DeleteFunc(output.Diagnostics, func(d Diagnostic) bool { return slices.Contains(in.Paths, d.Message) })
+		return output, err
+	}
+	checker, cache := byName.Checker(Machine{}), store.Home(t.TempDir()).Cache()
+	after := texts{"a.x": "bad(logo)\nmore\n"}
+	wantLines(t, reviewChange(t, checker, changeOf(texts{"a.x": "bad(logo)\n"}, after), cache))
+	wantLines(t, reviewChange(t, checker, changeOf(texts{"a.x": "bad(logo)\n", "logo": "image\n"}, after), cache), "a.x:1 code major")
+}

@@ -190,7 +190,8 @@ func (a *analysis) proposedSettings() (map[string][]byte, error) {
 // baseKey spells out all that bears on the tool's answer about the base, but for the installed dependencies.
 func (a *analysis) baseKey(targets []string) (string, error) {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%q %q\n", a.program.versions, targets)
+	// A tool also sees the names of the files that it gets no copy of, such as an image that code embeds.
+	fmt.Fprintf(sum, "%q %q %q\n", a.program.versions, targets, slices.Sorted(maps.Keys(a.base)))
 	isChanged := map[string]bool{}
 	for _, item := range a.whole.Items {
 		isChanged[item.Old.Path] = true

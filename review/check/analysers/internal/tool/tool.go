@@ -93,6 +93,9 @@ const (
 // Output is what one run of a tool says.
 type Output struct {
 	Diagnostics []Diagnostic
+	// Unfounded holds those that the row has weeded out, if it weeds out none on the base. They are never shown.
+	// Each accounts for its twin on the base, which could otherwise excuse a new fault on the same line.
+	Unfounded []Diagnostic
 	// Unread holds the targets that the tool could not analyse in full, such as one with a syntax error.
 	// Each has a sentence that says why and, if the user can help it, what to do.
 	Unread map[string]string

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/orangu/orangu/internal/bom"
 	"github.com/orangu/orangu/review/execute"
 )
 
@@ -64,6 +65,12 @@ func (w *Workspace) Read(path string) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
 	}
 	return os.ReadFile(filepath.Join(w.Dir, path))
+}
+
+// Text gives a file of the copy without its byte order mark, and "" for one that is not there.
+func (w *Workspace) Text(path string) string {
+	content, _ := w.Read(path)
+	return bom.Decode(content)
 }
 
 // Before gives the content that a file had before the change. It fails for one that was missing or is too large.
