@@ -6,11 +6,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
 var calleeInMessage = regexp.MustCompile("(?:of|to) (?:function |bound method |constructor )?`([\\w.]+)`")
 
-func (j judge) wrongCall(r remark) certainty {
+func (j judge) wrongCall(r remark) tool.Certainty {
 	call := r.call()
 	owner, name := "", call.lastName()
 	if match := calleeInMessage.FindStringSubmatch(r.message); match != nil {
@@ -23,19 +25,19 @@ func (j judge) wrongCall(r remark) certainty {
 	switch {
 	case isUnnamed || owner == "object" || name == "__new__":
 		// The constructor is made up or inherited, and a framework may have made another.
-		return certainIf(j.isPlain(call.lastName()))
+		return tool.CertainIf(j.isPlain(call.lastName()))
 	case slices.Contains(r.quoted, "self") || slices.Contains(r.quoted, "cls"):
-		return unfounded // ty has not seen the function become a method
+		return tool.Unfounded // ty has not seen the function become a method
 	case r.code == "parameter-already-assigned" && spreadsList(call):
-		return unfounded // the list may be empty
+		return tool.Unfounded // the list may be empty
 	case strings.HasPrefix(call.text(), "super()") && j.hasMixedHeirs(class{call.within("class_definition")}):
-		return unfounded
+		return tool.Unfounded
 	case strings.Contains(r.message, "bound method") && !j.isPlain(owner) && slices.ContainsFunc(j.definitions(owner, name), lacksSelf):
-		return unfounded // it only describes a method, as in a Zope interface
+		return tool.Unfounded // it only describes a method, as in a Zope interface
 	case j.mayBeAnother(owner, name):
-		return likely
+		return tool.Doubtful
 	default:
-		return certain
+		return tool.Certain
 	}
 }
 

@@ -10,18 +10,6 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-type certainty int
-
-const (
-	// unfounded is for what sound code often draws. It is not shown.
-	unfounded certainty = iota
-	// likely is shown as advice.
-	likely
-	certain
-	// ifInEveryPython is certain unless another version of Python has what is missing.
-	ifInEveryPython
-)
-
 // remark is one of ty's diagnostics, with the code that it is about.
 type remark struct {
 	code, message string
@@ -50,15 +38,15 @@ type judge struct {
 	altered alteration
 }
 
-func (j judge) weigh(r remark) certainty {
+func (j judge) weigh(r remark) tool.Certainty {
 	weight := j.weighByCode(r)
-	if weight != unfounded && r.at().expectsError() {
-		return unfounded
+	if weight != tool.Unfounded && r.at().expectsError() {
+		return tool.Unfounded
 	}
 	return weight
 }
 
-func (j judge) weighByCode(r remark) certainty {
+func (j judge) weighByCode(r remark) tool.Certainty {
 	switch r.code {
 	case "import-not-found":
 		return j.missingModule(r)
@@ -69,26 +57,19 @@ func (j judge) weighByCode(r remark) certainty {
 		return j.wrongCall(r)
 	case "unsupported-operator":
 		// For an augmented assignment ty tries each type that the target may have, and reports any that fails.
-		return certainIf(len(r.quoted) > 1 && areBuiltIn(r.quoted[1:]...) && !r.at().within("augmented_assignment").exists())
+		return tool.CertainIf(len(r.quoted) > 1 && areBuiltIn(r.quoted[1:]...) && !r.at().within("augmented_assignment").exists())
 	case "not-callable":
 		// So it does for a call, as of an entry in a table of mixed values. A field has just one type.
-		return certainIf(len(r.quoted) > 0 && areBuiltIn(r.quoted[0]) && r.at().within("call").field("function").kind() == "attribute")
+		return tool.CertainIf(len(r.quoted) > 0 && areBuiltIn(r.quoted[0]) && r.at().within("call").field("function").kind() == "attribute")
 	case "invalid-await", "not-iterable":
-		return certainIf(len(r.quoted) > 0 && areBuiltIn(r.quoted[0]))
+		return tool.CertainIf(len(r.quoted) > 0 && areBuiltIn(r.quoted[0]))
 	case "invalid-argument-type":
 		// An annotation is not enforced, and is often narrower than what the function takes.
 		types := r.quoted[max(len(r.quoted)-2, 0):]
-		return min(likely, certainIf(len(types) == 2 && areBuiltIn(types...) && classOf(types[0]) != classOf(types[1])))
+		return min(tool.Doubtful, tool.CertainIf(len(types) == 2 && areBuiltIn(types...) && classOf(types[0]) != classOf(types[1])))
 	default:
-		return certain
+		return tool.Certain
 	}
-}
-
-func certainIf(holds bool) certainty {
-	if holds {
-		return certain
-	}
-	return unfounded
 }
 
 // builtInTypes are those to which nothing can add an attribute or an operator.

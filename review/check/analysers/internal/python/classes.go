@@ -88,18 +88,18 @@ func hasOnlyPlainDecorators(definition node) bool {
 }
 
 // isPlain reports whether the project has classes of this name, and their source shows all that they have.
-func (p *project) isPlain(name string, heirs ...string) bool {
-	named := p.classesNamed(name)
+func (p *project) isPlain(name string) bool {
+	if isPlain, isKnown := p.plain[name]; isKnown {
+		return isPlain
+	}
 	// A class that seems to inherit from itself has a library's class of the same name for its base.
-	if len(named) == 0 || slices.Contains(heirs, name) {
-		return false
-	}
-	isForeign := func(base string) bool {
-		return !slices.Contains(plainBases, base) && !p.isPlain(base, append(slices.Clip(heirs), name)...)
-	}
-	return !slices.ContainsFunc(named, func(c class) bool {
+	p.plain[name] = false
+	isForeign := func(base string) bool { return !slices.Contains(plainBases, base) && !p.isPlain(base) }
+	named := p.classesNamed(name)
+	p.plain[name] = len(named) > 0 && !slices.ContainsFunc(named, func(c class) bool {
 		return !hasOnlyPlainDecorators(c.node) || reflection.MatchString(c.text()) || slices.ContainsFunc(c.bases(), isForeign)
 	})
+	return p.plain[name]
 }
 
 // mayGetFromHeir reports whether a value of a class can have a member because it is really of a subclass.
@@ -111,9 +111,20 @@ func (p *project) mayGetFromHeir(name, member string) bool {
 }
 
 // declares reports whether a plain class or one of its ancestors has a member.
+// Names can lead in a circle, as in class Enum(enum.Enum).
 func (p *project) declares(name, member string) bool {
-	return slices.ContainsFunc(p.classesNamed(name), func(c class) bool {
-		_, isOwn := declarationsIn(c.file)[declared{name, member}]
-		return isOwn || slices.ContainsFunc(c.bases(), func(base string) bool { return p.declares(base, member) })
-	})
+	isSearched := map[string]bool{}
+	for names := []string{name}; len(names) > 0; names = names[1:] {
+		if isSearched[names[0]] {
+			continue
+		}
+		isSearched[names[0]] = true
+		for _, c := range p.classesNamed(names[0]) {
+			if _, isOwn := declarationsIn(c.file)[declared{names[0], member}]; isOwn {
+				return true
+			}
+			names = append(names, c.bases()...)
+		}
+	}
+	return false
 }

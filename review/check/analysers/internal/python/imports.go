@@ -3,32 +3,35 @@ package python
 // This file weighs what ty says about a module that is missing, or that lacks a name.
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-func (j judge) missingModule(r remark) certainty {
+func (j judge) missingModule(r remark) tool.Certainty {
 	if len(r.quoted) == 0 {
-		return unfounded
+		return tool.Unfounded
 	}
 	place := j.placeOf(r.quoted[0], r.file.path)
 	switch {
 	case place == "" || j.exists(place) || j.mayBeBuilt(place) || r.at().within("try_statement").exists():
-		return unfounded
+		return tool.Unfounded
 	case j.isRemoved(place):
-		return certain
+		return tool.Certain
 	}
 	// Other distributions can add to a package that says so, and code can register a module under any name.
 	for parent := parentOf(place); parent != ""; parent = parentOf(parent) {
 		if file := j.fileOf(parent); file != "" && openPackage.MatchString(j.source(file).text) {
-			return unfounded
+			return tool.Unfounded
 		}
 	}
 	if parent := parentOf(place); parent != "" && j.fileOf(parent) == "" && !strings.HasPrefix(r.quoted[0], ".") && j.isNamespace(r) {
-		return likely
+		return tool.Doubtful
 	}
-	return certain
+	return tool.Certain
 }
 
 // isNamespace reports whether the project is one of several distributions that share a top-level name, as Google's do.
@@ -47,35 +50,48 @@ var (
 	openModule  = regexp.MustCompile(`import \*|(?:globals|locals|vars)\(\)|sys\.modules|\bexec\(|__getattr__|(?m:^\s+global )`)
 )
 
-func (j judge) missingInModule(r remark, module, member string) certainty {
-	if r.code == "missing-module-member" {
-		if r.at().within("try_statement").exists() {
-			return unfounded
-		}
-		// ty names a module that is imported by a relative name after whichever root it has found.
-		if written := r.at().within("import_from_statement").field("module_name").text(); written != "" {
-			module = written
-		}
+// module gives the one in which a remark misses a member, or "" if the remark is about something else.
+func (r remark) module() string {
+	if len(r.quoted) != 2 || !strings.HasPrefix(r.message, "Module ") {
+		return ""
+	}
+	if r.code != "missing-module-member" {
+		return r.quoted[0]
+	}
+	// ty names a module that is imported by a relative name after whichever root it has found.
+	return cmp.Or(r.at().within("import_from_statement").field("module_name").text(), r.quoted[0])
+}
+
+// dependsOnVersion reports whether a remark misses a member of a module that is not the project's.
+// Another version of Python may have it.
+func (j judge) dependsOnVersion(r remark) bool {
+	module := r.module()
+	return module != "" && j.placeOf(module, r.file.path) == ""
+}
+
+func (j judge) missingInModule(r remark, module, member string) tool.Certainty {
+	if r.code == "missing-module-member" && r.at().within("try_statement").exists() {
+		return tool.Unfounded
 	}
 	top, _, _ := strings.Cut(module, ".")
 	place := j.placeOf(module, r.file.path)
 	switch {
 	case j.isSetElsewhere(member):
-		return unfounded
+		return tool.Unfounded
 	case place == "" && isStandard(top) && !strings.HasPrefix(member, "_"):
-		return ifInEveryPython
+		return tool.Certain
 	case place == "" && installedPackages(j.project) == "":
-		return unfounded // ty has taken a folder of the project for the library after which it is named
+		return tool.Unfounded // ty has taken a folder of the project for the library after which it is named
 	case place == "":
 		return j.typoOnly(member)
 	case j.exists(place + "/" + member):
-		return unfounded // it is a submodule, which some other file may have imported
+		return tool.Unfounded // it is a submodule, which some other file may have imported
 	case !strings.HasSuffix(j.fileOf(place), place+".py") && j.mayBeBuilt(place+"/"+member):
-		return unfounded
+		return tool.Unfounded
 	case j.fileOf(place) != "" && openModule.MatchString(j.source(j.fileOf(place)).text):
 		return j.typoOnly(member)
 	default:
-		return certain
+		return tool.Certain
 	}
 }
 

@@ -89,11 +89,15 @@ func (p *project) modulesIn(folder string) (names []string) {
 }
 
 // placeOf gives the path, without an extension, that a module would have if it were the project's.
-// It gives "" for a library's module, and for a name that could mean several of the project's.
+// It gives "" for a library's module, for one above the project, and for a name that could mean several of the project's.
 func (p *project) placeOf(module, importer string) string {
 	if relative := strings.TrimLeft(module, "."); relative != module {
 		up := strings.Repeat("../", len(module)-len(relative)-1)
-		return path.Join(path.Dir(importer), up, strings.ReplaceAll(relative, ".", "/"))
+		place := path.Join(path.Dir(importer), up, strings.ReplaceAll(relative, ".", "/"))
+		if !filepath.IsLocal(place) {
+			return ""
+		}
+		return place
 	}
 	top, _, _ := strings.Cut(module, ".")
 	folders := slices.Clone(p.roots())
@@ -151,18 +155,18 @@ func (p *project) mayBeBuilt(place string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(p.in.Files, func(file string) bool { return path.Base(file) == ".gitignore" && p.ignores(file, place) })
+	return p.isIgnored(place)
 }
 
-// ignores reports whether an ignore file names a module or one of its folders outright.
-func (p *project) ignores(ignoreFile, place string) bool {
-	steps := strings.Split(place, "/")
-	for line := range strings.Lines(p.source(ignoreFile).text) {
-		name := strings.TrimSuffix(path.Base(strings.TrimSuffix(strings.TrimSpace(line), "/*")), ".py")
-		isThereAnyway := func(step int) bool { return len(p.startingWith(path.Join(steps[:step+1]...)+"/")) > 0 }
-		if step := slices.Index(steps, name); step >= 0 && (step == len(steps)-1 || !isThereAnyway(step) || strings.Contains(line, "/*")) {
-			return true
-		}
+// isIgnored reports whether git ignores the module at a place. That says nothing if git holds its neighbours in spite
+// of the same rules, as where a stock .gitignore names lib/. An __init__.py may be held only to keep the folder.
+func (p *project) isIgnored(place string) bool {
+	folder := path.Dir(place)
+	isHeldAnyway := func(file string) bool {
+		return path.Dir(file) == folder && path.Base(file) != "__init__.py" && p.ignored.Match(file)
 	}
-	return false
+	if p.ignored.Match(path.Join(folder, "any")) && slices.ContainsFunc(p.startingWith(folder+"/"), isHeldAnyway) {
+		return false
+	}
+	return p.ignored.Match(place+".py") || p.ignored.Match(place+"/__init__.py")
 }

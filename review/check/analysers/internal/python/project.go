@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/orangu/orangu/internal/ignore"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
@@ -15,11 +16,16 @@ type project struct {
 	// holders has the files that hold each word that has been looked for.
 	holders    map[string][]*source
 	classes    map[string][]class
+	plain      map[string]bool
 	knownRoots []string
+	ignored    ignore.Rules
 }
 
 func newProject(in *tool.Workspace) *project {
-	return &project{in: in, sources: map[string]*source{}, holders: map[string][]*source{}, classes: map[string][]class{}}
+	return &project{
+		in: in, ignored: ignore.New(in.Text),
+		sources: map[string]*source{}, holders: map[string][]*source{}, classes: map[string][]class{}, plain: map[string]bool{},
+	}
 }
 
 // source has no text for a file that is not there.
@@ -65,19 +71,13 @@ func (p *project) holding(word string) []*source {
 func (p *project) lineMatches(word, pattern string) bool {
 	expression := regexp.MustCompile(strings.ReplaceAll(pattern, "WORD", regexp.QuoteMeta(word)))
 	for _, file := range p.holding(word) {
-		for offset := range occurrences(file.text, word) {
-			if expression.MatchString(lineAround(file.text, offset)) {
+		for line := range strings.Lines(file.text) {
+			if strings.Contains(line, word) && expression.MatchString(strings.TrimSuffix(line, "\n")) {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-func lineAround(text string, offset int) string {
-	start := strings.LastIndexByte(text[:offset], '\n') + 1
-	line, _, _ := strings.Cut(text[start:], "\n")
-	return line
 }
 
 // occurrences yields the offsets at which a word stands by itself.

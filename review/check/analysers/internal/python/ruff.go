@@ -28,7 +28,7 @@ const (
 
 // Ruff finds what is wrong within one file.
 var Ruff = tool.Tool{
-	Name: "ruff", Version: 1, For: "Python",
+	Name: "ruff", Version: 2, For: "Python",
 	Finds:       map[change.Category]string{change.Code: "undefined names"},
 	Serves:      tool.Named("*.py"),
 	Settings:    tool.Named("pyproject.toml", "ruff.toml", ".ruff.toml", ".flake8", "setup.cfg", "tox.ini"),

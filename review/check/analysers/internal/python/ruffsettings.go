@@ -29,6 +29,11 @@ type ruffSettings struct {
 // pattern is a glob from the folder of the file that holds it.
 type pattern struct{ folder, glob string }
 
+// isAbove reports whether a path lies below the pattern's folder.
+func (p pattern) isAbove(file string) bool {
+	return p.folder == "." || strings.HasPrefix(file, p.folder+"/")
+}
+
 // matches tests a file's own name and its path, as ruff does.
 func (p pattern) matches(file string) bool {
 	glob, isNegated := strings.CutPrefix(p.glob, "!")
@@ -40,8 +45,8 @@ func (p pattern) matches(file string) bool {
 }
 
 func (s ruffSettings) excludes(file string) bool {
-	for step := file; step != s.folder && step != "."; step = path.Dir(step) {
-		if slices.ContainsFunc(s.excluded, func(p pattern) bool { return p.matches(step) }) {
+	for step := file; step != "."; step = path.Dir(step) {
+		if slices.ContainsFunc(s.excluded, func(p pattern) bool { return p.isAbove(step) && p.matches(step) }) {
 			return true
 		}
 	}

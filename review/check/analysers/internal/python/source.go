@@ -138,6 +138,9 @@ func (n node) lastName() string {
 
 // decorators gives the last name of each that a definition has.
 func (n node) decorators() (names []string) {
+	if n.parent().kind() != "decorated_definition" {
+		return nil
+	}
 	for sibling := range n.parent().children() {
 		if sibling.kind() == "decorator" {
 			for expression := range sibling.children() {

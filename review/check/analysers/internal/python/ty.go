@@ -15,7 +15,7 @@ import (
 
 // Ty finds what does not fit across functions and files. Undefined names and syntax errors are left to [Ruff].
 var Ty = tool.Tool{
-	Name: "ty", Version: 1, For: "Python",
+	Name: "ty", Version: 2, For: "Python",
 	Finds:    map[change.Category]string{change.Code: "type errors"},
 	Serves:   tool.Named("*.py"),
 	Reads:    tool.Named("*.pyi"),
@@ -98,51 +98,58 @@ func runTy(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 		}
 		return output, nil
 	}
-	output.Diagnostics, err = believable(ctx, files, reported)
-	return output, err
+	if err := weighAll(ctx, files, reported, &output); err != nil {
+		return tool.Output{}, err
+	}
+	return output, nil
 }
 
-// believable gives the diagnostics that are at least likely to be true.
-func believable(ctx context.Context, files *project, reported []tyDiagnostic) (kept []tool.Diagnostic, _ error) {
+// weighAll adds each diagnostic to the output with its certainty.
+func weighAll(ctx context.Context, files *project, reported []tyDiagnostic, output *tool.Output) error {
 	weigher := judge{project: files, altered: files.alteration()}
 	var ofVersion []tool.Diagnostic
 	for _, next := range reported {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return err
 		}
 		found := next.diagnostic(files.in)
 		file := files.source(found.Path)
 		if typeSuppression.MatchString(file.lines(found.Line, found.EndLine)) {
 			continue
 		}
-		switch weigher.weigh(newRemark(found, file, next.Location.Positions.Begin.Column)) {
-		case unfounded:
-		case likely:
-			found.Doubtful = true
-			kept = append(kept, found)
-		case certain:
-			kept = append(kept, found)
-		case ifInEveryPython:
+		said := newRemark(found, file, next.Location.Positions.Begin.Column)
+		if certainty := weigher.weigh(said); certainty == tool.Certain && weigher.dependsOnVersion(said) {
 			ofVersion = append(ofVersion, found)
+		} else {
+			output.Add(found, certainty)
 		}
 	}
-	confirmed, err := inOldestPython(ctx, files, ofVersion)
-	return append(kept, confirmed...), err
+	return confirmInOldestPython(ctx, files, ofVersion, output)
 }
 
-// inOldestPython keeps the diagnostics that hold there too. Nothing reliably says which Python a project runs on.
-func inOldestPython(ctx context.Context, files *project, inNewest []tool.Diagnostic) ([]tool.Diagnostic, error) {
+// confirmInOldestPython adds diagnostics as certain if they hold there too. Nothing reliably says which Python a project runs on.
+func confirmInOldestPython(ctx context.Context, files *project, inNewest []tool.Diagnostic, output *tool.Output) error {
 	var targets []string
 	for _, next := range inNewest {
 		targets = append(targets, next.Path)
 	}
 	reported, err := startTy(ctx, files, oldestPython, slices.Compact(targets))
-	return slices.DeleteFunc(inNewest, func(next tool.Diagnostic) bool {
-		return !slices.ContainsFunc(reported, func(old tyDiagnostic) bool {
-			other := old.diagnostic(files.in)
-			return other.Path == next.Path && other.Line == next.Line && other.Message == next.Message
-		})
-	}), err
+	if err != nil {
+		return err
+	}
+	type statement struct {
+		path, message string
+		line          int
+	}
+	inOldest := map[statement]bool{}
+	for _, next := range reported {
+		found := next.diagnostic(files.in)
+		inOldest[statement{found.Path, found.Message, found.Line}] = true
+	}
+	for _, found := range inNewest {
+		output.Add(found, tool.CertainIf(inOldest[statement{found.Path, found.Message, found.Line}]))
+	}
+	return nil
 }
 
 func startTy(ctx context.Context, files *project, python version, targets []string) (all []tyDiagnostic, _ error) {
