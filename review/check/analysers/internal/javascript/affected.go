@@ -46,7 +46,7 @@ func affected(_ context.Context, head *tool.Workspace) ([]string, error) {
 
 func mayDeclareGlobals(in *tool.Workspace, file string) bool {
 	before, _ := in.Before(file) // a file that the change adds has declared nothing
-	return declarationFile.MatchString(file) || strings.Contains(string(before)+textOf(in, file), "declare global")
+	return declarationFile.MatchString(file) || strings.Contains(string(before)+in.Text(file), "declare global")
 }
 
 // importer is a file that imports another.
@@ -83,7 +83,7 @@ func importersIn(in *tool.Workspace) map[string][]importer {
 	resolver := imports.NewResolver(layout)
 	importers := map[string][]importer{}
 	for _, file := range in.Files {
-		for name, isReExport := range importsOf(textOf(in, file)) {
+		for name, isReExport := range importsOf(in.Text(file)) {
 			if target := resolver.Find(file, name); target != "" {
 				importers[target] = append(importers[target], importer{file, isReExport})
 			}
@@ -103,7 +103,7 @@ func textOfManifest(in *tool.Workspace, file string) string {
 	case isChanged:
 		return bom.Decode(own)
 	}
-	return textOf(in, file)
+	return in.Text(file)
 }
 
 var quotedName = regexp.MustCompile(`^\s*\(?\s*["']([^"'\n]+)["']`)

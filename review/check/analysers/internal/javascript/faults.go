@@ -1,6 +1,7 @@
 package javascript
 
-// This file says which of the compiler's errors count, and what judges each.
+// This file says which of the compiler's errors count, and what judges each. A judge says how certain it is that
+// the project's own compiler, with everything installed and generated, would give the error too.
 
 import (
 	"regexp"
@@ -10,23 +11,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
-
-// verdict says whether the project's own compiler, with everything installed and generated, would give an error too.
-type verdict int
-
-const (
-	unfounded verdict = iota
-	doubtful
-	certain
-)
-
-func certainIf(holds bool) verdict {
-	if holds {
-		return certain
-	}
-	return unfounded
-}
 
 // source is a file that is checked.
 type source struct {
@@ -72,7 +58,7 @@ func (f fault) node() tsapi.Node { return f.program.Tree(f.FileName).At(f.Diagno
 
 // ruleFor gives the rule of one of the compiler's numbers, and what judges such an error. Most have neither:
 // they are about settings, style or an implicit `any`, or they are oxlint's to report.
-func (c *programCheck) ruleFor(code int) (rule string, judge func(fault) verdict) {
+func (c *programCheck) ruleFor(code int) (rule string, judge func(fault) tool.Certainty) {
 	switch code {
 	case 2304, 2552, 2662, 2663, 18004:
 		return undefinedName, c.judgeName
@@ -102,9 +88,9 @@ func (c *programCheck) ruleFor(code int) (rule string, judge func(fault) verdict
 }
 
 // judgeInvalid leaves out clashes between scripts, which the compiler takes to share one scope wherever they run.
-func (c *programCheck) judgeInvalid(f fault) verdict {
+func (c *programCheck) judgeInvalid(f fault) tool.Certainty {
 	isElsewhere := func(d tsapi.Diagnostic) bool { return d.FileName != f.FileName }
-	return certainIf(!slices.ContainsFunc(f.RelatedInformation, isElsewhere))
+	return tool.CertainIf(!slices.ContainsFunc(f.RelatedInformation, isElsewhere))
 }
 
 var (
@@ -132,7 +118,7 @@ func (c *programCheck) survives(file string, syntaxErrors []tsapi.Diagnostic) bo
 	}
 	c.output.Unread[file] = "The compiler cannot parse it: " + first.Text
 	// The later errors mostly follow from the first.
-	c.report(syntaxError, first, certain)
+	c.report(syntaxError, first, tool.Certain)
 	return false
 }
 

@@ -16,9 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/orangu/orangu/internal/bom"
 	"github.com/orangu/orangu/review/change"
-	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
 const (
@@ -58,12 +56,6 @@ func foldersAbove(file string) (folders []string) {
 		folders = append(folders, file)
 	}
 	return folders
-}
-
-// textOf gives a file of the copy without its byte order mark, and "" for one that is not there.
-func textOf(in *tool.Workspace, file string) string {
-	content, _ := in.Read(file)
-	return bom.Decode(content)
 }
 
 // mentions reports whether a text has a name as a word of its own.

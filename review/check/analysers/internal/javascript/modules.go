@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
 var (
@@ -22,14 +23,14 @@ var (
 )
 
 // judgeModule accepts only an import of a path in the project at which nothing is, or will be built.
-func (c *programCheck) judgeModule(f fault) verdict {
+func (c *programCheck) judgeModule(f fault) tool.Certainty {
 	name := strings.Trim(f.code(), "\"'`")
 	isOptional := c.isJavaScript && f.node().Enclosing(tsapi.Try).Exists()
 	if isOptional || strings.ContainsAny(name, "?!") || builtPath.MatchString(name) {
-		return unfounded
+		return tool.Unfounded
 	}
 	places := c.placesOf(f.path, name)
-	return certainIf(len(places) > 0 && !slices.ContainsFunc(places, c.mayHoldModule))
+	return tool.CertainIf(len(places) > 0 && !slices.ContainsFunc(places, c.mayHoldModule))
 }
 
 // placesOf gives the paths that a relative import or an alias may mean, and none for the name of a package.
@@ -101,7 +102,7 @@ func (c *programCheck) mayHoldModule(place string) bool {
 }
 
 // judgeExport accepts an error about a module all of whose exports are known.
-func (c *programCheck) judgeExport(f fault) verdict {
+func (c *programCheck) judgeExport(f fault) tool.Certainty {
 	statement := f.node().Enclosing(tsapi.ImportDeclaration, tsapi.ExportDeclaration, tsapi.VariableDeclaration)
 	name := statement.Child(tsapi.StringLiteral)
 	if statement.Is(tsapi.VariableDeclaration) {
@@ -109,14 +110,14 @@ func (c *programCheck) judgeExport(f fault) verdict {
 	}
 	module := c.moduleNamed(name)
 	if module == "" || !c.isClosed(module) {
-		return unfounded
+		return tool.Unfounded
 	}
 	isDescribed := !c.isOwn(module) || declarationFile.MatchString(module)
 	// JavaScript runs whatever a declaration file says, and whether a package has a default export is up to a bundler.
 	if isDescribed && (c.depth == namesOnly || f.node().Parent().Is(tsapi.ImportClause)) {
-		return unfounded
+		return tool.Unfounded
 	}
-	return certain
+	return tool.Certain
 }
 
 // moduleNamed gives the file that an import's string means. It gives "" for a module that is only declared in another.
@@ -178,13 +179,13 @@ func (c *programCheck) hasPlainExports(module string) bool {
 }
 
 // judgeModuleMember is for code whose types are not checked. It accepts a missing property only of a whole module.
-func (c *programCheck) judgeModuleMember(f fault, receiver tsapi.Node) verdict {
+func (c *programCheck) judgeModuleMember(f fault, receiver tsapi.Node) tool.Certainty {
 	if !receiver.Is(tsapi.Identifier) || isAssigned(f) {
-		return unfounded
+		return tool.Unfounded
 	}
 	declarations := c.program.Declarations(c.program.SymbolAt(receiver))
 	if len(declarations) != 1 {
-		return unfounded
+		return tool.Unfounded
 	}
 	var name tsapi.Node
 	switch declaration := declarations[0]; {
@@ -195,9 +196,9 @@ func (c *programCheck) judgeModuleMember(f fault, receiver tsapi.Node) verdict {
 	}
 	module := c.moduleNamed(name)
 	if module == "" || !c.isOwn(module) || declarationFile.MatchString(module) || !c.isClosed(module) {
-		return unfounded
+		return tool.Unfounded
 	}
 	// Any file can add to the object that require gives.
 	added := "." + f.code() + " ="
-	return certainIf(!slices.ContainsFunc(c.in.Files, func(file string) bool { return strings.Contains(c.text(file), added) }))
+	return tool.CertainIf(!slices.ContainsFunc(c.in.Files, func(file string) bool { return strings.Contains(c.text(file), added) }))
 }

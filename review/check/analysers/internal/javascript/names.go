@@ -11,6 +11,7 @@ import (
 
 	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
 // hostGlobals are those of runtimes, bundlers and well-known scripts, whose types come in packages.
@@ -37,30 +38,30 @@ var autoImporters = strings.Fields(`nuxt nuxt3 @nuxt/kit nitro nitropack wxt unp
 // nameOfBuild matches a name that a bundler replaces, such as __DEV__, or that Node gives, such as __dirname.
 var nameOfBuild = regexp.MustCompile(`^__`)
 
-func (c *programCheck) judgeName(f fault) verdict {
+func (c *programCheck) judgeName(f fault) tool.Certainty {
 	name := f.code()
 	switch {
 	case c.isJavaScript && !has(c.in.Changed, f.path):
 		// No declaration shows where a script's globals come from, so none shows that the change has taken one away.
-		return unfounded
+		return tool.Unfounded
 	case slices.Contains(hostGlobals, name), nameOfBuild.MatchString(name):
-		return unfounded
+		return tool.Unfounded
 	case slices.Contains(testGlobals, name) && mayBeTest(f.path):
-		return unfounded
+		return tool.Unfounded
 	case c.isGivenByPackage(f.path, name), isLoadedForEffect(f.source, name), mentions(f.text, "window."+name):
-		return unfounded
+		return tool.Unfounded
 	case c.depth != allTypes && c.isDeclaredLoosely(f, name):
-		return unfounded
+		return tool.Unfounded
 	case c.isUsedAsGlobal(f, name):
-		return unfounded
+		return tool.Unfounded
 	case c.isJavaScript && !c.isSuggestedNearby(f) && !f.isModule():
 		// A page can load any script before this one.
-		return doubtful
+		return tool.Doubtful
 	case c.isJavaScript && isAssigned(f) && !esmSyntax.MatchString(f.text) && !strings.Contains(f.text, "use strict"):
 		// Outside strict mode, this makes a global.
-		return doubtful
+		return tool.Doubtful
 	}
-	return certain
+	return tool.Certain
 }
 
 var testWord = regexp.MustCompile(`(?i)test|spec|mock|setup|e2e|cypress|\.cy\.|bench|stories`)

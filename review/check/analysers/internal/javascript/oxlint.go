@@ -133,7 +133,7 @@ func lint(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	for _, file := range files {
 		linted := byFile[file]
 		if failure, hasFailed := linted.syntaxError(); hasFailed {
-			if otherLanguage.MatchString(textOf(in, file)) {
+			if otherLanguage.MatchString(in.Text(file)) {
 				output.Foreign = append(output.Foreign, file)
 			} else {
 				output.Unread[file] = "oxlint cannot parse it: " + failure
@@ -188,7 +188,7 @@ func lintAsModulesOrScripts(ctx context.Context, in *tool.Workspace, files []str
 	}
 	scripts := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		_, hasFailed := byFile[file].syntaxError()
-		return !hasFailed || path.Ext(file) != ".js" || esmSyntax.MatchString(textOf(in, file))
+		return !hasFailed || path.Ext(file) != ".js" || esmSyntax.MatchString(in.Text(file))
 	})
 	asScripts, err := lintCopies(ctx, in, scripts, ".cjs")
 	for _, file := range scripts {

@@ -59,7 +59,7 @@ func readOxlintSettings(in *tool.Workspace) oxlintSettings {
 			continue
 		}
 		var own oxlintrc
-		if text := textOf(in, file); len(text) <= maxSettingsBytes {
+		if text := in.Text(file); len(text) <= maxSettingsBytes {
 			standard, _ := hujson.Standardize([]byte(text + "\n"))
 			_ = json.Unmarshal(standard, &own)
 		}

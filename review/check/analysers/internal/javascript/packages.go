@@ -63,7 +63,7 @@ func readPackages(in *tool.Workspace) *packages {
 		if path.Base(file) != manifestName {
 			continue
 		}
-		folder, own := path.Dir(file), parseManifest(textOf(in, file))
+		folder, own := path.Dir(file), parseManifest(in.Text(file))
 		p.byFolder[folder] = own
 		if !testpath.IsFixture(file) {
 			p.foldersOf[own.Name] = append(p.foldersOf[own.Name], folder)
@@ -196,7 +196,7 @@ func withSourceEntries(in *tool.Workspace, file string) string {
 		at, isThere := slices.BinarySearch(in.Paths, start)
 		return isThere || hasStar && at < len(in.Paths) && strings.HasPrefix(in.Paths[at], start)
 	}
-	return builtEntry.ReplaceAllStringFunc(textOf(in, file), func(quoted string) string {
+	return builtEntry.ReplaceAllStringFunc(in.Text(file), func(quoted string) string {
 		if has(strings.Trim(quoted, `"`)) {
 			return quoted
 		}

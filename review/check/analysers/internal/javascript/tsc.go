@@ -34,7 +34,7 @@ const (
 
 // Compiler is the TypeScript compiler, which also resolves the names and imports of JavaScript.
 var Compiler = tool.Tool{
-	Name: "tsc", Version: 1, For: "TypeScript and JavaScript",
+	Name: "tsc", Version: 2, For: "TypeScript and JavaScript",
 	Finds:    map[change.Category]string{change.Code: "compile errors"},
 	Serves:   isSource,
 	Reads:    describesProject,
@@ -70,7 +70,7 @@ func compile(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	defer root.Close()
 	c := &compilation{
 		in: in, root: root, packages: readPackages(in), output: tool.Output{Unread: map[string]string{}},
-		ignored: ignore.New(func(file string) string { return textOf(in, file) }), texts: map[string]string{},
+		ignored: ignore.New(in.Text), texts: map[string]string{},
 	}
 	if err := c.packages.install(root); err != nil {
 		return tool.Output{}, err
@@ -110,7 +110,7 @@ func (c *compilation) mayRead(file string) bool {
 func (c *compilation) text(file string) string {
 	text, isKnown := c.texts[file]
 	if !isKnown {
-		text = textOf(c.in, file)
+		text = c.in.Text(file)
 		c.texts[file] = text
 	}
 	return text
@@ -178,16 +178,14 @@ func (c *programCheck) checkFile(file string) {
 			continue
 		}
 		// An error of the base is never reported, and the more of them are known, the fewer can seem new.
-		outcome := certain
+		certainty := tool.Certain
 		if !c.in.IsBase {
-			outcome = judge(fault{Diagnostic: next, source: source, program: c.program})
+			certainty = judge(fault{Diagnostic: next, source: source, program: c.program})
 		}
-		if outcome == certain && (rule == typeMismatch || rule == possiblyNull || rule == missingProperty) && c.shipsTypeErrors(file) {
-			outcome = doubtful
+		if certainty == tool.Certain && (rule == typeMismatch || rule == possiblyNull || rule == missingProperty) && c.shipsTypeErrors(file) {
+			certainty = tool.Doubtful
 		}
-		if outcome != unfounded {
-			c.report(rule, next, outcome)
-		}
+		c.report(rule, next, certainty)
 	}
 }
 
@@ -209,17 +207,17 @@ func (c *compilation) shipsTypeErrors(file string) bool {
 // longType matches an object type that would push the point of a message out of sight, and captures its first members.
 var longType = regexp.MustCompile(`'\{ ([^']{1,60};) [^']{40,}\}'`)
 
-func (c *compilation) report(rule string, d tsapi.Diagnostic, outcome verdict) {
+func (c *compilation) report(rule string, d tsapi.Diagnostic, certainty tool.Certainty) {
 	message := d.Text
 	if cause := d.Cause(); cause.Text != d.Text {
 		message += " " + cause.Text
 	}
 	reported := tool.Diagnostic{
-		Path: d.FileName, Line: d.StartPosition.Line + 1, Code: rule, Doubtful: outcome == doubtful,
+		Path: d.FileName, Line: d.StartPosition.Line + 1, Code: rule,
 		Message: longType.ReplaceAllString(message, "'{ $1 … }'"),
 	}
 	for _, place := range d.RelatedInformation {
 		reported.Related = append(reported.Related, review.Location{Path: place.FileName, Line: place.StartPosition.Line + 1, Message: place.Text})
 	}
-	c.output.Diagnostics = append(c.output.Diagnostics, reported)
+	c.output.Add(reported, certainty)
 }

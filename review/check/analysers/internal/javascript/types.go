@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
 // These errors suggest another spelling.
@@ -21,9 +22,9 @@ const misspeltProperty, misspeltExtraProperty = 2551, 2561
 // timerMethods are those of Node's timers, which the browser's types take for numbers.
 var timerMethods = []string{"ref", "unref", "hasRef", "refresh"}
 
-func (c *programCheck) judgeProperty(f fault) verdict {
+func (c *programCheck) judgeProperty(f fault) tool.Certainty {
 	if mayBeModule := strings.Contains(f.Text, "type '{") || strings.Contains(f.Text, "typeof import("); c.depth == namesOnly && !mayBeModule {
-		return unfounded
+		return tool.Unfounded
 	}
 	var receiver tsapi.Node
 	switch parent := f.node().Parent(); {
@@ -32,32 +33,32 @@ func (c *programCheck) judgeProperty(f fault) verdict {
 	case parent.Is(tsapi.BindingElement):
 		receiver = parent.Parent()
 	default:
-		return unfounded
+		return tool.Unfounded
 	}
 	if c.depth == namesOnly {
 		return c.judgeModuleMember(f, receiver)
 	}
 	name, actual := f.code(), c.program.TypeAt(receiver)
 	if !c.isComplete(actual) || slices.Contains(timerMethods, name) {
-		return unfounded
+		return tool.Unfounded
 	}
 	// A missing function may give its argument's methods another `this`, and a generic type that has got a missing
 	// one may come to a message in place of an object.
 	if receiver.Is(tsapi.ThisKeyword) && strings.Contains(f.Text, "on type '{") || strings.Contains(f.Text, `on type '"`) && f.Code != misspeltProperty {
-		return unfounded
+		return tool.Unfounded
 	}
 	alternatives := []tsapi.Type{actual}
 	if actual.Is(tsapi.Union) {
 		alternatives = slices.DeleteFunc(c.program.Members(actual), func(t tsapi.Type) bool { return t.Is(tsapi.Nullish) })
 	}
 	if slices.ContainsFunc(alternatives, func(t tsapi.Type) bool { return c.program.HasProperty(t, name) }) {
-		return certainIf(c.canNarrow(f))
+		return tool.CertainIf(c.canNarrow(f))
 	}
 	if c.mayBeNarrowedUnseen(receiver) {
-		return unfounded
+		return tool.Unfounded
 	}
 	// Packages and generated files add to the interfaces of the browser and of other packages.
-	return certainIf(f.Code == misspeltProperty && !mayBeAugmented.MatchString(f.Text) || !slices.ContainsFunc(alternatives, c.isOpen))
+	return tool.CertainIf(f.Code == misspeltProperty && !mayBeAugmented.MatchString(f.Text) || !slices.ContainsFunc(alternatives, c.isOpen))
 }
 
 var mayBeAugmented = regexp.MustCompile(`on type '(Window|typeof globalThis|ImportMeta|Navigator|Document|\w*(Assertion|Matchers|Chainable))`)
@@ -108,17 +109,17 @@ func mayBeGuard(test tsapi.Node) bool {
 	return !test.Parent().Is(tsapi.Await, tsapi.Return, tsapi.PropertyAccess)
 }
 
-func (c *programCheck) judgeArgumentCount(f fault) verdict {
+func (c *programCheck) judgeArgumentCount(f fault) tool.Certainty {
 	marked := f.node()
 	// Surplus arguments are marked themselves, and one may be a call. The compiler points at a parameter only if it has too few.
 	if isSurplus := len(f.RelatedInformation) == 0; isSurplus && marked.EndsWith(f.Diagnostic) {
 		marked = marked.Parent()
 	}
 	if slices.ContainsFunc(f.RelatedInformation, c.mayBeVoid) {
-		return unfounded
+		return tool.Unfounded
 	}
 	call := marked.Enclosing(tsapi.Call, tsapi.New)
-	return certainIf(call.Exists() && c.isComplete(c.program.TypeAt(call.First())))
+	return tool.CertainIf(call.Exists() && c.isComplete(c.program.TypeAt(call.First())))
 }
 
 // mayBeVoid reports whether a parameter could come to void, and so need no argument, if no type were missing.
@@ -139,35 +140,35 @@ var (
 	unreliable = regexp.MustCompile(`\b(any|unknown|never|\w*ArrayBuffer\w*|BufferSource|BlobPart|BodyInit|Timeout|\w*Iterator\w*)\b|\{\}`)
 )
 
-func (c *programCheck) judgeMismatch(f fault) verdict {
+func (c *programCheck) judgeMismatch(f fault) tool.Certainty {
 	cause, value := f.Cause(), valueAt(f.node())
 	if types := mismatch.FindStringSubmatch(cause.Text); types != nil && areDisjoint(types[1], types[2]) && !isUnionMismatch(f.Diagnostic) {
-		return certain
+		return tool.Certain
 	}
 	if !value.Exists() {
-		return unfounded
+		return tool.Unfounded
 	}
 	expected := c.program.ExpectedAt(value)
 	switch {
 	case !c.isComplete(expected):
-		return unfounded
+		return tool.Unfounded
 	case value.Is(tsapi.StringLiteral, tsapi.NumericLiteral):
-		return certain
+		return tool.Certain
 	case lacksProperty.MatchString(cause.Text) && isSpelledOut(value):
-		return certainIf(!value.Is(tsapi.JSXAttributes) || !mentions(cause.Text, "'children'") && !strings.Contains(f.text, "defaultProps"))
+		return tool.CertainIf(!value.Is(tsapi.JSXAttributes) || !mentions(cause.Text, "'children'") && !strings.Contains(f.text, "defaultProps"))
 	}
 	actual := c.program.TypeAt(value)
 	if actual.Is(tsapi.Primitive) && !actual.Is(tsapi.Union) && expected.Is(tsapi.Object) {
-		return certain
+		return tool.Certain
 	}
 	if !c.canNarrow(f) || !c.isComplete(actual) || unreliable.MatchString(f.Text+cause.Text) {
-		return unfounded
+		return tool.Unfounded
 	}
 	// Versions of the compiler infer the generic types of packages differently.
 	if c.isOpen(actual) || c.isOpen(expected) {
-		return doubtful
+		return tool.Doubtful
 	}
-	return certain
+	return tool.Certain
 }
 
 // valueAt gives the expression that an error is about. The compiler marks an argument itself, but otherwise the name
@@ -220,16 +221,16 @@ func areDisjoint(actual, expected string) bool {
 	return sort >= 0 && expected != "undefined" && !slices.ContainsFunc(strings.Split(expected, " | "), mayFit)
 }
 
-func (c *programCheck) judgeExtraProperty(f fault) verdict {
+func (c *programCheck) judgeExtraProperty(f fault) tool.Certainty {
 	literal := f.node().Enclosing(tsapi.ObjectLiteral)
 	if !literal.Exists() {
-		return unfounded
+		return tool.Unfounded
 	}
 	expected := c.program.ExpectedAt(literal)
-	return certainIf(c.isComplete(expected) && (f.Code == misspeltExtraProperty || !c.isOpen(expected)))
+	return tool.CertainIf(c.isComplete(expected) && (f.Code == misspeltExtraProperty || !c.isOpen(expected)))
 }
 
-func (c *programCheck) judgeNull(f fault) verdict { return certainIf(c.canNarrow(f)) }
+func (c *programCheck) judgeNull(f fault) tool.Certainty { return tool.CertainIf(c.canNarrow(f)) }
 
 // canNarrow reports whether the compiler can follow the types around an error as the project's own would.
 func (c *programCheck) canNarrow(f fault) bool {
