@@ -9,7 +9,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/orangu/orangu/review/check/analysers/internal/golang/load"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
@@ -57,27 +56,6 @@ func affected(ctx context.Context, head *tool.Workspace) ([]string, error) {
 }
 
 func isGo(file string) bool { return path.Ext(file) == ".go" }
-
-// altersBuild reports whether a file is a go.mod or a go.work that has lost or altered a line.
-func altersBuild(in *tool.Workspace, file string) bool {
-	if name := path.Base(file); name != "go.mod" && name != "go.work" {
-		return false
-	}
-	// A file that one side lacks has no lines there.
-	before, _ := in.Before(file)
-	after, _ := in.Read(file)
-	return !includes(statements(after), statements(before))
-}
-
-// statements gives the lines of a go.mod without their comments and spaces.
-func statements(text []byte) map[string]bool {
-	all := map[string]bool{"": true}
-	for line := range strings.Lines(string(text)) {
-		code, _, _ := strings.Cut(line, "//")
-		all[strings.Join(strings.Fields(strings.TrimPrefix(code, "require")), " ")] = true
-	}
-	return all
-}
 
 func includes(all, some map[string]bool) bool {
 	for member := range some {

@@ -21,7 +21,7 @@ import (
 // Tool is the row.
 var Tool = tool.Tool{
 	Name:     "go",
-	Version:  1,
+	Version:  2,
 	For:      "Go",
 	Finds:    map[change.Category]string{change.Code: "compile errors"},
 	Serves:   outsideVendor(tool.Named("*.go", "go.mod")),
@@ -59,7 +59,7 @@ func run(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	if err != nil {
 		return tool.Output{}, err
 	}
-	output.Diagnostics = slices.DeleteFunc(output.Diagnostics, isStyle)
+	output.Diagnostics = append(slices.DeleteFunc(output.Diagnostics, isStyle), brokenModules(in)...)
 	hasNewVersions := slices.ContainsFunc(in.Changed, func(file string) bool { return altersBuild(in, file) })
 	for i, next := range output.Diagnostics {
 		// The base's modules may be missing, or its Go older, so its analyzers may have passed over an old fault.

@@ -26,10 +26,13 @@ var (
 	unusedMessage = regexp.MustCompile(`^declared and not used|(imported|imported as \S+|declared) and not used$`)
 	wrongCount    = regexp.MustCompile(`^(not enough|too many) (arguments|return values)`)
 	importClash   = regexp.MustCompile(`^(\S+) already declared through import`)
+	// stringLiteral matches the code's own text, which a message may quote and which can say anything.
+	stringLiteral = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`")
 )
 
 // isExplained reports whether something that is missing here may be the cause of an error.
 func (j *job) isExplained(err types.Error) bool {
+	err.Msg = stringLiteral.ReplaceAllString(err.Msg, `""`)
 	file := j.fileAt(err.Pos)
 	if neverAFault.MatchString(err.Msg) || file == nil {
 		return file != nil

@@ -68,9 +68,14 @@ func (l *Loader) PlatformOf(file string) (_ Platform, isBuilt bool) {
 	return Platform{}, false
 }
 
-// IsStandalone reports whether a file has the tag "ignore", which by custom keeps it out of every build.
+// IsStandalone reports whether a file is built only with the tag "ignore", which by custom keeps it out of every build.
 func (l *Loader) IsStandalone(file string) bool {
-	return slices.Contains(tagsIn(l.read(file)), "ignore")
+	const tag = "ignore"
+	if !slices.Contains(tagsIn(l.read(file)), tag) {
+		return false
+	}
+	on, isBuilt := l.PlatformOf(file)
+	return !isBuilt || slices.Contains(strings.Split(on.Tags, ","), tag)
 }
 
 // ownTags lists the tags of a file's constraint that a user can set.
