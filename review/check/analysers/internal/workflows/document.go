@@ -25,6 +25,8 @@ type document struct {
 	values []value
 	// keys holds those of each mapping, by the line and the column at which it starts.
 	keys map[[2]int][]string
+	// topKeys are those of the outermost mapping.
+	topKeys []string
 }
 
 // value is a scalar, with the key that it belongs to, if any.
@@ -47,6 +49,9 @@ func newDocument(content []byte) (document, error) {
 	}
 	d := document{lines: strings.Split(string(content), "\n"), keys: map[[2]int][]string{}}
 	d.collect(&root, "")
+	for _, top := range root.Content {
+		d.topKeys = d.keys[[2]int{top.Line, top.Column}]
+	}
 	return d, nil
 }
 

@@ -26,7 +26,7 @@ var zizmorSettings = []string{".github/zizmor.yml", ".github/zizmor.yaml", "zizm
 
 // Zizmor always runs offline. Its audits of hygiene, which most sound workflows fail, are dropped.
 var Zizmor = tool.Tool{
-	Name: "zizmor", Version: 1, For: "Workflows",
+	Name: "zizmor", Version: 2, For: "Workflows",
 	Finds:    map[change.Category]string{change.Security: "script injection"},
 	Serves:   serves,
 	Settings: func(file change.Side) bool { return slices.Contains(zizmorSettings, file.Path) },
@@ -88,8 +88,11 @@ const (
 	zizmorNoInputs = 3
 )
 
-// runsKey tells an action from another program's action.yml.
-var runsKey = regexp.MustCompile(`(?m)^["']?runs["']?\s*:`)
+// mayDefineAction tells an action from another program's action.yml. Only one that is valid YAML can be ruled out.
+func mayDefineAction(content []byte) bool {
+	text, err := newDocument(content)
+	return err != nil || slices.Contains(text.topKeys, "runs")
+}
 
 func runZizmor(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	output := tool.Output{Unread: map[string]string{}}
@@ -100,7 +103,7 @@ func runZizmor(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 		if err != nil {
 			return tool.Output{}, err
 		}
-		if isAction(file) && !runsKey.Match(content) {
+		if isAction(file) && !mayDefineAction(content) {
 			output.Foreign = append(output.Foreign, file)
 			continue
 		}
