@@ -174,6 +174,8 @@ func (c *comparison) findStopped(unit execute.Unit, base execute.Results, runnin
 		switch {
 		case file.isChanged && next.Place.Line == 0:
 			// It is deleted or renamed, which the diff shows.
+		case next.Place.Path != string(unit) && now(string(unit)).isChanged:
+			// The unit is a file that took the test from another, as from a base class. The diff shows that it no longer does.
 		case file.isChanged && isMarkedSkipped(file.text, next.Place.Line):
 			c.turnedOff = append(c.turnedOff, gone)
 		default:
@@ -196,7 +198,9 @@ func lineOf(text, name string) int {
 	return 0
 }
 
-var skipMark = regexp.MustCompile(`(?i)skip|xfail|expectedFailure|\bx(?:it|test|describe)\b|\.todo\b|@(?:Disabled|Ignore)|#\[ignore`)
+var skipMark = regexp.MustCompile(`(?i)skip|xfail|expectedFailure|\bx(?:it|test|describe)\b|\.todo\b|@(?:Disabled|Ignore)|#\[ignore|` +
+	// A bare marker, such as "slow", is how a test is left out of pytest's usual run.
+	`\bpytest\.mark\.\w+\s*$`)
 
 // isMarkedSkipped reports whether the file says, above a test or at its start, that it is not to run.
 func isMarkedSkipped(text string, line int) bool {
