@@ -117,6 +117,9 @@ checksums:
 
 # What the tests check orangu against. A test that lacks one of these says so, and fails in CI.
 peers:
+	@if command -v python3 >/dev/null && [ ! -x '$(TOOLS)/python/bin/pytest' ]; then \
+		python3 -m venv '$(TOOLS)/python' && \
+		'$(TOOLS)/python/bin/pip' install -q -r review/execute/runners/python/testdata/requirements.txt; fi
 	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/conda/bin/llama-server' ]; then \
 		micromamba create -y -q -p '$(TOOLS)/conda' -c conda-forge 'llama.cpp=*=cpu*' actionlint; fi
 	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/ollama/bin/ollama' ]; then \

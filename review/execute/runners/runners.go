@@ -4,11 +4,14 @@ package runners
 import (
 	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/execute/runners/golang"
+	"github.com/orangu/orangu/review/execute/runners/python"
 )
 
 // All gives them in the order in which they run.
 func All() []execute.Runner {
 	return []execute.Runner{
 		golang.Runner,
+		python.Pytest,
+		python.Unittest,
 	}
 }

@@ -1,0 +1,241 @@
+package python
+
+// This file follows imports from a changed file to the test files that it can affect.
+
+import (
+	"context"
+	"maps"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/internal/parallel"
+	"github.com/orangu/orangu/internal/testpath"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/execute"
+)
+
+func (f framework) affected(_ context.Context, head *execute.Workspace) (map[string][]execute.Unit, error) {
+	// Removed modules count, since others may still import them, and the base has their tests.
+	modules := slices.DeleteFunc(slices.Concat(head.Paths, head.Changed), func(file string) bool { return !isModule(file) })
+	if len(modules) == 0 {
+		return nil, nil
+	}
+	modules = slices.Compact(slices.Sorted(slices.Values(modules)))
+	g := &graph{head: head, projects: projectsIn(head), isUnit: map[string]bool{}, testFolders: map[string]bool{}}
+	byProject := map[*project][]string{}
+	for _, file := range modules {
+		own := g.projects.holding(file)
+		byProject[own] = append(byProject[own], file)
+	}
+	for own, files := range byProject {
+		if own.framework(head, files) == f {
+			for _, file := range own.testsAmong(files, f) {
+				g.isUnit[file] = true
+			}
+		}
+	}
+	if len(g.isUnit) == 0 {
+		return nil, nil
+	}
+	g.units = slices.Sorted(maps.Keys(g.isUnit))
+	g.link(modules)
+	isExample := map[string]bool{}
+	for _, unit := range g.units {
+		isExample[unit] = testpath.IsExample(unit)
+	}
+	affected := map[string][]execute.Unit{}
+	for _, file := range head.Changed {
+		// An example has dependencies of its own, and its tests are no part of the project's.
+		wantsExamples := testpath.IsExample(file)
+		for _, unit := range slices.Compact(slices.Sorted(slices.Values(g.affectedBy(file)))) {
+			if wantsExamples || !isExample[unit] {
+				affected[file] = append(affected[file], execute.Unit(unit))
+			}
+		}
+	}
+	return affected, nil
+}
+
+// graph says which modules may load which.
+type graph struct {
+	head     *execute.Workspace
+	projects projects
+	// units are the test files of one framework, in order.
+	units  []string
+	isUnit map[string]bool
+	// loaders holds, for a file, the modules that may load it. It also has nodes that stand for groups of files.
+	loaders map[string][]string
+	// testFolders remembers the answers of [isTestFolder].
+	testFolders map[string]bool
+}
+
+// These name the nodes for all the source of an outermost package, and for that of a project. No path holds a NUL.
+func packageNode(folder string) string { return "\x00package " + folder }
+func projectNode(folder string) string { return "\x00project " + folder }
+
+func (g *graph) link(modules []string) {
+	byName, changedByBase := map[string][]string{}, map[string][]string{}
+	for _, file := range modules {
+		for _, name := range g.namesOf(file) {
+			byName[name] = append(byName[name], file)
+		}
+	}
+	for _, file := range g.head.Changed {
+		changedByBase[path.Base(file)] = append(changedByBase[path.Base(file)], file)
+	}
+	found, loaded := make([]references, len(modules)), make([][]string, len(modules))
+	parallel.Each(len(modules), runtime.GOMAXPROCS(0), func(i int) {
+		file := modules[i]
+		own := referencesOf(file, sourceOf(g.head, file))
+		for _, word := range own.words {
+			own.names = append(own.names, slashed(word))
+			loaded[i] = append(loaded[i], changedByBase[path.Base(word)]...)
+		}
+		// The packages above a module are loaded with it, and those above this one as well.
+		for _, name := range append(own.names, path.Dir(file)) {
+			for ; name != "." && name != "/"; name = path.Dir(name) {
+				loaded[i] = append(loaded[i], byName[name]...)
+			}
+		}
+		loaded[i] = slices.Compact(slices.Sorted(slices.Values(loaded[i])))
+		found[i] = references{loadsByName: own.loadsByName, startsPrograms: own.startsPrograms}
+	})
+	g.loaders = map[string][]string{}
+	for i, file := range modules {
+		for _, target := range slices.Concat(loaded[i], g.loadedUnseen(file, found[i])) {
+			g.loaders[target] = append(g.loaders[target], file)
+		}
+		if !g.isAmongTests(file) {
+			g.loaders[file] = append(g.loaders[file], packageNode(g.outermostPackage(file)), projectNode(g.projects.holding(file).folder))
+		}
+	}
+}
+
+// loadedUnseen gives what a module may load without naming it.
+func (g *graph) loadedUnseen(file string, own references) (nodes []string) {
+	around := g.projects.holding(file)
+	// Django finds an application's parts by its settings, and any test can reach any view.
+	if g.isAmongTests(file) && (own.loadsByName || own.startsPrograms || around.usesDjango()) {
+		nodes = append(nodes, projectNode(around.folder))
+	} else if own.loadsByName {
+		nodes = append(nodes, packageNode(g.outermostPackage(file)))
+	}
+	for folder := file; g.isUnit[file] && folder != "."; {
+		folder = path.Dir(folder)
+		nodes = append(nodes, path.Join(folder, fixturesFile))
+	}
+	return nodes
+}
+
+func (g *graph) isAmongTests(file string) bool {
+	name := path.Base(file)
+	// With doctests, any module is a unit.
+	return g.isUnit[file] && strings.Contains(name, "test") || name == fixturesFile || g.isTestFolder(path.Dir(file))
+}
+
+func (g *graph) isTestFolder(folder string) bool {
+	is, isKnown := g.testFolders[folder]
+	if !isKnown {
+		is = isTestFolder(folder)
+		g.testFolders[folder] = is
+	}
+	return is
+}
+
+// outermostPackage gives the module's own folder if that is no package.
+func (g *graph) outermostPackage(file string) string {
+	folder := path.Dir(file)
+	for folder != "." && isPackage(g.head, path.Dir(folder)) {
+		folder = path.Dir(folder)
+	}
+	return folder
+}
+
+// namesOf gives each name by which a module may be imported. One can start at the top, and at any folder that is no
+// package. Tests often put their own folders on the search path, so among them it can start anywhere.
+func (g *graph) namesOf(file string) []string {
+	full := strings.TrimSuffix(strings.TrimSuffix(file, "/"+packageFile), ".py")
+	names := []string{full}
+	for i := range len(full) {
+		if full[i] == '/' && (!isPackage(g.head, full[:i]) || g.isTestFolder(full[:i]) || g.projects[full[:i]] != nil) {
+			names = append(names, full[i+1:])
+		}
+	}
+	return names
+}
+
+// dependents gives the units that may load a file.
+func (g *graph) dependents(file string) (units []string) {
+	isReached := map[string]bool{file: true}
+	for waiting := []string{file}; len(waiting) > 0; waiting = waiting[1:] {
+		if g.isUnit[waiting[0]] {
+			units = append(units, waiting[0])
+		}
+		for _, loader := range g.loaders[waiting[0]] {
+			if !isReached[loader] {
+				isReached[loader], waiting = true, append(waiting, loader)
+			}
+		}
+	}
+	return units
+}
+
+func (g *graph) unitsBelow(folder string) []string {
+	return slices.DeleteFunc(slices.Clone(g.units), func(unit string) bool { return folder != "." && !strings.HasPrefix(unit, folder+"/") })
+}
+
+// compiledExts are those of an extension's source. It is not built again, so no test would show anything of a change to it.
+var compiledExts = strings.Fields(".c .cc .cpp .cxx .h .hpp .cu .f .f90 .go .rs .pyx .pxd .pxi .proto .pyi")
+
+func (g *graph) affectedBy(file string) []string {
+	around, name := g.projects.holding(file), path.Base(file)
+	isSettings := listsDependencies(file) || slices.Contains(settingsFiles, name)
+	switch {
+	case isSettings && !isPackage(g.head, path.Dir(file)) && !strings.HasPrefix(file, "doc"):
+		return g.unitsBelow(around.folder)
+	case isModule(file):
+		if units := g.dependents(file); len(units) > 0 {
+			return units
+		}
+	case slices.Contains(compiledExts, path.Ext(name)) && !testpath.IsFixture(file):
+		return nil
+	}
+	// What is left is data, or a module that nothing is seen to import.
+	units := append(g.dependents(file), g.usersOfTestData(file)...)
+	if change.IsDocument(file) && strings.HasPrefix(strings.ToLower(name), "readme") {
+		return units
+	}
+	if around.usesDjango() && strings.Contains("/"+file, "/templates/") {
+		return g.unitsBelow(around.folder)
+	}
+	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
+		if isPackage(g.head, folder) {
+			return append(units, g.dependents(path.Join(folder, packageFile))...)
+		}
+	}
+	return units
+}
+
+// usersOfTestData gives the units in the outermost test folder around a file.
+// If it has none, they are those of the project or the package in which it lies.
+func (g *graph) usersOfTestData(file string) []string {
+	if !testpath.IsTest(file) {
+		return nil
+	}
+	folder := path.Dir(file)
+	for folder != "." && testpath.IsTest(path.Join(path.Dir(folder), "data")) {
+		folder = path.Dir(folder)
+	}
+	if !testpath.IsTest(path.Join(folder, "data")) {
+		return nil // it is a test by its name alone, such as one in another language
+	}
+	if units := g.unitsBelow(folder); len(units) > 0 {
+		return units
+	}
+	if parent := path.Dir(folder); testpath.IsFixture(file) && (g.projects[parent] != nil || isPackage(g.head, parent)) {
+		return g.unitsBelow(parent)
+	}
+	return nil
+}

@@ -1,0 +1,238 @@
+package python
+
+// This file finds an interpreter with its installed packages. It goes by their files, since starting an
+// environment's interpreter runs code of its packages.
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/orangu/orangu/review/execute"
+)
+
+// environment is an interpreter with its packages. Its paths are absolute.
+type environment struct {
+	program, version string
+	// installed are the entries of its site-packages folders.
+	installed []string
+	// visible are the paths that the sandbox must show, and variables what it must set.
+	visible, variables []string
+}
+
+const virtualSettings = "pyvenv.cfg"
+
+// findEnvironments gives each project the nearest environment in the checkout, or else the user's.
+func findEnvironments(ctx context.Context, head *execute.Workspace, all projects) map[string]*environment {
+	users := sync.OnceValue(func() *environment { return usersEnvironment(ctx, head) })
+	byFolder, byProgram := map[string]*environment{}, map[string]*environment{}
+	for folder := range all {
+		program := programInCheckout(head, folder)
+		if program == "" {
+			byFolder[folder] = users()
+			continue
+		}
+		if byProgram[program] == nil {
+			byProgram[program] = environmentOf(program)
+		}
+		byFolder[folder] = byProgram[program]
+	}
+	return byFolder
+}
+
+func programInCheckout(head *execute.Workspace, folder string) string {
+	for ; ; folder = path.Dir(folder) {
+		for _, name := range []string{".venv", "venv", "env"} {
+			if program := programIn(head.Installed(path.Join(folder, name))); program != "" {
+				return program
+			}
+		}
+		if folder == "." {
+			return ""
+		}
+	}
+}
+
+// programIn gives the interpreter of an environment, or "".
+func programIn(prefix string) string {
+	if program := filepath.Join(prefix, "bin", "python"); filepath.IsAbs(prefix) && exists(program) {
+		return program
+	}
+	return ""
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+// usersEnvironment gives the one that is activated, or else that of the interpreter on PATH, or nil.
+func usersEnvironment(ctx context.Context, head *execute.Workspace) *environment {
+	for _, variable := range []string{"VIRTUAL_ENV", "CONDA_PREFIX"} {
+		prefix := os.Getenv(variable)
+		if folder, isInside := inCheckout(head, prefix); isInside {
+			prefix = head.Installed(folder)
+		}
+		if program := programIn(prefix); program != "" {
+			return environmentOf(program)
+		}
+	}
+	for _, name := range []string{"python3", "python"} {
+		program := head.LookUp(name)
+		if program == "" {
+			continue
+		}
+		if found := environmentOf(program); found != nil {
+			return found
+		}
+		// It is a shim, such as pyenv's. In the root folder and with these options, it loads nothing of a project or a package.
+		ask := exec.CommandContext(ctx, program, "-I", "-S", "-c", "import sys; print(sys.executable)")
+		ask.Dir = string(filepath.Separator)
+		if printed, err := ask.Output(); err == nil {
+			return environmentOf(strings.TrimSpace(string(printed)))
+		}
+	}
+	return nil
+}
+
+// inCheckout gives an absolute path as one from the top of the checkout.
+func inCheckout(in *execute.Workspace, name string) (relative string, isInside bool) {
+	if in.Checkout == "" || !filepath.IsAbs(name) {
+		return "", false
+	}
+	for _, pair := range [][2]string{{in.Checkout, name}, {resolved(in.Checkout), resolved(name)}} {
+		if relative, err := filepath.Rel(pair[0], pair[1]); err == nil && filepath.IsLocal(relative) {
+			return relative, true
+		}
+	}
+	return "", false
+}
+
+// resolved follows the links in a path, if it can.
+func resolved(name string) string {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		return target
+	}
+	return name
+}
+
+func prefixOf(program string) string { return filepath.Dir(filepath.Dir(program)) }
+
+var (
+	homeSetting    = regexp.MustCompile(`(?m)^home\s*=\s*(/.*?)\s*$`)
+	systemSetting  = regexp.MustCompile(`(?mi)^include-system-site-packages\s*=\s*true`)
+	versionedName  = regexp.MustCompile(`^(?:python|pypy)(3\.\d+t?)$`)
+	pytestMetadata = regexp.MustCompile(`^pytest-(\d[\w.]*)\.(?:dist|egg)-info$`)
+)
+
+// environmentOf gives nil for a program that is no Python 3 with its library beside it.
+func environmentOf(program string) *environment {
+	settings, err := os.ReadFile(filepath.Join(prefixOf(program), virtualSettings))
+	isVirtual := err == nil
+	prefix, base := prefixOf(resolved(program)), prefixOf(resolved(program))
+	e := &environment{program: program, visible: []string{program}}
+	if isVirtual {
+		prefix = prefixOf(program)
+		if home := homeSetting.FindSubmatch(settings); home != nil && base == resolved(prefix) {
+			base = filepath.Dir(string(home[1])) // the program is a copy, and no link
+		}
+		e.show(prefix, virtualSettings, "bin", "lib", "lib64", "include", "share", "src")
+	}
+	library := libraryIn(prefix, filepath.Base(resolved(program)))
+	if library == "" {
+		return nil
+	}
+	e.version = versionedName.FindStringSubmatch(library)[1]
+	e.showInstallation(base, library)
+	e.addPackages(prefix, library)
+	if isVirtual && !systemSetting.Match(settings) {
+		return e
+	}
+	if isVirtual {
+		e.addPackages(base, library)
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		own := filepath.Join(home, ".local")
+		e.addPackages(own, library)
+		e.show(own, filepath.Join("lib", library, "site-packages"))
+		e.variables = append(e.variables, "PYTHONUSERBASE="+own)
+	}
+	return e
+}
+
+// libraryIn gives the name of the folder in lib that serves a program, such as "python3.12", or "".
+func libraryIn(prefix, program string) (library string) {
+	entries, _ := os.ReadDir(filepath.Join(prefix, "lib")) // a shim has none
+	for _, entry := range entries {
+		if entry.IsDir() && versionedName.MatchString(entry.Name()) && library != program {
+			library = entry.Name()
+		}
+	}
+	return library
+}
+
+// show names parts of a prefix and never all of it, since pip.conf and .condarc lie at its top, and may hold tokens.
+func (e *environment) show(prefix string, names ...string) {
+	for _, name := range names {
+		e.visible = append(e.visible, filepath.Join(prefix, name))
+	}
+}
+
+func (e *environment) showInstallation(prefix, library string) {
+	home, _ := os.UserHomeDir() // with none, there is none to hide
+	switch {
+	case prefix == resolved(home) || prefix == resolved(filepath.Join(home, ".local")):
+		// The user's own files lie beside Python's here.
+		e.show(prefix, filepath.Join("lib", library), filepath.Join("lib", "lib"+library+".so.1.0"))
+	case exists(filepath.Join(prefix, "conda-meta")):
+		e.show(prefix, "bin", "lib", "include", "share", "ssl")
+	default:
+		// A framework on macOS has the last two.
+		e.show(prefix, "bin", "lib", "lib64", "include", "Python", "Resources")
+	}
+}
+
+func (e *environment) addPackages(prefix, library string) {
+	// The last two are Debian's.
+	for _, name := range []string{"lib/" + library + "/site-packages", "local/lib/" + library + "/dist-packages", "lib/python3/dist-packages"} {
+		folder := filepath.Join(prefix, name)
+		entries, _ := os.ReadDir(folder) // most of these do not exist
+		for _, entry := range entries {
+			e.installed = append(e.installed, filepath.Join(folder, entry.Name()))
+		}
+	}
+}
+
+func (e *environment) tools(f framework) []string {
+	tools := []string{"python " + e.version}
+	for _, entry := range e.installed {
+		if match := pytestMetadata.FindStringSubmatch(filepath.Base(entry)); match != nil && f == pytest {
+			return append(tools, "pytest "+match[1])
+		}
+	}
+	return tools
+}
+
+// stamp changes with each installation, which writes a package's metadata anew.
+func (e *environment) stamp() string {
+	return stampOf(append(slices.DeleteFunc(slices.Clone(e.installed), func(entry string) bool {
+		return !strings.HasSuffix(entry, "-info") && !strings.HasSuffix(entry, ".pth")
+	}), e.program))
+}
+
+func stampOf(files []string) string {
+	var stamp strings.Builder
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			fmt.Fprintf(&stamp, "%q %d %d\n", file, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return stamp.String()
+}

@@ -1,0 +1,80 @@
+package python
+
+// This file tells a dependency that is not installed from a fault of the change.
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review/execute"
+)
+
+var (
+	noModule = regexp.MustCompile(`(?m)^(?:E +)?(?:ModuleNotFoundError|ImportError|\S*python[\d.]*): (?:.*: )?No module named '?([\w.]+)`)
+	noPlugin = regexp.MustCompile(`error: unrecognized arguments: \S+|Missing required plugins: .*|Unknown config option: \w+|requires pytest-[\d.]+`)
+	// outdated matches what a package that is absent or too old can cause, and a fault of the change just as well.
+	outdated = regexp.MustCompile(`fixture '\w+' not found|async def functions are not natively supported|not found in .markers.|` +
+		`cannot import name '\w+' from '[\w.]+' \(\S*-packages/|No package metadata was found`)
+)
+
+// missingIn gives "" unless a failure's output shows that something is not installed.
+func (l launch) missingIn(output string) execute.Missing {
+	if output == "" {
+		return ""
+	}
+	if match := noModule.FindStringSubmatch(output); match != nil {
+		switch module := match[1]; {
+		case module == "pytest":
+			return execute.Missing(fmt.Sprintf("pytest is not installed for %s. Run `%s`.", l.interpreterName(), l.installCommand("pytest")))
+		case !l.isOwn(module):
+			return execute.Missing(fmt.Sprintf("The module %s is not installed for %s. Run `%s`.", module, l.interpreterName(), l.installCommand()))
+		}
+	}
+	if noPlugin.MatchString(output) || outdated.MatchString(output) && slices.ContainsFunc(l.in.Changed, listsDependencies) {
+		return execute.Missing(fmt.Sprintf("A package that the tests need is not installed for %s, or is too old. Run `%s`.",
+			l.interpreterName(), l.installCommand()))
+	}
+	return ""
+}
+
+func (l launch) interpreterName() string {
+	if relative, isInside := inCheckout(l.in, l.environment.program); isInside {
+		return relative
+	}
+	return "Python " + l.environment.version
+}
+
+// isOwn reports whether a module's top-level name is the repository's on either side of the change.
+func (l launch) isOwn(module string) bool {
+	top, _, _ := strings.Cut(module, ".")
+	return slices.ContainsFunc(slices.Concat(l.in.Paths, l.in.Changed), func(file string) bool {
+		above, _, isNamed := strings.Cut("/"+strings.TrimSuffix(file, ".py")+"/", "/"+top+"/")
+		// Inside a package the name means something else, as shop/yaml.py is not yaml.
+		return isModule(file) && isNamed && (above == "" || !isPackage(l.in, above[1:]))
+	})
+}
+
+// installCommand gives the one that suits the nearest lock file or list of requirements.
+func (l launch) installCommand(packages ...string) string {
+	commands := [][2]string{
+		{"uv.lock", "uv sync --all-extras"}, {"poetry.lock", "poetry install"}, {"pdm.lock", "pdm install"}, {"Pipfile", "pipenv install --dev"},
+		{"requirements-dev.txt", "pip install -r requirements-dev.txt"}, {"requirements.txt", "pip install -r requirements.txt"},
+	}
+	for folder := l.project.folder; ; folder = path.Dir(folder) {
+		for _, next := range commands {
+			if isForPip := strings.HasPrefix(next[1], "pip "); l.in.Has(path.Join(folder, next[0])) && (!isForPip || len(packages) == 0) {
+				return execute.CommandLine(folder, strings.Fields(next[1])...)
+			}
+		}
+		if folder == "." {
+			break
+		}
+	}
+	if len(packages) == 0 {
+		return execute.CommandLine(l.project.folder, "pip", "install", "-e", ".")
+	}
+	return execute.CommandLine(".", append([]string{"pip", "install"}, packages...)...)
+}
