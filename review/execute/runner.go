@@ -2,6 +2,7 @@ package execute
 
 import (
 	"context"
+	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -16,6 +17,9 @@ type Runner struct {
 	Name string
 	// IsTest reports whether a file serves only tests: a test, its data, its helpers or the runner's settings.
 	IsTest func(path string) bool
+	// Selects is for a language whose other files can hold tests, or decide which of them run. It matches such a line.
+	// If a change adds or removes one, the base runs too, to show whether any test has stopped.
+	Selects *regexp.Regexp
 
 	// Affected gives, for each changed path, the units that it can affect. It gets the head, and runs nothing of it.
 	// It goes by the conventions of names, and not by the runner's settings, so a unit that the change hides from

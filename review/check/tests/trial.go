@@ -98,12 +98,31 @@ func (t *trial) runBothSides(ctx context.Context, units []execute.Unit) (all run
 	if err := t.replaceUnluckyCrashes(ctx, all); err != nil {
 		return runs{}, err
 	}
-	withChangedTests := t.affectedBy(t.runner.IsTest)
+	withChangedTests := t.affectedBy(t.mayStopTests)
 	all.askedOfBase = slices.DeleteFunc(slices.Clone(units), func(unit execute.Unit) bool {
 		return allPassed(all.head[unit]) && !slices.Contains(withChangedTests, unit)
 	})
 	all.base, err = t.recallBase(ctx, all.askedOfBase)
 	return all, err
+}
+
+// mayStopTests reports whether the change to a file can keep tests from running.
+func (t *trial) mayStopTests(path string) bool {
+	if t.runner.IsTest(path) {
+		return true
+	}
+	if t.runner.Selects == nil || len(t.affected[path]) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(t.whole.Items, func(item change.Item) bool {
+		if item.Old.Path != path && item.New.Path != path {
+			return false
+		}
+		diff, _, _ := t.whole.Diffs.Of(item.Entry) // the review reports a file that cannot be read
+		return diff != nil && slices.ContainsFunc(diff.Rows, func(row change.Row) bool {
+			return (row.Old == 0 || row.New == 0) && t.runner.Selects.MatchString(row.Text)
+		})
+	})
 }
 
 // replaceUnluckyCrashes forgets a first run that has crashed if the second has not, and runs such a unit once more.
