@@ -130,6 +130,10 @@ func (w *Workspace) Read(file string) ([]byte, error) { return readInside(w.Dir,
 // ReadScratch is [Workspace.Read] for the scratch folder.
 func (w *Workspace) ReadScratch(file string) ([]byte, error) { return readInside(w.Scratch, file) }
 
+// ReadCheckout is [Workspace.Read] for the checkout, as for a lock file that git ignores. A change may choose the
+// folder, so code may be shown only a file of a fixed name that holds no secret.
+func (w *Workspace) ReadCheckout(file string) ([]byte, error) { return readInside(w.Checkout, file) }
+
 func readInside(dir, file string) ([]byte, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {

@@ -3,6 +3,7 @@ package runners
 
 import (
 	"github.com/orangu/orangu/review/execute"
+	"github.com/orangu/orangu/review/execute/runners/cargo"
 	"github.com/orangu/orangu/review/execute/runners/golang"
 	"github.com/orangu/orangu/review/execute/runners/python"
 )
@@ -13,5 +14,6 @@ func All() []execute.Runner {
 		golang.Runner,
 		python.Pytest,
 		python.Unittest,
+		cargo.Runner,
 	}
 }

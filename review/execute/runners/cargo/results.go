@@ -1,0 +1,159 @@
+package cargo
+
+// This file reads the text that Rust's test programs print. Their JSON is only for nightly toolchains,
+// and a program with a harness of its own may refuse any option.
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/execute"
+	"github.com/orangu/orangu/review/execute/rust"
+)
+
+var (
+	// start is how Cargo announces a test program. The group holds its path, and is empty for doc tests.
+	start = regexp.MustCompile(`(?m)^(?:     Running .*\((/.+)\)|   Doc-tests \S+)$`)
+	// failedProgram follows a program that has failed.
+	failedProgram = regexp.MustCompile(`(?m)^error: (?:doc)?test failed`)
+
+	counted = regexp.MustCompile(`(?m)^running \d+ tests?$`)
+	// ended may lack the result, which follows whatever the test's child processes print.
+	ended    = regexp.MustCompile(`(?m)(?:^|\b)test (\S+|\S+ - .*?\(line \d+\))(?: - [a-z_ ]+)? \.\.\. (ok\b|FAILED|ignored)?`)
+	failures = regexp.MustCompile(`(?m)^failures:$`)
+	captured = regexp.MustCompile(`(?m)^---- (.+) stdout ----$`)
+	summary  = regexp.MustCompile(`(?m)^test result: `)
+)
+
+func resultsOf(build rust.Build, printed execute.Printed, in source) (results execute.Results) {
+	if !build.Succeeded {
+		results.Broken = &execute.Breakage{Output: build.Errors(), Missing: build.Missing()}
+		if at := slices.IndexFunc(build.Diagnostics, func(next rust.Diagnostic) bool { return next.IsError }); at >= 0 {
+			results.Broken.Place = build.Diagnostics[at].Place
+		}
+		return results
+	}
+	for executable, output := range sections(start, build.After) {
+		var root string
+		for _, artifact := range build.Artifacts {
+			if executable != "" && artifact.Executable == executable {
+				root = artifact.Source
+			}
+		}
+		cases, isBroken := casesOf(output, root, in)
+		results.Cases = append(results.Cases, cases...)
+		if isBroken && results.Broken == nil {
+			results.Broken = &execute.Breakage{Output: output, Place: review.Location{Path: root}}
+		}
+	}
+	if printed.Status != 0 && results.Broken == nil && !slices.ContainsFunc(results.Cases, hasFailed) {
+		results.Broken = &execute.Breakage{Output: build.After}
+	}
+	return results
+}
+
+func hasFailed(next execute.Case) bool { return next.State == execute.Failed }
+
+// sections yields the first group of each heading, with the text up to the next.
+func sections(heading *regexp.Regexp, text string) iter.Seq2[string, string] {
+	return func(yield func(name, body string) bool) {
+		all := heading.FindAllStringSubmatchIndex(text, -1)
+		for i, at := range all {
+			end := len(text)
+			if i+1 < len(all) {
+				end = all[i+1][0]
+			}
+			if !yield(text[max(at[2], 0):max(at[3], 0)], text[at[1]:end]) {
+				return
+			}
+		}
+	}
+}
+
+// casesOf reads the output of one program, whose first source file is root. That is "" for doc tests.
+func casesOf(output, root string, in source) (cases []execute.Case, isBroken bool) {
+	hasProgramFailed := failedProgram.MatchString(output)
+	if !counted.MatchString(output) {
+		if root == "" {
+			return nil, hasProgramFailed
+		}
+		// A program with a harness of its own is one test.
+		whole := execute.Case{Name: in.shortened(root), Declared: "main", State: execute.Passed, Place: review.Location{Path: root}}
+		if hasProgramFailed {
+			whole.State, whole.Output = execute.Failed, output
+		}
+		return []execute.Case{whole}, false
+	}
+	isFinished := true
+	// Doc tests are run in several groups.
+	for _, group := range counted.Split(output, -1)[1:] {
+		isFinished = summary.MatchString(group)
+		cases = append(cases, casesOfGroup(group, isFinished)...)
+	}
+	if root == "" {
+		placeDocTests(cases, in)
+	} else {
+		for i := range cases {
+			cases[i].Declared, cases[i].Place = in.declaration(root, cases[i].Name)
+			cases[i].Name = in.shortened(root) + " " + cases[i].Name
+		}
+	}
+	return cases, !isFinished || hasProgramFailed && !slices.ContainsFunc(cases, hasFailed)
+}
+
+func casesOfGroup(group string, isFinished bool) (cases []execute.Case) {
+	// The results come first, then what each failed test has printed, and then those tests' names.
+	parts := failures.Split(group, -1)
+	names, outputs := "", map[string]string{}
+	if len(parts) > 2 {
+		names = parts[len(parts)-1]
+		maps.Insert(outputs, sections(captured, strings.Join(parts[1:len(parts)-1], "failures:")))
+	}
+	for _, match := range ended.FindAllStringSubmatch(parts[0], -1) {
+		next := execute.Case{Name: match[1], State: execute.Passed}
+		switch {
+		case match[2] == "FAILED" || strings.Contains(names, "\n    "+next.Name+"\n"):
+			next.State, next.Output = execute.Failed, outputs[next.Name]
+		case match[2] == "ignored":
+			next.State = execute.Skipped
+		case match[2] == "" && !isFinished:
+			continue
+		}
+		cases = append(cases, next)
+	}
+	return cases
+}
+
+var docTest = regexp.MustCompile(`^(\S+) - (.*?) ?\(line (\d+)\)$`)
+
+// docTestsDeclaration stands for every example of a package. One has no name in the source, so to take it out cannot be
+// told from keeping it from running, unless they all stop.
+const docTestsDeclaration = "doc tests"
+
+// placeDocTests names each by its number among an item's examples, since its line moves with any edit above it.
+func placeDocTests(cases []execute.Case, in source) {
+	for i := range cases {
+		cases[i].Declared = docTestsDeclaration
+		if match := docTest.FindStringSubmatch(cases[i].Name); match != nil {
+			line, _ := strconv.Atoi(match[3]) // too long a number is unknown
+			cases[i].Name = strings.TrimSpace(path.Clean(match[1]) + " " + match[2])
+			if file := rust.Resolve(in.workspace, in.folder, match[1]); file != "" {
+				cases[i].Place = review.Location{Path: file, Line: line}
+			}
+		}
+	}
+	slices.SortStableFunc(cases, func(a, b execute.Case) int { return cmp.Compare(a.Place.Line, b.Place.Line) })
+	counts := map[string]int{}
+	for i, next := range cases {
+		counts[next.Name]++
+		cases[i].Name = fmt.Sprintf("%s (example %d)", next.Name, counts[next.Name])
+	}
+}

@@ -1,0 +1,161 @@
+package rust
+
+// This file gives Cargo the dependencies that the user has fetched, and none of their tokens.
+
+import (
+	"bytes"
+	"errors"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/orangu/orangu/internal/bom"
+	"github.com/orangu/orangu/review/execute"
+)
+
+const lockFile = "Cargo.lock"
+
+// downloads are the parts of Cargo's home that hold fetched crates. They are unpacked afresh in the sandbox,
+// since CI keeps only the archives, and some build scripts write beside their source.
+var downloads = []string{"registry/index", "registry/cache", "git"}
+
+// sources is all of the user's configuration that Cargo gets. It says which download belongs to which dependency.
+type sources struct {
+	Source     map[string]source   `toml:"source,omitempty"`
+	Registries map[string]registry `toml:"registries,omitempty"`
+}
+
+type source struct {
+	ReplaceWith   string `toml:"replace-with,omitempty"`
+	Registry      string `toml:"registry,omitempty"`
+	LocalRegistry string `toml:"local-registry,omitempty"`
+	Directory     string `toml:"directory,omitempty"`
+	Git           string `toml:"git,omitempty"`
+	Branch        string `toml:"branch,omitempty"`
+	Tag           string `toml:"tag,omitempty"`
+	Rev           string `toml:"rev,omitempty"`
+}
+
+type registry struct {
+	Index    string `toml:"index,omitempty"`
+	Protocol string `toml:"protocol,omitempty"`
+}
+
+// makeHome makes a home for Cargo, and gives the user's folders that it leads to.
+func makeHome(home string) (read []string, _ error) {
+	users := userFolder("CARGO_HOME", ".cargo")
+	if err := os.MkdirAll(filepath.Join(home, "registry"), 0o700); err != nil {
+		return nil, err
+	}
+	for _, name := range downloads {
+		folder := filepath.Join(users, name)
+		if _, err := os.Stat(folder); err != nil {
+			continue
+		}
+		if err := os.Symlink(folder, filepath.Join(home, name)); err != nil {
+			return nil, err
+		}
+		read = append(read, folder)
+	}
+	configured, folders := sourcesIn(users)
+	config, err := toml.Marshal(configured)
+	if err != nil {
+		return nil, err
+	}
+	return append(read, folders...), os.WriteFile(filepath.Join(home, "config.toml"), config, 0o600)
+}
+
+// sourcesIn reads the user's configuration, and lists the folders of crates that it names.
+func sourcesIn(home string) (configured sources, folders []string) {
+	content, err := os.ReadFile(filepath.Join(home, "config"))
+	if err != nil {
+		content, _ = os.ReadFile(filepath.Join(home, "config.toml")) // most users have neither
+	}
+	configured.Registries = map[string]registry{}
+	_ = toml.Unmarshal([]byte(bom.Decode(content)), &configured) // Cargo has told the user of one that does not parse
+	for _, variable := range os.Environ() {
+		name, index, _ := strings.Cut(variable, "=")
+		name, isRegistry := strings.CutPrefix(name, "CARGO_REGISTRIES_")
+		if name, isIndex := strings.CutSuffix(name, "_INDEX"); isRegistry && isIndex {
+			// The variable's name does not tell which of the two the registry's has.
+			configured.Registries[strings.ToLower(name)] = registry{Index: index}
+			configured.Registries[strings.ToLower(strings.ReplaceAll(name, "_", "-"))] = registry{Index: index}
+		}
+	}
+	for name, next := range configured.Registries {
+		next.Index = withoutSecrets(next.Index)
+		configured.Registries[name] = next
+	}
+	for name, next := range configured.Source {
+		next.Registry, next.Git = withoutSecrets(next.Registry), withoutSecrets(next.Git)
+		for _, folder := range []*string{&next.Directory, &next.LocalRegistry} {
+			if *folder == "" {
+				continue
+			}
+			if !filepath.IsAbs(*folder) {
+				*folder = filepath.Join(filepath.Dir(home), *folder)
+			}
+			folders = append(folders, *folder)
+		}
+		configured.Source[name] = next
+	}
+	return configured, folders
+}
+
+// withoutSecrets drops the credentials in an address. Cargo then takes it for another source, whose crates are missing.
+func withoutSecrets(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	_, hasPassword := parsed.User.Password()
+	if parsed.User == nil || parsed.Scheme == "ssh" && !hasPassword {
+		return address
+	}
+	parsed.User = nil
+	return parsed.String()
+}
+
+// addUntracked gives a workspace what the checkout has of its dependencies and git ignores: a lock file and a folder
+// of vendored crates. It lists the folders that the copy then leads to.
+func addUntracked(in *execute.Workspace, root string) (read []string, _ error) {
+	if lock := path.Join(root, lockFile); !in.Has(lock) {
+		if content := untrackedLock(in, lock); content != nil {
+			if err := os.WriteFile(filepath.Join(in.Dir, lock), content, 0o600); err != nil {
+				return nil, err
+			}
+		}
+	}
+	vendor := in.Installed(path.Join(root, "vendor"))
+	if vendor == "" || !holdsCrates(vendor) {
+		return nil, nil
+	}
+	err := os.Symlink(vendor, filepath.Join(in.Dir, root, "vendor"))
+	if errors.Is(err, os.ErrExist) {
+		err = nil
+	}
+	return []string{vendor}, err
+}
+
+// untrackedLock is nil unless the checkout has a regular file there that Cargo has written.
+func untrackedLock(in *execute.Workspace, lock string) []byte {
+	content, err := in.ReadCheckout(lock)
+	if err != nil || !bytes.HasPrefix(content, []byte("# This file is automatically @generated by Cargo.")) {
+		return nil
+	}
+	return content
+}
+
+func holdsCrates(folder string) bool {
+	entries, _ := os.ReadDir(folder) // one that cannot be read holds none
+	for _, entry := range entries {
+		if _, err := os.Stat(filepath.Join(folder, entry.Name(), ".cargo-checksum.json")); err == nil {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,221 @@
+package rust
+
+// This file reads the project's manifests, and follows dependencies from a changed file to the packages that it can
+// affect. It goes by names, whatever a dependency's source, platform or feature, which can only find more.
+
+import (
+	"bytes"
+	"cmp"
+	"iter"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/orangu/orangu/internal/bom"
+	"github.com/orangu/orangu/internal/testpath"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/execute"
+)
+
+// Manifest is the name of the file that describes a package or a workspace.
+const Manifest = "Cargo.toml"
+
+type manifest struct {
+	Package *struct {
+		Name     string
+		Metadata map[string]any
+	}
+	Workspace *struct{ Dependencies map[string]any }
+	dependencyTables
+	Target map[string]dependencyTables
+}
+
+type dependencyTables struct {
+	Dependencies map[string]any
+	Build        map[string]any `toml:"build-dependencies"`
+	Dev          map[string]any `toml:"dev-dependencies"`
+}
+
+// Packages are those of one version of a project. Each is known by its folder.
+type Packages struct {
+	in        *execute.Workspace
+	manifests map[string]manifest
+	// users and testUsers hold, for a package's name, the packages whose source or whose tests depend on it.
+	users, testUsers map[string][]string
+}
+
+// PackagesIn reads the manifests.
+func PackagesIn(in *execute.Workspace) Packages {
+	p := Packages{in: in, manifests: map[string]manifest{}, users: map[string][]string{}, testUsers: map[string][]string{}}
+	for _, file := range in.Paths {
+		if path.Base(file) == Manifest && !p.isInput(file) {
+			var read manifest
+			content, _ := in.Read(file)
+			// Cargo says what is wrong with one that does not parse, if it is asked about the package.
+			if toml.Unmarshal([]byte(bom.Decode(content)), &read) != nil {
+				read = manifest{}
+			}
+			p.manifests[path.Dir(file)] = read
+		}
+	}
+	for folder, read := range p.manifests {
+		for _, tables := range append(slices.Collect(maps.Values(read.Target)), read.dependencyTables) {
+			p.addUser(p.users, folder, tables.Dependencies)
+			p.addUser(p.users, folder, tables.Build)
+			p.addUser(p.testUsers, folder, tables.Dev)
+		}
+	}
+	return p
+}
+
+// isInput reports whether a manifest is not the project's own: a test's input, a template or a vendored crate's.
+func (p Packages) isInput(file string) bool {
+	if testpath.IsFixture(file) || strings.Contains(file, "{{") || p.in.Has(path.Join(path.Dir(file), ".cargo-checksum.json")) {
+		return true
+	}
+	// A package's tests folder holds projects only for its tests to work on. That of a workspace may hold members.
+	for folder := range foldersAbove(path.Dir(file)) {
+		owner := path.Dir(folder)
+		if path.Base(folder) == "tests" && owner != "." && p.in.Has(path.Join(owner, Manifest)) {
+			return true
+		}
+	}
+	return false
+}
+
+// foldersAbove yields the folders that hold a path, from the innermost to the top of the project.
+func foldersAbove(file string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		folder := path.Dir(file)
+		for yield(folder) && folder != path.Dir(folder) {
+			folder = path.Dir(folder)
+		}
+	}
+}
+
+func (p Packages) addUser(users map[string][]string, folder string, dependencies map[string]any) {
+	var inherited map[string]any
+	if workspace := p.manifests[p.Root(folder)].Workspace; workspace != nil {
+		inherited = workspace.Dependencies
+	}
+	for key, dependency := range dependencies {
+		name := cmp.Or(realName(dependency), realName(inherited[key]), key)
+		users[name] = append(users[name], folder)
+	}
+}
+
+// realName is set for a dependency that goes by another name in the package that uses it.
+func realName(dependency any) string {
+	table, _ := dependency.(map[string]any)
+	name, _ := table["package"].(string)
+	return name
+}
+
+// Has reports whether a folder holds a package to build. One of fuzz targets needs a toolchain of its own.
+func (p Packages) Has(folder string) bool {
+	read, isThere := p.manifests[folder]
+	if read.Package == nil {
+		return isThere && read.Workspace == nil
+	}
+	return read.Package.Metadata["cargo-fuzz"] == nil
+}
+
+// Holding gives the folder of the innermost manifest above a file, or "".
+func (p Packages) Holding(file string) string {
+	for folder := range foldersAbove(file) {
+		if _, isThere := p.manifests[folder]; isThere {
+			return folder
+		}
+	}
+	return ""
+}
+
+// Root gives the folder of a package's workspace, which is its own if it is in none.
+func (p Packages) Root(folder string) string {
+	for above := range foldersAbove(path.Join(folder, Manifest)) {
+		if p.manifests[above].Workspace != nil {
+			return above
+		}
+	}
+	return folder
+}
+
+func (p Packages) hasDependencies(folder string) bool {
+	for _, users := range []map[string][]string{p.users, p.testUsers} {
+		for _, folders := range users {
+			if slices.Contains(folders, folder) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// AffectedBy lists, in order, the packages that a change to the file can affect.
+func (p Packages) AffectedBy(file string) []string {
+	holder, name := p.Holding(file), path.Base(file)
+	inside := strings.TrimPrefix(file, holder+"/")
+	switch {
+	case name == Manifest || name == lockFile || slices.Contains(toolchainFiles, name):
+		return p.withUsers(p.below(path.Dir(file))...)
+	case path.Base(path.Dir(file)) == ".cargo":
+		return p.withUsers(p.below(path.Dir(path.Dir(file)))...)
+	case holder == "" || strings.HasPrefix(inside, "."):
+		return nil
+	case p.manifests[holder].Package == nil && !p.Has(holder):
+		// Any package of a workspace may take in source or test data that lies in none.
+		if path.Ext(file) == ".rs" || testpath.IsFixture(file) {
+			return p.withUsers(p.below(holder)...)
+		}
+		return nil
+	case strings.HasPrefix(inside, "tests/") || strings.HasPrefix(inside, "benches/") || strings.HasPrefix(inside, "examples/"):
+		return slices.DeleteFunc([]string{holder}, func(folder string) bool { return !p.Has(folder) })
+	case change.IsDocument(file) && !strings.HasPrefix(inside, "src/") && !p.includes(holder, name):
+		return nil
+	}
+	return p.withUsers(holder)
+}
+
+// includes reports whether a library takes in a document, whose examples are then tests.
+func (p Packages) includes(folder, name string) bool {
+	source, _ := p.in.Read(path.Join(folder, "src/lib.rs")) // with none, it takes in nothing
+	return bytes.Contains(source, []byte(name+`"`))
+}
+
+func (p Packages) below(top string) (folders []string) {
+	for folder := range p.manifests {
+		if top == "." || strings.HasPrefix(folder+"/", top+"/") {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
+// withUsers adds the packages that are built from these, or whose tests are.
+func (p Packages) withUsers(folders ...string) (all []string) {
+	isReached := map[string]bool{}
+	for waiting := folders; len(waiting) > 0; waiting = waiting[1:] {
+		folder := waiting[0]
+		if isReached[folder] {
+			continue
+		}
+		isReached[folder], all = true, append(all, folder)
+		if named := p.manifests[folder].Package; named != nil {
+			waiting, all = append(waiting, p.users[named.Name]...), append(all, p.testUsers[named.Name]...)
+		}
+	}
+	all = slices.DeleteFunc(all, func(folder string) bool { return !p.Has(folder) })
+	return slices.Compact(slices.Sorted(slices.Values(all)))
+}
+
+// Select gives the options that pick a package, for a command in its folder. Only that at the root of a workspace
+// needs any, since the workspace's default members would stand in for it.
+func (p Packages) Select(folder string) []string {
+	if read := p.manifests[folder]; read.Workspace != nil && read.Package != nil {
+		return []string{"--package=" + read.Package.Name}
+	}
+	return nil
+}

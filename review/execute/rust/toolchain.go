@@ -1,0 +1,146 @@
+package rust
+
+// This file finds an installed toolchain. Its programs are started by their own paths, and never through rustup,
+// which would fetch whatever a project's toolchain file names.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"go/version"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/orangu/orangu/internal/bom"
+	"github.com/orangu/orangu/review/execute"
+)
+
+// Install says how to get Rust.
+const Install = "Install Rust from https://rustup.rs."
+
+// toolchainFiles are in the order in which rustup prefers them.
+var toolchainFiles = []string{"rust-toolchain", "rust-toolchain.toml"}
+
+// Toolchain is an installed Rust.
+type Toolchain struct {
+	root string
+	// Version is the compiler's, such as "1.95.0".
+	Version string
+}
+
+// Program gives the path that one of its programs has if it is installed.
+func (t Toolchain) Program(name string) string { return filepath.Join(t.root, "bin", name) }
+
+// IsAtLeast compares its version with one such as "1.74".
+func (t Toolchain) IsAtLeast(oldest string) bool {
+	release, _, _ := strings.Cut(t.Version, "-")
+	return version.Compare("go"+release, "go"+oldest) >= 0 // Go numbers its releases in the same way
+}
+
+// folders leaves out the rest of its root, which may be /usr.
+func (t Toolchain) folders() []string {
+	return []string{filepath.Join(t.root, "bin"), filepath.Join(t.root, "lib"), filepath.Join(t.root, "libexec")}
+}
+
+// Toolchains finds them for one project, and asks each about itself only once.
+type Toolchains struct{ byChannel map[string]Toolchain }
+
+// For gives the toolchain that a package asks for, or else the user's default. The error is [execute.Missing]
+// if that is not installed. The base makes do with the default, since the change may have moved on to another.
+func (t *Toolchains) For(ctx context.Context, in *execute.Workspace, folder string) (Toolchain, error) {
+	channel := channelOf(in, folder)
+	compiler, isInstalled := compilerOf(channel)
+	if !isInstalled && !in.IsBase {
+		return Toolchain{}, execute.Missing(fmt.Sprintf("Rust %s is not installed. Run `rustup toolchain install %[1]s`.", channel))
+	}
+	if known, isKnown := t.byChannel[channel]; isKnown {
+		return known, nil
+	}
+	found, err := describe(ctx, cmp.Or(compiler, in.LookUp("rustc")))
+	if err != nil {
+		return Toolchain{}, err
+	}
+	if t.byChannel == nil {
+		t.byChannel = map[string]Toolchain{}
+	}
+	t.byChannel[channel] = found
+	return found, nil
+}
+
+// officialChannel keeps a change from naming a path, or a toolchain that the user has linked to one.
+var officialChannel = regexp.MustCompile(`^(?:stable|beta|nightly|\d+\.\d+(?:\.\d+)?)(?:-[\w-]+)?$`)
+
+// channelOf gives what the nearest toolchain file names, or "".
+func channelOf(in *execute.Workspace, folder string) string {
+	for above := range foldersAbove(path.Join(folder, Manifest)) {
+		for _, name := range toolchainFiles {
+			content, err := in.Read(path.Join(above, name))
+			if err != nil {
+				continue
+			}
+			var settings struct{ Toolchain struct{ Channel string } }
+			text := bom.Decode(content)
+			if toml.Unmarshal([]byte(text), &settings) != nil {
+				settings.Toolchain.Channel = strings.TrimSpace(text) // the older form is the bare name
+			}
+			return officialChannel.FindString(settings.Toolchain.Channel)
+		}
+	}
+	return ""
+}
+
+// hostSuffix is what rustup adds to a channel's name. A date in its place would be another channel.
+var hostSuffix = regexp.MustCompile(`^(?:-[a-z][\w-]*)?$`)
+
+// compilerOf gives the path of a channel's rustc. It is "" with no channel, and with no rustup to heed one.
+func compilerOf(channel string) (compiler string, isInstalled bool) {
+	folder := filepath.Join(userFolder("RUSTUP_HOME", ".rustup"), "toolchains")
+	installed, err := os.ReadDir(folder)
+	if channel == "" || err != nil {
+		return "", true
+	}
+	for _, entry := range installed {
+		if rest, isNamed := strings.CutPrefix(entry.Name(), channel); isNamed && hostSuffix.MatchString(rest) {
+			return filepath.Join(folder, entry.Name(), "bin", "rustc"), true
+		}
+	}
+	return "", false
+}
+
+func userFolder(variable, inHome string) string {
+	if named := os.Getenv(variable); filepath.IsAbs(named) {
+		return named
+	}
+	home, _ := os.UserHomeDir() // with none, nothing is found
+	return filepath.Join(string(filepath.Separator), home, inHome)
+}
+
+func describe(ctx context.Context, compiler string) (Toolchain, error) {
+	root, version := ask(ctx, compiler, "--print", "sysroot"), strings.Fields(ask(ctx, compiler, "--version"))
+	if ctx.Err() != nil {
+		return Toolchain{}, ctx.Err()
+	}
+	found := Toolchain{root: root}
+	if _, err := os.Stat(found.Program("cargo")); err != nil || !filepath.IsAbs(root) || len(version) < 2 {
+		return Toolchain{}, execute.Missing("Cargo is not installed. " + Install)
+	}
+	found.Version = version[1]
+	return found, nil
+}
+
+// ask gives "" if the compiler does not answer. It runs in the root folder, where no toolchain file can speak to rustup.
+func ask(ctx context.Context, compiler string, args ...string) string {
+	command := exec.CommandContext(ctx, compiler, args...)
+	command.Dir, command.Env = string(filepath.Separator), append(os.Environ(), "RUSTUP_AUTO_INSTALL=0")
+	printed, err := command.Output()
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSpace(string(printed))
+}
