@@ -10,6 +10,7 @@ package analysers
 
 import (
 	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/analysers/internal/clippy"
 	"github.com/orangu/orangu/review/check/analysers/internal/golang"
 	"github.com/orangu/orangu/review/check/analysers/internal/java"
 	"github.com/orangu/orangu/review/check/analysers/internal/javascript"
@@ -42,6 +43,7 @@ var table = []tool.Tool{
 	ruby.Tool,
 	php.Tool,
 	java.Tool,
+	clippy.Tool,
 }
 
 // Checkers gives one checker for each tool. Policy can name each by itself, or all of them as "analysers".
