@@ -41,16 +41,12 @@ func (f framework) affected(_ context.Context, head *execute.Workspace) (map[str
 	}
 	g.units = slices.Sorted(maps.Keys(g.isUnit))
 	g.link(modules)
-	isExample := map[string]bool{}
-	for _, unit := range g.units {
-		isExample[unit] = testpath.IsExample(unit)
-	}
 	affected := map[string][]execute.Unit{}
 	for _, file := range head.Changed {
 		// An example has dependencies of its own, and its tests are no part of the project's.
 		wantsExamples := testpath.IsExample(file)
 		for _, unit := range slices.Compact(slices.Sorted(slices.Values(g.affectedBy(file)))) {
-			if wantsExamples || !isExample[unit] {
+			if wantsExamples || !testpath.IsExample(unit) {
 				affected[file] = append(affected[file], execute.Unit(unit))
 			}
 		}
@@ -95,11 +91,14 @@ func (g *graph) link(modules []string) {
 		}
 		// The packages above a module are loaded with it, and those above this one as well.
 		for _, name := range append(own.names, path.Dir(file)) {
-			for ; name != "." && name != "/"; name = path.Dir(name) {
-				loaded[i] = append(loaded[i], byName[name]...)
+			for ; name != ""; name = name[:max(strings.LastIndexByte(name, '/'), 0)] {
+				for _, target := range byName[name] {
+					if !slices.Contains(loaded[i], target) {
+						loaded[i] = append(loaded[i], target)
+					}
+				}
 			}
 		}
-		loaded[i] = slices.Compact(slices.Sorted(slices.Values(loaded[i])))
 		found[i] = references{loadsByName: own.loadsByName, startsPrograms: own.startsPrograms}
 	})
 	g.loaders = map[string][]string{}
@@ -193,7 +192,7 @@ func (g *graph) affectedBy(file string) []string {
 	around, name := g.projects.holding(file), path.Base(file)
 	isSettings := listsDependencies(file) || slices.Contains(settingsFiles, name)
 	switch {
-	case isSettings && !isPackage(g.head, path.Dir(file)) && !strings.HasPrefix(file, "doc"):
+	case isSettings && !isPackage(g.head, path.Dir(file)) && !strings.HasPrefix(path.Base(path.Dir(file)), "doc"):
 		return g.unitsBelow(around.folder)
 	case isModule(file):
 		if units := g.dependents(file); len(units) > 0 {

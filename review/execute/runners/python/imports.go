@@ -21,69 +21,73 @@ type references struct {
 
 func referencesOf(file, text string) references {
 	found := references{words: dottedStrings(text)}
-	const keyword = "import"
-	for rest := text; ; {
-		before, after, isFound := strings.Cut(rest, keyword)
-		if !isFound {
-			break
-		}
-		rest = after
-		switch {
-		case strings.HasPrefix(after, "_module(") || strings.HasPrefix(after, "__("):
-			found.loadsByName = true
-		case after != "" && strings.IndexByte(" \t(*\\", after[0]) >= 0:
-			var list string
-			list, rest = cutImportList(after)
-			found.addStatement(file, statementStart(before), list)
-		}
+	parts := found.splitAtImports(text)
+	for i := 1; i < len(parts); i++ {
+		found.addStatement(file, statementStart(parts[i-1]), importList(parts[i]))
 	}
 	found.loadsByName = found.loadsByName || slices.Contains(found.names, "pkgutil") || strings.Contains(text, "entry_points(")
 	found.startsPrograms = slices.Contains(found.names, "subprocess") || slices.Contains(found.names, "runpy")
 	return found
 }
 
-// statementStart gives the words of the last statement in a text.
-func statementStart(text string) []string {
+// splitAtImports gives the text around each keyword "import". On its way it notes the functions that import by name.
+func (r *references) splitAtImports(text string) (parts []string) {
+	const keyword = "import"
+	start := 0
+	for end := 0; ; {
+		at := strings.Index(text[end:], keyword)
+		if at < 0 {
+			return append(parts, text[start:])
+		}
+		at += end
+		end = at + len(keyword)
+		switch after := text[end:]; {
+		case strings.HasPrefix(after, "_module(") || strings.HasPrefix(after, "__("):
+			r.loadsByName = true
+		case (at == 0 || !isInName(text[at-1])) && after != "" && !isInName(after[0]):
+			parts, start = append(parts, text[start:at]), end
+		}
+	}
+}
+
+// statementStart gives the last statement in a text.
+func statementStart(text string) string {
 	start := strings.LastIndexAny(text, "\n;:")
 	for start > 0 && strings.HasSuffix(strings.TrimSuffix(text[:start], "\r"), `\`) {
 		start = strings.LastIndexAny(text[:start], "\n;:")
 	}
-	return strings.FieldsFunc(text[start+1:], isSeparator)
+	return text[start+1:]
 }
 
 func isSeparator(r rune) bool { return r <= ' ' || r == ',' || r == '(' || r == ')' || r == '\\' }
 
-// cutImportList splits the text that follows the keyword "import" at the end of the statement. It drops comments.
-func cutImportList(text string) (list, rest string) {
+// importList gives the words from the start of a text to the end of that statement, without comments.
+func importList(text string) (words []string) {
 	isInBrackets := strings.HasPrefix(strings.TrimLeft(text, " \t"), "(")
-	var joined strings.Builder
 	for line := range strings.Lines(text) {
 		code, _, _ := strings.Cut(line, "#")
-		if statement, _, hasNext := strings.Cut(code, ";"); hasNext {
-			return joined.String() + statement, text[len(statement):]
-		}
-		joined.WriteString(code + " ")
-		text = text[len(line):]
-		if goesOn := isInBrackets && !strings.Contains(code, ")") || strings.HasSuffix(strings.TrimSpace(code), `\`); !goesOn {
+		code, _, hasNext := strings.Cut(code, ";")
+		words = slices.AppendSeq(words, strings.FieldsFuncSeq(code, isSeparator))
+		if goesOn := isInBrackets && !strings.Contains(code, ")") || strings.HasSuffix(strings.TrimSpace(code), `\`); hasNext || !goesOn {
 			break
 		}
 	}
-	return joined.String(), text
+	return words
 }
 
-// addStatement takes the words before the keyword "import", and the text after it.
-func (r *references) addStatement(file string, start []string, list string) {
-	from := ""
-	if count := len(start); count >= 2 && start[count-2] == "from" {
-		from = moduleName(file, start[count-1])
-		r.names = append(r.names, from)
-	} else if count > 0 && start[count-1] != ">>>" {
+// addStatement takes the text before the keyword "import", and the words after it.
+func (r *references) addStatement(file, start string, words []string) {
+	start = strings.TrimLeft(start, " \t>") // a doctest has a prompt
+	prefix := ""
+	if from, hasFrom := strings.CutPrefix(start, "from"); hasFrom {
+		module := moduleName(file, strings.TrimFunc(from, isSeparator))
+		r.names, prefix = append(r.names, module), strings.TrimPrefix(module+"/", "./")
+	} else if start != "" {
 		return
 	}
-	words := strings.FieldsFunc(list, isSeparator)
 	for i, word := range words {
 		if word != "as" && (i == 0 || words[i-1] != "as") {
-			r.names = append(r.names, path.Join(from, slashed(word)))
+			r.names = append(r.names, prefix+slashed(word))
 		}
 	}
 }
@@ -119,6 +123,8 @@ func dottedStrings(text string) (words []string) {
 	return words
 }
 
-func isInPath(b byte) bool {
-	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '_' || b == '.' || b == '/' || b == '-' || b >= 0x80
+func isInName(b byte) bool {
+	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '_' || b >= 0x80
 }
+
+func isInPath(b byte) bool { return isInName(b) || b == '.' || b == '/' || b == '-' }

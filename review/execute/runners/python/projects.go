@@ -3,12 +3,13 @@ package python
 // This file finds the projects in a repository, with their frameworks and their test files.
 
 import (
+	"bytes"
 	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/orangu/orangu/internal/bom"
 	"github.com/orangu/orangu/internal/testpath"
@@ -136,10 +137,20 @@ func textOf(in *execute.Workspace, file string) string {
 	return bom.Decode(content)
 }
 
-// sourceOf is a quicker [textOf], for a workspace in which no code has run.
+var readBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// sourceOf is a quicker [textOf] for a module, in a workspace in which no code has run.
 func sourceOf(head *execute.Workspace, file string) string {
-	content, _ := os.ReadFile(filepath.Join(head.Dir, file))
-	return bom.Decode(content)
+	opened, err := os.Open(head.Dir + "/" + file)
+	if err != nil {
+		return ""
+	}
+	defer opened.Close()
+	buffer, _ := readBuffers.Get().(*bytes.Buffer)
+	defer readBuffers.Put(buffer)
+	buffer.Reset()
+	_, _ = buffer.ReadFrom(opened) // a part is better than none
+	return strings.TrimPrefix(buffer.String(), "\ufeff")
 }
 
 var (
