@@ -252,7 +252,14 @@ func (t *trial) passingWithoutSource(ctx context.Context, added []test) ([]test,
 	for unit, results := range outcome {
 		states[unit] = statesOf(results)
 	}
-	return slices.DeleteFunc(added, func(next test) bool { return states[next.unit][next.Name] != execute.Passed }), err
+	// One case that needs the change justifies its whole test, whose other cases cover what must stay as it was.
+	isNeeded := map[declaration]bool{}
+	for _, next := range added {
+		if states[next.unit][next.Name] != execute.Passed {
+			isNeeded[declaration{string(next.unit), next.Declared}] = true
+		}
+	}
+	return slices.DeleteFunc(added, func(next test) bool { return isNeeded[declaration{string(next.unit), next.Declared}] }), err
 }
 
 // sources reads the files in which the change has left tests.
