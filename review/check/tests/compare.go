@@ -111,11 +111,12 @@ func (c *comparison) compareCases(unit execute.Unit, all runs, old map[string]bo
 	}
 }
 
-// needsMore matches how a test fails that wants a network, a service or a program which the sandbox does not have.
+// needsMore matches how a test fails that wants a network, a service, a program or a variable which the sandbox does not have.
 // It excuses only a new test, for which no run of the base can show that.
 var needsMore = regexp.MustCompile(`(?i)connection refused|network is unreachable|name resolution|no such host|could not connect|` +
 	`name or service not known|UnknownHost|E(?:CONNREFUSED|NOTFOUND|AI_AGAIN|NETUNREACH|ACCES|PERM|ROFS)\b|read-only file system|` +
-	`operation not permitted|permission denied|command not found|executable file not found|not a git repository|docker`)
+	`operation not permitted|permission denied|command not found|executable file not found|not a git repository|docker|` +
+	`environment variable|(?-i:KeyError: '[A-Z]+_[A-Z_]+')`)
 
 func (c *comparison) addBreakage(found breakage, base execute.Results) {
 	isNew := len(base.Cases) == 0

@@ -87,7 +87,11 @@ func (g *graph) link(modules []string) {
 		own := referencesOf(file, sourceOf(g.head, file))
 		for _, word := range own.words {
 			own.names = append(own.names, slashed(word))
-			loaded[i] = append(loaded[i], changedByBase[path.Base(word)]...)
+			for _, changed := range changedByBase[path.Base(word)] {
+				if mayName(word, changed) {
+					loaded[i] = append(loaded[i], changed)
+				}
+			}
 		}
 		// The packages above a module are loaded with it, and those above this one as well.
 		for _, name := range append(own.names, path.Dir(file)) {
@@ -106,10 +110,17 @@ func (g *graph) link(modules []string) {
 		for _, target := range slices.Concat(loaded[i], g.loadedUnseen(file, found[i])) {
 			g.loaders[target] = append(g.loaders[target], file)
 		}
-		if !g.isAmongTests(file) {
+		// A script in a hidden folder, such as .github, is for other tools.
+		if !g.isAmongTests(file) && !strings.HasPrefix(file, ".") {
 			g.loaders[file] = append(g.loaders[file], packageNode(g.outermostPackage(file)), projectNode(g.projects.holding(file).folder))
 		}
 	}
+}
+
+// mayName reports whether a string can be the end of a file's path.
+func mayName(word, file string) bool {
+	end := path.Clean("/" + word) // this drops the steps up at its start
+	return word != packageFile && strings.HasSuffix("/"+file, end)
 }
 
 // loadedUnseen gives what a module may load without naming it.

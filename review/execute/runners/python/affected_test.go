@@ -73,7 +73,7 @@ func TestAChangeAffectsTheTestsThatCanReachIt(t *testing.T) {
 		"web/setup.py":                   "",
 		"web/tests/conftest.py":          "",
 		"web/tests/fixtures/test_not.py": "",
-		"web/tests/test_web.py":          "from core import tax\nopen('rates.csv')",
+		"web/tests/test_web.py":          "from core import tax\nopen('rates.csv'), open('../us/tax.csv')",
 		"old/setup.py":                   "",
 		"old/test_old.py":                "import core.tax\nclass TestOld(unittest.TestCase): pass",
 	}
@@ -92,6 +92,8 @@ func TestAChangeAffectsTheTestsThatCanReachIt(t *testing.T) {
 		"web/tests/fixtures/test_not.py": web,
 		"web/app/tests/page.test.js":     "",
 		"web/release.py":                 "",
+		"eu/tax.csv":                     "",
+		"us/tax.csv":                     web,
 		"rates.csv":                      web,
 	})
 	wantAffected(t, python.Unittest, texts, map[string]string{"core/src/core/tax.py": "old/test_old.py", "core/uv.lock": ""})

@@ -136,21 +136,17 @@ var (
 func environmentOf(program string) *environment {
 	settings, err := os.ReadFile(filepath.Join(prefixOf(program), virtualSettings))
 	isVirtual := err == nil
-	prefix, base := prefixOf(resolved(program)), prefixOf(resolved(program))
-	e := &environment{program: program, visible: []string{program}}
-	if isVirtual {
-		prefix = prefixOf(program)
-		if home := homeSetting.FindSubmatch(settings); home != nil && base == resolved(prefix) {
-			base = filepath.Dir(string(home[1])) // the program is a copy, and no link
-		}
-		e.show(prefix, virtualSettings, "bin", "lib", "lib64", "include", "share", "src")
+	if !isVirtual {
+		program = resolved(program)
 	}
+	prefix, base := prefixOf(program), basePrefix(program)
 	library := libraryIn(prefix, filepath.Base(resolved(program)))
-	if library == "" {
+	if library == "" || !isVirtual && !exists(filepath.Join(prefix, "lib", library, "os.py")) {
 		return nil
 	}
-	e.version = versionedName.FindStringSubmatch(library)[1]
-	e.showInstallation(base, library)
+	e := &environment{program: program, version: versionedName.FindStringSubmatch(library)[1], visible: []string{program}}
+	e.showPrefix(prefix, library)
+	e.showPrefix(base, library)
 	e.addPackages(prefix, library)
 	if isVirtual && !systemSetting.Match(settings) {
 		return e
@@ -167,12 +163,32 @@ func environmentOf(program string) *environment {
 	return e
 }
 
+// basePrefix gives that of the installation with the standard library.
+// A virtual environment has a link to its program or a copy of it, and may have been made from another such environment.
+func basePrefix(program string) string {
+	const mostSteps = 4
+	for range mostSteps {
+		program = resolved(program)
+		settings, _ := os.ReadFile(filepath.Join(prefixOf(program), virtualSettings)) // an installation has none
+		home := homeSetting.FindSubmatch(settings)
+		if home == nil {
+			break
+		}
+		program = filepath.Join(string(home[1]), "python3")
+	}
+	return prefixOf(program)
+}
+
 // libraryIn gives the name of the folder in lib that serves a program, such as "python3.12", or "".
 func libraryIn(prefix, program string) (library string) {
 	entries, _ := os.ReadDir(filepath.Join(prefix, "lib")) // a shim has none
 	for _, entry := range entries {
-		if entry.IsDir() && versionedName.MatchString(entry.Name()) && library != program {
-			library = entry.Name()
+		if !entry.IsDir() || !versionedName.MatchString(entry.Name()) {
+			continue
+		}
+		library = entry.Name()
+		if library == program {
+			break
 		}
 	}
 	return library
@@ -185,12 +201,14 @@ func (e *environment) show(prefix string, names ...string) {
 	}
 }
 
-func (e *environment) showInstallation(prefix, library string) {
+func (e *environment) showPrefix(prefix, library string) {
 	home, _ := os.UserHomeDir() // with none, there is none to hide
 	switch {
-	case prefix == resolved(home) || prefix == resolved(filepath.Join(home, ".local")):
+	case resolved(prefix) == resolved(home) || resolved(prefix) == resolved(filepath.Join(home, ".local")):
 		// The user's own files lie beside Python's here.
-		e.show(prefix, filepath.Join("lib", library), filepath.Join("lib", "lib"+library+".so.1.0"))
+		e.show(prefix, virtualSettings, filepath.Join("lib", library), filepath.Join("lib", "lib"+library+".so.1.0"))
+	case exists(filepath.Join(prefix, virtualSettings)):
+		e.show(prefix, virtualSettings, "bin", "lib", "lib64", "include", "share", "src")
 	case exists(filepath.Join(prefix, "conda-meta")):
 		e.show(prefix, "bin", "lib", "include", "share", "ssl")
 	default:

@@ -13,8 +13,9 @@ import (
 )
 
 var (
-	noModule = regexp.MustCompile(`(?m)^(?:E +)?(?:ModuleNotFoundError|ImportError|\S*python[\d.]*): (?:.*: )?No module named '?([\w.]+)`)
-	noPlugin = regexp.MustCompile(`error: unrecognized arguments: \S+|Missing required plugins: .*|Unknown config option: \w+|requires pytest-[\d.]+`)
+	noModule    = regexp.MustCompile(`(?m)^(?:E +)?(?:ModuleNotFoundError|ImportError|\S*python[\d.]*): (?:.*: )?No module named '?([\w.]+)`)
+	aboutImport = regexp.MustCompile(`ImportError|ModuleNotFoundError|\binstall`)
+	noPlugin    = regexp.MustCompile(`error: unrecognized arguments: \S+|Missing required plugins: .*|Unknown config option: \w+|requires pytest-[\d.]+`)
 	// outdated matches what a package that is absent or too old can cause, and a fault of the change just as well.
 	outdated = regexp.MustCompile(`fixture '\w+' not found|async def functions are not natively supported|not found in .markers.|` +
 		`cannot import name '\w+' from '[\w.]+' \(\S*-packages/|No package metadata was found`)
@@ -24,6 +25,10 @@ var (
 func (l launch) missingIn(output string) execute.Missing {
 	if output == "" {
 		return ""
+	}
+	// Code may have coped with a missing module, and then failed for a reason of its own.
+	if at := strings.LastIndex(output, "During handling of the above exception"); at >= 0 && !aboutImport.MatchString(output[at:]) {
+		output = output[at:]
 	}
 	if match := noModule.FindStringSubmatch(output); match != nil {
 		switch module := match[1]; {

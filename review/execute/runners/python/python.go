@@ -49,13 +49,15 @@ var scripts embed.FS
 // session holds what was found on the machine for the head. The base runs with the same.
 type session struct {
 	framework framework
+	projects  projects
 	// environments are by the folder of a project. One for which no Python is installed has nil.
 	environments map[string]*environment
 	generated    generatedFiles
 }
 
 func (f framework) prepare(ctx context.Context, head *execute.Workspace) (execute.Session, error) {
-	s := session{framework: f, environments: findEnvironments(ctx, head, projectsIn(head)), generated: findGenerated(head)}
+	all := projectsIn(head)
+	s := session{framework: f, projects: all, environments: findEnvironments(ctx, head, all), generated: findGenerated(head)}
 	var tools []string
 	stamp := sha256.New()
 	for _, folder := range slices.Sorted(maps.Keys(s.environments)) {
@@ -76,8 +78,10 @@ const errNoPython = execute.Missing("Python 3 is not installed. Install it, and 
 func (s session) run(ctx context.Context, in *execute.Workspace, units []execute.Unit) (execute.Outcome, error) {
 	all, byProject := projectsIn(in), map[string][]execute.Unit{}
 	for _, unit := range units {
-		if in.Has(string(unit)) && (s.framework == pytest || !isCutOffFromDiscovery(in, unit)) {
-			folder := all.holding(string(unit)).folder
+		folder := all.holding(string(unit)).folder
+		// The interpreter starts on the base even for a new file. If it cannot, the file's failure is not the change's fault.
+		isWanted := in.Has(string(unit)) || in.IsBase && folder == s.projects.holding(string(unit)).folder
+		if isWanted && (s.framework == pytest || !isCutOffFromDiscovery(in, unit)) {
 			byProject[folder] = append(byProject[folder], unit)
 		}
 	}

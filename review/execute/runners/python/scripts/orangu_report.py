@@ -15,7 +15,7 @@ _MAX_OUTPUT = 16000
 with open(os.environ["ORANGU_JOB"], encoding="utf-8") as _file:
     _job = load(_file)
 
-# The absolute paths of the files whose tests are to run.
+# The absolute paths of the files whose tests are to run. Some may not exist on this side of the change.
 UNITS = _job["units"]
 
 _report = os.open(_job["report"], os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)

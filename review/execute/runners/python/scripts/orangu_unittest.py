@@ -49,7 +49,7 @@ def _flatten(suite):
 def load():
     """Gives the names of the modules that load, with a suite of their tests."""
     names, suite = [], unittest.TestSuite()
-    for unit in UNITS:
+    for unit in filter(os.path.exists, UNITS):
         emit("begin", unit=unit)
         try:
             module, loader = _import(unit), unittest.TestLoader()
