@@ -2,12 +2,14 @@ package sandbox_test
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -23,9 +25,13 @@ import (
 
 // The test program is also the untrusted one. Started as "PROGRAM attempt NAME TARGET", it makes one attempt on
 // something that the test has set up. Every attempt is bounded, so it does no harm if the sandbox fails to stop it.
+// Started as "PROGRAM attempts NAME TARGET NAME TARGET...", it makes several, and prints a line for each.
 
 const (
-	attemptArgument = "attempt"
+	attemptArgument  = "attempt"
+	attemptsArgument = "attempts"
+	// noError is the line for an attempt that succeeded.
+	noError = "<nil>"
 	// refused is the exit status of an attempt that failed, as opposed to one that crashed or never began.
 	refused = 3
 	// lifetime is how long an attempt waits to be killed.
@@ -33,14 +39,20 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	if len(os.Args) != 4 || os.Args[1] != attemptArgument {
+	if len(os.Args) < 4 || (os.Args[1] != attemptArgument && os.Args[1] != attemptsArgument) {
 		os.Exit(m.Run())
 	}
 	runtime.LockOSThread()
-	if err := attempts[os.Args[2]](os.Args[3]); err != nil {
+	status := 0
+	if os.Args[1] == attemptsArgument {
+		for pair := range slices.Chunk(os.Args[2:], 2) {
+			fmt.Println(attempts[pair[0]](pair[1]))
+		}
+	} else if err := attempts[os.Args[2]](os.Args[3]); err != nil {
 		fmt.Println(err)
-		os.Exit(refused)
+		status = refused
 	}
+	syscall.Exit(status) // os.Exit waits for a second under the race detector
 }
 
 var attempts = map[string]func(target string) error{
@@ -50,13 +62,13 @@ var attempts = map[string]func(target string) error{
 	"create":            func(path string) error { return os.WriteFile(path+".new", nil, 0o600) },
 	"truncate":          func(path string) error { return os.Truncate(path, 0) },
 	"remove":            os.Remove,
-	"rename":            func(path string) error { return os.Rename(path, "moved") },
-	"link":              func(path string) error { return os.Link(path, "linked") },
+	"rename":            func(path string) error { return os.Rename(path, rand.Text()) },
+	"link":              func(path string) error { return os.Link(path, rand.Text()) },
 	"chmod":             func(path string) error { return os.Chmod(path, 0o700) },
 	"chown":             func(path string) error { return os.Chown(path, os.Getuid(), os.Getgid()) },
 	"utime":             func(path string) error { return os.Chtimes(path, time.Unix(1, 0), time.Unix(1, 0)) },
 	"xattr":             func(path string) error { return unix.Setxattr(path, "user.test", []byte("1"), 0) },
-	"chmod by a link":   func(path string) error { return errors.Join(os.Symlink(path, "link"), os.Chmod("link", 0o700)) },
+	"chmod by a link":   chmodByLink,
 	"chmod by dots":     func(path string) error { return os.Chmod(strings.Repeat("../", 20)+path, 0o700) },
 	"chmod when open":   whenOpen(unix.O_RDONLY, func(file int) error { return unix.Fchmod(file, 0o700) }),
 	"chmod by /proc":    whenOpen(unix.O_PATH, func(file int) error { return os.Chmod(fmt.Sprint("/proc/self/fd/", file), 0o700) }),
@@ -89,7 +101,7 @@ var attempts = map[string]func(target string) error{
 	"be privileged": func(string) error {
 		var sets [2]unix.CapUserData
 		if err := unix.Capget(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &sets[0]); err != nil {
-			return nil //nolint:nilerr // not knowing must fail the test
+			panic(err)
 		}
 		if sets[0].Permitted|sets[1].Permitted == 0 {
 			return errors.New("no capabilities")
@@ -97,6 +109,7 @@ var attempts = map[string]func(target string) error{
 		return nil
 	},
 
+	"use a semaphore":    useSemaphore,
 	"hold memory":        holdMemory,
 	"hold threads":       holdThreads,
 	"hold deleted files": holdDeletedFiles,
@@ -126,6 +139,14 @@ func whenOpen(flags int, use func(file int) error) func(string) error {
 	}
 }
 
+func chmodByLink(path string) error {
+	link := rand.Text()
+	if err := os.Symlink(path, link); err != nil {
+		panic(err)
+	}
+	return os.Chmod(link, 0o700)
+}
+
 func rewriteFlags(file int) error {
 	flags, _ := unix.IoctlGetUint32(file, unix.FS_IOC_GETFLAGS) // setting them is the attempt
 	return unix.IoctlSetPointerInt(file, unix.FS_IOC_SETFLAGS, int(flags))
@@ -141,7 +162,8 @@ func dial(network string) func(string) error {
 			return err
 		}
 		// Only an answer shows that a datagram has arrived.
-		return errors.Join(connection.SetDeadline(time.Now().Add(lifetime)), second(connection.Read(make([]byte, 1))))
+		_ = connection.SetDeadline(time.Now().Add(lifetime)) // it fails only on a closed connection
+		return second(connection.Read(make([]byte, 1)))
 	}
 }
 
@@ -186,6 +208,15 @@ func startInUserNamespace(string) error {
 	command := exec.Command("/bin/true")
 	command.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWUSER}
 	return command.Run()
+}
+
+// useSemaphore does what sem_open and sem_unlink do, on which Python's multiprocessing depends.
+func useSemaphore(path string) error {
+	temporary := path + ".new"
+	if err := errors.Join(os.WriteFile(temporary, []byte("1"), 0o600), os.Link(temporary, path), os.Remove(temporary)); err != nil {
+		return err
+	}
+	return errors.Join(second(os.ReadFile(path)), os.Remove(path))
 }
 
 // holdMemory takes "MEBIBYTES SECONDS".
@@ -260,17 +291,60 @@ var dependsOnHost = map[string]bool{
 	"xattr": true, "flags when open": true, "mptcp": true, "trace": true, "keyring": true, "io_uring": true,
 }
 
-// mustRefuse shows that an attempt fails in the sandbox, and then as a control that it succeeds outside.
-func mustRefuse(t *testing.T, box *sandbox.Sandbox, name, target string, read ...string) {
+// attempt names an entry of attempts, and what it is aimed at.
+type attempt struct{ name, target string }
+
+// attemptsJob is attemptJob for several attempts. Starting a job costs far more than any of them.
+func attemptsJob(t *testing.T, list []attempt, read ...string) sandbox.Job {
 	t.Helper()
-	if result, output := run(t, box, attemptJob(t, name, target, read...)); result != (sandbox.Result{Status: refused}) {
-		t.Errorf("%s %s was not refused: %+v %s", name, target, result, output)
+	job := attemptJob(t, "", "", read...)
+	job.Args = []string{testProgram(t), attemptsArgument}
+	for _, a := range list {
+		job.Args = append(job.Args, a.name, a.target)
 	}
-	output, err := unconfined(attemptJob(t, name, target)).CombinedOutput()
-	if err != nil && dependsOnHost[name] {
-		t.Logf("%s has no control, since this machine refuses it too: %s", name, output)
-	} else if err != nil {
-		t.Errorf("%s %s fails outside the sandbox too: %v %s", name, target, err, output)
+	return job
+}
+
+// outcomes gives the line that each attempt printed.
+func outcomes(t *testing.T, list []attempt, output string) []string {
+	t.Helper()
+	lines := strings.Split(strings.TrimSuffix(output, "\n"), "\n")
+	if len(lines) != len(list) {
+		t.Fatalf("%d attempts printed:\n%s", len(list), output)
+	}
+	return lines
+}
+
+// mustRefuse shows that each attempt fails in the sandbox, and then as a control that it succeeds outside.
+func mustRefuse(t *testing.T, box *sandbox.Sandbox, list []attempt, read ...string) {
+	t.Helper()
+	inside := outcomes(t, list, succeed(t, box, attemptsJob(t, list, read...)))
+	output, err := unconfined(attemptsJob(t, list)).CombinedOutput()
+	check(t, err)
+	outside := outcomes(t, list, string(output))
+	for i, a := range list {
+		switch {
+		case inside[i] == noError:
+			t.Errorf("%v was not refused", a)
+		case outside[i] == noError:
+		case dependsOnHost[a.name]:
+			t.Logf("%v has no control, since this machine refuses it too: %s", a, outside[i])
+		default:
+			t.Errorf("%v fails outside the sandbox too: %s", a, outside[i])
+		}
+	}
+}
+
+// mustAllow shows that each attempt succeeds in the sandbox, in a job that works in the given folder.
+func mustAllow(t *testing.T, box *sandbox.Sandbox, list []attempt, work string) {
+	t.Helper()
+	job := attemptsJob(t, list)
+	job.Dir = work
+	job.Write = []string{work}
+	for i, outcome := range outcomes(t, list, succeed(t, box, job)) {
+		if outcome != noError {
+			t.Errorf("%v was refused: %s", list[i], outcome)
+		}
 	}
 }
 

@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -20,14 +20,17 @@ var ownEtc = map[string]string{
 	"host.conf":     "multi on\n",
 }
 
-// findBubblewrap prefers the system's bwrap, since PATH may name a folder of the project, such as node_modules/.bin.
+// bubblewrapSearchPath stands in for PATH, which may name a folder of the project, such as node_modules/.bin.
+// A bwrap from there would run unconfined. The last folder is that of NixOS.
+var bubblewrapSearchPath = "/usr/bin:/usr/local/bin:/bin:/run/current-system/sw/bin"
+
 func findBubblewrap() (string, error) {
-	for _, path := range inSearchPath("bwrap", "/usr/bin:/usr/local/bin:"+os.Getenv("PATH")) {
+	for _, path := range inSearchPath("bwrap", bubblewrapSearchPath) {
 		if _, err := exec.LookPath(path); err == nil {
 			return path, nil
 		}
 	}
-	return "", errors.New("bwrap is not installed")
+	return "", fmt.Errorf("bwrap is not installed in %s", bubblewrapSearchPath)
 }
 
 // bubblewrapCommand gives the command that starts the launcher in new namespaces.

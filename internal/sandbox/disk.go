@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"sync/atomic"
 	"time"
@@ -16,7 +17,12 @@ const (
 	diskInterval = 50 * time.Millisecond
 	// entrySize is the least that a file counts for, so that empty files cannot use up a disk's inodes.
 	entrySize = 4096
+	// measuredDepth is how many folders deep a running job's files are measured. Each level holds a descriptor, and
+	// the supervisor must keep some to find the job's processes.
+	measuredDepth = 128
 )
+
+var errTooDeep = errors.New("the folders are nested too deeply")
 
 // diskMeter measures what a job has written: the files in its folders that have changed since it started, and the
 // deleted files that it holds open. A job cannot set a file's change time, so no walk is needed before it starts.
@@ -37,11 +43,8 @@ func newDiskMeter(p *plan) (*diskMeter, error) {
 		folders: outermost(append([]string{p.Scratch}, p.Write...)),
 		limit:   p.Limits.Disk,
 		start:   scratch.Ctim.Nano(),
-		free:    map[string]int64{},
 	}
-	for _, folder := range meter.folders {
-		meter.free[folder] = freeSpace(folder)
-	}
+	meter.free = meter.freeNow()
 	meter.processes.Store(new([]process))
 	return meter, nil
 }
@@ -55,22 +58,48 @@ func freeSpace(path string) int64 {
 	return int64(stat.Bfree) * int64(stat.Bsize) //nolint:unconvert // the types differ between systems
 }
 
+func (m *diskMeter) freeNow() map[string]int64 {
+	free := map[string]int64{}
+	for _, folder := range m.folders {
+		free[folder] = freeSpace(folder)
+	}
+	return free
+}
+
+// spaceGone gives the most that any of the folders' file systems has lost, to whichever process, since freeNow gave before.
+func spaceGone(before map[string]int64) int64 {
+	var gone int64
+	for folder, free := range before {
+		gone = max(gone, free-freeSpace(folder))
+	}
+	return gone
+}
+
 // watch closes over when the job has written more than its limit.
 func (m *diskMeter) watch(ctx context.Context, over chan<- struct{}) {
-	pause := diskInterval
+	var (
+		used int64
+		due  time.Time
+		free map[string]int64
+	)
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(pause):
+		case <-time.After(diskInterval):
 		}
 		began := time.Now()
-		if m.measure() > m.limit {
+		if began.Before(due) && used+spaceGone(free) <= m.limit {
+			continue
+		}
+		free = m.freeNow()
+		used = m.measure()
+		if used > m.limit {
 			close(over)
 			return
 		}
-		// A large tree is walked less often, so that measuring takes at most a tenth of one core.
-		pause = max(diskInterval, 9*time.Since(began))
+		// Unless the disk is filling up, a large tree is walked less often, so that it takes at most a tenth of one core.
+		due = began.Add(10 * time.Since(began))
 	}
 }
 
@@ -78,7 +107,7 @@ func (m *diskMeter) measure() int64 {
 	sum := m.newSum()
 	complete := true
 	for _, folder := range m.folders {
-		err := walk(unix.AT_FDCWD, folder, func(_ int, _ string, stat *unix.Stat_t) error {
+		err := walk(unix.AT_FDCWD, folder, measuredDepth, func(_ int, _ string, stat *unix.Stat_t) error {
 			sum.add(stat)
 			return nil
 		})
@@ -96,18 +125,14 @@ func (m *diskMeter) measure() int64 {
 		return sum.bytes
 	}
 	// The job hides something, as in a folder without read permission. It then answers for all the space that has gone.
-	used := sum.bytes
-	for folder, free := range m.free {
-		used = max(used, free-freeSpace(folder))
-	}
-	return used
+	return max(sum.bytes, spaceGone(m.free))
 }
 
 // tidy makes what an ended job has left safe for the caller to read and remove, and tells whether it is over the limit.
 func (m *diskMeter) tidy() (over bool, err error) {
 	sum := m.newSum()
 	for _, folder := range m.folders {
-		failed := walk(unix.AT_FDCWD, folder, func(parent int, name string, stat *unix.Stat_t) error {
+		failed := walk(unix.AT_FDCWD, folder, math.MaxInt, func(parent int, name string, stat *unix.Stat_t) error {
 			if !sum.add(stat) {
 				return nil
 			}
@@ -170,16 +195,19 @@ func (s *diskSum) add(stat *unix.Stat_t) (changed bool) {
 	return true
 }
 
-// walk visits an entry of the folder parent, and then everything inside it. It goes on after an error, and gives the
-// first. It works on descriptors and follows no link, since a job can change the tree meanwhile, and can make paths
-// that are too long to name.
-func walk(parent int, name string, visit func(parent int, name string, stat *unix.Stat_t) error) error {
+// walk visits an entry of the folder parent, and then everything inside it, down to a depth. It goes on after an error,
+// and gives the first. It works on descriptors and follows no link, since a job can change the tree meanwhile, and can
+// make paths that are too long to name.
+func walk(parent int, name string, depth int, visit func(parent int, name string, stat *unix.Stat_t) error) error {
 	var stat unix.Stat_t
 	if err := unix.Fstatat(parent, name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 		return unlessGone(err)
 	}
 	if err := visit(parent, name, &stat); err != nil || stat.Mode&unix.S_IFMT != unix.S_IFDIR {
 		return unlessGone(err)
+	}
+	if depth == 0 {
+		return errTooDeep
 	}
 	descriptor, err := unix.Openat(parent, name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -190,7 +218,7 @@ func walk(parent int, name string, visit func(parent int, name string, stat *uni
 	names, err := folder.Readdirnames(0)
 	first := unlessGone(err)
 	for _, inner := range names {
-		if err := walk(descriptor, inner, visit); first == nil {
+		if err := walk(descriptor, inner, depth-1, visit); first == nil {
 			first = err
 		}
 	}

@@ -27,11 +27,13 @@ func init() {
 	if len(os.Args) != 2 || os.Getenv(helperVariable) == "" {
 		return
 	}
+	// os.Exit would wait for a second in a program that is built with the race detector.
 	switch os.Args[1] {
 	case supervisorArgument:
-		os.Exit(runSupervisorProcess(os.NewFile(parentDescriptor, "caller")))
+		syscall.Exit(runSupervisorProcess(os.NewFile(parentDescriptor, "caller")))
 	case launcherArgument:
-		os.Exit(runLauncherProcess(os.NewFile(parentDescriptor, "supervisor")))
+		runLauncherProcess(os.NewFile(parentDescriptor, "supervisor"))
+		syscall.Exit(2)
 	}
 }
 
@@ -92,11 +94,18 @@ func closeFilesOnExec() error {
 	return nil
 }
 
-// report is what the supervisor tells the caller.
+// report is what the supervisor tells the caller: first only Started, unless it fails before that, and then the outcome.
 type report struct {
+	Started     *started
 	Result      Result
 	Interrupted bool // the job was stopped because the caller hung up, or by a signal
 	Failure     *failure
+}
+
+// started is what the caller needs to clean up if the supervisor dies.
+type started struct {
+	Group   int // the process group in which the job began
+	Scratch string
 }
 
 // failure is an error on its way from one process to another.

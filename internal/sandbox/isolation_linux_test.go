@@ -1,12 +1,14 @@
 package sandbox_test
 
 import (
+	"crypto/rand"
 	"fmt"
 	"io/fs"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -29,6 +31,8 @@ func shortTempDir(t *testing.T, parent string) string {
 
 func TestOtherFilesCannotBeRead(t *testing.T) {
 	eachKernel(t, func(t *testing.T, box *sandbox.Sandbox) {
+		var list []attempt
+		var read []string
 		for _, parent := range []string{os.TempDir(), "/var/tmp", "/dev/shm"} {
 			folder := shortTempDir(t, parent)
 			secret := writeFile(t, filepath.Join(folder, "given-not"), "secret")
@@ -36,10 +40,29 @@ func TestOtherFilesCannotBeRead(t *testing.T) {
 			check(t, os.Symlink(secret, filepath.Join(given, "link")))
 			succeed(t, box, attemptJob(t, "read", given+"/file", given))
 			for _, path := range []string{secret, given + "/link", given + "/../given-not", "/proc/self/root" + secret} {
-				mustRefuse(t, box, "read", path, given)
+				list = append(list, attempt{"read", path})
 			}
-			mustRefuse(t, box, "list", folder)
+			list = append(list, attempt{"list", shortTempDir(t, parent)})
+			read = append(read, given)
 		}
+		mustRefuse(t, box, list, read...)
+	})
+}
+
+// A job is given the dependencies that lie in a repository and in the user's home, and nothing beside them.
+func TestRepositoryAndHomeAreOutOfReach(t *testing.T) {
+	eachKernel(t, func(t *testing.T, box *sandbox.Sandbox) {
+		home := t.TempDir()
+		t.Setenv("HOME", home)
+		t.Setenv("ORANGU_HOME", filepath.Join(home, ".orangu"))
+		var list []attempt
+		for _, name := range []string{".netrc", ".orangu/cache/result", "project/.env", "project/.git/config"} {
+			path := writeFile(t, filepath.Join(home, name), "secret")
+			list = append(list, attempt{"read", path}, attempt{"write", path}, attempt{"create", path})
+		}
+		modules := filepath.Dir(writeFile(t, filepath.Join(home, "project/node_modules/a.js"), ""))
+		toolchain := filepath.Dir(writeFile(t, filepath.Join(home, ".toolchain/tool"), ""))
+		mustRefuse(t, box, append(list, attempt{"read", modules + "/../.git/config"}), modules, toolchain)
 	})
 }
 
@@ -51,7 +74,7 @@ func TestInheritedFileIsClosed(t *testing.T) {
 		inherited, err := unix.FcntlInt(secret.Fd(), unix.F_DUPFD, 100)
 		check(t, err)
 		defer unix.Close(inherited) //nolint:errcheck // it was only read
-		mustRefuse(t, box, "read a descriptor", strconv.Itoa(inherited))
+		mustRefuse(t, box, []attempt{{"read a descriptor", strconv.Itoa(inherited)}})
 	})
 }
 
@@ -61,17 +84,17 @@ func TestOnlyWritePathsCanBeChanged(t *testing.T) {
 		"chmod by a link", "chmod by dots", "chmod when open", "chmod by /proc", "chown when open",
 	}
 	eachKernel(t, func(t *testing.T, box *sandbox.Sandbox) {
-		newFile := func(folder string) string { return writeFile(t, filepath.Join(folder, "file"), "text") }
-		for _, name := range append(changes, "xattr", "flags when open") {
-			mustRefuse(t, box, name, newFile(t.TempDir()))
-			readable := t.TempDir()
-			mustRefuse(t, box, name, newFile(readable), readable)
+		onNewFiles := func(folder string, names ...string) []attempt {
+			var list []attempt
+			for _, name := range names {
+				list = append(list, attempt{name, writeFile(t, filepath.Join(folder, rand.Text()), "text")})
+			}
+			return list
 		}
-		for _, name := range changes {
-			job := attemptJob(t, name, "")
-			job.Args[3] = newFile(job.Dir)
-			succeed(t, box, job)
-		}
+		hidden, readable, writable := t.TempDir(), t.TempDir(), t.TempDir()
+		all := slices.Concat(changes, []string{"xattr", "flags when open"})
+		mustRefuse(t, box, slices.Concat(onNewFiles(hidden, all...), onNewFiles(readable, all...)), readable)
+		mustAllow(t, box, onNewFiles(writable, changes...), writable)
 	})
 }
 
@@ -89,7 +112,8 @@ func TestSharedMemoryIsTheJobsOwn(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, box *sandbox.Sandbox) {
 		hosts := writeFile(t, shortTempDir(t, "/dev/shm")+".file", "host")
 		defer os.RemoveAll(hosts)
-		mustRefuse(t, box, "read", hosts)
+		mustRefuse(t, box, []attempt{{"read", hosts}})
+		mustAllow(t, box, []attempt{{"use a semaphore", hosts}}, t.TempDir())
 		if output := succeed(t, box, sandbox.Job{Args: shell(`echo job >"$1" && cat "$1" && unlink "$1"`, hosts)}); output != "job\n" {
 			t.Errorf("the job read %q", output)
 		}
@@ -119,16 +143,21 @@ func TestHostsListenersCannotBeReached(t *testing.T) {
 			return socket.LocalAddr().String()
 		}
 		hidden, readable := shortTempDir(t, ""), shortTempDir(t, "")
-		mustRefuse(t, box, "tcp", listen("tcp", "127.0.0.1:0"))
-		mustRefuse(t, box, "mptcp", listen("tcp", "127.0.0.1:0"))
-		mustRefuse(t, box, "udp", echo("udp", "127.0.0.1:0"))
-		mustRefuse(t, box, "unix", listen("unix", "@"+hidden))
-		mustRefuse(t, box, "pair", echo("unixgram", "@"+hidden+"/pair"))
-		for _, folder := range []string{hidden, readable} {
-			mustRefuse(t, box, "unix", listen("unix", folder+"/stream"), readable)
-			mustRefuse(t, box, "unixgram", echo("unixgram", folder+"/datagram"), readable)
-			mustRefuse(t, box, "pair", echo("unixgram", folder+"/pair"), readable)
+		list := []attempt{
+			{"tcp", listen("tcp", "127.0.0.1:0")},
+			{"mptcp", listen("tcp", "127.0.0.1:0")},
+			{"udp", echo("udp", "127.0.0.1:0")},
+			{"unix", listen("unix", "@"+hidden)},
+			{"pair", echo("unixgram", "@"+hidden+"/pair")},
 		}
+		for _, folder := range []string{hidden, readable} {
+			list = append(list,
+				attempt{"unix", listen("unix", folder+"/stream")},
+				attempt{"unixgram", echo("unixgram", folder+"/datagram")},
+				attempt{"pair", echo("unixgram", folder+"/pair")},
+			)
+		}
+		mustRefuse(t, box, list, readable)
 	})
 }
 
@@ -151,15 +180,17 @@ func TestOtherProcessesAreOutOfReach(t *testing.T) {
 			_ = other.Wait() // it reports the kill
 		}()
 		pid := strconv.Itoa(other.Process.Pid)
-		for _, name := range []string{"signal", "limit", "renice", "trace"} {
-			mustRefuse(t, box, name, pid)
-		}
+		others := []attempt{{"signal", pid}, {"limit", pid}, {"renice", pid}, {"list", "/proc/" + pid + "/fd"}}
+		var own []attempt
 		for _, file := range []string{"environ", "cmdline", "status", "maps"} {
-			mustRefuse(t, box, "read", fmt.Sprintf("/proc/%s/%s", pid, file))
-			mustRefuse(t, box, "read", fmt.Sprintf("/proc/self/../%s/%s", pid, file))
-			succeed(t, box, attemptJob(t, "read", "/proc/self/"+file))
+			others = append(others,
+				attempt{"read", fmt.Sprintf("/proc/%s/%s", pid, file)},
+				attempt{"read", fmt.Sprintf("/proc/self/../%s/%s", pid, file)},
+			)
+			own = append(own, attempt{"read", "/proc/self/" + file})
 		}
-		mustRefuse(t, box, "list", "/proc/"+pid+"/fd")
+		mustRefuse(t, box, append(others, attempt{"trace", pid}))
+		mustAllow(t, box, own, t.TempDir())
 	})
 }
 
@@ -168,9 +199,7 @@ func TestKernelsSharedObjectsAreOutOfReach(t *testing.T) {
 		segment, err := unix.SysvShmGet(unix.IPC_PRIVATE, 4096, 0o600)
 		check(t, err)
 		defer func() { check(t, second(unix.SysvShmCtl(segment, unix.IPC_RMID, nil))) }()
-		mustRefuse(t, box, "shmat", strconv.Itoa(segment))
-		mustRefuse(t, box, "keyring", "")
-		mustRefuse(t, box, "io_uring", "")
+		mustRefuse(t, box, []attempt{{"shmat", strconv.Itoa(segment)}, {"keyring", ""}, {"io_uring", ""}})
 	})
 }
 
@@ -181,7 +210,7 @@ func TestJobHasNoPrivileges(t *testing.T) {
 				t.Errorf("%s: got %+v %s", name, result, output)
 			}
 		}
-		mustRefuse(t, box, "create setuid", "file")
+		mustRefuse(t, box, []attempt{{"create setuid", "file"}})
 	})
 }
 
@@ -191,7 +220,7 @@ func TestTerminalIsOutOfReach(t *testing.T) {
 		check(t, err)
 		defer controller.Close()
 		defer terminal.Close()
-		mustRefuse(t, box, "write", terminal.Name())
+		mustRefuse(t, box, []attempt{{"write", terminal.Name()}})
 		for _, name := range []string{"terminal", "type"} {
 			job := attemptJob(t, name, "")
 			job.Stdout = terminal

@@ -21,7 +21,9 @@ type Job struct {
 	// writable and thrown away.
 	Environment []string
 	// Read and Write are the absolute paths of files and folders that the job sees, at the same paths, besides the
-	// system's own. A missing Read path is passed over. A symbolic link in a folder gives no access to its target.
+	// system's own. A missing Read path is passed over. A symbolic link in a folder gives no access to its target,
+	// but a path that is itself a link is followed, so check one that a project could have made. A hard link is the
+	// file itself, so a Write folder must hold copies. The root, the user's home and the folders above it are refused.
 	//
 	// Everything in a Write folder is writable, so a path that lies inside one adds nothing, and is not followed if it
 	// is a link: an earlier job may have put it there. For the same reason, read a job's files through an os.Root.
@@ -34,6 +36,7 @@ type Job struct {
 // Limits bound a job. A zero field has a default that suits a real test suite.
 //
 // Memory, processes and disk are measured many times a second, so a job can be over one briefly before it is stopped.
+// For an ordinary user on Linux, the kernel also refuses processes far over the limit. For root it does not.
 type Limits struct {
 	Time      time.Duration // by the wall clock
 	Memory    int64         // resident bytes of all processes together

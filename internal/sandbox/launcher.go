@@ -22,11 +22,11 @@ const defaultSearchPath = "/usr/local/bin:/usr/bin:/bin"
 const noListener = -1
 
 // runLauncherProcess returns only if the job's program could not be started.
-func runLauncherProcess(supervisor *os.File) int {
+func runLauncherProcess(supervisor *os.File) {
 	var p plan
 	if err := gob.NewDecoder(supervisor).Decode(&p); err != nil {
 		fmt.Fprintf(os.Stderr, "%s is set, but no supervisor is connected (%v)\n", helperVariable, err)
-		return 2
+		return
 	}
 	listener, confinement := prepare(&p)
 	var rights []byte
@@ -34,7 +34,7 @@ func runLauncherProcess(supervisor *os.File) int {
 		rights = unix.UnixRights(listener)
 	}
 	if err := unix.Sendmsg(parentDescriptor, []byte{0}, rights, nil, 0); err != nil {
-		return 2
+		return
 	}
 	var reason *failure
 	if confinement != nil {
@@ -43,7 +43,6 @@ func runLauncherProcess(supervisor *os.File) int {
 		reason = execute(&p)
 	}
 	_ = gob.NewEncoder(supervisor).Encode(reason) // it fails only if the supervisor has gone
-	return 2
 }
 
 // prepare leaves this thread as the job's program is to find it, and gives the broker's listener.

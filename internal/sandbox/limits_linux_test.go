@@ -34,12 +34,13 @@ func TestJobIsStoppedAtItsLimits(t *testing.T) {
 		{"orphans", `for i in $(seq 30); do (setsid sleep 20 &); done; sleep 20`, sandbox.Limits{Processes: 10}, sandbox.Processes},
 		{"threads", `"$1" attempt "hold threads" 1100`, sandbox.Limits{Processes: 10}, sandbox.Processes},
 		{"processes within the limit", `sleep 0.3 & sleep 0.3 & wait`, sandbox.Limits{Processes: 3}, ""},
-		{"many processes in turn", `for i in $(seq 100); do (true &); /bin/true; done`, sandbox.Limits{Processes: 50}, ""},
+		{"many processes in turn", `for i in $(seq 100); do (true &) | cat; done`, sandbox.Limits{Processes: 50}, ""},
 		{"one large file", `head -c 16777216 /dev/zero >file; exit 0`, disk, sandbox.Disk},
 		{"files in Write", `d=.; ` + mebibytes + `; sleep 20`, disk, sandbox.Disk},
 		{"files in TMPDIR, ending at once", `d=$TMPDIR; ` + mebibytes, disk, sandbox.Disk},
 		{"files in /dev/shm", `d=/dev/shm; ` + mebibytes + `; sleep 20`, disk, sandbox.Disk},
 		{"files in a closed folder", `d=closed; mkdir -m 300 $d; ` + mebibytes, disk, sandbox.Disk},
+		{"files in deep folders", `d=$(printf 'a/%.0s' $(seq 200)); mkdir -p $d; ` + mebibytes, disk, sandbox.Disk},
 		{"empty files", `seq 1500 | xargs touch; sleep 20`, disk, sandbox.Disk},
 		{"deleted files", `"$1" attempt "hold deleted files" disk`, disk, sandbox.Disk},
 		{"files in memory", `"$1" attempt "hold deleted files" memory`, disk, sandbox.Disk},
@@ -73,16 +74,32 @@ func TestJobIsStoppedAtItsLimits(t *testing.T) {
 func TestFilesFromBeforeTheJobDoNotCount(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, box *sandbox.Sandbox) {
 		work := filepath.Dir(writeFile(t, filepath.Join(t.TempDir(), "large"), strings.Repeat("x", 2<<20)))
-		time.Sleep(20 * time.Millisecond) // file times advance in ticks of up to 10 ms
+		time.Sleep(50 * time.Millisecond) // file times advance in ticks of about 10 ms
 		succeed(t, box, sandbox.Job{Args: shell("cat large >/dev/null; sleep 0.1"), Dir: work, Write: []string{work}, Limits: sandbox.Limits{Disk: 1 << 20}})
 	})
 }
 
-// daemon gives a script that leaves a process behind, in a session of its own and with no parent, and prints a line
-// once that runs. The mark is in the command line of every process of the script.
+// daemon gives a script that leaves a process behind, in a session of its own and with no parent, and prints its ID
+// once it runs. The mark is in the command line of every shell of the script.
 func daemon() (script, mark string) {
 	mark = rand.Text()
-	return fmt.Sprintf(`(setsid sh -c 'trap "" TERM HUP; echo up; exec >&-; sleep 5; : %s' 2>&- &) | head -n 1`, mark), mark
+	return fmt.Sprintf(`(setsid sh -c 'trap "" TERM HUP; echo $$; exec >&-; sleep 20; : %s' 2>&- &) | head -n 1`, mark), mark
+}
+
+// awaitEnd waits until no process has the mark and the temporary folder is empty. It gives up before the process
+// would have ended by itself.
+func awaitEnd(t *testing.T, mark, temp string) {
+	t.Helper()
+	for deadline := time.Now().Add(lifetime * 3 / 4); ; time.Sleep(10 * time.Millisecond) {
+		left, err := os.ReadDir(temp)
+		check(t, err)
+		if len(left) == 0 && !isRunning(t, mark) {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("the job is still running, or has left %v", left)
+		}
+	}
 }
 
 // isRunning reports whether any process has the mark in its command line.
@@ -100,13 +117,15 @@ func isRunning(t *testing.T, mark string) bool {
 
 func TestDaemonEndsWithTheJob(t *testing.T) {
 	script, mark := daemon()
-	check(t, unconfined(sandbox.Job{Args: shell(script)}).Run())
+	printed, err := unconfined(sandbox.Job{Args: shell(script)}).Output()
+	check(t, err)
 	if !isRunning(t, mark) {
 		t.Fatal("the daemon does not outlive its script outside the sandbox either")
 	}
+	check(t, syscall.Kill(-number(strings.TrimSpace(string(printed))), syscall.SIGKILL))
 	sandboxtest.Each(t, func(t *testing.T, box *sandbox.Sandbox) {
 		script, mark := daemon()
-		if output := succeed(t, box, sandbox.Job{Args: shell(script)}); output != "up\n" || isRunning(t, mark) {
+		if output := succeed(t, box, sandbox.Job{Args: shell(script)}); output == "" || isRunning(t, mark) {
 			t.Errorf("the daemon printed %q, and must have ended", output)
 		}
 	})
@@ -117,7 +136,7 @@ func TestProcessThatKeepsMovingEndsWithTheJob(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, box *sandbox.Sandbox) {
 		work := t.TempDir()
 		writeFile(t, filepath.Join(work, "hop"), "#!/bin/sh\necho >>hops\n[ $1 -gt 0 ] && setsid ./hop $(($1-1)) &\n")
-		succeed(t, box, sandbox.Job{Args: shell("./hop 2000; sleep 0.2"), Dir: work, Write: []string{work}})
+		succeed(t, box, sandbox.Job{Args: shell("./hop 2000; until [ -s hops ]; do sleep 0.01; done; sleep 0.1"), Dir: work, Write: []string{work}})
 		hops := func() int {
 			text, err := os.ReadFile(filepath.Join(work, "hops"))
 			check(t, err)
@@ -145,18 +164,28 @@ func TestJobEndsWhenItsCallerIsKilled(t *testing.T) {
 		// A CI runner kills the whole group.
 		check(t, syscall.Kill(-caller.Process.Pid, syscall.SIGKILL))
 		_ = caller.Wait() // it reports the kill
-		if line != "up\n" {
+		if err != nil || !strings.ContainsAny(line[:1], "123456789") {
 			t.Fatalf("the job printed %q, %v", line, err)
 		}
-		for deadline := time.Now().Add(4 * time.Second); ; time.Sleep(10 * time.Millisecond) {
-			left, err := os.ReadDir(temp)
-			check(t, err)
-			if len(left) == 0 && !isRunning(t, mark) {
-				return
+		awaitEnd(t, mark, temp)
+	})
+}
+
+func TestJobEndsWhenItsSupervisorIsKilled(t *testing.T) {
+	sandboxtest.Each(t, func(t *testing.T, box *sandbox.Sandbox) {
+		mark, temp := rand.Text(), t.TempDir()
+		t.Setenv("TMPDIR", temp)
+		killSupervisor := writerFunc(func(data []byte) (int, error) {
+			supervisor, err := sandbox.OnlyChild()
+			if err != nil {
+				return 0, err
 			}
-			if time.Now().After(deadline) {
-				t.Fatalf("the job is still running, or has left %v", left)
-			}
+			return len(data), syscall.Kill(supervisor, syscall.SIGKILL)
+		})
+		job := sandbox.Job{Args: shell("(echo started; sleep 20; :) & wait", mark), Stdout: killSupervisor}
+		if _, err := box.Run(t.Context(), job); err == nil || !strings.Contains(err.Error(), "without a result") {
+			t.Errorf("got %v", err)
 		}
+		awaitEnd(t, mark, temp)
 	})
 }

@@ -65,11 +65,21 @@ func TestOpenFallsBackAndThenRefuses(t *testing.T) {
 func TestProjectsBubblewrapIsNotRun(t *testing.T) {
 	project := t.TempDir()
 	writeFile(t, filepath.Join(project, "bwrap"), "#!/bin/sh\n: >\"$0.ran\"\n")
-	t.Chdir(project)
-	t.Setenv("PATH", ".::"+os.Getenv("PATH"))
-	sandboxtest.Open(t)
+	t.Setenv("PATH", project)
+	sandbox.SetBubblewrapFolder(t, t.TempDir())
+	if _, err := sandbox.OpenWith(t.Context(), sandbox.Bubblewrap); err == nil || !strings.Contains(err.Error(), "not installed") {
+		t.Errorf("got %v", err)
+	}
 	if _, err := os.Stat(filepath.Join(project, "bwrap.ran")); err == nil {
 		t.Error("it was run")
+	}
+}
+
+func TestToolThatDoesNotConfineIsRefused(t *testing.T) {
+	const passThrough = "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done\nshift\nexec \"$@\"\n"
+	sandbox.SetBubblewrapFolder(t, filepath.Dir(writeFile(t, filepath.Join(t.TempDir(), "bwrap"), passThrough)))
+	if _, err := sandbox.OpenWith(t.Context(), sandbox.Bubblewrap); err == nil || !strings.Contains(err.Error(), "could read") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -78,12 +88,19 @@ func TestAsOrdinaryUser(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("the tests are already running as an ordinary user")
 	}
+	t.Parallel()
 	const nobody = 65534
-	folder := shortTempDir(t, "")
+	folder := shortTempDir(t, "/tmp") // root's own TMPDIR may be closed to others
 	check(t, os.Chown(folder, nobody, nobody))
 	program, err := os.ReadFile(testProgram(t))
 	check(t, err)
-	tests := exec.CommandContext(t.Context(), writeFile(t, filepath.Join(folder, "tests"), string(program)), "-test.v")
+	// A file that is open for writing cannot be executed, so no process may be started that would inherit this one.
+	syscall.ForkLock.RLock()
+	copied := filepath.Join(folder, "tests")
+	err = os.WriteFile(copied, program, 0o755)
+	syscall.ForkLock.RUnlock()
+	check(t, err)
+	tests := exec.CommandContext(t.Context(), copied, "-test.v", "-test.skip="+t.Name())
 	tests.Dir = folder
 	tests.Env = []string{"PATH=/usr/bin:/bin", "TMPDIR=" + folder, "CI=" + os.Getenv("CI")}
 	tests.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}

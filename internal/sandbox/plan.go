@@ -51,6 +51,10 @@ func (s *Sandbox) plan(job Job) (*plan, error) {
 	if p.Temp, err = filepath.EvalSymlinks(temp); err != nil {
 		return nil, err
 	}
+	// The supervisor trusts the names in Scratch, which such a job could replace with links.
+	if p.writes(p.Temp) {
+		return nil, fmt.Errorf("a job cannot be given the temporary folder %s to write", p.Temp)
+	}
 	if job.Dir == "" {
 		return p, nil
 	}
@@ -102,6 +106,7 @@ func (p *plan) addPaths(job Job) error {
 			p.Read = append(p.Read, resolved)
 		}
 	}
+	systemCount := len(p.Read)
 	for _, path := range job.Read {
 		resolved, err := p.resolve(path)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -112,16 +117,28 @@ func (p *plan) addPaths(job Job) error {
 		}
 		p.Read = append(p.Read, resolved)
 	}
+	if err := checkBreadth(slices.Concat(p.Read[systemCount:], p.Write)); err != nil {
+		return err
+	}
 	p.Write = outermost(p.Write)
 	p.Read = slices.DeleteFunc(outermost(p.Read), p.writes)
-	if slices.Contains(p.Read, "/") || slices.Contains(p.Write, "/") {
-		return errors.New("a job cannot be given the root folder")
-	}
 	// The order above does not help if the Write folder is given by another name than the path inside it.
 	for link := range p.Links {
 		if p.writes(link) {
 			return fmt.Errorf("a path of the job leads through the link %s, which a job can change", link)
 		}
+	}
+	return nil
+}
+
+// checkBreadth refuses real paths that no job needs whole. A caller can arrive at one by a link in a project,
+// or by taking the folder above ~/bin for a toolchain's.
+func checkBreadth(paths []string) error {
+	if slices.Contains(paths, "/") {
+		return errors.New("a job cannot be given the root folder")
+	}
+	if home, err := filepath.EvalSymlinks(os.Getenv("HOME")); err == nil && insideAny(paths, home) {
+		return fmt.Errorf("a job cannot be given the whole home folder %s", home)
 	}
 	return nil
 }

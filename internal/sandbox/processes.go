@@ -28,7 +28,7 @@ func descendants(all []process, ancestors ...int) []process {
 	for _, ancestor := range ancestors {
 		adopt(ancestor)
 	}
-	for next := 0; next < len(found); next++ {
+	for next := 0; next < len(found); next++ { //nolint:intrange // found grows on the way
 		adopt(found[next].id)
 	}
 	return found

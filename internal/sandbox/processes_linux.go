@@ -15,10 +15,14 @@ import (
 // processInterval is how often a job's processes are counted and their memory is added up.
 const processInterval = 25 * time.Millisecond
 
+// foreignTime is how long a process ID is taken to be foreign. The process may end, and one of the job's get its ID.
+const foreignTime = time.Second
+
 // processTable finds the job's processes. They all descend from the supervisor, which adopts orphans.
 type processTable struct {
-	// foreign holds the processes that are known not to be the job's, which are not read again.
+	// foreign holds the processes that are known not to be the job's, which are not read again until expiry.
 	foreign map[int]bool
+	expiry  time.Time
 }
 
 func newProcessTable(int) *processTable {
@@ -29,6 +33,10 @@ func (t *processTable) list() ([]process, error) {
 	ids, err := numbersIn("/proc")
 	if err != nil {
 		return nil, err
+	}
+	if now := time.Now(); now.After(t.expiry) {
+		t.foreign = nil
+		t.expiry = now.Add(foreignTime)
 	}
 	self := os.Getpid()
 	foreign := map[int]bool{}

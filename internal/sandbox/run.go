@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"time"
 )
 
 // pipeDelay is how long Run waits for the output to close after the supervisor has ended.
-// Only a process that the supervisor could not kill keeps it open.
+// Only a process that the supervisor could not kill, or a writer that blocks, takes longer.
 const pipeDelay = 5 * time.Second
 
 // Run runs a job to its end, and returns when none of its processes is left. A program that fails or is stopped at
@@ -66,13 +67,31 @@ func runSupervisor(ctx context.Context, p *plan, stdout, stderr *stream) (report
 	err = gob.NewEncoder(connection).Encode(p)
 	if err == nil {
 		release := context.AfterFunc(ctx, func() { hangUp(connection) })
-		err = gob.NewDecoder(connection).Decode(&outcome)
+		outcome, err = hearSupervisor(connection)
 		release()
 	}
 	hangUp(connection)
 	ended := command.Wait()
 	if err != nil {
 		return report{}, fmt.Errorf("the sandbox's supervisor ended without a result: %w", errors.Join(err, ended))
+	}
+	if errors.Is(ended, exec.ErrWaitDelay) {
+		return report{}, errors.New("the job's output was not read to its end")
+	}
+	return outcome, nil
+}
+
+// hearSupervisor waits for a job's outcome. If the supervisor dies first, as it can on a machine that has run out of
+// memory or process IDs, it ends what is known of the job.
+func hearSupervisor(connection *os.File) (report, error) {
+	decoder := gob.NewDecoder(connection)
+	var first, outcome report
+	if err := decoder.Decode(&first); err != nil || first.Started == nil {
+		return first, err
+	}
+	if err := decoder.Decode(&outcome); err != nil {
+		killGroup(first.Started.Group)
+		return report{}, errors.Join(err, os.RemoveAll(first.Started.Scratch))
 	}
 	return outcome, nil
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/orangu/orangu/internal/sandbox"
 	"github.com/orangu/orangu/internal/sandbox/sandboxtest"
@@ -97,14 +98,23 @@ func TestMissingProgramIsNotAFailingOne(t *testing.T) {
 func TestBadJobsAreRefused(t *testing.T) {
 	box := sandboxtest.Open(t)
 	args := []string{"true"}
+	temp, users, link := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "node_modules")
+	home := filepath.Dir(writeFile(t, filepath.Join(users, "home/file"), ""))
+	check(t, os.Symlink(home, link))
+	t.Setenv("HOME", home)
+	t.Setenv("TMPDIR", temp)
 	jobs := map[string]sandbox.Job{
-		"no program":          {},
-		"a relative path":     {Args: args, Read: []string{"."}},
-		"the root folder":     {Args: args, Read: []string{"/"}},
-		"a missing Write":     {Args: args, Write: []string{filepath.Join(t.TempDir(), "missing")}},
-		"a Dir that is other": {Args: args, Dir: t.TempDir()},
-		"a negative limit":    {Args: args, Limits: sandbox.Limits{Disk: -1}},
-		"a NUL":               {Args: []string{"true", "\x00"}},
+		"the home folder":      {Args: args, Write: []string{home}},
+		"a folder above home":  {Args: args, Read: []string{users}},
+		"a link to home":       {Args: args, Read: []string{link}},
+		"the temporary folder": {Args: args, Write: []string{temp}},
+		"no program":           {},
+		"a relative path":      {Args: args, Read: []string{"."}},
+		"the root folder":      {Args: args, Read: []string{"/"}},
+		"a missing Write":      {Args: args, Write: []string{filepath.Join(t.TempDir(), "missing")}},
+		"a Dir that is other":  {Args: args, Dir: t.TempDir()},
+		"a negative limit":     {Args: args, Limits: sandbox.Limits{Disk: -1}},
+		"a NUL":                {Args: []string{"true", "\x00"}},
 	}
 	for name, job := range jobs {
 		if _, err := box.Run(t.Context(), job); err == nil || errors.Is(err, sandbox.ErrNotFound) {
@@ -212,6 +222,27 @@ func TestFailingWriterIsAnError(t *testing.T) {
 	}
 }
 
+// The job prints its second line while the writer is blocked, and ends.
+func TestOutputThatIsCutShortIsAnError(t *testing.T) {
+	t.Parallel()
+	work := t.TempDir()
+	var output strings.Builder
+	slow := writerFunc(func(data []byte) (int, error) {
+		if output.Len() == 0 {
+			if err := os.Mkdir(filepath.Join(work, "blocked"), 0o700); err != nil {
+				return 0, err
+			}
+			time.Sleep(6 * time.Second)
+		}
+		return output.Write(data)
+	})
+	script := shell("echo first; until [ -e blocked ]; do sleep 0.01; done; echo second")
+	job := sandbox.Job{Args: script, Dir: work, Write: []string{work}, Stdout: slow, Limits: sandbox.Limits{Time: time.Minute}}
+	if _, err := sandboxtest.Open(t).Run(t.Context(), job); err == nil && output.String() != "first\nsecond\n" {
+		t.Errorf("got %q and no error", &output)
+	}
+}
+
 func TestJobsRunAtTheSameTime(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, box *sandbox.Sandbox) {
 		var jobs sync.WaitGroup
@@ -229,15 +260,16 @@ func TestJobsRunAtTheSameTime(t *testing.T) {
 
 // BenchmarkRun measures the whole cost of a job that does nothing, without and with a large tree that it may write.
 func BenchmarkRun(b *testing.B) {
+	const files = 10000
 	tree := b.TempDir()
-	for i := range 10000 {
+	for i := range files {
 		writeFile(b, filepath.Join(tree, fmt.Sprint(i/20), fmt.Sprint(i)), "")
 	}
 	for _, method := range sandbox.Methods() {
 		box, err := sandbox.OpenWith(b.Context(), method)
 		check(b, err)
-		for files, write := range map[int][]string{0: nil, 10000: {tree}} {
-			b.Run(fmt.Sprintf("%s/files=%d", method, files), func(b *testing.B) {
+		for _, write := range [][]string{nil, {tree}} {
+			b.Run(fmt.Sprintf("%s/files=%d", method, len(write)*files), func(b *testing.B) {
 				for b.Loop() {
 					succeed(b, box, sandbox.Job{Args: []string{"true"}, Write: write})
 				}

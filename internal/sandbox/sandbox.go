@@ -1,5 +1,6 @@
 // Package sandbox runs untrusted programs. A job sees the system's programs and the paths that it is given, and
 // nothing else of the machine: no other files, no environment, no network and no other processes.
+// (Landlock hides only what files hold: a job can still learn the names, sizes and times of others.)
 //
 // Three processes take part in a run. The last two are the running program itself, taken over in helper.go.
 //
@@ -14,6 +15,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
@@ -81,18 +84,34 @@ func (s *Sandbox) probe(ctx context.Context) error {
 		return err
 	}
 	s.tool = tool
-	result, err := s.Run(ctx, Job{Args: []string{"/bin/sh", "-c", probeScript}, Limits: Limits{Time: probeTime}})
+	hidden, err := os.CreateTemp("", "orangu-probe-")
 	if err != nil {
 		return err
 	}
-	if result != (Result{}) {
+	defer os.Remove(hidden.Name()) //nolint:errcheck // an empty file that stays does no harm
+	defer hidden.Close()
+	path, err := filepath.Abs(hidden.Name())
+	if err != nil {
+		return err
+	}
+	result, err := s.Run(ctx, Job{Args: []string{"/bin/sh", "-c", probeScript, "sh", path}, Limits: Limits{Time: probeTime}})
+	switch {
+	case err != nil:
+		return err
+	case result.Status == probeUnconfined:
+		return fmt.Errorf("a trial job could read %s, which it was not given", path)
+	case result.Status != 0:
 		return fmt.Errorf("a trial job failed with status %d", result.Status)
 	}
 	return nil
 }
 
-// probeScript needs all three processes, and on Linux the broker, to work.
-const probeScript = `: > "$TMPDIR/probe" && chmod 600 "$TMPDIR/probe"`
+// probeScript needs all three processes, and on Linux the broker, to work. It exits with probeUnconfined if it can
+// read the file that is its argument.
+const (
+	probeScript     = `(: < "$1") && exit 99; : > "$TMPDIR/probe" && chmod 600 "$TMPDIR/probe"`
+	probeUnconfined = 99
+)
 
 // Method tells how jobs are confined.
 func (s *Sandbox) Method() Method {

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"encoding/binary"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -109,5 +110,18 @@ func TestSystemPathsHoldNoSecrets(t *testing.T) {
 	}
 	if seen := slices.DeleteFunc(secrets, func(path string) bool { return !p.sees(path) }); len(seen) > 0 {
 		t.Errorf("every job sees %v", seen)
+	}
+}
+
+// Under bubblewrap the devices in /dev are the host's own, and root could change their modes but for the broker.
+func TestBrokerDecidesOnModesWhereMountsDoNot(t *testing.T) {
+	native, err := arch.GetInfo("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for method, want := range map[Method]bool{Landlock: true, Bubblewrap: os.Geteuid() == 0} {
+		if got := decide(t, method, native.ID, unix.SYS_FCHMODAT); (got == ask) != want {
+			t.Errorf("%s: got %#x", method, uint32(got))
+		}
 	}
 }

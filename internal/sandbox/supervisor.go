@@ -29,14 +29,15 @@ func runSupervisorProcess(caller *os.File) int {
 		hungUp()
 	}()
 
-	outcome, err := supervise(ctx, &p)
+	replies := gob.NewEncoder(caller)
+	outcome, err := supervise(ctx, &p, replies)
 	if p.Scratch != "" {
 		err = errors.Join(err, os.RemoveAll(p.Scratch))
 	}
 	if err != nil {
 		outcome = report{Failure: failureOf(err)}
 	}
-	if gob.NewEncoder(caller).Encode(outcome) != nil {
+	if replies.Encode(outcome) != nil {
 		return 2
 	}
 	return 0
@@ -51,7 +52,7 @@ type supervisor struct {
 	broker    broker
 }
 
-func supervise(ctx context.Context, p *plan) (report, error) {
+func supervise(ctx context.Context, p *plan, replies *gob.Encoder) (report, error) {
 	if err := closeFilesOnExec(); err != nil {
 		return report{}, err
 	}
@@ -68,6 +69,7 @@ func supervise(ctx context.Context, p *plan) (report, error) {
 	if err != nil {
 		return report{}, err
 	}
+	_ = replies.Encode(report{Started: &started{Group: child, Scratch: p.Scratch}}) // if the caller has gone, ctx ends
 	s := &supervisor{plan: p, child: child, processes: newProcessTable(child), disk: disk}
 	launch := make(chan *failure, 1)
 	go func() { launch <- s.launch(launcher) }()
@@ -99,7 +101,7 @@ func (s *supervisor) launch(launcher *os.File) *failure {
 	}
 	var reason failure
 	if gob.NewDecoder(launcher).Decode(&reason) != nil {
-		return nil //nolint:nilerr // starting the program closes the socket, with nothing to read
+		return nil // starting the program closes the socket, with nothing to read
 	}
 	return &reason
 }
@@ -182,23 +184,28 @@ func (s *supervisor) exceeded(processes []process) Limit {
 // killAll returns when no process of the job is left. It kills process groups as well as processes, because a signal to
 // a group also reaches a child that is being forked. Every such group is the job's: it started in a session of its own.
 func (s *supervisor) killAll() {
+	// A job that forks without end would go on growing while it is listed.
+	killGroup(s.child)
 	for {
 		processes, err := s.processes.list()
 		if err != nil {
-			_ = unix.Kill(-s.child, unix.SIGKILL) // all that is known without a list
-			return
+			return // nothing more is known without a list
 		}
 		for _, p := range processes {
-			// Either fails if the process has ended meanwhile.
-			if p.group > 1 {
-				_ = unix.Kill(-p.group, unix.SIGKILL)
-			}
-			_ = unix.Kill(p.id, unix.SIGKILL)
+			killGroup(p.group)
+			_ = unix.Kill(p.id, unix.SIGKILL) // it fails if the process has ended meanwhile
 		}
 		if !reapAll() && len(processes) == 0 {
 			return
 		}
 		time.Sleep(time.Millisecond)
+	}
+}
+
+func killGroup(group int) {
+	// To kill, 0 would mean this process's group, and -1 every process.
+	if group > 1 {
+		_ = unix.Kill(-group, unix.SIGKILL) // it fails if the group has ended meanwhile
 	}
 }
 
