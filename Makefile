@@ -115,11 +115,16 @@ dist:
 checksums:
 	cd dist && shasum -a 256 'orangu-$(VERSION)'-* > checksums.txt
 
+JAVASCRIPT_PEERS := review/execute/nodejs/nodejstest/testdata/checkout
+
 # What the tests check orangu against. A test that lacks one of these says so, and fails in CI.
 peers:
 	@if command -v python3 >/dev/null && [ ! -x '$(TOOLS)/python/bin/pytest' ]; then \
 		python3 -m venv '$(TOOLS)/python' && \
 		'$(TOOLS)/python/bin/pip' install -q -r review/execute/runners/python/testdata/requirements.txt; fi
+	@if command -v npm >/dev/null && ! cmp -s $(JAVASCRIPT_PEERS)/package.json '$(TOOLS)/javascript/installed'; then \
+		mkdir -p '$(TOOLS)/javascript' && cp -R $(JAVASCRIPT_PEERS)/. '$(TOOLS)/javascript' && cd '$(TOOLS)/javascript' && \
+		npm install -s --no-audit --no-fund --ignore-scripts && cp package.json installed; fi
 	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/conda/bin/llama-server' ]; then \
 		micromamba create -y -q -p '$(TOOLS)/conda' -c conda-forge 'llama.cpp=*=cpu*' actionlint; fi
 	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/ollama/bin/ollama' ]; then \

@@ -64,14 +64,14 @@ func (a *aliases) targets(from, name string) (paths []string) {
 			paths = append(paths, a.byLocal(near, name)...)
 		}
 	}
-	if found := a.packages[packageOf(name)]; len(found) == 1 {
+	if found := a.packages[PackageOf(name)]; len(found) == 1 {
 		paths = append(paths, expand(found[0].Aliases, found[0].folder(), name)...)
 	}
 	return paths
 }
 
-// packageOf cuts a name such as "@shop/pay/refund" to its package's.
-func packageOf(name string) string {
+// PackageOf cuts a name such as "@shop/pay/refund" to its package's.
+func PackageOf(name string) string {
 	parts := strings.SplitN(name, "/", 3)
 	if strings.HasPrefix(name, "@") && len(parts) > 1 {
 		return parts[0] + "/" + parts[1]
@@ -131,8 +131,8 @@ func (a *aliases) inherited(settings *manifest, has func(*manifest) bool) *manif
 // settingsNamed finds what some settings extend: a file by its relative path, or one in a package of the workspace.
 func (a *aliases) settingsNamed(name string, from *manifest) *manifest {
 	place := path.Join(from.folder(), name)
-	if found := a.packages[packageOf(name)]; len(found) == 1 {
-		place = path.Join(found[0].folder(), strings.TrimPrefix(name, packageOf(name)))
+	if found := a.packages[PackageOf(name)]; len(found) == 1 {
+		place = path.Join(found[0].folder(), strings.TrimPrefix(name, PackageOf(name)))
 	}
 	return cmp.Or(a.byPath[place], a.byPath[place+".json"], a.byPath[path.Join(place, "tsconfig.json")])
 }

@@ -9,6 +9,7 @@ package imports
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/graph/parse"
@@ -84,6 +85,15 @@ func (r *Resolver) Find(from, name string) string {
 		}
 	}
 	return ""
+}
+
+// FindAll gives every file that a name may mean, for a caller that must miss none.
+func (r *Resolver) FindAll(from, name string) []string {
+	own := r.present[familyOf(from)]
+	if own == nil {
+		return nil
+	}
+	return slices.Concat(own.candidates(from, name)...)
 }
 
 // FindCertain is [Resolver.Find], but gives "" wherever a build tool, a search path or an installed package could

@@ -12,6 +12,7 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/internal/bom"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
 // enoughFiles ends the search for files that import the change only through others. In most projects, that search
@@ -98,7 +99,7 @@ func textOfManifest(in *tool.Workspace, file string) string {
 	switch {
 	case !imports.IsManifest(file):
 		return ""
-	case path.Base(file) == manifestName:
+	case path.Base(file) == nodejs.ManifestName:
 		return withSourceEntries(in, file)
 	case isChanged:
 		return bom.Decode(own)

@@ -11,17 +11,12 @@
 package javascript
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/review/change"
-)
-
-const (
-	manifestName = "package.json"
-	modulesName  = "node_modules"
+	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
 var (
@@ -34,28 +29,16 @@ var (
 
 // isSource matches the project's own scripts.
 func isSource(file change.Side) bool {
-	return isScript(file.Path) && !isInstalled(file.Path) && !bundledFile.MatchString(file.Path)
+	return isScript(file.Path) && !nodejs.IsInstalled(file.Path) && !bundledFile.MatchString(file.Path)
 }
 
 func isScript(file string) bool {
 	return javaScriptFile.MatchString(file) || typeScriptFile.MatchString(file)
 }
 
-// isInstalled reports whether a path lies in a node_modules.
-func isInstalled(file string) bool { return strings.Contains("/"+file+"/", "/"+modulesName+"/") }
-
 func has(sorted []string, file string) bool {
 	_, isThere := slices.BinarySearch(sorted, file)
 	return isThere
-}
-
-// foldersAbove lists the folders that hold a file, from its own to the top of the project.
-func foldersAbove(file string) (folders []string) {
-	for file != "." {
-		file = path.Dir(file)
-		folders = append(folders, file)
-	}
-	return folders
 }
 
 // mentions reports whether a text has a name as a word of its own.

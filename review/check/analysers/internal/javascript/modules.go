@@ -11,6 +11,7 @@ import (
 
 	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
 var (
@@ -74,7 +75,7 @@ func (c *programCheck) inOtherRoots(place string) (places []string) {
 
 // mayHoldModule reports whether a place has something that a bundler could load, or is one where git would not show it.
 func (c *programCheck) mayHoldModule(place string) bool {
-	if !filepath.IsLocal(place) || place == "." || isInstalled(place) {
+	if !filepath.IsLocal(place) || place == "." || nodejs.IsInstalled(place) {
 		return true
 	}
 	// This also holds for a file with just this name.

@@ -3,7 +3,6 @@ package javascript
 // This file gives the copy its node_modules.
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
@@ -14,40 +13,17 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/semver"
-
-	"github.com/orangu/orangu/internal/bom"
 	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+	"github.com/orangu/orangu/review/execute/nodejs"
 )
-
-// manifest is a package.json.
-type manifest struct {
-	Name, Version, Type                                                   string
-	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies map[string]string
-}
-
-// parseManifest takes what it can, since projects keep broken manifests as fixtures.
-func parseManifest(text string) (m manifest) {
-	_ = json.Unmarshal([]byte(text), &m)
-	return m
-}
-
-// wanted gives the range of versions of each dependency.
-func (m manifest) wanted() map[string]string {
-	all := map[string]string{}
-	for _, some := range []map[string]string{m.PeerDependencies, m.OptionalDependencies, m.DevDependencies, m.Dependencies} {
-		maps.Copy(all, some)
-	}
-	return all
-}
 
 // packages is what a project's manifests say.
 type packages struct {
 	in *tool.Workspace
 	// checkout is the working tree's path with no link in it, or "".
 	checkout string
-	byFolder map[string]manifest
+	byFolder map[string]nodejs.Manifest
 	// foldersOf holds the project's own packages by name.
 	foldersOf map[string][]string
 	// wantedIn holds the answers of wantedBy, by folder.
@@ -55,15 +31,15 @@ type packages struct {
 }
 
 func readPackages(in *tool.Workspace) *packages {
-	p := &packages{in: in, byFolder: map[string]manifest{}, foldersOf: map[string][]string{}, wantedIn: map[string]map[string]string{}}
+	p := &packages{in: in, byFolder: map[string]nodejs.Manifest{}, foldersOf: map[string][]string{}, wantedIn: map[string]map[string]string{}}
 	if in.Checkout != "" {
 		p.checkout, _ = filepath.EvalSymlinks(in.Checkout) // one that is gone has nothing installed
 	}
 	for _, file := range in.Files {
-		if path.Base(file) != manifestName {
+		if path.Base(file) != nodejs.ManifestName {
 			continue
 		}
-		folder, own := path.Dir(file), parseManifest(in.Text(file))
+		folder, own := path.Dir(file), nodejs.ParseManifest(in.Text(file))
 		p.byFolder[folder] = own
 		if !testpath.IsFixture(file) {
 			p.foldersOf[own.Name] = append(p.foldersOf[own.Name], folder)
@@ -79,8 +55,8 @@ func (p *packages) wantedBy(file string) map[string]string {
 		return all
 	}
 	all = map[string]string{}
-	for _, folder := range slices.Backward(foldersAbove(file)) {
-		maps.Copy(all, p.byFolder[folder].wanted())
+	for _, folder := range slices.Backward(nodejs.FoldersAbove(file)) {
+		maps.Copy(all, p.byFolder[folder].Wanted())
 	}
 	p.wantedIn[path.Dir(file)] = all
 	return all
@@ -89,18 +65,18 @@ func (p *packages) wantedBy(file string) map[string]string {
 // isDependency reports whether a path with no link in it lies in one of the working tree's node_modules.
 func (p *packages) isDependency(file string) bool {
 	inside, isInside := strings.CutPrefix(file, p.checkout+"/")
-	return p.checkout != "" && isInside && isInstalled(inside)
+	return p.checkout != "" && isInside && nodejs.IsInstalled(inside)
 }
 
 // install links each package's dependencies into the copy.
 func (p *packages) install(root *os.Root) error {
 	for _, folder := range slices.Sorted(maps.Keys(p.byFolder)) {
-		file := path.Join(folder, manifestName)
+		file := path.Join(folder, nodejs.ManifestName)
 		if err := root.WriteFile(file, []byte(withSourceEntries(p.in, file)), 0o600); err != nil {
 			return err
 		}
 		for name, target := range p.linksFor(folder) {
-			link := path.Join(folder, modulesName, name)
+			link := path.Join(folder, nodejs.ModulesName, name)
 			// The project may have a link of its own in the way. The package is then missing, which causes no finding.
 			if root.MkdirAll(path.Dir(link), 0o700) != nil {
 				continue
@@ -113,28 +89,26 @@ func (p *packages) install(root *os.Root) error {
 	return nil
 }
 
-var packageName = regexp.MustCompile(`^(@[\w][\w.-]*/)?\w[\w.-]*$`)
-
 // linksFor gives the folder of each package that belongs in a folder's node_modules.
 func (p *packages) linksFor(folder string) map[string]string {
 	links := map[string]string{}
-	wanted := p.wantedBy(path.Join(folder, manifestName))
+	wanted := p.wantedBy(path.Join(folder, nodejs.ManifestName))
 	for name, target := range p.installedIn(folder) {
 		inside, err := filepath.Rel(p.checkout, target)
 		switch _, isOwn := p.byFolder[inside]; {
 		case err == nil && isOwn:
 			// The working tree holds only one side of the change, if either.
 			links[name] = filepath.Join(p.in.Dir, inside)
-		case p.isDependency(target) && !isGenerated(name) && isCurrent(target, wanted[name]):
+		case p.isDependency(target) && !isGenerated(name) && nodejs.IsCurrent(target, wanted[name]):
 			links[name] = target
 		}
 	}
-	for name, versions := range p.byFolder[folder].wanted() {
+	for name, versions := range p.byFolder[folder].Wanted() {
 		if own := p.foldersOf[name]; links[name] == "" && len(own) == 1 && namesOwnPackage(versions, p.byFolder[own[0]]) {
 			links[name] = filepath.Join(p.in.Dir, own[0])
 		}
 	}
-	maps.DeleteFunc(links, func(name, _ string) bool { return !packageName.MatchString(name) })
+	maps.DeleteFunc(links, func(name, _ string) bool { return !nodejs.IsPackageName(name) })
 	return links
 }
 
@@ -143,7 +117,7 @@ func (p *packages) installedIn(folder string) map[string]string {
 	if p.checkout == "" {
 		return nil
 	}
-	modules := filepath.Join(p.checkout, folder, modulesName)
+	modules := filepath.Join(p.checkout, folder, nodejs.ModulesName)
 	plain, _ := fs.Glob(os.DirFS(modules), "[^@.]*") // the patterns are valid
 	scoped, _ := fs.Glob(os.DirFS(modules), "@*/*")
 	installed := map[string]string{}
@@ -158,30 +132,8 @@ func (p *packages) installedIn(folder string) map[string]string {
 // isGenerated reports whether a package's types are written from a file of the project, and so may be out of date.
 func isGenerated(name string) bool { return name == "@prisma/client" }
 
-var simpleRange = regexp.MustCompile(`^([~^]?)(\d+\.\d+\.\d+(?:-[\w.-]+)?)$`)
-
-// isCurrent reports whether an installed package can be the one that is wanted.
-// It is not if it was installed for another commit, as before a change that upgrades it.
-func isCurrent(folder, versions string) bool {
-	match := simpleRange.FindStringSubmatch(versions)
-	if match == nil {
-		return true
-	}
-	content, _ := os.ReadFile(filepath.Join(folder, manifestName)) // with none, it has no version
-	installed, least := "v"+parseManifest(bom.Decode(content)).Version, "v"+match[2]
-	// This gives the part of a version that the range fixes.
-	fixed := semver.Canonical
-	switch operator := match[1]; {
-	case operator == "^" && semver.Major(least) != "v0":
-		fixed = semver.Major
-	case operator == "~", operator == "^" && semver.MajorMinor(least) != "v0.0":
-		fixed = semver.MajorMinor
-	}
-	return fixed(installed) == fixed(least) && semver.Compare(installed, least) >= 0
-}
-
 // namesOwnPackage reports whether a range means the project's package of that name, and not a published one.
-func namesOwnPackage(versions string, own manifest) bool {
+func namesOwnPackage(versions string, own nodejs.Manifest) bool {
 	protocol, _, _ := strings.Cut(versions, ":")
 	return slices.Contains([]string{"workspace", "file", "link", "*"}, protocol) || strings.TrimLeft(versions, "~^") == own.Version
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
 var (
@@ -28,7 +29,7 @@ var (
 
 func isCompilerSettings(file change.Side) bool {
 	isNamedSo := configFile.MatchString(file.Path) || sharedConfig.MatchString(file.Path)
-	return isNamedSo && path.Base(file.Path) != manifestName && !isInstalled(file.Path)
+	return isNamedSo && path.Base(file.Path) != nodejs.ManifestName && !nodejs.IsInstalled(file.Path)
 }
 
 // depth is how much of what the compiler says about a file can be trusted.
@@ -70,7 +71,7 @@ func choose(session *tsapi.Session, in *tool.Workspace, files []string) map[stri
 	}
 	parsed := map[string]*config{}
 	chooseFor := func(target string) (nearest choice) {
-		for _, folder := range foldersAbove(target) {
+		for _, folder := range nodejs.FoldersAbove(target) {
 			for _, file := range byFolder[folder] {
 				if parsed[file] == nil {
 					parsed[file] = readConfig(session, in, file)

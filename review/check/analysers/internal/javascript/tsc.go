@@ -16,6 +16,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 	"github.com/orangu/orangu/review/check/analysers/toolbox"
+	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
 // The compiler's rules. Each stands for several of its numbers, which vary with details such as whether it has a
@@ -59,7 +60,7 @@ var Compiler = tool.Tool{
 // describesProject matches the files that say which packages, generated files and globals a project has.
 // All are only read as text.
 func describesProject(file change.Side) bool {
-	return tool.Named(manifestName, ".gitignore", ".eslintrc*", ".oxlintrc.json", ".jshintrc", "biome.json*")(file) && !isInstalled(file.Path)
+	return tool.Named(nodejs.ManifestName, ".gitignore", ".eslintrc*", ".oxlintrc.json", ".jshintrc", "biome.json*")(file) && !nodejs.IsInstalled(file.Path)
 }
 
 func compile(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
@@ -194,7 +195,7 @@ var ignoresBuildErrors = regexp.MustCompile(`(?m)^[^/\n]*\bignoreBuildErrors\s*:
 // shipsTypeErrors reports whether the base tells Next.js to build a file in spite of them.
 // The types of such a project drift from its values, so sound code breaks them.
 func (c *compilation) shipsTypeErrors(file string) bool {
-	for _, folder := range foldersAbove(file) {
+	for _, folder := range nodejs.FoldersAbove(file) {
 		for _, name := range []string{"next.config.js", "next.config.mjs", "next.config.ts"} {
 			if settings, err := c.in.Before(path.Join(folder, name)); err == nil && ignoresBuildErrors.Match(settings) {
 				return true

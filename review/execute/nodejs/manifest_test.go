@@ -1,4 +1,4 @@
-package javascript
+package nodejs
 
 import (
 	"os"
@@ -25,10 +25,10 @@ func TestAnInstalledPackageIsCurrentOnlyWithinItsRange(t *testing.T) {
 		{"1.0.0", "latest", true},
 	} {
 		folder := t.TempDir()
-		if err := os.WriteFile(filepath.Join(folder, manifestName), []byte(`{"version": "`+test.installed+`"}`), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(folder, ManifestName), []byte(`{"version": "`+test.installed+`"}`), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got := isCurrent(folder, test.wanted); got != test.isCurrent {
+		if got := IsCurrent(folder, test.wanted); got != test.isCurrent {
 			t.Errorf("%s for %s: got %t", test.installed, test.wanted, got)
 		}
 	}

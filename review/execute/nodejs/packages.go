@@ -1,0 +1,101 @@
+package nodejs
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/orangu/orangu/internal/bom"
+	"github.com/orangu/orangu/internal/testpath"
+	"github.com/orangu/orangu/review/execute"
+)
+
+// Packages are a project's own, in one version of it.
+type Packages struct {
+	in *execute.Workspace
+	// ByFolder holds each one's manifest.
+	ByFolder map[string]Manifest
+	// foldersOf holds them by name, without fixtures, which often take the name of someone else's package.
+	foldersOf map[string][]string
+}
+
+// ReadPackages reads a workspace's manifests.
+func ReadPackages(in *execute.Workspace) *Packages {
+	p := &Packages{in: in, ByFolder: map[string]Manifest{}, foldersOf: map[string][]string{}}
+	for _, file := range in.Paths {
+		if path.Base(file) != ManifestName || IsInstalled(file) {
+			continue
+		}
+		content, _ := in.Read(file) // one that cannot be read says nothing
+		folder, own := path.Dir(file), ParseManifest(bom.Decode(content))
+		p.ByFolder[folder] = own
+		if !testpath.IsFixture(file) {
+			p.foldersOf[own.Name] = append(p.foldersOf[own.Name], folder)
+		}
+	}
+	return p
+}
+
+// Named gives the folder of the one package of the project that has a name.
+func (p *Packages) Named(name string) (folder string, isOwn bool) {
+	if found := p.foldersOf[name]; name != "" && len(found) == 1 {
+		return found[0], true
+	}
+	return "", false
+}
+
+// Holding gives the folder of the innermost package that holds a file, or the top of the project.
+func (p *Packages) Holding(file string) string {
+	for _, folder := range FoldersAbove(file) {
+		if _, isPackage := p.ByFolder[folder]; isPackage {
+			return folder
+		}
+	}
+	return "."
+}
+
+// Declared gives the range of versions at which the packages around a file want a dependency. The nearest one's counts.
+func (p *Packages) Declared(file, name string) (versions string, isDeclared bool) {
+	for _, folder := range FoldersAbove(file) {
+		own := p.ByFolder[folder]
+		for _, some := range []map[string]string{own.Dependencies, own.DevDependencies, own.OptionalDependencies, own.PeerDependencies} {
+			if versions, isDeclared = some[name]; isDeclared {
+				return versions, true
+			}
+		}
+	}
+	return "", false
+}
+
+// managers are told by their lock files.
+var managers = []struct{ lock, name string }{
+	{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"bun.lockb", "bun"},
+	{"package-lock.json", "npm"}, {"npm-shrinkwrap.json", "npm"},
+}
+
+// IsLock reports whether a file's name is that of a lock file.
+func IsLock(name string) bool {
+	return slices.ContainsFunc(managers, func(manager struct{ lock, name string }) bool { return manager.lock == name })
+}
+
+// NotInstalled is the error for a dependency that a file needs.
+func (p *Packages) NotInstalled(file, dependency string) execute.Missing {
+	manager, folder := p.managerOf(file)
+	sentence := fmt.Sprintf("%s is not installed in node_modules, or not at the version that package.json asks for. Run `%s`.",
+		dependency, execute.CommandLine(folder, manager, "install"))
+	if p.in.Has(path.Join(folder, ".yarnrc.yml")) {
+		sentence += " Plug'n'Play is not read, so Yarn needs `nodeLinker: node-modules`."
+	}
+	return execute.Missing(sentence)
+}
+
+func (p *Packages) managerOf(file string) (name, folder string) {
+	for _, folder := range FoldersAbove(file) {
+		for _, manager := range managers {
+			if p.in.Has(path.Join(folder, manager.lock)) {
+				return manager.name, folder
+			}
+		}
+	}
+	return "npm", p.Holding(file)
+}
