@@ -5,6 +5,7 @@ import (
 	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/execute/runners/cargo"
 	"github.com/orangu/orangu/review/execute/runners/golang"
+	"github.com/orangu/orangu/review/execute/runners/javascript"
 	"github.com/orangu/orangu/review/execute/runners/python"
 )
 
@@ -14,6 +15,9 @@ func All() []execute.Runner {
 		golang.Runner,
 		python.Pytest,
 		python.Unittest,
+		javascript.Vitest,
+		javascript.Jest,
+		javascript.Node,
 		cargo.Runner,
 	}
 }

@@ -206,4 +206,3 @@ func (e *events) breakage(output string) *execute.Breakage {
 	}
 	return broken
 }
-

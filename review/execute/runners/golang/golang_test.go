@@ -9,4 +9,6 @@ import (
 
 func TestChanges(t *testing.T) { teststest.Run(t, golang.Runner, "", "testdata/*.txtar") }
 
-func TestInEachSandbox(t *testing.T) { teststest.RunInEach(t, golang.Runner, "", "testdata/regression.txtar") }
+func TestInEachSandbox(t *testing.T) {
+	teststest.RunInEach(t, golang.Runner, "", "testdata/regression.txtar")
+}
