@@ -4,6 +4,7 @@ import com.sun.tools.javac.api.ClientCodeWrapper.DiagnosticSourceUnwrapper;
 import com.sun.tools.javac.api.JavacTaskImpl;
 import com.sun.tools.javac.code.Symbol.ClassSymbol;
 import com.sun.tools.javac.tree.JCTree;
+import com.sun.tools.javac.tree.TreeInfo;
 import com.sun.tools.javac.util.JCDiagnostic;
 import com.sun.tools.javac.util.JCDiagnostic.DiagnosticFlag;
 import java.io.*;
@@ -11,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.*;
 import java.util.*;
 import java.util.regex.Pattern;
+import java.util.stream.*;
 import javax.lang.model.element.*;
 import javax.lang.model.type.*;
 import javax.lang.model.util.ElementFilter;
@@ -164,6 +166,10 @@ class Classes {
   /** The JDK's supertypes that gain no members from one release to the next. */
   private static final Pattern SETTLED = Pattern.compile(
       "Object|Enum|Record|Comparable|Constable|Serializable|Cloneable|Runnable|AutoCloseable|Closeable|Throwable|\\w*Exception");
+  /** Spring Data's interfaces, and the names of derived queries, less the few that those interfaces declare. */
+  private static final Pattern SPRING_REPOSITORY = Pattern.compile(
+      "(List|Reactive)?(Crud|PagingAndSorting|Sorting|Jpa|Mongo|R2dbc)?Repository|JpaSpecificationExecutor");
+  private static final Pattern DERIVED_QUERY = Pattern.compile("[a-z]\\w*By(?!Id(InBatch)?$)[A-Z]\\w*");
   private static final List<String> COMMON_PACKAGES = List.of(
       "java.util", "java.io", "java.time", "java.math", "java.net", "java.text", "java.nio", "java.nio.file",
       "java.nio.charset", "java.util.function", "java.util.stream", "java.util.regex", "java.util.concurrent",
@@ -174,7 +180,8 @@ class Classes {
   /** The files that did not parse, or whose class another module has too. */
   private final Set<Path> unreliable;
   private final Map<TypeElement, Boolean> complete = new HashMap<>();
-  private final Map<JavaFileObject, String> lombokSources = new HashMap<>();
+  private final Map<JavaFileObject, String> sources = new HashMap<>();
+  private final Map<TypeElement, Boolean> lombokUsers = new HashMap<>();
 
   Classes(JavacTaskImpl task, Set<Path> unreliable) {
     this.task = task;
@@ -234,7 +241,7 @@ class Classes {
     return supertype.getKind() == TypeKind.DECLARED && isComplete((TypeElement) ((DeclaredType) supertype).asElement());
   }
 
-  private boolean isWrittenOut(TypeElement type) {
+  boolean isWrittenOut(TypeElement type) {
     JavaFileObject file = ((ClassSymbol) type).sourcefile;
     if (file == null) {
       return true; // javac's own class for an intersection
@@ -246,14 +253,18 @@ class Classes {
 
   /** The text of a class's file if that uses Lombok, and otherwise "". */
   String lombokSource(TypeElement type) {
+    String text = sourceOf(type);
+    return lombokUsers.computeIfAbsent(type, unused -> text.contains("lombok.")) ? text : "";
+  }
+
+  private String sourceOf(TypeElement type) {
     JavaFileObject source = ((ClassSymbol) type).sourcefile;
     if (source == null || isInJdk(type)) {
       return "";
     }
-    return lombokSources.computeIfAbsent(source, file -> {
+    return sources.computeIfAbsent(source, file -> {
       try {
-        String text = file.getCharContent(true).toString();
-        return text.contains("lombok.") ? text : "";
+        return file.getCharContent(true).toString();
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -292,6 +303,51 @@ class Classes {
     return hierarchyOf(type).stream().limit(depth).noneMatch(owner -> mayGenerate(owner, name));
   }
 
+  /** Whether a name is that of a derived query, and all that a type inherits unseen is Spring Data's, which has none. */
+  boolean seesQueries(TypeMirror type, String name) {
+    if (type.getKind() != TypeKind.DECLARED || isInJdk((TypeElement) ((DeclaredType) type).asElement())) {
+      return false;
+    }
+    return DERIVED_QUERY.matcher(name).matches() && hierarchyOf(type).stream()
+        .filter(owner -> owner.asType().getKind() == TypeKind.DECLARED && !isInJdk(owner))
+        .allMatch(owner -> owner.getKind().isInterface() && isWrittenOut(owner) && inheritsOnlyFromSpring(owner));
+  }
+
+  private boolean inheritsOnlyFromSpring(TypeElement type) {
+    // The type of a missing interface has lost its name, which only the tree still has.
+    for (Tree written : Trees.instance(task).getTree(type).getImplementsClause()) {
+      Tree raw = written instanceof ParameterizedTypeTree ? ((ParameterizedTypeTree) written).getType() : written;
+      Pattern imported = Pattern.compile("import org\\.springframework\\.data\\.[\\w.]+\\." + Pattern.quote(raw + ";"));
+      boolean isSprings = SPRING_REPOSITORY.matcher(raw.toString()).matches() && imported.matcher(sourceOf(type)).find();
+      if (!isSprings && (Code.typeOf(raw) == null || Code.typeOf(raw).getKind() != TypeKind.DECLARED)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether two types are the same, and javac has found the class of both. */
+  boolean areSame(TypeMirror one, TypeMirror other) {
+    return one.getKind() == other.getKind() && one.getKind() != TypeKind.ERROR && task.getTypes().isSameType(one, other);
+  }
+
+  /** Whether a value of one type is never one of another, whatever their type arguments and unseen supertypes are. */
+  boolean neverFits(TypeMirror found, TypeMirror required) {
+    if (!isClassOrPrimitive(required) || !isClassOrPrimitive(found) && found.getKind() != TypeKind.VOID) {
+      return false;
+    }
+    if (found.getKind() != TypeKind.DECLARED || required.getKind() != TypeKind.DECLARED) {
+      return true;
+    }
+    var wanted = (TypeElement) ((DeclaredType) required).asElement();
+    boolean isSettled = wanted.getModifiers().contains(Modifier.FINAL) || isResolved(found);
+    return isSettled && !hierarchyOf(found).contains(wanted);
+  }
+
+  private static boolean isClassOrPrimitive(TypeMirror type) {
+    return type.getKind() == TypeKind.DECLARED || type.getKind().isPrimitive();
+  }
+
   /** Whether Lombok may give a class a member of this name. */
   private boolean mayGenerate(TypeElement type, String name) {
     if (lombokSource(type).isEmpty()) {
@@ -305,12 +361,26 @@ class Classes {
 
   /** Whether javac can tell which of a class's methods of this name override which. */
   boolean seesOverrides(TypeMirror type, String name) {
-    return seesAll(type, name) && hierarchyOf(type).stream().allMatch(owner ->
-        supertypesOf(owner).stream().allMatch(this::isKnown)
-            && ElementFilter.methodsIn(owner.getEnclosedElements()).stream()
-                .filter(method -> method.getSimpleName().contentEquals(name))
-                .flatMap(method -> method.getParameters().stream())
-                .allMatch(parameter -> isKnown(parameter.asType())));
+    return seesAll(type, name)
+        && hierarchyOf(type).stream().flatMap(owner -> supertypesOf(owner).stream()).allMatch(this::isKnown)
+        && methodsNamed(type, name).flatMap(method -> method.getParameters().stream()).allMatch(parameter -> isKnown(parameter.asType()));
+  }
+
+  /** The methods of this name that javac sees in a type and its supertypes. */
+  private Stream<ExecutableElement> methodsNamed(TypeMirror type, String name) {
+    return hierarchyOf(type).stream().flatMap(owner -> ElementFilter.methodsIn(owner.getEnclosedElements()).stream())
+        .filter(method -> method.getSimpleName().contentEquals(name));
+  }
+
+  /**
+   * How many methods of this name a type and its supertypes declare. Those in the source are counted there, since javac
+   * drops one that differs from an earlier one only where a parameter's class is missing.
+   */
+  long countOverloads(TypeMirror type, String name) {
+    long written = hierarchyOf(type).stream().map(Trees.instance(task)::getTree).filter(Objects::nonNull)
+        .flatMap(owner -> owner.getMembers().stream())
+        .filter(member -> member instanceof MethodTree && ((MethodTree) member).getName().contentEquals(name)).count();
+    return Math.max(written, methodsNamed(type, name).count());
   }
 
   /** Whether a later JDK could give a type more members or supertypes. */
@@ -341,6 +411,7 @@ class Code {
   private final Trees trees;
   private final Classes classes;
   private final Map<Element, Boolean> knownVariables = new HashMap<>();
+  private final Map<Tree, Boolean> ownCalls = new HashMap<>();
   /** The path of each node, and the declaration of each variable. */
   private final Map<Tree, TreePath> paths = new HashMap<>();
   private final Map<Element, TreePath> variables = new HashMap<>();
@@ -538,10 +609,80 @@ class Code {
     return true;
   }
 
+  /** Whether a full build would give an expression the same class, though javac may not see what that inherits. */
+  private boolean hasSureClass(Tree expression) {
+    if (typeOf(expression) == null || typeOf(expression).getKind() == TypeKind.ERROR) {
+      return false;
+    }
+    return isKnown(expression) || isOwnVariable(expression) || callsOwnMethod(expression);
+  }
+
+  /** Whether a node names a variable of the innermost class, which nothing inherited can hide, with its type written out. */
+  boolean isOwnVariable(Tree node) {
+    boolean isPlain = node instanceof IdentifierTree || node instanceof MemberSelectTree && receiverOf(node).toString().equals("this");
+    TreePath declaration = isPlain ? variables.get(TreeInfo.symbol((JCTree) node)) : null;
+    return declaration != null && hasWrittenType((VariableTree) declaration.getLeaf())
+        && classAround(declaration.getLeaf()) == classAround(node);
+  }
+
+  private ClassTree classAround(Tree node) {
+    return around(node, ClassTree.class).stream().findFirst().orElse(null);
+  }
+
+  /** Whether a node calls a repository's derived query, all of whose overloads javac sees. */
+  boolean callsQuery(Tree call) {
+    Tree receiver = call instanceof MethodInvocationTree ? receiverOf(call) : null;
+    return receiver != null && typeOf(receiver) != null && classes.seesQueries(typeOf(receiver), memberOf(call)) && hasSureClass(receiver);
+  }
+
+  /**
+   * Whether a node calls a method that the receiver's own class declares, and no unseen overload could be chosen instead.
+   * None is more specific than one whose parameters have just the types of the arguments.
+   */
+  boolean callsOwnMethod(Tree call) {
+    // Each call asks twice about those nested in it, so the time would otherwise double with each level.
+    if (!ownCalls.containsKey(call)) {
+      ownCalls.put(call, choosesOwnMethod(call));
+    }
+    return ownCalls.get(call);
+  }
+
+  private boolean choosesOwnMethod(Tree call) {
+    Element chosen = call instanceof JCTree.JCMethodInvocation ? TreeInfo.symbol(((JCTree.JCMethodInvocation) call).meth) : null;
+    if (chosen == null || chosen.getKind() != ElementKind.METHOD) {
+      return false;
+    }
+    var method = (ExecutableElement) chosen;
+    var owner = (TypeElement) method.getEnclosingElement();
+    Tree receiver = receiverOf(call);
+    boolean isOnThis = receiver == null || receiver.toString().equals("this");
+    TypeMirror site = typeOf(isOnThis ? classAround(call) : receiver);
+    boolean isOwn = site instanceof DeclaredType && ((DeclaredType) site).asElement() == owner && classes.isWrittenOut(owner);
+    if (!isOwn || !isOnThis && !hasSureClass(receiver) || method.isVarArgs() || !method.getTypeParameters().isEmpty()) {
+      return false;
+    }
+    return fitsExactly(method, argumentsOf(call)) || callsQuery(call) && classes.countOverloads(site, memberOf(call)) == 1;
+  }
+
+  private boolean fitsExactly(ExecutableElement method, List<? extends Tree> arguments) {
+    var parameters = method.getParameters();
+    return parameters.size() == arguments.size() && IntStream.range(0, arguments.size()).allMatch(i -> {
+      Tree argument = arguments.get(i);
+      // These take their type from the method that is chosen.
+      boolean adapts = argument instanceof JCTree.JCPolyExpression && argument.getKind() != Tree.Kind.METHOD_INVOCATION
+          || argument instanceof MethodInvocationTree && !callsOwnMethod(argument);
+      return !adapts && hasSureClass(argument) && classes.areSame(typeOf(argument), parameters.get(i).asType());
+    });
+  }
+
+  private boolean hasWrittenType(VariableTree variable) {
+    return variable.getType() != null && trees.getSourcePositions().getEndPosition(unit, variable.getType()) >= 0;
+  }
+
   /** Whether a variable's type is written out, or is inferred from what is known. */
   private boolean hasKnownOrigin(Element variable, TreePath declaration) {
     var declared = (VariableTree) declaration.getLeaf();
-    if (declared.getType() != null && trees.getSourcePositions().getEndPosition(unit, declared.getType()) >= 0) {
+    if (hasWrittenType(declared)) {
       return true;
     }
     if (!knownVariables.containsKey(variable)) {
@@ -621,7 +762,7 @@ class Judge {
       case "cant.apply.symbols":
         return wrongArguments(node, details);
       case "report.access":
-        return aboutMember("access", node, node instanceof MemberSelectTree && isLookedUpInFull(node));
+        return aboutMember("access", node, node instanceof MemberSelectTree && isLookedUpInFull(node) && !mayMeanOtherOverload(node));
       case "prob.found.req":
       case "operator.cant.be.applied":
       case "operator.cant.be.applied.1":
@@ -675,7 +816,15 @@ class Judge {
   }
 
   private boolean isLookedUpInFull(Tree node) {
-    return !Code.memberOf(node).isEmpty() && code.isKnown(Code.receiverOf(node)) && code.seesCandidates(node);
+    return !Code.memberOf(node).isEmpty() && code.isKnown(Code.receiverOf(node)) && code.seesCandidates(node)
+        || code.callsQuery(isCallee(node) ? code.parentOf(node) : node);
+  }
+
+  /** To javac, any argument fits a parameter whose class is missing, so it may choose the wrong one of several methods. */
+  private boolean mayMeanOtherOverload(Tree member) {
+    TypeMirror owner = Code.typeOf(Code.receiverOf(member));
+    String name = Code.memberOf(member);
+    return classes.countOverloads(owner, name) > 1 && !classes.seesOverrides(owner, name);
   }
 
   private Optional<Finding> aboutMember(String kind, Tree node, boolean isCertain) {
@@ -776,10 +925,26 @@ class Judge {
   private Optional<Finding> mismatch(Tree node, List<Object> details) {
     boolean isInKnownLambdas = code.around(node, LambdaExpressionTree.class).stream().allMatch(code::hasKnownTarget);
     boolean isInAnnotation = !code.around(node, AnnotationTree.class).isEmpty();
-    boolean isCertain = areKnown(details) && code.hasKnownParts(node) && isInKnownLambdas && !isInAnnotation;
+    boolean hasSureTypes = areKnown(details) && code.hasKnownParts(node) || isMisusedResult(node, details);
+    boolean isCertain = hasSureTypes && isInKnownLambdas && !isInAnnotation;
     Optional<Finding> finding = when("type-mismatch", isCertain && (node instanceof ExpressionTree || node instanceof ReturnTree));
     finding.ifPresent(found -> found.dependsOnJdk = mayFitLater(details));
     return finding;
+  }
+
+  /** Whether what one of the project's methods returns is put where it can never fit. */
+  private boolean isMisusedResult(Tree node, List<Object> details) {
+    int at = details.indexOf("compiler.misc.inconvertible.types");
+    Tree parent = code.parentOf(node);
+    boolean hasSureTarget = parent instanceof VariableTree || parent instanceof ReturnTree
+        || parent instanceof ParenthesizedTree && code.parentOf(parent) instanceof IfTree
+        || parent instanceof AssignmentTree && code.isOwnVariable(((AssignmentTree) parent).getVariable());
+    if (at < 0 || !hasSureTarget || !code.callsOwnMethod(node)) {
+      return false;
+    }
+    var found = (TypeMirror) details.get(at + 1);
+    var required = (TypeMirror) details.get(at + 2);
+    return areKnown(List.of(found, required)) || classes.neverFits(found, required);
   }
 
   /** Whether one of the types could implement another in a later JDK, as ExecutorService came to be AutoCloseable. */

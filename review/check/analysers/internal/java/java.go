@@ -21,7 +21,7 @@ import (
 
 // Tool is the row for Java.
 var Tool = tool.Tool{
-	Name: "javac", Version: 3, For: "Java",
+	Name: "javac", Version: 4, For: "Java",
 	Finds:    map[change.Category]string{change.Code: "compile errors"},
 	Serves:   isSource,
 	Reads:    func(file change.Side) bool { return slices.Contains(otherExtensions, path.Ext(file.Path)) },
