@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	sh "mvdan.cc/sh/v3/syntax"
 
@@ -16,7 +17,11 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-const codeUnassigned = "SC2154"
+const (
+	codeInSubshell = "SC2031"
+	codeMisspelt   = "SC2153"
+	codeUnassigned = "SC2154"
+)
 
 // gaveUp are the codes with which shellcheck stops reading a script.
 var gaveUp = []int{1070, 1071, 1072, 1073, 1088, 1089}
@@ -54,6 +59,7 @@ func (s script) judge(comments []comment) (judged result) {
 	}
 	// A script with no #! line is sourced by another, which may assign its variables.
 	standsAlone := hasShebang && !setsUnseen.Match(s.content) && !isTemplate
+	variables := sync.OnceValue(s.variables)
 	for _, next := range comments {
 		diagnostic := tool.Diagnostic{Path: s.path, Line: next.Line, Code: fmt.Sprint("SC", next.Code), Message: next.Message}
 		if diagnostic.Code == codeUnassigned && !standsAlone && !strings.Contains(next.Message, "did you mean") {
@@ -61,6 +67,12 @@ func (s script) judge(comments []comment) (judged result) {
 		}
 		if next.Line < 1 || next.Line > len(lines) || templateTag.MatchString(lines[next.Line-1]) {
 			continue
+		}
+		switch {
+		case diagnostic.Code == codeInSubshell:
+			diagnostic = variables().asLost(diagnostic)
+		case standsAlone && (diagnostic.Code == codeUnassigned || diagnostic.Code == codeMisspelt):
+			diagnostic = variables().asUnbound(diagnostic)
 		}
 		diagnostic.Doubtful = isPastEnd(next.Line)
 		judged.diagnostics = append(judged.diagnostics, diagnostic)

@@ -3,6 +3,7 @@ package spelling
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -30,6 +31,18 @@ func Hint(name string, known []string) string {
 	return ""
 }
 
+// AreForms reports whether two names differ only in case, separators or a plural ending.
+// People choose such names on purpose, for things that belong together.
+func AreForms(one, other string) bool { return stem(one) == stem(other) }
+
+func stem(name string) string {
+	words := strings.Split(plain(name), "-")
+	for i, word := range words {
+		words[i] = strings.TrimSuffix(word, "s")
+	}
+	return strings.TrimRight(strings.Join(words, ""), "s")
+}
+
 func plain(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
 
 func isSlip(written, meant string) bool {
@@ -47,3 +60,8 @@ func digits(name string) string {
 }
 
 func letters(name string) []rune { return slices.Sorted(slices.Values([]rune(name))) }
+
+// Words yields each run of letters, digits and underscores in a text.
+func Words(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
