@@ -36,7 +36,8 @@ var (
 		`syntax ?error|invalid syntax|(not|n't|fails to) (be )?parse`)
 	undefinedName = kindOf(`ruff/F821 ruff/F823 ty/import-not-found ty/missing-module-member ty/missing-attribute go/type-error go/bad-import
 		tsc/undefined-name tsc/missing-module tsc/missing-export tsc/missing-property javac/unknown-name javac/missing-import
-		javac/missing-class terraform/undeclared actionlint/needs actionlint/undefined`,
+		javac/missing-class terraform/undeclared actionlint/needs actionlint/undefined shellcheck/unbound-variable
+		ruby-names/misspelt-local php-names/missing-class php-names/undefined-variable`,
 		`\bun(defined|declared|resolved) (name|variable|function|identifier|method|symbol|reference)|\bis un(defined|declared)\b`+
 			`|(not|n't|never) (been )?(defined|declared|imported|exported)|(not|n't|no longer) exists?\b|misspel|\btypo\b`+
 			`|\b(Name|Import|Attribute|Reference|ModuleNotFound)Error|no (such )?(attribute|member|method|property|field)\b|missing import`)

@@ -41,7 +41,9 @@ var table = []tool.Tool{
 	shell.Tool,
 	terraform.Tool,
 	ruby.Tool,
+	ruby.Names,
 	php.Tool,
+	php.Names,
 	java.Tool,
 	clippy.Tool,
 }

@@ -1,4 +1,5 @@
 // Package php has the installed PHP compile the changed files, which runs none of them.
+// A second row (names.go) finds missing classes and undefined variables, and needs no PHP.
 package php
 
 import (

@@ -1,4 +1,5 @@
 // Package ruby has the installed Ruby compile the changed files, which runs none of them.
+// A second row (names.go) finds misspelt variables, and needs no Ruby.
 package ruby
 
 import (

@@ -7,3 +7,5 @@ import (
 )
 
 func TestChanges(t *testing.T) { tooltest.Run(t, Tool, "testdata/*.txtar") }
+
+func TestNames(t *testing.T) { tooltest.Run(t, Names, "testdata/names/*.txtar") }

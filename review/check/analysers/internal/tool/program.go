@@ -45,6 +45,9 @@ type Program struct {
 // Module is a linked Go module, and the name by which people know it.
 type Module struct{ Name, Path string }
 
+// TreeSitter is the parser of the rows that read code through package parse.
+var TreeSitter = Module{Name: "tree-sitter", Path: "github.com/smacker/go-tree-sitter"}
+
 // userVariables are all that an installed command gets of the user's environment, with a PATH.
 // The shims of version managers need these to find the real program.
 var userVariables = []string{"HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "ASDF_DATA_DIR", "MISE_DATA_DIR"}
