@@ -125,6 +125,9 @@ peers:
 	@if command -v npm >/dev/null && ! cmp -s $(JAVASCRIPT_PEERS)/package.json '$(TOOLS)/javascript/installed'; then \
 		mkdir -p '$(TOOLS)/javascript' && cp -R $(JAVASCRIPT_PEERS)/. '$(TOOLS)/javascript' && cd '$(TOOLS)/javascript' && \
 		npm install -s --no-audit --no-fund --ignore-scripts && cp package.json installed; fi
+	@if command -v mvn >/dev/null && [ ! -d '$(TOOLS)/maven/repository/example/money' ]; then \
+		mkdir -p '$(TOOLS)/maven' && cp -R review/execute/runners/maven/testdata/installed '$(TOOLS)/maven' && \
+		mvn -B -q -f '$(TOOLS)/maven/installed' -Dmaven.repo.local='$(TOOLS)/maven/repository' install; fi
 	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/conda/bin/llama-server' ]; then \
 		micromamba create -y -q -p '$(TOOLS)/conda' -c conda-forge 'llama.cpp=*=cpu*' actionlint; fi
 	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/ollama/bin/ollama' ]; then \

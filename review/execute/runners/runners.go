@@ -6,6 +6,7 @@ import (
 	"github.com/orangu/orangu/review/execute/runners/cargo"
 	"github.com/orangu/orangu/review/execute/runners/golang"
 	"github.com/orangu/orangu/review/execute/runners/javascript"
+	"github.com/orangu/orangu/review/execute/runners/maven"
 	"github.com/orangu/orangu/review/execute/runners/python"
 )
 
@@ -19,5 +20,6 @@ func All() []execute.Runner {
 		javascript.Jest,
 		javascript.Node,
 		cargo.Runner,
+		maven.Runner,
 	}
 }

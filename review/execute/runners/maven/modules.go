@@ -1,0 +1,212 @@
+package maven
+
+// This file reads the project's POMs, and follows dependencies from a changed file to the modules that it can affect.
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/xml"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+
+	"github.com/orangu/orangu/internal/testpath"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/execute"
+)
+
+const pomFile = "pom.xml"
+
+// element is any part of a POM or of Maven's settings.
+type element struct {
+	XMLName  xml.Name
+	Text     string    `xml:",chardata"`
+	Children []element `xml:",any"`
+}
+
+// parse gives what it can of a file that is not valid. Maven says what is wrong with it.
+func parse(content []byte) (root element) {
+	decoder := xml.NewDecoder(bytes.NewReader(content))
+	decoder.CharsetReader, decoder.Entity = charset.NewReaderLabel, xml.HTMLEntity
+	_ = decoder.Decode(&root)
+	return root
+}
+
+func (e element) child(name string) element {
+	for _, next := range e.Children {
+		if next.XMLName.Local == name {
+			return next
+		}
+	}
+	return element{}
+}
+
+func (e element) text(name string) string { return strings.TrimSpace(e.child(name).Text) }
+
+// artifact is a name in a POM. A property in it matches anything.
+type artifact struct{ group, id string }
+
+var property = regexp.MustCompile(`\$\{[^}]*\}`)
+
+func (a artifact) matches(other artifact) bool {
+	isSameID, _ := path.Match(property.ReplaceAllString(a.id, "*"), other.id) // a malformed name matches nothing
+	return isSameID && (a.group == other.group || strings.Contains(a.group+other.group, "${"))
+}
+
+type module struct {
+	artifact
+	// isAggregate is set for one with no code of its own.
+	isAggregate bool
+	parent      artifact
+	// needs are its dependencies, plug-ins and imports. Of those in needsTests it also takes the test classes.
+	needs, needsTests []artifact
+	// lister is the folder of the POM that names it as a module, or "".
+	lister string
+}
+
+// modules holds them by folder.
+type modules map[string]*module
+
+func modulesIn(in *execute.Workspace) modules {
+	all, listed := modules{}, map[string]string{}
+	for _, file := range in.Paths {
+		if path.Base(file) != pomFile || isInput(in, file) {
+			continue
+		}
+		content, _ := in.Read(file)
+		folder, pom := path.Dir(file), parse(content)
+		parent := artifact{pom.child("parent").text("groupId"), pom.child("parent").text("artifactId")}
+		all[folder] = &module{
+			artifact: artifact{cmp.Or(pom.text("groupId"), parent.group), pom.text("artifactId")},
+			parent:   parent, isAggregate: pom.text("packaging") == "pom",
+		}
+		all[folder].addNeeds(pom, false)
+		for _, next := range pom.child("modules").Children {
+			listed[path.Join(folder, strings.TrimSuffix(strings.TrimSpace(next.Text), pomFile))] = folder
+		}
+	}
+	for folder, next := range all {
+		next.lister = listed[folder]
+	}
+	return all
+}
+
+// isInput reports whether a POM is a test's input or a template, as any is that lies among a module's sources.
+func isInput(in *execute.Workspace, file string) bool {
+	for folder := path.Dir(path.Dir(file)); folder != "."; folder = path.Dir(folder) {
+		name := path.Base(folder)
+		if path.Base(path.Dir(folder)) == "src" && (name == "main" || name == "test" || name == "it") &&
+			in.Has(path.Join(folder, "../..", pomFile)) {
+			return true
+		}
+	}
+	return testpath.IsFixture(file)
+}
+
+// addNeeds goes through a POM, whatever its profiles. A managed dependency only has its version fixed.
+func (m *module) addNeeds(within element, isManaged bool) {
+	for _, next := range within.Children {
+		name := next.XMLName.Local
+		if name == "parent" || name == "exclusions" {
+			continue
+		}
+		if id := next.text("artifactId"); id != "" && (!isManaged || next.text("scope") == "import") {
+			needed := artifact{next.text("groupId"), id}
+			m.needs = append(m.needs, needed)
+			if next.text("type") == "test-jar" || next.text("classifier") == "tests" {
+				m.needsTests = append(m.needsTests, needed)
+			}
+		}
+		m.addNeeds(next, isManaged || name == "dependencyManagement")
+	}
+}
+
+// holding gives the folder of the innermost module above a file, or "".
+func (all modules) holding(file string) string {
+	for folder := path.Dir(file); ; folder = path.Dir(folder) {
+		if all[folder] != nil {
+			return folder
+		}
+		if folder == path.Dir(folder) {
+			return ""
+		}
+	}
+}
+
+// reactor gives the folder of the outermost POM that builds a module.
+func (all modules) reactor(folder string) string {
+	// POMs may list each other.
+	for range len(all) {
+		folder = cmp.Or(all[folder].lister, folder)
+	}
+	return folder
+}
+
+// needsAnotherReactor reports whether Maven would take some of the project's own code from the local repository,
+// where it is as the user last installed it.
+func (all modules) needsAnotherReactor(folder string) bool {
+	for other, built := range all {
+		if slices.Contains(all[folder].needs, built.artifact) && all.reactor(other) != all.reactor(folder) {
+			return true
+		}
+	}
+	return false
+}
+
+// withUsers gives the modules with code that are built from some module, with itself.
+func (all modules) withUsers(first string, ofTests bool) (units []execute.Unit) {
+	isReached := map[string]bool{first: true}
+	for waiting := []string{first}; len(waiting) > 0; waiting = waiting[1:] {
+		used := all[waiting[0]]
+		isUsed := func(needed artifact) bool { return needed.matches(used.artifact) }
+		for folder, user := range all {
+			needs := user.needs
+			if ofTests {
+				needs = user.needsTests
+			}
+			if !isReached[folder] && (user.lister == waiting[0] || user.parent == used.artifact || slices.ContainsFunc(needs, isUsed)) {
+				isReached[folder], waiting = true, append(waiting, folder)
+			}
+		}
+		if !used.isAggregate {
+			units = append(units, execute.Unit(waiting[0]))
+		}
+	}
+	slices.Sort(units)
+	return units
+}
+
+func affected(_ context.Context, head *execute.Workspace) (map[string][]execute.Unit, error) {
+	type cause struct {
+		folder string
+		isTest bool
+	}
+	all, byCause, units := modulesIn(head), map[cause][]execute.Unit{}, map[string][]execute.Unit{}
+	for _, file := range head.Changed {
+		folder := all.holding(file)
+		if folder == "" || !all[folder].isBuiltFrom(strings.TrimPrefix(file, folder+"/")) {
+			continue
+		}
+		key := cause{folder, isTest(file)}
+		if byCause[key] == nil {
+			byCause[key] = all.withUsers(folder, key.isTest)
+		}
+		units[file] = byCause[key]
+	}
+	return units, nil
+}
+
+// isBuiltFrom takes a path from the module's folder.
+func (m *module) isBuiltFrom(file string) bool {
+	switch {
+	case file == pomFile || file == "lombok.config" || strings.HasPrefix(file, ".mvn/") || strings.HasPrefix(file, "src/"):
+		return true
+	case m.isAggregate:
+		return false
+	}
+	return !strings.HasPrefix(file, ".") && !change.IsDocument(file)
+}

@@ -1,0 +1,179 @@
+package maven
+
+// This file takes the tests from Surefire's reports, and from Maven's log why a module has not run to its end.
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/execute"
+	"github.com/orangu/orangu/review/execute/runners/internal/junit"
+)
+
+// build is one finished run of Maven.
+type build struct {
+	in        *execute.Workspace
+	modules   modules
+	log       string
+	hasFailed bool
+}
+
+var noise = regexp.MustCompile(`\x1b\[[\d;]*m|(?m:^Picked up JAVA_TOOL_OPTIONS.*\n)`)
+
+func logOf(printed execute.Printed) string {
+	return noise.ReplaceAllString(string(printed.Stdout)+string(printed.Stderr), "")
+}
+
+var (
+	// goal starts a plug-in's work on the module that it names.
+	goal       = regexp.MustCompile(`^\[INFO\] --- .* @ (\S+) ---`)
+	failedGoal = regexp.MustCompile(`(?m)^\[ERROR\] Failed to execute goal .*?on project (\S+): `)
+	// crashed does not fail the build, since failures of tests are ignored.
+	crashed  = regexp.MustCompile(`(?m)^\[ERROR\] .*(?:forked VM terminated|error in the forked process|timeout (?:or other error )?in the fork)`)
+	someRan  = regexp.MustCompile(`(?m)^(?:\[\w+\] )?Tests run: [1-9]`)
+	advice   = regexp.MustCompile(`(?m)^\[ERROR\] (?:-> \[Help \d+\])?\s*\n\[ERROR\] To see the full stack trace`)
+	mistake  = regexp.MustCompile(`(?m)^\[ERROR\] (?:file://)?(/.+?):\s?\[?(\d+)`)
+	offline  = regexp.MustCompile(`in offline mode(?: and the artifact [^:\s]+:([^:\s]+):\S+-SNAPSHOT )?|No versions available for`)
+	otherJDK = regexp.MustCompile(`release version \d+ not supported|invalid (?:target|source) release|invalid flag: --release|` +
+		`compiled by a more recent version of the Java|Require(?:Java|Maven)Version failed|requires Maven version|Cannot find matching toolchain`)
+)
+
+func (b build) resultsOf(folder string) (results execute.Results) {
+	cases, err := b.casesOf(folder)
+	results.Cases = cases
+	own, failure := b.logOfModule(folder), b.failureOf(folder)
+	isFailed := func(next execute.Case) bool { return next.State == execute.Failed }
+	switch {
+	case crashed.MatchString(own):
+		results.Broken = &execute.Breakage{Output: errorsIn(own)}
+	case failure != "" && !slices.ContainsFunc(cases, isFailed):
+		results.Broken = b.breakage(failure)
+	case b.hasFailed && len(cases) == 0 && !strings.Contains(own, "surefire"):
+		results.Broken = b.breakage(b.whyNotReached(folder))
+	case err != nil:
+		results.Broken = &execute.Breakage{Output: err.Error()}
+	case len(cases) == 0 && someRan.MatchString(own):
+		results.Broken = &execute.Breakage{Missing: "Surefire has left no XML report in its module's folder. Turn its reports on."}
+	}
+	return results
+}
+
+// logOfModule is all of a log that names no module, as a quiet one does.
+func (b build) logOfModule(folder string) string {
+	var own strings.Builder
+	isOwn, isNamed := false, false
+	for line := range strings.Lines(b.log) {
+		if match := goal.FindStringSubmatch(line); match != nil {
+			isOwn, isNamed = b.isNamed(folder, match[1]), true
+		} else if strings.HasPrefix(line, "[INFO] Reactor Summary") {
+			isOwn = false
+		}
+		if isOwn {
+			own.WriteString(line)
+		}
+	}
+	if !isNamed {
+		return b.log
+	}
+	return own.String()
+}
+
+func (b build) isNamed(folder, id string) bool {
+	return artifact{id: b.modules[folder].id}.matches(artifact{id: id})
+}
+
+// failureOf gives what Maven says at the end about a module that has failed, or "".
+func (b build) failureOf(folder string) string {
+	all := failedGoal.FindAllStringSubmatchIndex(b.log, -1)
+	for i, at := range all {
+		if !b.hasFailed || !b.isNamed(folder, b.log[at[2]:at[3]]) {
+			continue
+		}
+		if i+1 < len(all) {
+			return errorsIn(b.log[at[0]:all[i+1][0]])
+		}
+		return errorsIn(b.log[at[0]:])
+	}
+	return ""
+}
+
+// whyNotReached gives the failure of a module that this one needs, or else of the whole build, as for a fault in a POM.
+func (b build) whyNotReached(folder string) string {
+	for _, other := range slices.Sorted(maps.Keys(b.modules)) {
+		if failure := b.failureOf(other); failure != "" && slices.Contains(b.modules.withUsers(other, false), execute.Unit(folder)) {
+			return failure
+		}
+	}
+	return errorsIn(b.log)
+}
+
+// errorsIn leaves out what comes before the first error, and Maven's advice on how to learn more.
+func errorsIn(log string) string {
+	return advice.Split(log[max(strings.Index(log, "[ERROR]"), 0):], 2)[0]
+}
+
+func (b build) breakage(output string) *execute.Breakage {
+	broken := &execute.Breakage{Output: output}
+	if match := mistake.FindStringSubmatch(output); match != nil && b.in.Has(b.in.Relative(match[1])) {
+		line, _ := strconv.Atoi(match[2]) // too long a number is unknown
+		broken.Place = review.Location{Path: b.in.Relative(match[1]), Line: line}
+	}
+	if match := offline.FindStringSubmatch(output); match != nil && !b.isModule(match[1]) {
+		broken.Missing = notDownloaded
+	}
+	if otherJDK.MatchString(output) {
+		broken.Missing = "The project needs another version of Java or of Maven. Install it, and set JAVA_HOME or PATH."
+	}
+	return broken
+}
+
+// isModule tells a snapshot of the project's own, which no download would bring, from a dependency.
+func (b build) isModule(id string) bool {
+	for _, next := range b.modules {
+		if id != "" && next.id == id {
+			return true
+		}
+	}
+	return false
+}
+
+// casesOf reads the reports wherever in a module's folder its POM has them written.
+func (b build) casesOf(folder string) (cases []execute.Case, _ error) {
+	root, err := os.OpenRoot(b.in.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	classes := classesIn(b.in, folder)
+	err = fs.WalkDir(root.FS(), folder, func(file string, entry fs.DirEntry, err error) error {
+		switch name := path.Base(file); {
+		case err != nil:
+			return err
+		case entry.IsDir() && file != folder && (b.modules[file] != nil || name == "classes" || name == "test-classes"):
+			return fs.SkipDir
+		case !strings.HasPrefix(name, "TEST-") || path.Ext(name) != ".xml" || b.in.Has(file):
+			return nil
+		}
+		report, err := b.in.Read(file)
+		if err != nil {
+			return err
+		}
+		tests, err := junit.Read(report)
+		if err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+		for _, next := range tests {
+			cases = append(cases, classes.caseOf(next))
+		}
+		return nil
+	})
+	return cases, err
+}
