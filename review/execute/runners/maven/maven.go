@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -29,7 +30,8 @@ func isTest(file string) bool { return strings.Contains("/"+file, "/src/test/") 
 var setting = regexp.MustCompile(`^\s*<[\w.-]+>`)
 
 // quickStart trades the speed of a long run for that of a short one. It is for Maven's own JVM, and not for the tests'.
-const quickStart = "-XX:TieredStopAtLevel=1"
+// Code that is compiled in haste takes more stack, of which javac needs much for a long chain of calls.
+const quickStart = "-XX:TieredStopAtLevel=1 -Xss16m"
 
 func prepare(ctx context.Context, head *execute.Workspace) (execute.Session, error) {
 	installed, err := findInstallation(ctx, head)
@@ -129,9 +131,20 @@ func (i installation) command(in *execute.Workspace, reactor string, folders []s
 		Path: []string{filepath.Join(i.javaHome, "bin")},
 		Read: i.folders(),
 		Environment: []string{
-			"JAVA_HOME=" + i.javaHome, "MAVEN_SKIP_RC=1", "MAVEN_OPTS=" + quickStart,
-			// Java heeds neither HOME nor TMPDIR.
-			fmt.Sprintf(`JAVA_TOOL_OPTIONS=-Duser.home="%s" -Djava.io.tmpdir="%[1]s"`, in.Scratch),
+			"JAVA_HOME=" + i.javaHome, "MAVEN_SKIP_RC=1", "MAVEN_OPTS=" + quickStart, "JAVA_TOOL_OPTIONS=" + i.javaOptions(in),
 		},
 	}
+}
+
+// javaOptions are for every JVM, with those that Surefire starts.
+func (i installation) javaOptions(in *execute.Workspace) string {
+	// Java heeds neither HOME nor TMPDIR.
+	options := fmt.Sprintf(`-Duser.home="%s" -Djava.io.tmpdir="%[1]s"`, in.Scratch)
+	// Mockito attaches this agent to its own JVM through a socket in /tmp, where the sandbox allows none.
+	// It does without if the agent is loaded already, in any version.
+	agents, _ := fs.Glob(os.DirFS(i.repository), "net/bytebuddy/byte-buddy-agent/*/byte-buddy-agent-*[0-9].jar") // the pattern is sound
+	if len(agents) > 0 {
+		options += fmt.Sprintf(` -javaagent:"%s"`, filepath.Join(i.repository, agents[len(agents)-1]))
+	}
+	return options
 }
