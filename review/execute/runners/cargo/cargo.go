@@ -35,15 +35,16 @@ func affected(_ context.Context, head *execute.Workspace) (map[string][]execute.
 
 func prepare(ctx context.Context, head *execute.Workspace) (execute.Session, error) {
 	packages, installed := rust.PackagesIn(head), &rust.Toolchains{}
-	var tools []string
+	var folders, tools []string
 	for _, file := range head.Changed {
-		for _, folder := range packages.AffectedBy(file) {
-			toolchain, err := installed.For(ctx, head, folder)
-			if err != nil {
-				return execute.Session{}, err
-			}
-			tools = append(tools, "rust "+toolchain.Version)
+		folders = append(folders, packages.AffectedBy(file)...)
+	}
+	for _, folder := range slices.Compact(slices.Sorted(slices.Values(folders))) {
+		toolchain, err := installed.For(ctx, head, folder)
+		if err != nil {
+			return execute.Session{}, err
 		}
+		tools = append(tools, "rust "+toolchain.Version)
 	}
 	return execute.Session{
 		Tools: slices.Compact(slices.Sorted(slices.Values(tools))),

@@ -53,7 +53,10 @@ type artifact struct{ group, id string }
 var property = regexp.MustCompile(`\$\{[^}]*\}`)
 
 func (a artifact) matches(other artifact) bool {
-	isSameID, _ := path.Match(property.ReplaceAllString(a.id, "*"), other.id) // a malformed name matches nothing
+	isSameID := a.id == other.id
+	if strings.Contains(a.id, "${") {
+		isSameID, _ = path.Match(property.ReplaceAllString(a.id, "*"), other.id) // a malformed name matches nothing
+	}
 	return isSameID && (a.group == other.group || strings.Contains(a.group+other.group, "${"))
 }
 
