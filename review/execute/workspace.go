@@ -162,6 +162,10 @@ func (w *Workspace) Installed(folder string) string {
 	if w.Checkout == "" || !filepath.IsLocal(folder) || len(w.Below(folder)) > 0 {
 		return ""
 	}
+	// The base lacks a file that the change adds there, but the checkout has it.
+	if slices.ContainsFunc(w.Changed, func(file string) bool { return strings.HasPrefix(file, folder+"/") }) {
+		return ""
+	}
 	for step := folder; step != "."; step = path.Dir(step) {
 		if w.Has(step) || slices.Contains(w.Changed, step) {
 			return ""

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -123,7 +124,8 @@ func withoutSecrets(address string) string {
 // addUntracked gives a workspace what the checkout has of its dependencies and git ignores: a lock file and a folder
 // of vendored crates. It lists the folders that the copy then leads to.
 func addUntracked(in *execute.Workspace, root string) (read []string, _ error) {
-	if lock := path.Join(root, lockFile); !in.Has(lock) {
+	// One that the change adds must not steer a build of the base, which is kept.
+	if lock := path.Join(root, lockFile); !in.Has(lock) && !slices.Contains(in.Changed, lock) {
 		if content := untrackedLock(in, lock); content != nil {
 			if err := os.WriteFile(filepath.Join(in.Dir, lock), content, 0o600); err != nil {
 				return nil, err
