@@ -19,6 +19,7 @@ import (
 const (
 	beforeFolder = "before/"
 	afterFolder  = "after/"
+	renamedName  = "renamed"
 	wantName     = "want"
 )
 
@@ -26,13 +27,18 @@ const (
 func Change(archive *txtar.Archive) check.Change { return projectOf(archive).Change(change.Rules{}) }
 
 func projectOf(archive *txtar.Archive) Project {
-	project := Project{Before: map[string]string{}, After: map[string]string{}}
+	project := Project{Before: map[string]string{}, After: map[string]string{}, Renamed: map[string]string{}}
 	for _, file := range archive.Files {
 		text := string(file.Data)
 		if path, ok := strings.CutPrefix(file.Name, beforeFolder); ok {
 			project.Before[path] = text
 		} else if path, ok := strings.CutPrefix(file.Name, afterFolder); ok {
 			project.After[path] = text
+		} else if file.Name == renamedName {
+			for line := range strings.Lines(text) {
+				from, to, _ := strings.Cut(strings.TrimSpace(line), " ")
+				project.Renamed[from] = to
+			}
 		} else if file.Name != wantName {
 			project.Before[file.Name], project.After[file.Name] = text, text
 		}
@@ -41,16 +47,25 @@ func projectOf(archive *txtar.Archive) Project {
 }
 
 // Project holds the text of each file by its path, before a change and after it.
-type Project struct{ Before, After map[string]string }
+type Project struct {
+	Before, After map[string]string
+	// Renamed gives the new path of each file that the change renames, by its old one.
+	Renamed map[string]string
+}
 
 // Change plans the difference between the project's two states.
 func (p Project) Change(rules change.Rules) check.Change {
 	paths := slices.Concat(slices.Collect(maps.Keys(p.Before)), slices.Collect(maps.Keys(p.After)))
 	slices.Sort(paths)
+	renamedTo := slices.Collect(maps.Values(p.Renamed))
 	var entries []change.Entry
 	for _, path := range slices.Compact(paths) {
 		entry := change.Entry{Old: sideOf(p.Before, path), New: sideOf(p.After, path)}
-		if entry.Old != entry.New || p.Before[path] != p.After[path] {
+		switch to := p.Renamed[path]; {
+		case to != "":
+			entries = append(entries, change.Entry{Old: entry.Old, New: sideOf(p.After, to)})
+		case slices.Contains(renamedTo, path):
+		case entry.Old != entry.New || p.Before[path] != p.After[path]:
 			entries = append(entries, entry)
 		}
 	}

@@ -5,6 +5,7 @@
 //	-- before/pay.go --   a file as it was; with no after/pay.go, the change deletes it
 //	-- after/pay.go --    a file as it is now; with no before/pay.go, the change adds it
 //	-- lib/util.go --     a file of the project that the change leaves alone
+//	-- renamed --         "old.go new.go" on a line makes one rename of before/old.go and after/new.go
 //	-- want --            one line for each finding and for each check that is incomplete
 //
 // The lines of want are in the report's order, and each may stop early:
