@@ -122,7 +122,7 @@ func (a *analysis) analyse(ctx context.Context) (check.Result, error) {
 	if a.program, err = a.tool.Program.find(ctx, a.machine); err != nil {
 		return check.Result{}, err
 	}
-	if a.base, a.head, err = sidesOf(ctx, a.whole); err != nil {
+	if a.base, a.head, err = a.sides(ctx); err != nil {
 		return check.Result{}, err
 	}
 	head, err := a.runOnHead(ctx)
@@ -226,7 +226,7 @@ func (a *analysis) run(ctx context.Context, in *Workspace, of side, targets []st
 		return sideResult{}, folderlessError{err, in}
 	}
 	for path, reason := range output.Unread {
-		result.unread[path] = in.withoutFolders(reason)
+		result.unread[path] = asSentence(in.withoutFolders(reason))
 	}
 	result.claims, result.unfounded = a.claimsOf(in, output.Diagnostics), a.claimsOf(in, output.Unfounded)
 	result.foreign = sortedSet(output.Foreign)

@@ -18,6 +18,13 @@ const maxMessageBytes = 600
 
 // claimsOf gives the diagnostics that count, in the order of their places and each once.
 func (a *analysis) claimsOf(in *Workspace, diagnostics []Diagnostic) []check.Claim {
+	lastLines := map[string]int{}
+	lastLineOf := func(path string) int {
+		if _, isKnown := lastLines[path]; !isKnown {
+			lastLines[path] = len(slices.Collect(strings.Lines(in.Text(path))))
+		}
+		return lastLines[path]
+	}
 	var claims []check.Claim
 	for _, next := range diagnostics {
 		stated, counts := a.rules[a.tool.ruleID(next.Code)]
@@ -28,6 +35,10 @@ func (a *analysis) claimsOf(in *Workspace, diagnostics []Diagnostic) []check.Cla
 		claim := check.Claim{
 			Path: path, Line: next.Line, EndLine: next.EndLine, Rule: stated.ID, Category: stated.Category,
 			Severity: stated.Severity, Message: asSentence(in.withoutFolders(next.Message)), Fix: next.Fix,
+		}
+		// A parser that runs out of text names the line after the last.
+		if last := lastLineOf(path); claim.Line > last && last > 0 {
+			claim.Line, claim.EndLine = last, last
 		}
 		if next.Doubtful {
 			claim.Severity = review.Minor
@@ -69,7 +80,7 @@ func (a *analysis) addedSuppressions() (claims []check.Claim) {
 			continue
 		}
 		diff, _, _ := a.whole.Diffs.Of(item.Entry) // the review reports a file that cannot be read
-		if diff == nil {
+		if diff == nil || diff.FormOnly {
 			continue
 		}
 		diffs = append(diffs, diff)

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
 )
 
@@ -14,10 +15,10 @@ func (a *analysis) caused(ctx context.Context, head sideResult) ([]check.Claim, 
 	if len(head.claims) == 0 {
 		return nil, nil
 	}
-	edits := newEdits(a.whole)
+	edits := newEdits(a.whole, a.tool)
 	targets := a.baseTargets(head, edits)
 	if len(targets) == 0 {
-		return a.excuseHabits(head.claims, sideResult{}, edits), nil
+		return a.excuse(head.claims, sideResult{}, edits), nil
 	}
 	base, isCached, err := a.recallBase(ctx, targets)
 	if err != nil {
@@ -32,7 +33,7 @@ func (a *analysis) caused(ctx context.Context, head sideResult) ([]check.Claim, 
 		}
 		caused = edits.without(head, base)
 	}
-	return a.excuseHabits(caused, base, edits), nil
+	return a.excuse(caused, base, edits), nil
 }
 
 // baseTargets gives the base's files that could hold the head's diagnostics: the same ones, and any from which code may have moved.
@@ -44,13 +45,13 @@ func (a *analysis) baseTargets(head sideResult, edits *edits) []string {
 		}
 	}
 	for _, item := range a.whole.Items {
-		if a.tool.Serves.Has(item.Old) && (a.tool.applies(item) || !item.New.Exists()) {
-			targets = append(targets, item.Old.Path)
+		if old := a.tool.onBase(item.Entry); a.tool.Serves.Has(old) && (a.tool.applies(item) || !item.New.Exists()) {
+			targets = append(targets, old.Path)
 		}
 	}
 	// A file that policy or a person leaves out is analysed only if it has something to excuse.
 	for _, claim := range head.claims {
-		if old := edits.byNewPath[claim.Path].Old; a.tool.Serves.Has(old) {
+		if old := a.tool.onBase(edits.byNewPath[claim.Path]); a.tool.Serves.Has(old) {
 			targets = append(targets, old.Path)
 		}
 	}
@@ -87,8 +88,9 @@ func (a *analysis) recallBase(ctx context.Context, targets []string) (base sideR
 	return base, isCached, err
 }
 
-// excuseHabits applies [BlocksUnlessHabit].
-func (a *analysis) excuseHabits(caused []check.Claim, base sideResult, edits *edits) []check.Claim {
+// excuse turns into advice the claims that may be no fault of the change: those that [BlocksUnlessHabit] describes,
+// and those on the old lines of a file that the tool left out under its former name.
+func (a *analysis) excuse(caused []check.Claim, base sideResult, edits *edits) []check.Claim {
 	type remark struct{ rule, message string }
 	habits := map[remark]bool{}
 	for _, claim := range base.claims {
@@ -96,11 +98,18 @@ func (a *analysis) excuseHabits(caused []check.Claim, base sideResult, edits *ed
 	}
 	for i, claim := range caused {
 		isExcused := habits[remark{claim.Rule, claim.Message}] || edits.byNewPath[claim.Path].Whole
-		if isExcused && a.rules[claim.Rule].effect == BlocksUnlessHabit {
+		isHabit := isExcused && a.rules[claim.Rule].effect == BlocksUnlessHabit
+		if isHabit || a.wasLeftOut(edits.byNewPath[claim.Path], base) && !edits.afterChange(claim.Path, claim.Line).isEdited {
 			caused[i].Severity = review.Minor
 		}
 	}
 	return caused
+}
+
+// wasLeftOut reports whether a file is renamed, and the tool or its settings have passed over it on the base.
+func (a *analysis) wasLeftOut(entry change.Entry, base sideResult) bool {
+	old := a.tool.onBase(entry)
+	return entry.Status() == change.Renamed && (!a.tool.judges(old) || has(base.foreign, old.Path))
 }
 
 // without gives the claims that have no counterpart on the base. Each of the base's stands for one at most,

@@ -34,6 +34,7 @@ func TestOnlyWhatTheChangeCausesCounts(t *testing.T) {
 		"settings are added":     {nil, texts{"lint.conf": "new", "a.x": "bad(new)\n"}, []string{"a.x:1 code major"}},
 		"a suppression is added": {nil, texts{"a.x": "bad(a) nolint\n"}, []string{"a.x:1 code minor lint/suppression"}},
 		"a suppression is kept":  {texts{"a.x": "bad(a) nolint\n"}, texts{"a.x": "x = bad(a) nolint\n"}, nil},
+		"new line endings":       {texts{"a.x": "bad(a) nolint\nbad(b)\n"}, texts{"a.x": "bad(a) nolint\r\nbad(b)\r\n"}, nil},
 		"a fixture":              {nil, texts{"testdata/a.x": "bad(a)\n"}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -43,10 +44,8 @@ func TestOnlyWhatTheChangeCausesCounts(t *testing.T) {
 }
 
 func TestARenamedFileKeepsItsOldFaults(t *testing.T) {
-	project := checktest.Project{Before: texts{"a.x": "bad(a)\nkeep\n"}, After: texts{"b.x": "bad(a)\nkeep\nbad(a)\n"}}
+	project := checktest.Project{Before: texts{"a.x": "bad(a)\nkeep\n"}, After: texts{"b.x": "bad(a)\nkeep\nbad(a)\n"}, Renamed: texts{"a.x": "b.x"}}
 	whole := project.Change(change.Rules{})
-	rename := change.Entry{Old: change.Side{Path: "a.x", Kind: change.Regular}, New: change.Side{Path: "b.x", Kind: change.Regular}}
-	whole.Items = change.Rules{}.Plan([]change.Entry{rename})
 	wantLines(t, reviewChange(t, lint.Checker(Machine{}), whole, nil), "b.x:3 code major")
 }
 

@@ -36,7 +36,7 @@ func runLint(_ context.Context, in *Workspace) (Output, error) {
 			return Output{}, err
 		}
 		if strings.Contains(string(content), "garbled") {
-			output.Unread[path] = "It is garbled."
+			output.Unread[path] = "It is garbled"
 			continue
 		}
 		for i, line := range strings.Split(string(content), "\n") {

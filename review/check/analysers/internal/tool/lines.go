@@ -20,6 +20,7 @@ type place struct {
 
 // edits follows lines through a change.
 type edits struct {
+	tool                 Tool
 	diffs                *change.Diffs
 	byOldPath, byNewPath map[string]change.Entry
 	// lines holds the rows of each file that has been asked about.
@@ -29,14 +30,14 @@ type edits struct {
 // rowsByLine holds a diff's rows by their numbers before the change, and after it.
 type rowsByLine struct{ before, after map[int]change.Row }
 
-func newEdits(whole *check.Change) *edits {
+func newEdits(whole *check.Change, of Tool) *edits {
 	e := &edits{
-		diffs: whole.Diffs, byOldPath: map[string]change.Entry{}, byNewPath: map[string]change.Entry{},
+		tool: of, diffs: whole.Diffs, byOldPath: map[string]change.Entry{}, byNewPath: map[string]change.Entry{},
 		lines: map[change.Entry]rowsByLine{},
 	}
 	for _, item := range whole.Items {
 		if item.Old.Exists() {
-			e.byOldPath[item.Old.Path] = item.Entry
+			e.byOldPath[of.onBase(item.Entry).Path] = item.Entry
 		}
 		if item.New.Exists() {
 			e.byNewPath[item.New.Path] = item.Entry
@@ -68,7 +69,7 @@ func (e *edits) beforeChange(path string, line int) place {
 	if !isChanged {
 		return place{oldPath: path, oldLine: line}
 	}
-	return placeIn(entry, e.rowsOf(entry).before, line)
+	return e.placeIn(entry, e.rowsOf(entry).before, line)
 }
 
 func (e *edits) afterChange(path string, line int) place {
@@ -76,15 +77,17 @@ func (e *edits) afterChange(path string, line int) place {
 	if !isChanged {
 		return place{oldPath: path, oldLine: line}
 	}
-	return placeIn(entry, e.rowsOf(entry).after, line)
+	return e.placeIn(entry, e.rowsOf(entry).after, line)
 }
 
-func placeIn(entry change.Entry, rows map[int]change.Row, line int) place {
+func (e *edits) placeIn(entry change.Entry, rows map[int]change.Row, line int) place {
+	oldPath := e.tool.onBase(entry).Path
 	row, exists := rows[line]
 	if !exists {
-		return place{oldPath: entry.Old.Path, oldLine: line, isEdited: !entry.Old.Exists() || !entry.New.Exists()}
+		return place{oldPath: oldPath, oldLine: line, isEdited: !entry.Old.Exists() || !entry.New.Exists()}
 	}
-	return place{oldPath: entry.Old.Path, oldLine: row.Old, isEdited: row.Op != change.Keep, code: withoutSpaces(row.Text)}
+	// A line that only has a new ending or encoding is on both sides.
+	return place{oldPath: oldPath, oldLine: row.Old, isEdited: row.Old == 0 || row.New == 0, code: withoutSpaces(row.Text)}
 }
 
 func withoutSpaces(line string) string { return strings.Join(strings.Fields(line), "") }

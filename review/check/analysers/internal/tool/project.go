@@ -14,7 +14,6 @@ import (
 	"slices"
 
 	"github.com/orangu/orangu/review/change"
-	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/execute"
 )
 
@@ -27,9 +26,10 @@ type file struct {
 // side is the project before a change or after it, by path.
 type side map[string]file
 
-// sidesOf gives both sides. The base is the head with the change undone, so where the user has named only some of
+// sides gives both sides. The base is the head with the change undone, so where the user has named only some of
 // the changed files, the difference is what those cause. A file that is reviewed in full is on both sides.
-func sidesOf(ctx context.Context, whole *check.Change) (base, head side, _ error) {
+func (a *analysis) sides(ctx context.Context) (base, head side, _ error) {
+	whole := a.whole
 	if whole.Files == nil {
 		return nil, nil, errors.New("this change comes with no list of its project's files")
 	}
@@ -44,7 +44,7 @@ func sidesOf(ctx context.Context, whole *check.Change) (base, head side, _ error
 		}}
 	}
 	before := func(entry change.Entry) file {
-		return file{Side: entry.Old, load: func() (change.Content, error) {
+		return file{Side: a.tool.onBase(entry), load: func() (change.Content, error) {
 			content, _, err := whole.Source.Load(entry)
 			return content, err
 		}}
@@ -62,10 +62,21 @@ func sidesOf(ctx context.Context, whole *check.Change) (base, head side, _ error
 	}
 	for _, item := range whole.Items {
 		if item.Old.Exists() {
-			base[item.Old.Path] = before(item.Entry)
+			old := before(item.Entry)
+			base[old.Path] = old
 		}
 	}
 	return base, head, nil
+}
+
+// onBase gives a changed file as the base's run has it. A tool that reads each file by itself gets a renamed one's
+// old content under its new path. Settings and endings that go by the path then bear alike on both sides.
+func (t Tool) onBase(entry change.Entry) change.Side {
+	old := entry.Old
+	if t.Reads == nil && !t.Executes && t.judges(old) && t.judges(entry.New) {
+		old.Path, old.Kind = entry.New.Path, entry.New.Kind
+	}
+	return old
 }
 
 // copyOf picks what the tool gets of a side. A tool that reads each file by itself gets only the targets.
@@ -194,7 +205,7 @@ func (a *analysis) baseKey(targets []string) (string, error) {
 	fmt.Fprintf(sum, "%q %q %q\n", a.program.versions, targets, slices.Sorted(maps.Keys(a.base)))
 	isChanged := map[string]bool{}
 	for _, item := range a.whole.Items {
-		isChanged[item.Old.Path] = true
+		isChanged[a.tool.onBase(item.Entry).Path] = true
 	}
 	picked := a.copyOf(a.base, targets)
 	for _, path := range slices.Sorted(maps.Keys(picked)) {
