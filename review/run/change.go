@@ -103,6 +103,9 @@ func (r *run) partsOf(entry change.Entry, skip change.Skip, all []changeAnswer) 
 			answers = append(answers, own)
 		}
 	}
+	if skip == change.SkipRename || skip == change.SkipMode {
+		return r.concludeAsIs(entry, layout, answers)
+	}
 	// Most files have no claim, and are not read for this.
 	needsLines := func(a answer) bool { return len(a.Claims) > 0 || slices.ContainsFunc(a.Coverage, countsEdits) }
 	of := subject{diff: &change.Diff{Entry: entry}, masker: r.masker}
@@ -110,6 +113,22 @@ func (r *run) partsOf(entry change.Entry, skip change.Skip, all []changeAnswer) 
 		of = r.newSubject(r.diffOrNone(entry))
 	}
 	return r.conclude(of, layout, answers)
+}
+
+// concludeAsIs is for a file whose content is unchanged, and which so has no diff. Only a checker that names a line
+// gets the file's text, since the id of a finding on a whole file depends on that text, and waivers hold such ids.
+func (r *run) concludeAsIs(entry change.Entry, layout layout, answers []answer) (parts []review.File) {
+	namesLine := func(claim check.Claim) bool { return claim.Line > 0 }
+	for _, next := range answers {
+		diff := &change.Diff{}
+		if slices.ContainsFunc(next.Claims, namesLine) {
+			_, content, _ := r.job.Change.Source.Load(entry) // what cannot be read has no lines
+			diff = change.AsIs(entry.New, content)
+		}
+		diff.Entry = entry
+		parts = append(parts, r.conclude(r.newSubject(diff), layout, []answer{next})...)
+	}
+	return parts
 }
 
 func countsEdits(coverage check.Coverage) bool { return len(coverage.Edits) > 0 }

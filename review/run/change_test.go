@@ -62,6 +62,15 @@ func TestAClaimMayLieInAnUnchangedFileOrInNone(t *testing.T) {
 	}
 }
 
+func TestAClaimInAFileThatIsOnlyRenamedKeepsItsLine(t *testing.T) {
+	const text = "first\nsecond\n"
+	job := jobOf(checktest.Project{
+		Before: map[string]string{"a.go": text}, After: map[string]string{"b.go": text}, Renamed: map[string]string{"a.go": "b.go"},
+	})
+	compiler := changeChecker("compiler", check.Finished(check.Claim{Path: "b.go", Line: 2, Message: "It no longer compiles."}), nil)
+	wantReport(t, mustReview(t, beside(compiler), job), review.Failed, "b.go:2 code major")
+}
+
 func TestAnIDComesFromTheFaultAndNotFromItsPlaceInAList(t *testing.T) {
 	for name, pair := range map[string][2]check.Claim{
 		"on a file, by their words": {{Path: "a.go", Message: "One."}, {Path: "a.go", Message: "Two."}},
