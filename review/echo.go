@@ -71,8 +71,9 @@ func (f Finding) SharesWaiverWith(echo Finding) bool {
 // remark is a finding, with what it is compared by.
 type remark struct {
 	*Finding
-	path     string
-	category change.Category
+	// oldPath is the file's before the change.
+	path, oldPath string
+	category      change.Category
 	// fault is nil for a finding whose rule is in no row of [faults], and for one with no rule.
 	fault *faultKind
 	// echoes are those that it stands for so far.
@@ -87,7 +88,10 @@ func remarksIn(files []*File) iter.Seq[*remark] {
 	return func(yield func(*remark) bool) {
 		for _, file := range files {
 			for category, finding := range file.AllFindings() {
-				if !yield(&remark{Finding: finding, path: file.Path, category: category, fault: faultOf[finding.Rule]}) {
+				next := &remark{
+					Finding: finding, path: file.Path, oldPath: cmp.Or(file.OldPath, file.Path), category: category, fault: faultOf[finding.Rule],
+				}
+				if !yield(next) {
 					return
 				}
 			}
@@ -145,11 +149,11 @@ func (r *remark) spots() (spots []spot) {
 	for line := r.Line; line <= min(max(r.EndLine, r.Line), r.Line+longestOverlap); line++ {
 		spots = append(spots, spot{r.path, line})
 	}
-	if r.fault == unparsable && r.Line > 0 {
+	if (r.fault == unparsable || slices.Contains(missingModule, r.Rule)) && r.Line > 0 {
 		spots = append(spots, spot{r.path, 0})
 	}
 	for _, use := range r.uses() {
-		spots = append(spots, spot{use.Path, use.Line})
+		spots = append(spots, spot{use.Path, use.Line}, spot{use.Path, 0})
 	}
 	return spots
 }
@@ -252,12 +256,23 @@ func (r *remark) isBrokenAt(tools *remark) bool {
 	if tools.fault != undefinedName {
 		return false
 	}
+	// The import of a module that is gone may lie far above its uses.
+	isInFile := func(use Location) bool { return use.Path == tools.path }
+	if slices.Contains(missingModule, tools.Rule) && slices.ContainsFunc(r.uses(), isInFile) && tools.imports(r.oldPath) {
+		return true
+	}
 	names := identifiers(r.path + " " + r.Message)
 	isUse := func(use Location) bool {
 		isNamed := tools.subject == "" || slices.Contains(names, tools.subject) || slices.Contains(identifiers(use.Message), tools.subject)
 		return use.Path == tools.path && tools.spans(use.Line) && isNamed
 	}
 	return slices.ContainsFunc(r.uses(), isUse)
+}
+
+// imports reports whether the finding's lines name the module that a file is, or is a part of.
+func (r *remark) imports(file string) bool {
+	spaced := func(names []string) string { return " " + strings.Join(names, " ") + " " }
+	return strings.Contains(spaced(identifiersAt(*r.Finding)), spaced(identifiers(moduleName(file))))
 }
 
 func (r *remark) read() {

@@ -4,6 +4,7 @@ package review
 
 import (
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,6 +30,9 @@ func kindOf(rules, words string) *faultKind {
 
 // brokenCaller lies where a definition was. Its related places are the uses, at which a compiler reports the same.
 const brokenCaller = "broken-caller"
+
+// missingModule lists the rules that lie at the import of a module which is not there.
+var missingModule = []string{"ty/import-not-found", "tsc/missing-module", "go/bad-import"}
 
 var (
 	unparsable = kindOf(
@@ -105,21 +109,38 @@ var named = regexp.MustCompile("`[^`]+`|\\B'[^']+'\\B|\"[^\"]+\"|(undefined:|met
 // subjectOf gives the last name in a message that the finding's lines hold too, or "". Tools name what is
 // missing last, as in "Module `pay` has no member `refund`". It tells two faults of one kind on a line apart.
 func subjectOf(finding Finding) string {
-	if finding.Rule == "" || finding.Source == nil || faultOf[finding.Rule] == unparsable {
+	if finding.Rule == "" || faultOf[finding.Rule] == unparsable {
 		return ""
 	}
-	var inCode []string
-	for i, line := range finding.Source.Lines {
-		if number := finding.Source.StartLine + i; finding.Line <= number && number <= finding.EndLine {
-			inCode = append(inCode, identifiers(line)...)
-		}
-	}
+	inCode := identifiersAt(finding)
 	for _, name := range slices.Backward(identifiers(strings.Join(named.FindAllString(finding.Message, -1), " "))) {
 		if slices.Contains(inCode, name) {
 			return name
 		}
 	}
 	return ""
+}
+
+// identifiersAt gives those in the finding's own lines.
+func identifiersAt(finding Finding) (names []string) {
+	if finding.Source == nil {
+		return nil
+	}
+	for i, line := range finding.Source.Lines {
+		if number := finding.Source.StartLine + i; finding.Line <= number && number <= finding.EndLine {
+			names = append(names, identifiers(line)...)
+		}
+	}
+	return names
+}
+
+// moduleName gives the last part of the name by which code imports a file.
+func moduleName(file string) string {
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	if name == "__init__" || name == "index" || path.Ext(file) == ".go" {
+		return path.Base(path.Dir(file))
+	}
+	return name
 }
 
 func identifiers(text string) []string {

@@ -136,6 +136,27 @@ func TestOneFaultIsShownOnce(t *testing.T) {
 	}
 }
 
+func TestAMovedModuleIsOneFault(t *testing.T) {
+	missing := said{checker: "ty", rule: "ty/import-not-found", line: 1, message: "Cannot resolve imported module `pay`."}
+	lost := with(lostRefund, func(s *said) {
+		s.line, s.uses = 0, []review.Location{{Path: "shop.py", Line: 5, Message: "uses `refund`"}}
+	})
+	for oldPath, want := range map[string]int{"pay.py": 1, "pay/__init__.py": 1, "tax.py": 2} {
+		report := reportOf(t, lost, missing)
+		report.Files[0].Path, report.Files[0].OldPath = "billing.py", oldPath
+		report.MarkEchoes()
+		shown := 0
+		for found := range report.Findings() {
+			if found.Echoes == "" {
+				shown++
+			}
+		}
+		if shown != want {
+			t.Errorf("from %s: %d findings are shown, want %d", oldPath, shown, want)
+		}
+	}
+}
+
 func TestAWaiverCoversWhatWasHiddenBehindItsFindingAndNoMore(t *testing.T) {
 	other := asked(3, "`totl` is pasted into the query.")
 	for name, test := range map[string]struct {
