@@ -26,7 +26,7 @@ var zizmorSettings = []string{".github/zizmor.yml", ".github/zizmor.yaml", "zizm
 
 // Zizmor always runs offline. Its audits of hygiene, which most sound workflows fail, are dropped.
 var Zizmor = tool.Tool{
-	Name: "zizmor", Version: 2, For: "Workflows",
+	Name: "zizmor", Version: 3, For: "Workflows",
 	Finds:    map[change.Category]string{change.Security: "script injection"},
 	Serves:   serves,
 	Settings: func(file change.Side) bool { return slices.Contains(zizmorSettings, file.Path) },
@@ -94,6 +94,11 @@ func mayDefineAction(content []byte) bool {
 	return err != nil || slices.Contains(text.topKeys, "runs")
 }
 
+var uncommentedLine = regexp.MustCompile(`(?m)^\s*(?:[^#\s-]|-[^-])`)
+
+// isOnlyComments reports whether a file is empty or wholly commented out, which is a common way to turn a workflow off.
+func isOnlyComments(content []byte) bool { return !uncommentedLine.Match(content) }
+
 func runZizmor(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	output := tool.Output{Unread: map[string]string{}}
 	contents := map[string][]byte{}
@@ -103,7 +108,7 @@ func runZizmor(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 		if err != nil {
 			return tool.Output{}, err
 		}
-		if isAction(file) && !mayDefineAction(content) {
+		if isOnlyComments(content) || isAction(file) && !mayDefineAction(content) {
 			output.Foreign = append(output.Foreign, file)
 			continue
 		}
