@@ -114,7 +114,7 @@ var Zizmor = Package{
 
 // TypeScript is the native TypeScript compiler, with the declarations of the standard library beside it.
 var TypeScript = Package{
-	Name: "typescript", Version: "7.1.2", Registry: NPM, Program: "lib/tsc",
+	Name: "tsc", Version: "7.1.2", Registry: NPM, Program: "lib/tsc",
 	Archives: map[Platform]Archive{
 		DarwinAMD64: {
 			Project: "@typescript/typescript-darwin-x64",

@@ -37,7 +37,7 @@ var tools = []tool{
 	},
 	{
 		Variable: "TypeScript", About: "the native TypeScript compiler, with the declarations of the standard library beside it",
-		Name: "typescript", Version: "7.1.2", Program: "lib/tsc", Registry: toolbox.NPM,
+		Name: "tsc", Version: "7.1.2", Program: "lib/tsc", Registry: toolbox.NPM,
 		builds: builds{
 			toolbox.LinuxAMD64:  "@typescript/typescript-linux-x64",
 			toolbox.LinuxARM64:  "@typescript/typescript-linux-arm64",
