@@ -37,7 +37,7 @@ var brokenCaller = check.Rule{
 }
 
 // Checker makes a claim where a definition was, if other files still use it.
-var Checker = check.Checker{Name: "callers", Version: 2, Change: findBroken, Judges: judges, Rules: []check.Rule{brokenCaller}}
+var Checker = check.Checker{Name: "callers", Version: 3, Change: findBroken, Judges: judges, Rules: []check.Rule{brokenCaller}}
 
 // judges promises nothing for the languages in which the checker only advises.
 func judges(entry change.Entry, _ []string) []check.Ability {

@@ -2,7 +2,6 @@ package callers
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
@@ -74,9 +73,9 @@ func (p *project) importers(family string, isWanted func(module string) bool) []
 	return files
 }
 
-// changes reports whether the change has a file whose name, without its folder, passes the test.
-func (p *project) changes(test func(name string) bool) bool {
-	return slices.ContainsFunc(p.whole.Items, func(item change.Item) bool { return test(path.Base(item.Path())) })
+// changes reports whether the change has a file whose path passes the test.
+func (p *project) changes(test func(file string) bool) bool {
+	return slices.ContainsFunc(p.whole.Items, func(item change.Item) bool { return test(item.Path()) })
 }
 
 // addsAny reports whether the change brings any of these lines, with their endings, into a file that has them.

@@ -8,13 +8,13 @@ import (
 
 	"github.com/orangu/orangu/graph/imports"
 	"github.com/orangu/orangu/graph/parse"
+	"github.com/orangu/orangu/review/check/internal/requirements"
 )
 
 var (
 	// With any of these, a module can have names that it does not spell.
 	pythonDynamic = regexp.MustCompile(`(?m)^(def )?__getattr__\b|^\S.*\b__getattr__\b.*=|\bglobals\(|` +
 		`\bexec\([^,\n]*$|^(exec|locals|vars)\(|sys\.modules.{1,5}__name__|\bimport\s*\*`)
-	pythonManifest = regexp.MustCompile(`^(requirements.*|pyproject\.toml|setup\.(py|cfg)|Pipfile|(Pipfile|poetry|uv|pdm|pixi)\.lock)$`)
 
 	// Within these, code may expect a name to be missing.
 	pythonGuards  = []string{"try_statement", "if_statement", "with_statement", "conditional_expression", "ERROR"}
@@ -95,7 +95,7 @@ func pythonSearch(head *project, losses []*loss) search {
 		})
 	}
 	p := pythonLosses{
-		imports: head.imports, modules: modulesOf(losses), changesDependencies: head.changes(pythonManifest.MatchString),
+		imports: head.imports, modules: modulesOf(losses), changesDependencies: head.changes(requirements.IsManifest),
 	}
 	isLoser := func(file string) bool { return p.modules[file] != nil }
 	return search{users: head.importers("python", isLoser), referencesIn: p.referencesIn}

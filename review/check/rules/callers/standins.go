@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
+
+	"github.com/orangu/orangu/review/check/internal/requirements"
 )
 
 // standardModules are the public names of Python's sys.stdlib_module_names, from version 3.11 on.
@@ -31,8 +32,8 @@ var standardModules = strings.Fields(`
 // standIns knows what could answer to the name of a removed module.
 type standIns struct {
 	head *project
-	// required gives the words of the project's manifests, in lower case.
-	required func() nameSet
+	// required gives the packages that the project's manifests name.
+	required func() requirements.Names
 	// offers holds what each package's __init__.py may define, once it has been read.
 	offers map[string]offer
 }
@@ -53,8 +54,7 @@ func (s standIns) mayReplace(file string) bool {
 		return s.offerOf(marker).mayDefine(definition{name: name})
 	}
 	// To remove a file that hides the standard library's module, or an installed one, is a fix.
-	name = strings.ToLower(name)
-	return slices.Contains(standardModules, path.Base(module)) || s.required()[name] || s.required()["py"+name]
+	return slices.Contains(standardModules, name) || s.required().Provide(name)
 }
 
 func (s standIns) offerOf(marker string) offer {
@@ -70,16 +70,11 @@ func (s standIns) offerOf(marker string) offer {
 	return offered
 }
 
-// pythonRequirements takes every word of a manifest for the name of a package, and spells it as an import would.
-func (p *project) pythonRequirements() nameSet {
-	endsPackageName := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }
-	names := nameSet{}
+func (p *project) pythonRequirements() requirements.Names {
+	names := requirements.Names{}
 	for _, file := range p.paths {
-		if !pythonManifest.MatchString(path.Base(file)) {
-			continue
-		}
-		for word := range strings.FieldsFuncSeq(strings.ToLower(p.setting(file)), endsPackageName) {
-			names[strings.ReplaceAll(strings.TrimPrefix(word, "python-"), "-", "_")] = true
+		if requirements.IsManifest(file) {
+			names.Add(file, p.setting(file))
 		}
 	}
 	return names
