@@ -115,7 +115,7 @@ type sideResult struct {
 
 func (a *analysis) analyse(ctx context.Context) (check.Result, error) {
 	a.listChanged()
-	if len(a.served) > 0 && len(a.served) == len(a.unrecognised) {
+	if !slices.ContainsFunc(a.whole.Items, a.callsForTool) {
 		return check.Result{Coverage: a.coverage(sideResult{}, nil)}, nil
 	}
 	var err error
@@ -138,8 +138,9 @@ func (a *analysis) analyse(ctx context.Context) (check.Result, error) {
 
 func (a *analysis) listChanged() {
 	for _, item := range a.whole.Items {
-		for _, version := range []change.Side{item.Old, item.New} {
-			if a.isInput(version) {
+		removal, addition := item.Split()
+		for _, half := range []change.Entry{removal, addition} {
+			if version := cmp.Or(half.Old, half.New); a.isInput(version) && a.isRecognised(half) {
 				a.changed = append(a.changed, version.Path)
 			}
 		}
@@ -155,14 +156,32 @@ func (a *analysis) listChanged() {
 	a.changed, a.served, a.unrecognised = sortedSet(a.changed), sortedSet(a.served), sortedSet(a.unrecognised)
 }
 
-// isRecognised gives a file that cannot be read the benefit of the doubt, so that copying it reports the trouble.
+// callsForTool is [Tool.applies], with the first lines known.
+func (a *analysis) callsForTool(item change.Item) bool {
+	if !a.tool.applies(item) {
+		return false
+	}
+	removal, addition := item.Split()
+	isLost := a.tool.Reads != nil && a.tool.judges(item.Old) && a.isRecognised(removal)
+	return isLost || a.tool.judges(item.New) && a.isRecognised(addition)
+}
+
+// isRecognised goes by an entry's new side if it has one. It gives a file that cannot be read the benefit of the doubt,
+// so that copying it reports the trouble.
 func (a *analysis) isRecognised(entry change.Entry) bool {
 	if a.tool.Recognises == nil {
 		return true
 	}
-	_, content, err := a.whole.Source.Load(entry)
-	firstLine, _, _ := bytes.Cut(content.Data, []byte("\n"))
-	return err != nil || a.tool.recognises(entry.New.Path, string(firstLine))
+	before, after, err := a.whole.Source.Load(entry)
+	if !entry.New.Exists() {
+		after = before
+	}
+	return err != nil || a.tool.recognises(entry.Path(), firstLineOf(after.Data))
+}
+
+func firstLineOf(content []byte) string {
+	line, _, _ := bytes.Cut(content, []byte("\n"))
+	return string(line)
 }
 
 func sortedSet(paths []string) []string { return slices.Compact(slices.Sorted(slices.Values(paths))) }
@@ -206,7 +225,7 @@ func (a *analysis) run(ctx context.Context, in *Workspace, of side, targets []st
 	result := sideResult{unread: map[string]string{}}
 	for _, path := range sortedSet(targets) {
 		switch {
-		case !a.tool.judges(of[path].Side) || has(a.unrecognised, path):
+		case !a.tool.judges(of[path].Side) || has(a.unrecognised, path) || has(in.unrecognised, path):
 		case has(in.Files, path):
 			in.Targets = append(in.Targets, path)
 		default:
@@ -272,7 +291,7 @@ func (a *analysis) coverage(head sideResult, caused []check.Claim) []check.Cover
 	for _, item := range a.whole.Review.Selected() {
 		switch path := item.Path(); {
 		case has(a.served, path):
-		case a.tool.applies(item):
+		case a.callsForTool(item):
 			coverage = append(coverage, check.Coverage{Path: path, Whole: true})
 		default:
 			coverage = append(coverage, check.Coverage{Path: path, NotApplicable: true})

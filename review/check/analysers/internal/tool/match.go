@@ -2,6 +2,7 @@ package tool
 
 import (
 	"path"
+	"regexp"
 	"slices"
 
 	"github.com/orangu/orangu/review/change"
@@ -29,6 +30,21 @@ func Any(matches ...Match) Match {
 	return func(file change.Side) bool {
 		return slices.ContainsFunc(matches, func(match Match) bool { return match.Has(file) })
 	}
+}
+
+// IsCommand matches the files with no extension that may be scripts. Only their first line says in which language.
+// One that was committed on Windows is not executable, so its folder counts too.
+func IsCommand(file change.Side) bool {
+	folder := path.Base(path.Dir(file.Path))
+	isAmongCommands := file.Kind == change.Regular && (folder == "bin" || folder == "scripts")
+	return path.Ext(file.Path) == "" && (file.Kind == change.Executable || isAmongCommands)
+}
+
+// RunBy gives a [Tool.Recognises] that takes any file with an extension, and a command whose #! line names
+// an interpreter that fits the pattern.
+func RunBy(interpreter string) func(file, firstLine string) bool {
+	shebang := regexp.MustCompile(`^#!\s*\S*/(?:env\s+(?:-\S+\s+|\w+=\S*\s+)*)?(?:` + interpreter + `)(?:\s|$)`)
+	return func(file, firstLine string) bool { return path.Ext(file) != "" || shebang.MatchString(firstLine) }
 }
 
 // NothingElse is the Reads of a tool that looks across the files that it serves, and needs no others.

@@ -172,6 +172,12 @@ func (a *analysis) open(ctx context.Context, isBase bool, targets []string) (_ *
 		_, isCopied := a.digests[picked[path].Side]
 		return !isCopied || picked[path].Kind == change.Symlink && !in.leadsToFile(path)
 	})
+	for _, path := range in.Files {
+		if a.tool.Reads != nil && IsCommand(picked[path].Side) && !a.tool.recognises(path, firstLineOf([]byte(in.Text(path)))) {
+			in.unrecognised = append(in.unrecognised, path)
+		}
+	}
+	in.Files = slices.DeleteFunc(in.Files, func(path string) bool { return has(in.unrecognised, path) })
 	return in, remove, nil
 }
 

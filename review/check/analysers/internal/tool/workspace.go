@@ -40,6 +40,8 @@ type Workspace struct {
 
 	program found
 	base    side
+	// unrecognised are the commands in Dir that are in another language. Files leaves them out.
+	unrecognised []string
 }
 
 // Run starts the tool's program in the copy, with no tokens in its environment. It is safe for concurrent use.
@@ -71,6 +73,14 @@ func (w *Workspace) Read(path string) ([]byte, error) {
 func (w *Workspace) Text(path string) string {
 	content, _ := w.Read(path)
 	return bom.Decode(content)
+}
+
+// OwnText is [Workspace.Text], but gives this side's own text of a settings file. See [Workspace.OwnSettings].
+func (w *Workspace) OwnText(path string) string {
+	if own, differs := w.OwnSettings[path]; differs {
+		return bom.Decode(own)
+	}
+	return w.Text(path)
 }
 
 // Before gives the content that a file had before the change. It fails for one that was missing or is too large.

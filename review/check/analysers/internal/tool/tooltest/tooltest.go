@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/txtar"
+
 	"github.com/orangu/orangu/internal/sandbox/sandboxtest"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 	"github.com/orangu/orangu/review/check/analysers/toolbox/toolboxtest"
@@ -51,4 +53,18 @@ func RunOn(t *testing.T, on tool.Machine, row tool.Tool, pattern string) {
 	if err != nil || len(written) > 0 {
 		t.Errorf("code of the project has run, and written %v (%v)", written, err)
 	}
+}
+
+// Folder writes the files of an archive to a new folder, such as one that stands for the working tree.
+func Folder(tb testing.TB, archive string) string {
+	tb.Helper()
+	files, err := txtar.FS(txtar.Parse([]byte(archive)))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	folder := tb.TempDir()
+	if err := os.CopyFS(folder, files); err != nil {
+		tb.Fatal(err)
+	}
+	return folder
 }
