@@ -21,7 +21,7 @@ import (
 // Tool is the row.
 var Tool = tool.Tool{
 	Name:     "go",
-	Version:  2,
+	Version:  3,
 	For:      "Go",
 	Finds:    map[change.Category]string{change.Code: "compile errors"},
 	Serves:   outsideVendor(tool.Named("*.go", "go.mod")),

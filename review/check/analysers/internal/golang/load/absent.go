@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
 // Omissions say what other builds of a package may have that the loaded one lacks.
@@ -69,7 +71,7 @@ var generatorInputs = []string{".proto", ".templ", ".y", ".peg", ".rl", ".qtpl",
 func (l *Loader) LacksFiles(folder string) bool {
 	lacks, isKnown := l.lacking[folder]
 	if !isKnown {
-		lacks = l.hasUncopied(folder) || l.hasUntracked(folder) || l.isInSubmodule(folder) || l.mayBeGenerated(folder)
+		lacks = l.hasUncopied(folder) || l.isInSubmodule(folder) || l.mayBeBuilt(folder)
 		l.lacking[folder] = lacks
 	}
 	return lacks
@@ -92,16 +94,30 @@ func (l *Loader) hasUncopied(folder string) bool {
 	})
 }
 
-// hasUntracked reports whether the working tree has more files there. They are not used, since they may be out of date.
-func (l *Loader) hasUntracked(folder string) bool {
+// untrackedIn lists the Go files that only the working tree has in a folder. They are not used, since they may be out of date.
+func (l *Loader) untrackedIn(folder string) (files []string) {
 	if l.Checkout == "" {
-		return false
+		return nil
 	}
 	entries, _ := os.ReadDir(filepath.Join(l.Checkout, folder)) // a folder that is missing has none
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		file := path.Join(folder, entry.Name())
-		return isSource(file) && !has(l.Paths, file) && !has(l.Changed, file)
-	})
+	for _, entry := range entries {
+		if file := path.Join(folder, entry.Name()); isSource(file) && !has(l.Paths, file) && !has(l.Changed, file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func (l *Loader) isForgotten(file string) bool { return tool.IsForgotten(l.Checkout, file, l.ignored) }
+
+// mayBeBuilt reports whether a build may write Go files for the folder, or has written some in the working tree.
+func (l *Loader) mayBeBuilt(folder string) bool {
+	untracked := l.untrackedIn(folder)
+	if slices.ContainsFunc(untracked, func(file string) bool { return !l.isForgotten(file) }) {
+		return true
+	}
+	isForgottenPackage := len(untracked) > 0 && !slices.ContainsFunc(l.filesIn(folder), isSource)
+	return !isForgottenPackage && l.mayBeGenerated(folder)
 }
 
 // isInSubmodule reports whether the folder, or one above it, is an entry of its own in git and is not in the copy.
@@ -175,9 +191,9 @@ func (l *Loader) CanEmbed(folder, pattern string) bool {
 		}
 	}
 	sample := path.Join(folder, strings.NewReplacer("*", "x", "?", "x").Replace(pattern))
-	return filepath.IsLocal(sample) && (l.ignored.Match(path.Join(sample, "any")) || l.isInSubmodule(sample) || l.isOnDisk(sample))
+	return filepath.IsLocal(sample) && (l.ignored.Match(path.Join(sample, "any")) || l.isInSubmodule(sample) || l.isBuiltOnDisk(sample))
 }
 
-func (l *Loader) isOnDisk(file string) bool {
-	return l.Checkout != "" && l.staysInCheckout(filepath.Join(l.Checkout, file))
+func (l *Loader) isBuiltOnDisk(file string) bool {
+	return l.Checkout != "" && l.staysInCheckout(filepath.Join(l.Checkout, file)) && !l.isForgotten(file)
 }
