@@ -40,10 +40,10 @@ type judge struct {
 
 func (j judge) weigh(r remark) tool.Certainty {
 	weight := j.weighByCode(r)
-	if weight != tool.Unfounded && r.at().expectsError() {
+	if weight == tool.Unfounded || r.at().expectsError() {
 		return tool.Unfounded
 	}
-	return weight
+	return min(weight, j.allowForSearchPath(r))
 }
 
 func (j judge) weighByCode(r remark) tool.Certainty {

@@ -89,8 +89,8 @@ func (p *project) alteration() alteration {
 	altered := alteration{names: map[string]bool{}, removed: map[declared]bool{}}
 	for _, file := range p.in.Changed {
 		content, err := p.in.Before(file)
-		if err != nil {
-			continue // it is new, or too large for ty to have been given it
+		if err != nil || !hasPythonName(file) {
+			continue // it is new, too large for ty to have been given it, or nothing that can be imported
 		}
 		if !p.has(file) {
 			altered.names[moduleName(file)] = true

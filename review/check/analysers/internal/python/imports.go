@@ -4,11 +4,14 @@ package python
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/internal/bom"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+	"github.com/orangu/orangu/review/check/internal/requirements"
 )
 
 func (j judge) missingModule(r remark) tool.Certainty {
@@ -19,6 +22,8 @@ func (j judge) missingModule(r remark) tool.Certainty {
 	switch {
 	case place == "" || j.exists(place) || j.mayBeBuilt(place) || r.at().within("try_statement").exists():
 		return tool.Unfounded
+	case j.mayBeNewlyRequired(r, place):
+		return tool.Doubtful
 	case j.isRemoved(place):
 		return tool.Certain
 	}
@@ -32,6 +37,34 @@ func (j judge) missingModule(r remark) tool.Certainty {
 		return tool.Doubtful
 	}
 	return tool.Certain
+}
+
+// mayBeNewlyRequired reports whether a whole top-level module is gone, and the change requires another package.
+// A package's name need not be that of its module, as Pillow's is not.
+func (j judge) mayBeNewlyRequired(r remark, place string) bool {
+	top, inside, _ := strings.Cut(r.quoted[0], ".")
+	topPlace := strings.TrimSuffix(place, "/"+strings.ReplaceAll(inside, ".", "/"))
+	return top != "" && j.isRemoved(topPlace) && j.required().hasNew
+}
+
+// required is what the project's manifests say after the change.
+type required struct {
+	names requirements.Names
+	// hasNew is set if the change adds any name.
+	hasNew bool
+}
+
+func (p *project) readManifests() required {
+	before, after := requirements.Names{}, requirements.Names{}
+	for _, file := range p.in.Paths {
+		if requirements.IsManifest(file) {
+			old, _ := p.in.Before(file) // a new one has required nothing
+			before.Add(file, bom.Decode(old))
+			after.Add(file, p.in.OwnText(file))
+		}
+	}
+	isNew := func(name string) bool { return !before[name] }
+	return required{names: after, hasNew: slices.ContainsFunc(slices.Collect(maps.Keys(after)), isNew)}
 }
 
 // isNamespace reports whether the project is one of several distributions that share a top-level name, as Google's do.

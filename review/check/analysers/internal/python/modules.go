@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
 // has reports whether the project holds a file, be it copied or not.
@@ -121,8 +123,12 @@ func (p *project) placeOf(module, importer string) string {
 // offers reports whether a top-level name means a module or a package in a folder, or did before the change.
 func (p *project) offers(folder, top string) bool {
 	place := path.Join(folder, top)
-	if p.fileOf(place) != "" || p.isRemoved(place) {
+	if p.fileOf(place) != "" {
 		return true
+	}
+	if p.isRemoved(place) || p.isForgotten(place) {
+		// A vendored copy may have given way to the package itself.
+		return !p.required().names.Provide(top)
 	}
 	// A folder with no __init__.py may only be named after a library, as Alembic's is. It is a package if it is imported from.
 	return slices.ContainsFunc(p.startingWith(place+"/"), func(file string) bool {
@@ -136,7 +142,13 @@ func (p *project) isRemoved(place string) bool {
 	return p.fileOf(place) == "" && (slices.Contains(p.in.Changed, place+".py") || slices.Contains(p.in.Changed, place+"/__init__.py"))
 }
 
-var generatedName = regexp.MustCompile(`^_|_pb2|^version$|(?:^|_)(?:local|secrets?|generated|gen)(?:$|_)`)
+// isForgotten reports whether the module at a place is only in the working tree, and should be in git.
+func (p *project) isForgotten(place string) bool {
+	isIt := func(file string) bool { return tool.IsForgotten(p.in.Checkout, file, p.ignored) }
+	return p.fileOf(place) == "" && (isIt(place+".py") || isIt(place+"/__init__.py"))
+}
+
+var generatedName = regexp.MustCompile(`_pb2|^_*version_*$|(?:^|_)(?:local|secrets?|generated|gen)(?:$|_)`)
 
 // mayBeBuilt reports whether a module that git does not hold can still be there when the program runs:
 // it is compiled, generated, in a submodule, or written on each machine.
@@ -149,6 +161,13 @@ func (p *project) mayBeBuilt(place string) bool {
 		if p.has(step) {
 			return true
 		}
+	}
+	if p.isForgotten(place) {
+		return false
+	}
+	// Compiled modules mostly have private names.
+	if strings.HasPrefix(name, "_") {
+		return true
 	}
 	if p.in.Checkout != "" && !p.isRemoved(place) {
 		if onDisk, _ := filepath.Glob(filepath.Join(p.in.Checkout, place) + ".*"); len(onDisk) > 0 {

@@ -2,8 +2,10 @@ package python
 
 import (
 	"iter"
+	"path"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/orangu/orangu/internal/ignore"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
@@ -19,13 +21,20 @@ type project struct {
 	plain      map[string]bool
 	knownRoots []string
 	ignored    ignore.Rules
+
+	// These search the whole project once, if they are asked.
+	addedBuiltins func() map[string]bool
+	extenders     func() []*source
+	required      func() required
 }
 
 func newProject(in *tool.Workspace) *project {
-	return &project{
-		in: in, ignored: ignore.New(in.Text),
+	p := &project{
+		in: in, ignored: ignore.New(in.OwnText),
 		sources: map[string]*source{}, holders: map[string][]*source{}, classes: map[string][]class{}, plain: map[string]bool{},
 	}
+	p.addedBuiltins, p.extenders, p.required = sync.OnceValue(p.findAddedBuiltins), sync.OnceValue(p.pathExtenders), sync.OnceValue(p.readManifests)
+	return p
 }
 
 // source has no text for a file that is not there.
@@ -39,12 +48,17 @@ func (p *project) source(path string) *source {
 
 func (p *project) all() iter.Seq[*source] {
 	return func(yield func(*source) bool) {
-		for _, path := range p.in.Files {
-			if hasPythonName(path) && !yield(p.source(path)) {
+		for _, file := range p.in.Files {
+			if isCode(file) && !yield(p.source(file)) {
 				return
 			}
 		}
 	}
+}
+
+// isCode is for a file of the copy, where any with no extension, but for a Pipfile, is a Python script.
+func isCode(file string) bool {
+	return hasPythonName(file) || path.Ext(file) == "" && path.Base(file) != "Pipfile"
 }
 
 func hasPythonName(path string) bool {
@@ -58,9 +72,8 @@ func (p *project) holding(word string) []*source {
 		return holders
 	}
 	for file := range p.all() {
-		for range occurrences(file.text, word) {
+		if mentions(file.text, word) {
 			holders = append(holders, file)
-			break
 		}
 	}
 	p.holders[word] = holders
@@ -76,6 +89,13 @@ func (p *project) lineMatches(word, pattern string) bool {
 				return true
 			}
 		}
+	}
+	return false
+}
+
+func mentions(text, word string) bool {
+	for range occurrences(text, word) {
+		return true
 	}
 	return false
 }

@@ -26,11 +26,17 @@ const (
 	notText   = "It is not UTF-8 text."
 )
 
+var (
+	isSource      = tool.Any(tool.Named("*.py"), tool.IsCommand)
+	isRunByPython = tool.RunBy(`python(3[\d.]*)?|pypy3|uv run( -\S+)* --script`)
+)
+
 // Ruff finds what is wrong within one file.
 var Ruff = tool.Tool{
-	Name: "ruff", Version: 2, For: "Python",
+	Name: "ruff", Version: 3, For: "Python",
 	Finds:       map[change.Category]string{change.Code: "undefined names"},
-	Serves:      tool.Named("*.py"),
+	Serves:      isSource,
+	Recognises:  isRunByPython,
 	Settings:    tool.Named("pyproject.toml", "ruff.toml", ".ruff.toml", ".flake8", "setup.cfg", "tox.ini"),
 	Program:     tool.Program{Package: &toolbox.Ruff},
 	Run:         runRuff,
@@ -126,7 +132,7 @@ func runRuff(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 				output.Unread[file.path] = notParsed
 			}
 			if !settings.ignores(file.path, next.Code) {
-				output.Diagnostics = append(output.Diagnostics, next.diagnostic(in, file)...)
+				output.Add(next.diagnostic(in, file), next.certainty(files, file))
 			}
 		}
 	}
@@ -164,29 +170,36 @@ func isOfVersion(message string) bool {
 	return strings.Contains(message, "(syntax was ") || strings.Contains(message, "requires-python")
 }
 
-// diagnostic gives none for code that expects its own error.
-func (r ruffDiagnostic) diagnostic(in *tool.Workspace, file *source) []tool.Diagnostic {
+func (r ruffDiagnostic) diagnostic(in *tool.Workspace, file *source) tool.Diagnostic {
 	found := tool.Diagnostic{Path: file.path, Line: r.Start.Row, EndLine: r.End.Row, Code: r.Code, Message: r.Message}
 	if r.Code == syntaxError {
 		found.Message = "Syntax error: " + r.Message
 	}
-	if in.IsBase {
-		return []tool.Diagnostic{found}
+	if !in.IsBase {
+		found.Fix = r.safeFix(in, file)
 	}
-	at := file.at(r.Start.Row, r.Start.Column)
-	switch {
+	return found
+}
+
+func (r ruffDiagnostic) certainty(files *project, file *source) tool.Certainty {
+	if files.in.IsBase {
+		return tool.Certain
+	}
+	switch at := file.at(r.Start.Row, r.Start.Column); {
 	case r.Code == syntaxError:
 		// Tests keep broken input under any name, and a template's own syntax is no Python.
-		_, err := in.Before(file.path)
-		isNew := err != nil
-		found.Doubtful = isOfVersion(r.Message) || isNew && (isTestInput(file.path) || file.isTemplate())
+		_, err := files.in.Before(file.path)
+		if isNew := err != nil; isOfVersion(r.Message) || isNew && (isTestInput(file.path) || file.isTemplate()) {
+			return tool.Doubtful
+		}
 	case at.expectsError():
-		return nil
+		return tool.Unfounded
+	case r.Code == "F821" && (isOfVersion(r.Message) || at.isInQuotedAnnotation()):
+		return tool.Doubtful
 	case r.Code == "F821":
-		found.Doubtful = isOfVersion(r.Message) || at.isInQuotedAnnotation()
+		return files.weighName(at.text(), file)
 	}
-	found.Fix = r.safeFix(in, file)
-	return []tool.Diagnostic{found}
+	return tool.Certain
 }
 
 // isTestInput reports whether a file lies among tests, and is neither a test nor one of pytest's own files.

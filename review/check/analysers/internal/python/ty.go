@@ -11,18 +11,20 @@ import (
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 	"github.com/orangu/orangu/review/check/analysers/toolbox"
+	"github.com/orangu/orangu/review/check/internal/requirements"
 )
 
 // Ty finds what does not fit across functions and files. Undefined names and syntax errors are left to [Ruff].
 var Ty = tool.Tool{
-	Name: "ty", Version: 2, For: "Python",
-	Finds:    map[change.Category]string{change.Code: "type errors"},
-	Serves:   tool.Named("*.py"),
-	Reads:    tool.Named("*.pyi"),
-	Settings: tool.Named("pyproject.toml", "ty.toml", ".gitignore"),
-	Program:  tool.Program{Package: &toolbox.Ty},
-	Affected: affected,
-	Run:      runTy,
+	Name: "ty", Version: 3, For: "Python",
+	Finds:      map[change.Category]string{change.Code: "type errors"},
+	Serves:     isSource,
+	Recognises: isRunByPython,
+	Reads:      tool.Any(tool.Named("*.pyi"), func(file change.Side) bool { return requirements.IsManifest(file.Path) }),
+	Settings:   tool.Named("pyproject.toml", "ty.toml", ".gitignore"),
+	Program:    tool.Program{Package: &toolbox.Ty},
+	Affected:   affected,
+	Run:        runTy,
 	// It takes seconds on thousands of files, and never ends on some recursive types.
 	Limit:       2 * time.Minute,
 	Kinds:       tyKinds,
