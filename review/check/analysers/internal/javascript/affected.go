@@ -10,7 +10,6 @@ import (
 
 	"github.com/orangu/orangu/graph/imports"
 	"github.com/orangu/orangu/graph/parse"
-	"github.com/orangu/orangu/internal/bom"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 	"github.com/orangu/orangu/review/execute/nodejs"
 )
@@ -84,8 +83,10 @@ func importersIn(in *tool.Workspace) map[string][]importer {
 	resolver := imports.NewResolver(layout)
 	importers := map[string][]importer{}
 	for _, file := range in.Files {
+		// The resolver knows a file's language by its extension.
+		from := strings.TrimSuffix(file, path.Ext(file)) + extensionOf(file)
 		for name, isReExport := range importsOf(in.Text(file)) {
-			if target := resolver.Find(file, name); target != "" {
+			if target := resolver.Find(from, name); target != "" {
 				importers[target] = append(importers[target], importer{file, isReExport})
 			}
 		}
@@ -95,16 +96,13 @@ func importersIn(in *tool.Workspace) map[string][]importer {
 
 // textOfManifest gives a package.json or a tsconfig.json as the compiler will see it, and "" for any other file.
 func textOfManifest(in *tool.Workspace, file string) string {
-	own, isChanged := in.OwnSettings[file]
 	switch {
 	case !imports.IsManifest(file):
 		return ""
 	case path.Base(file) == nodejs.ManifestName:
 		return withSourceEntries(in, file)
-	case isChanged:
-		return bom.Decode(own)
 	}
-	return in.Text(file)
+	return in.OwnText(file)
 }
 
 var quotedName = regexp.MustCompile(`^\s*\(?\s*["']([^"'\n]+)["']`)

@@ -7,15 +7,19 @@
 //  2. It gives the copy a node_modules, with what is installed and the project's own packages (packages.go).
 //  3. It sorts the files into programs by their tsconfig.json, and writes a configuration for each (programs.go).
 //  4. It asks the compiler for each file's errors (tsc.go, package tsapi).
-//  5. It keeps those that no missing package or generated file can have caused (names.go, modules.go, types.go).
+//  5. It keeps those that no missing package or generated file can have caused (names.go, modules.go, types.go,
+//     globaltypes.go).
 package javascript
 
 import (
+	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
@@ -29,12 +33,17 @@ var (
 
 // isSource matches the project's own scripts.
 func isSource(file change.Side) bool {
-	return isScript(file.Path) && !nodejs.IsInstalled(file.Path) && !bundledFile.MatchString(file.Path)
+	return (isScript(file.Path) || tool.IsCommand(file)) && !nodejs.IsInstalled(file.Path) && !bundledFile.MatchString(file.Path)
 }
+
+var isRunByNode = tool.RunBy(`node(js)?`)
 
 func isScript(file string) bool {
 	return javaScriptFile.MatchString(file) || typeScriptFile.MatchString(file)
 }
+
+// extensionOf takes a script with none for JavaScript.
+func extensionOf(file string) string { return cmp.Or(path.Ext(file), ".js") }
 
 func has(sorted []string, file string) bool {
 	_, isThere := slices.BinarySearch(sorted, file)

@@ -23,20 +23,6 @@ func TestCompiler(t *testing.T) { tooltest.Run(t, javascript.Compiler, "testdata
 
 func TestOxlint(t *testing.T) { tooltest.Run(t, javascript.Oxlint, "testdata/oxlint/*.txtar") }
 
-// writeFiles gives a new folder with an archive's files.
-func writeFiles(t *testing.T, archive string) string {
-	t.Helper()
-	files, err := txtar.FS(txtar.Parse([]byte(archive)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	folder := t.TempDir()
-	if err := os.CopyFS(folder, files); err != nil {
-		t.Fatal(err)
-	}
-	return folder
-}
-
 func verify(t *testing.T, checker check.Checker, archive string) {
 	t.Helper()
 	if err := checktest.Verify(t.Context(), checker, txtar.Parse([]byte(archive))); err != nil {
@@ -46,7 +32,7 @@ func verify(t *testing.T, checker check.Checker, archive string) {
 
 func TestInstalledPackagesAreUsedUnlessTheyAreOutOfDateOrTheProjectsOwn(t *testing.T) {
 	on := tooltest.Machine(t, javascript.Compiler)
-	on.Checkout = writeFiles(t, `
+	on.Checkout = tooltest.Folder(t, `
 -- node_modules/mail/package.json --
 {"version": "1.2.0"}
 -- node_modules/mail/index.d.ts --
@@ -88,10 +74,16 @@ a.ts:7 code major tsc/argument-count
 `)
 }
 
+func TestAModuleThatIsNotInGitIsMissing(t *testing.T) {
+	on := tooltest.Machine(t, javascript.Compiler)
+	on.Checkout = tooltest.Folder(t, "-- src/tax.ts --\n-- src/fees/index.ts --\n-- src/build/steps.ts --\n-- src/keys.ts --\n")
+	tooltest.RunOn(t, on, javascript.Compiler, "testdata/untracked/*.txtar")
+}
+
 func TestTheCompilerReadsNothingOutsideTheProject(t *testing.T) {
 	on := tooltest.Machine(t, javascript.Compiler)
-	on.Checkout = writeFiles(t, "-- node_modules/.keep --\n-- untracked.ts --\nexport const key = { private: 1 };\n")
-	outside := writeFiles(t, `
+	on.Checkout = tooltest.Folder(t, "-- node_modules/.keep --\n-- untracked.ts --\nexport const key = { private: 1 };\n")
+	outside := tooltest.Folder(t, `
 -- index.ts --
 export const key = { private: 1 };
 -- global.d.ts --

@@ -27,11 +27,34 @@ var (
 func (c *programCheck) judgeModule(f fault) tool.Certainty {
 	name := strings.Trim(f.code(), "\"'`")
 	isOptional := c.isJavaScript && f.node().Enclosing(tsapi.Try).Exists()
-	if isOptional || strings.ContainsAny(name, "?!") || builtPath.MatchString(name) {
+	if isOptional || strings.ContainsAny(name, "?!") {
 		return tool.Unfounded
 	}
 	places := c.placesOf(f.path, name)
-	return tool.CertainIf(len(places) > 0 && !slices.ContainsFunc(places, c.mayHoldModule))
+	if slices.ContainsFunc(places, c.mayHoldModule) {
+		return tool.Unfounded
+	}
+	return tool.CertainIf(len(places) > 0 && !builtPath.MatchString(name) || c.isForgotten(f.path, name))
+}
+
+// isForgotten reports whether an import means TypeScript that is only in the working tree, and should be in git.
+// That shows a fault even where the name could be a package's.
+func (c *programCheck) isForgotten(from, name string) bool {
+	if c.packages.wantedBy(from)[packageInName.FindString(name)] != "" {
+		return false
+	}
+	places := c.placesOf(from, name)
+	for _, target := range c.options.Paths["*"] {
+		places = append(places, c.in.Relative(strings.Replace(target, "*", name, 1)))
+	}
+	for _, place := range places {
+		for _, ending := range []string{".ts", ".tsx", "/index.ts", "/index.tsx"} {
+			if file := place + ending; !has(c.in.Paths, file) && !c.in.IsInLink(place) && tool.IsForgotten(c.in.Checkout, file, c.ignored) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // placesOf gives the paths that a relative import or an alias may mean, and none for the name of a package.

@@ -54,6 +54,11 @@ func (c *programCheck) judgeName(f fault) tool.Certainty {
 		return tool.Unfounded
 	case c.isUsedAsGlobal(f, name):
 		return tool.Unfounded
+	case loadsScripts.MatchString(f.text):
+		// A worker gets whatever those scripts declare.
+		return min(tool.Doubtful, tool.CertainIf(c.isSuggestedNearby(f)))
+	case c.missingTypesFor(f.path).mayAddNames && !c.isSuggestedNearby(f) && !c.isProjectsOwn(f, name):
+		return tool.Doubtful
 	case c.isJavaScript && !c.isSuggestedNearby(f) && !f.isModule():
 		// A page can load any script before this one.
 		return tool.Doubtful
@@ -62,6 +67,22 @@ func (c *programCheck) judgeName(f fault) tool.Certainty {
 		return tool.Doubtful
 	}
 	return tool.Certain
+}
+
+var loadsScripts = regexp.MustCompile(`(?m)^[^/*\n]*\bimportScripts\(`)
+
+// bindingOf matches the declaration or the import of a name.
+func bindingOf(name string) *regexp.Regexp {
+	return regexp.MustCompile(`\b(import\s[^;"']*|(const|let|var)\s+([{\[][^=;]*)?|(function|class|type|interface|enum)\s+)\b` +
+		regexp.QuoteMeta(name) + `\b`)
+}
+
+// isProjectsOwn reports whether some file declares or imports a name, or this one did, so that it is hardly a global.
+func (c *programCheck) isProjectsOwn(f fault, name string) bool {
+	binding := bindingOf(name)
+	binds := func(text string) bool { return mentions(text, name) && binding.MatchString(text) }
+	before, _ := c.in.Before(f.path) // a new file has bound nothing
+	return binds(string(before)) || slices.ContainsFunc(c.in.Files, func(file string) bool { return binds(c.text(file)) })
 }
 
 var testWord = regexp.MustCompile(`(?i)test|spec|mock|setup|e2e|cypress|\.cy\.|bench|stories`)
@@ -151,9 +172,8 @@ func (c *programCheck) isUsedAsGlobal(f fault, name string) bool {
 	if isKnown {
 		return isUsed
 	}
-	quoted := regexp.QuoteMeta(name)
-	use := regexp.MustCompile(`(?m)^[^/*"'\n]*(^|[^\w$.])` + quoted + `[.(<\[),;]`)
-	binding := regexp.MustCompile(`\b(import\s[^;"']*|(const|let|var)\s+([{\[][^=;]*)?|(function|class|type|interface|enum)\s+)\b` + quoted + `\b`)
+	use := regexp.MustCompile(`(?m)^[^/*"'\n]*(^|[^\w$.])` + regexp.QuoteMeta(name) + `[.(<\[),;]`)
+	binding := bindingOf(name)
 	var witnesses []string
 	// The files after this one in order are its neighbours, which are the likeliest to run where it does.
 	at, _ := slices.BinarySearch(c.in.Files, f.path)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,9 +23,10 @@ import (
 
 // Oxlint is oxlint, with those of its rules that find a bug. Syntax errors and undefined names are the [Compiler]'s.
 var Oxlint = tool.Tool{
-	Name: "oxlint", Version: 1, For: "JavaScript and TypeScript",
+	Name: "oxlint", Version: 2, For: "JavaScript and TypeScript",
 	Finds:       map[change.Category]string{change.Code: "known mistakes"},
 	Serves:      tool.Any(isSource, tool.Named("*.vue", "*.svelte")),
+	Recognises:  isRunByNode,
 	Settings:    tool.Named(oxlintSettingsName),
 	Program:     tool.Program{Package: &toolbox.Oxlint},
 	Run:         lint,
@@ -188,7 +188,7 @@ func lintAsModulesOrScripts(ctx context.Context, in *tool.Workspace, files []str
 	}
 	scripts := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		_, hasFailed := byFile[file].syntaxError()
-		return !hasFailed || path.Ext(file) != ".js" || esmSyntax.MatchString(in.Text(file))
+		return !hasFailed || extensionOf(file) != ".js" || esmSyntax.MatchString(in.Text(file))
 	})
 	asScripts, err := lintCopies(ctx, in, scripts, ".cjs")
 	for _, file := range scripts {
@@ -209,7 +209,7 @@ func lintCopies(ctx context.Context, in *tool.Workspace, files []string, extensi
 	}
 	fileOf := map[string]string{}
 	for number, file := range files {
-		name := strconv.Itoa(number) + cmp.Or(extension, declarationFile.FindString(file), path.Ext(file))
+		name := strconv.Itoa(number) + cmp.Or(extension, declarationFile.FindString(file), extensionOf(file))
 		fileOf[name] = file
 		content, err := in.Read(file)
 		if err := errors.Join(err, os.WriteFile(filepath.Join(folder, name), asUTF8(content), 0o600)); err != nil {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/orangu/orangu/internal/ignore"
 	"github.com/orangu/orangu/review"
@@ -35,14 +36,15 @@ const (
 
 // Compiler is the TypeScript compiler, which also resolves the names and imports of JavaScript.
 var Compiler = tool.Tool{
-	Name: "tsc", Version: 2, For: "TypeScript and JavaScript",
-	Finds:    map[change.Category]string{change.Code: "compile errors"},
-	Serves:   isSource,
-	Reads:    describesProject,
-	Settings: isCompilerSettings,
-	Program:  tool.Program{Package: &toolbox.TypeScript},
-	Affected: affected,
-	Run:      compile,
+	Name: "tsc", Version: 3, For: "TypeScript and JavaScript",
+	Finds:      map[change.Category]string{change.Code: "compile errors"},
+	Serves:     isSource,
+	Recognises: isRunByNode,
+	Reads:      describesProject,
+	Settings:   isCompilerSettings,
+	Program:    tool.Program{Package: &toolbox.TypeScript},
+	Affected:   affected,
+	Run:        compile,
 	Kinds: []tool.Kind{
 		{Effect: tool.Blocks, Codes: []string{syntaxError}, About: "The file cannot be parsed."},
 		{Effect: tool.Blocks, Codes: []string{invalidCode}, About: "The language forbids this, as with a name that is declared twice, or await outside an async function."},
@@ -69,6 +71,10 @@ func compile(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 		return tool.Output{}, err
 	}
 	defer root.Close()
+	ending := newCommandEnding()
+	if in, err = ending.addTo(in, root); err != nil {
+		return tool.Output{}, err
+	}
 	c := &compilation{
 		in: in, root: root, packages: readPackages(in), output: tool.Output{Unread: map[string]string{}},
 		ignored: ignore.New(in.Text), texts: map[string]string{},
@@ -80,7 +86,7 @@ func compile(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 		c.session = tsapi.Open(ctx, stream, c.mayRead)
 		return c.checkAll()
 	})
-	return c.output, err
+	return ending.removeFrom(c.output), err
 }
 
 // compilation is the compiler's work on one side of a change.
@@ -153,14 +159,19 @@ type programCheck struct {
 	completeTypes      map[int]bool
 	resolvedScopes     map[tsapi.Node]bool
 	closedModules      map[string]bool
+	missingTypes       map[string]missingGlobalTypes
+	globalPackages     func() []string
 }
 
 func newProgramCheck(c *compilation, s setup, loaded *tsapi.Program) *programCheck {
-	return &programCheck{
+	check := &programCheck{
 		compilation: c, setup: s, options: s.options(), program: loaded,
 		globals: map[string]bool{}, witnessed: map[string]bool{},
 		completeTypes: map[int]bool{}, resolvedScopes: map[tsapi.Node]bool{}, closedModules: map[string]bool{},
+		missingTypes: map[string]missingGlobalTypes{},
 	}
+	check.globalPackages = sync.OnceValue(check.findGlobalPackages)
+	return check
 }
 
 func (c *programCheck) checkFile(file string) {

@@ -119,7 +119,7 @@ func (c *programCheck) judgeArgumentCount(f fault) tool.Certainty {
 		return tool.Unfounded
 	}
 	call := marked.Enclosing(tsapi.Call, tsapi.New)
-	return tool.CertainIf(call.Exists() && c.isComplete(c.program.TypeAt(call.First())))
+	return tool.CertainIf(call.Exists() && c.isComplete(c.program.TypeAt(call.First())) && !c.mayHaveOtherSignature(f, call))
 }
 
 // mayBeVoid reports whether a parameter could come to void, and so need no argument, if no type were missing.
@@ -142,6 +142,9 @@ var (
 
 func (c *programCheck) judgeMismatch(f fault) tool.Certainty {
 	cause, value := f.Cause(), valueAt(f.node())
+	if c.mayHaveOtherSignature(f, value.Parent()) {
+		return tool.Unfounded
+	}
 	if types := mismatch.FindStringSubmatch(cause.Text); types != nil && areDisjoint(types[1], types[2]) && !isUnionMismatch(f.Diagnostic) {
 		return tool.Certain
 	}
@@ -235,7 +238,7 @@ func (c *programCheck) judgeNull(f fault) tool.Certainty { return tool.CertainIf
 // canNarrow reports whether the compiler can follow the types around an error as the project's own would.
 func (c *programCheck) canNarrow(f fault) bool {
 	checksNull := cmp.Or(c.options.StrictNullChecks, c.options.Strict)
-	if c.depth != allTypes || !*checksNull {
+	if c.depth != allTypes || !*checksNull || c.missingTypesFor(f.path).mayAlterLibrary {
 		return false
 	}
 	scope := scopeOf(f.node())

@@ -1,0 +1,95 @@
+package javascript
+
+// This file allows for a missing package of global types. No import shows which code depends on one: it may declare
+// any name, and give the standard library's functions other signatures.
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
+	"github.com/orangu/orangu/review/execute/nodejs"
+)
+
+var (
+	// libraryPatch matches the packages whose whole purpose is to alter the standard library's types.
+	libraryPatch = regexp.MustCompile(`ts-reset$|typescript-lib|^@typescript/lib-`)
+	// familiarTypes matches the packages that leave those alone, and whose globals names.go lists.
+	familiarTypes = regexp.MustCompile(`^(@types/)?(node|bun(-types)?|jest(-.*)?|mocha|chai|jasmine|cypress|vitest|vite(-plugin-.*)?|` +
+		`webpack-env|chrome|jquery|react(-.*)?|next(-.*)?|expo(-.*)?|astro|svelte|vue(-.*)?|styled-components|unplugin-icons|` +
+		`@(testing-library|playwright|vitest|sveltejs|remix-run|react-router|angular|emotion|mui)/.*)$`)
+	typesReference = regexp.MustCompile(`(?m)^///\s*<reference\s+types=["']([@\w][^"']*)["']`)
+	packageInName  = regexp.MustCompile(`^(@[^/]+/)?[^/]+`)
+)
+
+// missingGlobalTypes says what the packages that a program lacks may do.
+type missingGlobalTypes struct{ mayAddNames, mayAlterLibrary bool }
+
+func (c *programCheck) missingTypesFor(file string) missingGlobalTypes {
+	folder := path.Dir(file)
+	missing, isKnown := c.missingTypes[folder]
+	if isKnown {
+		return missing
+	}
+	for name := range c.packages.wantedBy(file) {
+		if libraryPatch.MatchString(name) && !c.hasPackage(file, name) {
+			missing.mayAlterLibrary = true
+		}
+	}
+	for _, name := range c.globalPackages() {
+		if !familiarTypes.MatchString(name) && !c.hasPackage(file, name) {
+			missing.mayAlterLibrary = true
+			missing.mayAddNames = missing.mayAddNames || !libraryPatch.MatchString(name)
+		}
+	}
+	c.missingTypes[folder] = missing
+	return missing
+}
+
+// findGlobalPackages lists those that the settings and the program's declaration files load for their globals.
+func (c *programCheck) findGlobalPackages() (packages []string) {
+	loaded := slices.Clone(c.options.Types)
+	for _, file := range c.in.Files {
+		if !declarationFile.MatchString(file) || c.own != nil && !c.own.includes[filepath.Join(c.in.Dir, file)] {
+			continue
+		}
+		text := c.text(file)
+		for _, match := range slices.Concat(typesReference.FindAllStringSubmatch(text, -1), bareImport.FindAllStringSubmatch(text, -1)) {
+			// A file that adds to a module's types imports that module first.
+			if !strings.Contains(text, `module "`+match[1]) && !strings.Contains(text, `module '`+match[1]) {
+				loaded = append(loaded, match[1])
+			}
+		}
+	}
+	for _, name := range loaded {
+		if name = packageInName.FindString(name); nodejs.IsPackageName(name) {
+			packages = append(packages, name)
+		}
+	}
+	return packages
+}
+
+// hasPackage reports whether the copy has a package, or its types, where a file would look for it.
+func (c *programCheck) hasPackage(file, name string) bool {
+	for _, folder := range nodejs.FoldersAbove(file) {
+		for _, scope := range []string{"", "@types"} {
+			if _, err := os.Lstat(filepath.Join(c.in.Dir, folder, nodejs.ModulesName, scope, name)); err == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mayHaveOtherSignature reports whether a node calls a function that is not the project's, and that a missing package may overload.
+func (c *programCheck) mayHaveOtherSignature(f fault, call tsapi.Node) bool {
+	if !call.Is(tsapi.Call, tsapi.New) || !c.missingTypesFor(f.path).mayAlterLibrary {
+		return false
+	}
+	callee := c.program.SymbolOf(c.program.TypeAt(call.First()))
+	return slices.ContainsFunc(callee.Files(), func(file string) bool { return !c.isOwn(file) })
+}
