@@ -115,6 +115,7 @@ dist:
 checksums:
 	cd dist && shasum -a 256 'orangu-$(VERSION)'-* > checksums.txt
 
+MAVEN_PEERS := review/execute/runners/maven/testdata/installed
 JAVASCRIPT_PEERS := review/execute/nodejs/nodejstest/testdata/checkout
 
 # What the tests check orangu against. A test that lacks one of these says so, and fails in CI.
@@ -125,9 +126,10 @@ peers:
 	@if command -v npm >/dev/null && ! cmp -s $(JAVASCRIPT_PEERS)/package.json '$(TOOLS)/javascript/installed'; then \
 		mkdir -p '$(TOOLS)/javascript' && cp -R $(JAVASCRIPT_PEERS)/. '$(TOOLS)/javascript' && cd '$(TOOLS)/javascript' && \
 		npm install -s --no-audit --no-fund --ignore-scripts && cp package.json installed; fi
-	@if command -v mvn >/dev/null && [ ! -d '$(TOOLS)/maven/repository/example/money' ]; then \
-		mkdir -p '$(TOOLS)/maven' && cp -R review/execute/runners/maven/testdata/installed '$(TOOLS)/maven' && \
-		mvn -B -q -f '$(TOOLS)/maven/installed' -Dmaven.repo.local='$(TOOLS)/maven/repository' install; fi
+	@if command -v mvn >/dev/null && ! cmp -s $(MAVEN_PEERS)/pom.xml '$(TOOLS)/maven/done'; then \
+		mkdir -p '$(TOOLS)/maven' && cp -R $(MAVEN_PEERS) '$(TOOLS)/maven' && \
+		mvn -B -q -f '$(TOOLS)/maven/installed' -Dmaven.repo.local='$(TOOLS)/maven/repository' install && \
+		cp $(MAVEN_PEERS)/pom.xml '$(TOOLS)/maven/done'; fi
 	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/conda/bin/llama-server' ]; then \
 		micromamba create -y -q -p '$(TOOLS)/conda' -c conda-forge 'llama.cpp=*=cpu*' actionlint; fi
 	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/ollama/bin/ollama' ]; then \
