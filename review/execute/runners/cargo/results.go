@@ -26,8 +26,9 @@ var (
 	failedProgram = regexp.MustCompile(`(?m)^error: (?:doc)?test failed`)
 
 	counted = regexp.MustCompile(`(?m)^running \d+ tests?$`)
-	// ended may lack the result, which follows whatever the test's child processes print.
-	ended    = regexp.MustCompile(`(?m)(?:^|\b)test (\S+|\S+ - .*?\(line \d+\))(?: - [a-z_ ]+)? \.\.\. (ok\b|FAILED|ignored)?`)
+	// ended allows for what a test's child processes print, before the line or before its result.
+	// Only a doc test, or one that a harness makes up, has spaces in its name.
+	ended    = regexp.MustCompile(`(?m)(?:^test (.+?)|test (\S+))(?: - (?:should panic|compile fail|compile))? \.\.\. (ok\b|FAILED|ignored)?`)
 	failures = regexp.MustCompile(`(?m)^failures:$`)
 	captured = regexp.MustCompile(`(?m)^---- (.+) stdout ----$`)
 	summary  = regexp.MustCompile(`(?m)^test result: `)
@@ -118,13 +119,13 @@ func casesOfGroup(group string, isFinished bool) (cases []execute.Case) {
 		maps.Insert(outputs, sections(captured, strings.Join(parts[1:len(parts)-1], "failures:")))
 	}
 	for _, match := range ended.FindAllStringSubmatch(parts[0], -1) {
-		next := execute.Case{Name: match[1], State: execute.Passed}
+		next, result := execute.Case{Name: cmp.Or(match[1], match[2]), State: execute.Passed}, match[3]
 		switch {
-		case match[2] == "FAILED" || strings.Contains(names, "\n    "+next.Name+"\n"):
+		case result == "FAILED" || strings.Contains(names, "\n    "+next.Name+"\n"):
 			next.State, next.Output = execute.Failed, outputs[next.Name]
-		case match[2] == "ignored":
+		case result == "ignored":
 			next.State = execute.Skipped
-		case match[2] == "" && !isFinished:
+		case result == "" && !isFinished:
 			continue
 		}
 		cases = append(cases, next)
