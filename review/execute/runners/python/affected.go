@@ -31,7 +31,7 @@ func (f framework) affected(_ context.Context, head *execute.Workspace) (map[str
 	}
 	for own, files := range byProject {
 		if own.framework(head, files) == f {
-			for _, file := range own.testsAmong(files, f) {
+			for _, file := range own.testsAmong(head, files, f) {
 				g.isUnit[file] = true
 			}
 		}

@@ -33,14 +33,13 @@ func (l launch) missingIn(output string) execute.Missing {
 	if match := noModule.FindStringSubmatch(output); match != nil {
 		switch module := match[1]; {
 		case module == "pytest":
-			return execute.Missing(fmt.Sprintf("pytest is not installed for %s. Run `%s`.", l.interpreterName(), l.installCommand("pytest")))
+			return execute.Missing(fmt.Sprintf("pytest is not installed for %s. Install it, as with `pip install pytest`.", l.interpreterName()))
 		case !l.isOwn(module):
-			return execute.Missing(fmt.Sprintf("The module %s is not installed for %s. Run `%s`.", module, l.interpreterName(), l.installCommand()))
+			return execute.Missing(fmt.Sprintf("The module %s is not installed for %s. %s", module, l.interpreterName(), l.howToInstall()))
 		}
 	}
 	if noPlugin.MatchString(output) || outdated.MatchString(output) && slices.ContainsFunc(l.in.Changed, listsDependencies) {
-		return execute.Missing(fmt.Sprintf("A package that the tests need is not installed for %s, or is too old. Run `%s`.",
-			l.interpreterName(), l.installCommand()))
+		return execute.Missing(fmt.Sprintf("A package that the tests need is not installed for %s, or is too old. %s", l.interpreterName(), l.howToInstall()))
 	}
 	return ""
 }
@@ -62,24 +61,30 @@ func (l launch) isOwn(module string) bool {
 	})
 }
 
-// installCommand gives the one that suits the nearest lock file or list of requirements.
-func (l launch) installCommand(packages ...string) string {
-	commands := [][2]string{
-		{"uv.lock", "uv sync --all-extras"}, {"poetry.lock", "poetry install"}, {"pdm.lock", "pdm install"}, {"Pipfile", "pipenv install --dev"},
-		{"requirements-dev.txt", "pip install -r requirements-dev.txt"}, {"requirements.txt", "pip install -r requirements.txt"},
-	}
+// installers are the commands that install what a file lists, the most exact first.
+var installers = []struct{ file, command string }{
+	{"uv.lock", "uv sync --all-extras"},
+	{"poetry.lock", "poetry install"},
+	{"pdm.lock", "pdm install"},
+	{"Pipfile", "pipenv install --dev"},
+	{"requirements-dev.txt", "pip install -r requirements-dev.txt"},
+	{"requirements.txt", "pip install -r requirements.txt"},
+}
+
+// howToInstall gives a sentence. Its command never names a module, whose name is the change's and may be a stranger's on PyPI.
+func (l launch) howToInstall() string {
 	for folder := l.project.folder; ; folder = path.Dir(folder) {
-		for _, next := range commands {
-			if isForPip := strings.HasPrefix(next[1], "pip "); l.in.Has(path.Join(folder, next[0])) && (!isForPip || len(packages) == 0) {
-				return execute.CommandLine(folder, strings.Fields(next[1])...)
+		for _, next := range installers {
+			if l.in.Has(path.Join(folder, next.file)) {
+				return "Run `" + execute.CommandLine(folder, strings.Fields(next.command)...) + "`."
 			}
 		}
 		if folder == "." {
 			break
 		}
 	}
-	if len(packages) == 0 {
-		return execute.CommandLine(l.project.folder, "pip", "install", "-e", ".")
+	if l.project.hasManifest {
+		return "Run `" + execute.CommandLine(l.project.folder, "pip", "install", "-e", ".") + "`, with the extras that the tests need."
 	}
-	return execute.CommandLine(".", append([]string{"pip", "install"}, packages...)...)
+	return "Install the project's dependencies."
 }

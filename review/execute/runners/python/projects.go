@@ -167,9 +167,6 @@ func (p *project) testNames(f framework) []string {
 	if f == unittest {
 		return usualNames[f]
 	}
-	if strings.Contains(p.settings, "--doctest-modules") {
-		return []string{"*.py"}
-	}
 	patterns := slices.Clone(usualNames[f])
 	for _, pattern := range filePattern.FindAllString(pythonFiles.FindString(p.settings), -1) {
 		patterns = append(patterns, path.Base(pattern))
@@ -178,14 +175,15 @@ func (p *project) testNames(f framework) []string {
 }
 
 // testsAmong picks the test files from a project's modules.
-func (p *project) testsAmong(modules []string, f framework) []string {
-	patterns := p.testNames(f)
+func (p *project) testsAmong(head *execute.Workspace, modules []string, f framework) []string {
+	patterns, runsDoctests := p.testNames(f), f == pytest && strings.Contains(p.settings, "--doctest-modules")
 	return slices.DeleteFunc(slices.Clone(modules), func(file string) bool {
 		matches := func(pattern string) bool {
 			isMatch, _ := path.Match(pattern, path.Base(file)) // no pattern has a bracket, so none is malformed
 			return isMatch
 		}
-		return !slices.ContainsFunc(patterns, matches) || mayBeFixture(file) && testpath.IsFixture(file)
+		hasTests := slices.ContainsFunc(patterns, matches) || runsDoctests && strings.Contains(sourceOf(head, file), ">>>")
+		return !hasTests || mayBeFixture(file) && testpath.IsFixture(file)
 	})
 }
 
@@ -209,7 +207,7 @@ func (p *project) framework(head *execute.Workspace, modules []string) framework
 	}
 	// A few files tell, and a large project has thousands.
 	const mostRead = 200
-	tests := p.testsAmong(modules, pytest)
+	tests := p.testsAmong(head, modules, pytest)
 	for _, file := range tests[:min(len(tests), mostRead)] {
 		// A file with a TestCase may also have a mixin or a helper that is named like a test.
 		if text := sourceOf(head, file); pytestStyle.MatchString(text) && (strings.Contains(text, "import pytest") || !strings.Contains(text, "TestCase")) {

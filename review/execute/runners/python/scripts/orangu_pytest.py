@@ -53,8 +53,9 @@ def pytest_load_initial_conftests(early_config, args):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
-    # Every run goes on past failures, and has the same order.
-    for option, value in (("stepwise", False), ("randomly_seed", 1), ("random_order_seed", "1")):
+    # Every run goes on past failures and has the same order. A benchmark's code runs once, and is not timed.
+    options = {"stepwise": False, "randomly_seed": 1, "random_order_seed": "1", "benchmark_disable": True}
+    for option, value in options.items():
         if hasattr(config.option, option):
             setattr(config.option, option, value)
 
