@@ -14,6 +14,7 @@ import (
 	"github.com/orangu/orangu/graph/imports"
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/internal/parallel"
+	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/execute/nodejs"
@@ -193,6 +194,10 @@ func (f *framework) affected(_ context.Context, head *execute.Workspace) (map[st
 		return nil, nil
 	}
 	p := newProject(head, nodejs.ReadPackages(head), f)
+	if !p.mayBeUsed() {
+		return nil, nil
+	}
+	p.isUntouched = true
 	tests := p.tests()
 	if len(tests) == 0 {
 		return nil, nil
@@ -247,19 +252,16 @@ func (g *importGraph) nodesOf(folder string) (nodes []string) {
 	return append(nodes, wholeOf(folder))
 }
 
-// isForeign matches the source of other languages, of which these tests say nothing.
+// isForeign matches documents and the source of other languages, of which these tests say nothing unless it is their data.
 func isForeign(file string) bool {
-	return parse.LanguageIn(file) != nil && !isModule(file) && !strings.Contains(file, "fixtures")
+	if change.IsDocument(file) {
+		return !isTest(file)
+	}
+	return parse.LanguageIn(file) != nil && !isModule(file) && !testpath.IsFixture(file)
 }
 
 // mayBeRead reports whether tests may use a file of their package that none of them imports, as they do a mock or their data.
 func mayBeRead(file, folder string) bool {
 	isHidden := strings.HasPrefix(strings.TrimPrefix(file, folder+"/"), ".")
-	switch {
-	case isNamedAsTest(file), isDeclarations(file), isHidden:
-		return false
-	case change.IsDocument(file):
-		return isTest(file)
-	}
-	return true
+	return !isHidden && !isNamedAsTest(file) && !isDeclarations(file)
 }

@@ -4,7 +4,9 @@ package javascript
 
 import (
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,6 +22,8 @@ type project struct {
 	*nodejs.Packages
 	in        *execute.Workspace
 	framework *framework
+	// isUntouched is set if no code runs in the workspace while this is in use.
+	isUntouched bool
 	// settings holds the files that bear on all the tests below a folder, by that folder.
 	settings map[string][]string
 	// scripts holds those that start the framework, by their package's folder.
@@ -120,19 +124,38 @@ func isDeclarations(file string) bool {
 // testModules are those that a test imports to declare itself.
 var testModules = []string{"vitest", "@jest/globals", "node:test", "bun:test", "@playwright/test", "ava", "tap", "tape", "uvu", "tstyche"}
 
+// mayBeUsed reports whether the framework comes with Node, or any package asks for it.
+func (p *project) mayBeUsed() bool {
+	for folder, manifest := range p.ByFolder {
+		if p.homes[folder] || manifest.Wanted()[p.framework.dependency] != "" {
+			return true
+		}
+	}
+	return p.framework.dependency == ""
+}
+
 // isOwnTest reports whether a file may be one of the framework's tests. It need not be there.
 func (p *project) isOwnTest(file string) bool {
 	if !mayBeTest(file) {
 		return false
 	}
-	imported := scan(p.text(file)).names
+	text := p.text(file)
+	if !p.isUsedAround(file) && !strings.Contains(text, p.framework.module) {
+		return false
+	}
+	imported := scan(text).names
 	if at := slices.IndexFunc(imported, func(name string) bool { return slices.Contains(testModules, name) }); at >= 0 {
 		return slices.Contains(imported, p.framework.module)
 	}
 	// Node would run any helper that it is given, and call that a test which passes.
-	if p.framework.dependency == "" && !isNamedAsTest(file) && !callsTest.MatchString(p.text(file)) {
+	if p.framework.dependency == "" && !isNamedAsTest(file) && !callsTest.MatchString(text) {
 		return false
 	}
+	return p.isUsedAround(file)
+}
+
+// isUsedAround reports whether the nearest package that shows its framework uses this one.
+func (p *project) isUsedAround(file string) bool {
 	for _, folder := range nodejs.FoldersAbove(file) {
 		if isOwn, isKnown := p.users[folder]; isKnown {
 			return isOwn
@@ -145,7 +168,12 @@ var callsTest = regexp.MustCompile(`(?m)^\s*(?:test|it|describe|suite|assert)[.(
 
 // text is "" for a file that is not there.
 func (p *project) text(file string) string {
-	content, _ := p.in.Read(file)
+	read := p.in.Read
+	if p.isUntouched {
+		// Until code has run there is no pipe in the copy and no link out of it, and this is several times quicker.
+		read = func(file string) ([]byte, error) { return os.ReadFile(filepath.Join(p.in.Dir, file)) }
+	}
+	content, _ := read(file)
 	return bom.Decode(content)
 }
 
