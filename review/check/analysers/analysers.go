@@ -11,6 +11,7 @@ package analysers
 import (
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/analysers/internal/clippy"
+	"github.com/orangu/orangu/review/check/analysers/internal/eslint"
 	"github.com/orangu/orangu/review/check/analysers/internal/golang"
 	"github.com/orangu/orangu/review/check/analysers/internal/java"
 	"github.com/orangu/orangu/review/check/analysers/internal/javascript"
@@ -36,6 +37,7 @@ var table = []tool.Tool{
 	python.Ty,
 	javascript.Compiler,
 	javascript.Oxlint,
+	eslint.Tool,
 	workflows.Actionlint,
 	workflows.Zizmor,
 	shell.Tool,

@@ -25,8 +25,8 @@ type Manifest struct {
 	Name, Version, Type                                                   string
 	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies map[string]string
 	Scripts                                                               map[string]string
-	// Jest holds that runner's settings, if they are kept here.
-	Jest json.RawMessage
+	// These hold those tools' settings, if they are kept here.
+	Jest, ESLintConfig json.RawMessage
 }
 
 // ParseManifest takes what it can, since projects keep broken manifests as fixtures.

@@ -248,6 +248,9 @@ func (a *analysis) run(ctx context.Context, in *Workspace, of side, targets []st
 		result.unread[path] = asSentence(in.withoutFolders(reason))
 	}
 	result.claims, result.unfounded = a.claimsOf(in, output.Diagnostics), a.claimsOf(in, output.Unfounded)
+	if !in.IsBase {
+		a.program.versions = append(a.program.versions, sortedSet(output.Versions)...)
+	}
 	result.foreign = sortedSet(output.Foreign)
 	return result, nil
 }

@@ -101,6 +101,8 @@ type Output struct {
 	Unread map[string]string
 	// Foreign lists the targets that have turned out not to be of the tool's kind.
 	Foreign []string
+	// Versions names the parts of the tool that the project has installed, as in "eslint 9.0.0".
+	Versions []string
 }
 
 // Diagnostic is one thing that a tool says.
