@@ -1,5 +1,5 @@
 # Include this file, then set ORANGU_MODEL or ORANGU_ENDPOINT, and a masked GITLAB_TOKEN with the api scope.
-# ORANGU_REF pins a version of orangu, and ORANGU_SOURCE names a copy of its repository.
+# ORANGU_REF pins a version of orangu, and ORANGU_SOURCE names a copy of its repository. ORANGU_FLAGS go to `orangu ci`.
 #
 # Each job is in the stage .post, and GitLab makes no pipeline of such jobs alone. So they join the pipelines that your
 # project has, for branches or for merge requests, and never start one that would decide a merge without your own jobs.
@@ -45,7 +45,7 @@ orangu-review:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH && $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
   script:
-    - orangu ci --time-limit 45m
+    - orangu ci --time-limit 45m ${ORANGU_FLAGS:-}
   artifacts:
     when: always
     paths: [orangu-report]

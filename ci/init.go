@@ -28,6 +28,8 @@ type InitOptions struct {
 	Endpoint, Model string
 	// Hook also installs the pre-commit hook.
 	Hook bool
+	// Run has the pipeline run the project's tests, in the sandbox.
+	Run bool
 }
 
 // Setup is what Init has done, and what it leaves to the user.

@@ -42,6 +42,7 @@ func (v templateValues) plan(platform forge.Platform) (files []plannedFile, toDo
 	default:
 		return nil, []string{"For a pipeline too, run `orangu init --forge github` or `--forge gitlab`."}
 	}
+	toDo = append(toDo, v.runStep(platform))
 	if v.ref == "main" {
 		toDo = append(toDo, "This build is no release, so the pipeline follows orangu's main branch. Put a version in its place.")
 	}
@@ -50,6 +51,28 @@ func (v templateValues) plan(platform forge.Platform) (files []plannedFile, toDo
 	}
 	return files, toDo
 }
+
+// runStep says what --run needs, or else offers it.
+func (v templateValues) runStep(platform forge.Platform) string {
+	switch {
+	case v.Run && platform == forge.GitHub:
+		return "Before orangu's step, install the project's toolchain and dependencies. orangu installs none."
+	case v.Run:
+		return "Give orangu-review an image with Go and the project's toolchain, and install its dependencies in a job that it needs. " +
+			"orangu installs none."
+	case platform == forge.GitHub:
+		return "To also run each change's tests in a sandbox, add `command: ci --run` to orangu's step, or start again with `orangu init --run`."
+	default:
+		return "To also run each change's tests in a sandbox, set the variable ORANGU_FLAGS to --run."
+	}
+}
+
+// sandboxStep comes before orangu's. Ubuntu's runners refuse the namespaces that bubblewrap needs until they are told otherwise.
+const sandboxStep = `      # Without this, the sandbox uses Landlock, in which tests have no loopback network.
+      - run: |
+          sudo apt-get install -y bubblewrap
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+`
 
 // keptReviewer is the step for a definition that is there already, and names another reviewer.
 func (v templateValues) keptReviewer(file plannedFile) plannedFile {
@@ -88,6 +111,10 @@ func (v templateValues) github() (files []plannedFile, toDo []string) {
 		"model: "+models.DefaultChat, strings.Join(reviewer, "\n          "),
 	)
 	review := fill.Replace(template("github-review.yml"))
+	if v.Run {
+		const ownStep = "      - uses: orangu/"
+		review = strings.Replace(review, ownStep, sandboxStep+ownStep, 1) + "          command: ci --run\n"
+	}
 	if v.isEnterprise {
 		review += enterpriseUpload
 		toDo = append(toDo, "Let your server use the action orangu/orangu, through GitHub Connect or a copy that `uses:` names.",
@@ -108,6 +135,9 @@ func (v templateValues) gitlab() (files []plannedFile, toDo []string) {
 	}
 	if model := v.model(); model != "" {
 		variables += "  ORANGU_MODEL: " + strconv.Quote(model) + "\n"
+	}
+	if v.Run {
+		variables += "  ORANGU_FLAGS: --run\n"
 	}
 	toDo = []string{
 		commitStep,

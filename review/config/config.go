@@ -85,6 +85,8 @@ type Run struct {
 	Always       bool
 	Timeout      time.Duration
 	Memory, Disk int64
+	// Toolchains are further folders that the code may read.
+	Toolchains []string
 }
 
 // Engine sizes the bundled engine. 0 means the default.
@@ -216,6 +218,7 @@ func (r *reader) generalSetters() setters {
 	known["run"] = required(&file.Run.Always, boolean)
 	known["run_timeout"] = required(&file.Run.Timeout, ParseTimeout)
 	known["run_memory"] = required(&file.Run.Memory, size)
+	known["run_toolchains"] = required(&file.Run.Toolchains, absoluteFolders)
 	known["run_disk"] = required(&file.Run.Disk, size)
 	known["theme"] = text(&file.Theme)
 	known["platform"] = oneOf(&file.Platform, Platforms()...)

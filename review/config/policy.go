@@ -27,6 +27,8 @@ func (r *reader) policySetters() setters {
 		"instructions":         addParagraph(&p.Instructions),
 		"ignore":               ignorePaths(p),
 		"disable_rules":        r.disableRules(&p.DisabledRules),
+		"junit_command":        text(&p.JUnitCommand),
+		"junit_dependencies":   required(&p.JUnitDependencies, projectFolders),
 	}
 }
 

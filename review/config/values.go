@@ -3,6 +3,8 @@ package config
 import (
 	"fmt"
 	"math"
+	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -132,4 +134,26 @@ func unquote(value string) string {
 		}
 	}
 	return value
+}
+
+// projectFolders reads a list of folders from the top of a project.
+func projectFolders(value string) (folders []string, _ error) {
+	for _, folder := range list(value) {
+		if !filepath.IsLocal(folder) || path.Clean(folder) == "." {
+			return nil, fmt.Errorf("%q is not a folder inside the project, such as vendor", folder)
+		}
+		folders = append(folders, path.Clean(folder))
+	}
+	return folders, nil
+}
+
+// absoluteFolders reads a list of folders of this machine.
+func absoluteFolders(value string) (folders []string, _ error) {
+	for _, folder := range list(value) {
+		if !filepath.IsAbs(folder) {
+			return nil, fmt.Errorf("%q is not an absolute path", folder)
+		}
+		folders = append(folders, filepath.Clean(folder))
+	}
+	return folders, nil
 }

@@ -25,6 +25,8 @@ type Machine struct {
 	Checkout string
 	// Private are further folders of which code must see nothing, such as ORANGU_HOME.
 	Private []string
+	// Toolchains are folders that every command may read, each with its bin on the PATH.
+	Toolchains []string
 	// Limits bound each command.
 	Limits Limits
 }
@@ -239,6 +241,10 @@ var systemPath = []string{"/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/s
 
 // Run starts a command in the sandbox, and waits for it. What its status means is up to the caller.
 func (w *Workspace) Run(ctx context.Context, command Command) (Printed, error) {
+	command.Read = slices.Concat(command.Read, w.machine.Toolchains)
+	for _, folder := range w.machine.Toolchains {
+		command.Path = append(slices.Clip(command.Path), filepath.Join(folder, "bin"))
+	}
 	for _, folder := range command.Read {
 		if err := w.machine.refusePrivate(folder); err != nil {
 			return Printed{}, err

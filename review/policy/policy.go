@@ -37,6 +37,10 @@ type Policy struct {
 	// DisabledRules are turned off everywhere. Each is a rule's ID, or a group such as "go".
 	DisabledRules []string
 	Minimum       review.Minimum
+	// JUnitCommand, when set, runs the project's tests under --run, in place of the built-in runners.
+	// JUnitDependencies are the installed folders that it needs.
+	JUnitCommand      string
+	JUnitDependencies []string
 	// Mentions say where the names of checkers and rules stand, for a message about one that is mistyped.
 	Mentions []Mention
 
@@ -82,6 +86,9 @@ func (p Policy) Under(stronger Policy) Policy {
 	p.Minimum.Recall = cmp.Or(stronger.Minimum.Recall, p.Minimum.Recall)
 	p.Minimum.FalseAlarmRate = cmp.Or(stronger.Minimum.FalseAlarmRate, p.Minimum.FalseAlarmRate)
 	p.Calibration = cmp.Or(stronger.Calibration, p.Calibration)
+	if stronger.JUnitCommand != "" {
+		p.JUnitCommand, p.JUnitDependencies = stronger.JUnitCommand, stronger.JUnitDependencies
+	}
 	modes := map[string]Mode{}
 	maps.Copy(modes, p.Checkers)
 	maps.Copy(modes, stronger.Checkers)

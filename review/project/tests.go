@@ -10,6 +10,7 @@ import (
 	"github.com/orangu/orangu/review/check/tests"
 	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/execute/runners"
+	"github.com/orangu/orangu/review/execute/runners/custom"
 )
 
 // Runs reports whether the user has asked for code to be run: by this choice or, if it is nil, in their own file.
@@ -30,6 +31,7 @@ func (p *Project) Sandbox(ctx context.Context) (*execute.Machine, error) {
 	}
 	bounds := p.settings.File.Run
 	machine.Limits = execute.Limits{Time: bounds.Timeout, Memory: bounds.Memory, Disk: bounds.Disk}
+	machine.Toolchains = bounds.Toolchains
 	return machine, nil
 }
 
@@ -46,9 +48,17 @@ func (p *Plan) withTests(ctx context.Context, options ReviewOptions) ([]check.Ch
 	}
 	forAnalysers := p.project.machine()
 	forAnalysers.Sandbox = machine
-	for _, able := range append(analysers.Checkers(forAnalysers), tests.Checker(machine, runners.All()...)) {
+	for _, able := range append(analysers.Checkers(forAnalysers), tests.Checker(machine, p.runners()...)) {
 		idle := slices.IndexFunc(checkers, func(checker check.Checker) bool { return checker.Name == able.Name })
 		checkers[idle] = able
 	}
 	return checkers, nil
+}
+
+// runners gives the command that the base's policy names, or else the built-in runners.
+func (p *Plan) runners() []execute.Runner {
+	if rules := p.loaded.Policy; rules.JUnitCommand != "" {
+		return []execute.Runner{custom.Runner(rules.JUnitCommand, rules.JUnitDependencies)}
+	}
+	return runners.All()
 }

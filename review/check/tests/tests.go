@@ -22,6 +22,9 @@ import (
 // Name is the checker's, and the group of its rules.
 const Name = "tests"
 
+// FailingRule is that of a test which the change makes fail.
+const FailingRule = Name + "/failing"
+
 // Checker runs these runners' tests on a machine. With no machine the user has not asked for that, and nothing runs.
 func Checker(on *execute.Machine, runners ...execute.Runner) check.Checker {
 	checker := check.Checker{Name: Name, Version: 1, Title: "The project's tests", Rules: rules, Judges: judges, Applies: mayAffectTests}

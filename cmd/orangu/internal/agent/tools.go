@@ -19,6 +19,9 @@ type Tool struct {
 	prepare func(a *Agent, arguments []byte) (Action, error)
 }
 
+// ShellTool names the one tool that executes anything.
+const ShellTool = "run_shell_command"
+
 // Action is a call that has been checked and has done nothing yet.
 type Action struct {
 	Subject, Diff string
@@ -94,7 +97,7 @@ func Tools() []Tool {
 		NewTool("create_directory", "Make a folder.", (*Agent).createDirectory),
 		NewTool("move_directory", "Move or rename a folder.", mover(true)),
 		NewTool("delete_directory", "Delete a folder and all in it.", remover(true)),
-		NewTool("run_shell_command", "Run a command line in the workspace.", (*Agent).runCommand),
+		NewTool(ShellTool, "Run a command line in the workspace.", (*Agent).runCommand),
 		NewTool("fetch_url", "Read a web page as text.", (*Agent).fetchURL),
 		NewTool("update_tasks", "Set your whole checklist for a long job.", (*Agent).updateTasks),
 		NewTool("ask_followup_question", "Ask the user what only they can tell.", (*Agent).askQuestion),

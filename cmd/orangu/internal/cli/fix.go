@@ -17,6 +17,7 @@ type fixOptions struct {
 	prompt promptOptions
 	from   string
 	format export.Format
+	review project.ReviewOptions
 }
 
 func (a *app) fixCommand() *cobra.Command {
@@ -25,12 +26,14 @@ func (a *app) fixCommand() *cobra.Command {
 		Use:   "fix",
 		Short: "Have the model mend what blocks, then build, test and review again",
 		Long: `Hand the last auto review's blocking findings to the agent, build, run the tests, and review again.
-Only the new review clears a finding, and the exit code is its verdict. If the build or a test fails, it exits with 2.`,
+Only the new review clears a finding, and the exit code is its verdict. If the build or a test fails, it exits with 2.
+With --run the agent can run no command, and the new review builds and tests in the sandbox.`,
 		Example: "  orangu auto-review || orangu fix\n  orangu fix --yolo --from report.json",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.fix(cmd.Context(), options) },
 	}
 	cmd.Flags().StringVar(&options.from, "from", "", "take the findings from `REPORT`")
+	addSandboxFlag(cmd, &options.review.Run)
 	addYoloFlag(cmd, &options.prompt)
 	addFormatFlags(cmd, &options.format, shownFormats...)
 	return cmd
@@ -47,11 +50,10 @@ func (a *app) fix(ctx context.Context, options fixOptions) error {
 	}
 	var fresh *review.Report
 	err = a.inSession(ctx, options.prompt, func(ctx context.Context, s *session.Session) error {
-		var reviewing project.RunOptions
-		progress := a.follow(&reviewing)
+		progress := a.follow(&options.review.RunOptions)
 		defer progress.stop()
 		var err error
-		fresh, err = fix.Run(ctx, p, s, last, reviewing)
+		fresh, err = fix.Run(ctx, p, s, last, options.review)
 		return err
 	})
 	if err != nil {

@@ -20,7 +20,7 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Set this repository up to gate its merges",
 		Long: `Write the pipeline's definition for GitHub or GitLab, and a commented orangu.conf. Nothing is overwritten.
 The pipeline reviews with the bundled model, or with the one that --endpoint and --model name.`,
-		Example: "  orangu init\n  orangu init --hook\n  orangu init --endpoint https://llm.example.com --model large",
+		Example: "  orangu init\n  orangu init --run --hook\n  orangu init --endpoint https://llm.example.com --model large",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.initialise(cmd.Context(), options) },
 	}
@@ -29,6 +29,7 @@ The pipeline reviews with the bundled model, or with the one that --endpoint and
 		return nil
 	})
 	cmd.Flags().BoolVar(&options.Hook, "hook", false, "also review what is staged before each commit")
+	cmd.Flags().BoolVar(&options.Run, "run", false, "also run the tests that each change can affect, in a sandbox")
 	return cmd
 }
 

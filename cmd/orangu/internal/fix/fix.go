@@ -20,6 +20,7 @@ import (
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/check/tests"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
 )
@@ -33,6 +34,8 @@ type Worker interface {
 	MayEdit() bool
 	// Turn gives a prompt to the agent.
 	Turn(ctx context.Context, prompt string) (answer string, err error)
+	// Edit is Turn for an agent that cannot run commands.
+	Edit(ctx context.Context, prompt string) (answer string, err error)
 	// Build gives build.ErrNoToolchain for a project that has nothing to build.
 	Build(ctx context.Context) error
 	// Test gives build.ErrNoTests for a project that has none.
@@ -42,8 +45,9 @@ type Worker interface {
 }
 
 // Run has the worker mend the last review's blocking findings, and gives the review that follows.
+// Of the options it takes RunOptions and Run.
 func Run(
-	ctx context.Context, p *project.Project, worker Worker, last *review.Report, options project.RunOptions,
+	ctx context.Context, p *project.Project, worker Worker, last *review.Report, options project.ReviewOptions,
 ) (*review.Report, error) {
 	repo, err := p.Repo()
 	if err != nil {
@@ -52,12 +56,20 @@ func Run(
 	if err := canBegin(ctx, p, repo, worker, last); err != nil {
 		return nil, err
 	}
+	turn, isSandboxed := worker.Turn, p.Runs(options.Run)
+	if isSandboxed {
+		// A command of the agent's would run the change's code outside the sandbox.
+		turn = worker.Edit
+	}
+	if err := needSandbox(ctx, p, last, isSandboxed); err != nil {
+		return nil, err
+	}
 	earlier, err := p.Plan(ctx, everyFile(last))
 	if err != nil {
 		return nil, err
 	}
 	defer earlier.Close()
-	written, removed, err := watchFiles(p.Root(), func() error { return mend(ctx, p, worker, last) })
+	written, removed, err := watchFiles(p.Root(), func() error { return mend(ctx, p, worker, turn, last) })
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +80,7 @@ func Run(
 	if last.Scope.Mode == review.ModeStaged {
 		worker.Notice("The new review is of the working tree. The index is as it was, so run `git add` before you commit.")
 	}
-	if err := buildAndTest(ctx, worker); err != nil {
+	if err := buildAndTest(ctx, worker, isSandboxed); err != nil {
 		if len(written) > 0 {
 			worker.Notice("The edits to " + safe.Clip(strings.Join(written, ", "), maxNamesBytes) + " stay; `git diff` shows them.")
 		}
@@ -89,15 +101,30 @@ func Run(
 	if err := refuseHidden(ctx, p, last, earlier, plan, written); err != nil {
 		return nil, err
 	}
-	options.Command = "fix"
-	report, err := plan.Review(ctx, project.ReviewOptions{RunOptions: options, Depths: sameDepths(last), Follows: last})
+	options.Command, options.Depths, options.Follows = "fix", sameDepths(last), last
+	report, err := plan.Review(ctx, options)
 	if err != nil {
 		return report, err
 	}
 	if err := refuseSilenced(last, report); err != nil {
 		return nil, err
 	}
+	if err := refuseEditedTests(last, report, selection.Fixed); err != nil {
+		return nil, err
+	}
 	return report, nil
+}
+
+// needSandbox refuses before any edit if the sandbox does not work, or is not asked for although the report used it.
+func needSandbox(ctx context.Context, p *project.Project, last *review.Report, isSandboxed bool) error {
+	if isSandboxed {
+		_, err := p.Sandbox(ctx)
+		return err
+	}
+	if ran := last.ChangeCheck(tests.Name); ran != nil && ran.Outcome == review.Ran {
+		return errors.New("that review ran the tests in the sandbox, so the next one must too; add --run")
+	}
+	return nil
 }
 
 func canBegin(ctx context.Context, p *project.Project, repo *git.Repo, worker Worker, last *review.Report) error {
@@ -125,7 +152,11 @@ func hasFailedFilesOf(tree files.Tree, report *review.Report) bool {
 }
 
 // buildAndTest runs the change's own code, which takes the same consent as an edit.
-func buildAndTest(ctx context.Context, worker Worker) error {
+func buildAndTest(ctx context.Context, worker Worker, isSandboxed bool) error {
+	if isSandboxed {
+		worker.Notice("The new review builds and tests in the sandbox.")
+		return nil
+	}
 	if !worker.MayEdit() {
 		worker.Notice("Nothing is built or tested, since nobody is here to approve that.")
 		return nil
@@ -145,7 +176,9 @@ func buildAndTest(ctx context.Context, worker Worker) error {
 }
 
 // mend goes on past a turn that fails. The new review will show what is left.
-func mend(ctx context.Context, p *project.Project, worker Worker, last *review.Report) error {
+func mend(
+	ctx context.Context, p *project.Project, worker Worker, turn func(context.Context, string) (string, error), last *review.Report,
+) error {
 	failed := last.FilesIn(review.Failed)
 	for _, check := range last.ChangeChecks {
 		if slices.ContainsFunc(check.Findings, review.Finding.Blocks) {
@@ -161,7 +194,7 @@ func mend(ctx context.Context, p *project.Project, worker Worker, last *review.R
 	}
 	for _, file := range failed {
 		worker.Notice("Fixing " + nameOf(file))
-		_, err := worker.Turn(ctx, promptFor(file, standing.Rules().InstructionsFor(file.Path)))
+		_, err := turn(ctx, promptFor(file, standing.Rules().InstructionsFor(file.Path)))
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}

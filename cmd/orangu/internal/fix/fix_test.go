@@ -47,6 +47,8 @@ func (w *worker) Turn(_ context.Context, prompt string) (string, error) {
 	return "It is mended.", w.turnErr
 }
 
+func (w *worker) Edit(ctx context.Context, prompt string) (string, error) { return w.Turn(ctx, prompt) }
+
 // bench is a branch that has been reviewed.
 type bench struct {
 	t       *testing.T
@@ -78,7 +80,7 @@ func reviewedFrom(t *testing.T, base, added gittest.Files, selection git.Selecti
 
 func (b bench) run(w *worker) (*review.Report, error) {
 	w.repo = b.repo
-	return fix.Run(b.t.Context(), b.project, w, b.last, project.RunOptions{})
+	return fix.Run(b.t.Context(), b.project, w, b.last, project.ReviewOptions{})
 }
 
 // wantFiles runs the fix, and checks each file's state in the new review.

@@ -2,8 +2,10 @@ package fix
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/check/tests"
 )
 
 // refuseSilenced refuses a pass in which an analyser has lost sight of a fault that it blocked on: it could not run
@@ -19,13 +21,37 @@ func refuseSilenced(last, report *review.Report) error {
 			continue
 		}
 		if check := report.ChangeCheck(fault.Checker); check != nil && check.Outcome == review.NotAvailable {
-			return fmt.Errorf("%s could not run this time, so nothing shows that the fault in %s is fixed; "+
-				"`orangu analysers` says what it needs", fault.Checker, fault.Path())
+			return fmt.Errorf("%s could not run this time, so nothing shows that the fault in %s is fixed. %s",
+				fault.Checker, fault.Path(), remedyFor(report, fault.Checker))
 		}
 		at := suppressed{fault.Checker, fault.Path()}
 		if after[at] != "" && after[at] != before[at] {
 			return fmt.Errorf("%s has gained a comment that turns %s off, which may only hide the fault; "+
 				"undo that and fix it in place, or review again if the comment is right", fault.Path(), fault.Checker)
+		}
+	}
+	return nil
+}
+
+// remedyFor gives what a report says that a checker lacks.
+func remedyFor(report *review.Report, checker string) string {
+	for _, missing := range report.Unavailable {
+		if missing.Checker == checker {
+			return missing.Detail
+		}
+	}
+	return ""
+}
+
+// refuseEditedTests refuses a pass that may come from weakening or deleting a test that failed.
+func refuseEditedTests(last, report *review.Report, edited []string) error {
+	if report.State() != review.Passed {
+		return nil
+	}
+	for fault := range last.Findings() {
+		if fault.Blocks() && fault.Rule == tests.FailingRule && slices.Contains(edited, fault.Path()) {
+			return fmt.Errorf("%s holds a test that failed, and has been edited, which may only hide the fault; "+
+				"undo that and fix the code, or review again if the test was wrong", fault.Path())
 		}
 	}
 	return nil

@@ -70,7 +70,7 @@ func (t *tools) review(ctx context.Context, arguments reviewArguments, tell prog
 	}
 	t.usingModel.Lock()
 	defer t.usingModel.Unlock()
-	options := project.ReviewOptions{RunOptions: project.RunOptions{Command: "mcp", Observe: countFiles(tell)}}
+	options := project.ReviewOptions{RunOptions: project.RunOptions{Command: "mcp", Observe: countFiles(tell)}, Run: t.run}
 	report, err := t.project.Review(ctx, selection, options)
 	if err != nil {
 		return reviewResult{}, err

@@ -20,15 +20,17 @@ const instructions = "Call review before you say that a change is done. Only the
 // tools holds what the calls share.
 type tools struct {
 	project *project.Project
+	// run is the user's choice, as in [project.ReviewOptions]. The agent has no say in it.
+	run *bool
 	// usingModel has reviews and searches take turns, since each may start an engine that wants every core.
 	usingModel sync.Mutex
 }
 
-// NewServer makes the server for a project.
-func NewServer(p *project.Project) *sdk.Server {
+// NewServer makes the server for a project. run is as in [project.ReviewOptions].
+func NewServer(p *project.Project, run *bool) *sdk.Server {
 	about := &sdk.Implementation{Name: "orangu", Version: p.Version()}
 	server := sdk.NewServer(about, &sdk.ServerOptions{Instructions: instructions})
-	t := &tools{project: p}
+	t := &tools{project: p, run: run}
 	add(server, "review", t.review,
 		"Review the branch with its uncommitted work and new files, by the project's rules and model. This may take minutes.")
 	add(server, "search", t.search, "Find functions and types by what they do.")

@@ -62,7 +62,7 @@ func connect(t *testing.T) *agent {
 	p, err := project.Open(t.Context(), a.repo.Dir, project.Options{Endpoint: &a.model.URL, Home: hometest.New(t)})
 	must(t, err)
 	near, far := sdk.NewInMemoryTransports()
-	_, err = mcp.NewServer(p).Connect(t.Context(), far, nil)
+	_, err = mcp.NewServer(p, nil).Connect(t.Context(), far, nil)
 	must(t, err)
 	client := sdk.NewClient(&sdk.Implementation{Name: "agent"}, &sdk.ClientOptions{
 		ProgressNotificationHandler: func(_ context.Context, step *sdk.ProgressNotificationClientRequest) {

@@ -4,12 +4,23 @@ package session
 
 import (
 	"context"
+	"slices"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/agent"
 )
 
 // MayEdit reports whether a person is there to approve an edit, or has done so beforehand.
 func (s *Session) MayEdit() bool { return s.Attended || s.approvals.Mode() != agent.AskAlways }
+
+// Edit is [Session.Turn] without the tool that runs commands.
+func (s *Session) Edit(ctx context.Context, prompt string) (answer string, err error) {
+	err = s.withAgent(ctx, func(worker *agent.Agent) (err error) {
+		worker.Tools = slices.DeleteFunc(worker.Tools, func(tool agent.Tool) bool { return tool.Name == agent.ShellTool })
+		answer, err = worker.Turn(ctx, prompt)
+		return err
+	})
+	return answer, err
+}
 
 // Build builds the project, as /build does.
 func (s *Session) Build(ctx context.Context) error { return s.build(ctx, "") }

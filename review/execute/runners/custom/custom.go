@@ -1,0 +1,134 @@
+// Package custom runs the test command that a project's policy names. The entire project is its one unit.
+package custom
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/orangu/orangu/internal/testpath"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/execute"
+	"github.com/orangu/orangu/review/execute/runners/internal/junit"
+)
+
+const (
+	everything execute.Unit = "."
+	// reportFolder lies in the scratch folder.
+	reportFolder = "junit"
+)
+
+// Runner runs a shell command at the top of the project. The command must write JUnit XML into the folder $JUNIT_DIR.
+// The dependencies are folders of the checkout that git does not hold, such as "vendor".
+func Runner(line string, dependencies []string) execute.Runner {
+	c := command{line: line, dependencies: dependencies}
+	return execute.Runner{Name: "junit_command", IsTest: isTest, Affected: affected, Prepare: c.prepare}
+}
+
+func isTest(file string) bool { return testpath.IsTest(file) || testpath.IsFixture(file) }
+
+func affected(_ context.Context, head *execute.Workspace) (map[string][]execute.Unit, error) {
+	units := map[string][]execute.Unit{}
+	for _, file := range head.Changed {
+		if !change.IsDocument(file) || isTest(file) {
+			units[file] = []execute.Unit{everything}
+		}
+	}
+	return units, nil
+}
+
+type command struct {
+	line         string
+	dependencies []string
+}
+
+func (c command) prepare(_ context.Context, head *execute.Workspace) (execute.Session, error) {
+	stamp := c.line
+	for _, folder := range c.dependencies {
+		info, err := os.Stat(head.Installed(folder))
+		if err != nil {
+			return execute.Session{}, execute.Missing(fmt.Sprintf(
+				"junit_dependencies names %s, which is not installed or is tracked by git. Install the project's dependencies there.", folder))
+		}
+		stamp += fmt.Sprintf("\n%s %s", folder, info.ModTime())
+	}
+	return execute.Session{Tools: []string{"junit_command"}, Stamp: stamp, Run: c.run}, nil
+}
+
+func (c command) run(ctx context.Context, in *execute.Workspace, _ []execute.Unit) (execute.Outcome, error) {
+	if err := c.copyDependencies(in); err != nil {
+		return nil, err
+	}
+	reports := filepath.Join(in.Scratch, reportFolder)
+	if err := os.Mkdir(reports, 0o700); err != nil {
+		return nil, err
+	}
+	printed, err := in.Run(ctx, execute.Command{Args: []string{"sh", "-c", c.line}, Environment: []string{"JUNIT_DIR=" + reports}})
+	if err != nil {
+		return nil, err
+	}
+	cases, err := casesIn(in)
+	if err != nil {
+		return nil, err
+	}
+	results := execute.Results{Cases: cases, Command: c.line}
+	isFailed := func(next execute.Case) bool { return next.State == execute.Failed }
+	switch output := string(slices.Concat(printed.Stdout, printed.Stderr)); {
+	case printed.Status == 0 && len(cases) == 0:
+		results.Broken = &execute.Breakage{Output: output + "\nThe command wrote no test results into $JUNIT_DIR."}
+	case printed.Status != 0 && !slices.ContainsFunc(cases, isFailed):
+		results.Broken = &execute.Breakage{Output: fmt.Sprintf("%s\nThe command ended with status %d.", output, printed.Status)}
+	}
+	return execute.Outcome{everything: results}, nil
+}
+
+// copyDependencies makes real copies. Through a link, an autoloader would find its way back to the checkout's code.
+func (c command) copyDependencies(in *execute.Workspace) error {
+	var err error
+	for _, folder := range c.dependencies {
+		// This version may track the folder, and then has its own.
+		if installed := in.Installed(folder); installed != "" {
+			err = errors.Join(err, os.CopyFS(filepath.Join(in.Dir, folder), os.DirFS(installed)))
+		}
+	}
+	return err
+}
+
+// casesIn reads every XML file that the command has written.
+func casesIn(in *execute.Workspace) (cases []execute.Case, _ error) {
+	root, err := os.OpenRoot(in.Scratch)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	err = fs.WalkDir(root.FS(), reportFolder, func(file string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.EqualFold(path.Ext(file), ".xml") {
+			return err
+		}
+		report, err := in.ReadScratch(file)
+		if err != nil {
+			return err
+		}
+		tests, err := junit.Read(report)
+		for _, test := range tests {
+			cases = append(cases, caseOf(in, test))
+		}
+		return err
+	})
+	return cases, err
+}
+
+func caseOf(in *execute.Workspace, test junit.Test) execute.Case {
+	next := execute.Case{Name: strings.TrimSpace(test.Class + " " + test.Name), Declared: test.Name, State: test.State, Output: test.Output}
+	if file := in.Relative(test.File); in.Has(file) {
+		next.Place = review.Location{Path: file, Line: test.Line}
+	}
+	return next
+}
