@@ -2,7 +2,10 @@ package export
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
@@ -17,7 +20,7 @@ type Attachment struct {
 	Lines  []string
 }
 
-// Attachments gives a finding's related places, its fix and its evidence, as far as it has them.
+// Attachments gives a finding's related places, its evidence and its fix, as far as it has them.
 func Attachments(finding review.Finding) (all []Attachment) {
 	if len(finding.Related) > 0 {
 		related := Attachment{Title: "Related"}
@@ -27,8 +30,14 @@ func Attachments(finding review.Finding) (all []Attachment) {
 		}
 		all = append(all, related)
 	}
+	if finding.Evidence != nil {
+		all = append(all, evidenceOf(*finding.Evidence)...)
+	}
 	if len(finding.Fix) > 0 {
 		fix := Attachment{Title: "Fix", IsDiff: true}
+		if finding.Evidence.IsReproduced() {
+			fix.Title = "Tested fix"
+		}
 		for _, edit := range finding.Fix {
 			fix.Lines = append(fix.Lines, "@@ "+lineRange(edit.Path, edit.Line, edit.Line))
 			fix.Lines = append(fix.Lines, marked("-", edit.Old)...)
@@ -36,10 +45,38 @@ func Attachments(finding review.Finding) (all []Attachment) {
 		}
 		all = append(all, fix)
 	}
-	if evidence := finding.Evidence; evidence != nil {
-		all = append(all, Attachment{Title: "Evidence", Lines: append(marked("$ ", evidence.Command), marked("│ ", evidence.Output)...)})
-	}
 	return all
+}
+
+var baseResults = map[review.BaseResult]string{
+	review.BasePasses:         "It passes before the change.",
+	review.BaseFailsAlike:     "It fails in the same way before the change.",
+	review.BaseFailsOtherwise: "It fails in another way before the change.",
+	review.BaseCannotRun:      "It cannot run before the change.",
+}
+
+func evidenceOf(evidence review.Evidence) (all []Attachment) {
+	run := append(marked("$ ", evidence.Command), marked("│ ", evidence.Output)...)
+	if evidence.State == "" {
+		return []Attachment{{Title: "Evidence", Lines: run}}
+	}
+	// The titles are ours alone, since the path is the model's.
+	test := append([]string{"@ " + safe.Flat(evidence.TestPath)}, marked("│ ", evidence.TestSource)...)
+	if evidence.State != review.Reproduced {
+		attempt := Attachment{Title: "Attempt to reproduce", Lines: sentences(evidence.Detail)}
+		if evidence.TestSource != "" {
+			attempt.Lines = slices.Concat(attempt.Lines, test, run)
+		}
+		return []Attachment{attempt}
+	}
+	verdict := sentences("It fails with the change, and passes with the fix. " + baseResults[evidence.OnBase] + " " + evidence.Detail)
+	return []Attachment{{Title: "Failing test", Lines: test}, {Title: "Its output", Lines: append(run, verdict...)}}
+}
+
+// sentences breaks prose into marked lines, since no format wraps an attachment.
+func sentences(text string) []string {
+	const width = 100
+	return marked("· ", ansi.Wordwrap(safe.Flat(text), width, ""))
 }
 
 func marked(mark, text string) (lines []string) {

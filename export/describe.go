@@ -144,6 +144,9 @@ func Weight(finding review.Finding) string {
 	if finding.Checker == review.WholeChecker {
 		text += ", from the whole change"
 	}
+	if finding.Evidence != nil && finding.Evidence.State != "" {
+		text += ", " + strings.ReplaceAll(string(finding.Evidence.State), "_", " ")
+	}
 	if finding.Preexisting {
 		text += ", there before the change"
 	}

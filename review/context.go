@@ -23,6 +23,8 @@ const (
 	UsesRemoved Relation = "uses_removed"
 	// Coupled is the outline of a file that shares many calls with the changed one.
 	Coupled Relation = "coupled"
+	// Requested is a file, or a list of paths, that the model has asked for.
+	Requested Relation = "requested"
 )
 
 // Query is a model's question about the project's code.
@@ -38,6 +40,9 @@ type QueryKind string
 const (
 	QueryDefinition QueryKind = "definition"
 	QueryUses       QueryKind = "uses"
+	// QueryFile asks for the start of a file, and QueryPaths for the paths that hold a text.
+	QueryFile  QueryKind = "file"
+	QueryPaths QueryKind = "paths"
 )
 
 // LookUp records a query that a model made before it confirmed or withdrew a finding.

@@ -68,6 +68,11 @@ func (f Finding) SharesWaiverWith(echo Finding) bool {
 	return f.Checker != echo.Checker && f.Rule+echo.Rule != "" && f.Severity.Compare(echo.Severity) <= 0 && f.Waivable() && echo.Waivable()
 }
 
+// Repeats reports whether a report would show the finding as an echo of an earlier one in its file. Each has its Category.
+func (f Finding) Repeats(earlier Finding) bool {
+	return (&remark{Finding: &f, category: f.Category}).repeats(&remark{Finding: &earlier, category: earlier.Category})
+}
+
 // remark is a finding, with what it is compared by.
 type remark struct {
 	*Finding
@@ -118,7 +123,7 @@ func echoesAmong(remarks []*remark) iter.Seq2[*remark, *remark] {
 	}
 }
 
-// byPrecedence puts first what policy blocks on, then the gravest, then the most certain.
+// byPrecedence puts first what policy blocks on, then what is reproduced, then the gravest, then the most certain.
 func byPrecedence(a, b *remark) int {
 	advises := func(r *remark) int {
 		if r.ruling == Advise {
@@ -126,7 +131,14 @@ func byPrecedence(a, b *remark) int {
 		}
 		return 0
 	}
-	order := cmp.Or(cmp.Compare(advises(a), advises(b)), a.Severity.Compare(b.Severity), cmp.Compare(b.Confidence, a.Confidence))
+	lacksTest := func(r *remark) int {
+		if r.Evidence.IsReproduced() {
+			return 0
+		}
+		return 1
+	}
+	order := cmp.Or(cmp.Compare(advises(a), advises(b)), cmp.Compare(lacksTest(a), lacksTest(b)))
+	order = cmp.Or(order, a.Severity.Compare(b.Severity), cmp.Compare(b.Confidence, a.Confidence))
 	return cmp.Or(order, cmp.Compare(a.rank(), b.rank()), cmp.Compare(b.Rule, a.Rule))
 }
 

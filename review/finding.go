@@ -52,7 +52,8 @@ type Finding struct {
 	Withdrawn string `json:"withdrawn,omitempty"`
 	// LookUps are those that the model made for that second look.
 	LookUps []LookUp `json:"look_ups,omitempty"`
-	// Preexisting marks a fault that was there before, on lines that the change does not touch. It does not block.
+	// Preexisting marks a fault that was there before: on lines that the change does not touch, or as its
+	// reproduction shows. It does not block.
 	Preexisting bool `json:"preexisting,omitempty"`
 	// Echoes is the fingerprint of the finding that stands for this one: the same fault under another category,
 	// or by another checker. That one may lie in another file.
@@ -65,7 +66,12 @@ type Finding struct {
 // FromModel reports whether a model made the finding, so that its confidence says something.
 // Only a report of the first release has findings that name no checker.
 func (f Finding) FromModel() bool {
-	return f.Checker == Ask || f.Checker == Repair || f.Checker == WholeChecker || f.Checker == "" && f.By == ""
+	return IsModel(f.Checker) || f.Checker == "" && f.By == ""
+}
+
+// IsModel reports whether a checker is one of the ways of having a model review.
+func IsModel(checker string) bool {
+	return checker == Ask || checker == Repair || checker == WholeChecker
 }
 
 // Stands reports whether nobody has set the finding aside.

@@ -42,6 +42,43 @@ func (f Finding) Suggestion(path string) string {
 
 // Evidence is a command that shows a fault, and what it printed.
 type Evidence struct {
-	Command string `json:"command"`
-	Output  string `json:"output"`
+	Command string `json:"command,omitempty"`
+	Output  string `json:"output,omitempty"`
+
+	// The rest is for a model's finding that has been put to the test.
+
+	State EvidenceState `json:"state,omitempty"`
+	// Detail says why the second reader confirms the test, or else why there is no reproduction.
+	Detail string `json:"detail,omitempty"`
+	// TestPath and TestSource are a new file, which the command runs.
+	TestPath   string     `json:"test_path,omitempty"`
+	TestSource string     `json:"test_source,omitempty"`
+	OnBase     BaseResult `json:"on_base,omitempty"`
 }
+
+// EvidenceState is what has come of putting a finding to the test.
+type EvidenceState string
+
+// The states of evidence.
+const (
+	// Reproduced means that a test fails with the change and passes with the finding's Fix, and that a second reader confirms it.
+	Reproduced EvidenceState = "reproduced"
+	// NotReproduced means that a test ran, and shows no fault. That does not refute the finding.
+	NotReproduced EvidenceState = "not_reproduced"
+	// Untested means that no valid test could be run.
+	Untested EvidenceState = "untested"
+)
+
+// BaseResult is how a reproduction fares before the change.
+type BaseResult string
+
+// The results on the base.
+const (
+	BasePasses         BaseResult = "passes"
+	BaseFailsAlike     BaseResult = "fails_alike"
+	BaseFailsOtherwise BaseResult = "fails_otherwise"
+	BaseCannotRun      BaseResult = "cannot_run"
+)
+
+// IsReproduced holds for no nil Evidence.
+func (e *Evidence) IsReproduced() bool { return e != nil && e.State == Reproduced }

@@ -35,6 +35,9 @@ func (s Severity) Compare(other Severity) int {
 	return cmp.Compare(slices.Index(severities, s), slices.Index(severities, other))
 }
 
+// Graver gives the next graver severity, if there is one.
+func (s Severity) Graver() Severity { return severities[max(slices.Index(severities, s)-1, 0)] }
+
 // Threshold says which findings block: those at least this grave and this sure.
 // With no Severity, it is the default threshold.
 type Threshold struct {

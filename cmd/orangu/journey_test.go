@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -97,12 +98,14 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// model use SCRIPT | score | stop | asked COUNT | await PATH | told TEXT | never TEXT controls the scripted server.
+// model use SCRIPT | answers FOLDER | score | stop | asked COUNT | await PATH | told TEXT | never TEXT controls the scripted server.
 func model(ts *testscript.TestScript, _ bool, args []string) {
 	server, _ := ts.Value(modelKey{}).(*modeltest.Server)
 	switch args[0] {
 	case "use":
 		server.Reset(scripts[args[1]])
+	case "answers":
+		server.Reset(answersIn(ts.MkAbs(args[1])))
 	case "score":
 		scoreAsTheDefaultModel(server)
 	case "stop":
@@ -128,6 +131,18 @@ func model(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("%s was never asked about", args[1])
 	default:
 		ts.Fatalf("unknown action %s", args[0])
+	}
+}
+
+// answersIn replies with the file that is named after the reply's schema, and as modeltest.Obeys does if there is none.
+func answersIn(folder string) modeltest.Script {
+	return func(w http.ResponseWriter, call modeltest.Call) {
+		reply, err := os.ReadFile(filepath.Join(folder, call.Schema+".json"))
+		if err != nil {
+			modeltest.Obeys(w, call)
+			return
+		}
+		modeltest.Say(string(reply))(w, call)
 	}
 }
 

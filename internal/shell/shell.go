@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/orangu/orangu/internal/safe"
+
 	"github.com/orangu/orangu/internal/secrets"
 )
 
@@ -129,4 +131,13 @@ func (e *Excerpt) String() string {
 		return fmt.Sprintf("%s\n[%d bytes are left out here]\n%s", e.head, left, e.tail)
 	}
 	return string(e.head) + string(e.tail)
+}
+
+// PlainExcerpt gives the start and the end of a program's output, in about so many bytes and without its styling.
+func PlainExcerpt(output string, limit int) string {
+	excerpt := Excerpt{Limit: limit}
+	for line := range strings.Lines(strings.TrimSpace(output)) {
+		fmt.Fprintln(&excerpt, safe.Unstyled(line))
+	}
+	return strings.ToValidUTF8(strings.TrimSpace(excerpt.String()), "")
 }

@@ -59,7 +59,7 @@ func IsFixture(file string) bool {
 	if slices.ContainsFunc(folders, fixtureFolder.MatchString) || strings.HasPrefix(file, "fixtures/") {
 		return true
 	}
-	return slices.ContainsFunc(folders, inputFolder.MatchString) && (!isCode(file) || liesAmongTests(file))
+	return slices.ContainsFunc(folders, inputFolder.MatchString) && (!IsCode(file) || liesAmongTests(file))
 }
 
 // IsTest reports whether the file is a test, lies among tests, or is a fixture.
@@ -106,7 +106,7 @@ func isSpecFolder(folder string, depth int, file string) bool {
 		return false
 	}
 	ext := path.Ext(file)
-	return ext == ".rb" || depth == 0 && (!isCode(file) || slices.Contains(specExts, ext))
+	return ext == ".rb" || depth == 0 && (!IsCode(file) || slices.Contains(specExts, ext))
 }
 
 // foldersOf lists those above a file whose names say what it is for. Within a product's place, a folder's name is
@@ -118,4 +118,5 @@ func foldersOf(file string) []string {
 	return strings.Split(path.Dir(file), "/")
 }
 
-func isCode(file string) bool { return slices.Contains(codeExts, strings.ToLower(path.Ext(file))) }
+// IsCode reports whether a file is in a programming language.
+func IsCode(file string) bool { return slices.Contains(codeExts, strings.ToLower(path.Ext(file))) }

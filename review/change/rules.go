@@ -62,7 +62,7 @@ type Rules struct {
 	Instructions string
 	// Paths apply in order, and a later rule beats an earlier one.
 	Paths []PathRule
-	// Guides holds the text of each AGENTS.md by its folder, "." for the root.
+	// Guides holds the instructions for agents, such as AGENTS.md, by their folder, "." for the root.
 	Guides map[string]string
 	// Generated holds the paths that .gitattributes marks as generated.
 	Generated map[string]bool

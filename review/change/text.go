@@ -135,3 +135,12 @@ func DigestOf(lines []string) string {
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
+
+// WithEndingsOf gives text the line endings that most of a file has.
+func WithEndingsOf(file, text string) string {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	if 2*strings.Count(file, "\r\n") > strings.Count(file, "\n") {
+		return strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return text
+}

@@ -27,6 +27,7 @@ func (r *reader) policySetters() setters {
 		"instructions":         addParagraph(&p.Instructions),
 		"ignore":               ignorePaths(p),
 		"disable_rules":        r.disableRules(&p.DisabledRules),
+		"model_blocks":         oneOf(&p.ModelBlocks, policy.AllFindings, policy.OnlyReproduced),
 		"junit_command":        text(&p.JUnitCommand),
 		"junit_dependencies":   required(&p.JUnitDependencies, projectFolders),
 	}

@@ -2,7 +2,9 @@ package execute
 
 import (
 	"context"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -15,6 +17,8 @@ import (
 type Runner struct {
 	// Name is the one that people know it by, such as "pytest".
 	Name string
+	// Serves reports whether a file is in a language that it can test.
+	Serves func(path string) bool
 	// IsTest reports whether a file serves only tests: a test, its data, its helpers or the runner's settings.
 	IsTest func(path string) bool
 	// Selects is for a language whose other files can hold tests, or decide which of them run. It matches such a line.
@@ -27,6 +31,11 @@ type Runner struct {
 	Affected func(ctx context.Context, head *Workspace) (map[string][]Unit, error)
 	// Prepare finds the toolchain and the installed dependencies. The error is a [Missing] if there are none.
 	Prepare func(ctx context.Context, head *Workspace) (Session, error)
+}
+
+// ByExtension is a [Runner.Serves] for the files with one of these extensions, such as ".go".
+func ByExtension(extensions ...string) func(string) bool {
+	return func(file string) bool { return slices.Contains(extensions, path.Ext(file)) }
 }
 
 // Session runs one project's tests with the toolchain and the dependencies that were found for it.
@@ -54,6 +63,12 @@ type Results struct {
 	Broken *Breakage `json:"broken,omitempty"`
 	// Command is how a person would run the unit, from the top of the project.
 	Command string `json:"command"`
+}
+
+// HasFailure reports whether a test has failed, or the unit is broken by something other than a missing dependency.
+func (r Results) HasFailure() bool {
+	isFailed := func(next Case) bool { return next.State == Failed }
+	return r.Broken != nil && r.Broken.Missing == "" || slices.ContainsFunc(r.Cases, isFailed)
 }
 
 // Case is one test.

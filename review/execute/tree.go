@@ -2,6 +2,9 @@ package execute
 
 import (
 	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -73,4 +76,50 @@ func (v Version) With(other Version, isTaken func(path string) bool) Version {
 		return other.Walk(ctx, taken, visit)
 	}
 	return Version{Files: list, Walk: walk}
+}
+
+// Digest changes whenever any file of the version does.
+func (v Version) Digest(ctx context.Context) (string, error) {
+	if v.Files == nil {
+		return "", errors.New("this change comes with no copy of its project")
+	}
+	files, err := v.Files(ctx)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.New()
+	var unnamed []change.Side
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintf(sum, "%s\x00%d %s\n", path, files[path].Kind, files[path].ID)
+		if files[path].ID == "" {
+			unnamed = append(unnamed, files[path])
+		}
+	}
+	err = v.Walk(ctx, unnamed, func(_ change.Side, content io.Reader) error {
+		size, err := io.Copy(sum, content)
+		fmt.Fprintf(sum, "\x00%d\n", size)
+		return err
+	})
+	return fmt.Sprintf("%x", sum.Sum(nil)), err
+}
+
+// WithTexts gives the version with these files added or replaced. One that is replaced stays executable if it was.
+func (v Version) WithTexts(texts map[string]string) Version {
+	laid := v.With(Texts(texts), func(path string) bool {
+		_, isTaken := texts[path]
+		return isTaken
+	})
+	laid.Files = func(ctx context.Context) (map[string]change.Side, error) {
+		own, err := v.Files(ctx)
+		files := map[string]change.Side{}
+		maps.Copy(files, own)
+		for path := range texts {
+			files[path] = change.Side{Path: path, Kind: change.Regular}
+			if own[path].Kind == change.Executable {
+				files[path] = change.Side{Path: path, Kind: change.Executable}
+			}
+		}
+		return files, err
+	}
+	return laid
 }

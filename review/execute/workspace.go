@@ -65,6 +65,8 @@ type Workspace struct {
 	IsBase bool
 	// Base, when set, is the version that [Workspace.VisitBase] puts on the stage.
 	Base Version
+	// Focus, when set, is the one file whose tests matter. A runner may leave out the others in its unit.
+	Focus string
 
 	version Version
 	machine *Machine

@@ -37,6 +37,8 @@ type Policy struct {
 	// DisabledRules are turned off everywhere. Each is a rule's ID, or a group such as "go".
 	DisabledRules []string
 	Minimum       review.Minimum
+	// ModelBlocks, when set, says which of a model's findings may block.
+	ModelBlocks ModelBlocks
 	// JUnitCommand, when set, runs the project's tests under --run, in place of the built-in runners.
 	// JUnitDependencies are the installed folders that it needs.
 	JUnitCommand      string
@@ -44,7 +46,7 @@ type Policy struct {
 	// Mentions say where the names of checkers and rules stand, for a message about one that is mistyped.
 	Mentions []Mention
 
-	// Guides holds each AGENTS.md by its folder, and Generated the paths that .gitattributes marks so.
+	// Guides holds the instructions for agents, such as AGENTS.md, by their folder, and Generated the paths that .gitattributes marks so.
 	Guides    map[string]string
 	Generated map[string]bool
 	// TeamRules holds the text of each file below [TeamRulesFolder], by its path.
@@ -72,6 +74,15 @@ const (
 	Require Mode = "require"
 )
 
+// ModelBlocks says which of a model's findings may block.
+type ModelBlocks string
+
+// The choices. The first is the default.
+const (
+	AllFindings    ModelBlocks = "all"
+	OnlyReproduced ModelBlocks = "reproduced"
+)
+
 // Under gives the policy that results when stronger overrides this one.
 func (p Policy) Under(stronger Policy) Policy {
 	if stronger.Categories != nil {
@@ -82,6 +93,7 @@ func (p Policy) Under(stronger Policy) Policy {
 	p.DisabledRules = slices.Concat(p.DisabledRules, stronger.DisabledRules)
 	p.Mentions = slices.Concat(p.Mentions, stronger.Mentions)
 	p.Severity = cmp.Or(stronger.Severity, p.Severity)
+	p.ModelBlocks = cmp.Or(stronger.ModelBlocks, p.ModelBlocks)
 	p.Confidence = cmp.Or(stronger.Confidence, p.Confidence)
 	p.Minimum.Recall = cmp.Or(stronger.Minimum.Recall, p.Minimum.Recall)
 	p.Minimum.FalseAlarmRate = cmp.Or(stronger.Minimum.FalseAlarmRate, p.Minimum.FalseAlarmRate)
@@ -127,6 +139,24 @@ func (p Policy) Runs(checker string, optIn bool) bool {
 func (p Policy) Required() []string {
 	isOptional := func(checker string) bool { return p.Checkers[checker] != Require }
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Checkers)), isOptional)
+}
+
+// NeedsReproduction reports whether a checker's claims block only if they are reproduced.
+func (p Policy) NeedsReproduction(checker string) bool {
+	return p.ModelBlocks == OnlyReproduced && review.IsModel(checker)
+}
+
+// JudgeTested is [Policy.Judge] for a claim that may have been put to the test. The confidence of one that is reproduced does not count.
+func (p Policy) JudgeTested(checker string, claim review.Claim, evidence *review.Evidence) (review.Claim, review.Ruling) {
+	judged, ruling := p.Judge(checker, claim)
+	switch {
+	case evidence.IsReproduced():
+		claim.Confidence = 100
+		_, ruling = p.Judge(checker, claim)
+	case p.NeedsReproduction(checker):
+		ruling = review.Advise
+	}
+	return judged, ruling
 }
 
 // Judge rules on a checker's claim, and gives the claim at the severity that policy sees in it.

@@ -34,7 +34,8 @@ type ReviewOptions struct {
 	// SARIF names files with other linters' results, which count on changed lines. A relative path starts at the
 	// folder that was opened. A file that is missing, broken, unsuccessful or tracked keeps the review from beginning.
 	SARIF []string
-	// Run says whether the project's tests run, in the sandbox. If it is nil, the user's orangu.conf does.
+	// Run says whether the project's tests run and a model's findings are put to the test, in the sandbox.
+	// If it is nil, the user's orangu.conf does.
 	// Where no sandbox works, a review that is to run them does not begin.
 	Run *bool
 	// Follows is the report whose findings were worked on before this review. With no SARIF, those that it
@@ -166,11 +167,13 @@ func (p *Plan) driver(ctx context.Context, job run.Job, options ReviewOptions) (
 	if err != nil {
 		return run.Driver{}, nil, err
 	}
-	checkers, err := p.withTests(ctx, options)
+	machine, err := p.sandbox(ctx, options)
 	if err != nil {
 		return run.Driver{}, nil, err
 	}
-	driver, release, err := setup.Driver(ctx, p.project.settings, job, checkers, options.forModel(""))
+	forModel := options.forModel("")
+	forModel.Machine, forModel.Runners = machine, p.runners()
+	driver, release, err := setup.Driver(ctx, p.project.settings, job, p.checkersOn(machine), forModel)
 	if err != nil {
 		return run.Driver{}, nil, err
 	}

@@ -35,16 +35,20 @@ func (p *Project) Sandbox(ctx context.Context) (*execute.Machine, error) {
 	return machine, nil
 }
 
-// withTests gives the plan's checkers. If the user has asked for it, those that run the project's code have a sandbox.
-func (p *Plan) withTests(ctx context.Context, options ReviewOptions) ([]check.Checker, error) {
-	checkers := slices.Clone(p.loaded.Checkers)
+// sandbox gives nil unless the user has asked for code to be run.
+func (p *Plan) sandbox(ctx context.Context, options ReviewOptions) (*execute.Machine, error) {
 	if !p.project.Runs(options.Run) {
-		return checkers, nil
+		return nil, nil
 	}
 	// This is quick, and finishing it lets an early interrupt yield a report too.
-	machine, err := p.project.Sandbox(context.WithoutCancel(ctx))
-	if err != nil {
-		return nil, err
+	return p.project.Sandbox(context.WithoutCancel(ctx))
+}
+
+// checkersOn gives the plan's checkers. Those that run the project's code get the machine, if there is one.
+func (p *Plan) checkersOn(machine *execute.Machine) []check.Checker {
+	checkers := slices.Clone(p.loaded.Checkers)
+	if machine == nil {
+		return checkers
 	}
 	forAnalysers := p.project.machine()
 	forAnalysers.Sandbox = machine
@@ -52,7 +56,7 @@ func (p *Plan) withTests(ctx context.Context, options ReviewOptions) ([]check.Ch
 		idle := slices.IndexFunc(checkers, func(checker check.Checker) bool { return checker.Name == able.Name })
 		checkers[idle] = able
 	}
-	return checkers, nil
+	return checkers
 }
 
 // runners gives the command that the base's policy names, or else the built-in runners.

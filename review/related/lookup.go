@@ -3,7 +3,10 @@ package related
 import (
 	"context"
 	"errors"
+	"path"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/check"
@@ -12,6 +15,7 @@ import (
 const (
 	maxLookUpFiles  = 64
 	maxLookUpPieces = 6
+	maxFileBytes    = 3 << 10
 )
 
 var (
@@ -28,6 +32,9 @@ var lastName = regexp.MustCompile(`([\pL\pN_]+)[^\pL\pN_]*$`)
 func (f *Finder) LookUp(ctx context.Context, query review.Query, near string) (_ []check.Related, more bool, _ error) {
 	if f == nil {
 		return nil, false, errNoProject
+	}
+	if query.Kind == review.QueryFile {
+		return f.startOf(query.Name)
 	}
 	match := lastName.FindStringSubmatch(query.Name)
 	if match == nil || len(match[1]) < shortestName {
@@ -59,6 +66,25 @@ func (f *Finder) LookUp(ctx context.Context, query review.Query, near string) (_
 		all = append(all, f.related(next))
 	}
 	return all, more || len(pieces) > len(all), nil
+}
+
+// startOf gives the first lines of a file, if it is among those that a model may be shown.
+func (f *Finder) startOf(file string) (_ []check.Related, more bool, _ error) {
+	if !slices.Contains(f.paths, file) {
+		return nil, false, nil
+	}
+	text, omitted := f.project.Text(file)
+	if omitted != "" {
+		return nil, false, errUnsure
+	}
+	lines, _ := f.masker.Lines(file, strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n"))
+	count, size := 0, 0
+	for count < len(lines) && size+len(lines[count]) < maxFileBytes {
+		size += len(lines[count]) + 1
+		count++
+	}
+	start := check.Related{Context: review.Context{Relation: review.Requested, Path: file, Name: path.Base(file), Line: 1}, Lines: lines[:count]}
+	return []check.Related{start}, count < len(lines), nil
 }
 
 func answersIn(file *source, kind review.QueryKind, name string) (pieces []piece) {

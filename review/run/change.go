@@ -44,7 +44,7 @@ func (r *run) askAboutChange(ctx context.Context, checkers []check.Checker) []ch
 			whole := r.job.Change
 			whole.Intent, whole.Review = r.intent, changeReview{ctx: ctx, run: r, checker: checker}
 			result := guarded(ctx, checker.Name, func() (check.Result, error) { return checker.Change(ctx, &whole) })
-			answers[i] = r.sortByFile(checker, r.record(checker.Name, result))
+			answers[i] = r.sortByFile(checker, r.changeWithEvidence(ctx, checker, r.record(checker.Name, result)))
 			r.emit(CheckerEnded{Checker: checker.Name})
 		})
 	}

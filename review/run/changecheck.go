@@ -46,7 +46,8 @@ func (r *run) endChangeCheck(ctx context.Context, report *review.Report, c chang
 func (r *run) couldFail(checker check.Checker) bool {
 	if checker.Judges == nil {
 		_, ruling := r.job.Policy.Judge(checker.Name, check.Claim{Severity: review.Critical}.Stated())
-		return ruling == review.Block
+		canBeTested := func(item change.Item) bool { return r.canReproduce(checker.Name, item.Path()) }
+		return ruling == review.Block && (!r.job.Policy.NeedsReproduction(checker.Name) || slices.ContainsFunc(r.selected, canBeTested))
 	}
 	return slices.ContainsFunc(r.selected, func(item change.Item) bool { return len(r.abilitiesOf(checker, item.Entry, nil)) > 0 })
 }
@@ -123,15 +124,19 @@ func (r *run) joinUnchanged(ctx context.Context, report *review.Report, a answer
 	if r.rules.SkipOf(side) == change.SkipIgnored {
 		return true
 	}
-	// What cannot be read has no lines, and each claim is then on the whole file.
-	_, content, _ := r.job.Change.Source.Load(change.Entry{New: side})
-	diff := change.AsIs(side, content)
+	diff := r.unchanged(side)
 	file := review.File{Path: path, Status: change.Unchanged, Skip: change.SkipUnchanged, Digest: change.DigestOf(diff.Lines)}
 	file = r.finish(file, r.conclude(r.newSubject(diff), r.openLayout(), []answer{a})...)
 	if len(file.Checks)+len(file.Findings) > 0 {
 		report.JoinUnchanged(file)
 	}
 	return true
+}
+
+// unchanged reads a file outside the change. What cannot be read has no lines, and each claim is then on the whole file.
+func (r *run) unchanged(side change.Side) *change.Diff {
+	_, content, _ := r.job.Change.Source.Load(change.Entry{New: side})
+	return change.AsIs(side, content)
 }
 
 // projectFiles gives none if they cannot be listed. Claims outside the change then lie in no file, and count all the same.

@@ -83,9 +83,14 @@ func (r *run) declared(checker check.Checker, entry change.Entry, lines []string
 // abilitiesOf leaves out the abilities that could fail no check, since policy turns them off or lets their claims through.
 func (r *run) abilitiesOf(checker check.Checker, entry change.Entry, lines []string) []check.Ability {
 	rules := r.policyFor(checker.Name)
+	if rules.NeedsReproduction(checker.Name) && !r.canReproduce(checker.Name, entry.Path()) {
+		return nil
+	}
 	cannotBlock := func(ability check.Ability) bool {
 		_, ruling := rules.Judge(checker.Name, ability.Gravest())
-		return ruling != review.Block || rules.Disables(ability.Rule, entry.Path())
+		// No test can show that a document is wrong.
+		isUntestable := rules.NeedsReproduction(checker.Name) && ability.Category == change.Documentation
+		return ruling != review.Block || isUntestable || rules.Disables(ability.Rule, entry.Path())
 	}
 	return slices.DeleteFunc(slices.Clone(r.declared(checker, entry, lines)), cannotBlock)
 }

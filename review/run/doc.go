@@ -7,7 +7,8 @@
 //     The model gets it with its related code (related.go), and with its secrets masked (mask.go).
 //  3. A slow checker is asked only for what the cache lacks (cache.go).
 //  4. What each checker can judge there decides which checks the file has (coverage.go).
-//  5. The claims go through one list of steps, which makes findings of them (findings.go).
+//  5. A model's weightier claims may be put to the test (reproduce.go).
+//     The claims go through one list of steps, which makes findings of them (findings.go).
 //  6. The findings and the coverage become the file's checks (checks.go). Once the checkers of the change have
 //     ended, what they say of the file joins those in the same way.
 //  7. A review that has no walkthrough may get a closing summary (summary.go).

@@ -23,7 +23,9 @@ type Driver struct {
 	Reviewer check.Reviewer
 	// Checkers run beside the reviewer, unless policy turns them off.
 	Checkers []check.Checker
-	Cache    Cache
+	// Reproducer, when set, puts the claims of a model that is asked to the test.
+	Reproducer *check.Reproducer
+	Cache      Cache
 	// Keys are the run's own. They are masked wherever they stand, like the secrets that the code holds.
 	Keys []string
 	// Measured gives what `orangu eval` has found out about a reviewer, or nil.
@@ -88,12 +90,17 @@ type run struct {
 	others   []check.Checker
 	required []string
 
+	// filesEnded is closed once every file has had its own review.
+	filesEnded chan struct{}
+
 	// mu guards what follows, and lets the observer have one event at a time.
 	mu    sync.Mutex
 	spent review.Usage
 	// panics holds why the Judges of a checker has panicked, by the checker's name.
 	panics      map[string]error
 	unavailable map[review.Unavailability]bool
+	// reproduced holds, by path, the findings that a test has made block.
+	reproduced map[string][]review.Finding
 }
 
 // begin does all that comes before the first checker.
@@ -117,6 +124,7 @@ func (d Driver) begin(ctx context.Context, job Job) (*run, error) {
 		planned: map[change.Entry]change.Item{}, entries: entriesByPath(job.Change.Items),
 		rules: job.Policy.Rules(), waivers: job.waivers(), masker: secrets.Masker{}.With(d.Keys...),
 		required: job.Policy.Required(), unavailable: map[review.Unavailability]bool{}, panics: map[string]error{},
+		reproduced: map[string][]review.Finding{},
 	}
 	for _, item := range job.Change.Items {
 		r.planned[item.Entry] = item
@@ -208,7 +216,8 @@ func (r *run) review(ctx context.Context, ofChange []check.Checker) *review.Repo
 	answers := r.askAboutChange(ctx, ofChange)
 	for index := range ended {
 		files[index] = r.endFile(r.items[index].Entry, files[index], answers)
-		r.emit(FileEnded{Index: index, File: files[index]})
+		// A screen draws the file while the report goes on to mark its echoes.
+		r.emit(FileEnded{Index: index, File: files[index].Clone()})
 	}
 	refusePassOfNothing(files)
 	return r.report(ctx, files, answers)
@@ -222,6 +231,7 @@ func (r *run) reviewFiles(ctx context.Context, files []review.File) <-chan int {
 		waiting <- index
 	}
 	close(waiting)
+	r.filesEnded = make(chan struct{})
 	var lanes sync.WaitGroup
 	for lane := range max(r.driver.Reviewer.Lanes, 1) {
 		lanes.Go(func() {
@@ -233,6 +243,7 @@ func (r *run) reviewFiles(ctx context.Context, files []review.File) <-chan int {
 	}
 	go func() {
 		lanes.Wait()
+		close(r.filesEnded)
 		close(ended)
 	}()
 	return ended

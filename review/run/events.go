@@ -25,7 +25,7 @@ type Answered struct {
 	Usage    review.Usage
 }
 
-// FileEnded carries a file in its final form, and so waits for the checkers of the change. A file whose content
+// FileEnded carries a file in its final state, and so waits for the checkers of the change. A file whose content
 // shows that there is nothing to review ends as skipped, without its planned checks.
 type FileEnded struct {
 	Index int

@@ -100,7 +100,9 @@ func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	if read.skip == "" {
 		of.related = r.related.To(item.Path(), input.Deep)
 		input.Progress = fileProgress{run: r, index: index}
-		reviewed := r.askReviewer(ctx, of.forModel(input), r.wanted[index])
+		forModel := of.forModel(input)
+		reviewed := r.askReviewer(ctx, forModel, r.wanted[index])
+		reviewed.Result = r.withEvidence(ctx, of, layout, forModel, reviewed)
 		file.Deep = input.Deep && hasAnswered(reviewed)
 		answers = slices.Insert(answers, 0, reviewed)
 		layout.selected = r.examinable(layout, answers)

@@ -48,7 +48,9 @@ type batch struct {
 
 // draft is a claim, with what the steps so far have made of it.
 type draft struct {
-	claim  check.Claim
+	claim check.Claim
+	// index is the claim's place in its answer.
+	index  int
 	origin review.Origin
 	// category is the one that it is shown under. That in origin goes into its id.
 	category change.Category
@@ -61,9 +63,9 @@ type draft struct {
 func (r *run) findings(of subject, layout layout, answers []answer) []*draft {
 	b := &batch{run: r, of: of, layout: layout}
 	for _, a := range answers {
-		for _, claim := range a.Claims {
+		for i, claim := range a.Claims {
 			origin := review.Origin{Checker: a.checker.Name, Rule: claim.Rule, Key: claim.Key}
-			b.drafts = append(b.drafts, &draft{claim: claim, origin: origin})
+			b.drafts = append(b.drafts, &draft{claim: claim, index: i, origin: origin})
 		}
 	}
 	if len(b.drafts) == 0 {
@@ -115,15 +117,15 @@ func (b *batch) dropDisabled() {
 
 func (b *batch) judge() {
 	for _, d := range b.drafts {
-		d.judged, d.ruling = b.run.policyFor(d.origin.Checker).Judge(d.origin.Checker, d.claim.Stated())
+		d.judged, d.ruling = b.run.policyFor(d.origin.Checker).JudgeTested(d.origin.Checker, d.claim.Stated(), d.claim.Evidence)
 	}
 }
 
-// excusePreexisting believes that a fault is old only where the change is away from it.
+// excusePreexisting believes that a fault is old only where the change is away from it, or a test shows that.
 // A model's word alone must not let a finding through.
 func (b *batch) excusePreexisting() {
 	for _, d := range b.drafts {
-		d.claim.Preexisting = d.claim.Preexisting && isUntouched(b.of.diff, d.claim)
+		d.claim.Preexisting = d.claim.Preexisting && isUntouched(b.of.diff, d.claim) || failsOnBase(d.claim)
 		if d.claim.Preexisting {
 			d.ruling = review.Advise
 		}
@@ -190,8 +192,11 @@ func (b *batch) maskSecrets() {
 		for i, place := range d.claim.Related {
 			d.claim.Related[i].Message = mask(place.Message)
 		}
-		if evidence := d.claim.Evidence; evidence != nil {
-			d.claim.Evidence = &review.Evidence{Command: mask(evidence.Command), Output: mask(evidence.Output)}
+		if d.claim.Evidence != nil {
+			evidence := *d.claim.Evidence
+			evidence.Command, evidence.Output, evidence.Detail = mask(evidence.Command), mask(evidence.Output), mask(evidence.Detail)
+			evidence.TestSource, _ = b.of.masker.File(evidence.TestPath, evidence.TestSource)
+			d.claim.Evidence = &evidence
 		}
 	}
 }
@@ -215,10 +220,12 @@ func (b *batch) attachSupport() {
 			}
 		}
 		d.finding.Fix = usableFix(d.claim.Fix, b.of.path())
-		if evidence := d.claim.Evidence; evidence != nil {
-			d.finding.Evidence = &review.Evidence{
-				Command: safe.Clip(evidence.Command, maxEvidenceBytes), Output: safe.Clip(evidence.Output, maxEvidenceBytes),
+		if d.claim.Evidence != nil {
+			evidence := *d.claim.Evidence
+			for _, text := range []*string{&evidence.Command, &evidence.Output, &evidence.Detail, &evidence.TestSource} {
+				*text = safe.Clip(*text, maxEvidenceBytes)
 			}
+			d.finding.Evidence = &evidence
 		}
 	}
 }

@@ -2,7 +2,9 @@ package run
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -47,6 +49,30 @@ func (r *run) wantsRelated(item change.Item) bool {
 // lookUpNear answers a model's questions about one file's project.
 func (r *run) lookUpNear(path string) check.LookUp {
 	return func(ctx context.Context, query review.Query) ([]check.Related, bool, error) {
+		if query.Kind == review.QueryPaths {
+			return r.pathsHolding(ctx, query.Name)
+		}
 		return r.related.LookUp(ctx, query, path)
 	}
+}
+
+// pathsHolding lists files of any kind, since a migration or a template need not be code. It gives the last ones
+// in order, because files that are numbered or dated have the newest there.
+func (r *run) pathsHolding(ctx context.Context, text string) (_ []check.Related, more bool, _ error) {
+	const mostPaths = 40
+	if r.job.Change.Paths == nil {
+		return nil, false, errors.New("the project's files are not at hand")
+	}
+	paths, err := r.job.Change.Paths(ctx)
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		if !strings.Contains(strings.ToLower(path), strings.ToLower(text)) {
+			return true
+		}
+		return r.job.depthOf(path) == Ignore || r.rules.SkipOf(change.Side{Path: path, Kind: change.Regular}) == change.SkipIgnored
+	})
+	if err != nil || len(paths) == 0 {
+		return nil, false, err
+	}
+	listed := check.Related{Context: review.Context{Relation: review.Requested, Path: ".", Name: "paths"}, Lines: paths[max(len(paths)-mostPaths, 0):]}
+	return []check.Related{listed}, len(paths) > mostPaths, nil
 }

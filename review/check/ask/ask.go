@@ -31,7 +31,7 @@ import (
 )
 
 const (
-	// Version goes up with each change to what the model is asked or to how its reply is read.
+	// Version goes up with each change to what the model is asked about a file, or to how its reply is read.
 	// A stored measurement holds for one version only.
 	Version = 2
 	// cacheVersion goes up with a change that makes cached answers unsafe, and leaves measurements as they are.
@@ -74,9 +74,13 @@ type Options struct {
 	Prices     review.Prices
 }
 
-// New gives a reviewer for one review, and the checker through which the same model sees the change as a whole.
-// They remember how the server has fared, so they are not for a second review.
+// New gives the reviewer and the cross-file checker of a new [Client].
 func New(ctx context.Context, options Options) (_ check.Reviewer, crossFile check.Checker) {
+	return NewClient(ctx, options).Checkers()
+}
+
+// NewClient is for one review. It remembers how the server has fared, so it is not for a second.
+func NewClient(ctx context.Context, options Options) Client {
 	options.Profile.Slots = max(options.Profile.Slots, 1)
 	r := &reviewer{
 		options: options,
@@ -89,9 +93,15 @@ func New(ctx context.Context, options Options) (_ check.Reviewer, crossFile chec
 	if options.Outage != nil {
 		r.breaker.Halt(faults.Gap(ctx, options.Outage))
 	}
+	return Client{r}
+}
+
+// Checkers gives the reviewer of each file, and the checker through which the same model sees the change as a whole.
+func (c Client) Checkers() (_ check.Reviewer, crossFile check.Checker) {
+	r := c.reviewer
 	reviewer := check.Reviewer{
 		Checker:      check.Checker{Name: review.Ask, Version: Version, File: r.reviewFile, Settings: r.settings},
-		Lanes:        options.Profile.Slots,
+		Lanes:        r.options.Profile.Slots,
 		Describe:     r.describe,
 		ReadsRelated: true,
 		Deepens:      true,

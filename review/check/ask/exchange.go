@@ -53,6 +53,9 @@ type exchange struct {
 	walkthrough []string
 	// provisional is set if the next run may well answer otherwise, as when a second look never reached the model.
 	provisional bool
+	// wanted are the look-ups that the last reply about a group has asked for, and rounds counts how often some were made.
+	wanted []Query
+	rounds int
 }
 
 // findings asks until the model has no more to list. The claims count even if there is a miss.
@@ -65,7 +68,7 @@ func (e *exchange) findings(ctx context.Context) ([]check.Claim, *miss) {
 	// repeated is set if the last list was full of nothing new. The model then gets one more chance.
 	repeated := false
 	for lists := 1; ; lists++ {
-		listed, failure := e.list(ctx, question, rule)
+		listed, failure := e.listAfterLookUps(ctx, question, rule)
 		if failure != nil {
 			return append(known, listed...), failure
 		}
@@ -86,6 +89,24 @@ func (e *exchange) findings(ctx context.Context) ([]check.Claim, *miss) {
 		repeated = len(fresh) == 0
 		question, rule = e.question+askForOthers(known, repeated), mayFailBare
 	}
+}
+
+// listAfterLookUps asks again for as long as the model wants something looked up, and may still have that.
+// What an earlier reply has found stands.
+func (e *exchange) listAfterLookUps(ctx context.Context, question string, rule verdictRule) ([]check.Claim, *miss) {
+	found, failure := e.list(ctx, question, rule)
+	for failure == nil && len(e.wanted) > 0 && e.rounds < maxRounds {
+		told, _ := LookUp(ctx, e.lookUp, e.wanted)
+		e.rounds++
+		if e.rounds == maxRounds {
+			told += prompt("no-look-up") + "\n"
+		}
+		e.listed += told
+		var later []check.Claim
+		later, failure = e.list(ctx, question, rule)
+		found = append(found, slices.DeleteFunc(later, func(claim check.Claim) bool { return rewords(claim, found) })...)
+	}
+	return found, failure
 }
 
 // outweighs reports whether a claim is on the same line as another, and at least as grave and as sure.
@@ -132,6 +153,9 @@ func (e *exchange) list(ctx context.Context, question string, rule verdictRule) 
 		found = append(found, read.claims...)
 		if e.walkthrough == nil && e.isGroup {
 			e.walkthrough = walkthroughIn(reply.Content)
+		}
+		if e.isGroup {
+			e.wanted = queriesIn(reply.Content)
 		}
 		if err == nil {
 			if gap, isLost := lostFinding(earlier, found, read.fails); isLost {

@@ -129,9 +129,7 @@ func (c *crossFileReview) askAbout(ctx context.Context, items []change.Item, ind
 	if shown, gap := c.load(ctx, items, index); gap.Reason != "" {
 		result.Coverage = []check.Coverage{{Gap: gap}}
 	} else {
-		result = c.whole.Review.Once(c.reviewer.keyOf(shown), func() (check.Result, error) {
-			return c.reviewer.reviewGroup(ctx, shown), nil
-		})
+		result = c.throughCache(ctx, shown)
 	}
 	var byFile []check.Coverage
 	for _, coverage := range result.Coverage {
@@ -143,6 +141,37 @@ func (c *crossFileReview) askAbout(ctx context.Context, items []change.Item, ind
 	}
 	result.Coverage = byFile
 	return result
+}
+
+// throughCache keeps an answer that rests on look-ups only for as long as the entire project stays as it is.
+func (c *crossFileReview) throughCache(ctx context.Context, shown *group) check.Result {
+	cache, key := c.whole.Review, c.reviewer.keyOf(shown)
+	// The key itself holds a mark, once an answer under it has needed look-ups.
+	_, isMarked := cache.Recall(key)
+	keyWithProject := func() (string, error) {
+		digest, err := c.whole.Head.Digest(ctx)
+		return key + digest, err
+	}
+	if isMarked {
+		if wider, err := keyWithProject(); err == nil {
+			return cache.Once(wider, func() (check.Result, error) {
+				result, _ := c.reviewer.reviewGroup(ctx, shown)
+				return result, nil
+			})
+		}
+	}
+	return cache.Once(key, func() (check.Result, error) {
+		result, hasLookedUp := c.reviewer.reviewGroup(ctx, shown)
+		if !hasLookedUp {
+			return result, nil
+		}
+		if wider, err := keyWithProject(); err == nil {
+			cache.Remember(key, []byte("looks up"))
+			cache.Once(wider, func() (check.Result, error) { return result, nil })
+		}
+		result.Coverage[0].Provisional = true
+		return result, nil
+	})
 }
 
 // load reads a group's files only now, so that no more groups are in memory than are being asked about.

@@ -91,6 +91,13 @@ func walkthroughIn(text string) []string {
 	return pointsOf(reply.Walkthrough)
 }
 
+func queriesIn(text string) []Query {
+	reply, _ := decode[struct {
+		Queries []Query `json:"look_up"`
+	}](text)
+	return reply.Queries
+}
+
 // reading is what a reply says, as far as it can be read.
 type reading struct {
 	claims []check.Claim

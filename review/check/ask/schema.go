@@ -4,7 +4,6 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"github.com/orangu/orangu/inference"
-	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/tuning"
 )
@@ -36,6 +35,7 @@ type analysedList struct {
 
 type overviewReply struct {
 	Walkthrough []string `json:"walkthrough" jsonschema:"maxItems=5,maxLength=240"`
+	Queries     []Query  `json:"look_up" jsonschema:"maxItems=3"`
 	findingList[placedFinding]
 }
 
@@ -76,14 +76,9 @@ func findingsSchema(techniques tuning.Techniques) inference.Schema {
 
 type verifyReply struct {
 	Reason  string  `json:"reason" jsonschema:"maxLength=400"`
-	Queries []query `json:"look_up" jsonschema:"maxItems=3"`
+	Queries []Query `json:"look_up" jsonschema:"maxItems=3"`
 	// Confirmed is a pointer so that a reply which lacks it is not read as false.
 	Confirmed *bool `json:"confirmed"`
-}
-
-type query struct {
-	Kind review.QueryKind `json:"kind" jsonschema:"enum=definition,enum=uses"`
-	Name string           `json:"name" jsonschema:"maxLength=100"`
 }
 
 type summaryReply struct {

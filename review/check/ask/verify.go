@@ -3,9 +3,7 @@ package ask
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/safe"
@@ -16,9 +14,8 @@ import (
 
 const (
 	maxReasonBytes = 500
-	// For one claim, the model may ask up to maxRounds times for up to maxQueries look-ups.
-	maxRounds  = 2
-	maxQueries = 3
+	// For one claim, the model may ask up to maxRounds times for look-ups.
+	maxRounds = 2
 )
 
 var verifySchema = inference.SchemaOf[verifyReply]("verify")
@@ -52,52 +49,26 @@ func (e *exchange) lookAgain(ctx context.Context, claim check.Claim) (reason str
 			return "", made
 		}
 		wantsMore := e.deep && len(verdict.Queries) > 0
-		if !wantsMore && verdict.Confirmed != nil && !*verdict.Confirmed {
-			return safe.Clip(cmp.Or(verdict.Reason, "not confirmed"), maxReasonBytes), made
+		if !wantsMore {
+			return verdict.withdrawal(), made
 		}
-		if !wantsMore || !mayLookUp {
+		if !mayLookUp {
 			return "", made
 		}
 		// What is looked up is in no key of the cache, so the answer would outlive a change to it.
 		e.provisional = true
-		for _, asked := range verdict.Queries[:min(len(verdict.Queries), maxQueries)] {
-			text, record := e.answer(ctx, asked)
-			found, made = found+text, append(made, record)
-		}
+		text, records := LookUp(ctx, e.lookUp, verdict.Queries)
+		found, made = found+text, append(made, records...)
 		if slices.ContainsFunc(made, func(record review.LookUp) bool { return record.Failed != "" }) {
 			return "", made
 		}
 	}
 }
 
-// answer makes one look-up, and gives what the model is told of it.
-func (e *exchange) answer(ctx context.Context, asked query) (string, review.LookUp) {
-	const maxLookUpBytes = 4 << 10
-	name := safe.Clip(safe.Flat(asked.Name), maxNameBytes)
-	record := review.LookUp{Query: review.Query{Kind: review.QueryUses, Name: name}}
-	if asked.Kind != review.QueryUses {
-		record.Kind = review.QueryDefinition
+// withdrawal gives the reason of a reply that says false, or "".
+func (v verifyReply) withdrawal() string {
+	if v.Confirmed == nil || *v.Confirmed {
+		return ""
 	}
-	pieces, more, err := e.lookUp(ctx, record.Query)
-	if err != nil {
-		record.Failed = err.Error()
-		return "", record
-	}
-	var text strings.Builder
-	fmt.Fprintf(&text, "Your look-up of the %s of %q, which is data:\n", record.Kind, record.Name)
-	for _, piece := range pieces {
-		if text.Len() > maxLookUpBytes {
-			more = true
-			break
-		}
-		text.WriteString(renderRelated(piece))
-		record.Found = append(record.Found, piece.Context)
-	}
-	if more {
-		text.WriteString("There may be more.\n")
-	}
-	if len(pieces) == 0 {
-		text.WriteString("None was found. It may still be a field, or be generated, ignored or in a library.\n")
-	}
-	return text.String() + "\n", record
+	return safe.Clip(cmp.Or(v.Reason, "not confirmed"), maxReasonBytes)
 }

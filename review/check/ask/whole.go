@@ -56,9 +56,8 @@ type page struct {
 }
 
 // reviewGroup walks the diffs page by page, until every changed line has been shown.
-func (r *reviewer) reviewGroup(ctx context.Context, shown *group) check.Result {
+func (r *reviewer) reviewGroup(ctx context.Context, shown *group) (result check.Result, hasLookedUp bool) {
 	g := r.newGroupReview(shown)
-	var result check.Result
 	var coverage check.Coverage
 	for at := (position{}); at.file < len(shown.files) && coverage.Gap.Reason == ""; {
 		next := g.page(at)
@@ -71,6 +70,7 @@ func (r *reviewer) reviewGroup(ctx context.Context, shown *group) check.Result {
 		}
 		coverage.Usage = coverage.Usage.Plus(asked.usage)
 		coverage.Provisional = coverage.Provisional || asked.provisional
+		hasLookedUp = hasLookedUp || asked.rounds > 0
 		switch {
 		case failure == nil:
 			result.Walkthrough = append(result.Walkthrough, asked.walkthrough...)
@@ -83,7 +83,7 @@ func (r *reviewer) reviewGroup(ctx context.Context, shown *group) check.Result {
 	}
 	coverage.Whole = coverage.Gap.Reason == ""
 	result.Coverage = []check.Coverage{coverage}
-	return result
+	return result, hasLookedUp
 }
 
 func (r *reviewer) newGroupReview(group *group) *groupReview {

@@ -70,11 +70,7 @@ func (t test) claim(of check.Rule, message string) check.Claim {
 }
 
 func evidence(command, output string) *review.Evidence {
-	excerpt := shell.Excerpt{Limit: maxOutputBytes}
-	for line := range strings.Lines(strings.TrimSpace(output)) {
-		fmt.Fprintln(&excerpt, safe.Unstyled(strings.TrimRight(line, "\r\n")))
-	}
-	return &review.Evidence{Command: command, Output: strings.ToValidUTF8(strings.TrimSpace(excerpt.String()), "")}
+	return &review.Evidence{Command: command, Output: shell.PlainExcerpt(output, maxOutputBytes)}
 }
 
 func quoted(name string) string { return "`" + safe.Clip(safe.Line(name), maxNameBytes) + "`" }

@@ -102,7 +102,7 @@ func (c *comparison) compareCases(unit execute.Unit, all runs, old map[string]bo
 			c.regressed = append(c.regressed, ran)
 		case before[next.Name] == execute.Failed || !isBaseKnown:
 			c.alreadyFailing = append(c.alreadyFailing, ran)
-		case hasFailure(all.base[unit]) || needsMore.MatchString(next.Output):
+		case all.base[unit].HasFailure() || needsMore.MatchString(next.Output):
 			c.confined = append(c.confined, ran)
 		default:
 			c.examined[unit] = true

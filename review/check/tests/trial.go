@@ -2,10 +2,8 @@ package tests
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -90,7 +88,7 @@ func (t *trial) runBothSides(ctx context.Context, units []execute.Unit) (all run
 	if all.head, err = t.runOnHead(ctx, "on the change", units); err != nil {
 		return runs{}, err
 	}
-	failed := slices.DeleteFunc(slices.Clone(units), func(unit execute.Unit) bool { return !hasFailure(all.head[unit]) })
+	failed := slices.DeleteFunc(slices.Clone(units), func(unit execute.Unit) bool { return !all.head[unit].HasFailure() })
 	// The entire unit runs again, since a test may fail only after another.
 	if all.again, err = t.runOnHead(ctx, "again on what failed", failed); err != nil {
 		return runs{}, err
@@ -132,7 +130,7 @@ func (t *trial) replaceUnluckyCrashes(ctx context.Context, all runs) error {
 	for _, unit := range all.units {
 		if first, again := all.head[unit], all.again[unit]; first.Broken != nil && first.Broken.Missing == "" && again.Broken == nil {
 			all.head[unit] = again
-			if hasFailure(again) {
+			if again.HasFailure() {
 				unsettled = append(unsettled, unit)
 			}
 		}
@@ -142,11 +140,6 @@ func (t *trial) replaceUnluckyCrashes(ctx context.Context, all runs) error {
 		all.again[unit] = third[unit]
 	}
 	return err
-}
-
-func hasFailure(results execute.Results) bool {
-	isFailed := func(next execute.Case) bool { return next.State == execute.Failed }
-	return results.Broken != nil && results.Broken.Missing == "" || slices.ContainsFunc(results.Cases, isFailed)
 }
 
 // allPassed does not hold for a unit with no test, or with one that is skipped. The change may have made it so.
@@ -185,16 +178,22 @@ func (t *trial) runIn(ctx context.Context, in *execute.Workspace, activity strin
 
 // recallBase gives the base's results, of which it runs only those that are not cached.
 func (t *trial) recallBase(ctx context.Context, units []execute.Unit) (execute.Outcome, error) {
+	if len(units) == 0 {
+		return nil, nil
+	}
 	files, err := t.whole.Base.Files(ctx)
 	if err != nil || len(files) == 0 {
 		return nil, err
 	}
-	key, isLasting := t.baseKey(files)
+	key, err := t.baseKey(ctx)
+	if err != nil {
+		return nil, err
+	}
 	outcome := execute.Outcome{}
 	var unknown []execute.Unit
 	for _, unit := range units {
 		var results execute.Results
-		if stored, isKnown := t.whole.Review.Recall(key + string(unit)); isLasting && isKnown && json.Unmarshal(stored, &results) == nil {
+		if stored, isKnown := t.whole.Review.Recall(key + string(unit)); isKnown && json.Unmarshal(stored, &results) == nil {
 			outcome[unit] = results
 		} else {
 			unknown = append(unknown, unit)
@@ -210,7 +209,7 @@ func (t *trial) recallBase(ctx context.Context, units []execute.Unit) (execute.O
 	for _, unit := range unknown {
 		outcome[unit] = fresh[unit]
 		// A failure on the base excuses one on the head. If it was bad luck, it must not go on doing so.
-		if stored, err := json.Marshal(fresh[unit]); err == nil && isLasting && fresh[unit].Broken == nil && !hasFailure(fresh[unit]) {
+		if stored, err := json.Marshal(fresh[unit]); err == nil && fresh[unit].Broken == nil && !fresh[unit].HasFailure() {
 			t.whole.Review.Remember(key+string(unit), stored)
 		}
 	}
@@ -218,17 +217,10 @@ func (t *trial) recallBase(ctx context.Context, units []execute.Unit) (execute.O
 }
 
 // baseKey spells out all that bears on the base's results. The date is among that, since tests depend on it.
-// It reports false if git does not know some file, whose content the key would then miss.
-func (t *trial) baseKey(files map[string]change.Side) (key string, isLasting bool) {
-	sum := sha256.New()
-	fmt.Fprintf(sum, "%q %q %q %q %s\n", t.runner.Name, t.session.Tools, t.session.Stamp, t.machine.Sandbox(), time.Now().Format(time.DateOnly))
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		if files[path].ID == "" {
-			return "", false
-		}
-		fmt.Fprintf(sum, "%s\x00%d %s\n", path, files[path].Kind, files[path].ID)
-	}
-	return fmt.Sprintf("%x ", sum.Sum(nil)), true
+func (t *trial) baseKey(ctx context.Context) (string, error) {
+	digest, err := t.whole.Base.Digest(ctx)
+	today := time.Now().Format(time.DateOnly)
+	return fmt.Sprintf("%q %q %q %q %s %s ", t.runner.Name, t.session.Tools, t.session.Stamp, t.machine.Sandbox(), today, digest), err
 }
 
 // passingWithoutSource gives those of the new tests that also pass with the base's source.

@@ -69,6 +69,18 @@ func TestGuidesComeFromTheFoldersAboveAFile(t *testing.T) {
 	}
 }
 
+func TestTheGuidesOfOtherAgentsAreReadOnce(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit(gittest.Files{
+		"AGENTS.md": "Top.\n", "CLAUDE.md": "Top.\r\n", ".github/Copilot-Instructions.md": "\uFEFFCopilot.",
+		"a/AGENTS.md": "A.", "a/CLAUDE.md": "@AGENTS.md\n", "a/b/claude.md": "B.",
+	})
+	guides := load(t, repo, added("a/b/c.go")...).Guides
+	if want := (gittest.Files{".": "Top.\n\nCopilot.", "a": "A.", "a/b": "B."}); !maps.Equal(guides, want) {
+		t.Errorf("got %q, want %q", guides, want)
+	}
+}
+
 func TestOnlyTheTreesOwnAttributesMarkAFileAsGenerated(t *testing.T) {
 	repo := gittest.New(t)
 	repo.Commit(gittest.Files{

@@ -24,6 +24,8 @@ import (
 
 const (
 	guideName      = "AGENTS.md"
+	claudeName     = "CLAUDE.md"
+	copilotName    = "copilot-instructions.md"
 	attributesName = ".gitattributes"
 )
 
@@ -153,23 +155,42 @@ func (r *reading) readTeamRules() {
 	}
 }
 
-// readGuides reads each AGENTS.md that bears on the paths.
+// readGuides reads the instructions for agents that bear on the paths.
 func (r *reading) readGuides(paths []string) {
-	unread := r.tree.Named(guideName)
+	agents, claude := r.tree.Named(guideName), r.tree.Named(claudeName)
+	copilot := map[string]string{".": r.tree.Named(copilotName)[".github"]}
 	r.policy.Guides = map[string]string{}
+	isRead := map[string]bool{}
 	for _, folder := range paths {
-		for len(unread) > 0 && folder != "." {
+		for folder != "." && !isRead[path.Dir(folder)] {
 			folder = path.Dir(folder)
-			file, found := unread[folder]
-			if !found {
-				continue
-			}
-			delete(unread, folder)
-			if text, ok := r.text(file); ok {
-				r.policy.Guides[folder] = strings.TrimSpace(withLF(text))
+			isRead[folder] = true
+			if text := r.guidesIn(agents[folder], claude[folder], copilot[folder]); text != "" {
+				r.policy.Guides[folder] = text
 			}
 		}
 	}
+}
+
+// guidesIn joins the texts of one folder's files, of which any may be "". One is often a link to another, or only includes it.
+func (r *reading) guidesIn(agents string, others ...string) string {
+	var texts []string
+	for _, file := range append([]string{agents}, others...) {
+		var text string
+		switch file {
+		case "":
+		case agents:
+			text, _ = r.text(file)
+		default:
+			// These are written for other tools, and often link to a file that git ignores. That must not stop a review.
+			text, _ = r.tree.Text(file)
+		}
+		text = strings.TrimSpace(withLF(text))
+		if text != "" && text != "@"+guideName && !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "\n\n")
 }
 
 func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

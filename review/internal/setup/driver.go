@@ -13,6 +13,7 @@ import (
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/config"
 	"github.com/orangu/orangu/review/connect"
+	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/internal/accuracy"
 	"github.com/orangu/orangu/review/internal/warn"
 	"github.com/orangu/orangu/review/run"
@@ -22,6 +23,9 @@ import (
 type Options struct {
 	// Model, when set, replaces the configured one on the same server.
 	Model string
+	// Machine, when set, is where these runners put the model's findings to the test.
+	Machine *execute.Machine
+	Runners []execute.Runner
 	// The rest are as the fields of project.RunOptions.
 	Observe    func(run.Event)
 	NoCache    bool
@@ -52,12 +56,12 @@ func Driver(
 			return run.Driver{}, nil, err
 		}
 	}
-	reviewer, ofModel, err := newReviewer(ctx, settings, model, found, job.Policy, options.TokenLimit)
+	roles, err := newReviewer(ctx, settings, model, found, job.Policy, options)
 	if err != nil {
 		release()
 		return run.Driver{}, nil, err
 	}
-	driver.Reviewer, driver.Checkers = reviewer, slices.Concat(checkers, ofModel)
+	driver.Reviewer, driver.Checkers, driver.Reproducer = roles.reviewer, slices.Concat(checkers, roles.checkers), roles.reproducer
 	return driver, release, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/ask"
 	"github.com/orangu/orangu/review/check/repair"
+	"github.com/orangu/orangu/review/check/reproduce"
 	"github.com/orangu/orangu/review/config"
 	"github.com/orangu/orangu/review/connect"
 	"github.com/orangu/orangu/review/internal/accuracy"
@@ -17,40 +18,52 @@ import (
 	"github.com/orangu/orangu/review/tuning"
 )
 
+// roles are the ways in which one model takes part in a review.
+type roles struct {
+	reviewer   check.Reviewer
+	checkers   []check.Checker
+	reproducer *check.Reproducer
+}
+
 // newReviewer chooses how a model reviews. One that can score and has a
-// calibration gets the repair pass, and any other is asked for findings. It also gives the checkers that use the same model.
+// calibration gets the repair pass, and any other is asked for findings.
 func newReviewer(
 	ctx context.Context, settings config.Settings, model *connect.Model,
-	found run.Discovery, rules policy.Policy, tokenLimit int,
-) (check.Reviewer, []check.Checker, error) {
+	found run.Discovery, rules policy.Policy, options Options,
+) (roles, error) {
 	setting, scoring := settings.File.Reviewer, found.Profile.Scoring
 	canScore := scoring != inference.Scoring{}
-	asked := func() (check.Reviewer, []check.Checker, error) {
-		reviewer, crossFile := ask.New(ctx, askOptions(settings, model, found, rules, tokenLimit))
+	asked := func() (roles, error) {
+		client := ask.NewClient(ctx, askOptions(settings, model, found, rules, options.TokenLimit))
+		reviewer, crossFile := client.Checkers()
+		all := roles{reviewer: reviewer}
 		// The default model is too small to weigh several files at once, even if it is asked for findings.
-		if _, isDefault := repair.Shipped(scoring); isDefault {
-			return reviewer, nil, nil
+		if _, isDefault := repair.Shipped(scoring); !isDefault {
+			all.checkers = []check.Checker{crossFile}
 		}
-		return reviewer, []check.Checker{crossFile}, nil
+		if options.Machine != nil {
+			all.reproducer = reproduce.New(client, options.Machine, options.Runners...)
+		}
+		return all, nil
 	}
 	if setting == config.ReviewerAsk || !canScore && setting != config.ReviewerRepair {
 		return asked()
 	}
 	// A server that was not reached, or had no need to be, may well be able to score.
 	if !canScore && found.Outage == nil && found.Profile.Model != "" {
-		return check.Reviewer{}, nil, fmt.Errorf("reviewer = repair in %s: %w", config.FileName, cannotScore(model))
+		return roles{}, fmt.Errorf("reviewer = repair in %s: %w", config.FileName, cannotScore(model))
 	}
 	calibration, calibrated, err := accuracy.Open(settings).Calibration(scoring, rules)
 	if err != nil {
-		return check.Reviewer{}, nil, err
+		return roles{}, err
 	}
 	if !calibrated && setting != config.ReviewerRepair {
 		return asked()
 	}
-	return repair.New(ctx, repair.Options{
+	return roles{reviewer: repair.New(ctx, repair.Options{
 		Model: model, Endpoint: model.Endpoint(), Profile: found.Profile, Outage: found.Outage, Calibration: calibration,
-		TokenLimit: tokenLimit,
-	}), nil, nil
+		TokenLimit: options.TokenLimit,
+	})}, nil
 }
 
 func cannotScore(model *connect.Model) error {

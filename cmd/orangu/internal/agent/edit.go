@@ -1,12 +1,15 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -68,6 +71,41 @@ func (a *Agent) rewrite(local string, was *string, edit func(masked string) (str
 	}}, nil
 }
 
+// Patch rewrites each file by its function, which gets "" for one that does not exist.
+// It writes nothing unless every file can be rewritten, and that has been approved.
+func (a *Agent) Patch(ctx context.Context, patches map[string]func(text string) (string, error)) error {
+	const tool = "apply_fix"
+	var actions []Action
+	for _, path := range slices.Sorted(maps.Keys(patches)) {
+		local, was, err := a.current(path)
+		if err != nil {
+			return err
+		}
+		var misfit error
+		action, err := a.rewrite(local, was, func(text string) (string, error) {
+			text, misfit = patches[path](text)
+			return text, misfit
+		})
+		if err := cmp.Or(misfit, err); err != nil {
+			return err
+		}
+		actions = append(actions, action)
+	}
+	for _, action := range actions {
+		if err := a.permitAction(ctx, tool, action); err != nil {
+			return err
+		}
+	}
+	for _, action := range actions {
+		result, err := action.Run(ctx)
+		if err != nil {
+			return err
+		}
+		a.Front.Show(ToolRow{Tool: tool, Subject: action.Subject, Diff: action.Diff, Result: result, Outcome: Succeeded})
+	}
+	return nil
+}
+
 type createArguments struct {
 	Path    string `json:"path"`
 	Content string `json:"content"`
@@ -82,7 +120,7 @@ func (a *Agent) createFile(args createArguments) (Action, error) {
 		return Action{Subject: args.Path}, err
 	}
 	if was != nil {
-		args.Content = files.WithEndingsOf(*was, args.Content)
+		args.Content = change.WithEndingsOf(*was, args.Content)
 		if strings.HasPrefix(*was, byteOrderMark) {
 			args.Content = byteOrderMark + strings.TrimPrefix(args.Content, byteOrderMark)
 		}
@@ -100,11 +138,11 @@ func (r replacement) apply(content string) (string, error) {
 	if r.Old == "" || r.New == nil {
 		return "", errors.New("give old_string and new_string")
 	}
-	old := files.WithEndingsOf(content, r.Old)
+	old := change.WithEndingsOf(content, r.Old)
 	if !strings.Contains(content, old) {
 		old = r.Old // the file's line endings are mixed
 	}
-	fresh := files.WithEndingsOf(content, *r.New)
+	fresh := change.WithEndingsOf(content, *r.New)
 	offsets := occurrences(content, old)
 	switch {
 	case len(offsets) == 0 && secrets.IsMasked(old):

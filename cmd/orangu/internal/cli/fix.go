@@ -17,7 +17,7 @@ type fixOptions struct {
 	prompt promptOptions
 	from   string
 	format export.Format
-	review project.ReviewOptions
+	fixing fix.Options
 }
 
 func (a *app) fixCommand() *cobra.Command {
@@ -25,7 +25,7 @@ func (a *app) fixCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fix",
 		Short: "Have the model mend what blocks, then build, test and review again",
-		Long: `Hand the last auto review's blocking findings to the agent, build, run the tests, and review again.
+		Long: `Apply the last auto review's tested fixes, and hand its other blocking findings to the agent. Then build, test and review again.
 Only the new review clears a finding, and the exit code is its verdict. If the build or a test fails, it exits with 2.
 With --run the agent can run no command, and the new review builds and tests in the sandbox.`,
 		Example: "  orangu auto-review || orangu fix\n  orangu fix --yolo --from report.json",
@@ -33,7 +33,8 @@ With --run the agent can run no command, and the new review builds and tests in 
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.fix(cmd.Context(), options) },
 	}
 	cmd.Flags().StringVar(&options.from, "from", "", "take the findings from `REPORT`")
-	addSandboxFlag(cmd, &options.review.Run)
+	addSandboxFlag(cmd, &options.fixing.Run)
+	cmd.Flags().BoolVar(&options.fixing.KeepTests, "keep-tests", false, "add the test of each reproduced finding to the project")
 	addYoloFlag(cmd, &options.prompt)
 	addFormatFlags(cmd, &options.format, shownFormats...)
 	return cmd
@@ -50,10 +51,10 @@ func (a *app) fix(ctx context.Context, options fixOptions) error {
 	}
 	var fresh *review.Report
 	err = a.inSession(ctx, options.prompt, func(ctx context.Context, s *session.Session) error {
-		progress := a.follow(&options.review.RunOptions)
+		progress := a.follow(&options.fixing.RunOptions)
 		defer progress.stop()
 		var err error
-		fresh, err = fix.Run(ctx, p, s, last, options.review)
+		fresh, err = fix.Run(ctx, p, s, last, options.fixing)
 		return err
 	})
 	if err != nil {

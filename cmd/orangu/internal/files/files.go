@@ -236,12 +236,3 @@ func takeOver(file *os.File, former fs.FileInfo) error {
 	}
 	return file.Chmod(former.Mode())
 }
-
-// WithEndingsOf gives text the line endings that most of a file has.
-func WithEndingsOf(file, text string) string {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
-	if 2*strings.Count(file, "\r\n") > strings.Count(file, "\n") {
-		return strings.ReplaceAll(text, "\n", "\r\n")
-	}
-	return text
-}

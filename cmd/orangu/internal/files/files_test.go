@@ -145,16 +145,6 @@ func TestReplaceMakesFoldersAndKeepsTheMode(t *testing.T) {
 	}
 }
 
-func TestTextTakesTheLineEndingsOfMostOfTheFile(t *testing.T) {
-	for file, want := range map[string]string{
-		"": "x\ny\n", "a\nb\nc\r\n": "x\ny\n", "a\r\nb\n": "x\ny\n", "a\r\nb\r\nc\n": "x\r\ny\r\n",
-	} {
-		if got := files.WithEndingsOf(file, "x\r\ny\n"); got != want {
-			t.Errorf("in %q: got %q, want %q", file, got, want)
-		}
-	}
-}
-
 func TestAnEditKeepsTheOwner(t *testing.T) {
 	tree := newTree(t)
 	path := filepath.Join(tree.Dir, "a.go")

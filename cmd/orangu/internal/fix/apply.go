@@ -1,39 +1,59 @@
 package fix
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/files"
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 )
 
-const byteOrderMark = "\uFEFF"
-
 var errChanged = errors.New("the file has changed since it was reviewed, or is not UTF-8; review it again")
 
-// CanApply reports whether a finding has a replacement, or a fix that stays within its file.
-// Only that file is known to be as it was reviewed.
+// CanApply reports whether a finding has a replacement, a tested fix, or another fix that stays within its file.
+// Only that file is known to be as it was reviewed, whereas each edit of a tested fix names the lines that it replaces.
 func CanApply(path string, finding review.Finding) bool {
 	isElsewhere := func(edit review.Edit) bool { return edit.Path != path }
-	return finding.Replacement != "" || len(finding.Fix) > 0 && !slices.ContainsFunc(finding.Fix, isElsewhere)
+	return finding.Replacement != "" || IsTested(finding) || len(finding.Fix) > 0 && !slices.ContainsFunc(finding.Fix, isElsewhere)
 }
 
-// Apply puts a finding's replacement or fix into its file, if that is still as it was reviewed.
-// The file keeps its line endings and its byte order mark.
+// IsTested reports whether a finding comes with a failing test, and a fix that passes it.
+func IsTested(finding review.Finding) bool {
+	return finding.Evidence.IsReproduced() && len(finding.Fix) > 0
+}
+
+// WithTest gives a tested finding whose fix also adds its test to the project.
+func WithTest(finding review.Finding) (review.Finding, error) {
+	if !IsTested(finding) {
+		return finding, errors.New("the finding has no test to keep")
+	}
+	if secrets.IsMasked(finding.Evidence.TestSource) {
+		return finding, errors.New("the test cannot be kept, since something in it looked like a secret and is masked")
+	}
+	test := review.Edit{Path: finding.Evidence.TestPath, Line: 1, New: finding.Evidence.TestSource}
+	finding.Fix = append(slices.Clone(finding.Fix), test)
+	return finding, nil
+}
+
+// Apply puts a finding's replacement or fix into the project. Each file keeps its line endings and its byte order mark.
 func Apply(tree files.Tree, file review.File, finding review.Finding) error {
 	if !CanApply(file.Path, finding) {
 		return errors.New("the finding has no fix for this file")
+	}
+	if IsTested(finding) {
+		return applyTested(tree, finding.Fix)
 	}
 	was, err := tree.Read(file.Path)
 	if err != nil {
 		return err
 	}
-	text, hadMark := strings.CutPrefix(was, byteOrderMark)
-	lines := slices.Collect(strings.Lines(text))
+	lines := slices.Collect(strings.Lines(strings.TrimPrefix(was, "\uFEFF")))
 	if change.DigestOf(lines) != file.Digest {
 		return errChanged
 	}
@@ -41,26 +61,67 @@ func Apply(tree files.Tree, file review.File, finding review.Finding) error {
 	if err != nil {
 		return err
 	}
-	// The last edit goes first, so that the lines of the others keep their numbers.
-	untouched := len(lines)
-	for _, edit := range slices.Backward(edits) {
-		if edit.Line < 1 || edit.EndLine() > untouched {
-			return errors.New("the fix does not fit the file")
-		}
-		replacement := files.WithEndingsOf(was, strings.TrimPrefix(edit.New, byteOrderMark))
-		lines, untouched = slices.Replace(lines, edit.Line-1, edit.EndLine(), replacement), edit.Line-1
-	}
-	text = strings.Join(lines, "")
-	if hadMark {
-		text = byteOrderMark + text
+	text, err := review.Patch(was, edits)
+	if err != nil {
+		return err
 	}
 	return tree.Replace(file.Path, &was, text)
 }
 
-// editsOf gives a finding's replacement as an edit, or else its fix, in the order of the lines.
+// applyTested writes nothing unless every edit fits.
+func applyTested(tree files.Tree, edits []review.Edit) error {
+	before, after := map[string]*string{}, map[string]string{}
+	for path, patch := range patchesOf(edits) {
+		if _, err := tree.Changeable(path); err != nil {
+			return err
+		}
+		was, err := tree.Read(path)
+		if err == nil {
+			before[path] = &was
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if after[path], err = patch(was); err != nil {
+			return err
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(after)) {
+		if err := tree.Replace(path, before[path], after[path]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Patches holds, by path, what a tested fix makes of each file's text. That is empty for a file which does not exist.
+type Patches = map[string]func(text string) (string, error)
+
+func patchesOf(edits []review.Edit) Patches {
+	patches := Patches{}
+	for path, own := range review.ByFile(edits) {
+		patches[path] = func(text string) (string, error) {
+			makesFile := func(edit review.Edit) bool { return edit.Old == "" }
+			if text != "" && slices.ContainsFunc(own, makesFile) {
+				return "", fmt.Errorf("%s exists already", path)
+			}
+			patched, err := review.Patch(text, own)
+			if err != nil {
+				return "", fmt.Errorf("%s: %w", path, err)
+			}
+			return patched, nil
+		}
+	}
+	return patches
+}
+
+// editsOf gives a finding's replacement as an edit, or else its fix.
 func editsOf(finding review.Finding, lines []string) ([]review.Edit, error) {
 	if finding.Replacement == "" {
-		return slices.SortedStableFunc(slices.Values(finding.Fix), func(a, b review.Edit) int { return cmp.Compare(a.Line, b.Line) }), nil
+		// The file is as it was reviewed, so no edit has moved.
+		if slices.ContainsFunc(finding.Fix, func(edit review.Edit) bool { return edit.EndLine() > len(lines) }) {
+			return nil, review.ErrStaleFix
+		}
+		return finding.Fix, nil
 	}
 	if finding.Line < 1 || finding.Line > finding.EndLine || finding.EndLine > len(lines) {
 		return nil, errChanged

@@ -1,15 +1,14 @@
-// Package fix mends what a review found.
+// Package fix fixes what a review found.
 //
-// [Run] is the loop behind `orangu fix`: an agent gets one turn for each file that failed, the project is built and
-// tested, and the change is reviewed again. Only that new review clears a finding, so the rest of the package sees
+// [Run] is the loop behind `orangu fix`: tested fixes are applied, an agent gets one turn for each file that still has
+// a finding (edit.go), the project is built and tested, and the change is reviewed again.
+// Only that new review clears a finding, so the rest of the package sees
 // that it covers at least what the first one did (scope.go), and that no fault has only
 // moved out of its sight (hidden.go, module.go, silenced.go). [Apply] puts in one finding's own fix.
 package fix
 
 import (
-	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,6 +35,8 @@ type Worker interface {
 	Turn(ctx context.Context, prompt string) (answer string, err error)
 	// Edit is Turn for an agent that cannot run commands.
 	Edit(ctx context.Context, prompt string) (answer string, err error)
+	// Patch rewrites files with no model, once that is approved as an edit of the agent's would be.
+	Patch(ctx context.Context, patches Patches) error
 	// Build gives build.ErrNoToolchain for a project that has nothing to build.
 	Build(ctx context.Context) error
 	// Test gives build.ErrNoTests for a project that has none.
@@ -44,10 +45,18 @@ type Worker interface {
 	Notice(text string)
 }
 
-// Run has the worker mend the last review's blocking findings, and gives the review that follows.
-// Of the options it takes RunOptions and Run.
+// Options say how to fix, and how to review again.
+type Options struct {
+	project.RunOptions
+	// Run is as in [project.ReviewOptions].
+	Run *bool
+	// KeepTests adds the test of each tested fix to the project.
+	KeepTests bool
+}
+
+// Run has the worker fix the last review's blocking findings, and gives the review that follows.
 func Run(
-	ctx context.Context, p *project.Project, worker Worker, last *review.Report, options project.ReviewOptions,
+	ctx context.Context, p *project.Project, worker Worker, last *review.Report, options Options,
 ) (*review.Report, error) {
 	repo, err := p.Repo()
 	if err != nil {
@@ -56,11 +65,7 @@ func Run(
 	if err := canBegin(ctx, p, repo, worker, last); err != nil {
 		return nil, err
 	}
-	turn, isSandboxed := worker.Turn, p.Runs(options.Run)
-	if isSandboxed {
-		// A command of the agent's would run the change's code outside the sandbox.
-		turn = worker.Edit
-	}
+	isSandboxed := p.Runs(options.Run)
 	if err := needSandbox(ctx, p, last, isSandboxed); err != nil {
 		return nil, err
 	}
@@ -69,7 +74,7 @@ func Run(
 		return nil, err
 	}
 	defer earlier.Close()
-	written, removed, err := watchFiles(p.Root(), func() error { return mend(ctx, p, worker, turn, last) })
+	written, removed, err := watchFiles(p.Root(), func() error { return editAll(ctx, p, worker, last, options) })
 	if err != nil {
 		return nil, err
 	}
@@ -101,8 +106,10 @@ func Run(
 	if err := refuseHidden(ctx, p, last, earlier, plan, written); err != nil {
 		return nil, err
 	}
-	options.Command, options.Depths, options.Follows = "fix", sameDepths(last), last
-	report, err := plan.Review(ctx, options)
+	options.Command = "fix"
+	report, err := plan.Review(ctx, project.ReviewOptions{
+		RunOptions: options.RunOptions, Run: options.Run, Depths: sameDepths(last), Follows: last,
+	})
 	if err != nil {
 		return report, err
 	}
@@ -121,8 +128,10 @@ func needSandbox(ctx context.Context, p *project.Project, last *review.Report, i
 		_, err := p.Sandbox(ctx)
 		return err
 	}
-	if ran := last.ChangeCheck(tests.Name); ran != nil && ran.Outcome == review.Ran {
-		return errors.New("that review ran the tests in the sandbox, so the next one must too; add --run")
+	ran := last.ChangeCheck(tests.Name)
+	isTested := func(found export.Located) bool { return IsTested(found.Finding) }
+	if ran != nil && ran.Outcome == review.Ran || slices.ContainsFunc(export.Findings(last), isTested) {
+		return errors.New("that review ran tests in the sandbox, so the next one must too; add --run")
 	}
 	return nil
 }
@@ -173,58 +182,4 @@ func buildAndTest(ctx context.Context, worker Worker, isSandboxed bool) error {
 		return nil
 	}
 	return err
-}
-
-// mend goes on past a turn that fails. The new review will show what is left.
-func mend(
-	ctx context.Context, p *project.Project, worker Worker, turn func(context.Context, string) (string, error), last *review.Report,
-) error {
-	failed := last.FilesIn(review.Failed)
-	for _, check := range last.ChangeChecks {
-		if slices.ContainsFunc(check.Findings, review.Finding.Blocks) {
-			failed = append(failed, review.File{Findings: check.Findings})
-		}
-	}
-	if len(failed) == 0 {
-		worker.Notice("The report has no blocking finding, so nothing is edited.")
-	}
-	standing, err := p.Policy(ctx)
-	if err != nil {
-		return err
-	}
-	for _, file := range failed {
-		worker.Notice("Fixing " + nameOf(file))
-		_, err := turn(ctx, promptFor(file, standing.Rules().InstructionsFor(file.Path)))
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		p.WarnOn(err, "the work on "+nameOf(file)+" was not finished")
-	}
-	return nil
-}
-
-// nameOf allows for the findings that lie in no file.
-func nameOf(file review.File) string { return cmp.Or(file.Path, "the change") }
-
-// request takes the file's path.
-//
-//go:embed request.txt
-var request string
-
-func promptFor(file review.File, instructions []string) string {
-	var prompt strings.Builder
-	fmt.Fprintf(&prompt, request, nameOf(file))
-	for _, found := range export.FindingsOf(&file) {
-		if found.Blocks() {
-			message := strings.Join(strings.Fields(found.Message), " ")
-			fmt.Fprintf(&prompt, "- %s (%s): %s\n", export.Location(file.Path, found.Finding), found.Severity, message)
-			for _, attachment := range export.Attachments(found.Finding) {
-				fmt.Fprintf(&prompt, "  %s:\n    %s\n", attachment.Title, strings.Join(attachment.Lines, "\n    "))
-			}
-		}
-	}
-	if len(instructions) > 0 {
-		fmt.Fprintf(&prompt, "\nThe project's instructions for its reviews:\n%s\n", strings.Join(instructions, "\n\n"))
-	}
-	return prompt.String()
 }

@@ -49,6 +49,8 @@ func (w *worker) Turn(_ context.Context, prompt string) (string, error) {
 
 func (w *worker) Edit(ctx context.Context, prompt string) (string, error) { return w.Turn(ctx, prompt) }
 
+func (w *worker) Patch(context.Context, fix.Patches) error { return errors.ErrUnsupported }
+
 // bench is a branch that has been reviewed.
 type bench struct {
 	t       *testing.T
@@ -80,7 +82,7 @@ func reviewedFrom(t *testing.T, base, added gittest.Files, selection git.Selecti
 
 func (b bench) run(w *worker) (*review.Report, error) {
 	w.repo = b.repo
-	return fix.Run(b.t.Context(), b.project, w, b.last, project.ReviewOptions{})
+	return fix.Run(b.t.Context(), b.project, w, b.last, fix.Options{})
 }
 
 // wantFiles runs the fix, and checks each file's state in the new review.

@@ -22,6 +22,11 @@ func (s *Session) Edit(ctx context.Context, prompt string) (answer string, err e
 	return answer, err
 }
 
+// Patch rewrites files as the agent's own edits do, but asks no model.
+func (s *Session) Patch(ctx context.Context, patches map[string]func(text string) (string, error)) error {
+	return s.withAgent(ctx, func(worker *agent.Agent) error { return worker.Patch(ctx, patches) })
+}
+
 // Build builds the project, as /build does.
 func (s *Session) Build(ctx context.Context) error { return s.build(ctx, "") }
 

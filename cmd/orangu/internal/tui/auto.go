@@ -62,8 +62,8 @@ type autoScreen struct {
 	composer *composer
 	window   *window
 	code     *diffView
-	// confirm is what ApplyFix does, while a fix is previewed.
-	confirm func()
+	// confirm is what ApplyFix does while a fix is previewed, and confirmWithTest what KeepTest does if it is a tested one.
+	confirm, confirmWithTest func()
 }
 
 type (
@@ -206,7 +206,7 @@ func (s *autoScreen) collect() {
 func (s *autoScreen) closeWindow() {
 	s.window = nil
 	s.code = nil
-	s.confirm = nil
+	s.confirm, s.confirmWithTest = nil, nil
 }
 
 func (s *autoScreen) lay() {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"charm.land/bubbles/v2/key"
+
 	"github.com/orangu/orangu/cmd/orangu/internal/files"
 	"github.com/orangu/orangu/cmd/orangu/internal/fix"
 	"github.com/orangu/orangu/review/project"
@@ -130,18 +132,24 @@ func (s *autoScreen) showCode() {
 // previewFix shows the selected finding's fix, and applies it only once that is confirmed.
 func (s *autoScreen) previewFix() {
 	item := s.list.item()
-	if item == nil || !fix.CanApply(item.path, item.Finding) || item.Source == nil {
+	if item == nil || !fix.CanApply(item.path, item.Finding) || item.Source == nil && !fix.IsTested(item.Finding) {
 		s.notice = "Choose a finding that has a fix."
 		return
 	}
 	file := *s.file()
 	title := "Fix " + visible(export.Location(file.Path, item.Finding))
-	hints := keyHints(autoKeys.After.ApplyFix, described(windowKeys.Close, "leaves the file alone"))
-	s.window = newWindow(title, hints, func(width int) []string { return s.Theme.fixLines(item.Finding, width) })
-	s.confirm = func() {
+	apply := func(finding review.Finding) {
 		s.notice = "Applied. The finding stands until a new review clears it."
-		s.fail(fix.Apply(files.Of(s.ctx, s.Project), file, item.Finding))
+		s.fail(fix.Apply(files.Of(s.ctx, s.Project), file, finding))
 	}
+	keys, shown := []key.Binding{autoKeys.After.ApplyFix}, item.Finding
+	s.confirm = func() { apply(item.Finding) }
+	if withTest, err := fix.WithTest(item.Finding); err == nil {
+		keys, shown = append(keys, autoKeys.After.KeepTest), withTest
+		s.confirmWithTest = func() { apply(withTest) }
+	}
+	hints := keyHints(append(keys, described(windowKeys.Close, "leaves the file alone"))...)
+	s.window = newWindow(title, hints, func(width int) []string { return s.Theme.fixLines(shown, width) })
 }
 
 // fixLines draws a fix as a diff. Long lines are broken and not cut, since the fix is applied on sight.
@@ -158,7 +166,14 @@ func (t *Theme) fixLines(finding review.Finding, width int) (lines []string) {
 	}
 	if finding.Replacement == "" {
 		for _, edit := range finding.Fix {
-			add(muted, "@@ ", fmt.Sprint("line ", edit.Line))
+			place := fmt.Sprint("line ", edit.Line)
+			switch {
+			case finding.Evidence.IsReproduced() && edit.Path == finding.Evidence.TestPath:
+				place = edit.Path + ", the test, which only " + autoKeys.After.KeepTest.Help().Key + " adds"
+			case finding.Evidence.IsReproduced():
+				place = edit.Path + ", " + place
+			}
+			add(muted, "@@ ", place)
 			addAll(removed, "- ", edit.Old)
 			addAll(added, "+ ", edit.New)
 		}

@@ -19,9 +19,9 @@ type autoKeyMap struct {
 // beforeKeyMap has the keys for a review that has not started. ShowDiff works until it has ended.
 type beforeKeyMap struct{ Start, Mode, ShowDiff key.Binding }
 
-// afterKeyMap has the keys for a review that has ended. ApplyFix works only in the window that PreviewFix opens.
+// afterKeyMap has the keys for a review that has ended. ApplyFix and KeepTest work only in the window that PreviewFix opens.
 type afterKeyMap struct {
-	Approve, Reject, Remove, Edit, PreviewFix, ApplyFix, Rerun, Type key.Binding
+	Approve, Reject, Remove, Edit, PreviewFix, ApplyFix, KeepTest, Rerun, Type key.Binding
 }
 
 // escapeTwice is how two quick presses of Esc arrive.
@@ -49,6 +49,7 @@ var autoKeys = autoKeyMap{
 		Edit:       bind("open the editor there", "e"),
 		PreviewFix: bind("preview the finding's fix", "f"),
 		ApplyFix:   bind("applies", "y"),
+		KeepTest:   bind("also keeps its test", "t"),
 		Rerun:      bind("run the incomplete checks again", "n"),
 		Type:       also(bind(`type "open PATH"`, "i", "/", ":"), "#"),
 	},
@@ -78,7 +79,7 @@ func (k autoKeyMap) help() []helpSection {
 				described(k.After.Remove, "remove the finding"),
 				k.After.Rerun,
 			},
-			{k.After.Edit, k.After.PreviewFix, described(k.After.ApplyFix, "apply the previewed fix"), k.After.Type},
+			{k.After.Edit, k.After.PreviewFix, described(k.After.ApplyFix, "apply the previewed fix"), described(k.After.KeepTest, "apply it, and keep its test"), k.After.Type},
 		}},
 		{title: "At any time, each letter with or without Alt", columns: [][]key.Binding{
 			{k.NextFile, k.PreviousFile, k.NextItem, k.PreviousItem, k.ShowCode},
@@ -106,6 +107,9 @@ func (s *autoScreen) typed(msg tea.Msg) tea.Cmd {
 		}
 	case s.confirm != nil && key.Matches(press, autoKeys.After.ApplyFix):
 		s.confirm()
+		s.closeWindow()
+	case s.confirmWithTest != nil && key.Matches(press, autoKeys.After.KeepTest):
+		s.confirmWithTest()
 		s.closeWindow()
 	case s.code != nil && (s.code.search != nil || !key.Matches(press, windowKeys.Close)):
 		s.notice = s.code.typed(msg, s.windowHeight())

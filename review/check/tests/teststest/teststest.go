@@ -2,6 +2,7 @@
 package teststest
 
 import (
+	"os"
 	"testing"
 
 	"github.com/orangu/orangu/internal/sandbox"
@@ -15,15 +16,25 @@ import (
 // dependencies are installed, or "". All the archives share one stage, and so its caches.
 func Run(t *testing.T, runner execute.Runner, checkout, pattern string) {
 	t.Helper()
-	t.Setenv("TMPDIR", t.TempDir())
+	UseOwnStage(t)
 	checktest.Run(t, tests.Checker(execute.NewMachine(sandboxtest.Open(t), checkout), runner), pattern)
 }
 
 // RunInEach is [Run] under every kind of sandbox that this system has. It is for a few archives.
 func RunInEach(t *testing.T, runner execute.Runner, checkout, pattern string) {
 	t.Helper()
-	t.Setenv("TMPDIR", t.TempDir())
+	UseOwnStage(t)
 	sandboxtest.Each(t, func(t *testing.T, box *sandbox.Sandbox) {
 		checktest.Run(t, tests.Checker(execute.NewMachine(box, checkout), runner), pattern)
 	})
+}
+
+// UseOwnStage keeps a test's stages apart from the user's. Its subtests share them.
+func UseOwnStage(t *testing.T) {
+	t.Helper()
+	const mark = "ORANGU_TEST_HAS_STAGE"
+	if os.Getenv(mark) == "" {
+		t.Setenv("TMPDIR", t.TempDir())
+		t.Setenv(mark, "yes")
+	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // Runner is Cargo's.
-var Runner = execute.Runner{Name: "cargo test", IsTest: isTest, Selects: selects, Affected: affected, Prepare: prepare}
+var Runner = execute.Runner{Name: "cargo test", Serves: execute.ByExtension(".rs"), IsTest: isTest, Selects: selects, Affected: affected, Prepare: prepare}
 
 func isTest(file string) bool {
 	name := path.Base(file)

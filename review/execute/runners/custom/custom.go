@@ -29,7 +29,7 @@ const (
 // The dependencies are folders of the checkout that git does not hold, such as "vendor".
 func Runner(line string, dependencies []string) execute.Runner {
 	c := command{line: line, dependencies: dependencies}
-	return execute.Runner{Name: "junit_command", IsTest: isTest, Affected: affected, Prepare: c.prepare}
+	return execute.Runner{Name: "junit_command", Serves: testpath.IsCode, IsTest: isTest, Affected: affected, Prepare: c.prepare}
 }
 
 func isTest(file string) bool { return testpath.IsTest(file) || testpath.IsFixture(file) }

@@ -66,6 +66,18 @@ func newEvents(in *execute.Workspace, all modules, module string, units []execut
 	return e
 }
 
+// declaredIn gives the names of a file's tests.
+func (e *events) declaredIn(file string) (names []string) {
+	for _, of := range e.packages {
+		for name, place := range of.places {
+			if place.Path == file {
+				names = append(names, name)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
 var states = map[string]execute.CaseState{"pass": execute.Passed, "fail": execute.Failed, "skip": execute.Skipped}
 
 func (e *events) add(next event) {

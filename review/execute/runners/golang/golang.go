@@ -19,7 +19,7 @@ import (
 )
 
 // Runner is Go's.
-var Runner = execute.Runner{Name: "go test", IsTest: isTest, Affected: affected, Prepare: prepare}
+var Runner = execute.Runner{Name: "go test", Serves: execute.ByExtension(".go"), IsTest: isTest, Affected: affected, Prepare: prepare}
 
 func isTest(file string) bool { return strings.HasSuffix(file, "_test.go") || isTestData(file) }
 
@@ -91,6 +91,9 @@ func (t toolchain) runModule(
 	}
 	// go vet is one of the analysers, and the sandbox has a time limit of its own.
 	test := t.command(module, cache, "test", "-json", "-vet=off", "-count=1", "-timeout=0")
+	if in.Focus != "" {
+		test.Args = append(test.Args, "-run=^("+strings.Join(events.declaredIn(in.Focus), "|")+")$")
+	}
 	test.Args, test.Read = append(test.Args, patterns...), append(test.Read, cache)
 	printed, err := in.Run(ctx, test)
 	if err != nil {

@@ -45,7 +45,7 @@ type framework struct {
 }
 
 func (f *framework) runner() execute.Runner {
-	return execute.Runner{Name: f.name, IsTest: isTest, Selects: selects, Affected: f.affected, Prepare: f.prepare}
+	return execute.Runner{Name: f.name, Serves: isModule, IsTest: isTest, Selects: selects, Affected: f.affected, Prepare: f.prepare}
 }
 
 // selects matches the lines of a package.json or of Vite's settings that decide which tests run.

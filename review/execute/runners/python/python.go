@@ -40,7 +40,7 @@ const (
 )
 
 func runnerOf(f framework) execute.Runner {
-	return execute.Runner{Name: string(f), IsTest: servesTests, Affected: f.affected, Prepare: f.prepare}
+	return execute.Runner{Name: string(f), Serves: execute.ByExtension(".py"), IsTest: servesTests, Affected: f.affected, Prepare: f.prepare}
 }
 
 //go:embed scripts/*.py

@@ -1,0 +1,215 @@
+package reproduce
+
+// This file runs tests on variants of the project.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/orangu/orangu/internal/testpath"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/execute"
+)
+
+// longestRun bounds each command. A test of one fault that takes longer hangs, and a model may well write one that does.
+const longestRun = 2 * time.Minute
+
+// lab holds the project's stage, so it is open only while tests run and never while the model is asked.
+type lab struct {
+	machine execute.Machine
+	stage   *execute.Stage
+	// runner, session and units are those of the test file, and are set by [lab.prepare].
+	runner   execute.Runner
+	session  execute.Session
+	units    []execute.Unit
+	testPath string
+}
+
+func (r reproducer) openLab(ctx context.Context) (*lab, error) {
+	stage, err := execute.OpenStage(ctx, r.machine.Checkout)
+	if err != nil {
+		return nil, err
+	}
+	opened := &lab{machine: *r.machine, stage: stage}
+	opened.machine.Limits.Time = min(cmp.Or(r.machine.Limits.Time, longestRun), longestRun)
+	return opened, nil
+}
+
+var errNoRunner = errors.New("no runner takes the file for a test")
+
+// prepare finds the runner of a test file, and its dependencies.
+func (l *lab) prepare(ctx context.Context, runners []execute.Runner, version execute.Version, testPath string) error {
+	in, err := l.machine.Open(ctx, l.stage, version, []string{testPath})
+	if err != nil {
+		return err
+	}
+	for _, runner := range runners {
+		if !runner.IsTest(testPath) {
+			continue
+		}
+		affected, err := runner.Affected(ctx, in)
+		if err != nil {
+			return err
+		}
+		if len(affected[testPath]) > 0 {
+			l.runner, l.units, l.testPath = runner, affected[testPath], testPath
+			l.session, err = runner.Prepare(ctx, in)
+			return err
+		}
+	}
+	return errNoRunner
+}
+
+// observation is what one run says about the test file.
+type observation struct {
+	// failed and passed are its cases.
+	failed, passed []execute.Case
+	// isStopped is set if it has reached a limit of the sandbox. problem is the output of a run that has broken off.
+	isStopped bool
+	problem   string
+	missing   execute.Missing
+	command   string
+}
+
+// observe runs the test file alone, as far as its runner can.
+func (l *lab) observe(ctx context.Context, version execute.Version, source string) (observation, error) {
+	outcome, err := l.run(ctx, version, l.testPath, l.units)
+	if _, isStopped := errors.AsType[execute.Stopped](err); isStopped {
+		return observation{isStopped: true, problem: err.Error()}, nil
+	}
+	if err != nil {
+		// The test or the fix may be what has brought the runner down, and the model can do better.
+		return observation{problem: err.Error()}, ctx.Err()
+	}
+	var seen observation
+	for _, unit := range l.units {
+		results := outcome[unit]
+		seen.command = cmp.Or(seen.command, results.Command)
+		if results.Broken != nil {
+			seen.problem, seen.missing = results.Broken.Output, results.Broken.Missing
+		}
+		for _, next := range results.Cases {
+			isOwn := next.Place.Path == l.testPath || next.Place.Path == "" && strings.Contains(source, next.Declared)
+			switch {
+			case isOwn && next.State == execute.Failed:
+				seen.failed = append(seen.failed, next)
+			case isOwn && next.State == execute.Passed:
+				seen.passed = append(seen.passed, next)
+			}
+		}
+	}
+	return seen, nil
+}
+
+func (l *lab) run(ctx context.Context, version execute.Version, focus string, units []execute.Unit) (execute.Outcome, error) {
+	in, err := l.machine.Open(ctx, l.stage, version, []string{l.testPath})
+	if err != nil {
+		return nil, err
+	}
+	in.Focus = focus
+	return l.session.Run(ctx, in, units)
+}
+
+// nearbyUnits gives the closest of the units that edits to some files can affect. A review has no time for all of them.
+func (l *lab) nearbyUnits(ctx context.Context, version execute.Version, edited []string) ([]execute.Unit, error) {
+	const mostUnits = 6
+	in, err := l.machine.Open(ctx, l.stage, version, edited)
+	if err != nil {
+		return nil, err
+	}
+	affected, err := l.runner.Affected(ctx, in)
+	var units []execute.Unit
+	for _, own := range affected {
+		units = append(units, own...)
+	}
+	units = slices.Compact(slices.Sorted(slices.Values(units)))
+	slices.SortStableFunc(units, func(a, b execute.Unit) int { return closeness(string(b), edited[0]) - closeness(string(a), edited[0]) })
+	return units[:min(len(units), mostUnits)], err
+}
+
+// closeness is greater for a test that is named after a file, and then for one that shares more of its folders.
+func closeness(test, file string) (score int) {
+	const forItsName = 10
+	stemOf := func(name string) string {
+		stem, _, _ := strings.Cut(strings.ToLower(path.Base(name)), ".")
+		return stem
+	}
+	bare := strings.NewReplacer("tests", "", "test", "", "spec", "", "_", "", "-", "").Replace
+	if bare(stemOf(test)) == bare(stemOf(file)) || test == path.Dir(file) {
+		score += forItsName
+	}
+	if path.Dir(test) == path.Dir(file) {
+		score++
+	}
+	for folder := range strings.SplitSeq(path.Dir(file), "/") {
+		if slices.Contains(strings.Split(test, "/"), folder) {
+			score++
+		}
+	}
+	return score
+}
+
+// namedAsTest tells a test from the helpers that lie beside it.
+var namedAsTest = regexp.MustCompile(`^test|[._-](?:test|spec)\.|Tests?\.|\.rs$`)
+
+// example is the start of a test, from which a model can learn how the project writes them. It is empty if there is none.
+type example struct{ runner, path, text string }
+
+// findExample also finds out what the machine lacks, before any token is spent.
+func (t *trial) findExample(ctx context.Context) (example, error) {
+	const mostCandidates = 3
+	files, err := t.Whole.Head.Files(ctx)
+	if err != nil {
+		return example{}, err
+	}
+	runners := t.runnersFor(t.path)
+	var candidates []string
+	for file := range files {
+		isTest := func(runner execute.Runner) bool { return runner.Serves(file) && runner.IsTest(file) }
+		if namedAsTest.MatchString(path.Base(file)) && !testpath.IsFixture(file) && slices.ContainsFunc(runners, isTest) {
+			candidates = append(candidates, file)
+		}
+	}
+	slices.SortFunc(candidates, func(a, b string) int { return cmp.Or(closeness(b, t.path)-closeness(a, t.path), cmp.Compare(a, b)) })
+	opened, err := t.openLab(ctx)
+	if err != nil {
+		return example{}, err
+	}
+	defer opened.stage.Close()
+	for _, file := range candidates[:min(len(candidates), mostCandidates)] {
+		switch err := opened.prepare(ctx, runners, t.Whole.Head, file); {
+		case err == nil:
+			return example{runner: opened.runner.Name, path: file, text: t.startOf(ctx, file)}, nil
+		case !errors.Is(err, errNoRunner):
+			return example{}, err
+		}
+	}
+	return example{}, nil
+}
+
+// startOf goes through a look-up, which masks the file and gives none that policy keeps from the model.
+func (t *trial) startOf(ctx context.Context, file string) string {
+	found, _, err := t.File.LookUp(ctx, review.Query{Kind: review.QueryFile, Name: file})
+	if err != nil || len(found) == 0 {
+		return ""
+	}
+	return strings.Join(found[0].Lines, "\n")
+}
+
+// read gives one regular file of a version.
+func read(ctx context.Context, version execute.Version, file change.Side) (text string, _ error) {
+	err := version.Walk(ctx, []change.Side{file}, func(_ change.Side, content io.Reader) error {
+		data, err := io.ReadAll(io.LimitReader(content, change.MaxFileBytes+1))
+		text = string(data)
+		return err
+	})
+	return text, err
+}

@@ -1,0 +1,128 @@
+package reproduce
+
+// This file holds what the model is asked, and the replies that it is asked for.
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/internal/shell"
+	"github.com/orangu/orangu/review/check/ask"
+)
+
+var (
+	//go:embed prompts/writer.txt
+	writerPrompt string
+	//go:embed prompts/reader.txt
+	readerPrompt string
+
+	proposalSchema = inference.SchemaOf[proposal]("reproduction")
+	readingSchema  = inference.SchemaOf[reading]("second_reading")
+)
+
+func promptsDigest() string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(writerPrompt+readerPrompt)))
+}
+
+// proposal is a test with a fix. A model writes the fields in this order.
+type proposal struct {
+	Plan       string        `json:"plan" jsonschema:"maxLength=500"`
+	Queries    []ask.Query   `json:"look_up" jsonschema:"maxItems=3"`
+	TestPath   string        `json:"test_path" jsonschema:"maxLength=300"`
+	TestSource string        `json:"test_source"`
+	Edits      []replacement `json:"edits" jsonschema:"maxItems=6"`
+}
+
+// replacement puts New in the place of Old, which must stand in the file once. With no Old it makes a new file.
+type replacement struct {
+	Path string `json:"path" jsonschema:"maxLength=300"`
+	Old  string `json:"old"`
+	New  string `json:"new"`
+}
+
+// reading is the second reader's judgement. Its reasons come before its verdict.
+type reading struct {
+	Input       string `json:"input" jsonschema:"maxLength=400"`
+	Expectation string `json:"expectation" jsonschema:"maxLength=400"`
+	Severity    string `json:"severity" jsonschema:"enum=critical,enum=major,enum=minor,enum=info"`
+	// Confirmed is a pointer so that a reply which lacks it is read as neither.
+	Confirmed *bool `json:"confirmed"`
+}
+
+const (
+	// A trial sends the code with each request, so these bound its cost. In a small context window they shrink.
+	writerCodeBytes = 10 << 10
+	readerCodeBytes = 7 << 10
+	exampleBytes    = 2500
+	outputBytes     = 1500
+)
+
+// writerText ends with what differs from one try to the next, so that a server can reuse the rest.
+func (t *trial) writerText(of example, last attempt) string {
+	room := t.model.Room(writerPrompt)
+	var text strings.Builder
+	text.WriteString(ask.Excerpt(t.File, t.Claim.Line, min(writerCodeBytes, room/2)))
+	if of.path != "" {
+		fmt.Fprintf(&text, "\nThe tests run with %s. The nearest is %s, which starts:\n", of.runner, safe.Visible(of.path))
+		text.WriteString(ask.Quote(safe.Clip(of.text, min(exampleBytes, room/8))))
+	}
+	text.WriteString(t.claimText() + "\n" + t.lookedUp)
+	if t.lookUpRounds == maxLookUpRounds {
+		text.WriteString("No more look-ups can be made.\n")
+	}
+	if last.evidence.State != "" {
+		text.WriteString("Your last attempt was not accepted.\n" + last.text() + "Write the entire test and fix again.\n")
+	}
+	return text.String()
+}
+
+// readerText leaves out the writer's reasoning, so that the reader judges the test by itself.
+func (t *trial) readerText(passed attempt) string {
+	code := ask.Excerpt(t.File, t.Claim.Line, min(readerCodeBytes, t.model.Room(readerPrompt)/2))
+	return code + t.lookedUp + t.intentText() + t.claimText() + passed.text() + baseSentences[passed.evidence.OnBase]
+}
+
+func (t *trial) secondLookText(best attempt) string {
+	return ask.Excerpt(t.File, t.Claim.Line, min(readerCodeBytes, t.model.Room(readerPrompt)/2)) + best.text() + "\n"
+}
+
+// intentText lets the reader tell a fault from what the author means to change.
+func (t *trial) intentText() string {
+	const intentBytes = 1000
+	said := strings.TrimSpace(t.File.Intent.Title + "\n" + t.File.Intent.Description)
+	if said == "" {
+		return ""
+	}
+	return "\nThe author says:\n" + ask.Quote(safe.Clip(said, intentBytes))
+}
+
+func (t *trial) claimText() string {
+	const messageBytes = 1000
+	return fmt.Sprintf("\nThe suspected defect, at line %d:\n%s", t.Claim.Line, ask.Quote(safe.Clip(t.Claim.Message, messageBytes)))
+}
+
+// volatile matches the addresses, times and counters that differ from run to run. Without them, the same test gives the same prompt.
+var volatile = regexp.MustCompile(`\b0x[0-9a-f]{5,}\??|\(\d+(?:\.\d+)?m?s\)|\bgoroutine \d+|\d{4}[-/]\d\d[-/]\d\d(?: -)?[ T]\d\d:\d\d:\d\d\S*`)
+
+// text shows an attempt to a model.
+func (a attempt) text() string {
+	var text strings.Builder
+	if a.proposal.TestSource != "" {
+		fmt.Fprintf(&text, "The test, %s:\n%s", safe.Visible(a.proposal.TestPath), ask.Quote(safe.Clip(a.proposal.TestSource, maxTestBytes)))
+	}
+	for _, edit := range a.proposal.Edits {
+		fmt.Fprintf(&text, "The fix replaces in %s:\n%swith:\n%s", safe.Visible(edit.Path), ask.Quote(edit.Old), ask.Quote(edit.New))
+	}
+	if a.evidence.Detail != "" {
+		fmt.Fprintf(&text, "The result: %s\n", safe.Visible(a.evidence.Detail))
+	}
+	if a.evidence.Output != "" {
+		text.WriteString("The test's output:\n" + ask.Quote(shell.PlainExcerpt(volatile.ReplaceAllString(a.evidence.Output, "…"), outputBytes)))
+	}
+	return text.String()
+}

@@ -1,0 +1,104 @@
+package reproduce
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/ask"
+	"github.com/orangu/orangu/review/execute"
+)
+
+// Name stands in the progress of a review, and beside what the machine lacks.
+const Name = "reproduce"
+
+// version goes up with each change to the controls. A change to the prompts needs none.
+const version = 1
+
+// New gives a reproducer that asks a model for tests, and runs them on a machine with these runners.
+func New(model ask.Client, on *execute.Machine, runners ...execute.Runner) *check.Reproducer {
+	r := reproducer{model: model, machine: on, runners: runners}
+	return &check.Reproducer{Name: Name, Version: version, Serves: r.serves, Try: r.try}
+}
+
+type reproducer struct {
+	model   ask.Client
+	machine *execute.Machine
+	runners []execute.Runner
+}
+
+func (r reproducer) serves(path string) bool { return len(r.runnersFor(path)) > 0 }
+
+func (r reproducer) runnersFor(path string) []execute.Runner {
+	return slices.DeleteFunc(slices.Clone(r.runners), func(runner execute.Runner) bool { return !runner.Serves(path) })
+}
+
+// record is what the cache holds about one claim.
+type record struct {
+	// Project is the digest of both sides, for which the trial holds.
+	Project string      `json:"project"`
+	Trial   check.Trial `json:"trial"`
+	// Accepted is the model's reply, if that is a reproduction. For another project it is only run again, at no cost in tokens.
+	Accepted *proposal `json:"accepted,omitempty"`
+}
+
+func (r reproducer) try(ctx context.Context, suspicion *check.Suspicion) check.Trial {
+	t := &trial{reproducer: r, Suspicion: suspicion, path: suspicion.File.Diff.Entry.Path()}
+	ended, err := t.throughCache(ctx)
+	if err == nil {
+		return ended
+	}
+	ended = check.Trial{Usage: t.usage, Evidence: review.Evidence{State: review.Untested}}
+	missing, isMissing := errors.AsType[execute.Missing](err)
+	halt, isHalted := errors.AsType[halted](err)
+	switch gap, isInterrupted := check.Interruption(ctx); {
+	case isInterrupted:
+		ended.Gap = gap
+	case isHalted:
+		ended.Gap = halt.gap
+	case isMissing:
+		ended.Unavailable = string(missing)
+	default:
+		ended.Gap = review.Gap{Reason: review.CheckerError, Detail: fmt.Sprintf("A finding could not be put to the test: %v.", err)}
+	}
+	ended.Evidence.Detail = ended.Gap.Detail + ended.Unavailable
+	return ended
+}
+
+// halted is the error of a model that can be asked no more.
+type halted struct{ gap review.Gap }
+
+func (h halted) Error() string { return h.gap.Detail }
+
+func (t *trial) throughCache(ctx context.Context) (check.Trial, error) {
+	head, headErr := t.Whole.Head.Digest(ctx)
+	base, baseErr := t.Whole.Base.Digest(ctx)
+	if err := errors.Join(headErr, baseErr); err != nil {
+		return check.Trial{}, err
+	}
+	key := fmt.Sprintf("%q", []string{
+		t.model.Settings(), promptsDigest(), t.File.Digest(), fmt.Sprint(t.Claim.Line, t.Claim.Severity, t.Blocks), t.Claim.Message,
+	})
+	var known record
+	if stored, isKnown := t.Whole.Review.Recall(key); isKnown && json.Unmarshal(stored, &known) != nil {
+		known = record{}
+	}
+	if known.Project == head+base {
+		known.Trial.Cached = true
+		return known.Trial, nil
+	}
+	fresh, err := t.run(ctx, known)
+	if err != nil {
+		return check.Trial{}, err
+	}
+	fresh.Project, fresh.Trial.Usage = head+base, t.usage
+	// What could not be run today may run once the machine has more installed.
+	if stored, err := json.Marshal(fresh); err == nil && !t.hasLackedDependency {
+		t.Whole.Review.Remember(key, stored)
+	}
+	return fresh.Trial, nil
+}

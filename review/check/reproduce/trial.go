@@ -1,0 +1,146 @@
+package reproduce
+
+// This file is the conversation with the model about one claim.
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/orangu/orangu/internal/safe"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/check"
+	"github.com/orangu/orangu/review/check/ask"
+)
+
+const (
+	maxTries = 3
+	// maxLookUpRounds holds for all the tries together.
+	maxLookUpRounds = 2
+	maxDetailBytes  = 600
+)
+
+// trial is the work on one suspicion.
+type trial struct {
+	reproducer
+	*check.Suspicion
+	path string
+
+	usage review.Usage
+	// lookedUp is what the model has been told of its look-ups so far.
+	lookedUp     string
+	lookUpRounds int
+
+	hasLackedDependency bool
+}
+
+// run tries an earlier reproduction first, if there is one.
+func (t *trial) run(ctx context.Context, earlier record) (record, error) {
+	if earlier.Accepted != nil {
+		seen, err := t.examine(ctx, *earlier.Accepted)
+		if err != nil {
+			return record{}, err
+		}
+		if seen.evidence.IsReproduced() {
+			seen.evidence.Detail = earlier.Trial.Evidence.Detail
+			earlier.Trial.Evidence, earlier.Trial.Fix = seen.evidence, seen.fix
+			return earlier, nil
+		}
+	}
+	example, err := t.findExample(ctx)
+	if err != nil {
+		return record{}, err
+	}
+	// best is the last attempt whose test has run, or else the last of all.
+	var last, best attempt
+	for try := range maxTries {
+		t.Whole.Review.Working(fmt.Sprintf("%s:%d, try %d", t.path, t.Claim.Line, try+1))
+		if last, err = t.attempt(ctx, example, last); err != nil {
+			return record{}, err
+		}
+		if last.evidence.IsReproduced() {
+			return t.confirm(ctx, last)
+		}
+		if last.evidence.State == review.NotReproduced || best.evidence.State != review.NotReproduced {
+			best = last
+		}
+		if last.isGivenUp {
+			break
+		}
+	}
+	return t.giveUp(ctx, best)
+}
+
+// attempt has the model write a test and a fix, knowing how its last attempt has fared, and runs them.
+func (t *trial) attempt(ctx context.Context, example example, last attempt) (attempt, error) {
+	for {
+		prompt := ask.Prompt{About: t.File, Label: "reproduction", System: writerPrompt, Text: t.writerText(example, last), Schema: &proposalSchema}
+		reply, answer := ask.Ask[proposal](ctx, t.model, prompt)
+		t.usage = t.usage.Plus(answer.Usage)
+		switch {
+		case answer.Gap.Reason != "":
+			return attempt{}, halted{answer.Gap}
+		case answer.Unusable != nil:
+			return untested(proposal{}, fmt.Sprintf("The reply could not be used: %v.", answer.Unusable)), nil
+		case reply.TestSource != "":
+			return t.examine(ctx, reply)
+		case len(reply.Queries) > 0 && t.lookUpRounds < maxLookUpRounds:
+			told, _ := ask.LookUp(ctx, t.File.LookUp, reply.Queries)
+			t.lookedUp += told
+			t.lookUpRounds++
+		default:
+			givenUp := untested(reply, "The model wrote no test. "+t.sentence(reply.Plan))
+			givenUp.isGivenUp = true
+			return givenUp, nil
+		}
+	}
+}
+
+// confirm has a fresh request read a test that has got through the controls.
+func (t *trial) confirm(ctx context.Context, passed attempt) (record, error) {
+	t.Whole.Review.Working(fmt.Sprintf("%s:%d, second reading", t.path, t.Claim.Line))
+	prompt := ask.Prompt{About: t.File, Label: "second reading", System: readerPrompt, Text: t.readerText(passed), Schema: &readingSchema}
+	var read reading
+	// A reproduction is worth asking twice.
+	for try := 0; try < 2 && read.Confirmed == nil; try++ {
+		reply, answer := ask.Ask[reading](ctx, t.model, prompt)
+		t.usage = t.usage.Plus(answer.Usage)
+		if answer.Gap.Reason != "" {
+			return record{}, halted{answer.Gap}
+		}
+		if answer.Unusable == nil {
+			read = reply
+		}
+		prompt.Text += "\nReply with the JSON object alone, and end it with \"confirmed\"."
+	}
+	reason := t.sentence(read.Input + " " + read.Expectation)
+	switch {
+	case read.Confirmed == nil:
+		passed.evidence.State, passed.evidence.Detail = review.Untested, "The test fails, but its second reading gave no usable reply."
+	case !*read.Confirmed:
+		passed.evidence.State, passed.evidence.Detail = review.NotReproduced, "The test fails, but a second reader does not accept it. "+reason
+	default:
+		severity, _ := review.ParseSeverity(read.Severity) // with none, the claim keeps its own
+		passed.evidence.Detail = reason
+		return record{Trial: check.Trial{Evidence: passed.evidence, Fix: passed.fix, Severity: severity}, Accepted: &passed.proposal}, nil
+	}
+	passed.evidence.OnBase = ""
+	return t.giveUp(ctx, passed)
+}
+
+// giveUp lets the model withdraw a claim that blocks, if it has seen anything which speaks against it.
+func (t *trial) giveUp(ctx context.Context, best attempt) (record, error) {
+	ended := check.Trial{Evidence: best.evidence}
+	if t.Blocks && (best.evidence.State == review.NotReproduced || best.isGivenUp) {
+		reason, answer := t.model.LookAgain(ctx, t.File, t.secondLookText(best), t.Claim)
+		ended.Withdrawn, t.usage = t.sentence(reason), t.usage.Plus(answer.Usage)
+		if answer.Gap.Reason != "" {
+			return record{}, halted{answer.Gap}
+		}
+	}
+	return record{Trial: ended}, nil
+}
+
+// sentence makes the model's words fit for a report.
+func (t *trial) sentence(text string) string {
+	return safe.Clip(t.Mask(safe.Flat(text)), maxDetailBytes)
+}
