@@ -28,10 +28,10 @@
 // # Checkers of the change
 //
 // These run beside the review of the files, and each has a state of its own in the report. Their claims may lie in any
-// file of the project, or in none. They can ask for the base and the head as folders, and cache their work
+// file of the project, or in none. They can read all of the base and the head, and cache their work
 // through [Review.Once].
 //
-// One checker of each review is its [Reviewer]: a model that reads the code.
+// One checker of each review is its [Reviewer]: a model that reads the code. A [Reproducer] may put its claims to the test.
 //
 // # Adding a checker
 //
