@@ -70,3 +70,15 @@ func (p *project) inProject(printed, test string) string {
 }
 
 func isFailed(next execute.Case) bool { return next.State == execute.Failed }
+
+// withShortPaths names the copy's files from the top of the project, as the reader knows them.
+func withShortPaths(in *execute.Workspace, results execute.Results) execute.Results {
+	shorten := strings.NewReplacer("file://"+in.Dir+"/", "", in.Dir+"/", "").Replace
+	for i, next := range results.Cases {
+		results.Cases[i].Output = shorten(next.Output)
+	}
+	if results.Broken != nil {
+		results.Broken.Output = shorten(results.Broken.Output)
+	}
+	return results
+}

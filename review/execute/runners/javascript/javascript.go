@@ -10,7 +10,9 @@ package javascript
 
 import (
 	"context"
+	"errors"
 	"maps"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -111,7 +113,7 @@ func (s session) runAll(ctx context.Context, in *execute.Workspace, units []exec
 			if results, hasRun := part[execute.Unit(file)]; hasRun {
 				results.Command = execute.CommandLine(next.folder, s.commandFor(next, file)...)
 				results.Cases = declare(file, texts[file], results.Cases)
-				outcome[execute.Unit(file)] = own.explain(linked, file, results)
+				outcome[execute.Unit(file)] = withShortPaths(in, own.explain(linked, file, results))
 			}
 		}
 	}
@@ -142,6 +144,17 @@ func (b batch) start(ctx context.Context, in *execute.Workspace, project *nodejs
 	command := project.Command(b.folder, args...)
 	command.Environment = append(command.Environment, b.script.environment...)
 	return in.Run(ctx, command)
+}
+
+// writeModule puts one of this package's scripts in the scratch folder, and gives its path.
+func writeModule(in *execute.Workspace, content []byte) (string, error) {
+	// The name is new each time, since an earlier batch may have left a link under any that it could guess.
+	file, err := os.CreateTemp(in.Scratch, "orangu-*.mjs")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(content)
+	return file.Name(), errors.Join(err, file.Close())
 }
 
 func (b batch) allBroken(cause execute.Breakage) execute.Outcome {
@@ -203,13 +216,19 @@ func relativeTo(folder, file string) string {
 
 // outputOf gives all that a program has printed.
 func outputOf(printed execute.Printed) string {
-	return unstyled(string(printed.Stdout) + string(printed.Stderr))
+	return readable(string(printed.Stdout) + string(printed.Stderr))
 }
 
-func unstyled(output string) string {
+// outerFrame matches a line of a stack that lies in Node or in a dependency, as most do.
+var outerFrame = regexp.MustCompile(`^\s+at .*(?:/node_modules/|\bnode:|\(<anonymous>\)).*[\d)]$`)
+
+// readable gives an output without its colours and such frames.
+func readable(output string) string {
 	var lines []string
 	for line := range strings.Lines(output) {
-		lines = append(lines, safe.Unstyled(strings.TrimRight(line, "\r\n")))
+		if line = safe.Unstyled(strings.TrimRight(line, "\r\n")); !outerFrame.MatchString(line) {
+			lines = append(lines, line)
+		}
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

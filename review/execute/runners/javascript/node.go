@@ -3,8 +3,6 @@ package javascript
 import (
 	"context"
 	_ "embed"
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -66,17 +64,12 @@ func inNode(words []string) (found script, _ bool) {
 var nodeDriver []byte
 
 func runNode(ctx context.Context, in *execute.Workspace, project *nodejs.Project, tests batch) (execute.Outcome, error) {
-	// The name is new each time, since an earlier batch may have left a link under any that it could guess.
-	driver, err := os.CreateTemp(in.Scratch, "driver-*.mjs")
+	driver, err := writeModule(in, nodeDriver)
 	if err != nil {
 		return nil, err
 	}
-	_, err = driver.Write(nodeDriver)
-	if err := errors.Join(err, driver.Close()); err != nil {
-		return nil, err
-	}
 	options := tests.script.nodeOptions
-	args := append([]string{driver.Name(), filepath.Join(in.Scratch, reportName), strconv.Itoa(len(options))}, options...)
+	args := append([]string{driver, filepath.Join(in.Scratch, reportName), strconv.Itoa(len(options))}, options...)
 	for _, file := range tests.files {
 		args = append(args, relativeTo(tests.folder, file))
 	}

@@ -54,7 +54,7 @@ func outcomeOf(in *execute.Workspace, tests batch, printed execute.Printed) exec
 		results.Cases = merged(results.Cases, numbered(cases))
 		hasFailure = hasFailure || file.Status == "failed"
 		if file.Status == "failed" && !slices.ContainsFunc(cases, isFailed) {
-			results.Broken = &execute.Breakage{Output: cmp.Or(unstyled(file.Message), unstyled(string(printed.Stderr)))}
+			results.Broken = &execute.Breakage{Output: cmp.Or(readable(file.Message), readable(string(printed.Stderr)))}
 		}
 		outcome[unit] = results
 	}
@@ -93,7 +93,7 @@ func (a assertion) asCase() execute.Case {
 	case "passed":
 		found.State = execute.Passed
 	case "failed":
-		found.State, found.Output = execute.Failed, unstyled(strings.Join(a.FailureMessages, "\n"))
+		found.State, found.Output = execute.Failed, readable(strings.Join(a.FailureMessages, "\n"))
 	}
 	return found
 }

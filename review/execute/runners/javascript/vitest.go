@@ -2,6 +2,7 @@ package javascript
 
 import (
 	"context"
+	_ "embed"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -37,7 +38,14 @@ func inVitest(words []string) (script, bool) {
 	return script{nodeOptions: nodeOptionsIn(before), options: pick(args, vitestValued, vitestSwitches)}, isFound && !isOtherCommand
 }
 
+//go:embed vitest.mjs
+var vitestHook []byte
+
 func runVitest(ctx context.Context, in *execute.Workspace, project *nodejs.Project, tests batch) (execute.Outcome, error) {
+	hook, err := writeModule(in, vitestHook)
+	if err != nil {
+		return nil, err
+	}
 	installed := project.Find(path.Join(tests.folder, nodejs.ManifestName), "vitest")
 	args := slices.Concat(tests.script.nodeOptions, []string{filepath.Join(installed, "vitest.mjs"), "run"})
 	// These only filter the files that the project's settings include.
@@ -46,7 +54,7 @@ func runVitest(ctx context.Context, in *execute.Workspace, project *nodejs.Proje
 	}
 	args = slices.Concat(args, tests.script.options, []string{
 		"--passWithNoTests", "--coverage.enabled=false", "--bail=0",
-		"--reporter=dot", "--reporter=json", "--outputFile=" + filepath.Join(in.Scratch, reportName),
+		"--reporter=" + hook, "--reporter=dot", "--reporter=json", "--outputFile=" + filepath.Join(in.Scratch, reportName),
 	})
 	if semver.Compare("v"+nodejs.ManifestIn(installed).Version, "v3.1.0") >= 0 {
 		args = append(args, "--includeTaskLocation")
