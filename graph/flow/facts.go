@@ -62,7 +62,8 @@ type Facts struct {
 	Cleans      Patterns   `yaml:"cleans"`
 	Escapes     []*Escapes `yaml:"escapes"`
 	// Tests give a truth value that checks their operands. Searches are those that look for a text in another.
-	// In a condition any unknown call counts as a test, but for those that are Trivial.
+	// In a condition any unknown call counts as a test, but for those that are Trivial: they say nothing of
+	// the text, or let quotes and other marks through.
 	Tests    Patterns `yaml:"tests"`
 	Searches Patterns `yaml:"searches"`
 	Trivial  Patterns `yaml:"trivial"`

@@ -26,6 +26,8 @@ plain_texts: text name title username email comment bio subject first_name last_
 trivial: >-
   *permission* *authori{s,z}* *empty* *blank* *whitespace* *exist* isinstance isset isArray is_array is_string is_null isNull *nonnull *notnull* isPresent
   isfile is_file isdir is_dir isFile isRegularFile isReadable is_readable isDirectory hasText hasLength hasattr hasOwnProperty
+  *printable* isascii isAscii is_ascii ascii_only? islower isupper istitle isLowercase isUppercase isLength isByteLength ctype_print
+  ctype_graph valid_encoding? mb_check_encoding utf8.Valid utf8.ValidString isWellFormed IsNormalized isNormalized
 validates: "*validate* assert* ensure* verify* check* require* guard* *_check reject_* abort_if abort_unless"
 validators: (?i)valid|schema|celebrate|saniti[sz]|\.(isIn|isInt|isUUID|isAlpha\w*|matches)\(
 other_validators: (?i)forgery|csrf|token|jwt|auth|session|api_?key|swagger|openapi|extend_schema
