@@ -1,5 +1,5 @@
-// Package infrastructure finds mistakes in Dockerfiles, Compose files, Kubernetes manifests, Terraform and database
-// migrations.
+// Package infrastructure finds mistakes in Dockerfiles, Compose files, Kubernetes manifests, Terraform, database
+// migrations and workflows.
 //
 // Each kind of file is a [format.Format], in a package of its own, which lists the faults of one text. This package
 // asks it about the file before and after the change, and reports the faults that are new (new.go).
@@ -22,13 +22,16 @@ import (
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/kubernetes"
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/migration"
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/terraform"
+	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/workflow"
 )
 
 // Checker reads one file at a time, so it reports nothing that another file could make right.
-var Checker = check.Checker{Name: "infrastructure", Version: 2, File: checkFile, Judges: judges, Rules: allRules()}
+var Checker = check.Checker{Name: "infrastructure", Version: 3, File: checkFile, Judges: judges, Rules: allRules()}
 
 // formats are tried in this order, and the first that matches a file reads it.
-var formats = []*format.Format{compose.Format, kubernetes.Format, terraform.Format, migration.Format, dockerfile.Format}
+var formats = []*format.Format{
+	workflow.Format, compose.Format, kubernetes.Format, terraform.Format, migration.Format, dockerfile.Format,
+}
 
 func allRules() []check.Rule {
 	var rules []check.Rule

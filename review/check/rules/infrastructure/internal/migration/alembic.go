@@ -34,7 +34,7 @@ func withTable(op call, table parse.Node) call {
 	switch op.name {
 	case "execute":
 	case "create_index":
-		op.args = []parse.Node{parse.None, table}
+		op.args = []parse.Node{parse.None, table, op.arg(1, "columns")}
 	default:
 		op.args = slices.Insert(op.args, 0, table)
 	}
@@ -48,12 +48,19 @@ func (c code) addAlembicOperation(op call) {
 		s.action = worksConcurrently
 	case op.name == "create_table":
 		s.action = createsTable
+		c.add(s)
+		c.addDefinition(c.readAlembicTable(s.table, op))
+		return
 	case op.name == "drop_table":
 		s.action = dropsTable
 	case op.name == "rename_table":
 		s.action, s.newTable = renamesTable, c.name(op.arg(1, "new_table_name"))
 	case op.name == "create_index":
 		s.action, s.table = buildsIndex, c.name(op.arg(1, "table_name"))
+		c.addNeeds(s.table, c.names(op.arg(2, "columns")), op.line)
+	case op.name == "create_foreign_key":
+		c.addNeeds(c.name(op.arg(1, "source_table")), c.names(op.arg(3, "local_cols")), op.line)
+		return
 	case op.name == "drop_column":
 		s.action, s.column = dropsColumn, c.name(op.arg(1, "column_name"))
 	case op.name == "add_column":
@@ -74,9 +81,30 @@ func (c code) addAlembicOperation(op call) {
 	case op.name == "get_bind":
 		s.action = movesData
 	default:
-		return
+		s = step{action: isUnread}
 	}
 	c.add(s)
+}
+
+func (c code) readAlembicTable(name string, create call) *newTable {
+	table := &newTable{name: name, isOpen: create.hasOption("schema")}
+	for _, arg := range create.args[min(len(create.args), 1):] {
+		switch part := c.callAt(arg); part.name {
+		case "Column":
+			table.define(c.name(part.arg(0, "name")))
+			table.isOpen = table.isOpen || part.hasOption("key")
+		case "ForeignKeyConstraint":
+			table.need(c.names(part.arg(0, "columns")), part.line)
+		case "PrimaryKeyConstraint", "UniqueConstraint":
+			for _, column := range part.args {
+				table.need(c.names(column), part.line)
+			}
+		case "CheckConstraint", "Index":
+		default:
+			table.isOpen = true
+		}
+	}
+	return table
 }
 
 // alembicAddition does not count default, which SQLAlchemy applies to new rows alone.

@@ -3,6 +3,7 @@ package migration
 import (
 	"iter"
 	"slices"
+	"strings"
 )
 
 // clause is a statement, or a part of one. Its methods with a pointer receiver read from its front.
@@ -46,6 +47,17 @@ func (c *clause) takeName() string {
 			return name
 		}
 	}
+}
+
+// takeFullName is takeName with the schema before the name, where one is written.
+func (c *clause) takeFullName() string {
+	start := *c
+	c.takeName()
+	var full strings.Builder
+	for _, t := range start[:len(start)-len(*c)] {
+		full.WriteString(t.text)
+	}
+	return full.String()
 }
 
 // topLevel yields the index of each token that lies outside parentheses.
@@ -100,4 +112,37 @@ func (c clause) list() []clause {
 		}
 	}
 	return slices.DeleteFunc(append(parts, c[start:]), func(part clause) bool { return len(part) == 0 })
+}
+
+// bracketed gives what lies within the first pair of parentheses.
+func (c clause) bracketed() clause {
+	start, depth := 0, 0
+	for i, t := range c {
+		switch {
+		case t.is("("):
+			if depth == 0 {
+				start = i + 1
+			}
+			depth++
+		case t.is(")"):
+			depth--
+			if depth == 0 {
+				return c[start:i]
+			}
+		}
+	}
+	return nil
+}
+
+// listedNames gives the columns within the first pair of parentheses, and leaves out expressions.
+func (c clause) listedNames() []string {
+	var names []string
+	for _, part := range c.bracketed().list() {
+		name := part.takeName()
+		part.skip("asc", "desc")
+		if len(part) == 0 {
+			names = append(names, name)
+		}
+	}
+	return names
 }

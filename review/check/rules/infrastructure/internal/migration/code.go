@@ -171,12 +171,15 @@ func (c code) name(n parse.Node) string {
 
 // names takes a list of names, or one.
 func (c code) names(n parse.Node) []string {
-	if c.Kind(n) != "array_creation_expression" {
+	if !slices.Contains([]string{"array_creation_expression", "array", "list"}, c.Kind(n)) {
 		return []string{c.name(n)}
 	}
 	var names []string
 	for element := range c.Children(n) {
-		names = append(names, c.name(c.lastChild(element)))
+		if c.Kind(element) == "array_element_initializer" {
+			element = c.lastChild(element)
+		}
+		names = append(names, c.name(element))
 	}
 	return names
 }

@@ -44,7 +44,7 @@ func judge(p *plan) []format.Fault {
 		j.check(s)
 		j.apply(s)
 	}
-	return j.faults
+	return append(j.faults, missingColumns(p)...)
 }
 
 func (j *judgement) survey(s step) {
@@ -147,9 +147,13 @@ func areAlike(a, b string) bool {
 }
 
 func (j *judgement) report(rule *check.Rule, s step, mayBeMeant bool) {
+	j.faults.AddMeant(rule, s.line, subjectOf(s), mayBeMeant)
+}
+
+func subjectOf(s step) string {
 	subject := format.Named("Table", s.table)
 	if s.column != "" {
 		subject += ", " + format.Named("column", s.column)
 	}
-	j.faults.AddMeant(rule, s.line, subject, mayBeMeant)
+	return subject
 }

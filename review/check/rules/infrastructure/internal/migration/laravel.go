@@ -63,6 +63,9 @@ func (w walker) addSchemaChange(op call) {
 	switch op.name {
 	case "create":
 		s.action = createsTable
+		w.add(s)
+		w.addDefinition(w.readLaravelTable(s.table, op.arg(1, "")))
+		return
 	case "drop", "dropifexists":
 		s.action = dropsTable
 	case "rename":
@@ -99,4 +102,36 @@ func (w walker) addBlueprintCall(last call, table string) {
 		s.action = addsColumn
 		w.add(s)
 	}
+}
+
+// laravelDefaults are the methods of a Blueprint that name their columns themselves, unless they are given a name.
+var laravelDefaults = map[string][]string{
+	"id": {"id"}, "increments": {"id"}, "bigincrements": {"id"}, "uuid": {"uuid"}, "remembertoken": {"remember_token"},
+	"timestamps": {"created_at", "updated_at"}, "softdeletes": {"deleted_at"},
+}
+
+func (w walker) readLaravelTable(name string, blueprint parse.Node) *newTable {
+	table := &newTable{name: name, isOpen: !strings.HasPrefix(w.Kind(blueprint), "anonymous_function")}
+	if table.isOpen {
+		return table
+	}
+	for n := blueprint; n < w.End(blueprint); n++ {
+		// A plain function is no call to the walk below, and may be given the blueprint.
+		table.isOpen = table.isOpen || w.Kind(n) == "function_call_expression"
+	}
+	w.walk(blueprint, func(w walker, last call) {
+		op := w.chainOf(last)[0]
+		defaults, hasDefaults := laravelDefaults[op.name]
+		switch {
+		case slices.Contains([]string{"index", "unique", "primary", "foreign"}, op.name):
+			table.need(w.names(op.arg(0, "")), op.line)
+		case hasDefaults && len(op.args) == 0:
+			table.define(defaults...)
+		case hasDefaults, slices.Contains(laravelTypes, op.name):
+			table.define(w.name(op.arg(0, "")))
+		default:
+			table.isOpen = true
+		}
+	})
+	return table
 }

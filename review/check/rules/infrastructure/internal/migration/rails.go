@@ -55,9 +55,18 @@ func (r rails) addCall(w walker, op call) {
 	_, isSchemaChange := railsActions[op.name]
 	switch {
 	case op.name == "down", op.name == "revert":
+	case op.name == "create_table":
+		w.addRailsChange(op)
+		w.addDefinition(w.readRailsTable(op))
+	case op.name == "add_index":
+		w.addRailsChange(op)
+		w.addNeeds(w.name(op.arg(0, "")), w.names(op.arg(1, "")), op.line)
+	case op.name == "add_foreign_key":
+		w.addNeeds(w.name(op.arg(0, "")), w.names(op.option("column")), op.line)
 	case isSchemaChange, op.name == "remove_index":
 		w.addRailsChange(op)
 	case op.name == "change_table":
+		w.add(step{action: isUnread, table: w.name(op.arg(0, ""))})
 		w.walk(op.node, func(w walker, inner call) { w.addRailsChange(asTableMethod(inner, op.arg(0, ""))) })
 	case op.name == "execute":
 		w.addEmbeddedSQL(r.sqlOf(w.code, op.arg(0, "")))
@@ -67,7 +76,41 @@ func (r rails) addCall(w walker, op call) {
 		w.walk(op.node, r.addCall)
 	case op.receiver != parse.None:
 		w.add(step{action: movesData})
+	default:
+		w.add(step{action: isUnread})
 	}
+}
+
+// readRailsTable takes every table to have an id, and every reference to have a type, which at worst hides a fault.
+func (w walker) readRailsTable(create call) *newTable {
+	block := w.Field(create.node, "block")
+	table := &newTable{name: w.name(create.arg(0, "")), isOpen: block == parse.None || create.hasOption("as", "primary_key", "options")}
+	if table.isOpen {
+		return table
+	}
+	table.define("id")
+	w.walk(block, func(w walker, op call) {
+		switch {
+		case op.name == "timestamps":
+			table.define("created_at", "updated_at")
+		case op.name == "index":
+			table.need(w.names(op.arg(0, "")), op.line)
+		case op.name == "column":
+			table.define(w.name(op.arg(0, "")))
+		case slices.Contains(railsTypes, op.name):
+			for _, arg := range op.args {
+				name := w.name(arg)
+				if name != "" && (op.name == "references" || op.name == "belongs_to") {
+					table.define(name+"_id", name+"_type")
+				} else {
+					table.define(name)
+				}
+			}
+		default:
+			table.isOpen = true
+		}
+	})
+	return table
 }
 
 // addModelCall reads one that is made on a model itself, and so reaches all its rows.

@@ -8,7 +8,7 @@ import (
 
 var rules = []*check.Rule{
 	dropTable, dropColumn, lossyRename, updateAll, deleteAll, requiredColumn, concurrentInTransaction,
-	blockingIndex, tableLock, rename,
+	unknownColumn, blockingIndex, tableLock, rename,
 }
 
 var (
@@ -45,6 +45,11 @@ var (
 		ID: "migration/concurrently-in-transaction", Category: change.Code, Severity: review.Major,
 		Message: "PostgreSQL refuses CONCURRENTLY inside a transaction, and this migration runs in one. Turn the " +
 			"transaction off for this migration.",
+	}
+	unknownColumn = &check.Rule{
+		ID: "migration/unknown-column", Category: change.Code, Severity: review.Major,
+		Message: "An index or a key names it, but this migration creates the table without it, so the migration fails. " +
+			"Correct the name, or add the column.",
 	}
 	blockingIndex = &check.Rule{
 		ID: "migration/blocking-index", Category: change.Performance, Severity: review.Minor,

@@ -58,18 +58,52 @@ func (p *plan) addCreate(c clause, line int) {
 	switch {
 	case c.take("table"), c.take("view"):
 		c.skip("if", "not", "exists")
+		definition := c
 		p.add(step{action: createsTable, table: c.takeName()})
 		if c.mentions("select") {
 			p.add(step{action: movesData})
+		} else {
+			p.addDefinition(readSQLTable(definition))
 		}
 	case c.take("index", "concurrently"):
 		p.add(step{action: worksConcurrently, line: line})
+		p.addIndexNeeds(c, line)
 	case c.take("index"):
+		p.addIndexNeeds(c, line)
 		// An index ON ONLY a partitioned table is not built yet.
 		if target, _ := c.after("on"); !target.opensWith("only") {
 			p.add(step{action: buildsIndex, table: target.takeName(), line: line})
 		}
 	}
+}
+
+func (p *plan) addIndexNeeds(index clause, line int) {
+	target, _ := index.after("on")
+	target.take("only")
+	table := target.takeFullName()
+	p.addNeeds(table, target.listedNames(), line)
+}
+
+// readSQLTable takes the first word of each part for a column, which at worst adds one named "constraint".
+func readSQLTable(c clause) *newTable {
+	name := c.takeFullName()
+	table := &newTable{name: name, isOpen: !c.opensWith("(") || c.has("inherits")}
+	for _, part := range c.bracketed().list() {
+		line, first := part[0].line, part
+		table.isOpen = table.isOpen || part.opensWith("like")
+		table.define(first.takeName())
+		if part.take("constraint") {
+			part.takeName()
+		}
+		if part.take("foreign", "key") || part.take("primary", "key") || part.opensWith("unique", "(") {
+			table.need(part.listedNames(), line)
+		}
+		target, _ := part.after("references")
+		if other := target.takeFullName(); target.opensWith("(") {
+			table.needs = append(table.needs, needsOf(other, target.listedNames(), line)...)
+		}
+	}
+	return table
 }
 
 func (p *plan) addDataChange(c clause, line int) {
@@ -156,7 +190,7 @@ func (p *plan) addAlteration(table string, c clause) {
 			s.action = redefinesColumn
 		}
 	default:
-		return
+		s.action = isUnread
 	}
 	p.add(s)
 }
@@ -166,6 +200,11 @@ var serialTypes = []string{"serial", "bigserial", "smallserial"}
 
 func (p *plan) addAddition(s step, c clause) {
 	if c.opensWithAny(notColumns...) {
+		if key, isForeignKey := c.after("foreign", "key"); isForeignKey {
+			p.addNeeds(s.table, key.listedNames(), s.line)
+		} else {
+			p.add(step{action: isUnread, table: s.table}) // it may be a column with a name such as "key"
+		}
 		if !c.has("not", "valid") && !c.has("using", "index") {
 			s.action = rewritesTable
 			p.add(s)

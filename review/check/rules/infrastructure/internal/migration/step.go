@@ -23,7 +23,9 @@ type step struct {
 	table, column string
 	// newTable is the name that a renamed table gets.
 	newTable string
-	line     int
+	// columns are all that a new table has.
+	columns []string
+	line    int
 }
 
 type action int
@@ -32,6 +34,12 @@ const (
 	createsTable action = iota
 	dropsTable
 	renamesTable
+	// listsColumns follows a createsTable whose columns are all known.
+	listsColumns
+	// needsColumn is for a column that an index or a key names.
+	needsColumn
+	// isUnread is for what may change the columns of its table, or with no table those of any.
+	isUnread
 
 	addsColumn
 	// addsRequiredColumn is for one that is NOT NULL and has no default.

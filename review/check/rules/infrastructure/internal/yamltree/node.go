@@ -33,6 +33,14 @@ func (n Node) Line() int {
 	return n.node.Line
 }
 
+// LineOfText is where a line of a scalar's text, counted from 1, is written. Only a literal block keeps its lines apart.
+func (n Node) LineOfText(line int) int {
+	if n.is(yaml.ScalarNode) && n.node.Style&yaml.LiteralStyle != 0 {
+		return n.Line() + line
+	}
+	return n.Line()
+}
+
 // Text is that of a scalar, and empty for anything else.
 func (n Node) Text() string {
 	if !n.is(yaml.ScalarNode) || n.node.Tag == "!!null" {
