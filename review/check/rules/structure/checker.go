@@ -28,7 +28,7 @@ func New(ctx context.Context, team Team) (check.Checker, error) {
 		return check.Checker{}, err
 	}
 	all := sets{standard, own}
-	checker := check.Checker{Name: "structure", Version: 3, File: all.checkFile, Judges: all.judges}
+	checker := check.Checker{Name: "structure", Version: 4, File: all.checkFile, Judges: all.judges}
 	for _, r := range slices.Concat(standard.rules, own.rules) {
 		checker.Rules = append(checker.Rules, r.Rule)
 	}
