@@ -67,8 +67,7 @@ type Results struct {
 
 // HasFailure reports whether a test has failed, or the unit is broken by something other than a missing dependency.
 func (r Results) HasFailure() bool {
-	isFailed := func(next Case) bool { return next.State == Failed }
-	return r.Broken != nil && r.Broken.Missing == "" || slices.ContainsFunc(r.Cases, isFailed)
+	return r.Broken != nil && r.Broken.Missing == "" || slices.ContainsFunc(r.Cases, Case.HasFailed)
 }
 
 // Case is one test.
@@ -83,6 +82,9 @@ type Case struct {
 	// Output is kept only for one that fails.
 	Output string `json:"output,omitempty"`
 }
+
+// HasFailed reports whether the test has run and failed.
+func (c Case) HasFailed() bool { return c.State == Failed }
 
 // CaseState is how a test ended.
 type CaseState string

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -182,9 +183,18 @@ func (w *Workspace) Installed(folder string) string {
 	return inCheckout
 }
 
-// LookUp gives the absolute path of an installed program, or "". It is never one in the checkout, so it may be
-// asked about itself outside the sandbox, from a folder outside the project.
+// LookUp gives the absolute path of an installed program, or "". It is never one in the checkout, so it is safe
+// to give to [Ask].
 func (w *Workspace) LookUp(program string) string { return shell.Outside(w.Checkout).LookUp(program) }
+
+// Ask gives what an installed program says about itself. It runs outside the sandbox, and so in the root folder, where no
+// file of the project can configure it or choose its version. The settings, as NAME=VALUE, override the user's environment.
+func Ask(ctx context.Context, settings []string, program string, args ...string) ([]byte, error) {
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir = string(filepath.Separator)
+	command.Env = append(os.Environ(), settings...)
+	return command.Output()
+}
 
 // Cache gives a folder that lasts from run to run, for what a compiler has built. See [Command.Write].
 func (w *Workspace) Cache(name string) (string, error) {

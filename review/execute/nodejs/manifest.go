@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -82,12 +81,3 @@ func IsPackageName(name string) bool { return packageName.MatchString(name) }
 
 // IsInstalled reports whether a path lies in a node_modules.
 func IsInstalled(file string) bool { return strings.Contains("/"+file+"/", "/"+ModulesName+"/") }
-
-// FoldersAbove lists the folders that hold a file, from its own to the top of the project.
-func FoldersAbove(file string) (folders []string) {
-	for file != "." {
-		file = path.Dir(file)
-		folders = append(folders, file)
-	}
-	return folders
-}

@@ -147,7 +147,7 @@ func (p *Project) absolute(target string) string {
 
 // Find gives the folder of the package that a name means in a file, or "" if the sandbox sees none.
 func (p *Project) Find(file, name string) string {
-	for _, folder := range FoldersAbove(file) {
+	for _, folder := range execute.FoldersAbove(file) {
 		target, isLinked := p.links[path.Join(folder, ModulesName, name)]
 		if !isLinked {
 			continue
@@ -165,7 +165,7 @@ func (p *Project) Find(file, name string) string {
 func (p *Project) Command(folder string, args ...string) execute.Command {
 	command := execute.Command{Args: append([]string{p.node.Program}, args...), Dir: folder, Read: slices.Concat(p.node.files(), p.folders)}
 	var hoisted []string
-	for _, above := range FoldersAbove(path.Join(folder, ManifestName)) {
+	for _, above := range execute.FoldersAbove(path.Join(folder, ManifestName)) {
 		command.Path = append(command.Path, filepath.Join(p.in.Dir, above, ModulesName, ".bin"))
 		if store, isPnpm := p.links[path.Join(above, ModulesName, ".pnpm")]; isPnpm {
 			hoisted = append(hoisted, filepath.Join(p.absolute(store), ModulesName))

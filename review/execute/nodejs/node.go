@@ -7,8 +7,6 @@ package nodejs
 import (
 	"context"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -27,10 +25,8 @@ func FindNode(ctx context.Context, in *execute.Workspace) (Node, error) {
 	if program == "" {
 		return Node{}, execute.Missing("Node.js is not installed. Install it from https://nodejs.org.")
 	}
-	// It may be a version manager's shim. It runs in the root folder, where no file of the project can choose a version.
-	ask := exec.CommandContext(ctx, program, "--print", `process.versions.node + " " + process.execPath`)
-	ask.Dir, ask.Env = string(filepath.Separator), append(os.Environ(), "NODE_OPTIONS=")
-	printed, err := ask.Output()
+	// It may be a version manager's shim.
+	printed, err := execute.Ask(ctx, []string{"NODE_OPTIONS="}, program, "--print", `process.versions.node + " " + process.execPath`)
 	if err != nil {
 		return Node{}, execute.Missing(fmt.Sprintf("%s does not start outside the project (%v). Choose a default version of Node.js.", program, err))
 	}

@@ -46,7 +46,7 @@ func (p *Packages) Named(name string) (folder string, isOwn bool) {
 
 // Holding gives the folder of the innermost package that holds a file, or the top of the project.
 func (p *Packages) Holding(file string) string {
-	for _, folder := range FoldersAbove(file) {
+	for _, folder := range execute.FoldersAbove(file) {
 		if _, isPackage := p.ByFolder[folder]; isPackage {
 			return folder
 		}
@@ -56,7 +56,7 @@ func (p *Packages) Holding(file string) string {
 
 // Declared gives the range of versions at which the packages around a file want a dependency. The nearest one's counts.
 func (p *Packages) Declared(file, name string) (versions string, isDeclared bool) {
-	for _, folder := range FoldersAbove(file) {
+	for _, folder := range execute.FoldersAbove(file) {
 		own := p.ByFolder[folder]
 		for _, some := range []map[string]string{own.Dependencies, own.DevDependencies, own.OptionalDependencies, own.PeerDependencies} {
 			if versions, isDeclared = some[name]; isDeclared {
@@ -90,7 +90,7 @@ func (p *Packages) NotInstalled(file, dependency string) execute.Missing {
 }
 
 func (p *Packages) managerOf(file string) (name, folder string) {
-	for _, folder := range FoldersAbove(file) {
+	for _, folder := range execute.FoldersAbove(file) {
 		for _, manager := range managers {
 			if p.in.Has(path.Join(folder, manager.lock)) {
 				return manager.name, folder

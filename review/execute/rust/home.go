@@ -82,7 +82,7 @@ func sourcesIn(home string) (configured sources, folders []string) {
 		name, index, _ := strings.Cut(variable, "=")
 		name, isRegistry := strings.CutPrefix(name, "CARGO_REGISTRIES_")
 		if name, isIndex := strings.CutSuffix(name, "_INDEX"); isRegistry && isIndex {
-			// The variable's name does not tell which of the two the registry's has.
+			// An underscore in the variable's name may stand for a hyphen, so both names are registered.
 			configured.Registries[strings.ToLower(name)] = registry{Index: index}
 			configured.Registries[strings.ToLower(strings.ReplaceAll(name, "_", "-"))] = registry{Index: index}
 		}

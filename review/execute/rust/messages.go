@@ -132,7 +132,7 @@ func Resolve(in *execute.Workspace, folder, printed string) string {
 	if filepath.IsAbs(printed) {
 		folder, printed = ".", in.Relative(printed)
 	}
-	for above := range foldersAbove(path.Join(folder, Manifest)) {
+	for _, above := range execute.FoldersAbove(path.Join(folder, Manifest)) {
 		if file := path.Join(above, printed); in.Has(file) {
 			return file
 		}

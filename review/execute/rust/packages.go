@@ -6,7 +6,6 @@ package rust
 import (
 	"bytes"
 	"cmp"
-	"iter"
 	"maps"
 	"path"
 	"slices"
@@ -77,23 +76,13 @@ func (p Packages) isInput(file string) bool {
 		return true
 	}
 	// A package's tests folder holds projects only for its tests to work on. That of a workspace may hold members.
-	for folder := range foldersAbove(path.Dir(file)) {
+	for _, folder := range execute.FoldersAbove(path.Dir(file)) {
 		owner := path.Dir(folder)
 		if path.Base(folder) == "tests" && owner != "." && p.in.Has(path.Join(owner, Manifest)) {
 			return true
 		}
 	}
 	return false
-}
-
-// foldersAbove yields the folders that hold a path, from the innermost to the top of the project.
-func foldersAbove(file string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		folder := path.Dir(file)
-		for yield(folder) && folder != path.Dir(folder) {
-			folder = path.Dir(folder)
-		}
-	}
 }
 
 func (p Packages) addUser(users map[string][]string, folder string, dependencies map[string]any) {
@@ -125,7 +114,7 @@ func (p Packages) Has(folder string) bool {
 
 // Holding gives the folder of the innermost manifest above a file, or "".
 func (p Packages) Holding(file string) string {
-	for folder := range foldersAbove(file) {
+	for _, folder := range execute.FoldersAbove(file) {
 		if _, isThere := p.manifests[folder]; isThere {
 			return folder
 		}
@@ -135,7 +124,7 @@ func (p Packages) Holding(file string) string {
 
 // Root gives the folder of a package's workspace, which is its own if it is in none.
 func (p Packages) Root(folder string) string {
-	for above := range foldersAbove(path.Join(folder, Manifest)) {
+	for _, above := range execute.FoldersAbove(path.Join(folder, Manifest)) {
 		if p.manifests[above].Workspace != nil {
 			return above
 		}
@@ -196,16 +185,15 @@ func (p Packages) below(top string) (folders []string) {
 
 // withUsers adds the packages that are built from these, or whose tests are.
 func (p Packages) withUsers(folders ...string) (all []string) {
-	isReached := map[string]bool{}
-	for waiting := folders; len(waiting) > 0; waiting = waiting[1:] {
-		folder := waiting[0]
-		if isReached[folder] {
-			continue
-		}
-		isReached[folder], all = true, append(all, folder)
+	usersIn := func(users map[string][]string, folder string) []string {
 		if named := p.manifests[folder].Package; named != nil {
-			waiting, all = append(waiting, p.users[named.Name]...), append(all, p.testUsers[named.Name]...)
+			return users[named.Name]
 		}
+		return nil
+	}
+	for _, folder := range execute.Reachable(func(used string) []string { return usersIn(p.users, used) }, folders...) {
+		all = append(all, folder)
+		all = append(all, usersIn(p.testUsers, folder)...)
 	}
 	all = slices.DeleteFunc(all, func(folder string) bool { return !p.Has(folder) })
 	return slices.Compact(slices.Sorted(slices.Values(all)))

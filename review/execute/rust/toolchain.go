@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"go/version"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -78,7 +77,7 @@ var officialChannel = regexp.MustCompile(`^(?:stable|beta|nightly|\d+\.\d+(?:\.\
 
 // channelOf gives what the nearest toolchain file names, or "".
 func channelOf(in *execute.Workspace, folder string) string {
-	for above := range foldersAbove(path.Join(folder, Manifest)) {
+	for _, above := range execute.FoldersAbove(path.Join(folder, Manifest)) {
 		for _, name := range toolchainFiles {
 			content, err := in.Read(path.Join(above, name))
 			if err != nil {
@@ -134,11 +133,9 @@ func describe(ctx context.Context, compiler string) (Toolchain, error) {
 	return found, nil
 }
 
-// ask gives "" if the compiler does not answer. It runs in the root folder, where no toolchain file can speak to rustup.
+// ask gives "" if the compiler does not answer.
 func ask(ctx context.Context, compiler string, args ...string) string {
-	command := exec.CommandContext(ctx, compiler, args...)
-	command.Dir, command.Env = string(filepath.Separator), append(os.Environ(), "RUSTUP_AUTO_INSTALL=0")
-	printed, err := command.Output()
+	printed, err := execute.Ask(ctx, []string{"RUSTUP_AUTO_INSTALL=0"}, compiler, args...)
 	if err != nil {
 		return ""
 	}

@@ -79,11 +79,10 @@ func (c command) run(ctx context.Context, in *execute.Workspace, _ []execute.Uni
 		return nil, err
 	}
 	results := execute.Results{Cases: cases, Command: c.line}
-	isFailed := func(next execute.Case) bool { return next.State == execute.Failed }
 	switch output := string(slices.Concat(printed.Stdout, printed.Stderr)); {
 	case printed.Status == 0 && len(cases) == 0:
 		results.Broken = &execute.Breakage{Output: output + "\nThe command wrote no test results into $JUNIT_DIR."}
-	case printed.Status != 0 && !slices.ContainsFunc(cases, isFailed):
+	case printed.Status != 0 && !slices.ContainsFunc(cases, execute.Case.HasFailed):
 		results.Broken = &execute.Breakage{Output: fmt.Sprintf("%s\nThe command ended with status %d.", output, printed.Status)}
 	}
 	return execute.Outcome{everything: results}, nil

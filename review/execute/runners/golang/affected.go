@@ -107,16 +107,10 @@ func importsOf(file string) (names []string) {
 
 // dependents gives the packages with tests that are built from the source in a folder.
 func (g imports) dependents(folder string) (units []execute.Unit) {
-	isReached := map[string]bool{folder: true}
-	for waiting := []string{folder}; len(waiting) > 0; waiting = waiting[1:] {
-		name := g.modules.importPath(waiting[0])
-		for _, importer := range g.importers[name] {
-			if !isReached[importer] {
-				isReached[importer], waiting = true, append(waiting, importer)
-			}
-		}
-		units = append(units, g.tested(waiting[0])...)
-		units = append(units, g.tested(g.testImporters[name]...)...)
+	importersOf := func(used string) []string { return g.importers[g.modules.importPath(used)] }
+	for _, reached := range execute.Reachable(importersOf, folder) {
+		units = append(units, g.tested(reached)...)
+		units = append(units, g.tested(g.testImporters[g.modules.importPath(reached)]...)...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(units)))
 }

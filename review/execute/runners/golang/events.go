@@ -126,7 +126,6 @@ func (e *events) outcome(printed execute.Printed) (execute.Outcome, error) {
 	outcome := execute.Outcome{}
 	for _, of := range e.packages {
 		results := execute.Results{Cases: of.cases(), Command: execute.CommandLine(e.module, "go", "test", patternOf(e.module, of.unit))}
-		isFailed := func(next execute.Case) bool { return next.State == execute.Failed }
 		switch {
 		case of.end == "" && printed.Status == 0:
 			return nil, printed.Failure()
@@ -137,7 +136,7 @@ func (e *events) outcome(printed execute.Printed) (execute.Outcome, error) {
 			continue
 		case of.failedBuild != "":
 			results.Broken = e.breakage(e.built[of.failedBuild])
-		case of.end == "fail" && (!slices.ContainsFunc(results.Cases, isFailed) || of.hasCrashed()):
+		case of.end == "fail" && (!slices.ContainsFunc(results.Cases, execute.Case.HasFailed) || of.hasCrashed()):
 			results.Broken = of.crash()
 		}
 		outcome[of.unit] = results

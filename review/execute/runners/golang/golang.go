@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -37,10 +36,7 @@ func prepare(ctx context.Context, head *execute.Workspace) (execute.Session, err
 	if program == "" {
 		return execute.Session{}, execute.Missing("Go is not installed. Install it from https://go.dev/dl.")
 	}
-	// It runs in the root folder, where no go.mod can choose a toolchain.
-	ask := exec.CommandContext(ctx, program, "env", "-json", "GOROOT", "GOMODCACHE", "GOVERSION")
-	ask.Dir = string(filepath.Separator)
-	printed, err := ask.Output()
+	printed, err := execute.Ask(ctx, nil, program, "env", "-json", "GOROOT", "GOMODCACHE", "GOVERSION")
 	if err != nil {
 		return execute.Session{}, fmt.Errorf("go env: %w", err)
 	}

@@ -62,7 +62,7 @@ func (p *project) readImports(tests []string) *importGraph {
 	}
 	waiting := slices.Clone(tests)
 	for _, test := range tests {
-		for _, folder := range nodejs.FoldersAbove(test) {
+		for _, folder := range execute.FoldersAbove(test) {
 			waiting = append(waiting, g.connect(test, p.settings[folder])...)
 		}
 	}
@@ -131,7 +131,7 @@ func (g *importGraph) loadedBy(node string) (targets, dependencies []string) {
 			found.isOpen = true
 		}
 	}
-	// Settings look around a great deal, and would make each test depend on everything.
+	// Configuration files often load modules dynamically, which would make each test depend on everything.
 	if found.isOpen && !isSettings {
 		targets = append(targets, wholeOf(g.Holding(node)))
 	}
@@ -178,14 +178,8 @@ func (g *importGraph) setUpFilesIn(settings, text string) (files []string) {
 }
 
 // above gives some nodes, with all those that load them.
-func (g *importGraph) above(nodes ...string) map[string]bool {
-	isReached := map[string]bool{}
-	for waiting := slices.Clone(nodes); len(waiting) > 0; waiting = waiting[1:] {
-		if node := waiting[0]; !isReached[node] {
-			isReached[node], waiting = true, append(waiting, g.importers[node]...)
-		}
-	}
-	return isReached
+func (g *importGraph) above(nodes ...string) []string {
+	return execute.Reachable(func(node string) []string { return g.importers[node] }, nodes...)
 }
 
 func (f *framework) affected(_ context.Context, head *execute.Workspace) (map[string][]execute.Unit, error) {
@@ -204,9 +198,9 @@ func (f *framework) affected(_ context.Context, head *execute.Workspace) (map[st
 	}
 	g := p.readImports(tests)
 	testsAbove := func(nodes ...string) (units []execute.Unit) {
-		isReached := g.above(nodes...)
+		reached := slices.Sorted(slices.Values(g.above(nodes...)))
 		for _, test := range tests {
-			if isReached[test] {
+			if _, isReached := slices.BinarySearch(reached, test); isReached {
 				units = append(units, execute.Unit(test))
 			}
 		}

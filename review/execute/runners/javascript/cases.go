@@ -69,8 +69,6 @@ func (p *project) inProject(printed, test string) string {
 	return path.Join(p.homeOf(test), printed)
 }
 
-func isFailed(next execute.Case) bool { return next.State == execute.Failed }
-
 // withShortPaths names the copy's files from the top of the project, as the reader knows them.
 func withShortPaths(in *execute.Workspace, results execute.Results) execute.Results {
 	shorten := strings.NewReplacer("file://"+in.Dir+"/", "", in.Dir+"/", "").Replace

@@ -178,7 +178,7 @@ func (p *project) standInsFor(units []execute.Unit) map[execute.Unit]string {
 		}
 		home := p.homeOf(string(unit))
 		fits := func(file string) bool { return isNamedAsTest(file) && p.homeOf(file) == home && p.isOwnTest(file) }
-		for _, folder := range nodejs.FoldersAbove(string(unit)) {
+		for _, folder := range execute.FoldersAbove(string(unit)) {
 			if at := slices.IndexFunc(p.in.Below(folder), fits); at >= 0 {
 				standIns[unit] = p.in.Below(folder)[at]
 				break
@@ -199,7 +199,7 @@ func withStandIns(all execute.Outcome, standIns map[execute.Unit]string, units [
 		case hasRun:
 			outcome[unit] = results
 		case slices.ContainsFunc(standIn.Cases, isPassed):
-		case standIn.Broken != nil || slices.ContainsFunc(standIn.Cases, isFailed):
+		case standIn.Broken != nil || slices.ContainsFunc(standIn.Cases, execute.Case.HasFailed):
 			outcome[unit] = execute.Results{Broken: &execute.Breakage{Output: standIns[unit] + " passes no test."}}
 		}
 	}

@@ -28,7 +28,7 @@ func (p *project) explain(linked *nodejs.Project, test string, results execute.R
 		outputs = append(outputs, results.Broken.Output)
 	}
 	for _, next := range results.Cases {
-		if isFailed(next) {
+		if next.HasFailed() {
 			outputs = append(outputs, next.Output)
 		}
 	}
@@ -41,7 +41,7 @@ func (p *project) explain(linked *nodejs.Project, test string, results execute.R
 		missing = p.outdated(linked, test)
 	}
 	if missing != "" {
-		results.Cases, results.Broken = slices.DeleteFunc(results.Cases, isFailed), &execute.Breakage{Output: output, Missing: missing}
+		results.Cases, results.Broken = slices.DeleteFunc(results.Cases, execute.Case.HasFailed), &execute.Breakage{Output: output, Missing: missing}
 	}
 	return results
 }
@@ -113,7 +113,7 @@ func (p *project) ifBuilt(file string) execute.Missing {
 // isIgnored reports whether a .gitignore above a file names it or one of its folders. A file that the user has only
 // forgotten to add is a fault of the change.
 func (p *project) isIgnored(file string) bool {
-	for _, folder := range nodejs.FoldersAbove(file) {
+	for _, folder := range execute.FoldersAbove(file) {
 		for line := range strings.Lines(p.text(path.Join(folder, ".gitignore"))) {
 			pattern := "**/" + strings.Trim(strings.TrimSpace(line), "/") + "{,/**}"
 			for _, ext := range []string{"", ".js", ".ts", ".json"} {
@@ -158,7 +158,7 @@ func (g *importGraph) outdatedByNode(linked *nodejs.Project) map[string]execute.
 	}
 	byNode := map[string]execute.Missing{}
 	for missing, files := range importers {
-		for node := range g.above(files...) {
+		for _, node := range g.above(files...) {
 			byNode[node] = max(byNode[node], missing) // any will do, but the same one each time
 		}
 	}

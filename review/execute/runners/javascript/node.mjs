@@ -79,8 +79,9 @@ function run(options, file) {
       const result = at < 0 ? { cases: [], output: stdout + stderr, broken: true } : JSON.parse(stdout.slice(at + mark.length).split('\n')[0])
       const isUnexplained = status !== 0 && !result.cases.some((next) => next.status === 'failed')
       const broken = result.broken || isUnexplained
-      // A script that does without node:test is a test itself.
-      if (!broken && result.cases.length === 0 && !readFileSync(file, 'utf8').includes('node:test')) {
+      // A script that does without node:test is a test itself, if it can fail.
+      const isScript = (source) => !source.includes('node:test') && /assert|expect|throw|exit/i.test(source)
+      if (!broken && result.cases.length === 0 && isScript(readFileSync(file, 'utf8'))) {
         result.cases.push({ title: 'the file', status: 'passed' })
       }
       done({ name: resolve(file), status: broken ? 'failed' : 'passed', message: broken ? result.output : '', assertionResults: result.cases })

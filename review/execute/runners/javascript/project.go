@@ -156,7 +156,7 @@ func (p *project) isOwnTest(file string) bool {
 
 // isUsedAround reports whether the nearest package that shows its framework uses this one.
 func (p *project) isUsedAround(file string) bool {
-	for _, folder := range nodejs.FoldersAbove(file) {
+	for _, folder := range execute.FoldersAbove(file) {
 		if isOwn, isKnown := p.users[folder]; isKnown {
 			return isOwn
 		}
@@ -187,7 +187,7 @@ func (p *project) texts(files []string) map[string]string {
 
 // homeOf gives the folder in which a test file is run.
 func (p *project) homeOf(file string) string {
-	folders := nodejs.FoldersAbove(file)
+	folders := execute.FoldersAbove(file)
 	if at := slices.IndexFunc(folders, func(folder string) bool { return p.homes[folder] }); at >= 0 {
 		return folders[at]
 	}

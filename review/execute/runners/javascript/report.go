@@ -53,15 +53,19 @@ func outcomeOf(in *execute.Workspace, tests batch, printed execute.Printed) exec
 		results := outcome[unit]
 		results.Cases = merged(results.Cases, numbered(cases))
 		hasFailure = hasFailure || file.Status == "failed"
-		if file.Status == "failed" && !slices.ContainsFunc(cases, isFailed) {
+		if file.Status == "failed" && !slices.ContainsFunc(cases, execute.Case.HasFailed) {
 			results.Broken = &execute.Breakage{Output: cmp.Or(readable(file.Message), readable(string(printed.Stderr)))}
 		}
 		outcome[unit] = results
 	}
 	// An error outside any test, such as a promise that is rejected late, is in no report.
-	if printed.Status != 0 && !hasFailure {
+	if printed.Status != 0 {
 		output := outputOf(printed)
-		for _, file := range tests.blamedIn(output) {
+		blamed := tests.blamedIn(output)
+		if len(blamed) == 0 && !hasFailure {
+			blamed = tests.files
+		}
+		for _, file := range blamed {
 			outcome[execute.Unit(file)] = execute.Results{Cases: outcome[execute.Unit(file)].Cases, Broken: &execute.Breakage{Output: output}}
 		}
 	}
@@ -70,7 +74,7 @@ func outcomeOf(in *execute.Workspace, tests batch, printed execute.Printed) exec
 
 var origin = regexp.MustCompile(`This error originated in "([^"]+)" test file`)
 
-// blamedIn gives the files from which Vitest says that an error has come, or else all of them.
+// blamedIn gives the files from which Vitest says that an error has come.
 func (b batch) blamedIn(output string) (files []string) {
 	for _, match := range origin.FindAllStringSubmatch(output, -1) {
 		for _, file := range b.files {
@@ -78,9 +82,6 @@ func (b batch) blamedIn(output string) (files []string) {
 				files = append(files, file)
 			}
 		}
-	}
-	if len(files) == 0 {
-		return b.files
 	}
 	return files
 }

@@ -8,7 +8,6 @@ import (
 	"context"
 	"encoding/xml"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -40,10 +39,8 @@ func findInstallation(ctx context.Context, head *execute.Workspace) (installatio
 	if program == "" {
 		return installation{}, execute.Missing("Maven is not installed. Install it from https://maven.apache.org, or run `./mvnw --version`.")
 	}
-	// It runs in the root folder, where no .mvn folder can give it options or extensions.
-	ask := exec.CommandContext(ctx, program, "--batch-mode", "--version")
-	ask.Dir, ask.Env = string(filepath.Separator), append(os.Environ(), "MAVEN_BASEDIR=/", "MAVEN_ARGS=", "MAVEN_OPTS="+quickStart)
-	printed, _ := ask.Output() // what it prints is enough to tell
+	settings := []string{"MAVEN_BASEDIR=/", "MAVEN_ARGS=", "MAVEN_OPTS=" + quickStart}
+	printed, _ := execute.Ask(ctx, settings, program, "--batch-mode", "--version") // what it prints is enough to tell
 	maven, java := mavenVersion.FindSubmatch(printed), javaVersion.FindSubmatch(printed)
 	if maven == nil || java == nil {
 		return installation{}, cmp.Or[error](ctx.Err(), execute.Missing("Maven does not start. Install a JDK, and try `mvn --version`."))

@@ -22,7 +22,9 @@ import (
 )
 
 // Runner is Maven's.
-var Runner = execute.Runner{Name: "maven", IsTest: isTest, Selects: setting, Affected: affected, Prepare: prepare}
+var Runner = execute.Runner{
+	Name: "maven", Serves: execute.ByExtension(".java", ".kt"), IsTest: isTest, Selects: setting, Affected: affected, Prepare: prepare,
+}
 
 func isTest(file string) bool { return strings.Contains("/"+file, "/src/test/") }
 
@@ -30,8 +32,11 @@ func isTest(file string) bool { return strings.Contains("/"+file, "/src/test/") 
 var setting = regexp.MustCompile(`^\s*<[\w.-]+>`)
 
 // quickStart trades the speed of a long run for that of a short one. It is for Maven's own JVM, and not for the tests'.
-// Code that is compiled in haste takes more stack, of which javac needs much for a long chain of calls.
+// Less optimised code takes more stack, and javac recurses deeply on a long chain of calls.
 const quickStart = "-XX:TieredStopAtLevel=1 -Xss16m"
+
+const noCommonReactor execute.Missing = "Some Maven modules need another of the project's that no POM builds with them. " +
+	"List both under <modules> in one POM, or name a junit_command in the policy."
 
 func prepare(ctx context.Context, head *execute.Workspace) (execute.Session, error) {
 	installed, err := findInstallation(ctx, head)
@@ -40,15 +45,19 @@ func prepare(ctx context.Context, head *execute.Workspace) (execute.Session, err
 
 func (i installation) run(ctx context.Context, in *execute.Workspace, units []execute.Unit) (execute.Outcome, error) {
 	all, byReactor := modulesIn(in), map[string][]string{}
+	outcome := execute.Outcome{}
 	for _, unit := range units {
-		if folder := string(unit); all[folder] != nil && !all.needsAnotherReactor(folder) {
+		switch folder := string(unit); {
+		case all[folder] == nil:
+		case all.needsAnotherReactor(folder):
+			outcome[unit] = execute.Results{Broken: &execute.Breakage{Missing: noCommonReactor}}
+		default:
 			byReactor[all.reactor(folder)] = append(byReactor[all.reactor(folder)], folder)
 		}
 	}
 	if err := i.fillScratch(in, units); err != nil {
 		return nil, err
 	}
-	outcome := execute.Outcome{}
 	for _, reactor := range slices.Sorted(maps.Keys(byReactor)) {
 		printed, err := in.Run(ctx, i.command(in, reactor, byReactor[reactor]))
 		if err != nil {

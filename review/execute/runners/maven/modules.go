@@ -130,14 +130,12 @@ func (m *module) addNeeds(within element, isManaged bool) {
 
 // holding gives the folder of the innermost module above a file, or "".
 func (all modules) holding(file string) string {
-	for folder := path.Dir(file); ; folder = path.Dir(folder) {
+	for _, folder := range execute.FoldersAbove(file) {
 		if all[folder] != nil {
 			return folder
 		}
-		if folder == path.Dir(folder) {
-			return ""
-		}
 	}
+	return ""
 }
 
 // reactor gives the folder of the outermost POM that builds a module.
@@ -162,21 +160,23 @@ func (all modules) needsAnotherReactor(folder string) bool {
 
 // withUsers gives the modules with code that are built from some module, with itself.
 func (all modules) withUsers(first string, ofTests bool) (units []execute.Unit) {
-	isReached := map[string]bool{first: true}
-	for waiting := []string{first}; len(waiting) > 0; waiting = waiting[1:] {
-		used := all[waiting[0]]
+	usersOf := func(usedFolder string) (users []string) {
+		used := all[usedFolder]
 		isUsed := func(needed artifact) bool { return needed.matches(used.artifact) }
 		for folder, user := range all {
 			needs := user.needs
 			if ofTests {
 				needs = user.needsTests
 			}
-			if !isReached[folder] && (user.lister == waiting[0] || user.parent == used.artifact || slices.ContainsFunc(needs, isUsed)) {
-				isReached[folder], waiting = true, append(waiting, folder)
+			if user.lister == usedFolder || user.parent == used.artifact || slices.ContainsFunc(needs, isUsed) {
+				users = append(users, folder)
 			}
 		}
-		if !used.isAggregate {
-			units = append(units, execute.Unit(waiting[0]))
+		return users
+	}
+	for _, folder := range execute.Reachable(usersOf, first) {
+		if !all[folder].isAggregate {
+			units = append(units, execute.Unit(folder))
 		}
 	}
 	slices.Sort(units)

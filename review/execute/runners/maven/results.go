@@ -50,11 +50,10 @@ func (b build) resultsOf(folder string) (results execute.Results) {
 	cases, err := b.casesOf(folder)
 	results.Cases = cases
 	own, failure := b.logOfModule(folder), b.failureOf(folder)
-	isFailed := func(next execute.Case) bool { return next.State == execute.Failed }
 	switch {
 	case crashed.MatchString(own):
 		results.Broken = &execute.Breakage{Output: errorsIn(own)}
-	case failure != "" && !slices.ContainsFunc(cases, isFailed):
+	case failure != "" && !slices.ContainsFunc(cases, execute.Case.HasFailed):
 		results.Broken = b.breakage(failure)
 	case b.hasFailed && len(cases) == 0 && !strings.Contains(own, "surefire"):
 		results.Broken = b.breakage(b.whyNotReached(folder))

@@ -177,19 +177,9 @@ func (g *graph) namesOf(file string) []string {
 }
 
 // dependents gives the units that may load a file.
-func (g *graph) dependents(file string) (units []string) {
-	isReached := map[string]bool{file: true}
-	for waiting := []string{file}; len(waiting) > 0; waiting = waiting[1:] {
-		if g.isUnit[waiting[0]] {
-			units = append(units, waiting[0])
-		}
-		for _, loader := range g.loaders[waiting[0]] {
-			if !isReached[loader] {
-				isReached[loader], waiting = true, append(waiting, loader)
-			}
-		}
-	}
-	return units
+func (g *graph) dependents(file string) []string {
+	reached := execute.Reachable(func(loaded string) []string { return g.loaders[loaded] }, file)
+	return slices.DeleteFunc(reached, func(loader string) bool { return !g.isUnit[loader] })
 }
 
 func (g *graph) unitsBelow(folder string) []string {

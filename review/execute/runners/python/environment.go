@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -92,10 +91,8 @@ func usersEnvironment(ctx context.Context, head *execute.Workspace) *environment
 		if found := environmentOf(program); found != nil {
 			return found
 		}
-		// It is a shim, such as pyenv's. In the root folder and with these options, it loads nothing of a project or a package.
-		ask := exec.CommandContext(ctx, program, "-I", "-S", "-c", "import sys; print(sys.executable)")
-		ask.Dir = string(filepath.Separator)
-		if printed, err := ask.Output(); err == nil {
+		// It is a shim, such as pyenv's. With these options, it loads nothing of a package.
+		if printed, err := execute.Ask(ctx, nil, program, "-I", "-S", "-c", "import sys; print(sys.executable)"); err == nil {
 			return environmentOf(strings.TrimSpace(string(printed)))
 		}
 	}

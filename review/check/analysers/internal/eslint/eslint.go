@@ -53,7 +53,7 @@ func configurationOf(in *execute.Workspace, packages *nodejs.Packages, file stri
 		return slices.ContainsFunc(exts, func(ext string) bool { return in.Has(path.Join(folder, stem+ext)) })
 	}
 	isInPackage := true
-	for _, folder := range nodejs.FoldersAbove(file) {
+	for _, folder := range execute.FoldersAbove(file) {
 		if hasAny(folder, "eslint.config", ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts") && !isConfigured {
 			return configuration{folder: folder}, true
 		}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
+	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
@@ -75,7 +76,7 @@ func (c *programCheck) findGlobalPackages() (packages []string) {
 
 // hasPackage reports whether the copy has a package, or its types, where a file would look for it.
 func (c *programCheck) hasPackage(file, name string) bool {
-	for _, folder := range nodejs.FoldersAbove(file) {
+	for _, folder := range execute.FoldersAbove(file) {
 		for _, scope := range []string{"", "@types"} {
 			if _, err := os.Lstat(filepath.Join(c.in.Dir, folder, nodejs.ModulesName, scope, name)); err == nil {
 				return true

@@ -15,7 +15,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
-	"github.com/orangu/orangu/review/execute/nodejs"
+	"github.com/orangu/orangu/review/execute"
 )
 
 const (
@@ -71,7 +71,7 @@ func readOxlintSettings(in *tool.Workspace) oxlintSettings {
 
 // nearest gives the settings that apply to a file, and its path from their folder.
 func (s oxlintSettings) nearest(file string) (_ oxlintrc, inside string) {
-	for _, folder := range nodejs.FoldersAbove(file) {
+	for _, folder := range execute.FoldersAbove(file) {
 		if own, isThere := s[folder]; isThere {
 			return own, strings.TrimPrefix(file, folder+"/")
 		}

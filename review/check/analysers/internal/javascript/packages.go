@@ -15,6 +15,7 @@ import (
 
 	"github.com/orangu/orangu/internal/testpath"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
@@ -55,7 +56,7 @@ func (p *packages) wantedBy(file string) map[string]string {
 		return all
 	}
 	all = map[string]string{}
-	for _, folder := range slices.Backward(nodejs.FoldersAbove(file)) {
+	for _, folder := range slices.Backward(execute.FoldersAbove(file)) {
 		maps.Copy(all, p.byFolder[folder].Wanted())
 	}
 	p.wantedIn[path.Dir(file)] = all

@@ -18,6 +18,7 @@ import (
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
+	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
@@ -71,7 +72,7 @@ func choose(session *tsapi.Session, in *tool.Workspace, files []string) map[stri
 	}
 	parsed := map[string]*config{}
 	chooseFor := func(target string) (nearest choice) {
-		for _, folder := range nodejs.FoldersAbove(target) {
+		for _, folder := range execute.FoldersAbove(target) {
 			for _, file := range byFolder[folder] {
 				if parsed[file] == nil {
 					parsed[file] = readConfig(session, in, file)

@@ -17,6 +17,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/javascript/tsapi"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 	"github.com/orangu/orangu/review/check/analysers/toolbox"
+	"github.com/orangu/orangu/review/execute"
 	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
@@ -206,7 +207,7 @@ var ignoresBuildErrors = regexp.MustCompile(`(?m)^[^/\n]*\bignoreBuildErrors\s*:
 // shipsTypeErrors reports whether the base tells Next.js to build a file in spite of them.
 // The types of such a project drift from its values, so sound code breaks them.
 func (c *compilation) shipsTypeErrors(file string) bool {
-	for _, folder := range nodejs.FoldersAbove(file) {
+	for _, folder := range execute.FoldersAbove(file) {
 		for _, name := range []string{"next.config.js", "next.config.mjs", "next.config.ts"} {
 			if settings, err := c.in.Before(path.Join(folder, name)); err == nil && ignoresBuildErrors.Match(settings) {
 				return true
