@@ -50,9 +50,10 @@ func (c comparison) claims() []check.Claim {
 		claimsOfBreakages(c.broken),
 		onePerFile(c.stopped, stopped, "Passed on the base and still in the source, but no longer run: %s."),
 		onePerFile(c.turnedOff, turnedOff, "Passed on the base, and now marked to be skipped: %s."),
+		inNoFile(c.unreported, unsteady, "Passed on the base, and now deleted, renamed or not run: %s."),
 		inNoFile(c.flaky, unsteady, "Flaky, since a second run had another result: %s."),
 		inNoFile(c.alreadyFailing, unsteady, "Failing with the change, but not passing on the base either: %s."),
-		inNoFile(c.confined, unsteady, "New and failing, but perhaps for want of a network, a service or a program in the sandbox: %s."),
+		inNoFile(c.excusedNew, unsteady, "New and failing, but perhaps for want of a network, a service or a program in the sandbox: %s."),
 	)
 }
 
@@ -166,7 +167,7 @@ func unitsOf(all []breakage) (units []string) {
 // unexamined gives a sentence for each reason why some units could not be tested.
 func (c comparison) unexamined() (sentences []string) {
 	var others []breakage
-	for _, next := range c.unbuilt {
+	for _, next := range c.excusedBreakages {
 		if next.Missing == "" {
 			others = append(others, next)
 		} else if !slices.Contains(sentences, string(next.Missing)) && len(sentences) < mostNamed {
@@ -178,7 +179,10 @@ func (c comparison) unexamined() (sentences []string) {
 		sentences = append(sentences, fmt.Sprintf("The tests in %s do not run in the sandbox, with or without the change: %s",
 			nameSome(unitsOf(others)), safe.Clip(safe.Flat(lastLines(others[0].Output)), longestCause)))
 	}
-	if len(sentences) == 0 && len(c.examined) == 0 && len(c.flaky)+len(c.alreadyFailing)+len(c.confined) > 0 {
+	if len(c.excusedNew) > 0 {
+		sentences = append(sentences, "Some new tests fail in the sandbox, and may need what it lacks. Run them yourself.")
+	}
+	if len(sentences) == 0 && len(c.examined) == 0 && len(c.flaky)+len(c.alreadyFailing) > 0 {
 		sentences = append(sentences, "None of the tests that the change can affect passes in the sandbox.")
 	}
 	return sentences

@@ -29,14 +29,15 @@ type comparison struct {
 	// These fail twice on the head: regressed passed on the base, and newFailing did not run there.
 	regressed, newFailing []test
 	broken                []breakage
-	// These passed on the base, and do not run any more. The change edits the files of those in turnedOff to that end.
-	stopped, turnedOff []test
+	// These passed on the base, and do not run any more. The change gives those in turnedOff a mark to be skipped.
+	// Those in unreported have no known file, and may just be deleted or renamed.
+	stopped, turnedOff, unreported []test
 	// added are new, and pass.
 	added []test
 
 	// These say nothing of the change.
-	flaky, alreadyFailing, confined []test
-	unbuilt                         []breakage
+	flaky, alreadyFailing, excusedNew []test
+	excusedBreakages                  []breakage
 
 	// examined holds the units that have shown something about the change, good or bad.
 	examined map[execute.Unit]bool
@@ -45,11 +46,11 @@ type comparison struct {
 // sources says what has become of a file of the base.
 type sources func(oldPath string) testFile
 
-// testFile is a file after the change. Its path is "" if it is removed, and its text is known only if it is changed.
+// testFile is a file after the change. Its path is "" if it is removed, and its texts are known only if it is changed.
 type testFile struct {
-	path      string
-	isChanged bool
-	text      string
+	path             string
+	isChanged        bool
+	text, formerText string
 }
 
 // statesOf counts a name that is reported twice as failed if either run of it has.
@@ -65,29 +66,31 @@ func statesOf(results execute.Results) map[string]execute.CaseState {
 
 func compare(all runs, now sources) comparison {
 	c := comparison{examined: map[execute.Unit]bool{}}
-	old, running := namesIn(all.base), declaredIn(all.head, all.again)
+	old, running, moved := namesIn(all.base), declaredIn(all.head, all.again), failuresThatLeft(all)
 	for _, unit := range all.units {
 		head, base := all.head[unit], all.base[unit]
 		blamed := len(c.regressed) + len(c.newFailing)
 		isBaseKnown := slices.Contains(all.askedOfBase, unit) && base.Broken == nil
-		c.compareCases(unit, all, old, isBaseKnown)
+		c.compareCases(unit, all, old, moved, isBaseKnown)
 		switch {
 		case head.Broken == nil:
-			c.findStopped(unit, base, running, now)
+			c.findStopped(unit, all, running, now)
 		case len(c.regressed)+len(c.newFailing) > blamed:
 			// A failing test has ended the run, and has its finding.
 		default:
-			c.addBreakage(breakage{*head.Broken, unit, head.Command}, base)
+			c.addBreakage(unit, head, base)
 		}
 	}
 	return c
 }
 
-func (c *comparison) compareCases(unit execute.Unit, all runs, old map[string]bool, isBaseKnown bool) {
+func (c *comparison) compareCases(unit execute.Unit, all runs, old, movedFailures map[string]bool, isBaseKnown bool) {
 	head := all.head[unit]
 	second, before := statesOf(all.again[unit]), statesOf(all.base[unit])
 	for _, next := range head.Cases {
 		ran := test{Case: next, unit: unit, command: head.Command}
+		// A second run that crashes before it reaches the test does not clear it.
+		failsAgain := second[next.Name] == execute.Failed || second[next.Name] == "" && all.again[unit].Broken != nil
 		switch {
 		case next.State == execute.Skipped:
 		case next.State == execute.Passed:
@@ -95,15 +98,15 @@ func (c *comparison) compareCases(unit execute.Unit, all runs, old map[string]bo
 			if isBaseKnown && !old[next.Name] {
 				c.added = append(c.added, ran)
 			}
-		case second[next.Name] != execute.Failed:
+		case !failsAgain:
 			c.flaky = append(c.flaky, ran)
 		case before[next.Name] == execute.Passed:
 			c.examined[unit] = true
 			c.regressed = append(c.regressed, ran)
-		case before[next.Name] == execute.Failed || !isBaseKnown:
+		case before[next.Name] == execute.Failed || movedFailures[next.Name] || !isBaseKnown:
 			c.alreadyFailing = append(c.alreadyFailing, ran)
 		case all.base[unit].HasFailure() || needsMore.MatchString(next.Output):
-			c.confined = append(c.confined, ran)
+			c.excusedNew = append(c.excusedNew, ran)
 		default:
 			c.examined[unit] = true
 			c.newFailing = append(c.newFailing, ran)
@@ -115,17 +118,37 @@ func (c *comparison) compareCases(unit execute.Unit, all runs, old map[string]bo
 // It excuses only a new test, for which no run of the base can show that.
 var needsMore = regexp.MustCompile(`(?i)connection refused|network is unreachable|name resolution|no such host|could not connect|` +
 	`name or service not known|UnknownHost|E(?:CONNREFUSED|NOTFOUND|AI_AGAIN|NETUNREACH|ACCES|PERM|ROFS)\b|read-only file system|` +
-	`operation not permitted|permission denied|command not found|executable file not found|not a git repository|docker|` +
-	`environment variable|(?-i:KeyError: '[A-Z]+_[A-Z_]+')`)
+	`operation not permitted|permission denied|command not found|executable file not found|not a git repository|` +
+	`docker(?: daemon| environment|\.sock|exception)|(?:missing|set the) .{0,40}environment variable|` +
+	`environment variable.{0,60}(?:not set|not found|required|missing|must be)|(?-i:KeyError: '[A-Z]+_[A-Z_]+')`)
 
-func (c *comparison) addBreakage(found breakage, base execute.Results) {
+func (c *comparison) addBreakage(unit execute.Unit, head, base execute.Results) {
+	found := breakage{*head.Broken, unit, head.Command}
+	// An old crash halfway through the tests does not excuse a build that now fails.
+	isOld := base.Broken != nil && (len(head.Cases) > 0 || !slices.ContainsFunc(base.Cases, hasPassed))
 	isNew := len(base.Cases) == 0
-	if found.Missing != "" || base.Broken != nil || isNew && needsMore.MatchString(found.Output) {
-		c.unbuilt = append(c.unbuilt, found)
+	if found.Missing != "" || isOld || isNew && needsMore.MatchString(found.Output) {
+		c.excusedBreakages = append(c.excusedBreakages, found)
 		return
 	}
-	c.examined[found.unit] = true
+	c.examined[unit] = true
 	c.broken = append(c.broken, found)
+}
+
+func hasPassed(next execute.Case) bool { return next.State == execute.Passed }
+
+// failuresThatLeft names the tests that failed on the base and are gone from their unit, as when its file is renamed.
+func failuresThatLeft(all runs) map[string]bool {
+	names := map[string]bool{}
+	for unit, results := range all.base {
+		now := statesOf(all.head[unit])
+		for _, next := range results.Cases {
+			if next.HasFailed() && now[next.Name] == "" {
+				names[next.Name] = true
+			}
+		}
+	}
+	return names
 }
 
 // namesIn gives the names of all units together, so that a test which moves to another is not new.
@@ -142,7 +165,7 @@ func namesIn(outcome execute.Outcome) map[string]bool {
 // declaration is a test's function. Its parameters and the names of what encloses it may change freely.
 type declaration struct{ path, name string }
 
-// declaredIn gives the declarations of which any case has really run.
+// declaredIn gives the declarations of which any case has really run. It also holds each such case by its unit and full name.
 func declaredIn(outcomes ...execute.Outcome) map[declaration]bool {
 	running := map[declaration]bool{}
 	for _, outcome := range outcomes {
@@ -150,7 +173,7 @@ func declaredIn(outcomes ...execute.Outcome) map[declaration]bool {
 			for _, next := range results.Cases {
 				if next.State != execute.Skipped {
 					running[declaration{next.Place.Path, next.Declared}] = true
-					running[declaration{string(unit), next.Declared}] = true
+					running[declaration{string(unit), next.Name}] = true
 				}
 			}
 		}
@@ -159,11 +182,11 @@ func declaredIn(outcomes ...execute.Outcome) map[declaration]bool {
 }
 
 // findStopped lists the tests that passed on the base and are still in the source, but no longer run.
-func (c *comparison) findStopped(unit execute.Unit, base execute.Results, running map[declaration]bool, now sources) {
-	seen := map[declaration]bool{}
+func (c *comparison) findStopped(unit execute.Unit, all runs, running map[declaration]bool, now sources) {
+	base, seen := all.base[unit], map[declaration]bool{}
 	for _, next := range base.Cases {
 		file, key := now(next.Place.Path), declaration{next.Place.Path, next.Declared}
-		isRunning := running[declaration{string(unit), next.Declared}] || file.path != "" && running[declaration{file.path, next.Declared}]
+		isRunning := running[declaration{string(unit), next.Name}] || running[declaration{file.path, next.Declared}]
 		if next.State != execute.Passed || isRunning || seen[key] {
 			continue
 		}
@@ -175,9 +198,11 @@ func (c *comparison) findStopped(unit execute.Unit, base execute.Results, runnin
 		switch {
 		case file.isChanged && next.Place.Line == 0:
 			// It is deleted or renamed, which the diff shows.
+		case next.Place.Path == "" && slices.Contains(all.withChangedTests, unit):
+			c.unreported = append(c.unreported, gone)
 		case next.Place.Path != string(unit) && now(string(unit)).isChanged:
 			// The unit is a file that took the test from another, as from a base class. The diff shows that it no longer does.
-		case file.isChanged && isMarkedSkipped(file.text, next.Place.Line):
+		case file.isChanged && file.marksSkipped(next.Place.Line):
 			c.turnedOff = append(c.turnedOff, gone)
 		default:
 			c.examined[unit] = true
@@ -203,9 +228,18 @@ var skipMark = regexp.MustCompile(`(?i)skip|xfail|expectedFailure|\bx(?:it|test|
 	// A bare marker, such as "slow", is how a test is left out of pytest's usual run.
 	`\bpytest\.mark\.\w+\s*$`)
 
-// isMarkedSkipped reports whether the file says, above a test or at its start, that it is not to run.
-func isMarkedSkipped(text string, line int) bool {
+// marksSkipped reports whether the change adds a line, above a test or at its start, which says that it is not to run.
+func (f testFile) marksSkipped(line int) bool {
 	const linesBelow = 4
-	lines := strings.Split(text, "\n")
-	return slices.ContainsFunc(lines[:min(line+linesBelow, len(lines))], skipMark.MatchString)
+	lines := strings.Split(f.text, "\n")
+	// gained holds how many more times each line now stands in the file.
+	gained := map[string]int{}
+	for _, text := range lines {
+		gained[strings.TrimSpace(text)]++
+	}
+	for text := range strings.Lines(f.formerText) {
+		gained[strings.TrimSpace(text)]--
+	}
+	isNewMark := func(text string) bool { return gained[strings.TrimSpace(text)] > 0 && skipMark.MatchString(text) }
+	return slices.ContainsFunc(lines[:min(line+linesBelow, len(lines))], isNewMark)
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/orangu/orangu/internal/sandbox"
 	"github.com/orangu/orangu/internal/sandbox/sandboxtest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/check/checktest"
@@ -54,13 +55,18 @@ func (s *script) run(_ context.Context, in *execute.Workspace, _ []execute.Unit)
 	}
 	cases, crash, hasCrashed := strings.Cut(strings.TrimPrefix(s.runs[0], side+":"), "!")
 	s.runs = s.runs[1:]
+	if cases == " hangs" {
+		return nil, execute.Stopped{Limit: sandbox.Time}
+	}
 	var results execute.Results
 	for _, field := range strings.Fields(cases) {
 		name, state, _ := strings.Cut(field, "=")
 		state, output, _ := strings.Cut(state, ":")
-		results.Cases = append(results.Cases, execute.Case{
-			Name: name, Declared: name, State: execute.CaseState(state), Output: output, Place: review.Location{Path: "a.test", Line: 1},
-		})
+		next := execute.Case{Name: name, Declared: name, State: execute.CaseState(state), Output: output}
+		if name != "placeless" {
+			next.Place = review.Location{Path: "a.test", Line: 1}
+		}
+		results.Cases = append(results.Cases, next)
 	}
 	if hasCrashed {
 		results.Broken = &execute.Breakage{Output: crash}
@@ -102,7 +108,30 @@ func TestWhatEachPairOfResultsMeans(t *testing.T) {
 		"an old skip":             {sameTests, []string{"head: a=skipped b=passed", "base: a=skipped b=passed"}, ""},
 		"a new test fails":        {addsTest, []string{"head: a=passed b=failed", "head: a=passed b=failed", "base: a=passed"}, failing},
 		"a new test needs a server": {
-			addsTest, []string{"head: a=passed b=failed:ECONNREFUSED", "head: a=passed b=failed", "base: a=passed"}, inconclusive,
+			addsTest, []string{"head: a=passed b=failed:ECONNREFUSED", "head: a=passed b=failed", "base: a=passed"},
+			inconclusive + "\ntests unavailable: Some new tests",
+		},
+		"a new test is about Docker": {
+			addsTest, []string{"head: a=passed b=failed:docker-image", "head: a=passed b=failed", "base: a=passed"}, failing,
+		},
+		"a broken build behind an old crash": {
+			sameTests, []string{"head: !no", "head: !no", "base: a=passed !panic"}, "change test_suite major tests/broken",
+		},
+		"a failure and then a crash": {sameTests, []string{"head: a=failed", "head: !panic", "base: a=passed"}, failing},
+		"a new mark skips a test": {
+			sourceChanges + "-- before/a.test --\na()\n-- after/a.test --\n@skip\na()\n",
+			[]string{"head: a=skipped", "base: a=passed"}, "a.test:2 test_suite minor tests/skipped",
+		},
+		"an old mark does not explain a stopped test": {
+			sourceChanges + "-- before/a.test --\n@skip\nb()\n@test\na()\n-- after/a.test --\n@skip\nb()\na()\n",
+			[]string{"head:", "base: a=passed"}, "a.test:3 test_suite major tests/stopped",
+		},
+		"a test with no known file is deleted": {
+			sourceChanges + "-- before/a.test --\na()\nplaceless()\n-- after/a.test --\na()\n",
+			[]string{"head: a=passed", "base: a=passed placeless=passed"}, inconclusive,
+		},
+		"the change fixes a hang": {
+			addsTest, []string{"head: a=passed b=passed", "base: hangs"}, "tests unavailable: It is not known",
 		},
 		"a new test of the change": {addsTest, []string{"head: a=passed b=passed", "base: a=passed", "mixed: a=passed b=failed"}, ""},
 		"a new test of nothing": {

@@ -3,6 +3,7 @@ package tests
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -60,6 +61,10 @@ func (t *trial) run(ctx context.Context) (check.Result, error) {
 	}
 	found := compare(runs, t.sources())
 	result := check.Result{Tools: t.session.Tools, Claims: found.claims(), Coverage: t.coverage(found)}
+	if runs.baseStopped != nil {
+		sentence := fmt.Sprintf("It is not known whether any test has stopped running: %v.", runs.baseStopped)
+		result.Coverage = append(result.Coverage, check.Coverage{Unavailable: sentence})
+	}
 	needless, err := t.passingWithoutSource(ctx, found.added)
 	result.Claims = append(result.Claims, claimsOfNeedless(needless)...)
 	return result, err
@@ -81,6 +86,10 @@ type runs struct {
 	head, again, base execute.Outcome
 	// askedOfBase are the units for which base is known. One of them that it lacks had no test there.
 	askedOfBase []execute.Unit
+	// withChangedTests are those whose tests or settings the change edits.
+	withChangedTests []execute.Unit
+	// baseStopped is set if the base has reached a limit, while the head has no failure that the base could explain.
+	baseStopped error
 }
 
 func (t *trial) runBothSides(ctx context.Context, units []execute.Unit) (all runs, err error) {
@@ -96,11 +105,16 @@ func (t *trial) runBothSides(ctx context.Context, units []execute.Unit) (all run
 	if err := t.replaceUnluckyCrashes(ctx, all); err != nil {
 		return runs{}, err
 	}
-	withChangedTests := t.affectedBy(t.mayStopTests)
+	all.withChangedTests = t.affectedBy(t.mayStopTests)
 	all.askedOfBase = slices.DeleteFunc(slices.Clone(units), func(unit execute.Unit) bool {
-		return allPassed(all.head[unit]) && !slices.Contains(withChangedTests, unit)
+		return allPassed(all.head[unit]) && !slices.Contains(all.withChangedTests, unit)
 	})
 	all.base, err = t.recallBase(ctx, all.askedOfBase)
+	// The change may be the very fix for a test that hangs.
+	if _, isStopped := errors.AsType[execute.Stopped](err); isStopped && len(failed) == 0 {
+		all.askedOfBase, all.baseStopped = nil, err
+		return all, nil
+	}
 	return all, err
 }
 
@@ -144,7 +158,7 @@ func (t *trial) replaceUnluckyCrashes(ctx context.Context, all runs) error {
 
 // allPassed does not hold for a unit with no test, or with one that is skipped. The change may have made it so.
 func allPassed(results execute.Results) bool {
-	isOther := func(next execute.Case) bool { return next.State != execute.Passed }
+	isOther := func(next execute.Case) bool { return !hasPassed(next) }
 	return results.Broken == nil && len(results.Cases) > 0 && !slices.ContainsFunc(results.Cases, isOther)
 }
 
@@ -236,7 +250,7 @@ func (t *trial) passingWithoutSource(ctx context.Context, added []test) ([]test,
 		return nil, nil
 	}
 	outcome, err := t.runOn(ctx, t.whole.Base.With(t.whole.Head, t.runner.IsTest), false, "on the new tests alone", slices.Compact(units))
-	// A test of a fix may well hang or crash without it. That shows that it needs the change, and all else is known already.
+	// A test of a fix may well hang or crash without it. This run gives only advice, so its failure is ignored.
 	if err != nil && ctx.Err() == nil {
 		return nil, nil
 	}
@@ -267,8 +281,8 @@ func (t *trial) sources() sources {
 		if !isChanged {
 			return testFile{path: oldPath}
 		}
-		_, after, _ := t.whole.Diffs.Texts(entry) // one that cannot be read holds no test
-		return testFile{path: entry.New.Path, isChanged: true, text: after}
+		before, after, _ := t.whole.Diffs.Texts(entry) // one that cannot be read holds no test
+		return testFile{path: entry.New.Path, isChanged: true, text: after, formerText: before}
 	}
 }
 
@@ -280,7 +294,7 @@ func (t *trial) coverage(found comparison) (coverage []check.Coverage) {
 			coverage = append(coverage, check.Coverage{Path: item.Path(), Whole: true})
 		}
 	}
-	// These are about no file, so that the tests which did run still count.
+	// These have no path, so they do not cancel a file's pass.
 	for _, sentence := range found.unexamined() {
 		coverage = append(coverage, check.Coverage{Unavailable: sentence})
 	}
