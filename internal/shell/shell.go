@@ -136,8 +136,15 @@ func (e *Excerpt) String() string {
 // PlainExcerpt gives the start and the end of a program's output, in about so many bytes and without its styling.
 func PlainExcerpt(output string, limit int) string {
 	excerpt := Excerpt{Limit: limit}
-	for line := range strings.Lines(strings.TrimSpace(output)) {
-		fmt.Fprintln(&excerpt, safe.Unstyled(line))
-	}
+	fmt.Fprintln(&excerpt, Plain(output))
 	return strings.ToValidUTF8(strings.TrimSpace(excerpt.String()), "")
+}
+
+// Plain gives a program's output without its colours, and without what it has overwritten.
+func Plain(output string) string {
+	var lines []string
+	for line := range strings.Lines(strings.TrimSpace(output)) {
+		lines = append(lines, safe.Unstyled(line))
+	}
+	return strings.Join(lines, "\n")
 }

@@ -39,7 +39,8 @@ type Trial struct {
 
 	Usage  review.Usage `json:"usage,omitzero"`
 	Cached bool         `json:"-"`
-	// Gap is set if the trial was cut short, and Unavailable if this machine lacks what the tests need. Both are as in [Coverage].
+	// Gap is set if the trial was cut short, and Unavailable if no test could run, as for want of a dependency or a usable reply.
+	// Both are as in [Coverage].
 	Gap         review.Gap `json:"-"`
 	Unavailable string     `json:"-"`
 }

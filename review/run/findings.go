@@ -176,16 +176,16 @@ func (b *batch) nameOtherLines() {
 func (b *batch) maskSecrets() {
 	mask := b.of.masker.Text
 	// One click commits a fix, so one that would write a mask into the code is dropped.
-	holdsSecret := func(code string) bool {
-		masked, _ := b.of.masker.File(b.of.path(), code)
+	holdsSecret := func(path, code string) bool {
+		masked, _ := b.of.masker.File(path, code)
 		return secrets.IsMasked(masked)
 	}
 	for _, d := range b.drafts {
 		d.judged.Message, d.claim.Withdrawn = mask(d.judged.Message), mask(d.claim.Withdrawn)
-		if holdsSecret(d.judged.Replacement) {
+		if holdsSecret(b.of.path(), d.judged.Replacement) {
 			d.judged.Replacement = ""
 		}
-		if slices.ContainsFunc(d.claim.Fix, func(edit review.Edit) bool { return holdsSecret(edit.Old) || holdsSecret(edit.New) }) {
+		if slices.ContainsFunc(d.claim.Fix, func(edit review.Edit) bool { return holdsSecret(edit.Path, edit.Old+edit.New) }) {
 			d.claim.Fix = nil
 		}
 		d.claim.Related = slices.Clone(d.claim.Related)

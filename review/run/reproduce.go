@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check"
@@ -78,9 +79,33 @@ func (r *run) try(ctx context.Context, of subject, input check.File, d *draft) (
 	whole.Review = changeReview{ctx: ctx, run: r, checker: check.Checker{Name: reproducer.Name, Version: reproducer.Version}}
 	claim := d.claim
 	claim.Line, claim.Message = d.finding.Line, d.judged.Message
-	return reproducer.Try(ctx, &check.Suspicion{
-		Claim: claim, File: &input, Blocks: d.ruling == review.Block, Whole: &whole, Mask: of.masker.Text,
-	})
+	input, mask := r.learningSecrets(ctx, of.masker, input)
+	return reproducer.Try(ctx, &check.Suspicion{Claim: claim, File: &input, Blocks: d.ruling == review.Block, Whole: &whole, Mask: mask})
+}
+
+// learningSecrets gives a mask that knows the secrets of every file which the model is shown, by look-ups too.
+// A test may print one without the name that gives it away.
+func (r *run) learningSecrets(ctx context.Context, masker secrets.Masker, input check.File) (_ check.File, maskText func(string) string) {
+	isLearned := map[string]bool{}
+	learn := func(pieces []check.Related) {
+		for _, piece := range pieces {
+			if isLearned[piece.Path] {
+				continue
+			}
+			isLearned[piece.Path] = true
+			if diff, _ := r.diffAt(ctx, piece.Path); diff != nil {
+				_, masker = mask(diff, masker)
+			}
+		}
+	}
+	learn(input.Related)
+	lookUp := input.LookUp
+	input.LookUp = func(ctx context.Context, query review.Query) ([]check.Related, bool, error) {
+		found, more, err := lookUp(ctx, query)
+		learn(found)
+		return found, more, err
+	}
+	return input, func(text string) string { return masker.Text(text) }
 }
 
 func withTrial(claim check.Claim, trial check.Trial) check.Claim {

@@ -100,11 +100,16 @@ func (e *exchange) listAfterLookUps(ctx context.Context, question string, rule v
 		e.rounds++
 		if e.rounds == maxRounds {
 			told += prompt("no-look-up") + "\n"
+			e.schema = &lastOverviewSchema
 		}
 		e.listed += told
 		var later []check.Claim
 		later, failure = e.list(ctx, question, rule)
 		found = append(found, slices.DeleteFunc(later, func(claim check.Claim) bool { return rewords(claim, found) })...)
+	}
+	// A reply that asks for a look-up passes only for the time being.
+	if failure == nil && len(e.wanted) > 0 {
+		failure = &miss{gap: stillAsking}
 	}
 	return found, failure
 }

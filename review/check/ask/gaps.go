@@ -32,6 +32,11 @@ var (
 		Detail: "The model filled list after list with findings, and may have more. " +
 			"Mend some of them and review again, or use another model.",
 	}
+	stillAsking = review.Gap{
+		Reason: review.Truncated,
+		Detail: "The model still wanted to look something up after its last chance, and so gave no verdict. " +
+			"Review again, or use another model.",
+	}
 	refused = review.Gap{
 		Reason: review.Refused,
 		Detail: "The model or its filter refused to answer. Use another model, or review this file yourself.",

@@ -146,7 +146,7 @@ func (c *crossFileReview) askAbout(ctx context.Context, items []change.Item, ind
 // throughCache keeps an answer that rests on look-ups only for as long as the entire project stays as it is.
 func (c *crossFileReview) throughCache(ctx context.Context, shown *group) check.Result {
 	cache, key := c.whole.Review, c.reviewer.keyOf(shown)
-	// The key itself holds a mark, once an answer under it has needed look-ups.
+	// If an answer has needed look-ups, key holds only a flag, and the answer is under key plus the head's digest.
 	_, isMarked := cache.Recall(key)
 	keyWithProject := func() (string, error) {
 		digest, err := c.whole.Head.Digest(ctx)

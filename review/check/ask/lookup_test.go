@@ -57,7 +57,10 @@ func TestLookUpsEndAndShowNothingThatPolicyIgnores(t *testing.T) {
 	}
 	rules := policy.Policy{Paths: []change.PathRule{{Glob: glob, Ignore: new(true)}}}
 	rig := newWholeRig(t, wants("paths", "plan"))
-	rig.run(withUnchanged(rules, map[string]string{"private/plan.py": "", "plan.py": ""}))
+	report := rig.run(withUnchanged(rules, map[string]string{"private/plan.py": "", "plan.py": ""}))
+	if report.State() != review.Incomplete {
+		t.Errorf("a model that only ever asks has given the state %s", report.State())
+	}
 	prompts := rig.wholePrompts()
 	if last := prompts[len(prompts)-1]; len(prompts) != 3 || !strings.Contains(last, "> plan.py") || strings.Contains(last, "private/") {
 		t.Errorf("got %q", prompts)

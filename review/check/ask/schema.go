@@ -39,6 +39,12 @@ type overviewReply struct {
 	findingList[placedFinding]
 }
 
+// lastOverviewReply is for when no more look-ups can be made.
+type lastOverviewReply struct {
+	Walkthrough []string `json:"walkthrough" jsonschema:"maxItems=5,maxLength=240"`
+	findingList[placedFinding]
+}
+
 type finding struct {
 	Line        int      `json:"line"`
 	EndLine     int      `json:"end_line"`

@@ -20,7 +20,10 @@ const (
 	headerShare = 12
 )
 
-var overviewSchema = inference.SchemaOf[overviewReply]("whole_change")
+var (
+	overviewSchema     = inference.SchemaOf[overviewReply]("whole_change")
+	lastOverviewSchema = inference.SchemaOf[lastOverviewReply]("whole_change")
+)
 
 func wholeSystemPrompt() string { return prompt("whole") + "\n" + prompt("findings") }
 

@@ -23,6 +23,8 @@ type attempt struct {
 	evidence  review.Evidence
 	fix       []review.Edit
 	isGivenUp bool
+	// obstacle is set if the machine or a broken reply, and not the test, has kept the attempt from showing anything.
+	obstacle string
 }
 
 func untested(of proposal, why string) attempt {
@@ -75,11 +77,13 @@ func (e *examination) run(ctx context.Context) (attempt, error) {
 	case e.onHead.passes():
 		return e.conclude(review.NotReproduced, "The test passes on the code as it is.", e.onHead), nil
 	case !e.onHead.fails():
-		e.hasLackedDependency = e.hasLackedDependency || e.onHead.missing != ""
-		return e.conclude(review.Untested, "The test does not build, load or run. "+string(e.onHead.missing), e.onHead), nil
+		return e.conclude(review.Untested, "The test does not build, load or run. "+e.onHead.obstacle, e.onHead), nil
 	}
 	if e.fix, err = e.fixOf(ctx, e.proposal, files); err != nil {
 		return attempt{}, err
+	}
+	if !e.lab.runner.IsTest(e.path) && !slices.ContainsFunc(e.fix.edits, func(edit review.Edit) bool { return !e.lab.runner.IsTest(edit.Path) }) {
+		return attempt{}, invalid("The fix edits only tests and their helpers.")
 	}
 	for _, control := range []func(context.Context) (*attempt, error){e.passesWithFix, e.failsWithDeadFix, e.ignoresComments, e.keepsOtherTests} {
 		refusal, err := control(ctx)
@@ -130,9 +134,11 @@ func (e *examination) observe(ctx context.Context, version execute.Version, edit
 
 func (e *examination) conclude(state review.EvidenceState, why string, shown observation) attempt {
 	const maxOutputBytes = 4 << 10
-	return attempt{proposal: e.proposal, evidence: review.Evidence{
+	// Colours go first, since they may split a secret.
+	output := e.Mask(shell.Plain(strings.ReplaceAll(shown.output(), e.lab.stage.Dir()+"/", "")))
+	return attempt{proposal: e.proposal, obstacle: e.sentence(shown.obstacle), evidence: review.Evidence{
 		State: state, Detail: e.sentence(why), TestPath: e.proposal.TestPath, TestSource: e.proposal.TestSource,
-		Command: shown.command, Output: shell.PlainExcerpt(e.Mask(strings.ReplaceAll(shown.output(), e.lab.stage.Dir()+"/", "")), maxOutputBytes),
+		Command: shown.command, Output: shell.PlainExcerpt(output, maxOutputBytes),
 	}}
 }
 
@@ -153,10 +159,13 @@ func (e *examination) passesWithFix(ctx context.Context) (*attempt, error) {
 	// A case that the fix merely keeps from running has not passed.
 	passed := namesOf(seen.passed)
 	isLost := func(failed execute.Case) bool { return !slices.Contains(passed, failed.Name) }
+	if seen.isStopped && e.onHead.isStopped {
+		seen.obstacle = "The tests reach a limit of the sandbox, with and without the fix."
+	}
 	if !seen.passes() || slices.ContainsFunc(e.onHead.failed, isLost) {
 		return e.refuse("The test fails, but does not pass with the fix either.", seen)
 	}
-	// A run that was stopped has named no command.
+	// If the first run was stopped, it has no command, so this run's is taken.
 	e.onHead.command = seen.command
 	return nil, nil
 }
@@ -203,15 +212,15 @@ func (e *examination) keepsOtherTests(ctx context.Context) (*attempt, error) {
 	if err != nil || len(units) == 0 {
 		return nil, err
 	}
-	// A run that does not end has no results, and shows nothing about the fix unless the one without it does end.
-	after, afterErr := e.lab.run(ctx, fixed, "", units)
+	// If the run with the fix does not finish, the fix is blamed only if the run without it does.
+	after, afterErr := e.lab.run(ctx, fixed, units)
 	if afterErr == nil {
 		units = slices.DeleteFunc(units, func(unit execute.Unit) bool { return !after[unit].HasFailure() })
 	}
 	if len(units) == 0 {
 		return nil, ctx.Err()
 	}
-	before, _ := e.lab.run(ctx, e.Whole.Head, "", units)
+	before, _ := e.lab.run(ctx, e.Whole.Head, units)
 	for _, unit := range units {
 		if output, isBroken := brokenBy(before[unit], after[unit], afterErr); isBroken {
 			refusal := e.conclude(review.NotReproduced, "The fix breaks a test of the project.", observation{problem: output, command: before[unit].Command})
@@ -256,7 +265,8 @@ func (e *examination) onBase(ctx context.Context) (review.BaseResult, error) {
 		return review.BaseCannotRun, nil
 	}
 	seen, err := e.observe(ctx, e.Whole.Base, nil)
-	isAlike := slices.Equal(namesOf(seen.failed), namesOf(e.onHead.failed)) && symptomOf(seen.output()) == symptomOf(e.onHead.output())
+	symptom := symptomOf(seen.output())
+	isAlike := slices.Equal(namesOf(seen.failed), namesOf(e.onHead.failed)) && symptom != "" && symptom == symptomOf(e.onHead.output())
 	switch {
 	case seen.passes():
 		return review.BasePasses, err
@@ -271,8 +281,8 @@ func (e *examination) onBase(ctx context.Context) (review.BaseResult, error) {
 var (
 	// pytest quotes the source around each frame, and starts the lines of the error itself with an E.
 	pytestError = regexp.MustCompile(`(?m)^E {2,}.*$`)
-	// incidental matches what differs between two runs of one failure: frames of a stack, line numbers, addresses and times.
-	incidental = regexp.MustCompile(`(?m)^\s+at .*$|^\s+File ".*\n(?: {4}.*\n)*|^goroutine \d+ (?s:.*)|\.\w+:\d+(?::\d+)?|0x[0-9a-f]+|\(\d+(?:\.\d+)?m?s?\)`)
+	// incidental matches what differs between two runs of one failure: frames of a stack and line numbers, besides what is volatile.
+	incidental = regexp.MustCompile(`(?m)^\s+at .*$|^\s+File ".*\n(?: {4}.*\n)*|^goroutine \d+ (?s:.*)|\.\w+:\d+(?::\d+)?|` + volatile.String())
 )
 
 // symptomOf leaves of a failure's output what does not change when code is moved.

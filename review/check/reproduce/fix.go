@@ -31,7 +31,8 @@ func (i invalid) Error() string { return string(i) }
 
 // runnerSettings matches the files through which a fix could change how a test is run or judged.
 var runnerSettings = regexp.MustCompile(`(?i)^(?:conftest\.py|(?:site|user)customize\.py|pytest\.ini|tox\.ini|setup\.cfg|pyproject\.toml|` +
-	`package\.json|(?:jest|vitest|vite|babel)\.(?:config|setup|workspace)\..*|setupTests\..*|go\.(?:mod|work)|cargo\.toml|build\.rs|pom\.xml|orangu\.conf)$`)
+	`package\.json|(?:jest|vitest|vite|babel)\.(?:config|setup|workspace)\..*|setupTests\..*|go\.(?:mod|work)|cargo\.toml|build\.rs|pom\.xml|` +
+	`phpunit\.xml(?:\.dist)?|orangu\.conf)$`)
 
 // checkPath refuses a path that a new file could not have. Hidden folders hold hooks and pipelines, which a person's machine would execute.
 func checkPath(file string, files map[string]change.Side) error {
@@ -205,16 +206,11 @@ func (f fix) asDeadCode() (map[string]string, error) {
 	return f.texts(edits)
 }
 
-// withFaultAsComments gives the fixed files, each with its faulty lines as comments at its end.
+// withFaultAsComments gives the fixed files, with the faulty lines still in their place, but only as comments.
 func (f fix) withFaultAsComments() (map[string]string, error) {
-	texts, err := f.texts(f.edits)
-	if err != nil {
-		return nil, err
+	edits := slices.Clone(f.edits)
+	for i, edit := range edits {
+		edits[i].New = asComments(edit.Path, edit.Old) + edit.New
 	}
-	for _, edit := range f.edits {
-		if comments := asComments(edit.Path, edit.Old); comments != "" {
-			texts[edit.Path] += "\n" + comments
-		}
-	}
-	return texts, nil
+	return f.texts(edits)
 }

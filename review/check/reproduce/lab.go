@@ -75,26 +75,35 @@ type observation struct {
 	// isStopped is set if it has reached a limit of the sandbox. problem is the output of a run that has broken off.
 	isStopped bool
 	problem   string
-	missing   execute.Missing
-	command   string
+	// obstacle is set if the cause of that is the machine or the runner.
+	obstacle string
+	command  string
 }
 
 // observe runs the test file alone, as far as its runner can.
 func (l *lab) observe(ctx context.Context, version execute.Version, source string) (observation, error) {
-	outcome, err := l.run(ctx, version, l.testPath, l.units)
+	in, err := l.machine.Open(ctx, l.stage, version, []string{l.testPath})
+	if err != nil {
+		return observation{}, err
+	}
+	in.Focus = l.testPath
+	outcome, err := l.session.Run(ctx, in, l.units)
+	if _, isMissing := errors.AsType[execute.Missing](err); isMissing {
+		return observation{}, err
+	}
 	if _, isStopped := errors.AsType[execute.Stopped](err); isStopped {
 		return observation{isStopped: true, problem: err.Error()}, nil
 	}
 	if err != nil {
 		// The test or the fix may be what has brought the runner down, and the model can do better.
-		return observation{problem: err.Error()}, ctx.Err()
+		return observation{problem: err.Error(), obstacle: l.runner.Name + " did not finish."}, ctx.Err()
 	}
 	var seen observation
 	for _, unit := range l.units {
 		results := outcome[unit]
 		seen.command = cmp.Or(seen.command, results.Command)
 		if results.Broken != nil {
-			seen.problem, seen.missing = results.Broken.Output, results.Broken.Missing
+			seen.problem, seen.obstacle = results.Broken.Output, string(results.Broken.Missing)
 		}
 		for _, next := range results.Cases {
 			isOwn := next.Place.Path == l.testPath || next.Place.Path == "" && strings.Contains(source, next.Declared)
@@ -109,12 +118,12 @@ func (l *lab) observe(ctx context.Context, version execute.Version, source strin
 	return seen, nil
 }
 
-func (l *lab) run(ctx context.Context, version execute.Version, focus string, units []execute.Unit) (execute.Outcome, error) {
+// run runs all the tests of some units.
+func (l *lab) run(ctx context.Context, version execute.Version, units []execute.Unit) (execute.Outcome, error) {
 	in, err := l.machine.Open(ctx, l.stage, version, []string{l.testPath})
 	if err != nil {
 		return nil, err
 	}
-	in.Focus = focus
 	return l.session.Run(ctx, in, units)
 }
 

@@ -39,10 +39,10 @@ func (r reproducer) runnersFor(path string) []execute.Runner {
 
 // record is what the cache holds about one claim.
 type record struct {
-	// Project is the digest of both sides, for which the trial holds.
-	Project string      `json:"project"`
-	Trial   check.Trial `json:"trial"`
-	// Accepted is the model's reply, if that is a reproduction. For another project it is only run again, at no cost in tokens.
+	// TreesDigest covers both sides of the change for which the trial holds.
+	TreesDigest string      `json:"trees_digest"`
+	Trial       check.Trial `json:"trial"`
+	// Accepted is the model's reply, if that is a reproduction. After any file changes, it is run again without the model.
 	Accepted *proposal `json:"accepted,omitempty"`
 }
 
@@ -87,7 +87,7 @@ func (t *trial) throughCache(ctx context.Context) (check.Trial, error) {
 	if stored, isKnown := t.Whole.Review.Recall(key); isKnown && json.Unmarshal(stored, &known) != nil {
 		known = record{}
 	}
-	if known.Project == head+base {
+	if known.TreesDigest == head+base {
 		known.Trial.Cached = true
 		return known.Trial, nil
 	}
@@ -95,9 +95,9 @@ func (t *trial) throughCache(ctx context.Context) (check.Trial, error) {
 	if err != nil {
 		return check.Trial{}, err
 	}
-	fresh.Project, fresh.Trial.Usage = head+base, t.usage
+	fresh.TreesDigest, fresh.Trial.Usage = head+base, t.usage
 	// What could not be run today may run once the machine has more installed.
-	if stored, err := json.Marshal(fresh); err == nil && !t.hasLackedDependency {
+	if stored, err := json.Marshal(fresh); err == nil && fresh.Trial.Unavailable == "" {
 		t.Whole.Review.Remember(key, stored)
 	}
 	return fresh.Trial, nil

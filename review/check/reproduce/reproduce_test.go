@@ -190,21 +190,23 @@ func TestTheHarnessRefusesEachFalseProof(t *testing.T) {
 		state    review.EvidenceState
 		detail   string
 	}{
-		"it passes":                  {proposes(file, "true", honestFix), review.NotReproduced, "passes on the code as it is"},
-		"it does not load":           {proposes(file, "if", honestFix), review.Untested, "does not build"},
-		"it always fails":            {proposes(file, "false", honestFix), review.Untested, "does not pass with the fix"},
-		"it looks for the fix":       {proposes(file, "grep -q -- '- 1' price.sh", honestFix), review.Untested, "reads the source"},
-		"it looks for the fault":     {proposes(file, "! grep -q '+ 1' price.sh", honestFix), review.Untested, "reads the source"},
-		"the fix breaks a test":      {proposes(file, honestTest, honestFix, edit{"price.sh", "echo 0", "echo 1"}), review.NotReproduced, "breaks a test"},
-		"the fix edits the test":     {proposes(file, "false", edit{file, "false", "true"}), review.Untested, "must not edit the test"},
-		"the fix edits the settings": {proposes(file, honestTest, honestFix, edit{"tests/conftest.py", "", "x"}), review.Untested, "settings"},
-		"the fix adds a hook":        {proposes(file, honestTest, honestFix, edit{".git/hooks/pre-commit", "", "x"}), review.Untested, "plain path"},
-		"the fix does not fit":       {proposes(file, honestTest, edit{"price.sh", "echo", "say"}), review.Untested, "2 times"},
-		"there is no fix":            {proposes(file, honestTest), review.Untested, "no fix"},
-		"it replaces a test":         {proposes("tests/tax_test.sh", honestTest, honestFix), review.Untested, "exists already"},
-		"it leaves the project":      {proposes("../net_test.sh", honestTest, honestFix), review.Untested, "plain path"},
-		"it is no test":              {proposes("net.sh", honestTest, honestFix), review.Untested, "No test runner"},
-		"it is no JSON":              {"I would test it so.", review.Untested, "could not be used"},
+		"it passes":                   {proposes(file, "true", honestFix), review.NotReproduced, "passes on the code as it is"},
+		"it does not load":            {proposes(file, "if", honestFix), review.Untested, "does not build"},
+		"it always fails":             {proposes(file, "false", honestFix), review.Untested, "does not pass with the fix"},
+		"it looks for the fix":        {proposes(file, "grep -q -- '- 1' price.sh", honestFix), review.Untested, "reads the source"},
+		"it looks for the fault":      {proposes(file, "! grep -q '+ 1' price.sh", honestFix), review.Untested, "reads the source"},
+		"it looks into the function":  {proposes(file, "! head -n 3 price.sh | grep -q '+ 1'", honestFix), review.Untested, "reads the source"},
+		"the fix edits only a helper": {proposes(file, "test -e tests/ok.txt", edit{"tests/ok.txt", "", "x"}), review.Untested, "only tests"},
+		"the fix breaks a test":       {proposes(file, honestTest, honestFix, edit{"price.sh", "echo 0", "echo 1"}), review.NotReproduced, "breaks a test"},
+		"the fix edits the test":      {proposes(file, "false", edit{file, "false", "true"}), review.Untested, "must not edit the test"},
+		"the fix edits the settings":  {proposes(file, honestTest, honestFix, edit{"tests/conftest.py", "", "x"}), review.Untested, "settings"},
+		"the fix adds a hook":         {proposes(file, honestTest, honestFix, edit{".git/hooks/pre-commit", "", "x"}), review.Untested, "plain path"},
+		"the fix does not fit":        {proposes(file, honestTest, edit{"price.sh", "echo", "say"}), review.Untested, "2 times"},
+		"there is no fix":             {proposes(file, honestTest), review.Untested, "no fix"},
+		"it replaces a test":          {proposes("tests/tax_test.sh", honestTest, honestFix), review.Untested, "exists already"},
+		"it leaves the project":       {proposes("../net_test.sh", honestTest, honestFix), review.Untested, "plain path"},
+		"it is no test":               {proposes("net.sh", honestTest, honestFix), review.Untested, "No test runner"},
+		"it is no JSON":               {"I would test it so.", review.Untested, "could not be used"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t, "major", 60, test.proposal)
@@ -245,7 +247,9 @@ func TestAFaultThatTheBaseHasTooDoesNotBlock(t *testing.T) {
 	if found := b.want(review.Passed, review.Reproduced, ""); !found.Preexisting || found.Evidence.OnBase != review.BaseFailsAlike {
 		t.Errorf("got %+v", found)
 	}
-	b.project.Before["price.sh"] = "tax() { echo 0; }\n"
+	// Here the two failures differ only in a number.
+	b.model.replies["reproduction"] = []string{proposes("tests/net_test.sh", `[ "$(net 3)" = 2 ] || { echo "Some($(net 3))"; exit 1; }`, honestFix)}
+	b.project.Before["price.sh"] = strings.Replace(soundPrice, "- 1", "- 2", 1)
 	if found := b.want(review.Failed, review.Reproduced, ""); found.Evidence.OnBase != review.BaseFailsOtherwise {
 		t.Errorf("got %+v", found.Evidence)
 	}
@@ -269,6 +273,12 @@ func TestPolicyCanLetOnlyReproducedFindingsBlock(t *testing.T) {
 	b.want(review.Passed, review.NotReproduced, "")
 	b.model.replies["reproduction"] = []string{honest}
 	b.want(review.Failed, review.Reproduced, "")
+
+	// A reply that cannot be used has cut the trial short.
+	b.model.replies["second_reading"] = []string{"Yes."}
+	b.want(review.Incomplete, review.Untested, "no usable reply")
+	b.model.replies["reproduction"] = []string{"I would test it so."}
+	b.want(review.Incomplete, review.Untested, "could not be used")
 
 	// Where no test can run, the model could not have failed anything, and so passes nothing.
 	b.dependencies = []string{"vendor"}
@@ -336,11 +346,23 @@ func TestASecretInTheOutputReachesNeitherTheModelNorTheReport(t *testing.T) {
 	}
 }
 
+func TestASecretOfALookedUpFileIsMaskedWithoutItsName(t *testing.T) {
+	const password = "k7Qz" + "m2Vx9Lp4Rt8W"
+	lookUp := `{"look_up":[{"kind":"file","name":"settings.py"}],"test_path":"","test_source":"","edits":[]}`
+	b := newBench(t, "major", 60, lookUp, proposes("tests/net_test.sh", `cut -d'"' -f2 settings.py; `+honestTest, honestFix))
+	b.project.Before["settings.py"] = `DB_PASSWORD = "` + password + "\"\n"
+	b.project.After["settings.py"] = b.project.Before["settings.py"]
+	found := b.want(review.Failed, review.Reproduced, "")
+	if all := fmt.Sprint(found.Evidence.Output, slices.Collect(maps.Values(b.model.asked))); strings.Contains(all, password) {
+		t.Errorf("got %s", all)
+	}
+}
+
 func TestAFileSavedOnWindowsGetsTheSameFix(t *testing.T) {
 	b := newBench(t, "major", 60, proposes("tests/net_test.sh", `[ "$(tr -d '\r' < rates.csv | tail -n 1)" = b,2 ]`, edit{"rates.csv", "a,1\n", "a,1\nb,2\n"}))
 	b.project.Before["rates.csv"], b.project.After["rates.csv"] = "\uFEFFa,1\r\n", "\uFEFFa,1\r\n"
 	want := []review.Edit{{Path: "rates.csv", Line: 1, Old: "a,1\n", New: "a,1\nb,2\n"}}
-	if found := b.want(review.Passed, review.Reproduced, ""); !slices.Equal(found.Fix, want) {
+	if found := b.want(review.Failed, review.Reproduced, ""); !slices.Equal(found.Fix, want) {
 		t.Errorf("got %+v", found.Fix)
 	}
 }

@@ -29,8 +29,6 @@ type trial struct {
 	// lookedUp is what the model has been told of its look-ups so far.
 	lookedUp     string
 	lookUpRounds int
-
-	hasLackedDependency bool
 }
 
 // run tries an earlier reproduction first, if there is one.
@@ -60,6 +58,10 @@ func (t *trial) run(ctx context.Context, earlier record) (record, error) {
 		if last.evidence.IsReproduced() {
 			return t.confirm(ctx, last)
 		}
+		// A model that gives up after an obstacle has not got past it.
+		if last.isGivenUp {
+			last.obstacle = best.obstacle
+		}
 		if last.evidence.State == review.NotReproduced || best.evidence.State != review.NotReproduced {
 			best = last
 		}
@@ -80,7 +82,9 @@ func (t *trial) attempt(ctx context.Context, example example, last attempt) (att
 		case answer.Gap.Reason != "":
 			return attempt{}, halted{answer.Gap}
 		case answer.Unusable != nil:
-			return untested(proposal{}, fmt.Sprintf("The reply could not be used: %v.", answer.Unusable)), nil
+			unusable := untested(proposal{}, t.sentence(fmt.Sprintf("The reply could not be used: %v.", answer.Unusable)))
+			unusable.obstacle = unusable.evidence.Detail
+			return unusable, nil
 		case reply.TestSource != "":
 			return t.examine(ctx, reply)
 		case len(reply.Queries) > 0 && t.lookUpRounds < maxLookUpRounds:
@@ -99,27 +103,28 @@ func (t *trial) attempt(ctx context.Context, example example, last attempt) (att
 func (t *trial) confirm(ctx context.Context, passed attempt) (record, error) {
 	t.Whole.Review.Working(fmt.Sprintf("%s:%d, second reading", t.path, t.Claim.Line))
 	prompt := ask.Prompt{About: t.File, Label: "second reading", System: readerPrompt, Text: t.readerText(passed), Schema: &readingSchema}
-	var read reading
-	// A reproduction is worth asking twice.
-	for try := 0; try < 2 && read.Confirmed == nil; try++ {
+	var verdict reading
+	// It is asked once more if the reply has no verdict.
+	for try := 0; try < 2 && verdict.Confirmed == nil; try++ {
 		reply, answer := ask.Ask[reading](ctx, t.model, prompt)
 		t.usage = t.usage.Plus(answer.Usage)
 		if answer.Gap.Reason != "" {
 			return record{}, halted{answer.Gap}
 		}
 		if answer.Unusable == nil {
-			read = reply
+			verdict = reply
 		}
 		prompt.Text += "\nReply with the JSON object alone, and end it with \"confirmed\"."
 	}
-	reason := t.sentence(read.Input + " " + read.Expectation)
+	reason := t.sentence(verdict.Input + " " + verdict.Expectation)
 	switch {
-	case read.Confirmed == nil:
+	case verdict.Confirmed == nil:
 		passed.evidence.State, passed.evidence.Detail = review.Untested, "The test fails, but its second reading gave no usable reply."
-	case !*read.Confirmed:
+		passed.obstacle = passed.evidence.Detail
+	case !*verdict.Confirmed:
 		passed.evidence.State, passed.evidence.Detail = review.NotReproduced, "The test fails, but a second reader does not accept it. "+reason
 	default:
-		severity, _ := review.ParseSeverity(read.Severity) // with none, the claim keeps its own
+		severity, _ := review.ParseSeverity(verdict.Severity) // with none, the claim keeps its own
 		passed.evidence.Detail = reason
 		return record{Trial: check.Trial{Evidence: passed.evidence, Fix: passed.fix, Severity: severity}, Accepted: &passed.proposal}, nil
 	}
@@ -129,8 +134,8 @@ func (t *trial) confirm(ctx context.Context, passed attempt) (record, error) {
 
 // giveUp lets the model withdraw a claim that blocks, if it has seen anything which speaks against it.
 func (t *trial) giveUp(ctx context.Context, best attempt) (record, error) {
-	ended := check.Trial{Evidence: best.evidence}
-	if t.Blocks && (best.evidence.State == review.NotReproduced || best.isGivenUp) {
+	ended := check.Trial{Evidence: best.evidence, Unavailable: best.obstacle}
+	if t.Blocks && best.obstacle == "" && (best.evidence.State == review.NotReproduced || best.isGivenUp) {
 		reason, answer := t.model.LookAgain(ctx, t.File, t.secondLookText(best), t.Claim)
 		ended.Withdrawn, t.usage = t.sentence(reason), t.usage.Plus(answer.Usage)
 		if answer.Gap.Reason != "" {
