@@ -145,7 +145,7 @@ func Tools(reports ...*review.Report) []string {
 }
 
 // toolsTitle heads the list of an outline's tools.
-const toolsTitle = "Analysers"
+const toolsTitle = "Tools"
 
 func (o *Outline) toolsLine() string { return toolsTitle + ": " + strings.Join(o.Tools, ", ") }
 

@@ -68,7 +68,7 @@ func TestAToolsFixIsSuggestedInTheOneCommentOnItsFault(t *testing.T) {
 			comments.WriteString(comment.Body)
 		}
 		wantText(t, comments.String(), "```suggestion", "\n    return kind == \"card\"\n```", "also found by ruff/F632",
-			"1 finding blocks", "Analysers: ruff "+toolbox.Ruff.Version+", ty "+toolbox.Ty.Version)
+			"1 finding blocks", "Tools: ruff "+toolbox.Ruff.Version+", ty "+toolbox.Ty.Version)
 	})
 }
 
