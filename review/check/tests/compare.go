@@ -36,8 +36,12 @@ type comparison struct {
 	added []test
 
 	// These say nothing of the change.
-	flaky, alreadyFailing, excusedNew []test
-	excusedBreakages                  []breakage
+	flaky, alreadyFailing []test
+	// These fail, perhaps for want of something that the sandbox lacks.
+	excusedNew       []test
+	excusedBreakages []breakage
+	// doubtful are those of excusedBreakages that were not broken on the base, so the change may be the cause.
+	doubtful []breakage
 
 	// examined holds the units that have shown something about the change, good or bad.
 	examined map[execute.Unit]bool
@@ -129,10 +133,19 @@ func (c *comparison) addBreakage(unit execute.Unit, head, base execute.Results) 
 	isNew := len(base.Cases) == 0
 	if found.Missing != "" || isOld || isNew && needsMore.MatchString(found.Output) {
 		c.excusedBreakages = append(c.excusedBreakages, found)
+		if base.Broken == nil {
+			c.doubtful = append(c.doubtful, found)
+		}
 		return
 	}
 	c.examined[unit] = true
 	c.broken = append(c.broken, found)
+}
+
+// isUndecided reports whether nothing blocks, though some tests fail only with the change.
+func (c comparison) isUndecided() bool {
+	blocking := len(c.regressed) + len(c.newFailing) + len(c.broken) + len(c.stopped)
+	return blocking == 0 && len(c.doubtful)+len(c.excusedNew) > 0
 }
 
 func hasPassed(next execute.Case) bool { return next.State == execute.Passed }

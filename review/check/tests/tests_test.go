@@ -14,9 +14,11 @@ import (
 	"github.com/orangu/orangu/internal/sandbox"
 	"github.com/orangu/orangu/internal/sandbox/sandboxtest"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/check"
 	"github.com/orangu/orangu/review/check/checktest"
 	"github.com/orangu/orangu/review/check/tests"
 	"github.com/orangu/orangu/review/execute"
+	"github.com/orangu/orangu/review/run"
 )
 
 // script is a runner whose one unit is a.test. Each of its runs gives the next of the results.
@@ -172,6 +174,37 @@ func TestATestThatRunsAwayIsNeverAPass(t *testing.T) {
 		want := fmt.Sprintf("-- want --\na.go test_suite incomplete %s\ntests incomplete %[1]s", test.reason)
 		if err := checktest.Verify(t.Context(), tests.Checker(machine, runnerOf(run)), txtar.Parse([]byte(sameTests+want))); err != nil {
 			t.Errorf("%s: %v", program, err)
+		}
+	}
+}
+
+func TestPassesDoNotMakeUpForAFailureThatMayBeTheChanges(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	machine := execute.NewMachine(sandboxtest.Open(t), "")
+	passes := execute.Results{Cases: []execute.Case{{Name: "a", State: execute.Passed}}}
+	lacksPackage := execute.Results{Cases: passes.Cases, Broken: &execute.Breakage{Missing: "Run npm install."}}
+	needsServer := execute.Results{Cases: []execute.Case{passes.Cases[0], {Name: "b", State: execute.Failed, Output: "ECONNREFUSED"}}}
+	for name, test := range map[string]struct {
+		base, head execute.Results
+		want       review.Outcome
+	}{
+		"only the change lacks a package": {passes, lacksPackage, review.NotAvailable},
+		"a new test needs a server":       {passes, needsServer, review.NotAvailable},
+		"both sides lack a package":       {lacksPackage, lacksPackage, review.Ran},
+	} {
+		runner := runnerOf(func(_ context.Context, in *execute.Workspace, _ []execute.Unit) (execute.Outcome, error) {
+			if in.IsBase {
+				return execute.Outcome{"a.test": test.base}, nil
+			}
+			return execute.Outcome{"a.test": test.head}, nil
+		})
+		driver := run.Driver{Reviewer: checktest.Approver(), Checkers: []check.Checker{tests.Checker(machine, runner)}}
+		report, err := driver.Review(t.Context(), run.Job{Change: checktest.Change(txtar.Parse([]byte(addsTest)))})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := report.ChangeChecks[0].Outcome; got != test.want {
+			t.Errorf("%s: the outcome is %v, want %v", name, got, test.want)
 		}
 	}
 }

@@ -287,10 +287,11 @@ func (t *trial) sources() sources {
 }
 
 // coverage passes a changed file only if some test that it can affect has passed, or a failure is claimed.
+// Other tests' passes do not make up for a failure that may be the change's.
 func (t *trial) coverage(found comparison) (coverage []check.Coverage) {
 	for _, item := range t.whole.Items {
 		units := slices.Concat(t.affected[item.Old.Path], t.affected[item.New.Path])
-		if slices.ContainsFunc(units, func(unit execute.Unit) bool { return found.examined[unit] }) {
+		if !found.isUndecided() && slices.ContainsFunc(units, func(unit execute.Unit) bool { return found.examined[unit] }) {
 			coverage = append(coverage, check.Coverage{Path: item.Path(), Whole: true})
 		}
 	}
