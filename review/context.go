@@ -40,7 +40,7 @@ type QueryKind string
 const (
 	QueryDefinition QueryKind = "definition"
 	QueryUses       QueryKind = "uses"
-	// QueryFile asks for the start of a file, and QueryPaths for the paths that hold a text.
+	// QueryFile asks for lines of a source file, from its start or from PATH:LINE, and QueryPaths for the paths that hold a text.
 	QueryFile  QueryKind = "file"
 	QueryPaths QueryKind = "paths"
 )

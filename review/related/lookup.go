@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/orangu/orangu/review"
@@ -34,7 +35,7 @@ func (f *Finder) LookUp(ctx context.Context, query review.Query, near string) (_
 		return nil, false, errNoProject
 	}
 	if query.Kind == review.QueryFile {
-		return f.startOf(query.Name)
+		return f.partOf(query.Name)
 	}
 	match := lastName.FindStringSubmatch(query.Name)
 	if match == nil || len(match[1]) < shortestName {
@@ -68,8 +69,17 @@ func (f *Finder) LookUp(ctx context.Context, query review.Query, near string) (_
 	return all, more || len(pieces) > len(all), nil
 }
 
-// startOf gives the first lines of a file, if it is among those that a model may be shown.
-func (f *Finder) startOf(file string) (_ []check.Related, more bool, _ error) {
+// withLine splits PATH:LINE.
+var withLine = regexp.MustCompile(`^(.+):([1-9]\d{0,8})$`)
+
+// partOf gives some lines of a file, if it is among those that a model may be shown.
+// They are its first, unless the name is PATH:LINE.
+func (f *Finder) partOf(name string) (_ []check.Related, more bool, _ error) {
+	file, first := name, 1
+	if match := withLine.FindStringSubmatch(name); match != nil {
+		file = match[1]
+		first, _ = strconv.Atoi(match[2]) // the pattern allows only a small number
+	}
 	if !slices.Contains(f.paths, file) {
 		return nil, false, nil
 	}
@@ -78,13 +88,15 @@ func (f *Finder) startOf(file string) (_ []check.Related, more bool, _ error) {
 		return nil, false, errUnsure
 	}
 	lines, _ := f.masker.Lines(file, strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n"))
+	first = min(first, len(lines))
+	lines = lines[first-1:]
 	count, size := 0, 0
 	for count < len(lines) && size+len(lines[count]) < maxFileBytes {
 		size += len(lines[count]) + 1
 		count++
 	}
-	start := check.Related{Context: review.Context{Relation: review.Requested, Path: file, Name: path.Base(file), Line: 1}, Lines: lines[:count]}
-	return []check.Related{start}, count < len(lines), nil
+	part := check.Related{Context: review.Context{Relation: review.Requested, Path: file, Name: path.Base(file), Line: first}, Lines: lines[:count]}
+	return []check.Related{part}, count < len(lines), nil
 }
 
 func answersIn(file *source, kind review.QueryKind, name string) (pieces []piece) {

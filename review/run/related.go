@@ -52,16 +52,34 @@ func (r *run) lookUpNear(path string) check.LookUp {
 		if query.Kind == review.QueryPaths {
 			return r.pathsHolding(ctx, query.Name)
 		}
-		return r.related.LookUp(ctx, query, path)
+		found, more, err := r.related.LookUp(ctx, query, path)
+		if query.Kind == review.QueryFile && len(found) == 0 && err == nil {
+			err = r.checkAbsent(ctx, query.Name)
+		}
+		return found, more, err
 	}
 }
+
+// checkAbsent keeps a model from being told that the project lacks a file which only cannot be shown, such as a manifest.
+func (r *run) checkAbsent(ctx context.Context, name string) error {
+	if r.job.Change.Paths == nil {
+		return errNoProject
+	}
+	paths, err := r.job.Change.Paths(ctx)
+	if slices.ContainsFunc(paths, func(path string) bool { return name == path || strings.HasPrefix(name, path+":") }) {
+		return errors.New("only source files can be shown")
+	}
+	return err
+}
+
+var errNoProject = errors.New("the project's files are not at hand")
 
 // pathsHolding lists files of any kind, since a migration or a template need not be code. It gives the last ones
 // in order, because files that are numbered or dated have the newest there.
 func (r *run) pathsHolding(ctx context.Context, text string) (_ []check.Related, more bool, _ error) {
 	const mostPaths = 40
 	if r.job.Change.Paths == nil {
-		return nil, false, errors.New("the project's files are not at hand")
+		return nil, false, errNoProject
 	}
 	paths, err := r.job.Change.Paths(ctx)
 	paths = slices.DeleteFunc(paths, func(path string) bool {

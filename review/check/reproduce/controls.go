@@ -76,6 +76,8 @@ func (e *examination) run(ctx context.Context) (attempt, error) {
 	switch {
 	case e.onHead.passes():
 		return e.conclude(review.NotReproduced, "The test passes on the code as it is.", e.onHead), nil
+	case !e.onHead.fails() && e.onHead.problem == "" && e.onHead.obstacle == "":
+		return e.conclude(review.Untested, "No test of the file ran. It was skipped, or the runner did not find it.", e.onHead), nil
 	case !e.onHead.fails():
 		return e.conclude(review.Untested, "The test does not build, load or run. "+e.onHead.obstacle, e.onHead), nil
 	}

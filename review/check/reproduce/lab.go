@@ -170,7 +170,11 @@ func closeness(test, file string) (score int) {
 var namedAsTest = regexp.MustCompile(`^test|[._-](?:test|spec)\.|Tests?\.|\.rs$`)
 
 // example is the start of a test, from which a model can learn how the project writes them. It is empty if there is none.
-type example struct{ runner, path, text string }
+type example struct {
+	// runner names the programs that run it, with their versions if those are known.
+	runner     string
+	path, text string
+}
 
 // findExample also finds out what the machine lacks, before any token is spent.
 func (t *trial) findExample(ctx context.Context) (example, error) {
@@ -196,7 +200,8 @@ func (t *trial) findExample(ctx context.Context) (example, error) {
 	for _, file := range candidates[:min(len(candidates), mostCandidates)] {
 		switch err := opened.prepare(ctx, runners, t.Whole.Head, file); {
 		case err == nil:
-			return example{runner: opened.runner.Name, path: file, text: t.startOf(ctx, file)}, nil
+			runner := cmp.Or(strings.Join(opened.session.Tools, " and "), opened.runner.Name)
+			return example{runner: runner, path: file, text: t.startOf(ctx, file)}, nil
 		case !errors.Is(err, errNoRunner):
 			return example{}, err
 		}

@@ -191,7 +191,8 @@ func TestTheHarnessRefusesEachFalseProof(t *testing.T) {
 		detail   string
 	}{
 		"it passes":                   {proposes(file, "true", honestFix), review.NotReproduced, "passes on the code as it is"},
-		"it does not load":            {proposes(file, "if", honestFix), review.Untested, "does not build"},
+		"it does not run":             {proposes(file, "if", honestFix), review.Untested, "No test of the file ran"},
+		"it ends the runner":          {proposes(file, "kill -9 $$", honestFix), review.Untested, "does not build"},
 		"it always fails":             {proposes(file, "false", honestFix), review.Untested, "does not pass with the fix"},
 		"it looks for the fix":        {proposes(file, "grep -q -- '- 1' price.sh", honestFix), review.Untested, "reads the source"},
 		"it looks for the fault":      {proposes(file, "! grep -q '+ 1' price.sh", honestFix), review.Untested, "reads the source"},
@@ -226,6 +227,23 @@ func TestTheModelSeesEachResultAndMayLookThingsUp(t *testing.T) {
 	prompts := b.wantAsked("reproduction", 3)
 	if !strings.Contains(prompts[1], "> tests/tax_test.sh\n") || !strings.Contains(prompts[2], "output:\n> so what") {
 		t.Errorf("got %q", prompts)
+	}
+}
+
+func TestAFileThatCannotBeShownIsNotSaidToBeMissing(t *testing.T) {
+	for name, want := range map[string]string{
+		"price.sh:4":       "in price.sh\n> tax()",
+		"price.sh:99":      "in price.sh\n",
+		"requirements.txt": "It failed, so that is not known.",
+		"absent.sh":        "None was found.",
+	} {
+		b := newBench(t, "major", 60, fmt.Sprintf(`{"look_up":[{"kind":"file","name":%q}]}`, name), honest)
+		b.project.Before["requirements.txt"], b.project.After["requirements.txt"] = "flask\n", "flask\n"
+		b.want(review.Failed, review.Reproduced, "")
+		_, told, _ := strings.Cut(b.wantAsked("reproduction", 2)[1], "Your look-up")
+		if !strings.Contains(told, want) {
+			t.Errorf("of %s, the model was told:%s", name, told)
+		}
 	}
 }
 
