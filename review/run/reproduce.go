@@ -105,7 +105,7 @@ func (r *run) learningSecrets(ctx context.Context, masker secrets.Masker, input 
 		learn(found)
 		return found, more, err
 	}
-	return input, func(text string) string { return masker.Text(text) }
+	return input, func(text string) string { return masker.Text(text) } //nolint:gocritic // masker.Text would bind the masker as it is now, and look-ups replace it
 }
 
 func withTrial(claim check.Claim, trial check.Trial) check.Claim {

@@ -84,7 +84,7 @@ func (t *trial) attempt(ctx context.Context, example example, last attempt) (att
 		case answer.Unusable != nil:
 			unusable := untested(proposal{}, t.sentence(fmt.Sprintf("The reply could not be used: %v.", answer.Unusable)))
 			unusable.obstacle = unusable.evidence.Detail
-			return unusable, nil
+			return unusable, nil //nolint:nilerr // a bad reply costs one try, and the trial goes on
 		case reply.TestSource != "":
 			return t.examine(ctx, reply)
 		case len(reply.Queries) > 0 && t.lookUpRounds < maxLookUpRounds:

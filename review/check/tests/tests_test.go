@@ -61,7 +61,7 @@ func (s *script) run(_ context.Context, in *execute.Workspace, _ []execute.Unit)
 		return nil, execute.Stopped{Limit: sandbox.Time}
 	}
 	var results execute.Results
-	for _, field := range strings.Fields(cases) {
+	for field := range strings.FieldsSeq(cases) {
 		name, state, _ := strings.Cut(field, "=")
 		state, output, _ := strings.Cut(state, ":")
 		next := execute.Case{Name: name, Declared: name, State: execute.CaseState(state), Output: output}

@@ -50,16 +50,16 @@ type command struct {
 }
 
 func (c command) prepare(_ context.Context, head *execute.Workspace) (execute.Session, error) {
-	stamp := c.line
+	stamp := []string{c.line}
 	for _, folder := range c.dependencies {
 		info, err := os.Stat(head.Installed(folder))
 		if err != nil {
 			return execute.Session{}, execute.Missing(fmt.Sprintf(
 				"junit_dependencies names %s, which is not installed or is tracked by git. Install the project's dependencies there.", folder))
 		}
-		stamp += fmt.Sprintf("\n%s %s", folder, info.ModTime())
+		stamp = append(stamp, fmt.Sprintf("%s %s", folder, info.ModTime()))
 	}
-	return execute.Session{Tools: []string{"junit_command"}, Stamp: stamp, Run: c.run}, nil
+	return execute.Session{Tools: []string{"junit_command"}, Stamp: strings.Join(stamp, "\n"), Run: c.run}, nil
 }
 
 func (c command) run(ctx context.Context, in *execute.Workspace, _ []execute.Unit) (execute.Outcome, error) {
