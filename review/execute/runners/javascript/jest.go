@@ -2,6 +2,7 @@ package javascript
 
 import (
 	"context"
+	_ "embed"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -37,9 +38,16 @@ func inJest(words []string) (script, bool) {
 	return script{nodeOptions: nodeOptionsIn(before), options: pick(args, jestValued, jestSwitches)}, isFound
 }
 
+//go:embed jest.mjs
+var jestLauncher []byte
+
 func runJest(ctx context.Context, in *execute.Workspace, project *nodejs.Project, tests batch) (execute.Outcome, error) {
+	launcher, err := writeModule(in, jestLauncher)
+	if err != nil {
+		return nil, err
+	}
 	installed := project.Find(path.Join(tests.folder, nodejs.ManifestName), "jest")
-	args := slices.Concat(tests.script.nodeOptions, []string{filepath.Join(installed, "bin", "jest.js")})
+	args := slices.Concat(tests.script.nodeOptions, []string{launcher, installed})
 	// These only filter the files that the project's settings include. They come first, since some options take many values.
 	for _, file := range tests.files {
 		args = append(args, regexp.QuoteMeta(filepath.Join(in.Dir, file))+"$")
