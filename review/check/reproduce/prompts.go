@@ -30,19 +30,20 @@ func promptsDigest() string {
 }
 
 // proposal is a test with a fix. A model writes the fields in this order.
+// Each text has a bound, since a small model otherwise repeats itself up to the token cap.
 type proposal struct {
 	Plan       string        `json:"plan" jsonschema:"maxLength=500"`
 	Queries    []ask.Query   `json:"look_up" jsonschema:"maxItems=3"`
 	TestPath   string        `json:"test_path" jsonschema:"maxLength=300"`
-	TestSource string        `json:"test_source"`
+	TestSource string        `json:"test_source" jsonschema:"maxLength=1900"`
 	Edits      []replacement `json:"edits" jsonschema:"maxItems=6"`
 }
 
 // replacement puts New in the place of Old, which must stand in the file once. With no Old it makes a new file.
 type replacement struct {
 	Path string `json:"path" jsonschema:"maxLength=300"`
-	Old  string `json:"old"`
-	New  string `json:"new"`
+	Old  string `json:"old" jsonschema:"maxLength=800"`
+	New  string `json:"new" jsonschema:"maxLength=1200"`
 }
 
 // reading is the second reader's judgement. Its reasons come before its verdict.
