@@ -54,7 +54,7 @@ func runAll(ctx context.Context, on *execute.Machine, runners []execute.Runner, 
 		return check.Result{}, err
 	}
 	defer stage.Close()
-	shared := &bench{machine: on, stage: stage, whole: whole, changed: change.PathsOf(whole.Items)}
+	shared := &bench{machine: on, stage: stage, whole: whole, changed: change.PathsOf(whole.Items), hasUnits: map[string]bool{}}
 	var result check.Result
 	for _, runner := range runners {
 		part, err := (&trial{bench: shared, runner: runner}).run(ctx)
@@ -63,8 +63,9 @@ func runAll(ctx context.Context, on *execute.Machine, runners []execute.Runner, 
 		}
 		result.Add(part)
 	}
-	result.Coverage = withUntested(result.Coverage, whole.Items)
-	return result, nil
+	unserved, err := shared.unserved(ctx, runners)
+	result.Coverage = withUntested(append(result.Coverage, unserved...), whole.Items)
+	return result, err
 }
 
 // coverageOfFailure lets the other runners go on. Only what the machine lacks leaves the review complete.

@@ -18,6 +18,7 @@ import (
 	"github.com/orangu/orangu/review/check/checktest"
 	"github.com/orangu/orangu/review/check/tests"
 	"github.com/orangu/orangu/review/execute"
+	"github.com/orangu/orangu/review/execute/runners"
 	"github.com/orangu/orangu/review/run"
 )
 
@@ -205,6 +206,23 @@ func TestPassesDoNotMakeUpForAFailureThatMayBeTheChanges(t *testing.T) {
 		}
 		if got := report.ChangeChecks[0].Outcome; got != test.want {
 			t.Errorf("%s: the outcome is %v, want %v", name, got, test.want)
+		}
+	}
+}
+
+func TestTestsThatNoRunnerTakesAreUnexamined(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	checker := tests.Checker(execute.NewMachine(sandboxtest.Open(t), ""), runners.All()...)
+	changeTo := func(file string) string { return fmt.Sprintf("-- before/%s --\n1\n-- after/%[1]s --\n2\n", file) }
+	const unexamined = "-- want --\ntests unavailable: No built-in runner takes tests"
+	for name, archive := range map[string]string{
+		"RSpec":                               changeTo("lib/a.rb") + "-- spec/a_spec.rb --\n" + unexamined,
+		"Mocha":                               changeTo("a.js") + "-- package.json --\n{\"scripts\": {\"test\": \"mocha\"}}\n-- test/a.js --\nit('works')\n" + unexamined,
+		"no tests":                            changeTo("lib/a.rb") + "-- want --\n",
+		"tests that the change cannot affect": changeTo("a.py") + "-- test_b.py --\nimport unittest\nclass B(unittest.TestCase):\n    def test_b(self): pass\n-- want --\n",
+	} {
+		if err := checktest.Verify(t.Context(), checker, txtar.Parse([]byte(archive))); err != nil {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

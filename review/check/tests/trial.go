@@ -19,6 +19,8 @@ type bench struct {
 	stage   *execute.Stage
 	whole   *check.Change
 	changed []string
+	// hasUnits holds the changed paths that affect some runner's tests.
+	hasUnits map[string]bool
 	// unusedHead is the head's workspace for as long as no code has run in it.
 	unusedHead *execute.Workspace
 }
@@ -47,6 +49,9 @@ func (t *trial) run(ctx context.Context) (check.Result, error) {
 	}
 	if t.affected, err = t.runner.Affected(ctx, head); err != nil {
 		return check.Result{}, err
+	}
+	for path, own := range t.affected {
+		t.hasUnits[path] = t.hasUnits[path] || len(own) > 0
 	}
 	units := t.affectedBy(func(string) bool { return true })
 	if len(units) == 0 {
