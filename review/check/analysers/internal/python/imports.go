@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/internal/bom"
+	"github.com/orangu/orangu/review/check/analysers/internal/spelling"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 	"github.com/orangu/orangu/review/check/internal/requirements"
 )
@@ -20,7 +21,11 @@ func (j judge) missingModule(r remark) tool.Certainty {
 	}
 	place := j.placeOf(r.quoted[0], r.file.path)
 	switch {
-	case place == "" || j.exists(place) || j.mayBeBuilt(place) || r.at().within("try_statement").exists():
+	case r.at().within("try_statement").exists():
+		return tool.Unfounded
+	case place == "" && j.isMistyped(r):
+		return tool.Certain
+	case place == "" || j.exists(place) || j.mayBeBuilt(place):
 		return tool.Unfounded
 	case j.mayBeNewlyRequired(r, place):
 		return tool.Doubtful
@@ -37,6 +42,14 @@ func (j judge) missingModule(r remark) tool.Certainty {
 		return tool.Doubtful
 	}
 	return tool.Certain
+}
+
+// isMistyped tells a slip in the name of a standard module, or of one of the project's, from a library that is not installed.
+func (j judge) isMistyped(r remark) bool {
+	top, _, _ := strings.Cut(r.quoted[0], ".")
+	isKnown := func(name string) bool { return isStandard(name) || j.fileOf(j.placeOf(name, r.file.path)) != "" }
+	isInProject := len(j.startingWith(top+"/")) > 0 || j.exists(top)
+	return !isKnown(top) && !isInProject && !j.required().names.Provide(top) && slices.ContainsFunc(spelling.Untwisted(top), isKnown)
 }
 
 // mayBeNewlyRequired reports whether a whole top-level module is gone, and the change requires another package.

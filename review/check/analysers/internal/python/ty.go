@@ -16,7 +16,7 @@ import (
 
 // Ty finds what does not fit across functions and files. Undefined names and syntax errors are left to [Ruff].
 var Ty = tool.Tool{
-	Name: "ty", Version: 3, For: "Python",
+	Name: "ty", Version: 4, For: "Python",
 	Finds:      map[change.Category]string{change.Code: "type errors"},
 	Serves:     isSource,
 	Recognises: isRunByPython,

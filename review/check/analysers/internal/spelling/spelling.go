@@ -31,6 +31,27 @@ func Hint(name string, known []string) string {
 	return ""
 }
 
+// Untwisted gives what a name may have been before two of its letters were swapped, or one was doubled.
+// It is stricter than [Meant], for names that people vary by a letter on purpose, as in json, ujson and bson.
+func Untwisted(name string) (meant []string) {
+	const shortest, longest = 4, 100
+	letters := []rune(name)
+	if len(letters) < shortest || len(letters) > longest {
+		return nil
+	}
+	for i := 1; i < len(letters); i++ {
+		before, after := string(letters[:i-1]), string(letters[i+1:])
+		switch first, second := letters[i-1], letters[i]; {
+		case !unicode.IsLetter(first) || !unicode.IsLetter(second):
+		case first == second:
+			meant = append(meant, before+string(first)+after)
+		default:
+			meant = append(meant, before+string(second)+string(first)+after)
+		}
+	}
+	return meant
+}
+
 // AreForms reports whether two names differ only in case, separators or a plural ending.
 // People choose such names on purpose, for things that belong together.
 func AreForms(one, other string) bool { return stem(one) == stem(other) }
