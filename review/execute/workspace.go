@@ -267,7 +267,7 @@ func (w *Workspace) Run(ctx context.Context, command Command) (Printed, error) {
 	ended, err := w.machine.sandbox.Run(ctx, sandbox.Job{
 		Args:        command.Args,
 		Dir:         filepath.Join(w.Dir, command.Dir),
-		Environment: append([]string{"PATH=" + searched, "CI=true", "LANG=C.UTF-8", "NO_COLOR=1"}, command.Environment...),
+		Environment: append([]string{"PATH=" + searched, "CI=true", "LANG=C.UTF-8"}, command.Environment...),
 		Read:        command.Read,
 		Write:       append([]string{w.Dir, w.Scratch}, command.Write...),
 		Limits:      w.machine.Limits,
