@@ -34,3 +34,7 @@ func TestChanges(t *testing.T) {
 func TestMissingDependencies(t *testing.T) {
 	teststest.Run(t, custom.Runner("sh vendor/run.sh", []string{"vendor"}), t.TempDir(), "testdata/missing/*.txtar")
 }
+
+func TestACommandThatNeverWritesResultsIsIncomplete(t *testing.T) {
+	teststest.Run(t, custom.Runner("sh check.sh", nil), "", "testdata/silent/*.txtar")
+}
