@@ -207,6 +207,7 @@ func TestTheHarnessRefusesEachFalseProof(t *testing.T) {
 		"it replaces a test":          {proposes("tests/tax_test.sh", honestTest, honestFix), review.Untested, "exists already"},
 		"it leaves the project":       {proposes("../net_test.sh", honestTest, honestFix), review.Untested, "plain path"},
 		"it is no test":               {proposes("net.sh", honestTest, honestFix), review.Untested, "No test runner"},
+		"it is empty":                 {"{}", review.Untested, "could not be used"},
 		"it is no JSON":               {"I would test it so.", review.Untested, "could not be used"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -4,6 +4,7 @@ package reproduce
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/orangu/orangu/internal/safe"
@@ -78,6 +79,9 @@ func (t *trial) attempt(ctx context.Context, example example, last attempt) (att
 		prompt := ask.Prompt{About: t.File, Label: "reproduction", System: writerPrompt, Text: t.writerText(example, last), Schema: &proposalSchema}
 		reply, answer := ask.Ask[proposal](ctx, t.model, prompt)
 		t.usage = t.usage.Plus(answer.Usage)
+		if answer.Unusable == nil && reply.Plan == "" && reply.TestSource == "" && len(reply.Queries) == 0 {
+			answer.Unusable = errors.New("it has neither a test nor a reason for none")
+		}
 		switch {
 		case answer.Gap.Reason != "":
 			return attempt{}, halted{answer.Gap}
