@@ -58,7 +58,7 @@ func Init(ctx context.Context, p *project.Project, options InitOptions) (Setup, 
 	address, err := Locate(repo.Setting(ctx, "remote.origin.url"), cmp.Or(options.Platform, forge.Platform(p.Settings().File.Platform)))
 	platform := cmp.Or(options.Platform, address.Platform)
 	if platform == "" && !options.Hook {
-		return Setup{}, fmt.Errorf("%w; or pass --forge github or --forge gitlab", err)
+		return Setup{}, fmt.Errorf("%w. Pass --forge github or --forge gitlab", err)
 	}
 	base, _ := repo.Base(ctx, "") // a new repository has none
 	values := templateValues{InitOptions: options, ref: pinOf(p.Version())}

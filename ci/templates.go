@@ -54,12 +54,13 @@ func (v templateValues) plan(platform forge.Platform) (files []plannedFile, toDo
 
 // runStep says what --run needs, or else offers it.
 func (v templateValues) runStep(platform forge.Platform) string {
+	const withoutDependencies = "orangu installs none, and without them the tests block nothing, unless policy has checker.tests = require."
 	switch {
 	case v.Run && platform == forge.GitHub:
-		return "Before orangu's step, install the project's toolchain and dependencies. orangu installs none."
+		return "Before orangu's step, install the project's toolchain and dependencies. " + withoutDependencies
 	case v.Run:
 		return "Give orangu-review an image with Go and the project's toolchain, and install its dependencies in a job that it needs. " +
-			"orangu installs none."
+			withoutDependencies
 	case platform == forge.GitHub:
 		return "To also run each change's tests in a sandbox, add `command: ci --run` to orangu's step, or start again with `orangu init --run`."
 	default:

@@ -114,6 +114,8 @@ func (t terminal) nextSteps(report *review.Report) {
 	case len(blocks) == 0:
 	case t.Pipeline:
 		t.prose("", "", "Push a fix. If a finding is wrong, comment on the request: /orangu dismiss ID REASON")
+	case slices.ContainsFunc(blocks, func(finding Located) bool { return finding.Evidence.IsReproduced() }):
+		t.prose("", "", "To apply the tested fixes: orangu fix --run. If a finding is wrong: orangu dismiss ID REASON")
 	default:
 		t.prose("", "", "Mend the code, and review again. If a finding is wrong: orangu dismiss ID REASON")
 	}

@@ -28,13 +28,16 @@ func IsTested(finding review.Finding) bool {
 	return finding.Evidence.IsReproduced() && len(finding.Fix) > 0
 }
 
-// WithTest gives a tested finding whose fix also adds its test to the project.
-func WithTest(finding review.Finding) (review.Finding, error) {
+// WithTest gives a tested finding whose fix also adds its test to the project, unless an earlier fix has.
+func WithTest(tree files.Tree, finding review.Finding) (review.Finding, error) {
 	if !IsTested(finding) {
 		return finding, errors.New("the finding has no test to keep")
 	}
 	if secrets.IsMasked(finding.Evidence.TestSource) {
 		return finding, errors.New("the test cannot be kept, since something in it looked like a secret and is masked")
+	}
+	if kept, err := tree.Read(finding.Evidence.TestPath); err == nil && kept == finding.Evidence.TestSource {
+		return finding, nil
 	}
 	test := review.Edit{Path: finding.Evidence.TestPath, Line: 1, New: finding.Evidence.TestSource}
 	finding.Fix = append(slices.Clone(finding.Fix), test)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/cmd/orangu/internal/files"
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/project"
@@ -62,7 +63,7 @@ func applyAllTested(ctx context.Context, p *project.Project, worker Worker, last
 		finding := found.Finding
 		if keepTests {
 			var err error
-			finding, err = WithTest(finding)
+			finding, err = WithTest(files.Of(ctx, p), finding)
 			p.WarnOn(err, "the test is not added")
 		}
 		if err := worker.Patch(ctx, patchesOf(finding.Fix)); err != nil {

@@ -144,7 +144,7 @@ func (s *autoScreen) previewFix() {
 	}
 	keys, shown := []key.Binding{autoKeys.After.ApplyFix}, item.Finding
 	s.confirm = func() { apply(item.Finding) }
-	if withTest, err := fix.WithTest(item.Finding); err == nil {
+	if withTest, err := fix.WithTest(files.Of(s.ctx, s.Project), item.Finding); err == nil {
 		keys, shown = append(keys, autoKeys.After.KeepTest), withTest
 		s.confirmWithTest = func() { apply(withTest) }
 	}
