@@ -103,6 +103,8 @@ type Breakage struct {
 	Place review.Location `json:"place,omitzero"`
 	// Missing is set if the cause is a dependency that is not installed.
 	Missing Missing `json:"missing,omitempty"`
+	// IsSilent is set if the command has succeeded, and only reported no test.
+	IsSilent bool `json:"is_silent,omitempty"`
 }
 
 // Missing is the error for what this machine lacks. It is a sentence that names the command to run.

@@ -130,6 +130,8 @@ func (c *comparison) addBreakage(unit execute.Unit, head, base execute.Results) 
 	found := breakage{*head.Broken, unit, head.Command}
 	// An old crash halfway through the tests does not excuse a build that now fails.
 	isOld := base.Broken != nil && (len(head.Cases) > 0 || !slices.ContainsFunc(base.Cases, hasPassed))
+	// Nor does a command that succeeded without a report excuse one that fails.
+	isOld = isOld && (!base.Broken.IsSilent || found.IsSilent)
 	isNew := len(base.Cases) == 0
 	if found.Missing != "" || isOld || isNew && needsMore.MatchString(found.Output) {
 		c.excusedBreakages = append(c.excusedBreakages, found)

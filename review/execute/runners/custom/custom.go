@@ -80,11 +80,8 @@ func (c command) run(ctx context.Context, in *execute.Workspace, _ []execute.Uni
 	}
 	results := execute.Results{Cases: cases, Command: c.line}
 	switch output := string(slices.Concat(printed.Stdout, printed.Stderr)); {
-	case printed.Status == 0 && len(cases) == 0 && in.IsBase:
-		// The command itself is at fault, so that a failure on the head would pass for an old one.
-		return nil, errors.New("it succeeds, but writes no JUnit XML into $JUNIT_DIR")
 	case printed.Status == 0 && len(cases) == 0:
-		results.Broken = &execute.Breakage{Output: output + "\nThe command wrote no test results into $JUNIT_DIR."}
+		results.Broken = &execute.Breakage{Output: output + "\nThe command wrote no test results into $JUNIT_DIR.", IsSilent: true}
 	case printed.Status != 0 && !slices.ContainsFunc(cases, execute.Case.HasFailed):
 		results.Broken = &execute.Breakage{Output: fmt.Sprintf("%s\nThe command ended with status %d.", output, printed.Status)}
 	}

@@ -35,6 +35,6 @@ func TestMissingDependencies(t *testing.T) {
 	teststest.Run(t, custom.Runner("sh vendor/run.sh", []string{"vendor"}), t.TempDir(), "testdata/missing/*.txtar")
 }
 
-func TestACommandThatNeverWritesResultsIsIncomplete(t *testing.T) {
+func TestACommandThatWritesNoResultsOnTheBase(t *testing.T) {
 	teststest.Run(t, custom.Runner("sh check.sh", nil), "", "testdata/silent/*.txtar")
 }
