@@ -217,7 +217,8 @@ func TestTestsThatNoRunnerTakesAreUnexamined(t *testing.T) {
 	const unexamined = "-- want --\ntests unavailable: No built-in runner takes tests"
 	for name, archive := range map[string]string{
 		"RSpec":                               changeTo("lib/a.rb") + "-- spec/a_spec.rb --\n" + unexamined,
-		"Mocha":                               changeTo("a.js") + "-- package.json --\n{\"scripts\": {\"test\": \"mocha\"}}\n-- test/a.js --\nit('works')\n" + unexamined,
+		"Mocha":                               changeTo("a.ts") + "-- package.json --\n{\"scripts\": {\"test\": \"mocha\"}}\n-- test/a.js --\nit('works')\n" + unexamined,
+		"a shell script":                      changeTo("release.sh") + "-- test/e2e.sh --\n-- want --\n",
 		"no tests":                            changeTo("lib/a.rb") + "-- want --\n",
 		"tests that the change cannot affect": changeTo("a.py") + "-- test_b.py --\nimport unittest\nclass B(unittest.TestCase):\n    def test_b(self): pass\n-- want --\n",
 	} {

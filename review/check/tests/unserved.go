@@ -28,28 +28,28 @@ func (b *bench) unserved(ctx context.Context, runners []execute.Runner) (coverag
 	for _, runner := range runners {
 		affected, err := runner.Affected(ctx, probe)
 		if err != nil {
-			// It has already said why, if the change concerns it.
-			return nil, ctx.Err()
+			return []check.Coverage{coverageOfFailure(ctx, runner, err)}, nil
 		}
 		for file, units := range affected {
 			if len(units) > 0 && runner.Serves(file) {
-				delete(samples, path.Ext(file))
+				delete(samples, languageOf(file))
 			}
 		}
 	}
-	for _, extension := range slices.Sorted(maps.Keys(samples)) {
-		sentence := fmt.Sprintf("No built-in runner takes tests such as %s. Name their command as junit_command in policy.", quoted(samples[extension][0]))
+	for _, language := range slices.Sorted(maps.Keys(samples)) {
+		sentence := fmt.Sprintf("No built-in runner takes tests such as %s. Name their command as junit_command in policy.", quoted(samples[language][0]))
 		coverage = append(coverage, check.Coverage{Unavailable: sentence})
 	}
 	return coverage, nil
 }
 
-// testsBesideUntested gives some of the project's tests for the extension of each changed source file that affects no unit.
+// testsBesideUntested gives some of the project's tests for the language of each changed source file that affects no unit.
 func (b *bench) testsBesideUntested(ctx context.Context) (map[string][]string, error) {
 	isUntested := map[string]bool{}
 	for _, file := range b.changed {
-		if testpath.IsCode(file) && !b.hasUnits[file] {
-			isUntested[path.Ext(file)] = true
+		// Projects in every language have shell scripts, both among their tests and apart from them.
+		if testpath.IsCode(file) && path.Ext(file) != ".sh" && !b.hasUnits[file] {
+			isUntested[languageOf(file)] = true
 		}
 	}
 	if len(isUntested) == 0 {
@@ -58,15 +58,29 @@ func (b *bench) testsBesideUntested(ctx context.Context) (map[string][]string, e
 	files, err := b.whole.Head.Files(ctx)
 	samples := map[string][]string{}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
-		extension := path.Ext(file)
-		if isUntested[extension] && testpath.IsTest(file) && !testpath.IsFixture(file) {
-			samples[extension] = append(samples[extension], file)
+		language := languageOf(file)
+		if isUntested[language] && testpath.IsTest(file) && !testpath.IsFixture(file) {
+			samples[language] = append(samples[language], file)
 		}
 	}
-	for extension, all := range samples {
-		samples[extension] = spread(all)
+	for language, all := range samples {
+		samples[language] = spread(all)
 	}
 	return samples, err
+}
+
+// languageOf gives one extension for all the files that may test each other.
+func languageOf(file string) string {
+	switch extension := path.Ext(file); extension {
+	case ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".svelte":
+		return ".js"
+	case ".h", ".cc", ".cpp":
+		return ".c"
+	case ".erb":
+		return ".rb"
+	default:
+		return extension
+	}
 }
 
 // spread picks files from all over a list, since its first may all be helpers or browser tests.
