@@ -21,27 +21,36 @@ import (
 // ORANGU_COMMITS lists them, each as CLONE@COMMIT. If REVIEWDOG names that program, it is timed with the same tools,
 // which it runs on the head alone.
 func BenchmarkAnalysers(b *testing.B) {
+	model := modeltest.Start(modeltest.Marks)
+	defer model.Close()
+	onEachCommit(b, func(b *testing.B, repo *gittest.Repo) {
+		b.Helper()
+		report, with := timeWarmReview(b, repo, model.URL, "require")
+		_, without := timeWarmReview(b, repo, model.URL, "off")
+		b.ReportMetric(float64(len(report.Files)), "changed-files")
+		b.ReportMetric((with - without).Seconds(), "s-added")
+		if reviewdog := os.Getenv("REVIEWDOG"); reviewdog != "" {
+			theirs := timeReviewdog(b, reviewdog, repo, report)
+			b.ReportMetric(theirs.Seconds(), "s-reviewdog")
+			b.ReportMetric((with-without).Seconds()/theirs.Seconds(), "added-of-reviewdog-time")
+			b.ReportMetric(with.Seconds()/theirs.Seconds(), "review-of-reviewdog-time")
+		}
+	})
+}
+
+// onEachCommit runs a benchmark in a fresh clone for each CLONE@COMMIT in ORANGU_COMMITS.
+func onEachCommit(b *testing.B, run func(*testing.B, *gittest.Repo)) {
+	b.Helper()
 	commits := strings.Fields(os.Getenv("ORANGU_COMMITS"))
 	if len(commits) == 0 {
 		b.Skip("set ORANGU_COMMITS to commits")
 	}
-	model := modeltest.Start(modeltest.Marks)
-	defer model.Close()
 	for _, named := range commits {
 		clone, commit, _ := strings.Cut(named, "@")
 		b.Run(filepath.Base(clone), func(b *testing.B) {
 			repo := gittest.At(b, clone).Clone()
 			repo.Git("switch", "-qc", "reviewed", commit)
-			report, with := timeWarmReview(b, repo, model.URL, "require")
-			_, without := timeWarmReview(b, repo, model.URL, "off")
-			b.ReportMetric(float64(len(report.Files)), "changed-files")
-			b.ReportMetric((with - without).Seconds(), "s-added")
-			if reviewdog := os.Getenv("REVIEWDOG"); reviewdog != "" {
-				theirs := timeReviewdog(b, reviewdog, repo, report)
-				b.ReportMetric(theirs.Seconds(), "s-reviewdog")
-				b.ReportMetric((with-without).Seconds()/theirs.Seconds(), "added-of-reviewdog-time")
-				b.ReportMetric(with.Seconds()/theirs.Seconds(), "review-of-reviewdog-time")
-			}
+			run(b, repo)
 		})
 	}
 }

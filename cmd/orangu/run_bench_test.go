@@ -1,9 +1,7 @@
 package main
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -27,30 +25,22 @@ func BenchmarkRunOverhead(b *testing.B) {
 // BenchmarkAffectedTests compares what --run adds to a review with `go test ./...`, on real commits to Go projects.
 // ORANGU_COMMITS lists them, each as CLONE@COMMIT. Both sides have their compiled packages cached, and no results.
 func BenchmarkAffectedTests(b *testing.B) {
-	commits := strings.Fields(os.Getenv("ORANGU_COMMITS"))
-	if len(commits) == 0 {
-		b.Skip("set ORANGU_COMMITS to commits")
-	}
 	server := modeltest.Start(modeltest.Marks)
 	defer server.Close()
-	for _, named := range commits {
-		clone, commit, _ := strings.Cut(named, "@")
-		b.Run(filepath.Base(clone), func(b *testing.B) {
-			repo := gittest.At(b, clone).Clone()
-			repo.Git("switch", "-qc", "reviewed", commit)
-			all := fastestWarm(func() {
-				command := exec.CommandContext(b.Context(), "go", "test", "-count=1", "./...")
-				command.Dir = repo.Dir
-				if output, err := command.CombinedOutput(); err != nil {
-					b.Fatalf("the project's tests: %v\n%s", err, output)
-				}
-			})
-			without := timeReviewOfLastCommit(b, repo, server.URL, "")
-			with := timeReviewOfLastCommit(b, repo, server.URL, "checker.tests = require\n", "--run")
-			b.ReportMetric(all.Seconds(), "s-all-tests")
-			b.ReportMetric((with-without).Seconds()/all.Seconds(), "added-of-all-tests-time")
+	onEachCommit(b, func(b *testing.B, repo *gittest.Repo) {
+		b.Helper()
+		all := fastestWarm(func() {
+			command := exec.CommandContext(b.Context(), "go", "test", "-count=1", "./...")
+			command.Dir = repo.Dir
+			if output, err := command.CombinedOutput(); err != nil {
+				b.Fatalf("the project's tests: %v\n%s", err, output)
+			}
 		})
-	}
+		without := timeReviewOfLastCommit(b, repo, server.URL, "")
+		with := timeReviewOfLastCommit(b, repo, server.URL, "checker.tests = require\n", "--run")
+		b.ReportMetric(all.Seconds(), "s-all-tests")
+		b.ReportMetric((with-without).Seconds()/all.Seconds(), "added-of-all-tests-time")
+	})
 }
 
 // timeReviewOfLastCommit leaves the analysers out. Each review has an empty home, so that no result comes from the cache.
