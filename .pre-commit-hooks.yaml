@@ -8,3 +8,5 @@
   # A commit that only removes files has none for the framework to match.
   always_run: true
   stages: [pre-commit]
+  # Older versions do not know that name of the stage.
+  minimum_pre_commit_version: "3.2.0"

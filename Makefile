@@ -7,7 +7,10 @@ GOVULNCHECK_VERSION := v1.10.0
 GOLANGCI := $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LDFLAGS := -X github.com/orangu/orangu/cmd/orangu/internal/cli.version=$(VERSION)
+# `orangu init` pins pipelines to this commit of ORANGU_SOURCE, by default the remote named origin.
+COMMIT = $(shell [ -e .git ] && git rev-parse HEAD)
+STAMP := -X github.com/orangu/orangu/cmd/orangu/internal/cli
+LDFLAGS = $(STAMP).version=$(VERSION) $(STAMP).commit=$(COMMIT) $(STAMP).repository=$(shell .ci/source '$(ORANGU_SOURCE)')
 SYSTEM := $(shell go env GOOS)
 PLATFORM := $(SYSTEM)-$(shell go env GOARCH)
 
@@ -31,8 +34,8 @@ yielding_linux := -Dggml_thread_cpu_relax(arguments)=sched_yield\#\#arguments()
 ENGINE = CGO_ENABLED=1 CGO_CFLAGS='-O3 -w $(CPU_FLAGS) $(yielding_$(SYSTEM))' CGO_CXXFLAGS='-O3 -w $(CPU_FLAGS)' \
 	CGO_CPPFLAGS='-I$(OLLAMA)/llama/llama.cpp/include -I$(GGML)/include -I$(GGML)/src -DGGML_USE_CPU_REPACK -DNDEBUG $($(CPU)_id)'
 
-# The tests with real models keep them here, and run against conda-forge's llama-server and Ollama.
-REAL := ORANGU_TEST_HOME='$(TOOLS)/home' GITHUB_SPECIFICATIONS='$(TOOLS)/github' PATH="$$PATH:$(TOOLS)/conda/bin:$(TOOLS)/ollama/bin"
+# The tests with real models keep them here, and run against conda-forge's llama-server, Ollama, Gitea and act.
+REAL := ORANGU_TEST_HOME='$(TOOLS)/home' GITHUB_SPECIFICATIONS='$(TOOLS)/github' PATH="$$PATH:$(TOOLS)/conda/bin:$(TOOLS)/ollama/bin:$(TOOLS)/runners/bin"
 DIST := orangu-$(VERSION)-$(PLATFORM)
 
 .PHONY: build back-end test sanitize vet lint vulnerabilities bench install dist checksums peers engine-env
@@ -107,6 +110,8 @@ endif
 
 # An archive for this system and, where dpkg-deb is installed, a Debian package.
 dist: CPU = portable
+# Without this, the program does not start on a macOS older than the one that built it.
+dist: export MACOSX_DEPLOYMENT_TARGET = 14.0
 dist:
 	mkdir -p 'dist/$(DIST)'
 	@$(ENGINE) go build -tags llama -trimpath -ldflags '-s -w $(LDFLAGS)' -o 'dist/$(DIST)/orangu' ./cmd/orangu
@@ -139,6 +144,10 @@ peers:
 		micromamba create -y -q -p '$(TOOLS)/conda' -c conda-forge 'llama.cpp=*=cpu*' actionlint; fi
 	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/ollama/bin/ollama' ]; then \
 		micromamba create -y -q -p '$(TOOLS)/ollama' -c conda-forge 'ollama=*=cpu*'; fi
+	@if command -v micromamba >/dev/null && [ ! -x '$(TOOLS)/runners/bin/gitlab-ci-local' ]; then \
+		micromamba create -y -q -p '$(TOOLS)/runners' -c conda-forge act=0.2.87 gitea=1.25.5 nodejs=22 rsync && \
+		PATH='$(TOOLS)/runners/bin':"$$PATH" npm install -s -g --prefix '$(TOOLS)/runners' --no-audit --no-fund --ignore-scripts \
+			gitlab-ci-local@4.75.1; fi
 	@if command -v npm >/dev/null && [ ! -f '$(TOOLS)/github/schema.graphql' ]; then \
 		mkdir -p '$(TOOLS)/github' && cd '$(TOOLS)/github' && \
 		tar --strip-components=1 -xzf "$$(npm pack -s @octokit/openapi@24.0.0)" package/generated/api.github.com.json && \

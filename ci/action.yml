@@ -38,7 +38,8 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: release
+    - name: Download a release of orangu
+      id: release
       shell: bash
       env:
         SOURCE: ${{ github.server_url }}/${{ github.action_repository }}
@@ -51,7 +52,8 @@ runs:
         if [ -x "$prefix/bin/orangu" ]; then echo installed=true >> "$GITHUB_OUTPUT"; fi
 
     # With no release, orangu is built once for each version of its source. It needs its engine only to run a model itself.
-    - id: source
+    - name: Identify orangu's source
+      id: source
       if: steps.release.outputs.installed != 'true'
       shell: bash
       env:
@@ -66,37 +68,43 @@ runs:
           *) engine=no ;;
         esac
         echo "engine=$engine" >> "$GITHUB_OUTPUT"
-    - id: program
+    - name: Restore the build
+      id: program
       if: steps.release.outputs.installed != 'true'
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/orangu/program
         key: orangu-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}-${{ steps.source.outputs.engine }}
-    - if: steps.release.outputs.installed != 'true' && steps.program.outputs.cache-hit != 'true'
+        # A build with the engine serves every command. So a dismissal, which cannot save a cache, reuses the review's.
+        restore-keys: orangu-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}-yes
+    - if: steps.release.outputs.installed != 'true' && steps.program.outputs.cache-matched-key == ''
       uses: actions/setup-go@v5
       with:
         go-version: "1.26"
         check-latest: true
         cache: false
-    - if: steps.release.outputs.installed != 'true' && steps.program.outputs.cache-hit != 'true'
+    - name: Build orangu
+      if: steps.release.outputs.installed != 'true' && steps.program.outputs.cache-matched-key == ''
       shell: bash
       env:
         WITH_ENGINE: ${{ steps.source.outputs.engine }}
       run: make -C "$GITHUB_ACTION_PATH/.." install CPU=portable WITH_ENGINE="$WITH_ENGINE" PREFIX="$RUNNER_TEMP/orangu/program"
-    - if: steps.release.outputs.installed != 'true' && steps.program.outputs.cache-hit != 'true'
+    - if: steps.release.outputs.installed != 'true' && steps.program.outputs.cache-matched-key == '' && github.event_name != 'issue_comment'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/orangu/program
         key: ${{ steps.program.outputs.cache-primary-key }}
 
-    - id: model
+    - name: Restore the model
+      id: model
       if: inputs.endpoint == 'bundled' && inputs.model != ''
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/orangu/home/data/models/ready
         key: orangu-model-2-${{ inputs.model }}
-    # Requests share only what the default branch has saved. A copy for each of them would crowd that out.
-    - id: pull
+    # Pull requests share only what the default branch has saved. A copy for each of them would crowd that out.
+    - name: Fetch the model
+      id: pull
       if: steps.model.outcome == 'success' && steps.model.outputs.cache-hit != 'true' && github.ref_name == github.event.repository.default_branch && github.event_name != 'pull_request_target'
       shell: bash
       env:
@@ -111,7 +119,8 @@ runs:
         path: ${{ runner.temp }}/orangu/home/data/models/ready
         key: ${{ steps.model.outputs.cache-primary-key }}
     # The analysers' key holds their pins and, at its end, the list of those that have been fetched.
-    - id: pins
+    - name: Identify the analysers
+      id: pins
       shell: bash
       env:
         COMMAND: ${{ inputs.command }}
@@ -119,14 +128,17 @@ runs:
         case "$COMMAND" in "recheck "* | "merge "* | "export "*) exit 0 ;; esac
         digest=$(shasum -a 256 < "$GITHUB_ACTION_PATH/../review/check/analysers/toolbox/pins.go" | cut -c1-16)
         echo "key=orangu-analysers-$RUNNER_OS-$RUNNER_ARCH-$digest-" >> "$GITHUB_OUTPUT"
-    - id: analysers
+    - name: Restore the analysers
+      id: analysers
       if: steps.pins.outputs.key != ''
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/orangu/home/data/analysers/ready
         key: ${{ steps.pins.outputs.key }}
         restore-keys: ${{ steps.pins.outputs.key }}
-    - id: results
+    - name: Restore earlier results
+      id: results
+      if: steps.pins.outputs.key != ''
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/orangu/home/data/cache
@@ -135,7 +147,8 @@ runs:
           orangu-results-${{ inputs.artifact }}-
           orangu-results-
 
-    - id: run
+    - name: Run orangu
+      id: run
       shell: bash
       env:
         COMMAND: ${{ inputs.command }}
@@ -151,17 +164,19 @@ runs:
         [ -z "$MODEL" ] || export ORANGU_MODEL="$MODEL"
         code=0
         "$RUNNER_TEMP/orangu/program/bin/orangu" $COMMAND || code=$?
+        if [ -d "$ORANGU_HOME/data/cache" ]; then echo has-results=true >> "$GITHUB_OUTPUT"; fi
         if [ "$code" = 4 ] && [ "$ALLOW_OUTAGE" = true ]; then code=0; fi
         exit "$code"
 
     # Saved after a failed review too, which is when the next push comes soonest.
-    - if: always() && steps.run.outputs.state != ''
+    - if: always() && steps.pins.outputs.key != '' && steps.run.outputs.has-results == 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/orangu/home/data/cache
         key: ${{ steps.results.outputs.cache-primary-key }}
     # As with the model, only the default branch saves. orangu compares each restored analyser with its pin before it runs it.
-    - id: fetched
+    - name: List the analysers
+      id: fetched
       if: always() && steps.pins.outputs.key != '' && github.ref_name == github.event.repository.default_branch && github.event_name != 'pull_request_target'
       shell: bash
       env:

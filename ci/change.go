@@ -51,7 +51,7 @@ func (s *Step) selectChange(ctx context.Context, options ReviewOptions) (git.Sel
 	case pipeline.Platform != "":
 		err = fmt.Errorf("the %q event does not say what changed; pass --base REF, or --all", pipeline.Event)
 	default:
-		err = errors.New("this is neither GitHub Actions nor GitLab CI; pass --base REF, or --all")
+		err = errors.New("this is not a job of GitHub, GitLab or Gitea; pass --base REF, or --all")
 	}
 	return selection, err
 }
@@ -67,7 +67,7 @@ func (p Pipeline) commits(all bool) git.Range {
 	if all && p.Start == "" && !p.Whole {
 		wanted.Target = cmp.Or(p.Target, p.DefaultBranch)
 	}
-	if p.Platform == forge.GitHub {
+	if p.Platform == forge.GitHub || p.Platform == forge.Gitea {
 		wanted.Site, wanted.Token = strings.TrimSuffix(p.Web, "/"+p.Project), p.Token
 	}
 	return wanted

@@ -35,8 +35,10 @@ type Pipeline struct {
 	// Branch is the one that was pushed to, and Queued the request whose entry of a merge queue this is.
 	Branch string
 	Queued int
-	// Comment is the ID of the comment on the request that started the run, if one did.
+	// Comment is the ID of the comment or the review that started the run, if one did.
 	Comment int64
+	// StartedBy is the account whose push, edit or rerun started the run.
+	StartedBy string
 	// ID, on GitLab, is the pipeline's, and Commit the one that it runs on, which may be a temporary merge.
 	// Commit is empty if no status can join the pipeline.
 	ID     int64
@@ -58,6 +60,10 @@ func (p Pipeline) statusTarget(reviewed string) *forge.StatusTarget {
 // Runner gives the forge whose pipeline this process runs in, or "".
 func Runner() forge.Platform {
 	switch {
+	// Gitea's and Forgejo's runners also set GitHub's variables.
+	case os.Getenv("GITHUB_ACTIONS") == "true" && strings.HasSuffix(strings.TrimRight(os.Getenv("GITHUB_API_URL"), "/"), giteaAPI),
+		os.Getenv("GITEA_ACTIONS") == "true", os.Getenv("FORGEJO_ACTIONS") == "true":
+		return forge.Gitea
 	case os.Getenv("GITHUB_ACTIONS") == "true":
 		return forge.GitHub
 	case os.Getenv("GITLAB_CI") != "":
@@ -70,7 +76,9 @@ func Runner() forge.Platform {
 func Detect() (Pipeline, error) {
 	switch Runner() {
 	case forge.GitHub:
-		return detectGitHub()
+		return detectActions(onGitHub())
+	case forge.Gitea:
+		return detectActions(onGitea())
 	case forge.GitLab:
 		return detectGitLab(), nil
 	}
@@ -107,8 +115,8 @@ type githubEvent struct {
 		Base string `json:"base_sha"`
 		Ref  string `json:"head_ref"`
 	} `json:"merge_group"`
-	Comment struct{ ID int64 }
-	Issue   struct {
+	Comment, Review struct{ ID int64 }
+	Issue           struct {
 		Number      int
 		PullRequest *struct{} `json:"pull_request"`
 	}
@@ -121,18 +129,33 @@ type githubEvent struct {
 // queueEntry matches the branch that a merge queue makes, such as gh-readonly-queue/main/pr-12-0a1b2c.
 var queueEntry = regexp.MustCompile(`gh-readonly-queue/.+/pr-(\d+)-[0-9a-f]+$`)
 
-func detectGitHub() (Pipeline, error) {
-	web := cmp.Or(os.Getenv("GITHUB_SERVER_URL"), "https://github.com")
-	p := Pipeline{
-		Address: githubAddress(web, os.Getenv("GITHUB_REPOSITORY")),
-		Event:   os.Getenv("GITHUB_EVENT_NAME"),
-		Head:    os.Getenv("GITHUB_SHA"),
-	}
+// onGitHub gives the project and the run's page.
+func onGitHub() Pipeline {
+	web := cmp.Or(os.Getenv("GITHUB_SERVER_URL"), publicGitHub)
+	p := Pipeline{Address: githubAddress(web, os.Getenv("GITHUB_REPOSITORY"))}
 	// go-gh would not read GITHUB_TOKEN for an Enterprise host, though that is what its runners provide.
 	p.Token = cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN"), os.Getenv("GH_ENTERPRISE_TOKEN"))
 	if run := os.Getenv("GITHUB_RUN_ID"); run != "" {
 		p.RunURL = p.Web + "/actions/runs/" + run
 	}
+	return p
+}
+
+// onGitea gives the project and the run's page, which goes by the run's number and not its ID.
+func onGitea() Pipeline {
+	p := Pipeline{Address: giteaAddress(os.Getenv("GITHUB_SERVER_URL"), os.Getenv("GITHUB_REPOSITORY"))}
+	p.API = strings.TrimRight(cmp.Or(os.Getenv("GITHUB_API_URL"), p.API), "/")
+	p.Token = cmp.Or(os.Getenv("GITEA_TOKEN"), os.Getenv("FORGEJO_TOKEN"), os.Getenv("GITHUB_TOKEN"))
+	if run := os.Getenv("GITHUB_RUN_NUMBER"); run != "" {
+		p.RunURL = p.Web + "/actions/runs/" + run
+	}
+	return p
+}
+
+// detectActions adds the event, which Gitea gives in GitHub's format.
+func detectActions(p Pipeline) (Pipeline, error) {
+	p.Event, p.Head = os.Getenv("GITHUB_EVENT_NAME"), os.Getenv("GITHUB_SHA")
+	p.StartedBy = cmp.Or(os.Getenv("GITHUB_TRIGGERING_ACTOR"), os.Getenv("GITHUB_ACTOR"))
 	var event githubEvent
 	data, err := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH"))
 	if err == nil {
@@ -141,7 +164,7 @@ func detectGitHub() (Pipeline, error) {
 	if err != nil {
 		return p, fmt.Errorf("the event in GITHUB_EVENT_PATH cannot be read: %w", err)
 	}
-	p.DefaultBranch, p.Comment = event.Repository.DefaultBranch, event.Comment.ID
+	p.DefaultBranch, p.Comment = event.Repository.DefaultBranch, cmp.Or(event.Comment.ID, event.Review.ID)
 	branch, isBranch := strings.CutPrefix(cmp.Or(event.Ref, os.Getenv("GITHUB_REF")), "refs/heads/")
 	switch request := event.PullRequest; {
 	case request != nil && strings.HasPrefix(p.Event, "pull_request"):
@@ -171,6 +194,8 @@ func detectGitLab() Pipeline {
 		Event:  os.Getenv("CI_PIPELINE_SOURCE"),
 		RunURL: os.Getenv("CI_JOB_URL"),
 		Head:   os.Getenv("CI_COMMIT_SHA"),
+		// For a retried or manual job, this is whoever started the job.
+		StartedBy: os.Getenv("GITLAB_USER_LOGIN"),
 	}
 	p.Address = forge.Address{
 		Platform: forge.GitLab, API: os.Getenv("CI_API_V4_URL"), Token: os.Getenv("GITLAB_TOKEN"),

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/forge/gitea"
 	"github.com/orangu/orangu/forge/github"
 	"github.com/orangu/orangu/forge/gitlab"
 	"github.com/orangu/orangu/review/project"
@@ -27,6 +28,10 @@ func OpenForge(address forge.Address) (forge.Forge, error) {
 			"(GH_HOST and GH_ENTERPRISE_TOKEN for a server of your own), or run `gh auth login`")
 	case address.Platform == forge.GitHub:
 		return github.New(address)
+	case address.Platform == forge.Gitea && address.Token == "":
+		return nil, errors.New("there is no token for Gitea; set GITEA_TOKEN and, outside a pipeline, GITEA_HOST to the server's address")
+	case address.Platform == forge.Gitea:
+		return gitea.New(address)
 	case address.Token == "":
 		return nil, errors.New("there is no token for GitLab; set GITLAB_TOKEN, " +
 			"and GITLAB_HOST for a server of your own (CI_JOB_TOKEN cannot post comments)")

@@ -5,7 +5,8 @@
 // and only then publishes, which cannot change the verdict. [Locate] and [OpenForge] find a project's forge
 // from a developer's machine too.
 //
-// dismissals.go finds the requests whose dismissals hold for a change, and [Recheck] acts on a new one at once.
+// requests.go finds the pull requests whose dismissals hold for a change, and [Recheck] acts on a new one at once.
 //
-// The action for GitHub and the templates for both forges lie beside the code, and [Init] writes them into a project.
+// [Init] writes a project's pipeline from the folder templates, pinned to the source that source.go chooses.
+// That pipeline then uses files from this folder: action.yml on GitHub, and install.sh on GitLab and Gitea.
 package ci

@@ -10,6 +10,7 @@
 set -eu
 source=${1%/} ref=$2 prefix=$3
 releases=${ORANGU_RELEASES:-${source%.git}/releases/download}
+releases=${releases%/}
 is_version='^v[0-9]+[.][0-9]+[.][0-9]+$'
 
 none() {
@@ -17,9 +18,16 @@ none() {
 	exit 0
 }
 
+# refs lists the branches and tags. The job's server may lack orangu's repository, as Enterprise Server does with GitHub
+# Connect. The repository that the releases belong to has them too.
+refs() {
+	export GIT_TERMINAL_PROMPT=0
+	git ls-remote --heads --tags -- "$source" || git ls-remote --heads --tags -- "${releases%/releases/download}"
+}
+
 # version_of prints the tag of a release that is on the same commit as REF. An annotated tag's commit is on its ^{} line.
 version_of() {
-	GIT_TERMINAL_PROMPT=0 git ls-remote --heads --tags -- "$source" 2>/dev/null | awk -v ref="$ref" -v is_version="$is_version" '
+	refs 2>/dev/null | awk -v ref="$ref" -v is_version="$is_version" '
 		{ name = $2; sub(/^refs\/(heads|tags)\//, "", name); sub(/\^[{][}]$/, "", name); commit[name] = $1 }
 		END {
 			if (!(ref in commit)) exit
@@ -28,8 +36,9 @@ version_of() {
 		}'
 }
 
+if echo "$ref" | grep -qE '^[0-9a-f]{40,64}$'; then none "$ref is a commit"; fi
 version=$(echo "$ref" | grep -E "$is_version" || version_of)
-[ -n "$version" ] || none "${ref:-this copy} is no release"
+[ -n "$version" ] || none "${ref:-this copy} is not a release"
 
 system=$(uname -s | tr '[:upper:]' '[:lower:]')
 processor=$(uname -m | sed -e s/x86_64/amd64/ -e s/aarch64/arm64/)
@@ -38,10 +47,10 @@ name=orangu-$version-$system-$processor
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 download() { curl --fail --silent --location --retry 2 --connect-timeout 10 --output "$work/$1" -- "$releases/$version/$1"; }
-download checksums.txt || none "the files of $version cannot be had"
+download checksums.txt || none "the files of $version cannot be downloaded"
 wanted=$(tr -d '\r' <"$work/checksums.txt" | awk -v file="$name.tar.gz" '$2 == file || $2 == "*" file { print tolower($1) }')
 [ -n "$wanted" ] || none "$version has no archive for $system-$processor"
-download "$name.tar.gz" || none "$name.tar.gz cannot be had"
+download "$name.tar.gz" || none "$name.tar.gz cannot be downloaded"
 
 # macOS has only the second of these programs.
 actual=$({ sha256sum "$work/$name.tar.gz" 2>/dev/null || shasum -a 256 "$work/$name.tar.gz"; } | cut -d' ' -f1)

@@ -1,3 +1,4 @@
+# A nightly PDF of the open pull requests. Take the value of `uses:` from the workflow that `orangu init` wrote.
 name: Open pull requests
 on:
   schedule:
@@ -10,7 +11,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - uses: orangu/orangu/ci@main
+      - uses: <owner>/<name>/ci@<version>
         with:
           command: export pr -o open-requests.pdf
       - uses: actions/upload-artifact@v4

@@ -1,5 +1,6 @@
 # Include this file, then set ORANGU_MODEL or ORANGU_ENDPOINT, and a masked GITLAB_TOKEN with the api scope.
-# ORANGU_REF pins a version of orangu, and ORANGU_SOURCE names a copy of its repository. ORANGU_FLAGS go to `orangu ci`.
+# ORANGU_SOURCE is the address of a copy of orangu's repository, and ORANGU_REF a version in it. With no source, the jobs
+# run an orangu that is installed already. ORANGU_FLAGS go to `orangu ci`.
 #
 # Each job is in the stage .post, and GitLab makes no pipeline of such jobs alone. So they join the pipelines that your
 # project has, for branches or for merge requests, and never start one that would decide a merge without your own jobs.
@@ -21,18 +22,25 @@
   before_script:
     # GitLab caches only inside the checkout, where a change could commit a program of its own.
     - if [ -n "$(git ls-files -- .orangu ':!.orangu/rules')" ]; then echo "The repository must not track .orangu, except .orangu/rules"; exit 2; fi
-    # The defaults are here, since a job's variables would overrule the ones that you set.
-    - source_url=${ORANGU_SOURCE:-https://github.com/orangu/orangu} ref=${ORANGU_REF:-main} source_dir=$(mktemp -d)
-    - git -C "$source_dir" init --quiet
-    - git -C "$source_dir" fetch --quiet --depth 1 -- "$source_url" "$ref"
-    - git -C "$source_dir" checkout --quiet FETCH_HEAD
-    - if [ -n "${ORANGU_ENDPOINT+set}" ]; then engine=no; else engine=yes; fi
-    - prefix="$CI_PROJECT_DIR/.orangu/programs/$(git -C "$source_dir" rev-parse HEAD)-$ref-$(uname -m)-$engine"
-    # Another orangu may pin other analysers, so those of the last one go with it.
-    - if [ ! -x "$prefix/bin/orangu" ]; then rm -rf .orangu/programs .orangu/home/data/analysers; fi
-    - if [ ! -x "$prefix/bin/orangu" ]; then sh "$source_dir/ci/fetch-release.sh" "$source_url" "$ref" "$prefix"; fi
-    - if [ ! -x "$prefix/bin/orangu" ]; then make -C "$source_dir" install CPU=portable WITH_ENGINE="$engine" PREFIX="$prefix"; fi
-    - export PATH="$prefix/bin:$PATH"
+    - |
+      if [ -n "${ORANGU_SOURCE:-}" ]; then
+        ref=${ORANGU_REF:-main} source_dir=$(mktemp -d)
+        if [ -n "${ORANGU_ENDPOINT+set}" ]; then engine=no; else engine=yes; fi
+        # The job's token is offered to this server only, for a source that is not public.
+        helper='!f() { echo username=gitlab-ci-token; echo "password=$CI_JOB_TOKEN"; }; f'
+        git -C "$source_dir" init --quiet
+        git -C "$source_dir" -c "credential.$CI_SERVER_URL.helper=$helper" fetch --quiet --depth 1 -- "$ORANGU_SOURCE" "$ref"
+        git -C "$source_dir" checkout --quiet FETCH_HEAD
+        # Another orangu may pin other analysers, so those of the last one go with it.
+        programs=$CI_PROJECT_DIR/.orangu/programs
+        if ! ls -d "$programs/$(git -C "$source_dir" rev-parse HEAD)"-* >/dev/null 2>&1; then rm -rf "$programs" .orangu/home/data/analysers; fi
+        installed=$(sh "$source_dir/ci/install.sh" "$ORANGU_SOURCE" "$ref" "$engine" "$programs")
+        rm -rf "$source_dir"
+        export PATH="$installed:$PATH"
+      elif ! command -v orangu >/dev/null; then
+        echo "orangu is not installed here. Install it, or set ORANGU_SOURCE to a copy of its repository."
+        exit 2
+      fi
   after_script: []
   services: []
 

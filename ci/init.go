@@ -10,11 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/cli/go-gh/v2/pkg/auth"
-
 	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/config"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
@@ -30,6 +30,12 @@ type InitOptions struct {
 	Hook bool
 	// Run has the pipeline run the project's tests, in the sandbox.
 	Run bool
+	// Shards, if above 1, splits the review over that many jobs. It is for GitHub only.
+	Shards int
+	// SourceName is the copy of orangu's repository that the pipeline runs: OWNER/NAME on the project's own server,
+	// or an address, with an optional @REF. By default it is the one in Build.
+	SourceName string
+	Build      Build
 }
 
 // Setup is what Init has done, and what it leaves to the user.
@@ -55,18 +61,12 @@ func Init(ctx context.Context, p *project.Project, options InitOptions) (Setup, 
 	if err := options.validate(); err != nil {
 		return Setup{}, err
 	}
-	address, err := Locate(repo.Setting(ctx, "remote.origin.url"), cmp.Or(options.Platform, forge.Platform(p.Settings().File.Platform)))
-	platform := cmp.Or(options.Platform, address.Platform)
-	if platform == "" && !options.Hook {
-		return Setup{}, fmt.Errorf("%w. Pass --forge github or --forge gitlab", err)
+	values, err := valuesFor(ctx, p, repo, options)
+	if err != nil {
+		return Setup{}, err
 	}
-	base, _ := repo.Base(ctx, "") // a new repository has none
-	values := templateValues{InitOptions: options, ref: pinOf(p.Version())}
-	values.branch = cmp.Or(strings.TrimPrefix(base.Name, "origin/"), repo.Branch(ctx), "main")
-	values.isBranchGuessed = base.Name == ""
-	values.isEnterprise = address.Web != "" && auth.IsEnterprise(hostOf(address.Web))
-	files, toDo := values.plan(platform)
-	files = append(files, plannedFile{path: config.FileName, text: template(config.FileName)})
+	files, toDo := values.plan()
+	files = append(files, plannedFile{path: config.FileName, text: values.render(config.FileName)})
 
 	var setup Setup
 	root, err := os.OpenRoot(p.Root())
@@ -80,7 +80,7 @@ func Init(ctx context.Context, p *project.Project, options InitOptions) (Setup, 
 		}
 	}
 	if options.Hook {
-		if err := setup.writeHook(ctx, repo); err != nil {
+		if err := setup.writeHook(ctx, repo, values.render("pre-commit")); err != nil {
 			return setup, err
 		}
 	}
@@ -88,12 +88,45 @@ func Init(ctx context.Context, p *project.Project, options InitOptions) (Setup, 
 	return setup, nil
 }
 
-// plainValue means the same to YAML, to a shell and to both forges' expressions.
+// valuesFor looks at the repository for what the options leave open.
+func valuesFor(ctx context.Context, p *project.Project, repo *git.Repo, options InitOptions) (templateValues, error) {
+	values := templateValues{InitOptions: options, workflows: giteaWorkflows(p.Root())}
+	address, err := Locate(repo.Setting(ctx, "remote.origin.url"), cmp.Or(options.Platform, forge.Platform(p.Settings().File.Platform)))
+	values.Platform = cmp.Or(options.Platform, address.Platform)
+	if values.Platform == "" && !options.Hook {
+		return values, fmt.Errorf("%w. Or pass --forge github, gitlab or gitea", err)
+	}
+	if options.Shards > 1 && values.Platform != forge.GitHub {
+		return values, errors.New("init writes shards only for GitHub")
+	}
+	values.server = strings.TrimSuffix(address.Web, "/"+address.Project)
+	base, _ := repo.Base(ctx, "") // a new repository has none
+	values.Branch = cmp.Or(strings.TrimPrefix(base.Name, "origin/"), repo.Branch(ctx), "main")
+	values.isBranchGuessed = base.Name == ""
+	values.Source, err = chooseSource(options.SourceName, options.Build, p.Version())
+	return values, err
+}
+
+// giteaWorkflows gives the folder for a workflow. The server reads only the first of these that exists,
+// so a new folder could turn off all the workflows that a project has.
+func giteaWorkflows(root string) string {
+	for _, folder := range []string{".forgejo/workflows", ".gitea/workflows", ".github/workflows"} {
+		if entries, _ := os.ReadDir(filepath.Join(root, folder)); len(entries) > 0 {
+			return folder
+		}
+	}
+	return ".gitea/workflows"
+}
+
+// plainValue means the same to YAML, to a shell and to the forges' expressions.
 var plainValue = regexp.MustCompile(`^[\w./:@+\[\]-]*$`)
 
 func (o InitOptions) validate() error {
-	if o.Platform != "" && o.Platform != forge.GitHub && o.Platform != forge.GitLab {
-		return fmt.Errorf("%q is no forge; choose github or gitlab", o.Platform)
+	if o.Platform != "" && !slices.Contains(config.Platforms(), config.Platform(o.Platform)) {
+		return fmt.Errorf("%q is not a forge; choose github, gitlab or gitea, which also stands for Forgejo", o.Platform)
+	}
+	if o.Shards < 0 || o.Shards > review.MaxShards {
+		return fmt.Errorf("a review can have 1 to %d shards", review.MaxShards)
 	}
 	endpoint, err := url.Parse(o.Endpoint)
 	if err != nil || endpoint.User != nil || !plainValue.MatchString(o.Endpoint) {
@@ -107,16 +140,6 @@ func (o InitOptions) validate() error {
 		return fmt.Errorf("%q is not the name of a model", o.Model)
 	}
 	return nil
-}
-
-var releaseName = regexp.MustCompile(`^v\d+\.\d+\.\d+$`)
-
-// pinOf has a release set up pipelines that stay with it. Any other build has only main to name.
-func pinOf(version string) string {
-	if releaseName.MatchString(version) {
-		return version
-	}
-	return "main"
 }
 
 // write makes a file unless one of its name is there, in any letter case. The root keeps a link from leading it elsewhere.
@@ -165,7 +188,7 @@ func create(root *os.Root, file plannedFile, mode fs.FileMode) error {
 	return nil
 }
 
-func (s *Setup) writeHook(ctx context.Context, repo *git.Repo) error {
+func (s *Setup) writeHook(ctx context.Context, repo *git.Repo, script string) error {
 	const command = "orangu auto-review --staged"
 	folder, managed := repo.HooksFolder(ctx)
 	byHand := fmt.Sprintf("Put `%s || exit` at the start of the hook in %s. If a tool writes your hooks, "+
@@ -183,5 +206,5 @@ func (s *Setup) writeHook(ctx context.Context, repo *git.Repo) error {
 	}
 	defer root.Close()
 	shown, _ := filepath.Rel(repo.Root, filepath.Join(folder, "pre-commit")) // both are absolute
-	return s.write(root, plannedFile{path: "pre-commit", text: template("pre-commit"), needs: command, ifKept: byHand}, shown, 0o777)
+	return s.write(root, plannedFile{path: "pre-commit", text: script, needs: command, ifKept: byHand}, shown, 0o777)
 }

@@ -37,6 +37,33 @@ func githubAddress(web, project string) forge.Address {
 	}
 }
 
+const giteaAPI = "/api/v1"
+
+func giteaAddress(server, project string) forge.Address {
+	server = strings.TrimRight(server, "/")
+	return forge.Address{Platform: forge.Gitea, Project: project, Web: server + "/" + project, API: server + giteaAPI}
+}
+
+// locateGitea takes the server's address from GITEA_HOST if that is the remote's host. Only then is the token used.
+func locateGitea(remote *transport.Endpoint, path string) forge.Address {
+	// Gitea has no nested groups, so whatever comes before the owner is part of the server's address.
+	parts := strings.Split(path, "/")
+	owner := max(len(parts)-2, 0)
+	project := strings.Join(parts[owner:], "/")
+	if !isUsersGitea(remote.Host) {
+		return giteaAddress(webServer(remote)+"/"+strings.Join(parts[:owner], "/"), project)
+	}
+	server := os.Getenv("GITEA_HOST")
+	if !strings.Contains(server, "://") {
+		server = "https://" + server
+	}
+	address := giteaAddress(server, project)
+	address.Token = os.Getenv("GITEA_TOKEN")
+	return address
+}
+
+func isUsersGitea(host string) bool { return strings.EqualFold(host, hostOf(os.Getenv("GITEA_HOST"))) }
+
 // Locate finds the project that a git remote belongs to, or in a pipeline the
 // pipeline's. It takes a token only for a host that the user has tied it to.
 func Locate(remote string, platform forge.Platform) (forge.Address, error) {
@@ -45,7 +72,7 @@ func Locate(remote string, platform forge.Platform) (forge.Address, error) {
 	}
 	endpoint, err := transport.NewEndpoint(remote)
 	if err != nil || endpoint.Host == "" {
-		return forge.Address{}, errors.New("the remote named origin is missing, or is not on GitHub or GitLab")
+		return forge.Address{}, errors.New("the remote named origin is missing, or is not on GitHub, GitLab or Gitea")
 	}
 	host := strings.ToLower(endpoint.Host)
 	project := strings.TrimSuffix(strings.Trim(endpoint.Path, "/"), ".git")
@@ -64,24 +91,30 @@ func Locate(remote string, platform forge.Platform) (forge.Address, error) {
 			Platform: forge.GitLab, Project: project, Web: web + "/" + project,
 			API: cmp.Or(os.Getenv("CI_API_V4_URL"), web+"/api/v4"), Token: gitlabToken(host),
 		}, nil
+	case forge.Gitea:
+		return locateGitea(endpoint, project), nil
 	}
 	return forge.Address{}, fmt.Errorf("orangu cannot tell what %s is; "+
-		"set platform = github or gitlab under [orangu] in orangu.conf", host)
+		"set platform = github, gitlab or gitea under [orangu] in your own orangu.conf", host)
 }
 
-// platformOf knows the two public forges. For any other host it takes the user's word, or else a hint in the name.
+// platformOf knows the public forges. For any other host it takes the user's word, or else a hint in the name.
 func platformOf(host string, configured forge.Platform) forge.Platform {
 	switch {
 	case host == "github.com":
 		return forge.GitHub
 	case host == "gitlab.com":
 		return forge.GitLab
+	case host == "codeberg.org" || isUsersGitea(host):
+		return forge.Gitea
 	case configured != "":
 		return configured
 	case strings.Contains(host, "github"):
 		return forge.GitHub
 	case strings.Contains(host, "gitlab"):
 		return forge.GitLab
+	case strings.Contains(host, "gitea") || strings.Contains(host, "forgejo"):
+		return forge.Gitea
 	}
 	return ""
 }

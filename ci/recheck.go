@@ -4,29 +4,36 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/forge/github"
 	"github.com/orangu/orangu/internal/retry"
+	"github.com/orangu/orangu/review/git"
 )
 
 // runWait is how long Recheck waits for a review that is running. One that takes longer has yet to read
 // the dismissals for the last time, which it does just before it publishes.
 const runWait = 3 * time.Minute
 
-// Recheck acts on the comment that started a GitHub workflow. If that dismisses a finding, it runs the failed jobs of
-// the review's workflow again, since only a new attempt of that run can change a required check. It says what it did.
+// Recheck acts on the comment that started a workflow, and says what it did. If the comment dismisses a finding,
+// the pull request has to be reviewed again.
+//
+// On GitHub, only a new attempt of the review's own run can change its required check, so Recheck starts one of the
+// named workflow. Gitea cannot do that. There Recheck sets the step's output "head", and the same job reviews that commit.
 func Recheck(ctx context.Context, workflow string) (outcome string, err error) {
 	pipeline, err := Detect()
-	if err != nil {
+	switch {
+	case err != nil:
 		return "", err
+	case pipeline.Comment == 0 || pipeline.Request == 0:
+		return "", errors.New("recheck is for a workflow on GitHub or Gitea that a comment on a pull request has started")
+	case pipeline.Platform == forge.GitHub && workflow == "":
+		return "", errors.New("name the review's workflow file, as in `orangu recheck orangu.yml`")
 	}
-	if pipeline.Platform != forge.GitHub || pipeline.Comment == 0 || pipeline.Request == 0 {
-		return "", errors.New("recheck is for a GitHub workflow that a comment on a pull request has started")
-	}
-	remote, err := github.New(pipeline.Address)
+	remote, err := OpenForge(pipeline.Address)
 	if err != nil {
 		return "", err
 	}
@@ -40,39 +47,64 @@ func Recheck(ctx context.Context, workflow string) (outcome string, err error) {
 		return "", err
 	}
 	if proposal.State != forge.Open {
-		return fmt.Sprintf("The request is %s, so nothing is run.", proposal.State), nil
+		return fmt.Sprintf("The pull request is %s, so nothing is run.", proposal.State), nil
 	}
-	run, err := endedRun(ctx, remote, workflow, proposal)
+	if onGitHub, ok := remote.(*github.Project); ok {
+		return runAgain(ctx, onGitHub, workflow, proposal)
+	}
+	if !git.IsCommitID(proposal.Head) {
+		return "", fmt.Errorf("the server gives %q as the pull request's commit, which is not one", proposal.Head)
+	}
+	return "The comment dismisses a finding, so the review runs again.", appendTo(os.Getenv("GITHUB_OUTPUT"), "head="+proposal.Head+"\n")
+}
+
+func runAgain(ctx context.Context, remote *github.Project, workflow string, request forge.Proposal) (outcome string, _ error) {
+	const stillRunning = "The review is running, and will read the dismissal."
+	run, err := endedRun(ctx, remote, workflow, request)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("the run of %s was not found: %w", workflow, err)
 	case !run.Ended():
-		return "The review is still running, and will read the dismissal.", nil
-	case !run.Failed():
+		return stillRunning, nil
+	case !run.Blocks():
 		return "The review has not failed, so it is not run again.", nil
 	}
-	if err := remote.RunAgain(ctx, run); err != nil {
-		return "", fmt.Errorf("%s must be run again by hand; that takes `actions: write`, "+
-			"which a reply on a line of a fork's request is never given: %w", run.URL, err)
+	refusal := remote.RunAgain(ctx, run)
+	if refusal == nil {
+		return "Running the review again: " + run.URL, nil
 	}
-	return "Running the review again: " + run.URL, nil
+	// Each dismissal in a review starts a workflow of its own, and GitHub refuses all but the first of their reruns.
+	if now, err := newestRun(ctx, remote, workflow, request); err == nil && (!now.Ended() || now.Attempt > run.Attempt) {
+		return stillRunning, nil
+	}
+	if forge.Forbidden(refusal) {
+		return "", fmt.Errorf("%s must be run again by hand; a rerun needs `actions: write`, "+
+			"which a review of a fork's pull request is never given: %w", run.URL, refusal)
+	}
+	return "", fmt.Errorf("%s must be run again by hand: %w", run.URL, refusal)
 }
 
-// endedRun gives the newest run that a request has started on its head, once it has ended or runWait is over.
+// endedRun gives the newest run, once it has ended or runWait is over.
 func endedRun(ctx context.Context, remote *github.Project, workflow string, request forge.Proposal) (github.Run, error) {
 	deadline := time.Now().Add(runWait)
 	return retry.Do(ctx, retry.Pauses{First: time.Second, Longest: 15 * time.Second}, func() (github.Run, error) {
-		runs, err := remote.Runs(ctx, workflow, request.Head)
-		if err != nil {
-			return github.Run{}, err
+		run, err := newestRun(ctx, remote, workflow, request)
+		if err == nil && !run.Ended() && time.Now().Before(deadline) {
+			return run, retry.Again{}
 		}
-		at := slices.IndexFunc(runs, func(run github.Run) bool { return run.IsFor(request.Number) })
-		switch {
-		case at < 0:
-			return github.Run{}, errors.New("it has none for the request's head")
-		case !runs[at].Ended() && time.Now().Before(deadline):
-			return github.Run{}, retry.Again{}
-		}
-		return runs[at], nil
+		return run, err
 	})
+}
+
+// newestRun gives the last run that a pull request has started on its head.
+func newestRun(ctx context.Context, remote *github.Project, workflow string, request forge.Proposal) (github.Run, error) {
+	runs, err := remote.Runs(ctx, workflow, request.Head)
+	if err != nil {
+		return github.Run{}, err
+	}
+	at := slices.IndexFunc(runs, func(run github.Run) bool { return run.IsFor(request.Number) })
+	if at < 0 {
+		return github.Run{}, errors.New("it has none for the pull request's head")
+	}
+	return runs[at], nil
 }

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/orangu/orangu/export"
@@ -53,6 +51,8 @@ type ReviewOptions struct {
 	Run   *bool
 	// TimeLimit, when set, stops the asking in time to write the report.
 	TimeLimit time.Duration
+	// NoPublish keeps the step from marking the commit as under review.
+	NoPublish bool
 }
 
 // Review reviews the pipeline's change, and writes the artifacts.
@@ -72,6 +72,12 @@ func (s *Step) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 	if err := s.detect(); err != nil {
 		return nil, err
 	}
+	if err := s.adoptCommentedRequest(ctx); err != nil {
+		return nil, err
+	}
+	if !options.NoPublish && options.Shard == (project.Shard{}) {
+		s.markRunning(ctx)
+	}
 	if err := s.requireNamedReviewer(ctx); err != nil {
 		return nil, err
 	}
@@ -84,6 +90,7 @@ func (s *Step) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 	report, err := s.project.Review(reviewing, selection, project.ReviewOptions{
 		RunOptions: options.RunOptions, Deep: options.Deep, Shard: options.Shard, SARIF: options.SARIF, Run: options.Run,
 		Dismissals: s.dismissals(reviewing, requests), Title: s.pipeline.Title, Description: s.pipeline.Description,
+		PullRequest: s.pullRequest(reviewing),
 	})
 	if err != nil {
 		return nil, err
@@ -187,43 +194,3 @@ func (s *Step) writeArtifacts(report *review.Report) error {
 	settings := s.project.Settings()
 	return export.WriteArtifacts(settings.Abs(s.out), report, pdf.SystemPrinter(settings.PDFFont()))
 }
-
-// Announce tells GitHub's runner the result: annotations on the stream that it reads commands from,
-// the job's summary and the step's outputs. Elsewhere it does nothing.
-func (s *Step) Announce(commands io.Writer, report *review.Report, exitCode int) {
-	if s.pipeline.Platform != forge.GitHub {
-		return
-	}
-	Annotate(commands, report)
-	s.project.WarnOn(WriteStep(report, s.pipeline.Address, exitCode), "the job summary was not written")
-}
-
-// Publish posts the comments and the status, even after an interrupt. A shard posts nothing.
-// A failure is a warning, and never changes the verdict.
-func (s *Step) Publish(ctx context.Context, report *review.Report) {
-	if s.pipeline.Platform == "" || report.Scope.Shard != nil {
-		return
-	}
-	if s.noForge != nil {
-		s.project.WarnOn(s.noForge, "nothing was posted")
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), forgeTimeout)
-	defer cancel()
-	publication := forge.Publication{
-		Forge: s.forge, Address: s.pipeline.Address, Report: report, Request: s.request, RunURL: s.pipeline.RunURL,
-		Status: s.pipeline.statusTarget(report.Scope.Head), Notify: s.project.Warn,
-	}
-	err := publication.Publish(ctx)
-	switch {
-	case errors.Is(err, forge.ErrSuperseded):
-		s.project.WarnOn(forge.ErrSuperseded, "no comment was posted")
-	case forge.Forbidden(err):
-		s.project.Warn("not everything was posted, as the token is read-only (a fork's is) or lacks a permission: " +
-			oneLine(err))
-	case err != nil:
-		s.project.Warn("not everything was posted, which does not change the verdict: " + oneLine(err))
-	}
-}
-
-func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", "; ") }

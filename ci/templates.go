@@ -1,6 +1,7 @@
 package ci
 
-// This file fills in the templates that lie beside it, for Init.
+// This file fills in the templates for Init, and words the steps that are left to the user.
+// templates_github.go has what only GitHub needs.
 
 import (
 	"cmp"
@@ -9,159 +10,190 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"text/template"
 
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/inference/models"
 )
 
-//go:embed github-review.yml github-dismiss.yml gitlab.yml gitlab-ci.yml orangu.conf pre-commit
-var templates embed.FS
+//go:embed templates gitlab.yml
+var embedded embed.FS
 
-func template(name string) string {
-	text, _ := templates.ReadFile(name) // each is embedded
-	return string(text)
-}
+// A workflow's own expressions are in braces, so ours are in brackets.
+var templates = template.Must(template.New("").Delims("[[", "]]").
+	Funcs(template.FuncMap{"quote": strconv.Quote}).ParseFS(embedded, "templates/*", "gitlab.yml"))
 
-// templateValues are what differs from one project's pipeline to another's.
+// templateValues are what differs from one project's pipeline to another's. The templates read its exported names.
 type templateValues struct {
 	InitOptions
-	// ref is the version of orangu to run, and branch the project's default one.
-	ref, branch                   string
-	isBranchGuessed, isEnterprise bool
+	Source source
+	// Branch is the project's default one.
+	Branch          string
+	isBranchGuessed bool
+	// server is the project's, like "https://git.example.com", or empty if there is no origin.
+	server string
+	// workflows is the folder that Gitea reads them from.
+	workflows string
 }
 
-const commitStep = "Commit these files, and merge them into the default branch. Policy counts only from there."
-
-// plan gives the files for a forge, and the steps that are left to the user.
-func (v templateValues) plan(platform forge.Platform) (files []plannedFile, toDo []string) {
-	switch platform {
-	case forge.GitHub:
-		files, toDo = v.github()
-	case forge.GitLab:
-		files, toDo = v.gitlab()
-	default:
-		return nil, []string{"For a pipeline too, run `orangu init --forge github` or `--forge gitlab`."}
+// render fills in one template.
+func (v templateValues) render(name string) string {
+	var text strings.Builder
+	if err := templates.ExecuteTemplate(&text, name, v); err != nil {
+		panic(err) // the templates are ours, and the tests render each form of them
 	}
-	toDo = append(toDo, v.runStep(platform))
-	if v.ref == "main" {
-		toDo = append(toDo, "This build is no release, so the pipeline follows orangu's main branch. Put a version in its place.")
-	}
-	if host := hostOf(v.Endpoint); host == "localhost" || net.ParseIP(host).IsLoopback() {
-		toDo = append(toDo, "The endpoint is on loopback, so the job must run on the machine that has the server.")
-	}
-	return files, toDo
+	return text.String()
 }
 
-// runStep says what --run needs, or else offers it.
-func (v templateValues) runStep(platform forge.Platform) string {
-	const withoutDependencies = "orangu installs none, and without them the tests block nothing, unless policy has checker.tests = require."
-	switch {
-	case v.Run && platform == forge.GitHub:
-		return "Before orangu's step, install the project's toolchain and dependencies. " + withoutDependencies
-	case v.Run:
-		return "Give orangu-review an image with Go and the project's toolchain, and install its dependencies in a job that it needs. " +
-			withoutDependencies
-	case platform == forge.GitHub:
-		return "To also run each change's tests in a sandbox, add `command: ci --run` to orangu's step, or start again with `orangu init --run`."
-	default:
-		return "To also run each change's tests in a sandbox, set the variable ORANGU_FLAGS to --run."
-	}
-}
+// IsInstalled reports whether the pipeline runs an orangu that is on the runner already.
+func (v templateValues) IsInstalled() bool { return v.Source == source{} }
 
-// sandboxStep comes before orangu's. Ubuntu's runners refuse the namespaces that bubblewrap needs until they are told otherwise.
-const sandboxStep = `      # Without this, the sandbox uses Landlock, in which tests have no loopback network.
-      - run: |
-          sudo apt-get install -y bubblewrap
-          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-`
-
-// keptReviewer is the step for a definition that is there already, and names another reviewer.
-func (v templateValues) keptReviewer(file plannedFile) plannedFile {
-	file.needs = cmp.Or(v.Endpoint, v.model())
-	file.ifKept = fmt.Sprintf("%s does not name %s. Edit it, or remove it and run this again.", file.path, file.needs)
-	return file
-}
-
-// enterpriseUpload stands in for the action's own step, whose version Enterprise Server does not run.
-const enterpriseUpload = `      - if: always()
-        uses: actions/upload-artifact@v3
-        with:
-          name: orangu-report
-          path: orangu-report
-`
-
-func (v templateValues) github() (files []plannedFile, toDo []string) {
-	var reviewer []string
-	toDo = []string{commitStep}
-	if v.Endpoint != "" {
-		reviewer = append(reviewer, "endpoint: "+strconv.Quote(v.Endpoint), "api-key: ${{ secrets.ORANGU_API_KEY }}")
-		toDo = append(toDo, "If the server needs a key, store it as the Actions secret ORANGU_API_KEY.")
-	}
-	if model := v.model(); model != "" {
-		reviewer = append(reviewer, "model: "+strconv.Quote(model))
-	}
-	if v.isEnterprise {
-		reviewer = append(reviewer, "releases: https://github.com/orangu/orangu/releases/download")
-	}
-	if v.isBranchGuessed {
-		toDo = append(toDo, "If "+v.branch+" is not the default branch, correct `branches:` in the workflow.")
-	}
-	fill := strings.NewReplacer(
-		"/ci@main", "/ci@"+v.ref,
-		"branches: [main]", "branches: ["+strconv.Quote(v.branch)+"]",
-		"model: "+models.DefaultChat, strings.Join(reviewer, "\n          "),
-	)
-	review := fill.Replace(template("github-review.yml"))
-	if v.Run {
-		const ownStep = "      - uses: orangu/"
-		review = strings.Replace(review, ownStep, sandboxStep+ownStep, 1) + "          command: ci --run\n"
-	}
-	if v.isEnterprise {
-		review += enterpriseUpload
-		toDo = append(toDo, "Let your server use the action orangu/orangu, through GitHub Connect or a copy that `uses:` names.",
-			"Name a runner of your own in each `runs-on:`.")
-	}
-	toDo = append(toDo, "Make the check `review` required, in the rules for the default branch. GitHub lists it once it has run.")
-	return []plannedFile{
-		v.keptReviewer(plannedFile{path: ".github/workflows/orangu.yml", text: review}),
-		{path: ".github/workflows/orangu-dismiss.yml", text: fill.Replace(template("github-dismiss.yml"))},
-	}, toDo
-}
-
-func (v templateValues) gitlab() (files []plannedFile, toDo []string) {
-	const included = ".gitlab/orangu.yml"
-	variables := "variables:\n  ORANGU_REF: " + v.ref + "\n"
-	if v.Endpoint != "" {
-		variables += "  ORANGU_ENDPOINT: " + strconv.Quote(v.Endpoint) + "\n"
-	}
-	if model := v.model(); model != "" {
-		variables += "  ORANGU_MODEL: " + strconv.Quote(model) + "\n"
-	}
-	if v.Run {
-		variables += "  ORANGU_FLAGS: --run\n"
-	}
-	toDo = []string{
-		commitStep,
-		"Make a project access token, or a bot account's own, with the api scope and the Developer role. " +
-			"Store it as the CI/CD variable GITLAB_TOKEN, masked and not protected.",
-	}
-	if v.Endpoint != "" {
-		toDo = append(toDo, "If the server needs a key, store it in the same way as ORANGU_API_KEY.")
-	}
-	toDo = append(toDo, "Turn on \"Pipelines must succeed\" in the project's settings for merge requests.")
-	return []plannedFile{
-		v.keptReviewer(plannedFile{path: included, text: template("gitlab.yml") + "\n" + variables}),
-		{
-			path: ".gitlab-ci.yml", text: template("gitlab-ci.yml"),
-			needs: included, ifKept: "In .gitlab-ci.yml, add `- local: " + included + "` to the list under `include:`.",
-		},
-	}, toDo
-}
-
-// model is empty for a server that is left to name its own.
-func (v templateValues) model() string {
+// ModelName is empty for a server that is left to name its own.
+func (v templateValues) ModelName() string {
 	if v.Endpoint == "" {
 		return cmp.Or(v.Model, models.DefaultChat)
 	}
 	return v.Model
+}
+
+// ReviewCommand is orangu's command line for the whole change.
+func (v templateValues) ReviewCommand() string {
+	if v.Run {
+		return "ci --run"
+	}
+	return "ci"
+}
+
+// SourceURL is the source's address, as the job's shell reads it.
+func (v templateValues) SourceURL() string {
+	switch {
+	case v.Source.Server != "":
+		return v.Source.URL()
+	case v.Platform == forge.GitLab:
+		return "$CI_SERVER_URL/" + v.Source.Path
+	default:
+		return "${GITHUB_SERVER_URL%/}/" + v.Source.Path
+	}
+}
+
+const (
+	commitStep = "Commit these files, and merge them into the default branch. Policy counts only from there."
+	keyStep    = "If the model's server needs a key, store it as the Actions secret ORANGU_API_KEY."
+)
+
+// plan gives the files for the forge, and the steps that are left to the user.
+func (v templateValues) plan() (files []plannedFile, toDo []string) {
+	switch v.Platform {
+	case forge.GitHub:
+		files, toDo = v.github()
+	case forge.GitLab:
+		files, toDo = v.gitlab()
+	case forge.Gitea:
+		files, toDo = v.gitea()
+	default:
+		return nil, []string{"For a pipeline too, run `orangu init --forge NAME`, with github, gitlab or gitea."}
+	}
+	toDo = append([]string{v.sourceStep()}, toDo...)
+	if v.isBranchGuessed && v.Platform != forge.GitLab {
+		toDo = append(toDo, "If "+v.Branch+" is not the default branch, correct `branches:` in the workflow.")
+	}
+	if host := hostOf(v.Endpoint); host == "localhost" || net.ParseIP(host).IsLoopback() {
+		toDo = append(toDo, "The endpoint is on loopback, so the job must run on the machine that has the server.")
+	}
+	return files, append(toDo, v.runStep())
+}
+
+// sourceStep says which orangu the pipeline runs, and what that takes.
+func (v templateValues) sourceStep() string {
+	if v.IsInstalled() {
+		return "Install orangu on the runner's PATH: the pipeline runs that one, since this build knows no repository to fetch it from. " +
+			"To have each job fetch it instead, push a clone of orangu to your forge, delete the workflow, " +
+			"and run `orangu init --source OWNER/NAME`."
+	}
+	name := strings.TrimPrefix(v.Source.URL(), "/")
+	step := fmt.Sprintf("The pipeline runs orangu from %s at %s. Make sure that this is pushed, and that ", name, v.Source.Ref)
+	isNearby := v.Source.Server == "" || v.Source.Server == v.server
+	switch {
+	case isNearby && v.Platform == forge.GitHub:
+		step += "the repository is public, or shares its actions with this one."
+	case isNearby && v.Platform == forge.GitLab:
+		step += "the project is public, or has this one on its job token allowlist."
+	default:
+		step += "the runner can read it without logging in."
+	}
+	if v.Source.Ref == unpinned {
+		step += " Pin a tag or a commit in place of " + unpinned + "."
+	}
+	return step
+}
+
+// runStep says what --run needs, or else offers it.
+func (v templateValues) runStep() string {
+	const withoutDependencies = "orangu installs none, and without them the tests block nothing, unless policy has checker.tests = require."
+	switch {
+	case v.Run && v.Platform == forge.GitLab:
+		return "Give orangu-review an image with Go and the project's toolchain, and install its dependencies in a job that it needs. " +
+			withoutDependencies
+	case v.Run:
+		return "Install the project's toolchain and dependencies where the workflow's comment says. " + withoutDependencies
+	case v.Platform == forge.GitLab:
+		return "To also run each change's tests in a sandbox, set the variable ORANGU_FLAGS to --run."
+	default:
+		return "To also run each change's tests in a sandbox, delete the workflow and run `orangu init --run`."
+	}
+}
+
+// gate is the file that names the reviewer. If that is there already and names another, the user is told.
+func (v templateValues) gate(path, text string) plannedFile {
+	reviewer := cmp.Or(v.Endpoint, v.ModelName())
+	ifKept := fmt.Sprintf("%s does not name %s. Edit it, or remove it and run this again.", path, reviewer)
+	return plannedFile{path: path, text: text, needs: reviewer, ifKept: ifKept}
+}
+
+func (v templateValues) gitea() (files []plannedFile, toDo []string) {
+	toDo = []string{"Turn on Actions for the repository, and name a label of your runner in `runs-on:`."}
+	if !v.IsInstalled() {
+		toDo[0] += " If that runner has no Docker, remove `container:`, and install git, make, a C++ compiler and Go 1.26 on it."
+	}
+	toDo = append(toDo, commitStep)
+	if v.Endpoint != "" {
+		toDo = append(toDo, keyStep)
+	}
+	toDo = append(toDo, "In the protection rule for the default branch, enable the status check with the pattern `orangu`.")
+	return []plannedFile{v.gate(v.workflows+"/orangu.yml", v.render("gitea.yml.tmpl"))}, toDo
+}
+
+func (v templateValues) gitlab() (files []plannedFile, toDo []string) {
+	const included = ".gitlab/orangu.yml"
+	variables := "variables:\n"
+	set := func(name, value string) {
+		if value != "" {
+			variables += "  " + name + ": " + strconv.Quote(value) + "\n"
+		}
+	}
+	if v.IsInstalled() {
+		toDo = append(toDo, "In "+included+", give `.orangu` the `tags:` of that runner, or an `image:` that has orangu.")
+	} else {
+		set("ORANGU_SOURCE", v.SourceURL())
+		set("ORANGU_REF", v.Source.Ref)
+	}
+	set("ORANGU_ENDPOINT", v.Endpoint)
+	set("ORANGU_MODEL", v.ModelName())
+	if v.Run {
+		set("ORANGU_FLAGS", "--run")
+	}
+	toDo = append(toDo, commitStep,
+		"Make a project access token, or a bot account's own, with the api scope and the Developer role. "+
+			"Store it as the CI/CD variable GITLAB_TOKEN, masked and not protected.")
+	if v.Endpoint != "" {
+		toDo = append(toDo, "If the model's server needs a key, store it in the same way as ORANGU_API_KEY.")
+	}
+	toDo = append(toDo, "Turn on \"Pipelines must succeed\" in the project's settings for merge requests.")
+	return []plannedFile{
+		v.gate(included, v.render("gitlab.yml")+"\n"+variables),
+		{
+			path: ".gitlab-ci.yml", text: v.render("gitlab-ci.yml"),
+			needs: included, ifKept: "In .gitlab-ci.yml, add `- local: " + included + "` to the list under `include:`.",
+		},
+	}, toDo
 }

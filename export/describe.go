@@ -30,6 +30,8 @@ func Verdict(report *review.Report) string {
 		return "Patch rejected"
 	case state == review.Failed:
 		return "orangu rejects this patch"
+	case report.SkippedByPolicy():
+		return "Not reviewed: policy skips this pull request"
 	case state != review.Passed:
 		return "orangu rejects this patch: the review is incomplete"
 	case len(report.FilesIn(review.Passed)) == 0:

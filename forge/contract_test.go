@@ -110,7 +110,7 @@ func TestEveryForgeGivesARefusalAsAStatusErrorWithoutTheToken(t *testing.T) {
 				fmt.Fprintf(w, `{"message":"no access for %s"}`, forgetest.Token)
 			}
 			_, err := project.Proposal(t.Context(), forgetest.Request)
-			if !forge.HasStatus(err, code) || !forge.Forbidden(err) || strings.Contains(err.Error(), forgetest.Token) {
+			if !forge.HasStatus(err, code) || forge.Forbidden(err) == (code == http.StatusNotFound) || strings.Contains(err.Error(), forgetest.Token) {
 				t.Errorf("status %d gives %v", code, err)
 			}
 		}

@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -58,44 +59,50 @@ func readCommands(ctx context.Context, project Forge, request int) ([]command, e
 
 // commandsIn gives the commands in order. With an error, it gives those whose authors' access is known.
 func commandsIn(ctx context.Context, project Forge, self User, threads []Thread) ([]command, error) {
-	var commands []command
-	writers := writerCache{project: project, known: map[User]bool{}}
+	var (
+		commands []command
+		failures []error
+	)
+	known := map[User]access{}
 	replies := replyMarksIn(threads, self)
 	for _, thread := range threads {
 		about, _ := subjectOf(thread, self)
 		for _, comment := range thread.Comments {
 			for _, command := range parseCommands(comment.Body, about.id) {
-				allowed, err := writers.canWrite(ctx, comment.Author)
-				if err != nil {
-					return commands, err
+				author, isKnown := known[comment.Author]
+				if !isKnown {
+					author = accessOf(ctx, project, comment.Author)
+					known[comment.Author] = author
+					failures = append(failures, author.err)
 				}
-				if !allowed {
-					command.refusal = notAllowed
+				if author.err != nil {
+					continue
 				}
+				command.refusal = cmp.Or(author.refusal, command.refusal)
 				command.comment, command.thread, command.answered = comment, thread, replies[replyMark(comment)]
 				commands = append(commands, command)
 			}
 		}
 	}
-	return commands, nil
+	return commands, errors.Join(failures...)
 }
 
-// writerCache asks the forge about each user once.
-type writerCache struct {
-	project Forge
-	known   map[User]bool
+// access is the forge's answer about one user. The zero value is that of someone who may dismiss.
+type access struct {
+	refusal refusal
+	err     error
 }
 
-func (c writerCache) canWrite(ctx context.Context, user User) (bool, error) {
-	if allowed, ok := c.known[user]; ok {
-		return allowed, nil
+func accessOf(ctx context.Context, project Forge, user User) access {
+	switch allowed, err := project.CanWrite(ctx, user); {
+	case errors.Is(err, ErrAccessUnknown):
+		return access{refusal: unverified}
+	case err != nil:
+		return access{err: failed("looking up the access of "+safe.Flat(user.Name), err)}
+	case !allowed:
+		return access{refusal: notAllowed}
 	}
-	allowed, err := c.project.CanWrite(ctx, user)
-	if err != nil {
-		return false, err
-	}
-	c.known[user] = allowed
-	return allowed, nil
+	return access{}
 }
 
 // parseCommands reads a comment. A command that names no ID is about threadID, the finding of its thread.

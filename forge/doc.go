@@ -1,8 +1,8 @@
-// Package forge publishes reviews on pull and merge requests, with one logic for GitHub and GitLab. It reads reports
-// and decides no state.
+// Package forge publishes reviews on pull and merge requests, with one logic for GitHub, GitLab and Gitea.
+// It reads reports and decides no state.
 //
-// [Forge] is the few operations that publishing needs of a project. The packages github and gitlab implement it for
-// an [Address], and send their requests through [Address.Transport], which keeps to the forge's host and its rate
+// [Forge] is the few operations that publishing needs of a project. The packages github, gitlab and gitea implement
+// it for an [Address], and send their requests through [Address.Transport], which keeps to the forge's host and its rate
 // limits. A refusal comes back as a [StatusError]. Everything else is written once, here:
 //
 //   - [Publication.Publish] sets the commit's status and brings the request's comments up to date: one summary, and

@@ -2,10 +2,6 @@ package forge
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"net/http"
-	"slices"
 
 	"github.com/orangu/orangu/export"
 )
@@ -17,6 +13,8 @@ type Platform string
 const (
 	GitHub Platform = "github"
 	GitLab Platform = "gitlab"
+	// Gitea also stands for Forgejo, which has the same API.
+	Gitea Platform = "gitea"
 )
 
 // Address is a project on a forge, and the means to reach it.
@@ -75,6 +73,8 @@ const (
 	Outage
 	Failure
 	Success
+	// Running takes the place of an earlier outcome while the commit is reviewed again.
+	Running
 )
 
 // Status is a review's mark on a commit.
@@ -105,6 +105,8 @@ type Proposal struct {
 	Head, HeadRef string
 	// Target is the branch that it is meant for.
 	Target string
+	Author string
+	Draft  bool
 }
 
 // Review is a person's verdict on a request at one commit, with their comments.
@@ -122,13 +124,14 @@ const StatusName = "orangu"
 type Forge interface {
 	// Self is the account that the token acts as.
 	Self(ctx context.Context) (User, error)
-	// CanWrite reports whether the user may push to the project.
+	// CanWrite reports whether the user may push to the project. It gives [ErrAccessUnknown] if the token cannot tell.
 	CanWrite(ctx context.Context, user User) (bool, error)
 	// Proposal describes one request.
 	Proposal(ctx context.Context, request int) (Proposal, error)
 	// ProposalsWith lists the requests that hold a commit, or that it has merged.
 	ProposalsWith(ctx context.Context, commit string) ([]Proposal, error)
-	// Threads lists every comment on a request, through all pages.
+	// Threads lists every comment on a request, and the text of each review, through all pages.
+	// With an [UnreadError], it gives those that it could read.
 	Threads(ctx context.Context, request int) ([]Thread, error)
 	// Post adds a comment that is on no line.
 	Post(ctx context.Context, on Subject, body string) error
@@ -140,7 +143,7 @@ type Forge interface {
 	PostInline(ctx context.Context, request int, head string, comments []Inline) error
 	// Submit posts a review under the name of the token's owner.
 	Submit(ctx context.Context, request int, review Review) error
-	// Resolve marks threads that Threads gave as resolved.
+	// Resolve marks threads that Threads gave as resolved. It gives [errors.ErrUnsupported] if the forge cannot.
 	Resolve(ctx context.Context, request int, threads []Thread) error
 	// SetStatus marks a commit under StatusName.
 	SetStatus(ctx context.Context, status Status) error
@@ -157,32 +160,8 @@ type Limits struct {
 	// Batch is how many comments on lines go in one request.
 	Batch int
 	// Suggestion gives the fence's info string for a replacement of this many lines.
+	// It is nil if the forge cannot commit a suggestion.
 	Suggestion func(lines int) string
-	// ResolveNeeds names the permission that resolving a thread takes.
+	// ResolveNeeds names the permission or the version that resolving a thread takes.
 	ResolveNeeds string
-}
-
-// StatusError is a request that the forge answered with an error.
-type StatusError struct {
-	Code    int
-	Message string
-}
-
-func (e *StatusError) Error() string { return fmt.Sprintf("status %d: %s", e.Code, e.Message) }
-
-// HasStatus reports whether err is an answer with one of these codes.
-func HasStatus(err error, codes ...int) bool {
-	answer, ok := errors.AsType[*StatusError](err)
-	return ok && slices.Contains(codes, answer.Code)
-}
-
-// Forbidden reports whether err means that the token may not do this.
-func Forbidden(err error) bool {
-	return HasStatus(err, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound)
-}
-
-// mayPass reports whether err may be gone on another try.
-func mayPass(err error) bool {
-	answer, ok := errors.AsType[*StatusError](err)
-	return err != nil && (!ok || answer.Code >= http.StatusInternalServerError)
 }

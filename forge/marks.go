@@ -35,6 +35,9 @@ func isSummary(thread Thread, self User) bool {
 	return thread.Path == "" && startedBy(thread, self) && strings.HasPrefix(thread.Comments[0].Body, summaryMark)
 }
 
+// IsFinding reports whether a comment opens with the mark of a finding. Anyone can type that.
+func IsFinding(body string) bool { return findingMark.MatchString(body) }
+
 func startedBy(thread Thread, user User) bool {
 	return len(thread.Comments) > 0 && thread.Comments[0].Author.Name == user.Name
 }
@@ -68,11 +71,15 @@ func inlineFor(finding export.Located, limits Limits) Inline {
 	fmt.Fprintf(&body, "**%s** (%s): %s\n\n", finding.Category.Title(), weight, message)
 	code := strings.ReplaceAll(finding.Suggestion(finding.File.Path), "\r\n", "\n")
 	attaching := finding.Finding
-	if canSuggest(code) && finding.Replacement == "" {
-		attaching.Fix = nil // the suggestion shows it
-	}
-	if canSuggest(code) {
+	switch {
+	case !canSuggest(code):
+	case limits.Suggestion != nil:
 		body.WriteString(safe.Fence(limits.Suggestion(finding.EndLine-finding.Line+1), code) + "\n")
+		if finding.Replacement == "" {
+			attaching.Fix = nil // the suggestion shows it
+		}
+	case finding.Replacement != "":
+		body.WriteString("Suggested for " + safe.Markdown(finding.Location()) + ":\n\n" + safe.Fence("", code) + "\n")
 	}
 	if attached := export.MarkdownAttachments(attaching, "", maxInlineBytes); attached != "" {
 		body.WriteString(strings.TrimPrefix(attached, "\n") + "\n")
@@ -87,7 +94,7 @@ func inlineFor(finding export.Located, limits Limits) Inline {
 func settled(body, head string) string {
 	mark, rest, _ := strings.Cut(body, "\n")
 	message, _, _ := strings.Cut(rest, "\n")
-	return fmt.Sprintf("%s\n%s\n✓ Mended or dismissed as of %s, so this thread can be resolved.\n\n> %s\n",
+	return fmt.Sprintf("%s\n%s\n✓ Fixed or dismissed as of %s, so this thread can be resolved.\n\n> %s\n",
 		strings.TrimSpace(mark), settledMark, export.Short(head), strings.TrimSpace(message))
 }
 

@@ -41,25 +41,36 @@ type StatusTarget struct {
 }
 
 // Publish sets the commit's status and brings the request's comments up to date.
+// A call that fails does not stop the others. The error joins all [Failures], each named by what was being done.
 func (p Publication) Publish(ctx context.Context) error {
-	var err error
+	var statusErr error
 	if p.Status != nil {
-		err = persist(ctx, func() error { return p.Forge.SetStatus(ctx, p.status()) })
+		statusErr = failed("setting the status", persist(ctx, func() error { return p.Forge.SetStatus(ctx, p.status()) }))
 	}
-	if p.Request == 0 {
-		return err
+	if p.Request == 0 || p.Report.SkippedByPolicy() {
+		return statusErr
 	}
 	// A write that failed may have gone through, so each round first reads what is there.
-	return errors.Join(err, persist(ctx, func() error { return p.reconcile(ctx) }))
+	triedSummary := false
+	err := persist(ctx, func() error {
+		tried, err := p.reconcile(ctx)
+		triedSummary = triedSummary || tried
+		return err
+	})
+	// We could not look for an earlier summary. A second one is better than a missing or outdated verdict.
+	if !triedSummary && !errors.Is(err, ErrSuperseded) {
+		err = errors.Join(err, p.summarise(ctx, User{}, nil))
+	}
+	return errors.Join(statusErr, err)
 }
 
-// persist repeats a round of publishing while it fails in a way that may pass.
+// persist repeats a round of publishing while it fails in a way that may be temporary.
 func persist(ctx context.Context, round func() error) error {
 	rounds := 0
 	_, err := retry.Do(ctx, retry.Pauses{First: 2 * firstPause, Longest: longestWait}, func() (struct{}, error) {
 		rounds++
 		err := round()
-		if rounds < maxRounds && mayPass(err) {
+		if rounds < maxRounds && isTransient(err) {
 			return struct{}{}, retry.Again{}
 		}
 		return struct{}{}, err
@@ -87,65 +98,71 @@ func (p Publication) refuseSuperseded(ctx context.Context) error {
 	if err == nil && proposal.Head != p.Report.Scope.Head {
 		return ErrSuperseded
 	}
-	return err
+	return failed("looking for a newer commit", err)
 }
 
 // reconcile makes the writes by which the request's comments differ from the report.
-func (p Publication) reconcile(ctx context.Context) error {
-	if err := p.refuseSuperseded(ctx); err != nil {
-		return err
+// It leaves out those that could repeat a comment which it has failed to read.
+func (p Publication) reconcile(ctx context.Context) (triedSummary bool, _ error) {
+	headErr := p.refuseSuperseded(ctx)
+	if errors.Is(headErr, ErrSuperseded) {
+		return false, headErr
 	}
 	self, err := p.Forge.Self(ctx)
 	if err != nil {
-		return err
+		return false, errors.Join(headErr, failed("looking up the token's account", err))
 	}
-	threads, err := p.Forge.Threads(ctx, p.Request)
-	if err != nil {
-		return err
-	}
+	threads, listErr := p.Forge.Threads(ctx, p.Request)
+	unread := unreadAfter(listErr)
+	failures := []error{headErr, failed("reading the comments", listErr)}
 	// The summary goes first: it holds every finding, and nothing slow stands between it and the check above.
-	if err := p.summarise(ctx, self, threads); err != nil {
-		return err
+	if !unread.General {
+		failures = append(failures, p.summarise(ctx, self, threads))
 	}
-	plan := planThreads(p.Report, threads, self, p.Forge.Limits())
-	for batch := range slices.Chunk(plan.post, p.Forge.Limits().Batch) {
-		if err := p.postInline(ctx, batch); err != nil {
-			return err
-		}
+	if !unread.OnLines {
+		failures = append(failures, p.updateThreads(ctx, planThreads(p.Report, threads, self, p.Forge.Limits())))
 	}
-	for _, comment := range plan.edit {
-		if err := p.Forge.Edit(ctx, p.Request, comment); err != nil {
-			return err
-		}
+	if !unread.General && !unread.OnLines {
+		failures = append(failures, p.answerDismissals(ctx, self, threads))
 	}
-	commands, err := commandsIn(ctx, p.Forge, self, threads)
-	if err != nil {
-		return err
-	}
-	if err := answer(ctx, p.Forge, p.Request, withUnmatched(commands, p.Report)); err != nil {
-		return err
-	}
-	return p.settle(ctx, plan)
+	return !unread.General, errors.Join(failures...)
 }
 
-// settle resolves the threads whose findings are gone. If the token may not, their comments say that they are.
+func (p Publication) updateThreads(ctx context.Context, plan threadPlan) error {
+	batches := slices.Collect(slices.Chunk(plan.post, p.Forge.Limits().Batch))
+	postErr := Each(batches, func(batch []Inline) error { return p.postInline(ctx, batch) })
+	editErr := p.edit(ctx, plan.edit)
+	return errors.Join(failed("commenting on lines", postErr), failed("updating a comment", editErr), p.settle(ctx, plan))
+}
+
+func (p Publication) edit(ctx context.Context, comments []Comment) error {
+	return Each(comments, func(comment Comment) error { return p.Forge.Edit(ctx, p.Request, comment) })
+}
+
+func (p Publication) answerDismissals(ctx context.Context, self User, threads []Thread) error {
+	commands, err := commandsIn(ctx, p.Forge, self, threads)
+	return errors.Join(err, answer(ctx, p.Forge, p.Request, withUnmatched(commands, p.Report)))
+}
+
+// settle resolves the threads whose findings are gone. If we cannot, their comments say that they are.
 func (p Publication) settle(ctx context.Context, plan threadPlan) error {
 	if len(plan.resolve) == 0 {
 		return nil
 	}
 	err := p.Forge.Resolve(ctx, p.Request, plan.resolve)
-	if !Forbidden(err) {
-		return err
+	if !Forbidden(err) && !errors.Is(err, errors.ErrUnsupported) {
+		return failed("resolving a thread", err)
 	}
 	why := "orangu resolves its threads itself only with " + p.Forge.Limits().ResolveNeeds + "."
+	edits := make([]Comment, len(plan.resolve))
 	for i, thread := range plan.resolve {
-		body := settled(thread.Comments[0].Body, p.Report.Scope.Head)
-		if i == 0 && !plan.hasSettled {
-			body += "\n" + why + "\n"
-		}
-		if err := p.Forge.Edit(ctx, p.Request, Comment{ID: thread.Comments[0].ID, Body: body, OnLine: true}); err != nil {
-			return err
-		}
+		edits[i] = Comment{ID: thread.Comments[0].ID, Body: settled(thread.Comments[0].Body, p.Report.Scope.Head), OnLine: true}
+	}
+	if !plan.hasSettled {
+		edits[0].Body += "\n" + why + "\n"
+	}
+	if err := p.edit(ctx, edits); err != nil {
+		return failed("marking a finding as gone", err)
 	}
 	if p.Notify != nil && !plan.hasSettled {
 		p.Notify("the comments on findings that are gone now say so; " + why)
@@ -153,22 +170,30 @@ func (p Publication) settle(ctx context.Context, plan threadPlan) error {
 	return nil
 }
 
-// summarise posts the summary, or edits the one that is there if it differs.
+// summarise posts the summary, or edits those that are there if they differ.
 func (p Publication) summarise(ctx context.Context, self User, threads []Thread) error {
 	options := export.SummaryOptions{
 		Limit: p.Forge.Limits().BodyBytes, RunURL: p.RunURL, LinesURL: p.Address.LinesURL, Dismissible: true,
 	}
 	body := summaryMark + "\n" + export.Summary(p.Report, options)
-	at := slices.IndexFunc(threads, func(thread Thread) bool { return isSummary(thread, self) })
-	if at < 0 {
-		return p.Forge.Post(ctx, Subject{Number: p.Request}, body)
+	var outdated []Comment
+	isPosted := false
+	for _, thread := range threads {
+		if !isSummary(thread, self) {
+			continue
+		}
+		isPosted = true
+		// A forge may trim what it stores.
+		if posted := thread.Comments[0]; strings.TrimSpace(posted.Body) != strings.TrimSpace(body) {
+			outdated = append(outdated, Comment{ID: posted.ID, Body: body})
+		}
 	}
-	// A forge may trim what it stores.
-	posted := threads[at].Comments[0]
-	if strings.TrimSpace(posted.Body) == strings.TrimSpace(body) {
-		return nil
+	err := p.edit(ctx, outdated)
+	// Someone may have deleted it since it was read.
+	if !isPosted || HasStatus(err, http.StatusNotFound) {
+		return failed("posting the summary", p.Forge.Post(ctx, Subject{Number: p.Request}, body))
 	}
-	return p.Forge.Edit(ctx, p.Request, Comment{ID: posted.ID, Body: body})
+	return failed("updating the summary", err)
 }
 
 // postInline halves a batch that is refused, until the bad lines stand alone.
@@ -181,10 +206,8 @@ func (p Publication) postInline(ctx context.Context, batch []Inline) error {
 	case len(batch) == 1:
 		return nil
 	}
-	if err := p.postInline(ctx, batch[:len(batch)/2]); err != nil {
-		return err
-	}
-	return p.postInline(ctx, batch[len(batch)/2:])
+	halves := [][]Inline{batch[:len(batch)/2], batch[len(batch)/2:]}
+	return Each(halves, func(half []Inline) error { return p.postInline(ctx, half) })
 }
 
 // Share posts a report as a new comment. One that is too long for the forge is posted as its summary.

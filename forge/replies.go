@@ -24,7 +24,9 @@ const (
 		"as in `/orangu dismiss <id> <reason>`, or reply in its thread."
 	noReason   refusal = "Add a reason at the end. It is kept with the finding."
 	notAllowed refusal = "Only someone with write access can dismiss a finding."
-	unmatched  refusal = "No finding has that id now. It may be mistyped, or the code around the finding has changed; " +
+	unverified refusal = "orangu's token may not look up who has write access here. " +
+		"Give the job the token of an account that is in your team."
+	unmatched refusal = "No finding has that id now. It may be mistyped, or the code around the finding has changed; " +
 		"the summary has the current ids."
 )
 
@@ -54,7 +56,7 @@ func replyMarksIn(threads []Thread, self User) map[string]bool {
 }
 
 // withUnmatched refuses the commands that let nothing through. It does so only while something still blocks,
-// since the finding of an old dismissal may simply have been mended.
+// since the finding of an old dismissal may simply have been fixed.
 func withUnmatched(commands []command, report *review.Report) []command {
 	// The finding may be among those that an unfinished check would have made.
 	if report.State() != review.Failed || !report.Finished() {
@@ -79,17 +81,18 @@ func withUnmatched(commands []command, report *review.Report) []command {
 
 // answer gives each comment with a refused command one reply, about the first of them.
 func answer(ctx context.Context, project Forge, request int, commands []command) error {
+	var refused []command
 	replied := map[int64]bool{}
 	for _, command := range commands {
 		if command.refusal == "" || command.answered || replied[command.comment.ID] || len(replied) == maxAnswers {
 			continue
 		}
 		replied[command.comment.ID] = true
-		body := fmt.Sprintf("%s\nThe dismissal by %s does not count. %s\n",
-			replyMark(command.comment), safe.Markdown(command.comment.Author.Name), command.refusal)
-		if err := project.Reply(ctx, request, command.thread, body); err != nil {
-			return err
-		}
+		refused = append(refused, command)
 	}
-	return nil
+	return failed("replying to a dismissal", Each(refused, func(c command) error {
+		body := fmt.Sprintf("%s\nThe dismissal by %s does not count. %s\n",
+			replyMark(c.comment), safe.Markdown(c.comment.Author.Name), c.refusal)
+		return project.Reply(ctx, request, c.thread, body)
+	}))
 }

@@ -72,14 +72,23 @@ type Remark struct {
 // renderedFile matches those that a forge shows as a page, with no lines to point at, unless it is asked for the text.
 var renderedFile = regexp.MustCompile(`(?i)\.(md|markdown|mdx|rst|adoc|org|csv|tsv|svg|ipynb)$`)
 
+var commitID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+
 // LinesURL is the page that shows some lines of a file at a branch or commit. With a first of 0, it marks none.
 func (a Address) LinesURL(ref, path string, first, last int) string {
 	var route, lines string
+	asText := "?plain=1"
 	switch a.Platform {
 	case GitHub:
 		route, lines = "/blob/", fmt.Sprintf("#L%d-L%d", first, last)
 	case GitLab:
 		route, lines = "/-/blob/", fmt.Sprintf("#L%d-%d", first, last)
+	case Gitea:
+		route, lines = "/src/branch/", fmt.Sprintf("#L%d-L%d", first, last)
+		if commitID.MatchString(ref) {
+			route = "/src/commit/"
+		}
+		asText = "?display=source"
 	default:
 		return ""
 	}
@@ -89,7 +98,7 @@ func (a Address) LinesURL(ref, path string, first, last int) string {
 	case first == 0:
 		return page
 	case renderedFile.MatchString(path):
-		return page + "?plain=1" + lines
+		return page + asText + lines
 	}
 	return page + lines
 }

@@ -48,8 +48,10 @@ func unposted(ctx context.Context, project Forge, request int, comments []Inline
 	type remark struct{ path, body string }
 	posted := map[remark]int{}
 	for _, thread := range threads {
-		if startedBy(thread, self) {
-			posted[remark{thread.Path, strings.TrimSpace(thread.Comments[0].Body)}]++
+		for _, comment := range thread.Comments {
+			if comment.Author.Name == self.Name {
+				posted[remark{thread.Path, strings.TrimSpace(comment.Body)}]++
+			}
 		}
 	}
 	var fresh []Inline
@@ -95,4 +97,10 @@ func stanceOf(report *review.Report) Stance {
 		return Approved
 	}
 	return Undecided
+}
+
+// ReviewOfFindings wraps comments for a forge that takes a comment on a line only as part of a review.
+func ReviewOfFindings(head string, comments []Inline) Review {
+	const body = "Findings of orangu. Its summary comment has the verdict."
+	return Review{Head: head, Stance: Undecided, Body: body, Comments: comments}
 }

@@ -44,8 +44,8 @@ type transport struct {
 func (a Address) Transport() http.RoundTripper {
 	next := &http.Transport{Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: time.Minute, TLSHandshakeTimeout: 10 * time.Second, ForceAttemptHTTP2: true}
 	t := &transport{next: next, writes: rate.NewLimiter(rate.Every(time.Minute/writesPerMinute), writeBurst)}
-	if a.Platform == GitLab {
-		t.writes.SetLimit(rate.Inf) // its limits are set by each site, and it names them in a 429
+	if a.Platform == GitLab || a.Platform == Gitea {
+		t.writes.SetLimit(rate.Inf) // each site sets its own limits, and names them in a 429
 	}
 	for _, address := range []string{a.API, a.GraphQL} {
 		if parsed, err := url.Parse(address); err == nil {

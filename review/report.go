@@ -58,6 +58,16 @@ func (r *Report) IsOutage() bool {
 	return r.State() == Incomplete
 }
 
+// SkippedByPolicy reports whether policy has kept the change from being reviewed.
+func (r *Report) SkippedByPolicy() bool {
+	for _, check := range r.Checks() {
+		if check.Reason == SkippedByPolicy {
+			return true
+		}
+	}
+	return slices.ContainsFunc(r.ChangeChecks, func(check ChangeCheck) bool { return check.Reason == SkippedByPolicy })
+}
+
 // Dollars is what the review has cost at the reviewer's prices. Cached tokens count in full.
 func (r *Report) Dollars() float64 { return r.Reviewer.Prices.Of(r.Usage) }
 

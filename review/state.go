@@ -51,6 +51,8 @@ const (
 	CheckerError Reason = "checker_error"
 	TokenLimit   Reason = "token_limit"
 	Unavailable  Reason = "unavailable"
+	// SkippedByPolicy is for a pull request that policy keeps a pipeline from reviewing, such as a draft.
+	SkippedByPolicy Reason = "skipped_by_policy"
 )
 
 // Reasons lists every reason.
@@ -58,7 +60,7 @@ func Reasons() []Reason {
 	return []Reason{
 		Truncated, Malformed, Refused, TooLarge, TooManyFiles, PromptCut, Unreadable, Timeout, Unreachable,
 		RateLimited, Unauthorized, UnknownModel, ServerError, Cancelled, NotReviewed, MissingShard, BelowMinimum,
-		CheckerError, TokenLimit, Unavailable,
+		CheckerError, TokenLimit, Unavailable, SkippedByPolicy,
 	}
 }
 

@@ -10,17 +10,23 @@ jobs:
   build:
     strategy:
       matrix:
-        # An old Ubuntu, since the program needs a C library at least as new as the one that it was built with.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
     runs-on: ${{ matrix.runner }}
+    # An old Ubuntu, since the program needs a C library at least as new as the one that it was built with.
+    container: ${{ startsWith(matrix.runner, 'ubuntu') && 'ubuntu:22.04' || '' }}
     steps:
+      - if: runner.os == 'Linux'
+        run: |
+          apt-get update -qq
+          apt-get install -qq -y --no-install-recommends build-essential ca-certificates git
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with:
           go-version: "1.26"
           check-latest: true
           cache: false
-      - run: make dist VERSION="$GITHUB_REF_NAME"
+      - run: make dist VERSION="$GITHUB_REF_NAME" ORANGU_SOURCE="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - uses: actions/upload-artifact@v4
         with:
           name: dist-${{ matrix.runner }}

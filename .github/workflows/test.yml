@@ -18,7 +18,7 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      # The tests run against llama-server, Ollama and actionlint from conda-forge.
+      # The tests run against llama-server, Ollama, Gitea, act and actionlint from conda-forge.
       - uses: mamba-org/setup-micromamba@v2
       - uses: actions/cache@v4
         with:

@@ -17,11 +17,12 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/peertest"
 )
 
 func newTab(t *testing.T) *rod.Page {
 	t.Helper()
-	chromium := launcher.New().Bin(peer(t, "chromium")).Leakless(false).NoSandbox(true)
+	chromium := launcher.New().Bin(peertest.Find(t, "chromium")).Leakless(false).NoSandbox(true)
 	browser := rod.New().ControlURL(chromium.MustLaunch()).Timeout(3 * time.Minute).MustConnect()
 	t.Cleanup(chromium.Cleanup)
 	t.Cleanup(browser.MustClose)

@@ -171,7 +171,7 @@ func TestAThreadThatCannotBeResolvedSaysThatItsFindingIsGone(t *testing.T) {
 	p.push(Files{"a.go": "mended\n", "b.go": "mended\n"})
 	out := p.run(0, "ci")
 	comments := p.Own(true)[0].Body + p.Own(true)[1].Body
-	if strings.Count(comments, "Mended or dismissed") != 2 || strings.Count(comments, "contents: write") != 1 ||
+	if strings.Count(comments, "Fixed or dismissed") != 2 || strings.Count(comments, "contents: write") != 1 ||
 		strings.Count(out, "contents: write") != 1 || strings.Contains(out, "not everything was posted") {
 		t.Errorf("the log:\n%s\nthe comments:\n%s", out, comments)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ollama/ollama/fs/ggml"
 
+	"github.com/orangu/orangu/internal/testkit/peertest"
 	"github.com/orangu/orangu/internal/testkit/tinymodel"
 	"github.com/orangu/orangu/review"
 )
@@ -27,7 +28,7 @@ func mixtureOfExperts(kind ggml.TensorType, scale uint64) tinymodel.Model {
 }
 
 func TestRealMixtureOfExpertsAgreesWithLlamaServer(t *testing.T) {
-	program, path := peer(t, "llama-server"), mixtureOfExperts(ggml.TensorTypeQ4_0, 1).Write(t)
+	program, path := peertest.Find(t, "llama-server"), mixtureOfExperts(ggml.TensorTypeQ4_0, 1).Write(t)
 	ours := serve(t, "--model", path)
 	theirs := startService(t, program, "-m", path, "--port", "PORT", "-c", "1024", "-np", "1")
 	// The odds of the likeliest next tokens, in order. Random weights write no text that could be compared.

@@ -20,12 +20,13 @@ import (
 	. "github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
+	"github.com/orangu/orangu/internal/testkit/peertest"
 	"github.com/orangu/orangu/schemas"
 )
 
 func output(tb testing.TB, program string, args ...string) string {
 	tb.Helper()
-	out, err := exec.CommandContext(tb.Context(), peer(tb, program), args...).Output()
+	out, err := exec.CommandContext(tb.Context(), peertest.Find(tb, program), args...).Output()
 	if err != nil {
 		tb.Fatal(program, err)
 	}

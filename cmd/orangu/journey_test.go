@@ -18,6 +18,7 @@ import (
 	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
+	"github.com/orangu/orangu/internal/testkit/peertest"
 	"github.com/orangu/orangu/review/check/analysers/toolbox/toolboxtest"
 	"github.com/orangu/orangu/schemas"
 )
@@ -52,7 +53,7 @@ func TestJourneys(t *testing.T) { journeys(t, "../../testdata/journeys") }
 
 // TestTerminalJourneys does the same on a real terminal.
 func TestTerminalJourneys(t *testing.T) {
-	peer(t, "tmux")
+	peertest.Find(t, "tmux")
 	journeys(t, "../../testdata/terminal")
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/internal/testkit/hometest"
+	"github.com/orangu/orangu/internal/testkit/peertest"
 	"github.com/orangu/orangu/review"
 )
 
@@ -27,7 +28,7 @@ func branchWithOneFile(t *testing.T) *gittest.Repo {
 }
 
 func TestRealNewerModelRunsOnAnInstalledLlamaServer(t *testing.T) {
-	peer(t, "llama-server")
+	peertest.Find(t, "llama-server")
 	known, err := os.ReadFile(modelFile(t, tinyChat))
 	if err != nil {
 		t.Fatal(err)
@@ -52,7 +53,7 @@ func TestRealNewerModelRunsOnAnInstalledLlamaServer(t *testing.T) {
 
 func TestRealModelInSeveralParts(t *testing.T) {
 	folder, whole := t.TempDir(), modelFile(t, tinyChat)
-	split := exec.CommandContext(t.Context(), peer(t, "llama-gguf-split"), "--split-max-tensors", "100", whole, filepath.Join(folder, "cut"))
+	split := exec.CommandContext(t.Context(), peertest.Find(t, "llama-gguf-split"), "--split-max-tensors", "100", whole, filepath.Join(folder, "cut"))
 	if out, err := split.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}

@@ -13,12 +13,13 @@ import (
 
 	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/testkit/gittest"
+	"github.com/orangu/orangu/internal/testkit/peertest"
 )
 
 // startOllama serves the tiny model as "tiny", with a default window that is far too small for a review.
 func startOllama(t *testing.T) service {
 	t.Helper()
-	program, folder := peer(t, "ollama"), t.TempDir()
+	program, folder := peertest.Find(t, "ollama"), t.TempDir()
 	address := freeAddress(t)
 	env := append(os.Environ(), "HOME="+folder, "OLLAMA_HOST="+address, "OLLAMA_CONTEXT_LENGTH=256", "OLLAMA_NO_CLOUD=1")
 	s := service{"http://" + address, exec.CommandContext(t.Context(), program, "serve")}

@@ -28,6 +28,7 @@ import (
 	"github.com/orangu/orangu/inference/server"
 	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/internal/testkit/hometest"
+	"github.com/orangu/orangu/internal/testkit/peertest"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/schemas"
 )
@@ -157,7 +158,7 @@ func embed(t *testing.T, s service, texts ...string) []openai.Embedding {
 }
 
 func TestRealOutputAgreesWithLlamaServer(t *testing.T) {
-	program, chat, embedding := peer(t, "llama-server"), modelFile(t, tinyChat+":F16"), modelFile(t, models.DefaultEmbedding)
+	program, chat, embedding := peertest.Find(t, "llama-server"), modelFile(t, tinyChat+":F16"), modelFile(t, models.DefaultEmbedding)
 	ours := serve(t, "--model", chat, "--embedding-model", embedding)
 	theirs := startService(t, program, "-m", chat, "--port", "PORT", "-c", "1024", "-np", "1")
 	for _, prompt := range []string{"What is the capital of France?", "Count from 1 to 10.", "Write a Python function that adds a and b."} {

@@ -18,6 +18,7 @@ import (
 	"github.com/orangu/orangu/internal/testkit/forgetest"
 	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
+	"github.com/orangu/orangu/internal/testkit/peertest"
 	"github.com/orangu/orangu/review"
 )
 
@@ -179,7 +180,7 @@ func TestAReleasedConversationGoesOn(t *testing.T) {
 }
 
 func TestReleasedFilesOnTheScreens(t *testing.T) {
-	peer(t, "tmux")
+	peertest.Find(t, "tmux")
 	testscript.Run(t, testscript.Params{
 		Dir: "../../testdata/released/terminal",
 		Setup: func(env *testscript.Env) error {

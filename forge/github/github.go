@@ -20,7 +20,6 @@ import (
 	"github.com/cli/go-gh/v2/pkg/api"
 
 	"github.com/orangu/orangu/forge"
-	"github.com/orangu/orangu/internal/secrets"
 )
 
 var nextPage = regexp.MustCompile(`<([^>]+)>;\s*rel="next"`)
@@ -86,7 +85,7 @@ func call[Answer, Body any](
 	}
 	response, err := p.rest.RequestWithContext(ctx, method, address, payload)
 	if refusal, ok := errors.AsType[*api.HTTPError](err); ok {
-		return answer, "", p.refusal(refusal.StatusCode, refusal.Message)
+		return answer, "", p.address.Refusal(refusal.StatusCode, refusal.Message)
 	}
 	if err != nil {
 		return answer, "", err
@@ -100,11 +99,6 @@ func call[Answer, Body any](
 		err = json.NewDecoder(response.Body).Decode(&answer)
 	}
 	return answer, next, err
-}
-
-// refusal makes the error for an answer, which a pipeline's log will show, and so must not repeat the token.
-func (p *Project) refusal(code int, message string) error {
-	return &forge.StatusError{Code: code, Message: strings.ReplaceAll(message, p.address.Token, secrets.Mask)}
 }
 
 func get[Answer any](ctx context.Context, p *Project, address string) (Answer, error) {
@@ -168,7 +162,7 @@ func graphQL[Data any](ctx context.Context, p *Project, document string, values 
 	answer, _, err := call[response](ctx, p, http.MethodPost, p.address.GraphQL, request{document, values})
 	if err == nil && len(answer.Errors) > 0 {
 		first := answer.Errors[0]
-		err = p.refusal(statusOf(first.Type), first.Message)
+		err = p.address.Refusal(statusOf(first.Type), first.Message)
 	}
 	return answer.Data, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -57,12 +58,15 @@ type pull struct {
 	State, Title, Body string
 	MergedAt           string `json:"merged_at"`
 	Head, Base         struct{ SHA, Ref string }
+	User               account
+	Draft              bool
 }
 
 func (p pull) proposal() forge.Proposal {
 	proposal := forge.Proposal{
 		Number: p.Number, State: forge.Open, Title: p.Title, Description: p.Body,
 		Head: p.Head.SHA, HeadRef: fmt.Sprintf("refs/pull/%d/head", p.Number), Target: p.Base.Ref,
+		Author: p.User.Login, Draft: p.Draft,
 	}
 	switch {
 	case p.MergedAt != "":
@@ -90,23 +94,24 @@ func (p *Project) ProposalsWith(ctx context.Context, commit string) ([]forge.Pro
 	return proposals, err
 }
 
+// comment is one on the request or on a line, or the text of a review, which also has a State.
 type comment struct {
 	ID         int64
 	User       account
 	Body, Path string
+	State      string
 	InReplyTo  int64 `json:"in_reply_to_id"`
 }
 
 // Threads implements forge.Forge. REST does not say which are resolved, so Resolve finds that out.
 func (p *Project) Threads(ctx context.Context, request int) ([]forge.Thread, error) {
-	var threads []forge.Thread
-	// The comments on a request are those of its issue, and the comments on lines those of the pull.
-	for _, kind := range []string{"issues", "pulls"} {
-		comments, err := everyPage[comment](ctx, p, p.url("/%s/%d/comments", kind, request))
-		if err != nil {
-			return nil, err
-		}
-		threads = append(threads, threadsOf(comments)...)
+	general, generalErr := everyPage[comment](ctx, p, p.url("/issues/%d/comments", request))
+	onLines, linesErr := everyPage[comment](ctx, p, p.url("/pulls/%d/comments", request))
+	reviews, reviewsErr := everyPage[comment](ctx, p, p.url("/pulls/%d/reviews", request))
+	reviews = slices.DeleteFunc(reviews, func(review comment) bool { return review.Body == "" || review.State == "PENDING" })
+	threads := slices.Concat(threadsOf(general), threadsOf(onLines), threadsOf(reviews))
+	if err := cmp.Or(generalErr, linesErr, reviewsErr); err != nil {
+		return threads, &forge.UnreadError{General: generalErr != nil, OnLines: linesErr != nil, Err: err}
 	}
 	return threads, nil
 }
@@ -158,8 +163,7 @@ func (p *Project) Edit(ctx context.Context, _ int, comment forge.Comment) error 
 
 // PostInline implements forge.Forge, with one review for the batch.
 func (p *Project) PostInline(ctx context.Context, request int, head string, comments []forge.Inline) error {
-	const body = "Findings of orangu. Its summary comment has the verdict."
-	return p.Submit(ctx, request, forge.Review{Head: head, Stance: forge.Undecided, Body: body, Comments: comments})
+	return p.Submit(ctx, request, forge.ReviewOfFindings(head, comments))
 }
 
 var events = map[forge.Stance]string{forge.Approved: "APPROVE", forge.ChangesRequested: "REQUEST_CHANGES"}
@@ -228,16 +232,14 @@ func (p *Project) Resolve(ctx context.Context, request int, threads []forge.Thre
 	if err != nil {
 		return err
 	}
-	for _, thread := range all {
+	return forge.Each(all, func(thread reviewThread) error {
 		first := thread.Comments.Nodes
 		if thread.IsResolved || len(first) == 0 || !wanted[first[0].FullDatabaseID] {
-			continue
+			return nil
 		}
-		if _, err := graphQL[none](ctx, p, resolveMutation, variables{ID: thread.ID}); err != nil {
-			return err
-		}
-	}
-	return nil
+		_, err := graphQL[none](ctx, p, resolveMutation, variables{ID: thread.ID})
+		return err
+	})
 }
 
 func (p *Project) reviewThreads(ctx context.Context, request int) ([]reviewThread, error) {
@@ -268,6 +270,7 @@ var states = map[forge.Outcome]string{
 	forge.Failure:    "failure",
 	forge.Incomplete: "error",
 	forge.Outage:     "error",
+	forge.Running:    "pending",
 }
 
 // SetStatus implements forge.Forge.

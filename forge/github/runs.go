@@ -11,6 +11,7 @@ import (
 // Run is one run of a workflow.
 type Run struct {
 	ID                        int64
+	Attempt                   int `json:"run_attempt"`
 	Event, Status, Conclusion string
 	URL                       string                 `json:"html_url"`
 	Requests                  []struct{ Number int } `json:"pull_requests"`
@@ -25,8 +26,10 @@ func (r Run) IsFor(request int) bool {
 // Ended reports whether none of the run's jobs is waiting or running.
 func (r Run) Ended() bool { return r.Status == "completed" }
 
-// Failed reports whether the run has ended with a job that failed.
-func (r Run) Failed() bool { return r.Conclusion == "failure" }
+// Blocks reports whether the run has ended in a way that holds up a merge.
+func (r Run) Blocks() bool {
+	return slices.Contains([]string{"failure", "cancelled", "timed_out"}, r.Conclusion)
+}
 
 // Runs lists the newest runs of a workflow, named by its file, on a commit.
 func (p *Project) Runs(ctx context.Context, workflow, commit string) ([]Run, error) {
@@ -37,7 +40,11 @@ func (p *Project) Runs(ctx context.Context, workflow, commit string) ([]Run, err
 	return found.Runs, err
 }
 
-// RunAgain starts a run's failed jobs anew. It needs `actions: write`.
+// RunAgain starts a run's failed jobs again or, if it was cut short, all of them. It needs `actions: write`.
 func (p *Project) RunAgain(ctx context.Context, run Run) error {
-	return send(ctx, p, http.MethodPost, p.url("/actions/runs/%d/rerun-failed-jobs", run.ID), none{})
+	route := "rerun"
+	if run.Conclusion == "failure" {
+		route = "rerun-failed-jobs"
+	}
+	return send(ctx, p, http.MethodPost, p.url("/actions/runs/%d/%s", run.ID, route), none{})
 }

@@ -12,12 +12,10 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"strings"
 
 	gl "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"github.com/orangu/orangu/forge"
-	"github.com/orangu/orangu/internal/secrets"
 )
 
 var wholePages = gl.ListOptions{PerPage: 100}
@@ -60,17 +58,13 @@ func (*Project) Limits() forge.Limits {
 	}
 }
 
-// plain turns the client's error for a refusal into forge's, without the token, which a pipeline's log would show.
+// plain turns the client's error for a refusal into forge's.
 func (p *Project) plain(err error) error {
 	refusal, ok := errors.AsType[*gl.ErrorResponse](err)
 	if !ok {
 		return err
 	}
-	message := refusal.Message
-	if p.address.Token != "" {
-		message = strings.ReplaceAll(message, p.address.Token, secrets.Mask)
-	}
-	return &forge.StatusError{Code: refusal.StatusCode, Message: message}
+	return p.address.Refusal(refusal.StatusCode, refusal.Message)
 }
 
 // Self implements forge.Forge.
@@ -118,9 +112,10 @@ func (p *Project) ProposalsWith(ctx context.Context, commit string) ([]forge.Pro
 var requestStates = map[string]forge.RequestState{"merged": forge.Merged, "closed": forge.Closed}
 
 func proposalOf(merge *gl.BasicMergeRequest) forge.Proposal {
+	author := cmp.Or(merge.Author, &gl.BasicUser{})
 	return forge.Proposal{
 		Number: int(merge.IID), State: cmp.Or(requestStates[merge.State], forge.Open),
-		Title: merge.Title, Description: merge.Description,
+		Title: merge.Title, Description: merge.Description, Author: author.Username, Draft: merge.Draft,
 		Head: merge.SHA, HeadRef: fmt.Sprintf("refs/merge-requests/%d/head", merge.IID), Target: merge.TargetBranch,
 	}
 }
@@ -272,14 +267,11 @@ func (p *Project) version(ctx context.Context, at requestHead) (*gl.MergeRequest
 
 // Resolve implements forge.Forge.
 func (p *Project) Resolve(ctx context.Context, request int, threads []forge.Thread) error {
-	for _, thread := range threads {
+	return forge.Each(threads, func(thread forge.Thread) error {
 		_, _, err := p.client.Discussions.ResolveMergeRequestDiscussion(p.address.Project, int64(request), thread.ID,
 			&gl.ResolveMergeRequestDiscussionOptions{Resolved: new(true)}, gl.WithContext(ctx))
-		if err != nil {
-			return p.plain(err)
-		}
-	}
-	return nil
+		return p.plain(err)
+	})
 }
 
 // A status joins the commit's pipeline, so a failed one would overrule a job that lets an outage through.
@@ -288,6 +280,7 @@ var states = map[forge.Outcome]gl.BuildStateValue{
 	forge.Failure:    gl.Failed,
 	forge.Incomplete: gl.Failed,
 	forge.Outage:     gl.Skipped,
+	forge.Running:    gl.Running,
 }
 
 // SetStatus implements forge.Forge.

@@ -9,7 +9,7 @@ import (
 // variables are those from which orangu takes a key or a token.
 var variables = []string{
 	"ORANGU_API_KEY", "HF_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_TOKEN", "GITHUB_ENTERPRISE_TOKEN",
-	"GITLAB_TOKEN", "CI_JOB_TOKEN",
+	"GITLAB_TOKEN", "CI_JOB_TOKEN", "GITEA_TOKEN", "FORGEJO_TOKEN",
 }
 
 // IsVariable reports whether orangu takes a key or a token from the variable of this name.

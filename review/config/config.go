@@ -67,7 +67,7 @@ type File struct {
 type Platform string
 
 // Platforms lists the settings of platform.
-func Platforms() []Platform { return []Platform{"github", "gitlab"} }
+func Platforms() []Platform { return []Platform{"github", "gitlab", "gitea"} }
 
 // Reviewer says how the model reviews.
 type Reviewer string

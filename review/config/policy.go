@@ -30,6 +30,8 @@ func (r *reader) policySetters() setters {
 		"model_blocks":         oneOf(&p.ModelBlocks, policy.AllFindings, policy.OnlyReproduced),
 		"junit_command":        text(&p.JUnitCommand),
 		"junit_dependencies":   required(&p.JUnitDependencies, projectFolders),
+		"skip_drafts":          optional(&p.SkipDrafts, boolean),
+		"skip_authors":         required(&p.SkipAuthors, accountNames),
 	}
 }
 
@@ -148,4 +150,17 @@ func addParagraph(into *string) func(string) error {
 		*into = strings.TrimSpace(*into + "\n" + strings.TrimSpace(value))
 		return nil
 	}
+}
+
+// accountNames also takes a name as a mention, with an @ before it.
+func accountNames(value string) ([]string, error) {
+	var names []string
+	for _, item := range list(value) {
+		name := strings.TrimPrefix(item, "@")
+		if name == "" || strings.ContainsAny(name, " \t*") {
+			return nil, fmt.Errorf("%q is not the name of an account; separate names with commas", item)
+		}
+		names = append(names, name)
+	}
+	return names, nil
 }

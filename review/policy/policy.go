@@ -43,6 +43,9 @@ type Policy struct {
 	// JUnitDependencies are the installed folders that it needs.
 	JUnitCommand      string
 	JUnitDependencies []string
+	// SkipDrafts and SkipAuthors say which pull requests a pipeline does not review.
+	SkipDrafts  *bool
+	SkipAuthors []string
 	// Mentions say where the names of checkers and rules stand, for a message about one that is mistyped.
 	Mentions []Mention
 
@@ -92,6 +95,8 @@ func (p Policy) Under(stronger Policy) Policy {
 	p.Paths = slices.Concat(p.Paths, stronger.Paths)
 	p.DisabledRules = slices.Concat(p.DisabledRules, stronger.DisabledRules)
 	p.Mentions = slices.Concat(p.Mentions, stronger.Mentions)
+	p.SkipAuthors = slices.Concat(p.SkipAuthors, stronger.SkipAuthors)
+	p.SkipDrafts = cmp.Or(stronger.SkipDrafts, p.SkipDrafts)
 	p.Severity = cmp.Or(stronger.Severity, p.Severity)
 	p.ModelBlocks = cmp.Or(stronger.ModelBlocks, p.ModelBlocks)
 	p.Confidence = cmp.Or(stronger.Confidence, p.Confidence)

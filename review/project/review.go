@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
@@ -14,6 +15,7 @@ import (
 	"github.com/orangu/orangu/review/check/sarif"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/internal/setup"
+	"github.com/orangu/orangu/review/policy"
 	"github.com/orangu/orangu/review/run"
 )
 
@@ -23,6 +25,8 @@ type ReviewOptions struct {
 	// Title and Description say what the change is for, as a request's do. With no Title, that is
 	// the subject of the branch's first commit.
 	Title, Description string
+	// PullRequest, when set, lets policy skip a draft or a bot's change. Every check is then incomplete.
+	PullRequest policy.PullRequest
 	// Deep asks about each category by itself, and has the model look again at what blocks.
 	Deep bool
 	// Depths sets the depth of single files, by path.
@@ -106,6 +110,12 @@ func (p *Plan) review(ctx context.Context, options ReviewOptions, keep func(*rev
 	job, err := p.job(ctx, options)
 	if err != nil {
 		return nil, err
+	}
+	if gap, skips := job.Policy.Skips(options.PullRequest); skips {
+		report := job.LeftUndone(gap)
+		report.Version, report.StartedAt = p.project.options.Version, p.made.UTC().Truncate(time.Second)
+		p.project.WarnOn(keep(report), notKept)
+		return report, nil
 	}
 	driver, release, err := p.driver(ctx, job, options)
 	if err != nil {

@@ -99,7 +99,11 @@ func (j Job) isExcused(item change.Item) bool {
 
 // Unreviewed is the report of a job that was never started. Only with no files is that a pass.
 func (j Job) Unreviewed() *review.Report {
-	gap := review.Gap{Reason: review.NotReviewed, Detail: "The review was not started."}
+	return j.LeftUndone(review.Gap{Reason: review.NotReviewed, Detail: "The review was not started."})
+}
+
+// LeftUndone is the report of a job whose checks all have one gap.
+func (j Job) LeftUndone(gap review.Gap) *review.Report {
 	report := &review.Report{Scope: j.Change.Scope}
 	var paths []string
 	for _, item := range j.Items() {

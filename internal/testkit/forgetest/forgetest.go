@@ -38,6 +38,8 @@ type Comment struct {
 	Author, Body, Path string
 	Line               int
 	Resolved           bool
+	// IsReview marks the text of a review on GitHub.
+	IsReview bool
 }
 
 // Forge is one double. Its fields may be used between runs of the program.
@@ -61,6 +63,9 @@ type Forge struct {
 	// Conclusion is that of the run of the review's workflow on GitHub, and Reruns how often that was started again.
 	Conclusion string
 	Reruns     int
+	// Author and Draft describe the request.
+	Author string
+	Draft  bool
 	// Open is how many requests are listed as open.
 	Open          int
 	Calls, Writes int

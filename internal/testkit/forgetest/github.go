@@ -34,10 +34,10 @@ func GitHub(tb testing.TB, origin *gittest.Repo) *Forge {
 		})
 	}
 	const repo = "/repos/{owner}/{repo}"
-	list := func(inline bool) http.HandlerFunc {
+	list := func(keep func(*Comment) bool) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
 			var items []object
-			for _, c := range f.where(func(c *Comment) bool { return (c.Path != "") == inline }) {
+			for _, c := range f.where(keep) {
 				items = append(items, object{"id": c.ID, "user": object{"id": len(c.Author), "login": c.Author}, "body": c.Body, "path": c.Path, "in_reply_to_id": c.ReplyTo})
 			}
 			f.page(w, r, items)
@@ -65,15 +65,18 @@ func GitHub(tb testing.TB, origin *gittest.Repo) *Forge {
 		answer(w, object{"id": f.reply(r.PathValue("comment_id"), body).ID})
 	}))
 	route("GET", repo+"/actions/workflows/{workflow_id}/runs", f.githubRuns)
-	route("POST", repo+"/actions/runs/{run_id}/rerun-failed-jobs", func(w http.ResponseWriter, _ *http.Request) {
+	rerun := func(w http.ResponseWriter, _ *http.Request) {
 		f.Reruns++
 		w.WriteHeader(http.StatusCreated)
-	})
+	}
+	route("POST", repo+"/actions/runs/{run_id}/rerun-failed-jobs", rerun)
+	route("POST", repo+"/actions/runs/{run_id}/rerun", rerun)
 	route("GET", repo+"/collaborators/{username}/permission", func(w http.ResponseWriter, r *http.Request) {
 		answer(w, object{"permission": cmp.Or(map[string]string{Maintainer: "write", Reader: "read"}[r.PathValue("username")], "none")})
 	})
-	route("GET", repo+"/issues/{issue_number}/comments", list(false))
-	route("GET", repo+"/pulls/{pull_number}/comments", list(true))
+	route("GET", repo+"/issues/{issue_number}/comments", list(func(c *Comment) bool { return c.Path == "" && !c.IsReview }))
+	route("GET", repo+"/pulls/{pull_number}/comments", list(func(c *Comment) bool { return c.Path != "" }))
+	route("GET", repo+"/pulls/{pull_number}/reviews", list(func(c *Comment) bool { return c.IsReview }))
 	route("POST", repo+"/issues/{issue_number}/comments", withBody(func(w http.ResponseWriter, _ *http.Request, body string) {
 		answer(w, object{"id": f.Add(Comment{Author: f.Self, Body: body}).ID})
 	}))
@@ -112,6 +115,7 @@ func (f *Forge) githubPull() object {
 	pull := object{
 		"number": Request, "state": f.State, "title": "The title", "body": "The description",
 		"head": object{"sha": f.Head}, "base": object{"ref": "main"}, "merged_at": nil,
+		"user": object{"login": f.Author}, "draft": f.Draft,
 	}
 	if f.State == "merged" {
 		pull["state"], pull["merged_at"] = "closed", "2026-02-03T04:05:06Z"
@@ -123,7 +127,9 @@ func (f *Forge) githubPull() object {
 func (f *Forge) githubRuns(w http.ResponseWriter, r *http.Request) {
 	runs := []object{}
 	if r.FormValue("head_sha") == f.Head {
-		runs = append(runs, object{"id": Pipeline, "event": "pull_request", "status": "completed", "conclusion": f.Conclusion})
+		runs = append(runs, object{
+			"id": Pipeline, "event": "pull_request", "status": "completed", "conclusion": f.Conclusion, "run_attempt": f.Reruns + 1,
+		})
 	}
 	if r.PathValue("workflow_id") != "orangu.yml" {
 		refuse(w, http.StatusNotFound, "Not Found")

@@ -91,6 +91,7 @@ func (f *Forge) gitlabRequest() object {
 	return object{
 		"id": 1, "iid": Request, "state": strings.Replace(f.State, "open", "opened", 1), "sha": f.Head,
 		"title": "The title", "description": "The description", "target_branch": "main",
+		"author": object{"username": f.Author}, "draft": f.Draft,
 	}
 }
 

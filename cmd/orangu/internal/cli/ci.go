@@ -75,6 +75,7 @@ func (a *app) ci(ctx context.Context, options ci.ReviewOptions, to delivery) err
 	if err != nil {
 		return err
 	}
+	options.NoPublish = to.noPublish
 	step := ci.NewStep(p, to.out)
 	progress := a.follow(&options.RunOptions)
 	report, err := step.Review(ctx, options)
@@ -115,14 +116,19 @@ func (a *app) merge(ctx context.Context, paths []string, to delivery) error {
 
 func (a *app) recheckCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "recheck WORKFLOW",
-		Short: "On GitHub, run a request's review again after a dismissal",
-		Long: `For a workflow that a comment starts. If the comment dismisses a finding, run the failed review again.
-If it only tries to, answer with the reason. WORKFLOW is the name of the review's workflow file.`,
+		Use:   "recheck [WORKFLOW]",
+		Short: "In a workflow, have a pull request reviewed again after a dismissal",
+		Long: `For a workflow that a comment starts. If the comment's dismissal does not count, reply with the reason.
+If it does, then on GitHub run WORKFLOW again, which is the name of the review's workflow file.
+On Gitea, set the step's output "head", so that the job goes on to orangu ci.`,
 		Example: "  orangu recheck orangu.yml",
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			outcome, err := ci.Recheck(cmd.Context(), args[0])
+			var workflow string
+			if len(args) > 0 {
+				workflow = args[0]
+			}
+			outcome, err := ci.Recheck(cmd.Context(), workflow)
 			if err == nil {
 				a.log.note(outcome)
 			}

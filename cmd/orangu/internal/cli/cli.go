@@ -27,8 +27,8 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// version is set by the Makefile.
-var version string
+// These are set by the Makefile. The repository is empty unless a runner could fetch the commit from it.
+var version, repository, commit string
 
 func programVersion() string {
 	if version != "" {

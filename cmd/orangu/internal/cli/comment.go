@@ -26,7 +26,7 @@ func (a *app) commentCommand() *cobra.Command {
 		Short: "Post the last report on a pull request, merge request or issue",
 		Long: `Post the last report as a new comment, on the project of the remote named origin.
 With --review, post your own ` + "`orangu review --pr NUMBER`" + ` as a review: its verdict, and each comment on its line.
-The token is gh's or GITHUB_TOKEN, or GITLAB_TOKEN.`,
+The token is gh's or GITHUB_TOKEN, GITLAB_TOKEN, or GITEA_TOKEN with GITEA_HOST.`,
 		Example: "  orangu comment 42\n  orangu comment 42 --review\n  orangu comment 7 --issue --from report.json",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -1,16 +1,50 @@
 package ci
 
+// This file finds the pull requests that a job is about, and reads their dismissals.
+
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/policy"
 )
 
 // maxLanded bounds the commits of a push whose requests are looked up, at one call each.
 const maxLanded = 50
+
+// adoptCommentedRequest has a job on Gitea that a comment has started review that comment's pull request.
+// The event itself names only the default branch's commit.
+func (s *Step) adoptCommentedRequest(ctx context.Context) error {
+	p := &s.pipeline
+	if p.Platform != forge.Gitea || p.Event != "issue_comment" || p.Request == 0 {
+		return nil
+	}
+	if s.noForge != nil {
+		return s.noForge
+	}
+	proposal, err := s.forge.Proposal(ctx, p.Request)
+	if err != nil {
+		return fmt.Errorf("pull request %d cannot be read: %w", p.Request, err)
+	}
+	p.Head, p.Target, p.Title, p.Description = proposal.Head, proposal.Target, proposal.Title, proposal.Description
+	return nil
+}
+
+// pullRequest gives what policy may skip a review for. It asks the forge, since a rerun gets its event as that once was.
+// If the forge does not say, nothing is skipped.
+func (s *Step) pullRequest(ctx context.Context) policy.PullRequest {
+	if s.request == 0 || s.noForge != nil {
+		return policy.PullRequest{}
+	}
+	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
+	defer cancel()
+	proposal, _ := s.forge.Proposal(ctx, s.request) // publishing asks again, and reports the failure
+	return policy.PullRequest{Draft: proposal.Draft, Author: proposal.Author, StartedBy: s.pipeline.StartedBy}
+}
 
 // findRequests gives the requests whose dismissals hold for the pipeline's change. It also settles which one,
 // if any, the results are posted on.

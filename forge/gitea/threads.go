@@ -1,0 +1,112 @@
+package gitea
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	sdk "code.gitea.io/sdk/gitea"
+
+	"github.com/orangu/orangu/forge"
+)
+
+// Threads implements forge.Forge.
+func (p *Project) Threads(ctx context.Context, request int) ([]forge.Thread, error) {
+	general, generalErr := p.generalComments(ctx, request)
+	inReviews, reviewsErr := p.reviewThreads(ctx, request)
+	var threads []forge.Thread
+	for _, comment := range general {
+		threads = append(threads, alone(forge.Comment{ID: comment.ID, Author: userOf(comment.Poster), Body: comment.Body}))
+	}
+	threads = append(threads, inReviews...)
+	if err := cmp.Or(generalErr, reviewsErr); err != nil {
+		return threads, &forge.UnreadError{General: generalErr != nil, OnLines: reviewsErr != nil, Err: err}
+	}
+	return threads, nil
+}
+
+func alone(comment forge.Comment) forge.Thread {
+	return forge.Thread{Comments: []forge.Comment{comment}}
+}
+
+// generalComments gives those on no line, oldest first. This list has no pages.
+func (p *Project) generalComments(ctx context.Context, request int) ([]*sdk.Comment, error) {
+	unpaged := sdk.ListIssueCommentOptions{ListOptions: sdk.ListOptions{Page: -1}}
+	comments, response, err := p.api(ctx).ListIssueComments(p.owner, p.name, int64(request), unpaged)
+	return comments, p.plain(response, err)
+}
+
+// reviewThreads gives the text of each submitted review, and the comments on lines.
+// With an error it gives none of the latter, since a missing comment could hand a reply to the wrong finding.
+func (p *Project) reviewThreads(ctx context.Context, request int) ([]forge.Thread, error) {
+	reviews, err := p.reviews(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		texts   []forge.Thread
+		onLines []*sdk.PullReviewComment
+	)
+	for _, review := range reviews {
+		if review.State == sdk.ReviewStatePending {
+			continue
+		}
+		// Reviews and comments are numbered apart, so a review's ID is negated to keep it from naming a comment.
+		if review.Body != "" {
+			texts = append(texts, alone(forge.Comment{ID: -review.ID, Author: userOf(review.Reviewer), Body: review.Body}))
+		}
+		comments, err := p.commentsOf(ctx, request, review)
+		if err != nil {
+			return texts, err
+		}
+		onLines = append(onLines, comments...)
+	}
+	return append(texts, threadsOf(onLines)...), nil
+}
+
+// threadsOf gives each finding a thread, with the replies that can only be about that finding.
+// Any other comment is a thread by itself, in which a dismissal has to name its finding.
+func threadsOf(comments []*sdk.PullReviewComment) []forge.Thread {
+	type line struct {
+		path     string
+		old, new uint64
+	}
+	slices.SortFunc(comments, func(a, b *sdk.PullReviewComment) int { return cmp.Compare(a.ID, b.ID) })
+	var threads []forge.Thread
+	findingsOn := map[line][]finding{}
+	for _, c := range comments {
+		comment := forge.Comment{ID: c.ID, Author: userOf(c.Reviewer), Body: c.Body}
+		on := line{c.Path, c.OldLineNum, c.LineNum}
+		if forge.IsFinding(c.Body) {
+			findingsOn[on] = append(findingsOn[on], finding{review: c.ReviewID, thread: len(threads)})
+		} else if parent, found := answered(findingsOn[on], c.ReviewID); found {
+			threads[parent.thread].Comments = append(threads[parent.thread].Comments, comment)
+			continue
+		}
+		threads = append(threads, forge.Thread{Path: c.Path, Resolved: c.Resolver != nil, Comments: []forge.Comment{comment}})
+	}
+	return threads
+}
+
+// finding is a comment with a finding's mark: the ID of its review, and the index of its thread.
+type finding struct {
+	review int64
+	thread int
+}
+
+// answered picks the finding that a reply is about, from the earlier ones on its line.
+//
+// Gitea shows all current comments on a line as one conversation, and files a reply under the review of the first.
+// So a reply in the newest finding's review cannot have been shown under older findings,
+// but a reply in an older review may be meant for any of them.
+func answered(findings []finding, review int64) (_ finding, found bool) {
+	last := len(findings) - 1
+	switch {
+	case last < 0:
+		return finding{}, false
+	case last == 0:
+		return findings[0], true
+	default:
+		return findings[last], findings[last].review == review && findings[last-1].review != review
+	}
+}
