@@ -42,8 +42,8 @@ func (c *Client) classify(exchange *exchange, err error) *Error {
 	if exchange.status == 0 {
 		return c.classifyTransport(exchange, err)
 	}
-	status, body := exchange.status, exchange.received
-	said := safe.Clip(strings.Join(strings.Fields(c.masker.Text(exchange.explanation())), " "), maxExplanationBytes)
+	status, body := statusOf(exchange), exchange.received
+	said := c.quoted(explanation(body))
 	var failure *Error
 	switch {
 	// A team may let an outage through its gate, so only what passes by itself may be called one.
@@ -72,6 +72,21 @@ func (c *Client) classify(exchange *exchange, err error) *Error {
 	}
 	failure.status, failure.retryAfter = status, retryAfter(exchange.header)
 	return failure
+}
+
+// statusOf allows for OpenRouter, which may have sent status 200 by the time that a provider refuses the request.
+func statusOf(exchange *exchange) int {
+	reported, _ := errorIn(exchange.received)
+	code, _ := strconv.Atoi(string(reported.Code)) // a word is no status
+	if exchange.status == http.StatusOK && (code == http.StatusBadRequest || code == http.StatusTooManyRequests) {
+		return code
+	}
+	return exchange.status
+}
+
+// quoted makes a server's words fit for a message. They are masked first, since a clipped key would not be recognised.
+func (c *Client) quoted(said string) string {
+	return safe.Clip(safe.Flat(c.masker.Text(said)), maxExplanationBytes)
 }
 
 // classifyStatus explains an error whose body names no known cause.

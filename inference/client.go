@@ -112,6 +112,7 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 			return Reply{}, failure
 		}
 		c.noteThinking(reply)
+		reply.OutOfBounds = form.refusedBounds.brokenBy(reply.Content, request.Schema)
 		return reply, form.answeredInThought(request, reply)
 	})
 	return c.maskedReply(reply), err

@@ -39,6 +39,8 @@ type dialect struct {
 	noStreamUsage      bool
 	noSignatures       bool
 	format             formatSupport
+	// refusedBounds are left out of the schemas of replies and tools.
+	refusedBounds bounds
 
 	effort Effort
 	// toolsNeedNoEffort is set for a model that takes tools only while it does not think.
@@ -65,7 +67,7 @@ func (d dialect) naming(model string) dialect {
 
 // request names no model. go-openai would judge the request by that name, and the server knows better.
 func (d dialect) request(request Request) openai.ChatCompletionRequest {
-	wire := openai.ChatCompletionRequest{Tools: wireTools(request.Tools), ReasoningEffort: string(d.effort)}
+	wire := openai.ChatCompletionRequest{Tools: d.wireTools(request.Tools), ReasoningEffort: string(d.effort)}
 	if d.toolsNeedNoEffort && len(request.Tools) > 0 {
 		wire.ReasoningEffort = string(NoEffort)
 	}
@@ -91,7 +93,8 @@ func (d dialect) request(request Request) openai.ChatCompletionRequest {
 		wire.ResponseFormat = &openai.ChatCompletionResponseFormat{
 			Type: openai.ChatCompletionResponseFormatTypeJSONSchema,
 			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{
-				Name: schema.Name, Schema: schema.JSON, Strict: schema.Strict && d.format == strictFormat,
+				Name: schema.Name, Schema: d.refusedBounds.removedFrom(schema.JSON),
+				Strict: schema.Strict && d.format == strictFormat,
 			},
 		}
 	}
@@ -103,9 +106,10 @@ func wireCall(call ToolCall) openai.ToolCall {
 	return openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: function}
 }
 
-func wireTools(tools []Tool) (wire []openai.Tool) {
+func (d dialect) wireTools(tools []Tool) (wire []openai.Tool) {
 	for _, tool := range tools {
-		function := &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters}
+		parameters := d.refusedBounds.removedFrom(tool.Parameters)
+		function := &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: parameters}
 		wire = append(wire, openai.Tool{Type: openai.ToolTypeFunction, Function: function})
 	}
 	return wire
@@ -155,7 +159,9 @@ func (d dialect) answeredInThought(request Request, reply Reply) *Error {
 
 // without gives the dialect that avoids what the server complained of.
 func (d dialect) without(complaint string) dialect {
-	switch {
+	switch newBounds := refusedBounds(complaint) &^ d.refusedBounds; {
+	case newBounds != 0:
+		d.refusedBounds |= newBounds
 	case strings.Contains(complaint, "max_tokens") && !d.completionTokenCap:
 		// Only reasoning models insist on the other name.
 		d.completionTokenCap = true

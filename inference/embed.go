@@ -28,7 +28,7 @@ func (c *Client) attemptEmbedding(ctx context.Context, texts []string) ([][]floa
 	exchange := &exchange{client: c.http}
 	request := openai.EmbeddingRequestStrings{Input: texts, Model: openai.EmbeddingModel(c.currentDialect().model)}
 	response, err := c.openAI(exchange).CreateEmbeddings(ctx, request)
-	if err != nil || exchange.errorMessage() != "" {
+	if _, reported := errorIn(exchange.received); err != nil || reported {
 		failure := c.classify(exchange, err)
 		// llama-server reports a batch that is too large as an error of its own, which no retry would cure.
 		if failure.Fault == FaultServer && batchTooLarge.MatchString(failure.Message) {

@@ -2,7 +2,6 @@ package inference
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -95,36 +94,4 @@ func (e *exchange) extend(request *http.Request) error {
 	request.ContentLength = int64(len(body))
 	request.Body, err = request.GetBody()
 	return err
-}
-
-// errorBody is the union of the shapes in which servers report an error.
-type errorBody struct {
-	Message string `json:"message"`
-	Detail  string `json:"detail"`
-}
-
-// errorMessage gives the text under the body's "error" key, if it has one.
-func (e *exchange) errorMessage() string {
-	var body struct {
-		Error json.RawMessage `json:"error"`
-	}
-	// Gemini puts it in a list of one.
-	received := bytes.TrimSuffix(bytes.TrimPrefix(bytes.TrimSpace(e.received), []byte("[")), []byte("]"))
-	if json.Unmarshal(received, &body) != nil || len(body.Error) == 0 || string(body.Error) == "null" {
-		return ""
-	}
-	var text string
-	if json.Unmarshal(body.Error, &text) == nil {
-		return text
-	}
-	var object errorBody
-	_ = json.Unmarshal(body.Error, &object) // any other shape is shown raw
-	return cmp.Or(object.Message, string(body.Error))
-}
-
-// explanation is the server's own account of a failure.
-func (e *exchange) explanation() string {
-	var flat errorBody
-	_ = json.Unmarshal(e.received, &flat) // any other shape is shown raw
-	return cmp.Or(e.errorMessage(), flat.Message, flat.Detail, string(bytes.TrimSpace(e.received)), "no explanation")
 }

@@ -92,6 +92,9 @@ type Reply struct {
 	Signature string
 	// Model is the one that answered, if the server says so.
 	Model string
+	// OutOfBounds is set if the server refused a bound of the schema, such as maxItems, and the reply breaks it.
+	// Such a reply is not valid.
+	OutOfBounds error
 }
 
 // Usage counts tokens as the server reports them; 0 where it does not.

@@ -126,7 +126,7 @@ type ollamaChunk struct {
 }
 
 func (d dialect) ollamaRequest(request Request) ollamaRequest {
-	wire := ollamaRequest{Model: d.model, Tools: wireTools(request.Tools)}
+	wire := ollamaRequest{Model: d.model, Tools: d.wireTools(request.Tools)}
 	wire.Options.Window, wire.Options.MaxTokens = d.ollamaWindow, d.replyCap(request.MaxTokens)
 	wire.Think = encoded(d.effort.thinks())
 	// Ollama takes a level of thinking only for this family, and yes or no for the rest.
@@ -134,7 +134,7 @@ func (d dialect) ollamaRequest(request Request) ollamaRequest {
 		wire.Think = encoded(d.effort)
 	}
 	if request.Schema != nil && d.format <= schemaFormat {
-		wire.Format = request.Schema.JSON
+		wire.Format = d.refusedBounds.removedFrom(request.Schema.JSON)
 	}
 	for _, message := range request.Messages {
 		sent := ollamaMessage{Role: message.Role, Content: message.Content, CallID: message.CallID}

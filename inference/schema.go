@@ -1,11 +1,13 @@
 package inference
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"reflect"
 
 	"github.com/invopop/jsonschema"
+	validation "github.com/santhosh-tekuri/jsonschema/v6"
 )
 
 // Schema is a named JSON Schema that a reply must follow.
@@ -56,4 +58,26 @@ func requiresAll(schema *jsonschema.Schema) bool {
 		}
 	}
 	return true
+}
+
+// Validate holds a JSON text to a schema, which not every server does.
+func Validate(schema json.RawMessage, text []byte) error {
+	value, err := validation.UnmarshalJSON(bytes.NewReader(text))
+	if err != nil {
+		return fmt.Errorf("not JSON: %w", err)
+	}
+	definition, err := validation.UnmarshalJSON(bytes.NewReader(schema))
+	if err != nil {
+		return err
+	}
+	const location = "orangu:schema"
+	compiler := validation.NewCompiler()
+	if err := compiler.AddResource(location, definition); err != nil {
+		return err
+	}
+	compiled, err := compiler.Compile(location)
+	if err != nil {
+		return err
+	}
+	return compiled.Validate(value)
 }

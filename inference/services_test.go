@@ -167,7 +167,7 @@ func TestASchemaIsStrictIfItCanBe(t *testing.T) {
 	}
 	request := question
 	request.Schema = new(inference.SchemaOf[struct{ Items []struct{ Name string } }]("tight"))
-	server := inTurn(answer(400, "Invalid schema for response_format: maxLength is not permitted"), ok(okReply))
+	server := inTurn(answer(400, "Invalid schema for response_format: allOf is not permitted"), ok(okReply))
 	if _, err := connect(t, server, inference.Options{}).Complete(t.Context(), request); err != nil {
 		t.Fatal(err)
 	}

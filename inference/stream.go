@@ -92,7 +92,7 @@ func (c *Client) attemptStream(ctx context.Context, request Request, form dialec
 	}
 	if err := built.read(stream, grow); err != nil {
 		// This is not repeated, since part of the reply may have been shown.
-		return Reply{}, c.failure(FaultServer, "%s broke off its answer (%v)", c.Endpoint(), err)
+		return Reply{}, c.failure(FaultServer, "%s broke off its answer (%s)", c.Endpoint(), c.quoted(err.Error()))
 	}
 	return built.result(), nil
 }
@@ -118,11 +118,22 @@ func (b *builder) read(stream *openai.ChatCompletionStream, grow func(Reply)) er
 			return err
 		}
 		size += len(data)
-		if size > maxStreamBytes || !b.add(data) {
+		if size > maxStreamBytes {
 			return errUnreadableEvent
+		}
+		if !b.add(data) {
+			return eventError(data)
 		}
 		grow(b.result())
 	}
+}
+
+// eventError explains an event that the reply cannot take.
+func eventError(data []byte) error {
+	if _, reported := errorIn(data); reported {
+		return errors.New(explanation(data))
+	}
+	return errUnreadableEvent
 }
 
 // add reports whether data is a chunk that the reply can take.

@@ -314,6 +314,21 @@ func TestAHopelessServerIsNotAskedOnAndOn(t *testing.T) {
 	})
 }
 
+func TestAReplyThatBreaksARefusedBoundNeverPasses(t *testing.T) {
+	refusal := Raw(400, "schema: For 'array' type, property 'maxItems' is not supported")
+	tooMany := Say(`{"findings":[{"line":2,"severity":"info","confidence":50,"message":"m",` +
+		`"other_lines":[1,1,1,1,1,1,1,1,1]}],"verdict":"pass"}`)
+
+	rig := newRig(t, InTurn(refusal, tooMany, Say(Pass)))
+	wantEveryCheck(t, rig.run(smallFile.job(codeOnly)), review.Passed, "")
+	if reminded := rig.Calls()[2].Prompt; !strings.Contains(reminded, "maxItems") {
+		t.Errorf("the reminder is %q", reminded)
+	}
+
+	rig = newRig(t, InTurn(refusal, tooMany, tooMany))
+	wantEveryCheck(t, rig.run(smallFile.job(codeOnly)), review.Incomplete, review.Malformed)
+}
+
 func TestRefusedParametersAreAskedInAnotherForm(t *testing.T) {
 	rig := newRig(t, func(w http.ResponseWriter, call Call) {
 		for _, name := range []string{"max_tokens", "temperature", "response_format"} {

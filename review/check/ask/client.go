@@ -44,7 +44,7 @@ func Ask[Reply any](ctx context.Context, c Client, question Prompt) (reply Reply
 	answer := Answer{Usage: e.usage}
 	switch {
 	case failure == nil:
-		reply, answer.Unusable = decode[Reply](finished.Content)
+		reply, answer.Unusable = decodeReply[Reply](finished.Reply)
 	case failure.final || failure.gap == refused:
 		answer.Gap = failure.gap
 	default:

@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -152,6 +153,7 @@ func (e *exchange) list(ctx context.Context, question string, rule verdictRule) 
 			return found, failure
 		}
 		read, err := parseFindings(reply.Content, rule)
+		err = cmp.Or(err, reply.OutOfBounds)
 		for i, claim := range read.claims {
 			read.claims[i] = e.filed(claim)
 		}

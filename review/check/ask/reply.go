@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -205,6 +206,15 @@ func readConfidence(written string, fails bool) (int, error) {
 }
 
 func lineNumber(value float64) int { return int(min(max(value, 0), math.MaxInt32)) }
+
+// decodeReply is decode for a reply that counts only if it is within its schema's bounds.
+func decodeReply[T any](reply inference.Reply) (T, error) {
+	if reply.OutOfBounds != nil {
+		var none T
+		return none, reply.OutOfBounds
+	}
+	return decode[T](reply.Content)
+}
 
 // decode reads the one JSON object of a reply.
 func decode[T any](text string) (T, error) {

@@ -35,7 +35,7 @@ func parseSummary(reply inference.Reply) ([]string, error) {
 	if reply.Finish != inference.FinishStop {
 		return nil, errors.New("it was cut short")
 	}
-	parsed, err := decode[summaryReply](reply.Content)
+	parsed, err := decodeReply[summaryReply](reply)
 	if err != nil {
 		return nil, err
 	}

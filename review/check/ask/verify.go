@@ -44,7 +44,7 @@ func (e *exchange) lookAgain(ctx context.Context, claim check.Claim) (reason str
 			e.provisional = e.provisional || miss.final
 			return "", made
 		}
-		verdict, err := decode[verifyReply](reply.Content)
+		verdict, err := decodeReply[verifyReply](reply.Reply)
 		if err != nil {
 			return "", made
 		}

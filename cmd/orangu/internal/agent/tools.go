@@ -1,14 +1,11 @@
 package agent
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/orangu/orangu/inference"
 )
@@ -39,7 +36,7 @@ func NewTool[Arguments any](name, description string, prepare func(*Agent, Argum
 		Tool: inference.Tool{Name: name, Description: description, Parameters: schema},
 		prepare: func(a *Agent, text []byte) (Action, error) {
 			var arguments Arguments
-			err := validate(schema, text)
+			err := inference.Validate(schema, text)
 			if err == nil {
 				err = json.Unmarshal(text, &arguments)
 			}
@@ -50,28 +47,6 @@ func NewTool[Arguments any](name, description string, prepare func(*Agent, Argum
 			return prepare(a, arguments)
 		},
 	}
-}
-
-// validate holds a call to its schema, which not every server does.
-func validate(schema, arguments []byte) error {
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(arguments))
-	if err != nil {
-		return fmt.Errorf("they are not JSON: %w", err)
-	}
-	definition, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
-	if err != nil {
-		return err
-	}
-	const location = "tool:arguments"
-	compiler := jsonschema.NewCompiler()
-	if err := compiler.AddResource(location, definition); err != nil {
-		return err
-	}
-	compiled, err := compiler.Compile(location)
-	if err != nil {
-		return err
-	}
-	return compiled.Validate(value)
 }
 
 func (a *Agent) prepare(call inference.ToolCall) (Action, error) {
