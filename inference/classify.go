@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/orangu/orangu/internal/safe"
 )
@@ -52,7 +51,7 @@ func (c *Client) classify(exchange *exchange, err error) *Error {
 		failure.Lasting = true
 	case status == http.StatusTooManyRequests && !overflowText.Match(body):
 		failure = c.failure(FaultRateLimited, "%s is limiting requests (%s)", c.Endpoint(), said)
-		failure.transient = true
+		failure.limit = rateLimitOf(exchange)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || status >= 400 && badKeyText.Match(body):
 		failure = c.failure(FaultUnauthorized, "%s refused the API key with status %d (%s)", c.Endpoint(), status, said)
 		failure.Lasting = true
@@ -134,15 +133,4 @@ func (c *Client) classifyTransport(exchange *exchange, err error) *Error {
 		failure.transient = exchange.connected.Load()
 	}
 	return failure
-}
-
-func retryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil {
-		return time.Duration(min(seconds, 1e6) * float64(time.Second))
-	}
-	if at, err := http.ParseTime(value); err == nil {
-		return time.Until(at)
-	}
-	return 0
 }

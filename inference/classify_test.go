@@ -18,7 +18,7 @@ func TestEachFailureHasItsFaultAndOnlySomeAreRepeated(t *testing.T) {
 		lasting  bool
 		attempts int
 	}{
-		"a rate limit":        {answer(429, "later"), inference.FaultRateLimited, false, repeated},
+		"a rate limit":        {answer(429, "later"), inference.FaultRateLimited, true, 9},
 		"a wrong key":         {answer(401, ""), inference.FaultUnauthorized, true, 1},
 		"a forbidden key":     {answer(403, ""), inference.FaultUnauthorized, true, 1},
 		"a large body":        {answer(413, ""), inference.FaultOverflow, false, 1},

@@ -35,6 +35,8 @@ type Options struct {
 	Effort Effort
 	// Backoff is the first pause before a retry; 0 means the default.
 	Backoff time.Duration
+	// Warn, when set, is told why requests are waiting. It may be called from any goroutine.
+	Warn func(message string)
 	// Transport, when set, replaces the network.
 	Transport http.RoundTripper
 	// Name, when set, stands for the endpoint in messages and reports.
@@ -55,6 +57,7 @@ type Client struct {
 	service   service
 	http      *http.Client
 	masker    secrets.Masker
+	throttle  *throttle
 
 	mu      sync.Mutex
 	dialect dialect
@@ -77,12 +80,13 @@ func NewClient(options Options) (*Client, error) {
 		thinks: options.Effort.thinks() || at.thinks && options.Effort != NoEffort,
 	}
 	return &Client{
-		options: options,
-		root:    strings.TrimSuffix(at.api, "/v1"),
-		api:     at.api,
-		service: at.service,
-		masker:  secrets.Masker{}.With(options.Keys...).With(options.APIKey),
-		dialect: first.naming(options.Model),
+		options:  options,
+		root:     strings.TrimSuffix(at.api, "/v1"),
+		api:      at.api,
+		service:  at.service,
+		masker:   secrets.Masker{}.With(options.Keys...).With(options.APIKey),
+		throttle: newThrottle(options.Backoff, options.Warn),
+		dialect:  first.naming(options.Model),
 		http: &http.Client{
 			Transport: addressing{next: transport, at: at, key: options.APIKey},
 			// A redirect would carry the code to an address that nobody configured.
@@ -101,7 +105,7 @@ func (c *Client) Endpoint() string {
 	return address.String()
 }
 
-// Complete asks for one reply. It retries what may pass, and asks again in
+// Complete asks for one reply. It retries what may pass, waits out a rate limit, and asks again in
 // another form when the server refuses a parameter. Its error is an *Error
 // unless ctx has ended.
 func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
@@ -122,8 +126,11 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 func (c *Client) persist(ctx context.Context, attempt func(dialect) (Reply, *Error)) (Reply, error) {
 	return withRetries(ctx, c.options.Backoff, func() (Reply, *Error) {
 		for {
-			form := c.currentDialect()
-			reply, failure := attempt(form)
+			var form dialect
+			reply, failure := metered(ctx, c.throttle, func() (Reply, *Error) {
+				form = c.currentDialect()
+				return attempt(form)
+			})
 			if failure == nil || !c.adapt(form, failure) {
 				return reply, failure
 			}

@@ -189,11 +189,10 @@ func (c *Client) readProps(ctx context.Context) (Props, error) {
 		return Props{}, nil
 	}
 	return withRetries(ctx, c.options.Backoff, func() (Props, *Error) {
-		var props Props
-		switch failure := c.get(ctx, c.root+"/props", &props); {
+		switch props, failure := getInTurn[Props](ctx, c, c.root+"/props"); {
 		case failure == nil:
 			return props, nil
-		case failure.Fault == FaultRateLimited:
+		case failure.status == http.StatusTooManyRequests:
 			return Props{}, failure
 		default:
 			return Props{}, nil
@@ -205,9 +204,7 @@ func (c *Client) readProps(ctx context.Context) (Props, error) {
 // If that takes too long, the server is treated as one that tells nothing.
 func (c *Client) routedProps(ctx context.Context, name string) Props {
 	props, _ := withRetries(ctx, c.options.Backoff, func() (Props, *Error) {
-		var props Props
-		failure := c.get(ctx, c.root+"/props?model="+url.QueryEscape(name), &props)
-		return props, failure
+		return getInTurn[Props](ctx, c, c.root+"/props?model="+url.QueryEscape(name))
 	})
 	return props
 }
@@ -233,8 +230,7 @@ func (c *Client) Models(ctx context.Context) ([]string, error) {
 // listModels waits for a server that is loading. It gives an empty list where we can go on without one.
 func (c *Client) listModels(ctx context.Context) (modelList, error) {
 	return withRetries(ctx, c.options.Backoff, func() (modelList, *Error) {
-		var models modelList
-		failure := c.get(ctx, c.api+"/models", &models)
+		models, failure := getInTurn[modelList](ctx, c, c.api+"/models")
 		if failure != nil && ctx.Err() == nil && c.canDoWithoutListing(failure) {
 			return modelList{}, nil
 		}
@@ -249,7 +245,16 @@ func (c *Client) canDoWithoutListing(failure *Error) bool {
 		return failure.status == http.StatusNotFound
 	}
 	absent := failure.status == 0 && failure.Lasting
-	return !absent && !failure.loading && failure.Fault != FaultRateLimited
+	return !absent && !failure.loading && failure.status != http.StatusTooManyRequests
+}
+
+// getInTurn is get for a document that is worth waiting out a rate limit for.
+func getInTurn[Document any](ctx context.Context, c *Client, address string) (Document, *Error) {
+	return throttled(ctx, c.throttle, func() (Document, *Error) {
+		var document Document
+		failure := c.get(ctx, address, &document)
+		return document, failure
+	})
 }
 
 // get fetches a small document, and decodes it unless into is nil.

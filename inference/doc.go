@@ -14,7 +14,7 @@
 // Each request passes the same stages. Servers differ in the parameters that they take, so the client keeps a
 // dialect, and narrows it whenever one is refused (dialect.go). An exchange makes the round trip and keeps the
 // bodies (exchange.go). An exchange that brought no reply is classified as a Fault (classify.go), and repeated
-// if that fault may pass (retry.go).
+// if that fault may pass (retry.go). A rate limit pauses all requests together (throttle.go).
 //
 // The packages below this one are the other end of the protocol, for those who have no server. Package llama
 // binds llama.cpp, engine schedules requests on it, grammar holds its replies to a schema, and server offers it

@@ -18,7 +18,7 @@ func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, error)
 		masked[i] = c.masker.Prompt(text)
 	}
 	return withRetries(ctx, c.options.Backoff, func() ([][]float32, *Error) {
-		return c.attemptEmbedding(ctx, masked)
+		return metered(ctx, c.throttle, func() ([][]float32, *Error) { return c.attemptEmbedding(ctx, masked) })
 	})
 }
 

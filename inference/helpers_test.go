@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -59,6 +60,16 @@ func answer(status int, body string) http.HandlerFunc {
 }
 
 func ok(body string) http.HandlerFunc { return answer(http.StatusOK, body) }
+
+// withHeaders takes names and values in turn.
+func withHeaders(next http.HandlerFunc, pairs ...string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		for pair := range slices.Chunk(pairs, 2) {
+			w.Header().Set(pair[0], pair[1])
+		}
+		next(w, r)
+	}
+}
 
 func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 

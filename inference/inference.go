@@ -148,6 +148,7 @@ const (
 	// FaultServer is an error of the server's, or an answer outside the protocol.
 	FaultServer Fault = iota
 	FaultUnreachable
+	// FaultRateLimited is a server that refuses every request with status 429, and names no limit of the account's.
 	FaultRateLimited
 	FaultUnauthorized
 	FaultUnknownModel
@@ -158,6 +159,8 @@ const (
 	FaultGarbled
 	// FaultQuota is an account that has run out of credit, which no waiting mends.
 	FaultQuota
+	// FaultOverLimit is a rate limit that could not be waited out, and that the requests may have brought about.
+	FaultOverLimit
 )
 
 // Error is a request that brought no reply.
@@ -175,6 +178,7 @@ type Error struct {
 	transient  bool
 	loading    bool
 	retryAfter time.Duration
+	limit      rateLimit
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -13,10 +13,7 @@ import (
 )
 
 func limited(retryAfter string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Retry-After", retryAfter)
-		w.WriteHeader(http.StatusTooManyRequests)
-	}
+	return withHeaders(answer(http.StatusTooManyRequests, ""), "Retry-After", retryAfter)
 }
 
 // synctest's clock starts at midnight on 1 January 2000, and moves only while everything waits.
@@ -43,10 +40,10 @@ func TestThePausesBeforeAReply(t *testing.T) {
 	}
 }
 
-func TestALongRetryAfterIsNotWaitedFor(t *testing.T) {
-	server := inTurn(limited("61"))
+func TestAServerThatIsAwayForLongIsNotWaitedFor(t *testing.T) {
+	server := inTurn(withHeaders(answer(503, ""), "Retry-After", "61"))
 	_, err := through(t, inMemory{server}).Complete(t.Context(), question)
-	if !wantFault(t, err, inference.FaultRateLimited).Lasting || len(server.requests()) != 1 {
+	if !wantFault(t, err, inference.FaultUnreachable).Lasting || len(server.requests()) != 1 {
 		t.Errorf("got %#v after %d attempts", err, len(server.requests()))
 	}
 }

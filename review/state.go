@@ -41,6 +41,7 @@ const (
 	Timeout      Reason = "timeout"
 	Unreachable  Reason = "unreachable"
 	RateLimited  Reason = "rate_limited"
+	OverLimit    Reason = "over_limit"
 	Unauthorized Reason = "unauthorized"
 	UnknownModel Reason = "unknown_model"
 	ServerError  Reason = "server_error"
@@ -58,7 +59,7 @@ func Reasons() []Reason {
 	return []Reason{
 		Truncated, Malformed, Refused, TooLarge, TooManyFiles, PromptCut, Unreadable, Timeout, Unreachable,
 		RateLimited, Unauthorized, UnknownModel, ServerError, Cancelled, NotReviewed, MissingShard, BelowMinimum,
-		CheckerError, TokenLimit, Unavailable,
+		CheckerError, TokenLimit, Unavailable, OverLimit,
 	}
 }
 

@@ -270,7 +270,7 @@ func (s scenario) serve(t *testing.T) *scriptedModel {
 		if refuses && !model.recovered.Load() {
 			// Nobody waits that long, so the outage costs no time.
 			w.Header().Set("Retry-After", "3600")
-			w.WriteHeader(http.StatusTooManyRequests)
+			http.Error(w, "Loading model", http.StatusServiceUnavailable)
 			return
 		}
 		server.Routes.ServeHTTP(w, r)

@@ -20,7 +20,7 @@ type Settings struct {
 	// Offline forbids downloading a model, and Pulling, when set, follows a download.
 	Offline bool
 	Pulling func(models.Progress)
-	// Warn, when set, is told if the bundled engine has to be started again.
+	// Warn, when set, is told if the bundled engine has to be started again, or a rate limit is waited out.
 	Warn func(message string)
 }
 

@@ -48,7 +48,7 @@ func To(settings config.Settings, chosen config.Server, promptDir string) (*Mode
 	options := inference.Options{
 		Endpoint: chosen.Endpoint, Model: chosen.Model, APIKey: chosen.APIKey, Timeout: settings.Timeout(),
 		ContextSize: chosen.ContextSize, Slots: chosen.Slots, Embedding: chosen.Role == config.RoleEmbeddings,
-		Keys: Keys(settings), Effort: chosen.Effort,
+		Keys: Keys(settings), Effort: chosen.Effort, Warn: settings.Warn,
 	}
 	if chosen.Endpoint == "" {
 		model.engine = &bundled.Transport{Settings: EngineSettings(settings), Warn: settings.Warn}

@@ -103,7 +103,7 @@ func measureOne(ctx context.Context, p *project.Project, trial project.Trial, op
 }
 
 func saysNothingOfTheModel(cause export.Cause) bool {
-	others := []review.Reason{review.Unauthorized, review.UnknownModel, review.TokenLimit}
+	others := []review.Reason{review.Unauthorized, review.UnknownModel, review.TokenLimit, review.OverLimit}
 	return cause.Reason.IsOutage() || slices.Contains(others, cause.Reason)
 }
 

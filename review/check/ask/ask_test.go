@@ -202,7 +202,7 @@ func TestReplies(t *testing.T) {
 		"confidence 1.0, then only a small one": {InTurn(Say(Verdict("fail", certain("1.0"), small[0])), Say(Verdict("pass", small[0]))), incomplete, review.Malformed, 2},
 		"full list, then an error":              {InTurn(full, Raw(400, "no")), incomplete, review.ServerError, 2},
 		"429, then an answer":                   {InTurn(Raw(429, "slow down"), Say(Pass)), passed, "", 2},
-		"429 for good":                          {Raw(429, "slow down"), incomplete, review.RateLimited, 4},
+		"429 for good":                          {Raw(429, "slow down"), incomplete, review.RateLimited, 9},
 		"500 for good":                          {Raw(500, "oops"), incomplete, review.ServerError, 4},
 		"503 for good":                          {Raw(503, "down"), incomplete, review.Unreachable, 4},
 		"500, then down":                        {InTurn(Raw(500, "crash"), Raw(502, "down")), incomplete, review.ServerError, 4},
@@ -292,7 +292,7 @@ func TestAHopelessServerIsNotAskedOnAndOn(t *testing.T) {
 	}{
 		"401":           {Raw(401, "bad key"), review.Unauthorized, 1},
 		"unknown model": {Raw(404, `{"error":{"message":"model 'x' not found"}}`), review.UnknownModel, 1},
-		"429":           {Raw(429, "no"), review.RateLimited, 3 * 6 * 4},
+		"429":           {Raw(429, "no"), review.RateLimited, 9},
 		"no answer":     {Hang, review.Timeout, 3 * 6},
 	} {
 		t.Run(name, func(t *testing.T) {

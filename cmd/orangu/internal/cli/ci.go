@@ -38,7 +38,7 @@ func (a *app) ciCommand() *cobra.Command {
 The model or the endpoint must be named.
 
 Exit codes: 0 passed, 1 failed, 2 could not run, 3 incomplete, 4 incomplete only
-because the model's server was unreachable or limiting requests.`,
+because the model's server was unreachable or overloaded.`,
 		Example: `  orangu ci --endpoint https://llm.example.com --out orangu-report
   orangu ci --base origin/main --model ./reviewer.gguf --no-publish
   orangu ci --shard 2/4 --out shard-2 --time-limit 50m`,

@@ -99,10 +99,20 @@ func TestOnlyAPipelineStepTellsAnOutageApart(t *testing.T) {
 	f := newFixture(t)
 	f.server.Reset(func(w http.ResponseWriter, _ modeltest.Call) {
 		w.Header().Set("Retry-After", "3600")
-		w.WriteHeader(http.StatusTooManyRequests)
+		w.WriteHeader(http.StatusServiceUnavailable)
 	})
 	f.want(exitIncomplete, "auto-review --endpoint URL")
 	f.want(exitOutage, "ci --endpoint URL --base main")
+}
+
+// A large change could use the quota up, and get through on its second run.
+func TestASpentQuotaIsNoOutage(t *testing.T) {
+	f := newFixture(t)
+	f.server.Reset(func(w http.ResponseWriter, _ modeltest.Call) {
+		w.Header().Set("Retry-After", "3600")
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	f.want(exitIncomplete, "ci --endpoint URL --base main")
 }
 
 func TestADocumentHasStandardOutputToItself(t *testing.T) {

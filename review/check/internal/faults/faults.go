@@ -36,6 +36,8 @@ func explain(fault inference.Fault) (reason review.Reason, advice string) {
 		return review.Unreachable, "Start the server or correct --endpoint; `orangu information` tests it."
 	case inference.FaultRateLimited:
 		return review.RateLimited, "Run the review again later."
+	case inference.FaultOverLimit:
+		return review.OverLimit, "Run the review again once the limit is reset, or raise it; the finished checks are not asked again."
 	case inference.FaultUnauthorized:
 		return review.Unauthorized, "Set ORANGU_API_KEY, or api_key in the server's section of orangu.conf."
 	case inference.FaultQuota:

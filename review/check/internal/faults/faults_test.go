@@ -10,7 +10,7 @@ import (
 )
 
 func TestOnlyAServerThatIsDownOrBusyIsAnOutage(t *testing.T) {
-	for fault := inference.FaultServer; fault <= inference.FaultGarbled; fault++ {
+	for fault := inference.FaultServer; fault <= inference.FaultOverLimit; fault++ {
 		gap := faults.Gap(t.Context(), &inference.Error{Fault: fault, Message: "no"})
 		want := fault == inference.FaultUnreachable || fault == inference.FaultRateLimited
 		if gap.Reason == "" || gap.Reason.IsOutage() != want {
