@@ -25,7 +25,9 @@ type Options struct {
 	// Model may be empty if the server offers only one.
 	Model  string
 	APIKey string
-	// Keys are masked in all that is sent or received, like APIKey and whatever has the form of a secret.
+	// Headers go with each request, in place of any of the same name.
+	Headers http.Header
+	// Keys are masked in all that is sent or received, like APIKey, the values of Headers and whatever has the form of a secret.
 	Keys []string
 	// Timeout bounds one attempt at a request; 0 means no bound.
 	Timeout time.Duration
@@ -79,17 +81,21 @@ func NewClient(options Options) (*Client, error) {
 		native: options.Native, effort: options.Effort, window: options.ContextSize,
 		thinks: options.Effort.thinks() || at.thinks && options.Effort != NoEffort,
 	}
+	masker := secrets.Masker{}.With(options.Keys...).With(options.APIKey)
+	for _, values := range options.Headers {
+		masker = masker.With(secrets.InHeader(values...)...)
+	}
 	return &Client{
 		options:  options,
 		root:     strings.TrimSuffix(at.api, "/v1"),
 		api:      at.api,
 		service:  at.service,
-		masker:   secrets.Masker{}.With(options.Keys...).With(options.APIKey),
+		masker:   masker,
 		throttle: newThrottle(options.Backoff, options.Warn),
 		dialect:  first.naming(options.Model),
 		http: &http.Client{
-			Transport: addressing{next: transport, at: at, key: options.APIKey},
-			// A redirect would carry the code to an address that nobody configured.
+			Transport: addressing{next: transport, at: at, key: options.APIKey, headers: options.Headers},
+			// A redirect would carry the code and the headers to an address that nobody configured.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}, nil

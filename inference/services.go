@@ -129,6 +129,8 @@ type addressing struct {
 	next http.RoundTripper
 	at   location
 	key  string
+	// headers are the user's.
+	headers http.Header
 }
 
 func (a addressing) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -138,6 +140,9 @@ func (a addressing) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	if a.at.keyHeader != "" && a.key != "" {
 		request.Header.Set(a.at.keyHeader, a.key)
+	}
+	for name, values := range a.headers {
+		request.Header[http.CanonicalHeaderKey(name)] = values
 	}
 	if a.at.version != "" {
 		query := request.URL.Query()

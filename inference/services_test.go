@@ -181,3 +181,23 @@ func TestASchemaIsStrictIfItCanBe(t *testing.T) {
 		}
 	}
 }
+
+func TestHeadersGoWithEveryRequestButNotAfterARedirectOrIntoAMessage(t *testing.T) {
+	const token = "of-the-gateway"
+	gateway := func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Host != "model.test" || r.Header.Get("X-Gateway") != "Bearer "+token || r.Header.Get("Authorization") != "Own" {
+			t.Errorf("%s got %v", r.URL, r.Header)
+		}
+		w.Header().Set("Location", "http://elsewhere.test/")
+		answer(http.StatusTemporaryRedirect, "moved for "+token)(w, r)
+	}
+	client := newClient(t, inference.Options{
+		Endpoint: "http://model.test", Model: "m", APIKey: "the-key", Transport: inMemory{http.HandlerFunc(gateway)},
+		Headers: http.Header{"X-Gateway": {"Bearer " + token}, "authorization": {"Own"}},
+	})
+	client.Survey(t.Context())
+	_, err := client.Complete(t.Context(), question)
+	if message := wantFault(t, err, inference.FaultServer).Message; strings.Contains(message, token) {
+		t.Errorf("the message is %q", message)
+	}
+}

@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// HeadersVariable holds extra HTTP headers for the model's server, as NAME: VALUE on each line.
+const HeadersVariable = "ORANGU_HEADERS"
+
 // variables are those from which orangu takes a key or a token.
 var variables = []string{
 	"ORANGU_API_KEY", "HF_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_TOKEN", "GITHUB_ENTERPRISE_TOKEN",
@@ -13,7 +16,7 @@ var variables = []string{
 }
 
 // IsVariable reports whether orangu takes a key or a token from the variable of this name.
-func IsVariable(name string) bool { return slices.Contains(variables, name) }
+func IsVariable(name string) bool { return name == HeadersVariable || slices.Contains(variables, name) }
 
 // FromEnvironment gives the values of those variables.
 func FromEnvironment() []string {
@@ -21,5 +24,21 @@ func FromEnvironment() []string {
 	for _, name := range variables {
 		values = append(values, strings.TrimSpace(os.Getenv(name)))
 	}
+	for line := range strings.Lines(os.Getenv(HeadersVariable)) {
+		_, value, _ := strings.Cut(line, ":")
+		values = append(values, InHeader(value)...)
+	}
 	return slices.DeleteFunc(values, IsPlaceholder)
+}
+
+// InHeader gives the secrets in the values of an HTTP header: each value, and what follows a scheme such as "Bearer".
+func InHeader(values ...string) (found []string) {
+	for _, value := range values {
+		value = strings.TrimSpace(value)
+		found = append(found, value)
+		if _, credential, hasScheme := strings.Cut(value, " "); hasScheme {
+			found = append(found, strings.TrimSpace(credential))
+		}
+	}
+	return found
 }

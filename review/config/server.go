@@ -3,7 +3,9 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +31,8 @@ type Server struct {
 	Name, Endpoint, Model, APIKey string
 	Role                          Role
 	ContextSize, Slots            int
+	// Headers go with each request, as a gateway may need. Their values are secrets.
+	Headers http.Header
 	// Effort is how hard a reasoning model thinks.
 	Effort inference.Effort
 	// InputPrice and OutputPrice are dollars for a million tokens.
@@ -51,6 +55,7 @@ func (f *File) serverSetters(name string) setters {
 		"output_price":     required(&server.OutputPrice, price),
 		"reasoning_effort": oneOf(&server.Effort, inference.Efforts()...),
 		"api_key":          func(value string) error { server.APIKey = value; return nil },
+		"header":           server.addHeaders,
 		"endpoint": func(value string) error {
 			if err := text(&server.Endpoint)(value); err != nil {
 				return err
@@ -63,7 +68,7 @@ func (f *File) serverSetters(name string) setters {
 
 // checkServers drops the sections that turned out to be no server at all.
 func (f *File) checkServers() error {
-	isBlank := func(server Server) bool { return server == Server{Name: server.Name, Role: RoleAll} }
+	isBlank := func(server Server) bool { return reflect.DeepEqual(server, Server{Name: server.Name, Role: RoleAll}) }
 	f.Servers = slices.DeleteFunc(f.Servers, isBlank)
 	for _, server := range f.Servers {
 		if server.Endpoint == "" {
@@ -146,11 +151,14 @@ func (f *File) ServerFor(role Role, flags Overrides) (Server, error) {
 	server.Model = cmp.Or(model, server.Model, f.Model)
 	server.Effort = cmp.Or(server.Effort, f.Effort)
 	server.APIKey = cmp.Or(strings.TrimSpace(os.Getenv("ORANGU_API_KEY")), server.APIKey)
+	if err := server.addHeadersOfEnvironment(); err != nil {
+		return Server{}, err
+	}
 	return server, nil
 }
 
 // at gives the server at an endpoint, with the settings of a section only if that has the
-// same address. So a section's key goes to no other. Of several, preferred is taken first.
+// same address. So a section's key and headers go to no other. Of several, preferred is taken first.
 func (f *File) at(endpoint string, preferred Server) (Server, error) {
 	address, err := inference.APIBase(endpoint)
 	if err != nil {

@@ -20,7 +20,7 @@ const (
 // settingsOf reads a user's file, with nothing of the developer's environment over it.
 func settingsOf(t *testing.T, file string) config.Settings {
 	t.Helper()
-	for _, name := range []string{"ORANGU_ENDPOINT", "ORANGU_MODEL", "ORANGU_API_KEY"} {
+	for _, name := range []string{"ORANGU_ENDPOINT", "ORANGU_MODEL", "ORANGU_API_KEY", "ORANGU_HEADERS"} {
 		t.Setenv(name, "") // to have it put back
 		if err := os.Unsetenv(name); err != nil {
 			t.Fatal(err)

@@ -48,11 +48,12 @@ func To(settings config.Settings, chosen config.Server, promptDir string) (*Mode
 	options := inference.Options{
 		Endpoint: chosen.Endpoint, Model: chosen.Model, APIKey: chosen.APIKey, Timeout: settings.Timeout(),
 		ContextSize: chosen.ContextSize, Slots: chosen.Slots, Embedding: chosen.Role == config.RoleEmbeddings,
-		Keys: Keys(settings), Effort: chosen.Effort, Warn: settings.Warn,
+		Headers: chosen.Headers, Keys: Keys(settings), Effort: chosen.Effort, Warn: settings.Warn,
 	}
 	if chosen.Endpoint == "" {
 		model.engine = &bundled.Transport{Settings: EngineSettings(settings), Warn: settings.Warn}
 		options.Endpoint, options.Transport, options.APIKey = bundled.Endpoint, model.engine, ""
+		options.Headers = nil
 		options.Name, options.Native = BundledEngine, true
 	}
 	var err error

@@ -2,6 +2,7 @@ package connect_test
 
 import (
 	"errors"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,6 +27,7 @@ func serve(t *testing.T) *modeltest.Server {
 func newSettings(t *testing.T) config.Settings {
 	t.Helper()
 	t.Setenv("ORANGU_API_KEY", "")
+	t.Setenv("ORANGU_HEADERS", "")
 	return config.Settings{Home: t.TempDir(), Dir: t.TempDir(), Offline: true}
 }
 
@@ -113,6 +115,21 @@ func TestKeysHasEveryKeyButAPlaceholder(t *testing.T) {
 	settings.Overrides.Server = &config.Server{APIKey: "of-the-caller"}
 	got := slices.Sorted(slices.Values(connect.Keys(settings)))
 	if !slices.Equal(got, []string{"of-the-caller", "of-the-environment", "of-the-file", "of-the-store"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestHeadersAreSentAndTheirValuesAreKeys(t *testing.T) {
+	server, settings := serve(t), newSettings(t)
+	t.Setenv("ORANGU_HEADERS", "X-Job: of-the-environment\nX-Short: eu")
+	chosen := config.Server{Endpoint: server.URL, Headers: http.Header{"X-Auth": {"Bearer of-the-file"}}}
+	settings.File.Servers = []config.Server{chosen}
+	greet(t, settings, chosen, "")
+	if got := server.Calls()[0].Request.Header.Get("X-Auth"); got != "Bearer of-the-file" {
+		t.Errorf("sent %q", got)
+	}
+	got := slices.Sorted(slices.Values(connect.Keys(settings)))
+	if !slices.Equal(got, []string{"Bearer of-the-file", "of-the-environment", "of-the-file"}) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/orangu/orangu/review/config"
 )
 
-// Keys gives the run's own keys: those of its servers, and the tokens of forges and the hub.
+// Keys gives the run's own keys: those of its servers with their headers, and the tokens of forges and the hub.
 // They are masked by value in all that is sent, shown or stored.
 func Keys(settings config.Settings) []string {
 	keys := slices.Concat(store.Home(settings.Home).Keys(), secrets.FromEnvironment())
@@ -23,6 +23,9 @@ func Keys(settings config.Settings) []string {
 	}
 	for _, server := range servers {
 		keys = append(keys, server.APIKey)
+		for _, values := range server.Headers {
+			keys = append(keys, secrets.InHeader(values...)...)
+		}
 		if address, err := url.Parse(server.Endpoint); err == nil {
 			password, _ := address.User.Password()
 			keys = append(keys, password)
