@@ -54,6 +54,8 @@ type dialect struct {
 	slots  int
 	// ollamaWindow is set where requests go to Ollama's own route, which is told to hold this many tokens.
 	ollamaWindow int
+	// ollamaSkipsFormat is set once Ollama has ignored a schema for a model that can think; see ollamaformat.go.
+	ollamaCanThink, ollamaSkipsFormat bool
 }
 
 // naming gives the dialect for a model, without what its name shows that it would refuse.

@@ -143,12 +143,12 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 	if ollama.longest > 0 {
 		profile.ContextSize = min(profile.ContextSize, ollama.longest)
 	}
-	c.tune(profile, native, ollama.longest > 0)
+	c.tune(profile, native, ollama)
 	profile.Slots = min(cmp.Or(c.options.Slots, profile.Slots), maxSlots)
 	return profile, nil
 }
 
-func (c *Client) tune(profile Profile, native, ollamasRoute bool) {
+func (c *Client) tune(profile Profile, native bool, ollama ollamaModel) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.dialect = c.dialect.naming(profile.Model)
@@ -156,7 +156,8 @@ func (c *Client) tune(profile Profile, native, ollamasRoute bool) {
 	if profile.Cache == CachePerSlot {
 		c.dialect.slots = profile.Slots
 	}
-	if ollamasRoute {
+	if ollama.longest > 0 {
+		c.dialect.ollamaCanThink = ollama.canThink
 		c.dialect.ollamaWindow = profile.ContextSize
 	}
 }

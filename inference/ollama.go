@@ -28,6 +28,7 @@ type ollamaModel struct {
 	digest string
 	// window is the one to use. longest is the most that the model can hold, or 0 if only the OpenAI route answers.
 	window, longest int
+	canThink        bool
 }
 
 type ollamaListing struct {
@@ -52,7 +53,7 @@ func (c *Client) discoverOllama(ctx context.Context, name string) ollamaModel {
 	if c.get(ctx, c.root+"/api/tags", &installed) != nil || installed.Models == nil {
 		return ollamaModel{}
 	}
-	model := ollamaModel{longest: c.longestOllamaWindow(ctx, name)}
+	model := c.showOllamaModel(ctx, name)
 	model.digest, _ = installed.find(name)
 	if c.get(ctx, c.root+"/api/ps", &loaded) == nil {
 		_, model.window = loaded.find(name)
@@ -65,29 +66,35 @@ func (c *Client) discoverOllama(ctx context.Context, name string) ollamaModel {
 	return model
 }
 
-func (c *Client) longestOllamaWindow(ctx context.Context, name string) (tokens int) {
+// showOllamaModel gives the longest window of a model, and whether it can think.
+func (c *Client) showOllamaModel(ctx context.Context, name string) ollamaModel {
 	var shown struct {
-		Info map[string]json.RawMessage `json:"model_info"`
+		Info         map[string]json.RawMessage `json:"model_info"`
+		Capabilities []string                   `json:"capabilities"`
 	}
 	question, _ := json.Marshal(map[string]string{"model": name}) // plain values
 	if c.query(ctx, c.root+"/api/show", question, &shown) != nil {
-		return 0
+		return ollamaModel{}
 	}
+	model := ollamaModel{canThink: slices.Contains(shown.Capabilities, "thinking")}
 	// The key is the architecture's name, a dot and this.
 	for key, value := range shown.Info {
-		if _, setting, _ := strings.Cut(key, "."); setting == "context_length" && json.Unmarshal(value, &tokens) == nil {
-			return tokens
+		if _, setting, _ := strings.Cut(key, "."); setting == "context_length" && json.Unmarshal(value, &model.longest) == nil {
+			break
 		}
 	}
-	return 0
+	return model
 }
 
 type ollamaRequest struct {
 	Model    string          `json:"model"`
-	Messages []ollamaMessage `json:"messages"`
+	Messages []ollamaMessage `json:"messages,omitempty"`
 	Tools    []openai.Tool   `json:"tools,omitempty"`
 	Format   json.RawMessage `json:"format,omitempty"`
 	Stream   bool            `json:"stream"`
+	// System and Prompt take the place of Messages on /api/generate.
+	System string `json:"system,omitempty"`
+	Prompt string `json:"prompt,omitempty"`
 	// Each of these is true unless it is given.
 	Think    json.RawMessage `json:"think"`
 	Truncate bool            `json:"truncate"`
@@ -123,6 +130,9 @@ type ollamaChunk struct {
 	PromptTokens     int           `json:"prompt_eval_count"`
 	CompletionTokens int           `json:"eval_count"`
 	Error            string        `json:"error"`
+	// Response and Thinking take the place of Message on /api/generate.
+	Response string `json:"response"`
+	Thinking string `json:"thinking"`
 }
 
 func (d dialect) ollamaRequest(request Request) ollamaRequest {
@@ -150,14 +160,14 @@ func (d dialect) ollamaRequest(request Request) ollamaRequest {
 
 // askOllama streams the reply to grow, unless that is nil.
 func (c *Client) askOllama(ctx context.Context, request Request, form dialect, grow func(Reply)) (Reply, *Error) {
-	wire := form.ollamaRequest(request)
+	route, wire := form.ollamaRoute(form.ollamaRequest(request))
 	wire.Stream = grow != nil
 	body, err := json.Marshal(wire)
 	if err != nil {
 		return Reply{}, c.failure(FaultServer, "the conversation cannot be sent: %v", err)
 	}
 	exchange := &exchange{client: c.http, streams: wire.Stream}
-	response, err := c.send(ctx, exchange, c.root+"/api/chat", body)
+	response, err := c.send(ctx, exchange, c.root+route, body)
 	c.record(request.Label, exchange)
 	if err != nil {
 		return Reply{}, c.classify(exchange, err)
@@ -173,7 +183,9 @@ func (c *Client) askOllama(ctx context.Context, request Request, form dialect, g
 		err := chunks.Decode(&next)
 		switch {
 		case errors.Is(err, io.EOF):
-			return built.result(), nil
+			reply := built.result()
+			c.noteSkippedFormat(wire, form, reply)
+			return reply, nil
 		case overflowText.MatchString(next.Error):
 			return Reply{}, c.failure(FaultOverflow, "the prompt does not fit the model's context (%s)", next.Error)
 		case err != nil || next.Error != "":
@@ -187,8 +199,8 @@ func (c *Client) askOllama(ctx context.Context, request Request, form dialect, g
 }
 
 func (b *builder) addOllama(next ollamaChunk) {
-	b.content.WriteString(next.Message.Content)
-	b.reasoning.WriteString(next.Message.Thinking)
+	b.content.WriteString(next.Message.Content + next.Response)
+	b.reasoning.WriteString(next.Message.Thinking + next.Thinking)
 	for _, call := range next.Message.Calls {
 		made := ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: string(call.Function.Arguments)}
 		b.reply.Calls = append(b.reply.Calls, made)
