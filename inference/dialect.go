@@ -25,8 +25,10 @@ const (
 var (
 	formatRefusal = regexp.MustCompile(`response.format|json.schema|json.object|structured output`)
 	// strictRefusal is a complaint about the schema, and not about there being one.
-	strictRefusal    = regexp.MustCompile(`strict|invalid (json )?schema`)
-	effortRefusal    = regexp.MustCompile(`reasoning.effort|does not support thinking`)
+	strictRefusal = regexp.MustCompile(`strict|invalid (json )?schema`)
+	effortRefusal = regexp.MustCompile(`reasoning.effort|does not support thinking`)
+	// reasoningDemand is DeepSeek's, and that of other services which think between tool calls.
+	reasoningDemand  = regexp.MustCompile(`reasoning_content.{0,80}(passed back|missing|required)|missing .?reasoning_content`)
 	signatureRefusal = regexp.MustCompile(`extra_content|reasoning_details`)
 )
 
@@ -45,6 +47,8 @@ type dialect struct {
 	effort Effort
 	// toolsNeedNoEffort is set for a model that takes tools only while it does not think.
 	toolsNeedNoEffort bool
+	// wantsReasoning is set for a server that needs the reasoning of its earlier replies back.
+	wantsReasoning bool
 	// thinks is set once the model is known to, and window is its context in tokens, if that is known.
 	thinks bool
 	window int
@@ -76,6 +80,7 @@ func (d dialect) request(request Request) openai.ChatCompletionRequest {
 	for _, message := range request.Messages {
 		sent := openai.ChatCompletionMessage{
 			Role: string(message.Role), Content: message.Content, ToolCallID: message.CallID,
+			ReasoningContent: d.reasoningOf(message),
 		}
 		for _, call := range message.Calls {
 			sent.ToolCalls = append(sent.ToolCalls, wireCall(call))
@@ -132,7 +137,7 @@ func (d dialect) extraFields(request Request, of service) map[string]json.RawMes
 		fields["temperature"] = json.RawMessage("0")
 	}
 	if !d.noSignatures && slices.ContainsFunc(request.Messages, isSigned) {
-		fields["messages"] = encoded(signedMessages(request.Messages))
+		fields["messages"] = encoded(d.signedMessages(request.Messages))
 	}
 	if d.native {
 		fields["cache_prompt"] = json.RawMessage("true")
@@ -172,6 +177,8 @@ func (d dialect) without(complaint string) dialect {
 		d.noTemperature = true
 	case strings.Contains(complaint, "stream_options") && !d.noStreamUsage:
 		d.noStreamUsage = true
+	case reasoningDemand.MatchString(complaint) && !d.wantsReasoning:
+		d.wantsReasoning = true
 	case signatureRefusal.MatchString(complaint) && !d.noSignatures:
 		d.noSignatures = true
 	case strings.Contains(complaint, "reasoning") && strings.Contains(complaint, "tools") && !d.toolsNeedNoEffort:

@@ -27,6 +27,8 @@ type Message struct {
 	CallID string     `json:"call_id,omitempty"`
 	// Signature is that of the reply which the message repeats.
 	Signature string `json:"signature,omitempty"`
+	// Reasoning is that reply's too. It is sent only to a server that has asked for it back.
+	Reasoning string `json:"reasoning,omitempty"`
 }
 
 // Tool is a function that a model may call.

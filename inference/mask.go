@@ -5,11 +5,12 @@ package inference
 
 import "slices"
 
-// MapTexts gives a copy of the messages, in which each content and each call's arguments have been through change.
+// MapTexts gives a copy of the messages, in which each content, reasoning and call's arguments have been through change.
 func MapTexts(messages []Message, change func(string) string) []Message {
 	messages = slices.Clone(messages)
 	for i, message := range messages {
 		message.Content = change(message.Content)
+		message.Reasoning = change(message.Reasoning)
 		message.Calls = slices.Clone(message.Calls)
 		for j, call := range message.Calls {
 			message.Calls[j].Arguments = change(call.Arguments)

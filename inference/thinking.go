@@ -4,6 +4,7 @@ package inference
 // want proof of it back with the results of its tool calls.
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -49,6 +50,15 @@ func (c *Client) noteThinking(reply Reply) {
 	c.dialect.thinks = true
 }
 
+// reasoningOf gives the reasoning_content to send with a message. DeepSeek wants it on each of the assistant's, so
+// a blank stands in where there is none, as in a conversation that another model began.
+func (d dialect) reasoningOf(message Message) string {
+	if !d.wantsReasoning || message.Role != Assistant {
+		return ""
+	}
+	return cmp.Or(message.Reasoning, " ")
+}
+
 // signedCall is a tool call with what Gemini adds to it.
 type signedCall struct {
 	openai.ToolCall
@@ -62,6 +72,7 @@ type signedMessage struct {
 	Calls     []signedCall    `json:"tool_calls,omitempty"`
 	CallID    string          `json:"tool_call_id,omitempty"`
 	Signature json.RawMessage `json:"reasoning_details,omitempty"`
+	Reasoning string          `json:"reasoning_content,omitempty"`
 }
 
 func isSigned(message Message) bool {
@@ -69,11 +80,12 @@ func isSigned(message Message) bool {
 	return message.Signature != "" || slices.ContainsFunc(message.Calls, hasSignature)
 }
 
-func signedMessages(messages []Message) []signedMessage {
+func (d dialect) signedMessages(messages []Message) []signedMessage {
 	wire := make([]signedMessage, len(messages))
 	for i, message := range messages {
 		wire[i] = signedMessage{
 			Role: message.Role, Content: message.Content, CallID: message.CallID, Signature: rawOrNil(message.Signature),
+			Reasoning: d.reasoningOf(message),
 		}
 		for _, call := range message.Calls {
 			wire[i].Calls = append(wire[i].Calls, signedCall{wireCall(call), rawOrNil(call.Signature)})

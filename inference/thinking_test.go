@@ -106,3 +106,25 @@ func TestAModelThatTakesToolsOnlyWithoutThinking(t *testing.T) {
 	wantFields(t, server.requests()[1], map[string]string{"reasoning_effort": `"none"`})
 	wantFields(t, server.requests()[2], map[string]string{"reasoning_effort": `"high"`})
 }
+
+func TestReasoningGoesBackOnlyToAServerThatDemandsIt(t *testing.T) {
+	const key = "key-of-the-user"
+	for _, signature := range []string{"", "[1]"} {
+		server := inTurn(answer(400, "The `reasoning_content` in the thinking mode must be passed back to the API."), ok(okReply))
+		request := inference.Request{Messages: []inference.Message{
+			{Role: inference.Assistant, Content: "From an older conversation"},
+			{Role: inference.User, Content: "Go on"},
+			{Role: inference.Assistant, Calls: []inference.ToolCall{{ID: "1"}}, Reasoning: "Hm, " + key, Signature: signature},
+		}}
+		if _, err := connect(t, server, inference.Options{APIKey: key}).Stream(t.Context(), request, func(inference.Reply) {}); err != nil {
+			t.Fatal(err)
+		}
+		if first := string(server.requests()[0]["messages"]); strings.Contains(first, "Hm") {
+			t.Errorf("unasked, sent %s", first)
+		}
+		sent := string(server.requests()[1]["messages"])
+		if strings.Count(sent, `"reasoning_content"`) != 2 || !strings.Contains(sent, `"reasoning_content":"Hm, `) || strings.Contains(sent, key) {
+			t.Errorf("sent %s", sent)
+		}
+	}
+}

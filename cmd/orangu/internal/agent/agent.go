@@ -104,7 +104,7 @@ func (a *Agent) Turn(ctx context.Context, prompt string) (answer string, err err
 		case strings.TrimSpace(reply.Content) == "":
 			return "", ErrEmpty
 		default:
-			a.add(inference.Message{Role: inference.Assistant, Content: reply.Content})
+			a.add(inference.Message{Role: inference.Assistant, Content: reply.Content, Reasoning: reply.Reasoning})
 			return reply.Content, nil
 		}
 		if ctx.Err() != nil {
@@ -183,7 +183,9 @@ func (a *Agent) ask(
 
 // runCalls gives each call a result, even after an interrupt, as servers insist.
 func (a *Agent) runCalls(ctx context.Context, reply inference.Reply) {
-	said := inference.Message{Role: inference.Assistant, Content: reply.Content, Signature: reply.Signature}
+	said := inference.Message{
+		Role: inference.Assistant, Content: reply.Content, Signature: reply.Signature, Reasoning: reply.Reasoning,
+	}
 	var results []inference.Message
 	for _, call := range reply.Calls {
 		// Some servers give a call no ID, and a tool without parameters no arguments.

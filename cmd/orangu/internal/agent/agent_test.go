@@ -240,6 +240,21 @@ const firstFormat = `{"version":1,"id":"abc","workspace":"/w","branch":"b","star
 	`"usage":{"requests":1,"prompt_tokens":2,"cached_tokens":0,"completion_tokens":3,"seconds":4},` +
 	`"dollars":0.5,"context_used":5}`
 
+func TestTheModelsReasoningStaysWithItsMessages(t *testing.T) {
+	b := newBench(t, gittest.Files{"a.txt": "a"})
+	b.Model = scripted(func(request inference.Request) (inference.Reply, error) {
+		if request.Messages[len(request.Messages)-1].Role == inference.User {
+			calls := []inference.ToolCall{{Name: "show_file", Arguments: `{"path":"a.txt"}`}}
+			return inference.Reply{Reasoning: "Look first.", Calls: calls, Finish: inference.FinishCalls}, nil
+		}
+		return inference.Reply{Reasoning: "Now answer.", Content: "a", Finish: inference.FinishStop}, nil
+	})
+	_, err := b.Turn(t.Context(), "What is in it?")
+	if err != nil || b.Messages[1].Reasoning != "Look first." || b.Messages[3].Reasoning != "Now answer." {
+		t.Errorf("got %+v, %v", b.Messages, err)
+	}
+}
+
 func TestStoredConversations(t *testing.T) {
 	b := newBench(t, gittest.Files{
 		"abc.json": firstFormat, "torn.json": firstFormat[:40], "newer.json": `{"version":2,"id":"newer"}`,
