@@ -25,7 +25,9 @@ type Options struct {
 	// Model may be empty if the server offers only one.
 	Model  string
 	APIKey string
-	// Keys are masked in all that is sent or received, like APIKey and whatever has the form of a secret.
+	// Headers go with each request, in place of any of the same name.
+	Headers http.Header
+	// Keys are masked in all that is sent or received, like APIKey, the values of Headers and whatever has the form of a secret.
 	Keys []string
 	// Timeout bounds one attempt at a request; 0 means no bound.
 	Timeout time.Duration
@@ -35,6 +37,8 @@ type Options struct {
 	Effort Effort
 	// Backoff is the first pause before a retry; 0 means the default.
 	Backoff time.Duration
+	// Warn, when set, is told why requests are waiting. It may be called from any goroutine.
+	Warn func(message string)
 	// Transport, when set, replaces the network.
 	Transport http.RoundTripper
 	// Name, when set, stands for the endpoint in messages and reports.
@@ -55,6 +59,7 @@ type Client struct {
 	service   service
 	http      *http.Client
 	masker    secrets.Masker
+	throttle  *throttle
 
 	mu      sync.Mutex
 	dialect dialect
@@ -76,16 +81,21 @@ func NewClient(options Options) (*Client, error) {
 		native: options.Native, effort: options.Effort, window: options.ContextSize,
 		thinks: options.Effort.thinks() || at.thinks && options.Effort != NoEffort,
 	}
+	masker := secrets.Masker{}.With(options.Keys...).With(options.APIKey)
+	for _, values := range options.Headers {
+		masker = masker.With(secrets.InHeader(values...)...)
+	}
 	return &Client{
-		options: options,
-		root:    strings.TrimSuffix(at.api, "/v1"),
-		api:     at.api,
-		service: at.service,
-		masker:  secrets.Masker{}.With(options.Keys...).With(options.APIKey),
-		dialect: first.naming(options.Model),
+		options:  options,
+		root:     strings.TrimSuffix(at.api, "/v1"),
+		api:      at.api,
+		service:  at.service,
+		masker:   masker,
+		throttle: newThrottle(options.Backoff, options.Warn),
+		dialect:  first.naming(options.Model),
 		http: &http.Client{
-			Transport: addressing{next: transport, at: at, key: options.APIKey},
-			// A redirect would carry the code to an address that nobody configured.
+			Transport: addressing{next: transport, at: at, key: options.APIKey, headers: options.Headers},
+			// A redirect would carry the code and the headers to an address that nobody configured.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}, nil
@@ -101,7 +111,7 @@ func (c *Client) Endpoint() string {
 	return address.String()
 }
 
-// Complete asks for one reply. It retries what may pass, and asks again in
+// Complete asks for one reply. It retries what may pass, waits out a rate limit, and asks again in
 // another form when the server refuses a parameter. Its error is an *Error
 // unless ctx has ended.
 func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
@@ -112,6 +122,7 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 			return Reply{}, failure
 		}
 		c.noteThinking(reply)
+		reply.OutOfBounds = form.refusedBounds.brokenBy(reply.Content, request.Schema)
 		return reply, form.answeredInThought(request, reply)
 	})
 	return c.maskedReply(reply), err
@@ -121,8 +132,11 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 func (c *Client) persist(ctx context.Context, attempt func(dialect) (Reply, *Error)) (Reply, error) {
 	return withRetries(ctx, c.options.Backoff, func() (Reply, *Error) {
 		for {
-			form := c.currentDialect()
-			reply, failure := attempt(form)
+			var form dialect
+			reply, failure := metered(ctx, c.throttle, func() (Reply, *Error) {
+				form = c.currentDialect()
+				return attempt(form)
+			})
 			if failure == nil || !c.adapt(form, failure) {
 				return reply, failure
 			}

@@ -25,8 +25,10 @@ const (
 var (
 	formatRefusal = regexp.MustCompile(`response.format|json.schema|json.object|structured output`)
 	// strictRefusal is a complaint about the schema, and not about there being one.
-	strictRefusal    = regexp.MustCompile(`strict|invalid (json )?schema`)
-	effortRefusal    = regexp.MustCompile(`reasoning.effort|does not support thinking`)
+	strictRefusal = regexp.MustCompile(`strict|invalid (json )?schema`)
+	effortRefusal = regexp.MustCompile(`reasoning.effort|does not support thinking`)
+	// reasoningDemand is DeepSeek's, and that of other services which think between tool calls.
+	reasoningDemand  = regexp.MustCompile(`reasoning_content.{0,80}(passed back|missing|required)|missing .?reasoning_content`)
 	signatureRefusal = regexp.MustCompile(`extra_content|reasoning_details`)
 )
 
@@ -39,10 +41,14 @@ type dialect struct {
 	noStreamUsage      bool
 	noSignatures       bool
 	format             formatSupport
+	// refusedBounds are left out of the schemas of replies and tools.
+	refusedBounds bounds
 
 	effort Effort
 	// toolsNeedNoEffort is set for a model that takes tools only while it does not think.
 	toolsNeedNoEffort bool
+	// wantsReasoning is set for a server that needs the reasoning of its earlier replies back.
+	wantsReasoning bool
 	// thinks is set once the model is known to, and window is its context in tokens, if that is known.
 	thinks bool
 	window int
@@ -52,6 +58,8 @@ type dialect struct {
 	slots  int
 	// ollamaWindow is set where requests go to Ollama's own route, which is told to hold this many tokens.
 	ollamaWindow int
+	// ollamaSkipsFormat is set once Ollama has ignored a schema for a model that can think; see ollamaformat.go.
+	ollamaCanThink, ollamaSkipsFormat bool
 }
 
 // naming gives the dialect for a model, without what its name shows that it would refuse.
@@ -65,13 +73,14 @@ func (d dialect) naming(model string) dialect {
 
 // request names no model. go-openai would judge the request by that name, and the server knows better.
 func (d dialect) request(request Request) openai.ChatCompletionRequest {
-	wire := openai.ChatCompletionRequest{Tools: wireTools(request.Tools), ReasoningEffort: string(d.effort)}
+	wire := openai.ChatCompletionRequest{Tools: d.wireTools(request.Tools), ReasoningEffort: string(d.effort)}
 	if d.toolsNeedNoEffort && len(request.Tools) > 0 {
 		wire.ReasoningEffort = string(NoEffort)
 	}
 	for _, message := range request.Messages {
 		sent := openai.ChatCompletionMessage{
 			Role: string(message.Role), Content: message.Content, ToolCallID: message.CallID,
+			ReasoningContent: d.reasoningOf(message),
 		}
 		for _, call := range message.Calls {
 			sent.ToolCalls = append(sent.ToolCalls, wireCall(call))
@@ -91,7 +100,8 @@ func (d dialect) request(request Request) openai.ChatCompletionRequest {
 		wire.ResponseFormat = &openai.ChatCompletionResponseFormat{
 			Type: openai.ChatCompletionResponseFormatTypeJSONSchema,
 			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{
-				Name: schema.Name, Schema: schema.JSON, Strict: schema.Strict && d.format == strictFormat,
+				Name: schema.Name, Schema: d.refusedBounds.removedFrom(schema.JSON),
+				Strict: schema.Strict && d.format == strictFormat,
 			},
 		}
 	}
@@ -103,9 +113,10 @@ func wireCall(call ToolCall) openai.ToolCall {
 	return openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: function}
 }
 
-func wireTools(tools []Tool) (wire []openai.Tool) {
+func (d dialect) wireTools(tools []Tool) (wire []openai.Tool) {
 	for _, tool := range tools {
-		function := &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters}
+		parameters := d.refusedBounds.removedFrom(tool.Parameters)
+		function := &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: parameters}
 		wire = append(wire, openai.Tool{Type: openai.ToolTypeFunction, Function: function})
 	}
 	return wire
@@ -126,7 +137,7 @@ func (d dialect) extraFields(request Request, of service) map[string]json.RawMes
 		fields["temperature"] = json.RawMessage("0")
 	}
 	if !d.noSignatures && slices.ContainsFunc(request.Messages, isSigned) {
-		fields["messages"] = encoded(signedMessages(request.Messages))
+		fields["messages"] = encoded(d.signedMessages(request.Messages))
 	}
 	if d.native {
 		fields["cache_prompt"] = json.RawMessage("true")
@@ -155,7 +166,9 @@ func (d dialect) answeredInThought(request Request, reply Reply) *Error {
 
 // without gives the dialect that avoids what the server complained of.
 func (d dialect) without(complaint string) dialect {
-	switch {
+	switch newBounds := refusedBounds(complaint) &^ d.refusedBounds; {
+	case newBounds != 0:
+		d.refusedBounds |= newBounds
 	case strings.Contains(complaint, "max_tokens") && !d.completionTokenCap:
 		// Only reasoning models insist on the other name.
 		d.completionTokenCap = true
@@ -164,6 +177,8 @@ func (d dialect) without(complaint string) dialect {
 		d.noTemperature = true
 	case strings.Contains(complaint, "stream_options") && !d.noStreamUsage:
 		d.noStreamUsage = true
+	case reasoningDemand.MatchString(complaint) && !d.wantsReasoning:
+		d.wantsReasoning = true
 	case signatureRefusal.MatchString(complaint) && !d.noSignatures:
 		d.noSignatures = true
 	case strings.Contains(complaint, "reasoning") && strings.Contains(complaint, "tools") && !d.toolsNeedNoEffort:

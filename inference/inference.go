@@ -27,6 +27,8 @@ type Message struct {
 	CallID string     `json:"call_id,omitempty"`
 	// Signature is that of the reply which the message repeats.
 	Signature string `json:"signature,omitempty"`
+	// Reasoning is that reply's too. It is sent only to a server that has asked for it back.
+	Reasoning string `json:"reasoning,omitempty"`
 }
 
 // Tool is a function that a model may call.
@@ -92,6 +94,9 @@ type Reply struct {
 	Signature string
 	// Model is the one that answered, if the server says so.
 	Model string
+	// OutOfBounds is set if the server refused a bound of the schema, such as maxItems, and the reply breaks it.
+	// Such a reply is not valid.
+	OutOfBounds error
 }
 
 // Usage counts tokens as the server reports them; 0 where it does not.
@@ -145,6 +150,7 @@ const (
 	// FaultServer is an error of the server's, or an answer outside the protocol.
 	FaultServer Fault = iota
 	FaultUnreachable
+	// FaultRateLimited is a server that refuses every request with status 429, and names no limit of the account's.
 	FaultRateLimited
 	FaultUnauthorized
 	FaultUnknownModel
@@ -155,6 +161,8 @@ const (
 	FaultGarbled
 	// FaultQuota is an account that has run out of credit, which no waiting mends.
 	FaultQuota
+	// FaultOverLimit is a rate limit that could not be waited out, and that the requests may have brought about.
+	FaultOverLimit
 )
 
 // Error is a request that brought no reply.
@@ -172,6 +180,7 @@ type Error struct {
 	transient  bool
 	loading    bool
 	retryAfter time.Duration
+	limit      rateLimit
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -167,7 +167,7 @@ func TestASchemaIsStrictIfItCanBe(t *testing.T) {
 	}
 	request := question
 	request.Schema = new(inference.SchemaOf[struct{ Items []struct{ Name string } }]("tight"))
-	server := inTurn(answer(400, "Invalid schema for response_format: maxLength is not permitted"), ok(okReply))
+	server := inTurn(answer(400, "Invalid schema for response_format: allOf is not permitted"), ok(okReply))
 	if _, err := connect(t, server, inference.Options{}).Complete(t.Context(), request); err != nil {
 		t.Fatal(err)
 	}
@@ -179,5 +179,25 @@ func TestASchemaIsStrictIfItCanBe(t *testing.T) {
 		if err != nil || format.Schema == nil || format.Schema.Strict != want {
 			t.Errorf("request %d has %s", i, server.requests()[i]["response_format"])
 		}
+	}
+}
+
+func TestHeadersGoWithEveryRequestButNotAfterARedirectOrIntoAMessage(t *testing.T) {
+	const token = "of-the-gateway"
+	gateway := func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Host != "model.test" || r.Header.Get("X-Gateway") != "Bearer "+token || r.Header.Get("Authorization") != "Own" {
+			t.Errorf("%s got %v", r.URL, r.Header)
+		}
+		w.Header().Set("Location", "http://elsewhere.test/")
+		answer(http.StatusTemporaryRedirect, "moved for "+token)(w, r)
+	}
+	client := newClient(t, inference.Options{
+		Endpoint: "http://model.test", Model: "m", APIKey: "the-key", Transport: inMemory{http.HandlerFunc(gateway)},
+		Headers: http.Header{"X-Gateway": {"Bearer " + token}, "authorization": {"Own"}},
+	})
+	client.Survey(t.Context())
+	_, err := client.Complete(t.Context(), question)
+	if message := wantFault(t, err, inference.FaultServer).Message; strings.Contains(message, token) {
+		t.Errorf("the message is %q", message)
 	}
 }
