@@ -13,11 +13,14 @@ inputs:
   api-key:
     description: The server's key
     default: ""
+  headers:
+    description: "Further HTTP headers for the server, as NAME: VALUE, one to a line"
+    default: ""
   token:
     description: The token that comments and sets the status
     default: ${{ github.token }}
   allow-outage:
-    description: Succeed when the only trouble is that the server is unreachable or limiting requests
+    description: Succeed when the only trouble is that the server is unreachable or overloaded
     default: "false"
   artifact:
     description: The name under which the report is uploaded, different for each shard
@@ -156,12 +159,15 @@ runs:
         MODEL: ${{ inputs.model }}
         ALLOW_OUTAGE: ${{ inputs.allow-outage }}
         ORANGU_API_KEY: ${{ inputs.api-key }}
+        HEADERS: ${{ inputs.headers }}
         ORANGU_HOME: ${{ runner.temp }}/orangu/home
         GITHUB_TOKEN: ${{ inputs.token }}
       run: |
         # An empty endpoint, as from a fork's missing secret, is passed on so that orangu refuses it.
         [ "$ENDPOINT" = bundled ] || export ORANGU_ENDPOINT="$ENDPOINT"
         [ -z "$MODEL" ] || export ORANGU_MODEL="$MODEL"
+        [ -z "$HEADERS" ] || export ORANGU_HEADERS="$HEADERS"
+        unset HEADERS
         code=0
         "$RUNNER_TEMP/orangu/program/bin/orangu" $COMMAND || code=$?
         if [ -d "$ORANGU_HOME/data/cache" ]; then echo has-results=true >> "$GITHUB_OUTPUT"; fi

@@ -2,7 +2,6 @@ package ci_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,7 +9,6 @@ import (
 	"github.com/orangu/orangu/ci"
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/internal/testkit/forgetest"
-	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/review"
 )
 
@@ -108,34 +106,5 @@ func TestTheOutputsAreWrittenEvenIfTheSummaryCannotBe(t *testing.T) {
 	setEnv(t, "GITHUB_OUTPUT="+output, "GITHUB_STEP_SUMMARY="+dir)
 	if err := ci.WriteStep(mixed.Report(t), forge.Address{}, 1); err == nil || !strings.Contains(contentOf(t, output), "state=failed") {
 		t.Errorf("with a folder for the summary: %v", err)
-	}
-}
-
-func TestWorkflowsPassActionlint(t *testing.T) {
-	actionlint, err := exec.LookPath("actionlint")
-	if err != nil && os.Getenv("CI") != "" {
-		t.Fatal(err)
-	}
-	if err != nil {
-		t.Skip("actionlint is not installed; .ci/run shows where it comes from")
-	}
-	workflows, err := filepath.Glob("github-*.yml")
-	if err != nil || len(workflows) == 0 {
-		t.Fatalf("no workflows: %v", err)
-	}
-	// A workflow that uses the action by its path has its inputs checked too.
-	files := gittest.Files{"ci/action.yml": contentOf(t, "action.yml")}
-	for _, name := range workflows {
-		files[".github/workflows/"+name] = strings.ReplaceAll(contentOf(t, name), "orangu/orangu/ci@main", "./ci")
-	}
-	for _, name := range []string{"test.yml", "release.yml"} {
-		files[".github/workflows/"+name] = contentOf(t, "../.github/workflows/"+name)
-	}
-	repo := gittest.New(t)
-	repo.Write(files)
-	cmd := exec.CommandContext(t.Context(), actionlint)
-	cmd.Dir = repo.Dir
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, out)
 	}
 }

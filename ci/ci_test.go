@@ -18,7 +18,7 @@ func setEnv(t *testing.T, pairs ...string) {
 	for _, pair := range os.Environ() {
 		name, _, _ := strings.Cut(pair, "=")
 		switch prefix, _, _ := strings.Cut(name, "_"); prefix {
-		case "GITHUB", "GH", "GITLAB", "CI":
+		case "GITHUB", "GH", "GITLAB", "GITEA", "FORGEJO", "CI":
 			t.Setenv(name, "")
 		}
 	}
@@ -162,5 +162,16 @@ func TestTheChangeOfAGitLabPipeline(t *testing.T) {
 			setEnv(t, strings.Fields(job+test.env)...)
 			wantScope(t, test.want)
 		})
+	}
+}
+
+func TestGiteaIsNotTakenForGitHub(t *testing.T) {
+	for _, sign := range []string{"GITEA_ACTIONS=true", "FORGEJO_ACTIONS=true", "GITHUB_API_URL=https://git.example/api/v1"} {
+		onGitHub(t, "push", "{}", sign, "GITHUB_SERVER_URL=https://git.example/", "GITHUB_RUN_ID=90", "GITHUB_RUN_NUMBER=4")
+		got, err := ci.Detect()
+		if err != nil || got.Platform != forge.Gitea || got.API != "https://git.example/api/v1" ||
+			got.RunURL != "https://git.example/team/app/actions/runs/4" {
+			t.Errorf("with %s: %+v, %v", sign, got, err)
+		}
 	}
 }

@@ -36,9 +36,10 @@ version_of() {
 		}'
 }
 
+[ -n "$ref" ] || none "this copy has no version"
 if echo "$ref" | grep -qE '^[0-9a-f]{40,64}$'; then none "$ref is a commit"; fi
 version=$(echo "$ref" | grep -E "$is_version" || version_of)
-[ -n "$version" ] || none "${ref:-this copy} is not a release"
+[ -n "$version" ] || none "$ref is not a release"
 
 system=$(uname -s | tr '[:upper:]' '[:lower:]')
 processor=$(uname -m | sed -e s/x86_64/amd64/ -e s/aarch64/arm64/)

@@ -21,6 +21,9 @@ func TestARemoteLeadsToItsProject(t *testing.T) {
 		{"https://gitlab.com/group/team/app.git", "", "group/team/app", "https://gitlab.com/api/v4"},
 		{"https://git.example:8443/team/app", forge.GitLab, "team/app", "https://git.example:8443/api/v4"},
 		{"https://github.example/team/app", forge.GitLab, "team/app", "https://github.example/api/v4"},
+		{"git@codeberg.org:team/app.git", "", "team/app", "https://codeberg.org/api/v1"},
+		{"http://user:secret@gitea.example:3000/team/app.git", "", "team/app", "http://gitea.example:3000/api/v1"},
+		{"https://example.com/git/team/app", forge.Gitea, "team/app", "https://example.com/git/api/v1"},
 	}
 	setEnv(t)
 	for _, test := range tests {
@@ -58,6 +61,9 @@ func TestATokenIsTakenOnlyForTheHostThatItIsTiedTo(t *testing.T) {
 		{"gitlab.example", "GITLAB_TOKEN=token", false},
 		{"gitlab.example", "GITLAB_TOKEN=token GITLAB_HOST=https://gitlab.example", true},
 		{"gitlab.example", "GITLAB_TOKEN=token CI_API_V4_URL=https://api.example", true},
+		{"codeberg.org", "GITEA_TOKEN=token", false},
+		{"gitea.example", "GITEA_TOKEN=token GITEA_HOST=other.example", false},
+		{"code.example", "GITEA_TOKEN=token GITEA_HOST=http://Code.example:3000/", true},
 	}
 	for _, test := range tests {
 		t.Run(test.host+" "+test.env, func(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/review"
@@ -38,29 +40,36 @@ func (s *Step) Publish(ctx context.Context, report *review.Report) {
 		Forge: s.forge, Address: s.pipeline.Address, Report: report, Request: s.request, RunURL: s.pipeline.RunURL,
 		Status: s.pipeline.statusTarget(report.Scope.Head), Notify: s.project.Warn,
 	}
-	// Many comments can fail for one cause, and that gets one line.
-	said := map[string]bool{}
-	for _, failure := range forge.Failures(publication.Publish(ctx)) {
-		if message := explain(failure); !said[message] {
-			said[message] = true
-			s.project.Warn(message)
-		}
+	for _, warning := range explain(publication.Publish(ctx)) {
+		s.project.Warn(warning)
 	}
 }
 
-// explain words one failure to publish.
-func explain(failure error) string {
-	const opening = "not everything was posted, which does not change the verdict: "
-	switch {
-	case errors.Is(failure, forge.ErrSuperseded):
-		return "no comment was posted: " + forge.ErrSuperseded.Error()
-	case forge.HasStatus(failure, http.StatusUnauthorized):
-		return "not everything was posted, as the forge does not accept the token; it may have expired"
-	case forge.HasStatus(failure, http.StatusForbidden):
-		return "not everything was posted, as the token is read-only (a fork's is) or lacks a permission: " + failure.Error()
-	default:
-		return opening + failure.Error()
+// explain words the failures to publish, with one warning for each kind of cause.
+func explain(err error) (warnings []string) {
+	var refused, others []string
+	for _, failure := range forge.Failures(err) {
+		switch text := failure.Error(); {
+		case errors.Is(failure, forge.ErrSuperseded):
+			warnings = append(warnings, "no comment was posted: "+forge.ErrSuperseded.Error())
+		case forge.Forbidden(failure):
+			refused = append(refused, text)
+		default:
+			others = append(others, text)
+		}
 	}
+	add := func(opening string, failures []string) {
+		if len(failures) > 0 {
+			warnings = append(warnings, opening+strings.Join(slices.Compact(failures), "; "))
+		}
+	}
+	if forge.HasStatus(err, http.StatusUnauthorized) {
+		add("not everything was posted, as the forge does not accept the token, which may have expired: ", refused)
+	} else {
+		add("not everything was posted, as the token is read-only (a fork's is) or lacks a permission: ", refused)
+	}
+	add("not everything was posted, which does not change the verdict: ", others)
+	return slices.Compact(warnings)
 }
 
 // markRunning withdraws an earlier verdict on Gitea, where the status and not the job gates the merge. Without that,

@@ -29,8 +29,11 @@ type memory struct {
 	writes, asked int
 	// refusedPath fails every batch with a comment on that file.
 	refusedPath string
-	// postErr is what the next Post returns, after it has posted. The other errors last.
-	postErr, statusErr, listErr, accessErr error
+	// postErr is what the next Post returns, after it has posted, and inlineErr fails the next batch. The other errors last.
+	postErr, statusErr, listErr, accessErr      error
+	selfErr, proposalErr, inlineErr, resolveErr error
+	// editErrs holds the error for each comment that cannot be edited.
+	editErrs map[int64]error
 }
 
 func newMemory() *memory {
@@ -39,10 +42,10 @@ func newMemory() *memory {
 }
 
 func (m *memory) Limits() forge.Limits                     { return m.limits }
-func (m *memory) Self(context.Context) (forge.User, error) { return bot, nil }
+func (m *memory) Self(context.Context) (forge.User, error) { return bot, m.selfErr }
 
 func (m *memory) Proposal(_ context.Context, number int) (forge.Proposal, error) {
-	return forge.Proposal{Number: number, State: forge.Open, Head: m.head}, nil
+	return forge.Proposal{Number: number, State: forge.Open, Head: m.head}, m.proposalErr
 }
 
 func (m *memory) ProposalsWith(context.Context, string) ([]forge.Proposal, error) { return nil, nil }
@@ -81,12 +84,19 @@ func (m *memory) Post(_ context.Context, _ forge.Subject, body string) error {
 }
 
 func (m *memory) Edit(_ context.Context, _ int, comment forge.Comment) error {
+	if err := m.editErrs[comment.ID]; err != nil {
+		return err
+	}
 	m.writes++
 	m.threads[comment.ID].Comments[0].Body = comment.Body
 	return nil
 }
 
 func (m *memory) PostInline(_ context.Context, _ int, _ string, comments []forge.Inline) error {
+	if err := m.inlineErr; err != nil {
+		m.inlineErr = nil
+		return err
+	}
 	if slices.ContainsFunc(comments, func(c forge.Inline) bool { return c.File.Path == m.refusedPath }) {
 		return &forge.StatusError{Code: http.StatusUnprocessableEntity}
 	}
@@ -98,6 +108,9 @@ func (m *memory) PostInline(_ context.Context, _ int, _ string, comments []forge
 }
 
 func (m *memory) Resolve(_ context.Context, _ int, threads []forge.Thread) error {
+	if m.resolveErr != nil {
+		return m.resolveErr
+	}
 	m.writes++
 	for _, thread := range threads {
 		m.threads[thread.Comments[0].ID].Resolved = true

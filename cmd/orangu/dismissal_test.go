@@ -157,7 +157,27 @@ func TestADismissalRunsTheReviewAgain(t *testing.T) {
 	if p.Reruns != 1 {
 		t.Errorf("%d reruns, want 1", p.Reruns)
 	}
-	p.Conclusion, p.ReadOnly = "failure", true
+
+	// A dismissal may be the text of a review, and the run may have been cut short.
+	inReview := p.Add(forgetest.Comment{Author: forgetest.Maintainer, Body: "/orangu dismiss " + id + " Fine.", IsReview: true})
+	p.job(p.Base, "pull_request_review", fmt.Sprintf(`{"pull_request":{"number":%d},"review":{"id":%d}}`, forgetest.Request, inReview.ID))
+	p.Conclusion = "timed_out"
+	if p.run(0, "recheck", "orangu.yml"); p.Reruns != 2 {
+		t.Errorf("%d reruns, want 2", p.Reruns)
+	}
+
+	// Another dismissal of the same review starts the run first.
+	p.Fault = func(w http.ResponseWriter, r *http.Request, act func(http.ResponseWriter)) {
+		if !strings.HasSuffix(r.URL.Path, "/rerun") {
+			act(w)
+			return
+		}
+		p.Reruns++
+		http.Error(w, "This workflow is already running", http.StatusForbidden)
+	}
+	wantText(t, p.run(0, "recheck", "orangu.yml"), "will read the dismissal")
+
+	p.Conclusion, p.ReadOnly, p.Fault = "failure", true, nil
 	wantText(t, p.run(2, "recheck", "orangu.yml"), "by hand", "actions: write")
 }
 

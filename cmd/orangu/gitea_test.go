@@ -106,7 +106,7 @@ func TestAPullRequestOnGiteaFromABlockedMergeToAMerge(t *testing.T) {
 	wantText(t, g.runJob("push", true), "engine=no", "from-source")
 
 	// A draft is not reviewed, and that is no pass.
-	pull := g.Open("feature", "WIP: Raise the price", Files{"a.go": bug, "price.sh": "price=3\n"})
+	pull := g.Open("feature", "WIP: Raise the price", Files{"a.go": bug, "settings": "price=3\n"})
 	wantText(t, g.runJob("pull_request", false), "Not reviewed: policy skips", "NOT engine=")
 	if status := g.Status(pull.Head); status != sdk.StatusError || len(pull.Comments()) != 0 {
 		t.Fatalf("a draft has the status %q and %d comments", status, len(pull.Comments()))
@@ -142,10 +142,10 @@ func TestAPullRequestOnGiteaFromABlockedMergeToAMerge(t *testing.T) {
 	g.command(giteatest.Owner, g.Clone, 0, "comment", strconv.Itoa(int(pull.Number)))
 	wantText(t, g.runJob("issue_comment", true), "NOT Install orangu")
 	wantText(t, pull.Comments()[4].Body, "<!-- orangu:report -->", "Marked.")
-	wantText(t, g.command(giteatest.Owner, g.Clone, 0, "export", "pr", "--format", "markdown", "-o", "-"), "Raise the price", "price.sh")
+	wantText(t, g.command(giteatest.Owner, g.Clone, 0, "export", "pr", "--format", "markdown", "-o", "-"), "Raise the price", "settings")
 
 	// The fix passes, and the dismissal holds for the push that merges it too.
-	pull.Push(Files{"price.sh": "price=2\n"})
+	pull.Push(Files{"settings": "price=2\n"})
 	g.runJob("pull_request", true)
 	wantText(t, pull.Comments()[0].Body, "approves this patch")
 	if len(pull.Comments()) != 5 || !g.merges(pull) {

@@ -19,6 +19,8 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/toolbox/toolboxtest"
 )
 
+const toolchainPlaceholder = "# Install the project's toolchain and dependencies here."
+
 // onActions is a project on GitHub with the workflows of `orangu init`.
 type onActions struct {
 	*pipeline
@@ -86,18 +88,17 @@ func storePythonTools(tb testing.TB, home string) string {
 
 func TestTheGitHubWorkflowsUnderAct(t *testing.T) {
 	t.Parallel()
-	a := newActions(t, "https://github.com", shop("[policy]\nignore = *.sh\n"), func(source sourcetest.Source) []string {
+	a := newActions(t, "https://github.com", shop("[policy]\n"), func(source sourcetest.Source) []string {
 		return append(atItsCommit(source), "--run")
 	})
 
 	// A push to the default branch builds orangu, and fills the caches.
-	const placeholder = "# Install the project's toolchain and dependencies here."
-	downloading := strings.Replace(a.review, placeholder, "- run: "+storePythonTools(t, "$RUNNER_TEMP/orangu/home"), 1)
+	downloading := strings.Replace(a.review, toolchainPlaceholder, "- run: "+storePythonTools(t, "$RUNNER_TEMP/orangu/home"), 1)
 	a.pushed("main", a.origin.Git("rev-parse", a.Base+"^"), a.Base)
 	wantText(t, a.start(downloading, true), "set up Go", "engine=no", "saved orangu-program-", "saved orangu-analysers-")
 
 	// A pull request has both from the cache. The analyser finds the name, and the sandbox the failing test.
-	a.push(Files{"price.sh": "price=3\n", "app.py": "print(missing)\n"})
+	a.push(Files{"settings": "price=3\n", "app.py": "print(missing)\n"})
 	log := a.start(a.review, false)
 	wantText(t, log, "restored orangu-analysers-", "NOT set up Go", "NOT saved orangu-analysers-", "saved orangu-results-", "Main Run orangu")
 	wantText(t, a.summary(), "missing", "the price is 3")
@@ -117,7 +118,7 @@ func TestTheGitHubWorkflowsUnderAct(t *testing.T) {
 	a.commented(forgetest.Comment{Author: forgetest.Maintainer, Body: "Looks fine."})
 	wantText(t, a.start(a.dismiss, true), "NOT Run orangu")
 
-	a.push(Files{"price.sh": "price=2\n", "app.py": "print(1)\n"})
+	a.push(Files{"settings": "price=2\n", "app.py": "print(1)\n"})
 	wantText(t, a.start(a.review, true), "restored orangu-results-")
 	if a.Reruns != 1 || a.status() != "success" {
 		t.Errorf("%d reruns, and the statuses %v", a.Reruns, a.Statuses)

@@ -60,7 +60,7 @@ func (g *onGitLabCI) start(job string, shouldSucceed bool, variables ...string) 
 
 func TestTheGitLabTemplateUnderItsRunner(t *testing.T) {
 	t.Parallel()
-	g := newGitLabCI(t, shop("[policy]\nignore = *.sh, *.yml\n"), "--run", "--source", sourceName+"@"+sourcetest.Version)
+	g := newGitLabCI(t, shop("[policy]\nignore = *.yml\n"), "--run", "--source", sourceName+"@"+sourcetest.Version)
 
 	// The first job downloads the release, and the analysers.
 	const review = "- orangu ci "
@@ -70,7 +70,7 @@ func TestTheGitLabTemplateUnderItsRunner(t *testing.T) {
 	wantText(t, g.start("orangu-review", true), "installed "+sourcetest.Version, "from-release")
 
 	// The next has both from the cache. The analyser finds the name, and the sandbox the failing test.
-	g.push(Files{".gitlab/orangu.yml": template, "price.sh": "price=3\n", "app.py": "print(missing)\n"})
+	g.push(Files{".gitlab/orangu.yml": template, "settings": "price=3\n", "app.py": "print(missing)\n"})
 	wantText(t, g.start("orangu-review", false), "from-release", "NOT installed "+sourcetest.Version)
 	wantText(t, g.summary(), "missing", "the price is 3")
 	wantText(t, g.file(".gitlab-ci-local/artifacts/orangu-review/orangu-report/gl-code-quality-report.json"), "missing")

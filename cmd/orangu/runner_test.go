@@ -3,6 +3,7 @@ package main
 // This file runs pipelines under the real runners act and gitlab-ci-local, with no container and no network.
 
 import (
+	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -27,6 +28,8 @@ type runner struct {
 	// home has the runner's own files, and store the caches and artifacts of the stand-ins in testdata/actions.
 	home, store string
 	env         []string
+	// cacheAction, when set, is a checkout of the real actions/cache, to use with act's own cache server.
+	cacheAction string
 }
 
 func newRunner(tb testing.TB) *runner {
@@ -74,7 +77,7 @@ func (r *runner) act(job actJob) (log string, succeeded bool) {
 	args := []string{
 		job.event, "-W", files + "/orangu.yml", "-e", files + "/event.json", "--actor", job.actor, "-s", "GITHUB_TOKEN=" + job.token,
 		"-P", "ubuntu-latest=-self-hosted", "-P", "self-hosted=-self-hosted", "--container-daemon-socket", "-",
-		"--action-offline-mode", "--no-cache-server", "--use-gitignore=false",
+		"--action-offline-mode", "--cache-server-addr", "127.0.0.1", "--no-skip-checkout", "--env", "STAND_IN_CHECKOUT=" + job.dir,
 	}
 	for _, variable := range job.env {
 		args = append(args, "--env", variable)
@@ -83,9 +86,15 @@ func (r *runner) act(job actJob) (log string, succeeded bool) {
 	if err != nil {
 		r.tb.Fatal(err)
 	}
-	for _, action := range []string{"cache@v4", "setup-go@v5", "upload-artifact@v3", "upload-artifact@v4", "download-artifact@v3", "download-artifact@v4"} {
+	for _, action := range []string{
+		"checkout@v4", "cache@v4", "setup-go@v5", "upload-artifact@v3", "upload-artifact@v4", "download-artifact@v3", "download-artifact@v4",
+	} {
 		name, _, _ := strings.Cut(action, "@")
-		args = append(args, "--local-repository", "actions/"+action+"="+filepath.Join(standIns, name))
+		folder := filepath.Join(standIns, name)
+		if name == "cache" {
+			folder = cmp.Or(r.cacheAction, folder)
+		}
+		args = append(args, "--local-repository", "actions/"+action+"="+folder)
 	}
 	for _, ref := range []string{sourcetest.Version, r.source.Git("rev-parse", "HEAD")} {
 		args = append(args, "--local-repository", sourceName+"@"+ref+"="+r.source.Dir)
@@ -139,13 +148,13 @@ func writeFile(tb testing.TB, path, text string) {
 	}
 }
 
-// shop is a project with one test, which passes while price.sh sets the price to 2. Its policy ends in [policy].
+// shop is a project with one test, which passes while settings sets the price to 2. Its policy ends in [policy].
 func shop(policy string) gittest.Files {
 	return gittest.Files{
-		"orangu.conf": policy + "junit_command = sh test.sh > \"$JUNIT_DIR/all.xml\"\n",
-		"price.sh":    "price=2\n",
-		"test.sh": `. ./price.sh
-printf '<testsuite><testcase name="total" file="test.sh" line="1">'
+		"orangu.conf": policy + "junit_command = sh run-tests > \"$JUNIT_DIR/all.xml\"\n",
+		"settings":    "price=2\n",
+		"run-tests": `. ./settings
+printf '<testsuite><testcase name="total" file="run-tests" line="1">'
 [ "$price" = 2 ] || printf '<failure>the price is %s</failure>' "$price"
 echo '</testcase></testsuite>'
 `,

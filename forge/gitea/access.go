@@ -10,57 +10,67 @@ import (
 	"github.com/orangu/orangu/forge"
 )
 
-func isWriteAccess(mode sdk.AccessMode) bool {
-	return mode == sdk.AccessModeWrite || mode == sdk.AccessModeAdmin || mode == sdk.AccessModeOwner
-}
-
-// CanWrite implements forge.Forge. Gitea tells only a repository's administrators what another user may do,
-// so a job's own token has to work that out.
+// CanWrite implements forge.Forge. No single call answers that:
+//
+//   - Only an administrator may ask for a user's permission, and the answer leaves out what a team grants for the code alone.
+//   - Anyone may list who can be assigned. Those are the writers, but also the members of a team that only reads.
+//   - Only an administrator or a team's own member may list who is in that team.
 func (p *Project) CanWrite(ctx context.Context, user forge.User) (bool, error) {
 	access, response, err := p.api(ctx).CollaboratorPermission(p.owner, p.name, user.Name)
-	switch err = p.plain(response, err); {
-	case forge.HasStatus(err, http.StatusForbidden):
-		return p.inferWriteAccess(ctx, user)
-	case forge.HasStatus(err, http.StatusNotFound):
-		return false, nil
-	case err != nil:
+	if err = p.plain(response, err); err != nil && !isHidden(err) {
 		return false, err
 	}
-	return access != nil && isWriteAccess(access.Permission), nil
-}
-
-// inferWriteAccess starts from those who can be assigned. They are the writers and, in an organisation,
-// the members of each team that can read pull requests. So the list alone would let a reader dismiss a finding.
-func (p *Project) inferWriteAccess(ctx context.Context, user forge.User) (bool, error) {
+	if access != nil && isWriteAccess(access.Permission) {
+		return true, nil
+	}
 	assignees, response, err := p.api(ctx).GetAssignees(p.owner, p.name)
-	if err != nil {
+	if err != nil || !contains(assignees, user) {
 		return false, p.plain(response, err)
 	}
-	if !slices.ContainsFunc(assignees, func(assignee *sdk.User) bool { return userOf(assignee) == user }) {
-		return false, nil
-	}
 	teams, response, err := p.api(ctx).GetRepoTeams(p.owner, p.name)
-	switch err = p.plain(response, err); {
-	case forge.HasStatus(err, http.StatusMethodNotAllowed): // the owner is a person, who has no teams
-		return true, nil
-	case err != nil:
+	// A repository that a person owns has no teams, and Gitea says so with this status.
+	if err = p.plain(response, err); err != nil && !forge.HasStatus(err, http.StatusMethodNotAllowed) {
 		return false, err
 	}
 	writers := slices.DeleteFunc(slices.Clone(teams), func(team *sdk.Team) bool { return !canPush(team) })
 	if len(writers) == len(teams) {
 		return true, nil
 	}
-	// Only a team's own members may look into it.
-	for _, team := range writers {
-		_, response, err := p.api(ctx).GetTeamMember(team.ID, user.Name)
-		switch err = p.plain(response, err); {
-		case err == nil:
+	isMember, err := p.isInAny(ctx, writers, user)
+	// The user may yet be a collaborator who writes.
+	if !isMember && err == nil && access == nil {
+		return false, forge.ErrAccessUnknown
+	}
+	return isMember, err
+}
+
+// isInAny gives forge.ErrAccessUnknown if the user can only be in a team that is hidden from the token.
+func (p *Project) isInAny(ctx context.Context, teams []*sdk.Team, user forge.User) (bool, error) {
+	var unknown error
+	for _, team := range teams {
+		members, err := everyPage(p, func(page sdk.ListOptions) ([]*sdk.User, *sdk.Response, error) {
+			return p.api(ctx).ListTeamMembers(team.ID, sdk.ListTeamMembersOptions{ListOptions: page})
+		})
+		switch {
+		case contains(members, user):
 			return true, nil
-		case !forge.HasStatus(err, http.StatusForbidden, http.StatusNotFound):
+		case isHidden(err):
+			unknown = forge.ErrAccessUnknown
+		case err != nil:
 			return false, err
 		}
 	}
-	return false, forge.ErrAccessUnknown
+	return false, unknown
+}
+
+func isHidden(err error) bool { return forge.HasStatus(err, http.StatusForbidden, http.StatusNotFound) }
+
+func contains(users []*sdk.User, user forge.User) bool {
+	return slices.ContainsFunc(users, func(listed *sdk.User) bool { return userOf(listed) == user })
+}
+
+func isWriteAccess(mode sdk.AccessMode) bool {
+	return mode == sdk.AccessModeWrite || mode == sdk.AccessModeAdmin || mode == sdk.AccessModeOwner
 }
 
 func canPush(team *sdk.Team) bool {

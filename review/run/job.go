@@ -104,7 +104,7 @@ func (j Job) Unreviewed() *review.Report {
 
 // LeftUndone is the report of a job whose checks all have one gap.
 func (j Job) LeftUndone(gap review.Gap) *review.Report {
-	report := &review.Report{Scope: j.Change.Scope}
+	report := &review.Report{Scope: j.Change.Scope, Reviewer: review.Reviewer{Blocks: j.Policy.Threshold()}}
 	var paths []string
 	for _, item := range j.Items() {
 		file := unfinished(item.Entry, item.Categories, gap)
