@@ -15,7 +15,6 @@ import (
 
 // BenchmarkAJobsStart times a pull request's job under act, from act's start until the job starts orangu.
 // The caches are warm: they hold a build, ruff and ty and, for the bundled engine, random bytes of the default model's size.
-// ORANGU_BENCH_CACHE_ACTION may name a checkout of actions/cache, to use in place of the stand-in.
 func BenchmarkAJobsStart(b *testing.B) {
 	const goal = 10 * time.Second
 	for name, modelMegabytes := range map[string]int{"server": 0, "bundled": 1450} {
@@ -25,7 +24,6 @@ func BenchmarkAJobsStart(b *testing.B) {
 				makeFullSize(b, source, started, modelMegabytes)
 				return append(atItsCommit(source), "--run")
 			})
-			a.cacheAction = os.Getenv("ORANGU_BENCH_CACHE_ACTION")
 			if modelMegabytes > 0 {
 				a.review = strings.Replace(a.review, fmt.Sprintf("endpoint: %q", a.model.URL), "model: a/b", 1)
 			}

@@ -3,7 +3,6 @@ package main
 // This file runs pipelines under the real runners act and gitlab-ci-local, with no container and no network.
 
 import (
-	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -28,8 +27,6 @@ type runner struct {
 	// home has the runner's own files, and store the caches and artifacts of the stand-ins in testdata/actions.
 	home, store string
 	env         []string
-	// cacheAction, when set, is a checkout of the real actions/cache, to use with act's own cache server.
-	cacheAction string
 }
 
 func newRunner(tb testing.TB) *runner {
@@ -77,7 +74,7 @@ func (r *runner) act(job actJob) (log string, succeeded bool) {
 	args := []string{
 		job.event, "-W", files + "/orangu.yml", "-e", files + "/event.json", "--actor", job.actor, "-s", "GITHUB_TOKEN=" + job.token,
 		"-P", "ubuntu-latest=-self-hosted", "-P", "self-hosted=-self-hosted", "--container-daemon-socket", "-",
-		"--action-offline-mode", "--cache-server-addr", "127.0.0.1", "--no-skip-checkout", "--env", "STAND_IN_CHECKOUT=" + job.dir,
+		"--action-offline-mode", "--no-cache-server", "--no-skip-checkout", "--env", "STAND_IN_CHECKOUT=" + job.dir,
 	}
 	for _, variable := range job.env {
 		args = append(args, "--env", variable)
@@ -90,11 +87,7 @@ func (r *runner) act(job actJob) (log string, succeeded bool) {
 		"checkout@v4", "cache@v4", "setup-go@v5", "upload-artifact@v3", "upload-artifact@v4", "download-artifact@v3", "download-artifact@v4",
 	} {
 		name, _, _ := strings.Cut(action, "@")
-		folder := filepath.Join(standIns, name)
-		if name == "cache" {
-			folder = cmp.Or(r.cacheAction, folder)
-		}
-		args = append(args, "--local-repository", "actions/"+action+"="+folder)
+		args = append(args, "--local-repository", "actions/"+action+"="+filepath.Join(standIns, name))
 	}
 	for _, ref := range []string{sourcetest.Version, r.source.Git("rev-parse", "HEAD")} {
 		args = append(args, "--local-repository", sourceName+"@"+ref+"="+r.source.Dir)
