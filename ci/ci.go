@@ -49,6 +49,10 @@ type Pipeline struct {
 // a new one, which is green if the status is, and which then decides the merge in place of the project's own.
 func (p Pipeline) statusTarget(reviewed string) *forge.StatusTarget {
 	switch {
+	// On Gitea the status gates the merge, and it belongs to the commit. A pass under another branch's policy
+	// must not open the default branch, whether through a second pull request or a changed target.
+	case p.Platform == forge.Gitea && p.Target != "" && p.Target != p.DefaultBranch:
+		return &forge.StatusTarget{Commit: reviewed, Name: forge.StatusName + "/" + p.Target}
 	case p.Platform != forge.GitLab:
 		return &forge.StatusTarget{Commit: reviewed}
 	case p.Commit == "":

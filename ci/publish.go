@@ -73,13 +73,14 @@ func explain(err error) (warnings []string) {
 }
 
 // markRunning withdraws an earlier verdict on Gitea, where the status and not the job gates the merge. Without that,
-// a pull request that is given another target could be merged during its new review, or after that has failed to start.
+// a commit that has passed before would stay green during its new review, or after that has failed to start.
 func (s *Step) markRunning(ctx context.Context) {
 	if s.pipeline.Platform != forge.Gitea || s.noForge != nil {
 		return
 	}
+	on := s.pipeline.statusTarget(s.pipeline.Head)
 	status := forge.Status{
-		Outcome: forge.Running, Commit: s.pipeline.Head, Description: "The review has not finished", URL: s.pipeline.RunURL,
+		Outcome: forge.Running, Commit: on.Commit, Name: on.Name, Description: "The review has not finished", URL: s.pipeline.RunURL,
 	}
 	s.project.WarnOn(s.forge.SetStatus(ctx, status), "the commit was not marked as under review")
 }

@@ -34,6 +34,8 @@ var (
 	plainPath = regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)+$`)
 	plainRef  = regexp.MustCompile(`^\w[\w./-]*$`)
 	plainHost = regexp.MustCompile(`^[\w.:\[\]-]+$`)
+
+	shortCommit = regexp.MustCompile(`^[0-9a-f]{7,39}$`)
 )
 
 // unpinned is the ref of a source whose version nobody knows.
@@ -66,9 +68,10 @@ func parseSource(text string) (source, error) {
 		"and may end in @TAG or @COMMIT")
 	var parsed source
 	path := strings.TrimSpace(text)
-	if first, rest, _ := strings.Cut(path, "/"); strings.Contains(first, ".") && plainPath.MatchString(withoutRef(rest)) &&
-		!strings.Contains(first, ":") && !strings.HasPrefix(first, ".") {
-		path = "https://" + path
+	// This may be a host, or a group on GitLab. A wrong guess would run a stranger's code.
+	if first, rest, _ := strings.Cut(withoutRef(path), "/"); strings.Contains(first, ".") && plainPath.MatchString(first+"/"+rest) &&
+		strings.Contains(rest, "/") {
+		return source{}, errors.New("give the source's full address, starting with https://")
 	}
 	if !plainPath.MatchString(withoutRef(path)) {
 		endpoint, err := transport.NewEndpoint(path)
@@ -84,6 +87,9 @@ func parseSource(text string) (source, error) {
 	parsed.Path, parsed.Ref = strings.TrimSuffix(strings.Trim(path, "/"), ".git"), ref
 	if !plainPath.MatchString(parsed.Path) || hasRef && !plainRef.MatchString(ref) {
 		return source{}, invalid
+	}
+	if shortCommit.MatchString(ref) {
+		return source{}, fmt.Errorf("%s looks like an abbreviated commit, which a runner cannot fetch; give all of its digits", ref)
 	}
 	return parsed, nil
 }

@@ -28,7 +28,6 @@ func TestWhichSourceAPipelineRuns(t *testing.T) {
 		{"team/copy", "dev", stamped, source{"", "team/copy", commit}},
 		{"my.team/copy", "dev", Build{}, source{"", "my.team/copy", "main"}},
 		{"group/team/copy@release/2", "dev", stamped, source{"", "group/team/copy", "release/2"}},
-		{"git.example/team/copy@v1", "dev", stamped, source{host, "team/copy", "v1"}},
 		{"git@Git.example:team/copy.git@v1", "dev", stamped, source{host, "team/copy", "v1"}},
 		{"ssh://git@git.example:2222/team/copy", "dev", stamped, source{host, "team/copy", commit}},
 		{" http://git.example:3000/team/copy/ ", "dev", stamped, source{"http://git.example:3000", "team/copy", commit}},
@@ -43,7 +42,7 @@ func TestASourceThatIsNotPlainIsRefused(t *testing.T) {
 	for _, named := range []string{
 		"orangu", "/srv/orangu", "../tools/orangu", "file:///srv/tools/orangu", "tools/orangu@", "tools/orangu@-x", "tools/orangu@$(id)",
 		"tools/${{ secrets.KEY }}", "https://git.example", "https://git.example/a/b?token=secret", "https://secret@git.example/a/b",
-		"https://me:secret@git.example/a/b", "https://$(id)/a/b",
+		"https://me:secret@git.example/a/b", "https://$(id)/a/b", "git.example/team/copy", "tools/orangu@0123abc",
 	} {
 		if got, err := chooseSource(named, Build{}, "dev"); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q: got %+v, %v", named, got, err)

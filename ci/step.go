@@ -170,7 +170,14 @@ func (s *Step) requireNamedReviewer(ctx context.Context) error {
 	return nil
 }
 
+// UploadedFolder is the default folder for the artifacts, all of which the pipelines upload.
+const UploadedFolder = "orangu-report"
+
 func (s *Step) refuseTrackedArtifacts(ctx context.Context) error {
+	// An upload follows links, so one that the change has put there could publish the runner's credentials.
+	if filepath.Clean(s.out) == UploadedFolder {
+		return s.project.RefuseTracked(ctx, s.out)
+	}
 	for _, name := range export.ArtifactNames() {
 		if err := s.project.RefuseTracked(ctx, filepath.Join(s.out, name)); err != nil {
 			return err

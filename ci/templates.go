@@ -106,8 +106,8 @@ func (v templateValues) plan() (files []plannedFile, toDo []string) {
 // sourceStep says which orangu the pipeline runs, and what that takes.
 func (v templateValues) sourceStep() string {
 	if v.IsInstalled() {
-		return "Install orangu on the runner's PATH: the pipeline runs that one, since this build knows no repository to fetch it from. " +
-			"To have each job fetch it instead, push a clone of orangu to your forge, delete the workflow, " +
+		return "Install orangu on the runner's PATH. The pipeline cannot fetch it, since this build does not know which repository it came from. " +
+			"To have each job fetch orangu instead, push a clone of orangu to your forge, delete the workflow, " +
 			"and run `orangu init --source OWNER/NAME`."
 	}
 	name := strings.TrimPrefix(v.Source.URL(), "/")
@@ -154,6 +154,7 @@ func (v templateValues) gitea() (files []plannedFile, toDo []string) {
 	toDo = []string{"Turn on Actions for the repository, and name a label of your runner in `runs-on:`."}
 	if !v.IsInstalled() {
 		toDo[0] += " If that runner has no Docker, remove `container:`, and install git, make, a C++ compiler and Go 1.26 on it."
+		toDo = append(toDo, "Let no untrusted repository use that runner: its jobs could replace the orangu in the tool cache.")
 	}
 	toDo = append(toDo, commitStep)
 	if v.Endpoint != "" {

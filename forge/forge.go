@@ -81,6 +81,8 @@ const (
 type Status struct {
 	Outcome                  Outcome
 	Commit, Description, URL string
+	// Name is StatusName unless it is set.
+	Name string
 	// Pipeline, on GitLab, is the one that the status joins. It must be running on Commit.
 	Pipeline int64
 }
@@ -117,7 +119,7 @@ type Review struct {
 	Comments []Inline
 }
 
-// StatusName is the name under which the status shows.
+// StatusName is the usual name of the status.
 const StatusName = "orangu"
 
 // Forge is what publishing needs of a project.
@@ -145,7 +147,7 @@ type Forge interface {
 	Submit(ctx context.Context, request int, review Review) error
 	// Resolve marks threads that Threads gave as resolved. It gives [errors.ErrUnsupported] if the forge cannot.
 	Resolve(ctx context.Context, request int, threads []Thread) error
-	// SetStatus marks a commit under StatusName.
+	// SetStatus marks a commit.
 	SetStatus(ctx context.Context, status Status) error
 	// OpenRequests lists every open request, through all pages.
 	OpenRequests(ctx context.Context) ([]Request, error)

@@ -71,15 +71,13 @@ func inlineFor(finding export.Located, limits Limits) Inline {
 	fmt.Fprintf(&body, "**%s** (%s): %s\n\n", finding.Category.Title(), weight, message)
 	code := strings.ReplaceAll(finding.Suggestion(finding.File.Path), "\r\n", "\n")
 	attaching := finding.Finding
-	switch {
-	case !canSuggest(code):
-	case limits.Suggestion != nil:
+	if limits.Suggestion != nil && canSuggest(code) {
 		body.WriteString(safe.Fence(limits.Suggestion(finding.EndLine-finding.Line+1), code) + "\n")
+		// The forge shows that as a diff, so it is not attached as well.
 		if finding.Replacement == "" {
-			attaching.Fix = nil // the suggestion shows it
+			attaching.Fix = nil
 		}
-	case finding.Replacement != "":
-		body.WriteString("Suggested for " + safe.Markdown(finding.Location()) + ":\n\n" + safe.Fence("", code) + "\n")
+		attaching.Replacement = ""
 	}
 	if attached := export.MarkdownAttachments(attaching, "", maxInlineBytes); attached != "" {
 		body.WriteString(strings.TrimPrefix(attached, "\n") + "\n")

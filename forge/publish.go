@@ -38,6 +38,8 @@ type Publication struct {
 type StatusTarget struct {
 	Commit   string
 	Pipeline int64
+	// Name is as in [Status].
+	Name string
 }
 
 // Publish sets the commit's status and brings the request's comments up to date.
@@ -79,7 +81,9 @@ func persist(ctx context.Context, round func() error) error {
 }
 
 func (p Publication) status() Status {
-	status := Status{Commit: p.Status.Commit, Pipeline: p.Status.Pipeline, URL: p.RunURL, Description: export.Verdict(p.Report)}
+	status := Status{
+		Commit: p.Status.Commit, Pipeline: p.Status.Pipeline, Name: p.Status.Name, URL: p.RunURL, Description: export.Verdict(p.Report),
+	}
 	switch state := p.Report.State(); {
 	case state == review.Failed:
 		status.Outcome = Failure

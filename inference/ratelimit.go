@@ -34,7 +34,7 @@ var (
 type rateLimit struct {
 	// wait is 0 if none is stated.
 	wait time.Duration
-	// daily is set for a quota of a day. Gemini states a wait of seconds even for that.
+	// daily is set for a quota of a day whose end is not known. Gemini states a wait of seconds even for that.
 	daily bool
 	// onAccount is set if it states a wait or names an allowance. Otherwise the server may just be overloaded.
 	onAccount bool
@@ -51,9 +51,10 @@ func rateLimitOf(exchange *exchange) rateLimit {
 	if wait == 0 {
 		wait = untilReset(header)
 	}
+	isWaitTrue := wait > 0 && !retryDelayText.Match(body)
 	return rateLimit{
 		wait:      wait,
-		daily:     perDayText.Match(body) && !perMinuteText.Match(body),
+		daily:     perDayText.Match(body) && !perMinuteText.Match(body) && !isWaitTrue,
 		onAccount: wait > 0 || allowanceText.Match(body),
 	}
 }

@@ -108,6 +108,7 @@ func TestALimitThatStaysIsAnOutageOnlyIfTheRequestsCannotHaveCausedIt(t *testing
 		"after an answer":    {inTurn(ok(okReply), bare), inference.FaultOverLimit, 90 * time.Second},
 		"it states a wait":   {inTurn(limited("30")), inference.FaultOverLimit, 4 * time.Minute},
 		"it names its limit": {inTurn(answer(429, "over 10 per minute")), inference.FaultOverLimit, 90 * time.Second},
+		"a rolling day":      {inTurn(answer(429, "tokens per day: try again in 30s")), inference.FaultOverLimit, 4 * time.Minute},
 		"a long wait":        {inTurn(limited("3600")), inference.FaultOverLimit, 0},
 		"a daily quota":      {inTurn(answer(429, geminiLimit("RequestsPerDayPerProject"))), inference.FaultOverLimit, 0},
 	} {

@@ -100,6 +100,41 @@ func (g *onGitea) command(account string, clone *Repo, code int, args ...string)
 	return string(out)
 }
 
+func TestAStatusOnGiteaIsNeverGreenByAnotherReview(t *testing.T) {
+	t.Parallel()
+	g := newGitea(t, Files{"orangu.conf": hometest.Settings})
+	g.jobs.Finish(g.jobs.Next(), true)
+	g.Clone.Git("switch", "-qc", "lax")
+	g.Clone.Commit(Files{"orangu.conf": hometest.Settings + "ignore = a.go\n"})
+	g.Clone.Git("push", "-q", "origin", "lax")
+	edit := func(pull *giteatest.PullRequest, change sdk.EditPullRequestOption) {
+		t.Helper()
+		_, _, err := g.As(t, giteatest.Writer).EditPullRequest(g.Organisation, giteatest.Name, pull.Number, change)
+		giteatest.Check(t, err)
+	}
+
+	// It passes under another branch's policy, and is then aimed at the default branch again.
+	faulty := g.Open("faulty", "A change", Files{"a.go": bug})
+	g.runJob("pull_request", false)
+	edit(faulty, sdk.EditPullRequestOption{Base: "lax"})
+	g.runJob("pull_request", true)
+	edit(faulty, sdk.EditPullRequestOption{Base: "main"})
+	if g.merges(faulty) {
+		t.Fatal("it was merged on the other branch's pass")
+	}
+	g.jobs.Finish(g.jobs.Next(), false)
+
+	// It passes, and its next review cannot start.
+	sound := g.Open("sound", "A change", Files{"b.go": "b()\n"})
+	g.runJob("pull_request", true)
+	edit(sound, sdk.EditPullRequestOption{Title: "The same change"})
+	g.env = append(g.env, "ORANGU_MODEL=")
+	g.runJob("pull_request", false)
+	if status := g.Status(sound.Head); status != sdk.StatusPending {
+		t.Errorf("the status is %q", status)
+	}
+}
+
 func TestAPullRequestOnGiteaFromABlockedMergeToAMerge(t *testing.T) {
 	t.Parallel()
 	g := newGitea(t, shop(hometest.Settings+"skip_drafts = true\n"))

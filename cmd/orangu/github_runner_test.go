@@ -166,4 +166,8 @@ func TestAnInstalledOranguUnderAct(t *testing.T) {
 	wantText(t, a.start(a.review, false), "NOT from-source")
 	a.wantInline("a.go:1")
 	wantText(t, textOf(t, a.store+"/artifacts/orangu-report/report.json"), `"state": "failed"`)
+
+	// Nothing that a change has put among the artifacts is uploaded: it could be a link to the runner's credentials.
+	a.push(Files{"orangu-report/planted": "x"})
+	wantText(t, a.start(a.review, false), "the repository tracks orangu-report", "NOT Main actions/upload-artifact")
 }

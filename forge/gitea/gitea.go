@@ -171,7 +171,8 @@ var states = map[forge.Outcome]sdk.StatusState{
 // SetStatus implements forge.Forge.
 func (p *Project) SetStatus(ctx context.Context, status forge.Status) error {
 	_, response, err := p.api(ctx).CreateStatus(p.owner, p.name, status.Commit, sdk.CreateStatusOption{
-		State: states[status.Outcome], Context: forge.StatusName, Description: status.Description, TargetURL: status.URL,
+		State: states[status.Outcome], Context: cmp.Or(status.Name, forge.StatusName),
+		Description: status.Description, TargetURL: status.URL,
 	})
 	return p.plain(response, err)
 }

@@ -104,7 +104,7 @@ func testPublishing(t *testing.T, pull *PullRequest) {
 		bodies[comment.LineNum] = comment.Body
 	}
 	if len(pull.Comments()) != 1 || len(pull.LineComments()) != 2 || pull.Status(pull.Head) != sdk.StatusFailure ||
-		!strings.Contains(bodies[2], "```\nTWO\n```") || !strings.Contains(bodies[5], ranged.ID()) {
+		!strings.Contains(bodies[2], "\n+TWO\n```") || !strings.Contains(bodies[5], ranged.ID()) {
 		t.Fatalf("%d comments, the status %q, and on lines %v", len(pull.Comments()), pull.Status(pull.Head), bodies)
 	}
 

@@ -97,8 +97,8 @@ type finding struct {
 // answered picks the finding that a reply is about, from the earlier ones on its line.
 //
 // Gitea shows all current comments on a line as one conversation, and files a reply under the review of the first.
-// So a reply in the newest finding's review cannot have been shown under older findings,
-// but a reply in an older review may be meant for any of them.
+// Say that reviews 1 and 2 each have a finding on the line. A reply filed under 2 is about the second finding: the first
+// was outdated and not shown. A reply filed under 1 may have been written below both, so it is about neither.
 func answered(findings []finding, review int64) (_ finding, found bool) {
 	last := len(findings) - 1
 	switch {

@@ -283,7 +283,7 @@ func (p *Project) SetStatus(ctx context.Context, status forge.Status) error {
 	}
 	return send(ctx, p, http.MethodPost, p.url("/statuses/%s", status.Commit), commitStatus{
 		State:       states[status.Outcome],
-		Context:     forge.StatusName,
+		Context:     cmp.Or(status.Name, forge.StatusName),
 		Description: status.Description,
 		TargetURL:   status.URL,
 	})

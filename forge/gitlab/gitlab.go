@@ -287,7 +287,7 @@ var states = map[forge.Outcome]gl.BuildStateValue{
 func (p *Project) SetStatus(ctx context.Context, status forge.Status) error {
 	options := &gl.SetCommitStatusOptions{
 		State:       states[status.Outcome],
-		Name:        new(forge.StatusName),
+		Name:        new(cmp.Or(status.Name, forge.StatusName)),
 		Description: &status.Description,
 	}
 	if status.URL != "" {

@@ -21,7 +21,7 @@ type delivery struct {
 }
 
 func (d *delivery) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&d.out, "out", "orangu-report", "write the artifacts to `DIR`")
+	cmd.Flags().StringVar(&d.out, "out", ci.UploadedFolder, "write the artifacts to `DIR`")
 	cmd.Flags().BoolVar(&d.noPublish, "no-publish", false, "post no comment and no status")
 	addFormatFlags(cmd, &d.format, shownFormats...)
 }
