@@ -1,11 +1,13 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/orangu/orangu/internal/safe"
 	"github.com/orangu/orangu/review"
@@ -20,8 +22,11 @@ type Attachment struct {
 	Lines  []string
 }
 
-// Attachments gives a finding's related places, its evidence and its fix, as far as it has them.
+// Attachments gives a finding's related places, its evidence and its suggestion or fix, as far as it has them.
 func Attachments(finding review.Finding) (all []Attachment) {
+	if finding.Replacement != "" {
+		all = append(all, Attachment{Title: "Suggested", IsDiff: true, Lines: append(replaced(finding), marked("+", finding.Replacement)...)})
+	}
 	if len(finding.Related) > 0 {
 		related := Attachment{Title: "Related"}
 		for _, place := range finding.Related {
@@ -46,6 +51,20 @@ func Attachments(finding review.Finding) (all []Attachment) {
 		all = append(all, fix)
 	}
 	return all
+}
+
+// replaced gives the lines that a suggestion removes. The report's excerpt may end before they do.
+func replaced(finding review.Finding) (lines []string) {
+	source := cmp.Or(finding.Source, &review.Excerpt{})
+	for i, line := range source.Lines {
+		if number := source.StartLine + i; finding.Line <= number && number <= finding.EndLine {
+			lines = append(lines, "-"+line)
+		}
+	}
+	if missing := finding.EndLine - finding.Line + 1 - len(lines); missing > 0 {
+		lines = append(lines, "-… "+english.Plural(missing, "line", "")+" not shown")
+	}
+	return lines
 }
 
 var baseResults = map[review.BaseResult]string{
@@ -108,7 +127,7 @@ func MarkdownAttachments(finding review.Finding, indent string, room int) string
 		}
 		lines := attachment.within(room)
 		for i, line := range lines {
-			lines[i] = safe.Visible(line) // a line break in a path would start a line with no mark
+			lines[i] = safe.Line(line) // a line break in a path would start a line with no mark
 		}
 		block := "\n" + strings.TrimSuffix(folded(attachment.Title, safe.Fence(language, strings.Join(lines, "\n"))+"\n"), "\n")
 		for line := range strings.Lines(block) {
@@ -124,6 +143,7 @@ func MarkdownAttachments(finding review.Finding, indent string, room int) string
 // flatAttachments is for a format whose message is one line. It is "" or starts with a blank.
 func flatAttachments(finding review.Finding) string {
 	const room = 1000
+	finding.Replacement = "" // these formats have a field for it, or no use
 	var text strings.Builder
 	for _, attachment := range Attachments(finding) {
 		fmt.Fprintf(&text, " %s: %s", attachment.Title, strings.Join(attachment.within(room), " "))

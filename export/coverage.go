@@ -104,7 +104,7 @@ func NotExamined(report *review.Report) (sentences []string) {
 	}
 	sentences = append(sentences, limitsIn(files)...)
 	if len(sentences) > 0 && report.Reviewer.Techniques == review.Repair {
-		sentences = append(sentences, "To have the rest examined, name a larger model with --endpoint or --model.")
+		sentences = append(sentences, "To have the rest examined, name a larger model with --endpoint or --model; `orangu models suggest` lists some.")
 	}
 	return append(sentences, unavailableIn(report)...)
 }

@@ -29,7 +29,7 @@ func Verdict(report *review.Report) string {
 	case byPerson:
 		return "Patch rejected"
 	case state == review.Failed:
-		return "orangu rejects this patch"
+		return "orangu rejects this patch" + onlyUnder(report.Scope)
 	case report.SkippedByPolicy():
 		return "Not reviewed: policy skips this pull request"
 	case state != review.Passed:

@@ -41,6 +41,20 @@ func (l Located) Details() string {
 	return l.Weight() + ", also under " + english.WordSeries(others, "and")
 }
 
+// DetailsWithID adds what `orangu dismiss` takes: the finding's id, and that of each echo which its dismissal would not cover.
+func (l Located) DetailsWithID() string {
+	if !l.Waivable() || !l.Stands() {
+		return l.Details()
+	}
+	text := l.Details() + ", id " + l.ID()
+	for _, echo := range l.Also {
+		if !l.SharesWaiverWith(echo.Finding) {
+			text += " and " + echo.ID()
+		}
+	}
+	return text
+}
+
 // Weight is the finding's own [Weight], and the other rules and tools that have found the same fault.
 func (l Located) Weight() string {
 	var rules []string

@@ -21,7 +21,7 @@ func Markdown(w io.Writer, report *review.Report) error {
 			fmt.Fprintf(out, "- %s\n", safe.MarkdownProse(point))
 		}
 		for _, finding := range section.Findings {
-			fmt.Fprintf(out, "- %s\n", markdownFinding(finding, finding.Details()))
+			fmt.Fprintf(out, "- %s\n", markdownFinding(finding))
 			fmt.Fprint(out, MarkdownAttachments(finding.Finding, "  ", math.MaxInt))
 		}
 		if section.Remark != "" {
@@ -49,9 +49,9 @@ func markdownCoverage(line string) string {
 }
 
 // markdownFinding is an item of a list, without its bullet.
-func markdownFinding(finding Located, details string) string {
+func markdownFinding(finding Located) string {
 	return fmt.Sprintf("**%s**: %s (%s)",
-		safe.Markdown(finding.Location()), safe.MarkdownProse(finding.Message), safe.Markdown(details))
+		safe.Markdown(finding.Location()), safe.MarkdownProse(finding.Message), safe.Markdown(finding.DetailsWithID()))
 }
 
 // credit is the line that names the program and the reviewer.

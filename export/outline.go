@@ -2,8 +2,11 @@ package export
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
@@ -57,7 +60,29 @@ func changeCheckOf(report *review.Report, check *review.ChangeCheck) ChangeCheck
 	case shown.State == review.Passed && check.Advisory:
 		shown.State, shown.Standing = review.Unexamined, "advice only"
 	}
+	if shown.State == review.Failed {
+		shown.Standing += whereItBlocks(report, check.Checker)
+	}
 	return shown
+}
+
+// whereItBlocks points to a checker's blocking findings, which are shown under their files and not under the check.
+func whereItBlocks(report *review.Report, checker string) string {
+	const mostNamed = 3
+	var places []string
+	for found := range report.Findings() {
+		if found.Checker == checker && found.Blocks() && found.File != nil {
+			places = append(places, Location(found.Path(), *found.Finding))
+		}
+	}
+	places = slices.Compact(places)
+	if len(places) == 0 {
+		return ""
+	}
+	if len(places) > mostNamed {
+		places = append(places[:mostNamed], fmt.Sprint(len(places)-mostNamed, " more"))
+	}
+	return " at " + english.WordSeries(places, "and")
 }
 
 // changeChecks leaves out a rule that has nothing to add to the files' own states.

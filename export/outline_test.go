@@ -2,6 +2,7 @@ package export_test
 
 import (
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -128,6 +129,9 @@ func TestOneShardNeverApproves(t *testing.T) {
 	}
 }
 
+// fencedDiff matches a diff in a code fence, in which no forge renders anything.
+var fencedDiff = regexp.MustCompile("(?m)^  ```diff\n(  [-+].*\n)+  ```$")
+
 func TestHostileTextStaysText(t *testing.T) {
 	report := sample(t, "hostile")
 	outputs := forPeople(t, report)
@@ -148,7 +152,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	}
 	for _, name := range []string{"Markdown", "summary"} {
 		for _, live := range []string{"<img", "[link](", "@all", "https://example.com", "\n/", "\n# Approved"} {
-			if strings.Contains(outputs[name], live) {
+			if strings.Contains(fencedDiff.ReplaceAllString(outputs[name], ""), live) {
 				t.Errorf("%s holds %q", name, live)
 			}
 		}

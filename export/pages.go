@@ -178,9 +178,6 @@ func findingBlocks(section Section) []document.Block {
 		if finding.Source != nil {
 			parts = append(parts, excerpt(finding))
 		}
-		if finding.Replacement != "" {
-			parts = append(parts, document.Aside("Suggested:"), document.Verbatim(finding.Replacement))
-		}
 		blocks = append(blocks, document.Group{Blocks: parts})
 		for _, attachment := range Attachments(finding.Finding) {
 			lines := document.Verbatim(strings.Join(attachment.Lines, "\n"))

@@ -113,11 +113,11 @@ func (t terminal) nextSteps(report *review.Report) {
 	switch {
 	case len(blocks) == 0:
 	case t.Pipeline:
-		t.prose("", "", "Push a fix. If a finding is wrong, comment on the request: /orangu dismiss ID REASON")
+		t.prose("", "", "Push a fix. If a finding is wrong, comment on the pull request: /orangu dismiss ID REASON")
 	case slices.ContainsFunc(blocks, func(finding Located) bool { return finding.Evidence.IsReproduced() }):
 		t.prose("", "", "To apply the tested fixes: orangu fix --run. If a finding is wrong: orangu dismiss ID REASON")
 	default:
-		t.prose("", "", "Mend the code, and review again. If a finding is wrong: orangu dismiss ID REASON")
+		t.prose("", "", "Fix the code, and review again. If a finding is wrong: orangu dismiss ID REASON")
 	}
 	if len(Causes(report)) > 0 {
 		t.prose("", "", "Each line with a ! above says why checks are unfinished, and what to do.")
@@ -256,12 +256,5 @@ func (t terminal) source(finding Located, style tty.Style) {
 		} else {
 			fmt.Fprintln(t, "   ", t.Colour.Paint(tty.Dim, text))
 		}
-	}
-	if finding.Replacement != "" {
-		fmt.Fprintln(t, "  Suggested:")
-	}
-	for line := range strings.Lines(finding.Replacement) {
-		text := fmt.Sprintf("%*s │ %s", digits, "+", tty.Code(strings.TrimRight(line, "\r\n")))
-		fmt.Fprintln(t, "   ", t.Colour.Paint(tty.Green, text))
 	}
 }

@@ -22,7 +22,7 @@ func ByCategory(w io.Writer, report *review.Report, options Options) error {
 			t.prose("  • ", "", point)
 		}
 		for _, finding := range section.Findings {
-			t.prose("  • ", "", fmt.Sprintf("%s: %s (%s)", finding.Location(), finding.Message, finding.Details()))
+			t.prose("  • ", "", fmt.Sprintf("%s: %s (%s)", finding.Location(), finding.Message, finding.DetailsWithID()))
 			t.attachments(finding.Finding)
 		}
 		if section.Unfinished > 0 && section.Remark != "" {

@@ -86,8 +86,9 @@ func (p *Placer) Place(claim Claim, origin Origin, ruling Ruling) Finding {
 	finding.EndLine = min(max(claim.EndLine, claim.Line), len(lines))
 	code := lines[finding.Line-1 : finding.EndLine]
 	// A replacement is of use only for the very lines that it was written for, and only if it changes them.
-	rangeMended := claim.EndLine != 0 && claim.EndLine != finding.EndLine
-	if rangeMended || squeeze(claim.Replacement) == squeeze(code...) {
+	rangeMoved := claim.EndLine != 0 && claim.EndLine != finding.EndLine
+	removesTooMuch := IsModel(origin.Checker) && change.DropsUnrelatedLine(code, strings.Split(claim.Replacement, "\n"), claim.Message)
+	if rangeMoved || removesTooMuch || squeeze(claim.Replacement) == squeeze(code...) {
 		finding.Replacement = ""
 	}
 	finding.Fingerprint = p.lasting(origin, claim.Severity, strings.Join(code, "\n"), p.copies()[finding.Line-1])

@@ -145,6 +145,13 @@ func TestAReplacementNeedsItsExactRange(t *testing.T) {
 	}
 }
 
+func TestAModelsReplacementMayNotDropAnUnrelatedLine(t *testing.T) {
+	claim := review.Claim{Line: 1, EndLine: 3, Message: "It runs as root.", Replacement: "USER app"}
+	if got := place(t, "USER root\nEXPOSE 8080\nCMD serve\n", claim); got.Replacement != "" || !got.Blocks() {
+		t.Errorf("got %+v", got.Claim)
+	}
+}
+
 func TestAnExcerptIsBounded(t *testing.T) {
 	long := strings.Repeat("é", 1000)
 	got := place(t, strings.Repeat("short\n", 9)+strings.Repeat(long+"\n", 100), review.Claim{Line: 10, EndLine: 100}).Source

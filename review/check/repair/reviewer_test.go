@@ -102,6 +102,9 @@ func TestWhatBecomesAClaim(t *testing.T) {
 		"a line that the change left alone": {
 			model: slips("-=", "+="), before: inFunction("a -= b", "b++"), after: inFunction("a -= b", "b--"),
 		},
+		"a repair that also drops another line": {
+			model: slips("trace()\n\ttotal -=", "total +="), after: inFunction("trace()", "total -= b"),
+		},
 		"a repair that does not parse":  {model: slips("-=", "= ="), after: inFunction("a -= b")},
 		"a repair that opens a bracket": {model: slips("wrong", "g(b"), after: inFunction("a = wrong")},
 		"only layout":                   {model: slips("-=", " -= "), after: inFunction("a-=b")},

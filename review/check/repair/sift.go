@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/orangu/orangu/internal/secrets"
+	"github.com/orangu/orangu/review/change"
 )
 
 const (
@@ -47,8 +48,9 @@ func (w *windowReview) candidate(next repair) (_ candidate, isCandidate bool) {
 	}
 	next.edit = next.trimmed(w.file)
 	// The model cannot know what a mask stands for, and would only guess at a secret.
-	altersMask := masksIn(w.file.lines[next.at.From:next.at.To]) != masksIn(next.lines)
-	if altersMask || !next.bearsOnChange() {
+	old := w.file.lines[next.at.From:next.at.To]
+	altersMask := masksIn(old) != masksIn(next.lines)
+	if altersMask || change.DropsUnrelatedLine(old, next.lines, "") || !next.bearsOnChange() {
 		return candidate{}, false
 	}
 	after := w.file.with(next.edit)
