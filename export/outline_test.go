@@ -130,7 +130,7 @@ func TestOneShardNeverApproves(t *testing.T) {
 }
 
 // fencedDiff matches a diff in a code fence, in which no forge renders anything.
-var fencedDiff = regexp.MustCompile("(?m)^  ```diff\n(  [-+].*\n)+  ```$")
+var fencedDiff = regexp.MustCompile("(?m)^  ```+diff\n(  [-+].*\n)+  ```+$")
 
 func TestHostileTextStaysText(t *testing.T) {
 	report := sample(t, "hostile")
