@@ -3,6 +3,7 @@
 // [Marks] are what they have said: a decision and comments for each file, and notes on the whole. Marks outlast
 // edits to the code: a comment follows its line, and an approval lapses (marks.go). A [Desk] joins them with a
 // planned change, saves them as they are made, and turns them into a report.
+// A [Fixer] applies the fixes that the person accepts (fixes.go).
 package desk
 
 import (

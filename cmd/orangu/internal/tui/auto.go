@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/orangu/orangu/review/desk"
 	"github.com/orangu/orangu/review/project"
 	"github.com/orangu/orangu/review/run"
 
@@ -63,7 +64,8 @@ type autoScreen struct {
 	window   *window
 	code     *diffView
 	// confirm is what ApplyFix does while a fix is previewed, and confirmWithTest what KeepTest does if it is a tested one.
-	confirm, confirmWithTest func()
+	confirm, confirmWithTest func() error
+	fixers                   map[reviewedFile]*desk.Fixer
 }
 
 type (
@@ -94,6 +96,7 @@ func newAutoScreen(terminal Terminal, job AutoReview) *autoScreen {
 		AutoReview: job,
 		input:      newCommandLine(""),
 		ended:      make(chan runEnded, 1),
+		fixers:     map[reviewedFile]*desk.Fixer{},
 	}
 	if job.Plan != nil {
 		s.planned = len(job.Plan.Items())
@@ -151,6 +154,7 @@ func (s *autoScreen) shown() *review.Report {
 }
 
 func (s *autoScreen) Init() tea.Cmd {
+	s.rememberReviewedText()
 	s.lay()
 	if s.Immediate && s.Report == nil {
 		return tea.Batch(s.screen.Init(), s.start())
@@ -252,6 +256,7 @@ func (s *autoScreen) update(msg tea.Msg) tea.Cmd {
 		if s.failure != nil {
 			return tea.Quit
 		}
+		s.rememberReviewedText()
 		s.lay()
 		return tea.Raw("\a")
 	case tea.WindowSizeMsg:

@@ -2,18 +2,12 @@ package tui
 
 import (
 	"fmt"
-	"strings"
 
-	"charm.land/bubbles/v2/key"
-
-	"github.com/orangu/orangu/cmd/orangu/internal/files"
-	"github.com/orangu/orangu/cmd/orangu/internal/fix"
 	"github.com/orangu/orangu/review/project"
 	"github.com/orangu/orangu/review/run"
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/change"
 )
@@ -127,66 +121,4 @@ func (s *autoScreen) showCode() {
 		s.code.say("There is no code to show here.", s.windowWidth())
 	}
 	s.code.seek(line, s.windowHeight())
-}
-
-// previewFix shows the selected finding's fix, and applies it only once that is confirmed.
-func (s *autoScreen) previewFix() {
-	item := s.list.item()
-	if item == nil || !fix.CanApply(item.path, item.Finding) || item.Source == nil && !fix.IsTested(item.Finding) {
-		s.notice = "Choose a finding that has a fix."
-		return
-	}
-	file := *s.file()
-	title := "Fix " + visible(export.Location(file.Path, item.Finding))
-	apply := func(finding review.Finding) {
-		s.notice = "Applied. The finding stands until a new review clears it."
-		s.fail(fix.Apply(files.Of(s.ctx, s.Project), file, finding))
-	}
-	keys, shown := []key.Binding{autoKeys.After.ApplyFix}, item.Finding
-	s.confirm = func() { apply(item.Finding) }
-	if withTest, err := fix.WithTest(files.Of(s.ctx, s.Project), item.Finding); err == nil {
-		keys, shown = append(keys, autoKeys.After.KeepTest), withTest
-		s.confirmWithTest = func() { apply(withTest) }
-	}
-	hints := keyHints(append(keys, described(windowKeys.Close, "leaves the file alone"))...)
-	s.window = newWindow(title, hints, func(width int) []string { return s.Theme.fixLines(shown, width) })
-}
-
-// fixLines draws a fix as a diff. Long lines are broken and not cut, since the fix is applied on sight.
-func (t *Theme) fixLines(finding review.Finding, width int) (lines []string) {
-	add := func(with ink, sign, text string) {
-		for _, part := range hang(sign, "  ", broken(visible(text), width-len(sign))) {
-			lines = append(lines, t.paint(with, part))
-		}
-	}
-	addAll := func(with ink, sign, text string) {
-		for line := range strings.Lines(text) {
-			add(with, sign, strings.TrimRight(line, "\r\n"))
-		}
-	}
-	if finding.Replacement == "" {
-		for _, edit := range finding.Fix {
-			place := fmt.Sprint("line ", edit.Line)
-			switch {
-			case finding.Evidence.IsReproduced() && edit.Path == finding.Evidence.TestPath:
-				place = edit.Path + ", the test, which only " + autoKeys.After.KeepTest.Help().Key + " adds"
-			case finding.Evidence.IsReproduced():
-				place = edit.Path + ", " + place
-			}
-			add(muted, "@@ ", place)
-			addAll(removed, "- ", edit.Old)
-			addAll(added, "+ ", edit.New)
-		}
-		return lines
-	}
-	for i, text := range finding.Source.Lines {
-		switch number := finding.Source.StartLine + i; {
-		case number < finding.Line:
-			add(muted, "  ", text)
-		case number <= finding.EndLine:
-			add(removed, "- ", text)
-		}
-	}
-	addAll(added, "+ ", finding.Replacement)
-	return lines
 }

@@ -106,11 +106,9 @@ func (s *autoScreen) typed(msg tea.Msg) tea.Cmd {
 			s.composer = nil
 		}
 	case s.confirm != nil && key.Matches(press, autoKeys.After.ApplyFix):
-		s.confirm()
-		s.closeWindow()
+		s.applyFix(s.confirm)
 	case s.confirmWithTest != nil && key.Matches(press, autoKeys.After.KeepTest):
-		s.confirmWithTest()
-		s.closeWindow()
+		s.applyFix(s.confirmWithTest)
 	case s.code != nil && (s.code.search != nil || !key.Matches(press, windowKeys.Close)):
 		s.notice = s.code.typed(msg, s.windowHeight())
 	case covered && key.Matches(press, windowKeys.Close):

@@ -2,11 +2,15 @@ package tui
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/fix"
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review"
 )
+
+// reportMargins is what the gutter and the right margin take of a row.
+const reportMargins = 3
 
 // reportView is the left pane of an auto review. It paints export's outline as rows, and lets a person
 // move through the items among them.
@@ -100,8 +104,26 @@ func (v *reportView) addFinding(finding export.Located) {
 	for _, attachment := range export.Attachments(finding.Finding) {
 		v.add(attachment.Title+":", reportRow{ink: muted})
 		for _, line := range attachment.Lines {
-			v.add(line, reportRow{ink: muted})
+			if attachment.IsDiff {
+				v.addDiffLine(line)
+			} else {
+				v.add(line, reportRow{ink: muted})
+			}
 		}
+	}
+}
+
+// addDiffLine colours a line by its sign. The rest of a long line is indented, so that it cannot pass for another.
+func (v *reportView) addDiffLine(line string) {
+	colour := muted
+	switch {
+	case strings.HasPrefix(line, "-"):
+		colour = removed
+	case strings.HasPrefix(line, "+"):
+		colour = added
+	}
+	for _, part := range hang("", " ", broken(visible(line), v.width-reportMargins-1)) {
+		v.rows = append(v.rows, reportRow{text: part, ink: colour})
 	}
 }
 
@@ -133,8 +155,7 @@ func (v *reportView) addHeading(title string) int {
 
 // add wraps untrusted text into rows that look like the given one.
 func (v *reportView) add(text string, look reportRow) {
-	const margins = 3
-	for _, line := range wrapped(text, v.width-margins) {
+	for _, line := range wrapped(text, v.width-reportMargins) {
 		look.text = line
 		v.rows = append(v.rows, look)
 	}

@@ -1,0 +1,189 @@
+package tui
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+
+	"github.com/orangu/orangu/cmd/orangu/internal/files"
+	"github.com/orangu/orangu/cmd/orangu/internal/fix"
+	"github.com/orangu/orangu/export"
+	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/desk"
+)
+
+var errReviewedTextGone = errors.New("the file has changed since it was reviewed, or is not UTF-8; review it again")
+
+// reviewedFile is one version of a file. Running the incomplete checks again may review another.
+type reviewedFile struct{ path, digest string }
+
+// rememberReviewedText reads each file that has a fix while it is still as it was reviewed, so that the fixes can
+// follow later edits.
+func (s *autoScreen) rememberReviewedText() {
+	if s.Report == nil {
+		return
+	}
+	tree := files.Of(s.ctx, s.Project)
+	for i, file := range s.Report.Files {
+		version := reviewedFile{file.Path, file.Digest}
+		hasFix := func(found export.Located) bool { return fix.CanApply(file.Path, found.Finding) }
+		if s.fixers[version] != nil || !slices.ContainsFunc(export.FindingsOf(&s.Report.Files[i]), hasFix) {
+			continue
+		}
+		if text, err := tree.Read(file.Path); err == nil {
+			s.fixers[version] = desk.NewFixer(file, text)
+		}
+	}
+}
+
+// fixerOf gives nil if the reviewed text is lost. For a file that had changed before it could be remembered, that text
+// may be back in the working tree by now, or else be in the reviewed commit.
+func (s *autoScreen) fixerOf(file review.File, text string) *desk.Fixer {
+	version := reviewedFile{file.Path, file.Digest}
+	if s.fixers[version] == nil {
+		s.fixers[version] = desk.NewFixer(file, text)
+	}
+	if repo, err := s.Project.Repo(); err == nil && s.fixers[version] == nil {
+		if committed, err := repo.Show(s.ctx, s.Report.Scope.Head, file.Path); err == nil {
+			s.fixers[version] = desk.NewFixer(file, committed)
+		}
+	}
+	return s.fixers[version]
+}
+
+// previewFix shows the selected finding's fix, and applies it only once that is confirmed.
+func (s *autoScreen) previewFix() {
+	item := s.list.item()
+	if item == nil || !fix.CanApply(item.path, item.Finding) {
+		s.notice = "Choose a finding that has a fix."
+		return
+	}
+	preview := s.previewPatch
+	if fix.IsTested(item.Finding) {
+		preview = s.previewTestedFix
+	}
+	if err := preview(*s.file(), item.Finding); err != nil {
+		s.refuseFix(err)
+	}
+}
+
+// previewPatch shows what a fix would do to the file as it is now.
+func (s *autoScreen) previewPatch(file review.File, finding review.Finding) error {
+	tree := files.Of(s.ctx, s.Project)
+	text, err := tree.Read(file.Path)
+	if err != nil {
+		return err
+	}
+	fixer := s.fixerOf(file, text)
+	if fixer == nil {
+		return errReviewedTextGone
+	}
+	patch, err := fixer.Fit(finding, text)
+	if err != nil {
+		return err
+	}
+	s.confirm = func() error {
+		if err := tree.Replace(file.Path, &text, patch.Text); err != nil {
+			return err
+		}
+		fixer.Record(patch)
+		return nil
+	}
+	s.showFix(file, finding, func(width int) []string { return s.Theme.patchLines(patch.Rows, width) })
+	return nil
+}
+
+// previewTestedFix shows a fix that may edit several files, and its test if that can be kept.
+func (s *autoScreen) previewTestedFix(file review.File, finding review.Finding) error {
+	tree := files.Of(s.ctx, s.Project)
+	shown := finding
+	s.confirm = func() error { return fix.Apply(tree, file, finding) }
+	if withTest, err := fix.WithTest(tree, finding); err == nil {
+		shown = withTest
+		s.confirmWithTest = func() error { return fix.Apply(tree, file, withTest) }
+	}
+	s.showFix(file, finding, func(width int) []string { return s.Theme.testedFixLines(shown, width) })
+	return nil
+}
+
+func (s *autoScreen) showFix(file review.File, finding review.Finding, lines func(width int) []string) {
+	keys := []key.Binding{autoKeys.After.ApplyFix}
+	if s.confirmWithTest != nil {
+		keys = append(keys, autoKeys.After.KeepTest)
+	}
+	hints := keyHints(append(keys, described(windowKeys.Close, "leaves the file alone"))...)
+	s.window = newWindow("Fix "+visible(export.Location(file.Path, finding)), hints, lines)
+}
+
+// applyFix runs confirm or confirmWithTest for the selected finding.
+func (s *autoScreen) applyFix(apply func() error) {
+	s.closeWindow()
+	if err := apply(); err != nil {
+		s.refuseFix(err)
+		return
+	}
+	s.notice = "Applied. The finding stands until a new review clears it."
+}
+
+// refuseFix uses a window, since the status bar would cut the reason short.
+func (s *autoScreen) refuseFix(reason error) {
+	lines := func(width int) []string { return wrapped(reason.Error(), width) }
+	s.window = newWindow("The file is left alone", keyHints(windowKeys.Close), lines)
+}
+
+// patchLines draws the changed rows of a diff, with a few lines around each.
+func (t *Theme) patchLines(rows []change.Row, width int) (lines []string) {
+	const contextLines = 2
+	isChanged := func(row change.Row) bool { return row.Op != change.Keep }
+	line, inHunk := 1, false
+	for i, row := range rows {
+		near := rows[max(i-contextLines, 0):min(i+contextLines+1, len(rows))]
+		isShown := slices.ContainsFunc(near, isChanged)
+		if isShown && !inHunk {
+			lines = append(lines, t.signedLines(muted, "@@ ", fmt.Sprint("line ", line), width)...)
+		}
+		inHunk = isShown
+		switch {
+		case row.Op == change.Add:
+			lines = append(lines, t.signedLines(added, "+ ", row.Text, width)...)
+		case row.Op == change.Remove:
+			lines = append(lines, t.signedLines(removed, "- ", row.Text, width)...)
+		case isShown:
+			lines = append(lines, t.signedLines(muted, "  ", row.Text, width)...)
+		}
+		line = max(line, row.Old+1)
+	}
+	return lines
+}
+
+// testedFixLines draws each edit of a tested fix as a diff.
+func (t *Theme) testedFixLines(finding review.Finding, width int) (lines []string) {
+	add := func(with ink, sign, text string) {
+		for line := range strings.Lines(text) {
+			lines = append(lines, t.signedLines(with, sign, strings.TrimRight(line, "\r\n"), width)...)
+		}
+	}
+	for _, edit := range finding.Fix {
+		place := fmt.Sprint(edit.Path, ", line ", edit.Line)
+		if edit.Path == finding.Evidence.TestPath {
+			place = edit.Path + ", the test, which only " + autoKeys.After.KeepTest.Help().Key + " adds"
+		}
+		lines = append(lines, t.signedLines(muted, "@@ ", place, width)...)
+		add(removed, "- ", edit.Old)
+		add(added, "+ ", edit.New)
+	}
+	return lines
+}
+
+// signedLines draws one untrusted line of a diff. A long one is broken and not cut, since a fix is applied on sight.
+func (t *Theme) signedLines(with ink, sign, text string, width int) []string {
+	lines := hang(sign, "  ", broken(visible(text), width-len(sign)))
+	for i, line := range lines {
+		lines[i] = t.paint(with, line)
+	}
+	return lines
+}
