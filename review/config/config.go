@@ -48,6 +48,8 @@ type File struct {
 	Reviewer   Reviewer
 	Techniques tuning.Techniques
 	Requests   tuning.Requests
+	// Feedback says whether the screens set the terminal's title and ring its bell.
+	Feedback *bool
 	// Effort is that of a server whose section sets none.
 	Effort  inference.Effort
 	PDFFont string
@@ -221,6 +223,7 @@ func (r *reader) generalSetters() setters {
 	known["run_toolchains"] = required(&file.Run.Toolchains, absoluteFolders)
 	known["run_disk"] = required(&file.Run.Disk, size)
 	known["theme"] = text(&file.Theme)
+	known["feedback"] = optional(&file.Feedback, boolean)
 	known["platform"] = oneOf(&file.Platform, Platforms()...)
 	known["review_max_tokens"] = optional(&file.MaxTokens, between(0, 1<<20))
 	known["context_size"] = required(&file.Engine.ContextSize, between(512, 1<<24))

@@ -122,3 +122,16 @@ func TestWhichServerAndKeyApply(t *testing.T) {
 		t.Error("an empty ORANGU_MODEL was accepted")
 	}
 }
+
+func TestOnlyTheUserTurnsFeedbackOff(t *testing.T) {
+	const off = "[orangu]\nfeedback = off\n"
+	for _, test := range []struct {
+		text   string
+		origin config.Origin
+		want   bool
+	}{{"", config.FromUser, true}, {off, config.FromUser, false}, {off, config.FromRepository, true}} {
+		if got := (config.Settings{File: parse(t, test.text, test.origin)}).Feedback(); got != test.want {
+			t.Errorf("%+v gives %t", test, got)
+		}
+	}
+}

@@ -76,6 +76,9 @@ func (s Settings) Timeout() time.Duration {
 	return *cmp.Or(s.Overrides.Timeout, s.File.Timeout, new(DefaultTimeout))
 }
 
+// Feedback reports whether the screens set the terminal's title and ring its bell, as they do by default.
+func (s Settings) Feedback() bool { return *cmp.Or(s.File.Feedback, new(true)) }
+
 // Abs gives the file that a path means. An empty path stays empty.
 func (s Settings) Abs(path string) string {
 	if path == "" || filepath.IsAbs(path) {

@@ -76,8 +76,6 @@ func (a *app) autoReview(ctx context.Context, options autoReviewOptions) error {
 		return err
 	}
 	err = a.conclude(report, options.format)
-	if report.Usage.Requests > 0 && ctx.Err() == nil {
-		a.mentionStrongerModel(ctx, p.Settings())
-	}
+	a.mentionStrongerModelAfter(ctx, report, p.Settings())
 	return err
 }

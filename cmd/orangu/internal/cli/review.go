@@ -64,6 +64,7 @@ func (a *app) terminal(p *project.Project, alternative string) (tui.Terminal, er
 	}
 	terminal.Project = p
 	settings := p.Settings()
+	terminal.Quiet = !settings.Feedback()
 	terminal.Theme, err = tui.LoadTheme(filepath.Join(settings.Home, "themes"), cmp.Or(a.theme, settings.File.Theme))
 	if err != nil {
 		a.log.warn(err.Error())
@@ -146,7 +147,12 @@ func (a *app) browse(ctx context.Context, p *project.Project, selection git.Sele
 	if err != nil {
 		return err
 	}
-	return a.leave(terminal, cmp.Or(report, atFirst), options.format)
+	report = cmp.Or(report, atFirst)
+	err = a.leave(terminal, report, options.format)
+	if options.from == "" {
+		a.mentionStrongerModelAfter(ctx, report, p.Settings())
+	}
+	return err
 }
 
 // leave prints the report, and copies its Markdown by a sequence that also works over SSH.

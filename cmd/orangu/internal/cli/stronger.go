@@ -13,9 +13,17 @@ import (
 	"github.com/orangu/orangu/inference/llama"
 	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/internal/store"
+	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/config"
 	"github.com/orangu/orangu/review/connect"
 )
+
+// mentionStrongerModelAfter keeps the hint for a review that asked the model and was not interrupted.
+func (a *app) mentionStrongerModelAfter(ctx context.Context, report *review.Report, settings config.Settings) {
+	if report.Usage.Requests > 0 && ctx.Err() == nil {
+		a.mentionStrongerModel(ctx, settings)
+	}
+}
 
 // mentionStrongerModel tells a user of the default model, once, that this machine can run a much larger one.
 // A pipeline is not told, since each of its runs is a first one.

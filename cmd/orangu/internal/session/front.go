@@ -36,6 +36,8 @@ type Front interface {
 type Status struct {
 	Busy                           bool
 	Root, Model, Cost, Theme, Home string
+	// Quiet is set if the user wants the terminal's title and bell left alone.
+	Quiet bool
 	// Used and Window are tokens; Window is 0 until the model has been asked.
 	Used, Window int
 	Tasks        []agent.Task
@@ -126,6 +128,7 @@ func (s *Session) Status(busy bool) Status {
 		Cost:      s.cost(),
 		Theme:     cmp.Or(s.conversation.Theme, s.Project.Settings().File.Theme),
 		Home:      string(s.home()),
+		Quiet:     !s.Project.Settings().Feedback(),
 		Used:      s.conversation.ContextUsed,
 		Window:    s.profile.ContextSize,
 		Tasks:     s.conversation.Tasks,

@@ -107,3 +107,24 @@ func TestCompletion(t *testing.T) {
 		}
 	}
 }
+
+func TestAUsersSkillReplacesTheBundledOne(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	var shown []string
+	s := open(t, "", &shown)
+	listed := func() string {
+		shown = nil
+		if _, err := s.Run(t.Context(), "/skills"); err != nil {
+			t.Fatal(err)
+		}
+		return strings.Join(strings.Fields(strings.Join(shown, " ")), " ")
+	}
+	if got := listed(); !strings.HasPrefix(got, "/debugging built in") {
+		t.Errorf("at first /skills shows %q", got)
+	}
+	own := gittest.Files{"skills/debugging/SKILL.md": "---\ndescription: My way.\n---\nAdd prints.\n"}
+	gittest.At(t, s.Project.Settings().Home).Write(own)
+	if got := listed(); got != "/debugging user My way." {
+		t.Errorf("then /skills shows %q", got)
+	}
+}

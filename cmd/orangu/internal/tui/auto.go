@@ -56,6 +56,8 @@ type autoScreen struct {
 	active int
 	// escaped is set if the last key was a first Esc.
 	escaped bool
+	// cancelled is set if the person has stopped the run, and so needs no bell at its end.
+	cancelled bool
 	// failure is why there is no report.
 	failure error
 
@@ -178,6 +180,7 @@ func (s *autoScreen) start() tea.Cmd {
 		work = func() (*review.Report, error) { return s.Plan.Rerun(ctx, earlier, options) }
 	}
 	s.cancel = cancel
+	s.cancelled = false
 	s.progress.Total = 0
 	s.running.Go(func() {
 		report, err := work()
@@ -258,7 +261,9 @@ func (s *autoScreen) update(msg tea.Msg) tea.Cmd {
 		}
 		s.rememberReviewedText()
 		s.lay()
-		return tea.Raw("\a")
+		if !s.cancelled {
+			return s.bell()
+		}
 	case tea.WindowSizeMsg:
 		s.lay()
 		if s.code != nil {
@@ -287,7 +292,8 @@ func (s *autoScreen) wheel(msg tea.MouseWheelMsg) {
 func (s *autoScreen) View() tea.View {
 	report := s.shown()
 	title := "Auto review: " + visible(cmp.Or(report.Scope.Branch, export.Short(report.Scope.Head)))
-	header := s.header(title, autoKeys.hints(s.phase()))
+	width, _ := s.files.widths(s.width)
+	header := s.header(title, autoKeys.hints(s.phase()), width)
 	entry := func(index int) fileEntry {
 		return fileEntry{box: s.box(index, report.Files[index]), findings: len(standingIn(report, index))}
 	}

@@ -55,14 +55,14 @@ var autoKeys = autoKeyMap{
 	},
 }
 
-func (k autoKeyMap) hints(now phase) string {
+func (k autoKeyMap) hints(now phase) []key.Binding {
 	switch now {
 	case before:
-		return headerHints(k.Before.Start, k.Before.Mode, k.Help)
+		return []key.Binding{k.Before.Start, k.Before.Mode}
 	case during:
-		return headerHints(k.Cancel, k.Help)
+		return []key.Binding{k.Cancel}
 	default:
-		return headerHints(k.After.Approve, k.After.Reject, k.After.Remove, k.Help)
+		return []key.Binding{k.After.Approve, k.After.Reject, k.After.Remove}
 	}
 }
 
@@ -134,6 +134,7 @@ func (s *autoScreen) press(press tea.KeyPressMsg) tea.Cmd {
 	s.escaped = escape && !twice
 	switch now := s.phase(); {
 	case twice && now == during:
+		s.cancelled = true
 		s.cancel()
 	case twice, key.Matches(press, keys.Exit):
 		return tea.Quit

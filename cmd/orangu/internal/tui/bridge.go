@@ -78,7 +78,7 @@ func converse[T any](ctx context.Context, b *bridge, open func(s *promptScreen, 
 			s.closeDialog()
 			answered <- answer
 		})
-		return tea.Raw("\a")
+		return s.bell()
 	})
 	select {
 	case answer = <-answered:

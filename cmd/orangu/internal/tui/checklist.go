@@ -2,7 +2,9 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 
+	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
@@ -126,9 +128,16 @@ func (c *checklist) entry(theme *Theme, index int, file fileEntry, width int) st
 // paneHeight is what the header, the status bar and the command line leave.
 func (s *screen) paneHeight() int { return s.height - 3 }
 
-// header is a screen's title and its hints.
-func (s *screen) header(title, hints string) string {
-	return strong(s.Theme.paint(accent, " "+title)) + s.Theme.paint(muted, "  "+hints)
+// header is a screen's title and its hints. The hint for the help comes last and is always shown, since it leads to
+// all the others: those give way first, and then the title.
+func (s *screen) header(title string, hints []key.Binding, width int) string {
+	title = " " + title
+	withHelp := func() string { return "  " + headerHints(append(slices.Clip(hints), commonKeys.Help)...) }
+	for len(hints) > 0 && ansi.StringWidth(title+withHelp()) > width {
+		hints = hints[:len(hints)-1]
+	}
+	title = ansi.Truncate(title, max(width-ansi.StringWidth(withHelp()), 0), "…")
+	return strong(s.Theme.paint(accent, title)) + s.Theme.paint(muted, withHelp())
 }
 
 // panes draws the header, and the left pane beside the files. It draws only what is in view.

@@ -18,9 +18,9 @@
 // # Drawing
 //
 // The screens are put together from a checklist of files (checklist.go), a diff (diff*.go), a report (report.go), a
-// transcript (transcript.go), and what lies over them (window.go, composer.go, dialog.go). A window scrolls with
-// bubbles' viewport. The diff and the transcript do not: a viewport wants all its lines drawn beforehand, and these
-// two stay quick at any length by drawing only the lines in view.
+// transcript (transcript.go), and what lies over them (window.go, help.go, composer.go, dialog.go).
+// A window scrolls with bubbles' viewport. The diff and the transcript do not: a viewport wants all its lines drawn
+// beforehand, and these two stay quick at any length by drawing only the lines in view.
 //
 // Code, paths and the model's words are untrusted. They pass through visible, flat or wrapped (draw.go) before they
 // are coloured, so that an escape sequence in them stays text.

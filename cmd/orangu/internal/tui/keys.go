@@ -99,30 +99,3 @@ func headerHints(bindings ...key.Binding) string {
 func keyHints(bindings ...key.Binding) string {
 	return help.Model{ShortSeparator: " · "}.ShortHelpView(bindings)
 }
-
-// helpSection is a part of a help window: an optional title, columns of keys, and notes below them.
-type helpSection struct {
-	title   string
-	columns [][]key.Binding
-	notes   []string
-}
-
-// newHelpWindow lists a screen's keys. It has no width of its own, so on a narrow terminal it pans and drops none.
-func newHelpWindow(sections []helpSection) *window {
-	var lines []string
-	for i, section := range sections {
-		if i > 0 {
-			lines = append(lines, "")
-		}
-		if section.title != "" {
-			lines = append(lines, strong(section.title))
-		}
-		if len(section.columns) > 0 {
-			table := help.Model{FullSeparator: "   "}.FullHelpView(section.columns)
-			lines = append(lines, strings.Split(table, "\n")...)
-		}
-		lines = append(lines, section.notes...)
-	}
-	hints := keyHints(windowKeys.Up, windowKeys.Down, windowKeys.Close)
-	return newWindow("Keys", hints, func(int) []string { return lines })
-}

@@ -319,3 +319,32 @@ func TestOnlyAWholeAnswerAnswersAnApproval(t *testing.T) {
 		}
 	}
 }
+
+func TestHelpLosesNothingOnANarrowTerminal(t *testing.T) {
+	letters := func(lines []string) string {
+		runes := []rune(strings.Join(strings.Fields(ansi.Strip(strings.Join(lines, " "))), ""))
+		slices.Sort(runes)
+		return string(runes)
+	}
+	for _, sections := range [][]helpSection{reviewKeys.help(), autoKeys.help()} {
+		help := newHelpWindow(sections)
+		for width := minWidth - frameWidth; width <= 80; width++ {
+			if lines := help.lines(width); widest(lines) > width || letters(lines) != letters(help.lines(200)) {
+				t.Fatalf("at %d columns the help is:\n%s", width, strings.Join(lines, "\n"))
+			}
+		}
+	}
+}
+
+func TestTheHeaderAlwaysNamesTheHelp(t *testing.T) {
+	manual := openReview(t, gittest.Files{strings.Repeat("long", 10): "a\n"})
+	auto := newAutoScreen(manual.Terminal, AutoReview{Report: sampleReport(t, "model")})
+	for _, model := range []tea.Model{manual, auto} {
+		for width := minWidth; width <= 100; width++ {
+			model.Update(tea.WindowSizeMsg{Width: width, Height: 24})
+			if header, _, _ := strings.Cut(drawn(model), "\n"); !strings.Contains(header, "? keys") {
+				t.Fatalf("at %d columns the header is %q", width, header)
+			}
+		}
+	}
+}

@@ -136,6 +136,7 @@ func (s *promptScreen) setStatus(status session.Status) {
 	if status.Busy != s.status.Busy {
 		s.busySince = time.Now()
 	}
+	s.Quiet = status.Quiet
 	s.status = status
 }
 
@@ -180,7 +181,7 @@ func (s *promptScreen) View() tea.View {
 		foot = s.question.draw(l)
 	} else {
 		item := func(i int) (label, hint string) { return s.menu.items[i].Label, s.menu.items[i].Hint }
-		input := hang(l.paint(accent, "❯ "), "  ", strings.Split(s.input.View(), "\n"))
+		input := hang(l.paint(accent, "❯ "), "  ", s.inputLines())
 		foot = slices.Concat(foot, input, l.menu(&s.menu.scroll, len(s.menu.items), item))
 	}
 	foot = slices.Concat(s.tasks(l), []string{rule}, foot, []string{rule, s.standing()})

@@ -14,6 +14,8 @@ import (
 // promptKeyMap has the keys of the prompt. Every other key edits the input.
 type promptKeyMap struct {
 	Send, NewLine, Complete key.Binding
+	// Accept takes the preview of a completion. With none shown, it moves the cursor.
+	Accept key.Binding
 	// Up and Down move in a menu if one is open, and otherwise through the earlier lines.
 	Up, Down                                         key.Binding
 	Interrupt, CycleMode, Thinking, PageUp, PageDown key.Binding
@@ -25,6 +27,7 @@ var promptKeys = promptKeyMap{
 	Send:       bind("sends", "enter"),
 	NewLine:    bind("starts a line", "alt+enter", "shift+enter", "ctrl+j"),
 	Complete:   bind("completes", "tab"),
+	Accept:     bind("takes the preview", "right"),
 	Up:         bind("earlier", "up"),
 	Down:       bind("later", "down"),
 	Interrupt:  bind("stops", "esc"),
@@ -154,7 +157,7 @@ func (s *promptScreen) compose(msg tea.Msg) tea.Cmd {
 	case down && s.input.Line() == s.input.LineCount()-1:
 		s.recall(-1)
 		return nil
-	case key.Matches(press, promptKeys.Complete):
+	case key.Matches(press, promptKeys.Complete), key.Matches(press, promptKeys.Accept) && s.preview() != "":
 		s.complete()
 	case key.Matches(press, promptKeys.Send):
 		s.enter()

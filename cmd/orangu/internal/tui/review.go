@@ -319,7 +319,7 @@ func (s *reviewScreen) View() tea.View {
 	width, _ := s.files.widths(s.width)
 	title := "Review: " + visible(cmp.Or(s.desk.Scope().Branch, export.Short(s.desk.Scope().Head)))
 	diff := s.diff.draw(s.Theme, width, s.paneHeight())
-	lines := s.panes(s.header(title, reviewKeys.hints()), diff, &s.files, s.entry)
+	lines := s.panes(s.header(title, reviewKeys.hints(), width), diff, &s.files, s.entry)
 	lines = append(lines, s.statusBar(s.standing()), s.input.draw(s.width))
 	belowCursor := s.diff.cursor - s.diff.top + 2
 	lines = s.composer.over(lines, belowCursor, &s.screen)

@@ -29,8 +29,8 @@ var reviewKeys = reviewKeyMap{
 	Note:         bind("add a note on the whole change; an empty one removes the last", "#"),
 }
 
-func (k reviewKeyMap) hints() string {
-	return headerHints(k.Approve, k.Reject, k.Comment, k.Help)
+func (k reviewKeyMap) hints() []key.Binding {
+	return []key.Binding{k.Approve, k.Reject, k.Comment}
 }
 
 // placeholder is what the command line says while it is empty.

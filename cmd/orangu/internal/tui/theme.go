@@ -171,4 +171,5 @@ func (t *Theme) tintOf(op change.Op) tint {
 // The text given to these must be safe to show already.
 func (t *Theme) paint(with ink, text string) string { return t.codes[with] + text + resetForeground }
 func strong(text string) string                     { return "\x1b[1m" + text + "\x1b[22m" }
+func faint(text string) string                      { return "\x1b[2m" + text + "\x1b[22m" }
 func inverse(text string) string                    { return "\x1b[7m" + text + "\x1b[27m" }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image/color"
 	"io"
+	"os"
 	"strings"
 	"sync/atomic"
 
@@ -28,6 +29,8 @@ type Terminal struct {
 	Out     io.Writer
 	Theme   *Theme
 	Project *project.Project
+	// Quiet leaves the terminal's title alone, and never rings its bell.
+	Quiet bool
 	// Divert takes over warnings and progress, until what it returns is called.
 	Divert func(warning, progress func(line string)) (restore func())
 }
@@ -51,6 +54,8 @@ type screen struct {
 	notice        string
 	progress      progressLine
 	background    color.Color
+	// colourless is set by NO_COLOR, and on a terminal that has no colours.
+	colourless bool
 }
 
 func (s *screen) Init() tea.Cmd { return tea.RequestBackgroundColor }
@@ -64,6 +69,8 @@ func (s *screen) take(msg tea.Msg) {
 	case tea.BackgroundColorMsg:
 		s.background = msg.Color
 		s.Theme.fit(msg.Color)
+	case tea.ColorProfileMsg:
+		s.colourless = msg.Convert(color.White) == nil
 	case notice:
 		s.notice = string(msg)
 	case progressLine:
@@ -88,7 +95,7 @@ func (s *screen) run(ctx context.Context, model tea.Model) error {
 	s.ctx, stop = context.WithCancel(ctx)
 	defer stop()
 	s.width, s.height = 80, 24
-	program := tea.NewProgram(model,
+	program := tea.NewProgram(model, tea.WithEnvironment(environment()),
 		tea.WithContext(ctx), tea.WithInput(s.In), tea.WithOutput(s.Out), tea.WithoutSignalHandler())
 	s.send = program.Send
 	if s.Divert != nil {
@@ -106,13 +113,29 @@ func (s *screen) run(ctx context.Context, model tea.Model) error {
 	return nil
 }
 
-func (s *screen) fullView(title string, lines []string) tea.View {
-	return tea.View{
-		Content:     strings.Join(lines, "\n"),
-		AltScreen:   true,
-		MouseMode:   tea.MouseModeCellMotion,
-		WindowTitle: title,
+// environment is the process's, for Bubble Tea. That heeds NO_COLOR only if its value is true or 1, whereas any value counts.
+func environment() []string {
+	if os.Getenv("NO_COLOR") == "" {
+		return os.Environ()
 	}
+	return append(os.Environ(), "NO_COLOR=1")
+}
+
+// fullView escapes the title itself: Bubble Tea writes it into an escape sequence, which a control character would end.
+func (s *screen) fullView(title string, lines []string) tea.View {
+	view := tea.View{Content: strings.Join(lines, "\n"), AltScreen: true, MouseMode: tea.MouseModeCellMotion}
+	if !s.Quiet {
+		view.WindowTitle = flat(title)
+	}
+	return view
+}
+
+// bell calls back someone who is in another window.
+func (s *screen) bell() tea.Cmd {
+	if s.Quiet {
+		return nil
+	}
+	return tea.Raw("\a")
 }
 
 // edited says that the editor has closed.

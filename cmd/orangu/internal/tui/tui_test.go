@@ -160,3 +160,33 @@ func TestTheEndOfADownloadTakesAwayOnlyItsOwnNotice(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTitleIsEscaped(t *testing.T) {
+	var s screen
+	if got, want := s.fullView("a\a\x1b]2;b\u009c\nc", nil).WindowTitle, `a\x07\x1b]2;b\u009c c`; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheBellRingsAtTheEndOfARun(t *testing.T) {
+	for _, test := range []struct {
+		quiet bool
+		keys  []string
+		rings bool
+	}{
+		{rings: true},
+		{quiet: true},
+		{keys: []string{"esc", "esc"}},
+	} {
+		manual := openReview(t, gittest.Files{"a.txt": "a\n"})
+		s := newAutoScreen(manual.Terminal, AutoReview{Report: sampleReport(t, "model")})
+		s.ctx, s.Quiet, s.cancel = t.Context(), test.quiet, func() {}
+		for _, name := range test.keys {
+			s.typed(keyNamed(name))
+		}
+		s.ended <- runEnded{report: s.Report}
+		if rings := s.update(runOver{}) != nil; rings != test.rings {
+			t.Errorf("%+v: rings is %t", test, rings)
+		}
+	}
+}
