@@ -42,6 +42,8 @@ type Patch struct {
 	Text string
 	// Rows is the diff from the file as it is now to Text.
 	Rows []change.Row
+	// Moved holds those edits of the finding's Fix that are still to be made, each at its present line.
+	Moved []review.Edit
 
 	applied []splice
 }
@@ -76,6 +78,11 @@ func (f *Fixer) Fit(finding review.Finding, text string) (Patch, error) {
 			Old:  textOf(f.reviewed[changed.from:changed.to]),
 			New:  textOf(changed.lines),
 		})
+		if whole.edit != nil {
+			moved := *whole.edit
+			moved.Line = start + 1
+			patch.Moved = append(patch.Moved, moved)
+		}
 		patch.applied = slices.Insert(patch.applied, whole.indexIn(patch.applied), changed)
 	}
 	if len(edits) == 0 {
@@ -109,7 +116,7 @@ func (f *Fixer) splicesOf(finding review.Finding) (all []splice, err error) {
 		if !holds(from, to) || !slices.Equal(f.reviewed[from:to], linesOf(edit.Old)) {
 			return nil, review.ErrStaleFix
 		}
-		all = append(all, splice{from: from, to: to, lines: linesOf(edit.New)})
+		all = append(all, splice{from: from, to: to, lines: linesOf(edit.New), edit: &edit})
 	}
 	slices.SortStableFunc(all, func(a, b splice) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
 	return all, nil
@@ -139,6 +146,8 @@ func patchKeepingEnd(text string, edits []review.Edit) (string, error) {
 type splice struct {
 	from, to int
 	lines    []string
+	// edit is what it was made from, or nil for a replacement.
+	edit *review.Edit
 }
 
 func (s splice) equal(other splice) bool {

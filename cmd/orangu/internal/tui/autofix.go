@@ -3,6 +3,7 @@ package tui
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,17 +22,25 @@ var errReviewedTextGone = errors.New("the file has changed since it was reviewed
 // reviewedFile is one version of a file. Running the incomplete checks again may review another.
 type reviewedFile struct{ path, digest string }
 
-// rememberReviewedText reads each file that has a fix while it is still as it was reviewed, so that the fixes can
+// rememberReviewedText reads each file that a fix edits while it is still as it was reviewed, so that the fixes can
 // follow later edits.
 func (s *autoScreen) rememberReviewedText() {
 	if s.Report == nil {
 		return
 	}
+	hasFix := map[string]bool{}
+	for _, found := range export.Findings(s.Report) {
+		if found.Replacement != "" {
+			hasFix[found.File.Path] = true
+		}
+		for _, edit := range found.Fix {
+			hasFix[edit.Path] = true
+		}
+	}
 	tree := files.Of(s.ctx, s.Project)
-	for i, file := range s.Report.Files {
+	for _, file := range s.Report.Files {
 		version := reviewedFile{file.Path, file.Digest}
-		hasFix := func(found export.Located) bool { return fix.CanApply(file.Path, found.Finding) }
-		if s.fixers[version] != nil || !slices.ContainsFunc(export.FindingsOf(&s.Report.Files[i]), hasFix) {
+		if s.fixers[version] != nil || !hasFix[file.Path] {
 			continue
 		}
 		if text, err := tree.Read(file.Path); err == nil {
@@ -100,14 +109,64 @@ func (s *autoScreen) previewPatch(file review.File, finding review.Finding) erro
 // previewTestedFix shows a fix that may edit several files, and its test if that can be kept.
 func (s *autoScreen) previewTestedFix(file review.File, finding review.Finding) error {
 	tree := files.Of(s.ctx, s.Project)
+	moved, patches, err := s.followEdits(tree, finding.Fix)
+	if err != nil {
+		return err
+	}
+	finding.Fix = moved
+	apply := func(finding review.Finding) error {
+		if err := fix.Apply(tree, file, finding); err != nil {
+			return err
+		}
+		for fixer, patch := range patches {
+			fixer.Record(patch)
+		}
+		return nil
+	}
 	shown := finding
-	s.confirm = func() error { return fix.Apply(tree, file, finding) }
+	s.confirm = func() error { return apply(finding) }
 	if withTest, err := fix.WithTest(tree, finding); err == nil {
 		shown = withTest
-		s.confirmWithTest = func() error { return fix.Apply(tree, file, withTest) }
+		s.confirmWithTest = func() error { return apply(withTest) }
 	}
 	s.showFix(file, finding, func(width int) []string { return s.Theme.testedFixLines(shown, width) })
 	return nil
+}
+
+// followEdits moves a tested fix's edits to their present lines. Those in a file whose reviewed text is not known stay
+// as they are, and are placed by the text that they replace.
+func (s *autoScreen) followEdits(tree files.Tree, edits []review.Edit) ([]review.Edit, map[*desk.Fixer]desk.Patch, error) {
+	byFile := review.ByFile(edits)
+	patches := map[*desk.Fixer]desk.Patch{}
+	for _, file := range s.Report.Files {
+		if len(byFile[file.Path]) == 0 {
+			continue
+		}
+		text, err := tree.Read(file.Path)
+		if err != nil {
+			return nil, nil, err
+		}
+		fixer := s.fixerOf(file, text)
+		if fixer == nil {
+			continue
+		}
+		patch, err := fixer.Fit(review.Finding{Fix: byFile[file.Path]}, text)
+		if err != nil && !errors.Is(err, desk.ErrFixApplied) {
+			return nil, nil, fmt.Errorf("%s: %w", file.Path, err)
+		}
+		if err == nil {
+			patches[fixer] = patch
+		}
+		byFile[file.Path] = patch.Moved
+	}
+	var moved []review.Edit
+	for _, path := range slices.Sorted(maps.Keys(byFile)) {
+		moved = append(moved, byFile[path]...)
+	}
+	if len(moved) == 0 {
+		return nil, nil, desk.ErrFixApplied
+	}
+	return moved, patches, nil
 }
 
 func (s *autoScreen) showFix(file review.File, finding review.Finding, lines func(width int) []string) {
