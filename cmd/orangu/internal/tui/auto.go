@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/orangu/orangu/review/desk"
 	"github.com/orangu/orangu/review/project"
 	"github.com/orangu/orangu/review/run"
 
@@ -55,6 +56,8 @@ type autoScreen struct {
 	active int
 	// escaped is set if the last key was a first Esc.
 	escaped bool
+	// cancelled is set if the person has stopped the run, and so needs no bell at its end.
+	cancelled bool
 	// failure is why there is no report.
 	failure error
 
@@ -63,7 +66,8 @@ type autoScreen struct {
 	window   *window
 	code     *diffView
 	// confirm is what ApplyFix does while a fix is previewed, and confirmWithTest what KeepTest does if it is a tested one.
-	confirm, confirmWithTest func()
+	confirm, confirmWithTest func() error
+	fixers                   map[reviewedFile]*desk.Fixer
 }
 
 type (
@@ -94,6 +98,7 @@ func newAutoScreen(terminal Terminal, job AutoReview) *autoScreen {
 		AutoReview: job,
 		input:      newCommandLine(""),
 		ended:      make(chan runEnded, 1),
+		fixers:     map[reviewedFile]*desk.Fixer{},
 	}
 	if job.Plan != nil {
 		s.planned = len(job.Plan.Items())
@@ -151,6 +156,7 @@ func (s *autoScreen) shown() *review.Report {
 }
 
 func (s *autoScreen) Init() tea.Cmd {
+	s.rememberReviewedText()
 	s.lay()
 	if s.Immediate && s.Report == nil {
 		return tea.Batch(s.screen.Init(), s.start())
@@ -174,6 +180,7 @@ func (s *autoScreen) start() tea.Cmd {
 		work = func() (*review.Report, error) { return s.Plan.Rerun(ctx, earlier, options) }
 	}
 	s.cancel = cancel
+	s.cancelled = false
 	s.progress.Total = 0
 	s.running.Go(func() {
 		report, err := work()
@@ -252,8 +259,11 @@ func (s *autoScreen) update(msg tea.Msg) tea.Cmd {
 		if s.failure != nil {
 			return tea.Quit
 		}
+		s.rememberReviewedText()
 		s.lay()
-		return tea.Raw("\a")
+		if !s.cancelled {
+			return s.bell()
+		}
 	case tea.WindowSizeMsg:
 		s.lay()
 		if s.code != nil {
@@ -282,7 +292,8 @@ func (s *autoScreen) wheel(msg tea.MouseWheelMsg) {
 func (s *autoScreen) View() tea.View {
 	report := s.shown()
 	title := "Auto review: " + visible(cmp.Or(report.Scope.Branch, export.Short(report.Scope.Head)))
-	header := s.header(title, autoKeys.hints(s.phase()))
+	width, _ := s.files.widths(s.width)
+	header := s.header(title, autoKeys.hints(s.phase()), width)
 	entry := func(index int) fileEntry {
 		return fileEntry{box: s.box(index, report.Files[index]), findings: len(standingIn(report, index))}
 	}
