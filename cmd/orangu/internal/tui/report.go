@@ -95,7 +95,7 @@ func (v *reportView) addFinding(finding export.Located) {
 	case !finding.Stands():
 		mark, colour = "–", muted
 	}
-	head := fmt.Sprintf("%s %s (%s)", mark, finding.Location(), finding.Details())
+	head := fmt.Sprintf("%s %s (%s)", mark, finding.Location(), finding.DetailsWithID())
 	if fix.CanApply(finding.File.Path, finding.Finding) {
 		head += ", has a fix"
 	}
