@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
 )
@@ -35,6 +36,21 @@ func SelectRequest(
 	selection.Head, selection.Base, selection.BaseName = proposal.Head, base.Commit, base.Name
 	selection.Request, selection.AllowBehind, selection.MustDiffer = number, true, true
 	return selection, proposal, err
+}
+
+// DismissalsOf reads what has been dismissed on a pull request of origin, so that a review of it agrees with its pipeline.
+// A failure is a warning, since it only leaves more findings blocking.
+func DismissalsOf(ctx context.Context, p *project.Project, number int) review.Waivers {
+	address, err := AddressOf(ctx, p)
+	step := Step{project: p}
+	if err == nil {
+		step.forge, err = OpenForge(address)
+	}
+	if err != nil {
+		p.WarnOn(err, unreadDismissals)
+		return nil
+	}
+	return step.dismissals(ctx, []int{number})
 }
 
 func openProposal(ctx context.Context, address forge.Address, number int) (forge.Proposal, error) {

@@ -94,7 +94,7 @@ func valuesFor(ctx context.Context, p *project.Project, repo *git.Repo, options 
 	address, err := Locate(repo.Setting(ctx, "remote.origin.url"), cmp.Or(options.Platform, forge.Platform(p.Settings().File.Platform)))
 	values.Platform = cmp.Or(options.Platform, address.Platform)
 	if values.Platform == "" && !options.Hook {
-		return values, fmt.Errorf("%w. Or pass --forge github, gitlab or gitea", err)
+		return values, fmt.Errorf("%w; or pass --forge github, gitlab or gitea", err)
 	}
 	if options.Shards > 1 && values.Platform != forge.GitHub {
 		return values, errors.New("init writes shards only for GitHub")
@@ -128,6 +128,9 @@ func (o InitOptions) validate() error {
 	if o.Shards < 0 || o.Shards > review.MaxShards {
 		return fmt.Errorf("a review can have 1 to %d shards", review.MaxShards)
 	}
+	if o.Endpoint != "" && !strings.Contains(o.Endpoint, "://") {
+		return errors.New("the endpoint must start with https:// or http://")
+	}
 	endpoint, err := url.Parse(o.Endpoint)
 	if err != nil || endpoint.User != nil || !plainValue.MatchString(o.Endpoint) {
 		return errors.New("that endpoint may hold a key, and the pipeline's definition is committed; " +
@@ -158,7 +161,7 @@ func (s *Setup) write(root *os.Root, file plannedFile, shown string, mode fs.Fil
 		}
 		s.Kept = append(s.Kept, filepath.Join(filepath.Dir(shown), entry.Name()))
 		present, _ := root.ReadFile(filepath.Join(folder, entry.Name())) // what cannot be read is taken to lack it
-		if !strings.Contains(string(present), file.needs) {
+		if !strings.Contains(strings.ReplaceAll(string(present), "\r\n", "\n"), file.needs) {
 			s.ToDo = append(s.ToDo, file.ifKept)
 		}
 		return nil

@@ -95,7 +95,7 @@ func Locate(remote string, platform forge.Platform) (forge.Address, error) {
 		return locateGitea(endpoint, project), nil
 	}
 	return forge.Address{}, fmt.Errorf("orangu cannot tell what %s is; "+
-		"set platform = github, gitlab or gitea under [orangu] in your own orangu.conf", host)
+		"set platform = github, gitlab or gitea under [orangu] in your own orangu.conf, or for Gitea set GITEA_HOST", host)
 }
 
 // platformOf knows the public forges. For any other host it takes the user's word, or else a hint in the name.

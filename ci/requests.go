@@ -105,13 +105,15 @@ func (s *Step) adoptOpenRequest(ctx context.Context) {
 	}
 }
 
+const unreadDismissals = "some dismissals could not be read, so their findings still block"
+
 func (s *Step) dismissals(ctx context.Context, requests []int) review.Waivers {
 	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
 	defer cancel()
 	all := review.Waivers{}
 	for _, request := range requests {
 		waivers, err := forge.Dismissals(ctx, s.forge, request)
-		s.project.WarnOn(err, "dismissals could not all be read, so their findings still block")
+		s.project.WarnOn(err, unreadDismissals)
 		maps.Copy(all, waivers)
 	}
 	return all

@@ -35,6 +35,9 @@ var (
 	plainRef  = regexp.MustCompile(`^\w[\w./-]*$`)
 	plainHost = regexp.MustCompile(`^[\w.:\[\]-]+$`)
 
+	// In a.b/c/d, the first part may be a host or a group on GitLab, and a wrong guess would run a stranger's code.
+	// In a:80/c/d, git would take the port for a folder.
+	lacksScheme = regexp.MustCompile(`^(\w[\w-]*\.[\w.-]+/[^/@]+/|[\w.-]+:\d+/)`)
 	shortCommit = regexp.MustCompile(`^[0-9a-f]{7,39}$`)
 )
 
@@ -68,9 +71,7 @@ func parseSource(text string) (source, error) {
 		"and may end in @TAG or @COMMIT")
 	var parsed source
 	path := strings.TrimSpace(text)
-	// This may be a host, or a group on GitLab. A wrong guess would run a stranger's code.
-	if first, rest, _ := strings.Cut(withoutRef(path), "/"); strings.Contains(first, ".") && plainPath.MatchString(first+"/"+rest) &&
-		strings.Contains(rest, "/") {
+	if lacksScheme.MatchString(path) {
 		return source{}, errors.New("give the source's full address, starting with https://")
 	}
 	if !plainPath.MatchString(withoutRef(path)) {

@@ -42,7 +42,7 @@ func TestASourceThatIsNotPlainIsRefused(t *testing.T) {
 	for _, named := range []string{
 		"orangu", "/srv/orangu", "../tools/orangu", "file:///srv/tools/orangu", "tools/orangu@", "tools/orangu@-x", "tools/orangu@$(id)",
 		"tools/${{ secrets.KEY }}", "https://git.example", "https://git.example/a/b?token=secret", "https://secret@git.example/a/b",
-		"https://me:secret@git.example/a/b", "https://$(id)/a/b", "git.example/team/copy", "tools/orangu@0123abc",
+		"https://me:secret@git.example/a/b", "https://$(id)/a/b", "git.example/team/copy", "git.example:3000/team/copy", "tools/orangu@0123abc",
 	} {
 		if got, err := chooseSource(named, Build{}, "dev"); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q: got %+v, %v", named, got, err)

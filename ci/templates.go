@@ -107,8 +107,7 @@ func (v templateValues) plan() (files []plannedFile, toDo []string) {
 func (v templateValues) sourceStep() string {
 	if v.IsInstalled() {
 		return "Install orangu on the runner's PATH. The pipeline cannot fetch it, since this build does not know which repository it came from. " +
-			"To have each job fetch orangu instead, push a clone of orangu to your forge, delete the workflow, " +
-			"and run `orangu init --source OWNER/NAME`."
+			"To have each job fetch orangu instead, push a clone of orangu to your forge. " + startAgain("--source OWNER/NAME")
 	}
 	name := strings.TrimPrefix(v.Source.URL(), "/")
 	step := fmt.Sprintf("The pipeline runs orangu from %s at %s. Make sure that this is pushed, and that ", name, v.Source.Ref)
@@ -118,8 +117,13 @@ func (v templateValues) sourceStep() string {
 		step += "the repository is public, or shares its actions with this one."
 	case isNearby && v.Platform == forge.GitLab:
 		step += "the project is public, or has this one on its job token allowlist."
+	case isNearby:
+		step += "the repository is public, or that the secret ORANGU_TOKEN holds a token that can read it."
 	default:
 		step += "the runner can read it without logging in."
+	}
+	if !releaseName.MatchString(v.Source.Ref) {
+		step += " The first job compiles it, which can take ten minutes."
 	}
 	if v.Source.Ref == unpinned {
 		step += " Pin a tag or a commit in place of " + unpinned + "."
@@ -139,15 +143,18 @@ func (v templateValues) runStep() string {
 	case v.Platform == forge.GitLab:
 		return "To also run each change's tests in a sandbox, set the variable ORANGU_FLAGS to --run."
 	default:
-		return "To also run each change's tests in a sandbox, delete the workflow and run `orangu init --run`."
+		return "To also run each change's tests in a sandbox: " + startAgain("--run")
 	}
 }
 
-// gate is the file that names the reviewer. If that is there already and names another, the user is told.
-func (v templateValues) gate(path, text string) plannedFile {
-	reviewer := cmp.Or(v.Endpoint, v.ModelName())
-	ifKept := fmt.Sprintf("%s does not name %s. Edit it, or remove it and run this again.", path, reviewer)
-	return plannedFile{path: path, text: text, needs: reviewer, ifKept: ifKept}
+func startAgain(flag string) string {
+	return "Delete the pipeline's files that are named above, and repeat this command with `" + flag + "`."
+}
+
+// pipelineFile is a file that only orangu needs. If one with other content is there already, the user is told.
+func pipelineFile(path, text string) plannedFile {
+	ifKept := path + " differs from what this command would write, so the steps below may not apply. To replace it, delete it and run this again."
+	return plannedFile{path: path, text: text, needs: text, ifKept: ifKept}
 }
 
 func (v templateValues) gitea() (files []plannedFile, toDo []string) {
@@ -161,7 +168,7 @@ func (v templateValues) gitea() (files []plannedFile, toDo []string) {
 		toDo = append(toDo, keyStep)
 	}
 	toDo = append(toDo, "In the protection rule for the default branch, enable the status check with the pattern `orangu`.")
-	return []plannedFile{v.gate(v.workflows+"/orangu.yml", v.render("gitea.yml.tmpl"))}, toDo
+	return []plannedFile{pipelineFile(v.workflows+"/orangu.yml", v.render("gitea.yml.tmpl"))}, toDo
 }
 
 func (v templateValues) gitlab() (files []plannedFile, toDo []string) {
@@ -191,7 +198,7 @@ func (v templateValues) gitlab() (files []plannedFile, toDo []string) {
 	}
 	toDo = append(toDo, "Turn on \"Pipelines must succeed\" in the project's settings for merge requests.")
 	return []plannedFile{
-		v.gate(included, v.render("gitlab.yml")+"\n"+variables),
+		pipelineFile(included, v.render("gitlab.yml")+"\n"+variables),
 		{
 			path: ".gitlab-ci.yml", text: v.render("gitlab-ci.yml"),
 			needs: included, ifKept: "In .gitlab-ci.yml, add `- local: " + included + "` to the list under `include:`.",

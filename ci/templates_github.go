@@ -28,8 +28,8 @@ func (v templateValues) github() (files []plannedFile, toDo []string) {
 		review = "github-shards.yml.tmpl"
 	}
 	return []plannedFile{
-		v.gate(".github/workflows/orangu.yml", v.render(review)),
-		{path: ".github/workflows/orangu-dismiss.yml", text: v.render("github-dismiss.yml.tmpl")},
+		pipelineFile(".github/workflows/orangu.yml", v.render(review)),
+		pipelineFile(".github/workflows/orangu-dismiss.yml", v.render("github-dismiss.yml.tmpl")),
 	}, toDo
 }
 

@@ -44,6 +44,12 @@ func TestAColleaguesRequestIsReviewedInPlace(t *testing.T) {
 		before := state()
 		wantText(t, p.run(1, "auto-review", "--pr", "#7"), "a.go  failed", "against origin/main")
 		wantText(t, p.model.Calls()[0].Prompt, "The description", "NOT my own work")
+		wantText(t, p.run(2, "comment", "8"), "about pull request 7")
+		id := p.lastReport().Files[0].Checks[0].Findings[0].ID()
+		p.Add(forgetest.Comment{Author: forgetest.Maintainer, Body: "/orangu dismiss " + id + " Meant."})
+		wantText(t, p.run(0, "auto-review", "--pr", "7"), "dismissed by maintainer")
+		p.Comments = nil
+		p.run(1, "auto-review", "--pr", "7")
 		wantText(t, p.run(2, "fix", "--yolo"), "not checked out")
 		wantText(t, p.run(2, "comment", "7", "--review"), "no report here yet")
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/orangu/orangu/ci"
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review/project"
 )
@@ -66,6 +67,9 @@ func (a *app) autoReview(ctx context.Context, options autoReviewOptions) error {
 		return err
 	}
 	options.review.Title, options.review.Description = proposal.Title, proposal.Description
+	if selection.Request != 0 {
+		options.review.Dismissals = ci.DismissalsOf(ctx, p, selection.Request)
+	}
 	if options.tui || options.from != "" {
 		return a.browse(ctx, p, selection, options)
 	}

@@ -40,7 +40,7 @@ The token is gh's or GITHUB_TOKEN, GITLAB_TOKEN, or GITEA_TOKEN with GITEA_HOST.
 			return a.comment(cmd.Context(), on, from)
 		},
 	}
-	cmd.Flags().BoolVar(&on.Issue, "issue", false, "on GitLab, the number is an issue's and not a merge request's")
+	cmd.Flags().BoolVar(&on.Issue, "issue", false, "the number is an issue's, and not a pull request's")
 	cmd.Flags().StringVar(&from, "from", "", "post `REPORT` in place of the last one")
 	cmd.Flags().BoolVar(&asReview, "review", false, "post your review of that request, with its verdict")
 	cmd.MarkFlagsMutuallyExclusive("issue", "review")
@@ -87,6 +87,9 @@ func (a *app) comment(ctx context.Context, on forge.Subject, from string) error 
 	report, err := savedReport(p, from, project.LastAutoReview, project.LastReview)
 	if err != nil {
 		return err
+	}
+	if reviewed := report.Scope.Request; reviewed != 0 && reviewed != on.Number && !on.Issue {
+		return fmt.Errorf("the report is about pull request %d; review %d first or, if that is an issue, add --issue", reviewed, on.Number)
 	}
 	address, remote, err := openForge(ctx, p)
 	if err != nil {
