@@ -13,16 +13,17 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// Attachment is something that a finding brings along, as untrusted lines to show in a fixed-width font.
-// Each line starts with a mark of ours, so that no forge or runner takes it for a command.
+// Attachment is extra material for a finding, such as a fix or a test's output, as untrusted lines to show in a
+// fixed-width font. Each line starts with a prefix that we add, such as "│ ", so that no forge or CI runner can take
+// the line for a command.
 type Attachment struct {
 	Title string
-	// IsDiff is set if the marks are those of a diff.
+	// IsDiff is set if the prefixes are a diff's "+" and "-".
 	IsDiff bool
 	Lines  []string
 }
 
-// Attachments gives a finding's related places, its evidence and its suggestion or fix, as far as it has them.
+// Attachments returns whichever of these a finding has: a suggestion, related places, evidence and a fix.
 func Attachments(finding review.Finding) (all []Attachment) {
 	if finding.Replacement != "" {
 		all = append(all, Attachment{Title: "Suggested", IsDiff: true, Lines: append(replaced(finding), marked("+", finding.Replacement)...)})
@@ -53,7 +54,7 @@ func Attachments(finding review.Finding) (all []Attachment) {
 	return all
 }
 
-// replaced gives the lines that a suggestion removes. The report's excerpt may end before they do.
+// replaced returns the lines that a suggestion removes. The report's excerpt may end before they do.
 func replaced(finding review.Finding) (lines []string) {
 	source := cmp.Or(finding.Source, &review.Excerpt{})
 	for i, line := range source.Lines {
@@ -79,7 +80,8 @@ func evidenceOf(evidence review.Evidence) (all []Attachment) {
 	if evidence.State == "" {
 		return []Attachment{{Title: "Evidence", Lines: run}}
 	}
-	// The titles are ours alone, since the path is the model's.
+	// The test's path comes from the model, so it goes in the lines. Titles are displayed unescaped, and must be our
+	// own text.
 	test := append([]string{"@ " + safe.Flat(evidence.TestPath)}, marked("│ ", evidence.TestSource)...)
 	if evidence.State != review.Reproduced {
 		attempt := Attachment{Title: "Attempt to reproduce", Lines: sentences(evidence.Detail)}
@@ -92,7 +94,7 @@ func evidenceOf(evidence review.Evidence) (all []Attachment) {
 	return []Attachment{{Title: "Failing test", Lines: test}, {Title: "Its output", Lines: append(run, verdict...)}}
 }
 
-// sentences breaks prose into marked lines, since no format wraps an attachment.
+// sentences wraps prose into prefixed lines, because no output format wraps an attachment.
 func sentences(text string) []string {
 	const width = 100
 	return marked("· ", ansi.Wordwrap(safe.Flat(text), width, ""))
@@ -105,7 +107,7 @@ func marked(mark, text string) (lines []string) {
 	return lines
 }
 
-// within gives as many of the lines as fit in a number of bytes, and says how many are left out.
+// within returns as many lines as fit in room bytes, followed by a line that counts any that were left out.
 func (a Attachment) within(room int) []string {
 	for i, line := range a.Lines {
 		room -= len(line) + 1
@@ -116,8 +118,8 @@ func (a Attachment) within(room int) []string {
 	return a.Lines
 }
 
-// MarkdownAttachments folds each of a finding's attachments behind its title, cut to about room bytes.
-// Every line is indented by indent, so that it can stand in a list.
+// MarkdownAttachments renders each of a finding's attachments as a collapsed <details> block, cut to about room bytes.
+// Every line is indented by indent, so that the blocks can be nested in a list item.
 func MarkdownAttachments(finding review.Finding, indent string, room int) string {
 	var text strings.Builder
 	for _, attachment := range Attachments(finding) {
@@ -127,7 +129,7 @@ func MarkdownAttachments(finding review.Finding, indent string, room int) string
 		}
 		lines := attachment.within(room)
 		for i, line := range lines {
-			lines[i] = safe.Line(line) // a line break in a path would start a line with no mark
+			lines[i] = safe.Line(line) // a line break in a path would start a line that has no prefix
 		}
 		block := "\n" + strings.TrimSuffix(folded(attachment.Title, safe.Fence(language, strings.Join(lines, "\n"))+"\n"), "\n")
 		for line := range strings.Lines(block) {
@@ -140,10 +142,11 @@ func MarkdownAttachments(finding review.Finding, indent string, room int) string
 	return text.String()
 }
 
-// flatAttachments is for a format whose message is one line. It is "" or starts with a blank.
+// flatAttachments joins a finding's attachments into one line, for formats whose messages cannot span lines. The result
+// is empty or starts with a space.
 func flatAttachments(finding review.Finding) string {
 	const room = 1000
-	finding.Replacement = "" // these formats have a field for it, or no use
+	finding.Replacement = "" // the one-line formats leave suggestions out
 	var text strings.Builder
 	for _, attachment := range Attachments(finding) {
 		fmt.Fprintf(&text, " %s: %s", attachment.Title, strings.Join(attachment.within(room), " "))

@@ -1,6 +1,7 @@
 package export
 
-// This file says in words how far a review went, so that nobody takes what was not examined for what has passed.
+// This file describes how much of a change was examined, so that readers do not mistake unexamined code for code that
+// passed.
 
 import (
 	"fmt"
@@ -15,15 +16,16 @@ import (
 
 const notExamined = "not examined"
 
-// cell is how one category of one file stands.
+// cell is the result for one file and one category in the table of files.
 type cell struct {
-	// state is "" if the file does not call for the category.
+	// state is "" if the category does not apply to the file.
 	state review.State
 	// words, when set, are shown in place of the state's mark. They may be untrusted.
 	words string
 }
 
-// cellOf gives a tick only to a check that has examined its category as such.
+// cellOf returns a table cell. A passed check shows a tick only if it covered the full category. A limited check shows
+// words such as "secrets only" instead.
 func cellOf(file review.File, category change.Category) cell {
 	check := file.Check(category)
 	switch {
@@ -38,7 +40,8 @@ func cellOf(file review.File, category change.Category) cell {
 	}
 }
 
-// limitOf is "secrets only" or the like for a check that has looked for just some kinds of fault, and otherwise "".
+// limitOf returns a phrase such as "secrets only" for a complete check that looked for only some kinds of fault, and
+// otherwise "".
 func limitOf(check review.Check) string {
 	if len(check.Only) == 0 || !check.Whole() {
 		return ""
@@ -46,7 +49,7 @@ func limitOf(check review.Check) string {
 	return english.WordSeries(check.Only, "and") + " only"
 }
 
-// isPartlyExamined reports whether any category of a file has had less than a full check.
+// isPartlyExamined reports whether any category of a file is unexamined, or was checked for only some kinds of fault.
 func isPartlyExamined(file review.File) bool {
 	return len(file.Unexamined) > 0 || slices.ContainsFunc(file.Checks, func(check review.Check) bool { return limitOf(check) != "" })
 }
@@ -69,32 +72,34 @@ func examinedIn(file review.File) string {
 	return strings.Join(parts, "; ")
 }
 
-// Coverage is the line that follows a verdict: what was not examined, how to have it examined,
-// and how far the model can be trusted. It is "" for a person's review, and holds untrusted text.
+// Coverage returns the line that follows a verdict: what was not examined, how to have it examined, and how accurate
+// the model is. It is "" for a person's review. The result contains untrusted text.
 func Coverage(report *review.Report) string {
 	parts := NotExamined(report)
-	if report.Reviewer.Model != "" && hasModelsCheck(report) {
+	if report.Reviewer.Model != "" && hasModelCheck(report) {
 		parts = append(parts, Accuracy(report.Reviewer))
 	}
 	return strings.Join(parts, " ")
 }
 
-func hasModelsCheck(report *review.Report) bool {
+func hasModelCheck(report *review.Report) bool {
 	for _, check := range report.Checks() {
-		if isModels(*check) {
+		if examinedByModel(*check) {
 			return true
 		}
 	}
 	return false
 }
 
-// isModels reports whether a model had a part in a check. One that names nobody is from an earlier release, where a model had.
-func isModels(check review.Check) bool {
+// examinedByModel reports whether a model took part in a check. A check with no ExaminedBy comes from an earlier
+// release, in which a model ran every check.
+func examinedByModel(check review.Check) bool {
 	isModel := func(checker string) bool { return checker == review.Ask || checker == review.Repair }
 	return len(check.ExaminedBy) == 0 || slices.ContainsFunc(check.ExaminedBy, isModel)
 }
 
-// NotExamined gives sentences on what no checker could judge, and on what to do about that. It has none if all was examined.
+// NotExamined returns sentences that say what no checker could judge, and what to do about it. It returns none if
+// everything was examined.
 func NotExamined(report *review.Report) (sentences []string) {
 	files := slices.DeleteFunc(slices.Clone(report.Files), func(file review.File) bool {
 		return file.Skip != "" && len(file.Unexamined) == 0
@@ -109,7 +114,7 @@ func NotExamined(report *review.Report) (sentences []string) {
 	return append(sentences, unavailableIn(report)...)
 }
 
-// unavailableIn names together the checkers that have the same reason for leaving something unexamined.
+// unavailableIn returns one sentence for each reason why checkers could not run, naming the checkers affected.
 func unavailableIn(report *review.Report) (sentences []string) {
 	var reasons []string
 	checkers := map[string][]string{}
@@ -125,7 +130,8 @@ func unavailableIn(report *review.Report) (sentences []string) {
 	return sentences
 }
 
-// unexaminedIn names together the categories that are unexamined in as many files, the most first.
+// unexaminedIn lists the unexamined categories, such as "Code and Memory in 3 of 4 files". Categories with the same
+// number of files are grouped, and the largest number comes first.
 func unexaminedIn(files []review.File) string {
 	titles := map[int][]string{}
 	for _, category := range change.Categories() {
@@ -146,8 +152,8 @@ func unexaminedIn(files []review.File) string {
 	return strings.Join(parts, "; ")
 }
 
-// limitsIn gives sentences such as "Security was checked for secrets only in 3 of 4 files."
-// Categories of which the same is said share one.
+// limitsIn returns sentences such as "Security was checked for secrets only in 3 of 4 files." Categories with the same
+// limits and counts share a sentence.
 func limitsIn(files []review.File) (sentences []string) {
 	var phrases []string
 	categories := map[string][]change.Category{}
@@ -185,7 +191,7 @@ func limitsUnder(category change.Category, files []review.File) string {
 	return strings.Join(limits, ", and for ")
 }
 
-// inFiles ends a phrase about some of a change's files. With only one file, that goes without saying.
+// inFiles returns a suffix such as " in 3 of 4 files", or "" if the change has only one file.
 func inFiles(count, total int) string {
 	switch {
 	case total == 1:
@@ -197,7 +203,7 @@ func inFiles(count, total int) string {
 	}
 }
 
-// Accuracy says how far a model can be trusted, to someone who knows no statistics. It holds untrusted names.
+// Accuracy describes a model's measured accuracy for a reader who knows no statistics. The result contains untrusted names.
 func Accuracy(reviewer review.Reviewer) string {
 	m := reviewer.Measured
 	if m == nil {
@@ -239,7 +245,7 @@ func titlesOf(categories []change.Category) string {
 	return english.WordSeries(titles, "and")
 }
 
-// shownCategories are those that any file has a check under, or has left unexamined.
+// shownCategories returns the categories that need a column: those that some file has a check for, or lists as unexamined.
 func shownCategories(report *review.Report) []change.Category {
 	return slices.DeleteFunc(change.Categories(), func(category change.Category) bool {
 		return !slices.ContainsFunc(report.Files, func(file review.File) bool { return cellOf(file, category).state != "" })

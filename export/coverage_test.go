@@ -28,7 +28,7 @@ func passedInPart(t *testing.T) *review.Report {
 
 func TestEveryFormatForPeopleSaysWhatWasNotExamined(t *testing.T) {
 	report := passedInPart(t)
-	for painter, text := range forPeople(t, report) {
+	for renderer, text := range forPeople(t, report) {
 		text = strings.Join(strings.Fields(text), " ")
 		_, afterVerdict, _ := strings.Cut(text, "orangu approves this patch, as far as it could examine it")
 		for _, want := range []string{
@@ -36,11 +36,11 @@ func TestEveryFormatForPeopleSaysWhatWasNotExamined(t *testing.T) {
 			"Security was checked for secrets only in every file.", "--endpoint", "caught 17% of the bugs", "under 1% of the sound changes",
 		} {
 			if !strings.Contains(afterVerdict, want) {
-				t.Errorf("%s lacks %q after its verdict:\n%s", painter, want, text)
+				t.Errorf("%s lacks %q after its verdict:\n%s", renderer, want, text)
 			}
 		}
 		if strings.Contains(text, "No issues found") {
-			t.Errorf("%s calls a category clean that was not examined in full:\n%s", painter, text)
+			t.Errorf("%s calls a category clean that was not examined in full:\n%s", renderer, text)
 		}
 	}
 }
@@ -48,9 +48,9 @@ func TestEveryFormatForPeopleSaysWhatWasNotExamined(t *testing.T) {
 func TestOnlyAFullCheckIsDrawnAsATick(t *testing.T) {
 	report := passedInPart(t)
 	_, table, _ := strings.Cut(forPeople(t, report)["summary"], "| File |")
-	for painter, text := range map[string]string{"summary": table, "pages": forPeople(t, report)["pages"]} {
+	for renderer, text := range map[string]string{"summary": table, "pages": forPeople(t, report)["pages"]} {
 		if ticks := strings.Count(text, "✓"); ticks != 1 {
-			t.Errorf("%s has %d ticks, and only one file's code was examined:\n%s", painter, ticks, text)
+			t.Errorf("%s has %d ticks, and only one file's code was examined:\n%s", renderer, ticks, text)
 		}
 	}
 	junit := written(t, report, export.FormatJUnit)

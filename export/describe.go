@@ -43,11 +43,11 @@ func Verdict(report *review.Report) string {
 	}
 }
 
-// Counts gives the files by state, such as "1 failed, 4 passed".
+// Counts counts the files in each state, such as "1 failed, 4 passed".
 func Counts(report *review.Report) string {
 	counts, total := map[review.State]int{}, 0
 	for _, file := range report.Files {
-		// A file outside the change counts only where it decides the verdict.
+		// A file outside the change is counted only if it affects the verdict.
 		if file.Status != change.Unchanged || file.State() != review.Skipped {
 			counts[file.State()]++
 			total++
@@ -65,7 +65,7 @@ func Counts(report *review.Report) string {
 	return english.Plural(total, "file", "") + ": " + strings.Join(parts, ", ")
 }
 
-// Scope says in words what was reviewed. The result holds untrusted names.
+// Scope says in words what was reviewed. The result contains untrusted names.
 func Scope(scope review.Scope) string {
 	head := "commit " + Short(scope.Head)
 	if scope.Branch != "" {
@@ -97,7 +97,7 @@ func Scope(scope review.Scope) string {
 	return text + onlyUnder(scope)
 }
 
-// onlyUnder ends a sentence about a review of some categories, and is empty for any other.
+// onlyUnder returns a suffix such as ", under Security only", or "" if the review was not limited to some categories.
 func onlyUnder(scope review.Scope) string {
 	if len(scope.Categories) == 0 {
 		return ""
@@ -113,8 +113,7 @@ func Short(commit string) string {
 	return commit[:min(len(commit), 8)]
 }
 
-// Location is "path:12", "path:12-14", or the path alone for a finding on the whole file.
-// With no path, it is words for the change as a whole.
+// Location returns "path:12", "path:12-14", or only the path for a finding with no line. An empty path becomes "The change".
 func Location(path string, finding review.Finding) string {
 	return lineRange(cmp.Or(path, "The change"), finding.Line, finding.EndLine)
 }
@@ -130,7 +129,8 @@ func lineRange(path string, line, endLine int) string {
 	}
 }
 
-// Weight says how grave a finding is, how sure or by which rule, and whether it blocks. It holds untrusted text.
+// Weight describes a finding's severity, its confidence or rule, and whether it blocks, as in "minor, confidence 85,
+// does not block". The result contains untrusted text.
 func Weight(finding review.Finding) string {
 	var text string
 	switch {
@@ -152,7 +152,7 @@ func Weight(finding review.Finding) string {
 	if finding.Preexisting {
 		text += ", there before the change"
 	}
-	// A person's comment is not expected to block, so it needs no word on that.
+	// A person's comment is not expected to block, so "does not block" is left off.
 	isComment := finding.By != "" && finding.Stands()
 	if !finding.Blocks() && !isComment {
 		text += ", " + cmp.Or(Excuse(finding), "does not block")
@@ -160,7 +160,7 @@ func Weight(finding review.Finding) string {
 	return text
 }
 
-// Excuse says why a finding no longer stands, or is "". It holds untrusted text.
+// Excuse says why a finding was dismissed or withdrawn, or returns "" if it was neither. The result contains untrusted text.
 func Excuse(finding review.Finding) string {
 	if waiver := finding.Dismissed; waiver != nil {
 		return fmt.Sprintf("dismissed by %s: %s", waiver.By, waiver.Reason)
@@ -171,7 +171,7 @@ func Excuse(finding review.Finding) string {
 	return ""
 }
 
-// Model names the model that reviewed and, where that is known, its device. It holds untrusted text.
+// Model names the model that reviewed and, where that is known, its device. The result contains untrusted text.
 func Model(reviewer review.Reviewer) string {
 	if reviewer.Model == "" || reviewer.Device == "" {
 		return reviewer.Model
@@ -205,7 +205,7 @@ func Cost(report *review.Report) string {
 	return strings.Join(parts, ", ")
 }
 
-// Dollars has cents, and two more digits for a sum that is less than a dollar.
+// Dollars formats a sum with two decimal places, or with four if it is under a dollar.
 func Dollars(sum float64) string {
 	if sum < 1 {
 		return fmt.Sprintf("$%.4f", sum)
@@ -213,7 +213,7 @@ func Dollars(sum float64) string {
 	return fmt.Sprintf("$%.2f", sum)
 }
 
-// Duration is in its shortest form: 0.4s, 12s, 1m5s.
+// Duration formats d briefly: 0.4s, 12s, 1m5s.
 func Duration(d time.Duration) string {
 	if d < 10*time.Second {
 		return fmt.Sprintf("%.1fs", d.Seconds())
@@ -230,7 +230,7 @@ var marks = map[review.State]string{
 	review.Pending:    "·",
 }
 
-// Mark shows a state by shape, for readers who see no colour.
+// Mark returns a state's symbol, such as ✓, so that the state can be read without colour.
 func Mark(state review.State) string { return marks[state] }
 
 // fileState is a file's state, with the reason if it is skipped or is no part of the change.
@@ -241,15 +241,15 @@ func fileState(file review.File) string {
 	return string(file.State())
 }
 
-// standing is a file's state, with why any of its checks is unfinished.
-func standing(file review.File) string {
+// stateWithGaps returns a file's state, followed by the reasons for any unfinished checks.
+func stateWithGaps(file review.File) string {
 	if unfinished := gaps(file); unfinished != "" {
 		return fileState(file) + " (" + unfinished + ")"
 	}
 	return fileState(file)
 }
 
-// approver names the person on whose word a file has passed, or is "".
+// approver returns the name of the person who approved a passed file, or "".
 func approver(file review.File) string {
 	for _, check := range file.Checks {
 		if check.Approved != nil && file.State() == review.Passed {
@@ -259,7 +259,7 @@ func approver(file review.File) string {
 	return ""
 }
 
-// Files lists those that need attention first, so that they survive a cut.
+// Files returns a report's files with the failed and incomplete ones first, so that a truncated list still shows them.
 func Files(report *review.Report) (files []review.File) {
 	for _, state := range []review.State{review.Failed, review.Incomplete, review.Skipped, review.Passed} {
 		files = append(files, report.FilesIn(state)...)

@@ -12,8 +12,8 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// The JSON comes first, since every other file can be made again from it. The PDF, which a bad font can
-// spoil, comes last.
+// artifacts are written in this order. The JSON comes first, since every other file can be regenerated from it. The PDF
+// comes last, since a bad font can make it fail.
 var artifacts = []struct {
 	name   string
 	format Format
@@ -49,9 +49,8 @@ func WriteArtifacts(dir string, report *review.Report, printer Printer) error {
 	return nil
 }
 
-// WriteFile puts what write writes into a file. It leaves an existing file whole unless the new one is
-// complete. It replaces a link to a file instead of writing through it, because the change under review
-// may have planted the link.
+// WriteFile saves the output of write to path. An existing file is replaced only once the new content is complete. A
+// symbolic link to a file is replaced rather than followed, because the change under review may have planted the link.
 func WriteFile(path string, write func(io.Writer) error) error {
 	var content bytes.Buffer
 	err := write(&content)
@@ -67,7 +66,7 @@ func WriteFile(path string, write func(io.Writer) error) error {
 func replace(path string, content []byte) error {
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() {
-		// A device or a pipe, such as /dev/stdout, must stay one.
+		// A device or a pipe, such as /dev/stdout, must be written to and not replaced.
 		return os.WriteFile(path, content, 0)
 	}
 	return renameio.WriteFile(path, content, 0o666)

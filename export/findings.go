@@ -11,15 +11,17 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Located is a finding as people are shown it: with its file and category, and standing for its echoes.
+// Located is a finding prepared for display, with its file, its category and its echoes. An echo is a finding that
+// reports the same fault again, under another category or from another checker.
 type Located struct {
 	review.Finding
-	// File has no path for a finding that lies in no file.
+	// File has an empty path if the finding belongs to no file.
 	File     *review.File
 	Category change.Category
-	// Also holds the same fault under other categories, or by other checkers. Those are not shown by themselves.
+	// Also contains the finding's echoes, which are not listed separately.
 	Also []Located
-	// filedUnder is its check's category. Only for a person's comment does that differ from Category.
+	// filedUnder is the category of the check that contains the finding. It differs from Category only for a person's
+	// comment.
 	filedUnder change.Category
 }
 
@@ -31,8 +33,8 @@ func (l Located) Titles() string {
 	return strings.Join(append([]string{l.Category.Title()}, l.otherTitles()...), ", ")
 }
 
-// Details is the finding's [Weight] and the other categories that it stands for. It is for a finding that
-// is listed below its own category's heading.
+// Details returns the finding's [Weight] and the other categories that it was reported under. It omits the finding's
+// own category, so use it below that category's heading.
 func (l Located) Details() string {
 	others := l.otherTitles()
 	if len(others) == 0 {
@@ -41,7 +43,8 @@ func (l Located) Details() string {
 	return l.Weight() + ", also under " + english.WordSeries(others, "and")
 }
 
-// DetailsWithID adds what `orangu dismiss` takes: the finding's id, and that of each echo which its dismissal would not cover.
+// DetailsWithID adds the ids that `orangu dismiss` takes: the finding's own, and that of each echo that must be
+// dismissed separately.
 func (l Located) DetailsWithID() string {
 	if !l.Waivable() || !l.Stands() {
 		return l.Details()
@@ -79,7 +82,8 @@ func (l Located) otherTitles() []string {
 	return slices.Compact(titles)
 }
 
-// Findings lists each finding once: those that block first, then those that stand, each by severity.
+// Findings lists each finding once: blocking ones first, then advisory ones, then those dismissed or withdrawn. Each
+// group is sorted by severity.
 func Findings(report *review.Report) []Located {
 	all := inReportOrder(report)
 	slices.SortStableFunc(all, byUrgency)
@@ -107,7 +111,7 @@ func byUrgency(a, b Located) int {
 	return cmp.Or(cmp.Compare(urgencyOf(a.Finding), urgencyOf(b.Finding)), a.Severity.Compare(b.Severity))
 }
 
-// byBlocking splits what Findings gives.
+// byBlocking splits the sorted result of Findings into the findings that block and the rest.
 func byBlocking(findings []Located) (blocks, others []Located) {
 	count := 0
 	for count < len(findings) && findings[count].Blocks() {
@@ -140,8 +144,8 @@ func foldEchoes(all []Located) []Located {
 	folded := make([]bool, len(all))
 	for i, echo := range all {
 		at, found := originals[echo.Echoes]
-		// An echo stays in view if its original is gone or has become less urgent. Otherwise a check could
-		// fail with nothing on the page that says why.
+		// An echo stays visible if its original is missing or is less urgent, for example because it was dismissed.
+		// Otherwise a check could fail with no finding shown to explain why.
 		if echo.Echoes != "" && found && urgencyOf(all[at].Finding) <= urgencyOf(echo.Finding) {
 			all[at].absorb(echo)
 			folded[i] = true
@@ -156,7 +160,7 @@ func foldEchoes(all []Located) []Located {
 	return shown
 }
 
-// absorb takes in an echo, and its tool's fix if the finding has none.
+// absorb adds an echo to Also. If the finding has no suggestion or fix, it takes the fix of an echo in the same file.
 func (l *Located) absorb(echo Located) {
 	l.Also = append(l.Also, echo)
 	if l.Replacement == "" && len(l.Fix) == 0 && echo.File == l.File {
@@ -164,13 +168,13 @@ func (l *Located) absorb(echo Located) {
 	}
 }
 
-// urgency orders findings by what they ask of the reader, the most first.
+// urgency orders findings by how much they need the reader's attention, the most urgent first.
 type urgency int
 
 const (
 	blocking urgency = iota
 	advisory
-	setAside
+	inactive
 )
 
 func urgencyOf(finding review.Finding) urgency {
@@ -180,6 +184,6 @@ func urgencyOf(finding review.Finding) urgency {
 	case finding.Stands():
 		return advisory
 	default:
-		return setAside
+		return inactive
 	}
 }

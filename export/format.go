@@ -14,7 +14,7 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// Format is a form of output, by the name that --format takes.
+// Format is an output format, named as for --format.
 type Format string
 
 // The formats of a report.
@@ -51,13 +51,13 @@ type Printer interface {
 	Print(w io.Writer, pages *document.Document) error
 }
 
-// Options hold what single formats need.
+// Options are settings that apply only to some formats.
 type Options struct {
 	// Colour styles FormatText.
 	Colour tty.Colour
 	// Width, when set, is the column at which FormatText wraps prose.
 	Width int
-	// Pipeline has FormatText advise a dismissal on the request, and not in the clone.
+	// Pipeline makes FormatText advise dismissing a finding by a comment on the pull request, instead of by a local command.
 	Pipeline bool
 	// PDF is required by FormatPDF. The usual value is pdf.Printer{}.
 	PDF Printer

@@ -14,7 +14,7 @@ import (
 // other findings, each by severity. An unfinished check is an issue so that no tool shows it as clean.
 func Issues(report *review.Report) []issue.Issue {
 	var blockers, unfinished, others []issue.Issue
-	// The formats want a file for each issue, so one about the change as a whole goes on its first.
+	// The formats require a file for each issue, so an issue that belongs to no file is attached to the report's first file.
 	firstPath := "."
 	if len(report.Files) > 0 {
 		firstPath = report.Files[0].Path
@@ -55,7 +55,8 @@ func Issues(report *review.Report) []issue.Issue {
 
 func causeOf(gap review.Gap) string { return fmt.Sprintf("(%s). %s", gap.Reason, gap.Detail) }
 
-// trackingID lets another tool follow a finding. Of several that lie on no line, only the id tells which is which.
+// trackingID returns the id by which another tool follows a finding between runs. Findings with no line use their
+// fingerprint, because nothing else tells them apart.
 func trackingID(finding review.Finding) string {
 	if finding.Line == 0 {
 		return finding.Fingerprint

@@ -44,8 +44,8 @@ type junitOutcome struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a case for each file and category, and one for each checker of the change.
-// An incomplete check is an error, and what is unexamined is skipped.
+// JUnit writes a test case for each file and category, and one for each cross-file checker. An incomplete check is an
+// error, and an unexamined category is skipped.
 func JUnit(w io.Writer, report *review.Report) error {
 	suite := junitSuite{Name: "orangu", Seconds: report.Seconds}
 	for _, file := range report.Files {
@@ -70,13 +70,14 @@ func (s *junitSuite) addFile(file review.File) {
 		category    change.Category
 		fingerprint string
 	}
-	standing := map[filed]bool{}
+	active := map[filed]bool{}
 	for category, finding := range file.AllFindings() {
-		standing[filed{category, finding.Fingerprint}] = finding.Stands()
+		active[filed{category, finding.Fingerprint}] = finding.Stands()
 	}
 	for category, finding := range file.AllFindings() {
-		// An echo of another case's finding stays, or its own case would fail with no reason.
-		if standing[filed{category, finding.Echoes}] {
+		// Skip an echo only if its original is active in the same test case. Otherwise the echo's test case could fail
+		// with no finding to explain why.
+		if active[filed{category, finding.Echoes}] {
 			continue
 		}
 		lines[category] = append(lines[category], junitLine(file.Path, *finding))
@@ -89,7 +90,8 @@ func (s *junitSuite) addFile(file review.File) {
 	}
 	for _, check := range file.Checks {
 		test := junitCase{Class: path, Name: string(check.Category), File: path, Seconds: check.Usage.Seconds}
-		// A test that passes is drawn as a tick, so its name must say how little it stands for.
+		// CI systems show a passed test as a tick, so the name must say that the check was limited, as in "security
+		// (secrets only)".
 		if limit := limitOf(check); limit != "" {
 			test.Name += " (" + safe.Line(limit) + ")"
 		}

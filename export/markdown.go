@@ -11,7 +11,7 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// Markdown paints the report's outline, ready to paste into a pull request.
+// Markdown renders the report's outline, ready to paste into a pull request.
 func Markdown(w io.Writer, report *review.Report) error {
 	outline := NewOutline(report)
 	out := bufio.NewWriter(w)
@@ -43,7 +43,7 @@ func Markdown(w io.Writer, report *review.Report) error {
 	return out.Flush()
 }
 
-// markdownCoverage leaves out what a flood of unavailable tools would add.
+// markdownCoverage escapes the coverage line and truncates it, since many unavailable tools can make it very long.
 func markdownCoverage(line string) string {
 	return safe.MarkdownProse(safe.Clip(line, maxMessageBytes))
 }

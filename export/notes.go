@@ -11,8 +11,8 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// notes gives what a reader must know beside the findings: what was left undone or left out, and what
-// else the model saw.
+// notes returns what a reader must know besides the findings: unfinished checks, files left out, and the other files
+// that the model was shown.
 func notes(report *review.Report) []string {
 	var all []string
 	for _, cause := range Causes(report) {
@@ -43,7 +43,7 @@ func contextOf(file review.File) []string {
 	return names
 }
 
-// Cause is one gap and how many checks have it.
+// Cause is one gap (a reason why a check is incomplete) and the number of checks that have it.
 type Cause struct {
 	review.Gap
 	Checks int
@@ -79,8 +79,8 @@ func Causes(reports ...*review.Report) []Cause {
 	return causes
 }
 
-// gaps lists a file's unfinished categories by reason, such as "Code, Memory: timeout". A reason that
-// holds for every check stands alone.
+// gaps lists a file's unfinished categories by reason, such as "Code, Memory: timeout". A reason that applies to every
+// check is listed without categories.
 func gaps(file review.File) string {
 	if len(file.Checks) == 0 && file.State() == review.Incomplete && len(file.Unexamined) > 0 {
 		return "no checker that is turned on can examine it"

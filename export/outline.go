@@ -16,31 +16,31 @@ import (
 type Outline struct {
 	// Scope says what was reviewed.
 	Scope string
-	// Notes are what a reader must know beside the findings, in our own words.
+	// Notes are what a reader must know besides the findings. They are written by orangu, not by the model.
 	Notes []string
-	// Walkthrough opens a report, and Summary closes one that has none.
-	// Both are in the model's words, and a painter must say so.
+	// Walkthrough is shown at the start of a report. A report without a walkthrough shows Summary at the end instead.
+	// The model writes both, and a renderer must say so.
 	Walkthrough, Summary []string
-	// ChangeChecks are the checks of the change as a whole that a reader should know of.
+	// ChangeChecks are the cross-file checks that are worth showing.
 	ChangeChecks []ChangeCheck
 	// Tools names the compilers and linters that ran, each with its version.
 	Tools []string
 
-	// Sections has one for Overall, and then one for each category.
+	// Sections starts with Overall, followed by one section for each category.
 	Sections []Section
 
 	State   review.State
 	Verdict string
 	// Coverage follows the verdict; see [Coverage].
 	Coverage string
-	// Outcomes names the files that did not pass, or passed only on a person's word.
+	// Outcomes lists the files that did not pass, or passed only because a person approved them.
 	Outcomes []Outcome
 }
 
-// ChangeCheck is how one checker of the change as a whole has ended.
+// ChangeCheck is the result of one cross-file checker, prepared for display.
 type ChangeCheck struct {
 	Title string
-	// State is the one to draw. It is Passed only for a check that could have failed.
+	// State is the state to display. It is Passed only for a check that could have failed.
 	State review.State
 	// Standing is the state in words, such as "incomplete (timeout)".
 	Standing string
@@ -66,7 +66,8 @@ func changeCheckOf(report *review.Report, check *review.ChangeCheck) ChangeCheck
 	return shown
 }
 
-// whereItBlocks points to a checker's blocking findings, which are shown under their files and not under the check.
+// whereItBlocks returns a suffix such as " at a.go:3" that locates a checker's blocking findings, because those are
+// listed under their files and not under the check.
 func whereItBlocks(report *review.Report, checker string) string {
 	const mostNamed = 3
 	var places []string
@@ -85,7 +86,8 @@ func whereItBlocks(report *review.Report, checker string) string {
 	return " at " + english.WordSeries(places, "and")
 }
 
-// changeChecks leaves out a rule that has nothing to add to the files' own states.
+// changeChecks returns the cross-file checks to show. It omits a check that is skipped or has no title, unless the
+// check is unfinished or has findings of its own.
 func changeChecks(report *review.Report) (all []ChangeCheck) {
 	for i, check := range report.ChangeChecks {
 		shown := changeCheckOf(report, &report.ChangeChecks[i])

@@ -28,7 +28,7 @@ func sectionOf(report *review.Report, category change.Category) export.Section {
 	return sections[slices.IndexFunc(sections, func(s export.Section) bool { return s.Category == category })]
 }
 
-// forPeople gives the report as each of the painters shows it.
+// forPeople returns the report as each of the renderers shows it.
 func forPeople(t *testing.T, report *review.Report) map[string]string {
 	t.Helper()
 	pages := export.Pages(report)
@@ -47,13 +47,13 @@ func forPeople(t *testing.T, report *review.Report) map[string]string {
 
 func TestAnEchoIsShownOnceWithItsCategories(t *testing.T) {
 	report := sample(t, "model")
-	for painter, text := range forPeople(t, report) {
+	for renderer, text := range forPeople(t, report) {
 		text, _, _ = strings.Cut(text, "\nFAILED") // below that, what blocks is recalled
 		if strings.Count(text, originalMessage) != 1 || strings.Contains(text, echoMessage) {
-			t.Errorf("%s does not show the finding once:\n%s", painter, text)
+			t.Errorf("%s does not show the finding once:\n%s", renderer, text)
 		}
 		if !strings.Contains(text, "also under Security") && !strings.Contains(text, "Code, Security") {
-			t.Errorf("%s does not name the echo's category:\n%s", painter, text)
+			t.Errorf("%s does not name the echo's category:\n%s", renderer, text)
 		}
 	}
 	security := sectionOf(report, change.Security)
@@ -62,16 +62,16 @@ func TestAnEchoIsShownOnceWithItsCategories(t *testing.T) {
 	}
 }
 
-func TestAnEchoIsShownIfItsOriginalCannotStandForIt(t *testing.T) {
+func TestAnEchoIsShownIfItsOriginalIsMissingOrLessUrgent(t *testing.T) {
 	for name, spoil := range map[string]func(*review.File, *review.Finding){
 		"gone":      func(_ *review.File, finding *review.Finding) { finding.Fingerprint = "another" },
 		"dismissed": func(_ *review.File, finding *review.Finding) { finding.Dismissed = &review.Waiver{By: "maintainer"} },
 	} {
 		report := sample(t, "model")
 		spoil(&report.Files[1], original(report))
-		for painter, text := range forPeople(t, report) {
+		for renderer, text := range forPeople(t, report) {
 			if !strings.Contains(text, echoMessage) {
-				t.Errorf("with the original %s, %s hides a finding that blocks", name, painter)
+				t.Errorf("with the original %s, %s hides a finding that blocks", name, renderer)
 			}
 		}
 	}
@@ -80,9 +80,9 @@ func TestAnEchoIsShownIfItsOriginalCannotStandForIt(t *testing.T) {
 func TestAFindingOfAnUnknownCategoryIsNotLost(t *testing.T) {
 	report := sample(t, "model")
 	report.Files[1].Checks[0].Category = "licensing"
-	for painter, text := range forPeople(t, report) {
+	for renderer, text := range forPeople(t, report) {
 		if !strings.Contains(text, originalMessage) {
-			t.Errorf("%s loses the finding", painter)
+			t.Errorf("%s loses the finding", renderer)
 		}
 	}
 }
@@ -122,9 +122,9 @@ func TestOneShardNeverApproves(t *testing.T) {
 			t.Errorf("the banner says %q", banner.Text)
 		}
 	}
-	for painter, text := range forPeople(t, report) {
+	for renderer, text := range forPeople(t, report) {
 		if !strings.Contains(text, "orangu merge gives the verdict") || strings.Contains(text, "approves") {
-			t.Errorf("%s gives a verdict:\n%s", painter, text)
+			t.Errorf("%s gives a verdict:\n%s", renderer, text)
 		}
 	}
 }

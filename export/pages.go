@@ -24,8 +24,8 @@ var stateIcons = map[review.State]document.Icon{
 	review.Pending:    document.Query,
 }
 
-// Pages paints the report's outline for the PDF: the verdict, each finding with its code, and then the files.
-// It takes nothing from the disk, so a report gives the same pages anywhere.
+// Pages renders the report's outline for the PDF: the verdict, each finding with its code, and then the files. It reads
+// nothing from disk, so a report produces the same pages on any machine.
 func Pages(report *review.Report) *document.Document {
 	outline := NewOutline(report)
 	stamp := document.Stamp{
@@ -100,8 +100,8 @@ func countsTable(outline *Outline) document.Table {
 	return table
 }
 
-// overallBlocks paints the outline's notes and summary in place of the section's points. The front
-// has the others, and here there is room for the structure of the model's words.
+// overallBlocks renders the Overall section from the outline's notes, walkthrough and summary, instead of from the section's
+// flat Points. The front page already shows the other points, and this keeps the structure of the model's Markdown.
 func overallBlocks(outline *Outline) []document.Block {
 	var notes document.List
 	for _, line := range outline.Notes {
@@ -144,7 +144,7 @@ func fileBlocks(report *review.Report) []document.Block {
 		table.Columns = append(table.Columns, document.Column{Title: title, Share: share, Align: document.Centre})
 	}
 	for _, file := range report.Files {
-		state := standing(file)
+		state := stateWithGaps(file)
 		if by := approver(file); by != "" {
 			state += ", as approved by " + by
 		}

@@ -20,17 +20,17 @@ type Section struct {
 	// Remark closes the section, or is "". It says "No issues found" only if a model has examined the category in every file.
 	Remark string
 
-	// Found and Blocking count the category's findings, with those that are shown under another.
+	// Found and Blocking count the category's findings, including echoes that are shown under another category.
 	Found, Blocking int
-	// Unfinished counts the category's checks that have no whole answer.
+	// Unfinished counts the category's incomplete checks.
 	Unfinished int
-	// These count the files: by whether a model has examined the category, rules alone have, a checker
-	// has looked for just some kinds of fault, or nothing has. limits names those kinds.
+	// These count files by how the category was examined: by a model, by rules alone, for only some kinds of fault, or
+	// not at all. limits names those kinds of fault.
 	byModel, byRules, limited, unexamined int
 	limits                                []string
 }
 
-// isEmpty reports whether it has nothing to say but that there is nothing.
+// isEmpty reports whether the section has no points, findings or unfinished checks.
 func (s *Section) isEmpty() bool { return len(s.Points)+len(s.Findings)+s.Unfinished == 0 }
 
 func sections(report *review.Report) []Section {
@@ -84,14 +84,15 @@ func (s *Section) countCheck(check review.Check) {
 				s.limits = append(s.limits, kind)
 			}
 		}
-	case isModels(check):
+	case examinedByModel(check):
 		s.byModel++
 	default:
 		s.byRules++
 	}
 }
 
-// reach says how far a category was examined, where that was not by a model in every file.
+// reach describes how a category was examined, such as "Examined in 2 files; not examined in 1 file". It is used when a
+// model did not examine every file.
 func (s *Section) reach() string {
 	var parts []string
 	add := func(how string, files int) {
@@ -118,7 +119,7 @@ func (s *Section) remark(report *review.Report) string {
 	byPerson := report.Reviewer.Person != ""
 	switch {
 	case s.Category == change.Overall:
-		// Its notes already tell of every check that did not finish.
+		// The Overall section's notes already list every unfinished check.
 		return ""
 	case s.Unfinished > 0:
 		return "Incomplete for " + english.Plural(s.Unfinished, "file", "")

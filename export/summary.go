@@ -17,7 +17,7 @@ const (
 	maxTableRows    = 100
 	maxMessageBytes = 2000
 	maxScopeBytes   = 300
-	// framingBytes is kept free for the headings, the folds and the lines that say what was left out.
+	// framingBytes is reserved for the headings, the <details> tags and the lines that say what was left out.
 	framingBytes = 800
 )
 
@@ -25,17 +25,17 @@ const (
 type SummaryOptions struct {
 	// Limit is in bytes.
 	Limit int
-	// RunURL, when set, links to the run that holds the artifacts.
+	// RunURL, when set, links to the CI run that has the artifacts.
 	RunURL string
-	// LinesURL, when set, gives the page of some lines of a file at a commit. With a first of 0, that is all of the file.
+	// LinesURL, when set, returns the URL of some lines of a file at a commit, or of the full file if first is 0.
 	LinesURL func(commit, path string, first, last int) string
 	// Dismissible adds the command that dismisses a finding.
 	Dismissible bool
 }
 
-// Summary is the report as one comment on a request: the verdict, the walkthrough, the findings that block and the notes,
-// and folded below them the other findings and the files. If that is too long, each part is cut between its items, and
-// says how many are left out. The findings that block get the room that the walkthrough and the notes leave.
+// Summary renders the report as one pull request comment: the verdict, the walkthrough, the blocking findings and the notes,
+// with the other findings and the files collapsed below. To fit the limit, each part drops items from its end and says how
+// many it left out. The blocking findings get all the room that remains after the walkthrough and the notes.
 func Summary(report *review.Report, options SummaryOptions) string {
 	outline, s := NewOutline(report), summary{report, options}
 	blocks, others := byBlocking(Findings(report))
@@ -100,7 +100,8 @@ func (s summary) closing(outline *Outline) string {
 	return "<sub>" + about + "<br>" + strings.Join(parts, " · ") + "</sub>\n"
 }
 
-// folded hides a body, unless that is empty, behind a title of our own.
+// folded wraps body in a collapsed <details> block, or returns "" for an empty body. title is not escaped, so it must
+// be our own text.
 func folded(title, body string) string {
 	if body == "" {
 		return ""
@@ -115,7 +116,7 @@ func bullets(points []string) (items []string) {
 	return items
 }
 
-// items gives the ID of each echo that has to be dismissed by its own.
+// items renders each finding as a list item, with its id and the id of each echo that must be dismissed separately.
 func (s summary) items(findings []Located) []string {
 	var items []string
 	for _, finding := range findings {
@@ -150,7 +151,7 @@ func (s summary) place(finding Located) string {
 	return "[" + text + "](" + link + ")"
 }
 
-// someOf is a block of as many lines as fit the room.
+// someOf joins as many lines as fit in room bytes, and says how many more are in report.json.
 func someOf(lines []string, room int, noun string) string {
 	var text strings.Builder
 	for i, line := range lines {

@@ -33,7 +33,7 @@ func TestASummaryLinksEachFindingToItsLines(t *testing.T) {
 	}
 }
 
-func TestASummaryFitsItsLimitAndCutsTheLeastWeightyFirst(t *testing.T) {
+func TestASummaryFitsItsLimitAndCutsTheLeastSevereFirst(t *testing.T) {
 	const advisories = 500
 	report := sample(t, "model")
 	check := &report.Files[1].Checks[0]

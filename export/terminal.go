@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// mostRecalled keeps the verdict on the screen, however many findings block.
-	mostRecalled = 10
-	// recalledWidth bounds a line of that list where the width is not known.
-	recalledWidth = 120
+	// maxRecapped limits the closing list of blocking findings, so that the verdict stays on screen however many there are.
+	maxRecapped = 10
+	// recapWidth is the width of that list when the terminal's width is unknown.
+	recapWidth = 120
 )
 
 var stateStyles = map[review.State]tty.Style{
@@ -33,7 +33,7 @@ var stateStyles = map[review.State]tty.Style{
 	review.Pending:    tty.Dim,
 }
 
-// terminal paints one report.
+// terminal renders one report.
 type terminal struct {
 	*bufio.Writer
 	Options
@@ -72,7 +72,7 @@ func Terminal(w io.Writer, report *review.Report, options Options) error {
 	return t.Flush()
 }
 
-// prose wraps untrusted text after a lead, below which its other lines are indented.
+// prose wraps untrusted text. lead starts the first line, and later lines are indented by its width.
 func (t terminal) prose(lead string, style tty.Style, text string) {
 	indent := ansi.StringWidth(lead)
 	for _, line := range tty.Wrap(text, t.Width-indent) {
@@ -93,7 +93,7 @@ func (t terminal) points(heading string, points []string) {
 	}
 }
 
-// nextSteps recalls the findings that block, since they may have scrolled away, and says how to go on.
+// nextSteps lists the blocking findings again, since they may have scrolled away, and says what to do next.
 func (t terminal) nextSteps(report *review.Report) {
 	blocks, others := byBlocking(Findings(report))
 	if tally := tallyOf(blocks, others); tally != "" {
@@ -101,14 +101,14 @@ func (t terminal) nextSteps(report *review.Report) {
 	}
 	width := t.Width
 	if width == 0 {
-		width = recalledWidth
+		width = recapWidth
 	}
-	for _, finding := range blocks[:min(len(blocks), mostRecalled)] {
+	for _, finding := range blocks[:min(len(blocks), maxRecapped)] {
 		lead := "  " + finding.ID() + "  " + t.Colour.Line(tty.Cyan, finding.Location()) + "  "
 		fmt.Fprintln(t, lead+ansi.Truncate(safe.Flat(finding.Message), width-ansi.StringWidth(lead), "…"))
 	}
-	if len(blocks) > mostRecalled {
-		fmt.Fprintf(t, "  and %d more above\n", len(blocks)-mostRecalled)
+	if len(blocks) > maxRecapped {
+		fmt.Fprintf(t, "  and %d more above\n", len(blocks)-maxRecapped)
 	}
 	switch {
 	case len(blocks) == 0:
@@ -150,18 +150,18 @@ func FileLine(file review.File, colour tty.Colour) string {
 		name = file.OldPath + " → " + name
 	}
 	if file.Status == change.Deleted && file.State() == review.Passed && isPartlyExamined(file) {
-		name += " (deleted)" // which is why so little of it was examined
+		name += " (deleted)" // explains why so little of the file was examined
 	}
 	state := file.State()
 	style := stateStyles[state]
-	line := colour.Paint(style, Mark(state)) + " " + colour.Line(tty.Bold, name) + "  " + colour.Line(style, standing(file))
+	line := colour.Paint(style, Mark(state)) + " " + colour.Line(tty.Bold, name) + "  " + colour.Line(style, stateWithGaps(file))
 	if state == review.Passed && isPartlyExamined(file) {
 		line += " " + colour.Line(tty.Dim, "("+examinedIn(file)+")")
 	}
 	return line
 }
 
-// files keeps those without findings on adjacent lines, and leaves a gap after each of the others.
+// files prints each file with its findings. A blank line follows a file only if it has findings.
 func (t terminal) files(report *review.Report) {
 	shown, pointers := map[*review.File][]Located{}, map[*review.File][]string{}
 	for _, finding := range inReportOrder(report) {
@@ -189,7 +189,7 @@ func (t terminal) files(report *review.Report) {
 	}
 }
 
-// changeChecks ends with the findings that lie in none of the report's files.
+// changeChecks prints the cross-file checks, and then the findings that belong to none of the report's files.
 func (t terminal) changeChecks(report *review.Report, checks []ChangeCheck) {
 	if len(checks) > 0 {
 		fmt.Fprintln(t)
@@ -228,10 +228,10 @@ func (t terminal) finding(finding Located) {
 	t.attachments(finding.Finding)
 }
 
-// diffStyles are by the mark that starts a line.
+// diffStyles maps the first character of a diff line to its style.
 var diffStyles = map[byte]tty.Style{'-': tty.Red, '+': tty.Green}
 
-// attachments are not wrapped either.
+// attachments prints a finding's attachments. They are not wrapped, so that their lines can be copied.
 func (t terminal) attachments(finding review.Finding) {
 	for _, attachment := range Attachments(finding) {
 		fmt.Fprintf(t, "  %s:\n", attachment.Title)
@@ -245,7 +245,7 @@ func (t terminal) attachments(finding review.Finding) {
 	}
 }
 
-// source is not wrapped, so that a line can be copied.
+// source prints a finding's code. It is not wrapped, so that its lines can be copied.
 func (t terminal) source(finding Located, style tty.Style) {
 	digits := len(strconv.Itoa(finding.Source.StartLine + len(finding.Source.Lines)))
 	for i, line := range finding.Source.Lines {

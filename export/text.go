@@ -9,8 +9,7 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// ByCategory paints the report's outline as text, without the categories that have nothing in them.
-// A screen leaves this behind when it closes.
+// ByCategory renders the report's outline as text, omitting empty categories. The review screen prints this when it closes.
 func ByCategory(w io.Writer, report *review.Report, options Options) error {
 	outline, t := NewOutline(report), terminal{bufio.NewWriter(w), options}
 	for _, section := range outline.Sections {

@@ -17,7 +17,7 @@ import (
 )
 
 // onEveryForge runs a test of what the Forge interface promises, against each implementation and its double.
-// The request adds the second and the fourth line of a.go.
+// The pull request adds the second and the fourth line of a.go.
 func onEveryForge(t *testing.T, test func(*testing.T, forge.Forge, *forgetest.Forge)) {
 	t.Helper()
 	origin := gittest.New(t)
@@ -25,35 +25,35 @@ func onEveryForge(t *testing.T, test func(*testing.T, forge.Forge, *forgetest.Fo
 	head := origin.Commit(gittest.Files{"a.go": "one\ntwo\nthree\nfour\nfive\n"})
 	address := forge.Address{Project: forgetest.Project, Token: forgetest.Token}
 	t.Run("GitHub", func(t *testing.T) {
-		double := forgetest.GitHub(t, origin)
-		double.Base, double.Head = base, head
-		address.Platform, address.API, address.GraphQL = forge.GitHub, double.URL+"/api/v3", double.URL+"/api/graphql"
+		fake := forgetest.GitHub(t, origin)
+		fake.Base, fake.Head = base, head
+		address.Platform, address.API, address.GraphQL = forge.GitHub, fake.URL+"/api/v3", fake.URL+"/api/graphql"
 		project, err := github.New(address)
 		if err != nil {
 			t.Fatal(err)
 		}
-		test(t, project, double)
+		test(t, project, fake)
 	})
 	t.Run("GitLab", func(t *testing.T) {
-		double := forgetest.GitLab(t, origin)
-		double.Base, double.Head = base, head
-		address.Platform, address.API, address.GraphQL = forge.GitLab, double.URL+"/api/v4", ""
+		fake := forgetest.GitLab(t, origin)
+		fake.Base, fake.Head = base, head
+		address.Platform, address.API, address.GraphQL = forge.GitLab, fake.URL+"/api/v4", ""
 		project, err := gitlab.New(address)
 		if err != nil {
 			t.Fatal(err)
 		}
-		test(t, project, double)
+		test(t, project, fake)
 	})
 }
 
 func TestEveryForgeListsThreadsThroughAllPages(t *testing.T) {
-	onEveryForge(t, func(t *testing.T, project forge.Forge, double *forgetest.Forge) {
-		first := double.Add(forgetest.Comment{Author: forgetest.Reader, Body: "Why?", Path: "a.go"})
+	onEveryForge(t, func(t *testing.T, project forge.Forge, fake *forgetest.Forge) {
+		first := fake.Add(forgetest.Comment{Author: forgetest.Reader, Body: "Why?", Path: "a.go"})
 		for range 120 {
-			double.Add(forgetest.Comment{Author: forgetest.Reader, Body: "Here.", Path: "b.go"})
-			double.Add(forgetest.Comment{Author: forgetest.Reader, Body: "Overall."})
+			fake.Add(forgetest.Comment{Author: forgetest.Reader, Body: "Here.", Path: "b.go"})
+			fake.Add(forgetest.Comment{Author: forgetest.Reader, Body: "Overall."})
 		}
-		double.Add(forgetest.Comment{Author: forgetest.Maintainer, Body: "Because.", Path: "a.go", ReplyTo: first.ID})
+		fake.Add(forgetest.Comment{Author: forgetest.Maintainer, Body: "Because.", Path: "a.go", ReplyTo: first.ID})
 
 		threads, err := project.Threads(t.Context(), forgetest.Request)
 		if err != nil || len(threads) != 241 {
@@ -76,35 +76,35 @@ func TestEveryForgeListsThreadsThroughAllPages(t *testing.T) {
 }
 
 func TestEveryForgeTakesAndResolvesCommentsOnLines(t *testing.T) {
-	onEveryForge(t, func(t *testing.T, project forge.Forge, double *forgetest.Forge) {
+	onEveryForge(t, func(t *testing.T, project forge.Forge, fake *forgetest.Forge) {
 		added := forgetest.Finding{Path: "a.go", Line: 2}
 		unchanged := forgetest.Finding{Path: "a.go", Line: 3, EndLine: 5, OldLine: 3}
 		notShown := forgetest.Finding{Path: "a.go", Line: 90}
 		for _, findings := range [][]forgetest.Finding{{added, unchanged, notShown}, {unchanged}} {
-			report := forgetest.Review{Head: double.Head, Findings: findings}.Report(t)
+			report := forgetest.Review{Head: fake.Head, Findings: findings}.Report(t)
 			publication := forge.Publication{Forge: project, Report: report, Request: forgetest.Request}
-			publication.Status = &forge.StatusTarget{Commit: double.Head}
+			publication.Status = &forge.StatusTarget{Commit: fake.Head}
 			if err := publication.Publish(t.Context()); err != nil {
 				t.Fatal(err)
 			}
 		}
 		var got []string
-		for _, comment := range double.Own(true) {
+		for _, comment := range fake.Own(true) {
 			got = append(got, fmt.Sprintf("%d resolved=%v", comment.Line, comment.Resolved))
 		}
 		if want := []string{"2 resolved=true", "5 resolved=false"}; !slices.Equal(got, want) {
 			t.Errorf("comments %q, want %q", got, want)
 		}
-		if summaries := double.Own(false); len(summaries) != 1 || strings.Contains(summaries[0].Body, added.ID()) {
+		if summaries := fake.Own(false); len(summaries) != 1 || strings.Contains(summaries[0].Body, added.ID()) {
 			t.Errorf("want one summary, without the finding that is gone: %+v", summaries)
 		}
 	})
 }
 
-func TestEveryForgeGivesARefusalAsAStatusErrorWithoutTheToken(t *testing.T) {
-	onEveryForge(t, func(t *testing.T, project forge.Forge, double *forgetest.Forge) {
+func TestEveryForgeReturnsARefusalAsAStatusErrorWithoutTheToken(t *testing.T) {
+	onEveryForge(t, func(t *testing.T, project forge.Forge, fake *forgetest.Forge) {
 		for _, code := range []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound} {
-			double.Fault = func(w http.ResponseWriter, _ *http.Request, _ func(http.ResponseWriter)) {
+			fake.Fault = func(w http.ResponseWriter, _ *http.Request, _ func(http.ResponseWriter)) {
 				w.Header().Set("Content-Type", "application/json")
 				w.WriteHeader(code)
 				fmt.Fprintf(w, `{"message":"no access for %s"}`, forgetest.Token)
@@ -118,8 +118,8 @@ func TestEveryForgeGivesARefusalAsAStatusErrorWithoutTheToken(t *testing.T) {
 }
 
 func TestEveryForgeDescribesItsOpenRequestsAlike(t *testing.T) {
-	onEveryForge(t, func(t *testing.T, project forge.Forge, double *forgetest.Forge) {
-		double.Open = 101
+	onEveryForge(t, func(t *testing.T, project forge.Forge, fake *forgetest.Forge) {
+		fake.Open = 101
 		requests, err := project.OpenRequests(t.Context())
 		if err != nil || len(requests) != 101 {
 			t.Fatalf("%d requests, %v", len(requests), err)

@@ -21,12 +21,12 @@ var (
 // command is one line of a comment that starts with /orangu.
 type command struct {
 	id, reason string
-	// refusal is empty if the command counts.
+	// refusal says why the command is rejected, and is empty if it is accepted.
 	refusal refusal
 
 	comment Comment
 	thread  Thread
-	// answered is set if its comment has had our reply.
+	// answered is set if we have already replied to the command's comment.
 	answered bool
 }
 
@@ -34,8 +34,8 @@ func (c command) waiver() review.Waiver {
 	return review.Waiver{By: c.comment.Author.Name, Reason: safe.Clip(c.reason, maxReasonBytes)}
 }
 
-// Dismissals reads the findings that people with write access have let
-// through. If it fails part way, what it has found still holds.
+// Dismissals returns the findings that people with write access have dismissed in a pull request's comments. If it
+// fails part way, the waivers that it returns with the error are still valid.
 func Dismissals(ctx context.Context, project Forge, request int) (review.Waivers, error) {
 	commands, err := readCommands(ctx, project, request)
 	waivers := review.Waivers{}
@@ -57,7 +57,8 @@ func readCommands(ctx context.Context, project Forge, request int) ([]command, e
 	return commands, errors.Join(listErr, err)
 }
 
-// commandsIn gives the commands in order. With an error, it gives those whose authors' access is known.
+// commandsIn returns the commands in order. If looking up an author's access fails, it returns the error along with the
+// other authors' commands.
 func commandsIn(ctx context.Context, project Forge, self User, threads []Thread) ([]command, error) {
 	var (
 		commands []command
@@ -105,8 +106,8 @@ func accessOf(ctx context.Context, project Forge, user User) access {
 	return access{}
 }
 
-// parseCommands reads a comment. A command that names no ID is about threadID, the finding of its thread.
-// Only a comment's opening lines count, so that quoting a command, as our own comments may, does nothing.
+// parseCommands returns the commands in a comment. A command without an id refers to threadID, the finding of the comment's
+// thread. Only a comment's opening lines are read, so that quoting a command, as our own comments may, does nothing.
 func parseCommands(body, threadID string) []command {
 	var commands []command
 	for line := range strings.Lines(strings.TrimSpace(body)) {
@@ -116,7 +117,7 @@ func parseCommands(body, threadID string) []command {
 		}
 		parsed := command{id: threadID, reason: words[2]}
 		if named := namedID.FindStringSubmatch(parsed.reason); named != nil {
-			parsed.id, parsed.reason = wholeID(strings.ToLower(named[1]), threadID), named[2]
+			parsed.id, parsed.reason = fullID(strings.ToLower(named[1]), threadID), named[2]
 		}
 		switch {
 		case !strings.EqualFold(words[1], "dismiss"):
@@ -131,9 +132,10 @@ func parseCommands(body, threadID string) []command {
 	return commands
 }
 
-// wholeID gives the id that typed digits stand for, or "". Too few count only for their own thread's finding.
-// If they were taken for the start of a reason, that finding would be dismissed in place of the one that was meant.
-func wholeID(digits, threadID string) string {
+// fullID expands typed hex digits to a finding's id, or returns "". Fewer than 16 digits are accepted only as a prefix
+// of threadID. Treating other short ids as the start of the reason would dismiss the thread's finding instead of the
+// one that the author meant.
+func fullID(digits, threadID string) string {
 	const idDigits = 16
 	switch {
 	case len(digits) >= idDigits:

@@ -13,7 +13,7 @@ import (
 // ErrAccessUnknown reports a token that may not find out whether a user has write access.
 var ErrAccessUnknown = errors.New("the token may not look up who has write access")
 
-// StatusError is an HTTP request that the forge answered with an error.
+// StatusError is an error response from the forge.
 type StatusError struct {
 	Code    int
 	Message string
@@ -26,7 +26,7 @@ func (e *StatusError) Error() string {
 	return fmt.Sprintf("status %d: %s", e.Code, e.Message)
 }
 
-// Refusal makes the error for an answer. A pipeline's log will show it, so the token is masked.
+// Refusal returns the StatusError for an error response. A pipeline's log will show it, so the token is masked.
 func (a Address) Refusal(code int, message string) error {
 	if a.Token != "" {
 		message = strings.ReplaceAll(message, a.Token, secrets.Mask)
@@ -34,10 +34,11 @@ func (a Address) Refusal(code int, message string) error {
 	return &StatusError{Code: code, Message: message}
 }
 
-// UnreadError says which of a request's comments could not be listed.
-// With neither field set, only the text of its reviews is missing.
+// UnreadError says which of a pull request's comments could not be listed. If neither flag is set, only the text of its
+// reviews is missing.
 type UnreadError struct {
-	// General comments are those on no line, such as our summary.
+	// General is set if comments that are not on a line, such as our summary, are missing. OnLines is set if comments
+	// on lines are missing.
 	General, OnLines bool
 	Err              error
 }
@@ -45,7 +46,7 @@ type UnreadError struct {
 func (e *UnreadError) Error() string { return e.Err.Error() }
 func (e *UnreadError) Unwrap() error { return e.Err }
 
-// unreadAfter says what is missing after Threads has given this error, which may be nil.
+// unreadAfter says which comments are missing, given the error from Threads, which may be nil.
 func unreadAfter(err error) UnreadError {
 	if unread, ok := errors.AsType[*UnreadError](err); ok {
 		return *unread
@@ -53,7 +54,7 @@ func unreadAfter(err error) UnreadError {
 	return UnreadError{General: err != nil, OnLines: err != nil}
 }
 
-// HasStatus reports whether err, or any error that it joins, is an answer with one of these codes.
+// HasStatus reports whether err, or any error that it joins, is a StatusError with one of these codes.
 func HasStatus(err error, codes ...int) bool {
 	return slices.ContainsFunc(Failures(err), func(failure error) bool {
 		answer, ok := errors.AsType[*StatusError](failure)
@@ -67,7 +68,7 @@ func Forbidden(err error) bool {
 	return HasStatus(err, http.StatusUnauthorized, http.StatusForbidden)
 }
 
-// Failures takes apart what [errors.Join] has joined.
+// Failures flattens an error made by [errors.Join] into a list.
 func Failures(err error) []error {
 	joined, ok := err.(interface{ Unwrap() []error })
 	switch {
@@ -83,7 +84,7 @@ func Failures(err error) []error {
 	return all
 }
 
-// isTransient reports whether a part of err may be gone on another try.
+// isTransient reports whether a retry might clear any of the errors in err: a 5xx response, or an error with no response.
 func isTransient(err error) bool {
 	return slices.ContainsFunc(Failures(err), func(failure error) bool {
 		answer, ok := errors.AsType[*StatusError](failure)
@@ -91,7 +92,7 @@ func isTransient(err error) bool {
 	})
 }
 
-// failed names the operation in each failure that err holds.
+// failed prefixes each error in err with the name of the operation.
 func failed(operation string, err error) error {
 	var named []error
 	for _, failure := range Failures(err) {

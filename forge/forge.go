@@ -13,7 +13,7 @@ type Platform string
 const (
 	GitHub Platform = "github"
 	GitLab Platform = "gitlab"
-	// Gitea also stands for Forgejo, which has the same API.
+	// Gitea also covers Forgejo, which has the same API.
 	Gitea Platform = "gitea"
 )
 
@@ -27,7 +27,7 @@ type Address struct {
 	Token             string
 }
 
-// Subject is a request or, if Issue is set, an issue.
+// Subject is a pull request or, if Issue is set, an issue.
 type Subject struct {
 	Number int
 	Issue  bool
@@ -39,7 +39,7 @@ type User struct {
 	Name string
 }
 
-// Comment is a remark on a request, or in one of its threads.
+// Comment is a comment on a pull request, or in one of its threads.
 type Comment struct {
 	ID     int64
 	Author User
@@ -50,7 +50,7 @@ type Comment struct {
 
 // Thread is a comment with its replies. Path is set if it is on a line.
 type Thread struct {
-	// ID is set if the forge names threads apart from their first comment.
+	// ID is set only if the forge has ids for threads, separate from the ids of their comments.
 	ID       string
 	Path     string
 	Resolved bool
@@ -69,49 +69,49 @@ type Outcome int
 // The outcomes of a review. The zero value is Incomplete, so that no status passes by omission.
 const (
 	Incomplete Outcome = iota
-	// Outage is incomplete through no fault of the change.
+	// Outage means incomplete because the model's server was unreachable or rate limited, through no fault of the change.
 	Outage
 	Failure
 	Success
-	// Running takes the place of an earlier outcome while the commit is reviewed again.
+	// Running replaces an earlier outcome while the commit is reviewed again.
 	Running
 )
 
-// Status is a review's mark on a commit.
+// Status is the commit status that a review sets.
 type Status struct {
 	Outcome                  Outcome
 	Commit, Description, URL string
-	// Name is StatusName unless it is set.
+	// Name defaults to StatusName.
 	Name string
-	// Pipeline, on GitLab, is the one that the status joins. It must be running on Commit.
+	// Pipeline is the GitLab pipeline that the status is added to. It must be running on Commit.
 	Pipeline int64
 }
 
-// RequestState says whether a request is still to be decided.
+// RequestState says whether a pull request is open, merged or closed.
 type RequestState string
 
-// The states of a request.
+// The states of a pull request.
 const (
 	Open   RequestState = "open"
 	Merged RequestState = "merged"
 	Closed RequestState = "closed"
 )
 
-// Proposal is what reviewing needs of a request: the change that it asks for. A [Request] is its row in a report.
-// Its Title and Description are untrusted.
+// Proposal is what a review needs to know about a pull request. [Request] is the fuller record for the report of open
+// pull requests. Title and Description are untrusted.
 type Proposal struct {
 	Number             int
 	State              RequestState
 	Title, Description string
-	// Head is the commit that the request is at, and HeadRef the name under which the project's repository has that.
+	// Head is the pull request's latest commit. HeadRef is the ref by which to fetch it, such as refs/pull/7/head.
 	Head, HeadRef string
-	// Target is the branch that it is meant for.
+	// Target is the branch that the pull request would be merged into.
 	Target string
 	Author string
 	Draft  bool
 }
 
-// Review is a person's verdict on a request at one commit, with their comments.
+// Review is a person's verdict on a pull request at one commit, with their comments.
 type Review struct {
 	Head     string
 	Stance   Stance
@@ -122,22 +122,22 @@ type Review struct {
 // StatusName is the usual name of the status.
 const StatusName = "orangu"
 
-// Forge is what publishing needs of a project.
+// Forge is the operations that publishing needs on one project.
 type Forge interface {
 	// Self is the account that the token acts as.
 	Self(ctx context.Context) (User, error)
-	// CanWrite reports whether the user may push to the project. It gives [ErrAccessUnknown] if the token cannot tell.
+	// CanWrite reports whether the user may push to the project. It returns [ErrAccessUnknown] if the token cannot tell.
 	CanWrite(ctx context.Context, user User) (bool, error)
-	// Proposal describes one request.
+	// Proposal describes one pull request.
 	Proposal(ctx context.Context, request int) (Proposal, error)
-	// ProposalsWith lists the requests that hold a commit, or that it has merged.
+	// ProposalsWith lists the pull requests that contain a commit, or that were merged by it.
 	ProposalsWith(ctx context.Context, commit string) ([]Proposal, error)
-	// Threads lists every comment on a request, and the text of each review, through all pages.
-	// With an [UnreadError], it gives those that it could read.
+	// Threads lists every comment on a pull request, and the text of each review, through all pages. With an
+	// [UnreadError], it also returns the threads that it could read.
 	Threads(ctx context.Context, request int) ([]Thread, error)
-	// Post adds a comment that is on no line.
+	// Post adds a comment that is not on a line.
 	Post(ctx context.Context, on Subject, body string) error
-	// Reply adds a comment to a thread that Threads gave or, if that is on no line, below it.
+	// Reply adds a comment to a thread from Threads. If the thread is not on a line, it posts a new comment instead.
 	Reply(ctx context.Context, request int, thread Thread, body string) error
 	// Edit replaces the body of a comment that Post or PostInline made.
 	Edit(ctx context.Context, request int, comment Comment) error
@@ -145,25 +145,25 @@ type Forge interface {
 	PostInline(ctx context.Context, request int, head string, comments []Inline) error
 	// Submit posts a review under the name of the token's owner.
 	Submit(ctx context.Context, request int, review Review) error
-	// Resolve marks threads that Threads gave as resolved. It gives [errors.ErrUnsupported] if the forge cannot.
+	// Resolve marks threads from Threads as resolved. It returns [errors.ErrUnsupported] if the forge cannot do that.
 	Resolve(ctx context.Context, request int, threads []Thread) error
 	// SetStatus marks a commit.
 	SetStatus(ctx context.Context, status Status) error
-	// OpenRequests lists every open request, through all pages.
+	// OpenRequests lists every open pull request, through all pages.
 	OpenRequests(ctx context.Context) ([]Request, error)
-	// Limits makes no request.
+	// Limits returns constants, and makes no HTTP request.
 	Limits() Limits
 }
 
-// Limits are where forges differ in what a comment may be.
+// Limits describes how forges differ in the comments that they accept.
 type Limits struct {
 	// BodyBytes bounds one comment.
 	BodyBytes int
-	// Batch is how many comments on lines go in one request.
+	// Batch is how many comments on lines can be posted in one call.
 	Batch int
-	// Suggestion gives the fence's info string for a replacement of this many lines.
+	// Suggestion returns the fence's info string for a replacement of this many lines.
 	// It is nil if the forge cannot commit a suggestion.
 	Suggestion func(lines int) string
-	// ResolveNeeds names the permission or the version that resolving a thread takes.
+	// ResolveNeeds names the permission or the server version that is needed to resolve a thread.
 	ResolveNeeds string
 }

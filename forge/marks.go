@@ -12,13 +12,13 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// A mark opens each comment of ours. Anyone can type one, so it counts only
-// together with our own account.
+// Each of our comments starts with a marker, which is a hidden HTML comment. Anyone can type a marker, so it is trusted
+// only in a comment by our own account.
 const (
 	markStart   = "<!-- orangu:"
 	summaryMark = markStart + "summary -->"
 	reportMark  = markStart + "report -->"
-	// settledMark follows the mark of a finding that is gone, in a thread that we could not resolve.
+	// settledMark follows the finding's marker once the finding is fixed or dismissed, if we could not resolve its thread.
 	settledMark = markStart + "settled -->"
 
 	maxInlineBytes = 4000
@@ -26,7 +26,7 @@ const (
 
 var (
 	findingMark = regexp.MustCompile(`\A` + markStart + `finding ([0-9a-f]+) (\w+)(?: ([0-9a-f]+))? -->`)
-	// GitLab may run a line that starts with a slash if it misjudges where a fence ends.
+	// GitLab may run a line that starts with a slash as a quick action, if it misjudges where a code fence ends.
 	riskyInFence = regexp.MustCompile("(?m)```|~~~|^\\s*/[A-Za-z]")
 )
 
@@ -35,7 +35,8 @@ func isSummary(thread Thread, self User) bool {
 	return thread.Path == "" && startedBy(thread, self) && strings.HasPrefix(thread.Comments[0].Body, summaryMark)
 }
 
-// IsFinding reports whether a comment opens with the mark of a finding. Anyone can type that.
+// IsFinding reports whether a comment starts with a finding's marker. Anyone can type one, so this does not prove who
+// wrote it.
 func IsFinding(body string) bool { return findingMark.MatchString(body) }
 
 func startedBy(thread Thread, user User) bool {
@@ -46,7 +47,7 @@ func startedBy(thread Thread, user User) bool {
 type subject struct {
 	id       string
 	category change.Category
-	// lasting is the short form of the part of the fingerprint that outlasts edits to the code around the finding.
+	// lasting is the part of the fingerprint that survives edits to the code around the finding, shortened like an id.
 	lasting string
 }
 
@@ -58,7 +59,7 @@ func subjectOf(thread Thread, self User) (about subject, ours bool) {
 	if match == nil {
 		return subject{}, false
 	}
-	// In a mark of the first release, the id is the lasting part.
+	// Markers written by the first release have no separate lasting part, because their id served as one.
 	return subject{id: match[1], category: change.Category(match[2]), lasting: cmp.Or(match[3], match[1])}, true
 }
 
@@ -73,7 +74,7 @@ func inlineFor(finding export.Located, limits Limits) Inline {
 	attaching := finding.Finding
 	if limits.Suggestion != nil && canSuggest(code) {
 		body.WriteString(safe.Fence(limits.Suggestion(finding.EndLine-finding.Line+1), code) + "\n")
-		// The forge shows that as a diff, so it is not attached as well.
+		// The forge displays the suggestion as a diff, so do not attach the same edit again.
 		if finding.Replacement == "" {
 			attaching.Fix = nil
 		}
@@ -88,7 +89,8 @@ func inlineFor(finding export.Located, limits Limits) Inline {
 	return Inline{Located: finding, Body: body.String()}
 }
 
-// settled rewrites the comment on a finding that is gone. It keeps the mark and the message, and drops what asks for action.
+// settled rewrites the comment on a finding that is fixed or dismissed. It keeps the marker and the message, and drops
+// the rest, such as the suggestion and how to dismiss.
 func settled(body, head string) string {
 	mark, rest, _ := strings.Cut(body, "\n")
 	message, _, _ := strings.Cut(rest, "\n")
@@ -101,10 +103,11 @@ func isSettled(body string) bool {
 	return strings.HasPrefix(rest, settledMark)
 }
 
-// replyMark opens our answer to a comment.
+// replyMark returns the marker that starts our reply to a comment.
 func replyMark(to Comment) string { return fmt.Sprintf("%sreply %d -->", markStart, to.ID) }
 
-// canSuggest reports whether code can be shown exactly. One click commits a suggestion, so it is never cut or escaped.
+// canSuggest reports whether code can be posted as a suggestion exactly as it is. One click commits a suggestion, so it
+// must never be truncated or escaped.
 func canSuggest(code string) bool {
 	if code == "" || len(code) > maxInlineBytes || riskyInFence.MatchString(code) {
 		return false

@@ -19,7 +19,7 @@ var (
 	stranger   = forge.User{ID: 3, Name: "stranger"}
 )
 
-// memory is a forge with one request, for testing the logic apart from HTTP.
+// memory is a forge with one pull request, for testing the logic apart from HTTP.
 type memory struct {
 	head     string
 	limits   forge.Limits
@@ -32,7 +32,7 @@ type memory struct {
 	// postErr is what the next Post returns, after it has posted, and inlineErr fails the next batch. The other errors last.
 	postErr, statusErr, listErr, accessErr      error
 	selfErr, proposalErr, inlineErr, resolveErr error
-	// editErrs holds the error for each comment that cannot be edited.
+	// editErrs contains the error for each comment that cannot be edited.
 	editErrs map[int64]error
 }
 

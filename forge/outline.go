@@ -17,9 +17,9 @@ var stanceIcons = map[Stance]document.Icon{
 	Undecided:        document.Query,
 }
 
-// RequestPages has a front page that sums up the open requests, and a section for each.
+// RequestPages has a front page that sums up the open pull requests, and a section for each.
 func RequestPages(stamp document.Stamp, requests []Request) *document.Document {
-	// The requests are the repository's, whichever branch is checked out.
+	// The pull requests belong to the repository, so the checked-out branch is irrelevant.
 	stamp.Branch = ""
 	pages := stamp.OfRepository("Open requests", "pr")
 	pages.Front = []document.Block{requestTotals(stamp, requests)}
@@ -56,7 +56,7 @@ func requestTotals(stamp document.Stamp, requests []Request) document.Table {
 	return totals.Table()
 }
 
-// oldestAndNewest names a lone request only once, as the newest.
+// oldestAndNewest describes the oldest and the newest pull request. If there is only one, it is shown as the newest.
 func oldestAndNewest(requests []Request) (oldest, newest document.Text) {
 	switch len(requests) {
 	case 0:
@@ -85,7 +85,7 @@ func (r Request) section() document.Section {
 	return document.Section{Title: r.heading(), Link: r.URL, Icon: r.icon(), Blocks: blocks}
 }
 
-// icon says whether the request could be merged.
+// icon says whether the pull request could be merged.
 func (r Request) icon() document.Icon {
 	switch {
 	case r.Draft || r.Conflicts == HasConflicts:
@@ -117,7 +117,7 @@ func (r Request) facts() document.Table {
 	return facts.Table()
 }
 
-// yesOrNo makes a yes stand out, since here it is what holds a request up.
+// yesOrNo shows "Yes" in bold, because being a draft or having conflicts prevents a merge.
 func yesOrNo(yes bool) document.Text {
 	if yes {
 		return document.Bold("Yes")

@@ -12,10 +12,10 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// maxRounds bounds the attempts at publishing, in each of which the transport may repeat single requests.
+// maxRounds limits how often publishing is attempted. Within each round, the transport may also retry single HTTP requests.
 const maxRounds = 3
 
-// ErrSuperseded reports a request that has moved on from the reviewed commit.
+// ErrSuperseded reports that the pull request has a newer commit than the one reviewed.
 var ErrSuperseded = errors.New("the request has a newer commit, whose own run comments on it")
 
 // Publication is a report on its way to a forge.
@@ -24,13 +24,13 @@ type Publication struct {
 	// Address, when set, lets the summary link to the lines of each finding.
 	Address Address
 	Report  *review.Report
-	// Request is 0 for a push, which gets only a status.
+	// Request is the pull request's number, or 0 for a push, which gets only a status.
 	Request int
 	// RunURL, when set, is the page of the pipeline's run.
 	RunURL string
 	// Status, when set, says where the commit's status goes. With none, no status is set.
 	Status *StatusTarget
-	// Notify, when set, is told what a pipeline's owner should know, and that is no failure.
+	// Notify, when set, receives messages that the pipeline's owner should see but that are not errors.
 	Notify func(message string)
 }
 
@@ -42,8 +42,8 @@ type StatusTarget struct {
 	Name string
 }
 
-// Publish sets the commit's status and brings the request's comments up to date.
-// A call that fails does not stop the others. The error joins all [Failures], each named by what was being done.
+// Publish sets the commit's status and updates the pull request's comments. A call that fails does not stop the others.
+// The error joins all [Failures], each prefixed with its operation.
 func (p Publication) Publish(ctx context.Context) error {
 	var statusErr error
 	if p.Status != nil {
@@ -59,7 +59,8 @@ func (p Publication) Publish(ctx context.Context) error {
 		triedSummary = triedSummary || tried
 		return err
 	})
-	// We could not look for an earlier summary. A second one is better than a missing or outdated verdict.
+	// The comments could not be read, so an earlier summary may exist. Post anyway: a duplicate summary is better than
+	// a missing or outdated verdict.
 	if !triedSummary && !errors.Is(err, ErrSuperseded) {
 		err = errors.Join(err, p.summarise(ctx, User{}, nil))
 	}
@@ -105,8 +106,8 @@ func (p Publication) refuseSuperseded(ctx context.Context) error {
 	return failed("looking for a newer commit", err)
 }
 
-// reconcile makes the writes by which the request's comments differ from the report.
-// It leaves out those that could repeat a comment which it has failed to read.
+// reconcile makes the pull request's comments match the report. If some comments could not be read, it skips the writes
+// that might duplicate them.
 func (p Publication) reconcile(ctx context.Context) (triedSummary bool, _ error) {
 	headErr := p.refuseSuperseded(ctx)
 	if errors.Is(headErr, ErrSuperseded) {
@@ -119,7 +120,8 @@ func (p Publication) reconcile(ctx context.Context) (triedSummary bool, _ error)
 	threads, listErr := p.Forge.Threads(ctx, p.Request)
 	unread := unreadAfter(listErr)
 	failures := []error{headErr, failed("reading the comments", listErr)}
-	// The summary goes first: it holds every finding, and nothing slow stands between it and the check above.
+	// Post the summary first. It lists every finding, and posting it soon after refuseSuperseded leaves little time for
+	// a newer commit to arrive.
 	if !unread.General {
 		failures = append(failures, p.summarise(ctx, self, threads))
 	}
@@ -148,7 +150,8 @@ func (p Publication) answerDismissals(ctx context.Context, self User, threads []
 	return errors.Join(err, answer(ctx, p.Forge, p.Request, withUnmatched(commands, p.Report)))
 }
 
-// settle resolves the threads whose findings are gone. If we cannot, their comments say that they are.
+// settle resolves the threads whose findings are fixed or dismissed. If the token or the forge cannot resolve threads,
+// it edits each thread's first comment to say that the finding is gone.
 func (p Publication) settle(ctx context.Context, plan threadPlan) error {
 	if len(plan.resolve) == 0 {
 		return nil
@@ -174,7 +177,7 @@ func (p Publication) settle(ctx context.Context, plan threadPlan) error {
 	return nil
 }
 
-// summarise posts the summary, or edits those that are there if they differ.
+// summarise posts the summary, or updates our existing summary comments if they differ from it.
 func (p Publication) summarise(ctx context.Context, self User, threads []Thread) error {
 	options := export.SummaryOptions{
 		Limit: p.Forge.Limits().BodyBytes, RunURL: p.RunURL, LinesURL: p.Address.LinesURL, Dismissible: true,
@@ -193,15 +196,15 @@ func (p Publication) summarise(ctx context.Context, self User, threads []Thread)
 		}
 	}
 	err := p.edit(ctx, outdated)
-	// Someone may have deleted it since it was read.
+	// A 404 means that someone has deleted the summary since it was read.
 	if !isPosted || HasStatus(err, http.StatusNotFound) {
 		return failed("posting the summary", p.Forge.Post(ctx, Subject{Number: p.Request}, body))
 	}
 	return failed("updating the summary", err)
 }
 
-// postInline halves a batch that is refused, until the bad lines stand alone.
-// Their findings are in the summary.
+// postInline posts a batch of comments. If the forge rejects the batch, each half is tried separately, so that only the
+// comments that it will not accept are dropped. Their findings are still in the summary.
 func (p Publication) postInline(ctx context.Context, batch []Inline) error {
 	err := p.Forge.PostInline(ctx, p.Request, p.Report.Scope.Head, batch)
 	switch {

@@ -232,8 +232,8 @@ func TestASharedReportFitsAndIsNeverTakenForTheSummary(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if whole := project.body(0); strings.Count(whole, "Long.") != 40*30 {
-		t.Errorf("a report that fits was cut:\n%s", whole)
+	if full := project.body(0); strings.Count(full, "Long.") != 40*30 {
+		t.Errorf("a report that fits was cut:\n%s", full)
 	}
 	if cut := project.body(1); len(cut) > 3000 || !strings.Contains(cut, "more findings") {
 		t.Errorf("a report that does not fit became %d bytes:\n%s", len(cut), cut)

@@ -1,6 +1,6 @@
 package forge
 
-// This file tells the author of a dismissal that does not count why not.
+// This file replies to rejected dismissals, to tell their authors why.
 
 import (
 	"context"
@@ -12,10 +12,10 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// maxAnswers bounds the replies of one run, since anyone who may comment can ask for one.
+// maxAnswers limits the replies in one run, since anyone who may comment can trigger a reply.
 const maxAnswers = 10
 
-// A refusal is why a command does not count, in the words that its author is told.
+// A refusal is the reason why a command is rejected, worded for its author.
 type refusal string
 
 const (
@@ -30,8 +30,8 @@ const (
 		"the summary has the current ids."
 )
 
-// AnswerDismissals replies once to each comment with a dismissal that is malformed or not allowed.
-// It reports whether the comment with this ID holds one that counts.
+// AnswerDismissals replies once to each comment with a dismissal that is malformed or not allowed. It reports whether
+// the comment with the given ID contains an accepted dismissal.
 func AnswerDismissals(ctx context.Context, project Forge, request int, comment int64) (counts bool, err error) {
 	commands, err := readCommands(ctx, project, request)
 	if err != nil {
@@ -41,7 +41,7 @@ func AnswerDismissals(ctx context.Context, project Forge, request int, comment i
 	return counts, answer(ctx, project, request, commands)
 }
 
-// replyMarksIn gives the first line of each of our comments, which in a reply is its mark.
+// replyMarksIn returns the first line of each of our comments. For a reply, that line is its marker.
 func replyMarksIn(threads []Thread, self User) map[string]bool {
 	marks := map[string]bool{}
 	for _, thread := range threads {
@@ -55,10 +55,10 @@ func replyMarksIn(threads []Thread, self User) map[string]bool {
 	return marks
 }
 
-// withUnmatched refuses the commands that let nothing through. It does so only while something still blocks,
-// since the finding of an old dismissal may simply have been fixed.
+// withUnmatched rejects the commands that match no finding. It does so only while the review still fails, since the
+// finding of an old dismissal may simply have been fixed.
 func withUnmatched(commands []command, report *review.Report) []command {
-	// The finding may be among those that an unfinished check would have made.
+	// In an unfinished review, the finding may be one that an incomplete check would have reported.
 	if report.State() != review.Failed || !report.Finished() {
 		return commands
 	}
@@ -79,7 +79,7 @@ func withUnmatched(commands []command, report *review.Report) []command {
 	return commands
 }
 
-// answer gives each comment with a refused command one reply, about the first of them.
+// answer replies once to each comment that has a rejected command, explaining the first such command.
 func answer(ctx context.Context, project Forge, request int, commands []command) error {
 	var refused []command
 	replied := map[int64]bool{}

@@ -29,7 +29,7 @@ type Request struct {
 	LastComment *Remark       `json:"last_comment,omitempty"`
 }
 
-// Conflicts says whether a request conflicts with its target. A forge works that out lazily.
+// Conflicts says whether a pull request conflicts with its target branch. Forges compute this lazily, so it may be unknown.
 type Conflicts string
 
 // The answers.
@@ -39,7 +39,7 @@ const (
 	UnknownConflicts Conflicts = "unknown"
 )
 
-// Stance is where a reviewer stands.
+// Stance is a reviewer's decision on a pull request.
 type Stance string
 
 // The stances.
@@ -49,13 +49,14 @@ const (
 	Undecided        Stance = "undecided"
 )
 
-// Reviewer is someone who has reviewed a request, or been asked to.
+// Reviewer is someone who has reviewed a pull request, or been asked to.
 type Reviewer struct {
 	Name   string `json:"name"`
 	Stance Stance `json:"stance"`
 }
 
-// ChangedFile is a file of a request. Its counts are unknown if the forge holds back its diff.
+// ChangedFile is a file that a pull request changes. Unknown is set if the forge withholds the diff, so lines cannot be
+// counted.
 type ChangedFile struct {
 	Path    string `json:"path"`
 	Added   int    `json:"added"`
@@ -69,12 +70,12 @@ type Remark struct {
 	Text   string `json:"text"`
 }
 
-// renderedFile matches those that a forge shows as a page, with no lines to point at, unless it is asked for the text.
+// renderedFile matches files that a forge renders as a page. Links to their lines work only if the URL asks for the source.
 var renderedFile = regexp.MustCompile(`(?i)\.(md|markdown|mdx|rst|adoc|org|csv|tsv|svg|ipynb)$`)
 
 var commitID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
-// LinesURL is the page that shows some lines of a file at a branch or commit. With a first of 0, it marks none.
+// LinesURL returns the web URL of some lines of a file at a branch or commit, or of the full file if first is 0.
 func (a Address) LinesURL(ref, path string, first, last int) string {
 	var route, lines string
 	asText := "?plain=1"

@@ -12,8 +12,8 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Submit posts a person's report of a request as their review of it, and gives what it has posted.
-// It refuses a report of anything but the request's present head.
+// Submit posts a person's report as their review of a pull request, and returns what it posted. It refuses a report
+// that is not of the pull request's current head.
 func Submit(ctx context.Context, project Forge, request int, report *review.Report) (Review, error) {
 	again := fmt.Sprintf("run `orangu review --pr %d`", request)
 	if report.Reviewer.Person == "" || report.Scope.Request != request {
@@ -38,7 +38,8 @@ func Submit(ctx context.Context, project Forge, request int, report *review.Repo
 	return submitted, project.Submit(ctx, request, submitted)
 }
 
-// unposted leaves out the comments of an earlier review, since a person's marks outlast it.
+// unposted drops the comments that this account has already posted. A person's comments are kept locally between
+// reviews, so submitting again would otherwise duplicate them.
 func unposted(ctx context.Context, project Forge, request int, comments []Inline) ([]Inline, error) {
 	self, err := project.Self(ctx)
 	if err != nil {
@@ -65,7 +66,8 @@ func unposted(ctx context.Context, project Forge, request int, comments []Inline
 	return fresh, err
 }
 
-// reviewOf puts each comment on its line where the forge's diff shows that, and the others into the body.
+// reviewOf converts a report to a review. Comments on lines that the forge's diff shows are posted on those lines, and
+// the others go in the review's body.
 func reviewOf(report *review.Report) Review {
 	submitted := Review{Head: report.Scope.Head, Stance: stanceOf(report)}
 	var body strings.Builder
@@ -88,7 +90,7 @@ func reviewOf(report *review.Report) Review {
 	return submitted
 }
 
-// stanceOf approves only a review in which a person has approved the whole change.
+// stanceOf approves only if the person approved the entire change, and not just some paths or categories.
 func stanceOf(report *review.Report) Stance {
 	switch state := report.State(); {
 	case state == review.Failed:

@@ -11,12 +11,12 @@ import (
 // maxInline bounds the comments on lines. The summary lists the other findings.
 const maxInline = 100
 
-// threadPlan is the writes by which a request's threads differ from a report.
+// threadPlan is the writes that would make a pull request's threads match a report.
 type threadPlan struct {
 	post    []Inline
 	edit    []Comment
 	resolve []Thread
-	// hasSettled is set if an earlier run has had to edit a comment in place of resolving its thread.
+	// hasSettled is set if an earlier run had to edit a comment because it could not resolve the thread.
 	hasSettled bool
 }
 
@@ -26,7 +26,8 @@ type ownThread struct {
 	subject
 }
 
-// planThreads gives each finding one thread. A resolved thread counts as its finding's, so none is reopened.
+// planThreads plans one thread for each finding. A resolved thread still counts as its finding's thread, so the finding
+// is not posted again.
 func planThreads(report *review.Report, threads []Thread, self User, limits Limits) threadPlan {
 	var (
 		own  []ownThread
@@ -38,18 +39,18 @@ func planThreads(report *review.Report, threads []Thread, self User, limits Limi
 			plan.hasSettled = plan.hasSettled || isSettled(thread.Comments[0].Body)
 		}
 	}
-	for _, finding := range worthALine(report) {
+	for _, finding := range inlineFindings(report) {
 		lasting := review.ID(finding.Lasting())
 		isCurrent := func(thread ownThread) bool {
 			return thread.lasting == lasting && (thread.id == finding.ID() || thread.id == lasting)
 		}
 		at := slices.IndexFunc(own, isCurrent)
-		// A comment that calls its finding gone is put back when that returns.
+		// Leave an existing comment alone, unless it says that the finding is gone. In that case it is restored below.
 		if at >= 0 && !isSettled(own[at].Comments[0].Body) {
 			continue
 		}
-		// The code around the finding has changed, and so has its id. Its thread takes the new id,
-		// unless that would hand the new code a dismissal that was given for the old.
+		// If the code around the finding has changed, so has its id. Reuse the old thread with the new id, unless the
+		// thread has a dismissal: that was given for the old code, and must not carry over to the new.
 		if at < 0 {
 			at = slices.IndexFunc(own, func(thread ownThread) bool { return thread.lasting == lasting && !thread.hasDismissal() })
 		}
@@ -69,34 +70,35 @@ func (t ownThread) hasDismissal() bool {
 	return slices.ContainsFunc(t.Comments, func(reply Comment) bool { return len(parseCommands(reply.Body, t.id)) > 0 })
 }
 
-// worthALine gives the findings that get a comment on their lines.
-func worthALine(report *review.Report) []export.Located {
+// inlineFindings returns the findings that get a comment on their lines.
+func inlineFindings(report *review.Report) []export.Located {
 	findings := slices.DeleteFunc(export.Findings(report), func(finding export.Located) bool {
-		// What the repair pass does not block on is too often wrong to be put before a change's author.
+		// Non-blocking findings of the repair checker are wrong too often to post on the author's lines.
 		unsure := finding.Checker == review.Repair || finding.Confidence < report.Reviewer.Blocks.Confidence
-		// Nobody reads a skipped file, such as a lock file, so advice on it is for the summary.
+		// Nobody reads a skipped file, such as a lock file, so advice about one appears only in the summary.
 		isAside := unsure || finding.File.Skip != ""
 		return finding.Anchor == nil || !finding.Stands() || isAside && !finding.Blocks()
 	})
 	return findings[:min(len(findings), maxInline)]
 }
 
-// stale gives the open threads whose findings are gone or set aside.
+// stale returns the open threads whose findings are gone, dismissed or withdrawn.
 func stale(report *review.Report, own []ownThread) []Thread {
 	type place struct {
 		path     string
 		category change.Category
 	}
-	standing := map[string]bool{}
+	active := map[string]bool{}
 	unfinished := map[place]bool{}
 	for file, check := range report.Checks() {
 		unfinished[place{file.Path, check.Category}] = !check.Whole()
 	}
 	for found := range report.Findings() {
 		lasting := review.ID(found.Lasting())
-		standing[lasting] = standing[lasting] || found.Stands()
+		active[lasting] = active[lasting] || found.Stands()
 	}
-	// Any thread in these files may be that of a finding which a checker of the change would have made again.
+	// A cross-file checker did not finish these files, so their threads may be about findings that it would have
+	// reported again.
 	unanswered := map[string]bool{}
 	for _, check := range report.ChangeChecks {
 		for _, path := range check.Unanswered {
@@ -108,7 +110,7 @@ func stale(report *review.Report, own []ownThread) []Thread {
 		// A check that did not finish has not shown that its finding is gone.
 		isOpen := !thread.Resolved && !isSettled(thread.Comments[0].Body)
 		lookedAgain := !unfinished[place{thread.Path, thread.category}] && !unanswered[thread.Path]
-		if isOpen && lookedAgain && !standing[thread.lasting] {
+		if isOpen && lookedAgain && !active[thread.lasting] {
 			gone = append(gone, thread.Thread)
 		}
 	}

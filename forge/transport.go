@@ -20,7 +20,7 @@ const (
 	maxAttempts = 4
 	firstPause  = 500 * time.Millisecond
 	longestWait = 90 * time.Second
-	// GitHub allows 80 requests a minute that create content. No minute holds more than the sum of these.
+	// GitHub allows 80 content-creating requests a minute. The burst plus one minute's refill stays under that.
 	writeBurst      = 40
 	writesPerMinute = 38
 )
@@ -32,15 +32,15 @@ func ReadOnly(ctx context.Context) context.Context {
 	return context.WithValue(ctx, readOnlyKey{}, true)
 }
 
-// transport keeps requests to the forge's own host, within its rate limits.
+// transport restricts HTTP requests to the forge's own host, and respects its rate limits.
 type transport struct {
 	origins []string
 	next    http.RoundTripper
 	writes  *rate.Limiter
 }
 
-// Transport carries requests to the address and nowhere else, whatever a link
-// or a redirect says. It repeats a write only if it was turned away unread.
+// Transport returns a transport that sends requests only to the address's own hosts, whatever a link or a redirect
+// says. It retries a write only after a rate limit response, which shows that the write was not carried out.
 func (a Address) Transport() http.RoundTripper {
 	next := &http.Transport{Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: time.Minute, TLSHandshakeTimeout: 10 * time.Second, ForceAttemptHTTP2: true}
 	t := &transport{next: next, writes: rate.NewLimiter(rate.Every(time.Minute/writesPerMinute), writeBurst)}
@@ -85,7 +85,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 			return response, err
 		}
 		if response != nil {
-			_ = response.Body.Close() // unread, as it is only a refusal
+			_ = response.Body.Close() // the error response is not needed
 		}
 		return nil, retry.Again{NotBefore: wait}
 	})
@@ -100,7 +100,7 @@ func readBody(request *http.Request) (func() io.ReadCloser, error) {
 	return func() io.ReadCloser { return io.NopCloser(bytes.NewReader(data)) }, err
 }
 
-// limitedFor reads a rate limit, which GitHub also gives as 403.
+// limitedFor reports whether a response is a rate limit, and how long to wait. GitHub sends some rate limits as 403.
 func limitedFor(response *http.Response) (time.Duration, bool) {
 	if response == nil || response.StatusCode != http.StatusTooManyRequests && response.StatusCode != http.StatusForbidden {
 		return 0, false

@@ -12,10 +12,10 @@ import (
 // Plain is text in the usual style.
 func Plain(text string) Text { return Text{{Text: text}} }
 
-// Bold is text that stands out.
+// Bold is text in bold.
 func Bold(text string) Text { return Text{{Text: text, Bold: true}} }
 
-// Muted is text that stands back.
+// Muted is grey text.
 func Muted(text string) Text { return Text{{Text: text, Colour: Grey}} }
 
 // Added is a count of added lines, such as "+12".
@@ -27,10 +27,10 @@ func Removed(lines int) Text { return Text{{Text: "-" + humanize.Comma(int64(lin
 // Head is a heading of plain text.
 func Head(text string) Heading { return Heading{Text: Plain(text)} }
 
-// Notice is a paragraph that stands out.
+// Notice is a paragraph in bold.
 func Notice(text string) Paragraph { return Paragraph{Bold(text)} }
 
-// Aside is a paragraph that stands back.
+// Aside is a grey paragraph.
 func Aside(text string) Paragraph { return Paragraph{Muted(text)} }
 
 // Row is a table's row of plain cells.
@@ -42,7 +42,7 @@ func Row(cells ...string) []Text {
 	return row
 }
 
-// Verbatim keeps text line for line.
+// Verbatim returns source as a code block, with its line breaks and spacing kept.
 func Verbatim(source string) Code {
 	var code Code
 	for line := range strings.Lines(source) {
@@ -51,7 +51,7 @@ func Verbatim(source string) Code {
 	return code
 }
 
-// SomeOf names the first few of many, and counts the rest.
+// SomeOf joins up to 20 names with commas, and adds a count of the rest.
 func SomeOf(names []string) string {
 	const most = 20
 	if len(names) <= most {
@@ -60,7 +60,7 @@ func SomeOf(names []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
-// Moment is a time to the minute. It is in UTC, so that a document reads the same wherever it is made.
+// Moment formats a time to the minute. It uses UTC, so that a document reads the same wherever it is generated.
 func Moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
 // Facts is a table of names and values, which is filled in row by row.
@@ -72,10 +72,10 @@ func (f *Facts) Add(name, value string) { f.AddText(name, Plain(value)) }
 // AddText adds a styled value.
 func (f *Facts) AddText(name string, value Text) { f.rows = append(f.rows, []Text{Muted(name), value}) }
 
-// Table gives the facts as a block.
+// Table returns the facts as a block.
 func (f *Facts) Table() Table { return Table{Columns: []Column{{Share: 1}, {Share: 3}}, Rows: f.rows} }
 
-// Stamp is what every document says of its making.
+// Stamp says where, when and by which version a document was generated.
 type Stamp struct {
 	Repository string
 	Branch     string
@@ -94,7 +94,7 @@ func (s Stamp) OfBranch(title string) *Document {
 	return s.OfRepository(title, cmp.Or(s.Branch, "nobranch"))
 }
 
-// Facts begins the table of a front page.
+// Facts returns the first rows of the front page's table: the repository, the branch and the time.
 func (s Stamp) Facts() Facts {
 	var facts Facts
 	facts.Add("Repository", s.Repository)

@@ -15,7 +15,7 @@ func ConsoleLines(text string) []string {
 	return lines
 }
 
-// Console keeps the text line for line.
+// Console returns a document that shows terminal output verbatim.
 func Console(stamp Stamp, lines []string) *Document {
 	pages := stamp.OfBranch("Console")
 	if len(lines) == 0 {

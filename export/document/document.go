@@ -1,12 +1,11 @@
 // Package document describes pages without saying how they look.
 //
-// A report builds a [Document] out of blocks, such as paragraphs, tables and code, beside its own data: a
-// review in export, open requests in forge, copies in graph/duplicates. A painter then gives the blocks a
-// look: [Document.Markdown] and [WriteText] here, and export/pdf. [Prose] reads a model's or a
-// person's Markdown into blocks.
+// A report is turned into a [Document] of blocks, such as paragraphs, tables and code, by the package that has its data:
+// export for a review, forge for open pull requests, graph/duplicates for duplicates. A renderer then formats the blocks:
+// [Document.Markdown] and [WriteText] here, and export/pdf. [Prose] parses a model's or a person's Markdown into blocks.
 //
-// All text in a document is plain and may be untrusted. Each painter makes it inert, so whoever builds a
-// document escapes nothing. The package knows nothing of reviews, so that graph may import it.
+// All text in a document is plain and may be untrusted. Each renderer escapes it, so code that builds a document must
+// not. The package knows nothing of reviews, so that graph may import it.
 package document
 
 import (
@@ -15,9 +14,9 @@ import (
 	"time"
 )
 
-// Document is a front, a table of contents if there are many sections, and the sections.
+// Document is a title, some opening blocks (Front) and sections. In a PDF, many sections get a table of contents.
 type Document struct {
-	// Header and Footer run along every page.
+	// Header and Footer are repeated on every page.
 	Header, Footer string
 	Title          string
 	Front          []Block
@@ -27,15 +26,15 @@ type Document struct {
 // Section has a bookmark and a line in the contents.
 type Section struct {
 	Title string
-	// Nested puts it below the last section that is not.
+	// Nested makes this a subsection of the last section that is not nested.
 	Nested bool
-	// Link is where its title leads, and Icon ends its line in the contents.
+	// Link is the URL that the title links to. Icon is shown after the title in the table of contents.
 	Link   string
 	Icon   Icon
 	Blocks []Block
 }
 
-// Colour is 0xRRGGBB. Black stands for the usual ink.
+// Colour is 0xRRGGBB. Zero means the default text colour.
 type Colour uint32
 
 // The palette.
@@ -100,13 +99,13 @@ type Banner struct {
 	Colour Colour
 }
 
-// List numbers its items from Start, unless that is 0.
+// List is numbered from Start, or has bullets if Start is 0.
 type List struct {
 	Start int
 	Items [][]Block
 }
 
-// mark is what stands before an item in Markdown and in text.
+// mark returns an item's bullet or number, for Markdown and plain text.
 func (l List) mark(index int) string {
 	if l.Start > 0 {
 		return strconv.Itoa(l.Start+index) + ". "
@@ -114,21 +113,21 @@ func (l List) mark(index int) string {
 	return "- "
 }
 
-// Quote sets blocks off.
+// Quote is a block quotation.
 type Quote struct{ Blocks []Block }
 
 // Group is blocks that belong on one page.
 type Group struct{ Blocks []Block }
 
-// Code is lines that keep their blanks. They are numbered from Start, unless that is 0.
+// Code is lines whose whitespace is kept. They are numbered from Start, unless Start is 0.
 type Code struct {
 	Start int
 	Lines []Text
-	// Marked holds the indexes of the lines that stand out.
+	// Marked contains the indexes of the lines to highlight.
 	Marked map[int]bool
-	// Language is what a fence names.
+	// Language is the language named after a Markdown code fence.
 	Language string
-	// File, when set, names the file that the lines are from, so that a painter can colour their syntax.
+	// File, when set, names the file that the lines are from, so that a renderer can colour their syntax.
 	File string
 	// Bare leaves out the background.
 	Bare bool
@@ -144,7 +143,7 @@ const (
 	Right
 )
 
-// Column is a share of a table's width.
+// Column describes a table's column. Share is its width relative to the other columns.
 type Column struct {
 	Title string
 	Share float64
@@ -169,7 +168,8 @@ func (t Table) titles() []string {
 	return titles
 }
 
-// Heatmap is weeks from Monday to Sunday. Levels has 0 to 4 for each day from First on.
+// Heatmap is a calendar of activity, in weeks from Monday to Sunday. Levels has a value from 0 to 4 for each day,
+// starting at First.
 type Heatmap struct {
 	First  time.Time
 	Levels []int

@@ -10,7 +10,7 @@ import (
 	"github.com/orangu/orangu/internal/safe"
 )
 
-// WebLink gives an address in a form that is safe to embed, or "" unless it is http or https.
+// WebLink returns a URL escaped so that it is safe to embed in Markdown or a PDF, or "" unless it is http or https.
 func WebLink(address string) string {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
@@ -27,7 +27,7 @@ func WebLink(address string) string {
 	return clean.String()
 }
 
-// Markdown writes the document with all its text inert.
+// Markdown writes the document as Markdown, with all its text escaped.
 func (d *Document) Markdown(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "# %s\n\n%s", safe.Markdown(d.Title), markdownOf(d.Front))
@@ -49,7 +49,7 @@ func (t Text) markdown() string {
 	var all strings.Builder
 	for _, span := range t {
 		text := safe.Markdown(lineBreaks.Replace(span.Text)) + iconMarks[span.Icon]
-		// Markdown does not see emphasis that begins or ends with a blank.
+		// Markdown ignores emphasis that begins or ends with a space.
 		if span.Bold && text == strings.TrimSpace(text) && text != "" {
 			text = "**" + text + "**"
 		}

@@ -19,7 +19,7 @@ import (
 // Lists and quotes below this depth are flattened, or their indents would leave no room for the text.
 const deepestNesting = 6
 
-// With no paragraph transformer, what looks like a link's definition stays text.
+// The parser has no paragraph transformers, so a line that looks like a link definition is kept as text.
 var markdown = goldmark.New(
 	goldmark.WithParser(parser.NewParser(
 		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
@@ -30,7 +30,7 @@ var markdown = goldmark.New(
 func Prose(source string) []Block {
 	reader := prose(source)
 	blocks := reader.blocks(markdown.Parser().Parse(text.NewReader(reader)), 0)
-	// Markdown drops some text, such as a table's surplus cells. Then the source is shown as it is.
+	// Parsing can drop text, such as a table's surplus cells. If any was lost, show the source verbatim instead.
 	if letters(markup.ReplaceAllString(source, "")) > lettersIn(blocks) {
 		return []Block{Verbatim(source)}
 	}
@@ -38,21 +38,21 @@ func Prose(source string) []Block {
 }
 
 var (
-	// unshown is what a forge does not show of a comment: remarks in HTML, the tags of folds and small print,
-	// and the joiner that keeps a mention inert.
+	// unshown matches what a forge does not display in a comment: HTML comments, the tags for collapsed sections and
+	// small print, and the word joiner that we insert to stop an @mention from notifying anyone.
 	unshown   = regexp.MustCompile(`(?s)<!--.*?(-->|$)|</?(details|summary|sub|sup)>|\x{2060}`)
 	lineBreak = regexp.MustCompile(`<br ?/?>`)
 )
 
-// Posted is [Prose] for a comment on a forge, which it reads as people see it there.
+// Posted is [Prose] for a comment from a forge. It first removes what the forge would not display.
 func Posted(source string) []Block {
 	return Prose(html.UnescapeString(lineBreak.ReplaceAllString(unshown.ReplaceAllString(source, ""), " ")))
 }
 
 var (
-	// markup matches the letters and digits that are rightly dropped: a list's numbers and a fence's language.
+	// markup matches the letters and digits that parsing is expected to drop: a list's numbers and a code fence's language.
 	markup = regexp.MustCompile("(?m)^[-*+> \\t]*(([0-9]+[.)] +)+|(```|~~~).*)")
-	// Inside a word, as in a path, a backslash is meant.
+	// escaped matches a backslash escape at the start of a word. Inside a word, as in a Windows path, the backslash is kept.
 	escaped = regexp.MustCompile(`(^|\s)\\([[:punct:]])`)
 )
 
@@ -179,7 +179,7 @@ func (p prose) table(node *tables.Table) (table Table) {
 	return table
 }
 
-// inline gives the text below a node, in the style of what encloses it.
+// inline returns the spans of a node's children, which inherit style.
 func (p prose) inline(parent ast.Node, style Span) (spans Text) {
 	add := func(text string) { spans = append(spans, style.with(text)) }
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
@@ -224,7 +224,7 @@ func (s Span) with(text string) Span {
 	return s
 }
 
-// target spells out where a link leads, since a link in untrusted text is never live.
+// target returns a link's destination as plain text, because links in untrusted text are never made clickable.
 func target(address, title []byte) string {
 	return " (" + strings.TrimSpace(string(address)+" "+string(title)) + ")"
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/orangu/orangu/internal/safe"
 )
 
-// WriteText paints blocks for a terminal or a log, without styles. Headings and paragraphs start at the
+// WriteText renders blocks for a terminal or a log, without styles. Headings and paragraphs start at the
 // margin, and everything else is indented.
 func WriteText(w io.Writer, blocks []Block) error {
 	out := bufio.NewWriter(w)
@@ -81,7 +81,7 @@ func prefixed(first, rest string, lines []string) []string {
 	return lines
 }
 
-// lines pads each cell to the width of its column, as a terminal counts that.
+// lines renders the table, padding each cell to its column's width in terminal cells.
 func (t Table) lines() []string {
 	rows := t.Rows
 	if t.HasTitles() {

@@ -28,7 +28,7 @@ type qualityLines struct {
 func CodeQuality(w io.Writer, issues []Issue) error {
 	entries := make([]qualityEntry, len(issues))
 	for i, issue := range issues {
-		// The format cannot suppress an issue, so one that is excused is given the least weight.
+		// The format cannot suppress an issue, so a dismissed or withdrawn issue gets the lowest severity.
 		if issue.Excuse != "" {
 			issue.Severity = Info
 			issue.Message += " (" + issue.Excuse + ")"

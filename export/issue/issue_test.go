@@ -42,7 +42,7 @@ func TestCodeScanningIsGivenWhatItWouldShow(t *testing.T) {
 	}
 }
 
-func TestCodeQualityGivesAnExcusedIssueTheLeastWeight(t *testing.T) {
+func TestCodeQualityGivesAnExcusedIssueTheLowestSeverity(t *testing.T) {
 	var out bytes.Buffer
 	if err := CodeQuality(&out, []Issue{{Severity: Critical, Message: "Leak", Excuse: "dismissed"}}); err != nil {
 		t.Fatal(err)

@@ -21,16 +21,16 @@ var sarifText = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", 
 type Run struct {
 	// Version is orangu's.
 	Version string
-	// Tools names the programs that orangu ran, each with its version after a blank if that is known.
+	// Tools lists the programs that orangu ran, each as "name version", or as "name" if the version is unknown.
 	Tools []string
 	// Notes are about the run itself, such as what it did not examine.
 	Notes []string
 }
 
-// SARIF writes issues as SARIF 2.1.0. It keeps only as many as GitHub takes, so the weightiest should come first.
+// SARIF writes issues as SARIF 2.1.0. It keeps only as many as GitHub accepts, so put the most important first.
 //
-// Code scanning ignores suppressions, so an issue that is excused is left out. It also drops all of a run that is
-// marked unsuccessful, so a check that did not finish is a result like any other.
+// GitHub's code scanning ignores suppressions, so an issue with an Excuse is left out. It also discards every result of a
+// run that is marked unsuccessful, so the run is always marked successful and an unfinished check is an ordinary result.
 func SARIF(w io.Writer, r Run, issues []Issue) error {
 	run := sarif.NewRun().WithTool(r.tool())
 	invocation := sarif.NewInvocation().WithExecutionSuccessful(true)
@@ -46,7 +46,7 @@ func SARIF(w io.Writer, r Run, issues []Issue) error {
 	return safe.WriteJSON(w, sarif.NewReport().AddRun(run))
 }
 
-// tool lists the programs as extensions, which is the standard's word for what a driver runs.
+// tool describes orangu as SARIF's "driver", and the programs that orangu ran as its "extensions".
 func (r Run) tool() *sarif.Tool {
 	tool := sarif.NewTool().WithDriver(sarif.NewToolComponent().WithName("orangu").WithVersion(r.Version))
 	for _, named := range r.Tools {
@@ -94,7 +94,7 @@ func sarifLocation(place Place) *sarif.Location {
 	return sarif.NewLocationWithPhysicalLocation(sarif.NewPhysicalLocation().WithArtifactLocation(sarifFile(place.Path)).WithRegion(lines))
 }
 
-// sarifFix has one change for each file, as the standard asks.
+// sarifFix groups edits into one artifact change for each file, as the standard requires.
 func sarifFix(edits []Place) *sarif.Fix {
 	fix, changes := sarif.NewFix(), map[string]*sarif.ArtifactChange{}
 	for _, edit := range edits {

@@ -16,8 +16,8 @@ type position struct {
 	y    float64
 }
 
-// layOut places the front, the contents and the sections, each where the one before has ended.
-// starts holds where each section begins.
+// layOut places the front, the contents and the sections one after another, with no forced page breaks. starts contains
+// the position at which each section begins.
 func layOut(d *document.Document, faces *typefaces) (pages []*page, starts []position) {
 	l := &layout{typefaces: faces, left: margin}
 	l.newPage()
@@ -36,7 +36,7 @@ func layOut(d *document.Document, faces *typefaces) (pages []*page, starts []pos
 	return l.pages, starts
 }
 
-// section keeps its title on the page of its first block.
+// section lays out a section and returns where it starts. The title is kept on the same page as the first block.
 func (l *layout) section(section document.Section) position {
 	size := sectionSize
 	if section.Nested {
@@ -52,7 +52,7 @@ func (l *layout) section(section document.Section) position {
 	return start
 }
 
-// contentsEntry is the line that takes a section's page number, once that is known.
+// contentsEntry is a line in the table of contents, whose page number is filled in after the sections are laid out.
 type contentsEntry struct {
 	page *page
 	line box
@@ -83,7 +83,7 @@ func (l *layout) contents(sections []document.Section) []contentsEntry {
 	return entries
 }
 
-// bands runs the header, the footer and the page number along every page.
+// bands draws the header, the footer and the page number on every page.
 func (l *layout) bands(header, footer string) {
 	const numberWidth = 22.0
 	firstLine := func(text string) []glyph {

@@ -20,7 +20,7 @@ import (
 	"github.com/orangu/orangu/export/document"
 )
 
-// draw has maroto make a PDF of the pages, with the fonts that they use.
+// draw uses maroto to produce a PDF from the laid-out pages, embedding the fonts that they use.
 func draw(pages []*page, faces *typefaces) (drawn []byte, err error) {
 	// The library panics on a font whose tables it does not expect.
 	defer func() {
@@ -29,7 +29,7 @@ func draw(pages []*page, faces *typefaces) (drawn []byte, err error) {
 		}
 	}()
 	fonts := fontrepository.New()
-	// Every run names its own font, but the default must be one that is loaded too.
+	// Every run names its own font, but maroto's default font must also be a loaded one.
 	defaultFont := &props.Font{}
 	for _, face := range faces.all {
 		if !face.used {
@@ -59,8 +59,8 @@ func draw(pages []*page, faces *typefaces) (drawn []byte, err error) {
 	return generated.GetBytes(), nil
 }
 
-// Render implements core.Component. A page is a component of its own, because maroto's text component
-// would lose what is taller than a page, and cannot mix styles.
+// Render implements core.Component. Each page is a custom component, because maroto's text component loses text that is
+// taller than a page, and cannot mix styles.
 func (p *page) Render(provider core.Provider, _ *entity.Cell) {
 	for _, f := range p.fills {
 		// A filled box is a line as thick as the box is high.
@@ -74,12 +74,12 @@ func (p *page) Render(provider core.Provider, _ *entity.Cell) {
 		})
 	}
 	for _, r := range p.runs {
-		// The cell is too wide for maroto to wrap the run again.
+		// The cell is made very wide, so that maroto does not wrap the run again.
 		cell := &entity.Cell{X: r.x, Y: r.baseline - r.size*mmPerPoint, Width: 10 * pageWidth, Height: pageHeight}
 		look := &props.Text{Family: r.face.name, Size: r.size, Align: align.Left, Color: rgb(r.colour)}
 		provider.AddText(r.text, cell, look)
 	}
-	// What is drawn is let go, which matters in a document of thousands of pages.
+	// Free what has been drawn, which saves much memory in a document of thousands of pages.
 	p.fills, p.runs = nil, nil
 }
 

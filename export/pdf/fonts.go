@@ -22,15 +22,16 @@ import (
 //go:embed fonts/*.ttf
 var fontFiles embed.FS
 
-// face is one font. Only those that are used go into the file.
+// face is one font. Only faces that are used are embedded in the PDF.
 type face struct {
 	name string
-	// data is the file of an embedded font. One from the disk has none, and is drawn anew when it is known what it has to show.
+	// data is the file of a built-in font. It is nil for a font from disk, which redraw rebuilds once the characters in
+	// use are known.
 	data []byte
-	// fonts gives the members of a collection, which all have the same characters. It may give none.
+	// fonts returns the fonts of a collection, which all cover the same characters. The result may be empty.
 	fonts  func() []*sfnt.Font
 	buffer sfnt.Buffer
-	// advances are in ems, and negative for a character that it lacks.
+	// advances caches character widths in ems. A negative width means that the face lacks the character.
 	advances map[rune]float64
 	used     bool
 }
@@ -47,7 +48,8 @@ func (f *face) advance(r rune) float64 {
 
 func (f *face) measure(r rune) float64 {
 	const lacking, scale = -1, 1000
-	// The PDF library panics on a character beyond 16 bits. A hidden one is spelt out, to be seen.
+	// The PDF library panics on a character beyond 16 bits. An invisible character also counts as lacking, so that it
+	// is spelt out and the reader can see it.
 	if r >= 0xFFFF || safe.Hidden(r) || len(f.fonts()) == 0 {
 		return lacking
 	}
@@ -59,11 +61,11 @@ func (f *face) measure(r rune) float64 {
 	if err != nil {
 		return lacking
 	}
-	// The width has six binary places.
+	// The width is a 26.6 fixed-point number.
 	return float64(width) / 64 / scale
 }
 
-// file gives the font as the PDF library takes it.
+// file returns the font as a TrueType file that the PDF library can embed.
 func (f *face) file() ([]byte, error) {
 	if f.data != nil {
 		return f.data, nil
@@ -74,14 +76,14 @@ func (f *face) file() ([]byte, error) {
 
 type style struct{ bold, italic, mono bool }
 
-// typefaces holds, for each style, the faces to try in turn.
+// typefaces contains, for each style, the faces to try in turn.
 type typefaces struct {
 	all     []*face
 	byStyle map[style][]*face
 }
 
-// weights lists the embedded fonts. Red Hat Text sets the prose, and Go's fonts set code and the scripts
-// that it lacks, such as Greek and Cyrillic.
+// weights lists the built-in fonts. Prose uses Red Hat Text. Go's fonts are used for code, and for scripts that Red Hat
+// Text lacks, such as Greek and Cyrillic.
 var weights = []struct {
 	bold            bool
 	upright, italic string
@@ -91,7 +93,7 @@ var weights = []struct {
 	{true, "RedHatText-Bold.ttf", "RedHatText-BoldItalic.ttf", gobold.TTF, gomonobold.TTF},
 }
 
-// newTypefaces takes the fonts to try after the embedded ones. Each is asked for only when a character needs it.
+// newTypefaces loads the built-in fonts. others are fallback fonts, each loaded only when a character needs it.
 func newTypefaces(others ...func() []*sfnt.Font) (*typefaces, error) {
 	t := &typefaces{byStyle: map[style][]*face{}}
 	var last []*face

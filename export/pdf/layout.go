@@ -24,19 +24,20 @@ const (
 	blockGap    = 2.6
 	indent      = 6.0
 	cellPadding = 1.6
-	// roomBelowHeading keeps one from the foot of a page.
+	// roomBelowHeading is the space that must be left on a page for a heading, so that a heading never ends a page.
 	roomBelowHeading = 24.0
 )
 
 func lineHeight(size float64) float64 { return size * mmPerPoint * 1.42 }
 
-// layout fills pages from the top, line by line, so that no block is too tall.
+// layout fills pages from the top, line by line, so that a block of any height can continue on the next page.
 type layout struct {
 	*typefaces
 	pages []*page
 	// y is where the next line goes, and left is the present indent.
 	y, left float64
-	// quotes holds the x of the bar of each open quote, and bullet what goes before the next line.
+	// quotes has the x position of the vertical bar of each open quote. bullet is the list marker to draw before the
+	// next line.
 	quotes []float64
 	bullet []glyph
 	// isTrial is set while blocks are only being measured.
@@ -51,7 +52,7 @@ func (l *layout) newPage() {
 	l.y = contentTop
 }
 
-// keep starts a page unless this much is left of the present one, and reports whether it did.
+// keep starts a new page unless height fits on the current one, and reports whether it started one.
 func (l *layout) keep(height float64) bool {
 	if l.y+height <= contentBottom || l.y == contentTop {
 		return false
@@ -67,7 +68,7 @@ func (l *layout) space(height float64) {
 	}
 }
 
-// take gives the next strip of the page.
+// take reserves and returns the next strip of the page, and draws any quote bars and bullet beside it.
 func (l *layout) take(height float64) box {
 	l.keep(height)
 	strip := box{l.left, l.y, l.width(), height}
@@ -100,13 +101,14 @@ func restyled(text document.Text, change func(*document.Span)) document.Text {
 	return text
 }
 
-// heightKeptTogether is that of some blocks if they are few enough to be moved to the next page whole, and else 0.
+// heightKeptTogether returns the height of the groups among blocks, if they are short enough to move to the next page
+// together, and otherwise 0.
 func (l *layout) heightKeptTogether(blocks []document.Block) float64 {
 	const most = (contentBottom - contentTop) * 0.45
 	trial := &layout{typefaces: l.typefaces, left: l.left, isTrial: true}
 	trial.newPage()
 	for _, block := range blocks {
-		// Only a group asks for that. Any other block may be thousands of pages long.
+		// Only groups are kept together, so only they are measured. Any other block may be thousands of pages long.
 		if group, ok := block.(document.Group); ok {
 			trial.blocks(group.Blocks)
 		}
@@ -162,7 +164,7 @@ func (l *layout) heading(heading document.Heading) {
 	l.space(blockGap)
 	l.keep(roomBelowHeading)
 	if heading.Minor {
-		// What has a colour of its own is an aside, and is not bold.
+		// A coloured span is a side note, and is not made bold.
 		l.text(restyled(heading.Text, func(span *document.Span) { span.Bold = span.Colour == 0 }), bodySize)
 	} else {
 		l.text(restyled(heading.Text, func(span *document.Span) {

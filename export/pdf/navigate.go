@@ -75,7 +75,7 @@ func annotations(links []link, destinations []types.Array) types.Array {
 		if l.address == "" {
 			annotation["Dest"] = destinations[l.section]
 		} else {
-			// document.WebLink leaves nothing to escape.
+			// The address has been through document.WebLink, so it needs no more escaping.
 			annotation["A"] = types.Dict{"S": types.Name("URI"), "URI": types.StringLiteral(l.address)}
 		}
 		all = append(all, annotation)
@@ -83,7 +83,7 @@ func annotations(links []link, destinations []types.Array) types.Array {
 	return all
 }
 
-// bookmarks builds the tree that a viewer shows beside the pages, and gives its root.
+// bookmarks builds the tree that a viewer shows beside the pages, and returns its root.
 func bookmarks(file *model.Context, sections []document.Section, destinations []types.Array) (types.Object, error) {
 	root, err := newBookmark(file, types.Dict{"Type": types.Name("Outlines")})
 	if err != nil {
@@ -122,7 +122,7 @@ func newBookmark(file *model.Context, dict types.Dict) (*bookmark, error) {
 	return &bookmark{dict: dict, ref: *ref}, nil
 }
 
-// adopt adds a child at the end of the doubly linked list in which a PDF keeps them.
+// adopt appends a child bookmark. A PDF stores a bookmark's children as a doubly linked list.
 func (b *bookmark) adopt(child *bookmark) {
 	child.dict["Parent"] = b.ref
 	if b.last == nil {

@@ -47,7 +47,7 @@ type run struct {
 	colour            document.Colour
 }
 
-// link leads to an address or, with none, to a section.
+// link leads to a URL or, if address is empty, to a section.
 type link struct {
 	box
 	address string
@@ -96,7 +96,7 @@ func (p *page) write(line []glyph, at box, size float64) {
 	}
 }
 
-// firstRun is an icon, or as many characters as share a face and a span.
+// firstRun returns the start of line that can be drawn at once: one icon, or the characters that share a face and a span.
 func firstRun(line []glyph) []glyph {
 	first := line[0]
 	length := 1
@@ -122,7 +122,7 @@ func (p *page) add(r run) {
 	r.face.used = true
 }
 
-// icon draws its strokes as thin upright slices, since no embedded font has a tick.
+// icon draws a tick or a cross out of thin vertical slices, since no embedded font has a tick.
 func (p *page) icon(g glyph, x, baseline, size float64) {
 	const slices = 20
 	em := size * mmPerPoint

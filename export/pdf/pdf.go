@@ -1,9 +1,9 @@
 // Package pdf sets a document on A4 pages, with embedded fonts, contents and bookmarks.
 //
-// Printing takes three steps. The layout measures the text with the fonts' own widths and places it line
-// by line on pages, which are only lists of boxes and runs of text. Maroto then draws those pages, and
-// pdfcpu adds the links and bookmarks. No text is lost on the way: a block of any height runs on to the
-// next page, and a character that no font has is spelt out: a symbol by its name, as :sparkles:, and any other by its code.
+// Printing takes three steps. The layout measures the text with the fonts' own widths and places it line by line on
+// pages, which are only lists of boxes and runs of text. Maroto then draws those pages, and pdfcpu adds the links and
+// bookmarks. No text is lost: a block of any height continues on the next page, and a character that no font has is
+// spelt out, as :sparkles: for a symbol and as [U+0E01] otherwise.
 package pdf
 
 import (

@@ -1,8 +1,8 @@
 package pdf
 
-// The PDF library embeds only a single font with TrueType outlines, while most systems' fonts for Chinese, Japanese
-// and Korean are collections with PostScript ones. This file draws the characters in use into a font that it can embed.
-// The tables are as in the OpenType specification.
+// The PDF library can embed only a single-font file with TrueType outlines, but most system fonts for Chinese, Japanese
+// and Korean are collections with PostScript outlines. This file copies the characters in use into a new TrueType font.
+// The tables follow the OpenType specification.
 
 import (
 	"encoding/binary"
@@ -20,18 +20,19 @@ const (
 	ascent, descent = 880, -120
 )
 
-// point is on the outline, or else steers the curve between its neighbours.
+// point is a point on a glyph's outline, or the control point of the curve between its neighbours.
 type point struct {
 	x, y      float64
 	onOutline bool
 }
 
-// towards gives the point that lies a share of the way to another.
+// towards interpolates between p (share 0) and other (share 1).
 func (p point) towards(other point, share float64) point {
 	return point{x: p.x + (other.x-p.x)*share, y: p.y + (other.y-p.y)*share}
 }
 
-// contoursOf reads a glyph. A cubic curve becomes two quadratic ones, which differ from it by less than print shows.
+// contoursOf converts a glyph's segments to TrueType contours. A cubic curve is approximated by two quadratic curves;
+// the error is too small to see in print.
 func contoursOf(segments sfnt.Segments) (contours [][]point) {
 	for _, segment := range segments {
 		var p [3]point
@@ -67,7 +68,7 @@ func words(numbers ...int) (data []byte) {
 	return data
 }
 
-// encodeGlyph gives a glyph's entry in the table glyf, and its left edge.
+// encodeGlyph returns a glyph's entry in the table glyf, and its left edge.
 func encodeGlyph(contours [][]point) (data []byte, left int) {
 	var (
 		ends, xs, ys []int
@@ -104,9 +105,9 @@ func differences(coordinates []int) (data []byte) {
 
 func padded(data []byte) []byte { return append(data, make([]byte, -len(data)&3)...) }
 
-// redraw gives a TrueType font of some characters, which must be in order and have 16 bits.
+// redraw builds a TrueType font with only the given characters, which must be sorted and fit in 16 bits.
 func redraw(source *sfnt.Font, characters []rune) ([]byte, error) {
-	// The first glyph stands for a missing character, and is blank.
+	// Glyph 0 is the glyph for missing characters, and is left blank.
 	var (
 		outlines        []byte
 		metrics, starts = words(unitsPerEm, 0), make([]byte, 8)
@@ -115,7 +116,7 @@ func redraw(source *sfnt.Font, characters []rune) ([]byte, error) {
 		buffer          sfnt.Buffer
 	)
 	for _, r := range characters {
-		index, _ := source.GlyphIndex(&buffer, r) // it has been measured
+		index, _ := source.GlyphIndex(&buffer, r) // face.measure has already found this character
 		advance, _ := source.GlyphAdvance(&buffer, index, fixed.I(unitsPerEm), font.HintingNone)
 		segments, err := source.LoadGlyph(&buffer, index, fixed.I(unitsPerEm), nil)
 		if err != nil {
@@ -144,7 +145,7 @@ func redraw(source *sfnt.Font, characters []rune) ([]byte, error) {
 	}), nil
 }
 
-// characterMap is of format 4, with a range for each character and the one that the format ends with.
+// characterMap builds a format 4 cmap table, with one range for each character plus the required final range at 0xFFFF.
 func characterMap(characters []rune) []byte {
 	const windows, unicode16, format, last = 3, 1, 4, 0xFFFF
 	var codes, shifts []int

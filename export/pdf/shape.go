@@ -21,7 +21,7 @@ const (
 	firstPictograph = '\u2600'
 )
 
-// glyph is one character, or with no character an icon, and its width in millimetres.
+// glyph is one character, or an icon if r is 0, with its width in millimetres.
 type glyph struct {
 	r     rune
 	face  *face
@@ -31,7 +31,7 @@ type glyph struct {
 
 func (g glyph) isIcon() bool { return g.r == 0 }
 
-// The fonts lack these, and a console is full of them.
+// drawnMarks are drawn as icons, because the fonts lack them and console output often contains them.
 var drawnMarks = map[rune]document.Icon{
 	'✓': document.Tick,
 	'✔': document.Tick,
@@ -87,7 +87,8 @@ func (t *typefaces) shape(text document.Text, size float64) (glyphs []glyph) {
 
 func isSkinTone(r rune) bool { return r >= 0x1F3FB && r <= 0x1F3FF }
 
-// spelling stands for a character that no face has. A hidden one keeps its code, which is what a reviewer needs to see.
+// spelling returns replacement text for a character that no face has. An invisible character is shown by its code
+// point, which is what a reviewer needs to see.
 func spelling(r rune) string {
 	const firstFlagLetter, lastFlagLetter = 0x1F1E6, 0x1F1FF
 	name := strings.ToLower(runenames.Name(r))
@@ -100,7 +101,7 @@ func spelling(r rune) string {
 	return fmt.Sprintf("[U+%04X]", r)
 }
 
-// standsAlone reports whether a line may end after a character of a script that has no blanks.
+// standsAlone reports whether r is from a script that is written without spaces, so that a line may end after it.
 func standsAlone(r rune) bool {
 	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
 }
@@ -118,11 +119,12 @@ type breaking int
 const (
 	// anywhere fills each line, as code needs.
 	anywhere breaking = iota
-	// atWords breaks after a blank or late in a path, and inside a word only if that is longer than a line.
+	// atWords breaks after a space, or after a slash in the second half of a line. It splits a word only if the word is
+	// longer than a line.
 	atWords
 )
 
-// wrap splits glyphs into lines of at most this width. There is always a line.
+// wrap splits glyphs into lines of at most this width. It always returns at least one line.
 func wrap(glyphs []glyph, width float64, breaks breaking) (lines [][]glyph) {
 	for {
 		end, next := firstLine(glyphs, width, breaks)
@@ -143,7 +145,7 @@ func firstLine(glyphs []glyph, width float64, breaks breaking) (end, next int) {
 			return i, i + 1
 		}
 		used += g.width
-		// A blank between words may hang over the edge, where nobody sees it.
+		// A space between words may extend past the edge, since it is invisible.
 		hangs := breaks == atWords && g.r == ' '
 		if used > width && i > 0 && !hangs {
 			if lastBreak > 0 {

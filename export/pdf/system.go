@@ -12,13 +12,13 @@ import (
 	"golang.org/x/image/font/sfnt"
 )
 
-// cjkFiles are the usual fonts for Chinese, Japanese and Korean, from the best. The licence of each allows embedding.
+// cjkFiles are the common fonts for Chinese, Japanese and Korean, best first. The licence of each allows embedding.
 var cjkFiles = []string{
 	"NotoSansCJK-Regular.ttc", "NotoSansCJK-VF.ttc", "NotoSansCJK*-Regular.otf", "SourceHanSans*Regular.*",
 	"Arial Unicode.ttf", "wqy-microhei.ttc", "wqy-zenhei.ttc", "Hiragino Sans GB.ttc", "DroidSansFallback*.ttf",
 }
 
-// SystemPrinter gives a printer that falls back on this machine's fonts. Its fontFile may be empty.
+// SystemPrinter returns a printer that falls back on this machine's fonts. Its fontFile may be empty.
 func SystemPrinter(fontFile string) Printer {
 	return Printer{FontFile: fontFile, FontFolders: SystemFolders()}
 }
@@ -32,7 +32,7 @@ func SystemFolders() []string {
 	return folders
 }
 
-// findCJK gives the best of those fonts in the folders that can be read, or nil.
+// findCJK returns the first of cjkFiles that is in one of the folders and can be read, or nil.
 func findCJK(folders []string) []*sfnt.Font {
 	var paths []string
 	for _, folder := range folders {
@@ -76,8 +76,8 @@ func readFonts(path string) ([]*sfnt.Font, error) {
 	return fonts, nil
 }
 
-// forRegion picks the member of a collection for a text. The three languages draw some of their common characters
-// differently, and only their own syllables tell them apart.
+// forRegion picks the Chinese, Japanese or Korean font of a collection. The three languages draw some shared characters
+// differently, and only kana or Hangul in the text shows which language it is. The default is Simplified Chinese.
 func forRegion(fonts []*sfnt.Font, characters []rune) *sfnt.Font {
 	has := func(script *unicode.RangeTable) bool {
 		return slices.ContainsFunc(characters, func(r rune) bool { return unicode.Is(script, r) })

@@ -30,8 +30,8 @@ func (l *layout) table(table document.Table) {
 	}
 }
 
-// sized gives the columns shares that add up to the width of the page, and so are their widths in millimetres.
-// One whose title has a word that would not fit is widened at the cost of the others.
+// sized returns the columns with each Share converted to a width in millimetres, so that together they fill the page. A
+// column that is too narrow for a word of its title is widened at the expense of the others.
 func (l *layout) sized(columns []document.Column) []document.Column {
 	least := make([]float64, len(columns))
 	shares := 0.0
@@ -84,7 +84,7 @@ func (l *layout) titleRow(table document.Table) {
 // wrappedRow is a row whose cells have been broken into lines.
 type wrappedRow struct {
 	cells []wrappedCell
-	// lines counts those of the tallest cell, and padding goes above and below them.
+	// lines is the number of lines in the tallest cell. padding is added above and below the lines.
 	lines   int
 	padding float64
 }
@@ -94,7 +94,8 @@ type wrappedCell struct {
 	width float64
 }
 
-// heightKeptTogether moves a short row to the next page whole, and lets a tall one run on.
+// heightKeptTogether returns how much of the row must fit on the current page. A short row is never split, while a tall
+// row may continue on the next page.
 func (r wrappedRow) heightKeptTogether() float64 {
 	const mostLines = 6
 	return float64(min(r.lines, mostLines))*lineHeight(tableSize) + 2*r.padding

@@ -43,10 +43,10 @@ func (c Colour) Paint(style Style, text string) string {
 // Line styles untrusted text, such as a file's name, and keeps it on one line.
 func (c Colour) Line(style Style, text string) string { return c.Paint(style, safe.Line(text)) }
 
-// Code makes an untrusted line of source safe to show, with each tab as four blanks.
+// Code makes an untrusted line of source safe to show, with each tab as four spaces.
 func Code(line string) string { return safe.Line(strings.ReplaceAll(line, "\t", "    ")) }
 
-// Wrap makes untrusted prose safe to show, in lines of at most this width. With too little width, it is one line.
+// Wrap makes untrusted prose safe to show, in lines of at most this width. A width under 20 turns wrapping off.
 func Wrap(text string, width int) []string {
 	const narrowest = 20
 	if width < narrowest {
@@ -54,7 +54,7 @@ func Wrap(text string, width int) []string {
 	}
 	lines := strings.Split(ansi.Wrap(safe.Flat(text), width, ""), "\n")
 	for i, line := range lines {
-		// What was harmless within a line may be a runner's command at the start of one.
+		// Escape again: "::" is harmless within a line, but a CI runner treats it as a command at the start of one.
 		lines[i] = safe.Line(strings.TrimRight(line, " "))
 	}
 	return lines

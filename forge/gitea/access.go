@@ -10,14 +10,15 @@ import (
 	"github.com/orangu/orangu/forge"
 )
 
-// CanWrite implements forge.Forge. No single call answers that:
+// CanWrite implements forge.Forge. It combines several API calls, because none is enough alone:
 //
-//   - Only an administrator may ask for a user's permission, and the answer leaves out what a team grants for the code alone.
-//   - Anyone may list who can be assigned. Those are the writers, but also the members of a team that only reads.
-//   - Only an administrator or a team's own member may list who is in that team.
+//   - Only an administrator may ask for a user's permission, and the answer omits access that a team grants to the code
+//     only.
+//   - Anyone may list the possible assignees. They include every writer, but also the members of read-only teams.
+//   - Only an administrator or a member of a team may list that team's members.
 func (p *Project) CanWrite(ctx context.Context, user forge.User) (bool, error) {
 	access, response, err := p.api(ctx).CollaboratorPermission(p.owner, p.name, user.Name)
-	if err = p.plain(response, err); err != nil && !isHidden(err) {
+	if err = p.forgeError(response, err); err != nil && !isHidden(err) {
 		return false, err
 	}
 	if access != nil && isWriteAccess(access.Permission) {
@@ -25,11 +26,11 @@ func (p *Project) CanWrite(ctx context.Context, user forge.User) (bool, error) {
 	}
 	assignees, response, err := p.api(ctx).GetAssignees(p.owner, p.name)
 	if err != nil || !contains(assignees, user) {
-		return false, p.plain(response, err)
+		return false, p.forgeError(response, err)
 	}
 	teams, response, err := p.api(ctx).GetRepoTeams(p.owner, p.name)
-	// A repository that a person owns has no teams, and Gitea says so with this status.
-	if err = p.plain(response, err); err != nil && !forge.HasStatus(err, http.StatusMethodNotAllowed) {
+	// A repository owned by a person has no teams, and Gitea answers 405.
+	if err = p.forgeError(response, err); err != nil && !forge.HasStatus(err, http.StatusMethodNotAllowed) {
 		return false, err
 	}
 	writers := slices.DeleteFunc(slices.Clone(teams), func(team *sdk.Team) bool { return !canPush(team) })
@@ -37,14 +38,15 @@ func (p *Project) CanWrite(ctx context.Context, user forge.User) (bool, error) {
 		return true, nil
 	}
 	isMember, err := p.isInAny(ctx, writers, user)
-	// The user may yet be a collaborator who writes.
+	// The user could still be a collaborator with write access, which this token could not look up.
 	if !isMember && err == nil && access == nil {
 		return false, forge.ErrAccessUnknown
 	}
 	return isMember, err
 }
 
-// isInAny gives forge.ErrAccessUnknown if the user can only be in a team that is hidden from the token.
+// isInAny reports whether the user is in one of the teams. It returns forge.ErrAccessUnknown if the user was not found
+// and some team is hidden from the token.
 func (p *Project) isInAny(ctx context.Context, teams []*sdk.Team, user forge.User) (bool, error) {
 	var unknown error
 	for _, team := range teams {

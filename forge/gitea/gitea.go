@@ -25,12 +25,12 @@ type Project struct {
 	client      *sdk.Client
 }
 
-// New opens the repository at the address. It makes no request.
+// New opens the repository at the address. It makes no HTTP request.
 func New(address forge.Address) (*Project, error) {
 	client, err := sdk.NewClient(strings.TrimSuffix(address.API, "/api/v1"),
 		sdk.SetToken(address.Token),
 		sdk.SetHTTPClient(&http.Client{Transport: address.Transport()}),
-		sdk.SetGiteaVersion(""), // otherwise the client asks for it at once
+		sdk.SetGiteaVersion(""), // otherwise NewClient asks the server for its version
 	)
 	if err != nil {
 		return nil, err
@@ -44,28 +44,28 @@ func (*Project) Limits() forge.Limits {
 	return forge.Limits{BodyBytes: 65_000, Batch: 50, ResolveNeeds: "Gitea 1.26 or later"}
 }
 
-// api gives the client for one call. The SDK keeps the context in the client, and takes none with a call.
+// api returns the client with ctx set for one call, because the SDK's methods take no context.
 func (p *Project) api(ctx context.Context) *sdk.Client {
 	p.client.SetContext(ctx)
 	return p.client
 }
 
-// plain turns the SDK's error for a refusal into forge's.
-func (p *Project) plain(response *sdk.Response, err error) error {
+// forgeError converts the SDK's error for an error response into a forge.StatusError.
+func (p *Project) forgeError(response *sdk.Response, err error) error {
 	if err == nil || response == nil || response.StatusCode < http.StatusBadRequest {
 		return err
 	}
 	return p.address.Refusal(response.StatusCode, err.Error())
 }
 
-// everyPage gets a whole list. Not every list links to its next page, and each server caps the size of a page,
-// so only an empty page marks the end.
+// everyPage fetches all pages of a list. Not every list links to its next page, and each server caps the size of a
+// page, so only an empty page marks the end.
 func everyPage[Item any](p *Project, list func(sdk.ListOptions) ([]*Item, *sdk.Response, error)) ([]*Item, error) {
 	var all []*Item
 	for page := 1; ; page++ {
 		items, response, err := list(sdk.ListOptions{Page: page, PageSize: 50})
 		if err != nil || len(items) == 0 {
-			return all, p.plain(response, err)
+			return all, p.forgeError(response, err)
 		}
 		for _, item := range items {
 			// Some servers leave a null in the place of what the token may not see.
@@ -76,7 +76,7 @@ func everyPage[Item any](p *Project, list func(sdk.ListOptions) ([]*Item, *sdk.R
 	}
 }
 
-// userOf stands in for an account that is gone, as Gitea does.
+// userOf converts a user. A deleted account becomes "Ghost", as in Gitea itself.
 func userOf(user *sdk.User) forge.User {
 	user = cmp.Or(user, &sdk.User{ID: -1, UserName: "Ghost"})
 	return forge.User{ID: user.ID, Name: user.UserName}
@@ -86,7 +86,7 @@ func userOf(user *sdk.User) forge.User {
 func (p *Project) Self(ctx context.Context) (forge.User, error) {
 	user, response, err := p.api(ctx).GetMyUserInfo()
 	if err != nil {
-		return forge.User{}, p.plain(response, err)
+		return forge.User{}, p.forgeError(response, err)
 	}
 	return userOf(user), nil
 }
@@ -95,15 +95,15 @@ func (p *Project) Self(ctx context.Context) (forge.User, error) {
 func (p *Project) Proposal(ctx context.Context, request int) (forge.Proposal, error) {
 	pull, response, err := p.api(ctx).GetPullRequest(p.owner, p.name, int64(request))
 	if err != nil {
-		return forge.Proposal{}, p.plain(response, err)
+		return forge.Proposal{}, p.forgeError(response, err)
 	}
 	return proposalOf(pull)
 }
 
-// ProposalsWith implements forge.Forge. Gitea knows only the pull request that a commit has merged.
+// ProposalsWith implements forge.Forge. Gitea can find only the pull request that was merged by the commit.
 func (p *Project) ProposalsWith(ctx context.Context, commit string) ([]forge.Proposal, error) {
 	pull, response, err := p.api(ctx).GetCommitPullRequest(p.owner, p.name, commit)
-	switch err = p.plain(response, err); {
+	switch err = p.forgeError(response, err); {
 	case forge.HasStatus(err, http.StatusNotFound):
 		return nil, nil
 	case err != nil:
@@ -134,10 +134,10 @@ func proposalOf(pull *sdk.PullRequest) (forge.Proposal, error) {
 // Post implements forge.Forge. Pull requests and issues share their numbers.
 func (p *Project) Post(ctx context.Context, on forge.Subject, body string) error {
 	_, response, err := p.api(ctx).CreateIssueComment(p.owner, p.name, int64(on.Number), sdk.CreateIssueCommentOption{Body: body})
-	return p.plain(response, err)
+	return p.forgeError(response, err)
 }
 
-// Reply implements forge.Forge. Gitea 1.25 cannot reply on a line, so each reply goes below the pull request.
+// Reply implements forge.Forge. Gitea 1.25 cannot reply on a line, so each reply is a new comment on the pull request.
 func (p *Project) Reply(ctx context.Context, request int, _ forge.Thread, body string) error {
 	return p.Post(ctx, forge.Subject{Number: request}, body)
 }
@@ -145,13 +145,13 @@ func (p *Project) Reply(ctx context.Context, request int, _ forge.Thread, body s
 // Edit implements forge.Forge. One route serves both kinds of comment.
 func (p *Project) Edit(ctx context.Context, _ int, comment forge.Comment) error {
 	_, response, err := p.api(ctx).EditIssueComment(p.owner, p.name, comment.ID, sdk.EditIssueCommentOption{Body: comment.Body})
-	return p.plain(response, err)
+	return p.forgeError(response, err)
 }
 
 // Resolve implements forge.Forge.
 func (p *Project) Resolve(ctx context.Context, _ int, threads []forge.Thread) error {
 	return forge.Each(threads, func(thread forge.Thread) error {
-		err := p.plain(p.api(ctx).ResolvePullReviewComment(p.owner, p.name, thread.Comments[0].ID))
+		err := p.forgeError(p.api(ctx).ResolvePullReviewComment(p.owner, p.name, thread.Comments[0].ID))
 		if forge.HasStatus(err, http.StatusNotFound, http.StatusMethodNotAllowed) {
 			return errors.ErrUnsupported
 		}
@@ -159,7 +159,7 @@ func (p *Project) Resolve(ctx context.Context, _ int, threads []forge.Thread) er
 	})
 }
 
-// Gitea lets "warning" and "skipped" through a required check, so neither is used.
+// Gitea treats "warning" and "skipped" as passing a required check, so neither is used.
 var states = map[forge.Outcome]sdk.StatusState{
 	forge.Success:    sdk.StatusSuccess,
 	forge.Failure:    sdk.StatusFailure,
@@ -174,5 +174,5 @@ func (p *Project) SetStatus(ctx context.Context, status forge.Status) error {
 		State: states[status.Outcome], Context: cmp.Or(status.Name, forge.StatusName),
 		Description: status.Description, TargetURL: status.URL,
 	})
-	return p.plain(response, err)
+	return p.forgeError(response, err)
 }

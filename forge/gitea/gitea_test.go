@@ -38,7 +38,7 @@ func open(t *testing.T, pull *PullRequest, token string) *gitea.Project {
 	return project
 }
 
-// jobToken gives the token of a job that is running.
+// jobToken returns the token of a job that is running.
 func jobToken(pull *PullRequest) string {
 	runner := pull.NewRunner()
 	pull.Push(gittest.Files{".gitea/workflows/a.yml": "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n      - run: a\n"})

@@ -11,7 +11,7 @@ import (
 	"github.com/orangu/orangu/forge"
 )
 
-// OpenRequests implements forge.Forge. The files, the reviews and the comments of each take further calls.
+// OpenRequests implements forge.Forge. Each pull request needs further calls for its files, reviews and comments.
 func (p *Project) OpenRequests(ctx context.Context) ([]forge.Request, error) {
 	pulls, err := everyPage(p, func(page sdk.ListOptions) ([]*sdk.PullRequest, *sdk.Response, error) {
 		options := sdk.ListPullRequestsOptions{ListOptions: page, State: sdk.StateOpen, Sort: "oldest"}
@@ -65,7 +65,7 @@ func (p *Project) describe(ctx context.Context, pull *sdk.PullRequest) (forge.Re
 	return request, err
 }
 
-// conflictsOf cannot tell for a draft, which Gitea never calls mergeable.
+// conflictsOf returns UnknownConflicts for a draft, because Gitea never reports a draft as mergeable.
 func conflictsOf(pull *sdk.PullRequest) forge.Conflicts {
 	switch {
 	case pull.Mergeable:
@@ -93,7 +93,8 @@ var stances = map[sdk.ReviewStateType]forge.Stance{
 	sdk.ReviewStateRequestChanges: forge.ChangesRequested,
 }
 
-// reviewersOf takes reviews oldest first. To be asked for a review is also one, and a mere comment changes no stance.
+// reviewersOf returns each reviewer's latest stance, from reviews listed oldest first. Gitea lists a request for a
+// review as a review too. A review that only comments does not change an earlier stance.
 func reviewersOf(reviews []*sdk.PullReview) []forge.Reviewer {
 	var reviewers []forge.Reviewer
 	for _, review := range reviews {

@@ -22,7 +22,7 @@ func (p *Project) commentsOf(ctx context.Context, request int, review *sdk.PullR
 		return nil, nil
 	}
 	comments, response, err := p.api(ctx).ListPullReviewComments(p.owner, p.name, int64(request), review.ID)
-	return comments, p.plain(response, err)
+	return comments, p.forgeError(response, err)
 }
 
 // PostInline implements forge.Forge, with one review for the batch.
@@ -35,7 +35,7 @@ var events = map[forge.Stance]sdk.ReviewStateType{
 	forge.ChangesRequested: sdk.ReviewStateRequestChanges,
 }
 
-// Submit implements forge.Forge. A comment is on one line, so it goes to the last of its range.
+// Submit implements forge.Forge. A Gitea comment covers one line, so it is placed on the last line of the finding.
 func (p *Project) Submit(ctx context.Context, request int, review forge.Review) error {
 	if err := p.clearPending(ctx, request); err != nil {
 		return err
@@ -49,11 +49,12 @@ func (p *Project) Submit(ctx context.Context, request int, review forge.Review) 
 		})
 	}
 	_, response, err := p.api(ctx).CreatePullReview(p.owner, p.name, int64(request), options)
-	return p.plain(response, err)
+	return p.forgeError(response, err)
 }
 
-// clearPending deals with the account's unsubmitted review, which Gitea would publish along with the next one.
-// One that holds only findings is left from a call that failed half way, and is deleted. A person's drafts are not.
+// clearPending handles the account's unsubmitted review, which Gitea would publish along with the next one. If it
+// contains only findings, it was left by a call that failed half way, and is deleted. If it contains a person's draft
+// comments, it is kept and an error is returned.
 func (p *Project) clearPending(ctx context.Context, request int) error {
 	self, err := p.Self(ctx)
 	if err != nil {
@@ -76,5 +77,5 @@ func (p *Project) clearPending(ctx context.Context, request int) error {
 	if slices.ContainsFunc(comments, func(comment *sdk.PullReviewComment) bool { return !forge.IsFinding(comment.Body) }) {
 		return errors.New("this account has a pending review of the pull request; submit or delete that first")
 	}
-	return p.plain(p.api(ctx).DeletePullReview(p.owner, p.name, int64(request), reviews[at].ID))
+	return p.forgeError(p.api(ctx).DeletePullReview(p.owner, p.name, int64(request), reviews[at].ID))
 }

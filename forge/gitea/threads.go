@@ -29,15 +29,15 @@ func alone(comment forge.Comment) forge.Thread {
 	return forge.Thread{Comments: []forge.Comment{comment}}
 }
 
-// generalComments gives those on no line, oldest first. This list has no pages.
+// generalComments returns the comments that are not on a line, oldest first. Gitea does not paginate this list.
 func (p *Project) generalComments(ctx context.Context, request int) ([]*sdk.Comment, error) {
 	unpaged := sdk.ListIssueCommentOptions{ListOptions: sdk.ListOptions{Page: -1}}
 	comments, response, err := p.api(ctx).ListIssueComments(p.owner, p.name, int64(request), unpaged)
-	return comments, p.plain(response, err)
+	return comments, p.forgeError(response, err)
 }
 
-// reviewThreads gives the text of each submitted review, and the comments on lines.
-// With an error it gives none of the latter, since a missing comment could hand a reply to the wrong finding.
+// reviewThreads returns the text of each submitted review, and the comments on lines. On an error it returns no
+// comments on lines, since a missing comment could cause a reply to be matched to the wrong finding.
 func (p *Project) reviewThreads(ctx context.Context, request int) ([]forge.Thread, error) {
 	reviews, err := p.reviews(ctx, request)
 	if err != nil {
@@ -51,7 +51,7 @@ func (p *Project) reviewThreads(ctx context.Context, request int) ([]forge.Threa
 		if review.State == sdk.ReviewStatePending {
 			continue
 		}
-		// Reviews and comments are numbered apart, so a review's ID is negated to keep it from naming a comment.
+		// Reviews and comments have separate ID sequences, so a review's ID is negated to avoid clashing with a comment's.
 		if review.Body != "" {
 			texts = append(texts, alone(forge.Comment{ID: -review.ID, Author: userOf(review.Reviewer), Body: review.Body}))
 		}
@@ -64,8 +64,8 @@ func (p *Project) reviewThreads(ctx context.Context, request int) ([]forge.Threa
 	return append(texts, threadsOf(onLines)...), nil
 }
 
-// threadsOf gives each finding a thread, with the replies that can only be about that finding.
-// Any other comment is a thread by itself, in which a dismissal has to name its finding.
+// threadsOf builds a thread for each finding, with the replies that can only be about that finding. Any other comment
+// becomes a thread by itself, so a dismissal in it must name the finding's id.
 func threadsOf(comments []*sdk.PullReviewComment) []forge.Thread {
 	type line struct {
 		path     string
@@ -79,7 +79,7 @@ func threadsOf(comments []*sdk.PullReviewComment) []forge.Thread {
 		on := line{c.Path, c.OldLineNum, c.LineNum}
 		if forge.IsFinding(c.Body) {
 			findingsOn[on] = append(findingsOn[on], finding{review: c.ReviewID, thread: len(threads)})
-		} else if parent, found := answered(findingsOn[on], c.ReviewID); found {
+		} else if parent, found := repliedTo(findingsOn[on], c.ReviewID); found {
 			threads[parent.thread].Comments = append(threads[parent.thread].Comments, comment)
 			continue
 		}
@@ -88,18 +88,19 @@ func threadsOf(comments []*sdk.PullReviewComment) []forge.Thread {
 	return threads
 }
 
-// finding is a comment with a finding's mark: the ID of its review, and the index of its thread.
+// finding locates a comment that has a finding's marker: the ID of its review, and the index of its thread.
 type finding struct {
 	review int64
 	thread int
 }
 
-// answered picks the finding that a reply is about, from the earlier ones on its line.
+// repliedTo picks the finding that a reply is about, from the earlier findings on its line.
 //
-// Gitea shows all current comments on a line as one conversation, and files a reply under the review of the first.
-// Say that reviews 1 and 2 each have a finding on the line. A reply filed under 2 is about the second finding: the first
-// was outdated and not shown. A reply filed under 1 may have been written below both, so it is about neither.
-func answered(findings []finding, review int64) (_ finding, found bool) {
+// Gitea shows all current comments on a line as one conversation, and files a reply under the review of the first
+// comment. Say that reviews 1 and 2 each have a finding on the line. A reply filed under review 2 is about the second
+// finding, because the first must have been outdated and hidden. A reply filed under review 1 may have been written
+// below both, so it is matched to neither.
+func repliedTo(findings []finding, review int64) (_ finding, found bool) {
 	last := len(findings) - 1
 	switch {
 	case last < 0:

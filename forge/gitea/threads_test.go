@@ -17,7 +17,7 @@ func TestAReplyJoinsAFindingOnlyIfItCanMeanNoOther(t *testing.T) {
 	}
 	for name, test := range map[string]struct {
 		comments []comment
-		// want holds the IDs in each thread. They count from 1.
+		// want contains the IDs in each thread. They count from 1.
 		want []string
 	}{
 		"in its review":            {[]comment{{1, 4, finding}, {1, 5, finding}, {1, 4, reply}}, []string{"[1 3]", "[2]"}},

@@ -1,8 +1,8 @@
 // Package github is GitHub as a [forge.Forge], through go-gh. It serves github.com and Enterprise servers alike.
 //
-// Comments and statuses go through the REST API. GraphQL does what REST cannot do, or would need many calls for:
-// naming an app's account, resolving threads and listing the open requests. github.go makes both kinds of call,
-// publish.go has the operations for publishing, requests.go the list, and runs.go those on a workflow's runs.
+// Comments and statuses go through the REST API. GraphQL does what REST cannot do, or would need many calls for: finding an
+// app's account name, resolving threads and listing the open pull requests. github.go makes both kinds of call, publish.go
+// has the operations for publishing, requests.go lists pull requests, and runs.go handles workflow runs.
 package github
 
 import (
@@ -32,10 +32,10 @@ type Project struct {
 	self *forge.User
 }
 
-// New opens the repository at the address. It makes no request.
+// New opens the repository at the address. It makes no HTTP request.
 func New(address forge.Address) (*Project, error) {
-	// go-gh derives URLs from a host name, which cannot express a port or plain
-	// HTTP. So it is given whole URLs, and the host only to match the token.
+	// go-gh derives URLs from a host name, which cannot express a port or plain HTTP. So we pass it full URLs, and set
+	// Host only because go-gh sends the token only to that host.
 	parsed, err := url.Parse(address.API)
 	if err != nil {
 		return nil, errors.New("GITHUB_API_URL is not a URL")
@@ -66,21 +66,21 @@ func (*Project) Limits() forge.Limits {
 	}
 }
 
-// url gives the address of a REST route below the repository.
+// url returns the address of a REST route below the repository.
 func (p *Project) url(format string, args ...any) string {
 	return p.address.API + "/repos/" + p.address.Project + fmt.Sprintf(format, args...)
 }
 
-// none is the body of a request that has none, and an answer that is not read.
+// none is the type of an empty request body, and of a response that is not read.
 type none struct{}
 
-// call makes one request and decodes its answer. next is the address of the following page, if there is one.
+// call makes one HTTP request and decodes the response. next is the URL of the following page, if there is one.
 func call[Answer, Body any](
 	ctx context.Context, p *Project, method, address string, body Body,
 ) (answer Answer, next string, err error) {
 	var payload io.Reader
 	if method != http.MethodGet {
-		data, _ := json.Marshal(body) // plain values
+		data, _ := json.Marshal(body) // plain structs always marshal
 		payload = bytes.NewReader(data)
 	}
 	response, err := p.rest.RequestWithContext(ctx, method, address, payload)
@@ -111,7 +111,7 @@ func send[Body any](ctx context.Context, p *Project, method, address string, bod
 	return err
 }
 
-// everyPage gets a whole REST list.
+// everyPage fetches all pages of a REST list.
 func everyPage[Item any](ctx context.Context, p *Project, address string) ([]Item, error) {
 	var all []Item
 	address += "?per_page=100"
@@ -126,7 +126,7 @@ func everyPage[Item any](ctx context.Context, p *Project, address string) ([]Ite
 	return all, nil
 }
 
-// variables are those of all our GraphQL documents.
+// variables has the variables of all our GraphQL queries and mutations.
 type variables struct {
 	Owner  string `json:"owner,omitempty"`
 	Name   string `json:"name,omitempty"`
@@ -140,7 +140,7 @@ type pageInfo struct {
 	EndCursor   string
 }
 
-// repository gives the variables that name this repository.
+// repository returns the variables that name this repository.
 func (p *Project) repository() variables {
 	owner, name, _ := strings.Cut(p.address.Project, "/")
 	return variables{Owner: owner, Name: name}
@@ -167,7 +167,7 @@ func graphQL[Data any](ctx context.Context, p *Project, document string, values 
 	return answer.Data, err
 }
 
-// statusOf gives the code that REST would have for a GraphQL error, which itself comes with status 200.
+// statusOf maps a GraphQL error type to the equivalent HTTP status. GraphQL errors themselves arrive with status 200.
 func statusOf(errorType string) int {
 	switch errorType {
 	case "FORBIDDEN":

@@ -16,21 +16,21 @@ import (
 
 func open(t *testing.T) (*github.Project, *forgetest.Forge) {
 	t.Helper()
-	double := forgetest.GitHub(t, nil)
+	fake := forgetest.GitHub(t, nil)
 	project, err := github.New(forge.Address{
 		Platform: forge.GitHub, Project: forgetest.Project, Token: forgetest.Token,
-		API: double.URL + "/api/v3", GraphQL: double.URL + "/api/graphql",
+		API: fake.URL + "/api/v3", GraphQL: fake.URL + "/api/graphql",
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return project, double
+	return project, fake
 }
 
 func TestNoTokenIsTakenFromTheEnvironment(t *testing.T) {
 	t.Setenv("GH_ENTERPRISE_TOKEN", "meant-for-another-host")
-	double := forgetest.GitHub(t, nil)
-	if _, err := github.New(forge.Address{Platform: forge.GitHub, API: double.URL}); err == nil {
+	fake := forgetest.GitHub(t, nil)
+	if _, err := github.New(forge.Address{Platform: forge.GitHub, API: fake.URL}); err == nil {
 		t.Error("an address without a token was opened")
 	}
 }
@@ -44,23 +44,23 @@ func TestSelfIsNamedAsOnItsComments(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			project, double := open(t)
-			double.Answer(test.route, test.answer)
+			project, fake := open(t)
+			fake.Answer(test.route, test.answer)
 			if self, err := project.Self(t.Context()); err != nil || self.Name != test.want {
 				t.Errorf("got %+v, %v; want %s", self, err, test.want)
 			}
-			double.Calls = 0
-			if _, err := project.Self(t.Context()); err != nil || double.Calls > 0 {
-				t.Errorf("asking again took %d calls, %v", double.Calls, err)
+			fake.Calls = 0
+			if _, err := project.Self(t.Context()); err != nil || fake.Calls > 0 {
+				t.Errorf("asking again took %d calls, %v", fake.Calls, err)
 			}
 		})
 	}
 }
 
 func TestOnlyWritersAndAdminsCanWrite(t *testing.T) {
-	project, double := open(t)
+	project, fake := open(t)
 	for permission, want := range map[string]bool{"admin": true, "write": true, "read": false, "none": false} {
-		double.Answer("/permission", fmt.Sprintf(`{"permission":%q}`, permission))
+		fake.Answer("/permission", fmt.Sprintf(`{"permission":%q}`, permission))
 		if got, err := project.CanWrite(t.Context(), forge.User{Name: "someone"}); got != want || err != nil {
 			t.Errorf("%s: got %v, %v", permission, got, err)
 		}
@@ -68,53 +68,53 @@ func TestOnlyWritersAndAdminsCanWrite(t *testing.T) {
 }
 
 func TestOnlySuccessIsAGreenStatus(t *testing.T) {
-	project, double := open(t)
+	project, fake := open(t)
 	states := map[forge.Outcome]string{
 		forge.Success: "success", forge.Failure: "failure", forge.Incomplete: "error", forge.Outage: "error",
 	}
 	for outcome, want := range states {
 		err := project.SetStatus(t.Context(), forge.Status{Outcome: outcome, Commit: "abc"})
-		if got := double.Statuses["abc"]; got != want || err != nil {
+		if got := fake.Statuses["abc"]; got != want || err != nil {
 			t.Errorf("outcome %d: got %q, %v; want %q", outcome, got, err, want)
 		}
 	}
 }
 
 func TestResolveLooksThroughAllPagesAndSkipsWhatIsResolved(t *testing.T) {
-	project, double := open(t)
+	project, fake := open(t)
 	for range 130 {
-		double.Add(forgetest.Comment{Author: double.Self, Path: "a.go"})
+		fake.Add(forgetest.Comment{Author: fake.Self, Path: "a.go"})
 	}
-	double.Comments[0].Resolved = true
+	fake.Comments[0].Resolved = true
 	threads := []forge.Thread{{Comments: []forge.Comment{{ID: 1}}}, {Comments: []forge.Comment{{ID: 130}}}}
 	err := project.Resolve(t.Context(), forgetest.Request, threads)
-	if err != nil || double.Writes != 1 || !double.Comments[129].Resolved {
-		t.Errorf("%d writes, %v", double.Writes, err)
+	if err != nil || fake.Writes != 1 || !fake.Comments[129].Resolved {
+		t.Errorf("%d writes, %v", fake.Writes, err)
 	}
 }
 
 func TestAGraphQLErrorIsARefusalWithoutTheToken(t *testing.T) {
-	project, double := open(t)
+	project, fake := open(t)
 	codes := map[string]int{
 		"FORBIDDEN": http.StatusForbidden, "NOT_FOUND": http.StatusNotFound,
 		"RATE_LIMITED": http.StatusTooManyRequests, "OTHER": http.StatusBadRequest,
 	}
 	for kind, code := range codes {
-		double.Answer("/graphql", fmt.Sprintf(`{"errors":[{"type":%q,"message":%q}]}`, kind, forgetest.Token))
+		fake.Answer("/graphql", fmt.Sprintf(`{"errors":[{"type":%q,"message":%q}]}`, kind, forgetest.Token))
 		_, err := project.OpenRequests(t.Context())
 		if !forge.HasStatus(err, code) || strings.Contains(err.Error(), forgetest.Token) {
 			t.Errorf("%s: got %v, want status %d", kind, err, code)
 		}
 	}
-	double.Answer("/graphql", `{"data":{"repository":null}}`)
+	fake.Answer("/graphql", `{"data":{"repository":null}}`)
 	if _, err := project.OpenRequests(t.Context()); err == nil {
 		t.Error("an answer without a list was taken for an empty one")
 	}
 }
 
-func TestWhereReviewersStand(t *testing.T) {
-	project, double := open(t)
-	double.Answer("/graphql", `{"data":{"repository":{"pullRequests":{"nodes":[{"author":null,
+func TestReviewersStances(t *testing.T) {
+	project, fake := open(t)
+	fake.Answer("/graphql", `{"data":{"repository":{"pullRequests":{"nodes":[{"author":null,
 		"reviewRequests":{"nodes":[{"requestedReviewer":{"login":"again"}},{"requestedReviewer":{}}]},
 		"latestReviews":{"nodes":[
 			{"author":{"login":"again"},"state":"APPROVED"},

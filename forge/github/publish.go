@@ -18,7 +18,7 @@ type account struct {
 	Login string
 }
 
-// Self implements forge.Forge. REST tells an app's token nothing of itself.
+// Self implements forge.Forge. REST's /user refuses an app's token, so an app is looked up through GraphQL.
 func (p *Project) Self(ctx context.Context) (forge.User, error) {
 	if p.self != nil {
 		return *p.self, nil
@@ -34,9 +34,9 @@ func (p *Project) Self(ctx context.Context) (forge.User, error) {
 	return *p.self, nil
 }
 
-// appAccount names an app as REST names the author of its comments.
+// appAccount returns an app's login as REST shows it on the app's comments, with a "[bot]" suffix.
 func (p *Project) appAccount(ctx context.Context) account {
-	// Without an answer here, it is the workflow's own token.
+	// If this query returns no login, assume that the token is the workflow's own GITHUB_TOKEN.
 	data, _ := graphQL[struct{ Viewer actor }](ctx, p, `query { viewer { login } }`, variables{})
 	name := cmp.Or(data.Viewer.Login, "github-actions")
 	return account{Login: strings.TrimSuffix(name, "[bot]") + "[bot]"}
@@ -94,7 +94,7 @@ func (p *Project) ProposalsWith(ctx context.Context, commit string) ([]forge.Pro
 	return proposals, err
 }
 
-// comment is one on the request or on a line, or the text of a review, which also has a State.
+// comment is a comment on a pull request or on a line, or the text of a review. Only a review has a State.
 type comment struct {
 	ID         int64
 	User       account
@@ -103,7 +103,7 @@ type comment struct {
 	InReplyTo  int64 `json:"in_reply_to_id"`
 }
 
-// Threads implements forge.Forge. REST does not say which are resolved, so Resolve finds that out.
+// Threads implements forge.Forge. REST does not say which threads are resolved, so Resolve checks that itself.
 func (p *Project) Threads(ctx context.Context, request int) ([]forge.Thread, error) {
 	general, generalErr := everyPage[comment](ctx, p, p.url("/issues/%d/comments", request))
 	onLines, linesErr := everyPage[comment](ctx, p, p.url("/pulls/%d/comments", request))
@@ -138,7 +138,7 @@ type commentBody struct {
 	Body string `json:"body"`
 }
 
-// Post implements forge.Forge. Requests and issues share their numbers.
+// Post implements forge.Forge. Pull requests and issues share their numbers.
 func (p *Project) Post(ctx context.Context, on forge.Subject, body string) error {
 	return send(ctx, p, http.MethodPost, p.url("/issues/%d/comments", on.Number), commentBody{body})
 }
@@ -168,7 +168,7 @@ func (p *Project) PostInline(ctx context.Context, request int, head string, comm
 
 var events = map[forge.Stance]string{forge.Approved: "APPROVE", forge.ChangesRequested: "REQUEST_CHANGES"}
 
-// Submit implements forge.Forge. GitHub takes all of a review or nothing.
+// Submit implements forge.Forge. GitHub accepts or rejects a review together with all its comments.
 func (p *Project) Submit(ctx context.Context, request int, submitted forge.Review) error {
 	type draft struct {
 		Path      string `json:"path"`
@@ -188,7 +188,7 @@ func (p *Project) Submit(ctx context.Context, request int, submitted forge.Revie
 	drafts := make([]draft, len(submitted.Comments))
 	for i, c := range submitted.Comments {
 		drafts[i] = draft{Path: c.File.Path, Body: c.Body, Line: c.EndLine, Side: newSide}
-		// GitHub refuses a range that starts on its last line.
+		// GitHub rejects a start_line that equals line.
 		if c.Line < c.EndLine {
 			drafts[i].StartLine = c.Line
 			drafts[i].StartSide = newSide
@@ -222,7 +222,7 @@ type reviewThread struct {
 	Comments   page[struct{ FullDatabaseID string }]
 }
 
-// Resolve implements forge.Forge. Only GraphQL names threads, so each is found by its first comment.
+// Resolve implements forge.Forge. Only GraphQL has thread ids, so each thread is matched by the id of its first comment.
 func (p *Project) Resolve(ctx context.Context, request int, threads []forge.Thread) error {
 	wanted := map[string]bool{}
 	for _, thread := range threads {

@@ -44,7 +44,7 @@ type page[Node any] struct {
 
 type actor struct{ Login string }
 
-// name stands in for an account that is gone, as GitHub does.
+// name returns the login, or "ghost" for a deleted account, as GitHub itself does.
 func (a actor) name() string { return cmp.Or(a.Login, "ghost") }
 
 type changedFile struct {
@@ -79,7 +79,7 @@ type pullRequest struct {
 	Files                    page[changedFile]
 }
 
-// OpenRequests implements forge.Forge, with one call for 40 requests.
+// OpenRequests implements forge.Forge, with one call for every 40 pull requests.
 func (p *Project) OpenRequests(ctx context.Context) ([]forge.Request, error) {
 	type answer struct {
 		Repository struct{ PullRequests *page[pullRequest] }
@@ -179,7 +179,7 @@ func (pull pullRequest) reviewers() []forge.Reviewer {
 		reviewers = append(reviewers, forge.Reviewer{Name: name, Stance: forge.Undecided})
 	}
 	for _, given := range pull.LatestReviews.Nodes {
-		// Someone who is asked again is undecided again.
+		// A reviewer who has been asked to review again is already listed as undecided.
 		if !asked[given.Author.name()] {
 			reviewers = append(reviewers, forge.Reviewer{Name: given.Author.name(), Stance: given.stance()})
 		}

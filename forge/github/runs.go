@@ -17,7 +17,8 @@ type Run struct {
 	Requests                  []struct{ Number int } `json:"pull_requests"`
 }
 
-// IsFor reports whether a request may have started the run. GitHub names none for a run on a fork's request.
+// IsFor reports whether the pull request may have started the run. GitHub lists no pull requests for a run from a fork,
+// so such a run matches any pull request.
 func (r Run) IsFor(request int) bool {
 	isNamed := slices.Contains(r.Requests, struct{ Number int }{request})
 	return strings.HasPrefix(r.Event, "pull_request") && (isNamed || len(r.Requests) == 0)
@@ -26,7 +27,7 @@ func (r Run) IsFor(request int) bool {
 // Ended reports whether none of the run's jobs is waiting or running.
 func (r Run) Ended() bool { return r.Status == "completed" }
 
-// Blocks reports whether the run has ended in a way that holds up a merge.
+// Blocks reports whether the run has ended in a way that prevents a merge.
 func (r Run) Blocks() bool {
 	return slices.Contains([]string{"failure", "cancelled", "timed_out"}, r.Conclusion)
 }
@@ -40,7 +41,7 @@ func (p *Project) Runs(ctx context.Context, workflow, commit string) ([]Run, err
 	return found.Runs, err
 }
 
-// RunAgain starts a run's failed jobs again or, if it was cut short, all of them. It needs `actions: write`.
+// RunAgain reruns a run's failed jobs, or all its jobs if it was cancelled or timed out. It needs `actions: write`.
 func (p *Project) RunAgain(ctx context.Context, run Run) error {
 	route := "rerun"
 	if run.Conclusion == "failure" {

@@ -19,24 +19,24 @@ import (
 
 func open(t *testing.T, origin *gittest.Repo) (*gitlab.Project, *forgetest.Forge) {
 	t.Helper()
-	double := forgetest.GitLab(t, origin)
+	fake := forgetest.GitLab(t, origin)
 	project, err := gitlab.New(forge.Address{
-		Platform: forge.GitLab, Project: forgetest.Project, Token: forgetest.Token, API: double.URL + "/api/v4",
+		Platform: forge.GitLab, Project: forgetest.Project, Token: forgetest.Token, API: fake.URL + "/api/v4",
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return project, double
+	return project, fake
 }
 
 func TestAnOutageSkipsTheStatusAndAnyOtherGapFailsIt(t *testing.T) {
-	project, double := open(t, nil)
+	project, fake := open(t, nil)
 	states := map[forge.Outcome]string{
 		forge.Success: "success", forge.Failure: "failed", forge.Incomplete: "failed", forge.Outage: "skipped",
 	}
 	for outcome, want := range states {
 		err := project.SetStatus(t.Context(), forge.Status{Outcome: outcome, Commit: "abc"})
-		if got := double.Statuses["abc"]; got != want || err != nil {
+		if got := fake.Statuses["abc"]; got != want || err != nil {
 			t.Errorf("outcome %d: got %q, %v; want %q", outcome, got, err, want)
 		}
 	}
@@ -50,9 +50,9 @@ func TestASuggestionReachesBackFromItsLastLine(t *testing.T) {
 }
 
 func TestACommentGoesToItsKindOfSubjectAndIsSentOnce(t *testing.T) {
-	project, double := open(t, nil)
+	project, fake := open(t, nil)
 	var routes []string
-	double.Fault = func(w http.ResponseWriter, r *http.Request, _ func(http.ResponseWriter)) {
+	fake.Fault = func(w http.ResponseWriter, r *http.Request, _ func(http.ResponseWriter)) {
 		routes = append(routes, path.Base(path.Dir(path.Dir(r.URL.Path))))
 		w.WriteHeader(http.StatusBadGateway)
 	}
@@ -68,8 +68,8 @@ func TestACommentGoesToItsKindOfSubjectAndIsSentOnce(t *testing.T) {
 
 func TestACommentOnALineRefersToTheDiffOfItsOwnCommit(t *testing.T) {
 	origin := gittest.New(t)
-	project, double := open(t, origin)
-	double.Base = origin.Commit(gittest.Files{"old.go": "one\ntwo\nthree\n"})
+	project, fake := open(t, origin)
+	fake.Base = origin.Commit(gittest.Files{"old.go": "one\ntwo\nthree\n"})
 	origin.Git("mv", "old.go", "new.go")
 
 	var comment forge.Inline
@@ -80,19 +80,19 @@ func TestACommentOnALineRefersToTheDiffOfItsOwnCommit(t *testing.T) {
 		return project.PostInline(t.Context(), forgetest.Request, head, []forge.Inline{comment})
 	}
 	for _, last := range []string{"four\n", "five\n"} {
-		double.Head = origin.Commit(gittest.Files{"new.go": "one\ntwo\nthree\n" + last})
-		if err := post(double.Head); err != nil {
+		fake.Head = origin.Commit(gittest.Files{"new.go": "one\ntwo\nthree\n" + last})
+		if err := post(fake.Head); err != nil {
 			t.Error(err)
 		}
 	}
-	if err := post(double.Base); !errors.Is(err, forge.ErrSuperseded) {
+	if err := post(fake.Base); !errors.Is(err, forge.ErrSuperseded) {
 		t.Errorf("for a commit that is not the head: %v", err)
 	}
 }
 
 func TestGitLabsOwnNotesAreNoComments(t *testing.T) {
-	project, double := open(t, nil)
-	double.Answer("/discussions", `[
+	project, fake := open(t, nil)
+	fake.Answer("/discussions", `[
 		{"id":"a","notes":[{"id":1,"system":true,"body":"added 1 commit"}]},
 		{"id":"b","notes":[
 			{"id":2,"body":"Why?","resolved":true,"position":{"new_path":"a.go"},"author":{"id":6,"username":"reader"}},
@@ -106,9 +106,9 @@ func TestGitLabsOwnNotesAreNoComments(t *testing.T) {
 }
 
 func TestAnInternalNoteStaysOutOfTheListOfRequests(t *testing.T) {
-	project, double := open(t, nil)
-	double.Open = 1
-	double.Answer("/notes", `[{"internal":true,"body":"Secret."},{"body":"Public."}]`)
+	project, fake := open(t, nil)
+	fake.Open = 1
+	fake.Answer("/notes", `[{"internal":true,"body":"Secret."},{"body":"Public."}]`)
 	requests, err := project.OpenRequests(t.Context())
 	if err != nil || requests[0].LastComment.Text != "Public." {
 		t.Errorf("got %+v, %v", requests, err)
@@ -116,9 +116,9 @@ func TestAnInternalNoteStaysOutOfTheListOfRequests(t *testing.T) {
 }
 
 func TestLinesAreCountedOnlyInHunksThatGitLabShows(t *testing.T) {
-	project, double := open(t, nil)
-	double.Open = 1
-	double.Answer("/diffs", `[
+	project, fake := open(t, nil)
+	fake.Open = 1
+	fake.Answer("/diffs", `[
 		{"new_path":"a.go","diff":"--- a/a.go\n+++ b/a.go\n@@ -1 +1,2 @@\n-a\n+b\n+++c\n"},
 		{"new_path":"large.go","too_large":true},
 		{"new_path":"renamed.go"}]`)

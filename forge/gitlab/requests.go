@@ -12,10 +12,11 @@ import (
 
 const requestsAtOnce = 4
 
-// OpenRequests implements forge.Forge. The list leaves out reviews, files and comments, so each takes a call.
+// OpenRequests implements forge.Forge. GitLab's list omits reviews, files and comments, so each needs a call for every
+// merge request.
 func (p *Project) OpenRequests(ctx context.Context) ([]forge.Request, error) {
 	options := &gl.ListProjectMergeRequestsOptions{
-		ListOptions: wholePages,
+		ListOptions: fullPages,
 		State:       new("opened"),
 		OrderBy:     new("created_at"),
 		Sort:        new("asc"),
@@ -25,25 +26,25 @@ func (p *Project) OpenRequests(ctx context.Context) ([]forge.Request, error) {
 	}
 	merges, err := gl.ScanAndCollect(list)
 	if err != nil {
-		return nil, p.plain(err)
+		return nil, p.forgeError(err)
 	}
 	requests := make([]forge.Request, len(merges))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(requestsAtOnce)
 	for i, merge := range merges {
 		requests[i] = requestOf(merge)
-		// Each of these writes a field of its own.
+		// Each goroutine writes a different field, so no lock is needed.
 		group.Go(func() error { return p.addReviewers(ctx, &requests[i]) })
 		group.Go(func() error { return p.addFiles(ctx, &requests[i]) })
 		group.Go(func() error { return p.addLastComment(ctx, &requests[i]) })
 	}
 	if err := group.Wait(); err != nil {
-		return nil, p.plain(err)
+		return nil, p.forgeError(err)
 	}
 	return requests, nil
 }
 
-// username stands in for an account that is gone, as GitLab does.
+// username returns the user's name, or "ghost" for a deleted account, as GitLab itself does.
 func username(user *gl.BasicUser) string {
 	if user == nil {
 		return "ghost"
@@ -83,7 +84,7 @@ func conflictsOf(merge *gl.BasicMergeRequest) forge.Conflicts {
 	case merge.DetailedMergeStatus == "mergeable":
 		return forge.NoConflicts
 	default:
-		// Any other status names the first check that fails, and leaves open whether conflicts were looked for.
+		// Any other status names the first merge check that failed, and does not say whether there are conflicts.
 		return forge.UnknownConflicts
 	}
 }
@@ -110,14 +111,14 @@ func stanceOf(state string) forge.Stance {
 }
 
 func (p *Project) addFiles(ctx context.Context, request *forge.Request) error {
-	options := &gl.ListMergeRequestDiffsOptions{ListOptions: wholePages}
+	options := &gl.ListMergeRequestDiffsOptions{ListOptions: fullPages}
 	list := func(page gl.PaginationOptionFunc) ([]*gl.MergeRequestDiff, *gl.Response, error) {
 		return p.client.MergeRequests.ListMergeRequestDiffs(
 			p.address.Project, int64(request.Number), options, gl.WithContext(ctx), page)
 	}
 	diffs, err := gl.ScanAndCollect(list)
 	for _, diff := range diffs {
-		// The lines before the first hunk may start with +++ and ---, and are no changes.
+		// The header lines before the first hunk may start with +++ and ---, and must not be counted as changes.
 		_, hunks, _ := strings.Cut(diff.Diff, "@@")
 		request.Files = append(request.Files, forge.ChangedFile{
 			Path:    diff.NewPath,
@@ -129,12 +130,12 @@ func (p *Project) addFiles(ctx context.Context, request *forge.Request) error {
 	return err
 }
 
-// addLastComment looks past the newest notes, which are often GitLab's own, about pushes and labels.
+// addLastComment finds the newest comment, skipping GitLab's system notes about pushes and labels.
 func (p *Project) addLastComment(ctx context.Context, request *forge.Request) error {
 	if request.Comments == 0 {
 		return nil
 	}
-	options := &gl.ListMergeRequestNotesOptions{ListOptions: wholePages, OrderBy: new("created_at"), Sort: new("desc")}
+	options := &gl.ListMergeRequestNotesOptions{ListOptions: fullPages, OrderBy: new("created_at"), Sort: new("desc")}
 	list := func(page gl.PaginationOptionFunc) ([]*gl.Note, *gl.Response, error) {
 		return p.client.Notes.ListMergeRequestNotes(
 			p.address.Project, int64(request.Number), options, gl.WithContext(ctx), page)
@@ -143,7 +144,7 @@ func (p *Project) addLastComment(ctx context.Context, request *forge.Request) er
 		if err != nil {
 			return err
 		}
-		// An internal note is not for everyone who may get the report.
+		// Internal notes are confidential, and the report may go to people who cannot see them.
 		if !note.System && !note.Internal {
 			request.LastComment = &forge.Remark{Author: note.Author.Username, Text: note.Body}
 			break

@@ -1,5 +1,5 @@
-// Package atomicfile writes files that can be made again, such as caches.
-// [Write] replaces one in a single step. [Seal] adds a checksum, by which [ReadSealed] knows a damaged file.
+// Package atomicfile writes files that can be regenerated, such as caches. [Write] replaces a file atomically. [Seal]
+// adds a checksum, which [ReadSealed] uses to detect a damaged file.
 package atomicfile
 
 import (
@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 )
 
-// Write makes a private file appear in one step. It leaves out the fsync, so
-// after a power cut the content must be told from rubbish by a checksum.
+// Write atomically replaces a file, which only its owner can read. It does not fsync, so the file may be corrupt after
+// a power cut; use [Seal] to detect that.
 func Write(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
@@ -35,7 +35,7 @@ func Seal(body []byte) []byte {
 	return binary.LittleEndian.AppendUint32(body, crc32.ChecksumIEEE(body))
 }
 
-// Unseal gives the body, and reports whether it is as it was sealed.
+// Unseal strips the checksum that Seal added, and reports whether it matches the body.
 func Unseal(data []byte) (body []byte, ok bool) {
 	if len(data) < crc32.Size {
 		return nil, false
@@ -44,7 +44,7 @@ func Unseal(data []byte) (body []byte, ok bool) {
 	return body, crc32.ChecksumIEEE(body) == binary.LittleEndian.Uint32(data[len(body):])
 }
 
-// ReadSealed reports whether the file is there and whole.
+// ReadSealed returns a sealed file's body, and reports whether the file exists and is intact.
 func ReadSealed(path string) (body []byte, ok bool) {
 	data, _ := os.ReadFile(path)
 	return Unseal(data)

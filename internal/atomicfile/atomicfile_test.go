@@ -28,7 +28,7 @@ func TestOnlyTheOwnerCanReadAFileOrItsNewFolder(t *testing.T) {
 	}
 }
 
-func TestAReaderKeepsTheWholeOfWhatItOpened(t *testing.T) {
+func TestAReaderKeepsTheCompleteFileThatItOpened(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
 	write(t, path, []byte("first"))
 	reader, err := os.Open(path)

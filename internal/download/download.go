@@ -1,9 +1,9 @@
 // Package download fetches models and tools over HTTP.
 //
-// A [Client] reads a small page, or completes a large file from whatever part of it is on the disk. It gives up on a
-// server that is silent, and repeats what may be a passing fault. HTTPS_PROXY and its kin are honoured.
+// A [Client] reads a small page, or downloads a large file, resuming from any part that is already on disk. It gives up
+// on a silent server, and retries failures that may be temporary. HTTPS_PROXY and the related variables are honoured.
 //
-// An address may hold credentials in any of its parts, so errors name only its host.
+// A URL may contain credentials in any of its parts, so errors name only its host.
 package download
 
 import (
@@ -22,18 +22,19 @@ import (
 	"github.com/orangu/orangu/internal/retry"
 )
 
-// MaxFruitless is how many attempts in a row may bring nothing new.
+// MaxFruitless is how many attempts in a row may download nothing before the client gives up.
 const MaxFruitless = 3
 
-// Client asks one server, and those that it refers to. The zero value waits long, as suits a download of hours.
+// Client downloads from a server, following redirects. The zero value has long timeouts, which suit a download that
+// takes hours.
 type Client struct {
 	// Authorization is sent as that header, but only to the scheme, host and port of the address Origin.
 	Authorization, Origin string
-	// Connect bounds the making of a connection, and Silence each wait for the server after that.
+	// Connect limits the time to make a connection. Silence limits each wait for data after that.
 	Connect, Silence time.Duration
 	// Pause is the wait before another attempt.
 	Pause time.Duration
-	// Impatient says that a server which cannot be reached, or has gone silent, is not tried again.
+	// Impatient turns off retries when the server is unreachable or has gone silent.
 	Impatient bool
 }
 
@@ -65,8 +66,8 @@ func (c Client) Page(ctx context.Context, address, accept string, limit int64) (
 	return page, err
 }
 
-// File completes the file at target, which may hold the start of it already, to size bytes. All of the file's bytes
-// are also written to observer, in order, for a checksum and for progress.
+// File downloads size bytes to target, resuming after any bytes that target already has. All of the file's bytes, old
+// and new, are also written to observer in order, for a checksum and for progress.
 func (c Client) File(ctx context.Context, address, target string, size int64, observer io.Writer) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
 		return err
@@ -91,7 +92,7 @@ func (c Client) File(ctx context.Context, address, target string, size int64, ob
 	return err
 }
 
-// extend copies the bytes from have to size.
+// extend downloads the bytes from offset have up to size, and writes them to to.
 func (c Client) extend(ctx context.Context, address string, have, size int64, to io.Writer) (added int64, err error) {
 	// net/http would otherwise unpack a tarball that a server labels as compressed.
 	header := http.Header{"Accept-Encoding": {"identity"}}
@@ -119,7 +120,7 @@ func (c Client) extend(ctx context.Context, address string, have, size int64, to
 	return added, err
 }
 
-// repeat makes attempts for as long as they make progress, and a few more.
+// repeat retries attempt until it succeeds, fails permanently, or makes no progress MaxFruitless times in a row.
 func (c Client) repeat(ctx context.Context, attempt func() (progressed bool, err error)) error {
 	pause := cmp.Or(c.Pause, time.Second)
 	fruitless := 0

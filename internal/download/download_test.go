@@ -29,7 +29,7 @@ func serveContent(w http.ResponseWriter, r *http.Request) {
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content))
 }
 
-// complete downloads the content to a file that already holds its first bytes.
+// complete downloads the content to a file that already contains its first bytes.
 func complete(t *testing.T, client download.Client, address string, have int) error {
 	t.Helper()
 	target := filepath.Join(t.TempDir(), "file")

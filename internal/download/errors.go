@@ -6,7 +6,7 @@ import (
 	"net/http"
 )
 
-// ErrAddress is the error for an address that cannot be asked.
+// ErrAddress is the error for an address that is not an http or https URL.
 var ErrAddress = errors.New("the address is not an http or https URL")
 
 var errEndedEarly = errors.New("the download ended early")
@@ -21,7 +21,7 @@ func (e *UnreachableError) Error() string { return fmt.Sprintf("cannot reach %s 
 
 func (e *UnreachableError) Unwrap() error { return e.Err }
 
-// StatusError is an answer other than the document.
+// StatusError is an HTTP response with an unsuccessful status.
 type StatusError struct {
 	Host string
 	Code int
@@ -31,7 +31,7 @@ func (e *StatusError) Error() string {
 	return fmt.Sprintf("%s answered with status %d", e.Host, e.Code)
 }
 
-// IsRefusal reports whether the error is an answer that asking again will not change.
+// IsRefusal reports whether err is an HTTP status that a retry will not change: one below 500, other than 429.
 func IsRefusal(err error) bool {
 	status, ok := errors.AsType[*StatusError](err)
 	return ok && status.Code < 500 && status.Code != http.StatusTooManyRequests

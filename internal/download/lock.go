@@ -10,8 +10,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Lock lets one process or goroutine at a time work on a download. It calls waiting if another holds the lock file.
-// The lock ends when it is closed, or with its process.
+// Lock lets one process or goroutine at a time work on a download. If the lock is taken, it calls waiting and then
+// blocks. The lock is released when it is closed, or when its process exits.
 func Lock(ctx context.Context, path string, waiting func()) (io.Closer, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ const (
 
 var errSilent = errors.New("it did not answer in time")
 
-// get gives a successful response, whose body must be closed.
+// get returns a successful response, whose body must be closed.
 func (c Client) get(ctx context.Context, address string, header http.Header) (*http.Response, error) {
 	connect, silence := cmp.Or(c.Connect, defaultConnect), cmp.Or(c.Silence, defaultSilence)
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -31,7 +31,7 @@ func (c Client) get(ctx context.Context, address string, header http.Header) (*h
 		timer.Stop()
 		cancel(nil)
 	}
-	// A redirect connects anew, so the two limits take turns.
+	// One timer alternates between the connect and silence limits, because a redirect makes a new connection.
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GetConn: func(string) { timer.Reset(connect) },
 		GotConn: func(httptrace.GotConnInfo) { timer.Reset(silence) },
@@ -62,7 +62,7 @@ func (c Client) send(ctx context.Context, address string, header http.Header) (*
 		}
 		host = next.URL.Host
 		c.authorize(next)
-		// It would be the last address, with any token in its path.
+		// Referer would reveal the previous URL, including any token in its path.
 		next.Header.Del("Referer")
 		return nil
 	}}
@@ -77,7 +77,7 @@ func (c Client) send(ctx context.Context, address string, header http.Header) (*
 	return nil, &StatusError{Host: host, Code: response.StatusCode}
 }
 
-// IsHTTP reports whether a client can ask the address.
+// IsHTTP reports whether the address is an http or https URL with a host.
 func IsHTTP(address *url.URL) bool {
 	return (address.Scheme == "http" || address.Scheme == "https") && address.Host != ""
 }

@@ -1,5 +1,5 @@
-// Package highlight sorts source code into the few kinds of token that get a colour.
-// [Line] takes one line at a time, as a diff has them, and leaves the colours to whoever draws it.
+// Package highlight classifies source code into the few kinds of token that get a colour. [Line] works on one line at a
+// time, as diffs need, and the caller chooses the colours.
 package highlight
 
 import (
@@ -29,7 +29,7 @@ type Token struct {
 	Kind Kind
 }
 
-// Matching a name tries every language's patterns, so the answers are kept.
+// lexerByName caches lexers, because matching a name tries every language's patterns.
 var lexerByName sync.Map
 
 func lexerFor(file string) chroma.Lexer {
@@ -39,7 +39,7 @@ func lexerFor(file string) chroma.Lexer {
 	}
 	known, ok := lexerByName.Load(name)
 	if !ok {
-		// A fence names a language where a file has its extension.
+		// The extension may really be a language name from a code fence, such as "python".
 		if known = lexers.Match(name); known == nil && strings.HasPrefix(name, "a.") {
 			known = lexers.Get(name[2:])
 		}
@@ -49,16 +49,16 @@ func lexerFor(file string) chroma.Lexer {
 	return lexer
 }
 
-// Line splits one line of a file. The tokens always add up to the line.
+// Line splits one line of a file into tokens. Concatenating the tokens always reproduces the line.
 func Line(file, line string) []Token {
 	const longest = 1000
-	whole, lexer := []Token{{Text: line}}, lexerFor(file)
+	unsplit, lexer := []Token{{Text: line}}, lexerFor(file)
 	if lexer == nil || len(line) > longest {
-		return whole
+		return unsplit
 	}
 	next, err := lexer.Tokenise(nil, line+"\n")
 	if err != nil {
-		return whole
+		return unsplit
 	}
 	var tokens []Token
 	for token := next(); token != chroma.EOF; token = next() {

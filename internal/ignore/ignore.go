@@ -1,5 +1,5 @@
-// Package ignore tells which files a project's .gitignore files keep out of git.
-// A user's own rules do not count, since a review must end the same way on every machine.
+// Package ignore tells which files a project's .gitignore files exclude. A user's personal ignore rules are not
+// applied, since a review must have the same result on every machine.
 package ignore
 
 import (
@@ -12,16 +12,16 @@ import (
 // Rules are those of one project. They are not safe for concurrent use.
 type Rules struct {
 	read func(file string) string
-	// byFolder holds the patterns of each .gitignore that has been read.
+	// byFolder contains the patterns of each .gitignore that has been read.
 	byFolder map[string][]gitignore.Pattern
 }
 
-// New gives a project's rules. The function gives the text of a file by its path, or "" if there is none.
+// New returns a project's rules. read returns the text of the file at a path, or "" if there is none.
 func New(read func(file string) string) Rules {
 	return Rules{read: read, byFolder: map[string][]gitignore.Pattern{}}
 }
 
-// Match reports whether git ignores a file. As in git, no pattern brings one back from a folder that is ignored.
+// Match reports whether git ignores a file. As in git, a "!" pattern cannot re-include a file inside an ignored folder.
 func (r Rules) Match(file string) bool {
 	names := strings.Split(file, "/")
 	var patterns []gitignore.Pattern
@@ -35,7 +35,7 @@ func (r Rules) Match(file string) bool {
 	return false
 }
 
-// Lines gives the patterns of one folder's .gitignore as they are written.
+// Lines returns the patterns of one folder's .gitignore as they are written.
 func (r Rules) Lines(folder string) (lines []string) {
 	for line := range strings.Lines(r.read(path.Join(folder, ".gitignore"))) {
 		line = strings.TrimRight(line, "\r\n")

@@ -1,4 +1,4 @@
-// Package parallel runs work on several goroutines, so that a panic in it can still be recovered from.
+// Package parallel runs work on several goroutines, and lets the caller recover from a panic in any of them.
 package parallel
 
 import (
@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Each calls work for each index below count, at most limit at a time, and waits for all of them.
-// If any panics, so does Each, on the caller's goroutine. On a goroutine of its own, the panic would end the program.
+// Each calls work for each index below count, at most limit at a time, and waits for all of them. If a call panics, Each
+// panics on the caller's goroutine, where it can be recovered. A panic left on a worker goroutine would end the program.
 func Each(count, limit int, work func(index int)) {
 	var (
 		group      errgroup.Group

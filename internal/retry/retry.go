@@ -1,4 +1,4 @@
-// Package retry times the repeats of a request that failed.
+// Package retry schedules the retries of a failed request.
 //
 // It decides only when to try again. Whether a failure may be repeated, and how often, differs between a model,
 // a download and a forge, so each caller decides that and says so by returning Again.
@@ -17,7 +17,7 @@ type Pauses struct {
 	First, Longest time.Duration
 }
 
-// Again is the error with which an attempt asks for another.
+// Again is the error that an attempt returns to ask for a retry.
 type Again struct {
 	// NotBefore lengthens the next pause, as a server's Retry-After asks. It never shortens one.
 	NotBefore time.Duration
@@ -25,8 +25,8 @@ type Again struct {
 
 func (Again) Error() string { return "the attempt is to be repeated" }
 
-// Do calls attempt until it returns anything but Again, and gives that result. If ctx ends first, Do stops
-// waiting and gives the error of ctx.
+// Do calls attempt until it returns anything but Again, and returns that result. If ctx ends first, Do stops
+// waiting and returns the error of ctx.
 func Do[T any](ctx context.Context, pauses Pauses, attempt func() (T, error)) (T, error) {
 	waits := &schedule{ExponentialBackOff: backoff.ExponentialBackOff{
 		InitialInterval: pauses.First,
@@ -50,8 +50,8 @@ func Do[T any](ctx context.Context, pauses Pauses, attempt func() (T, error)) (T
 	return result, backoff.LastError(err)
 }
 
-// schedule puts a floor under the next pause. The library's own RetryAfter would replace the pause and start
-// the schedule over, so a server that always says "0" would be asked again without any wait.
+// schedule applies a minimum to the next pause. The library's own RetryAfter would replace the pause and restart the
+// schedule, so a server that always sends "Retry-After: 0" would be retried without any wait.
 type schedule struct {
 	backoff.ExponentialBackOff
 	notBefore time.Duration

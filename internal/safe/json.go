@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 )
 
-// Pipeline runners act on these marks anywhere in a log, even inside a JSON string.
+// CI runners treat these sequences as commands anywhere in a log, even inside a JSON string.
 var logMarksInJSON = strings.NewReplacer("##[", `#\u0023[`, "##vso[", `#\u0023vso[`)
 
 // WriteJSON writes a value as an indented document that is safe to print.

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// A word joiner shows as nothing, and keeps a forge from seeing a mention, a
-// reference or a link in the text around it. A backslash does not.
+// A word joiner is invisible, and stops a forge from recognising a mention, a reference or a link in the text around
+// it. Escaping with a backslash does not.
 const joiner = "\u2060"
 
 var (
@@ -22,13 +22,13 @@ var (
 	backtickRun   = regexp.MustCompile("`+")
 )
 
-// Markdown makes text an inert run of inline Markdown on one line.
+// Markdown escapes text so that it displays literally, on one line, with no formatting, links or mentions.
 func Markdown(text string) string {
 	text = markdownSyntax.Replace(Visible(text))
 	text = bareLink.ReplaceAllStringFunc(text, func(match string) string { return match[:1] + joiner + match[1:] })
 	text = underscoreRun.ReplaceAllStringFunc(text, func(match string) string {
 		if withinWord.MatchString(match) {
-			return match // inside a word it means nothing
+			return match // inside a word, an underscore is not emphasis
 		}
 		return strings.ReplaceAll(match, "_", `\_`)
 	})
@@ -38,15 +38,14 @@ func Markdown(text string) string {
 	return text
 }
 
-// MarkdownProse is Markdown for a model's sentences: it folds them into one
-// line and keeps their `code spans`, in which nothing is live. It is not for a cell of a table,
-// which a bar would end even there.
+// MarkdownProse is like Markdown, for a model's sentences. It joins them into one line and keeps their `code spans`, inside
+// which a forge interprets nothing. Do not use it in a table cell, because "|" ends the cell even inside a code span.
 func MarkdownProse(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
 	var out strings.Builder
 	end := 0
 	for _, span := range codeSpan.FindAllStringIndex(text, -1) {
-		// Next to another backtick, the span's own would pair up differently.
+		// Next to another backtick, the span's backticks would pair up differently, so it is escaped as ordinary text.
 		if strings.HasSuffix(text[:span[0]], "`") || strings.HasPrefix(text[span[1]:], "`") {
 			continue
 		}

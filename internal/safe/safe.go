@@ -1,9 +1,9 @@
 // Package safe keeps untrusted text, such as code under review and a model's
 // words, from acting on whatever displays it.
 //
-// [Visible] spells out what is hidden, and the rest build on it, each for one place: [Line] and [Flat] for a terminal
-// or a pipeline's log, and [Markdown], [MarkdownProse] and [Fence] for a forge. [WriteJSON] is for a document
-// that may be printed. [Clip] and [Unstyled] only shorten text, which still needs one of the others.
+// [Visible] spells out hidden characters. The other functions build on it, each for one destination: [Line] and [Flat]
+// for a terminal or a pipeline's log, and [Markdown], [MarkdownProse] and [Fence] for a forge. [WriteJSON] is for JSON
+// that may be printed. [Clip] and [Unstyled] only shorten text, so their results still need escaping.
 package safe
 
 import (
@@ -14,8 +14,8 @@ import (
 	"unicode/utf8"
 )
 
-// Hidden reports whether r is invisible or steers the display: a control
-// character other than a tab, a bidirectional override, a line separator or a tag.
+// Hidden reports whether r is invisible or controls the display: a control character other than a tab, a bidirectional
+// override, a line separator or a Unicode tag character.
 func Hidden(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r < ' ' && r != '\t' || r == 0x7f
@@ -45,10 +45,10 @@ func Visible(text string) string {
 	return out.String()
 }
 
-// Pipeline runners act on these marks in a job's log.
+// CI runners treat these sequences as commands in a job's log.
 var logCommands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
 
-// Line makes text fit for one line of a terminal or a pipeline's log.
+// Line makes text safe to print as one line of a terminal or a pipeline's log.
 func Line(text string) string {
 	line := logCommands.Replace(Visible(text))
 	if strings.HasPrefix(strings.TrimSpace(line), "::") {
@@ -57,12 +57,12 @@ func Line(text string) string {
 	return line
 }
 
-// Flat is Line for prose: it folds line breaks and runs of blanks into single spaces.
+// Flat is Line for prose: it folds line breaks and runs of spaces into single spaces.
 func Flat(text string) string {
 	return Line(strings.Join(strings.Fields(text), " "))
 }
 
-// Clip shortens text to at most limit bytes, between characters, and marks the cut.
+// Clip cuts text to at most limit bytes without splitting a character, and then appends "…" if it cut anything.
 func Clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
@@ -73,15 +73,15 @@ func Clip(text string, limit int) string {
 	return text[:limit] + "…"
 }
 
-// styling matches one whole escape sequence.
+// styling matches one complete escape sequence.
 var styling = regexp.MustCompile(`\x1b(` +
 	`\[[0-?]*[ -/]*[@-~]|` + // a control sequence, such as a colour
 	`\][^\a\x1b]*(\a|\x1b\\)|` + // a command to the terminal, such as a title or a link
 	`[()][0-9A-Z]|` + // a choice of character set
 	`[78=>])`) // saving or restoring the cursor, or a keypad mode
 
-// Unstyled gives a line of a program's output without its whole escape sequences. A broken one
-// stays, so that it swallows no text. Of a line that was drawn over, the last form stays.
+// Unstyled removes the complete escape sequences from a line of a program's output. An incomplete sequence is kept, so that
+// no text is lost with it. If carriage returns overwrote the line, as a progress bar does, only the last version is kept.
 func Unstyled(line string) string {
 	line = strings.TrimRight(styling.ReplaceAllString(line, ""), "\r\n")
 	return line[strings.LastIndexByte(line, '\r')+1:]

@@ -238,7 +238,7 @@ func holdThreads(count string) error {
 	return nil
 }
 
-// holdDeletedFiles holds 16 files of 1 MiB that have no name, on the disk or in memory.
+// holdDeletedFiles keeps open 16 files of 1 MiB that have no name, on the disk or in memory.
 func holdDeletedFiles(place string) error {
 	for range 16 {
 		file, err := unix.MemfdCreate("file", 0)
@@ -264,7 +264,7 @@ func callSandbox(target string) error {
 	return second(box.Run(context.Background(), sandbox.Job{Args: shell(script), Stdout: os.Stdout}))
 }
 
-// testProgram gives the path of the running tests.
+// testProgram returns the path of the running tests.
 func testProgram(tb testing.TB) string {
 	tb.Helper()
 	program, err := os.Executable()
@@ -272,14 +272,14 @@ func testProgram(tb testing.TB) string {
 	return program
 }
 
-// attemptJob gives a job that makes an attempt from a folder of its own, and can read the given paths.
+// attemptJob returns a job that makes an attempt from a folder of its own, and can read the given paths.
 func attemptJob(t *testing.T, name, target string, read ...string) sandbox.Job {
 	t.Helper()
 	program, work := testProgram(t), t.TempDir()
 	return sandbox.Job{Args: []string{program, attemptArgument, name, target}, Dir: work, Read: append(read, program), Write: []string{work}}
 }
 
-// unconfined gives the command that runs a job outside the sandbox.
+// unconfined returns the command that runs a job outside the sandbox.
 func unconfined(job sandbox.Job) *exec.Cmd {
 	command := exec.Command(job.Args[0], job.Args[1:]...)
 	command.Dir = job.Dir
@@ -305,7 +305,7 @@ func attemptsJob(t *testing.T, list []attempt, read ...string) sandbox.Job {
 	return job
 }
 
-// outcomes gives the line that each attempt printed.
+// outcomes returns the line that each attempt printed.
 func outcomes(t *testing.T, list []attempt, output string) []string {
 	t.Helper()
 	lines := strings.Split(strings.TrimSuffix(output, "\n"), "\n")

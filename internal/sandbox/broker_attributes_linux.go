@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// attributeCalls change a file's mode, owner or times, which Landlock does not cover. Builds cannot do without them,
-// so the broker carries them out for the files that the job may write. The numbers are positions of arguments.
+// attributeCalls change a file's mode, owner or times, which Landlock does not restrict. Builds need these calls, so
+// the broker carries them out, but only on files that the job may write. The numbers are argument positions.
 var attributeCalls = map[string]func(*call) error{
 	"chmod":     func(c *call) error { return c.chmod(byPath(0), 1) },
 	"fchmod":    func(c *call) error { return c.chmod(byDescriptor(c), 1) },
@@ -62,7 +62,7 @@ func (c *call) chmod(t target, modeArgument int) error {
 	return c.change(t, func(path string) error { return unix.Chmod(path, mode) })
 }
 
-// chown allows only the job's own user and group: a supervisor that is root could give a file to anyone.
+// chown allows only the job's own user and group. Otherwise a supervisor running as root would give a file to any user.
 func (c *call) chown(t target, userArgument int) error {
 	const unchanged = -1
 	user, group := c.integer(userArgument), c.integer(userArgument+1)
@@ -72,9 +72,10 @@ func (c *call) chown(t target, userArgument int) error {
 	return c.change(t, func(path string) error { return unix.Chown(path, user, group) })
 }
 
-// setTimes takes two times. Each is a number of seconds, followed by a fraction in the given unit if that is smaller.
+// setTimes sets the access and modification times. Each is a number of seconds, followed by a fraction in the given
+// unit unless that unit is a second.
 func (c *call) setTimes(t target, timesArgument int, unit time.Duration) error {
-	var times []unix.Timespec // none means now
+	var times []unix.Timespec // nil means the current time
 	if !c.isNull(timesArgument) {
 		size := 16
 		if unit == time.Second {
@@ -121,7 +122,7 @@ func (c *call) isOwnSharedMemory(location string) bool {
 	return strings.HasPrefix(location, c.plan.sharedMemory()+"/")
 }
 
-// locate opens the target as the job sees it, without reading it.
+// locate opens the target with O_PATH, resolving its path as the job would.
 func (c *call) locate(t target) (int, error) {
 	if t.pathArgument == noPath {
 		return openLocation(c.descriptorLink(t.descriptor))
@@ -136,7 +137,7 @@ func (c *call) locate(t target) (int, error) {
 		}
 		return openLocation(c.descriptorLink(t.descriptor))
 	}
-	// C libraries change a file that they hold by O_PATH through this name.
+	// To change a file opened with O_PATH, C libraries pass the path /proc/self/fd/N.
 	if number, found := strings.CutPrefix(path, descriptorFolder+"/"); found {
 		if descriptor, err := strconv.Atoi(number); err == nil {
 			return openLocation(c.descriptorLink(descriptor))
@@ -175,7 +176,7 @@ func (c *call) openInRoot(path string, follow bool) (int, error) {
 	if !follow {
 		how.Flags |= unix.O_NOFOLLOW
 	}
-	// The kernel asks for another try if anything on the machine is renamed while it resolves "..".
+	// openat2 fails with EAGAIN if anything on the machine is renamed while it resolves "..", so retry.
 	const tries = 100
 	for range tries {
 		file, err := unix.Openat2(root, path, &how)

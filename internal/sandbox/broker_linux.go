@@ -12,15 +12,16 @@ import (
 
 // broker answers the system calls that seccomp hands to the supervisor; see seccomp_unotify(2).
 //
-// A job can change a call's memory after the broker has read it. So the broker never approves a call for what it has
-// read. It either carries the call out itself, on its own copy, or leaves it to the kernel, where Landlock decides.
+// A job can change a call's arguments in memory after the broker has read them. So the broker never lets a call proceed
+// on the strength of what it read. It either carries the call out itself, using its own copy of the arguments, or
+// leaves the call to the kernel, where Landlock decides.
 type broker struct {
 	mutex   sync.Mutex
 	stopped bool
 }
 
-// groupCalls are let through until the job is stopped. After that no process can leave its process group,
-// so none can stay ahead of the signals that are sent to those groups.
+// groupCalls are allowed until the job is stopped. After that no process can leave its process group, so none can
+// escape the kill signals that are sent to those groups.
 var groupCalls = []string{"setsid", "setpgid"}
 
 // errPass says that the kernel is to carry out the call.
@@ -64,7 +65,7 @@ type call struct {
 	listener int
 }
 
-// serve answers calls until the job has gone. It then closes the listener, so any later call fails.
+// serve answers calls until the job has exited. It then closes the listener, so any later call fails.
 func (b *broker) serve(p *plan, listener int) {
 	defer closeDescriptor(listener)
 	native, err := arch.GetInfo("")
@@ -85,7 +86,7 @@ func (b *broker) serve(p *plan, listener int) {
 	}
 }
 
-// isHungUp tells a job that has gone from one call that was interrupted. Both give ENOENT.
+// isHungUp reports whether the job has exited. Receiving fails with ENOENT both then and when one call was interrupted.
 func isHungUp(listener int) bool {
 	state := []unix.PollFd{{Fd: int32(listener)}}
 	_, err := unix.Poll(state, 0)
@@ -96,7 +97,7 @@ func (b *broker) handle(c *call, name string) error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if b.stopped {
-		// The thread waits until it is killed. An error would make it print a misleading message first.
+		// Leave the thread blocked until it is killed. Returning an error would make it print a misleading message first.
 		return errAnswered
 	}
 	if handler, found := attributeCalls[name]; found {
@@ -131,7 +132,7 @@ func (c *call) answer(outcome error) {
 	_ = control(c.listener, unix.SECCOMP_IOCTL_NOTIF_SEND, &reply) // it fails only if the thread has stopped waiting
 }
 
-// answerWithFile makes a copy of the descriptor the call's result, and closes it.
+// answerWithFile adds a copy of the descriptor to the job, returns that copy as the call's result, and closes the original.
 func (c *call) answerWithFile(descriptor, openFlags int) error {
 	defer closeDescriptor(descriptor)
 	added := addedFile{id: c.id, source: uint32(descriptor), fileFlags: uint32(openFlags & unix.O_CLOEXEC)}
@@ -145,17 +146,17 @@ func (c *call) answerWithFile(descriptor, openFlags int) error {
 		if errno != 0 {
 			return errno
 		}
-		_ = control(c.listener, unix.SECCOMP_IOCTL_NOTIF_SEND, &response{id: c.id, value: int64(number)}) // as in answer
+		_ = control(c.listener, unix.SECCOMP_IOCTL_NOTIF_SEND, &response{id: c.id, value: int64(number)}) // fails only if the thread has stopped waiting
 		return errAnswered
 	}
 }
 
-// checkWaiting fails if the thread has gone, since its ID may then be another process's.
+// checkWaiting fails if the thread is no longer waiting on the call, since its ID may have been reused by another process.
 func (c *call) checkWaiting() error {
 	return control(c.listener, unix.SECCOMP_IOCTL_NOTIF_ID_VALID, &c.id)
 }
 
-// control makes a request of the listener, and repeats it if a signal comes in between.
+// control performs an ioctl on the listener, and retries if a signal interrupts it.
 func control[T notification | response | uint64](listener int, request uintptr, argument *T) error {
 	for {
 		_, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(listener), request, uintptr(unsafe.Pointer(argument)))
@@ -168,7 +169,7 @@ func control[T notification | response | uint64](listener int, request uintptr, 
 	}
 }
 
-// integer gives an argument of the C type int.
+// integer returns an argument of the C type int.
 func (c *call) integer(argument int) int {
 	return int(int32(c.rawArguments[argument]))
 }

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// pathCalls make up for the mounts that a job under Landlock lacks. A Landlock rule could give only all of /proc or of
-// /dev/shm, with what other processes keep there. But Node needs /proc/self for process.memoryUsage, and Python's
-// multiprocessing needs /dev/shm for its locks. The numbers are positions of arguments.
+// pathCalls emulate /proc/self and a private /dev/shm for a job under Landlock, which has no mounts of its own. A Landlock
+// rule could only grant all of /proc or /dev/shm, including other processes' data. But Node needs /proc/self for
+// process.memoryUsage, and Python's multiprocessing needs /dev/shm for its locks. The numbers are argument positions.
 var pathCalls = map[string]func(*call) error{
 	"open":     func(c *call) error { return c.open(0) },
 	"openat":   func(c *call) error { return c.open(1) },
@@ -24,7 +24,7 @@ var pathCalls = map[string]func(*call) error{
 
 const sharedMemoryPrefix = "/dev/shm/"
 
-// ownProcessFiles are what a process may read of itself in /proc.
+// ownProcessFiles are the entries of its own /proc folder that a process may read.
 var ownProcessFiles = []string{
 	"auxv", "cmdline", "comm", "environ", "fd", "limits", "maps", "smaps", "smaps_rollup", "stat", "statm", "status", "task",
 }
@@ -50,7 +50,8 @@ func (c *call) open(pathArgument int) error {
 		return c.openOwnProcessFile(rest, flags)
 	}
 	if strings.HasPrefix(path, "/etc/") {
-		// Programs such as git pass over a missing file of settings, but stop at one that they may not read.
+		// Report a forbidden file as missing. Programs such as git skip a missing configuration file, but fail on an
+		// unreadable one.
 		if resolved, err := filepath.EvalSymlinks(path); err == nil && !c.plan.sees(resolved) {
 			return unix.ENOENT
 		}
@@ -72,11 +73,11 @@ func (c *call) openOwnProcessFile(path string, flags int) error {
 	if err != nil {
 		return err
 	}
-	// This fails if the thread has gone, so the job never gets the file of a process that has taken over the ID.
+	// This fails if the thread has exited, so the job never gets the file of another process that has reused the ID.
 	return c.answerWithFile(descriptor, flags)
 }
 
-// link serves sem_open, which makes a semaphore under a temporary name and then links it to its own.
+// link supports sem_open, which creates a semaphore under a temporary name and then links it to its real name.
 func (c *call) link(oldArgument, newArgument int) error {
 	oldFile, found := c.sharedMemoryArgument(oldArgument)
 	if !found {
@@ -105,7 +106,7 @@ func (c *call) sharedMemoryArgument(argument int) (string, bool) {
 	return c.inSharedMemory(path)
 }
 
-// inSharedMemory gives the file that stands in for one directly in /dev/shm.
+// inSharedMemory maps a path directly under /dev/shm to the job's private replacement for it.
 func (c *call) inSharedMemory(path string) (string, bool) {
 	name, found := strings.CutPrefix(path, sharedMemoryPrefix)
 	if !found || name == "" || name == "." || name == ".." || strings.Contains(name, "/") || c.plan.sees(path) {

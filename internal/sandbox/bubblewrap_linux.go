@@ -13,15 +13,15 @@ import (
 
 const hostName = "sandbox"
 
-// ownEtc holds the files that make names resolve in a network of only a loopback.
+// ownEtc has the job's own /etc files, which make host names resolve in a network that has only a loopback interface.
 var ownEtc = map[string]string{
 	"hosts":         "127.0.0.1 localhost " + hostName + "\n::1 localhost ip6-localhost\n",
 	"nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
 	"host.conf":     "multi on\n",
 }
 
-// bubblewrapSearchPath stands in for PATH, which may name a folder of the project, such as node_modules/.bin.
-// A bwrap from there would run unconfined. The last folder is that of NixOS.
+// bubblewrapSearchPath is used instead of PATH, which may include a folder of the project, such as node_modules/.bin. A
+// bwrap from there would run unconfined. The last folder is for NixOS.
 var bubblewrapSearchPath = "/usr/bin:/usr/local/bin:/bin:/run/current-system/sw/bin"
 
 func findBubblewrap() (string, error) {
@@ -33,7 +33,7 @@ func findBubblewrap() (string, error) {
 	return "", fmt.Errorf("bwrap is not installed in %s", bubblewrapSearchPath)
 }
 
-// bubblewrapCommand gives the command that starts the launcher in new namespaces.
+// bubblewrapCommand returns the command that starts the launcher in new namespaces.
 func bubblewrapCommand(p *plan, program string) (*exec.Cmd, error) {
 	mounts, err := bubblewrapMounts(p)
 	if err != nil {
@@ -78,18 +78,19 @@ func bubblewrapMounts(p *plan) ([]string, error) {
 	for _, path := range coveredFiles(p) {
 		mounts = append(mounts, "--ro-bind", os.DevNull, path)
 	}
-	// Root needs no capability to write to much of /proc. The other two are in memory, where no limit would count a file.
+	// Root can write to much of /proc without any capability. /dev and / are in memory, where no limit would count the
+	// files that a job wrote.
 	return append(mounts, "--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"), nil
 }
 
-// coveredFiles lists what the mounts would show and the job must not use: the names of the user's keys, and
-// the host's sockets in Read folders, since a read-only mount does not keep a process from connecting.
+// coveredFiles lists the files to hide behind /dev/null: /proc/keys, which names the user's keys, and the host's
+// sockets in Read folders, since a read-only mount does not stop a process from connecting to a socket.
 func coveredFiles(p *plan) []string {
 	var covered []string
 	if _, err := os.Stat("/proc/keys"); err == nil {
 		covered = append(covered, "/proc/keys")
 	}
-	sockets, _ := os.ReadFile("/proc/net/unix") // a kernel without it has no such sockets
+	sockets, _ := os.ReadFile("/proc/net/unix") // a kernel without this file has no Unix sockets
 	for line := range strings.Lines(string(sockets)) {
 		_, name, found := strings.Cut(strings.TrimSuffix(line, "\n"), " /")
 		if !found {

@@ -15,17 +15,18 @@ import (
 const (
 	// diskInterval is the shortest pause between two measurements.
 	diskInterval = 50 * time.Millisecond
-	// entrySize is the least that a file counts for, so that empty files cannot use up a disk's inodes.
+	// entrySize is the minimum size counted for a file, so that empty files cannot use up a disk's inodes.
 	entrySize = 4096
-	// measuredDepth is how many folders deep a running job's files are measured. Each level holds a descriptor, and
-	// the supervisor must keep some to find the job's processes.
+	// measuredDepth is how many folders deep a running job's files are measured. Each level keeps a descriptor open,
+	// and the supervisor needs spare descriptors to find the job's processes.
 	measuredDepth = 128
 )
 
 var errTooDeep = errors.New("the folders are nested too deeply")
 
 // diskMeter measures what a job has written: the files in its folders that have changed since it started, and the
-// deleted files that it holds open. A job cannot set a file's change time, so no walk is needed before it starts.
+// deleted files that it keeps open. It relies on each file's ctime, which a job cannot set, so it needs no scan before
+// the job starts.
 type diskMeter struct {
 	folders   []string
 	limit     int64
@@ -49,7 +50,7 @@ func newDiskMeter(p *plan) (*diskMeter, error) {
 	return meter, nil
 }
 
-// freeSpace gives 0 for a file system that does not tell.
+// freeSpace returns the free bytes on path's file system, or 0 if they are unknown.
 func freeSpace(path string) int64 {
 	var stat unix.Statfs_t
 	if unix.Statfs(path, &stat) != nil {
@@ -66,7 +67,8 @@ func (m *diskMeter) freeNow() map[string]int64 {
 	return free
 }
 
-// spaceGone gives the most that any of the folders' file systems has lost, to whichever process, since freeNow gave before.
+// spaceGone returns the largest drop in free space on any folder's file system since before, a result of freeNow. It
+// includes what other processes have written.
 func spaceGone(before map[string]int64) int64 {
 	var gone int64
 	for folder, free := range before {
@@ -75,7 +77,7 @@ func spaceGone(before map[string]int64) int64 {
 	return gone
 }
 
-// watch closes over when the job has written more than its limit.
+// watch closes the channel over once the job has written more than its limit.
 func (m *diskMeter) watch(ctx context.Context, over chan<- struct{}) {
 	var (
 		used int64
@@ -124,11 +126,12 @@ func (m *diskMeter) measure() int64 {
 	if complete {
 		return sum.bytes
 	}
-	// The job hides something, as in a folder without read permission. It then answers for all the space that has gone.
+	// Something could not be measured, such as a folder without read permission. Charge the job for all the free space
+	// that has been lost since it started.
 	return max(sum.bytes, spaceGone(m.free))
 }
 
-// tidy makes what an ended job has left safe for the caller to read and remove, and tells whether it is over the limit.
+// tidy makes a finished job's files safe for the caller to read and remove, and reports whether they exceed the limit.
 func (m *diskMeter) tidy() (over bool, err error) {
 	sum := m.newSum()
 	for _, folder := range m.folders {
@@ -195,9 +198,9 @@ func (s *diskSum) add(stat *unix.Stat_t) (changed bool) {
 	return true
 }
 
-// walk visits an entry of the folder parent, and then everything inside it, down to a depth. It goes on after an error,
-// and gives the first. It works on descriptors and follows no link, since a job can change the tree meanwhile, and can
-// make paths that are too long to name.
+// walk visits the entry name in the folder parent, and then everything inside it, down to depth. It continues after
+// errors, and returns the first. It uses descriptors and follows no links, since a job can change the tree during the
+// walk, and can create paths that are too long to open by name.
 func walk(parent int, name string, depth int, visit func(parent int, name string, stat *unix.Stat_t) error) error {
 	var stat unix.Stat_t
 	if err := unix.Fstatat(parent, name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {

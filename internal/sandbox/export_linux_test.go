@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// AsOnOldestKernel gives a sandbox that uses only what the oldest kernel that its method accepts would offer.
+// AsOnOldestKernel returns a sandbox that uses only what the oldest kernel that its method accepts would offer.
 func (s *Sandbox) AsOnOldestKernel() *Sandbox {
 	old := *s
 	old.landlockVersion = 0
@@ -31,7 +31,7 @@ func SetBubblewrapFolder(tb testing.TB, folder string) {
 	tb.Cleanup(func() { bubblewrapSearchPath = before })
 }
 
-// OnlyChild gives the ID of the one process that this one has started.
+// OnlyChild returns the ID of the one process that this one has started.
 func OnlyChild() (int, error) {
 	processes, err := newProcessTable(0).list()
 	children := slices.DeleteFunc(processes, func(p process) bool { return p.parent != os.Getpid() })

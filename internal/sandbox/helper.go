@@ -12,17 +12,18 @@ import (
 )
 
 const (
-	// helperVariable is a helper's whole environment, and is set nowhere else.
+	// helperVariable marks a helper process: the supervisor or the launcher. It is a helper's only environment
+	// variable, and is set nowhere else.
 	helperVariable = "ORANGU_SANDBOX_HELPER"
-	// A helper's one argument tells which of the two it is.
+	// A helper's only argument says whether it is the supervisor or the launcher.
 	supervisorArgument = "sandbox-supervisor"
 	launcherArgument   = "sandbox-launcher"
 	// parentDescriptor is a helper's socket to its parent, the first file after standard error.
 	parentDescriptor = 3
 )
 
-// In a helper, init never returns, so the program's main does not run there. Go runs init on the main thread and keeps
-// it there, which the launcher needs: Linux confines one thread at a time.
+// In a helper process, init never returns, so the program's main does not run. Go runs init locked to the main thread,
+// which the launcher needs because Linux confines one thread at a time.
 func init() {
 	if len(os.Args) != 2 || os.Getenv(helperVariable) == "" {
 		return
@@ -37,8 +38,8 @@ func init() {
 	}
 }
 
-// helperCommand gives a command that inherits no environment and no folder. Its own session takes it away from
-// the terminal, and from signals that are sent to its parent's process group.
+// helperCommand returns a command that inherits neither the environment nor the working folder. It runs in a new
+// session, which detaches it from the terminal and from signals sent to its parent's process group.
 func helperCommand(program string, arguments ...string) *exec.Cmd {
 	command := exec.Command(program, arguments...)
 	command.Env = []string{helperVariable + "=1"}
@@ -47,7 +48,7 @@ func helperCommand(program string, arguments ...string) *exec.Cmd {
 	return command
 }
 
-// startConnected starts a command with a socket as its parentDescriptor, and gives the other end.
+// startConnected starts a command with a socket as its parentDescriptor, and returns the other end.
 // The command's ExtraFiles follow that socket.
 func startConnected(command *exec.Cmd) (*os.File, error) {
 	ours, theirs, err := socketPair()
@@ -79,8 +80,8 @@ func shutDownWriting(socket uintptr) {
 	_ = unix.Shutdown(int(socket), unix.SHUT_WR) // it fails only if the other end has gone
 }
 
-// closeFilesOnExec keeps the next program from inheriting any file but the three standard ones.
-// The caller may have inherited files from its own parent that it knows nothing of.
+// closeFilesOnExec stops the next program from inheriting any file but the three standard ones. The caller may
+// unknowingly have inherited open files from its own parent.
 func closeFilesOnExec() error {
 	descriptors, err := numbersIn(descriptorFolder)
 	if err != nil {
@@ -94,7 +95,8 @@ func closeFilesOnExec() error {
 	return nil
 }
 
-// report is what the supervisor tells the caller: first only Started, unless it fails before that, and then the outcome.
+// report is a message from the supervisor to the caller. The first has only Started, and the second has the outcome. If
+// the job fails to start, the first and only message has the outcome.
 type report struct {
 	Started     *started
 	Result      Result

@@ -17,16 +17,17 @@ type Job struct {
 	Args []string
 	// Dir is the working folder. It must lie in Read or Write. The default is the job's HOME.
 	Dir string
-	// Environment is all that the job gets, besides HOME and TMPDIR. Those two always name folders that are empty,
-	// writable and thrown away.
+	// Environment is the job's complete environment, apart from HOME and TMPDIR. Those two always name empty, writable
+	// folders that are removed after the job.
 	Environment []string
-	// Read and Write are the absolute paths of files and folders that the job sees, at the same paths, besides the
-	// system's own. A missing Read path is passed over. A symbolic link in a folder gives no access to its target,
-	// but a path that is itself a link is followed, so check one that a project could have made. A hard link is the
-	// file itself, so a Write folder must hold copies. The root, the user's home and the folders above it are refused.
+	// Read and Write are the absolute paths of the files and folders that the job can see, at the same paths, in
+	// addition to the system's own. A missing Read path is ignored. A symbolic link inside a folder gives no access to
+	// its target. But a listed path that is itself a link is followed, so check any path that a project could have
+	// created. A hard link shares its data with the original, so fill a Write folder with copies. The root, the user's
+	// home and the folders above it are refused.
 	//
-	// Everything in a Write folder is writable, so a path that lies inside one adds nothing, and is not followed if it
-	// is a link: an earlier job may have put it there. For the same reason, read a job's files through an os.Root.
+	// Everything in a Write folder is writable, so listing a path inside one adds nothing. Such a path is not followed if it
+	// is a link, because an earlier job may have created it. For the same reason, read a job's files through an os.Root.
 	Read, Write []string
 	Limits      Limits
 	// Stdout and Stderr take the job's output, which is dropped if they are nil. They are never called at the same time.
@@ -35,8 +36,8 @@ type Job struct {
 
 // Limits bound a job. A zero field has a default that suits a real test suite.
 //
-// Memory, processes and disk are measured many times a second, so a job can be over one briefly before it is stopped.
-// For an ordinary user on Linux, the kernel also refuses processes far over the limit. For root it does not.
+// Memory, processes and disk are polled many times a second, so a job can exceed a limit briefly before it is stopped. For
+// an ordinary user on Linux, the kernel also refuses to create processes far beyond the limit. For root it does not.
 type Limits struct {
 	Time      time.Duration // by the wall clock
 	Memory    int64         // resident bytes of all processes together
@@ -55,7 +56,8 @@ func (l Limits) withDefaults() Limits {
 	}
 }
 
-// threads is how many threads a job may have. They use up process IDs too, but one runtime alone can start hundreds.
+// threads returns the limit on a job's threads. Threads use up process IDs too, but the limit is higher than Processes
+// because a single language runtime can start hundreds.
 func (l Limits) threads() int {
 	return max(1024, 8*l.Processes)
 }

@@ -19,18 +19,18 @@ const (
 
 const (
 	readAccess = ll.AccessFSExecute | ll.AccessFSReadFile | ll.AccessFSReadDir
-	// writeAccess leaves out only the making and controlling of devices.
+	// writeAccess is every right except creating devices and calling ioctl on them.
 	writeAccess = readAccess | ll.AccessFSWriteFile | ll.AccessFSTruncate | ll.AccessFSRefer | ll.AccessFSResolveUnix |
 		ll.AccessFSRemoveDir | ll.AccessFSRemoveFile |
 		ll.AccessFSMakeDir | ll.AccessFSMakeReg | ll.AccessFSMakeSock | ll.AccessFSMakeFifo | ll.AccessFSMakeSym
-	// fileAccess is the part that can be given for a file that is not a folder.
+	// fileAccess is the subset of rights that Landlock accepts for a file that is not a folder.
 	fileAccess = ll.AccessFSExecute | ll.AccessFSReadFile | ll.AccessFSWriteFile | ll.AccessFSTruncate |
 		ll.AccessFSIoctlDev | ll.AccessFSResolveUnix
 )
 
 var (
 	devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
-	// machineFacts are the parts of /proc that runtimes size themselves by, and that tell of no process.
+	// machineFacts are the parts of /proc that runtimes read to size themselves. They reveal nothing about other processes.
 	machineFacts = []string{
 		"/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/loadavg", "/proc/uptime", "/proc/version",
 		"/proc/filesystems", "/proc/sys/vm/overcommit_memory", "/proc/sys/vm/max_map_count",
@@ -38,7 +38,7 @@ var (
 	}
 )
 
-// landlockVersion gives 0 if the kernel has no Landlock.
+// landlockVersion returns 0 if the kernel has no Landlock.
 func landlockVersion() int {
 	version, err := ll.LandlockGetABIVersion()
 	if err != nil {
@@ -54,8 +54,8 @@ func checkLandlock(version int) error {
 	return nil
 }
 
-// applyLandlock restricts this thread to the plan's paths. Under bubblewrap the mounts already do that, and whatever
-// Landlock the kernel has is added for what they leave open: the named pipes and sockets in Read folders.
+// applyLandlock restricts this thread to the plan's paths. Under bubblewrap the mounts already do that, and Landlock is
+// added on a best-effort basis for what mounts cannot block: the named pipes and sockets in Read folders.
 func applyLandlock(p *plan) error {
 	if p.Method == Bubblewrap && p.LandlockVersion == 0 {
 		return nil
@@ -69,7 +69,8 @@ func applyLandlock(p *plan) error {
 		rules = slices.Concat(rules, allow(readAccess, machineFacts...), allow(writeAccess, devices...))
 		config.Scoped = landlock.V6.Scoped
 		if p.LandlockVersion < landlockSockets {
-			// Seccomp refuses those sockets instead. Nothing else is left to best effort.
+			// This kernel's Landlock cannot restrict Unix sockets, so seccomp refuses them instead. Every other right
+			// is still enforced.
 			config.HandledAccessFS = landlock.V6.HandledAccessFS
 		}
 	}

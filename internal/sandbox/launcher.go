@@ -12,13 +12,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The launcher sends one byte to the supervisor, which may carry the broker's listener. A failure follows it,
-// unless the job's program has started.
+// The launcher first sends one byte to the supervisor, with the broker's listener attached if there is one. If the
+// job's program cannot be started, it then sends a failure.
 
 // defaultSearchPath is where a program is looked for if the job has no PATH.
 const defaultSearchPath = "/usr/local/bin:/usr/bin:/bin"
 
-// noListener stands for the broker's listener in a job that needs no broker.
+// noListener is the listener descriptor of a job that needs no broker.
 const noListener = -1
 
 // runLauncherProcess returns only if the job's program could not be started.
@@ -45,7 +45,8 @@ func runLauncherProcess(supervisor *os.File) {
 	_ = gob.NewEncoder(supervisor).Encode(reason) // it fails only if the supervisor has gone
 }
 
-// prepare leaves this thread as the job's program is to find it, and gives the broker's listener.
+// prepare sets up the working folder, limits and confinement that the job's program will inherit from this thread. It
+// returns the broker's listener.
 func prepare(p *plan) (listener int, err error) {
 	if err := closeFilesOnExec(); err != nil {
 		return noListener, err
@@ -74,8 +75,8 @@ func lowerLimit(resource int, value uint64) error {
 	return os.NewSyscallError("setrlimit", unix.Setrlimit(resource, &limit))
 }
 
-// execute replaces this process with the job's program. It tries each place in turn rather than look first,
-// because under Landlock a file can be found that cannot be executed.
+// execute replaces this process with the job's program. It tries to execute each candidate path instead of searching
+// first, because under Landlock a file can be visible but not executable.
 func execute(p *plan) *failure {
 	name := p.Args[0]
 	var err error = unix.ENOENT
@@ -117,8 +118,8 @@ func inSearchPath(name, searchPath string) []string {
 	return paths
 }
 
-// hearLauncher waits for the launcher's byte, and gives the listener that came with it.
-func hearLauncher(launcher *os.File) (listener int, heard bool) {
+// receiveListener waits for the launcher's first byte, and returns the listener that was attached to it.
+func receiveListener(launcher *os.File) (listener int, heard bool) {
 	control := make([]byte, unix.CmsgSpace(4))
 	length, controlLength, _, _, err := unix.Recvmsg(int(launcher.Fd()), make([]byte, 1), control, 0)
 	if err != nil || length == 0 {

@@ -17,7 +17,7 @@ import (
 
 func TestJobIsStoppedAtItsLimits(t *testing.T) {
 	// In the scripts, $1 is the test program. Those that go over a limit wait to be stopped, unless they show that
-	// the limit holds even for a job that ends at once.
+	// the limit applies even for a job that ends at once.
 	const mebibytes = `for i in 1 2 3 4 5 6 7 8; do head -c 1048576 /dev/zero >"$d/$i"; done`
 	disk := sandbox.Limits{Disk: 4 << 20}
 	tests := []struct {
@@ -79,7 +79,7 @@ func TestFilesFromBeforeTheJobDoNotCount(t *testing.T) {
 	})
 }
 
-// daemon gives a script that leaves a process behind, in a session of its own and with no parent, and prints its ID
+// daemon returns a script that leaves a process behind, in a session of its own and with no parent, and prints its ID
 // once it runs. The mark is in the command line of every shell of the script.
 func daemon() (script, mark string) {
 	mark = rand.Text()
@@ -161,7 +161,7 @@ func TestJobEndsWhenItsCallerIsKilled(t *testing.T) {
 		check(t, err)
 		check(t, caller.Start())
 		line, err := bufio.NewReader(output).ReadString('\n')
-		// A CI runner kills the whole group.
+		// A CI runner kills the entire group.
 		check(t, syscall.Kill(-caller.Process.Pid, syscall.SIGKILL))
 		_ = caller.Wait() // it reports the kill
 		if err != nil || !strings.ContainsAny(line[:1], "123456789") {

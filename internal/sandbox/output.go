@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// startLength is how much of the first output is kept to explain a sandbox that did not start.
+// startLength is how many bytes from the start of the output are kept, to explain why a sandbox did not start.
 const startLength = 512
 
 // output passes on what a job prints, until the limit is reached or a writer fails. Either stops the job.
@@ -19,8 +19,8 @@ type output struct {
 	start      []byte
 }
 
-// stream is one of a job's two outputs. It also keeps a writer that is a terminal or a file out of the job's hands,
-// since os/exec gives a process a pipe for any writer but an *os.File.
+// stream is a job's standard output or standard error. Wrapping the writer also stops the job from getting direct
+// access to a terminal or a file, since os/exec gives a process a pipe for any writer but an *os.File.
 type stream struct {
 	*output
 	writer io.Writer

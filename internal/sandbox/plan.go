@@ -14,13 +14,13 @@ import (
 type plan struct {
 	Method Method
 	Tool   string
-	// LandlockVersion is that of the kernel, or 0.
+	// LandlockVersion is the kernel's Landlock version, or 0.
 	LandlockVersion int
 	Args            []string
 	Dir             string
 	Environment     []string
 	Limits          Limits
-	// Read and Write hold no symbolic links. No path lies inside another, except a Write path inside a Read path.
+	// Read and Write contain no symbolic links. No path lies inside another, except a Write path inside a Read path.
 	Read, Write []string
 	// Links are the symbolic links that lead to those paths, with their targets.
 	Links map[string]string
@@ -51,7 +51,7 @@ func (s *Sandbox) plan(job Job) (*plan, error) {
 	if p.Temp, err = filepath.EvalSymlinks(temp); err != nil {
 		return nil, err
 	}
-	// The supervisor trusts the names in Scratch, which such a job could replace with links.
+	// The supervisor trusts the paths in Scratch, and a job that could write Temp could replace them with links.
 	if p.writes(p.Temp) {
 		return nil, fmt.Errorf("a job cannot be given the temporary folder %s to write", p.Temp)
 	}
@@ -101,7 +101,7 @@ func (p *plan) addPaths(job Job) error {
 		p.Write = append(p.Write, resolved)
 	}
 	for _, path := range systemPaths() {
-		// Systems differ in which of these they have, and in which they let a user see.
+		// Skip failures: systems differ in which of these paths exist, and in which a user may see.
 		if resolved, err := p.resolve(path); err == nil {
 			p.Read = append(p.Read, resolved)
 		}
@@ -122,7 +122,8 @@ func (p *plan) addPaths(job Job) error {
 	}
 	p.Write = outermost(p.Write)
 	p.Read = slices.DeleteFunc(outermost(p.Read), p.writes)
-	// The order above does not help if the Write folder is given by another name than the path inside it.
+	// Sorting does not stop resolve from following a link in a Write folder if the two paths name that folder
+	// differently, for example through another link. Refuse that case here.
 	for link := range p.Links {
 		if p.writes(link) {
 			return fmt.Errorf("a path of the job leads through the link %s, which a job can change", link)
@@ -131,8 +132,8 @@ func (p *plan) addPaths(job Job) error {
 	return nil
 }
 
-// checkBreadth refuses real paths that no job needs whole. A caller can arrive at one by a link in a project,
-// or by taking the folder above ~/bin for a toolchain's.
+// checkBreadth refuses paths that are too broad for any job: the root, and the home folder or a folder above it. A caller
+// can reach one by accident, through a link in a project, or by taking the parent of ~/bin for a toolchain's root.
 func checkBreadth(paths []string) error {
 	if slices.Contains(paths, "/") {
 		return errors.New("a job cannot be given the root folder")
@@ -146,8 +147,8 @@ func checkBreadth(paths []string) error {
 // maxLinks is how many symbolic links Linux follows in one path.
 const maxLinks = 40
 
-// resolve gives the real path of a file, and records the links on the way there. It stops at a Write folder,
-// since a link in there may be an earlier job's.
+// resolve returns the real path of a file, and records the links that it followed. It stops at a Write folder, since an
+// earlier job may have created the links inside.
 func (p *plan) resolve(path string) (string, error) {
 	resolved := "/"
 	names := strings.Split(path, "/")
@@ -201,7 +202,7 @@ func (p *plan) makeScratch() error {
 	return nil
 }
 
-// sharedMemory is the folder that stands in for /dev/shm.
+// sharedMemory returns the job's private replacement for /dev/shm.
 func (p *plan) sharedMemory() string {
 	return filepath.Join(p.Scratch, "shm")
 }

@@ -8,13 +8,13 @@ import (
 // process is one process as it was seen at one moment.
 type process struct {
 	id, parent, group int
-	// thread is a thread that is alive, through which the process can be inspected even if its first one has ended.
+	// thread is the ID of a live thread, through which the process can be inspected even if its main thread has exited.
 	thread   int
 	threads  int
 	resident int64 // bytes
 }
 
-// descendants gives the processes that descend from any of the given ones.
+// descendants returns the processes that descend from any of the given ones.
 func descendants(all []process, ancestors ...int) []process {
 	children := map[int][]process{}
 	for _, p := range all {

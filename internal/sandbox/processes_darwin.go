@@ -10,11 +10,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// processInterval is how often a job's processes are counted and their memory is added up. Each time costs a run of ps.
+// processInterval is how often a job's processes are counted and their memory is added up. Each poll runs ps.
 const processInterval = 200 * time.Millisecond
 
-// processTable finds the job's processes. macOS gives orphans to launchd, so the table follows the job's process groups
-// from one list to the next. It loses a process that leaves both its group and its parent between two lists.
+// processTable finds the job's processes. macOS reparents orphans to launchd, so the table tracks the job's process
+// groups from one poll to the next. It loses a process that leaves both its group and its parent between two polls.
 type processTable struct {
 	groups map[int]bool
 }
@@ -52,7 +52,8 @@ func (t *processTable) list() ([]process, error) {
 	return members, nil
 }
 
-// proportionalMemory counts a shared page once for each process, since ps tells no more.
+// proportionalMemory adds up the processes' memory. A shared page is counted once for each process, since ps does not
+// report sharing.
 func proportionalMemory(processes []process) int64 {
 	var total int64
 	for _, p := range processes {

@@ -15,12 +15,13 @@ import (
 // processInterval is how often a job's processes are counted and their memory is added up.
 const processInterval = 25 * time.Millisecond
 
-// foreignTime is how long a process ID is taken to be foreign. The process may end, and one of the job's get its ID.
+// foreignTime is how long a process ID is remembered as not the job's. The entry must expire, because that process may
+// exit and one of the job's may reuse its ID.
 const foreignTime = time.Second
 
 // processTable finds the job's processes. They all descend from the supervisor, which adopts orphans.
 type processTable struct {
-	// foreign holds the processes that are known not to be the job's, which are not read again until expiry.
+	// foreign contains the processes that are known not to be the job's, which are not read again until expiry.
 	foreign map[int]bool
 	expiry  time.Time
 }
@@ -40,7 +41,7 @@ func (t *processTable) list() ([]process, error) {
 	}
 	self := os.Getpid()
 	foreign := map[int]bool{}
-	foreignParents := []int{0} // the parent of the first processes
+	foreignParents := []int{0} // the parent ID of the system's first processes
 	var unknown []process
 	for _, id := range ids {
 		if t.foreign[id] {
@@ -50,7 +51,8 @@ func (t *processTable) list() ([]process, error) {
 			unknown = append(unknown, p)
 		}
 	}
-	// A process whose parent ended during this pass belongs to neither side yet, and is read again next time.
+	// A process whose parent exited during this pass is classed as neither the job's nor foreign, and is read again
+	// next time.
 	for _, p := range descendants(unknown, foreignParents...) {
 		foreign[p.id] = true
 	}
@@ -63,7 +65,7 @@ func readProcess(id int) (process, bool) {
 	if !found || p.resident > 0 || p.threads < 2 {
 		return p, found
 	}
-	// A process whose first thread has ended shows its memory only through the others.
+	// If a process's main thread has exited, only its other threads report its memory.
 	threads, _ := numbersIn(fmt.Sprintf("/proc/%d/task", id)) // none, if it has ended meanwhile
 	for _, thread := range threads {
 		if other, found := readThread(id, thread); found && other.resident > 0 {
@@ -78,7 +80,8 @@ func readThread(id, thread int) (process, bool) {
 	if err != nil {
 		return process{}, false
 	}
-	// The second field is the program's name in brackets, which can hold any text. The numbers are those of proc_pid_stat(5).
+	// The second field is the program's name in parentheses, and can contain any text. The field numbers are from
+	// proc_pid_stat(5).
 	const firstField, parentField, groupField, threadsField, residentField = 3, 4, 5, 20, 24
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) <= residentField-firstField {
@@ -126,7 +129,7 @@ func procValue(path, name string) (int, error) {
 	return value, err
 }
 
-// visitOpenFiles calls visit for each file that a process holds open. It tells whether it was allowed to look.
+// visitOpenFiles calls visit for each file that a process has open, and reports whether it was allowed to look.
 func visitOpenFiles(p process, visit func(*unix.Stat_t)) (allowed bool) {
 	folder := fmt.Sprintf("/proc/%d/fd", p.thread)
 	descriptors, err := numbersIn(folder)
@@ -137,7 +140,7 @@ func visitOpenFiles(p process, visit func(*unix.Stat_t)) (allowed bool) {
 			visit(&stat)
 		}
 	}
-	// The files of a process that has ended are closed, though /proc then refuses to list them.
+	// /proc also denies access to a process that has exited. Such a process has no open files, so nothing was missed.
 	if errors.Is(err, os.ErrPermission) {
 		now, found := readProcess(p.id)
 		return !found || now.resident == 0

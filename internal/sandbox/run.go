@@ -14,8 +14,8 @@ import (
 // Only a process that the supervisor could not kill, or a writer that blocks, takes longer.
 const pipeDelay = 5 * time.Second
 
-// Run runs a job to its end, and returns when none of its processes is left. A program that fails or is stopped at
-// a limit gives a Result. The error is for a job that could not start (see ErrNotFound), output that could not be
+// Run runs a job, and returns when all its processes have exited. A program that fails or is stopped at a limit is
+// reported in the Result. The error is for a job that could not start (see ErrNotFound), output that could not be
 // written, or a context that ended.
 func (s *Sandbox) Run(ctx context.Context, job Job) (Result, error) {
 	if err := ctx.Err(); err != nil {
@@ -46,8 +46,8 @@ func (s *Sandbox) Run(ctx context.Context, job Job) (Result, error) {
 	return report.Result, nil
 }
 
-// runSupervisor has a supervisor carry out the plan. The connection to it is also its lifeline: it stops the job when
-// this end closes, which the kernel sees to if this process is killed.
+// runSupervisor starts a supervisor to carry out the plan. The supervisor stops the job when this end of their
+// connection closes, so the job also ends if this process is killed.
 func runSupervisor(ctx context.Context, p *plan, stdout, stderr *stream) (report, error) {
 	program, err := ownProgram()
 	if err != nil {
@@ -67,7 +67,7 @@ func runSupervisor(ctx context.Context, p *plan, stdout, stderr *stream) (report
 	err = gob.NewEncoder(connection).Encode(p)
 	if err == nil {
 		release := context.AfterFunc(ctx, func() { hangUp(connection) })
-		outcome, err = hearSupervisor(connection)
+		outcome, err = receiveOutcome(connection)
 		release()
 	}
 	hangUp(connection)
@@ -81,9 +81,9 @@ func runSupervisor(ctx context.Context, p *plan, stdout, stderr *stream) (report
 	return outcome, nil
 }
 
-// hearSupervisor waits for a job's outcome. If the supervisor dies first, as it can on a machine that has run out of
-// memory or process IDs, it ends what is known of the job.
-func hearSupervisor(connection *os.File) (report, error) {
+// receiveOutcome waits for a job's outcome. If the supervisor dies first, as it can on a machine that has run out of
+// memory or process IDs, receiveOutcome kills the job's original process group and removes its scratch folder.
+func receiveOutcome(connection *os.File) (report, error) {
 	decoder := gob.NewDecoder(connection)
 	var first, outcome report
 	if err := decoder.Decode(&first); err != nil || first.Started == nil {
@@ -102,5 +102,5 @@ func hangUp(connection *os.File) {
 	if err != nil {
 		return
 	}
-	_ = raw.Control(shutDownWriting) // it fails only if the connection is closed, which says the same
+	_ = raw.Control(shutDownWriting) // it fails only if the connection is closed, which has the same effect
 }

@@ -36,7 +36,7 @@ func shell(script string, arguments ...string) []string {
 	return append([]string{"sh", "-c", script, "sh"}, arguments...)
 }
 
-// run gives a job's result, and all that it printed.
+// run returns a job's result, and all that it printed.
 func run(tb testing.TB, box *sandbox.Sandbox, job sandbox.Job) (sandbox.Result, string) {
 	tb.Helper()
 	var output strings.Builder
@@ -47,7 +47,7 @@ func run(tb testing.TB, box *sandbox.Sandbox, job sandbox.Job) (sandbox.Result, 
 	return result, output.String()
 }
 
-// succeed gives the output of a job that must end well.
+// succeed returns the output of a job that must end well.
 func succeed(tb testing.TB, box *sandbox.Sandbox, job sandbox.Job) string {
 	tb.Helper()
 	result, output := run(tb, box, job)
@@ -62,7 +62,7 @@ type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
 
-func TestRunGivesStatusAndOutput(t *testing.T) {
+func TestRunReturnsStatusAndOutput(t *testing.T) {
 	sandboxtest.Each(t, func(t *testing.T, box *sandbox.Sandbox) {
 		var stdout, stderr strings.Builder
 		job := sandbox.Job{Args: shell("cat; echo out; echo err >/dev/stderr; exit 127"), Stdout: &stdout, Stderr: &stderr}
@@ -258,7 +258,7 @@ func TestJobsRunAtTheSameTime(t *testing.T) {
 	})
 }
 
-// BenchmarkRun measures the whole cost of a job that does nothing, without and with a large tree that it may write.
+// BenchmarkRun measures the total cost of a job that does nothing, without and with a large tree that it may write.
 func BenchmarkRun(b *testing.B) {
 	const files = 10000
 	tree := b.TempDir()

@@ -1,8 +1,9 @@
-// Package sandbox runs untrusted programs. A job sees the system's programs and the paths that it is given, and
-// nothing else of the machine: no other files, no environment, no network and no other processes.
-// (Landlock hides only what files hold: a job can still learn the names, sizes and times of others.)
+// Package sandbox runs untrusted programs. A job sees the system's programs and the paths that it is given, and nothing
+// else of the machine: no other files, no environment, no network and no other processes. (Landlock hides only the
+// contents of other files: a job can still learn their names, sizes and times.)
 //
-// Three processes take part in a run. The last two are the running program itself, taken over in helper.go.
+// Three processes take part in a run. The last two are this same executable, started again and taken over by init in
+// helper.go.
 //
 //   - The caller (run.go) turns the job into a plan, and copies the job's output.
 //   - The supervisor (supervisor.go) stays outside the sandbox. It enforces the limits, and when the job or the caller
@@ -42,12 +43,12 @@ type Sandbox struct {
 	landlockVersion int
 }
 
-// Methods lists the methods of this operating system, the strongest first. Not all of them need work on this machine.
+// Methods lists this operating system's methods, strongest first. Some may not work on this machine.
 func Methods() []Method {
 	return slices.Clone(methods)
 }
 
-// Open gives a sandbox by the first method that works here. If none does, the error says what each one needs.
+// Open returns a sandbox that uses the first method that works here. If none does, the error says what each one needs.
 func Open(ctx context.Context) (*Sandbox, error) {
 	var failures []error
 	for _, method := range methods {
@@ -63,7 +64,7 @@ func Open(ctx context.Context) (*Sandbox, error) {
 	return nil, fmt.Errorf("no sandbox works on this machine:\n%w", errors.Join(failures...))
 }
 
-// OpenWith gives a sandbox by the given method, once a trial job has run in it.
+// OpenWith returns a sandbox that uses the given method, after checking that a trial job runs in it.
 func OpenWith(ctx context.Context, method Method) (*Sandbox, error) {
 	if !slices.Contains(methods, method) {
 		return nil, fmt.Errorf("%s has no sandbox method %q", runtime.GOOS, method)
@@ -106,8 +107,8 @@ func (s *Sandbox) probe(ctx context.Context) error {
 	return nil
 }
 
-// probeScript needs all three processes, and on Linux the broker, to work. It exits with probeUnconfined if it can
-// read the file that is its argument.
+// probeScript succeeds only if the caller, the supervisor, the launcher and, where it is used, the broker all work. It
+// exits with probeUnconfined if it can read the file that is its argument.
 const (
 	probeScript     = `(: < "$1") && exit 99; : > "$TMPDIR/probe" && chmod 600 "$TMPDIR/probe"`
 	probeUnconfined = 99

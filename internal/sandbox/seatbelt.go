@@ -15,7 +15,7 @@ import (
 //go:embed seatbelt.sb
 var seatbeltBase string
 
-// seatbeltProfile gives the profile for a plan, whose launcher is the given program.
+// seatbeltProfile returns the profile for a plan, whose launcher is the given program.
 func seatbeltProfile(p *plan, program string) (string, error) {
 	links := slices.Sorted(maps.Keys(p.Links))
 	rules := []struct {
@@ -24,7 +24,7 @@ func seatbeltProfile(p *plan, program string) (string, error) {
 	}{
 		{"file-read* file-map-executable process-exec", "literal", []string{program}},
 		{"file-read* file-map-executable process-exec", "subpath", slices.Concat(p.Read, p.Write)},
-		// Seatbelt counts Unix sockets as network, and only they have a path.
+		// Seatbelt treats Unix sockets as network access. They are the only sockets with a path, so this allows no others.
 		{"file-write* file-link network-bind network-inbound network-outbound", "subpath", p.Write},
 		// Resolving a path looks at each folder and link on the way.
 		{"file-read-metadata", "literal", withAncestors(slices.Concat(p.Read, p.Write, links, []string{program}))},
@@ -50,7 +50,8 @@ func seatbeltProfile(p *plan, program string) (string, error) {
 	return profile.String(), nil
 }
 
-// seatbeltString quotes a path for the profile's language, Scheme. It refuses what has no certain spelling there.
+// seatbeltString quotes a path for the profile's language, Scheme. It refuses control characters and invalid UTF-8,
+// which have no reliable escape there.
 func seatbeltString(path string) (string, error) {
 	if !utf8.ValidString(path) || strings.ContainsFunc(path, unicode.IsControl) {
 		return "", fmt.Errorf("the path %q cannot be written in a Seatbelt profile", path)
@@ -58,7 +59,7 @@ func seatbeltString(path string) (string, error) {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`, nil
 }
 
-// withAncestors gives the paths and every folder above them but the root, sorted.
+// withAncestors returns the paths and every folder above them but the root, sorted.
 func withAncestors(paths []string) []string {
 	found := map[string]bool{}
 	for _, path := range paths {

@@ -51,14 +51,15 @@ func masked(argument, mask, value uint32) []seccomp.Condition {
 	return conditions
 }
 
-// is matches the lower half of an argument. The kernel ignores the upper half of an int, so a comparison of
-// all 64 bits could be dodged.
+// is matches an argument whose lower 32 bits equal value. The kernel ignores the upper half of an int argument, so a
+// job could evade a 64-bit comparison by setting those bits.
 func is(argument, value uint32) []seccomp.Condition {
 	return masked(argument, ^uint32(0), value)
 }
 
-// needsBroker reports whether anything but the broker would let the job change the modes and times of the host's files.
-// Under bubblewrap those are the devices in /dev, which cannot be mounted read-only, and which root owns.
+// needsBroker reports whether the job could change the modes and times of the host's files if there were no broker.
+// That is always so under Landlock. Under bubblewrap it is so only for root, which owns the devices in /dev; those
+// cannot be mounted read-only.
 func needsBroker(p *plan) bool {
 	return p.Method == Landlock || os.Geteuid() == 0
 }
@@ -79,8 +80,8 @@ func seccompRules(p *plan) []rule {
 	)
 }
 
-// namespaceRules keep the job from a user namespace, in which it would have capabilities again.
-// Without those it can make no other namespace.
+// namespaceRules stop the job from creating a user namespace, in which it would regain capabilities. Without
+// capabilities it cannot create any other namespace.
 func namespaceRules() []rule {
 	return []rule{
 		on("clone", failWith(unix.EPERM), hasAny(0, unix.CLONE_NEWUSER)),
@@ -99,7 +100,8 @@ func setuidRules() []rule {
 		on("creat", refuse, hasAny(1, setID)),
 		on("mknod", refuse, hasAny(1, setID)),
 		on("mknodat", refuse, hasAny(2, setID)),
-		// Folders inherit the setgid bit, and chmod(1) keeps it, so that one is left to the broker and to tidying.
+		// chmod may set the setgid bit, because folders inherit that bit and chmod(1) preserves it. The broker and tidy
+		// clear it.
 		on("chmod", refuse, hasAny(1, unix.S_ISUID)),
 		on("fchmod", refuse, hasAny(1, unix.S_ISUID)),
 		on("fchmodat", refuse, hasAny(2, unix.S_ISUID)),
@@ -122,11 +124,11 @@ func ioctlRules() []rule {
 	)
 }
 
-// socketRules allow only the sockets that cannot reach the host. Some kinds, such as vsock, know no namespaces.
+// socketRules allow only the sockets that cannot reach the host. Some kinds, such as vsock, are not isolated by namespaces.
 func socketRules(p *plan) []rule {
 	const family, kind, protocol, kindMask = 0, 1, 2, 0xf
 	local := is(family, unix.AF_UNIX)
-	// A connected pair of these kinds cannot be pointed elsewhere. A pair of datagram sockets can.
+	// A connected pair of these kinds cannot be reconnected to another address. A pair of datagram sockets can.
 	rules := []rule{
 		on("socketpair", permit, local, masked(kind, kindMask, unix.SOCK_STREAM)),
 		on("socketpair", permit, local, masked(kind, kindMask, unix.SOCK_SEQPACKET)),
@@ -163,8 +165,8 @@ func otherProcessRules() []rule {
 const callsPerBlock = 200
 
 // compile turns rules into a filter. Each rule is compiled as a policy of its own, and the policies are chained by
-// dropping their last instruction, the default. Within one policy, go-seccomp-bpf goes on from a failed condition with
-// the argument in place of the call's number, so that later rules match wrongly.
+// dropping their last instruction, the default action. A single policy would not work: after a failed condition,
+// go-seccomp-bpf leaves the argument where the call's number should be, so later rules match wrongly.
 func compile(rules []rule) ([]bpf.Instruction, error) {
 	native, err := arch.GetInfo("")
 	if err != nil {
@@ -196,7 +198,8 @@ func compile(rules []rule) ([]bpf.Instruction, error) {
 	return append(program, bpf.RetConstant{Val: uint32(failWith(unix.ENOSYS))}), nil
 }
 
-// applySeccomp filters this thread's system calls. go-seccomp-bpf's own loader cannot give the listener.
+// applySeccomp filters this thread's system calls. It loads the filter itself, because go-seccomp-bpf's loader cannot
+// return the listener.
 func applySeccomp(p *plan) (listener int, err error) {
 	program, err := compile(seccompRules(p))
 	if err != nil {
@@ -214,7 +217,8 @@ func applySeccomp(p *plan) (listener int, err error) {
 		_, err := loadFilter(filter, 0)
 		return noListener, err
 	}
-	// The second flag, of Linux 5.19, keeps a signal from interrupting a call that the broker has begun.
+	// WAIT_KILLABLE_RECV stops a signal from interrupting a call that the broker has begun. Kernels before 5.19 reject
+	// that flag, so retry without it.
 	listener, err = loadFilter(filter, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER|unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
 	if errors.Is(err, unix.EINVAL) {
 		return loadFilter(filter, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)

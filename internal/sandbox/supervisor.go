@@ -46,7 +46,7 @@ func runSupervisorProcess(caller *os.File) int {
 // supervisor watches one job.
 type supervisor struct {
 	plan      *plan
-	child     int // the process whose end is the job's end
+	child     int // the process whose exit ends the job
 	processes *processTable
 	disk      *diskMeter
 	broker    broker
@@ -77,7 +77,7 @@ func supervise(ctx context.Context, p *plan, replies *gob.Encoder) (report, erro
 	outcome, err := s.watch(ctx, childEnded)
 	s.broker.stop()
 	s.killAll()
-	// A job that was cut short may not have got as far as its launch.
+	// Ignore a launch failure if we stopped the job, since it may have been killed before it could launch.
 	if reason := <-launch; reason != nil && outcome.Result.Stopped == "" && !outcome.Interrupted {
 		outcome.Failure = reason
 	}
@@ -88,11 +88,11 @@ func supervise(ctx context.Context, p *plan, replies *gob.Encoder) (report, erro
 	return outcome, errors.Join(err, tidyErr)
 }
 
-// launch hands the plan to the launcher, and gives the reason if the job's program did not start.
+// launch hands the plan to the launcher, and returns the reason if the job's program did not start.
 func (s *supervisor) launch(launcher *os.File) *failure {
 	defer launcher.Close()
-	_ = gob.NewEncoder(launcher).Encode(s.plan) // if the launcher has gone, it will not be heard either
-	listener, heard := hearLauncher(launcher)
+	_ = gob.NewEncoder(launcher).Encode(s.plan) // if the launcher has exited, receiveListener reports that
+	listener, heard := receiveListener(launcher)
 	if !heard {
 		return &failure{Unheard: true, Message: "the sandbox did not start"}
 	}
@@ -110,7 +110,7 @@ func (s *supervisor) launch(launcher *os.File) *failure {
 func (s *supervisor) watch(ctx context.Context, childEnded <-chan os.Signal) (report, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	// Walking a large tree is slow, and must not hold up the other limits.
+	// Walking a large tree is slow, and must not delay the other limits.
 	overDisk := make(chan struct{})
 	go s.disk.watch(ctx, overDisk)
 	deadline := time.After(s.plan.Limits.Time)
@@ -140,10 +140,10 @@ func (s *supervisor) watch(ctx context.Context, childEnded <-chan os.Signal) (re
 	}
 }
 
-// reapBatch bounds one round of reaping, so that a job cannot keep the supervisor from its limits with a stream of orphans.
+// reapBatch limits one round of reaping, so that a job cannot stall the supervisor's limit checks with a stream of orphans.
 const reapBatch = 1024
 
-// reap collects the processes that have ended, and tells whether the job's own is among them.
+// reap collects the processes that have exited, and reports whether the job's main process is among them.
 func (s *supervisor) reap() (status int, ended bool) {
 	for range reapBatch {
 		var state unix.WaitStatus
@@ -159,7 +159,7 @@ func (s *supervisor) reap() (status int, ended bool) {
 		}
 		return state.ExitStatus(), true
 	}
-	_ = unix.Kill(os.Getpid(), unix.SIGCHLD) // come back for the rest
+	_ = unix.Kill(os.Getpid(), unix.SIGCHLD) // signal ourselves, so that reap runs again for the rest
 	return 0, false
 }
 
@@ -174,7 +174,8 @@ func (s *supervisor) exceeded(processes []process) Limit {
 	if len(processes)-ownProcesses(s.plan.Method) > limits.Processes || threads > limits.threads() {
 		return Processes
 	}
-	// The cheap sum counts a page once for each process that shares it, so it can only rule the limit out.
+	// The cheap resident sum counts a shared page once for each process, so it overestimates. Confirm with the slower,
+	// exact sum.
 	if resident > limits.Memory && proportionalMemory(processes) > limits.Memory {
 		return Memory
 	}
@@ -182,14 +183,15 @@ func (s *supervisor) exceeded(processes []process) Limit {
 }
 
 // killAll returns when no process of the job is left. It kills process groups as well as processes, because a signal to
-// a group also reaches a child that is being forked. Every such group is the job's: it started in a session of its own.
+// a group also reaches a child that is being forked. These groups contain only the job's processes, since it started in
+// a new session.
 func (s *supervisor) killAll() {
-	// A job that forks without end would go on growing while it is listed.
+	// Kill the main group first, or a fork bomb would keep growing while its processes are listed.
 	killGroup(s.child)
 	for {
 		processes, err := s.processes.list()
 		if err != nil {
-			return // nothing more is known without a list
+			return // without a list, there is nothing more to kill
 		}
 		for _, p := range processes {
 			killGroup(p.group)
@@ -203,7 +205,7 @@ func (s *supervisor) killAll() {
 }
 
 func killGroup(group int) {
-	// To kill, 0 would mean this process's group, and -1 every process.
+	// For kill(2), 0 would mean this process's own group, and -1 every process.
 	if group > 1 {
 		_ = unix.Kill(-group, unix.SIGKILL) // it fails if the group has ended meanwhile
 	}

@@ -3,9 +3,9 @@ package sandbox
 import "strings"
 
 // ordinaryCalls are the system calls that every job may make with any arguments, unless an earlier rule in
-// seccomp_linux.go decides otherwise. A call that is not here fails as if the kernel lacked it, so a new kernel opens
-// nothing. Left out on purpose are io_uring, keyrings, System V IPC, message queues, mounts, tracing, BPF and the clock.
-// So are clone3 and openat2, whose flags seccomp cannot read; C libraries fall back to clone and openat.
+// seccomp_linux.go decides otherwise. Any call that is not listed fails with ENOSYS, so calls added by new kernels stay
+// blocked. Left out on purpose are io_uring, keyrings, System V IPC, message queues, mounts, tracing, BPF and setting
+// the clock. So are clone3 and openat2, whose flags seccomp cannot read; C libraries fall back to clone and openat.
 var ordinaryCalls = strings.Fields(`
 	read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek
 	sendfile splice tee copy_file_range readahead fadvise64 fsync fdatasync sync_file_range sync syncfs

@@ -18,7 +18,8 @@ const (
 	descriptorFolder = "/dev/fd"
 )
 
-// systemPaths lists what every job can read. /System is not given whole, since /System/Volumes/Data holds the user's files.
+// systemPaths lists what every job can read. Only parts of /System are listed, since /System/Volumes/Data contains the
+// user's files.
 func systemPaths() []string {
 	return []string{
 		"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/libexec", "/usr/share",
@@ -38,7 +39,7 @@ func findTool(Method) (string, error) {
 	return sandboxExec, err
 }
 
-// ownProgram gives the real path of the running program, which is what Seatbelt compares.
+// ownProgram returns the real path of the running program, which is what Seatbelt compares.
 func ownProgram() (string, error) {
 	program, err := os.Executable()
 	if err != nil {
@@ -47,12 +48,12 @@ func ownProgram() (string, error) {
 	return filepath.EvalSymlinks(program)
 }
 
-// ownProcesses is 0, because sandbox-exec becomes the launcher.
+// ownProcesses returns how many processes the method itself adds to a job: none, because sandbox-exec becomes the launcher.
 func ownProcesses(Method) int {
 	return 0
 }
 
-// startLauncher gives the ID of the supervisor's child, and the connection to the launcher.
+// startLauncher returns the ID of the supervisor's child, and the connection to the launcher.
 func startLauncher(p *plan) (int, *os.File, error) {
 	program, err := ownProgram()
 	if err != nil {

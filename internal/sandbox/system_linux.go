@@ -22,8 +22,9 @@ var requirements = map[Method]string{
 
 const descriptorFolder = "/proc/self/fd"
 
-// systemPatterns match what every job can read. /usr and /etc are not given whole: images keep projects in /usr/src,
-// and tokens in files such as /usr/local/etc/npmrc, /etc/pip.conf, /etc/gitconfig and /etc/maven/settings.xml.
+// systemPatterns match what every job can read. Only parts of /usr and /etc are listed, because container images keep
+// projects in /usr/src, and tokens in files such as /usr/local/etc/npmrc, /etc/pip.conf, /etc/gitconfig and
+// /etc/maven/settings.xml.
 var systemPatterns = []string{
 	"/bin", "/sbin", "/lib", "/lib32", "/lib64",
 	"/usr/bin", "/usr/sbin", "/usr/lib*", "/usr/include", "/usr/share", "/usr/*-linux-*",
@@ -47,9 +48,9 @@ func systemPaths() []string {
 	return paths
 }
 
-// findTool checks what a method needs before anything is run, and gives the program that it uses, if any.
+// findTool checks what a method needs before anything is run, and returns the program that it uses, if any.
 func findTool(method Method) (string, error) {
-	// The seccomp rules assume these two's order of arguments.
+	// The seccomp rules assume the argument order of these two architectures.
 	if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
 		return "", fmt.Errorf("the sandbox does not support %s", runtime.GOARCH)
 	}
@@ -67,12 +68,12 @@ func ownProgram() (string, error) {
 // ownProcesses is how many of the supervisor's descendants belong to the method and not to the job.
 func ownProcesses(method Method) int {
 	if method == Bubblewrap {
-		return 2 // one outside the namespaces, and their init
+		return 2 // bwrap outside the namespaces, and its init process inside them
 	}
 	return 0
 }
 
-// startLauncher gives the ID of the supervisor's child, and the connection to the launcher.
+// startLauncher returns the ID of the supervisor's child, and the connection to the launcher.
 func startLauncher(p *plan) (int, *os.File, error) {
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return 0, nil, os.NewSyscallError("prctl", err)
@@ -103,8 +104,8 @@ func launcherCommand(p *plan) (*exec.Cmd, error) {
 	return helperCommand(program, launcherArgument), nil
 }
 
-// volunteerForOOMKiller makes the processes that are started before restore is called the first to be killed if the
-// machine runs out of memory between two measurements. It is a second line of defence, so errors are passed over.
+// volunteerForOOMKiller makes the kernel kill any processes started before restore is called first, if the machine runs
+// out of memory between two polls. It is a second line of defence, so errors are ignored.
 func volunteerForOOMKiller() (restore func()) {
 	const path = "/proc/self/oom_score_adj"
 	before, _ := os.ReadFile(path)
@@ -131,8 +132,8 @@ func confine(p *plan) (listener int, err error) {
 	return applySeccomp(p)
 }
 
-// limitThreads has the kernel back up the supervisor's count, except for root, to whom RLIMIT_NPROC does not apply.
-// That limit counts all of the user's threads, so it is set above the number on the whole machine.
+// limitThreads sets RLIMIT_NPROC as a backstop for the supervisor's own count. It has no effect on root. The kernel
+// counts all of the user's threads, so the limit is set above the number now running on the machine.
 func limitThreads(limits Limits) error {
 	load, err := os.ReadFile("/proc/loadavg")
 	if err != nil {
@@ -146,8 +147,8 @@ func limitThreads(limits Limits) error {
 	return lowerLimit(unix.RLIMIT_NPROC, uint64(existing+2*limits.threads()))
 }
 
-// chmodEntry changes the mode of an entry in the folder parent, and never that of a link's target.
-// Linux has a call for that only since 6.6.
+// chmodEntry changes the mode of an entry in the folder parent, and never that of a link's target. It goes through a
+// descriptor, because Linux has had a direct call for this (fchmodat2) only since 6.6.
 func chmodEntry(parent int, name string, mode uint32) error {
 	file, err := unix.Openat(parent, name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -157,12 +158,12 @@ func chmodEntry(parent int, name string, mode uint32) error {
 	return unix.Chmod(descriptorPath(file), mode)
 }
 
-// descriptorPath names exactly the file that a descriptor of this process stands for.
+// descriptorPath returns a path in /proc that refers to exactly the file that the descriptor has open.
 func descriptorPath(descriptor int) string {
 	return fmt.Sprintf("%s/%d", descriptorFolder, descriptor)
 }
 
-// closeDescriptor closes a file that nothing was written to.
+// closeDescriptor closes a descriptor and ignores any error, so use it only if nothing was written.
 func closeDescriptor(descriptor int) {
 	_ = unix.Close(descriptor)
 }

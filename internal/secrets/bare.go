@@ -1,7 +1,7 @@
 package secrets
 
-// This file reads a value without quotes: in settings, in a command, in a connection string or in a log.
-// The same words could be code, so each shape says how sure it is that they are not.
+// This file reads unquoted values: in settings, commands, connection strings and logs. An unquoted word could also be
+// code, so each function here judges from the context how likely the word is to be a value.
 
 import (
 	"regexp"
@@ -10,13 +10,13 @@ import (
 
 var (
 	separator = regexp.MustCompile(`^(?:["']?[ \t]*(?::=|\?=|=|:(?:\*\* )?)[ \t]*|[ \t]+)`)
-	// lineOpening matches all that may stand before the name of a setting on its line.
+	// lineOpening matches everything that may precede a setting's name on its line, such as "export ".
 	lineOpening = regexp.MustCompile(`^[ \t]*(?:(?:#+|;|-|\$|export|set|setx|declare -x|readonly|local|ENV|ARG)[ \t]*)*(?://\S+:)?["']?$`)
-	// comment matches the start of a line of code up to a name that stands in a comment.
+	// comment matches the part of a line before a name, if the name is inside a comment.
 	comment = regexp.MustCompile(`(^|\s)(#|//|/\*|--)\s|^\s*(#|//|\*\s)`)
 	// endOfSetting matches what may follow a setting's value in a string: a comment, or the end of the string.
 	endOfSetting = regexp.MustCompile(`^(?:\s*$|\s+[#;]|["'\x60])`)
-	// userOption and nextOption match what stands around the password in user=app,password=…,uid=1000.
+	// userOption and nextOption match the text before and after the password in user=app,password=…,uid=1000.
 	userOption = regexp.MustCompile(`[\s,]user(?:name)?=[\w.@-]+,$`)
 	nextOption = regexp.MustCompile(`,[a-z_]+=`)
 	// encodedForm matches base64, hexadecimal digits and UUIDs.
@@ -30,9 +30,9 @@ var (
 // bareWord is a word without quotes that follows a secret's name.
 type bareWord struct {
 	binding
-	// between is the separator with its blanks, and sign the same without them. The sign of `--password x` is empty.
+	// between is the separator with its spaces, and sign is the separator without them. The sign of `--password x` is empty.
 	between, sign string
-	// opensLine is set if the name is the first thing on its line that counts.
+	// opensLine is set if the name starts its line, apart from a prefix that lineOpening matches.
 	opensLine bool
 	// value is the word, and rest what follows it on the line.
 	value, rest string
@@ -69,23 +69,24 @@ func (d *document) readBare(b binding) (end int, fits bool) {
 	return word.End, true
 }
 
-// roleOfWord says how far a word can be trusted to be a value, and not code or prose.
+// roleOfWord returns the role under which to judge an unquoted word: the name's own role if the word is clearly a
+// value, a weaker role if it may be one, and noRole if it is code or prose.
 func (d *document) roleOfWord(w bareWord) role {
 	switch {
 	case w.value == "" || strings.ContainsAny(w.value[:1], "=})") || w.value[0] == '-' && w.sign == "":
 		return noRole
 	case d.syntax == code && strings.ContainsAny(w.value, "(){},"):
-		// A regular expression's quote can make minified code pass for a string.
+		// A quote inside a regular expression can make minified code look like a string.
 		return noRole
 	case d.isLoneSetting(w) || d.isEmbeddedSetting(w) || d.isInlineSetting(w) || d.isFlowEntry(w) || d.isDirective(w):
 		return w.role
 	case d.mayBeValue(w):
-		return doubted(w.role)
+		return weakened(w.role)
 	}
 	return noRole
 }
 
-// bindRest binds the rest of a line of settings, but for a comment.
+// bindRest binds the rest of a line of settings as the value, without any trailing comment.
 func (d *document) bindRest(role role, rest Span) {
 	rest.Start += len(yamlProperties.FindString(d.at(rest)))
 	if rest.Start < rest.End && isQuote(d.text[rest.Start]) {
@@ -102,7 +103,7 @@ func (d *document) bindRest(role role, rest Span) {
 	}
 }
 
-// upTo gives the text from start to the first of these bytes, or to the limit.
+// upTo returns the text from start to the first of these bytes, or to the limit.
 func (d *document) upTo(start, limit int, stops string) Span {
 	if length := strings.IndexAny(d.text[start:limit], stops); length >= 0 {
 		limit = start + length
@@ -110,7 +111,7 @@ func (d *document) upTo(start, limit int, stops string) Span {
 	return Span{Start: start, End: limit}
 }
 
-// wordAt gives a value that ends at a blank, or where its string, its address or its list goes on.
+// wordAt returns an unquoted value. It ends at a space, or at a delimiter of the enclosing string, URL or list.
 func (d *document) wordAt(b binding, start int) Span {
 	limit := d.lines[b.line].End
 	for _, prefix := range []*regexp.Regexp{yamlProperties, authScheme} {
@@ -135,25 +136,27 @@ func (d *document) wordAt(b binding, start int) Span {
 	return word
 }
 
-// isLoneSetting judges a name and a value that are all of their line, in a text that is not known to be settings.
+// isLoneSetting reports whether a line with only a name and a value is a setting, in a text not known to be settings.
 func (d *document) isLoneSetting(w bareWord) bool {
 	if !w.opensLine || w.rest != "" || looksLikeCode(w.value) {
 		return false
 	}
 	if d.syntax == unknown {
-		// In a command's output such a line is more often a setting than a program's. In prose it opens with a capital.
+		// In a command's output such a line is more often a setting than code. A capitalised name, as in "Password: …",
+		// is a label in prose.
 		name := d.at(w.name)
 		isLabel := isUpper(name[0]) && name != strings.ToUpper(name)
 		return !isLabel && (strings.TrimSpace(w.between) == "=" || strings.HasPrefix(w.between, ": "))
 	}
-	// Where strings cannot be told from code, as in a prompt, only a value that is no identifier gives settings away.
+	// Where strings cannot be told from code, as in a prompt, accept only a random-looking value that cannot be an
+	// identifier.
 	isEncoded := encodedForm.MatchString(w.value) && looksRandom(w.value) && !identifierForm.MatchString(w.value)
 	return isEncoded && (w.between == "=" || w.between == ": ")
 }
 
-// isEmbeddedSetting picks out a line of settings that code holds in a string.
+// isEmbeddedSetting reports whether the word is in a line of settings inside a string literal.
 func (d *document) isEmbeddedSetting(w bareWord) bool {
-	// The string may hold a query or a schema instead, with values such as :password and String!.
+	// The string may contain a query or a schema instead, with values such as :password and String!.
 	isQuery := strings.ContainsAny(w.value[:1], ":@") || isHarmless(strings.TrimSuffix(w.value, "!"))
 	isAssigned := w.sign == "=" || strings.HasPrefix(w.between, ": ")
 	if d.syntax != code || !isAssigned || isQuery || looksLikeExpression(w.value) {
@@ -162,15 +165,16 @@ func (d *document) isEmbeddedSetting(w bareWord) bool {
 	if w.quote != 0 && strings.HasSuffix(w.head, `\n`) {
 		return strings.HasPrefix(w.rest, `\n`) || strings.HasPrefix(w.rest, string(w.quote))
 	}
-	// With blanks around its sign the line may be embedded code, or the description of a parameter.
+	// With spaces around the separator, the line may be embedded code or the description of a parameter.
 	if w.between != "=" && looksLikeCode(w.value) {
 		return false
 	}
-	isWholeLine := w.opensLine && endOfSetting.MatchString(w.rest)
-	return isWholeLine && d.isEmbedded(w.name)
+	isFullLine := w.opensLine && endOfSetting.MatchString(w.rest)
+	return isFullLine && d.isEmbedded(w.name)
 }
 
-// isInlineSetting picks out name=value in a command, a connection string or a query, from a keyword argument.
+// isInlineSetting reports whether name=value is part of a command, a connection string or a URL's query, rather than a
+// keyword argument in code.
 func (d *document) isInlineSetting(w bareWord) bool {
 	if w.between != "=" || d.syntax == code && w.quote == 0 {
 		return false
@@ -191,34 +195,36 @@ func (b binding) isInQuery() bool {
 	return strings.HasSuffix(b.head, "?") || strings.HasSuffix(b.head, "&") || strings.HasSuffix(b.head, "&amp;")
 }
 
-// isInOptions reports whether the name follows the user's in a list that only commas divide, as mount takes it.
+// isInOptions reports whether the name follows a user name in a comma-separated list, as in mount's user=app,password=….
 func (b binding) isInOptions() bool {
 	return strings.HasSuffix(b.head, ",") && userOption.MatchString(b.head)
 }
 
-// isFlowEntry picks out YAML's {user: app, password: value}.
+// isFlowEntry reports whether the word is a value in a YAML flow mapping, such as {user: app, password: value}.
 func (d *document) isFlowEntry(w bareWord) bool {
 	isInBraces := strings.HasSuffix(strings.TrimRight(w.head, " "), "{") || strings.HasSuffix(w.head, ", ")
 	return d.syntax == script && w.sign == ":" && isInBraces && w.quote == 0 && !looksLikeExpression(w.value)
 }
 
-// isDirective picks out a value that only a blank divides from its name, as in redis.conf, .netrc and a Dockerfile.
+// isDirective reports whether the word is a value separated from its name only by a space, as in redis.conf, .netrc and
+// a Dockerfile.
 func (d *document) isDirective(w bareWord) bool {
-	isWholeLine := w.opensLine && w.rest == "" && !strings.ContainsAny(w.head, "#;")
+	isFullLine := w.opensLine && w.rest == "" && !strings.ContainsAny(w.head, "#;")
 	if w.sign != "" || d.syntax == code {
 		return false
 	}
-	return isWholeLine && (d.syntax == settings || d.isEmbedded(w.name)) || strings.HasSuffix(w.head, "ENV ")
+	return isFullLine && (d.syntax == settings || d.isEmbedded(w.name)) || strings.HasSuffix(w.head, "ENV ")
 }
 
-// mayBeValue reports whether a word may be a value, if it looks like one. In code that takes a string or a comment.
+// mayBeValue reports whether a word could be a value, provided that it looks like a secret. In code, the word must be
+// inside a string or a comment.
 func (d *document) mayBeValue(w bareWord) bool {
-	// In `"password": digest2` the name's own string has ended.
+	// In `"password": digest2`, the string that contains the name ends before the value.
 	isInString := w.quote != 0 && w.tail[0] != w.quote
 	if d.syntax == code && !isInString && !comment.MatchString(w.head) {
 		return false
 	}
-	// With no sign, a common word such as "pass" or "secret" is part of a sentence.
+	// Without "=" or ":", a common word such as "pass" or "secret" is part of a sentence.
 	name := d.folded[w.name.Start:w.name.End]
 	isOption, isHeader := name[0] == '-', strings.HasPrefix(name, "x-")
 	isBound := w.sign != "" || isOption || isHeader || w.role == passwordRole && name != "pass" || strings.Contains(name, "_")

@@ -8,16 +8,16 @@ import (
 	"strings"
 )
 
-// reach bounds how far from a name its value may begin, and so the work for each name.
+// reach is the furthest that a value may begin from its name, in bytes. It limits the work done for each name.
 const reach = 200
 
-// binding is a secret's name, at a place where a value may follow it.
+// binding is an occurrence of a secret's name, such as DB_PASSWORD, that a value may follow.
 type binding struct {
 	name Span
 	role role
 	// line is the index of the name's line.
 	line int
-	// quote opened the string that the name stands in, or is 0.
+	// quote is the quote character of the string that contains the name, or 0.
 	quote byte
 	// head is the text of the line before the name, and tail the text after it. Both are cut at reach.
 	head, tail string
@@ -25,7 +25,7 @@ type binding struct {
 
 func (b binding) tailSpan() Span { return Span{Start: b.name.End, End: b.name.End + len(b.tail)} }
 
-// findBindings reads each line that may hold a secret's name.
+// findBindings reads each line that may contain a secret's name.
 func (d *document) findBindings() {
 	for i, line := range d.lines {
 		if hasStem(d.folded[line.Start:line.End]) {
@@ -37,7 +37,7 @@ func (d *document) findBindings() {
 func (d *document) findBindingsIn(index int) {
 	line := d.lines[index]
 	var quote byte
-	// Names before resume lie within a long value. To read on from each of them would take quadratic time.
+	// Names before resume are inside a long value that was just read. Reading from each of them would take quadratic time.
 	resume := 0
 	for at := line.Start; at < line.End; {
 		end := at
@@ -62,7 +62,7 @@ func (d *document) findBindingsIn(index int) {
 	}
 }
 
-// roleInContext corrects a name's role by its surroundings, which may say what a key is for.
+// roleInContext adjusts a name's role using the surrounding text, which may show what a key is for.
 func (d *document) roleInContext(b binding) role {
 	name := d.at(b.name)
 	switch {
@@ -82,7 +82,7 @@ func isNameByte(c byte) bool { return isWordByte(c) || c == '-' || c == '.' }
 // apostrophe matches the end of a word such as "don't", from its apostrophe on.
 var apostrophe = regexp.MustCompile(`^'(s|t|re|ll|ve|d|m) `)
 
-// pastPunctuation steps over a byte that is no part of a name, and gives the quote that is open after it.
+// pastPunctuation steps over a byte that is not part of a name, and returns the quote that is open after it.
 func (d *document) pastPunctuation(quote byte, at int) (open byte, next int) {
 	switch c := d.text[at]; {
 	case c == '\\' && quote != 0:
@@ -95,8 +95,8 @@ func (d *document) pastPunctuation(quote byte, at int) (open byte, next int) {
 	return quote, at + 1
 }
 
-// readValue tries each way in which a value is bound to a name, and gives the offset up to which it has read.
-// A reader reports whether the text has its shape. The first that fits decides, even if it finds no secret.
+// readValue tries each syntax that can bind a value to a name, and returns the offset up to which it has read. Each
+// reader reports whether the text fits its syntax. The first that fits decides, even if it finds no secret.
 func (d *document) readValue(b binding) int {
 	readers := []func(binding) (end int, fits bool){
 		d.readPair, d.readElement, d.readCell, d.readHeredoc, d.readTuple, d.readQuoted, d.readBare,
@@ -112,11 +112,11 @@ func (d *document) readValue(b binding) int {
 var (
 	// variableDefault matches ${NAME:-default} of shells and compose, and ${NAME:default} of Spring.
 	variableDefault = regexp.MustCompile(`^\$\{[\w.-]+:[-=]?([^?}][^}]*)\}$`)
-	// authScheme opens the value of an Authorization header, and a key of Laravel.
+	// authScheme matches the prefix of an Authorization header's value, or of a Laravel key.
 	authScheme = regexp.MustCompile(`^(?i:(?:bearer|basic|token|bot|apikey) +|base64:)`)
 )
 
-// bind records a value that is bound to a name of this role, unless it is no secret. It reports whether it did.
+// bind records the span as a secret, if isSecret accepts it for a name of this role. It reports whether it did.
 func (d *document) bind(role role, span Span) bool {
 	if value, found := d.firstGroup(variableDefault, span); found {
 		span = value
@@ -136,7 +136,8 @@ func (d *document) bind(role role, span Span) bool {
 	return true
 }
 
-// bindAssigned is bind for the literal of an assignment, which is the surest place for a password.
+// bindAssigned is bind for a literal in an assignment. That is the strongest evidence of a password, so the secret may
+// be marked Likely.
 func (d *document) bindAssigned(b binding, value Span) bool {
 	if !d.bind(b.role, value) {
 		return false
@@ -159,7 +160,7 @@ func (d *document) isSecret(role role, span Span) bool {
 	case role == hintRole && !looksRandom(value):
 		return false
 	case d.expectsLabels && (strings.Contains(value, `"`) || strings.HasSuffix(value, `\`)):
-		// A model's reply is JSON, which a mask over the end of a string would break.
+		// A model's reply is JSON, and masking the closing quote of a string would break it.
 		return false
 	case looksLikeNoise(value) && !IsMasked(value):
 		return !d.runsCommand(span)
@@ -169,11 +170,12 @@ func (d *document) isSecret(role role, span Span) bool {
 	return !isHarmless(value) && !d.runsCommand(span)
 }
 
-// runsCommand keeps a script from hiding a command from its reviewer by calling it a password.
+// runsCommand reports whether a script's value contains a command substitution. Such a value is never masked, or a
+// script could hide a command from its reviewer by assigning it to a password.
 func (d *document) runsCommand(span Span) bool {
 	isLiteral := span.Start > 0 && d.text[span.Start-1] == '\''
 	return d.syntax == script && !isLiteral && substitution().MatchString(d.at(span))
 }
 
-// doubted lowers the role of a name in a shape that harmless values have too. A plain word is no secret there.
-func doubted(role role) role { return min(role, tokenRole) }
+// weakened caps a role at tokenRole, for a syntax that harmless values use too. A plain word is then not taken for a secret.
+func weakened(role role) role { return min(role, tokenRole) }

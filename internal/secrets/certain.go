@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// issuedKinds are the rules for keys that open with their issuer's own mark and are never meant to be public.
-// A rule that is not listed is only a guess, so a new release of the library cannot begin to block unmeasured.
+// issuedKinds are the gitleaks rules for keys that start with their issuer's prefix, such as ghp_, and are never meant
+// to be public. Matches of unlisted rules are only Possible, so a new gitleaks rule cannot block reviews before we have
+// measured it.
 var issuedKinds = strings.Fields(`
 	1password-service-account-token adobe-client-secret age-secret-key airtable-personnal-access-token
 	anthropic-admin-api-key anthropic-api-key artifactory-api-key aws-access-token
@@ -27,16 +28,16 @@ var issuedKinds = strings.Fields(`
 	slack-bot-token slack-config-access-token slack-config-refresh-token slack-legacy-bot-token slack-user-token
 	slack-webhook-url stripe-access-token vault-batch-token`)
 
-// issuedForms are rules that also match hashes, base64 or a field of s, each with the opening of the values
-// that are keys. Their other matches are dropped.
+// issuedForms maps rules that also match hashes, base64 or a field access such as s.name to the prefix that real keys
+// have. Matches without that prefix are dropped.
 var issuedForms = map[string]string{
 	"sourcegraph-access-token": "sgp_",
 	"square-access-token":      "sq0atp-",
 	"vault-service-token":      "hvs.",
 }
 
-// placeholderMarks are what people type into a key that they make up, and what opens the key in GitHub's
-// documentation. A random key holds one by chance a few times in ten thousand.
+// placeholderMarks are strings that people type into made-up keys, plus the start of the sample key in GitHub's
+// documentation. A random key contains one by chance a few times in ten thousand.
 var placeholderMarks = strings.Fields(`
 	example sample dummy fake test your placeholder redacted changeme secret token
 	xxxxx 000000 111111 aaaaaa 123456 abcdef 16c7e42f292c`)
@@ -51,12 +52,12 @@ func isIssued(kind string) bool {
 }
 
 func isCertain(kind, value string) bool {
-	// The other keys of AWS last for hours, and are in every signed link.
+	// AWS keys with other prefixes expire within hours, and appear in every signed URL.
 	isTemporary := kind == "aws-access-token" && !strings.HasPrefix(value, "AKIA")
 	if !isIssued(kind) || isTemporary {
 		return false
 	}
-	// The mark of one issuer is itself the word "secret".
+	// The prefix of an age key itself contains the placeholder word "secret".
 	lower := strings.TrimPrefix(strings.ToLower(value), "age-secret-")
 	isMadeUp := slices.ContainsFunc(placeholderMarks, func(mark string) bool { return strings.Contains(lower, mark) })
 	return !isMadeUp && len(value) >= shortestIssuedKey && entropy(value) > leastIssuedEntropy

@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// syntax says what a word without quotes means in a text.
+// syntax is the kind of a text, which determines what an unquoted word means in it.
 type syntax int
 
 const (
@@ -64,16 +64,16 @@ func syntaxOf(file string) syntax {
 // document is a text that is being searched, with what has been found in it.
 type document struct {
 	path string
-	// text has the offsets of the original, but blanks in the place of a byte order mark and of margins.
+	// text is the original with any byte order mark and line margins blanked out, so all offsets are unchanged.
 	text string
-	// folded is text with its ASCII letters in lower case. Other letters could change in length.
+	// folded is text with its ASCII letters in lower case. Other letters are left alone, since their length could change.
 	folded string
 	// lines are without their line endings.
 	lines  []Span
 	syntax syntax
 	// expectsLabels is set where a plain word beside "password" is more likely a label than a password.
 	expectsLabels bool
-	// embedded gives the result of findEmbedded, which few texts need.
+	// embedded calls findEmbedded lazily, since few texts need it.
 	embedded func() []Span
 
 	found []Secret
@@ -83,7 +83,7 @@ func newDocument(file, text string) *document {
 	return documentIn(syntaxOf(file), file, text)
 }
 
-// newPrompt is for a text that quotes code and labels from files whose names are lost.
+// newPrompt returns a document for a prompt, which quotes code and labels from files whose syntax is no longer known.
 func newPrompt(text string) *document {
 	d := documentIn(code, "", text)
 	d.expectsLabels = true
@@ -93,7 +93,7 @@ func newPrompt(text string) *document {
 func documentIn(syntax syntax, file, text string) *document {
 	const byteOrderMark = "\uFEFF"
 	if rest, marked := strings.CutPrefix(text, byteOrderMark); marked {
-		// Spaces would indent the first line.
+		// Replace the mark with newlines, because spaces would indent the first line.
 		text = strings.Repeat("\n", len(byteOrderMark)) + rest
 	}
 	if syntax == unknown {
@@ -123,7 +123,7 @@ func fold(text string) string {
 // margin matches what grep, cat -n and listings put before a line of a file.
 var margin = regexp.MustCompile(`^(?:[\w./-]*\.[a-zA-Z]\w*(?::\d+:|-\d+-)|[\w./-]*\.(?:ya?ml|env|ini|properties):| *\d+(?:[\t|:]| [+|-] ))`)
 
-// withoutMargins blanks line numbers and the marks of a diff, so that the lines have the shape that they have in their file.
+// withoutMargins replaces line numbers and a diff's "+" and "-" with spaces, so that lines look as they do in their file.
 func withoutMargins(text string) string {
 	const widestMargin = 200
 	isDiff := strings.HasPrefix(text, "@@ ") || strings.Contains(text, "\n@@ ") || strings.Contains(text, "\n+")
@@ -142,12 +142,12 @@ func withoutMargins(text string) string {
 
 func (d *document) at(span Span) string { return d.text[span.Start:span.End] }
 
-// lineOf gives the index of the line that holds an offset.
+// lineOf returns the index of the line that contains an offset.
 func (d *document) lineOf(offset int) int {
 	return sort.Search(len(d.lines), func(i int) bool { return d.lines[i].Start > offset }) - 1
 }
 
-// firstGroup gives the place of a pattern's first group, if the pattern matches within the span.
+// firstGroup returns the place of a pattern's first group, if the pattern matches within the span.
 func (d *document) firstGroup(pattern *regexp.Regexp, within Span) (group Span, found bool) {
 	groups := pattern.FindStringSubmatchIndex(d.at(within))
 	if groups == nil {
@@ -159,7 +159,7 @@ func (d *document) firstGroup(pattern *regexp.Regexp, within Span) (group Span, 
 // hasBareValues reports whether a word without quotes is known to be a value.
 func (d *document) hasBareValues() bool { return d.syntax == settings || d.syntax == script }
 
-// trimmed gives a span without the blanks at its ends.
+// trimmed returns a span without the spaces at its ends.
 func (d *document) trimmed(span Span) Span {
 	span.Start = span.End - len(strings.TrimLeft(d.at(span), " \t"))
 	span.End = span.Start + len(strings.TrimRight(d.at(span), " \t"))

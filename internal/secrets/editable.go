@@ -2,7 +2,7 @@ package secrets
 
 import "errors"
 
-// These say why an edited text cannot get its secrets back. They are written for the model that made the edit.
+// These errors say why the secrets cannot be restored in an edited text. They are worded for the model that made the edit.
 var (
 	ErrForeignMask = errors.New("a mask stands for a secret that you cannot see, and must not be written outside " +
 		"the file that holds it; if that is this file, read it again")
@@ -10,20 +10,20 @@ var (
 	ErrAmbiguousMask = errors.New("the file holds both a secret and the very text of its mask, so an edit could damage it")
 )
 
-// Editable is a file with its secrets masked, which can be edited in that form and then get them back.
+// Editable is a file with its secrets masked. The masked text can be edited, and Restore then puts the secrets back.
 type Editable struct {
 	// Text is the masked text.
 	Text string
 
 	path   string
 	masker Masker
-	// originals holds what stood in the place of each mask of Text.
+	// originals maps each mask in Text to the text that it replaced.
 	originals map[string]string
 	ambiguous bool
 }
 
-// Restore puts the file's secrets back into an edited Text. It refuses a mask that is not one of the file's own,
-// and an edit after which the next reading of the file would show a secret.
+// Restore puts the file's secrets back into an edited copy of Text. It refuses a mask that does not belong to this
+// file, and an edit that moves a secret to where it would not be masked the next time the file is read.
 func (e Editable) Restore(edited string) (string, error) {
 	if e.ambiguous {
 		return "", ErrAmbiguousMask

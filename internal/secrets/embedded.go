@@ -1,7 +1,7 @@
 package secrets
 
-// This file finds where one file holds another: in a string of several lines, a here document or a block of YAML.
-// A word without quotes may be a value there, though it would be an identifier or a command in the text around it.
+// This file finds text embedded in another file: a multi-line string, a here document or a YAML block. An unquoted word
+// may be a value there, although it would be an identifier or a command in the surrounding file.
 
 import (
 	"regexp"
@@ -14,21 +14,21 @@ var (
 	// and the ordinary strings, so that a quote within them opens nothing.
 	codeToken = compileOnce(`("""|'''|\x60|\br#"|\bR"\(|@"|<<[<~-]?["']?[A-Z]+["']?)` +
 		`|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(?://|#).*|/\*(?s:.*?)(?:\*/|\z)|\\.`)
-	// closings holds the end of each string that does not end as it opens.
+	// closings maps a string's opening delimiter to its closing one, where the two differ.
 	closings = map[string]string{`r#"`: `"#`, `R"(`: `)"`, `@"`: `"`}
 
 	hereDocument = regexp.MustCompile(`<<-? ?["']?(\w+)`)
 	fileName     = regexp.MustCompile(`[\w.-]+`)
 )
 
-// isEmbedded reports whether a name stands in a text that its file only holds.
+// isEmbedded reports whether a name is inside embedded text.
 func (d *document) isEmbedded(name Span) bool { return name.Overlaps(d.embedded()) }
 
-// findEmbedded gives those texts in order.
+// findEmbedded returns the spans of embedded text, in order.
 func (d *document) findEmbedded() []Span {
 	switch {
 	case d.path == "":
-		// Among pieces of files, there is no telling whether a quote opens a string or closes one.
+		// A text with no path may be fragments of files, where we cannot tell whether a quote opens a string or closes one.
 		return nil
 	case d.syntax == code:
 		return d.longStrings()
@@ -38,10 +38,10 @@ func (d *document) findEmbedded() []Span {
 	return nil
 }
 
-// longStrings gives the content of each string that may span lines.
+// longStrings returns the content of each string that may span lines.
 func (d *document) longStrings() []Span {
 	var contents []Span
-	// unclosed bounds the searches that run to the end of the text in vain.
+	// Each unclosed string costs a search to the end of the text, so stop after a few.
 	const mostUnclosed = 10
 	for at, unclosed := 0, 0; unclosed < mostUnclosed; {
 		groups := codeToken().FindStringSubmatchIndex(d.text[at:])
@@ -75,8 +75,8 @@ func closingOf(opening string) string {
 	return opening
 }
 
-// settingsBlocks gives the blocks and here documents whose first line names a file of settings, as `redis.conf: |` does.
-// The others may hold commands.
+// settingsBlocks returns the YAML blocks and here documents whose first line names a settings file, as `redis.conf: |`
+// does. Other blocks are left out, since they may contain commands.
 func (d *document) settingsBlocks() []Span {
 	var blocks []Span
 	for i := 0; i < len(d.lines); {

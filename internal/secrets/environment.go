@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// HeadersVariable holds extra HTTP headers for the model's server, as NAME: VALUE on each line.
+// HeadersVariable contains extra HTTP headers for the model's server, as NAME: VALUE on each line.
 const HeadersVariable = "ORANGU_HEADERS"
 
 // variables are those from which orangu takes a key or a token.
@@ -18,7 +18,7 @@ var variables = []string{
 // IsVariable reports whether orangu takes a key or a token from the variable of this name.
 func IsVariable(name string) bool { return name == HeadersVariable || slices.Contains(variables, name) }
 
-// FromEnvironment gives the values of those variables.
+// FromEnvironment returns the keys and tokens in those environment variables, without placeholder values.
 func FromEnvironment() []string {
 	var values []string
 	for _, name := range variables {
@@ -31,7 +31,7 @@ func FromEnvironment() []string {
 	return slices.DeleteFunc(values, IsPlaceholder)
 }
 
-// InHeader gives the secrets in the values of an HTTP header: each value, and what follows a scheme such as "Bearer".
+// InHeader returns the secrets in the values of an HTTP header: each value, and what follows a scheme such as "Bearer".
 func InHeader(values ...string) (found []string) {
 	for _, value := range values {
 		value = strings.TrimSpace(value)

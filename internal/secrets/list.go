@@ -1,7 +1,7 @@
 package secrets
 
-// This file reads the literals that have their meaning from their place in a list: the right side of a tuple
-// assignment, and the arguments of a call.
+// This file reads literals that are secrets because of their position in a list: the right side of a tuple assignment,
+// or the arguments of a call.
 
 import (
 	"regexp"
@@ -13,7 +13,7 @@ var (
 	// earlierTargets matches a tuple assignment up to one of its names, and laterTargets from there to the first value.
 	earlierTargets = compileOnce(`(?:^|;)\s*(?:(?:var|val|let|const|local|my|if)\s+)?(?:[(\[{]|list\()?\s*((?:[$@]?[\w.]+\s*,\s*)*)[$@]?$`)
 	laterTargets   = compileOnce(`^((?:\s*,\s*[$@]?[\w.]+)*)[ \t]*([)\]}]?)(?: string)?[ \t]*:?=[ \t]*([(\[{]?)`)
-	// keywordArgument matches `port=5432`, which a tuple does not hold.
+	// keywordArgument matches `port=5432`, which shows that a list is a call's arguments and not a tuple.
 	keywordArgument = regexp.MustCompile(`^\w+\s*=[^=]`)
 	literalOpening  = compileOnce(`^` + wrapper + opening)
 
@@ -27,7 +27,7 @@ var (
 	emailAddress = regexp.MustCompile(`^[\w.+-]+@[\w-]+(\.[\w-]+)*\.[a-z]{2,}$`)
 )
 
-// readTuple reads the value that stands in the name's place in `user, password = "app", "…"`.
+// readTuple reads the value at the same position as the name in `user, password = "app", "…"`.
 func (d *document) readTuple(b binding) (end int, fits bool) {
 	if d.hasBareValues() || b.quote != 0 {
 		return 0, false
@@ -83,9 +83,10 @@ func (d *document) findArguments() {
 	}
 }
 
-// firstSecretArgument gives the index of the first argument that may be a secret, by the name of what is called.
+// firstSecretArgument returns the index of the first argument that may be a secret, by the name of what is called.
 func firstSecretArgument(callee string) (index int, takesSecret bool) {
-	// The receiver of auth.track() says nothing of the arguments. It counts only for methods as general as hmac.New.
+	// Judge by the method alone, since the "auth" of auth.track() says nothing about the arguments. The receiver counts
+	// only for generic methods, as in hmac.New.
 	method := callee[strings.LastIndexByte(callee, '.')+1:]
 	if !slices.Contains([]string{"new", "New", "load", "begin", "hash"}, method) {
 		callee = method
@@ -103,12 +104,14 @@ func firstSecretArgument(callee string) (index int, takesSecret bool) {
 	return 1, hasOneOf(signInWords)
 }
 
-// isOrdinaryArgument picks out what such a call takes beside its secret: a host, a user, a signal or an algorithm.
+// isOrdinaryArgument reports whether a value looks like another argument of a call that takes a secret: a host, a user,
+// a signal or an algorithm.
 func isOrdinaryArgument(value string) bool {
 	return !looksRandom(value) && (slug.MatchString(value) || emailAddress.MatchString(value) || looksLikeExpression(value))
 }
 
-// itemsAt splits a list at its own commas. The list ends at its closing bracket, or without brackets with its statement.
+// itemsAt splits a list at its top-level commas. The list ends at its closing bracket or, if it has none, with its
+// statement.
 func (d *document) itemsAt(start int, isInBrackets bool) []Span {
 	const longestList = 3 * reach
 	var items []Span
@@ -138,7 +141,7 @@ func (d *document) itemsAt(start int, isInBrackets bool) []Span {
 	return items
 }
 
-// literalOf gives the content of the literal that opens an item, if that lies on one line.
+// literalOf returns the content of the literal that opens an item, if that lies on one line.
 func (d *document) literalOf(item Span) (content Span, isLiteral bool) {
 	quote, found := d.firstGroup(literalOpening(), item)
 	if !found {

@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// Mask stands in the place of the first secret of a text. The next different value gets [masked-by-orangu-2], and so
-// on, so a change from one value to another shows. A number tells nothing of a value, as a hash would of a weak one,
-// and the same text always gets the same masks. They hold no quote and no blank, so the text around reads as before.
+// Mask replaces the first secret in a text. The next different value gets [masked-by-orangu-2], and so on, so a change
+// from one value to another is visible. Numbers are used because a hash could reveal a weak password. The same text
+// always gets the same masks. A mask contains no quote or space, so the text around it parses as before.
 const Mask = MaskPrefix + "]"
 
 // MaskPrefix opens every mask.
@@ -25,10 +25,10 @@ func maskOf(number int) string {
 	return MaskPrefix + "-" + strconv.Itoa(number) + "]"
 }
 
-// IsMasked reports whether a text holds a mask, and so must not be written into code.
+// IsMasked reports whether a text contains a mask, and so must not be written into code.
 func IsMasked(text string) bool { return strings.Contains(text, MaskPrefix) }
 
-// Masks gives the places of a text's masks.
+// Masks returns the places of a text's masks.
 func Masks(text string) []Span {
 	var spans []Span
 	for _, match := range maskForm.FindAllStringIndex(text, -1) {
@@ -37,8 +37,8 @@ func Masks(text string) []Span {
 	return spans
 }
 
-// IsPlaceholder reports whether a value is too short to be a key, as "none" is.
-// To mask it wherever it stands would garble ordinary text.
+// IsPlaceholder reports whether a value is too short to be a key, as "none" is. Masking every occurrence of such a
+// value would garble ordinary text.
 func IsPlaceholder(value string) bool { return len(value) < shortestKnown }
 
 // Masker hides secrets in a text before it is sent or stored. The zero value hides those that [Find] finds.
@@ -46,21 +46,21 @@ func IsPlaceholder(value string) bool { return len(value) < shortestKnown }
 //
 // A mask replaces the value and nothing else, so each line keeps its number and its code.
 type Masker struct {
-	// keys are masked wherever they stand. So are the values in learned, except where they are an identifier.
+	// keys are masked wherever they appear. So are the values in learned, except where they are used as an identifier.
 	keys, learned valueSet
-	// masks holds the mask of each value that has been given one.
+	// masks maps each value that has been masked to its mask.
 	masks map[string]string
 	// last is the highest number in use.
 	last int
 }
 
-// With gives a masker that also hides these values, whatever their form.
+// With returns a masker that also hides these exact values, even if they do not look like secrets.
 func (m Masker) With(values ...string) Masker {
 	m.keys = m.keys.with(values)
 	return m
 }
 
-// After gives a masker whose new masks differ from all those in a text.
+// After returns a masker whose new masks differ from all those in a text.
 func (m Masker) After(text string) Masker {
 	for _, groups := range maskForm.FindAllStringSubmatch(text, -1) {
 		number, _ := strconv.Atoi(groups[1]) // the first mask has none
@@ -75,14 +75,15 @@ func (m Masker) Text(text string) string {
 	return masked
 }
 
-// Prompt masks a text that quotes code, whose files were masked as they were read. It is a second line of defence,
-// and must not take an identifier or a label for a secret now that the file's name is lost.
+// Prompt masks a text that quotes code from files that were already masked as they were read. It is a second line of
+// defence. It is more cautious than Text, because without the files' names it could mistake an identifier or a label
+// for a secret.
 func (m Masker) Prompt(text string) string {
 	masked, _, _ := m.mask(newPrompt(text), text)
 	return masked
 }
 
-// Lines is [Masker.File] for a text that is split into lines. It gives as many as it got.
+// Lines is [Masker.File] for a text that is split into lines. It returns the same number of lines.
 func (m Masker) Lines(path string, lines []string) ([]string, Masker) {
 	text := strings.Join(lines, "\n")
 	masked, knowing := m.File(path, text)
@@ -92,21 +93,21 @@ func (m Masker) Lines(path string, lines []string) ([]string, Masker) {
 	return strings.Split(masked, "\n"), knowing
 }
 
-// File masks a file's text. It also gives a masker that knows the file's secrets by value, and gives them the same
-// masks. That is for other versions of the file and for what is said about it, where a value may lack its name.
+// File masks a file's text. It also returns a masker that recognises the file's secrets by value, and uses the same masks
+// for them. Use that masker for other versions of the file and for text about it, where a value may appear without its name.
 func (m Masker) File(path, text string) (string, Masker) {
 	masked, _, knowing := m.mask(newDocument(path, text), text)
 	return masked, knowing
 }
 
-// spans gives all that is to be masked in a text, and a masker that has learned its values.
+// spans returns all that is to be masked in a text, and a masker that has learned its values.
 func (m Masker) spans(d *document, text string) ([]Span, Masker) {
 	var spans []Span
 	var telling []string
 	for _, secret := range d.find() {
 		for _, span := range secret.Spans {
 			spans = append(spans, span)
-			// A plain word such as "postgres" means other things in other places.
+			// Learn only distinctive values. A plain word such as "postgres" has harmless uses elsewhere.
 			if value := text[span.Start:span.End]; isDistinctive(value) {
 				telling = append(telling, value)
 			}
@@ -117,7 +118,7 @@ func (m Masker) spans(d *document, text string) ([]Span, Masker) {
 	return union(slices.Concat(spans, repeats, m.keys.occurrences(text))), m
 }
 
-// mask also gives the values that it has replaced.
+// mask returns the masked text, the values that it replaced, and a masker that has learned them.
 func (m Masker) mask(d *document, text string) (masked string, values []string, knowing Masker) {
 	spans, m := m.spans(d, text)
 	if len(spans) == 0 {
@@ -138,7 +139,7 @@ func (m Masker) mask(d *document, text string) (masked string, values []string, 
 	return out.String() + text[copied:], values, m
 }
 
-// numbering gives a masker that has a mask for each of the values.
+// numbering returns a masker that has a mask for each of the values.
 func (m Masker) numbering(values []string) Masker {
 	isShared := true
 	for _, value := range values {
@@ -156,7 +157,8 @@ func (m Masker) numbering(values []string) Masker {
 	return m
 }
 
-// isIdentifier keeps a change from hiding a name in its code by calling that name a password somewhere else.
+// isIdentifier reports whether an occurrence of a learned secret is an identifier in code. Those are not masked, or a
+// change could hide a function's name from the reviewer by also using that name as a password.
 func (d *document) isIdentifier(span Span) bool {
 	value := d.at(span)
 	if !identifierForm.MatchString(value) || looksRandom(value) {

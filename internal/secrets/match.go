@@ -11,7 +11,7 @@ const (
 	reachAfter  = 100
 )
 
-// findKnownForms runs each of the library's rules near its keywords.
+// findKnownForms runs each gitleaks rule near its keywords.
 func (d *document) findKnownForms() {
 	for _, candidate := range loadRules().candidates(d.folded) {
 		d.found = append(d.found, candidate.rule.find(d, candidate.keywords)...)
@@ -53,8 +53,8 @@ func (r *rule) find(d *document, keywords []int) []Secret {
 	return found
 }
 
-// windows gives the stretches of text that the pattern must see. None ends inside a value,
-// or the pattern would take a piece for the whole.
+// windows returns the ranges of text to run the rule's pattern on. No range ends inside a value, or the pattern would
+// match only part of the value.
 func (r *rule) windows(text string, keywords []int) []Span {
 	var windows []Span
 	covered := 0
@@ -72,8 +72,8 @@ func (r *rule) windows(text string, keywords []int) []Span {
 	return windows
 }
 
-// around is the keyword's line, as far as a value can be from it. A line that ends in the middle
-// of an assignment takes in the next.
+// around returns the part of the keyword's line that is within reach of it. If the line ends with "=" or ":", the range
+// continues on the next line.
 func (r *rule) around(text string, at int) Span {
 	start, end := max(at-reachBefore, 0), min(at+reachAfter, len(text))
 	start += strings.LastIndexByte(text[start:at], '\n') + 1
@@ -89,7 +89,7 @@ func (r *rule) valueOf(groups []int) Span {
 	if r.SecretGroup > 0 && groups[2*r.SecretGroup] >= 0 {
 		return Span{Start: groups[2*r.SecretGroup], End: groups[2*r.SecretGroup+1]}
 	}
-	// The groups of these patterns tell cases apart, and the value is all that matched.
+	// In these two patterns the groups only distinguish variants, and the value is the entire match.
 	if r.ID == "jwt-base64" || r.ID == "microsoft-teams-webhook" {
 		return Span{Start: groups[0], End: groups[1]}
 	}
@@ -101,7 +101,7 @@ func (r *rule) valueOf(groups []int) Span {
 	return Span{Start: groups[0], End: groups[1]}
 }
 
-// lineSpans gives a span for each line of a value that starts at the offset.
+// lineSpans returns a span for each line of a value that starts at the offset.
 func lineSpans(value string, offset int) []Span {
 	var spans []Span
 	for line := range strings.Lines(value) {

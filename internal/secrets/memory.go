@@ -2,8 +2,8 @@ package secrets
 
 import "sync"
 
-// Memory masks the texts of one conversation. It remembers each secret, so that a value has the same mask in all of
-// them, and no mask stands for two. It is safe for concurrent use.
+// Memory masks the texts of one conversation. It remembers each secret, so that a value has the same mask in every
+// text, and no two values share a mask. It is safe for concurrent use.
 type Memory struct {
 	mu     sync.Mutex
 	masker Masker
@@ -37,7 +37,7 @@ func (m *Memory) mask(d *document, text string) Editable {
 	for _, value := range values {
 		e.originals[knowing.masks[value]] = value
 	}
-	// A manual or a stored report may hold the text of a mask, which stands for itself.
+	// A manual or a stored report may already contain the text of a mask. Restore must leave that text as it is.
 	for _, mask := range maskForm.FindAllString(text, -1) {
 		original, taken := e.originals[mask]
 		e.ambiguous = e.ambiguous || taken && original != mask

@@ -5,30 +5,31 @@ import (
 	"strings"
 )
 
-// role is what a name says about the value that is bound to it. The greater the role, the less a value
-// must look like a secret to be taken for one.
+// role is how strongly a name suggests that its value is a secret. The higher the role, the less the value itself must
+// look like a secret.
 type role int
 
 const (
 	noRole role = iota
 	// hintRole is for names such as cache_key and token_url, whose value is a secret only if it looks random.
 	hintRole
-	// tokenRole is for names such as token and auth, which parsers and options use too. A plain word is no secret there.
+	// tokenRole is for names such as token and auth, which parsers and options use too. A plain word is not taken for a
+	// secret.
 	tokenRole
-	// keyRole is for names such as client_secret and api_key. Any value is a secret, unless it plainly is none.
+	// keyRole is for names such as client_secret and api_key. Any value is a secret, unless it is clearly harmless.
 	keyRole
 	// passwordRole is keyRole for a value that a person makes up.
 	passwordRole
 )
 
 var (
-	// stems are in every name that has a role. A line without one is not read.
+	// Every name that has a role contains one of the stems, so lines without any are skipped.
 	stems = strings.Fields("pass pw psk secret token key auth cred salt pepper cookie session")
 
 	passwordEndings = strings.Fields(`
 		password passwords passwd passphrase passcode pass pwd rootpw bindpw masterauth`)
 	passwordWords = strings.Fields("pw psk")
-	// falseFriends only end like a password's name.
+	// falseFriends end like a password's name, but are not one.
 	falseFriends = strings.Fields("bypass compass overpass surpass subpass multipass askpass oldpwd")
 	keyEndings   = strings.Fields("secret apikey secretkey accesskey privatekey authtoken apitoken accesstoken")
 	tokenWords   = strings.Fields("token tokens secrets auth authorization credential credentials creds salt pepper cookie")
@@ -46,7 +47,8 @@ var (
 	properties = strings.Fields(`
 		algorithm alg encoding format type length size ttl expires expiry expiration in lifetime timeout age
 		name field header prefix pattern regex url uri path file version region`)
-	// labelOpenings open the name of a flag, a label, or a secret that is kept elsewhere.
+	// labelOpenings are first words that mark a name as a flag, a label or a reference, as in showPassword or
+	// existingSecret.
 	labelOpenings = strings.Fields("existing is has use show hide enable require forgot invalid wrong missing err error label")
 )
 
@@ -69,7 +71,8 @@ func roleOf(name string) role {
 	if found != noRole && slices.Contains(labelOpenings, words[0]) {
 		return hintRole
 	}
-	// In DB_PASSWORD_REPLICA the telling word is not the last. It is not in password_field either.
+	// The word that marks a secret may come before the end, as in DB_PASSWORD_REPLICA. But it also does in the harmless
+	// password_field, so such names get a weaker role.
 	for end := len(core) - 1; end > 0 && found < tokenRole; end-- {
 		switch inner := roleOfEnding(core[:end]); {
 		case inner >= keyRole && name == strings.ToUpper(name) && !slices.Contains(properties, core[len(core)-1]):
@@ -129,7 +132,7 @@ func endOfWord(text string, start int) int {
 	}
 	capitals := run(start, isUpper)
 	end := run(capitals, isLower)
-	// The last capital of APIKey opens the next word.
+	// In APIKey, the last capital starts the next word.
 	if capitals-start > 1 && end > capitals {
 		return capitals - 1
 	}

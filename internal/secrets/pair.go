@@ -14,9 +14,9 @@ var (
 	valueField = compileOnce(`^\\*["']?(?:</\w+>|[,>]|[ \t]*#.*)?\s*` +
 		`(?:#.*\s*|(?i:type|scope|description|sensitive|secure)\W+\w+(?:["'],? *|[^\n"]*\n)\s*)*` +
 		`(?:\\*["']?(?:\w+:)?(?i:(?:parameter)?value)\\*["']?[ \t]*[:=][ \t]*|<(?:value|string)>)`)
-	// blockDefault is the same for a variable of Terraform, whose block has other attributes too.
+	// blockDefault is like valueField, for the default of a Terraform variable, whose block has other attributes too.
 	blockDefault = compileOnce(`^"\s*\{[^{}]*?\bdefault[ \t]*=[ \t]*`)
-	// earlierValue matches the line above a name's in a record that has its value first.
+	// earlierValue matches `- value:` on the line above the name, in a record that lists its value first.
 	earlierValue = regexp.MustCompile(`^[ \t]*- value:[ \t]+`)
 	// nextCell matches from the end of a name in a table of Markdown to the value in the last cell of its row.
 	nextCell = regexp.MustCompile(`^[*\x60]* *\| *\x60?([^\s|\x60]+)\x60? *\|[ \t]*(?:\r?\n|$)`)
@@ -75,7 +75,7 @@ func (d *document) readCell(b binding) (end int, fits bool) {
 	}
 	value, found := d.firstGroup(nextCell, b.tailSpan())
 	if found && !looksLikeCode(d.at(value)) {
-		d.bind(doubted(b.role), value)
+		d.bind(weakened(b.role), value)
 	}
 	return value.End, found
 }
@@ -87,8 +87,8 @@ func (d *document) readElement(b binding) (end int, fits bool) {
 		if !strings.HasPrefix(b.tail, `">`) || !nameField.MatchString(b.head) {
 			return 0, false
 		}
-		// Labels are kept in the same shape.
-		role = doubted(role)
+		// Translated labels use the same markup, as in <string name="password">Password</string>.
+		role = weakened(role)
 	}
 	between := elementText.FindString(b.tail)
 	if between == "" {

@@ -1,6 +1,6 @@
 package secrets
 
-// This file finds the secrets that have no name, and are known by their position in an address, a command or a call.
+// This file finds secrets that have no name, and are recognised by their position in a URL, a command or a call.
 
 import (
 	"path"
@@ -8,11 +8,11 @@ import (
 	"strings"
 )
 
-// position is one such place.
+// position is a pattern for a place where a secret appears, such as after `mysql -p`.
 type position struct {
-	// keywords are in lower case. The pattern is tried only on a line that holds one.
+	// keywords are in lower case. The pattern is tried only on a line that contains one.
 	keywords []string
-	// pattern has the value as its last group that matched.
+	// The last group of pattern that matched is the value.
 	pattern func() *regexp.Regexp
 	role    role
 }
@@ -20,26 +20,26 @@ type position struct {
 const (
 	// shellWord is an argument of a command, in quotes or not.
 	shellWord = `(?:'([^'\n]+)'|"([^"\n]+)"|([^\s'"\\;|&]+))`
-	// sameCommand passes over other arguments.
+	// sameCommand skips other arguments of the same command.
 	sameCommand = `\b[^|;&\n]{0,200}?\s`
 )
 
 var positions = []position{
 	{[]string{"@tcp(", "@unix("}, compileOnce(`\w:([^\s"'\x60]+)@(?:tcp|unix)\(`), passwordRole},
 	{[]string{"jdbc:oracle"}, compileOnce(`jdbc:oracle:\w+:\w+/([^\s"'@]+)@`), passwordRole},
-	// A user whose password is empty or a filler is a key.
+	// If the password is empty or a filler such as x-oauth-basic, the user name is the key.
 	{[]string{"://"}, compileOnce(`\bhttps?://([\w-]+):(?:x-oauth-basic|[xX]|api_token)?@`), tokenRole},
 	{[]string{"curl"}, compileOnce(`\bcurl` + sameCommand + `(?:-u ?|--user[ =])["']?([\w-]+):[xX]?(?:["'\s]|$)`), tokenRole},
 	{[]string{"bearer ", "basic "}, compileOnce(`\b(?i:bearer|basic) +([\w.~+/-]{8,}=*)`), tokenRole},
 	{[]string{"sig="}, compileOnce(`[?&;]sig=([\w%+/=]+)`), hintRole},
-	// The option may stand on a line of its own, below curl.
+	// The option may be on a continuation line below curl.
 	{[]string{"-u", "--proxy-user"}, compileOnce(`(?:\bcurl` + sameCommand + `|^\s*)(?:-u ?|--(?:proxy-)?user[ =])` +
 		`(?:'[^':\s]*:([^']+)'|\\?"[^":\s]*:([^"\\]+)\\?"|[^\s:'"]*:([^\s'"\\]+))`), passwordRole},
 	{[]string{"mysql", "mariadb"}, compileOnce(`\b(?:mysql|mariadb)\w*` + sameCommand + `-p` + shellWord), passwordRole},
 	{[]string{"sshpass", " login", "mongo"}, compileOnce(
 		`\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore))` + sameCommand + `-p ?` + shellWord), passwordRole},
 	{[]string{"redis-cli"}, compileOnce(`\bredis-cli` + sameCommand + `-a ` + shellWord), passwordRole},
-	{[]string{"sqlcmd", "mosquitto_"}, compileOnce(`\b(?:sqlcmd|mosquitto_[ps]ub)` + sameCommand + `-P ?` + shellWord), passwordRole}, //nolint:misspell // the program is so called
+	{[]string{"sqlcmd", "mosquitto_"}, compileOnce(`\b(?:sqlcmd|mosquitto_[ps]ub)` + sameCommand + `-P ?` + shellWord), passwordRole}, //nolint:misspell // that is the program's name
 	{[]string{"ldap"}, compileOnce(`\bldap(?:search|add|modify|delete|passwd|whoami)` + sameCommand + `-w ?` + shellWord), passwordRole},
 	{[]string{"zip "}, compileOnce(`\b(?:un)?zip` + sameCommand + `-P ` + shellWord), passwordRole},
 	{[]string{"openssl "}, compileOnce(`\bopenssl (?:enc|aes[\w-]*)` + sameCommand + `-k ` + shellWord), passwordRole},
@@ -71,13 +71,13 @@ var (
 	addressPassword = compileOnce(`://[^\s"'\\/:]*:([^\s"'\\/]+|[A-Za-z][\w+/=]+)@([\w.\[\]:${}-]+)`)
 	// addressUser matches a user without a password, which may be a key.
 	addressUser = compileOnce(`://([\w-]+):?@`)
-	// localHost matches a developer's own machine, a service of compose, and the hosts that manuals use.
+	// localHost matches a developer's own machine, a Docker Compose service, and the example hosts used in manuals.
 	localHost = regexp.MustCompile(`^(?:[\w-]+|127\.[\d.]+|0\.0\.0\.0|\[::1\]|host\.docker\.internal|` +
 		`(?:[\w.-]+\.)?(?:localhost|local|test|example|invalid|example\.\w+))(?::|$)|\$`)
 	pgpassRow = compileOnce(`^(?:(?:[^:\\#]|\\.)*:){4}(.+)$`)
 	awsKeyID  = compileOnce(`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`)
 	awsSecret = compileOnce(`(?:^|[^\w/+])([A-Za-z0-9/+]{40})(?:[^\w/+=]|$)`)
-	// keyFile matches the files that hold a secret and nothing else.
+	// keyFile matches the files that contain a secret and nothing else.
 	keyFile = regexp.MustCompile(`(?i)(^|[._-])(password|passwd|pass|secret|token|key)(\.txt)?$`)
 )
 
@@ -101,7 +101,7 @@ func (d *document) findByPosition() {
 	}
 }
 
-// linesWith gives each line that holds a keyword, once for each keyword.
+// linesWith returns each line that contains a keyword, once for each keyword.
 func (d *document) linesWith(keywords ...string) []Span {
 	var lines []Span
 	for _, keyword := range keywords {
@@ -146,7 +146,7 @@ func (d *document) findInAddresses(line Span) {
 	}
 }
 
-// findAWSSecrets finds the secret key near its id. It has no mark of its own, but always the same length.
+// findAWSSecrets finds an AWS secret key within a line of its key ID. It has no prefix, but is always 40 characters long.
 func (d *document) findAWSSecrets() {
 	var near []Span
 	for _, line := range d.linesWith("akia", "asia") {

@@ -7,19 +7,21 @@ import (
 )
 
 const (
-	// A key opens with a full line of base64, which comes soon after the armour and its headers.
+	// A key starts with a full line of base64, soon after its armour (the -----BEGIN line) and any headers.
 	shortestFirstLine = 40
 	farthestFirstLine = 500
-	// Hexadecimal cannot exceed 4 bits a byte. The first line of a key can have less, but never all of it.
+	// Hexadecimal text has at most 4 bits of entropy a byte. A key's first line can have that little, but never the
+	// entire key.
 	leastKeyEntropy = 4.2
 	shortestKeyLine = 16
 )
 
-// base64Run passes over an escaped line break, whose letter would otherwise open the next line of the key.
+// base64Run matches a run of base64. It matches an escape such as \n separately, or the "n" would be taken as part of
+// the key.
 var base64Run = compileOnce(`\\+[nrt]|[A-Za-z0-9+/=]+`)
 
-// findPrivateKeys tries each opening line by itself. The pattern takes anything between two lines of armour, so
-// in one pass the mere name of the armour, in code that reads keys, would swallow the start of a real key.
+// findPrivateKeys runs the pattern separately from each BEGIN line. The pattern matches anything between BEGIN and END
+// lines, so in a single pass a BEGIN line quoted in code that parses keys would swallow the start of a real key.
 func (r *rule) findPrivateKeys(text string, openings []int) []Secret {
 	var found []Secret
 	for _, at := range openings {
@@ -37,8 +39,8 @@ func (r *rule) findPrivateKeys(text string, openings []int) []Secret {
 	return found
 }
 
-// keyLines picks the key out of its armour, and out of the quotes and operators of any code that spells it.
-// It gives nothing if the armour holds no key.
+// keyLines returns the base64 lines of a key, without the armour or the quotes and operators of any code around them.
+// It returns nil if there is no key between the BEGIN and END lines.
 func keyLines(armoured string, offset int) []Span {
 	var spans []Span
 	var key strings.Builder
@@ -65,7 +67,7 @@ func keyLines(armoured string, offset int) []Span {
 	return spans
 }
 
-// isElided picks out a key of which a document shows only a piece.
+// isElided reports whether a key is abbreviated with "...", as in documentation.
 func isElided(armoured string) bool {
 	const longestExcerpt = 400
 	return len(armoured) < longestExcerpt && (strings.Contains(armoured, "...") || strings.Contains(armoured, "…"))
@@ -78,7 +80,7 @@ var (
 	base64Line      = regexp.MustCompile(`^[A-Za-z0-9+/]+={0,2}$`)
 )
 
-// findEncodedKeys finds a private key whose whole file is in base64, as in a kubeconfig or a variable of a pipeline.
+// findEncodedKeys finds a private key whose entire file is base64-encoded, as in a kubeconfig or a CI variable.
 func (d *document) findEncodedKeys() {
 	for _, opening := range encodedOpenings {
 		for at := 0; ; {
@@ -94,7 +96,8 @@ func (d *document) findEncodedKeys() {
 	}
 }
 
-// recordEncodedKey takes lines of base64. The last is the next key of a mapping if a colon follows it.
+// recordEncodedKey records lines of base64 as a secret if they decode to a private key. endsInKey says that a colon
+// follows the last line, which is therefore the next YAML key and is dropped.
 func (d *document) recordEncodedKey(lines []Span, endsInKey bool) {
 	if endsInKey && len(lines) > 1 {
 		lines = lines[:len(lines)-1]
@@ -104,7 +107,7 @@ func (d *document) recordEncodedKey(lines []Span, endsInKey bool) {
 		lines[i] = d.trimmed(lines[i])
 		encoded.WriteString(d.at(lines[i]))
 	}
-	// What comes before a fault in the encoding is still decoded, and is enough to judge by.
+	// On an error, the part before it is still decoded, and is enough to recognise a key.
 	decoded, _ := base64.StdEncoding.DecodeString(encoded.String())
 	_, key, isKey := strings.Cut(string(decoded), "PRIVATE KEY-----")
 	if isKey && len(keyLines(key, 0)) > 0 {
@@ -112,8 +115,8 @@ func (d *document) recordEncodedKey(lines []Span, endsInKey bool) {
 	}
 }
 
-// findKeyFragments finds the lines of a key that has lost its armour, as in a hunk or the output of head.
-// They cannot be told from those of a certificate, which nobody needs to read either.
+// findKeyFragments finds the lines of a key without its BEGIN and END lines, as in a diff hunk or the output of head. A
+// certificate's lines look the same and are masked too, which is harmless because nobody needs to read them.
 func (d *document) findKeyFragments() {
 	const pemWidth, base64Width = 64, 76
 	if d.syntax != unknown {

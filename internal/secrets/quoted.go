@@ -22,15 +22,16 @@ const (
 
 var (
 	assignment = compileOnce(nameEnd + typeOfName + `[ \t]*(?::=|=>|\?=|<-|[!=]==?|=|:)` + wrapper + opening)
-	// fallback is what stands in when the variable of that name is not set.
+	// fallback matches the default for an unset variable, as in `process.env.PASSWORD || "…"`.
 	fallback = compileOnce(nameEnd + `\)?\s*` + orElse + wrapper + opening)
-	// lookUpFallback is the same for a variable of any name, whose value goes to the secret's name.
+	// lookUpFallback matches the default of a look-up that is assigned to a secret's name, as in
+	// `password = getenv("X", "…")`.
 	lookUpFallback = compileOnce(nameEnd + typeOfName + `[ \t]*(?::=|=>|=|:)\s*[\w.:$]*(?i:env|config|property)[\w.:]*` +
 		`(?:\(\s*["'][\w.:-]+["']\s*,\s*` + namedArg + `|(?:[(\[]["'][\w.:-]+["'][)\]])?\s*` + orElse + `)` + wrapper + opening)
 	nextArgument = compileOnce(`^(?:\\*["']\)?)?\s*,\s*` + namedArg + wrapper + opening)
 	// declaredDefault covers schemas and tags, such as `z.string().default("…")` and `envDefault:"…"`.
 	declaredDefault = compileOnce(`^[^\n;,]{0,80}?(?:(?i:default)[=(:]|\.orElse\(|\bField\()` + opening)
-	// firstItem opens a list, or the braces of JSX and C++.
+	// firstItem matches the first literal in a list, or in the braces of JSX and C++.
 	firstItem = compileOnce(nameEnd + `[ \t]*(?:(?:=>|=|:)[ \t]*[\[{]|\{)\s*` + opening)
 	// heredoc opens a value that runs up to a line with the same word.
 	heredoc = compileOnce(`^[ \t]*=[ \t]*<<[<~-]?["']?([A-Z]+)["']?\r?\n`)
@@ -41,7 +42,7 @@ var (
 	accessor = regexp.MustCompile(`(?i)(env\w*|environ\.\w+|env\.\w+|define|config|propert(y|ies)|\b(put|setdefault|getOrDefault))\(\s*\\*["']$`)
 	// firstArgument matches the text before a name that is a call's first argument, as a string, a selector or a symbol of Ruby.
 	firstArgument = regexp.MustCompile(`(?:\(\s*\\*["']#?|\w[ (]:)$`)
-	// boundAttribute opens an attribute of Vue or Angular, whose quotes hold an expression.
+	// boundAttribute matches the prefix of a Vue or Angular attribute whose quotes contain an expression, not a literal.
 	boundAttribute = regexp.MustCompile(`(?:^|\s)(?:[:@\[]|v-[a-z]+:)$`)
 	nextItem       = regexp.MustCompile(`^["']\s*,\s*(["'])`)
 	// continuation joins the literals of a value that is written in pieces.
@@ -75,7 +76,7 @@ func (d *document) readQuoted(b binding) (end int, fits bool) {
 		d.bindLines(role, value)
 		return value.End, true
 	}
-	// A comparison or a default is less sure than an assignment.
+	// A comparison or a default is weaker evidence of a secret than an assignment.
 	sign := assignment().FindString(b.tail)
 	var isBound bool
 	if sign != "" && !strings.Contains(sign, "==") {
@@ -89,7 +90,8 @@ func (d *document) readQuoted(b binding) (end int, fits bool) {
 	return d.readFurther(continuation, tokenRole, value), true
 }
 
-// openingAfter finds the quote that opens a name's value, and says how far that shape can be trusted.
+// openingAfter finds the quote that opens a name's value. It also returns the role to judge the value by, which is
+// weakened for a syntax that harmless values use too.
 func (d *document) openingAfter(b binding) (role, Span) {
 	if !strings.ContainsAny(b.tail, "\"'`") || b.bindsNothing() {
 		return noRole, Span{}
@@ -106,31 +108,32 @@ func (d *document) openingAfter(b binding) (role, Span) {
 		case accessor.MatchString(before) && !strings.Contains(d.text[b.name.End:quote.Start], ")"):
 			return b.role, quote
 		case firstArgument.MatchString(before) || d.text[b.name.Start] == '-':
-			return doubted(b.role), quote
+			return weakened(b.role), quote
 		}
 	}
 	for _, pattern := range []*regexp.Regexp{declaredDefault(), firstItem()} {
 		if quote, found := find(pattern); found {
-			return doubted(b.role), quote
+			return weakened(b.role), quote
 		}
 	}
 	if quote, found := find(argument()); found && d.at(b.name) != "pass" {
 		if name := d.at(b.name); strings.Contains(name, ".set") || name == "PASSWORD" || name[0] == '-' {
 			return b.role, quote
 		}
-		return doubted(b.role), quote
+		return weakened(b.role), quote
 	}
 	return noRole, Span{}
 }
 
-// bindsNothing picks out a word that only looks like a name: a branch of `a ? "password" : "text"`, or a bound attribute.
+// bindsNothing reports whether the word only looks like a name: a branch of `a ? "password" : "text"`, or a Vue or
+// Angular attribute.
 func (b binding) bindsNothing() bool {
 	isAttribute := strings.HasPrefix(strings.TrimPrefix(b.tail, "]"), `="`)
 	return strings.HasSuffix(b.head, `? "`) || strings.HasSuffix(b.head, "? '") || isAttribute && boundAttribute.MatchString(b.head)
 }
 
-// literalAt gives the content of the literal that this quote opens. The quote may be escaped, as it is in code that
-// JSON holds. Only a literal in three quotes may span lines.
+// literalAt returns the content of the literal that this quote opens. The quote may be escaped, as it is in code inside
+// a JSON string. Only a triple-quoted literal may span lines.
 func (d *document) literalAt(quote Span) (content Span, closed bool) {
 	mark, start := d.at(quote), quote.End
 	if triple := strings.Repeat(mark, 3); strings.HasPrefix(d.text[quote.Start:], triple) {
@@ -153,7 +156,7 @@ func (d *document) literalAt(quote Span) (content Span, closed bool) {
 // bindLines binds each line of a value by itself.
 func (d *document) bindLines(role role, value Span) {
 	for _, line := range lineSpans(d.at(value), value.Start) {
-		d.bind(doubted(role), d.trimmed(line))
+		d.bind(weakened(role), d.trimmed(line))
 	}
 }
 
@@ -168,12 +171,13 @@ func (d *document) readHeredoc(b binding) (end int, fits bool) {
 		if line = d.trimmed(line); strings.TrimSuffix(d.at(line), ";") == groups[1] {
 			break
 		}
-		d.bind(doubted(b.role), line)
+		d.bind(weakened(b.role), line)
 	}
 	return b.name.End, true
 }
 
-// readFurther binds each next literal that the joint leads to, for as long as they are secrets, and gives the end of the last.
+// readFurther binds the literals that follow value, each separated from the last by a match of joint, until one is not
+// a secret. It returns the end of the last one bound.
 func (d *document) readFurther(joint *regexp.Regexp, role role, value Span) int {
 	for {
 		quote, found := d.firstGroup(joint, Span{Start: value.End, End: min(value.End+reach, len(d.text))})

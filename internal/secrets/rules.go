@@ -11,13 +11,13 @@ import (
 	"github.com/zricethezav/gitleaks/v8/config"
 )
 
-// rule is one entry of the library's file of rules.
+// rule is one entry of gitleaks' file of rules.
 type rule struct {
 	ID    string
 	Regex string
 	// Path is a pattern for the files that the rule is about, or empty for all.
 	Path string
-	// SecretGroup is the group of Regex that holds the value. With 0 it is the first that matched, if any.
+	// SecretGroup is the group of Regex that contains the value. With 0 it is the first that matched, if any.
 	SecretGroup int
 	// Entropy is what a value must exceed, in bits for each byte.
 	Entropy    float64
@@ -27,8 +27,8 @@ type rule struct {
 	pattern, paths func() *regexp.Regexp
 }
 
-// allowlist describes values that are known not to be secrets. Its paths are left unread,
-// because whoever writes a file also names it.
+// allowlist describes values that are known not to be secrets. Its list of paths is ignored, because the author of a
+// change could otherwise hide a secret by choosing the file's name.
 type allowlist struct {
 	// RegexTarget is what Regexes are tried on: the value unless it says "match" or "line".
 	RegexTarget string
@@ -38,22 +38,23 @@ type allowlist struct {
 	pattern func() *regexp.Regexp
 }
 
-// ruleSet holds the rules, and finds their keywords.
+// ruleSet contains the rules, and finds their keywords.
 type ruleSet struct {
 	rules    []*rule
 	keywords *ahocorasick.Trie
-	// owners gives, for the number of each keyword, the indexes of its rules.
+	// owners maps each keyword's number to the indexes of the rules that have it.
 	owners [][]int
 }
 
-// Many patterns end by asking for a quote, a space or a semicolon, and so miss a key in an address, a list
-// or an element. A key whose form is certain may be followed by anything that is no part of it.
+// Many gitleaks patterns require a quote, a space or a semicolon after the key, and so miss a key in a URL, a list or
+// an XML element. For keys with an issuer's prefix, we accept any following character that cannot be part of the key.
 const (
 	narrowEnding = `(?:[\x60'"\s;]|\\[nr]|$)`
 	wideEnding   = `(?:[^\w-]|$)`
 )
 
-// replacedRules guess at a text's structure with a pattern. This package reads the structure itself.
+// replacedRules are gitleaks rules that we drop. They guess at a text's structure with a pattern, and this package
+// reads the structure itself.
 var replacedRules = []string{
 	genericKind, kubernetesKind, "curl-auth-header", "curl-auth-user", "hashicorp-tf-password", "nuget-config-password",
 }
@@ -112,7 +113,8 @@ func compileOnce(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
-// allows ignores a list that judges the rest of the line, since a comment could then excuse the value.
+// allows reports whether the allowlist exempts a match. Lists that look at the entire line are ignored, since a comment
+// could then exempt the value.
 func (a *allowlist) allows(match, value string) bool {
 	if a.RegexTarget == "line" {
 		return false
@@ -128,7 +130,7 @@ func (a *allowlist) allows(match, value string) bool {
 	return len(a.Regexes) > 0 && a.pattern().MatchString(target)
 }
 
-// candidate is a rule with the offsets at which a text holds its keywords.
+// candidate is a rule with the offsets at which a text contains its keywords.
 type candidate struct {
 	rule     *rule
 	keywords []int

@@ -2,15 +2,15 @@
 //
 // A secret is found in one of two ways:
 //
-//   - By its form, with the default rules of gitleaks (rules.go, match.go, privatekey.go). Its detector is not used, so
-//     nothing here reads a file, reaches the network or heeds a comment: a text cannot excuse its own secrets.
-//   - By structure: it is a literal that is bound to a secret's name (names.go, binding.go, yaml.go, table.go), or that
-//     stands where only a secret does (positions.go, list.go), and it is not plainly something else (values.go).
+//   - By its format, with the default rules of gitleaks (rules.go, match.go, privatekey.go). The gitleaks detector is not
+//     used, so nothing here reads a file, reaches the network or obeys a comment: a text cannot exempt its own secrets.
+//   - By structure: it is a literal that is bound to a secret's name (names.go, binding.go, yaml.go, table.go), or that is
+//     in a position where only a secret appears (positions.go, list.go), and it is not clearly something else (values.go).
 //
-// The structure is read line by line and not by a parser for each format, because the text is often not a whole valid
-// file: it may be a hunk, a template, a command's output, or code within JSON.
+// The structure is read line by line and not by a parser for each format, because the text is often not a complete,
+// valid file: it may be a hunk, a template, a command's output, or code within JSON.
 //
-// All that is found is masked (mask.go). Its [Certainty] says whether it is also worth a finding.
+// Every secret that is found is masked (mask.go). Its [Certainty] says whether it should also be reported as a finding.
 package secrets
 
 import (
@@ -19,8 +19,8 @@ import (
 	"sort"
 )
 
-// Version goes up with each release that masks more. What was derived from masked text and stored under another
-// version may hold a secret, and must be made again.
+// Version increases with each release that masks more. Data that was derived from masked text and stored under another
+// version may contain a secret, and must be regenerated.
 const Version = 1
 
 // Span is the bytes of a text from Start up to End.
@@ -36,22 +36,22 @@ func (s Span) Overlaps(parts []Span) bool {
 type Certainty int
 
 const (
-	// Doubtful is a plain word where a secret would stand, such as the password of a test's database.
+	// Doubtful is a plain word in a secret's position, such as the password of a test database.
 	Doubtful Certainty = iota
 	// Possible is a guess from a name or from how random a value looks, or a token that is often public or made up.
 	Possible
-	// Likely is a password with letters and digits that is assigned to a name that says so, or is in a remote address.
+	// Likely is a password with letters and digits that is assigned to a name ending in "password", or is in a remote URL.
 	Likely
 	// Certain is a value in a form that only a secret has.
 	Certain
 )
 
-// Secret is where a text holds a secret. It never holds the value itself.
+// Secret is the location of a secret in a text. It never contains the value itself.
 type Secret struct {
 	// Kind says what was found, such as "github-pat".
 	Kind string
-	// Spans hold the value and nothing around it, in order, and none holds a line break.
-	// There is one, except for a private key, which has one for each of its lines.
+	// Spans cover the value and nothing around it, in order, and never include a line break. There is one span, except
+	// for a private key, which has one for each of its lines.
 	Spans     []Span
 	Certainty Certainty
 }
@@ -71,11 +71,11 @@ func (s Secret) Extent() Span {
 	return Span{Start: s.Spans[0].Start, End: s.Spans[len(s.Spans)-1].End}
 }
 
-// Find gives the secrets of a text, in order and with no overlap. The path tells the text's syntax, and may be empty.
-// No path hides a secret that is certain. Find is safe for concurrent use, and its time is linear in the text.
+// Find returns the secrets of a text, in order and with no overlap. The path determines the text's syntax, and may be
+// empty. A Certain secret is found whatever the path. Find is safe for concurrent use, and takes linear time.
 func Find(path, text string) []Secret { return newDocument(path, text).find() }
 
-// HoldsCertain reports whether a text holds a token in its issuer's form or a private key.
+// HoldsCertain reports whether a text contains a token in its issuer's form or a private key.
 func HoldsCertain(text string) bool {
 	d := documentIn(code, "", text)
 	d.findKnownForms()
@@ -96,7 +96,7 @@ func (d *document) find() []Secret {
 	return merge(d.found)
 }
 
-// merge makes one secret of those that overlap, under the surest kind.
+// merge combines overlapping secrets into one, with the kind of the most certain.
 func merge(found []Secret) []Secret {
 	slices.SortStableFunc(found, func(a, b Secret) int { return cmp.Compare(a.Spans[0].Start, b.Spans[0].Start) })
 	var merged []Secret

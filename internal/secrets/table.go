@@ -14,7 +14,7 @@ var (
 	tableExtensions = []string{".csv", ".tsv"}
 )
 
-// findColumns finds the cells of a CSV file that stand under a secret's name.
+// findColumns finds the cells of a CSV file whose column heading is a secret's name.
 func (d *document) findColumns() {
 	if d.syntax != unknown {
 		return
@@ -41,7 +41,7 @@ func (d *document) findColumns() {
 	}
 }
 
-// columnsOf gives the role of each column, if the line is a heading that names a secret.
+// columnsOf returns the role of each column, if the line is a heading that names a secret.
 func (d *document) columnsOf(line Span) (divider byte, roles []role) {
 	if !hasStem(d.folded[line.Start:line.End]) {
 		return 0, nil
@@ -57,7 +57,8 @@ func (d *document) columnsOf(line Span) (divider byte, roles []role) {
 	return divider, roles
 }
 
-// cellsOf gives the cells of a row without their quotes. Package csv gives no offsets of their ends.
+// cellsOf returns the cells of a row without their quotes. encoding/csv cannot be used, as it does not report where a
+// cell ends.
 func (d *document) cellsOf(line Span, divider byte) []Span {
 	var cells []Span
 	start, isQuoted := line.Start, false

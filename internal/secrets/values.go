@@ -1,6 +1,6 @@
 package secrets
 
-// This file judges a value by its own text: whether it is plainly no secret, and how much it looks like one.
+// This file judges a value by its own text: whether it is clearly not a secret, and how much it looks like one.
 
 import (
 	"math"
@@ -18,7 +18,7 @@ var (
 		`^(\w+[ :])?\$[A-Za-z_]+\d{0,4}$|^\$\$?[A-Z_][A-Z0-9_]*([:/.-]|$)|^\$env:|^%[\w.:()]+%$|^(\w+ )?(%[a-z]\W?)+$|^@[\w.]+@$|^__\w+__$|^<.*>$|^\[.*\]$`)
 	// substitution matches what a shell would run.
 	substitution = compileOnce("\\$\\([\\w./].*\\)|`.*`")
-	// ordinaryForm matches the values that forms, styles and routes bind to a password's name.
+	// ordinaryForm matches harmless values that web forms, styles and routes bind to a password's name.
 	ordinaryForm = compileOnce(`^(?:` + strings.Join([]string{
 		// Validation rules.
 		`(?:required|nullable|sometimes|bail|string|confirmed|present|filled|(?:min|max|same|different|between|size|regex):)[\w:,.]*(?:\|.*)?`,
@@ -35,7 +35,7 @@ var (
 		// Regular expressions, small numbers, durations, versions, dates and algorithms.
 		`/?\^.*\$/?[a-z]*|\(\?.*|.*\\[wds][*+].*|\d{1,5}[a-z]{0,2}|[\^~v]?\d+(?:\.\d+)+(?:[-(].*)?|\d{4}-\d\d-\d\d.*`,
 		`(?i:(?:hmac-?|pbkdf2withhmac)?(?:sha|md|aes|hs|rs|es|argon|pbkdf|oauth|base|utf|u?int|x)-?\d+(?:id|[lb]e|[_-][a-z]+[_-]?\d*)?)`,
-		// What stands in for a value in a manual.
+		// Placeholders in a manual.
 		`(?i:your[_-].*|(?:your|enter|insert|replace|change)[ _-]?[a-z _-]*|x+|[*•.#_-]+)`,
 	}, "|") + `)$`)
 
@@ -47,11 +47,11 @@ var (
 		string text number boolean bool bytes object function input email username write read inherit include omit same-origin
 		basic bearer bcrypt scrypt plain pass fail passed failed password secret token redacted filtered todo example
 		x-oauth-basic`)
-	// proseWords tell a sentence from a passphrase.
+	// proseWords are common words that show a value to be a sentence rather than a passphrase.
 	proseWords = strings.Fields(`
 		a an the is are was be must should can cannot not no of to for in on at with and or your you please this that
 		required invalid missing too`)
-	// lazyOpenings tell a lazy secret, such as "super-secret", from the name of one.
+	// lazyOpenings start weak but real secrets, such as "super-secret", which would otherwise be taken for a secret's name.
 	lazyOpenings = strings.Fields("my super very top")
 
 	// nameForm matches words that punctuation joins, with at most one digit at the end.
@@ -66,7 +66,7 @@ var (
 	expressionForm = regexp.MustCompile(`^[&*!$@:]?[A-Za-z_][A-Za-z_]*\d{0,3}[A-Za-z_]*([({\[<]|::|->|\??\.[A-Za-z_])|^[({\[]`)
 )
 
-// isHarmless reports whether a value is plainly no secret, whatever it is bound to.
+// isHarmless reports whether a value is clearly not a secret, whatever name it is bound to.
 func isHarmless(value string) bool {
 	switch {
 	case len(value) < shortestValue || IsMasked(value) || slices.Contains(ordinaryWords, strings.ToLower(value)):
@@ -83,7 +83,8 @@ func isHarmless(value string) bool {
 	return namesASecret(value)
 }
 
-// namesASecret picks out the name of a field, a header, a message or a variable, such as "current-password".
+// namesASecret reports whether a value is itself the name of a field, a header, a message or a variable, such as
+// "current-password".
 func namesASecret(value string) bool {
 	if constantForm.MatchString(value) && !looksRandom(value) {
 		return true
@@ -92,7 +93,7 @@ func namesASecret(value string) bool {
 		!slices.ContainsFunc(lazyOpenings, func(word string) bool { return strings.HasPrefix(fold(value), word) })
 }
 
-// isPassphrase tells a value with blanks from a sentence, a label and a command.
+// isPassphrase reports whether a value with spaces is a passphrase, rather than a sentence, a label or a command.
 func isPassphrase(value string) bool {
 	fields := strings.Fields(value)
 	isProse := func(field string) bool {
@@ -107,7 +108,8 @@ func isPassphrase(value string) bool {
 		len(fields) >= fewestWords && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz0123456789 ") == ""
 }
 
-// isDistinctive reports whether a value is more than words, as one with a digit or a symbol among its letters is.
+// isDistinctive reports whether a value is unlikely to be ordinary words: it mixes letters with a digit or a symbol, or
+// looks random.
 func isDistinctive(value string) bool {
 	const shortest = 6
 	hasLetter := strings.ContainsFunc(value, unicode.IsLetter)
@@ -115,19 +117,19 @@ func isDistinctive(value string) bool {
 	return len(value) >= shortest && hasLetter && hasOther || looksRandom(value)
 }
 
-// looksLikePassword reports whether a value has letters and digits, and nothing of a sample, a hash or a name.
+// looksLikePassword reports whether a value has letters and digits, and does not look like a sample, a hash or a name.
 func looksLikePassword(value string) bool {
 	const shortest, longest = 8, 64
 	lower := fold(value)
-	holds := func(mark string) bool { return strings.Contains(lower, mark) }
+	contains := func(mark string) bool { return strings.Contains(lower, mark) }
 	isName := slug.MatchString(value) && !looksRandom(value)
 	return len(value) >= shortest && len(value) <= longest && !isName && value != strings.ToUpper(value) &&
 		strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, " \\{}()<>") && value[0] != '$' &&
-		!slices.ContainsFunc(placeholderMarks, holds) && !slices.ContainsFunc([]string{"pass", "pwd", "demo"}, holds)
+		!slices.ContainsFunc(placeholderMarks, contains) && !slices.ContainsFunc([]string{"pass", "pwd", "demo"}, contains)
 }
 
-// looksLikeNoise picks out a long run of any printable characters, such as a salt of WordPress. Its blanks and
-// brackets would otherwise make it pass for a sentence or a template.
+// looksLikeNoise reports whether a value is a long run of random printable characters, such as a WordPress salt. Its
+// spaces and brackets would otherwise make it look like a sentence or a template.
 func looksLikeNoise(value string) bool {
 	const shortest, leastEntropy, longestMeanWord = 32, 4.6, 2.2
 	if len(value) < shortest || !strings.Contains(value, " ") || entropy(value) < leastEntropy {
@@ -140,19 +142,21 @@ func looksLikeNoise(value string) bool {
 	return meanWordLength(value) < longestMeanWord
 }
 
-// looksLikeShortKey is looksRandom for a value that is too short to measure. It tells k7m2xv9r from deploy2024.
+// looksLikeShortKey is like looksRandom, for a value too short for entropy to mean much. It accepts k7m2xv9r but not
+// deploy2024.
 func looksLikeShortKey(value string) bool {
 	const shortest, fewestJoints = 8, 3
 	return len(value) >= shortest && jointsOf(value) >= fewestJoints && strings.ContainsAny(value, "0123456789")
 }
 
-// jointsOf counts the changes between capitals, small letters and digits that no separator marks.
+// jointsOf counts the word boundaries that come from a change of case or between letters and digits, and not from a
+// separator.
 func jointsOf(value string) int {
 	return len(wordsOf(value)) - len(strings.FieldsFunc(value, isSeparator))
 }
 
-// looksRandom reports whether a machine made the value up. Such a value changes between capitals, small letters and
-// digits every two or three characters, where a name has longer words.
+// looksRandom reports whether a value looks machine-generated. Such a value changes between capitals, small letters and
+// digits every two or three characters, whereas a name has longer words.
 func looksRandom(value string) bool {
 	const shortest, longestMeanWord, leastEntropy = 16, 3.2, 3.0
 	if len(value) < shortest || strings.ContainsAny(value, " \t") || entropy(value) < leastEntropy {
@@ -176,12 +180,13 @@ func looksLikeCode(value string) bool {
 	return looksLikeExpression(value) || identifierForm.MatchString(value) && !looksRandom(value) && looksLikeIdentifier(value)
 }
 
-// looksLikeExpression picks out a call, an index or a member. A random key may open like one by chance.
+// looksLikeExpression reports whether a value looks like a call, an index or a member access. A random key may start
+// like one by chance, so the loosest pattern does not apply to a value that looks random.
 func looksLikeExpression(value string) bool {
 	return callForm.MatchString(value) || memberForm.MatchString(value) || expressionForm.MatchString(value) && !looksRandom(value)
 }
 
-// looksLikeIdentifier tells argon2Digest and user_input from Summer2024 and hunter.
+// looksLikeIdentifier accepts names such as argon2Digest and user_input, but not passwords such as Summer2024 and hunter.
 func looksLikeIdentifier(value string) bool {
 	words := wordsOf(value)
 	for i, word := range words {
@@ -195,7 +200,7 @@ func looksLikeIdentifier(value string) bool {
 	return len(words) > 1
 }
 
-// entropy is Shannon's, in bits for each byte.
+// entropy returns a value's Shannon entropy, in bits per byte.
 func entropy(value string) float64 {
 	var counts [256]int
 	for i := range len(value) {

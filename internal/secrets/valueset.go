@@ -6,18 +6,19 @@ import (
 	"strings"
 )
 
-// shortestKnown is the length below which a value is not looked for by itself.
+// shortestKnown is the minimum length of a known value that is searched for without its name.
 const shortestKnown = 8
 
-// valueSet finds many values in one pass over a text. A strings.Replacer would not say where they stand.
-// The zero value is empty, and a set never changes.
+// valueSet finds many values in one pass over a text. A strings.Replacer would not report their positions. The zero
+// value is empty, and a set is immutable.
 type valueSet struct {
 	values map[string]bool
-	// lengths holds those of the values that start with the same shortestKnown bytes, in ascending order.
+	// lengths maps the first shortestKnown bytes of a value to the lengths of all values with that prefix, in ascending
+	// order.
 	lengths map[string][]int
 }
 
-// with gives a set that also has those of the values that are long enough, and lie on one line.
+// with returns a set that also has those of the values that are long enough, and lie on one line.
 func (s valueSet) with(values []string) valueSet {
 	values = slices.DeleteFunc(slices.Clone(values), func(value string) bool {
 		return len(value) < shortestKnown || s.values[value] || strings.ContainsAny(value, "\r\n")
@@ -29,7 +30,7 @@ func (s valueSet) with(values []string) valueSet {
 	maps.Copy(grown.values, s.values)
 	maps.Copy(grown.lengths, s.lengths)
 	for _, value := range values {
-		// Cloned, or the set would keep the whole file in memory.
+		// Clone the value, or the set would keep the entire file in memory.
 		value = strings.Clone(value)
 		start := value[:shortestKnown]
 		grown.values[value] = true
@@ -40,7 +41,7 @@ func (s valueSet) with(values []string) valueSet {
 	return grown
 }
 
-// occurrences gives the places of the values in order. Of two that start at one place it takes the longer.
+// occurrences returns the positions of the values, in order. If two start at the same offset, it takes the longer.
 func (s valueSet) occurrences(text string) []Span {
 	var spans []Span
 	for at := 0; len(s.values) > 0 && at+shortestKnown <= len(text); at++ {

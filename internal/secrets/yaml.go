@@ -22,7 +22,7 @@ var (
 	secretGroups = strings.Fields("secrets secret secretenv secretdata credentials passwords tokens apikeys api_keys")
 )
 
-// entry is a line that holds a key of a mapping.
+// entry is a line that contains a key of a mapping.
 type entry struct {
 	key string
 	// indent is the key's column.
@@ -39,14 +39,14 @@ func (d *document) entryAt(index int) (entry, bool) {
 	return entry{key: groups[2], indent: len(groups[1]), value: d.trimmed(Span{Start: line.Start + len(groups[0]), End: line.End})}, true
 }
 
-// listItemAt gives what follows the dash, if the line is an item of a list.
+// listItemAt returns what follows the dash, if the line is an item of a list.
 func (d *document) listItemAt(index int) (item Span, isItem bool) {
 	line := d.trimmed(d.lines[index])
 	rest, isItem := strings.CutPrefix(d.at(line), "- ")
 	return Span{Start: line.End - len(rest), End: line.End}, isItem
 }
 
-// blockEnd gives the index of the first line after this one that is indented no more than its key.
+// blockEnd returns the index of the first line after this one that is indented no more than its key.
 func (d *document) blockEnd(index, indent int) int {
 	for index++; index < len(d.lines); index++ {
 		content := d.trimmed(d.lines[index])
@@ -91,8 +91,8 @@ func (d *document) findBlocks() {
 	}
 }
 
-// resourceKinds gives each line the kind of its Kubernetes resource, which may be named before or after it.
-// A document that lists several resources is taken for a Secret if one of them is.
+// resourceKinds returns, for each line, the kind of its Kubernetes resource, which may be declared before or after the
+// line. A YAML document that lists several resources counts as a Secret if any of them is one.
 func (d *document) resourceKinds() []string {
 	kinds := make([]string, len(d.lines))
 	first, kind := 0, ""
@@ -113,7 +113,7 @@ func (d *document) resourceKinds() []string {
 	return kinds
 }
 
-// bindScalar binds the value that starts at an offset of a line, or on the lines below it. It gives the next line to read.
+// bindScalar binds the value that starts at an offset of a line, or on the lines below it. It returns the next line to read.
 func (d *document) bindScalar(role role, index, start int) int {
 	e, _ := d.entryAt(index)
 	rest := Span{Start: start, End: d.lines[index].End}
@@ -127,12 +127,12 @@ func (d *document) bindScalar(role role, index, start int) int {
 		line := d.trimmed(d.lines[next])
 		_, isEntry := d.entryAt(next)
 		isOutside := line.Start < line.End && line.Start-d.lines[next].Start <= e.indent
-		// Without an indicator, the lines below may be a mapping, or the body of Python's `if password:`.
+		// Without a "|" or ">", the lines below may be a mapping, or the body of Python's `if password:`.
 		if isOutside || !isBlock && (isEntry || d.syntax == unknown && !isDistinctive(d.at(line))) {
 			break
 		}
 		if item, isItem := d.listItemAt(next); isItem {
-			line, role = item, doubted(role)
+			line, role = item, weakened(role)
 		}
 		if !strings.HasPrefix(d.at(line), "-----") {
 			d.bindRest(role, line)
@@ -141,7 +141,7 @@ func (d *document) bindScalar(role role, index, start int) int {
 	return next
 }
 
-// readDefinition binds the value or the default among the first fields below a secret's name.
+// readDefinition binds a `value:` or `default:` field among the first fields nested under a secret's name.
 func (d *document) readDefinition(index int, name entry) {
 	const mostFields = 6
 	for i := index + 1; i < min(index+1+mostFields, len(d.lines)); i++ {
@@ -181,7 +181,7 @@ func (d *document) readFlowData(data Span) {
 	}
 }
 
-// readGroup binds the children of a key such as "secrets", and gives the next line to read.
+// readGroup binds the children of a key such as "secrets", and returns the next line to read.
 func (d *document) readGroup(index int, group entry) int {
 	i, end := index+1, d.blockEnd(index, group.indent)
 	for i < end {
@@ -202,7 +202,7 @@ func (d *document) readGroup(index int, group entry) int {
 	return i
 }
 
-// readSecretData records every value of a Secret's data, and gives the next line to read.
+// readSecretData records every value of a Secret's data, and returns the next line to read.
 func (d *document) readSecretData(index int, data entry) int {
 	d.readFlowData(data.value)
 	next, keyIndent := index+1, -1

@@ -10,12 +10,12 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// unknown stands in a word for what only running the line would tell.
+// unknown marks a part of a word whose value is known only when the line runs, such as a variable or a glob.
 const unknown = "\x00"
 
 func pattern(text string) *regexp.Regexp { return regexp.MustCompile(`(?s)^(?:` + text + `)`) }
 
-// hazards match a program's name and arguments, each followed by a blank.
+// hazards match dangerous commands, written as the program's name and arguments, each followed by a space.
 var hazards = []*regexp.Regexp{
 	pattern(`(rm|rmdir|unlink|shred|srm|truncate|dd|mv|wipefs|mkfs\S*|fdisk|parted|chown|chgrp|` +
 		`mount|umount|rsync|scp|ssh|sftp) `),
@@ -42,7 +42,7 @@ var hazards = []*regexp.Regexp{
 }
 
 var (
-	// Of git's commands, aliases included, only these are known to lose nothing.
+	// Only these git commands are known to lose nothing. Any other, including an alias, counts as destructive.
 	harmlessGit = pattern(`git (--no-pager |-C \S+ )*((status|log|show|diff|blame|grep|ls-files|ls-tree|` +
 		`rev-parse|rev-list|describe|shortlog|cat-file|merge-base|add|commit|--version) .*|` +
 		`(branch|tag|remote|stash list)( -[avrl]+| --list| --show-current)* $|(switch -c|checkout -b) \S+ $)`)
@@ -54,9 +54,9 @@ var (
 		"watch busybox flock ionice npx")
 )
 
-// Destructive reports whether a line, run in dir, may delete, overwrite, publish
-// or change the system, names a private path, or cannot be read well enough to tell. It does not see
-// into scripts, so it is a guard against mistakes and no sandbox.
+// Destructive reports whether a command line, run in dir, may delete, overwrite or publish something, change the
+// system, or use one of the private paths. A line that cannot be analysed counts as destructive. Scripts are not
+// inspected, so this guards against mistakes and is not a sandbox.
 func Destructive(line, dir string, private ...string) bool {
 	for _, path := range append(private, "ORANGU_HOME") {
 		if strings.Contains(line, strings.TrimPrefix(path, dir+"/")) {
@@ -79,7 +79,7 @@ func Destructive(line, dir string, private ...string) bool {
 			}
 			found = found || len(words) > 0 && destructiveCall(words, dir)
 			if len(words) > 0 && (words[0] == "cd" || words[0] == "pushd") {
-				// From here on, no relative path can be looked up.
+				// After cd, we no longer know what a relative path refers to.
 				dir = unknown
 			}
 		}
@@ -100,7 +100,7 @@ func destructiveRedirect(redirect *syntax.Redirect, dir string) bool {
 		isDescriptor := strings.Trim(target, "0123456789-") == ""
 		return !isDescriptor && mayOverwrite(target, dir)
 	case ">>", "&>>":
-		return leaves(target, dir)
+		return mayBeOutside(target, dir)
 	}
 	return false
 }
@@ -108,7 +108,7 @@ func destructiveRedirect(redirect *syntax.Redirect, dir string) bool {
 func destructiveCall(words []string, dir string) bool {
 	name, args := strings.ToLower(filepath.Base(words[0])), words[1:]
 	call := strings.Join(slices.Concat([]string{name}, args), " ") + " "
-	// "[" looks like the start of a pattern, and is the test command.
+	// spelled marks "[" as the start of a glob, but by itself it is the test command.
 	unknownProgram := strings.Contains(words[0], unknown) && words[0] != "["+unknown
 	switch {
 	case unknownProgram || slices.ContainsFunc(args, controlFile.MatchString):
@@ -125,8 +125,8 @@ func destructiveCall(words []string, dir string) bool {
 	return slices.ContainsFunc(hazards, func(hazard *regexp.Regexp) bool { return hazard.MatchString(call) })
 }
 
-// destructiveShell reads the line of "sh -c LINE", and lets a named script pass.
-// Any other shell takes its commands from where they cannot be seen.
+// destructiveShell analyses the LINE of "sh -c LINE", and allows running a named script. Any other use of a shell
+// counts as destructive, since its commands come from somewhere that we cannot see, such as standard input.
 func destructiveShell(args []string, dir string) bool {
 	if len(args) == 0 {
 		return true
@@ -138,11 +138,13 @@ func destructiveShell(args []string, dir string) bool {
 	return strings.HasPrefix(first, "-") || strings.Contains(first, unknown) || strings.HasPrefix(first, "/dev/")
 }
 
-// destructiveWrapped tries each of a wrapper's words as the program, since its options are not known here.
+// destructiveWrapped checks a command run through a wrapper such as env or xargs. The wrapper's options are not known
+// here, so each of its words is tried as the program.
 func destructiveWrapped(args []string, dir string) bool {
 	for i, word := range args {
 		inner := append(strings.Fields(word), args[i+1:]...)
-		// "." is a folder here, and an inner wrapper's words get their turn in this loop.
+		// Skip ".", which is a folder here and not the source command. Skip a nested wrapper too, since this loop
+		// reaches its words anyway.
 		if word == "." || len(inner) == 0 || slices.Contains(wrappers, inner[0]) {
 			continue
 		}
@@ -165,18 +167,18 @@ func targets(name string, args []string) []string {
 	return nil
 }
 
-// leaves reports whether a path may lie outside dir, or is not known.
-func leaves(path, dir string) bool {
+// mayBeOutside reports whether a path may lie outside dir, or is not known.
+func mayBeOutside(path, dir string) bool {
 	local := filepath.IsLocal(strings.TrimPrefix(path, dir+"/")) && !strings.Contains(dir+path, unknown)
 	return !local && !slices.Contains([]string{"/dev/null", "/dev/stdout", "/dev/stderr"}, path)
 }
 
 func mayOverwrite(path, dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, strings.TrimPrefix(path, dir+"/")))
-	return leaves(path, dir) || !os.IsNotExist(err)
+	return mayBeOutside(path, dir) || !os.IsNotExist(err)
 }
 
-// spelled gives a word without its quotes.
+// spelled returns a word without its quotes, with unknown marking each part that the shell would expand.
 func spelled(word *syntax.Word) string { return spelledParts(word.Parts, false) }
 
 func spelledParts(parts []syntax.WordPart, quoted bool) string {

@@ -7,29 +7,29 @@ import (
 	"slices"
 )
 
-// Outside finds installed programs anywhere but in one working tree, which a change can fill.
-// It is that tree's real path, or "" for none.
+// Outside finds installed programs while ignoring one working tree, where a change could have planted its own. Its
+// value is that tree's real path, or "" to ignore nothing.
 type Outside string
 
 // Path is the user's PATH without the folders in the working tree, such as an active virtualenv's.
 func (o Outside) Path() []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
-		return !filepath.IsAbs(folder) || o.holds(folder)
+		return !filepath.IsAbs(folder) || o.contains(folder)
 	})
 }
 
-// LookUp gives the absolute path of a program on [Outside.Path], or "".
+// LookUp returns the absolute path of a program on [Outside.Path], or "".
 func (o Outside) LookUp(name string) string {
 	for _, folder := range o.Path() {
-		if program, err := exec.LookPath(filepath.Join(folder, name)); err == nil && !o.holds(program) {
+		if program, err := exec.LookPath(filepath.Join(folder, name)); err == nil && !o.contains(program) {
 			return program
 		}
 	}
 	return ""
 }
 
-// holds reports whether a path lies in the working tree, or leads there through a link.
-func (o Outside) holds(name string) bool {
+// contains reports whether a path lies in the working tree, or leads there through a link.
+func (o Outside) contains(name string) bool {
 	if o == "" {
 		return false
 	}

@@ -1,7 +1,8 @@
-// Package shell runs commands within bounds, and tells which command lines may destroy something.
+// Package shell runs commands with limits, and detects command lines that may be destructive.
 //
-// A [Command] runs with a time limit and without orangu's keys, and its children end with it. An [Excerpt] bounds
-// what is kept of its output. [Destructive] parses a line before it runs, to say whether a person must see it first.
+// A [Command] runs with a time limit and without orangu's keys, and its children are killed when it ends. An [Excerpt]
+// limits how much of its output is kept. [Destructive] parses a line before it runs, to decide whether a person must
+// approve it.
 package shell
 
 import (
@@ -26,9 +27,9 @@ type Command struct {
 	Dir   string
 	Args  []string
 	Limit time.Duration
-	// Keys are kept from its environment, under whatever name.
+	// Keys are secret values. Any environment variable that contains one is removed.
 	Keys []string
-	// Environment, when set, is all that it gets in place of orangu's own.
+	// Environment, when set, replaces the environment that the command would inherit from orangu.
 	Environment []string
 	// Input, when set, is its standard input.
 	Input *os.File
@@ -36,8 +37,8 @@ type Command struct {
 	Errors io.Writer
 }
 
-// Line gives the arguments that run a command line. It is no login shell,
-// whose profile could export the keys again.
+// Line returns the arguments that run a command line in a shell. It does not use a login shell, whose profile could
+// export the keys again.
 func Line(line string) []string {
 	if _, err := exec.LookPath("bash"); err != nil {
 		return []string{"sh", "-c", line}
@@ -45,7 +46,8 @@ func Line(line string) []string {
 	return []string{"bash", "-c", line}
 }
 
-// Run writes the command's output to out, and its errors too unless it has a place for those. Its children end with it.
+// Run runs the command and writes its output to out, along with its standard error unless Errors is set. Its children
+// are killed when it ends.
 func (c Command) Run(ctx context.Context, out io.Writer) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Limit, fmt.Errorf("it was stopped at the limit of %s", c.Limit))
 	defer cancel()
@@ -59,8 +61,8 @@ func (c Command) Run(ctx context.Context, out io.Writer) error {
 		cmd.Stderr = c.Errors
 	}
 	cmd.Env = slices.Clone(c.Environment)
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), c.holdsKey)
-	// A session of its own has no terminal to read from, and is one group to end.
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), c.containsKey)
+	// In a new session, the command has no terminal to read from, and its children can be killed as one process group.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.WaitDelay = 200 * time.Millisecond
 	if err := cmd.Start(); err != nil {
@@ -78,19 +80,20 @@ func (c Command) Run(ctx context.Context, out io.Writer) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.Is(waitErr, exec.ErrWaitDelay):
-		return nil // it succeeded, and left a child that held its output open
+		return nil // the command succeeded, but a child kept its output open
 	}
 	return waitErr
 }
 
-// holdsKey reports whether an entry of the environment is a key, by its name or by its value.
-func (c Command) holdsKey(entry string) bool {
+// containsKey reports whether an entry of the environment is a key, by its name or by its value.
+func (c Command) containsKey(entry string) bool {
 	name, _, _ := strings.Cut(entry, "=")
 	return secrets.IsVariable(name) ||
 		slices.ContainsFunc(c.Keys, func(key string) bool { return strings.Contains(entry, key) })
 }
 
-// watch ends a process group when release is called or orangu dies, even by SIGKILL: both close the pipe.
+// watch kills a process group when release is called or orangu dies, even by SIGKILL. It starts a shell that waits on a
+// pipe, which closes in either case.
 func watch(group int) (release func(), err error) {
 	kill := func() { _ = syscall.Kill(-group, syscall.SIGKILL) }
 	watcher := exec.Command("/bin/sh", "-c", fmt.Sprintf("read -r _; kill -s KILL -- -%d", group))
@@ -133,14 +136,14 @@ func (e *Excerpt) String() string {
 	return string(e.head) + string(e.tail)
 }
 
-// PlainExcerpt gives the start and the end of a program's output, in about so many bytes and without its styling.
+// PlainExcerpt returns the start and the end of a program's output, in about limit bytes and without its styling.
 func PlainExcerpt(output string, limit int) string {
 	excerpt := Excerpt{Limit: limit}
 	fmt.Fprintln(&excerpt, Plain(output))
 	return strings.ToValidUTF8(strings.TrimSpace(excerpt.String()), "")
 }
 
-// Plain gives a program's output without its colours, and without what it has overwritten.
+// Plain returns a program's output without its colours, and without what it has overwritten.
 func Plain(output string) string {
 	var lines []string
 	for line := range strings.Lines(strings.TrimSpace(output)) {

@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// AppendLine adds a line to a file in a single write, which concurrent runs cannot split.
-// The line starts afresh even if the last one was torn.
+// AppendLine adds a line to a file in a single write, so concurrent runs cannot interleave their lines. If the last
+// line was left incomplete, it starts a new one first.
 func AppendLine(path string, line []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), dirMode); err != nil {
 		return err

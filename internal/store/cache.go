@@ -21,9 +21,8 @@ const (
 	pruneInterval = time.Hour
 )
 
-// Cache holds one file for each answer. An entry appears in one step and
-// carries a checksum, so concurrent runs, a kill or a power cut can cost an
-// entry but never alter one.
+// Cache stores model answers, one file each. An entry is written atomically and has a checksum, so concurrent runs, a
+// kill or a power cut can lose an entry but never alter one.
 type Cache struct {
 	dir   string
 	limit int64
@@ -44,7 +43,7 @@ func checksum(key string, value []byte) []byte {
 	return sum[:]
 }
 
-// Get gives the value under a key in hexadecimal, and marks it as recently used.
+// Get returns the value for a key, which must be hexadecimal, and marks it as recently used.
 func (c *Cache) Get(key string) ([]byte, bool) {
 	data, err := os.ReadFile(c.path(key))
 	if err != nil || len(data) < sha256.Size {
@@ -54,11 +53,11 @@ func (c *Cache) Get(key string) ([]byte, bool) {
 	if !bytes.Equal(sum, checksum(key, value)) {
 		return nil, false
 	}
-	_ = os.Chtimes(c.path(key), time.Time{}, time.Now()) // a read-only cache still serves
+	_ = os.Chtimes(c.path(key), time.Time{}, time.Now()) // a read-only cache can still be used
 	return value, true
 }
 
-// Put stores a value. A failure is kept for Close, since a review goes on without.
+// Put stores a value. A failure is reported later by Close, since a review can continue without the cache.
 func (c *Cache) Put(key string, value []byte) {
 	err := atomicfile.Write(c.path(key), slices.Concat(checksum(key, value), value))
 	c.mu.Lock()

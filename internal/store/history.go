@@ -13,10 +13,10 @@ const (
 	historyName = "history-v1.json"
 )
 
-// History gives the lines last typed at the prompt, oldest first.
+// History returns the lines last typed at the prompt, oldest first.
 func (w Workspace) History() (lines []string) {
 	data, _ := os.ReadFile(w.Path(historyName))
-	_ = json.Unmarshal(data, &lines) // with none, there is nothing to recall
+	_ = json.Unmarshal(data, &lines) // a missing or damaged file means no history
 	return lines
 }
 

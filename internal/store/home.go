@@ -1,13 +1,13 @@
 // Package store keeps what orangu writes between runs, all of it under data/
 // in the user's folder.
 //
-// [Home] is that folder. It holds what all working trees share: the [Cache] of answers and the stored keys.
-// A [Workspace] is the folder for one working tree, with its history of the prompt. Other
-// packages keep files of their own at the paths that [Home.Data] and [Workspace.Path] give, through [WritePrivate]
-// or [AppendLine]. A [Transcript] alone is written elsewhere, to a folder that the user names.
+// [Home] is that folder. It contains what all working trees share: the [Cache] of answers and the stored keys. A
+// [Workspace] is the folder for one working tree, and contains its prompt history. Other packages keep their own files
+// at the paths that [Home.Data] and [Workspace.Path] return, using [WritePrivate] or [AppendLine]. Only a [Transcript]
+// is written elsewhere, to a folder that the user names.
 //
-// Several runs may use one home at once, and any of them may be killed. So a file is replaced in one step or appended
-// to in one write, and a reader passes over what is damaged. Each format has a version, in its content or its name.
+// Several runs may use one home at once, and any of them may be killed. So a file is replaced atomically or appended to
+// in one write, and readers skip damaged data. Each format has a version, in its content or its name.
 package store
 
 import (
@@ -20,7 +20,7 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// What is stored quotes private code, so only its owner may read it.
+// Stored data quotes private code, so only its owner may read it.
 const (
 	dirMode  = 0o700
 	fileMode = 0o600
@@ -40,7 +40,7 @@ func (h Home) Data(parts ...string) string {
 // Workspace is the folder of what is kept for one working tree.
 type Workspace string
 
-// Workspace gives the folder for the working tree at root.
+// Workspace returns the folder for the working tree at root.
 func (h Home) Workspace(root string) Workspace {
 	sum := sha256.Sum256([]byte(root))
 	return Workspace(h.Data("workspaces", hex.EncodeToString(sum[:8])))
@@ -57,7 +57,8 @@ func WritePrivate(path string, data []byte) error {
 	return renameio.WriteFile(path, data, fileMode)
 }
 
-// Locked runs work that reads a file and then replaces it, while no other run does the same for that path.
+// Locked runs work while holding a lock for path, so that concurrent runs can each read and replace the file without
+// losing updates.
 func Locked(path string, work func() error) error {
 	if err := os.MkdirAll(filepath.Dir(path), dirMode); err != nil {
 		return err

@@ -7,18 +7,19 @@ import (
 	"path/filepath"
 )
 
-// Each key is a file of its own, named after the one address that it may go to.
+// keyPath returns the file of an address's key. It is named by a hash of the address, so a key is used only for that
+// address.
 func (h Home) keyPath(address string) string {
 	return h.Data("keys", fmt.Sprintf("v1-%.16x", sha256.Sum256([]byte(address))))
 }
 
-// Key gives the API key that is stored for an address, or "".
+// Key returns the API key that is stored for an address, or "".
 func (h Home) Key(address string) string {
 	key, _ := os.ReadFile(h.keyPath(address))
 	return string(key)
 }
 
-// Keys gives every stored key, so that each can be kept out of what is shown or sent.
+// Keys returns every stored key, so that each can be kept out of what is shown or sent.
 func (h Home) Keys() (keys []string) {
 	entries, _ := os.ReadDir(h.Data("keys"))
 	for _, entry := range entries {

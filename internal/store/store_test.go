@@ -11,11 +11,11 @@ import (
 func TestADamagedEntryIsAMiss(t *testing.T) {
 	cache := Home(t.TempDir()).Cache()
 	cache.Put("abcd", []byte("value"))
-	whole, err := os.ReadFile(cache.path("abcd"))
+	intact, err := os.ReadFile(cache.path("abcd"))
 	if got, ok := cache.Get("abcd"); err != nil || !ok || string(got) != "value" {
 		t.Fatalf("got %q, %v", got, err)
 	}
-	for key, data := range map[string][]byte{"abcd": whole[:len(whole)-1], "abce": whole, "abcf": nil} {
+	for key, data := range map[string][]byte{"abcd": intact[:len(intact)-1], "abce": intact, "abcf": nil} {
 		if err := os.WriteFile(cache.path(key), data, fileMode); err != nil {
 			t.Fatal(err)
 		}

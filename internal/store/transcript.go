@@ -32,7 +32,7 @@ func NewTranscript(dir string) (*Transcript, error) {
 
 // Record saves one exchange. A failure is kept for Close.
 func (t *Transcript) Record(label string, request, reply []byte) {
-	// A file's name is bounded, and the end of a label tells more than the folders at its start.
+	// File names have a length limit. Keep the end of the label, which says more than the folders at its start.
 	const labelBytes = 120
 	label = unsafeInName.ReplaceAllString(label, "_")
 	if len(label) > labelBytes {

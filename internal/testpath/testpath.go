@@ -1,7 +1,7 @@
-// Package testpath tells from a path whether a file serves tests, where much is wrong on purpose.
+// Package testpath tells from a path whether a file belongs to tests, where code is often wrong on purpose.
 //
-// Rules are more lenient with such a file, so a word in a name is not enough: products have specs, fixtures and
-// A/B tests of their own. A path counts only if it follows a convention by which test runners find their files.
+// Rules are more lenient with such a file, so a word in a name is not enough: products have specs, fixtures and A/B
+// tests of their own. A path counts only if it follows a convention by which test runners find their files.
 package testpath
 
 import (
@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// testKinds may stand before "tests" in a folder's name, and testAids after "test".
+	// testKinds may come before "tests" in a folder's name, and testAids after "test".
 	testKinds = `unit|integration|integ|functional|acceptance|e2e|end-to-end|smoke|regression|system|api|ui|browser|` +
 		`load|perf|performance|fuzz|contract|component|android|common|jvm|js|ios|native|shared`
 	testAids = `suites?|cases?|utils?|utilities|helpers?|support|lib|kit|tools|harness|setup|apps?|projects?|` +
@@ -23,25 +23,26 @@ const (
 var (
 	testFolder = regexp.MustCompile(`(?i)^[._]*(?:(?:(?:` + testKinds + `)[-_]?)?tests?|test(?:ing)?[-_]?(?:` + testAids + `)|` +
 		`testing|e2e|cypress|regress|mocks?)_*$|[-_]test[-_]?(?:utils?|helpers?|support|kit)$`)
-	// testProject is how .NET and Xcode name one: Shop.Tests, Shop.UnitTests, ShopUITests.
+	// testProject matches the names of .NET and Xcode test projects: Shop.Tests, Shop.UnitTests, ShopUITests.
 	testProject = regexp.MustCompile(`\.\w*(?:Tests?|Specs)(?:\.|$)|[a-z](?:UI|Unit|Integration)Tests$`)
 
 	fixtureFolder = regexp.MustCompile(`(?i)^_*test[-_]?(?:data|fixtures?)$|^__\w*(?:fixtures?|snapshots)__$`)
-	// inputFolder holds the input or the output of tests in some projects, and a part of the product in others.
+	// inputFolder matches folders that contain test data in some projects, and part of the product in others.
 	inputFolder = regexp.MustCompile(`(?i)(?:^|[-_.])(?:fixtures?|snapshots|golden|corpus)$`)
 
-	// testFile matches the names that mean a test wherever they lie.
+	// testFile matches file names that mean a test in any folder.
 	testFile = regexp.MustCompile(`_test\.go$|\.test\.\w+$|(?:\.(?:spec|cy|e2e|mock)|\.(?:e2e|int|integration)-(?:spec|test)|\.test-d)` +
 		scriptExt + `|^conftest\.py$|\.(?:bats|t|tftest\.hcl)$`)
-	// likelyTestFile matches those that a product may have a use for, too.
+	// likelyTestFile matches file names that usually mean a test, but that product code may also have.
 	likelyTestFile = regexp.MustCompile(`^(?:unit)?tests?\.\w+$|^tests?_.+\.(?:py|rb|c|cc|cpp|sh|lua|php)$|` +
 		`^test-.+\.(?:c|sh)$|_mocks?\.go$|_(?:unit)?tests?\.\w+$|-test\.(?:c|cc|cpp|sh)$|_spec\.(?:rb|cr|lua)$|` +
 		`[a-z0-9](?:Tests?|IT)\.(?:java|kt|scala|groovy|cs|fs|vb|php|swift|m|cpp)$|` +
 		`^(?:test[-_.]?(?:utils?|helpers?|setup|keys|data)|setupTests)\.\w+$`)
-	// productTest matches the tests that are a product's subject, and the Go files that only sound like a test.
+	// productTest matches files where "test" is the product's subject, such as ab_test.py, and Go files that only sound
+	// like tests.
 	productTest = regexp.MustCompile(`(?i)^(?:a_?b|lab|blood)_?tests?\.|tests?\.go$`)
 
-	// productPlace matches where a build tool or a framework takes every file for a part of the product.
+	// productPlace matches folders in which a build tool or a framework treats every file as product code.
 	productPlace = regexp.MustCompile(`(?:^|/)(?:src/main/(?:java|kotlin|scala|groovy|resources)/|pages/api/|` +
 		`app/(?:controllers|models|views|helpers|jobs|mailers|services)/.*\.e?rb$|` +
 		`(?:app/(?:Http|Models|Services)|Controllers|Models|Entities)/.*\.(?:php|cs)$|` +
@@ -53,7 +54,7 @@ var (
 	specExts = strings.Fields(".rb .erb .php .js .jsx .mjs .cjs .ts .tsx .sh")
 )
 
-// IsFixture reports whether the file lies in a folder that holds the input or the output of tests.
+// IsFixture reports whether the file lies in a folder that contains the input or the output of tests.
 func IsFixture(file string) bool {
 	folders := foldersOf(file)
 	if slices.ContainsFunc(folders, fixtureFolder.MatchString) || strings.HasPrefix(file, "fixtures/") {
@@ -100,7 +101,7 @@ func liesAmongTests(file string) bool {
 	return false
 }
 
-// isSpecFolder tells the folder of RSpec or Jasmine from one that holds specifications.
+// isSpecFolder reports whether a folder named spec contains RSpec or Jasmine tests, rather than specifications.
 func isSpecFolder(folder string, depth int, file string) bool {
 	if folder != "spec" && folder != "specs" {
 		return false
@@ -109,8 +110,8 @@ func isSpecFolder(folder string, depth int, file string) bool {
 	return ext == ".rb" || depth == 0 && (!IsCode(file) || slices.Contains(specExts, ext))
 }
 
-// foldersOf lists those above a file whose names say what it is for. Within a product's place, a folder's name is
-// that of a package or a route, as in src/main/java/com/example or app/api/tests.
+// foldersOf lists the parent folders whose names say what a file is for. It omits those inside a productPlace, where a
+// folder is named after a package or a route, as in src/main/java/com/example or app/api/tests.
 func foldersOf(file string) []string {
 	if place := productPlace.FindStringIndex(file); place != nil && !strings.Contains(file, "/__") {
 		return strings.Split(file[:place[0]], "/")

@@ -1,5 +1,5 @@
-// Package textfile reads the files that users name: configuration, reports and cases.
-// Such a file may be a pipe, of any size, or saved as UTF-16, and [Read] allows for each.
+// Package textfile reads the files that users name: configuration, reports and cases. Such a file may be a pipe, may be
+// huge, or may be saved as UTF-16, and [Read] handles each case.
 package textfile
 
 import (
@@ -10,7 +10,8 @@ import (
 	"github.com/orangu/orangu/internal/bom"
 )
 
-// Read gives a file's text, by its byte order mark if it has one. It refuses a file of more than limit bytes.
+// Read returns a file's text, decoded according to its byte order mark if it has one. It refuses a file of more than
+// limit bytes.
 func Read(path string, limit int64) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -26,7 +26,7 @@ func TestAByteOrderMarkSaysHowToRead(t *testing.T) {
 	}
 }
 
-func TestAFileIsWholeOrRefused(t *testing.T) {
+func TestAFileIsReadInFullOrRefused(t *testing.T) {
 	const limit = 1 << 20
 	if got, err := read(t, strings.Repeat("x", limit), limit); len(got) != limit || err != nil {
 		t.Errorf("at the limit: %d bytes, %v", len(got), err)

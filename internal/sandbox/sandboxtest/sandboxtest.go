@@ -1,4 +1,5 @@
-// Package sandboxtest gives tests a real sandbox. Where none works, a test is skipped with the reason, but in CI it fails.
+// Package sandboxtest provides a real sandbox for tests. Where none works, a test is skipped with the reason, but in CI
+// it fails.
 package sandboxtest
 
 import (
@@ -8,7 +9,7 @@ import (
 	"github.com/orangu/orangu/internal/sandbox"
 )
 
-// Open gives the sandbox that orangu would use on this machine.
+// Open returns the sandbox that orangu would use on this machine.
 func Open(tb testing.TB) *sandbox.Sandbox {
 	tb.Helper()
 	box, err := sandbox.Open(tb.Context())

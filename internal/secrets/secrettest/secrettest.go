@@ -1,4 +1,4 @@
-// Package secrettest makes up secrets as a test runs, so that none is committed for a scanner to take for real.
+// Package secrettest generates fake secrets at run time, so that none is committed for a scanner to mistake for a real one.
 package secrettest
 
 import (
@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Random gives letters and digits that look random, and are the same for the same length.
+// Random returns letters and digits that look random, and are the same for the same length.
 func Random(length int) string {
 	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 	source := rand.New(rand.NewPCG(1, uint64(length)))
@@ -26,7 +26,7 @@ func KeyLines() []string {
 	return []string{body[:64], body[64:128], body[128:]}
 }
 
-// Armour gives the line that opens a private key, for "BEGIN", or closes it, for "END".
+// Armour returns the line that opens a private key, for "BEGIN", or closes it, for "END".
 func Armour(word string) string { return "-----" + word + " RSA PRIVATE KEY-----" }
 
 // PrivateKey has the form of a key in PEM, without the last line break.

@@ -1,5 +1,5 @@
-// Package forgetest doubles for GitHub and GitLab, and refuses what they refuse.
-// A request's diff comes from a real repository. A [Review] makes a report to publish to them.
+// Package forgetest provides fake GitHub and GitLab servers, which reject the requests that the real ones reject. A
+// pull request's diff comes from a real repository. A [Review] makes a report to publish to them.
 package forgetest
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/orangu/orangu/internal/testkit/gittest"
 )
 
-// The project, its one request and pipeline, and the token that may write.
+// The project, its one pull request and pipeline, and the token that may write.
 const (
 	Project  = "team/app"
 	Request  = 7
@@ -32,7 +32,7 @@ const (
 	Reader     = "reader"
 )
 
-// Comment is on the request, or on a line if it has a path.
+// Comment is a comment on the pull request, or on a line if it has a Path.
 type Comment struct {
 	ID, ReplyTo        int64
 	Author, Body, Path string
@@ -42,34 +42,36 @@ type Comment struct {
 	IsReview bool
 }
 
-// Forge is one double. Its fields may be used between runs of the program.
+// Forge is a fake forge server. Access its fields only between runs of the program, or through Meanwhile.
 type Forge struct {
 	*httptest.Server
 	// Self is the token's account.
 	Self       string
 	Base, Head string
 	Comments   []*Comment
-	// Statuses holds the last state of each commit.
+	// Statuses contains the last state of each commit.
 	Statuses map[string]string
 	ReadOnly bool
 	// CannotResolve has GitHub refuse to resolve threads, as it does for a token with `contents: read`.
 	CannotResolve bool
-	// State is the request's: "open" by default, "closed" or "merged". MergedBy is then the commit that merged it.
+	// State is the pull request's state: "open" by default, "closed" or "merged". MergedBy is the commit that merged it.
 	State, MergedBy string
-	// Verdicts holds what each submitted review said, in GitHub's words.
+	// Verdicts contains what each submitted review said, in GitHub's words.
 	Verdicts []string
-	// PipelineCommit, when set, is what the one pipeline on GitLab runs on. A status that does not join it fails the test.
+	// PipelineCommit, when set, is the commit that the one GitLab pipeline runs on. A status for another commit or
+	// pipeline fails the test.
 	PipelineCommit string
-	// Conclusion is that of the run of the review's workflow on GitHub, and Reruns how often that was started again.
+	// Conclusion is the result of the review workflow's run on GitHub. Reruns counts how often that run was restarted.
 	Conclusion string
 	Reruns     int
-	// Author and Draft describe the request.
+	// Author and Draft describe the pull request.
 	Author string
 	Draft  bool
-	// Open is how many requests are listed as open.
+	// Open is how many pull requests are listed as open.
 	Open          int
 	Calls, Writes int
-	// Fault, when set, may answer in the double's place, or let it act and then answer otherwise.
+	// Fault, when set, intercepts each HTTP request. It may respond in place of the fake, or call act to let the fake
+	// handle it.
 	Fault func(w http.ResponseWriter, r *http.Request, act func(http.ResponseWriter))
 
 	tb     testing.TB
@@ -99,7 +101,8 @@ func start(tb testing.TB, origin *gittest.Repo, self string, authorised func(*ht
 	return f
 }
 
-// Lend runs the program. The lock orders its requests with what the test does before and after.
+// Lend calls run, which starts the program under test. It takes the lock before and after, so that the test's access to
+// the fields does not race with the program's requests.
 func (f *Forge) Lend(run func()) {
 	settle := func() {
 		f.mu.Lock()
@@ -110,14 +113,14 @@ func (f *Forge) Lend(run func()) {
 	run()
 }
 
-// Meanwhile changes the double while the program runs.
+// Meanwhile calls change under the lock, to modify the fake while the program is running.
 func (f *Forge) Meanwhile(change func()) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	change()
 }
 
-// Answer has the double answer with this JSON where the path ends in route, and act as ever elsewhere.
+// Answer makes the fake respond with this JSON to any path that ends in route. Other paths behave as usual.
 func (f *Forge) Answer(route, document string) {
 	f.Fault = func(w http.ResponseWriter, r *http.Request, act func(http.ResponseWriter)) {
 		if strings.HasSuffix(r.URL.Path, route) {
@@ -128,14 +131,14 @@ func (f *Forge) Answer(route, document string) {
 	}
 }
 
-// Add appends a comment and gives it its ID.
+// Add appends a comment and assigns its ID.
 func (f *Forge) Add(comment Comment) *Comment {
 	comment.ID = int64(len(f.Comments) + 1)
 	f.Comments = append(f.Comments, &comment)
 	return &comment
 }
 
-// Own lists the token's comments on lines, or those on the request, but for its replies.
+// Own lists the token's comments on lines if inline is set, and otherwise its general comments. Replies are left out.
 func (f *Forge) Own(inline bool) []*Comment {
 	return f.where(func(c *Comment) bool { return c.Author == f.Self && (c.Path != "") == inline && !f.isReply(c) })
 }
@@ -144,15 +147,15 @@ func (f *Forge) where(keep func(*Comment) bool) []*Comment {
 	return slices.DeleteFunc(slices.Clone(f.Comments), func(c *Comment) bool { return !keep(c) })
 }
 
-// holding gives the request if it has the commit, or was merged by it.
-func (f *Forge) holding(commit string, request object) []object {
+// pullRequestsWith returns a list with the pull request if commit is its head or its merge commit, and otherwise an empty list.
+func (f *Forge) pullRequestsWith(commit string, request object) []object {
 	if commit == f.Head || commit == f.MergedBy {
 		return []object{request}
 	}
 	return []object{}
 }
 
-// answerRequest refuses any number but that of the one request.
+// answerRequest responds with the pull request, or with 404 for any other number.
 func answerRequest(w http.ResponseWriter, number string, request object) {
 	if number != strconv.Itoa(Request) {
 		refuse(w, http.StatusNotFound, "Not Found")
@@ -212,7 +215,7 @@ func read[T any](r *http.Request) (value T) {
 	return value
 }
 
-// page answers with one page of at most 100, and both forges' pointers to the next.
+// page responds with one page of at most 100 items, and sets both forges' headers for the next page.
 func (f *Forge) page(w http.ResponseWriter, r *http.Request, items []object) {
 	size, err := strconv.Atoi(r.FormValue("per_page"))
 	if err != nil {
@@ -230,7 +233,7 @@ func (f *Forge) page(w http.ResponseWriter, r *http.Request, items []object) {
 
 var hunkHeader = regexp.MustCompile(`^@@ -(\d+)\S* \+(\d+)`)
 
-// diffLine is a line that the request's diff shows. Old is 0 if it was added.
+// diffLine is a line that the pull request's diff shows. Old is 0 if it was added.
 type diffLine struct{ hunk, old int }
 
 func (f *Forge) diffLines(paths ...string) map[int]diffLine {

@@ -16,7 +16,7 @@ import (
 
 const githubBodyLimit = 65_536
 
-// GitHub starts a double of an Enterprise server, as a workflow's own token sees it.
+// GitHub starts a fake of an Enterprise server, as a workflow's own token sees it.
 func GitHub(tb testing.TB, origin *gittest.Repo) *Forge {
 	tb.Helper()
 	spec := loadSpecification(tb)
@@ -59,7 +59,7 @@ func GitHub(tb testing.TB, origin *gittest.Repo) *Forge {
 		answerRequest(w, r.PathValue("pull_number"), f.githubPull())
 	})
 	route("GET", repo+"/commits/{commit_sha}/pulls", func(w http.ResponseWriter, r *http.Request) {
-		f.page(w, r, f.holding(r.PathValue("commit_sha"), f.githubPull()))
+		f.page(w, r, f.pullRequestsWith(r.PathValue("commit_sha"), f.githubPull()))
 	})
 	route("POST", repo+"/pulls/{pull_number}/comments/{comment_id}/replies", withBody(func(w http.ResponseWriter, r *http.Request, body string) {
 		answer(w, object{"id": f.reply(r.PathValue("comment_id"), body).ID})
@@ -123,7 +123,7 @@ func (f *Forge) githubPull() object {
 	return pull
 }
 
-// githubRuns knows the workflow orangu.yml, with one run on the request's head.
+// githubRuns knows the workflow orangu.yml, with one run on the pull request's head.
 func (f *Forge) githubRuns(w http.ResponseWriter, r *http.Request) {
 	runs := []object{}
 	if r.FormValue("head_sha") == f.Head {
@@ -138,7 +138,7 @@ func (f *Forge) githubRuns(w http.ResponseWriter, r *http.Request) {
 	answer(w, object{"workflow_runs": runs})
 }
 
-// One bad line fails the whole review.
+// githubReview handles a new review. As on GitHub, one comment on an invalid line fails the entire review.
 func (f *Forge) githubReview(w http.ResponseWriter, r *http.Request) {
 	review := read[struct {
 		Commit      string `json:"commit_id"`
@@ -168,7 +168,7 @@ type graphQLRequest struct {
 	Variables object
 }
 
-// connection gives a page of nodes after the request's cursor.
+// connection returns a page of nodes after the request's cursor.
 func connection(request graphQLRequest, size int, nodes []object) object {
 	from, _ := strconv.Atoi(fmt.Sprint(request.Variables["after"]))
 	to := min(from+size, len(nodes))

@@ -13,7 +13,7 @@ import (
 
 var quickAction = regexp.MustCompile(`(?m)^/\w+`)
 
-// GitLab starts a double of a self-managed server, as a project's access token sees it.
+// GitLab starts a fake of a self-managed server, as a project's access token sees it.
 func GitLab(tb testing.TB, origin *gittest.Repo) *Forge {
 	tb.Helper()
 	f := start(tb, origin, "project_bot", func(r *http.Request) bool { return r.Header.Get("Private-Token") == Token })
@@ -45,7 +45,7 @@ func GitLab(tb testing.TB, origin *gittest.Repo) *Forge {
 	})
 	route("GET", request, func(w http.ResponseWriter, r *http.Request) { answerRequest(w, r.PathValue("iid"), f.gitlabRequest()) })
 	route("GET", "/projects/{project}/repository/commits/{sha}/merge_requests", func(w http.ResponseWriter, r *http.Request) {
-		f.page(w, r, f.holding(r.PathValue("sha"), f.gitlabRequest()))
+		f.page(w, r, f.pullRequestsWith(r.PathValue("sha"), f.gitlabRequest()))
 	})
 	route("POST", request+"/discussions/{id}/notes", func(w http.ResponseWriter, r *http.Request) {
 		answer(w, object{"id": f.reply(r.PathValue("id"), inert(read[struct{ Body string }](r).Body)).ID})
@@ -116,7 +116,8 @@ func (f *Forge) gitlabStatus(w http.ResponseWriter, r *http.Request) {
 	answer(w, object{})
 }
 
-// An added line takes only its new number, and an unchanged one both.
+// gitlabPosition returns a position's line, and whether it is valid. An added line must have only its new number, and
+// an unchanged line both numbers.
 func (f *Forge) gitlabPosition(position object) (int, bool) {
 	now, _ := position["new_line"].(float64)
 	old, _ := position["old_line"].(float64)

@@ -17,7 +17,7 @@ type Finding struct {
 	Path                 string
 	Line, EndLine        int
 	Message, Replacement string
-	// Checker may be left out. Surroundings, when set, stands for the code around the finding.
+	// Checker is optional. Surroundings, when set, represents the code around the finding, and so changes its id.
 	Surroundings string
 	Checker      string
 	// Confidence is 95 if it is not set.
@@ -28,7 +28,7 @@ type Finding struct {
 	Advisory, Dismissed, OutsideDiff bool
 }
 
-// ID is the same for two findings at one place.
+// ID returns the finding's id, which depends only on its path, line and Surroundings.
 func (f Finding) ID() string { return review.ID(f.fingerprint()) }
 
 func (f Finding) fingerprint() string {
@@ -66,7 +66,7 @@ func (f Finding) object() object {
 type Review struct {
 	Head     string
 	Findings []Finding
-	// Gaps holds the reason of each file whose check did not finish.
+	// Gaps maps each file whose check did not finish to the reason.
 	Gaps map[string]review.Reason
 }
 

@@ -9,8 +9,8 @@ import (
 
 var firstCount = regexp.MustCompile(`first: ([0-9]+)`)
 
-// Open request number n is a draft if 5 divides n. It conflicts if n mod 3 is 1,
-// and the forge does not know yet if that is 2. Number 1 changes 150 files.
+// Open pull request number n is a draft if 5 divides n. It has conflicts if n mod 3 is 1, and its conflicts are unknown
+// if n mod 3 is 2. Number 1 changes 150 files.
 func filesOf(number int) int { return map[bool]int{true: 150, false: 2}[number == 1] }
 
 func (f *Forge) githubFiles(request graphQLRequest, number int) object {

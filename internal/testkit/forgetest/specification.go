@@ -76,7 +76,7 @@ func (s *specification) checkREST(method, path string, query url.Values, body []
 	if text == nil {
 		return nil
 	}
-	// Stricter than GitHub, so that a misspelt field shows.
+	// Reject unknown fields, which GitHub does not, so that a misspelt field fails the test.
 	text = bytes.ReplaceAll(text, []byte(`"properties":`), []byte(`"additionalProperties":false,"properties":`))
 	definition, definitionErr := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	value, valueErr := jsonschema.UnmarshalJSON(bytes.NewReader(body))

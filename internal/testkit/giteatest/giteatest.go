@@ -1,7 +1,8 @@
 // Package giteatest runs a real Gitea on loopback.
 //
-// [Start] gives a [Server] with a few accounts, and [Server.NewProject] a repository on it with a clone to push from.
-// No runner for Gitea can be installed here, so a [Runner] takes jobs through Gitea's own protocol for a test to run.
+// [Start] returns a [Server] with a few accounts, and [Server.NewProject] creates a repository on it, with a clone to
+// push from. Gitea's real runner cannot be installed for the tests, so a [Runner] fetches jobs through Gitea's runner
+// protocol, and the test runs them.
 package giteatest
 
 import (
@@ -109,8 +110,8 @@ func freePort(tb testing.TB) int {
 	return address.Port
 }
 
-// install makes the server's folder, and gives a function that prepares its commands.
-// Gitea refuses to run as root. So root runs it as nobody, from a copy that nobody can reach.
+// install makes the server's folder, and returns a function that prepares its commands. Gitea refuses to run as root,
+// so under root it runs as the user "nobody", from a copy of the program that this user can read.
 func install(tb testing.TB, port int) func(args ...string) *exec.Cmd {
 	tb.Helper()
 	program := peertest.Find(tb, "gitea")
@@ -158,10 +159,10 @@ func (s *Server) client(tb testing.TB, options ...sdk.ClientOption) *sdk.Client 
 	return client
 }
 
-// Token gives an account's token, which has every scope.
+// Token returns an account's token, which has every scope.
 func (s *Server) Token(account string) string { return s.tokens[account] }
 
-// As gives a client that acts as an account.
+// As returns a client that acts as an account.
 func (s *Server) As(tb testing.TB, account string) *sdk.Client {
 	tb.Helper()
 	return s.client(tb, sdk.SetToken(s.Token(account)))

@@ -9,14 +9,14 @@ import (
 	"github.com/orangu/orangu/internal/testkit/gittest"
 )
 
-// Name is that of each project's repository. Its organisation is its own.
+// Name is the name of every project's repository. Each project has its own organisation.
 const Name = "app"
 
 // Project is a private repository of an organisation, with Writer in a team that may push.
 type Project struct {
 	*Server
 	Organisation string
-	// Clone is Writer's, and Writers the ID of that team.
+	// Clone pushes as Writer. Writers is the ID of Writer's team.
 	Clone   *gittest.Repo
 	Writers int64
 	tb      testing.TB
@@ -40,7 +40,7 @@ func (s *Server) NewProject(tb testing.TB, organisation string, files gittest.Fi
 	return p
 }
 
-// AddTeam gives a new team of one member access to the repository, and gives its ID.
+// AddTeam creates a team with one member and this access to the repository, and returns the team's ID.
 func (p *Project) AddTeam(name string, access sdk.AccessMode, member string) int64 {
 	p.tb.Helper()
 	owner := p.As(p.tb, Owner)
@@ -54,7 +54,7 @@ func (p *Project) AddTeam(name string, access sdk.AccessMode, member string) int
 	return team.ID
 }
 
-// Publish pushes a repository's branches and tags to a new public one of Owner.
+// Publish pushes a repository's main branch and tags to a new public repository of Owner.
 func (s *Server) Publish(tb testing.TB, name string, repo *gittest.Repo) {
 	tb.Helper()
 	_, _, err := s.As(tb, Owner).CreateRepo(sdk.CreateRepoOption{Name: name, DefaultBranch: "main"})
@@ -62,13 +62,13 @@ func (s *Server) Publish(tb testing.TB, name string, repo *gittest.Repo) {
 	repo.Git("push", "-q", "--tags", s.remote(Owner, Owner+"/"+name), "main")
 }
 
-// Address is the project as a token reaches it.
+// Address returns the project's address, with the given token.
 func (p *Project) Address(token string) forge.Address {
 	name := p.Organisation + "/" + Name
 	return forge.Address{Platform: forge.Gitea, Project: name, Web: p.URL + "/" + name, API: p.URL + "/api/v1", Token: token}
 }
 
-// PullRequest is one that Writer has opened.
+// PullRequest is a pull request that Writer has opened.
 type PullRequest struct {
 	*Project
 	Number int64
@@ -100,14 +100,14 @@ func (p *PullRequest) Push(files gittest.Files) {
 	p.Clone.Git("push", "-q", "origin", "HEAD")
 }
 
-// Comment posts on no line.
+// Comment posts a comment that is not on a line.
 func (p *PullRequest) Comment(account, body string) {
 	p.tb.Helper()
 	_, _, err := p.As(p.tb, account).CreateIssueComment(p.Organisation, Name, p.Number, sdk.CreateIssueCommentOption{Body: body})
 	Check(p.tb, err)
 }
 
-// Review posts a review, or with no state starts one.
+// Review submits a review or, if state is empty, starts a pending one.
 func (p *PullRequest) Review(account string, state sdk.ReviewStateType, body string, comments ...sdk.CreatePullReviewComment) {
 	p.tb.Helper()
 	_, _, err := p.As(p.tb, account).CreatePullReview(p.Organisation, Name, p.Number,
@@ -115,7 +115,7 @@ func (p *PullRequest) Review(account string, state sdk.ReviewStateType, body str
 	Check(p.tb, err)
 }
 
-// Comments lists those on no line.
+// Comments lists the comments that are not on a line.
 func (p *PullRequest) Comments() []*sdk.Comment {
 	p.tb.Helper()
 	comments, _, err := p.As(p.tb, Owner).ListIssueComments(p.Organisation, Name, p.Number, sdk.ListIssueCommentOptions{})
@@ -123,7 +123,7 @@ func (p *PullRequest) Comments() []*sdk.Comment {
 	return comments
 }
 
-// Reviews lists them oldest first.
+// Reviews lists the pull request's reviews, oldest first.
 func (p *PullRequest) Reviews() []*sdk.PullReview {
 	p.tb.Helper()
 	reviews, _, err := p.As(p.tb, Owner).ListPullReviews(p.Organisation, Name, p.Number, sdk.ListPullReviewsOptions{})
@@ -131,7 +131,7 @@ func (p *PullRequest) Reviews() []*sdk.PullReview {
 	return reviews
 }
 
-// LineComments lists those of all reviews.
+// LineComments lists the comments on lines, from all reviews.
 func (p *PullRequest) LineComments() (all []*sdk.PullReviewComment) {
 	p.tb.Helper()
 	for _, review := range p.Reviews() {
@@ -142,7 +142,7 @@ func (p *PullRequest) LineComments() (all []*sdk.PullReviewComment) {
 	return all
 }
 
-// Status gives the state of orangu's status on a commit, or "".
+// Status returns the state of orangu's status on a commit, or "".
 func (p *Project) Status(commit string) sdk.StatusState {
 	p.tb.Helper()
 	combined, _, err := p.As(p.tb, Owner).GetCombinedStatus(p.Organisation, Name, commit)

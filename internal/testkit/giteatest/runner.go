@@ -28,7 +28,7 @@ type Job struct {
 	}
 }
 
-// NewRunner registers one.
+// NewRunner registers a runner with the project.
 func (p *Project) NewRunner() *Runner {
 	p.tb.Helper()
 	type registration struct {
@@ -68,7 +68,8 @@ func (r *Runner) Finish(job *Job, succeeded bool) {
 	post[struct{}](r, runnerService+"UpdateTask", map[string]map[string]string{"state": state})
 }
 
-// post calls the server as the runner or, until that is registered, as Owner. The runners' protocol also takes JSON.
+// post calls the server as the runner or, until the runner is registered, as Owner. The runner protocol accepts JSON as
+// well as protobuf.
 func post[Answer, Body any](r *Runner, route string, body Body) (answer Answer) {
 	tb := r.project.tb
 	tb.Helper()

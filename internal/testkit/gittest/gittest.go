@@ -18,7 +18,7 @@ func Env() []string {
 	}
 }
 
-// Files holds contents by path.
+// Files maps each path to its content.
 type Files map[string]string
 
 // Repo is a working tree.
@@ -41,7 +41,7 @@ func At(tb testing.TB, dir string) *Repo {
 	return &Repo{Dir: dir, tb: tb}
 }
 
-// Git runs a command that must succeed, and gives its output.
+// Git runs a command that must succeed, and returns its output.
 func (r *Repo) Git(args ...string) string {
 	r.tb.Helper()
 	cmd := exec.CommandContext(r.tb.Context(), "git", append([]string{"-c", "gc.auto=0", "-c", "maintenance.auto=false"}, args...)...)
@@ -67,7 +67,7 @@ func (r *Repo) Write(files Files) {
 	}
 }
 
-// Commit writes files, commits the whole tree, and gives the commit.
+// Commit writes files, commits the entire tree, and returns the commit.
 func (r *Repo) Commit(files Files) string {
 	r.tb.Helper()
 	r.Write(files)

@@ -33,7 +33,7 @@ func CheckPDF(tb testing.TB, name string, write func(io.Writer) error) {
 	compare(tb, name, PDFText(tb, write))
 }
 
-// Written gives what write writes.
+// Written returns what write writes.
 func Written(tb testing.TB, write func(io.Writer) error) string {
 	tb.Helper()
 	var out strings.Builder
@@ -43,8 +43,8 @@ func Written(tb testing.TB, write func(io.Writer) error) string {
 	return out.String()
 }
 
-// PDFText gives the text of a PDF as poppler's pdftotext reads it. Runs of blanks and empty lines
-// are folded, because they differ between poppler's versions. Only a developer's machine may lack it.
+// PDFText returns the text of a PDF as poppler's pdftotext reads it. Runs of spaces and empty lines are collapsed,
+// because they differ between poppler's versions. Without pdftotext the test is skipped, except in CI, where it fails.
 func PDFText(tb testing.TB, write func(io.Writer) error) string {
 	tb.Helper()
 	program, err := exec.LookPath("pdftotext")

@@ -22,7 +22,7 @@ func (r *recorder) Fatalf(format string, args ...any) { r.Errorf(format, args...
 
 func (r *recorder) Fatal(args ...any) { r.Errorf("%s", fmt.Sprint(args...)) }
 
-// check compares text with the golden file "page", and gives the failures.
+// check compares text with the golden file "page", and returns the failures.
 func check(t *testing.T, text string, updating bool, writeErr error) string {
 	t.Helper()
 	defer func(former bool) { *update = former }(*update)

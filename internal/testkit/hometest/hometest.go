@@ -13,13 +13,13 @@ import (
 // Settings is the user's file. It ends inside [policy], so more policy or another section can follow it.
 const Settings = "[policy]\nchecker.analysers = off\n"
 
-// New gives a fresh home.
+// New returns a fresh home.
 func New(tb testing.TB) string {
 	tb.Helper()
 	return With(tb, "")
 }
 
-// With gives a fresh home whose file has more settings after [Settings].
+// With returns a fresh home whose file has more settings after [Settings].
 func With(tb testing.TB, more string) string {
 	tb.Helper()
 	home := tb.TempDir()
@@ -29,7 +29,7 @@ func With(tb testing.TB, more string) string {
 	return home
 }
 
-// Write makes a folder such a home, for a caller that has no [testing.TB].
+// Write sets up a folder as [With] does, for a caller that has no [testing.TB].
 func Write(home, more string) error {
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return err

@@ -9,16 +9,16 @@ import (
 	"github.com/orangu/orangu/inference"
 )
 
-// Obeys does what the last user's message spells out, in streamed pieces. After "do", each
-// part between " ; " is a tool's name with its arguments, and the answer repeats their results.
-// "say TEXT" answers, "cut ..." ends at the token limit, and "hang" never ends. Reviews go to Marks.
+// Obeys is a script that streams whatever reply the last user message asks for. After "do", each part between " ; " is
+// a tool's name and arguments to call, and the final answer repeats their results. "say TEXT" answers with TEXT, "cut
+// ..." ends at the token limit, and "hang" never ends. Review requests are passed to Marks.
 func Obeys(w http.ResponseWriter, call Call) {
 	if call.Schema != "" {
 		Marks(w, call)
 		return
 	}
 	var messages []inference.Message
-	_ = json.Unmarshal(call.Fields["messages"], &messages) // Server has read them once
+	_ = json.Unmarshal(call.Fields["messages"], &messages) // Server.chat has already parsed them
 	var (
 		prompt  string
 		results []string
@@ -53,7 +53,7 @@ func Obeys(w http.ResponseWriter, call Call) {
 	}
 }
 
-// keyIn gives a call's key with blanks for its hyphens, since the key itself would be masked.
+// keyIn returns a call's key with spaces in place of its hyphens, since the key itself would be masked in the output.
 func keyIn(call Call) string {
 	return strings.ReplaceAll(call.Request.Header.Get("Authorization"), "-", " ")
 }

@@ -92,7 +92,7 @@ func firstGroup(pattern *regexp.Regexp, text string) string {
 	return ""
 }
 
-// Calls gives the calls so far.
+// Calls returns the calls so far.
 func (s *Server) Calls() []Call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -106,7 +106,7 @@ func (s *Server) Reset(script Script) {
 	s.calls, s.script = nil, script
 }
 
-// Say ends a reply properly.
+// Say replies with content and a normal finish_reason of "stop".
 func Say(content string) Script { return Finish(content, "stop") }
 
 // Finish replies with any finish_reason.
@@ -148,12 +148,12 @@ func Verdict(verdict string, findings ...string) string {
 	return fmt.Sprintf(`{"findings":[%s],"verdict":%q}`, strings.Join(findings, ","), verdict)
 }
 
-// WholeChange names the schema of the whole-change check.
+// WholeChange names the schema of the cross-file check.
 const WholeChange = "whole_change"
 
-// Marks reviews by marks in added lines, under Code: "BUG: text" is a blocking
-// finding, "NIT: text" a minor one, and " FIX: code" after either its replacement.
-// So a finding shows that the model saw that line under that number.
+// Marks is a script that reports marked added lines as Code findings: "BUG: text" is a blocking finding, "NIT: text" is
+// a minor one, and " FIX: code" after either is its replacement. A finding therefore proves that the model was shown
+// that line with that number.
 func Marks(w http.ResponseWriter, call Call) {
 	switch call.Schema {
 	case "summary":

@@ -10,13 +10,13 @@ import (
 	"github.com/orangu/orangu/inference"
 )
 
-// Mender is a scripted model that scores. It copies the code that it is shown,
-// except that it is sure of what should stand in the place of some tokens.
+// Mender is a fake model for the scoring API. It predicts a copy of the code that it is shown, except for some tokens
+// that it would fix.
 type Mender struct {
-	// Slips maps each token that it would mend to its repair, and Quibbles each that it is less sure of.
-	// A token is a word, a run of signs, a run of blanks or any other one character.
+	// Slips maps each token that it is sure is wrong to its fix. Quibbles does the same for tokens that it is less sure
+	// about. A token is a word, a run of operators, a run of spaces or any other single character.
 	Slips, Quibbles map[string]string
-	// Explanation is how it goes on with its answer when it is asked what is wrong.
+	// Explanation is the text that it generates when asked what is wrong.
 	Explanation string
 }
 
@@ -52,13 +52,13 @@ func (m Mender) tokens(given inference.Continuation, shown string) []inference.S
 		}
 		if other, found := m.Quibbles[text]; found {
 			token.LogProb, token.Alternatives = -3, []inference.Alternative{{Text: other, LogProb: -2.5}}
-			// Until it has been shown the code, a quibble surprises it as much as a slip.
+			// Before the model has been shown the code, a token in Quibbles scores as low as one in Slips.
 			if shown == "" {
 				token.LogProb, token.Alternatives = -20, []inference.Alternative{{Text: other}}
 			}
 		}
-		// It calls code correct unless a slip is left in it.
-		if given.Text == "Yes" && mend(shown, m.Slips) != shown {
+		// The model answers "Yes, the code is correct" unless the code still has a token from Slips.
+		if given.Text == "Yes" && applyFixes(shown, m.Slips) != shown {
 			token.LogProb, token.Alternatives = -3, []inference.Alternative{{Text: "No"}}
 		}
 		for _, span := range given.Spans {
@@ -71,19 +71,19 @@ func (m Mender) tokens(given inference.Continuation, shown string) []inference.S
 	return tokens
 }
 
-// next gives the rest of the line that a reply has reached, as it stands in the mended code.
+// next returns the rest of the reply's current line, taken from the fixed code.
 func (m Mender) next(reply, shown string) string {
 	_, written, isCode := strings.Cut(reply, "\n")
 	if !isCode {
 		return m.Explanation
 	}
-	both := func(text string) string { return mend(mend(text, m.Slips), m.Quibbles) }
+	both := func(text string) string { return applyFixes(applyFixes(text, m.Slips), m.Quibbles) }
 	_, rest, _ := strings.Cut(both(shown)+"\n", both(written))
 	line, _, _ := strings.Cut(rest, "\n")
 	return line + "\n"
 }
 
-func mend(text string, repairs map[string]string) string {
+func applyFixes(text string, repairs map[string]string) string {
 	return scriptedToken.ReplaceAllStringFunc(text, func(token string) string {
 		if repair, found := repairs[token]; found {
 			return repair
@@ -92,7 +92,7 @@ func mend(text string, repairs map[string]string) string {
 	})
 }
 
-// OfferScoring has the server say that it runs this model and can score, and lets the mender answer.
+// OfferScoring makes the server advertise scoring with this model, and answers scoring requests with mender.
 func (s *Server) OfferScoring(model inference.Scoring, mender Mender) {
 	s.Routes.HandleFunc("GET /props", func(w http.ResponseWriter, _ *http.Request) {
 		props := inference.Props{Slots: 1, Scoring: model}

@@ -1,4 +1,4 @@
-// Package peertest finds the programs that we did not write, and check orangu against.
+// Package peertest finds the third-party programs that tests check orangu against.
 package peertest
 
 import (
@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// Find gives a program's path. Without the program, the test is skipped on a developer's machine and fails in CI.
+// Find returns a program's path. Without the program, the test is skipped on a developer's machine and fails in CI.
 func Find(tb testing.TB, name string) string {
 	tb.Helper()
 	path, err := exec.LookPath(name)

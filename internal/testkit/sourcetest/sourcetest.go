@@ -1,7 +1,7 @@
-// Package sourcetest stands in for orangu's own repository and its releases, as a pipeline fetches them.
+// Package sourcetest fakes orangu's own repository and its releases, as a pipeline fetches them.
 //
 // The repository has the real files that a pipeline uses. To keep tests quick, the program in the release and the one
-// that its Makefile "builds" are scripts. Each says where it came from, and then runs the program under test.
+// that its Makefile "builds" are scripts. Each prints where it came from, and then runs the program under test.
 package sourcetest
 
 import (
@@ -21,7 +21,7 @@ import (
 // Version is the one release. The tag v1 is on the same commit, and main is one commit ahead.
 const Version = "v1.2.3"
 
-// Pins is the file whose content names the analysers' cache.
+// Pins is the file whose content determines the key of the analysers' cache.
 const Pins = "review/check/analysers/toolbox/pins.go"
 
 // Source is the repository and its releases.

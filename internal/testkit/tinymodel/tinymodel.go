@@ -28,7 +28,7 @@ const (
 	VocabularySize = firstByteToken + 256
 )
 
-// Tokens spells a text.
+// Tokens tokenises a text, with one token for each byte.
 func Tokens(text string) (tokens []llama.Token) {
 	for _, b := range []byte(text) {
 		tokens = append(tokens, firstByteToken+llama.Token(b))
@@ -36,11 +36,12 @@ func Tokens(text string) (tokens []llama.Token) {
 	return tokens
 }
 
-// Architecture is one whose tensors this package knows.
+// Architecture is a model architecture whose tensors this package can write.
 type Architecture string
 
-// Gemma2 and GPTOSS have a sliding window in their first layer. Gemma2 caps its scores, and GPTOSS has sinks and
-// experts. Qwen3MoE sends each token to a few of many experts, and has eight heads of queries for each of keys.
+// Gemma2 and GPTOSS have sliding-window attention in their first layer. Gemma2 soft-caps its attention scores, and
+// GPTOSS has attention sinks and experts. Qwen3MoE routes each token to a few of many experts, and has eight query
+// heads for each key head.
 const (
 	Llama    Architecture = "llama"
 	Gemma2   Architecture = "gemma2"
@@ -48,7 +49,7 @@ const (
 	Qwen3MoE Architecture = "qwen3moe"
 )
 
-// The sizes of a model. Except in Qwen3MoE, four heads of queries share two of keys.
+// The sizes of a model. Except in Qwen3MoE, four query heads share two key heads.
 const (
 	Width       = 256
 	Layers      = 2
@@ -58,26 +59,26 @@ const (
 	feedForward = 3 * Width
 	heads       = 4
 	experts     = 2
-	// Qwen3MoE has the share of experts in use that the real one has.
+	// Qwen3MoE uses the same fraction of its experts as the real model.
 	manyExperts, expertsInUse = 64, 4
 )
 
-// Model describes one. The zero value is a Llama with weights of 32 bits.
+// Model describes a model to write. The zero value is a Llama with 32-bit weights.
 type Model struct {
 	Architecture Architecture
-	// Type is that of the matrices. Any but F32 needs the engine.
+	// Type is the quantization of the matrices. Any type but F32 needs a build with the engine.
 	Type ggml.TensorType
-	// Quantized, when set, limits that to the matrices with this text in their names.
+	// Quantized, when set, applies Type only to the matrices with this text in their names.
 	Quantized string
-	// Scale, when set, makes a Qwen3MoE so many times as wide, with so many times the heads.
+	// Scale, when set, multiplies a Qwen3MoE's width and its number of heads.
 	Scale uint64
 	// Changes replace parts of the metadata.
 	Changes ggml.KV
-	// Damaged names a tensor whose weights are not numbers.
+	// Damaged names a tensor whose weights are set to NaN.
 	Damaged string
 }
 
-// Write gives the path of the model's file.
+// Write writes the model to a temporary file, and returns its path.
 func (m Model) Write(tb testing.TB) string {
 	tb.Helper()
 	m.Architecture = cmp.Or(m.Architecture, Llama)
@@ -151,7 +152,7 @@ func (m Model) layerOfQwen3MoE() map[string][]uint64 {
 	}
 }
 
-// layer gives the shapes of one layer's tensors, from the innermost dimension.
+// layer returns the shapes of one layer's tensors, from the innermost dimension.
 func (m Model) layer() map[string][]uint64 {
 	if m.Architecture == Qwen3MoE {
 		return m.layerOfQwen3MoE()
@@ -199,7 +200,8 @@ func (m Model) tensors(tb testing.TB) (tensors []*ggml.Tensor) {
 	return tensors
 }
 
-// tensor keeps the size of what passes through it about the same, so that each part of the model tells in its logits.
+// tensor returns random weights, scaled to keep activations at about the same size, so that every part of the model
+// affects the logits.
 func (m Model) tensor(tb testing.TB, random *rand.Rand, name string, shape []uint64) *ggml.Tensor {
 	tb.Helper()
 	tensor := &ggml.Tensor{Name: name, Kind: uint32(ggml.TensorTypeF32), Shape: shape}
