@@ -8,12 +8,12 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// BaselineName is the file, at the top of a repository, whose findings do not block.
+// BaselineName is the file at the top of a repository that lists known findings. Those findings do not block.
 const BaselineName = "orangu.baseline.json"
 
 const baselineVersion = 1
 
-// noReason is the reason of an entry that gives none.
+// noReason is the reason shown for a baseline entry that has no Reason of its own.
 const noReason = "known before this change"
 
 // Baseline lists known findings, so that only new ones block. It is the JSON form of schemas/baseline.schema.json.
@@ -22,7 +22,8 @@ type Baseline struct {
 	Findings      []BaselineEntry `json:"findings"`
 }
 
-// BaselineEntry is one known finding. Only the ID excuses it; the rest lets people review an edit to the file.
+// BaselineEntry is one known finding.
+// Only the ID is used to match it; the other fields let people review an edit to the baseline file.
 type BaselineEntry struct {
 	ID       string          `json:"id"`
 	Path     string          `json:"path"`
@@ -30,11 +31,12 @@ type BaselineEntry struct {
 	Severity Severity        `json:"severity"`
 	Rule     string          `json:"rule,omitempty"`
 	Message  string          `json:"message"`
-	// Reason is why a person has dismissed the finding. One that is only old has none.
+	// Reason is why a person dismissed the finding. It is empty for a finding that merely predates the baseline.
 	Reason string `json:"reason,omitempty"`
 }
 
-// NewBaselineEntry describes a finding, with the reason for which it is dismissed, if it is.
+// NewBaselineEntry describes a finding for the baseline.
+// If the finding was dismissed for the team (and not just in one clone), the entry includes the reason.
 func NewBaselineEntry(path string, category change.Category, finding Finding) BaselineEntry {
 	entry := BaselineEntry{
 		ID: finding.ID(), Path: path, Category: category,
@@ -57,8 +59,8 @@ func NewBaseline(report *Report) Baseline {
 	return baseline
 }
 
-// Keeping adds the entries of an earlier baseline that give a reason. A model that is shown those no longer makes
-// their findings, so no report has them.
+// Keeping returns the baseline plus those entries of an earlier baseline that have a reason.
+// The model is shown such entries and stops reporting them, so a baseline built only from a new report would lose them.
 func (b Baseline) Keeping(earlier Baseline) Baseline {
 	position := map[string]int{}
 	for i, entry := range b.Findings {
@@ -90,7 +92,7 @@ func ParseBaseline(text string) (Baseline, error) {
 	return baseline, nil
 }
 
-// Waivers lets the baseline's findings through.
+// Waivers returns a waiver for each of the baseline's findings.
 func (b Baseline) Waivers() Waivers {
 	waivers := Waivers{}
 	for _, entry := range b.Findings {

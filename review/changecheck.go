@@ -4,22 +4,22 @@ import (
 	"slices"
 )
 
-// ChangeCheck is the work of one checker that looks at the change as a whole. Most of its findings lie in
-// their files, so [Report.StateOf] gives its state. The zero value is incomplete.
+// ChangeCheck records the work of one cross-file checker: a checker that examines the entire change at once. Most of
+// its findings are stored with their files, so its state comes from [Report.StateOf]. The zero value is incomplete.
 type ChangeCheck struct {
 	Checker string `json:"checker"`
-	// Title is its name for people. One that has none is shown only if it does not pass.
+	// Title is the name shown in reports. A check without a title is shown only if it does not pass.
 	Title string `json:"title,omitempty"`
 	// Tools names the programs that did its work, each with its version, as in "ruff 0.15.0".
 	Tools []string `json:"tools,omitempty"`
 	Gap
-	// Unanswered names the files that the gap is about.
+	// Unanswered lists the files that the Gap left unchecked.
 	Unanswered []string `json:"unanswered,omitempty"`
-	// Findings are those that lie in no file. Each has its Category.
+	// Findings are the checker's findings that belong to no file. Each has its Category set.
 	Findings []Finding `json:"findings,omitempty"`
 	// Advisory is set if policy lets none of its findings block.
 	Advisory bool `json:"advisory,omitempty"`
-	// Files counts the paths that it is about, and Groups the parts in which it saw them.
+	// Files counts the paths that the checker had to cover. Groups counts the batches into which it split them.
 	Files    int       `json:"files"`
 	Groups   int       `json:"groups"`
 	Cached   bool      `json:"cached,omitempty"`
@@ -27,9 +27,9 @@ type ChangeCheck struct {
 	Saved    Usage     `json:"saved,omitzero"`
 	Approved *Approval `json:"approved,omitempty"`
 
-	// Elsewhere is what it says about the files of other shards, for [Merge] to give to those files.
+	// Elsewhere has the checker's results for files that belong to other shards. [Merge] adds them to those files.
 	Elsewhere []File `json:"elsewhere,omitempty"`
-	// Asked is set only in a shard of an earlier release, where several shards shared one such check.
+	// Asked is set only in shard reports from an earlier release, which split one cross-file check across shards.
 	Asked []string `json:"asked,omitempty"`
 
 	// Outcome is how the checker ended, apart from its gap and its findings.
@@ -43,15 +43,15 @@ type Outcome int
 const (
 	// NotEnded is the zero value, and leaves a check incomplete.
 	NotEnded Outcome = iota
-	// Ran means that it examined the change.
+	// Ran means that the checker examined the change.
 	Ran
-	// NotAvailable means that it cannot run on this machine.
+	// NotAvailable means that the checker cannot run on this machine.
 	NotAvailable
-	// NotApplicable means that the change has nothing for it.
+	// NotApplicable means that the change contains nothing of the kind that the checker examines.
 	NotApplicable
 )
 
-// Finished reports whether the checker gave all its answers, be they good or bad.
+// Finished reports whether the checker ended without a gap, whether or not it found anything.
 func (c *ChangeCheck) Finished() bool { return c.Outcome != NotEnded && c.Reason == "" }
 
 // Missed records that some files got no answer. As in a [Tally], an outage never hides another reason.
@@ -60,7 +60,7 @@ func (c *ChangeCheck) Missed(gap Gap, paths ...string) {
 	c.Unanswered = append(c.Unanswered, paths...)
 }
 
-// approve takes a person's word for one file. Once they have given it for all that are unanswered, the gap is closed.
+// approve records a person's approval of one file. Once every unanswered file is approved, the gap is closed.
 func (c *ChangeCheck) approve(path string, by Waiver) {
 	if !slices.Contains(c.Unanswered, path) {
 		return
@@ -72,7 +72,7 @@ func (c *ChangeCheck) approve(path string, by Waiver) {
 	}
 }
 
-// absorb takes in another shard's part of the same check.
+// absorb merges another shard's part of the same check into c.
 func (c *ChangeCheck) absorb(part ChangeCheck) {
 	c.Files, c.Groups = max(c.Files, part.Files), max(c.Groups, part.Groups)
 	c.Tools = union(c.Tools, part.Tools)
@@ -83,7 +83,7 @@ func (c *ChangeCheck) absorb(part ChangeCheck) {
 	}
 }
 
-// ChangeCheck gives the check of the checker with this name, or nil.
+// ChangeCheck returns the check of the checker with this name, or nil.
 func (r *Report) ChangeCheck(checker string) *ChangeCheck {
 	at := slices.IndexFunc(r.ChangeChecks, func(check ChangeCheck) bool { return check.Checker == checker })
 	if at < 0 {
@@ -92,10 +92,11 @@ func (r *Report) ChangeCheck(checker string) *ChangeCheck {
 	return &r.ChangeChecks[at]
 }
 
-// HasWalkthrough reports whether [Overall.Summary] is the model's account of the change, and not a closing summary.
+// HasWalkthrough reports whether [Overall.Summary] is a walkthrough (the model's description of what the change does),
+// rather than a closing summary of the review's results.
 func (r *Report) HasWalkthrough() bool {
-	whole := r.ChangeCheck(WholeChecker)
-	return whole != nil && whole.Outcome != NotApplicable
+	crossFile := r.ChangeCheck(WholeChecker)
+	return crossFile != nil && crossFile.Outcome != NotApplicable
 }
 
 // StateOf derives the state of one of the report's change checks.

@@ -6,28 +6,29 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Check is one file under one category. It exists only where some checker could have failed it,
-// and passes only through a Tally or a person's approval.
+// Check is the review of one file under one category. A check exists only if some checker could have failed it, and it
+// can pass only through a [Tally] or a person's approval.
 type Check struct {
 	Category change.Category `json:"category"`
-	// ExaminedBy names the checkers that could have failed it. Reports of earlier releases name none.
+	// ExaminedBy names the checkers that could have failed the check. It is empty in reports from earlier releases.
 	ExaminedBy []string `json:"examined_by,omitempty"`
-	// Only is set if each of them looks for just one kind of fault. It names those kinds, such as "secrets".
+	// Only is set if none of those checkers examines the category in general.
+	// It names the narrow kinds of fault that they do look for, such as "secrets".
 	Only []string `json:"only,omitempty"`
 	Gap
 	Findings []Finding `json:"findings"`
-	// Covered holds the lines that the model was shown in the prompts that it answered.
+	// Covered lists the lines that the model was shown in the prompts that it answered.
 	Covered []change.LineRange `json:"covered,omitempty"`
 	// Context lists the code from other files that the model was shown.
 	Context  []Context `json:"context,omitempty"`
 	Cached   bool      `json:"cached,omitempty"`
 	Usage    Usage     `json:"usage,omitzero"`
 	Approved *Approval `json:"approved,omitempty"`
-	// Saved is what a cached check cost when it was asked.
+	// Saved is what a cached check cost when it first ran.
 	Saved Usage `json:"saved,omitzero"`
 
-	// whole records that every changed line got a whole, valid answer.
-	whole bool
+	// complete records that every changed line got a complete, valid answer.
+	complete bool
 }
 
 // State derives the check's state.
@@ -37,20 +38,21 @@ func (c Check) State() State {
 		return Failed
 	case c.Reason != "":
 		return Incomplete
-	case c.whole:
+	case c.complete:
 		return Passed
 	default:
 		return Pending
 	}
 }
 
-// Whole reports whether the check got all its answers, be they good or bad.
-func (c Check) Whole() bool { return c.whole && c.Reason == "" }
+// Whole reports whether the check is complete: every changed line got an answer, with or without findings.
+func (c Check) Whole() bool { return c.complete && c.Reason == "" }
 
-// isBroad reports whether some checker has examined the category as such.
+// isBroad reports whether some checker examined the category in general, and not just one kind of fault in it.
 func (c Check) isBroad() bool { return len(c.ExaminedBy) > 0 && len(c.Only) == 0 }
 
-// join adds another checker's part of the same check. Each has to cover every changed line by itself.
+// join adds another checker's part of the same check.
+// The result is complete only if both parts are: one checker's coverage cannot make up for lines that another missed.
 func (c Check) join(other Check) Check {
 	if c.isBroad() || other.isBroad() {
 		c.Only = nil
@@ -60,7 +62,7 @@ func (c Check) join(other Check) Check {
 	c.ExaminedBy = union(c.ExaminedBy, other.ExaminedBy)
 	for _, part := range []Check{c, other} {
 		if !part.Whole() {
-			c.Gap, c.whole = c.with(part.Gap), false
+			c.Gap, c.complete = c.with(part.Gap), false
 		}
 	}
 	c.Findings = slices.Concat(c.Findings, other.Findings)
@@ -70,7 +72,7 @@ func (c Check) join(other Check) Check {
 	return c
 }
 
-// union keeps the order in which names first appear.
+// union appends to names those of more that it lacks, in order. It does not modify names.
 func union(names, more []string) []string {
 	names = slices.Clone(names)
 	for _, name := range more {
@@ -81,7 +83,7 @@ func union(names, more []string) []string {
 	return names
 }
 
-// Unfinished is a check that ended before any answer.
+// Unfinished returns an incomplete check that ended with the given gap before any line was answered.
 func Unfinished(category change.Category, gap Gap) Check {
 	tally := NewTally(category, 0)
 	tally.Missed(gap)

@@ -8,18 +8,18 @@ type Context struct {
 	Line     int      `json:"line"`
 }
 
-// Relation is why a piece of code bears on a change.
+// Relation says how a piece of code is related to a change.
 type Relation string
 
 // The relations.
 const (
-	// Callee is called by a changed function, and Definition has a name that the added lines use.
+	// Callee is called by a changed function. Definition defines a name that the added lines use.
 	Callee     Relation = "callee"
 	Definition Relation = "definition"
-	// Caller uses something that is changed, and Test does so in a test.
+	// Caller uses something that the change modifies. Test is a caller in a test.
 	Caller Relation = "caller"
 	Test   Relation = "test"
-	// UsesRemoved has a name that the change removes or renames.
+	// UsesRemoved uses a name that the change removes or renames.
 	UsesRemoved Relation = "uses_removed"
 	// Coupled is the outline of a file that shares many calls with the changed one.
 	Coupled Relation = "coupled"
@@ -33,14 +33,15 @@ type Query struct {
 	Name string    `json:"name"`
 }
 
-// QueryKind is what is asked of a name.
+// QueryKind says what a query asks about its Name.
 type QueryKind string
 
 // The kinds of query.
 const (
 	QueryDefinition QueryKind = "definition"
 	QueryUses       QueryKind = "uses"
-	// QueryFile asks for lines of a source file, from its start or from PATH:LINE, and QueryPaths for the paths that hold a text.
+	// QueryFile asks for lines of a source file, from its start or from PATH:LINE.
+	// QueryPaths asks for the paths that contain a given text.
 	QueryFile  QueryKind = "file"
 	QueryPaths QueryKind = "paths"
 )
@@ -49,6 +50,6 @@ const (
 type LookUp struct {
 	Query
 	Found []Context `json:"found,omitempty"`
-	// Failed is why it could not be answered.
+	// Failed is why the query could not be answered.
 	Failed string `json:"failed,omitempty"`
 }

@@ -1,7 +1,7 @@
 package review
 
-// This file finds the findings that repeat one another, so that people read each fault once.
-// fault.go says which rules and tools report the same faults.
+// This file detects echoes, so that people read about each fault once. An echo is a finding that reports the same fault
+// as another finding, which is called its original. fault.go lists the rules and tools that report the same faults.
 
 import (
 	"cmp"
@@ -14,18 +14,20 @@ import (
 )
 
 const (
-	// sameRemark is the share of words that two messages on one line must have in common.
-	sameRemark = 0.4
-	// A file's review and the whole-change check see other code, and so say the same in fewer of the same words.
-	sameRemarkAnew = 0.25
-	// Shorter words are mostly articles and the like, which any two messages share.
-	shortestTellingWord = 4
-	// mostOriginals keeps the work linear where many findings share a line, as all those on a whole file do.
-	mostOriginals = 64
+	// minSimilarity is the share of words that two messages on one line must have in common to be echoes.
+	minSimilarity = 0.4
+	// minCrossFileSimilarity is lower, because a file's review and the cross-file check see different code, and so
+	// describe the same fault in less similar words.
+	minCrossFileSimilarity = 0.25
+	// Words shorter than minKeywordLength are mostly articles and the like, which any two messages share.
+	minKeywordLength = 4
+	// maxOriginals limits the originals compared on one line.
+	// It keeps the work linear when many findings share a line, as all file-level findings do.
+	maxOriginals = 64
 )
 
-// MarkEchoes marks each finding that repeats a weightier one, even in another file, and lets a waiver cover
-// the same fault as other checkers report it. It is for whoever is making the report.
+// MarkEchoes marks each finding that repeats a higher-ranked finding, even one in another file.
+// It also extends a waiver to other checkers' findings of the same fault. Call it only while building the report.
 func (r *Report) MarkEchoes() {
 	files := slices.Collect(r.FilesWithFindings())
 	shareWaivers(files...)
@@ -35,16 +37,17 @@ func (r *Report) MarkEchoes() {
 	markEchoes(files...)
 }
 
-// markEchoes changes no state. A finding that is set aside stands for no other.
+// markEchoes sets [Finding.Echoes], which changes no state.
+// A dismissed or withdrawn finding is never an original, so it cannot hide an active finding.
 func markEchoes(files ...*File) {
-	var standing []*remark
+	var active []*remark
 	for next := range remarksIn(files) {
 		next.Echoes = ""
 		if next.Stands() {
-			standing = append(standing, next)
+			active = append(active, next)
 		}
 	}
-	for echo, original := range echoesAmong(standing) {
+	for echo, original := range echoesAmong(active) {
 		echo.Echoes = original.Fingerprint
 	}
 }
@@ -62,28 +65,30 @@ func shareWaivers(files ...*File) {
 	}
 }
 
-// SharesWaiverWith reports whether a waiver of the finding covers one of its echoes too.
-// Two findings of a model's that are alike only in their words each need their own.
+// SharesWaiverWith reports whether a waiver of f also covers the given echo of f.
+// Two model findings that only have similar wording each need their own waiver.
 func (f Finding) SharesWaiverWith(echo Finding) bool {
 	return f.Checker != echo.Checker && f.Rule+echo.Rule != "" && f.Severity.Compare(echo.Severity) <= 0 && f.Waivable() && echo.Waivable()
 }
 
-// Repeats reports whether a report would show the finding as an echo of an earlier one in its file. Each has its Category.
+// Repeats reports whether a report would show f as an echo of an earlier finding in the same file.
+// Both findings must have their Category set.
 func (f Finding) Repeats(earlier Finding) bool {
 	return (&remark{Finding: &f, category: f.Category}).repeats(&remark{Finding: &earlier, category: earlier.Category})
 }
 
-// remark is a finding, with what it is compared by.
+// remark is a finding together with the data used to compare it with other findings.
 type remark struct {
 	*Finding
-	// oldPath is the file's before the change.
+	// oldPath is the file's path before the change.
 	path, oldPath string
 	category      change.Category
-	// fault is nil for a finding whose rule is in no row of [faults], and for one with no rule.
+	// fault is nil if the finding has no rule, or if its rule is not listed in [faults].
 	fault *faultKind
-	// echoes are those that it stands for so far.
+	// echoes are the findings found so far to repeat this one.
 	echoes []*remark
-	// words and subject are read from the message when the finding is first compared, since most never are.
+	// words (see [keywords]) and subject (see [subjectOf]) are parsed from the message on first use, since most
+	// findings are never compared.
 	words   []string
 	subject string
 	isRead  bool
@@ -104,7 +109,7 @@ func remarksIn(files []*File) iter.Seq[*remark] {
 	}
 }
 
-// echoesAmong yields each remark that repeats a weightier one, with that one.
+// echoesAmong yields each remark that repeats a higher-ranked remark, together with that original.
 func echoesAmong(remarks []*remark) iter.Seq2[*remark, *remark] {
 	slices.SortStableFunc(remarks, byPrecedence)
 	return func(yield func(echo, original *remark) bool) {
@@ -123,7 +128,8 @@ func echoesAmong(remarks []*remark) iter.Seq2[*remark, *remark] {
 	}
 }
 
-// byPrecedence puts first what policy blocks on, then what is reproduced, then the gravest, then the most certain.
+// byPrecedence ranks candidates for the original: first findings that policy blocks on, then reproduced findings, then
+// the most severe, then the most confident.
 func byPrecedence(a, b *remark) int {
 	advises := func(r *remark) int {
 		if r.ruling == Advise {
@@ -142,7 +148,7 @@ func byPrecedence(a, b *remark) int {
 	return cmp.Or(order, cmp.Compare(a.rank(), b.rank()), cmp.Compare(b.Rule, a.Rule))
 }
 
-// rank is the place of the finding's rule among those for its kind of fault. A finding of no known kind comes last.
+// rank is the position of the finding's rule in its [faultKind]. A finding of no known kind comes last.
 func (r *remark) rank() int {
 	if r.fault == nil {
 		return len(faultOf)
@@ -150,13 +156,14 @@ func (r *remark) rank() int {
 	return slices.Index(r.fault.rules, r.Rule)
 }
 
-// spot is a line of a file, or with line 0 the file as a whole.
+// spot is a line of a file. Line 0 means the file in general.
 type spot struct {
 	path string
 	line int
 }
 
-// spots gives the places at which a finding can meet another. One that is very long counts by its start.
+// spots returns the places where this finding may coincide with another.
+// For a very long finding, only the first lines count.
 func (r *remark) spots() (spots []spot) {
 	for line := r.Line; line <= min(max(r.EndLine, r.Line), r.Line+longestOverlap); line++ {
 		spots = append(spots, spot{r.path, line})
@@ -170,18 +177,18 @@ func (r *remark) spots() (spots []spot) {
 	return spots
 }
 
-// index holds the findings that repeat no other, by their spots and in the order of their precedence.
+// index maps each spot to the originals found there, in order of precedence.
 type index map[spot][]*remark
 
 func (x index) add(original *remark) {
 	for _, at := range original.spots() {
-		if len(x[at]) < mostOriginals {
+		if len(x[at]) < maxOriginals {
 			x[at] = append(x[at], original)
 		}
 	}
 }
 
-// repeatedBy gives the original that a finding repeats, or nil. The lines beside its own are tried last.
+// repeatedBy returns the original that later repeats, or nil. The lines just above and below later are tried last.
 func (x index) repeatedBy(later *remark) *remark {
 	beside := []spot{{later.path, later.Line - 1}, {later.path, max(later.EndLine, later.Line) + 1}}
 	for _, at := range append(later.spots(), beside...) {
@@ -198,25 +205,25 @@ func (r *remark) repeats(earlier *remark) bool {
 	if r.path != earlier.path {
 		return earlier.isBrokenAt(r) || len(r.uses()) == 1 && r.isBrokenAt(earlier)
 	}
-	// The repair pass only guesses at what is wrong, so it has nothing to add on a line where a rule knows.
-	// A repair may start above the faulty line.
+	// The repair checker only guesses at what is wrong, so it adds nothing on a line where a rule has a finding.
+	// Its range may start above the faulty line, so any line of the range counts.
 	if r.Checker == Repair && earlier.Rule != "" && r.Line > 0 && r.spans(earlier.Line) {
 		return true
 	}
 	if r.Checker != earlier.Checker && r.Rule+earlier.Rule != "" {
 		return !earlier.hasEchoLike(r) && isSameFault(r, earlier)
 	}
-	least := sameRemark
+	least := minSimilarity
 	if checkers := []string{r.Checker, earlier.Checker}; slices.Contains(checkers, Ask) && slices.Contains(checkers, WholeChecker) {
-		least = sameRemarkAnew
+		least = minCrossFileSimilarity
 	} else if earlier.category == r.category {
 		return false
 	}
-	return r.Line == earlier.Line && likeness(r, earlier) >= least
+	return r.Line == earlier.Line && similarity(r, earlier) >= least
 }
 
-// hasEchoLike reports whether the finding already stands for one by the same checker under the same category.
-// What a checker says twice is two faults.
+// hasEchoLike reports whether r already has an echo with the same checker, category and file as other.
+// If one checker reports two findings there, they are two different faults, and both must be shown.
 func (r *remark) hasEchoLike(other *remark) bool {
 	return slices.ContainsFunc(r.echoes, func(echo *remark) bool {
 		return echo.Checker == other.Checker && echo.category == other.category && echo.path == other.path
@@ -236,26 +243,27 @@ func isSameFault(a, b *remark) bool {
 		// Parsers disagree on where a file goes wrong.
 		return a.overlaps(b) || a.fault == unparsable
 	default:
-		return a.Line == b.Line && a.category != b.category && likeness(a, b) >= sameRemark
+		return a.Line == b.Line && a.category != b.category && similarity(a, b) >= minSimilarity
 	}
 }
 
-// describes reports whether a finding with no rule, such as a model's, is about the fault that a rule has found.
+// describes reports whether r, a finding with no rule (such as a model's), is about the fault that a
+// rule reported in ruled.
 func (r *remark) describes(ruled *remark) bool {
 	if r.By != "" || ruled.subject != "" && !slices.Contains(identifiers(r.Message), ruled.subject) {
 		return false
 	}
-	// A model is often a line off. That is believed only where it names what the rule names.
+	// A model is often off by a line. That is tolerated only if its message names the same identifier as the rule's.
 	isNear := r.overlaps(ruled) || ruled.subject != "" && r.Line > 0
 	hasItsWords := r.FromModel() && ruled.fault != nil && ruled.fault.words != nil && ruled.fault.words.MatchString(r.Message)
-	return isNear && hasItsWords || r.overlaps(ruled) && likeness(r, ruled) >= sameRemark
+	return isNear && hasItsWords || r.overlaps(ruled) && similarity(r, ruled) >= minSimilarity
 }
 
 func (r *remark) overlaps(other *remark) bool { return r.spans(other.Line) || other.spans(r.Line) }
 
 func (r *remark) spans(line int) bool { return r.Line <= line && line <= max(r.EndLine, r.Line) }
 
-// uses gives the places that still use a definition, if the finding says that one is gone.
+// uses returns the places that still use a removed definition, if r is a broken-caller finding.
 func (r *remark) uses() []Location {
 	if r.Rule != brokenCaller {
 		return nil
@@ -263,12 +271,13 @@ func (r *remark) uses() []Location {
 	return r.Related
 }
 
-// isBrokenAt reports whether the finding is about a lost definition, and a tool's is about one of its uses.
+// isBrokenAt reports whether r is about a removed definition, and the tool's finding is about one of
+// its remaining uses.
 func (r *remark) isBrokenAt(tools *remark) bool {
 	if tools.fault != undefinedName {
 		return false
 	}
-	// The import of a module that is gone may lie far above its uses.
+	// The import of a removed module may be far above its uses.
 	isInFile := func(use Location) bool { return use.Path == tools.path }
 	if slices.Contains(missingModule, tools.Rule) && slices.ContainsFunc(r.uses(), isInFile) && tools.imports(r.oldPath) {
 		return true
@@ -281,7 +290,7 @@ func (r *remark) isBrokenAt(tools *remark) bool {
 	return slices.ContainsFunc(r.uses(), isUse)
 }
 
-// imports reports whether the finding's lines name the module that a file is, or is a part of.
+// imports reports whether the finding's lines name the module that the given file defines or belongs to.
 func (r *remark) imports(file string) bool {
 	spaced := func(names []string) string { return " " + strings.Join(names, " ") + " " }
 	return strings.Contains(spaced(identifiersAt(*r.Finding)), spaced(identifiers(moduleName(file))))
@@ -289,12 +298,12 @@ func (r *remark) imports(file string) bool {
 
 func (r *remark) read() {
 	if !r.isRead {
-		r.words, r.subject, r.isRead = tellingWords(r.Message), subjectOf(*r.Finding), true
+		r.words, r.subject, r.isRead = keywords(r.Message), subjectOf(*r.Finding), true
 	}
 }
 
-// likeness is the share of their longer words that two messages have in common.
-func likeness(a, b *remark) float64 {
+// similarity is the share of keywords that two messages have in common, from 0 to 1.
+func similarity(a, b *remark) float64 {
 	shared := 0
 	for _, word := range a.words {
 		if _, found := slices.BinarySearch(b.words, word); found {
@@ -304,11 +313,11 @@ func likeness(a, b *remark) float64 {
 	return 2 * float64(shared) / float64(max(len(a.words)+len(b.words), 1))
 }
 
-// tellingWords gives a message's longer words, sorted and each once.
-func tellingWords(message string) []string {
+// keywords returns a message's longer words, sorted and without duplicates.
+func keywords(message string) []string {
 	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	words := strings.FieldsFunc(strings.ToLower(message), isSeparator)
-	words = slices.DeleteFunc(words, func(word string) bool { return len(word) < shortestTellingWord })
+	words = slices.DeleteFunc(words, func(word string) bool { return len(word) < minKeywordLength })
 	slices.Sort(words)
 	return slices.Compact(words)
 }

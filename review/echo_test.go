@@ -83,7 +83,7 @@ func TestAnEchoGoesWithARemovalButNotWithAWaiverOfItsOriginal(t *testing.T) {
 	wantState(t, "with the original removed, the review", report.State(), review.Passed)
 }
 
-func TestAnEchoNeverHidesAWeightierFinding(t *testing.T) {
+func TestAnEchoNeverHidesAMoreSevereFinding(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var findings []review.Finding
 		for range rapid.IntRange(2, 6).Draw(t, "findings") {

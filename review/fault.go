@@ -1,6 +1,6 @@
 package review
 
-// This file holds what echo.go knows about faults: which rules report the same one, and how a model words it.
+// This file has the tables that echo.go uses: which rules report the same fault, and how a model words that fault.
 
 import (
 	"maps"
@@ -13,10 +13,10 @@ import (
 
 // faultKind is a kind of fault that several checkers can report.
 type faultKind struct {
-	// rules are in the order in which they are preferred. Ours come first, since they are there on every machine,
-	// and so the finding that is shown keeps its id.
+	// rules are in order of preference. Built-in rules come first, since they run on every machine: the finding that is
+	// shown then has the same id whichever tools are installed.
 	rules []string
-	// words matches a model's account of such a fault. It is nil where no words are telling enough.
+	// words matches a model's description of such a fault. It is nil if no wording is distinctive enough.
 	words *regexp.Regexp
 }
 
@@ -28,10 +28,11 @@ func kindOf(rules, words string) *faultKind {
 	return kind
 }
 
-// brokenCaller lies where a definition was. Its related places are the uses, at which a compiler reports the same.
+// brokenCaller is the rule that reports a removed definition, at the place where it was.
+// The finding's related places are the remaining uses, where a compiler reports the same fault.
 const brokenCaller = "broken-caller"
 
-// missingModule lists the rules that lie at the import of a module which is not there.
+// missingModule lists the rules that report the import of a module that does not exist.
 var missingModule = []string{"ty/import-not-found", "tsc/missing-module", "go/bad-import"}
 
 var (
@@ -115,12 +116,13 @@ var faultOf = func() map[string]*faultKind {
 // OverlappingRules lists the rules whose findings are shown as one with another checker's on the same fault.
 func OverlappingRules() []string { return slices.Sorted(maps.Keys(faultOf)) }
 
-// named matches the places in a tool's message that name something of the code: in quotes, after Go's
-// "undefined:", "method" or "call to", or with a dot.
+// named matches the identifiers in a tool's message: those in quotes, those after Go's "undefined:", "method" or "call
+// to", and dotted names.
 var named = regexp.MustCompile("`[^`]+`|\\B'[^']+'\\B|\"[^\"]+\"|(undefined:|method|call to) [\\w.]+|\\w+(\\.\\w+)+")
 
-// subjectOf gives the last name in a message that the finding's lines hold too, or "". Tools name what is
-// missing last, as in "Module `pay` has no member `refund`". It tells two faults of one kind on a line apart.
+// subjectOf returns the last identifier in a finding's message that also appears in the finding's lines, or "". Tools
+// name the missing thing last, as in "Module `pay` has no member `refund`". The subject distinguishes two faults of the
+// same kind on one line.
 func subjectOf(finding Finding) string {
 	if finding.Rule == "" || faultOf[finding.Rule] == unparsable {
 		return ""
@@ -134,7 +136,7 @@ func subjectOf(finding Finding) string {
 	return ""
 }
 
-// identifiersAt gives those in the finding's own lines.
+// identifiersAt returns the identifiers in the finding's own lines.
 func identifiersAt(finding Finding) (names []string) {
 	if finding.Source == nil {
 		return nil
@@ -147,7 +149,7 @@ func identifiersAt(finding Finding) (names []string) {
 	return names
 }
 
-// moduleName gives the last part of the name by which code imports a file.
+// moduleName returns the last part of the name by which code imports a file.
 func moduleName(file string) string {
 	name, _, _ := strings.Cut(path.Base(file), ".")
 	if name == "__init__" || name == "index" || path.Ext(file) == ".go" {

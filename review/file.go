@@ -19,9 +19,10 @@ type File struct {
 	// Deep is set if it had a deep review.
 	Deep   bool    `json:"deep,omitempty"`
 	Checks []Check `json:"checks"`
-	// Unexamined lists the categories that the file calls for, and that no checker of this review can judge.
+	// Unexamined lists the categories that apply to the file, but that no checker in this review can judge.
 	Unexamined []change.Category `json:"unexamined,omitempty"`
-	// Findings are those under a category that has no check. None of them blocks, and each has its Category.
+	// Findings are the findings under categories that have no check.
+	// None of them blocks, and each has its Category set.
 	Findings []Finding `json:"findings,omitempty"`
 }
 
@@ -37,7 +38,7 @@ func NewFile(item change.Item) File {
 	return file
 }
 
-// State derives the file's state. A skip reason excuses only a file that has no checks.
+// State derives the file's state. A file counts as skipped only if it has a skip reason and no checks.
 func (f File) State() State {
 	if slices.ContainsFunc(f.Findings, Finding.Blocks) {
 		return Failed
@@ -55,7 +56,7 @@ func (f File) State() State {
 	return state
 }
 
-// Check gives the file's check under a category, or nil.
+// Check returns the file's check under a category, or nil.
 func (f *File) Check(category change.Category) *Check {
 	at := slices.IndexFunc(f.Checks, func(check Check) bool { return check.Category == category })
 	if at < 0 {
@@ -102,7 +103,7 @@ func (f *File) AllFindings() iter.Seq2[change.Category, *Finding] {
 	}
 }
 
-// Clone gives a file whose checks and findings can be changed without changing f's.
+// Clone returns a file whose checks and findings can be changed without changing f's.
 func (f File) Clone() File {
 	f.Checks, f.Findings = slices.Clone(f.Checks), slices.Clone(f.Findings)
 	for i := range f.Checks {
@@ -111,8 +112,8 @@ func (f File) Clone() File {
 	return f
 }
 
-// Join gives the file with what other checkers have said about it. Evidence only accumulates:
-// no part closes a gap of another, or removes a finding.
+// Join returns the file with other checkers' results for it added.
+// Evidence only accumulates: one part never closes another part's gap or removes its findings.
 func (f File) Join(parts ...File) File {
 	f = f.Clone()
 	for _, part := range parts {
@@ -131,7 +132,8 @@ func (f File) Join(parts ...File) File {
 	return f
 }
 
-// settle puts the checks in order, and each finding into the check of its category, if there is one.
+// settle sorts the checks, moves each finding into the check of its category if there is one, drops duplicate findings,
+// and marks echoes.
 func (f *File) settle() {
 	slices.SortStableFunc(f.Checks, func(a, b Check) int { return a.Category.Compare(b.Category) })
 	var loose []Finding
@@ -154,8 +156,8 @@ func (f *File) settle() {
 	f.staySkipped()
 }
 
-// staySkipped keeps rules alone from passing a skipped file. It keeps its checks only while they fail or
-// are incomplete, or if they record a person's approval.
+// staySkipped keeps a skipped file from showing as passed just because a few rules read it.
+// The file keeps its checks only while they fail, are incomplete, or record a person's approval.
 func (f *File) staySkipped() {
 	isApproved := func(check Check) bool { return check.Approved != nil }
 	if f.Skip == "" || f.State() != Passed || slices.ContainsFunc(f.Checks, isApproved) {

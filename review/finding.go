@@ -2,8 +2,8 @@ package review
 
 import "github.com/orangu/orangu/review/change"
 
-// The checkers that are no rule or tool: a person, the two ways of having a model review a file,
-// and a model's look at the whole change.
+// The names of the checkers that are not rules or tools: a person, the two ways in which a model reviews a file, and
+// the model's cross-file check.
 const (
 	Person       = "person"
 	Ask          = "ask"
@@ -11,12 +11,12 @@ const (
 	WholeChecker = "whole-change"
 )
 
-// WholeTitle is the title of the change check of [WholeChecker].
+// WholeTitle is the title under which reports show the model's cross-file check, [WholeChecker].
 const WholeTitle = "The change as a whole"
 
-// Claim is what a checker says about some lines.
+// Claim is a checker's statement that something is wrong with some lines.
 type Claim struct {
-	// Line and EndLine are 0 in a finding on the whole file.
+	// Line and EndLine are 0 in a file-level finding, which is about no particular line.
 	Line       int      `json:"line"`
 	EndLine    int      `json:"end_line"`
 	Severity   Severity `json:"severity"`
@@ -29,16 +29,16 @@ type Claim struct {
 // Finding is a claim that has been placed in its file and judged by policy. A [Placer] makes one.
 type Finding struct {
 	Claim
-	// Fingerprint identifies the finding by its place, severity and code, not by its
-	// line number. It is [Finding.ID] and then [Finding.Lasting].
+	// Fingerprint identifies the finding by its file, severity and code, so it survives a change of line numbers.
+	// It is [Finding.ID] followed by [Finding.Lasting].
 	Fingerprint string `json:"fingerprint"`
 	// Checker names who made the finding, and Rule which of its rules, if it has any.
 	Checker string   `json:"checker,omitempty"`
 	Rule    string   `json:"rule,omitempty"`
 	Source  *Excerpt `json:"source,omitempty"`
-	// Related are further places that explain it, in the order in which to read them.
+	// Related are other places that explain the finding, in reading order.
 	Related []Location `json:"related,omitempty"`
-	// Fix is edits that belong together, for a fault that a Replacement alone cannot fix.
+	// Fix is a set of edits to apply together, for a fault that a Replacement alone cannot fix.
 	Fix      []Edit    `json:"fix,omitempty"`
 	Evidence *Evidence `json:"evidence,omitempty"`
 	// Anchor is set if a forge's diff shows the lines in one hunk.
@@ -46,25 +46,26 @@ type Finding struct {
 	Dismissed *Waiver `json:"dismissed,omitempty"`
 	// By is set if a person made the finding.
 	By string `json:"by,omitempty"`
-	// Category is set for a finding that is in no check, and for a person's, which need not have its check's.
+	// Category is set for a finding that is not inside a check, and for a person's finding, whose category may differ
+	// from its check's.
 	Category change.Category `json:"category,omitempty"`
-	// Withdrawn is why the model, on a second look, did not confirm it.
+	// Withdrawn, when set, is why the model did not confirm the finding on a second look.
 	Withdrawn string `json:"withdrawn,omitempty"`
-	// LookUps are those that the model made for that second look.
+	// LookUps are the queries that the model made during that second look.
 	LookUps []LookUp `json:"look_ups,omitempty"`
-	// Preexisting marks a fault that was there before: on lines that the change does not touch, or as its
-	// reproduction shows. It does not block.
+	// Preexisting marks a fault that predates the change: either the change does not touch its lines, or its
+	// reproduction fails on the base too. Such a finding does not block.
 	Preexisting bool `json:"preexisting,omitempty"`
-	// Echoes is the fingerprint of the finding that stands for this one: the same fault under another category,
-	// or by another checker. That one may lie in another file.
+	// Echoes is set if this finding repeats another: the same fault under another category, or from another checker.
+	// It is the fingerprint of the finding that is shown instead, which may be in another file.
 	Echoes string `json:"echoes,omitempty"`
 
 	// ruling is set once, when the finding is made.
 	ruling Ruling
 }
 
-// FromModel reports whether a model made the finding, so that its confidence says something.
-// Only a report of the first release has findings that name no checker.
+// FromModel reports whether a model made the finding, in which case its confidence is meaningful.
+// Findings with no checker name occur only in reports from the first release.
 func (f Finding) FromModel() bool {
 	return IsModel(f.Checker) || f.Checker == "" && f.By == ""
 }
@@ -74,14 +75,15 @@ func IsModel(checker string) bool {
 	return checker == Ask || checker == Repair || checker == WholeChecker
 }
 
-// Stands reports whether nobody has set the finding aside.
+// Stands reports whether the finding is still active: neither dismissed nor withdrawn.
 func (f Finding) Stands() bool { return f.Dismissed == nil && f.Withdrawn == "" }
 
-// Blocks reports whether the finding fails its check: policy does not let it through, and it stands.
+// Blocks reports whether the finding fails its check: policy rules that it blocks, and it is neither
+// dismissed nor withdrawn.
 func (f Finding) Blocks() bool { return f.ruling != Advise && f.Stands() }
 
-// byWeight orders the findings that block first, and then the gravest.
-func byWeight(a, b Finding) int {
+// byImportance orders blocking findings first, and then the most severe.
+func byImportance(a, b Finding) int {
 	switch {
 	case a.Blocks() == b.Blocks():
 		return a.Severity.Compare(b.Severity)
@@ -92,9 +94,9 @@ func byWeight(a, b Finding) int {
 	}
 }
 
-// Anchor places a finding in a diff.
+// Anchor locates a finding in a forge's diff, for an inline comment.
 type Anchor struct {
-	// OldLine is the former number of the finding's last line, or 0 if that was added.
+	// OldLine is the number that the finding's last line had before the change, or 0 if the change added that line.
 	OldLine int `json:"old_line"`
 }
 

@@ -149,7 +149,7 @@ func wantState(t tester, subject string, got, want review.State) {
 	}
 }
 
-// worst is the contract's rule for a whole, spelled out apart from the code under test.
+// worst is the contract's rule for combining states, spelled out apart from the code under test.
 func worst(states ...review.State) review.State {
 	verdict := review.Passed
 	for _, state := range states {

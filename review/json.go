@@ -9,9 +9,9 @@ import (
 // SchemaVersion is the version of the report's JSON form.
 const SchemaVersion = 1
 
-// The JSON form spells out each state for other programs. Reading it back
-// derives the states again and refuses a document that disagrees with itself.
-// The local types drop the methods, which would otherwise recurse.
+// The JSON form includes each derived state, for other programs to read. Unmarshalling derives the states again, and
+// rejects a document whose stored states do not match. The plain types have no methods; without them, MarshalJSON would
+// call itself forever.
 type (
 	plainReport  Report
 	plainFile    File
@@ -23,7 +23,7 @@ type (
 		State         State `json:"state"`
 		plainReport
 		ChangeChecks []changeCheckJSON `json:"change_checks,omitempty"`
-		// WholeChange repeats the model's change check under the name that scripts know.
+		// WholeChange repeats the model's cross-file check under the key that existing scripts read.
 		WholeChange *changeCheckJSON `json:"whole_change,omitempty"`
 		Dollars     float64          `json:"dollars,omitempty"`
 	}
@@ -40,7 +40,7 @@ type (
 		State State `json:"state"`
 		plainCheck
 	}
-	// This Claim hides the one in plainFinding, which puts "blocking" right after it.
+	// This Claim shadows the Claim in plainFinding, so that "blocking" is written right after the claim's fields.
 	findingJSON struct {
 		Claim
 		Blocking bool `json:"blocking"`
@@ -81,7 +81,8 @@ func (r *Report) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	*r = Report(doc.plainReport)
-	// Under the first prompts, only a deep review showed other code, and it had no other mark.
+	// Reports with prompt version 1 have no "deep" field.
+	// In that version only a deep review showed related code, so related code implies a deep review.
 	for file, check := range r.Checks() {
 		file.Deep = file.Deep || r.Reviewer.PromptVersion == 1 && len(check.Context) > 0
 	}
@@ -91,25 +92,26 @@ func (r *Report) UnmarshalJSON(data []byte) error {
 	return agree("the review", doc.State, r.State())
 }
 
-// readChangeChecks takes the model's check under its former name too, which may be nil.
-func (r *Report) readChangeChecks(all []changeCheckJSON, whole *changeCheckJSON) error {
+// readChangeChecks loads the cross-file checks and verifies their stored states.
+// The legacy argument is the document's "whole_change" entry, and may be nil.
+func (r *Report) readChangeChecks(all []changeCheckJSON, legacy *changeCheckJSON) error {
 	for _, stored := range all {
 		r.ChangeChecks = append(r.ChangeChecks, stored.read())
 	}
 	// An earlier release wrote only whole_change.
-	if whole != nil && r.ChangeCheck(WholeChecker) == nil {
-		whole.Checker, whole.Title = WholeChecker, WholeTitle
-		r.ChangeChecks = append(r.ChangeChecks, whole.read())
+	if legacy != nil && r.ChangeCheck(WholeChecker) == nil {
+		legacy.Checker, legacy.Title = WholeChecker, WholeTitle
+		r.ChangeChecks = append(r.ChangeChecks, legacy.read())
 	}
 	for i, stored := range all {
 		if err := agree(fmt.Sprintf("the check %q", stored.Checker), stored.State, r.StateOf(&r.ChangeChecks[i])); err != nil {
 			return err
 		}
 	}
-	if whole == nil {
+	if legacy == nil {
 		return nil
 	}
-	return agree("whole_change", whole.State, r.StateOf(r.ChangeCheck(WholeChecker)))
+	return agree("whole_change", legacy.State, r.StateOf(r.ChangeCheck(WholeChecker)))
 }
 
 func (c changeCheckJSON) read() ChangeCheck {
@@ -117,7 +119,7 @@ func (c changeCheckJSON) read() ChangeCheck {
 	return c.ChangeCheck
 }
 
-// outcomes holds those that only a change check's state records.
+// outcomes maps a stored state back to its [Outcome], which is not written to JSON.
 var outcomes = map[State]Outcome{Unexamined: NotAvailable, Skipped: NotApplicable}
 
 // MarshalJSON adds the derived state.
@@ -139,7 +141,7 @@ func (f *File) UnmarshalJSON(data []byte) error {
 
 // MarshalJSON adds the derived state. A check that never ended is written as incomplete.
 func (c Check) MarshalJSON() ([]byte, error) {
-	if !c.whole && c.Reason == "" {
+	if !c.complete && c.Reason == "" {
 		c.Gap = notReviewed
 	}
 	c.Findings = orEmpty(c.Findings)
@@ -153,7 +155,7 @@ func (c *Check) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	*c = Check(doc.plainCheck)
-	c.whole = c.Reason == ""
+	c.complete = c.Reason == ""
 	return agree(fmt.Sprintf("a %q check", c.Category), doc.State, c.State())
 }
 
@@ -162,7 +164,7 @@ func (f Finding) MarshalJSON() ([]byte, error) {
 	return json.Marshal(findingJSON{f.Claim, f.Blocks(), plainFinding(f)})
 }
 
-// UnmarshalJSON reads a finding. One that does not say whether it blocks, does.
+// UnmarshalJSON reads a finding. If "blocking" is absent, the finding blocks.
 func (f *Finding) UnmarshalJSON(data []byte) error {
 	doc := findingJSON{Blocking: true}
 	if err := json.Unmarshal(data, &doc); err != nil {

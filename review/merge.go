@@ -11,8 +11,8 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Merge joins the shards of one review. What a missing shard had is
-// incomplete; a repeated or foreign one is an error.
+// Merge joins the shard reports of one review. The files of a missing shard become incomplete.
+// A repeated shard, or a shard of a different review, is an error.
 func Merge(reports []*Report) (*Report, error) {
 	if len(reports) == 0 {
 		return nil, errors.New("there is no report to merge")
@@ -20,7 +20,7 @@ func Merge(reports []*Report) (*Report, error) {
 	if len(reports) == 1 && reports[0].Scope.Shard == nil {
 		return reports[0], nil
 	}
-	byIndex, lead, err := admit(reports)
+	byIndex, lead, err := validateShards(reports)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func Merge(reports []*Report) (*Report, error) {
 	if err := merged.settleChangeChecks(owners); err != nil {
 		return nil, err
 	}
-	// A shard that had nothing to review leaves no gap, and is missing all the same.
+	// A missing shard that had nothing to review leaves no gap in the report, so it must be an error instead.
 	for index := 1; index <= shard.Count; index++ {
 		if byIndex[index] == nil && !merged.lacksAShard() {
 			return nil, fmt.Errorf("shard %d is missing", index)
@@ -73,9 +73,9 @@ func missingShard(index int) Gap {
 	return Gap{MissingShard, fmt.Sprintf(detail, index)}
 }
 
-// admit checks that the reports are shards of one review by one reviewer, and gives a copy of each by its index.
-// The lead is the one that knows most about that reviewer, in whichever order they come.
-func admit(reports []*Report) (byIndex map[int]*Report, lead *Report, _ error) {
+// validateShards checks that the reports are shards of one review by one reviewer, and returns a copy of each, keyed by
+// shard index. The lead is the shard that knows most about the reviewer; the order of the reports does not affect it.
+func validateShards(reports []*Report) (byIndex map[int]*Report, lead *Report, _ error) {
 	byIndex = map[int]*Report{}
 	for i, report := range reports {
 		if err := report.splitsAs(reports[0]); err != nil {
@@ -91,14 +91,15 @@ func admit(reports []*Report) (byIndex map[int]*Report, lead *Report, _ error) {
 		return cmp.Or(cmp.Compare(a.Reviewer.knowledge(), b.Reviewer.knowledge()), b.Scope.Shard.Index-a.Scope.Shard.Index)
 	})
 	for i, report := range reports {
-		if report.Scope.Shard.Instructions != lead.Scope.Shard.Instructions || !report.sameJudge(lead) {
+		if report.Scope.Shard.Instructions != lead.Scope.Shard.Instructions || !report.sameReviewer(lead) {
 			return nil, nil, fmt.Errorf("report %d has another model, prompt or policy than the others", i+1)
 		}
 	}
 	return byIndex, lead, nil
 }
 
-// splitsAs checks that a report is a shard of the same change as the first, which has passed this check itself.
+// splitsAs checks that r is a shard of the same change as first, split in the same way.
+// The caller must already have checked first against itself.
 func (r *Report) splitsAs(first *Report) error {
 	shard := r.Scope.Shard
 	switch {
@@ -133,8 +134,9 @@ func (r Reviewer) knowledge() knowledge {
 	}
 }
 
-// sameJudge reports whether a shard was reviewed in the same way as the lead, as far as it can tell.
-func (r *Report) sameJudge(lead *Report) bool {
+// sameReviewer reports whether a shard used the same model, prompts and checkers as the lead.
+// It compares only what the shard was able to learn about the model.
+func (r *Report) sameReviewer(lead *Report) bool {
 	ours, theirs := r.Reviewer, lead.Reviewer
 	switch {
 	case ours.Blocks.Severity != theirs.Blocks.Severity:
@@ -143,7 +145,8 @@ func (r *Report) sameJudge(lead *Report) bool {
 		return true
 	case ours.named() != theirs.named():
 		return false
-	// The model decides how it is asked, and may bring a confidence of its own. A shard that never reached it has guessed.
+	// The prompts and the calibrated confidence depend on the model.
+	// A shard that never reached the model only guessed them, so they are not compared.
 	case ours.knowledge() < theirs.knowledge():
 		return slices.Equal(WithoutModel(r.Checkers), WithoutModel(lead.Checkers))
 	default:
@@ -151,7 +154,8 @@ func (r *Report) sameJudge(lead *Report) bool {
 	}
 }
 
-// absorb takes in all of a shard but its planned files. The others are those that follow them in its report.
+// absorb merges everything from a shard's report except its planned files.
+// The others argument is the files that follow the planned ones in that report: unchanged files with findings.
 func (r *Report) absorb(part *Report, others []File) error {
 	for _, file := range others {
 		if file.Status != change.Unchanged {
@@ -176,10 +180,10 @@ func (r *Report) absorb(part *Report, others []File) error {
 	return nil
 }
 
-// settleChangeChecks gives each file what the change checks of other shards say about it,
-// and leaves a gap for each checker that no shard has run.
+// settleChangeChecks adds to each file the results that other shards' cross-file checks have for it, and records a gap
+// for each cross-file checker that no shard ran.
 func (r *Report) settleChangeChecks(owners map[string]int) error {
-	// A path stands in a report twice if one file was removed from it and another moved there.
+	// A path appears twice in a report if the change deletes one file and renames another to the same path.
 	type identity struct {
 		path   string
 		status change.Status
@@ -205,7 +209,7 @@ func (r *Report) settleChangeChecks(owners map[string]int) error {
 			r.ChangeChecks = append(r.ChangeChecks, missing)
 		}
 	}
-	// A review in one piece lists them in the order of its checkers.
+	// Sort the checks as an unsharded review would: in the order of the checkers.
 	rank := func(check ChangeCheck) int {
 		return slices.IndexFunc(r.Checkers, func(checker Checker) bool { return checker.Name == check.Checker })
 	}
@@ -223,7 +227,7 @@ func (r *Report) chosenPaths() (paths []string) {
 	return paths
 }
 
-// take gives the assigned file from its shard's report, which may be missing.
+// take returns the assigned file from its shard's report. If the report is nil, the file's checks are incomplete.
 func (a Assignment) take(report *Report, position int) (File, error) {
 	if report == nil {
 		file := File{Path: a.Path, Status: a.Status, Skip: a.Skip}

@@ -9,11 +9,11 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// ErrStaleFix reports that a file no longer holds the lines that a fix replaces.
+// ErrStaleFix reports that a file no longer contains the lines that a fix replaces.
 var ErrStaleFix = errors.New("the fix does not fit the file as it is now")
 
-// Patch applies the edits of one file to its text, which keeps its line endings and its byte order mark.
-// An edit whose lines have moved follows them, if they stand in just one place.
+// Patch applies edits to the text of one file, preserving its line endings and byte order mark.
+// If an edit's old lines have moved, the edit is applied at their new position, provided that they occur only once.
 func Patch(text string, edits []Edit) (string, error) {
 	const byteOrderMark = "\uFEFF"
 	body, hadMark := strings.CutPrefix(text, byteOrderMark)
@@ -38,7 +38,8 @@ func Patch(text string, edits []Edit) (string, error) {
 	return strings.Join(lines, ""), nil
 }
 
-// placeOf gives the line at which old stands: the expected one, or else the only one. Failing both, it gives 0.
+// placeOf returns the line number at which old occurs in lines: the expected line if it matches there, or else the only
+// match. Otherwise it returns 0.
 func placeOf(old []string, expected int, lines []string) int {
 	isSame := func(a, b string) bool { return strings.TrimRight(a, "\r\n") == strings.TrimRight(b, "\r\n") }
 	var places []int
@@ -56,7 +57,7 @@ func placeOf(old []string, expected int, lines []string) int {
 	return 0
 }
 
-// ByFile sorts edits by their path.
+// ByFile groups edits by their path.
 func ByFile(edits []Edit) map[string][]Edit {
 	byFile := map[string][]Edit{}
 	for _, edit := range edits {

@@ -10,18 +10,18 @@ import (
 // Approval records that a person passed a check that the model did not.
 type Approval struct {
 	Waiver
-	// Was is the gap that the check had, if any.
+	// Was is the reason why the check was incomplete before the approval, if it was.
 	Was Reason `json:"was,omitempty"`
 }
 
-// IsOrEchoes reports whether the finding, or the one that it repeats, has this fingerprint or id.
+// IsOrEchoes reports whether the finding, or the original that it echoes, has this fingerprint or id.
 func (f Finding) IsOrEchoes(fingerprint string) bool {
 	isMeant := func(other string) bool { return other != "" && (other == fingerprint || ID(other) == fingerprint) }
 	return isMeant(f.Fingerprint) || isMeant(f.Echoes)
 }
 
-// WithEchoes gives one finding of a file, by its fingerprint or its id, and its echoes, which may lie in other files.
-// It leaves out those that no longer stand.
+// WithEchoes returns the finding in path with this fingerprint or id, and its echoes, which may be in other files.
+// It omits findings that are dismissed or withdrawn.
 func (r *Report) WithEchoes(path, fingerprint string) (all []Filed) {
 	isMeant := map[string]bool{}
 	for found := range r.Findings() {
@@ -38,10 +38,10 @@ func (r *Report) WithEchoes(path, fingerprint string) (all []Filed) {
 	return all
 }
 
-// Remove sets one finding aside, by its fingerprint or its id, and reports whether it stood.
-// The path is "" for one that lies in no file. A check that is incomplete stays so.
+// Remove dismisses the finding with this fingerprint or id, and reports whether anything was dismissed.
+// The path is "" for a finding that belongs to no file. An incomplete check stays incomplete.
 func (r *Report) Remove(path, fingerprint string, by Waiver) (removed bool) {
-	// A person reads a finding once, and so removes it with its echoes.
+	// A finding and its echoes are shown as one, so they are dismissed together.
 	for _, found := range r.WithEchoes(path, fingerprint) {
 		found.Dismissed = &by
 		removed = true
@@ -52,10 +52,10 @@ func (r *Report) Remove(path, fingerprint string, by Waiver) (removed bool) {
 	return removed
 }
 
-// Approve passes a file on a person's word, and answers for it in each change check that could not.
+// Approve passes a file on a person's authority, and removes it from the unanswered files of each cross-file check.
 // It reports whether the report has such a file.
 func (r *Report) Approve(path string, by Waiver) (found bool) {
-	// A path stands in a report twice if one file was removed from it and another moved there.
+	// A path appears twice in a report if the change deletes one file and renames another to the same path.
 	for i := range r.Files {
 		if r.Files[i].Path == path {
 			r.Files[i].Approve(by)
@@ -68,7 +68,7 @@ func (r *Report) Approve(path string, by Waiver) (found bool) {
 	return found
 }
 
-// Reject fails a file on a person's word, and reports whether the report has such a file.
+// Reject fails a file on a person's authority, and reports whether the report has such a file.
 func (r *Report) Reject(path, by string, category change.Category, comment string) (found bool) {
 	for i := range r.Files {
 		if r.Files[i].Path == path {
@@ -79,7 +79,7 @@ func (r *Report) Reject(path, by string, category change.Category, comment strin
 	return found
 }
 
-// Approve passes the file on a person's word, whatever the model found or left undone.
+// Approve passes the file on a person's authority, whatever the checkers found or left undone.
 func (f *File) Approve(by Waiver) {
 	if f.Skip == "" && len(f.Checks) == 0 {
 		f.Checks = []Check{Marked(false, nil)}
@@ -89,7 +89,7 @@ func (f *File) Approve(by Waiver) {
 		if check.State() != Passed {
 			check.Approved = &Approval{Waiver: by, Was: check.Reason}
 			check.Gap = Gap{}
-			check.whole = true
+			check.complete = true
 		}
 	}
 	for _, finding := range f.AllFindings() {
@@ -99,9 +99,10 @@ func (f *File) Approve(by Waiver) {
 	}
 }
 
-// Reject fails the file on a person's word. The rejection joins the category's check or, with none, the first.
+// Reject fails the file on a person's authority.
+// The rejection is added as a finding to the category's check or, if there is no such check, to the file's first check.
 func (f *File) Reject(by string, category change.Category, comment string) {
-	// To remove the rejection must leave the file as it was: skipped, or else incomplete.
+	// If the rejection is later removed, the file must return to its earlier state: skipped, or else incomplete.
 	if len(f.Checks) == 0 {
 		f.Checks = []Check{Marked(f.Skip != "", nil)}
 	}
@@ -115,7 +116,7 @@ func (f *File) Reject(by string, category change.Category, comment string) {
 	})
 }
 
-// Marked is the one check of a file in a person's review. Until they approve or reject, it is incomplete.
+// Marked returns a file's only check in a person's review. It is incomplete until they approve or reject the file.
 func Marked(decided bool, comments []Finding) Check {
 	tally := NewTally(change.Overall, 1)
 	tally.ExaminedBy(Person)

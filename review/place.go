@@ -25,36 +25,38 @@ type Origin struct {
 	// Rule is empty for a checker that has no rules.
 	Rule     string
 	Category change.Category
-	// Key tells a fault from others in the same place. Most claims have none.
+	// Key distinguishes a fault from others on the same lines. Most claims have none.
 	Key string
 }
 
-// Placer makes findings of the claims about one file. It reads the file once, when the first claim comes.
+// Placer turns claims about one file into findings. It analyses the file lazily and only once.
 // It is not safe for concurrent use.
 type Placer struct {
 	file *change.Diff
-	// shown is the file's lines as reports may show them.
+	// shown is the file's lines with secrets masked, for excerpts in reports.
 	shown []string
 
 	sites, formerSites func() sites
 	formerLines        func() map[string]bool
 	copies             func() []string
-	wholeFile          map[wholeFileClaim]string
+	fileLevel          map[fileLevelClaim]string
 }
 
-// wholeFileClaim is all that tells the lasting parts of findings on a whole file apart.
-type wholeFileClaim struct {
+// fileLevelClaim is the key under which the lasting part of a file-level finding's fingerprint is cached.
+// Within one file, that part depends only on these fields.
+type fileLevelClaim struct {
 	kind     string
 	category change.Category
 	severity Severity
 }
 
-// NewPlacer takes a file, and the same file with its secrets masked. Definitions may be nil.
+// NewPlacer returns a Placer for file.
+// The masked argument is the same file with its secrets masked, and definitions may be nil.
 func NewPlacer(file, masked *change.Diff, definitions Definitions) *Placer {
 	if definitions == nil {
 		definitions = func([]string) []change.LineRange { return nil }
 	}
-	p := &Placer{file: file, shown: masked.Lines, wholeFile: map[wholeFileClaim]string{}}
+	p := &Placer{file: file, shown: masked.Lines, fileLevel: map[fileLevelClaim]string{}}
 	p.sites = sync.OnceValue(func() sites { return sitesOf(file.Lines, definitions(file.Lines), file.Added()) })
 	p.formerSites = sync.OnceValue(func() sites {
 		before := file.Before()
@@ -71,28 +73,29 @@ func NewPlacer(file, masked *change.Diff, definitions Definitions) *Placer {
 	return p
 }
 
-// Place checks a claim against the file and makes it a finding. A claim whose line
-// is not in the file becomes a finding on the whole file, and blocks all the same.
+// Place validates a claim's lines against the file and turns the claim into a finding.
+// A claim whose line is not in the file becomes a file-level finding, and can still block.
 func (p *Placer) Place(claim Claim, origin Origin, ruling Ruling) Finding {
 	finding := Finding{Claim: claim, Checker: origin.Checker, Rule: origin.Rule, ruling: ruling}
 	lines := p.file.Lines
 	if claim.Line < 1 || claim.Line > len(lines) {
 		finding.Line, finding.EndLine, finding.Replacement = 0, 0, ""
-		// No line tells this fault from the file's others, so its key or its words must.
+		// With no line to distinguish this fault from others in the file, the id includes its key or its message.
 		lasting := p.lastingOfFile(origin, claim.Severity)
 		finding.Fingerprint = ID(digest(lasting, cmp.Or(origin.Key, claim.Message))) + lasting
 		return finding
 	}
 	finding.EndLine = min(max(claim.EndLine, claim.Line), len(lines))
 	code := lines[finding.Line-1 : finding.EndLine]
-	// A replacement is of use only for the very lines that it was written for, and only if it changes them.
+	// Drop a replacement if its line range had to be adjusted, if it would delete unrelated code, or if
+	// it changes nothing.
 	rangeMoved := claim.EndLine != 0 && claim.EndLine != finding.EndLine
 	removesTooMuch := IsModel(origin.Checker) && change.DropsUnrelatedLine(code, strings.Split(claim.Replacement, "\n"), claim.Message)
 	if rangeMoved || removesTooMuch || squeeze(claim.Replacement) == squeeze(code...) {
 		finding.Replacement = ""
 	}
 	finding.Fingerprint = p.lasting(origin, claim.Severity, strings.Join(code, "\n"), p.copies()[finding.Line-1])
-	// Nobody waives a person's comment, so it is bound to nothing more.
+	// A person's comment is never waived, so it needs no id tied to the surrounding code.
 	if origin.Checker != Person {
 		id := p.sites().id(p.file.Entry.Path(), origin, claim.Severity, finding.Line, finding.EndLine)
 		finding.Fingerprint = id + finding.Fingerprint
@@ -101,17 +104,18 @@ func (p *Placer) Place(claim Claim, origin Origin, ruling Ruling) Finding {
 	return finding
 }
 
-// lastingOfFile holds all of the text, so it needs no site.
+// lastingOfFile returns the lasting part of a file-level finding's fingerprint.
+// It hashes the file's entire text, so no site is needed.
 func (p *Placer) lastingOfFile(origin Origin, severity Severity) string {
-	claim := wholeFileClaim{origin.kind(), origin.Category, severity}
-	if p.wholeFile[claim] == "" {
-		p.wholeFile[claim] = p.lasting(origin, severity, "file", p.file.Text())
+	claim := fileLevelClaim{origin.kind(), origin.Category, severity}
+	if p.fileLevel[claim] == "" {
+		p.fileLevel[claim] = p.lasting(origin, severity, "file", p.file.Text())
 	}
-	return p.wholeFile[claim]
+	return p.fileLevel[claim]
 }
 
-// lasting is the whole fingerprint of the first release. Its baselines and comments
-// hold these, so what goes into it must not change.
+// lasting computes [Finding.Lasting], which was the entire fingerprint in the first release.
+// Baselines and forge comments from that release store these values, so the hash's inputs must not change.
 func (p *Placer) lasting(origin Origin, severity Severity, code ...string) string {
 	parts := append([]string{p.file.Entry.Path(), string(origin.Category), string(severity)}, code...)
 	if kind := origin.kind(); kind != "" {
@@ -120,8 +124,9 @@ func (p *Placer) lasting(origin Origin, severity Severity, code ...string) strin
 	return digest(parts...)
 }
 
-// kind keeps a waiver of one checker's finding from covering another's. But the first release
-// stored the findings of its models, of people and of duplicates without saying whose they were.
+// kind returns the rule or checker name that is hashed into a fingerprint, so that a waiver of one checker's finding
+// does not cover another's. It is empty for models, people and duplicates, because the first release fingerprinted
+// their findings without a checker name.
 func (o Origin) kind() string {
 	if o.Rule == "" && !slices.Contains([]string{Ask, Repair, WholeChecker, Person, "duplicates"}, o.Checker) {
 		return o.Checker
@@ -129,7 +134,8 @@ func (o Origin) kind() string {
 	return o.Rule
 }
 
-// tellApart gives each line that has an equal in the file its neighbours, and its order among those with the same.
+// tellApart returns a tag for each line, to distinguish identical lines in a file. The tag is the text of the line and
+// its neighbours, plus a counter for lines whose neighbours are identical too. A unique line gets an empty tag.
 func tellApart(lines []string) []string {
 	equals := map[string]int{}
 	for _, line := range lines {
@@ -167,7 +173,7 @@ func excerpt(lines []string, from, to int) *Excerpt {
 		if len(line) > excerptLineBytes {
 			line = strings.ToValidUTF8(line[:excerptLineBytes], "") + "…"
 		}
-		// Cloned, or the report would keep the whole file in memory.
+		// Clone the line, or this substring would keep the entire file in memory.
 		shown = append(shown, strings.Clone(strings.ToValidUTF8(line, "\uFFFD")))
 	}
 	return &Excerpt{StartLine: start, Lines: shown}

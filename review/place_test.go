@@ -117,7 +117,7 @@ func TestADismissalChangesNoFingerprint(t *testing.T) {
 	}
 }
 
-func TestARepeatedFindingIsKeptOnceAndAtItsWeightiest(t *testing.T) {
+func TestARepeatedFindingIsKeptOnceAndAtItsMostSevere(t *testing.T) {
 	advice := fault{checker: review.Ask, category: change.Code, line: 1, message: "Wrong.", ruling: review.Advise}.placed(t)
 	dismissed := blocker(t, 1, "Wrong.")
 	dismissed.Dismissed = &ada
@@ -127,7 +127,7 @@ func TestARepeatedFindingIsKeptOnceAndAtItsWeightiest(t *testing.T) {
 	}
 }
 
-func TestAClaimOutsideItsFileIsOnTheWholeFileAndStillBlocks(t *testing.T) {
+func TestAClaimOutsideItsFileIsFileLevelAndStillBlocks(t *testing.T) {
 	for _, line := range []int{-1, 0, 3} {
 		got := place(t, "a\nb\n", review.Claim{Line: line, EndLine: 4, Replacement: "c"})
 		if got.Line != 0 || got.EndLine != 0 || got.Replacement != "" || got.Source != nil || !got.Blocks() || !got.Waivable() {

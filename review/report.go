@@ -14,12 +14,12 @@ import (
 type Report struct {
 	Scope    Scope    `json:"scope"`
 	Reviewer Reviewer `json:"reviewer"`
-	// Checkers lists those that ran, the reviewer first.
+	// Checkers lists the checkers that ran, the reviewer first.
 	Checkers []Checker `json:"checkers,omitempty"`
 	Overall  Overall   `json:"overall"`
-	// Files are the changed ones, and then any others that hold a finding.
+	// Files are the changed files, followed by any unchanged files that have findings.
 	Files []File `json:"files"`
-	// ChangeChecks has one for each checker of the change as a whole.
+	// ChangeChecks has one entry for each cross-file checker.
 	ChangeChecks []ChangeCheck `json:"-"`
 	// Unavailable says which checkers could not do all of their work on this machine.
 	Unavailable []Unavailability `json:"unavailable,omitempty"`
@@ -30,7 +30,7 @@ type Report struct {
 	Usage     Usage     `json:"usage"`
 }
 
-// State derives the verdict. A review with no files has nothing to object to.
+// State derives the verdict. A review with no files passes.
 func (r *Report) State() State {
 	state := Passed
 	for i := range r.ChangeChecks {
@@ -42,7 +42,7 @@ func (r *Report) State() State {
 	return state
 }
 
-// IsOutage reports whether the review is incomplete through the model's service alone.
+// IsOutage reports whether the review is incomplete only because the model's service was unreachable or rate limited.
 func (r *Report) IsOutage() bool {
 	hasOtherGap := func(c Check) bool { return !c.Whole() && !c.Reason.IsOutage() }
 	for _, file := range r.FilesIn(Incomplete) {
@@ -87,12 +87,12 @@ func (r *Report) Checks() iter.Seq2[*File, *Check] {
 // Filed is a finding with its place in a report.
 type Filed struct {
 	*Finding
-	// File is nil for a finding that lies in no file.
+	// File is nil for a finding that belongs to no file.
 	File     *File
 	Category change.Category
 }
 
-// Path is that of the finding's file, or "".
+// Path returns the path of the finding's file, or "".
 func (f Filed) Path() string {
 	if f.File == nil {
 		return ""
@@ -100,7 +100,7 @@ func (f Filed) Path() string {
 	return f.File.Path
 }
 
-// Findings yields every finding of the report, wherever it lies, in report order.
+// Findings yields every finding in the report, in a file or not, in report order.
 func (r *Report) Findings() iter.Seq[Filed] {
 	return func(yield func(Filed) bool) {
 		for file := range r.FilesWithFindings() {
@@ -120,8 +120,8 @@ func (r *Report) Findings() iter.Seq[Filed] {
 	}
 }
 
-// FilesWithFindings yields every file that can hold a finding: the report's own and,
-// in a shard, those of other shards that its change checks speak of.
+// FilesWithFindings yields every file that can contain findings: the report's own files and, in a shard, the files in
+// [ChangeCheck.Elsewhere].
 func (r *Report) FilesWithFindings() iter.Seq[*File] {
 	return func(yield func(*File) bool) {
 		lists := [][]File{r.Files}
@@ -138,7 +138,7 @@ func (r *Report) FilesWithFindings() iter.Seq[*File] {
 	}
 }
 
-// Finished reports whether every check got all its answers, be they good or bad.
+// Finished reports whether every check is complete, whether it passed or failed.
 func (r *Report) Finished() bool {
 	hasGap := func(file File) bool { return len(file.Open()) > 0 || file.State() == Incomplete }
 	isOpen := func(check ChangeCheck) bool { return !check.Finished() }
@@ -156,7 +156,7 @@ func (r *Report) FilesIn(state State) []File {
 	return files
 }
 
-// JoinUnchanged adds what was found in a file outside the change. It is for whoever is making the report.
+// JoinUnchanged adds what was found in a file outside the change. Call it only while building the report.
 func (r *Report) JoinUnchanged(file File) {
 	// Such files follow the changed ones, in the order of their paths.
 	at, found := slices.BinarySearchFunc(r.Files, file.Path, func(known File, path string) int {
@@ -172,7 +172,7 @@ func (r *Report) JoinUnchanged(file File) {
 	}
 }
 
-// NoteUnavailable records each of these once. It is for whoever is making the report.
+// NoteUnavailable adds entries to [Report.Unavailable], skipping duplicates. Call it only while building the report.
 func (r *Report) NoteUnavailable(all ...Unavailability) {
 	for _, next := range all {
 		if !slices.Contains(r.Unavailable, next) {
@@ -181,7 +181,7 @@ func (r *Report) NoteUnavailable(all ...Unavailability) {
 	}
 }
 
-// Clone gives a report whose files, checks and findings can be changed without changing r's.
+// Clone returns a report whose files, checks and findings can be changed without changing r's.
 func (r *Report) Clone() *Report {
 	clone := *r
 	clone.Files, clone.ChangeChecks = cloneFiles(r.Files), slices.Clone(r.ChangeChecks)
@@ -206,7 +206,8 @@ type Checker struct {
 	Version int    `json:"version"`
 }
 
-// WithoutModel gives those of a report's checkers that take part whichever model reviews.
+// WithoutModel returns a report's checkers without the two that depend on the model: the reviewer, which is listed
+// first, and the model's cross-file checker.
 func WithoutModel(checkers []Checker) []Checker {
 	isModel := func(checker Checker) bool { return checker == checkers[0] || checker.Name == WholeChecker }
 	return slices.DeleteFunc(slices.Clone(checkers), isModel)
@@ -218,10 +219,10 @@ type Unavailability struct {
 	Detail  string `json:"detail"`
 }
 
-// Mode is the form of review that ran.
+// Mode says how the files to review were selected.
 type Mode string
 
-// The forms of review.
+// The modes.
 const (
 	// ModeBranch compares the working tree with the merge base.
 	ModeBranch Mode = "branch"
@@ -264,10 +265,10 @@ func (s Scope) Narrowed() bool { return len(s.Paths) > 0 || len(s.Categories) > 
 type Reviewer struct {
 	// Person is set in place of Model in a review by a person.
 	Person string `json:"person,omitempty"`
-	// Model is the one that answered. RequestedModel is set if it was asked for under another name.
+	// Model is the model that answered. RequestedModel is set if it was requested under another name.
 	Model          string `json:"model"`
 	RequestedModel string `json:"requested_model,omitempty"`
-	// Weights is a digest of what the server says of the model behind the name.
+	// Weights is a digest of what the server reports about the model, to tell apart models that share a name.
 	Weights    string `json:"weights,omitempty"`
 	Techniques string `json:"techniques,omitempty"`
 	// Measured is nil for a reviewer that is not measured.
@@ -283,22 +284,22 @@ type Reviewer struct {
 	Prices        Prices    `json:"prices,omitzero"`
 }
 
-// Prices are dollars for a million tokens.
+// Prices are in dollars per million tokens.
 type Prices struct {
 	Input  float64 `json:"input"`
 	Output float64 `json:"output"`
 }
 
-// Of gives the dollars that some requests cost.
+// Of returns the dollars that some requests cost.
 func (p Prices) Of(usage Usage) float64 {
 	return (float64(usage.PromptTokens)*p.Input + float64(usage.CompletionTokens)*p.Output) / 1e6
 }
 
-// Overall is commentary. Nothing in it bears on any state.
+// Overall is commentary on the review. It never affects the verdict.
 type Overall struct {
-	// Summary is in the model's words. After a whole-change check, it is the walkthrough.
+	// Summary is written by the model. If the model's cross-file check ran, it is the walkthrough of the change.
 	Summary []string `json:"summary,omitempty"`
-	// Notes are in ours.
+	// Notes are written by orangu itself.
 	Notes []string `json:"notes,omitempty"`
 }
 
@@ -311,7 +312,7 @@ type Usage struct {
 	Seconds          float64 `json:"seconds"`
 }
 
-// Minus gives what has been spent since an earlier count.
+// Minus returns what has been spent since an earlier count.
 func (u Usage) Minus(earlier Usage) Usage {
 	return u.Plus(Usage{
 		-earlier.Requests, -earlier.PromptTokens, -earlier.CachedTokens, -earlier.CompletionTokens, -earlier.Seconds,

@@ -8,7 +8,7 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// MaxShards bounds the parts of one review.
+// MaxShards is the largest number of shards into which a review can be split.
 const MaxShards = 256
 
 // Shard marks a report as one part of a review.
@@ -16,21 +16,22 @@ type Shard struct {
 	// Index counts from 1.
 	Index int `json:"index"`
 	Count int `json:"count"`
-	// Instructions is a digest of what policy tells the model and of what it lets block. It must be the same for all.
+	// Instructions is a digest of policy's instructions to the model and its blocking rules.
+	// It must be the same in every shard.
 	Instructions string `json:"instructions"`
-	// Plan is the whole review, so that any one shard can tell what is missing.
+	// Plan lists the files of all shards, so that any one shard's report shows what is missing from a merge.
 	Plan []Assignment `json:"plan"`
-	// Checkers gives each checker of the whole change the one shard that runs it.
+	// Checkers maps each cross-file checker to the one shard that runs it.
 	Checkers map[string]int `json:"checkers,omitempty"`
 }
 
-// Owner gives the shard that runs a checker of the whole change. It follows from the name alone,
-// since a shard that has no need of the model does not learn which checkers that brings.
+// Owner returns the shard that runs a cross-file checker. It depends only on the checker's name, because shards may
+// have different lists of checkers: a shard that never contacts the model does not learn which checkers the model adds.
 func (s *Shard) Owner(checker string) int {
 	return int(crc32.ChecksumIEEE([]byte(checker)))%s.Count + 1
 }
 
-// Assignment gives a file to a shard.
+// Assignment assigns a file to a shard.
 type Assignment struct {
 	Path       string            `json:"path"`
 	Status     change.Status     `json:"status"`
@@ -39,8 +40,8 @@ type Assignment struct {
 	Shard      int               `json:"shard"`
 }
 
-// Split gives the items of one shard. Each item, costliest first, goes to the
-// shard that has least so far, so every shard works out the same plan.
+// Split divides the items among count shards, and returns the plan and the items of shard index. Each item, costliest
+// first, goes to the least loaded shard. This is deterministic, so every shard computes the same plan.
 func Split(items []change.Item, costs []int, index, count int) (*Shard, []change.Item) {
 	shard := &Shard{Index: index, Count: count, Plan: make([]Assignment, len(items))}
 	order, loads := make([]int, len(items)), make([]int, count)

@@ -11,14 +11,14 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// nearbyLines is how many lines on each side, blank ones aside, stand in for a definition where there is none.
+// nearbyLines is how many non-blank lines on each side form the surroundings of a line that is outside any definition.
 const nearbyLines = 5
 
-// Definitions gives the outermost functions of a text, in order and apart.
+// Definitions returns the line ranges of a text's outermost functions, in order and without overlaps.
 type Definitions func(lines []string) []change.LineRange
 
-// A site says where a line is without its number: it stays the same wherever the
-// code around the line moves, and changes with any edit to that code.
+// A site identifies a line by the code around it instead of by its number.
+// It stays the same when that code moves, and changes when that code is edited.
 type site struct {
 	surroundings
 	// offset counts the lines from the start of the surroundings.
@@ -28,18 +28,18 @@ type site struct {
 // surroundings are the definition around a line or, outside any, the lines nearby.
 type surroundings struct {
 	text [sha256.Size]byte
-	// copy tells equal texts of one file apart.
+	// copy numbers identical surroundings within one file, to tell them apart.
 	copy int
 }
 
-// sites are those of all the lines of a file.
+// sites contains the site of every line of a file.
 type sites struct {
 	lines       []site
 	definitions []change.LineRange
 	known       map[surroundings]bool
 }
 
-// sitesOf takes the numbers of the lines that a change added, in order.
+// sitesOf computes the site of each line. The added argument lists the line numbers that the change added, in order.
 func sitesOf(lines []string, definitions []change.LineRange, added []int) sites {
 	var stretches []stretch
 	next := 1
@@ -50,7 +50,8 @@ func sitesOf(lines []string, definitions []change.LineRange, added []int) sites 
 	}
 	stretches = append(stretches, looseStretches(lines, next, len(lines))...)
 
-	// Code that was there is numbered first, so a new copy cannot take its place by standing above it.
+	// Existing code gets its copy numbers first. Otherwise a new copy pasted above the original would take over the
+	// original's site, and with it the original's waivers.
 	var old, fresh []stretch
 	for _, s := range stretches {
 		if at, _ := slices.BinarySearch(added, s.lines.Start); at < len(added) && added[at] <= s.lines.End {
@@ -72,13 +73,14 @@ func sitesOf(lines []string, definitions []change.LineRange, added []int) sites 
 	return all
 }
 
-// A stretch is lines that have the same surroundings.
+// A stretch is a run of lines that have the same surroundings.
 type stretch struct {
 	lines change.LineRange
 	text  [sha256.Size]byte
 }
 
-// looseStretches cuts lines that are in no definition. Each line of text, with the blank ones below it, is one stretch.
+// looseStretches splits lines that are outside any definition into stretches.
+// Each non-blank line, with the blank lines below it, is one stretch.
 func looseStretches(lines []string, first, last int) []stretch {
 	var stretches []stretch
 	var texts []string
@@ -96,7 +98,8 @@ func looseStretches(lines []string, first, last int) []stretch {
 	return stretches
 }
 
-// hashLines takes the index of the line that the others surround.
+// hashLines hashes lines, ignoring trailing whitespace, together with centre: the index of the line
+// that the others surround.
 func hashLines(lines []string, centre int) [sha256.Size]byte {
 	text := fmt.Appendln(nil, centre)
 	for _, line := range lines {
@@ -106,7 +109,7 @@ func hashLines(lines []string, centre int) [sha256.Size]byte {
 	return sha256.Sum256(text)
 }
 
-// id is what waivers store, so what goes into it must not change.
+// id computes [Finding.ID] for a range of lines. Waivers store it, so the hash's inputs must not change.
 func (s sites) id(path string, origin Origin, severity Severity, line, endLine int) string {
 	text := []byte(strings.Join([]string{path, string(origin.Category), origin.kind(), string(severity), ""}, "\x00"))
 	spanned := s.lines[line-1 : endLine]
@@ -122,7 +125,7 @@ func (s sites) id(path string, origin Origin, severity Severity, line, endLine i
 	return hex.EncodeToString(sum[:idLength/2])
 }
 
-// definitionAt gives the definition that holds a line, or the zero range.
+// definitionAt returns the definition that contains a line, or the zero range.
 func (s sites) definitionAt(line int) change.LineRange {
 	at, _ := slices.BinarySearchFunc(s.definitions, line, func(d change.LineRange, line int) int { return d.End - line })
 	if at < len(s.definitions) && s.definitions[at].Start <= line {

@@ -1,6 +1,6 @@
 package review
 
-// State is how a check, a file or a whole review stands.
+// State is the result of a check, a file or an entire review.
 type State string
 
 // The states. Only a check can be Pending. A file or a change check can be Skipped,
@@ -14,19 +14,20 @@ const (
 	Unexamined State = "unexamined"
 )
 
-// join folds one more part into the state of a whole that began as Passed.
-func join(whole, part State) State {
+// join combines the state so far with the state of one more part. Callers start from Passed.
+// Failed outranks Incomplete, and skipped or unexamined parts change nothing.
+func join(soFar, part State) State {
 	switch {
-	case whole == Failed || part == Failed:
+	case soFar == Failed || part == Failed:
 		return Failed
 	case part == Passed || part == Skipped || part == Unexamined:
-		return whole
+		return soFar
 	default:
 		return Incomplete
 	}
 }
 
-// Reason is why a check did not get a whole answer.
+// Reason is why a check is incomplete.
 type Reason string
 
 // The reasons for a gap.
@@ -65,17 +66,19 @@ func Reasons() []Reason {
 	}
 }
 
-// IsOutage reports whether the reason lies with the service alone, so that no
-// content of a change can bring it about.
+// IsOutage reports whether the reason is purely a problem with the model's service, which the content
+// of a change cannot cause.
 func (r Reason) IsOutage() bool { return r == Unreachable || r == RateLimited }
 
-// Gap is the part of a check that was not done, and what to do about it.
+// Gap records that part of a check was not done: Reason says why, and Detail tells the user what to do about it.
+// The zero value means that there is no gap.
 type Gap struct {
 	Reason Reason `json:"reason,omitempty"`
 	Detail string `json:"detail,omitempty"`
 }
 
-// with gives the gap that stands for this one, which may be none, and a later one.
+// with chooses which gap to report when a later gap follows g, which may be zero. The first gap wins, except that an
+// outage yields to any other reason: teams may let outages through, so an outage must not hide a different problem.
 func (g Gap) with(later Gap) Gap {
 	if later.Reason == "" {
 		later = notReviewed

@@ -1,6 +1,6 @@
 package review
 
-// This file holds what a finding can bring along besides its message. All of its text is untrusted.
+// This file defines a finding's supporting material: related places, fixes and evidence. All of its text is untrusted.
 
 import (
 	"slices"
@@ -10,7 +10,7 @@ import (
 // Location is a place in the project that helps to understand a finding, such as a caller or a step of a data flow.
 type Location struct {
 	Path string `json:"path"`
-	// Line is numbered as after the change, and is 0 for the file as a whole.
+	// Line is a line number after the change, or 0 for the file in general.
 	Line    int    `json:"line"`
 	EndLine int    `json:"end_line,omitempty"`
 	Message string `json:"message,omitempty"`
@@ -28,8 +28,8 @@ type Edit struct {
 // EndLine is the last line that the edit replaces, or the one before Line if it replaces none.
 func (e Edit) EndLine() int { return e.Line - 1 + len(slices.Collect(strings.Lines(e.Old))) }
 
-// Suggestion gives new text for exactly the finding's lines in its file, as a forge needs it, or "".
-// That is its Replacement, or else its Fix if that is one edit of those lines.
+// Suggestion returns new text for exactly the finding's lines, as a forge's suggested change requires, or "".
+// This is the finding's Replacement, or else its Fix if that is a single edit of those lines in path.
 func (f Finding) Suggestion(path string) string {
 	if f.Replacement != "" || len(f.Fix) != 1 {
 		return f.Replacement
@@ -45,10 +45,10 @@ type Evidence struct {
 	Command string `json:"command,omitempty"`
 	Output  string `json:"output,omitempty"`
 
-	// The rest is for a model's finding that has been put to the test.
+	// The remaining fields are for a model's finding that orangu tried to reproduce with a test.
 
 	State EvidenceState `json:"state,omitempty"`
-	// Detail says why the second reader confirms the test, or else why there is no reproduction.
+	// Detail says why the model's second reading confirmed the test, or else why the finding was not reproduced.
 	Detail string `json:"detail,omitempty"`
 	// TestPath and TestSource are a new file, which the command runs.
 	TestPath   string     `json:"test_path,omitempty"`
@@ -56,12 +56,13 @@ type Evidence struct {
 	OnBase     BaseResult `json:"on_base,omitempty"`
 }
 
-// EvidenceState is what has come of putting a finding to the test.
+// EvidenceState is the outcome of trying to reproduce a finding.
 type EvidenceState string
 
 // The states of evidence.
 const (
-	// Reproduced means that a test fails with the change and passes with the finding's Fix, and that a second reader confirms it.
+	// Reproduced means that a test fails with the change and passes with the finding's Fix, and that the model
+	// confirmed the test on a second reading.
 	Reproduced EvidenceState = "reproduced"
 	// NotReproduced means that a test ran, and shows no fault. That does not refute the finding.
 	NotReproduced EvidenceState = "not_reproduced"
@@ -69,7 +70,7 @@ const (
 	Untested EvidenceState = "untested"
 )
 
-// BaseResult is how a reproduction fares before the change.
+// BaseResult is the result of running a reproduction on the code before the change.
 type BaseResult string
 
 // The results on the base.
@@ -80,5 +81,5 @@ const (
 	BaseCannotRun      BaseResult = "cannot_run"
 )
 
-// IsReproduced holds for no nil Evidence.
+// IsReproduced reports whether a test reproduced the finding. It is false for a nil Evidence.
 func (e *Evidence) IsReproduced() bool { return e != nil && e.State == Reproduced }

@@ -9,15 +9,15 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Tally gathers one checker's evidence for one check. Evidence only accumulates:
-// no later answer closes a gap or removes a finding. [File.Join] puts the checks of several checkers together.
+// Tally collects one checker's findings and coverage for one check. Evidence only accumulates: a later answer never
+// closes a gap or removes a finding. [File.Join] combines the checks of several checkers.
 type Tally struct {
 	check    Check
 	edits    int
 	answered []change.Span
 }
 
-// NewTally begins a check that must answer for this many changed lines.
+// NewTally begins a check that must cover the given number of changed lines.
 func NewTally(category change.Category, edits int) *Tally {
 	return &Tally{check: Check{Category: category}, edits: edits}
 }
@@ -27,10 +27,10 @@ func (t *Tally) Found(findings ...Finding) {
 	t.check.Findings = append(t.check.Findings, findings...)
 }
 
-// Answered records a whole, valid answer for spans of the changed lines.
+// Answered records a complete, valid answer for spans of the changed lines.
 func (t *Tally) Answered(spans ...change.Span) { t.answered = append(t.answered, spans...) }
 
-// Showed records lines that the checker was shown. That alone is no answer for them.
+// Showed records lines that the checker was shown. Showing a line does not count as an answer for it.
 func (t *Tally) Showed(lines ...change.LineRange) {
 	t.check.Covered = append(t.check.Covered, lines...)
 }
@@ -44,7 +44,7 @@ func (t *Tally) ShowedRelated(context ...Context) {
 	t.check.Context = append(t.check.Context, context...)
 }
 
-// ExaminedBy names the checker. With only, it looks for just those kinds of fault.
+// ExaminedBy records the checker's name. If only is not empty, the checker looks for just those kinds of fault.
 func (t *Tally) ExaminedBy(checker string, only ...string) {
 	t.check.ExaminedBy, t.check.Only = []string{checker}, only
 }
@@ -52,13 +52,13 @@ func (t *Tally) ExaminedBy(checker string, only ...string) {
 // Whole reports whether every changed line has an answer, and nothing was missed.
 func (t *Tally) Whole() bool { return t.check.Reason == "" && t.answeredAll() }
 
-// End gives the finished check, which is never Pending.
+// End returns the finished check, which is never Pending.
 func (t *Tally) End() Check {
 	check := t.check
 	if check.Reason == "" && !t.answeredAll() {
 		check.Gap = notReviewed
 	}
-	check.whole = check.Reason == ""
+	check.complete = check.Reason == ""
 	check.Findings = distinct(check.Findings)
 	check.Covered = merged(check.Covered)
 	return check
@@ -89,10 +89,11 @@ func merged(ranges []change.LineRange) []change.LineRange {
 	return out
 }
 
-// distinct sorts findings by line and drops exact repeats. Where several different findings share a place,
-// the weightiest keeps the lasting part of the fingerprint, and the others get their own.
+// distinct sorts findings by line and drops exact duplicates. If several different findings have the same lasting part
+// in their fingerprints, the most important finding keeps it, and each of the others gets a new one.
 func distinct(findings []Finding) []Finding {
-	// A dismissal must not hand one finding's lasting part, and with that its thread on a forge, to another.
+	// Ignore dismissals when sorting. Otherwise dismissing a finding would pass its lasting part, and with it the
+	// finding's comment thread on a forge, to another finding.
 	sorted := slices.SortedStableFunc(slices.Values(findings), func(a, b Finding) int {
 		a.Dismissed, b.Dismissed = nil, nil
 		return inFileOrder(a, b)
@@ -104,7 +105,7 @@ func distinct(findings []Finding) []Finding {
 	for _, finding := range sorted {
 		said := saying{finding.ID(), finding.Message}
 		if at, isRepeat := position[said]; isRepeat {
-			if byWeight(finding, out[at]) < 0 {
+			if byImportance(finding, out[at]) < 0 {
 				finding.Fingerprint = out[at].Fingerprint
 				out[at] = finding
 			}
@@ -112,7 +113,7 @@ func distinct(findings []Finding) []Finding {
 		}
 		position[said] = len(out)
 		place, lasting := finding.Lasting(), finding.Lasting()
-		// A finding that has been through here before may hold the next number already.
+		// Loop, because a finding numbered by an earlier call may already use the next number.
 		for atPlace[lasting] > 0 {
 			atPlace[place]++
 			lasting = digest(place, strconv.Itoa(atPlace[place]))
@@ -126,5 +127,5 @@ func distinct(findings []Finding) []Finding {
 }
 
 func inFileOrder(a, b Finding) int {
-	return cmp.Or(cmp.Compare(a.Line, b.Line), byWeight(a, b), cmp.Compare(b.Confidence, a.Confidence))
+	return cmp.Or(cmp.Compare(a.Line, b.Line), byImportance(a, b), cmp.Compare(b.Confidence, a.Confidence))
 }

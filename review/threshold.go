@@ -10,7 +10,7 @@ import (
 // Severity is how much harm a finding would do.
 type Severity string
 
-// The severities, gravest first.
+// The severities, most severe first.
 const (
 	Critical Severity = "critical"
 	Major    Severity = "major"
@@ -29,17 +29,17 @@ func ParseSeverity(name string) (Severity, error) {
 	return severity, nil
 }
 
-// Compare orders severities with the gravest first. One that is not known counts as
-// graver than all, so that a mistake in it cannot let a finding through.
+// Compare orders severities with the most severe first.
+// An unknown severity sorts before all others, so that a typo cannot let a finding through.
 func (s Severity) Compare(other Severity) int {
 	return cmp.Compare(slices.Index(severities, s), slices.Index(severities, other))
 }
 
-// Graver gives the next graver severity, if there is one.
+// Graver returns the next higher severity. Critical stays Critical.
 func (s Severity) Graver() Severity { return severities[max(slices.Index(severities, s)-1, 0)] }
 
-// Threshold says which findings block: those at least this grave and this sure.
-// With no Severity, it is the default threshold.
+// Threshold says which findings block: those with at least this severity and confidence.
+// If Severity is not set, [DefaultThreshold] is used.
 type Threshold struct {
 	Severity   Severity `json:"severity"`
 	Confidence int      `json:"confidence"`
@@ -56,7 +56,7 @@ func (t Threshold) Reached(claim Claim) bool {
 	return claim.Severity.Compare(t.Severity) <= 0 && claim.Confidence >= t.Confidence
 }
 
-// Judge gives the ruling on a claim.
+// Judge returns the ruling on a claim.
 func (t Threshold) Judge(claim Claim) Ruling {
 	if t.Reached(claim) {
 		return Block
@@ -64,12 +64,12 @@ func (t Threshold) Judge(claim Claim) Ruling {
 	return Advise
 }
 
-// Ruling is what policy makes of a claim. The zero value blocks.
+// Ruling is policy's decision on a claim: whether it blocks or only advises. The zero value blocks.
 type Ruling int
 
 // The rulings.
 const (
-	// Block has the finding fail its check, unless somebody sets it aside.
+	// Block makes the finding fail its check, unless it is dismissed or withdrawn.
 	Block Ruling = iota
 	// Advise shows the finding and lets it through.
 	Advise

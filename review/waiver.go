@@ -7,33 +7,36 @@ import (
 
 // A fingerprint is the finding's id, and then its lasting part.
 //
-// The id is a hash of the finding's lines and the code around them (site.go), and is all that a waiver stores.
-// The lasting part is a hash of its own lines only (place.go). It was the whole fingerprint in the first release,
-// whose waivers therefore store its start. A person's comment has only that part.
+// The id is a hash of the finding's lines and the code around them (site.go). Waivers are matched by the id alone.
+// The lasting part is a hash of the finding's own lines only (place.go). In the first release it was the entire
+// fingerprint, so waivers from that release store its first characters. A person's comment has only the lasting part.
 const (
 	idLength      = 16
 	lastingLength = 32
 )
 
-// longestOverlap bounds the lines of a waiver that covers other findings than its own, and of those findings.
+// longestOverlap limits matching by overlap: a waiver covers a finding other than the one it was made for only if both
+// span at most this many lines.
 const longestOverlap = 20
 
-// Waiver records who let a finding through, and why.
+// Waiver is a dismissal or a baseline entry, which stops a finding from blocking. It records who made it, and why.
 type Waiver struct {
 	By     string `json:"by"`
 	Reason string `json:"reason"`
-	// Local is set for a dismissal that holds in one clone only. Its reason was not written for the team.
+	// Local is set for a dismissal that applies in one clone only.
+	// Its reason was not written to be shared with the team.
 	Local bool `json:"local,omitempty"`
-	// Message is that of the finding that it was given for, where that was stored.
+	// Message is the message of the waived finding, if it was stored with the waiver.
 	Message string `json:"-"`
 }
 
-// mayMean reports whether a waiver whose id fits several findings can have been given for this one.
+// mayMean reports whether the waiver could have been made for this finding, judging by its stored message.
+// It is needed for old ids, which can match several findings.
 func (w Waiver) mayMean(finding Finding) bool { return w.Message == "" || w.Message == finding.Message }
 
-// Waivers are keyed by [Finding.ID]. A waiver covers the findings that overlap its lines and have its category, its
-// rule and no greater severity. It holds while the definition around them, or outside one the lines nearby,
-// is unchanged, wherever that moves.
+// Waivers are keyed by [Finding.ID]. A waiver covers the findings that overlap its lines and have the same category,
+// the same rule and no greater severity. It lasts while the enclosing definition (or, outside any definition, the
+// nearby lines) is unchanged, even if that code moves.
 type Waivers map[string]Waiver
 
 // ID is the short form of a fingerprint.
@@ -42,18 +45,19 @@ func ID(fingerprint string) string { return fingerprint[:min(len(fingerprint), i
 // ID is the start of the finding's fingerprint. It changes with any edit to the code around the finding.
 func (f Finding) ID() string { return ID(f.Fingerprint) }
 
-// Lasting is the end of the fingerprint, by which a finding is followed from one commit to the next.
-// It changes only with the finding's own lines.
+// Lasting is the end of the fingerprint, and is used to track a finding from one commit to the next.
+// Unlike the ID, it survives edits to the surrounding code.
 func (f Finding) Lasting() string { return f.Fingerprint[max(len(f.Fingerprint)-lastingLength, 0):] }
 
-// Waivable reports whether a waiver of the finding's id would be bound to the code that it is about.
-// Neither a person's own remark has such an id, nor a finding on a line in a report of the first release.
+// Waivable reports whether the finding has an id tied to its code, as a waiver requires.
+// A person's comment has no such id, and neither does a finding on a line in a report from the first release.
 func (f Finding) Waivable() bool {
 	return f.Checker != Person && f.By == "" && (f.Line == 0 || len(f.Fingerprint) > lastingLength)
 }
 
-// Waiver gives the one that covers a finding on some lines of the file, or nil. [File.Waive] finds
-// only those that name it. FormerPath gives the file from which the change has moved a definition's lines, or "".
+// Waiver returns the waiver that covers a finding on some lines of the file, or nil. Unlike [File.Waive], which matches
+// exact ids, it also finds waivers on overlapping lines and on moved code. Given a definition's lines, formerPath
+// returns the file from which the change moved them, or "".
 func (p *Placer) Waiver(finding Finding, origin Origin, waivers Waivers, formerPath func([]string) string) *Waiver {
 	if len(waivers) == 0 || finding.Line == 0 {
 		return nil
@@ -61,7 +65,8 @@ func (p *Placer) Waiver(finding Finding, origin Origin, waivers Waivers, formerP
 	if waiver := p.overlapping(finding, origin, waivers, formerPath); waiver != nil {
 		return waiver
 	}
-	// An earlier release made its ids without keys, so its waivers fit every fault on their lines.
+	// An earlier release did not hash keys into ids, so try again without the key.
+	// Such a waiver matches every fault on its lines, so its message must match too.
 	if origin.Key != "" {
 		origin.Key = ""
 		waiver := p.overlapping(finding, origin, waivers, formerPath)
@@ -72,12 +77,13 @@ func (p *Placer) Waiver(finding Finding, origin Origin, waivers Waivers, formerP
 	return p.firstRelease(finding, waivers)
 }
 
-// overlapping finds a waiver for other lines or a graver severity. A waiver is only
-// an id, so this tries the id of each finding that would cover this one.
+// overlapping finds a waiver that was made for overlapping lines or a higher severity. A waiver's id is a hash, which
+// does not reveal its lines, so this tries the id of every finding whose waiver would cover this one.
 func (p *Placer) overlapping(finding Finding, origin Origin, waivers Waivers, formerPath func([]string) string) *Waiver {
 	sites, lines := p.sites(), p.file.Lines
 	definition := sites.definitionAt(finding.Line)
-	// A finding that runs on into other code may be about that code.
+	// A finding that crosses a definition's boundary may be about the code on the other side, which the
+	// waiver does not cover.
 	if definition != sites.definitionAt(finding.EndLine) || finding.EndLine-finding.Line >= longestOverlap {
 		return nil
 	}
@@ -90,11 +96,11 @@ func (p *Placer) overlapping(finding Finding, origin Origin, waivers Waivers, fo
 		paths = append(paths, formerPath(lines[first-1:last]))
 	}
 	paths = slices.Compact(slices.DeleteFunc(paths, func(path string) bool { return path == "" }))
-	asGrave := severities[:slices.Index(severities, finding.Severity)+1]
+	asSevere := severities[:slices.Index(severities, finding.Severity)+1]
 	for line := max(finding.Line-longestOverlap+1, first); line <= finding.EndLine; line++ {
 		for endLine := max(line, finding.Line); endLine <= min(line+longestOverlap-1, last); endLine++ {
 			for _, path := range paths {
-				for _, severity := range asGrave {
+				for _, severity := range asSevere {
 					if waiver, found := waivers[sites.id(path, origin, severity, line, endLine)]; found {
 						return &waiver
 					}
@@ -105,14 +111,14 @@ func (p *Placer) overlapping(finding Finding, origin Origin, waivers Waivers, fo
 	return nil
 }
 
-// firstRelease finds an entry of a baseline that the first release wrote. That names only the finding's
-// own lines, so it holds unless this change has altered the code around them.
+// firstRelease finds a baseline entry written by the first release. Such an entry hashes only the finding's own lines,
+// so this function checks separately that the change has not altered the code around them.
 func (p *Placer) firstRelease(finding Finding, waivers Waivers) *Waiver {
 	waiver, found := waivers[ID(finding.Lasting())]
 	if !found {
 		return nil
 	}
-	// A baseline may have been made on the branch that brings the lines.
+	// Lines that the change adds keep their waiver: the baseline may have been made on the branch that adds them.
 	isNew := !p.formerLines()[squeeze(p.file.Lines[finding.Line-1])]
 	for line := finding.Line; line <= finding.EndLine && !isNew; line++ {
 		if !p.isUnchanged(line) {
@@ -122,24 +128,27 @@ func (p *Placer) firstRelease(finding Finding, waivers Waivers) *Waiver {
 	return &waiver
 }
 
-// isUnchanged reports whether the file held a line's surroundings before the change. A file that is read whole has none.
+// isUnchanged reports whether a line's surroundings were already in the file before the change.
+// A file that is reviewed in full has no diff, and always counts as unchanged.
 func (p *Placer) isUnchanged(line int) bool {
 	return p.file.Entry.Whole || p.formerSites().known[p.sites().lines[line-1].surroundings]
 }
 
-// Naming gives the waiver that names a finding, or nil.
+// Naming returns the waiver whose id matches the finding exactly, or nil.
 func (w Waivers) Naming(finding Finding) *Waiver {
 	if waiver, found := w[finding.ID()]; found {
 		return &waiver
 	}
-	// Earlier releases stored the lasting part as the id: the first for any finding, and the next for one on a whole file.
+	// Earlier releases stored the lasting part as the id: the first release for every finding, and the second for
+	// file-level findings.
 	waiver, found := w[ID(finding.Lasting())]
 	switch {
 	case !found:
 		return nil
 	case finding.Line == 0 && waiver.mayMean(finding):
 		return &waiver
-	// A dismissal ends with its request. A baseline does not, so [Placer.Waiver] has to look at the code.
+	// An old dismissal expires with its pull request, so it is safe to accept. An old baseline entry never expires, so
+	// it is left to [Placer.Waiver], which checks that the surrounding code is unchanged.
 	case finding.Line > 0 && waiver.By != BaselineName:
 		return &waiver
 	default:
@@ -147,18 +156,19 @@ func (w Waivers) Naming(finding Finding) *Waiver {
 	}
 }
 
-// Waive dismisses the findings that the waivers name, which needs no code. They stay on record, and a gap stays a gap.
+// Waive dismisses the findings whose ids match the waivers exactly, so it does not need the file's text.
+// Dismissed findings stay in the report, and gaps are not closed.
 func (f *File) Waive(waivers Waivers) {
 	for _, finding := range f.AllFindings() {
 		finding.Dismissed = cmp.Or(waivers.Naming(*finding), finding.Dismissed)
 	}
 	shareWaivers(f)
-	// This comes after, because a finding that is dismissed can no longer stand for its echoes.
+	// Mark echoes again, because a finding that was just dismissed must no longer hide its echoes.
 	markEchoes(f)
 	f.staySkipped()
 }
 
-// Waived gives a new report, in which the findings that the waivers name are dismissed.
+// Waived returns a copy of the report in which the findings that match the waivers are dismissed.
 func (r *Report) Waived(waivers Waivers) *Report {
 	waived := r.Clone()
 	for file := range waived.FilesWithFindings() {

@@ -34,7 +34,7 @@ func (o objection) isWaivedIn(t tester, file source, waivers review.Waivers, for
 	return byCode != nil || waivers.Naming(finding) != nil
 }
 
-func TestAWaiverCoversWhatOverlapsItsLinesAndIsNoGraver(t *testing.T) {
+func TestAWaiverCoversWhatOverlapsItsLinesAndIsNoMoreSevere(t *testing.T) {
 	file := source{path: "a.go", after: "func long() {\n" + strings.Repeat("\tstep()\n", 10) + "}\n"}
 	severities := []review.Severity{review.Critical, review.Major, review.Minor, review.Info}
 	draw := func(t *rapid.T) objection {
@@ -48,8 +48,8 @@ func TestAWaiverCoversWhatOverlapsItsLinesAndIsNoGraver(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		waived, later := draw(t), draw(t)
 		overlaps := later.Line <= waived.EndLine && waived.Line <= later.EndLine
-		isGraver := slices.Index(severities, later.Severity) < slices.Index(severities, waived.Severity)
-		want := overlaps && !isGraver && later.Origin == waived.Origin
+		isMoreSevere := slices.Index(severities, later.Severity) < slices.Index(severities, waived.Severity)
+		want := overlaps && !isMoreSevere && later.Origin == waived.Origin
 		if got := later.isWaivedIn(t, file, waiversOf(waived.in(t, file)), ""); got != want {
 			t.Errorf("a waiver of %+v covers %+v: %t", waived, later, got)
 		}
@@ -105,7 +105,7 @@ func TestAWaiverOfOneKeyCoversNoOther(t *testing.T) {
 func TestAWaiverFromBeforeKeysCoversTheFindingThatItWasGivenFor(t *testing.T) {
 	file := source{path: "a.go", after: purge}
 	onLine, onFile := major(3, 3), major(0, 0)
-	// Such a waiver has the id of the finding without its key or, on a whole file, the lasting part.
+	// Such a waiver has the id of the finding without its key or, for a file-level finding, the lasting part.
 	formerIDs := map[objection]string{onLine: onLine.in(t, file).ID(), onFile: review.ID(onFile.in(t, file).Lasting())}
 	for finding, id := range formerIDs {
 		finding.Key = "TestFirst"

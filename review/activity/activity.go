@@ -1,5 +1,5 @@
 // Package activity logs what each review and each turn of the agent has cost and found, for statistics.
-// A [Record] is one run, and a [Log] holds those of all the user's projects.
+// A [Record] is one run, and a [Log] contains the records of all the user's projects.
 package activity
 
 import (
@@ -12,7 +12,7 @@ import (
 // version is the format of a record.
 const version = 1
 
-// Record is one run in the log. It holds counts, never code or findings' text.
+// Record is one run in the log. It contains counts, never code or the text of findings.
 type Record struct {
 	Version   int       `json:"version"`
 	Time      time.Time `json:"time"`
@@ -34,11 +34,12 @@ type Record struct {
 	Findings     map[change.Category]int `json:"findings,omitempty"`
 	Reasons      map[review.Reason]int   `json:"reasons,omitempty"`
 
-	// Fates, by rule or reviewer, make a record of their own, which is no run.
+	// Fates counts fixed and dismissed findings, by rule or reviewer.
+	// A record with Fates has no other figures, and is not a run.
 	Fates map[string]Fates `json:"fates,omitempty"`
 }
 
-// Fates counts what has become of findings.
+// Fates counts the findings that were fixed (Mended) or dismissed.
 type Fates struct {
 	Mended    int `json:"mended"`
 	Dismissed int `json:"dismissed"`

@@ -14,7 +14,7 @@ import (
 // Log is a file with one [Record] on each line. Several runs may use it at once.
 type Log struct{ path string }
 
-// LogIn gives the log in the user's orangu folder.
+// LogIn returns the log in the user's orangu folder.
 func LogIn(home string) Log { return Log{path: store.Home(home).Data("activity.jsonl")} }
 
 // Append adds a record.
@@ -27,7 +27,7 @@ func (l Log) Append(record Record) error {
 	return store.AppendLine(l.path, line)
 }
 
-// Read gives the records, and counts those that are damaged or newer than this program.
+// Read returns the records, and counts those that are damaged or newer than this program.
 func (l Log) Read() (records []Record, unread int, err error) {
 	data, err := os.ReadFile(l.path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

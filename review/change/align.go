@@ -12,7 +12,7 @@ import (
 // comparisonTime is about what the diff library takes to compare two lines.
 const comparisonTime = 2 * time.Nanosecond
 
-// align gives an op for each line of the diff from before to after. A diff that would take longer than limit
+// align returns an op for each line of the diff from before to after. A diff that would take longer than limit
 // gets coarser: it is still right, but more lines count as changed.
 func align(before, after string, limit time.Duration) []Op {
 	if ops, tooRepetitive := alignRepetitive(before, after, limit); tooRepetitive {
@@ -34,9 +34,10 @@ func align(before, after string, limit time.Duration) []Op {
 	return ops
 }
 
-// alignRepetitive handles the texts on which the library would overrun its limit. It looks for a long common
-// passage without watching the clock, and may compare all lines again at each repeat of one line, so a file of
-// equal lines takes quadratic time. For such texts, all between the common start and end counts as changed.
+// alignRepetitive handles texts on which the diff library would overrun its time limit. The library
+// searches for a long common passage without checking the clock, and may rescan all lines at each
+// repeat of one line, so a file of identical lines takes quadratic time. For such texts, everything
+// between the common prefix and suffix counts as changed.
 func alignRepetitive(before, after string, limit time.Duration) (ops []Op, tooRepetitive bool) {
 	affordable := int64(limit / comparisonTime)
 	if int64(strings.Count(before, "\n"))*int64(strings.Count(after, "\n")) <= affordable {
@@ -63,7 +64,7 @@ func alignRepetitive(before, after string, limit time.Duration) (ops []Op, tooRe
 	), true
 }
 
-// mostRepeats counts the commonest line.
+// mostRepeats returns how often the most common line occurs.
 func mostRepeats(lines []string) int {
 	counts := make(map[string]int, len(lines))
 	most := 0

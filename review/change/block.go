@@ -2,18 +2,18 @@ package change
 
 import "slices"
 
-// Block is a stretch of changed rows with no unchanged row among them. Its removed rows come first.
+// Block is a run of consecutive changed rows. Its removed rows come first.
 // A hunk is one or more blocks with the context around them; see [Diff.Hunks].
 type Block struct {
-	// Rows is where the block lies in the diff's Rows.
+	// Rows is the block's position in the diff's Rows.
 	Rows    Span
 	Removed []Row
-	// Added is where its added lines lie in the diff's Lines. If there are none, it is empty, and
+	// Added is the position of the added lines in the diff's Lines. If there are none, it is empty, and
 	// starts at the line that follows the removed ones.
 	Added Span
 }
 
-// Blocks gives the diff's changes in order.
+// Blocks returns the diff's changes in order.
 func (d *Diff) Blocks() []Block {
 	var blocks []Block
 	// A row's index in Lines is less than that in Rows by the number of removed rows above it.
@@ -35,7 +35,8 @@ func (d *Diff) Blocks() []Block {
 	return blocks
 }
 
-// Touched gives, in order, the lines that were added or that follow a removal, and the last if the end was removed.
+// Touched returns, in order, the numbers of the lines that were added or that follow a removal.
+// If the end of the file was removed, that includes the last remaining line.
 func (d *Diff) Touched() (lines []int) {
 	for _, block := range d.Blocks() {
 		for line := block.Added.From; line < block.Added.To; line++ {

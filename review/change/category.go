@@ -19,7 +19,7 @@ const (
 	Documentation Category = "documentation"
 )
 
-// Overall is for what a person says under no other category. No model is asked about it.
+// Overall is the category for a person's comments that fit no other. Models are never asked about it.
 const Overall Category = "overall"
 
 // Categories lists every category in report order.
@@ -54,7 +54,7 @@ func ParseCategory(name string) (Category, error) {
 }
 
 // AppendCategories adds the named categories to a list, and leaves out those that it has already.
-// Each of names may hold several, with commas between them, and "all" stands for every category.
+// Each name may be a comma-separated list, and "all" means every category.
 func AppendCategories(list []Category, names ...string) ([]Category, error) {
 	for _, several := range names {
 		for name := range strings.SplitSeq(several, ",") {

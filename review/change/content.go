@@ -1,8 +1,8 @@
 package change
 
-// This file decides what a file's content excuses. There is one rule: a file is skipped as binary only if it is not
-// executable, and either its content is of a known binary format or it has a binary type's name and is not text.
-// Whatever else cannot be read is an error, which leaves the file's checks incomplete.
+// This file decides whether a file can be skipped because of its content. A file is skipped as binary only if it is not
+// executable, and either its content is in a known binary format, or it has a binary type's name and is not text. Any
+// other unreadable content is an error, which leaves the file's checks incomplete.
 
 import (
 	"bytes"
@@ -31,9 +31,9 @@ var (
 var lfsPointer = regexp.MustCompile(`\Aversion https://git-lfs\.github\.com/spec/v1\r?\n` +
 	`oid sha256:[0-9a-f]{64}\r?\nsize [0-9]+\r?\n?\z`)
 
-// Content is what one side of an entry holds.
+// Content is the bytes of one side of an entry.
 type Content struct {
-	// Data is the whole content or, if Oversize is set, its start.
+	// Data is the full content or, if Oversize is set, only its start.
 	Data     []byte
 	Oversize bool
 }
@@ -41,29 +41,29 @@ type Content struct {
 // version is one side of a change as it was read.
 type version struct {
 	decoded
-	// lines have their endings. There are none if skip says why.
+	// lines include their line endings. They are empty if skip is set.
 	lines []string
 	skip  Skip
 }
 
-// readAfter reads what the change brings, which has to be reviewed or excused.
+// readAfter reads the new side of a file, which must either be reviewed or have a valid reason to be skipped.
 func readAfter(side Side, content Content) (version, error) {
 	text := decode(side, content.Data)
-	mayBeExcused := side.Kind == Regular && !hasSourceName(side.Path) && !strings.HasPrefix(text.text, "#!")
+	mayBeSkipped := side.Kind == Regular && !hasSourceName(side.Path) && !strings.HasPrefix(text.text, "#!")
 	if lfsPointer.Match(content.Data) {
-		if !mayBeExcused || binaryByName(side.Path) == "" {
+		if !mayBeSkipped || binaryByName(side.Path) == "" {
 			return version{}, ErrInLFS
 		}
 		return version{skip: SkipLFS}, nil
 	}
-	if skip := binaryReason(side, content, text); skip != "" && mayBeExcused {
+	if skip := binaryReason(side, content, text); skip != "" && mayBeSkipped {
 		return version{skip: skip}, nil
 	}
 	return readLines(side, content, text)
 }
 
-// readBefore reads what the change removes. Nothing can slip in that way,
-// so what nobody could read is left out, whatever its kind.
+// readBefore reads the old side of a file. It is more lenient than readAfter: removed content cannot smuggle in code,
+// so unreadable content is skipped even if the file was executable.
 func readBefore(side Side, content Content) (version, error) {
 	text := decode(side, content.Data)
 	if lfsPointer.Match(content.Data) {
@@ -90,7 +90,7 @@ func readLines(side Side, content Content, text decoded) (version, error) {
 	return version{decoded: text, lines: slices.Collect(strings.Lines(text.text))}, nil
 }
 
-// binaryReason gives the reason to skip content that is no code, or "".
+// binaryReason returns the reason to skip content that is not code, or "".
 func binaryReason(side Side, content Content, text decoded) Skip {
 	sample := text.text
 	if content.Oversize {
@@ -101,12 +101,13 @@ func binaryReason(side Side, content Content, text decoded) Skip {
 	switch {
 	case len(content.Data) == 0 || side.Wanted && isText:
 		return ""
-	// A drawing that holds a token is reviewed, so that the rule on secrets sees it.
+	// An SVG that contains a secret is not skipped, so that the secrets rule sees it.
 	case isSVG(side.Path) && !content.Oversize && isPlainDrawing(text.text) && !secrets.HoldsCertain(text.text):
 		return SkipAsset
 	case named != "" && !isText:
 		return named
-	// Text that merely starts like a binary format, as a line with "MZ" or "GIF89a" does, needs the name too.
+	// Text can start with a binary format's signature by chance, such as "MZ" or "GIF89a", so text is skipped only if
+	// it has a binary type's name too.
 	case (named != "" || !isText) && isBinaryFormat(content.Data):
 		return cmp.Or(named, SkipBinary)
 	}
@@ -115,7 +116,7 @@ func binaryReason(side Side, content Content, text decoded) Skip {
 
 func isBinaryFormat(data []byte) bool {
 	format := mimetype.Detect(data)
-	// The root of all formats stands for one that is not known.
+	// The detector returns its root type, which has no parent, for an unknown format.
 	if format.Parent() == nil {
 		return false
 	}
@@ -127,7 +128,7 @@ func isBinaryFormat(data []byte) bool {
 	return true
 }
 
-// sameContent reports whether both sides hold the same bytes, and mean the same by them.
+// sameContent reports whether both sides have the same bytes. A symlink and a regular file never count as the same.
 func sameContent(entry Entry, before, after Content) bool {
 	old, updated := entry.Old, entry.New
 	if !old.Exists() || !updated.Exists() || (old.Kind == Symlink) != (updated.Kind == Symlink) {

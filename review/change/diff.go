@@ -20,7 +20,7 @@ const (
 	Remove Op = '-'
 )
 
-// Row is one line of a file with its diff laid over it.
+// Row is one line of a diff: kept, added or removed.
 type Row struct {
 	Op Op
 	// Old and New are 1-based line numbers, 0 on the side that lacks the line.
@@ -28,7 +28,7 @@ type Row struct {
 	Text     string
 }
 
-// Diff is a file's whole text, with the removed lines in their places.
+// Diff is a file's full text, with the removed lines in their places.
 type Diff struct {
 	Entry Entry
 	Rows  []Row
@@ -36,20 +36,20 @@ type Diff struct {
 	Lines []string
 	// FormOnly marks a change to nothing but line endings or the encoding.
 	FormOnly bool
-	// NewEndings is set if the lines end in another way than they did.
+	// NewEndings is the file's new style of line endings, if the change altered it.
 	NewEndings Endings
 	// GainedCRLF is the first line that ends in CRLF, in a file that is new or had no such line. Otherwise it is 0.
 	GainedCRLF int
 
-	// edits holds the index in Rows of each added or removed line.
+	// edits lists the index in Rows of each added or removed line.
 	edits []int
 }
 
-// Compare lays the change from before to after over the file. When there is nothing to review it gives the
-// reason instead. The error is for a file that can be neither reviewed nor skipped.
+// Compare computes a file's diff from its two sides. If there is nothing to review, it returns the skip reason instead.
+// It returns an error for a file that can be neither reviewed nor skipped.
 func Compare(entry Entry, before, after Content) (*Diff, Skip, error) {
 	former, formerErr := readBefore(entry.Old, before)
-	// Content that was excused has never been reviewed, so it cannot become a program unseen.
+	// Content that was skipped has never been reviewed, so making it executable must not pass as a mere mode change.
 	becomesProgram := former.skip != "" && entry.Old.Kind != Executable && entry.New.Kind == Executable
 	if sameContent(entry, before, after) && !becomesProgram {
 		return nil, unchangedReason(entry), nil
@@ -59,7 +59,8 @@ func Compare(entry Entry, before, after Content) (*Diff, Skip, error) {
 		return nil, "", err
 	}
 	if updated.skip != "" {
-		// Only its name makes it likely that nothing ran this file while it was text.
+		// A text file that turns binary may have been code that something still runs.
+		// Skip it only if it has a binary type's name.
 		if len(former.lines) > 0 && !entry.LooksBinary() {
 			return nil, "", ErrWasText
 		}
@@ -74,7 +75,7 @@ func Compare(entry Entry, before, after Content) (*Diff, Skip, error) {
 	case len(d.edits) == 0 && len(d.Lines) > 0 && isNotebook(entry.Path()):
 		return nil, SkipOutputs, nil
 	case len(d.edits) == 0 && len(d.Lines) > 0:
-		d.markForm(former.lines, updated.lines)
+		d.markFormOnly(former.lines, updated.lines)
 	case len(d.edits) == 0:
 		return nil, cmp.Or(former.skip, SkipEmpty), nil
 	}
@@ -99,7 +100,7 @@ func unchangedReason(entry Entry) Skip {
 func newDiff(entry Entry, before, after []string) *Diff {
 	d := &Diff{Entry: entry, Lines: mapLines(after, trimEnding)}
 	former := mapLines(before, trimEnding)
-	d.lay(align(joinLines(former), joinLines(d.Lines), diffTimeout), former, d.Lines)
+	d.setRows(align(joinLines(former), joinLines(d.Lines), diffTimeout), former, d.Lines)
 	if was, now := endingsOf(before), endingsOf(after); was != "" && was != now {
 		d.NewEndings = now
 	}
@@ -123,8 +124,8 @@ func (d *Diff) requireText(text decoded) error {
 	}
 }
 
-// Edits counts the added and removed lines. Windows refer to them by their
-// position in this count.
+// Edits counts the added and removed lines.
+// A [Window] and a checker's coverage refer to changed lines by their position in this sequence, counting from 0.
 func (d *Diff) Edits() int { return len(d.edits) }
 
 // Before is the text before the change, without line endings.
@@ -137,7 +138,7 @@ func (d *Diff) Before() (lines []string) {
 	return lines
 }
 
-// Added gives, in order, the lines that were added.
+// Added returns, in order, the lines that were added.
 func (d *Diff) Added() (lines []int) {
 	for _, row := range d.Rows {
 		if row.Op == Add {
@@ -147,7 +148,7 @@ func (d *Diff) Added() (lines []int) {
 	return lines
 }
 
-// WithLines gives the same change with other text on each side, which must have as many lines.
+// WithLines returns a copy of the diff with each side's text replaced. Each side must keep its number of lines.
 func (d *Diff) WithLines(before, after []string) *Diff {
 	other := *d
 	other.Rows, other.Lines = slices.Clone(d.Rows), after
@@ -161,7 +162,7 @@ func (d *Diff) WithLines(before, after []string) *Diff {
 	return &other
 }
 
-// Text is that of every row, the removed ones among them, with a line feed between two.
+// Text joins the text of every row, including removed rows, with line feeds.
 func (d *Diff) Text() string {
 	texts := make([]string, len(d.Rows))
 	for i, row := range d.Rows {
@@ -170,8 +171,8 @@ func (d *Diff) Text() string {
 	return strings.Join(texts, "\n")
 }
 
-// lay makes a row for each op.
-func (d *Diff) lay(ops []Op, before, after []string) {
+// setRows makes a row for each op, and records which rows are edits.
+func (d *Diff) setRows(ops []Op, before, after []string) {
 	d.Rows = rowsOf(ops, before, after)
 	for i, op := range ops {
 		if op != Keep {
@@ -180,9 +181,8 @@ func (d *Diff) lay(ops []Op, before, after []string) {
 	}
 }
 
-// markForm counts as changed the lines whose endings differ, or all of them
-// when the encoding does.
-func (d *Diff) markForm(before, after []string) {
+// markFormOnly marks as changed the lines whose endings differ, or every line if only the encoding differs.
+func (d *Diff) markFormOnly(before, after []string) {
 	d.FormOnly = true
 	reencoded := slices.Equal(before, after)
 	for i := range d.Rows {

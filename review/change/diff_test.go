@@ -81,7 +81,7 @@ func TestHowAFileIsSavedChangesNoRow(t *testing.T) {
 	})
 }
 
-func TestARemovedLineStandsAboveWhatReplacesIt(t *testing.T) {
+func TestARemovedLineComesAboveWhatReplacesIt(t *testing.T) {
 	diff := compared(t, modified(regular("a.go")), "a\nb\nc\n", "a\nB\nc\nd\n")
 	wantList(t, "the rows", diff.Rows, []change.Row{
 		{Op: change.Keep, Old: 1, New: 1, Text: "a"},
@@ -90,13 +90,13 @@ func TestARemovedLineStandsAboveWhatReplacesIt(t *testing.T) {
 		{Op: change.Keep, Old: 3, New: 3, Text: "c"},
 		{Op: change.Add, New: 4, Text: "d"},
 	})
-	// Fingerprints of findings on a whole file are made from this text, and baselines store them.
+	// Fingerprints of file-level findings are made from this text, and baselines store them.
 	if got := diff.Text(); got != "a\nb\nB\nc\nd" {
 		t.Errorf("the text is %q", got)
 	}
 }
 
-func TestAChangeOfFormAloneIsStillReviewed(t *testing.T) {
+func TestAChangeOfEndingsOrEncodingAloneIsStillReviewed(t *testing.T) {
 	for name, test := range map[string]struct {
 		before, after string
 		formOnly      bool

@@ -5,11 +5,11 @@ import (
 	"sync"
 )
 
-// mostKeptBytes bounds the diffs that stay in memory. That is over 1,000 files of ordinary length.
-const mostKeptBytes = 16 << 20
+// maxKeptBytes limits the size of the diffs kept in memory. It allows over 1,000 files of ordinary length.
+const maxKeptBytes = 16 << 20
 
-// Diffs loads and compares each file of a change once, for all who ask. Past a bound on memory,
-// a further file is read again each time. It is safe for concurrent use.
+// Diffs loads and compares each file of a change once, and shares the result among all callers.
+// Once the memory limit is reached, further files are read again on each call. It is safe for concurrent use.
 type Diffs struct {
 	source Source
 
@@ -18,7 +18,7 @@ type Diffs struct {
 	keptBytes int
 }
 
-// comparison is what [Compare] gave.
+// comparison is the result of [Compare].
 type comparison struct {
 	diff *packedDiff
 	skip Skip
@@ -58,7 +58,7 @@ func (d *Diffs) compare(entry Entry) comparison {
 	packed := pack(diff)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.keptBytes+packed.size() > mostKeptBytes {
+	if d.keptBytes+packed.size() > maxKeptBytes {
 		delete(d.compared, entry)
 	} else {
 		d.keptBytes += packed.size()
@@ -66,7 +66,7 @@ func (d *Diffs) compare(entry Entry) comparison {
 	return comparison{diff: packed}
 }
 
-// Texts gives both sides of a file, with a line feed after each line. It reports whether they could be read.
+// Texts returns both sides of a file, with a line feed after each line. It reports whether they could be read.
 func (d *Diffs) Texts(entry Entry) (before, after string, isRead bool) {
 	diff, _, err := d.Of(entry)
 	switch {
@@ -75,7 +75,7 @@ func (d *Diffs) Texts(entry Entry) (before, after string, isRead bool) {
 	case diff != nil:
 		return joinLines(diff.Before()), joinLines(diff.Lines), true
 	}
-	// A file that is only renamed has no diff, and has text all the same.
+	// A file that is only renamed has no diff, so load its text directly.
 	old, updated, err := d.source.Load(entry)
 	if err != nil || old.Oversize || updated.Oversize {
 		return "", "", false
@@ -83,12 +83,13 @@ func (d *Diffs) Texts(entry Entry) (before, after string, isRead bool) {
 	return Decode(old.Data), Decode(updated.Data), true
 }
 
-// packedDiff holds a diff in about a third of its memory: the text once, and two bytes for each row.
+// packedDiff stores a diff in about a third of the memory: the text once, and two bytes for each row.
 type packedDiff struct {
 	// bare has no rows, lines or edits.
 	bare Diff
 	text string
-	// ops say on which sides each row is, and marks what its own Op is. They differ where only a line's form has changed.
+	// ops say on which sides each row exists, and marks are the rows' Op fields. They differ for a line whose only
+	// change is its ending or encoding: it exists on both sides, but is marked as added.
 	ops, marks []Op
 }
 

@@ -1,13 +1,13 @@
 // Package change describes what is under review. It does no I/O.
 //
-// An [Entry] is one changed file, as git lists it. [Rules.Plan] makes each an [Item], with the categories that its
-// name and policy call for. [Compare] reads its content, and gives a [Diff] or the reason why there is nothing to
-// review. A [Window] is as much of a diff as one request has room for.
+// An [Entry] is one changed file, as git lists it. [Rules.Plan] turns each entry into an [Item], with the categories
+// that its name and policy call for. [Compare] reads the file's content, and returns a [Diff] or the reason why there
+// is nothing to review. A [Window] is the part of a diff that fits in one request to a model.
 package change
 
 import "fmt"
 
-// Limits on what one review takes in. A file past them is incomplete.
+// Limits on the size of a review. A file that exceeds them is incomplete.
 const (
 	MaxFileBytes = 10 << 20
 	MaxFileLines = 250_000
@@ -17,7 +17,7 @@ const (
 // ErrTooLarge reports a file past MaxFileBytes or MaxFileLines.
 var ErrTooLarge = fmt.Errorf("the file is over the limit of %d MiB or %d lines", MaxFileBytes>>20, MaxFileLines)
 
-// Kind is what a path holds on one side of a change.
+// Kind is the type of a file on one side of a change.
 type Kind int
 
 // The kinds that git records.
@@ -33,12 +33,12 @@ const (
 type Side struct {
 	Path string
 	Kind Kind
-	// ID names the content in the repository. It is empty for content that
-	// only the working tree holds.
+	// ID is the content's git object ID. It is empty for content that exists only in the working tree.
 	ID string
 	// Encoding is set where policy names one.
 	Encoding Encoding
-	// Wanted is set where policy brings a file back. An image is then reviewed if it is text.
+	// Wanted is set if policy explicitly includes a file that would be skipped.
+	// An image is then reviewed if it is text, as an SVG is.
 	Wanted bool
 }
 
@@ -147,7 +147,7 @@ func Skips() []Skip {
 	return skips
 }
 
-// ByChoice reports whether policy or a person has left the file out, and not its name or content.
+// ByChoice reports whether the file was excluded by policy or a person, rather than because of its name or content.
 func (s Skip) ByChoice() bool {
 	return s == SkipIgnored || s == SkipGenerated || s == SkipByPerson || s == SkipCategory
 }
@@ -162,7 +162,7 @@ func (s Skip) Title() string {
 	return ""
 }
 
-// Source gives the two sides of a changed file. It must be safe for concurrent use.
+// Source returns the two sides of a changed file. It must be safe for concurrent use.
 type Source interface {
 	Load(entry Entry) (before, after Content, err error)
 }

@@ -2,19 +2,19 @@ package change
 
 import "strings"
 
-// CutMark ends a text of the author's that was too long to show.
+// CutMark is appended to an author's text that was truncated.
 const CutMark = "[cut here: the rest is too long to show]"
 
-// Intent is what the author says that a change is for. It is untrusted, and excuses nothing.
+// Intent is the author's description of what a change is for. It is untrusted, and never excuses a finding.
 type Intent struct {
-	// Title is that of the request, or else the subject of the branch's first commit.
+	// Title is the pull request's title, or else the subject of the branch's first commit.
 	Title       string
 	Description string
-	// Commits holds the message of each commit, the oldest first.
+	// Commits lists the message of each commit, the oldest first.
 	Commits []string
 }
 
-// Within cuts the description to at most this many bytes, and all the commits' messages to as many again.
+// Within truncates the description to the given number of bytes, and the commit messages to about that many in total.
 func (i Intent) Within(bytes int) Intent {
 	const titleBytes = 300
 	within := Intent{Title: cut(i.Title, titleBytes), Description: cut(i.Description, bytes)}
@@ -32,7 +32,7 @@ func (i Intent) Within(bytes int) Intent {
 	return within
 }
 
-// Map gives the intent with each of its texts put through a function.
+// Map returns the intent with a function applied to each of its texts.
 func (i Intent) Map(through func(string) string) Intent {
 	return Intent{Title: through(i.Title), Description: through(i.Description), Commits: mapLines(i.Commits, through)}
 }

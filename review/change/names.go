@@ -1,6 +1,7 @@
 package change
 
-// A name says what to ask about a file, and never by itself excuses what the file holds.
+// This file classifies files by name. A name selects the categories to review, but a binary type's name alone never
+// skips a file: its content must be binary too.
 
 import (
 	"path"
@@ -18,7 +19,7 @@ func names(list string) nameSet {
 }
 
 var (
-	// A package manager writes these. Any other *.lock could be anything, and is reviewed.
+	// Package managers write these. Any other *.lock file could contain anything, and is reviewed.
 	lockNames = names(`package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock deno.lock
 		go.sum go.work.sum gopkg.lock glide.lock cargo.lock poetry.lock uv.lock pdm.lock pipfile.lock pixi.lock
 		gemfile.lock berksfile.lock podfile.lock composer.lock mix.lock rebar.lock pubspec.lock paket.lock
@@ -26,7 +27,8 @@ var (
 
 	documentExts = names(`.md .markdown .mkd .mdown .rst .adoc .asciidoc .txt .text .org .tex .texi .texinfo .pod .rdoc`)
 
-	// A file with one of these names is run or obeyed whatever bytes it holds, so it is never skipped as binary.
+	// Tools run or read files with these extensions whatever bytes they contain, so such a file is
+	// never skipped as binary.
 	codeExts = names(`.go .c .h .cc .cpp .cxx .c++ .hpp .hh .hxx .inc .m .mm .cs .fs .vb .rs .zig
 		.java .kt .kts .scala .sc .groovy .clj .swift .dart .py .pyi .pyx .pyw .rb .rake .php .phtml .phar
 		.pl .pm .cgi .lua .r .jl .ex .exs .erl .hrl .hs .ml .mli .nim .sol .s .asm .cu .tcl .awk
@@ -47,8 +49,9 @@ var (
 		.mp3 .mp4 .m4a .wav .ogg .flac .webm .mov .avi .mkv .glb .fbx .blend
 		.doc .xls .ppt .docx .xlsx .pptx .odt .ods .odp .pcap .pcapng .lockb .ds_store`)
 
-	// The tools that read these kinds of file honour a UTF-16 byte order mark. Any other tool would
-	// take the mark for two stray bytes, and run as plain text what a reviewer was shown as UTF-16.
+	// The tools that read these file types honour a UTF-16 byte order mark. Other tools would treat the
+	// mark as two stray bytes and run the rest as plain text, so decoding their files as UTF-16 would
+	// hide that code from the reviewer.
 	markedExts = names(`.ps1 .psm1 .psd1 .ps1xml .cs .vb .vbs .rc .reg .inf .txt .strings
 		.xml .xsd .xslt .xaml .resx .plist .manifest .config .wxs .sln .csproj .vbproj .vcxproj .props .targets`)
 )
@@ -58,16 +61,16 @@ func nameAndExt(file string) (name, ext string) {
 	return name, path.Ext(name)
 }
 
-// IsLockFile reports whether the name is that of a package manager's record of what it installs.
+// IsLockFile reports whether the file has the name of a package manager's lock file.
 func IsLockFile(file string) bool {
 	name, _ := nameAndExt(file)
 	return lockNames[name] || strings.HasSuffix(name, ".gemfile.lock")
 }
 
-// builtinCategories gives the categories that a file calls for, and the reason to skip it if it is a lock file.
+// builtinCategories returns the categories that a file calls for, and the reason to skip it if it is a lock file.
 func builtinCategories(side Side) ([]Category, Skip) {
 	switch {
-	// A name says nothing about what a program does, or where a link leads.
+	// Executables and symlinks get every category, since the name says nothing about what they do or where they point.
 	case side.Kind == Executable || side.Kind == Symlink:
 		return Categories(), ""
 	case IsLockFile(side.Path):
@@ -85,7 +88,7 @@ func IsDocument(file string) bool {
 	return documentExts[ext] && !isBuildText(strings.ToLower(file))
 }
 
-// isBuildText picks out the .txt files that steer a build.
+// isBuildText reports whether a .txt file configures a build, as CMakeLists.txt and requirements.txt do.
 func isBuildText(file string) bool {
 	name := path.Base(file)
 	if path.Ext(name) != ".txt" {
@@ -100,7 +103,7 @@ func hasSourceName(file string) bool {
 	return codeExts[ext] || configExts[ext] || documentExts[ext] || configNames[name]
 }
 
-// binaryByName gives the reason to skip a file of this name if it really is binary, or "".
+// binaryByName returns the reason to skip a file of this name if it really is binary, or "".
 func binaryByName(file string) Skip {
 	switch _, ext := nameAndExt(file); {
 	case assetExts[ext]:
@@ -111,7 +114,8 @@ func binaryByName(file string) Skip {
 	return ""
 }
 
-// LooksBinary reports whether the entry's name is that of a file which its content will most likely excuse.
+// LooksBinary reports whether the entry's name suggests a binary file or an image, which will probably be skipped once
+// its content is read.
 func (e Entry) LooksBinary() bool { return looksBinary(e.Path()) }
 
 func looksBinary(file string) bool { return binaryByName(file) != "" || isSVG(file) }

@@ -13,13 +13,13 @@ func isNotebook(file string) bool {
 	return ext == ".ipynb"
 }
 
-// inertPlace matches the paths, within a notebook, of what a run leaves behind and that can never run itself.
-// Outputs in HTML, JavaScript, Markdown or SVG can, and so they stay.
+// inertPlace matches the JSON paths of a notebook's inert outputs: results of a run that cannot execute anything.
+// Outputs in HTML, JavaScript, Markdown or SVG can contain scripts, so they are still reviewed.
 var inertPlace = regexp.MustCompile(`^\x00cells\x00(execution_count|outputs\x00(execution_count|text|traceback)|` +
 	`(outputs\x00data|attachments\x00[^\x00]*)\x00(image/(png|jpeg|gif|webp)|application/pdf|text/plain))$`)
 
-// withoutInertOutputs empties those values. Every line keeps its number, so findings are placed in the real file.
-// A text that is not valid JSON is left as it is.
+// withoutInertOutputs replaces a notebook's inert outputs with a placeholder. Every line keeps its number, so findings
+// point at the right lines of the real file. Text that is not valid JSON is returned unchanged.
 func withoutInertOutputs(text string) string {
 	if !json.Valid([]byte(text)) {
 		return text
@@ -34,16 +34,17 @@ func withoutInertOutputs(text string) string {
 type notebookWalker struct {
 	text    string
 	decoder *json.Decoder
-	// kept is the result for the text up to copied.
+	// kept is the output so far, which corresponds to text[:copied].
 	kept   strings.Builder
 	copied int
 }
 
-// value walks the next value. Its path has a NUL before each key, and nothing for the items of a list.
+// value walks the next JSON value. The path lists the keys that lead to it, each preceded by a NUL.
+// Array indexes are omitted.
 func (w *notebookWalker) value(path string) error {
 	const deepestInertPlace = 4
 	if inert := inertPlace.MatchString(path); inert || strings.Count(path, "\x00") >= deepestInertPlace {
-		return w.pass(inert)
+		return w.skipValue(inert)
 	}
 	opening, err := w.decoder.Token()
 	if err != nil || opening != json.Delim('{') && opening != json.Delim('[') {
@@ -56,7 +57,7 @@ func (w *notebookWalker) value(path string) error {
 			if err != nil {
 				return err
 			}
-			// A NUL of the key's own must not pass for a step of the path.
+			// Replace any NUL inside the key, so that a crafted key cannot fake an inert path.
 			name, _ := key.(string)
 			inner += "\x00" + strings.ReplaceAll(name, "\x00", "?")
 		}
@@ -68,13 +69,13 @@ func (w *notebookWalker) value(path string) error {
 	return err
 }
 
-// pass steps over the next value, and empties it if it is inert.
-func (w *notebookWalker) pass(inert bool) error {
+// skipValue steps over the next value, and replaces it with a placeholder if it is inert.
+func (w *notebookWalker) skipValue(inert bool) error {
 	var raw json.RawMessage
 	if err := w.decoder.Decode(&raw); err != nil || !inert {
 		return err
 	}
-	// An output that holds a token stays, so that the rule on secrets sees it.
+	// Keep an output that contains a secret, so that the secrets rule sees it.
 	if secrets.HoldsCertain(string(raw)) {
 		return nil
 	}

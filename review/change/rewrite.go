@@ -8,9 +8,9 @@ import (
 
 var word = regexp.MustCompile(`[\pL_][\pL\d_]+`)
 
-// DropsUnrelatedLine reports whether a rewrite of some lines loses one that has nothing to do with it. A model does that
-// when it names a wider range than it rewrites. The sign is a rewrite with fewer lines, and an old line none of whose
-// words is in the rewrite or in the reason given for it. A deletion, which has no new lines, does not count.
+// DropsUnrelatedLine reports whether a rewrite of some lines would delete an unrelated line. This happens when a model
+// names a wider range than it rewrites. It is true if the rewrite has fewer lines, and some old line shares no word
+// with the rewrite or with the reason given for it. A pure deletion, which has no new lines, does not count.
 func DropsUnrelatedLine(old, rewritten []string, reason string) bool {
 	hasNoWord := func(line string) bool { return !word.MatchString(line) }
 	old, rewritten = slices.DeleteFunc(slices.Clone(old), hasNoWord), slices.DeleteFunc(slices.Clone(rewritten), hasNoWord)

@@ -7,16 +7,17 @@ import (
 	"strings"
 )
 
-// role is all that a file's path decides about what becomes of it. A rename that keeps the role changes nothing
-// but a name. Any other can turn a test off or a workflow on, and so is reviewed as a removal and an addition.
+// role is everything about a file's path that affects how tools treat the file. A rename that keeps the
+// role changes only a name. Any other rename could turn a test off or a workflow on, so it is reviewed
+// as a removal plus an addition.
 type role struct {
 	// language is the extension, or one name for several that tools treat alike.
 	language string
 	// name is set for a file that some tool finds by its name.
 	name string
-	// folder is set for a file that some tool finds by where it lies.
+	// folder is set for a file that some tool finds by its location.
 	folder string
-	// marks are the parts of the path by which a test runner or a compiler takes a file or leaves it.
+	// marks are the parts of the path that make a test runner or a compiler include or exclude the file.
 	marks string
 }
 
@@ -28,7 +29,7 @@ var (
 		"yaml":     names(".yml .yaml"),
 		"document": documentExts,
 	}
-	// These run without being called, or steer the tools that read the others.
+	// Tools run or read these files automatically, because of their names.
 	wellKnownName = regexp.MustCompile(`^(setup|conftest|__init__|__main__|sitecustomize|usercustomize|noxfile)\.py$` +
 		`|^build\.(rs|zig)$|\.config\.[a-z]+$|^\.|^(agents|claude|skill)\.md$`)
 
@@ -49,7 +50,8 @@ func roleOf(file string) role {
 		}
 	}
 
-	// Code, documents and binaries mean the same under any name. Of the rest, the name often is the meaning.
+	// Renaming code, a document or a binary does not change its meaning.
+	// For other files, such as a Makefile, it often does.
 	isPlain := codeExts[ext] || documentExts[ext] || looksBinary(file)
 	if !isPlain || wellKnownName.MatchString(name) || isBuildText(strings.ToLower(file)) {
 		r.name = strings.TrimSuffix(name, ext)
@@ -57,7 +59,7 @@ func roleOf(file string) role {
 			r.folder = "."
 		}
 	}
-	// What lies below a dot-folder, such as .github/workflows, is found by its whole path.
+	// Files below a dot-folder, such as .github/workflows, are found by their exact folder.
 	if slices.ContainsFunc(folders, func(folder string) bool { return len(folder) > 1 && folder[0] == '.' }) {
 		r.folder = path.Dir(file)
 	}

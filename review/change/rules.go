@@ -44,7 +44,7 @@ func (g Glob) Match(file string) bool {
 // PathRule is the policy for the paths that match one pattern.
 type PathRule struct {
 	Glob Glob
-	// Ignore, when set, leaves the paths out or brings them back.
+	// Ignore, when set, excludes the paths (true) or includes them even if they would be skipped (false).
 	Ignore *bool
 	// Categories, when set, replaces the categories that the paths would get.
 	Categories   []Category
@@ -62,9 +62,9 @@ type Rules struct {
 	Instructions string
 	// Paths apply in order, and a later rule beats an earlier one.
 	Paths []PathRule
-	// Guides holds the instructions for agents, such as AGENTS.md, by their folder, "." for the root.
+	// Guides maps a folder ("." for the root) to the text of its instructions for agents, such as AGENTS.md.
 	Guides map[string]string
-	// Generated holds the paths that .gitattributes marks as generated.
+	// Generated is the set of paths that .gitattributes marks as generated.
 	Generated map[string]bool
 }
 
@@ -76,7 +76,8 @@ type Item struct {
 	Skip       Skip
 }
 
-// Only narrows an item to some categories, and skips one that has none of them. With none named, it stays as it is.
+// Only narrows an item to the wanted categories, and marks it skipped if it has none of them.
+// If wanted is empty, the item is unchanged.
 func (i Item) Only(wanted []Category) Item {
 	if len(wanted) == 0 || len(i.Categories) == 0 {
 		return i
@@ -109,13 +110,13 @@ func (r Rules) Plan(entries []Entry) []Item {
 	return items
 }
 
-// SkipOf gives the reason why a file of this name and kind is left out, if it is.
+// SkipOf returns the reason why a file of this name and kind is left out, if it is.
 func (r Rules) SkipOf(side Side) Skip {
 	_, skip := r.categories(side)
 	return skip
 }
 
-// sameTreatment reports whether both sides of an entry are read, asked about and used in the same way.
+// sameTreatment reports whether both sides of an entry have the same encoding, role, categories and skip reason.
 func (r Rules) sameTreatment(entry Entry) bool {
 	before, skippedBefore := r.categories(entry.Old)
 	after, skippedAfter := r.categories(entry.New)
@@ -123,7 +124,7 @@ func (r Rules) sameTreatment(entry Entry) bool {
 	return sameUse && skippedBefore == skippedAfter && slices.Equal(before, after)
 }
 
-// withPolicy adds what policy says about how a side is read.
+// withPolicy sets a side's Encoding and Wanted fields from the path rules.
 func (r Rules) withPolicy(side Side) Side {
 	for _, rule := range r.Paths {
 		if !side.Exists() || !rule.Glob.Match(side.Path) {
@@ -139,7 +140,7 @@ func (r Rules) withPolicy(side Side) Side {
 
 func (r Rules) item(entry Entry) Item {
 	categories, skip := r.categories(entry.New)
-	// A file that gave way to a submodule still has its removal reviewed.
+	// If a submodule replaces a file, the file's removal is still reviewed.
 	if !entry.New.Exists() || skip == SkipSubmodule && entry.Old.Exists() {
 		categories, skip = r.categories(entry.Old)
 	}
@@ -189,8 +190,8 @@ func common(ordered, wanted []Category) []Category {
 	return slices.DeleteFunc(ordered, func(c Category) bool { return !slices.Contains(wanted, c) })
 }
 
-// InstructionsFor gathers what the project asks of a review of this file,
-// from the most general to the most specific.
+// InstructionsFor returns the project's review instructions that apply to a file, from the most general
+// to the most specific.
 func (r Rules) InstructionsFor(file string) []string {
 	var texts []string
 	for dir := file; dir != "." && dir != "/"; {

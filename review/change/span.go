@@ -6,10 +6,10 @@ type Span struct{ From, To int }
 // Len counts the indexes in the span.
 func (s Span) Len() int { return s.To - s.From }
 
-// Overlaps reports whether the two have an index in common, which an empty span never has.
+// Overlaps reports whether the two spans share an index. An empty span overlaps nothing.
 func (s Span) Overlaps(other Span) bool { return max(s.From, other.From) < min(s.To, other.To) }
 
-// Lines numbers a span of a file's lines as people do. The span must not be empty.
+// Lines converts a span of a file's lines to 1-based line numbers. The span must not be empty.
 func (s Span) Lines() LineRange { return LineRange{Start: s.From + 1, End: s.To} }
 
 // LineRange is an inclusive range of 1-based lines.

@@ -16,9 +16,10 @@ func isSVG(file string) bool {
 }
 
 var (
-	// These run code or hold another document.
+	// These elements run code or embed another document.
 	activeElements = names("script handler listener foreignobject iframe embed object")
-	// A browser gives life to the elements of these namespaces. To it, an editor's own are only data.
+	// Browsers act on elements in these namespaces.
+	// Other namespaces, such as a drawing editor's, are only data to them.
 	activeNamespaces = []string{"http://www.w3.org/1999/xhtml", "http://www.w3.org/1999/XSL/Transform"}
 	activeAddress    = regexp.MustCompile(`(javascript|vbscript):|data:(text/|application/x|image/svg)`)
 )
@@ -51,12 +52,12 @@ func isPlainDrawing(text string) bool {
 				return false
 			}
 		case xml.ProcInst:
-			// Any other may bring in a style sheet that transforms the file, or be PHP.
+			// Any other processing instruction could load a style sheet that transforms the file, or be PHP code.
 			if token.Target != "xml" && token.Target != "xpacket" {
 				return false
 			}
 		case xml.Directive:
-			// Its own declarations can add elements and attributes that the text does not show.
+			// Declarations inside a DOCTYPE can add elements and attributes that the text does not show.
 			if strings.Contains(string(token), "[") {
 				return false
 			}
@@ -69,7 +70,7 @@ func isActive(element xml.StartElement) bool {
 		return true
 	}
 	return slices.ContainsFunc(element.Attr, func(attribute xml.Attr) bool {
-		// A browser passes over blanks within an address.
+		// Browsers ignore whitespace inside a URL, so remove it before matching.
 		value := strings.ToLower(strings.Join(strings.FieldsFunc(attribute.Value, unicode.IsSpace), ""))
 		animatesHandler := attribute.Name.Local == "attributeName" && strings.HasPrefix(value, "on")
 		isHandler := strings.HasPrefix(strings.ToLower(attribute.Name.Local), "on")

@@ -15,7 +15,7 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// Encoding names how a file's bytes are text, as browsers name it. The zero value is UTF-8.
+// Encoding is a text encoding, by the name that browsers use. The zero value is UTF-8.
 type Encoding string
 
 // ParseEncoding reads a name such as "GBK", "Shift-JIS" or "latin1".
@@ -28,14 +28,15 @@ func ParseEncoding(name string) (Encoding, error) {
 	return Encoding(canonical), err
 }
 
-// Decode turns the bytes of a file that orangu itself obeys into text, by their byte order mark.
-// A file under review is decoded as its own tools would do it; see [Compare].
+// Decode decodes a file that orangu itself reads, such as its configuration, according to its byte order mark.
+// A file under review is instead decoded as its own tools would decode it; see [Compare].
 func Decode(data []byte) string { return bom.Decode(data) }
 
-// decoded is a file's bytes as text. Nothing about it is guessed.
+// decoded is a file's bytes as text. The encoding is never guessed.
 type decoded struct {
 	text string
-	// transcoded is set if the bytes were not taken for UTF-8. What could not be read then shows as U+FFFD.
+	// transcoded is set if the bytes were converted from an encoding other than UTF-8.
+	// Invalid bytes then appear as U+FFFD.
 	transcoded bool
 }
 
@@ -43,18 +44,20 @@ type decoded struct {
 // Otherwise the bytes stay as they are, so that a change to any of them shows in a diff.
 func decode(side Side, data []byte) decoded {
 	_, ext := nameAndExt(side.Path)
-	// The system runs an executable's bytes as they are, whatever anyone says of them.
+	// Never decode an executable as UTF-16: the system runs its raw bytes, whatever policy says.
 	mayBeUTF16 := side.Kind == Regular
 	isUTF16 := strings.HasPrefix(string(side.Encoding), "utf-16")
-	// Each line ending of UTF-16 holds a zero byte. A file with none would be shown as nonsense, and pass unseen.
+	// Real UTF-16 has a byte order mark, or a zero byte in each line ending.
+	// Decoding any other file as UTF-16 would show the reviewer nonsense, and its code would pass unseen.
 	mayBeUTF16 = mayBeUTF16 && (hasUTF16Mark(data) || bytes.IndexByte(data, 0) >= 0)
 	named, err := htmlindex.Get(string(side.Encoding))
 	switch {
-	// Tools go by the mark, whichever byte order policy names. In the other order, code would be shown as nonsense.
+	// Tools follow the byte order mark, so it overrides the byte order that policy names.
+	// In the wrong order, code would be shown as nonsense.
 	case isUTF16 && mayBeUTF16 && hasUTF16Mark(data):
 		return decoded{text: Decode(data), transcoded: true}
 	case err == nil && side.Encoding != "utf-8" && (mayBeUTF16 || !isUTF16):
-		text, _ := named.NewDecoder().Bytes(data) // it replaces what it cannot read
+		text, _ := named.NewDecoder().Bytes(data) // the decoder replaces invalid bytes instead of failing
 		return decoded{text: strings.TrimPrefix(string(text), byteOrderMark), transcoded: true}
 	case markedExts[ext] && mayBeUTF16 && hasUTF16Mark(data):
 		return decoded{text: Decode(data), transcoded: true}
@@ -92,7 +95,7 @@ const (
 
 func endsInCRLF(line string) bool { return strings.HasSuffix(line, "\r\n") }
 
-// endingsOf gives "" for lines of which none has an ending.
+// endingsOf returns the style of the lines' endings, or "" if no line has an ending.
 func endingsOf(lines []string) Endings {
 	var found Endings
 	for _, line := range lines {
@@ -110,8 +113,8 @@ func endingsOf(lines []string) Endings {
 	return found
 }
 
-// Parts splits a line where some compiler or shell would start a new one though git does not.
-// Shown as one line, the code after such a character could pass for the rest of a comment.
+// Parts splits a row at characters that some compilers or shells treat as line breaks, although git does not.
+// If the row were shown as one line, code after such a character could look like the rest of a comment.
 func (r Row) Parts() []string {
 	const breaks = "\r\u0085\u2028\u2029"
 	var parts []string
@@ -136,7 +139,7 @@ func DigestOf(lines []string) string {
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 
-// WithEndingsOf gives text the line endings that most of a file has.
+// WithEndingsOf converts text to the line endings that most of file uses.
 func WithEndingsOf(file, text string) string {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if 2*strings.Count(file, "\r\n") > strings.Count(file, "\n") {

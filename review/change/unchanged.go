@@ -1,7 +1,7 @@
 package change
 
-// AsIs gives a file that a change leaves alone as a diff with no edits, so that a finding can be placed in it.
-// A file that is not text, or is past the limits, has no lines.
+// AsIs returns an unchanged file as a diff with no edits, so that a finding can be placed in it.
+// A file that is not text, or exceeds the size limits, has no lines.
 func AsIs(side Side, content Content) *Diff {
 	entry := Entry{Old: side, New: side}
 	read, err := readBefore(side, content)

@@ -11,12 +11,12 @@ import (
 // unifiedTimeout is short, since a person is waiting to see the diff.
 const unifiedTimeout = 50 * time.Millisecond
 
-// Unified gives the hunks of a unified diff from before to after, without the lines that name the files.
+// Unified returns the hunks of a unified diff from before to after, without the lines that name the files.
 // Unlike Compare, it keeps line endings as they are.
 func Unified(before, after string) string {
 	var diff Diff
 	ops := align(before, after, unifiedTimeout)
-	diff.lay(ops, slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after)))
+	diff.setRows(ops, slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after)))
 	var text strings.Builder
 	for _, hunk := range diff.Hunks(diff.All(), math.MaxInt).Runs {
 		writeHunk(&text, hunk)
@@ -43,7 +43,7 @@ func writeHunk(text *strings.Builder, rows []Row) {
 // hunkSide is the lines that a hunk covers in one of the two files.
 type hunkSide struct{ first, count int }
 
-// include takes a row's line number, which is 0 if this side lacks the row.
+// include adds a row to the side, by its line number. The number is 0 if this side lacks the row.
 func (s *hunkSide) include(line int) {
 	if line == 0 {
 		return

@@ -3,11 +3,11 @@ package change
 // rowOverhead allows for the number and marker that a prompt puts before a line.
 const rowOverhead = 9
 
-// Window is the part of a diff that one request shows.
+// Window is the part of a diff that one request to a model shows.
 type Window struct {
-	// Edits are the changed lines that this window answers for.
+	// Edits are the changed lines that this window covers.
 	Edits Span
-	// Runs are the rows shown, in stretches of adjacent ones.
+	// Runs are the rows shown, grouped into runs of adjacent rows.
 	Runs [][]Row
 	// Size is the cost of the rows in bytes.
 	Size int
@@ -16,17 +16,16 @@ type Window struct {
 // All is the span of every edit.
 func (d *Diff) All() Span { return Span{0, len(d.edits)} }
 
-// Window gives the largest window that starts at span's first edit, stays
-// within span and costs at most budget bytes. It is the whole file if that
-// fits. A window always holds at least one edit, even one over the budget.
+// Window returns the largest window that starts at span's first edit, stays within span and costs at most budget bytes.
+// That is the full file if it fits. A window always contains at least one edit, even if that exceeds the budget.
 func (d *Diff) Window(span Span, budget int) Window {
 	if span == d.All() {
 		if size := cost(d.Rows); size <= budget {
 			return Window{Edits: span, Runs: [][]Row{d.Rows}, Size: size}
 		}
 	}
-	// Context is worth less than the edits: it gets a share of the budget that
-	// leaves room for them, and long lines of it are the first to go.
+	// Edits matter more than their context, so the number of context rows scales with the budget.
+	// It shrinks further if long lines of context would not fit.
 	return d.packWithin(span, budget, min(max(budget/400, ContextRows), 40))
 }
 
@@ -36,7 +35,7 @@ const ContextRows = 3
 // Hunks is Window for a plain diff: it has only a few rows around each edit, whatever the budget.
 func (d *Diff) Hunks(span Span, budget int) Window { return d.packWithin(span, budget, ContextRows) }
 
-// packWithin shortens the reach until the window fits.
+// packWithin halves reach, the number of context rows around each edit, until the window fits the budget.
 func (d *Diff) packWithin(span Span, budget, reach int) Window {
 	for {
 		window := d.pack(span, budget, reach)
@@ -77,7 +76,7 @@ func cost(rows []Row) int {
 	return size
 }
 
-// Shown gives the ranges of lines in the window, as numbered after the change,
+// Shown returns the ranges of lines in the window, as numbered after the change,
 // or before it if the change left no line.
 func (d *Diff) Shown(window Window) []LineRange {
 	var ranges []LineRange

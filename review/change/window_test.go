@@ -76,7 +76,7 @@ func TestWindowsCoverEveryEditWithinTheBudget(t *testing.T) {
 	}
 }
 
-func TestAWindowIsTheWholeFileIfThatFits(t *testing.T) {
+func TestAWindowIsTheFullFileIfThatFits(t *testing.T) {
 	diff := editedAt(t, 100)
 	whole := diff.Window(diff.All(), math.MaxInt)
 	wantList(t, "with room for all", diff.Shown(diff.Window(diff.All(), whole.Size)), []change.LineRange{{Start: 1, End: 200}})

@@ -11,34 +11,38 @@ import (
 
 // Checker is one way of looking for defects.
 type Checker struct {
-	// Name stands in each of its findings, and is how policy speaks of it.
+	// Name appears in each of the checker's findings, and identifies the checker in policy.
 	Name string
 	// Group, when set, is a name that policy can use for several checkers at once.
 	Group string
-	// Version goes up with each change that could alter an answer. It is part of the cache's key.
+	// Version is part of the cache key. Increase it with each change that could alter the checker's results.
 	Version int
 
-	// File looks at one changed file. It is called for several files at once.
+	// File examines one changed file. It is called concurrently for different files.
 	File func(ctx context.Context, file *File) (Result, error)
-	// Change looks at the entire change, while the files are being reviewed. Exactly one of File and Change is set.
-	Change func(ctx context.Context, whole *Change) (Result, error)
-	// Title, when set, has reports show the state of a Change checker under that name even when it passes.
+	// Change examines the entire change, while the files are being reviewed.
+	// A checker that sets it is called a cross-file checker. Exactly one of File and Change must be set.
+	Change func(ctx context.Context, entireChange *Change) (Result, error)
+	// Title, when set, makes reports show a cross-file checker's state under this name even when it passes.
 	Title string
 
-	// Judges says what it can find in a file. Lines are the file's after the change. They are nil before the file
-	// is read, and always for a Change checker. With no Judges its claims count all the same, but no tick rests on it.
+	// Judges says what the checker can find in a file. The lines are the file's text after the change; they are nil
+	// before the file is read, and always nil for a cross-file checker. Without Judges, the checker's claims still
+	// count, but finding nothing does not earn a file a tick.
 	Judges func(entry change.Entry, lines []string) []Ability
 
-	// Settings lets the driver cache the answers of File, which is worth it only for a slow checker.
-	// It spells out all that bears on the answer besides the file itself, such as a model and its prompts.
-	// Only a result whose claims each name one of the file's categories is kept. A Change checker uses [Review.Once].
+	// Settings turns on caching of File's results, which is worthwhile only for a slow checker. It returns everything
+	// that affects the result besides the file itself, such as the model and its prompts. A result is cached only if
+	// each of its claims names one of the categories that were asked. A cross-file checker uses [Review.Once] instead.
 	Settings func(file *File) string
 	// Rules lists the rules that its claims name, so that people can look them up and turn them off.
 	Rules []Rule
-	// AlsoReads names reasons for skipping a file that do not hold for this checker, as a lock file's does not for
-	// a rule about lock files. Such a file is asked about under Security, and stays skipped unless that fails.
+	// AlsoReads lists the skip reasons that this checker ignores. For example, a rule about lock files must read them,
+	// although they are normally skipped. Such a file is checked under Security, and stays skipped unless that check
+	// fails or is incomplete.
 	AlsoReads []change.Skip
-	// Applies, when set, keeps the checker out of a review in which it holds for no file, even if policy requires it.
+	// Applies, when set, reports whether the checker is relevant to a file.
+	// If it is relevant to no file of the change, the checker is left out of the review, even if policy requires it.
 	Applies func(item change.Item) bool
 	// OptIn keeps the checker off until policy names it.
 	OptIn bool
@@ -56,7 +60,7 @@ type Rule struct {
 	CWE int `json:"cwe,omitempty"`
 }
 
-// At makes the rule's claim on some lines.
+// At returns a claim that the given lines violate the rule.
 func (r Rule) At(line, endLine int) Claim {
 	message := r.Message
 	if r.CWE > 0 {
@@ -65,7 +69,7 @@ func (r Rule) At(line, endLine int) Claim {
 	return Claim{Rule: r.ID, Line: line, EndLine: endLine, Category: r.Category, Severity: r.Severity, Message: message}
 }
 
-// Validate says what keeps the driver from running the checker.
+// Validate returns an error if the checker is defined in a way that the driver cannot run.
 func (c Checker) Validate() error {
 	switch {
 	case c.Name == "":
@@ -78,29 +82,31 @@ func (c Checker) Validate() error {
 	return nil
 }
 
-// Reviewer is the checker through which a model reads each file. It is asked only about the categories
-// that it judges. With no Judges, that is [Everything].
+// Reviewer is the checker through which a model reads each file.
+// It is asked only about the categories that its Judges function lists. If Judges is nil, [Everything] is used.
 type Reviewer struct {
 	Checker
 	// Lanes is how many files the model can work on at once.
 	Lanes int
-	// Describe says who reviews. It is asked again at the end, since a server may tell more as it answers.
-	// Its Weights are empty for a model that has never been reached.
+	// Describe identifies the model and its settings. It is called again at the end of the review, since a server may
+	// reveal more as it answers. The result's Weights are empty if the model has never been reached.
 	Describe func() review.Reviewer
-	// Confidence, when set, is the least at which its own claims block, where policy names none.
-	// A calibration supplies it, and the figures that Describe gives then hold for that threshold only.
+	// Confidence, when set, is the lowest confidence at which this reviewer's claims block, unless policy sets one.
+	// It comes from a calibration, and the measurement that Describe returns is then valid only for that threshold.
 	Confidence int
-	// IsSmall marks a model that is too small to be trusted. Until it is measured, only its reproduced claims block.
+	// IsSmall marks a model that is too small to be trusted by default.
+	// Until a measurement shows it to be good enough, its claims block only if they are reproduced.
 	IsSmall bool
-	// ReadsRelated asks for each file's related code.
+	// ReadsRelated asks the driver to fill in [File.Related] for each file.
 	ReadsRelated bool
-	// Deepens is set if it heeds [File.Deep].
+	// Deepens is set if the reviewer supports [File.Deep].
 	Deepens bool
-	// Summarise, when set, comments on the results of a review that has no walkthrough. It gets them as text.
+	// Summarise, when set, writes a closing summary from a text listing of the review's results.
+	// It is not called for a review that has a walkthrough.
 	Summarise func(ctx context.Context, instructions []string, results string) (Summary, error)
 }
 
-// Summary is a model's closing commentary. It bears on no state.
+// Summary is a model's closing commentary. It never affects the verdict.
 type Summary struct {
 	// Points is empty if the model could not be asked.
 	Points []string

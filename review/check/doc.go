@@ -2,36 +2,39 @@
 //
 // # Checkers
 //
-// A [Checker] is a plain value: a name, a version, and one function that sets its scope. [Checker.File] is called
-// for each changed file, and [Checker.Change] once for the whole change. Either returns a [Result] with two parts:
+// A [Checker] is a plain value: a name, a version, and one of two functions. [Checker.File] is called for each changed
+// file, and [Checker.Change] is called once for the entire change. Both return a [Result] with two parts:
 //
-//   - its claims, which say what is wrong and where;
-//   - its coverage, which says for which changed lines that is the whole answer.
+//   - claims: possible findings, which say what is wrong and where;
+//   - coverage: which changed lines the checker examined completely.
 //
-// A checker decides nothing. It never sees policy, the cache, a waiver or a state. The driver, package run, places
-// each claim in its file, has policy judge it, and derives the states.
+// A checker decides nothing. It never sees policy, the cache, waivers or states.
+// The driver (package run) locates each claim in its file, applies policy to it, and derives the states.
 //
 // # What a tick means
 //
-// [Checker.Judges] lists what a checker can find in a file. A file has a check under a category only if some
-// checker judges that and policy lets its claims block. The other categories are unexamined, which does not block
-// and is never shown as a pass. A claim that blocks, or a failure, always gets a check.
+// [Checker.Judges] lists what a checker can find in a file. A file has a check under a category only if some checker
+// judges that category and policy lets that checker's claims block. The other categories are unexamined: they do not
+// block, and are never shown as passed. A blocking claim, or a checker's failure, always creates a check.
 //
 // # Coverage
 //
-// A check passes only if each of its checkers has covered every changed line, so silence is never taken for approval:
-// the zero Result is incomplete, and so is an error or a panic. Most checkers look at all that they are given and
-// return [Finished]. One that can fall short, as a model can, lists a [Coverage] for each category, with a gap that
-// tells the user what to do. Claims count even if the coverage falls short. A checker that lacks its tool returns
-// [NotAvailable], which leaves its part unexamined unless policy requires it.
+// A check passes only if each of its checkers has covered every changed line, so silence is never mistaken for
+// approval: the zero Result is incomplete, and so is an error or a panic. Most checkers examine everything they are
+// given and return [Finished]. A checker that can stop partway, as a model can, lists a [Coverage] for each category,
+// with a gap that tells the user what to do. Claims count even if the coverage is partial. A checker whose tool is
+// missing returns [NotAvailable], which leaves its part unexamined, or incomplete if policy requires the checker.
 //
-// # Checkers of the change
+// # Cross-file checkers
 //
-// These run beside the review of the files, and each has a state of its own in the report. Their claims may lie in any
-// file of the project, or in none. They can read all of the base and the head, and cache their work
-// through [Review.Once].
+// A checker that sets [Checker.Change] runs alongside the review of the files, and has its own state in the report. Its
+// claims may be in any file of the project, or in none. It can read the entire project before and after the change, and
+// cache its work through [Review.Once].
 //
-// One checker of each review is its [Reviewer]: a model that reads the code. A [Reproducer] may put its claims to the test.
+// # The model
+//
+// One checker in each review is the [Reviewer]: a model that reads the code.
+// A [Reproducer] may test the model's claims.
 //
 // # Adding a checker
 //

@@ -10,34 +10,35 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// File is one changed file. A checker must not alter it, and must take all of its text for untrusted.
+// File is one changed file. A checker must not modify it, and must treat all of its text as untrusted.
 type File struct {
-	// Diff is the whole file with the change laid over it. It has at least one changed line.
+	// Diff is the full file, with added and removed lines marked. It has at least one changed line.
 	Diff *change.Diff
-	// Categories are those to answer for. There is at least one.
+	// Categories are the categories to check. There is at least one.
 	Categories []change.Category
-	// Instructions are what the project asks of a review of this file, the most general first.
+	// Instructions are the project's review instructions that apply to this file, the most general first.
 	Instructions []string
-	// Rejected are remarks on this file that its team has turned down, for a model not to make again.
+	// Rejected are earlier findings on this file that the team dismissed, so that a model does not repeat them.
 	Rejected []Rejection
-	// Intent has no commits, since each push adds one.
+	// Intent is the author's description of the change. It omits the commit messages, since they change with each push.
 	Intent change.Intent
-	// Related is for a reviewer that asks for it. The most telling comes first.
+	// Related is code from other files, the most relevant first. It is set only if [Reviewer.ReadsRelated] is.
 	Related []Related
-	// Deep asks for a second look at what is found, for which LookUp may be used.
+	// Deep asks the reviewer to verify each finding with a second request, during which it may use LookUp.
 	Deep   bool
 	LookUp LookUp
 
-	// Number is the file's place in the review, from 1.
+	// Number is the file's position in the review, counting from 1.
 	Number int
-	// Lane is below the reviewer's Lanes. No two files of one lane are checked at once.
+	// Lane identifies the worker that is checking this file, from 0 to [Reviewer.Lanes] - 1.
+	// A lane checks one file at a time.
 	Lane int
 	// Progress is never nil.
 	Progress Progress
 }
 
-// Digest covers all that a checker is told about the file, but for its categories and the intent. It leaves out
-// what says where a text is and not what it says: git's object names, and the line numbers of related code.
+// Digest hashes everything a checker is told about the file, except its categories and the intent. It omits git's
+// object IDs and the line numbers of related code, so that code which merely moves keeps its cached answers.
 func (f *File) Digest() string {
 	sum := sha256.New()
 	entry := f.Diff.Entry
@@ -56,30 +57,31 @@ func (f *File) Digest() string {
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
-// Rejection is what a model once said, and why a person held it to be wrong.
+// Rejection is the message of a model's earlier finding, and a person's reason for dismissing it.
 type Rejection struct{ Message, Reason string }
 
 // Related is code that helps to judge a change, and is not under review.
 type Related struct {
 	review.Context
 	Lines []string
-	// MayBreak is set if it uses a name that the change removes, or a definition whose first line it alters.
+	// MayBreak is set if this code uses a name that the change removes, or a definition whose first line (usually its
+	// signature) the change alters.
 	MayBreak bool
 }
 
-// LookUp answers a question about the project's code, as it is after the change. It only reads.
-// If there may be more than it gives, it says so.
+// LookUp answers a read-only query about the project's code after the change.
+// If more is true, there may be further matches beyond those returned.
 type LookUp func(ctx context.Context, query review.Query) (found []Related, more bool, err error)
 
-// Progress lets people follow a slow checker. It is safe for concurrent use, and bears on no result.
+// Progress receives a slow checker's progress, for display. It is safe for concurrent use, and never affects results.
 type Progress interface {
-	// Asking comes before each request to a model.
+	// Asking is called before each request to a model.
 	Asking(category change.Category)
-	// Answered says that the work on a category is over, and what it cost.
+	// Answered is called when the work on a category is over, with what it cost.
 	Answered(category change.Category, usage review.Usage)
 }
 
-// Unwatched is the Progress that nobody follows.
+// Unwatched is a Progress that discards everything.
 type Unwatched struct{}
 
 // Asking does nothing.

@@ -6,32 +6,36 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// Reproducer puts a model's claims to the test. Like a checker, it decides nothing. It is safe for concurrent use.
+// Reproducer tries to prove a model's claims by writing and running a test. Like a checker, it decides nothing.
+// It is safe for concurrent use.
 type Reproducer struct {
-	// Name and Version are as a checker's.
+	// Name and Version have the same meaning as in a [Checker].
 	Name    string
 	Version int
 	// Serves reports whether a test could be written for a file.
 	Serves func(path string) bool
-	Try    func(ctx context.Context, suspicion *Suspicion) Trial
+	// Try writes and runs a test for one claim.
+	Try func(ctx context.Context, suspicion *Suspicion) Trial
 }
 
-// Suspicion is a claim that would block if it were sure enough.
+// Suspicion is a model's claim that is serious enough to test, with the context needed to write the test.
 type Suspicion struct {
-	// Claim and File have their secrets masked. The file may lie outside the change.
+	// Claim and File have their secrets masked. The file may be outside the change.
 	Claim Claim
 	File  *File
-	// Blocks is set if the claim does so with no evidence. Only then is it worth a second look.
+	// Blocks is set if the claim would block even without evidence.
+	// Only such a claim is worth verifying again when the test does not reproduce it.
 	Blocks bool
-	Whole  *Change
+	// Whole is the entire change.
+	Whole *Change
 	// Mask hides the secrets in a text that is to go to the model or into the cache.
 	Mask func(text string) string
 }
 
-// Trial is what has come of a suspicion.
+// Trial is the outcome of trying to reproduce a [Suspicion].
 type Trial struct {
 	Evidence review.Evidence `json:"evidence"`
-	// Fix and Severity are set only if it is reproduced. An empty Severity leaves the claim's own.
+	// Fix and Severity are set only if the claim was reproduced. An empty Severity keeps the claim's own.
 	Fix      []review.Edit   `json:"fix,omitempty"`
 	Severity review.Severity `json:"severity,omitempty"`
 	// Withdrawn is as in [Claim].
@@ -39,8 +43,8 @@ type Trial struct {
 
 	Usage  review.Usage `json:"usage,omitzero"`
 	Cached bool         `json:"-"`
-	// Gap is set if the trial was cut short, and Unavailable if no test could run, as for want of a dependency or a usable reply.
-	// Both are as in [Coverage].
+	// Gap is set if the trial was cut short. Unavailable is set if no test could run, for example because a dependency
+	// is missing or the model's reply was unusable. Both mean the same as in [Coverage].
 	Gap         review.Gap `json:"-"`
 	Unavailable string     `json:"-"`
 }

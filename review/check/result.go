@@ -13,17 +13,17 @@ type Result struct {
 	Claims   []Claim    `json:"claims,omitempty"`
 	Coverage []Coverage `json:"coverage,omitempty"`
 
-	// The rest is for a Change checker, and bears on no state.
+	// The remaining fields are for cross-file checkers, and never affect the verdict.
 
 	// Tools names the programs that did its work, each with its version.
 	Tools []string `json:"tools,omitempty"`
 	// Walkthrough tells what the change does, in a few points.
 	Walkthrough []string `json:"walkthrough,omitempty"`
-	// Groups counts the parts in which it saw the change, if it split that up.
+	// Groups counts the batches into which the checker split the change, if it did.
 	Groups int `json:"groups,omitempty"`
 }
 
-// Finished is the result of a checker that has looked at all that it was given.
+// Finished returns the result of a checker that has examined everything it was given.
 func Finished(claims ...Claim) Result {
 	return Result{Claims: claims, Coverage: []Coverage{{Whole: true}}}
 }
@@ -33,10 +33,10 @@ func NotAvailable(sentence string) Result {
 	return Result{Coverage: []Coverage{{Unavailable: sentence}}}
 }
 
-// NotApplicable is the result of a checker that has been given nothing of the kind that it looks at.
+// NotApplicable returns the result of a checker that was given nothing of the kind that it examines.
 func NotApplicable() Result { return Result{Coverage: []Coverage{{NotApplicable: true}}} }
 
-// Add takes in the result of another part of the work.
+// Add merges the result of another part of the work into r.
 func (r *Result) Add(part Result) {
 	r.Claims = append(r.Claims, part.Claims...)
 	r.Coverage = append(r.Coverage, part.Coverage...)
@@ -45,21 +45,22 @@ func (r *Result) Add(part Result) {
 	r.Groups += part.Groups
 }
 
-// Claim says that something is wrong.
+// Claim is a checker's statement that something is wrong. The driver applies policy to it and makes it a finding.
 type Claim struct {
-	// Path is for a Change checker. It names any file of the project, changed or not, and is empty for a fault that
-	// lies in no file. A claim on a file that policy or a person has left out is dropped.
+	// Path is set by cross-file checkers. It names any file of the project, changed or not, and is empty for a fault
+	// that belongs to no file. A claim on a file that policy or a person has excluded is dropped.
 	Path string `json:"path,omitempty"`
-	// Line and EndLine are numbered as after the change. An EndLine of 0 means one line,
-	// and a Line that is not in the file means the whole file.
+	// Line and EndLine are line numbers after the change. An EndLine of 0 means a single line.
+	// If Line is not in the file, the claim is about the file in general.
 	Line    int `json:"line"`
 	EndLine int `json:"end_line,omitempty"`
-	// Category picks the check. If it is not one of the file's, the claim goes under the file's first.
+	// Category selects the check. If the file does not have this category, the claim goes under the
+	// file's first category.
 	Category change.Category `json:"category,omitempty"`
 	// Rule names the rule, for a checker that has several.
 	Rule string `json:"rule,omitempty"`
-	// Key names the fault, as a test's name does, and goes into the finding's id. A dismissal then holds for that
-	// fault alone. A claim on no line that has no key is known by its message.
+	// Key identifies the fault, for example by the name of a failing test. It is hashed into the finding's id, so that
+	// a dismissal covers only this fault. A claim with neither a line nor a key is identified by its message.
 	Key string `json:"key,omitempty"`
 	// Severity is major unless it is set.
 	Severity review.Severity `json:"severity,omitempty"`
@@ -72,24 +73,26 @@ type Claim struct {
 	Related  []review.Location `json:"related,omitempty"`
 	Fix      []review.Edit     `json:"fix,omitempty"`
 	Evidence *review.Evidence  `json:"evidence,omitempty"`
-	// Withdrawn is why a second look did not confirm the claim. It stays on record and blocks nothing.
+	// Withdrawn, when set, is why a second look did not confirm the claim.
+	// The claim stays in the report, but does not block.
 	Withdrawn string `json:"withdrawn,omitempty"`
-	// LookUps are those that were made for the second look.
+	// LookUps are the queries that the model made during the second look.
 	LookUps []review.LookUp `json:"look_ups,omitempty"`
-	// OtherLines are further places of the same fault.
+	// OtherLines are other lines that have the same fault.
 	OtherLines []int `json:"other_lines,omitempty"`
-	// Preexisting says that the fault was there before. The driver believes that only of lines which are untouched.
+	// Preexisting says that the fault predates the change.
+	// The driver accepts this only if the change does not touch the claim's lines.
 	Preexisting bool `json:"preexisting,omitempty"`
 }
 
-// Stated gives the claim as a report holds it, with its defaults filled in.
+// Stated converts the claim to the form used in reports, with its defaults filled in.
 func (c Claim) Stated() review.Claim {
 	stated := review.Claim{
 		Line: c.Line, EndLine: c.EndLine, Severity: review.Major, Confidence: 100,
 		Message: c.Message, Replacement: c.Replacement,
 	}
 	if c.Severity != "" {
-		// A severity that is mistyped counts as the gravest, so that the mistake shows.
+		// A mistyped severity counts as critical, so that the mistake is noticed.
 		stated.Severity = review.Critical
 	}
 	if severity, err := review.ParseSeverity(string(c.Severity)); err == nil {
@@ -101,40 +104,44 @@ func (c Claim) Stated() review.Claim {
 	return stated
 }
 
-// Coverage says how a checker fared: it ran on some lines, it failed, or it could not or need not run.
+// Coverage says how much a checker examined: it ran on some or all changed lines, it failed, or it
+// could not or did not need to run.
 type Coverage struct {
-	// Path and Category narrow what this is about. Each means all if it is empty.
+	// Path and Category limit this entry to one file or one category. Empty means all files, or all categories.
 	Path     string          `json:"path,omitempty"`
 	Category change.Category `json:"category,omitempty"`
 
-	// Whole covers every changed line. Edits covers some, by their place in the file's diff.
+	// Whole says that every changed line was examined.
+	// Edits lists only some, by their positions among the diff's changed lines (see [change.Diff.Edits]).
 	Whole bool          `json:"whole,omitempty"`
 	Edits []change.Span `json:"edits,omitempty"`
 	// Gap, when set, says why something went unanswered. The check is then incomplete, whatever is covered.
 	Gap review.Gap `json:"gap,omitzero"`
-	// Unavailable, when set, says what this machine lacks and how to get it. What is not covered otherwise is then
-	// unexamined, or incomplete if policy requires the checker.
+	// Unavailable, when set, says what this machine lacks and how to get it.
+	// Whatever no other entry covers is then unexamined, or incomplete if policy requires the checker.
 	Unavailable string `json:"unavailable,omitempty"`
 	// NotApplicable says that there is nothing here for the checker to look at.
 	NotApplicable bool `json:"not_applicable,omitempty"`
 
-	// The rest is for a checker that asks a model.
+	// The remaining fields are for a checker that asks a model.
+	// Shown lists the lines that the model saw.
+	// Related lists the related code that it saw, as indexes into [File.Related].
 
 	// Shown are the lines that the model saw, and Related the indexes of the related code that it saw.
 	Shown   []change.LineRange `json:"shown,omitempty"`
 	Related []int              `json:"related,omitempty"`
-	// Usage is the cost for each category that this is about.
+	// Usage is the cost of this work. An entry that applies to several categories is counted once for each.
 	Usage review.Usage `json:"usage,omitzero"`
-	// Provisional keeps a whole answer out of the cache, because the next run may do better.
+	// Provisional keeps a complete answer out of the cache, because the next run may do better.
 	Provisional bool `json:"provisional,omitempty"`
-	// Cached is set by the driver, on an answer of an earlier review.
+	// Cached is set by the driver on an answer that came from the cache.
 	Cached bool `json:"-"`
 }
 
-// IgnoreAdvice ends the detail of a gap in a file that no review can take.
+// IgnoreAdvice is the closing advice in a gap's detail, for a file that can never be reviewed.
 const IgnoreAdvice = "add it to ignore under [policy] in orangu.conf on the base branch"
 
-// Interruption gives the gap of work that stops because ctx has ended, if it has.
+// Interruption reports whether ctx has ended and, if so, returns the gap for work that stops because of it.
 func Interruption(ctx context.Context) (gap review.Gap, interrupted bool) {
 	const advice = " Run it again, and it goes on from the finished checks."
 	switch {

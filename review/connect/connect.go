@@ -16,7 +16,7 @@ import (
 	"github.com/orangu/orangu/review/config"
 )
 
-// BundledEngine stands in reports for the endpoint of the bundled engine.
+// BundledEngine is what reports show as the endpoint when the bundled engine is used.
 const BundledEngine = "the bundled engine"
 
 // Model is a connection to one model.
@@ -71,8 +71,9 @@ func To(settings config.Settings, chosen config.Server, promptDir string) (*Mode
 	return model, nil
 }
 
-// Discover must come before the first request. For the bundled engine it
-// fetches and checks the model, and leaves loading it to that request. Only a llama-server is started at once.
+// Discover returns the model's profile, and must be called before the first request. For the bundled
+// engine, it downloads and checks the model, but leaves loading it to the first request. If the model
+// needs llama-server, that starts at once.
 func (m *Model) Discover(ctx context.Context) (inference.Profile, error) {
 	if m.engine == nil {
 		return m.Client.Discover(ctx)
@@ -108,7 +109,8 @@ func (m *Model) Discover(ctx context.Context) (inference.Profile, error) {
 	return profile, sizing.CheckMemory()
 }
 
-// identityOf has the effort too, since a model that thinks harder is another reviewer, with answers of its own.
+// identityOf identifies a model for the cache and for measurements.
+// It includes the reasoning effort, since the same model answers differently at a different effort.
 func (m *Model) identityOf(file models.Model) string {
 	if m.Server.Effort == "" || m.Server.Role == config.RoleEmbeddings {
 		return file.Digest
@@ -153,7 +155,7 @@ func (m *Model) Offered(ctx context.Context) ([]string, error) {
 	return names, err
 }
 
-// Close ends the bundled engine, and reports an exchange that could not be saved.
+// Close stops the bundled engine. It returns an error if a request or reply could not be saved to the prompt folder.
 func (m *Model) Close() error {
 	if m.engine != nil {
 		m.engine.Close()
@@ -164,7 +166,7 @@ func (m *Model) Close() error {
 	return m.transcript.Close()
 }
 
-// Store holds the bundled engine's models.
+// Store returns the store of the bundled engine's models.
 func Store(settings config.Settings) *models.Store {
 	stored := models.NewStore(store.Home(settings.Home).Data("models"))
 	stored.Offline = settings.Offline

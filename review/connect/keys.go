@@ -10,8 +10,8 @@ import (
 	"github.com/orangu/orangu/review/config"
 )
 
-// Keys gives the run's own keys: those of its servers with their headers, and the tokens of forges and the hub.
-// They are masked by value in all that is sent, shown or stored.
+// Keys returns orangu's own credentials: each server's API key, header values and password, and the tokens for forges
+// and the model hub. Their values are masked in everything that is sent, shown or stored.
 func Keys(settings config.Settings) []string {
 	keys := slices.Concat(store.Home(settings.Home).Keys(), secrets.FromEnvironment())
 	servers := append(slices.Clone(settings.File.Servers), config.Server{Endpoint: os.Getenv("ORANGU_ENDPOINT")})

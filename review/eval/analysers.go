@@ -1,7 +1,7 @@
 package eval
 
-// This file keeps the analysers' share apart. They count in an evaluation as they do in a review,
-// but what is stored about a model must not depend on them.
+// This file separates the analysers' findings from the model's. Analysers count in an evaluation as they do in a
+// review, but the measurement that is stored for a model must not depend on them.
 
 import (
 	"slices"
@@ -21,10 +21,10 @@ var analyserNames = sync.OnceValue(func() (names []string) {
 
 func isAnalyser(checker string) bool { return slices.Contains(analyserNames(), checker) }
 
-// analysersModes gives what policy says about the analysers, and nothing about other checkers.
-func analysersModes(standing policy.Policy) map[string]policy.Mode {
+// analysersModes returns what policy says about the analysers, and nothing about other checkers.
+func analysersModes(basePolicy policy.Policy) map[string]policy.Mode {
 	modes := map[string]policy.Mode{}
-	for name, mode := range standing.Checkers {
+	for name, mode := range basePolicy.Checkers {
 		if name == analysers.Group || isAnalyser(name) {
 			modes[name] = mode
 		}
@@ -32,7 +32,7 @@ func analysersModes(standing policy.Policy) map[string]policy.Mode {
 	return modes
 }
 
-// withoutAnalysers gives copies of the reports in which no analyser's finding stands.
+// withoutAnalysers returns copies of the reports in which every analyser's findings are dismissed.
 func withoutAnalysers(runs []Run) []Run {
 	copies := make([]Run, len(runs))
 	for i, reports := range runs {
@@ -49,7 +49,7 @@ func withoutAnalysers(runs []Run) []Run {
 	return copies
 }
 
-// unfinishedAnalyser names one that has left a case incomplete, or is "".
+// unfinishedAnalyser returns the name of an analyser that left a case incomplete, or "".
 func unfinishedAnalyser(runs []Run) string {
 	for _, report := range slices.Concat(runs...) {
 		for _, check := range report.ChangeChecks {
@@ -61,7 +61,7 @@ func unfinishedAnalyser(runs []Run) string {
 	return ""
 }
 
-// unavailableAnalysers names those that had something to examine in a case, and could not run.
+// unavailableAnalysers names the analysers that had something to examine in a case, but could not run.
 func unavailableAnalysers(runs []Run) (names []string) {
 	for _, report := range slices.Concat(runs...) {
 		for _, check := range report.ChangeChecks {

@@ -26,8 +26,8 @@ type Calibrated struct {
 	Threshold int `json:"threshold"`
 }
 
-// Calibrate fits the repair pass to the configured model on the cases, and stores the result.
-// The evaluation is of the model alone, and each case is judged by a fit that left it out.
+// Calibrate fits the repair pass to the configured model on the cases, and stores the result. The returned evaluation
+// covers the model alone, and is cross-validated: each case is judged by a fit that excluded it.
 func Calibrate(ctx context.Context, p *project.Project, options Options) (Evaluation, error) {
 	if !hasBothKinds(options.Cases) {
 		return Evaluation{}, errors.New("a calibration needs both clean and defective cases")
@@ -41,7 +41,7 @@ func Calibrate(ctx context.Context, p *project.Project, options Options) (Evalua
 	if err != nil {
 		return Evaluation{}, err
 	}
-	// A clean case that was not scored would pass for one that raised no alarm.
+	// Every case must be scored, or an unscored clean case would count as one that raised no alarm.
 	for file, ended := range evidence.Report.Checks() {
 		if !ended.Whole() {
 			return Evaluation{}, errors.New("no calibration was fitted, as " + file.Path + " is incomplete. " + ended.Detail)
@@ -88,7 +88,8 @@ func label(all []Case, suspects [][]repair.Suspect) []repair.Case {
 	return labelled
 }
 
-// replay gives the report that a review would, if each case had its own calibration. It asks no model.
+// replay builds the report that a review would produce if case i were judged with judges[i].
+// It makes no model requests.
 func replay(
 	ctx context.Context, job run.Job, gathered *review.Report, labelled []repair.Case, judges []repair.Calibration,
 ) (*review.Report, error) {
@@ -102,7 +103,8 @@ func replay(
 	driver := run.Driver{Reviewer: check.Reviewer{
 		Checker:  check.Checker{Name: review.Repair, Version: repair.Version, File: judge},
 		Describe: func() review.Reviewer { return gathered.Reviewer },
-		// Each judge makes major just what reaches its own threshold, which policy's default must not raise.
+		// Each calibration already applies its own threshold, by making only the claims above it major.
+		// Use the lowest confidence here, so that policy's default does not filter them further.
 		Confidence: repair.LeastThreshold,
 	}}
 	return driver.Review(ctx, job)

@@ -1,7 +1,8 @@
 // Package eval measures a reviewer on cases whose defects are known.
 //
-// A [Case] is read from a file, or made by package mutate. [Measure] has each reviewed as a change would be,
-// with no label in sight. [Judge] then scores the reports: score.go counts, and gives each figure its interval.
+// A [Case] is read from a file, or made by package mutate. [Measure] reviews each case like a real
+// change, without showing the reviewer its labels. [Judge] then scores the reports, with a confidence
+// interval for each figure (score.go).
 package eval
 
 import (
@@ -18,27 +19,27 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// MaxBytes bounds a file of cases.
+// MaxBytes is the size limit for a file of cases.
 const MaxBytes = 256 << 20
 
 // Case is one change. It is clean if it has no defects.
 type Case struct {
 	ID string `json:"id"`
-	// Source is shared by twins: the defective and the clean form of one change.
+	// Source is the same for twins: the defective and the clean version of one change.
 	Source   string `json:"source"`
 	Language string `json:"language"`
-	// Title and Description say what the change is meant to do, as a request's do.
+	// Title and Description say what the change is meant to do, like those of a pull request.
 	Title       string `json:"title,omitempty"`
 	Description string `json:"description,omitempty"`
 
-	// Path, Before and After are those of its first file, as in a [File].
+	// Path, Before and After describe the case's first file, as in a [File].
 	Path   string  `json:"path"`
 	Before *string `json:"before"`
 	After  string  `json:"after"`
-	// Files are the others. One that does not change is there to be found as related code, and may hold a defect.
+	// Files are the case's other files. An unchanged file can be found as related code, and may contain a defect.
 	Files []File `json:"files,omitempty"`
 
-	// Defects are the places of its one fault.
+	// Defects are the places where the case's single fault shows.
 	Defects []Defect `json:"defects"`
 }
 
@@ -52,7 +53,7 @@ type File struct {
 
 // Defect is a range of lines after the change.
 type Defect struct {
-	// Path is that of the case's first file, unless it names another, changed or not.
+	// Path names any file of the case, changed or not. The default is the first file.
 	Path      string `json:"path,omitempty"`
 	StartLine int    `json:"start_line"`
 	EndLine   int    `json:"end_line"`
@@ -74,7 +75,7 @@ func ReadCases(path string, rules change.Rules) ([]Case, error) {
 
 var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// ParseCases reads one case from each line, and refuses the whole file for one bad line.
+// ParseCases reads one case from each line, and rejects the entire file if any line is invalid.
 func ParseCases(text string, rules change.Rules) ([]Case, error) {
 	var cases []Case
 	seen := map[string]bool{}
@@ -158,8 +159,8 @@ func (c Case) validate(rules change.Rules) error {
 	return nil
 }
 
-// Sample takes at most limit cases, twins together and the languages in turn.
-// A larger limit takes the same ones and more.
+// Sample returns at most limit cases. It keeps twins together, and takes from each language in turn.
+// With the same seed, a larger limit returns the same cases and more.
 func Sample(cases []Case, limit int, seed uint64) []Case {
 	bySource, byLanguage := map[string][]Case{}, map[string][]string{}
 	for _, c := range cases {

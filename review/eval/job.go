@@ -13,10 +13,10 @@ import (
 	"github.com/orangu/orangu/review/run"
 )
 
-// Job is the review of a case, whose files are all that its project has.
+// Job returns the job that reviews the case. The case's files are the entire project.
 func (c Case) Job(under policy.Policy) run.Job {
 	all := c.files()
-	whole := check.Change{
+	entireChange := check.Change{
 		Intent: change.Intent{Title: c.Title, Description: c.Description},
 		Items:  all.items(under),
 		Source: all,
@@ -26,10 +26,10 @@ func (c Case) Job(under policy.Policy) run.Job {
 			return graph.Update(ctx, graph.Options{Source: all, Details: details})
 		},
 	}
-	return run.Job{Change: whole, Policy: under}
+	return run.Job{Change: entireChange, Policy: under}
 }
 
-// firstFiles makes the first file of each case a file of one review, in order.
+// firstFiles returns one job that reviews the first file of every case, in order.
 func firstFiles(cases []Case, under policy.Policy) run.Job {
 	var all files
 	for _, c := range cases {
@@ -38,7 +38,7 @@ func firstFiles(cases []Case, under policy.Policy) run.Job {
 	return run.Job{Change: check.Change{Items: all.items(under), Source: all}, Policy: under}
 }
 
-// files is all that a review gets of a case besides its intent, so that no label can reach the model.
+// files is a case without its labels. A review gets only this and the intent, so that no label can reach the model.
 type files []File
 
 func (c Case) files() files { return append(files{{c.Path, c.Before, c.After}}, c.Files...) }

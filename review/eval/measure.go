@@ -37,15 +37,15 @@ type Options struct {
 func Measure(ctx context.Context, p *project.Project, options Options) (Evaluation, error) {
 	options.Runs = max(options.Runs, 1)
 	options.Command = "eval"
-	standing, err := p.Policy(ctx)
+	basePolicy, err := p.Policy(ctx)
 	if err != nil {
 		return Evaluation{}, err
 	}
-	// The project's threshold, calibration and choice of analysers are taken, so that the measurement holds for its reviews.
-	// The rest of its policy is about its own files.
+	// Use the project's threshold, calibration and choice of analysers, so that the measurement is valid for its
+	// reviews. The rest of its policy concerns its own files, and does not apply to the cases.
 	judging := policy.Policy{
-		Categories: options.Categories, Severity: standing.Severity, Confidence: standing.Confidence,
-		Calibration: standing.Calibration, Checkers: analysersModes(standing),
+		Categories: options.Categories, Severity: basePolicy.Severity, Confidence: basePolicy.Confidence,
+		Calibration: basePolicy.Calibration, Checkers: analysersModes(basePolicy),
 	}
 	evaluation := Evaluation{
 		SchemaVersion: 1, Source: options.Source, Cases: len(options.Cases), Runs: options.Runs,
@@ -70,7 +70,7 @@ func Measure(ctx context.Context, p *project.Project, options Options) (Evaluati
 func measureOne(ctx context.Context, p *project.Project, trial project.Trial, options Options) (Result, error) {
 	var runs []Run
 	for repeat := range options.Runs {
-		// Each repeat has answers of its own, or it would only read the first one's back.
+		// Each repeat has its own cache namespace, or it would just read back the first run's answers.
 		trial.CacheName = fmt.Sprint("eval ", repeat)
 		reports, err := p.Try(ctx, trial, options.RunOptions)
 		if err != nil {
@@ -95,7 +95,8 @@ func measureOne(ctx context.Context, p *project.Project, trial project.Trial, op
 	} else if name := unfinishedAnalyser(runs); name != "" {
 		p.Warn("this result is not stored, as " + name + " has left cases incomplete; run it again, or set checker." + name + " = off")
 	} else if hasBothKinds(options.Cases) {
-		// Reports give the stored figures as the model's, on machines that may lack the analysers.
+		// Store the figures without the analysers: reports present them as the model's own, on machines
+		// that may lack those tools.
 		figures := headline(outcomesUnder(result.Reviewer.Blocks, options.Cases, withoutAnalysers(runs)))
 		p.WarnOn(p.KeepMeasurement(result.Reviewer, measurementOf(figures, options)), "the result was not stored")
 	}

@@ -138,7 +138,7 @@ func TestEachRunAsksAnewAndSeesNoLabel(t *testing.T) {
 	// The second evaluation finds all of its answers in the cache.
 	b.measure(t, options)
 	calls := b.server.Calls()
-	// A case is asked about by its file, and as a whole.
+	// Each case gets a per-file request and a cross-file request.
 	if len(calls) != 2*3*2 {
 		t.Errorf("%d requests for two runs of three cases", len(calls))
 	}

@@ -28,7 +28,7 @@ var metricTitles = map[Metric]string{
 
 // WriteText writes the models side by side with the baselines, and then each in detail.
 func (e Evaluation) WriteText(w io.Writer) error {
-	// A tab ends a cell, so every name goes through safe.Flat, which leaves none.
+	// A tab would end the cell, so every name goes through safe.Flat, which removes tabs.
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
 	fmt.Fprintf(table, "%s from %s, %s. Brackets hold 95%% confidence intervals.\n\n",
 		english.Plural(e.Cases, "case", ""), safe.Flat(e.Source), english.Plural(e.Runs, "run", ""))

@@ -31,7 +31,7 @@ type Result struct {
 	Headline
 	Score      Score            `json:"score"`
 	ByLanguage map[string]Score `json:"by_language"`
-	// ByRun has each run's own figures, and ByThreshold those at other confidences.
+	// ByRun has each run's own figures. ByThreshold has the figures at other confidence thresholds.
 	ByRun       []Headline    `json:"by_run"`
 	ByThreshold []AtThreshold `json:"by_threshold"`
 	Cases       []CaseResult  `json:"cases"`
@@ -53,7 +53,7 @@ type CaseResult struct {
 	Caught  int          `json:"caught"`
 }
 
-// triedConfidences are those of Result.ByThreshold.
+// triedConfidences are the thresholds listed in Result.ByThreshold.
 var triedConfidences = []int{0, 20, 40, 50, 60, 70, 80, 90, 95, 100}
 
 // Run is the report of each case, in the order of the cases.
@@ -87,7 +87,7 @@ func Judge(all []Case, reports ...Run) Result {
 	return result
 }
 
-// outcomesUnder gives the outcomes run by run, each run in the order of the cases.
+// outcomesUnder returns the outcomes run by run, each run in the order of the cases.
 func outcomesUnder(threshold review.Threshold, all []Case, reports []Run) []outcome {
 	var outcomes []outcome
 	for run, each := range reports {
@@ -110,7 +110,7 @@ func scoreByLanguage(outcomes []outcome, runs int) map[string]Score {
 	return scores
 }
 
-// Baseline is what a reviewer gets without reading anything.
+// Baseline is the score of a trivial strategy that reads no code, for comparison with real reviewers.
 type Baseline struct {
 	Name  string `json:"name"`
 	Score Score  `json:"score"`

@@ -12,7 +12,8 @@ import (
 const (
 	// nearLines is how far a finding may be from a defect and still have caught it.
 	nearLines = 2
-	// A longer finding counts by its first line, or one that spans the file would catch everything.
+	// A finding longer than this counts only by its first line.
+	// Otherwise a finding that spans the file would catch every defect.
 	longestFinding = 10
 	resamples      = 1000
 )
@@ -52,7 +53,7 @@ func (c *counts) add(other counts) {
 // Metric names a figure.
 type Metric string
 
-// The figures. The last three are for each case, and the rest are shares from 0 to 1.
+// The figures. The last three are averages per case, and the rest are shares from 0 to 1.
 const (
 	Recall         Metric = "recall"
 	FalseAlarmRate Metric = "false_alarm_rate"
@@ -73,7 +74,7 @@ func Metrics() []Metric {
 // IsShare reports whether the figure runs from 0 to 1.
 func (m Metric) IsShare() bool { return m != Findings && m != Tokens && m != Seconds }
 
-// fraction gives the two counts that a figure divides. F1 is no such figure, and has none.
+// fraction returns a figure's numerator and denominator. F1 is not a simple fraction, so both are 0 for it.
 func (c *counts) fraction(metric Metric) (part, whole float64) {
 	switch metric {
 	case Recall:
@@ -97,7 +98,7 @@ func (c *counts) fraction(metric Metric) (part, whole float64) {
 	}
 }
 
-// value gives a figure, which is 0 where there was nothing to count.
+// value returns a figure, which is 0 where there was nothing to count.
 func (c *counts) value(metric Metric) float64 {
 	if metric == F1 {
 		precision, recall := c.value(Precision), c.value(Recall)
@@ -120,7 +121,7 @@ type Estimate struct {
 	High  float64 `json:"high"`
 }
 
-// Score holds every figure.
+// Score contains every figure.
 type Score map[Metric]Estimate
 
 // outcome is one review of one case.
@@ -128,7 +129,7 @@ type outcome struct {
 	Case
 	run   int
 	state review.State
-	// blockers are the findings that fail it.
+	// blockers are the findings that fail the case.
 	blockers []blocker
 	shown    int
 	usage    review.Usage
@@ -166,7 +167,7 @@ func outcomeOf(c Case, run int, report *review.Report, threshold review.Threshol
 	return o
 }
 
-// catches reports whether a finding points at a case's defect. One on a file as a whole points at none.
+// catches reports whether a finding points at one of the case's defects. A file-level finding never does.
 func (b blocker) catches(c Case) bool {
 	if b.endLine-b.line >= longestFinding {
 		b.endLine = b.line
@@ -179,7 +180,7 @@ func (b blocker) catches(c Case) bool {
 
 func (o outcome) isClean() bool { return len(o.Defects) == 0 }
 
-// counts gives all but the twins, which take two outcomes.
+// counts returns the outcome's counts, except those for twins, which need two outcomes.
 func (o outcome) counts() counts {
 	c := counts{
 		cases:    1,
@@ -246,8 +247,8 @@ func total(sums []counts) (all counts) {
 	return all
 }
 
-// score gives each figure with its interval. It resamples whole sources, since twins and repeated runs are not
-// independent.
+// score returns each figure with its bootstrap confidence interval.
+// It resamples entire sources rather than single outcomes, since twins and repeated runs are not independent.
 func score(outcomes []outcome, runs int) Score {
 	sources := bySource(outcomes)
 	all := total(sources)
@@ -256,7 +257,8 @@ func score(outcomes []outcome, runs int) Score {
 	for _, metric := range Metrics() {
 		estimate := Estimate{Value: all.value(metric)}
 		estimate.Low, estimate.High = middle95(draws, metric)
-		// Resampling would call a share of 0 or 1 certain, however few the cases.
+		// For a share of 0 or 1, resampling produces an interval of zero width however few the cases are, so widen it
+		// to the Wilson interval.
 		if metric.IsShare() && metric != F1 {
 			_, trials := all.fraction(metric)
 			low, high := review.Interval(estimate.Value, int(trials)/runs)
@@ -268,7 +270,7 @@ func score(outcomes []outcome, runs int) Score {
 	return result
 }
 
-// resample gives the totals of many draws, each of as many sources as there are, with replacement.
+// resample returns the totals of many draws, each of as many sources as there are, with replacement.
 // The seed is fixed, so that the same reviews always get the same intervals.
 func resample(sources []counts) []counts {
 	random := rand.New(rand.NewPCG(1, 1))
@@ -281,7 +283,7 @@ func resample(sources []counts) []counts {
 	return draws
 }
 
-// middle95 gives the range of a figure over the draws, without the lowest and the highest 2.5%.
+// middle95 returns the range of a figure over the draws, without the lowest and the highest 2.5%.
 func middle95(draws []counts, metric Metric) (low, high float64) {
 	values := make([]float64, len(draws))
 	for i := range draws {

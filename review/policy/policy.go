@@ -1,10 +1,10 @@
 // Package policy says what a review leaves out and what blocks.
 //
-// A [Policy] starts as the [policy] and [path] sections of an orangu.conf, which package config reads.
-// [Policy.Under] lays the repository's over the user's, and the loader adds what other files of the base branch say.
-// From then on [Policy.Rules] plans the change, and [Policy.Judge] rules on each claim.
+// A [Policy] starts as the [policy] and [path] sections of an orangu.conf, which package config reads. [Policy.Under]
+// applies the repository's policy on top of the user's, and the loader adds the base branch's other policy files.
+// [Policy.Rules] then plans the change, and [Policy.Judge] decides whether each claim blocks.
 //
-// Nothing here is read from the change under review, so a change cannot pick its own judge.
+// Nothing here is read from the change under review, so a change cannot weaken the rules that it is judged by.
 package policy
 
 import (
@@ -17,13 +17,13 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// CalibrationName is the file, at the top of a repository, that calibrates the repair pass for it.
+// CalibrationName is the file at the top of a repository that calibrates the repair pass for that repository.
 const CalibrationName = "orangu.calibration.json"
 
 // TeamRulesFolder is where a repository keeps structural rules of its own.
 const TeamRulesFolder = ".orangu/rules/"
 
-// Policy is what a project asks of its reviews. The zero value is the default policy.
+// Policy is a project's configuration for its reviews. The zero value is the default policy.
 type Policy struct {
 	// Categories, when set, narrows the built-in choice for every file.
 	Categories   []change.Category
@@ -32,7 +32,7 @@ type Policy struct {
 	// Severity and Confidence, when set, replace those of the default threshold.
 	Severity   review.Severity
 	Confidence *int
-	// Checkers holds the modes that policy sets, by the checker's name.
+	// Checkers maps a checker's name to the mode that policy sets for it.
 	Checkers map[string]Mode
 	// DisabledRules are turned off everywhere. Each is a rule's ID, or a group such as "go".
 	DisabledRules []string
@@ -40,40 +40,41 @@ type Policy struct {
 	// ModelBlocks, when set, says which of a model's findings may block.
 	ModelBlocks ModelBlocks
 	// JUnitCommand, when set, runs the project's tests under --run, in place of the built-in runners.
-	// JUnitDependencies are the installed folders that it needs.
+	// JUnitDependencies are the folders of installed dependencies that the command needs.
 	JUnitCommand      string
 	JUnitDependencies []string
 	// SkipDrafts and SkipAuthors say which pull requests a pipeline does not review.
 	SkipDrafts  *bool
 	SkipAuthors []string
-	// Mentions say where the names of checkers and rules stand, for a message about one that is mistyped.
+	// Mentions record where each checker and rule name appears in the configuration, for error messages about typos.
 	Mentions []Mention
 
-	// Guides holds the instructions for agents, such as AGENTS.md, by their folder, and Generated the paths that .gitattributes marks so.
+	// Guides maps a folder to its instructions for agents, such as AGENTS.md.
+	// Generated is the set of paths that .gitattributes marks as generated.
 	Guides    map[string]string
 	Generated map[string]bool
-	// TeamRules holds the text of each file below [TeamRulesFolder], by its path.
+	// TeamRules maps the path of each file below [TeamRulesFolder] to its text.
 	TeamRules map[string]string
-	// Calibration is the text of the base's CalibrationName, if it has one.
+	// Calibration is the text of the base branch's [CalibrationName] file, if there is one.
 	Calibration string
 	// Baseline lets known findings through.
 	Baseline review.Waivers
-	// Rejected holds the baseline's entries that give a reason, by their path.
+	// Rejected lists, by path, the baseline's model findings that were dismissed with a reason.
 	Rejected map[string][]review.BaselineEntry
 }
 
-// Mode is how policy treats one checker. With none, the threshold judges its claims.
+// Mode is how policy treats one checker. If a checker has no mode, the threshold decides which of its claims block.
 type Mode string
 
 // The modes of a checker.
 const (
-	// Off keeps it from running.
+	// Off keeps the checker from running.
 	Off Mode = "off"
-	// Report shows its findings, and never lets them block.
+	// Report shows the checker's findings, but never lets them block.
 	Report Mode = "report"
-	// Block has each of its findings block, as a major one at least.
+	// Block makes all of the checker's findings block, and raises their severity to at least major.
 	Block Mode = "block"
-	// Require has the threshold judge its claims, and leaves the review incomplete if it is not available.
+	// Require applies the threshold as usual, and makes the review incomplete if the checker is not available.
 	Require Mode = "require"
 )
 
@@ -86,7 +87,7 @@ const (
 	OnlyReproduced ModelBlocks = "reproduced"
 )
 
-// Under gives the policy that results when stronger overrides this one.
+// Under returns the policy that results when stronger overrides this one.
 func (p Policy) Under(stronger Policy) Policy {
 	if stronger.Categories != nil {
 		p.Categories = stronger.Categories
@@ -131,7 +132,7 @@ func (p Policy) Threshold() review.Threshold {
 	return threshold
 }
 
-// Runs reports whether a checker takes part. One that is opt-in needs a mode.
+// Runs reports whether a checker is enabled. An opt-in checker runs only if policy sets a mode for it.
 func (p Policy) Runs(checker string, optIn bool) bool {
 	mode := p.Checkers[checker]
 	if mode == "" {
@@ -151,7 +152,8 @@ func (p Policy) NeedsReproduction(checker string) bool {
 	return p.ModelBlocks == OnlyReproduced && review.IsModel(checker)
 }
 
-// JudgeTested is [Policy.Judge] for a claim that may have been put to the test. The confidence of one that is reproduced does not count.
+// JudgeTested is [Policy.Judge] for a claim that may have been tested. A reproduced claim is judged as if its
+// confidence were 100. Any other claim only advises if policy requires reproduction.
 func (p Policy) JudgeTested(checker string, claim review.Claim, evidence *review.Evidence) (review.Claim, review.Ruling) {
 	judged, ruling := p.Judge(checker, claim)
 	switch {
@@ -164,7 +166,7 @@ func (p Policy) JudgeTested(checker string, claim review.Claim, evidence *review
 	return judged, ruling
 }
 
-// Judge rules on a checker's claim, and gives the claim at the severity that policy sees in it.
+// Judge decides whether a checker's claim blocks. It also returns the claim, whose severity policy may have raised.
 func (p Policy) Judge(checker string, claim review.Claim) (review.Claim, review.Ruling) {
 	switch p.Checkers[checker] {
 	case Report:

@@ -14,7 +14,7 @@ import (
 // ImportedRules is the group of the rules that other tools report. Only those tools know their names.
 const ImportedRules = "sarif"
 
-// Mention is a name, and the file and line where it stands.
+// Mention is a checker or rule name, and the file and line where it appears.
 type Mention struct{ Name, Place string }
 
 func (p Policy) placeOf(name string) string {
@@ -26,7 +26,7 @@ func (p Policy) placeOf(name string) string {
 	return "policy"
 }
 
-// inGroup reports whether a name means the rule: it is its ID, or the ID's start up to a slash.
+// inGroup reports whether name refers to the rule: it is the rule's ID, or a prefix of the ID that ends before a slash.
 func inGroup(rule, name string) bool {
 	rule, name = strings.ToLower(rule), strings.ToLower(name)
 	return rule == name || strings.HasPrefix(rule, name+"/")
@@ -37,7 +37,7 @@ func (p Policy) DisablesEverywhere(rule string) bool {
 	return slices.ContainsFunc(p.DisabledRules, func(name string) bool { return inGroup(rule, name) })
 }
 
-// Disables reports whether a rule is turned off for a file. A claim that names no rule never is.
+// Disables reports whether a rule is turned off for a file. A claim with no rule cannot be turned off.
 func (p Policy) Disables(rule, path string) bool {
 	if p.DisablesEverywhere(rule) {
 		return true
@@ -54,11 +54,11 @@ func (p Policy) Disables(rule, path string) bool {
 // Known is the names that policy may use.
 type Known struct {
 	Checkers, Rules []string
-	// Grouped are those of the checkers that belong to a group, whose name stands for them in a message.
+	// Grouped are the checkers that belong to a group. Error messages list the group's name instead of each of them.
 	Grouped []string
 }
 
-// hintFor gives the checker that a name is a slip for, or else all that there are.
+// hintFor suggests the checker that name is probably a typo of, or else lists the valid names.
 func (k Known) hintFor(name string) string {
 	names := append(slices.Clone(k.Checkers), ImportedRules)
 	distance := func(known string) int { return levenshtein.Distance(name, known, nil) }
@@ -74,13 +74,14 @@ func (k Known) hintFor(name string) string {
 	return hint
 }
 
-// Unknown is a name in policy that means nothing. A mistyped one could leave an opt-in checker off, and the gate open.
+// Unknown is a name in policy that matches no checker or rule.
+// It is an error, because a typo could leave an opt-in checker off without anyone noticing.
 type Unknown struct {
 	Name string
 	Err  error
 }
 
-// Validate refuses a policy that sets the mode of a checker, or turns off a rule, which is not among the known ones.
+// Validate returns an error if the policy sets the mode of an unknown checker, or turns off an unknown rule.
 func (p Policy) Validate(known Known) error {
 	_, unknown := p.WithoutUnknown(known)
 	var errs []error
@@ -90,7 +91,7 @@ func (p Policy) Validate(known Known) error {
 	return errors.Join(errs...)
 }
 
-// WithoutUnknown gives the policy without what it says about checkers and rules that are not known, and lists those.
+// WithoutUnknown returns the policy without its settings for unknown checkers and rules, and lists those names.
 func (p Policy) WithoutUnknown(known Known) (_ Policy, unknown []Unknown) {
 	p.Checkers = maps.Clone(p.Checkers)
 	for _, name := range slices.Sorted(maps.Keys(p.Checkers)) {

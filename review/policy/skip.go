@@ -13,12 +13,13 @@ import (
 type PullRequest struct {
 	Draft  bool
 	Author string
-	// StartedBy is the account whose push, edit or rerun has started the job.
+	// StartedBy is the account whose push, edit or rerun started the job.
 	StartedBy string
 }
 
-// Skips gives the gap that every check gets, if policy has the pull request not reviewed. That is never a pass:
-// a green draft could be merged as soon as it is ready, and anyone with write access can push to a bot's branch.
+// Skips reports whether policy skips the review of a pull request and, if so, returns the gap that every check gets. A
+// skipped review never passes: a green draft could be merged as soon as it is marked ready, and anyone with write
+// access can push to a bot's branch.
 func (p Policy) Skips(request PullRequest) (_ review.Gap, skips bool) {
 	isSkipped := func(account string) bool {
 		return slices.ContainsFunc(p.SkipAuthors, func(name string) bool { return strings.EqualFold(name, account) })

@@ -16,20 +16,20 @@ import (
 
 // Analyser is a compiler, a type checker or a linter that reviews run, with its state on this machine.
 type Analyser struct {
-	// Name is that of its checker, and For names what it reads, such as "Python".
+	// Name is the name of the analyser's checker. For names what it reads, such as "Python".
 	Name string `json:"name"`
 	For  string `json:"for"`
 	// Versions names each of its parts with its version, as far as that is known.
 	Versions []string      `json:"versions"`
 	State    AnalyserState `json:"state"`
-	// Advice says how to get one that is not fetched or not installed.
+	// Advice says how to get the analyser, if it is not fetched or not installed.
 	Advice string `json:"advice,omitempty"`
 }
 
 // AnalyserState says whether a review would run an analyser.
 type AnalyserState string
 
-// The states of an analyser. A review fetches one that is not fetched when a change first needs it.
+// The states of an analyser. An analyser that is not fetched is downloaded when a change first needs it.
 const (
 	AnalyserReady                      = AnalyserState(analysers.Ready)
 	AnalyserNotFetched                 = AnalyserState(analysers.NotFetched)
@@ -39,11 +39,11 @@ const (
 
 // Analysers lists the analysers, under the policy of the default branch. It fetches nothing.
 func (p *Project) Analysers(ctx context.Context) ([]Analyser, error) {
-	standing, err := p.Policy(ctx)
+	basePolicy, err := p.Policy(ctx)
 	if err != nil {
 		return nil, err
 	}
-	standing = run.ByChecker(standing, analysers.Checkers(p.machine()))
+	basePolicy = run.ByChecker(basePolicy, analysers.Checkers(p.machine()))
 	statuses, err := analysers.List(ctx, p.machine())
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (p *Project) Analysers(ctx context.Context) ([]Analyser, error) {
 	all := []Analyser{}
 	for _, status := range statuses {
 		next := Analyser{Name: status.Name, For: status.For, Versions: append([]string{}, status.Versions...), State: AnalyserOff}
-		if standing.Runs(status.Name, false) {
+		if basePolicy.Runs(status.Name, false) {
 			next.State, next.Advice = AnalyserState(status.State), status.Advice
 		}
 		all = append(all, next)
@@ -61,9 +61,10 @@ func (p *Project) Analysers(ctx context.Context) ([]Analyser, error) {
 
 // PullOptions say which analysers to fetch.
 type PullOptions struct {
-	// Names may be empty, for all that can be fetched.
+	// Names lists the analysers. If it is empty, all that can be fetched are.
 	Names []string
-	// Platform, such as "linux-arm64", is that of the machine that will run them. By default it is this one.
+	// Platform, such as "linux-arm64", is the platform of the machine that will run them.
+	// The default is this machine's.
 	Platform string
 }
 
@@ -75,8 +76,8 @@ type Pulled struct {
 	Removed []string
 }
 
-// PullAnalysers fetches analysers ahead of their use. One that fails does not stop the others, so there may be a result
-// as well as an error. If all succeed, it removes the versions that this orangu does not use.
+// PullAnalysers fetches analysers ahead of their use. A failed download does not stop the others, so it may return both
+// a result and an error. If all succeed, it removes the versions that this orangu does not use.
 func (p *Project) PullAnalysers(ctx context.Context, options PullOptions) (Pulled, error) {
 	wanted, err := analysers.Packages(options.Names)
 	if err != nil {
@@ -87,7 +88,7 @@ func (p *Project) PullAnalysers(ctx context.Context, options PullOptions) (Pulle
 	if box.Platform != "" && !slices.Contains(toolbox.Platforms(), box.Platform) {
 		return Pulled{}, fmt.Errorf("there are no analysers for the platform %q; choose from %v", box.Platform, toolbox.Platforms())
 	}
-	// All at once, so that a missing network is waited for only once.
+	// Download concurrently, so that a dead network costs one timeout instead of one for each analyser.
 	failures := make([]error, len(wanted))
 	var pulls sync.WaitGroup
 	for i, pinned := range wanted {
@@ -107,7 +108,7 @@ func (p *Project) PullAnalysers(ctx context.Context, options PullOptions) (Pulle
 	return pulled, err
 }
 
-// machine is what the analysers get of this computer.
+// machine describes this computer to the analysers: where their tools are stored, and where the checkout is.
 func (p *Project) machine() analysers.Machine {
 	box := toolbox.Box{Dir: filepath.Join(p.settings.Home, "data", "analysers"), Offline: p.options.Offline}
 	// Outside a repository the root is just the folder that was opened, which may well be the user's home.

@@ -19,9 +19,9 @@ import (
 	"github.com/orangu/orangu/review/policy"
 )
 
-// checkers lists those that run beside the reviewer. The proposal is nil outside the review of a change.
-func (p *Project) checkers(ctx context.Context, standing policy.Policy, proposal *policyfiles.Proposal) ([]check.Checker, error) {
-	structural, err := structure.New(ctx, structure.Team{Folder: policy.TeamRulesFolder, Files: standing.TeamRules})
+// checkers lists the checkers that run besides the reviewer. The proposal is nil unless a change is being reviewed.
+func (p *Project) checkers(ctx context.Context, basePolicy policy.Policy, proposal *policyfiles.Proposal) ([]check.Checker, error) {
+	structural, err := structure.New(ctx, structure.Team{Folder: policy.TeamRulesFolder, Files: basePolicy.TeamRules})
 	if err != nil {
 		return nil, err
 	}

@@ -17,25 +17,26 @@ import (
 
 const maxReasonBytes = 500
 
-// Dismissal is a finding that a person has let through in this clone.
+// Dismissal is a finding that a person has dismissed in this clone.
 type Dismissal = review.Dismissal
 
 // DismissOptions say which finding is dismissed, why, and for whom.
 type DismissOptions struct {
 	// ID is the start of the finding's fingerprint.
 	ID, Reason string
-	// Baseline also writes it to the baseline in the working tree, which holds for the team once it is merged.
+	// Baseline also writes the dismissal to the baseline in the working tree.
+	// Once merged, it applies to the entire team.
 	Baseline bool
 }
 
-// Dismiss lets one finding of a report through, in that report and in later reviews of this clone, for as long
-// as a waiver holds (see [review.Waivers]). It keeps the report as [Project.Override] does, and gives what it has dismissed.
+// Dismiss stops one finding from blocking, in the given report and in later reviews of this clone, for as long as a
+// waiver lasts (see [review.Waivers]). It stores the report as [Project.Override] does, and returns the dismissal.
 func (p *Project) Dismiss(ctx context.Context, report *review.Report, options DismissOptions) (Dismissal, error) {
 	reason := secrets.Masker{}.With(connect.Keys(p.settings)...).Text(strings.Join(strings.Fields(options.Reason), " "))
 	if reason == "" || len(reason) > maxReasonBytes {
 		return Dismissal{}, fmt.Errorf("a dismissal needs a reason, of at most %d bytes", maxReasonBytes)
 	}
-	// The report stays as it is until all else has worked.
+	// Work on a copy, so that the caller's report is unchanged if any step fails.
 	dismissed := report.Clone()
 	path, finding, err := findingNamed(dismissed, options.ID)
 	if err != nil {
@@ -45,7 +46,7 @@ func (p *Project) Dismiss(ctx context.Context, report *review.Report, options Di
 		return Dismissal{}, errors.New("that is a person's remark, or is from an earlier version of orangu, " +
 			"so no dismissal would last; run `orangu auto-review` again")
 	}
-	// One that is dismissed already takes the new reason, and can still go to the baseline.
+	// Clear any earlier dismissal, so that the finding takes the new reason and can still be added to the baseline.
 	finding.Dismissed, finding.Withdrawn = nil, ""
 	removal := Override{Action: Remove, Path: path, Finding: finding.Fingerprint, By: p.Person(ctx), Reason: reason}
 	dismissals := removal.dismissals(dismissed)
@@ -62,10 +63,10 @@ func (p *Project) Dismiss(ctx context.Context, report *review.Report, options Di
 	return dismissals[slices.IndexFunc(dismissals, isNamed)], nil
 }
 
-// typedID reads an id as people copy it, from a terminal or from a comment.
+// typedID normalises an id that a person has pasted from a terminal or a comment.
 func typedID(text string) string { return strings.ToLower(strings.Trim(text, "` \t\r\n")) }
 
-// findingNamed gives the one finding whose fingerprint starts so, and its file's path.
+// findingNamed returns the finding whose fingerprint starts with id, and its file's path. Exactly one must match.
 func findingNamed(report *review.Report, id string) (path string, named *review.Finding, err error) {
 	start := typedID(id)
 	var places []string
@@ -93,13 +94,14 @@ func findingNamed(report *review.Report, id string) (path string, named *review.
 // Dismissals lists what was dismissed in this clone, oldest first.
 func (p *Project) Dismissals() ([]Dismissal, error) { return p.kept().Dismissals() }
 
-// Undismiss takes back the one dismissal whose id starts so. Its finding counts again from the next review.
+// Undismiss undoes the dismissal whose id starts with the given text. Exactly one must match.
+// Its finding counts again from the next review.
 func (p *Project) Undismiss(id string) (undone Dismissal, err error) {
 	return p.kept().Forget(review.ID(typedID(id)))
 }
 
-// Baseline lists a report's findings, and keeps the team's reasons from the baseline in the working tree.
-// It gives an error if that file cannot be read, since to replace it would lose them.
+// Baseline builds a baseline from a report's findings, keeping the team's reasons from the baseline in the working
+// tree. It returns an error if that file cannot be read, since replacing it would lose the reasons.
 func (p *Project) Baseline(ctx context.Context, report *review.Report) (review.Baseline, error) {
 	committed := func() (string, error) {
 		if p.repoErr != nil {
@@ -114,7 +116,7 @@ func (p *Project) addToBaseline(dismissals []Dismissal) error {
 	return store.Locked(p.DataPath("baseline"), func() error { return baseline.In(p.root).Add(dismissals) })
 }
 
-// localWaivers never gives nil.
+// localWaivers returns this clone's dismissals as waivers, or none in a pipeline. The map is never nil.
 func (p *Project) localWaivers() (review.Waivers, error) {
 	waivers := review.Waivers{}
 	if p.options.Pipeline {

@@ -10,7 +10,7 @@ import (
 	"github.com/orangu/orangu/review/run"
 )
 
-// RunOptions say how the model is asked, whatever it is asked about.
+// RunOptions are the options common to everything that calls the model: reviews, reruns and evaluations.
 type RunOptions struct {
 	// Observe receives each step of the work, one at a time.
 	Observe func(run.Event)
@@ -18,7 +18,8 @@ type RunOptions struct {
 	NoCache bool
 	// PromptDir, when set, receives each request and reply.
 	PromptDir string
-	// TokenLimit, when set, ends the asking once that many tokens are used. What is left is incomplete.
+	// TokenLimit, when set, stops requests to the model once that many tokens are used.
+	// The remaining checks are incomplete.
 	TokenLimit int
 	// Command names the run in the activity log. It is "auto-review" by default.
 	Command string
@@ -26,7 +27,7 @@ type RunOptions struct {
 
 func (o RunOptions) command() string { return cmp.Or(o.Command, "auto-review") }
 
-// forModel gives the options for the named model or, with no name, the configured one.
+// forModel returns the options for the named model or, with no name, the configured one.
 func (o RunOptions) forModel(name string) setup.Options {
 	return setup.Options{Model: name, Observe: o.Observe, NoCache: o.NoCache, PromptDir: o.PromptDir, TokenLimit: o.TokenLimit}
 }

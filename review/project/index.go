@@ -13,16 +13,17 @@ import (
 	"github.com/orangu/orangu/review/internal/trust"
 )
 
-// Index brings the index of the files on disk up to date. It needs no repository.
-// It holds only what is [Project.Shareable], so that nothing else reaches a server.
+// Index updates and returns the index of the files on disk. It needs no repository.
+// It contains only the files that [Project.Shareable] lists, so that nothing else reaches a server.
 func (p *Project) Index(ctx context.Context, details graph.Detail) (*graph.Index, error) {
 	return p.updateIndex(ctx, graph.Folder{Root: p.root, Paths: p.Shareable}, "index", details)
 }
 
-// Shareable lists, in order, the files on disk that a model may be sent without asking. It leaves out
-// what git or policy ignores, what a clean filter keeps out of commits, and the folders of keys.
+// Shareable lists, in order, the files on disk that may be sent to a model without asking the user. It
+// omits files that git or policy ignores, files with a git clean filter (which keeps their real content
+// out of commits), and credential folders.
 func (p *Project) Shareable(ctx context.Context) ([]string, error) {
-	standing, err := p.Policy(ctx)
+	basePolicy, err := p.Policy(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +37,7 @@ func (p *Project) Shareable(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 	}
-	rules := standing.Rules()
+	rules := basePolicy.Rules()
 	return slices.DeleteFunc(paths, func(path string) bool {
 		side := change.Side{Path: path, Kind: change.Regular}
 		isIgnored := len(rules.Paths) > 0 && rules.SkipOf(side) == change.SkipIgnored
@@ -54,8 +55,8 @@ func (p *Project) updateIndex(ctx context.Context, of graph.Source, name string,
 	return index, nil
 }
 
-// index indexes the project as the plan's review sees it, which need not be as it is on disk.
-// What policy leaves out stays out.
+// index indexes the project as the plan's review sees it, which may differ from the files on disk.
+// Files that policy skips are omitted.
 func (p *Plan) index(ctx context.Context, details graph.Detail) (*graph.Index, error) {
 	files, err := p.indexed(ctx)
 	if err != nil {
@@ -73,11 +74,11 @@ func (p *Plan) indexed(ctx context.Context) (map[string]change.Side, error) {
 	return files, err
 }
 
-// code gives the files that a model may be shown beside the change.
+// code returns the files that a model may be shown beside the change.
 func (p *Plan) code(ctx context.Context, leaveOut func(path string) bool) (graph.Source, error) {
 	files, err := p.indexed(ctx)
 	maps.DeleteFunc(files, func(path string, _ change.Side) bool {
-		// What a sparse checkout lacks, git might have to fetch one file at a time.
+		// Omit files outside a sparse checkout, since git might have to download them one at a time.
 		return leaveOut(path) || trust.HoldsKeys(path) || p.snapshot.IsOutsideSparseCheckout(path)
 	})
 	return gitFiles{files, p.snapshot}, err

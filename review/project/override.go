@@ -16,29 +16,29 @@ type Action string
 
 // The actions.
 const (
-	// Remove dismisses one finding, as [Project.Dismiss] does. A check that is incomplete stays so.
+	// Remove dismisses one finding, as [Project.Dismiss] does. An incomplete check stays incomplete.
 	Remove Action = "remove"
-	// Approve passes the whole file, whatever was found or left undone in it.
+	// Approve passes the entire file, whatever was found or left undone in it.
 	Approve Action = "approve"
 	// Reject fails the file.
 	Reject Action = "reject"
 )
 
-// Override is a person's word on one file of a report.
+// Override is a person's decision about one file of a report.
 type Override struct {
 	Action Action
-	// Path names the file. It is empty to remove a finding that lies in none.
+	// Path names the file. Leave it empty to remove a finding that belongs to no file.
 	Path string
-	// Finding is the fingerprint or the id of the one to remove.
+	// Finding is the fingerprint or id of the finding to remove.
 	Finding string
-	// Category is the one that a rejection is made under. It is Overall by default.
+	// Category is the category of a rejection. The default is Overall.
 	Category change.Category
 	// By is who decides, and by default the user. Reason says why.
 	By, Reason string
 }
 
-// Override records a person's word in the report, and keeps that as the last one unless a later review has begun.
-// A removal holds for later reviews in this clone too. The other actions hold for this report only.
+// Override records a person's decision in the report, and stores the report as the last one unless a later review has
+// begun. A removal also applies to later reviews in this clone. The other actions apply to this report only.
 func (p *Project) Override(ctx context.Context, report *review.Report, override Override) error {
 	if err := override.validate(); err != nil {
 		return err
@@ -48,7 +48,7 @@ func (p *Project) Override(ctx context.Context, report *review.Report, override 
 	}
 	if override.Action == Remove {
 		override.Reason = cmp.Or(override.Reason, "removed the finding")
-		// This comes first, so that a removal which cannot be kept is not made at all.
+		// Store the dismissal first, so that the report is not changed if storing fails.
 		if err := p.kept().Remember(override.dismissals(report)); err != nil {
 			return err
 		}
@@ -76,7 +76,8 @@ func (o Override) validate() error {
 	return nil
 }
 
-// dismissals gives what a removal comes to: the finding and its echoes, each of which has an id of its own.
+// dismissals returns the dismissals that a removal creates: one for the finding and one for each echo,
+// since each has its own id.
 func (o Override) dismissals(report *review.Report) []Dismissal {
 	var dismissals []Dismissal
 	for _, found := range report.WithEchoes(o.Path, o.Finding) {

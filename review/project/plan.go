@@ -26,10 +26,12 @@ type Plan struct {
 	items     []change.Item
 	loaded    policyfiles.Loaded
 	selection git.Selection
-	// undone names the files that are taken as staged or committed, since the working tree has undone them.
+	// undone names the files whose staged or committed changes are reverted in the working tree.
+	// They are reviewed as staged or committed.
 	undone []string
 
-	// reader sees the disk as it is now, and snapshot as it was at the planning. Checkers get only the snapshot.
+	// reader sees the files as they are now, and snapshot as they were when the plan was made.
+	// Checkers get only the snapshot.
 	reader   *git.Reader
 	snapshot *git.Snapshot
 	// made is when the planning began.
@@ -51,7 +53,7 @@ func (p *Project) Plan(ctx context.Context, selection git.Selection) (*Plan, err
 	if err != nil {
 		return nil, err
 	}
-	// An interrupt must cancel checks, not make their files unreadable.
+	// Ignore cancellation here: an interrupt should be reported as cancelled checks, not as unreadable files.
 	reader, err := p.repo.NewReader(context.WithoutCancel(ctx))
 	if err != nil {
 		return nil, err
@@ -74,7 +76,8 @@ func (p *Project) Plan(ctx context.Context, selection git.Selection) (*Plan, err
 	return plan, nil
 }
 
-// refuseNothingToCheck keeps a choice of categories from passing a change of which it lets no file be seen.
+// refuseNothingToCheck returns an error if the chosen categories exclude every reviewable file.
+// Otherwise the change would pass without any review.
 func (p *Plan) refuseNothingToCheck() error {
 	wanted := p.selection.Categories
 	isLeftOut := func(item change.Item) bool { return item.Only(wanted).Skip == change.SkipCategory }
@@ -101,12 +104,12 @@ func (p *Plan) OfCommit() bool { return p.selection.Head != "" }
 // Items lists the changed files, in the order of the report.
 func (p *Plan) Items() []change.Item { return slices.Clone(p.items) }
 
-// InstructionsFor gives what the project asks of a review of a file.
+// InstructionsFor returns the project's review instructions that apply to a file.
 func (p *Plan) InstructionsFor(path string) []string {
 	return p.loaded.Policy.Rules().InstructionsFor(path)
 }
 
-// Change is the whole change, as a checker gets it. No edit that is made after the planning shows in it.
+// Change returns the entire change, as a checker gets it. Edits made after the plan was made do not appear in it.
 func (p *Plan) Change() check.Change {
 	return check.Change{
 		Scope: p.scope, Items: p.Items(), Source: p.snapshot, Diffs: change.NewDiffs(p.snapshot),
@@ -117,7 +120,8 @@ func (p *Plan) Change() check.Change {
 	}
 }
 
-// commits gives none unless the change is a branch. Those before a staged change are not part of it.
+// commits returns the branch's commits.
+// It returns none in other modes: for example, the commits before a staged change are not part of that change.
 func (p *Plan) commits(ctx context.Context) ([]change.Commit, error) {
 	if p.scope.Mode != review.ModeBranch {
 		return nil, nil
@@ -134,7 +138,7 @@ func (p *Plan) Unreviewed() *review.Report {
 
 // Content is a changed file as it was read.
 type Content struct {
-	// Diff is nil if Skip or Err says why.
+	// Diff is nil if Skip or Err is set.
 	Diff *change.Diff
 	Skip change.Skip
 	Err  error
@@ -157,7 +161,7 @@ func (p *Plan) Read(index int) Content {
 	if err == nil {
 		before, after, err = p.reader.Load(entry)
 	}
-	// A person's stored marks hold this digest, so the way that it is made must not change.
+	// A person's saved review marks store this digest, so the way it is computed must not change.
 	sides := fmt.Appendf(nil, "%d %t %d %s%s", entry.New.Kind, entry.New.Exists(), len(before.Data), before.Data, after.Data)
 	content := Content{Err: err, Digest: fmt.Sprintf("%x", sha256.Sum256(sides))}
 	if after.Oversize {
@@ -169,8 +173,8 @@ func (p *Plan) Read(index int) Content {
 	return content
 }
 
-// entryNow allows for a file of the working tree that has been edited since the planning,
-// when git took its content from a commit.
+// entryNow returns an item's entry, updated if the file has been edited since the plan was made.
+// The planned entry may refer to content in git, which would not show the edit.
 func (p *Plan) entryNow(index int) (change.Entry, error) {
 	// A file system's clock can lag the process's by one of its ticks.
 	const clockLag = 50 * time.Millisecond

@@ -11,7 +11,7 @@ import (
 	"github.com/orangu/orangu/review/policy"
 )
 
-// Policy is what orangu.conf and a team's rules would say about a review against the default branch.
+// Policy returns the policy for a review against the default branch: orangu.conf and the team's rules.
 func (p *Project) Policy(ctx context.Context) (policy.Policy, error) {
 	if errors.Is(p.repoErr, git.ErrRefused) {
 		return policy.Policy{}, p.repoErr
@@ -19,7 +19,7 @@ func (p *Project) Policy(ctx context.Context) (policy.Policy, error) {
 	if p.repoErr != nil {
 		return p.settings.File.Policy, nil
 	}
-	base, _ := p.repo.Base(ctx, "") // with none, HEAD's policy applies
+	base, _ := p.repo.Base(ctx, "") // without a base branch, HEAD's policy applies
 	reader, err := p.repo.NewReader(ctx)
 	if err != nil {
 		return policy.Policy{}, err
@@ -32,7 +32,7 @@ func (p *Project) Policy(ctx context.Context) (policy.Policy, error) {
 	return p.policyLoader().Read(policyfiles.Base{Tree: tree, Name: base.Name})
 }
 
-// loadPolicy takes policy only from the base, so that a change cannot pick its own judge.
+// loadPolicy reads policy only from the base, so that a change cannot weaken the rules that it is judged by.
 func (p *Plan) loadPolicy(ctx context.Context, changed []change.Entry) (policyfiles.Loaded, error) {
 	base, err := p.project.repo.Tree(ctx, p.reader, p.scope.Policy)
 	if err != nil {

@@ -22,9 +22,9 @@ import (
 	"github.com/orangu/orangu/review/internal/warn"
 )
 
-// Options say how to review. With the zero value, all is as the environment and the user's orangu.conf say.
+// Options say how to review. With the zero value, all settings come from the environment and the user's orangu.conf.
 type Options struct {
-	// Endpoint and Model, when set, are as the flags of those names. Neither may be empty.
+	// Endpoint and Model, when set, act like the --endpoint and --model flags. Neither may point to an empty string.
 	Endpoint, Model *string
 	// Server, when set, is used in place of any that the environment or the user's file names.
 	Server *config.Server
@@ -35,21 +35,22 @@ type Options struct {
 	// Offline forbids downloading a model or an analyser.
 	Offline bool
 
-	// Pipeline says that reviews gate a team's merges, so that what was dismissed in this clone does not count.
+	// Pipeline says that reviews gate a team's merges, so dismissals made only in this clone are ignored.
 	Pipeline bool
 
 	// Home replaces ORANGU_HOME, and ConfigFile the user's orangu.conf.
 	Home, ConfigFile string
 	// Checkers run beside the built-in ones.
 	Checkers []check.Checker
-	// Version stands in reports. By default it is that of the orangu module.
+	// Version is recorded in reports. The default is the version of the orangu module.
 	Version string
 
-	// Warn receives what the user should know and that stops nothing. It may be called from any goroutine.
+	// Warn receives warnings for the user. It may be called from any goroutine.
 	Warn func(message string)
-	// Pulling follows the downloads of models and analysers. It is called from any goroutine, but one call at a time.
+	// Pulling receives the progress of model and analyser downloads.
+	// It is called from any goroutine, one call at a time.
 	Pulling func(models.Progress)
-	// Indexing follows the code index, from any goroutine.
+	// Indexing receives the progress of code indexing. It may be called from any goroutine.
 	Indexing func(done, total int)
 }
 
@@ -58,14 +59,15 @@ type Project struct {
 	options  Options
 	settings config.Settings
 	root     string
-	// repo is nil if repoErr says why.
+	// repo is nil outside a usable repository, and repoErr then says why.
 	repo    *git.Repo
 	repoErr error
-	// tree says whose dismissals and reports are this project's.
+	// tree identifies the working tree, to find its stored dismissals and reports.
 	tree clone.Tree
-	// policyFile is the repository's own file that ConfigFile names, if it does.
+	// policyFile is set if Options.ConfigFile names a file that belongs to the repository.
+	// It is that file's path in the tree.
 	policyFile string
-	// homeInTree is where the user's folder lies in the working tree, if it does.
+	// homeInTree is the path of the user's orangu folder within the working tree, if it is inside the tree.
 	homeInTree string
 }
 
@@ -91,7 +93,8 @@ func Open(ctx context.Context, dir string, options Options) (*Project, error) {
 		p.root = p.repo.Root
 	}
 	p.tree = clone.Tree{Root: p.root}
-	// A runner clones afresh for each job. Its path is all that lasts, and it has no use for dismissals.
+	// A CI runner makes a fresh clone for each job and does not use dismissals, so in a pipeline the path alone
+	// identifies the tree.
 	if p.repoErr == nil && !options.Pipeline {
 		p.tree.GitFolder = p.repo.OwnFolder(context.WithoutCancel(ctx))
 	}
@@ -101,7 +104,7 @@ func Open(ctx context.Context, dir string, options Options) (*Project, error) {
 	return p, nil
 }
 
-// oneAtATime guards a callback that the downloads of a review share.
+// oneAtATime serialises calls to a progress callback that concurrent downloads share.
 func oneAtATime(pulling func(models.Progress)) func(models.Progress) {
 	if pulling == nil {
 		return nil
@@ -141,7 +144,7 @@ func moduleVersion() string {
 	return "dev"
 }
 
-// ForPipeline gives the project as if it had been opened with [Options.Pipeline].
+// ForPipeline returns the project as if it had been opened with [Options.Pipeline].
 func (p *Project) ForPipeline() *Project {
 	shared := *p
 	shared.options.Pipeline = true
@@ -151,13 +154,13 @@ func (p *Project) ForPipeline() *Project {
 // Root is the top of the working tree or, outside one, the folder that was opened.
 func (p *Project) Root() string { return p.root }
 
-// Version is orangu's, as it stands in reports.
+// Version returns the orangu version that is recorded in reports.
 func (p *Project) Version() string { return p.options.Version }
 
-// Settings are the user's, with the options laid over them.
+// Settings returns the user's settings, with the options applied on top.
 func (p *Project) Settings() config.Settings { return p.settings }
 
-// Repo gives the repository, or says why there is none.
+// Repo returns the repository, or says why there is none.
 func (p *Project) Repo() (*git.Repo, error) { return p.repo, p.repoErr }
 
 // Branch is the branch that is checked out, or "".
@@ -191,10 +194,10 @@ func (p *Project) Files(ctx context.Context) ([]string, error) {
 // DataPath names a file that orangu keeps for this project, outside its working tree.
 func (p *Project) DataPath(name string) string { return p.kept().Path(name) }
 
-// kept is what orangu keeps for this clone.
+// kept returns the store for this clone's reports, dismissals and other data.
 func (p *Project) kept() clone.Store { return clone.Open(p.settings.Home, p.tree, p.options.Warn) }
 
-// Activity gives this project's part of the activity log, and counts the log's records that cannot be read.
+// Activity returns this project's part of the activity log, and counts the log's records that cannot be read.
 func (p *Project) Activity() (records []activity.Record, unread int, err error) {
 	return p.kept().Activity()
 }
@@ -202,7 +205,7 @@ func (p *Project) Activity() (records []activity.Record, unread int, err error) 
 // Warn passes a message to [Options.Warn].
 func (p *Project) Warn(message string) { warn.Func(p.options.Warn).Say(message) }
 
-// WarnOn reports an error that stops nothing, if there is one, with what follows from it.
+// WarnOn warns about a non-fatal error and its consequence. It does nothing if err is nil.
 func (p *Project) WarnOn(err error, consequence string) {
 	warn.Func(p.options.Warn).On(err, consequence)
 }

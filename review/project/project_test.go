@@ -173,7 +173,7 @@ func TestAChangeWithNothingToAskNeedsNoServer(t *testing.T) {
 	}
 }
 
-func TestAReportFromElsewhereMustBeWholeAndAgreeWithItself(t *testing.T) {
+func TestAReportFromElsewhereMustBeCompleteAndAgreeWithItself(t *testing.T) {
 	p, _ := open(t, changed(t, Files{"a.go": bug}).Dir, project.Options{})
 	data, err := json.Marshal(reviewBranch(t, p))
 	must(t, err)

@@ -11,7 +11,7 @@ var (
 	ErrOutdated = clone.ErrOutdated
 )
 
-// Slot names a report that a project keeps, after the command that makes it.
+// Slot identifies one of the reports that a project stores. It is named after the command that makes the report.
 type Slot string
 
 // The last review by a model, and by a person.
@@ -20,17 +20,17 @@ const (
 	LastReview     Slot = "review"
 )
 
-// Begin marks the start of a review that the caller makes itself, such as a person's. From then on the slot has no last
-// report, until keep is given one. If another review begins in the slot meanwhile, keep only warns.
+// Begin marks the start of a review that the caller runs itself, such as a person's. The slot then has no last report
+// until the caller passes a report to keep. If another review begins in the slot meanwhile, keep only warns.
 func (p *Project) Begin(slot Slot) (keep func(*review.Report) error) {
 	turn := p.kept().Begin(clone.Slot(slot))
 	return func(report *review.Report) error { return p.kept().Finish(turn, report) }
 }
 
-// Keep stores a report as that of a review which has just begun and ended.
+// Keep stores a report as the slot's last one. It is [Project.Begin] followed at once by keep.
 func (p *Project) Keep(slot Slot, report *review.Report) error { return p.Begin(slot)(report) }
 
-// Last gives the report of the review that was last begun in any of the slots, even if an earlier one ended after it.
+// Last returns the report of the review that was last begun in any of the slots, even if an earlier one ended after it.
 func (p *Project) Last(slot Slot, others ...Slot) (*review.Report, error) {
 	var more []clone.Slot
 	for _, other := range others {

@@ -22,32 +22,32 @@ import (
 // ReviewOptions tune one review. The zero value is an ordinary one.
 type ReviewOptions struct {
 	RunOptions
-	// Title and Description say what the change is for, as a request's do. With no Title, that is
-	// the subject of the branch's first commit.
+	// Title and Description say what the change is for, like those of a pull request.
+	// The default Title is the subject of the branch's first commit.
 	Title, Description string
 	// PullRequest, when set, lets policy skip a draft or a bot's change. Every check is then incomplete.
 	PullRequest policy.PullRequest
-	// Deep asks about each category by itself, and has the model look again at what blocks.
+	// Deep asks about each category separately, and has the model verify its blocking findings.
 	Deep bool
 	// Depths sets the depth of single files, by path.
 	Depths map[string]run.Depth
-	// Dismissals let findings through, beside the base's baseline and what was dismissed in this clone.
+	// Dismissals are extra waivers, in addition to the base's baseline and this clone's dismissals.
 	Dismissals review.Waivers
 	// Shard, when set, limits the review to one part of the change. [review.Merge] joins the parts.
 	Shard Shard
-	// SARIF names files with other linters' results, which count on changed lines. A relative path starts at the
-	// folder that was opened. A file that is missing, broken, unsuccessful or tracked keeps the review from beginning.
+	// SARIF names files with other linters' results, which count only on changed lines. Relative paths
+	// start at the folder that was opened. The review does not begin if a file is missing, malformed or
+	// tracked by git, or records a failed run.
 	SARIF []string
-	// Run says whether the project's tests run and a model's findings are put to the test, in the sandbox.
-	// If it is nil, the user's orangu.conf does.
-	// Where no sandbox works, a review that is to run them does not begin.
+	// Run says whether to run the project's tests and reproduce the model's findings, in the sandbox. If it is nil, the
+	// user's orangu.conf decides. If running is requested and no sandbox works, the review does not begin.
 	Run *bool
-	// Follows is the report whose findings were worked on before this review. With no SARIF, those that it
-	// had from linters are not cleared.
+	// Follows is an earlier report whose findings were being fixed before this review. If SARIF is empty, that
+	// report's linter findings are not treated as fixed; see [sarif.Carry].
 	Follows *review.Report
 }
 
-// notKept is only a warning, since the caller has the report all the same.
+// notKept is a warning rather than an error, since the caller still gets the report.
 const notKept = "the report was not kept for export"
 
 // Shard is one of Count parts of a review. Its Index counts from 1.
@@ -56,11 +56,11 @@ type Shard struct{ Index, Count int }
 // Review has the model and the other checkers review the selected change, and keeps the report as the last one
 // unless a later review has begun.
 //
-// The error is for a review that cannot begin. Whatever goes wrong later, an outage or the end of ctx included,
-// shows as incomplete checks. So a nil error is not a pass: only the report's State says that.
+// Review returns an error only if the review cannot begin. Any later failure, including an outage or the cancellation
+// of ctx, appears as incomplete checks. So a nil error is not a pass: only the report's State says that.
 func (p *Project) Review(ctx context.Context, selection git.Selection, options ReviewOptions) (*review.Report, error) {
 	keep := p.Begin(LastAutoReview)
-	// Planning is quick, and finishing it lets an early interrupt yield a report too.
+	// Planning is quick, so ignore cancellation: an early interrupt then still produces a report.
 	plan, err := p.Plan(context.WithoutCancel(ctx), selection)
 	if err != nil {
 		return nil, err
@@ -69,8 +69,8 @@ func (p *Project) Review(ctx context.Context, selection git.Selection, options R
 	return plan.review(ctx, options, keep)
 }
 
-// Rerun asks again only about the incomplete checks of an earlier report of the same selection.
-// It gives a new report, which takes the place of the earlier one if that is still the last.
+// Rerun repeats only the incomplete checks of an earlier report of the same selection.
+// It returns a new report, which replaces the earlier one in storage if that is still the last.
 func (p *Project) Rerun(
 	ctx context.Context, selection git.Selection, earlier *review.Report, options ReviewOptions,
 ) (*review.Report, error) {
@@ -85,8 +85,8 @@ func (p *Project) Rerun(
 // ErrStalePlan reports that the change no longer consists of the files that were planned.
 var ErrStalePlan = errors.New("files have joined or left the change since they were listed; start the review again")
 
-// Review is [Project.Review] for a change that is planned already. A person may have gone on editing since, so it
-// reviews the files as they are at this call. If they are no longer those of [Plan.Items], it gives [ErrStalePlan].
+// Review is [Project.Review] for a change that is already planned. The user may have edited files since, so it reviews
+// them as they are now. If the list of files no longer matches [Plan.Items], it returns [ErrStalePlan].
 func (p *Plan) Review(ctx context.Context, options ReviewOptions) (*review.Report, error) {
 	keep := p.project.Begin(LastAutoReview)
 	if p.OfCommit() {
@@ -140,7 +140,8 @@ func (p *Plan) warnOfUndone() {
 	}
 }
 
-// Rerun is [Project.Rerun] for the plan's selection. That is planned anew, so that edits made meanwhile are noticed.
+// Rerun is [Project.Rerun] for the plan's selection.
+// It plans the selection again, to notice edits made in the meantime.
 func (p *Plan) Rerun(ctx context.Context, earlier *review.Report, options ReviewOptions) (*review.Report, error) {
 	return p.project.Rerun(ctx, p.selection, earlier, options)
 }
@@ -168,7 +169,7 @@ func (p *Plan) rerun(ctx context.Context, earlier *review.Report, options Review
 	return report, nil
 }
 
-// driver is the project's, with the other linters' results among its checkers. The caller must call release.
+// driver sets up the driver for a job, including the checker for imported SARIF results. The caller must call release.
 func (p *Plan) driver(ctx context.Context, job run.Job, options ReviewOptions) (_ run.Driver, release func(), _ error) {
 	if p.loaded.CheckersErr != nil {
 		return run.Driver{}, nil, p.loaded.CheckersErr
@@ -212,7 +213,8 @@ func (p *Plan) job(ctx context.Context, options ReviewOptions) (run.Job, error) 
 	return job.Shard(options.Shard.Index, options.Shard.Count)
 }
 
-// intent has commits only for a branch. Those before a staged change do not speak for it.
+// intent returns the author's description of the change.
+// It includes commit messages only for a branch, since earlier commits do not describe a staged change.
 func (p *Plan) intent(ctx context.Context, options ReviewOptions) change.Intent {
 	intent := change.Intent{Title: options.Title, Description: options.Description}
 	if p.scope.Mode != review.ModeBranch {
@@ -227,7 +229,8 @@ func (p *Plan) intent(ctx context.Context, options ReviewOptions) change.Intent 
 	return intent
 }
 
-// Anchor marks those findings in one of the plan's files on whose lines a forge will take a comment.
+// Anchor sets [review.Finding.Anchor] on those findings of a file whose lines accept an inline comment on a forge.
+// It does nothing unless a commit is being reviewed.
 func (p *Plan) Anchor(ctx context.Context, entry change.Entry, findings []*review.Finding) {
 	if p.OfCommit() {
 		err := p.project.repo.Anchor(ctx, entry, findings)

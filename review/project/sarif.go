@@ -13,7 +13,7 @@ import (
 
 var errRerunNeedsSARIF = errors.New("that report took in a linter's results; name them again with --sarif")
 
-// linters gives the checker for other linters' results, if the review has any. The logs are read before the review
+// linters returns the checker for other linters' results, if the review has any. The logs are read before the review
 // begins, so that a bad one stops it even if no file is left to check.
 func (p *Plan) linters(ctx context.Context, options ReviewOptions) ([]check.Checker, error) {
 	if len(options.SARIF) == 0 {
@@ -22,7 +22,7 @@ func (p *Plan) linters(ctx context.Context, options ReviewOptions) ([]check.Chec
 		}
 		return nil, nil
 	}
-	// This is quick, and finishing it lets an early interrupt yield a report too.
+	// This is quick, so ignore cancellation: an early interrupt then still produces a report.
 	ctx = context.WithoutCancel(ctx)
 	var logs []*sarif.Log
 	for _, path := range options.SARIF {

@@ -34,13 +34,14 @@ func (p *Project) readSettings(ctx context.Context) error {
 	return nil
 }
 
-// RefuseTracked gives an error for a path that the repository could supply, or redirect through a link.
+// RefuseTracked returns an error if the repository could supply the file at path, or redirect the path
+// through a symlink.
 func (p *Project) RefuseTracked(ctx context.Context, path string) error {
 	return p.boundary().RefuseTracked(ctx, path)
 }
 
-// Protected gives the absolute paths that a model must stay away from.
-// The private ones may hold keys, and git runs or obeys what is in the guarded ones.
+// Protected returns the absolute paths that a model must not access. The private paths may contain credentials.
+// The guarded paths contain git's hooks and configuration.
 func (p *Project) Protected(ctx context.Context) (private, guarded []string) {
 	private = []string{p.settings.Home}
 	if p.options.ConfigFile != "" && p.policyFile == "" {

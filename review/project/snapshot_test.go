@@ -100,7 +100,7 @@ func TestNoLaterEditReachesACheckerByAnyWay(t *testing.T) {
 	}
 }
 
-func TestNamedFilesOfTheDefaultBranchHaveAWholeHeadAndNoBase(t *testing.T) {
+func TestNamedFilesOfTheDefaultBranchHaveACompleteHeadAndNoBase(t *testing.T) {
 	files := Files{"a.go": "a\n", "vendor/b.go": "b\n", "orangu.conf": "[path \"vendor/\"]\nignore = true\n"}
 	repo := New(t)
 	repo.Commit(files)

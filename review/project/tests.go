@@ -13,8 +13,8 @@ import (
 	"github.com/orangu/orangu/review/execute/runners/custom"
 )
 
-// Runs reports whether the user has asked for code to be run: by this choice or, if it is nil, in their own file.
-// Nothing in the repository has a say.
+// Runs reports whether the user has asked for the project's code to be run: by choice or, if choice is nil, in their
+// own orangu.conf. Nothing in the repository can turn this on.
 func (p *Project) Runs(choice *bool) bool {
 	if choice != nil {
 		return *choice
@@ -22,7 +22,7 @@ func (p *Project) Runs(choice *bool) bool {
 	return p.settings.File.Run.Always
 }
 
-// Sandbox gives the means to run the project's code, or says what to enable.
+// Sandbox returns the sandbox that runs the project's code, or an error that says what to enable.
 func (p *Project) Sandbox(ctx context.Context) (*execute.Machine, error) {
 	private, guarded := p.Protected(ctx)
 	machine, err := execute.OpenMachine(ctx, p.root, slices.Concat(private, guarded)...)
@@ -35,16 +35,16 @@ func (p *Project) Sandbox(ctx context.Context) (*execute.Machine, error) {
 	return machine, nil
 }
 
-// sandbox gives nil unless the user has asked for code to be run.
+// sandbox returns nil unless the user has asked for code to be run.
 func (p *Plan) sandbox(ctx context.Context, options ReviewOptions) (*execute.Machine, error) {
 	if !p.project.Runs(options.Run) {
 		return nil, nil
 	}
-	// This is quick, and finishing it lets an early interrupt yield a report too.
+	// This is quick, so ignore cancellation: an early interrupt then still produces a report.
 	return p.project.Sandbox(context.WithoutCancel(ctx))
 }
 
-// checkersOn gives the plan's checkers. Those that run the project's code get the machine, if there is one.
+// checkersOn returns the plan's checkers. Those that run the project's code get the machine, if there is one.
 func (p *Plan) checkersOn(machine *execute.Machine) []check.Checker {
 	checkers := slices.Clone(p.loaded.Checkers)
 	if machine == nil {
@@ -59,7 +59,7 @@ func (p *Plan) checkersOn(machine *execute.Machine) []check.Checker {
 	return checkers
 }
 
-// runners gives the command that the base's policy names, or else the built-in runners.
+// runners returns the command that the base's policy names, or else the built-in runners.
 func (p *Plan) runners() []execute.Runner {
 	if rules := p.loaded.Policy; rules.JUnitCommand != "" {
 		return []execute.Runner{custom.Runner(rules.JUnitCommand, rules.JUnitDependencies)}

@@ -15,13 +15,13 @@ import (
 	"github.com/orangu/orangu/review/run"
 )
 
-// Trial is changes that do not come from git, as an evaluation's cases do not.
+// Trial is a set of changes that do not come from git, such as an evaluation's cases.
 type Trial struct {
-	// Jobs has at least one, and they share a policy.
+	// Jobs must not be empty, and all jobs must have the same policy.
 	Jobs []run.Job
 	// Model, when set, replaces the configured one on the same server.
 	Model string
-	// CacheName keeps the trial's answers apart from those of reviews, and of trials by another name.
+	// CacheName keeps the trial's cached answers separate from those of real reviews, and of trials with other names.
 	CacheName string
 }
 
@@ -61,7 +61,7 @@ func (p *Project) Try(ctx context.Context, trial Trial, options RunOptions) ([]*
 // Evidence is what the repair pass finds in a job, before any calibration.
 type Evidence struct {
 	Model inference.Scoring
-	// Suspects go with the report's files by index. The report tells which files were scored in full.
+	// Suspects[i] belongs to Report.Files[i]. The report shows which files were scored completely.
 	Suspects [][]repair.Suspect
 	Report   *review.Report
 }
@@ -76,12 +76,13 @@ func (p *Project) Gather(ctx context.Context, job run.Job, options RunOptions) (
 	return Evidence(evidence), nil
 }
 
-// KeepCalibration stores a calibration, and gives the file's path. Its model gets the repair pass from then on.
+// KeepCalibration stores a calibration, and returns the file's path. Later reviews by that model use the repair pass.
 func (p *Project) KeepCalibration(calibration repair.Calibration) (string, error) {
 	return accuracy.Open(p.settings).KeepCalibration(calibration)
 }
 
-// KeepMeasurement stores how a reviewer did. Its later reports show that, and policy's minimum is held against it.
+// KeepMeasurement stores a reviewer's measured accuracy.
+// Later reports show it, and policy's minimum is compared with it.
 func (p *Project) KeepMeasurement(reviewer review.Reviewer, measured review.Measurement) error {
 	return accuracy.Open(p.settings).KeepMeasurement(reviewer, measured)
 }

@@ -14,14 +14,14 @@ import (
 // answer is what one checker said about one file.
 type answer struct {
 	checker check.Checker
-	// asked are the categories that it had to cover.
+	// asked are the categories that the checker had to cover.
 	asked []change.Category
-	// abilities are those that it has for the file, and that policy lets block.
+	// abilities are the checker's abilities for this file, limited to those that policy lets block.
 	abilities []check.Ability
 	check.Result
 }
 
-// coverageOf gives the parts of a result's coverage that are about a category, as parts about no other.
+// coverageOf returns the coverage entries that apply to a category, each with its Category set to that category.
 func coverageOf(result check.Result, category change.Category) (own []check.Coverage) {
 	for _, coverage := range result.Coverage {
 		if coverage.Category == "" || coverage.Category == category {
@@ -50,13 +50,13 @@ func tallyOf(category change.Category, edits int, all []check.Coverage) *review.
 	return tally
 }
 
-// firstGap gives the gap that stands for all those in some coverage, or none.
+// firstGap returns the one gap to report for these coverage entries, or the zero Gap if none has a gap.
 func firstGap(all []check.Coverage) review.Gap {
 	return tallyOf("", 1, append(slices.Clip(all), check.Coverage{Whole: true})).End().Gap
 }
 
-// didNotRun reports whether the coverage says that the checker has neither done its work nor failed.
-// One that lacked a tool for some of the lines has not done it.
+// didNotRun reports whether the checker was unavailable or not applicable, as opposed to having finished or failed.
+// A checker that lacked a tool for only some of the lines also counts as not having run.
 func didNotRun(all []check.Coverage) bool {
 	var notApplicable, unavailable, someLines bool
 	for _, coverage := range all {
@@ -70,7 +70,7 @@ func didNotRun(all []check.Coverage) bool {
 	return unavailable || notApplicable && !someLines
 }
 
-// costOf adds up what was spent in this review, and what the cached answers cost when they were asked.
+// costOf adds up what was spent in this review, and what the cached answers originally cost.
 func costOf(all []check.Coverage) (spent, saved review.Usage, cached bool) {
 	for _, coverage := range all {
 		if coverage.Cached {
@@ -84,8 +84,8 @@ func costOf(all []check.Coverage) (spent, saved review.Usage, cached bool) {
 
 var errNoCoverage = errors.New("it returned no coverage; a checker that has looked at everything returns check.Finished")
 
-// guarded runs a checker's work, and turns its error, its panic or its silence into a gap. It runs on the driver's
-// goroutines, where the program that asked for the review could not recover from a panic.
+// guarded runs a checker's work, and turns an error, a panic or a result without coverage into a gap. Panics must be
+// caught here: checkers run on the driver's goroutines, where the calling program could not recover from them.
 func guarded(ctx context.Context, checker string, work func() (check.Result, error)) (result check.Result) {
 	var err error
 	defer func() {
@@ -103,7 +103,7 @@ func guarded(ctx context.Context, checker string, work func() (check.Result, err
 	return result
 }
 
-// panicked takes what recover gave.
+// panicked converts a value from recover to an error.
 func panicked(cause any) error { return fmt.Errorf("it panicked: %v", cause) }
 
 // failure is the gap of a checker that returned an error.
@@ -115,8 +115,8 @@ func failure(ctx context.Context, checker string, err error) review.Gap {
 	return review.Gap{Reason: review.CheckerError, Detail: detail}
 }
 
-// record notes what a result has cost, and what its checker could not do here.
-// If policy requires the checker, that becomes a gap.
+// record adds a result's cost to the review's total, and notes anything that the checker could not do on this machine.
+// If policy requires the checker, being unavailable becomes a gap.
 func (r *run) record(checker string, result check.Result) check.Result {
 	r.mu.Lock()
 	defer r.mu.Unlock()

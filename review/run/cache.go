@@ -13,13 +13,13 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// Cache keeps values by the hash of all that went into them. It may forget any, and must be safe for concurrent use.
+// Cache stores values under the hash of all their inputs. It may evict any entry, and must be safe for concurrent use.
 type Cache interface {
 	Get(key string) ([]byte, bool)
 	Put(key string, value []byte)
 }
 
-// throughCache asks the checker only for the categories that have no answer yet, and keeps the complete ones.
+// throughCache asks the checker only about the categories that have no cached answer, and caches the complete answers.
 func (r *run) throughCache(checker check.Checker, input check.File, ask func(check.File) check.Result) check.Result {
 	fileKey := hash(checker.Name, strconv.Itoa(checker.Version), checker.Settings(&input), input.Digest())
 	keyOf := func(category change.Category) string { return hash(fileKey, string(category)) }
@@ -38,7 +38,8 @@ func (r *run) throughCache(checker check.Checker, input check.File, ask func(che
 	}
 	input.Categories = missing
 	fresh := ask(input)
-	// A stray claim belongs to whichever categories are asked, so none of them is clean without it.
+	// Answers are cached per category, so a claim under a category that was not asked would be in no cache entry.
+	// The next review would then pass without that claim, so in this case nothing is cached.
 	isStray := func(claim check.Claim) bool { return !slices.Contains(missing, claim.Category) }
 	standsAlone := !slices.ContainsFunc(fresh.Claims, isStray)
 	all.Add(fresh)
@@ -51,7 +52,7 @@ func (r *run) throughCache(checker check.Checker, input check.File, ask func(che
 	return all
 }
 
-// narrowed gives the part of a result that is about one category.
+// narrowed returns the part of a result that is about one category.
 func narrowed(result check.Result, category change.Category) check.Result {
 	isOther := func(claim check.Claim) bool { return claim.Category != category }
 	return check.Result{Claims: slices.DeleteFunc(slices.Clone(result.Claims), isOther), Coverage: coverageOf(result, category)}
@@ -98,8 +99,8 @@ func recall[T any](cache Cache, key string) (value T, found bool) {
 	return value, err == nil
 }
 
-// Apart gives a part of the cache whose answers are shared only by runs that give the same name.
-// An evaluation that repeats its cases uses one for each repeat.
+// Apart returns a namespace within the cache, shared only by runs that pass the same name.
+// An evaluation that repeats its cases uses a different name for each repeat.
 func Apart(cache Cache, name string) Cache { return apart{cache, name} }
 
 type apart struct {

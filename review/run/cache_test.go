@@ -60,7 +60,7 @@ func TestWhatInvalidatesTheCache(t *testing.T) {
 	}
 }
 
-func TestOnlyAWholeAndFinalAnswerIsCached(t *testing.T) {
+func TestOnlyACompleteAndFinalAnswerIsCached(t *testing.T) {
 	for name, security := range map[string]check.Coverage{
 		"a gap":         {Whole: true, Gap: timedOut},
 		"half the file": {Edits: []change.Span{{From: 0, To: 1}}},

@@ -1,6 +1,6 @@
 package run
 
-// This file runs the checkers of the change, and sorts what they say by the file that it is about.
+// This file runs the cross-file checkers, and groups their results by file.
 
 import (
 	"cmp"
@@ -21,29 +21,29 @@ import (
 type changeAnswer struct {
 	checker check.Checker
 	result  check.Result
-	// claims are by the changed file itself, since a path can stand for both a removal and an addition.
+	// claims is keyed by entry rather than by path, since one path can be both a deleted file and an added file.
 	claims map[change.Entry][]check.Claim
-	// outside holds the other claims by their path, which is "" for those in no file.
+	// outside has the claims on unchanged files, by path. Claims that belong to no file are under "".
 	outside map[string][]check.Claim
-	// coverage is by path, with "" for what holds for every file.
+	// coverage is keyed by path. Entries that apply to every file are under "".
 	coverage map[string][]check.Coverage
 }
 
-// about gives the part of the result that is about one changed file.
+// about returns the part of the result that is about one changed file.
 func (c changeAnswer) about(entry change.Entry) check.Result {
 	return check.Result{Claims: c.claims[entry], Coverage: slices.Concat(c.coverage[""], c.coverage[entry.Path()])}
 }
 
-// askAboutChange runs the checkers all at once, and gives their answers in the same order.
+// askAboutChange runs the cross-file checkers concurrently, and returns their answers in the checkers' order.
 func (r *run) askAboutChange(ctx context.Context, checkers []check.Checker) []changeAnswer {
 	answers := make([]changeAnswer, len(checkers))
 	var running sync.WaitGroup
 	for i, checker := range checkers {
 		running.Go(func() {
 			r.emit(CheckerStarted{Checker: checker.Name, Title: checker.Title})
-			whole := r.job.Change
-			whole.Intent, whole.Review = r.intent, changeReview{ctx: ctx, run: r, checker: checker}
-			result := guarded(ctx, checker.Name, func() (check.Result, error) { return checker.Change(ctx, &whole) })
+			entireChange := r.job.Change
+			entireChange.Intent, entireChange.Review = r.intent, changeReview{ctx: ctx, run: r, checker: checker}
+			result := guarded(ctx, checker.Name, func() (check.Result, error) { return checker.Change(ctx, &entireChange) })
 			answers[i] = r.sortByFile(checker, r.changeWithEvidence(ctx, checker, r.record(checker.Name, result)))
 			r.emit(CheckerEnded{Checker: checker.Name})
 		})
@@ -70,7 +70,8 @@ func (r *run) sortByFile(checker check.Checker, result check.Result) changeAnswe
 	return sorted
 }
 
-// entriesByPath gives, where one file is removed and another takes its path, the one that is there afterwards.
+// entriesByPath maps each path to its entry.
+// If the change deletes one file and moves another to the same path, the file that exists after the change wins.
 func entriesByPath(items []change.Item) map[string]change.Entry {
 	entries := map[string]change.Entry{}
 	for _, item := range items {
@@ -81,13 +82,15 @@ func entriesByPath(items []change.Item) map[string]change.Entry {
 	return entries
 }
 
-// partsOf gives what the checkers of the change say about one changed file, which has this reason to be skipped or none.
+// partsOf returns the cross-file checkers' results for one changed file, as parts for [review.File.Join].
+// The skip argument is why the file is skipped, or "".
 func (r *run) partsOf(entry change.Entry, skip change.Skip, all []changeAnswer) []review.File {
-	// A file that only lacks the chosen categories can still hold a claim under one of them.
+	// A file that is skipped only because it has none of the chosen categories can still get a claim under one of them.
 	if skip.ByChoice() && skip != change.SkipCategory {
 		return nil
 	}
-	// Earlier releases filed all that is found in a skipped file under one category, and their waivers must hold.
+	// Earlier releases filed every finding in a skipped file under one category.
+	// Ids still use that category, so that existing waivers keep matching.
 	layout := r.openLayout()
 	layout.idCategory = fallbackCategory
 	if skip == "" {
@@ -106,7 +109,7 @@ func (r *run) partsOf(entry change.Entry, skip change.Skip, all []changeAnswer) 
 	if skip == change.SkipRename || skip == change.SkipMode {
 		return r.concludeAsIs(entry, layout, answers)
 	}
-	// Most files have no claim, and are not read for this.
+	// Most files have no claims, so read the file only when its lines are needed.
 	needsLines := func(a answer) bool { return len(a.Claims) > 0 || slices.ContainsFunc(a.Coverage, countsEdits) }
 	of := subject{diff: &change.Diff{Entry: entry}, masker: r.masker}
 	if slices.ContainsFunc(answers, needsLines) {
@@ -115,14 +118,15 @@ func (r *run) partsOf(entry change.Entry, skip change.Skip, all []changeAnswer) 
 	return r.conclude(of, layout, answers)
 }
 
-// concludeAsIs is for a file whose content is unchanged, and which so has no diff. Only a checker that names a line
-// gets the file's text, since the id of a finding on a whole file depends on that text, and waivers hold such ids.
+// concludeAsIs is [run.conclude] for a file that was only renamed or had its mode changed, and so has no diff. The
+// file's text is loaded only for a checker whose claims name a line. A file-level finding's id depends on the text, so
+// loading it for the other checkers would change ids that existing waivers store.
 func (r *run) concludeAsIs(entry change.Entry, layout layout, answers []answer) (parts []review.File) {
 	namesLine := func(claim check.Claim) bool { return claim.Line > 0 }
 	for _, next := range answers {
 		diff := &change.Diff{}
 		if slices.ContainsFunc(next.Claims, namesLine) {
-			_, content, _ := r.job.Change.Source.Load(entry) // what cannot be read has no lines
+			_, content, _ := r.job.Change.Source.Load(entry) // a file that cannot be read has no lines
 			diff = change.AsIs(entry.New, content)
 		}
 		diff.Entry = entry
@@ -133,7 +137,8 @@ func (r *run) concludeAsIs(entry change.Entry, layout layout, answers []answer) 
 
 func countsEdits(coverage check.Coverage) bool { return len(coverage.Edits) > 0 }
 
-// diffOrNone gives a diff with no lines for a file that has none to review. Each claim is then on the whole file.
+// diffOrNone returns the file's diff, or an empty diff if it has no lines to review.
+// With an empty diff, every claim becomes a file-level finding.
 func (r *run) diffOrNone(entry change.Entry) *change.Diff {
 	if diff, _, _ := r.job.Change.Diffs.Of(entry); diff != nil {
 		return diff
@@ -141,7 +146,8 @@ func (r *run) diffOrNone(entry change.Entry) *change.Diff {
 	return &change.Diff{Entry: entry}
 }
 
-// changeReview is the [check.Review] of one checker. It lasts only as long as that call, and so holds its context.
+// changeReview implements [check.Review] for one checker.
+// It lives only for one call to that checker, so it can store the context.
 type changeReview struct {
 	ctx     context.Context
 	run     *run
@@ -204,8 +210,8 @@ func (c changeReview) Working(activity string) {
 	c.run.emit(CheckerWorking{Checker: c.checker.Name, Activity: activity})
 }
 
-// absent stands in for a checker that policy requires, and that this review does not have.
-// Policy that names any but these two has been refused already.
+// absent returns a placeholder for a checker that policy requires but this review does not have.
+// Only the two checkers listed below can be absent: validation has already rejected any other unknown name.
 func absent(name string) check.Checker {
 	remedies := map[string]string{
 		review.WholeChecker:  "Name a larger model with --endpoint or --model.",

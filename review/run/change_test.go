@@ -83,7 +83,7 @@ func TestAnIDComesFromTheFaultAndNotFromItsPlaceInAList(t *testing.T) {
 			return mustReview(t, beside(changeChecker("x", check.Finished(claims...), nil)), job)
 		}
 		first := review.NewBaseline(reviewOf(nil, pair[0], pair[1])).Findings[0]
-		// A dismissal on a pull request holds nothing but the id.
+		// A dismissal on a pull request contains nothing but the id.
 		dismissals := review.Waivers{first.ID: {By: "someone"}}
 		both := reviewOf(dismissals, pair[1], pair[0]).State()
 		if alone, other := reviewOf(dismissals, pair[0]).State(), reviewOf(dismissals, pair[1]).State(); alone != review.Passed ||

@@ -1,6 +1,6 @@
 package run
 
-// This file ends the check that each checker of the change has of its own.
+// This file builds each cross-file checker's own entry in the report, its [review.ChangeCheck].
 
 import (
 	"context"
@@ -14,7 +14,8 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// endChangeCheck adds one checker's own check to the report, and its findings outside the change.
+// endChangeCheck adds one cross-file checker's ChangeCheck to the report, along with its findings
+// outside the changed files.
 func (r *run) endChangeCheck(ctx context.Context, report *review.Report, c changeAnswer) {
 	ended := r.coverageOfChange(c)
 	ended.Detail = r.masker.Text(ended.Detail)
@@ -42,7 +43,7 @@ func (r *run) endChangeCheck(ctx context.Context, report *review.Report, c chang
 	}
 }
 
-// couldFail reports whether policy lets any claim block that a checker of the change can make about these files.
+// couldFail reports whether a cross-file checker could make any claim about these files that policy would let block.
 func (r *run) couldFail(checker check.Checker) bool {
 	if checker.Judges == nil {
 		_, ruling := r.job.Policy.Judge(checker.Name, check.Claim{Severity: review.Critical}.Stated())
@@ -52,7 +53,8 @@ func (r *run) couldFail(checker check.Checker) bool {
 	return slices.ContainsFunc(r.selected, func(item change.Item) bool { return len(r.abilitiesOf(checker, item.Entry, nil)) > 0 })
 }
 
-// coverageOfChange begins a checker's own check. It must have answered for every file that is not skipped.
+// coverageOfChange starts a checker's ChangeCheck from its coverage.
+// The checker must have covered every file that policy or a person has not excluded.
 func (r *run) coverageOfChange(c changeAnswer) review.ChangeCheck {
 	ended := review.ChangeCheck{Checker: c.checker.Name, Title: c.checker.Title, Outcome: outcomeOf(c.result.Coverage)}
 	unanswered, about := map[string]bool{}, map[string]bool{}
@@ -67,7 +69,7 @@ func (r *run) coverageOfChange(c changeAnswer) review.ChangeCheck {
 			unanswered[item.Path()] = true
 		}
 	}
-	// A gap counts even if it is about no file, or about one that is left out.
+	// A gap counts even if it names no file, or names an excluded file.
 	for _, coverage := range c.result.Coverage {
 		if coverage.Gap != (review.Gap{}) {
 			ended.Missed(coverage.Gap)
@@ -77,8 +79,8 @@ func (r *run) coverageOfChange(c changeAnswer) review.ChangeCheck {
 	return ended
 }
 
-// gapIn gives what a checker of the change has left unanswered in one file, if anything.
-// It has to cover the categories that it judges there, or all of the file's if it does not say.
+// gapIn returns the gap that a cross-file checker left in one file, if any. The checker must cover the categories that
+// its Judges function lists for the file or, without Judges, all of the file's categories.
 func (r *run) gapIn(checker check.Checker, item change.Item, result check.Result) review.Gap {
 	if gap := firstGap(result.Coverage); gap.Reason != "" {
 		return gap
@@ -116,7 +118,7 @@ func outcomeOf(all []check.Coverage) review.Outcome {
 
 // joinUnchanged places an answer's claims in a file outside the change. It reports whether the project has that file.
 func (r *run) joinUnchanged(ctx context.Context, report *review.Report, a answer, path string) bool {
-	// An interrupt must not move a finding, and so change its id.
+	// Ignore cancellation: without the list of files, the finding would belong to no file, and its id would change.
 	side, exists := r.projectFiles(context.WithoutCancel(ctx))[path]
 	if !exists {
 		return false
@@ -133,13 +135,15 @@ func (r *run) joinUnchanged(ctx context.Context, report *review.Report, a answer
 	return true
 }
 
-// unchanged reads a file outside the change. What cannot be read has no lines, and each claim is then on the whole file.
+// unchanged reads a file outside the change.
+// A file that cannot be read has no lines, so its claims become file-level findings.
 func (r *run) unchanged(side change.Side) *change.Diff {
 	_, content, _ := r.job.Change.Source.Load(change.Entry{New: side})
 	return change.AsIs(side, content)
 }
 
-// projectFiles gives none if they cannot be listed. Claims outside the change then lie in no file, and count all the same.
+// projectFiles returns the project's files by path, or nil if they cannot be listed.
+// In that case, claims outside the change belong to no file, but still count.
 func (r *run) projectFiles(ctx context.Context) map[string]change.Side {
 	if r.files == nil && r.job.Change.Files != nil {
 		r.files, _ = r.job.Change.Files(ctx)
@@ -147,7 +151,7 @@ func (r *run) projectFiles(ctx context.Context) map[string]change.Side {
 	return r.files
 }
 
-// inNoFile keeps the place that claims have named in their words.
+// inNoFile detaches claims from their files, and moves each claim's path and line into its message.
 func inNoFile(claims []check.Claim) []check.Claim {
 	claims = slices.Clone(claims)
 	for i, claim := range claims {
@@ -163,7 +167,7 @@ func withPlace(path string, line int, message string) string {
 	return fmt.Sprintf("In %s: %s", path, message)
 }
 
-// elsewhere gives what a checker says about the files of other shards.
+// elsewhere returns a cross-file checker's results for the files of other shards.
 func (r *run) elsewhere(c changeAnswer) (files []review.File) {
 	shard := r.job.Change.Scope.Shard
 	if shard == nil {
@@ -175,7 +179,7 @@ func (r *run) elsewhere(c changeAnswer) (files []review.File) {
 			continue
 		}
 		if item.Skip == "" {
-			_, item.Skip, _ = r.job.Change.Diffs.Of(item.Entry) // its own shard reports a file that cannot be read
+			_, item.Skip, _ = r.job.Change.Diffs.Of(item.Entry) // a read error is reported by the file's own shard
 		}
 		file := review.NewFile(change.Item{Entry: item.Entry, Skip: item.Skip})
 		file = r.finish(file, r.partsOf(item.Entry, item.Skip, []changeAnswer{c})...)

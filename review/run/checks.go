@@ -10,7 +10,8 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// conclude gives one part for each answer, which [review.File.Join] puts together.
+// conclude turns each checker's answer into a partial file with checks and findings.
+// [review.File.Join] combines the parts.
 func (r *run) conclude(of subject, layout layout, answers []answer) []review.File {
 	drafts := r.findings(of, layout, answers)
 	parts := make([]review.File, len(answers))
@@ -26,7 +27,7 @@ func (r *run) conclude(of subject, layout layout, answers []answer) []review.Fil
 			if exists {
 				parts[i].Checks = append(parts[i].Checks, ended)
 			}
-			// Join moves each into the check of its category, if any checker has made one.
+			// Join will move each finding into the check of its category, if any checker has created that check.
 			for _, d := range own {
 				d.finding.Category = category
 				parts[i].Findings = append(parts[i].Findings, d.finding)
@@ -36,15 +37,15 @@ func (r *run) conclude(of subject, layout layout, answers []answer) []review.Fil
 	return parts
 }
 
-// checkUnder gives one checker's part of a check, without its findings. It has one
-// where it could have failed the check, and where it does fail it or leaves it incomplete.
+// checkUnder returns one checker's part of a check, without its findings.
+// The part exists if the checker could have failed the check, actually fails it, or leaves it incomplete.
 func (a answer) checkUnder(category change.Category, layout layout, of subject, drafts []*draft) (_ review.Check, exists bool) {
 	coverage := coverageOf(a.Result, category)
 	tookPart := slices.Contains(a.asked, category) && !didNotRun(coverage)
 	isJudge := tookPart && judges(a.abilities, category)
 	tally := tallyOf(category, of.diff.Edits(), coverage)
-	// A gap always counts. Silence counts where the checker judges, or in every check if it judges none.
-	// A checker of the change has a check of its own for both.
+	// An explicit gap always makes a check incomplete. Missing coverage does so under the categories that the checker
+	// judges or, if it judges none, under every category. A cross-file checker reports both in its own ChangeCheck.
 	judgesNone := len(judged(layout.selected, a.abilities)) == 0
 	fallsShort := tookPart && a.checker.File != nil && (firstGap(coverage).Reason != "" || judgesNone && !tally.Whole())
 	wouldBlock := slices.ContainsFunc(drafts, func(d *draft) bool { return d.ruling == review.Block })
@@ -68,25 +69,25 @@ func (a answer) checkUnder(category change.Category, layout layout, of subject, 
 	}
 	ended := tally.End()
 	ended.Detail = of.masker.Text(ended.Detail)
-	// The cost of a checker of the change is in its own check.
+	// A cross-file checker's cost is recorded in its ChangeCheck instead.
 	if a.checker.File != nil {
 		ended.Usage, ended.Saved, ended.Cached = costOf(coverage)
 	}
 	return ended, true
 }
 
-// ownFindingsLabel names what a checker has looked for under a category that it does not claim to judge.
+// ownFindingsLabel returns the [review.Check.Only] label for a check under a category that the checker does not judge.
 func (a answer) ownFindingsLabel() string { return a.checker.Name + " findings" }
 
-// distrust gives every check a gap if the reviewer is below policy's minimum.
-func (r *run) distrust(file *review.File) {
+// enforceMinimum makes every check of the file incomplete if the reviewer is below the accuracy that policy requires.
+func (r *run) enforceMinimum(file *review.File) {
 	gap, short := r.job.Policy.Minimum.Shortfall(r.reviewer.Measured)
 	if !short || file.Skip != "" {
 		return
 	}
 	for i, ended := range file.Checks {
-		// This replaces an outage too, or exit code 4 would let a model that is below the minimum through.
-		// But a model that was never reached may well be measured: nobody could tell which one it is.
+		// The gap also replaces an outage; otherwise exit code 4 would let a model below the minimum through.
+		// The exception is a model that was never reached: its identity is unknown, so it may have a good measurement.
 		if ended.Reason == "" || ended.Reason.IsOutage() && r.reviewer.Known() {
 			file.Checks[i].Gap = gap
 		}

@@ -12,31 +12,31 @@ import (
 	"github.com/orangu/orangu/review/policy"
 )
 
-// fallbackCategory is that of the one check which rules give to a file that has no other:
-// a skipped file, or a document that no checker can judge as one.
+// fallbackCategory is the category under which rules check a file that would otherwise have no check: a skipped file,
+// or a document whose Documentation category no checker can judge.
 const fallbackCategory = change.Security
 
 // layout says under which categories one file is reviewed.
 type layout struct {
-	// planned are those that policy gives the file. A claim is filed under one of them, which goes into its id.
+	// planned are the categories that policy assigns to the file. Each claim's id includes one of them.
 	planned []change.Category
-	// selected are those of them that this review takes.
+	// selected are the planned categories that this review checks, for example after --category.
 	selected []change.Category
-	// idCategory, when set, goes into each id in place of the claim's own.
+	// idCategory, when set, is hashed into each id instead of the claim's own category.
 	idCategory change.Category
 }
 
-// skippedLayout is for the rules that read a skipped file.
+// skippedLayout returns the layout for a skipped file that some rules still read.
 func (r *run) skippedLayout(entry change.Entry) layout {
 	only := []change.Category{fallbackCategory}
-	// A file that only this review's choice of categories skips keeps the ids that it has in any other review.
+	// If the file is skipped only because of --category, its findings must get the same ids as in a full review.
 	if planned := r.planned[entry].Categories; len(planned) > 0 {
 		return layout{planned: planned, selected: only}
 	}
 	return layout{planned: only, selected: only}
 }
 
-// wantsFallback reports whether neither policy nor the user has left that category out.
+// wantsFallback reports whether both policy and the user allow [fallbackCategory].
 func (r *run) wantsFallback() bool {
 	allows := func(chosen []change.Category) bool {
 		return len(chosen) == 0 || slices.Contains(chosen, fallbackCategory)
@@ -44,19 +44,20 @@ func (r *run) wantsFallback() bool {
 	return allows(r.job.Policy.Categories) && allows(r.job.Change.Scope.Categories)
 }
 
-// layoutOf takes an item as policy has planned it.
+// layoutOf returns a changed file's layout. The item must be as policy planned it, before the user's exclusions.
 func (r *run) layoutOf(item change.Item) layout {
 	return layout{planned: item.Categories, selected: r.job.asReviewed(item).Categories}
 }
 
-// openLayout is for what policy has not planned: a file outside the change, or no file.
+// openLayout returns a layout with every category, for claims that policy has no plan for: those in an
+// unchanged file, or in no file.
 func (r *run) openLayout() layout {
 	all := change.Item{Categories: change.Categories()}
 	return layout{planned: all.Categories, selected: all.Only(r.job.Change.Scope.Categories).Categories}
 }
 
-// policyFor gives the policy that judges a checker's claims.
-// A confidence that the reviewer brings along is for no other checker.
+// policyFor returns the policy that judges a checker's claims.
+// The reviewer's calibrated confidence threshold applies to the reviewer only.
 func (r *run) policyFor(checker string) policy.Policy {
 	own, reviewer := r.job.Policy, r.driver.Reviewer
 	if checker == reviewer.Name && own.Confidence == nil && reviewer.Confidence > 0 {
@@ -65,7 +66,8 @@ func (r *run) policyFor(checker string) policy.Policy {
 	return own
 }
 
-// declared gives all that a checker says it can find in a file. If it panics instead, the review is incomplete.
+// declared returns the abilities that a checker declares for a file.
+// If its Judges function panics, the panic is recorded and makes the review incomplete.
 func (r *run) declared(checker check.Checker, entry change.Entry, lines []string) []check.Ability {
 	if checker.Judges == nil {
 		return nil
@@ -80,7 +82,8 @@ func (r *run) declared(checker check.Checker, entry change.Entry, lines []string
 	return checker.Judges(entry, lines)
 }
 
-// abilitiesOf leaves out the abilities that could fail no check, since policy turns them off or lets their claims through.
+// abilitiesOf returns the declared abilities that could fail a check.
+// It omits those that policy disables or treats as advisory.
 func (r *run) abilitiesOf(checker check.Checker, entry change.Entry, lines []string) []check.Ability {
 	rules := r.policyFor(checker.Name)
 	if rules.NeedsReproduction(checker.Name) && !r.canReproduce(checker.Name, entry.Path()) {
@@ -99,12 +102,13 @@ func judges(abilities []check.Ability, category change.Category) bool {
 	return slices.ContainsFunc(abilities, func(ability check.Ability) bool { return ability.Category == category })
 }
 
-// judged gives those of the categories under which there is an ability.
+// judged returns the categories for which there is at least one ability.
 func judged(categories []change.Category, abilities []check.Ability) []change.Category {
 	return slices.DeleteFunc(slices.Clone(categories), func(category change.Category) bool { return !judges(abilities, category) })
 }
 
-// limitsOf names the kinds of fault that the abilities find under a category. It is nil if one stands for all of it.
+// limitsOf lists the narrow kinds of fault, such as "secrets", that the abilities find under a category.
+// It returns nil if any ability covers the category in general.
 func limitsOf(abilities []check.Ability, category change.Category) (only []string) {
 	for _, ability := range abilities {
 		switch {
@@ -118,7 +122,7 @@ func limitsOf(abilities []check.Ability, category change.Category) (only []strin
 	return only
 }
 
-// expected gives the categories that an item is likely to have checks under, before it is read.
+// expected returns the categories that an item is likely to have checks under, before it is read.
 func (r *run) expected(item change.Item) []change.Category {
 	if len(item.Categories) == 0 {
 		return nil
@@ -148,8 +152,9 @@ func orFallback(categories []change.Category) []change.Category {
 	return categories
 }
 
-// examinable gives the categories under which the answers about a file may make checks. If none of them
-// examines anything under the file's own, rules can still look for secrets and the like.
+// examinable returns the categories under which a file can have checks. If no checker examined any of the file's own
+// categories, it adds [fallbackCategory], so that rules such as the search for secrets still give the file a check.
+// It adds nothing if the user has chosen the categories.
 func (r *run) examinable(of layout, answers []answer) []change.Category {
 	examines := func(a answer) bool { return len(judged(of.selected, a.abilities)) > 0 && !didNotRun(a.Coverage) }
 	if len(r.job.Change.Scope.Categories) > 0 || slices.ContainsFunc(answers, examines) {
@@ -160,12 +165,13 @@ func (r *run) examinable(of layout, answers []answer) []change.Category {
 	return slices.Compact(withFallback)
 }
 
-// ownOrFirst gives a claim's own category if it is among these, and else the first of them.
+// ownOrFirst returns a claim's own category if it is among these, and else the first of them.
 func ownOrFirst(categories []change.Category, own change.Category) change.Category {
 	return categories[max(slices.Index(categories, own), 0)]
 }
 
-// refuseNothingToExamine keeps a choice of categories from passing a change in which nothing can check them.
+// refuseNothingToExamine returns an error if the user chose categories that no checker can judge in any changed file.
+// Otherwise the review would pass without examining anything.
 func (r *run) refuseNothingToExamine() error {
 	chosen := r.job.Change.Scope.Categories
 	isSelected := func(item change.Item) bool { return len(item.Categories) > 0 }

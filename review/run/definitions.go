@@ -9,7 +9,8 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// definitionsIn reads the functions that waivers are bound to, in a file of this name.
+// definitionsIn returns a function that finds the outermost functions of a text, in the language that path implies.
+// Waivers are tied to these functions.
 func definitionsIn(path string) review.Definitions {
 	return func(lines []string) []change.LineRange {
 		language := parse.LanguageOf(path)
@@ -22,7 +23,7 @@ func definitionsIn(path string) review.Definitions {
 			if symbol.Kind == parse.Type || symbol.Line <= taken || symbol.EndLine > len(lines) {
 				continue
 			}
-			// To take a decorator away, such as one that checks the user, is to change the function.
+			// Include decorators: removing one, such as @login_required, changes the function and must end its waivers.
 			start := symbol.Line
 			for line := start - 1; line > taken && strings.TrimSpace(lines[line-1]) != ""; line-- {
 				if isDecorator(lines[line-1]) {
@@ -41,8 +42,8 @@ func isDecorator(line string) bool {
 	return strings.HasPrefix(line, "@") || strings.HasPrefix(line, "#[")
 }
 
-// findMoves gives the former path of each definition that the change takes out of
-// one file and puts into exactly one other, by the digest of its lines.
+// findMoves finds each definition that the change removes from one file and adds to exactly one other.
+// It maps the digest of the definition's lines to its former path.
 func (r *run) findMoves(ctx context.Context) map[string]string {
 	lost, gained := map[string]string{}, map[string]int{}
 	items := r.job.Change.Items

@@ -9,7 +9,7 @@ import (
 
 // Server is where a model runs.
 type Server interface {
-	// Endpoint names it, without credentials.
+	// Endpoint returns the server's address, without credentials.
 	Endpoint() string
 	Discover(ctx context.Context) (inference.Profile, error)
 }
@@ -21,8 +21,8 @@ type Discovery struct {
 	Outage error
 }
 
-// Discover learns about a server's model. If the server is out of reach, the profile is the one that it last gave,
-// so that the answers which it gave then still count. The error is for a model that is not set up.
+// Discover asks a server about its model. If the server is unreachable, it uses the last cached profile, so that the
+// model's cached answers can still be used. It returns an error only if the model is not set up.
 func Discover(ctx context.Context, server Server, cache Cache) (Discovery, error) {
 	profile, err := server.Discover(ctx)
 	key := hash("model", server.Endpoint(), profile.Model)

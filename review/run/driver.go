@@ -23,21 +23,22 @@ type Driver struct {
 	Reviewer check.Reviewer
 	// Checkers run beside the reviewer, unless policy turns them off.
 	Checkers []check.Checker
-	// Reproducer, when set, puts the claims of a model that is asked to the test.
+	// Reproducer, when set, tests the claims of the model's "ask" and cross-file checkers.
 	Reproducer *check.Reproducer
 	Cache      Cache
-	// Keys are the run's own. They are masked wherever they stand, like the secrets that the code holds.
+	// Keys are orangu's own credentials, such as API keys.
+	// They are masked wherever they appear, like secrets in the code.
 	Keys []string
-	// Measured gives what `orangu eval` has found out about a reviewer, or nil.
+	// Measured returns what `orangu eval` has found out about a reviewer, or nil.
 	Measured func(review.Reviewer) *review.Measurement
-	// Version is orangu's, as it stands in the report.
+	// Version is the orangu version to record in the report.
 	Version string
 	// Observe receives each event, one at a time.
 	Observe func(Event)
 }
 
-// Review reviews the job. Whatever goes wrong once it has begun, the end of ctx included,
-// shows as incomplete checks in the report. The error is for a review that cannot begin.
+// Review reviews the job. It returns an error only if the review cannot begin.
+// Any later failure, including the cancellation of ctx, appears as incomplete checks in the report.
 func (d Driver) Review(ctx context.Context, job Job) (*review.Report, error) {
 	return d.review(ctx, job, turn{})
 }
@@ -56,7 +57,8 @@ func (d Driver) review(ctx context.Context, job Job, at turn) (*review.Report, e
 	return report, nil
 }
 
-// maxIntentBytes is far more than any prompt shows of a text, so a secret that is cut in two there is never sent.
+// maxIntentBytes limits each text of the intent before masking. The cut could split a secret so that it is not masked,
+// but prompts show far less text than this, so such a fragment is never sent.
 const maxIntentBytes = 64 << 10
 
 // run is the state that the files and the checkers of one review share.
@@ -64,48 +66,50 @@ type run struct {
 	driver Driver
 	job    Job
 	turn
-	// selected are the files of the change as this review takes them, and items those of them that are this shard's.
+	// selected are all files of the change, with the user's exclusions applied. items are the subset in this shard.
 	selected, items []change.Item
-	// wanted holds, for each item, the categories to ask the reviewer about. In a rerun they are fewer than the item's.
+	// wanted lists, for each item, the categories to ask the reviewer about.
+	// A rerun omits those that are already complete.
 	wanted [][]change.Category
-	// planned holds each changed file as policy has planned it, and entries gives the one at each path.
+	// planned maps each changed file to its item as policy planned it. entries maps each path to its changed file.
 	planned map[change.Entry]change.Item
 	entries map[string]change.Entry
-	// files holds the project's, once a claim outside the change has needed them.
+	// files lists the project's files. It is loaded when a claim outside the change first needs it.
 	files map[string]change.Side
 
-	// intent is the change's, with its secrets masked.
+	// intent is the change's intent, with secrets masked.
 	intent  change.Intent
 	rules   change.Rules
 	waivers review.Waivers
-	// moves is read from the entire change, and only if a waiver may need it.
+	// moves returns the result of [run.findMoves].
+	// That reads the entire change, so it runs only if a waiver may need it.
 	moves  func() map[string]string
 	masker secrets.Masker
-	// withoutSecrets holds the entries of the files in which none was found.
+	// withoutSecrets is the set of entries whose files were scanned and contain no secrets.
 	withoutSecrets sync.Map
 	related        *related.Finder
 
 	reviewer review.Reviewer
 	// notes go into the report.
 	notes []string
-	// others are the checkers that take part beside the reviewer, and required names those that must be available.
+	// others are the checkers that run besides the reviewer. required names the checkers that policy requires.
 	others   []check.Checker
 	required []string
 
-	// filesEnded is closed once every file has had its own review.
+	// filesEnded is closed once the per-file checkers have finished with every file.
 	filesEnded chan struct{}
 
-	// mu guards what follows, and lets the observer have one event at a time.
+	// mu guards the fields below, and serialises calls to the observer.
 	mu    sync.Mutex
 	spent review.Usage
-	// panics holds why the Judges of a checker has panicked, by the checker's name.
+	// panics records panics in Judges functions, by checker name.
 	panics      map[string]error
 	unavailable map[review.Unavailability]bool
-	// reproduced holds, by path, the findings that a test has made block.
+	// reproduced lists, by path, the blocking findings that a test has reproduced.
 	reproduced map[string][]review.Finding
 }
 
-// begin does all that comes before the first checker.
+// begin validates the job and prepares the run, up to the point where checkers can start.
 func (d Driver) begin(ctx context.Context, job Job) (*run, error) {
 	if err := d.validate(); err != nil {
 		return nil, err
@@ -146,7 +150,8 @@ func (d Driver) begin(ctx context.Context, job Job) (*run, error) {
 	return r, err
 }
 
-// chooseCheckers gives those that policy has run beside the reviewer.
+// chooseCheckers returns the checkers to run besides the reviewer: those that policy enables and that
+// apply to this change.
 func (r *run) chooseCheckers() []check.Checker {
 	var chosen []check.Checker
 	for _, checker := range r.driver.Checkers {
@@ -164,7 +169,7 @@ func (r *run) chooseCheckers() []check.Checker {
 	})
 }
 
-// changeCheckers gives the checkers of the change that this job runs. An empty change needs none.
+// changeCheckers returns the cross-file checkers that this job runs. An empty change needs none.
 func (r *run) changeCheckers() []check.Checker {
 	return slices.DeleteFunc(slices.Clone(r.others), func(checker check.Checker) bool {
 		return checker.Change == nil || !r.job.runs(checker.Name) || len(r.selected) == 0
@@ -189,11 +194,12 @@ func (d Driver) validate() error {
 	return nil
 }
 
-// describeReviewer prefers a measurement that the user has made to any that the reviewer brings along, unless it is outdated.
+// describeReviewer describes the reviewer for the report.
+// The user's own measurement is preferred to the reviewer's built-in one, unless the user's is outdated.
 func (r *run) describeReviewer() review.Reviewer {
 	reviewer := r.driver.Reviewer.Describe()
 	reviewer.Blocks = r.policyFor(r.driver.Reviewer.Name).Threshold()
-	// The figures that it brings along say nothing of a review in which other claims block.
+	// The built-in measurement was made at the calibrated threshold, and is not valid for any other threshold.
 	calibrated := review.Threshold{Severity: review.Major, Confidence: r.driver.Reviewer.Confidence}
 	if calibrated.Confidence > 0 && reviewer.Blocks != calibrated {
 		reviewer.Measured = nil
@@ -207,7 +213,7 @@ func (r *run) describeReviewer() review.Reviewer {
 	return reviewer
 }
 
-// review runs the checkers of files, and beside them these checkers of the change.
+// review runs the per-file checkers and the given cross-file checkers concurrently, and builds the report.
 func (r *run) review(ctx context.Context, ofChange []check.Checker) *review.Report {
 	files := make([]review.File, len(r.items))
 	for index, item := range r.items {
@@ -219,15 +225,15 @@ func (r *run) review(ctx context.Context, ofChange []check.Checker) *review.Repo
 	answers := r.askAboutChange(ctx, ofChange)
 	for index := range ended {
 		files[index] = r.endFile(r.items[index].Entry, files[index], answers)
-		// A screen draws the file while the report goes on to mark its echoes.
+		// Send a copy, because a front end may still be drawing the file when MarkEchoes modifies it.
 		r.emit(FileEnded{Index: index, File: files[index].Clone()})
 	}
 	refusePassOfNothing(files)
 	return r.report(ctx, files, answers)
 }
 
-// reviewFiles fills in the files in the background, and sends the index of each that is done. A lane holds one file
-// at a time, which bounds memory and keeps that file's prefix in the server's cache.
+// reviewFiles fills in files in the background, and sends the index of each file that is done.
+// Each lane works on one file at a time, which bounds memory and keeps that file's prompt prefix in the server's cache.
 func (r *run) reviewFiles(ctx context.Context, files []review.File) <-chan int {
 	waiting, ended := make(chan int, len(files)), make(chan int, len(files))
 	for index := range files {
@@ -252,7 +258,7 @@ func (r *run) reviewFiles(ctx context.Context, files []review.File) <-chan int {
 	return ended
 }
 
-// endFile joins what the checkers of the change say about a file to its own review.
+// endFile adds the cross-file checkers' results to a file's own review, and finalises the file.
 func (r *run) endFile(entry change.Entry, file review.File, answers []changeAnswer) review.File {
 	file = r.finish(file, r.partsOf(entry, file.Skip, answers)...)
 	isUnexamined := len(file.Checks) == 0 && file.Skip == ""
@@ -262,12 +268,13 @@ func (r *run) endFile(entry change.Entry, file review.File, answers []changeAnsw
 	case isUnexamined && len(r.job.Change.Scope.Categories) > 0:
 		file.Skip = change.SkipCategory
 	}
-	r.distrust(&file)
+	r.enforceMinimum(&file)
 	return file
 }
 
-// refusePassOfNothing leaves files incomplete that a choice of categories has skipped for want of a checker,
-// if no file at all has a check. What a checker lacks on this machine shows only once it has run.
+// refusePassOfNothing keeps a review with no checks at all from passing. In such a review, the files that were skipped
+// because no checker examined the chosen categories become incomplete. [run.refuseNothingToExamine] cannot catch this
+// case, because a missing tool is discovered only when its checker runs.
 func refusePassOfNothing(files []review.File) {
 	if slices.ContainsFunc(files, func(file review.File) bool { return len(file.Checks) > 0 }) {
 		return
@@ -304,7 +311,8 @@ func (r *run) report(ctx context.Context, files []review.File, answers []changeA
 	return report
 }
 
-// scope records in a shard who runs each checker of the change, so that a merge can tell if one is missing.
+// scope returns the report's scope.
+// For a shard, it records which shard runs each cross-file checker, so that a merge can tell if one is missing.
 func (r *run) scope() review.Scope {
 	scope := r.job.Change.Scope
 	if scope.Shard == nil || len(r.selected) == 0 {
@@ -313,7 +321,7 @@ func (r *run) scope() review.Scope {
 	scope.Shard = new(*scope.Shard)
 	scope.Shard.Checkers = map[string]int{}
 	for _, checker := range r.others {
-		// Only some models have a checker of the change, and this shard may not have learnt which model it is.
+		// Only some models have a cross-file checker, and this shard may not know which model is in use.
 		isCertain := checker.Name != review.WholeChecker || r.reviewer.Known() || r.job.runs(checker.Name)
 		if checker.Change != nil && isCertain {
 			scope.Shard.Checkers[checker.Name] = scope.Shard.Owner(checker.Name)
@@ -322,7 +330,7 @@ func (r *run) scope() review.Scope {
 	return scope
 }
 
-// checkers lists those that take part, the reviewer first.
+// checkers lists the checkers in this review, the reviewer first.
 func (r *run) checkers() []review.Checker {
 	var named []review.Checker
 	for _, checker := range append([]check.Checker{r.driver.Reviewer.Checker}, r.others...) {

@@ -9,14 +9,14 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// turn is where a job stands among several that share a reviewer. The zero value is that of a job by itself.
+// turn is a job's position among several jobs that share a reviewer. The zero value is for a job that runs alone.
 type turn struct {
-	// offset counts the files of the jobs before it, and firstLane is the first of the lanes that it has.
+	// offset counts the files of all earlier jobs. firstLane is the first of the lanes assigned to this job.
 	offset, firstLane int
 }
 
 // ReviewEach reviews unrelated changes, such as the cases of an evaluation, each as [Driver.Review] would.
-// They share the reviewer's lanes, and their events are those of one review that has all their files.
+// The jobs share the reviewer's lanes, and their events are reported as if one review contained all their files.
 func (d Driver) ReviewEach(ctx context.Context, jobs []Job) ([]*review.Report, error) {
 	var files []review.File
 	offsets := make([]int, len(jobs))
@@ -59,7 +59,7 @@ func (d Driver) ReviewEach(ctx context.Context, jobs []Job) ([]*review.Report, e
 	return reports, lanes.Wait()
 }
 
-// shifted gives one job's event as that of them all, or nil if it is none of theirs.
+// shifted renumbers one job's event for the combined review. It returns nil for an event that is not about one file.
 func shifted(event Event, offset int) Event {
 	switch event := event.(type) {
 	case Asking:

@@ -25,20 +25,20 @@ type Answered struct {
 	Usage    review.Usage
 }
 
-// FileEnded carries a file in its final state, and so waits for the checkers of the change. A file whose content
-// shows that there is nothing to review ends as skipped, without its planned checks.
+// FileEnded carries a file in its final state, so it is sent only after the cross-file checkers end.
+// If the file's content turns out to need no review, the file is skipped and has none of its planned checks.
 type FileEnded struct {
 	Index int
 	File  review.File
 }
 
-// CheckerStarted says that a checker of the change has begun, beside the files. Its Title may be empty.
+// CheckerStarted says that a cross-file checker, or the reproducer, has begun. Title may be empty.
 type CheckerStarted struct{ Checker, Title string }
 
-// CheckerWorking says what such a checker is doing. The activity is untrusted text.
+// CheckerWorking says what a started checker is doing. Activity is untrusted text.
 type CheckerWorking struct{ Checker, Activity string }
 
-// CheckerEnded says that it is done. Its state comes with the report.
+// CheckerEnded says that a started checker is done. Its state comes with the report.
 type CheckerEnded struct{ Checker string }
 
 // Summarising comes before the request for the closing summary.
@@ -53,7 +53,7 @@ func (CheckerWorking) event() {}
 func (CheckerEnded) event()   {}
 func (Summarising) event()    {}
 
-// fileProgress turns what the reviewer says of one file into events.
+// fileProgress implements [check.Progress] for one file, by emitting events.
 type fileProgress struct {
 	run   *run
 	index int

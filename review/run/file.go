@@ -12,8 +12,8 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// content is a changed file as it was read. It has a diff, a reason to be skipped, or a gap.
-// A skipped file has a diff too if some checker reads it all the same.
+// content is the result of reading a changed file: a diff, a reason to skip the file, or a gap.
+// A skipped file also has a diff if some checker asks for it through AlsoReads.
 type content struct {
 	diff *change.Diff
 	skip change.Skip
@@ -28,7 +28,7 @@ func (c content) digest() string {
 	return change.DigestOf(c.diff.Lines)
 }
 
-// read gives one of the review's files.
+// read loads the file at the given index in r.items.
 func (r *run) read(ctx context.Context, index int) content {
 	item := r.items[index]
 	readsIt := func(checker check.Checker) bool { return slices.Contains(checker.AlsoReads, item.Skip) }
@@ -62,9 +62,10 @@ func unreadable(ctx context.Context, err error) review.Gap {
 	return review.Gap{Reason: review.Unreadable, Detail: detail}
 }
 
-// readersOf lists the checkers of files that look at one with this reason to be skipped, or with none.
+// readersOf lists the per-file checkers that examine a file with this skip reason, which is "" if the
+// file is not skipped.
 func (r *run) readersOf(skip change.Skip) []check.Checker {
-	// Such a file is read only for the sake of Security.
+	// A skipped file is read only to check Security, so leave it alone if that category is excluded.
 	if skip == change.SkipCategory && !r.wantsFallback() {
 		return nil
 	}
@@ -73,7 +74,7 @@ func (r *run) readersOf(skip change.Skip) []check.Checker {
 	})
 }
 
-// reviewFile puts one file to every checker of files, and ends its checks.
+// reviewFile runs every per-file checker on one file, and builds its checks.
 // Rules can fail a skipped file or leave it incomplete, but never pass it.
 func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	item, read := r.items[index], r.read(ctx, index)
@@ -110,7 +111,7 @@ func (r *run) reviewFile(ctx context.Context, index, lane int) review.File {
 	return file.Join(r.conclude(of, layout, answers)...)
 }
 
-// input is what every checker is told about a file, but for its categories.
+// input builds what every checker is told about a file, except its categories.
 func (r *run) input(diff *change.Diff) check.File {
 	path := diff.Entry.Path()
 	return check.File{
@@ -121,7 +122,8 @@ func (r *run) input(diff *change.Diff) check.File {
 	}
 }
 
-// rejected goes by the path that the file has on the base branch, where the baseline is.
+// rejected returns the team's dismissed findings for a file.
+// It looks them up by the file's old path, because the baseline comes from the base branch.
 func (r *run) rejected(entry change.Entry) []check.Rejection {
 	var rejections []check.Rejection
 	for _, known := range r.job.Policy.Rejected[cmp.Or(entry.Old.Path, entry.Path())] {
@@ -130,7 +132,8 @@ func (r *run) rejected(entry change.Entry) []check.Rejection {
 	return rejections
 }
 
-// askChecker asks about all the categories that policy gives the file, even in a rerun or a review of only some.
+// askChecker runs a per-file checker other than the reviewer.
+// It asks about all the categories that policy assigns to the file, even in a rerun or under --category.
 func (r *run) askChecker(ctx context.Context, checker check.Checker, input check.File, layout layout) answer {
 	abilities := r.abilitiesOf(checker, input.Diff.Entry, input.Diff.Lines)
 	input.Categories = layout.planned
@@ -140,7 +143,7 @@ func (r *run) askChecker(ctx context.Context, checker check.Checker, input check
 	return answer{checker: checker, asked: input.Categories, abilities: abilities, Result: r.consult(ctx, checker, input)}
 }
 
-// askReviewer spends the model's time only on the wanted categories under which it can find something.
+// askReviewer asks the model about the wanted categories, except those that it cannot judge.
 func (r *run) askReviewer(ctx context.Context, input check.File, wanted []change.Category) answer {
 	checker, diff := r.driver.Reviewer.Checker, input.Diff
 	input.Categories = judged(wanted, r.declared(checker, diff.Entry, diff.Lines))
@@ -149,7 +152,7 @@ func (r *run) askReviewer(ctx context.Context, input check.File, wanted []change
 		return reviewed
 	}
 	reviewed.Result = r.consult(ctx, checker, input)
-	// A claim under a category that was not asked must not be dropped with that category.
+	// Move a claim under a category that was not asked to one that was, or the claim would be dropped later.
 	reviewed.Claims = slices.Clone(reviewed.Claims)
 	for i, claim := range reviewed.Claims {
 		reviewed.Claims[i].Category = ownOrFirst(input.Categories, claim.Category)
@@ -162,11 +165,11 @@ func hasAnswered(a answer) bool {
 	return len(a.Claims) > 0 || slices.ContainsFunc(a.Coverage, coversLines)
 }
 
-// consult gets one checker's result for a file.
+// consult returns one checker's result for a file, from the cache if possible.
 func (r *run) consult(ctx context.Context, checker check.Checker, input check.File) check.Result {
 	ask := func(input check.File) check.Result {
 		result := guarded(ctx, checker.Name, func() (check.Result, error) { return checker.File(ctx, &input) })
-		// Coverage that names no category is about each that was asked, and no other.
+		// Expand coverage that names no category into one entry for each category that was asked.
 		spelledOut := check.Result{Claims: result.Claims}
 		for _, category := range input.Categories {
 			spelledOut.Coverage = append(spelledOut.Coverage, coverageOf(result, category)...)
@@ -180,7 +183,7 @@ func (r *run) consult(ctx context.Context, checker check.Checker, input check.Fi
 	if checker.Settings == nil || r.driver.Cache == nil {
 		return r.record(checker.Name, ask(input))
 	}
-	// Settings is the checker's own code too, and may panic.
+	// Guard this call too, because Settings is the checker's own code and may panic.
 	cached := func() (check.Result, error) { return r.throughCache(checker, input, ask), nil }
 	return r.record(checker.Name, guarded(ctx, checker.Name, cached))
 }

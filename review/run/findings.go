@@ -1,6 +1,6 @@
 package run
 
-// This file holds all that happens to a claim on its way to becoming a finding.
+// This file contains every step that turns a claim into a finding.
 
 import (
 	"cmp"
@@ -16,14 +16,15 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// These bound what one finding brings into a report.
+// These limit how much supporting material one finding adds to a report.
 const (
 	maxRelated       = 50
 	maxFixBytes      = 64 << 10
 	maxEvidenceBytes = 16 << 10
 )
 
-// steps run in this order on the claims about one file. Once all its checkers have been through them, [run.finish] follows.
+// steps run in this order on the claims about one file.
+// [run.finish] follows, once every checker's claims have been through them.
 var steps = []func(*batch){
 	(*batch).fileUnderCategories,
 	(*batch).dropUnselected,
@@ -38,7 +39,7 @@ var steps = []func(*batch){
 	(*batch).anchor,
 }
 
-// batch is the claims about one file. For those that lie in no file, the subject has no path and no lines.
+// batch is the claims about one file. For claims that belong to no file, the subject has no path or lines.
 type batch struct {
 	run    *run
 	of     subject
@@ -46,13 +47,13 @@ type batch struct {
 	drafts []*draft
 }
 
-// draft is a claim, with what the steps so far have made of it.
+// draft is a claim on its way to becoming a finding. Each step fills in more of it.
 type draft struct {
 	claim check.Claim
-	// index is the claim's place in its answer.
+	// index is the claim's position in its checker's result.
 	index  int
 	origin review.Origin
-	// category is the one that it is shown under. That in origin goes into its id.
+	// category is the category under which the finding is shown. origin.Category, which may differ, goes into its id.
 	category change.Category
 	judged   review.Claim
 	ruling   review.Ruling
@@ -77,16 +78,17 @@ func (r *run) findings(of subject, layout layout, answers []answer) []*draft {
 	return b.drafts
 }
 
-// finish does what needs all of a file's findings at once: it drops repeats, marks echoes, and applies the waivers
-// that name a finding outright, since some of those count its place among the others.
+// finish does the work that needs all of a file's findings at once: it drops duplicates, marks echoes,
+// and applies waivers by exact id. The waivers come last, because an old-style id can depend on a
+// finding's rank among the others on its lines.
 func (r *run) finish(file review.File, parts ...review.File) review.File {
 	file = file.Join(parts...)
 	file.Waive(r.waivers)
 	return file
 }
 
-// fileUnderCategories goes by all the categories that policy gives the file, even in a review of only some.
-// A claim then keeps its id, and stays dismissed if it was.
+// fileUnderCategories assigns each claim its category. The id uses the file's planned categories even under --category,
+// so that a finding has the same id in every review, and stays dismissed if it was.
 func (b *batch) fileUnderCategories() {
 	for _, d := range b.drafts {
 		d.origin.Category = ownOrFirst(b.layout.planned, d.claim.Category)
@@ -98,7 +100,8 @@ func (b *batch) fileUnderCategories() {
 	}
 }
 
-// dropUnselected is for a review of some categories. A claim under one of those stays even if its file lacks that one.
+// dropUnselected drops the claims under categories that this review excludes.
+// A claim under a category that the user chose is kept even if its file does not have that category.
 func (b *batch) dropUnselected() {
 	chosen := b.run.job.Change.Scope.Categories
 	b.drafts = slices.DeleteFunc(b.drafts, func(d *draft) bool {
@@ -121,8 +124,8 @@ func (b *batch) judge() {
 	}
 }
 
-// excusePreexisting believes that a fault is old only where the change is away from it, or a test shows that.
-// A model's word alone must not let a finding through.
+// excusePreexisting makes a claim advisory if its fault predates the change. This needs proof: either the change does
+// not touch the claim's lines, or its test fails on the base too. A model's word alone must not let a finding through.
 func (b *batch) excusePreexisting() {
 	for _, d := range b.drafts {
 		d.claim.Preexisting = d.claim.Preexisting && isUntouched(b.of.diff, d.claim) || failsOnBase(d.claim)
@@ -132,7 +135,8 @@ func (b *batch) excusePreexisting() {
 	}
 }
 
-// isUntouched reports whether a claim lies in the file, and away from every line that the change adds or removes.
+// isUntouched reports whether a claim's lines are in the file, were not added by the change, and are
+// not next to a removed line.
 func isUntouched(diff *change.Diff, claim check.Claim) bool {
 	if claim.Line < 1 || claim.Line > len(diff.Lines) {
 		return false
@@ -152,12 +156,12 @@ func isUntouched(diff *change.Diff, claim check.Claim) bool {
 	return true
 }
 
-// spans reports whether a line lies between a claim's first and its last.
+// spans reports whether a line is within a claim's range.
 func spans(claim check.Claim, line int) bool {
 	return claim.Line <= line && line <= max(claim.EndLine, claim.Line)
 }
 
-// nameOtherLines ends a message with the further places of its fault.
+// nameOtherLines appends the claim's OtherLines to its message, as in "Also at lines 7 and 9."
 func (b *batch) nameOtherLines() {
 	for _, d := range b.drafts {
 		var lines []string
@@ -172,20 +176,21 @@ func (b *batch) nameOtherLines() {
 	}
 }
 
-// maskSecrets covers all of a claim's text, since a linter, a test or a model may quote a secret.
+// maskSecrets masks all of a claim's text, since a linter, a test or a model may quote a secret.
 func (b *batch) maskSecrets() {
 	mask := b.of.masker.Text
-	// One click commits a fix, so one that would write a mask into the code is dropped.
-	holdsSecret := func(path, code string) bool {
+	// Drop any fix that contains a secret.
+	// Once masked, accepting it with one click would commit the mask into the code.
+	containsSecret := func(path, code string) bool {
 		masked, _ := b.of.masker.File(path, code)
 		return secrets.IsMasked(masked)
 	}
 	for _, d := range b.drafts {
 		d.judged.Message, d.claim.Withdrawn = mask(d.judged.Message), mask(d.claim.Withdrawn)
-		if holdsSecret(b.of.path(), d.judged.Replacement) {
+		if containsSecret(b.of.path(), d.judged.Replacement) {
 			d.judged.Replacement = ""
 		}
-		if slices.ContainsFunc(d.claim.Fix, func(edit review.Edit) bool { return holdsSecret(edit.Path, edit.Old+edit.New) }) {
+		if slices.ContainsFunc(d.claim.Fix, func(edit review.Edit) bool { return containsSecret(edit.Path, edit.Old+edit.New) }) {
 			d.claim.Fix = nil
 		}
 		d.claim.Related = slices.Clone(d.claim.Related)
@@ -209,7 +214,7 @@ func (b *batch) place() {
 	}
 }
 
-// attachSupport gives each finding its related places, its fix and its evidence, within bounds.
+// attachSupport copies each claim's related places, fix and evidence to its finding, within the size limits.
 func (b *batch) attachSupport() {
 	for _, d := range b.drafts {
 		for _, place := range d.claim.Related[:min(len(d.claim.Related), maxRelated)] {
@@ -230,7 +235,8 @@ func (b *batch) attachSupport() {
 	}
 }
 
-// usableFix gives all of the edits or none, since a part of a fix would break the code.
+// usableFix returns the edits with their paths filled in.
+// It returns nil if any edit is invalid or the fix is too large, since applying part of a fix would break the code.
 func usableFix(edits []review.Edit, ownPath string) []review.Edit {
 	edits = slices.Clone(edits)
 	size := 0
@@ -251,8 +257,9 @@ func (b *batch) waive() {
 	}
 }
 
-// waiverOnCause finds a waiver that an earlier release stored for a model's finding in an unchanged file.
-// That release put such a finding on the changed file that causes it, with its place in its words.
+// waiverOnCause finds a waiver that an earlier release stored for a model's finding in an unchanged file. That release
+// reported such a finding on the changed file that caused it, with the real location in the message. This rebuilds the
+// finding in that form, to get its old id.
 func (b *batch) waiverOnCause(d *draft) *review.Waiver {
 	if d.origin.Checker != review.WholeChecker || len(d.claim.Related) == 0 || len(b.run.waivers) == 0 {
 		return nil
@@ -265,7 +272,7 @@ func (b *batch) waiverOnCause(d *draft) *review.Waiver {
 	return b.run.waivers.Naming(b.run.newSubject(b.run.diffOrNone(cause)).placer.Place(former, d.origin, d.ruling))
 }
 
-// anchor marks the findings that a forge can show in its diff. One that is outside the change has no such place.
+// anchor marks the findings that a forge can show inline in its diff. Findings outside the changed files get no anchor.
 func (b *batch) anchor() {
 	if b.run.job.Anchor == nil || b.of.diff.Edits() == 0 {
 		return

@@ -12,15 +12,16 @@ import (
 
 // Job is one change to review.
 type Job struct {
-	// Change is the whole change. If its scope names a shard, only that shard's files are reviewed.
+	// Change is the entire change. If its scope names a shard, only that shard's files are reviewed.
 	Change check.Change
 	Policy policy.Policy
 	// Dismissals let findings through, as the policy's baseline does.
 	Dismissals review.Waivers
-	// Depth is that of each file that Depths does not name by its path.
+	// Depth is the default review depth. Depths overrides it for individual paths.
 	Depth  Depth
 	Depths map[string]Depth
-	// Anchor, when set, marks the findings of a changed file on whose lines a forge will take a comment.
+	// Anchor, when set, sets [review.Finding.Anchor] on those findings of a changed file whose lines accept an inline
+	// comment on a forge.
 	Anchor func(entry change.Entry, findings []*review.Finding)
 }
 
@@ -30,9 +31,9 @@ type Depth int
 // The depths.
 const (
 	Normal Depth = iota
-	// Deep has the reviewer ask about each category by itself, and look again at what it finds.
+	// Deep makes the reviewer ask about each category separately, and verify what it finds.
 	Deep
-	// Ignore leaves the file out, on a person's word.
+	// Ignore leaves the file out at a person's request.
 	Ignore
 )
 
@@ -43,7 +44,7 @@ func (j Job) depthOf(path string) Depth {
 	return j.Depth
 }
 
-// Items gives the files that the job reviews, in the order of its report.
+// Items returns the files that the job reviews, in the order of its report.
 func (j Job) Items() []change.Item {
 	shard := j.Change.Scope.Shard
 	var items []change.Item
@@ -56,7 +57,7 @@ func (j Job) Items() []change.Item {
 	return items
 }
 
-// asReviewed gives an item of the change without what the user has chosen to leave out.
+// asReviewed applies the user's exclusions to an item: it skips an ignored file, and removes unselected categories.
 func (j Job) asReviewed(item change.Item) change.Item {
 	if j.depthOf(item.Path()) == Ignore {
 		item.Categories, item.Skip = nil, change.SkipByPerson
@@ -64,7 +65,7 @@ func (j Job) asReviewed(item change.Item) change.Item {
 	return item.Only(j.Change.Scope.Categories)
 }
 
-// runs reports whether a checker of the change belongs to this job, and not to another shard.
+// runs reports whether a cross-file checker belongs to this job, and not to another shard.
 func (j Job) runs(checker string) bool {
 	shard := j.Change.Scope.Shard
 	return shard == nil || shard.Owner(checker) == shard.Index
@@ -76,10 +77,10 @@ func (j Job) NeedsReviewer() bool {
 	if j.runs(review.WholeChecker) {
 		items = j.selected()
 	}
-	return slices.ContainsFunc(items, func(item change.Item) bool { return len(item.Categories) > 0 && !j.isExcused(item) })
+	return slices.ContainsFunc(items, func(item change.Item) bool { return len(item.Categories) > 0 && !j.isSkippedBinary(item) })
 }
 
-// selected gives the files of all shards, without what the user has chosen to leave out.
+// selected returns the files of all shards, with the user's exclusions applied.
 func (j Job) selected() []change.Item {
 	items := make([]change.Item, len(j.Change.Items))
 	for i, item := range j.Change.Items {
@@ -88,8 +89,9 @@ func (j Job) selected() []change.Item {
 	return items
 }
 
-// isExcused looks into an image or the like, so that a change of nothing else waits for no model.
-func (j Job) isExcused(item change.Item) bool {
+// isSkippedBinary reads a file with a binary type's name, such as an image, and reports whether it will be skipped.
+// A change that has only such files then does not wait for a model to load.
+func (j Job) isSkippedBinary(item change.Item) bool {
 	if !item.LooksBinary() {
 		return false
 	}
@@ -97,12 +99,12 @@ func (j Job) isExcused(item change.Item) bool {
 	return skip != ""
 }
 
-// Unreviewed is the report of a job that was never started. Only with no files is that a pass.
+// Unreviewed returns the report of a job that was never started. It is incomplete, unless the job has no files.
 func (j Job) Unreviewed() *review.Report {
 	return j.LeftUndone(review.Gap{Reason: review.NotReviewed, Detail: "The review was not started."})
 }
 
-// LeftUndone is the report of a job whose checks all have one gap.
+// LeftUndone returns a report in which every check of the job is incomplete with the given gap.
 func (j Job) LeftUndone(gap review.Gap) *review.Report {
 	report := &review.Report{Scope: j.Change.Scope, Reviewer: review.Reviewer{Blocks: j.Policy.Threshold()}}
 	var paths []string
@@ -111,14 +113,14 @@ func (j Job) LeftUndone(gap review.Gap) *review.Report {
 		file.Skip = item.Skip
 		report.Files, paths = append(report.Files, file), append(paths, item.Path())
 	}
-	// Rules can fail a change even if every file is skipped.
+	// Rules can fail a change even if every file is skipped, so such a change must not pass when the rules never ran.
 	if len(paths) > 0 && report.Finished() {
 		report.ChangeChecks = []review.ChangeCheck{{Checker: "rules", Gap: gap, Unanswered: paths}}
 	}
 	return report
 }
 
-// unfinished is a file whose checks all have one gap.
+// unfinished returns a file with an incomplete check for each category, all with the given gap.
 func unfinished(entry change.Entry, categories []change.Category, gap review.Gap) review.File {
 	file := review.NewFile(change.Item{Entry: entry})
 	for _, category := range categories {
@@ -127,7 +129,8 @@ func unfinished(entry change.Entry, categories []change.Category, gap review.Gap
 	return file
 }
 
-// waivers has a person's dismissal win over the baseline, since it says more.
+// waivers combines the baseline and the dismissals.
+// If both have an id, the dismissal wins, since it is more informative.
 func (j Job) waivers() review.Waivers {
 	waivers := review.Waivers{}
 	maps.Copy(waivers, j.Policy.Baseline)

@@ -10,9 +10,9 @@ import (
 	"github.com/orangu/orangu/review/policy"
 )
 
-// Known gives the names that policy may use in a review with these checkers.
+// Known returns the names that policy may use in a review with these checkers.
 func Known(checkers []check.Checker) policy.Known {
-	// Only some models bring this checker along.
+	// The model's cross-file checker is always a valid name, although only some models have it.
 	known := policy.Known{Checkers: []string{review.WholeChecker}}
 	for _, checker := range checkers {
 		for _, name := range []string{checker.Group, checker.Name} {
@@ -30,8 +30,8 @@ func Known(checkers []check.Checker) policy.Known {
 	return known
 }
 
-// ByChecker gives the policy with the mode of each group passed on to those of its checkers that have none of their own.
-// It does not turn on one that is opt-in, which takes its own name.
+// ByChecker returns the policy with each group's mode copied to the group's checkers that have no mode of their own.
+// A group's mode does not turn on an opt-in checker: policy must name that checker itself.
 func ByChecker(given policy.Policy, checkers []check.Checker) policy.Policy {
 	modes := maps.Clone(given.Checkers)
 	for _, checker := range checkers {

@@ -10,14 +10,14 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// subject is a file under review. This is where its secrets are masked: rules read
-// it as it is, and the model and the report get nothing but the masked form.
+// subject is a file under review, in its original and masked forms. Rules read the original.
+// The model and the report get only the masked form.
 type subject struct {
 	diff, masked *change.Diff
-	// masker knows the file's secrets by value.
+	// masker knows the values of the file's secrets, so it can also mask them in other text.
 	masker secrets.Masker
 	placer *review.Placer
-	// related is the code that the reviewer is offered with it.
+	// related is the code from other files that the reviewer gets with this file.
 	related []check.Related
 }
 
@@ -25,7 +25,7 @@ func (s subject) path() string { return s.diff.Entry.Path() }
 
 func (r *run) newSubject(diff *change.Diff) subject {
 	of := subject{diff: diff, masked: diff, masker: r.masker}
-	// Looking for secrets is slow, and most files have none, so those are looked through only once.
+	// Scanning for secrets is slow, and most files have none, so remember the clean files and scan them only once.
 	if _, isClean := r.withoutSecrets.Load(diff.Entry); !isClean {
 		of.masked, of.masker = mask(diff, r.masker)
 	}
@@ -37,20 +37,22 @@ func (r *run) newSubject(diff *change.Diff) subject {
 	return of
 }
 
-// Masked gives a file as a model or a report may get it: without its secrets, and without these keys.
+// Masked returns a copy of the diff that is safe for a model or a report: its secrets and the given keys are masked.
 func Masked(diff *change.Diff, keys ...string) *change.Diff {
 	masked, _ := mask(diff, secrets.Masker{}.With(keys...))
 	return masked
 }
 
-// mask reads each side by itself, since in the rows a removed line may stand between a name and its new value.
-// A value has one mask on both sides, and no two values share one, so the masks hide no change.
+// mask masks the secrets in a diff. It scans the old and new text separately, because in the diff's rows a removed line
+// may come between a secret's name and its new value. A value gets the same mask on both sides, and different values
+// get different masks, so masking never hides a change.
 func mask(diff *change.Diff, masker secrets.Masker) (*change.Diff, secrets.Masker) {
 	path := diff.Entry.Path()
 	after, masker := masker.Lines(path, diff.Lines)
 	former := diff.Before()
 	before, masker := masker.Lines(path, former)
-	// Only the former side may have the name that gives a value away.
+	// A value may be recognisable as a secret only in the old text, by the name next to it.
+	// Mask the new text again with what the old text revealed.
 	if !slices.Equal(before, former) {
 		after, masker = masker.Lines(path, diff.Lines)
 	}
@@ -61,7 +63,7 @@ func mask(diff *change.Diff, masker secrets.Masker) (*change.Diff, secrets.Maske
 func (s subject) forModel(input check.File) check.File {
 	input.Diff, input.Instructions = s.masked, s.maskEach(input.Instructions)
 	input.Rejected, input.Related = s.maskRejected(input.Rejected), s.related
-	// The rest is masked already, except for where it repeats a secret that only this file gives away.
+	// The other fields are already masked, but may repeat a value that only this file reveals to be a secret.
 	if !s.hasSecrets() {
 		return input
 	}

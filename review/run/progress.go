@@ -9,26 +9,26 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// Progress folds a review's events into how far it has come.
+// Progress accumulates a review's events into its current status, for display.
 type Progress struct {
 	// Files are pending until they end.
 	Files []review.File
 	// Done and Total count checks.
 	Done, Total int
-	// Running names the checkers of the change that have not ended.
+	// Running names the cross-file checkers that have not ended.
 	Running []string
-	// Activity says what was last begun. It is untrusted text.
+	// Activity describes the work that started most recently. It is untrusted text.
 	Activity string
 	Usage    review.Usage
 
-	// counted holds, for each file, how many of its checks Done includes.
+	// counted records, for each file, how many of its checks Done includes.
 	counted []int
-	// asked counts the checks that needed the model. Only they say anything about the pace.
+	// asked counts the checks that needed the model. Only these are used to estimate the time left.
 	asked               int
 	started, lastAnswer time.Time
 }
 
-// Observe takes in an event that happened at the given time.
+// Observe updates the progress with an event that happened at the given time.
 func (p *Progress) Observe(event Event, now time.Time) {
 	switch event := event.(type) {
 	case Planned:
@@ -49,7 +49,7 @@ func (p *Progress) Observe(event Event, now time.Time) {
 		p.Total -= len(p.Files[event.Index].Checks) - ended
 		rest := ended - p.counted[event.Index]
 		p.Done += rest
-		// The file's other checks took the same time, though the model had no part in them.
+		// Count the file's other checks too: they finished in the same time, though the model did not answer them.
 		if p.counted[event.Index] > 0 {
 			p.asked += rest
 		}

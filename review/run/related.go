@@ -12,13 +12,15 @@ import (
 	"github.com/orangu/orangu/review/related"
 )
 
-// findRelated looks through the project before any request, for a reviewer that reads related code.
+// findRelated searches the project for code related to the change, before any request to the model.
+// It returns nil if the reviewer does not read related code.
 func (r *run) findRelated(ctx context.Context) (*related.Finder, error) {
 	if !r.driver.Reviewer.ReadsRelated || r.job.Change.Code == nil || !slices.ContainsFunc(r.job.Change.Items, r.wantsRelated) {
 		return nil, nil
 	}
 	changed := func(yield func(*change.Diff) bool) {
-		// A shard takes the others' files too, so that a file has the same related code in any shard.
+		// Include the files of other shards, so that a file's related code does not depend on how the
+		// review is sharded.
 		for _, item := range r.job.Change.Items {
 			if !r.wantsRelated(item) || ctx.Err() != nil {
 				continue
@@ -35,22 +37,23 @@ func (r *run) findRelated(ctx context.Context) (*related.Finder, error) {
 		finder, err = related.Open(ctx, code, changed, r.masker)
 	}
 	if _, interrupted := check.Interruption(ctx); interrupted {
-		return nil, nil // no file will be read, and each of them says why
+		return nil, nil // each file will report the interruption as its gap
 	}
 	return finder, err
 }
 
-// wantsRelated leaves out a file that is read whole, unless the review is deep: all of it would count as changed.
+// wantsRelated reports whether to find related code for an item.
+// A file that is reviewed in full gets it only in a deep review, because every line of such a file counts as changed.
 func (r *run) wantsRelated(item change.Item) bool {
 	depth := r.job.depthOf(item.Path())
 	return len(item.Categories) > 0 && (depth == Deep || depth == Normal && !item.Whole)
 }
 
-// lookUpNear answers a model's questions about one file's project.
+// lookUpNear returns the function that answers a model's queries while it reviews the file at path.
 func (r *run) lookUpNear(path string) check.LookUp {
 	return func(ctx context.Context, query review.Query) ([]check.Related, bool, error) {
 		if query.Kind == review.QueryPaths {
-			return r.pathsHolding(ctx, query.Name)
+			return r.pathsContaining(ctx, query.Name)
 		}
 		found, more, err := r.related.LookUp(ctx, query, path)
 		if query.Kind == review.QueryFile && len(found) == 0 && err == nil {
@@ -60,7 +63,8 @@ func (r *run) lookUpNear(path string) check.LookUp {
 	}
 }
 
-// checkAbsent keeps a model from being told that the project lacks a file which only cannot be shown, such as a manifest.
+// checkAbsent returns an error unless the named file is really missing. Otherwise a model that asks for a file which
+// exists but cannot be shown, such as a manifest, would conclude that the project lacks it.
 func (r *run) checkAbsent(ctx context.Context, name string) error {
 	if r.job.Change.Paths == nil {
 		return errNoProject
@@ -74,10 +78,11 @@ func (r *run) checkAbsent(ctx context.Context, name string) error {
 
 var errNoProject = errors.New("the project's files are not at hand")
 
-// pathsHolding lists files of any kind, since a migration or a template need not be code. It gives the last ones
-// in order, because files that are numbered or dated have the newest there.
-func (r *run) pathsHolding(ctx context.Context, text string) (_ []check.Related, more bool, _ error) {
-	const mostPaths = 40
+// pathsContaining lists the project's paths that contain text. It includes files of any kind, since a migration or a
+// template need not be code. If there are too many, it keeps the last in sorted order, because numbered or dated files
+// have the newest last.
+func (r *run) pathsContaining(ctx context.Context, text string) (_ []check.Related, more bool, _ error) {
+	const maxPaths = 40
 	if r.job.Change.Paths == nil {
 		return nil, false, errNoProject
 	}
@@ -91,6 +96,6 @@ func (r *run) pathsHolding(ctx context.Context, text string) (_ []check.Related,
 	if err != nil || len(paths) == 0 {
 		return nil, false, err
 	}
-	listed := check.Related{Context: review.Context{Relation: review.Requested, Path: ".", Name: "paths"}, Lines: paths[max(len(paths)-mostPaths, 0):]}
-	return []check.Related{listed}, len(paths) > mostPaths, nil
+	listed := check.Related{Context: review.Context{Relation: review.Requested, Path: ".", Name: "paths"}, Lines: paths[max(len(paths)-maxPaths, 0):]}
+	return []check.Related{listed}, len(paths) > maxPaths, nil
 }

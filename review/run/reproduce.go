@@ -1,6 +1,6 @@
 package run
 
-// This file has a model's weightier claims put to the test, before they become findings.
+// This file tries to reproduce a model's serious claims with tests, before they become findings.
 
 import (
 	"cmp"
@@ -14,16 +14,17 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// A claim that does not block is tested only if the model gives it at least this chance.
-const leastConfidenceToTest = 30
+// minConfidenceToTest is the lowest confidence at which a non-blocking claim is still tested.
+const minConfidenceToTest = 30
 
-// canReproduce reports whether a checker's claims about a file can be put to the test.
+// canReproduce reports whether a checker's claims about a file can be tested.
 func (r *run) canReproduce(checker, path string) bool {
 	isAsked := checker == review.Ask || checker == review.WholeChecker
 	return isAsked && r.driver.Reproducer != nil && r.driver.Reproducer.Serves(path)
 }
 
-// withEvidence gives a model's answer about a file, with what the trials of its claims have shown and cost.
+// withEvidence tests a model's claims about a file, the most severe first.
+// It returns the model's result with the evidence and the cost of those tests added.
 func (r *run) withEvidence(ctx context.Context, of subject, layout layout, input check.File, a answer) check.Result {
 	result := check.Result{Claims: slices.Clone(a.Claims), Coverage: slices.Clone(a.Coverage)}
 	if len(a.Claims) == 0 || r.driver.Reproducer == nil || !review.IsModel(a.checker.Name) {
@@ -51,7 +52,7 @@ func (r *run) withEvidence(ctx context.Context, of subject, layout layout, input
 	return result
 }
 
-// isWorthTesting holds for a claim that blocks, and for one that would if it were sure and one step graver.
+// isWorthTesting reports whether a claim blocks, or would block with full confidence and the next higher severity.
 func (r *run) isWorthTesting(d *draft) bool {
 	if !d.finding.Stands() || d.claim.Preexisting {
 		return false
@@ -63,7 +64,7 @@ func (r *run) isWorthTesting(d *draft) bool {
 	_, ruling := r.job.Policy.Judge(d.origin.Checker, firmer)
 	_, asStated := r.job.Policy.Judge(d.origin.Checker, d.judged)
 	isAboutBehaviour := d.category != change.Documentation && d.category != change.TestSuite
-	return asStated == review.Block || ruling == review.Block && isAboutBehaviour && d.judged.Confidence >= leastConfidenceToTest
+	return asStated == review.Block || ruling == review.Block && isAboutBehaviour && d.judged.Confidence >= minConfidenceToTest
 }
 
 func (r *run) try(ctx context.Context, of subject, input check.File, d *draft) (trial check.Trial) {
@@ -75,16 +76,17 @@ func (r *run) try(ctx context.Context, of subject, input check.File, d *draft) (
 	}()
 	r.emit(CheckerStarted{Checker: reproducer.Name})
 	defer r.emit(CheckerEnded{Checker: reproducer.Name})
-	whole := r.job.Change
-	whole.Review = changeReview{ctx: ctx, run: r, checker: check.Checker{Name: reproducer.Name, Version: reproducer.Version}}
+	entireChange := r.job.Change
+	entireChange.Review = changeReview{ctx: ctx, run: r, checker: check.Checker{Name: reproducer.Name, Version: reproducer.Version}}
 	claim := d.claim
 	claim.Line, claim.Message = d.finding.Line, d.judged.Message
 	input, mask := r.learningSecrets(ctx, of.masker, input)
-	return reproducer.Try(ctx, &check.Suspicion{Claim: claim, File: &input, Blocks: d.ruling == review.Block, Whole: &whole, Mask: mask})
+	return reproducer.Try(ctx, &check.Suspicion{Claim: claim, File: &input, Blocks: d.ruling == review.Block, Whole: &entireChange, Mask: mask})
 }
 
-// learningSecrets gives a mask that knows the secrets of every file which the model is shown, by look-ups too.
-// A test may print one without the name that gives it away.
+// learningSecrets returns input with its LookUp wrapped, and a masking function that knows the secrets of every file
+// shown to the model, including through look-ups. A test may print a secret's value alone, without the name that would
+// identify it as a secret.
 func (r *run) learningSecrets(ctx context.Context, masker secrets.Masker, input check.File) (_ check.File, maskText func(string) string) {
 	isLearned := map[string]bool{}
 	learn := func(pieces []check.Related) {
@@ -116,7 +118,8 @@ func withTrial(claim check.Claim, trial check.Trial) check.Claim {
 	return claim
 }
 
-// coverageOfTrial covers no line. It holds the trial's cost, and its gap: a trial that was cut short might have made its claim block.
+// coverageOfTrial returns a coverage entry that covers no lines, and carries the trial's cost and gap.
+// The gap matters because an interrupted trial might have made its claim block.
 func (r *run) coverageOfTrial(checker string, category change.Category, trial check.Trial) check.Coverage {
 	coverage := check.Coverage{Category: category, Usage: trial.Usage, Cached: trial.Cached, Gap: trial.Gap}
 	r.record(r.driver.Reproducer.Name, check.Result{Coverage: []check.Coverage{coverage, {Unavailable: trial.Unavailable}}})
@@ -127,7 +130,7 @@ func (r *run) coverageOfTrial(checker string, category change.Category, trial ch
 	return coverage
 }
 
-// noteIfReproduced keeps a claim that now blocks, so that its echoes need no trial of their own.
+// noteIfReproduced remembers a claim that is reproduced and blocks, so that its echoes are not tested again.
 func (r *run) noteIfReproduced(path string, d *draft, tested check.Claim) {
 	_, ruling := r.job.Policy.JudgeTested(d.origin.Checker, tested.Stated(), tested.Evidence)
 	if tested.Evidence.IsReproduced() && ruling == review.Block && !failsOnBase(tested) {
@@ -147,8 +150,8 @@ func failsOnBase(claim check.Claim) bool {
 	return claim.Evidence.IsReproduced() && claim.Evidence.OnBase == review.BaseFailsAlike
 }
 
-// changeWithEvidence is [run.withEvidence] for a model's look at the entire change.
-// It waits for the files' own reviews, so that which of two echoes is tested does not depend on timing.
+// changeWithEvidence is [run.withEvidence] for the model's cross-file check.
+// It waits for the per-file reviews to end, so that timing does not decide which of two echoes is tested.
 func (r *run) changeWithEvidence(ctx context.Context, checker check.Checker, result check.Result) check.Result {
 	if len(result.Claims) == 0 || r.driver.Reproducer == nil || !review.IsModel(checker.Name) {
 		return result
@@ -178,7 +181,8 @@ func (r *run) changeWithEvidence(ctx context.Context, checker check.Checker, res
 	return result
 }
 
-// diffAt gives a file of the change or outside it, or nil if it has no lines.
+// diffAt returns the diff and layout of any file in the project, changed or not.
+// The diff is nil if the file has no lines to review.
 func (r *run) diffAt(ctx context.Context, path string) (*change.Diff, layout) {
 	if entry, isChanged := r.entries[path]; isChanged {
 		diff, _, _ := r.job.Change.Diffs.Of(entry)

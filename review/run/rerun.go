@@ -11,7 +11,7 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// A rerun adds to a report only what the same review would have found.
+// Errors from [Driver.Rerun], which can complete a report only for the same change and the same reviewer.
 var (
 	ErrOtherChange   = errors.New("that report is of another change; review this one afresh")
 	ErrOtherReviewer = errors.New("that report is by another model, threshold or set of checkers; review the change afresh")
@@ -28,16 +28,17 @@ type fate int
 const (
 	// fillGaps keeps the file's complete checks, and takes the others from the rerun.
 	fillGaps fate = iota
-	// leaveAlone is for a file that a person has left out. To do so now closes none of its gaps.
+	// leaveAlone keeps the earlier result, for a file that a person excluded in either review.
+	// Excluding a file only in the rerun does not close its gaps.
 	leaveAlone
-	// replace is for a file that no model has seen, and that is not what it was.
+	// replace takes the rerun's result, for a file that no model has seen and whose content or skip reason has changed.
 	replace
-	// reopen is for a file whose text is not the one that was reviewed.
+	// reopen makes the file's checks incomplete, because its text has changed since it was reviewed.
 	reopen
 )
 
-// Rerun asks again only about the checks of an earlier report that lack a complete answer. It gives a new report,
-// in which all that was found or decided before still stands, and leaves the earlier one as it is.
+// Rerun repeats only the incomplete checks of an earlier report.
+// It returns a new report that keeps all earlier findings and decisions, and does not modify the earlier report.
 func (d Driver) Rerun(ctx context.Context, job Job, earlier *review.Report) (*review.Report, error) {
 	started := time.Now()
 	if err := refuseOtherChange(job, earlier); err != nil {
@@ -51,7 +52,8 @@ func (d Driver) Rerun(ctx context.Context, job Job, earlier *review.Report) (*re
 		return nil, ErrOtherReviewer
 	}
 	fates, isUnchanged := r.planRerun(ctx, earlier)
-	// A checker of the change runs again if a file is not what it saw, or if it has a part in the files' own checks.
+	// A finished cross-file checker runs again only if a file has changed, or if it contributes to the
+	// files' own checks.
 	isDone := func(checker check.Checker) bool {
 		old := earlier.ChangeCheck(checker.Name)
 		return isUnchanged && checker.Judges == nil && old != nil && old.Finished()
@@ -96,29 +98,31 @@ func refuseOtherChange(job Job, report *review.Report) error {
 	return nil
 }
 
-// judgesAs reports whether this run reviews in the way that a report was made.
+// judgesAs reports whether this run has the same model, threshold and checkers as the earlier report.
 func (r *run) judgesAs(earlier *review.Report) bool {
-	// A model that is out of reach, now or the first time, cannot say who it is, or which checker it brings along.
+	// Compare the models only if both are known.
+	// An unreachable model cannot report its identity, or whether it has a cross-file checker.
 	if r.reviewer.Known() && earlier.Reviewer.Known() && r.reviewer.Key() != earlier.Reviewer.Key() {
 		return false
 	}
 	if len(earlier.Checkers) == 0 {
-		return true // it was never started
+		return true // the earlier review was never started
 	}
-	// A model that did answer is listed first, and another kind of reviewer cannot fill its gaps.
+	// The reviewer is listed first. If it answered in the earlier review, a different kind of reviewer
+	// cannot fill its gaps.
 	if earlier.Reviewer.Known() && earlier.Checkers[0].Name != r.driver.Reviewer.Name {
 		return false
 	}
 	return slices.Equal(review.WithoutModel(earlier.Checkers), review.WithoutModel(r.checkers()))
 }
 
-// planRerun settles each file's fate, and what the reviewer is asked about it.
-// It also reports whether every file is as the earlier review read it.
+// planRerun decides each file's fate, and which categories the reviewer is asked about.
+// It also reports whether every file is unchanged since the earlier review.
 func (r *run) planRerun(ctx context.Context, earlier *review.Report) (fates []fate, isUnchanged bool) {
 	isUnchanged = true
 	for i, item := range r.items {
 		file := earlier.Files[i]
-		// An interrupt must not keep a pass for text that is no longer there.
+		// Ignore cancellation, or an interrupted rerun could keep a pass for a file that has since changed.
 		now := r.read(context.WithoutCancel(ctx), i)
 		wasSkipped := file.Skip != "" && len(file.Unexamined) == 0
 		sameText := now.digest() == file.Digest
@@ -131,7 +135,7 @@ func (r *run) planRerun(ctx context.Context, earlier *review.Report) (fates []fa
 		case !sameText && file.Digest != "":
 			own = reopen
 		case now.skip != "" && file.State() == review.Incomplete:
-			own = replace // it could not be read before, and has turned out to need no review
+			own = replace // the file could not be read before, and turns out to need no review
 		}
 		fates = append(fates, own)
 		isUnchanged = isUnchanged && (own == leaveAlone || own == fillGaps && sameText)
@@ -145,7 +149,7 @@ func (r *run) planRerun(ctx context.Context, earlier *review.Report) (fates []fa
 	return fates, isUnchanged
 }
 
-// apply takes a file's fresh review into its earlier one.
+// apply combines a file's earlier review with its fresh one, according to the fate.
 func (f fate) apply(file, fresh review.File, known knownFindings) review.File {
 	switch f {
 	case leaveAlone:
@@ -169,7 +173,7 @@ func replaced(file, fresh review.File) review.File {
 	return fresh
 }
 
-// reopened gives each complete check a gap, since it saw code that is no longer there. Its findings stay.
+// reopened makes each complete check incomplete, since it examined code that has changed. The findings are kept.
 func reopened(file review.File) review.File {
 	if len(file.Checks) == 0 {
 		file.Checks = []review.Check{review.Unfinished(fallbackCategory, changedMeanwhile)}
@@ -182,7 +186,7 @@ func reopened(file review.File) review.File {
 	return file.Join()
 }
 
-// filled takes fresh checks in place of those that were incomplete. The others only gain new findings.
+// filled replaces the file's incomplete checks with the fresh ones. Complete checks only gain any new findings.
 func filled(file, fresh review.File, known knownFindings) review.File {
 	news := known.onlyNew(fresh)
 	var checks []review.Check
@@ -206,17 +210,18 @@ func filled(file, fresh review.File, known knownFindings) review.File {
 	return file.Join(news)
 }
 
-// knownFindings are those of the earlier report, by their fingerprints.
+// knownFindings are the earlier report's findings, by fingerprint.
 type knownFindings map[string]review.Finding
 
-// holds reports whether the earlier report has a finding already, with whatever a person has decided about it.
-// One that only advised does not stand in for a fresh one that blocks.
-func (k knownFindings) holds(fresh review.Finding) bool {
+// contains reports whether the earlier report already has this finding, so that the earlier copy, with any dismissal,
+// is kept. An earlier advisory finding does not count as a match for a fresh one that blocks.
+func (k knownFindings) contains(fresh review.Finding) bool {
 	old, found := k[fresh.Fingerprint]
 	return found && (old.Blocks() || old.Dismissed != nil || !fresh.Blocks())
 }
 
-// onlyNew gives a file with only the findings that are not known. They lie outside its checks, for Join to put back.
+// onlyNew returns the file with only the findings that the earlier report lacks.
+// They are moved out of the checks into File.Findings, from where Join puts them back.
 func (k knownFindings) onlyNew(fresh review.File) review.File {
 	news := fresh.Clone()
 	news.Findings = nil
@@ -224,7 +229,7 @@ func (k knownFindings) onlyNew(fresh review.File) review.File {
 		news.Checks[i].Findings = nil
 	}
 	for category, finding := range fresh.AllFindings() {
-		if !k.holds(*finding) {
+		if !k.contains(*finding) {
 			loose := *finding
 			loose.Category = category
 			news.Findings = append(news.Findings, loose)
@@ -233,13 +238,15 @@ func (k knownFindings) onlyNew(fresh review.File) review.File {
 	return news
 }
 
-// foldChangeChecks takes the checks that were run again in place of the earlier ones, whose findings stay.
+// foldChangeChecks replaces the earlier cross-file checks with those that ran again, keeping the earlier findings.
 func (r *run) foldChangeChecks(report, again *review.Report, known knownFindings) {
-	// A walkthrough is about the change, and stays. A closing summary was about a review with gaps, and gives way.
+	// Keep a walkthrough unless there is a new one, since it describes the change.
+	// Replace a closing summary, since it described a review with gaps.
 	if !report.HasWalkthrough() || again.HasWalkthrough() {
 		report.Overall.Summary = again.Overall.Summary
 	}
-	// A review that never reached its model may have expected a checker that this one shows not to be there.
+	// If the earlier review never reached its model, it may list a checker that this model turns out not to have.
+	// Drop that checker's check.
 	if !report.Reviewer.Known() {
 		report.ChangeChecks = slices.DeleteFunc(report.ChangeChecks, func(old review.ChangeCheck) bool {
 			isIt := func(checker check.Checker) bool { return checker.Name == old.Checker }
@@ -252,12 +259,12 @@ func (r *run) foldChangeChecks(report, again *review.Report, known knownFindings
 			report.ChangeChecks = append(report.ChangeChecks, fresh)
 			continue
 		}
-		// What a tool has found stands, even if the tool cannot be had this time.
+		// Keep a tool's earlier result if the tool is unavailable this time.
 		if len(old.Tools) > 0 && old.Finished() && fresh.Finished() && fresh.Outcome == review.NotAvailable {
 			continue
 		}
 		hasNotFailed := func(file review.File) bool { return file.State() != review.Failed }
-		fresh.Findings = slices.Concat(old.Findings, slices.DeleteFunc(fresh.Findings, known.holds))
+		fresh.Findings = slices.Concat(old.Findings, slices.DeleteFunc(fresh.Findings, known.contains))
 		fresh.Elsewhere = slices.Concat(slices.DeleteFunc(old.Elsewhere, hasNotFailed), fresh.Elsewhere)
 		*old = fresh
 	}

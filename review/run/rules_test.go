@@ -76,7 +76,7 @@ func TestNoRuleReadsWhatPolicyIgnores(t *testing.T) {
 	wantReport(t, mustReview(t, withRule(nil), job), review.Passed)
 }
 
-func TestAClaimOfTheWholeChangeOnASkippedFileCounts(t *testing.T) {
+func TestACrossFileClaimOnASkippedFileCounts(t *testing.T) {
 	ignoring := policy.Policy{Paths: []change.PathRule{{Glob: glob(t, "vendor/"), Ignore: new(true)}}}
 	for path, want := range map[string]review.State{
 		"go.sum": review.Failed, "empty.go": review.Failed, "vendor/a.go": review.Passed,

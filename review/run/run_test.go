@@ -314,7 +314,7 @@ func TestAnIgnoredFileIsSkippedAndADeepOneSeesItsCallers(t *testing.T) {
 	}
 }
 
-func TestShardsMakeUpTheWholeReview(t *testing.T) {
+func TestShardsMakeUpTheFullReview(t *testing.T) {
 	copies := changeChecker("copies", check.Finished(check.Claim{Path: "c.go", Line: 1}), nil)
 	driver := run.Driver{Reviewer: checktest.Approver(), Checkers: []check.Checker{copies}}
 	var parts []*review.Report

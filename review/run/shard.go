@@ -13,10 +13,10 @@ const (
 	// A check costs about as much as this many bytes of prompt.
 	checkBytes = 800
 	// Past this size, a file's cost depends on its changed lines and not on its length.
-	mostFileBytes = 256 << 10
+	maxFileBytes = 256 << 10
 )
 
-// Shard gives the job that reviews one of count parts of about equal cost. The index counts from 1.
+// Shard returns the job that reviews one of count parts of about equal cost. The index counts from 1.
 func (j Job) Shard(index, count int) (Job, error) {
 	if index < 1 || index > count || count > review.MaxShards {
 		return Job{}, fmt.Errorf("there is no shard %d of %d, among at most %d", index, count, review.MaxShards)
@@ -35,7 +35,7 @@ func (j Job) Shard(index, count int) (Job, error) {
 		}
 		before, after, _ := j.Change.Source.Load(item.Entry) // the review reports a file that cannot be read
 		size := max(len(before.Data), len(after.Data))
-		costs[i] = min(size, mostFileBytes) + checkBytes*len(item.Categories)
+		costs[i] = min(size, maxFileBytes) + checkBytes*len(item.Categories)
 	}
 	shard, _ := review.Split(j.Change.Items, costs, index, count)
 	shard.Instructions = fmt.Sprintf("%x", instructions.Sum(nil)[:8])

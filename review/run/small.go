@@ -1,6 +1,7 @@
 package run
 
-// This file keeps a small model from blocking sound code. Asked for findings, such a model fails most of it.
+// This file keeps a small model from blocking correct code.
+// When asked for findings, a small model reports faults in most correct changes.
 
 import (
 	"fmt"
@@ -10,14 +11,15 @@ import (
 	"github.com/orangu/orangu/review/policy"
 )
 
-// A small model's findings block once a measurement shows that it catches something, and that it fails no more
-// than this share of at least this many sound changes.
+// A small model's findings block only once a measurement shows that it catches some defects, and that it passes all but
+// maxFalseAlarmsToTrust of at least minCleanCasesToTrust correct changes.
 const (
-	leastCleanCasesToTrust = 10
-	mostFalseAlarmsToTrust = 0.1
+	minCleanCasesToTrust  = 10
+	maxFalseAlarmsToTrust = 0.1
 )
 
-// holdBackSmallModel lets only the reproduced findings of an unproven small model block, unless policy has decided.
+// holdBackSmallModel lets an unproven small model's findings block only if they are reproduced, unless
+// policy sets model_blocks.
 func (r *run) holdBackSmallModel() {
 	rules := &r.job.Policy
 	if !r.driver.Reviewer.IsSmall || rules.ModelBlocks != "" {
@@ -47,9 +49,9 @@ func (r *run) whyUntrusted() string {
 	switch {
 	case slices.ContainsFunc(r.selected, asksUnmeasured):
 		return "was not measured in all of these categories"
-	case measured.CleanCases() < leastCleanCasesToTrust:
-		return fmt.Sprintf("was measured on fewer than %d sound changes", leastCleanCasesToTrust)
-	case measured.NotCleared() > mostFalseAlarmsToTrust:
+	case measured.CleanCases() < minCleanCasesToTrust:
+		return fmt.Sprintf("was measured on fewer than %d sound changes", minCleanCasesToTrust)
+	case measured.NotCleared() > maxFalseAlarmsToTrust:
 		return fmt.Sprintf("did not pass %.0f%% of sound changes when it was measured", 100*measured.NotCleared())
 	case measured.Recall == 0:
 		return "caught nothing when it was measured"

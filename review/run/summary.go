@@ -17,8 +17,8 @@ const (
 	maxMessageBytes = 200
 )
 
-// summarise adds the reviewer's commentary, or a note on why there is none. It cannot move the verdict.
-// A review in which the model has seen the change as a whole has the walkthrough in its place.
+// summarise adds the reviewer's closing summary, or a note on why it failed. It cannot change the verdict.
+// A review that has a walkthrough from the model's cross-file check gets no summary.
 func (r *run) summarise(ctx context.Context, report *review.Report) {
 	reviewer := r.driver.Reviewer
 	if reviewer.Summarise == nil || r.hasWalkthrough(report) {
@@ -57,7 +57,7 @@ func (r *run) hasWalkthrough(report *review.Report) bool {
 	case report.ChangeCheck(review.WholeChecker) != nil:
 		return report.HasWalkthrough()
 	}
-	// In a shard, another may write it.
+	// In a sharded review, another shard may write the walkthrough.
 	isIt := func(checker check.Checker) bool { return checker.Name == review.WholeChecker }
 	isChange := func(item change.Item) bool { return len(item.Categories) > 0 && !item.Whole }
 	return slices.ContainsFunc(r.others, isIt) && slices.ContainsFunc(r.selected, isChange)
@@ -72,7 +72,7 @@ func hasFreshAnswer(report *review.Report, reviewer string) bool {
 	return false
 }
 
-// listResults puts the failed files first, in case the list is cut.
+// listResults lists the review's results as text for the model. Failed files come first, in case the list is truncated.
 func listResults(report *review.Report) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "The review's result: %s\n", report.State())

@@ -23,7 +23,7 @@ const (
 	wantName     = "want"
 )
 
-// Change gives the change that an archive describes, planned under the default policy.
+// Change returns the change that an archive describes, planned under the default policy.
 func Change(archive *txtar.Archive) check.Change { return projectOf(archive).Change(change.Rules{}) }
 
 func projectOf(archive *txtar.Archive) Project {
@@ -46,14 +46,14 @@ func projectOf(archive *txtar.Archive) Project {
 	return project
 }
 
-// Project holds the text of each file by its path, before a change and after it.
+// Project contains the text of each file by its path, before a change and after it.
 type Project struct {
 	Before, After map[string]string
-	// Renamed gives the new path of each file that the change renames, by its old one.
+	// Renamed maps the old path of each renamed file to its new path.
 	Renamed map[string]string
 }
 
-// Change plans the difference between the project's two states.
+// Change returns the change from Before to After, planned under the given rules.
 func (p Project) Change(rules change.Rules) check.Change {
 	paths := slices.Concat(slices.Collect(maps.Keys(p.Before)), slices.Collect(maps.Keys(p.After)))
 	slices.Sort(paths)

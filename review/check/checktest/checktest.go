@@ -8,16 +8,16 @@
 //	-- renamed --         "old.go new.go" on a line makes one rename of before/old.go and after/new.go
 //	-- want --            one line for each finding and for each check that is incomplete
 //
-// The lines of want are in the report's order, and each may stop early:
+// The lines of want are in the report's order. Each may be just a prefix of the actual line:
 //
 //	pay.go:3-4 security major sql-injection: The query is built from a variable.
 //	pay.go:9 code minor: This is never read.
 //	pay.go code incomplete checker_error: The checker sql failed
-//	change test_suite major: A finding that lies in no file.
-//	tests incomplete timeout: The own check of a checker of the change.
-//	ruff unavailable: What a checker has left unexamined for want of a tool.
+//	change test_suite major: A finding that belongs to no file.
+//	tests incomplete timeout: A cross-file checker's own check.
+//	ruff unavailable: What a checker left unexamined because its tool is missing.
 //
-// An empty want says that the checker covers the whole change and finds nothing. The checker runs under
+// An empty want says that the checker covers the entire change and finds nothing. The checker runs under
 // the real driver and the default policy, beside a reviewer that passes everything.
 package checktest
 
@@ -43,7 +43,8 @@ func Run(t *testing.T, checker check.Checker, pattern string) {
 	RunFilled(t, checker, pattern, strings.NewReplacer())
 }
 
-// RunFilled is Run for archives with placeholders, which stand for what must not be committed, such as a key.
+// RunFilled is like Run, but first replaces placeholders in the archives.
+// Use it for text that must not be committed, such as an API key.
 func RunFilled(t *testing.T, checker check.Checker, pattern string, placeholders *strings.Replacer) {
 	t.Helper()
 	paths, err := filepath.Glob(pattern)
@@ -66,7 +67,7 @@ func RunFilled(t *testing.T, checker check.Checker, pattern string, placeholders
 	}
 }
 
-// Verify says how the checker's result on one archive differs from its want.
+// Verify runs the checker on one archive, and returns an error if the result differs from the archive's want file.
 func Verify(ctx context.Context, checker check.Checker, archive *txtar.Archive) error {
 	at := slices.IndexFunc(archive.Files, func(file txtar.File) bool { return file.Name == wantName })
 	if at < 0 {
@@ -78,13 +79,13 @@ func Verify(ctx context.Context, checker check.Checker, archive *txtar.Archive) 
 			want = append(want, strings.TrimSpace(line))
 		}
 	}
-	whole := Change(archive)
-	if len(whole.Items) == 0 {
+	entireChange := Change(archive)
+	if len(entireChange.Items) == 0 {
 		return fmt.Errorf("the archive changes nothing; put files under %s or %s", beforeFolder, afterFolder)
 	}
 	checker.OptIn = false
 	driver := run.Driver{Reviewer: Approver(), Checkers: []check.Checker{checker}}
-	report, err := driver.Review(ctx, run.Job{Change: whole})
+	report, err := driver.Review(ctx, run.Job{Change: entireChange})
 	if err != nil {
 		return err
 	}
@@ -95,7 +96,8 @@ func Verify(ctx context.Context, checker check.Checker, archive *txtar.Archive) 
 	return nil
 }
 
-// startsWith does not let line 1 stand for line 12.
+// startsWith reports whether want is a prefix of got that ends at a word boundary, so "pay.go:1" does
+// not match "pay.go:12".
 func startsWith(got, want string) bool {
 	rest, found := strings.CutPrefix(got, want)
 	return found && (rest == "" || strings.ContainsAny(rest[:1], " :.,"))
@@ -110,7 +112,7 @@ func Approver() check.Reviewer {
 	}
 }
 
-// Lines lists a report's findings and incomplete checks, as want does.
+// Lines lists a report's findings and incomplete checks, in the format of a want file.
 func Lines(report *review.Report) []string {
 	var lines []string
 	for _, file := range report.Files {

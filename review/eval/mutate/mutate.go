@@ -1,8 +1,8 @@
 // Package mutate plants realistic defects in real changes, to make cases that need no labels.
 //
-// [Twins] walks a project's recent commits, and gives one file of each twice: as it was committed, and after
-// [Plant] has made one defect in its changed lines. Each kind of defect is a function of a syntax node, so one
-// table serves every language. A commit is taken to be clean, which it may not be.
+// [Twins] walks a project's recent commits, and makes two cases from one file of each: the file as committed, and the
+// file after [Plant] has added one defect to its changed lines. Each kind of defect is a function of a syntax node, so
+// one table serves every language. Commits are assumed to be free of defects, which may be wrong.
 package mutate
 
 import (
@@ -22,7 +22,7 @@ type edit struct {
 	text       string
 }
 
-// mutators each look at one node, and give the edit that they would make there.
+// Each mutator looks at one syntax node, and returns the edit that it would make there, if any.
 var mutators = map[string]func(*parse.Tree, parse.Node) (edit, bool){
 	"flipped condition": operator(map[string]string{
 		"==": "!=", "!=": "==", "===": "!==", "!==": "===", "~=": "==",
@@ -58,7 +58,8 @@ func operator(swaps map[string]string) func(*parse.Tree, parse.Node) (edit, bool
 	}
 }
 
-// removal takes out a statement that has its lines to itself, and is not all of its block.
+// removal deletes a statement, provided that it shares no line with other code and is not the only
+// statement in its block.
 func removal(t *parse.Tree, n parse.Node) (edit, bool) {
 	start, end := t.Span(n)
 	from := strings.LastIndexByte(t.Source[:start], '\n') + 1
@@ -98,8 +99,8 @@ func swappedArguments(t *parse.Tree, n parse.Node) (edit, bool) {
 	return edit{}, false
 }
 
-// Plant makes one defect within the changed lines, which are sorted. It picks
-// the kind first, so that the commonest does not crowd out the others.
+// Plant adds one defect within the changed lines, which must be sorted.
+// It picks the kind of defect first and the place second, so that the most common kind does not crowd out the others.
 func Plant(
 	language *parse.Language, source string, changed []int, random *rand.Rand,
 ) (mutant string, defect eval.Defect, ok bool) {
@@ -130,7 +131,7 @@ func Plant(
 	return mutant, eval.Defect{StartLine: line, EndLine: line + strings.Count(site.text, "\n"), Note: kind}, true
 }
 
-// allChanged reports whether the sorted lines hold every one from first to last.
+// allChanged reports whether changed, which is sorted, contains every line from first to last.
 func allChanged(first, last int, changed []int) bool {
 	start, found := slices.BinarySearch(changed, first)
 	end := start + last - first

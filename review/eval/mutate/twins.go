@@ -14,16 +14,17 @@ import (
 )
 
 const (
-	mostCommits = 1000
-	// A longer file would take several windows, and most of an evaluation's time.
-	mostLines = 1500
+	maxCommits = 1000
+	// A longer file would need several requests, and take most of an evaluation's time.
+	maxLines = 1500
 )
 
 // Options say which twins to make.
 type Options struct {
-	// Categories, when set, are the only ones that will be asked. A file that has none of them gives no case.
+	// Categories, when set, are the only categories that will be reviewed.
+	// A file that has none of them produces no case.
 	Categories []change.Category
-	// Limit bounds the cases, though there is always one pair.
+	// Limit is the maximum number of cases, except that there is always at least one pair.
 	Limit int
 	// Seed picks other files and other defects.
 	Seed uint64
@@ -36,7 +37,7 @@ func Twins(ctx context.Context, p *project.Project, options Options) ([]eval.Cas
 	if err != nil {
 		return nil, err
 	}
-	standing, err := p.Policy(ctx)
+	basePolicy, err := p.Policy(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -48,14 +49,14 @@ func Twins(ctx context.Context, p *project.Project, options Options) ([]eval.Cas
 
 	asked := change.Rules{Categories: options.Categories}
 	var cases []eval.Case
-	for commit, err := range repo.RecentChanges(ctx, mostCommits) {
+	for commit, err := range repo.RecentChanges(ctx, maxCommits) {
 		if err != nil {
 			return nil, err
 		}
-		// Each commit has a generator of its own, so that a new commit changes no older case.
+		// Each commit has its own random generator, so that a new commit does not change the cases from older ones.
 		random := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, options.Seed, commit.ID))))
 		planter := planter{source: reader, asked: asked, commit: commit.ID, random: random}
-		cases = append(cases, planter.inOneOf(standing.Rules().Plan(commit.Entries))...)
+		cases = append(cases, planter.inOneOf(basePolicy.Rules().Plan(commit.Entries))...)
 		if len(cases) > 0 && len(cases)+2 > options.Limit {
 			break
 		}
@@ -75,7 +76,7 @@ type planter struct {
 	random *rand.Rand
 }
 
-// inOneOf tries the files in a random order, and gives the twins of the first that takes a defect.
+// inOneOf tries the files in a random order, and returns the twins of the first in which a defect can be planted.
 func (p planter) inOneOf(items []change.Item) []eval.Case {
 	p.random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 	for _, item := range items {
@@ -96,8 +97,8 @@ func (p planter) in(item change.Item) []eval.Case {
 	if err != nil {
 		return nil
 	}
-	diff, _, _ := change.Compare(item.Entry, before, after) // a file with no diff gives no case
-	if diff == nil || len(diff.Lines) > mostLines {
+	diff, _, _ := change.Compare(item.Entry, before, after) // a file with no diff produces no case
+	if diff == nil || len(diff.Lines) > maxLines {
 		return nil
 	}
 	former := change.Decode(before.Data)
@@ -109,7 +110,7 @@ func (p planter) in(item change.Item) []eval.Case {
 		clean.Before = &former
 	}
 	mutant, defect, ok := Plant(language, clean.After, diff.Added(), p.random)
-	// Undoing the whole commit would leave nothing to review.
+	// A defect that exactly undoes the commit would leave nothing to review.
 	if !ok || mutant == former {
 		return nil
 	}

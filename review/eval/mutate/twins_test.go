@@ -63,7 +63,7 @@ func TestTwinsDifferByOneDefectAndComeFromCommitsAlone(t *testing.T) {
 	}
 }
 
-func TestTheLimitTakesWholePairsNewestFirst(t *testing.T) {
+func TestTheLimitTakesCompletePairsNewestFirst(t *testing.T) {
 	repo := history(t,
 		gittest.Files{"a.go": comparison}, gittest.Files{"b.go": comparison}, gittest.Files{"c.go": comparison})
 	for limit, want := range map[int]int{1: 2, 3: 2, 4: 4, 100: 6} {
@@ -88,8 +88,8 @@ func TestANewCommitChangesNoOlderCase(t *testing.T) {
 
 func TestADefectThatUndoesTheCommitIsNoCase(t *testing.T) {
 	repo := history(t, gittest.Files{"a.go": comparison})
-	mend := repo.Commit(gittest.Files{"a.go": strings.Replace(comparison, "<", "<=", 1)})
-	if cases := twins(t, repo, 10); len(cases) != 2 || cases[0].Source == mend {
+	fix := repo.Commit(gittest.Files{"a.go": strings.Replace(comparison, "<", "<=", 1)})
+	if cases := twins(t, repo, 10); len(cases) != 2 || cases[0].Source == fix {
 		t.Errorf("got %+v", cases)
 	}
 }

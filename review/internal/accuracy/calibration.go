@@ -15,8 +15,8 @@ import (
 	"github.com/orangu/orangu/review/policy"
 )
 
-// Calibration prefers the repository's calibration to the user's, and that to the one that comes
-// with orangu. For a model that has none it gives the default model's, and calibrated is false.
+// Calibration returns the model's calibration: the repository's if it fits, or else the user's, or else the one shipped
+// with orangu. If the model has none, it returns the default model's, and calibrated is false.
 func (s Store) Calibration(
 	model inference.Scoring, rules policy.Policy,
 ) (_ repair.Calibration, calibrated bool, _ error) {
@@ -55,13 +55,13 @@ func readCalibration(path string) (repair.Calibration, error) {
 	return repair.ParseCalibration(data)
 }
 
-// calibrationPath is named by a hash, since a server chooses what its model is called.
+// calibrationPath hashes the model's name, because a server chooses that name and it may not be safe in a path.
 func (s Store) calibrationPath(model inference.Scoring) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", strings.ToLower(model.Model), model.Form))
 	return s.home.Data("calibrations", fmt.Sprintf("%x.json", sum[:8]))
 }
 
-// KeepCalibration stores a calibration, and gives the file's path. Its model gets the repair pass from then on.
+// KeepCalibration stores a calibration, and returns the file's path. Later reviews by that model use the repair pass.
 func (s Store) KeepCalibration(calibration repair.Calibration) (string, error) {
 	data, err := json.MarshalIndent(calibration, "", "  ")
 	if err != nil {

@@ -10,7 +10,8 @@ import (
 
 const measurementVersion = 1
 
-// storedMeasurement names its model for whoever looks into the file, whose own name is a hash.
+// storedMeasurement is a measurement's file format.
+// It includes the model's name for human readers, since the file name is a hash.
 type storedMeasurement struct {
 	Version int    `json:"version"`
 	Model   string `json:"model"`
@@ -21,7 +22,8 @@ func (s Store) measurementPath(reviewer review.Reviewer) string {
 	return s.home.Data("measurements", reviewer.Key()+".json")
 }
 
-// KeepMeasurement stores how a reviewer did. Its later reports show that, and policy's minimum is held against it.
+// KeepMeasurement stores a reviewer's measured accuracy.
+// Later reports show it, and policy's minimum is compared with it.
 func (s Store) KeepMeasurement(reviewer review.Reviewer, measured review.Measurement) error {
 	data, err := json.Marshal(storedMeasurement{measurementVersion, reviewer.Model, measured})
 	if err != nil {
@@ -30,14 +32,15 @@ func (s Store) KeepMeasurement(reviewer review.Reviewer, measured review.Measure
 	return store.WritePrivate(s.measurementPath(reviewer), data)
 }
 
-// Measurement gives nil for a reviewer that has none, or none that this version can read.
+// Measurement returns the reviewer's stored measurement, or else one made with earlier prompts, marked Outdated.
+// It returns nil if there is none that this version can read.
 func (s Store) Measurement(reviewer review.Reviewer) *review.Measurement {
 	if measured := s.readMeasurement(reviewer); measured != nil {
 		return measured
 	}
 	for reviewer.PromptVersion > 1 {
 		reviewer.PromptVersion--
-		// The first release asked under this cap by default. The repair pass has none.
+		// The first release's default token cap was 512, and the cap is part of the key. The repair pass has no cap.
 		if reviewer.PromptVersion == 1 && !s.capIsSet && reviewer.Techniques != review.Repair {
 			reviewer.MaxTokens = 512
 		}

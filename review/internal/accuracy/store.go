@@ -8,15 +8,15 @@ import (
 	"github.com/orangu/orangu/review/internal/warn"
 )
 
-// Store holds a user's measurements and calibrations.
+// Store contains a user's measurements and calibrations.
 type Store struct {
 	home store.Home
 	warn warn.Func
-	// capIsSet says that the user has set review_max_tokens, so that its default has no bearing.
+	// capIsSet says that the user has set review_max_tokens, so its default is irrelevant.
 	capIsSet bool
 }
 
-// Open gives the store of the user whose settings these are.
+// Open returns the store in the user's orangu folder.
 func Open(settings config.Settings) Store {
 	return Store{home: store.Home(settings.Home), warn: settings.Warn, capIsSet: settings.File.MaxTokens != nil}
 }

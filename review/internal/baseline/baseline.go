@@ -31,7 +31,7 @@ type File string
 
 // In finds the baseline at the top of a working tree in any letter case, as a review does.
 func In(root string) File {
-	entries, _ := os.ReadDir(root) // if the folder cannot be read, writing to it says so
+	entries, _ := os.ReadDir(root) // if the folder is unreadable, the later write reports it
 	for _, entry := range entries {
 		if strings.EqualFold(entry.Name(), review.BaselineName) {
 			return File(filepath.Join(root, entry.Name()))
@@ -52,11 +52,11 @@ func orEmpty(text string) string {
 	return text
 }
 
-// Renewed lists a report's findings, and keeps the team's reasons from the file. It refuses a file that it cannot read,
-// since the result is meant to replace that file, and its reasons would be lost.
+// Renewed builds a baseline from a report's findings, keeping the team's reasons from the file.
+// It fails if the file cannot be read, since the result is meant to replace that file, and its reasons would be lost.
 //
-// A shell empties the file before orangu starts if the output is redirected to it. The reasons then come from
-// committed, which gives the file's text in the last commit.
+// If the output is redirected to the file, the shell empties the file before orangu starts.
+// The reasons then come from committed, which returns the file's text in the last commit.
 func (f File) Renewed(report *review.Report, committed func() (string, error)) (review.Baseline, error) {
 	text, err := textfile.Read(string(f), maxBaselineBytes)
 	switch {
@@ -76,7 +76,7 @@ func (f File) Renewed(report *review.Report, committed func() (string, error)) (
 	return review.NewBaseline(report).Keeping(earlier), nil
 }
 
-// Committed gives the text of the baseline at HEAD, or "" if there is none.
+// Committed returns the text of the baseline at HEAD, or "" if there is none.
 func Committed(ctx context.Context, repo *git.Repo) (string, error) {
 	reader, err := repo.NewReader(ctx)
 	if err != nil {
@@ -94,7 +94,7 @@ func Committed(ctx context.Context, repo *git.Repo) (string, error) {
 	return head.Text(name)
 }
 
-// Add writes dismissals to the file. It keeps all that is there, with any fields of a team's own.
+// Add writes dismissals to the file. It preserves the existing content, including any fields that a team has added.
 func (f File) Add(dismissals []review.Dismissal) error {
 	text, err := textfile.Read(string(f), maxBaselineBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -109,7 +109,7 @@ func (f File) Add(dismissals []review.Dismissal) error {
 	return export.WriteFile(string(f), func(w io.Writer) error { return export.JSON(w, json.RawMessage(text)) })
 }
 
-// withEntry adds an entry to a baseline's text, or gives its reason to the one that is there.
+// withEntry adds an entry to a baseline's text. If the id is already listed, it only updates that entry's reason.
 func withEntry(text string, entry review.BaselineEntry) (string, error) {
 	baseline, err := review.ParseBaseline(text)
 	if err != nil {

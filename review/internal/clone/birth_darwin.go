@@ -2,7 +2,7 @@ package clone
 
 import "golang.org/x/sys/unix"
 
-// birthOf gives the time at which a file was made, in nanoseconds since 1970, or 0 if that is not known.
+// birthOf returns a file's creation time in nanoseconds since 1970, or 0 if it is unknown.
 func birthOf(path string) int64 {
 	var stat unix.Stat_t
 	if err := unix.Stat(path, &stat); err != nil {

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// birthOf gives the time at which a file was made, in nanoseconds since 1970, or 0 if that is not known.
+// birthOf returns a file's creation time in nanoseconds since 1970, or 0 if it is unknown.
 func birthOf(path string) int64 {
 	var stat unix.Statx_t
 	err := unix.Statx(unix.AT_FDCWD, path, 0, unix.STATX_BTIME, &stat)

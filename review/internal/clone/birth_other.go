@@ -2,5 +2,5 @@
 
 package clone
 
-// birthOf gives 0, which says that the time at which the file was made is not known.
+// birthOf returns 0, because creation times are not read on this platform.
 func birthOf(string) int64 { return 0 }

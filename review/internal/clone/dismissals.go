@@ -39,7 +39,7 @@ func (s Store) Dismissals() ([]review.Dismissal, error) {
 	return stored.Dismissals, nil
 }
 
-// Remember stores dismissals, each in place of any earlier one of its finding.
+// Remember stores dismissals. Each replaces any earlier dismissal of the same finding.
 func (s Store) Remember(fresh []review.Dismissal) error {
 	if len(fresh) == 0 {
 		return nil
@@ -53,7 +53,7 @@ func (s Store) Remember(fresh []review.Dismissal) error {
 	})
 }
 
-// Forget takes back the one dismissal whose id starts so.
+// Forget removes the dismissal whose id begins with start. Exactly one must match.
 func (s Store) Forget(start string) (undone review.Dismissal, err error) {
 	isNamed := func(dismissal review.Dismissal) bool { return start != "" && strings.HasPrefix(dismissal.ID, start) }
 	err = s.editDismissals(func(all []review.Dismissal) ([]review.Dismissal, error) {
@@ -66,7 +66,8 @@ func (s Store) Forget(start string) (undone review.Dismissal, err error) {
 		return rest, nil
 	})
 	if err == nil {
-		// The last report may have passed by this dismissal, and so may a review that is still running.
+		// Mark the last report as outdated.
+		// It may have passed only because of this dismissal, and so may a review that is still running.
 		s.Begin(AutoReview)
 	}
 	return undone, err

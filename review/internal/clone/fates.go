@@ -1,7 +1,7 @@
 package clone
 
-// This file follows each finding from one review of a branch to the next, and logs for statistics whether it was
-// mended or dismissed. Nothing here bears on a verdict.
+// This file tracks each finding from one review of a branch to the next, and logs its fate (fixed or dismissed) for
+// statistics. Nothing here affects a verdict.
 
 import (
 	"crypto/sha256"
@@ -15,15 +15,15 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// openFinding is one that stood when its file was last reviewed.
+// openFinding is a finding that was neither dismissed nor withdrawn when its file was last reviewed.
 type openFinding struct {
 	Site    findingSite `json:"site"`
 	Lasting string      `json:"lasting"`
-	// Digest is that of the file at the time.
+	// Digest is the file's digest at that time.
 	Digest string `json:"digest"`
 }
 
-// findingSite is one rule's or one reviewer's findings in one check.
+// findingSite identifies the findings of one rule, or one reviewer, in one check.
 type findingSite struct {
 	Path     string          `json:"path"`
 	Category change.Category `json:"category"`
@@ -49,8 +49,8 @@ func (s Store) followFates(report *review.Report) {
 	branch := fmt.Append(nil, report.Scope.Branch, report.Scope.Request)
 	path := s.Path(fmt.Sprintf("open-findings-v1-%.8x", sha256.Sum256(branch)))
 	var before []openFinding
-	if data, isWhole := atomicfile.ReadSealed(path); isWhole {
-		_ = json.Unmarshal(data, &before) // we wrote it, and its checksum holds
+	if data, isIntact := atomicfile.ReadSealed(path); isIntact {
+		_ = json.Unmarshal(data, &before) // the checksum matched, so this is JSON that we wrote
 	}
 	open, fates := fatesOf(before, report)
 	if len(before)+len(open) == 0 {
@@ -64,34 +64,37 @@ func (s Store) followFates(report *review.Report) {
 	}
 }
 
-// fatesOf gives the findings that are open after a report, and what has become of the others, by their source.
+// fatesOf returns the findings that are open after a report, and the fates of the others, keyed by
+// [findingSite.source].
 func fatesOf(before []openFinding, report *review.Report) (open []openFinding, fates map[string]activity.Fates) {
 	now := surveyOf(report)
-	// A line that is edited and still wrong has a new fingerprint. So each new finding stands in for one that is gone.
+	// A line that was edited but is still wrong gets a new fingerprint.
+	// So each new finding cancels out one vanished finding at the same site, which then does not count as fixed.
 	newcomers := map[findingSite]int{}
-	for _, finding := range now.standing {
+	for _, finding := range now.active {
 		newcomers[finding.Site]++
 	}
 	for _, finding := range before {
-		if now.stands[finding.Lasting] {
+		if now.isActive[finding.Lasting] {
 			newcomers[finding.Site]--
 		}
 	}
-	open, fates = now.standing, map[string]activity.Fates{}
+	open, fates = now.active, map[string]activity.Fates{}
 	for _, finding := range before {
 		source := finding.Site.source()
 		switch {
-		case now.stands[finding.Lasting]:
+		case now.isActive[finding.Lasting]:
 		case now.dismissed[finding.Lasting]:
 			fates[source] = fates[source].Plus(activity.Fates{Dismissed: 1})
 		case !now.lookedAgain(finding.Site):
-			// A file that has left the change may as well have been merged as mended, so it counts as neither.
+			// A file that is no longer in the change may have been merged rather than fixed, so its findings are
+			// dropped without being counted.
 			if now.digests[finding.Site.Path] != "" || report.Scope.Narrowed() || report.State() == review.Incomplete {
 				open = append(open, finding)
 			}
 		case newcomers[finding.Site] > 0:
 			newcomers[finding.Site]--
-		// If the file is as it was, the model has only changed its mind.
+		// Count a fix only if the file changed. Otherwise the model has just given a different answer.
 		case now.digests[finding.Site.Path] != finding.Digest:
 			fates[source] = fates[source].Plus(activity.Fates{Mended: 1})
 		}
@@ -99,30 +102,31 @@ func fatesOf(before []openFinding, report *review.Report) (open []openFinding, f
 	return open, fates
 }
 
-// survey is what a report says about the findings that may have been open.
+// survey is what [fatesOf] needs to know about a report, indexed for lookup.
 type survey struct {
-	standing []openFinding
-	// stands and dismissed are by the lasting part of a fingerprint, and digests by path.
-	stands, dismissed map[string]bool
-	digests           map[string]string
-	// whole holds the checks that have finished, as sites with only a path and a category.
-	whole map[findingSite]bool
-	model string
+	active []openFinding
+	// isActive and dismissed are keyed by the lasting part of a fingerprint, and digests by path.
+	isActive, dismissed map[string]bool
+	digests             map[string]string
+	// complete is true for the checks that finished. Its keys have only Path and Category set.
+	complete map[findingSite]bool
+	model    string
 }
 
 func surveyOf(report *review.Report) survey {
 	s := survey{
-		stands: map[string]bool{}, dismissed: map[string]bool{}, digests: map[string]string{},
-		whole: map[findingSite]bool{}, model: report.Reviewer.Model,
+		isActive: map[string]bool{}, dismissed: map[string]bool{}, digests: map[string]string{},
+		complete: map[findingSite]bool{}, model: report.Reviewer.Model,
 	}
 	for _, file := range report.Files {
 		s.digests[file.Path] = file.Digest
-		// A rule's finding can make a check of its own, which goes when the finding is fixed.
+		// A rule's finding can create a check that disappears once the finding is fixed, so unexamined
+		// categories count too.
 		for _, category := range file.Unexamined {
-			s.whole[findingSite{Path: file.Path, Category: category}] = len(file.Open()) == 0
+			s.complete[findingSite{Path: file.Path, Category: category}] = len(file.Open()) == 0
 		}
 		for _, check := range file.Checks {
-			s.whole[findingSite{Path: file.Path, Category: check.Category}] = check.Whole()
+			s.complete[findingSite{Path: file.Path, Category: check.Category}] = check.Whole()
 		}
 		for category, finding := range file.AllFindings() {
 			site := findingSite{Path: file.Path, Category: category, Rule: finding.Rule, Checker: finding.Checker}
@@ -133,15 +137,16 @@ func surveyOf(report *review.Report) survey {
 			case finding.Dismissed != nil:
 				s.dismissed[finding.Lasting()] = true
 			case finding.Stands() && finding.Echoes == "" && finding.Checker != review.Person:
-				s.stands[finding.Lasting()] = true
-				s.standing = append(s.standing, openFinding{Site: site, Lasting: finding.Lasting(), Digest: file.Digest})
+				s.isActive[finding.Lasting()] = true
+				s.active = append(s.active, openFinding{Site: site, Lasting: finding.Lasting(), Digest: file.Digest})
 			}
 		}
 	}
 	return s
 }
 
-// lookedAgain reports whether the same reviewer has finished the check. Another model's silence mends nothing.
+// lookedAgain reports whether the same reviewer has completed the site's check.
+// If a different model does not report a finding, that does not show that it was fixed.
 func (s survey) lookedAgain(site findingSite) bool {
-	return s.whole[findingSite{Path: site.Path, Category: site.Category}] && (site.Model == "" || site.Model == s.model)
+	return s.complete[findingSite{Path: site.Path, Category: site.Category}] && (site.Model == "" || site.Model == s.model)
 }

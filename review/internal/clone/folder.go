@@ -1,8 +1,8 @@
 package clone
 
-// A working tree's folder is named after the tree's path, and holds a file that says whose it is.
-// When a tree turns up at another path, its folder follows it. When another tree turns up at the same path,
-// the folder there is set aside, since its owner may only have moved.
+// Each working tree has a data folder, named after the tree's path, with an owner file that identifies the tree. If the
+// tree moves to another path, its folder is renamed to match. If a different tree appears at the same path, the
+// existing folder is set aside rather than deleted, since its owner may only have moved.
 
 import (
 	"crypto/rand"
@@ -17,17 +17,18 @@ import (
 	"github.com/orangu/orangu/internal/store"
 )
 
-// The format's version is in the name, so that no release writes over another's.
+// ownerName includes the format's version, so that one release never overwrites another's file.
 const ownerName = "owner-v1.json"
 
-// owner is the working tree that a folder is for, as it was last seen.
+// owner is the working tree that a data folder belongs to, as last seen.
 type owner struct {
 	Identity identity `json:"identity"`
-	// Left holds the paths that it had before, each with the time at which it was first seen elsewhere.
+	// Left maps each of the tree's former paths to the time when the tree was first seen elsewhere.
 	Left map[string]time.Time `json:"left,omitempty"`
 }
 
-// ownerOf finds none for the folder of an earlier release, or of a tree that was no repository.
+// ownerOf reads a folder's owner file.
+// A folder made by an earlier release, or for a tree that was not a repository, has none.
 func ownerOf(folder store.Workspace) (_ owner, found bool) {
 	var stored owner
 	data, err := os.ReadFile(folder.Path(ownerName))
@@ -37,7 +38,8 @@ func ownerOf(folder store.Workspace) (_ owner, found bool) {
 	return stored, true
 }
 
-// settle gives a working tree its folder, at the place that is named after its path.
+// settle makes place, the folder named after the tree's path, belong to this tree.
+// It moves the tree's data there if the tree has moved.
 func settle(place store.Workspace, tree identity) error {
 	if current, _ := ownerOf(place); current.Identity == tree {
 		return nil
@@ -65,7 +67,7 @@ func settle(place store.Workspace, tree identity) error {
 
 // findFolder looks among all the folders for one that a working tree owns.
 func findFolder(all string, tree identity) (_ store.Workspace, _ owner, found bool) {
-	entries, _ := os.ReadDir(all) // there is none before the first run
+	entries, _ := os.ReadDir(all) // the folder does not exist before the first run
 	for _, entry := range entries {
 		folder := store.Workspace(filepath.Join(all, entry.Name()))
 		if stored, isOwned := ownerOf(folder); isOwned && tree.continues(stored.Identity) {
@@ -75,7 +77,8 @@ func findFolder(all string, tree identity) (_ store.Workspace, _ owner, found bo
 	return "", owner{}, false
 }
 
-// setAside frees a place, and leaves what was there where findFolder still sees it.
+// setAside renames the folder at place with a random suffix.
+// That frees the name, and findFolder can still find the folder.
 func setAside(place store.Workspace) error {
 	err := os.Rename(string(place), string(place)+"-"+rand.Text())
 	if errors.Is(err, fs.ErrNotExist) {
@@ -84,7 +87,8 @@ func setAside(place store.Workspace) error {
 	return err
 }
 
-// claim records a working tree as the owner of a folder. earlier is what the folder said before, if anything.
+// claim records a working tree as the owner of a folder.
+// The earlier argument is the folder's previous owner record, if any.
 func claim(folder store.Workspace, earlier owner, tree identity) error {
 	now := owner{Identity: tree, Left: map[string]time.Time{}}
 	maps.Copy(now.Left, earlier.Left)

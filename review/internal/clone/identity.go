@@ -7,17 +7,18 @@ import (
 	"time"
 )
 
-// identity tells one working tree from another, by what the file system says of its git folder.
-// A commit can set none of that, and nothing has to be written to the repository.
+// identity distinguishes working trees by the file system's metadata for their git folders.
+// A commit cannot forge that metadata, and reading it writes nothing to the repository.
 type identity struct {
 	// Root is the top of the working tree.
 	Root string `json:"root"`
-	// Inode and Born are the git folder's, and survive a rename. An inode is given out again once its folder
-	// is deleted, but with another time of birth. Born is 0 on a file system that does not record it.
+	// Inode and Born are the git folder's inode and creation time, which both survive a rename. An
+	// inode can be reused after its folder is deleted, but then has a different creation time. Born is
+	// 0 if the file system does not record it.
 	Inode uint64 `json:"inode"`
 	Born  int64  `json:"born"`
-	// Oldest is when the oldest entry of the git folder was last modified, which as a rule was at the cloning.
-	// It survives a backup. Both times are in nanoseconds since 1970.
+	// Oldest is the earliest modification time among the git folder's entries, which is usually the time of cloning.
+	// It survives a restore from backup. Both times are in nanoseconds since 1970.
 	Oldest int64 `json:"oldest"`
 }
 
@@ -47,7 +48,8 @@ func identify(root, gitFolder string) (identity, error) {
 	return id, nil
 }
 
-// continues reports whether this is the working tree that earlier was. A copy or a fresh clone is not.
+// continues reports whether id is the same working tree as earlier, possibly moved or restored.
+// A copy or a fresh clone is not.
 func (id identity) continues(earlier identity) bool {
 	sameRoot := id.Root == earlier.Root
 	// Some archives keep only whole seconds.

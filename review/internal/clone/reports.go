@@ -1,10 +1,10 @@
 package clone
 
-// The last review is the one that was last begun, whichever ends last. A slot has up to three files:
+// The last review is the one that began last, regardless of which ends last. A slot has up to three files:
 //
-//	SLOT.outdated  when the last review began, until that review has a report
-//	SLOT.begun     the same file from then on
-//	SLOT.json      the report
+//	SLOT.outdated   the time at which the last review began; exists until that review has a report
+//	SLOT.begun      the same time, once the review has a report
+//	SLOT.json       the report
 //
 // One lock covers the files of all slots.
 
@@ -30,7 +30,7 @@ var (
 
 const notTheLast = "this report is not kept for export, as it is not that of the last review that began in this clone"
 
-// Slot names a report that is kept, after the command that makes it.
+// Slot identifies one of the stored reports. It is named after the command that makes the report.
 type Slot string
 
 // AutoReview is the slot of the last review by a model.
@@ -42,14 +42,14 @@ func (s Store) begunPath(slot Slot) string    { return s.Path(string(slot) + ".b
 
 func (s Store) withSlots(work func() error) error { return store.Locked(s.Path("reports"), work) }
 
-// Turn is a review's claim to be the last one. It lapses when another review begins in the same slot.
+// Turn is a review's right to store its report as the last one. It expires when another review begins in the same slot.
 type Turn struct {
 	slot  Slot
 	began time.Time
 }
 
-// Begin comes before a review, so that if that is killed, cannot start or has nothing
-// to review, an earlier pass is not taken for its result. The earlier report itself stays.
+// Begin marks the slot's report as outdated, without deleting it. Call it before a review: if that review is killed,
+// cannot start or has nothing to review, an earlier pass is then not mistaken for its result.
 func (s Store) Begin(slot Slot) Turn {
 	turn := Turn{slot: slot}
 	err := s.withSlots(func() error {
@@ -68,7 +68,7 @@ func (s Store) Begin(slot Slot) Turn {
 	return turn
 }
 
-// Finish keeps a review's report as the last one, unless its turn has lapsed.
+// Finish stores a review's report as the last one, unless its turn has expired.
 func (s Store) Finish(turn Turn, report *review.Report) error {
 	return s.withSlots(func() error {
 		if !s.lastBegun(turn.slot).at.Equal(turn.began) {
@@ -79,13 +79,13 @@ func (s Store) Finish(turn Turn, report *review.Report) error {
 	})
 }
 
-// Amend keeps what a person's word or a rerun has made of an earlier report by a model. It does so only if that
-// report is the last one, or no review has ever begun here.
+// Amend stores a model's report after a person's decision or a rerun has changed it.
+// It does so only if earlier is the last report, or if no review has ever begun here.
 func (s Store) Amend(earlier, amended *review.Report) error {
 	return s.withSlots(func() error {
 		last := s.lastBegun(AutoReview)
 		switch {
-		case last.hasReport && s.holds(AutoReview, earlier):
+		case last.hasReport && s.hasSameRun(AutoReview, earlier):
 			return s.keep(Turn{AutoReview, last.at}, amended)
 		case last.at.IsZero():
 			return s.keep(Turn{AutoReview, earlier.StartedAt}, amended)
@@ -96,12 +96,13 @@ func (s Store) Amend(earlier, amended *review.Report) error {
 	})
 }
 
-// keep needs the lock. The mark of an outdated report goes last, so that a kill cannot bring an earlier report back.
+// keep stores a report. The caller must hold the lock.
+// The outdated marker is removed last, so that a crash partway cannot make an earlier report current again.
 func (s Store) keep(turn Turn, report *review.Report) error {
 	if turn.slot == AutoReview {
 		s.followFates(report)
 	}
-	// With no files it is a pass of nothing, which nobody should export or post.
+	// A report with no files passes without reviewing anything, so do not offer it for export or posting.
 	if len(report.Files) == 0 {
 		return nil
 	}
@@ -121,7 +122,7 @@ func (s Store) keep(turn Turn, report *review.Report) error {
 	return nil
 }
 
-// Last gives the report of the review that was last begun in any of the slots.
+// Last returns the report of the review that was last begun in any of the slots.
 func (s Store) Last(slot Slot, others ...Slot) (*review.Report, error) {
 	newest, last := slot, s.lastBegun(slot)
 	for _, other := range others {
@@ -139,7 +140,7 @@ func (s Store) Last(slot Slot, others ...Slot) (*review.Report, error) {
 	}
 }
 
-// read does not check the schema, which is slow, since nobody else writes these files.
+// read loads a slot's report. It skips the slow schema validation, since only orangu writes these files.
 func (s Store) read(slot Slot) (*review.Report, error) {
 	return readReport(s.reportPath(slot), func([]byte) error { return nil })
 }
@@ -169,27 +170,29 @@ func writeTime(path string, at time.Time) error {
 	return store.WritePrivate(path, []byte(at.UTC().Format(time.RFC3339Nano)))
 }
 
-// readTime gives the time of the file itself if that holds none, as those of earlier releases do not.
+// readTime returns the time stored in a file.
+// Earlier releases stored no time in these files, so it falls back to the file's modification time.
 func readTime(path string) (at time.Time, found bool) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return time.Time{}, false
 	}
-	text, _ := os.ReadFile(path) // what cannot be read holds no time
+	text, _ := os.ReadFile(path) // an unreadable file falls back to its modification time
 	if at.UnmarshalText(text) != nil {
 		return info.ModTime(), true
 	}
 	return at, true
 }
 
-// holds reports whether a slot's report is of the same run as the given one, whatever people have said about either.
-func (s Store) holds(slot Slot, report *review.Report) bool {
+// hasSameRun reports whether a slot's report comes from the same run as the given report, ignoring
+// people's later decisions.
+func (s Store) hasSameRun(slot Slot, report *review.Report) bool {
 	kept, err := s.read(slot)
 	return err == nil && reflect.DeepEqual(signatureOf(kept), signatureOf(report))
 }
 
-// signature is the part of a report that tells its run from others, and that no person's word changes.
-// The time alone would not do, since a report has only the second in which it began.
+// signature is the part of a report that identifies its run, and that a person's decisions do not change.
+// The start time alone is not enough, since reports record it only to the second.
 type signature struct {
 	started      int64
 	seconds      float64

@@ -1,8 +1,8 @@
 // Package clone keeps what orangu remembers about one working tree: its last reports (reports.go),
 // its dismissals (dismissals.go), and the findings that are still open (fates.go).
 //
-// All of it lies in the user's folder, where no change can edit it. It stays with the working tree
-// when that is renamed (folder.go, identity.go).
+// All of it is stored in the user's folder, where a change cannot edit it.
+// It follows the working tree when the tree is renamed (folder.go, identity.go).
 package clone
 
 import (
@@ -25,11 +25,12 @@ type Store struct {
 // Tree is a working tree.
 type Tree struct {
 	Root string
-	// GitFolder is its own, which for a linked worktree is not the main one's. Without it, only Root tells trees apart.
+	// GitFolder is the tree's own git folder; a linked worktree has a different one from the main tree.
+	// If it is empty, only Root identifies the tree.
 	GitFolder string
 }
 
-// Open gives a working tree's store, in the user's folder.
+// Open returns a working tree's store, in the user's folder.
 func Open(home string, tree Tree, warnings warn.Func) Store {
 	return Store{folder: folderOf(store.Home(home), tree), root: tree.Root, log: activity.LogIn(home), warn: warnings}
 }
@@ -40,7 +41,7 @@ func folderOf(home store.Home, tree Tree) store.Workspace {
 	if err != nil || settle(place, id) == nil {
 		return place
 	}
-	// The user's folder cannot be written to, which whatever is stored next will say. It can still be read.
+	// The user's folder is not writable, which the next write will report. Existing data can still be read.
 	if own, _, found := findFolder(filepath.Dir(string(place)), id); found {
 		return own
 	}
@@ -50,11 +51,11 @@ func folderOf(home store.Home, tree Tree) store.Workspace {
 	return place
 }
 
-// Activity gives the records of the log that are about this working tree, under whatever path it had at the time.
+// Activity returns the log's records for this working tree, including those made under its former paths.
 // It also counts the records that cannot be read.
 func (s Store) Activity() (records []activity.Record, unread int, err error) {
 	records, unread, err = s.log.Read()
-	stored, _ := ownerOf(s.folder) // with none, it has not been seen to move
+	stored, _ := ownerOf(s.folder) // with no owner file, the tree has no known former paths
 	isAnothers := func(record activity.Record) bool {
 		return record.Workspace != s.root && !record.Time.Before(stored.Left[record.Workspace])
 	}

@@ -14,23 +14,23 @@ var brokenPolicy = check.Rule{
 	Message: "Once this is merged, every review will fail to start until the policy is fixed.",
 }
 
-// Proposal is the policy that a change would leave behind. That never judges the change, but it must have no mistake.
-// A nil Proposal stands for a change that comes with no tree, as an evaluation's case does.
+// Proposal is the policy as it would be once a change is merged. It is never used to judge the change, but is checked
+// for mistakes. A nil Proposal is for a change with no git tree, such as an evaluation's case.
 type Proposal struct {
 	loader Loader
 	change Change
 	// isFix is set if the base's policy has mistakes, and the change is reviewed only because it addresses one.
 	isFix bool
-	// calibration is the text of the base's.
+	// calibration is the text of the base's calibration file.
 	calibration string
 }
 
-// Checker objects to each mistake in the proposed policy.
+// Checker returns a checker that reports each mistake in the proposed policy.
 func (p *Proposal) Checker() check.Checker {
 	return check.Checker{Name: "policy", Version: 2, Change: p.check, Rules: []check.Rule{brokenPolicy}}
 }
 
-func (p *Proposal) check(ctx context.Context, whole *check.Change) (check.Result, error) {
+func (p *Proposal) check(ctx context.Context, entireChange *check.Change) (check.Result, error) {
 	if p == nil {
 		return check.NotApplicable(), nil
 	}
@@ -47,18 +47,19 @@ func (p *Proposal) check(ctx context.Context, whole *check.Change) (check.Result
 	}
 	var claims []check.Claim
 	for _, each := range merged.mistakes {
-		// A team that never uses the repair pass may have had a broken calibration all along.
+		// Do not blame the change for a calibration that was already broken, which a team that never uses the repair
+		// pass would not have noticed.
 		if each.stops == repairPass && merged.calibration == p.calibration && !p.isFix {
 			continue
 		}
 		claim := brokenPolicy.At(0, 0)
-		claim.Path, claim.Message = placeOf(each, edited, whole.Items), each.err.Error()+". "+claim.Message
+		claim.Path, claim.Message = placeOf(each, edited, entireChange.Items), each.err.Error()+". "+claim.Message
 		claims = append(claims, claim)
 	}
 	return check.Finished(claims...), nil
 }
 
-// edit is a policy file that a change bears on.
+// edit is a policy file that a change affects.
 type edit struct {
 	file string
 	// through is the changed path: the file itself, or what it links to.
@@ -121,14 +122,14 @@ func (p *Proposal) addresses(ctx context.Context, onBase mistakes) (bool, error)
 	return slices.ContainsFunc(onBase, isAddressed), nil
 }
 
-// placeOf gives the changed file to blame for a mistake: the one that holds it, or else the first that bears on policy.
-// A claim on a file that policy leaves out would be dropped, so in that case it lies in no file.
+// placeOf returns the changed file to blame for a mistake: the file that contains it, or else the first edited policy
+// file. It returns "" if policy excludes that file, because a claim on an excluded file would be dropped.
 func placeOf(found mistake, edited []edit, items []change.Item) string {
 	if len(edited) == 0 {
 		return ""
 	}
-	holdsIt := func(each edit) bool { return each.file == found.file }
-	blamed := edited[max(slices.IndexFunc(edited, holdsIt), 0)].through
+	containsIt := func(each edit) bool { return each.file == found.file }
+	blamed := edited[max(slices.IndexFunc(edited, containsIt), 0)].through
 	for _, item := range items {
 		if (item.Old.Path == blamed || item.New.Path == blamed) && !item.Skip.ByChoice() {
 			return item.Path()

@@ -1,9 +1,9 @@
 // Package policyfiles loads a repository's policy from the files of a tree.
 //
-// One piece of code reads a tree, and leaves out each part that has a mistake (reading.go). It is used twice in a
-// review. [Loader.Load] reads the base, whose policy judges the change. The checker of a [Proposal] reads the tree
-// as it would be after the merge, and objects to any mistake there (checker.go). So no change that passes
-// can keep the next review from beginning, and a change that fixes such a mistake can still be reviewed.
+// The same code (reading.go) reads any tree, and leaves out each part of the policy that has a mistake. A review uses
+// it twice. [Loader.Load] reads the base, whose policy judges the change. The checker of a [Proposal] reads the tree as
+// it would be after the merge, and reports any mistake there (checker.go). As a result, a change that passes cannot
+// keep the next review from starting, and a change that fixes a broken policy can still be reviewed.
 package policyfiles
 
 import (
@@ -29,7 +29,7 @@ type Loader struct {
 	User policy.Policy
 	// File, when set, is the repository's file that the user has named in place of its orangu.conf.
 	File string
-	// Checkers lists those of a review under a policy, with the proposal's among them.
+	// Checkers lists a review's checkers under the given policy, including the proposal's checker.
 	Checkers func(context.Context, policy.Policy, *Proposal) ([]check.Checker, error)
 	// Root is the top of the working tree.
 	Root string
@@ -39,14 +39,14 @@ type Loader struct {
 // Base is the tree whose policy applies.
 type Base struct {
 	Tree *git.Tree
-	// Name is its branch's, for messages. It is empty for HEAD.
+	// Name is the branch's name, for messages. It is empty for HEAD.
 	Name string
 }
 
 func (b Base) name() string { return cmp.Or(b.Name, "HEAD") }
 
-// Read gives the part of the policy that holds for any change: orangu.conf laid over the user's file,
-// with the texts of the calibration and of the team's rules. It refuses a file that cannot be read.
+// Read returns the part of the policy that does not depend on the change: orangu.conf on top of the user's file, plus
+// the texts of the calibration and the team's rules. It fails if a file cannot be read.
 func (l Loader) Read(base Base) (policy.Policy, error) {
 	r := l.newReading(base.Tree, " on "+base.name())
 	r.readSettings()
@@ -55,15 +55,15 @@ func (l Loader) Read(base Base) (policy.Policy, error) {
 	return r.policy, cmp.Or(r.failure, r.mistakes.stopping(anyReview))
 }
 
-// Change is what policy is loaded for.
+// Change is the change for which policy is loaded.
 type Change struct {
 	Base    Base
 	Entries []change.Entry
-	// Merged gives the base's tree as it would be with the change merged.
+	// Merged returns the base's tree as it would be with the change merged.
 	Merged func(context.Context) (*git.Tree, error)
 }
 
-// paths has both names of a renamed file.
+// paths lists the changed paths, including both names of a renamed file.
 func (c Change) paths() []string {
 	var paths []string
 	for _, entry := range c.Entries {
@@ -75,16 +75,17 @@ func (c Change) paths() []string {
 	return paths
 }
 
-// Loaded is what judges a change.
+// Loaded is the policy and the checkers for one change.
 type Loaded struct {
 	Policy policy.Policy
-	// Checkers can be used only if CheckersErr is nil. A person's review needs none, and goes on either way.
+	// Checkers is valid only if CheckersErr is nil. A person's review uses no checkers, so it can ignore the error.
 	Checkers    []check.Checker
 	CheckersErr error
 }
 
-// Load gives the policy of a change's base. A mistake in it is an error, unless the change sets out to fix one.
-// The parts with mistakes are then left out. The change's own never take their place, since it would pick its own judge.
+// Load returns the policy of a change's base. A mistake in that policy is an error, unless the change tries to fix one.
+// In that case the broken parts are left out. The change's own versions are never used instead, since a change could
+// then set the rules that it is judged by.
 func (l Loader) Load(ctx context.Context, of Change) (Loaded, error) {
 	proposal := &Proposal{loader: l, change: of}
 	r := l.newReading(of.Base.Tree, " on "+of.Base.name())
@@ -113,7 +114,7 @@ func (l Loader) Load(ctx context.Context, of Change) (Loaded, error) {
 	return Loaded{Policy: r.policy, Checkers: r.checkers, CheckersErr: r.mistakes.stopping(checkers)}, nil
 }
 
-// warnOf passes on what the base's orangu.conf says in vain.
+// warnOf warns about settings that have no effect: local edits to orangu.conf, and ignored keys in the base's file.
 func (l Loader) warnOf(r *reading, base Base) {
 	// Whoever edits policy on a branch expects it to apply, and should hear that it does not yet.
 	local := cmp.Or(l.File, r.conf.name, config.FileName)

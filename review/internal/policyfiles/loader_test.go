@@ -13,7 +13,7 @@ import (
 	"github.com/orangu/orangu/review/policy"
 )
 
-// What becomes of a mistake in policy is tested through whole reviews, in package project.
+// What becomes of a mistake in policy is tested through complete reviews, in package project.
 
 func load(t *testing.T, working *gittest.Repo, changed ...change.Entry) policy.Policy {
 	t.Helper()

@@ -29,7 +29,8 @@ const (
 	attributesName = ".gitattributes"
 )
 
-// isPolicyFile reports whether a reading may look at the file. Each kind of file that is read below must be listed here.
+// isPolicyFile reports whether editing the file could put a mistake in the policy.
+// Every kind of file in which a [reading] can find a mistake must be listed here.
 func (l Loader) isPolicyFile(file string) bool {
 	isNamed := func(name string, among ...string) bool {
 		return slices.ContainsFunc(among, func(wanted string) bool { return strings.EqualFold(name, wanted) })
@@ -39,7 +40,8 @@ func (l Loader) isPolicyFile(file string) bool {
 		isNamed(path.Base(file), guideName, attributesName)
 }
 
-// reading is the policy of one tree, as it is being read. Each step leaves out what is wrong, notes why, and goes on.
+// reading is the state of reading one tree's policy.
+// Each step skips whatever is broken, records the mistake, and continues.
 type reading struct {
 	loader Loader
 	tree   *git.Tree
@@ -53,7 +55,7 @@ type reading struct {
 	calibration string
 
 	mistakes mistakes
-	// failure is the first trouble that is no fault of the files, as when git cannot be run.
+	// failure is the first error that is not caused by the files' content, such as git failing to run.
 	failure error
 }
 
@@ -74,7 +76,7 @@ func (r *reading) readAll(ctx context.Context, paths []string, proposal *Proposa
 	r.readAttributes(ctx, paths)
 	r.readBaseline()
 	r.readCheckers(ctx, proposal)
-	r.fail(ctx.Err()) // an interrupted step may have taken a sound file for a broken one
+	r.fail(ctx.Err()) // an interrupted step may have mistaken a valid file for a broken one
 }
 
 // readSettings reads what does not depend on the change.
@@ -103,7 +105,7 @@ func (r *reading) text(file string) (string, bool) {
 	return "", false
 }
 
-// atTop reads the file at the top of the tree that has a name in any letter case. With none, the text is empty.
+// atTop reads the named file at the top of the tree, ignoring letter case. If there is no such file, the text is empty.
 func (r *reading) atTop(name string) (file, text string) {
 	file, found := r.tree.Named(name)["."]
 	if found {
@@ -133,7 +135,7 @@ func (r *reading) readCalibration() {
 		return
 	}
 	r.calibration = text
-	// The repair pass only warns of one that is stale.
+	// A stale calibration is not a mistake: the repair pass only warns about it.
 	if _, err := repair.ParseCalibration([]byte(text)); err != nil && !errors.Is(err, repair.ErrStale) {
 		r.note(mistake{file: file, stops: repairPass, err: fmt.Errorf("%s%s: %w", file, r.where, err)})
 		return
@@ -141,9 +143,9 @@ func (r *reading) readCalibration() {
 	r.policy.Calibration = text
 }
 
-// readTeamRules does not look at what the files say.
+// readTeamRules loads the text of the team's rule files. They are parsed later, by readCheckers.
 func (r *reading) readTeamRules() {
-	// What a link or a submodule holds is not in the tree, and would be missed without a word.
+	// If the folder is really a symlink or a submodule, its rules are not in the tree, and would be silently ignored.
 	if folder := path.Clean(policy.TeamRulesFolder); r.tree.Has(folder) {
 		r.note(mistake{file: folder, stops: anyReview, err: fmt.Errorf("%s%s must be a folder", folder, r.where)})
 	}
@@ -155,7 +157,7 @@ func (r *reading) readTeamRules() {
 	}
 }
 
-// readGuides reads the instructions for agents that bear on the paths.
+// readGuides reads the instructions for agents, such as AGENTS.md, in every folder above the given paths.
 func (r *reading) readGuides(paths []string) {
 	agents, claude := r.tree.Named(guideName), r.tree.Named(claudeName)
 	copilot := map[string]string{".": r.tree.Named(copilotName)[".github"]}
@@ -172,7 +174,8 @@ func (r *reading) readGuides(paths []string) {
 	}
 }
 
-// guidesIn joins the texts of one folder's files, of which any may be "". One is often a link to another, or only includes it.
+// guidesIn joins the texts of one folder's instruction files; any of the names may be "".
+// It drops duplicates, since one file is often a symlink to another, or contains only "@AGENTS.md".
 func (r *reading) guidesIn(agents string, others ...string) string {
 	var texts []string
 	for _, file := range append([]string{agents}, others...) {
@@ -218,7 +221,8 @@ func (r *reading) readBaseline() {
 	r.policy = r.policy.WithBaseline(known)
 }
 
-// readCheckers sets up the checkers with the team's rules, and holds the names in the policy against theirs.
+// readCheckers sets up the checkers with the team's rules, and verifies the checker and rule names that
+// the policy uses.
 func (r *reading) readCheckers(ctx context.Context, proposal *Proposal) {
 	var err error
 	if r.checkers, err = r.loader.Checkers(ctx, r.policy, proposal); err != nil {
@@ -233,7 +237,7 @@ func (r *reading) readCheckers(ctx context.Context, proposal *Proposal) {
 	var unknown []policy.Unknown
 	r.policy, unknown = r.policy.WithoutUnknown(run.Known(r.checkers))
 	for _, each := range unknown {
-		// The name may well be that of the rule which was left out, and is then no mistake of its own.
+		// The unknown name is probably that of the broken rule that was left out, so do not report a second mistake.
 		if lacksARule && strings.HasPrefix(strings.ToLower(each.Name)+"/", structure.TeamGroup) {
 			continue
 		}
@@ -252,7 +256,8 @@ func (r *reading) leaveOutBrokenRules(ctx context.Context) {
 	}
 }
 
-// fileThatSays gives the tree's orangu.conf if that has the name. Otherwise the user's own file has it.
+// fileThatSays returns the name of the tree's orangu.conf if that file mentions name, or else "" for
+// the user's own file.
 func (r *reading) fileThatSays(name string) string {
 	if slices.ContainsFunc(r.conf.Policy.Mentions, func(mention policy.Mention) bool { return mention.Name == name }) {
 		return r.conf.name

@@ -23,10 +23,10 @@ import (
 type Options struct {
 	// Model, when set, replaces the configured one on the same server.
 	Model string
-	// Machine, when set, is where these runners put the model's findings to the test.
+	// Machine, when set, is the sandbox in which Runners run the tests that reproduce the model's findings.
 	Machine *execute.Machine
 	Runners []execute.Runner
-	// The rest are as the fields of project.RunOptions.
+	// The remaining fields are the same as in project.RunOptions.
 	Observe    func(run.Event)
 	NoCache    bool
 	PromptDir  string
@@ -65,7 +65,7 @@ func Driver(
 	return driver, release, nil
 }
 
-// open gives the model that is configured for reviews, and the cache of its answers. release closes both.
+// open returns the model that is configured for reviews, and the cache of its answers. release closes both.
 func open(settings config.Settings, options Options) (_ *connect.Model, _ run.Cache, release func(), _ error) {
 	server, err := settings.ServerFor(config.RoleReview)
 	if err != nil {

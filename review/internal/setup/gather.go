@@ -17,7 +17,7 @@ import (
 // Evidence is what the repair pass finds in a job, before any calibration.
 type Evidence struct {
 	Model inference.Scoring
-	// Suspects go with the report's files by index. The report tells which files were scored whole.
+	// Suspects[i] belongs to Report.Files[i]. The report shows which files were scored completely.
 	Suspects [][]repair.Suspect
 	Report   *review.Report
 }
@@ -57,8 +57,8 @@ func Gather(ctx context.Context, settings config.Settings, job run.Job, options 
 	return evidence, nil
 }
 
-// cachingScorer keeps raw scores, so that an interrupted calibration goes on
-// where it stopped, and another false alarm rate needs no model.
+// cachingScorer caches raw scores, so that an interrupted calibration resumes where it stopped, and recalibrating for a
+// different false alarm rate needs no model.
 type cachingScorer struct {
 	scorer   repair.Scorer
 	cache    run.Cache

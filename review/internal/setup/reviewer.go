@@ -26,8 +26,8 @@ type roles struct {
 	reproducer *check.Reproducer
 }
 
-// newReviewer chooses how a model reviews. One that can score and has a
-// calibration gets the repair pass, and any other is asked for findings.
+// newReviewer chooses how a model reviews. A model that can score text and has a calibration uses the repair pass.
+// Any other model is asked for findings. The user's reviewer setting overrides this choice.
 func newReviewer(
 	ctx context.Context, settings config.Settings, model *connect.Model,
 	found run.Discovery, rules policy.Policy, options Options,
@@ -39,7 +39,7 @@ func newReviewer(
 		reviewer, crossFile := client.Checkers()
 		reviewer.IsSmall = models.IsSmall(found.Profile.Parameters)
 		all := roles{reviewer: reviewer}
-		// The default model is too small to weigh several files at once, even if it is asked for findings.
+		// The default model is too small for the cross-file check, even when it is asked for findings.
 		if _, isDefault := repair.Shipped(scoring); !isDefault {
 			all.checkers = []check.Checker{crossFile}
 		}
@@ -51,7 +51,8 @@ func newReviewer(
 	if setting == config.ReviewerAsk || !canScore && setting != config.ReviewerRepair {
 		return asked()
 	}
-	// A server that was not reached, or had no need to be, may well be able to score.
+	// Fail only if the server is known to lack scoring.
+	// A server that was unreachable, or was never contacted, may support it.
 	if !canScore && found.Outage == nil && found.Profile.Model != "" {
 		return roles{}, fmt.Errorf("reviewer = repair in %s: %w", config.FileName, cannotScore(model))
 	}

@@ -17,11 +17,12 @@ import (
 type Home struct {
 	// Path is absolute.
 	Path string
-	// InTree is where the folder lies in the working tree, if it does.
+	// InTree is the folder's path within the working tree, if it is inside the tree.
 	InTree string
 }
 
-// FindHome gives the named folder, or else ORANGU_HOME or the default. It refuses one in which the repository tracks files.
+// FindHome returns the named folder, or else ORANGU_HOME or the default.
+// It rejects a folder in which the repository tracks files.
 func (b Boundary) FindHome(ctx context.Context, named string) (Home, error) {
 	path := cmp.Or(named, os.Getenv("ORANGU_HOME"))
 	if path == "" {
@@ -41,10 +42,10 @@ func (b Boundary) FindHome(ctx context.Context, named string) (Home, error) {
 	return home, nil
 }
 
-// Configuration is what the user's side of the boundary says.
+// Configuration is the result of reading the user's configuration.
 type Configuration struct {
 	User config.File
-	// PolicyFile is set if the file that the user has named belongs to the repository. It is its name in the tree.
+	// PolicyFile is set if the file that the user named belongs to the repository. It is that file's path in the tree.
 	PolicyFile string
 }
 

@@ -1,7 +1,7 @@
 // Package trust keeps a change from supplying what its review would trust: settings, cached answers, a model or a report.
 //
-// A [Boundary] tells the paths that the repository could supply from those that are the user's own.
-// settings.go finds the user's folder and orangu.conf on the right side of it.
+// A [Boundary] distinguishes the paths that the repository could supply from the user's own.
+// settings.go uses it to find the user's folder and orangu.conf outside the repository's control.
 package trust
 
 import (
@@ -14,7 +14,7 @@ import (
 	"github.com/orangu/orangu/review/git"
 )
 
-// Boundary lies between a repository and the rest of the machine.
+// Boundary separates the files that a repository controls from the rest of the machine.
 type Boundary struct {
 	// Repo is nil outside a repository, where every path is the user's own.
 	Repo *git.Repo
@@ -24,7 +24,7 @@ type Boundary struct {
 
 func (b Boundary) abs(path string) string { return config.Settings{Dir: b.Dir}.Abs(path) }
 
-// repositoryName gives a configuration file's name in the tree if the repository may have supplied it, or else "".
+// repositoryName returns a configuration file's name in the tree if the repository may have supplied it, or else "".
 func (b Boundary) repositoryName(ctx context.Context, path string) string {
 	for _, name := range b.namesInTree(path) {
 		if strings.HasPrefix(name, ".git/") {
@@ -37,7 +37,7 @@ func (b Boundary) repositoryName(ctx context.Context, path string) string {
 	return ""
 }
 
-// namesInTree gives the names that a path has in the working tree, as typed and with its links resolved.
+// namesInTree returns the names that a path has in the working tree, as typed and with its links resolved.
 func (b Boundary) namesInTree(path string) []string {
 	if b.Repo == nil {
 		return nil
@@ -53,7 +53,8 @@ func (b Boundary) namesInTree(path string) []string {
 	return names
 }
 
-// RefuseTracked gives an error for a path that the repository could supply, or redirect through a link.
+// RefuseTracked returns an error if the repository could supply the file at path, or redirect the path
+// through a symlink.
 func (b Boundary) RefuseTracked(ctx context.Context, path string) error {
 	for _, name := range b.namesInTree(path) {
 		tracked, err := b.Repo.Tracked(ctx, name)
@@ -71,7 +72,7 @@ func (b Boundary) RefuseTracked(ctx context.Context, path string) error {
 // isBelowTrackedLink reports whether a folder above name is itself an entry of the index, as a link or a submodule is.
 func (b Boundary) isBelowTrackedLink(ctx context.Context, name string) bool {
 	for dir := filepath.Dir(name); dir != "."; dir = filepath.Dir(dir) {
-		tracked, _ := b.Repo.Tracked(ctx, dir) // RefuseTracked has just seen git answer
+		tracked, _ := b.Repo.Tracked(ctx, dir) // the same git command has just succeeded in RefuseTracked
 		if len(tracked) == 1 && tracked[0] == dir {
 			return true
 		}

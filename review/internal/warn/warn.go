@@ -1,4 +1,4 @@
-// Package warn tells the user of trouble that stops nothing.
+// Package warn reports non-fatal problems to the user.
 package warn
 
 import "fmt"
@@ -13,7 +13,7 @@ func (f Func) Say(message string) {
 	}
 }
 
-// On reports an error, if there is one, with what follows from it.
+// On warns about a non-fatal error and its consequence. It does nothing if err is nil.
 func (f Func) On(err error, consequence string) {
 	if err != nil {
 		f.Say(fmt.Sprintf("%s: %v", consequence, err))

@@ -9,16 +9,18 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// ErrTooComplex is for a text that was not parsed, and may well be valid. Any other error is an [*hcl.Diagnostic].
+// ErrTooComplex reports a text that was too complex to parse, and may well be valid.
+// Any other error is an [*hcl.Diagnostic].
 var ErrTooComplex = errors.New("it is past the parser's bounds")
 
-// mostDepth bounds the parser's recursion, which has no bound of its own. An overflow of the stack would end the program.
-const mostDepth = 5000
+// maxDepth limits the parser's recursion, which has no limit of its own. A stack overflow would kill the program.
+const maxDepth = 5000
 
-// mostJoining bounds the one part of the parser that is not linear. A heredoc of some 7,000 lines reaches it.
-const mostJoining = 1 << 30
+// maxJoinBytes limits the bytes copied while joining strings, the one quadratic part of the parser.
+// A heredoc of about 7,000 lines reaches it.
+const maxJoinBytes = 1 << 30
 
-// ParseFile gives the blocks and attributes of a file.
+// ParseFile returns the blocks and attributes of a file.
 func ParseFile(text string) (*hclsyntax.Body, error) {
 	source := []byte(text)
 	if err := checkTokens(hclsyntax.LexConfig(source, "", hcl.InitialPos)); err != nil {
@@ -48,15 +50,15 @@ func firstError(problems hcl.Diagnostics) error {
 	return nil
 }
 
-// checkTokens says why the parser should not be given a text, from what the lexer made of it.
+// checkTokens inspects the lexer's output, and returns an error if the text is invalid or too complex to parse safely.
 func checkTokens(tokens hclsyntax.Tokens, problems hcl.Diagnostics) error {
 	if problems.HasErrors() {
 		return firstError(problems)
 	}
-	if depthOf(tokens) > mostDepth {
-		return fmt.Errorf("%w: it may nest over %d levels deep", ErrTooComplex, mostDepth)
+	if depthOf(tokens) > maxDepth {
+		return fmt.Errorf("%w: it may nest over %d levels deep", ErrTooComplex, maxDepth)
 	}
-	if joiningOf(tokens) > mostJoining {
+	if bytesJoined(tokens) > maxJoinBytes {
 		return fmt.Errorf("%w: a heredoc or a string in it is too long", ErrTooComplex)
 	}
 	return nil
@@ -73,7 +75,7 @@ func depthOf(tokens hclsyntax.Tokens) int {
 			outer = append(outer, depth)
 			depth++
 		case hclsyntax.TokenTemplateControl:
-			// What follows %{ if } lies within it, so its level outlasts the brace.
+			// Everything after %{ if } is nested inside it, so its level remains after the closing brace.
 			depth++
 			outer = append(outer, depth)
 		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
@@ -83,7 +85,7 @@ func depthOf(tokens hclsyntax.Tokens) int {
 		case hclsyntax.TokenQuestion, hclsyntax.TokenBang, hclsyntax.TokenMinus:
 			depth++
 		case hclsyntax.TokenStar:
-			// Likewise, what follows [*] lies within it.
+			// Likewise, everything after [*] is nested inside it.
 			if len(outer) > 0 {
 				outer[len(outer)-1]++
 			}
@@ -94,9 +96,9 @@ func depthOf(tokens hclsyntax.Tokens) int {
 	return deepest
 }
 
-// joiningOf counts the bytes that the parser copies as it joins the pieces of strings, such as the lines of a heredoc.
-// For each piece, it copies all that came before.
-func joiningOf(tokens hclsyntax.Tokens) int64 {
+// bytesJoined counts the bytes that the parser copies as it joins the pieces of strings, such as the lines of a
+// heredoc. For each piece, the parser copies all the earlier pieces again.
+func bytesJoined(tokens hclsyntax.Tokens) int64 {
 	var copied, joined int64
 	for _, token := range tokens {
 		if token.Type != hclsyntax.TokenStringLit && token.Type != hclsyntax.TokenQuotedLit {

@@ -5,20 +5,20 @@ import (
 	"sync"
 )
 
-// errSpent stands in for the reply to a request that was never made.
+// errSpent is the error for a request that was not sent because it would exceed the token limit.
 var errSpent = errors.New("the review has used its tokens")
 
 // Allowance keeps a review within a number of tokens. It is safe for concurrent use.
 type Allowance struct {
-	// Limit is 0 where there is none.
+	// Limit is the number of tokens allowed, or 0 for no limit.
 	Limit int
 
 	mu    sync.Mutex
 	spent int
 }
 
-// Take charges what a prompt is expected to cost before it is sent, so that requests
-// which run at once cannot all take the last tokens. With an error, it must not be sent.
+// Take reserves a prompt's expected cost before it is sent, so that concurrent requests cannot all spend the last
+// tokens. If Take returns an error, the prompt must not be sent.
 func (a *Allowance) Take(tokens int) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -29,7 +29,7 @@ func (a *Allowance) Take(tokens int) error {
 	return nil
 }
 
-// Correct adds what a request cost beyond what was taken for it, which may be negative.
+// Correct adds the difference between a request's actual cost and what Take reserved. The difference may be negative.
 func (a *Allowance) Correct(tokens int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()

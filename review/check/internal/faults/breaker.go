@@ -10,8 +10,8 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// failingFiles is how many files may fail in a row before the server is given up on.
-// Files count, and not requests, because one file may be at fault for all of its own.
+// failingFiles is how many files may fail in a row before the breaker gives up on the server.
+// It counts files rather than requests, because one problematic file can make all of its own requests fail.
 const failingFiles = 3
 
 // Breaker stops a review from asking a server that will not answer. It is safe for concurrent use.
@@ -21,7 +21,7 @@ type Breaker struct {
 	cause   review.Gap
 }
 
-// Halted gives the reason to make no more requests, if there is one. The end of ctx is one.
+// Halted reports whether requests should stop, and why: either the breaker has tripped, or ctx has ended.
 func (b *Breaker) Halted(ctx context.Context) (cause review.Gap, halted bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -31,7 +31,7 @@ func (b *Breaker) Halted(ctx context.Context) (cause review.Gap, halted bool) {
 	return check.Interruption(ctx)
 }
 
-// Halt gives the server up. The first cause is kept.
+// Halt stops all further requests. If it is called more than once, the first cause is kept.
 func (b *Breaker) Halt(cause review.Gap) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -47,7 +47,8 @@ func (b *Breaker) Succeeded() {
 	b.failing = nil
 }
 
-// Failed notes a failed request about the file of this number, and gives its gap.
+// Failed records a failed request for the file with this number, and returns the gap to report.
+// It halts the review if the error is permanent, or if too many files have failed in a row.
 func (b *Breaker) Failed(ctx context.Context, file int, err error) review.Gap {
 	gap := Gap(ctx, err)
 	failure, isFault := errors.AsType[*inference.Error](err)
@@ -57,7 +58,7 @@ func (b *Breaker) Failed(ctx context.Context, file int, err error) review.Gap {
 	return gap
 }
 
-// countFailure gives the number of files that have failed since the last answer.
+// countFailure returns the number of files that have failed since the last answer.
 func (b *Breaker) countFailure(file int) int {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -1,6 +1,6 @@
-// Package faults is what the checkers that ask a model do when it does not answer.
-// [Gap] explains a failed request to the user, a [Breaker] stops a review from asking in vain,
-// and an [Allowance] from asking for more than it may spend.
+// Package faults handles failed model requests, for the checkers that ask a model. [Gap] explains a failed request to
+// the user, a [Breaker] stops a review from asking a server that keeps failing, and an [Allowance] enforces the
+// review's token limit.
 package faults
 
 import (

@@ -12,21 +12,22 @@ import (
 var (
 	manifestPath = regexp.MustCompile(`(^|/)([^/]*requirements[^/]*(/[^/]+)?\.(txt|in|pip)|pyproject\.toml|setup\.(py|cfg)|environment\.ya?ml|` +
 		`Pipfile|(Pipfile|poetry|uv|pdm|pixi)\.lock)$`)
-	// listed matches a package's name at the start of a line, of a list's item or of a string, and in an address.
+	// listed matches a package name at the start of a line, a list item or a string, or after #egg= in a URL.
 	listed = regexp.MustCompile(`(?m)(?:^\s*(?:- )?|["']|#egg=|_requires\s*=\s*)([A-Za-z][\w.-]*)`)
-	// setupRequirements matches where a setup.py or a setup.cfg starts to list them.
+	// setupRequirements matches a setup.py or setup.cfg from its first mention of requirements to its end.
 	setupRequirements = regexp.MustCompile(`(?is)(_require|\brequire(ment)?s\b|dependencies).*`)
-	// locked matches a package in a lock file, with the mark that uv puts on the project's own.
+	// locked matches a package in a lock file. The second group is set if uv marks it as the project's own package.
 	locked = regexp.MustCompile(`(?m)^\s*(?:name = |name: )"?([\w.-]+)(?:.*\n.*\nsource = \{ (editable|virtual))?|^\s*"([\w.-]+)": \{`)
 )
 
 // IsManifest reports whether a file can name required packages.
 func IsManifest(file string) bool { return manifestPath.MatchString(file) }
 
-// Names holds required packages, each spelt as an import would.
+// Names is a set of required packages, each normalised to the spelling that an import would use.
 type Names map[string]bool
 
-// Add takes in one manifest. Where that is a program, it errs towards more names.
+// Add adds the packages that one manifest names.
+// If the manifest is a program, such as setup.py, Add errs towards too many names.
 func (n Names) Add(file, text string) {
 	switch name := path.Base(file); {
 	case name == "pyproject.toml" || name == "Pipfile":
@@ -52,7 +53,7 @@ func (n Names) addListed(text string) {
 	}
 }
 
-// addTables takes the keys and the items of whatever lies under a key such as "dependencies".
+// addTables adds the keys and list items nested under a TOML key such as "dependencies".
 func (n Names) addTables(value any, isRequirements bool) {
 	switch value := value.(type) {
 	case map[string]any:
