@@ -27,11 +27,12 @@ type Folder struct {
 	err  error
 }
 
-// NewFolder writes nothing yet. The caller must close the result.
+// NewFolder returns a Folder for the tree. Nothing is written until Path is called. The caller must close the result.
 func NewFolder(tree Tree) *Folder { return &Folder{tree: tree} }
 
-// Path gives the folder, once all of the tree is in it. The path is absolute and has no link in it, so it is the one
-// that tools print. If ctx ends, only this caller stops waiting: the writing goes on for the others.
+// Path returns the folder's path once the entire tree is written. The path is absolute and has no symbolic link in it,
+// so it matches the paths that tools print. If ctx ends, only this caller stops waiting: the writing continues for
+// other callers.
 func (f *Folder) Path(ctx context.Context) (string, error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
@@ -87,7 +88,7 @@ func (f *Folder) Close() error {
 	return os.RemoveAll(f.path)
 }
 
-// writeTemporary writes a tree to a new folder that only the user can open. It leaves none if it fails.
+// writeTemporary writes a tree to a new folder that only the user can open. On failure it removes the folder.
 func writeTemporary(ctx context.Context, tree Tree) (string, error) {
 	parent, err := temporaryFolder()
 	if err != nil {
@@ -104,7 +105,7 @@ func writeTemporary(ctx context.Context, tree Tree) (string, error) {
 	return dir, nil
 }
 
-// temporaryFolder is the system's, by the path that tools print: absolute, and with no link in it.
+// temporaryFolder returns the system's temporary folder as tools print it: absolute, with symbolic links resolved.
 func temporaryFolder() (string, error) {
 	folder, err := filepath.Abs(os.TempDir())
 	if err != nil {

@@ -5,16 +5,17 @@ import (
 	"strings"
 )
 
-// maxTargetBytes is the longest target that both Linux and macOS take.
+// maxTargetBytes is the longest link target that both Linux and macOS accept.
 const maxTargetBytes = 1023
 
 // link is a symbolic link of a tree.
 type link struct{ path, target string }
 
-// staysInside reports whether the link can be made, and can never lead out of a tree that has these real folders.
+// staysInside reports whether the link is valid and can never lead out of the tree. folders is the set of the tree's
+// real folders.
 //
-// A target may go up only from a real folder. After a link or a missing name, ".." could be anywhere. Each other step
-// goes down, or follows a link that has passed this same test, so no chain of links leads out either.
+// A ".." in the target is allowed only from a real folder: after a link or a missing name, ".." could be anywhere.
+// Every other step goes down, or follows a link that has passed this same test, so no chain of links leads out either.
 func (l link) staysInside(folders map[string]bool) bool {
 	isValid := l.target != "" && len(l.target) <= maxTargetBytes && !strings.Contains(l.target, "\x00")
 	if !isValid || path.IsAbs(l.target) {

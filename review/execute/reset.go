@@ -1,7 +1,7 @@
 package execute
 
-// This file puts a stage back to a version. A stranger's code has had the run of the folder, so nothing in it is
-// believed: a file stays only if its content has the hash that git knows it by.
+// This file resets a stage to a version. Untrusted code could have changed anything in the folder, so a file is kept
+// only if its content matches its git object ID.
 
 import (
 	"context"
@@ -26,8 +26,8 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Reset makes the stage hold exactly the files of a version, and gives their paths in order.
-// It writes only those that differ, so the others keep the times by which compilers know them.
+// Reset makes the stage contain exactly the files of a version, and returns their sorted paths. It writes only the
+// files that differ, so the others keep their modification times and are not recompiled.
 func (s *Stage) Reset(ctx context.Context, to Version) (paths []string, _ error) {
 	files, err := to.Files(ctx)
 	if err != nil {
@@ -49,7 +49,7 @@ func reset(ctx context.Context, dir string, to Version, files map[string]change.
 		return err
 	}
 	isIntact := make([]bool, len(sweep.candidates))
-	parallel.Each(len(isIntact), runtime.GOMAXPROCS(0), func(i int) { isIntact[i] = holds(dir, sweep.candidates[i]) })
+	parallel.Each(len(isIntact), runtime.GOMAXPROCS(0), func(i int) { isIntact[i] = matchesOnDisk(dir, sweep.candidates[i]) })
 	intact := make(map[string]bool, len(isIntact))
 	for i, file := range sweep.candidates {
 		if isIntact[i] {
@@ -78,13 +78,13 @@ func foldersOf(paths []string) map[string]bool {
 	return folders
 }
 
-// sweeper removes all from a folder but the wanted folders, and the regular files at wanted paths.
+// sweeper removes everything from a folder except the wanted folders, and the regular files at wanted paths.
 type sweeper struct {
 	dir           string
 	files         map[string]change.Side
 	wantedFolders map[string]bool
 
-	// kept are the folders that are there, and candidates the files whose content is yet to be compared.
+	// kept are the folders that remain. candidates are the files whose content is yet to be compared.
 	kept       map[string]bool
 	candidates []change.Side
 }
@@ -119,8 +119,9 @@ func (s *sweeper) folder(name string) error {
 
 var copyBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
-// holds reports whether the file on disk is the wanted one. What only the working tree has is written anew each time.
-func holds(dir string, wanted change.Side) bool {
+// matchesOnDisk reports whether the file on disk has the wanted content and mode. A file with no git object ID, which
+// exists only in the working tree, never matches and is rewritten each time.
+func matchesOnDisk(dir string, wanted change.Side) bool {
 	var sum hash.Hash
 	switch len(wanted.ID) {
 	case 2 * sha1.Size:
@@ -139,7 +140,7 @@ func holds(dir string, wanted change.Side) bool {
 	if err != nil {
 		return false
 	}
-	// With a second name, a later write to one file would alter another.
+	// Reject a hard link, since a later write to one of its names would alter the other.
 	links, _ := info.Sys().(*syscall.Stat_t)
 	const ownersBits = 0o700
 	if links == nil || links.Nlink != 1 || info.Mode()&ownersBits != modeOf(wanted.Kind)&ownersBits {
@@ -152,7 +153,7 @@ func holds(dir string, wanted change.Side) bool {
 	return err == nil && hex.EncodeToString(sum.Sum(nil)) == wanted.ID
 }
 
-// removeAll also removes a folder that a test has made unreadable.
+// removeAll is like os.RemoveAll, but also removes a folder that a test has made unreadable.
 func removeAll(name string) error {
 	if err := os.RemoveAll(name); !errors.Is(err, fs.ErrPermission) {
 		return err

@@ -19,14 +19,15 @@ import (
 // keptStages is how many projects keep their stage between runs.
 const keptStages = 4
 
-// Stage is the place where one project's code runs. One process holds it at a time. It is not safe for concurrent use.
+// Stage is the folder in which one project's code runs. A file lock keeps it to one process at a time. It is not safe
+// for concurrent use.
 type Stage struct {
 	top  string
 	lock *flock.Flock
 }
 
-// OpenStage gives the stage of the project that is checked out at a path, and waits while another process has it.
-// It lies in the system's temporary folder, where only the user can open it. The caller must close it.
+// OpenStage returns the stage of the project that is checked out at a path, and waits while another process has it. It
+// lies in the system's temporary folder, where only the user can open it. The caller must close it.
 func OpenStage(ctx context.Context, checkout string) (*Stage, error) {
 	parent, err := privateFolder()
 	if err != nil {
@@ -49,7 +50,8 @@ func OpenStage(ctx context.Context, checkout string) (*Stage, error) {
 
 const lockSuffix = ".lock"
 
-// privateFolder gives the folder of this user's stages. Anyone can make a folder of that name first, so it is checked.
+// privateFolder returns the folder that contains this user's stages. Another user could create a folder with that name
+// first, so its owner and mode are checked.
 func privateFolder() (string, error) {
 	temporary, err := temporaryFolder()
 	if err != nil {
@@ -70,7 +72,8 @@ func privateFolder() (string, error) {
 	return folder, nil
 }
 
-// removeOldStages keeps those that were used last, and any that is in use. One that cannot be removed only takes up room.
+// removeOldStages removes all but the keptStages most recently used stages, skipping any that is locked. Errors are
+// ignored, since a leftover stage only wastes space.
 func removeOldStages(parent string) {
 	entries, _ := os.ReadDir(parent)
 	var stages []fs.FileInfo
@@ -89,8 +92,8 @@ func removeOldStages(parent string) {
 	}
 }
 
-// Dir is the folder that holds the project. Its path is absolute and has no link in it.
+// Dir is the folder that contains the project. Its path is absolute and has no link in it.
 func (s *Stage) Dir() string { return filepath.Join(s.top, "project") }
 
-// Close lets other processes have the stage. Its files stay for the next run.
+// Close releases the stage's lock. Its files stay for the next run.
 func (s *Stage) Close() error { return s.lock.Unlock() }

@@ -21,13 +21,14 @@ type Tree func(ctx context.Context, visit Visit) error
 
 // Version is a project on one side of a change.
 type Version struct {
-	// Files gives them by path. Each ID is git's name for the content, or is empty.
+	// Files returns the version's files by path. Each ID is the content's git object ID, or is empty if git has not
+	// stored it.
 	Files func(ctx context.Context) (map[string]change.Side, error)
-	// Walk passes some of those files to visit, with all of their content, and stops at the first error.
+	// Walk passes the given files to visit with their full content, and stops at the first error.
 	Walk func(ctx context.Context, files []change.Side, visit Visit) error
 }
 
-// Texts is the version whose regular files hold these texts, by path.
+// Texts returns a version made of regular files with these contents, keyed by path.
 func Texts(texts map[string]string) Version {
 	list := func(context.Context) (map[string]change.Side, error) {
 		files := map[string]change.Side{}
@@ -47,7 +48,8 @@ func Texts(texts map[string]string) Version {
 	return Version{Files: list, Walk: walk}
 }
 
-// With gives the version with some paths as they are in another, which may lack them.
+// With returns a version that takes the paths for which isTaken is true from other, and the rest from v. A taken path
+// that other lacks is absent from the result.
 func (v Version) With(other Version, isTaken func(path string) bool) Version {
 	list := func(ctx context.Context) (map[string]change.Side, error) {
 		own, err := v.Files(ctx)
@@ -78,7 +80,7 @@ func (v Version) With(other Version, isTaken func(path string) bool) Version {
 	return Version{Files: list, Walk: walk}
 }
 
-// Digest changes whenever any file of the version does.
+// Digest returns a hash that changes whenever any file of the version does.
 func (v Version) Digest(ctx context.Context) (string, error) {
 	if v.Files == nil {
 		return "", errors.New("this change comes with no copy of its project")
@@ -103,7 +105,7 @@ func (v Version) Digest(ctx context.Context) (string, error) {
 	return fmt.Sprintf("%x", sum.Sum(nil)), err
 }
 
-// WithTexts gives the version with these files added or replaced. One that is replaced stays executable if it was.
+// WithTexts returns the version with these files added or replaced. A replaced file keeps its executable bit.
 func (v Version) WithTexts(texts map[string]string) Version {
 	laid := v.With(Texts(texts), func(path string) bool {
 		_, isTaken := texts[path]

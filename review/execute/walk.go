@@ -1,13 +1,13 @@
 package execute
 
-// This file holds the two walks by which every runner finds what a change can affect.
+// This file has the two traversals that the runners use to find what a change can affect.
 
 import (
 	"path"
 	"slices"
 )
 
-// FoldersAbove lists the folders that hold a file, from its own to the top of the project.
+// FoldersAbove lists the folders that contain a file, from its own to the top of the project.
 func FoldersAbove(file string) (folders []string) {
 	for file != path.Dir(file) {
 		file = path.Dir(file)
@@ -16,7 +16,7 @@ func FoldersAbove(file string) (folders []string) {
 	return folders
 }
 
-// Reachable gives the starts and all that follows from them, each once, the nearest first.
+// Reachable returns the starts and every node reachable from them through next, each once, in breadth-first order.
 func Reachable(next func(node string) []string, starts ...string) (reached []string) {
 	isReached := map[string]bool{}
 	for waiting := slices.Clone(starts); len(waiting) > 0; waiting = waiting[1:] {

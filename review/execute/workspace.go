@@ -19,12 +19,12 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// Machine is what code gets from the computer on which it runs.
+// Machine is the sandbox, together with what it exposes of this computer to the project's code.
 type Machine struct {
 	sandbox *sandbox.Sandbox
 	// Checkout is the project's working tree, where its dependencies may be installed.
 	Checkout string
-	// Private are further folders of which code must see nothing, such as ORANGU_HOME.
+	// Private are further folders that sandboxed code must never see, such as ORANGU_HOME.
 	Private []string
 	// Toolchains are folders that every command may read, each with its bin on the PATH.
 	Toolchains []string
@@ -35,7 +35,7 @@ type Machine struct {
 // Limits bound a command. A zero field has a default that suits a real test suite.
 type Limits = sandbox.Limits
 
-// OpenMachine gives a machine with a sandbox that works, or says what to enable.
+// OpenMachine returns a Machine with a working sandbox, or an error that says what to enable.
 func OpenMachine(ctx context.Context, checkout string, private ...string) (*Machine, error) {
 	box, err := sandbox.Open(ctx)
 	if err != nil {
@@ -49,20 +49,21 @@ func NewMachine(box *sandbox.Sandbox, checkout string, private ...string) *Machi
 	return &Machine{sandbox: box, Checkout: checkout, Private: private}
 }
 
-// Sandbox names the way in which code is confined.
+// Sandbox returns the name of the sandboxing method, such as bubblewrap.
 func (m *Machine) Sandbox() string { return fmt.Sprint(m.sandbox.Method()) }
 
-// Workspace is one version of a project on its stage. Its paths are from the top of the project, and in order.
-// It is not safe for concurrent use.
+// Workspace is one version of a project on its stage. Its lists of paths are sorted, and relative to the project's
+// root. It is not safe for concurrent use.
 type Workspace struct {
-	// Dir holds the project, and Scratch is empty at first. Code can write in both, so once any has run,
-	// read them only through [Workspace.Read] and [Workspace.ReadScratch].
+	// Dir contains the project, and Scratch starts empty. Sandboxed code can write to both, so once any has run, read
+	// them only through [Workspace.Read] and [Workspace.ReadScratch].
 	Dir, Scratch string
-	// Checkout is as in [Machine]. Code never sees it, except for what [Workspace.Installed] gives.
+	// Checkout is as in [Machine]. Sandboxed code never sees it, except for the folders that [Workspace.Installed]
+	// returns.
 	Checkout string
 	// Paths are this version's files, and Changed those that the change adds, edits or removes.
 	Paths, Changed []string
-	// IsBase is set if all of the version is the base's, and so has been merged by people who are trusted.
+	// IsBase is set if the version is exactly the base, whose code is trusted because it has already been merged.
 	IsBase bool
 	// Base, when set, is the version that [Workspace.VisitBase] puts on the stage.
 	Base Version
@@ -74,7 +75,7 @@ type Workspace struct {
 	stage   *Stage
 }
 
-// Open resets a stage to a version. That ends the stage's earlier workspace.
+// Open resets a stage to a version, and returns a workspace on it. Any earlier workspace on that stage becomes invalid.
 func (m *Machine) Open(ctx context.Context, stage *Stage, version Version, changed []string) (*Workspace, error) {
 	paths, err := stage.Reset(ctx, version)
 	if err != nil {
@@ -91,8 +92,9 @@ func (m *Machine) Open(ctx context.Context, stage *Stage, version Version, chang
 	return w, os.Mkdir(scratch, folderMode)
 }
 
-// VisitBase lends the stage to the base, and then resets it to this version, with an empty scratch folder.
-// It is for filling a cache with what cannot be built without executing the project. With no base it does nothing.
+// VisitBase resets the stage to the base, calls visit, and then resets the stage to this version with an empty scratch
+// folder. Use it to fill a cache whose content cannot be built without executing the project. It does nothing if Base
+// is not set.
 func (w *Workspace) VisitBase(ctx context.Context, visit func(base *Workspace) error) error {
 	if w.Base.Files == nil {
 		return nil
@@ -115,28 +117,28 @@ func (w *Workspace) Has(file string) bool {
 	return isThere
 }
 
-// Below gives this version's files in a folder and all below it.
+// Below returns this version's files in a folder and all below it.
 func (w *Workspace) Below(folder string) []string {
 	if folder == "." {
 		return w.Paths
 	}
-	// A slash is followed by a zero in the order of characters.
+	// "0" is the next byte after "/", so these two bounds enclose every path that starts with folder + "/".
 	start, _ := slices.BinarySearch(w.Paths, folder+"/")
 	end, _ := slices.BinarySearch(w.Paths, folder+"0")
 	return w.Paths[start:end]
 }
 
-// maxReadBytes bounds a file that code may have written.
+// maxReadBytes limits the size of a file that is read, since sandboxed code may have written it.
 const maxReadBytes = 128 << 20
 
-// Read gives a regular file of the copy. It follows no link out of it.
+// Read returns the content of a regular file in the copy. It refuses to follow a link out of the copy.
 func (w *Workspace) Read(file string) ([]byte, error) { return readInside(w.Dir, file) }
 
 // ReadScratch is [Workspace.Read] for the scratch folder.
 func (w *Workspace) ReadScratch(file string) ([]byte, error) { return readInside(w.Scratch, file) }
 
-// ReadCheckout is [Workspace.Read] for the checkout, as for a lock file that git ignores. A change may choose the
-// folder, so code may be shown only a file of a fixed name that holds no secret.
+// ReadCheckout is [Workspace.Read] for the checkout, for example to get a lock file that git ignores. A change may
+// control the folder, so pass the content to sandboxed code only if the file has a fixed name and contains no secret.
 func (w *Workspace) ReadCheckout(file string) ([]byte, error) { return readInside(w.Checkout, file) }
 
 func readInside(dir, file string) ([]byte, error) {
@@ -156,18 +158,18 @@ func readInside(dir, file string) ([]byte, error) {
 	return root.ReadFile(file)
 }
 
-// Relative gives a path that a program has printed as one from the top of the project.
+// Relative converts a path that a program has printed to one relative to the project's root.
 func (w *Workspace) Relative(printed string) string {
 	return path.Clean(strings.TrimPrefix(printed, w.Dir+"/"))
 }
 
-// Installed gives the absolute path of a folder of dependencies in the checkout, such as "web/node_modules", or "".
-// One that git holds, or that lies behind a link which git holds, does not count: a change could point that anywhere.
+// Installed returns the absolute path of a dependency folder in the checkout, such as "web/node_modules", or "". A
+// folder that git tracks, or that is behind a tracked link, does not count, since a change could point it anywhere.
 func (w *Workspace) Installed(folder string) string {
 	if w.Checkout == "" || !filepath.IsLocal(folder) || len(w.Below(folder)) > 0 {
 		return ""
 	}
-	// The base lacks a file that the change adds there, but the checkout has it.
+	// Check Changed too: the base's Paths lack a file that the change adds there, but the checkout has it.
 	if slices.ContainsFunc(w.Changed, func(file string) bool { return strings.HasPrefix(file, folder+"/") }) {
 		return ""
 	}
@@ -183,12 +185,13 @@ func (w *Workspace) Installed(folder string) string {
 	return inCheckout
 }
 
-// LookUp gives the absolute path of an installed program, or "". It is never one in the checkout, so it is safe
-// to give to [Ask].
+// LookUp returns the absolute path of an installed program, or "". It never returns a program inside the checkout, so
+// the result is safe to pass to [Ask].
 func (w *Workspace) LookUp(program string) string { return shell.Outside(w.Checkout).LookUp(program) }
 
-// Ask gives what an installed program says about itself. It runs outside the sandbox, and so in the root folder, where no
-// file of the project can configure it or choose its version. The settings, as NAME=VALUE, override the user's environment.
+// Ask runs an installed program to query it, as with --version, and returns its standard output. The program runs
+// outside the sandbox, so it starts in "/", where no file of the project can configure it or choose its version.
+// settings are NAME=VALUE pairs that override the user's environment.
 func Ask(ctx context.Context, settings []string, program string, args ...string) ([]byte, error) {
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir = string(filepath.Separator)
@@ -196,7 +199,7 @@ func Ask(ctx context.Context, settings []string, program string, args ...string)
 	return command.Output()
 }
 
-// Cache gives a folder that lasts from run to run, for what a compiler has built. See [Command.Write].
+// Cache returns a folder that lasts from run to run, for what a compiler has built. See [Command.Write].
 func (w *Workspace) Cache(name string) (string, error) {
 	folder := filepath.Join(w.stage.top, "cache", name)
 	return folder, os.MkdirAll(folder, folderMode)
@@ -207,23 +210,23 @@ type Command struct {
 	Args []string
 	// Dir is a folder of the project, and is its top by default.
 	Dir string
-	// Environment holds NAME=VALUE. Besides it, a command gets only a home, a temporary folder, a PATH of the
-	// system's folders after those in Path, CI=true and a UTF-8 locale.
+	// Environment lists NAME=VALUE pairs, and Path lists folders to put on PATH before the system's. Apart from these,
+	// a command gets only a home, a temporary folder, CI=true and a UTF-8 locale.
 	Environment, Path []string
 	// Read are the folders of toolchains and dependencies that it may see.
 	Read []string
-	// Write are caches that it may fill. Later reviews believe what is there, so only a command that executes
-	// nothing of the change may have any: a compiler by itself, or a run on the base.
+	// Write are cache folders that the command may write to. Later reviews trust their content, so set this only for a
+	// command that executes none of the change's code: a compiler by itself, or a run on the base.
 	Write []string
 }
 
-// Printed is what a program has said by the time it ends. All of it is untrusted.
+// Printed is the output and exit status of a finished program. All of it is untrusted.
 type Printed struct {
 	Stdout, Stderr []byte
 	Status         int
 }
 
-// Failure is the error of a run that has not done its job.
+// Failure returns an error with the exit status and an excerpt of the output, for a run that failed.
 func (p Printed) Failure() error {
 	excerpt := shell.Excerpt{Limit: 800}
 	_, _ = excerpt.Write(bytes.TrimSpace(slices.Concat(p.Stdout, p.Stderr))) // it never fails
@@ -240,7 +243,7 @@ func (s Stopped) Error() string {
 	return fmt.Sprintf("it was stopped at the sandbox's limit on %v", s.Limit)
 }
 
-// Reason is why that leaves a review incomplete.
+// Reason returns the reason with which the review is marked incomplete.
 func (s Stopped) Reason() review.Reason {
 	if s.Limit == sandbox.Time {
 		return review.Timeout
@@ -280,7 +283,8 @@ func (w *Workspace) Run(ctx context.Context, command Command) (Printed, error) {
 	return Printed{Stdout: stdout.Bytes(), Stderr: stderr.Bytes(), Status: ended.Status}, err
 }
 
-// refusePrivate keeps an oddly placed toolchain, such as one whose prefix is the user's home, from showing code the user's files.
+// refusePrivate returns an error if letting the sandbox read the folder would expose the user's files, as with a
+// toolchain whose prefix is the user's home.
 func (m *Machine) refusePrivate(folder string) error {
 	shown, err := filepath.EvalSymlinks(folder)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -289,7 +293,7 @@ func (m *Machine) refusePrivate(folder string) error {
 	if err != nil {
 		return err
 	}
-	home, _ := os.UserHomeDir() // with none, there is none to hide
+	home, _ := os.UserHomeDir() // without a home folder, there is nothing to hide
 	closed := slices.Clone(m.Private)
 	if m.Checkout != "" {
 		closed = append(closed, filepath.Join(m.Checkout, ".git"))

@@ -25,7 +25,7 @@ const (
 // a link, whatever the order of the tree and however the file system folds letter case.
 type writer struct {
 	dir string
-	// folders holds those that have been made, by their paths in the tree.
+	// folders is the set of folders created so far, by their paths in the tree.
 	folders map[string]bool
 	links   []link
 }
@@ -54,7 +54,7 @@ func (w *writer) write(ctx context.Context, tree Tree) error {
 	return nil
 }
 
-// aboutFile names the file that an error is about, if there is an error.
+// aboutFile adds a file's name to an error. It returns nil for a nil error.
 func aboutFile(name string, err error) error {
 	switch {
 	case err == nil:
@@ -69,7 +69,7 @@ func aboutFile(name string, err error) error {
 func (w *writer) onDisk(name string) string { return filepath.Join(w.dir, name) }
 
 func (w *writer) add(file change.Side, content io.Reader) error {
-	// To pass over such a file would let a tool approve a project that it has not seen in full.
+	// Fail instead of skipping the file, or a tool could approve a project that it has not seen in full.
 	if !isSafePath(file.Path) {
 		return errors.New("git would not check out this path; remove it from the commit")
 	}
@@ -124,8 +124,8 @@ func (w *writer) addLink(name string, content io.Reader) error {
 	return nil
 }
 
-// isSafePath reports whether a path lies below the folder, and outside anything that git would take for its own.
-// A tool that ran git there would otherwise obey the tree's configuration and hooks.
+// isSafePath reports whether a path stays inside the folder and has no .git component. If the tree could create a .git
+// folder, a tool that ran git there would obey the tree's configuration and hooks.
 func isSafePath(name string) bool {
 	for part := range strings.SplitSeq(name, "/") {
 		if part == "" || part == "." || part == ".." || strings.EqualFold(visible(part), ".git") {
@@ -135,7 +135,7 @@ func isSafePath(name string) bool {
 	return true
 }
 
-// visible drops the characters of no width, which macOS's older file system ignores in a name.
+// visible removes zero-width characters, which macOS's HFS+ ignores in a file name.
 func visible(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) {

@@ -17,8 +17,7 @@ import (
 // sampleBytes is how much is kept of a file over the limit, to tell text from binary.
 const sampleBytes = 64 << 10
 
-// Reader gives the content of files, through one git process for all of them.
-// It is safe for concurrent use.
+// Reader reads the content of files, using one long-lived git process. It is safe for concurrent use.
 type Reader struct {
 	tree *os.Root
 
@@ -50,7 +49,7 @@ func (r *Reader) Close() error {
 	return r.tree.Close()
 }
 
-// Load gives both sides of an entry.
+// Load returns both sides of an entry.
 func (r *Reader) Load(entry change.Entry) (before, after change.Content, err error) {
 	return load(entry, r.Read)
 }
@@ -64,7 +63,7 @@ func load(entry change.Entry, read func(change.Side) (change.Content, error)) (b
 	return before, after, err
 }
 
-// Read gives one side's content. For a link that is its text, never its target's.
+// Read returns one side's content. For a symbolic link that is the target's path, never the target's content.
 func (r *Reader) Read(side change.Side) (change.Content, error) {
 	switch {
 	case isOnlyOnDisk(side):
@@ -125,7 +124,7 @@ func (r *Reader) blob(id string) (change.Content, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	content, err := r.query(id)
-	// The rest of the answer is unread, and a new process is cheaper than skipping it.
+	// The rest of git's reply is unread, and restarting the process is cheaper than skipping it.
 	if err != nil || content.Oversize {
 		r.stop()
 	}

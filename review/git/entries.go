@@ -12,16 +12,16 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// renameLimit bounds the files among which git looks for edited renames, since its time grows with their square.
-// Past it, each such file is reviewed as a removal and an addition.
+// renameLimit limits the files among which git looks for edited renames, since that takes quadratic time. Past the
+// limit, such a rename is reviewed as a removal and an addition.
 const renameLimit = "-l10000"
 
-// diffOptions spell out each choice that a git setting could otherwise make.
+// diffOptions explicitly set each option that the user's git settings could otherwise change.
 var diffOptions = []string{
 	"-M", renameLimit, "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--ignore-submodules=dirty",
 }
 
-// diff lists what differs between the given sides, in git diff's own terms.
+// diff lists the files that differ. sides are arguments for git diff, such as two commits or "--cached".
 func (r *Repo) diff(ctx context.Context, sides ...string) ([]change.Entry, error) {
 	return r.diffUnder(ctx, nil, sides...)
 }
@@ -35,8 +35,9 @@ func (r *Repo) diffUnder(ctx context.Context, env []string, sides ...string) ([]
 	return parseRaw(splitFields(out))
 }
 
-// diffWithDisk lists what differs between a commit and the working tree. If it finds a file that was only touched,
-// git diff rewrites the index and runs a hook, in spite of --no-optional-locks. So it gets a copy that is locked.
+// diffWithDisk lists what differs between a commit and the working tree. If only a file's timestamp has changed, git
+// diff rewrites the index and runs a hook, despite --no-optional-locks. To prevent that, git is given a copy of the
+// index with a lock file already beside it.
 func (r *Repo) diffWithDisk(ctx context.Context, commit string) ([]change.Entry, error) {
 	index, err := r.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
 	if err != nil {
@@ -60,7 +61,8 @@ func (r *Repo) diffWithDisk(ctx context.Context, commit string) ([]change.Entry,
 	return r.diffUnder(ctx, []string{"GIT_INDEX_FILE=" + scratch}, commit)
 }
 
-// copyIndex keeps the time of the index, by which git knows a file that may have been edited in the same instant.
+// copyIndex copies the index and preserves its modification time. Git uses that time to detect a file that was edited
+// in the same instant as the index was written.
 func copyIndex(from, to string) error {
 	info, err := os.Stat(from)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -90,7 +92,7 @@ func (r *Repo) Unignored(ctx context.Context) ([]string, error) {
 	return r.fields(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 }
 
-// Files gives the files of a commit, by path. With no commit, there are none.
+// Files returns the files of a commit, by path. With no commit, there are none.
 func (r *Repo) Files(ctx context.Context, commit string) (map[string]change.Side, error) {
 	if commit == "" {
 		return map[string]change.Side{}, nil
@@ -102,7 +104,7 @@ func (r *Repo) Files(ctx context.Context, commit string) (map[string]change.Side
 	return parseTree(records)
 }
 
-// outsideSparseCheckout gives the paths that a sparse checkout leaves out.
+// outsideSparseCheckout returns the paths that a sparse checkout leaves out.
 func (r *Repo) outsideSparseCheckout(ctx context.Context) (map[string]bool, error) {
 	if r.optional(ctx, "config", "--type=bool", "core.sparseCheckout") != "true" {
 		return nil, nil
@@ -122,7 +124,7 @@ func (r *Repo) Tracked(ctx context.Context, paths ...string) ([]string, error) {
 	return r.fields(ctx, append([]string{"ls-files", "-z", "--"}, paths...)...)
 }
 
-// IsUntracked reports whether path is a file that only the working tree holds.
+// IsUntracked reports whether path is a file that exists only in the working tree.
 func (r *Repo) IsUntracked(ctx context.Context, path string) bool {
 	others, _ := r.fields(ctx, "ls-files", "-z", "--others", "--", path)
 	return slices.Contains(others, path)

@@ -14,32 +14,33 @@ import (
 
 var commitID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
-// IsCommitID reports whether text is a commit's full name.
+// IsCommitID reports whether text is a full SHA-1 or SHA-256 commit hash.
 func IsCommitID(text string) bool { return commitID.MatchString(text) }
 
 // Range is a change as a pipeline describes it.
 type Range struct {
 	Head string
-	// Target is the branch on origin that the change is meant for, and Start a
-	// commit that it comes after. One of them is enough.
+	// Target is the branch on origin that the change will be merged into. Start is a commit that precedes the change.
+	// Only one of the two is required.
 	Target, Start string
 	// NeedsTarget is set if Start is a commit of the change itself, and so cannot stand in for Target.
 	NeedsTarget bool
-	// Upstream, when set, is the address that has Target, in place of origin.
+	// Upstream, when set, is the URL of the repository that has Target, and is used instead of origin.
 	Upstream string
 	// Token, when set, is offered to Site if origin refuses the checkout's own credentials.
 	Site, Token string
 }
 
-// FetchHead makes sure that the range's head is here.
+// FetchHead fetches the range's head commit, unless the repository already has it.
 func (r *Repo) FetchHead(ctx context.Context, wanted Range) error {
 	return r.fetchCommit(ctx, wanted, wanted.Head)
 }
 
-// FetchHeadFrom is FetchHead for a commit that origin has under a name, as it has a request's. It makes no local ref.
+// FetchHeadFrom is FetchHead for a commit that origin publishes under a ref, such as a pull request's head. It creates
+// no local ref.
 func (r *Repo) FetchHeadFrom(ctx context.Context, wanted Range, ref string) error {
 	if IsCommitID(wanted.Head) && r.Commit(ctx, wanted.Head) == "" {
-		_ = r.fetch(ctx, wanted, firstDepth, ref) // if that does not bring it, asking for the commit itself says why
+		_ = r.fetch(ctx, wanted, firstDepth, ref) // on failure, FetchHead tries the commit's ID and reports the error
 	}
 	return r.FetchHead(ctx, wanted)
 }
@@ -54,7 +55,7 @@ func (r *Repo) fetchCommit(ctx context.Context, wanted Range, id string) error {
 	return r.fetch(ctx, wanted, firstDepth, id)
 }
 
-// firstDepth reaches the merge base of most changes, and Deepen goes on for the others.
+// firstDepth is enough to reach the merge base of most changes. Deepen fetches more for the rest.
 const firstDepth = "--depth=64"
 
 // FetchBase brings in the base and the history down to the merge base. It
@@ -63,7 +64,7 @@ func (r *Repo) FetchBase(ctx context.Context, wanted Range) (Ref, error) {
 	if wanted.Target == "" {
 		return r.fetchStart(ctx, wanted, nil)
 	}
-	// A target that cannot be fetched still serves if the checkout has it.
+	// If the fetch fails, use the checkout's existing copy of the target branch.
 	target, fetchErr := r.fetchTarget(ctx, wanted)
 	if target.Commit == "" && wanted.NeedsTarget {
 		return target, fmt.Errorf("the branch %s cannot be fetched, so name a base with --base REF: %w",
@@ -75,15 +76,16 @@ func (r *Repo) FetchBase(ctx context.Context, wanted Range) (Ref, error) {
 	if err := r.Deepen(ctx, wanted, target); err != nil {
 		return target, err
 	}
-	// A target that holds the head already would make the change look empty.
-	mergeBase, _ := r.MergeBase(ctx, target, wanted.Head) // Select reports a missing one
+	// A target that already contains the head would make the change look empty.
+	mergeBase, _ := r.MergeBase(ctx, target, wanted.Head) // Select reports a missing merge base
 	if mergeBase == wanted.Head && wanted.Start != "" {
 		return r.fetchStart(ctx, wanted, fetchErr)
 	}
 	return target, nil
 }
 
-// fetchTarget fetches the target branch. Even with an error, it gives the commit that the checkout has of it, if any.
+// fetchTarget fetches the target branch. Even on an error, it returns the branch's commit if the checkout already has
+// one.
 func (r *Repo) fetchTarget(ctx context.Context, wanted Range) (Ref, error) {
 	tracking := "refs/remotes/origin/" + wanted.Target
 	if wanted.Upstream != "" {
@@ -106,7 +108,7 @@ func (r *Repo) fetchStart(ctx context.Context, wanted Range, targetErr error) (R
 	return base, r.Deepen(ctx, wanted, base)
 }
 
-// Deepen fetches until no cut in a shallow history lies between base and head.
+// Deepen fetches more of a shallow clone's history until base and head are connected.
 func (r *Repo) Deepen(ctx context.Context, wanted Range, base Ref) error {
 	for _, depth := range []string{"--deepen=64", "--deepen=1024", "--unshallow"} {
 		if !r.cutBetween(ctx, base.Commit, wanted.Head) {
@@ -119,13 +121,13 @@ func (r *Repo) Deepen(ctx context.Context, wanted Range, base Ref) error {
 	return nil
 }
 
-// cutBetween reports whether a shallow history ends before the two commits meet.
+// cutBetween reports whether a shallow clone's history is cut off before the two commits meet.
 func (r *Repo) cutBetween(ctx context.Context, base, head string) bool {
-	// To rev-list, a commit at the cut has no parents.
+	// rev-list treats a commit at the shallow boundary as having no parents.
 	return r.Shallow(ctx) && r.optional(ctx, "rev-list", "--max-parents=0", base+"..."+head, "--") != ""
 }
 
-// DeepenFor finds a base that is named from HEAD, such as HEAD~1, beyond a shallow checkout's cut.
+// DeepenFor fetches more history to find a base such as HEAD~1 that lies beyond a shallow clone's boundary.
 func (r *Repo) DeepenFor(ctx context.Context, wanted Range, name string) (Ref, error) {
 	if err := r.fetch(ctx, wanted, "--deepen=1024", wanted.Head); err != nil {
 		return Ref{}, err
@@ -147,7 +149,8 @@ func (r *Repo) fetch(ctx context.Context, wanted Range, depth string, refs ...st
 	if err == nil {
 		return nil
 	}
-	// A commit may be the fork's own. A branch is never taken from the fork, whose author could choose the base.
+	// Retry on origin, since a commit may exist only in the fork. Never take a branch from the fork, or its author
+	// could choose the base.
 	isBranch := strings.HasPrefix(refs[0], "+")
 	if wanted.Upstream != "" && !isBranch {
 		wanted.Upstream = ""

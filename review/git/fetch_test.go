@@ -37,7 +37,7 @@ func TestWhichCommitIsTheBase(t *testing.T) {
 	upstream := New(t)
 	start := upstream.Commit(nil)
 	tip := upstream.Commit(nil)
-	// The fork's own main holds the change already.
+	// The fork's own main contains the change already.
 	fork := upstream.Clone()
 	head := fork.Commit(Files{"a.go": "a\n"})
 	tests := []struct {
@@ -78,7 +78,7 @@ func TestAFullCloneStaysFull(t *testing.T) {
 	}
 }
 
-func TestAHeadMustBeAWholeCommitID(t *testing.T) {
+func TestAHeadMustBeAFullCommitID(t *testing.T) {
 	repo := open(t, branched(t, nil, nil).Dir)
 	for _, head := range []string{"", "main", "--all", strings.Repeat("a", 39)} {
 		err := repo.FetchHead(t.Context(), git.Range{Head: head})

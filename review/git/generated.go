@@ -9,11 +9,12 @@ import (
 	"strings"
 )
 
-// Generated gives the paths that some .gitattributes files mark as generated. It gets the files' texts by their paths.
-// Git is asked in a scratch repository that holds nothing else, so that no attributes of the working tree or the user count.
+// Generated returns the paths that .gitattributes marks as generated. files maps the path of each .gitattributes file
+// to its text. Git is run in a scratch repository that contains only those files, so that the attributes in the working
+// tree and the user's settings have no effect.
 func Generated(ctx context.Context, files map[string]string, paths []string) (map[string]bool, error) {
-	speaksOfIt := func(text string) bool { return strings.Contains(text, "-generated") }
-	if len(paths) == 0 || !slices.ContainsFunc(slices.Collect(maps.Values(files)), speaksOfIt) {
+	mentionsGenerated := func(text string) bool { return strings.Contains(text, "-generated") }
+	if len(paths) == 0 || !slices.ContainsFunc(slices.Collect(maps.Values(files)), mentionsGenerated) {
 		return nil, nil
 	}
 	dir, err := os.MkdirTemp("", "orangu-attributes-")
@@ -24,7 +25,7 @@ func Generated(ctx context.Context, files map[string]string, paths []string) (ma
 	if err := writeFiles(dir, files); err != nil {
 		return nil, err
 	}
-	// Inside a hook, these variables would point git at the user's repository.
+	// Override the variables that, inside a git hook, would point git at the user's repository.
 	env := []string{
 		"GIT_DIR=.git", "GIT_COMMON_DIR=.git", "GIT_WORK_TREE=.", "GIT_INDEX_FILE=.git/index", "GIT_ATTR_NOSYSTEM=1",
 	}

@@ -15,11 +15,11 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// ErrNoRepository reports a folder that is in no git working tree.
+// ErrNoRepository reports a folder that is not in a git working tree.
 var ErrNoRepository = errors.New("not in a git working tree")
 
-// ErrRefused reports a repository that git will not open, such as one that another user owns.
-// That is not the same as none: it has a history and a policy, which cannot be read.
+// ErrRefused reports a repository that git will not open, such as one that another user owns. Do not treat it like
+// ErrNoRepository: the folder has a history and a policy, which cannot be read.
 var ErrRefused = errors.New("git cannot open the repository")
 
 // LeastVersion is the oldest git that has `rev-parse --path-format`, and that takes settings from the environment.
@@ -30,8 +30,8 @@ var (
 	versionNumber    = regexp.MustCompile(`\d+\.\d+`)
 )
 
-// fixedSettings go before every command. They switch off what could show git other content than the commits hold,
-// take a path for a pattern, start a program of the user's, or reorder the files.
+// fixedSettings go before every command. They stop git from substituting replacement objects for commits, treating a
+// path as a pattern, starting the user's fsmonitor program, or reordering the files.
 var fixedSettings = []string{
 	"--no-replace-objects", "--literal-pathspecs", "--no-optional-locks",
 	"-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=true",
@@ -46,7 +46,7 @@ type Repo struct {
 	Prefix string
 }
 
-// Open finds the working tree that holds dir.
+// Open finds the working tree that contains dir.
 func Open(ctx context.Context, dir string) (*Repo, error) {
 	here := &Repo{Root: dir}
 	version, err := here.line(ctx, "version")
@@ -84,7 +84,8 @@ func (r *Repo) command(ctx context.Context, call invocation) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(fixedSettings, call.args)...)
 	cmd.Dir = r.Root
 	cmd.Stdin = call.stdin
-	// Git may start filters and helpers, which have no use for our key. The other variables would overrule our flags.
+	// Hide ORANGU_ variables, since git may start filters and helpers that should not see the API key. The other
+	// variables removed here would override our flags.
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return strings.HasPrefix(name, "ORANGU_") || strings.HasSuffix(name, "_PATHSPECS") || name == "GIT_DIFF_OPTS"
@@ -94,35 +95,35 @@ func (r *Repo) command(ctx context.Context, call invocation) *exec.Cmd {
 }
 
 func (r *Repo) invoke(ctx context.Context, call invocation) ([]byte, error) {
-	var complaint bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := r.command(ctx, call)
-	cmd.Stderr = &complaint
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, failure(call.args, complaint.String(), err)
+		return nil, failure(call.args, stderr.String(), err)
 	}
 	return out, nil
 }
 
-// failure names the subcommand and, if git said why it failed, gives its words.
-func failure(args []string, complaint string, err error) error {
+// failure returns an error that names the git subcommand, with git's own message if it printed one.
+func failure(args []string, stderr string, err error) error {
 	for len(args) > 2 && args[0] == "-c" {
 		args = args[2:]
 	}
-	complaint = strings.Join(strings.Fields(complaint), " ")
-	if complaint != "" {
-		return fmt.Errorf("git %s: %s", args[0], strings.TrimPrefix(complaint, "fatal: "))
+	stderr = strings.Join(strings.Fields(stderr), " ")
+	if stderr != "" {
+		return fmt.Errorf("git %s: %s", args[0], strings.TrimPrefix(stderr, "fatal: "))
 	}
 	return fmt.Errorf("git %s: %w", args[0], err)
 }
 
-// line runs a command and gives its output without the last line break.
+// line runs a command and returns its output without the last line break.
 func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
 	out, err := r.invoke(ctx, invocation{args: args})
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 
-// optional is line for a query that fails when its answer is "none".
+// optional is like line, but returns "" on failure. It is for queries for which git fails when the answer is "none".
 func (r *Repo) optional(ctx context.Context, args ...string) string {
 	text, _ := r.line(ctx, args...)
 	return text
@@ -134,7 +135,7 @@ func (r *Repo) fields(ctx context.Context, args ...string) ([]string, error) {
 	return splitFields(out), err
 }
 
-// Setting gives one of git's settings, or "".
+// Setting returns one of git's settings, or "".
 func (r *Repo) Setting(ctx context.Context, key string) string {
 	return r.optional(ctx, "config", "--get", key)
 }
@@ -144,8 +145,8 @@ func (r *Repo) OwnFolder(ctx context.Context) string {
 	return r.optional(ctx, "rev-parse", "--absolute-git-dir")
 }
 
-// HooksFolder is where git looks for hooks, and managed is set if core.hooksPath has moved it out of git's own folder.
-// Other repositories may then share it, or a tool may write it.
+// HooksFolder returns the folder in which git looks for hooks. managed is true if core.hooksPath has moved it out of
+// the git folder, in which case other repositories may share it, or a tool may overwrite it.
 func (r *Repo) HooksFolder(ctx context.Context) (folder string, managed bool) {
 	paths := r.ControlPaths(ctx)
 	if len(paths) != 2 {
@@ -155,7 +156,7 @@ func (r *Repo) HooksFolder(ctx context.Context) (folder string, managed bool) {
 	return folder, !within(folder, gitFolder)
 }
 
-// ControlPaths gives the places whose content git runs or obeys, wherever they are set to be.
+// ControlPaths returns the absolute paths of the git folder and the hooks folder. Git obeys or executes their content.
 func (r *Repo) ControlPaths(ctx context.Context) []string {
 	paths := r.optional(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-path", "hooks")
 	return strings.FieldsFunc(paths, func(c rune) bool { return c == '\n' })

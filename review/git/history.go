@@ -9,10 +9,10 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// maxBranchCommits bounds the commits of a branch whose changes are listed, since each takes a git process.
+// maxBranchCommits limits how many of a branch's commits are listed, since each one takes a git process.
 const maxBranchCommits = 250
 
-// BranchCommits gives the last commits that head has and base lacks, the oldest first, and without merges.
+// BranchCommits returns the last commits that head has and base lacks, the oldest first, and without merges.
 func (r *Repo) BranchCommits(ctx context.Context, base, head string) ([]change.Commit, error) {
 	most := "--max-count=" + strconv.Itoa(maxBranchCommits)
 	list, err := r.line(ctx, "rev-list", "--reverse", "--topo-order", "--no-merges", "--parents", most, head, "^"+base, "--")

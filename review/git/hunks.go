@@ -10,8 +10,8 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Anchor marks the findings that lie within one hunk of git's own diff, which
-// is the one that a forge takes comments on. Both sides must be committed.
+// Anchor marks the findings that lie within one hunk of git's own diff, since a forge accepts comments only there. Both
+// sides must be committed.
 func (r *Repo) Anchor(ctx context.Context, entry change.Entry, findings []*review.Finding) error {
 	if entry.New.ID == "" || entry.Whole || len(findings) == 0 {
 		return nil
@@ -45,7 +45,7 @@ func (r *Repo) Anchor(ctx context.Context, entry change.Entry, findings []*revie
 }
 
 func anchorIn(hunk *gitdiff.TextFragment, findings []*review.Finding) {
-	// A finding on the whole file has line 0, and lies in no hunk.
+	// A file-level finding has line 0, and must not fall in any hunk.
 	first := max(hunk.NewPosition, 1)
 	last := hunk.NewPosition + hunk.NewLines - 1
 	for _, finding := range findings {
@@ -55,7 +55,7 @@ func anchorIn(hunk *gitdiff.TextFragment, findings []*review.Finding) {
 	}
 }
 
-// oldLine gives the former number of a line in the hunk, or 0 if it was added.
+// oldLine returns the former number of a line in the hunk, or 0 if it was added.
 func oldLine(hunk *gitdiff.TextFragment, wanted int64) int {
 	before, after := hunk.OldPosition, hunk.NewPosition
 	for _, line := range hunk.Lines {

@@ -8,12 +8,12 @@ import (
 	"strings"
 )
 
-// Authored is a commit as statistics see it. A merge has no lines.
+// Authored is a commit's authorship and line counts, for statistics. A merge counts zero lines.
 type Authored struct {
 	ID string
 	// Author is "name <address>", before .mailmap.
 	Author string
-	// CoAuthors are those of its Co-authored-by trailers, in the same form.
+	// CoAuthors come from the Co-authored-by trailers, in the same format as Author.
 	CoAuthors []string
 	// Time is when it was authored, in seconds since 1970.
 	Time           int64
@@ -26,7 +26,8 @@ func (r *Repo) History(ctx context.Context, head string) ([]string, error) {
 	return strings.Fields(ids), err
 }
 
-// ShallowCuts changes whenever the cuts in a shallow clone's history do. It is "" for a full clone.
+// ShallowCuts returns the list of a shallow clone's boundary commits, which changes when the clone is deepened. It is
+// "" for a full clone.
 func (r *Repo) ShallowCuts(ctx context.Context) string {
 	cuts, _ := os.ReadFile(r.optional(ctx, "rev-parse", "--path-format=absolute", "--git-path", "shallow"))
 	return string(cuts)
@@ -49,7 +50,7 @@ func (r *Repo) Authorship(ctx context.Context, ids []string) ([]Authored, error)
 	return parseLog(string(out))
 }
 
-// MappedNames gives each author's name under .mailmap. An author without a name goes by their address.
+// MappedNames returns each author's name under .mailmap. An author without a name goes by their address.
 func (r *Repo) MappedNames(ctx context.Context, authors []string) (map[string]string, error) {
 	out, err := r.invoke(ctx, invocation{args: []string{"check-mailmap", "--stdin"}, stdin: oneToALine(authors)})
 	if err != nil {

@@ -7,15 +7,15 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Merged gives the tree that merging the snapshot's head into the scope's base branch would leave.
-// Where both have edited one file, it has the head's.
+// Merged returns the tree that would result from merging the snapshot's head into the scope's base branch. If both
+// sides edited a file, the head's version is used.
 func (s *Snapshot) Merged(ctx context.Context, scope review.Scope) (*Tree, error) {
 	head, err := s.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
 	fork := scope.Base
-	// Only a branch is compared with the commit at which it left its base.
+	// scope.Base is the merge base only in branch mode. Otherwise it must be computed.
 	if scope.Mode != review.ModeBranch {
 		fork = s.repo.optional(ctx, "merge-base", scope.Policy, scope.Head)
 	}
@@ -34,7 +34,7 @@ func (s *Snapshot) Merged(ctx context.Context, scope review.Scope) (*Tree, error
 	return &Tree{files: merged, read: s.Read}, nil
 }
 
-// layOver makes the changes to files that lead from before to after.
+// layOver applies to files the changes that lead from before to after.
 func layOver(files, before, after map[string]change.Side) {
 	for name := range before {
 		if !after[name].Exists() {

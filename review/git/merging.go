@@ -7,8 +7,8 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// incomingFromBase gives the commit that an unfinished merge brings in, if the base branch holds it, or else "".
-// Such a commit was reviewed on its way into that branch. One from any other branch may never have been.
+// incomingFromBase returns MERGE_HEAD if a merge is in progress and the base branch contains that commit, or else "".
+// Such a commit was already reviewed when it entered the base branch. A commit from another branch may never have been.
 func (r *Repo) incomingFromBase(ctx context.Context, base Ref) string {
 	incoming := r.Commit(ctx, "MERGE_HEAD")
 	if incoming == "" || base.Commit == "" {
@@ -23,7 +23,7 @@ func (r *Repo) incomingFromBase(ctx context.Context, base Ref) string {
 }
 
 // selectStaged compares the index with HEAD. While the base branch is being merged in, it compares with that branch
-// instead, and takes only the files that neither side of the merge has as they are staged.
+// instead, and selects only the files whose staged content differs from both sides of the merge.
 func (r *Repo) selectStaged(ctx context.Context, selected *Change, base Ref) error {
 	sinceHead, err := r.diff(ctx, "--cached")
 	if err != nil {
@@ -50,7 +50,7 @@ func (r *Repo) selectStaged(ctx context.Context, selected *Change, base Ref) err
 	return nil
 }
 
-// pathsOf gives the paths on both sides of the entries.
+// pathsOf returns the paths on both sides of the entries.
 func pathsOf(entries []change.Entry) map[string]bool {
 	paths := map[string]bool{}
 	for _, entry := range entries {

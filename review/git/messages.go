@@ -8,7 +8,7 @@ import (
 // maxMessages bounds the commits whose messages are read.
 const maxMessages = 200
 
-// Messages gives those of the commits that head has and base lacks, the oldest first, and without merges.
+// Messages returns the messages of the commits that head has and base lacks, oldest first and without merges.
 func (r *Repo) Messages(ctx context.Context, base, head string) ([]string, error) {
 	listed, err := r.line(ctx, "rev-list", "--reverse", "--topo-order", "--no-merges", head, "^"+base, "--")
 	ids := strings.Fields(listed)

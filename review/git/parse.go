@@ -12,7 +12,7 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// This file reads git's output. A record that cannot be read is an error and is never passed over, since a file that
+// This file reads git's output. A record that cannot be read is an error and is never skipped, since a file that
 // dropped out of a list would pass without a review.
 
 func unreadable(command, record string) error {
@@ -52,9 +52,10 @@ func parseRaw(fields []string) ([]change.Entry, error) {
 	return entries, nil
 }
 
-// side describes one version of a file. A mode that is not known counts as a regular file's, so that it is reviewed.
+// side describes one version of a file. An unknown mode is treated as a regular file, so that the file is still
+// reviewed.
 func side(path, octalMode, id string) change.Side {
-	// Git gives zeros for content that only the working tree holds.
+	// Git prints an all-zero ID for content that exists only in the working tree.
 	if strings.Trim(id, "0") == "" {
 		id = ""
 	}
@@ -87,7 +88,7 @@ func parseTree(records []string) (map[string]change.Side, error) {
 	return files, nil
 }
 
-// parseStatus gives the paths in `git status --porcelain -z --no-renames`, whose records are a letter for the index,
+// parseStatus returns the paths in `git status --porcelain -z --no-renames`, whose records are a letter for the index,
 // a letter for the working tree, a space and a path.
 func parseStatus(records []string) ([]string, error) {
 	var paths []string
@@ -125,10 +126,11 @@ func parseBlobSize(header string) (size int64, ok bool) {
 	return size, err == nil && size >= 0
 }
 
-// logFormat starts each commit with a NUL, which no author's name can hold. Its second line has the co-authors.
+// logFormat starts each commit with a NUL, which no author's name can contain. Its second line has the co-authors.
 const logFormat = "%x00%H %at %an <%ae>%n%(trailers:key=Co-authored-by,valueonly,unfold,separator=%x1f)"
 
-// contact is a name and an address. A trailer may hold any text, and git check-mailmap stops at one that is not of this form.
+// contact matches "name <address>". A trailer may contain any text, and git check-mailmap fails on a line in any other
+// format.
 var contact = regexp.MustCompile(`^[^<>]*<[^<>]+>$`)
 
 var lineCount = regexp.MustCompile(`(\d+) (ins|del)`)

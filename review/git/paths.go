@@ -11,7 +11,7 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// narrow keeps the entries that the typed paths name. Each must name one.
+// narrow keeps only the entries that match the paths which the user typed. It fails if a path matches nothing.
 func (r *Repo) narrow(ctx context.Context, all Change, typed []string) (Change, error) {
 	kept := make([]bool, len(all.Entries))
 	narrowed := Change{Scope: all.Scope, Others: all.Others}
@@ -60,8 +60,8 @@ func within(file, path string) bool {
 	return file != "" && (path == "." || file == path || strings.HasPrefix(file, path+"/"))
 }
 
-// byBareName finds the one entry that a name without its folder means, or says
-// why the name matches nothing.
+// byBareName resolves a name typed without its folder to the single entry that it matches, or returns an error that
+// explains why it cannot.
 func (r *Repo) byBareName(ctx context.Context, all Change, name, path string) (string, error) {
 	if slices.ContainsFunc(all.Scope.Untracked, func(file string) bool { return within(file, path) }) {
 		return "", fmt.Errorf("%q is not tracked; run `git add` on it, or pass --untracked", name)
@@ -92,8 +92,8 @@ func (r *Repo) byBareName(ctx context.Context, all Change, name, path string) (s
 	}
 }
 
-// Relative turns a path as the user typed it into one from the top of the
-// tree. It follows links in the folders above the tree, not the file itself.
+// Relative converts a path as the user typed it to one relative to the repository's root. It resolves symbolic links in
+// the folders above the root, but not the file itself.
 func (r *Repo) Relative(name string) (string, error) {
 	path := filepath.Join(r.Prefix, name)
 	if filepath.IsAbs(name) {
@@ -105,7 +105,7 @@ func (r *Repo) Relative(name string) (string, error) {
 	return filepath.ToSlash(path), nil
 }
 
-// below gives the rest of an absolute path from the first folder that is the tree's top.
+// below returns the part of an absolute path after the outermost folder that resolves to the repository's root, or "".
 func (r *Repo) below(absolute string) string {
 	found := ""
 	for dir := absolute; ; dir = filepath.Dir(dir) {

@@ -15,7 +15,7 @@ var ErrNoBase = errors.New("there is no base branch (origin/HEAD, origin/main, o
 // Ref is a commit under the name by which it was found.
 type Ref struct{ Name, Commit string }
 
-// Commit resolves a revision, or gives "" if it names no commit.
+// Commit resolves a revision, or returns "" if it names no commit.
 func (r *Repo) Commit(ctx context.Context, revision string) string {
 	return r.optional(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 }
@@ -30,8 +30,8 @@ func (r *Repo) Shallow(ctx context.Context) bool {
 	return r.optional(ctx, "rev-parse", "--is-shallow-repository") == "true"
 }
 
-// Base finds the named base, or the default branch if name is empty. Branches
-// come before tags, which anyone who can push may create under any name.
+// Base finds the named base, or the default branch if name is empty. Branches take precedence over tags, since anyone
+// who can push may create a tag with any name.
 func (r *Repo) Base(ctx context.Context, name string) (Ref, error) {
 	if name == "" {
 		return r.defaultBranch(ctx)
@@ -66,13 +66,13 @@ func (r *Repo) defaultBranch(ctx context.Context) (Ref, error) {
 	return Ref{}, ErrNoBase
 }
 
-// fetchAdvice gives the command that would bring in a missing base.
+// fetchAdvice returns the command that would bring in a missing base.
 func (r *Repo) fetchAdvice(ctx context.Context, name string) string {
 	command := "git fetch origin"
 	if r.Shallow(ctx) {
 		command = "git fetch --unshallow origin"
 	}
-	// A name such as HEAD~3 is no branch that could be fetched.
+	// A name such as HEAD~3 is not a branch, and cannot be fetched by name.
 	if strings.ContainsAny(name, "~^") {
 		return command
 	}
@@ -104,8 +104,8 @@ func (r *Repo) Holds(ctx context.Context, head, commit string) bool {
 	return IsCommitID(commit) && r.optional(ctx, "merge-base", commit, head) == commit
 }
 
-// Landed lists at most limit of the commits by which a branch has come from start to head, newest first.
-// It leaves out those that a merge has brought along.
+// Landed lists at most limit of a branch's commits after start and up to head, newest first. It follows first parents
+// only, so it leaves out the commits that a merge brought in.
 func (r *Repo) Landed(ctx context.Context, start, head string, limit int) []string {
 	if !IsCommitID(start) || !IsCommitID(head) {
 		return nil
@@ -122,7 +122,7 @@ func (r *Repo) behind(ctx context.Context, base Ref, head string) (int, error) {
 	return strconv.Atoi(count)
 }
 
-// orEmptyTree gives the commit or, if there is none, the empty tree, against which every file is new.
+// orEmptyTree returns the commit or, if there is none, the empty tree, against which every file is new.
 func (r *Repo) orEmptyTree(ctx context.Context, commit string) (string, error) {
 	if commit != "" {
 		return commit, nil

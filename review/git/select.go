@@ -20,7 +20,7 @@ var errNoCommit = errors.New("this branch has no commit yet; add files with `git
 type Selection struct {
 	// Paths are as the user typed them, relative to the folder that was opened.
 	Paths []string
-	// Base names what to compare with. If it is empty, that is the default branch.
+	// Base names what to compare with. Empty means the default branch.
 	Base string
 	// Head, when set, is a commit to review in place of the working tree.
 	Head string
@@ -28,7 +28,7 @@ type Selection struct {
 	Range string
 	// Categories, when set, are the only ones to check.
 	Categories []change.Category
-	// All takes every tracked file, whole.
+	// All selects every tracked file, to be reviewed in full.
 	All bool
 	// Staged compares the index with HEAD. It leaves out what an unfinished merge brings in from the base branch.
 	Staged bool
@@ -36,19 +36,20 @@ type Selection struct {
 	Untracked bool
 	// AllowBehind accepts a branch that lacks commits of its base.
 	AllowBehind bool
-	// Direct compares with Base itself, and not with the merge base. What a forced push has dropped then shows too.
+	// Direct compares with Base itself instead of the merge base, so that commits dropped by a forced push show up too.
 	Direct bool
-	// MustDiffer refuses a Base that holds the head already.
+	// MustDiffer refuses a Base that already contains the head.
 	MustDiffer bool
-	// BaseName and Request are for the report: what to call a Base that is a commit, and the request's number.
+	// BaseName and Request are for the report: the display name of a Base that is a commit, and the pull request's
+	// number.
 	BaseName string
 	Request  int
-	// Created are untracked files to review in any case, from the top of the tree.
+	// Created are untracked files to review even without Untracked, relative to the repository's root.
 	Created []string
-	// Fixed are files to take as the disk has them, even if that undoes staged or committed work. They too are named
-	// from the top of the tree.
+	// Fixed are files to review as they are on disk, even if that undoes staged or committed work. They are also
+	// relative to the repository's root.
 	Fixed []string
-	// Private is a folder of the tree whose untracked files are neither named nor sent.
+	// Private is a folder in the repository whose untracked files are neither listed in the report nor reviewed.
 	Private string
 }
 
@@ -63,8 +64,8 @@ func (s Selection) validate() error {
 	return nil
 }
 
-// Resolve checks a selection, and puts a Base and a Head in place of its Range.
-// Two dots mean the same as three: the commits that only the second end has.
+// Resolve validates a selection, and replaces its Range with a Base and a Head. "A..B" and "A...B" both mean the
+// commits that B has and A lacks.
 func (r *Repo) Resolve(ctx context.Context, selection Selection) (Selection, error) {
 	if selection.Range == "" {
 		return selection, selection.validate()
@@ -90,14 +91,14 @@ func (r *Repo) Resolve(ctx context.Context, selection Selection) (Selection, err
 	return selection, selection.validate()
 }
 
-// Change is the files that a Selection comes to.
+// Change is the result of a Selection: the scope and the selected files.
 type Change struct {
 	Scope   review.Scope
 	Entries []change.Entry
-	// Others are the changed files outside the named paths, or that a merge leaves as the branch had them.
-	// They are not reviewed, but they are part of the head.
+	// Others are changed files that are not reviewed, but are still part of the head: those outside the named paths,
+	// and those that a merge in progress leaves as the branch had them.
 	Others []change.Entry
-	// Undone names the entries that are taken as staged or committed, since the working tree has undone them.
+	// Undone lists the files that are reviewed as staged or committed, because the working tree has reverted them.
 	Undone []string
 }
 
@@ -141,14 +142,15 @@ func (r *Repo) Select(ctx context.Context, selection Selection) (Change, error) 
 	return selected, nil
 }
 
-// A branch of one of these names may well be the default one, whose own commits were reviewed on their way in.
+// A branch with one of these names is probably the real default branch, whose commits were reviewed when they were
+// merged.
 var (
 	surelyDefault   = []string{"main", "master"}
 	commonlyDefault = []string{"develop", "development", "dev", "trunk", "default"}
 )
 
-// confirmNoChange is the one guard on an empty change, which passes. It refuses one that is empty
-// only because the head is compared with a base that holds it already, and that may be the head's own branch.
+// confirmNoChange guards against a false pass, since an empty change passes. It returns an error if the change is empty
+// only because the base already contains the head, and the base may be the head's own branch.
 func (r *Repo) confirmNoChange(ctx context.Context, selection Selection, scope review.Scope) error {
 	if scope.Mode != review.ModeBranch || scope.Base != scope.Head {
 		return nil
@@ -157,7 +159,7 @@ func (r *Repo) confirmNoChange(ctx context.Context, selection Selection, scope r
 		return fmt.Errorf("%s holds the head already, so none of its commits would be reviewed; "+
 			"name an earlier commit as the base, or pass --all", scope.BaseRef)
 	}
-	// A clone takes for the default whichever branch it was cloned from, or the only one that it has.
+	// origin/HEAD is unreliable: a clone sets it to whichever branch it was cloned from, or to its only branch.
 	name := strings.TrimPrefix(scope.BaseRef, "origin/")
 	switch {
 	case selection.Base != "" || slices.Contains(surelyDefault, name):
@@ -173,7 +175,7 @@ func (r *Repo) confirmNoChange(ctx context.Context, selection Selection, scope r
 	}
 }
 
-// scope chooses the form of review and the commit whose policy rules it.
+// scope chooses the review's mode, and the commit from which policy is read.
 func (r *Repo) scope(ctx context.Context, selection Selection) (review.Scope, Ref, error) {
 	scope := review.Scope{Repository: filepath.Base(r.Root), Head: selection.Head}
 	if selection.Head == "" {
@@ -183,7 +185,7 @@ func (r *Repo) scope(ctx context.Context, selection Selection) (review.Scope, Re
 	base, err := r.Base(ctx, selection.Base)
 	detachedAtBase := scope.Branch == "" && scope.Head == base.Commit
 	onBase := detachedAtBase || scope.Branch == strings.TrimPrefix(base.Name, "origin/")
-	// With no default branch, the index and the whole tree can still be reviewed.
+	// With no default branch, --staged and --all still work.
 	switch {
 	case err != nil && !errors.Is(err, ErrNoBase):
 		return scope, base, err

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Show gives a file as it is at a revision.
+// Show returns a file as it is at a revision.
 func (r *Repo) Show(ctx context.Context, revision, path string) (string, error) {
 	commit, err := r.resolve(ctx, revision)
 	if err != nil {
@@ -28,7 +28,7 @@ func (r *Repo) resolve(ctx context.Context, revision string) (string, error) {
 // Blamed says where a line comes from.
 type Blamed struct{ Commit, Author string }
 
-// Blame gives each line's origin at a revision or, with "", in the working tree.
+// Blame returns each line's origin at a revision or, with "", in the working tree.
 func (r *Repo) Blame(ctx context.Context, revision, path string) ([]Blamed, error) {
 	args := []string{"blame", "--line-porcelain", "--no-textconv"}
 	if revision != "" {

@@ -14,28 +14,28 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Snapshot is both sides of a change as they were at one moment. No later edit, `git add` or commit shows in it.
-// It is safe for concurrent use.
+// Snapshot is both sides of a change as they were at one moment. No later edit, `git add` or commit shows in it. It is
+// safe for concurrent use.
 //
-// What git has stored cannot change, so only the uncommitted content is copied. That goes into a temporary file,
-// which keeps the memory flat and puts no plain text into the user's repository.
+// What git has stored cannot change, so only the uncommitted content is copied. That goes into a temporary file, which
+// keeps memory use constant and writes no unencrypted content into the user's repository.
 type Snapshot struct {
 	repo   *Repo
 	reader *Reader
-	// base is a commit, or "" for no files. With entries laid over it, it is the head.
+	// base is a commit, or "" for an empty tree. The head is base with entries applied.
 	base    string
 	entries []change.Entry
-	// sparse holds the paths that a sparse checkout leaves out.
+	// sparse is the set of paths that a sparse checkout leaves out.
 	sparse map[string]bool
-	// head lists the head once, for the files that are read by their path alone.
+	// head lists the head's files on first use, for reading a file by its path alone.
 	head func() (map[string]change.Side, error)
 
-	// spool holds all the copies, one after another. It is nil if there are none.
+	// spool contains all the copies, one after another. It is nil if there are none.
 	spool  *os.File
 	copies map[string]copied
 }
 
-// copied is where a file of the working tree lies in the spool, or why it could not be read.
+// copied records a working-tree file's position in the spool, or why the file could not be read.
 type copied struct {
 	offset, size int64
 	err          error
@@ -43,11 +43,12 @@ type copied struct {
 	isLeftOnDisk bool
 }
 
-// maxCopyBytes keeps a data set or a disk image from filling the temporary folder. No checker reads such a file as
-// text, so it is read where it lies.
+// maxCopyBytes keeps a data set or a disk image from filling the temporary folder. A larger file is not copied but read
+// from the working tree, since no checker reads it as text.
 const maxCopyBytes = 64 << 20
 
-// Snapshot fixes a change that has just been selected. The caller must close it, and keep the reader open until then.
+// Snapshot freezes a change that has just been selected. The caller must close the result, and keep the reader open
+// until then.
 func (r *Repo) Snapshot(ctx context.Context, reader *Reader, selected Change) (*Snapshot, error) {
 	sparse, err := r.outsideSparseCheckout(ctx)
 	if err != nil {
@@ -69,12 +70,13 @@ func (r *Repo) Snapshot(ctx context.Context, reader *Reader, selected Change) (*
 	return s, nil
 }
 
-// copyFromDisk fails only if no copy can be made. A file that cannot be opened is reported to whoever reads it.
+// copyFromDisk copies a working-tree file into the spool. If the file cannot be opened, the error is stored and
+// returned when the file is read. Only a failure to make the copy is returned here.
 func (s *Snapshot) copyFromDisk(path string) error {
 	content, size, err := s.reader.open(path)
 	if err != nil {
 		s.copies[path] = copied{err: err}
-		return nil // it costs the checks of this file, and not the review
+		return nil // only this file's checks fail, not the review
 	}
 	defer content.Close()
 	if size > maxCopyBytes {
@@ -95,7 +97,7 @@ func (s *Snapshot) copyFromDisk(path string) error {
 	return err
 }
 
-// namelessFile makes a temporary file that goes when it is closed, even if the process is killed.
+// namelessFile creates a temporary file and unlinks it at once, so that it disappears even if the process is killed.
 func namelessFile() (*os.File, error) {
 	file, err := os.CreateTemp("", "orangu-snapshot-")
 	if err != nil {
@@ -115,13 +117,13 @@ func (s *Snapshot) Close() error {
 	return s.spool.Close()
 }
 
-// Load gives both sides of an entry.
+// Load returns both sides of an entry.
 func (s *Snapshot) Load(entry change.Entry) (before, after change.Content, err error) {
 	return load(entry, s.Read)
 }
 
-// Read gives one side's content, as [Reader.Read] does. A side with no ID is the head's file of that path,
-// whether or not the change touches it.
+// Read returns one side's content, as [Reader.Read] does. A side with no ID means the head's file at that path, whether
+// or not the change touches it.
 func (s *Snapshot) Read(side change.Side) (change.Content, error) {
 	if !isOnlyOnDisk(side) {
 		return s.reader.Read(side)
@@ -162,7 +164,7 @@ func (s *Snapshot) openCopy(path string) (content io.ReadCloser, size int64, err
 // IsOutsideSparseCheckout reports whether a sparse checkout leaves the path out, so that git may have to fetch it.
 func (s *Snapshot) IsOutsideSparseCheckout(path string) bool { return s.sparse[path] }
 
-// Head gives the project's files after the change, by path. It has the edits outside the named paths too, since a
+// Head gives the project's files after the change, by path. It includes the edits outside the named paths too, since a
 // project with only some of its edits may not even build.
 func (s *Snapshot) Head(ctx context.Context) (map[string]change.Side, error) {
 	files, err := s.repo.Files(ctx, s.base)
@@ -181,7 +183,7 @@ func (s *Snapshot) Head(ctx context.Context) (map[string]change.Side, error) {
 	return files, nil
 }
 
-// Base gives the project's files before the change, by path.
+// Base returns the project's files before the change, by path.
 func (s *Snapshot) Base(ctx context.Context) (map[string]change.Side, error) {
 	return s.repo.Files(ctx, s.base)
 }

@@ -195,7 +195,7 @@ func TestAFileThatCannotBeHadFailsItsReaderAndTheWalk(t *testing.T) {
 	}
 }
 
-func TestASparseCheckoutStillHasAWholeHead(t *testing.T) {
+func TestASparseCheckoutStillHasACompleteHead(t *testing.T) {
 	files := Files{"in/a": "a", "out/b": "b"}
 	repo := branched(t, files, nil)
 	repo.Git("sparse-checkout", "set", "--cone", "in")

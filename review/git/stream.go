@@ -9,8 +9,8 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// streamBlobs passes the content of each file to visit, whatever its size. It has a git process of its own, which gets
-// all the queries at once, so it neither waits for each answer in turn nor holds up a [Reader].
+// streamBlobs passes the content of each file to visit, whatever its size. It starts its own git process and sends all
+// the IDs at once, so it avoids a round trip for each file and does not block a [Reader].
 func (r *Repo) streamBlobs(ctx context.Context, files []change.Side, visit func(change.Side, io.Reader) error) error {
 	if len(files) == 0 {
 		return nil
@@ -47,7 +47,8 @@ func (r *Repo) streamBlobs(ctx context.Context, files []change.Side, visit func(
 	return nil
 }
 
-// skipToNextBlob reads the rest of the content, and the line break after it. That is missing if git ended part-way.
+// skipToNextBlob discards the rest of the content and the line break after it. The line break is missing if git died
+// part-way, which makes this an error.
 func skipToNextBlob(answers *bufio.Reader, content io.Reader) error {
 	if _, err := io.Copy(io.Discard, content); err != nil {
 		return err

@@ -26,11 +26,11 @@ func (r *Repo) Tree(ctx context.Context, reader *Reader, commit string) (*Tree, 
 	return &Tree{files: files, read: reader.Read}, err
 }
 
-// Has reports whether the tree holds the path.
+// Has reports whether the tree contains the path.
 func (t *Tree) Has(name string) bool { return t.files[name].Exists() }
 
-// Named gives, for each folder that has a file of this name in any letter
-// case, that file's path. The exact spelling wins.
+// Named finds the files with this name in any letter case, and returns their paths by folder. If a folder has several,
+// the exact spelling wins.
 func (t *Tree) Named(name string) map[string]string {
 	found := map[string]string{}
 	for file := range t.files {
@@ -50,7 +50,7 @@ func (t *Tree) Named(name string) map[string]string {
 	return found
 }
 
-// Side describes a file. Two trees give the same Side only if they have the same file there, or none.
+// Side describes a file. Two trees return equal Sides only if they have the same file at that path, or both lack it.
 func (t *Tree) Side(name string) change.Side { return t.files[name] }
 
 // Below lists, in order, the files in and below a folder. The folder's name ends with a slash.
@@ -74,7 +74,7 @@ func (t *Tree) list(isWanted func(change.Side) bool) []string {
 	return names
 }
 
-// Target gives the path that a link leads to, from the top of the tree. There need not be a file.
+// Target returns the path that a link points to, relative to the top of the tree. The target need not exist.
 func (t *Tree) Target(link string) (string, error) {
 	content, err := t.read(t.files[link])
 	return path.Join(path.Dir(link), string(content.Data)), err

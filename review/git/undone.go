@@ -9,12 +9,12 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// addUndone adds the staged and committed work that the working tree has undone, since a commit or a push would still
-// take it. A diff of the base with the disk shows nothing of a file that is back as the base has it, and no content of
-// one that is deleted. Any other edit on disk stands in for the stored versions, so that a fix can be reviewed before
-// it is committed.
+// addUndone adds the staged and committed work that the working tree has reverted, since a commit or a push would still
+// include it. A diff of the base with the disk misses that work: it shows nothing for a file that was restored to the
+// base's version, and no content for one that was deleted. For any other edit, the version on disk is reviewed instead
+// of the stored ones, so that a fix can be reviewed before it is committed.
 //
-// uncommitted holds the paths that differ between HEAD, the index and the disk.
+// uncommitted lists the paths that differ between HEAD, the index and the disk.
 func (r *Repo) addUndone(ctx context.Context, uncommitted []string, selection Selection, selected *Change) error {
 	unseen := map[string]bool{}
 	for _, name := range uncommitted {
@@ -55,8 +55,9 @@ func (r *Repo) addUndone(ctx context.Context, uncommitted []string, selection Se
 	return nil
 }
 
-// storedWork gives, by path, how the index or else HEAD differs from the base. Content comes before a removal.
-// It leaves out a file that has only been renamed since, and is reviewed under its new name.
+// storedWork returns, by path, how the index or HEAD differs from the base. The index wins, unless it removes a file to
+// which HEAD has added content. A file that has only been renamed since HEAD is left out, because it is reviewed under
+// its new name.
 func (r *Repo) storedWork(ctx context.Context, selected *Change) (map[string]change.Entry, error) {
 	base, err := r.orEmptyTree(ctx, selected.Scope.Base)
 	if err != nil {
@@ -90,7 +91,7 @@ func (r *Repo) storedWork(ctx context.Context, selected *Change) (map[string]cha
 		isReviewed[entry.New.Path] = true
 	}
 	for _, entry := range sinceHead {
-		// Under another extension, the code may be taken for a document or for data.
+		// Require the same extension: under another, the code might be treated as a document or as data.
 		if entry.Status() == change.Renamed && isReviewed[entry.New.Path] && path.Ext(entry.Old.Path) == path.Ext(entry.New.Path) {
 			delete(stored, entry.Old.Path)
 		}

@@ -44,8 +44,9 @@ func (r *Repo) addWorkingState(ctx context.Context, selection Selection, selecte
 	return r.applyFilters(ctx, selected.Entries)
 }
 
-// forgetUnstoredIDs has each file with an unstaged edit read from the disk. As git diff looks for renames, it hashes
-// such files and prints their IDs, though it stores no object under them. status has passed parseStatus.
+// forgetUnstoredIDs clears the ID of each file with an unstaged edit, so that it is read from disk. While detecting
+// renames, git diff hashes such files and prints their IDs, but stores no object for them. status must already have
+// been validated by parseStatus.
 func forgetUnstoredIDs(entries []change.Entry, status []string) {
 	isEdited := map[string]bool{}
 	for _, record := range status {
@@ -106,7 +107,7 @@ func (r *Repo) addUntracked(ctx context.Context, selection Selection, selected *
 	return nil
 }
 
-// onDisk describes a file that only the working tree holds.
+// onDisk describes a file that exists only in the working tree.
 func (r *Repo) onDisk(path string, trustsMode bool) change.Side {
 	info, err := os.Lstat(filepath.Join(r.Root, path))
 	switch {
@@ -119,7 +120,7 @@ func (r *Repo) onDisk(path string, trustsMode bool) change.Side {
 	}
 }
 
-// FromDisk gives an entry whose new side is what the working tree holds now, as a commit would store it.
+// FromDisk returns an entry whose new side is what the working tree contains now, as a commit would store it.
 func (r *Repo) FromDisk(ctx context.Context, entry change.Entry) (change.Entry, error) {
 	entry.New.ID = ""
 	entries := []change.Entry{entry}
@@ -127,8 +128,8 @@ func (r *Repo) FromDisk(ctx context.Context, entry change.Entry) (change.Entry, 
 	return entries[0], err
 }
 
-// applyFilters gives each file the content that a commit would. So what git-crypt would encrypt is never sent
-// as plain text, and a checkout's own line endings or encoding are no change.
+// applyFilters makes each working-tree file read as git would store it in a commit. A file that git-crypt would encrypt
+// is therefore never sent as plain text, and a checkout's own line endings or encoding do not count as a change.
 func (r *Repo) applyFilters(ctx context.Context, entries []change.Entry) error {
 	// The paths are passed as arguments, whose total length is bounded.
 	const pathsPerCall = 200
@@ -157,7 +158,7 @@ func (r *Repo) applyFilters(ctx context.Context, entries []change.Entry) error {
 	return nil
 }
 
-// withFilter gives those of the paths whose content git would alter as it stores them.
+// withFilter returns the paths whose content git might alter when it stores them.
 func (r *Repo) withFilter(ctx context.Context, paths []string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
@@ -173,14 +174,14 @@ func (r *Repo) withFilter(ctx context.Context, paths []string) ([]string, error)
 			isFiltered[attribute.path] = true
 		}
 	}
-	// Several settings decide whether git converts CRLF, so it is simply asked to store such a file.
+	// Several settings decide whether git converts CRLF, so include every CRLF file and let git decide.
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		return !isFiltered[path] && !r.startsWithCRLF(path)
 	}), nil
 }
 
-// Cleaned gives those of the paths that a filter, such as git-crypt's, alters before git stores them.
-// The filter of Git LFS hides nothing, and does not count.
+// Cleaned reports which of the paths a clean filter, such as git-crypt's, alters before git stores them. Git LFS's
+// filter hides nothing, and does not count.
 func (r *Repo) Cleaned(ctx context.Context, paths []string) (map[string]bool, error) {
 	settings := strings.Fields(r.optional(ctx, "config", "--name-only", "--get-regexp", `^filter\.`))
 	isOther := func(name string) bool { return !strings.HasPrefix(name, "filter.lfs.") }
@@ -208,7 +209,7 @@ func (r *Repo) startsWithCRLF(path string) bool {
 	}
 	defer file.Close()
 	line, _ := bufio.NewReader(io.LimitReader(file, longestFirstLine)).ReadString('\n')
-	// The signature of a PNG ends in the same way.
+	// Require valid UTF-8, since a PNG's signature also ends in CRLF.
 	return strings.HasSuffix(line, "\r\n") && utf8.ValidString(line)
 }
 

@@ -24,17 +24,17 @@ type Manifest struct {
 	Name, Version, Type                                                   string
 	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies map[string]string
 	Scripts                                                               map[string]string
-	// These hold those tools' settings, if they are kept here.
+	// Jest and ESLintConfig are those tools' settings, if package.json contains them.
 	Jest, ESLintConfig json.RawMessage
 }
 
-// ParseManifest takes what it can, since projects keep broken manifests as fixtures.
+// ParseManifest returns whatever it can decode and ignores errors, since projects keep broken manifests as fixtures.
 func ParseManifest(text string) (m Manifest) {
 	_ = json.Unmarshal([]byte(text), &m)
 	return m
 }
 
-// ManifestIn reads that of an installed package. It is empty if there is none.
+// ManifestIn reads the package.json in a folder. It returns an empty Manifest if there is none.
 func ManifestIn(folder string) Manifest {
 	file := filepath.Join(folder, ManifestName)
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
@@ -44,7 +44,7 @@ func ManifestIn(folder string) Manifest {
 	return ParseManifest(bom.Decode(content))
 }
 
-// Wanted gives the range of versions of each dependency.
+// Wanted returns the range of versions of each dependency.
 func (m Manifest) Wanted() map[string]string {
 	all := map[string]string{}
 	for _, some := range []map[string]string{m.PeerDependencies, m.OptionalDependencies, m.DevDependencies, m.Dependencies} {
@@ -55,15 +55,15 @@ func (m Manifest) Wanted() map[string]string {
 
 var simpleRange = regexp.MustCompile(`^([~^]?)(\d+\.\d+\.\d+(?:-[\w.-]+)?)$`)
 
-// IsCurrent reports whether the package that is installed in a folder can be the one that is wanted.
-// It is not if it was installed for another commit, as before a change that upgrades it.
+// IsCurrent reports whether the package installed in a folder may satisfy the version range. It is false if the package
+// was installed for another commit, as before a change that upgrades it. Only exact, ^ and ~ ranges are checked.
 func IsCurrent(folder, versions string) bool {
 	match := simpleRange.FindStringSubmatch(versions)
 	if match == nil {
 		return true
 	}
 	installed, least := "v"+ManifestIn(folder).Version, "v"+match[2]
-	// This gives the part of a version that the range fixes.
+	// fixed returns the part of a version that the range does not allow to vary.
 	fixed := semver.Canonical
 	switch operator := match[1]; {
 	case operator == "^" && semver.Major(least) != "v0":
@@ -76,7 +76,7 @@ func IsCurrent(folder, versions string) bool {
 
 var packageName = regexp.MustCompile(`^(@[\w][\w.-]*/)?\w[\w.-]*$`)
 
-// IsPackageName reports whether a name is one that a node_modules can hold.
+// IsPackageName reports whether a name is a valid name for a package in node_modules.
 func IsPackageName(name string) bool { return packageName.MatchString(name) }
 
 // IsInstalled reports whether a path lies in a node_modules.

@@ -1,7 +1,8 @@
 package nodejs
 
-// This file gives the copy its node_modules. Each is a real folder of links, one for each package. A link to the whole
-// folder would not do: the project's own packages would lead back to the checkout, and Vite could not write there.
+// This file creates the node_modules folders in the copy. Each is a real folder with one link for each package. One
+// link to the checkout's node_modules would not work: the project's own packages would resolve to the checkout instead
+// of the copy, and Vite could not write there.
 
 import (
 	"crypto/sha256"
@@ -20,29 +21,32 @@ import (
 
 // Modules is what the checkout has installed.
 type Modules struct {
-	// folders are the checkout's node_modules, by their real paths. They are all of the checkout that code sees.
+	// folders are the real paths of the checkout's node_modules. They are the only part of the checkout that sandboxed
+	// code sees.
 	folders []string
-	// links holds the target of each link by its place in the copy. A relative target is from the top of the project.
+	// links maps each link's path in the copy to its target. A relative target is relative to the project's root.
 	links map[string]string
 	// Stamp changes with each installation.
 	Stamp string
 }
 
-// caches are what tools keep in a node_modules. They come from the checkout's code, and must be writable.
+// caches are the folders that tools create in node_modules. They are not linked, because they were built from the
+// checkout's code and must be writable.
 var caches = []string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp"}
 
 // records are the files that npm, pnpm and Yarn write at each installation.
 var records = []string{".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"}
 
-// FindModules looks in the checkout, beside each of the head's packages.
+// FindModules finds the node_modules folders that the checkout has beside each of the head's packages.
 func FindModules(head *Packages) *Modules {
 	m := &Modules{links: map[string]string{}}
-	checkout, _ := filepath.EvalSymlinks(head.in.Checkout) // one that is gone has nothing installed
+	checkout, _ := filepath.EvalSymlinks(head.in.Checkout) // a missing checkout has nothing installed
 	sum := sha256.New()
 	for _, folder := range slices.Sorted(maps.Keys(head.ByFolder)) {
 		place := path.Join(folder, ModulesName)
 		installed, err := filepath.EvalSymlinks(head.in.Installed(place))
-		// The checkout may be at another commit than the head, so a link here could be one that git has put there.
+		// Skip a node_modules that is reached through a link. The checkout may be at a different commit from the head,
+		// and that commit could have added the link.
 		if err != nil || installed != filepath.Join(checkout, place) {
 			continue
 		}
@@ -75,12 +79,13 @@ func (m *Modules) addLinks(checkout, place string) {
 	}
 }
 
-// targetOf follows one of the checkout's links. It gives a relative path if that leads to the project's own files.
+// targetOf resolves one of the checkout's links. It returns a relative path if the link leads to the project's own
+// files.
 func targetOf(checkout, link string) string {
 	onDisk := filepath.Join(checkout, link)
 	target, err := filepath.EvalSymlinks(onDisk)
 	if err != nil {
-		// The copy may have a package that the checkout lacks.
+		// Keep a dangling link, since the copy may have a package that the checkout lacks.
 		if target, _ = os.Readlink(onDisk); !filepath.IsAbs(target) {
 			target = filepath.Join(filepath.Dir(onDisk), target)
 		}
@@ -99,7 +104,7 @@ type Project struct {
 	links   map[string]string
 }
 
-// Link writes the node_modules into a workspace that is freshly reset.
+// Link creates the node_modules folders in a workspace, which must be freshly reset.
 func (m *Modules) Link(in *execute.Workspace, node Node) (*Project, error) {
 	p := &Project{Packages: ReadPackages(in), node: node, folders: m.folders, links: maps.Clone(m.links)}
 	p.addOwnPackages()
@@ -112,7 +117,7 @@ func (m *Modules) Link(in *execute.Workspace, node Node) (*Project, error) {
 	for link, target := range p.links {
 		folder := path.Dir(link)
 		if _, isTried := isMade[folder]; !isTried {
-			// A file of this version may be in the way. The packages are then missing.
+			// This version may have a file where the folder should be. Its packages are then left missing.
 			isMade[folder] = root.MkdirAll(folder, 0o700) == nil
 		}
 		if !isMade[folder] {
@@ -125,7 +130,8 @@ func (m *Modules) Link(in *execute.Workspace, node Node) (*Project, error) {
 	return p, nil
 }
 
-// addOwnPackages links those that a manifest asks for by their place. Some are installed as copies of the checkout's files.
+// addOwnPackages links the project's own packages that a manifest depends on by location (workspace:, file:, link: or
+// portal:). Some are installed as copies of the checkout's files, which would be the wrong version.
 func (p *Project) addOwnPackages() {
 	for folder, manifest := range p.ByFolder {
 		for name, versions := range manifest.Wanted() {
@@ -145,15 +151,16 @@ func (p *Project) absolute(target string) string {
 	return filepath.Join(p.in.Dir, target)
 }
 
-// Find gives the folder of the package that a name means in a file, or "" if the sandbox sees none.
+// Find returns the folder of the package that an import of name in file resolves to, or "" if the sandbox cannot see
+// one.
 func (p *Project) Find(file, name string) string {
 	for _, folder := range execute.FoldersAbove(file) {
 		target, isLinked := p.links[path.Join(folder, ModulesName, name)]
 		if !isLinked {
 			continue
 		}
-		holds := func(installed string) bool { return strings.HasPrefix(target, installed+"/") }
-		if filepath.IsAbs(target) && !slices.ContainsFunc(p.folders, holds) {
+		isInside := func(installed string) bool { return strings.HasPrefix(target, installed+"/") }
+		if filepath.IsAbs(target) && !slices.ContainsFunc(p.folders, isInside) {
 			return ""
 		}
 		return p.absolute(target)
@@ -161,7 +168,8 @@ func (p *Project) Find(file, name string) string {
 	return ""
 }
 
-// Command starts Node in a folder, with the programs of the node_modules around it on its PATH, as `npm run` does.
+// Command returns a command that starts Node in a folder. As with `npm run`, its PATH includes node_modules/.bin of
+// that folder and its parents.
 func (p *Project) Command(folder string, args ...string) execute.Command {
 	command := execute.Command{Args: append([]string{p.node.Program}, args...), Dir: folder, Read: slices.Concat(p.node.files(), p.folders)}
 	var hoisted []string
@@ -172,12 +180,12 @@ func (p *Project) Command(folder string, args ...string) execute.Command {
 		}
 	}
 	command.Path = append(command.Path, filepath.Dir(p.node.Program))
-	// The scripts by which pnpm starts a program set this, and Jest needs it to find its own parts.
+	// pnpm's launcher scripts set NODE_PATH, and Jest needs it to find its own modules.
 	command.Environment = []string{"NODE_PATH=" + strings.Join(hoisted, string(os.PathListSeparator))}
 	return command
 }
 
-// Versions lists those at which a package is installed.
+// Versions lists the installed versions of a package.
 func (m *Modules) Versions(name string) (versions []string) {
 	for link, target := range m.links {
 		if filepath.IsAbs(target) && strings.HasSuffix("/"+link, "/"+ModulesName+"/"+name) {

@@ -1,7 +1,7 @@
 // Package nodejs runs a project's installed JavaScript programs, such as a test runner or a linter, on its copy.
 //
-// It finds Node (node.go), reads the project's packages (manifest.go, packages.go), and gives the copy node_modules
-// folders that lead to what the checkout has installed (modules.go).
+// It finds Node (node.go), reads the project's packages (manifest.go, packages.go), and creates node_modules folders in
+// the copy that link to what the checkout has installed (modules.go).
 package nodejs
 
 import (
@@ -15,17 +15,17 @@ import (
 
 // Node is an installed Node.js.
 type Node struct {
-	// Program is its real path, and Version is such as "22.1.0".
+	// Program is the real path of the executable. Version looks like "22.1.0".
 	Program, Version string
 }
 
-// FindNode gives the one on the user's PATH. The error is an [execute.Missing] if there is none.
+// FindNode returns the Node.js on the user's PATH. The error is an [execute.Missing] if there is none.
 func FindNode(ctx context.Context, in *execute.Workspace) (Node, error) {
 	program := in.LookUp("node")
 	if program == "" {
 		return Node{}, execute.Missing("Node.js is not installed. Install it from https://nodejs.org.")
 	}
-	// It may be a version manager's shim.
+	// The program on PATH may be a version manager's shim, so ask it for the real executable.
 	printed, err := execute.Ask(ctx, []string{"NODE_OPTIONS="}, program, "--print", `process.versions.node + " " + process.execPath`)
 	if err != nil {
 		return Node{}, execute.Missing(fmt.Sprintf("%s does not start outside the project (%v). Choose a default version of Node.js.", program, err))
@@ -37,7 +37,8 @@ func FindNode(ctx context.Context, in *execute.Workspace) (Node, error) {
 	return Node{Program: actual, Version: version}, nil
 }
 
-// files are what Node needs in order to start. The rest of its prefix stays hidden, since etc/npmrc may hold a token.
+// files returns the paths that Node needs in order to start. The rest of its installation stays hidden, since etc/npmrc
+// may contain a token.
 func (n Node) files() []string {
 	libraries := filepath.Join(filepath.Dir(filepath.Dir(n.Program)), "lib")
 	// The official builds are one file. Those of conda and some distributions load a library.

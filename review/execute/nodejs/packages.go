@@ -10,12 +10,13 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// Packages are a project's own, in one version of it.
+// Packages are the project's own packages, in one version of the project.
 type Packages struct {
 	in *execute.Workspace
-	// ByFolder holds each one's manifest.
+	// ByFolder maps each package's folder to its manifest.
 	ByFolder map[string]Manifest
-	// foldersOf holds them by name, without fixtures, which often take the name of someone else's package.
+	// foldersOf maps a package name to its folders. Fixtures are left out, since they often reuse a third-party
+	// package's name.
 	foldersOf map[string][]string
 }
 
@@ -26,7 +27,7 @@ func ReadPackages(in *execute.Workspace) *Packages {
 		if path.Base(file) != ManifestName || IsInstalled(file) {
 			continue
 		}
-		content, _ := in.Read(file) // one that cannot be read says nothing
+		content, _ := in.Read(file) // an unreadable manifest counts as empty
 		folder, own := path.Dir(file), ParseManifest(bom.Decode(content))
 		p.ByFolder[folder] = own
 		if !testpath.IsFixture(file) {
@@ -36,7 +37,7 @@ func ReadPackages(in *execute.Workspace) *Packages {
 	return p
 }
 
-// Named gives the folder of the one package of the project that has a name.
+// Named returns the folder of the project's package with the name. isOwn is false unless there is exactly one.
 func (p *Packages) Named(name string) (folder string, isOwn bool) {
 	if found := p.foldersOf[name]; name != "" && len(found) == 1 {
 		return found[0], true
@@ -44,7 +45,7 @@ func (p *Packages) Named(name string) (folder string, isOwn bool) {
 	return "", false
 }
 
-// Holding gives the folder of the innermost package that holds a file, or the top of the project.
+// Holding returns the folder of the innermost package that contains a file, or the top of the project.
 func (p *Packages) Holding(file string) string {
 	for _, folder := range execute.FoldersAbove(file) {
 		if _, isPackage := p.ByFolder[folder]; isPackage {
@@ -54,7 +55,7 @@ func (p *Packages) Holding(file string) string {
 	return "."
 }
 
-// Declared gives the range of versions at which the packages around a file want a dependency. The nearest one's counts.
+// Declared returns the version range for a dependency from the nearest package.json above the file that lists it.
 func (p *Packages) Declared(file, name string) (versions string, isDeclared bool) {
 	for _, folder := range execute.FoldersAbove(file) {
 		own := p.ByFolder[folder]
@@ -67,7 +68,7 @@ func (p *Packages) Declared(file, name string) (versions string, isDeclared bool
 	return "", false
 }
 
-// managers are told by their lock files.
+// managers maps lock files to the package managers that write them.
 var managers = []struct{ lock, name string }{
 	{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"bun.lockb", "bun"},
 	{"package-lock.json", "npm"}, {"npm-shrinkwrap.json", "npm"},
@@ -78,7 +79,7 @@ func IsLock(name string) bool {
 	return slices.ContainsFunc(managers, func(manager struct{ lock, name string }) bool { return manager.lock == name })
 }
 
-// NotInstalled is the error for a dependency that a file needs.
+// NotInstalled returns the error for a missing dependency of a file, with the command that installs it.
 func (p *Packages) NotInstalled(file, dependency string) execute.Missing {
 	manager, folder := p.managerOf(file)
 	sentence := fmt.Sprintf("%s is not installed in node_modules, or not at the version that package.json asks for. Run `%s`.",

@@ -1,4 +1,4 @@
-// Package runners lists the test runners. Each is a row of data, in a package below this one.
+// Package runners lists the test runners. Each is an [execute.Runner], defined in a subpackage.
 package runners
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/orangu/orangu/review/execute/runners/python"
 )
 
-// All gives them in the order in which they run.
+// All returns the runners, in the order in which they run.
 func All() []execute.Runner {
 	return []execute.Runner{
 		golang.Runner,

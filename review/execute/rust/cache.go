@@ -1,7 +1,7 @@
 package rust
 
-// This file keeps what Cargo has compiled. A build executes the project's build scripts and macros, so only what was
-// built on the base is kept. Every run works on a copy of that, and the sandbox never sees the cache itself.
+// This file caches what Cargo has compiled. A build executes the project's build scripts and macros, so only builds of
+// the trusted base are cached. Every run works on a copy of the cache, and the sandbox never sees the cache itself.
 
 import (
 	"context"
@@ -19,7 +19,7 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// cache gives the job's folder. Cargo never removes what it no longer needs, so each month has a new one.
+// cache returns the job's cache folder. Cargo never removes stale artifacts, so the cache is started afresh each month.
 func (c *Cargo) cache() (string, error) {
 	parent, err := c.in.Cache(c.job.Name)
 	if err != nil {
@@ -35,8 +35,8 @@ func (c *Cargo) cache() (string, error) {
 	return current, os.MkdirAll(current, 0o700)
 }
 
-// warm compiles on the base those packages whose dependencies may not be in the cache yet.
-// The base would otherwise run too seldom to fill it.
+// warm compiles the base's version of the packages whose dependencies may not be cached yet. Only builds of the base
+// are cached, and without this the base would be built too seldom to fill the cache.
 func (c *Cargo) warm(ctx context.Context, packages Packages, installed *Toolchains) error {
 	cache, err := c.cache()
 	if err != nil || c.in.IsBase {
@@ -68,7 +68,8 @@ func (c *Cargo) warm(ctx context.Context, packages Packages, installed *Toolchai
 	})
 }
 
-// markOf names the file which says that a package has been compiled with its present dependencies.
+// markOf returns the name of the marker file which records that a package has been compiled with its current
+// dependencies and toolchain.
 func (c *Cargo) markOf(packages Packages, folder string) string {
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%q %q\n", folder, c.toolchains[folder])
@@ -79,7 +80,8 @@ func (c *Cargo) markOf(packages Packages, folder string) string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// compile reports false if dependencies are missing, which the user may fetch before the next review.
+// compile builds the job on the base, and caches the result. It returns false if dependencies are missing, so that the
+// next review tries again; the user may have fetched them by then.
 func compile(ctx context.Context, base *execute.Workspace, installed *Toolchains, job Job) (isCompiled bool, _ error) {
 	c, err := Open(ctx, base, installed, job)
 	if err != nil {
@@ -96,7 +98,7 @@ func compile(ctx context.Context, base *execute.Workspace, installed *Toolchains
 	return isCompiled, c.Keep()
 }
 
-// Keep makes what has been compiled the cache, if this is the base.
+// Keep saves the build output as the new cache. It does nothing unless the workspace is the base.
 func (c *Cargo) Keep() error {
 	if info, err := os.Lstat(c.target()); !c.in.IsBase || err != nil || !info.IsDir() {
 		return nil //nolint:nilerr // with no folder, nothing has been compiled
@@ -112,7 +114,7 @@ func (c *Cargo) Keep() error {
 	return os.Rename(c.target(), kept)
 }
 
-// restore copies the cache to where it was built.
+// restore copies the cache back to the target folder in which it was built.
 func (c *Cargo) restore() error {
 	cache, err := c.cache()
 	if err != nil {
@@ -128,8 +130,8 @@ func (c *Cargo) restore() error {
 	return c.outdateSources()
 }
 
-// outdateSources has the job's packages compiled again if the change touches anything but source. Cargo tells by a
-// file's time that it has changed, and does not know of a file that a macro reads.
+// outdateSources forces the job's packages to be recompiled if the change touches any file that is not Rust source.
+// Cargo detects changes by modification time, and does not know about files that a macro reads.
 func (c *Cargo) outdateSources() error {
 	isOther := func(file string) bool { return path.Ext(file) != ".rs" }
 	if !slices.ContainsFunc(c.in.Changed, isOther) {
@@ -146,7 +148,7 @@ func (c *Cargo) outdateSources() error {
 	return nil
 }
 
-// copyWithTimes is os.CopyFS, except that files keep the times by which Cargo knows them.
+// copyWithTimes is like os.CopyFS, but preserves modification times, which Cargo uses to decide what to rebuild.
 func copyWithTimes(from, to string) error {
 	return fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {

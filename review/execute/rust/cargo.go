@@ -1,7 +1,7 @@
 // Package rust runs Cargo in the sandbox, for the test runner and for clippy.
 //
 // It finds the packages that a change can affect (packages.go) and an installed toolchain (toolchain.go). Cargo runs
-// offline, in a home of its own (home.go), and starts from what was last compiled on the base (cache.go).
+// offline, with a CARGO_HOME of its own (home.go), and starts from what was last compiled on the base (cache.go).
 package rust
 
 import (
@@ -12,13 +12,13 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// Job is some work on a project's packages.
+// Job describes Cargo work, such as testing or linting, on some of a project's packages.
 type Job struct {
-	// Name is that of its cache.
+	// Name names the job's build cache.
 	Name string
-	// Folders are the packages.
+	// Folders are the folders of the packages.
 	Folders []string
-	// Compile makes Cargo compile all that the work needs of a package's dependencies.
+	// Compile is the Cargo arguments that build all the dependencies which the job needs for one package.
 	Compile []string
 }
 
@@ -30,8 +30,8 @@ type Cargo struct {
 	read       []string
 }
 
-// Open prepares a workspace in which nothing has run yet. It may visit the base first, to compile the dependencies.
-// Call [Cargo.Keep] after the last command.
+// Open prepares a workspace in which nothing has run yet. It may first switch the stage to the base, to compile and
+// cache the dependencies. Call [Cargo.Keep] after the last command.
 func Open(ctx context.Context, in *execute.Workspace, installed *Toolchains, job Job) (*Cargo, error) {
 	c := &Cargo{in: in, job: job, toolchains: map[string]Toolchain{}}
 	var err error
@@ -64,14 +64,14 @@ func Open(ctx context.Context, in *execute.Workspace, installed *Toolchains, job
 func (c *Cargo) home() string   { return filepath.Join(c.in.Scratch, "cargo") }
 func (c *Cargo) target() string { return filepath.Join(c.in.Scratch, "target") }
 
-// Toolchain is that of one of the job's packages.
+// Toolchain returns the toolchain for one of the job's packages.
 func (c *Cargo) Toolchain(folder string) Toolchain { return c.toolchains[folder] }
 
-// Run starts a program of the toolchain in a package's folder. All that it prints is in Stdout, in the order in which
-// it was printed, since Cargo names a test program on one stream and the program answers on the other.
+// Run starts a program of the toolchain in a package's folder. Standard error is merged into Stdout in order, because
+// Cargo names a test program on one stream and the program prints its results on the other.
 //
-// Cargo gets one package at a time. With several it would merge their features, and what is said of one package
-// would depend on which others were asked about.
+// Cargo is given one package at a time. With several it would unify their features, and one package's results would
+// depend on which others were selected.
 func (c *Cargo) Run(ctx context.Context, folder, program string, args ...string) (execute.Printed, error) {
 	toolchain := c.toolchains[folder]
 	return c.in.Run(ctx, execute.Command{
@@ -82,7 +82,7 @@ func (c *Cargo) Run(ctx context.Context, folder, program string, args ...string)
 		Environment: []string{
 			"CARGO_HOME=" + c.home(), "CARGO_TARGET_DIR=" + c.target(), "CARGO_NET_OFFLINE=true",
 			"CARGO_TERM_COLOR=never", "CARGO_TERM_QUIET=false", "CARGO_TERM_VERBOSE=false",
-			// These would only make the build slower, and its cache larger.
+			// Incremental builds and debug information would only make the build slower, and its cache larger.
 			"CARGO_INCREMENTAL=0", "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0",
 		},
 	})

@@ -43,7 +43,7 @@ func with(files, more texts) texts {
 	return files
 }
 
-// opener gives a function that puts a version on one stage.
+// opener returns a function that puts a version on one stage.
 func opener(t *testing.T, checkout string) func(files texts) *execute.Workspace {
 	t.Helper()
 	t.Setenv("TMPDIR", t.TempDir())
@@ -58,7 +58,7 @@ func opener(t *testing.T, checkout string) func(files texts) *execute.Workspace 
 	}
 }
 
-// cargoRun gives all that is printed as the package at the top is built and run.
+// cargoRun returns all that is printed as the package at the top is built and run.
 func cargoRun(t *testing.T, in *execute.Workspace) string {
 	t.Helper()
 	cargo, err := rust.Open(t.Context(), in, &rust.Toolchains{}, rust.Job{Name: "run", Folders: []string{"."}, Compile: []string{"build"}})

@@ -17,14 +17,15 @@ import (
 // JSON is the option that [ReadBuild] needs.
 const JSON = "--message-format=json"
 
-// Build is what Cargo says of one command.
+// Build is the parsed output of one Cargo command.
 type Build struct {
 	// Succeeded is set once everything has compiled.
 	Succeeded bool
-	// Diagnostics and Artifacts are those of the project's own packages.
+	// Diagnostics and Artifacts cover only the project's own packages.
 	Diagnostics []Diagnostic
 	Artifacts   []Artifact
-	// Words are Cargo's own, and After is all that is printed after a build that succeeds.
+	// Words is Cargo's own plain-text output, without progress lines. After is everything printed after a successful
+	// build, such as test output.
 	Words, After string
 }
 
@@ -39,7 +40,7 @@ type Diagnostic struct {
 
 // Artifact is a compiled target.
 type Artifact struct {
-	// Package is its package's folder, and Source its first file.
+	// Package is the package's folder, and Source is the target's main file, such as src/lib.rs.
 	Package, Source string
 	// Files are absolute paths. Executable is one of them, or "".
 	Files      []string
@@ -115,7 +116,8 @@ func (b *Build) add(in *execute.Workspace, next message) {
 	}
 }
 
-// place is the outermost use of a macro if the span lies in one, since that is the line which the author has written.
+// place returns the span's location. Inside a macro expansion it returns the outermost macro call, since that is the
+// line which the author wrote.
 func (s span) place(in *execute.Workspace, folder string) review.Location {
 	for s.Expansion != nil {
 		s = s.Expansion.Span
@@ -126,8 +128,8 @@ func (s span) place(in *execute.Workspace, folder string) review.Location {
 	return review.Location{}
 }
 
-// Resolve gives the project's file that the compiler names in its work on a package, or "".
-// The name is from the root of the workspace, which is the package's folder or one above it.
+// Resolve converts a file name that the compiler printed for a package to a path in the project, or returns "". The
+// printed name is relative to the Cargo workspace's root, which is the package's folder or one above it.
 func Resolve(in *execute.Workspace, folder, printed string) string {
 	if filepath.IsAbs(printed) {
 		folder, printed = ".", in.Relative(printed)
@@ -145,11 +147,13 @@ var (
 		`failed to (?:download|load source for dependency .*(?s:.*)Read-only file system)|directory source .*\(which is replacing`)
 	tooOld   = regexp.MustCompile(`requires rustc \d|is not supported by the following package|not stabilized in this version of Cargo`)
 	noLinker = regexp.MustCompile("linker `(.+)` not found")
-	// failedScript names a package of the project with its folder after the version, so this matches only a dependency.
+	// failedScript matches a failed build script of a dependency only. For the project's own packages, Cargo prints a
+	// folder after the version.
 	failedScript = regexp.MustCompile("failed to run custom build command for `([\\w-]+) v[^ `]+`")
 )
 
-// Missing is set if a build has failed for want of something on this machine, and not for a fault in the project.
+// Missing returns an error if the build failed because this machine lacks something. It returns "" for a success, or a
+// fault in the project.
 func (b Build) Missing() execute.Missing {
 	said := b.Errors()
 	switch {
@@ -168,12 +172,12 @@ func (b Build) Missing() execute.Missing {
 	return ""
 }
 
-// Errors gives the compiler's errors as it words them for people, and then Cargo's.
+// Errors returns the compiler's rendered error messages, followed by Cargo's own output.
 func (b Build) Errors() string {
 	var all strings.Builder
 	isSaid := map[string]bool{}
 	for _, next := range b.Diagnostics {
-		// A library is compiled once more for its tests.
+		// Skip duplicates: a library is compiled a second time for its tests.
 		if next.IsError && !isSaid[next.Rendered] {
 			isSaid[next.Rendered] = true
 			all.WriteString(next.Rendered)

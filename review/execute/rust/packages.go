@@ -1,7 +1,8 @@
 package rust
 
 // This file reads the project's manifests, and follows dependencies from a changed file to the packages that it can
-// affect. It goes by names, whatever a dependency's source, platform or feature, which can only find more.
+// affect. It matches dependencies by name alone, ignoring their source, platform and features. That can select extra
+// packages, but never misses one.
 
 import (
 	"bytes"
@@ -38,11 +39,11 @@ type dependencyTables struct {
 	Dev          map[string]any `toml:"dev-dependencies"`
 }
 
-// Packages are those of one version of a project. Each is known by its folder.
+// Packages are the Cargo packages in one version of a project. Each is identified by its folder.
 type Packages struct {
 	in        *execute.Workspace
 	manifests map[string]manifest
-	// users and testUsers hold, for a package's name, the packages whose source or whose tests depend on it.
+	// users and testUsers map a package's name to the packages whose source, or whose tests, depend on it.
 	users, testUsers map[string][]string
 }
 
@@ -53,7 +54,7 @@ func PackagesIn(in *execute.Workspace) Packages {
 		if path.Base(file) == Manifest && !p.isInput(file) {
 			var read manifest
 			content, _ := in.Read(file)
-			// Cargo says what is wrong with one that does not parse, if it is asked about the package.
+			// Treat an invalid manifest as empty. Cargo will report the error when it builds the package.
 			if toml.Unmarshal([]byte(bom.Decode(content)), &read) != nil {
 				read = manifest{}
 			}
@@ -75,7 +76,8 @@ func (p Packages) isInput(file string) bool {
 	if testpath.IsFixture(file) || strings.Contains(file, "{{") || p.in.Has(path.Join(path.Dir(file), ".cargo-checksum.json")) {
 		return true
 	}
-	// A package's tests folder holds projects only for its tests to work on. That of a workspace may hold members.
+	// A project under a package's tests folder is only test input. A tests folder at the top of the project may contain
+	// real workspace members.
 	for _, folder := range execute.FoldersAbove(path.Dir(file)) {
 		owner := path.Dir(folder)
 		if path.Base(folder) == "tests" && owner != "." && p.in.Has(path.Join(owner, Manifest)) {
@@ -96,14 +98,15 @@ func (p Packages) addUser(users map[string][]string, folder string, dependencies
 	}
 }
 
-// realName is set for a dependency that goes by another name in the package that uses it.
+// realName returns the real package name of a renamed dependency (its "package" key), or "".
 func realName(dependency any) string {
 	table, _ := dependency.(map[string]any)
 	name, _ := table["package"].(string)
 	return name
 }
 
-// Has reports whether a folder holds a package to build. One of fuzz targets needs a toolchain of its own.
+// Has reports whether a folder contains a package to build. A cargo-fuzz package does not count, since it needs a
+// toolchain of its own.
 func (p Packages) Has(folder string) bool {
 	read, isThere := p.manifests[folder]
 	if read.Package == nil {
@@ -112,7 +115,7 @@ func (p Packages) Has(folder string) bool {
 	return read.Package.Metadata["cargo-fuzz"] == nil
 }
 
-// Holding gives the folder of the innermost manifest above a file, or "".
+// Holding returns the folder of the innermost manifest above a file, or "".
 func (p Packages) Holding(file string) string {
 	for _, folder := range execute.FoldersAbove(file) {
 		if _, isThere := p.manifests[folder]; isThere {
@@ -122,7 +125,7 @@ func (p Packages) Holding(file string) string {
 	return ""
 }
 
-// Root gives the folder of a package's workspace, which is its own if it is in none.
+// Root returns the folder of a package's Cargo workspace, or the package's own folder if it is not in one.
 func (p Packages) Root(folder string) string {
 	for _, above := range execute.FoldersAbove(path.Join(folder, Manifest)) {
 		if p.manifests[above].Workspace != nil {
@@ -155,7 +158,8 @@ func (p Packages) AffectedBy(file string) []string {
 	case holder == "" || strings.HasPrefix(inside, "."):
 		return nil
 	case p.manifests[holder].Package == nil && !p.Has(holder):
-		// Any package of a workspace may take in source or test data that lies in none.
+		// The file is in the workspace but outside every package, so any package might include it as source or test
+		// data.
 		if path.Ext(file) == ".rs" || testpath.IsFixture(file) {
 			return p.withUsers(p.below(holder)...)
 		}
@@ -168,9 +172,10 @@ func (p Packages) AffectedBy(file string) []string {
 	return p.withUsers(holder)
 }
 
-// includes reports whether a library takes in a document, whose examples are then tests.
+// includes reports whether a package's lib.rs includes the named document, as with include_str!("README.md"). The
+// document's examples are then doc tests.
 func (p Packages) includes(folder, name string) bool {
-	source, _ := p.in.Read(path.Join(folder, "src/lib.rs")) // with none, it takes in nothing
+	source, _ := p.in.Read(path.Join(folder, "src/lib.rs")) // without lib.rs, nothing is included
 	return bytes.Contains(source, []byte(name+`"`))
 }
 
@@ -183,7 +188,7 @@ func (p Packages) below(top string) (folders []string) {
 	return folders
 }
 
-// withUsers adds the packages that are built from these, or whose tests are.
+// withUsers returns the packages, plus all the packages whose source or tests depend on them.
 func (p Packages) withUsers(folders ...string) (all []string) {
 	usersIn := func(users map[string][]string, folder string) []string {
 		if named := p.manifests[folder].Package; named != nil {
@@ -199,8 +204,8 @@ func (p Packages) withUsers(folders ...string) (all []string) {
 	return slices.Compact(slices.Sorted(slices.Values(all)))
 }
 
-// Select gives the options that pick a package, for a command in its folder. Only that at the root of a workspace
-// needs any, since the workspace's default members would stand in for it.
+// Select returns the options that select a package, for a command run in its folder. Only a package at the root of a
+// workspace needs any, since Cargo would otherwise use the workspace's default members.
 func (p Packages) Select(folder string) []string {
 	if read := p.manifests[folder]; read.Workspace != nil && read.Package != nil {
 		return []string{"--package=" + read.Package.Name}

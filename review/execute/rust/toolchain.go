@@ -33,7 +33,7 @@ type Toolchain struct {
 	Version string
 }
 
-// Program gives the path that one of its programs has if it is installed.
+// Program returns the path of a program of the toolchain, such as "cargo". The program may not be installed.
 func (t Toolchain) Program(name string) string { return filepath.Join(t.root, "bin", name) }
 
 // IsAtLeast compares its version with one such as "1.74".
@@ -42,16 +42,17 @@ func (t Toolchain) IsAtLeast(oldest string) bool {
 	return version.Compare("go"+release, "go"+oldest) >= 0 // Go numbers its releases in the same way
 }
 
-// folders leaves out the rest of its root, which may be /usr.
+// folders returns the toolchain's folders that the sandbox may read. The root itself is left out, since it may be /usr.
 func (t Toolchain) folders() []string {
 	return []string{filepath.Join(t.root, "bin"), filepath.Join(t.root, "lib"), filepath.Join(t.root, "libexec")}
 }
 
-// Toolchains finds them for one project, and asks each about itself only once.
+// Toolchains finds the toolchains for one project, and caches each one's description.
 type Toolchains struct{ byChannel map[string]Toolchain }
 
-// For gives the toolchain that a package asks for, or else the user's default. The error is [execute.Missing]
-// if that is not installed. The base makes do with the default, since the change may have moved on to another.
+// For returns the toolchain that a package asks for, or else the user's default. The error is [execute.Missing] if the
+// toolchain is not installed. The base falls back to the default instead, since the change may have upgraded from a
+// toolchain that the user no longer has.
 func (t *Toolchains) For(ctx context.Context, in *execute.Workspace, folder string) (Toolchain, error) {
 	channel := channelOf(in, folder)
 	compiler, isInstalled := compilerOf(channel)
@@ -72,10 +73,11 @@ func (t *Toolchains) For(ctx context.Context, in *execute.Workspace, folder stri
 	return found, nil
 }
 
-// officialChannel keeps a change from naming a path, or a toolchain that the user has linked to one.
+// officialChannel matches only official channel names, so that a change cannot select a path or a custom linked
+// toolchain.
 var officialChannel = regexp.MustCompile(`^(?:stable|beta|nightly|\d+\.\d+(?:\.\d+)?)(?:-[\w-]+)?$`)
 
-// channelOf gives what the nearest toolchain file names, or "".
+// channelOf returns what the nearest toolchain file names, or "".
 func channelOf(in *execute.Workspace, folder string) string {
 	for _, above := range execute.FoldersAbove(path.Join(folder, Manifest)) {
 		for _, name := range toolchainFiles {
@@ -86,7 +88,7 @@ func channelOf(in *execute.Workspace, folder string) string {
 			var settings struct{ Toolchain struct{ Channel string } }
 			text := bom.Decode(content)
 			if toml.Unmarshal([]byte(text), &settings) != nil {
-				settings.Toolchain.Channel = strings.TrimSpace(text) // the older form is the bare name
+				settings.Toolchain.Channel = strings.TrimSpace(text) // the older format is just the channel's name
 			}
 			return officialChannel.FindString(settings.Toolchain.Channel)
 		}
@@ -94,10 +96,12 @@ func channelOf(in *execute.Workspace, folder string) string {
 	return ""
 }
 
-// hostSuffix is what rustup adds to a channel's name. A date in its place would be another channel.
+// hostSuffix matches the host triple that rustup appends to a channel's name. It does not match a date, since
+// nightly-2025-01-01 is a different channel from nightly.
 var hostSuffix = regexp.MustCompile(`^(?:-[a-z][\w-]*)?$`)
 
-// compilerOf gives the path of a channel's rustc. It is "" with no channel, and with no rustup to heed one.
+// compilerOf returns the path of a channel's rustc. If channel is empty or rustup is not installed, it returns "" and
+// true, meaning that the default compiler should be used.
 func compilerOf(channel string) (compiler string, isInstalled bool) {
 	folder := filepath.Join(userFolder("RUSTUP_HOME", ".rustup"), "toolchains")
 	installed, err := os.ReadDir(folder)
@@ -116,7 +120,7 @@ func userFolder(variable, inHome string) string {
 	if named := os.Getenv(variable); filepath.IsAbs(named) {
 		return named
 	}
-	home, _ := os.UserHomeDir() // with none, nothing is found
+	home, _ := os.UserHomeDir() // without a home folder, the lookups just fail
 	return filepath.Join(string(filepath.Separator), home, inHome)
 }
 
@@ -133,7 +137,7 @@ func describe(ctx context.Context, compiler string) (Toolchain, error) {
 	return found, nil
 }
 
-// ask gives "" if the compiler does not answer.
+// ask returns "" if the compiler does not answer.
 func ask(ctx context.Context, compiler string, args ...string) string {
 	printed, err := execute.Ask(ctx, []string{"RUSTUP_AUTO_INSTALL=0"}, compiler, args...)
 	if err != nil {

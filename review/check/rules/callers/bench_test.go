@@ -50,9 +50,9 @@ func plan(tb testing.TB, p *project.Project, selection git.Selection) *project.P
 	return planned
 }
 
-func claimsOn(tb testing.TB, whole check.Change) []check.Claim {
+func claimsOn(tb testing.TB, reviewed check.Change) []check.Claim {
 	tb.Helper()
-	result, err := callers.Checker.Change(tb.Context(), &whole)
+	result, err := callers.Checker.Change(tb.Context(), &reviewed)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -123,13 +123,13 @@ func BenchmarkReplay(b *testing.B) {
 		found := map[review.Severity]int{}
 		for _, commit := range commits {
 			planned := plan(b, p, git.Selection{Base: commit + "^", Head: commit})
-			whole := planned.Change()
-			index := whole.Index
-			whole.Index = func(ctx context.Context, details graph.Detail) (*graph.Index, error) {
+			reviewed := planned.Change()
+			index := reviewed.Index
+			reviewed.Index = func(ctx context.Context, details graph.Detail) (*graph.Index, error) {
 				indexed++
 				return index(ctx, details)
 			}
-			for _, claim := range claimsOn(b, whole) {
+			for _, claim := range claimsOn(b, reviewed) {
 				found[claim.Severity]++
 				b.Logf("%.10s %s %s: %s", commit, claim.Severity, claim.Path, claim.Message)
 			}
@@ -150,8 +150,8 @@ func BenchmarkRecall(b *testing.B) {
 		b.Helper()
 		planned := plan(b, open(b, dir), git.Selection{Base: "HEAD^", Head: "HEAD"})
 		defer planned.Close()
-		whole := planned.Change()
-		index, err := whole.Index(b.Context(), graph.Links)
+		reviewed := planned.Change()
+		index, err := reviewed.Index(b.Context(), graph.Links)
 		if err != nil {
 			b.Fatal(err)
 		}
@@ -165,7 +165,7 @@ func BenchmarkRecall(b *testing.B) {
 				continue
 			}
 			tried[kind]++
-			if len(claimsOn(b, renamed(whole, index, node))) > 0 {
+			if len(claimsOn(b, renamed(reviewed, index, node))) > 0 {
 				found[kind]++
 			}
 		}
@@ -176,7 +176,7 @@ func BenchmarkRecall(b *testing.B) {
 	})
 }
 
-// calledFromElsewhere gives its definitions in an order that is random, and the same in each run.
+// calledFromElsewhere returns its definitions in an order that is random, and the same in each run.
 func calledFromElsewhere(index *graph.Index) []graph.Node {
 	linked := graph.Build(index)
 	var nodes []graph.Node
@@ -197,7 +197,7 @@ func isDefaultExport(index *graph.Index, node graph.Node) bool {
 }
 
 // renamed is the change that gives one definition another name.
-func renamed(whole check.Change, index *graph.Index, node graph.Node) check.Change {
+func renamed(reviewed check.Change, index *graph.Index, node graph.Node) check.Change {
 	before, _ := index.Source.Text(node.Path)
 	after := regexp.MustCompile(`\b`+regexp.QuoteMeta(node.Name)+`\b`).ReplaceAllString(before, "Renamed")
 	edit := checktest.Project{Before: map[string]string{node.Path: before}, After: map[string]string{node.Path: after}}
@@ -205,9 +205,9 @@ func renamed(whole check.Change, index *graph.Index, node graph.Node) check.Chan
 	at := slices.Index(head.Files, index.File(node.Path))
 	head.Files[at] = &graph.File{Entry: graph.Entry{Path: node.Path}, File: parse.LanguageOf(node.Path).Read(after)}
 
-	whole.Items, whole.Source = edit.Change(change.Rules{}).Items, edit
-	whole.Index = func(context.Context, graph.Detail) (*graph.Index, error) { return head, nil }
-	return whole
+	reviewed.Items, reviewed.Source = edit.Change(change.Rules{}).Items, edit
+	reviewed.Index = func(context.Context, graph.Detail) (*graph.Index, error) { return head, nil }
+	return reviewed
 }
 
 // overlay is a source with one file's text replaced.

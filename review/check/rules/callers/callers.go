@@ -1,14 +1,14 @@
-// Package callers is the checker that finds definitions which a change removes or renames, and other files still use.
+// Package callers is the checker that finds definitions which a change removes or renames, but other files still use.
 //
-// It works in two steps. The first compares each changed file with its former self, and reads nothing else
-// (lost.go). Only if a definition is gone does the second ask for the project's index, which tells it the few files
-// that could use the definition. It reads those to find each use (uses.go). Package imports says what an import means.
+// It works in two steps. The first compares each changed file with its version before the change, and reads nothing
+// else (lost.go). The second runs only if a definition is gone: it asks the project's index for the few files that
+// could use the definition, and reads them to find each use (uses.go). Package imports resolves each import to a file.
 //
-// A finding blocks only where the language's own rules leave one meaning for the name: a name at the top of a
-// Go package (golang.go) or a Python module (python.go), and an export of an ES module (script.go).
-// Calls that the graph resolves in Java, Rust and C, and calls of Go methods, give advice (calls.go).
-// Whatever might still define the name, if it cannot be read or understood, keeps the checker quiet.
-// A removed file that git now ignores is probably generated, and gives advice (ignored.go).
+// A finding blocks only where the language's rules leave one meaning for the name: a top-level name of a Go package
+// (golang.go) or a Python module (python.go), or an export of an ES module (script.go). Calls that the graph resolves
+// in Java, Rust and C, and calls of Go methods, are minor findings (calls.go). Nothing is reported if a file that
+// cannot be read or parsed might still define the name. A removed file that git now ignores is probably generated, so
+// its findings are minor too (ignored.go).
 package callers
 
 import (
@@ -25,7 +25,7 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// A message names this many definitions, and this many uses of each.
+// A message names at most this many definitions, and this many uses of each.
 const (
 	maxNamedDefinitions = 5
 	maxNamedUses        = 3
@@ -36,10 +36,10 @@ var brokenCaller = check.Rule{
 	Message: "A definition is removed or renamed, but other files still use it. Update them, or keep the definition.",
 }
 
-// Checker makes a claim where a definition was, if other files still use it.
+// Checker reports a removed definition, at the line where it was, if other files still use it.
 var Checker = check.Checker{Name: "callers", Version: 3, Change: findBroken, Judges: judges, Rules: []check.Rule{brokenCaller}}
 
-// judges promises nothing for the languages in which the checker only advises.
+// judges declares no ability for the languages whose findings are always minor, since those checks could not fail.
 func judges(entry change.Entry, _ []string) []check.Ability {
 	if !entry.Old.Exists() || !slices.Contains([]string{"go", "python", familyOf(".js")}, familyOf(entry.Old.Path)) {
 		return nil
@@ -56,20 +56,20 @@ type use struct {
 	likely bool
 }
 
-func (u use) isOfWholeModule() bool { return u.of.name == wholeModule }
+func (u use) isOfModuleItself() bool { return u.of.name == moduleItself }
 
-func findBroken(ctx context.Context, whole *check.Change) (check.Result, error) {
+func findBroken(ctx context.Context, reviewed *check.Change) (check.Result, error) {
 	mayLose := func(item change.Item) bool {
 		return item.Old.Exists() && item.Skip == "" && languageOf(item.Path()) != nil
 	}
-	if !slices.ContainsFunc(whole.Items, mayLose) {
+	if !slices.ContainsFunc(reviewed.Items, mayLose) {
 		return check.NotApplicable(), nil
 	}
-	losses, err := findLosses(ctx, whole)
+	losses, err := findLosses(ctx, reviewed)
 	if err != nil || len(losses) == 0 {
 		return check.Finished(), err
 	}
-	head, err := openProject(ctx, whole, losses)
+	head, err := openProject(ctx, reviewed, losses)
 	if err != nil {
 		return check.Result{}, err
 	}
@@ -82,14 +82,14 @@ func findBroken(ctx context.Context, whole *check.Change) (check.Result, error) 
 	var claims []check.Claim
 	ignores := ignore.New(head.setting)
 	for _, lost := range losses {
-		own := claimsOn(lost, whole.Diffs, slices.Concat(uses[lost], calls[lost]))
+		own := claimsOn(lost, reviewed.Diffs, slices.Concat(uses[lost], calls[lost]))
 		if len(own) > 0 && !lost.item.New.Exists() && ignores.Match(lost.before.path) {
 			excuseAsGenerated(own)
 		}
 		claims = append(claims, own...)
 	}
-	// A review of some paths does not see the edits to the others, which may have mended every use.
-	if len(whole.Scope.Paths) > 0 {
+	// A review limited to some paths does not see edits to the other files, which may have fixed every use.
+	if len(reviewed.Scope.Paths) > 0 {
 		for i := range claims {
 			claims[i].Severity = review.Minor
 			claims[i].Message += " This does not block, since only some paths were reviewed."
@@ -98,7 +98,8 @@ func findBroken(ctx context.Context, whole *check.Change) (check.Result, error) 
 	return check.Finished(claims...), nil
 }
 
-// claimsOn makes one claim for each line, as findings on one line could not be dismissed apart.
+// claimsOn returns the claims for one file's lost definitions. Definitions that map to the same line share a claim,
+// because two findings on one line could not be dismissed separately.
 func claimsOn(lost *loss, diffs *change.Diffs, uses []use) []check.Claim {
 	if len(uses) == 0 {
 		return nil
@@ -125,7 +126,8 @@ func claimsOn(lost *loss, diffs *change.Diffs, uses []use) []check.Claim {
 	return claims
 }
 
-// keyOf names the uses without their lines, so that a dismissal outlasts an edit near them, but not a further use.
+// keyOf builds a claim's key from the uses, without their line numbers. A dismissal then survives an edit that moves a
+// use, but not the addition of another use.
 func keyOf(uses []use) string {
 	var key strings.Builder
 	for _, found := range uses {
@@ -138,14 +140,14 @@ func locationsOf(uses []use) []review.Location {
 	locations := make([]review.Location, len(uses))
 	for i, found := range uses {
 		locations[i] = review.Location{Path: found.path, Line: found.line, Message: "uses `" + found.of.fullName() + "`"}
-		if found.isOfWholeModule() {
+		if found.isOfModuleItself() {
 			locations[i].Message = "imports the module"
 		}
 	}
 	return locations
 }
 
-// describe takes uses that are in the order of their definitions.
+// describe writes the message of a claim. The uses must be sorted by definition.
 func describe(uses []use) string {
 	var sentences []string
 	for len(uses) > 0 {
@@ -160,7 +162,7 @@ func describe(uses []use) string {
 			verb = "seems to be still used"
 		}
 		subject := "`" + first.of.fullName() + "`"
-		if first.isOfWholeModule() {
+		if first.isOfModuleItself() {
 			subject = "The module"
 		}
 		sentences = append(sentences, fmt.Sprintf("%s is gone from here, but %s in %s.",

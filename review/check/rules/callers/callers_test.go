@@ -27,9 +27,9 @@ func TestOnlyALostDefinitionNeedsTheIndex(t *testing.T) {
 		"moved":   {after: map[string]string{"a.go": "package pay\n", "b.go": refund}},
 		"removed": {after: map[string]string{"a.go": "package pay\n"}, want: errIndex},
 	} {
-		whole := checktest.Project{Before: map[string]string{"a.go": refund}, After: test.after}.Change(change.Rules{})
-		whole.Index = func(context.Context, graph.Detail) (*graph.Index, error) { return nil, errIndex }
-		if _, err := callers.Checker.Change(t.Context(), &whole); !errors.Is(err, test.want) {
+		reviewed := checktest.Project{Before: map[string]string{"a.go": refund}, After: test.after}.Change(change.Rules{})
+		reviewed.Index = func(context.Context, graph.Detail) (*graph.Index, error) { return nil, errIndex }
+		if _, err := callers.Checker.Change(t.Context(), &reviewed); !errors.Is(err, test.want) {
 			t.Errorf("%s: got %v, want %v", name, err, test.want)
 		}
 	}

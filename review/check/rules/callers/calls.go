@@ -1,7 +1,8 @@
 package callers
 
-// Where a name's meaning depends on types, macros or the linker, the graph can only say that a call is likely
-// to be broken. It is asked about the code after the change, with the lost definitions put back.
+// Where a name's meaning depends on types, macros or the linker, the graph can only say that a call is probably broken.
+// To find such calls, we build the graph of the code after the change with the lost definitions put back, and look for
+// edges that lead to them.
 
 import (
 	"path"
@@ -13,7 +14,8 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 )
 
-// likelyCalls finds the calls of lost definitions that no language's own rules have dealt with.
+// likelyCalls finds probable calls of the lost definitions that certainUses does not handle: those in Java, Rust and C,
+// and Go's methods.
 func likelyCalls(head *project, losses []*loss) map[*loss][]use {
 	wanted := stillCalled(head, losses)
 	if len(wanted) == 0 {
@@ -42,12 +44,12 @@ func likelyCalls(head *project, losses []*loss) map[*loss][]use {
 	}
 	uses := map[*loss][]use{}
 	linked := graph.Build(restored)
-	// The edges of one file lie together, so each caller is read once.
+	// The edges from one file are adjacent, so remembering the last caller is enough to read each file once.
 	var caller callSites
 	for _, edge := range linked.Edges {
 		from, to := linked.Nodes[edge.From], linked.Nodes[edge.To]
 		lost, definitions := byPath[to.Path], targets[formerSymbol{to.Path, to.Owner, to.Name}]
-		// The calls of a file that was put back are those from before the change.
+		// Skip callers in a restored file: its calls are the ones from before the change.
 		if edge.Kind != graph.Calls || len(definitions) == 0 || byPath[from.Path] != nil {
 			continue
 		}
@@ -69,7 +71,8 @@ func likelyCalls(head *project, losses []*loss) map[*loss][]use {
 // formerSymbol is a symbol of a file as it was before the change.
 type formerSymbol struct{ path, owner, name string }
 
-// stillCalled keeps the definitions whose name is called somewhere and defined nowhere, which few changes have.
+// stillCalled returns the lost definitions whose name is still called somewhere and defined nowhere. Most changes have
+// none, and then no graph needs to be built.
 func stillCalled(head *project, losses []*loss) map[*loss][]definition {
 	wanted := map[*loss][]definition{}
 	var known *names
@@ -93,16 +96,17 @@ func stillCalled(head *project, losses []*loss) map[*loss][]definition {
 // name is a name within a family of languages, or for Go within a folder.
 type name struct{ within, text string }
 
-// names is what a whole project calls and defines.
+// names records every name that the project calls or defines.
 type names struct {
 	called, defined map[name]bool
-	// extending holds the types that embed or extend another.
+	// extending is the set of types that embed or extend another type.
 	extending map[name]bool
-	// unread holds the reach of each file that is not in the index.
+	// unread is the set of reachOf values of the files that are not in the index. Such a file could define any name.
 	unread map[string]bool
 }
 
-// scopeOf is where a method could have gone: Go keeps it in its package.
+// scopeOf returns the scope in which to look for a moved definition: the package's folder in Go, and otherwise the
+// entire language family.
 func scopeOf(file string) string {
 	if familyOf(file) == "go" {
 		return path.Dir(file) + "/"
@@ -110,8 +114,8 @@ func scopeOf(file string) string {
 	return familyOf(file)
 }
 
-// reachOf is the same for files that can define each other's names. A Java package may lie in several folders,
-// but they all have its name.
+// reachOf returns a key that is equal for files that can define each other's names. A Java package may be spread over
+// several folders, such as main/pay and test/pay, so only the folder's last name counts.
 func reachOf(file string) string {
 	if familyOf(file) == "jvm" {
 		return "jvm " + path.Base(path.Dir(file))
@@ -146,7 +150,8 @@ func namesOf(head *project) *names {
 	return n
 }
 
-// memberName drops the owner except in Go. Elsewhere the graph does not know each interface or trait that a type has.
+// memberName returns "Owner.member" in Go, and just the member in other languages. There the method may come from an
+// interface or trait, and the graph does not know all of those.
 func memberName(family, owner, member string) string {
 	if family == "go" {
 		return owner + "." + member
@@ -157,13 +162,14 @@ func memberName(family, owner, member string) string {
 func (n *names) mayDefine(lost *loss, d definition) bool {
 	file := lost.before.path
 	scope := scopeOf(file)
-	// Without its type, a call of a method is either of another type's, or follows a use that is reported itself.
+	// If the method's type is gone too, a remaining call is either to another type's method of the same name, or
+	// follows a use of the lost type, which is reported separately.
 	ownerIsGone := d.owner != "" && !n.defined[name{scope, memberName(familyOf(file), "", d.owner)}]
 	return n.unread[reachOf(file)] || ownerIsGone || d.owner != "" && n.extending[name{scope, d.owner}] ||
 		n.defined[name{scope, memberName(familyOf(file), d.owner, d.name)}]
 }
 
-// callSites holds the lines on which a file seems to call each name, since the graph keeps no lines of calls.
+// callSites records the lines on which a file seems to call each name. The graph does not store the lines of calls.
 type callSites struct {
 	path  string
 	lines map[string][]int
@@ -185,7 +191,7 @@ func callSitesIn(head *project, file string) callSites {
 	return sites
 }
 
-// first gives the first line that calls a name, at or below the one where its caller starts.
+// first returns the first line at or after start that calls the name. start is the calling function's first line.
 func (s callSites) first(called string, start int) (line int, found bool) {
 	lines := s.lines[called]
 	at, _ := slices.BinarySearch(lines, start)

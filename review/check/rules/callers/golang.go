@@ -1,6 +1,7 @@
 package callers
 
-// Go is read with its own parser, which knows the newest syntax and which names are local.
+// Go files are read with go/parser instead of tree-sitter, because it knows the newest syntax and which names are
+// local.
 
 import (
 	"go/ast"
@@ -47,7 +48,7 @@ func (f goFile) isAlwaysBuilt() bool {
 			return false
 		}
 	}
-	// A name such as pay_linux.go matches no context that lacks a platform.
+	// In a build context with no GOOS or GOARCH, a platform-specific name such as pay_linux.go does not match.
 	nowhere := build.Context{OpenFile: func(string) (io.ReadCloser, error) {
 		return io.NopCloser(strings.NewReader("package p")), nil
 	}}
@@ -91,7 +92,7 @@ func goDefinitions(file source) []definition {
 	if !ok || !parsed.isAlwaysBuilt() {
 		return nil
 	}
-	// Without a package's own min or any, its users get the language's.
+	// If a package removes its own min or any, its code falls back to the predeclared one and still compiles.
 	return slices.DeleteFunc(parsed.declared(), func(d definition) bool {
 		return d.owner == "" && (d.name == "_" || d.name == "init" || types.Universe.Lookup(d.name) != nil)
 	})
@@ -112,7 +113,7 @@ func goOffer(file source) offer {
 // goLosses is what a project's Go packages have lost.
 type goLosses struct {
 	imports *imports.Resolver
-	// packages is keyed by folder, and then by name, since a folder may also hold a test package.
+	// packages is keyed by folder, and then by package name, since a folder may also contain a test package.
 	packages map[string]map[string]lostModule
 }
 
@@ -136,7 +137,7 @@ func goSearch(head *project, losses []*loss) search {
 		if len(filesIn[folder]) == 0 && changesModules {
 			continue
 		}
-		forgiveInFolder(head, own, filesIn[folder])
+		dropMovedInFolder(head, own, filesIn[folder])
 		if packages := goPackagesOf(own); len(packages) > 0 {
 			g.packages[folder] = packages
 			users = append(users, filesIn[folder]...)
@@ -147,9 +148,9 @@ func goSearch(head *project, losses []*loss) search {
 	return search{users: slices.Compact(users), referencesIn: g.referencesIn}
 }
 
-// forgiveInFolder drops the definitions that the files of their folder may hold, or may write to a file which git ignores:
-// by a go:generate line that is new, or that names one of them.
-func forgiveInFolder(head *project, losses []*loss, files []string) {
+// dropMovedInFolder drops the lost definitions that another file in the folder may define, or may generate into a file
+// that git ignores. Generation is assumed if a go:generate line is new, or mentions one of the definitions.
+func dropMovedInFolder(head *project, losses []*loss, files []string) {
 	var siblings []source
 	var generators []string
 	for _, file := range files {
@@ -164,13 +165,13 @@ func forgiveInFolder(head *project, losses []*loss, files []string) {
 		siblings = append(siblings, sibling)
 		generators = append(generators, lines...)
 	}
-	mayBeGenerated := spelledIn(strings.Join(generators, "\n"))
+	mayBeGenerated := mentionedIn(strings.Join(generators, "\n"))
 	for _, lost := range losses {
 		if slices.ContainsFunc(lost.definitions, mayBeGenerated) {
 			lost.definitions = nil
 		}
 	}
-	forgive(losses, siblings)
+	dropMoved(losses, siblings)
 }
 
 func generateLines(text string) (lines []string) {
@@ -182,7 +183,7 @@ func generateLines(text string) (lines []string) {
 	return lines
 }
 
-// goPackagesOf sorts the losses of one folder by the name of their package.
+// goPackagesOf groups the losses of one folder by package name.
 func goPackagesOf(losses []*loss) map[string]lostModule {
 	packages := map[string]lostModule{}
 	for _, lost := range losses {
@@ -211,8 +212,9 @@ func (g goLosses) referencesIn(user source) []reference {
 	}
 	own := g.packages[path.Dir(user.path)][file.Name.Name]
 	imported, selections := g.importedBy(file), file.selections()
-	// The parser lists the names that the file uses and does not declare. It leaves out the keys of composite
-	// literals, which only types could tell from fields, and that is the one doubt for which its list is deprecated.
+	// Unresolved lists the names that the file uses but does not declare. It is deprecated because, without types, a
+	// key in a composite literal cannot be told from a field name. The parser leaves those keys out, so the list is
+	// safe to use here.
 	for _, name := range file.Unresolved {
 		member := selections[name]
 		if _, isLost := own[name.Name]; isLost && !file.mayImport(name.Name, member != nil) {
@@ -228,7 +230,7 @@ func (g goLosses) referencesIn(user source) []reference {
 	return references
 }
 
-// importedBy gives the packages with losses that a file imports, by the names that it has for them.
+// importedBy returns the imported packages that have lost definitions, keyed by their local names in the file.
 func (g goLosses) importedBy(file goFile) map[string][]lostModule {
 	imported := map[string][]lostModule{}
 	for _, spec := range file.Imports {
@@ -243,18 +245,19 @@ func (g goLosses) importedBy(file goFile) map[string][]lostModule {
 	return imported
 }
 
-// mayImport reports whether an import could be what gives the file a name. A qualifier is the a of an a.b.
+// mayImport reports whether the name could come from one of the file's imports. isQualifier is true if the name is used
+// like the a in a.b.
 func (f goFile) mayImport(name string, isQualifier bool) bool {
 	return slices.ContainsFunc(f.Imports, func(spec *ast.ImportSpec) bool {
 		if spec.Name != nil {
 			return spec.Name.Name == name || spec.Name.Name == "."
 		}
-		// The package's name is not in sight, but is nearly always part of its path.
+		// The imported package's name is unknown here, but is nearly always part of its import path.
 		return isQualifier && strings.Contains(strings.ReplaceAll(spec.Path.Value, "-", ""), name)
 	})
 }
 
-// selections gives the b of each a.b, by its a.
+// selections maps the identifier a of each selector a.b to its b.
 func (f goFile) selections() map[*ast.Ident]*ast.Ident {
 	selections := map[*ast.Ident]*ast.Ident{}
 	for node := range ast.Preorder(f.File) {

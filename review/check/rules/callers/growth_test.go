@@ -94,14 +94,14 @@ func (c *countedReads) Text(file string) (string, parse.Omission) {
 }
 
 // withIndex gives the change an index that is ready, so that only the checker's own work is seen.
-func withIndex(tb testing.TB, whole check.Change) (check.Change, *graph.Index) {
+func withIndex(tb testing.TB, reviewed check.Change) (check.Change, *graph.Index) {
 	tb.Helper()
-	index, err := whole.Index(tb.Context(), graph.Links)
+	index, err := reviewed.Index(tb.Context(), graph.Links)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	whole.Index = func(context.Context, graph.Detail) (*graph.Index, error) { return index, nil }
-	return whole, index
+	reviewed.Index = func(context.Context, graph.Detail) (*graph.Index, error) { return index, nil }
+	return reviewed, index
 }
 
 func TestAFileIsNotReadAgainForEachLoss(t *testing.T) {
@@ -110,10 +110,10 @@ func TestAFileIsNotReadAgainForEachLoss(t *testing.T) {
 	place := regexp.MustCompile(`:\d+`)
 	for _, s := range shapes {
 		t.Run(s.name, func(t *testing.T) {
-			whole, index := withIndex(t, s.change(losers))
+			reviewed, index := withIndex(t, s.change(losers))
 			source := &countedReads{Source: index.Source, reads: map[string]int{}}
 			index.Source = source
-			claims := claimsOn(t, whole)
+			claims := claimsOn(t, reviewed)
 			if len(claims) != losers {
 				t.Errorf("%d claims, want %d", len(claims), losers)
 			}

@@ -5,8 +5,8 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// excuseAsGenerated turns the claims on a removed file that git ignores into advice.
-// Nothing in the project shows for certain whether a build writes the file.
+// excuseAsGenerated makes the claims on a removed, git-ignored file minor. The build probably generates the file, but
+// nothing in the project shows that for certain.
 func excuseAsGenerated(claims []check.Claim) {
 	for i := range claims {
 		claims[i].Severity = review.Minor

@@ -17,12 +17,13 @@ import (
 type definition struct {
 	// owner is the type that a method belongs to.
 	owner, name string
-	// line is numbered as before the change.
+	// line is the line number before the change.
 	line int
 }
 
-// wholeModule is the name of the definition that stands for a file itself, which an import needs even if it takes no name.
-const wholeModule = "(module)"
+// moduleItself is the name of a pseudo-definition that represents the file. An import such as `import "./setup"` needs
+// the file to exist, although it takes no name from it.
+const moduleItself = "(module)"
 
 func (d definition) fullName() string { return parse.Symbol{Owner: d.owner, Name: d.name}.FullName() }
 
@@ -31,19 +32,21 @@ type source struct{ path, text string }
 
 // language is what the checker knows of one language.
 type language struct {
-	// home is the same for files between which a definition can move without its users changing.
+	// home returns a key that is equal for files between which a definition can move without breaking its users. In Go,
+	// for example, it is the folder.
 	home func(file string) string
-	// definitions lists those that the file surely gives to others.
+	// definitions lists the definitions that the file certainly makes available to other files.
 	definitions func(file source) []definition
-	// offers gives what the file may define.
+	// offers returns every name that the file might define.
 	offers func(file source) offer
-	// search is given all the losses of its family. It is nil for a language in which no use is certain.
+	// search plans the search for uses of all the losses in this language family. It is nil for a language in which no
+	// use is certain.
 	search func(head *project, losses []*loss) search
 	// isModule, when set, reports whether imports name the file itself.
 	isModule func(file string) bool
 }
 
-// languageOf gives nil for a file that is not checked.
+// languageOf returns nil for a file that is not checked.
 func languageOf(file string) *language {
 	grammar := parse.LanguageOf(file)
 	if grammar == nil {
@@ -67,7 +70,7 @@ func languageOf(file string) *language {
 	}
 }
 
-// familyOf gives "" for a file that no grammar reads.
+// familyOf returns the file's language family, such as "jvm", or "" if no grammar supports the file.
 func familyOf(file string) string {
 	if grammar := parse.LanguageOf(file); grammar != nil {
 		return grammar.Family
@@ -83,9 +86,10 @@ type loss struct {
 	definitions   []definition
 }
 
-// places gives, for each line before the change, the line that stands there afterwards. A deleted file has none.
+// places maps each line number before the change to the nearest corresponding line after it. It returns nil for a
+// deleted file.
 func (l *loss) places(diffs *change.Diffs) map[int]int {
-	diff, _, _ := diffs.Of(l.item.Entry) // with no diff, the claim is on the whole file
+	diff, _, _ := diffs.Of(l.item.Entry) // without a diff, the claim has no line
 	if diff == nil {
 		return nil
 	}
@@ -100,14 +104,14 @@ func (l *loss) places(diffs *change.Diffs) map[int]int {
 	return places
 }
 
-// findLosses reads only the changed files.
-func findLosses(ctx context.Context, whole *check.Change) ([]*loss, error) {
-	files := make([]*loss, len(whole.Items))
+// findLosses returns the changed files that have lost definitions. It reads no other files.
+func findLosses(ctx context.Context, reviewed *check.Change) ([]*loss, error) {
+	files := make([]*loss, len(reviewed.Items))
 	parallel.Each(len(files), runtime.GOMAXPROCS(0), func(i int) {
 		if ctx.Err() == nil {
-			files[i] = compare(whole.Diffs, whole.Items[i])
+			files[i] = compare(reviewed.Diffs, reviewed.Items[i])
 		}
-		// Most files lose nothing, and all of them are in memory at once.
+		// Free the old text early: most files lose nothing, and all the files are in memory at once.
 		if files[i] != nil && len(files[i].definitions) == 0 {
 			files[i].before.text = ""
 		}
@@ -116,11 +120,12 @@ func findLosses(ctx context.Context, whole *check.Change) ([]*loss, error) {
 		return nil, err
 	}
 	files = slices.DeleteFunc(files, func(file *loss) bool { return file == nil })
-	forgiveMoves(files)
+	dropMovedBetweenFiles(files)
 	return slices.DeleteFunc(files, func(file *loss) bool { return len(file.definitions) == 0 }), nil
 }
 
-// compare gives nil for a file that is not checked. One that cannot be read is left to the driver, which reports it.
+// compare finds the definitions that one changed file has lost. It returns nil for a file that is not checked or cannot
+// be read; the driver reports unreadable files.
 func compare(diffs *change.Diffs, item change.Item) *loss {
 	known := languageOf(item.Path())
 	isLink := item.Old.Kind == change.Symlink || item.New.Kind == change.Symlink
@@ -144,9 +149,9 @@ func compare(diffs *change.Diffs, item change.Item) *loss {
 	}
 	file.definitions = known.definitions(file.before)
 	if !staysHome && known.isModule != nil && known.isModule(item.Old.Path) {
-		file.definitions = append(file.definitions, definition{name: wholeModule})
+		file.definitions = append(file.definitions, definition{name: moduleItself})
 	}
-	// Even a file that never spells a name may define it, as by importing all of another's.
+	// Ask the new version even if it never mentions the name, since it may define it through a wildcard import.
 	if staysHome && len(file.definitions) > 0 {
 		file.definitions = slices.DeleteFunc(file.definitions, known.offers(file.after).mayDefine)
 	}

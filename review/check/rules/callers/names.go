@@ -7,10 +7,10 @@ import (
 	"unicode"
 )
 
-// nameSet holds names without their owners.
+// nameSet is a set of names, without their owners.
 type nameSet map[string]bool
 
-// lostNamesOf gives the name of each definition that any of the files has lost.
+// lostNamesOf returns the names of all the lost definitions.
 func lostNamesOf(losses []*loss) nameSet {
 	set := nameSet{}
 	for _, lost := range losses {
@@ -32,7 +32,7 @@ func (s nameSet) in(text string) iter.Seq[string] {
 	}
 }
 
-// isMentionedIn spares the parsing of most files.
+// isMentionedIn reports whether the text contains a name from the set. This cheap test avoids parsing most files.
 func (s nameSet) isMentionedIn(text string) bool {
 	for range s.in(text) {
 		return true
@@ -44,9 +44,9 @@ func isOutsideName(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && r != '_' && r != '$'
 }
 
-// spelledIn gives a test of whether a text holds a definition's name, even within a word.
-// It indexes the text, since a file may have thousands of definitions to look for.
-func spelledIn(text string) func(definition) bool {
+// mentionedIn returns a function that reports whether the text contains a definition's name, even within a word. It
+// indexes the text, since a file may have thousands of definitions to look for.
+func mentionedIn(text string) func(definition) bool {
 	index := suffixarray.New([]byte(text))
 	return func(d definition) bool { return len(index.Lookup([]byte(d.name), 1)) > 0 }
 }

@@ -1,30 +1,32 @@
 package callers
 
-// A definition that one file has lost may still be offered: by that file in another form, or by another file.
+// A definition that a file has lost may still be available: the same file may define it in another way, or another file
+// may define it.
 
 import (
 	"maps"
 	"slices"
 )
 
-// anyOwner stands for every type, and for none, as the owner of an offered name.
+// anyOwner is a wildcard owner: it matches a method of any type, and also a name with no owner.
 const anyOwner = "*"
 
 // offeredName is a definition without its line.
 type offeredName struct{ owner, name string }
 
-// offer is what a file may define. It errs towards yes.
+// offer is the set of names that a file might define. When in doubt it includes a name, which avoids false alarms.
 type offer struct {
 	names map[offeredName]bool
-	// guess stands in for the names of a file that could not be understood.
+	// guess, if set, is used instead of names, for a file that could not be understood.
 	guess func(definition) bool
 }
 
-// offerOfAnything is that of a file whose names cannot be told from its text.
+// offerOfAnything matches every name. It is for a file whose names cannot be determined from its text.
 var offerOfAnything = offer{guess: func(definition) bool { return true }}
 
-// offerOfSpelled is that of a file whose syntax is newer than the grammar, or broken.
-func offerOfSpelled(text string) offer { return offer{guess: spelledIn(text)} }
+// offerOfMentioned matches every name that appears in the text. It is for a file whose syntax is broken, or newer than
+// the grammar.
+func offerOfMentioned(text string) offer { return offer{guess: mentionedIn(text)} }
 
 func newOffer() offer { return offer{names: map[offeredName]bool{}} }
 
@@ -37,8 +39,9 @@ func (o offer) mayDefine(d definition) bool {
 	return o.names[offeredName{d.owner, d.name}] || o.names[offeredName{anyOwner, d.name}]
 }
 
-// forgive drops the definitions that any of the files may hold. They are all of one home, and each file is read once.
-func forgive(losses []*loss, files []source) {
+// dropMoved drops the lost definitions that any of the files might define. The losses and the files must share one home
+// (see language.home). Each file is parsed at most once.
+func dropMoved(losses []*loss, files []source) {
 	wanted := lostNamesOf(losses)
 	held, doubted := newOffer(), nameSet{}
 	for _, file := range files {
@@ -54,7 +57,7 @@ func forgive(losses []*loss, files []source) {
 		}
 	}
 	for _, lost := range losses {
-		// A file that could not be understood, and that names one of these definitions, may have taken them all.
+		// If a file that could not be understood mentions one of these definitions, all of them may have moved there.
 		if slices.ContainsFunc(lost.definitions, func(d definition) bool { return doubted[d.name] }) {
 			lost.definitions = nil
 		}
@@ -62,8 +65,8 @@ func forgive(losses []*loss, files []source) {
 	}
 }
 
-// forgiveMoves drops the definitions that went to another changed file of the same home.
-func forgiveMoves(files []*loss) {
+// dropMovedBetweenFiles drops the definitions that moved to another changed file with the same home (see language.home).
+func dropMovedBetweenFiles(files []*loss) {
 	type place struct{ family, home string }
 	losers, takers := map[place][]*loss{}, map[place][]source{}
 	for _, file := range files {
@@ -74,13 +77,13 @@ func forgiveMoves(files []*loss) {
 	}
 	for _, file := range files {
 		to := place{familyOf(file.after.path), file.language.home(file.after.path)}
-		// Each file has already been compared with itself.
+		// compare has already checked each file against its own new version.
 		isOnlyLoser := len(losers[to]) == 1 && losers[to][0] == file
 		if len(losers[to]) > 0 && !isOnlyLoser {
 			takers[to] = append(takers[to], file.after)
 		}
 	}
 	for home, sources := range takers {
-		forgive(losers[home], sources)
+		dropMoved(losers[home], sources)
 	}
 }

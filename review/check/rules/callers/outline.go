@@ -1,6 +1,6 @@
 package callers
 
-// The definitions of Java, Rust and C are those of the graph's outline.
+// Definitions in Java, Rust and C are taken from the symbols that package parse extracts for the graph.
 
 import (
 	"regexp"
@@ -28,7 +28,7 @@ func outlineDefinitions(file source) []definition {
 	return all
 }
 
-// isOffered reports whether other files can always call the symbol, and would miss it.
+// isOffered reports whether other files can call the symbol in every build, and would break without it.
 func isOffered(file string, symbol parse.Symbol, lines []string) bool {
 	start := strings.TrimSpace(lines[symbol.Line-1])
 	above := strings.Join(lines[max(symbol.Line-3, 0):symbol.Line], "\n")
@@ -36,15 +36,16 @@ func isOffered(file string, symbol parse.Symbol, lines []string) bool {
 	case "c":
 		return symbol.Kind == parse.Function && !strings.HasPrefix(start, "static")
 	case "rust":
-		// The methods of a trait, which a default or a derive may replace, are never marked pub.
+		// Requiring pub also excludes trait methods, which a default or a derive may replace.
 		return strings.HasPrefix(start, "pub") && !strings.Contains(above, "#[cfg")
 	default:
-		// A class with no constructor has the default one.
+		// Skip constructors, since a class without one gets the default, and overrides, since the inherited method
+		// remains.
 		return symbol.Name != symbol.Owner && !strings.Contains(above, "@Override")
 	}
 }
 
-// conditionalLines says of each line whether C's preprocessor has a condition open after it.
+// conditionalLines reports, for each line, whether a preprocessor #if is still open at the end of the line.
 func conditionalLines(lines []string) []bool {
 	conditional := make([]bool, len(lines))
 	open := 0
@@ -62,7 +63,8 @@ func conditionalLines(lines []string) []bool {
 	return conditional
 }
 
-// outlineOffer also takes a macro, a re-export or Lombok for a definition.
+// outlineOffer returns the names that a Java, Rust or C file might define, including those from macros and re-exports.
+// A file that uses Lombok might define any name.
 func outlineOffer(file source) offer {
 	read := parse.LanguageOf(file.path).Read(file.text)
 	if read.Omitted != "" || strings.Contains(file.text, "import lombok.") {
@@ -90,7 +92,8 @@ func outlineOffer(file source) offer {
 }
 
 var (
-	// indirect matches what defines a name and is no symbol: a macro or its use, a pointer, a constant or a re-export.
+	// indirect matches code that defines a name without being a symbol: a macro definition or call, a function pointer,
+	// a constant or a re-export.
 	indirect = regexp.MustCompile(`(?m)^\s*#\s*define\s+\w+|^[A-Z_]+\(.*\w|\(\*\w+\)\s*\(|^\w+!\s*[({][^)}]*|` +
 		`\bpub(\([\w ]+\))?\s+(use\s[^;]*|(const|static)\s+\w+:)`)
 	word = regexp.MustCompile(`\w+|\*$`)

@@ -12,16 +12,17 @@ import (
 )
 
 var (
-	// With any of these, a module can have names that it does not spell.
+	// pythonDynamic matches constructs that let a module define names which do not appear in its text.
 	pythonDynamic = regexp.MustCompile(`(?m)^(def )?__getattr__\b|^\S.*\b__getattr__\b.*=|\bglobals\(|` +
 		`\bexec\([^,\n]*$|^(exec|locals|vars)\(|sys\.modules.{1,5}__name__|\bimport\s*\*`)
 
-	// Within these, code may expect a name to be missing.
+	// pythonGuards are the kinds of node inside which code may expect a name to be missing, as in a try around an
+	// import.
 	pythonGuards  = []string{"try_statement", "if_statement", "with_statement", "conditional_expression", "ERROR"}
 	pythonImports = []string{"import_statement", "import_from_statement"}
 )
 
-// isPythonModule leaves out stubs, which no import needs.
+// isPythonModule is false for .pyi stubs, which no import needs at run time.
 func isPythonModule(file string) bool { return path.Ext(file) == ".py" }
 
 func pythonDefinitions(file source) []definition {
@@ -44,7 +45,7 @@ func pythonDefinitions(file source) []definition {
 				}
 			}
 		}
-		// Python itself gives a module names such as __doc__.
+		// Skip names such as __doc__, which Python itself defines in every module.
 		if t.Kind(name) == "identifier" && !strings.HasPrefix(t.Text(name), "__") {
 			all = append(all, t.definition(name))
 		}
@@ -52,14 +53,15 @@ func pythonDefinitions(file source) []definition {
 	return all
 }
 
-// pythonOffer takes any name outside functions and classes for a binding, unless it is plainly none.
+// pythonOffer assumes that the module defines every identifier outside its functions and classes, unless the identifier
+// is clearly only read.
 func pythonOffer(file source) offer {
 	t, ok := parseTree(file)
 	if !ok || pythonDynamic.MatchString(file.text) {
 		return offerOfAnything
 	}
 	if t.has("ERROR") {
-		return offerOfSpelled(file.text)
+		return offerOfMentioned(file.text)
 	}
 	bound := newOffer()
 	for n := range t.all("identifier") {
@@ -88,7 +90,7 @@ func pythonSearch(head *project, losses []*loss) search {
 	others := newStandIns(head)
 	for _, lost := range losses {
 		lost.definitions = slices.DeleteFunc(lost.definitions, func(d definition) bool {
-			if d.name == wholeModule {
+			if d.name == moduleItself {
 				return others.mayReplace(lost.before.path)
 			}
 			return head.imports.MayHaveSubmodule(lost.before.path, d.name)
@@ -101,7 +103,8 @@ func pythonSearch(head *project, losses []*loss) search {
 	return search{users: head.importers("python", isLoser), referencesIn: p.referencesIn}
 }
 
-// fileOf gives the file that an import's text, such as "a.b" or "..b", certainly means in another, or "".
+// fileOf resolves an import such as "a.b" or "..b", written in the file from, to a project file. It returns "" if the
+// answer is not certain.
 func (p pythonLosses) fileOf(imported, from string) string {
 	name := parse.PythonPath(imported)
 	file := p.imports.FindCertain(from, name)
@@ -120,10 +123,10 @@ func (p pythonLosses) referencesIn(user source) []reference {
 	var references []reference
 	needModule := func(file string, statement parse.Node) {
 		if !isGuarded(t, statement) {
-			references = append(references, reference{module: p.modules[file], name: wholeModule, line: t.line(statement)})
+			references = append(references, reference{module: p.modules[file], name: moduleItself, line: t.line(statement)})
 		}
 	}
-	// bound holds the file that each imported name stands for, and "" unless that is always the same one.
+	// bound maps each imported name to its file, or to "" if the name does not always refer to the same file.
 	bound := map[string]string{}
 	for statement := range t.all(pythonImports...) {
 		from := t.Field(statement, "module_name")
@@ -163,7 +166,8 @@ func (p pythonLosses) referencesIn(user source) []reference {
 	return append(references, t.references(names)...)
 }
 
-// isGuarded reports whether the code may expect the name to be missing. The test for a main program guards nothing.
+// isGuarded reports whether the code may expect the name to be missing. `if __name__ == "__main__"` does not count as a
+// guard.
 func isGuarded(t tree, name parse.Node) bool {
 	for above := t.Parent(name); above != parse.None; above = t.Parent(above) {
 		if !slices.Contains(pythonGuards, t.Kind(above)) {

@@ -12,12 +12,12 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 )
 
-// With any of these, a module can have exports that no export statement names.
+// scriptDynamic matches constructs that let a module have exports which no export statement names.
 var scriptDynamic = regexp.MustCompile(`\bexport\s+(type\s+)?\*\s*from\b|\bexport\s*=|\bmodule\.exports\b|\bexports[.\[,]`)
 
-// exports lists a module's exports, and says whether they are surely all.
-func exports(t tree) (all []definition, whole bool) {
-	whole = true
+// exports lists a module's exports, and reports whether the list is certainly complete.
+func exports(t tree) (all []definition, isComplete bool) {
+	isComplete = true
 	for statement := range t.Children(root) {
 		if t.Kind(statement) != "export_statement" {
 			continue
@@ -27,13 +27,13 @@ func exports(t tree) (all []definition, whole bool) {
 			continue
 		}
 		for _, name := range exportedNames(t, statement) {
-			whole = whole && name != parse.None && strings.HasSuffix(t.Kind(name), "identifier")
+			isComplete = isComplete && name != parse.None && strings.HasSuffix(t.Kind(name), "identifier")
 			if name != parse.None {
 				all = append(all, t.definition(name))
 			}
 		}
 	}
-	return all, whole
+	return all, isComplete
 }
 
 var defaultExport = regexp.MustCompile(`(?s)^(@.*\s)?export\s+default\b`)
@@ -42,7 +42,8 @@ func isDefaultExport(t tree, statement parse.Node) bool {
 	return defaultExport.MatchString(t.Text(statement))
 }
 
-// exportedNames gives None, or a pattern, for what it does not follow.
+// exportedNames returns the name nodes of an export statement. For an export that it cannot analyse, the list contains
+// parse.None or a destructuring pattern instead of an identifier.
 func exportedNames(t tree, holder parse.Node) []parse.Node {
 	var names []parse.Node
 	for child := range t.Children(holder) {
@@ -61,11 +62,11 @@ func exportedNames(t tree, holder parse.Node) []parse.Node {
 	return names
 }
 
-// isScriptModule leaves out declaration files.
+// isScriptModule is false for declaration files such as api.d.ts.
 func isScriptModule(file string) bool { return !strings.Contains(path.Base(file), ".d.") }
 
 func scriptDefinitions(file source) []definition {
-	// A declaration file exports even what it does not mark.
+	// Skip declaration files, which also export names that are not marked "export".
 	if !strings.Contains(file.text, "export") || !isScriptModule(file.path) {
 		return nil
 	}
@@ -82,9 +83,9 @@ func scriptOffer(file source) offer {
 	if !ok || scriptDynamic.MatchString(file.text) {
 		return offerOfAnything
 	}
-	all, whole := exports(t)
-	if !whole || t.has("ERROR") {
-		return offerOfSpelled(file.text)
+	all, isComplete := exports(t)
+	if !isComplete || t.has("ERROR") {
+		return offerOfMentioned(file.text)
 	}
 	exported := newOffer()
 	for _, d := range all {
@@ -123,7 +124,7 @@ func (s scriptLosses) referencesIn(user source) []reference {
 		if module == nil {
 			continue
 		}
-		references = append(references, reference{module: module, name: wholeModule, line: t.line(statement)})
+		references = append(references, reference{module: module, name: moduleItself, line: t.line(statement)})
 		for _, item := range importedItems(t, statement) {
 			switch t.Kind(item) {
 			case "import_specifier", "export_specifier":
@@ -147,7 +148,7 @@ func (s scriptLosses) referencesIn(user source) []reference {
 	})
 }
 
-// importedItems lists the parts of an import or export statement, with its clauses opened up.
+// importedItems lists the parts of an import or export statement, with nested clauses flattened.
 func importedItems(t tree, holder parse.Node) []parse.Node {
 	var items []parse.Node
 	for child := range t.Children(holder) {

@@ -1,6 +1,6 @@
 package callers
 
-// An import of a removed Python module fails only if nothing else answers to its name.
+// An import of a removed Python module fails only if nothing else provides the same name.
 
 import (
 	"path"
@@ -29,12 +29,12 @@ var standardModules = strings.Fields(`
 	trace traceback tracemalloc tty turtle turtledemo types typing unicodedata unittest urllib uu uuid venv warnings
 	wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo`)
 
-// standIns knows what could answer to the name of a removed module.
+// standIns finds what else could provide the name of a removed module.
 type standIns struct {
 	head *project
-	// required gives the packages that the project's manifests name.
+	// required returns the packages that the project's manifests name.
 	required func() requirements.Names
-	// offers holds what each package's __init__.py may define, once it has been read.
+	// offers caches what each package's __init__.py might define.
 	offers map[string]offer
 }
 
@@ -42,7 +42,7 @@ func newStandIns(head *project) standIns {
 	return standIns{head: head, required: sync.OnceValue(head.pythonRequirements), offers: map[string]offer{}}
 }
 
-// mayReplace reports whether an import of a removed file may work all the same.
+// mayReplace reports whether an import of the removed file may still succeed.
 func (s standIns) mayReplace(file string) bool {
 	if s.head.imports.MayBeNamespace(file) {
 		return true
@@ -53,7 +53,7 @@ func (s standIns) mayReplace(file string) bool {
 	if _, isInPackage := slices.BinarySearch(s.head.paths, marker); isInPackage {
 		return s.offerOf(marker).mayDefine(definition{name: name})
 	}
-	// To remove a file that hides the standard library's module, or an installed one, is a fix.
+	// Removing a file that shadows a standard or installed module is a fix, and the import then finds that module.
 	return slices.Contains(standardModules, name) || s.required().Provide(name)
 }
 

@@ -24,7 +24,7 @@ func parseTree(file source) (tree, bool) {
 	return tree{Tree: syntax, path: file.path}, omitted == ""
 }
 
-// all yields the nodes of some kinds.
+// all yields every node that has one of the kinds.
 func (t tree) all(kinds ...string) iter.Seq[parse.Node] {
 	return func(yield func(parse.Node) bool) {
 		for n := range t.Len() {
@@ -77,8 +77,8 @@ func (t tree) references(names []moduleName) []reference {
 	return all
 }
 
-// membersOf gives the b of each a.b, where a is what an import calls one of the modules. If the file does anything else
-// with such a name, the name may be shadowed or the module's members set, and that module has none.
+// membersOf returns the b of each a.b, where a is the local name of an imported module. If the file uses a in any other
+// way, a may be shadowed or its members assigned, so nothing is returned for that module.
 func (t tree) membersOf(modules map[string]lostModule, imports ...string) []moduleName {
 	members, doubted := map[string][]moduleName{}, nameSet{}
 	for n := range t.all("identifier", "attribute", "shorthand_property_identifier_pattern") {

@@ -1,6 +1,7 @@
 package callers
 
-// The search for uses goes by user, not by loss: each file is read and parsed once, however many definitions are gone.
+// The search loops over the files that may use a definition, not over the definitions. Each file is therefore read and
+// parsed once, however many definitions are gone.
 
 import (
 	"context"
@@ -10,13 +11,13 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 )
 
-// lostName is a definition that belongs to no type, with the file that has lost it.
+// lostName is a lost top-level definition (not a method), with the file that lost it.
 type lostName struct {
 	definition
 	loss *loss
 }
 
-// lostModule holds, by name, what a module or a Go package has lost.
+// lostModule contains the definitions that a module or Go package has lost, by name.
 type lostModule map[string]lostName
 
 func (m lostModule) add(lost *loss) {
@@ -27,7 +28,7 @@ func (m lostModule) add(lost *loss) {
 	}
 }
 
-// modulesOf is for languages in which each file is a module. The key is its path before the change.
+// modulesOf groups losses for languages in which each file is a module. The key is the file's path before the change.
 func modulesOf(losses []*loss) map[string]lostModule {
 	modules := map[string]lostModule{}
 	for _, lost := range losses {
@@ -37,23 +38,24 @@ func modulesOf(losses []*loss) map[string]lostModule {
 	return modules
 }
 
-// reference is a line on which a file needs a module to have a name.
+// reference is a line that uses a name from a module.
 type reference struct {
-	// module is nil if it has lost nothing.
+	// module is nil if the module has lost nothing.
 	module lostModule
 	name   string
 	line   int
 }
 
-// search is one language's way to find the users of what its files have lost.
+// search is a language's plan for finding the uses of lost definitions.
 type search struct {
-	// users lists the files that may use any of it.
+	// users lists the files that may use a lost definition.
 	users []string
-	// referencesIn gives those of a user's references that are certain.
+	// referencesIn returns the references in a file whose target is certain.
 	referencesIn func(user source) []reference
 }
 
-// certainUses may also find that a definition is not lost after all, and then drops it.
+// certainUses returns the certain uses of each file's lost definitions. It also removes from losses any definition that
+// turns out to be still available.
 func certainUses(ctx context.Context, head *project, losses []*loss) (map[*loss][]use, error) {
 	byFamily := map[string][]*loss{}
 	for _, lost := range losses {
@@ -71,8 +73,9 @@ func certainUses(ctx context.Context, head *project, losses []*loss) (map[*loss]
 				return nil, err
 			}
 			user, ok := head.user(file)
-			// An import spells neither the name of a default export nor that of a whole module.
-			if ok && (wanted[parse.DefaultExport] || wanted[wholeModule] || wanted.isMentionedIn(user.text)) {
+			// The mention test cannot be used for a default export or the module itself, since an import does not spell
+			// their names.
+			if ok && (wanted[parse.DefaultExport] || wanted[moduleItself] || wanted.isMentionedIn(user.text)) {
 				noteUses(uses, file, planned.referencesIn(user))
 			}
 		}
@@ -80,7 +83,8 @@ func certainUses(ctx context.Context, head *project, losses []*loss) (map[*loss]
 	return uses, nil
 }
 
-// noteUses leaves out a file's need for a whole module if it also needs one of that module's names, which says more.
+// noteUses records the references to lost definitions. If a file both imports a removed module and uses one of its
+// names, only the name is recorded, since that is more informative.
 func noteUses(uses map[*loss][]use, file string, references []reference) {
 	own := map[*loss][]use{}
 	for _, ref := range references {
@@ -89,7 +93,7 @@ func noteUses(uses map[*loss][]use, file string, references []reference) {
 		}
 	}
 	for lost, found := range own {
-		if named := slices.DeleteFunc(slices.Clone(found), use.isOfWholeModule); len(named) > 0 {
+		if named := slices.DeleteFunc(slices.Clone(found), use.isOfModuleItself); len(named) > 0 {
 			found = named
 		}
 		uses[lost] = append(uses[lost], found...)

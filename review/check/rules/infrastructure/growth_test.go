@@ -12,7 +12,7 @@ import (
 	"github.com/orangu/orangu/review/check/rules/infrastructure"
 )
 
-// checkNew gives the result on a file that a change adds, or nil if it is not text.
+// checkNew returns the result on a file that a change adds, or nil if it is not text.
 func checkNew(tb testing.TB, file, text string) *check.Result {
 	tb.Helper()
 	entry := change.Entry{New: change.Side{Path: file, Kind: change.Regular}}
@@ -66,7 +66,7 @@ func TestWhatWouldExhaustAParserIsIncomplete(t *testing.T) {
 	}
 }
 
-// shapes are files that repeat one part, which holds a fault.
+// shapes are files that repeat one part, which contains a fault.
 var shapes = []struct{ name, file, head, part, tail string }{
 	{"stages", "Dockerfile", "", "FROM a AS s#\nCOPY --from=b# a a\n", ""},
 	{"services", "compose.yaml", "x: &x {privileged: true}\nservices:\n", "  s#: {<<: *x, image: a, ports: ['80:80'], depends_on: [t#]}\n", ""},
@@ -84,7 +84,7 @@ var shapes = []struct{ name, file, head, part, tail string }{
 	{"rails", "db/migrate/1.rb", "class A < ActiveRecord::Migration\ndef up\n", "execute <<SQL\nDELETE FROM a#\nSQL\n", "end\nend\n"},
 }
 
-// Memory stands for work here, since it does not depend on how busy the machine is. BenchmarkGrowth has the times.
+// Memory is a proxy for work here, since it does not depend on how busy the machine is. BenchmarkGrowth has the times.
 func TestWorkGrowsWithTheFile(t *testing.T) {
 	for _, shape := range shapes {
 		allocated := func(count int) uint64 {

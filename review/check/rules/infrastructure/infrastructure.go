@@ -1,8 +1,8 @@
 // Package infrastructure finds mistakes in Dockerfiles, Compose files, Kubernetes manifests, Terraform, database
 // migrations and workflows.
 //
-// Each kind of file is a [format.Format], in a package of its own, which lists the faults of one text. This package
-// asks it about the file before and after the change, and reports the faults that are new (new.go).
+// Each kind of file is a [format.Format], in a package of its own, which lists the faults in one text. This package
+// runs the Format on the file before and after the change, and reports only the new faults (new.go).
 package infrastructure
 
 import (
@@ -25,7 +25,7 @@ import (
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/workflow"
 )
 
-// Checker reads one file at a time, so it reports nothing that another file could make right.
+// Checker reads one file at a time, so it does not report anything that could be correct given another file.
 var Checker = check.Checker{Name: "infrastructure", Version: 3, File: checkFile, Judges: judges, Rules: allRules()}
 
 // formats are tried in this order, and the first that matches a file reads it.
@@ -43,7 +43,7 @@ func allRules() []check.Rule {
 	return rules
 }
 
-// formatOf gives nil for a file that no rule here is about.
+// formatOf returns the file's format, or nil if no rules apply to the file.
 func formatOf(side change.Side, lines []string) *format.Format {
 	isFile := side.Kind == change.Regular || side.Kind == change.Executable
 	if !isFile || testpath.IsFixture(side.Path) {
@@ -57,7 +57,8 @@ func formatOf(side change.Side, lines []string) *format.Format {
 	return formats[at]
 }
 
-// onlyAdvises holds for tests and examples, which cut corners on purpose.
+// onlyAdvises reports whether the file is a test or an example. Those cut corners on purpose, so their findings are
+// minor.
 func onlyAdvises(file string) bool { return testpath.IsTest(file) || testpath.IsExample(file) }
 
 func judges(entry change.Entry, lines []string) []check.Ability {

@@ -8,18 +8,18 @@ import (
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/format"
 )
 
-// newFaults gives the faults that the change brings about. One may lie on an untouched line, as a selector does
-// when the label that it matched is renamed.
+// newFaults returns the faults that the change introduces. A new fault may be on an unchanged line: renaming a label,
+// for example, breaks the selector that matched it.
 func newFaults(f *format.Format, diff *change.Diff) ([]format.Fault, error) {
 	faults, err := find(f, diff.Entry.New, diff.Lines)
 	if len(faults) == 0 || diff.Entry.Whole || !diff.Entry.Old.Exists() {
 		return faults, err
 	}
-	return broughtAbout(f, diff, faults), nil
+	return introducedFaults(f, diff, faults), nil
 }
 
-// broughtAbout leaves out the faults that the file had before.
-func broughtAbout(f *format.Format, diff *change.Diff, faults []format.Fault) []format.Fault {
+// introducedFaults removes the faults that the file already had before the change.
+func introducedFaults(f *format.Format, diff *change.Diff, faults []format.Fault) []format.Fault {
 	newLine, isKept := map[int]int{}, map[int]bool{}
 	for _, row := range diff.Rows {
 		if row.Op == change.Keep {
@@ -29,7 +29,7 @@ func broughtAbout(f *format.Format, diff *change.Diff, faults []format.Fault) []
 	}
 	old, err := find(f, diff.Entry.Old, diff.Before())
 	if err != nil {
-		// What was wrong before is unknown, so the change answers only for its own lines.
+		// The old version could not be read, so its faults are unknown. Report only the faults on changed lines.
 		return slices.DeleteFunc(faults, func(fault format.Fault) bool { return isKept[fault.Line] })
 	}
 	for i := range old {
@@ -57,21 +57,21 @@ func identityOf(f format.Fault) identity {
 	return identity{rule: f.Rule.ID, subject: f.Subject, line: f.Line, mayBeMeant: f.MayBeMeant}
 }
 
-func wherever(f format.Fault) identity {
+func ignoringLine(f format.Fault) identity {
 	f.Line = 0
 	return identityOf(f)
 }
 
-func howeverNamed(f format.Fault) identity {
+func ignoringSubject(f format.Fault) identity {
 	f.Subject = ""
 	return identityOf(f)
 }
 
-// identities are the ways to know a fault again, the surest first: nothing about it has changed,
-// it has moved, or its subject was renamed.
-var identities = []func(format.Fault) identity{identityOf, wherever, howeverNamed}
+// identities are the ways to match a new fault with an old one, most reliable first: it is unchanged, it has moved, or
+// its subject was renamed.
+var identities = []func(format.Fault) identity{identityOf, ignoringLine, ignoringSubject}
 
-// without leaves out one of the faults for each of the others that has its identity.
+// without returns faults minus others, as multisets: each fault in others cancels one fault with the same identity.
 func without(faults, others []format.Fault, identify func(format.Fault) identity) []format.Fault {
 	count := map[identity]int{}
 	for _, other := range others {

@@ -24,19 +24,19 @@ var downgrade = check.Rule{
 }
 
 const (
-	mostDowngrades = 20
-	longestName    = 100
+	maxDowngrades = 20
+	longestName   = 100
 )
 
 var (
 	// release matches the numbers at the start of a version.
 	release = regexp.MustCompile(`^\d+(?:\.\d+)*`)
-	// preRelease matches what follows those in a version that comes before the release.
+	// preRelease matches the suffix that follows those numbers in a pre-release, such as "-rc1".
 	preRelease = regexp.MustCompile(`(?i)^[-.]?(?:a\d|b\d|alpha|beta|rc|pre|dev)`)
 )
 
-// downgrades claims each package whose new versions are all older than those that it has lost.
-// A package may be there in several versions, and to lose the newest of them is no downgrade.
+// downgrades returns a claim for each package whose added versions are all older than its removed versions. A package
+// may be locked at several versions, and merely removing the newest is not a downgrade.
 func downgrades(diff *change.Diff, earlier []lockFile) []check.Claim {
 	if len(earlier) == 0 {
 		return nil
@@ -50,7 +50,7 @@ func downgrades(diff *change.Diff, earlier []lockFile) []check.Claim {
 	var claims []check.Claim
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		lost, gained := without(before[name], after[name]), without(after[name], before[name])
-		if len(lost) == 0 || len(gained) == 0 || len(claims) == mostDowngrades {
+		if len(lost) == 0 || len(gained) == 0 || len(claims) == maxDowngrades {
 			continue
 		}
 		from, to := slices.MinFunc(lost, compareVersions), slices.MaxFunc(gained, compareVersions)
@@ -65,7 +65,7 @@ func downgrades(diff *change.Diff, earlier []lockFile) []check.Claim {
 	return claims
 }
 
-// without gives, in order, the versions that are not among the others.
+// without returns, in order, the versions that are not among the others.
 func without(versions, others []string) []string {
 	others = slices.Sorted(slices.Values(others))
 	return slices.DeleteFunc(slices.Sorted(slices.Values(versions)), func(version string) bool {
@@ -83,17 +83,18 @@ func compareVersions(a, b string) int {
 	return cmp.Or(slices.Compare(numbersOf(a), numbersOf(b)), cmp.Compare(maturityOf(a), maturityOf(b)))
 }
 
-// isForPlatform picks out a gem's version such as 1.16.0-x86_64-linux, which only looks like a pre-release.
+// isForPlatform reports whether a gem's version has a platform suffix, as in 1.16.0-x86_64-linux, which semver would
+// misread as a pre-release.
 func isForPlatform(version string) bool {
 	return strings.Contains(version, "-linux") || strings.Contains(version, "-darwin") || strings.Contains(version, "-mingw") ||
 		strings.HasSuffix(version, "-java")
 }
 
-// numbersOf leaves out the zeros at the end, since 1.2 is 1.2.0.
+// numbersOf returns the leading numbers of a version without trailing zeros, since 1.2 equals 1.2.0.
 func numbersOf(version string) []int {
 	var numbers []int
 	for part := range strings.SplitSeq(release.FindString(version), ".") {
-		number, _ := strconv.Atoi(part) // one that is too large gives the largest
+		number, _ := strconv.Atoi(part) // on overflow, Atoi returns the largest int
 		numbers = append(numbers, number)
 	}
 	for len(numbers) > 0 && numbers[len(numbers)-1] == 0 {
@@ -109,9 +110,9 @@ func maturityOf(version string) int {
 	return 1
 }
 
-// lineOfPin gives the added line with the version that is closest below the name of its package, or 0.
+// lineOfPin returns the added line that contains the version and is closest below the package's name, or 0.
 func lineOfPin(diff *change.Diff, name, version string) int {
-	// In Pipfile.lock, a package's hashes lie between the two.
+	// The limit is generous because Pipfile.lock lists a package's hashes between its name and its version.
 	const farthest = 200
 	best, distance, named := 0, farthest, -farthest
 	for _, row := range diff.Rows {

@@ -13,8 +13,8 @@ import (
 
 func claimsOn(t *testing.T, before, after map[string]string) []check.Claim {
 	t.Helper()
-	whole := checktest.Project{Before: before, After: after}.Change(change.Rules{})
-	result, err := Checker.Change(t.Context(), &whole)
+	reviewed := checktest.Project{Before: before, After: after}.Change(change.Rules{})
+	result, err := Checker.Change(t.Context(), &reviewed)
 	if err != nil {
 		t.Fatal(err)
 	}

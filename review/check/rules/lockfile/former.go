@@ -12,17 +12,17 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// npmSettings name the registry for pnpm, Bun and the newer Yarn, whose lock files do not.
+// npmSettings are the files that name the registry for pnpm, Bun and newer Yarn, whose lock files do not name it.
 var npmSettings = []string{".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml"}
 
-// former is what a lock file is compared with, as it was before the change.
+// former contains the files from before the change that a lock file is compared with.
 type former struct {
 	locks []lockFile
-	// settings are the package manager's. A new lock file may use the hosts that they name.
+	// settings are the package manager's configuration files. A new lock file may use the hosts that they name.
 	settings []lockFile
 }
 
-// base is the project before the change. It lists the files only if there is a new lock file.
+// base is the project before the change. Its files are listed lazily, since only a new lock file needs the list.
 type base struct {
 	source change.Source
 	list   func() (baseFiles, error)
@@ -30,28 +30,28 @@ type base struct {
 
 type baseFiles struct {
 	byPath map[string]change.Side
-	// locksIn holds the lock files by their folder, and removed those that the change removes.
+	// locksIn lists the lock files by folder. removed lists the lock files that the change removes.
 	locksIn map[string][]change.Side
 	removed []change.Side
 }
 
-func newBase(ctx context.Context, whole *check.Change) base {
-	return base{source: whole.Source, list: sync.OnceValues(func() (baseFiles, error) { return listBase(ctx, whole) })}
+func newBase(ctx context.Context, reviewed *check.Change) base {
+	return base{source: reviewed.Source, list: sync.OnceValues(func() (baseFiles, error) { return listBase(ctx, reviewed) })}
 }
 
-func listBase(ctx context.Context, whole *check.Change) (baseFiles, error) {
+func listBase(ctx context.Context, reviewed *check.Change) (baseFiles, error) {
 	files := baseFiles{byPath: map[string]change.Side{}, locksIn: map[string][]change.Side{}}
-	if whole.Files != nil {
-		head, err := whole.Files(ctx)
+	if reviewed.Files != nil {
+		head, err := reviewed.Files(ctx)
 		if err != nil {
 			return files, err
 		}
 		maps.Copy(files.byPath, head)
 	}
-	for _, item := range whole.Items {
+	for _, item := range reviewed.Items {
 		delete(files.byPath, item.New.Path)
 	}
-	for _, item := range whole.Items {
+	for _, item := range reviewed.Items {
 		if item.Old.Exists() {
 			files.byPath[item.Old.Path] = item.Old
 		}
@@ -67,8 +67,9 @@ func listBase(ctx context.Context, whole *check.Change) (baseFiles, error) {
 	return files, nil
 }
 
-// formerOf gives an edited lock file's former self. For a new one, it gives the lock files of the same ecosystem that
-// lay in its folder or, if there were none, those that the change removes elsewhere.
+// formerOf returns what to compare a lock file with. For an edited file, that is its previous version. For a new file,
+// it is the lock files of the same ecosystem that were in its folder or, if there were none, those that the change
+// removes elsewhere.
 func (b base) formerOf(diff *change.Diff) (former, error) {
 	if diff.Entry.Old.Exists() {
 		return former{locks: []lockFile{{name: nameOf(diff.Entry.Old.Path), lines: diff.Before()}}}, nil
@@ -99,7 +100,7 @@ func ofEcosystem(locks []change.Side, wanted ecosystem) (own []change.Side) {
 	return own
 }
 
-// npmSettingsFor gives those of a folder, and of the top one.
+// npmSettingsFor returns the npmSettings files in a folder and in the project's root.
 func (f baseFiles) npmSettingsFor(folder string) (found []change.Side) {
 	for _, name := range npmSettings {
 		for _, file := range []string{path.Join(folder, name), name} {

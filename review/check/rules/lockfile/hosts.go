@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// cratesIndex is Cargo's name for crates.io. It must not vouch for the rest of GitHub.
+// cratesIndex is Cargo's name for crates.io. It is skipped, because otherwise github.com would count as a known host in
+// every Cargo.lock.
 const cratesIndex = "registry+https://github.com/rust-lang/crates.io-index"
 
 var (
@@ -16,13 +17,13 @@ var (
 	scpAddress = regexp.MustCompile(`(?i)\w@([\w.-]+\.[a-z][\w-]*|\d+(?:\.\d+){3})\.?:[\w/~.]`)
 	shorthand  = regexp.MustCompile(`(?i)(?:^|[@\s])(github|gitlab|bitbucket|gist|sourcehut):[\w~]`)
 
-	// Node drops these from anywhere in an address.
+	// Node strips tabs and line breaks from anywhere in a URL.
 	breaks = strings.NewReplacer("\t", "", "\n", "", "\r", "")
-	// Yarn keeps one address inside another.
+	// Yarn nests one percent-encoded URL inside another.
 	nested = strings.NewReplacer("%3A", ":", "%3a", ":", "%2F", "/", "%2f", "/")
 )
 
-// sameHosts gives one name to each forge, whichever of its doors a tool uses.
+// sameHosts maps a forge's alternative host names to its main one.
 var sameHosts = map[string]string{
 	"codeload.github.com": "github.com",
 	"api.github.com":      "github.com",
@@ -37,7 +38,7 @@ var shorthandHosts = map[string]string{
 	"sourcehut": "git.sr.ht",
 }
 
-// hostsIn gives the hosts of every address in a value.
+// hostsIn returns the hosts of every address in a value.
 func hostsIn(value string) []string {
 	if value == cratesIndex || !strings.Contains(value, ":") && !strings.Contains(value, "//") &&
 		!strings.Contains(value, "%") {
@@ -77,7 +78,7 @@ func plainHostsIn(value string) []string {
 	return hosts
 }
 
-// hostOf drops the user, the password and the port, and spells the host in one way.
+// hostOf returns the normalized host of a URL's authority, without the user, password or port.
 func hostOf(authority string) string {
 	host := authority[strings.LastIndexByte(authority, '@')+1:]
 	host, _, _ = strings.Cut(host, " ")

@@ -1,10 +1,10 @@
-// Package lockfile objects when a lock file downloads from a host that it did not name before.
+// Package lockfile reports a lock file that downloads from a host which it did not name before.
 //
-// Nobody reads a lock file, so it is where a package can be swapped for another unseen. The file is read as its
-// own tool reads it (values.go), each value that may be a download gives its hosts (hosts.go), and the hosts
-// after the change are compared with those before it and with the ecosystem's own (registries.go).
-// A new lock file is compared with those whose place it takes (former.go). A package that goes back to an older
-// version gives advice (downgrade.go).
+// Nobody reads a lock file, so a package can be swapped there unnoticed. The checker parses the file as its package
+// manager does (values.go), and extracts the hosts from each value that may be a download (hosts.go). It compares the
+// hosts after the change with those before it, and with the ecosystem's default registries (registries.go). A new lock
+// file is compared with the ones that it replaces (former.go). A package that goes back to an older version is a minor
+// finding (downgrade.go).
 package lockfile
 
 import (
@@ -39,8 +39,8 @@ var newHost = check.Rule{
 }
 
 const (
-	// mostHosts bounds the work and the report. The file has failed long before.
-	mostHosts   = 20
+	// maxHosts limits the work and the size of the report. One new host is already enough to fail the file.
+	maxHosts    = 20
 	longestHost = 253
 )
 
@@ -65,17 +65,17 @@ type lockFile struct {
 
 func nameOf(file string) string { return strings.ToLower(path.Base(file)) }
 
-func checkLockFiles(ctx context.Context, whole *check.Change) (check.Result, error) {
-	result, before := check.Finished(), newBase(ctx, whole)
+func checkLockFiles(ctx context.Context, reviewed *check.Change) (check.Result, error) {
+	result, before := check.Finished(), newBase(ctx, reviewed)
 	hasCompared := false
-	for _, item := range whole.Items {
+	for _, item := range reviewed.Items {
 		if !change.IsLockFile(item.Path()) || !item.New.Exists() || item.Whole || item.Skip.ByChoice() {
 			continue
 		}
 		if err := ctx.Err(); err != nil {
 			return result, err
 		}
-		diff, _, _ := whole.Diffs.Of(item.Entry) // the driver reports a file that cannot be read
+		diff, _, _ := reviewed.Diffs.Of(item.Entry) // the driver reports a file that cannot be read
 		if diff == nil {
 			continue
 		}
@@ -113,7 +113,7 @@ func newHosts(diff *change.Diff, earlier former) []check.Claim {
 
 	var claims []check.Claim
 	sorted := slices.Sorted(maps.Keys(hosts))
-	for _, host := range sorted[:min(len(sorted), mostHosts)] {
+	for _, host := range sorted[:min(len(sorted), maxHosts)] {
 		claim := newHost.At(lineOf(hosts[host], diff), 0)
 		claim.Key = host
 		claim.Message = fmt.Sprintf("New host %+q. %s", safe.Clip(host, longestHost), claim.Message)
@@ -126,7 +126,7 @@ func newHosts(diff *change.Diff, earlier former) []check.Claim {
 	return claims
 }
 
-// downloadHosts gives each host with the values that name it.
+// downloadHosts returns each host with the values that name it.
 func downloadHosts(name string, lines []string) map[string][]string {
 	hosts := map[string][]string{}
 	for _, value := range downloadValues(name, strings.Join(lines, "\n")) {
@@ -137,12 +137,12 @@ func downloadHosts(name string, lines []string) map[string][]string {
 	return hosts
 }
 
-// lineOf finds the added line that holds one of the values. If their spelling hides them,
-// the first changed line stands in.
+// lineOf returns the first added line that contains one of the values. If none is found, as when a value is written
+// with unusual escapes, it returns the first changed line.
 func lineOf(values []string, diff *change.Diff) int {
-	const mostValues = 10
+	const maxValues = 10
 	slices.Sort(values)
-	values = values[:min(len(values), mostValues)]
+	values = values[:min(len(values), maxValues)]
 	namesHost := func(written string) bool {
 		return slices.ContainsFunc(values, func(value string) bool {
 			return strings.Contains(written, strings.TrimPrefix(value, "github:"))

@@ -27,7 +27,7 @@ const (
 	composer ecosystem = "composer"
 )
 
-// ecosystemOf takes a lock file's name. One that is not listed is an ecosystem of its own.
+// ecosystemOf returns the ecosystem for a lock file's name. An unlisted name is an ecosystem of its own.
 func ecosystemOf(name string) ecosystem {
 	switch name {
 	case "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock":
@@ -45,8 +45,8 @@ func ecosystemOf(name string) ecosystem {
 	}
 }
 
-// registriesOf gives the hosts from which a lock file's tool downloads when it has no settings.
-// A lock file of any other name may use any ecosystem's registry.
+// registriesOf returns the hosts that a lock file's package manager downloads from by default. A lock file of an
+// unlisted ecosystem may use the other ecosystems' registries.
 func registriesOf(name string) []string {
 	switch ecosystemOf(name) {
 	case npm:

@@ -15,27 +15,29 @@ import (
 	"github.com/orangu/orangu/review/check/rules/internal/boundedtoml"
 )
 
-// Every value counts as a download unless its field is listed here, so that an unknown field hides nothing.
+// Every value counts as a possible download unless its field is listed here, so an unknown field cannot hide a host.
 var (
-	// proseFields are left out if they hold one string. Dart's description is a table with the address in it.
+	// proseFields are skipped only when their value is a single string. In Dart, description is a table that contains
+	// the download URL.
 	proseFields = strings.Fields("description summary deprecated homepage notification-url abandoned author")
-	// linkFields are left out with all that they hold.
+	// linkFields are skipped together with everything nested in them.
 	linkFields = strings.Fields("funding license licenses licence support bugs authors keywords suggest " +
 		"extra extras scripts engines _readme")
-	// rLinkFields are those that renv copies from a package's own description.
+	// rLinkFields are the fields that renv copies from an R package's DESCRIPTION file.
 	rLinkFields = strings.Fields("URL BugReports Title Description Author Authors@R Maintainer License")
-	// packageTables have the names of packages for keys, and a package may be named "funding".
+	// packageTables are tables keyed by package name. The lists above do not apply to their keys, since a package may
+	// be named "funding".
 	packageTables = strings.Fields("packages requires default develop specs snapshots overrides")
 )
 
 var (
 	quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-	// npm takes a bare owner/name for a repository on GitHub.
+	// npm reads a bare owner/name as a repository on GitHub.
 	bareRepository = regexp.MustCompile(`^[\w-][\w.-]*/[\w.-]+(?:#.*)?$`)
 )
 
-// downloadValues gives the strings of a lock file that may name a download, with their escapes undone.
-// A file that no parser here reads, such as a Gemfile.lock, is taken line by line.
+// downloadValues returns the unescaped strings of a lock file that may name a download. A file that no parser here
+// reads, such as a Gemfile.lock, is scanned line by line.
 func downloadValues(name, text string) []string {
 	var found collector
 	if found.readJSON(text) || isYAML(name, text) && found.readYAML(text) || found.readTOML(text) {
@@ -55,7 +57,7 @@ func isYAML(name, text string) bool {
 	return slices.Contains([]string{"pnpm-lock.yaml", "pubspec.lock", "podfile.lock", "pixi.lock", "chart.lock"}, name)
 }
 
-// lineValues gives the quoted strings of a line, and what lies around them.
+// lineValues returns the quoted strings of a line, and what lies around them.
 func lineValues(line string) []string {
 	line = strings.TrimSpace(line)
 	if strings.HasPrefix(line, "#") {
@@ -68,7 +70,8 @@ func lineValues(line string) []string {
 	return append(values, quoted.Split(line, -1)...)
 }
 
-// unquote knows the escapes of JSON, and through Go's those of YAML and TOML. Any other string stays as it is.
+// unquote decodes a quoted string as JSON, or else with Go's escapes, which cover the common ones of YAML and TOML. If
+// both fail, it returns the string unchanged.
 func unquote(literal string) string {
 	var value string
 	err := json.Unmarshal([]byte(literal), &value)
@@ -84,7 +87,8 @@ func unquote(literal string) string {
 // collector gathers the values of a parsed file.
 type collector struct{ values []string }
 
-// readJSON also takes the trailing commas that Bun writes.
+// readJSON collects the values of a JSON file, and reports whether it parsed. It accepts the trailing commas that Bun
+// writes.
 func (c *collector) readJSON(text string) bool {
 	var document map[string]any
 	if !strings.HasPrefix(strings.TrimSpace(text), "{") || json.Unmarshal(pretty.Spec([]byte(text)), &document) != nil {
@@ -138,8 +142,8 @@ func (c *collector) readYAML(text string) bool {
 	}
 }
 
-// walkYAML follows an alias, which can bring a link into a download, but only once for each anchor:
-// a few lines of aliases can stand for billions of values.
+// walkYAML collects the values under a node. It follows aliases, since one can copy a URL from a skipped field into a
+// download field. It follows each anchor only once, since a few lines of aliases can expand to billions of values.
 func (c *collector) walkYAML(field string, node *yaml.Node, followed map[*yaml.Node]bool) {
 	if node.Anchor != "" {
 		if followed[node] {
@@ -168,7 +172,8 @@ func (c *collector) walkYAML(field string, node *yaml.Node, followed map[*yaml.N
 }
 
 func mayDownload(table, key string, isString bool) bool {
-	// In renv's list of repositories, a URL is where packages come from. That list's items are in no named table.
+	// In renv's list of repositories, URL is the download address and must not be skipped. The items of that list have
+	// no table name, which is how they are told from a package's fields.
 	if slices.Contains(rLinkFields, key) && isString && table != "" {
 		return false
 	}

@@ -1,6 +1,7 @@
 package lockfile
 
-// This file reads which versions a lock file pins. It serves only advice, so a form that it does not know gives none.
+// This file reads which versions a lock file pins. The result feeds only a minor finding, so an unknown format simply
+// yields no versions.
 
 import (
 	"encoding/json"
@@ -12,7 +13,7 @@ import (
 	"github.com/orangu/orangu/review/check/rules/internal/boundedtoml"
 )
 
-// pins holds the versions of each package.
+// pins maps each package to its locked versions.
 type pins map[string][]string
 
 func (p pins) add(name, version string) {
@@ -31,7 +32,7 @@ var (
 		regexp.MustCompile(`^(?:    |  - )([\w./-]+) \((\d[^)]*)\)`),
 		regexp.MustCompile(`^  "(\w+)": \{:hex, :\w+, "([^"]+)"`),
 	}
-	// In yarn.lock and pubspec.lock, a version stands in the block below its package's name.
+	// In yarn.lock and pubspec.lock, the version is in an indented block below the package's name.
 	blockHeader  = regexp.MustCompile(`^(?:"?(@?[\w./-]+)@.*|  (\w+)):$`)
 	blockVersion = regexp.MustCompile(`^ +version:? "?([^"\s]+)"?$`)
 )
@@ -49,7 +50,8 @@ func pinsOf(file lockFile) pins {
 	return found
 }
 
-// addBelow leaves out the table's own version, which at the top of a file is the project's or the format's.
+// addBelow adds the packages nested in a table. It ignores the table's own "version", which at the top of a file
+// belongs to the project or the file format.
 func (p pins) addBelow(table map[string]any) {
 	for key, value := range table {
 		p.addValue(key, value)
@@ -107,8 +109,8 @@ func (p pins) addLines(file lockFile) {
 }
 
 func (p pins) addPinLine(line string) {
-	for _, form := range pinLines {
-		if match := form.FindStringSubmatch(line); match != nil {
+	for _, pattern := range pinLines {
+		if match := pattern.FindStringSubmatch(line); match != nil {
 			p.add(match[1], match[2])
 		}
 	}

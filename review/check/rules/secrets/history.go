@@ -12,8 +12,8 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// History looks for a secret that one commit of a branch adds and a later one removes. The diff does not show it,
-// but whoever can fetch the branch can read it. It only advises, since no further commit could make the review pass.
+// History looks for a secret that one commit of a branch adds and a later one removes. The diff does not show it, but
+// anyone who can fetch the branch can read it. Its findings are minor, because no further commit could clear them.
 var History = check.Checker{
 	Name:    "secret-history",
 	Version: 1,
@@ -27,18 +27,20 @@ var formerSecret = check.Rule{
 	Message: "The file no longer holds the secret, but the branch's history does. Revoke it, and squash or rewrite the commits.",
 }
 
-// maxHistoryBytes bounds the former versions that are read, since a long branch may have many of a large file.
+// maxHistoryBytes limits how much of the earlier versions is read, since a long branch may have many versions of a
+// large file.
 const maxHistoryBytes = 64 << 20
 
-func findInHistory(ctx context.Context, whole *check.Change) (check.Result, error) {
-	if whole.Commits == nil || whole.Files == nil {
+func findInHistory(ctx context.Context, reviewed *check.Change) (check.Result, error) {
+	if reviewed.Commits == nil || reviewed.Files == nil {
 		return check.NotApplicable(), nil
 	}
-	search := historySearch{source: whole.Source, settled: map[string]map[string]bool{}}
-	err := search.run(ctx, whole)
+	search := historySearch{source: reviewed.Source, settled: map[string]map[string]bool{}}
+	err := search.run(ctx, reviewed)
 	switch {
 	case err != nil:
-		// A shallow or partial clone must not make a review incomplete for the sake of advice.
+		// History may be missing in a shallow or partial clone. That must not make the review incomplete, since these
+		// findings never block.
 		gap := check.Coverage{Unavailable: fmt.Sprintf("Not all of the branch's commits were searched for secrets: %v.", err)}
 		return check.Result{Claims: search.claims, Coverage: []check.Coverage{gap}}, nil
 	case search.bytesRead == 0:
@@ -49,26 +51,27 @@ func findInHistory(ctx context.Context, whole *check.Change) (check.Result, erro
 
 type historySearch struct {
 	source change.Source
-	// settled holds, by path, the values that need no further word: those of the final file, and those reported.
+	// settled contains, by path, the secret values not to report: those still in the final file, and those already
+	// reported.
 	settled   map[string]map[string]bool
 	bytesRead int
 	claims    []check.Claim
 }
 
-func (s *historySearch) run(ctx context.Context, whole *check.Change) error {
-	commits, err := whole.Commits(ctx)
+func (s *historySearch) run(ctx context.Context, reviewed *check.Change) error {
+	commits, err := reviewed.Commits(ctx)
 	if err != nil || len(commits) == 0 {
 		return err
 	}
-	final, err := whole.Files(ctx)
+	final, err := reviewed.Files(ctx)
 	if err != nil {
 		return err
 	}
 	isSelected := func(path string) bool {
-		holds := func(named string) bool {
+		covers := func(named string) bool {
 			return named == "." || strings.HasPrefix(path+"/", strings.TrimSuffix(named, "/")+"/")
 		}
-		return len(whole.Scope.Paths) == 0 || slices.ContainsFunc(whole.Scope.Paths, holds)
+		return len(reviewed.Scope.Paths) == 0 || slices.ContainsFunc(reviewed.Scope.Paths, covers)
 	}
 	for _, commit := range commits {
 		for _, entry := range commit.Entries {
@@ -87,7 +90,7 @@ func (s *historySearch) run(ctx context.Context, whole *check.Change) error {
 	return nil
 }
 
-// searchVersion reports what a commit has added to a file, and the file's last version lacks.
+// searchVersion reports the secrets that a commit added to a file and that the file's final version lacks.
 func (s *historySearch) searchVersion(commit string, entry change.Entry, last change.Side) error {
 	before, after, err := s.source.Load(entry)
 	if err != nil {
@@ -136,7 +139,8 @@ func valuesIn(path string, content change.Content) map[string]bool {
 	return values
 }
 
-// valueOf leaves out what lies between the lines of a key, so that a change of indentation makes no new value.
+// valueOf joins the parts of a secret without the text between its lines, so that reindenting a key does not make it a
+// new value.
 func valueOf(secret secrets.Secret, text string) string {
 	var value strings.Builder
 	for _, span := range secret.Spans {

@@ -1,9 +1,9 @@
-// Package secrets objects to keys, tokens and passwords on added lines.
+// Package secrets reports keys, tokens and passwords on added lines.
 //
-// A token in the form of its issuer blocks wherever it is, since a test is a common place to leave a live one.
-// A private key blocks except among tests and examples: anyone can make one, and tests of TLS must hold some.
-// So does a password with letters and digits in the source code of the product. A guess only advises,
-// and a plain word is masked without a finding.
+// A token in its issuer's format blocks in any file, since a test is a common place to leave a live one. A private key
+// blocks except in tests and examples, because anyone can generate one and TLS tests need them. A password with letters
+// and digits blocks in the product's source code. A guess is a minor finding, and a plain word is masked without a
+// finding.
 package secrets
 
 import (
@@ -50,7 +50,7 @@ func judges(entry change.Entry, _ []string) []check.Ability {
 
 func findSecrets(_ context.Context, file *check.File) (check.Result, error) {
 	diff := file.Diff
-	// starts holds the offset of each line, and then that of the end.
+	// starts contains the offset of each line, followed by the offset of the end of the text.
 	starts := make([]int, len(diff.Lines)+1)
 	for i, line := range diff.Lines {
 		starts[i+1] = starts[i] + len(line) + 1
@@ -75,7 +75,7 @@ func findSecrets(_ context.Context, file *check.File) (check.Result, error) {
 		claim.Message = fmt.Sprintf("Found %s. %s", secret.Kind, claim.Message)
 		claims = append(claims, claim)
 	}
-	// Two secrets of one kind on one line would read as one finding said twice.
+	// Two secrets of one kind on one line would look like a duplicate finding, so keep only one.
 	isRepeat := func(a, b check.Claim) bool { return a.Stated() == b.Stated() }
 	return check.Finished(slices.CompactFunc(claims, isRepeat)...), nil
 }

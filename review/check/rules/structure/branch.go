@@ -9,24 +9,26 @@ import (
 	"unicode"
 )
 
-// branch is one of the outermost alternatives of an expression, with what is known of all its matches.
+// branch is one top-level alternative of a regular expression (a or b in "a|b"), with facts about its matches that let
+// a search skip most of the text.
 type branch struct {
 	template string
-	// fixed is set if it quotes no capture.
+	// fixed is the compiled branch, if it has no {{capture}} placeholder. Otherwise it is nil.
 	fixed *regexp.Regexp
-	// quoted names a capture whose text every match holds, or is empty.
+	// quoted names a capture whose text appears in every match, or is empty.
 	quoted string
-	// reach is the most lines, not counting blank ones, that a match can run on for. It may be unbounded.
+	// reach is how many further lines a match can span, not counting blank ones. It may be unbounded.
 	reach int
 }
 
-// unbounded is the reach of a branch that must see the whole of a text.
+// unbounded is the reach of a branch that must be run on the entire text.
 const unbounded = 1 << 20
 
 // regexpToken matches quoted text, an escape, a class, a change of flags, a bracket or a bar.
 var regexpToken = regexp.MustCompile(`(?s)\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]|\(\?[imsU-]*\)|[()|]`)
 
-// splitBranches cuts a valid expression at its outermost bars. Flags such as (?i) hold on past a bar.
+// splitBranches splits a valid expression at its top-level "|" operators. A flag such as (?i) also applies to later
+// alternatives, so it is copied into them.
 func splitBranches(template string) []branch {
 	var branches []branch
 	var inherited, flags string
@@ -47,12 +49,12 @@ func splitBranches(template string) []branch {
 	return append(branches, newBranch(inherited+template[start:]))
 }
 
-// standInPrefix starts the name of the group that stands for a placeholder while a branch is studied.
+// standInPrefix starts the name of the group that replaces a placeholder while newBranch analyses the syntax.
 const standInPrefix = "orangu_quoted_"
 
 func newBranch(template string) branch {
 	b := branch{template: template, reach: unbounded}
-	// captures holds each capture's name by that of its group.
+	// captures maps each such group's name to the name of its capture.
 	captures := map[string]string{}
 	sample := placeholder.ReplaceAllStringFunc(template, func(written string) string {
 		group := standInPrefix + strconv.Itoa(len(captures))
@@ -62,14 +64,14 @@ func newBranch(template string) branch {
 	if len(captures) == 0 {
 		b.fixed = compileOrMatchNothing(template)
 	}
-	// What is not understood is searched in full, which is slower and never wrong.
+	// If the branch does not parse, reach stays unbounded. The search is then slower, but still correct.
 	if tree, err := syntax.Parse(sample, syntax.Perl); err == nil {
 		b.quoted, b.reach = alwaysQuoted(tree, captures), reachOf(tree)
 	}
 	return b
 }
 
-// alwaysQuoted names a capture whose exact text is in every match, or gives "".
+// alwaysQuoted names a capture whose exact text is in every match, or returns "".
 func alwaysQuoted(tree *syntax.Regexp, captures map[string]string) string {
 	if name, isStandIn := captures[tree.Name]; isStandIn {
 		if tree.Sub[0].Flags&syntax.FoldCase != 0 {
@@ -105,7 +107,7 @@ func reachOf(tree *syntax.Regexp) int {
 	case syntax.OpAnyChar:
 		return 1
 	case syntax.OpCharClass:
-		if holdsLineFeed(tree.Rune) {
+		if includesLineFeed(tree.Rune) {
 			return 1
 		}
 		return 0
@@ -122,8 +124,8 @@ func reachOf(tree *syntax.Regexp) int {
 	}
 }
 
-// holdsLineFeed looks at a class, which is pairs of a first and a last character.
-func holdsLineFeed(class []rune) bool {
+// includesLineFeed reports whether a character class includes \n. The class is a list of (first, last) pairs.
+func includesLineFeed(class []rune) bool {
 	for pair := range slices.Chunk(class, 2) {
 		if pair[0] <= '\n' && '\n' <= pair[1] {
 			return true

@@ -16,8 +16,8 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// New gives the checker that runs the built-in rules and a team's.
-// It refuses a broken rule of the team, with its file and line.
+// New returns the checker that runs the built-in rules and a team's. If a team rule is broken, the error names its file
+// and line.
 func New(ctx context.Context, team Team) (check.Checker, error) {
 	standard, err := builtIn()
 	if err != nil {
@@ -36,10 +36,10 @@ func New(ctx context.Context, team Team) (check.Checker, error) {
 	return checker, nil
 }
 
-// sets are all the rules of a checker.
+// sets are the rule sets of a checker: the built-in rules and the team's.
 type sets []*set
 
-// judges gives the rules that can apply to a file, by its language, its path and whether it is a test.
+// judges returns the rules that can apply to a file, by its language, its path and whether it is a test.
 func (all sets) judges(entry change.Entry, lines []string) []check.Ability {
 	if !entry.New.Exists() {
 		return nil
@@ -47,14 +47,14 @@ func (all sets) judges(entry change.Entry, lines []string) []check.Ability {
 	text := joinLines(lines)
 	language, isTest := languageOf(entry.Path(), text), testpath.IsTest(entry.Path())
 	// Rust keeps tests in the file that they test.
-	holdsTests := isTest || language == parse.LanguageOf(".rs") && rustTest.MatchString(text)
+	hasTests := isTest || language == parse.LanguageOf(".rs") && rustTest.MatchString(text)
 	var abilities []check.Ability
 	for _, r := range flowRules(flowLanguage(entry.Path(), language)) {
 		abilities = append(abilities, r.Ability("known mistakes"))
 	}
 	for _, rules := range all {
 		for _, r := range rules.rules {
-			applies := (r.tests != onlyInTests || holdsTests) && (r.tests != notInTests || !isTest)
+			applies := (r.tests != onlyInTests || hasTests) && (r.tests != notInTests || !isTest)
 			if applies && slices.Contains(r.languages, language) && r.isFor(entry.Path()) {
 				abilities = append(abilities, r.Ability("known mistakes"))
 			}
@@ -63,7 +63,7 @@ func (all sets) judges(entry change.Entry, lines []string) []check.Ability {
 	return abilities
 }
 
-// programsFor compiles what is needed for a language, which may be nil.
+// programsFor returns each set's compiled query for a language, compiling it on first use. language may be nil.
 func (all sets) programsFor(language *parse.Language) ([]*program, error) {
 	var programs []*program
 	for _, rules := range all {
@@ -120,7 +120,7 @@ type fileJob struct {
 	language *parse.Language
 	programs []*program
 	isTest   bool
-	// toCode is set for a template, and takes the code out of its markup.
+	// toCode is set for a template file, and extracts the code from the markup.
 	toCode func(text string) string
 }
 
@@ -153,7 +153,7 @@ func (j fileJob) claims(ctx context.Context, text string) ([]check.Claim, error)
 	return append(claims, flows...), cmp.Or(err, flowErr)
 }
 
-// open parses one side of the file. The caller must close the result.
+// open parses the old or the new text of the file. The caller must close the result.
 func (j fileJob) open(text string) (*source, error) {
 	if j.toCode != nil {
 		text = j.toCode(text)
@@ -161,7 +161,7 @@ func (j fileJob) open(text string) (*source, error) {
 	return open(j.language, text, j.isTest)
 }
 
-// oldLines gives, for each line that the change has kept, its number before.
+// oldLines maps the new number of each unchanged line to its old number.
 func (j fileJob) oldLines() map[int]int {
 	oldLine := map[int]int{}
 	for _, row := range j.diff.Rows {
@@ -172,7 +172,7 @@ func (j fileJob) oldLines() map[int]int {
 	return oldLine
 }
 
-// newHits gives the hits that the change answers for: those that start on an added line, and those
+// newHits returns the hits that the change introduced: those that start on an added line, and those on unchanged lines
 // that the file did not have before, as when a Close was removed.
 func (j fileJob) newHits(ctx context.Context, after *source) ([]hit, error) {
 	touched := j.diff.Touched()
@@ -213,8 +213,8 @@ func (j fileJob) newHits(ctx context.Context, after *source) ([]hit, error) {
 	return append(added, kept...), nil
 }
 
-// reachChange gives the last line of a hit on unchanged code. It runs on to the edit that
-// caused it, if that is just below, so that a forge can show the finding in the diff.
+// reachChange returns the last line to report for a hit on unchanged code. If the edit that caused the hit is just
+// below it, the range is extended to that edit, so that a forge can show the finding in the diff.
 func reachChange(h hit, touched []int) int {
 	const nearLines = 8
 	next, _ := slices.BinarySearch(touched, h.line)
@@ -224,8 +224,8 @@ func reachChange(h hit, touched []int) int {
 	return max(h.endLine, touched[next])
 }
 
-// around gives the spans in which a change to some lines can cause a hit: the outermost function
-// around each, or the line alone where there is none. The lines are in order.
+// around returns the spans in which a change to the lines can cause a hit: the outermost function around each line, or
+// just the line if it is not in a function. lines must be sorted.
 func (s *source) around(lines []int) []span {
 	var spans []span
 	for _, number := range lines {
@@ -246,7 +246,7 @@ func (s *source) around(lines []int) []span {
 	return spans
 }
 
-// widen takes in every function that holds the last code of a line.
+// widen extends part to include every function that contains the last code character of the line.
 func (s *source) widen(part, line span) span {
 	end := line.start + len(strings.TrimRight(s.code[line.start:line.end], " \t\n"))
 	for n := s.Covering(max(end-1, line.start), end); n != parse.None; n = s.Parent(n) {

@@ -14,7 +14,7 @@ import (
 	"github.com/orangu/orangu/review/check/rules/structure"
 )
 
-// withRule gives the checker of a team that has one file.
+// withRule returns the checker of a team that has one file.
 func withRule(t *testing.T, name, text string) (check.Checker, error) {
 	t.Helper()
 	return structure.New(t.Context(), structure.Team{Folder: "own/", Files: map[string]string{"own/" + name: text}})

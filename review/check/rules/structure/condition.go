@@ -13,10 +13,10 @@ import (
 type condition struct {
 	predicate predicate
 	negated   bool
-	// subject names the capture that it is about, and operands are the arguments after that.
+	// subject names the capture being tested, and operands are the remaining arguments.
 	subject  string
 	operands []parse.Argument
-	// kinds and expressions are the operands of those sorts, prepared.
+	// kinds and expressions are the parsed node-kind operands and regular-expression operands.
 	kinds       []string
 	expressions []*expression
 }
@@ -77,7 +77,8 @@ func (c *condition) prepare(sort operandSort, operand parse.Argument, captures [
 	return nil
 }
 
-// holds tests the condition. No predicate is true of an optional capture that is missing.
+// holds reports whether the condition is true for a match. If the subject is a missing optional capture, every
+// predicate is false, and so its "not-" version is true.
 func (c *condition) holds(m *match) bool {
 	subject, found := m.capture(c.subject)
 	result := found && c.predicate.test(c, m, subject)

@@ -101,7 +101,7 @@ func (t tally) add(b *testing.B, rules *set, folder, path string) {
 		return
 	}
 	defer code.Close()
-	hits, err := code.search(b.Context(), programs, code.whole())
+	hits, err := code.search(b.Context(), programs, code.allText())
 	if err != nil {
 		fmt.Printf("gap\t%s\t%v\n", fullPath, err)
 		return

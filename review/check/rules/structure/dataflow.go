@@ -1,6 +1,6 @@
 package structure
 
-// This file makes rules and claims of what package flow finds.
+// This file converts the results of package flow into rules and claims.
 
 import (
 	"fmt"
@@ -15,7 +15,8 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// weakness holds the words for one: its usual name, what its sinks are, and what outside data can do there.
+// weakness is the wording for one class of vulnerability: its usual name, what its sinks are, and the harm that
+// untrusted data can do there.
 type weakness struct {
 	title string
 	cwe   int
@@ -36,7 +37,8 @@ var weaknesses = map[flow.Weakness]weakness{
 	flow.MassAssignment:    {"Mass assignment", 915, "a record", "can set any field, such as a role or an owner"},
 }
 
-// flowLanguage gives the language in which a file's data is followed, or nil. No client sends data to a test.
+// flowLanguage returns the language in which to run flow analysis on a file, or nil to skip it. Tests are skipped,
+// since no client sends data to them.
 func flowLanguage(path string, language *parse.Language) *parse.Language {
 	if template := flow.TemplateOf(path); template != nil {
 		language = template.Language
@@ -47,7 +49,7 @@ func flowLanguage(path string, language *parse.Language) *parse.Language {
 	return language
 }
 
-// flowRules gives the rules of a language, which may be nil.
+// flowRules returns the data-flow rules of a language. language may be nil.
 func flowRules(language *parse.Language) []check.Rule {
 	facts := flow.FactsOf(language)
 	if facts == nil {
@@ -82,8 +84,8 @@ func flowRule(facts *flow.Facts, r flow.Rule, path string) check.Rule {
 	return rule
 }
 
-// newFlows gives the findings that the change answers for: those whose fault lies on an added line,
-// and those that the file did not have before, as when a check was removed.
+// newFlows returns the data-flow findings that the change introduced: those whose fault is on an added line, and those
+// that the file did not have before, as when a check was removed.
 func (j fileJob) newFlows(after *source) ([]check.Claim, error) {
 	found, err := after.flows(j.language)
 	oldLine := j.oldLines()
@@ -97,7 +99,7 @@ func (j fileJob) newFlows(after *source) ([]check.Claim, error) {
 		})
 	}
 	if err != nil {
-		found = slices.DeleteFunc(found, isOnKeptLines) // nobody can tell whether those are new
+		found = slices.DeleteFunc(found, isOnKeptLines) // after an error, we cannot tell whether these are new
 	}
 	var claims []check.Claim
 	for _, f := range found {
@@ -127,20 +129,20 @@ func (j fileJob) oldFlows() (map[oldFlow]bool, error) {
 	return known, err
 }
 
-// flows gives the findings outside the tests, which Rust keeps in the file that they test.
+// flows returns the data-flow findings, except those in Rust's inline tests.
 func (s *source) flows(language *parse.Language) ([]flow.Finding, error) {
 	found, err := flow.Analyse(language, s.Tree)
 	return slices.DeleteFunc(found, func(f flow.Finding) bool { return s.inTest(s.nodeOn(f.Fault.Line)) }), err
 }
 
-// nodeOn gives the smallest node that holds the first code of a line.
+// nodeOn returns the smallest node that contains the first code of a line.
 func (s *source) nodeOn(number int) parse.Node {
 	line := s.line(number)
 	start := line.end - len(strings.TrimLeft(s.code[line.start:line.end], " \t"))
 	return s.Covering(start, min(start+1, line.end))
 }
 
-// addedLineIn gives the first line of a step that the change has added, or 0.
+// addedLineIn returns the first line of a step that the change has added, or 0.
 func addedLineIn(step flow.Step, oldLine map[int]int) int {
 	for line := step.Line; line <= step.EndLine; line++ {
 		if oldLine[line] == 0 {
@@ -150,8 +152,8 @@ func addedLineIn(step flow.Step, oldLine map[int]int) int {
 	return 0
 }
 
-// flowClaim lies at the fault. If the change has not touched that, it lies on the step of the path that is new,
-// so that a forge can show it in the diff.
+// flowClaim builds the claim for a data-flow finding. It is placed at the fault or, if the change did not touch the
+// fault, at a step of the path that is new, so that a forge can show it in the diff.
 func flowClaim(facts *flow.Facts, f flow.Finding, oldLine map[int]int) check.Claim {
 	place := f.Fault
 	for _, step := range slices.Concat([]flow.Step{f.Fault, f.Sink, f.Source}, f.Through) {
@@ -186,8 +188,8 @@ func passing(step flow.Step) string {
 	return "It goes through `" + step.Name + "`."
 }
 
-// maxQuoted is the most code that a message quotes. It quotes all of an expression or none, so that a secret in it
-// can be recognised and masked.
+// maxQuoted is the longest expression that a message quotes. A longer one is omitted and never truncated, because a
+// truncated secret could not be recognised and masked.
 const maxQuoted = 60
 
 func sourceName(f flow.Finding) string {

@@ -8,7 +8,7 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 )
 
-// outcome is what a rule must make of an example.
+// outcome is the expected result of running a rule on an example.
 type outcome string
 
 const (
@@ -39,7 +39,7 @@ func (r *rule) hasExample(wanted outcome) bool {
 	return slices.ContainsFunc(r.examples, func(e example) bool { return e.outcome == wanted })
 }
 
-// verify runs one rule's examples on each grammar that it serves.
+// verify runs one rule's examples with each of the rule's grammars.
 func (s *set) verify(ctx context.Context, r *rule) error {
 	for _, language := range r.languages {
 		compiled, err := s.programs[language]()
@@ -65,7 +65,7 @@ func (e example) verify(ctx context.Context, r *rule, language *parse.Language, 
 	if code.hasError(0) {
 		return r.errorAt(e.line, "this example does not parse as %s", language.Name)
 	}
-	hits, err := code.search(ctx, []*program{compiled}, code.whole())
+	hits, err := code.search(ctx, []*program{compiled}, code.allText())
 	if err != nil {
 		return r.errorAt(e.line, "this example cannot be searched: %v", err)
 	}

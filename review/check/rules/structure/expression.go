@@ -12,7 +12,7 @@ import (
 //go:embed terms.txt
 var termsFile string
 
-// terms holds, by name, the regular expressions that several rules share.
+// terms returns the named regular expressions in terms.txt, which several rules share.
 var terms = sync.OnceValue(func() map[string]string {
 	table := map[string]string{}
 	for line := range strings.Lines(termsFile) {
@@ -29,12 +29,12 @@ var placeholder = regexp.MustCompile(`\{\{[\w.-]+\}\}`)
 
 func nameIn(placeholder string) string { return strings.Trim(placeholder, "{}") }
 
-// expression is a regular expression that may quote captures.
+// expression is a regular expression that may contain {{name}} placeholders for the text of captures.
 type expression struct {
 	template string
-	// fixed is set if it quotes none.
+	// fixed is the compiled expression, if it has no placeholder. Otherwise it is nil.
 	fixed *regexp.Regexp
-	// branches are worked out when a search first needs them.
+	// branches is computed when a search first needs it.
 	branches func() []branch
 }
 
@@ -84,7 +84,7 @@ func (m *match) fill(template string) string {
 func compileOrMatchNothing(text string) *regexp.Regexp {
 	compiled, err := regexp.Compile(text)
 	if err != nil {
-		// A capture is not UTF-8, or is megabytes long. No name is either.
+		// Compilation fails only if a capture is not UTF-8 or is megabytes long, and then it is not an identifier.
 		return matchesNothing
 	}
 	return compiled

@@ -60,7 +60,7 @@ var shapes = []shape{
 	{"shell-commands", ".sh", []string{"", "DIR§=build\ncd $DIR§\nrm -rf $DIR§\n"}},
 }
 
-// workOn searches some spans of a text, and gives the steps that it took.
+// workOn searches some spans of a text, and returns the steps that it took.
 func workOn(tb testing.TB, rules *set, extension, text string, spans func(*source) []span) (int, error) {
 	tb.Helper()
 	language := parse.LanguageOf(extension)
@@ -89,7 +89,7 @@ func wantLinearWork(t *testing.T, rules *set, s shape) {
 	t.Helper()
 	// Longer numbers make the larger text somewhat more than four times as long.
 	const size, factor, mostGrowth = 200, 4, 5
-	for _, spans := range []func(*source) []span{(*source).whole, everyTenthLine} {
+	for _, spans := range []func(*source) []span{(*source).allText, everyTenthLine} {
 		small, smallErr := workOn(t, rules, s.extension, s.text(size), spans)
 		large, largeErr := workOn(t, rules, s.extension, s.text(size*factor), spans)
 		if err := errors.Join(smallErr, largeErr); err != nil || large > mostGrowth*small {
@@ -107,13 +107,13 @@ func TestWorkGrowsInProportionToAFilesSize(t *testing.T) {
 func TestALongSumIsSearchedInFull(t *testing.T) {
 	for extension, start := range map[string]string{".go": "const text = ", ".ts": "const text = ", ".py": "text = "} {
 		text := start + strings.Repeat(`"a line" + `, 1000) + "end\n"
-		if _, err := workOn(t, builtInRules(t), extension, text, (*source).whole); err != nil {
+		if _, err := workOn(t, builtInRules(t), extension, text, (*source).allText); err != nil {
 			t.Errorf("%s: %v", extension, err)
 		}
 	}
 }
 
-// setWith gives a team's rule for Python that has one pattern. Its examples are not tried.
+// setWith returns a team's rule for Python that has one pattern. Its examples are not tried.
 func setWith(t *testing.T, pattern string) *set {
 	t.Helper()
 	text := "language: python\ncategory: code\nseverity: major\nmessage: No.\n-- query --\n" + pattern +
@@ -148,7 +148,7 @@ func TestASearchEndsAtTheBoundOnWork(t *testing.T) {
 			const limit = 100_000
 			tight := func(s *source) []span {
 				s.work.limit = limit
-				return s.whole()
+				return s.allText()
 			}
 			first, err := workOn(t, setWith(t, test.pattern), ".py", test.text, tight)
 			second, _ := workOn(t, setWith(t, test.pattern), ".py", test.text, tight)
@@ -166,7 +166,7 @@ func BenchmarkGrowth(b *testing.B) {
 		b.Run(s.name, func(b *testing.B) {
 			cpuFor := func(text string) time.Duration {
 				started := cpuTime(b)
-				if _, err := workOn(b, builtInRules(b), s.extension, text, (*source).whole); err != nil {
+				if _, err := workOn(b, builtInRules(b), s.extension, text, (*source).allText); err != nil {
 					b.Fatal(err)
 				}
 				return cpuTime(b) - started

@@ -10,7 +10,7 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 )
 
-// grammarsOf lists the grammars that a rule's language stands for, where that is not just the one of its name.
+// grammarsOf lists the grammars for each rule language that does not map to the single grammar of the same name.
 var grammarsOf = map[string][]string{
 	"c":          {"c", "cpp"},
 	"javascript": {"javascript", "typescript", "tsx"},
@@ -19,8 +19,8 @@ var grammarsOf = map[string][]string{
 	"typescript": {"typescript", "tsx"},
 }
 
-// served gives the grammars that a rule for the named language runs on.
-func served(name string) ([]*parse.Language, error) {
+// grammarsFor returns the grammars that a rule for the named language runs on.
+func grammarsFor(name string) ([]*parse.Language, error) {
 	var languages []*parse.Language
 	var known []string
 	for _, language := range parse.Languages() {
@@ -37,7 +37,7 @@ func served(name string) ([]*parse.Language, error) {
 
 var shellScript = regexp.MustCompile(`^#!.*[/ ](ba|da)?sh\b`)
 
-// languageOf gives the grammar that reads a file, or nil.
+// languageOf returns the grammar that reads a file, or nil.
 func languageOf(file, text string) *parse.Language {
 	language := parse.LanguageOf(file)
 	switch {

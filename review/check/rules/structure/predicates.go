@@ -6,7 +6,7 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 )
 
-// operandSort is what an argument of a predicate must be.
+// operandSort is the type of a predicate's argument.
 type operandSort int
 
 const (
@@ -20,7 +20,7 @@ const (
 	expressionOperand
 )
 
-// predicate is a question about a capture. Its operands are the arguments after that capture.
+// predicate is a test on a capture, such as #match?. Its operands are the arguments after that capture.
 type predicate struct {
 	required []operandSort
 	optional operandSort
@@ -38,7 +38,7 @@ func (p predicate) sortOf(operand int) operandSort {
 	}
 }
 
-// predicates are documented in docs/rules.md. Each also has its opposite, whose name starts with "not-".
+// predicates are documented in docs/rules.md. Each also has a negation, whose name starts with "not-".
 var predicates = map[string]predicate{
 	"eq?":             {[]operandSort{textOperand}, noOperand, equalsAny},
 	"any-of?":         {[]operandSort{textOperand}, textsOperand, equalsAny},
@@ -63,7 +63,7 @@ var predicates = map[string]predicate{
 	"commented?":      {nil, noOperand, isCommented},
 }
 
-// expression gives one of the condition's regular expressions, or nil for an optional one that is not there.
+// expression returns the condition's regular expression at index, or nil if that optional argument was omitted.
 func (c *condition) expression(index int) *expression {
 	if index >= len(c.expressions) {
 		return nil
@@ -71,7 +71,7 @@ func (c *condition) expression(index int) *expression {
 	return c.expressions[index]
 }
 
-// nodeTest gives the test of whether a node matches one of the condition's expressions.
+// nodeTest returns a function that reports whether a node matches the condition's expression at index.
 func (c *condition) nodeTest(index int, m *match) func(parse.Node) bool {
 	return func(n parse.Node) bool { return m.nodeHas(c.expression(index), n) }
 }
@@ -118,7 +118,8 @@ func contains(c *condition, m *match, subject parse.Capture) bool {
 	return false
 }
 
-// isInside looks no further out than the function, since a loop around a closure does not repeat its body.
+// isInside reports whether an ancestor of the node fits the condition. It stops at the enclosing function, since a loop
+// around a closure does not repeat the closure's body.
 func isInside(c *condition, m *match, subject parse.Capture) bool {
 	for n := m.source.Parent(subject.Node); n != parse.None; n = m.source.Parent(n) {
 		if c.describes(m, n) {
@@ -150,7 +151,8 @@ func isPrecededBy(c *condition, m *match, subject parse.Capture) bool {
 	return m.has(c.expression(0), span{min(start, subject.Start), subject.Start})
 }
 
-// blockContinuesWith looks at the rest of the node's parent, up to the first match of the second expression.
+// blockContinuesWith reports whether the first expression matches in the rest of the node's parent, before any match of
+// the optional second expression.
 func blockContinuesWith(c *condition, m *match, subject parse.Capture) bool {
 	_, end := m.source.Span(max(m.source.Parent(subject.Node), 0))
 	rest := span{subject.End, max(end, subject.End)}
@@ -170,13 +172,13 @@ func fileMatches(c *condition, m *match, _ parse.Capture) bool {
 	return m.has(c.expression(0), span{0, len(m.source.code)})
 }
 
-// question is a condition, with the text that one match puts into its expressions.
+// question is a cache key for remembered: a condition, plus its expressions with one match's captures filled in.
 type question struct {
 	condition *condition
 	filled    string
 }
 
-// remembered works out once what does not depend on where in the file a match lies.
+// remembered caches the result of answer. Use it only for results that do not depend on where in the file the match is.
 func (m *match) remembered(c *condition, about string, answer func() bool) bool {
 	asked := question{c, about}
 	for _, e := range c.expressions {
@@ -189,7 +191,8 @@ func (m *match) remembered(c *condition, about string, answer func() bool) bool 
 	return m.source.answers[asked]
 }
 
-// someFunctionMatches looks for a function with a match, and with none of the second expression before that.
+// someFunctionMatches reports whether any function in the file matches the first expression, with no match of the
+// optional second expression earlier in that function.
 func someFunctionMatches(c *condition, m *match, _ parse.Capture) bool {
 	s := m.source
 	return m.remembered(c, "", func() bool {
@@ -212,7 +215,7 @@ func someFunctionMatches(c *condition, m *match, _ parse.Capture) bool {
 func isAlways(c *condition, m *match, subject parse.Capture) bool {
 	names := m.source.namesIn(subject.Node)
 	for _, name := range names {
-		if !m.remembered(c, name, func() bool { return m.source.onlyHolds(name, c.nodeTest(0, m)) }) {
+		if !m.remembered(c, name, func() bool { return m.source.onlyAssigned(name, c.nodeTest(0, m)) }) {
 			return false
 		}
 	}
@@ -239,14 +242,15 @@ func isPassedOn(c *condition, m *match, subject parse.Capture) bool {
 	return m.source.isPassedOn(subject.Node, c.nodeTest(0, m))
 }
 
-// occurrence is a text that one condition has met within one node.
+// occurrence identifies a text that one condition has seen within one node.
 type occurrence struct {
 	condition *condition
 	within    parse.Node
 	text      string
 }
 
-// isRepeated remembers what it has met, because a pattern for two siblings would try every pair.
+// isRepeated reports whether the capture's text already occurred within the node given as the operand. It remembers the
+// texts that it has seen, because a query pattern for two siblings would try every pair.
 func isRepeated(c *condition, m *match, subject parse.Capture) bool {
 	within, _ := m.capture(c.operands[0].Text)
 	met := occurrence{c, within.Node, m.text(subject)}
@@ -257,7 +261,7 @@ func isRepeated(c *condition, m *match, subject parse.Capture) bool {
 	return known && first < subject.Start
 }
 
-// isCommented looks at the node's lines and the one above them.
+// isCommented reports whether there is a comment on the node's lines or the line above them.
 func isCommented(_ *condition, m *match, subject parse.Capture) bool {
 	s := m.source
 	start := s.line(max(s.lineAt(subject.Start)-1, 1)).start

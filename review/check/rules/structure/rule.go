@@ -15,18 +15,18 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// extension ends the name of each rule's file.
+// extension is the file extension of a rule.
 const extension = ".txtar"
 
-// rule is what one file says.
+// rule is the parsed content of one rule file.
 type rule struct {
 	check.Rule
 	file      string
 	languages []*parse.Language
 	tests     testScope
-	// paths and skipPaths, where they are set, match the files that the rule is and is not for.
+	// If set, paths matches the only files that the rule applies to, and skipPaths the files that it skips.
 	paths, skipPaths *regexp.Regexp
-	// query is in tree-sitter's own syntax. It has the lines of the file's, from queryLine on.
+	// query is in tree-sitter's syntax. Its lines correspond to those of the rule's file, starting at queryLine.
 	query     string
 	queryLine int
 	examples  []example
@@ -46,19 +46,19 @@ func (r *rule) isFor(path string) bool {
 	return (r.paths == nil || r.paths.MatchString(path)) && (r.skipPaths == nil || !r.skipPaths.MatchString(path))
 }
 
-// errorAt places a problem in the rule's file.
+// errorAt returns an error that points at a line of the rule's file.
 func (r *rule) errorAt(line int, format string, values ...any) error {
 	return fmt.Errorf("%s:%d: %s", r.file, line, fmt.Sprintf(format, values...))
 }
 
-// lineOf gives the file's line for a byte of the query.
+// lineOf returns the line of the rule's file for a byte offset in the query.
 func (r *rule) lineOf(offset int) int {
 	return r.queryLine + strings.Count(r.query[:min(offset, len(r.query))], "\n")
 }
 
 var wellFormedID = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*(/[a-z0-9][a-z0-9_-]*)+$`)
 
-// lineEnd takes in the blanks that an editor may leave, which would hide a section's marker.
+// lineEnd matches a line ending with trailing white space, which would stop txtar from recognising a section marker.
 var lineEnd = regexp.MustCompile(`[ \t\r]+\n`)
 
 // readRule reads a rule's file. It does not compile the query.
@@ -123,7 +123,7 @@ func (r *rule) readHeader(header string) error {
 func (r *rule) set(key, value string) (err error) {
 	switch key {
 	case "language":
-		r.languages, err = served(value)
+		r.languages, err = grammarsFor(value)
 	case "category":
 		r.Category, err = change.ParseCategory(value)
 	case "severity":
@@ -176,8 +176,8 @@ var queryToken = regexp.MustCompile(";.*|\"(?:[^\"\\\\\n]|\\\\.)*\"|`[^`\n]*`|[]
 
 var quoting = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
-// readQuery turns raw strings into tree-sitter's. It also checks that the brackets balance:
-// queries are compiled together, so an open one would take in the next rule, and that would get the blame.
+// readQuery converts `raw strings` into tree-sitter's quoted strings. It also checks that the brackets balance: queries
+// are compiled together, so an unclosed bracket would swallow the next rule, and the error would name the wrong rule.
 func (r *rule) readQuery(text string, line int) error {
 	r.query, r.queryLine = text, line
 	var open []int

@@ -13,30 +13,31 @@ import (
 )
 
 // This file finds an expression in a part of a text. A rule asks about the rest of a function or of the file
-// once for each match, so to read all of that each time would take time in the square of the file's size.
-// A short part is simply read. In a long one, each branch of the expression is looked for separately:
+// once for each match, so reading all of that each time would take quadratic time.
+// A short part is simply read. In a long one, each branch (top-level alternative) of the expression is searched for
+// separately:
 //
-//   - One that quotes a capture is tried only around the places where that text occurs.
+//   - A branch that includes a capture's text is tried only around the places where that text occurs.
 //   - A stretch that is known not to match is not read again.
-//   - One that can run on for any number of lines is read in full, but only once for each part.
+//   - A branch that can span any number of lines is read in full, but only once for each part.
 
-// shortBytes is the length of a part that is not worth more than reading it.
+// shortBytes is the length up to which a part is searched directly, with no optimization.
 const shortBytes = 512
 
-// notFound is the place of a match that there is not.
+// notFound is the offset returned when there is no match.
 const notFound = -1
 
 // scanner looks for one branch, with its captures filled in, in one text.
 type scanner struct {
 	source *source
 	regexp *regexp.Regexp
-	// cleared is a stretch in which the search need not be repeated.
+	// cleared is a span that has already been searched without a match.
 	cleared span
 	answers map[span]int
 }
 
-// find gives the byte at which an expression first matches in a part of the code, or notFound.
-// To the expression, that part is the whole text.
+// find returns the offset of an expression's first match in a part of the code, or notFound. The expression sees only
+// that part, so its anchors match at the part's ends.
 func (m *match) find(e *expression, part span) int {
 	if e.fixed != nil && part.length() <= shortBytes {
 		return m.source.read(e.fixed, part)
@@ -54,7 +55,7 @@ func (m *match) find(e *expression, part span) int {
 // has reports whether an expression matches in a part of the code.
 func (m *match) has(e *expression, part span) bool { return m.find(e, part) != notFound }
 
-// nodeHas reports whether an expression matches in a node. One that is nil matches nothing.
+// nodeHas reports whether an expression matches in a node. A nil expression matches nothing.
 func (m *match) nodeHas(e *expression, n parse.Node) bool {
 	return e != nil && m.has(e, m.source.spanOf(n))
 }
@@ -79,7 +80,7 @@ func (m *match) findBranch(b branch, part span) int {
 	if at, known := scan.answers[part]; known {
 		return at
 	}
-	// A capture may have several lines.
+	// The text of a capture may span several lines, which adds to the reach.
 	reach := b.reach + strings.Count(scan.regexp.String(), "\n")
 	if reach >= unbounded {
 		scan.answers[part] = scan.inFull(part)
@@ -103,9 +104,9 @@ func (m *match) scannerFor(b branch) *scanner {
 		s.work.steps += compileSteps
 		compiled = compileOrMatchNothing(text)
 	}
-	// A compiled expression takes kilobytes, and a large file has many names.
-	const mostScanners = 20_000
-	if len(s.scanners) == mostScanners {
+	// Limit the cache: a compiled expression takes kilobytes, and a large file has many names.
+	const maxScanners = 20_000
+	if len(s.scanners) == maxScanners {
 		clear(s.scanners)
 	}
 	s.scanners[text] = &scanner{source: s, regexp: compiled, answers: map[span]int{}}
@@ -128,7 +129,8 @@ func placeOf(found []int, part span) int {
 	return part.start + found[0]
 }
 
-// inFull goes through a reader, to count only what is read: a branch that starts with ^ stops early.
+// inFull searches the entire part. It uses a reader so that only the bytes actually read count as work: a branch that
+// starts with ^ stops early.
 func (scan *scanner) inFull(part span) int {
 	s := scan.source
 	if s.work.isExhausted() {
@@ -140,10 +142,11 @@ func (scan *scanner) inFull(part span) int {
 	return at
 }
 
-// inPieces reads the lines around each of some places, or all lines if there are no places.
+// inPieces searches the lines around each offset in places, or all the lines if places is nil.
 func (scan *scanner) inPieces(part span, reach int, places []int) int {
 	s := scan.source
-	// ^, $ and \b take the two ends of the part for those of a text, so what is known of the file does not hold there.
+	// ^, $ and \b treat the ends of the part as the ends of the text, so scan.cleared does not apply there. Always
+	// search the head and the tail.
 	head := s.linesAround(span{part.start, part.start}, reach, part)
 	tail := s.linesAround(span{part.end, part.end}, reach, part)
 	if at := s.read(scan.regexp, head); at == part.start {
@@ -163,7 +166,8 @@ func (scan *scanner) inPieces(part span, reach int, places []int) int {
 		}
 		lines := s.linesAround(piece, reach, part)
 		if at := s.read(scan.regexp, lines); at != notFound {
-			// Look again around the match, for one that starts sooner and ran past the end of these lines.
+			// Search again around the match, in case an earlier match was missed because it ran past the end of these
+			// lines.
 			if earliest := s.read(scan.regexp, s.linesAround(span{at, at}, reach, part)); earliest != notFound {
 				return earliest
 			}
@@ -176,7 +180,7 @@ func (scan *scanner) inPieces(part span, reach int, places []int) int {
 	return s.read(scan.regexp, tail)
 }
 
-// linesAround widens a piece to whole lines, and then by some that are not blank on each side, within a part.
+// linesAround extends a piece to full lines, and then by count non-blank lines on each side, staying within part.
 func (s *source) linesAround(piece span, count int, part span) span {
 	lineStart := func(offset int) int { return max(s.lineNear(offset).start, part.start) }
 	lineEnd := func(offset int) int { return min(s.lineNear(offset).end, part.end) }
@@ -189,8 +193,8 @@ func (s *source) linesAround(piece span, count int, part span) span {
 	return wide
 }
 
-// lineNear gives the line that holds a byte, without its line feed. Of a line that only a program would write,
-// as in minified code, it gives as much as an ordinary line has: each match would otherwise read all of it.
+// lineNear returns the line that contains a byte, without its line feed. For a very long line, as in minified code, it
+// returns only the bytes near the offset, since every match would otherwise read the full line.
 func (s *source) lineNear(offset int) span {
 	const longLineBytes, nearBytes = 2000, 100
 	line := s.line(s.lineAt(offset))
@@ -201,7 +205,8 @@ func (s *source) lineNear(offset int) span {
 	return line
 }
 
-// placesOf gives, in order, where the rarest word of a text starts within a part. It reports false if there is no word.
+// placesOf returns the sorted offsets, within a part, of whichever word of text is rarest there. hasWord is false if
+// text contains no word.
 func (s *source) placesOf(text string, part span) (places []int, hasWord bool) {
 	s.work.visits += len(text)
 	var candidates [][]int
@@ -217,7 +222,7 @@ func (s *source) placesOf(text string, part span) (places []int, hasWord bool) {
 	return slices.MinFunc(candidates, func(a, b []int) int { return cmp.Compare(len(a), len(b)) }), true
 }
 
-// words gives the places of each word in the code.
+// words returns the offsets of each word in the code.
 func (s *source) words() map[string][]int {
 	if s.wordPlaces == nil {
 		s.wordPlaces = map[string][]int{}
@@ -228,7 +233,7 @@ func (s *source) words() map[string][]int {
 	return s.wordPlaces
 }
 
-// wordsIn yields each run of the characters of \w, with its place.
+// wordsIn yields each run of \w characters, with its offset.
 func wordsIn(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		start := 0

@@ -9,7 +9,7 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 )
 
-func TestAScanFindsWhatReadingTheWholePartWould(t *testing.T) {
+func TestAScanFindsWhatReadingTheFullPartWould(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	words := strings.Split("a.b|a|ab|close|CLOSE|(|)| = |;|\n|\n|\n\n  |other|other|other|other| | | ", "|")
 	text := "a.b\n"

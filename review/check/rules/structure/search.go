@@ -8,9 +8,9 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 )
 
-// mostSpans is how many spans are searched one by one. Each search of a span meets all the matches of the
-// nodes around it, such as every key of a long table, so more are searched as one.
-const mostSpans = 16
+// maxSpans is the most spans that are searched separately; more are merged into one. Each search revisits all the
+// matches of the enclosing nodes, such as every key of a long table, so many small searches would be slower.
+const maxSpans = 16
 
 // hit is a match that met all of its conditions.
 type hit struct {
@@ -22,11 +22,11 @@ type hit struct {
 type match struct {
 	parse.Match
 	source *source
-	// seen holds the byte at which #repeated? first met each text in this search.
+	// seen records the offset at which #repeated? first saw each text in this search.
 	seen map[occurrence]int
 }
 
-// capture gives the first node of a name. An optional one may be missing.
+// capture returns the first capture with the name. An optional capture may be missing.
 func (m *match) capture(name string) (parse.Capture, bool) {
 	for _, capture := range m.Captures {
 		if capture.Name == name {
@@ -38,10 +38,10 @@ func (m *match) capture(name string) (parse.Capture, bool) {
 
 func (m *match) text(capture parse.Capture) string { return m.source.code[capture.Start:capture.End] }
 
-// search gives the hits in some spans, which are in order. The hits are by line, with at most one
-// for a rule on a line. With an error, it gives those that were found until then.
+// search returns the hits in the spans, which must be sorted. The hits are sorted by line, with at most one for each
+// rule on a line. On an error, it also returns the hits found so far.
 func (s *source) search(ctx context.Context, programs []*program, spans []span) ([]hit, error) {
-	if len(spans) > mostSpans {
+	if len(spans) > maxSpans {
 		spans = []span{{spans[0].start, spans[len(spans)-1].end}}
 	}
 	var hits []hit

@@ -15,7 +15,7 @@ import (
 //go:embed rules
 var ruleFiles embed.FS
 
-// builtIn is shared by all checkers, so that a program compiles each grammar's query once.
+// builtIn is shared by all checkers, so that each grammar's query is compiled only once in a process.
 var builtIn = sync.OnceValues(readBuiltIn)
 
 func readBuiltIn() (*set, error) {
@@ -39,10 +39,10 @@ func readBuiltIn() (*set, error) {
 	return newSet(rules), nil
 }
 
-// set is some rules, with a program for each grammar that any of them serves.
+// set is a group of rules, with a program for each grammar that they use.
 type set struct {
 	rules []*rule
-	// programs compile when they are first called.
+	// programs are compiled on first call.
 	programs map[*parse.Language]func() (*program, error)
 }
 
@@ -60,10 +60,10 @@ func newSet(rules []*rule) *set {
 	return s
 }
 
-// program is the rules of one grammar as one query, so that a file is walked once.
+// program is a set's rules for one grammar, combined into one query so that a file is walked only once.
 type program struct {
 	query *parse.Query
-	// patterns go with the query's by index.
+	// patterns[i] corresponds to the query's pattern i.
 	patterns []pattern
 }
 
@@ -116,7 +116,7 @@ func compile(language *parse.Language, rules []*rule) (*program, error) {
 	return compiled, nil
 }
 
-// blame finds the rule behind an error that has no place, by compiling each alone.
+// blame finds the rule that caused an error with no position, by compiling each rule on its own.
 func blame(language *parse.Language, rules []*rule, unplaced error) error {
 	for _, r := range rules {
 		if _, err := language.Compile(r.query); err != nil {

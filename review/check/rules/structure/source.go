@@ -14,20 +14,20 @@ var (
 	errTooSlow  = errors.New("it takes too long to parse")
 )
 
-// source is a parsed text, with what the predicates ask about it. It is not safe for concurrent use.
+// source is a parsed text, with the indexes that the predicates need. It is not safe for concurrent use.
 type source struct {
 	*parse.Document
 	isTestFile bool
-	// code is the text with spaces for its comments, so that no comment satisfies a predicate.
+	// code is the text with its comments replaced by spaces, so that no comment satisfies a predicate.
 	code string
-	// lineStarts holds the first byte of each line, and then the length of the text.
+	// lineStarts contains the offset of each line, followed by the length of the text.
 	lineStarts []int
 	// broken lists, in order, the nodes that the grammar could not read.
 	broken []parse.Node
 
 	work meter
 
-	// The rest keep answers that many matches ask for. All but the first two are made on first use.
+	// The remaining fields are caches shared by all matches. All but the first two are built on first use.
 	scanners    map[string]*scanner
 	answers     map[question]bool
 	values      map[string][]parse.Node
@@ -62,7 +62,7 @@ func open(language *parse.Language, text string, isTestFile bool) (*source, erro
 		if !s.IsComment(n) {
 			continue
 		}
-		// A script's first line is no comment to the system, which takes options from it.
+		// Keep a shebang line. The grammar calls it a comment, but it can pass options to the interpreter.
 		if start, end := s.Span(n); start > 0 || !strings.HasPrefix(text, "#!") {
 			blank(code[start:end])
 		}
@@ -83,15 +83,15 @@ func blank(text []byte) {
 	}
 }
 
-func (s *source) whole() []span { return []span{{0, len(s.code)}} }
+func (s *source) allText() []span { return []span{{0, len(s.code)}} }
 
-// line gives the bytes of a line, counted from 1. Past the end it gives the last.
+// line returns the span of a line, counted from 1. A number past the end returns the last line.
 func (s *source) line(number int) span {
 	number = min(number, len(s.lineStarts)-1)
 	return span{s.lineStarts[max(number-1, 0)], s.lineStarts[number]}
 }
 
-// lineAt gives the number of the line that holds a byte.
+// lineAt returns the number of the line that contains a byte.
 func (s *source) lineAt(offset int) int {
 	number, _ := slices.BinarySearch(s.lineStarts, offset+1)
 	return number
@@ -102,7 +102,7 @@ func (s *source) spanOf(n parse.Node) span {
 	return span{start, end}
 }
 
-// function gives the innermost function around a node, or else the root.
+// function returns the innermost function around a node, or else the root.
 func (s *source) function(n parse.Node) parse.Node {
 	for n > 0 && !s.IsFunction(n) {
 		s.work.visits++
@@ -111,14 +111,14 @@ func (s *source) function(n parse.Node) parse.Node {
 	return n
 }
 
-// hasError reports whether a node is or holds something that the grammar could not read.
+// hasError reports whether a node is or contains something that the grammar could not read.
 func (s *source) hasError(n parse.Node) bool {
 	i, _ := slices.BinarySearch(s.broken, n)
 	return i < len(s.broken) && s.broken[i] < s.End(n)
 }
 
-// isMisread reports whether a node lies in, beside or around something that the grammar could not read.
-// The tree there is a guess, and so would a finding be.
+// isMisread reports whether a node is inside, next to or around a syntax error. The tree there is the parser's guess,
+// so a finding would be unreliable.
 func (s *source) isMisread(node parse.Node) bool {
 	for n := node; n != parse.None; n = s.Parent(n) {
 		s.work.visits++

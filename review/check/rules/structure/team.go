@@ -9,26 +9,26 @@ import (
 	"strings"
 )
 
-// TeamGroup starts the ID of each rule of a team.
+// TeamGroup is the prefix of the ID of every team rule.
 const TeamGroup = "team/"
 
 // Team is a team's own rules, as files.
 type Team struct {
-	// Folder is where they lie. It ends with a slash.
+	// Folder is the folder that contains the rule files. It ends with a slash.
 	Folder string
-	// Files holds each text by its path, which starts with Folder.
+	// Files maps each file's path, which starts with Folder, to its text.
 	Files map[string]string
 }
 
-// read compiles the rules and runs their examples at once, so that a broken one is refused
-// whichever files a change holds.
+// read compiles the rules and runs their examples immediately, so that a broken rule is refused whichever files the
+// change touches.
 func (t Team) read(ctx context.Context) (*set, error) {
 	var rules []*rule
 	for _, file := range slices.Sorted(maps.Keys(t.Files)) {
 		if isBystander(file) {
 			continue
 		}
-		// To pass over a misnamed rule would be to pass code that it objects to.
+		// Skipping a misnamed rule file would silently pass code that the rule forbids.
 		name, isRule := strings.CutSuffix(strings.TrimPrefix(file, t.Folder), extension)
 		if !isRule {
 			return nil, fmt.Errorf("%s:1: a rule's name ends in %s, and only .md and hidden files may lie beside it", file, extension)
@@ -48,7 +48,7 @@ func (t Team) read(ctx context.Context) (*set, error) {
 	return own, nil
 }
 
-// isBystander reports whether a file is plainly not meant as a rule, as a README.md or a .gitkeep is not.
+// isBystander reports whether a file is clearly not meant as a rule, such as a README.md or a .gitkeep.
 func isBystander(file string) bool {
 	name := strings.ToLower(path.Base(file))
 	isHidden := strings.HasPrefix(name, ".") && !strings.HasSuffix(name, extension)

@@ -37,7 +37,7 @@ func (s *source) indexAssignments() {
 			continue
 		}
 		target, value := s.Field(n, "left", "name", "pattern", "declarator"), s.Field(n, "right", "value")
-		// To set a.b or a[i] gives neither a nor i a new value.
+		// An assignment to a.b or a[i] does not assign to a or i.
 		if target == parse.None || value == parse.None || strings.ContainsAny(s.Text(target), ".[>") {
 			continue
 		}
@@ -50,7 +50,7 @@ func (s *source) indexAssignments() {
 	}
 }
 
-// lastValue gives what was last assigned to a name before this use of it, or None.
+// lastValue returns the value last assigned to a name before this use of it, or parse.None.
 func (s *source) lastValue(name parse.Node) parse.Node {
 	s.work.visits++
 	if !s.isName(name) {
@@ -69,7 +69,7 @@ func (s *source) lastValue(name parse.Node) parse.Node {
 	return parse.None
 }
 
-// namesIn lists the names that a node is or holds.
+// namesIn lists the identifiers in a node, including the node itself.
 func (s *source) namesIn(node parse.Node) []string {
 	var names []string
 	for n := node; n < s.End(node); n++ {
@@ -81,7 +81,8 @@ func (s *source) namesIn(node parse.Node) []string {
 	return names
 }
 
-// valuesOf lists all that a name is given anywhere in the file. An assignment of nothing, as in the shell's "A=", is None.
+// valuesOf lists every value assigned to a name anywhere in the file. An empty assignment, such as the shell's "A=", is
+// parse.None.
 func (s *source) valuesOf(name string) []parse.Node {
 	if s.values != nil {
 		return s.values[name]
@@ -95,7 +96,7 @@ func (s *source) valuesOf(name string) []parse.Node {
 		if target == parse.None {
 			continue
 		}
-		// A loop of the shell has a value for each round.
+		// A shell for loop assigns each word of its list in turn.
 		values := slices.DeleteFunc(slices.Collect(s.Children(n)), func(child parse.Node) bool {
 			return !s.IsField(child, "right") && !s.IsField(child, "value")
 		})
@@ -109,9 +110,9 @@ func (s *source) valuesOf(name string) []parse.Node {
 	return s.values[name]
 }
 
-// onlyHolds reports whether the file gives a name some value and none that is not accepted,
-// and whether the same is true of each name within those values.
-func (s *source) onlyHolds(name string, isAccepted func(parse.Node) bool) bool {
+// onlyAssigned reports whether the name is assigned at least once in the file, and isAccepted is true of every value
+// assigned to it. The same must be true of each name used in those values.
+func (s *source) onlyAssigned(name string, isAccepted func(parse.Node) bool) bool {
 	met := map[string]bool{name: true}
 	for pending := []string{name}; len(pending) > 0; pending = pending[1:] {
 		values := s.valuesOf(pending[0])
@@ -133,8 +134,8 @@ func (s *source) onlyHolds(name string, isAccepted func(parse.Node) bool) bool {
 	return true
 }
 
-// inflow gives a node and the values that flow into it through names.
-// It leaves out any that is a barrier, and what flows into that.
+// inflow returns a node and the values that flow into it through assignments. It does not include or follow a value for
+// which isBarrier is true.
 func (s *source) inflow(node parse.Node, isBarrier func(parse.Node) bool) []parse.Node {
 	var values []parse.Node
 	add := func(value parse.Node) {
@@ -155,7 +156,7 @@ func (s *source) inflow(node parse.Node, isBarrier func(parse.Node) bool) []pars
 	return values
 }
 
-// usesParameter reports whether a node holds a parameter of its function that has not been assigned to.
+// usesParameter reports whether a node uses a parameter of its function that has not been reassigned.
 func (s *source) usesParameter(node parse.Node) bool {
 	function := s.function(node)
 	if !s.IsFunction(function) {
@@ -185,13 +186,14 @@ func (s *source) usesParameter(node parse.Node) bool {
 	return false
 }
 
-// localUses are the parents under which a name is only looked at: selected from, indexed, compared or looped over.
+// localUses are the kinds of parent node that only inspect a name's value: a field access, an index, a comparison or a
+// loop.
 var localUses = strings.Fields(`attribute binary_expression comparison_operator field_access field_expression
 	for_in_clause for_statement index_expression member_expression method_invocation not_operator
 	selector_expression subscript subscript_expression`)
 
-// isPassedOn reports whether a name's value may outlive its function: after this place, it is returned,
-// stored, or given to a call that does not just borrow it.
+// isPassedOn reports whether a name's value may outlive its function: later in the function it is returned, stored, or
+// passed to a call for which borrows is false.
 func (s *source) isPassedOn(name parse.Node, borrows func(call parse.Node) bool) bool {
 	uses := s.usesOf(s.Text(name))
 	first, _ := slices.BinarySearch(uses, s.End(name))
@@ -211,7 +213,7 @@ func (s *source) isPassedOn(name parse.Node, borrows func(call parse.Node) bool)
 	return false
 }
 
-// usesOf lists, in order, the nodes that are a name.
+// usesOf lists, in order, the identifier nodes with the name.
 func (s *source) usesOf(name string) []parse.Node {
 	if s.uses == nil {
 		s.uses = map[string][]parse.Node{}

@@ -5,7 +5,7 @@ import "errors"
 // Work is counted in steps, so that whether a file is incomplete does not depend on how busy the machine is.
 // A step is about what a regular expression spends on one byte.
 const (
-	// A text may take baseSteps, which are a few seconds, and stepsPerByte more for each of its bytes.
+	// A text's budget is baseSteps, which take a few seconds, plus stepsPerByte for each of its bytes.
 	baseSteps    = 50_000_000
 	stepsPerByte = 100
 	// compileSteps is the cost of compiling a regular expression.
@@ -16,7 +16,8 @@ const (
 
 var errTooMuchWork = errors.New("it takes more work than a file of its size may")
 
-// meter counts the work that is done on one text. Once that passes the limit, the answers of predicates mean nothing.
+// meter counts the work done on one text. Once the limit is passed, searches stop early, so the results of predicates
+// must be discarded.
 type meter struct{ steps, visits, limit int }
 
 func meterFor(text string) meter { return meter{limit: baseSteps + stepsPerByte*len(text)} }

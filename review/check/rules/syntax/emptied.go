@@ -12,14 +12,14 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// neverEmpty matches the files that their tools refuse if they are empty, though their languages allow that.
+// neverEmpty matches files that their tools refuse when empty, although an empty file is valid syntax.
 var neverEmpty = regexp.MustCompile(`(?:^|/)(?:Cargo\.toml|go\.mod|pom\.xml|Dockerfile|Chart\.yaml|pubspec\.yaml|` +
 	`(?:docker-)?compose\.ya?ml)$|^\.github/workflows/[^/]+\.ya?ml$|^\.gitlab-ci\.yml$`)
 
-// emptied claims a file that has lost all its text, and must have some.
+// emptied reports a file that the change has emptied, if that kind of file must not be empty.
 func emptied(diff *change.Diff) []check.Claim {
 	file := diff.Entry.Path()
-	// orangu takes an empty baseline for one with no entries.
+	// orangu reads an empty baseline file as a baseline with no entries.
 	if file == review.BaselineName || !isBlank(diff.Lines) || isBlank(diff.Before()) {
 		return nil
 	}
@@ -34,7 +34,8 @@ func emptied(diff *change.Diff) []check.Claim {
 	return []check.Claim{claim}
 }
 
-// wasOneJSONValue leaves out JSON Lines, which may have no lines, and the dialect that may hold only comments.
+// wasOneJSONValue reports whether the file used to be plain JSON. JSON Lines and JSON with comments do not count, since
+// both may be empty.
 func wasOneJSONValue(diff *change.Diff) bool {
 	file := diff.Entry.Path()
 	isPlainJSON := strings.EqualFold(path.Ext(file), ".json") && (isStrictJSON(file) || !lenientFiles.MatchString(file))

@@ -23,7 +23,7 @@ var (
 	otherShell = regexp.MustCompile(`^#!.*\b(?:zsh|ksh|fish)\b`)
 )
 
-// gainedCRLF claims the first line of a script that now ends in CRLF. The language may be nil.
+// gainedCRLF reports the first line in a script that has gained a CRLF ending. language may be nil.
 func gainedCRLF(diff *change.Diff, language *language) []check.Claim {
 	line := diff.GainedCRLF
 	if line == 0 {
@@ -31,13 +31,13 @@ func gainedCRLF(diff *change.Diff, language *language) []check.Claim {
 	}
 	hasShebang := shebang.MatchString(diff.Lines[0])
 	isShellScript := language == shell || otherShell.MatchString(diff.Lines[0])
-	// Other languages take CRLF, but the system does not as it looks for their interpreter.
+	// Other languages accept CRLF, but in a shebang line the carriage return becomes part of the interpreter's name.
 	breaksShebang := hasShebang && line == 1 && diff.Entry.New.Kind == change.Executable
 	if !isShellScript && !breaksShebang {
 		return nil
 	}
 	claim := scriptCRLF.At(line, 0)
-	// A new script that names no shell may be for one on Windows.
+	// A new script with no shebang may be meant for a shell on Windows.
 	isNew := !diff.Entry.Old.Exists()
 	if isNew && (!hasShebang || testpath.IsTest(diff.Entry.Path())) || mayBeHarmless(diff.Lines, line) {
 		claim.Severity = review.Minor

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	// lenientFiles are read by tools that take comments and trailing commas.
+	// lenientFiles are read by tools that accept comments and trailing commas.
 	lenientFiles = regexp.MustCompile(`(?i)\.jsonc$|(?:^|/)\.(?:vscode|devcontainer|zed|config)/|` +
 		`(?:^|/)(?:[^/]*[tj]sconfig[^/]*|\.[^/]+|[^/]*(?:settings|keybindings|language-configuration|-theme)[^/]*|` +
 		`devcontainer[^/]*|deno|biome|turbo|nx|project|angular|rush|lerna|tslint|typedoc|tsdoc|api-extractor[^/]*|` +
@@ -21,8 +21,8 @@ var (
 	strictNames = []string{"package.json", "composer.json"}
 )
 
-// parseJSON takes JSON Lines under any name, and comments and trailing commas where they are known to be read.
-// Elsewhere a trailing comma is a slip, but nobody writes a comment by accident.
+// parseJSON accepts JSON Lines in any file but strictNames, and accepts comments and trailing commas in lenientFiles.
+// Elsewhere a trailing comma is an error. A comment is only a doubtful error, since nobody writes one by accident.
 func parseJSON(file, text string) *failure {
 	strict := parseStrictJSON(text)
 	if strict == nil || isStrictJSON(file) {
@@ -52,7 +52,7 @@ func parseStrictJSON(text string) *failure {
 	if !failed {
 		return nil
 	}
-	return &failure{line: lineAt(text, int(refusal.Offset)-1), words: refusal.Error()}
+	return &failure{line: lineAt(text, int(refusal.Offset)-1), message: refusal.Error()}
 }
 
 func isJSONLines(text string) bool {

@@ -23,24 +23,24 @@ var repeatedKey = check.Rule{
 	Message: "A key is repeated. Some readers refuse the file, and the others drop the first value. Keep one of the two.",
 }
 
-// mostRepeats bounds the claims on one file.
-const mostRepeats = 20
+// maxRepeats bounds the claims on one file.
+const maxRepeats = 20
 
 var (
-	// commentedBranch matches the statements that ytt and other template engines keep in YAML's comments.
-	// Of two keys in different branches, only one is left in the end.
+	// commentedBranch matches the statements that ytt and other template engines put in YAML comments. A key may then
+	// appear in two branches of an if, of which only one is rendered.
 	commentedBranch = regexp.MustCompile(`(?m)^[ \t]*#(?:@|if\b|[ \t]*(?:\{\{|\{%|<%|%\{))`)
-	// commentKey matches the keys that stand in for comments in JSON.
+	// commentKey matches the keys that are used as comments in JSON, such as "//" and "_comment".
 	commentKey = regexp.MustCompile(`(?i)^(?:$|//|#|[_$]*comment)`)
 )
 
-// repeat is a key that its table already has, with the lines of both.
+// repeat is a duplicate key, with the lines of its earlier and later occurrences.
 type repeat struct {
 	key         string
 	first, line int
 }
 
-// newRepeats claims the repeated keys that the change has brought about.
+// newRepeats reports the duplicate keys that the change introduced.
 func newRepeats(diff *change.Diff, language *language, after string) []check.Claim {
 	if language.repeats == nil {
 		return nil
@@ -55,10 +55,10 @@ func newRepeats(diff *change.Diff, language *language, after string) []check.Cla
 	// YAML forbids a repeated key. JSON only advises against one.
 	isForbidden := language == yamlLanguage && !commentedBranch.MatchString(after) || isStrictJSON(file)
 	var claims []check.Claim
-	for _, found := range repeats[:min(len(repeats), mostRepeats)] {
+	for _, found := range repeats[:min(len(repeats), maxRepeats)] {
 		claim := repeatedKey.At(found.line, 0)
 		claim.Message = fmt.Sprintf("%+q is at lines %d and %d. %s",
-			safe.Clip(found.key, longestWords), found.first, found.line, claim.Message)
+			safe.Clip(found.key, maxMessageLength), found.first, found.line, claim.Message)
 		if !isForbidden || testpath.IsTest(file) {
 			claim.Severity = review.Minor
 		}
@@ -67,8 +67,8 @@ func newRepeats(diff *change.Diff, language *language, after string) []check.Cla
 	return claims
 }
 
-// withoutFormer drops as many repeats of each key as the file had before, starting with those on untouched lines.
-// A new repeat need not be on an added line: two tables become one if the line between them is removed.
+// withoutFormer drops as many duplicates of each key as the file had before, starting with those on unchanged lines. A
+// new duplicate need not be on an added line: two tables become one if the line between them is removed.
 func withoutFormer(repeats, former []repeat, added []int) []repeat {
 	excused := map[string]int{}
 	for _, found := range former {
@@ -94,7 +94,7 @@ func withoutFormer(repeats, former []repeat, added []int) []repeat {
 	return left
 }
 
-// repeatsInYAML reads the documents up to the first that does not parse.
+// repeatsInYAML lists the duplicate keys, stopping at the first document that does not parse.
 func repeatsInYAML(text string) []repeat {
 	var repeats []repeat
 	decoder := yaml.NewDecoder(strings.NewReader(olderYAML.Replace(text)))
@@ -114,7 +114,7 @@ func appendRepeats(repeats []repeat, node *yaml.Node) []repeat {
 		lines := map[taggedKey]int{}
 		for pair := range slices.Chunk(node.Content, 2) {
 			key := pair[0]
-			// Most readers let a table merge in several others, each with a << of its own.
+			// Most readers allow several << merge keys in one mapping.
 			if key.Kind != yaml.ScalarNode || key.ShortTag() == "!!merge" {
 				continue
 			}
@@ -137,13 +137,13 @@ type jsonContainer struct {
 	awaitsValue bool
 }
 
-// repeatsInJSON reads as far as the text parses.
+// repeatsInJSON lists the duplicate keys, stopping at the first syntax error.
 func repeatsInJSON(text string) []repeat {
 	data := pretty.Spec([]byte(text))
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	var repeats []repeat
-	// The outermost container stands for the file.
+	// The outermost container represents the file itself.
 	open := []*jsonContainer{{}}
 	line, counted := 1, int64(0)
 	for {

@@ -21,17 +21,18 @@ import (
 	"github.com/orangu/orangu/review/check/rules/internal/boundedtoml"
 )
 
-// language is a parser, and how a template of its files can be told.
+// language is a parser, plus the patterns that recognise a template of its files.
 type language struct {
 	name string
-	// parse gives nil for a text that it takes.
+	// parse returns nil for a valid text.
 	parse func(file, text string) *failure
-	// tags matches what a template engine would replace, and filler is a value that may stand in any such place.
+	// tags matches what a template engine would replace, and filler is a value that is valid in place of any tag.
 	tags   *regexp.Regexp
 	filler string
-	// controls, when set, matches a line with a template's statement, whose branches need not make sense side by side.
+	// controls, if set, matches a line with a template's control statement, such as {% if %}. Such a file is excused,
+	// since its branches need not parse when they are read together.
 	controls *regexp.Regexp
-	// repeats, when set, lists the keys that a table holds twice, in a language whose parser here lets that pass.
+	// repeats, if set, lists duplicate keys. It is for languages whose parser here does not report them.
 	repeats func(text string) []repeat
 }
 
@@ -44,7 +45,7 @@ var (
 	terraform    = &language{name: "Terraform", parse: parseHCL, tags: engineTags, filler: "x", controls: engineLine}
 )
 
-// languageOf gives nil for a file that no parser here has authority over.
+// languageOf returns nil if this package has no authoritative parser for the file.
 func languageOf(file, text string) *language {
 	switch strings.ToLower(path.Ext(file)) {
 	case ".go":
@@ -68,7 +69,8 @@ func lineAt(text string, offset int) int {
 	return 1 + strings.Count(text[:max(0, min(offset, len(text)-1))], "\n")
 }
 
-// parseGo goes by offsets, because a //line comment can make the parser name any file and line.
+// parseGo computes the error's line from its byte offset, because a //line comment can make the parser report any file
+// and line.
 func parseGo(_, text string) *failure {
 	_, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
 	list, failed := errors.AsType[scanner.ErrorList](err)
@@ -76,7 +78,7 @@ func parseGo(_, text string) *failure {
 		return nil
 	}
 	first := slices.MinFunc(list, func(a, b *scanner.Error) int { return cmp.Compare(a.Pos.Offset, b.Pos.Offset) })
-	return &failure{line: lineAt(text, first.Pos.Offset), words: first.Msg}
+	return &failure{line: lineAt(text, first.Pos.Offset), message: first.Msg}
 }
 
 func hasPackageClause(text string) bool {
@@ -86,13 +88,14 @@ func hasPackageClause(text string) bool {
 
 var (
 	yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-	// The parser refuses two things of YAML 1.2, which are respelled for it: the version itself, and an escaped slash.
+	// The parser refuses two features of YAML 1.2, so they are rewritten first: the version directive and an escaped
+	// slash.
 	olderYAML = strings.NewReplacer("%YAML 1.2", "%YAML 1.1", `\\`, `\\`, `\/`, "/")
-	// It also takes only letters, digits and dashes in the name of an anchor.
+	// The parser also accepts only letters, digits and dashes in an anchor's name, although YAML allows more.
 	wideAnchor = regexp.MustCompile(`[&*][\w-]+[./:@+$]\w`)
 )
 
-// parseYAML builds nodes and no values, so it expands no alias and takes any tag.
+// parseYAML decodes into nodes instead of values, so it expands no aliases and accepts any tag.
 func parseYAML(_, text string) *failure {
 	decoder := yaml.NewDecoder(strings.NewReader(olderYAML.Replace(text)))
 	for {
@@ -104,7 +107,7 @@ func parseYAML(_, text string) *failure {
 			parts := yamlError.FindStringSubmatch(err.Error())
 			line, _ := strconv.Atoi(parts[1]) // 0 if there is none
 			isAboutAnchor := strings.Contains(parts[2], "alphabetic")
-			return &failure{line: line, words: parts[2], doubtful: isAboutAnchor && wideAnchor.MatchString(text)}
+			return &failure{line: line, message: parts[2], doubtful: isAboutAnchor && wideAnchor.MatchString(text)}
 		}
 	}
 }
@@ -115,7 +118,7 @@ func parseTOML(_, text string) *failure {
 		return nil
 	}
 	failed := &failure{
-		words:    strings.TrimPrefix(err.Error(), "toml: "),
+		message:  strings.TrimPrefix(err.Error(), "toml: "),
 		doubtful: errors.Is(err, boundedtoml.ErrTooManyKeys),
 	}
 	if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -131,9 +134,9 @@ func parseHCL(_, text string) *failure {
 	}
 	problem, isInvalid := errors.AsType[*hcl.Diagnostic](err)
 	if !isInvalid {
-		return &failure{words: err.Error(), doubtful: true}
+		return &failure{message: err.Error(), doubtful: true}
 	}
-	failed := &failure{words: problem.Summary + ". " + problem.Detail}
+	failed := &failure{message: problem.Summary + ". " + problem.Detail}
 	if problem.Subject != nil {
 		failed.line = problem.Subject.Start.Line
 	}

@@ -1,12 +1,12 @@
-// Package syntax objects when a change leaves a file that its language's parser refuses.
+// Package syntax reports a change that leaves a file unparsable.
 //
-// Only parsers that define their language, or follow its standard, are asked: those of Go, JSON, YAML, TOML,
-// Terraform and the shell (parsers.go). A name is weak evidence of a language, so a claim blocks only if the same
-// parser took the file before the change or it is a new Terraform file, and no dialect (json.go, shell.go) or
+// It uses only parsers that define their language or follow its standard: those of Go, JSON, YAML, TOML, Terraform and
+// the shell (parsers.go). A file's name is weak evidence of its language. So a claim blocks only if the same parser
+// accepted the file before the change, or the file is new Terraform, and only if no dialect (json.go, shell.go) or
 // template (template.go) explains the error.
 //
-// It also finds what a parser takes and the file's real reader does not: a file that is emptied (emptied.go),
-// a key that is repeated (keys.go), and a script that gains CRLF (endings.go).
+// It also finds faults that the parser accepts but the file's real consumer does not: an emptied file (emptied.go), a
+// duplicate key (keys.go), and a script that gains CRLF line endings (endings.go).
 package syntax
 
 import (
@@ -33,15 +33,15 @@ var brokenSyntax = check.Rule{
 	Message: "The file parsed before the change, and no longer does.",
 }
 
-// longestWords bounds a parser's message, which may quote the file.
-const longestWords = 200
+// maxMessageLength bounds a parser's message, which may quote the file.
+const maxMessageLength = 200
 
 // failure is why a parser refused a text.
 type failure struct {
 	// line is 0 if the parser names none.
-	line  int
-	words string
-	// doubtful marks a text that the program which really reads the file may take.
+	line    int
+	message string
+	// doubtful is set if the program that really reads the file may still accept it.
 	doubtful bool
 }
 
@@ -50,7 +50,8 @@ func isParsed(entry change.Entry) bool {
 	return isFile && !testpath.IsFixture(entry.Path())
 }
 
-// judges allows for the lower severity of a claim on a file that never parsed before.
+// judges declares the ability as minor for a file with no earlier version, to match the severity that its claim would
+// have.
 func judges(entry change.Entry, lines []string) []check.Ability {
 	// The first line is enough to tell a script's language.
 	if !isParsed(entry) || languageOf(entry.Path(), joinLines(lines[:min(len(lines), 1)])) == nil {
@@ -83,11 +84,12 @@ func checkFile(_ context.Context, file *check.File) (check.Result, error) {
 	return check.Finished(append(claims, newRepeats(diff, language, after)...)...), nil
 }
 
-// newFailure claims a parser's error, unless the file had one before or is meant to have one.
+// newFailure returns a claim for a parse error, unless the file did not parse before either, or is probably broken on
+// purpose.
 func newFailure(diff *change.Diff, language *language, failed *failure) []check.Claim {
 	entry, before := diff.Entry, joinLines(diff.Before())
 	isNew := entry.Whole || !entry.Old.Exists() || languageOf(entry.Old.Path, before) != language
-	// Tests keep broken input under any name, and text with no package clause is a fragment and no Go file.
+	// Tests keep broken input under any name, and a .go file with no package clause is only a fragment.
 	if isNew && (testpath.IsTest(entry.Path()) || language == golang && !hasPackageClause(joinLines(diff.Lines))) {
 		return nil
 	}
@@ -101,15 +103,15 @@ func newFailure(diff *change.Diff, language *language, failed *failure) []check.
 		place = fmt.Sprintf(" at line %d", failed.line)
 	}
 	claim.Message = fmt.Sprintf("The file does not parse as %s%s: %s", language.name, place,
-		safe.Clip(failed.words, longestWords))
+		safe.Clip(failed.message, maxMessageLength))
 	if isNew && !isCertainByName(entry) || failed.doubtful {
 		claim.Severity = review.Minor
 	}
 	return []check.Claim{claim}
 }
 
-// isCertainByName reports whether a change brings in a file that its language's program is sure to read.
-// Terraform reads every .tf file in a folder, and stops at one that it cannot parse.
+// isCertainByName reports whether a new file's name guarantees that its tool will parse it. Terraform reads every .tf
+// file in a folder, and stops at one that it cannot parse.
 func isCertainByName(entry change.Entry) bool {
 	file := entry.Path()
 	isConfiguration := path.Ext(file) == ".tf" || path.Ext(file) == ".tofu"
@@ -118,7 +120,7 @@ func isCertainByName(entry change.Entry) bool {
 
 func joinLines(lines []string) string { return strings.Join(lines, "\n") + "\n" }
 
-// nearestChanged gives the changed line that is closest to a line, and the earlier of two.
+// nearestChanged returns the changed line closest to line, preferring the earlier one on a tie.
 func nearestChanged(diff *change.Diff, line int) int {
 	touched := diff.Touched()
 	if len(touched) == 0 {

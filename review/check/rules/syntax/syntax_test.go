@@ -22,7 +22,7 @@ func TestDeepNestingIsRefused(t *testing.T) {
 		"a.sh":   strings.Repeat("$(a ", depth),
 	} {
 		failed := languageOf(file, text).parse(file, text)
-		if failed == nil || !strings.Contains(failed.words, "depth") && !strings.Contains(failed.words, "nest") {
+		if failed == nil || !strings.Contains(failed.message, "depth") && !strings.Contains(failed.message, "nest") {
 			t.Errorf("%s: %+v", file, failed)
 		}
 	}

@@ -6,34 +6,38 @@ import (
 )
 
 const (
-	// mustache leaves out the doubled braces of a slip such as {{"a": 1}}.
+	// mustache matches a {{ ... }} tag, but not the doubled braces of a typo such as {{"a": 1}}.
 	mustache = `\{\{[-~ ]*[\w.$#/>!({].*?\}\}+`
-	// blocks are those of Jinja, ERB and their kin.
+	// blocks matches the tags of Jinja, ERB and similar engines.
 	blocks = `\{%.*?%\}|\{#.*?#\}|<%.*?%>`
-	// variables are those of envsubst, Terraform, Autoconf and Maven.
+	// variables matches the placeholders of envsubst, Terraform, Autoconf and Maven.
 	variables = `\$\{[~ ]*\w(?:[^{}\n]|\{[^{}\n]*\})*\}|\$[A-Z_]{2,}|@[\w.]+@`
 
-	// openingStatement starts a line in Go's templates, Handlebars, Jinja, ERB, Template Toolkit, FreeMarker, PHP or Mako.
+	// openingStatement matches the start of a control statement in Go templates, Handlebars, Jinja, ERB, Template
+	// Toolkit, FreeMarker, PHP or Mako.
 	openingStatement = `\{\{[-~ ]*(?:#|(?:if|range|with|define)\b)|\{%|<%|\[%|<#(?:if|list)\b|<\?php|% *end(?:for|if)\b`
-	// terraformCall starts a line, and writes several, as ${yamlencode({ does.
+	// terraformCall matches an interpolated call that starts a line and expands to several lines, such as
+	// ${yamlencode(...)}.
 	terraformCall = `\$\{[~ ]*\w+\(`
-	// terraformDirective may stand anywhere in a line. Ruby's translations have %{name}, which is none.
+	// terraformDirective matches %{ if } and %{ for } anywhere in a line, but not the %{name} of Ruby's translations.
 	terraformDirective = `%\{[~ ]*(?:if[ (]|for +\w+(?:, *\w+)? +in )`
 )
 
 var (
 	engineTags = regexp.MustCompile(mustache + `|` + blocks)
 	dataTags   = regexp.MustCompile(mustache + `|` + blocks + `|` + variables)
-	// Go's own literals are full of doubled braces, so only what cannot be Go counts.
+	// Go's composite literals are full of doubled braces, so goTags matches only tags that cannot be Go code.
 	goTags = regexp.MustCompile(`\{\{-? *(?:[.$]\D|/\*|` +
 		`(?:if|else|end|range|with|define|template|cookiecutter)\b).*?\}\}|` + blocks)
 
 	controlLine = regexp.MustCompile(`(?m)^[ \t]*(?:` + openingStatement + `|` + terraformCall + `)|` + terraformDirective)
-	// engineLine is for Terraform's own files, in which its directives are part of the language.
+	// engineLine is controlLine without Terraform's syntax. It is for .tf files, where that syntax is part of the
+	// language.
 	engineLine = regexp.MustCompile(`(?m)^[ \t]*(?:` + openingStatement + `)`)
 )
 
-// judge parses a text, and excuses it if it is only the tags of a template that do not parse.
+// judge parses a text and returns its failure. It returns nil if the text is valid, or if template syntax explains the
+// failure.
 func (l *language) judge(file, text string) *failure {
 	failed := l.parse(file, text)
 	if failed == nil {
@@ -52,7 +56,7 @@ func (l *language) judge(file, text string) *failure {
 	return failed
 }
 
-// fill does roughly what a template engine would: it drops the lines that hold only tags, and fills in the others.
+// fill does roughly what a template engine would: it drops the lines that contain only tags, and fills in the others.
 func (l *language) fill(text string) string {
 	var filled strings.Builder
 	for line := range strings.Lines(text) {
@@ -60,7 +64,8 @@ func (l *language) fill(text string) string {
 		case !l.tags.MatchString(line):
 			filled.WriteString(line)
 		case strings.Contains(line, "${{"):
-			// An expression of GitHub Actions is read after the YAML around it, which must parse.
+			// Leave a GitHub Actions expression in place: it is evaluated after parsing, so the YAML around it must be
+			// valid.
 			filled.WriteString(line)
 		case strings.TrimSpace(l.tags.ReplaceAllString(line, "")) == "":
 			filled.WriteString("\n")

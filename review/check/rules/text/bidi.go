@@ -20,7 +20,8 @@ var bidiControl = check.Rule{
 		"Remove it, or write it as an escape.",
 }
 
-// The controls that can turn text from right to left. The others reorder nothing without one of these.
+// The Unicode controls that can switch text to right-to-left. The other bidirectional controls reorder nothing without
+// one of these.
 const (
 	embedding = '\u202b'
 	override  = '\u202e'
@@ -33,8 +34,8 @@ const (
 
 var (
 	translationExts = strings.Fields(".po .pot .xlf .xliff .xtb .arb .ftl .strings .xcstrings .resx .srt .vtt")
-	// These hold words for people, and may hold something else.
-	wordsExts = strings.Fields(".json .yaml .yml .toml .xml .properties .ini .csv .tsv .txt .md .rst .adoc .html")
+	// proseExts are formats that often contain human-language text, but may also contain code or settings.
+	proseExts = strings.Fields(".json .yaml .yml .toml .xml .properties .ini .csv .tsv .txt .md .rst .adoc .html")
 
 	translationFolder = regexp.MustCompile(`(?i)(?:^|/)(?:locales?|i18n|l10n|langs?|translations?)/`)
 )
@@ -42,8 +43,8 @@ var (
 func findReordering(diff *change.Diff) []check.Claim {
 	file := diff.Entry.Path()
 	ext := strings.ToLower(path.Ext(file))
-	holdsWords := slices.Contains(wordsExts, ext)
-	if slices.Contains(translationExts, ext) || holdsWords && translationFolder.MatchString(file) {
+	mayBeProse := slices.Contains(proseExts, ext)
+	if slices.Contains(translationExts, ext) || mayBeProse && translationFolder.MatchString(file) {
 		return nil
 	}
 	var claims []check.Claim
@@ -55,7 +56,7 @@ func findReordering(diff *change.Diff) []check.Claim {
 			continue
 		}
 		claim := bidiControl.At(row.New, 0)
-		if testpath.IsFixture(file) || holdsWords && strings.ContainsFunc(row.Text, isRightToLeft) {
+		if testpath.IsFixture(file) || mayBeProse && strings.ContainsFunc(row.Text, isRightToLeft) {
 			claim.Severity = review.Minor
 		}
 		claims = append(claims, claim)
@@ -63,7 +64,7 @@ func findReordering(diff *change.Diff) []check.Claim {
 	return claims
 }
 
-// run is the text that one control turns from right to left, with any controls inside it.
+// run is the text that one control switches to right-to-left, including any nested controls.
 type run struct {
 	control rune
 	text    string
@@ -71,7 +72,7 @@ type run struct {
 	closed bool
 }
 
-// turnedRuns gives the outermost runs of a line.
+// turnedRuns returns the outermost runs of a line.
 func turnedRuns(line string) []run {
 	var runs []run
 	for {
@@ -79,7 +80,7 @@ func turnedRuns(line string) []run {
 		if at < 0 {
 			return runs
 		}
-		const width = len(string(override)) // all the controls have the same
+		const width = len(string(override)) // every control is three bytes long
 		control := []rune(line[at : at+width])[0]
 		line = line[at+width:]
 		if control == firstStrong && !opensRightToLeft(line) {
@@ -91,8 +92,8 @@ func turnedRuns(line string) []run {
 	}
 }
 
-// runLength finds the control that closes a run. Isolates and embeddings each have their own, and the wrong
-// one closes nothing.
+// runLength returns the offset of the control that closes a run, or len(rest) if none does. PDI closes an isolate and
+// PDF closes an embedding or override; the wrong one closes nothing.
 func runLength(control rune, rest string) int {
 	isIsolate := control == isolate || control == firstStrong
 	isolates, embeddings := 0, 0
@@ -116,14 +117,14 @@ func runLength(control rune, rest string) int {
 	return len(rest)
 }
 
-// misleads tells a run that moves code from one that holds a phrase in a right-to-left script.
+// misleads reports whether the run visually reorders code, as opposed to wrapping a phrase in a right-to-left script.
 func (r run) misleads() bool {
 	lastLetter := strings.LastIndexFunc(r.text, isLeftToRight)
 	switch {
 	case r.control == override && lastLetter >= 0:
 		return true
 	case !strings.ContainsFunc(r.text, isRightToLeft):
-		// With no such script, the one honest use is to wrap a place where a phrase will be put.
+		// With no right-to-left letters in the run, the only legitimate use is to wrap a placeholder for a phrase.
 		wrapsOneThing := r.closed && !leavesLiteral(r.text) && !strings.ContainsFunc(r.text, isControl)
 		return !wrapsOneThing && (lastLetter >= 0 || strings.ContainsAny(r.text, "0123456789"))
 	default:

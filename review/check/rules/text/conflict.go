@@ -21,7 +21,8 @@ var conflictMarker = check.Rule{
 var (
 	opening = regexp.MustCompile(`^<{7,9}(?: [^<]|$)`)
 	closing = regexp.MustCompile(`^>{7,9}(?: [^>]|$)`)
-	// A marker without its partner must bear a label as git writes one, or it could be a banner or a quoted mail.
+	// An unpaired marker counts only with a label like those that git writes. Otherwise it could be a banner or a
+	// quoted email.
 	labelled = regexp.MustCompile(
 		`^(?:<{7}|>{7}|\|{7}) (?:[\w@][^\s<>]*|(?:parent of )?[0-9a-f]{7,}\b.*|Updated upstream|Stashed changes)$`)
 )
@@ -44,15 +45,15 @@ func findConflicts(diff *change.Diff) []check.Claim {
 
 	file := diff.Entry.Path()
 	words := strings.ToLower(file + "\n" + strings.Join(diff.Lines, "\n"))
-	speaksOfMerging := strings.Contains(words, "conflict") || strings.Contains(words, "merg")
+	mentionsMerging := strings.Contains(words, "conflict") || strings.Contains(words, "merg")
 	mayBeMeant := testpath.IsFixture(file) || strings.Contains(words, "conflict marker") ||
-		speaksOfMerging && testpath.IsTest(file)
+		mentionsMerging && testpath.IsTest(file)
 	listings := listingsOf(file, diff.Lines)
 
 	var claims []check.Claim
 	for _, c := range found {
-		// A conflict that lies wholly within one listing, in a page about merging, is an illustration.
-		if speaksOfMerging && listings[c.first] != 0 && listings[c.first] == listings[c.last] {
+		// A conflict that lies entirely within one code block, in a page about merging, is an illustration.
+		if mentionsMerging && listings[c.first] != 0 && listings[c.first] == listings[c.last] {
 			continue
 		}
 		claim := conflictMarker.At(c.first, c.last)
@@ -96,7 +97,7 @@ func conflicts(lines []string) []conflict {
 	return found
 }
 
-// listingsOf gives, for each line of a document that lies in a listing, the line that opened the listing.
+// listingsOf maps each line inside a document's fenced code block to the line that opened the block.
 func listingsOf(file string, lines []string) map[int]int {
 	var fences []string
 	switch strings.ToLower(path.Ext(file)) {

@@ -1,5 +1,5 @@
-// Package text objects to what is wrong in a file of any language: the markers of an unfinished merge,
-// and control characters that show text in another order than a compiler reads it.
+// Package text reports faults that can occur in a file of any language: the markers of an unfinished merge, and control
+// characters that display text in a different order from the one that a compiler reads.
 package text
 
 import (
@@ -10,8 +10,8 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// Checker reads lock files too, since they conflict more often than any other file.
-// It judges no category: a file that lacks these two faults has not had its code or its security examined.
+// Checker reads lock files too, since they conflict more often than any other file. It has no Judges, because the
+// absence of these two faults says too little to show a file's code or security as passed.
 var Checker = check.Checker{
 	Name:      "text",
 	Version:   1,

@@ -1,4 +1,4 @@
-// Package nodejstest gives tests a checkout with installed packages.
+// Package nodejstest provides tests with a checkout that has installed packages.
 package nodejstest
 
 import (
@@ -8,7 +8,8 @@ import (
 	"testing"
 )
 
-// Checkout is testdata/checkout as `make peers` has installed it. Without that the test is skipped, or fails in CI.
+// Checkout returns the copy of testdata/checkout that `make peers` has installed. If it is missing, the test is
+// skipped, or fails in CI.
 func Checkout(tb testing.TB) string {
 	tb.Helper()
 	_, source, _, _ := runtime.Caller(0)

@@ -12,7 +12,7 @@ import (
 	"github.com/orangu/orangu/review/execute/rust"
 )
 
-// Runner is Cargo's.
+// Runner runs `cargo test`.
 var Runner = execute.Runner{Name: "cargo test", Serves: execute.ByExtension(".rs"), IsTest: isTest, Selects: selects, Affected: affected, Prepare: prepare}
 
 func isTest(file string) bool {
@@ -67,7 +67,7 @@ func run(ctx context.Context, in *execute.Workspace, installed *rust.Toolchains,
 	}
 	outcome := execute.Outcome{}
 	for _, folder := range job.Folders {
-		// The source is read first, since tests may rewrite it.
+		// Read the source before running anything, since tests may rewrite it.
 		source := readSource(in, packages, folder)
 		printed, err := cargo.Run(ctx, folder, "cargo", append([]string{"test", "--no-fail-fast", rust.JSON}, packages.Select(folder)...)...)
 		if err != nil {

@@ -1,7 +1,7 @@
 package cargo
 
-// This file reads the text that Rust's test programs print. Their JSON is only for nightly toolchains,
-// and a program with a harness of its own may refuse any option.
+// This file parses the text that Rust's test binaries print. Their JSON output needs a nightly toolchain, and a binary
+// with a custom harness may refuse any option.
 
 import (
 	"cmp"
@@ -20,14 +20,15 @@ import (
 )
 
 var (
-	// start is how Cargo announces a test program. The group holds its path, and is empty for doc tests.
+	// start matches the line with which Cargo announces a test program. The group captures the program's path, and is
+	// empty for doc tests.
 	start = regexp.MustCompile(`(?m)^(?:     Running .*\((/.+)\)|   Doc-tests \S+)$`)
-	// failedProgram follows a program that has failed.
+	// failedProgram matches the line that Cargo prints after a test program fails.
 	failedProgram = regexp.MustCompile(`(?m)^error: (?:doc)?test failed`)
 
 	counted = regexp.MustCompile(`(?m)^running \d+ tests?$`)
-	// ended allows for what a test's child processes print, before the line or before its result.
-	// Only a doc test, or one that a harness makes up, has spaces in its name.
+	// ended matches a test's result line. It allows for output from the test's child processes, before the line or
+	// before its result. Only a doc test, or a test that a custom harness generates, has spaces in its name.
 	ended    = regexp.MustCompile(`(?m)(?:^test (.+?)|test (\S+))(?: - (?:should panic|compile fail|compile))? \.\.\. (ok\b|FAILED|ignored)?`)
 	failures = regexp.MustCompile(`(?m)^failures:$`)
 	captured = regexp.MustCompile(`(?m)^---- (.+) stdout ----$`)
@@ -63,7 +64,7 @@ func resultsOf(build rust.Build, printed execute.Printed, in source) (results ex
 
 func hasFailed(next execute.Case) bool { return next.State == execute.Failed }
 
-// sections yields the first group of each heading, with the text up to the next.
+// sections yields the first capture group of each match of heading, with the text up to the next match.
 func sections(heading *regexp.Regexp, text string) iter.Seq2[string, string] {
 	return func(yield func(name, body string) bool) {
 		all := heading.FindAllStringSubmatchIndex(text, -1)
@@ -79,19 +80,19 @@ func sections(heading *regexp.Regexp, text string) iter.Seq2[string, string] {
 	}
 }
 
-// casesOf reads the output of one program, whose first source file is root. That is "" for doc tests.
+// casesOf parses the output of one test program. root is the program's main source file, or "" for doc tests.
 func casesOf(output, root string, in source) (cases []execute.Case, isBroken bool) {
 	hasProgramFailed := failedProgram.MatchString(output)
 	if !counted.MatchString(output) {
 		if root == "" {
 			return nil, hasProgramFailed
 		}
-		// A program with a harness of its own is one test.
-		whole := execute.Case{Name: in.shortened(root), Declared: "main", State: execute.Passed, Place: review.Location{Path: root}}
+		// A program with a custom harness lists no tests, so treat the program as one test.
+		program := execute.Case{Name: in.shortened(root), Declared: "main", State: execute.Passed, Place: review.Location{Path: root}}
 		if hasProgramFailed {
-			whole.State, whole.Output = execute.Failed, output
+			program.State, program.Output = execute.Failed, output
 		}
-		return []execute.Case{whole}, false
+		return []execute.Case{program}, false
 	}
 	isFinished := true
 	// Doc tests are run in several groups.
@@ -135,16 +136,18 @@ func casesOfGroup(group string, isFinished bool) (cases []execute.Case) {
 
 var docTest = regexp.MustCompile(`^(\S+) - (.*?) ?\(line (\d+)\)$`)
 
-// docTestsDeclaration stands for every example of a package. One has no name in the source, so to take it out cannot be
-// told from keeping it from running, unless they all stop.
+// docTestsDeclaration is the Declared name shared by all of a package's doc tests. A doc test has no name in the
+// source, so deleting one cannot be told from disabling it. With a shared name, they are reported as stopped only
+// if none in the file still runs.
 const docTestsDeclaration = "doc tests"
 
-// placeDocTests names each by its number among an item's examples, since its line moves with any edit above it.
+// placeDocTests sets the place of each doc test, and names it by its position among its item's examples. Rust's own
+// name includes the line number, which changes with any edit above it.
 func placeDocTests(cases []execute.Case, in source) {
 	for i := range cases {
 		cases[i].Declared = docTestsDeclaration
 		if match := docTest.FindStringSubmatch(cases[i].Name); match != nil {
-			line, _ := strconv.Atoi(match[3]) // too long a number is unknown
+			line, _ := strconv.Atoi(match[3]) // only digits match, so this fails only on overflow
 			cases[i].Name = strings.TrimSpace(path.Clean(match[1]) + " " + match[2])
 			if file := rust.Resolve(in.workspace, in.folder, match[1]); file != "" {
 				cases[i].Place = review.Location{Path: file, Line: line}

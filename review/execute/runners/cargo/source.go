@@ -13,11 +13,11 @@ import (
 	"github.com/orangu/orangu/review/execute/rust"
 )
 
-// source holds the functions of one package.
+// source indexes the functions of one package.
 type source struct {
 	workspace *execute.Workspace
 	folder    string
-	// functions holds the places of those of each name.
+	// functions maps a name to the places where a function with that name is declared.
 	functions map[string][]review.Location
 }
 
@@ -29,7 +29,7 @@ func readSource(in *execute.Workspace, packages rust.Packages, folder string) so
 		if path.Ext(file) != ".rs" || packages.Holding(file) != folder {
 			continue
 		}
-		content, _ := in.Read(file) // its tests then have no line
+		content, _ := in.Read(file) // the tests of an unreadable file get no line number
 		for i, line := range strings.Split(string(content), "\n") {
 			if !strings.Contains(line, "fn") {
 				continue
@@ -42,10 +42,11 @@ func readSource(in *execute.Workspace, packages rust.Packages, folder string) so
 	return found
 }
 
-// shortened gives a path from the package's folder.
+// shortened returns a path relative to the package's folder.
 func (s source) shortened(file string) string { return strings.TrimPrefix(file, s.folder+"/") }
 
-// generatedDeclaration stands for the tests that a macro or a harness makes up. They come and go with its input.
+// generatedDeclaration is the Declared name shared by all tests that a macro or a harness generates. They come and go
+// with its input, which must not look like a disabled test.
 const generatedDeclaration = "generated tests"
 
 // declaration finds a test by its name, such as "cart::tests::adds", in the program whose first file is root.
@@ -60,7 +61,7 @@ func (s source) declaration(root, name string) (declared string, _ review.Locati
 			}
 		}
 	}
-	// A function with parameters becomes a module, with a test for each set of them.
+	// A parameterized test function becomes a module with one test for each case, so also try the second-to-last name.
 	for _, step := range slices.Backward(steps[max(len(steps)-2, 0):]) {
 		places := s.functions[step]
 		if at := slices.IndexFunc(places, func(place review.Location) bool { return place.Path == file }); at >= 0 {

@@ -21,12 +21,12 @@ import (
 
 const (
 	everything execute.Unit = "."
-	// reportFolder lies in the scratch folder.
+	// reportFolder is a subfolder of the workspace's scratch folder.
 	reportFolder = "junit"
 )
 
-// Runner runs a shell command at the top of the project. The command must write JUnit XML into the folder $JUNIT_DIR.
-// The dependencies are folders of the checkout that git does not hold, such as "vendor".
+// Runner returns a runner for a shell command that runs at the top of the project. The command must write JUnit XML
+// into the folder $JUNIT_DIR. dependencies are folders of the checkout that git does not track, such as "vendor".
 func Runner(line string, dependencies []string) execute.Runner {
 	c := command{line: line, dependencies: dependencies}
 	return execute.Runner{Name: "junit_command", Serves: testpath.IsCode, IsTest: isTest, Affected: affected, Prepare: c.prepare}
@@ -88,11 +88,12 @@ func (c command) run(ctx context.Context, in *execute.Workspace, _ []execute.Uni
 	return execute.Outcome{everything: results}, nil
 }
 
-// copyDependencies makes real copies. Through a link, an autoloader would find its way back to the checkout's code.
+// copyDependencies copies the dependency folders instead of linking them. Through a link, an autoloader would load the
+// checkout's code instead of the version under test.
 func (c command) copyDependencies(in *execute.Workspace) error {
 	var err error
 	for _, folder := range c.dependencies {
-		// This version may track the folder, and then has its own.
+		// Installed returns "" if this version tracks the folder, and so already has its own copy.
 		if installed := in.Installed(folder); installed != "" {
 			err = errors.Join(err, os.CopyFS(filepath.Join(in.Dir, folder), os.DirFS(installed)))
 		}

@@ -1,7 +1,7 @@
 package golang
 
-// This file follows imports from a changed file to the packages whose tests it can affect. It reads every file
-// whatever its build tags, which is quicker than asking the go command and can only find more.
+// This file follows imports from a changed file to the packages whose tests it can affect. It ignores build tags, which
+// is quicker than asking the go command, and can only select extra packages, never miss one.
 
 import (
 	"context"
@@ -20,29 +20,29 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// modules holds each module's path by its folder.
+// modules maps each module's folder to its module path.
 type modules map[string]string
 
 func modulesIn(in *execute.Workspace) modules {
 	found := modules{}
 	for _, file := range in.Paths {
-		if path.Base(file) == "go.mod" && !isPassedOver(path.Dir(file)) {
-			content, _ := in.Read(file) // the go command says what is wrong with it
+		if path.Base(file) == "go.mod" && !isIgnoredByGo(path.Dir(file)) {
+			content, _ := in.Read(file) // the go command will report a bad go.mod
 			found[path.Dir(file)] = modfile.ModulePath(content)
 		}
 	}
 	return found
 }
 
-// isPassedOver reports whether "./..." leaves a folder out.
-func isPassedOver(folder string) bool {
+// isIgnoredByGo reports whether "./..." leaves a folder out.
+func isIgnoredByGo(folder string) bool {
 	return folder != "." && slices.ContainsFunc(strings.Split(folder, "/"), func(name string) bool {
 		return name == "testdata" || name == "vendor" || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_")
 	})
 }
 
-// holding gives the folder of the innermost module that holds a folder.
-func (m modules) holding(folder string) (module string, isInOne bool) {
+// enclosing returns the folder of the innermost module that contains a folder.
+func (m modules) enclosing(folder string) (module string, isInOne bool) {
 	for ; ; folder = path.Dir(folder) {
 		if _, isModule := m[folder]; isModule || folder == "." {
 			return folder, isModule
@@ -52,7 +52,7 @@ func (m modules) holding(folder string) (module string, isInOne bool) {
 
 // importPath is "" for a folder in no module.
 func (m modules) importPath(folder string) string {
-	module, isInOne := m.holding(folder)
+	module, isInOne := m.enclosing(folder)
 	if !isInOne {
 		return ""
 	}
@@ -64,13 +64,13 @@ type imports struct {
 	modules modules
 	// isPackage and hasTests are by folder.
 	isPackage, hasTests map[string]bool
-	// importers and testImporters hold, for an import path, the folders whose source or whose tests import it.
+	// importers and testImporters map an import path to the folders whose source, or whose tests, import it.
 	importers, testImporters map[string][]string
 }
 
 func readImports(in *execute.Workspace, all modules) imports {
 	files := slices.DeleteFunc(slices.Clone(in.Paths), func(file string) bool {
-		return !strings.HasSuffix(file, ".go") || isPassedOver(path.Dir(file))
+		return !strings.HasSuffix(file, ".go") || isIgnoredByGo(path.Dir(file))
 	})
 	imported := make([][]string, len(files))
 	parallel.Each(len(files), runtime.GOMAXPROCS(0), func(i int) { imported[i] = importsOf(path.Join(in.Dir, files[i])) })
@@ -91,7 +91,7 @@ func readImports(in *execute.Workspace, all modules) imports {
 	return graph
 }
 
-// importsOf gives what it can of a file that does not parse.
+// importsOf returns a file's imports, or as many as it can read if the file has a syntax error.
 func importsOf(file string) (names []string) {
 	parsed, _ := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly|parser.SkipObjectResolution)
 	if parsed == nil {
@@ -105,7 +105,7 @@ func importsOf(file string) (names []string) {
 	return names
 }
 
-// dependents gives the packages with tests that are built from the source in a folder.
+// dependents returns the packages whose tests depend, directly or indirectly, on the package in a folder.
 func (g imports) dependents(folder string) (units []execute.Unit) {
 	importersOf := func(used string) []string { return g.importers[g.modules.importPath(used)] }
 	for _, reached := range execute.Reachable(importersOf, folder) {
@@ -126,15 +126,15 @@ func (g imports) tested(folders ...string) (units []execute.Unit) {
 
 func (g imports) allIn(module string) (units []execute.Unit) {
 	for folder := range g.hasTests {
-		if holder, _ := g.modules.holding(folder); holder == module {
+		if holder, _ := g.modules.enclosing(folder); holder == module {
 			units = append(units, g.tested(folder)...)
 		}
 	}
 	return units
 }
 
-// packageAround gives the nearest package at or above a file's folder, which may embed the file or read it in a test.
-// A hidden file at the top is for other tools.
+// packageAround returns the nearest package at or above a file's folder, which may embed the file or read it in a test.
+// A hidden file or folder at the root, such as .github, belongs to no package.
 func (g imports) packageAround(file string) (folder string, isInOne bool) {
 	for folder = path.Dir(file); folder != "."; folder = path.Dir(folder) {
 		if g.isPackage[folder] {
@@ -158,7 +158,7 @@ func affected(_ context.Context, head *execute.Workspace) (map[string][]execute.
 	}
 	units := map[string][]execute.Unit{}
 	for _, file := range head.Changed {
-		module, _ := all.holding(path.Dir(file))
+		module, _ := all.enclosing(path.Dir(file))
 		around, isInPackage := graph.packageAround(file)
 		switch name := path.Base(file); {
 		case isTestData(file) || strings.HasSuffix(file, "_test.go"):

@@ -19,16 +19,17 @@ import (
 // event is one line of the output.
 type event struct {
 	Action, Package, Test, Output string
-	// ImportPath names the package that a build's output is about, and FailedBuild the one that kept a test from building.
+	// ImportPath names the package that build output is about. FailedBuild names the package whose failure kept a test
+	// from building.
 	ImportPath, FailedBuild string
 }
 
-// events gathers those of one module's run.
+// events collects the events of one module's test run.
 type events struct {
 	in     *execute.Workspace
 	module string
-	// packages are by their import path and by their pattern, which names one that does not load.
-	// built holds the compiler's output by the same names.
+	// packages is keyed by both import path and command-line pattern, since go test names a package by its pattern if
+	// it fails to load. built contains the compiler's output under the same keys.
 	packages map[string]*tested
 	built    map[string]string
 }
@@ -37,10 +38,10 @@ type events struct {
 type tested struct {
 	unit   execute.Unit
 	places map[string]review.Location
-	// names are in the order in which the tests began. One that has not ended has no state.
+	// names are in the order in which the tests began. A test that has not ended has no entry in states.
 	names  []string
 	states map[string]execute.CaseState
-	// outputs are by the test's name, with "" for the package's own.
+	// outputs is keyed by test name, with "" for the package's own output.
 	outputs     map[string]*shell.Excerpt
 	end         string
 	failedBuild string
@@ -53,7 +54,7 @@ func newEvents(in *execute.Workspace, all modules, module string, units []execut
 	for _, unit := range units {
 		places := map[string]review.Location{}
 		for _, file := range testFilesIn(in, string(unit)) {
-			content, _ := in.Read(file) // its tests then have no place
+			content, _ := in.Read(file) // the tests of an unreadable file get no location
 			for i, line := range bytes.Split(content, []byte("\n")) {
 				if match := testFunction.FindSubmatch(line); match != nil {
 					places[string(match[1])] = review.Location{Path: file, Line: i + 1}
@@ -66,7 +67,7 @@ func newEvents(in *execute.Workspace, all modules, module string, units []execut
 	return e
 }
 
-// declaredIn gives the names of a file's tests.
+// declaredIn returns the names of a file's tests.
 func (e *events) declaredIn(file string) (names []string) {
 	for _, of := range e.packages {
 		for name, place := range of.places {
@@ -144,7 +145,7 @@ func (e *events) outcome(printed execute.Printed) (execute.Outcome, error) {
 	return outcome, nil
 }
 
-// cases leaves out a test that fails only through its subtests, since they say more.
+// cases returns the finished tests. It omits a parent of a failed subtest, since the subtest is more specific.
 func (t *tested) cases() (cases []execute.Case) {
 	hasFailedSubtest := map[string]bool{}
 	for name, state := range t.states {
@@ -165,7 +166,7 @@ func (t *tested) cases() (cases []execute.Case) {
 	return cases
 }
 
-// crashedIn gives the test in which the program has panicked or exited, if it has.
+// crashedIn returns the test in which the program has panicked or exited, if it has.
 func (t *tested) crashedIn() (test string, hasCrashed bool) {
 	for _, name := range slices.Backward(t.names) {
 		if output := "\n" + t.output(name); t.states[name] != execute.Passed && strings.Contains(output, "\npanic: ") {
@@ -184,7 +185,7 @@ func (t *tested) hasCrashed() bool {
 	return hasCrashed
 }
 
-// crash is the breakage of a package whose remaining tests never ran.
+// crash returns the Breakage for a package whose test binary stopped before running all its tests.
 func (t *tested) crash() *execute.Breakage {
 	test, _ := t.crashedIn()
 	declared, _, _ := strings.Cut(test, "/")
@@ -204,7 +205,7 @@ var (
 func (e *events) breakage(output string) *execute.Breakage {
 	broken := &execute.Breakage{Output: output}
 	if match := compilerError.FindStringSubmatch(output); match != nil {
-		line, _ := strconv.Atoi(match[2]) // one past any number is no line
+		line, _ := strconv.Atoi(match[2]) // only digits match, so this fails only on overflow
 		if file := path.Join(e.module, match[1]); e.in.Has(file) {
 			broken.Place = review.Location{Path: file, Line: line}
 		}

@@ -1,7 +1,7 @@
 // Package golang runs a project's Go tests. A unit is a package's folder.
 //
 // The packages are compiled first, by a command that executes nothing of the project and so may fill the build cache.
-// The tests then run with that cache read-only, so none can leave anything there for a later review.
+// The tests then run with that cache read-only, so that no test can poison it for a later review.
 package golang
 
 import (
@@ -17,14 +17,14 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// Runner is Go's.
+// Runner runs `go test`.
 var Runner = execute.Runner{Name: "go test", Serves: execute.ByExtension(".go"), IsTest: isTest, Affected: affected, Prepare: prepare}
 
 func isTest(file string) bool { return strings.HasSuffix(file, "_test.go") || isTestData(file) }
 
 func isTestData(file string) bool { return strings.Contains("/"+file, "/testdata/") }
 
-// toolchain is an installed Go, by the names that `go env` prints.
+// toolchain is a Go installation, as `go env -json` describes it.
 type toolchain struct {
 	Root        string `json:"GOROOT"`
 	ModuleCache string `json:"GOMODCACHE"`
@@ -44,14 +44,14 @@ func prepare(ctx context.Context, head *execute.Workspace) (execute.Session, err
 	if err := json.Unmarshal(printed, &installed); err != nil {
 		return execute.Session{}, fmt.Errorf("go env: %w", err)
 	}
-	// There is no stamp, since go.mod names the exact version of every dependency.
+	// No Stamp is needed, since go.mod names the exact version of every dependency.
 	return execute.Session{Tools: []string{"go " + strings.TrimPrefix(installed.Version, "go")}, Run: installed.run}, nil
 }
 
 func (t toolchain) run(ctx context.Context, in *execute.Workspace, units []execute.Unit) (execute.Outcome, error) {
 	modules, byModule := modulesIn(in), map[string][]execute.Unit{}
 	for _, unit := range units {
-		if module, isInOne := modules.holding(string(unit)); isInOne && len(testFilesIn(in, string(unit))) > 0 {
+		if module, isInOne := modules.enclosing(string(unit)); isInOne && len(testFilesIn(in, string(unit))) > 0 {
 			byModule[module] = append(byModule[module], unit)
 		}
 	}
@@ -73,7 +73,7 @@ func (t toolchain) runModule(
 	if err != nil {
 		return nil, err
 	}
-	// The tests' places are read now, since they may rewrite their own files.
+	// Read the tests' locations now, since tests may rewrite their own files.
 	events := newEvents(in, modules, module, units)
 	var patterns []string
 	for _, unit := range units {
@@ -81,11 +81,11 @@ func (t toolchain) runModule(
 	}
 	compile := t.command(module, cache, "list", "-e", "-export", "-test", "-deps", "-f", "")
 	compile.Args, compile.Write = append(compile.Args, patterns...), []string{cache}
-	// What does not compile is reported by the next command, for the package that it is about.
+	// Compile errors are ignored here: go test reports them below, for the right package.
 	if _, err := in.Run(ctx, compile); err != nil {
 		return nil, err
 	}
-	// go vet is one of the analysers, and the sandbox has a time limit of its own.
+	// Vet is off because it runs as an analyser, and the timeout is off because the sandbox has its own.
 	test := t.command(module, cache, "test", "-json", "-vet=off", "-count=1", "-timeout=0")
 	if in.Focus != "" {
 		test.Args = append(test.Args, "-run=^("+strings.Join(events.declaredIn(in.Focus), "|")+")$")
@@ -114,7 +114,7 @@ func (t toolchain) command(module, cache string, args ...string) execute.Command
 	}
 }
 
-// patternOf names a package from its module's folder.
+// patternOf returns a package's command-line pattern, such as "./pay", relative to its module's folder.
 func patternOf(module string, unit execute.Unit) string {
 	if string(unit) == module {
 		return "."

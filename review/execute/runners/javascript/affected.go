@@ -1,7 +1,7 @@
 package javascript
 
-// This file follows imports from a changed file to the tests that it can affect. Where an import cannot be followed,
-// it stands for all of its package.
+// This file follows imports from a changed file to the tests that it can affect. A file with an import that cannot be
+// resolved is assumed to depend on its entire package.
 
 import (
 	"context"
@@ -20,23 +20,23 @@ import (
 	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
-// importGraph holds the files that some tests load.
+// importGraph is the graph of the files that a set of tests load, directly or indirectly.
 type importGraph struct {
 	*project
 	// paths also has the files that the change removes, since imports may still name them.
 	paths    []string
 	resolver *imports.Resolver
-	// sources holds the scripts of each package that are no tests.
+	// sources lists each package's non-test scripts, by the package's folder.
 	sources map[string][]string
-	// importers holds, for each node, those that load it. A node is a file, or all of a package (see [wholeOf]).
+	// importers maps each node to the nodes that load it. A node is a file, or an entire package (see [packageNode]).
 	importers map[string][]string
 	isLoaded  map[string]bool
-	// dependencies holds, for each file, the installed packages that it imports.
+	// dependencies maps each file to the installed packages that it imports.
 	dependencies map[string][]string
 }
 
-// wholeOf is the node that stands for all of a package's source.
-func wholeOf(folder string) string { return folder + "/" }
+// packageNode returns the node that represents all the source files of the package in a folder.
+func packageNode(folder string) string { return folder + "/" }
 
 func (p *project) readImports(tests []string) *importGraph {
 	g := &importGraph{
@@ -48,7 +48,7 @@ func (p *project) readImports(tests []string) *importGraph {
 		switch {
 		case nodejs.IsInstalled(file):
 		case imports.IsManifest(file):
-			layout.Manifests[file], _ = imports.ReadManifest(file, p.text(file)) // its aliases then cannot be followed
+			layout.Manifests[file], _ = imports.ReadManifest(file, p.text(file)) // a bad manifest only leaves its aliases unresolved
 		case isModule(file):
 			layout.Paths = append(layout.Paths, file)
 			if folder := p.Holding(file); !isNamedAsTest(file) {
@@ -77,7 +77,7 @@ func isModule(file string) bool {
 	return isScript(file) || slices.Contains([]string{".vue", ".svelte", ".astro"}, path.Ext(file))
 }
 
-// connect records what a node loads, and gives those of the targets that are new to the graph.
+// connect records what a node loads, and returns those of the targets that are new to the graph.
 func (g *importGraph) connect(node string, targets []string) (added []string) {
 	for _, target := range targets {
 		g.importers[target] = append(g.importers[target], node)
@@ -88,7 +88,7 @@ func (g *importGraph) connect(node string, targets []string) (added []string) {
 	return added
 }
 
-// follow reads some nodes, and gives those to read next.
+// follow reads the imports of the nodes, and returns the newly found nodes to read next.
 func (g *importGraph) follow(nodes []string) (next []string) {
 	targets, dependencies := make([][]string, len(nodes)), make([][]string, len(nodes))
 	parallel.Each(len(nodes), runtime.GOMAXPROCS(0), func(i int) { targets[i], dependencies[i] = g.loadedBy(nodes[i]) })
@@ -100,7 +100,7 @@ func (g *importGraph) follow(nodes []string) (next []string) {
 }
 
 func (g *importGraph) loadedBy(node string) (targets, dependencies []string) {
-	if folder, isWhole := strings.CutSuffix(node, "/"); isWhole {
+	if folder, isPackageNode := strings.CutSuffix(node, "/"); isPackageNode {
 		return g.sources[folder], nil
 	}
 	isSettings := slices.Contains(g.settings[path.Dir(node)], node)
@@ -123,22 +123,22 @@ func (g *importGraph) loadedBy(node string) (targets, dependencies []string) {
 		case len(files) > 0:
 			targets = append(targets, files...)
 		case isOwn:
-			targets = append(targets, wholeOf(own))
+			targets = append(targets, packageNode(own))
 		case isDeclared:
 			dependencies = append(dependencies, packageName)
 		case !isBuiltIn(name) && !slices.Contains(testModules, name) && !strings.HasPrefix(name, "."):
-			// It may be an alias that only a bundler's settings hold.
+			// The name may be an alias that is defined only in a bundler's settings.
 			found.isOpen = true
 		}
 	}
 	// Configuration files often load modules dynamically, which would make each test depend on everything.
 	if found.isOpen && !isSettings {
-		targets = append(targets, wholeOf(g.Holding(node)))
+		targets = append(targets, packageNode(g.Holding(node)))
 	}
 	return targets, dependencies
 }
 
-// resolve gives the files of the project that a name may mean.
+// resolve returns the files of the project that a name may mean.
 func (g *importGraph) resolve(from, name string) []string {
 	files := g.resolver.FindAll(from, name)
 	if strings.HasPrefix(name, ".") {
@@ -164,7 +164,7 @@ var (
 	pathInText  = regexp.MustCompile(`[\w@./-]+`)
 )
 
-// setUpFilesIn gives the files that some settings load before each test.
+// setUpFilesIn returns the files that a configuration file tells the framework to load before tests.
 func (g *importGraph) setUpFilesIn(settings, text string) (files []string) {
 	script := path.Join(path.Dir(settings), "settings.js")
 	for _, option := range setUpOption.FindAllString(text, -1) {
@@ -177,7 +177,7 @@ func (g *importGraph) setUpFilesIn(settings, text string) (files []string) {
 	return files
 }
 
-// above gives some nodes, with all those that load them.
+// above returns the nodes, plus every node that loads them directly or indirectly.
 func (g *importGraph) above(nodes ...string) []string {
 	return execute.Reachable(func(node string) []string { return g.importers[node] }, nodes...)
 }
@@ -224,7 +224,7 @@ func (f *framework) affected(_ context.Context, head *execute.Workspace) (map[st
 	return units, nil
 }
 
-// tests lists the framework's test files in order, with those that the change removes.
+// tests returns the framework's sorted test files, including those that the change removes.
 func (p *project) tests() []string {
 	files := slices.DeleteFunc(slices.Concat(p.in.Paths, p.in.Changed), func(file string) bool { return !isScript(file) })
 	files = slices.Compact(slices.Sorted(slices.Values(files)))
@@ -236,17 +236,18 @@ func (p *project) tests() []string {
 	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
 }
 
-// nodesOf lists those of one package.
+// nodesOf lists the graph's nodes that belong to the package in a folder.
 func (g *importGraph) nodesOf(folder string) (nodes []string) {
 	for node := range g.isLoaded {
 		if g.Holding(node) == folder {
 			nodes = append(nodes, node)
 		}
 	}
-	return append(nodes, wholeOf(folder))
+	return append(nodes, packageNode(folder))
 }
 
-// isForeign matches documents and the source of other languages, of which these tests say nothing unless it is their data.
+// isForeign reports whether a file is a document or another language's source. These tests do not cover such a file,
+// unless it is test data.
 func isForeign(file string) bool {
 	if change.IsDocument(file) {
 		return !isTest(file)
@@ -254,7 +255,7 @@ func isForeign(file string) bool {
 	return parse.LanguageIn(file) != nil && !isModule(file) && !testpath.IsFixture(file)
 }
 
-// mayBeRead reports whether tests may use a file of their package that none of them imports, as they do a mock or their data.
+// mayBeRead reports whether tests may use a file in their package without importing it, as with a mock or a data file.
 func mayBeRead(file, folder string) bool {
 	isHidden := strings.HasPrefix(strings.TrimPrefix(file, folder+"/"), ".")
 	return !isHidden && !isNamedAsTest(file) && !isDeclarations(file)

@@ -11,10 +11,10 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// nameSeparator stands between a test's title and those of the suites around it.
+// nameSeparator separates the titles of a test and its enclosing suites.
 const nameSeparator = " > "
 
-// numbered tells apart the tests of one file that have the same name.
+// numbered appends #2, #3 and so on to tests of one file that have the same name.
 func numbered(cases []execute.Case) []execute.Case {
 	seen := map[string]int{}
 	for i, next := range cases {
@@ -25,11 +25,11 @@ func numbered(cases []execute.Case) []execute.Case {
 	return cases
 }
 
-// computedTitle is the declaration of every test whose title does not stand in its file. Such tests come and go with
-// the data from which they are made, and that must not look as if they had stopped running.
+// computedTitle is the Declared name of every test whose title does not appear literally in its file. Such tests come
+// and go with the data that generates them, which must not look like a disabled test.
 const computedTitle = "(a computed title)"
 
-// declare places the cases of a file, by its text.
+// declare sets each case's Place and Declared name, by searching for its title in the file's text.
 func declare(file, text string, cases []execute.Case) []execute.Case {
 	for i, next := range cases {
 		at := -1
@@ -50,7 +50,8 @@ func declare(file, text string, cases []execute.Case) []execute.Case {
 
 var placeInOutput = regexp.MustCompile(`([^\s()'"\[]+\.(?:[cm]?[jt]sx?|vue|svelte))(?::(\d+)|: .*\((\d+):\d+\))`)
 
-// placeIn gives the first line of the project that an error names, or else the start of the test file.
+// placeIn returns the first location in the project that an error's output mentions, or else the start of the test
+// file.
 func (p *project) placeIn(output, test string) review.Location {
 	for _, match := range placeInOutput.FindAllStringSubmatch(output, -1) {
 		line, _ := strconv.Atoi(match[2] + match[3])
@@ -61,7 +62,7 @@ func (p *project) placeIn(output, test string) review.Location {
 	return review.Location{Path: test, Line: 1}
 }
 
-// inProject gives a path that a test's run has printed as one from the top of the project.
+// inProject converts a path from a test's output to a path relative to the project's root.
 func (p *project) inProject(printed, test string) string {
 	if printed = strings.TrimPrefix(printed, "file://"); path.IsAbs(printed) {
 		return p.in.Relative(printed)
@@ -69,7 +70,8 @@ func (p *project) inProject(printed, test string) string {
 	return path.Join(p.homeOf(test), printed)
 }
 
-// withShortPaths names the copy's files from the top of the project, as the reader knows them.
+// withShortPaths removes the copy's folder from the paths in the output, so that they are relative to the project's
+// root.
 func withShortPaths(in *execute.Workspace, results execute.Results) execute.Results {
 	shorten := strings.NewReplacer("file://"+in.Dir+"/", "", in.Dir+"/", "").Replace
 	for i, next := range results.Cases {

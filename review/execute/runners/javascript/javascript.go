@@ -1,11 +1,12 @@
 // Package javascript runs a project's tests with Vitest, Jest or node:test. A unit is a test file.
 //
-// The three share all but how they are started and what they report, which is a [framework] (vitest.go, jest.go, node.go).
+// The three differ only in how they are started and what they report, which a [framework] describes
+// (vitest.go, jest.go, node.go).
 //
 //  1. Each test file goes to the framework that it imports, or else to the one that its package uses (project.go).
 //  2. Imports lead from a changed file to the tests that it can affect (scan.go, affected.go).
 //  3. The tests run in their package's folder, with the options of its test script (scripts.go, this file).
-//  4. A failure that an installation or a build would mend is told from one of the change (missing.go).
+//  4. Failures caused by a missing installation or build are separated from those of the change (missing.go).
 package javascript
 
 import (
@@ -31,16 +32,17 @@ var (
 	Node   = nodeTest.runner()
 )
 
-// framework is one of the three.
+// framework describes Vitest, Jest or node:test.
 type framework struct {
 	name string
 	// module is what its tests import, and dependency is the package that must be installed, if any.
 	module, dependency string
 	// settings matches the names of the files that configure it.
 	settings *regexp.Regexp
-	// recognise reports whether a command of a script starts it, and how.
+	// recognise reports whether a command from a package.json script starts the framework, and with which options.
 	recognise func(words []string) (script, bool)
-	// run runs the files of one batch. Each case is declared by its title, and is placed by its line alone.
+	// run runs the files of one batch. In its result, each case's Declared is the test's title, and its Place has only
+	// a line. declare completes both.
 	run func(ctx context.Context, in *execute.Workspace, project *nodejs.Project, tests batch) (execute.Outcome, error)
 	// command is what a person would type to run one file.
 	command func(how script, file string) []string
@@ -59,16 +61,16 @@ func isTest(file string) bool {
 		strings.HasPrefix(name, "vitest.") || strings.HasPrefix(name, "jest.")
 }
 
-// batch is some test files that one command runs.
+// batch is a group of test files that one command runs.
 type batch struct {
 	folder string
 	script script
 	files  []string
-	// isUnbuilt is set if the script runs what a build makes of the files.
+	// isUnbuilt is set if the script runs compiled versions of the files, as in dist/, which need a build.
 	isUnbuilt bool
 }
 
-// session is what was found on this machine.
+// session is a framework with the Node.js and the packages that are installed on this machine.
 type session struct {
 	*framework
 	node    nodejs.Node
@@ -101,7 +103,7 @@ func (s session) runAll(ctx context.Context, in *execute.Workspace, units []exec
 			files = append(files, string(unit))
 		}
 	}
-	// All is read before any code runs, since that may rewrite the copy.
+	// Read everything before any code runs, since tests may rewrite the copy.
 	batches, texts := own.batches(slices.Compact(slices.Sorted(slices.Values(files)))), own.texts(files)
 	outcome := execute.Outcome{}
 	for _, next := range batches {
@@ -146,9 +148,9 @@ func (b batch) start(ctx context.Context, in *execute.Workspace, project *nodejs
 	return in.Run(ctx, command)
 }
 
-// writeModule puts one of this package's scripts in the scratch folder, and gives its path.
+// writeModule puts one of this package's scripts in the scratch folder, and returns its path.
 func writeModule(in *execute.Workspace, content []byte) (string, error) {
-	// The name is new each time, since an earlier batch may have left a link under any that it could guess.
+	// Use a random name, since an earlier batch could have planted a symbolic link at any predictable one.
 	file, err := os.CreateTemp(in.Scratch, "orangu-*.mjs")
 	if err != nil {
 		return "", err
@@ -165,8 +167,8 @@ func (b batch) allBroken(cause execute.Breakage) execute.Outcome {
 	return outcome
 }
 
-// standInsFor gives, for each test file that the base lacks, the nearest one that it has. If that one cannot run in the
-// sandbox, a new test that cannot run either says nothing of the change.
+// standInsFor returns, for each test file that the base lacks, the nearest test file that the base has. If that
+// stand-in cannot run in the sandbox either, the new test's failure is not evidence against the change.
 func (p *project) standInsFor(units []execute.Unit) map[execute.Unit]string {
 	standIns := map[execute.Unit]string{}
 	if !p.in.IsBase {
@@ -188,7 +190,8 @@ func (p *project) standInsFor(units []execute.Unit) map[execute.Unit]string {
 	return standIns
 }
 
-// withStandIns gives the outcome of the units alone. One that is not there is broken if its stand-in passes no test.
+// withStandIns returns the outcome for just the units, without their stand-ins. A unit that did not run is marked
+// broken if its stand-in failed without passing any test.
 func withStandIns(all execute.Outcome, standIns map[execute.Unit]string, units []execute.Unit) execute.Outcome {
 	isPassed := func(next execute.Case) bool { return next.State == execute.Passed }
 	outcome := execute.Outcome{}
@@ -206,7 +209,8 @@ func withStandIns(all execute.Outcome, standIns map[execute.Unit]string, units [
 	return outcome
 }
 
-// relativeTo names a file from a folder that holds it, in a way that no program takes for an option.
+// relativeTo returns a file's path relative to an enclosing folder. It prefixes "./" if the path would look like an
+// option.
 func relativeTo(folder, file string) string {
 	if file = strings.TrimPrefix(file, folder+"/"); strings.HasPrefix(file, "-") {
 		return "./" + file
@@ -214,15 +218,15 @@ func relativeTo(folder, file string) string {
 	return file
 }
 
-// outputOf gives all that a program has printed.
+// outputOf returns all that a program has printed.
 func outputOf(printed execute.Printed) string {
 	return readable(string(printed.Stdout) + string(printed.Stderr))
 }
 
-// outerFrame matches a line of a stack that lies in Node or in a dependency, as most do.
+// outerFrame matches a stack frame inside Node or a dependency. Most frames are of this kind.
 var outerFrame = regexp.MustCompile(`^\s+at .*(?:/node_modules/|\bnode:|\(<anonymous>\)).*[\d)]$`)
 
-// readable gives an output without its colours and such frames.
+// readable removes colours, and the stack frames that outerFrame matches, from a program's output.
 func readable(output string) string {
 	var lines []string
 	for line := range strings.Lines(output) {

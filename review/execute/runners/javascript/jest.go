@@ -25,7 +25,8 @@ var jest = &framework{
 	},
 }
 
-// These decide which tests run and how. The rest are about reports, coverage and watching.
+// These Jest options decide which tests run and how, so they are copied from the project's script. Other options are
+// about reports, coverage and watching, and are dropped.
 const (
 	jestValued = "--config -c --rootDir --roots --env --testEnvironment --preset --testTimeout --testMatch --testRegex " +
 		"--testPathIgnorePatterns --selectProjects --ignoreProjects --projects --setupFiles --setupFilesAfterEnv " +
@@ -48,7 +49,8 @@ func runJest(ctx context.Context, in *execute.Workspace, project *nodejs.Project
 	}
 	installed := project.Find(path.Join(tests.folder, nodejs.ManifestName), "jest")
 	args := slices.Concat(tests.script.nodeOptions, []string{launcher, installed})
-	// These only filter the files that the project's settings include. They come first, since some options take many values.
+	// File patterns only filter the files that the project's settings include. They go before the options, since an
+	// option that takes many values would swallow them.
 	for _, file := range tests.files {
 		args = append(args, regexp.QuoteMeta(filepath.Join(in.Dir, file))+"$")
 	}

@@ -1,7 +1,7 @@
 package javascript
 
-// This file finds the failures that are the machine's: a dependency that is not installed, or installed for another
-// commit, and a file that only a build makes.
+// This file recognises failures that come from the environment and not from the change: a dependency that is missing or
+// was installed for another commit, and a file that only a build creates.
 
 import (
 	"fmt"
@@ -20,7 +20,8 @@ import (
 	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
-// explain places a test file's breakage, and puts what the machine lacks in place of the failures that it may cause.
+// explain sets the location of a test file's breakage. If a missing dependency or build may have caused the file's
+// failures, it replaces them with a Breakage that says what is missing.
 func (p *project) explain(linked *nodejs.Project, test string, results execute.Results) execute.Results {
 	var outputs []string
 	if results.Broken != nil {
@@ -46,7 +47,7 @@ func (p *project) explain(linked *nodejs.Project, test string, results execute.R
 	return results
 }
 
-// unresolved matches how Node, Jest and Vite name an import that they cannot find, and the file that holds it.
+// unresolved matches how Node, Jest and Vite name an import that they cannot find, and the file that contains it.
 var unresolved = regexp.MustCompile(`(?i)(?:Cannot find (?:module|package|dependency)|Could not locate module|Failed to (?:resolve (?:import|entry for package)|load url))` +
 	` ['"]?([^\s'"]+)['"]?(?:(?: imported)? from ['"]?([^\s'"]+)|\s+Require stack:\s+- (\S+))?`)
 
@@ -92,7 +93,8 @@ func (p *project) isBuilt(folder string) bool {
 	})
 }
 
-// ifBuilt is the error for a file that git does not hold, if it lies where builds put theirs or the checkout has it.
+// ifBuilt returns a notBuilt error for an untracked file that looks like build output: it is in a folder such as dist,
+// or the checkout has it and git ignores it. Otherwise it returns "".
 func (p *project) ifBuilt(file string) execute.Missing {
 	isMeant := func(other string) bool {
 		return other == file || strings.HasPrefix(other, file+".") || strings.HasPrefix(other, file+"/")
@@ -131,7 +133,7 @@ func notBuilt(name string) execute.Missing {
 		"To run them, name a command in the policy that builds the project first and writes JUnit.", quoted(name)))
 }
 
-// outdated is the error for a package that a test loads, if another version is installed than the project asks for.
+// outdated returns an error if a test loads a package whose installed version is not the one that the project asks for.
 func (p *project) outdated(linked *nodejs.Project, test string) execute.Missing {
 	if p.outdatedFor == nil {
 		p.outdatedFor = p.readImports(p.tests()).outdatedByNode(linked)
@@ -139,7 +141,7 @@ func (p *project) outdated(linked *nodejs.Project, test string) execute.Missing 
 	return p.outdatedFor[test]
 }
 
-// outdatedByNode gives that error for each file that loads such a package, itself or through others.
+// outdatedByNode returns a NotInstalled error for each file that loads an outdated package, directly or indirectly.
 func (g *importGraph) outdatedByNode(linked *nodejs.Project) map[string]execute.Missing {
 	type installation struct{ folder, versions string }
 	isCurrent, importers := map[installation]bool{}, map[execute.Missing][]string{}
@@ -159,7 +161,7 @@ func (g *importGraph) outdatedByNode(linked *nodejs.Project) map[string]execute.
 	byNode := map[string]execute.Missing{}
 	for missing, files := range importers {
 		for _, node := range g.above(files...) {
-			byNode[node] = max(byNode[node], missing) // any will do, but the same one each time
+			byNode[node] = max(byNode[node], missing) // max just makes the choice deterministic
 		}
 	}
 	return byNode

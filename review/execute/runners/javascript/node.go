@@ -26,7 +26,8 @@ var nodeValued = strings.Fields(`--import --require -r --loader --experimental-l
 	--disable-warning --test-concurrency --test-timeout --test-name-pattern --test-skip-pattern --test-global-setup --test-isolation
 	--test-reporter --test-reporter-destination --test-shard --test-coverage-include --test-coverage-exclude --tsconfig`)
 
-// nodeDropped start the options that are about reports, coverage and watching, or that would hide a failure.
+// nodeDropped are prefixes of the options to drop: those about reports, coverage and watching, and those that would
+// hide a failure.
 var nodeDropped = strings.Fields("--test-reporter --test-coverage --experimental-test-coverage --test-shard --test-update --watch --inspect --tsconfig")
 
 // nodeDefaults are the files that Node runs if it is given none.

@@ -17,22 +17,23 @@ import (
 	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
-// project is one version, as one framework sees it.
+// project is one version of the project, as one framework sees it.
 type project struct {
 	*nodejs.Packages
 	in        *execute.Workspace
 	framework *framework
-	// isUntouched is set if no code runs in the workspace while this is in use.
+	// isUntouched is set if no project code runs in the workspace while this value is in use, so files can be read
+	// directly.
 	isUntouched bool
-	// settings holds the files that bear on all the tests below a folder, by that folder.
+	// settings maps a folder to its configuration files, which affect every test below that folder.
 	settings map[string][]string
-	// scripts holds those that start the framework, by their package's folder.
+	// scripts lists the package.json scripts that start the framework, by the package's folder.
 	scripts map[string][]script
-	// homes are the folders that have such a script or the framework's settings.
+	// homes are the folders from which tests are run: those with such a script or the framework's configuration.
 	homes map[string]bool
-	// users holds the folders that show which framework they use, and whether it is this one.
+	// users has an entry for each package whose framework is known. The value is true if it is this framework.
 	users map[string]bool
-	// outdatedFor is worked out at the first failure, by [project.outdated].
+	// outdatedFor caches the results of [project.outdated]. It is computed at the first failure.
 	outdatedFor map[string]execute.Missing
 }
 
@@ -55,7 +56,7 @@ func newProject(in *execute.Workspace, packages *nodejs.Packages, of *framework)
 		if isOwn || isSharedSettings(name) {
 			p.settings[folder] = append(p.settings[folder], file)
 		}
-		// A package may have Vite's settings only to be built by it.
+		// vite.config does not count, since a package may use Vite only to build.
 		if _, isPackage := p.ByFolder[folder]; isOwn && isPackage && in.Has(file) && !strings.HasPrefix(name, "vite.") {
 			p.homes[folder] = true
 		}
@@ -72,7 +73,7 @@ func isSharedSettings(name string) bool {
 // otherFrameworks have no runner here. Their tests are left alone.
 var otherFrameworks = []string{"mocha", "ava", "tap", "tape", "jasmine", "uvu", "karma", "react-scripts"}
 
-// frameworkOf names the one that runs a package's tests, or is "" if the package does not show it.
+// frameworkOf returns the name of the framework that runs a package's tests, or "" if the manifest does not show it.
 func frameworkOf(manifest nodejs.Manifest, commands []command) string {
 	for _, next := range commands {
 		for name, recognise := range map[string]func([]string) (script, bool){vitestName: inVitest, jestName: inJest, nodeName: inNode} {
@@ -101,7 +102,7 @@ func isNamedAsTest(file string) bool {
 	return (strings.Contains(name, "test") || strings.Contains(name, "spec")) && testName.MatchString(name) && !isDeclarations(name)
 }
 
-// mayBeTest goes by a file's path.
+// mayBeTest reports whether a file could be a test, judging only by its path.
 func mayBeTest(file string) bool {
 	rooted := "/" + file
 	liesAmongTests := slices.ContainsFunc([]string{"/test/", "/tests/", "/__tests__/", "/spec/"}, func(folder string) bool {
@@ -115,13 +116,13 @@ func isScript(file string) bool {
 	return slices.Contains([]string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}, path.Ext(file))
 }
 
-// isDeclarations matches the files that hold only types, or tests of types.
+// isDeclarations matches the files that contain only types, or tests of types.
 func isDeclarations(file string) bool {
 	stem := strings.TrimSuffix(file, path.Ext(file))
 	return strings.HasSuffix(stem, ".d") || strings.HasSuffix(stem, "-d")
 }
 
-// testModules are those that a test imports to declare itself.
+// testModules are the modules whose import shows which framework a test file is written for.
 var testModules = []string{"vitest", "@jest/globals", "node:test", "bun:test", "@playwright/test", "ava", "tap", "tape", "uvu", "tstyche"}
 
 // mayBeUsed reports whether the framework comes with Node, or any package asks for it.
@@ -134,7 +135,7 @@ func (p *project) mayBeUsed() bool {
 	return p.framework.dependency == ""
 }
 
-// isOwnTest reports whether a file may be one of the framework's tests. It need not be there.
+// isOwnTest reports whether a file may be one of the framework's tests. The file need not exist.
 func (p *project) isOwnTest(file string) bool {
 	if !mayBeTest(file) {
 		return false
@@ -147,14 +148,14 @@ func (p *project) isOwnTest(file string) bool {
 	if at := slices.IndexFunc(imported, func(name string) bool { return slices.Contains(testModules, name) }); at >= 0 {
 		return slices.Contains(imported, p.framework.module)
 	}
-	// Node would run any helper that it is given, and call that a test which passes.
+	// Exclude helper files: node:test would run any file that it is given, and report it as a passing test.
 	if p.framework.dependency == "" && !isNamedAsTest(file) && !callsTest.MatchString(text) {
 		return false
 	}
 	return p.isUsedAround(file)
 }
 
-// isUsedAround reports whether the nearest package that shows its framework uses this one.
+// isUsedAround reports whether the nearest enclosing package with a known framework uses this framework.
 func (p *project) isUsedAround(file string) bool {
 	for _, folder := range execute.FoldersAbove(file) {
 		if isOwn, isKnown := p.users[folder]; isKnown {
@@ -166,11 +167,12 @@ func (p *project) isUsedAround(file string) bool {
 
 var callsTest = regexp.MustCompile(`(?m)^\s*(?:test|it|describe|suite|assert)[.(]`)
 
-// text is "" for a file that is not there.
+// text returns a file's content, or "" if the file does not exist.
 func (p *project) text(file string) string {
 	read := p.in.Read
 	if p.isUntouched {
-		// Until code has run there is no pipe in the copy and no link out of it, and this is several times quicker.
+		// Until project code has run, the copy has no named pipe and no link that leads out. A direct read is then
+		// safe, and several times quicker.
 		read = func(file string) ([]byte, error) { return os.ReadFile(filepath.Join(p.in.Dir, file)) }
 	}
 	content, _ := read(file)
@@ -185,7 +187,7 @@ func (p *project) texts(files []string) map[string]string {
 	return texts
 }
 
-// homeOf gives the folder in which a test file is run.
+// homeOf returns the folder in which a test file is run.
 func (p *project) homeOf(file string) string {
 	folders := execute.FoldersAbove(file)
 	if at := slices.IndexFunc(folders, func(folder string) bool { return p.homes[folder] }); at >= 0 {
@@ -197,7 +199,8 @@ func (p *project) homeOf(file string) string {
 	return p.Holding(file)
 }
 
-// batches sorts test files by the command that runs them. One that no script of its package runs is left out.
+// batches groups test files by the command that runs them. It leaves out a file that none of its package's scripts
+// would run.
 func (p *project) batches(files []string) (all []batch) {
 	byHome := map[string][]string{}
 	for _, file := range files {

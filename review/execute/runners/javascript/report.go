@@ -31,7 +31,8 @@ type assertion struct {
 // reportName is a file in the scratch folder.
 const reportName = "report.json"
 
-// takeReport removes the file too, so that a later batch which writes none does not seem to have.
+// takeReport decodes the report and deletes the file, so that a later batch that writes no report cannot pick up this
+// one.
 func takeReport(in *execute.Workspace, into any) bool {
 	content, err := in.ReadScratch(reportName)
 	return errors.Join(err, os.RemoveAll(filepath.Join(in.Scratch, reportName))) == nil && json.Unmarshal(content, into) == nil
@@ -74,7 +75,7 @@ func outcomeOf(in *execute.Workspace, tests batch, printed execute.Printed) exec
 
 var origin = regexp.MustCompile(`This error originated in "([^"]+)" test file`)
 
-// blamedIn gives the files from which Vitest says that an error has come.
+// blamedIn returns the test files that Vitest's output names as the origin of an error.
 func (b batch) blamedIn(output string) (files []string) {
 	for _, match := range origin.FindAllStringSubmatch(output, -1) {
 		for _, file := range b.files {
@@ -99,7 +100,8 @@ func (a assertion) asCase() execute.Case {
 	return found
 }
 
-// merged joins the runs of one file in several of a framework's projects. A test fails if it does in any.
+// merged combines the results of a file that ran under several Jest or Vitest projects. A test fails if it failed in
+// any of them.
 func merged(known, others []execute.Case) []execute.Case {
 	if len(known) == 0 {
 		return others

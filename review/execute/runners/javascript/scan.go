@@ -1,6 +1,7 @@
 package javascript
 
-// This file finds a script's imports by their keywords. That is many times quicker than parsing, and can only find more.
+// This file finds a script's imports by searching for keywords. That is many times quicker than parsing, and errs
+// towards finding extra imports, as in comments.
 
 import (
 	"slices"
@@ -10,11 +11,11 @@ import (
 // imported is what a script loads.
 type imported struct {
 	names []string
-	// isOpen is set if it also loads what cannot be read from its text, such as a file whose name is worked out.
+	// isOpen is set if the script may also load files that its text does not name, as with a computed import.
 	isOpen bool
 }
 
-// keywords stand before a module's name. Those of mocks count, since the module is then loaded or stood in for.
+// keywords are the texts that precede a module's name. Mock calls count, since they load or replace the module.
 var keywords = []string{"from", "import", "require", "Actual", ".mock", ".doMock", "require.resolve", "new URL"}
 
 // openModules run code, or find it, by a path that no import shows.
@@ -43,7 +44,8 @@ func scan(text string) (found imported) {
 	return found
 }
 
-// nameAtStartOf reads the plain string that follows a keyword, by itself or as a call's first argument. It may give "".
+// nameAtStartOf reads the string literal that follows a keyword, either directly or as a call's first argument. name is
+// "" if there is none.
 func nameAtStartOf(text string) (name string, isCall bool) {
 	const spaces, longestName = " \t\r\n", 512
 	text, isCall = strings.CutPrefix(strings.TrimLeft(text, spaces), "(")

@@ -16,11 +16,11 @@ import (
 
 // script is how a package starts a framework.
 type script struct {
-	// environment holds NAME=VALUE.
+	// environment lists NAME=VALUE pairs.
 	environment []string
 	// nodeOptions are for Node, and options for the framework.
 	nodeOptions, options []string
-	// patterns are the files, folders and globs that it runs. With none, the framework's settings decide.
+	// patterns are the files, folders and globs that the script runs. If it is empty, the framework's settings decide.
 	patterns []string
 }
 
@@ -38,12 +38,14 @@ func (s script) namesBuiltFiles() bool {
 	return len(s.patterns) > 0 && builtPath.MatchString(s.patterns[0])
 }
 
-// command is one of a script's. A word that only a shell could work out is [unknownWord].
+// command is one simple command of a package.json script. A word that only a running shell could expand is
+// [unknownWord].
 type command struct{ environment, words []string }
 
 const unknownWord = "**"
 
-// commandsOf gives the commands of a package's test scripts. Those of "test" come first, with those that it calls.
+// commandsOf returns the commands of a package's test scripts. The "test" script comes first, with the scripts that it
+// calls.
 func commandsOf(scripts map[string]string) (all []command) {
 	isRead := map[string]bool{}
 	var read func(name string)
@@ -67,7 +69,8 @@ func commandsOf(scripts map[string]string) (all []command) {
 	return all
 }
 
-// maxScriptBytes is far above any real script. The parser recurses without a bound.
+// maxScriptBytes is far above the size of any real script. It is needed because the shell parser has no recursion
+// limit.
 const maxScriptBytes = 8 << 10
 
 var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
@@ -103,7 +106,7 @@ func parseScript(text string) (commands []command) {
 	return commands
 }
 
-// literal gives a word as a shell with no variables would, but matches no files and runs no command.
+// literal expands a word as a shell with no variables would, but without globbing or running commands.
 func literal(word *syntax.Word) string {
 	text, err := expand.Literal(&expand.Config{ProcSubst: func(*syntax.ProcSubst) (string, error) { return unknownWord, nil }}, word)
 	if err != nil {
@@ -122,7 +125,8 @@ func (f *framework) scriptsIn(commands []command) (scripts []script) {
 	return scripts
 }
 
-// around cuts a command at the word that names a program, which may follow a wrapper such as c8 or npx.
+// around splits a command at the first word that is one of the named programs, which may follow a wrapper such as c8 or
+// npx.
 func around(words []string, names ...string) (before, after []string, isFound bool) {
 	at := slices.IndexFunc(words, func(word string) bool { return slices.Contains(names, path.Base(word)) })
 	if at < 0 {
@@ -131,13 +135,15 @@ func around(words []string, names ...string) (before, after []string, isFound bo
 	return words[:at], words[at+1:], true
 }
 
-// nodeOptionsIn gives those of a command that starts a framework's file with Node, as Jest needs for ES modules.
+// nodeOptionsIn returns Node's options from a command such as "node --experimental-vm-modules jest.js", which Jest
+// needs for ES modules.
 func nodeOptionsIn(before []string) []string {
 	_, options, _ := around(before, "node")
 	return options
 }
 
-// pick gives those of the arguments that are known options. Each of valued takes a value, and each of switches none.
+// pick returns the arguments that are known options. valued and switches are space-separated lists of the options that
+// do and do not take a value.
 func pick(args []string, valued, switches string) (options []string) {
 	for i, arg := range args {
 		name, _, hasValue := strings.Cut(arg, "=")

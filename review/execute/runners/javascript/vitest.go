@@ -24,7 +24,8 @@ var vitest = &framework{
 	},
 }
 
-// These decide which tests run and how. The rest are about reports, coverage, types and watching.
+// These Vitest options decide which tests run and how, so they are copied from the project's script. Other options are
+// about reports, coverage, types and watching, and are dropped.
 const (
 	vitestValued = "--config -c --root -r --dir --project --workspace --environment --mode --pool --exclude " +
 		"--testTimeout --test-timeout --hookTimeout --retry --testNamePattern -t --maxWorkers --configLoader"
@@ -48,7 +49,7 @@ func runVitest(ctx context.Context, in *execute.Workspace, project *nodejs.Proje
 	}
 	installed := project.Find(path.Join(tests.folder, nodejs.ManifestName), "vitest")
 	args := slices.Concat(tests.script.nodeOptions, []string{filepath.Join(installed, "vitest.mjs"), "run"})
-	// These only filter the files that the project's settings include.
+	// File arguments only filter the files that the project's settings include.
 	for _, file := range tests.files {
 		args = append(args, filepath.Join(in.Dir, file))
 	}

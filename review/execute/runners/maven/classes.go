@@ -12,12 +12,12 @@ import (
 	"github.com/orangu/orangu/review/execute/runners/internal/junit"
 )
 
-// classes holds the source files of one module.
+// classes indexes the source files of one module.
 type classes struct {
 	in *execute.Workspace
-	// files holds those of each name, without its folder or its extension.
+	// files maps a file name, without folder or extension, to the paths that have it.
 	files map[string][]string
-	// methods holds, for each file that has been read, the line of each method that could be a test.
+	// methods caches, for each file read so far, the line of each method that could be a test.
 	methods map[string]map[string]int
 }
 
@@ -32,13 +32,13 @@ func classesIn(in *execute.Workspace, folder string) classes {
 	return found
 }
 
-// otherDeclaration stands for the tests that are no method in their class's file, such as those that it inherits.
-// They come and go with edits to other files.
+// otherDeclaration is the Declared name shared by tests that are not methods in their class's own file, such as
+// inherited ones. They come and go with edits to other files, which must not look like a disabled test.
 const otherDeclaration = "inherited or generated tests"
 
 var (
 	method = regexp.MustCompile("^[^/\"]*\\b(?:void|fun|def)\\s+`?([^`(]+?)`?\\s*\\(")
-	// parameters follow the method's name in a report.
+	// parameters matches the parameters that follow a method's name in a report.
 	parameters = regexp.MustCompile(`[(\[{].*`)
 )
 
@@ -67,7 +67,7 @@ func (c classes) methodsOf(file string) map[string]int {
 	if c.methods[file] != nil {
 		return c.methods[file]
 	}
-	content, _ := c.in.Read(file) // its tests then have no line
+	content, _ := c.in.Read(file) // the tests of an unreadable file get no line number
 	lines := map[string]int{}
 	for i, line := range strings.Split(string(content), "\n") {
 		if match := method.FindStringSubmatch(line); match != nil && lines[match[1]] == 0 {

@@ -1,7 +1,7 @@
 package maven
 
-// This file finds Maven, its JDK and the local repository. Of the user's settings, which hold passwords,
-// the sandbox gets only the names of the mirrors.
+// This file finds Maven, its JDK and the local repository. The user's settings.xml may contain passwords, so the
+// sandbox gets only the names of its mirrors.
 
 import (
 	"cmp"
@@ -33,14 +33,14 @@ var (
 )
 
 func findInstallation(ctx context.Context, head *execute.Workspace) (installation, error) {
-	userHome, _ := os.UserHomeDir() // with none, nothing is found there
+	userHome, _ := os.UserHomeDir() // without a home folder, the lookups just fail
 	userHome = filepath.Join(string(filepath.Separator), userHome)
 	program := cmp.Or(unpackedByWrapper(head, userHome), head.LookUp("mvn"))
 	if program == "" {
 		return installation{}, execute.Missing("Maven is not installed. Install it from https://maven.apache.org, or run `./mvnw --version`.")
 	}
 	settings := []string{"MAVEN_BASEDIR=/", "MAVEN_ARGS=", "MAVEN_OPTS=" + quickStart}
-	printed, _ := execute.Ask(ctx, settings, program, "--batch-mode", "--version") // what it prints is enough to tell
+	printed, _ := execute.Ask(ctx, settings, program, "--batch-mode", "--version") // a failure shows up as unmatched output below
 	maven, java := mavenVersion.FindSubmatch(printed), javaVersion.FindSubmatch(printed)
 	if maven == nil || java == nil {
 		return installation{}, cmp.Or[error](ctx.Err(), execute.Missing("Maven does not start. Install a JDK, and try `mvn --version`."))
@@ -62,9 +62,10 @@ func findInstallation(ctx context.Context, head *execute.Workspace) (installatio
 
 var wrapperVersion = regexp.MustCompile(`(?m)^distributionUrl\s*=.*/(apache-maven-\d[\w.-]*)-bin\.`)
 
-// unpackedByWrapper gives the Maven that the project's wrapper has fetched, or "". The wrapper itself is never run.
+// unpackedByWrapper returns the mvn program that the project's mvnw has already downloaded, or "". The wrapper itself
+// is never run.
 func unpackedByWrapper(head *execute.Workspace, userHome string) string {
-	properties, _ := head.Read(".mvn/wrapper/maven-wrapper.properties") // many projects have none
+	properties, _ := head.Read(".mvn/wrapper/maven-wrapper.properties") // many projects have no wrapper
 	match := wrapperVersion.FindSubmatch(properties)
 	if match == nil {
 		return ""
@@ -80,7 +81,7 @@ func unpackedByWrapper(head *execute.Workspace, userHome string) string {
 }
 
 func readSettings(folder string) element {
-	content, _ := os.ReadFile(filepath.Join(folder, "settings.xml")) // there need be none
+	content, _ := os.ReadFile(filepath.Join(folder, "settings.xml")) // the file is optional
 	return parse(content)
 }
 
@@ -93,8 +94,8 @@ func repositoryInOptions() string {
 	return ""
 }
 
-// trusted gives a folder's absolute path, or "" if it is missing. CI often keeps the repository in the checkout,
-// where a change could put a link in its place.
+// trusted returns a folder's absolute path, or "" if it is missing or the change controls it. CI often keeps Maven's
+// repository inside the checkout, where a change could replace it with a link.
 func trusted(head *execute.Workspace, folder string) string {
 	if head.Checkout != "" {
 		folder = strings.TrimPrefix(filepath.Clean(folder), head.Checkout+"/")
@@ -108,7 +109,8 @@ func trusted(head *execute.Workspace, folder string) string {
 	return folder
 }
 
-// settingsWith keeps the mirrors' names, under which the repository has stored the lists of versions.
+// settingsWith returns a settings.xml that has the mirrors' IDs but dummy URLs. The IDs are needed because the local
+// repository stores its lists of versions under them.
 func settingsWith(mirrors []element) ([]byte, error) {
 	type mirror struct {
 		ID  string `xml:"id"`
@@ -125,7 +127,8 @@ func settingsWith(mirrors []element) ([]byte, error) {
 	return xml.Marshal(settings)
 }
 
-// folders leaves out Maven's own settings.
+// folders returns the folders that the sandbox may read. Maven's conf/settings.xml is left out, since it may contain
+// passwords.
 func (i installation) folders() []string {
 	folders := []string{i.javaHome, i.repository}
 	for _, name := range []string{"bin", "boot", "lib", "conf/logging"} {

@@ -1,8 +1,8 @@
-// Package maven runs a project's Surefire tests. A unit is a module's folder, since reflection and injection
-// keep imports from showing which of its tests use a class.
+// Package maven runs a project's Surefire tests. A unit is a module's folder, because with reflection and dependency
+// injection, imports do not show which tests use a class.
 //
-// Maven runs offline, and can only read the local repository. The modules that a unit needs are built in the same
-// reactor, so it is the copy's code that runs and never what the user has installed.
+// Maven runs offline, with read-only access to the local repository. The modules that a unit needs are built in the
+// same reactor (multi-module build), so the tests run the copy's code and never a version that the user has installed.
 package maven
 
 import (
@@ -21,18 +21,19 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// Runner is Maven's.
+// Runner runs `mvn test`.
 var Runner = execute.Runner{
 	Name: "maven", Serves: execute.ByExtension(".java", ".kt"), IsTest: isTest, Selects: setting, Affected: affected, Prepare: prepare,
 }
 
 func isTest(file string) bool { return strings.Contains("/"+file, "/src/test/") }
 
-// setting matches a line of a POM. Even a new version of a library can keep Surefire from finding tests.
+// setting matches any element's line in a POM, since even a new version of a library can stop Surefire from finding
+// tests.
 var setting = regexp.MustCompile(`^\s*<[\w.-]+>`)
 
-// quickStart trades the speed of a long run for that of a short one. It is for Maven's own JVM, and not for the tests'.
-// Less optimised code takes more stack, and javac recurses deeply on a long chain of calls.
+// quickStart makes the JVM start faster at the cost of peak speed. It is for Maven's own JVM, not the tests'. It also
+// enlarges the stack: less optimised code uses more, and javac recurses deeply on a long chain of calls.
 const quickStart = "-XX:TieredStopAtLevel=1 -Xss16m"
 
 const noCommonReactor execute.Missing = "Some Maven modules need another of the project's that no POM builds with them. " +
@@ -79,12 +80,13 @@ func (i installation) run(ctx context.Context, in *execute.Workspace, units []ex
 const (
 	settingsFile   = "settings.xml"
 	toolchainsFile = "toolchains.xml"
-	// excludesFile is that of one module, and lies below the scratch folder at the module's own absolute path.
+	// excludesFile lists the tests to skip in one module. Its folder is the scratch folder followed by the module's
+	// absolute path.
 	excludesFile = "excludes"
 )
 
-// fillScratch writes Maven's settings, and for each module the tests to leave out. That is all of them in a module
-// which is only built for another's sake. Maven has no option for that.
+// fillScratch writes Maven's settings, and an excludes file for each module. That file excludes every test of a module
+// that is built only as a dependency, since Maven has no option to do so.
 func (i installation) fillScratch(in *execute.Workspace, units []execute.Unit) error {
 	files := map[string][]byte{settingsFile: i.settings, toolchainsFile: []byte("<toolchains/>")}
 	for _, file := range in.Paths {
@@ -106,7 +108,7 @@ func (i installation) fillScratch(in *execute.Workspace, units []execute.Unit) e
 	return nil
 }
 
-// selection gives the options that build some modules of a reactor, with those that they need.
+// selection returns the options that build some modules of a reactor, along with the modules that they depend on.
 func selection(reactor string, folders ...string) []string {
 	var paths []string
 	for _, folder := range folders {
@@ -125,7 +127,8 @@ func (i installation) command(in *execute.Workspace, reactor string, folders []s
 		filepath.Join(i.home, "bin", "mvn"), "--batch-mode", "--offline", "--fail-at-end", "--threads=1",
 		"--settings", settings, "--global-settings", settings, "--global-toolchains", toolchains,
 		"-Dmaven.repo.local=" + i.repository,
-		// With no record of where an artifact came from, Maven takes it without knowing the user's repositories.
+		// Hide the record of where each artifact came from. Maven would otherwise refuse an artifact from a repository
+		// that these settings do not list.
 		"-Daether.enhancedLocalRepository.trackingFilename=none", "-Daether.lrm.enhanced.trackingFilename=none",
 		"-Daether.syncContext.named.factory=noop",
 		"-Dmaven.test.failure.ignore=true", "-DfailIfNoTests=false",
@@ -145,13 +148,13 @@ func (i installation) command(in *execute.Workspace, reactor string, folders []s
 	}
 }
 
-// javaOptions are for every JVM, with those that Surefire starts.
+// javaOptions returns the options for every JVM, including those that Surefire starts.
 func (i installation) javaOptions(in *execute.Workspace) string {
-	// Java heeds neither HOME nor TMPDIR.
+	// Java ignores HOME and TMPDIR.
 	options := fmt.Sprintf(`-Duser.home="%s" -Djava.io.tmpdir="%[1]s"`, in.Scratch)
-	// Mockito attaches this agent to its own JVM through a socket in /tmp, where the sandbox allows none.
-	// It does without if the agent is loaded already, in any version.
-	agents, _ := fs.Glob(os.DirFS(i.repository), "net/bytebuddy/byte-buddy-agent/*/byte-buddy-agent-*[0-9].jar") // the pattern is sound
+	// Mockito attaches the Byte Buddy agent to its own JVM through a socket in /tmp, which the sandbox forbids. It
+	// skips that step if any version of the agent is already loaded, so preload one.
+	agents, _ := fs.Glob(os.DirFS(i.repository), "net/bytebuddy/byte-buddy-agent/*/byte-buddy-agent-*[0-9].jar") // the pattern is valid
 	if len(agents) > 0 {
 		options += fmt.Sprintf(` -javaagent:"%s"`, filepath.Join(i.repository, agents[len(agents)-1]))
 	}

@@ -19,7 +19,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// useRepository gives the test a user whose settings name the tests' own local repository, and hold a password.
+// useRepository gives the test a user whose settings name the tests' own local repository, and contain a password.
 func useRepository(t *testing.T) {
 	t.Helper()
 	repository, err := filepath.Abs("../../../../.tools/maven/repository")

@@ -28,7 +28,7 @@ type element struct {
 	Children []element `xml:",any"`
 }
 
-// parse gives what it can of a file that is not valid. Maven says what is wrong with it.
+// parse returns as much of the XML as it can decode. If the file is invalid, Maven will report that.
 func parse(content []byte) (root element) {
 	decoder := xml.NewDecoder(bytes.NewReader(content))
 	decoder.CharsetReader, decoder.Entity = charset.NewReaderLabel, xml.HTMLEntity
@@ -47,7 +47,7 @@ func (e element) child(name string) element {
 
 func (e element) text(name string) string { return strings.TrimSpace(e.child(name).Text) }
 
-// artifact is a name in a POM. A property in it matches anything.
+// artifact is a groupId and an artifactId from a POM. A ${property} in either acts as a wildcard.
 type artifact struct{ group, id string }
 
 var property = regexp.MustCompile(`\$\{[^}]*\}`)
@@ -62,16 +62,17 @@ func (a artifact) matches(other artifact) bool {
 
 type module struct {
 	artifact
-	// isAggregate is set for one with no code of its own.
+	// isAggregate is set for a module with "pom" packaging, which has no code of its own.
 	isAggregate bool
 	parent      artifact
-	// needs are its dependencies, plug-ins and imports. Of those in needsTests it also takes the test classes.
+	// needs are the module's dependencies, plug-ins and imported POMs. needsTests are the ones whose test classes it
+	// also uses.
 	needs, needsTests []artifact
-	// lister is the folder of the POM that names it as a module, or "".
+	// lister is the folder of the POM that lists this module under <modules>, or "".
 	lister string
 }
 
-// modules holds them by folder.
+// modules maps each module's folder to the module.
 type modules map[string]*module
 
 func modulesIn(in *execute.Workspace) modules {
@@ -98,7 +99,8 @@ func modulesIn(in *execute.Workspace) modules {
 	return all
 }
 
-// isInput reports whether a POM is a test's input or a template, as any is that lies among a module's sources.
+// isInput reports whether a POM is test input or a template, and not a real module. Any POM under another module's
+// src/main, src/test or src/it is.
 func isInput(in *execute.Workspace, file string) bool {
 	for folder := path.Dir(path.Dir(file)); folder != "."; folder = path.Dir(folder) {
 		name := path.Base(folder)
@@ -110,7 +112,8 @@ func isInput(in *execute.Workspace, file string) bool {
 	return testpath.IsFixture(file)
 }
 
-// addNeeds goes through a POM, whatever its profiles. A managed dependency only has its version fixed.
+// addNeeds collects the artifacts that a POM uses, in all of its profiles. An entry under dependencyManagement only
+// pins a version, so it does not count unless its scope is "import".
 func (m *module) addNeeds(within element, isManaged bool) {
 	for _, next := range within.Children {
 		name := next.XMLName.Local
@@ -128,8 +131,8 @@ func (m *module) addNeeds(within element, isManaged bool) {
 	}
 }
 
-// holding gives the folder of the innermost module above a file, or "".
-func (all modules) holding(file string) string {
+// enclosing returns the folder of the innermost module that contains a file, or "".
+func (all modules) enclosing(file string) string {
 	for _, folder := range execute.FoldersAbove(file) {
 		if all[folder] != nil {
 			return folder
@@ -138,17 +141,17 @@ func (all modules) holding(file string) string {
 	return ""
 }
 
-// reactor gives the folder of the outermost POM that builds a module.
+// reactor returns the folder of the outermost POM that builds a module.
 func (all modules) reactor(folder string) string {
-	// POMs may list each other.
+	// The loop is bounded because POMs may list each other in a cycle.
 	for range len(all) {
 		folder = cmp.Or(all[folder].lister, folder)
 	}
 	return folder
 }
 
-// needsAnotherReactor reports whether Maven would take some of the project's own code from the local repository,
-// where it is as the user last installed it.
+// needsAnotherReactor reports whether a module depends on one of the project's modules that is outside its reactor.
+// Maven would take that module from the local repository, in whatever version the user last installed.
 func (all modules) needsAnotherReactor(folder string) bool {
 	for other, built := range all {
 		if slices.Contains(all[folder].needs, built.artifact) && all.reactor(other) != all.reactor(folder) {
@@ -158,7 +161,8 @@ func (all modules) needsAnotherReactor(folder string) bool {
 	return false
 }
 
-// withUsers gives the modules with code that are built from some module, with itself.
+// withUsers returns a module and the modules that depend on it, except aggregates. If ofTests is set, it follows
+// dependencies on test classes instead of ordinary dependencies.
 func (all modules) withUsers(first string, ofTests bool) (units []execute.Unit) {
 	usersOf := func(usedFolder string) (users []string) {
 		used := all[usedFolder]
@@ -190,7 +194,7 @@ func affected(_ context.Context, head *execute.Workspace) (map[string][]execute.
 	}
 	all, byCause, units := modulesIn(head), map[cause][]execute.Unit{}, map[string][]execute.Unit{}
 	for _, file := range head.Changed {
-		folder := all.holding(file)
+		folder := all.enclosing(file)
 		if folder == "" || !all[folder].isBuiltFrom(strings.TrimPrefix(file, folder+"/")) {
 			continue
 		}
@@ -203,7 +207,7 @@ func affected(_ context.Context, head *execute.Workspace) (map[string][]execute.
 	return units, nil
 }
 
-// isBuiltFrom takes a path from the module's folder.
+// isBuiltFrom reports whether a file can affect the module's build. The path is relative to the module's folder.
 func (m *module) isBuiltFrom(file string) bool {
 	switch {
 	case file == pomFile || file == "lombok.config" || strings.HasPrefix(file, ".mvn/") || strings.HasPrefix(file, "src/"):

@@ -1,6 +1,6 @@
 package maven
 
-// This file takes the tests from Surefire's reports, and from Maven's log why a module has not run to its end.
+// This file reads test results from Surefire's reports, and reads Maven's log to find why a module did not finish.
 
 import (
 	"fmt"
@@ -33,10 +33,11 @@ func logOf(printed execute.Printed) string {
 }
 
 var (
-	// goal starts a plug-in's work on the module that it names.
+	// goal matches the log line that starts a plug-in's work on a module, and captures the module's name.
 	goal       = regexp.MustCompile(`^\[INFO\] --- .* @ (\S+) ---`)
 	failedGoal = regexp.MustCompile(`(?m)^\[ERROR\] Failed to execute goal .*?on project (\S+): `)
-	// crashed does not fail the build, since failures of tests are ignored.
+	// crashed matches a crash of a test JVM. The exit status does not show one, since Maven is told to ignore test
+	// failures.
 	crashed  = regexp.MustCompile(`(?m)^\[ERROR\] .*(?:forked VM terminated|error in the forked process|timeout (?:or other error )?in the fork)`)
 	someRan  = regexp.MustCompile(`(?m)^(?:\[\w+\] )?Tests run: [1-9]`)
 	advice   = regexp.MustCompile(`(?m)^\[ERROR\] (?:-> \[Help \d+\])?\s*\n\[ERROR\] To see the full stack trace`)
@@ -65,7 +66,8 @@ func (b build) resultsOf(folder string) (results execute.Results) {
 	return results
 }
 
-// logOfModule is all of a log that names no module, as a quiet one does.
+// logOfModule returns the part of the log about one module. If the log names no modules, as in quiet mode, it returns
+// all of it.
 func (b build) logOfModule(folder string) string {
 	var own strings.Builder
 	isOwn, isNamed := false, false
@@ -89,7 +91,7 @@ func (b build) isNamed(folder, id string) bool {
 	return artifact{id: b.modules[folder].id}.matches(artifact{id: id})
 }
 
-// failureOf gives what Maven says at the end about a module that has failed, or "".
+// failureOf returns what Maven says at the end about a module that has failed, or "".
 func (b build) failureOf(folder string) string {
 	all := failedGoal.FindAllStringSubmatchIndex(b.log, -1)
 	for i, at := range all {
@@ -104,7 +106,8 @@ func (b build) failureOf(folder string) string {
 	return ""
 }
 
-// whyNotReached gives the failure of a module that this one needs, or else of the whole build, as for a fault in a POM.
+// whyNotReached explains why Maven never ran a module's tests. It returns the failure of a module that this one needs
+// or, as for a broken POM, the errors of the entire build.
 func (b build) whyNotReached(folder string) string {
 	for _, other := range slices.Sorted(maps.Keys(b.modules)) {
 		if failure := b.failureOf(other); failure != "" && slices.Contains(b.modules.withUsers(other, false), execute.Unit(folder)) {
@@ -114,7 +117,7 @@ func (b build) whyNotReached(folder string) string {
 	return errorsIn(b.log)
 }
 
-// errorsIn leaves out what comes before the first error, and Maven's advice on how to learn more.
+// errorsIn returns the log from its first error, without Maven's closing advice on how to get more details.
 func errorsIn(log string) string {
 	return advice.Split(log[max(strings.Index(log, "[ERROR]"), 0):], 2)[0]
 }
@@ -122,7 +125,7 @@ func errorsIn(log string) string {
 func (b build) breakage(output string) *execute.Breakage {
 	broken := &execute.Breakage{Output: output}
 	if match := mistake.FindStringSubmatch(output); match != nil && b.in.Has(b.in.Relative(match[1])) {
-		line, _ := strconv.Atoi(match[2]) // too long a number is unknown
+		line, _ := strconv.Atoi(match[2]) // only digits match, so this fails only on overflow
 		broken.Place = review.Location{Path: b.in.Relative(match[1]), Line: line}
 	}
 	if match := offline.FindStringSubmatch(output); match != nil && !b.isModule(match[1]) {
@@ -134,7 +137,8 @@ func (b build) breakage(output string) *execute.Breakage {
 	return broken
 }
 
-// isModule tells a snapshot of the project's own, which no download would bring, from a dependency.
+// isModule reports whether an artifactId is one of the project's own modules. If such a snapshot is missing,
+// downloading would not help.
 func (b build) isModule(id string) bool {
 	for _, next := range b.modules {
 		if id != "" && next.id == id {
@@ -144,7 +148,7 @@ func (b build) isModule(id string) bool {
 	return false
 }
 
-// casesOf reads the reports wherever in a module's folder its POM has them written.
+// casesOf reads a module's Surefire reports. It searches the module's entire folder, since a POM can move them.
 func (b build) casesOf(folder string) (cases []execute.Case, _ error) {
 	root, err := os.OpenRoot(b.in.Dir)
 	if err != nil {

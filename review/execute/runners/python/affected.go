@@ -26,7 +26,7 @@ func (f framework) affected(_ context.Context, head *execute.Workspace) (map[str
 	g := &graph{head: head, projects: projectsIn(head), isUnit: map[string]bool{}, testFolders: map[string]bool{}}
 	byProject := map[*project][]string{}
 	for _, file := range modules {
-		own := g.projects.holding(file)
+		own := g.projects.enclosing(file)
 		byProject[own] = append(byProject[own], file)
 	}
 	for own, files := range byProject {
@@ -43,7 +43,7 @@ func (f framework) affected(_ context.Context, head *execute.Workspace) (map[str
 	g.link(modules)
 	affected := map[string][]execute.Unit{}
 	for _, file := range head.Changed {
-		// An example has dependencies of its own, and its tests are no part of the project's.
+		// Examples have their own dependencies, so their tests run only if the changed file is an example too.
 		wantsExamples := testpath.IsExample(file)
 		for _, unit := range slices.Compact(slices.Sorted(slices.Values(g.affectedBy(file)))) {
 			if wantsExamples || !testpath.IsExample(unit) {
@@ -58,16 +58,18 @@ func (f framework) affected(_ context.Context, head *execute.Workspace) (map[str
 type graph struct {
 	head     *execute.Workspace
 	projects projects
-	// units are the test files of one framework, in order.
+	// units are the sorted test files of one framework.
 	units  []string
 	isUnit map[string]bool
-	// loaders holds, for a file, the modules that may load it. It also has nodes that stand for groups of files.
+	// loaders maps a file to the modules that may load it. It also has pseudo-nodes for groups of files (see
+	// packageNode).
 	loaders map[string][]string
 	// testFolders remembers the answers of [isTestFolder].
 	testFolders map[string]bool
 }
 
-// These name the nodes for all the source of an outermost package, and for that of a project. No path holds a NUL.
+// packageNode names the pseudo-node for all the source of an outermost package, and projectNode the one for a project.
+// They start with a NUL, so they cannot collide with a path.
 func packageNode(folder string) string { return "\x00package " + folder }
 func projectNode(folder string) string { return "\x00project " + folder }
 
@@ -93,7 +95,7 @@ func (g *graph) link(modules []string) {
 				}
 			}
 		}
-		// The packages above a module are loaded with it, and those above this one as well.
+		// Importing a.b.c also loads the packages a and a.b. The same goes for the packages that contain this file.
 		for _, name := range append(own.names, path.Dir(file)) {
 			for ; name != ""; name = name[:max(strings.LastIndexByte(name, '/'), 0)] {
 				for _, target := range byName[name] {
@@ -112,20 +114,20 @@ func (g *graph) link(modules []string) {
 		}
 		// A script in a hidden folder, such as .github, is for other tools.
 		if !g.isAmongTests(file) && !strings.HasPrefix(file, ".") {
-			g.loaders[file] = append(g.loaders[file], packageNode(g.outermostPackage(file)), projectNode(g.projects.holding(file).folder))
+			g.loaders[file] = append(g.loaders[file], packageNode(g.outermostPackage(file)), projectNode(g.projects.enclosing(file).folder))
 		}
 	}
 }
 
-// mayName reports whether a string can be the end of a file's path.
+// mayName reports whether a string literal could refer to the file, by matching the end of its path.
 func mayName(word, file string) bool {
-	end := path.Clean("/" + word) // this drops the steps up at its start
+	end := path.Clean("/" + word) // this drops any leading "../"
 	return word != packageFile && strings.HasSuffix("/"+file, end)
 }
 
-// loadedUnseen gives what a module may load without naming it.
+// loadedUnseen returns the nodes that a module may load without an import statement, such as conftest.py.
 func (g *graph) loadedUnseen(file string, own references) (nodes []string) {
-	around := g.projects.holding(file)
+	around := g.projects.enclosing(file)
 	// Django finds an application's parts by its settings, and any test can reach any view.
 	if g.isAmongTests(file) && (own.loadsByName || own.startsPrograms || around.usesDjango()) {
 		nodes = append(nodes, projectNode(around.folder))
@@ -141,7 +143,7 @@ func (g *graph) loadedUnseen(file string, own references) (nodes []string) {
 
 func (g *graph) isAmongTests(file string) bool {
 	name := path.Base(file)
-	// With doctests, any module is a unit.
+	// Check the name too, since with doctests any source module can be a unit.
 	return g.isUnit[file] && strings.Contains(name, "test") || name == fixturesFile || g.isTestFolder(path.Dir(file))
 }
 
@@ -154,7 +156,8 @@ func (g *graph) isTestFolder(folder string) bool {
 	return is
 }
 
-// outermostPackage gives the module's own folder if that is no package.
+// outermostPackage returns the folder of the top-level package that contains a module, or the module's own folder if
+// its parent is not a package.
 func (g *graph) outermostPackage(file string) string {
 	folder := path.Dir(file)
 	for folder != "." && isPackage(g.head, path.Dir(folder)) {
@@ -163,8 +166,9 @@ func (g *graph) outermostPackage(file string) string {
 	return folder
 }
 
-// namesOf gives each name by which a module may be imported. One can start at the top, and at any folder that is no
-// package. Tests often put their own folders on the search path, so among them it can start anywhere.
+// namesOf returns each name by which a module may be imported. A name can start at the repository's root, or below any
+// folder that is not a package. It can also start below any test folder, since tests often add their own folders to the
+// search path.
 func (g *graph) namesOf(file string) []string {
 	full := strings.TrimSuffix(strings.TrimSuffix(file, "/"+packageFile), ".py")
 	names := []string{full}
@@ -176,7 +180,7 @@ func (g *graph) namesOf(file string) []string {
 	return names
 }
 
-// dependents gives the units that may load a file.
+// dependents returns the units that may load a file.
 func (g *graph) dependents(file string) []string {
 	reached := execute.Reachable(func(loaded string) []string { return g.loaders[loaded] }, file)
 	return slices.DeleteFunc(reached, func(loader string) bool { return !g.isUnit[loader] })
@@ -186,11 +190,12 @@ func (g *graph) unitsBelow(folder string) []string {
 	return slices.DeleteFunc(slices.Clone(g.units), func(unit string) bool { return folder != "." && !strings.HasPrefix(unit, folder+"/") })
 }
 
-// compiledExts are those of an extension's source. It is not built again, so no test would show anything of a change to it.
+// compiledExts are the file extensions of a compiled extension module's source. The module is not rebuilt, so no test
+// would exercise a change to them.
 var compiledExts = strings.Fields(".c .cc .cpp .cxx .h .hpp .cu .f .f90 .go .rs .pyx .pxd .pxi .proto .pyi")
 
 func (g *graph) affectedBy(file string) []string {
-	around, name := g.projects.holding(file), path.Base(file)
+	around, name := g.projects.enclosing(file), path.Base(file)
 	isSettings := listsDependencies(file) || slices.Contains(settingsFiles, name)
 	switch {
 	case isSettings && !isPackage(g.head, path.Dir(file)) && !strings.HasPrefix(path.Base(path.Dir(file)), "doc"):
@@ -202,7 +207,7 @@ func (g *graph) affectedBy(file string) []string {
 	case slices.Contains(compiledExts, path.Ext(name)) && !testpath.IsFixture(file):
 		return nil
 	}
-	// What is left is data, or a module that nothing is seen to import.
+	// The file is data, or a module with no known importer.
 	units := append(g.dependents(file), g.usersOfTestData(file)...)
 	if change.IsDocument(file) && strings.HasPrefix(strings.ToLower(name), "readme") {
 		return units
@@ -218,8 +223,8 @@ func (g *graph) affectedBy(file string) []string {
 	return units
 }
 
-// usersOfTestData gives the units in the outermost test folder around a file.
-// If it has none, they are those of the project or the package in which it lies.
+// usersOfTestData returns the units in the outermost test folder that contains a file. If that folder has no units, it
+// returns those of the project or package that directly contains the folder.
 func (g *graph) usersOfTestData(file string) []string {
 	if !testpath.IsTest(file) {
 		return nil
@@ -229,7 +234,7 @@ func (g *graph) usersOfTestData(file string) []string {
 		folder = path.Dir(folder)
 	}
 	if !testpath.IsTest(path.Join(folder, "data")) {
-		return nil // it is a test by its name alone, such as one in another language
+		return nil // only its name looks like a test's, as for a test in another language
 	}
 	if units := g.unitsBelow(folder); len(units) > 0 {
 		return units

@@ -1,7 +1,7 @@
 package python
 
-// This file finds an interpreter with its installed packages. It goes by their files, since starting an
-// environment's interpreter runs code of its packages.
+// This file finds a Python interpreter and its installed packages. It inspects their files instead of running the
+// interpreter, because starting it runs code from the installed packages.
 
 import (
 	"context"
@@ -22,13 +22,14 @@ type environment struct {
 	program, version string
 	// installed are the entries of its site-packages folders.
 	installed []string
-	// visible are the paths that the sandbox must show, and variables what it must set.
+	// visible are the paths that the sandbox may read, and variables are the environment variables that it must set.
 	visible, variables []string
 }
 
 const virtualSettings = "pyvenv.cfg"
 
-// findEnvironments gives each project the nearest environment in the checkout, or else the user's.
+// findEnvironments returns each project's environment, by folder: the nearest virtual environment in the checkout, or
+// else the user's.
 func findEnvironments(ctx context.Context, head *execute.Workspace, all projects) map[string]*environment {
 	users := sync.OnceValue(func() *environment { return usersEnvironment(ctx, head) })
 	byFolder, byProgram := map[string]*environment{}, map[string]*environment{}
@@ -59,7 +60,7 @@ func programInCheckout(head *execute.Workspace, folder string) string {
 	}
 }
 
-// programIn gives the interpreter of an environment, or "".
+// programIn returns the interpreter of an environment, or "".
 func programIn(prefix string) string {
 	if program := filepath.Join(prefix, "bin", "python"); filepath.IsAbs(prefix) && exists(program) {
 		return program
@@ -72,7 +73,7 @@ func exists(name string) bool {
 	return err == nil
 }
 
-// usersEnvironment gives the one that is activated, or else that of the interpreter on PATH, or nil.
+// usersEnvironment returns the activated environment, or else the environment of the interpreter on PATH, or nil.
 func usersEnvironment(ctx context.Context, head *execute.Workspace) *environment {
 	for _, variable := range []string{"VIRTUAL_ENV", "CONDA_PREFIX"} {
 		prefix := os.Getenv(variable)
@@ -91,7 +92,8 @@ func usersEnvironment(ctx context.Context, head *execute.Workspace) *environment
 		if found := environmentOf(program); found != nil {
 			return found
 		}
-		// It is a shim, such as pyenv's. With these options, it loads nothing of a package.
+		// The program is a shim, such as pyenv's, so ask it for the real interpreter. With -I and -S, Python loads no
+		// package's code.
 		if printed, err := execute.Ask(ctx, nil, program, "-I", "-S", "-c", "import sys; print(sys.executable)"); err == nil {
 			return environmentOf(strings.TrimSpace(string(printed)))
 		}
@@ -99,7 +101,7 @@ func usersEnvironment(ctx context.Context, head *execute.Workspace) *environment
 	return nil
 }
 
-// inCheckout gives an absolute path as one from the top of the checkout.
+// inCheckout converts an absolute path to one relative to the checkout, and reports whether it is inside.
 func inCheckout(in *execute.Workspace, name string) (relative string, isInside bool) {
 	if in.Checkout == "" || !filepath.IsAbs(name) {
 		return "", false
@@ -129,7 +131,8 @@ var (
 	pytestMetadata = regexp.MustCompile(`^pytest-(\d[\w.]*)\.(?:dist|egg)-info$`)
 )
 
-// environmentOf gives nil for a program that is no Python 3 with its library beside it.
+// environmentOf returns the environment of an interpreter, or nil if the program is not a Python 3 with a lib folder
+// beside it.
 func environmentOf(program string) *environment {
 	settings, err := os.ReadFile(filepath.Join(prefixOf(program), virtualSettings))
 	isVirtual := err == nil
@@ -160,13 +163,13 @@ func environmentOf(program string) *environment {
 	return e
 }
 
-// basePrefix gives that of the installation with the standard library.
-// A virtual environment has a link to its program or a copy of it, and may have been made from another such environment.
+// basePrefix returns the prefix of the Python installation that has the standard library. A virtual environment links
+// to its interpreter or copies it, and may itself have been made from another virtual environment.
 func basePrefix(program string) string {
-	const mostSteps = 4
-	for range mostSteps {
+	const maxSteps = 4
+	for range maxSteps {
 		program = resolved(program)
-		settings, _ := os.ReadFile(filepath.Join(prefixOf(program), virtualSettings)) // an installation has none
+		settings, _ := os.ReadFile(filepath.Join(prefixOf(program), virtualSettings)) // only a virtual environment has this file
 		home := homeSetting.FindSubmatch(settings)
 		if home == nil {
 			break
@@ -176,9 +179,9 @@ func basePrefix(program string) string {
 	return prefixOf(program)
 }
 
-// libraryIn gives the name of the folder in lib that serves a program, such as "python3.12", or "".
+// libraryIn returns the name of the folder in lib that serves a program, such as "python3.12", or "".
 func libraryIn(prefix, program string) (library string) {
-	entries, _ := os.ReadDir(filepath.Join(prefix, "lib")) // a shim has none
+	entries, _ := os.ReadDir(filepath.Join(prefix, "lib")) // a shim has no lib folder
 	for _, entry := range entries {
 		if !entry.IsDir() || !versionedName.MatchString(entry.Name()) {
 			continue
@@ -191,7 +194,8 @@ func libraryIn(prefix, program string) (library string) {
 	return library
 }
 
-// show names parts of a prefix and never all of it, since pip.conf and .condarc lie at its top, and may hold tokens.
+// show makes the named parts of a prefix visible in the sandbox. The prefix itself is never shown, since pip.conf and
+// .condarc are at its top level and may contain tokens.
 func (e *environment) show(prefix string, names ...string) {
 	for _, name := range names {
 		e.visible = append(e.visible, filepath.Join(prefix, name))
@@ -199,17 +203,17 @@ func (e *environment) show(prefix string, names ...string) {
 }
 
 func (e *environment) showPrefix(prefix, library string) {
-	home, _ := os.UserHomeDir() // with none, there is none to hide
+	home, _ := os.UserHomeDir() // without a home folder, there is nothing to hide
 	switch {
 	case resolved(prefix) == resolved(home) || resolved(prefix) == resolved(filepath.Join(home, ".local")):
-		// The user's own files lie beside Python's here.
+		// The user's own files are next to Python's here, so show as little as possible.
 		e.show(prefix, virtualSettings, filepath.Join("lib", library), filepath.Join("lib", "lib"+library+".so.1.0"))
 	case exists(filepath.Join(prefix, virtualSettings)):
 		e.show(prefix, virtualSettings, "bin", "lib", "lib64", "include", "share", "src")
 	case exists(filepath.Join(prefix, "conda-meta")):
 		e.show(prefix, "bin", "lib", "include", "share", "ssl")
 	default:
-		// A framework on macOS has the last two.
+		// "Python" and "Resources" are for macOS framework builds.
 		e.show(prefix, "bin", "lib", "lib64", "include", "Python", "Resources")
 	}
 }
@@ -235,7 +239,8 @@ func (e *environment) tools(f framework) []string {
 	return tools
 }
 
-// stamp changes with each installation, which writes a package's metadata anew.
+// stamp returns a fingerprint of the installed packages. It changes with each installation, since that rewrites the
+// package's metadata.
 func (e *environment) stamp() string {
 	return stampOf(append(slices.DeleteFunc(slices.Clone(e.installed), func(entry string) bool {
 		return !strings.HasSuffix(entry, "-info") && !strings.HasSuffix(entry, ".pth")

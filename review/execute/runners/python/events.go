@@ -1,6 +1,6 @@
 package python
 
-// This file reads what the modules in scripts report.
+// This file reads the report that the Python modules in the scripts folder write during a test run.
 
 import (
 	"bytes"
@@ -17,8 +17,8 @@ import (
 
 // event is one line of a report. Its paths are absolute.
 type event struct {
-	// Kind is "begin" or "end" for a test, or with no Name for the loading of a unit. It is "broken" for a unit or
-	// a folder that does not load, and "done" once the run has reached its end.
+	// Kind is "begin" or "end" of a test or, if Name is empty, of loading a unit. It is "broken" for a unit or a folder
+	// that fails to load, and "done" when the run has finished.
 	Kind       string
 	Unit, Name string
 	// These come with "begin".
@@ -29,15 +29,15 @@ type event struct {
 	Output string
 }
 
-// events gathers those of one start of the interpreter.
+// events collects the events from one run of the interpreter.
 type events struct {
 	launch
 	printed execute.Printed
 	isDone  bool
-	// cases has an entry for each unit that was asked for. One that has begun and not ended has no state.
+	// cases has an entry for each requested unit. A case that has begun but not ended has an empty State.
 	cases     map[execute.Unit][]execute.Case
 	isLoading map[execute.Unit]bool
-	// unloaded holds the output for each file or folder that does not load.
+	// unloaded maps each file or folder that failed to load to its error output.
 	unloaded map[string]string
 }
 
@@ -87,7 +87,7 @@ func (e *events) add(next event) {
 
 func isUnfinished(next execute.Case) bool { return next.State == "" }
 
-// unfinished gives the units in which the interpreter has died.
+// unfinished returns the units that were loading or running when the interpreter died.
 func (e *events) unfinished() (units []execute.Unit) {
 	for unit, cases := range e.cases {
 		if e.isLoading[unit] || slices.ContainsFunc(cases, isUnfinished) {
@@ -118,7 +118,7 @@ func (e *events) outcome(units []execute.Unit) execute.Outcome {
 func (e *events) breakageOf(unit execute.Unit) *execute.Breakage {
 	cases := e.cases[unit]
 	if at := slices.IndexFunc(cases, isUnfinished); at >= 0 {
-		return &execute.Breakage{Output: "Python ended in " + cases[at].Name + ".\n" + e.lastWords(), Place: cases[at].Place}
+		return &execute.Breakage{Output: "Python ended in " + cases[at].Name + ".\n" + e.outputTail(), Place: cases[at].Place}
 	}
 	if output, isUnloaded := e.unloaded[string(unit)]; isUnloaded {
 		return e.breakage(output)
@@ -130,15 +130,15 @@ func (e *events) breakageOf(unit execute.Unit) *execute.Breakage {
 		}
 	}
 	if !e.isDone || e.isLoading[unit] {
-		return e.breakage(e.lastWords())
+		return e.breakage(e.outputTail())
 	}
 	return nil
 }
 
-// lastWords gives the end of what the interpreter has printed.
-func (e *events) lastWords() string {
-	const mostBytes = 4 << 10
-	tail := func(printed []byte) string { return string(printed[max(len(printed)-mostBytes, 0):]) }
+// outputTail returns the end of the interpreter's output, or its exit status if it printed nothing.
+func (e *events) outputTail() string {
+	const maxBytes = 4 << 10
+	tail := func(printed []byte) string { return string(printed[max(len(printed)-maxBytes, 0):]) }
 	if words := strings.TrimSpace(tail(e.printed.Stdout) + "\n" + tail(e.printed.Stderr)); words != "" {
 		return words
 	}
@@ -148,7 +148,7 @@ func (e *events) lastWords() string {
 // frame matches a line of a traceback, as Python writes it and as pytest does.
 var frame = regexp.MustCompile(`(?m)File "([^"]+)", line (\d+)|^(\S+\.py):(\d+): `)
 
-// breakage lies at the innermost frame in the project.
+// breakage returns a Breakage for the output, placed at the innermost traceback frame that is in the project.
 func (e *events) breakage(output string) *execute.Breakage {
 	broken := &execute.Breakage{Output: output, Missing: e.missingIn(output)}
 	for _, match := range frame.FindAllStringSubmatch(output, -1) {
@@ -156,7 +156,7 @@ func (e *events) breakage(output string) *execute.Breakage {
 		if !path.IsAbs(file) {
 			file = path.Join(e.project.folder, file)
 		}
-		line, _ := strconv.Atoi(match[2] + match[4]) // one past any number is no line
+		line, _ := strconv.Atoi(match[2] + match[4]) // only digits match, so this fails only on overflow
 		if file = e.in.Relative(file); e.in.Has(file) {
 			broken.Place = review.Location{Path: file, Line: line}
 		}

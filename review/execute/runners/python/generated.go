@@ -1,7 +1,7 @@
 package python
 
-// This file brings into the copy what installing the project has written to the checkout, and git does not hold.
-// It takes only files of well-known names, since an ignored module such as local_settings.py may hold secrets.
+// This file copies in the untracked files that installing the project generated in the checkout, such as _version.py.
+// It copies only files with well-known names, since an ignored module such as local_settings.py may contain secrets.
 
 import (
 	"errors"
@@ -30,7 +30,7 @@ type generatedFiles struct {
 	paths    []string
 }
 
-// findGenerated looks in each folder that has a module in it or below it.
+// findGenerated finds the checkout's generated files. It looks in each folder that has a module in it or below it.
 func findGenerated(head *execute.Workspace) generatedFiles {
 	found := generatedFiles{checkout: head.Checkout}
 	root, err := os.OpenRoot(head.Checkout)
@@ -74,7 +74,7 @@ func (g generatedFiles) stamp() string {
 	return stampOf(files)
 }
 
-// copyTo must come before any code has run in the workspace.
+// copyTo copies the files into a workspace. Call it before any code has run there.
 func (g generatedFiles) copyTo(in *execute.Workspace) error {
 	if len(g.paths) == 0 {
 		return nil

@@ -1,7 +1,7 @@
 package python
 
-// This file reads what a module may load. It goes by the text, which is much quicker than a parser. What it takes for
-// an import in a comment or a string only makes more tests run.
+// This file finds what a module may load by scanning its text, which is much quicker than parsing. Mistaking a comment
+// or a string for an import only makes more tests run.
 
 import (
 	"path"
@@ -11,11 +11,13 @@ import (
 
 // references are what one module may load. A module's name has slashes in place of dots.
 type references struct {
-	// names are those of modules, or of something in one. A relative one is given from the top of the repository.
+	// names are imported modules, or members of modules. A relative import is resolved to a path from the repository's
+	// root.
 	names []string
 	// words are the strings that could be a module's dotted name or a file's path.
 	words []string
-	// loadsByName is set if it imports modules whose names it computes, and startsPrograms if it may start any script.
+	// loadsByName is set if the module imports modules by computed names. startsPrograms is set if it may run any
+	// script, as through subprocess.
 	loadsByName, startsPrograms bool
 }
 
@@ -30,7 +32,8 @@ func referencesOf(file, text string) references {
 	return found
 }
 
-// splitAtImports gives the text around each keyword "import". On its way it notes the functions that import by name.
+// splitAtImports splits the text at each "import" keyword. It also sets loadsByName if it sees import_module( or
+// __import__(.
 func (r *references) splitAtImports(text string) (parts []string) {
 	const keyword = "import"
 	start := 0
@@ -50,7 +53,7 @@ func (r *references) splitAtImports(text string) (parts []string) {
 	}
 }
 
-// statementStart gives the last statement in a text.
+// statementStart returns the last statement in a text.
 func statementStart(text string) string {
 	start := strings.LastIndexAny(text, "\n;:")
 	for start > 0 && strings.HasSuffix(strings.TrimSuffix(text[:start], "\r"), `\`) {
@@ -61,7 +64,7 @@ func statementStart(text string) string {
 
 func isSeparator(r rune) bool { return r <= ' ' || r == ',' || r == '(' || r == ')' || r == '\\' }
 
-// importList gives the words from the start of a text to the end of that statement, without comments.
+// importList returns the words from the start of a text to the end of that statement, without comments.
 func importList(text string) (words []string) {
 	isInBrackets := strings.HasPrefix(strings.TrimLeft(text, " \t"), "(")
 	for line := range strings.Lines(text) {
@@ -75,9 +78,9 @@ func importList(text string) (words []string) {
 	return words
 }
 
-// addStatement takes the text before the keyword "import", and the words after it.
+// addStatement records one import statement, given the text before the keyword "import" and the words after it.
 func (r *references) addStatement(file, start string, words []string) {
-	start = strings.TrimLeft(start, " \t>") // a doctest has a prompt
+	start = strings.TrimLeft(start, " \t>") // skip a doctest's ">>>" prompt
 	prefix := ""
 	if from, hasFrom := strings.CutPrefix(start, "from"); hasFrom {
 		module := moduleName(file, strings.TrimFunc(from, isSeparator))
@@ -102,7 +105,7 @@ func moduleName(importer, written string) string {
 
 func slashed(dotted string) string { return strings.ReplaceAll(dotted, ".", "/") }
 
-// dottedStrings gives strings such as "shop.price", "shop.price:net" and "data/prices.csv", up to any colon.
+// dottedStrings returns strings such as "shop.price", "shop.price:net" and "data/prices.csv", up to any colon.
 func dottedStrings(text string) (words []string) {
 	for _, quote := range []byte{'"', '\''} {
 		for rest := text; ; {

@@ -1,6 +1,6 @@
 package python
 
-// This file tells a dependency that is not installed from a fault of the change.
+// This file distinguishes a missing dependency from a fault in the change.
 
 import (
 	"fmt"
@@ -16,12 +16,13 @@ var (
 	noModule    = regexp.MustCompile(`(?m)^(?:E +)?(?:ModuleNotFoundError|ImportError|\S*python[\d.]*): (?:.*: )?No module named '?([\w.]+)`)
 	aboutImport = regexp.MustCompile(`ImportError|ModuleNotFoundError|\binstall`)
 	noPlugin    = regexp.MustCompile(`error: unrecognized arguments: \S+|Missing required plugins: .*|Unknown config option: \w+|requires pytest-[\d.]+`)
-	// outdated matches what a package that is absent or too old can cause, and a fault of the change just as well.
+	// outdated matches errors that a missing or outdated package can cause, but so can a fault in the change. They
+	// count only if the change edits the project's dependencies.
 	outdated = regexp.MustCompile(`fixture '\w+' not found|async def functions are not natively supported|not found in .markers.|` +
 		`cannot import name '\w+' from '[\w.]+' \(\S*-packages/|No package metadata was found`)
 )
 
-// missingIn gives "" unless a failure's output shows that something is not installed.
+// missingIn returns a Missing error if a failure's output shows that something is not installed, and otherwise "".
 func (l launch) missingIn(output string) execute.Missing {
 	if output == "" {
 		return ""
@@ -51,17 +52,18 @@ func (l launch) interpreterName() string {
 	return "Python " + l.environment.version
 }
 
-// isOwn reports whether a module's top-level name is the repository's on either side of the change.
+// isOwn reports whether a module's top-level name belongs to the repository, before or after the change.
 func (l launch) isOwn(module string) bool {
 	top, _, _ := strings.Cut(module, ".")
 	return slices.ContainsFunc(slices.Concat(l.in.Paths, l.in.Changed), func(file string) bool {
 		above, _, isNamed := strings.Cut("/"+strings.TrimSuffix(file, ".py")+"/", "/"+top+"/")
-		// Inside a package the name means something else, as shop/yaml.py is not yaml.
+		// A match inside a package does not count: shop/yaml.py is not the top-level module yaml.
 		return isModule(file) && isNamed && (above == "" || !isPackage(l.in, above[1:]))
 	})
 }
 
-// installers are the commands that install what a file lists, the most exact first.
+// installers maps a dependency file to the command that installs from it. Lock files come first, since they are the
+// most exact.
 var installers = []struct{ file, command string }{
 	{"uv.lock", "uv sync --all-extras"},
 	{"poetry.lock", "poetry install"},
@@ -71,7 +73,8 @@ var installers = []struct{ file, command string }{
 	{"requirements.txt", "pip install -r requirements.txt"},
 }
 
-// howToInstall gives a sentence. Its command never names a module, whose name is the change's and may be a stranger's on PyPI.
+// howToInstall returns a sentence that says how to install the project's dependencies. It never suggests installing a
+// module by name: the change controls that name, and on PyPI it could belong to an attacker.
 func (l launch) howToInstall() string {
 	for folder := l.project.folder; ; folder = path.Dir(folder) {
 		for _, next := range installers {

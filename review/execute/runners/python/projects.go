@@ -25,7 +25,7 @@ const (
 var (
 	// manifests make a folder a project that can be installed.
 	manifests = []string{"pyproject.toml", "setup.py", "setup.cfg"}
-	// settingsFiles may hold pytest's settings.
+	// settingsFiles may contain pytest's settings.
 	settingsFiles = []string{"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}
 	// applicationFiles mark the top of an application that has no manifest.
 	applicationFiles = []string{djangoScript, "requirements.txt", "Pipfile"}
@@ -38,7 +38,8 @@ func isPackage(in *execute.Workspace, folder string) bool {
 	return in.Has(path.Join(folder, packageFile))
 }
 
-// servesTests includes the files that may hold the runner's settings, since an edit to one can hide a test.
+// servesTests reports whether a file exists for tests. The runner's settings files count, since editing one can hide a
+// test.
 func servesTests(file string) bool {
 	return testpath.IsTest(file) || slices.Contains(settingsFiles, path.Base(file))
 }
@@ -62,7 +63,7 @@ type project struct {
 	settings string
 }
 
-// projects are by their folders. The top is always one.
+// projects maps each project's folder to the project. The repository's root is always a project.
 type projects map[string]*project
 
 func projectsIn(in *execute.Workspace) projects {
@@ -73,7 +74,7 @@ func projectsIn(in *execute.Workspace) projects {
 			folders = append(folders, path.Dir(file))
 		}
 	}
-	// An outer folder comes before those in it.
+	// Sort by length, so that a folder comes before its subfolders.
 	slices.SortStableFunc(folders, func(a, b string) int { return len(a) - len(b) })
 	all := projects{}
 	for _, folder := range folders {
@@ -82,7 +83,7 @@ func projectsIn(in *execute.Workspace) projects {
 		}
 		has := func(name string) bool { return in.Has(path.Join(folder, name)) }
 		next := &project{folder: folder, isDjango: has(djangoScript), hasManifest: slices.ContainsFunc(manifests, has), settings: settingsIn(in, folder)}
-		if folder == "." || next.standsApart(in, nearest(all, folder)) {
+		if folder == "." || next.isSeparateProject(in, nearest(all, folder)) {
 			all[folder] = next
 		}
 		if next.settings == "" {
@@ -92,8 +93,9 @@ func projectsIn(in *execute.Workspace) projects {
 	return all
 }
 
-// standsApart tells a project from a folder of an outer one that merely holds a file of such a name.
-func (p *project) standsApart(in *execute.Workspace, outer *project) bool {
+// isSeparateProject reports whether p is a project of its own, and not just a folder of outer that happens to contain a
+// file such as requirements.txt.
+func (p *project) isSeparateProject(in *execute.Workspace, outer *project) bool {
 	switch {
 	case testpath.IsFixture(path.Join(p.folder, packageFile)):
 		return false
@@ -104,7 +106,7 @@ func (p *project) standsApart(in *execute.Workspace, outer *project) bool {
 	}
 }
 
-// nearest gives the entry of a folder, or else of the closest one above it.
+// nearest returns the entry of a folder, or else of the closest one above it.
 func nearest[T any](byFolder map[string]*T, folder string) *T {
 	for ; ; folder = path.Dir(folder) {
 		if found, isThere := byFolder[folder]; isThere || folder == "." {
@@ -113,7 +115,7 @@ func nearest[T any](byFolder map[string]*T, folder string) *T {
 	}
 }
 
-func (all projects) holding(file string) *project { return nearest(all, path.Dir(file)) }
+func (all projects) enclosing(file string) *project { return nearest(all, path.Dir(file)) }
 
 var pytestSection = regexp.MustCompile(`(?m)^\s*\[(?:tool[.:])?pytest[\].]`)
 
@@ -131,7 +133,7 @@ func settingsIn(in *execute.Workspace, folder string) string {
 	return ""
 }
 
-// textOf gives "" for a file that cannot be read. The runner says what is wrong with it.
+// textOf returns a file's text, or "" if it cannot be read. The test run will report that problem.
 func textOf(in *execute.Workspace, file string) string {
 	content, _ := in.Read(file)
 	return bom.Decode(content)
@@ -139,7 +141,8 @@ func textOf(in *execute.Workspace, file string) string {
 
 var readBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// sourceOf is a quicker [textOf] for a module, in a workspace in which no code has run.
+// sourceOf is a quicker [textOf] for a module. It skips the checks for links and pipes, so use it only before any code
+// has run in the workspace.
 func sourceOf(head *execute.Workspace, file string) string {
 	opened, err := os.Open(head.Dir + "/" + file)
 	if err != nil {
@@ -149,7 +152,7 @@ func sourceOf(head *execute.Workspace, file string) string {
 	buffer, _ := readBuffers.Get().(*bytes.Buffer)
 	defer readBuffers.Put(buffer)
 	buffer.Reset()
-	_, _ = buffer.ReadFrom(opened) // a part is better than none
+	_, _ = buffer.ReadFrom(opened) // on an error, use what was read
 	return strings.TrimPrefix(buffer.String(), "\ufeff")
 }
 
@@ -162,7 +165,8 @@ var (
 	filePattern = regexp.MustCompile(`[\w*?/.-]+\.py\b`)
 )
 
-// testNames gives the patterns for the names of the project's test files. The settings can only add to the usual ones.
+// testNames returns the patterns for the names of the project's test files. The settings can only add to the usual
+// ones.
 func (p *project) testNames(f framework) []string {
 	if f == unittest {
 		return usualNames[f]
@@ -187,7 +191,7 @@ func (p *project) testsAmong(head *execute.Workspace, modules []string, f framew
 	})
 }
 
-// mayBeFixture spares most files the slow patterns of [testpath.IsFixture].
+// mayBeFixture is a cheap filter that lets most files skip the slow patterns of [testpath.IsFixture].
 func mayBeFixture(file string) bool {
 	folder := strings.ToLower(path.Dir(file))
 	return slices.ContainsFunc([]string{"fixture", "data", "snapshots", "golden", "corpus"}, func(word string) bool {
@@ -197,7 +201,7 @@ func mayBeFixture(file string) bool {
 
 var pytestStyle = regexp.MustCompile(`(?m)^(?:(?:import|from) pytest\b|(?:async )?def test_|class Test\w*(?:\(\))?:)`)
 
-// framework goes by the project's settings, and then by how its tests are written.
+// framework chooses pytest or unittest from the project's settings or, failing that, from how its tests are written.
 func (p *project) framework(head *execute.Workspace, modules []string) framework {
 	if p.settings != "" || slices.ContainsFunc(modules, func(file string) bool { return path.Base(file) == fixturesFile }) {
 		return pytest
@@ -205,10 +209,10 @@ func (p *project) framework(head *execute.Workspace, modules []string) framework
 	if p.isDjango {
 		return unittest
 	}
-	// A few files tell, and a large project has thousands.
-	const mostRead = 200
+	// A sample is enough, and a large project has thousands of test files.
+	const maxRead = 200
 	tests := p.testsAmong(head, modules, pytest)
-	for _, file := range tests[:min(len(tests), mostRead)] {
+	for _, file := range tests[:min(len(tests), maxRead)] {
 		// A file with a TestCase may also have a mixin or a helper that is named like a test.
 		if text := sourceOf(head, file); pytestStyle.MatchString(text) && (strings.Contains(text, "import pytest") || !strings.Contains(text, "TestCase")) {
 			return pytest
@@ -217,7 +221,7 @@ func (p *project) framework(head *execute.Workspace, modules []string) framework
 	return unittest
 }
 
-// usesDjango also holds for a project that runs Django's tests with pytest.
+// usesDjango reports whether the project uses Django, including one that runs its tests with pytest.
 func (p *project) usesDjango() bool {
 	return p.isDjango || strings.Contains(p.settings, "DJANGO_SETTINGS_MODULE")
 }

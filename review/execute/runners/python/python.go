@@ -2,7 +2,7 @@
 //
 // A repository may hold several projects (projects.go), each with its own runner and its own interpreter
 // (environment.go). The tests import the copy's code, since its folders come first on the search path (searchpath.go).
-// The modules in scripts run inside the interpreter, and report on each test as it ends (events.go).
+// The modules in the scripts folder run inside the interpreter, and report on each test as it ends (events.go).
 package python
 
 import (
@@ -46,11 +46,11 @@ func runnerOf(f framework) execute.Runner {
 //go:embed scripts/*.py
 var scripts embed.FS
 
-// session holds what was found on the machine for the head. The base runs with the same.
+// session records what was found on this machine for the head. The base runs with the same environments.
 type session struct {
 	framework framework
 	projects  projects
-	// environments are by the folder of a project. One for which no Python is installed has nil.
+	// environments is keyed by a project's folder. The value is nil if no Python is installed for that project.
 	environments map[string]*environment
 	generated    generatedFiles
 }
@@ -78,9 +78,10 @@ const errNoPython = execute.Missing("Python 3 is not installed. Install it, and 
 func (s session) run(ctx context.Context, in *execute.Workspace, units []execute.Unit) (execute.Outcome, error) {
 	all, byProject := projectsIn(in), map[string][]execute.Unit{}
 	for _, unit := range units {
-		folder := all.holding(string(unit)).folder
-		// The interpreter starts on the base even for a new file. If it cannot, the file's failure is not the change's fault.
-		isWanted := in.Has(string(unit)) || in.IsBase && folder == s.projects.holding(string(unit)).folder
+		folder := all.enclosing(string(unit)).folder
+		// Start the interpreter on the base even for a new test file. If it fails to start there too, the failure is
+		// not the change's fault.
+		isWanted := in.Has(string(unit)) || in.IsBase && folder == s.projects.enclosing(string(unit)).folder
 		if isWanted && (s.framework == pytest || !isCutOffFromDiscovery(in, unit)) {
 			byProject[folder] = append(byProject[folder], unit)
 		}
@@ -103,8 +104,8 @@ func (s session) run(ctx context.Context, in *execute.Workspace, units []execute
 	return outcome, nil
 }
 
-// isCutOffFromDiscovery reports whether this side of the change lacks an __init__.py that the other has,
-// and without which "unittest discover" does not reach a unit.
+// isCutOffFromDiscovery reports whether "unittest discover" would miss a unit because this side of the change lacks an
+// __init__.py that the other side has.
 func isCutOffFromDiscovery(in *execute.Workspace, unit execute.Unit) bool {
 	for folder := path.Dir(string(unit)); folder != "."; folder = path.Dir(folder) {
 		if !isPackage(in, folder) && isPackage(in, path.Dir(folder)) && slices.Contains(in.Changed, path.Join(folder, packageFile)) {
@@ -114,7 +115,8 @@ func isCutOffFromDiscovery(in *execute.Workspace, unit execute.Unit) bool {
 	return false
 }
 
-// writeScripts must come before any code has run in the workspace.
+// writeScripts copies the embedded Python modules to the scratch folder. Call it before any code has run in the
+// workspace.
 func writeScripts(in *execute.Workspace) error {
 	modules, err := fs.Sub(scripts, "scripts")
 	if err != nil {
@@ -134,7 +136,8 @@ type launch struct {
 	environment *environment
 }
 
-// runPastCrashes starts the interpreter again without the units in which it has died.
+// runPastCrashes runs the units. If the interpreter dies, it restarts it without the units that crashed, a limited
+// number of times.
 func (l launch) runPastCrashes(ctx context.Context, units []execute.Unit) (execute.Outcome, error) {
 	outcome := execute.Outcome{}
 	if l.environment == nil {
@@ -143,14 +146,14 @@ func (l launch) runPastCrashes(ctx context.Context, units []execute.Unit) (execu
 		}
 		return outcome, nil
 	}
-	const mostStarts = 4
+	const maxStarts = 4
 	for start := 1; len(units) > 0; start++ {
 		reported, err := l.start(ctx, units)
 		if err != nil {
 			return nil, err
 		}
 		crashed := reported.unfinished()
-		if len(crashed) == 0 || start == mostStarts {
+		if len(crashed) == 0 || start == maxStarts {
 			maps.Copy(outcome, reported.outcome(units))
 			break
 		}
@@ -160,7 +163,7 @@ func (l launch) runPastCrashes(ctx context.Context, units []execute.Unit) (execu
 	return outcome, nil
 }
 
-// The files of the scratch folder through which the scripts get their job, and answer.
+// The files in the scratch folder from which the scripts read their job, and to which they write their report.
 const (
 	jobFile    = "job.json"
 	reportFile = "report.jsonl"
@@ -174,8 +177,8 @@ func (l launch) start(ctx context.Context, units []execute.Unit) (*events, error
 	for _, folder := range l.searchPath() {
 		searched = append(searched, filepath.Join(l.in.Dir, folder))
 	}
-	// More would soon be over the sandbox's limit on memory.
-	const mostWorkers = 4
+	// More workers would soon exceed the sandbox's memory limit.
+	const maxWorkers = 4
 	printed, err := l.in.Run(ctx, execute.Command{
 		Args: append([]string{l.environment.program}, l.arguments()...),
 		Dir:  l.project.folder,
@@ -184,10 +187,10 @@ func (l launch) start(ctx context.Context, units []execute.Unit) (*events, error
 		Environment: append([]string{
 			"PYTHONPATH=" + strings.Join(append(searched, scriptsFolder(l.in)), string(os.PathListSeparator)),
 			"ORANGU_JOB=" + filepath.Join(l.in.Scratch, jobFile),
-			// Tests that are made from a set then have the same names in every run.
+			// A fixed seed makes tests that are parameterized over a set have the same names in every run.
 			"PYTHONHASHSEED=0",
 			"PYTHONFAULTHANDLER=1",
-			"PYTEST_XDIST_AUTO_NUM_WORKERS=" + strconv.Itoa(min(runtime.GOMAXPROCS(0), mostWorkers)),
+			"PYTEST_XDIST_AUTO_NUM_WORKERS=" + strconv.Itoa(min(runtime.GOMAXPROCS(0), maxWorkers)),
 		}, l.environment.variables...),
 	})
 	if err != nil {
@@ -212,7 +215,7 @@ func (l launch) writeJob(units []execute.Unit) error {
 	if err != nil {
 		return err
 	}
-	// An earlier start may have left anything under these names.
+	// Tests in an earlier run may have left anything under these names, such as a link, so remove them first.
 	scratch, err := os.OpenRoot(l.in.Scratch)
 	if err != nil {
 		return err

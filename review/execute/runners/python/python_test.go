@@ -17,7 +17,7 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-// activate turns on the virtual environment that has pytest and Django, and gives its interpreter.
+// activate turns on the virtual environment that has pytest and Django, and returns its interpreter.
 func activate(t *testing.T) string {
 	t.Helper()
 	prefix, err := filepath.Abs("../../../../.tools/python")
@@ -50,7 +50,7 @@ func write(tb testing.TB, folder string, texts map[string]string) {
 	}
 }
 
-// newEnvironment makes an empty virtual environment, and gives its site-packages.
+// newEnvironment makes an empty virtual environment, and returns its site-packages.
 func newEnvironment(t *testing.T, prefix string) string {
 	t.Helper()
 	must(t, exec.CommandContext(t.Context(), activate(t), "-m", "venv", "--without-pip", prefix).Run())

@@ -1,7 +1,8 @@
 package python
 
-// This file picks the folders of the copy that go on PYTHONPATH. That comes before site-packages, so the copy's code
-// is found in place of an installed release, and of an editable install, whose target the sandbox does not show.
+// This file picks the folders of the copy that go on PYTHONPATH. PYTHONPATH comes before site-packages, so the copy's
+// code overrides an installed release. It also overrides an editable install, which points into the checkout that the
+// sandbox hides.
 
 import (
 	"os"
@@ -14,7 +15,7 @@ import (
 	"github.com/orangu/orangu/internal/testpath"
 )
 
-// searchPath gives folders from the top of the repository, the project's own first.
+// searchPath returns the folders for PYTHONPATH, relative to the repository's root, with the project's own first.
 func (l launch) searchPath() []string {
 	own := l.project.folder
 	folders := []string{own}
@@ -43,14 +44,14 @@ var (
 	mappedModule = regexp.MustCompile(`['"]([\w.]+)['"][:,] ['"](/[^'"]+?)(?:/__init__)?(?:\.py)?['"]`)
 )
 
-// editableFolders gives the folders of the checkout that editable installs point to.
+// editableFolders returns the folders of the checkout that editable installs point to.
 func (l launch) editableFolders() (folders []string) {
 	for _, entry := range l.environment.installed {
 		isPathList := strings.HasSuffix(entry, ".pth")
 		if !isPathList && !finderFile.MatchString(filepath.Base(entry)) {
 			continue
 		}
-		content, _ := os.ReadFile(entry) // Python passes over one that it cannot read, too
+		content, _ := os.ReadFile(entry) // Python also skips an unreadable file
 		var targets []string
 		if isPathList {
 			targets = strings.Split(string(content), "\n")
@@ -72,7 +73,8 @@ func (l launch) editableFolders() (folders []string) {
 // sourceFolders are where a project keeps its packages, if not at its top.
 var sourceFolders = []string{"src", "lib", "python", "source", "packages"}
 
-// installedFolders gives those that hold a package of the repository which is also installed, from wherever.
+// installedFolders returns the folders that contain a package of the repository which is also installed in the
+// environment, from any source.
 func (l launch) installedFolders() (folders []string) {
 	isInstalled := map[string]bool{}
 	for _, entry := range l.environment.installed {
@@ -84,7 +86,7 @@ func (l launch) installedFolders() (folders []string) {
 		if !isModule(file) {
 			continue
 		}
-		around := l.projects.holding(file)
+		around := l.projects.enclosing(file)
 		root, inside := around.folder, strings.TrimPrefix(file, around.folder+"/")
 		if first, rest, _ := strings.Cut(inside, "/"); slices.Contains(sourceFolders, first) && !isPackage(l.in, path.Join(root, first)) {
 			root, inside = path.Join(root, first), rest

@@ -1,7 +1,7 @@
-// Package boundedtoml decodes TOML that may have been written to exhaust its reader.
+// Package boundedtoml decodes untrusted TOML in bounded time.
 //
-// The library limits nesting, but it compares each key with all the others of its table,
-// which would take hours on a few megabytes of keys.
+// The TOML library limits nesting, but it compares each key with all the others in its table, which would take hours on
+// a few megabytes of keys.
 package boundedtoml
 
 import (
@@ -11,16 +11,16 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// mostComparisons take about a second.
-const mostComparisons = 1 << 30
+// maxComparisons is the limit on key comparisons. This many take about a second.
+const maxComparisons = 1 << 30
 
 // ErrTooManyKeys says that a document was not decoded, and nothing about whether it is valid.
 var ErrTooManyKeys = errors.New("the document has too many different keys")
 
-// Decode gives the document's top table.
+// Decode returns the document's top table.
 func Decode(text string) (map[string]any, error) {
 	data := []byte(text)
-	if comparisons(data) > mostComparisons {
+	if comparisons(data) > maxComparisons {
 		return nil, ErrTooManyKeys
 	}
 	var document map[string]any
@@ -28,7 +28,8 @@ func Decode(text string) (map[string]any, error) {
 	return document, err
 }
 
-// comparisons is an upper bound: no table has more keys than the document has different names.
+// comparisons returns an upper bound on the key comparisons that decoding needs: the number of keys times the number of
+// distinct key names, since no table can have more keys than that.
 func comparisons(data []byte) int64 {
 	var keys int64
 	names := map[string]bool{}

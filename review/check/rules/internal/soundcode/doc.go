@@ -1,4 +1,4 @@
-// Package soundcode holds the benchmarks that measure the text rules: how often they object to sound code,
+// Package soundcode contains the benchmarks that measure the text rules: how often they object to sound code,
 // and how long they take. Each claim is printed, since a false alarm can only be told by reading it.
 //
 //	ORANGU_FOLDERS=$(go env GOROOT)/src:/usr/lib/python3.11 go test -run '^$' -bench Folders -benchtime 1x

@@ -26,8 +26,8 @@ func BenchmarkLockFiles(b *testing.B) {
 			}
 			seen[commit] = true
 			project := checktest.Project{Before: lockFilesOf(b, folder, parents[0], read), After: lockFilesOf(b, folder, commit, read)}
-			whole := project.Change(change.Rules{})
-			result, err := lockfile.Checker.Change(b.Context(), &whole)
+			reviewed := project.Change(change.Rules{})
+			result, err := lockfile.Checker.Change(b.Context(), &reviewed)
 			if err != nil {
 				b.Fatal(err)
 			}
@@ -40,7 +40,7 @@ func BenchmarkLockFiles(b *testing.B) {
 	})
 }
 
-// lockFilesOf gives the texts of a commit's lock files, and of the settings that name a registry.
+// lockFilesOf returns the texts of a commit's lock files, and of the settings that name a registry.
 func lockFilesOf(b *testing.B, folder, commit string, read func(id string) []byte) map[string]string {
 	b.Helper()
 	texts := map[string]string{}

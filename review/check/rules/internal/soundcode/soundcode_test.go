@@ -79,7 +79,7 @@ func BenchmarkHistories(b *testing.B) {
 	})
 }
 
-// BenchmarkHundredFiles adds 100 whole files of Go's network packages. Its first round also loads the rules.
+// BenchmarkHundredFiles adds 100 complete files of Go's network packages. Its first round also loads the rules.
 func BenchmarkHundredFiles(b *testing.B) {
 	root := filepath.Join(build.Default.GOROOT, "src")
 	paths, _ := filepath.Glob(filepath.Join(root, "net", "http", "*.go"))
@@ -158,7 +158,7 @@ func claimsOn(b *testing.B, diff *change.Diff) []check.Claim {
 	return claims
 }
 
-// compare gives nil for a file that is not text. A nil before is a file that did not exist.
+// compare returns nil for a file that is not text. A nil before is a file that did not exist.
 func compare(path string, before, after []byte) *change.Diff {
 	entry := change.Entry{New: change.Side{Path: path, Kind: change.Regular}}
 	if before != nil {
@@ -179,7 +179,7 @@ func git(b *testing.B, folder string, args ...string) string {
 	return string(output)
 }
 
-// blobReader reads blobs through one git process. It gives nil for one that is missing.
+// blobReader reads blobs through one git process. It returns nil for one that is missing.
 func blobReader(b *testing.B, folder string) func(id string) []byte {
 	b.Helper()
 	must := func(err error) {

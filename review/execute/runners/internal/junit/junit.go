@@ -22,7 +22,7 @@ type Test struct {
 	Class, Name, File string
 	Line              int
 	State             execute.CaseState
-	// Output is the failure with what the test printed, and is empty unless it failed.
+	// Output is the failure message plus what the test printed. It is empty unless the test failed.
 	Output string
 }
 
@@ -48,7 +48,7 @@ type problem struct {
 	Text    string `xml:",chardata"`
 }
 
-// Read gives a report's tests.
+// Read returns a report's tests.
 func Read(report []byte) ([]Test, error) {
 	decoder := xml.NewDecoder(bytes.NewReader(bytes.Map(withoutControls, report)))
 	decoder.CharsetReader = charset.NewReaderLabel
@@ -80,7 +80,7 @@ func (e element) tests(suites []string, file string) (tests []Test) {
 	}
 	file = cmp.Or(e.File, file)
 	for _, next := range e.Cases {
-		line, _ := strconv.Atoi(next.Line) // one that is no number is unknown
+		line, _ := strconv.Atoi(next.Line) // 0 if the attribute is missing or not a number
 		test := Test{Suites: suites, Class: next.Class, Name: next.Name, File: cmp.Or(next.File, file), Line: max(line, 0)}
 		test.State, test.Output = next.result()
 		tests = append(tests, test)
@@ -94,7 +94,7 @@ func (e element) tests(suites []string, file string) (tests []Test) {
 func (e element) result() (execute.CaseState, string) {
 	problems := slices.Concat(e.Failures, e.Errors)
 	switch {
-	// node:test writes a failure beside the skip of a test that is marked as still to do.
+	// node:test writes both a failure and a skip for a failing test that is marked "todo".
 	case len(e.Skips) > 0 && len(e.Errors) == 0:
 		return execute.Skipped, ""
 	case len(problems) == 0:

@@ -15,10 +15,11 @@ import (
 // Format reads YAML that has services at its top level.
 var Format = &format.Format{Name: "Compose mistakes", Rules: rules, Matches: matches, Find: find}
 
-// mainFile matches the names that Compose reads first. A file of another name is mostly laid over one of those.
+// mainFile matches the file names that Compose loads by default. A file with another name is usually an override of one
+// of these, and so may be incomplete.
 var mainFile = regexp.MustCompile(`^(?:docker-)?compose\.ya?ml$`)
 
-// imageLine tells a Compose file of any name from other YAML that has services, as Symfony's does.
+// imageLine distinguishes a Compose file from other YAML with a services key, such as Symfony's.
 var imageLine = regexp.MustCompile(`^\s+(?:image|build):`)
 
 func matches(file string, lines []string) bool {
@@ -36,7 +37,8 @@ type service struct {
 // variableDefault matches ${NAME:-default}.
 var variableDefault = regexp.MustCompile(`\$\{\w+:?-([^{}]*)\}`)
 
-// image tells what the service runs. Where the file does not say, the service's name stands in.
+// image returns the service's image, with variables replaced by their defaults, or the service's name if it has no
+// image.
 func (s service) image() string {
 	return cmp.Or(variableDefault.ReplaceAllString(s.Get("image").Text(), "$1"), s.name)
 }
@@ -65,19 +67,21 @@ func find(file, text string) ([]format.Fault, error) {
 	return faults, nil
 }
 
-// isForDevelopment counts hidden folders, such as .devcontainer, which belong to developers' tools.
+// isForDevelopment guesses from the path whether the file is for development. Hidden folders such as .devcontainer
+// count, since they belong to developers' tools.
 func isForDevelopment(file string) bool {
 	folder, _ := path.Split(file)
 	isInHiddenFolder := strings.Contains("/"+folder, "/.")
 	return isInHiddenFolder || format.HasWord(file, "dev", "development", "local", "override", "ci", "debug")
 }
 
-// isForProduction goes by the path. Most Compose files that do not say so only ever run on a laptop.
+// isForProduction is true only if the path says so. Most other Compose files only ever run on a laptop.
 func isForProduction(file string) bool {
 	return format.HasWord(file, "prod", "production", "staging", "deploy") && !isForDevelopment(file)
 }
 
-// mountSource gives the host's path or the volume's name of an item under volumes. It is empty for an anonymous volume.
+// mountSource returns the host's path or the volume's name of an item under volumes. It is empty for an anonymous
+// volume.
 func mountSource(mount yamltree.Node) string {
 	if source, _, hasSource := strings.Cut(mount.Text(), ":"); hasSource {
 		return source

@@ -8,7 +8,8 @@ import (
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/yamltree"
 )
 
-// plainName is no path and holds no variable. It has two characters, so a Windows drive is none.
+// plainName matches a name that is not a path and contains no variable. It needs at least two characters, so a Windows
+// drive letter does not match.
 var plainName = regexp.MustCompile(`^\w[\w.-]+$`)
 
 // checkNames finds uses of services, volumes, networks, secrets and configs that are not defined.
@@ -47,7 +48,7 @@ type use struct {
 	line int
 }
 
-// usesOf reads the names under one of a service's keys, in the short form and in the long.
+// usesOf returns the names listed under one of a service's keys, in Compose's short or long syntax.
 func usesOf(s service, key string) []use {
 	var uses []use
 	for _, entry := range s.Get(key).Entries() {

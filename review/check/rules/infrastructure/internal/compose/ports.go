@@ -11,7 +11,7 @@ import (
 
 // port is one item under ports.
 type port struct {
-	// address and published are on the host, and may be empty or hold a variable.
+	// address and published are the host's address and port. Each may be empty or contain a variable.
 	address, published, protocol string
 	target, line                 int
 }
@@ -20,11 +20,11 @@ func (p port) isOnAllInterfaces() bool {
 	return p.address == "" || p.address == "0.0.0.0" || p.address == "::" || p.address == "[::]"
 }
 
-// shortPort matches [[ADDRESS:]PUBLISHED:]TARGET[/PROTOCOL]. A variable may stand for the published port if its
-// default shows that it holds no address.
+// shortPort matches [[ADDRESS:]PUBLISHED:]TARGET[/PROTOCOL]. PUBLISHED may be a variable with a numeric default, such
+// as ${PORT:-80}. Any other variable might also contain an address.
 var shortPort = regexp.MustCompile(`^(?:(?:(.+):)?(\d*|\$\{\w+:?-\d+\}):)?(\d+)(?:/(\w+))?$`)
 
-// portsOf leaves out ranges, and items that variables make unclear.
+// portsOf returns a service's ports, except for ranges and items that variables make ambiguous.
 func portsOf(s service) []port {
 	var ports []port
 	for _, item := range s.Get("ports").Items() {

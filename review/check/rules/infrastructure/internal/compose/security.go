@@ -39,7 +39,8 @@ func checkHostAccess(faults *format.Faults, s service, isForDevelopment bool) {
 	}
 }
 
-// databaseName matches the image or the name of a service that is a database. Other programs use such ports too.
+// databaseName matches the image or service name of a database. The port alone is not enough, since other programs use
+// the same ports.
 var databaseName = regexp.MustCompile(`(?i)sql|postg|pg|db|data|maria|oracle|timescale|cockroach|mongo|neo4j|cassandra|` +
 	`redis|valkey|dragonfly|cache|etcd|elastic|search`)
 
@@ -67,7 +68,7 @@ func checkDatabase(faults *format.Faults, s service, isForProduction bool) {
 	}
 }
 
-// allowsNoPassword knows the variables by which the usual images of databases turn authentication off.
+// allowsNoPassword reports whether an environment variable turns authentication off in a common database image.
 func allowsNoPassword(name, value string) bool {
 	value = strings.ToLower(value)
 	switch name {

@@ -13,21 +13,23 @@ import (
 )
 
 var (
-	// attemptedList leaves out the shell's own test, [ "$a" = b ], which has no comma and does not end a command.
+	// attemptedList matches text that looks like an attempt at the JSON exec form, such as ['a', 'b']. It does not
+	// match the shell's test command, [ "$a" = b ].
 	attemptedList = regexp.MustCompile(`^\[(?:['"“‘]|\s*['"“‘][^\s,]*\s*,|[\w./-]+\s*[,\]])`)
-	// programWithArguments leaves out a Windows path with a space in it.
+	// programWithArguments matches a list item such as "npm start", but not a Windows path that contains a space.
 	programWithArguments = regexp.MustCompile(`^[\w./-]+ +\S`)
 	environmentVariable  = regexp.MustCompile(`\$\{?[A-Z][A-Z_\d]+`)
 	loopbackAddress      = regexp.MustCompile(`(?:--host|--hostname|--bind|-b|-H|runserver)[ =](?:127\.0\.0\.1|localhost)\b`)
-	// proxyBeside shows a second program in the container, which may pass requests on to the server.
+	// proxyBeside matches signs of a second program in the container, which may forward requests to the server.
 	proxyBeside = regexp.MustCompile(`[^&>]&[^&>]|\b(?:nginx|caddy|haproxy|socat)\b`)
-	// safeDownload shows a download that is verified afterwards, or that never leaves the container.
+	// safeDownload matches signs that a download is verified afterwards, or comes from localhost.
 	safeDownload = regexp.MustCompile(`\bsha(?:256|512)sum\b|\bgpg\b.*--verify\b|https://(?:localhost|127\.0\.0\.1)(?:[:/\s"']|$)`)
-	// expanders fill in variables themselves, hand their arguments to something that does, or take them as text to edit.
+	// expanders are programs for which a literal $NAME argument can be correct. They expand variables themselves, pass
+	// their arguments to a program that does, or treat them as text to edit.
 	expanders = strings.Fields("sh bash ash dash zsh cmd powershell pwsh envsubst su sed awk perl")
 )
 
-// scriptRules are those about the text of a RUN. No pattern reaches past the end of a command.
+// scriptRules are the rules on the text of a RUN instruction. No pattern matches past the end of a shell command.
 var scriptRules = []struct {
 	rule    *check.Rule
 	pattern *regexp.Regexp
@@ -39,7 +41,7 @@ var scriptRules = []struct {
 }
 
 func checkCommands(faults *format.Faults, stages []stage) {
-	// A stage inherits the ENTRYPOINT of the one that it starts from.
+	// A stage inherits the ENTRYPOINT of its base stage, so record which stages have one.
 	wrapped := map[string]bool{}
 	for _, s := range stages {
 		hasEntrypoint := wrapped[s.base] || s.last(command.Entrypoint).keyword != ""
@@ -53,7 +55,7 @@ func checkCommands(faults *format.Faults, stages []stage) {
 			case command.Healthcheck:
 				checkList(faults, in)
 			case command.Cmd, command.Entrypoint:
-				// Under an ENTRYPOINT, the items of CMD are arguments, which that may split or expand.
+				// With an ENTRYPOINT, the items of CMD are its arguments, and the entry point may split or expand them.
 				isArguments := in.keyword == command.Cmd && hasEntrypoint && in.isList
 				if !isArguments {
 					checkList(faults, in)
@@ -66,7 +68,7 @@ func checkCommands(faults *format.Faults, stages []stage) {
 	}
 }
 
-// checkList finds the ways to get the exec form wrong.
+// checkList finds mistakes in the exec form (a JSON list) of an instruction.
 func checkList(faults *format.Faults, in instruction) {
 	switch {
 	case !in.isList:

@@ -20,10 +20,10 @@ var Format = &format.Format{Name: "Dockerfile mistakes", Rules: rules, Matches: 
 
 var (
 	fileName = regexp.MustCompile(`^(?:docker|container)file(?:[._-].*)?$|\.(?:docker|container)file$`)
-	// otherExtensions are those of templates, and of files that are only about a Dockerfile.
+	// otherExtensions mark templates, and files such as Dockerfile.md that are not Dockerfiles themselves.
 	otherExtensions = strings.Fields(".dockerignore .erb .go .in .j2 .jinja .jinja2 .js .json .md .py .rb .rs .sh " +
 		".template .tmpl .tpl .ts .txt .yaml .yml")
-	// templateTag leaves out {{.Name}}, which Docker's own commands take.
+	// templateTag matches a template's tag, but not {{.Name}}, which Docker's own commands accept.
 	templateTag = regexp.MustCompile(`\{\{-?\s+\S|\{%|<%`)
 	commentLine = regexp.MustCompile(`(?m)^[ \t]*#.*`)
 )
@@ -34,9 +34,9 @@ func matches(file string, _ []string) bool {
 	return fileName.MatchString(path.Base(file)) && !slices.Contains(otherExtensions, path.Ext(file))
 }
 
-// instruction is one of a Dockerfile's, with its continuation lines joined.
+// instruction is a Dockerfile instruction, with its continuation lines joined.
 type instruction struct {
-	// keyword is in lower case, as package command has it.
+	// keyword is in lower case, like the constants of BuildKit's package command.
 	keyword string
 	flags   []string
 	args    []string
@@ -58,7 +58,7 @@ type stage struct {
 	instructions []instruction
 }
 
-// last gives the instruction of a kind that takes effect. It has no keyword if there is none.
+// last returns the stage's last instruction with the keyword, which is the one that takes effect, or the zero value.
 func (s stage) last(keyword string) instruction {
 	for _, in := range slices.Backward(s.instructions) {
 		if in.keyword == keyword {
@@ -81,13 +81,13 @@ func find(_, text string) ([]format.Fault, error) {
 	return faults, nil
 }
 
-// mostBytes bounds the work of the parser, which grows with the square of one instruction's length.
-const mostBytes = 128 << 10
+// maxBytes bounds the work of the parser, which grows with the square of one instruction's length.
+const maxBytes = 128 << 10
 
-// read gives the instructions before the first FROM, and the stages.
+// read returns the instructions before the first FROM, and the stages.
 func read(text string) (preamble []instruction, stages []stage, err error) {
-	if len(text) > mostBytes {
-		return nil, nil, fmt.Errorf("%w, as it has over %d KiB", format.ErrTooComplex, mostBytes>>10)
+	if len(text) > maxBytes {
+		return nil, nil, fmt.Errorf("%w, as it has over %d KiB", format.ErrTooComplex, maxBytes>>10)
 	}
 	for line := range strings.Lines(text) {
 		if len(line) >= bufio.MaxScanTokenSize {

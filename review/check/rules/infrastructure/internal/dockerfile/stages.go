@@ -12,23 +12,25 @@ import (
 )
 
 var (
-	// plainName has no registry, owner, tag or variable, any of which would show that an image is meant.
+	// plainName matches a name with no registry, owner, tag or variable. Any of those would show that it names an
+	// image.
 	plainName = regexp.MustCompile(`^[\w-]+$`)
-	// officialImages are those that people copy a tool from without giving a tag.
+	// officialImages are images that people often copy a tool from without giving a tag.
 	officialImages = strings.Fields("alpine bash busybox caddy composer debian docker golang gradle maven nginx node " +
 		"php postgres python redis ruby rust scratch ubuntu")
-	// variable leaves out one with a fallback, as in ${NAME:-value}.
+	// variable matches $NAME and ${NAME}, but not a use with a fallback, such as ${NAME:-value}.
 	variable = regexp.MustCompile(`\$(\w+)|\$\{(\w+)\}`)
 )
 
-// checkStageNames only advises on a name that may be an image, or a build context that the command line supplies.
+// checkStageNames finds a --from that names no earlier stage. The finding is minor if the name may be an image, or a
+// build context supplied on the command line.
 func checkStageNames(faults *format.Faults, stages []stage) {
 	indexOf := map[string]int{}
 	for index, s := range slices.Backward(stages) {
 		indexOf[s.name] = index
 		indexOf[strconv.Itoa(index)] = index
 	}
-	// A stage that nothing uses is likely the one that a wrong name was meant for.
+	// If some stage is never used, an unknown name is probably a misspelling of that stage's name.
 	hasUnused := hasUnusedStage(stages)
 	for index, s := range stages {
 		for _, in := range s.instructions {
@@ -45,7 +47,8 @@ func checkStageNames(faults *format.Faults, stages []stage) {
 	}
 }
 
-// hasUnusedStage leaves out the last stage, which is the image itself.
+// hasUnusedStage reports whether any stage is never referred to. The last stage is the image itself, and does not
+// count.
 func hasUnusedStage(stages []stage) bool {
 	isUsed := map[string]bool{}
 	for _, s := range stages {
@@ -64,7 +67,7 @@ func hasUnusedStage(stages []stage) bool {
 	return false
 }
 
-// sourcesOf gives the stages or images that an instruction copies or mounts from.
+// sourcesOf returns the stages or images that an instruction copies or mounts from.
 func sourcesOf(in instruction) []string {
 	var sources []string
 	for _, flag := range in.flags {
@@ -78,7 +81,8 @@ func sourcesOf(in instruction) []string {
 	return sources
 }
 
-// checkArgScope looks only at stages that start from an image, since one that starts from a stage inherits its ARGs.
+// checkArgScope finds global ARGs that a stage uses without redeclaring them. It skips stages that are built on another
+// stage, since they inherit that stage's ARGs.
 func checkArgScope(faults *format.Faults, preamble []instruction, stages []stage) {
 	global := map[string]bool{}
 	for _, in := range preamble {

@@ -1,4 +1,4 @@
-// Package exposure holds the facts about networks and hosts that several formats share.
+// Package exposure contains the facts about networks and hosts that several formats share.
 package exposure
 
 import (
@@ -13,7 +13,7 @@ var (
 	// databasePorts are the defaults of SQL Server, Oracle, etcd, MySQL, PostgreSQL, Redshift, CouchDB, Redis, Neo4j,
 	// Cassandra, Elasticsearch, Memcached, CockroachDB and MongoDB.
 	databasePorts = []int{1433, 1521, 2379, 3306, 5432, 5439, 5984, 6379, 7687, 9042, 9200, 11211, 26257, 27017}
-	// adminPorts are those of SSH, Telnet, SMB, Docker, RDP, VNC, WinRM and the kubelet.
+	// adminPorts are the default ports of SSH, Telnet, SMB, Docker, RDP, VNC, WinRM and the kubelet.
 	adminPorts = []int{22, 23, 445, 2375, 2376, 3389, 5900, 5985, 5986, 10250}
 
 	runtimeSockets = []string{"docker.sock", "containerd.sock", "crio.sock", "podman.sock"}
@@ -26,13 +26,13 @@ var (
 // IsDatabasePort reports whether a database or a cache listens on the port by default.
 func IsDatabasePort(port int) bool { return slices.Contains(databasePorts, port) }
 
-// HasPrivatePort reports whether a range holds the port of a database or of remote administration.
+// HasPrivatePort reports whether a range contains the port of a database or of remote administration.
 func HasPrivatePort(first, last int) bool {
 	isInRange := func(port int) bool { return first <= port && port <= last }
 	return slices.ContainsFunc(databasePorts, isInRange) || slices.ContainsFunc(adminPorts, isInRange)
 }
 
-// IsEveryAddress reports whether a range of addresses is the whole internet.
+// IsEveryAddress reports whether a CIDR range is the entire internet.
 func IsEveryAddress(cidr string) bool { return cidr == "0.0.0.0/0" || cidr == "::/0" }
 
 // IsRuntimeSocket reports whether a path on the host is the socket of a container runtime.
@@ -51,7 +51,7 @@ func IsAdminCapability(name string) bool {
 	return name == "ALL" || name == "SYS_ADMIN" || name == "SYS_MODULE"
 }
 
-// IsHostTool reports whether an image is one of those that need access to the host. Its registry and tag say nothing.
+// IsHostTool reports whether an image is known to need access to the host. The registry and the tag are ignored.
 func IsHostTool(image string) bool {
 	registry, rest, hasRegistry := strings.Cut(image, "/")
 	if hasRegistry && strings.ContainsAny(registry, ".:") {

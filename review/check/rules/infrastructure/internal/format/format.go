@@ -13,18 +13,20 @@ import (
 )
 
 var (
-	// ErrUnreadable is for a template, and for a text that does not parse. Neither causes a finding.
+	// ErrUnreadable means that the file is a template, or does not parse. Neither causes a finding.
 	ErrUnreadable = errors.New("the file is a template, or does not parse")
-	// ErrTooComplex is for a text that would take more than linear work. Its check is incomplete.
+	// ErrTooComplex means that reading the file would take more than linear time. The check is then reported as
+	// incomplete.
 	ErrTooComplex = errors.New("it is too complex")
 )
 
-// Format is one kind of file. Its functions get the file's path in lower case.
+// Format is one kind of file, with its rules. Its functions receive the file's path in lower case.
 type Format struct {
 	// Name says in a report what the rules have looked for.
 	Name  string
 	Rules []*check.Rule
-	// Matches tells by the path and, where that is not enough, by the lines. They are nil before the file is read.
+	// Matches reports whether a file has this format, judging by its path and, if necessary, its lines. lines is nil if
+	// the file has not been read yet.
 	Matches func(file string, lines []string) bool
 	// Find lists the faults of a text whose lines end in line feeds.
 	Find func(file, text string) ([]Fault, error)
@@ -34,10 +36,10 @@ type Format struct {
 type Fault struct {
 	Rule *check.Rule
 	Line int
-	// Subject names what is at fault, such as "Service `db`". It opens the message, and identifies the fault
-	// when lines move. It holds names, and never a value that could be a secret.
+	// Subject names what is at fault, such as "Service `db`". It starts the message, and identifies the fault when
+	// lines move. It must contain only names, never a value that could be a secret.
 	Subject string
-	// MayBeMeant turns the finding into advice, where the file shows a usual reason for it.
+	// MayBeMeant makes the finding minor. It is set when the file suggests that the setting is intentional.
 	MayBeMeant bool
 }
 
@@ -49,29 +51,29 @@ func (f *Faults) Add(rule *check.Rule, line int, subject string) {
 	f.AddMeant(rule, line, subject, false)
 }
 
-// AddMeant records a fault that may be meant.
+// AddMeant records a fault, which is minor if mayBeMeant says that it may be intentional.
 func (f *Faults) AddMeant(rule *check.Rule, line int, subject string, mayBeMeant bool) {
 	*f = append(*f, Fault{Rule: rule, Line: line, Subject: subject, MayBeMeant: mayBeMeant})
 }
 
-// longestName bounds a name from the file, which each fault of its owner repeats.
+// longestName limits a name taken from the file, since every fault of the named object repeats it.
 const longestName = 100
 
-// Short cuts a name that is too long to be a real one.
+// Short truncates a name that is too long to be a real one.
 func Short(name string) string { return safe.Clip(name, longestName) }
 
-// Named gives a subject, or a part of one, such as "Service `db`". The name comes from the file under review, so it
-// is kept from ending its quotes or its line.
+// Named gives a subject, or a part of one, such as "Service `db`". The name comes from the file under review, so
+// backticks and control characters in it are replaced. Otherwise it could break out of the quotes or the line.
 func Named(kind, name string) string {
 	return fmt.Sprintf("%s `%s`", kind, strings.ReplaceAll(safe.Visible(Short(name)), "`", "'"))
 }
 
-// Words splits a name or a path at whatever is no letter, and gives the parts in lower case.
+// Words splits a name or a path at every character that is not a letter, and returns the parts in lower case.
 func Words(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
-// HasWord reports whether a name or a path holds one of the words, which are in lower case.
+// HasWord reports whether a name or a path contains one of the words, which are in lower case.
 func HasWord(name string, wanted ...string) bool {
 	return slices.ContainsFunc(Words(name), func(word string) bool { return slices.Contains(wanted, word) })
 }

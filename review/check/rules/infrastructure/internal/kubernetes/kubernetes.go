@@ -25,7 +25,8 @@ var templatePaths = map[string][]string{
 
 var (
 	otherKinds = []string{"Service", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "List"}
-	// groups are Kubernetes' own. Others, such as Knative, use the same kinds for other things.
+	// groups are Kubernetes' built-in API groups. Other groups, such as Knative's, reuse the same kinds with other
+	// meanings.
 	groups = []string{"v1", "apps", "batch", "extensions", "networking.k8s.io", "rbac.authorization.k8s.io"}
 )
 
@@ -52,7 +53,7 @@ type object struct {
 	subject string
 }
 
-// id tells apart the objects of one kind.
+// id identifies an object among those of the same kind.
 type id struct{ namespace, name string }
 
 func objectsOf(documents []yamltree.Node) []object {

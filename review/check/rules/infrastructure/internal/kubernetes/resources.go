@@ -16,7 +16,7 @@ var (
 	}
 )
 
-// rounding keeps 700m from counting as more than 0.7.
+// rounding is a tolerance for floating-point error, without which 700m would count as more than 0.7.
 const rounding = 1 + 1e-9
 
 func checkResources(faults *format.Faults, c container) {
@@ -36,7 +36,8 @@ func checkResources(faults *format.Faults, c container) {
 	}
 }
 
-// isMistakenUnit leaves out amounts such as 1288490188800m, which is how the cluster itself writes 1.2Gi.
+// isMistakenUnit reports whether an amount of memory such as 512m (millibytes) was probably meant as 512Mi. Large
+// amounts such as 1288490188800m are accepted, since that is how the cluster itself writes 1.2Gi.
 func isMistakenUnit(memory yamltree.Node, bytes float64) bool {
 	return strings.HasSuffix(memory.Text(), "m") && bytes < units["Mi"]
 }

@@ -34,7 +34,7 @@ func checkHostAccess(faults *format.Faults, w *workload) {
 	checkUser(faults, w.pod.Get("securityContext"), w.subject)
 	for _, c := range w.containers {
 		context := c.Get("securityContext")
-		// An init container is the usual way to set a kernel parameter, as Elasticsearch asks.
+		// A privileged init container is the usual way to set a kernel parameter, as Elasticsearch requires.
 		mayBeMeant := servesNode || strings.Contains(c.settings(), "sysctl") || exposure.IsHostTool(c.Get("image").Text())
 		if setting := context.Get("privileged"); setting.IsTrue() {
 			faults.AddMeant(privileged, setting.Line(), c.subject, mayBeMeant)
@@ -58,7 +58,8 @@ func checkUser(faults *format.Faults, context yamltree.Node, subject string) {
 	}
 }
 
-// isClusterTool reports whether a name is that of a tool which deploys or restores any resource, and so needs every right.
+// isClusterTool reports whether a name is that of a tool which deploys or restores any resource, and so needs every
+// permission.
 func isClusterTool(name string) bool {
 	return format.HasWord(name, "argocd", "flux", "velero", "tiller", "rancher", "crossplane", "spinnaker")
 }
@@ -66,18 +67,18 @@ func isClusterTool(name string) bool {
 func checkRole(faults *format.Faults, role object) {
 	mayBeMeant := role.kind == "Role" || role.isSystem() || isClusterTool(role.id.name)
 	for _, rule := range role.Get("rules").Items() {
-		// With a named group, the wildcards reach only that group's resources, as an operator's own.
-		if holds(rule.Get("verbs"), "*") && holds(rule.Get("resources"), "*") && holds(rule.Get("apiGroups"), "*", "") {
+		// With a named API group, the wildcards cover only that group's resources, such as an operator's own.
+		if containsAny(rule.Get("verbs"), "*") && containsAny(rule.Get("resources"), "*") && containsAny(rule.Get("apiGroups"), "*", "") {
 			faults.AddMeant(clusterAdmin, rule.Get("verbs").Line(), role.subject, mayBeMeant)
 		}
 	}
 }
 
-func holds(list yamltree.Node, wanted ...string) bool {
+func containsAny(list yamltree.Node, wanted ...string) bool {
 	return slices.ContainsFunc(list.Items(), func(item yamltree.Node) bool { return slices.Contains(wanted, item.Text()) })
 }
 
-// everyone are the names of subjects that stand for all users, or for each pod that names no account.
+// everyone lists the RBAC subjects that mean all users, or every pod that names no service account.
 var everyone = []string{"default", "system:anonymous", "system:authenticated", "system:unauthenticated", "system:serviceaccounts"}
 
 func checkBinding(faults *format.Faults, binding object) {

@@ -8,10 +8,10 @@ import (
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/yamltree"
 )
 
-// ports holds the names and the numbers of declared ports.
+// ports is a set of the names and numbers of declared ports.
 type ports map[string]bool
 
-// anyPort is among the ports if a variable stands for one of them.
+// anyPort is added to the set when a declared port is a variable, which could have any value.
 const anyPort = "*"
 
 func (p ports) declare(list yamltree.Node, numberKey string) {
@@ -24,13 +24,14 @@ func (p ports) declare(list yamltree.Node, numberKey string) {
 	}
 }
 
-// lacks reports whether a reference is certainly to none of the ports.
+// lacks reports whether a reference to a port certainly matches none of the declared ports.
 func (p ports) lacks(reference yamltree.Node) bool {
 	return reference.Text() != "" && !reference.IsVariable() && !p[anyPort] && !p[reference.Text()]
 }
 
-// checkServices compares each Service with the workload that it is plainly meant for: the one of its name, or
-// the only one in a file with one Service. Any other may select pods of another file.
+// checkServices compares each Service with the workload that it clearly targets: the workload with the same name, or
+// the only workload in a file with one Service. Other Services are skipped, since they may select pods defined in
+// another file.
 func checkServices(faults *format.Faults, services []object, workloads []*workload) {
 	byID := map[id]*workload{}
 	allLabels := map[label]bool{}
@@ -79,7 +80,8 @@ func checkTargetPorts(faults *format.Faults, service object, w *workload) {
 		if isNumber && w.hasPortlessContainer {
 			continue
 		}
-		// Where another port of the Service is right, or a container is told this one, it is likely just undeclared.
+		// The port is probably just undeclared if another port of the Service is correct, or if its number appears in a
+		// container's command, arguments or environment.
 		mayBeMeant := isNumber && (len(missing) < len(servicePorts) || w.numbers[target.Text()])
 		faults.AddMeant(undeclaredPort, target.Line(), service.subject+", "+format.Named("port", target.Text()), mayBeMeant)
 	}
@@ -95,7 +97,7 @@ func checkIngresses(faults *format.Faults, ingresses, services []object) {
 		for _, backend := range backendsOf(ingress) {
 			declared := portsOf[id{namespace: ingress.id.namespace, name: backend.Get("name").Text()}]
 			port := cmp.Or(backend.Get("port", "number"), backend.Get("port", "name"))
-			// The name use-annotation tells AWS's controller to look elsewhere.
+			// The port name use-annotation tells AWS's load balancer controller to take the backend from an annotation.
 			if len(declared) > 0 && declared.lacks(port) && port.Text() != "use-annotation" {
 				faults.Add(undeclaredPort, port.Line(), ingress.subject+", "+format.Named("port", port.Text()))
 			}

@@ -15,13 +15,13 @@ type workload struct {
 	pod        yamltree.Node
 	containers []container
 	labels     map[label]bool
-	// ports are those of all its containers, which share one address.
+	// ports are the declared ports of all the containers, which share one IP address.
 	ports ports
-	// numbers are those in its containers' settings, any of which may be a port that is not declared.
+	// numbers are all the numbers in the containers' settings. Any of them may be an undeclared port.
 	numbers map[string]bool
 	// hasPortlessContainer is set if a container declares no port, and so may listen on any.
 	hasPortlessContainer bool
-	// isComplete is not set for a patch, whose labels, ports and volumes may be in the file that it is laid over.
+	// isComplete is false for a patch, whose labels, ports and volumes may be in the manifest that it modifies.
 	isComplete bool
 }
 
@@ -58,13 +58,13 @@ func workloadOf(o object, file string) *workload {
 	return w
 }
 
-// addedLabels are those that the cluster itself puts on pods.
+// addedLabels are the labels that the cluster itself puts on pods.
 var addedLabels = []string{
 	"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index", "controller-revision-hash", "pod-template-hash",
 	"job-name", "batch.kubernetes.io/job-name", "batch.kubernetes.io/job-completion-index",
 }
 
-// unmatched gives the first value of a selector that is not among the labels, if there is one.
+// unmatched returns the first value of a selector that is not among the labels, if there is one.
 func unmatched(selector yamltree.Node, labels map[label]bool) yamltree.Node {
 	for _, entry := range selector.Entries() {
 		key := entry.Key.Text()
@@ -114,8 +114,9 @@ func checkVolumes(faults *format.Faults, w *workload) {
 }
 
 func checkProbes(faults *format.Faults, w *workload, c container) {
-	// A container may listen on a port that it does not declare, and health checks often have one of their own.
-	// So only a name is certainly wrong, and a number is worth advice only beside declared ports.
+	// A container may listen on a port that it does not declare, and health checks often use a separate port. So only
+	// an unknown port name is certainly wrong. An unknown number is a minor finding, and only if the container declares
+	// some ports.
 	declaresPorts := c.Get("ports").Exists()
 	for _, probe := range []string{"livenessProbe", "readinessProbe", "startupProbe"} {
 		for _, kind := range []string{"httpGet", "tcpSocket", "grpc"} {
@@ -128,7 +129,7 @@ func checkProbes(faults *format.Faults, w *workload, c container) {
 	}
 }
 
-// settings gives the texts that a container is started with: its command, its arguments and its variables' values.
+// settings returns a container's command, arguments and environment values, joined by spaces.
 func (c container) settings() string {
 	settings := slices.Concat(c.Get("command").Items(), c.Get("args").Items())
 	for _, variable := range c.Get("env").Items() {

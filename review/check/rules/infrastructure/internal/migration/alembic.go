@@ -8,10 +8,10 @@ import (
 )
 
 func (c code) readAlembic() {
-	// Where the file has an autocommit block, each CONCURRENTLY is taken to lie in it.
+	// If the file has an autocommit block, assume that every CONCURRENTLY is inside it.
 	c.inTransaction = !strings.Contains(strings.ToLower(c.Source), "autocommit") && !strings.Contains(c.Source, ".commit()")
 	for upgrade := range c.functions("upgrade") {
-		// batches holds the table of each name that a with statement binds to a batch of operations.
+		// batches maps b to the table in each "with op.batch_alter_table(table) as b".
 		batches := map[string]parse.Node{}
 		walker{code: c}.walk(upgrade, func(_ walker, op call) {
 			table, isInBatch := batches[c.Text(op.receiver)]
@@ -29,7 +29,7 @@ func (c code) readAlembic() {
 	}
 }
 
-// withTable gives an operation of a batch as it would be written outside one.
+// withTable rewrites an operation on a batch as the equivalent call on op, which takes the table as an argument.
 func withTable(op call, table parse.Node) call {
 	switch op.name {
 	case "execute":
@@ -107,7 +107,8 @@ func (c code) readAlembicTable(name string, create call) *newTable {
 	return table
 }
 
-// alembicAddition does not count default, which SQLAlchemy applies to new rows alone.
+// alembicAddition classifies an added column. The default option does not count as a default, since SQLAlchemy applies
+// it only to new rows.
 func (c code) alembicAddition(column call) action {
 	isComputed := slices.ContainsFunc(column.args, func(arg parse.Node) bool {
 		return slices.Contains([]string{"Computed", "Identity", "DefaultClause"}, c.callAt(arg).name)
@@ -118,7 +119,7 @@ func (c code) alembicAddition(column call) action {
 	return addsRequiredColumn
 }
 
-// withoutText gives the string in a call of SQLAlchemy's text, or else the node itself.
+// withoutText unwraps SQLAlchemy's text("...") to its string. Any other node is returned unchanged.
 func (c code) withoutText(n parse.Node) parse.Node {
 	if wrapper := c.callAt(n); wrapper.name == "text" {
 		return wrapper.arg(0, "text")

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// clause is a statement, or a part of one. Its methods with a pointer receiver read from its front.
+// clause is a SQL statement, or a part of one. Its methods with a pointer receiver consume tokens from the front.
 type clause []token
 
 func (c clause) opensWith(words ...string) bool {
@@ -17,7 +17,7 @@ func (c clause) opensWithAny(words ...string) bool {
 	return len(c) > 0 && slices.ContainsFunc(words, c[0].is)
 }
 
-// take reads the words if they come next, and reports whether they did.
+// take consumes the words if they come next, and reports whether they did.
 func (c *clause) take(words ...string) bool {
 	if !c.opensWith(words...) {
 		return false
@@ -26,14 +26,14 @@ func (c *clause) take(words ...string) bool {
 	return true
 }
 
-// skip reads any of the words, for as long as one comes next.
+// skip consumes tokens for as long as the next token is one of the words.
 func (c *clause) skip(words ...string) {
 	for c.opensWithAny(words...) {
 		*c = (*c)[1:]
 	}
 }
 
-// takeName reads a name, and gives its last part: "users" for public.users and for [dbo].[users].
+// takeName reads a name, and returns its last part: "users" for public.users and for [dbo].[users].
 func (c *clause) takeName() string {
 	for {
 		c.take("[")
@@ -49,7 +49,7 @@ func (c *clause) takeName() string {
 	}
 }
 
-// takeFullName is takeName with the schema before the name, where one is written.
+// takeFullName is like takeName, but keeps the schema prefix if there is one.
 func (c *clause) takeFullName() string {
 	start := *c
 	c.takeName()
@@ -77,7 +77,7 @@ func (c clause) topLevel() iter.Seq[int] {
 	}
 }
 
-// after gives what follows the words, where they first stand outside parentheses.
+// after returns what follows the first occurrence of the words outside parentheses.
 func (c clause) after(words ...string) (rest clause, found bool) {
 	for i := range c.topLevel() {
 		if c[i:].opensWith(words...) {
@@ -96,7 +96,7 @@ func (c clause) hasAny(words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return c.has(word) })
 }
 
-// mentions looks within parentheses too.
+// mentions reports whether the word occurs anywhere. Unlike has, it also looks inside parentheses.
 func (c clause) mentions(word string) bool {
 	return slices.ContainsFunc(c, func(t token) bool { return t.is(word) })
 }
@@ -114,7 +114,7 @@ func (c clause) list() []clause {
 	return slices.DeleteFunc(append(parts, c[start:]), func(part clause) bool { return len(part) == 0 })
 }
 
-// bracketed gives what lies within the first pair of parentheses.
+// bracketed returns what lies within the first pair of parentheses.
 func (c clause) bracketed() clause {
 	start, depth := 0, 0
 	for i, t := range c {
@@ -134,7 +134,7 @@ func (c clause) bracketed() clause {
 	return nil
 }
 
-// listedNames gives the columns within the first pair of parentheses, and leaves out expressions.
+// listedNames returns the columns within the first pair of parentheses, and leaves out expressions.
 func (c clause) listedNames() []string {
 	var names []string
 	for _, part := range c.bracketed().list() {

@@ -42,7 +42,7 @@ func readCode(file, text string) (*plan, error) {
 	return c.plan, nil
 }
 
-// call is that of a function or a method.
+// call is a call of a function or a method.
 type call struct {
 	node, receiver parse.Node
 	name           string
@@ -51,7 +51,7 @@ type call struct {
 	options        map[string]parse.Node
 }
 
-// arg gives the argument at a position, or else the one of that name.
+// arg returns the positional argument at the position, or else the keyword argument with the name.
 func (c call) arg(position int, name string) parse.Node {
 	if position < len(c.args) {
 		return c.args[position]
@@ -70,7 +70,7 @@ func (c call) hasOption(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return c.option(name) != parse.None })
 }
 
-// callAt gives a call with no name for a node of another kind.
+// callAt returns the call at node n. If n is not a call, the result has an empty name.
 func (c code) callAt(n parse.Node) call {
 	if !slices.Contains([]string{"call", "member_call_expression", "scoped_call_expression"}, c.Kind(n)) {
 		return call{node: n, receiver: parse.None}
@@ -103,7 +103,7 @@ func (c code) lastChild(n parse.Node) parse.Node {
 	return last
 }
 
-// functions yields those that have one of the names, and lie in no other such.
+// functions yields the functions that have one of the names, except those nested in a function already yielded.
 func (c code) functions(names ...string) iter.Seq[parse.Node] {
 	return func(yield func(parse.Node) bool) {
 		for n := parse.Node(0); n < c.Len(); n++ {
@@ -117,17 +117,19 @@ func (c code) functions(names ...string) iter.Seq[parse.Node] {
 	}
 }
 
-// mostNesting is how many calls deep a walk goes. No migration nests further, and the stack has an end.
-const mostNesting = 50
+// maxNesting limits how many calls deep a walk goes, so that a crafted file cannot overflow the stack. No real
+// migration nests this deeply.
+const maxNesting = 50
 
-// walker hands the outermost calls under a node to a function, which may go on into one with a walker of its own.
+// walker visits the outermost calls under a node. The visitor can descend into a call by using the walker that it is
+// passed, which tracks the depth.
 type walker struct {
 	code
 	depth int
 }
 
 func (w walker) walk(root parse.Node, visit func(walker, call)) {
-	if w.depth > mostNesting {
+	if w.depth > maxNesting {
 		return
 	}
 	for n := root + 1; n < w.End(root); n++ {
@@ -138,7 +140,8 @@ func (w walker) walk(root parse.Node, visit func(walker, call)) {
 	}
 }
 
-// stringAt gives the content of a string or a symbol with nothing interpolated, as it is written.
+// stringAt returns the content of a string or symbol, with its escapes as written. isLiteral is false if anything is
+// interpolated.
 func (c code) stringAt(n parse.Node) (content string, isLiteral bool) {
 	switch c.Kind(n) {
 	case "simple_symbol":
@@ -163,13 +166,13 @@ func (c code) stringAt(n parse.Node) (content string, isLiteral bool) {
 	return text.String(), true
 }
 
-// name gives that of a table or a column, or nothing if it is computed.
+// name returns the table or column name at n, or "" if the name is computed.
 func (c code) name(n parse.Node) string {
 	content, _ := c.stringAt(n)
 	return nameOf(content)
 }
 
-// names takes a list of names, or one.
+// names returns the names at n, which may be a list or a single name.
 func (c code) names(n parse.Node) []string {
 	if !slices.Contains([]string{"array_creation_expression", "array", "list"}, c.Kind(n)) {
 		return []string{c.name(n)}
@@ -184,10 +187,11 @@ func (c code) names(n parse.Node) []string {
 	return names
 }
 
-// unescaper undoes the escapes that would change how SQL splits into tokens. It adds no line.
+// unescaper undoes the escapes that would change how SQL splits into tokens. It turns \n into a space, so that line
+// numbers stay correct.
 var unescaper = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`, `\n`, " ", `\t`, " ", "\\\n", "\n")
 
-// addEmbeddedSQL takes SQL that is computed, or that cannot be read, for something that may move data.
+// addEmbeddedSQL adds the steps of the SQL string at n. SQL that is computed or unreadable is assumed to move data.
 func (c code) addEmbeddedSQL(n parse.Node) {
 	if text, isLiteral := c.stringAt(n); isLiteral {
 		line, _ := c.Lines(n)

@@ -9,11 +9,11 @@ import (
 
 var plainName = regexp.MustCompile(`^\w+$`)
 
-// missingColumns finds the indexes and keys on a column that a table, which the same plan creates, does not have.
-// It forgets a table's columns at the first step that may change them.
+// missingColumns finds indexes and keys that name a column which their table lacks. It checks only tables that the same
+// plan creates, and stops checking a table at the first step that may change its columns.
 func missingColumns(p *plan) []format.Fault {
 	var faults format.Faults
-	// known is by the name without its schema, which is all that the other steps have.
+	// known is keyed by the table's name without its schema, because most steps record only that.
 	known := map[string]newColumns{}
 	for _, s := range p.steps {
 		switch s.action {
@@ -37,7 +37,8 @@ func missingColumns(p *plan) []format.Fault {
 	return faults
 }
 
-// newColumns are those of a table, whose name is as it was written: users and auth.users may be two tables.
+// newColumns are the columns of a new table. table keeps any schema prefix, since users and auth.users may be different
+// tables.
 type newColumns struct {
 	table string
 	has   map[string]bool
@@ -51,9 +52,10 @@ func withoutSchema(table string) string {
 type newTable struct {
 	name    string
 	columns []string
-	// needs are the steps for its indexes and keys, which may stand before the columns that they name.
+	// needs are the needsColumn steps for the table's indexes and keys. They are kept until the definition ends,
+	// because a key may be written before the column that it names.
 	needs []step
-	// isOpen is set if it may have columns that are not listed.
+	// isOpen is set if the table may have columns that are not listed.
 	isOpen bool
 }
 
@@ -68,7 +70,7 @@ func (t *newTable) need(columns []string, line int) {
 	t.needs = append(t.needs, needsOf(t.name, columns, line)...)
 }
 
-// addDefinition follows the step that creates the table.
+// addDefinition adds the steps for a new table's columns and keys. Call it after adding the createsTable step.
 func (p *plan) addDefinition(t *newTable) {
 	if t.name != "" && !t.isOpen {
 		p.add(step{action: listsColumns, table: t.name, columns: t.columns})
@@ -80,7 +82,7 @@ func (p *plan) addNeeds(table string, columns []string, line int) {
 	p.steps = append(p.steps, needsOf(table, columns, line)...)
 }
 
-// needsOf leaves out expressions, and the column that SQLite gives every table.
+// needsOf returns a needsColumn step for each column, except for expressions and SQLite's implicit rowid.
 func needsOf(table string, columns []string, line int) []step {
 	var needs []step
 	for _, column := range columns {

@@ -69,7 +69,8 @@ func (w walker) addDjangoOperation(op call) {
 // selfFillingFields need no default: they have no column, or the database computes it.
 var selfFillingFields = []string{"ManyToManyField", "GeneratedField", "AutoField", "BigAutoField", "SmallAutoField", "NullBooleanField", "BinaryField"}
 
-// djangoAddition trusts only Django's own fields, since another may bring a default.
+// djangoAddition classifies an added field. Only Django's own fields can be addsRequiredColumn, since a custom field
+// may supply a default.
 func (c code) djangoAddition(field call) action {
 	isFilled := c.Text(field.option("null")) == "True" || field.hasOption("default", "db_default", "blank", "auto_now", "auto_now_add")
 	if c.Text(field.receiver) != "models" || slices.Contains(selfFillingFields, field.name) || isFilled {

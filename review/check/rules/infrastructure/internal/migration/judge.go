@@ -8,25 +8,25 @@ import (
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/format"
 )
 
-// column names one of a table, or with no name the table itself.
+// column identifies a column of a table or, if name is empty, the table itself.
 type column struct{ table, name string }
 
-// judgement goes through the steps of a plan in order.
+// judgement is the state kept while the rules are applied to a plan's steps in order.
 type judgement struct {
 	faults format.Faults
 	plan   *plan
 
-	// These are about the whole plan.
+	// added and dropped list columns by table. Like the next two fields, they describe the entire plan.
 
 	added, dropped map[string][]string
-	// restructured holds the tables that get rows or another shape. Emptying one is a way to do that.
+	// restructured contains the tables that get new rows or a new shape. Deleting all their rows may be part of that.
 	restructured map[string]bool
-	// redefined holds the columns that get another definition. Filling one brings its old rows in line.
+	// redefined contains the columns whose definition changes. An UPDATE of every row may be a backfill for that.
 	redefined map[column]bool
 
-	// These are about the steps so far.
+	// The remaining fields describe only the steps so far.
 
-	// isEmpty holds the tables and columns that have no data of users: they are new, or were emptied.
+	// isEmpty contains the tables and columns that have no user data, because they are new or were emptied.
 	isEmpty       map[column]bool
 	hasMovedData  bool
 	inTransaction bool
@@ -125,8 +125,8 @@ func isDisposable(table string) bool {
 	return format.HasWord(table, "cache", "caches", "cached", "session", "sessions", "tmp", "temp")
 }
 
-// checkDrop takes a drop for a rename only where a table loses one column and gains one, since the tools that write
-// migrations put unrelated changes side by side.
+// checkDrop reports a dropped column. It calls the drop a lossy rename only if the table loses exactly one column and
+// gains exactly one with a similar name, since migration generators put unrelated changes side by side.
 func (j *judgement) checkDrop(s step) {
 	added := j.added[s.table]
 	if !j.hasMovedData && len(j.dropped[s.table]) == 1 && len(added) == 1 && areAlike(s.column, added[0]) {
@@ -136,8 +136,8 @@ func (j *judgement) checkDrop(s step) {
 	j.report(dropColumn, s, false)
 }
 
-// areAlike reports whether one name has every word of the other, as phoneNumber has of phone. To share just one, as
-// fax_number and vat_number do, says nothing, and nor does a name as short as "id".
+// areAlike reports whether one name contains every word of the other, as phoneNumber contains phone. Sharing a single
+// word, as fax_number and vat_number do, is not enough. Names as short as "id" are ignored.
 func areAlike(a, b string) bool {
 	isWithin := func(name, other string) bool {
 		isMissing := func(word string) bool { return !strings.Contains(strings.ToLower(other), word) }

@@ -12,15 +12,15 @@ var laravelTypes = strings.Fields("biginteger binary boolean char date datetime 
 	"json jsonb longtext mediumtext smallinteger string text time timestamp tinyinteger unsignedbiginteger unsignedinteger uuid")
 
 func (c code) readLaravel() {
-	// Laravel hides which database it is on, and that is mostly MySQL.
+	// A Laravel migration does not show which database it runs on, and that is usually MySQL.
 	c.isOtherDatabase = true
 	for up := range c.functions("up") {
 		walker{code: c}.walk(up, walker.addLaravelCall)
 	}
 }
 
-// chainOf gives the calls of a chain such as DB::table('a')->delete() in order, with their names in lower case,
-// as PHP ignores their case.
+// chainOf returns the calls of a chain such as DB::table('a')->delete() in order, with their names in lower case, as
+// PHP ignores their case.
 func (c code) chainOf(last call) []call {
 	var chain []call
 	for link := last; link.name != ""; link = c.callAt(link.receiver) {
@@ -116,7 +116,7 @@ func (w walker) readLaravelTable(name string, blueprint parse.Node) *newTable {
 		return table
 	}
 	for n := blueprint; n < w.End(blueprint); n++ {
-		// A plain function is no call to the walk below, and may be given the blueprint.
+		// The walk below does not see calls of plain functions, which could receive the blueprint and add columns.
 		table.isOpen = table.isOpen || w.Kind(n) == "function_call_expression"
 	}
 	w.walk(blueprint, func(w walker, last call) {

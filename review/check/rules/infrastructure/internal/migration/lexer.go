@@ -1,7 +1,8 @@
 package migration
 
-// A migration may be for any database, and no parser takes the SQL of them all. The statements that matter open alike
-// in each, so this file splits SQL into tokens and statements, and sql.go reads only the outline of those.
+// A migration may be for any database, and no parser accepts every dialect of SQL. The statements that matter begin the
+// same way in all of them. So this file only splits SQL into tokens and statements, and sql.go reads the outline of
+// each statement.
 
 import (
 	"regexp"
@@ -21,7 +22,7 @@ const (
 	symbol
 )
 
-// token has its text in lower case, without quotes. A literal has none.
+// token is a SQL token. Its text is in lower case, without quotes, and is empty for a literal.
 type token struct {
 	kind tokenKind
 	text string
@@ -37,14 +38,14 @@ var dollarQuote = regexp.MustCompile(`^\$(?:[A-Za-z_]\w{0,62})?\$`)
 type lexer struct {
 	rest string
 	line int
-	// backslashEscapes is MySQL's way with strings.
+	// backslashEscapes makes a backslash escape the next character in a string, as in MySQL.
 	backslashEscapes bool
 
 	tokens       []token
 	hasBackticks bool
 }
 
-// lex reads standard SQL, or else MySQL's.
+// lex tokenizes the text as standard SQL or, if that fails, with MySQL's backslash escapes.
 func lex(text string, firstLine int) (*lexer, error) {
 	for _, backslashEscapes := range []bool{false, true} {
 		l := &lexer{rest: text, line: firstLine, backslashEscapes: backslashEscapes}
@@ -55,7 +56,7 @@ func lex(text string, firstLine int) (*lexer, error) {
 	return nil, format.ErrUnreadable
 }
 
-// run reports whether it got to the end. A quote that is never closed stops it, and so does a template's tag.
+// run tokenizes the text, and reports whether it reached the end. An unclosed quote or a template tag stops it.
 func (l *lexer) run() bool {
 	for l.rest != "" {
 		length := l.next()
@@ -68,7 +69,8 @@ func (l *lexer) run() bool {
 	return true
 }
 
-// next emits the token at the start of the rest, if it is one, and gives its length, or 0 if it cannot be read.
+// next reads one token, comment or space from the start of l.rest, and emits it if it is a token. It returns the number
+// of bytes read, or 0 if the text cannot be read.
 func (l *lexer) next() int {
 	rest := l.rest
 	opens := func(prefix string) bool { return strings.HasPrefix(rest, prefix) }
@@ -109,7 +111,8 @@ func (l *lexer) emit(kind tokenKind, text string, length int) int {
 	return length
 }
 
-// through gives the length of a text up to the end of its first closer, or 0 if it has none.
+// through returns the length of the text, which starts with opener, up to and including the first closer. It returns 0
+// if there is no closer.
 func through(text, opener, closer string) int {
 	at := strings.Index(text[len(opener):], closer)
 	if at < 0 {
@@ -118,7 +121,8 @@ func through(text, opener, closer string) int {
 	return len(opener) + at + len(closer)
 }
 
-// quotedLength gives that of what the first byte quotes, in which a doubled quote stands for one, or 0 if it has no end.
+// quotedLength returns the length of the quoted string at the start of text, including its quotes, or 0 if it is not
+// closed. A doubled quote is an escaped quote.
 func quotedLength(text string, backslashEscapes bool) int {
 	quote := text[0]
 	for i := 1; i < len(text); i++ {
@@ -159,7 +163,7 @@ func statementsOf(tokens []token) []clause {
 			statements = append(statements, tokens[start:i])
 			start, depth = i+1, 0
 		case i == start:
-			// A BEGIN or an END that opens a statement is about a transaction.
+			// A BEGIN or END at the start of a statement controls a transaction, and does not open or close a block.
 		case t.is("begin"), t.is("case") && !tokens[i-1].is("end"):
 			depth++
 		case t.is("end") && !clause(tokens[i+1:]).opensWithAny("if", "loop", "while", "repeat"):

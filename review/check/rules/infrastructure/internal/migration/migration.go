@@ -1,7 +1,8 @@
 // Package migration finds database migrations that lose data, lock a table or cannot run.
 //
-// A reader for each tool turns the part that migrates up into steps (step.go): sqlfile.go for plain SQL, and
-// django.go, alembic.go, rails.go and laravel.go for code. One judge (judge.go) then applies the rules to the steps.
+// A reader for each migration tool converts the "up" part of a migration into steps (step.go): sqlfile.go reads plain
+// SQL, and django.go, alembic.go, rails.go and laravel.go read code. judge.go then applies the same rules to the steps
+// from every reader.
 package migration
 
 import (
@@ -16,7 +17,7 @@ import (
 // Format reads migrations, which it knows by their folder, their name or their markers.
 var Format = &format.Format{Name: "migration mistakes", Rules: rules, Matches: matches, Find: find}
 
-// migrationName matches the names of Flyway's versioned migrations, and those of golang-migrate and its kin.
+// migrationName matches the file names of Flyway's versioned migrations, and of golang-migrate and similar tools.
 var migrationName = regexp.MustCompile(`^v\d[\d._]*__.*\.sql$|\.up\.sql$`)
 
 func matches(file string, lines []string) bool {
@@ -38,7 +39,8 @@ func matches(file string, lines []string) bool {
 	return false
 }
 
-// downName matches down.sql, 1_a.down.sql, a-rollback.sql, Flyway's U1__a.sql, and any file in a folder of such.
+// downName matches down.sql, 1_a.down.sql, a-rollback.sql, Flyway's U1__a.sql, and any file in a folder such as down/
+// or rollback/.
 var downName = regexp.MustCompile(`(?:^|[/._-])(?:down|downgrade|undo|rollback|revert)\.sql$|(?:^|/)u\d[\d._]*__[^/]*$|` +
 	`(?:^|/)(?:down|downgrades?|undo|rollbacks?|revert)/`)
 

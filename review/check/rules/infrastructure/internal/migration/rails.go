@@ -24,7 +24,8 @@ var railsTypes = strings.Fields("column references belongs_to bigint binary bool
 
 // rails reads the methods of one migration.
 type rails struct {
-	// heredocs holds the body of each heredoc by its opening, which the grammar keeps apart.
+	// heredocs maps the opening of each heredoc to its body. In the syntax tree, the body is not a child of the
+	// opening.
 	heredocs map[parse.Node]parse.Node
 }
 
@@ -81,7 +82,8 @@ func (r rails) addCall(w walker, op call) {
 	}
 }
 
-// readRailsTable takes every table to have an id, and every reference to have a type, which at worst hides a fault.
+// readRailsTable reads the columns of a create_table. It assumes that every table has an id, and every reference a
+// _type column. At worst that hides a fault; it cannot cause a false alarm.
 func (w walker) readRailsTable(create call) *newTable {
 	block := w.Field(create.node, "block")
 	table := &newTable{name: w.name(create.arg(0, "")), isOpen: block == parse.None || create.hasOption("as", "primary_key", "options")}
@@ -113,7 +115,7 @@ func (w walker) readRailsTable(create call) *newTable {
 	return table
 }
 
-// addModelCall reads one that is made on a model itself, and so reaches all its rows.
+// addModelCall reads a call on a model class, such as User.delete_all, which affects all the table's rows.
 func (c code) addModelCall(op call) {
 	table := tableOfModel(c.Text(op.receiver))
 	isComputed := func(column string) bool {
@@ -132,7 +134,7 @@ func (c code) addModelCall(op call) {
 	}
 }
 
-// tableOfModel follows Rails' convention as far as a regular plural goes.
+// tableOfModel returns a model's table name by Rails' convention. It handles only regular plurals.
 func tableOfModel(model string) string {
 	singular := nameOf(wordStart.ReplaceAllString(model, "${1}_$2"))
 	switch {
@@ -150,7 +152,8 @@ var (
 	consonantY = regexp.MustCompile(`[^aeiou]y$`)
 )
 
-// sqlOf looks through squish, and from a heredoc's opening to its body.
+// sqlOf returns the node that contains the SQL text. It unwraps a call of squish, and follows a heredoc's opening to
+// its body.
 func (r rails) sqlOf(c code, n parse.Node) parse.Node {
 	if wrapper := c.callAt(n); wrapper.name == "squish" {
 		n = wrapper.receiver
@@ -161,7 +164,8 @@ func (r rails) sqlOf(c code, n parse.Node) parse.Node {
 	return n
 }
 
-// asTableMethod gives a call in change_table's block as it would be written outside one.
+// asTableMethod rewrites a call in a change_table block as the equivalent standalone call: t.remove becomes
+// remove_columns, for example.
 func asTableMethod(op call, table parse.Node) call {
 	names := map[string]string{"remove": "remove_columns", "rename": "rename_column", "index": "add_index", "change": "change_column"}
 	if slices.Contains(railsTypes, op.name) {

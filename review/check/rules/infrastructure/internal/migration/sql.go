@@ -84,7 +84,8 @@ func (p *plan) addIndexNeeds(index clause, line int) {
 	p.addNeeds(table, target.listedNames(), line)
 }
 
-// readSQLTable takes the first word of each part for a column, which at worst adds one named "constraint".
+// readSQLTable reads a CREATE TABLE from the table's name onwards. It treats the first word of each comma-separated
+// part as a column, which at worst adds a harmless column named "constraint".
 func readSQLTable(c clause) *newTable {
 	name := c.takeFullName()
 	table := &newTable{name: name, isOpen: !c.opensWith("(") || c.has("inherits")}
@@ -130,7 +131,8 @@ func (p *plan) addDataChange(c clause, line int) {
 // isLimited reports whether an UPDATE or a DELETE reaches only some rows.
 func isLimited(c clause) bool { return c.hasAny("where", "join", "limit") }
 
-// addUpdate takes an UPDATE that computes its values for a backfill, which is meant for every row.
+// addUpdate adds the steps of an UPDATE. One that computes its values is assumed to be a backfill, which is meant to
+// change every row.
 func (p *plan) addUpdate(c clause, line int) {
 	c.take("only")
 	table := c.takeName()
@@ -156,7 +158,7 @@ func isConstant(value clause) bool {
 	return !slices.ContainsFunc(value, func(t token) bool { return !isPartOfConstant(t) })
 }
 
-// notColumns are the words after ADD or DROP that show it to be about something else.
+// notColumns are the words after ADD or DROP that show that the object is not a column.
 var notColumns = []string{
 	"constraint", "primary", "unique", "foreign", "check", "exclude", "index", "key", "fulltext", "spatial", "partition",
 	"projection", "default", "system", "period",
@@ -195,7 +197,7 @@ func (p *plan) addAlteration(table string, c clause) {
 	p.add(s)
 }
 
-// serialTypes are those for which the database numbers the rows.
+// serialTypes are the column types whose values the database generates from a sequence.
 var serialTypes = []string{"serial", "bigserial", "smallserial"}
 
 func (p *plan) addAddition(s step, c clause) {
@@ -218,7 +220,7 @@ func (p *plan) addAddition(s step, c clause) {
 	fillsItself := c.hasAny("default", "identity", "auto_increment") || c.hasAny(serialTypes...)
 	switch {
 	case c.has("as") && !c.has("identity"):
-		// The database computes its values, so it takes over those of no other column.
+		// A generated column cannot be the new name of a dropped column, so it must not count as an addition.
 		s.action = redefinesColumn
 	case c.has("not", "null") && !fillsItself:
 		s.action = addsRequiredColumn

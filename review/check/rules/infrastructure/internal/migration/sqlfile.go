@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// These are the markers of goose, sql-migrate, dbmate and Play, which keep both directions in one file,
-// and of Liquibase, which has the other in comments.
+// These match the comments that mark the up and down parts of a SQL migration. goose, sql-migrate, dbmate and Play keep
+// both directions in one file. Liquibase keeps its rollback in comments.
 var (
 	upMarker   = regexp.MustCompile(`(?i)^\s*(?:--|#)[ -]*(?:\+goose +up|\+migrate +up|migrate:up|!ups|liquibase formatted)\b`)
 	downMarker = regexp.MustCompile(`(?i)^\s*(?:--|#)[ -]*(?:(?:\+goose +down|\+migrate +down|migrate:down|!downs|//@undo)\b|` +
@@ -23,7 +23,7 @@ func readSQLFile(_, text string) (*plan, error) {
 	return p, err
 }
 
-// upPart empties the lines that migrate down, so that the others keep their numbers.
+// upPart blanks the lines that migrate down, so that the remaining lines keep their numbers.
 func upPart(text string) string {
 	var up strings.Builder
 	isDown := false

@@ -6,7 +6,7 @@ import (
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/format"
 )
 
-// plan is what a migration does on the way up.
+// plan is the sequence of steps that a migration performs when it migrates up.
 type plan struct {
 	steps []step
 	// inTransaction is set if the tool certainly wraps the migration in a transaction.
@@ -23,7 +23,7 @@ type step struct {
 	table, column string
 	// newTable is the name that a renamed table gets.
 	newTable string
-	// columns are all that a new table has.
+	// columns lists every column of a new table, in a listsColumns step.
 	columns []string
 	line    int
 }
@@ -38,28 +38,29 @@ const (
 	listsColumns
 	// needsColumn is for a column that an index or a key names.
 	needsColumn
-	// isUnread is for what may change the columns of its table, or with no table those of any.
+	// isUnread is an operation that the reader does not understand. It may change the columns of its table, or of any
+	// table if the step names none.
 	isUnread
 
 	addsColumn
-	// addsRequiredColumn is for one that is NOT NULL and has no default.
+	// addsRequiredColumn adds a column that is NOT NULL and has no default.
 	addsRequiredColumn
 	dropsColumn
 	renamesColumn
-	// redefinesColumn gives a column its name, another default or a formula, which neither locks nor loses anything.
+	// redefinesColumn sets a column's new name, default or formula. It takes no long lock and loses no data.
 	redefinesColumn
 	// tightensColumn sets NOT NULL.
 	tightensColumn
-	// rewritesTable is for whatever else checks or rewrites each row under a lock.
+	// rewritesTable is any other operation that checks or rewrites every row under a lock.
 	rewritesTable
 
 	buildsIndex
 	// worksConcurrently builds, rebuilds or drops an index with CONCURRENTLY.
 	worksConcurrently
 
-	// movesData is for anything that may copy values, code of the project's own among it.
+	// movesData is any operation that may copy values, including the project's own code.
 	movesData
-	// overwritesColumn gives every row the same value.
+	// overwritesColumn sets a column to the same value in every row.
 	overwritesColumn
 	deletesRows
 	// insertsRows comes with a movesData if the rows are read from a table.
@@ -69,5 +70,5 @@ const (
 	endsTransaction
 )
 
-// nameOf is the form in which a step holds a name.
+// nameOf normalizes a table or column name for use in a step.
 func nameOf(written string) string { return strings.ToLower(format.Short(written)) }

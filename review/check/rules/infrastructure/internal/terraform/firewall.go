@@ -10,7 +10,8 @@ import (
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/format"
 )
 
-// checkFirewall leaves out AWS's network ACLs, which are open by default and rely on the security groups behind them.
+// checkFirewall finds firewall rules that open a private port to the internet. It skips AWS's network ACLs, which are
+// open by default and rely on the security groups behind them.
 func checkFirewall(faults *format.Faults, r resource) {
 	servesSSH := format.HasWord(r.names, "bastion", "jump", "jumpbox", "jumphost", "sftp", "git", "gitlab", "gitea")
 	report := func(open func(rule value, isPrivate portTest) value, rule value) {
@@ -47,7 +48,8 @@ func checkFirewall(faults *format.Faults, r resource) {
 	}
 }
 
-// openOnAWS gives the source by which a rule opens a private port to everyone, if it does. So do the other two.
+// openOnAWS returns the source address with which a rule opens a private port to everyone, or the zero value if the
+// rule does not. openOnGoogle and openOnAzure do the same for their clouds.
 func openOnAWS(rule value, isPrivate portTest) value {
 	protocol := strings.ToLower(cmp.Or(rule.get("protocol"), rule.get("ip_protocol")).text())
 	ports := rule.get("from_port").text() + "-" + rule.get("to_port").text()
@@ -83,7 +85,7 @@ func openOnAzure(rule value, isPrivate portTest) value {
 	return firstOf(rule, isEveryone, "source_address_prefix", "source_address_prefixes")
 }
 
-// firstOf gives the first item that passes the test, in any of the attributes.
+// firstOf returns the first item that passes the test, in any of the attributes.
 func firstOf(rule value, test func(text string) bool, names ...string) value {
 	for _, name := range names {
 		if found := rule.get(name).first(test); found.exists() {
@@ -93,7 +95,7 @@ func firstOf(rule value, test func(text string) bool, names ...string) value {
 	return value{}
 }
 
-// portTest takes ports as "22", "20-25" or "*".
+// portTest is a predicate on a port or a range, written as "22", "20-25" or "*".
 type portTest func(ports string) bool
 
 func isPrivateBesidesSSH(ports string) bool {

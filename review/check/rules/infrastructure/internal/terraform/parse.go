@@ -22,8 +22,8 @@ func parseFile(text string) (*hclsyntax.Body, error) {
 	return body, nil
 }
 
-// parseHeredoc reads the JSON in a heredoc, which is also an expression of HCL, interpolations included.
-// It gives no value for anything else.
+// parseHeredoc parses the JSON in a heredoc as an HCL expression, which also handles interpolations. It returns the
+// zero value if the content does not parse.
 func parseHeredoc(heredoc *hclsyntax.TemplateExpr, fileText string) (value, error) {
 	if len(heredoc.Parts) == 0 {
 		return value{}, nil

@@ -9,19 +9,19 @@ import (
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/format"
 )
 
-// statement is one of an AWS policy, whether that is written in JSON or in blocks.
+// statement is a statement of an AWS policy, written either in JSON or in HCL blocks.
 type statement struct {
 	effect, actions, resources value
 	principals                 []value
 	hasCondition               bool
-	// source is the whole block or object.
+	// source is the statement's entire block or object.
 	source value
 }
 
 // narrowingKinds are the resources whose policies grant nothing, and only narrow what others allow.
 var narrowingKinds = []string{"aws_organizations_policy", "aws_vpc_endpoint", "aws_vpc_endpoint_policy"}
 
-// narrowingDocuments gives the expressions that such resources take their policies from.
+// narrowingDocuments returns the source text of the expressions that supply the policies of narrowingKinds resources.
 func narrowingDocuments(file *hclsyntax.Body, fileText string) map[string]bool {
 	documents := map[string]bool{}
 	for _, block := range file.Blocks {
@@ -69,7 +69,7 @@ func checkJSONPolicies(faults *format.Faults, r resource, fileText string, mayBe
 	return nil
 }
 
-// decodeJSON gives the object in a call of jsonencode, or in a heredoc.
+// decodeJSON returns the object in a call of jsonencode, or in a heredoc.
 func decodeJSON(policy value, fileText string) (value, error) {
 	switch expression := policy.expression.(type) {
 	case *hclsyntax.FunctionCallExpr:
@@ -82,7 +82,8 @@ func decodeJSON(policy value, fileText string) (value, error) {
 	return value{}, nil
 }
 
-// checkPolicy only advises on a policy that allows much and then denies a part, since a denial wins.
+// checkPolicy checks each statement. If the policy also has a Deny statement, its findings are minor, since the denial
+// overrides what is allowed.
 func checkPolicy(faults *format.Faults, r resource, mayBePublic bool, statements []statement) {
 	var found format.Faults
 	for _, s := range statements {
@@ -94,7 +95,8 @@ func checkPolicy(faults *format.Faults, r resource, mayBePublic bool, statements
 	}
 }
 
-// narrows leaves out the common denial of requests without TLS, which keeps nobody out.
+// narrows reports whether the statement is a Deny that restricts access. The common denial of requests without TLS does
+// not count, since it keeps nobody out.
 func (s statement) narrows() bool {
 	const tlsKey = "aws:SecureTransport"
 	isAboutTLS := s.source.get("Condition").get("Bool").get(tlsKey).exists() ||
@@ -133,7 +135,7 @@ func checkPublicStatement(faults *format.Faults, r resource, mayBePublic bool, a
 	}
 	switch {
 	case format.HasWord(r.names, "endpoint", "vpce"), actions.has("execute-api:Invoke"):
-		// The first is reached only from its own network, and the second has an authorizer of its own.
+		// A VPC endpoint is reachable only from its own network, and API Gateway has its own authorizer.
 	case actions.first(hasPrefix("s3:")).exists():
 		doesMore := actions.first(func(action string) bool { return !strings.HasPrefix(action, "s3:Get") && action != "s3:ListBucket" })
 		faults.AddMeant(publicBucket, line, r.subject, mayBePublic && !doesMore.exists())
@@ -143,7 +145,8 @@ func checkPublicStatement(faults *format.Faults, r resource, mayBePublic bool, a
 	}
 }
 
-// checkGrants finds Google Cloud's grants to everyone. Those on a function or a service are how it is published.
+// checkGrants finds Google Cloud grants to everyone. It allows invoker roles, which are the normal way to publish a
+// function or a service.
 func checkGrants(faults *format.Faults, r resource, mayBePublic bool) {
 	isEveryone := func(member string) bool { return member == "allUsers" || member == "allAuthenticatedUsers" }
 	member := firstOf(r.value, isEveryone, "member", "members", "entity")

@@ -8,7 +8,8 @@ import (
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/format"
 )
 
-// setting is a value that breaks a rule. Its kinds and its values are separated by spaces, and its path by dots.
+// setting describes an attribute value that breaks a rule. kinds and values are space-separated lists, and path is a
+// dotted path to the attribute.
 type setting struct {
 	rule                *check.Rule
 	kinds, path, values string
@@ -51,7 +52,7 @@ var settings = []setting{
 	},
 }
 
-// settingsOf holds the settings by the kind of resource.
+// settingsOf indexes the settings by kind of resource.
 var settingsOf = func() map[string][]setting {
 	byKind := map[string][]setting{}
 	for _, s := range settings {
@@ -80,7 +81,8 @@ func servesNFS(r resource) bool {
 	return r.get("account_kind").has("FileStorage") || r.get("nfsv3_enabled").has("true")
 }
 
-// checkAccessBlock only advises, since lifting the block opens nothing until an ACL or a policy does.
+// checkAccessBlock reports a disabled S3 public access block. The finding is minor, since the bucket stays private
+// until an ACL or a policy opens it.
 func checkAccessBlock(faults *format.Faults, r resource) {
 	isOff := func(text string) bool { return text == "false" }
 	if found := firstOf(r.value, isOff, "block_public_acls", "block_public_policy", "ignore_public_acls", "restrict_public_buckets"); found.exists() {

@@ -23,7 +23,8 @@ func matches(file string, _ []string) bool {
 type resource struct {
 	value
 	kind, subject string
-	// names holds its own, and those by which it calls itself or what it belongs to. They tell what it is for.
+	// names joins the resource's label with its name, bucket and security_group_id attributes. Words in it, such as
+	// "public" or "bastion", suggest what the resource is for.
 	names string
 }
 
@@ -32,7 +33,8 @@ func resourceOf(block *hclsyntax.Block, fileText string) resource {
 	r := resource{value: value{body: block.Body}, kind: kind, subject: format.Named("Resource", kind+"."+name)}
 	names := []string{name}
 	for _, attribute := range []string{"name", "bucket", "security_group_id"} {
-		// A bucket is often reached through its public access block, whose kind says nothing about it.
+		// A bucket is often referred to through its aws_s3_bucket_public_access_block. That "public" must not be read
+		// as a sign that the bucket is meant to be public.
 		source := strings.ReplaceAll(r.get(attribute).source(fileText), "public_access_block", "")
 		names = append(names, format.Short(source))
 	}
@@ -45,7 +47,7 @@ func find(_, text string) ([]format.Fault, error) {
 	if err != nil {
 		return nil, err
 	}
-	// What is hosted as a website is public on purpose.
+	// A bucket that hosts a website is public on purpose.
 	hostsWebsite := strings.Contains(text, "index_document") || strings.Contains(text, "main_page_suffix")
 	narrowing := narrowingDocuments(body, text)
 	var faults format.Faults

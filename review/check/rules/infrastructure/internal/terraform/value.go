@@ -10,8 +10,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// value is a block's body or an expression, so that a rule reads a nested block and an object alike.
-// The zero value is one that is not there.
+// value is a block's body or an expression, so that a rule can read a nested block and an object in the same way. The
+// zero value means absent.
 type value struct {
 	body       *hclsyntax.Body
 	expression hclsyntax.Expression
@@ -26,7 +26,7 @@ func (v value) line() int {
 	return v.expression.Range().Start.Line
 }
 
-// source gives an expression as it is written, and nothing for any other value.
+// source returns an expression's source text, or "" if v is not an expression.
 func (v value) source(fileText string) string {
 	if v.expression == nil {
 		return ""
@@ -35,7 +35,7 @@ func (v value) source(fileText string) string {
 	return fileText[place.Start.Byte:place.End.Byte]
 }
 
-// get gives an attribute of a block, or a field of an object.
+// get returns an attribute of a block, or a field of an object.
 func (v value) get(name string) value {
 	if v.body != nil && v.body.Attributes[name] != nil {
 		return value{expression: v.body.Attributes[name].Expr}
@@ -61,7 +61,7 @@ func keyOf(item hclsyntax.ObjectConsItem) string {
 	return value{expression: key.Wrapped}.text()
 }
 
-// all follows a path, and gives each nested block, item of a list or single value that it leads to.
+// all follows a path, and returns each nested block, item of a list or single value that it leads to.
 func (v value) all(path ...string) []value {
 	if len(path) == 0 {
 		return v.items()
@@ -73,7 +73,7 @@ func (v value) all(path ...string) []value {
 	return found
 }
 
-// blocks gives the nested blocks of a type, and the content of the dynamic ones.
+// blocks returns the nested blocks of a type, and the content of the dynamic ones.
 func (v value) blocks(name string) []value {
 	if v.body == nil {
 		return nil
@@ -90,7 +90,7 @@ func (v value) blocks(name string) []value {
 	return found
 }
 
-// items gives those of a list, or else the value alone.
+// items returns the elements of a list. Any other value is treated as a list of one.
 func (v value) items() []value {
 	if !v.exists() {
 		return nil
@@ -106,7 +106,7 @@ func (v value) items() []value {
 	return items
 }
 
-// first gives the first of the items whose text passes the test.
+// first returns the first of the items whose text passes the test.
 func (v value) first(test func(text string) bool) value {
 	for _, item := range v.items() {
 		if test(item.text()) {
@@ -121,8 +121,8 @@ func (v value) has(texts ...string) bool {
 	return v.first(func(text string) bool { return slices.Contains(texts, text) }).exists()
 }
 
-// text spells a literal string, boolean or whole number, which Terraform converts into each other.
-// It is empty for anything else.
+// text returns a literal string, boolean or integer as a string, since Terraform converts between them. It returns ""
+// for anything else.
 func (v value) text() string {
 	expression := v.expression
 	if template, isTemplate := expression.(*hclsyntax.TemplateExpr); isTemplate && template.IsStringLiteral() {

@@ -17,14 +17,14 @@ type pipe struct {
 // longestScript is GitHub's own limit. It also bounds how deep the shell's parser recurses.
 const longestScript = 21_000
 
-// checkingCommand matches the commands whose failure is the point of their step.
+// checkingCommand matches test and build commands, whose exit status should decide whether the step passes.
 var checkingCommand = regexp.MustCompile(`^(?:(?:uv|poetry|pipenv|pdm) run |bundle exec |npx |python3? -m |php )?(?:\S*/)?(?:` +
 	`pytest|unittest|tox|nox|mypy|jest|vitest|mocha|tsc|rspec|phpunit|pest|ctest|` +
 	`(?:go|cargo|dotnet|swift|docker|playwright|rails|rake|artisan|make|gradlew?|mvnw?)(?: -\S+| clean)* (?:test|build|vet|check|verify|package)|` +
 	`(?:npm|pnpm|yarn|bun)(?: run)? (?:test|build)\S*|python3? manage\.py test)(?: |$)`)
 
-// pipesIntoTee lists the tests and builds whose status a script loses. It looks only at the script's own list of
-// commands, since a condition or a "||" shows that the author has thought about the status.
+// pipesIntoTee lists the test and build commands whose exit status is lost in a pipe to tee. It looks only at top-level
+// commands, since an if or a "||" shows that the author has thought about the status.
 func pipesIntoTee(script string) []pipe {
 	keepsStatus := strings.Contains(script, "pipefail") || strings.Contains(script, "PIPESTATUS") || strings.Contains(script, "set +e")
 	if keepsStatus || !strings.Contains(script, "tee") || len(script) > longestScript {
@@ -60,7 +60,7 @@ func isPipe(joined *syntax.BinaryCmd) bool {
 	return joined.Op == syntax.Pipe || joined.Op == syntax.PipeAll
 }
 
-// wordsOf gives those of a simple command, with an empty one for each that is not literal.
+// wordsOf returns the words of a simple command, with "" for each word that is not a literal.
 func wordsOf(statement *syntax.Stmt) []string {
 	call, isCall := statement.Cmd.(*syntax.CallExpr)
 	if !isCall {

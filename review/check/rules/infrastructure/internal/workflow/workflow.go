@@ -29,7 +29,8 @@ func matches(file string, _ []string) bool {
 	return yamltree.IsYAML(file) && path.Dir(file) == ".github/workflows"
 }
 
-// expression matches one that GitHub fills in. Both the YAML reader and the shell would take it for something else.
+// expression matches a ${{ ... }} expression. These are replaced before parsing, since the YAML reader would take one
+// for a template tag, and the shell parser for bad syntax.
 var expression = regexp.MustCompile(`\$\{\{.*?\}\}`)
 
 func find(_, text string) ([]format.Fault, error) {
@@ -65,7 +66,7 @@ func checkJob(faults *format.Faults, job yamltree.Entry) {
 		return
 	}
 	steps := job.Value.Get("steps").Items()
-	// A job that searches some text may judge the command by its log.
+	// A job that runs grep may be checking the command's log instead of its exit status.
 	mayReadLog := slices.ContainsFunc(steps, func(step yamltree.Node) bool { return strings.Contains(step.Get("run").Text(), "grep ") })
 	for _, step := range steps {
 		if setsShell(step) || step.Get("continue-on-error").IsTrue() {

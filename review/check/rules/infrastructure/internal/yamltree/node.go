@@ -7,7 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Node is a value. The zero Node is one that is not there, and has no text, items or entries.
+// Node is a YAML value. The zero Node means absent, and has no text, items or entries.
 type Node struct{ node *yaml.Node }
 
 // Entry is a key of a mapping with its value.
@@ -33,7 +33,8 @@ func (n Node) Line() int {
 	return n.node.Line
 }
 
-// LineOfText is where a line of a scalar's text, counted from 1, is written. Only a literal block keeps its lines apart.
+// LineOfText converts a line number within a scalar's text, counted from 1, to a line of the file. Only a literal block
+// (|) preserves line breaks, so any other scalar returns its own first line.
 func (n Node) LineOfText(line int) int {
 	if n.is(yaml.ScalarNode) && n.node.Style&yaml.LiteralStyle != 0 {
 		return n.Line() + line
@@ -41,7 +42,7 @@ func (n Node) LineOfText(line int) int {
 	return n.Line()
 }
 
-// Text is that of a scalar, and empty for anything else.
+// Text returns a scalar's text, or "" for null and for any other kind of node.
 func (n Node) Text() string {
 	if !n.is(yaml.ScalarNode) || n.node.Tag == "!!null" {
 		return ""
@@ -52,24 +53,24 @@ func (n Node) Text() string {
 // IsVariable reports whether a tool has yet to fill in a part of the scalar, as in ${PORT}.
 func (n Node) IsVariable() bool { return strings.Contains(n.Text(), "$") }
 
-// IsTrue takes the spellings of YAML 1.1, as Kubernetes and Compose do.
+// IsTrue reports whether the scalar is true, yes or on. Kubernetes and Compose accept these YAML 1.1 spellings.
 func (n Node) IsTrue() bool {
 	text := strings.ToLower(n.Text())
 	return text == "true" || text == "yes" || text == "on"
 }
 
-// IsNumberOrBoolean reports whether a scalar is one of those, and so no string.
+// IsNumberOrBoolean reports whether YAML reads the scalar as a number or a boolean, and not as a string.
 func (n Node) IsNumberOrBoolean() bool {
 	return n.is(yaml.ScalarNode) && (n.node.Tag == "!!int" || n.node.Tag == "!!float" || n.node.Tag == "!!bool")
 }
 
-// Int gives a scalar that is a whole number.
+// Int returns the scalar's value if it is an integer.
 func (n Node) Int() (number int, ok bool) {
 	number, err := strconv.Atoi(n.Text())
 	return number, err == nil
 }
 
-// Items are those of a sequence.
+// Items returns the elements of a sequence, or nil for any other node.
 func (n Node) Items() []Node {
 	if !n.is(yaml.SequenceNode) {
 		return nil
@@ -81,7 +82,7 @@ func (n Node) Items() []Node {
 	return items
 }
 
-// Entries are a mapping's own, and then those that it merges in and does not override.
+// Entries returns a mapping's own entries, followed by those that it merges in with << and does not override.
 func (n Node) Entries() []Entry { return n.appendEntries(nil, map[string]bool{}) }
 
 func (n Node) appendEntries(entries []Entry, seen map[string]bool) []Entry {

@@ -1,4 +1,5 @@
-// Package yamltree reads YAML as its users do, through aliases and merge keys, and keeps the line of each value.
+// Package yamltree reads YAML with aliases and merge keys resolved, as Compose and Kubernetes do, and keeps the line of
+// each value.
 package yamltree
 
 import (
@@ -14,24 +15,24 @@ import (
 	"github.com/orangu/orangu/review/check/rules/infrastructure/internal/format"
 )
 
-// Aliases may make a text this many times as large, plus an allowance for small files. Whoever walks the
-// documents once then does work in proportion to the text.
+// With its aliases expanded, a text may be at most maxGrowth times as large, plus an allowance for small files. This
+// keeps one walk over the documents linear in the size of the text.
 const (
-	mostGrowth = 50
-	allowance  = 1 << 20
+	maxGrowth = 50
+	allowance = 1 << 20
 )
 
 // templateTag matches the tags of Helm, Jinja, ERB and Terraform. It leaves out {{.Name}} and {{ $labels }},
 // which Docker and Prometheus fill in themselves.
 var templateTag = regexp.MustCompile(`\{\{-?\s*(?:\.(?:Values|Release|Chart)\b|[a-z_])|\{%|<%|%\{\s*(?:for|if)\b`)
 
-// IsYAML tells by a path in lower case.
+// IsYAML reports whether a lower-case path has a YAML extension.
 func IsYAML(file string) bool { return path.Ext(file) == ".yaml" || path.Ext(file) == ".yml" }
 
-// Parse gives the documents of a text. Its errors are those of package format.
+// Parse returns the documents in a text. Its errors match format.ErrUnreadable or format.ErrTooComplex.
 func Parse(text string) ([]Node, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
-	s := survey{sizes: map[*yaml.Node]int{}, limit: mostGrowth*len(text) + allowance}
+	s := survey{sizes: map[*yaml.Node]int{}, limit: maxGrowth*len(text) + allowance}
 	var documents []Node
 	total := 0
 	for {
@@ -48,7 +49,7 @@ func Parse(text string) ([]Node, error) {
 			return nil, format.ErrUnreadable
 		}
 		if total > s.limit {
-			return nil, fmt.Errorf("%w, as its aliases make it over %d times as large", format.ErrTooComplex, mostGrowth)
+			return nil, fmt.Errorf("%w, as its aliases make it over %d times as large", format.ErrTooComplex, maxGrowth)
 		}
 		for _, root := range document.Content {
 			documents = append(documents, resolve(root))
@@ -56,15 +57,15 @@ func Parse(text string) ([]Node, error) {
 	}
 }
 
-// survey visits each node once, however many aliases name it.
+// survey measures a document and detects template tags. It visits each node once, however many aliases refer to it.
 type survey struct {
-	// sizes holds those of the nodes that have an anchor.
+	// sizes caches the size of each node that has an anchor.
 	sizes      map[*yaml.Node]int
 	limit      int
 	isTemplate bool
 }
 
-// size is that of a node with its aliases written out, or just over the limit.
+// size returns the size of a node with its aliases expanded, capped at just over the limit.
 func (s *survey) size(n *yaml.Node) int {
 	if n.Kind == yaml.AliasNode {
 		size, isComplete := s.sizes[n.Alias]
@@ -84,8 +85,8 @@ func (s *survey) size(n *yaml.Node) int {
 	return size
 }
 
-// isTag reports whether a node shows that the text is a template. A block of text does not, since it is
-// mostly another program's file.
+// isTag reports whether a node contains a template tag. Tags in a block scalar do not count, since a block is usually
+// an embedded file for another program.
 func isTag(n *yaml.Node) bool {
 	if n.Kind == yaml.MappingNode {
 		// Outside quotes, {{ x }} parses as a mapping whose key is a mapping.
