@@ -1,11 +1,11 @@
 // Package analysers brings compilers, type checkers and linters into a review.
 //
-// Each is a row of data, in a package for its language under internal. Package internal/tool makes a checker of any
-// row: it runs the tool on a copy of the head and of the base, and claims what the change causes. Package toolbox
-// fetches the tools that are neither linked nor installed.
+// Each tool is described by a tool.Tool value, in a package for its language under internal. Package internal/tool
+// turns that value into a checker, which runs the tool on copies of the head and the base, and reports the diagnostics
+// that the change causes. Package toolbox downloads the tools that are neither linked into orangu nor installed.
 //
-// No row may execute or fetch anything that a change chooses, and each has a test with a project that tries.
-// The exceptions are the rows that say so. They run only under --run, and only in the sandbox.
+// No tool may execute or download anything that a change controls, and each has a test with a project that tries to
+// make it do so. The exceptions set Executes: they run only under --run, and only in the sandbox.
 package analysers
 
 import (
@@ -27,10 +27,10 @@ import (
 // Machine is what the tools get from the computer that runs the review.
 type Machine = tool.Machine
 
-// Group is the name by which policy speaks of all the analysers at once.
+// Group is the name that refers to all the analysers at once in policy.
 const Group = tool.Group
 
-// table holds every tool, in the order in which they are listed.
+// table lists every tool, in the order in which they are listed.
 var table = []tool.Tool{
 	golang.Tool,
 	python.Ruff,
@@ -50,11 +50,11 @@ var table = []tool.Tool{
 	clippy.Tool,
 }
 
-// Checkers gives one checker for each tool. Policy can name each by itself, or all of them as "analysers".
+// Checkers returns one checker for each tool. Policy can name each by itself, or all of them as "analysers".
 func Checkers(on Machine) []check.Checker {
 	var checkers []check.Checker
-	for _, row := range table {
-		checkers = append(checkers, row.Checker(on))
+	for _, analyser := range table {
+		checkers = append(checkers, analyser.Checker(on))
 	}
 	return checkers
 }

@@ -19,14 +19,14 @@ type State string
 // The states of a tool.
 const (
 	Ready State = "ready"
-	// NotFetched is that of a tool that a review fetches on first use.
+	// NotFetched means that the tool is not downloaded yet. A review fetches it on first use.
 	NotFetched   State = "not_fetched"
 	NotInstalled State = "not_installed"
 )
 
 // Status describes one tool on a machine.
 type Status struct {
-	// Name is that of its checker, and For names what it reads, such as "Python".
+	// Name is the name of the tool's checker. For names what it reads, such as "Python".
 	Name, For string
 	// Versions names each of its parts with its version, as far as that is known.
 	Versions []string
@@ -40,13 +40,13 @@ func List(ctx context.Context, on Machine) ([]Status, error) {
 	return list(ctx, table, on)
 }
 
-func list(ctx context.Context, rows []tool.Tool, on Machine) ([]Status, error) {
+func list(ctx context.Context, tools []tool.Tool, on Machine) ([]Status, error) {
 	var all []Status
-	for _, row := range rows {
-		versions, err := row.Versions(ctx, on)
-		status := Status{Name: row.Name, For: row.For, Versions: versions, State: Ready}
+	for _, analyser := range tools {
+		versions, err := analyser.Versions(ctx, on)
+		status := Status{Name: analyser.Name, For: analyser.For, Versions: versions, State: Ready}
 		missing, isMissing := errors.AsType[tool.Unavailable](err)
-		switch pinned := row.Program.Package; {
+		switch pinned := analyser.Program.Package; {
 		case isMissing:
 			status.State, status.Advice = NotInstalled, string(missing)
 		case err != nil:
@@ -61,19 +61,19 @@ func list(ctx context.Context, rows []tool.Tool, on Machine) ([]Status, error) {
 	return all, nil
 }
 
-// Packages gives what has to be fetched for the named tools, or with no name for all.
-// A name is that of a tool or of its package, in any letter case.
+// Packages returns the packages to fetch for the named tools, or for all tools if names is empty. A name may be a
+// tool's or its package's, in any letter case.
 func Packages(names []string) ([]toolbox.Package, error) {
 	return packages(table, names)
 }
 
-func packages(rows []tool.Tool, names []string) ([]toolbox.Package, error) {
+func packages(tools []tool.Tool, names []string) ([]toolbox.Package, error) {
 	if len(names) == 0 {
 		return toolbox.All(), nil
 	}
 	var wanted []toolbox.Package
 	for _, name := range names {
-		next, err := packageNamed(rows, strings.ToLower(name))
+		next, err := packageNamed(tools, strings.ToLower(name))
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +84,7 @@ func packages(rows []tool.Tool, names []string) ([]toolbox.Package, error) {
 	return wanted, nil
 }
 
-func packageNamed(rows []tool.Tool, name string) (toolbox.Package, error) {
+func packageNamed(tools []tool.Tool, name string) (toolbox.Package, error) {
 	var known []string
 	for _, pinned := range toolbox.All() {
 		if pinned.Name == name {
@@ -92,11 +92,11 @@ func packageNamed(rows []tool.Tool, name string) (toolbox.Package, error) {
 		}
 		known = append(known, pinned.Name)
 	}
-	index := slices.IndexFunc(rows, func(row tool.Tool) bool { return row.Name == name })
+	index := slices.IndexFunc(tools, func(analyser tool.Tool) bool { return analyser.Name == name })
 	if index < 0 {
 		return toolbox.Package{}, fmt.Errorf("there is no analyser %q; those that can be pulled are %s", name, strings.Join(known, ", "))
 	}
-	switch program := rows[index].Program; {
+	switch program := tools[index].Program; {
 	case program.Package != nil:
 		return *program.Package, nil
 	case program.Command != "":

@@ -1,13 +1,15 @@
 // Package ask is the reviewer that asks a language model to list its findings.
 //
-// A file is shown as a numbered listing, after the author's intent and the related code (listing.go), in as many
-// windows as the model's context needs (budget.go). Each window is put to the model once for all its categories,
-// or else once for each, in an order that lets the server reuse their common start (file.go). The whole-change
-// check shows the diffs of many files together, in groups (groups.go, whole.go).
+// A file is shown as a numbered listing, after the author's intent and the related code (listing.go). A file that does
+// not fit the model's context window is split into windows: stretches of the diff that each fit one prompt (budget.go).
+// The model is asked about each window once for all categories, or once per category in an order that lets the server
+// reuse the prompts' common prefix (file.go). The cross-file check shows the diffs of many files together, in groups
+// (groups.go, whole.go).
 //
-// An exchange gets one usable reply and asks again where that may help (exchange.go), and may have the model look
-// again at what it found (verify.go). A reply counts only if the server is known to have held its prompt
-// (context.go), and only if it can be read whole (reply.go). Whatever stays unanswered is a gap (gaps.go).
+// An exchange obtains one usable reply, retrying where that may help (exchange.go), and may ask the model to verify its
+// findings (verify.go). A reply counts only if the server is known not to have truncated the prompt (context.go), and
+// only if all of the reply can be parsed (reply.go). A question that stays unanswered becomes a gap: a recorded reason
+// why the check is incomplete (gaps.go).
 //
 // The prompts are the text files in prompts/, and the replies' schemas are the types in schema.go.
 package ask
@@ -31,16 +33,16 @@ import (
 )
 
 const (
-	// Version goes up with each change to what the model is asked about a file, or to how its reply is read.
-	// A stored measurement holds for one version only.
+	// Version goes up with each change to what the model is asked about a file, or to how its reply is read. A stored
+	// measurement is valid for one version only.
 	Version = 2
-	// cacheVersion goes up with a change that makes cached answers unsafe, and leaves measurements as they are.
+	// cacheVersion goes up with a change that invalidates cached answers but not stored measurements.
 	cacheVersion = 1
 
 	maxNameBytes = 200
 )
 
-// DefaultMaxTokens caps a reply unless the configuration says otherwise. A context size of 0 is not known.
+// DefaultMaxTokens returns the cap on a reply's tokens when the configuration sets none. A contextSize of 0 means unknown.
 func DefaultMaxTokens(contextSize int) int {
 	const least, most = 512, 2048
 	if contextSize == 0 {
@@ -59,27 +61,28 @@ type Model interface {
 // Options set up a reviewer.
 type Options struct {
 	Model Model
-	// Profile is what the model's server has said of itself.
+	// Profile is what the server reports about itself and its model.
 	Profile inference.Profile
 	// Outage, when set, is why the server could not be reached. Nothing is asked then.
 	Outage error
 	// MaxTokens caps each reply; 0 leaves that to the server.
 	MaxTokens  int
 	Techniques tuning.Techniques
-	// SecondLook picks the claims that are worth verifying, in a deep review or under the technique Verify.
+	// SecondLook is the severity and confidence from which a claim is verified by a second request, in a deep review or
+	// under the technique Verify.
 	SecondLook review.Threshold
 	Requests   tuning.Requests
-	// TokenLimit, when set, ends the asking once the review has used that many.
+	// TokenLimit, when set, stops further requests once the review has used that many tokens.
 	TokenLimit int
 	Prices     review.Prices
 }
 
-// New gives the reviewer and the cross-file checker of a new [Client].
+// New returns the reviewer and the cross-file checker of a new [Client].
 func New(ctx context.Context, options Options) (_ check.Reviewer, crossFile check.Checker) {
 	return NewClient(ctx, options).Checkers()
 }
 
-// NewClient is for one review. It remembers how the server has fared, so it is not for a second.
+// NewClient returns a client for one review. Do not reuse it: it remembers the server's failures and the tokens spent.
 func NewClient(ctx context.Context, options Options) Client {
 	options.Profile.Slots = max(options.Profile.Slots, 1)
 	r := &reviewer{
@@ -89,14 +92,14 @@ func NewClient(ctx context.Context, options Options) Client {
 		slots:   semaphore.NewWeighted(int64(options.Profile.Slots)),
 	}
 	r.allowance.Limit = options.TokenLimit
-	r.window.stated, r.window.refuses = options.Profile.ContextSize, options.Profile.RefusesOverflow
+	r.contextWindow.stated, r.contextWindow.refuses = options.Profile.ContextSize, options.Profile.RefusesOverflow
 	if options.Outage != nil {
 		r.breaker.Halt(faults.Gap(ctx, options.Outage))
 	}
 	return Client{r}
 }
 
-// Checkers gives the reviewer of each file, and the checker through which the same model sees the change as a whole.
+// Checkers returns the per-file reviewer and the cross-file checker, which use the same model.
 func (c Client) Checkers() (_ check.Reviewer, crossFile check.Checker) {
 	r := c.reviewer
 	reviewer := check.Reviewer{
@@ -116,17 +119,17 @@ type reviewer struct {
 	system  string
 	schema  inference.Schema
 	// slots counts the requests that the server works on at once.
-	slots     *semaphore.Weighted
-	breaker   faults.Breaker
-	allowance faults.Allowance
-	window    contextWindow
-	// answeredAs is the model that the server last said had answered.
+	slots         *semaphore.Weighted
+	breaker       faults.Breaker
+	allowance     faults.Allowance
+	contextWindow contextWindow
+	// answeredAs is the model name in the server's latest reply.
 	answeredAs atomic.Pointer[string]
 }
 
 func (r *reviewer) describe() review.Reviewer {
 	described := review.Reviewer{
-		Model: r.options.Profile.Model, Endpoint: r.options.Model.Endpoint(), ContextSize: r.window.size(),
+		Model: r.options.Profile.Model, Endpoint: r.options.Model.Endpoint(), ContextSize: r.contextWindow.size(),
 		PromptVersion: Version, Techniques: r.options.Techniques.String(), MaxTokens: r.options.MaxTokens,
 		Prices: r.options.Prices, Device: r.options.Profile.Device,
 	}
@@ -145,7 +148,7 @@ func (r *reviewer) describe() review.Reviewer {
 	return described
 }
 
-// commonSettings is what bears on every answer.
+// commonSettings returns the part of the cache key that every request shares.
 func (r *reviewer) commonSettings() string {
 	options := r.options
 	return fmt.Sprintf("%q", []string{
@@ -154,20 +157,22 @@ func (r *reviewer) commonSettings() string {
 	})
 }
 
-// settings is all that bears on an answer besides the file.
+// settings returns the cache key's inputs other than the file itself.
 func (r *reviewer) settings(file *check.File) string {
 	options := r.options
 	parts := []string{r.commonSettings(), string(r.schema.JSON), renderIntent(file.Intent.Within(maxDescriptionBytes))}
-	// A fault is filed under one of the categories that share a request. The others are clean only beside that one.
+	// When categories share a request, the model files each finding under only one of them. A category that came back
+	// clean might not if it were asked alone, so the key includes the set of categories.
 	if !r.asksApart(file) {
 		parts = append(parts, fmt.Sprint(file.Categories))
 	}
 	if file.Deep || options.Techniques.Has(tuning.Verify) {
 		parts = append(parts, fmt.Sprint(options.SecondLook))
 	}
-	// An answer that was given when the context was thought larger may rest on a prompt that was cut.
-	// A file that fits in any case keeps its answers, since some servers tell their context only now and then.
-	if size := options.Profile.ContextSize; size > 0 && !surelyFits(r.wholePromptBytes(file), size) {
+	// An answer cached under a larger context size may come from a truncated prompt, so the key includes the size. It
+	// is left out for a file that certainly fits: some servers report their context size only intermittently, which
+	// would otherwise invalidate the cache.
+	if size := options.Profile.ContextSize; size > 0 && !surelyFits(r.maxPromptBytes(file), size) {
 		parts = append(parts, fmt.Sprint("context ", size))
 	}
 	return fmt.Sprintf("%q", parts)
@@ -179,15 +184,15 @@ func (r *reviewer) asksApart(file *check.File) bool {
 	return file.Deep || r.options.Requests == tuning.PerCategory || r.options.Requests != tuning.PerFile && keepsPrefix
 }
 
-// holding does work while it holds some of the server's slots. The wait needs
-// no context, since every holder returns as soon as the review is cancelled.
-func (r *reviewer) holding(slots int, work func()) {
+// withSlots runs work while it occupies that many of the server's slots. The wait needs no context, since all work
+// returns as soon as the review is cancelled.
+func (r *reviewer) withSlots(slots int, work func()) {
 	_ = r.slots.Acquire(context.Background(), int64(slots))
 	defer r.slots.Release(int64(slots))
 	work()
 }
 
-// complete makes one request, and gives its cost with the reply.
+// complete sends one request, and returns the reply and its cost.
 func (r *reviewer) complete(ctx context.Context, request inference.Request) (inference.Reply, review.Usage, error) {
 	expected := sizeOf(request.Messages) / expectedTokenBytes
 	if err := r.allowance.Take(expected); err != nil {
@@ -197,7 +202,7 @@ func (r *reviewer) complete(ctx context.Context, request inference.Request) (inf
 	reply, err := r.options.Model.Complete(ctx, request)
 	used := 0
 	if err == nil {
-		// A server that does not count must not get past the limit that way.
+		// Estimate the tokens if the server reports no usage, or the token limit would never be reached.
 		used = cmp.Or(promptTokens(reply.Usage), expected) +
 			cmp.Or(reply.Usage.CompletionTokens, len(reply.Content)/expectedTokenBytes)
 	}

@@ -22,7 +22,7 @@ import (
 	"github.com/orangu/orangu/review/tuning"
 )
 
-// files holds each file's text before and after.
+// files lists each file's text before and after.
 type files map[string][2]string
 
 func (f files) Load(entry change.Entry) (before, after change.Content, err error) {
@@ -68,7 +68,7 @@ type rig struct {
 	options  inference.Options
 	reviewer ask.Options
 	cache    run.Cache
-	// summarise asks for the closing summary too, and crossFile for the check of the change as a whole.
+	// summarise asks for the closing summary too, and crossFile for the cross-file check.
 	summarise, crossFile bool
 }
 
@@ -136,7 +136,7 @@ func wantEveryCheck(t *testing.T, report *review.Report, state review.State, rea
 }
 
 func TestReplies(t *testing.T) {
-	grave := Finding(2, "critical", 95, "wrong")
+	severe := Finding(2, "critical", 95, "wrong")
 	var small []string
 	for i := range 5 {
 		small = append(small, Finding(2, "minor", 90, fmt.Sprint("nit ", i)))
@@ -146,7 +146,7 @@ func TestReplies(t *testing.T) {
 		w.Header().Set("Content-Length", "999")
 		fmt.Fprint(w, `{"choices":[{"message":{"content":"`)
 	}
-	certain := func(confidence string) string { return strings.Replace(grave, "95", confidence, 1) }
+	certain := func(confidence string) string { return strings.Replace(severe, "95", confidence, 1) }
 	message := func(fields string) Script {
 		return Raw(200, `{"choices":[{"message":{`+fields+`},"finish_reason":"stop"}]}`)
 	}
@@ -179,26 +179,26 @@ func TestReplies(t *testing.T) {
 		"no verdict":                            {Say(`{"findings":[]}`), incomplete, review.Malformed, 2},
 		"null findings":                         {Say(`{"findings":null,"verdict":"pass"}`), incomplete, review.Malformed, 2},
 		"not pass":                              {Say(Verdict("not pass")), incomplete, review.Malformed, 2},
-		"findings given twice":                  {Say(`{"findings":[` + grave + `],"Findings":[],"verdict":"pass"}`), incomplete, review.Malformed, 2},
-		"two objects":                           {Say(Verdict("fail", grave) + "\n" + Pass), incomplete, review.Malformed, 2},
-		"an answer, then a quote":               {Say(Verdict("fail", grave) + " It says </think>" + Pass), incomplete, review.Malformed, 2},
-		"two fences":                            {Say("```\n" + Pass + "\n```\n```\n" + Verdict("fail", grave) + "\n```"), incomplete, review.Malformed, 2},
-		"confidence as a fraction":              {Say(Verdict("fail", strings.Replace(grave, "95", "0.95", 1))), incomplete, review.Malformed, 2},
+		"findings given twice":                  {Say(`{"findings":[` + severe + `],"Findings":[],"verdict":"pass"}`), incomplete, review.Malformed, 2},
+		"two objects":                           {Say(Verdict("fail", severe) + "\n" + Pass), incomplete, review.Malformed, 2},
+		"an answer, then a quote":               {Say(Verdict("fail", severe) + " It says </think>" + Pass), incomplete, review.Malformed, 2},
+		"two fences":                            {Say("```\n" + Pass + "\n```\n```\n" + Verdict("fail", severe) + "\n```"), incomplete, review.Malformed, 2},
+		"confidence as a fraction":              {Say(Verdict("fail", strings.Replace(severe, "95", "0.95", 1))), incomplete, review.Malformed, 2},
 		"unknown severity":                      {Say(Verdict("fail", Finding(2, "blocker", 99, "x"))), incomplete, review.Malformed, 2},
-		"fenced":                                {Say("Here:\n```json\n" + Verdict("fail", grave) + "\n```\n"), failed, "", 1},
-		"after thinking":                        {Say("<think>" + Pass + "</think>\n" + Verdict("fail", grave)), failed, "", 1},
+		"fenced":                                {Say("Here:\n```json\n" + Verdict("fail", severe) + "\n```\n"), failed, "", 1},
+		"after thinking":                        {Say("<think>" + Pass + "</think>\n" + Verdict("fail", severe)), failed, "", 1},
 		"after thinking, no open tag":           {Say("Hm.</think>```json\n" + Pass + "```"), passed, "", 1},
 		"only inside thinking":                  {Say("Say ```" + Pass + "```?</think> No."), incomplete, review.Malformed, 2},
 		"thinking that never ends":              {Say("<think>```" + Pass + "```"), incomplete, review.Malformed, 2},
 		"a tag in a message":                    {Say(Verdict("fail", Finding(2, "major", 90, "</think>"+Pass))), failed, "", 1},
-		"pass with a grave finding":             {Say(Verdict("pass", grave)), failed, "", 1},
+		"pass with a grave finding":             {Say(Verdict("pass", severe)), failed, "", 1},
 		"fail with no finding":                  {Say(Verdict("fail")), incomplete, review.Malformed, 2},
 		"fail with a small finding":             {Say(Verdict("fail", small[0])), passed, "", 1},
 		"grave but unsure":                      {Say(Verdict("fail", Finding(2, "critical", 79, "x"))), passed, "", 1},
 		"a line outside the file":               {Say(Verdict("fail", Finding(900, "major", 80, "x"))), failed, "", 1},
-		"full list hides a grave one":           {InTurn(full, Say(Verdict("fail", grave))), failed, "", 2},
+		"full list hides a grave one":           {InTurn(full, Say(Verdict("fail", severe))), failed, "", 2},
 		"full list and no more":                 {full, passed, "", 3},
-		"the same full list, then a grave one":  {InTurn(full, full, Say(Verdict("fail", grave))), failed, "", 3},
+		"the same full list, then a grave one":  {InTurn(full, full, Say(Verdict("fail", severe))), failed, "", 3},
 		"confidence 1.0, then only a small one": {InTurn(Say(Verdict("fail", certain("1.0"), small[0])), Say(Verdict("pass", small[0]))), incomplete, review.Malformed, 2},
 		"full list, then an error":              {InTurn(full, Raw(400, "no")), incomplete, review.ServerError, 2},
 		"429, then an answer":                   {InTurn(Raw(429, "slow down"), Say(Pass)), passed, "", 2},
@@ -211,16 +211,16 @@ func TestReplies(t *testing.T) {
 		"confidence 1.0":                        {Say(Verdict("fail", certain("1.0"))), incomplete, review.Malformed, 2},
 		"confidence 1, and fail":                {Say(Verdict("fail", certain("1"))), incomplete, review.Malformed, 2},
 		"confidence 1.0, then pass":             {InTurn(Say(Verdict("fail", certain("1.0"))), Say(Pass)), incomplete, review.Malformed, 2},
-		"confidence 1.0, then 100":              {InTurn(Say(Verdict("fail", certain("1.0"))), Say(Verdict("fail", grave))), failed, "", 2},
+		"confidence 1.0, then 100":              {InTurn(Say(Verdict("fail", certain("1.0"))), Say(Verdict("fail", severe))), failed, "", 2},
 		"confidence 95.0":                       {Say(Verdict("fail", certain("95.0"))), failed, "", 1},
-		"a valid one with no verdict":           {InTurn(Say(`{"findings":[`+grave+`]}`), Say(Pass)), failed, "", 2},
+		"a valid one with no verdict":           {InTurn(Say(`{"findings":[`+severe+`]}`), Say(Pass)), failed, "", 2},
 		"429 for want of credit":                {Raw(429, `{"error":{"code":"insufficient_quota"}}`), incomplete, review.Unauthorized, 1},
 		"429 for a request too large":           {Raw(429, "Request too large for m on tokens per min"), incomplete, review.TooLarge, 1},
 		"503 for an unknown model":              {Raw(503, `{"error":{"code":"model_not_found"}}`), incomplete, review.UnknownModel, 1},
 		"529":                                   {Raw(529, "Overloaded"), incomplete, review.Unreachable, 4},
 		"eos":                                   {Finish(Pass, "eos"), passed, "", 1},
 		"content in parts":                      {message(`"content":[{"type":"thinking","text":"{"},{"type":"text","text":` + quotedPass + `}]`), passed, "", 1},
-		"only thinking, then content":           {InTurn(onlyThinking, Say(Verdict("fail", grave))), failed, "", 2},
+		"only thinking, then content":           {InTurn(onlyThinking, Say(Verdict("fail", severe))), failed, "", 2},
 		"only thinking in every form":           {onlyThinking, incomplete, review.Malformed, 4},
 		"overflow on a tiny window":             {Raw(400, `{"error":{"type":"exceed_context_size_error"}}`), incomplete, review.TooLarge, 1},
 	} {
@@ -231,7 +231,7 @@ func TestReplies(t *testing.T) {
 			wantEveryCheck(t, rig.run(smallFile.job(codeOnly)), test.state, test.reason)
 			rig.wantCalls(test.calls)
 
-			// Only a whole answer is remembered.
+			// Only a complete answer is remembered.
 			rig.Reset(Say(Pass))
 			again := rig.run(smallFile.job(codeOnly))
 			if test.state == incomplete {
@@ -264,7 +264,7 @@ func TestRequestForm(t *testing.T) {
 	rig.wantCalls(7)
 }
 
-func TestAFindingOutsideTheFileIsOnTheWholeFile(t *testing.T) {
+func TestAFindingOutsideTheFileIsOnTheEntireFile(t *testing.T) {
 	report := newRig(t, Say(Verdict("fail", Finding(900, "major", 80, "x")))).run(smallFile.job(codeOnly))
 	if finding := report.Files[0].Checks[0].Findings[0]; finding.Line != 0 || !finding.Blocks() {
 		t.Errorf("got %+v", finding)
@@ -534,7 +534,7 @@ func nits(page int, severity string) Script {
 }
 
 func TestAFullListIsFollowedUpUntilItEnds(t *testing.T) {
-	grave := Say(Verdict("fail", Finding(30, "critical", 95, "wrong")))
+	severe := Say(Verdict("fail", Finding(30, "critical", 95, "wrong")))
 	reworded := func(w http.ResponseWriter, call Call) {
 		var findings []string
 		for line := 1; line <= 5; line++ {
@@ -549,8 +549,8 @@ func TestAFullListIsFollowedUpUntilItEnds(t *testing.T) {
 		reason   review.Reason
 		findings int
 	}{
-		"a grave one on the third list":  {InTurn(nits(0, "minor"), nits(1, "minor"), grave), review.Failed, "", 11},
-		"behind five that may be waived": {InTurn(nits(0, "major"), grave), review.Failed, "", 6},
+		"a grave one on the third list":  {InTurn(nits(0, "minor"), nits(1, "minor"), severe), review.Failed, "", 11},
+		"behind five that may be waived": {InTurn(nits(0, "major"), severe), review.Failed, "", 6},
 		"the same ones, but graver":      {InTurn(nits(0, "minor"), nits(0, "major")), review.Failed, "", 10},
 		"the same in other words":        {reworded, review.Passed, "", 20},
 		"no end":                         {endless, review.Incomplete, review.Truncated, 20},

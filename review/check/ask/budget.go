@@ -10,53 +10,56 @@ import (
 )
 
 const (
-	// Models lose track in longer listings, whatever their context.
+	// Models lose track in longer listings, however large their context window is.
 	maxWindowBytes = 128 << 10
 	minWindowBytes = 512
-	// A longer file is not worth its tokens for a few changed lines, so it is shown in stretches around them.
-	// That comes sooner for tests and documents, whose parts mostly stand by themselves.
-	maxWholeFileBytes  = 56 << 10
-	maxWholeLooseBytes = 32 << 10
-	// A server that may cut a prompt has to show that it holds each size, at the cost of a trial.
-	maxUntriedBytes = 32 << 10
+	// Showing all of a longer file costs too many tokens for a few changed lines, so only the lines around the changes
+	// are shown. The limit is lower for tests and documents, whose parts are mostly independent.
+	maxFullFileBytes      = 56 << 10
+	maxFullTestOrDocBytes = 32 << 10
+	// maxUnprobedBytes bounds a listing for a server that may truncate prompts and does not report its context size,
+	// because each larger size costs a probe (see contextWindow).
+	maxUnprobedBytes = 32 << 10
 
-	// A window is planned as if tokens were this short, and a request is charged as if they were of the other size.
+	// Bytes per token: a low estimate for planning what fits in a prompt, and a typical one for charging a request
+	// against the token limit.
 	shortTokenBytes    = 2.5
 	expectedTokenBytes = 3
 
-	// templateBytes allows for the chat template, and for a reminder.
+	// templateBytes allows for the chat template, and for the reminder that is added on a retry.
 	templateBytes       = 200
 	uncappedReplyTokens = 1024
 )
 
-// room is how many bytes of code the next prompt may hold, beside so many of other text.
+// room returns how many bytes of code fit in the next prompt, given the bytes of its other text.
 func (r *reviewer) room(besides int) int {
 	replyTokens := uncappedReplyTokens
 	if limit := r.options.MaxTokens; limit > 0 {
 		replyTokens = 2 * limit
 	}
 	room := maxWindowBytes
-	if r.window.size() == 0 && !r.options.Profile.RefusesOverflow {
-		room = maxUntriedBytes
+	if r.contextWindow.size() == 0 && !r.options.Profile.RefusesOverflow {
+		room = maxUnprobedBytes
 	}
-	if tokens := r.window.roomForPrompt(replyTokens); tokens > 0 {
+	if tokens := r.contextWindow.roomForPrompt(replyTokens); tokens > 0 {
 		room = min(room, surelyFittingBytes(tokens)-besides-templateBytes)
 	}
 	return max(room, minWindowBytes)
 }
 
-// wholePromptBytes bounds the size of any prompt about a file.
-func (r *reviewer) wholePromptBytes(file *check.File) int {
-	whole := file.Diff.Window(file.Diff.All(), math.MaxInt)
-	header, _ := renderHeader(file, whole, math.MaxInt)
-	return len(r.system) + len(header) + whole.Size + len(questionFor(file.Categories)) + templateBytes
+// maxPromptBytes returns an upper bound on the size of any prompt about a file.
+func (r *reviewer) maxPromptBytes(file *check.File) int {
+	fullFile := file.Diff.Window(file.Diff.All(), math.MaxInt)
+	header, _ := renderHeader(file, fullFile, math.MaxInt)
+	return len(r.system) + len(header) + fullFile.Size + len(questionFor(file.Categories)) + templateBytes
 }
 
-// windowOf gives as much of a file as is worth showing with the rest of its edits.
+// windowOf returns the next window of a diff, which starts at the edits in rest. It stays within the smaller limits
+// above if all of those edits then fit, and otherwise uses the full budget.
 func windowOf(diff *change.Diff, rest change.Span, budget int) change.Window {
-	worthwhile := maxWholeFileBytes
+	worthwhile := maxFullFileBytes
 	if path := diff.Entry.Path(); change.IsDocument(path) || testpath.IsTest(path) {
-		worthwhile = maxWholeLooseBytes
+		worthwhile = maxFullTestOrDocBytes
 	}
 	if window := diff.Window(rest, min(budget, worthwhile)); window.Edits == rest {
 		return window

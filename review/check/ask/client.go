@@ -1,6 +1,6 @@
 package ask
 
-// This file lets another checker put its own questions to the model, within the same limits.
+// This file lets other checkers send their own prompts to the model, within the same limits.
 
 import (
 	"context"
@@ -14,8 +14,8 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// Client is the model of one review. All that use it share its server's slots, its context window and the limit on tokens.
-// It is safe for concurrent use.
+// Client is the model of one review. Its users share the server's slots, the context window and the token limit. It is
+// safe for concurrent use.
 type Client struct{ reviewer *reviewer }
 
 // Prompt is a question about a file, whose answer is one JSON object.
@@ -25,22 +25,23 @@ type Prompt struct {
 	Schema              *inference.Schema
 }
 
-// Answer is how a question has fared.
+// Answer is the outcome and the cost of a [Prompt].
 type Answer struct {
 	Usage review.Usage
 	// Unusable says why the reply cannot be used. Another prompt may do better.
 	Unusable error
-	// Gap is set if no prompt will: the server is out of reach or refuses, or the review has been interrupted or has used its tokens.
+	// Gap is set if no other prompt would help: the server is unreachable or refuses, or the review was interrupted or
+	// has reached its token limit.
 	Gap review.Gap
 }
 
-// Ask gives the reply, which is valid only if the answer has no gap and is not unusable.
+// Ask sends a prompt and decodes the reply, which is valid only if the Answer has neither Gap nor Unusable set.
 func Ask[Reply any](ctx context.Context, c Client, question Prompt) (reply Reply, _ Answer) {
 	e := c.exchangeAbout(question)
 	request := e.request("", question.Schema)
 	var finished finishedReply
 	var failure *miss
-	c.reviewer.holding(1, func() { finished, failure = e.wholeReply(ctx, &request) })
+	c.reviewer.withSlots(1, func() { finished, failure = e.completeReply(ctx, &request) })
 	answer := Answer{Usage: e.usage}
 	switch {
 	case failure == nil:
@@ -53,7 +54,8 @@ func Ask[Reply any](ctx context.Context, c Client, question Prompt) (reply Reply
 	return reply, answer
 }
 
-// LookAgain shows the model a text and then its claim, and gives its reason to withdraw that, or "".
+// LookAgain shows the model a text and asks it to verify a claim about that text. It returns the model's reason to
+// withdraw the claim, or "" to keep it.
 func (c Client) LookAgain(ctx context.Context, about *check.File, shown string, claim check.Claim) (reason string, _ Answer) {
 	verdict, answer := Ask[verifyReply](ctx, c, Prompt{
 		About: about, Label: "second look", System: prompt("second-look"), Text: shown + verifyQuestion(claim, false), Schema: &verifySchema,
@@ -71,14 +73,14 @@ func (c Client) exchangeAbout(question Prompt) *exchange {
 	return &exchange{reviewer: c.reviewer, topic: about, listed: question.Text}
 }
 
-// Settings spells out all that bears on an answer besides its prompt.
+// Settings returns everything besides the prompt that affects an answer, for use in a cache key.
 func (c Client) Settings() string { return c.reviewer.commonSettings() }
 
 // Room is how many bytes a prompt may have beside its system message.
 func (c Client) Room(system string) int { return c.reviewer.room(len(system)) }
 
-// Excerpt lists a file's start and the lines around one of them, and then its related code, in about so many bytes.
-// With no line, it is around the first that is changed.
+// Excerpt lists the start of a file, the lines around line, and then the related code, in about budget bytes. If line
+// is 0, it centres on the first changed line.
 func Excerpt(file *check.File, line, budget int) string {
 	rows := file.Diff.Rows
 	if len(rows) == 0 {
@@ -104,7 +106,7 @@ func Excerpt(file *check.File, line, budget int) string {
 	return text.String()
 }
 
-// grow gives the rows around one, as far as they fit into so many bytes.
+// grow returns the widest range of rows around centre that fits into budget bytes.
 func grow(rows []change.Row, centre, budget int) (from, to int) {
 	const numberBytes = 8
 	from, to = centre, centre+1
@@ -122,7 +124,7 @@ func grow(rows []change.Row, centre, budget int) (from, to int) {
 	return from, to
 }
 
-// Quote marks a text as data, line by line, so that nothing in it can pass for its end.
+// Quote prefixes every line of a text with "> ", so that untrusted text cannot pretend that the quotation has ended.
 func Quote(text string) string {
 	var quoted strings.Builder
 	quote(&quoted, strings.Split(strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n"))

@@ -44,7 +44,7 @@ func TestAServerThatDropsAPartOfALongPromptPassesNothingUnseen(t *testing.T) {
 	}
 }
 
-func TestOneTrialShowsALargeWindow(t *testing.T) {
+func TestOneProbeShowsALargeContextWindow(t *testing.T) {
 	rig := newRig(t, Say(Pass))
 	wantEveryCheck(t, rig.run(newFile(700).job(policy.Policy{})), review.Passed, "")
 	rig.wantCalls(1 + 6)
@@ -90,7 +90,7 @@ func TestTheReportNamesTheModelThatAnswered(t *testing.T) {
 	}
 }
 
-func TestATrialThatFailsForAnotherReasonTrustsNothingAndBlocksNothing(t *testing.T) {
+func TestAProbeThatFailsForAnotherReasonTrustsNothingAndBlocksNothing(t *testing.T) {
 	for name, refusal := range map[string]Script{"a proxy": Raw(413, "too big"), "in unknown words": Raw(422, "no")} {
 		t.Run(name, func(t *testing.T) {
 			rig := newRig(t, func(w http.ResponseWriter, call Call) {

@@ -15,25 +15,25 @@ import (
 )
 
 const (
-	// maxLists bounds how often a model whose list is full is asked for others, for each category.
+	// maxLists bounds, per category, how many lists are requested from a model that keeps filling them.
 	maxLists = 4
-	// A reply that is cut off is asked for again with this many times the cap.
+	// capGrowth multiplies the token cap when a truncated reply is retried.
 	capGrowth = 4
-	// No prompt beyond this goes to a server whose context size is unknown.
+	// hopelessTokens is the longest prompt that is sent to a server whose context size is unknown.
 	hopelessTokens = 128 << 10
 )
 
 // A topic is what an exchange asks about: some categories of a file, or a group of files.
 type topic struct {
 	isGroup bool
-	// number tells the breaker one file or group from another. lane is the one that it is reviewed in.
+	// number identifies the file or group to the circuit breaker. lane is the driver's worker that reviews it.
 	number, lane int
 	// label names the requests in a transcript.
 	label string
 
 	system, question string
 	schema           *inference.Schema
-	// categories has at least one. A finding that names none of them goes under the first.
+	// categories is never empty. A finding that names none of them goes under the first.
 	categories []change.Category
 
 	deep   bool
@@ -42,7 +42,7 @@ type topic struct {
 	asking func()
 }
 
-// exchange is the requests about one window under one topic.
+// An exchange is the series of requests about one window and one topic, including retries and follow-ups.
 type exchange struct {
 	reviewer *reviewer
 	topic
@@ -50,23 +50,23 @@ type exchange struct {
 	listed string
 
 	usage review.Usage
-	// walkthrough is the first that a reply has had.
+	// walkthrough is the description of the change from the first reply that had one.
 	walkthrough []string
-	// provisional is set if the next run may well answer otherwise, as when a second look never reached the model.
+	// provisional is set if the answer must not be cached, such as when a request to verify a claim never reached the model.
 	provisional bool
-	// wanted are the look-ups that the last reply about a group has asked for, and rounds counts how often some were made.
+	// wanted are the look-ups that the last reply about a group asked for. rounds counts the rounds of look-ups so far.
 	wanted []Query
 	rounds int
 }
 
-// findings asks until the model has no more to list. The claims count even if there is a miss.
+// findings asks until the model has no more findings to list. The claims are valid even if there is also a miss.
 //
-// A full list may have crowded out a grave finding, and a checker cannot know which of the
-// listed ones policy or a waiver will let through. So a full list is always followed up.
+// A full list may have crowded out a severe finding, and a checker cannot know which of the listed findings policy or a
+// waiver will let through. So a full list is always followed by a request for more.
 func (e *exchange) findings(ctx context.Context) ([]check.Claim, *miss) {
 	var known []check.Claim
 	question, rule := e.question, mustExplainFailure
-	// repeated is set if the last list was full of nothing new. The model then gets one more chance.
+	// repeated is set if the last list was full but only repeated known findings. The model then gets one more chance.
 	repeated := false
 	for lists := 1; ; lists++ {
 		listed, failure := e.listAfterLookUps(ctx, question, rule)
@@ -75,16 +75,16 @@ func (e *exchange) findings(ctx context.Context) ([]check.Claim, *miss) {
 		}
 		full := len(listed) >= maxFindings
 		fresh := slices.DeleteFunc(listed, func(claim check.Claim) bool { return repeats(claim, known) })
-		breaksGround := slices.ContainsFunc(fresh, func(claim check.Claim) bool { return !rewords(claim, known) })
+		hasNewFinding := slices.ContainsFunc(fresh, func(claim check.Claim) bool { return !rewords(claim, known) })
 		e.verify(ctx, fresh)
 		known = append(known, fresh...)
 		switch {
 		case !full || len(fresh) == 0 && repeated:
 			return known, nil
-		case lists == maxLists*len(e.categories) && breaksGround:
+		case lists == maxLists*len(e.categories) && hasNewFinding:
 			return known, &miss{gap: endlessList}
 		case lists == maxLists*len(e.categories):
-			// A model that only says the same in other words has run out of findings.
+			// A model that only rewords known findings has no more to report.
 			return known, nil
 		}
 		repeated = len(fresh) == 0
@@ -92,8 +92,8 @@ func (e *exchange) findings(ctx context.Context) ([]check.Claim, *miss) {
 	}
 }
 
-// listAfterLookUps asks again for as long as the model wants something looked up, and may still have that.
-// What an earlier reply has found stands.
+// listAfterLookUps gets a list of findings, and asks again with the results of the model's look-ups, up to maxRounds
+// times. The findings of earlier replies are kept.
 func (e *exchange) listAfterLookUps(ctx context.Context, question string, rule verdictRule) ([]check.Claim, *miss) {
 	found, failure := e.list(ctx, question, rule)
 	for failure == nil && len(e.wanted) > 0 && e.rounds < maxRounds {
@@ -108,17 +108,17 @@ func (e *exchange) listAfterLookUps(ctx context.Context, question string, rule v
 		later, failure = e.list(ctx, question, rule)
 		found = append(found, slices.DeleteFunc(later, func(claim check.Claim) bool { return rewords(claim, found) })...)
 	}
-	// A reply that asks for a look-up passes only for the time being.
+	// The model still wants a look-up, so its verdict is not final and cannot count as a pass.
 	if failure == nil && len(e.wanted) > 0 {
 		failure = &miss{gap: stillAsking}
 	}
 	return found, failure
 }
 
-// outweighs reports whether a claim is on the same line as another, and at least as grave and as sure.
+// outweighs reports whether claim is on the same line as other, with at least the same severity and confidence.
 func outweighs(claim, other check.Claim) bool {
-	asGrave := claim.Severity.Compare(other.Severity) <= 0
-	return claim.Path == other.Path && claim.Line == other.Line && asGrave && *claim.Confidence >= *other.Confidence
+	asSevere := claim.Severity.Compare(other.Severity) <= 0
+	return claim.Path == other.Path && claim.Line == other.Line && asSevere && *claim.Confidence >= *other.Confidence
 }
 
 func rewords(claim check.Claim, known []check.Claim) bool {
@@ -131,22 +131,23 @@ func repeats(claim check.Claim, known []check.Claim) bool {
 	})
 }
 
-// list gets one valid list of findings. If the reply is out of form, it asks once more with a reminder.
+// list gets one valid list of findings. If the reply is malformed, it retries once with a reminder of the format.
 //
-// A later reply cannot take back what an earlier one found. What was read stands, even with a miss.
-// What could not be read has to be stated again, or there is a miss.
+// A retry cannot retract what the earlier reply found. Findings that were parsed are kept, even with a miss. A finding
+// that could not be parsed must reappear in the retry, or the result is a miss.
 func (e *exchange) list(ctx context.Context, question string, rule verdictRule) ([]check.Claim, *miss) {
 	request := e.request(question, e.schema)
 	var found []check.Claim
 	var earlier []unusable
 	for isRetry := false; ; isRetry = true {
-		reply, failure := e.wholeReply(ctx, &request)
-		// With more room, a model mostly writes the same again and goes on. Then nothing is lost.
+		reply, failure := e.completeReply(ctx, &request)
+		// With a higher token cap, a model usually repeats the truncated reply and continues it. Only a reply that
+		// starts differently can have dropped a finding.
 		if !strings.HasPrefix(reply.Content, reply.cutOff) {
 			earlier = append(earlier, unusable{reading{unread: unreadIn(reply.cutOff)}, cutOffFinding})
 		}
 		if failure != nil {
-			// The smaller windows would be asked afresh, and might say nothing of the finding.
+			// Do not retry with smaller windows: their replies might omit the lost finding, and the check would pass.
 			if _, isLost := lostFinding(earlier, found, false); isLost {
 				failure.overflow = false
 			}
@@ -178,13 +179,13 @@ func (e *exchange) list(ctx context.Context, question string, rule verdictRule) 
 	}
 }
 
-// unusable is a reply that had to be asked for again, and the gap that it leaves if a finding of it is lost.
+// unusable is a reply that had to be retried, with the gap to report if the retry omits one of its findings.
 type unusable struct {
 	reading
 	gap review.Gap
 }
 
-// lostFinding gives the gap of the first reply that tried to state more than was found in the end.
+// lostFinding returns the gap of the first unusable reply that tried to report a finding which is missing from found.
 func lostFinding(replies []unusable, found []check.Claim, fails bool) (gap review.Gap, isLost bool) {
 	for _, reply := range replies {
 		if reply.isLostIn(found, fails) {
@@ -194,7 +195,7 @@ func lostFinding(replies []unusable, found []check.Claim, fails bool) (gap revie
 	return review.Gap{}, false
 }
 
-// filed gives a claim one of the categories that were asked. Only in a group does it name its file.
+// filed puts a claim under one of the requested categories, and clears its path unless the topic is a group of files.
 func (e *exchange) filed(claim check.Claim) check.Claim {
 	if !slices.Contains(e.categories, claim.Category) {
 		claim.Category = e.categories[0]
@@ -219,13 +220,13 @@ func (e *exchange) request(question string, schema *inference.Schema) inference.
 // finishedReply is a reply that the model ended by itself.
 type finishedReply struct {
 	inference.Reply
-	// cutOff is what the model had written before it, if that hit the token cap. It is set with a miss too.
+	// cutOff is the text of an earlier attempt that hit the token cap, if any. It is also set when there is a miss.
 	cutOff string
 }
 
-// wholeReply gets a reply that the model ended by itself, on a prompt that it saw in full.
-// If the reply is cut off, it raises the request's cap, once.
-func (e *exchange) wholeReply(ctx context.Context, request *inference.Request) (finishedReply, *miss) {
+// completeReply gets a reply that the model ended by itself, to a prompt that was not truncated. If the reply hits the
+// token cap, it raises the cap and retries once.
+func (e *exchange) completeReply(ctx context.Context, request *inference.Request) (finishedReply, *miss) {
 	var finished finishedReply
 	if failure := e.admit(ctx, request.Messages); failure != nil {
 		return finished, failure
@@ -265,13 +266,13 @@ func (e *exchange) wholeReply(ctx context.Context, request *inference.Request) (
 // largerCap grows a reply's cap as far as the context has room beside the prompt.
 func (e *exchange) largerCap(current int, usage inference.Usage) int {
 	larger := current * capGrowth
-	if size := e.reviewer.window.size(); size > 0 && usage.PromptTokens > 0 {
+	if size := e.reviewer.contextWindow.size(); size > 0 && usage.PromptTokens > 0 {
 		return min(larger, size-usage.PromptTokens-1)
 	}
 	return larger
 }
 
-// send makes one request, unless the review has been cancelled or the server given up.
+// send makes one request, unless the review has been cancelled or the circuit breaker has given up on the server.
 func (e *exchange) send(ctx context.Context, request inference.Request) (inference.Reply, *miss) {
 	breaker := &e.reviewer.breaker
 	if gap, halted := breaker.Halted(ctx); halted {
@@ -282,11 +283,11 @@ func (e *exchange) send(ctx context.Context, request inference.Request) (inferen
 	e.usage = e.usage.Plus(usage)
 	if err == nil {
 		breaker.Succeeded()
-		e.reviewer.window.counted(reply.Usage)
+		e.reviewer.contextWindow.counted(reply.Usage)
 		return reply, nil
 	}
 	if failure, ok := errors.AsType[*inference.Error](err); ok && failure.Fault == inference.FaultOverflow {
-		e.reviewer.window.told(failure.ContextSize)
+		e.reviewer.contextWindow.setStated(failure.ContextSize)
 		return inference.Reply{}, &miss{gap: faults.Gap(ctx, err), overflow: true}
 	}
 	return inference.Reply{}, &miss{gap: breaker.Failed(ctx, e.number, err), final: true}

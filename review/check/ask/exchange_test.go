@@ -21,7 +21,7 @@ func (r *rig) wantNoCachedPass(about string) {
 }
 
 func TestARetryMustStateWhatCouldNotBeRead(t *testing.T) {
-	grave, small := Finding(2, "critical", 95, "wrong"), Finding(2, "minor", 90, "a trifle")
+	severe, small := Finding(2, "critical", 95, "wrong"), Finding(2, "minor", 90, "a trifle")
 	high := Say(Verdict("fail", Finding(2, "high", 95, "wrong")))
 	noLine := func(finding string) string { return strings.Replace(finding, `"line":2,`, "", 1) }
 	cut := func(reply, before string) Script {
@@ -38,9 +38,9 @@ func TestARetryMustStateWhatCouldNotBeRead(t *testing.T) {
 		"high, then nothing":         {high, Pass, incomplete, review.Malformed},
 		"high, then minor":           {high, Verdict("fail", small), incomplete, review.Malformed},
 		"high, then unsure":          {high, Verdict("fail", Finding(2, "major", 40, "wrong")), incomplete, review.Malformed},
-		"high, then old":             {high, Verdict("pass", strings.Replace(grave, "{", `{"preexisting":true,`, 1)), failed, review.Malformed},
+		"high, then old":             {high, Verdict("pass", strings.Replace(severe, "{", `{"preexisting":true,`, 1)), failed, review.Malformed},
 		"high, then major":           {high, Verdict("fail", Finding(2, "major", 85, "wrong")), failed, ""},
-		"a valid one beside a bad":   {Say(Verdict("fail", `{"line":"x"}`, grave)), Pass, failed, review.Malformed},
+		"a valid one beside a bad":   {Say(Verdict("fail", `{"line":"x"}`, severe)), Pass, failed, review.Malformed},
 		"low, then minor":            {Say(Verdict("pass", Finding(2, "low", 90, "a trifle"))), Verdict("pass", small), passed, ""},
 		"no line, then with one":     {Say(Verdict("pass", noLine(small))), Verdict("pass", small), passed, ""},
 		"no line, then nothing":      {Say(Verdict("pass", noLine(small))), Pass, incomplete, review.Malformed},
@@ -48,7 +48,7 @@ func TestARetryMustStateWhatCouldNotBeRead(t *testing.T) {
 		"only the read one again":    {Say(Verdict("pass", small, noLine(small))), Verdict("pass", small), incomplete, review.Malformed},
 		"bare fail, then a pass":     {Say(Verdict("fail")), Verdict("pass", small), incomplete, review.Malformed},
 		"bare fail, then its reason": {Say(Verdict("fail")), Verdict("fail", small), passed, ""},
-		"cut off, then nothing":      {cut(Verdict("fail", grave), "severity"), Pass, incomplete, review.Truncated},
+		"cut off, then nothing":      {cut(Verdict("fail", severe), "severity"), Pass, incomplete, review.Truncated},
 		"cut off, then in full":      {cut(Verdict("pass", small), "line"), Verdict("pass", small), passed, ""},
 		"cut off, then reworded":     {cut(Verdict("pass", small), "severity"), Verdict("pass", Finding(2, "info", 50, "x")), passed, ""},
 	} {
@@ -87,35 +87,35 @@ func TestAFindingIsNotLostWhenItsWindowIsSplit(t *testing.T) {
 // drawnReply is one reply in a sequence.
 type drawnReply struct {
 	text, finish string
-	// isGrave is set if it states or tries to state a finding that blocks, and isClean if it shows no sign of any.
-	isGrave, isClean bool
+	// isSevere is set if it states or tries to state a finding that blocks, and isClean if it shows no sign of any.
+	isSevere, isClean bool
 }
 
 func drawReply(random *rand.Rand) drawnReply {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	line := 1 + random.IntN(3)
-	grave := Finding(line, pick("critical", "major"), 95, pick("wrong", `a "}" is lost`, "</think>"+Pass))
+	severe := Finding(line, pick("critical", "major"), 95, pick("wrong", `a "}" is lost`, "</think>"+Pass))
 	small := Finding(1+random.IntN(3), pick("minor", "info"), 90, "a trifle")
 	spoil := func(old, updated string) string {
-		return Verdict(pick("fail", "pass"), strings.Replace(grave, old, updated, 1))
+		return Verdict(pick("fail", "pass"), strings.Replace(severe, old, updated, 1))
 	}
-	failing := Verdict("fail", small, grave)
+	failing := Verdict("fail", small, severe)
 	switch random.IntN(8) {
 	case 0:
-		return drawnReply{text: failing, finish: "stop", isGrave: true}
+		return drawnReply{text: failing, finish: "stop", isSevere: true}
 	case 1:
-		return drawnReply{finish: "stop", isGrave: true, text: pick(
+		return drawnReply{finish: "stop", isSevere: true, text: pick(
 			Verdict("fail", Finding(line, pick("high", "BLOCKER", "error", "P0"), 95, "wrong"), small),
 			spoil(`"line":`, `"row":`), spoil(`"line":`, `"line":"x","row":`), spoil(`"confidence":`, `"certainty":`),
 			spoil(":95", `:"95"`), spoil(":95", ":0.95"), spoil(":95", ":950"), spoil(`"message":`, `"text":`),
 			spoil(":95", `:95,"severity":"info"`), spoil(":95", ":95,"), Verdict("pass", `"an SQL injection"`), Verdict("fail"),
-			`{"findings":`+grave+`,"verdict":"fail"}`, `{"findings":[`+grave+`],"findings":[],"verdict":"pass"}`,
-			"["+grave+"]", grave, failing+"\n"+Pass, strings.ReplaceAll(failing, `"`, "'"),
+			`{"findings":`+severe+`,"verdict":"fail"}`, `{"findings":[`+severe+`],"findings":[],"verdict":"pass"}`,
+			"["+severe+"]", severe, failing+"\n"+Pass, strings.ReplaceAll(failing, `"`, "'"),
 			fmt.Sprintf("Line %d has a critical bug.", line),
 		)}
 	case 2:
 		from := strings.LastIndex(failing, `,"confidence"`)
-		return drawnReply{text: failing[:from+random.IntN(len(failing)-from)], finish: pick("length", "stop"), isGrave: true}
+		return drawnReply{text: failing[:from+random.IntN(len(failing)-from)], finish: pick("length", "stop"), isSevere: true}
 	case 3:
 		return drawnReply{text: Verdict("pass", small), finish: "stop"}
 	case 4:
@@ -127,9 +127,9 @@ func drawReply(random *rand.Rand) drawnReply {
 	}
 }
 
-func TestNoSequenceOfRepliesLosesAGraveFindingOrBlocksACleanPass(t *testing.T) {
+func TestNoSequenceOfRepliesLosesASevereFindingOrBlocksACleanPass(t *testing.T) {
 	rig := newRig(t, Say(Pass))
-	retriedGrave, retriedClean := 0, 0
+	retriedSevere, retriedClean := 0, 0
 	for seed := range uint64(600) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		replies := []drawnReply{drawReply(random), drawReply(random), drawReply(random)}
@@ -142,26 +142,26 @@ func TestNoSequenceOfRepliesLosesAGraveFindingOrBlocksACleanPass(t *testing.T) {
 
 		given := replies[:min(len(rig.Calls()), len(replies))]
 		about := fmt.Sprintf("seed %d, %+v", seed, given)
-		anyGrave, allClean := false, true
+		anySevere, allClean := false, true
 		for _, reply := range given {
-			anyGrave = anyGrave || reply.isGrave
+			anySevere = anySevere || reply.isSevere
 			allClean = allClean && reply.isClean
 		}
 		endsInPass := given[len(given)-1].text == Pass
 		switch {
-		case anyGrave && state == review.Passed, allClean && endsInPass && state != review.Passed:
+		case anySevere && state == review.Passed, allClean && endsInPass && state != review.Passed:
 			t.Errorf("%s: the review is %s", about, state)
-		case anyGrave:
+		case anySevere:
 			rig.wantNoCachedPass(about)
 		}
-		if len(given) > 1 && endsInPass && anyGrave {
-			retriedGrave++
+		if len(given) > 1 && endsInPass && anySevere {
+			retriedSevere++
 		}
 		if len(given) > 1 && endsInPass && allClean {
 			retriedClean++
 		}
 	}
-	if retriedGrave < 20 || retriedClean < 20 {
-		t.Errorf("a pass followed a grave reply only %d times, and a clean one %d times", retriedGrave, retriedClean)
+	if retriedSevere < 20 || retriedClean < 20 {
+		t.Errorf("a pass followed a grave reply only %d times, and a clean one %d times", retriedSevere, retriedClean)
 	}
 }

@@ -18,16 +18,16 @@ import (
 type fileReview struct {
 	reviewer *reviewer
 	file     *check.File
-	// ceiling bounds the bytes of a window with its related code. It falls whenever the server refuses a window.
+	// ceiling bounds the bytes of a window with its related code. It is lowered whenever a window proves too large.
 	ceiling int
 }
 
-// openCheck is the categories that share a request, on their way through the file's changed lines.
+// openCheck tracks the progress through a file's changed lines of the categories that share a request.
 type openCheck struct {
 	categories []change.Category
 	claims     []check.Claim
 	coverage   check.Coverage
-	// gaps holds one for each window that got no answer.
+	// gaps has an entry for each window that got no usable answer.
 	gaps []review.Gap
 	// next is the first edit that has not been asked about.
 	next int
@@ -39,7 +39,7 @@ type openCheck struct {
 type view struct {
 	window change.Window
 	text   string
-	// related holds the indexes of the related code in the text.
+	// related lists the indexes in File.Related of the pieces that text includes.
 	related []int
 	// size counts the bytes of the text that a smaller ceiling could save.
 	size int
@@ -76,7 +76,8 @@ func (r *reviewer) reviewFile(ctx context.Context, file *check.File) (check.Resu
 
 func (v view) smallerCeiling() int { return v.size / 2 }
 
-// view shares out the room of a prompt between the lines and what helps to judge them.
+// view renders the next window, dividing the prompt's room between the file's lines and the header (the author's intent
+// and related code).
 func (f *fileReview) view(rest change.Span, ceiling int, asked *openCheck) view {
 	diff := f.file.Diff
 	fixed := len(renderInstructions(f.file.Instructions)) + len(fileHeading(diff))
@@ -91,13 +92,13 @@ func (f *fileReview) view(rest change.Span, ceiling int, asked *openCheck) view 
 	return view{window: window, text: text, related: related, size: len(header) - fixed + window.Size}
 }
 
-// splittable reports whether a smaller view can be had from the same first edit. Without one, asking again would not end.
+// splittable reports whether a smaller view can start at the same edit. If not, retrying would loop forever.
 func (f *fileReview) splittable(shown view, asked *openCheck) bool {
 	rest := change.Span{From: shown.window.Edits.From, To: f.file.Diff.Edits()}
 	return f.view(rest, min(f.ceiling, shown.smallerCeiling()), asked).size < shown.size
 }
 
-// furthestBehind gives the checks that can share the next window.
+// furthestBehind returns the checks that have made the least progress. They share the next window.
 func furthestBehind(checks []*openCheck) []*openCheck {
 	least := slices.MinFunc(checks, func(a, b *openCheck) int { return cmp.Compare(a.next, b.next) })
 	return slices.DeleteFunc(slices.Clone(checks), func(open *openCheck) bool { return open.next != least.next })
@@ -119,7 +120,7 @@ func resultOf(checks []*openCheck) check.Result {
 	return result
 }
 
-// usageOf has the first category bear the whole cost, so that it is counted once.
+// usageOf charges all the usage to the first category, so that it is counted once.
 func (o *openCheck) usageOf(index int) review.Usage {
 	if index > 0 {
 		return review.Usage{}
@@ -127,8 +128,8 @@ func (o *openCheck) usageOf(index int) review.Usage {
 	return o.coverage.Usage
 }
 
-// askAll puts one window to the model under each category, in the order that
-// lets the server compute their common start only once.
+// askAll asks about one window for each check, in the order that lets the server compute the prompts' common prefix
+// only once.
 func (f *fileReview) askAll(ctx context.Context, shown view, checks []*openCheck) {
 	ask := func(open *openCheck) { f.advance(ctx, open, shown) }
 	switch f.reviewer.options.Profile.Cache {
@@ -143,7 +144,7 @@ func (f *fileReview) askAll(ctx context.Context, shown view, checks []*openCheck
 
 // askInTurn is for a server that keeps one prompt in each slot. The file's lane is its slot.
 func (f *fileReview) askInTurn(checks []*openCheck, ask func(*openCheck)) {
-	f.reviewer.holding(1, func() {
+	f.reviewer.withSlots(1, func() {
 		for _, open := range checks {
 			ask(open)
 			if open.overflowed {
@@ -153,23 +154,23 @@ func (f *fileReview) askInTurn(checks []*openCheck, ask func(*openCheck)) {
 	})
 }
 
-// askTogether is for a server that shares a common start among requests that arrive at once.
+// askTogether is for a server that shares a common prefix among requests that arrive at once.
 func (f *fileReview) askTogether(checks []*openCheck, ask func(*openCheck)) {
 	width := min(len(checks), f.reviewer.options.Profile.Slots)
-	f.reviewer.holding(width, func() {
+	f.reviewer.withSlots(width, func() {
 		parallel.Each(len(checks), width, func(index int) { ask(checks[index]) })
 	})
 }
 
-// askOneThenTheRest is for a server that reuses a start only once a request with it has finished.
+// askOneThenTheRest is for a server that reuses a prefix only after a request with that prefix has finished.
 func (f *fileReview) askOneThenTheRest(checks []*openCheck, ask func(*openCheck)) {
-	f.reviewer.holding(1, func() { ask(checks[0]) })
+	f.reviewer.withSlots(1, func() { ask(checks[0]) })
 	if checks[0].overflowed {
 		return
 	}
 	rest := checks[1:]
 	parallel.Each(len(rest), len(rest), func(index int) {
-		f.reviewer.holding(1, func() { ask(rest[index]) })
+		f.reviewer.withSlots(1, func() { ask(rest[index]) })
 	})
 }
 
@@ -207,7 +208,7 @@ func (f *fileReview) advance(ctx context.Context, open *openCheck, shown view) {
 		open.gaps = append(open.gaps, miss.gap)
 		open.next = diff.Edits()
 	default:
-		// The other windows are still worth asking about: they may hold a defect.
+		// The other windows are still worth asking about: they may contain a defect.
 		open.gaps = append(open.gaps, miss.gap)
 		open.next = window.Edits.To
 	}

@@ -158,7 +158,7 @@ func TestACategoryIsNotCleanWithoutThoseThatSharedItsRequest(t *testing.T) {
 	wantEveryCheck(t, rig.run(smallFile.job(codeOnly)), review.Failed, "")
 }
 
-func TestAFileIsShownWholeWhereTheWindowHasRoom(t *testing.T) {
+func TestAFileIsShownInFullWhereTheContextWindowHasRoom(t *testing.T) {
 	before := strings.Repeat("total += price(item) * count(item)\n", 1100)
 	set := files{"a.go": {before, "first()\n" + before + "last()\n"}}
 	rig := newRig(t, Say(Pass))

@@ -12,7 +12,7 @@ import (
 // miss is a question that got no usable reply.
 type miss struct {
 	gap review.Gap
-	// overflow means that a smaller window may do, and final that no other window will.
+	// overflow means that a smaller window may succeed. final means that no further request will.
 	overflow, final bool
 }
 

@@ -1,6 +1,6 @@
 package ask
 
-// This file is the checker of the change as a whole: it cuts the change into groups that fit the context window.
+// This file is the cross-file checker. It splits the change into groups of files that fit the context window.
 
 import (
 	"context"
@@ -17,42 +17,42 @@ import (
 const (
 	// maxOthers bounds the files that a group names without showing them.
 	maxOthers = 100
-	// headingBytes allows for what is said of a file besides its path and its lines.
+	// headingBytes allows for the rest of a file's heading, besides its path.
 	headingBytes = 64
 )
 
 // group is the files of a change that are shown together. Most changes have only one.
 type group struct {
-	// The related code of files is only that in unchanged files which they may break.
+	// Each file's Related is limited to code in unchanged files that the change may break.
 	files []*check.File
-	// others says a few words on each file of the change that is not among them.
+	// others has the path and status of each changed file outside this group.
 	others []string
-	// narrowed is set if the change may have files that the review was told to leave out, and does not name.
+	// narrowed is set if the change may have more files than files and others list.
 	narrowed bool
 	intent   change.Intent
-	// index counts the groups before it.
+	// index is the group's position among the change's groups, from 0.
 	index int
 }
 
 // crossFileReview is the work on one change.
 type crossFileReview struct {
-	reviewer *reviewer
-	whole    *check.Change
-	// chosen are the files that nobody has left out, and narrowed is set if there are others.
+	reviewer     *reviewer
+	entireChange *check.Change
+	// chosen are the files that neither the user nor policy excluded. narrowed is set if some may have been excluded.
 	chosen   []change.Item
 	narrowed bool
 	changed  map[string]bool
 }
 
-// reviewChange shows the model the diffs together, for what none of them shows alone.
-func (r *reviewer) reviewChange(ctx context.Context, whole *check.Change) (check.Result, error) {
-	c := &crossFileReview{reviewer: r, whole: whole, changed: map[string]bool{}}
-	selected := whole.Review.Selected()
+// reviewChange shows the model the diffs together, to find faults that no single diff reveals.
+func (r *reviewer) reviewChange(ctx context.Context, entireChange *check.Change) (check.Result, error) {
+	c := &crossFileReview{reviewer: r, entireChange: entireChange, changed: map[string]bool{}}
+	selected := entireChange.Review.Selected()
 	for _, item := range selected {
 		c.changed[item.Path()] = true
 	}
 	c.chosen = slices.DeleteFunc(slices.Clone(selected), func(item change.Item) bool { return item.Skip.ByChoice() })
-	c.narrowed = len(whole.Scope.Paths) > 0 || len(c.chosen) < len(selected)
+	c.narrowed = len(entireChange.Scope.Paths) > 0 || len(c.chosen) < len(selected)
 
 	groups := c.groups(ctx)
 	parts := make([]check.Result, len(groups))
@@ -67,7 +67,8 @@ func (r *reviewer) reviewChange(ctx context.Context, whole *check.Change) (check
 	return result, nil
 }
 
-// groups shares out the files that have lines to review. Files that are read in full are no change.
+// groups divides the files that have changed lines into groups. It leaves out files that are reviewed in full, since
+// they have no diff.
 func (c *crossFileReview) groups(ctx context.Context) [][]change.Item {
 	var items []change.Item
 	var sizes []int
@@ -90,20 +91,20 @@ func (c *crossFileReview) groups(ctx context.Context) [][]change.Item {
 	return groups
 }
 
-// sizeOf gives the bytes of a file's diff. One that is skipped for its content, or incomplete for it, has no lines.
-// After an interrupt each file stays in, so that its group has a gap.
+// sizeOf returns the bytes of a file's diff. hasLines is false if the file's content cannot be shown. After an
+// interrupt it is true for every file, so that the file's group reports a gap instead of nothing.
 func (c *crossFileReview) sizeOf(ctx context.Context, item change.Item) (size int, hasLines bool) {
 	if ctx.Err() != nil {
 		return 0, true
 	}
-	diff, _, _ := c.whole.Diffs.Of(item.Entry)
+	diff, _, _ := c.entireChange.Diffs.Of(item.Entry)
 	if diff == nil {
 		return 0, false
 	}
 	return diff.Hunks(diff.All(), math.MaxInt).Size + len(item.Path()) + headingBytes, true
 }
 
-// links gives, for each item, the others that hold its related code, the closest first.
+// links returns, for each item, the indexes of the items that contain its related code, most closely related first.
 func (c *crossFileReview) links(ctx context.Context, items []change.Item) [][]int {
 	indexOf := map[string]int{}
 	for i, item := range items {
@@ -114,7 +115,7 @@ func (c *crossFileReview) links(ctx context.Context, items []change.Item) [][]in
 		if ctx.Err() != nil {
 			break
 		}
-		for _, path := range c.whole.Review.Relatives(item.Path()) {
+		for _, path := range c.entireChange.Review.Relatives(item.Path()) {
 			if other, isChanged := indexOf[path]; isChanged {
 				links[i] = append(links[i], other)
 			}
@@ -123,7 +124,7 @@ func (c *crossFileReview) links(ctx context.Context, items []change.Item) [][]in
 	return links
 }
 
-// askAbout gives the result for one group, whose coverage names each of its files.
+// askAbout returns the result for one group, whose coverage names each of its files.
 func (c *crossFileReview) askAbout(ctx context.Context, items []change.Item, index int) check.Result {
 	var result check.Result
 	if shown, gap := c.load(ctx, items, index); gap.Reason != "" {
@@ -136,20 +137,21 @@ func (c *crossFileReview) askAbout(ctx context.Context, items []change.Item, ind
 		for _, item := range items {
 			coverage.Path = item.Path()
 			byFile = append(byFile, coverage)
-			coverage.Usage = review.Usage{} // the first file bears the cost, so that it is counted once
+			coverage.Usage = review.Usage{} // charge only the first file, so that the usage is counted once
 		}
 	}
 	result.Coverage = byFile
 	return result
 }
 
-// throughCache keeps an answer that rests on look-ups only for as long as the entire project stays as it is.
+// throughCache reviews a group, or returns its cached result. A result that used look-ups may depend on any file, so it
+// is reused only while the entire project is unchanged.
 func (c *crossFileReview) throughCache(ctx context.Context, shown *group) check.Result {
-	cache, key := c.whole.Review, c.reviewer.keyOf(shown)
-	// If an answer has needed look-ups, key holds only a flag, and the answer is under key plus the head's digest.
+	cache, key := c.entireChange.Review, c.reviewer.keyOf(shown)
+	// If an answer needed look-ups, key stores only a flag, and the answer is under key plus the head's digest.
 	_, isMarked := cache.Recall(key)
 	keyWithProject := func() (string, error) {
-		digest, err := c.whole.Head.Digest(ctx)
+		digest, err := c.entireChange.Head.Digest(ctx)
 		return key + digest, err
 	}
 	if isMarked {
@@ -174,16 +176,16 @@ func (c *crossFileReview) throughCache(ctx context.Context, shown *group) check.
 	})
 }
 
-// load reads a group's files only now, so that no more groups are in memory than are being asked about.
+// load reads a group's files. Loading on demand keeps only the groups under review in memory.
 func (c *crossFileReview) load(ctx context.Context, items []change.Item, index int) (*group, review.Gap) {
-	shown := &group{intent: c.whole.Intent, narrowed: c.narrowed, index: index}
+	shown := &group{intent: c.entireChange.Intent, narrowed: c.narrowed, index: index}
 	isShown := map[change.Entry]bool{}
 	isIrrelevant := func(piece check.Related) bool { return !piece.MayBreak || c.changed[piece.Path] }
 	for _, item := range items {
 		if gap, interrupted := check.Interruption(ctx); interrupted {
 			return nil, gap
 		}
-		file, err := c.whole.Review.ForModel(item, shown.intent)
+		file, err := c.entireChange.Review.ForModel(item, shown.intent)
 		if err != nil {
 			return nil, review.Gap{Reason: review.Unreadable, Detail: fmt.Sprintf("%s cannot be read: %v.", item.Path(), err)}
 		}
@@ -204,7 +206,7 @@ func (c *crossFileReview) load(ctx context.Context, items []change.Item, index i
 	return shown, review.Gap{}
 }
 
-// keyOf spells out all that bears on the answer about a group.
+// keyOf returns the cache key for a group, which includes everything that affects the answer.
 func (r *reviewer) keyOf(shown *group) string {
 	parts := []string{
 		r.commonSettings(), string(overviewSchema.JSON), fmt.Sprint(r.options.SecondLook, r.options.Profile.ContextSize),

@@ -13,7 +13,7 @@ import (
 const (
 	// maxDescriptionBytes bounds the author's description in a prompt about one file, since each file repeats it.
 	maxDescriptionBytes = 2 << 10
-	// maxRejectedBytes bounds what a prompt says of the remarks that a team has rejected in one file.
+	// maxRejectedBytes bounds a prompt's list of the findings that the team has dismissed in one file.
 	maxRejectedBytes = 3 << 10
 	// Related code may take half as much as the file itself, within these bounds.
 	leastRelatedBytes = 4 << 10
@@ -22,10 +22,10 @@ const (
 	endOfListing = "End of file listing.\n\n"
 )
 
-// renderHeader gives what comes before a file's lines in each prompt, and the indexes of the related code in it.
-// It starts with what the files of a change have in common, which a server may then keep.
+// renderHeader returns the text that precedes a file's lines in a prompt, and the indexes of the related code that it
+// includes. Text that all files share comes first, so that a server can cache it as a prefix.
 //
-// Of room, which is for both, it leaves most to the window, unless that needs less.
+// room is the budget for the header and the window together. The window gets most of it, unless it needs less.
 func renderHeader(file *check.File, window change.Window, room int) (header string, related []int) {
 	intent := renderIntent(file.Intent.Within(min(room/8, maxDescriptionBytes)))
 	rejected := renderRejected(file.Rejected, min(room/8, maxRejectedBytes))
@@ -34,11 +34,11 @@ func renderHeader(file *check.File, window change.Window, room int) (header stri
 	if file.Deep {
 		worthwhile = mostRelatedBytes
 	}
-	listedWhole := len(window.Runs[0]) == len(file.Diff.Rows)
+	listedInFull := len(window.Runs[0]) == len(file.Diff.Rows)
 	var code strings.Builder
 	for i, piece := range file.Related {
 		text := renderRelated(piece)
-		isListed := listedWhole && piece.Path == file.Diff.Entry.Path()
+		isListed := listedInFull && piece.Path == file.Diff.Entry.Path()
 		if !isListed && code.Len()+len(text) <= min(spare, worthwhile) {
 			code.WriteString(text)
 			related = append(related, i)
@@ -77,7 +77,7 @@ func renderIntent(intent change.Intent) string {
 	return text.String() + "\n"
 }
 
-// renderRejected lists as many as fit, from the end of the baseline, where the newest are.
+// renderRejected lists as many dismissed findings as fit in room, starting with the newest, which are last.
 func renderRejected(rejections []check.Rejection, room int) string {
 	const (
 		partBytes = 300
@@ -98,7 +98,7 @@ func renderRejected(rejections []check.Rejection, room int) string {
 	return heading + text.String() + "\n"
 }
 
-// quote starts each line with our mark, so that none can pass for a line under review or for our own words.
+// quote prefixes each line with "> ", so that untrusted text cannot pose as a line under review or as an instruction.
 func quote(text *strings.Builder, lines []string) {
 	for _, line := range lines {
 		fmt.Fprintf(text, "> %s\n", safe.Visible(line))
@@ -138,8 +138,8 @@ func renderRelated(related check.Related) string {
 	return text.String()
 }
 
-// renderRows lists a window's rows. Each line starts with our number and mark, so nothing
-// in a file can pass for the end of the listing.
+// renderRows lists a window's rows. Each line starts with a prefix that we write, so a file's text cannot fake the end
+// of the listing.
 func renderRows(diff *change.Diff, window change.Window) string {
 	const omitted = "...\n"
 	var text strings.Builder
@@ -160,7 +160,7 @@ func renderRows(diff *change.Diff, window change.Window) string {
 	return text.String()
 }
 
-// writeRow gives each part of a line a line of its own, under the same number.
+// writeRow writes each of the row's Parts on a line of its own, under the same line number.
 func writeRow(text *strings.Builder, row change.Row) {
 	for _, part := range row.Parts() {
 		switch row.Op {

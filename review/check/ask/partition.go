@@ -2,9 +2,9 @@ package ask
 
 import "slices"
 
-// partition shares out things of these sizes, by their indexes, in groups of at most room. One that is larger by
-// itself has a group of its own. Things that are linked stay together where they fit, and otherwise neighbours do.
-// It calls links only if one group will not do.
+// partition divides items with these sizes into groups whose total is at most room, and returns each group's indexes.
+// An item larger than room gets a group of its own. Linked items stay together where they fit; otherwise neighbouring
+// items do. It calls links only if more than one group is needed.
 func partition(sizes []int, room int, links func() [][]int) [][]int {
 	clusters := make([]*cluster, len(sizes))
 	total := 0
@@ -33,13 +33,14 @@ func partition(sizes []int, room int, links func() [][]int) [][]int {
 	return groups
 }
 
-// A cluster is things that stay together.
+// A cluster is a set of items that go into the same group.
 type cluster struct {
 	members []int
 	size    int
 }
 
-// joinLinked takes each thing's closest link first, then each one's second, and so on.
+// joinLinked merges the clusters of linked items where they fit in room: first along every item's closest link, then
+// along every item's second closest, and so on.
 func joinLinked(clusters []*cluster, links [][]int, room int) {
 	for rank, more := 0, true; more; rank++ {
 		more = false

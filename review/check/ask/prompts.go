@@ -18,9 +18,9 @@ import (
 //go:embed prompts
 var prompts embed.FS
 
-// prompt gives the text of prompts/NAME.txt.
+// prompt returns the text of prompts/NAME.txt.
 func prompt(name string) string {
-	text, _ := prompts.ReadFile("prompts/" + name + ".txt") // a test sees that each is there
+	text, _ := prompts.ReadFile("prompts/" + name + ".txt") // a test checks that every prompt exists
 	return strings.TrimSpace(string(text))
 }
 
@@ -28,7 +28,7 @@ func prompt(name string) string {
 var promptsDigest = sync.OnceValue(func() string {
 	sum := sha256.New()
 	_ = fs.WalkDir(prompts, ".", func(path string, _ fs.DirEntry, _ error) error {
-		text, _ := prompts.ReadFile(path) // a folder has none
+		text, _ := prompts.ReadFile(path) // a folder reads as empty
 		fmt.Fprintf(sum, "%q %q", path, text)
 		return nil
 	})
@@ -37,7 +37,8 @@ var promptsDigest = sync.OnceValue(func() string {
 
 func systemPrompt(techniques tuning.Techniques) string {
 	text := prompt("system") + "\n" + prompt("findings")
-	// Once a small model has begun a list it fills it, so it is made to decide first, and is shown the empty one.
+	// A small model that has begun a list of findings tends to fill it. So this prompt makes it decide first whether
+	// there is a mistake, and shows an example with an empty list.
 	if techniques.Has(tuning.Analysis) {
 		text += "\n" + prompt("decide-first")
 	}
@@ -48,7 +49,7 @@ func conversation(system, user string) []inference.Message {
 	return []inference.Message{{Role: inference.System, Content: system}, {Role: inference.User, Content: user}}
 }
 
-// questionFor ends a prompt about a file. All that comes before it is the same for each category.
+// questionFor returns the end of a prompt about a file. Everything before it is the same for each category.
 func questionFor(categories []change.Category) string {
 	if len(categories) == 1 {
 		return fmt.Sprintf("Category: %s\nLook only for %s.", categories[0].Title(), focusOf(categories[0]))
@@ -62,7 +63,7 @@ func questionFor(categories []change.Category) string {
 
 func focusOf(category change.Category) string { return prompt("focus/" + string(category)) }
 
-func wholeQuestion(categories []change.Category) string {
+func crossFileQuestion(categories []change.Category) string {
 	names := make([]string, len(categories))
 	for i, category := range categories {
 		names[i] = string(category)
@@ -70,7 +71,7 @@ func wholeQuestion(categories []change.Category) string {
 	return "Review the change as a whole. Report only under these categories: " + strings.Join(names, ", ") + "."
 }
 
-// placeOf names the file only for a claim that does.
+// placeOf describes a claim's line, and its file if the claim has a path.
 func placeOf(claim check.Claim) string {
 	if claim.Path == "" {
 		return fmt.Sprint("line ", claim.Line)
@@ -78,7 +79,7 @@ func placeOf(claim check.Claim) string {
 	return fmt.Sprintf("line %d of %s", claim.Line, safe.Flat(claim.Path))
 }
 
-// askForOthers follows the question when the last list of findings was full.
+// askForOthers returns the text to append to the question when the last list of findings was full.
 func askForOthers(known []check.Claim, repeated bool) string {
 	const messageBytes = 100
 	var text strings.Builder
@@ -93,7 +94,7 @@ func askForOthers(known []check.Claim, repeated bool) string {
 	return text.String()
 }
 
-// reminder follows the question when the last reply was out of form.
+// reminder returns the text to append to the question when the last reply was malformed.
 func reminder(err error) string {
 	return fmt.Sprintf("\nAn earlier reply could not be used: %v. Reply with the JSON object alone.", err)
 }

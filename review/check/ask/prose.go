@@ -8,12 +8,12 @@ import (
 )
 
 const (
-	graveWords = `critical|major|severe|serious|inject\w*|vulnerab\w*|exploit\w*`
-	faultWords = graveWords + `|bug(?:s|gy)?|defects?|flaw\w*|faults?|mistakes?|issues?|problems?|concerns?|regressions?` +
+	severeWords = `critical|major|severe|serious|inject\w*|vulnerab\w*|exploit\w*`
+	faultWords  = severeWords + `|bug(?:s|gy)?|defects?|flaw\w*|faults?|mistakes?|issues?|problems?|concerns?|regressions?` +
 		`|wrong\w*|incorrect\w*|broken|breaks?|fail(?:s|ed|ure)?|crash\w*|panics?|throws?|leak\w*|races?|deadlocks?` +
 		`|overflows?|off.by.one|unsafe|insecure|un(?:checked|handled|escaped|defined|sanitized|sanitised)|missing|never` +
 		`|should|must|instead|but|however`
-	// fillers may stand between a denial and the faults that it denies.
+	// fillers may come between a negation and the fault word that it negates, as in "no obvious security issues".
 	fillers = `i|do|did|could|can|find|found|see|spot|notice|contains?|introduces?|has|have|any|anything|a|an|or|and|nor|of` +
 		`|obvious|obviously|apparent|real|new|other|significant|potential|security|memory|performance|logic|code|sql|errors?`
 )
@@ -26,15 +26,15 @@ var (
 	syntax = regexp.MustCompile("\"\\w+\"\\s*:|```\\w*|[{}\\[\\]\"]")
 	// denial matches "no bugs or security issues" and "I didn't find anything wrong".
 	denial = regexp.MustCompile(`(?i)(?:\b(?:no|not|nothing|without|free of)|n['’]t)` +
-		`(?:(?:,?\s+(?:` + fillers + `)\b)*\s+(?:` + faultWords + `)\b(?:,\s+(?:` + graveWords + `|bugs|issues)\b)*)+`)
-	faultWord = regexp.MustCompile(`(?i)\b(?:` + faultWords + `)\b`)
-	graveWord = regexp.MustCompile(`(?i)\b(?:` + graveWords + `)\b`)
-	namedLine = regexp.MustCompile(`(?i)\blines? (\d+)`)
-	approval  = regexp.MustCompile(`(?i)\b(?:(?:looks?|is|are|seems?) (?:good|fine|correct|sound|ok(?:ay)?)|lgtm|pass(?:es|ed)?|approved?)\b`)
+		`(?:(?:,?\s+(?:` + fillers + `)\b)*\s+(?:` + faultWords + `)\b(?:,\s+(?:` + severeWords + `|bugs|issues)\b)*)+`)
+	faultWord  = regexp.MustCompile(`(?i)\b(?:` + faultWords + `)\b`)
+	severeWord = regexp.MustCompile(`(?i)\b(?:` + severeWords + `)\b`)
+	namedLine  = regexp.MustCompile(`(?i)\blines? (\d+)`)
+	approval   = regexp.MustCompile(`(?i)\b(?:(?:looks?|is|are|seems?) (?:good|fine|correct|sound|ok(?:ay)?)|lgtm|pass(?:es|ed)?|approved?)\b`)
 )
 
-// unreadInProse reports whether text may tell of a fault. No list of words knows every fault or every language, so
-// text of some length counts too, unless it approves of the code or denies that there is a fault.
+// unreadInProse reports whether free text may describe a fault. No word list covers every fault or language, so text
+// longer than maxChatterBytes counts too, unless it approves of the code or denies that there is a fault.
 func unreadInProse(text string) (unread, bool) {
 	text = syntax.ReplaceAllString(text, "")
 	undenied := denial.ReplaceAllString(text, "")
@@ -44,7 +44,7 @@ func unreadInProse(text string) (unread, bool) {
 	if match := namedLine.FindStringSubmatch(undenied); match != nil {
 		found.line, _ = strconv.Atoi(match[1]) // a number that is too large names no line of the file either way
 	}
-	if graveWord.MatchString(undenied) {
+	if severeWord.MatchString(undenied) {
 		found.severity = review.DefaultThreshold().Severity
 	}
 	return found, found.line > 0 || faultWord.MatchString(undenied) || len(text) > maxChatterBytes && !approves

@@ -12,7 +12,7 @@ import (
 type Question struct {
 	Diff         *change.Diff
 	Instructions []string
-	// Earlier are their former questions about it, oldest first.
+	// Earlier are the person's previous questions about the file, with their answers, oldest first.
 	Earlier []Exchange
 	// Text is empty to ask for a brief review.
 	Text string
@@ -21,16 +21,16 @@ type Question struct {
 // Exchange is a question, and the answer that it got.
 type Exchange struct{ Question, Answer string }
 
-// Request holds as much of the change as the context has room for, and the latest of the earlier exchanges.
+// Request builds a request with as much of the change as fits the context window, and the most recent exchanges.
 func (q Question) Request(contextSize int) inference.Request {
-	budget := maxUntriedBytes
+	budget := maxUnprobedBytes
 	if contextSize > 0 {
 		// The other half is for the earlier exchanges and the answer.
-		budget = min(maxWholeFileBytes, surelyFittingBytes(contextSize/2))
+		budget = min(maxFullFileBytes, surelyFittingBytes(contextSize/2))
 	}
 	header := renderInstructions(q.Instructions) + fileHeading(q.Diff)
 	window := q.Diff.Window(q.Diff.All(), max(budget-len(header), minWindowBytes))
-	// The listing opens the first question, so that a server can keep all that it has seen of the conversation.
+	// The listing goes in the first message, so that the conversation's prefix stays the same and a server can cache it.
 	opening := header + renderRows(q.Diff, window) + endOfListing
 	if window.Edits != q.Diff.All() {
 		opening += "Only the start of the change is listed. Say so in your answer.\n"
@@ -49,7 +49,7 @@ func (q Question) Request(contextSize int) inference.Request {
 	return inference.Request{Messages: messages}
 }
 
-// latest gives the last exchanges that fit into room bytes.
+// latest returns the last exchanges that fit into room bytes.
 func latest(exchanges []Exchange, room int) []Exchange {
 	for i, exchange := range slices.Backward(exchanges) {
 		room -= len(exchange.Question) + len(exchange.Answer)

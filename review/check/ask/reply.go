@@ -48,7 +48,7 @@ type verdictRule bool
 
 const (
 	mustExplainFailure verdictRule = true
-	// mayFailBare is for a second list, whose verdict may rest on the first.
+	// mayFailBare is for a follow-up list, whose "fail" may refer to the findings of an earlier list.
 	mayFailBare verdictRule = false
 )
 
@@ -68,14 +68,14 @@ type findingReply struct {
 	Message     string          `json:"message"`
 	Replacement string          `json:"replacement"`
 
-	// The rest is not needed to weigh a finding, so a wrong type in it costs only that field.
+	// The remaining fields are optional details, so a value of the wrong type loses only that field, not the finding.
 	Path        lenient[string] `json:"path"`
 	Category    lenient[string] `json:"category"`
 	OtherLines  lenient[[]int]  `json:"other_lines"`
 	Preexisting lenient[bool]   `json:"preexisting"`
 }
 
-// lenient reads a value of another type as the zero one.
+// lenient decodes a JSON value of the wrong type as T's zero value, instead of failing.
 type lenient[T any] struct{ value T }
 
 func (l *lenient[T]) UnmarshalJSON(data []byte) error {
@@ -86,7 +86,7 @@ func (l *lenient[T]) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// walkthroughIn gives none for a reply that has none, since it is only commentary.
+// walkthroughIn returns a reply's walkthrough, or nil. A missing one is not an error, since it is only commentary.
 func walkthroughIn(text string) []string {
 	reply, _ := decode[struct{ Walkthrough []string }](text)
 	return pointsOf(reply.Walkthrough)
@@ -102,14 +102,14 @@ func queriesIn(text string) []Query {
 // reading is what a reply says, as far as it can be read.
 type reading struct {
 	claims []check.Claim
-	// unread are the findings that it tried to state besides.
+	// unread are the findings that the reply tried to report but that could not be parsed.
 	unread []unread
-	// fails is set if it says that the code is wrong.
+	// fails is set if the reply says that the code is wrong.
 	fails bool
 }
 
-// parseFindings reads a reply. With an error it is no answer, but what could be read is given all the same.
-// The verdict only has to be there and make sense: the findings decide the check.
+// parseFindings parses a reply. An error means that the reply is not a valid answer, but whatever could be parsed is
+// still returned. The verdict only has to be present and consistent: the findings decide the check.
 func parseFindings(text string, rule verdictRule) (reading, error) {
 	read, err := parseList(text, rule)
 	if err != nil && len(read.claims) == 0 && len(read.unread) == 0 {
@@ -154,7 +154,7 @@ func parseList(text string, rule verdictRule) (reading, error) {
 	return read, nil
 }
 
-// readFinding takes whether the reply says that the code is wrong.
+// readFinding parses one finding. fails is whether the reply says that the code is wrong.
 func readFinding(listed json.RawMessage, fails bool) (check.Claim, error) {
 	var f findingReply
 	if json.Unmarshal(listed, &f) != nil {
@@ -178,20 +178,22 @@ func readFinding(listed json.RawMessage, fails bool) (check.Claim, error) {
 		Path: safe.Clip(f.Path.value, maxPathBytes), Category: categoryNamed(f.Category.value),
 		OtherLines: f.OtherLines.value[:min(len(f.OtherLines.value), maxOtherLines)], Preexisting: f.Preexisting.value,
 	}
-	// Half a replacement would break the code. So a long one is dropped, as is one that the schema may have ended.
+	// A truncated replacement would break the code. So drop one that is too long, or that has exactly the schema's
+	// maximum length and so was probably cut off.
 	if len(f.Replacement) <= maxMessageBytes && utf8.RuneCountInString(f.Replacement) != maxReplacement {
 		claim.Replacement = f.Replacement
 	}
 	return claim, nil
 }
 
-// categoryNamed gives "" for a name that is no category. The finding then counts under one that was asked about.
+// categoryNamed returns "" for an unknown category. The finding then counts under a category that was asked about.
 func categoryNamed(name string) change.Category {
 	category, _ := change.ParseCategory(name)
 	return category
 }
 
-// readConfidence refuses 0.95 and 1.0, which as percentages would never block. Nobody fails code at 1% either.
+// readConfidence parses a percentage. It rejects fractions such as 0.95 and 1.0, which read as percentages would never
+// block. It also rejects 1 in a failing reply, where the model surely meant 100%.
 func readConfidence(written string, fails bool) (int, error) {
 	value, err := strconv.ParseFloat(written, 64)
 	switch {
@@ -231,9 +233,8 @@ func decode[T any](text string) (T, error) {
 	return reply, nil
 }
 
-// soleObject finds the object that is the whole reply, or all that follows its
-// thinking, or its one fenced block. It never picks among several, since one
-// of them may be quoted from the code under review.
+// soleObject returns the JSON object that is the entire reply, or everything after the model's thinking, or the reply's
+// only fenced block. It never picks among several objects, since one may be quoted from the code under review.
 func soleObject(text string) (string, error) {
 	for {
 		if text == "" {
@@ -255,7 +256,8 @@ func soleObject(text string) (string, error) {
 	}
 }
 
-// startsAsAnswer reports whether text is no thinking, and so must not give way to a later answer.
+// startsAsAnswer reports whether text starts as an answer rather than as thinking. A "</think>" later in such text must
+// not cause the answer to be discarded.
 func startsAsAnswer(text string) bool {
 	return strings.HasPrefix(text, "{") || strings.HasPrefix(text, "```")
 }
@@ -272,7 +274,7 @@ func repeatsKey(decoder *json.Decoder) bool {
 		if open == json.Delim('{') {
 			token, _ := decoder.Token()
 			name, _ := token.(string)
-			// Upper case first, so that the letters with two small forms, such as ſ and s, fold as in encoding/json.
+			// Upper case first, so that letters with two lower-case forms, such as ſ and s, fold as in encoding/json.
 			key := strings.ToLower(strings.ToUpper(name))
 			if seen[key] {
 				return true

@@ -10,7 +10,7 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-func TestAReplyIsReadWholeOrNotAtAll(t *testing.T) {
+func TestAReplyIsReadCompletelyOrNotAtAll(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		message := rapid.SampledFrom([]string{"", "</think>", "```", `{"findings":[],"verdict":"pass"}`, `"`}).Draw(t, "trap") + "x" +
 			rapid.String().Draw(t, "message")
@@ -38,11 +38,11 @@ func TestAReplyIsReadWholeOrNotAtAll(t *testing.T) {
 
 // Whatever a server sends, what is read from it is fit for a report, and wrapping changes nothing.
 func FuzzParseFindings(f *testing.F) {
-	const grave = `{"line":2,"message":"x","severity":"Critical","confidence":90.0,"replacement":"y"}`
+	const severe = `{"line":2,"message":"x","severity":"Critical","confidence":90.0,"replacement":"y"}`
 	for _, seed := range []string{
 		`{"findings":[],"verdict":"pass"}`,
-		`{"findings":[` + grave + `],"verdict":"fail"}`,
-		`{"findings":[` + grave + `],"findingſ":[],"verdict":"pass"}`,
+		`{"findings":[` + severe + `],"verdict":"fail"}`,
+		`{"findings":[` + severe + `],"findingſ":[],"verdict":"pass"}`,
 		`{"findings":[{"line":1e99,"end_line":-3,"message":" x ","severity":"info","confidence":0}],"verdict":"PASS"}`,
 		`{"has_mistake":true,"findings":[],"verdict":"pass"}`,
 		"<think>```{}```</think>Here:\n```json\n{\"findings\":[],\"verdict\":\"pass\"}\n```",

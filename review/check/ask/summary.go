@@ -10,7 +10,7 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// maxSummaryPoints allows for a server that does not hold the model to its schema.
+// maxSummaryPoints bounds the summary even if the server does not enforce the schema.
 const maxSummaryPoints = 5
 
 var summarySchema = inference.SchemaOf[summaryReply]("summary")

@@ -12,7 +12,7 @@ import (
 	"github.com/orangu/orangu/review/tuning"
 )
 
-func TestOnlyAWholeFalseWithdrawsAFinding(t *testing.T) {
+func TestOnlyACompleteFalseWithdrawsAFinding(t *testing.T) {
 	const no = `{"reason":"It is guarded.","confirmed":false}`
 	for name, test := range map[string]struct {
 		verdict Script

@@ -1,6 +1,7 @@
 package ask
 
-// Tokenizers differ, and a server seldom lends us its own. So a prompt's tokens are known only between two bounds.
+// Tokenizers differ, and a server seldom exposes its own. So this file estimates an upper and a lower bound on a
+// prompt's tokens.
 
 import (
 	"unicode"
@@ -16,8 +17,8 @@ const (
 	turnTokens = 16
 )
 
-// mostTokens is more than the tokenizers in use make of these messages. It counts a token for every three
-// letters or four blanks in a row, for each digit and mark, and for each byte of any other character.
+// mostTokens returns an upper bound on the messages' tokens under common tokenizers. It counts a token for every three
+// letters or four spaces in a row, for each digit and punctuation mark, and for each byte of any other character.
 func mostTokens(messages []inference.Message) (tokens int) {
 	for _, message := range messages {
 		tokens += turnTokens
@@ -47,9 +48,8 @@ func mostTokens(messages []inference.Message) (tokens int) {
 	return tokens
 }
 
-// fewestTokens is a bound below which no tokenizer gets for these messages. It
-// takes the better of two: no token spans two words, and few are longer than
-// six characters once runs of one character count as one.
+// fewestTokens returns a lower bound on the messages' tokens. It is the larger of two bounds: no token spans two words,
+// and few tokens are longer than six characters once a run of the same character counts as one.
 func fewestTokens(messages []inference.Message) int {
 	words, characters := 0, 0
 	for _, message := range messages {
@@ -93,7 +93,8 @@ func classOf(r rune) characterClass {
 	return punctuation
 }
 
-// startsWord allows for a word that takes one blank or one mark of punctuation before it into its token.
+// startsWord reports whether r starts a new word after last. A single space or punctuation mark before a word belongs
+// to that word, since tokenizers often merge them.
 func startsWord(last, r rune) bool {
 	if classOf(r) == classOf(last) || classOf(r) == blank {
 		return false

@@ -1,7 +1,7 @@
 package ask
 
-// A reply that cannot be used is asked for again. This file makes out what such a reply tried to report, so that a
-// second reply which says less is not taken for a pass. It never makes a claim: all that it can cause is a gap.
+// An unusable reply is retried. This file recovers what that reply tried to report, so that a retry which omits a
+// finding is not taken for a pass. It never produces a claim, only a gap.
 
 import (
 	"cmp"
@@ -14,7 +14,7 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// unread is what could be made out of a finding that could not be read. What it did not state is zero.
+// unread is what could be recovered of a finding that failed to parse. Fields that the reply did not state are zero.
 type unread struct {
 	line        int
 	severity    review.Severity
@@ -22,10 +22,11 @@ type unread struct {
 	preexisting bool
 }
 
-// isRestatedBy reports whether a claim of a later reply says as much. fails is whether that reply fails the code.
+// isRestatedBy reports whether a claim in a later reply can be taken for this finding, at no lower severity. fails is
+// whether that later reply says that the code is wrong.
 func (u unread) isRestatedBy(claim check.Claim, fails bool) bool {
 	usual := review.DefaultThreshold()
-	// A model seldom gives the same high confidence twice.
+	// Confidence varies between replies, so the claim need only reach the default threshold, not the earlier value.
 	isAsSure := *claim.Confidence >= min(u.confidence, usual.Confidence)
 	switch {
 	case !isAsSure || claim.Preexisting && !u.preexisting:
@@ -34,7 +35,8 @@ func (u unread) isRestatedBy(claim check.Claim, fails bool) bool {
 		return claim.Severity.Compare(u.severity) <= 0
 	case usual.Reached(claim.Stated()):
 		return true
-	// It may have been grave. So a lesser claim counts only if it is plainly what the first reply meant.
+	// The finding's severity is unknown and may have been high. So a claim below the threshold counts only if it is
+	// clearly the same finding.
 	case u.line > 0:
 		return claim.Line == u.line
 	default:
@@ -42,9 +44,9 @@ func (u unread) isRestatedBy(claim check.Claim, fails bool) bool {
 	}
 }
 
-// isLostIn reports whether an unread finding of this reply has no claim of its own among those that stand.
+// isLostIn reports whether any unread finding of this reply is not restated by a separate one of claims.
 func (r reading) isLostIn(claims []check.Claim, fails bool) bool {
-	// A finding that this reply did get across makes up for no other.
+	// Claims that were parsed from this same reply cannot also account for its unread findings.
 	var spare []check.Claim
 	for _, claim := range claims {
 		sharesLine := slices.ContainsFunc(r.unread, func(u unread) bool { return u.line == claim.Line })
@@ -52,7 +54,8 @@ func (r reading) isLostIn(claims []check.Claim, fails bool) bool {
 			spare = append(spare, claim)
 		}
 	}
-	// Each takes the least claim that will do, which leaves the graver ones for those that need them.
+	// Match each unread finding to the weakest claim that suffices, leaving the more severe claims for findings that
+	// need them.
 	slices.SortStableFunc(spare, func(a, b check.Claim) int {
 		return cmp.Or(b.Severity.Compare(a.Severity), cmp.Compare(*a.Confidence, *b.Confidence))
 	})
@@ -72,17 +75,18 @@ const quoted = `"(?:[^"\\]|\\.)*(?:"|\\?$)`
 var (
 	// commentary matches the fields that say nothing of the verdict.
 	commentary = regexp.MustCompile(`(?s)"(?:short_analysis|walkthrough)"\s*:\s*(?:` + quoted + `|\[(?:\s*` + quoted + `\s*,?)*)`)
-	// findingField matches a field in JSON, YAML or Markdown. Free text is among them so that it is stepped over.
+	// findingField matches a finding's field in JSON, YAML or Markdown. It includes message and replacement so that
+	// text inside them is not mistaken for a field.
 	findingField = regexp.MustCompile(
 		`(?is)\b(line|severity|confidence|preexisting|message|replacement)["'*]*\s*[:=][\s*\[]*(` + quoted + `|[^\s,}\]]*)`)
-	// objection matches a list with something in it, or a word against the code.
+	// objection matches a non-empty list of findings, or a negative verdict.
 	objection = regexp.MustCompile(`(?i)\b(?:findings|issues)["']?\s*:\s*(?:\[\s*[^\]\s]|\{\s*["'])|\bhas_mistake\W*true` +
 		`|\b(?:verdict|result|status)\W*(?:fail|false|reject|block|not\b|no\b|needs|request|changes)`)
-	// mildWord is a severity or a confidence that is not ours, and is clearly below what blocks.
+	// mildWord matches a severity or confidence that the schema does not allow, but that is clearly too low to block.
 	mildWord = regexp.MustCompile(`^(?:low|medium|moderate|warn(?:ing)?|nit(?:pick)?|trivial|style|note|suggestion|informational)$`)
 )
 
-// unreadIn gives the findings that a reply shows signs of, however broken it is.
+// unreadIn returns the findings that a reply shows signs of, however broken it is.
 func unreadIn(reply string) []unread {
 	text := commentary.ReplaceAllString(afterThinking(reply), "")
 	if found := unreadInFields(text); len(found) > 0 {
@@ -97,7 +101,7 @@ func unreadIn(reply string) []unread {
 	return nil
 }
 
-// afterThinking drops a model's thinking, which is full of doubts that it goes on to settle.
+// afterThinking drops a model's thinking, which often raises concerns that the model then rules out.
 func afterThinking(reply string) string {
 	text := strings.TrimSpace(reply)
 	end := thinkingEnd.FindStringIndex(text)
@@ -113,7 +117,8 @@ func afterThinking(reply string) string {
 	}
 }
 
-// unreadInFields takes a field that comes again for the start of the next finding, since braces cannot be relied on.
+// unreadInFields recovers findings from "name: value" pairs. A repeated field name starts the next finding, since the
+// braces of a malformed reply cannot be relied on.
 func unreadInFields(text string) []unread {
 	var found []unread
 	fields := map[string]string{}
@@ -138,14 +143,15 @@ func unreadInFields(text string) []unread {
 }
 
 func unreadFrom(fields map[string]string) unread {
-	line, _ := strconv.Atoi(fields["line"]) // what is no number names no line
+	line, _ := strconv.Atoi(fields["line"]) // 0, which means no line, if it is not a number
 	return unread{
 		line: line, severity: leastSeverity(fields["severity"]), confidence: leastConfidence(fields["confidence"]),
 		preexisting: fields["preexisting"] == "true",
 	}
 }
 
-// leastSeverity gives the least that a model can have meant. A word that is not known, such as "high", may block.
+// leastSeverity returns the lowest severity that the model can have meant. An unknown word, such as "high", is taken to
+// block.
 func leastSeverity(word string) review.Severity {
 	severity, err := review.ParseSeverity(word)
 	switch {

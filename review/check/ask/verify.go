@@ -20,7 +20,8 @@ const (
 
 var verifySchema = inference.SchemaOf[verifyReply]("verify")
 
-// verify shows the model the same code again with each weighty claim, if it gets a second look.
+// verify asks the model to confirm each claim that reaches the SecondLook threshold, showing it the same code again. It
+// runs only in a deep review or under the technique Verify.
 func (e *exchange) verify(ctx context.Context, claims []check.Claim) {
 	if !e.deep && !e.reviewer.options.Techniques.Has(tuning.Verify) {
 		return
@@ -32,14 +33,14 @@ func (e *exchange) verify(ctx context.Context, claims []check.Claim) {
 	}
 }
 
-// lookAgain gives the reason to withdraw a claim, or "". Only a whole reply that says false withdraws one,
-// and only if the model has been shown all that it asked for.
+// lookAgain returns the reason to withdraw a claim, or "". A claim is withdrawn only by a complete reply with
+// "confirmed": false, and only if every look-up that the model asked for succeeded.
 func (e *exchange) lookAgain(ctx context.Context, claim check.Claim) (reason string, made []review.LookUp) {
 	found := ""
 	for round := 0; ; round++ {
 		mayLookUp := e.deep && round < maxRounds
 		request := e.request(found+verifyQuestion(claim, mayLookUp), &verifySchema)
-		reply, miss := e.wholeReply(ctx, &request)
+		reply, miss := e.completeReply(ctx, &request)
 		if miss != nil {
 			e.provisional = e.provisional || miss.final
 			return "", made
@@ -55,7 +56,7 @@ func (e *exchange) lookAgain(ctx context.Context, claim check.Claim) (reason str
 		if !mayLookUp {
 			return "", made
 		}
-		// What is looked up is in no key of the cache, so the answer would outlive a change to it.
+		// The cache key does not include look-up results, so a cached answer would go stale when that code changed.
 		e.provisional = true
 		text, records := LookUp(ctx, e.lookUp, verdict.Queries)
 		found, made = found+text, append(made, records...)
@@ -65,7 +66,7 @@ func (e *exchange) lookAgain(ctx context.Context, claim check.Claim) (reason str
 	}
 }
 
-// withdrawal gives the reason of a reply that says false, or "".
+// withdrawal returns the reply's reason if it says "confirmed": false, and otherwise "".
 func (v verifyReply) withdrawal() string {
 	if v.Confirmed == nil || *v.Confirmed {
 		return ""

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// maxIntentBytes bounds the description, and the commits' messages, in a prompt about the whole change.
+	// maxIntentBytes bounds the description, and the commits' messages, in a cross-file prompt.
 	maxIntentBytes = 8 << 10
-	// The description, the commits and the list of other files each get at most one part in this many of the room.
+	// The description, the commits and the list of other files each get at most 1/headerShare of the prompt's room.
 	headerShare = 12
 )
 
@@ -25,11 +25,11 @@ var (
 	lastOverviewSchema = inference.SchemaOf[lastOverviewReply]("whole_change")
 )
 
-func wholeSystemPrompt() string { return prompt("whole") + "\n" + prompt("findings") }
+func crossFileSystemPrompt() string { return prompt("whole") + "\n" + prompt("findings") }
 
 // roomForGroup leaves a quarter of a prompt to what comes before the diffs.
 func (r *reviewer) roomForGroup() int {
-	return max(r.room(len(wholeSystemPrompt()))*3/4, minWindowBytes)
+	return max(r.room(len(crossFileSystemPrompt()))*3/4, minWindowBytes)
 }
 
 // groupReview is the work on one group of files.
@@ -39,9 +39,9 @@ type groupReview struct {
 	topic    topic
 	// header comes before the diffs on every page.
 	header string
-	// common are the instructions in it, which are those that hold for every file.
+	// common are the project instructions that apply to every file of the group. They are part of header.
 	common []string
-	// ceiling bounds a page's bytes. It falls whenever the server refuses one.
+	// ceiling bounds a page's bytes. It is lowered whenever a page proves too large.
 	ceiling int
 }
 
@@ -51,7 +51,7 @@ type position struct{ file, edit int }
 // A page is the diffs that one request shows. Most groups have only one.
 type page struct {
 	text string
-	// windows holds what is shown of each file, from that of the index first on.
+	// windows[i] is what the page shows of the group's file at index first+i.
 	first   int
 	windows []change.Window
 	size    int
@@ -67,7 +67,7 @@ func (r *reviewer) reviewGroup(ctx context.Context, shown *group) (result check.
 		asked := &exchange{reviewer: r, topic: g.topic, listed: g.header + next.text + endOfListing}
 		var claims []check.Claim
 		var failure *miss
-		r.holding(1, func() { claims, failure = asked.findings(ctx) })
+		r.withSlots(1, func() { claims, failure = asked.findings(ctx) })
 		for _, claim := range claims {
 			result.Claims = append(result.Claims, g.place(claim, next))
 		}
@@ -92,9 +92,9 @@ func (r *reviewer) reviewGroup(ctx context.Context, shown *group) (result check.
 func (r *reviewer) newGroupReview(group *group) *groupReview {
 	first := group.files[0]
 	about := topic{
-		// Files have the positive numbers.
+		// A group's number is negative, so that the circuit breaker does not confuse it with a file.
 		isGroup: true, number: -(first.Number + group.index), lane: (first.Lane + group.index) % r.options.Profile.Slots,
-		label: "whole change", system: wholeSystemPrompt(), schema: &overviewSchema, lookUp: first.LookUp, asking: func() {},
+		label: "whole change", system: crossFileSystemPrompt(), schema: &overviewSchema, lookUp: first.LookUp, asking: func() {},
 	}
 	common := slices.Clone(first.Instructions)
 	asked := map[change.Category]bool{}
@@ -110,7 +110,7 @@ func (r *reviewer) newGroupReview(group *group) *groupReview {
 			about.categories = append(about.categories, category)
 		}
 	}
-	about.question = wholeQuestion(about.categories)
+	about.question = crossFileQuestion(about.categories)
 
 	share := r.room(len(about.system)) / headerShare
 	header := renderInstructions(common) + renderIntent(group.intent.Within(min(share, maxIntentBytes))) +
@@ -118,7 +118,8 @@ func (r *reviewer) newGroupReview(group *group) *groupReview {
 	return &groupReview{reviewer: r, group: group, topic: about, header: header, common: common, ceiling: maxWindowBytes}
 }
 
-// headingOf gives what comes before a file's diff. It has those of the file's instructions that the page has not told yet.
+// headingOf returns the text before a file's diff. It includes the file's instructions, except those in told, which the
+// page already has.
 func headingOf(file *check.File, told []string, room int) string {
 	var text strings.Builder
 	for _, instruction := range file.Instructions {
@@ -139,7 +140,8 @@ func headingOf(file *check.File, told []string, room int) string {
 	return text.String() + rejected + fileHeading(file.Diff)
 }
 
-// renderOthers keeps the model from taking a file that it is not shown for one that the author forgot.
+// renderOthers names the changed files outside the group. Otherwise the model may report that the author forgot to
+// update them.
 func renderOthers(group *group, room int) string {
 	var text string
 	if len(group.others) > 0 {
@@ -155,7 +157,7 @@ func renderOthers(group *group, room int) string {
 	return text + "\n"
 }
 
-// page takes whole diffs for as long as they fit, and cuts one only if it is the first.
+// page builds the next page from as many complete diffs as fit. It splits a diff only if that is the page's first.
 func (g *groupReview) page(from position) page {
 	budget := min(g.ceiling, g.reviewer.room(len(g.topic.system)+len(g.header)+len(g.topic.question)))
 	shown := page{first: from.file, next: from}
@@ -190,8 +192,8 @@ func (g *groupReview) splittable(shown page) bool {
 	return len(shown.windows) > 1 || shown.size > minWindowBytes && shown.windows[0].Edits.Len() > 1
 }
 
-// place gives a claim the path of the file that it is about. One that names no file which the
-// model was shown still counts: it goes on the likeliest as a whole, and says what it named.
+// place sets a claim's path to the file that it is about. A claim that names none of the files shown is still kept: it
+// is attached to the likeliest file without a line, and its message says which file and line the model named.
 func (g *groupReview) place(claim check.Claim, shown page) check.Claim {
 	files, named := g.group.files[shown.first:shown.first+len(shown.windows)], claim.Path
 	if file := fileMeant(files, claim); file != nil {
@@ -212,7 +214,7 @@ func (g *groupReview) place(claim check.Claim, shown page) check.Claim {
 	return claim
 }
 
-// fileMeant gives the one listed file that a claim is about, or nil.
+// fileMeant returns the one listed file that a claim is about, or nil.
 func fileMeant(files []*check.File, claim check.Claim) *check.File {
 	named := claim.Path
 	isNamed := func(diff *change.Diff) bool { return safe.Visible(diff.Entry.Path()) == named }
@@ -220,7 +222,7 @@ func fileMeant(files []*check.File, claim check.Claim) *check.File {
 		path := "/" + diff.Entry.Path()
 		return strings.HasSuffix(path, "/"+named) || strings.HasSuffix(named, path)
 	}
-	// With no file by that name, it may be the only one that has such a line.
+	// If the model gave no usable file name, try the only file in which the change adds that line.
 	addsLine := func(diff *change.Diff) bool {
 		return !strings.Contains(named, ".") && slices.Contains(diff.Added(), claim.Line)
 	}
@@ -233,7 +235,7 @@ func fileMeant(files []*check.File, claim check.Claim) *check.File {
 	return nil
 }
 
-// inRelatedCode places a claim in an unchanged file that was shown as one which a changed file may break.
+// inRelatedCode places a claim in an unchanged file that was shown as related code which cause may break.
 func inRelatedCode(claim check.Claim, cause *check.File) (_ check.Claim, found bool) {
 	pieces := slices.DeleteFunc(slices.Clone(cause.Related), func(piece check.Related) bool { return piece.Path != claim.Path })
 	if len(pieces) == 0 {

@@ -27,12 +27,12 @@ var twoSides = files{"api/client.go": {"a\nb\n", "a\nsend(id)\n"}, "api/server.g
 // newWholeRig reviews as a large model's review does by default. Each file passes by itself.
 func newWholeRig(t *testing.T, whole Script) *rig {
 	t.Helper()
-	rig := newRig(t, forWhole(whole, Say(Pass)))
+	rig := newRig(t, forCrossFile(whole, Say(Pass)))
 	rig.reviewer.Requests, rig.crossFile = tuning.AutoRequests, true
 	return rig
 }
 
-func forWhole(whole, others Script) Script {
+func forCrossFile(whole, others Script) Script {
 	return func(w http.ResponseWriter, call Call) {
 		if call.Schema == WholeChange {
 			whole(w, call)
@@ -51,15 +51,15 @@ func (r *rig) wholePrompts() (prompts []string) {
 	return prompts
 }
 
-func wholeOf(report *review.Report) *review.ChangeCheck {
+func crossFileCheckOf(report *review.Report) *review.ChangeCheck {
 	return report.ChangeCheck(review.WholeChecker)
 }
 
-func wholeState(report *review.Report) review.State {
-	if wholeOf(report) == nil {
+func crossFileState(report *review.Report) review.State {
+	if crossFileCheckOf(report) == nil {
 		return review.Skipped
 	}
-	return report.StateOf(wholeOf(report))
+	return report.StateOf(crossFileCheckOf(report))
 }
 
 func objectsIn(path string, line int) Script {
@@ -78,14 +78,14 @@ func blockers(report *review.Report) (places []string) {
 	return places
 }
 
-func TestTheWholeChangeIsSeenWithItsCommitsAndWritesTheWalkthrough(t *testing.T) {
+func TestTheCrossFileCheckSeesTheCommitsAndWritesTheWalkthrough(t *testing.T) {
 	rig := newWholeRig(t, Say(`{"walkthrough":["It renames a key."],"findings":[],"verdict":"pass"}`))
 	rig.summarise = true
 	job := twoSides.job(policy.Policy{Instructions: "Write in German."})
 	job.Change.Intent = change.Intent{Title: "Rename the key", Commits: []string{"Rename the key", "Mend the server"}}
 	report := rig.run(job)
-	if wholeState(report) != review.Passed || !slices.Equal(report.Overall.Summary, []string{"It renames a key."}) {
-		t.Errorf("got %+v with %+v", wholeOf(report), report.Overall)
+	if crossFileState(report) != review.Passed || !slices.Equal(report.Overall.Summary, []string{"It renames a key."}) {
+		t.Errorf("got %+v with %+v", crossFileCheckOf(report), report.Overall)
 	}
 	rig.wantCalls(3)
 	if report.Usage.Requests != 3 {
@@ -98,14 +98,14 @@ func TestTheWholeChangeIsSeenWithItsCommitsAndWritesTheWalkthrough(t *testing.T)
 	}
 }
 
-func TestAFindingOnTheWholeChangeBlocksWhateverFileItNames(t *testing.T) {
+func TestACrossFileFindingBlocksWhateverFileItNames(t *testing.T) {
 	for named, want := range map[string]string{
 		"api/server.go": "api/server.go:3", "server.go": "api/server.go:3", "./api/server.go": "api/server.go:3",
 		"": "api/server.go:3", "unchanged.go": "api/client.go:0",
 	} {
 		report := newWholeRig(t, objectsIn(named, 3)).run(twoSides.job(policy.Policy{}))
 		if got := blockers(report); !slices.Equal(got, []string{want + " security whole-change"}) ||
-			report.State() != review.Failed || wholeState(report) != review.Failed {
+			report.State() != review.Failed || crossFileState(report) != review.Failed {
 			t.Errorf("%q: %s with %q", named, report.State(), got)
 		}
 	}
@@ -114,9 +114,9 @@ func TestAFindingOnTheWholeChangeBlocksWhateverFileItNames(t *testing.T) {
 func TestAFaultThatBothFindIsShownOnceAndBlocksForEither(t *testing.T) {
 	for _, severity := range []string{"critical", "minor"} {
 		rig := newWholeRig(t, nil)
-		rig.Reset(forWhole(objectsIn("a.go", 2), Say(Verdict("fail", Finding(2, severity, 90, "Both sides disagree.")))))
+		rig.Reset(forCrossFile(objectsIn("a.go", 2), Say(Verdict("fail", Finding(2, severity, 90, "Both sides disagree.")))))
 		report := rig.run(smallFile.job(codeOnly))
-		if shown := export.Findings(report); len(shown) != 1 || !shown[0].Blocks() || wholeState(report) != review.Failed {
+		if shown := export.Findings(report); len(shown) != 1 || !shown[0].Blocks() || crossFileState(report) != review.Failed {
 			t.Errorf("beside a %s one: %+v", severity, shown)
 		}
 	}
@@ -124,7 +124,7 @@ func TestAFaultThatBothFindIsShownOnceAndBlocksForEither(t *testing.T) {
 
 func TestAnotherFaultOnTheSameLineIsShownToo(t *testing.T) {
 	rig := newWholeRig(t, nil)
-	rig.Reset(forWhole(objectsIn("a.go", 2), Say(Verdict("fail", Finding(2, "major", 90, "None crashes here.")))))
+	rig.Reset(forCrossFile(objectsIn("a.go", 2), Say(Verdict("fail", Finding(2, "major", 90, "None crashes here.")))))
 	if shown := export.Findings(rig.run(smallFile.job(codeOnly))); len(shown) != 2 {
 		t.Errorf("got %+v", shown)
 	}
@@ -167,7 +167,7 @@ func TestItsFindingOutlastsAnInterrupt(t *testing.T) {
 	}
 }
 
-func TestAWholeChangeCheckThatFailsLeavesTheReviewIncomplete(t *testing.T) {
+func TestACrossFileCheckThatFailsLeavesTheReviewIncomplete(t *testing.T) {
 	for reason, script := range map[review.Reason]Script{
 		review.Malformed: Say(`{"walkthrough":["Fine."]}`), review.Truncated: Finish(Pass, "length"),
 		review.ServerError: Raw(400, "no"), review.Unreachable: Raw(503, "down"),
@@ -175,9 +175,9 @@ func TestAWholeChangeCheckThatFailsLeavesTheReviewIncomplete(t *testing.T) {
 		rig := newWholeRig(t, script)
 		rig.cache = &memoryCache{}
 		report := savedAndRead(t, rig.run(twoSides.job(policy.Policy{})))
-		if report.State() != review.Incomplete || wholeOf(report).Reason != reason || len(report.FilesIn(review.Passed)) != 2 ||
+		if report.State() != review.Incomplete || crossFileCheckOf(report).Reason != reason || len(report.FilesIn(review.Passed)) != 2 ||
 			report.IsOutage() != reason.IsOutage() {
-			t.Errorf("%s: %s with %+v", reason, report.State(), wholeOf(report))
+			t.Errorf("%s: %s with %+v", reason, report.State(), crossFileCheckOf(report))
 		}
 
 		if issues := export.Issues(report); len(issues) != 1 || !issues[0].Blocks {
@@ -193,7 +193,7 @@ func TestAWholeChangeCheckThatFailsLeavesTheReviewIncomplete(t *testing.T) {
 	}
 }
 
-func TestARerunAsksOnlyAboutTheWholeAndKeepsWhatItFinds(t *testing.T) {
+func TestARerunRepeatsOnlyTheCrossFileCheckAndKeepsWhatItFinds(t *testing.T) {
 	rig := newWholeRig(t, Raw(400, "no"))
 	job := twoSides.job(policy.Policy{})
 	first := rig.run(job)
@@ -203,8 +203,8 @@ func TestARerunAsksOnlyAboutTheWholeAndKeepsWhatItFinds(t *testing.T) {
 		t.Fatal(err)
 	}
 	rig.wantCalls(1)
-	if got := blockers(report); len(got) != 1 || !wholeOf(report).Finished() || wholeOf(first).Finished() {
-		t.Errorf("got %q with %+v", got, wholeOf(report))
+	if got := blockers(report); len(got) != 1 || !crossFileCheckOf(report).Finished() || crossFileCheckOf(first).Finished() {
+		t.Errorf("got %q with %+v", got, crossFileCheckOf(report))
 	}
 }
 
@@ -238,8 +238,8 @@ func TestALargeChangeIsGroupedAndNeverClipped(t *testing.T) {
 				rig.options.ContextSize = window
 			}
 			report := rig.run(set.job(codeOnly))
-			if report.State() != review.Passed || wholeOf(report).Groups < 2 || wholeOf(report).Files != len(set) {
-				t.Fatalf("%s with %+v", report.State(), wholeOf(report))
+			if report.State() != review.Passed || crossFileCheckOf(report).Groups < 2 || crossFileCheckOf(report).Files != len(set) {
+				t.Fatalf("%s with %+v", report.State(), crossFileCheckOf(report))
 			}
 			seen := strings.Join(slices.DeleteFunc(rig.wholePrompts(), func(p string) bool { return len(p)/3 > window }), "")
 			for _, line := range added {
@@ -251,7 +251,7 @@ func TestALargeChangeIsGroupedAndNeverClipped(t *testing.T) {
 	}
 }
 
-func TestOneShardAsksAboutTheWholeAndNoFindingIsLost(t *testing.T) {
+func TestOneShardRunsTheCrossFileCheckAndNoFindingIsLost(t *testing.T) {
 	for _, path := range []string{"api/client.go", "api/server.go"} {
 		rig := newWholeRig(t, objectsIn(path, 2))
 		var parts []*review.Report
@@ -267,12 +267,12 @@ func TestOneShardAsksAboutTheWholeAndNoFindingIsLost(t *testing.T) {
 			t.Fatal(err)
 		}
 		if got := blockers(savedAndRead(t, merged)); !slices.Equal(got, []string{path + ":2 security whole-change"}) ||
-			!wholeOf(merged).Finished() || len(rig.wholePrompts()) != 1 {
-			t.Errorf("got %+v with %q", wholeOf(merged), got)
+			!crossFileCheckOf(merged).Finished() || len(rig.wholePrompts()) != 1 {
+			t.Errorf("got %+v with %q", crossFileCheckOf(merged), got)
 		}
 
-		silent := slices.DeleteFunc(parts, func(part *review.Report) bool { return wholeOf(part) != nil })
-		if merged, err := review.Merge(silent); err != nil || wholeState(merged) != review.Incomplete {
+		silent := slices.DeleteFunc(parts, func(part *review.Report) bool { return crossFileCheckOf(part) != nil })
+		if merged, err := review.Merge(silent); err != nil || crossFileState(merged) != review.Incomplete {
 			t.Errorf("without the shard that asked: %+v, %v", merged, err)
 		}
 	}
@@ -288,7 +288,7 @@ func savedAndRead(t *testing.T, report *review.Report) *review.Report {
 	return &read
 }
 
-func TestWhereThereIsNoWholeChangeCheck(t *testing.T) {
+func TestWhereThereIsNoCrossFileCheck(t *testing.T) {
 	off := twoSides.job(policy.Policy{Checkers: map[string]policy.Mode{review.WholeChecker: policy.Off}})
 	whole := twoSides.job(policy.Policy{})
 	for i := range whole.Change.Items {
@@ -296,8 +296,8 @@ func TestWhereThereIsNoWholeChangeCheck(t *testing.T) {
 	}
 	for name, job := range map[string]run.Job{"policy turns it off": off, "files are read whole": whole} {
 		rig := newWholeRig(t, Raw(400, "no"))
-		if report := rig.run(job); wholeState(report) != review.Skipped || report.State() != review.Passed {
-			t.Errorf("%s: %s with %+v", name, report.State(), wholeOf(report))
+		if report := rig.run(job); crossFileState(report) != review.Skipped || report.State() != review.Passed {
+			t.Errorf("%s: %s with %+v", name, report.State(), crossFileCheckOf(report))
 		}
 	}
 }

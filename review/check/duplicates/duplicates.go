@@ -27,7 +27,7 @@ func judges(entry change.Entry, _ []string) []check.Ability {
 }
 
 func findCopies(ctx context.Context, whole *check.Change) (check.Result, error) {
-	// Where files are read whole there is no base, and so no copy is new.
+	// Where files are reviewed in full there is no base, and so no copy is new.
 	if whole.Scope.Base == "" {
 		return check.NotApplicable(), nil
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// CalibrationVersion is that of the JSON form.
+// CalibrationVersion is the version of a Calibration's JSON format.
 const CalibrationVersion = 1
 
 // ErrStale reports a calibration that was fitted under other prompts or features.
@@ -22,7 +22,7 @@ var ErrStale = errors.New("it was fitted by another version of orangu")
 // A Calibration turns one model's raw evidence into confidences, and says which of them block.
 type Calibration struct {
 	Version int `json:"version"`
-	// Model and Form name the weights that it was fitted on, and Prompts is the PromptDigest of the time.
+	// Model and Form (the quantization) name the weights that it was fitted on. Prompts is the PromptDigest at that time.
 	Model   string `json:"model"`
 	Form    string `json:"form"`
 	Prompts string `json:"prompts"`
@@ -35,7 +35,7 @@ type Calibration struct {
 	Threshold      int     `json:"threshold"`
 	FalseAlarmRate float64 `json:"target_false_alarm_rate"`
 
-	// Figures are cross-validated. They are nil where the calibration is lent to other weights.
+	// Figures are cross-validated. They are nil if the calibration is used for weights that it was not fitted on.
 	Figures *review.Measurement `json:"figures,omitempty"`
 }
 
@@ -75,7 +75,7 @@ func (c Calibration) Confidence(s Suspect) int {
 	return min(int(100*logistic(logOdds)), mostConfidence)
 }
 
-// mostConfidence keeps the pass from ever being certain.
+// mostConfidence caps confidences, so that this reviewer never claims to be certain.
 const mostConfidence = 99
 
 // sizePenalty lowers the log-odds of each suspect in a large change. Ten times as many
@@ -90,7 +90,7 @@ func (c Calibration) Blocks(s Suspect) bool {
 	return c.Threshold > 0 && c.Confidence(s) >= c.Threshold
 }
 
-// ParseCalibration reads the JSON form, and refuses one that this version cannot apply.
+// ParseCalibration decodes a calibration from JSON, and rejects one that this version cannot apply.
 func ParseCalibration(data []byte) (Calibration, error) {
 	var c Calibration
 	if err := json.Unmarshal(data, &c); err != nil {
@@ -110,12 +110,12 @@ func ParseCalibration(data []byte) (Calibration, error) {
 	return c, nil
 }
 
-// Fits reports whether the calibration was fitted on this model in this form.
+// Fits reports whether the calibration was fitted on this model in this quantization.
 func (c Calibration) Fits(model inference.Scoring) bool {
 	return c.sameModel(model) && c.Form == model.Form
 }
 
-// sameModel ignores the form that a name may end with, as in OWNER/NAME:Q4_0.
+// sameModel compares model names, ignoring a quantization suffix such as the ":Q4_0" of OWNER/NAME:Q4_0.
 func (c Calibration) sameModel(model inference.Scoring) bool {
 	bare := func(name string) string {
 		name, _, _ = strings.Cut(name, ":")
@@ -127,9 +127,8 @@ func (c Calibration) sameModel(model inference.Scoring) bool {
 //go:embed calibrations/*.json
 var shippedFiles embed.FS
 
-// Shipped gives the calibration that comes with orangu for a model, and whether the model is
-// one that it knows. For another form or another model, it lends one that has
-// no Figures and blocks less readily.
+// Shipped returns the built-in calibration for a model, and whether the model is a known one. For another quantization
+// or model it returns a fallback, which has no Figures and blocks less readily.
 func Shipped(model inference.Scoring) (calibration Calibration, known bool) {
 	names, _ := fs.Glob(shippedFiles, "calibrations/*.json") // the pattern is valid
 	var lent Calibration
@@ -137,7 +136,7 @@ func Shipped(model inference.Scoring) (calibration Calibration, known bool) {
 		data, _ := shippedFiles.ReadFile(name) // it was just listed
 		shipped, err := ParseCalibration(data)
 		if err != nil {
-			panic(fmt.Sprintf("%s: %v", name, err)) // a test holds the files to the prompts
+			panic(fmt.Sprintf("%s: %v", name, err)) // a test checks that the files match the prompts
 		}
 		if shipped.Fits(model) {
 			return shipped, true
@@ -147,7 +146,7 @@ func Shipped(model inference.Scoring) (calibration Calibration, known bool) {
 		}
 	}
 	lent.Figures = nil
-	// A threshold that was fitted to just clear one form's false suspects lets some of another's through.
+	// A threshold fitted to just exclude one quantization's false alarms would let some of another's through.
 	lent.Threshold = max(lent.Threshold, review.DefaultThreshold().Confidence)
 	return lent, lent.sameModel(model)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // If this fails after a change to a prompt, fit the calibrations again as docs/accuracy.md describes.
-func TestTheShippedCalibrationsHoldForThePrompts(t *testing.T) {
+func TestTheShippedCalibrationsMatchThePrompts(t *testing.T) {
 	paths, _ := filepath.Glob("calibrations/*.json")
 	if len(paths) == 0 {
 		t.Fatal("none is shipped")
@@ -153,7 +153,7 @@ func TestWhatCannotBeFitted(t *testing.T) {
 	}
 }
 
-func TestOnlyAWholeCurrentCalibrationIsRead(t *testing.T) {
+func TestOnlyACompleteCurrentCalibrationIsRead(t *testing.T) {
 	for name, test := range map[string]struct {
 		alter          func(*repair.Calibration)
 		refused, stale bool

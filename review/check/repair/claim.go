@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// A suspect that does not block is advice from this confidence on, and otherwise goes unmentioned.
+	// leastAdvice is the lowest confidence at which a suspect that does not block is still reported.
 	leastAdvice = 40
 
 	maxSentenceTokens   = 48
@@ -24,7 +24,7 @@ const (
 	maxInstructionBytes = 1000
 )
 
-// strongest gives the suspects that are worth a claim, in the order of their lines.
+// strongest returns the suspects that are worth a claim, in the order of their lines.
 // Of several on one line it keeps the likeliest, since only one repair can be made.
 func (c Calibration) strongest(suspects []Suspect) []Suspect {
 	suspects = slices.Clone(suspects)
@@ -40,7 +40,7 @@ func (c Calibration) strongest(suspects []Suspect) []Suspect {
 	return kept
 }
 
-// Claims gives what a review would say of these suspects, without the model's own words.
+// Claims returns the claims that a review would make for these suspects, without the model's explanations.
 func (c Calibration) Claims(suspects []Suspect) []check.Claim {
 	var claims []check.Claim
 	for _, s := range c.strongest(suspects) {
@@ -49,9 +49,9 @@ func (c Calibration) Claims(suspects []Suspect) []check.Claim {
 	return claims
 }
 
-// claim is major past the threshold, and minor below it.
+// claim converts a suspect into a claim, which is major if it reaches the threshold and minor otherwise.
 //
-// The model cannot tell one category from another, so each claim is about the code.
+// The model cannot tell one category from another, so every claim is in the Code category.
 func (c Calibration) claim(s Suspect) check.Claim {
 	claim := check.Claim{
 		Line: s.Line, EndLine: s.EndLine, Category: change.Code,
@@ -74,12 +74,13 @@ func quoted(code string) string {
 
 var firstSentence = regexp.MustCompile(`^.{10,}?[.!](\s|$)`)
 
-// sentenceStart is put into the model's mouth. Left to itself, it speaks of versions that the reader never sees.
+// sentenceStart is prefilled as the start of the explanation. Without it the model talks about the two versions of the
+// code in the prompt, which the reader never sees.
 const sentenceStart = "As written, it"
 
 // explain has the model say what is wrong. The sentence is empty if it did not finish one.
 func (w *windowReview) explain(ctx context.Context, instructions []string, s Suspect) (string, error) {
-	// The most specific come last, and are those that a small context must keep.
+	// Keep the end of overlong instructions, because the most specific ones come last.
 	told := strings.Join(instructions, "\n")
 	told = strings.ToValidUTF8(told[max(len(told)-maxInstructionBytes, 0):], "")
 	question := prompt("explain", promptFields{Instructions: told, Old: s.Old, New: s.Replacement})

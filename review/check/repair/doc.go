@@ -1,19 +1,21 @@
-// Package repair is the reviewer for a small model. Such a model cannot be trusted to list
-// findings, but its likelihoods carry a signal, so this pass reads them and asks for no opinion.
+// Package repair is the reviewer for a small model. A small model cannot be trusted to list findings, but its token
+// probabilities carry a signal, so this package reads those instead of asking for an opinion.
 //
-// A file's changed lines are shown with the definitions around them (window.go). Then, for each window:
+// A file is split into windows. A window is a stretch of code: some changed lines with the definitions around them
+// (window.go). Each window goes through five steps:
 //
-//  1. Read. The model reads the window once. A surprise is a token where it firmly expected another (read.go).
-//  2. Doubt. It is told that the code has a bug, and to write it again. The passages with a surprise are fed to it as
-//     that answer. A doubt is a surprise that it would still write otherwise (doubt.go).
-//  3. Follow. At each doubt it takes that other token, and writes on until it rejoins the file (follow.go).
-//     Putting back what the change removed is a repair too (restore.go).
+//  1. Read. The model scores the window's code. A surprise is a token where it firmly expected another (read.go).
+//  2. Doubt. The model is told that the code has a bug and is asked to rewrite it. Each passage with a surprise is
+//     scored as if it were the answer. A doubt is a surprise where another token is still about as likely as the real
+//     one, or more so (doubt.go).
+//  3. Follow. At each doubt the model takes that other token, and generates until its text matches the file again
+//     (follow.go). The result is a repair. Restoring lines that the change removed is a repair too (restore.go).
 //  4. Sift. A repair must be small, must parse, and must change more than layout, comments or wording (sift.go).
-//  5. Weigh. The code with the repair is compared with the code without it (weigh.go).
+//  5. Weigh. The model's scores for the code with and without the repair are compared (weigh.go).
 //
-// What is left is a [Suspect], which holds raw evidence. A [Calibration] turns that into a confidence, and
-// says from which confidence on a suspect blocks. [Fit] makes one from labelled cases, and those of the
-// default model are in calibrations/. Only for a suspect that blocks is the model asked for words (claim.go).
+// Each remaining repair is a [Suspect], which contains raw evidence. A [Calibration] turns the evidence into a
+// confidence, and sets the confidence at which a suspect blocks. [Fit] makes a calibration from labelled cases; the
+// default model's are in calibrations/. The model is asked for an explanation only if a suspect blocks (claim.go).
 //
-// The prompts are the text files in prompts/. A calibration holds for one [PromptDigest] only.
+// The prompts are the text files in prompts/. A calibration is valid for one [PromptDigest] only.
 package repair

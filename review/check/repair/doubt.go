@@ -11,24 +11,24 @@ import (
 )
 
 const (
-	// A token is doubted if its gap is above leastGap, and the largest maxDoubts of a window are followed.
+	// A token is doubted if its gap (see doubt.gap) is above leastGap. Only the maxDoubts largest of a window are followed.
 	leastGap  = -1
 	maxDoubts = 3
 )
 
-// A doubt is a place in a reply where the model would sooner have written something else.
+// A doubt is a place where the model, rewriting the code to fix a bug, might well have written another token.
 type doubt struct {
 	reading *reading
 	// offset is where the other token would start, in the reading's reply.
 	offset int
 	other  inference.Alternative
-	// gap is the log-probability of the other token less that of the real one.
+	// gap is the log-probability of the other token minus that of the real one.
 	gap float64
 }
 
-// doubts tells the model that the code has a bug, and feeds it each passage that has a surprise as its rewriting of
-// that code. Most surprises are only what it could not have guessed, and now that it has seen them it copies them.
-// The server computes a passage only as far as its last surprise.
+// doubts tells the model that the code has a bug, and scores each passage that has a surprise as if it were the model's
+// rewrite. Most surprises are only things that it could not have guessed, such as names; with the code now in its
+// prompt, it copies those confidently. The server computes a passage only as far as its last surprise.
 func (w *windowReview) doubts(ctx context.Context, readings []*reading) ([]doubt, error) {
 	readings = slices.DeleteFunc(slices.Clone(readings), func(r *reading) bool { return len(r.surprises) == 0 })
 	requests := make([]inference.Continuation, len(readings))
@@ -54,8 +54,8 @@ func (w *windowReview) doubts(ctx context.Context, readings []*reading) ([]doubt
 	return largest(doubts), nil
 }
 
-// largest keeps the doubts with the largest gaps. They come back last in the
-// file first, in which order the server can reuse the most of its cache.
+// largest keeps the doubts with the largest gaps. It returns them from the bottom of the file upwards, the order in
+// which the server can reuse the most of its cache.
 func largest(doubts []doubt) []doubt {
 	slices.SortStableFunc(doubts, func(a, b doubt) int { return cmp.Compare(b.gap, a.gap) })
 	doubts = doubts[:min(len(doubts), maxDoubts)]

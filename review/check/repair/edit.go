@@ -9,7 +9,7 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// An edit puts other lines in the place of a range, which may be empty.
+// An edit replaces a range of lines, which may be empty, with other lines.
 type edit struct {
 	at    change.Span
 	lines []string
@@ -25,8 +25,8 @@ func (e edit) result() change.Span { return change.Span{From: e.at.From, To: e.a
 // growth is the number of lines by which the edit moves what follows it.
 func (e edit) growth() int { return len(e.lines) - e.at.Len() }
 
-// trimmed leaves out the lines at either end that the edit does not change, that
-// are blank, or that hold only a comment, which the model tends to skip.
+// trimmed drops lines from both ends of the edit: those that it does not change, blank lines, and the file's
+// comment-only lines, which the model tends to skip.
 func (e edit) trimmed(file *source) edit {
 	blank := func(line string) bool { return strings.TrimSpace(line) == "" }
 	for {
@@ -65,15 +65,15 @@ func (e edit) parses(before, after *source) bool {
 
 // shape is what can be told of an edit without the model.
 type shape struct {
-	// size counts the atoms that are taken out and put in. It is 0 for a change to layout, comments or wording.
+	// size counts the atoms removed and added. It is 0 for a change to layout, comments or wording.
 	size int
-	// tweak is set if it swaps one atom for another, or only adds or drops a sign or a value, as in "!" or "+ 1".
+	// tweak is set if the edit swaps one atom for another, or only adds or drops an operator or a value, as in "!" or "+ 1".
 	tweak bool
-	// habit is set if it takes a call of a method out of a line that the file has more than once,
-	// and puts in a line that the file has nowhere.
-	// A slip is made once. This is far more often a library that is newer than the model.
+	// habit is set if the edit removes a method call from a line that occurs more than once in the file, and adds a
+	// line that occurs nowhere in it. A mistake is seldom repeated, so the likelier cause is a library that is newer
+	// than the model.
 	habit bool
-	// renames is set if it only gives a function another name, which is a matter of taste.
+	// renames is set if the edit only renames a function, which is a matter of taste.
 	renames bool
 }
 
@@ -94,7 +94,7 @@ func (e edit) shape(before, after *source) shape {
 	}
 }
 
-// difference gives the atoms of each side that are outside their longest common subsequence.
+// difference returns the atoms of each side that are outside their longest common subsequence.
 func difference(before, after []atom) (removed, added []atom) {
 	// common[i][j] is the length of that subsequence for before[i:] and after[j:].
 	common := make([][]int, len(before)+1)

@@ -15,29 +15,30 @@ const (
 	folds = 10
 	// nearLines is how far a suspect may be from a fault and still have caught it, as in an evaluation.
 	nearLines = 2
-	// With fewer than this many suspects of either kind, the weights would be noise.
+	// leastExamples is the fewest real suspects, and the fewest false ones, for a fit. With fewer the weights would be
+	// noise.
 	leastExamples = 5
 )
 
-// LeastThreshold is the lowest that is ever fitted: a suspect that blocks is twice as likely to be real as not.
-// Half of all twins are faulty, so evidence that means nothing still gives confidences around 50.
+// LeastThreshold is the lowest threshold that Fit chooses: a suspect that blocks is twice as likely to be real as not.
+// Half of all cases are faulty, so meaningless evidence still yields confidences around 50.
 const LeastThreshold = 67
 
 // ErrTooFewCases reports cases from which nothing can be learned.
 var ErrTooFewCases = errors.New("the model mended too few of the defects, or doubted too few clean lines, " +
 	"to fit a calibration; give it more cases of both kinds")
 
-// A Case is the suspects of one file whose truth is known.
+// A Case is the suspects of one file that is known to be clean or faulty.
 type Case struct {
-	// Source is shared by twins, which a cross-validation keeps together.
+	// Source is shared by twins: the clean and the faulty version of the same code. Cross-validation keeps them together.
 	Source   string
 	Suspects []Suspect
-	// Fault holds the places of the file's defect. It is empty for a clean file.
+	// Fault lists the lines of the file's defect. It is empty for a clean file.
 	Fault []change.LineRange
 }
 
-// Fit calibrates a model on cases, so that about falseAlarmRate of clean files fail, or fewer.
-// Each of the calibration's figures comes from cases that were left out of the fit that judged them.
+// Fit calibrates a model on cases, so that about falseAlarmRate of clean files fail, or fewer. The calibration's
+// Figures are cross-validated: each case is judged by a fit that excluded it.
 func Fit(model inference.Scoring, cases []Case, falseAlarmRate float64) (Calibration, error) {
 	calibration, err := fit(cases, falseAlarmRate)
 	if err != nil {
@@ -48,8 +49,8 @@ func Fit(model inference.Scoring, cases []Case, falseAlarmRate float64) (Calibra
 	return calibration, nil
 }
 
-// CrossValidate gives, for each case, a calibration whose weights and threshold were fitted
-// without it and its twin. Where the other cases are too few, that is one that blocks nothing.
+// CrossValidate returns, for each case, a calibration fitted without that case and its twin. If too few cases remain,
+// that calibration blocks nothing.
 func CrossValidate(cases []Case, falseAlarmRate float64) []Calibration {
 	foldOf := map[string]int{}
 	for _, c := range cases {
@@ -146,11 +147,11 @@ func examplesOf(cases []Case) []example {
 	return examples
 }
 
-// thresholdFor gives the lowest whole percentage that keeps to the false alarm rate.
+// thresholdFor returns the lowest integer percentage that keeps to the false alarm rate.
 //
-// A new clean file is equally likely to take any rank among n others. So if k of
-// those reach the threshold, its own chance of doing so is at most (k+1)/(n+1).
-// Where n is too small for any k, the threshold clears them all.
+// Ranked by its highest confidence, a new clean file is equally likely to take any rank among the n clean cases. So if
+// k of those reach the threshold, its own chance of doing so is at most (k+1)/(n+1). If n is too small for any k, the
+// threshold is set above all of them.
 func (c Calibration) thresholdFor(cases []Case) int {
 	var highest []int
 	for _, clean := range cases {

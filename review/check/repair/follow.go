@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// A repair is given up if it has not rejoined the text within these bounds.
+	// A repair is abandoned if the model's text does not match the file again within these bounds.
 	maxRepairLines = 4
 	maxLineTokens  = 48
-	// Generation is slow, so only a doubt with a larger gap than this may take more than one line to mend.
+	// Generation is slow, so only a doubt with a larger gap than this may take more than one line to fix.
 	leastGapOfLongRepair = 0.5
 	// maxReplacedLines is how far below its start a repair may rejoin.
 	maxReplacedLines = 6
@@ -23,8 +23,8 @@ const (
 type repair struct {
 	edit
 	reading *reading
-	// gap is that of the doubt that led to it. Where it restores, gap is the
-	// log-probability of all the removed lines less that of those in their place.
+	// gap is the gap of the doubt that led to the repair. If restores is set, it is the log-probability of all the
+	// removed lines minus that of the lines that replaced them.
 	gap float64
 	// restores is set if it puts back what the change removed.
 	restores bool
@@ -33,12 +33,12 @@ type repair struct {
 // A draft is a repair that the model is still writing.
 type draft struct {
 	doubt
-	// text is the whole reply so far.
+	// text is the entire reply so far.
 	text string
 }
 
-// follow takes the other token at each doubt, and lets the model write on a
-// line at a time until it rejoins the file in a way that parses.
+// follow takes the alternative token at each doubt, and lets the model generate one line at a time until it rejoins the
+// file, that is, writes one of the file's next lines, and the result parses.
 func (w *windowReview) follow(ctx context.Context, doubts []doubt) ([]repair, error) {
 	var drafts []draft
 	for _, d := range doubts {
@@ -76,7 +76,7 @@ func (w *windowReview) follow(ctx context.Context, doubts []doubt) ([]repair, er
 	return repairs, nil
 }
 
-// rejoin looks for the last whole line of a draft among the file's own next lines.
+// rejoin looks for a draft's last complete line among the file's next lines, and returns the edit that leads up to it.
 func (w *windowReview) rejoin(d draft) (repair, bool) {
 	reply := d.reading.reply
 	first := max(reply.lineAt(d.offset), reply.first)

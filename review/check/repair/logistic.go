@@ -16,8 +16,8 @@ func regress(examples []example) (bias float64, weights []float64) {
 	const (
 		steps    = 3000
 		stepSize = 0.5
-		// penalty keeps a few examples from giving a large weight. It is the
-		// precision of a normal prior on the weight of each standardised feature.
+		// penalty keeps a few examples from producing a large weight. It is the precision of a normal prior on the
+		// weight of each standardised feature.
 		penalty = 1.0
 	)
 	count := float64(len(examples))
@@ -54,7 +54,7 @@ func regress(examples []example) (bias float64, weights []float64) {
 			weights[f] -= stepSize * slopes[f] / count
 		}
 	}
-	// The weights are given for the features as they are.
+	// Convert the weights from standardised features back to raw ones.
 	for f := range weights {
 		weights[f] /= spreads[f]
 		bias -= weights[f] * means[f]
@@ -62,7 +62,7 @@ func regress(examples []example) (bias float64, weights []float64) {
 	return bias, weights
 }
 
-// moments gives each feature's mean and standard deviation, which is taken as 1 for one that never varies.
+// moments returns each feature's mean and standard deviation, which is taken as 1 for one that never varies.
 func moments(examples []example) (means, spreads []float64) {
 	count := float64(len(examples))
 	for f := range examples[0].values {

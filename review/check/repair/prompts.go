@@ -52,15 +52,13 @@ func prompt(name string, fields promptFields) string {
 
 // A listing is lines of a file as the model sees them, in a fenced block.
 //
-// The code is shown as the assistant's own earlier reply. That way the same
-// route that scores a repair also gives the likelihood of the bare code, and
-// each later question finds the code in the server's cache.
+// The code is shown as the assistant's own earlier reply. That way the endpoint that scores a repair can also score the
+// unchanged code, and each later question finds the code in the server's cache.
 type listing struct {
 	// text is the block without its closing fence, which is how a reply starts.
 	text  string
 	fence string
-	// first is the index in the file of the first line, and starts holds the
-	// offset in text of each line and of the end.
+	// first is the index in the file of the listing's first line. starts has the offset in text of each line and of the end.
 	first  int
 	starts []int
 }
@@ -84,13 +82,13 @@ func newListing(language, heading string, lines []string, shown change.Span) lis
 	return l
 }
 
-// closed is the whole block.
+// closed returns the block with its closing fence.
 func (l listing) closed() string { return l.text + l.fence }
 
 // offset is where a line of the file starts in the text.
 func (l listing) offset(line int) int { return l.starts[line-l.first] }
 
-// lineAt gives the line of the file that holds a byte of the text. A line's ending belongs to it.
+// lineAt returns the line of the file that contains a byte of the text. A line's ending belongs to it.
 func (l listing) lineAt(offset int) int {
 	line := l.first - 1
 	for _, start := range l.starts {
@@ -111,11 +109,11 @@ func (l listing) span(lines change.Span) inference.Span {
 func (l listing) moved(span inference.Span, to listing) inference.Span {
 	line := max(l.first, to.first)
 	shift := to.offset(line) - l.offset(line)
-	// A token of blanks may reach beyond the lines that the other listing has.
+	// A whitespace token may reach beyond the lines that the other listing has.
 	return inference.Span{Start: max(span.Start+shift, to.starts[0]-1), End: min(span.End+shift, len(to.text))}
 }
 
-// opening is the conversation that a listing of the file answers.
+// opening returns the messages that ask to see the file. A listing is the assistant's reply to them.
 func opening(path string) []inference.Message {
 	return []inference.Message{
 		{Role: inference.System, Content: prompt("system", promptFields{})},

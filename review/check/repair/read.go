@@ -13,22 +13,23 @@ import (
 )
 
 const (
-	// alternatives is how many other tokens are read at each place. The best few are often only layout.
+	// alternatives is how many alternative tokens are requested at each position. The top few often differ only in layout.
 	alternatives = 6
-	// A token is a surprise if another has a probability above one half, and a log-probability higher by leastSurprise.
-	// A suspect needs its repair to be far more natural than the code, so one without a surprise hardly ever blocks.
+	// A token is a surprise if an alternative has a probability above one half, and a log-probability higher by at
+	// least leastSurprise. Skipping the other tokens loses little: a suspect blocks only if its repair is far likelier
+	// than the code, which hardly ever happens without a surprise.
 	leastSurprise    = 5
 	logProbOfOneHalf = -math.Ln2
 )
 
-// A reading is what the model has made of one passage, with nothing said of a bug.
+// A reading is the model's scores for one passage, under a prompt that does not mention a bug.
 type reading struct {
 	passage
-	// tokens are those of all the window's passages, and surprises the ones in this passage that it did not expect.
-	// The offsets of both are in the window's listing.
+	// tokens are the scored tokens of all the window's passages. surprises are the tokens in this passage that the
+	// model did not expect. The offsets of both are in the window's listing.
 	tokens    []inference.ScoredToken
 	surprises []inference.Span
-	// reply is the passage as the start of an answer that writes the code again.
+	// reply is the passage formatted as the start of a reply that rewrites the code.
 	reply listing
 }
 
@@ -60,20 +61,21 @@ func (w *windowReview) read(ctx context.Context) ([]*reading, error) {
 	return readings, nil
 }
 
-// rival gives the likeliest other token that would change what the changed code does. The token's offsets are in code.
+// rival returns the likeliest alternative token that would change what the changed code does. The token's offsets refer
+// to code.
 func (w *windowReview) rival(p passage, code listing, token inference.ScoredToken) (_ inference.Alternative, found bool) {
-	// What the token stands for is the first thing in or after it that is not blank.
+	// Locate the token by the first non-whitespace character at or after its start.
 	rest := strings.TrimLeft(code.text[token.Start:], " \t\n")
 	at := len(code.text) - len(rest)
 	line := code.lineAt(at)
-	// With no lead, the model cannot know where the listing is meant to start.
+	// Ignore the listing's very first token: with no code before it, the model cannot know where the listing starts.
 	if rest == "" || at <= code.starts[0] || line < p.lines.From || line >= p.lines.To {
 		return inference.Alternative{}, false
 	}
 	column := at - code.offset(line)
 	startsLine := strings.TrimSpace(w.file.lines[line][:column]) == ""
-	bearsOnChange := p.adds(change.Span{From: code.lineAt(token.Start), To: line + 1}) || startsLine && p.borders(line)
-	if !bearsOnChange {
+	touchesChange := p.adds(change.Span{From: code.lineAt(token.Start), To: line + 1}) || startsLine && p.borders(line)
+	if !touchesChange {
 		return inference.Alternative{}, false
 	}
 	class := w.file.classes[w.file.starts[line]+column]
@@ -90,8 +92,8 @@ var (
 	punctuation   = regexp.MustCompile("[\\s;'\"`]+")
 )
 
-// matters reports whether one token in the place of another may be more than
-// layout, a comment or wording. It spares the cost of following those that cannot.
+// matters reports whether replacing written with other may change more than layout, a comment or wording. It saves the
+// cost of following alternatives that cannot.
 func matters(written, other string, where class) bool {
 	switch {
 	case where == inComment || where == inImport || startsComment.MatchString(other):
@@ -105,7 +107,7 @@ func matters(written, other string, where class) bool {
 	}
 }
 
-// addSpan keeps spans apart, as the server wants them.
+// addSpan appends a span, merging it with the last one if they touch, since the server requires separate spans.
 func addSpan(spans []inference.Span, next inference.Span) []inference.Span {
 	if last := len(spans) - 1; last >= 0 && next.Start <= spans[last].End {
 		spans[last].End = max(spans[last].End, next.End)

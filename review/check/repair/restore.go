@@ -10,18 +10,19 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Removed lines are a repair in their own right if their gap is above this.
+// leastRestoringGap is the gap (see repair.gap) above which restoring removed lines counts as a repair.
 const leastRestoringGap = -8
 
-// restorations scores both sides of each small removal, and of each small replacement that has surprised the model.
+// restorations proposes undoing each small removal, and each small replacement that surprised the model. It scores the
+// code with and without the removed lines.
 func (w *windowReview) restorations(ctx context.Context, readings []*reading) ([]repair, error) {
 	var undoings []repair
 	var requests []inference.Continuation
 	for _, r := range readings {
 		for _, p := range r.pieces {
 			undo := repair{edit: p.undoing(), reading: r, restores: true}
-			// A bare removal may have no code after it in the window, in which the model could have been surprised.
-			if !p.whole || len(p.removed) == 0 || p.added.Len() > 0 && !w.isSurprising(r, p) {
+			// A pure removal needs no surprise: the window may have no code after it that could have surprised the model.
+			if !p.isEntireBlock || len(p.removed) == 0 || p.added.Len() > 0 && !w.isSurprising(r, p) {
 				continue
 			}
 			if _, isCandidate := w.candidate(undo); !isCandidate {

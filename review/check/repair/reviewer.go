@@ -23,19 +23,19 @@ type Options struct {
 	Model Scorer
 	// Endpoint names where the model runs, without credentials.
 	Endpoint string
-	// Profile is what the model's server has said of itself.
+	// Profile is what the server reports about itself and its model.
 	Profile inference.Profile
 	// Outage, when set, is why the server could not be reached. Nothing is asked then.
 	Outage      error
 	Calibration Calibration
-	// TokenLimit, when set, ends the scoring once the review has used that many.
+	// TokenLimit, when set, stops the scoring once the review has used that many tokens.
 	TokenLimit int
 	// Collect, when set, receives the raw suspects of each window, with the number of its file.
 	// The reviewer then makes no claim, and the driver does not cache its answers.
 	Collect func(file int, suspects []Suspect)
 }
 
-// New gives a reviewer for one review. It remembers how the server has fared, so it is not for a second one.
+// New returns a reviewer for one review. Do not reuse it: it remembers the server's failures and the tokens spent.
 func New(ctx context.Context, options Options) check.Reviewer {
 	r := &reviewer{options: options}
 	r.allowance.Limit = options.TokenLimit
@@ -50,9 +50,10 @@ func New(ctx context.Context, options Options) check.Reviewer {
 	return check.Reviewer{Checker: checker, Lanes: 1, Describe: r.describe, Confidence: options.Calibration.Threshold}
 }
 
-// judges promises only Code, since the pass asks one question: where is the bug? It cannot tell a security hole or
-// a slow loop from sound code. No calibration speaks for a file that no grammar reads, and a removed file has no line to repair.
-// Tests are left to the rules and to --run: they are a large part of most changes, and a slip in one mostly makes it fail.
+// judges offers only the Code category, since this reviewer asks one question: where is the bug? It cannot tell a
+// security hole or a slow loop from correct code. It skips files without a grammar, which no calibration covers, and
+// deleted files. Tests are left to the rules and to --run: they are a large part of most changes, and a mistake in a
+// test usually makes it fail.
 func judges(entry change.Entry, _ []string) []check.Ability {
 	if !entry.New.Exists() || parse.LanguageOf(entry.Path()) == nil || testpath.IsTest(entry.Path()) {
 		return nil
@@ -101,10 +102,10 @@ func (r *reviewer) reviewFile(ctx context.Context, file *check.File) (check.Resu
 	}
 	var result check.Result
 	var shown []change.LineRange
-	whole := true
+	isComplete := true
 	for _, window := range windows {
 		if gap, halted := r.breaker.Halted(ctx); halted {
-			result.Coverage, whole = append(result.Coverage, check.Coverage{Gap: gap}), false
+			result.Coverage, isComplete = append(result.Coverage, check.Coverage{Gap: gap}), false
 			break
 		}
 		file.Progress.Asking(change.Code)
@@ -112,8 +113,8 @@ func (r *reviewer) reviewFile(ctx context.Context, file *check.File) (check.Resu
 		result.Claims = append(result.Claims, claims...)
 		if err != nil {
 			gap := r.gapOf(ctx, file.Number, err)
-			result.Coverage, whole = append(result.Coverage, check.Coverage{Gap: gap}), false
-			// One line may be too long for the model, and the other windows may still hold a defect.
+			result.Coverage, isComplete = append(result.Coverage, check.Coverage{Gap: gap}), false
+			// One line may be too long for the model, and the other windows may still contain a defect.
 			if gap.Reason == review.TooLarge {
 				continue
 			}
@@ -124,14 +125,14 @@ func (r *reviewer) reviewFile(ctx context.Context, file *check.File) (check.Resu
 			shown = append(shown, lines.Lines())
 		}
 	}
-	result.Coverage = append(result.Coverage, check.Coverage{Whole: whole, Shown: shown, Usage: m.usage})
+	result.Coverage = append(result.Coverage, check.Coverage{Whole: isComplete, Shown: shown, Usage: m.usage})
 	if m.usage.Requests > 0 {
 		file.Progress.Answered(change.Code, m.usage)
 	}
 	return result, nil
 }
 
-// gapOf does not hold a file that is too large against the server.
+// gapOf converts an error into a gap. A file that is too large does not count as a server failure in the circuit breaker.
 func (r *reviewer) gapOf(ctx context.Context, file int, err error) review.Gap {
 	gap := faults.Gap(ctx, err)
 	if gap.Reason != review.TooLarge {
@@ -142,7 +143,7 @@ func (r *reviewer) gapOf(ctx context.Context, file int, err error) review.Gap {
 	return gap
 }
 
-// review gives a window's claims. They stand even if the model then fails to explain one.
+// review returns a window's claims. They are valid even with an error, which may only mean that an explanation failed.
 func (r *reviewer) review(ctx context.Context, window *windowReview, file *check.File) ([]check.Claim, error) {
 	suspects, err := window.suspects(ctx)
 	if err != nil {
@@ -159,7 +160,8 @@ func (r *reviewer) review(ctx context.Context, window *windowReview, file *check
 		if calibration.Blocks(suspect) && err == nil {
 			var sentence string
 			sentence, err = window.explain(ctx, file.Instructions, suspect)
-			// The repair comes first: it is what was measured, and the model's account of it may be wrong.
+			// The repair comes first in the message: its accuracy was measured, whereas the model's explanation may be
+			// wrong.
 			if sentence != "" {
 				claim.Message += " The model's guess at why: " + sentence
 			}

@@ -12,7 +12,7 @@ import (
 const (
 	// maxCandidates is how many repairs of a window are weighed.
 	maxCandidates = 2
-	// A repair of more atoms than this restyles the code far more often than it mends it.
+	// A repair of more atoms than this restyles the code far more often than it fixes it.
 	maxAtoms = 8
 )
 
@@ -36,26 +36,26 @@ func (w *windowReview) sift(repairs []repair) []candidate {
 		}
 	}
 	kept = kept[:min(len(kept), maxCandidates)]
-	// The last in the file comes first, since the server's cache is cut back for each.
+	// Order from the bottom of the file upwards: each request discards the server's cache from its repair onwards.
 	slices.SortStableFunc(kept, func(a, b candidate) int { return cmp.Compare(b.at.From, a.at.From) })
 	return kept
 }
 
-// candidate takes a repair that bears on the change, and alters more than layout, comments or wording.
+// candidate accepts a repair if it is small, touches the change, and alters more than layout, comments or wording.
 func (w *windowReview) candidate(next repair) (_ candidate, isCandidate bool) {
 	if !next.restores {
 		next.lines = w.file.with(next.edit).withoutComments(next.result(), w.code.text)
 	}
 	next.edit = next.trimmed(w.file)
-	// The model cannot know what a mask stands for, and would only guess at a secret.
+	// Reject a repair that adds or removes a masked secret: the model cannot know the value, and would only be guessing.
 	old := w.file.lines[next.at.From:next.at.To]
 	altersMask := masksIn(old) != masksIn(next.lines)
-	if altersMask || change.DropsUnrelatedLine(old, next.lines, "") || !next.bearsOnChange() {
+	if altersMask || change.DropsUnrelatedLine(old, next.lines, "") || !next.touchesChange() {
 		return candidate{}, false
 	}
 	after := w.file.with(next.edit)
 	found := next.shape(w.file, after)
-	// Any text is unlikely, so a repair that dropped a comment would gain by that alone.
+	// Every token lowers a text's probability, so a repair would score better just by dropping a comment.
 	keepsComments := after.comments(next.result()) == w.file.comments(next.at)
 	isSmall := found.size > 0 && found.size <= maxAtoms
 	isTaste := (found.habit || found.renames) && !next.restores
@@ -64,9 +64,9 @@ func (w *windowReview) candidate(next repair) (_ candidate, isCandidate bool) {
 
 func masksIn(lines []string) int { return strings.Count(strings.Join(lines, "\n"), secrets.MaskPrefix) }
 
-// bearsOnChange reports whether a repair alters an added line, or inserts
-// lines beside the change, and stays within what was scored.
-func (r repair) bearsOnChange() bool {
+// touchesChange reports whether a repair alters an added line, or inserts lines beside the change, and stays within the
+// lines that were scored.
+func (r repair) touchesChange() bool {
 	if r.at.From < r.reading.changed().From || r.at.To > r.reading.lines.To {
 		return false
 	}

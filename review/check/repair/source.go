@@ -15,7 +15,7 @@ type class uint8
 
 const (
 	inCode class = iota
-	// inLiteral is a string without blanks, such as a key or a name.
+	// inLiteral is a string that is not prose, such as a key or a name.
 	inLiteral
 	// inProse is a string that reads as a message.
 	inProse
@@ -23,20 +23,20 @@ const (
 	inImport
 )
 
-// source is the text of a file, with what the pass needs of its syntax.
+// source is the text of a file, with the syntax information that this package needs.
 type source struct {
 	path  string
 	lines []string
-	// grammar is nil for a file that none reads.
+	// grammar is nil if the file's language is unknown or the file cannot be parsed.
 	grammar *parse.Language
 	text    string
-	// starts holds the offset in text of each line and of the end.
+	// starts has the offset in text of each line and of the end.
 	starts  []int
 	classes []class
-	// faults counts the syntax errors. Sound code has some where the grammar is
-	// older than the language, so a repair only must not add to them.
+	// faults counts the syntax errors. Valid code has some if the grammar is older than the language, so a repair is
+	// only required not to add any.
 	faults int
-	// declared holds, by line, the name of the function that is declared there.
+	// declared maps a line's index to the name of the function that is declared there.
 	declared map[int]string
 }
 
@@ -59,16 +59,16 @@ func newSource(file string, lines []string) *source {
 			return s
 		}
 	}
-	s.faults = math.MaxInt // no repair may leave a file that cannot be read
+	s.faults = math.MaxInt // rejects any repair that makes the file unparsable
 	return s
 }
 
-// with gives the source after an edit.
+// with returns the source after an edit.
 func (s *source) with(e edit) *source { return newSource(s.path, e.apply(s.lines)) }
 
 var (
 	stringKind = regexp.MustCompile(`^(\w*string|\w*string_literal|char_literal|character_literal|rune_literal)$`)
-	// These are the parts of a string that are code again.
+	// embeddedKind matches the nodes for code inside a string, such as ${x}.
 	embeddedKind = regexp.MustCompile(`interpolation|substitution|expansion`)
 	importKind   = regexp.MustCompile(
 		`^(import(_from)?(_statement|_declaration|_header)?|package_(clause|declaration|header)|` +
@@ -133,7 +133,7 @@ func (s *source) size(lines change.Span) int { return s.starts[lines.To] - s.sta
 
 func (s *source) isBlank(line int) bool { return strings.TrimSpace(s.lines[line]) == "" }
 
-// repeatsCall reports whether one of some lines calls a method of this name, and stands elsewhere in the file too.
+// repeatsCall reports whether any of these lines calls a method of this name and also occurs elsewhere in the file.
 func (s *source) repeatsCall(name string, lines change.Span) bool {
 	for at := lines.From; at < lines.To; at++ {
 		call := strings.TrimSpace(s.lines[at])
@@ -148,7 +148,7 @@ func (s *source) repeatsCall(name string, lines change.Span) bool {
 	return false
 }
 
-// An atom is a name, a number or a sign that bears on what the code does.
+// An atom is a lexical token that affects what the code does: a name, a number or an operator.
 type atom struct {
 	text  string
 	class class
@@ -156,8 +156,8 @@ type atom struct {
 
 var atomPattern = regexp.MustCompile(`[\pL\pN_]+|[-+*/%<>=!&|^]+|\S`)
 
-// atoms leaves out layout, comments, imports, and the wording of prose. Two
-// texts with the same atoms differ in nothing that this pass reports.
+// atoms returns the atoms of some lines, leaving out layout, comments, imports, and the wording of messages. Two texts
+// with the same atoms differ in nothing that this reviewer reports.
 func (s *source) atoms(lines change.Span) []atom {
 	var atoms []atom
 	start := s.starts[lines.From]
@@ -176,7 +176,7 @@ func (s *source) atoms(lines change.Span) []atom {
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
-// unclosed counts the brackets that some lines open, less those that they close.
+// unclosed returns the number of brackets that some lines open, minus the number that they close.
 func (s *source) unclosed(lines change.Span) (count int) {
 	for at := s.starts[lines.From]; at < s.starts[lines.To]; at++ {
 		switch {
@@ -190,7 +190,7 @@ func (s *source) unclosed(lines change.Span) (count int) {
 	return count
 }
 
-// endingComment gives the comment that a line ends with, or is. It is empty if there is none.
+// endingComment returns the comment at the end of a line, which may be the entire line, or "".
 func (s *source) endingComment(line int) string {
 	text := strings.TrimRight(s.lines[line], " \t")
 	start := len(text)
@@ -205,7 +205,7 @@ func (s *source) lacksCode(line int) bool {
 	return strings.TrimSpace(s.lines[line]) == strings.TrimSpace(s.endingComment(line))
 }
 
-// comments joins those at the ends of some lines.
+// comments concatenates the ending comments of some lines.
 func (s *source) comments(lines change.Span) string {
 	var all strings.Builder
 	for line := lines.From; line < lines.To; line++ {
@@ -214,8 +214,8 @@ func (s *source) comments(lines change.Span) string {
 	return all.String()
 }
 
-// withoutComments gives some lines without their comments, other than those that
-// are found in kept. A model likes to annotate its own fix.
+// withoutComments returns some lines without their comments, except for comments that occur in kept. A model likes to
+// annotate its own fix.
 func (s *source) withoutComments(lines change.Span, kept string) []string {
 	var bare []string
 	for line := lines.From; line < lines.To; line++ {

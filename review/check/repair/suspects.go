@@ -11,7 +11,7 @@ import (
 	"github.com/orangu/orangu/review/check/internal/faults"
 )
 
-// Scorer is a model that can be read by its likelihoods. An *inference.Client is one.
+// Scorer is a model that reports token probabilities, such as an *inference.Client.
 type Scorer interface {
 	Score(ctx context.Context, request inference.ScoreRequest) (inference.ScoreReply, error)
 }
@@ -26,13 +26,14 @@ type Suspect struct {
 	Old         string `json:"old"`
 	Replacement string `json:"replacement"`
 
-	// Tweak is set if the repair swaps one name, value or sign for another, or only adds or drops a sign or a value.
+	// Tweak is set if the repair swaps one name, value or operator for another, or only adds or drops an operator or a
+	// value.
 	Tweak bool `json:"tweak,omitempty"`
 	// Edits counts the lines that the change adds to the file or removes from it.
 	Edits int `json:"edits"`
 
-	// Gap is how much likelier the repair's first token is than the real one, when the model is told to fix a bug.
-	// For a repair that puts removed lines back, it is the same for all of those lines.
+	// Gap is how much likelier the repair's first token is than the real one, when the model is told to fix a bug. For
+	// a repair that restores removed lines, it compares all of those lines with the lines that replaced them.
 	Gap float64 `json:"gap"`
 	// Naturalness is how much likelier the code is with the repair, when nothing is said of a bug.
 	Naturalness float64 `json:"naturalness"`
@@ -40,7 +41,7 @@ type Suspect struct {
 	Gain float64 `json:"gain"`
 }
 
-// Suspects runs the pass over one file, and gives what it found with no calibration applied.
+// Suspects reviews one file, and returns what it found with no calibration applied.
 func Suspects(ctx context.Context, scorer Scorer, diff *change.Diff) ([]Suspect, error) {
 	var all []Suspect
 	for _, w := range windowReviews(&model{scorer: scorer, allowance: &faults.Allowance{}}, diff) {
@@ -62,7 +63,7 @@ type model struct {
 	allowance *faults.Allowance
 }
 
-// score gives a result for each continuation, with every span scored.
+// score returns a result for each continuation, with every span scored.
 func (m *model) score(ctx context.Context, step string, all []inference.Continuation) ([]inference.Scored, error) {
 	var results []inference.Scored
 	for _, batch := range batches(all) {
@@ -84,7 +85,7 @@ func (m *model) score(ctx context.Context, step string, all []inference.Continua
 		if err != nil {
 			return nil, err
 		}
-		// A pass rests on this, so it is not left to the scorer.
+		// An unscored span would look like clean code, so check the reply here instead of trusting the scorer.
 		if !reply.Answers(request) {
 			return nil, &inference.Error{Fault: inference.FaultGarbled, Message: "the model left some text unscored"}
 		}
@@ -93,7 +94,7 @@ func (m *model) score(ctx context.Context, step string, all []inference.Continua
 	return results, nil
 }
 
-// maxBatchBytes keeps a request within the 2 MiB that a server takes, though JSON may spell a byte in six.
+// maxBatchBytes keeps a request within the server's limit of 2 MiB, even if JSON escapes each byte as six.
 const maxBatchBytes = 256 << 10
 
 // batches splits continuations into requests, in order. One that is too large by itself goes alone.
@@ -117,13 +118,13 @@ func batches(all []inference.Continuation) [][]inference.Continuation {
 	return done
 }
 
-// A windowReview is the pass over one window.
+// A windowReview is the work on one window.
 type windowReview struct {
 	model  *model
 	diff   *change.Diff
 	file   *source
 	window window
-	// code is the window as the model is shown it, and question the conversation that asks for its repair.
+	// code is the window as the model sees it. question is the conversation that asks the model to fix that code.
 	code     listing
 	question []inference.Message
 }
@@ -136,7 +137,7 @@ func windowReviews(m *model, diff *change.Diff) []*windowReview {
 	}
 	path := validText(diff.Entry.Path())
 	file := newSource(path, lines)
-	// No calibration speaks for a file whose code has not changed, or that its grammar cannot read.
+	// No calibration covers a file whose code has not changed, or that cannot be parsed.
 	if len(lines) == 0 || diff.FormOnly || file.grammar == nil {
 		return nil
 	}
@@ -178,7 +179,7 @@ func (w *windowReview) listing(lines []string, end int) listing {
 	return newListing(w.file.grammar.Name, w.window.heading, lines, change.Span{From: w.window.shown.From, To: end})
 }
 
-// reply writes some lines of a version of the file again.
+// reply formats some lines of a version of the file as the model's rewrite of them.
 func (w *windowReview) reply(lines []string, written change.Span) listing {
 	return newListing(w.file.grammar.Name, "", lines, written)
 }

@@ -16,7 +16,7 @@ const (
 	leastEvidence = 3
 )
 
-// weigh compares what the model makes of the code with and without each repair.
+// weigh scores the code with and without each candidate's repair, and returns those with enough evidence as suspects.
 func (w *windowReview) weigh(ctx context.Context, candidates []candidate) ([]Suspect, error) {
 	requests := make([]inference.Continuation, len(candidates))
 	for i, c := range candidates {
@@ -86,8 +86,8 @@ func oddsOfYes(yes inference.ScoredToken) float64 {
 	return yes.LogProb - no
 }
 
-// suspect describes a candidate. A suggestion needs a line on each of its sides,
-// so an insertion or a deletion takes in a neighbour: an added one if there is any.
+// suspect converts a candidate into a Suspect. A suggestion needs at least one old line and one new line, so a pure
+// insertion or deletion is widened to a neighbouring line, preferably one that the change added.
 func (w *windowReview) suspect(c candidate) Suspect {
 	at, lines, file := c.at, c.lines, w.file.lines
 	if at.Len() == 0 || len(lines) == 0 {
@@ -115,8 +115,8 @@ func total(tokens []inference.ScoredToken) (logProb float64) {
 	return logProb
 }
 
-// sum is the log-probability of the tokens that start in a span of whole lines.
-// The line ending that closes the span is left out: its token depends on the line after.
+// sum is the log-probability of the tokens that start in a span of complete lines. The line ending that closes the span
+// is left out: its token depends on the line after.
 func sum(tokens []inference.ScoredToken, span inference.Span) (logProb float64) {
 	for _, token := range tokens {
 		if token.End > span.Start && token.Start < span.End-1 {

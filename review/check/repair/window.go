@@ -13,26 +13,27 @@ const (
 	// pieceBytes bounds the changed lines that are scored together, and windowBytes all that is shown with them.
 	pieceBytes  = 1600
 	windowBytes = 2400
-	// A definition is shown whole if no more than this of it lies outside the change.
-	wholeDefinitionBytes = 600
-	// Of a longer one, or where there is none, this much is shown on each side.
+	// A definition is shown in full if no more than this many of its bytes lie outside the change.
+	fullDefinitionBytes = 600
+	// For a longer definition, or outside any definition, this much is shown on each side of the change.
 	bytesBefore = 320
 	bytesAfter  = 120
-	// leadBytes of text, blanks aside, start a reply, so that the model can tell where in the code it is.
+	// leadBytes is the size of a reply's lead: the unchanged code before the scored lines, not counting indentation.
+	// The lead tells the model where in the code it is.
 	leadBytes = 50
 )
 
 // A piece is a block of the change, or a part of a large one.
 type piece struct {
-	// added is empty where lines were only removed, and then says where they stood.
+	// added is empty if lines were only removed, and then marks where they were.
 	added   change.Span
 	removed []string
-	// whole is set unless the block was split.
-	whole bool
+	// isEntireBlock is set unless the block was split.
+	isEntireBlock bool
 }
 
-// changesCode is false for a piece that only changes comments, imports, blank lines or the wording of a message,
-// in which no repair is ever reported.
+// changesCode is false for a piece that only changes comments, imports, blank lines or the wording of a message. No
+// repair is ever reported for those.
 func (p piece) changesCode(file *source) bool {
 	if len(file.atoms(p.added)) > 0 {
 		return true
@@ -41,10 +42,10 @@ func (p piece) changesCode(file *source) bool {
 	return len(p.removed) > 0 && len(file.with(undo).atoms(undo.result())) > 0
 }
 
-// undoing is the edit that takes the piece back.
+// undoing returns the edit that reverts the piece.
 func (p piece) undoing() edit { return edit{p.added, p.removed} }
 
-// A window is a stretch of the file that the model is shown, with the changes in it.
+// A window is a stretch of the file that the model is shown, with the changes in it. It is not the model's context window.
 type window struct {
 	shown change.Span
 	// heading is the first line of a definition that starts above the stretch.
@@ -52,7 +53,7 @@ type window struct {
 	pieces  []piece
 }
 
-// windows covers every added and removed line of a diff.
+// windows splits a diff into windows that together cover every added and removed line.
 func windows(diff *change.Diff, file *source) []window {
 	definitions := file.grammar.Read(file.text).Symbols
 	var all []window
@@ -80,14 +81,14 @@ func (w *window) absorb(next piece, shown change.Span, file *source) bool {
 }
 
 func pieceOf(block change.Block) piece {
-	all := piece{added: block.Added, whole: true}
+	all := piece{added: block.Added, isEntireBlock: true}
 	for _, row := range block.Removed {
 		all.removed = append(all.removed, validText(row.Text))
 	}
 	return all
 }
 
-// split cuts a block into pieces of at most pieceBytes a side, or of one line.
+// split cuts a block into pieces with at most pieceBytes of added and of removed text, or a single longer line.
 func split(block piece, file *source, definitions []parse.Symbol) []piece {
 	var pieces []piece
 	for block.added.Len() > 0 || len(block.removed) > 0 {
@@ -100,7 +101,7 @@ func split(block piece, file *source, definitions []parse.Symbol) []piece {
 		pieces = append(pieces, piece{added: change.Span{From: block.added.From, To: end}, removed: block.removed[:removed]})
 		block.added.From, block.removed = end, block.removed[removed:]
 	}
-	pieces[0].whole = len(pieces) == 1
+	pieces[0].isEntireBlock = len(pieces) == 1
 	return pieces
 }
 
@@ -149,7 +150,7 @@ func surroundings(changed change.Span, file *source, definitions []parse.Symbol)
 	if inBelow {
 		limits.To = min(max(below.To, changed.To), len(file.lines))
 	}
-	if inAbove && inBelow && file.size(limits)-file.size(changed) <= wholeDefinitionBytes {
+	if inAbove && inBelow && file.size(limits)-file.size(changed) <= fullDefinitionBytes {
 		return limits
 	}
 	shown := changed
@@ -162,7 +163,7 @@ func surroundings(changed change.Span, file *source, definitions []parse.Symbol)
 	return shown
 }
 
-// enclosing gives the outermost function around a line, with its comment, or else the innermost type.
+// enclosing returns the outermost function around a line, with its comment, or else the innermost type.
 func enclosing(line int, definitions []parse.Symbol) (around change.Span, found bool) {
 	// Definitions are in pre-order, so an outer one comes first.
 	for _, definition := range definitions {
@@ -178,7 +179,7 @@ func enclosing(line int, definitions []parse.Symbol) (around change.Span, found 
 	return around, found
 }
 
-// heading gives the first line of the innermost function that starts above a window and reaches into it.
+// heading returns the first line of the innermost function that starts above a window and reaches into it.
 func heading(shown change.Span, file *source, definitions []parse.Symbol) string {
 	const longest = 200
 	text := ""
@@ -196,8 +197,8 @@ func heading(shown change.Span, file *source, definitions []parse.Symbol) string
 	return text
 }
 
-// A passage is the part of a window that one reply writes again: changed lines,
-// with a lead above them and one line below. The rest would cost time and tell nothing.
+// A passage is the part of a window that one reply rewrites: changed lines, with a lead above them and one line below.
+// Scoring the rest of the window would cost time and reveal nothing.
 type passage struct {
 	lines  change.Span
 	pieces []piece
@@ -220,7 +221,8 @@ func (w window) passages(file *source) []passage {
 	return all
 }
 
-// leadStart gives the line at which a reply starts, if it is to be scored from line on.
+// leadStart returns the line at which a reply must start to have a lead of leadBytes before line. It is never before
+// earliest.
 func leadStart(lines []string, line, earliest int) int {
 	for size := 0; line > earliest && size < leadBytes; {
 		line--
@@ -229,7 +231,7 @@ func leadStart(lines []string, line, earliest int) int {
 	return line
 }
 
-// endOfNextLine gives the end of the first line, from this one on, that is not blank. It is never past latest.
+// endOfNextLine returns the index just past the first non-blank line at or after line, but at most latest.
 func endOfNextLine(file *source, line, latest int) int {
 	for line < latest && file.isBlank(line) {
 		line++
@@ -250,7 +252,7 @@ func (p passage) adds(lines change.Span) bool {
 	return slices.ContainsFunc(p.pieces, func(next piece) bool { return next.added.Overlaps(lines) })
 }
 
-// borders reports whether the place above a line is within a piece, or at its edge.
+// borders reports whether the position just above a line is inside a piece or at its edge.
 func (p passage) borders(line int) bool {
 	for _, piece := range p.pieces {
 		if piece.added.From <= line && line <= piece.added.To {
@@ -260,5 +262,5 @@ func (p passage) borders(line int) bool {
 	return false
 }
 
-// validText makes a line fit for JSON, which would otherwise shift the offsets in it.
+// validText replaces invalid UTF-8. JSON encoding would otherwise replace it later, which would shift the offsets.
 func validText(line string) string { return strings.ToValidUTF8(line, "\uFFFD") }

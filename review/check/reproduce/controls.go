@@ -1,6 +1,6 @@
 package reproduce
 
-// This file decides what a proposal shows.
+// This file runs the controls, which decide whether a proposal demonstrates the claimed fault.
 
 import (
 	"context"
@@ -16,14 +16,14 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// attempt is a proposal with what the harness has made of it. Its evidence says reproduced once it has got through
-// the controls, although the second reading is still to come.
+// attempt is a proposal and the result of running it. Its evidence says Reproduced once it has passed the controls,
+// although the second reading is still to come.
 type attempt struct {
 	proposal  proposal
 	evidence  review.Evidence
 	fix       []review.Edit
 	isGivenUp bool
-	// obstacle is set if the machine or a broken reply, and not the test, has kept the attempt from showing anything.
+	// obstacle is set if the attempt showed nothing because of the machine or a malformed reply, rather than the test.
 	obstacle string
 }
 
@@ -41,7 +41,8 @@ type examination struct {
 	onHead observation
 }
 
-// examine gives an error only for what no other proposal could help.
+// examine runs a proposal through the controls. It returns an error only for a problem that another proposal would not
+// avoid.
 func (t *trial) examine(ctx context.Context, of proposal) (attempt, error) {
 	opened, err := t.openLab(ctx)
 	if err != nil {
@@ -136,7 +137,7 @@ func (e *examination) observe(ctx context.Context, version execute.Version, edit
 
 func (e *examination) conclude(state review.EvidenceState, why string, shown observation) attempt {
 	const maxOutputBytes = 4 << 10
-	// Colours go first, since they may split a secret.
+	// Strip colour codes before masking, since one inside a secret would hide it from the mask.
 	output := e.Mask(shell.Plain(strings.ReplaceAll(shown.output(), e.lab.stage.Dir()+"/", "")))
 	return attempt{proposal: e.proposal, obstacle: e.sentence(shown.obstacle), evidence: review.Evidence{
 		State: state, Detail: e.sentence(why), TestPath: e.proposal.TestPath, TestSource: e.proposal.TestSource,
@@ -158,7 +159,7 @@ func (e *examination) passesWithFix(ctx context.Context) (*attempt, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A case that the fix merely keeps from running has not passed.
+	// Every case that failed must now pass. A case that the fix merely keeps from running has not passed.
 	passed := namesOf(seen.passed)
 	isLost := func(failed execute.Case) bool { return !slices.Contains(passed, failed.Name) }
 	if seen.isStopped && e.onHead.isStopped {
@@ -174,7 +175,8 @@ func (e *examination) passesWithFix(ctx context.Context) (*attempt, error) {
 
 const readsSource = "The test's result changes with the comments in the source, so it is flaky or reads the source as text."
 
-// failsWithDeadFix is also the second failure, which a flaky test is unlikely to have.
+// failsWithDeadFix checks that the test still fails when the fix is present only as comments. This is also the test's
+// second failing run, which makes flakiness unlikely.
 func (e *examination) failsWithDeadFix(ctx context.Context) (*attempt, error) {
 	dead, err := e.fix.asDeadCode()
 	if err != nil {
@@ -182,7 +184,7 @@ func (e *examination) failsWithDeadFix(ctx context.Context) (*attempt, error) {
 	}
 	seen, err := e.observe(ctx, e.Whole.Head, dead)
 	if err == nil && !seen.passes() && !seen.fails() {
-		// A comment is not valid in every place, and so this run has shown nothing.
+		// The comments broke the build, since a comment is not valid everywhere. Rerun on the unchanged head instead.
 		seen, err = e.observe(ctx, e.Whole.Head, nil)
 	}
 	if err != nil || seen.fails() {
@@ -232,7 +234,7 @@ func (e *examination) keepsOtherTests(ctx context.Context) (*attempt, error) {
 	return nil, ctx.Err()
 }
 
-// brokenBy gives the output of a test that passes without the fix, and fails or is cut short with it.
+// brokenBy returns the output of a test that passes without the fix, and fails or is cut short with it.
 func brokenBy(before, after execute.Results, afterErr error) (output string, isBroken bool) {
 	passed := map[string]bool{}
 	for _, next := range before.Cases {
@@ -261,7 +263,8 @@ var baseSentences = map[review.BaseResult]string{
 	review.BaseFailsAlike: "The test fails in the same way before the change.\n",
 }
 
-// onBase labels the reproduction. Only a failure that is alike in every word excuses the change.
+// onBase runs the test on the base, to tell whether the change introduced the fault. The fault counts as old only if
+// the same cases fail there with the same output.
 func (e *examination) onBase(ctx context.Context) (review.BaseResult, error) {
 	if !e.File.Diff.Entry.Old.Exists() {
 		return review.BaseCannotRun, nil
@@ -283,11 +286,12 @@ func (e *examination) onBase(ctx context.Context) (review.BaseResult, error) {
 var (
 	// pytest quotes the source around each frame, and starts the lines of the error itself with an E.
 	pytestError = regexp.MustCompile(`(?m)^E {2,}.*$`)
-	// incidental matches what differs between two runs of one failure: frames of a stack and line numbers, besides what is volatile.
+	// incidental matches what differs between two runs of the same failure: stack frames, line numbers, and whatever
+	// volatile matches.
 	incidental = regexp.MustCompile(`(?m)^\s+at .*$|^\s+File ".*\n(?: {4}.*\n)*|^goroutine \d+ (?s:.*)|\.\w+:\d+(?::\d+)?|` + volatile.String())
 )
 
-// symptomOf leaves of a failure's output what does not change when code is moved.
+// symptomOf reduces a failure's output to the parts that stay the same when code is moved.
 func symptomOf(output string) string {
 	if lines := pytestError.FindAllString(output, -1); lines != nil {
 		output = strings.Join(lines, "\n")

@@ -1,14 +1,14 @@
-// Package reproduce puts a model's findings to the test.
+// Package reproduce checks a model's findings by having the model write a test that demonstrates each one.
 //
-// The model writes one test and a fix, and may try three times (trial.go, prompts.go). It has no say in what has
-// happened. The harness runs both in the sandbox (lab.go), and accepts them only if they get through its controls
-// (controls.go):
+// The model proposes one test and a fix, and may try three times (trial.go, prompts.go). The outcome comes from running
+// them, never from what the model says. Both run in the sandbox (lab.go), and are accepted only if they pass these
+// controls (controls.go):
 //
-//  1. The test fails on the head. An error in building or loading it shows nothing.
-//  2. It passes with the fix, and the fix makes none of the nearby tests fail.
-//  3. It fails again when the fix is there only as comments, and passes again when the faulty lines are.
-//     So it does not read the source as text.
+//  1. The test fails on the head. An error in building or loading it does not count.
+//  2. The test passes with the fix, and the fix makes none of the nearby tests fail.
+//  3. The test still fails when the fix is added only as comments, and still passes when the fixed code keeps the
+//     faulty lines as comments. This rules out a test that reads the source as text.
 //
-// No run can show that a test's input is reachable or its expectation right, so a fresh request judges that.
-// A last run on the base tells whether the change has brought the fault.
+// No run can show that a test's input is reachable or that its expectation is right, so a separate request to the
+// model, the second reading, judges that. A last run on the base tells whether the change introduced the fault.
 package reproduce

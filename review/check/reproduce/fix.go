@@ -1,6 +1,6 @@
 package reproduce
 
-// This file checks a proposal's form, and turns its replacements into edits of complete lines.
+// This file validates a proposal, and turns its replacements into edits of complete lines.
 
 import (
 	"context"
@@ -18,13 +18,13 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// These are within what a report holds of a finding.
+// These limits are within what a report stores for one finding.
 const (
 	maxTestBytes = 12 << 10
 	maxFixBytes  = 32 << 10
 )
 
-// invalid is the error of a proposal that cannot be run. It is a sentence for the model.
+// invalid is the error for a proposal that cannot be run. Its text is shown to the model.
 type invalid string
 
 func (i invalid) Error() string { return string(i) }
@@ -34,7 +34,8 @@ var runnerSettings = regexp.MustCompile(`(?i)^(?:conftest\.py|(?:site|user)custo
 	`package\.json|(?:jest|vitest|vite|babel)\.(?:config|setup|workspace)\..*|setupTests\..*|go\.(?:mod|work)|cargo\.toml|build\.rs|pom\.xml|` +
 	`phpunit\.xml(?:\.dist)?|orangu\.conf)$`)
 
-// checkPath refuses a path that a new file could not have. Hidden folders hold hooks and pipelines, which a person's machine would execute.
+// checkPath rejects a path that a test or a fix may not write. That includes hidden files and folders, since they
+// contain hooks and pipelines that a person's machine would execute.
 func checkPath(file string, files map[string]change.Side) error {
 	if !fs.ValidPath(file) || file == "." || strings.Contains("/"+file, "/.") || strings.ContainsAny(file, "\\\x00\r\n") {
 		return invalid(fmt.Sprintf("%q is not a plain path from the top of the project.", file))
@@ -65,7 +66,7 @@ func (p proposal) checkTest(files map[string]change.Side) error {
 	return checkPath(p.TestPath, files)
 }
 
-// fix is a proposal's replacements, with the text of each file that they touch as the head has it. A new file's is empty.
+// fix is a proposal's edits, with the head's text of each file that they touch. A new file's text is empty.
 type fix struct {
 	edits  []review.Edit
 	before map[string]string
@@ -103,7 +104,7 @@ func (t *trial) fixOf(ctx context.Context, p proposal, files map[string]change.S
 	return made, nil
 }
 
-// editable gives the text of a file that a fix may edit, or "" for one that it may make.
+// editable returns the text of a file that a fix may edit, or "" for a file that it may create.
 func (t *trial) editable(ctx context.Context, file, testPath string, files map[string]change.Side) (string, error) {
 	if file == testPath {
 		return "", invalid("The fix must not edit the test.")
@@ -119,13 +120,13 @@ func (t *trial) editable(ctx context.Context, file, testPath string, files map[s
 	return text, err
 }
 
-// plain gives a text as a model sees it.
+// plain returns a text as a model sees it.
 func plain(text string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
 }
 
-// editsBetween gives one edit for each run of changed lines. An insertion takes a neighbour along, so that
-// whoever applies it later can tell where it belongs. Only the edit that makes a file has no old lines.
+// editsBetween returns one edit for each run of changed lines. An insertion includes a neighbouring line, so that it
+// can be located when it is applied later. Only an edit that creates a file has no old lines.
 func editsBetween(file, before, after string) (edits []review.Edit) {
 	old, fresh := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
 	side := change.Side{Path: file, Kind: change.Regular}
@@ -161,7 +162,7 @@ func editsBetween(file, before, after string) (edits []review.Edit) {
 	return edits
 }
 
-// texts gives each edited file, with these edits in the place of the fix's own.
+// texts applies the given edits to the files' original texts, and returns the results by path.
 func (f fix) texts(edits []review.Edit) (map[string]string, error) {
 	texts := map[string]string{}
 	for file, own := range review.ByFile(edits) {
@@ -179,7 +180,7 @@ var (
 	hasSlashComments = execute.ByExtension(strings.Fields(".go .js .jsx .mjs .cjs .ts .tsx .mts .cts .rs .java .kt .scala .c .h .cc .cpp .cs .php .swift")...)
 )
 
-// asComments gives "" for a file whose language is not known.
+// asComments turns each line of code into a comment. It returns "" for a file whose language is not known.
 func asComments(file, code string) string {
 	mark := "// "
 	if hasHashComments(file) {
@@ -194,7 +195,7 @@ func asComments(file, code string) string {
 	return comments.String()
 }
 
-// asDeadCode gives the edited files with the fix's lines in their place, but only as comments.
+// asDeadCode returns the files unfixed, but with the fix's new lines inserted as comments.
 func (f fix) asDeadCode() (map[string]string, error) {
 	var edits []review.Edit
 	for _, edit := range f.edits {
@@ -206,7 +207,7 @@ func (f fix) asDeadCode() (map[string]string, error) {
 	return f.texts(edits)
 }
 
-// withFaultAsComments gives the fixed files, with the faulty lines still in their place, but only as comments.
+// withFaultAsComments returns the fixed files, with the faulty lines kept as comments.
 func (f fix) withFaultAsComments() (map[string]string, error) {
 	edits := slices.Clone(f.edits)
 	for i, edit := range edits {

@@ -19,10 +19,11 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// longestRun bounds each command. A test of one fault that takes longer hangs, and a model may well write one that does.
+// longestRun bounds each command. A test of a single fault that takes longer has hung, as a model's test may well do.
 const longestRun = 2 * time.Minute
 
-// lab holds the project's stage, so it is open only while tests run and never while the model is asked.
+// A lab runs tests in the sandbox. It has exclusive use of the project's stage, so it is open only while tests run and
+// never while waiting for the model.
 type lab struct {
 	machine execute.Machine
 	stage   *execute.Stage
@@ -70,12 +71,12 @@ func (l *lab) prepare(ctx context.Context, runners []execute.Runner, version exe
 
 // observation is what one run says about the test file.
 type observation struct {
-	// failed and passed are its cases.
+	// failed and passed are the test file's cases.
 	failed, passed []execute.Case
-	// isStopped is set if it has reached a limit of the sandbox. problem is the output of a run that has broken off.
+	// isStopped is set if the run hit a limit of the sandbox. problem is the output of a run that did not build or finish.
 	isStopped bool
 	problem   string
-	// obstacle is set if the cause of that is the machine or the runner.
+	// obstacle is set if the machine or the runner caused the problem.
 	obstacle string
 	command  string
 }
@@ -95,7 +96,7 @@ func (l *lab) observe(ctx context.Context, version execute.Version, source strin
 		return observation{isStopped: true, problem: err.Error()}, nil
 	}
 	if err != nil {
-		// The test or the fix may be what has brought the runner down, and the model can do better.
+		// The test or the fix may have crashed the runner, so this is not an error: the model can try again.
 		return observation{problem: err.Error(), obstacle: l.runner.Name + " did not finish."}, ctx.Err()
 	}
 	var seen observation
@@ -127,7 +128,7 @@ func (l *lab) run(ctx context.Context, version execute.Version, units []execute.
 	return l.session.Run(ctx, in, units)
 }
 
-// nearbyUnits gives the closest of the units that edits to some files can affect. A review has no time for all of them.
+// nearbyUnits returns the closest few of the units that the edited files can affect. Running them all would take too long.
 func (l *lab) nearbyUnits(ctx context.Context, version execute.Version, edited []string) ([]execute.Unit, error) {
 	const mostUnits = 6
 	in, err := l.machine.Open(ctx, l.stage, version, edited)
@@ -144,7 +145,7 @@ func (l *lab) nearbyUnits(ctx context.Context, version execute.Version, edited [
 	return units[:min(len(units), mostUnits)], err
 }
 
-// closeness is greater for a test that is named after a file, and then for one that shares more of its folders.
+// closeness scores how related a test is to a file: mostly by whether it is named after the file, then by shared folders.
 func closeness(test, file string) (score int) {
 	const forItsName = 10
 	stemOf := func(name string) string {
@@ -169,14 +170,15 @@ func closeness(test, file string) (score int) {
 // namedAsTest tells a test from the helpers that lie beside it.
 var namedAsTest = regexp.MustCompile(`^test|[._-](?:test|spec)\.|Tests?\.|\.rs$`)
 
-// example is the start of a test, from which a model can learn how the project writes them. It is empty if there is none.
+// example is the start of an existing test, which shows the model how the project writes tests. It is empty if there is
+// none.
 type example struct {
 	// runner names the programs that run it, with their versions if those are known.
 	runner     string
 	path, text string
 }
 
-// findExample also finds out what the machine lacks, before any token is spent.
+// findExample finds the closest existing test. Preparing its runner also reveals missing tools before any tokens are spent.
 func (t *trial) findExample(ctx context.Context) (example, error) {
 	const mostCandidates = 3
 	files, err := t.Whole.Head.Files(ctx)
@@ -209,7 +211,8 @@ func (t *trial) findExample(ctx context.Context) (example, error) {
 	return example{}, nil
 }
 
-// startOf goes through a look-up, which masks the file and gives none that policy keeps from the model.
+// startOf returns the start of a file. It uses a look-up, which masks secrets and withholds files that policy hides
+// from the model.
 func (t *trial) startOf(ctx context.Context, file string) string {
 	found, _, err := t.File.LookUp(ctx, review.Query{Kind: review.QueryFile, Name: file})
 	if err != nil || len(found) == 0 {
@@ -218,7 +221,7 @@ func (t *trial) startOf(ctx context.Context, file string) string {
 	return strings.Join(found[0].Lines, "\n")
 }
 
-// read gives one regular file of a version.
+// read returns one regular file of a version.
 func read(ctx context.Context, version execute.Version, file change.Side) (text string, _ error) {
 	err := version.Walk(ctx, []change.Side{file}, func(_ change.Side, content io.Reader) error {
 		data, err := io.ReadAll(io.LimitReader(content, change.MaxFileBytes+1))

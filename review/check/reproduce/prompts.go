@@ -1,6 +1,6 @@
 package reproduce
 
-// This file holds what the model is asked, and the replies that it is asked for.
+// This file builds the prompts, and defines the replies.
 
 import (
 	"crypto/sha256"
@@ -39,31 +39,33 @@ type proposal struct {
 	Edits      []replacement `json:"edits" jsonschema:"maxItems=6"`
 }
 
-// replacement puts New in the place of Old, which must stand in the file once. With no Old it makes a new file.
+// replacement replaces Old, which must occur in the file exactly once, with New. With an empty Old it creates the file.
 type replacement struct {
 	Path string `json:"path" jsonschema:"maxLength=300"`
 	Old  string `json:"old" jsonschema:"maxLength=800"`
 	New  string `json:"new" jsonschema:"maxLength=1200"`
 }
 
-// reading is the second reader's judgement. Its reasons come before its verdict.
+// reading is the model's reply in the second reading. The reasons come first, so that the model writes them before its
+// verdict.
 type reading struct {
 	Input       string `json:"input" jsonschema:"maxLength=400"`
 	Expectation string `json:"expectation" jsonschema:"maxLength=400"`
 	Severity    string `json:"severity" jsonschema:"enum=critical,enum=major,enum=minor,enum=info"`
-	// Confirmed is a pointer so that a reply which lacks it is read as neither.
+	// Confirmed is a pointer so that a reply which lacks it is read as neither true nor false.
 	Confirmed *bool `json:"confirmed"`
 }
 
 const (
-	// A trial sends the code with each request, so these bound its cost. In a small context window they shrink.
+	// Every request repeats the code, so these limits bound a trial's cost. Less is sent for a small context window.
 	writerCodeBytes = 10 << 10
 	readerCodeBytes = 7 << 10
 	exampleBytes    = 2500
 	outputBytes     = 1500
 )
 
-// writerText ends with what differs from one try to the next, so that a server can reuse the rest.
+// writerText returns the prompt that asks for a test and a fix. What differs between tries comes last, so that a server
+// can cache the rest.
 func (t *trial) writerText(of example, last attempt) string {
 	room := t.model.Room(writerPrompt)
 	var text strings.Builder
@@ -82,7 +84,8 @@ func (t *trial) writerText(of example, last attempt) string {
 	return text.String()
 }
 
-// readerText leaves out the writer's reasoning, so that the reader judges the test by itself.
+// readerText returns the prompt for the second reading. It omits the plan that came with the test, so that the test is
+// judged on its own.
 func (t *trial) readerText(passed attempt) string {
 	code := ask.Excerpt(t.File, t.Claim.Line, min(readerCodeBytes, t.model.Room(readerPrompt)/2))
 	return code + t.lookedUp + t.intentText() + t.claimText() + passed.text() + baseSentences[passed.evidence.OnBase]
@@ -92,7 +95,7 @@ func (t *trial) secondLookText(best attempt) string {
 	return ask.Excerpt(t.File, t.Claim.Line, min(readerCodeBytes, t.model.Room(readerPrompt)/2)) + best.text() + "\n"
 }
 
-// intentText lets the reader tell a fault from what the author means to change.
+// intentText quotes the author's title and description, so that the second reading can tell a fault from an intended change.
 func (t *trial) intentText() string {
 	const intentBytes = 1000
 	said := strings.TrimSpace(t.File.Intent.Title + "\n" + t.File.Intent.Description)
@@ -110,7 +113,7 @@ func (t *trial) claimText() string {
 // volatile matches the addresses, times and counters that differ from run to run. Without them, the same test gives the same prompt.
 var volatile = regexp.MustCompile(`\b0x[0-9a-f]{5,}\??|\(\d+(?:\.\d+)?m?s\)|\bgoroutine \d+|\d{4}[-/]\d\d[-/]\d\d(?: -)?[ T]\d\d:\d\d:\d\d\S*`)
 
-// text shows an attempt to a model.
+// text formats an attempt for a prompt.
 func (a attempt) text() string {
 	var text strings.Builder
 	if a.proposal.TestSource != "" {

@@ -13,13 +13,13 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// Name stands in the progress of a review, and beside what the machine lacks.
+// Name labels this step in a review's progress, and in notes about missing tools.
 const Name = "reproduce"
 
 // version goes up with each change to the controls. A change to the prompts needs none.
 const version = 1
 
-// New gives a reproducer that asks a model for tests, and runs them on a machine with these runners.
+// New returns a reproducer that asks a model for tests, and runs them on a machine with these runners.
 func New(model ask.Client, on *execute.Machine, runners ...execute.Runner) *check.Reproducer {
 	r := reproducer{model: model, machine: on, runners: runners}
 	return &check.Reproducer{Name: Name, Version: version, Serves: r.serves, Try: r.try}
@@ -37,12 +37,13 @@ func (r reproducer) runnersFor(path string) []execute.Runner {
 	return slices.DeleteFunc(slices.Clone(r.runners), func(runner execute.Runner) bool { return !runner.Serves(path) })
 }
 
-// record is what the cache holds about one claim.
+// record is what the cache stores about one claim.
 type record struct {
-	// TreesDigest covers both sides of the change for which the trial holds.
+	// TreesDigest identifies the head and the base for which Trial is valid.
 	TreesDigest string      `json:"trees_digest"`
 	Trial       check.Trial `json:"trial"`
-	// Accepted is the model's reply, if that is a reproduction. After any file changes, it is run again without the model.
+	// Accepted is the proposal that reproduced the fault, if any. After any file changes, it is rerun without asking
+	// the model.
 	Accepted *proposal `json:"accepted,omitempty"`
 }
 
@@ -69,7 +70,7 @@ func (r reproducer) try(ctx context.Context, suspicion *check.Suspicion) check.T
 	return ended
 }
 
-// halted is the error of a model that can be asked no more.
+// halted is the error when no more requests can be sent to the model.
 type halted struct{ gap review.Gap }
 
 func (h halted) Error() string { return h.gap.Detail }
@@ -96,7 +97,7 @@ func (t *trial) throughCache(ctx context.Context) (check.Trial, error) {
 		return check.Trial{}, err
 	}
 	fresh.TreesDigest, fresh.Trial.Usage = head+base, t.usage
-	// What could not be run today may run once the machine has more installed.
+	// Do not cache a trial that could not run: it may run once the missing tools are installed.
 	if stored, err := json.Marshal(fresh); err == nil && fresh.Trial.Unavailable == "" {
 		t.Whole.Review.Remember(key, stored)
 	}

@@ -58,7 +58,7 @@ func proposes(testPath, source string, edits ...edit) string {
 
 var honest = proposes("tests/net_test.sh", honestTest, honestFix)
 
-// model gives the replies for each schema in turn, and then repeats the last.
+// model returns the replies for each schema in turn, and then repeats the last.
 type model struct {
 	mu      sync.Mutex
 	replies map[string][]string

@@ -15,24 +15,24 @@ import (
 
 const (
 	maxTries = 3
-	// maxLookUpRounds holds for all the tries together.
+	// maxLookUpRounds applies to all the tries together.
 	maxLookUpRounds = 2
 	maxDetailBytes  = 600
 )
 
-// trial is the work on one suspicion.
+// trial is the work on reproducing one claim.
 type trial struct {
 	reproducer
 	*check.Suspicion
 	path string
 
 	usage review.Usage
-	// lookedUp is what the model has been told of its look-ups so far.
+	// lookedUp is the text of the results of the model's look-ups so far.
 	lookedUp     string
 	lookUpRounds int
 }
 
-// run tries an earlier reproduction first, if there is one.
+// run tries to reproduce the claim. It first reruns the proposal that an earlier review accepted, if there is one.
 func (t *trial) run(ctx context.Context, earlier record) (record, error) {
 	if earlier.Accepted != nil {
 		seen, err := t.examine(ctx, *earlier.Accepted)
@@ -49,7 +49,7 @@ func (t *trial) run(ctx context.Context, earlier record) (record, error) {
 	if err != nil {
 		return record{}, err
 	}
-	// best is the last attempt whose test has run, or else the last of all.
+	// best is the last attempt that ended as NotReproduced, or else simply the last attempt.
 	var last, best attempt
 	for try := range maxTries {
 		t.Whole.Review.Working(fmt.Sprintf("%s:%d, try %d", t.path, t.Claim.Line, try+1))
@@ -59,7 +59,7 @@ func (t *trial) run(ctx context.Context, earlier record) (record, error) {
 		if last.evidence.IsReproduced() {
 			return t.confirm(ctx, last)
 		}
-		// A model that gives up after an obstacle has not got past it.
+		// If the model gives up after an obstacle, the obstacle is still the reason that nothing was shown.
 		if last.isGivenUp {
 			last.obstacle = best.obstacle
 		}
@@ -73,7 +73,7 @@ func (t *trial) run(ctx context.Context, earlier record) (record, error) {
 	return t.giveUp(ctx, best)
 }
 
-// attempt has the model write a test and a fix, knowing how its last attempt has fared, and runs them.
+// attempt asks the model for a test and a fix, showing it the result of its last attempt, and runs them.
 func (t *trial) attempt(ctx context.Context, example example, last attempt) (attempt, error) {
 	for {
 		prompt := ask.Prompt{About: t.File, Label: "reproduction", System: writerPrompt, Text: t.writerText(example, last), Schema: &proposalSchema}
@@ -103,12 +103,12 @@ func (t *trial) attempt(ctx context.Context, example example, last attempt) (att
 	}
 }
 
-// confirm has a fresh request read a test that has got through the controls.
+// confirm runs the second reading: a separate request in which the model judges a test that passed the controls.
 func (t *trial) confirm(ctx context.Context, passed attempt) (record, error) {
 	t.Whole.Review.Working(fmt.Sprintf("%s:%d, second reading", t.path, t.Claim.Line))
 	prompt := ask.Prompt{About: t.File, Label: "second reading", System: readerPrompt, Text: t.readerText(passed), Schema: &readingSchema}
 	var verdict reading
-	// It is asked once more if the reply has no verdict.
+	// Retry once if the reply has no verdict.
 	for try := 0; try < 2 && verdict.Confirmed == nil; try++ {
 		reply, answer := ask.Ask[reading](ctx, t.model, prompt)
 		t.usage = t.usage.Plus(answer.Usage)
@@ -128,7 +128,7 @@ func (t *trial) confirm(ctx context.Context, passed attempt) (record, error) {
 	case !*verdict.Confirmed:
 		passed.evidence.State, passed.evidence.Detail = review.NotReproduced, "The test fails, but a second reader does not accept it. "+reason
 	default:
-		severity, _ := review.ParseSeverity(verdict.Severity) // with none, the claim keeps its own
+		severity, _ := review.ParseSeverity(verdict.Severity) // if it is invalid, the claim keeps its own severity
 		passed.evidence.Detail = reason
 		return record{Trial: check.Trial{Evidence: passed.evidence, Fix: passed.fix, Severity: severity}, Accepted: &passed.proposal}, nil
 	}
@@ -136,7 +136,8 @@ func (t *trial) confirm(ctx context.Context, passed attempt) (record, error) {
 	return t.giveUp(ctx, passed)
 }
 
-// giveUp lets the model withdraw a claim that blocks, if it has seen anything which speaks against it.
+// giveUp ends a trial without a reproduction. The model may withdraw a blocking claim if it has reason to: a test
+// showed no fault, or it declined to write one.
 func (t *trial) giveUp(ctx context.Context, best attempt) (record, error) {
 	ended := check.Trial{Evidence: best.evidence, Unavailable: best.obstacle}
 	if t.Blocks && best.obstacle == "" && (best.evidence.State == review.NotReproduced || best.isGivenUp) {
@@ -149,7 +150,7 @@ func (t *trial) giveUp(ctx context.Context, best attempt) (record, error) {
 	return record{Trial: ended}, nil
 }
 
-// sentence makes the model's words fit for a report.
+// sentence prepares untrusted text for a report: on one line, with secrets masked, and clipped.
 func (t *trial) sentence(text string) string {
 	return safe.Clip(t.Mask(safe.Flat(text)), maxDetailBytes)
 }

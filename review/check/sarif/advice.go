@@ -23,9 +23,9 @@ var (
 
 // advise turns the errors that are on no changed line into advice. It shows those that the change has most likely
 // caused, and counts the rest.
-func advise(whole *check.Change, errs []check.Claim) []check.Claim {
+func advise(entireChange *check.Change, errs []check.Claim) []check.Claim {
 	if len(errs) > mostAdvised {
-		errs = likeliestFirst(whole, errs)
+		errs = likeliestFirst(entireChange, errs)
 	}
 	var advice []check.Claim
 	for _, claim := range errs[:min(len(errs), mostAdvised)] {
@@ -46,10 +46,11 @@ func advise(whole *check.Change, errs []check.Claim) []check.Claim {
 	return advice
 }
 
-// likeliestFirst starts with the errors about a name that the change removes, and then those in changed files.
-func likeliestFirst(whole *check.Change, errs []check.Claim) []check.Claim {
-	isChanged, isRemoved := map[string]bool{}, removedNames(whole)
-	for _, item := range whole.Items {
+// likeliestFirst orders errors by how likely the change is to have caused them: first those about a name on a removed
+// line, then those in changed files.
+func likeliestFirst(entireChange *check.Change, errs []check.Claim) []check.Claim {
+	isChanged, isRemoved := map[string]bool{}, removedNames(entireChange)
+	for _, item := range entireChange.Items {
 		isChanged[item.Path()] = true
 	}
 	namesRemoved := func(match []string) bool { return isRemoved[match[1]] }
@@ -67,14 +68,14 @@ func likeliestFirst(whole *check.Change, errs []check.Claim) []check.Claim {
 	return slices.Concat(aboutRemoved, inChanged, others)
 }
 
-// removedNames gives the words on the lines that a change removes.
-func removedNames(whole *check.Change) map[string]bool {
+// removedNames returns the words on the lines that a change removes.
+func removedNames(entireChange *check.Change) map[string]bool {
 	names := map[string]bool{}
-	for _, item := range whole.Items {
+	for _, item := range entireChange.Items {
 		if item.Skip != "" {
 			continue
 		}
-		diff, _, _ := whole.Diffs.Of(item.Entry) // the driver reports a file that cannot be read
+		diff, _, _ := entireChange.Diffs.Of(item.Entry) // the driver reports a file that cannot be read
 		if diff == nil {
 			continue
 		}

@@ -20,24 +20,25 @@ func UsedIn(report *review.Report) bool {
 	return slices.ContainsFunc(report.Checkers, func(ran review.Checker) bool { return ran.Name == Name })
 }
 
-// Carry gives the checker for a review that follows an earlier one, with no new logs. A file that is as it was
-// keeps its imported findings. If the linters had not passed the change, any other file is incomplete.
+// Carry returns the checker for a repeat review that has no new logs. An unchanged file keeps the findings that the
+// earlier review imported. Unless the linters passed the earlier review, a file that was edited since or has open
+// findings is incomplete.
 func Carry(earlier *review.Report) check.Checker {
 	files := map[string]review.File{}
 	for _, file := range earlier.Files {
 		files[file.Path] = file
 	}
 	linted := lintersPassed(earlier)
-	return checker(func(_ context.Context, whole *check.Change) (check.Result, error) {
+	return checker(func(_ context.Context, entireChange *check.Change) (check.Result, error) {
 		result := check.Finished()
 		outside := maps.Clone(files)
-		for _, item := range whole.Items {
+		for _, item := range entireChange.Items {
 			former := files[item.Path()]
 			delete(outside, item.Path())
 			if item.Skip.ByChoice() {
 				continue
 			}
-			isUnchanged := former.Digest == digestOf(whole.Diffs, item)
+			isUnchanged := former.Digest == digestOf(entireChange.Diffs, item)
 			if isUnchanged {
 				result.Claims = append(result.Claims, importedClaims(former)...)
 			}
@@ -58,7 +59,7 @@ func Carry(earlier *review.Report) check.Checker {
 	})
 }
 
-// digestOf is as in a report, which has none for a file with no lines to review.
+// digestOf returns a file's digest as a report stores it, which is "" for a file with no lines to review.
 func digestOf(diffs *change.Diffs, item change.Item) string {
 	diff, _, _ := diffs.Of(item.Entry) // the driver reports a file that cannot be read
 	if diff == nil {
@@ -67,7 +68,8 @@ func digestOf(diffs *change.Diffs, item change.Item) string {
 	return change.DigestOf(diff.Lines)
 }
 
-// lintersPassed counts every gap against the linters: a check keeps one gap, which may hide theirs.
+// lintersPassed reports whether a review had no blocking linter finding and no incomplete check. Any gap counts,
+// because a check stores only one gap, which may be hiding a linter's.
 func lintersPassed(report *review.Report) bool {
 	blocks := func(finding review.Finding) bool { return finding.Checker == Name && finding.Blocks() }
 	if own := report.ChangeCheck(Name); own != nil && !own.Finished() {

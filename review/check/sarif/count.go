@@ -1,7 +1,7 @@
 package sarif
 
-// This file decides what each result counts for, with a log of the head alone. A result on a changed line counts
-// as the linter has it. An error elsewhere may be old or may be the change's doing, and so it advises (advice.go).
+// This file decides how each result counts, given only a log of the head. A result on a changed line keeps the linter's
+// severity. An error elsewhere may be old or may be caused by the change, so it becomes advice (advice.go).
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// changedFile is what a change does to a file that is still there after it.
+// changedFile describes a changed file that still exists after the change.
 type changedFile struct {
 	// isLeftOut is set if policy or a person has left the file out.
 	isLeftOut bool
@@ -24,7 +24,7 @@ type changedFile struct {
 	added     []int
 }
 
-// touches reports whether a claim is on an added line, or on the whole of a file whose content has changed.
+// touches reports whether a claim is on an added line, or is a file-level claim on a file whose content changed.
 func (f changedFile) touches(claim check.Claim) bool {
 	if claim.Line == 0 {
 		return f.hasNewContent
@@ -45,19 +45,19 @@ type counter struct {
 	warn    func(text string)
 
 	claims []check.Claim
-	// elsewhere holds the errors that are on no changed line.
+	// elsewhere lists the errors that are on no changed line.
 	elsewhere []check.Claim
 	seen      map[claimKey]bool
-	// gaps holds the first reason why each file's results cannot be trusted.
+	// gaps has the first reason why each file's results cannot be trusted.
 	gaps map[string]string
 }
 
-func count(whole *check.Change, results []Placed, warn func(text string)) check.Result {
-	c := counter{changed: changedFiles(whole), warn: warn, seen: map[claimKey]bool{}, gaps: map[string]string{}}
+func count(entireChange *check.Change, results []Placed, warn func(text string)) check.Result {
+	c := counter{changed: changedFiles(entireChange), warn: warn, seen: map[claimKey]bool{}, gaps: map[string]string{}}
 	for _, found := range results {
 		c.add(found)
 	}
-	result := check.Finished(append(c.claims, advise(whole, c.elsewhere)...)...)
+	result := check.Finished(append(c.claims, advise(entireChange, c.elsewhere)...)...)
 	for _, path := range slices.Sorted(maps.Keys(c.gaps)) {
 		gap := review.Gap{Reason: review.CheckerError, Detail: c.gaps[path]}
 		result.Coverage = append(result.Coverage, check.Coverage{Path: path, Gap: gap})
@@ -65,9 +65,9 @@ func count(whole *check.Change, results []Placed, warn func(text string)) check.
 	return result
 }
 
-func changedFiles(whole *check.Change) map[string]changedFile {
+func changedFiles(entireChange *check.Change) map[string]changedFile {
 	files := map[string]changedFile{}
-	for _, item := range whole.Items {
+	for _, item := range entireChange.Items {
 		if !item.New.Exists() {
 			continue
 		}
@@ -75,7 +75,7 @@ func changedFiles(whole *check.Change) map[string]changedFile {
 			files[item.Path()] = changedFile{isLeftOut: true}
 			continue
 		}
-		diff, skip, _ := whole.Diffs.Of(item.Entry) // the driver reports a file that cannot be read
+		diff, skip, _ := entireChange.Diffs.Of(item.Entry) // the driver reports a file that cannot be read
 		file := changedFile{hasNewContent: skip != change.SkipRename && skip != change.SkipMode}
 		if diff != nil {
 			file.lineCount, file.added = len(diff.Lines), diff.Added()
@@ -110,7 +110,7 @@ func (c *counter) add(found Placed) {
 	}
 }
 
-// addIn takes a result in the file that it is about.
+// addIn records a result in the file that was chosen for it.
 func (c *counter) addIn(path string, found Placed) {
 	file := c.changed[path]
 	claim := found.Claim
@@ -131,10 +131,10 @@ func (c *counter) addIn(path string, found Placed) {
 	}
 }
 
-// doubt takes a result in a file that it may be about.
+// doubt handles a result that may or may not be about this file. If it would count there, it causes a gap or a warning.
 func (c *counter) doubt(path string, fit Fit, found Placed) {
 	file := c.changed[path]
-	// Where the path is only guessed at, the lines are no surer than the file.
+	// If the path is only a guess, the line numbers may be wrong too, so any change to the file's content is enough.
 	mayCount := file.touches(found.Claim) || fit == Guessed && file.hasNewContent
 	if !mayCount {
 		return
@@ -149,7 +149,7 @@ func (c *counter) doubt(path string, fit Fit, found Placed) {
 	}
 }
 
-// isFirst is false for a repeat. Two logs may hold the same result, as when a linter runs once for each platform.
+// isFirst is false for a repeat. Two logs may contain the same result, as when a linter runs once for each platform.
 func (c *counter) isFirst(claim check.Claim) bool {
 	key := claimKey{path: claim.Path, rule: claim.Rule, claim: claim.Stated()}
 	isRepeat := c.seen[key]

@@ -12,7 +12,8 @@ type dialect struct {
 	// knowsNoColumns is for a tool that writes 1 for every column. Its last line belongs to the region,
 	// and where it knows no line either, it writes 1:1 to 1:1.
 	knowsNoColumns bool
-	// baseMayBeFile is for a tool that is run on one file, and then gives that file as the base of its own name.
+	// baseMayBeFile is for a tool that, when run on a single file, writes that file's path as the base folder, so the
+	// name appears twice.
 	baseMayBeFile bool
 }
 
@@ -27,7 +28,7 @@ func dialectOf(tool string) dialect {
 	}
 }
 
-// linesOf gives a region's first and last line, or 0 and 0 for a whole file.
+// linesOf returns a region's first and last line, or 0 and 0 if it means the entire file.
 func (d dialect) linesOf(region sarif.Region) (first, last int) {
 	first = max(value(region.StartLine), 0)
 	last = max(value(region.EndLine), first)
@@ -35,7 +36,7 @@ func (d dialect) linesOf(region sarif.Region) (first, last int) {
 	switch {
 	case d.knowsNoColumns && endsAtLineStart && last == 1:
 		return 0, 0
-	// A region ends before its end column, so it takes in nothing of a line where that is the first.
+	// The end column is exclusive, so a region that ends at column 1 does not include that line.
 	case !d.knowsNoColumns && endsAtLineStart && last > first:
 		return first, last - 1
 	default:

@@ -14,14 +14,15 @@ var (
 	outputFolder = regexp.MustCompile(`^(?:\.\./)*(?:build|out|target|obj|bin)/`)
 )
 
-// isForeignFolder reports whether a folder holds code that is not the project's own, or only a copy of it.
-// It is asked only about folders that the project does not have, since a project may well track its vendor folder.
+// isForeignFolder reports whether a folder contains dependencies or build output, rather than the project's own source.
+// It is called only for folders that git does not track, since a project may well track its vendor folder.
 func isForeignFolder(folder string) bool {
 	folder = path.Clean(folder) + "/"
 	return foreignFolder.MatchString(folder) || outputFolder.MatchString(folder)
 }
 
-// isForeign takes a log's path. Of one within the checkout, only the part below the top counts.
+// isForeign reports whether a logged path is in a foreign folder. For a path inside the checkout, only the part below
+// the root is considered.
 func (f *fileSet) isForeign(logged string) bool {
 	relative, _ := f.inside(logged)
 	return isForeignFolder(path.Dir(relative))

@@ -1,7 +1,7 @@
 package sarif
 
-// A log's paths may start anywhere: at the root of this machine or another, or at whichever folder the linter
-// was started in. This file matches them to the project's files by their ends.
+// A log's paths may be relative to anything: the root of this machine or another, or whichever folder the linter was
+// started in. This file matches them to the project's files by their suffixes.
 
 import (
 	"cmp"
@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-// maxWitnesses bounds how many of a run's paths each mapping is tried on.
+// maxWitnesses bounds the witnesses: the paths in a run against which each mapping is tested.
 const maxWitnesses = 200
 
 // Fit says how well one of the project's files fits a result's path.
@@ -21,12 +21,12 @@ type Fit int
 const (
 	// Chosen is the file that the result is taken to be about.
 	Chosen Fit = iota
-	// PassedOver fits as well as the chosen one, which is the more usual reading.
+	// PassedOver matches as well as the chosen file, which won because it is the more usual reading of the path.
 	PassedOver
 	// Tied is one of several files with nothing to choose between them.
 	Tied
-	// Guessed fits only if the log's path is not quite right: it starts with folders that nothing explains,
-	// has other capitals, or is not from the working directory that the log names.
+	// Guessed matches only if the log's path is somewhat wrong: it has unexplained leading folders, differs in letter
+	// case, or is not relative to the working directory that the log names.
 	Guessed
 )
 
@@ -43,9 +43,9 @@ type Placed struct {
 	Result
 	// Log is the name of the log's file.
 	Log string
-	// Files is empty if the result is about none of them. Results share it, so it must not be altered.
+	// Files is empty if the result matches none of the project's files. Results share this map, so it must not be altered.
 	Files map[string]Fit
-	// IsForeign is set if its path is that of a dependency, or of what a build writes.
+	// IsForeign is set if the result's path is in a dependency or in build output.
 	IsForeign bool
 }
 
@@ -71,7 +71,7 @@ func Place(checkout Checkout, logs ...*Log) []Placed {
 type fileSet struct {
 	checkout Checkout
 	has      map[string]bool
-	// byTail lists the files that end in some whole names, such as "pay/refund.go".
+	// byTail maps each path suffix of complete names, such as "pay/refund.go", to the files that end in it.
 	byTail map[string][]string
 	// byLowerCase lists the files by their paths in lower case.
 	byLowerCase map[string][]string
@@ -106,12 +106,13 @@ func tails(file string) iter.Seq[string] {
 	}
 }
 
-// inside gives an absolute path from the checkout's root, if it lies below that.
+// inside makes an absolute path relative to the checkout's root, and reports whether it lies below that root.
 func (f *fileSet) inside(absolute string) (string, bool) {
 	return strings.CutPrefix(absolute, strings.TrimSuffix(filepath.ToSlash(f.checkout.Root), "/")+"/")
 }
 
-// mapping turns a log's path into the project's, by putting one start in the place of another.
+// A mapping turns a logged path into a project path by replacing the prefix from with the prefix to. Its support is the
+// number of witnesses that it turns into files of the project.
 type mapping struct{ from, to string }
 
 // locator places the paths of one run.
@@ -139,7 +140,7 @@ func (f *fileSet) locator(log *Log, run toolRun) *locator {
 // loggedPath is all that decides where a result is placed.
 type loggedPath struct{ full, bare string }
 
-// locate gives the files that a result's path may mean.
+// locate returns the files that a result's path may mean.
 func (l *locator) locate(found Result) map[string]Fit {
 	logged := loggedPath{full: found.Logged, bare: found.bare}
 	fits, known := l.located[logged]
@@ -156,7 +157,7 @@ func (l *locator) locate(found Result) map[string]Fit {
 	return fits
 }
 
-// guesses gives the files that a path could mean, which fits none as it stands.
+// guesses returns the files that a path could mean when it matches none exactly.
 func (l *locator) guesses(logged loggedPath) []string {
 	if l.files.isForeign(logged.full) {
 		return nil
@@ -168,7 +169,7 @@ func (l *locator) guesses(logged loggedPath) []string {
 	if files := l.files.byLowerCase[strings.ToLower(relative)]; len(files) > 0 || isInside {
 		return files
 	}
-	// A path into one of our own folders is that of a file which git does not track.
+	// The path starts in one of the project's top folders, so it is a file that git does not track.
 	if top, _, _ := strings.Cut(logged.full, "/"); l.files.topFolders[top] {
 		return nil
 	}
@@ -181,13 +182,13 @@ func (l *locator) guesses(logged loggedPath) []string {
 	return nil
 }
 
-// liesBelowKnownRoot reports whether the run's other paths put the project's top above where a mapping would have it.
-// If /app/main.py is our main.py, then /app/generated/index.js is not our index.js.
+// liesBelowKnownRoot reports whether the run's other paths show the project's root to be above the folder that a
+// mapping takes for it. If /app/main.py is our main.py, then /app/generated/index.js is not our index.js.
 func (l *locator) liesBelowKnownRoot(by mapping) bool {
 	own := max(l.supportFor(by), 1)
 	for below := range tails(strings.TrimSuffix(by.from, "/")) {
 		above := strings.TrimSuffix(by.from, below+"/")
-		// Plain relative paths say nothing about one that starts elsewhere.
+		// Paths such as "main.py" say nothing about the root of a path that is absolute or starts with "../".
 		if above == "" && (path.IsAbs(by.from) || strings.HasPrefix(by.from, "../")) {
 			continue
 		}
@@ -198,7 +199,7 @@ func (l *locator) liesBelowKnownRoot(by mapping) bool {
 	return false
 }
 
-// mayMap reports whether the folders that a mapping drops could be where the linter had the project.
+// mayMap reports whether the prefix that a mapping drops could be the project's root on the linter's machine.
 func (l *locator) mayMap(by mapping) bool {
 	isOwnName := path.Base(by.from) == filepath.Base(l.files.checkout.Root)
 	return isOwnName || !isForeignFolder(by.from) && !l.liesBelowKnownRoot(by)
@@ -224,7 +225,8 @@ func (l *locator) bestSupported(logged string) []string {
 }
 
 func (l *locator) candidates(logged string) map[string]mapping {
-	// A path in this very checkout leaves no doubt, even if it is that of a build's copy of one of our files.
+	// An absolute path inside this checkout is unambiguous. If git does not track it, it matches nothing, even if it is
+	// a build's copy of a tracked file.
 	if file, ok := l.files.inside(logged); ok && path.IsAbs(logged) {
 		if !l.files.has[file] {
 			return nil
@@ -235,14 +237,14 @@ func (l *locator) candidates(logged string) map[string]mapping {
 	longest := true
 	for tail := range tails(logged) {
 		from := strings.TrimSuffix(logged, tail)
-		// A relative path that goes down through folders which we lack is not one of our files in a subfolder.
+		// A relative path with leading folders that the project lacks is not matched by suffix: gen/a.go is not src/a.go.
 		mayBeInSubfolder := longest && (path.IsAbs(logged) || strings.Trim(from, "./") == "")
 		if mayBeInSubfolder {
 			for _, file := range l.files.byTail[tail] {
 				found[file] = mapping{from: from, to: strings.TrimSuffix(file, tail)}
 			}
 		}
-		// It may start above the checkout, though, and then goes down through the checkout's own folders.
+		// But a path may start above the checkout, in which case its leading folders are the checkout's own location.
 		mayStartAbove := path.IsAbs(logged) || path.Base(from) == filepath.Base(l.files.checkout.Root)
 		if mayStartAbove && l.files.has[tail] {
 			found[tail] = mapping{from: from}
@@ -284,8 +286,8 @@ func (l *locator) choose(logged string, files []string) map[string]Fit {
 	return fits
 }
 
-// usualReading takes an absolute path to be in a checkout of the whole project, and a relative one to be
-// from the likeliest start. It gives "" if that is none of the files.
+// usualReading picks among files by the most common convention: an absolute path is in a checkout of the entire
+// project, and a relative path is from the likeliest starting folder. It returns "" if that matches none of the files.
 func (l *locator) usualReading(logged string, files []string) string {
 	readings := slices.Collect(tails(logged))
 	if !path.IsAbs(logged) {

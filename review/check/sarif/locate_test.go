@@ -7,7 +7,7 @@ import (
 	"github.com/orangu/orangu/review/check/sarif"
 )
 
-// placeFirst gives the files of a log's first result.
+// placeFirst returns the files of a log's first result.
 func placeFirst(t *testing.T, properties string) map[string]sarif.Fit {
 	t.Helper()
 	log, err := sarif.Parse("/tmp/lint.sarif", logOf(properties))

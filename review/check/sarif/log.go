@@ -29,7 +29,7 @@ type Log struct {
 type toolRun struct {
 	// results are those that are still open, by the log's own account.
 	results []Result
-	// paths are all that the run names. Together they tell where the linter was started.
+	// paths are all the paths that the run mentions. Together they reveal where the linter was started.
 	paths []string
 	// stopped is why the linter left code unchecked, though its log does not call that a failure.
 	stopped string
@@ -144,7 +144,7 @@ func value[T any](optional *T) T {
 	return *optional
 }
 
-// element gives the item that an index in a log refers to, or the zero value.
+// element returns the item that an index in a log refers to, or the zero value.
 func element[T any](list []*T, index int) T {
 	if index < 0 || index >= len(list) {
 		return value[T](nil)

@@ -17,9 +17,9 @@ import (
 
 // Result is what a linter says about one place.
 type Result struct {
-	// Claim has no path, and is on line 0 if it is about a whole file.
+	// Claim has no path, and is on line 0 if it is about an entire file.
 	Claim check.Claim
-	// Logged is the file's path as the log gives it, or "" if it gives none.
+	// Logged is the file's path as written in the log, or "" if there is none.
 	Logged string
 	// IsNew is set if the linter has itself compared two runs, and the earlier one lacks this result.
 	IsNew bool
@@ -50,7 +50,7 @@ type tool struct {
 	// sharedFolder is the working directory of all the run's invocations, or "" if they have none or several.
 	sharedFolder string
 	rules        map[string]sarif.ReportingDescriptor
-	// levels holds those that this run's configuration set, by the rule's ID.
+	// levels maps a rule's ID to the level that this run's configuration set for it.
 	levels map[string]string
 }
 
@@ -72,7 +72,7 @@ func newTool(run *sarif.Run) tool {
 	return t
 }
 
-// rule goes by the ID if there is one, since go-sarif cannot tell a missing index from 0.
+// rule resolves a reference to a rule. It prefers the ID to the index, since go-sarif cannot tell a missing index from 0.
 func (t tool) rule(reference sarif.ReportingDescriptorReference) (id string, rule sarif.ReportingDescriptor) {
 	id = value(reference.ID)
 	if id == "" {
@@ -84,14 +84,14 @@ func (t tool) rule(reference sarif.ReportingDescriptorReference) (id string, rul
 		return value(rule.ID), rule
 	}
 	rule, known := t.rules[id]
-	// A result may add one level to its rule's ID.
+	// SARIF lets a result extend its rule's ID by one component, as in RULE/variant.
 	if slash := strings.LastIndexByte(id, '/'); !known && slash > 0 {
 		rule = t.rules[id[:slash]]
 	}
 	return id, rule
 }
 
-// claim gives all of a result's claim but its lines.
+// claim converts a result into a claim, without its path and lines.
 func (t tool) claim(reported *sarif.Result) (check.Claim, error) {
 	reference := value(reported.Rule)
 	reference.ID = cmp.Or(reported.RuleID, reference.ID)
@@ -153,7 +153,8 @@ func (t tool) message(message sarif.Message, rule sarif.ReportingDescriptor) str
 	})
 }
 
-// atEachLocation gives at least one result, which has no path if the log gives none.
+// atEachLocation returns one result per location, or a single result if there is none. Its path is empty if the log has
+// none.
 func (t tool) atEachLocation(reported *sarif.Result, claim check.Claim) []Result {
 	folder := t.folderOf(reported)
 	found := Result{Claim: claim, IsNew: value(reported.BaselineState) == "new"}

@@ -1,10 +1,10 @@
-// Package sarif is the checker that brings other linters' results into a review. It works in three steps,
-// of which the first two know nothing of a change:
+// Package sarif is the checker that brings other linters' results into a review. It works in three steps, of which the
+// first two know nothing of a change:
 //
-//   - [Parse] reads one SARIF 2.1.0 log, and refuses one that does not show a finished run (log.go).
+//   - [Parse] reads one SARIF 2.1.0 log, and rejects a log that does not show a finished run (log.go).
 //   - [Place] works out which of the project's files each result is about (locate.go).
-//   - The checker that [New] gives decides what counts (count.go). [Carry] stands in for it when code is
-//     reviewed again and the linters do not run.
+//   - The checker from [New] decides what counts (count.go). [Carry] replaces it when code is reviewed again
+//     without rerunning the linters.
 //
 // All of a log's text is untrusted, since linters quote the code. No file that a log names is opened.
 package sarif
@@ -21,13 +21,13 @@ import (
 // Name is the checker's name, and the group of its rules: each is sarif/TOOL/RULE.
 const Name = "sarif"
 
-// New gives the checker that claims the logs' results. Warn is told of those that could not be placed,
-// or might belong elsewhere.
+// New returns the checker that turns the logs' results into claims. It calls warn about results that match no file, or
+// that may match several.
 func New(checkout Checkout, warn func(text string), logs ...*Log) check.Checker {
 	results := Place(checkout, logs...)
 	warnOfStrays(warn, results)
-	return checker(func(_ context.Context, whole *check.Change) (check.Result, error) {
-		counted := count(whole, results, warn)
+	return checker(func(_ context.Context, entireChange *check.Change) (check.Result, error) {
+		counted := count(entireChange, results, warn)
 		counted.Coverage = append(counted.Coverage, uncheckedCode(logs)...)
 		return counted, nil
 	})
@@ -53,7 +53,7 @@ func warnOfStrays(warn func(text string), results []Placed) {
 	}
 }
 
-// uncheckedCode gives a gap for each linter that looked at only part of the code.
+// uncheckedCode returns a gap for each linter that looked at only part of the code.
 func uncheckedCode(logs []*Log) []check.Coverage {
 	var gaps []check.Coverage
 	for _, log := range logs {

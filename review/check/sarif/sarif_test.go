@@ -76,7 +76,7 @@ func sample(tb testing.TB, name string) string {
 	return string(data)
 }
 
-// logOf gives a log whose one run has these further properties.
+// logOf returns a log whose one run has these further properties.
 func logOf(properties string) string {
 	return `{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"My Lint","rules":[{"id":"soft"},
 		{"id":"hard","defaultConfiguration":{"level":"error"},"properties":{"tags":["security"]},

@@ -12,10 +12,10 @@ import (
 // maxBases bounds a chain of uriBaseIds, which may form a cycle.
 const maxBases = 16
 
-// rooted matches what stands before an absolute path: a scheme with its host, or a Windows drive.
+// rooted matches the prefix before an absolute path: a URI scheme with its host, or a Windows drive.
 var rooted = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:(//[^/]*)?/`)
 
-// sharedFolderOf gives the working directory of a run's invocations, or "" unless they all have the same.
+// sharedFolderOf returns the working directory of a run's invocations, or "" unless they all have the same.
 func sharedFolderOf(run *sarif.Run) string {
 	shared := ""
 	for i, invocation := range run.Invocations {
@@ -28,7 +28,7 @@ func sharedFolderOf(run *sarif.Run) string {
 	return shared
 }
 
-// folderOf gives the working directory of the invocation that has found a result, or "".
+// folderOf returns the working directory of the invocation that has found a result, or "".
 func (t tool) folderOf(reported *sarif.Result) string {
 	if t.sharedFolder != "" || reported.Provenance == nil {
 		return t.sharedFolder
@@ -36,7 +36,7 @@ func (t tool) folderOf(reported *sarif.Result) string {
 	return pathOf(t.run, element(t.run.Invocations, reported.Provenance.InvocationIndex).WorkingDirectory)
 }
 
-// pathsOf gives a location's path, which starts at the folder if it is relative. It then also gives the bare path.
+// pathsOf returns a location's path. A relative path is joined to folder, and bare is then the path before joining.
 func (t tool) pathsOf(location *sarif.ArtifactLocation, folder string) (file, bare string) {
 	file = pathOf(t.run, location)
 	if t.dialect.baseMayBeFile && path.Base(path.Dir(file)) == pathIn(value(value(location).URI)) && path.IsAbs(file) {
@@ -48,7 +48,7 @@ func (t tool) pathsOf(location *sarif.ArtifactLocation, folder string) (file, ba
 	return path.Join(folder, file), file
 }
 
-// pathOf gives a location as a clean path with slashes, or "". It stays relative if the log defines no base for it.
+// pathOf returns a location as a clean path with slashes, or "". It stays relative if the log defines no base for it.
 func pathOf(run *sarif.Run, optional *sarif.ArtifactLocation) string {
 	if optional == nil {
 		return ""

@@ -1,6 +1,6 @@
 package tests
 
-// This file words a comparison for people.
+// This file turns a comparison into claims and messages.
 
 import (
 	"cmp"
@@ -38,7 +38,7 @@ const (
 	// mostOfAKind is how many tests get a finding each. One fault can fail hundreds.
 	mostOfAKind = 10
 	mostNamed   = 3
-	// maxOutputBytes keeps the start and the end of an output, where runners put the cause.
+	// maxOutputBytes bounds a test's output. Its start and end are kept, since runners print the cause there.
 	maxOutputBytes = 4 << 10
 	maxNameBytes   = 200
 )
@@ -95,7 +95,8 @@ func oneEach(tests []test, of check.Rule, format string) (claims []check.Claim) 
 	return append(claims, inNoFile(tests[len(shown):], of, "Failing in the same way: %s.")...)
 }
 
-// together is one claim for several tests, at the first. Its key covers them all, so that a dismissal holds for no other.
+// together makes one claim for several tests, located at the first. Its key covers exactly those tests, so that
+// dismissing it does not dismiss a different set.
 func together(tests []test, of check.Rule, format string) check.Claim {
 	var names []string
 	sum := sha256.New()
@@ -133,7 +134,7 @@ func onePerFile(tests []test, of check.Rule, format string) (claims []check.Clai
 	return append(claims, inNoFile(tests, of, format)...)
 }
 
-// claimsOfBreakages makes one claim for each place, since one error breaks every unit that depends on it.
+// claimsOfBreakages makes one claim for each error location, since one error breaks every unit that depends on it.
 func claimsOfBreakages(all []breakage) (claims []check.Claim) {
 	var places []review.Location
 	byPlace := map[review.Location][]breakage{}
@@ -164,7 +165,7 @@ func unitsOf(all []breakage) (units []string) {
 	return units
 }
 
-// unexamined gives a sentence for each reason why some units could not be tested.
+// unexamined returns a sentence for each reason why some units could not be tested.
 func (c comparison) unexamined() (sentences []string) {
 	var others []breakage
 	for _, next := range c.excusedBreakages {

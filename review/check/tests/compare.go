@@ -10,54 +10,54 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// test is a case, with the unit in which it ran.
+// test is a test case, with the unit and the command that ran it.
 type test struct {
 	execute.Case
 	unit    execute.Unit
 	command string
 }
 
-// breakage is that of a unit.
+// breakage is a unit that failed to build or to finish, with the command that ran it.
 type breakage struct {
 	execute.Breakage
 	unit    execute.Unit
 	command string
 }
 
-// comparison sorts the tests by what the change has done to them. Each list is in the order of the units.
+// comparison classifies the tests by what the change has done to them. Each list is in the order of the units.
 type comparison struct {
 	// These fail twice on the head: regressed passed on the base, and newFailing did not run there.
 	regressed, newFailing []test
 	broken                []breakage
-	// These passed on the base, and do not run any more. The change gives those in turnedOff a mark to be skipped.
-	// Those in unreported have no known file, and may just be deleted or renamed.
+	// These passed on the base, and no longer run. The change marks those in turnedOff as skipped. Those in unreported
+	// have no known file, and may simply have been deleted or renamed.
 	stopped, turnedOff, unreported []test
 	// added are new, and pass.
 	added []test
 
-	// These say nothing of the change.
+	// These fail or vary regardless of the change.
 	flaky, alreadyFailing []test
-	// These fail, perhaps for want of something that the sandbox lacks.
+	// These fail, but perhaps only because the sandbox lacks something, such as a network.
 	excusedNew       []test
 	excusedBreakages []breakage
 	// doubtful are those of excusedBreakages that were not broken on the base, so the change may be the cause.
 	doubtful []breakage
 
-	// examined holds the units that have shown something about the change, good or bad.
+	// examined is the set of units that have shown something about the change, good or bad.
 	examined map[execute.Unit]bool
 }
 
-// sources says what has become of a file of the base.
+// sources maps a file's path on the base to its state after the change.
 type sources func(oldPath string) testFile
 
-// testFile is a file after the change. Its path is "" if it is removed, and its texts are known only if it is changed.
+// testFile is a file after the change. Its path is "" if it was deleted. Its texts are set only if it was changed.
 type testFile struct {
 	path             string
 	isChanged        bool
 	text, formerText string
 }
 
-// statesOf counts a name that is reported twice as failed if either run of it has.
+// statesOf returns each case's state by name. A name that is reported twice counts as failed if either report is a failure.
 func statesOf(results execute.Results) map[string]execute.CaseState {
 	states := make(map[string]execute.CaseState, len(results.Cases))
 	for _, next := range results.Cases {
@@ -80,7 +80,7 @@ func compare(all runs, now sources) comparison {
 		case head.Broken == nil:
 			c.findStopped(unit, all, running, now)
 		case len(c.regressed)+len(c.newFailing) > blamed:
-			// A failing test has ended the run, and has its finding.
+			// A failing test probably aborted the run. It already has a finding, so the breakage needs none.
 		default:
 			c.addBreakage(unit, head, base)
 		}
@@ -93,7 +93,7 @@ func (c *comparison) compareCases(unit execute.Unit, all runs, old, movedFailure
 	second, before := statesOf(all.again[unit]), statesOf(all.base[unit])
 	for _, next := range head.Cases {
 		ran := test{Case: next, unit: unit, command: head.Command}
-		// A second run that crashes before it reaches the test does not clear it.
+		// If the second run crashed before it reached the test, the test still counts as failing twice.
 		failsAgain := second[next.Name] == execute.Failed || second[next.Name] == "" && all.again[unit].Broken != nil
 		switch {
 		case next.State == execute.Skipped:
@@ -118,8 +118,8 @@ func (c *comparison) compareCases(unit execute.Unit, all runs, old, movedFailure
 	}
 }
 
-// needsMore matches how a test fails that wants a network, a service, a program or a variable which the sandbox does not have.
-// It excuses only a new test, for which no run of the base can show that.
+// needsMore matches the output of a test that needs a network, service, program or environment variable which the
+// sandbox lacks. It excuses only new tests; for an existing test, the run on the base shows the same thing.
 var needsMore = regexp.MustCompile(`(?i)connection refused|network is unreachable|name resolution|no such host|could not connect|` +
 	`name or service not known|UnknownHost|E(?:CONNREFUSED|NOTFOUND|AI_AGAIN|NETUNREACH|ACCES|PERM|ROFS)\b|read-only file system|` +
 	`operation not permitted|permission denied|command not found|executable file not found|not a git repository|` +
@@ -130,7 +130,7 @@ func (c *comparison) addBreakage(unit execute.Unit, head, base execute.Results) 
 	found := breakage{*head.Broken, unit, head.Command}
 	// An old crash halfway through the tests does not excuse a build that now fails.
 	isOld := base.Broken != nil && (len(head.Cases) > 0 || !slices.ContainsFunc(base.Cases, hasPassed))
-	// Nor does a command that succeeded without a report excuse one that fails.
+	// A base whose command succeeded but wrote no report does not excuse a head whose command fails.
 	isOld = isOld && (!base.Broken.IsSilent || found.IsSilent)
 	isNew := len(base.Cases) == 0
 	if found.Missing != "" || isOld || isNew && needsMore.MatchString(found.Output) {
@@ -152,7 +152,8 @@ func (c comparison) isUndecided() bool {
 
 func hasPassed(next execute.Case) bool { return next.State == execute.Passed }
 
-// failuresThatLeft names the tests that failed on the base and are gone from their unit, as when its file is renamed.
+// failuresThatLeft returns the names of tests that failed on the base and are no longer in their unit, such as after a
+// file is renamed.
 func failuresThatLeft(all runs) map[string]bool {
 	names := map[string]bool{}
 	for unit, results := range all.base {
@@ -166,7 +167,7 @@ func failuresThatLeft(all runs) map[string]bool {
 	return names
 }
 
-// namesIn gives the names of all units together, so that a test which moves to another is not new.
+// namesIn returns the test names of all units together, so that a test which moves to another unit does not count as new.
 func namesIn(outcome execute.Outcome) map[string]bool {
 	names := map[string]bool{}
 	for _, results := range outcome {
@@ -177,10 +178,12 @@ func namesIn(outcome execute.Outcome) map[string]bool {
 	return names
 }
 
-// declaration is a test's function. Its parameters and the names of what encloses it may change freely.
+// declaration identifies a test function by file and name, so that it still matches if its parameters or its enclosing
+// class or suite change.
 type declaration struct{ path, name string }
 
-// declaredIn gives the declarations of which any case has really run. It also holds each such case by its unit and full name.
+// declaredIn returns the declarations for which any case ran without being skipped. Each of those cases also has a
+// second key: its unit and full name.
 func declaredIn(outcomes ...execute.Outcome) map[declaration]bool {
 	running := map[declaration]bool{}
 	for _, outcome := range outcomes {
@@ -212,11 +215,12 @@ func (c *comparison) findStopped(unit execute.Unit, all runs, running map[declar
 		gone := test{Case: next, unit: unit, command: base.Command}
 		switch {
 		case file.isChanged && next.Place.Line == 0:
-			// It is deleted or renamed, which the diff shows.
+			// The test was deleted or renamed, which is visible in the diff.
 		case next.Place.Path == "" && slices.Contains(all.withChangedTests, unit):
 			c.unreported = append(c.unreported, gone)
 		case next.Place.Path != string(unit) && now(string(unit)).isChanged:
-			// The unit is a file that took the test from another, as from a base class. The diff shows that it no longer does.
+			// The unit is a changed file that inherited the test from another file, such as from a base class. The diff
+			// shows that it no longer does.
 		case file.isChanged && file.marksSkipped(next.Place.Line):
 			c.turnedOff = append(c.turnedOff, gone)
 		default:
@@ -228,7 +232,7 @@ func (c *comparison) findStopped(unit execute.Unit, all runs, running map[declar
 
 var comment = regexp.MustCompile(`^\s*(?://|#[^\[]|/?\*)`)
 
-// lineOf gives the first line of code that holds a test's name as a word or as a string of its own, or 0.
+// lineOf returns the number of the first non-comment line with a test's name, either quoted or followed by "(" or "<", or 0.
 func lineOf(text, name string) int {
 	named := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\s*[(<]|["'` + "`]" + regexp.QuoteMeta(name) + `["'` + "`]")
 	for i, line := range strings.Split(text, "\n") {
@@ -243,11 +247,12 @@ var skipMark = regexp.MustCompile(`(?i)skip|xfail|expectedFailure|\bx(?:it|test|
 	// A bare marker, such as "slow", is how a test is left out of pytest's usual run.
 	`\bpytest\.mark\.\w+\s*$`)
 
-// marksSkipped reports whether the change adds a line, above a test or at its start, which says that it is not to run.
+// marksSkipped reports whether the change adds a skip marker anywhere above the test on this line, or in the test's
+// first lines.
 func (f testFile) marksSkipped(line int) bool {
 	const linesBelow = 4
 	lines := strings.Split(f.text, "\n")
-	// gained holds how many more times each line now stands in the file.
+	// gained counts how many more times each line occurs in the file than before.
 	gained := map[string]int{}
 	for _, text := range lines {
 		gained[strings.TrimSpace(text)]++

@@ -15,20 +15,20 @@ import (
 
 // bench is what the runners of one review share.
 type bench struct {
-	machine *execute.Machine
-	stage   *execute.Stage
-	whole   *check.Change
-	changed []string
-	// hasUnits holds the changed paths that affect some runner's tests.
+	machine      *execute.Machine
+	stage        *execute.Stage
+	entireChange *check.Change
+	changed      []string
+	// hasUnits is true for each changed path that affects some runner's tests.
 	hasUnits map[string]bool
-	// unusedHead is the head's workspace for as long as no code has run in it.
+	// unusedHead is a workspace of the head in which no code has run yet, and which can therefore be reused. It may be nil.
 	unusedHead *execute.Workspace
 }
 
-// head gives a workspace that holds exactly the head.
+// head returns an unmodified workspace of the head.
 func (b *bench) head(ctx context.Context) (_ *execute.Workspace, err error) {
 	if b.unusedHead == nil {
-		b.unusedHead, err = b.machine.Open(ctx, b.stage, b.whole.Head, b.changed)
+		b.unusedHead, err = b.machine.Open(ctx, b.stage, b.entireChange.Head, b.changed)
 	}
 	return b.unusedHead, err
 }
@@ -38,7 +38,7 @@ type trial struct {
 	*bench
 	runner  execute.Runner
 	session execute.Session
-	// affected holds the units that each changed path can affect.
+	// affected maps each changed path to the units that it can affect.
 	affected map[string][]execute.Unit
 }
 
@@ -85,15 +85,15 @@ func (t *trial) affectedBy(counts func(path string) bool) (units []execute.Unit)
 	return slices.Compact(slices.Sorted(slices.Values(units)))
 }
 
-// runs holds what each run has said about the units that it was asked about.
+// runs has the results of the first and second run on the head, and of the run on the base.
 type runs struct {
 	units             []execute.Unit
 	head, again, base execute.Outcome
-	// askedOfBase are the units for which base is known. One of them that it lacks had no test there.
+	// askedOfBase are the units whose results on the base are known. Such a unit with no entry in base had no tests there.
 	askedOfBase []execute.Unit
-	// withChangedTests are those whose tests or settings the change edits.
+	// withChangedTests are the units whose tests or test settings the change edits.
 	withChangedTests []execute.Unit
-	// baseStopped is set if the base has reached a limit, while the head has no failure that the base could explain.
+	// baseStopped is set if the base's run hit a sandbox limit. That is tolerated only if nothing failed on the head.
 	baseStopped error
 }
 
@@ -131,19 +131,19 @@ func (t *trial) mayStopTests(path string) bool {
 	if t.runner.Selects == nil || len(t.affected[path]) == 0 {
 		return false
 	}
-	return slices.ContainsFunc(t.whole.Items, func(item change.Item) bool {
+	return slices.ContainsFunc(t.entireChange.Items, func(item change.Item) bool {
 		if item.Old.Path != path && item.New.Path != path {
 			return false
 		}
-		diff, _, _ := t.whole.Diffs.Of(item.Entry) // the review reports a file that cannot be read
+		diff, _, _ := t.entireChange.Diffs.Of(item.Entry) // the review reports a file that cannot be read
 		return diff != nil && slices.ContainsFunc(diff.Rows, func(row change.Row) bool {
 			return (row.Old == 0 || row.New == 0) && t.runner.Selects.MatchString(row.Text)
 		})
 	})
 }
 
-// replaceUnluckyCrashes forgets a first run that has crashed if the second has not, and runs such a unit once more.
-// A test that the crash has hidden can then still fail twice.
+// replaceUnluckyCrashes discards a first run that crashed if the second did not. If the second run had a failure, the
+// unit runs a third time, so that a test which the crash hid can still fail twice.
 func (t *trial) replaceUnluckyCrashes(ctx context.Context, all runs) error {
 	var unsettled []execute.Unit
 	for _, unit := range all.units {
@@ -161,7 +161,7 @@ func (t *trial) replaceUnluckyCrashes(ctx context.Context, all runs) error {
 	return err
 }
 
-// allPassed does not hold for a unit with no test, or with one that is skipped. The change may have made it so.
+// allPassed is false for a unit with no tests or with a skipped test, since the change may have caused either.
 func allPassed(results execute.Results) bool {
 	isOther := func(next execute.Case) bool { return !hasPassed(next) }
 	return results.Broken == nil && len(results.Cases) > 0 && !slices.ContainsFunc(results.Cases, isOther)
@@ -190,17 +190,17 @@ func (t *trial) runOn(ctx context.Context, version execute.Version, isBase bool,
 
 func (t *trial) runIn(ctx context.Context, in *execute.Workspace, activity string, units []execute.Unit) (execute.Outcome, error) {
 	t.unusedHead = nil
-	in.Base = t.whole.Base
-	t.whole.Review.Working(t.runner.Name + " " + activity)
+	in.Base = t.entireChange.Base
+	t.entireChange.Review.Working(t.runner.Name + " " + activity)
 	return t.session.Run(ctx, in, units)
 }
 
-// recallBase gives the base's results, of which it runs only those that are not cached.
+// recallBase returns the units' results on the base, running only the units that are not cached.
 func (t *trial) recallBase(ctx context.Context, units []execute.Unit) (execute.Outcome, error) {
 	if len(units) == 0 {
 		return nil, nil
 	}
-	files, err := t.whole.Base.Files(ctx)
+	files, err := t.entireChange.Base.Files(ctx)
 	if err != nil || len(files) == 0 {
 		return nil, err
 	}
@@ -212,7 +212,7 @@ func (t *trial) recallBase(ctx context.Context, units []execute.Unit) (execute.O
 	var unknown []execute.Unit
 	for _, unit := range units {
 		var results execute.Results
-		if stored, isKnown := t.whole.Review.Recall(key + string(unit)); isKnown && json.Unmarshal(stored, &results) == nil {
+		if stored, isKnown := t.entireChange.Review.Recall(key + string(unit)); isKnown && json.Unmarshal(stored, &results) == nil {
 			outcome[unit] = results
 		} else {
 			unknown = append(unknown, unit)
@@ -221,28 +221,29 @@ func (t *trial) recallBase(ctx context.Context, units []execute.Unit) (execute.O
 	if len(unknown) == 0 {
 		return outcome, nil
 	}
-	fresh, err := t.runOn(ctx, t.whole.Base, true, "on the base", unknown)
+	fresh, err := t.runOn(ctx, t.entireChange.Base, true, "on the base", unknown)
 	if err != nil {
 		return nil, fmt.Errorf("on the base, %w", err)
 	}
 	for _, unit := range unknown {
 		outcome[unit] = fresh[unit]
-		// A failure on the base excuses one on the head. If it was bad luck, it must not go on doing so.
+		// Cache only clean results. A failure on the base excuses the same failure on the head, so a cached flaky
+		// failure would keep hiding a real one.
 		if stored, err := json.Marshal(fresh[unit]); err == nil && fresh[unit].Broken == nil && !fresh[unit].HasFailure() {
-			t.whole.Review.Remember(key+string(unit), stored)
+			t.entireChange.Review.Remember(key+string(unit), stored)
 		}
 	}
 	return outcome, nil
 }
 
-// baseKey spells out all that bears on the base's results. The date is among that, since tests depend on it.
+// baseKey returns the cache key for the base's results. It includes today's date, since tests can depend on the date.
 func (t *trial) baseKey(ctx context.Context) (string, error) {
-	digest, err := t.whole.Base.Digest(ctx)
+	digest, err := t.entireChange.Base.Digest(ctx)
 	today := time.Now().Format(time.DateOnly)
 	return fmt.Sprintf("%q %q %q %q %s %s ", t.runner.Name, t.session.Tools, t.session.Stamp, t.machine.Sandbox(), today, digest), err
 }
 
-// passingWithoutSource gives those of the new tests that also pass with the base's source.
+// passingWithoutSource returns those of the new tests that also pass with the base's source.
 func (t *trial) passingWithoutSource(ctx context.Context, added []test) ([]test, error) {
 	ofChangedSource := t.affectedBy(func(path string) bool { return !t.runner.IsTest(path) })
 	// Tests that are added to code which the change leaves alone are meant to pass without it.
@@ -254,7 +255,7 @@ func (t *trial) passingWithoutSource(ctx context.Context, added []test) ([]test,
 	if len(units) == 0 {
 		return nil, nil
 	}
-	outcome, err := t.runOn(ctx, t.whole.Base.With(t.whole.Head, t.runner.IsTest), false, "on the new tests alone", slices.Compact(units))
+	outcome, err := t.runOn(ctx, t.entireChange.Base.With(t.entireChange.Head, t.runner.IsTest), false, "on the new tests alone", slices.Compact(units))
 	// A test of a fix may well hang or crash without it. This run gives only advice, so its failure is ignored.
 	if err != nil && ctx.Err() == nil {
 		return nil, nil
@@ -263,7 +264,8 @@ func (t *trial) passingWithoutSource(ctx context.Context, added []test) ([]test,
 	for unit, results := range outcome {
 		states[unit] = statesOf(results)
 	}
-	// One case that needs the change justifies its whole test, whose other cases cover what must stay as it was.
+	// If any case of a test function fails without the change, the function is justified: its other cases may check
+	// behaviour that must stay the same.
 	isNeeded := map[declaration]bool{}
 	for _, next := range added {
 		if states[next.unit][next.Name] != execute.Passed {
@@ -273,10 +275,10 @@ func (t *trial) passingWithoutSource(ctx context.Context, added []test) ([]test,
 	return slices.DeleteFunc(added, func(next test) bool { return isNeeded[declaration{string(next.unit), next.Declared}] }), err
 }
 
-// sources reads the files in which the change has left tests.
+// sources returns a function that reads what the change did to a test's file.
 func (t *trial) sources() sources {
 	entries := map[string]change.Entry{}
-	for _, item := range t.whole.Items {
+	for _, item := range t.entireChange.Items {
 		if item.Old.Exists() {
 			entries[item.Old.Path] = item.Entry
 		}
@@ -286,15 +288,16 @@ func (t *trial) sources() sources {
 		if !isChanged {
 			return testFile{path: oldPath}
 		}
-		before, after, _ := t.whole.Diffs.Texts(entry) // one that cannot be read holds no test
+		before, after, _ := t.entireChange.Diffs.Texts(entry) // an unreadable file counts as having no tests
 		return testFile{path: entry.New.Path, isChanged: true, text: after, formerText: before}
 	}
 }
 
-// coverage passes a changed file only if some test that it can affect has passed, or a failure is claimed.
-// Other tests' passes do not make up for a failure that may be the change's.
+// coverage counts a changed file as examined only if a test that it can affect passed, or failed with a claim. No file
+// counts while the comparison is undecided: other passing tests do not make up for a failure that the change may have
+// caused.
 func (t *trial) coverage(found comparison) (coverage []check.Coverage) {
-	for _, item := range t.whole.Items {
+	for _, item := range t.entireChange.Items {
 		units := slices.Concat(t.affected[item.Old.Path], t.affected[item.New.Path])
 		if !found.isUndecided() && slices.ContainsFunc(units, func(unit execute.Unit) bool { return found.examined[unit] }) {
 			coverage = append(coverage, check.Coverage{Path: item.Path(), Whole: true})

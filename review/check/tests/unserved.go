@@ -1,6 +1,7 @@
 package tests
 
-// This file tells a change that affects no test from a project whose tests have no runner, such as Mocha's or RSpec's.
+// This file distinguishes a change that affects no test from a project whose tests have no built-in runner, such as
+// Mocha or RSpec.
 
 import (
 	"context"
@@ -14,14 +15,14 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// unserved reports each changed language in which the project has tests, but none that a runner takes.
+// unserved reports each changed language in which the project has tests, but none that a runner can run.
 func (b *bench) unserved(ctx context.Context, runners []execute.Runner) (coverage []check.Coverage, _ error) {
 	samples, err := b.testsBesideUntested(ctx)
 	if err != nil || len(samples) == 0 {
 		return nil, err
 	}
 	// The runners are asked as if these tests had changed.
-	probe, err := b.machine.Open(ctx, b.stage, b.whole.Head, slices.Concat(slices.Collect(maps.Values(samples))...))
+	probe, err := b.machine.Open(ctx, b.stage, b.entireChange.Head, slices.Concat(slices.Collect(maps.Values(samples))...))
 	if err != nil {
 		return nil, err
 	}
@@ -43,11 +44,12 @@ func (b *bench) unserved(ctx context.Context, runners []execute.Runner) (coverag
 	return coverage, nil
 }
 
-// testsBesideUntested gives some of the project's tests for the language of each changed source file that affects no unit.
+// testsBesideUntested returns a sample of the project's test files by language, for each language with a changed source
+// file that affects no unit.
 func (b *bench) testsBesideUntested(ctx context.Context) (map[string][]string, error) {
 	isUntested := map[string]bool{}
 	for _, file := range b.changed {
-		// Projects in every language have shell scripts, both among their tests and apart from them.
+		// Shell scripts occur in projects of every language, including in test folders, and do not imply a shell test suite.
 		if testpath.IsCode(file) && path.Ext(file) != ".sh" && !b.hasUnits[file] {
 			isUntested[languageOf(file)] = true
 		}
@@ -55,7 +57,7 @@ func (b *bench) testsBesideUntested(ctx context.Context) (map[string][]string, e
 	if len(isUntested) == 0 {
 		return nil, nil
 	}
-	files, err := b.whole.Head.Files(ctx)
+	files, err := b.entireChange.Head.Files(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +74,7 @@ func (b *bench) testsBesideUntested(ctx context.Context) (map[string][]string, e
 	return samples, nil
 }
 
-// languageOf gives one extension for all the files that may test each other.
+// languageOf maps the extensions of files that may test each other to one extension, such as .ts to .js.
 func languageOf(file string) string {
 	switch extension := path.Ext(file); extension {
 	case ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".svelte":
@@ -86,7 +88,7 @@ func languageOf(file string) string {
 	}
 }
 
-// spread picks files from all over a list, since its first may all be helpers or browser tests.
+// spread samples files evenly across a list, since the first ones may all be helpers or browser tests.
 func spread(files []string) (some []string) {
 	const most = 50
 	for chunk := range slices.Chunk(files, len(files)/most+1) {

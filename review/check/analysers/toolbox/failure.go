@@ -9,8 +9,8 @@ import (
 	"github.com/orangu/orangu/internal/atomicfile"
 )
 
-// failureNote is a file that remembers why a package could not be fetched from a host. It spares each review behind
-// a firewall the same wait. It only saves time, so a note that cannot be read or written is no error.
+// failureNote is a file that records why a package could not be fetched from a host, so that reviews behind a firewall
+// do not each wait for the same timeout. It only saves time, so errors in reading or writing it are ignored.
 type failureNote struct{ path, host string }
 
 func (n failureNote) write(failure error) {
@@ -21,7 +21,7 @@ func (n failureNote) clear() {
 	_ = os.Remove(n.path)
 }
 
-// within gives the failure, if there was one on this host in the last period.
+// within returns the failure, if there was one on this host in the last period.
 func (n failureNote) within(period time.Duration) error {
 	reason, age, found := n.read()
 	if !found || age.Abs() >= period {

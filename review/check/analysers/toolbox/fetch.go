@@ -24,15 +24,15 @@ import (
 // patience says how long a fetch may take.
 type patience struct {
 	client download.Client
-	// total bounds the fetch, with any wait for another process. The next fetch resumes one that reached it.
+	// total bounds the fetch, including any wait for another process. If it runs out, the next fetch resumes the download.
 	total time.Duration
-	// slowFailure is the time from which a failure is worth remembering, and rest how long it then stands.
+	// A fetch that fails after at least slowFailure is recorded, and is not retried until rest has passed.
 	slowFailure, rest time.Duration
 }
 
 var (
 	duringReview = patience{
-		// A mirror that has not seen a file yet fetches all of it before it answers, which the limit on silence allows for.
+		// Silence allows for a mirror that downloads an uncached file in full before it answers.
 		client: download.Client{Connect: 5 * time.Second, Silence: 20 * time.Second, Pause: 300 * time.Millisecond, Impatient: true},
 		total:  3 * time.Minute, slowFailure: 2 * time.Second, rest: 15 * time.Minute,
 	}
@@ -75,7 +75,8 @@ func (b Box) fetch(ctx context.Context, p Package, limits patience) error {
 	}
 	began := time.Now()
 	err = whyEnded(limited, b.install(limited, p, mirror, limits.client))
-	// What an interrupt has left is the start of the right file. What a mirror's fault has left may be anything.
+	// Keep the partial download after an interrupt or a timeout, since it can be resumed. After any other failure it
+	// may be corrupt.
 	if limited.Err() == nil {
 		_ = os.RemoveAll(work) // Prune clears what is left
 	}
@@ -87,7 +88,7 @@ func (b Box) fetch(ctx context.Context, p Package, limits patience) error {
 	return err
 }
 
-// whyEnded replaces the error of work that the end of its context has cut short by the reason for that end.
+// whyEnded replaces an error with the context's cause if the context has ended.
 func whyEnded(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -95,7 +96,8 @@ func whyEnded(ctx context.Context, err error) error {
 	return err
 }
 
-// install makes the package appear complete or not at all. It needs no fsync, since each use checks the files.
+// install downloads and unpacks a package, and moves it into place atomically. It needs no fsync, since each use
+// verifies the files.
 func (b Box) install(ctx context.Context, p Package, mirror registry.Mirror, client download.Client) error {
 	pinned := p.Archives[b.platform()]
 	work, ready := b.folder(partialArea, p), b.folder(readyArea, p)
@@ -112,7 +114,7 @@ func (b Box) install(ctx context.Context, p Package, mirror registry.Mirror, cli
 	if err := verifyContent(unpacked, pinned); err != nil {
 		return err
 	}
-	// What is there already is damaged, so nothing uses it.
+	// Any existing copy failed verification, so nothing is using it.
 	if err := errors.Join(os.RemoveAll(ready), os.MkdirAll(filepath.Dir(ready), 0o755)); err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ const (
 	DarwinARM64 Platform = "darwin-arm64"
 )
 
-// Platforms lists those for which tools are pinned.
+// Platforms lists the platforms for which tools are pinned.
 func Platforms() []Platform {
 	return []Platform{LinuxAMD64, LinuxARM64, DarwinAMD64, DarwinARM64}
 }
@@ -43,9 +43,10 @@ type Package struct {
 	Archives map[Platform]Archive
 }
 
-// Archive is the wheel or the npm tarball that holds a tool for one platform.
+// Archive is the wheel or the npm tarball that contains a tool for one platform.
 type Archive struct {
-	// Project is the registry's name for what publishes the file. On npm, each platform has a package of its own.
+	// Project is the name of the PyPI project or npm package that publishes File. On npm, each platform has a package
+	// of its own.
 	Project, File string
 	Bytes         int64
 	// SHA256 is the checksum of the file, in hexadecimal.
@@ -54,12 +55,12 @@ type Archive struct {
 	Content string
 }
 
-// Platforms lists those for which the package is pinned, in order.
+// Platforms lists the platforms for which the package is pinned, in order.
 func (p Package) Platforms() []Platform {
 	return slices.Sorted(maps.Keys(p.Archives))
 }
 
-// String gives the name and the version.
+// String returns the name and the version.
 func (p Package) String() string {
 	return p.Name + " " + p.Version
 }

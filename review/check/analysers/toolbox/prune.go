@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// Prune removes all that the box holds, finished or not, except these packages on any of their platforms.
-// It gives the names of the finished tools that it removed.
+// Prune removes everything in the box, including partial downloads, except these packages on any of their platforms. It
+// returns the names of the fully installed tools that it removed.
 func (b Box) Prune(keep []Package) (removed []string, err error) {
 	if b.Dir == "" {
 		return nil, nil

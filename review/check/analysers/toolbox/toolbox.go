@@ -28,7 +28,7 @@ const (
 	partialArea = "partial"
 )
 
-// Progress is a step of a fetch. Total is 0 for one that cannot be measured.
+// Progress is a step of a fetch. Total is 0 for a step that cannot be measured.
 type Progress struct {
 	Step        string
 	Done, Total int64
@@ -39,7 +39,7 @@ type Box struct {
 	Dir string
 	// Offline refuses whatever needs a registry.
 	Offline bool
-	// Progress, if set, follows each fetch, from the goroutine that asked for it.
+	// Progress, if set, receives the progress of each fetch, on the goroutine that asked for it.
 	Progress func(Progress)
 	// WorkTree is the absolute path of the repository under review. No setting of a mirror is read from a file in it.
 	WorkTree string
@@ -47,12 +47,12 @@ type Box struct {
 	Platform Platform
 }
 
-// Has reports whether the box holds the package, exactly as it is pinned. It reads all of the package's files.
+// Has reports whether the box contains the package, exactly as it is pinned. It reads all of the package's files.
 func (b Box) Has(p Package) bool {
 	return b.verify(p) == nil
 }
 
-// Program gives the absolute path of a package's executable, and fetches it on first use.
+// Program returns the absolute path of a package's executable, and fetches it on first use.
 // It reads all of the package's files, so call it once for a review. An error says how to get the tool.
 //
 // A review should not wait for a network that is not there. So Program gives up within seconds, and for a while
@@ -110,7 +110,7 @@ func (b Box) ensure(ctx context.Context, p Package, limits patience) (string, er
 	if err != nil {
 		return "", err
 	}
-	// A tool finds its own files by its real path, and is allowed to read them only under the path that we give here.
+	// A tool finds its own files by its real path, and may read them only under the path returned here, so resolve links.
 	if program, err = filepath.EvalSymlinks(program); err != nil {
 		return "", err
 	}

@@ -211,7 +211,7 @@ func TestAConnectionThatIsNeverMadeCostsOneShortWait(t *testing.T) {
 	m.wantRefused(t, "this was the last attempt")
 }
 
-func TestASlowFailureStandsForAWhile(t *testing.T) {
+func TestASlowFailureIsRememberedForAWhile(t *testing.T) {
 	for name, change := range map[string]func(*testing.T, *mirror){
 		"the user pulls":          func(t *testing.T, m *mirror) { must(t, m.box.Pull(t.Context(), m.tool)) },
 		"another mirror is named": func(t *testing.T, m *mirror) { m.listen(t) },

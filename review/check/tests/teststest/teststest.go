@@ -29,7 +29,8 @@ func RunInEach(t *testing.T, runner execute.Runner, checkout, pattern string) {
 	})
 }
 
-// UseOwnStage keeps a test's stages apart from the user's. Its subtests share them.
+// UseOwnStage returns a test its own temporary folder, so that it does not touch the user's stages. Its subtests share
+// that folder.
 func UseOwnStage(t *testing.T) {
 	t.Helper()
 	const mark = "ORANGU_TEST_HAS_STAGE"

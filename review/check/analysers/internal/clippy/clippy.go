@@ -93,12 +93,12 @@ type linter struct {
 	in       *tool.Workspace
 	cargo    *rust.Cargo
 	packages rust.Packages
-	// groups holds, for each toolchain, the code of each lint that counts.
+	// groups maps, for each toolchain, the name of each lint that is reported to its code.
 	groups map[rust.Toolchain]map[string]string
 }
 
-// needsMore matches the errors of code that is meant for a nightly toolchain, as benchmarks are, or for a build
-// with some variable set.
+// needsMore matches the errors of code that needs a nightly toolchain, as benchmarks do, or an environment variable at
+// build time.
 var needsMore = regexp.MustCompile(`may not be used on the \w+ release channel|environment variable .* not defined`)
 
 // lint adds what clippy says of one package.
@@ -149,7 +149,7 @@ func whyNotBuilt(build rust.Build) string {
 	return fmt.Sprintf("It was not compiled, and a part of its package does not build: %s.", strings.TrimSuffix(first, "."))
 }
 
-// compiledFiles gives those that the compiler has read, by the lists that it writes for make beside its output.
+// compiledFiles returns the source files that the compiler read, according to the .d dependency files beside its output.
 func (l linter) compiledFiles(build rust.Build, folder string) map[string]bool {
 	compiled := map[string]bool{}
 	for _, artifact := range build.Artifacts {

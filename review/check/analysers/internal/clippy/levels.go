@@ -18,7 +18,7 @@ import (
 )
 
 type lintTable struct {
-	// Workspace is set for a package that takes its workspace's.
+	// Workspace is set if the package inherits its workspace's lints.
 	Workspace bool
 	Clippy    map[string]any
 }
@@ -29,7 +29,7 @@ var (
 	comment       = regexp.MustCompile(`#.*`)
 )
 
-// levels gives the options that turn on the lints which count, but for those that the base allows.
+// levels returns the options that turn on the reported lints, except for those that the base's settings allow.
 func levels(in *tool.Workspace, folder, root string) []string {
 	options := []string{"-Wclippy::" + correctness, "-Wclippy::" + suspicious}
 	own, _, isOld := lintsBefore(in, folder)

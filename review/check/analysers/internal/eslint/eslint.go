@@ -34,7 +34,7 @@ var (
 	isSettings = tool.Named("eslint.config.*", ".eslintrc*", ".eslintignore", "eslint-suppressions.json")
 )
 
-// serves leaves the settings out, since the copy has the base's.
+// serves excludes ESLint's configuration files, because the copy that is linted has the base's versions of them.
 func serves(file change.Side) bool {
 	return isSource(file) && !isSettings(file) && !nodejs.IsInstalled(file.Path)
 }
@@ -46,8 +46,8 @@ type configuration struct {
 	isLegacy bool
 }
 
-// configurationOf gives the nearest flat configuration above a file, or else the outermost legacy one, beside which
-// the .eslintignore lies.
+// configurationOf returns the nearest flat configuration above a file, or else the outermost legacy one in the file's
+// package, since the .eslintignore is beside that one.
 func configurationOf(in *execute.Workspace, packages *nodejs.Packages, file string) (found configuration, isConfigured bool) {
 	hasAny := func(folder, stem string, exts ...string) bool {
 		return slices.ContainsFunc(exts, func(ext string) bool { return in.Has(path.Join(folder, stem+ext)) })
@@ -140,7 +140,7 @@ func lint(ctx context.Context, in *tool.Workspace, project *nodejs.Project, of c
 	return nil
 }
 
-// causeIn gives the first line of ESLint's complaint, after its heading.
+// causeIn returns the first line of ESLint's complaint, after its heading.
 func causeIn(stderr string) string {
 	const longest = 300
 	for line := range strings.Lines(stderr) {

@@ -12,7 +12,8 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// other is the code of every rule that is not [certain], since a project may have any plug-in. A message names its rule.
+// other is the code for every rule that is not in [certain], since a project may use any plug-in. The message names the
+// rule.
 const other = "other"
 
 var kinds = []tool.Kind{
@@ -20,7 +21,7 @@ var kinds = []tool.Kind{
 	{Effect: tool.Advises, About: "The code breaks another rule of the project's ESLint.", Codes: []string{other}},
 }
 
-// codesOf drops the slash after a plug-in's name, which in a code would stand for a checker.
+// codesOf replaces the slash after a plug-in's name with a dash, since in our rule IDs a slash follows a checker's name.
 func codesOf(rules ...string) (codes []string) {
 	for _, rule := range rules {
 		codes = append(codes, strings.ReplaceAll(rule, "/", "-"))
@@ -28,8 +29,8 @@ func codesOf(rules ...string) (codes []string) {
 	return codes
 }
 
-// certain are the rules that match only code that throws or cannot do what it says. no-undef and the rules about
-// imports are not among them: the first depends on settings that the change may bring, and the others on a build.
+// certain are the rules that match only code that throws or cannot do what it says. no-undef is left out because it
+// depends on settings that the change may add, and the import rules because they depend on a build.
 var certain = strings.Fields(`constructor-super for-direction getter-return no-const-assign no-dupe-args no-dupe-else-if no-dupe-keys
 	no-duplicate-case no-import-assign no-invalid-regexp no-new-native-nonconstructor no-new-symbol no-obj-calls
 	no-this-before-super no-unsafe-negation use-isnan valid-typeof
@@ -48,13 +49,13 @@ type report struct {
 }
 
 type message struct {
-	// RuleID is empty for what is about the file, or about a comment that turns a rule off.
+	// RuleID is empty for a message about the file as a whole, or about a comment that disables a rule.
 	RuleID, Message string
 	Severity, Line  int
 	Fatal           bool
 }
 
-// errorSeverity is that of a rule that the project enforces.
+// errorSeverity is ESLint's severity for a rule that the project sets to "error".
 const errorSeverity = 2
 
 // placeInMessage matches how rules such as no-shadow name a line, which an edit above it would alter.
@@ -67,7 +68,8 @@ func (r report) addTo(output *tool.Output, in *execute.Workspace) {
 		for _, next := range result.Messages {
 			switch {
 			case next.Fatal:
-				// The change may bring the parser that the base's settings lack. Syntax is the compiler's to judge.
+				// Not a finding: the change may add a parser that the base's settings lack, and the compiler reports
+				// real syntax errors.
 				firstLine, _, _ := strings.Cut(next.Message, "\n")
 				output.Unread[file] = "ESLint cannot parse it: " + safe.Clip(safe.Line(strings.TrimSuffix(firstLine, ".")), 200) + "."
 			case next.RuleID == "" && strings.HasPrefix(next.Message, "File ignored"):
@@ -82,7 +84,8 @@ func (r report) addTo(output *tool.Output, in *execute.Workspace) {
 func (m message) diagnostic(file string) tool.Diagnostic {
 	text := strings.TrimSuffix(placeInMessage.ReplaceAllString(m.Message, ""), ".")
 	found := tool.Diagnostic{Path: file, Line: max(m.Line, 1), Code: other, Message: text + " (" + m.RuleID + ")"}
-	// A comment that names a rule of a plug-in that the base lacks is reported under that rule.
+	// "Definition for rule ... not found" comes from a comment that names a rule whose plug-in the base lacks. ESLint
+	// reports it under that rule, but it is not a violation.
 	if slices.Contains(certain, m.RuleID) && !strings.HasPrefix(m.Message, "Definition for rule") {
 		found.Code, found.Doubtful = codesOf(m.RuleID)[0], m.Severity != errorSeverity
 	}

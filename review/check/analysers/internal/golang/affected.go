@@ -14,8 +14,8 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// affected lists the files of the changed packages. Where a package has lost or altered a declaration that others
-// can see, it adds the packages that import it, at any remove. Where a go.mod has, it adds all of that module.
+// affected lists the files of the changed packages. If a package removed or altered a declaration that importers can see, it
+// adds the packages that import it, directly or indirectly. If a go.mod lost or altered a line, it adds the entire module.
 func affected(ctx context.Context, head *tool.Workspace) ([]string, error) {
 	loader := load.New(projectOf(head))
 	byFolder := map[string][]string{}
@@ -66,8 +66,8 @@ func includes(all, some map[string]bool) bool {
 	return true
 }
 
-// altersInterface reports whether a package has lost or altered something that its importers can see.
-// It gets the package's files after the change, and those that the change touches.
+// altersInterface reports whether a package removed or altered something that its importers can see. files are the
+// package's files after the change, and changed are those that the change touches.
 func altersInterface(head *tool.Workspace, files, changed []string) bool {
 	if !slices.ContainsFunc(changed, func(file string) bool { return !load.IsTest(file) }) {
 		return false
@@ -111,7 +111,7 @@ func importersByPath(ctx context.Context, head *tool.Workspace) (map[string][]st
 	return importers, nil
 }
 
-// reachedFrom gives the folders that import some others, at any remove.
+// reachedFrom returns the folders that import any of the given folders, directly or indirectly.
 func reachedFrom(folders []string, loader *load.Loader, importers map[string][]string) map[string]bool {
 	reached, isFollowed := map[string]bool{}, map[string]bool{}
 	for len(folders) > 0 {

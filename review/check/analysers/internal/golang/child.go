@@ -1,7 +1,7 @@
 package golang
 
-// This file runs the analysis in a child process, which is the running program itself. The type checker and the
-// analyzers cannot be cancelled, and can overflow the stack or fill the memory. In a child that costs only this check.
+// This file runs the analysis in a child process, by re-executing the running program. The type checker and the analyzers
+// cannot be cancelled, and can overflow the stack or exhaust the memory. In a child, that fails only this check.
 
 import (
 	"context"
@@ -20,7 +20,7 @@ import (
 const (
 	// requestVariable is set in the child's environment, and nowhere else. It names the file with the request.
 	requestVariable = "ORANGU_GO_ANALYSIS"
-	// requestFile is that file, in the scratch folder.
+	// requestFile is the name of the request's file, in the scratch folder.
 	requestFile = "request.json"
 	// childArgument is the child's one argument, which tells it from its parent in a list of processes.
 	childArgument = "analyse-go"
@@ -80,7 +80,7 @@ func answer(file string) error {
 	if err := json.Unmarshal(encoded, &request); err != nil {
 		return err
 	}
-	// Nearly all that it allocates stays in use, so it collects rarely until the memory gets short.
+	// Nearly everything that the analysis allocates stays live, so collect garbage rarely until memory gets short.
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(request.MemoryLimit / 4)
 	go exitAbove(request.MemoryLimit)
@@ -91,7 +91,7 @@ func answer(file string) error {
 	return json.NewEncoder(os.Stdout).Encode(output)
 }
 
-// exitAbove ends the process once its heap holds more bytes than the limit.
+// exitAbove ends the process once its heap exceeds limit bytes.
 func exitAbove(limit int64) {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(10 * time.Millisecond) {

@@ -1,8 +1,8 @@
-// Package golang is the row for Go: the type checker, go vet and staticcheck.
+// Package golang analyses Go with the type checker, go vet and staticcheck.
 //
-// All three are linked. The installed Go is asked only where its standard library and its module cache are, from
-// outside the project, so nothing in a go.mod, a go.work or GOFLAGS can make it fetch, build or run anything.
-// Package load reads the code, and package diagnose judges it, in a child process (child.go).
+// All three are linked into orangu. The installed go command is only asked where its standard library and its module
+// cache are. It runs outside the project, so nothing in a go.mod, a go.work or GOFLAGS can make it fetch, build or run
+// anything. Package load reads the code and package diagnose checks it, in a child process (child.go).
 package golang
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// Tool is the row.
+// Tool is the Go analyser.
 var Tool = tool.Tool{
 	Name:     "go",
 	Version:  3,
@@ -62,9 +62,10 @@ func run(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	output.Diagnostics = append(slices.DeleteFunc(output.Diagnostics, isStyle), brokenModules(in)...)
 	hasNewVersions := slices.ContainsFunc(in.Changed, func(file string) bool { return altersBuild(in, file) })
 	for i, next := range output.Diagnostics {
-		// The base's modules may be missing, or its Go older, so its analyzers may have passed over an old fault.
+		// If the change alters versions, the base's modules may be missing or its Go older. The analyzers may then have
+		// missed an old fault on the base, which would look new here.
 		mayBeOld := hasNewVersions && isAnalyzers(next.Code) && isOldLine(in, next)
-		output.Diagnostics[i].Doubtful = next.Doubtful || mayBeOld || isOftenMeant(next)
+		output.Diagnostics[i].Doubtful = next.Doubtful || mayBeOld || isOftenIntended(next)
 	}
 	return output, nil
 }

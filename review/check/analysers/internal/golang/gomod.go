@@ -25,7 +25,7 @@ func altersBuild(in *tool.Workspace, file string) bool {
 	return !includes(statements(after), statements(before))
 }
 
-// statements gives the lines of a go.mod without their comments and spaces.
+// statements returns the lines of a go.mod without their comments and spaces.
 func statements(text []byte) map[string]bool {
 	all := map[string]bool{"": true}
 	for line := range strings.Lines(string(text)) {
@@ -54,7 +54,7 @@ func brokenModules(in *tool.Workspace) (diagnostics []tool.Diagnostic) {
 	return diagnostics
 }
 
-// errorsOfModule lets an unknown directive pass, since a newer Go may know it.
+// errorsOfModule returns a go.mod's syntax errors. It accepts unknown directives, since a newer Go may know them.
 func errorsOfModule(content []byte) modfile.ErrorList {
 	_, err := modfile.ParseLax("go.mod", []byte(bom.Decode(content)), nil)
 	list, _ := errors.AsType[modfile.ErrorList](err) // the parser has no other kind

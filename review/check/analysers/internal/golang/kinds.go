@@ -9,7 +9,8 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// kinds lists what counts. An analyzer that is not here is not run: it is about style or speed, or another one finds the same.
+// kinds lists the codes that are reported. An analyzer that is not listed is not run: it is about style or speed, or it
+// duplicates another.
 var kinds = []tool.Kind{
 	blocks("The file is not valid Go.", diagnose.SyntaxError),
 	blocks("The code does not compile: a name is undefined, or types or arguments do not fit.", diagnose.TypeError),
@@ -68,13 +69,13 @@ func analyzerCodes() (codes []string) {
 	return slices.DeleteFunc(codes, func(code string) bool { return !isAnalyzers(code) })
 }
 
-// isStyle picks out the remarks on style that an analyzer makes besides those on faults.
+// isStyle reports whether a diagnostic is a remark on style from an analyzer that otherwise finds faults.
 func isStyle(diagnostic tool.Diagnostic) bool {
 	return diagnostic.Code == "vet/printf" && strings.Contains(diagnostic.Message, "redundant newline")
 }
 
-// isOftenMeant picks out what an analyzer that blocks also says of sound code.
-func isOftenMeant(diagnostic tool.Diagnostic) bool {
+// isOftenIntended reports whether a diagnostic from a blocking analyzer is of a kind that correct code often triggers.
+func isOftenIntended(diagnostic tool.Diagnostic) bool {
 	switch diagnostic.Code {
 	case "vet/printf":
 		return strings.Contains(diagnostic.Message, "non-constant format") || strings.Contains(diagnostic.Message, "possible Printf")
@@ -82,6 +83,6 @@ func isOftenMeant(diagnostic tool.Diagnostic) bool {
 		// A benchmark calls a function only to time it.
 		return load.IsTest(diagnostic.Path)
 	}
-	// A test may pass what is wrong on purpose.
+	// A test may pass an invalid argument on purpose.
 	return strings.HasPrefix(diagnostic.Code, diagnose.Staticcheck) && load.IsTest(diagnostic.Path)
 }

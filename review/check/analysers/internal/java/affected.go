@@ -55,8 +55,8 @@ func newWordIndex(files []*source) wordIndex {
 	return index
 }
 
-// usersOf lists the files that have one of the names, and that mention the class or a class whose file does.
-// The second kind can reach a member through a getter or a supertype.
+// usersOf lists the files that contain one of the names and may have access to the class: they mention it, or mention
+// another class whose file does. The latter can reach a member through a getter or a supertype.
 func (w wordIndex) usersOf(class string, names []string) (files []string) {
 	canReach := map[*source]bool{}
 	for _, direct := range w[class] {
@@ -101,7 +101,7 @@ func alteredNames(before, after string) (names []string) {
 	return slices.Compact(names)
 }
 
-// accessorsOf gives the names that Lombok may have derived from a field.
+// accessorsOf returns the names that Lombok may have derived from a field.
 func accessorsOf(field declaration, text string) []string {
 	if field.name == "" || !strings.Contains(text, "lombok.") {
 		return nil
@@ -152,7 +152,7 @@ func nameOf(tree *parse.Tree, node parse.Node) string {
 	return ""
 }
 
-// signatureOf gives a declaration's words without its body, its initial values, its annotations and its comments.
+// signatureOf returns a declaration's words without its body, its initial values, its annotations and its comments.
 func signatureOf(tree *parse.Tree, node parse.Node) string {
 	var kept strings.Builder
 	start, end := tree.Span(node)

@@ -2,8 +2,8 @@ package java
 
 // This file runs Analyse.java. Each field that it reads or prints ends with a NUL.
 //
-// It reads the number of batches, and for each three lists of paths, each after its length: the source roots, the files
-// to analyse, and the ambiguous files. It prints the fields of each [report], and last the word "done".
+// It reads the number of batches, and then three lists of paths for each batch, each list preceded by its length: the source
+// roots, the files to analyse, and the ambiguous files. It prints the fields of each [report], and finally the word "done".
 
 import (
 	"context"
@@ -24,7 +24,7 @@ import (
 //go:embed Analyse.java
 var program []byte
 
-// oldestJDK is the first that runs a program from its source.
+// oldestJDK is the first version that can run a program directly from its source file.
 const oldestJDK = 11
 
 // report is an error that Analyse.java has kept.
@@ -45,7 +45,8 @@ func compile(ctx context.Context, in *tool.Workspace, all *sources) ([]report, e
 	if err := errors.Join(os.WriteFile(programFile, program, 0o600), os.WriteFile(requestFile, request(in, all), 0o600)); err != nil {
 		return nil, err
 	}
-	// A run is too short to gain from the optimising compiler, and javac recurses once for each call in a chain.
+	// The JVM runs too briefly to gain from its optimising compiler. javac needs a large stack, since it recurses once
+	// for each call in a chain.
 	args := []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss16m", "-cp", in.Scratch}
 	for _, internal := range []string{"api", "code", "tree", "util"} {
 		args = append(args, "--add-exports=jdk.compiler/com.sun.tools.javac."+internal+"=ALL-UNNAMED")
@@ -64,16 +65,17 @@ func compile(ctx context.Context, in *tool.Workspace, all *sources) ([]report, e
 	return readReports(in, text)
 }
 
-// launcherBeside gives the java command of the JDK that a javac belongs to. The PATH may lead to another's.
+// launcherBeside returns the java command of the same JDK as javac. The java on the PATH may belong to another JDK.
 func launcherBeside(javac string) string {
-	// A version manager's shim is a link to a program of another name.
+	// Follow the link only if it leads to javac: a version manager's shim links to a program with another name.
 	if resolved, err := filepath.EvalSymlinks(javac); err == nil && filepath.Base(resolved) == "javac" {
 		javac = resolved
 	}
 	return filepath.Join(filepath.Dir(javac), "java")
 }
 
-// request has a batch for each source root with targets, since two roots may declare the same class.
+// request encodes the input of Analyse.java. It has a batch for each source root with targets, since two roots may
+// declare the same class.
 func request(in *tool.Workspace, all *sources) []byte {
 	byRoot := map[string][]string{}
 	for _, file := range in.Targets {

@@ -1,9 +1,9 @@
-// Package java has the installed JDK's compiler analyse the files that a change can affect, with no build tool,
-// no annotation processor and no class path.
+// Package java has the installed JDK's compiler analyse the files that a change can affect, with no build tool, no
+// annotation processor and no class path.
 //
-// Most of what javac then reports only means that a dependency is missing. Analyse.java, which compile.go starts,
-// keeps the errors that cannot, and missing.go decides about the classes that javac does not find.
-// sources.go works out the source roots, and affected.go the files in which a change can cause an error.
+// Most of what javac then reports only means that a dependency is missing. Analyse.java, which compile.go starts, keeps
+// the errors that a missing dependency cannot explain, and missing.go decides about the classes that javac does not
+// find. sources.go works out the source roots, and affected.go the files in which a change can cause an error.
 package java
 
 import (
@@ -19,7 +19,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// Tool is the row for Java.
+// Tool is the Java analyser.
 var Tool = tool.Tool{
 	Name: "javac", Version: 4, For: "Java",
 	Finds:    map[change.Category]string{change.Code: "compile errors"},
@@ -50,7 +50,7 @@ var Tool = tool.Tool{
 
 const install = "Install a JDK of version 11 or later, such as one from https://adoptium.net."
 
-// The codes that need more than passing on. Analyse.java prints the first four.
+// The codes that run handles specially. Analyse.java prints the first four.
 const (
 	syntax        = "syntax"
 	crash         = "crash"
@@ -60,7 +60,7 @@ const (
 )
 
 var (
-	// otherExtensions are those of the other sources that can declare classes for Java code to use.
+	// otherExtensions are the extensions of non-Java sources that can declare classes for Java code to use.
 	otherExtensions = []string{".kt", ".groovy", ".scala", ".proto", ".thrift", ".avsc", ".avdl", ".aidl", ".aj"}
 	// notCompiled matches the folders in which builds keep templates and the input of tests.
 	notCompiled = regexp.MustCompile(`(^|/)src/[^/]+/(resources|templates|java-templates)/`)
@@ -74,7 +74,7 @@ func isSource(file change.Side) bool {
 		!notCompiled.MatchString(file.Path) && !testpath.IsFixture(outsideRoot)
 }
 
-// release takes the 8 of "1.8", and leaves the rest of "17.0.2".
+// release captures a Java major version: the 8 of "1.8", or the 17 of "17.0.2".
 const release = `(?:1[._])?(\d+)`
 
 var gradleVersion = regexp.MustCompile(`(?:JavaLanguageVersion\.of|jvmToolchain|JavaVersion\.VERSION_|JavaVersion\.toVersion|` +

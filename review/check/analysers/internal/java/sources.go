@@ -22,7 +22,8 @@ import (
 // source is one Java file.
 type source struct {
 	path, text string
-	// root is the folder in which its package's folders start, or its own folder if they do not match the package.
+	// root is the source root: the folder in which the package's folders start, or the file's own folder if its path
+	// does not match its package.
 	root, pkg string
 	isUTF8    bool
 }
@@ -48,7 +49,7 @@ func (s *source) fullName() string { return qualify(s.pkg, s.name()) }
 
 func qualify(pkg, name string) string { return strings.TrimPrefix(pkg+"."+name, ".") }
 
-// sources are the Java files of one side.
+// sources are the Java files of the base or the head.
 type sources struct {
 	list   []*source
 	byPath map[string]*source
@@ -85,7 +86,7 @@ func readSources(in *tool.Workspace) (*sources, error) {
 	return all, nil
 }
 
-// changedSources gives the Java files that the change edits or removes, as they were before it.
+// changedSources returns the Java files that the change edits or removes, as they were before it.
 func changedSources(in *tool.Workspace) (olds []*source, _ error) {
 	for _, file := range in.Changed {
 		if path.Ext(file) != ".java" {
@@ -111,7 +112,8 @@ const (
 	// sameModule is the main code of the module that the root is in.
 	sameModule
 	elsewhere
-	// hidden is the test code of any other root, which may hold stand-ins for real classes.
+	// hidden is the test code of any other root. It is not searched, since it may contain fakes with the names of real
+	// classes.
 	hidden
 )
 

@@ -14,12 +14,12 @@ import (
 	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
-// enoughFiles ends the search for files that import the change only through others. In most projects, that search
-// would reach nearly every file.
+// enoughFiles limits the search for files that import a changed file only indirectly. In most projects, an unlimited
+// search would reach nearly every file.
 const enoughFiles = 200
 
-// affected lists every file that imports a changed one, also through files that export it again, and then the
-// nearest of those that import these.
+// affected lists every file that imports a changed file, directly or through re-exports, and then indirect importers,
+// nearest first, up to enoughFiles.
 func affected(_ context.Context, head *tool.Workspace) ([]string, error) {
 	if slices.ContainsFunc(head.Changed, func(file string) bool { return mayDeclareGlobals(head, file) }) {
 		return head.Files, nil
@@ -31,7 +31,7 @@ func affected(_ context.Context, head *tool.Workspace) ([]string, error) {
 		var next []string
 		for _, file := range withReExporters(nearest, importers) {
 			for _, by := range importers[file] {
-				// Only types pass through other files, and those of JavaScript are not checked.
+				// Only type errors can spread to an indirect importer, and types are not checked in JavaScript.
 				isWanted := isDirect || len(reached) < enoughFiles && typeScriptFile.MatchString(by.file)
 				if isWanted && !reached[by.file] {
 					reached[by.file] = true
@@ -68,7 +68,7 @@ func withReExporters(files []string, importers map[string][]importer) []string {
 	return all
 }
 
-// importersIn gives each file's importers. A removed file has those that still name it.
+// importersIn returns each file's importers. For a deleted file, those are the files that still import it.
 func importersIn(in *tool.Workspace) map[string][]importer {
 	layout := imports.Layout{
 		Paths:     slices.Compact(slices.Sorted(slices.Values(slices.Concat(in.Paths, in.Changed)))),
@@ -77,7 +77,7 @@ func importersIn(in *tool.Workspace) map[string][]importer {
 	for _, file := range layout.Paths {
 		text := textOfManifest(in, file)
 		if text != "" {
-			layout.Manifests[file], _ = imports.ReadManifest(file, text) // the compiler cannot follow a broken one either
+			layout.Manifests[file], _ = imports.ReadManifest(file, text) // the compiler cannot use a broken manifest either
 		}
 	}
 	resolver := imports.NewResolver(layout)
@@ -94,7 +94,7 @@ func importersIn(in *tool.Workspace) map[string][]importer {
 	return importers
 }
 
-// textOfManifest gives a package.json or a tsconfig.json as the compiler will see it, and "" for any other file.
+// textOfManifest returns a package.json or a tsconfig.json as the compiler will see it, and "" for any other file.
 func textOfManifest(in *tool.Workspace, file string) string {
 	switch {
 	case !imports.IsManifest(file):
@@ -107,8 +107,8 @@ func textOfManifest(in *tool.Workspace, file string) string {
 
 var quotedName = regexp.MustCompile(`^\s*\(?\s*["']([^"'\n]+)["']`)
 
-// importsOf gives the names that a text seems to import, and whether it may export their contents again.
-// It only searches, since to parse every file would take longer than to check the few that are found.
+// importsOf returns the module names that a text seems to import, each with whether it may be re-exported. It uses a
+// text search, since parsing every file would take longer than checking the few that are found.
 func importsOf(text string) map[string]bool {
 	names := map[string]bool{}
 	for _, keyword := range []string{"from", "import", "require"} {

@@ -12,12 +12,13 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// commandEnding is what such a script's name gets in the copy. It is random, so that no import or file has that name.
+// commandEnding is the suffix added to an extensionless script's name in the copy. It is random, so that it cannot
+// collide with an import or a file.
 type commandEnding string
 
 func newCommandEnding() commandEnding { return commandEnding("." + rand.Text() + ".js") }
 
-// addTo gives each script among the targets a second name, and returns a workspace that lists it by that one.
+// addTo hard-links each extensionless target to a name with this suffix, and returns a workspace that lists the new names.
 func (e commandEnding) addTo(in *tool.Workspace, root *os.Root) (*tool.Workspace, error) {
 	commands := slices.DeleteFunc(slices.Clone(in.Targets), func(file string) bool { return path.Ext(file) != "" })
 	if len(commands) == 0 {
@@ -41,7 +42,7 @@ func (e commandEnding) addTo(in *tool.Workspace, root *os.Root) (*tool.Workspace
 	return &renamed, nil
 }
 
-// removeFrom gives the scripts their own names in what the compiler has said.
+// removeFrom restores the scripts' original names in the compiler's output.
 func (e commandEnding) removeFrom(output tool.Output) tool.Output {
 	own := strings.NewReplacer(string(e), "").Replace
 	for _, diagnostics := range [][]tool.Diagnostic{output.Diagnostics, output.Unfounded} {

@@ -1,7 +1,7 @@
 package javascript
 
-// This file says which of the compiler's errors count, and what judges each. A judge says how certain it is that
-// the project's own compiler, with everything installed and generated, would give the error too.
+// This file says which of the compiler's errors are reported, and which function judges each. A judge returns how
+// certain it is that the project's own compiler, with everything installed and generated, would report the error too.
 
 import (
 	"regexp"
@@ -17,14 +17,14 @@ import (
 // source is a file that is checked.
 type source struct {
 	path, text string
-	// units is the text as the compiler counts it.
+	// units is the text in UTF-16 code units, in which the compiler counts offsets.
 	units []uint16
 
-	// These search the text once, since a file may have an error on each line.
+	// These cache their searches of the text, since a file may have an error on each line.
 	isModule       func() bool
 	bareImports    func() [][]string
 	globalComments func() string
-	// uncheckedFrom gives the offset at which a comment turns off ESLint's check of names, or else the text's length.
+	// uncheckedFrom returns the offset at which a comment turns off ESLint's check of names, or else the text's length.
 	uncheckedFrom func() int
 }
 
@@ -50,14 +50,14 @@ type fault struct {
 	program *tsapi.Program
 }
 
-// code gives the text that the error marks.
+// code returns the text that the error marks.
 func (f fault) code() string { return f.slice(f.Pos, f.End) }
 
-// node gives the syntax that the error marks.
+// node returns the syntax that the error marks.
 func (f fault) node() tsapi.Node { return f.program.Tree(f.FileName).At(f.Diagnostic) }
 
-// ruleFor gives the rule of one of the compiler's numbers, and what judges such an error. Most have neither:
-// they are about settings, style or an implicit `any`, or they are oxlint's to report.
+// ruleFor maps one of the compiler's error numbers to our rule and its judge. Most numbers have neither: they are about
+// settings, style or an implicit `any`, or oxlint reports them.
 func (c *programCheck) ruleFor(code int) (rule string, judge func(fault) tool.Certainty) {
 	switch code {
 	case 2304, 2552, 2662, 2663, 18004:
@@ -87,7 +87,8 @@ func (c *programCheck) ruleFor(code int) (rule string, judge func(fault) tool.Ce
 	return "", nil
 }
 
-// judgeInvalid leaves out clashes between scripts, which the compiler takes to share one scope wherever they run.
+// judgeInvalid drops conflicts between different files. The compiler assumes that all non-module scripts share one
+// scope, even if they never run together.
 func (c *programCheck) judgeInvalid(f fault) tool.Certainty {
 	isElsewhere := func(d tsapi.Diagnostic) bool { return d.FileName != f.FileName }
 	return tool.CertainIf(!slices.ContainsFunc(f.RelatedInformation, isElsewhere))
@@ -96,13 +97,13 @@ func (c *programCheck) judgeInvalid(f fault) tool.Certainty {
 var (
 	// otherLanguage matches the marks of Flow, of a template, and of Qt's translations, whose files also end in .ts.
 	otherLanguage = regexp.MustCompile(`(?m)@(no)?flow\b|<%|\{%|<\?(php|xml)|<!DOCTYPE TS|^---\r?$|\x00`)
-	// sloppySyntax lists the errors about what is valid outside strict mode, such as an octal number, or was so before
-	// TypeScript 7. The compiler still understands the file.
+	// sloppySyntax lists the errors about syntax that is valid outside strict mode, such as an octal number, or was
+	// valid before TypeScript 7. The compiler still understands the file.
 	sloppySyntax = []int{1121, 1487, 1488, 1489, 1540, 2880}
 )
 
-// survives deals with a file's syntax errors, and reports whether the rest of it can still be checked.
-func (c *programCheck) survives(file string, syntaxErrors []tsapi.Diagnostic) bool {
+// handleSyntaxErrors records a file's first syntax error, and reports whether the file can still be checked.
+func (c *programCheck) handleSyntaxErrors(file string, syntaxErrors []tsapi.Diagnostic) bool {
 	syntaxErrors = slices.DeleteFunc(syntaxErrors, func(d tsapi.Diagnostic) bool {
 		return slices.Contains(sloppySyntax, d.Code) || d.Code == misplacedDecorator
 	})
@@ -125,7 +126,7 @@ func (c *programCheck) survives(file string, syntaxErrors []tsapi.Diagnostic) bo
 // misplacedDecorator is an error in JavaScript that Babel's plug-ins accept.
 const misplacedDecorator = 1206
 
-// lineOf counts from 0, and gives "" for a line that the text lacks.
+// lineOf counts from 0, and returns "" for a line that the text lacks.
 func lineOf(text string, number int) string {
 	for line := range strings.Lines(text) {
 		if number == 0 {

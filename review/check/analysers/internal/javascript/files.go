@@ -1,13 +1,13 @@
-// Package javascript holds the rows for JavaScript and TypeScript.
+// Package javascript has the analysers for JavaScript and TypeScript.
 //
-// [Compiler] finds what needs names or types to be resolved, and [Oxlint] what one file's syntax shows. No fault is
-// both's. The compiler's row works in these steps:
+// [Compiler] finds faults that need names or types to be resolved, and [Oxlint] those that one file's syntax shows.
+// They never report the same fault. Compiler works in these steps:
 //
 //  1. It picks the files that a change can affect (affected.go).
-//  2. It gives the copy a node_modules, with what is installed and the project's own packages (packages.go).
+//  2. It adds a node_modules to the copy, with the installed packages and the project's own (packages.go).
 //  3. It sorts the files into programs by their tsconfig.json, and writes a configuration for each (programs.go).
 //  4. It asks the compiler for each file's errors (tsc.go, package tsapi).
-//  5. It keeps those that no missing package or generated file can have caused (names.go, modules.go, types.go,
+//  5. It keeps the errors that no missing package or generated file can have caused (names.go, modules.go, types.go,
 //     globaltypes.go).
 package javascript
 
@@ -27,7 +27,7 @@ var (
 	javaScriptFile  = regexp.MustCompile(`\.([cm]?js|jsx)$`)
 	typeScriptFile  = regexp.MustCompile(`\.([cm]?ts|tsx)$`)
 	declarationFile = regexp.MustCompile(`\.d\.([\w-]+\.)?[cm]?ts$`)
-	// bundledFile matches what a build or someone else has written, and a project has committed.
+	// bundledFile matches committed build output and vendored code.
 	bundledFile = regexp.MustCompile(`[.-](min|bundle)\.[cm]?js$|(^|/)(dist|vendor|\.yarn)/`)
 )
 
@@ -42,7 +42,7 @@ func isScript(file string) bool {
 	return javaScriptFile.MatchString(file) || typeScriptFile.MatchString(file)
 }
 
-// extensionOf takes a script with none for JavaScript.
+// extensionOf returns a file's extension, or ".js" if it has none.
 func extensionOf(file string) string { return cmp.Or(path.Ext(file), ".js") }
 
 func has(sorted []string, file string) bool {

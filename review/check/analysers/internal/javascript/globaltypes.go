@@ -1,7 +1,7 @@
 package javascript
 
-// This file allows for a missing package of global types. No import shows which code depends on one: it may declare
-// any name, and give the standard library's functions other signatures.
+// This file allows for a package of global types that is not installed. No import shows which code depends on such a
+// package: it may declare any name, and change the signatures of the standard library's functions.
 
 import (
 	"os"
@@ -17,9 +17,9 @@ import (
 )
 
 var (
-	// libraryPatch matches the packages whose whole purpose is to alter the standard library's types.
+	// libraryPatch matches the packages whose only purpose is to alter the standard library's types.
 	libraryPatch = regexp.MustCompile(`ts-reset$|typescript-lib|^@typescript/lib-`)
-	// familiarTypes matches the packages that leave those alone, and whose globals names.go lists.
+	// familiarTypes matches packages that do not alter the standard library's types, and whose globals names.go lists.
 	familiarTypes = regexp.MustCompile(`^(@types/)?(node|bun(-types)?|jest(-.*)?|mocha|chai|jasmine|cypress|vitest|vite(-plugin-.*)?|` +
 		`webpack-env|chrome|jquery|react(-.*)?|next(-.*)?|expo(-.*)?|astro|svelte|vue(-.*)?|styled-components|unplugin-icons|` +
 		`@(testing-library|playwright|vitest|sveltejs|remix-run|react-router|angular|emotion|mui)/.*)$`)
@@ -51,7 +51,7 @@ func (c *programCheck) missingTypesFor(file string) missingGlobalTypes {
 	return missing
 }
 
-// findGlobalPackages lists those that the settings and the program's declaration files load for their globals.
+// findGlobalPackages lists the packages that the settings and the program's declaration files load for their globals.
 func (c *programCheck) findGlobalPackages() (packages []string) {
 	loaded := slices.Clone(c.options.Types)
 	for _, file := range c.in.Files {
@@ -60,7 +60,7 @@ func (c *programCheck) findGlobalPackages() (packages []string) {
 		}
 		text := c.text(file)
 		for _, match := range slices.Concat(typesReference.FindAllStringSubmatch(text, -1), bareImport.FindAllStringSubmatch(text, -1)) {
-			// A file that adds to a module's types imports that module first.
+			// A file that augments a module's types imports that module first. Such an import is not for globals.
 			if !strings.Contains(text, `module "`+match[1]) && !strings.Contains(text, `module '`+match[1]) {
 				loaded = append(loaded, match[1])
 			}

@@ -23,7 +23,7 @@ var (
 	scriptEnding = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
 )
 
-// judgeModule accepts only an import of a path in the project at which nothing is, or will be built.
+// judgeModule accepts a missing-module error only for a path inside the project where no module exists or will be built.
 func (c *programCheck) judgeModule(f fault) tool.Certainty {
 	name := strings.Trim(f.code(), "\"'`")
 	isOptional := c.isJavaScript && f.node().Enclosing(tsapi.Try).Exists()
@@ -31,14 +31,14 @@ func (c *programCheck) judgeModule(f fault) tool.Certainty {
 		return tool.Unfounded
 	}
 	places := c.placesOf(f.path, name)
-	if slices.ContainsFunc(places, c.mayHoldModule) {
+	if slices.ContainsFunc(places, c.mayContainModule) {
 		return tool.Unfounded
 	}
 	return tool.CertainIf(len(places) > 0 && !builtPath.MatchString(name) || c.isForgotten(f.path, name))
 }
 
-// isForgotten reports whether an import means TypeScript that is only in the working tree, and should be in git.
-// That shows a fault even where the name could be a package's.
+// isForgotten reports whether an import refers to a TypeScript file that is in the working tree but was never added to
+// git. That is a fault even if the name could also be a package's.
 func (c *programCheck) isForgotten(from, name string) bool {
 	if c.packages.wantedBy(from)[packageInName.FindString(name)] != "" {
 		return false
@@ -57,7 +57,7 @@ func (c *programCheck) isForgotten(from, name string) bool {
 	return false
 }
 
-// placesOf gives the paths that a relative import or an alias may mean, and none for the name of a package.
+// placesOf returns the paths that a relative import or an alias may mean, and none for the name of a package.
 func (c *programCheck) placesOf(from, name string) (places []string) {
 	if name == "." || name == ".." || strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") {
 		place := path.Join(path.Dir(from), name)
@@ -69,7 +69,8 @@ func (c *programCheck) placesOf(from, name string) (places []string) {
 		}
 	}
 	for pattern, targets := range c.options.Paths {
-		// A name that fits no file falls back to the packages, so an alias that any name fits shows nothing.
+		// Skip a catch-all alias such as "*": a name that matches no file there falls back to the packages, so it
+		// proves nothing.
 		start, isPrefix := strings.CutSuffix(pattern, "/*")
 		rest, fits := strings.CutPrefix(name, start+"/")
 		if !isPrefix || !fits {
@@ -82,7 +83,7 @@ func (c *programCheck) placesOf(from, name string) (places []string) {
 	return places
 }
 
-// inOtherRoots gives a path's counterparts in the folders that the option rootDirs merges.
+// inOtherRoots returns a path's counterparts in the folders that the option rootDirs merges.
 func (c *programCheck) inOtherRoots(place string) (places []string) {
 	for _, root := range c.options.RootDirs {
 		inside, isInside := strings.CutPrefix(filepath.Join(c.in.Dir, place), root+"/")
@@ -96,12 +97,13 @@ func (c *programCheck) inOtherRoots(place string) (places []string) {
 	return places
 }
 
-// mayHoldModule reports whether a place has something that a bundler could load, or is one where git would not show it.
-func (c *programCheck) mayHoldModule(place string) bool {
+// mayContainModule reports whether a path has something that a bundler could load, or is somewhere that git would not
+// show it.
+func (c *programCheck) mayContainModule(place string) bool {
 	if !filepath.IsLocal(place) || place == "." || nodejs.IsInstalled(place) {
 		return true
 	}
-	// This also holds for a file with just this name.
+	// IsInLink is also true for an ordinary file with exactly this path.
 	if c.in.IsInLink(place) {
 		return true
 	}
@@ -116,7 +118,8 @@ func (c *programCheck) mayHoldModule(place string) bool {
 			return true
 		}
 	}
-	// A project that compiles in place has git ignore *.js, which does not make every import a generated file.
+	// Test only the source extensions. A project that compiles in place ignores *.js in git, which does not make every
+	// import a generated file.
 	endings := []string{".ts", ".tsx", "/index.ts"}
 	if c.isJavaScript {
 		endings = []string{".js", ".json", "/index.js"}
@@ -125,7 +128,7 @@ func (c *programCheck) mayHoldModule(place string) bool {
 	return place == stem && c.ignored.Match(place) || slices.ContainsFunc(endings, isIgnored)
 }
 
-// judgeExport accepts an error about a module all of whose exports are known.
+// judgeExport accepts a missing-export error only if all of the module's exports are known.
 func (c *programCheck) judgeExport(f fault) tool.Certainty {
 	statement := f.node().Enclosing(tsapi.ImportDeclaration, tsapi.ExportDeclaration, tsapi.VariableDeclaration)
 	name := statement.Child(tsapi.StringLiteral)
@@ -137,14 +140,15 @@ func (c *programCheck) judgeExport(f fault) tool.Certainty {
 		return tool.Unfounded
 	}
 	isDescribed := !c.isOwn(module) || declarationFile.MatchString(module)
-	// JavaScript runs whatever a declaration file says, and whether a package has a default export is up to a bundler.
+	// A declaration file may be out of date, which does not break JavaScript. Whether a package has a default export
+	// depends on the bundler.
 	if isDescribed && (c.depth == namesOnly || f.node().Parent().Is(tsapi.ImportClause)) {
 		return tool.Unfounded
 	}
 	return tool.Certain
 }
 
-// moduleNamed gives the file that an import's string means. It gives "" for a module that is only declared in another.
+// moduleNamed returns the file that an import's string refers to, or "" for a module that only has an ambient declaration.
 func (c *programCheck) moduleNamed(name tsapi.Node) string {
 	if !name.Exists() {
 		return ""
@@ -189,7 +193,8 @@ var (
 	extendsExports = regexp.MustCompile(`(?m)(=|\()\s*module\.exports\s*=|[{,]\s*\.\.\.|\bexports\.\w+\s*=.*\bexports\s*=`)
 )
 
-// hasPlainExports reports whether a module, if it is CommonJS, only ever assigns a literal to its exports, or names one.
+// hasPlainExports reports whether the compiler can follow a module's exports. In CommonJS, that means only `exports =
+// {…}` and `exports.name`.
 func (c *programCheck) hasPlainExports(module string) bool {
 	if !javaScriptFile.MatchString(module) {
 		return true
@@ -202,7 +207,8 @@ func (c *programCheck) hasPlainExports(module string) bool {
 	return uses == len(plainExport.FindAllString(text, -1)) && !extendsExports.MatchString(text)
 }
 
-// judgeModuleMember is for code whose types are not checked. It accepts a missing property only of a whole module.
+// judgeModuleMember judges a missing property in code whose types are not checked. It accepts the error only on a
+// module object, as from `import * as m` or require.
 func (c *programCheck) judgeModuleMember(f fault, receiver tsapi.Node) tool.Certainty {
 	if !receiver.Is(tsapi.Identifier) || isAssigned(f) {
 		return tool.Unfounded
@@ -222,7 +228,7 @@ func (c *programCheck) judgeModuleMember(f fault, receiver tsapi.Node) tool.Cert
 	if module == "" || !c.isOwn(module) || declarationFile.MatchString(module) || !c.isClosed(module) {
 		return tool.Unfounded
 	}
-	// Any file can add to the object that require gives.
+	// Any file can add properties to the object that require returns.
 	added := "." + f.code() + " ="
 	return tool.CertainIf(!slices.ContainsFunc(c.in.Files, func(file string) bool { return strings.Contains(c.text(file), added) }))
 }

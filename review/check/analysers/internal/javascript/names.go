@@ -14,7 +14,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// hostGlobals are those of runtimes, bundlers and well-known scripts, whose types come in packages.
+// hostGlobals are the globals of runtimes, bundlers and well-known scripts, whose types come in separate packages.
 var hostGlobals = strings.Fields(`
 	process Buffer BufferEncoding BufferSource global require module exports setImmediate clearImmediate gc
 	NodeJS NodeRequire NodeModule console fetch crypto performance navigator self structuredClone queueMicrotask
@@ -26,7 +26,7 @@ var hostGlobals = strings.Fields(`
 	HTMLRewriter WebSocketPair ExportedHandler chrome browser define $ jQuery JQuery React JSX ga gtag
 	$state $derived $effect $props $bindable $inspect`)
 
-// testGlobals are those of test runners.
+// testGlobals are the globals of test runners.
 var testGlobals = strings.Fields(`
 	describe it test expect suite context specify before after beforeEach afterEach beforeAll afterAll setup teardown
 	fdescribe fit xdescribe xit xtest fail pending spyOn expectAsync assert should chai sinon jest vi vitest jasmine
@@ -35,14 +35,15 @@ var testGlobals = strings.Fields(`
 // autoImporters are the packages whose builds declare a project's exports, and their own, as globals.
 var autoImporters = strings.Fields(`nuxt nuxt3 @nuxt/kit nitro nitropack wxt unplugin-auto-import unimport meteor-node-stubs`)
 
-// nameOfBuild matches a name that a bundler replaces, such as __DEV__, or that Node gives, such as __dirname.
+// nameOfBuild matches a name that a bundler replaces, such as __DEV__, or that Node provides, such as __dirname.
 var nameOfBuild = regexp.MustCompile(`^__`)
 
 func (c *programCheck) judgeName(f fault) tool.Certainty {
 	name := f.code()
 	switch {
 	case c.isJavaScript && !has(c.in.Changed, f.path):
-		// No declaration shows where a script's globals come from, so none shows that the change has taken one away.
+		// Nothing declares where a JavaScript file's globals come from, so in an unchanged file there is no evidence
+		// that the change removed one.
 		return tool.Unfounded
 	case slices.Contains(hostGlobals, name), nameOfBuild.MatchString(name):
 		return tool.Unfounded
@@ -77,7 +78,8 @@ func bindingOf(name string) *regexp.Regexp {
 		regexp.QuoteMeta(name) + `\b`)
 }
 
-// isProjectsOwn reports whether some file declares or imports a name, or this one did, so that it is hardly a global.
+// isProjectsOwn reports whether some file declares or imports a name, or this file did before the change. If so, the
+// name is unlikely to be a global.
 func (c *programCheck) isProjectsOwn(f fault, name string) bool {
 	binding := bindingOf(name)
 	binds := func(text string) bool { return mentions(text, name) && binding.MatchString(text) }
@@ -87,7 +89,7 @@ func (c *programCheck) isProjectsOwn(f fault, name string) bool {
 
 var testWord = regexp.MustCompile(`(?i)test|spec|mock|setup|e2e|cypress|\.cy\.|bench|stories`)
 
-// mayBeTest errs towards yes, since a test runner gives its globals to helpers too.
+// mayBeTest errs towards yes, since a test runner's globals are also available to test helpers.
 func mayBeTest(file string) bool { return testpath.IsTest(file) || testWord.MatchString(file) }
 
 // isGivenByPackage reports whether a dependency of the file is likely to declare the name.
@@ -104,7 +106,7 @@ func (c *programCheck) isGivenByPackage(file, name string) bool {
 	return false
 }
 
-// isLoadedForEffect reports whether a file imports a package of this name and binds nothing, as for one that sets a global.
+// isLoadedForEffect reports whether a file has a side-effect import of a package with this name, which may set a global.
 func isLoadedForEffect(in *source, name string) bool {
 	return slices.ContainsFunc(in.bareImports(), func(match []string) bool {
 		return mentions(strings.ToLower(match[1]), strings.ToLower(name))
@@ -123,7 +125,8 @@ var (
 	linterSettings  = regexp.MustCompile(`^(\.eslintrc|eslint\.config\.|\.oxlintrc|\.jshintrc|biome\.json|(vite|webpack|rollup|rspack|esbuild|tsup)[.\w-]*\.[cm]?[jt]s$)`)
 )
 
-// isDeclaredLoosely reports whether code that no compiler checks says in its own way that a name is a global.
+// isDeclaredLoosely reports whether unchecked code marks a name as a global informally: with a `typeof` test, an ESLint
+// comment, or a use in JSDoc, or as isSetAsGlobal describes.
 func (c *programCheck) isDeclaredLoosely(f fault, name string) bool {
 	before := f.slice(0, f.Pos)
 	isInComment := strings.LastIndex(before, "/**") > strings.LastIndex(before, "*/")
@@ -162,8 +165,8 @@ func (c *programCheck) isSetAsGlobal(name string) bool {
 // maxWitnesses bounds the files that are checked to learn whether a name is a global.
 const maxWitnesses = 8
 
-// isUsedAsGlobal reports whether a file that the change leaves alone has the same undefined name as one that it edits.
-// The project evidently gets that name from somewhere.
+// isUsedAsGlobal reports whether a name that is undefined in a changed file is also undefined in an unchanged one (a
+// witness). If so, the project evidently gets that name from somewhere.
 func (c *programCheck) isUsedAsGlobal(f fault, name string) bool {
 	if !has(c.in.Changed, f.path) {
 		return false
@@ -175,7 +178,7 @@ func (c *programCheck) isUsedAsGlobal(f fault, name string) bool {
 	use := regexp.MustCompile(`(?m)^[^/*"'\n]*(^|[^\w$.])` + regexp.QuoteMeta(name) + `[.(<\[),;]`)
 	binding := bindingOf(name)
 	var witnesses []string
-	// The files after this one in order are its neighbours, which are the likeliest to run where it does.
+	// Start with the files that sort right after this one: its neighbours are the likeliest to run in the same environment.
 	at, _ := slices.BinarySearch(c.in.Files, f.path)
 	for _, file := range slices.Concat(c.in.Files[at:], c.in.Files[:at]) {
 		if len(witnesses) == maxWitnesses {
@@ -210,7 +213,7 @@ func (c *programCheck) lacksName(files []string, name string) bool {
 // isSuggestedNearby reports whether the compiler takes a name for a misspelling of one in the same file.
 func (c *programCheck) isSuggestedNearby(f fault) bool {
 	return slices.ContainsFunc(f.RelatedInformation, func(d tsapi.Diagnostic) bool {
-		// A global and a variable that holds an instance of it often differ only in case.
+		// Ignore a difference only in case, which is common between a global class and a variable for its instance.
 		return d.FileName == f.FileName && !strings.EqualFold(f.slice(d.Pos, d.End), f.code())
 	})
 }

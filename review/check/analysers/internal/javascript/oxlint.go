@@ -21,7 +21,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/toolbox"
 )
 
-// Oxlint is oxlint, with those of its rules that find a bug. Syntax errors and undefined names are the [Compiler]'s.
+// Oxlint runs those of oxlint's rules that find bugs. Syntax errors and undefined names are left to [Compiler].
 var Oxlint = tool.Tool{
 	Name: "oxlint", Version: 2, For: "JavaScript and TypeScript",
 	Finds:       map[change.Category]string{change.Code: "known mistakes"},
@@ -100,7 +100,7 @@ func (d oxlintDiagnostic) rule() string {
 	return rule
 }
 
-// line is that of the last place that is marked, since any before it only shows a declaration or a first copy.
+// line returns the line of the last label, since earlier labels only point at a declaration or a first copy.
 func (d oxlintDiagnostic) line() (line int) {
 	for _, label := range d.Labels {
 		line = max(line, label.Span.Line)
@@ -154,7 +154,7 @@ func lint(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 // linted is oxlint's result for one file.
 type linted struct {
 	diagnostics []oxlintDiagnostic
-	// lines and fixedLines are the text before and after oxlint's safe fixes. They are set only if it has diagnostics.
+	// lines and fixedLines are the text before and after oxlint's safe fixes. They are set only if the file has diagnostics.
 	lines, fixedLines []string
 }
 
@@ -167,7 +167,8 @@ func (l linted) syntaxError() (message string, isFound bool) {
 	return "", false
 }
 
-// fixOf gives a diagnostic's fix if that is plainly the edit of its line. oxlint does not print its fixes.
+// fixOf recovers a diagnostic's fix by comparing its line before and after --fix, since oxlint does not print fixes. It
+// returns nothing if the number of lines changed, or another rule fired on that line.
 func (l linted) fixOf(file string, d oxlintDiagnostic) []review.Edit {
 	line := d.line()
 	isRival := func(other oxlintDiagnostic) bool { return other.line() == line && other.Code != d.Code }
@@ -180,7 +181,8 @@ func (l linted) fixOf(file string, d oxlintDiagnostic) []review.Edit {
 	return []review.Edit{{Path: file, Line: line, Old: l.lines[line-1], New: l.fixedLines[line-1]}}
 }
 
-// lintAsModulesOrScripts gives a .js file that is no valid module a second try as a script, which need not be strict.
+// lintAsModulesOrScripts lints files as modules. A .js file that does not parse as one is retried as a script, which
+// need not be strict.
 func lintAsModulesOrScripts(ctx context.Context, in *tool.Workspace, files []string) (map[string]linted, error) {
 	byFile, err := lintCopies(ctx, in, files, "")
 	if err != nil {
@@ -197,8 +199,8 @@ func lintAsModulesOrScripts(ctx context.Context, in *tool.Workspace, files []str
 	return byFile, err
 }
 
-// lintCopies lints the files under numbers, in a folder of their own. oxlint then finds no settings or ignore file of
-// the project, and no name that makes it skip a file. An extension, if given, replaces each file's own.
+// lintCopies lints copies of the files, named 0, 1, 2 and so on, in a new folder. oxlint then finds none of the project's
+// settings or ignore files, and no name that makes it skip a file. extension, if set, replaces each file's own.
 func lintCopies(ctx context.Context, in *tool.Workspace, files []string, extension string) (map[string]linted, error) {
 	if len(files) == 0 {
 		return nil, nil
@@ -247,7 +249,7 @@ func lintCopies(ctx context.Context, in *tool.Workspace, files []string, extensi
 	return byFile, nil
 }
 
-// asUTF8 gives a file in the only encoding that oxlint reads.
+// asUTF8 converts a file to UTF-8, the only encoding that oxlint reads.
 func asUTF8(content []byte) []byte {
 	if utf8.Valid(content) {
 		return content
@@ -269,7 +271,7 @@ func runOxlint(ctx context.Context, in *tool.Workspace, folder string, files int
 		return oxlintReport{}, err
 	}
 	var report oxlintReport
-	// A syntax error gives status 1.
+	// A syntax error causes status 1.
 	if json.Unmarshal(printed.Stdout, &report) != nil || printed.Status > 1 || printed.Status == 1 && len(report.Diagnostics) == 0 {
 		return oxlintReport{}, printed.Failure()
 	}

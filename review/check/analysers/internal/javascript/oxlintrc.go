@@ -1,7 +1,7 @@
 package javascript
 
-// This file reads what a project's .oxlintrc.json leaves out. oxlint itself never gets that file, so settings for
-// another version cannot stop it, and none can name a plug-in.
+// This file reads which rules and files a project's .oxlintrc.json turns off. oxlint itself never sees that file, so
+// settings for another version cannot make it fail, and the settings cannot load a plug-in.
 
 import (
 	"encoding/json"
@@ -20,7 +20,7 @@ import (
 
 const (
 	oxlintSettingsName = ".oxlintrc.json"
-	// maxSettingsBytes bounds a parser that recurses without a limit.
+	// maxSettingsBytes bounds the input of the JSON parser, which recurses without a limit.
 	maxSettingsBytes = 256 << 10
 )
 
@@ -34,7 +34,7 @@ type oxlintrc struct {
 	}
 }
 
-// ruleLevels holds each rule's level, alone or first in a list. A rule's name may start with its plug-in's.
+// ruleLevels maps a rule's name, which may have a plug-in prefix, to its level or to a list that starts with its level.
 type ruleLevels map[string]json.RawMessage
 
 var levelOff = regexp.MustCompile(`^(\[\s*)?("off"|"allow"|0)`)
@@ -49,10 +49,10 @@ func (r ruleLevels) isOff(rule string, wasOff bool) bool {
 	return wasOff
 }
 
-// oxlintSettings holds the project's settings by their folder.
+// oxlintSettings maps a folder to its .oxlintrc.json.
 type oxlintSettings map[string]oxlintrc
 
-// readOxlintSettings takes what it can of each file. What it cannot read leaves the rules on.
+// readOxlintSettings reads every settings file as far as it can. Unreadable settings leave the rules on.
 func readOxlintSettings(in *tool.Workspace) oxlintSettings {
 	settings := oxlintSettings{}
 	for _, file := range in.Files {
@@ -69,7 +69,7 @@ func readOxlintSettings(in *tool.Workspace) oxlintSettings {
 	return settings
 }
 
-// nearest gives the settings that apply to a file, and its path from their folder.
+// nearest returns the settings that apply to a file, and its path from their folder.
 func (s oxlintSettings) nearest(file string) (_ oxlintrc, inside string) {
 	for _, folder := range execute.FoldersAbove(file) {
 		if own, isThere := s[folder]; isThere {

@@ -1,6 +1,6 @@
 package javascript
 
-// This file gives the copy its node_modules.
+// This file creates the copy's node_modules.
 
 import (
 	"errors"
@@ -22,19 +22,19 @@ import (
 // packages is what a project's manifests say.
 type packages struct {
 	in *tool.Workspace
-	// checkout is the working tree's path with no link in it, or "".
+	// checkout is the working tree's path with symbolic links resolved, or "".
 	checkout string
 	byFolder map[string]nodejs.Manifest
-	// foldersOf holds the project's own packages by name.
+	// foldersOf maps the name of each of the project's own packages to its folders.
 	foldersOf map[string][]string
-	// wantedIn holds the answers of wantedBy, by folder.
+	// wantedIn caches the results of wantedBy, by folder.
 	wantedIn map[string]map[string]string
 }
 
 func readPackages(in *tool.Workspace) *packages {
 	p := &packages{in: in, byFolder: map[string]nodejs.Manifest{}, foldersOf: map[string][]string{}, wantedIn: map[string]map[string]string{}}
 	if in.Checkout != "" {
-		p.checkout, _ = filepath.EvalSymlinks(in.Checkout) // one that is gone has nothing installed
+		p.checkout, _ = filepath.EvalSymlinks(in.Checkout) // a missing checkout has nothing installed
 	}
 	for _, file := range in.Files {
 		if path.Base(file) != nodejs.ManifestName {
@@ -49,7 +49,7 @@ func readPackages(in *tool.Workspace) *packages {
 	return p
 }
 
-// wantedBy gives the dependencies of all the packages that hold a file. The nearest one's range counts.
+// wantedBy returns the dependencies of every package.json above a file, with their version ranges. The nearest range wins.
 func (p *packages) wantedBy(file string) map[string]string {
 	all, isKnown := p.wantedIn[path.Dir(file)]
 	if isKnown {
@@ -63,7 +63,7 @@ func (p *packages) wantedBy(file string) map[string]string {
 	return all
 }
 
-// isDependency reports whether a path with no link in it lies in one of the working tree's node_modules.
+// isDependency reports whether a path, with symbolic links already resolved, is in one of the working tree's node_modules.
 func (p *packages) isDependency(file string) bool {
 	inside, isInside := strings.CutPrefix(file, p.checkout+"/")
 	return p.checkout != "" && isInside && nodejs.IsInstalled(inside)
@@ -90,7 +90,7 @@ func (p *packages) install(root *os.Root) error {
 	return nil
 }
 
-// linksFor gives the folder of each package that belongs in a folder's node_modules.
+// linksFor returns the folder of each package that belongs in a folder's node_modules.
 func (p *packages) linksFor(folder string) map[string]string {
 	links := map[string]string{}
 	wanted := p.wantedBy(path.Join(folder, nodejs.ManifestName))
@@ -98,7 +98,7 @@ func (p *packages) linksFor(folder string) map[string]string {
 		inside, err := filepath.Rel(p.checkout, target)
 		switch _, isOwn := p.byFolder[inside]; {
 		case err == nil && isOwn:
-			// The working tree holds only one side of the change, if either.
+			// Link a workspace package to the copy, since the working tree's version may not be the side being analysed.
 			links[name] = filepath.Join(p.in.Dir, inside)
 		case p.isDependency(target) && !isGenerated(name) && nodejs.IsCurrent(target, wanted[name]):
 			links[name] = target
@@ -113,7 +113,7 @@ func (p *packages) linksFor(folder string) map[string]string {
 	return links
 }
 
-// installedIn gives the real folder of each package in one of the working tree's node_modules.
+// installedIn returns the real folder of each package in one of the working tree's node_modules.
 func (p *packages) installedIn(folder string) map[string]string {
 	if p.checkout == "" {
 		return nil
@@ -130,7 +130,7 @@ func (p *packages) installedIn(folder string) map[string]string {
 	return installed
 }
 
-// isGenerated reports whether a package's types are written from a file of the project, and so may be out of date.
+// isGenerated reports whether a package's types are generated from a file of the project, and so may be out of date.
 func isGenerated(name string) bool { return name == "@prisma/client" }
 
 // namesOwnPackage reports whether a range means the project's package of that name, and not a published one.
@@ -141,7 +141,7 @@ func namesOwnPackage(versions string, own nodejs.Manifest) bool {
 
 var builtEntry = regexp.MustCompile(`"(?:\./)?(?:dist|build|lib|out)/(?:(?:esm?|cjs|types)/)?([^"\\]+?)\.(?:d\.[cm]?ts|[cm]?js)"`)
 
-// withSourceEntries gives a package.json whose entry points name sources in place of the files that are built from
+// withSourceEntries returns a package.json whose entry points name sources in place of the files that are built from
 // them. A fresh checkout has no built files, and those of a working tree are of an unknown commit.
 func withSourceEntries(in *tool.Workspace, file string) string {
 	has := func(entry string) bool {

@@ -1,7 +1,7 @@
 package javascript
 
-// This file decides with which options each file is compiled. The compiler never gets a project's tsconfig.json
-// to compile with, only one that is written here.
+// This file decides the options with which each file is compiled. The compiler never compiles with a project's own
+// tsconfig.json, only with one that is generated here.
 
 import (
 	"cmp"
@@ -24,7 +24,7 @@ import (
 
 var (
 	configFile = regexp.MustCompile(`(^|/)[jt]sconfig([.-][^/]+)?\.json$`)
-	// sharedConfig matches what a tsconfig.json tends to extend under another name.
+	// sharedConfig matches base configurations that a tsconfig.json may extend, such as packages/tsconfig/base.json.
 	sharedConfig = regexp.MustCompile(`(^|/)([^/]*(tsconfig|ts-config|typescript)[^/]*/)[^/]+\.json$`)
 )
 
@@ -48,17 +48,17 @@ const (
 type config struct {
 	tsapi.Config
 	path string
-	// includes holds its files, by their absolute paths.
+	// includes is the set of its files, by absolute path.
 	includes map[string]bool
 }
 
-// choice is the settings that apply to a file. It has none if no folder above the file has any.
+// choice is the settings that apply to a file. config is nil if no folder above the file has any.
 type choice struct {
 	*config
 	isIncluded bool
 }
 
-// choose gives, for each target, the nearest settings that include it, or else the nearest of all.
+// choose returns, for each target, the nearest settings that include it, or else the nearest of all.
 func choose(session *tsapi.Session, in *tool.Workspace, files []string) map[string]choice {
 	byFolder := map[string][]string{}
 	for _, file := range files {
@@ -67,7 +67,8 @@ func choose(session *tsapi.Session, in *tool.Workspace, files []string) map[stri
 		}
 	}
 	for _, names := range byFolder {
-		// The one with the plain name is the project's own, and others are mostly for a build.
+		// Prefer the shortest name: tsconfig.json is the main one, and variants such as tsconfig.build.json are mostly
+		// for builds.
 		slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(b, a)) })
 	}
 	parsed := map[string]*config{}
@@ -100,7 +101,7 @@ func readConfig(session *tsapi.Session, in *tool.Workspace, file string) *config
 	return c
 }
 
-// adoptOwnSettings puts this side's settings in the place of the base's, and gives the files that the copy then has.
+// adoptOwnSettings replaces the base's settings in the copy with this side's own, and returns the copy's files.
 func adoptOwnSettings(in *tool.Workspace, root *os.Root) ([]string, error) {
 	files := slices.DeleteFunc(slices.Clone(in.Files), func(file string) bool {
 		_, isChanged := in.OwnSettings[file]
@@ -126,14 +127,15 @@ func adoptOwnSettings(in *tool.Workspace, root *os.Root) ([]string, error) {
 
 // setup is what the files of one program share. Its settings are nil where there are none.
 type setup struct {
-	// judge is from the base and gives the strictness. own is from this side and gives the environment.
+	// judge is the base's configuration and supplies the strictness options, so that a change cannot relax them. own is
+	// this side's and supplies the environment.
 	judge, own   *config
 	isJavaScript bool
 	depth        depth
 }
 
 func setupOf(target string, base, own choice) setup {
-	// Settings that the change adds, or widens, can only bring more checks.
+	// If the base's settings do not include the file, use this side's. They can only add checks.
 	if !base.isIncluded {
 		base = own
 	}
@@ -178,7 +180,7 @@ func planPrograms(session *tsapi.Session, in *tool.Workspace, root *os.Root) ([]
 	return programs, nil
 }
 
-// options are all that the compiler is ever given.
+// options are the only compiler options that are ever set.
 type options struct {
 	tsapi.Strictness
 	tsapi.Verbatim
@@ -188,7 +190,8 @@ type options struct {
 	ModuleDetection string              `json:"moduleDetection,omitempty"`
 	CheckJS         bool                `json:"checkJs"`
 
-	// The newest target and the most lenient kind of module take the code of any other, removed ones included.
+	// The newest target and the most lenient module kind accept code written for any other, including those that
+	// TypeScript has removed.
 	Target               string `json:"target"`
 	Module               string `json:"module"`
 	NoEmit               bool   `json:"noEmit"`
@@ -200,7 +203,7 @@ func (s setup) options() options {
 	if s.judge != nil && s.depth != namesOnly {
 		o.Strictness = s.judge.Options.Strictness
 	}
-	// TypeScript 6 changed the defaults of strict and types. The older ones give fewer errors.
+	// TypeScript 6 changed the defaults of strict and types. Use the older defaults, which produce fewer errors.
 	o.Strict = cmp.Or(o.Strict, new(false))
 	if s.isJavaScript {
 		// Otherwise the compiler takes `module.exports = {…}` to have any property.
@@ -234,7 +237,8 @@ func (s setup) options() options {
 	return o
 }
 
-// absolutePaths gives the option paths, with a last entry in place of baseUrl, which TypeScript 7 has removed.
+// absolutePaths returns the paths option with absolute targets. A final "*" entry replaces baseUrl, which TypeScript 7
+// removed.
 func absolutePaths(own tsapi.Environment) map[string][]string {
 	paths := map[string][]string{}
 	for pattern, targets := range own.Paths {
@@ -251,7 +255,7 @@ func absolutePaths(own tsapi.Environment) map[string][]string {
 	return paths
 }
 
-// roots gives the targets, with the files that may declare something for them without being imported.
+// roots returns the targets, with the files that may declare something for them without being imported.
 func (p *program) roots(in *tool.Workspace) []string {
 	roots := map[string]bool{}
 	if p.own != nil && p.depth != namesOnly {
@@ -277,7 +281,7 @@ func (p *program) write(in *tool.Workspace, root *os.Root) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// No file or link of the project can have a random name.
+	// A random name cannot collide with a file or a link of the project.
 	file := rand.Text() + ".json"
 	if p.own != nil {
 		file = path.Join(path.Dir(p.own.path), file)

@@ -21,8 +21,8 @@ import (
 	"github.com/orangu/orangu/review/execute/nodejs"
 )
 
-// The compiler's rules. Each stands for several of its numbers, which vary with details such as whether it has a
-// spelling to suggest.
+// Our rules for the compiler's errors. Each covers several error numbers, which vary with details such as whether the
+// compiler has a spelling to suggest.
 const (
 	syntaxError     = "syntax"
 	invalidCode     = "invalid-code"
@@ -97,10 +97,10 @@ type compilation struct {
 	session  *tsapi.Session
 	packages *packages
 	ignored  ignore.Rules
-	// texts holds the files of the copy that have been read.
+	// texts caches the files of the copy that have been read.
 	texts  map[string]string
 	output tool.Output
-	// errs holds the failures to write a configuration.
+	// errs lists the failures to write a configuration.
 	errs []error
 }
 
@@ -124,7 +124,7 @@ func (c *compilation) text(file string) string {
 	return text
 }
 
-// isOwn reports whether a path that the compiler gives is that of a file of the project.
+// isOwn reports whether a path from the compiler is a file of the project.
 func (c *compilation) isOwn(file string) bool { return filepath.IsLocal(c.in.Relative(file)) }
 
 func (c *compilation) checkAll() error {
@@ -155,7 +155,7 @@ type programCheck struct {
 	options options
 	program *tsapi.Program
 
-	// These hold answers that many errors need.
+	// These cache results that many errors need.
 	globals, witnessed map[string]bool
 	completeTypes      map[int]bool
 	resolvedScopes     map[tsapi.Node]bool
@@ -177,7 +177,7 @@ func newProgramCheck(c *compilation, s setup, loaded *tsapi.Program) *programChe
 
 func (c *programCheck) checkFile(file string) {
 	absolute := filepath.Join(c.in.Dir, file)
-	if syntaxErrors := c.program.SyntaxErrors(absolute); len(syntaxErrors) > 0 && !c.survives(file, syntaxErrors) {
+	if syntaxErrors := c.program.SyntaxErrors(absolute); len(syntaxErrors) > 0 && !c.handleSyntaxErrors(file, syntaxErrors) {
 		return
 	}
 	// Most projects have the compiler skip their declaration files, so errors in those break no build.
@@ -190,7 +190,8 @@ func (c *programCheck) checkFile(file string) {
 		if judge == nil {
 			continue
 		}
-		// An error of the base is never reported, and the more of them are known, the fewer can seem new.
+		// Keep every error on the base. Those are never reported, and each one stops the same error on the head from
+		// looking new.
 		certainty := tool.Certain
 		if !c.in.IsBase {
 			certainty = judge(fault{Diagnostic: next, source: source, program: c.program})
@@ -204,8 +205,8 @@ func (c *programCheck) checkFile(file string) {
 
 var ignoresBuildErrors = regexp.MustCompile(`(?m)^[^/\n]*\bignoreBuildErrors\s*:\s*true`)
 
-// shipsTypeErrors reports whether the base tells Next.js to build a file in spite of them.
-// The types of such a project drift from its values, so sound code breaks them.
+// shipsTypeErrors reports whether the base configures Next.js to build a file despite type errors. Such a project's
+// types drift from its real values, so correct code often violates them.
 func (c *compilation) shipsTypeErrors(file string) bool {
 	for _, folder := range execute.FoldersAbove(file) {
 		for _, name := range []string{"next.config.js", "next.config.mjs", "next.config.ts"} {

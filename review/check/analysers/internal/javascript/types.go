@@ -2,9 +2,10 @@ package javascript
 
 // This file judges the errors about types.
 //
-// What is imported from a missing package is `any`. That mostly hides errors, but it causes some: a class lacks what it
-// would inherit, a generic call infers `unknown`, and a guard or an assertion narrows nothing. So an error counts if it
-// is plain, and stands whatever the missing types are, or if nothing around it is missing.
+// Anything imported from a missing package has the type `any`. That mostly hides errors, but it also causes some: a
+// class lacks the members that it would inherit, a generic call infers `unknown`, and a type guard or an assertion
+// narrows nothing. So an error is reported only if it would be an error whatever the missing types are, or if nothing
+// around it is missing.
 
 import (
 	"cmp"
@@ -16,10 +17,10 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// These errors suggest another spelling.
+// The numbers of the errors that suggest another spelling.
 const misspeltProperty, misspeltExtraProperty = 2551, 2561
 
-// timerMethods are those of Node's timers, which the browser's types take for numbers.
+// timerMethods are the methods of Node's timer objects. In the browser's types, a timer is just a number.
 var timerMethods = []string{"ref", "unref", "hasRef", "refresh"}
 
 func (c *programCheck) judgeProperty(f fault) tool.Certainty {
@@ -42,8 +43,9 @@ func (c *programCheck) judgeProperty(f fault) tool.Certainty {
 	if !c.isComplete(actual) || slices.Contains(timerMethods, name) {
 		return tool.Unfounded
 	}
-	// A missing function may give its argument's methods another `this`, and a generic type that has got a missing
-	// one may come to a message in place of an object.
+	// Two false alarms from missing types. A missing function may rebind `this` in the methods of an object passed to
+	// it. And a generic type with a missing argument may resolve to a string literal, its own error message, instead of
+	// an object.
 	if receiver.Is(tsapi.ThisKeyword) && strings.Contains(f.Text, "on type '{") || strings.Contains(f.Text, `on type '"`) && f.Code != misspeltProperty {
 		return tool.Unfounded
 	}
@@ -63,7 +65,7 @@ func (c *programCheck) judgeProperty(f fault) tool.Certainty {
 
 var mayBeAugmented = regexp.MustCompile(`on type '(Window|typeof globalThis|ImportMeta|Navigator|Document|\w*(Assertion|Matchers|Chainable))`)
 
-// isOpen reports whether a type is an interface that is not the project's alone.
+// isOpen reports whether a type is declared at least partly outside the project, so that other code may add members to it.
 func (c *programCheck) isOpen(t tsapi.Type) bool {
 	switch {
 	case t.Is(tsapi.Primitive | tsapi.Nullish):
@@ -80,8 +82,8 @@ func (c *programCheck) isOpen(t tsapi.Type) bool {
 	return symbol.Name == "globalThis" || slices.ContainsFunc(symbol.Files(), func(file string) bool { return !c.isOwn(file) })
 }
 
-// mayBeNarrowedUnseen reports whether a value is passed to a function that is missing, or tested against such a class,
-// in a way that could give it a subtype.
+// mayBeNarrowedUnseen reports whether a value is passed to a missing function, or tested with instanceof against a
+// missing class, in a way that could narrow it to a subtype.
 func (c *programCheck) mayBeNarrowedUnseen(value tsapi.Node) bool {
 	if !value.Is(tsapi.Identifier, tsapi.PropertyAccess) {
 		return false
@@ -111,7 +113,8 @@ func mayBeGuard(test tsapi.Node) bool {
 
 func (c *programCheck) judgeArgumentCount(f fault) tool.Certainty {
 	marked := f.node()
-	// Surplus arguments are marked themselves, and one may be a call. The compiler points at a parameter only if it has too few.
+	// For too many arguments the compiler marks the surplus ones, which may themselves be calls, so start the search
+	// for the call from the parent. Only an error about too few arguments has related information.
 	if isSurplus := len(f.RelatedInformation) == 0; isSurplus && marked.EndsWith(f.Diagnostic) {
 		marked = marked.Parent()
 	}
@@ -122,7 +125,7 @@ func (c *programCheck) judgeArgumentCount(f fault) tool.Certainty {
 	return tool.CertainIf(call.Exists() && c.isComplete(c.program.TypeAt(call.First())) && !c.mayHaveOtherSignature(f, call))
 }
 
-// mayBeVoid reports whether a parameter could come to void, and so need no argument, if no type were missing.
+// mayBeVoid reports whether a parameter's type could resolve to void, and so need no argument, if no type were missing.
 func (c *programCheck) mayBeVoid(at tsapi.Diagnostic) bool {
 	parameter := c.program.Tree(at.FileName).At(at).Enclosing(tsapi.Parameter)
 	if !parameter.Exists() {
@@ -134,9 +137,10 @@ func (c *programCheck) mayBeVoid(at tsapi.Diagnostic) bool {
 
 var (
 	mismatch = regexp.MustCompile(`^(?:Type|Argument of type) '(.+)' is not assignable to (?:parameter of )?type '(.+?)'\.`)
-	// lacksProperty matches the complaints about an object literal that lacks something.
+	// lacksProperty matches the errors about an object literal that lacks a required property.
 	lacksProperty = regexp.MustCompile(`^(Property '.+' is missing in type '\{|Type '\{.*' is missing the following properties)`)
-	// unreliable matches the types that stand for missing ones, and those that TypeScript 5.7 and later describe anew.
+	// unreliable matches types that may be placeholders for missing ones, and types whose definitions changed in
+	// TypeScript 5.7 or later.
 	unreliable = regexp.MustCompile(`\b(any|unknown|never|\w*ArrayBuffer\w*|BufferSource|BlobPart|BodyInit|Timeout|\w*Iterator\w*)\b|\{\}`)
 )
 
@@ -174,8 +178,8 @@ func (c *programCheck) judgeMismatch(f fault) tool.Certainty {
 	return tool.Certain
 }
 
-// valueAt gives the expression that an error is about. The compiler marks an argument itself, but otherwise the name
-// that gets the value, the word `return`, or a tag.
+// valueAt returns the expression that an error is about. For an argument the compiler marks the expression itself;
+// otherwise it marks the name that is assigned, the word `return`, or a JSX tag.
 func valueAt(marked tsapi.Node) tsapi.Node {
 	parent := marked.Parent()
 	switch {
@@ -196,7 +200,7 @@ func isSpelledOut(value tsapi.Node) bool {
 	return value.Is(tsapi.ObjectLiteral, tsapi.JSXAttributes) && !value.Child(tsapi.SpreadAssignment, tsapi.JSXSpreadAttribute).Exists()
 }
 
-// isUnionMismatch reports whether the value has one of several types, which a missing guard may have left it with.
+// isUnionMismatch reports whether the value may have a union type that a missing type guard would have narrowed.
 func isUnionMismatch(d tsapi.Diagnostic) bool {
 	for ; len(d.MessageChain) > 0; d = d.MessageChain[0] {
 		if types := mismatch.FindStringSubmatch(d.Text); types != nil && (strings.Contains(types[1], " | ") || !strings.HasPrefix(types[1], "{")) {
@@ -206,7 +210,7 @@ func isUnionMismatch(d tsapi.Diagnostic) bool {
 	return false
 }
 
-// primitives holds the pattern of each sort of primitive type, as the compiler prints it.
+// primitives has a pattern for each kind of primitive type, as the compiler prints it.
 var primitives = []*regexp.Regexp{
 	regexp.MustCompile(`^(string|".*")$`), regexp.MustCompile(`^(number|-?[\d.]+)$`),
 	regexp.MustCompile(`^(boolean|true|false)$`), regexp.MustCompile(`^(bigint|-?\d+n)$`),
@@ -235,7 +239,7 @@ func (c *programCheck) judgeExtraProperty(f fault) tool.Certainty {
 
 func (c *programCheck) judgeNull(f fault) tool.Certainty { return tool.CertainIf(c.canNarrow(f)) }
 
-// canNarrow reports whether the compiler can follow the types around an error as the project's own would.
+// canNarrow reports whether the compiler can narrow the types around an error just as it would in the project's own build.
 func (c *programCheck) canNarrow(f fault) bool {
 	checksNull := cmp.Or(c.options.StrictNullChecks, c.options.Strict)
 	if c.depth != allTypes || !*checksNull || c.missingTypesFor(f.path).mayAlterLibrary {
@@ -251,7 +255,7 @@ func (c *programCheck) canNarrow(f fault) bool {
 	return isResolved
 }
 
-// scopeOf gives the member of a class that holds a node, or else the statement at the top of the file.
+// scopeOf returns the member of a class that contains a node, or else the statement at the top of the file.
 func scopeOf(n tsapi.Node) tsapi.Node {
 	for n.Parent().Exists() && !n.Parent().Is(tsapi.Class, tsapi.SourceFile) {
 		n = n.Parent()
@@ -289,25 +293,25 @@ func (c *programCheck) hasCompleteParts(t tsapi.Type) bool {
 	}
 	symbol := c.program.SymbolOf(t)
 	if len(symbol.Declarations) == 0 {
-		// That is a tuple, or the {} that is left of an `unknown`.
+		// A type with no declaration is either a tuple, which is complete, or the {} that remains from narrowing `unknown`.
 		return t.ObjectFlags&tsapi.Reference != 0
 	}
 	return !slices.ContainsFunc(c.program.Declarations(symbol), func(declaration tsapi.Node) bool { return !c.isDeclaredInFull(declaration) })
 }
 
-// isDeclaredInFull reports whether all that a declaration builds on is there.
+// isDeclaredInFull reports whether everything that a declaration extends or spreads is known.
 func (c *programCheck) isDeclaredInFull(declaration tsapi.Node) bool {
 	switch {
 	case javaScriptFile.MatchString(declaration.Tree.File):
 		// TypeScript 7 infers less from JavaScript than older versions do.
 		return false
 	case declaration.Is(tsapi.BindingElement):
-		// It is the rest of an object.
+		// The type is that of the ...rest in an object destructuring.
 		return c.isComplete(c.program.TypeAt(declaration.Parent()))
 	case declaration.Is(tsapi.SourceFile):
 		return c.isClosed(declaration.Tree.File)
 	case declaration.Enclosing(tsapi.ModuleDeclaration).Child(tsapi.StringLiteral).Exists() && c.isOwn(declaration.Tree.File):
-		// It adds to a package's type.
+		// The declaration augments a package's type, whose other members may be missing.
 		return false
 	}
 	var bases []tsapi.Node

@@ -1,8 +1,8 @@
-// Package langversion tells a fault from code that is only too new for the installed toolchain.
+// Package langversion distinguishes a real error from code that is only too new for the installed toolchain.
 //
-// The Ruby, PHP or JDK of a machine is often older than the one that a project is written for, and then rejects
-// sound code. So an error blocks only if the project declares a version that the toolchain covers, if no version of
-// the language could accept the code, or if our own grammar rejects it too and it looks like no recent syntax.
+// A machine's Ruby, PHP or JDK is often older than the one that a project is written for, and then rejects valid code.
+// So an error blocks only if the project declares a version that the toolchain covers, if no version of the language
+// could accept the code, or if our own grammar rejects it too and it does not resemble recent syntax.
 package langversion
 
 import (
@@ -42,8 +42,8 @@ type Language struct {
 	Name string
 	// Extension picks its grammar, as in ".rb".
 	Extension string
-	// Declarations has a pattern for each name of a file that can state the project's version.
-	// Its first group is that version.
+	// Declarations maps the name of each file that can state the project's language version to a pattern. The pattern's
+	// first group is that version.
 	Declarations map[string]*regexp.Regexp
 
 	// Timeless matches the messages of the errors that every version reports.
@@ -58,7 +58,7 @@ func (l *Language) Settings(file change.Side) bool {
 	return l.Declarations[path.Base(file.Path)] != nil
 }
 
-// Project holds the versions that one side of a change declares, and that of the toolchain.
+// Project contains the versions that one side of a change declares, and that of the toolchain.
 type Project struct {
 	language  *Language
 	in        *tool.Workspace
@@ -67,8 +67,8 @@ type Project struct {
 	byFolder map[string]Version
 }
 
-// Read finds the declarations of a workspace. Both the base's and the change's count, so a change can move to
-// a later version and use it at once.
+// Read finds the versions that a workspace declares. The declarations of both the base and the change count, so a
+// change can move to a later version and use it at once.
 func (l *Language) Read(in *tool.Workspace) (*Project, error) {
 	p := &Project{language: l, in: in, installed: parseVersion(in.ProgramVersion()), byFolder: map[string]Version{}}
 	for _, file := range in.Files {
@@ -90,7 +90,7 @@ func (l *Language) Read(in *tool.Workspace) (*Project, error) {
 func (p *Project) declare(file string, text []byte) {
 	folder, declaration := path.Dir(file), p.language.Declarations[path.Base(file)]
 	if declaration == nil {
-		return // a row may have other settings too
+		return // the tool's Settings may match other files too
 	}
 	for _, match := range declaration.FindAllStringSubmatch(bom.Decode(text), -1) {
 		p.byFolder[folder] = later(p.byFolder[folder], parseVersion(match[1]))
@@ -99,7 +99,7 @@ func (p *Project) declare(file string, text []byte) {
 
 func later(a, b Version) Version { return slices.MaxFunc([]Version{a, b}, Version.compare) }
 
-// declared gives the highest version that a folder above the file states.
+// declared returns the highest version that a folder above the file states.
 func (p *Project) declared(file string) (highest Version) {
 	for folder := file; folder != "."; {
 		folder = path.Dir(folder)
@@ -114,14 +114,14 @@ func (p *Project) Covers(file string) bool {
 	return declared != Version{} && declared.compare(p.installed) <= 0
 }
 
-// TooOld is the reason for leaving a file unexamined whose error may be the toolchain's fault.
+// TooOld returns the reason for leaving a file unexamined when an old toolchain may be the cause of its error.
 func (p *Project) TooOld() string {
 	return fmt.Sprintf("The installed %s %s may be too old for it. Put the project's version first on the PATH, and have the project declare it.",
 		p.language.Name, p.in.ProgramVersion())
 }
 
-// Reject records the error at which the toolchain has given up on a file. Its Path is from the top of the project.
-// The file is unread in any case, and the error is reported unless the toolchain's age can explain it.
+// Reject records the error at which the toolchain gave up on a file. The error's Path is relative to the project's
+// root. The file is always marked unread, and the error is reported unless the toolchain's age can explain it.
 func (p *Project) Reject(output *tool.Output, failure tool.Diagnostic) error {
 	data, err := p.in.Read(failure.Path)
 	if err != nil {
@@ -134,9 +134,10 @@ func (p *Project) Reject(output *tool.Output, failure tool.Diagnostic) error {
 	isKnownSpan := p.language.Oldest.compare(p.installed) <= 0 && declared.compare(p.language.Newest) <= 0
 	switch {
 	case p.language.Timeless.MatchString(failure.Message):
-	// A library declares the oldest version that it supports, and yet has tests for the syntax of later ones.
+	// Tests are excluded: a library declares the oldest version that it supports, yet has tests for the syntax of later
+	// ones.
 	case p.Covers(failure.Path) && !testpath.IsTest(failure.Path):
-		// A major release also removes syntax.
+		// A newer major release may have removed syntax that is valid in the declared version.
 		failure.Doubtful = declared.Major < p.installed.Major && !p.grammarRejects(source)
 	case isKnownSpan && !isRecent && p.grammarRejects(source):
 	default:
@@ -153,7 +154,7 @@ func (p *Project) grammarRejects(source string) bool {
 	return omission == "" && tree.HasError()
 }
 
-// LineOf gives a line of a text by its number, or "".
+// LineOf returns a line of a text by its number, or "".
 func LineOf(source string, number int) string {
 	for line := range strings.Lines(source) {
 		if number--; number == 0 {

@@ -1,6 +1,6 @@
 package php
 
-// This file finds the classes that a file uses, and gives each name its namespace as PHP does.
+// This file finds the classes that a file uses, and resolves their names to namespaces as PHP does.
 
 import (
 	"fmt"
@@ -14,11 +14,11 @@ import (
 )
 
 var (
-	// reserved are the words that stand where a class can, and name none.
+	// reserved are the keywords that can appear in place of a class name.
 	reserved = strings.Fields("self static parent array bool callable false float int iterable mixed never null object string true void")
 	// importsNoClass matches an import of a function or a constant.
 	importsNoClass = regexp.MustCompile(`(?i)^(use\s+)?(function|const)\s`)
-	// testsExistence takes the class from a test of whether it is there.
+	// testsExistence captures the class name in a call such as class_exists('Foo').
 	testsExistence = regexp.MustCompile(`_exists\(\s*['"]?(?:\w*\\+)*(\w+)`)
 )
 
@@ -72,7 +72,8 @@ func (f file) missingClasses() (diagnostics []tool.Diagnostic) {
 			message += " Is an import missing?"
 		}
 		diagnostic := f.diagnostic(use.node, codeMissingClass, message)
-		// A test may provoke the error. One that writes the name in full has not just forgotten an import.
+		// A test may trigger the error on purpose. If it writes the fully qualified name, it has not just forgotten an
+		// import.
 		mayBeMeant := testpath.IsTest(f.path) && strings.HasPrefix(f.Text(use.node), `\`)
 		diagnostic.Doubtful = !isCertain || use.usage == named || mayBeMeant
 		diagnostics = append(diagnostics, diagnostic)
@@ -87,7 +88,7 @@ type classUse struct {
 	isImported bool
 }
 
-// classUses gives the first of the strongest uses of each class.
+// classUses returns one use of each class: the first that needs it, or else the first that names it.
 func (f file) classUses() (uses []classUse) {
 	current, index := namespace{imports: map[string]string{}}, map[string]int{}
 	for node := range f.Len() {
@@ -158,7 +159,7 @@ func (f file) usageOf(name parse.Node) usage {
 	return notAClass
 }
 
-// operator gives what stands between the sides of a binary expression.
+// operator returns the text between the operands of a binary expression.
 func (f file) operator(binary parse.Node) string {
 	left, right := f.Field(binary, "left"), f.Field(binary, "right")
 	if left == parse.None || right == parse.None {

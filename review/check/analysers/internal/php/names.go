@@ -1,7 +1,7 @@
 package php
 
-// This file holds the row for names. project.go knows what the project declares, classes.go which classes a file uses,
-// and variables.go which variables a function reads.
+// This file defines [Names]. project.go knows what the project declares, classes.go which classes a file uses, and
+// variables.go which variables a function reads.
 
 import (
 	"context"
@@ -18,7 +18,7 @@ const (
 	codeUndefinedVariable = "undefined-variable"
 )
 
-// Names is linked, and so always runs.
+// Names finds missing classes and undefined variables. It is built into orangu, so it needs no PHP.
 var Names = tool.Tool{
 	Name: "php-names", Version: 1, For: "PHP",
 	Finds:    map[change.Category]string{change.Code: "undefined names"},

@@ -1,5 +1,5 @@
-// Package php has the installed PHP compile the changed files, which runs none of them.
-// A second row (names.go) finds missing classes and undefined variables, and needs no PHP.
+// Package php has the installed PHP compile the changed files, which runs none of them. A second analyser, [Names],
+// finds missing classes and undefined variables, and needs no PHP.
 package php
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// Tool is the row for PHP.
+// Tool is the analyser that runs `php -l`.
 var Tool = tool.Tool{
 	Name: "php", Version: 1, For: "PHP",
 	Finds:    map[change.Category]string{change.Code: "compile errors"},
@@ -79,7 +79,7 @@ func run(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	if err != nil {
 		return tool.Output{}, err
 	}
-	// Each file has a start of its own, since PHP remembers the functions of those that it has compiled.
+	// Start a separate process for each file, since PHP remembers the functions of files that it has already compiled.
 	results := make([]result, len(in.Targets))
 	parallel.Each(len(in.Targets), runtime.GOMAXPROCS(0), func(i int) { results[i] = lint(ctx, in, in.Targets[i]) })
 
@@ -127,7 +127,7 @@ func lint(ctx context.Context, in *tool.Workspace, path string) result {
 	if err != nil {
 		return result{err: err}
 	}
-	// A server's own settings say whether "<?" opens code, so the file has to show which it expects.
+	// Whether "<?" opens PHP code depends on the server's settings, so infer from the file which it expects.
 	hasShortTags := shortTag.Match(source) && !xmlDeclaration.Match(source)
 	file := filepath.Join(in.Dir, path)
 	printed, err := in.Run(ctx, tool.Command{Outside: true, Args: []string{

@@ -1,6 +1,6 @@
 package php
 
-// This file knows what the project declares. It searches the files' text, which is much quicker than parsing them,
+// This file indexes what the project declares. It searches the files' text, which is much quicker than parsing them,
 // and errs only by finding too much. PHP ignores the case of classes and functions, so the indexes are in lower case.
 
 import (
@@ -17,9 +17,10 @@ import (
 
 var (
 	namespaceDeclaration = regexp.MustCompile(`namespace\s+([\w\\\x{80}-\x{10FFFF}]+)\s*[;{/#]`)
-	// classDeclarations are apart because a pattern that starts with a literal is searched for many times faster.
+	// classDeclarations are separate patterns, because a pattern that starts with a literal is many times faster to
+	// search for.
 	classDeclarations = []*regexp.Regexp{declarationOf("class"), declarationOf("interface"), declarationOf("trait"), declarationOf("enum")}
-	// functionDeclaration takes the name, and the text up to the body.
+	// functionDeclaration captures the name, and the text up to the body.
 	functionDeclaration = regexp.MustCompile(`function\s+&?\s*(\w+)\s*\(([^{;]*)`)
 	referenceParameter  = regexp.MustCompile(`&\s*(?:\.\.\.)?\s*\$`)
 )
@@ -37,7 +38,7 @@ type project struct {
 	ignored ignore.Rules
 	// foreign are the namespaces that the locked dependencies load.
 	foreign []string
-	// classes and takesReference are built on first use. The latter has every function and method.
+	// classes and takesReference are built on first use. takesReference has a key for every function and method.
 	classes, takesReference map[string]bool
 }
 
@@ -98,7 +99,7 @@ func readProject(in *tool.Workspace) (*project, error) {
 
 func (p *project) addManifest(folder, text string) {
 	var own manifest
-	_ = json.Unmarshal([]byte(text), &own) // what cannot be read claims no namespace, and broken JSON is the syntax rule's to report
+	_ = json.Unmarshal([]byte(text), &own) // a broken manifest declares no namespace, and the syntax rule reports it
 	for _, loader := range []autoload{own.Autoload, own.AutoloadDev} {
 		for _, prefix := range slices.Sorted(maps.Keys(loader.PSR4)) {
 			for _, below := range loader.PSR4[prefix] {
@@ -110,13 +111,15 @@ func (p *project) addManifest(folder, text string) {
 	}
 }
 
-// mayShare reports whether the project needs a package from the namespace's own vendor, or Magento, which generates classes.
+// mayShare reports whether other code may add classes to a namespace: the project requires a package from the same
+// vendor, or Magento, which generates classes.
 func (m manifest) mayShare(prefix string) bool {
 	top, _, _ := strings.Cut(strings.ToLower(prefix), `\`)
 	ownVendor, _, _ := strings.Cut(m.Name, "/")
 	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(m.Require)), maps.Keys(m.RequireDev)) {
 		vendor, _, _ := strings.Cut(name, "/")
-		// Applications keep the name of their template, such as laravel/laravel.
+		// Skip App\: applications keep their template's package name, such as laravel/laravel, whose vendor is not
+		// really theirs.
 		if vendor == "magento" || top != "app" && (vendor == ownVendor || strings.ReplaceAll(vendor, "-", "") == top) {
 			return true
 		}
@@ -129,10 +132,11 @@ func (p *project) addLock(text string) {
 		Packages    []manifest
 		PackagesDev []manifest `json:"packages-dev"`
 	}
-	_ = json.Unmarshal([]byte(text), &lock) // as for a manifest
+	_ = json.Unmarshal([]byte(text), &lock) // the syntax rule reports broken JSON
 	for _, next := range slices.Concat(lock.Packages, lock.PackagesDev) {
 		for _, prefix := range slices.AppendSeq(slices.Collect(maps.Keys(next.Autoload.PSR4)), maps.Keys(next.Autoload.PSR0)) {
-			// Some tools are applications themselves, as Pint is, and are run apart from the project.
+			// Skip App\ and Database\: some tools, such as Pint, are applications that use those namespaces but run
+			// separately.
 			if prefix = strings.ToLower(prefix); prefix != "" && prefix != `app\` && !strings.HasPrefix(prefix, `database\`) {
 				p.foreign = append(p.foreign, prefix)
 			}
@@ -140,7 +144,7 @@ func (p *project) addLock(text string) {
 	}
 }
 
-// classesIn gives the full names of the classes that a text may declare, in lower case.
+// classesIn returns the full names of the classes that a text may declare, in lower case.
 func classesIn(text string) map[string]bool {
 	text = strings.ToLower(text)
 	classes := map[string]bool{}
@@ -157,7 +161,7 @@ func classesIn(text string) map[string]bool {
 
 func shortName(class string) string { return class[strings.LastIndex(class, `\`)+1:] }
 
-// lacks reports whether a class would be the project's own, and is not there.
+// lacks reports whether a class is in one of the project's own namespaces, and is not declared.
 func (p *project) lacks(class string) (isMissing, isCertain bool) {
 	lower := strings.ToLower(class)
 	isCertain = true

@@ -1,6 +1,7 @@
 package php
 
-// This file finds the variables that a function reads and never assigns. It follows no paths: one assignment anywhere will do.
+// This file finds the variables that a function reads and never assigns. It ignores control flow: one assignment
+// anywhere is enough.
 
 import (
 	"fmt"
@@ -17,15 +18,16 @@ const closure = "anonymous_function_creation_expression"
 
 var (
 	predefined = strings.Fields("$this $GLOBALS $_SERVER $_GET $_POST $_FILES $_COOKIE $_SESSION $_REQUEST $_ENV $http_response_header $php_errormsg")
-	// assignsUnseen are the functions that can make variables of any name.
+	// assignsUnseen are the functions that can create variables of any name.
 	assignsUnseen = strings.Fields("extract eval parse_str mb_parse_str")
 )
 
-// scope holds the variables of one function, with those of the arrow functions in it.
+// scope contains the variables of one function, with those of the arrow functions in it.
 type scope struct {
-	// settled has those that are assigned, or that the code expects to be unset.
+	// settled is the set of variables that are assigned, or that the code expects may be unset.
 	settled map[string]bool
-	// reads and arguments hold the other uses. An argument may be a reference, through which the callee assigns.
+	// reads lists each variable's other uses. arguments lists those that are call arguments, which the callee may
+	// assign by reference.
 	reads, arguments map[string][]parse.Node
 }
 
@@ -59,13 +61,13 @@ func (f file) hasOwnScope(node parse.Node) bool {
 	return kind == "function_definition" || kind == "method_declaration" || kind == closure
 }
 
-// scopeOf gives a function's variables. It is not closed if the function can get others, as from an included file.
+// scopeOf returns a function's variables. isClosed is false if the function can get others, such as from an included file.
 func (f file) scopeOf(function parse.Node) (_ scope, isClosed bool) {
 	s := scope{settled: map[string]bool{}, reads: map[string][]parse.Node{}, arguments: map[string][]parse.Node{}}
 	for node := function + 1; node < f.End(function); node++ {
 		kind, parent := f.Kind(node), f.Parent(node)
 		switch {
-		// Of a function inside this one, only the variables that it captures are ours.
+		// Skip nested classes and functions, except for a closure's use clause, which reads this function's variables.
 		case kind == "declaration_list", parent != function && f.hasOwnScope(parent) && kind != "anonymous_function_use_clause":
 			node = f.End(node) - 1
 		case kind == "dynamic_variable_name", strings.HasPrefix(kind, "include_"), strings.HasPrefix(kind, "require_"),
@@ -86,20 +88,20 @@ func (f file) addVariable(s scope, function, variable parse.Node) {
 	if f.Kind(parent) == "scoped_property_access_expression" && f.IsField(variable, "name") {
 		return
 	}
-	whole := f.accessAround(variable)
+	access := f.accessAround(variable)
 	isCaptured := f.Kind(parent) == "anonymous_function_use_clause" && f.Parent(parent) == function
-	if isCaptured || f.isAssigned(whole) || f.mayBeUnset(whole, function) {
+	if isCaptured || f.isAssigned(access) || f.mayBeUnset(access, function) {
 		s.settled[name] = true
 		return
 	}
 	s.reads[name] = append(s.reads[name], variable)
-	// No callee makes an object for the property that it is given.
-	if f.Kind(f.Parent(whole)) == "argument" && f.Kind(parent) != "member_access_expression" {
-		s.arguments[name] = append(s.arguments[name], f.Parent(whole))
+	// Passing $a->b by reference cannot create $a.
+	if f.Kind(f.Parent(access)) == "argument" && f.Kind(parent) != "member_access_expression" {
+		s.arguments[name] = append(s.arguments[name], f.Parent(access))
 	}
 }
 
-// accessAround gives the whole of $a['b']->c for $a.
+// accessAround returns the outermost access expression that starts with a node: $a['b']->c for $a.
 func (f file) accessAround(node parse.Node) parse.Node {
 	for {
 		switch f.Kind(f.Parent(node)) {
@@ -148,7 +150,7 @@ func (f file) mayBeUnset(node, function parse.Node) bool {
 	return false
 }
 
-// callee gives the name that a call has for its function or method, in lower case.
+// callee returns the unqualified name of the function or method in a call, in lower case.
 func (f file) callee(call parse.Node) string {
 	return strings.ToLower(shortName(f.Text(f.Field(call, "function", "name"))))
 }
@@ -158,8 +160,9 @@ func (f file) callsFunction(argument parse.Node, names ...string) bool {
 	return f.Kind(call) == "function_call_expression" && slices.Contains(names, f.callee(call))
 }
 
-// mayAssign reports whether a callee may take an argument by reference. Nobody reads the result of a variable's only use,
-// so that is hardly ever one, but for the later arguments of PHP's own functions, as in exec($command, $unused, $status).
+// mayAssign reports whether a callee may take an argument by reference. A variable that occurs only once is hardly ever
+// passed by reference, since nothing would read the result. The exception is a later argument of a built-in function,
+// as in exec($command, $unused, $status).
 func (f file) mayAssign(argument parse.Node, isOnlyUse, isNearMiss bool) bool {
 	call := f.Parent(f.Parent(argument))
 	isDeclared, takesReference := f.project.passing(f.callee(call))

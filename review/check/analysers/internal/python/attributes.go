@@ -1,6 +1,6 @@
 package python
 
-// This file weighs what ty says about an attribute that is missing.
+// This file decides how certain ty's diagnostics about a missing attribute are.
 
 import (
 	"regexp"
@@ -14,7 +14,7 @@ import (
 const declaredAnywhere = `(?:def|class) WORD\b|(?:^\s*|\.)WORD\s*(?::|=[^=])`
 
 func (j judge) missingMember(r remark) tool.Certainty {
-	// The other form of the message is about an assignment, which makes the attribute.
+	// The other form of the message is about an assignment, which creates the attribute.
 	if len(r.quoted) != 2 || !strings.Contains(r.message, " has no ") || strings.HasPrefix(r.quoted[1], "__") {
 		return tool.Unfounded
 	}
@@ -45,15 +45,15 @@ func (j judge) missingMember(r remark) tool.Certainty {
 	}
 }
 
-// abstractName marks a class that expects more from subclasses, which may lie in other projects.
+// abstractName matches the name of a class that expects subclasses, possibly in other projects, to supply members.
 var abstractName = regexp.MustCompile(`(?i)mixin|base|abstract`)
 
-// isSetElsewhere reports whether any code gives a value such a member from outside its class, or asks whether it has one.
+// isSetElsewhere reports whether any code assigns this member from outside a class, or names it in setattr or hasattr.
 func (j judge) isSetElsewhere(member string) bool {
 	if j.lineMatches(member, `(?:setattr|hasattr)\(.*["']WORD["']`) {
 		return true
 	}
-	for _, file := range j.holding(member) {
+	for _, file := range j.containing(member) {
 		for offset := range occurrences(file.text, member) {
 			isOwn := strings.HasSuffix(file.text[:offset], "self.")
 			if !isOwn && strings.HasSuffix(file.text[:offset], ".") && assignment.MatchString(file.text[offset+len(member):]) {
@@ -66,7 +66,8 @@ func (j judge) isSetElsewhere(member string) bool {
 
 var assignment = regexp.MustCompile(`^[ \t]*(?::[^=\n]+)?=[^=]`)
 
-// missingInBuiltIn allows for an annotation that says str or dict of a value that is richer, such as an enum's member.
+// missingInBuiltIn allows for a value that is annotated as str or dict but is really something richer, such as an enum
+// member.
 func (j judge) missingInBuiltIn(member string) tool.Certainty {
 	if member == "value" || member == "name" || j.lineMatches(member, declaredAnywhere) {
 		return tool.Doubtful
@@ -77,9 +78,10 @@ func (j judge) missingInBuiltIn(member string) tool.Certainty {
 // madeByDjango matches the attributes that Django derives from a field's name.
 var madeByDjango = regexp.MustCompile(`_id$|_set$|^get_\w+_display$|^get_(?:next|previous)_by_|^(?:objects|id|pk)$`)
 
-// typoOnly is for a class that may have any member. One that is written just once in the project is suspect all the same.
+// typoOnly judges a member of a class that may have any member. If the name occurs only once in the project it is
+// probably a typo, and is Doubtful; otherwise it is Unfounded.
 func (j judge) typoOnly(member string) tool.Certainty {
-	holders := j.holding(member)
-	isOnce := len(holders) == 1 && len(slices.Collect(occurrences(holders[0].text, member))) == 1
+	files := j.containing(member)
+	isOnce := len(files) == 1 && len(slices.Collect(occurrences(files[0].text, member))) == 1
 	return min(tool.Doubtful, tool.CertainIf(isOnce && !madeByDjango.MatchString(member)))
 }

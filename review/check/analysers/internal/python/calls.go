@@ -1,6 +1,6 @@
 package python
 
-// This file weighs what ty says about the arguments of a call.
+// This file decides how certain ty's diagnostics about a call's arguments are.
 
 import (
 	"regexp"
@@ -24,7 +24,7 @@ func (j judge) wrongCall(r remark) tool.Certainty {
 	isUnnamed := !calleeInMessage.MatchString(r.message)
 	switch {
 	case isUnnamed || owner == "object" || name == "__new__":
-		// The constructor is made up or inherited, and a framework may have made another.
+		// The constructor is synthesised or inherited, and a framework may have replaced it.
 		return tool.CertainIf(j.isPlain(call.lastName()))
 	case slices.Contains(r.quoted, "self") || slices.Contains(r.quoted, "cls"):
 		return tool.Unfounded // ty has not seen the function become a method
@@ -41,8 +41,8 @@ func (j judge) wrongCall(r remark) tool.Certainty {
 	}
 }
 
-// call gives the call that a remark is about. That on a missing argument starts where the call does,
-// which is also where any call starts whose result is the callee.
+// call returns the call that a remark is about. A missing-argument remark points at the start of the call, which is
+// ambiguous in a chain such as a().b(), so the method named in the message decides.
 func (r remark) call() node {
 	if r.code != "missing-argument" {
 		return r.at().within("argument_list").parent()
@@ -60,14 +60,14 @@ func (r remark) call() node {
 	return call
 }
 
-// hasMixedHeirs reports whether super() in a class may mean another class than one of its own bases.
+// hasMixedHeirs reports whether multiple inheritance may make super() in a class refer to something other than its own base.
 func (j judge) hasMixedHeirs(c class) bool {
 	return abstractName.MatchString(c.name()) || len(c.bases()) > 1 ||
 		slices.ContainsFunc(j.descendants(c.name()), func(heir class) bool { return len(heir.bases()) > 1 })
 }
 
-// mayBeAnother reports whether a call can reach another function than the one that ty has found:
-// a subclass's, or one that a decorator puts in its place.
+// mayBeAnother reports whether a call can reach a different function from the one that ty found: a subclass's override,
+// or a decorator's replacement.
 func (j judge) mayBeAnother(owner, name string) bool {
 	if name == "__init__" {
 		return slices.ContainsFunc(j.classesNamed(owner), func(c class) bool { return !hasOnlyPlainDecorators(c.node) })
@@ -79,13 +79,14 @@ func (j judge) mayBeAnother(owner, name string) bool {
 	return slices.ContainsFunc(definitions, func(function node) bool { return !hasOnlyPlainDecorators(function) || differs(function) })
 }
 
-// definitions gives the project's functions of a name: those of a class and its subclasses or, with no owner, of no class.
+// definitions returns the project's functions with a name: the methods of owner and its subclasses or, if owner is "",
+// the functions outside any class.
 func (j judge) definitions(owner, name string) (functions []node) {
 	var heirs []class
 	if owner != "" {
 		heirs = j.descendants(owner)
 	}
-	for _, file := range j.holding("def " + name) {
+	for _, file := range j.containing("def " + name) {
 		for function := range (node{file, 0}).all("function_definition") {
 			holder := class{function.within("class_definition")}
 			if function.field("name").text() == name && (holder.name() == owner || slices.Contains(heirs, holder)) {

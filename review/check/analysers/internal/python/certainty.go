@@ -13,7 +13,7 @@ import (
 // remark is one of ty's diagnostics, with the code that it is about.
 type remark struct {
 	code, message string
-	// quoted are the parts of the message that stand in backticks.
+	// quoted are the parts of the message in backticks.
 	quoted       []string
 	file         *source
 	line, column int
@@ -29,10 +29,10 @@ func newRemark(found tool.Diagnostic, file *source, column int) remark {
 	return r
 }
 
-// at gives the code at which the remark starts. That parses the file, so the message should be looked at first.
+// at returns the node at which the remark starts. It parses the file, so check the message first where that is enough.
 func (r remark) at() node { return r.file.at(r.line, r.column) }
 
-// judge weighs remarks against a project and the change to it.
+// judge decides how certain remarks are, given a project and the change to it.
 type judge struct {
 	*project
 	altered alteration
@@ -59,7 +59,8 @@ func (j judge) weighByCode(r remark) tool.Certainty {
 		// For an augmented assignment ty tries each type that the target may have, and reports any that fails.
 		return tool.CertainIf(len(r.quoted) > 1 && areBuiltIn(r.quoted[1:]...) && !r.at().within("augmented_assignment").exists())
 	case "not-callable":
-		// So it does for a call, as of an entry in a table of mixed values. A field has just one type.
+		// ty does the same for a call, such as of an entry in a table of mixed values. Trust it only for an attribute,
+		// which has one type.
 		return tool.CertainIf(len(r.quoted) > 0 && areBuiltIn(r.quoted[0]) && r.at().within("call").field("function").kind() == "attribute")
 	case "invalid-await", "not-iterable":
 		return tool.CertainIf(len(r.quoted) > 0 && areBuiltIn(r.quoted[0]))
@@ -78,7 +79,7 @@ var builtInTypes = strings.Fields("str LiteralString Literal bytes int float boo
 
 var simpleType = regexp.MustCompile(`^(\w+)(?:\[.*\])?(?: & ~\w+)*$`)
 
-// classOf gives the class of a type as ty prints it, or "" for a union and the like.
+// classOf returns the class of a type as ty prints it, or "" for a union and the like.
 func classOf(printed string) string {
 	match := simpleType.FindStringSubmatch(printed)
 	if match == nil || strings.Contains(printed, "] | ") {

@@ -1,6 +1,6 @@
 package python
 
-// This file tells the classes whose source shows all that they have from those that a framework adds to.
+// This file distinguishes plain classes, whose source shows all their members, from classes that a framework may add to.
 
 import (
 	"regexp"
@@ -8,12 +8,12 @@ import (
 	"strings"
 )
 
-// class is a definition of one.
+// class is a class definition.
 type class struct{ node }
 
 func (c class) name() string { return c.field("name").text() }
 
-// bases gives the last name of each, and that of the metaclass.
+// bases returns the unqualified names of the class's bases and its metaclass.
 func (c class) bases() (names []string) {
 	for base := range c.field("superclasses").children() {
 		if base.kind() == "keyword_argument" {
@@ -31,23 +31,23 @@ func classesIn(file *source) (classes []class) {
 	return classes
 }
 
-// classesNamed gives all the project's classes of a name, since ty's messages do not say which they mean.
+// classesNamed returns all the project's classes of a name, since ty's messages do not say which they mean.
 func (p *project) classesNamed(name string) []class {
 	named, isKnown := p.classes[name]
 	if isKnown {
 		return named
 	}
-	for _, file := range p.holding("class " + name) {
+	for _, file := range p.containing("class " + name) {
 		named = append(named, slices.DeleteFunc(classesIn(file), func(c class) bool { return c.name() != name })...)
 	}
 	p.classes[name] = named
 	return named
 }
 
-// descendants gives the classes that inherit from one of this name, however indirectly.
+// descendants returns the classes that inherit from one of this name, however indirectly.
 func (p *project) descendants(name string) (all []class) {
 	for names := []string{name}; len(names) > 0; names = names[1:] {
-		for _, file := range p.holding(names[0]) {
+		for _, file := range p.containing(names[0]) {
 			if !mayInherit(file.text, names[0]) {
 				continue
 			}
@@ -61,7 +61,8 @@ func (p *project) descendants(name string) (all []class) {
 	return all
 }
 
-// mayInherit spares most files the parser. A list of bases follows the word class, with no colon between them.
+// mayInherit is a cheap text test that avoids parsing most files. It looks for the base's name after the word "class",
+// with no line ending in a colon between them.
 func mayInherit(text, base string) bool {
 	const longestHeader = 1000
 	for offset := range occurrences(text, base) {
@@ -74,7 +75,7 @@ func mayInherit(text, base string) bool {
 }
 
 var (
-	// plainBases and plainDecorators are the standard library's, and ty knows all that they add.
+	// plainBases and plainDecorators are from the standard library, and ty knows all the members that they add.
 	plainBases = strings.Fields("object ABC ABCMeta Generic Protocol NamedTuple Enum IntEnum StrEnum Flag IntFlag str int " +
 		"Exception ValueError RuntimeError")
 	plainDecorators = strings.Fields("dataclass final total_ordering unique runtime_checkable " +
@@ -87,12 +88,12 @@ func hasOnlyPlainDecorators(definition node) bool {
 	return !slices.ContainsFunc(definition.decorators(), func(name string) bool { return !slices.Contains(plainDecorators, name) })
 }
 
-// isPlain reports whether the project has classes of this name, and their source shows all that they have.
+// isPlain reports whether the project has classes of this name, and their source shows all their members.
 func (p *project) isPlain(name string) bool {
 	if isPlain, isKnown := p.plain[name]; isKnown {
 		return isPlain
 	}
-	// A class that seems to inherit from itself has a library's class of the same name for its base.
+	// Store false first. A class that seems to inherit from itself really extends a library's class of the same name.
 	p.plain[name] = false
 	isForeign := func(base string) bool { return !slices.Contains(plainBases, base) && !p.isPlain(base) }
 	named := p.classesNamed(name)
@@ -102,16 +103,16 @@ func (p *project) isPlain(name string) bool {
 	return p.plain[name]
 }
 
-// mayGetFromHeir reports whether a value of a class can have a member because it is really of a subclass.
-// That is how a mixin uses what its fellow bases have.
+// mayGetFromHeir reports whether an instance of a class can have a member because it is really of a subclass. That is
+// how a mixin uses members of the classes that it is combined with.
 func (p *project) mayGetFromHeir(name, member string) bool {
 	return slices.ContainsFunc(p.descendants(name), func(heir class) bool {
 		return !p.isPlain(heir.name()) || p.declares(heir.name(), member)
 	})
 }
 
-// declares reports whether a plain class or one of its ancestors has a member.
-// Names can lead in a circle, as in class Enum(enum.Enum).
+// declares reports whether a plain class or one of its ancestors has a member. Classes are matched by name, which can
+// form a cycle, as in class Enum(enum.Enum).
 func (p *project) declares(name, member string) bool {
 	isSearched := map[string]bool{}
 	for names := []string{name}; len(names) > 0; names = names[1:] {

@@ -13,7 +13,7 @@ import (
 // declared is a name that other files can use. Its owner is a class, or "" at the top of a module.
 type declared struct{ owner, name string }
 
-// declarations holds each name with what its users depend on, such as a function's header.
+// declarations maps each name to the text that its users depend on, such as a function's header.
 type declarations map[declared]string
 
 func declarationsIn(file *source) declarations {
@@ -72,7 +72,7 @@ func (d declarations) addImports(statement node, owner string) {
 	}
 }
 
-// headerOf gives a definition's decorators and its text up to its body.
+// headerOf returns a definition's decorators and its text up to its body.
 func headerOf(definition node) string {
 	header := strings.TrimSuffix(definition.text(), definition.field("body").text())
 	return strings.Join(definition.decorators(), " ") + header
@@ -80,7 +80,7 @@ func headerOf(definition node) string {
 
 // alteration is what a change does to the declarations of the files that it touches.
 type alteration struct {
-	// names are those whose users may break, and removed the declarations that are gone.
+	// names are the names whose users may break. removed is true for each declaration that the change deletes.
 	names   map[string]bool
 	removed map[declared]bool
 }
@@ -90,7 +90,7 @@ func (p *project) alteration() alteration {
 	for _, file := range p.in.Changed {
 		content, err := p.in.Before(file)
 		if err != nil || !hasPythonName(file) {
-			continue // it is new, too large for ty to have been given it, or nothing that can be imported
+			continue // the file is new, too large to have been given to ty, or not importable
 		}
 		if !p.has(file) {
 			altered.names[moduleName(file)] = true
@@ -103,7 +103,7 @@ func (p *project) alteration() alteration {
 			}
 		}
 		for key := range after {
-			// Of what is new, only a constructor bears on code that was there before.
+			// Among new declarations, only a constructor can break existing code.
 			if _, wasThere := before[key]; !wasThere && key.name == "__init__" {
 				altered.add(p, file, key)
 			}
@@ -117,7 +117,7 @@ func (a alteration) add(p *project, file string, key declared) {
 	case key.name == "*":
 		a.names[moduleName(file)] = true
 	case key.owner != "" && strings.HasPrefix(key.name, "__"):
-		// Nobody calls such a method by its name.
+		// Dunder methods are not called by name, so look for users of the class and its subclasses instead.
 		a.names[key.owner] = true
 		for _, heir := range p.descendants(key.owner) {
 			a.names[heir.name()] = true
@@ -127,7 +127,7 @@ func (a alteration) add(p *project, file string, key declared) {
 	}
 }
 
-// moduleName gives the last part of the name by which a file is imported.
+// moduleName returns the last part of the name by which a file is imported.
 func moduleName(file string) string {
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	if name == "__init__" {
@@ -136,8 +136,8 @@ func moduleName(file string) string {
 	return name
 }
 
-// affected gives the files that hold a name which the change alters. What ty can say for certain about a file is
-// always about a name in it, so this is far fewer than all that import a changed module, and loses next to nothing.
+// affected returns the files that contain a name which the change alters. ty's certain diagnostics are always about a
+// name in the file, so this misses almost nothing, and is far fewer files than all that import a changed module.
 func affected(_ context.Context, head *tool.Workspace) (paths []string, _ error) {
 	p := newProject(head)
 	altered := p.alteration()
@@ -145,7 +145,7 @@ func affected(_ context.Context, head *tool.Workspace) (paths []string, _ error)
 		return nil, nil
 	}
 	for file := range p.all() {
-		// A hidden folder holds samples and scripts for tools, which nobody keeps up with the code.
+		// Hidden folders contain samples and tool scripts, which are seldom kept in step with the code.
 		if strings.HasPrefix(file.path, ".") {
 			continue
 		}

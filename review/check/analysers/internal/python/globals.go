@@ -11,13 +11,13 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// host is a program that runs Python files and gives them names.
+// host is a program, such as Sphinx or Jupyter, that runs Python files with extra global names.
 type host struct {
-	// A file is the host's if its name or its text matches. Either may be nil.
+	// A file is run by the host if its name matches file or its text matches text. Either may be nil.
 	file, text *regexp.Regexp
 	names      []string
-	// isTelling is set if the names are rare elsewhere, so that a file which uses one may be the host's with no other sign.
-	isTelling bool
+	// isDistinctive is set if the names are rare elsewhere, so that using one is itself a sign that the host runs the file.
+	isDistinctive bool
 }
 
 var hosts = []host{
@@ -25,11 +25,11 @@ var hosts = []host{
 	{file: regexp.MustCompile(`^(jupyter|ipython)\w*_config\.py$`), names: strings.Fields("c get_config load_subconfig")},
 	{
 		text:  regexp.MustCompile(`(?m)^# ?(%%|In ?\[|jupyter:)|\bget_ipython\(`),
-		names: strings.Fields("display get_ipython"), isTelling: true,
+		names: strings.Fields("display get_ipython"), isDistinctive: true,
 	},
 	{
 		text:  regexp.MustCompile(`(?m)^# (Databricks|Fabric) notebook source|^# COMMAND -----|\bdbutils\.`),
-		names: strings.Fields("spark dbutils display displayHTML sqlContext notebookutils mssparkutils"), isTelling: true,
+		names: strings.Fields("spark dbutils display displayHTML sqlContext notebookutils mssparkutils"), isDistinctive: true,
 	},
 	{text: regexp.MustCompile(`(?m)^# Databricks notebook source`), names: strings.Fields("sc sql table udf getArgument")},
 }
@@ -38,7 +38,7 @@ func (h host) runs(file *source) bool {
 	return h.file != nil && h.file.MatchString(path.Base(file.path)) || h.text != nil && h.text.MatchString(file.text)
 }
 
-// writesOwnGlobals matches code that can give its own module any name.
+// writesOwnGlobals matches code that can define any global name in its own module.
 var writesOwnGlobals = regexp.MustCompile(`(?m)^[^#\n]*(?:\b(?:globals|locals|vars)\(\)\s*(?:\.(?:update|setdefault)\(|\[.*\]\s*=[^=])|` +
 	`\bsetattr\(\s*sys\.modules\[__name__\]|sys\.modules\[__name__\]\.__dict__|\bexec\(.*\bglobals\(\)|@(?:enum\.)?global_enum|` +
 	`run_line_magic\(["']run["'])|^exec\(|^# (?:MAGIC )?%run\b`)
@@ -54,7 +54,7 @@ func (p *project) weighName(name string, file *source) tool.Certainty {
 		case !slices.Contains(next.names, name):
 		case next.runs(file):
 			return tool.Unfounded
-		case next.isTelling:
+		case next.isDistinctive:
 			certainty = tool.Doubtful
 		}
 	}
@@ -85,18 +85,18 @@ var (
 	translationNames    = strings.Fields("_ gettext ngettext pgettext npgettext")
 )
 
-// findAddedBuiltins gives the names that any file of the project makes built-in, and so gives to all the others.
+// findAddedBuiltins returns the names that any file of the project adds to builtins, which makes them visible in every file.
 func (p *project) findAddedBuiltins() map[string]bool {
 	names := map[string]bool{}
 	for _, file := range p.in.Paths {
-		// A program's launcher often does it, and has no extension.
+		// Also read scripts in bin/: a program's launcher often adds builtins, and has no extension.
 		if !hasPythonName(file) && (path.Ext(file) != "" || path.Base(path.Dir(file)) != "bin") {
 			continue
 		}
-		// ruff's copy holds only the changed files.
+		// ruff's copy contains only the changed files, so read the others from the base.
 		content, err := p.in.Read(file)
 		if err != nil {
-			content, _ = p.in.Before(file) // one that is too large sets nothing that we know of
+			content, _ = p.in.Before(file) // a file that is too large is skipped
 		}
 		text := string(content)
 		if strings.Contains(text, "builtin") {

@@ -1,6 +1,6 @@
 package python
 
-// This file weighs what ty says about a module that is missing, or that lacks a name.
+// This file decides how certain ty's diagnostics about a missing module, or a name missing from a module, are.
 
 import (
 	"cmp"
@@ -32,7 +32,7 @@ func (j judge) missingModule(r remark) tool.Certainty {
 	case j.isRemoved(place):
 		return tool.Certain
 	}
-	// Other distributions can add to a package that says so, and code can register a module under any name.
+	// Other distributions can add modules to a namespace package, and code can register a module under any name.
 	for parent := parentOf(place); parent != ""; parent = parentOf(parent) {
 		if file := j.fileOf(parent); file != "" && openPackage.MatchString(j.source(file).text) {
 			return tool.Unfounded
@@ -44,7 +44,8 @@ func (j judge) missingModule(r remark) tool.Certainty {
 	return tool.Certain
 }
 
-// isMistyped tells a slip in the name of a standard module, or of one of the project's, from a library that is not installed.
+// isMistyped reports whether a missing module is a typo for a standard module or one of the project's, rather than a
+// library that is not installed.
 func (j judge) isMistyped(r remark) bool {
 	top, _, _ := strings.Cut(r.quoted[0], ".")
 	isKnown := func(name string) bool { return isStandard(name) || j.fileOf(j.placeOf(name, r.file.path)) != "" }
@@ -52,8 +53,8 @@ func (j judge) isMistyped(r remark) bool {
 	return !isKnown(top) && !isInProject && !j.required().names.Provide(top) && slices.ContainsFunc(spelling.Untwisted(top), isKnown)
 }
 
-// mayBeNewlyRequired reports whether a whole top-level module is gone, and the change requires another package.
-// A package's name need not be that of its module, as Pillow's is not.
+// mayBeNewlyRequired reports whether the change deletes an entire top-level module and adds a dependency, which may
+// replace it. Any new dependency counts, since a package's name need not match its module's: Pillow provides PIL.
 func (j judge) mayBeNewlyRequired(r remark, place string) bool {
 	top, inside, _ := strings.Cut(r.quoted[0], ".")
 	topPlace := strings.TrimSuffix(place, "/"+strings.ReplaceAll(inside, ".", "/"))
@@ -81,7 +82,7 @@ func (p *project) readManifests() required {
 }
 
 // isNamespace reports whether the project is one of several distributions that share a top-level name, as Google's do.
-// The folder of that name then holds only other folders.
+// The folder of that name then contains only other folders.
 func (j judge) isNamespace(r remark) bool {
 	top, _, _ := strings.Cut(r.quoted[0], ".")
 	place := j.placeOf(top, r.file.path)
@@ -96,7 +97,7 @@ var (
 	openModule  = regexp.MustCompile(`import \*|(?:globals|locals|vars)\(\)|sys\.modules|\bexec\(|__getattr__|(?m:^\s+global )`)
 )
 
-// module gives the one in which a remark misses a member, or "" if the remark is about something else.
+// module returns the module that a remark says lacks a member, or "" if the remark is about something else.
 func (r remark) module() string {
 	if len(r.quoted) != 2 || !strings.HasPrefix(r.message, "Module ") {
 		return ""
@@ -104,12 +105,12 @@ func (r remark) module() string {
 	if r.code != "missing-module-member" {
 		return r.quoted[0]
 	}
-	// ty names a module that is imported by a relative name after whichever root it has found.
+	// Prefer the name in the import statement: for a relative import, ty's name depends on whichever root it found.
 	return cmp.Or(r.at().within("import_from_statement").field("module_name").text(), r.quoted[0])
 }
 
-// dependsOnVersion reports whether a remark misses a member of a module that is not the project's.
-// Another version of Python may have it.
+// dependsOnVersion reports whether a remark is about a member missing from a module outside the project. Another
+// version of Python may have that member.
 func (j judge) dependsOnVersion(r remark) bool {
 	module := r.module()
 	return module != "" && j.placeOf(module, r.file.path) == ""
@@ -127,7 +128,7 @@ func (j judge) missingInModule(r remark, module, member string) tool.Certainty {
 	case place == "" && isStandard(top) && !strings.HasPrefix(member, "_"):
 		return tool.Certain
 	case place == "" && installedPackages(j.project) == "":
-		return tool.Unfounded // ty has taken a folder of the project for the library after which it is named
+		return tool.Unfounded // ty mistook a folder of the project for the library of the same name
 	case place == "":
 		return j.typoOnly(member)
 	case j.exists(place + "/" + member):

@@ -12,13 +12,13 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// has reports whether the project holds a file, be it copied or not.
+// has reports whether the project has a file, whether or not it is in the copy.
 func (p *project) has(file string) bool {
 	_, isThere := slices.BinarySearch(p.in.Paths, file)
 	return isThere
 }
 
-// startingWith gives the project's files whose path has a prefix.
+// startingWith returns the project's files whose path has a prefix.
 func (p *project) startingWith(prefix string) []string {
 	start, _ := slices.BinarySearch(p.in.Paths, prefix)
 	end := start
@@ -28,7 +28,7 @@ func (p *project) startingWith(prefix string) []string {
 	return p.in.Paths[start:end]
 }
 
-// fileOf gives the file of the module that has this path without an extension, or "".
+// fileOf returns the file of the module that has this path without an extension, or "".
 func (p *project) fileOf(module string) string {
 	for _, file := range []string{module + "/__init__.py", module + ".py"} {
 		if p.has(path.Clean(file)) {
@@ -38,13 +38,13 @@ func (p *project) fileOf(module string) string {
 	return ""
 }
 
-// exists reports whether there is a module at a place, or a folder that holds some.
+// exists reports whether there is a module at a place (a path without an extension), or a folder that contains modules.
 func (p *project) exists(place string) bool {
 	return p.fileOf(place) != "" || slices.ContainsFunc(p.startingWith(place+"/"), hasPythonName)
 }
 
-// roots gives the folders from which modules are imported: the top, and those of the projects inside it.
-// Where two offer the same name, as "tests" or "app", neither is a root. ty then looks beside each importer.
+// roots returns the folders from which modules are imported: the project's root, and the roots of projects nested in it. If
+// two nested roots contain the same name, such as "tests" or "app", neither is used, and ty looks beside each importer.
 func (p *project) roots() []string {
 	if p.knownRoots != nil {
 		return p.knownRoots
@@ -77,7 +77,7 @@ func (p *project) roots() []string {
 	return p.knownRoots
 }
 
-// modulesIn gives the modules and the regular packages in a folder, but for those that nobody imports.
+// modulesIn returns the modules and the regular packages in a folder, except setup and conftest, which are never imported.
 func (p *project) modulesIn(folder string) (names []string) {
 	prefix := strings.TrimPrefix(folder+"/", "./")
 	for _, file := range p.startingWith(prefix) {
@@ -90,8 +90,8 @@ func (p *project) modulesIn(folder string) (names []string) {
 	return names
 }
 
-// placeOf gives the path, without an extension, that a module would have if it were the project's.
-// It gives "" for a library's module, for one above the project, and for a name that could mean several of the project's.
+// placeOf returns the path, without an extension, that a module would have if it were the project's.
+// It returns "" for a library's module, for one above the project, and for a name that could mean several of the project's.
 func (p *project) placeOf(module, importer string) string {
 	if relative := strings.TrimLeft(module, "."); relative != module {
 		up := strings.Repeat("../", len(module)-len(relative)-1)
@@ -127,13 +127,14 @@ func (p *project) offers(folder, top string) bool {
 		return true
 	}
 	if p.isRemoved(place) || p.isForgotten(place) {
-		// A vendored copy may have given way to the package itself.
+		// The change may have replaced a vendored copy with a dependency on the real package.
 		return !p.required().names.Provide(top)
 	}
-	// A folder with no __init__.py may only be named after a library, as Alembic's is. It is a package if it is imported from.
+	// A folder with no __init__.py may merely share a library's name, like alembic/. It counts as a package only if
+	// some file imports from it.
 	return slices.ContainsFunc(p.startingWith(place+"/"), func(file string) bool {
 		inside, _, _ := strings.Cut(strings.TrimSuffix(file[len(place)+1:], ".py"), "/")
-		return hasPythonName(file) && len(p.holding(top+"."+inside)) > 0
+		return hasPythonName(file) && len(p.containing(top+"."+inside)) > 0
 	})
 }
 
@@ -150,8 +151,8 @@ func (p *project) isForgotten(place string) bool {
 
 var generatedName = regexp.MustCompile(`_pb2|^_*version_*$|(?:^|_)(?:local|secrets?|generated|gen)(?:$|_)`)
 
-// mayBeBuilt reports whether a module that git does not hold can still be there when the program runs:
-// it is compiled, generated, in a submodule, or written on each machine.
+// mayBeBuilt reports whether a module that git does not track can still be there when the program runs: it is compiled,
+// generated, in a submodule, or written on each machine.
 func (p *project) mayBeBuilt(place string) bool {
 	name := path.Base(place)
 	if generatedName.MatchString(name) || len(p.startingWith(place+".")) > 0 {
@@ -177,8 +178,9 @@ func (p *project) mayBeBuilt(place string) bool {
 	return p.isIgnored(place)
 }
 
-// isIgnored reports whether git ignores the module at a place. That says nothing if git holds its neighbours in spite
-// of the same rules, as where a stock .gitignore names lib/. An __init__.py may be held only to keep the folder.
+// isIgnored reports whether git ignores the module at a place. That means nothing if git tracks its neighbours despite
+// the same rules, as when a stock .gitignore lists lib/. A tracked __init__.py does not count, since it may only be
+// there to keep the folder.
 func (p *project) isIgnored(place string) bool {
 	folder := path.Dir(place)
 	isHeldAnyway := func(file string) bool {

@@ -15,14 +15,14 @@ import (
 type project struct {
 	in      *tool.Workspace
 	sources map[string]*source
-	// holders has the files that hold each word that has been looked for.
-	holders    map[string][]*source
+	// byWord caches the results of containing.
+	byWord     map[string][]*source
 	classes    map[string][]class
 	plain      map[string]bool
 	knownRoots []string
 	ignored    ignore.Rules
 
-	// These search the whole project once, if they are asked.
+	// These search the entire project on first use, and cache the result.
 	addedBuiltins func() map[string]bool
 	extenders     func() []*source
 	required      func() required
@@ -31,13 +31,13 @@ type project struct {
 func newProject(in *tool.Workspace) *project {
 	p := &project{
 		in: in, ignored: ignore.New(in.OwnText),
-		sources: map[string]*source{}, holders: map[string][]*source{}, classes: map[string][]class{}, plain: map[string]bool{},
+		sources: map[string]*source{}, byWord: map[string][]*source{}, classes: map[string][]class{}, plain: map[string]bool{},
 	}
 	p.addedBuiltins, p.extenders, p.required = sync.OnceValue(p.findAddedBuiltins), sync.OnceValue(p.pathExtenders), sync.OnceValue(p.readManifests)
 	return p
 }
 
-// source has no text for a file that is not there.
+// source returns a file of the copy. Its text is empty if the file is missing.
 func (p *project) source(path string) *source {
 	if p.sources[path] == nil {
 		content, _ := p.in.Read(path)
@@ -56,7 +56,8 @@ func (p *project) all() iter.Seq[*source] {
 	}
 }
 
-// isCode is for a file of the copy, where any with no extension, but for a Pipfile, is a Python script.
+// isCode reports whether a file of the copy is Python. The only extensionless files that are copied are Python scripts
+// and Pipfile.
 func isCode(file string) bool {
 	return hasPythonName(file) || path.Ext(file) == "" && path.Base(file) != "Pipfile"
 }
@@ -65,25 +66,25 @@ func hasPythonName(path string) bool {
 	return strings.HasSuffix(path, ".py") || strings.HasSuffix(path, ".pyi")
 }
 
-// holding gives the files in which a word or a phrase stands.
-func (p *project) holding(word string) []*source {
-	holders, isKnown := p.holders[word]
+// containing returns the files in which a word or a phrase occurs.
+func (p *project) containing(word string) []*source {
+	files, isKnown := p.byWord[word]
 	if isKnown {
-		return holders
+		return files
 	}
 	for file := range p.all() {
 		if mentions(file.text, word) {
-			holders = append(holders, file)
+			files = append(files, file)
 		}
 	}
-	p.holders[word] = holders
-	return holders
+	p.byWord[word] = files
+	return files
 }
 
-// lineMatches reports whether a pattern matches any line that holds the word. In the pattern, WORD stands for it.
+// lineMatches reports whether a pattern matches any line that contains word. WORD in the pattern is replaced by word.
 func (p *project) lineMatches(word, pattern string) bool {
 	expression := regexp.MustCompile(strings.ReplaceAll(pattern, "WORD", regexp.QuoteMeta(word)))
-	for _, file := range p.holding(word) {
+	for _, file := range p.containing(word) {
 		for line := range strings.Lines(file.text) {
 			if strings.Contains(line, word) && expression.MatchString(strings.TrimSuffix(line, "\n")) {
 				return true
@@ -100,7 +101,7 @@ func mentions(text, word string) bool {
 	return false
 }
 
-// occurrences yields the offsets at which a word stands by itself.
+// occurrences yields the offsets at which a word occurs, other than as part of a longer word.
 func occurrences(text, word string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for from := 0; word != ""; {

@@ -17,7 +17,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/toolbox"
 )
 
-// syntaxError is both tools' code for one.
+// syntaxError is the code for a syntax error in both ruff and ty.
 const syntaxError = "invalid-syntax"
 
 // The reasons why a file is not analysed.
@@ -70,7 +70,7 @@ var ruffKinds = []tool.Kind{
 var ruffSuppression = regexp.MustCompile(`(?i)#\s*(?:(?:ruff|flake8)\s*:\s*)?noqa(?:\s*$|\s+[^:\s]|\s*:[^#]*\b(?:` +
 	strings.ReplaceAll(selected(), ",", "|") + `)\b)|#\s*ruff\s*:\s*(?:ignore|disable|file-ignore)`)
 
-// selected is the value of ruff's --select. Syntax errors are no rule, and are always reported.
+// selected returns the value of ruff's --select. Syntax errors are not a rule, and are always reported.
 func selected() string {
 	var codes []string
 	for _, kind := range ruffKinds {
@@ -99,8 +99,8 @@ type ruffRange struct {
 
 type ruffPosition struct{ Row, Column int }
 
-// runRuff starts ruff once for each group of targets that share their settings. It never sees a settings file:
-// one that is written for another version would stop it, and one can name files to read and to write.
+// runRuff starts ruff once for each group of targets that share their settings. ruff never sees a settings file: one
+// written for another version would make it fail, and settings can name files to read and to write.
 func runRuff(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	output := tool.Output{Unread: map[string]string{}}
 	files, finder, groups := newProject(in), newRuffFinder(in), map[string][]string{}
@@ -164,8 +164,8 @@ func startRuff(ctx context.Context, in *tool.Workspace, settings ruffSettings, t
 	return all, nil
 }
 
-// isOfVersion reports whether a diagnostic holds only for the oldest Python that the project names.
-// Projects often forget to raise that.
+// isOfVersion reports whether a diagnostic applies only to the oldest Python that the project declares. Projects often
+// forget to raise that version.
 func isOfVersion(message string) bool {
 	return strings.Contains(message, "(syntax was ") || strings.Contains(message, "requires-python")
 }
@@ -187,7 +187,7 @@ func (r ruffDiagnostic) certainty(files *project, file *source) tool.Certainty {
 	}
 	switch at := file.at(r.Start.Row, r.Start.Column); {
 	case r.Code == syntaxError:
-		// Tests keep broken input under any name, and a template's own syntax is no Python.
+		// Tests keep broken input under any name, and a template's syntax is not Python.
 		_, err := files.in.Before(file.path)
 		if isNew := err != nil; isOfVersion(r.Message) || isNew && (isTestInput(file.path) || file.isTemplate()) {
 			return tool.Doubtful

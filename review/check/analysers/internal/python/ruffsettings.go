@@ -16,7 +16,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// ruffSettings are those of one folder and all below it that have none of their own.
+// ruffSettings apply to one folder, and to every folder below it that has no settings of its own.
 type ruffSettings struct {
 	folder        string
 	targetVersion string
@@ -26,7 +26,7 @@ type ruffSettings struct {
 	ignoredIn     map[pattern][]string
 }
 
-// pattern is a glob from the folder of the file that holds it.
+// pattern is a glob, relative to the folder of the settings file that contains it.
 type pattern struct{ folder, glob string }
 
 // isAbove reports whether a path lies below the pattern's folder.
@@ -39,8 +39,8 @@ func (p pattern) matches(file string) bool {
 	glob, isNegated := strings.CutPrefix(p.glob, "!")
 	byName := doublestar.MatchUnvalidated(glob, path.Base(file))
 	// Ruff's star also crosses folders.
-	whole := path.Join(p.folder, glob)
-	byPath := doublestar.MatchUnvalidated(whole, file) || doublestar.MatchUnvalidated(strings.Replace(whole, "/*", "/**/*", 1), file)
+	fullGlob := path.Join(p.folder, glob)
+	byPath := doublestar.MatchUnvalidated(fullGlob, file) || doublestar.MatchUnvalidated(strings.Replace(fullGlob, "/*", "/**/*", 1), file)
 	return (byName || byPath) != isNegated
 }
 
@@ -148,7 +148,7 @@ func (f ruffFinder) add(settings *ruffSettings, file string, extendedBy []string
 	return true
 }
 
-// read gives nil for a file that is missing or malformed, so that the defaults hold.
+// read returns nil for a file that is missing or malformed, so that the defaults apply.
 func (f ruffFinder) read(file string) *ruffFile {
 	content, err := f.in.Read(file)
 	if err != nil {
@@ -170,7 +170,7 @@ func (f ruffFinder) read(file string) *ruffFile {
 
 var requiresPython = regexp.MustCompile(`(?m)^requires-python\s*=\s*["'][^"'\n]*?(?:>=|~=|==)\s*(3\.\d+)`)
 
-// oldestPython gives the version that a folder's project says it needs on this side of the change, or "".
+// oldestPython returns the version that a folder's project says it needs on this side of the change, or "".
 func (f ruffFinder) oldestPython(folder string) string {
 	file := path.Join(folder, "pyproject.toml")
 	content, isProposed := f.in.OwnSettings[file]
@@ -188,7 +188,7 @@ var (
 	identifier    = regexp.MustCompile(`[A-Za-z_]\w*`)
 )
 
-// flake8Builtins gives the names that a project which has not moved to ruff declares to be always there.
+// flake8Builtins returns the names that a project which has not moved to ruff declares to be always there.
 func (f ruffFinder) flake8Builtins(folder string) (names []string) {
 	for _, name := range []string{".flake8", "setup.cfg", "tox.ini"} {
 		content, _ := f.in.Read(path.Join(folder, name)) // most folders have none

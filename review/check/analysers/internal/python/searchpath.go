@@ -13,15 +13,16 @@ import (
 
 var extendsSearchPath = regexp.MustCompile(`(?m)^[^#\n]*(?:\bsys\.path(?:\.(?:insert|append|extend)\(|(?:\[[^\]]*\])?\s*\+?=[^=])|\baddsitedir\()`)
 
-// pathExtenders gives the files that add to sys.path.
+// pathExtenders returns the files that add to sys.path.
 func (p *project) pathExtenders() []*source {
-	return slices.DeleteFunc(slices.Concat(p.holding("sys.path"), p.holding("addsitedir")), func(file *source) bool {
+	return slices.DeleteFunc(slices.Concat(p.containing("sys.path"), p.containing("addsitedir")), func(file *source) bool {
 		return !extendsSearchPath.MatchString(file.text)
 	})
 }
 
-// maySearch reports whether a folder can be on sys.path when a file is imported. Code mostly computes the folder that it
-// adds, so any will do if that code runs before the file does. Other code has to name it.
+// maySearch reports whether a folder can be on sys.path when a file is imported. Code that extends sys.path usually
+// computes the folder, so if that code runs before the importer, any folder is possible. Other such code must mention
+// the folder's name.
 func maySearch(extenders []*source, folder, importer string) bool {
 	return slices.ContainsFunc(extenders, func(file *source) bool {
 		name, home := path.Base(file.path), path.Dir(file.path)
@@ -31,7 +32,7 @@ func maySearch(extenders []*source, folder, importer string) bool {
 	})
 }
 
-// otherPlacesOf gives the places, besides the usual one, at which an import may find a module through sys.path.
+// otherPlacesOf returns the places, besides the usual one, at which an import may find a module through sys.path.
 func (p *project) otherPlacesOf(module, importer string) (places []string) {
 	extenders := p.extenders()
 	if len(extenders) == 0 || strings.HasPrefix(module, ".") {
@@ -39,7 +40,7 @@ func (p *project) otherPlacesOf(module, importer string) (places []string) {
 	}
 	usual, ending := p.placeOf(module, importer), "/"+strings.ReplaceAll(module, ".", "/")
 	for _, file := range p.in.Files {
-		// The module is this file, or a folder that holds it.
+		// The module is this file, or a folder that contains it.
 		folder, _, isFound := strings.Cut("./"+strings.TrimSuffix(file, ".py")+"/", ending+"/")
 		place := path.Clean(folder + ending)
 		if isFound && hasPythonName(file) && place != usual && !slices.Contains(places, place) && maySearch(extenders, folder, importer) {
@@ -49,7 +50,7 @@ func (p *project) otherPlacesOf(module, importer string) (places []string) {
 	return places
 }
 
-// allowForSearchPath gives the most that a remark can be believed, given that ty may have found the wrong module or none.
+// allowForSearchPath returns an upper limit on a remark's certainty, given that ty may have found the wrong module or none.
 func (j judge) allowForSearchPath(r remark) tool.Certainty {
 	if len(j.extenders()) == 0 || len(r.quoted) == 0 {
 		return tool.Certain
@@ -70,14 +71,14 @@ func (j judge) allowForSearchPath(r remark) tool.Certainty {
 	return tool.Certain
 }
 
-// isInOtherModule reports whether a name stands in one of the other modules that an import may find.
+// isInOtherModule reports whether a name occurs in one of the other modules that an import may find.
 func (p *project) isInOtherModule(module, name, importer string) bool {
 	return slices.ContainsFunc(p.otherPlacesOf(module, importer), func(place string) bool {
 		return p.exists(place+"/"+name) || mentions(p.source(p.fileOf(place)).text, name)
 	})
 }
 
-// importedModules gives the name of each module that the file imports, or imports from.
+// importedModules returns the name of each module that the file imports, or imports from.
 func (s *source) importedModules() (modules []string) {
 	top := node{s, 0}
 	for statement := range top.all("import_from_statement") {

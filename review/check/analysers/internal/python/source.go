@@ -17,11 +17,11 @@ type source struct {
 	path, text   string
 	parsed       *parse.Tree
 	declarations declarations
-	// lineStarts holds the offset of each line.
+	// lineStarts has the offset of each line.
 	lineStarts []int
 }
 
-// tree is that of an empty file if the parser gives up.
+// tree returns the file's syntax tree, or that of an empty file if the parser gives up.
 func (s *source) tree() *parse.Tree {
 	python := parse.LanguageOf(".py")
 	if s.parsed == nil {
@@ -33,7 +33,7 @@ func (s *source) tree() *parse.Tree {
 	return s.parsed
 }
 
-// offset gives the byte at a line and a column. Both count from 1, and columns count characters.
+// offset returns the byte at a line and a column. Both count from 1, and columns count characters.
 func (s *source) offset(line, column int) int {
 	if s.lineStarts == nil {
 		start := len(s.text) - len(strings.TrimPrefix(s.text, byteOrderMark))
@@ -53,7 +53,7 @@ func (s *source) offset(line, column int) int {
 	return offset
 }
 
-// lines gives the text from the start of one line to the end of another.
+// lines returns the text from the start of one line to the end of another.
 func (s *source) lines(first, last int) string {
 	return s.text[s.offset(first, 1):s.offset(max(first, last)+1, 1)]
 }
@@ -62,13 +62,13 @@ var templateTag = regexp.MustCompile(`\{%|\{\{ ?[\w.]+ ?(\||\}\})|<%`)
 
 func (s *source) isTemplate() bool { return templateTag.MatchString(s.text) }
 
-// at gives the innermost node at a line and a column.
+// at returns the innermost node at a line and a column.
 func (s *source) at(line, column int) node {
 	offset := s.offset(line, column)
 	return node{s, s.tree().Covering(offset, offset+1)}
 }
 
-// node is a part of a file's syntax. The methods of one that is not there give nothing.
+// node is a node of a file's syntax tree. On a node that does not exist, the methods return zero values.
 type node struct {
 	file *source
 	id   parse.Node
@@ -112,7 +112,7 @@ func (n node) outwards() iter.Seq[node] {
 	}
 }
 
-// within gives the innermost node of one of these kinds that is this one or encloses it.
+// within returns the innermost node of one of these kinds that is this one or encloses it.
 func (n node) within(kinds ...string) node {
 	for next := range n.outwards() {
 		if slices.Contains(kinds, next.kind()) {
@@ -122,7 +122,7 @@ func (n node) within(kinds ...string) node {
 	return node{n.file, parse.None}
 }
 
-// lastName gives "c" for a.b.c, for a.b.c(x) and for a.b.c[x].
+// lastName returns "c" for a.b.c, for a.b.c(x) and for a.b.c[x].
 func (n node) lastName() string {
 	switch n.kind() {
 	case "attribute":
@@ -136,7 +136,7 @@ func (n node) lastName() string {
 	}
 }
 
-// decorators gives the last name of each that a definition has.
+// decorators returns the unqualified name of each of a definition's decorators.
 func (n node) decorators() (names []string) {
 	if n.parent().kind() != "decorated_definition" {
 		return nil
@@ -151,7 +151,7 @@ func (n node) decorators() (names []string) {
 	return names
 }
 
-// isInQuotedAnnotation reports whether Python never evaluates a name, since it stands in a string.
+// isInQuotedAnnotation reports whether Python never evaluates a name, since it is inside a string.
 func (n node) isInQuotedAnnotation() bool {
 	return n.within("string", "interpolation").kind() == "string"
 }

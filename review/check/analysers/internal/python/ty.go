@@ -14,7 +14,7 @@ import (
 	"github.com/orangu/orangu/review/check/internal/requirements"
 )
 
-// Ty finds what does not fit across functions and files. Undefined names and syntax errors are left to [Ruff].
+// Ty finds mismatches across functions and files. Undefined names and syntax errors are left to [Ruff].
 var Ty = tool.Tool{
 	Name: "ty", Version: 4, For: "Python",
 	Finds:      map[change.Category]string{change.Code: "type errors"},
@@ -25,7 +25,7 @@ var Ty = tool.Tool{
 	Program:    tool.Program{Package: &toolbox.Ty},
 	Affected:   affected,
 	Run:        runTy,
-	// It takes seconds on thousands of files, and never ends on some recursive types.
+	// ty takes only seconds on thousands of files, but never finishes on some recursive types.
 	Limit:       2 * time.Minute,
 	Kinds:       tyKinds,
 	Suppression: typeSuppression,
@@ -44,7 +44,8 @@ var tyKinds = []tool.Kind{
 		"invalid-argument-type invalid-typed-dict-key index-out-of-bounds")},
 }
 
-// typeSuppression has the comments of other type checkers too. ty does not honour those that name their own codes.
+// typeSuppression also matches other type checkers' ignore comments, which ty does not honour if they name those
+// checkers' codes.
 var typeSuppression = regexp.MustCompile(`#\s*(?:(?:type|ty|pyright|pyrefly)\s*:\s*ignore|pylint\s*:\s*disable=.*(?:no-member|no-name-in-module))`)
 
 // tyDiagnostic is one entry of ty's output in GitLab's format.
@@ -129,7 +130,8 @@ func weighAll(ctx context.Context, files *project, reported []tyDiagnostic, outp
 	return confirmInOldestPython(ctx, files, ofVersion, output)
 }
 
-// confirmInOldestPython adds diagnostics as certain if they hold there too. Nothing reliably says which Python a project runs on.
+// confirmInOldestPython reruns ty for the oldest Python, and adds a diagnostic as certain only if it appears there too.
+// Nothing reliably says which Python a project runs on.
 func confirmInOldestPython(ctx context.Context, files *project, inNewest []tool.Diagnostic, output *tool.Output) error {
 	var targets []string
 	for _, next := range inNewest {

@@ -1,6 +1,7 @@
 package python
 
-// This file writes the only settings that ty sees. A project's own can name an interpreter and any folder of the machine.
+// This file writes the only settings that ty sees. A project's own settings could name an interpreter to run, or any
+// folder on the machine.
 
 import (
 	"os"
@@ -65,7 +66,7 @@ func writeTySettings(files *project, python version) (path string, _ error) {
 	return path, os.WriteFile(path, text, 0o600)
 }
 
-// projectSettings gives none if the project's settings are missing or malformed.
+// projectSettings returns the project's settings for ty, which are empty if they are missing or malformed.
 func projectSettings(files *project) tyFile {
 	var own struct{ Tool struct{ Ty tyFile } }
 	var err error
@@ -80,8 +81,8 @@ func projectSettings(files *project) tyFile {
 	return own.Tool.Ty
 }
 
-// writePrefix makes a Python installation that has the project's packages, or none, and no interpreter.
-// Left to itself, ty would take those of whichever Python the machine has.
+// writePrefix creates a fake Python installation with no interpreter, and with the project's installed packages if
+// there are any. Otherwise ty would use the packages of whichever Python the machine has.
 func writePrefix(files *project, python version) (prefix string, _ error) {
 	prefix = filepath.Join(files.in.Scratch, "python"+string(python))
 	packages := filepath.Join(prefix, "lib", "python"+string(python), "site-packages")
@@ -94,14 +95,14 @@ func writePrefix(files *project, python version) (prefix string, _ error) {
 	return prefix, os.Mkdir(packages, 0o700)
 }
 
-// installedPackages gives the site-packages folder of the project's virtual environment, or else of the active one, or "".
+// installedPackages returns the site-packages folder of the project's virtual environment, or else of the active one, or "".
 func installedPackages(files *project) string {
 	if files.in.Checkout == "" {
 		return ""
 	}
 	var environments []string
 	for _, name := range []string{".venv", "venv", "env"} {
-		// One that git holds is a part of the change, which could have it say that anything exists.
+		// Skip an environment that git tracks: the change controls it, and could make any name appear to exist.
 		if !files.has(name) && len(files.startingWith(name+"/")) == 0 {
 			environments = append(environments, filepath.Join(files.in.Checkout, name))
 		}

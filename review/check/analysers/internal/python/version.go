@@ -2,7 +2,7 @@ package python
 
 import "strings"
 
-// version is one of Python's, such as "3.12".
+// version is a Python version, such as "3.12".
 type version string
 
 // The range of versions that the pinned tools know, and that projects still run on.

@@ -18,7 +18,7 @@ var (
 	warning    = regexp.MustCompile(`(?m)^source:(\d+): warning: (.*)`)
 )
 
-// firstError leaves out the later ones, which mostly follow from it.
+// firstError returns only the first syntax error, since later ones mostly follow from it.
 func firstError(path, printed string) tool.Diagnostic {
 	line, words := 1, printed
 	for _, form := range []*regexp.Regexp{prismError, plainError} {
@@ -31,7 +31,8 @@ func firstError(path, printed string) tool.Diagnostic {
 	return tool.Diagnostic{Path: path, Line: line, Code: "syntax", Message: "Syntax error: " + words}
 }
 
-// likelyBugs are the warnings that count. Each has words of our own, since Ruby's name lines and vary by version.
+// likelyBugs are the warnings that are reported. Each has our own message, since Ruby's messages include line numbers
+// and vary by version.
 var likelyBugs = []struct {
 	code    string
 	pattern *regexp.Regexp

@@ -1,7 +1,7 @@
 package ruby
 
-// This file finds misspelt local variables. To Ruby, a name that is no variable is a call, and any gem could define
-// its method. So a name counts only if it is close to a variable's, and the project has it nowhere else.
+// This file finds misspelt local variables. Ruby treats a name that is not a variable as a method call, and any gem could
+// define that method. So a name is reported only if it is close to a variable's, and occurs nowhere else in the project.
 
 import (
 	"context"
@@ -21,7 +21,7 @@ import (
 
 const codeMisspelt = "misspelt-local"
 
-// Names is linked, and so always runs.
+// Names finds misspelt local variables. It is built into orangu, so it needs no Ruby.
 var Names = tool.Tool{
 	Name: "ruby-names", Version: 1, For: "Ruby",
 	Finds:  map[change.Category]string{change.Code: "misspelt variables"},
@@ -48,7 +48,7 @@ var inherited = strings.Fields(`
 	options page params pass path record reload render request resource response root routes save scope session settings
 	skip status subject take touch transaction update url user`)
 
-// definesUnseen matches what can give a method a name that is written nowhere.
+// definesUnseen matches code that can define a method whose name is written nowhere.
 var definesUnseen = regexp.MustCompile(`\b(method_missing|define_method|(instance|class|module)_(eval|exec)|prefix:|OpenStruct|Delegator|DelegateClass)`)
 
 func findMisspelt(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
@@ -88,7 +88,7 @@ type suspect struct {
 	line, uses int
 }
 
-// countMentions says how often the project has each suspect's name outside the method that uses it most.
+// countMentions counts each suspect name's occurrences in the project, minus its uses in the method that uses it most.
 func countMentions(texts map[string]string, suspects []suspect) map[string]int {
 	counts := map[string]int{}
 	for _, next := range suspects {
@@ -109,7 +109,7 @@ func isMethod(tree *parse.Tree, node parse.Node) bool {
 }
 
 func suspectsIn(path string, tree *parse.Tree, method parse.Node) (suspects []suspect) {
-	// usableFrom holds the first node at which each variable has a value.
+	// usableFrom has the first node at which each variable has a value.
 	usableFrom, bare := map[string]parse.Node{}, map[string][]parse.Node{}
 	for node := method + 1; node < tree.End(method); node++ {
 		name, parent := tree.Text(node), tree.Parent(node)
@@ -141,7 +141,7 @@ func suspectsIn(path string, tree *parse.Tree, method parse.Node) (suspects []su
 	return suspects
 }
 
-// isBinding reports whether an identifier makes a variable.
+// isBinding reports whether an identifier defines a variable.
 func isBinding(tree *parse.Tree, node parse.Node) bool {
 	switch kind := tree.Kind(tree.Parent(node)); kind {
 	case "assignment", "operator_assignment":

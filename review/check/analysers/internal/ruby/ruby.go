@@ -1,5 +1,5 @@
-// Package ruby has the installed Ruby compile the changed files, which runs none of them.
-// A second row (names.go) finds misspelt variables, and needs no Ruby.
+// Package ruby has the installed Ruby compile the changed files, which runs none of them. A second analyser, [Names],
+// finds misspelt variables, and needs no Ruby.
 package ruby
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// Tool is the row for Ruby.
+// Tool is the analyser that runs the installed Ruby's compiler.
 var Tool = tool.Tool{
 	Name: "ruby", Version: 3, For: "Ruby",
 	Finds:    map[change.Category]string{change.Code: "syntax"},
@@ -43,7 +43,7 @@ var isRuby = tool.Named("*.rb", "*.rake", "*.gemspec", "*.ru", "*.jbuilder", "Ge
 
 var language = &langversion.Language{
 	Name: "Ruby", Extension: ".rb",
-	// A Gemfile is code under review, and so no setting. Bundler copies the version that it states into the lock file.
+	// A Gemfile is code under review, so it is not listed as a setting. Bundler copies its Ruby version into Gemfile.lock.
 	Declarations: map[string]*regexp.Regexp{
 		".ruby-version":  regexp.MustCompile(`^\s*(?:ruby-)?(\d\.\d+)`),
 		".tool-versions": regexp.MustCompile(`(?m)^ruby\s+(\d\.\d+)`),
@@ -86,7 +86,7 @@ func run(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 		if err != nil {
 			return tool.Output{}, err
 		}
-		// The generators of Rails and Thor keep ERB under the name of the file that it makes.
+		// Rails and Thor generators keep ERB templates under the name of the Ruby file that they produce.
 		if strings.Contains(path, "template") && bytes.Contains(source, []byte("<%")) {
 			output.Foreign = append(output.Foreign, path)
 			continue
@@ -101,7 +101,7 @@ func run(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 // answer is what Ruby prints about one file.
 type answer struct{ warnings, failure string }
 
-// compile gives an answer for each target.
+// compile returns an answer for each target.
 func compile(ctx context.Context, in *tool.Workspace) ([]answer, error) {
 	var paths bytes.Buffer
 	for _, path := range in.Targets {

@@ -1,6 +1,6 @@
 package shell
 
-// This file decides how far shellcheck's comments on a script can be believed.
+// This file decides how far shellcheck's diagnostics, which it calls comments, can be believed.
 
 import (
 	"bytes"
@@ -31,7 +31,7 @@ var (
 	templateTag = regexp.MustCompile(`\{\{|\{%|<%|%\{ *~? *(?:if|for)|\$\$\{|@[A-Z_]+@`)
 	// lastCommand matches a command after which a shell reads no more. An archive or another language may follow.
 	lastCommand = regexp.MustCompile(`^(?:exit\b|exec +[^\d<>\s])`)
-	// setsUnseen matches a command that can assign variables out of shellcheck's sight.
+	// setsUnseen matches a command that can assign variables without shellcheck seeing it.
 	setsUnseen = regexp.MustCompile(`(?m)(?:^|[\s;&(])(?:source|\.|eval)\s`)
 )
 
@@ -80,7 +80,8 @@ func (s script) judge(comments []comment) (judged result) {
 	return judged
 }
 
-// refusal asks a second parser about a script that shellcheck cannot parse, since each refuses some that shells run.
+// refusal asks a second parser about a script that shellcheck cannot parse, since each parser rejects some scripts that
+// shells accept.
 func (s script) refusal() (_ tool.Diagnostic, isRefused bool) {
 	parse := func(variant sh.LangVariant) error {
 		_, err := sh.NewParser(sh.Variant(variant)).Parse(strings.NewReader(strings.ToValidUTF8(string(s.content), "_")), "")

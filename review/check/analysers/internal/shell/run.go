@@ -19,8 +19,8 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// shellcheck 0.9 follows the flow of data, which took 40 seconds and gigabytes for a script of 8,600 lines.
-// Later versions can be told not to.
+// Limits on the scripts that are checked. shellcheck 0.9 always analyses data flow, which took 40 seconds and gigabytes
+// of memory for a script of 8,600 lines. Later versions can turn that off.
 const (
 	maxLinesWithFlow = 3_000
 	maxLines         = 20_000
@@ -34,7 +34,7 @@ type comment struct {
 	Message    string
 }
 
-// result is what has come of one script.
+// result is the outcome of checking one script.
 type result struct {
 	diagnostics []tool.Diagnostic
 	unread      string
@@ -58,8 +58,8 @@ func run(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	return output, nil
 }
 
-// checkScript gives shellcheck one script, in a folder of its own. It then follows no source, since it reads only the
-// files that it is given, and it finds our settings before any of the user's.
+// checkScript runs shellcheck on a copy of one script, in a folder of its own. shellcheck then follows no `source`
+// commands, since it reads only the files that it is given, and it finds our settings before any of the user's.
 func checkScript(ctx context.Context, in *tool.Workspace, file, folder string) (result, error) {
 	content, err := in.ReadPlain(file)
 	if err != nil {
@@ -72,7 +72,7 @@ func checkScript(ctx context.Context, in *tool.Workspace, file, folder string) (
 	if bytes.Count(content, []byte("\n")) > limit || len(content) > maxBytes {
 		return result{unread: fmt.Sprintf("It has over %d lines or %d KiB, which is too much for this version of shellcheck.", limit, maxBytes>>10)}, nil
 	}
-	// The ending tells the dialect of a script with no #! line.
+	// Keep the extension, from which shellcheck infers the dialect of a script with no #! line.
 	copied := filepath.Join(folder, "script"+filepath.Ext(file))
 	err = errors.Join(
 		os.Mkdir(folder, 0o700),

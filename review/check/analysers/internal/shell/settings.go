@@ -13,7 +13,7 @@ var settingsNames = []string{".shellcheckrc", "shellcheckrc"}
 // safeSetting matches the settings that are passed on. Others can make shellcheck read any file that a script names.
 var safeSetting = regexp.MustCompile(`(?m)^[ \t]*(disable=(?:all|(?:(?:SC)?\d+[,-])*(?:SC)?\d+)|shell=(?:ba|da|k)?sh)\b`)
 
-// settingsFor gives the safe part of the settings that lie nearest above a script.
+// settingsFor returns the safe part of the settings that lie nearest above a script.
 func settingsFor(in *tool.Workspace, script string) string {
 	for folder := path.Dir(script); ; folder = path.Dir(folder) {
 		for _, name := range settingsNames {

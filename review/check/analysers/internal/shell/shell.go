@@ -1,4 +1,5 @@
-// Package shell holds the row for shellcheck. It is under the GPL, so it is run where it is installed, and never shipped.
+// Package shell is the analyser that runs shellcheck. shellcheck is under the GPL, so it is used where it is installed,
+// and never shipped.
 package shell
 
 import (
@@ -13,7 +14,7 @@ import (
 // codeSyntax stands for all of shellcheck's codes for a script that it cannot parse.
 const codeSyntax = "syntax"
 
-// Tool counts a small part of shellcheck's codes. Most of the others are about quoting and style.
+// Tool reports only a small part of shellcheck's codes. Most of the others are about quoting and style.
 var Tool = tool.Tool{
 	Name: "shellcheck", Version: 2, For: "Shell",
 	Finds:      map[change.Category]string{change.Code: "script errors"},
@@ -63,7 +64,7 @@ func isCommand(file change.Side) bool {
 
 var shellShebang = regexp.MustCompile(`^#!\s*\S*/(?:env\s+(?:-\S+\s+)*)?(?:ba|da|a|k)?sh(?:\s|$)`)
 
-// isScript believes the first line before the name, since many a script for zsh is named .sh.
+// isScript trusts the #! line over the file's name, since many zsh scripts are named .sh.
 func isScript(file, firstLine string) bool {
 	return shellShebang.MatchString(firstLine) || !strings.HasPrefix(firstLine, "#!") && path.Ext(file) != ""
 }

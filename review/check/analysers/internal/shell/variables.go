@@ -1,6 +1,6 @@
 package shell
 
-// This file finds those of shellcheck's guesses about a variable that the script's tree makes certain.
+// This file uses a script's syntax tree to confirm some of shellcheck's guesses about variables, so that they can block.
 
 import (
 	"fmt"
@@ -21,7 +21,7 @@ const (
 )
 
 var (
-	// subject takes the variable's name from shellcheck's message.
+	// subject captures the variable's name in shellcheck's message.
 	subject = regexp.MustCompile(`^(?:Possible misspelling: )?(\w+) `)
 	// setsNounset matches only at the start of a line, since an indented command may never run.
 	setsNounset   = regexp.MustCompile(`(?m)^(?:set|#!\S+)(?: +[-\w]+)*? +(?:-[a-zA-Z]*u|-[a-zA-Z]*o +nounset)`)
@@ -35,17 +35,17 @@ var (
 // use is one place at which a variable is read or assigned.
 type use struct {
 	sh.Node
-	// function is the innermost around it, and pipeline the innermost whose last command is a while loop around it.
+	// function is the innermost enclosing function. pipeline is the innermost pipeline that ends in an enclosing while loop.
 	function, pipeline sh.Node
 }
 
-// variables holds the uses of each variable, in the order of the text.
+// variables lists the uses of each variable, in source order.
 type variables struct {
 	text          string
 	reads, writes map[string][]use
 }
 
-// variables gives none for a script that does not parse.
+// variables returns the script's variables, or none if it does not parse.
 func (s script) variables() variables {
 	v := variables{text: strings.ToValidUTF8(string(s.content), "_"), reads: map[string][]use{}, writes: map[string][]use{}}
 	if file, err := sh.NewParser().Parse(strings.NewReader(v.text), ""); err == nil {
@@ -81,7 +81,7 @@ func (v variables) collect(root sh.Node, within use) {
 	})
 }
 
-// assignedBy gives the variable that a node assigns, or "".
+// assignedBy returns the variable that a node assigns, or "".
 func assignedBy(node sh.Node) string {
 	var target sh.ArithmExpr
 	switch node := node.(type) {
@@ -113,7 +113,7 @@ func subjectOf(guess tool.Diagnostic) string {
 	return ""
 }
 
-// asUnbound rewords the guess that a variable is never assigned, if it is a slip that stops the script.
+// asUnbound upgrades a "never assigned" guess to codeUnbound if the name is a typo that stops the script under set -u.
 func (v variables) asUnbound(guess tool.Diagnostic) tool.Diagnostic {
 	name := subjectOf(guess)
 	reads, meant := v.reads[name], spelling.Meant(name, slices.Collect(maps.Keys(v.writes)))
@@ -125,7 +125,8 @@ func (v variables) asUnbound(guess tool.Diagnostic) tool.Diagnostic {
 	// A name that the script gives a default, tests, or mentions in its help comes from the environment.
 	mentions := regexp.MustCompile(`\b`+name+`\b`).FindAllStringIndex(v.text, -1)
 	isExpected := len(mentions) > len(reads) || slices.ContainsFunc(reads, toleratesUnset)
-	// So does one in TMP_DIR=$TMPDIR, and a name in capitals may stand beside its plural.
+	// So does a name that initialises the similar variable, as in TMP_DIR=$TMPDIR. And an upper-case name may be a
+	// deliberate variant of another, such as its plural.
 	isSource := first.function == nil && v.writes[meant][0].End().After(first.Pos()) ||
 		slices.ContainsFunc(v.writes[meant], func(write use) bool { return encloses(write, first) })
 	isSibling := guess.Code == codeMisspelt && spelling.AreForms(name, meant)
@@ -149,7 +150,7 @@ func toleratesUnset(read use) bool {
 	return expansion.Exp != nil && strings.ContainsAny(expansion.Exp.Op.String(), "-+=?")
 }
 
-// asLost rewords the guess that a change to a variable is lost, if the line can only ever read its starting value.
+// asLost upgrades a "modified in a subshell" guess to codeLost if the line can only ever read the variable's starting value.
 func (v variables) asLost(guess tool.Diagnostic) tool.Diagnostic {
 	name := subjectOf(guess)
 	writes := v.writes[name]

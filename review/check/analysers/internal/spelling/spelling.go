@@ -1,4 +1,4 @@
-// Package spelling tells a slip of the keyboard from a name that is merely unknown.
+// Package spelling distinguishes a typo from a name that is merely unknown.
 package spelling
 
 import (
@@ -11,8 +11,8 @@ import (
 	"github.com/agext/levenshtein"
 )
 
-// Meant gives the known name of which a name is a misspelling, or "". A misspelling has one letter wrong, missing,
-// added or out of place, whatever its case and its separators. A name with other digits is a version of its own.
+// Meant returns the known name that name is a misspelling of, or "". A misspelling has one letter wrong, missing, added or
+// out of place, ignoring case and treating "_" and "-" alike. Names with different digits, such as v1 and v2, never match.
 func Meant(name string, known []string) string {
 	written := plain(name)
 	for _, candidate := range slices.Sorted(slices.Values(known)) {
@@ -23,7 +23,7 @@ func Meant(name string, known []string) string {
 	return ""
 }
 
-// Hint gives a question to append to a message, or "" if the name is no misspelling.
+// Hint returns a "Did you mean" question to append to a message, or "" if the name is not a misspelling.
 func Hint(name string, known []string) string {
 	if meant := Meant(name, known); meant != "" {
 		return fmt.Sprintf(" Did you mean %q?", meant)
@@ -31,7 +31,7 @@ func Hint(name string, known []string) string {
 	return ""
 }
 
-// Untwisted gives what a name may have been before two of its letters were swapped, or one was doubled.
+// Untwisted returns what a name may have been before two of its letters were swapped, or one was doubled.
 // It is stricter than [Meant], for names that people vary by a letter on purpose, as in json, ujson and bson.
 func Untwisted(name string) (meant []string) {
 	const shortest, longest = 4, 100

@@ -16,17 +16,18 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// metaArguments are for Terraform itself, and are no inputs.
+// metaArguments are read by Terraform itself, and are not inputs of the module.
 var metaArguments = []string{"source", "version", "count", "for_each", "providers", "depends_on", "ignore_nested_deprecations"}
 
 // call is a module block whose source is a folder.
 type call struct {
 	declaration
-	// source is as it is written, and folder is where that leads.
+	// source is the path as written, and folder is the folder that it resolves to.
 	source, folder string
 }
 
-// callOf gives no call for a module block that is in JSON or has an override, since its arguments are then not all known.
+// callOf returns the call that a module block makes. isLocal is also false for a block that is in JSON or has an
+// override, since its arguments are then not all known.
 func (p *project) callOf(m *module, name string) (_ call, isLocal bool) {
 	declared := m.declared["module."+name]
 	if len(declared) != 1 || declared[0].block == nil {
@@ -37,7 +38,7 @@ func (p *project) callOf(m *module, name string) (_ call, isLocal bool) {
 	return call{declaration: declared[0], source: source, folder: p.resolve(path.Join(m.folder, source))}, isLocal
 }
 
-// literal gives "" for anything but a plain string.
+// literal returns "" for anything but a plain string.
 func literal(argument *hclsyntax.Attribute) string {
 	if argument == nil {
 		return ""
@@ -66,8 +67,8 @@ func (p *project) wrongCalls(m *module) (found []tool.Diagnostic) {
 	return found
 }
 
-// missingModule objects only if the change removes the module, or if its name is misspelt.
-// Any other may be checked out or generated before Terraform runs.
+// missingModule reports a missing local module only if the change removes it, or if its name is misspelt. Any other may
+// be checked out or generated before Terraform runs.
 func (p *project) missingModule(c call) []tool.Diagnostic {
 	if p.in.IsInLink(c.folder) || p.ignored.Match(path.Join(c.folder, "main.tf")) {
 		return nil
@@ -109,7 +110,7 @@ func (p *project) missingOutput(m *module, f *file, used reference) []tool.Diagn
 		return nil
 	}
 	output := used.name(2)
-	// Where there are many instances, that step picks one.
+	// With count or for_each, step 2 is the instance's index, so the output's name comes after it.
 	if given := c.block.Body.Attributes; given["count"] != nil || given["for_each"] != nil {
 		output = used.name(3)
 	}

@@ -32,7 +32,7 @@ func (p *project) check(m *module, output *tool.Output) {
 			output.Unread[next.real] = "Its module's names were not checked, since " + m.unparsed + " cannot be parsed."
 		}
 	case isShared:
-		// Its files are judged in each module that links to them.
+		// The folder's files are checked as part of each module that links to them.
 	case m.isOpen:
 		for _, diagnostic := range undeclared {
 			output.Unread[diagnostic.Path] = "It uses a name that no file in git declares, and that a generated one may."
@@ -46,7 +46,7 @@ func (p *project) check(m *module, output *tool.Output) {
 	}
 }
 
-// isSample reports whether a folder is likely to hold excerpts, which are not meant to run.
+// isSample reports whether a folder is likely to contain excerpts, which are not meant to run.
 func isSample(folder string) bool {
 	top, _, _ := strings.Cut(folder, "/")
 	file := path.Join(folder, "main.tf")
@@ -55,7 +55,7 @@ func isSample(folder string) bool {
 	return top == "doc" || top == "docs" || testpath.IsExample(file) || isTestInput
 }
 
-// at makes a diagnostic. One in a file that is linked from another folder says which.
+// at makes a diagnostic. For a file reached through a symbolic link, the message names the link.
 func (f *file) at(line int, code, message string) tool.Diagnostic {
 	if f.path != f.real {
 		message += fmt.Sprintf(" This file is read as %s.", f.path)
@@ -63,7 +63,7 @@ func (f *file) at(line int, code, message string) tool.Diagnostic {
 	return tool.Diagnostic{Path: f.real, Line: line, Code: code, Message: message}
 }
 
-// written gives an address as people write it.
+// written returns an address as people write it.
 func written(address string) string { return strings.TrimPrefix(address, "resource.") }
 
 func (m *module) undeclared(f *file, used reference) []tool.Diagnostic {
@@ -73,7 +73,7 @@ func (m *module) undeclared(f *file, used reference) []tool.Diagnostic {
 		return nil
 	}
 	hint := spelling.Hint(name, m.namesOf(kind))
-	// A resource's type has its provider's name before an underscore. Any other word may be new to the language.
+	// A resource type always contains an underscore, after its provider's name. A word without one may be a new keyword.
 	root := used.RootName()
 	mayBeNewer := kind == "resource."+root && !strings.Contains(root, "_")
 	if mayBeNewer {
@@ -86,7 +86,7 @@ func (m *module) undeclared(f *file, used reference) []tool.Diagnostic {
 
 func (p *project) duplicates(m *module) (found []tool.Diagnostic) {
 	for address, all := range m.declared {
-		// Those in changed files come last, and so get the blame.
+		// Declarations in changed files go last, so that they are the ones reported as duplicates.
 		var unchanged, changed []declaration
 		for _, next := range all {
 			switch _, isChanged := slices.BinarySearch(p.in.Changed, next.file.real); {

@@ -17,7 +17,7 @@ import (
 
 type file struct {
 	member
-	// blocks are those at its top. A file in JSON has none.
+	// blocks are the file's top-level blocks. A file in JSON has none.
 	blocks       hclsyntax.Blocks
 	declarations []declaration
 	// isAlternative is set for a file that may declare a name again: an override, and one that OpenTofu reads in
@@ -110,7 +110,7 @@ func (f *file) declareJSON(content []byte) error {
 	return nil
 }
 
-// declareLabels goes down one object for each label.
+// declareLabels declares the names in a JSON block, descending one level of objects for each label.
 func (f *file) declareLabels(prefix string, labels int, object json.RawMessage) {
 	for label, inner := range properties(object) {
 		if labels > 1 {
@@ -125,7 +125,8 @@ func (f *file) declareLabels(prefix string, labels int, object json.RawMessage) 
 	}
 }
 
-// properties yields those of an object, or of each in a list, which Terraform takes alike. Any other value has none.
+// properties yields the properties of an object, or of each object in a list, which Terraform treats alike. Any other
+// value has none.
 func properties(value json.RawMessage) iter.Seq2[string, json.RawMessage] {
 	const comment = "//"
 	objects := make([]map[string]json.RawMessage, 1)

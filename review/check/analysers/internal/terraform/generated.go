@@ -16,9 +16,9 @@ import (
 // generators is what the project's generate blocks may write. Any module may get any of it.
 type generators struct {
 	names map[string]bool
-	// copied holds the project's files that they copy into modules.
+	// copied is the set of the project's files that generate blocks copy into modules.
 	copied map[string]bool
-	// isOpaque is set if one takes its text from anywhere else.
+	// isOpaque is set if a generate block takes its text from a source that cannot be read here.
 	isOpaque bool
 }
 
@@ -37,7 +37,7 @@ var (
 	accountedFor = regexp.MustCompile(`override|backend|provider|version|terragrunt`)
 )
 
-// namesIn lists the names that a text may declare. It is a template, so no parser takes it.
+// namesIn lists the names that a text may declare. It uses patterns, because the text is a template that no parser accepts.
 func namesIn(text []byte) map[string]bool {
 	matches := declaredName.FindAllSubmatch(text, -1)
 	if localsBlock.Match(text) {
@@ -81,8 +81,8 @@ func (p *project) findGenerators() generators {
 	return found
 }
 
-// filesNamed lists the files that a path in a generate block may mean. It starts from the block's folder,
-// or from some other that only Terragrunt can work out.
+// filesNamed lists the files that a path in a generate block may mean. The path is relative to the block's folder, or
+// to another folder that only Terragrunt can work out.
 func (p *project) filesNamed(written, folder string) (files []string) {
 	if beside := path.Join(folder, written); slices.Contains(p.in.Files, beside) {
 		return []string{beside}
@@ -96,7 +96,7 @@ func (p *project) filesNamed(written, folder string) (files []string) {
 	return files
 }
 
-// generateBlocks gives the text of each, or the whole file if they cannot be told apart.
+// generateBlocks returns the text of each generate block, or the entire file if the blocks cannot be picked out.
 func generateBlocks(content []byte) (texts [][]byte) {
 	body, err := boundedhcl.ParseFile(string(content))
 	if err != nil || body.Attributes["generate"] != nil {
@@ -115,7 +115,7 @@ func (p *project) allowForGenerated(m *module) {
 	m.mayBeGenerated = maps.Clone(generated.names)
 	// A template such as locals.tf.j2 lies beside the file that is made from it.
 	for _, file := range p.templates[m.folder] {
-		content, _ := p.in.Read(file) // one that is too large declares nothing that we know of
+		content, _ := p.in.Read(file) // a file that is too large is skipped
 		maps.Copy(m.mayBeGenerated, namesIn(content))
 	}
 	m.isOpen = generated.isOpaque || p.ignoresConfiguration(m.folder)

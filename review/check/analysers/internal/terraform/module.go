@@ -13,10 +13,10 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// project is one side's modules, each read when it is first needed.
+// project is the modules of the base or the head, each read when it is first needed.
 type project struct {
 	in *tool.Workspace
-	// members lists each folder's files, and foldersWith the folders that hold a file or a link to it.
+	// members lists each folder's files. foldersWith lists, for each file, the folders that contain it or a link to it.
 	members     map[string][]member
 	foldersWith map[string][]string
 	// templates lists each folder's files with names such as main.tf.j2.
@@ -72,11 +72,11 @@ func (p *project) resolve(file string) string {
 type module struct {
 	folder string
 	files  []*file
-	// declared holds the declarations of each address, such as var.region or data.aws_ami.web.
+	// declared maps each address, such as var.region or data.aws_ami.web, to its declarations.
 	declared map[string][]declaration
 	// unparsed is a file that could not be read, if there is one.
 	unparsed string
-	// mayBeGenerated holds the names that generated files may declare. With isOpen, they may declare any.
+	// mayBeGenerated is the set of names that generated files may declare. If isOpen is set, they may declare any name.
 	isOpen         bool
 	mayBeGenerated map[string]bool
 }
@@ -122,7 +122,8 @@ func (m *module) namesOf(kind string) (names []string) {
 	return names
 }
 
-// isShared reports whether a file of this folder is linked or copied into another. This one may then be no module by itself.
+// isShared reports whether a file of this folder is linked or copied into another. If so, this folder may not be a
+// complete module by itself.
 func (p *project) isShared(m *module) bool {
 	return slices.ContainsFunc(p.members[m.folder], func(next member) bool {
 		return len(p.foldersWith[next.path]) > 1 || p.generators().copied[next.path]

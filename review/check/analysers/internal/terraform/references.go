@@ -13,14 +13,14 @@ import (
 // reference is a use of a name, such as module.network[0].id.
 type reference struct {
 	hcl.Traversal
-	// mayFail is set where the rest of it, after the declared name, need not exist.
+	// mayFail is set where the part after the declared name need not exist, such as inside try().
 	mayFail bool
 }
 
 // evaluated are the blocks whose expressions are in the module's scope. Those of moved, removed and terraform are not.
 var evaluated = []string{"variable", "locals", "output", "module", "provider", "resource", "data", "ephemeral", "action", "check", "import"}
 
-// notExpressions are the arguments, by their block's type, that hold a provider, a type or an attribute's name.
+// notExpressions lists, by block type, the arguments whose value is a provider, a type or an attribute's name.
 var notExpressions = map[string][]string{
 	"resource": {"provider"}, "data": {"provider"}, "ephemeral": {"provider"}, "action": {"provider"},
 	"import": {"provider", "to"}, "module": {"providers"}, "variable": {"type"}, "output": {"type"},
@@ -80,7 +80,7 @@ func referencesIn(expression hclsyntax.Expression) (found []reference) {
 
 // surroundings notes what lies around each name in an expression, by where the name starts.
 type surroundings struct {
-	// rest is what follows a computed index or a splat, with an index in place of that.
+	// rest is the traversal after a computed index or a splat, starting with a placeholder index.
 	rest    map[hcl.Pos]hcl.Traversal
 	mayFail map[hcl.Pos]bool
 	// guards counts the calls of try and can around the current node.
@@ -128,7 +128,7 @@ func (s *surroundings) noteRest(collection hclsyntax.Expression, rest hcl.Traver
 	}
 }
 
-// name gives the name at one step of the reference, or "" if an index or nothing is there.
+// name returns the name at one step of the reference, or "" if an index or nothing is there.
 func (r reference) name(step int) string {
 	if step == 0 {
 		return r.RootName()
@@ -141,7 +141,7 @@ func (r reference) name(step int) string {
 	return ""
 }
 
-// target gives what must be declared, such as the kind data.aws_ami and the name web. The name is "" if nothing must.
+// target returns what must be declared, such as the kind data.aws_ami and the name web. The name is "" if nothing must.
 func (r reference) target() (kind, name string) {
 	switch root := r.RootName(); root {
 	case "each", "count", "self", "path", "terraform", "tofu", "caller":

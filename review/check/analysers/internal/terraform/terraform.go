@@ -1,11 +1,11 @@
-// Package terraform holds the row that checks the names in Terraform and OpenTofu modules.
+// Package terraform is the analyser that checks the names in Terraform and OpenTofu modules.
 //
 // It reads the files with HashiCorp's parser, and never starts terraform, which would fetch and run the providers that
-// a change chooses. So it knows no resource's arguments, and no module from a registry.
+// a change chooses. So it knows nothing of resources' arguments, or of modules from a registry.
 //
-// A module is a folder (module.go). Each of its files declares names (file.go) and refers to some (references.go),
-// and those must fit each other (check.go) and the local modules that it calls (calls.go), unless some of its files
-// are generated (generated.go). Broken syntax is the syntax rule's to report.
+// A module is a folder (module.go). Each of its files declares names (file.go) and refers to names (references.go). The
+// references must match the declarations (check.go) and the local modules that are called (calls.go), unless some of
+// the module's files are generated (generated.go). The syntax rule reports broken syntax.
 package terraform
 
 import (
@@ -26,7 +26,7 @@ const (
 	codeModuleCall = "module-call"
 )
 
-// Tool is linked, and so always runs.
+// Tool is the Terraform analyser. It is built into orangu, so it needs nothing installed.
 var Tool = tool.Tool{
 	Name: "terraform", Version: 1, For: "Terraform",
 	Finds:    map[change.Category]string{change.Code: "undeclared names"},
@@ -43,7 +43,7 @@ var Tool = tool.Tool{
 	},
 }
 
-// isConfiguration reports whether Terraform or OpenTofu reads a file. Both pass over hidden ones.
+// isConfiguration reports whether Terraform or OpenTofu reads a file. Both ignore hidden files.
 func isConfiguration(file string) bool {
 	ending := path.Ext(strings.TrimSuffix(file, ".json"))
 	return (ending == ".tf" || ending == ".tofu") && !strings.HasPrefix(path.Base(file), ".")
@@ -69,7 +69,7 @@ func affected(_ context.Context, head *tool.Workspace) ([]string, error) {
 	for folder, members := range p.members {
 		isAffected := isChanged[folder]
 		for _, next := range members {
-			content, _ := head.Read(next.real) // one that is missing makes its module unread
+			content, _ := head.Read(next.real) // a missing file marks its module as unread later
 			for _, match := range localSource.FindAllSubmatch(content, -1) {
 				isAffected = isAffected || isChanged[p.resolve(path.Join(folder, string(match[1])))]
 			}
@@ -88,7 +88,7 @@ func run(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	output := tool.Output{Unread: map[string]string{}}
 	folders := map[string]bool{}
 	for _, file := range in.Targets {
-		// Only the declarations in JSON are read.
+		// JSON files are read only for their declarations, so they do not count as checked.
 		if isJSON(file) {
 			output.Foreign = append(output.Foreign, file)
 		}

@@ -20,7 +20,7 @@ import (
 
 func TestTerraform(t *testing.T) { tooltest.Run(t, terraform.Tool, "testdata/*.txtar") }
 
-// wantReview reviews a project beside the syntax rule. The files named as links hold their targets, and do not change.
+// wantReview reviews a project beside the syntax rule. The files named as links contain their targets, and do not change.
 func wantReview(t *testing.T, project checktest.Project, links []string, want ...string) {
 	t.Helper()
 	whole := project.Change(change.Rules{})

@@ -5,14 +5,14 @@ type Certainty int
 
 // The certainties, from the least.
 const (
-	// Unfounded is for what sound code often draws. It is not shown.
+	// Unfounded is for a diagnostic that correct code often triggers. It is not shown.
 	Unfounded Certainty = iota
 	// Doubtful is shown as advice.
 	Doubtful
 	Certain
 )
 
-// CertainIf gives [Certain] if a condition holds, and otherwise [Unfounded].
+// CertainIf returns [Certain] if a condition is true, and otherwise [Unfounded].
 func CertainIf(holds bool) Certainty {
 	if holds {
 		return Certain
@@ -20,7 +20,7 @@ func CertainIf(holds bool) Certainty {
 	return Unfounded
 }
 
-// Add puts a diagnostic where its certainty calls for.
+// Add records a diagnostic: in Unfounded if that is its certainty, and otherwise in Diagnostics.
 func (o *Output) Add(diagnostic Diagnostic, certainty Certainty) {
 	if certainty == Unfounded {
 		o.Unfounded = append(o.Unfounded, diagnostic)

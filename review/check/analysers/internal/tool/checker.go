@@ -17,7 +17,7 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// Group is the name by which policy speaks of all the analysers at once.
+// Group is the name that refers to all the analysers at once in policy.
 const Group = "analysers"
 
 // defaultLimit bounds the analysis of one side. It allows for a large project on a slow runner with nothing cached.
@@ -25,7 +25,7 @@ const defaultLimit = 10 * time.Minute
 
 var errTimeLimit = errors.New("it reached its time limit")
 
-// Checker gives the checker that runs the tool on a machine.
+// Checker returns the checker that runs the tool on a machine.
 func (t Tool) Checker(on Machine) check.Checker {
 	checker := check.Checker{Name: t.Name, Group: Group, Version: t.Version, Judges: t.abilities, Applies: t.applies}
 	byID := map[string]rule{}
@@ -33,14 +33,15 @@ func (t Tool) Checker(on Machine) check.Checker {
 		checker.Rules = append(checker.Rules, next.Rule)
 		byID[next.ID] = next
 	}
-	// Policy cannot have code run. It can name the tool, and a review without it then says so.
+	// Policy cannot cause code to be executed. If it names the tool and there is no --run, the review says that the
+	// tool did not run.
 	lacksSandbox := t.Executes && on.Sandbox == nil
 	checker.OptIn = lacksSandbox
-	checker.Change = func(ctx context.Context, whole *check.Change) (check.Result, error) {
+	checker.Change = func(ctx context.Context, entireChange *check.Change) (check.Result, error) {
 		if lacksSandbox {
 			return check.NotAvailable(fmt.Sprintf("Pass --run to run %s in the sandbox.", t.Name)), nil
 		}
-		a := &analysis{tool: t, rules: byID, machine: on, whole: whole, digests: digests{}}
+		a := &analysis{tool: t, rules: byID, machine: on, entireChange: entireChange, digests: digests{}}
 		result, err := a.analyse(ctx)
 		if reason, isUnavailable := errors.AsType[Unavailable](err); isUnavailable {
 			return check.NotAvailable(string(reason)), nil
@@ -60,7 +61,8 @@ func (t Tool) Checker(on Machine) check.Checker {
 
 func (t Tool) limit() time.Duration { return cmp.Or(t.Limit, defaultLimit) }
 
-// applies reports whether a changed file calls for the tool. To one that looks across files, a removal matters too.
+// applies reports whether a changed file is a reason to run the tool. For a tool that looks across files, so is a
+// deleted file.
 func (t Tool) applies(item change.Item) bool {
 	if t.Reads == nil {
 		return t.judges(item.New) && item.Skip == ""
@@ -68,8 +70,8 @@ func (t Tool) applies(item change.Item) bool {
 	return (t.judges(item.Old) || t.judges(item.New)) && !item.Skip.ByChoice()
 }
 
-// judges reports whether a file can be one of the tool's targets. The input of a test is often wrong on purpose,
-// and the files of a project template are no code until it is filled in.
+// judges reports whether a file can be one of the tool's targets. It excludes test fixtures, which are often wrong on
+// purpose, and the files of a project template, which are not valid code until it is filled in.
 func (t Tool) judges(file change.Side) bool {
 	return t.Serves.Has(file) && file.Kind != change.Symlink && !testpath.IsFixture(file.Path) && !strings.Contains(file.Path, "{{")
 }
@@ -92,16 +94,16 @@ func (t Tool) recognises(path, firstLine string) bool {
 
 // analysis is one tool's work on one change.
 type analysis struct {
-	tool    Tool
-	rules   map[string]rule
-	machine Machine
-	whole   *check.Change
+	tool         Tool
+	rules        map[string]rule
+	machine      Machine
+	entireChange *check.Change
 
 	program    found
 	base, head side
-	// changed is as in [Workspace], and served are the files after the change that the tool has to answer for.
+	// changed is as in [Workspace]. served are the changed files for which the tool must report coverage.
 	changed, served []string
-	// unrecognised are those of the served files that are not of the tool's kind after all.
+	// unrecognised are the served files that Tool.Recognises rejects.
 	unrecognised []string
 	digests      digests
 }
@@ -115,7 +117,7 @@ type sideResult struct {
 
 func (a *analysis) analyse(ctx context.Context) (check.Result, error) {
 	a.listChanged()
-	if !slices.ContainsFunc(a.whole.Items, a.callsForTool) {
+	if !slices.ContainsFunc(a.entireChange.Items, a.callsForTool) {
 		return check.Result{Coverage: a.coverage(sideResult{}, nil)}, nil
 	}
 	var err error
@@ -137,7 +139,7 @@ func (a *analysis) analyse(ctx context.Context) (check.Result, error) {
 }
 
 func (a *analysis) listChanged() {
-	for _, item := range a.whole.Items {
+	for _, item := range a.entireChange.Items {
 		removal, addition := item.Split()
 		for _, half := range []change.Entry{removal, addition} {
 			if version := cmp.Or(half.Old, half.New); a.isInput(version) && a.isRecognised(half) {
@@ -145,7 +147,7 @@ func (a *analysis) listChanged() {
 			}
 		}
 	}
-	for _, item := range a.whole.Review.Selected() {
+	for _, item := range a.entireChange.Review.Selected() {
 		if a.tool.applies(item) && a.tool.judges(item.New) {
 			a.served = append(a.served, item.New.Path)
 			if !a.isRecognised(item.Entry) {
@@ -156,7 +158,7 @@ func (a *analysis) listChanged() {
 	a.changed, a.served, a.unrecognised = sortedSet(a.changed), sortedSet(a.served), sortedSet(a.unrecognised)
 }
 
-// callsForTool is [Tool.applies], with the first lines known.
+// callsForTool is [Tool.applies], but also checks the file's first line with Tool.Recognises.
 func (a *analysis) callsForTool(item change.Item) bool {
 	if !a.tool.applies(item) {
 		return false
@@ -166,13 +168,13 @@ func (a *analysis) callsForTool(item change.Item) bool {
 	return isLost || a.tool.judges(item.New) && a.isRecognised(addition)
 }
 
-// isRecognised goes by an entry's new side if it has one. It gives a file that cannot be read the benefit of the doubt,
-// so that copying it reports the trouble.
+// isRecognised applies Tool.Recognises to an entry's new version, or to its old one if it was deleted. An unreadable
+// file counts as recognised, so that copying it reports the error.
 func (a *analysis) isRecognised(entry change.Entry) bool {
 	if a.tool.Recognises == nil {
 		return true
 	}
-	before, after, err := a.whole.Source.Load(entry)
+	before, after, err := a.entireChange.Source.Load(entry)
 	if !entry.New.Exists() {
 		after = before
 	}
@@ -207,11 +209,11 @@ func (a *analysis) runOnHead(ctx context.Context) (sideResult, error) {
 	return a.run(ctx, in, a.head, slices.Concat(a.served, affected))
 }
 
-// affected gives the files besides the changed ones that are to be analysed.
+// affected returns the files besides the changed ones that are to be analysed.
 func (a *analysis) affected(ctx context.Context, head *Workspace) ([]string, error) {
 	isEdit := func(item change.Item) bool { return !item.Whole }
 	switch {
-	case a.tool.Reads == nil || !slices.ContainsFunc(a.whole.Items, isEdit):
+	case a.tool.Reads == nil || !slices.ContainsFunc(a.entireChange.Items, isEdit):
 		return nil, nil
 	case a.tool.Affected == nil:
 		return head.Files, nil
@@ -255,7 +257,7 @@ func (a *analysis) run(ctx context.Context, in *Workspace, of side, targets []st
 	return result, nil
 }
 
-// folderlessError words a tool's error by the project's paths.
+// folderlessError removes the workspace's temporary folders from the paths in a tool's error.
 type folderlessError struct {
 	cause error
 	in    *Workspace
@@ -264,8 +266,8 @@ type folderlessError struct {
 func (e folderlessError) Error() string { return e.in.withoutFolders(e.cause.Error()) }
 func (e folderlessError) Unwrap() error { return e.cause }
 
-// coverage says how the tool has fared with each file that it answers for. One that it could not read is left
-// unexamined, unless the change is to blame for that and so has a finding there.
+// coverage reports whether the tool examined each changed file. A file that it could not read is left unexamined,
+// unless the change has a blocking finding there, such as the syntax error that made it unreadable.
 func (a *analysis) coverage(head sideResult, caused []check.Claim) []check.Coverage {
 	isBlocked := map[string]bool{}
 	for _, claim := range caused {
@@ -290,8 +292,8 @@ func (a *analysis) coverage(head sideResult, caused []check.Claim) []check.Cover
 			coverage = append(coverage, check.Coverage{Path: path, Unavailable: nameSome(paths) + ". " + reason})
 		}
 	}
-	// The tool has done its job on the files that the change removes, if it was started for those alone.
-	for _, item := range a.whole.Review.Selected() {
+	// Of the other files, a deleted one that made the tool run counts as examined.
+	for _, item := range a.entireChange.Review.Selected() {
 		switch path := item.Path(); {
 		case has(a.served, path):
 		case a.callsForTool(item):

@@ -1,6 +1,6 @@
 package tool
 
-// This file makes claims of a tool's diagnostics, and of the comments that turn them off.
+// This file turns a tool's diagnostics, and new comments that suppress diagnostics, into claims.
 
 import (
 	"cmp"
@@ -13,10 +13,10 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// maxMessageBytes keeps a compiler's account of a long type from filling a report.
+// maxMessageBytes keeps a compiler's description of a long type from filling a report.
 const maxMessageBytes = 600
 
-// claimsOf gives the diagnostics that count, in the order of their places and each once.
+// claimsOf converts the diagnostics that Tool.Kinds lists into claims, sorted by position and without duplicates.
 func (a *analysis) claimsOf(in *Workspace, diagnostics []Diagnostic) []check.Claim {
 	lastLines := map[string]int{}
 	lastLineOf := func(path string) int {
@@ -68,18 +68,19 @@ func asSentence(message string) string {
 	return message + "."
 }
 
-// addedSuppressions advises once for each file in which the change writes more of the tool's suppressions than it removes.
+// addedSuppressions makes one advisory claim for each file in which the change adds suppression comments. A comment
+// that the change also removes somewhere has only moved, and does not count.
 func (a *analysis) addedSuppressions() (claims []check.Claim) {
 	if a.tool.Suppression == nil {
 		return nil
 	}
 	removed := map[string]int{}
 	var diffs []*change.Diff
-	for _, item := range a.whole.Review.Selected() {
+	for _, item := range a.entireChange.Review.Selected() {
 		if item.Whole || item.Skip != "" || !a.tool.applies(item) {
 			continue
 		}
-		diff, _, _ := a.whole.Diffs.Of(item.Entry) // the review reports a file that cannot be read
+		diff, _, _ := a.entireChange.Diffs.Of(item.Entry) // the review reports a file that cannot be read
 		if diff == nil || diff.FormOnly {
 			continue
 		}
@@ -111,7 +112,8 @@ func (a *analysis) addedSuppressions() (claims []check.Claim) {
 	return claims
 }
 
-// suppressionIn gives a line's suppression with all that follows it, or "". An edit of the code before it keeps it the same.
+// suppressionIn returns a line from its suppression comment onwards, or "". Editing the code before the comment does
+// not change the result.
 func (a *analysis) suppressionIn(line string) string {
 	at := a.tool.Suppression.FindStringIndex(line)
 	if at == nil {

@@ -21,21 +21,21 @@ const maxOutputBytes = 256 << 20
 
 var errTooMuchOutput = fmt.Errorf("it printed more than %d MiB", maxOutputBytes>>20)
 
-// Command is one start of a tool's program.
+// Command is one invocation of a tool's program.
 type Command struct {
 	// Program, when set, is started in place of the tool's own.
 	Program string
 	Args    []string
-	// Dir is a folder of the project, and is its top by default.
+	// Dir is the working directory, relative to the project's root.
 	Dir string
-	// Outside starts it in the root folder instead, where no file of the project can tell a version manager's shim
-	// which program to fetch or run. Its arguments must then name files by their absolute paths.
+	// Outside starts the program in the file system's root instead, where no file of the project can tell a version
+	// manager's shim which program to fetch or run. The arguments must then name files by their absolute paths.
 	Outside bool
 	// Environment is added to the few variables that every tool gets, as NAME=VALUE.
 	Environment []string
 }
 
-// Printed is what a program has said by the time it ends.
+// Printed is a program's output and exit status.
 type Printed struct {
 	Stdout, Stderr []byte
 	// Status is its exit code.
@@ -69,7 +69,7 @@ func (f found) process(top string, command Command, stderr io.Writer) shell.Comm
 	}
 }
 
-// run gives an error if the program cannot start, is killed or prints too much. What a status means is up to the row.
+// run returns an error if the program cannot start, is killed or prints too much. The caller interprets the exit status.
 func (f found) run(ctx context.Context, top string, command Command) (Printed, error) {
 	var stdout, stderr boundedBuffer
 	err := f.process(top, command, &stderr).Run(ctx, &stdout)

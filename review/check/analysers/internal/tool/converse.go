@@ -8,8 +8,8 @@ import (
 	"os"
 )
 
-// Converse starts the tool's program as [Workspace.Run] does, for one that answers requests on its standard streams.
-// The program is stopped when talk returns. If it ends first, the stream is closed.
+// Converse starts the tool's program as [Workspace.Run] does, and calls talk with a stream connected to its standard
+// input and output. The program is stopped when talk returns. If the program ends first, the stream is closed.
 func (w *Workspace) Converse(ctx context.Context, command Command, talk func(stream io.ReadWriteCloser) error) error {
 	input, requests, err := os.Pipe()
 	if err != nil {

@@ -10,12 +10,12 @@ import (
 	"github.com/orangu/orangu/review/check"
 )
 
-// caused gives those of the head's claims that the base does not have.
+// caused returns the head's claims that the base does not have.
 func (a *analysis) caused(ctx context.Context, head sideResult) ([]check.Claim, error) {
 	if len(head.claims) == 0 {
 		return nil, nil
 	}
-	edits := newEdits(a.whole, a.tool)
+	edits := newEdits(a.entireChange, a.tool)
 	targets := a.baseTargets(head, edits)
 	if len(targets) == 0 {
 		return a.excuse(head.claims, sideResult{}, edits), nil
@@ -25,8 +25,8 @@ func (a *analysis) caused(ctx context.Context, head sideResult) ([]check.Claim, 
 		return nil, err
 	}
 	caused := edits.without(head, base)
-	// Dependencies may have been installed since the base was cached, and have brought old errors to light.
-	// So a cached answer can show that a diagnostic is old, but never that it is new.
+	// Dependencies installed since the base was cached may reveal old errors. So a cached result can show that a
+	// diagnostic is old, but never that it is new.
 	if isCached && len(caused) > 0 {
 		if base, err = a.runOnBase(ctx, targets); err != nil {
 			return nil, err
@@ -36,7 +36,8 @@ func (a *analysis) caused(ctx context.Context, head sideResult) ([]check.Claim, 
 	return a.excuse(caused, base, edits), nil
 }
 
-// baseTargets gives the base's files that could hold the head's diagnostics: the same ones, and any from which code may have moved.
+// baseTargets returns the base's files in which the head's diagnostics may already exist: the same files, and any from
+// which code may have moved.
 func (a *analysis) baseTargets(head sideResult, edits *edits) []string {
 	var targets []string
 	for _, claim := range head.claims {
@@ -44,12 +45,12 @@ func (a *analysis) baseTargets(head sideResult, edits *edits) []string {
 			targets = append(targets, claim.Path)
 		}
 	}
-	for _, item := range a.whole.Items {
+	for _, item := range a.entireChange.Items {
 		if old := a.tool.onBase(item.Entry); a.tool.Serves.Has(old) && (a.tool.applies(item) || !item.New.Exists()) {
 			targets = append(targets, old.Path)
 		}
 	}
-	// A file that policy or a person leaves out is analysed only if it has something to excuse.
+	// A file that policy or a person excluded is analysed on the base only if it has a diagnostic on the head.
 	for _, claim := range head.claims {
 		if old := a.tool.onBase(edits.byNewPath[claim.Path]); a.tool.Serves.Has(old) {
 			targets = append(targets, old.Path)
@@ -59,7 +60,7 @@ func (a *analysis) baseTargets(head sideResult, edits *edits) []string {
 }
 
 func (a *analysis) runOnBase(ctx context.Context, targets []string) (sideResult, error) {
-	a.whole.Review.Working("comparing with the base")
+	a.entireChange.Review.Working("comparing with the base")
 	in, remove, err := a.open(ctx, true, targets)
 	if err != nil {
 		return sideResult{}, err
@@ -75,10 +76,10 @@ func (a *analysis) recallBase(ctx context.Context, targets []string) (base sideR
 		return sideResult{}, false, err
 	}
 	isCached = true
-	stored := a.whole.Review.Once(key, func() (check.Result, error) {
+	stored := a.entireChange.Review.Once(key, func() (check.Result, error) {
 		isCached = false
 		base, err = a.runOnBase(ctx, targets)
-		// What keeps a tool from reading a file may be gone by the next review.
+		// Do not cache a result with unread files: the cause may be gone by the next review.
 		coverage := check.Coverage{Whole: true, Provisional: len(base.unread) > 0}
 		return check.Result{Claims: base.claims, Coverage: []check.Coverage{coverage}}, err
 	})
@@ -88,8 +89,8 @@ func (a *analysis) recallBase(ctx context.Context, targets []string) (base sideR
 	return base, isCached, err
 }
 
-// excuse turns into advice the claims that may be no fault of the change: those that [BlocksUnlessHabit] describes,
-// and those on the old lines of a file that the tool left out under its former name.
+// excuse downgrades to advice the claims that may not be the change's fault: those that [BlocksUnlessHabit] describes,
+// and those on unchanged lines of a renamed file that the tool skipped under its old name.
 func (a *analysis) excuse(caused []check.Claim, base sideResult, edits *edits) []check.Claim {
 	type remark struct{ rule, message string }
 	habits := map[remark]bool{}
@@ -106,14 +107,14 @@ func (a *analysis) excuse(caused []check.Claim, base sideResult, edits *edits) [
 	return caused
 }
 
-// wasLeftOut reports whether a file is renamed, and the tool or its settings have passed over it on the base.
+// wasLeftOut reports whether a file is renamed, and the tool or its settings skipped it on the base.
 func (a *analysis) wasLeftOut(entry change.Entry, base sideResult) bool {
 	old := a.tool.onBase(entry)
 	return entry.Status() == change.Renamed && (!a.tool.judges(old) || has(base.foreign, old.Path))
 }
 
-// without gives the claims that have no counterpart on the base. Each of the base's stands for one at most,
-// so a second copy of an old fault is new. The surest signs of being the same are tried first.
+// without returns the head's claims that have no counterpart on the base. Each claim on the base matches at most one,
+// so a second copy of an old fault is new. The strictest way of matching is tried first.
 func (e *edits) without(head, base sideResult) []check.Claim {
 	news, olds := e.locate(head.claims, e.afterChange), e.locate(base.claims, e.beforeChange)
 	pair(news, olds, sameWordsOnSameLine)
@@ -123,7 +124,7 @@ func (e *edits) without(head, base sideResult) []check.Claim {
 	}
 	var caused []check.Claim
 	for _, next := range news {
-		// Where the tool could not read the base, nothing shows that the change is to blame for a line that it leaves alone.
+		// If the tool could not read the file on the base, a claim on an unchanged line may be old.
 		mayBeOld := base.unread[next.oldPath] != "" && !next.isEdited
 		if !next.isPaired && !mayBeOld {
 			caused = append(caused, next.claim)
@@ -132,7 +133,7 @@ func (e *edits) without(head, base sideResult) []check.Claim {
 	return caused
 }
 
-// pair marks each new claim that has the identity of an old one, and that old one. It passes over those that are paired.
+// pair matches each unpaired new claim to an unpaired old claim with the same identity, and marks both as paired.
 func pair(news, olds []located, identify identifier) {
 	waiting := map[identity][]int{}
 	for i, old := range olds {
@@ -149,7 +150,7 @@ func pair(news, olds []located, identify identifier) {
 	}
 }
 
-// located is a claim with its place in terms that hold on both sides.
+// located is a claim with a position that can be compared between the base and the head.
 type located struct {
 	claim check.Claim
 	place
@@ -164,13 +165,13 @@ func (e *edits) locate(claims []check.Claim, at func(path string, line int) plac
 	return all
 }
 
-// identity is what two claims share if they are the same. Each way of telling fills only some fields.
+// identity is the key by which claims are matched. Each identifier fills only some fields.
 type identity struct {
 	rule, message, oldPath, code string
 	oldLine                      int
 }
 
-// identifier is one way of telling. It may not apply to a claim.
+// An identifier is one way of matching claims. isKnown is false if it does not apply to a claim.
 type identifier func(located) (id identity, isKnown bool)
 
 func sameWordsOnSameLine(l located) (identity, bool) {
@@ -178,7 +179,7 @@ func sameWordsOnSameLine(l located) (identity, bool) {
 }
 
 var looserIdentities = []identifier{
-	// The line has moved, even to another file, or is indented anew. A diff may have kept either of two like lines.
+	// The line has moved, even to another file, or was re-indented. Or the diff kept the other of two identical lines.
 	func(l located) (identity, bool) {
 		return identity{rule: l.claim.Rule, message: l.claim.Message, code: l.code}, l.code != ""
 	},
@@ -186,7 +187,7 @@ var looserIdentities = []identifier{
 	func(l located) (identity, bool) {
 		return identity{rule: l.claim.Rule, message: l.claim.Message, oldPath: l.oldPath}, l.oldPath != ""
 	},
-	// Other words on the same line, as when a type that they name is renamed.
+	// The line is unchanged but the message differs, such as when a type that it names is renamed.
 	func(l located) (identity, bool) {
 		return identity{rule: l.claim.Rule, oldPath: l.oldPath, oldLine: l.oldLine}, !l.isEdited
 	},

@@ -14,8 +14,8 @@ type Replacement struct {
 	Text       string
 }
 
-// Edits gives a tool's fix of one file as a review's, which replaces complete lines.
-// It gives none if the replacements overlap or do not lie in the file.
+// Edits converts a tool's byte replacements in one file into edits of complete lines. It returns nil if the
+// replacements overlap or lie outside the file.
 func (w *Workspace) Edits(path string, replacements ...Replacement) []review.Edit {
 	content, err := w.Read(path)
 	if err != nil {
@@ -59,7 +59,7 @@ func firstEdit(content []byte, replacements []Replacement) (edit review.Edit, us
 	return review.Edit{Line: bytes.Count(content[:start], []byte("\n")) + 1, Old: string(content[start:end]), New: string(text)}, used
 }
 
-// endOfLines gives the first place, from an offset on, at which both the old text and the new end with a complete line.
+// endOfLines returns the first place, from an offset on, at which both the old text and the new end with a complete line.
 func endOfLines(content []byte, offset int, newText []byte) int {
 	endsLine := func(text []byte) bool { return len(text) == 0 || text[len(text)-1] == '\n' }
 	if endsLine(content[:offset]) && endsLine(newText) {

@@ -9,7 +9,7 @@ import (
 
 // place is where a line lies, by the base's paths and numbers.
 type place struct {
-	// oldPath is "" in a file that the change adds, and oldLine counts only if the line is not edited.
+	// oldPath is "" in a file that the change adds. oldLine is valid only if the line is not edited.
 	oldPath string
 	oldLine int
 	// isEdited is set for a line that the change adds or removes.
@@ -23,19 +23,19 @@ type edits struct {
 	tool                 Tool
 	diffs                *change.Diffs
 	byOldPath, byNewPath map[string]change.Entry
-	// lines holds the rows of each file that has been asked about.
+	// lines caches the rows of each file's diff.
 	lines map[change.Entry]rowsByLine
 }
 
-// rowsByLine holds a diff's rows by their numbers before the change, and after it.
+// rowsByLine indexes a diff's rows by line number, before and after the change.
 type rowsByLine struct{ before, after map[int]change.Row }
 
-func newEdits(whole *check.Change, of Tool) *edits {
+func newEdits(entireChange *check.Change, of Tool) *edits {
 	e := &edits{
-		tool: of, diffs: whole.Diffs, byOldPath: map[string]change.Entry{}, byNewPath: map[string]change.Entry{},
+		tool: of, diffs: entireChange.Diffs, byOldPath: map[string]change.Entry{}, byNewPath: map[string]change.Entry{},
 		lines: map[change.Entry]rowsByLine{},
 	}
-	for _, item := range whole.Items {
+	for _, item := range entireChange.Items {
 		if item.Old.Exists() {
 			e.byOldPath[of.onBase(item.Entry).Path] = item.Entry
 		}
@@ -52,7 +52,7 @@ func (e *edits) rowsOf(entry change.Entry) rowsByLine {
 		return rows
 	}
 	rows = rowsByLine{before: map[int]change.Row{}, after: map[int]change.Row{}}
-	// A file with no diff, as one that is only renamed, keeps its numbers.
+	// A file with no diff, such as one that is only renamed, keeps its line numbers.
 	if diff, _, _ := e.diffs.Of(entry); diff != nil {
 		for _, row := range diff.Rows {
 			rows.before[row.Old], rows.after[row.New] = row, row

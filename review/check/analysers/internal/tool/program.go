@@ -25,7 +25,7 @@ type Machine struct {
 	Sandbox *execute.Machine
 }
 
-// Program says how a tool is had. At most one of Package and Command is set.
+// Program says how a tool is obtained. At most one of Package and Command is set.
 type Program struct {
 	// Package is fetched on first use.
 	Package *toolbox.Package
@@ -35,7 +35,7 @@ type Program struct {
 	VersionArgs []string
 	// Install says how to get the command, as in "Install Go from https://go.dev/dl."
 	Install string
-	// Environment names the user's variables that the command gets, besides [userVariables]. None may hold a token.
+	// Environment names the user's variables that the command gets, besides [userVariables]. None may contain a credential.
 	Environment []string
 
 	// Linked are the Go modules that do the work, or a part of it, inside orangu.
@@ -45,7 +45,7 @@ type Program struct {
 // Module is a linked Go module, and the name by which people know it.
 type Module struct{ Name, Path string }
 
-// TreeSitter is the parser of the rows that read code through package parse.
+// TreeSitter is the parser of the tools that read code through package parse.
 var TreeSitter = Module{Name: "tree-sitter", Path: "github.com/smacker/go-tree-sitter"}
 
 // userVariables are all that an installed command gets of the user's environment, with a PATH.
@@ -63,7 +63,7 @@ type found struct {
 	versions []string
 }
 
-// find gives the tool's program, which it may have to fetch. The error is [Unavailable] if it cannot be had.
+// find returns the tool's program, fetching it if necessary. The error is [Unavailable] if it cannot be obtained.
 func (p Program) find(ctx context.Context, on Machine) (found, error) {
 	program := found{environment: []string{"PATH=" + strings.Join(shell.Outside(on.Checkout).Path(), string(os.PathListSeparator)), "LC_ALL=C", "NO_COLOR=1"}}
 	var err error
@@ -83,7 +83,7 @@ func (p Program) find(ctx context.Context, on Machine) (found, error) {
 	return program, err
 }
 
-// whyNotFetched names no tool, so that a report can give one reason once for all the tools that share it.
+// whyNotFetched explains a failed fetch. It does not name the tool, so that a report can merge identical reasons.
 func whyNotFetched(err error) Unavailable {
 	if errors.Is(err, toolbox.ErrOffline) {
 		return "Nothing is fetched with --offline. Run `orangu analysers pull` where there is a network."

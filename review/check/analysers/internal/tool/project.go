@@ -26,26 +26,27 @@ type file struct {
 // side is the project before a change or after it, by path.
 type side map[string]file
 
-// sides gives both sides. The base is the head with the change undone, so where the user has named only some of
-// the changed files, the difference is what those cause. A file that is reviewed in full is on both sides.
+// sides lists the files of the base and the head. The base is the head with the selected changes undone, so if the user
+// named only some of the changed files, the comparison shows what those cause. A file that is reviewed in full is on
+// both sides.
 func (a *analysis) sides(ctx context.Context) (base, head side, _ error) {
-	whole := a.whole
-	if whole.Files == nil {
+	entireChange := a.entireChange
+	if entireChange.Files == nil {
 		return nil, nil, errors.New("this change comes with no list of its project's files")
 	}
-	files, err := whole.Files(ctx)
+	files, err := entireChange.Files(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	after := func(entry change.Entry) file {
 		return file{Side: entry.New, load: func() (change.Content, error) {
-			_, content, err := whole.Source.Load(entry)
+			_, content, err := entireChange.Source.Load(entry)
 			return content, err
 		}}
 	}
 	before := func(entry change.Entry) file {
 		return file{Side: a.tool.onBase(entry), load: func() (change.Content, error) {
-			content, _, err := whole.Source.Load(entry)
+			content, _, err := entireChange.Source.Load(entry)
 			return content, err
 		}}
 	}
@@ -55,12 +56,12 @@ func (a *analysis) sides(ctx context.Context) (base, head side, _ error) {
 	}
 	base = maps.Clone(head)
 	// All additions are undone first, since one file may take the path that another has left.
-	for _, item := range whole.Items {
+	for _, item := range entireChange.Items {
 		if !item.Whole {
 			delete(base, item.New.Path)
 		}
 	}
-	for _, item := range whole.Items {
+	for _, item := range entireChange.Items {
 		if item.Old.Exists() {
 			old := before(item.Entry)
 			base[old.Path] = old
@@ -69,8 +70,8 @@ func (a *analysis) sides(ctx context.Context) (base, head side, _ error) {
 	return base, head, nil
 }
 
-// onBase gives a changed file as the base's run has it. A tool that reads each file by itself gets a renamed one's
-// old content under its new path. Settings and endings that go by the path then bear alike on both sides.
+// onBase returns a changed file as the run on the base sees it. For a tool that reads each file by itself, a renamed
+// file has its old content under its new path, so that per-path settings and the extension apply equally on both sides.
 func (t Tool) onBase(entry change.Entry) change.Side {
 	old := entry.Old
 	if t.Reads == nil && !t.Executes && t.judges(old) && t.judges(entry.New) {
@@ -79,7 +80,8 @@ func (t Tool) onBase(entry change.Entry) change.Side {
 	return old
 }
 
-// copyOf picks what the tool gets of a side. A tool that reads each file by itself gets only the targets.
+// copyOf picks the files of a side to copy for the tool. A tool that reads each file by itself gets only the targets.
+// Settings files always come from the base.
 func (a *analysis) copyOf(from side, targets []string) side {
 	picked := side{}
 	for _, path := range targets {
@@ -87,7 +89,7 @@ func (a *analysis) copyOf(from side, targets []string) side {
 	}
 	if a.tool.Reads != nil {
 		for path, next := range from {
-			// A link may stand for a folder, so its name says nothing.
+			// Copy every symbolic link: it may lead to a folder, so its name does not show whether it is needed.
 			if next.Kind == change.Symlink || a.isInput(next.Side) {
 				picked[path] = next
 			}
@@ -117,7 +119,7 @@ func (s side) hasFileAbove(path string) bool {
 	return false
 }
 
-// digests holds the hash of each file that has been read, by the version that it is of.
+// digests caches the hash of each version of a file that has been read.
 type digests map[change.Side][sha256.Size]byte
 
 // write copies the files to a new folder, and notes their digests. The caller must close it.
@@ -128,7 +130,7 @@ func (s side) write(seen digests) *execute.Folder {
 			if err != nil {
 				return err
 			}
-			// The start of a file would only mislead the tool. To it, the file is missing.
+			// Leave out an oversized file, since a truncated copy would mislead the tool.
 			if content.Oversize {
 				continue
 			}
@@ -154,7 +156,7 @@ func (a *analysis) open(ctx context.Context, isBase bool, targets []string) (_ *
 	folder := picked.write(a.digests)
 	scratch := execute.NewFolder(nil)
 	remove = func() {
-		// A folder that stays behind in the system's temporary one costs the review nothing.
+		// Ignore errors: a leftover temporary folder does not affect the review.
 		_ = errors.Join(folder.Close(), scratch.Close())
 	}
 	in := &Workspace{
@@ -186,10 +188,10 @@ func (w *Workspace) leadsToFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// proposedSettings gives the head's [Workspace.OwnSettings].
+// proposedSettings returns the head's [Workspace.OwnSettings].
 func (a *analysis) proposedSettings() (map[string][]byte, error) {
 	own := map[string][]byte{}
-	for _, item := range a.whole.Items {
+	for _, item := range a.entireChange.Items {
 		if a.tool.Settings.Has(item.Old) && !a.head[item.Old.Path].Exists() {
 			own[item.Old.Path] = nil
 		}
@@ -204,13 +206,13 @@ func (a *analysis) proposedSettings() (map[string][]byte, error) {
 	return own, nil
 }
 
-// baseKey spells out all that bears on the tool's answer about the base, but for the installed dependencies.
+// baseKey returns the cache key for the tool's result on the base. It covers every input except the installed dependencies.
 func (a *analysis) baseKey(targets []string) (string, error) {
 	sum := sha256.New()
-	// A tool also sees the names of the files that it gets no copy of, such as an image that code embeds.
+	// Include all paths: a tool also sees the names of files that are not copied, such as an image that code embeds.
 	fmt.Fprintf(sum, "%q %q %q\n", a.program.versions, targets, slices.Sorted(maps.Keys(a.base)))
 	isChanged := map[string]bool{}
-	for _, item := range a.whole.Items {
+	for _, item := range a.entireChange.Items {
 		isChanged[a.tool.onBase(item.Entry).Path] = true
 	}
 	picked := a.copyOf(a.base, targets)

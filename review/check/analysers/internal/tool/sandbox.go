@@ -1,6 +1,6 @@
 package tool
 
-// This file gives a tool that executes the project a workspace in the sandbox.
+// This file sets up a workspace in the sandbox for a tool that executes the project.
 
 import (
 	"context"
@@ -15,12 +15,13 @@ import (
 
 var errUnconfined = errors.New("a tool that executes the project must run in the sandbox")
 
-// openInSandbox puts one side on the project's stage. The tests and other such tools wait for it until release is called.
+// openInSandbox puts one side on the project's stage. The tests and other sandboxed tools wait for the stage until
+// release is called.
 func (a *analysis) openInSandbox(ctx context.Context, isBase bool) (_ *Workspace, release func(), err error) {
-	if a.whole.Head.Files == nil {
+	if a.entireChange.Head.Files == nil {
 		return nil, nil, errors.New("this change comes with no copy of its project")
 	}
-	version := a.whole.Base
+	version := a.entireChange.Base
 	if !isBase {
 		if version, err = a.headWithBaseSettings(ctx); err != nil {
 			return nil, nil, err
@@ -31,12 +32,12 @@ func (a *analysis) openInSandbox(ctx context.Context, isBase bool) (_ *Workspace
 		return nil, nil, err
 	}
 	release = func() { _ = stage.Close() } // the lock ends with the process at the latest
-	confined, err := a.machine.Sandbox.Open(ctx, stage, version, change.PathsOf(a.whole.Items))
+	confined, err := a.machine.Sandbox.Open(ctx, stage, version, change.PathsOf(a.entireChange.Items))
 	if err != nil {
 		release()
 		return nil, nil, err
 	}
-	confined.IsBase, confined.Base = isBase, a.whole.Base
+	confined.IsBase, confined.Base = isBase, a.entireChange.Base
 	return &Workspace{
 		Dir: confined.Dir, Scratch: confined.Scratch, Checkout: a.machine.Checkout, Files: confined.Paths, Paths: confined.Paths,
 		Changed: a.changed, IsBase: isBase, Sandbox: confined, program: a.program, base: a.base,
@@ -45,20 +46,20 @@ func (a *analysis) openInSandbox(ctx context.Context, isBase bool) (_ *Workspace
 
 // headWithBaseSettings undoes what the change does to the tool's settings.
 func (a *analysis) headWithBaseSettings(ctx context.Context) (execute.Version, error) {
-	old, err := a.whole.Base.Files(ctx)
+	old, err := a.entireChange.Base.Files(ctx)
 	if err != nil {
 		return execute.Version{}, err
 	}
-	return a.whole.Head.With(a.whole.Base, func(path string) bool {
+	return a.entireChange.Head.With(a.entireChange.Base, func(path string) bool {
 		before, after := a.base[path].Side, a.head[path].Side
 		isSettings := a.tool.Settings.Has(before) || a.tool.Settings.Has(after)
-		// A project that is reviewed in full may have no base to take them from.
+		// A project that is reviewed in full may have no base to take the settings from.
 		isOnlyInHead := before.Exists() && !old[path].Exists()
 		return isSettings && !isOnlyInHead && !a.head.hasFileAbove(path)
 	}), nil
 }
 
-// coverageOfSandboxError words the errors by which the sandbox says that something is not installed, or has run away.
+// coverageOfSandboxError turns the sandbox's errors for a missing program or an exceeded limit into coverage.
 func (t Tool) coverageOfSandboxError(err error) (_ check.Coverage, isFromSandbox bool) {
 	if missing, isMissing := errors.AsType[execute.Missing](err); isMissing {
 		return check.Coverage{Unavailable: string(missing)}, true

@@ -6,7 +6,8 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 )
 
-// EachTree is the Run of a row that judges each target by its syntax tree. One that does not parse is left unread.
+// EachTree implements Tool.Run for a tool that judges each target by its syntax tree. A target that does not parse is
+// marked unread.
 func (w *Workspace) EachTree(ctx context.Context, language *parse.Language, judge func(path string, tree *parse.Tree) []Diagnostic) (Output, error) {
 	output := Output{Unread: map[string]string{}}
 	for _, path := range w.Targets {
@@ -27,7 +28,7 @@ func (w *Workspace) EachTree(ctx context.Context, language *parse.Language, judg
 	return output, nil
 }
 
-// Texts gives the content of each file in the copy, as [Workspace.ReadPlain] does.
+// Texts returns the content of each file in the copy, as [Workspace.ReadPlain] does.
 func (w *Workspace) Texts() (map[string]string, error) {
 	texts := make(map[string]string, len(w.Files))
 	for _, path := range w.Files {

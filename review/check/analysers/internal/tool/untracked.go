@@ -9,8 +9,8 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// IsForgotten is for a file that the project lacks. It reports whether the working tree has one there that a person
-// has written and not added to git. Code that needs it breaks once it is pushed, as no build will write it again.
+// IsForgotten reports whether a file that is not in git exists in the working tree, and is neither ignored nor generated, so
+// that someone forgot to add it. Code that needs the file breaks once it is pushed, since no build will recreate it.
 func IsForgotten(checkout, file string, ignored ignore.Rules) bool {
 	if checkout == "" || !filepath.IsLocal(file) || ignored.Match(file) {
 		return false

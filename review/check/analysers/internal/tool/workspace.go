@@ -16,7 +16,7 @@ import (
 // Workspace is one side of a change, in a folder that only this run of the tool uses.
 // All its paths are from the top of the project, and all its lists are sorted.
 type Workspace struct {
-	// Dir holds the copy, and Scratch is an empty folder outside it. The tool may write in both. A copy has the
+	// Dir contains the copy, and Scratch is an empty folder outside it. The tool may write in both. A copy has the
 	// project's symbolic links, none of which leads out of it.
 	Dir, Scratch string
 	// Checkout is as in [Machine].
@@ -29,22 +29,23 @@ type Workspace struct {
 	// Changed are the paths that the change adds, edits, removes or renames, among those that the tool serves or reads.
 	// They are the same on both sides, so some may be missing here.
 	Changed []string
-	// OwnSettings holds this side's own text of each settings file that differs from the base's, which is in Dir.
-	// It is nil for a file that this side lacks. Take from it only what describes the project, such as the version
-	// of its language, and nothing that turns a check off.
+	// OwnSettings has this side's text of each settings file that the change modifies; Dir has the base's version. The
+	// text is nil for a file that this side lacks. Use it only for what describes the project, such as its language
+	// version, and never for anything that turns a check off.
 	OwnSettings map[string][]byte
-	// IsBase is set for the base. Its diagnostics only excuse the head's, so there is no need to weed them out.
+	// IsBase is set for the base. Its diagnostics are only used to recognise old ones on the head, so false alarms need
+	// not be filtered out.
 	IsBase bool
 	// Sandbox starts programs in the copy. It is set only for a tool that [Tool.Executes] the project.
 	Sandbox *execute.Workspace
 
 	program found
 	base    side
-	// unrecognised are the commands in Dir that are in another language. Files leaves them out.
+	// unrecognised are the extensionless scripts in Dir that are in another language. Files leaves them out.
 	unrecognised []string
 }
 
-// Run starts the tool's program in the copy, with no tokens in its environment. It is safe for concurrent use.
+// Run starts the tool's program in the copy, with no credentials in its environment. It is safe for concurrent use.
 func (w *Workspace) Run(ctx context.Context, command Command) (Printed, error) {
 	if w.Sandbox != nil {
 		return Printed{}, errUnconfined
@@ -58,7 +59,7 @@ func (w *Workspace) Program() string { return w.program.path }
 // ProgramVersion is the version of an installed command, such as "3.1.2".
 func (w *Workspace) ProgramVersion() string { return w.program.version }
 
-// Read gives the content of a file in the copy.
+// Read returns the content of a file in the copy.
 func (w *Workspace) Read(path string) ([]byte, error) {
 	if w.Sandbox != nil {
 		return w.Sandbox.Read(path)
@@ -69,13 +70,13 @@ func (w *Workspace) Read(path string) ([]byte, error) {
 	return os.ReadFile(filepath.Join(w.Dir, path))
 }
 
-// Text gives a file of the copy without its byte order mark, and "" for one that is not there.
+// Text returns a file of the copy without its byte order mark, and "" for one that is not there.
 func (w *Workspace) Text(path string) string {
 	content, _ := w.Read(path)
 	return bom.Decode(content)
 }
 
-// OwnText is [Workspace.Text], but gives this side's own text of a settings file. See [Workspace.OwnSettings].
+// OwnText is [Workspace.Text], but returns this side's own text of a settings file. See [Workspace.OwnSettings].
 func (w *Workspace) OwnText(path string) string {
 	if own, differs := w.OwnSettings[path]; differs {
 		return bom.Decode(own)
@@ -83,7 +84,7 @@ func (w *Workspace) OwnText(path string) string {
 	return w.Text(path)
 }
 
-// Before gives the content that a file had before the change. It fails for one that was missing or is too large.
+// Before returns the content that a file had before the change. It fails for one that was missing or is too large.
 func (w *Workspace) Before(path string) ([]byte, error) {
 	old := w.base[path]
 	if !old.Exists() {
@@ -102,8 +103,8 @@ func (w *Workspace) ReadPlain(path string) ([]byte, error) {
 	return bytes.ReplaceAll(bytes.TrimPrefix(content, []byte("\uFEFF")), []byte("\r\n"), []byte("\n")), err
 }
 
-// Arguments gives paths in a form that no tool takes for an option or a file of arguments,
-// in batches that each fit on a command line.
+// Arguments prefixes paths with "./", so that no tool mistakes one for an option or an @file, and splits them into
+// batches that each fit on a command line.
 func Arguments(paths []string) (batches [][]string) {
 	const maxBatchBytes = 100 << 10
 	size := maxBatchBytes
@@ -118,7 +119,8 @@ func Arguments(paths []string) (batches [][]string) {
 	return batches
 }
 
-// Relative gives a path that a tool has printed as one from the top of the project. That of a file elsewhere is not local.
+// Relative makes a path that a tool printed relative to the project's root. For a file outside the copy, the result is
+// not [filepath.IsLocal].
 func (w *Workspace) Relative(path string) string {
 	if inside, isInside := strings.CutPrefix(path, w.Dir+"/"); isInside {
 		path = inside

@@ -17,7 +17,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// The codes of actionlint's row. actionlint has none of its own, so messages.go assigns them.
+// Our codes for actionlint's errors. actionlint has none of its own, so messages.go assigns them.
 const (
 	codeSyntax           = "syntax"
 	codeStructure        = "structure"
@@ -36,7 +36,7 @@ const (
 
 var actionlintSettings = []string{".github/actionlint.yaml", ".github/actionlint.yml"}
 
-// Actionlint is linked. It is given its rules one by one, without those that start shellcheck and pyflakes.
+// Actionlint is built into orangu. Its rules are listed one by one, leaving out those that start shellcheck and pyflakes.
 var Actionlint = tool.Tool{
 	Name: "actionlint", Version: 1, For: "Workflows",
 	Finds:    map[change.Category]string{change.Code: "workflow errors"},
@@ -125,7 +125,7 @@ func runActionlint(ctx context.Context, in *tool.Workspace) (tool.Output, error)
 	return output, nil
 }
 
-// openProject does without settings that actionlint cannot read.
+// openProject loads actionlint's settings, and drops them if actionlint cannot read them.
 func openProject(in *tool.Workspace) (*actionlint.Project, error) {
 	if project, err := actionlint.NewProject(in.Dir); err == nil {
 		return project, nil
@@ -148,8 +148,8 @@ type lint struct {
 	// workflow is nil if the file is not YAML.
 	workflow *actionlint.Workflow
 	actions  *actionlint.LocalActionsCache
-	// mayBeNewer is set if the workflow has a key that actionlint does not know, and that is no misspelling.
-	// What seems to be missing may lie below that key.
+	// mayBeNewer is set if the workflow has a key that actionlint does not know and that is not a misspelling. It may
+	// be newer syntax, and whatever seems to be missing may be defined under it.
 	mayBeNewer bool
 }
 

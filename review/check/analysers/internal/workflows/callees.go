@@ -41,8 +41,8 @@ func (l *lint) forgetCalleesOutside() {
 	}
 }
 
-// missingActions reports the uses of a local action that is not there. actionlint lets all of those pass, since an
-// earlier step may check the action out. That is no excuse if the change removes it, or if its name is misspelt.
+// missingActions reports uses of a local action that the change removes or whose name is misspelt. actionlint accepts
+// any missing local action, since an earlier step may check it out.
 func (l *lint) missingActions() (problems []*actionlint.Error) {
 	present, changed := actionFolders(l.in.Paths), actionFolders(l.in.Changed)
 	for _, job := range l.workflow.Jobs {
@@ -76,7 +76,7 @@ func (l *lint) isOtherwiseAnAction(folder string) bool {
 }
 
 // isComposite reports whether the step with an ID, in the job around a line, uses a composite action of the project.
-// Only such an action has no outputs but those that it declares.
+// Only a composite action is limited to the outputs that it declares.
 func (l *lint) isComposite(stepID string, line int) bool {
 	var around *actionlint.Job
 	for _, job := range l.workflow.Jobs {

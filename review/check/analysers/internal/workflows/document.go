@@ -1,6 +1,6 @@
 package workflows
 
-// This file finds the place in a workflow's text that actionlint means.
+// This file maps actionlint's positions to the real places in a workflow's text.
 
 import (
 	"errors"
@@ -12,7 +12,8 @@ import (
 
 var errTooComplex = errors.New("the workflow is too complex")
 
-// actionlint expands aliases and recurses on brackets without a bound. Both bounds are far above what GitHub takes.
+// actionlint expands aliases and recurses on brackets without a limit, so these limits apply first. They are far above
+// what GitHub accepts.
 const (
 	maxExpandedBytes = 1 << 20
 	bytesPerNode     = 32
@@ -23,9 +24,9 @@ const (
 type document struct {
 	lines  []string
 	values []value
-	// keys holds those of each mapping, by the line and the column at which it starts.
+	// keys lists each mapping's keys, by the line and the column at which the mapping starts.
 	keys map[[2]int][]string
-	// topKeys are those of the outermost mapping.
+	// topKeys are the keys of the outermost mapping.
 	topKeys []string
 }
 
@@ -35,7 +36,7 @@ type value struct {
 	key string
 }
 
-// newDocument gives the parser's error, or [errTooComplex] for a text that actionlint must not be given.
+// newDocument returns the parser's error, or [errTooComplex] for a text that actionlint must not be given.
 func newDocument(content []byte) (document, error) {
 	if len(content) > maxExpandedBytes {
 		return document{}, errTooComplex
@@ -85,15 +86,15 @@ func (d *document) collect(node *yaml.Node, key string) {
 
 // spot is a place in an expression.
 type spot struct {
-	// line is where it really lies, and key is that of its value.
+	// line is the real line in the file. key is the YAML key whose value contains the expression.
 	line int
 	key  string
 	// before and after are the value's text on either side.
 	before, after string
 }
 
-// spotAt takes the position of an error in an expression. actionlint counts that from the start of the value, as if
-// all the text before the expression lay on one line.
+// spotAt converts actionlint's position for an error in an expression. actionlint counts from the start of the YAML
+// value, as if all the text before the expression were on one line.
 func (d document) spotAt(line, column int) spot {
 	next := sort.Search(len(d.values), func(i int) bool {
 		return d.values[i].Line > line || d.values[i].Line == line && d.values[i].Column > column
@@ -106,7 +107,7 @@ func (d document) spotAt(line, column int) spot {
 	return spot{line: d.lineOf(in, offset), key: in.key, before: in.Value[:offset], after: in.Value[offset:]}
 }
 
-// offsetOf undoes actionlint's counting. It gives 0 for a position that lies in no expression.
+// offsetOf undoes actionlint's counting. It returns 0 for a position that lies in no expression.
 func (v value) offsetOf(linesDown, columnsRight int) int {
 	const opening = "${{"
 	starts := []int{0} // a condition needs no braces
@@ -130,7 +131,7 @@ func (v value) offsetOf(linesDown, columnsRight int) int {
 	return 0
 }
 
-// endsOf gives the offset after each occurrence of a marker.
+// endsOf returns the offset after each occurrence of a marker.
 func endsOf(text, marker string) (ends []int) {
 	for offset := 0; ; {
 		at := strings.Index(text[offset:], marker)
@@ -142,7 +143,8 @@ func endsOf(text, marker string) (ends []int) {
 	}
 }
 
-// lineOf counts the words before an offset, since folding and indenting change only the space between them.
+// lineOf returns the file's line for an offset in a value. It counts the words before the offset, since YAML's folding
+// and indenting change only the space between words.
 func (d document) lineOf(in value, offset int) int {
 	if in.Line > len(d.lines) {
 		return in.Line

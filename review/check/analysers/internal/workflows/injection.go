@@ -1,7 +1,7 @@
 package workflows
 
-// This file picks out the injections that an outsider can exploit. zizmor is just as sure of a workflow's inputs and
-// the name of a tag, which only those who can already write to the repository choose.
+// This file picks out the injections that an outsider can exploit. zizmor reports a workflow's inputs and a tag's name
+// with the same confidence, but only people with write access control those.
 
 import (
 	"bytes"
@@ -27,7 +27,7 @@ var (
 	quotedHeredoc = regexp.MustCompile(`<<-?\s*['"\\]`)
 )
 
-// judgeInjection words the diagnostic, and reports whether it counts.
+// judgeInjection sets the diagnostic's message and certainty, and reports whether to keep it.
 func judgeInjection(diagnostic *tool.Diagnostic, at auditLocation, content []byte) bool {
 	span := at.Concrete.Location.Span
 	if span.Start < 0 || span.Start > span.End || span.End > len(content) {

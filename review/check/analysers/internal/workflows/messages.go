@@ -15,14 +15,14 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// reading is how some messages are taken.
+// A reading says how to interpret some of actionlint's messages.
 type reading struct {
 	// says are parts of such messages, with %q for each quoted name.
 	says []string
 	code string
 	// onlyGitHub is set for what Gitea or Forgejo may allow.
 	onlyGitHub bool
-	// refine, when set, looks closer and amends the diagnostic. It drops one by emptying its code.
+	// refine, when set, looks closer and amends the diagnostic. It drops the diagnostic by emptying its code.
 	refine func(*lint, problem, *tool.Diagnostic)
 }
 
@@ -47,7 +47,7 @@ var readings = []reading{
 	{code: codeCall, onlyGitHub: true, says: []string{"is required in %q section because"}},
 	{code: codeStructure, onlyGitHub: true, says: []string{"in invalid format because ref is missing"}, refine: (*lint).missingRef},
 
-	// What follows rests on actionlint's lists of names, which age.
+	// The following rely on actionlint's lists of known names, which go out of date.
 	{code: codeUnknown, says: []string{"unexpected key %q for"}, refine: (*lint).unknownKey},
 	{code: codeUnknown, says: []string{"unknown Webhook event"}, refine: (*lint).unknownEvent},
 	{code: codeUnknown, says: []string{"label %q is unknown"}, refine: (*lint).unknownLabel},
@@ -67,7 +67,7 @@ var readings = []reading{
 		"ID must start with a letter", "filters cannot be used for the same event", "is only available for a reusable workflow call",
 		"schedule event must be configured with mapping",
 	}},
-	// GitHub has more than once let a key take a second form, so a wrong form is not certain.
+	// GitHub has more than once allowed a new form for a key's value, so a wrong form is not certainly an error.
 	{code: codeUnknown, onlyGitHub: true, says: []string{
 		"must be sequence node", "but mapping node is expected", "expected scalar node for", "but found plain text node",
 		"when a reusable workflow is called with", "does not support YAML merge key", "is not following the format",
@@ -83,7 +83,7 @@ var readings = []reading{
 // problem is one of actionlint's errors, taken apart.
 type problem struct {
 	*actionlint.Error
-	// shape is the message with %q for each quoted name, and names are those.
+	// shape is the message with %q in place of each quoted name. names are those names, in order.
 	shape string
 	names []string
 	// spot is known for an error in an expression.
@@ -92,7 +92,8 @@ type problem struct {
 
 var (
 	quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-	// afterthought starts the links, the positions and the lists in a message. Those differ between the base and the head.
+	// afterthought matches where a message's trailing links, positions and lists begin. They are cut off, since they
+	// differ between the base and the head.
 	afterthought = regexp.MustCompile(`\. (?:see |note|previously |available |expected one|defined |all |no \w+ is defined|only following)|: open `)
 )
 
@@ -111,7 +112,7 @@ func (l *lint) takeApart(from *actionlint.Error) problem {
 
 func (p problem) says(part string) bool { return strings.Contains(p.shape, part) }
 
-// alternatives gives the names that the message lists in its last sentence.
+// alternatives returns the names that the message lists in its last sentence.
 func (p problem) alternatives() []string {
 	at := afterthought.FindStringIndex(p.shape)
 	if at == nil {
@@ -156,7 +157,7 @@ func (l *lint) diagnose(found []*actionlint.Error) (diagnostics []tool.Diagnosti
 	return diagnostics
 }
 
-// markMisspelt makes a diagnostic block if its name is a slip for a known one, and reports whether it is.
+// markMisspelt makes a diagnostic block if name is a typo for a known name, and reports whether it is.
 func markMisspelt(diagnostic *tool.Diagnostic, name string, known []string) bool {
 	hint := spelling.Hint(name, known)
 	if hint != "" {
@@ -187,7 +188,7 @@ func (l *lint) unknownKey(p problem, diagnostic *tool.Diagnostic) {
 	}
 }
 
-// idleStep looks at the keys of a step that neither runs nor uses anything. actionlint does not report those.
+// idleStep checks the keys of a step that has neither run nor uses. actionlint does not report unknown keys there.
 func (l *lint) idleStep(p problem, diagnostic *tool.Diagnostic) {
 	known := []string{"id", "if", "name", "env", "continue-on-error", "timeout-minutes", "with", "shell", "working-directory"}
 	for _, key := range l.text.keys[[2]int{p.Line, p.Column}] {
@@ -233,7 +234,7 @@ func (l *lint) missingPart(_ problem, diagnostic *tool.Diagnostic) {
 
 var ownerAndRepository = regexp.MustCompile(`^\w[\w.-]*/[\w./-]+$`)
 
-// missingRef leaves room for new ways to name an action.
+// missingRef keeps the diagnostic only for the OWNER/REPOSITORY form, since GitHub may add new ways to name an action.
 func (l *lint) missingRef(p problem, diagnostic *tool.Diagnostic) {
 	if !ownerAndRepository.MatchString(p.names[0]) {
 		diagnostic.Code = ""
@@ -245,7 +246,7 @@ func (l *lint) misplacedContext(p problem, diagnostic *tool.Diagnostic) {
 	diagnostic.Doubtful = p.spot.key != "if"
 }
 
-// invalidSchedule blocks only for a wrong number of fields. GitHub takes values that actionlint's parser does not.
+// invalidSchedule blocks only for a wrong number of fields. GitHub accepts values that actionlint's parser does not.
 func (l *lint) invalidSchedule(p problem, diagnostic *tool.Diagnostic) {
 	const fields = 5
 	diagnostic.Doubtful = len(strings.Fields(p.names[0])) == fields

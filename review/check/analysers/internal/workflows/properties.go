@@ -1,7 +1,7 @@
 package workflows
 
-// This file judges an expression that reads a property which actionlint does not know. Its message names only the
-// property, and whether that is certain depends on what it is a property of.
+// This file judges an expression that reads a property which actionlint does not know. The message names only the
+// property, but how certain the error is depends on the object that it is read from.
 
 import (
 	"fmt"
@@ -20,8 +20,8 @@ var (
 	typeToken = regexp.MustCompile(`[{}]|[^\s{};]+:`)
 )
 
-// definedByWorkflow says, of each object whose properties the project itself defines, why one is missing.
-// An asterisk stands for the ID of a job.
+// definedByWorkflow maps each object whose properties the project itself defines to the explanation for a missing
+// property. An asterisk stands for the ID of a job.
 var definedByWorkflow = map[string]string{
 	"steps":               "no earlier step of this job has that ID",
 	"matrix":              "this job's matrix has no such key",
@@ -52,7 +52,8 @@ func (l *lint) undefinedProperty(p problem, diagnostic *tool.Diagnostic) {
 	switch {
 	case reason != "":
 		diagnostic.Message = fmt.Sprintf("%s is always empty: %s.%s", written, reason, hint)
-		// An expression with a fallback expects that, as in one that is shared between jobs.
+		// An expression with a || fallback expects the value to be missing sometimes, such as one that is shared
+		// between jobs.
 		hasFallback := strings.HasPrefix(strings.TrimSpace(p.spot.after[len(chain):]), "||")
 		// So does a switch such as DEBUG: ${{ matrix.DEBUG }}, which is left for an entry of the matrix to set.
 		isSwitch := owner[0] == "matrix" && p.spot.key == strings.ToUpper(name)

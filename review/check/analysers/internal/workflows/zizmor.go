@@ -24,7 +24,7 @@ const (
 // zizmorSettings are in the order in which zizmor looks for them.
 var zizmorSettings = []string{".github/zizmor.yml", ".github/zizmor.yaml", "zizmor.yml", "zizmor.yaml"}
 
-// Zizmor always runs offline. Its audits of hygiene, which most sound workflows fail, are dropped.
+// Zizmor always runs offline. Its best-practice audits, which most safe workflows fail, are dropped.
 var Zizmor = tool.Tool{
 	Name: "zizmor", Version: 3, For: "Workflows",
 	Finds:    map[change.Category]string{change.Security: "script injection"},
@@ -43,7 +43,7 @@ var Zizmor = tool.Tool{
 	Suppression: regexp.MustCompile(`# zizmor: ignore\[`),
 }
 
-// zizmorAdvice is said in place of zizmor's own words, which lean on the excerpt that it prints beside them.
+// zizmorAdvice replaces zizmor's own messages, which make sense only beside the excerpt that it prints.
 var zizmorAdvice = map[string]string{
 	codeTriggers:              "A fork can start this trigger, and it runs with the repository's secrets. Run none of the fork's code in it.",
 	"bot-conditions":          "The actor is whoever acted last, so an outsider can make it a bot. Test the pull request's author instead.",
@@ -73,7 +73,7 @@ type auditLocation struct {
 		}
 	}
 	Concrete struct {
-		// Feature is the whole value in which the location lies.
+		// Feature is the entire value in which the location lies.
 		Feature  string
 		Location struct {
 			Start struct{ Row int }        `json:"start_point"`
@@ -88,7 +88,8 @@ const (
 	zizmorNoInputs = 3
 )
 
-// mayDefineAction tells an action from another program's action.yml. Only one that is valid YAML can be ruled out.
+// mayDefineAction reports whether an action.yml may define an action, rather than belong to another program. Only valid
+// YAML with no "runs" key is ruled out.
 func mayDefineAction(content []byte) bool {
 	text, err := newDocument(content)
 	return err != nil || slices.Contains(text.topKeys, "runs")
@@ -112,7 +113,7 @@ func runZizmor(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 			output.Foreign = append(output.Foreign, file)
 			continue
 		}
-		// zizmor passes over a file with a byte order mark.
+		// Rewrite the file without its byte order mark, or zizmor would skip it.
 		if err := os.WriteFile(filepath.Join(in.Dir, file), content, 0o600); err != nil {
 			return tool.Output{}, err
 		}
@@ -135,8 +136,8 @@ func runZizmor(ctx context.Context, in *tool.Workspace) (tool.Output, error) {
 	return output, nil
 }
 
-// startZizmor names the settings, since zizmor would otherwise look for them above the copy too.
-// It does without settings that zizmor cannot read.
+// startZizmor passes the settings file explicitly, since zizmor would otherwise also search above the copy. It retries
+// without settings if zizmor cannot read them.
 func startZizmor(ctx context.Context, in *tool.Workspace, inputs []string) (_ []audit, log string, _ error) {
 	start := func(settings string) (tool.Printed, error) {
 		options := []string{"--offline", "--format=json-v1", "--no-progress", "--no-exit-codes", "--color=never", settings}

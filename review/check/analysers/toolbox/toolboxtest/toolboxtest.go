@@ -1,4 +1,4 @@
-// Package toolboxtest gives tests the real analysers.
+// Package toolboxtest provides the real analysers to tests.
 package toolboxtest
 
 import (
@@ -20,7 +20,7 @@ func sharedDir() (string, error) {
 	return filepath.Join(cache, "orangu-test", "analysers"), err
 }
 
-// Box gives the box that all tests and test processes share, so that each real tool is fetched once.
+// Box returns the box that all tests and test processes share, so that each real tool is fetched once.
 // It lies under ORANGU_TEST_HOME if that is set, and otherwise in the user's cache folder.
 func Box(tb testing.TB) toolbox.Box {
 	tb.Helper()

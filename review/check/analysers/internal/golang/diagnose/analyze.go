@@ -18,7 +18,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// The groups of the analyzers' codes.
+// The prefixes of the analyzers' codes.
 const (
 	Vet         = "vet/"
 	Staticcheck = "staticcheck/"
@@ -27,7 +27,7 @@ const (
 // hasSafeFix lists the analyzers whose fix does just what the author evidently meant.
 var hasSafeFix = []string{"vet/hostport", "vet/sigchanyzer", "vet/timeformat", "staticcheck/SA1013", "staticcheck/SA4029"}
 
-// analyzersOf gives the analyzers that the codes name.
+// analyzersOf returns the analyzers that the codes name.
 func analyzersOf(codes []string) (ofVet, ofStaticcheck []*analysis.Analyzer, _ error) {
 	for _, next := range vet.Suite {
 		if slices.Contains(codes, Vet+next.Name) {
@@ -64,7 +64,8 @@ func analyze(jobs []*job, codes []string) error {
 	for next := range packages.Postorder(run.roots) {
 		if run.jobs[next] == nil {
 			dropUnsound(next)
-			// No analyzer learns from them, and the function literals among them are empty.
+			// Analyzers derive no facts from a dependency's variable initializers, and dropBodies has emptied the
+			// function literals in them.
 			next.TypesInfo.InitOrder = nil
 		}
 	}
@@ -84,7 +85,7 @@ func analyze(jobs []*job, codes []string) error {
 	return run.analyze(Staticcheck, ofStaticcheck)
 }
 
-// analyzerRun is the packages that get the analyzers.
+// analyzerRun is the packages that the analyzers run on.
 type analyzerRun struct {
 	roots      []*packages.Package
 	jobs       map[*packages.Package]*job

@@ -18,7 +18,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// The codes of what stops a build.
+// The codes of the errors that stop a build.
 const (
 	SyntaxError = "syntax-error"
 	TypeError   = "type-error"
@@ -42,7 +42,7 @@ func (j *job) compile() error {
 	j.checkTypes()
 	j.checkUsesOfTests()
 	if !j.isChanged {
-		// Only the analyzers need the syntax and the types any longer.
+		// Free the syntax and the types. From here on only the analyzers need them, and they skip unchanged packages.
 		j.Package = nil
 	}
 	return nil
@@ -93,14 +93,15 @@ func (j *job) checkEmbeds() {
 			file, _ := j.loader.Relative(place.Filename)
 			j.report(tool.Diagnostic{
 				Path: file, Line: place.Line, Code: BadEmbed, Message: fmt.Sprintf("go:embed pattern %s matches no file in git", pattern),
-				// A build may fill a folder without git being told to ignore it.
+				// A build step may generate the folder's files even if .gitignore does not list them.
 				Doubtful: path.Ext(pattern) == "" || len(j.loader.Below(path.Join(j.Folder, path.Dir(pattern)))) == 0,
 			})
 		}
 	}
 }
 
-// mentionedPlace matches a place within a message, which would differ between the base and the head.
+// mentionedPlace matches a file position within a message. It is removed because it would differ between the base and
+// the head.
 var mentionedPlace = regexp.MustCompile(` \(declared at /.*\.go:\d+:\d+\)| at /.*\.go:\d+:\d+`)
 
 func (j *job) checkTypes() {
@@ -146,7 +147,8 @@ func (j *job) isLoose() bool {
 	return mains > 1 || j.Module.Path == "" && len(j.Syntax) < len(j.Files)
 }
 
-// checkUsesOfTests finds what compiles only because a package is checked together with its tests.
+// checkUsesOfTests reports non-test code that uses a name declared in a test file. The type checker misses this,
+// because the package is checked together with its tests.
 func (j *job) checkUsesOfTests() {
 	if !slices.ContainsFunc(j.Files, load.IsTest) {
 		return
@@ -168,7 +170,7 @@ func (j *job) fileAt(position token.Pos) *ast.File {
 	return nil
 }
 
-// removalOfImport gives the fix for an unused import that has its line to itself, or none.
+// removalOfImport returns the fix for an unused import that has its line to itself, or none.
 func (j *job) removalOfImport(position token.Pos) []review.Edit {
 	spec := importAt(j.fileAt(position), position)
 	if spec == nil {
@@ -193,13 +195,13 @@ func (j *job) workspace() *tool.Workspace { return &tool.Workspace{Dir: j.loader
 
 func importAt(file *ast.File, position token.Pos) *ast.ImportSpec {
 	for _, spec := range file.Imports {
-		if holds(spec, position) {
+		if encloses(spec, position) {
 			return spec
 		}
 	}
 	return nil
 }
 
-func holds(node ast.Node, position token.Pos) bool {
+func encloses(node ast.Node, position token.Pos) bool {
 	return node.Pos() <= position && position < node.End()
 }

@@ -1,7 +1,8 @@
 // Package diagnose finds the faults in Go files that the compiler, go vet and staticcheck would.
 //
-// It has package load type-check them, and keeps the errors that a missing package cannot explain (compile.go and
-// holes.go). It then runs the analyzers (analyze.go and sound.go), and drops what the project has turned off (suppress.go).
+// It type-checks the files with package load, and keeps the errors that a hole cannot explain (compile.go and
+// holes.go). A hole is an imported package that is not on this machine. It then runs the analyzers (analyze.go and
+// sound.go), and drops the diagnostics that the project has turned off (suppress.go).
 package diagnose
 
 import (
@@ -17,7 +18,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// Request is one side of a change.
+// Request describes the analysis of one side of a change: the base or the head.
 type Request struct {
 	Project load.Project
 	// Targets are the Go files to type-check. Those in a folder with a changed Go file get the analyzers too.
@@ -28,7 +29,7 @@ type Request struct {
 	IsBase bool
 }
 
-// job is one unit, with the files that it answers for.
+// job is the work on one unit. It reports diagnostics only for the files in targets.
 type job struct {
 	*load.Unit
 	loader  *load.Loader
@@ -39,7 +40,8 @@ type job struct {
 	// hasErrors is set if it does not compile.
 	hasErrors   bool
 	diagnostics []tool.Diagnostic
-	// unread holds the files that a whole step has passed over, and partlyRead those with some names that could not be checked.
+	// unread maps each file that a step skipped entirely to the reason. partlyRead does so for files in which some
+	// names could not be checked.
 	unread, partlyRead map[string]string
 }
 
@@ -59,7 +61,8 @@ func Run(request Request) (tool.Output, error) {
 	}
 	for _, next := range jobs {
 		output.Diagnostics = append(output.Diagnostics, next.diagnostics...)
-		// A file that is unread on the base excuses new errors on its old lines, such as a call that is left behind.
+		// Do not report the base's partly read files as unread. That would excuse new errors on their unchanged lines,
+		// such as a call to a function that the change removed.
 		if !request.IsBase {
 			maps.Copy(output.Unread, next.partlyRead)
 		}
@@ -68,7 +71,7 @@ func Run(request Request) (tool.Output, error) {
 	return output, nil
 }
 
-// plan loads the imports of each unit that holds a target. It notes the targets that no unit holds in the output.
+// plan makes a job for each unit that contains a target, and loads its imports. Targets in no unit are recorded in output.
 func plan(loader *load.Loader, targets []string, output *tool.Output) (jobs []*job) {
 	type build struct {
 		folder string
@@ -119,14 +122,15 @@ func plan(loader *load.Loader, targets []string, output *tool.Output) (jobs []*j
 	return jobs
 }
 
-// place gives the file and the line of a position. It heeds no line directive, since one can name any file.
+// place returns the file and the line of a position. It ignores line directives, since they can name any file.
 func (j *job) place(at token.Pos) (file string, line int) {
 	position := j.Fset.PositionFor(at, false)
 	file, _ = j.loader.Relative(position.Filename)
 	return file, position.Line
 }
 
-// report keeps a diagnostic if it lies in a file that the job answers for. Another platform answers for the others.
+// report keeps a diagnostic if it is in one of the job's targets. The unit's other files belong to a job for another
+// platform.
 func (j *job) report(diagnostic tool.Diagnostic) {
 	if slices.Contains(j.targets, diagnostic.Path) {
 		j.diagnostics = append(j.diagnostics, diagnostic)
@@ -140,14 +144,14 @@ func (j *job) leavePartlyRead(file, reason string) {
 	}
 }
 
-// leaveUnread notes the first reason why a step has passed over a file.
+// leaveUnread records why a step skipped a file, keeping the first reason.
 func (j *job) leaveUnread(file, reason string) {
 	if slices.Contains(j.targets, file) && j.unread[file] == "" {
 		j.unread[file] = reason
 	}
 }
 
-// leaveChangedUnread does so for each of the job's files that the change touches.
+// leaveChangedUnread calls leaveUnread for each of the job's targets that the change touches.
 func (j *job) leaveChangedUnread(reason string) {
 	for _, file := range j.targets {
 		if _, isChanged := slices.BinarySearch(j.loader.Changed, file); isChanged {

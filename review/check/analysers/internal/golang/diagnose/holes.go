@@ -1,7 +1,8 @@
 package diagnose
 
-// This file tells the errors of the code from those that come of what is missing here. The type checker keeps quiet
-// about a value of the invalid type, but not about all that follows from one.
+// This file separates real errors from those caused by a hole: an imported package that is not on this machine. Names
+// from a hole have the invalid type. The type checker suppresses errors about such values, but not every error that
+// follows from them.
 
 import (
 	"go/ast"
@@ -16,21 +17,22 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/golang/load"
 )
 
-// These match messages of the linked type checker, whose error codes are not public.
+// These patterns match the linked type checker's messages, since its error codes are not public.
 var (
-	// neverAFault is about a hole, or about a function that is written in assembly.
+	// neverAFault matches errors that are about a hole, or about a function that is written in assembly.
 	neverAFault = regexp.MustCompile(`^could not import |^missing function body|. invalid type|[*\](]invalid type`)
-	// undefinedName has the qualifier, if there is one, and the name.
+	// undefinedName captures the package qualifier, if there is one, and the name.
 	undefinedName = regexp.MustCompile(`^undefined(?::| array length) (?:([\pL\d_]+)\.)?([\pL\d_]+)`)
 	missingMember = regexp.MustCompile(`(?:no field or method|missing method|unknown field) ([\pL\d_]+)`)
 	unusedMessage = regexp.MustCompile(`^declared and not used|(imported|imported as \S+|declared) and not used$`)
 	wrongCount    = regexp.MustCompile(`^(not enough|too many) (arguments|return values)`)
 	importClash   = regexp.MustCompile(`^(\S+) already declared through import`)
-	// stringLiteral matches the code's own text, which a message may quote and which can say anything.
+	// stringLiteral matches a literal that a message quotes from the code. Literals are blanked first, since their text
+	// could match the patterns above.
 	stringLiteral = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`")
 )
 
-// isExplained reports whether something that is missing here may be the cause of an error.
+// isExplained reports whether an error may be caused by a package or a file that is missing on this machine.
 func (j *job) isExplained(err types.Error) bool {
 	err.Msg = stringLiteral.ReplaceAllString(err.Msg, `""`)
 	file := j.fileAt(err.Pos)
@@ -53,10 +55,10 @@ func (j *job) isExplained(err types.Error) bool {
 		name, isName := path[0].(*ast.Ident)
 		return isName && j.hasUnresolved(outermost(path), name.Name)
 	case wrongCount.MatchString(err.Msg):
-		// A lone call of a missing function may give any number of values.
+		// In f(g()), a missing function g may return any number of values.
 		return strings.Contains(err.Msg, "have (unknown type)")
 	case strings.HasPrefix(err.Msg, "C.") && j.isGuessed(file, "C"):
-		// To cgo that is the package, even where a variable has its name.
+		// cgo treats C as its pseudo-package even where a variable is named C.
 		return true
 	case err.Msg == "missing type in composite literal":
 		// An element takes its type from the literal around it.
@@ -70,7 +72,7 @@ func (j *job) isExplained(err types.Error) bool {
 	case err.Msg == "missing return":
 		return j.panicsWithHole(outermost(path))
 	}
-	// The type checker has allowed for the values that are invalid themselves.
+	// Ignore values whose own type is invalid: the type checker already suppresses errors about those.
 	reached := reachOf(slices.DeleteFunc(j.typesAround(path), isInvalid)...)
 	if member := missingMember.FindStringSubmatch(err.Msg); member != nil {
 		return reached.hasOpenType || slices.ContainsFunc(reached.packages, func(in *types.Package) bool {
@@ -80,7 +82,7 @@ func (j *job) isExplained(err types.Error) bool {
 	return reached.hasHole
 }
 
-// outermost gives the top-level declaration on a path from a node up to its file.
+// outermost returns the top-level declaration on a path from a node up to its file.
 func outermost(path []ast.Node) ast.Node { return path[max(len(path)-2, 0)] }
 
 // mayBeDeclared reports whether a real build may know a name that is undefined here.
@@ -105,7 +107,7 @@ func (j *job) mayBeDeclared(file *ast.File, path []ast.Node, qualifier, name str
 		case local.Name() == "." && j.mayOmit(local.Imported(), name, at):
 			return true
 		case selector != nil && spec.Name == nil && j.isHole(spec) && !j.isUsedIn(file, local):
-			// The package does not have the name that was guessed, so it may have this one.
+			// A hole's guessed name is unused in the file, so the guess was wrong and this qualifier may be its real name.
 			return true
 		}
 	}
@@ -137,7 +139,7 @@ func (j *job) isHole(spec *ast.ImportSpec) bool {
 	return j.Imported[load.PathOf(spec)] == nil && load.PathOf(spec) != "unsafe"
 }
 
-// isGuessed reports whether the file has a hole that has been given this name for want of its real one.
+// isGuessed reports whether the file imports a hole whose package name was guessed, from its path, to be name.
 func (j *job) isGuessed(file *ast.File, name string) bool {
 	return slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
 		return spec.Name == nil && j.isHole(spec) && load.AssumedName(load.PathOf(spec)) == name
@@ -148,7 +150,8 @@ func (j *job) isUsedIn(file *ast.File, object types.Object) bool {
 	return hasName(file, func(name *ast.Ident) bool { return j.TypesInfo.Uses[name] == object })
 }
 
-// hasUnresolved reports whether the type checker has passed over a use of this name, as it may beside a hole.
+// hasUnresolved reports whether the type checker left a use of this name unresolved, as it may in an expression that
+// involves a hole.
 func (j *job) hasUnresolved(root ast.Node, wanted string) bool {
 	isSelected := map[*ast.Ident]bool{}
 	for node := range ast.Preorder(root) {
@@ -176,7 +179,8 @@ func hasName(root ast.Node, isWanted func(*ast.Ident) bool) bool {
 	return false
 }
 
-// panicsWithHole reports whether there is a call of panic that the type checker has not counted, for its argument.
+// panicsWithHole reports whether root calls panic with an argument of the invalid type. The type checker does not count
+// that call as terminating, and so reports a missing return.
 func (j *job) panicsWithHole(root ast.Node) bool {
 	for node := range ast.Preorder(root) {
 		call, isCall := node.(*ast.CallExpr)
@@ -187,7 +191,7 @@ func (j *job) panicsWithHole(root ast.Node) bool {
 	return false
 }
 
-// typesAround gives the types that play a part in the innermost statement or declaration on a path.
+// typesAround returns the types that play a part in the innermost statement or declaration on a path.
 func (j *job) typesAround(path []ast.Node) (all []types.Type) {
 	innermost := slices.IndexFunc(path, func(node ast.Node) bool {
 		switch node.(type) {
@@ -206,7 +210,7 @@ func (j *job) typesAround(path []ast.Node) (all []types.Type) {
 		all = append(all, typesOf(j.TypesInfo, node)...)
 		switch node.(type) {
 		case *ast.BlockStmt, *ast.CaseClause:
-			return holds(node, at)
+			return encloses(node, at)
 		}
 		return true
 	})
@@ -216,7 +220,7 @@ func (j *job) typesAround(path []ast.Node) (all []types.Type) {
 	return all
 }
 
-// resultsAround gives the result types of the innermost function on a path.
+// resultsAround returns the result types of the innermost function on a path.
 func (j *job) resultsAround(path []ast.Node) (all []types.Type) {
 	for _, node := range path {
 		var function types.Type
@@ -236,7 +240,7 @@ func (j *job) resultsAround(path []ast.Node) (all []types.Type) {
 	return nil
 }
 
-// typesOf gives the type of an expression that has one, and those of the fields that a literal fills without naming them.
+// typesOf returns the type of an expression that has one, and those of the fields that a literal fills without naming them.
 func typesOf(info *types.Info, node ast.Node) (all []types.Type) {
 	expression, isExpression := node.(ast.Expr)
 	if !isExpression || info.Types[expression].IsBuiltin() || info.TypeOf(expression) == nil {
@@ -272,11 +276,11 @@ func withMethods(all []types.Type) []types.Type {
 
 func isInvalid(t types.Type) bool { return t == nil || types.Unalias(t) == types.Typ[types.Invalid] }
 
-// reach is what some types are made of. It leaves out the named fields of a named struct, which decide nothing
-// about a value until one is selected.
+// reach summarises the types that some types are built from. It skips the non-embedded fields of a named struct, which
+// cannot cause an error until one is selected.
 type reach struct {
 	hasHole bool
-	// hasOpenType is set if a type may have more fields or methods than it shows.
+	// hasOpenType is set if a type embeds or is defined as a type from a hole, and so may have unknown fields or methods.
 	hasOpenType bool
 	packages    []*types.Package
 	seen        map[types.Type]bool
@@ -341,7 +345,7 @@ func (r *reach) addNamed(t *types.Named) {
 	for argument := range t.TypeArgs().Types() {
 		r.add(argument)
 	}
-	// The origin has the same holes, and unlike its instances cannot expand without end.
+	// Use the generic origin: it has the same holes, and unlike its instances cannot expand forever.
 	if structure, isStruct := t.Origin().Underlying().(*types.Struct); isStruct {
 		r.addFields(structure, false)
 	} else {

@@ -1,8 +1,8 @@
 package diagnose
 
-// This file makes a package with holes fit for the analyzers, which are written for code that compiles.
-// Those of vet look at a little code at a time, and do well enough on all of it. Those of staticcheck follow values
-// through a function, so they get only the sound functions: the ones that touch no hole.
+// This file prepares a package with holes for the analyzers, which are written for code that compiles. vet's analyzers
+// look at a little code at a time, and cope with all of it. staticcheck's follow values through a function, so they get
+// only the sound functions: those that have no type error and use nothing from a hole.
 
 import (
 	"errors"
@@ -20,8 +20,8 @@ import (
 
 var errStoppedAtHole = errors.New("the analyzer cannot cope with a missing package")
 
-// toleratingHoles gives an analyzer that fails with [errStoppedAtHole] where it would panic on a package with holes.
-// A panic on any other package is a fault of the analyzer, and ends the program.
+// toleratingHoles wraps an analyzer so that a panic on a package with holes becomes [errStoppedAtHole]. A panic on any
+// other package is a bug in the analyzer, and ends the program.
 func toleratingHoles(original *analysis.Analyzer, hasHoles map[*types.Package]bool) *analysis.Analyzer {
 	tolerant := *original
 	tolerant.Run = func(pass *analysis.Pass) (_ any, err error) {
@@ -34,8 +34,8 @@ func toleratingHoles(original *analysis.Analyzer, hasHoles map[*types.Package]bo
 			}
 		}()
 		if original == printf.Analyzer {
-			// It finds the calls through the inspector. It reads Files only to learn which interfaces wrap Printf,
-			// and that step panics at the first hole.
+			// The printf analyzer finds calls through the inspector. It reads Files only to learn which interfaces wrap
+			// Printf, and that step panics at the first hole.
 			pass.Files = nil
 		}
 		return original.Run(pass)
@@ -43,8 +43,8 @@ func toleratingHoles(original *analysis.Analyzer, hasHoles map[*types.Package]bo
 	return &tolerant
 }
 
-// fillHoles gives the invalid type to all that the type checker has passed over, since analyzers expect a type.
-// It reports whether the package has any holes.
+// fillHoles assigns the invalid type to every expression that the type checker skipped, since analyzers expect each to
+// have a type. It reports whether the package has any holes.
 func fillHoles(in *packages.Package) (hasHoles bool) {
 	info, invalid := in.TypesInfo, types.Typ[types.Invalid]
 	for _, file := range in.Syntax {
@@ -66,7 +66,7 @@ func fillHoles(in *packages.Package) (hasHoles bool) {
 	return hasHoles
 }
 
-// judgesTypes reports whether a diagnostic of vet may rest on the type of a value, and not on the code's form alone.
+// judgesTypes reports whether a vet diagnostic may depend on the type of a value, and not on syntax alone.
 func judgesTypes(code, message string) bool {
 	if code == "vet/printf" {
 		return strings.Contains(message, "wrong type") || strings.Contains(message, "non-int") || strings.Contains(message, "recursive")
@@ -82,7 +82,7 @@ func (j *job) dependsOnHole(code string, found analysis.Diagnostic) bool {
 	}
 	path, _ := astutil.PathEnclosingInterval(file, found.Pos, found.Pos+1)
 	for _, node := range path {
-		// A lone call among the arguments may stand for several.
+		// In f(g()), a missing function g may supply several arguments.
 		if call, isCall := node.(*ast.CallExpr); isCall && len(call.Args) == 1 && isInvalid(j.TypesInfo.TypeOf(call.Args[0])) {
 			return true
 		}
@@ -92,7 +92,7 @@ func (j *job) dependsOnHole(code string, found analysis.Diagnostic) bool {
 
 // isSound reports whether some code has no error and touches no hole.
 func isSound(in *packages.Package, root ast.Node) bool {
-	if slices.ContainsFunc(in.TypeErrors, func(err types.Error) bool { return holds(root, err.Pos) }) {
+	if slices.ContainsFunc(in.TypeErrors, func(err types.Error) bool { return encloses(root, err.Pos) }) {
 		return false
 	}
 	var reached reach

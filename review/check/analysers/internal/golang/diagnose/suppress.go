@@ -17,11 +17,11 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// Suppression matches staticcheck's comments and golangci-lint's. Its groups are "file-" or nothing,
-// the checks that staticcheck's names, and the linters that golangci-lint's names.
+// Suppression matches staticcheck's lint:ignore comments and golangci-lint's nolint comments. It captures "file-" or
+// nothing, the checks that lint:ignore lists, and the linters that nolint lists.
 var Suppression = regexp.MustCompile(`//(?:lint:(file-)?ignore\s+(\S+)|\s?nolint\b(?::\s*([\w-]+(?:\s*,\s*[\w-]+)*))?)`)
 
-// linters holds golangci-lint's names for each group of analyzers.
+// linters maps golangci-lint's linter names to patterns for our codes.
 var linters = map[string]string{"govet": Vet + "*", "vet": Vet + "*", "staticcheck": Staticcheck + "*", "all": "*/*", "": "*/*"}
 
 // suppressions are those of one package.
@@ -31,7 +31,7 @@ type suppressions struct {
 	spans  []span
 }
 
-// span is some lines on which the codes that fit its patterns are off.
+// span is a range of lines on which the codes that match its patterns are suppressed.
 type span struct {
 	file        string
 	first, last int
@@ -49,7 +49,7 @@ func (s suppressions) covers(diagnostic tool.Diagnostic) bool {
 }
 
 func fits(pattern, name string) bool {
-	matches, _ := path.Match(strings.ToUpper(pattern), strings.ToUpper(name)) // a malformed pattern fits nothing
+	matches, _ := path.Match(strings.ToUpper(pattern), strings.ToUpper(name)) // a malformed pattern matches nothing
 	return matches
 }
 
@@ -57,7 +57,7 @@ func fits(pattern, name string) bool {
 func isEnabled(checks []string, name string) (isOn bool) {
 	for _, entry := range checks {
 		pattern, isOff := strings.CutPrefix(entry, "-")
-		// "S*" is the category S, and not all that start with that letter.
+		// "S*" means the category S, not every check that starts with that letter, such as SA4006.
 		if pattern == "all" || pattern != "S*" && fits(pattern, name) {
 			isOn = !isOff
 		}
@@ -69,7 +69,8 @@ func (j *job) suppressions() suppressions {
 	settings := config.DefaultConfig
 	for _, folder := range slices.Backward(load.Upward(j.Folder)) {
 		var own config.Config
-		// A file that is missing or malformed turns nothing off. config.Load would go on to the folders above the copy.
+		// A missing or malformed file turns nothing off. config.Load is not used because it would also read folders
+		// above the copy.
 		if text, err := j.workspace().Read(path.Join(folder, config.ConfigName)); err == nil && toml.Unmarshal([]byte(bom.Decode(text)), &own) == nil {
 			settings = settings.Merge(own)
 		}
@@ -124,7 +125,7 @@ func patternsOf(checks, linterNames string) (patterns []string) {
 	return patterns
 }
 
-// endsByLine gives, for each line with code, the last line of the longest piece of code that starts on it.
+// endsByLine returns, for each line with code, the last line of the longest piece of code that starts on it.
 func (j *job) endsByLine(file *ast.File) map[int]int {
 	ends := map[int]int{}
 	ast.Inspect(file, func(node ast.Node) bool {

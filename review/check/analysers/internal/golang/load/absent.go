@@ -1,6 +1,7 @@
 package load
 
-// This file knows what a build has that the copy lacks: generated code, submodules, and files that are too large.
+// This file works out which files a real build has that the copy lacks: generated code, submodules, and files that are
+// too large.
 
 import (
 	"bytes"
@@ -17,11 +18,11 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// Omissions say what other builds of a package may have that the loaded one lacks.
+// Omissions describe the declarations that a real build of a package may have but the loaded package lacks.
 type Omissions struct {
 	// IsPartial is set if some of its files are missing or cannot be read.
 	IsPartial bool
-	// excluded are the files that the platform leaves out of the package with this name.
+	// excluded are the folder's files that build constraints exclude on this platform. Only those in packageName count.
 	excluded    []string
 	packageName string
 }
@@ -82,7 +83,7 @@ func (l *Loader) filesIn(folder string) []string {
 }
 
 func isSource(file string) bool {
-	return strings.HasSuffix(file, ".go") && !isPassedOver(path.Base(file))
+	return strings.HasSuffix(file, ".go") && !isIgnoredByGo(path.Base(file))
 }
 
 func isProto(file string) bool { return path.Ext(file) == ".proto" }
@@ -110,7 +111,7 @@ func (l *Loader) untrackedIn(folder string) (files []string) {
 
 func (l *Loader) isForgotten(file string) bool { return tool.IsForgotten(l.Checkout, file, l.ignored) }
 
-// mayBeBuilt reports whether a build may write Go files for the folder, or has written some in the working tree.
+// mayBeBuilt reports whether a build may generate Go files in the folder, or has already done so in the working tree.
 func (l *Loader) mayBeBuilt(folder string) bool {
 	untracked := l.untrackedIn(folder)
 	if slices.ContainsFunc(untracked, func(file string) bool { return !l.isForgotten(file) }) {
@@ -127,8 +128,8 @@ func (l *Loader) isInSubmodule(folder string) bool {
 	})
 }
 
-// mayBeGenerated reports whether a build may write Go files for the folder, as where git ignores some. A pattern for
-// the whole project, such as "*.pb.go", fits every folder, so it counts only where something else points to a generator too.
+// mayBeGenerated reports whether a build may write Go files in the folder, mainly judging by .gitignore. A project-wide
+// pattern such as "*.pb.go" matches every folder, so it counts only where there is another sign of a generator.
 func (l *Loader) mayBeGenerated(folder string) bool {
 	files := l.filesIn(folder)
 	// Bazel writes what it generates outside the working tree, so git has nothing to ignore.
@@ -152,7 +153,7 @@ func (l *Loader) mayBeGenerated(folder string) bool {
 	return false
 }
 
-// sampleName gives the name of a file that fits a pattern, and is a Go file's if the pattern allows for that.
+// sampleName returns a file name that matches a pattern, ending in .go if the pattern allows.
 func sampleName(pattern string) string {
 	name := path.Base(pattern)
 	switch {
@@ -166,7 +167,7 @@ func sampleName(pattern string) string {
 
 func (l *Loader) hasSignOfGenerator(folder, pattern string) bool {
 	isJustUntracked := slices.ContainsFunc(l.Changed, func(file string) bool {
-		fits, _ := path.Match(pattern, path.Base(file)) // a malformed pattern fits nothing
+		fits, _ := path.Match(pattern, path.Base(file)) // a malformed pattern matches nothing
 		return fits && path.Dir(file) == folder
 	})
 	files := l.filesIn(folder)
@@ -182,7 +183,7 @@ func (l *Loader) hasSignOfGenerator(folder, pattern string) bool {
 func (l *Loader) CanEmbed(folder, pattern string) bool {
 	pattern = strings.TrimPrefix(pattern, "all:")
 	fits := func(name string) bool {
-		matches, _ := path.Match(pattern, name) // a malformed pattern fits nothing
+		matches, _ := path.Match(pattern, name) // a malformed pattern matches nothing
 		return matches
 	}
 	for _, file := range l.Below(folder) {

@@ -19,8 +19,8 @@ import (
 // mayNotReturn matches the names of functions through which a program or a test usually ends.
 var mayNotReturn = regexp.MustCompile(`^(Exit|Goexit|FailNow|SkipNow|Skip|Fatal|Panic)$`)
 
-// teachesAnalyzers reports whether analyzers learn something from a function's body that its callers need:
-// that it wraps Printf, that it never returns, or that it has no effect but its result.
+// teachesAnalyzers reports whether analyzers may derive a fact from a function's body that they need to check its
+// callers: that it wraps Printf, never returns, or has no side effects.
 func teachesAnalyzers(file *ast.File, function *ast.FuncDecl) bool {
 	if file.Name.Name == "strings" || mayNotReturn.MatchString(function.Name.Name) {
 		return true
@@ -56,7 +56,8 @@ func dropBodies(file *ast.File, keep func(*ast.File, *ast.FuncDecl) bool) {
 	}
 }
 
-// dropPrivate removes the declarations that no exported one leads to. It goes by names alone, so it may keep too many.
+// dropPrivate removes the declarations that no exported one refers to, directly or indirectly. It goes by names alone,
+// so it may keep too many.
 func dropPrivate(files []*ast.File) {
 	byName := map[string][]ast.Decl{}
 	for _, file := range files {
@@ -98,7 +99,7 @@ func isImport(declaration ast.Decl) bool {
 	return isGroup && group.Tok == token.IMPORT
 }
 
-// owners gives the names that a declaration declares. A method belongs to its receiver's type.
+// owners returns the names that a declaration declares. A method belongs to its receiver's type.
 func owners(declaration ast.Decl) (names []string) {
 	switch declaration := declaration.(type) {
 	case *ast.FuncDecl:
@@ -127,7 +128,7 @@ func owners(declaration ast.Decl) (names []string) {
 	return names
 }
 
-// Qualifiers gives the names that stand before a dot in a file. Those of the imports that it uses are among them.
+// Qualifiers returns the names that appear before a dot in a file. Those of the imports that it uses are among them.
 func Qualifiers(file *ast.File) map[string]bool {
 	names := map[string]bool{}
 	ast.Inspect(file, func(node ast.Node) bool {
@@ -141,7 +142,7 @@ func Qualifiers(file *ast.File) map[string]bool {
 	return names
 }
 
-// PathOf gives the path that an import names.
+// PathOf returns the path that an import names.
 func PathOf(spec *ast.ImportSpec) string {
 	name, _ := strconv.Unquote(spec.Path.Value) // the parser has reported one that is malformed
 	return name
@@ -149,7 +150,7 @@ func PathOf(spec *ast.ImportSpec) string {
 
 var majorVersion = regexp.MustCompile(`^v([2-9]|[1-9]\d+)$`)
 
-// AssumedName gives the name that a package has by custom, such as chi for github.com/go-chi/chi/v5.
+// AssumedName returns a package's conventional name, such as chi for github.com/go-chi/chi/v5.
 func AssumedName(importPath string) string {
 	name := path.Base(importPath)
 	if majorVersion.MatchString(name) {
@@ -162,14 +163,14 @@ func AssumedName(importPath string) string {
 	return name
 }
 
-// Interface spells out each declaration that a package's importers can see, given the text of its files by name.
-// While all that a package had are still there, a change to it breaks no importer.
+// Interface returns the text of each declaration that a package's importers can see, given its files' texts by name. A
+// change that keeps every member of this set breaks no importer.
 func Interface(texts map[string][]byte) map[string]bool {
 	positions := token.NewFileSet()
 	var files []*ast.File
 	var names []string
 	for name, text := range texts {
-		file, _ := parser.ParseFile(positions, name, text, parser.SkipObjectResolution) // what it could not read is missing
+		file, _ := parser.ParseFile(positions, name, text, parser.SkipObjectResolution) // declarations that do not parse are left out
 		dropBodies(file, func(*ast.File, *ast.FuncDecl) bool { return false })
 		files, names = append(files, file), append(names, name)
 	}
@@ -185,7 +186,7 @@ func Interface(texts map[string][]byte) map[string]bool {
 		}
 		for _, declaration := range slices.DeleteFunc(file.Decls, isImport) {
 			text := bytes.NewBufferString(heading)
-			// With no positions the layout is the printer's own. A buffer takes every write.
+			// An empty file set makes the output independent of the source's layout. Writing to a buffer cannot fail.
 			_ = printer.Fprint(text, token.NewFileSet(), declaration)
 			declarations[text.String()] = true
 		}

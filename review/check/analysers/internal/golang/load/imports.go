@@ -18,7 +18,7 @@ import (
 	"github.com/orangu/orangu/internal/parallel"
 )
 
-// world holds the packages of one module's build on one platform. Types of different worlds never meet.
+// A world is the packages of one module's build on one platform. Types from different worlds are never compared.
 type world struct {
 	*Loader
 	worldKey
@@ -41,7 +41,8 @@ type located struct {
 
 type importKey struct {
 	folder string
-	// tested is the folder whose own test files are part of the build, if this package is that one or leads to it.
+	// tested is set when loading for an external test package. It is the folder under test, whose in-package test files
+	// are then part of the build. It is set only for that package and those that import it.
 	tested string
 }
 
@@ -51,7 +52,7 @@ type Imported struct {
 	Omissions
 }
 
-// Origin gives the imported package that has these types, or nil. It is safe for concurrent use once loading is over.
+// Origin returns the imported package that has these types, or nil. It is safe for concurrent use once loading is over.
 func (l *Loader) Origin(of *types.Package) *Imported { return l.origins[of] }
 
 func (l *Loader) worldOf(m *Module, on Platform) *world {
@@ -65,7 +66,7 @@ func (l *Loader) worldOf(m *Module, on Platform) *world {
 	return l.worlds[key]
 }
 
-// find gives the folder of a package that is imported from another folder.
+// find returns the folder of a package that is imported from another folder.
 func (w *world) find(importPath, from string) located {
 	if _, isStandard := within(from, w.standardLibrary()); isStandard && !looksStandard(importPath) {
 		return located{folder: filepath.Join(w.standardLibrary(), "vendor", importPath)}
@@ -78,7 +79,7 @@ func (w *world) find(importPath, from string) located {
 	return found
 }
 
-// leadsTo reports whether a folder is the goal, or is one of the project's that imports it at any remove.
+// leadsTo reports whether folder is goal, or is a package of the project that imports goal directly or indirectly.
 func (w *world) leadsTo(folder, goal string) bool {
 	if _, isOwn := w.Relative(folder); !isOwn || folder == goal {
 		return folder == goal
@@ -87,7 +88,7 @@ func (w *world) leadsTo(folder, goal string) bool {
 	if leads, isKnown := w.leads[key]; isKnown {
 		return leads
 	}
-	// The answer is no until it is known, which ends the search in a cycle.
+	// Store false first, so that an import cycle ends the search.
 	w.leads[key] = false
 	w.leads[key] = slices.ContainsFunc(w.list(folder, w.on).Imports, func(importPath string) bool {
 		return w.leadsTo(w.find(importPath, folder).folder, goal)
@@ -98,7 +99,7 @@ func (w *world) leadsTo(folder, goal string) bool {
 // outline is the declarations of some files. Worlds share it.
 type outline struct {
 	files []*ast.File
-	// qualifiers holds the [Qualifiers] of each file.
+	// qualifiers has the [Qualifiers] of each file.
 	qualifiers     []map[string]bool
 	hasSyntaxError bool
 }
@@ -136,7 +137,7 @@ func inFolder(folder string, names ...[]string) (paths []string) {
 	return slices.Compact(paths)
 }
 
-// importFrom gives the package that a folder imports, or nil for a hole.
+// importFrom returns the package that a folder imports, or nil for a hole.
 func (w *world) importFrom(importPath, from, tested string) *Imported {
 	key := importKey{folder: w.find(importPath, from).folder}
 	if key.folder == "" {
@@ -148,7 +149,7 @@ func (w *world) importFrom(importPath, from, tested string) *Imported {
 	if done, isKnown := w.imported[key]; isKnown {
 		return done
 	}
-	// It is a hole until it is done, which ends the loading in a cycle.
+	// Store nil (a hole) first, so that an import cycle ends the loading.
 	w.imported[key] = nil
 	w.imported[key] = w.declarationsOf(importPath, key)
 	return w.imported[key]
@@ -175,7 +176,8 @@ func (w *world) declarationsOf(importPath string, key importKey) *Imported {
 	made := &Imported{Package: w.newPackage(importPath, imports), Omissions: w.omissionsOf(listed)}
 	made.IsPartial = made.IsPartial || source.hasSyntaxError || len(listed.InvalidGoFiles) > 0
 	made.Syntax = source.files
-	// Errors are to be expected, since bodies and imports are gone. Those of the project show when it is a [Unit].
+	// Ignore errors, which are expected since bodies and imports were dropped. A project package's real errors are
+	// reported when it is checked as a [Unit].
 	checkTypes(made.Package, source.files[0].Name.Name, imports, "")
 	w.origins[made.Types] = made
 	return made
@@ -192,8 +194,8 @@ func checkTypes(of *packages.Package, name string, imports importer, language st
 			}
 		},
 	}
-	_ = types.NewChecker(&config, of.Fset, of.Types, of.TypesInfo).Files(of.Syntax) // it is the first of the TypeErrors
-	// The type checker has reported the files of another package, and has left them out.
+	_ = types.NewChecker(&config, of.Fset, of.Types, of.TypesInfo).Files(of.Syntax) // the error is also the first of TypeErrors
+	// Drop files with a different package name. The type checker has reported and skipped them.
 	of.Syntax = slices.DeleteFunc(slices.Clone(of.Syntax), func(file *ast.File) bool { return file.Name.Name != name })
 }
 
@@ -232,12 +234,12 @@ func newInfo() *types.Info {
 	}
 }
 
-// importer holds the imports of one package by their paths. A hole is nil.
+// importer maps one package's import paths to the packages. A hole is nil.
 type importer map[string]*Imported
 
 var errHole = errors.New("it is not on this machine")
 
-// Import gives a hole as an empty package with an error. The type checker then says nothing of what is taken from it.
+// Import returns a hole as an empty package with an error. The type checker then reports nothing about names taken from it.
 func (i importer) Import(importPath string) (*types.Package, error) {
 	switch {
 	case importPath == "unsafe":

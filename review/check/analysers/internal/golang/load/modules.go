@@ -25,13 +25,13 @@ type Module struct {
 	Unreadable string
 
 	file *modfile.File
-	// sources holds the folder of each module that a build of this one uses, by path. It is "" for one that is missing.
+	// sources maps the path of each module in this one's build to its folder, or to "" if it is missing.
 	sources map[string]string
-	// listsAll is set if a build can use no module but those.
+	// listsAll is set if sources is complete: a build can use no other module.
 	listsAll bool
 }
 
-// ModuleOf gives the module that a folder of the project belongs to.
+// ModuleOf returns the module that a folder of the project belongs to.
 func (l *Loader) ModuleOf(folder string) *Module {
 	found, isKnown := l.modules[folder]
 	switch {
@@ -67,13 +67,13 @@ func (l *Loader) readModule(folder string) *Module {
 	return m
 }
 
-// languageOf gives "go1.26" for a release such as "go1.26.2 X:nodwarf5", and "" for a development build.
+// languageOf returns "go1.26" for a release such as "go1.26.2 X:nodwarf5", and "" for a development build.
 func languageOf(release string) string {
 	number, _, _ := strings.Cut(release, " ")
 	return version.Lang(number)
 }
 
-// ImportPath gives the path by which a folder of the project is imported. It is "" outside any module.
+// ImportPath returns the path by which a folder of the project is imported. It is "" outside any module.
 func (l *Loader) ImportPath(folder string) string {
 	m := l.ModuleOf(folder)
 	if m.Path == "" {
@@ -86,12 +86,12 @@ func (l *Loader) ImportPath(folder string) string {
 // IsBuilt reports whether "go build ./..." or "go test ./..." in its module would look at a file.
 func (l *Loader) IsBuilt(file string) bool {
 	rest, _ := within(file, l.ModuleOf(path.Dir(file)).Folder)
-	return !slices.Contains(strings.Split(file, "/"), "testdata") && !slices.ContainsFunc(strings.Split(rest, "/"), isPassedOver)
+	return !slices.Contains(strings.Split(file, "/"), "testdata") && !slices.ContainsFunc(strings.Split(rest, "/"), isIgnoredByGo)
 }
 
 // workspace is a module with those that a go.work joins to it.
 type workspace struct {
-	// folder holds the vendor folder, if there is one.
+	// folder is where the vendor folder would be.
 	folder  string
 	members []*Module
 	// replacements are in order of precedence.
@@ -148,7 +148,7 @@ func (l *Loader) readWorkspace(name string) workspace {
 	return joined
 }
 
-// localFolder follows a path in a go.mod or a go.work. One that leaves the project is never read.
+// localFolder resolves a path written in a go.mod or a go.work. A path that leaves the project is never read.
 func localFolder(from, written string) (folder string, isInside bool) {
 	folder = path.Join(from, written)
 	return folder, !path.IsAbs(written) && filepath.IsLocal(folder)
@@ -185,7 +185,7 @@ func (l *Loader) findSources(m *Module) {
 	}
 }
 
-// sourceOf gives a module's folder in the project or in the module cache, or "".
+// sourceOf returns a module's folder in the project or in the module cache, or "".
 func (l *Loader) sourceOf(required module.Version, replacements []replacement) string {
 	for _, line := range replacements {
 		if line.Old.Path != required.Path || line.Old.Version != "" && line.Old.Version != required.Version {
@@ -212,7 +212,7 @@ func (l *Loader) cached(wanted module.Version) string {
 	return folder
 }
 
-// vendored gives the folders of the modules that the checkout vendors. They are read where they lie,
+// vendored returns the folders of the modules that the checkout vendors. They are read where they lie,
 // since a copy would take longer than the analysis.
 func (l *Loader) vendored(folder string) map[module.Version]string {
 	list := filepath.Join(l.Checkout, folder, "vendor", "modules.txt")
@@ -242,8 +242,8 @@ func isFolder(name string) bool {
 	return err == nil && info.IsDir()
 }
 
-// locate gives the folder of a package that a build of the module imports.
-// If there is none, isUnknown tells a package that exists nowhere from one that is only not on this machine.
+// locate returns the folder of a package that a build of the module imports. If there is none, isUnknown is true for a
+// package that no build could find, and false for one that is merely missing on this machine.
 func (l *Loader) locate(m *Module, importPath string) (folder string, isUnknown bool) {
 	if importPath == "C" || module.CheckImportPath(importPath) != nil {
 		return "", false
@@ -266,7 +266,7 @@ func (l *Loader) locate(m *Module, importPath string) (folder string, isUnknown 
 			return folder, false
 		}
 		own, isOwn := l.Relative(folder)
-		// A vendor folder holds only the packages that were in use when it was made.
+		// A vendor folder contains only the packages that were in use when it was made.
 		if source == "" || isOwn && l.LacksFiles(own) || !isOwn && l.isVendored(folder) {
 			isUnknown = false
 		}

@@ -17,11 +17,11 @@ import (
 // Platform is what decides which files a build has.
 type Platform struct {
 	OS, Arch string
-	// Tags are parted by commas. They are those that differ from the default, so "cgo" disables cgo.
+	// Tags is a comma-separated list of the tags that differ from the default. So "cgo" here disables cgo.
 	Tags string
 }
 
-// platforms are tried in order. The first is not the machine's own, since a review must end the same way everywhere.
+// platforms are tried in order. The order ignores the current machine, so that a review has the same result everywhere.
 var platforms = []Platform{
 	{OS: "linux", Arch: "amd64"}, {OS: "darwin", Arch: "arm64"}, {OS: "windows", Arch: "amd64"}, {OS: "freebsd", Arch: "amd64"},
 	{OS: "linux", Arch: "arm64"}, {OS: "linux", Arch: "386"}, {OS: "linux", Arch: "arm"}, {OS: "darwin", Arch: "amd64"},
@@ -51,7 +51,7 @@ func (l *Loader) context(on Platform) build.Context {
 	return context
 }
 
-// PlatformOf gives the most usual platform that builds a file of the project, with as few tags as it can.
+// PlatformOf returns the most usual platform that builds a file of the project, with as few tags as it can.
 func (l *Loader) PlatformOf(file string) (_ Platform, isBuilt bool) {
 	text := l.read(file)
 	for _, tags := range subsets(ownTags(text)) {
@@ -144,7 +144,7 @@ func (l *Loader) list(folder string, on Platform) *build.Package {
 	_, isOwn := l.Relative(folder)
 	context := l.context(on)
 	if _, isStandard := within(folder, l.standardLibrary()); isStandard {
-		// The standard library is the same to its users either way, and has no holes without cgo.
+		// Disabling cgo does not change the standard library's API, and avoids importing "C", which would be a hole.
 		context.CgoEnabled = false
 	}
 	context.ReadDir = func(string) (files []fs.FileInfo, _ error) {
@@ -161,7 +161,7 @@ func (l *Loader) list(folder string, on Platform) *build.Package {
 		}
 		return files, err
 	}
-	// What is wrong with a file shows again when it is parsed, and the listing holds all the others.
+	// Ignore the error: a broken file is reported when it is parsed, and the listing still has all the other files.
 	listed, _ := context.ImportDir(folder, 0)
 	l.listings[key] = listed
 	return listed

@@ -29,9 +29,9 @@ import (
 // Project is a copy of a project's Go files. Its paths are from the top of the project, and its lists are sorted.
 type Project struct {
 	Dir string
-	// Checkout is the working tree, which may hold a vendor folder and generated code. It is "" if there is none.
+	// Checkout is the working tree, which may contain a vendor folder and generated code. It is "" if there is none.
 	Checkout string
-	// Paths are all the project's, copied or not, and Changed are those that the change touches.
+	// Paths lists all the project's files, copied or not. Changed lists those that the change touches.
 	Paths, Changed []string
 	Go             Installation
 }
@@ -43,7 +43,7 @@ type Installation struct {
 	Version     string `json:"GOVERSION"`
 }
 
-// HasStandardLibrary reports whether its source is installed. Some distributions package that apart.
+// HasStandardLibrary reports whether the standard library's source is installed. Some distributions package it separately.
 func (i Installation) HasStandardLibrary() bool {
 	return filepath.IsAbs(i.Root) && hasGoFiles(filepath.Join(i.Root, "src", "fmt"))
 }
@@ -63,7 +63,7 @@ type Loader struct {
 	origins  map[*types.Package]*Imported
 }
 
-// New gives a loader that has read nothing yet.
+// New returns a loader that has read nothing yet.
 func New(project Project) *Loader {
 	l := &Loader{
 		Project: project, Files: token.NewFileSet(),
@@ -74,7 +74,7 @@ func New(project Project) *Loader {
 	return l
 }
 
-// read gives a file's text without a byte order mark, or nothing if the copy lacks it.
+// read returns a file's text without a byte order mark, or nothing if the copy lacks it.
 func (p Project) read(file string) []byte {
 	data, _ := os.ReadFile(p.absolute(file))
 	return []byte(bom.Decode(data))
@@ -82,7 +82,7 @@ func (p Project) read(file string) []byte {
 
 func (p Project) absolute(name string) string { return filepath.Join(p.Dir, name) }
 
-// Relative gives a path from the top of the project, if it lies in the copy.
+// Relative returns a path from the top of the project, if it lies in the copy.
 func (p Project) Relative(name string) (_ string, isInside bool) {
 	relative, err := filepath.Rel(p.Dir, name)
 	return relative, err == nil && filepath.IsLocal(relative)
@@ -113,7 +113,7 @@ func Upward(folder string) []string {
 	return folders
 }
 
-// within gives the rest of an import path or a folder's path, if it is the prefix or lies below it.
+// within returns the rest of an import path or a folder's path, if it is the prefix or lies below it.
 func within(name, prefix string) (rest string, isWithin bool) {
 	switch prefix {
 	case name:
@@ -127,7 +127,7 @@ func within(name, prefix string) (rest string, isWithin bool) {
 // IsTest reports whether only "go test" builds the file.
 func IsTest(file string) bool { return strings.HasSuffix(file, "_test.go") }
 
-// isPassedOver reports whether the go command leaves out a file or a folder for its name.
-func isPassedOver(name string) bool {
+// isIgnoredByGo reports whether the go command ignores a file or a folder because of its name.
+func isIgnoredByGo(name string) bool {
 	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".")
 }

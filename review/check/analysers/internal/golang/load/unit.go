@@ -23,20 +23,21 @@ type Unit struct {
 	Files  []string
 	Omissions
 
-	// Imported holds its imports by path. A hole is nil.
+	// Imported has its imports by path. A hole is nil.
 	Imported map[string]*Imported
 	// Unknown lists the imports that no build could find, and Cyclic those that lead back to this package.
 	Unknown, Cyclic []string
-	// Embeds holds the places of each go:embed pattern.
+	// Embeds has the places of each go:embed pattern.
 	Embeds map[string][]token.Position
 
-	// SyntaxErrors holds the first of each file that has any. Such a file is left out of the package.
+	// SyntaxErrors has the first error of each file that does not parse. Such a file is left out of the package.
 	SyntaxErrors []scanner.Error
 
 	language string
 }
 
-// Units gives the packages that hold some files of one folder of the project on a platform, with their imports loaded.
+// Units returns the packages in one folder of the project that contain the given files on a platform, with their
+// imports loaded.
 func (l *Loader) Units(folder string, on Platform, files []string) (units []*Unit) {
 	w := l.worldOf(l.ModuleOf(folder), on)
 	listed := w.list(l.absolute(folder), on)
@@ -99,7 +100,7 @@ func (u *Unit) Check() error {
 		switch {
 		case isSyntaxError:
 			first := *list[0]
-			// A line directive can name any file and line.
+			// Ignore line directives, which can name any file and line.
 			tokens := u.Fset.File(file.FileStart)
 			first.Pos = tokens.PositionFor(tokens.Pos(first.Pos.Offset), false)
 			u.SyntaxErrors, u.IsPartial = append(u.SyntaxErrors, first), true
@@ -115,7 +116,7 @@ func (u *Unit) Check() error {
 	return nil
 }
 
-// commonestName gives the package's name, so that an error lies in the one file that has another.
+// commonestName returns the package name that most files declare, so that the error is reported in the file that differs.
 func commonestName(files []*ast.File) (name string) {
 	counts := map[string]int{}
 	for _, file := range files {

@@ -12,7 +12,7 @@ type Config struct {
 	Errors []Diagnostic
 }
 
-// Strictness holds the options that decide which types fit each other. One that is not set is nil.
+// Strictness contains the options that decide which types fit each other. One that is not set is nil.
 type Strictness struct {
 	Strict                     *bool `json:"strict,omitempty"`
 	StrictNullChecks           *bool `json:"strictNullChecks,omitempty"`
@@ -25,10 +25,10 @@ type Strictness struct {
 	ExactOptionalPropertyTypes *bool `json:"exactOptionalPropertyTypes,omitempty"`
 }
 
-// Environment holds the options that say where code runs, and what its imports mean.
+// Environment contains the options that say where code runs, and what its imports mean.
 type Environment struct {
 	Verbatim
-	// Lib holds names such as "lib.dom.d.ts".
+	// Lib has names such as "lib.dom.d.ts".
 	Lib              []string
 	JSX              JSX
 	ModuleResolution ModuleResolution
@@ -38,7 +38,7 @@ type Environment struct {
 	BaseURL, PathsBasePath string
 }
 
-// Verbatim holds those options of an [Environment] that the compiler gives in the form in which it takes them.
+// Verbatim is those options of an [Environment] that the compiler reports in the same form as it accepts them.
 type Verbatim struct {
 	AllowJS                   bool     `json:"allowJs,omitempty"`
 	ExperimentalDecorators    bool     `json:"experimentalDecorators,omitempty"`
@@ -74,7 +74,7 @@ type ModuleDetection int
 // Force makes a module of every file.
 const Force ModuleDetection = 3
 
-// Config reads a tsconfig.json as it now is on disk. It takes options that this version has removed.
+// Config reads a tsconfig.json as it now is on disk. It accepts options that this version has removed.
 func (s *Session) Config(file string) Config {
 	return ask[Config](s, "parseConfigFile", params{File: file})
 }

@@ -48,7 +48,7 @@ type Diagnostic struct {
 	RelatedInformation []Diagnostic
 }
 
-// Cause gives the last of the ever more precise reasons that a diagnostic has, or else the diagnostic itself.
+// Cause returns the innermost, most specific message in a diagnostic's chain, or the diagnostic itself if it has no chain.
 func (d Diagnostic) Cause() Diagnostic {
 	for len(d.MessageChain) > 0 {
 		d = d.MessageChain[0]
@@ -56,17 +56,17 @@ func (d Diagnostic) Cause() Diagnostic {
 	return d
 }
 
-// SyntaxErrors gives those of one file.
+// SyntaxErrors returns one file's syntax errors.
 func (p *Program) SyntaxErrors(file string) []Diagnostic {
 	return query[[]Diagnostic](p, "getSyntacticDiagnostics", params{Files: []string{file}})
 }
 
-// Check gives a file's errors of names and types.
+// Check returns a file's errors of names and types.
 func (p *Program) Check(file string) []Diagnostic {
 	return query[[]Diagnostic](p, "getSemanticDiagnostics", params{Files: []string{file}})
 }
 
-// Files lists all that the program holds.
+// Files lists the program's files.
 func (p *Program) Files() []string { return query[[]string](p, "getSourceFileNames", params{}) }
 
 // Symbol is something that is declared.
@@ -76,12 +76,12 @@ type Symbol struct {
 	Declarations []string
 }
 
-// SymbolAt gives what a name, or the string of an import, refers to. It has no declarations if that is not found.
+// SymbolAt returns what a name, or the string of an import, refers to. It has no declarations if that is not found.
 func (p *Program) SymbolAt(n Node) Symbol {
 	return query[Symbol](p, "getSymbolAtLocation", params{Location: n.handle()})
 }
 
-// Files gives the file of each declaration.
+// Files returns the file of each declaration.
 func (s Symbol) Files() (files []string) {
 	for _, handle := range s.Declarations {
 		_, file := splitHandle(handle)
@@ -90,7 +90,7 @@ func (s Symbol) Files() (files []string) {
 	return files
 }
 
-// Declarations gives the nodes that declare a symbol.
+// Declarations returns the nodes that declare a symbol.
 func (p *Program) Declarations(s Symbol) (nodes []Node) {
 	for _, handle := range s.Declarations {
 		index, file := splitHandle(handle)
@@ -109,7 +109,7 @@ type Type struct {
 	AliasTypeArguments []int
 }
 
-// TypeFlags say what sort of type one is.
+// TypeFlags say what kind of type a [Type] is.
 type TypeFlags uint32
 
 // The flags, and sets of them.
@@ -126,7 +126,7 @@ const (
 	Intersection TypeFlags = 1 << 28
 )
 
-// ObjectFlags say what sort of object type one is.
+// ObjectFlags say what kind of object type a [Type] is.
 type ObjectFlags uint32
 
 // The flags.
@@ -141,7 +141,7 @@ func (t Type) Is(flags TypeFlags) bool { return t.Flags&flags != 0 }
 // IsUnresolved reports whether the type is the `any` that stands in for something which the compiler has not found.
 func (t Type) IsUnresolved() bool { return t.Is(Any) && t.IntrinsicName != "any" }
 
-// TypeAt gives the type of an expression, or the one that a node names.
+// TypeAt returns the type of an expression, or the one that a node names.
 func (p *Program) TypeAt(n Node) Type {
 	return query[Type](p, "getTypeAtLocation", params{Location: n.handle()})
 }
@@ -155,17 +155,17 @@ func (p *Program) TypesAt(nodes []Node) []Type {
 	return query[[]Type](p, "getTypeAtLocations", params{Locations: handles})
 }
 
-// ExpectedAt gives the type that an expression's place calls for. It has no flags if there is none.
+// ExpectedAt returns an expression's contextual type: the type expected at its position. It has no flags if there is none.
 func (p *Program) ExpectedAt(n Node) Type {
 	return query[Type](p, "getContextualType", params{Location: n.handle()})
 }
 
-// Members gives those of a union or an intersection.
+// Members returns the member types of a union or an intersection.
 func (p *Program) Members(t Type) []Type {
 	return query[[]Type](p, "getTypesOfType", params{ObjectID: t.ID})
 }
 
-// Arguments gives the types from which a generic one is made.
+// Arguments returns the type arguments of a generic type.
 func (p *Program) Arguments(t Type) []Type {
 	switch {
 	case len(t.AliasTypeArguments) > 0:
@@ -176,12 +176,12 @@ func (p *Program) Arguments(t Type) []Type {
 	return nil
 }
 
-// Constraint gives what a type parameter extends. It has no flags if that is nothing.
+// Constraint returns what a type parameter extends. It has no flags if that is nothing.
 func (p *Program) Constraint(t Type) Type {
 	return query[Type](p, "getBaseConstraintOfType", params{Type: t.ID})
 }
 
-// SymbolOf gives the class, interface, function or literal that a type comes from.
+// SymbolOf returns the class, interface, function or literal that a type comes from.
 func (p *Program) SymbolOf(t Type) Symbol {
 	return query[Symbol](p, "getSymbolOfType", params{ObjectID: t.ID})
 }

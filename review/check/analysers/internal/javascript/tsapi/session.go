@@ -1,10 +1,10 @@
 // Package tsapi talks to the TypeScript compiler through `tsc --api`.
 //
-// The command line would not do. It checks every file, says nothing about types once any file has a syntax error,
-// reads whatever path an import names, and cannot be asked why a type lacks a member.
+// The ordinary command line is not enough. It checks every file, says nothing about types once any file has a syntax
+// error, reads whatever path an import names, and cannot be asked why a type lacks a member.
 //
-// The protocol is not stable, and its numbers are those of the pinned version. The tests of package javascript run
-// the real compiler, so they show whether a new pin still fits.
+// The protocol is not stable, and its numeric constants here match the pinned version. The tests of package javascript
+// run the real compiler, so they show whether a new pinned version is still compatible.
 package tsapi
 
 import (
@@ -22,9 +22,9 @@ import (
 // Without --runExternalCode, it loads no plug-in.
 var Arguments = []string{"--api", "--async", "--callbacks=readFile,getAccessibleEntries,writeFile:error,removeFile:error"}
 
-// Session is a conversation with one compiler. It is for one goroutine.
+// Session is a connection to one compiler process. It is not safe for concurrent use.
 //
-// After the first failure every question gets a zero answer, and [Session.Err] says why.
+// After the first failure every query returns a zero value, and [Session.Err] says why.
 type Session struct {
 	call func(method string, params, result any) error
 	err  error
@@ -60,10 +60,10 @@ func permit(request *jsonrpc2.Request, mayRead func(path string) bool) (json.Raw
 	}
 }
 
-// Err gives the first failure. No answer counts unless it is nil.
+// Err returns the first failure. No result is valid unless it is nil.
 func (s *Session) Err() error { return s.err }
 
-// params holds the arguments of every method. Each takes only a few.
+// params contains the arguments of every method. Each takes only a few.
 type params struct {
 	Snapshot     int      `json:"snapshot,omitempty"`
 	Project      int      `json:"project,omitempty"`

@@ -52,7 +52,7 @@ const (
 	SpreadAssignment      Kind = 305
 	SourceFile            Kind = 307
 
-	// list holds siblings such as a call's arguments. [Node] hides it.
+	// list is the node that groups siblings such as a call's arguments. The methods of [Node] skip over it.
 	list Kind = 1<<32 - 1
 )
 
@@ -81,7 +81,7 @@ type header struct {
 
 const protocolVersion = 10
 
-// Tree gives the syntax of one of the program's files.
+// Tree returns the syntax of one of the program's files.
 func (p *Program) Tree(file string) *Tree {
 	tree, isKnown := p.trees[file]
 	if !isKnown {
@@ -104,10 +104,10 @@ func (t *Tree) decode(data []byte) error {
 	return err
 }
 
-// Root is the node of the whole file.
+// Root is the node of the entire file.
 func (t *Tree) Root() Node { return t.node(1) }
 
-// At gives the innermost node that holds a diagnostic's range.
+// At returns the innermost node that contains a diagnostic's range.
 func (t *Tree) At(d Diagnostic) Node {
 	holds := func(n Node) bool { return int(n.record().Pos) <= d.Pos && d.End <= int(n.record().End) }
 	at := t.Root()
@@ -128,13 +128,13 @@ func (t *Tree) node(index uint32) Node {
 	return Node{t, index}
 }
 
-// Node is a place in a [Tree]. The zero value is no node, and has no kind, parent or children.
+// Node is a node of a [Tree]. The zero value means "none", and has no kind, parent or children.
 type Node struct {
 	Tree  *Tree
 	index uint32
 }
 
-// Exists reports whether this is a node.
+// Exists reports whether n is not the zero Node.
 func (n Node) Exists() bool { return n.Tree != nil }
 
 func (n Node) record() record {
@@ -153,7 +153,7 @@ func (n Node) Precedes(other Node) bool { return n.record().End <= other.record(
 // EndsWith reports whether the node ends where a diagnostic's range does.
 func (n Node) EndsWith(d Diagnostic) bool { return int(n.record().End) == d.End }
 
-// Parent gives no node for the root.
+// Parent returns the node's parent, or the zero Node for the root.
 func (n Node) Parent() Node {
 	if !n.Exists() {
 		return Node{}
@@ -165,7 +165,7 @@ func (n Node) Parent() Node {
 	return parent
 }
 
-// Enclosing gives the nearest node of one of the kinds, which may be this one.
+// Enclosing returns the nearest node of one of the kinds, which may be this one.
 func (n Node) Enclosing(kinds ...Kind) Node {
 	for n.Exists() && !n.Is(kinds...) {
 		n = n.Parent()
@@ -173,7 +173,7 @@ func (n Node) Enclosing(kinds ...Kind) Node {
 	return n
 }
 
-// Children gives those with a meaning of their own, and no punctuation.
+// Children returns the node's children, which do not include punctuation.
 func (n Node) Children() (children []Node) {
 	if !n.Exists() {
 		return nil
@@ -188,7 +188,7 @@ func (n Node) Children() (children []Node) {
 	return children
 }
 
-// Child gives the first child that has one of the kinds.
+// Child returns the first child that has one of the kinds.
 func (n Node) Child(kinds ...Kind) Node {
 	for _, child := range n.Children() {
 		if child.Is(kinds...) {
@@ -198,7 +198,7 @@ func (n Node) Child(kinds ...Kind) Node {
 	return Node{}
 }
 
-// First gives the first child.
+// First returns the first child.
 func (n Node) First() Node {
 	if children := n.Children(); len(children) > 0 {
 		return children[0]
@@ -206,7 +206,7 @@ func (n Node) First() Node {
 	return Node{}
 }
 
-// Last gives the last child.
+// Last returns the last child.
 func (n Node) Last() Node {
 	if children := n.Children(); len(children) > 0 {
 		return children[len(children)-1]
@@ -232,8 +232,8 @@ func (n Node) handle() string {
 	return fmt.Sprintf("%d.#%d", n.index, n.Tree.id)
 }
 
-// splitHandle reads one that the compiler has made, which is longer than those that it takes.
-// It gives zero values for a malformed handle, which then name no file.
+// splitHandle parses a handle from the compiler, INDEX.KIND.#FILE.PATH, which is longer than the handles that it
+// accepts. It returns zero values for a malformed handle.
 func splitHandle(handle string) (index uint32, file string) {
 	parts := strings.SplitN(handle, ".", 4)
 	number, err := strconv.ParseUint(parts[0], 10, 32)

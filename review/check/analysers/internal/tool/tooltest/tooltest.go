@@ -1,4 +1,4 @@
-// Package tooltest tests a row against its real tool.
+// Package tooltest tests a [tool.Tool] against the real program.
 package tooltest
 
 import (
@@ -16,39 +16,39 @@ import (
 	"github.com/orangu/orangu/review/execute"
 )
 
-// Machine has the tools that tests share, and no checkout. If the tool's command is not installed,
+// Machine returns a machine with the tools that tests share, and no checkout. If the tool's command is not installed,
 // the test is skipped, or fails in CI. A tool that executes the project gets a sandbox, and a stage of the test's own.
-func Machine(tb testing.TB, row tool.Tool) tool.Machine {
+func Machine(tb testing.TB, analyser tool.Tool) tool.Machine {
 	tb.Helper()
 	on := tool.Machine{Box: toolboxtest.Box(tb)}
-	_, err := row.Versions(tb.Context(), on)
+	_, err := analyser.Versions(tb.Context(), on)
 	if _, isMissing := errors.AsType[tool.Unavailable](err); isMissing && os.Getenv("CI") == "" {
 		tb.Skip(err)
 	}
 	if err != nil {
 		tb.Fatal(err)
 	}
-	if row.Executes {
+	if analyser.Executes {
 		tb.Setenv("TMPDIR", tb.TempDir())
 		on.Sandbox = execute.NewMachine(sandboxtest.Open(tb), "")
 	}
 	return on
 }
 
-// Run tests the row on each archive that matches the pattern, as [checktest.Run] does.
+// Run tests the tool on each archive that matches the pattern, as [checktest.Run] does.
 //
-// An archive may try to have its code executed. That code should write a file in the folder that $TRAP stands for,
-// and the test fails if any does.
-func Run(t *testing.T, row tool.Tool, pattern string) {
+// An archive may try to have its code executed. That code should write a file in the folder $TRAP, and the test fails
+// if any file appears there.
+func Run(t *testing.T, analyser tool.Tool, pattern string) {
 	t.Helper()
-	RunOn(t, Machine(t, row), row, pattern)
+	RunOn(t, Machine(t, analyser), analyser, pattern)
 }
 
 // RunOn is [Run] on a machine that the test has set up, such as one whose checkout has dependencies.
-func RunOn(t *testing.T, on tool.Machine, row tool.Tool, pattern string) {
+func RunOn(t *testing.T, on tool.Machine, analyser tool.Tool, pattern string) {
 	t.Helper()
 	trap := t.TempDir()
-	checktest.RunFilled(t, row.Checker(on), pattern, strings.NewReplacer("$TRAP", trap))
+	checktest.RunFilled(t, analyser.Checker(on), pattern, strings.NewReplacer("$TRAP", trap))
 	written, err := os.ReadDir(trap)
 	if err != nil || len(written) > 0 {
 		t.Errorf("code of the project has run, and written %v (%v)", written, err)

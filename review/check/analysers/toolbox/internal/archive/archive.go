@@ -1,4 +1,4 @@
-// Package archive takes a tool's files out of a wheel or an npm tarball, and gives the checksum of the result.
+// Package archive takes a tool's files out of a wheel or an npm tarball, and returns the checksum of the result.
 //
 // Only regular files are written, and only inside the target folder. An archive's own install steps are never run.
 package archive
@@ -20,8 +20,8 @@ import (
 // maxBytes bounds the unpacked files. The largest tool has 40 MB.
 const maxBytes = 512 << 20
 
-// Unpack writes the files that a tool needs from the archive at source into a new folder, target.
-// Those are its program, which alone is made executable, its licences, and TypeScript's declarations of the standard library.
+// Unpack writes the files that a tool needs from the archive at source into a new folder, target. Those are its
+// program, which alone is made executable, its licences, and TypeScript's declarations of the standard library.
 func Unpack(source, target, program string) error {
 	if err := os.Mkdir(target, 0o755); err != nil {
 		return err

@@ -65,7 +65,7 @@ func wheel(t *testing.T, entries ...entry) string {
 	return path
 }
 
-// unpack gives all that appears in and beside the target folder, and whether each file is executable.
+// unpack returns all that appears in and beside the target folder, and whether each file is executable.
 func unpack(t *testing.T, source, program string) (map[string]bool, error) {
 	t.Helper()
 	outer := t.TempDir()

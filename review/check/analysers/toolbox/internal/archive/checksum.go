@@ -11,8 +11,8 @@ import (
 	"golang.org/x/mod/sumdb/dirhash"
 )
 
-// Checksum gives one checksum for the names and the contents of all files in a folder.
-// It refuses what [Unpack] never writes, since a link to a device or a huge file could take for ever to read.
+// Checksum returns one checksum for the names and the contents of all files in a folder. It rejects anything that
+// [Unpack] never writes, since a link to a device or a huge file could take forever to read.
 func Checksum(folder string) (string, error) {
 	files := os.DirFS(folder)
 	var names []string

@@ -41,7 +41,7 @@ func main() {
 // pinned is a tool as the template takes it.
 type pinned struct {
 	tool
-	// Archives are by the name of their platform's constant.
+	// Archives is keyed by the name of each platform's Go constant.
 	Archives map[string]toolbox.Archive
 }
 

@@ -2,7 +2,7 @@ package main
 
 import "github.com/orangu/orangu/review/check/analysers/toolbox"
 
-// tool is what a maintainer chooses of a toolbox.Package.
+// tool is the part of a toolbox.Package that a maintainer chooses.
 type tool struct {
 	// Variable is its name in Go, and About ends that variable's comment.
 	Variable, About        string
@@ -46,7 +46,7 @@ var tools = []tool{
 		},
 	},
 	{
-		// From 1.17.0 on, its makers' npm packages hold an addon for Node in place of a program.
+		// From 1.17.0 on, the official npm packages contain a Node addon instead of a standalone program.
 		Variable: "Oxlint", About: "a linter for JavaScript and TypeScript, in the last version on npm that runs without Node",
 		Name: "oxlint", Version: "1.16.0", Program: "oxlint", Registry: toolbox.NPM,
 		builds: builds{

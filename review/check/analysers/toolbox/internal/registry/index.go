@@ -23,7 +23,7 @@ const (
 	maxIndexBytes = 64 << 20
 )
 
-// wheels gives the address of each file of a project, by the file's name.
+// wheels returns the address of each file of a project, by the file's name.
 func (m Mirror) wheels(ctx context.Context, client download.Client, project string) (map[string]string, error) {
 	page, err := m.Authorize(client).Page(ctx, m.base.JoinPath(project+"/").String(), indexTypes, maxIndexBytes)
 	if err != nil {

@@ -18,12 +18,12 @@ const (
 	npmPrefix = "npm_config_"
 )
 
-// npmValue is one of npm's settings, with the variable or the file that gave it.
+// npmValue is one of npm's settings, with the variable or the file that set it.
 type npmValue struct{ text, setting string }
 
 type npmSettings map[string]npmValue
 
-// npm gives the registry from which npm would install a package.
+// npm returns the registry from which npm would install a package.
 func (s Settings) npm(project string) (Mirror, error) {
 	fromEnvironment := npmEnvironment()
 	settings, err := s.readNPMRC(cmp.Or(fromEnvironment["userconfig"].text, inHome(".npmrc")))
@@ -76,7 +76,7 @@ func (s Settings) readNPMRC(path string) (npmSettings, error) {
 	return settings, nil
 }
 
-// authorization gives the credentials that are set for the mirror's address or, failing that, for a folder above it.
+// authorization returns the credentials that are set for the mirror's address or, failing that, for a folder above it.
 func (s npmSettings) authorization(mirror Mirror) string {
 	for folder := path.Clean("/" + mirror.base.Path); ; folder = path.Dir(folder) {
 		place := strings.ToLower("//" + mirror.base.Host + strings.TrimSuffix(folder, "/"))

@@ -20,14 +20,14 @@ var systemPipFile = "/etc/pip.conf"
 // indexName is the name that uv lets a user put before an index's address.
 var indexName = regexp.MustCompile(`^[\w.-]+=`)
 
-// pypi gives the index that pip or uv would use.
+// pypi returns the index that pip or uv would use.
 func (s Settings) pypi() (Mirror, error) {
 	for _, variable := range []string{"PIP_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL"} {
 		if address := os.Getenv(variable); address != "" {
 			return newMirror(indexName.ReplaceAllString(address, ""), variable)
 		}
 	}
-	// To pip, a command's own section in any file counts for more than [global] in all of them.
+	// As in pip, the [install] section of any file overrides [global] in all of them.
 	for _, section := range []string{"install", "global"} {
 		for _, path := range pipFiles() {
 			file, err := s.read(path, ini.LoadOptions{InsensitiveKeys: true, IgnoreInlineComment: true, AllowPythonMultilineValues: true})
@@ -43,8 +43,8 @@ func (s Settings) pypi() (Mirror, error) {
 	return newMirror(publicPyPI, "")
 }
 
-// pipFiles lists pip's configuration files, with the one that counts most first. It leaves out a virtual environment's,
-// which belongs to a project.
+// pipFiles lists pip's configuration files, highest precedence first. It leaves out a virtual environment's file, which
+// belongs to a project.
 func pipFiles() []string {
 	named := os.Getenv("PIP_CONFIG_FILE")
 	if named == os.DevNull {

@@ -1,5 +1,5 @@
-// Package registry finds where a wheel or an npm tarball is to be had: on the mirror that the user has set up for pip, uv
-// or npm, or else on the public registry.
+// Package registry finds where a wheel or an npm tarball can be downloaded: on the mirror that the user has set up for
+// pip, uv or npm, or else on the public registry.
 //
 // pip.go and npm.go read those tools' settings, and index.go reads the list of a project's wheels.
 package registry
@@ -26,12 +26,12 @@ type Mirror struct {
 	// Setting names the variable or the file that chose the mirror. It is empty for the public registry.
 	Setting string
 
-	// base may still hold a token in its path, so only its host may be shown.
+	// base may still contain a token in its path, so only its host may be shown.
 	base          *url.URL
 	authorization string
 }
 
-// newMirror takes credentials out of the address.
+// newMirror parses a mirror's address, moving any credentials in it to the authorization field.
 func newMirror(address, setting string) (Mirror, error) {
 	base, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || !download.IsHTTP(base) {
@@ -39,7 +39,7 @@ func newMirror(address, setting string) (Mirror, error) {
 	}
 	mirror := Mirror{Setting: setting, base: base}
 	if base.User != nil {
-		password, _ := base.User.Password() // a token may stand alone
+		password, _ := base.User.Password() // a token may come without a password
 		mirror.authorization = basic(base.User.Username(), password)
 		base.User = nil
 	}
@@ -53,14 +53,14 @@ func basic(user, password string) string {
 // Host is the mirror's name, with any port.
 func (m Mirror) Host() string { return m.base.Host }
 
-// Authorize gives the client with the mirror's credentials, which it sends to no other server.
+// Authorize returns the client with the mirror's credentials, which it sends to no other server.
 func (m Mirror) Authorize(client download.Client) download.Client {
 	client.Origin = m.base.String()
 	client.Authorization = m.authorization
 	return client
 }
 
-// Locate gives the address of a project's wheel or tarball.
+// Locate returns the address of a project's wheel or tarball.
 func (m Mirror) Locate(ctx context.Context, client download.Client, project, file string) (string, error) {
 	if !isWheel(file) {
 		// npm registries keep to this layout, since lock files rely on it.
@@ -86,7 +86,7 @@ type Settings struct {
 	WorkTree string
 }
 
-// MirrorOf gives the mirror that should have a project's wheel or tarball.
+// MirrorOf returns the mirror that should have a project's wheel or tarball.
 func (s Settings) MirrorOf(project, file string) (Mirror, error) {
 	if isWheel(file) {
 		return s.pypi()
@@ -94,18 +94,18 @@ func (s Settings) MirrorOf(project, file string) (Mirror, error) {
 	return s.npm(project)
 }
 
-// read gives an INI file. One that is missing, unreadable or not to be trusted is empty.
+// read parses an INI file. A file that is missing, unreadable or untrusted is treated as empty.
 func (s Settings) read(path string, options ini.LoadOptions) (*ini.File, error) {
 	// A relative path would start from the current folder, which is usually the repository.
 	if !filepath.IsAbs(path) || s.isInWorkTree(path) {
 		return ini.Empty(), nil
 	}
-	text, _ := textfile.Read(path, maxSettingsBytes) // pip and npm also pass over what they cannot read
+	text, _ := textfile.Read(path, maxSettingsBytes) // pip and npm also ignore unreadable files
 	options.SkipUnrecognizableLines = true
 	options.IgnoreContinuation = true
 	file, err := ini.LoadSources(options, []byte(text))
 	if err != nil {
-		// The parser's error quotes the line, which may hold a password.
+		// The parser's error quotes the line, which may contain a password.
 		return nil, fmt.Errorf("%s is not a valid INI file", path)
 	}
 	return file, nil
@@ -131,7 +131,7 @@ func (s Settings) isInWorkTree(path string) bool {
 	return false
 }
 
-// inHome gives a path in the user's home folder, or a relative one, which is not read, if there is no such folder.
+// inHome returns a path in the user's home folder. With no home folder the path is relative, which Settings.read ignores.
 func inHome(path string) string {
 	home, _ := os.UserHomeDir()
 	return filepath.Join(home, path)

@@ -50,7 +50,7 @@ func (u user) become(t *testing.T) (home string) {
 
 type values = map[string]string
 
-// chosen gives the mirror's address, and then any credentials.
+// chosen returns the mirror's address, and then any credentials.
 func chosen(t *testing.T, settings Settings, file string) string {
 	t.Helper()
 	mirror, err := settings.MirrorOf("@scope/tool", file)
