@@ -115,8 +115,10 @@ func Short(commit string) string {
 
 // Location returns "path:12", "path:12-14", or only the path for a finding with no line. An empty path becomes "The change".
 func Location(path string, finding review.Finding) string {
-	return lineRange(cmp.Or(path, "The change"), finding.Line, finding.EndLine)
+	return lineRange(cmp.Or(path, noFile), finding.Line, finding.EndLine)
 }
+
+const noFile = "The change"
 
 func lineRange(path string, line, endLine int) string {
 	switch {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/orangu/orangu/export/issue"
 	"github.com/orangu/orangu/review"
@@ -80,6 +81,11 @@ func findingIssue(path string, category change.Category, finding review.Finding)
 	for _, place := range finding.Related {
 		line := max(place.Line, 1)
 		found.Related = append(found.Related, issue.Place{Path: place.Path, Line: line, EndLine: max(place.EndLine, line), Text: place.Message})
+	}
+	if finding.Replacement != "" {
+		text := strings.TrimRight(finding.Replacement, "\r\n") + "\n"
+		found.Fix = []issue.Place{{Path: path, Line: finding.Line, EndLine: finding.EndLine, Text: text}}
+		return found
 	}
 	for _, edit := range finding.Fix {
 		found.Fix = append(found.Fix, issue.Place{Path: edit.Path, Line: edit.Line, EndLine: edit.EndLine(), Text: edit.New})

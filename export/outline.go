@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -66,24 +67,25 @@ func changeCheckOf(report *review.Report, check *review.ChangeCheck) ChangeCheck
 	return shown
 }
 
-// whereItBlocks returns a suffix such as " at a.go:3" that locates a checker's blocking findings, because those are
+// whereItBlocks returns a suffix such as ", see a.go:3" that locates a checker's blocking findings, because those are
 // listed under their files and not under the check.
 func whereItBlocks(report *review.Report, checker string) string {
 	const mostNamed = 3
 	var places []string
 	for found := range report.Findings() {
-		if found.Checker == checker && found.Blocks() && found.File != nil {
+		if found.Checker == checker && found.Blocks() {
 			places = append(places, Location(found.Path(), *found.Finding))
 		}
 	}
 	places = slices.Compact(places)
-	if len(places) == 0 {
-		return ""
+	// A finding in no file is listed under these words.
+	if at := slices.Index(places, noFile); at >= 0 {
+		places[at] = strconv.Quote(noFile)
 	}
 	if len(places) > mostNamed {
 		places = append(places[:mostNamed], fmt.Sprint(len(places)-mostNamed, " more"))
 	}
-	return " at " + english.WordSeries(places, "and")
+	return ", see " + english.WordSeries(places, "and")
 }
 
 // changeChecks returns the cross-file checks to show. It omits a check that is skipped or has no title, unless the

@@ -157,7 +157,7 @@ func outcomeOf(c Case, run int, report *review.Report, threshold review.Threshol
 		if found.Stands() && found.Echoes == "" {
 			o.shown++
 		}
-		if found.Stands() && !found.Preexisting && threshold.Reached(found.Claim) {
+		if blocksUnder(threshold, *found.Finding) {
 			o.blockers = append(o.blockers, blocker{found.Path(), found.Line, found.EndLine})
 		}
 	}
@@ -165,6 +165,15 @@ func outcomeOf(c Case, run int, report *review.Report, threshold review.Threshol
 		o.state = review.Failed
 	}
 	return o
+}
+
+// blocksUnder applies the threshold to a model's finding, even if the model may only advise until it is measured.
+// Any other finding counts as it did in the review, where policy may have set its checker to `report` or `block`.
+func blocksUnder(threshold review.Threshold, finding review.Finding) bool {
+	if !review.IsModel(finding.Checker) {
+		return finding.Blocks()
+	}
+	return finding.Stands() && !finding.Preexisting && threshold.Reached(finding.Claim)
 }
 
 // catches reports whether a finding points at one of the case's defects. A file-level finding never does.
