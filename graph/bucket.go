@@ -18,14 +18,14 @@ import (
 
 const (
 	// indexVersion goes up with any change to what parse extracts.
-	indexVersion = 4
+	indexVersion = 5
 	// Files are spread over buckets so that an edit rewrites little.
 	bucketCount = 128
 )
 
 func bucketOf(path string) int { return int(crc32.ChecksumIEEE([]byte(path)) % bucketCount) }
 
-// bucket is the part of the index that one stored file holds: three sections,
+// bucket is the part of the index that one stored file holds: four sections,
 // each with its length and checksum, of which a reader skips those it does not need.
 type bucket struct {
 	entries []Entry
@@ -45,15 +45,20 @@ type linksRecord struct {
 	Results [][]parse.Expression
 }
 
+// bucketPath holds the version, so that a bucket of another format is never read.
+func bucketPath(dir string, version, number int) string {
+	return filepath.Join(dir, fmt.Sprintf("v%d-%03d", version, number))
+}
+
 func (b *bucket) update(ctx context.Context, options Options, number int, looked func()) error {
-	path := filepath.Join(options.Dir, fmt.Sprintf("v%d-%03d", indexVersion, number))
+	path := bucketPath(options.Dir, indexVersion, number)
 	var stored map[string]*File
 	if options.Dir != "" {
 		stored = load(path, options.Details)
 	}
 	current := len(stored) == len(b.entries) && !slices.ContainsFunc(b.entries, func(entry Entry) bool { return !stored[entry.Path].matches(entry) })
 	if !current && stored != nil {
-		stored = load(path, Shapes|Links)
+		stored = load(path, Shapes|Links|Mentions)
 	}
 	for _, entry := range b.entries {
 		if err := ctx.Err(); err != nil {
@@ -68,6 +73,11 @@ func (b *bucket) update(ctx context.Context, options Options, number int, looked
 	if !current && options.Dir != "" {
 		b.unsaved = save(path, b.files)
 	}
+	if stored == nil && options.Dir != "" {
+		for older := range indexVersion {
+			_ = os.Remove(bucketPath(options.Dir, older, number)) // mostly there is none
+		}
+	}
 	for _, file := range b.files {
 		if options.Details&Shapes == 0 {
 			file.Copyable = parse.Copyable{}
@@ -75,18 +85,23 @@ func (b *bucket) update(ctx context.Context, options Options, number int, looked
 		if options.Details&Links == 0 {
 			file.Links, file.Results = parse.Links{}, nil
 		}
+		if options.Details&Mentions == 0 {
+			file.Mentions = ""
+		}
 	}
 	return nil
 }
 
 func save(path string, files []*File) error {
 	outlines, shapes, links := make([]outlineRecord, len(files)), make([]parse.Copyable, len(files)), make([]linksRecord, len(files))
+	mentions := make([]parse.Mentions, len(files))
 	for i, file := range files {
 		outlines[i] = outlineRecord{file.Entry, file.Digest, file.Outline}
 		shapes[i] = file.Copyable
 		links[i] = linksRecord{file.Links, file.Results}
+		mentions[i] = file.Mentions
 	}
-	return atomicfile.Write(path, slices.Concat(section(outlines), section(shapes), section(links)))
+	return atomicfile.Write(path, slices.Concat(section(outlines), section(shapes), section(links), section(mentions)))
 }
 
 type sectionHead struct{ Length, Checksum uint32 }
@@ -129,7 +144,8 @@ func load(path string, details Detail) map[string]*File {
 	outlines, outlineErr := readSection[outlineRecord](from, true)
 	shapes, shapeErr := readSection[parse.Copyable](from, details&Shapes != 0)
 	links, linkErr := readSection[linksRecord](from, details&Links != 0)
-	if outlineErr != nil || shapeErr != nil || linkErr != nil {
+	mentions, mentionErr := readSection[parse.Mentions](from, details&Mentions != 0)
+	if outlineErr != nil || shapeErr != nil || linkErr != nil || mentionErr != nil {
 		return nil
 	}
 	files := make(map[string]*File, len(outlines))
@@ -140,6 +156,9 @@ func load(path string, details Detail) map[string]*File {
 		}
 		if i < len(links) {
 			file.Links, file.Results = links[i].Links, links[i].Results
+		}
+		if i < len(mentions) {
+			file.Mentions = mentions[i]
 		}
 		files[file.Path] = file
 	}

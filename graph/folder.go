@@ -40,6 +40,10 @@ func (f Folder) List(ctx context.Context) ([]Entry, error) {
 	slices.Sort(paths)
 	var entries []Entry
 	for _, path := range slices.Compact(paths) {
+		if isOnlyTemplate(path) {
+			entries = append(entries, Entry{Path: path}) // nothing of it is stored, so it needs no stamp
+			continue
+		}
 		var stat unix.Stat_t
 		if !parse.IsSource(path) && !imports.IsManifest(path) {
 			continue

@@ -53,14 +53,15 @@ type Graph struct {
 }
 
 // Build links an index that holds its Links.
-func Build(index *Index) *Graph {
+func Build(index *Index) *Graph { return build(index, newResolver(index)) }
+
+func build(index *Index, r *resolver) *Graph {
 	g := &Graph{Nodes: []Node{}, fileNode: map[string]int{}}
 	for _, file := range index.Files {
 		if file.Omitted == "" && file.Language() != nil {
 			g.addNodes(file)
 		}
 	}
-	r := newResolver(index)
 	for _, file := range index.Files {
 		from, ok := g.fileNode[file.Path]
 		if !ok {
@@ -130,33 +131,6 @@ func (g *Graph) Neighbours() (callers, callees [][]int) {
 		}
 	}
 	return callers, callees
-}
-
-// Neighbourhood is a symbol with its callers or its callees.
-type Neighbourhood struct {
-	Symbol     Node   `json:"symbol"`
-	Neighbours []Node `json:"neighbours"`
-}
-
-// Around gives each symbol of this name with its callers or its callees. It is an error if no
-// symbol has the name, since an empty list would read as "nothing calls it".
-func (g *Graph) Around(name string, relation Relation) ([]Neighbourhood, error) {
-	found := g.Find(name)
-	if len(found) == 0 {
-		return nil, fmt.Errorf("no function or type is named %q; `orangu search` finds one by its meaning", name)
-	}
-	neighbours, callees := g.Neighbours()
-	if relation == Callee {
-		neighbours = callees
-	}
-	around := make([]Neighbourhood, len(found))
-	for i, at := range found {
-		around[i] = Neighbourhood{Symbol: g.Nodes[at], Neighbours: []Node{}}
-		for _, other := range neighbours[at] {
-			around[i].Neighbours = append(around[i].Neighbours, g.Nodes[other])
-		}
-	}
-	return around, nil
 }
 
 // Document is the JSON form of schemas/graph.schema.json.

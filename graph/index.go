@@ -4,8 +4,8 @@
 // files that have changed. A [Detail] names a part that only some uses need.
 //
 // [Build] resolves the index's calls (resolve.go) and, with package imports, its imports into a [Graph]. A call that could mean
-// several symbols is left out rather than guessed. The graph then gives a symbol's callers and callees, and through
-// [Relatives] the code in other files that bears on a change.
+// several symbols is left out rather than guessed. Through [Relatives], the graph gives the code in other files that
+// bears on a change. [Around] gives a symbol's callers or callees, with the possible ones that could not be resolved.
 //
 // Packages duplicates and search work from the index, and package page draws the graph.
 package graph
@@ -55,8 +55,11 @@ func (f *File) Language() *parse.Language {
 }
 
 // Indexed reports whether a file of this name belongs in every index: a grammar reads all of it, or it is a manifest.
-// A [Folder] also lists the other files that [parse.IsSource] names.
+// A [Folder] also lists the other files that [parse.IsSource] or [parse.IsTemplate] names.
 func Indexed(file string) bool { return parse.LanguageOf(file) != nil || imports.IsManifest(file) }
+
+// isOnlyTemplate leaves out a component, whose scripts are indexed.
+func isOnlyTemplate(file string) bool { return parse.IsTemplate(file) && !parse.IsSource(file) }
 
 // Detail is a part of the index that only some uses need, and the others need not read.
 type Detail int
@@ -65,6 +68,7 @@ type Detail int
 const (
 	Shapes Detail = 1 << iota
 	Links
+	Mentions
 )
 
 // Options say how to bring an index up to date.
@@ -81,6 +85,8 @@ type Options struct {
 type Index struct {
 	Files  []*File
 	Source Source
+	// Templates lists, in order, the files that are only searched for a name, when one is asked for.
+	Templates []string
 	// Parsed counts the files that were parsed in this update.
 	Parsed int
 	// Unsaved is why the index was not kept for the next run, if it was not.
@@ -93,6 +99,14 @@ func Update(ctx context.Context, options Options) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
+	index := &Index{Source: options.Source}
+	for _, entry := range entries {
+		if parse.IsTemplate(entry.Path) {
+			index.Templates = append(index.Templates, entry.Path)
+		}
+	}
+	slices.Sort(index.Templates)
+	entries = slices.DeleteFunc(slices.Clone(entries), func(entry Entry) bool { return isOnlyTemplate(entry.Path) })
 	var buckets [bucketCount]bucket
 	for _, entry := range entries {
 		own := &buckets[bucketOf(entry.Path)]
@@ -113,7 +127,6 @@ func Update(ctx context.Context, options Options) (*Index, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	index := &Index{Source: options.Source}
 	for _, bucket := range buckets {
 		index.Files, index.Parsed, index.Unsaved = append(index.Files, bucket.files...), index.Parsed+bucket.parsed, cmp.Or(index.Unsaved, bucket.unsaved)
 	}

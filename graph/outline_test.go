@@ -9,31 +9,22 @@ import (
 )
 
 func TestWriteNeighbours(t *testing.T) {
-	g := &graph.Graph{
-		Nodes: []graph.Node{
-			{Name: "Close", Owner: "Server", Path: "server.go", Line: 3},
-			{Name: "Close", Owner: "File", Path: "file.go", Line: 8},
-			{Name: "main", Path: "a\x1b[2J.go", Line: 1},
+	closer := graph.Node{Name: "Close", Owner: "Server", Path: "server.go", Line: 3}
+	main := graph.Node{Name: "main", Path: "a\x1b[2J.go", Line: 1}
+	possible := []graph.Use{{Name: "Close", Kind: graph.Called, Path: "b\x1b.go", Line: 7, In: "stop"}}
+	for want, found := range map[string]graph.Neighbours{
+		"Server.Close  server.go:3\n  ← main  a\\x1b[2J.go:1  on lines 2, 5\nmain  a\\x1b[2J.go:1\n  no caller that can be resolved\n" +
+			"\nPossible callers, matched by name only:\n  ? stop  b\\x1b.go:7  call\n": {
+			Relation: graph.Caller, Possible: possible,
+			Matches: []graph.Neighbourhood{{Symbol: closer, Neighbours: []graph.Neighbour{{Node: main, CallLines: []int{2, 5}}}}, {Symbol: main}},
 		},
-		Edges: []graph.Edge{{From: 2, To: 0, Kind: graph.Calls}},
-	}
-	for _, test := range []struct {
-		name     string
-		relation graph.Relation
-		want     string
-	}{
-		{"Close", graph.Caller, "Server.Close  server.go:3\n  ← main  a\\x1b[2J.go:1\n" +
-			"File.Close  file.go:8\n  no caller that can be resolved\n"},
-		{"main", graph.Callee, "main  a\\x1b[2J.go:1\n  → Server.Close  server.go:3\n"},
+		"main  a\\x1b[2J.go:1\n  → Server.Close  server.go:3\n\nPossible callees, matched by name only:\n  ? Close  b\\x1b.go:7  call\n": {
+			Relation: graph.Callee, Possible: possible,
+			Matches: []graph.Neighbourhood{{Symbol: main, Neighbours: []graph.Neighbour{{Node: closer}}}},
+		},
 	} {
-		got := golden.Written(t, func(w io.Writer) error {
-			return g.WriteNeighbours(w, test.name, test.relation, false)
-		})
-		if got != test.want {
-			t.Errorf("got\n%swant\n%s", got, test.want)
+		if got := golden.Written(t, func(w io.Writer) error { return found.WriteText(w, false) }); got != want {
+			t.Errorf("got\n%swant\n%s", got, want)
 		}
-	}
-	if err := g.WriteNeighbours(io.Discard, "Open", graph.Caller, false); err == nil {
-		t.Error("an unknown name is no error")
 	}
 }

@@ -97,7 +97,7 @@ func (s Search) worthKeeping(files []*graph.File) sieve {
 // blocks gives a group for each run that has copies.
 func (s Search) blocks(ctx context.Context) (groups []Group) {
 	files := slices.DeleteFunc(slices.Clone(s.Index.Files), func(file *graph.File) bool {
-		return len(file.Code.Hashes) == 0 || isGenerated(file) || s.leavesOut(file)
+		return len(file.Code.Hashes) == 0 || s.isGenerated(file) || s.leavesOut(file)
 	})
 	// What a branch has changed comes last, so that it is reported against each thing that it copies.
 	slices.SortStableFunc(files, func(a, b *graph.File) int { return min(len(s.touched(a)), 1) - min(len(s.touched(b)), 1) })

@@ -129,9 +129,11 @@ const (
 
 var foreignFolders = []string{"vendor", "node_modules", "third_party", "testdata"}
 
-func isGenerated(file *graph.File) bool {
+// isGenerated reports whether a file is written by a tool or belongs to another project, so that nobody would unify its copies.
+func (s Search) isGenerated(file *graph.File) bool {
 	isForeign := func(folder string) bool { return slices.Contains(foreignFolders, folder) }
-	return file.Generated || slices.ContainsFunc(strings.Split(path.Dir(file.Path), "/"), isForeign)
+	return file.Generated || file.Scaffolded || s.MarkedGenerated[file.Path] ||
+		slices.ContainsFunc(strings.Split(path.Dir(file.Path), "/"), isForeign)
 }
 
 // isMostlyText reports a function whose shape says little, such as one that prints a script.

@@ -18,10 +18,12 @@ type Report struct {
 	Files     int    `json:"files"`
 	Functions int    `json:"functions"`
 	// Generated and Tiny count the functions that no group may hold.
-	Generated int             `json:"generated_functions"`
-	Tiny      int             `json:"tiny_functions"`
-	Omitted   []graph.Omitted `json:"omitted"`
-	Groups    []Group         `json:"groups"`
+	Generated int `json:"generated_functions"`
+	Tiny      int `json:"tiny_functions"`
+	// GeneratedFiles counts the generated or vendored files, of which no group holds a function or a block.
+	GeneratedFiles int             `json:"generated_files"`
+	Omitted        []graph.Omitted `json:"omitted"`
+	Groups         []Group         `json:"groups"`
 }
 
 // Kind is what the members of a group are.
@@ -64,6 +66,11 @@ func (s Search) Report(ctx context.Context) (*Report, error) {
 	functions := s.functions()
 	report := &Report{SchemaVersion: 1, Threshold: s.Threshold, Functions: len(functions)}
 	report.Files, report.Omitted = s.Index.Coverage()
+	for _, file := range s.Index.Files {
+		if file.Omitted == "" && file.Language() != nil && s.isGenerated(file) {
+			report.GeneratedFiles++
+		}
+	}
 	var listed []*function
 	for _, f := range functions {
 		if f.changed {
@@ -72,7 +79,7 @@ func (s Search) Report(ctx context.Context) (*Report, error) {
 		switch {
 		case f.tiny():
 			report.Tiny++
-		case isGenerated(f.file):
+		case s.isGenerated(f.file):
 			report.Generated++
 		default:
 			listed = append(listed, f)

@@ -40,10 +40,19 @@ func (r *Report) facts() []string {
 		fmt.Sprintf("%s in %s; %d tiny and %d generated or vendored ones are not listed",
 			english.Plural(r.Functions, "function", ""), english.Plural(r.Files, "file", ""), r.Tiny, r.Generated),
 	}
-	if len(r.Omitted) > 0 {
-		facts = append(facts, graph.Omissions(r.Omitted))
+	if r.GeneratedFiles > 0 {
+		files := english.Plural(r.GeneratedFiles, "generated or vendored file is", "generated or vendored files are")
+		facts = append(facts, files+" not compared (migrations count as generated)")
 	}
 	return facts
+}
+
+// allFacts is for a document, whose reader cannot ask which files were left out.
+func (r *Report) allFacts() []string {
+	if len(r.Omitted) == 0 {
+		return r.facts()
+	}
+	return append(r.facts(), graph.Omissions(r.Omitted))
 }
 
 func (g Group) saving() string { return "saves about " + english.Plural(g.LinesSaved, "line", "") }
@@ -105,7 +114,7 @@ func (r *Report) WriteText(w io.Writer, limit int, colour tty.Colour) error {
 func (r *Report) WriteMarkdown(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprint(out, "# Duplicates\n\n")
-	for _, fact := range r.facts() {
+	for _, fact := range r.allFacts() {
 		fmt.Fprintf(out, "- %s\n", safe.Markdown(fact))
 	}
 	for i, group := range r.Groups {

@@ -30,7 +30,7 @@ func (r *Report) Pages(stamp document.Stamp, project Project, limit int) *docume
 	about.Add("Functions", strconv.Itoa(r.Functions))
 	about.Add("Groups", strconv.Itoa(len(r.Groups)))
 	pages := stamp.OfBranch("Duplicate code")
-	pages.Front = []document.Block{about.Table(), document.Aside(strings.Join(r.facts(), ". ") + ".")}
+	pages.Front = []document.Block{about.Table(), document.Aside(strings.Join(r.allFacts(), ". ") + ".")}
 	if len(r.Groups) == 0 {
 		pages.Front = append(pages.Front, document.Notice("No copies were found."))
 	}

@@ -20,6 +20,8 @@ type Search struct {
 	Branch *Branch
 	// WithoutTests leaves out tests and their fixtures.
 	WithoutTests bool
+	// MarkedGenerated holds the paths that .gitattributes marks as generated.
+	MarkedGenerated map[string]bool
 }
 
 // Pair is two similar functions. On a branch, A is a changed one.

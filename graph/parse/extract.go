@@ -15,7 +15,12 @@ type extractor struct {
 	// blocks holds the end of each block around it.
 	blocks []Node
 	locals map[string][]local
-	called map[Call]bool
+	// called holds each call's index in the file's Calls.
+	called map[Call]int
+	// callNamedBy holds that index plus one for the node that names what is called, and 0 for the others.
+	callNamedBy []int32
+	// usesNothing marks the comments, the imports and the names of declarations.
+	usesNothing []bool
 	// isLocal marks the identifiers that name a local.
 	isLocal []bool
 	// unnamed holds the functions that are no symbols, and uncopyable the comments and imports.
@@ -33,7 +38,8 @@ type declaration struct {
 func extract(language *Language, tree *Tree) File {
 	e := &extractor{
 		Tree: tree, language: language, open: []declaration{{symbol: Outside}},
-		locals: map[string][]local{}, called: map[Call]bool{}, isLocal: make([]bool, tree.Len()),
+		locals: map[string][]local{}, called: map[Call]int{}, isLocal: make([]bool, tree.Len()),
+		callNamedBy: make([]int32, tree.Len()), usesNothing: make([]bool, tree.Len()),
 	}
 	for n := range tree.Len() {
 		e.leave(n)
@@ -44,6 +50,7 @@ func extract(language *Language, tree *Tree) File {
 	}
 	e.leave(tree.Len())
 	e.file.Unnamed, e.file.Code = e.unnamedFunctions(), e.codeLines()
+	e.file.Mentions = e.mentions()
 	return e.file
 }
 
@@ -71,6 +78,7 @@ func (e *extractor) visit(n Node) {
 	}
 	if info.comment || role == importRole {
 		e.uncopyable = append(e.uncopyable, n)
+		e.usesNothing[n] = true
 	}
 	if info.lambda {
 		e.unnamed = append(e.unnamed, n)
@@ -83,9 +91,7 @@ func (e *extractor) visit(n Node) {
 	case ownerRole:
 		e.open = append(e.open, declaration{node: n, symbol: e.here().symbol, owner: e.expression(e.Field(n, "type"), 0).lastName()})
 	case callRole:
-		if call := (Call{e.here().symbol, e.callee(n, 0)}); call.Callee != Unknown && !e.called[call] {
-			e.called[call], e.file.Calls = true, append(e.file.Calls, call)
-		}
+		e.call(n)
 	case binderRole:
 		e.binder(n)
 	case blockRole:
@@ -179,6 +185,7 @@ func (e *extractor) function(n Node, role role) {
 		e.unnamed = append(e.unnamed, n)
 		return
 	}
+	e.usesNothing[name] = true
 	if receiver := e.Field(n, "receiver"); receiver != None {
 		owner = e.expression(e.Field(e.first(receiver), "type"), 0).lastName()
 	}

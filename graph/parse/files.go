@@ -48,7 +48,9 @@ func ReadFile(file, source string) File {
 	case isComponent(file) && len(source) <= MaxBytes:
 		return readComponent(source)
 	}
-	return language.Read(source)
+	read := language.Read(source)
+	read.Scaffolded = isScaffolded(file, source)
+	return read
 }
 
 func readComponent(source string) File {

@@ -275,6 +275,8 @@ type kindInfo struct {
 	comment, identifier, decides, transparent bool
 	// lambda marks a function that never has a name.
 	lambda bool
+	// labels marks a node whose name or key is no use of that name.
+	labels bool
 }
 
 // grammar is a language's row, laid out by symbol.
@@ -301,7 +303,7 @@ func newGrammar(l *Language) *grammar {
 		g.kinds = append(g.kinds, kindInfo{
 			name: name, id: ids[name], role: roles[name], comment: strings.HasSuffix(name, "comment"),
 			identifier: identifierKind.MatchString(name), decides: decidingKind.MatchString(name), transparent: transparentKind.MatchString(name),
-			lambda: lambdaKind.MatchString(name),
+			lambda: lambdaKind.MatchString(name), labels: labellingKind.MatchString(name),
 		})
 	}
 	return g

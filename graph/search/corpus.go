@@ -23,7 +23,7 @@ import (
 )
 
 // The number in it goes up with any change to terms, chunks or the code index.
-const corpusFile = "words-v3"
+const corpusFile = "words-v4"
 
 // Corpus is a project's symbols, ready to be searched.
 type Corpus struct {
@@ -40,6 +40,7 @@ type document struct {
 	file *graph.File
 	// number is the symbol's place in its file.
 	number int
+	inTest bool
 	parse.Symbol
 	*entry
 }
@@ -67,6 +68,8 @@ type storedCorpus struct {
 type storedFile struct {
 	Digest  [16]byte
 	Entries []entry
+	// IsTest is stored because it is slow to work out for every file of a large project.
+	IsTest bool
 }
 
 // Open brings the corpus in dir up to date. It asks for the index with its
@@ -87,9 +90,9 @@ func Open(ctx context.Context, dir string, update func(context.Context, graph.De
 	}
 	c.source, c.calls = index.Source, stored.Calls
 	for _, file := range index.Files {
-		entries := stored.Files[file.Path].Entries
+		kept := stored.Files[file.Path]
 		for i, symbol := range file.Symbols {
-			c.documents = append(c.documents, document{file, i, symbol, &entries[i]})
+			c.documents = append(c.documents, document{file, i, kept.IsTest, symbol, &kept.Entries[i]})
 		}
 	}
 	return c, nil
@@ -115,7 +118,7 @@ func rebuild(index *graph.Index, old storedCorpus) storedCorpus {
 		}
 		kept := old.Files[file.Path]
 		if kept.Digest != file.Digest || len(kept.Entries) != len(file.Symbols) {
-			kept = storedFile{file.Digest, entriesOf(file, maskedText(index.Source, file.Path), stems)}
+			kept = storedFile{file.Digest, entriesOf(file, maskedText(index.Source, file.Path), stems), isTest(file.Path)}
 		}
 		stored.Files[file.Path] = kept
 		for i := range file.Symbols {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
 
 	"github.com/orangu/orangu/graph/parse"
 )
@@ -54,7 +55,7 @@ type Line struct {
 func (c *Corpus) Rank(query Query) []Result {
 	terms := queryTerms(query.Text)
 	scores, allowed := c.scores(query, terms), c.allowed(query)
-	via := c.expand(scores, best(scores, allowed, seeds))
+	via := c.expand(scores, best(scores, allowed, seeds), weightOfTests(query.Text))
 	results := []Result{}
 	for _, i := range best(scores, allowed, query.Limit) {
 		d := c.documents[i]
@@ -72,8 +73,10 @@ func (c *Corpus) scores(query Query, terms []term) []float64 {
 	for i, cosine := range query.Cosines {
 		scores[i] = bm25Share*scores[i] + coverageShare*coverage[i] + (1-bm25Share-coverageShare)*float64(cosine)
 	}
+	testWeight := weightOfTests(query.Text)
 	name := strings.TrimSuffix(strings.TrimSpace(query.Text), "()")
 	for i, document := range c.documents {
+		scores[i] *= document.weight(testWeight)
 		// No other score reaches 1.
 		if strings.HasSuffix(name, document.Name) && (name == document.Name || name == document.FullName()) {
 			scores[i] += 2
@@ -141,13 +144,14 @@ func (c *Corpus) bm25(terms []term) (scores, coverage []float64) {
 }
 
 // expand raises the neighbours of the hits, and says through which each was raised.
-func (c *Corpus) expand(scores []float64, hits []int) map[int]string {
+func (c *Corpus) expand(scores []float64, hits []int, testWeight float64) map[int]string {
 	passed, via := map[int32]float64{}, map[int]string{}
 	for _, hit := range hits {
 		passed[int32(hit)] = seedShare * min(scores[hit], 1)
 	}
 	for at, end := range c.calls {
-		if score, other := passed[end], c.calls[at^1]; score > scores[other] {
+		other := c.calls[at^1]
+		if score := passed[end] * c.documents[other].weight(testWeight); score > scores[other] {
 			scores[other], via[int(other)] = score, c.documents[end].FullName()
 		}
 	}
@@ -160,7 +164,7 @@ func (c *Corpus) excerpt(d document, terms []term) []Line {
 	text := maskedText(c.source, d.file.Path)
 	lines, stems, all := strings.Split(text, "\n"), stemmer{}, []Line{}
 	for number := d.CommentLine; number <= min(d.EndLine, len(lines)); number++ {
-		line := Line{Number: number, Text: strings.TrimSpace(lines[number-1])}
+		line := Line{Number: number, Text: strings.TrimRightFunc(lines[number-1], unicode.IsSpace)}
 		line.Text = line.Text[:cutAt(line.Text, longestLine)]
 		line.Matches = matchesIn(line.Text, terms, stems)
 		if number == d.Line {

@@ -57,25 +57,26 @@ func (p *Project) updateIndex(ctx context.Context, of graph.Source, name string,
 // index indexes the project as the plan's review sees it, which need not be as it is on disk.
 // What policy leaves out stays out.
 func (p *Plan) index(ctx context.Context, details graph.Detail) (*graph.Index, error) {
-	files, err := p.indexed(ctx)
+	files, err := p.headFiles(ctx, graph.Indexed)
 	if err != nil {
 		return nil, err
 	}
 	return p.project.updateIndex(ctx, gitFiles{files, p.snapshot}, "review-index", details)
 }
 
-func (p *Plan) indexed(ctx context.Context) (map[string]change.Side, error) {
+// headFiles gives the wanted files that policy does not leave out.
+func (p *Plan) headFiles(ctx context.Context, wanted func(path string) bool) (map[string]change.Side, error) {
 	files, err := p.snapshot.Head(ctx)
 	rules := p.loaded.Policy.Rules()
 	maps.DeleteFunc(files, func(path string, side change.Side) bool {
-		return !graph.Indexed(path) || rules.SkipOf(side) != ""
+		return !wanted(path) || rules.SkipOf(side) != ""
 	})
 	return files, err
 }
 
 // code gives the files that a model may be shown beside the change.
 func (p *Plan) code(ctx context.Context, leaveOut func(path string) bool) (graph.Source, error) {
-	files, err := p.indexed(ctx)
+	files, err := p.headFiles(ctx, func(path string) bool { return graph.Indexed(path) || parse.IsTemplate(path) })
 	maps.DeleteFunc(files, func(path string, _ change.Side) bool {
 		// What a sparse checkout lacks, git might have to fetch one file at a time.
 		return leaveOut(path) || trust.HoldsKeys(path) || p.snapshot.IsOutsideSparseCheckout(path)

@@ -28,8 +28,9 @@ const (
 // Finder knows the code around one change. It is safe for concurrent use, and a nil one finds nothing.
 type Finder struct {
 	project graph.Source
-	paths   []string
-	masker  secrets.Masker
+	// templates are searched only when a model asks for a name's uses. paths holds the other files.
+	paths, templates []string
+	masker           secrets.Masker
 
 	needs map[string]*needs
 	// candidates holds the other files to look in for each changed one, the likeliest first.
@@ -57,7 +58,11 @@ func Open(
 		return nil, err
 	}
 	for _, entry := range entries {
-		f.paths = append(f.paths, entry.Path)
+		if parse.IsTemplate(entry.Path) {
+			f.templates = append(f.templates, entry.Path)
+		} else {
+			f.paths = append(f.paths, entry.Path)
+		}
 	}
 	slices.Sort(f.paths)
 	for diff := range changed {

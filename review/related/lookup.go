@@ -29,6 +29,7 @@ var (
 var lastName = regexp.MustCompile(`([\pL\pN_]+)[^\pL\pN_]*$`)
 
 // LookUp gives the definitions or the uses of a name, those nearest to a file first, and whether there may be more.
+// Uses are matched by name. If it cannot show them all, or some lie in templates, it first lists their lines.
 // Of a name such as Store.Open, it takes the last part. It finds nothing, with no error, only if it has read every file.
 func (f *Finder) LookUp(ctx context.Context, query review.Query, near string) (_ []check.Related, more bool, _ error) {
 	if f == nil {
@@ -55,18 +56,34 @@ func (f *Finder) LookUp(ctx context.Context, query review.Query, near string) (_
 	sources := sourcesOf(index, name)
 	more = found.partial || len(sources) < len(holders)
 	var pieces []piece
+	var uses []places
 	for _, file := range parsed {
 		own := answersIn(sources[file], query.Kind, name)
 		pieces, more = append(pieces, own...), more || len(own) == maxUsesInFile
+		if query.Kind == review.QueryUses && len(own) > 0 {
+			uses = append(uses, places{file, sources[file].codeUses(name)})
+		}
 	}
-	if len(pieces) == 0 && more {
+	if query.Kind == review.QueryUses {
+		inTemplates, partial := f.usesInTemplates(ctx, name, near)
+		uses = append(uses, inTemplates...)
+		more = more || partial
+	}
+	if len(pieces) == 0 && len(uses) == 0 && more {
 		return nil, false, errUnsure
 	}
+	shown := pieces[:min(len(pieces), maxLookUpPieces)]
 	var all []check.Related
-	for _, next := range pieces[:min(len(pieces), maxLookUpPieces)] {
+	// The list comes first, because a reader with little room drops the last pieces.
+	if !showAll(shown, uses) {
+		list, isCut := listOf(uses, name)
+		all = append(all, list)
+		more = more || isCut
+	}
+	for _, next := range shown {
 		all = append(all, f.related(next))
 	}
-	return all, more || len(pieces) > len(all), nil
+	return all, more || len(pieces) > len(shown), nil
 }
 
 // withLine splits PATH:LINE.
@@ -80,7 +97,7 @@ func (f *Finder) partOf(name string) (_ []check.Related, more bool, _ error) {
 		file = match[1]
 		first, _ = strconv.Atoi(match[2]) // the pattern allows only a small number
 	}
-	if !slices.Contains(f.paths, file) {
+	if !slices.Contains(f.paths, file) && !slices.Contains(f.templates, file) {
 		return nil, false, nil
 	}
 	text, omitted := f.project.Text(file)
@@ -106,10 +123,8 @@ func answersIn(file *source, kind review.QueryKind, name string) (pieces []piece
 	if kind == review.QueryDefinition {
 		return definitionsOf(name, file, review.Definition)
 	}
-	for _, line := range file.usesOf(name) {
-		if !notAUse.MatchString(file.lines[line-1]) {
-			pieces = withUse(pieces, file, name, line, review.Caller)
-		}
+	for _, line := range file.codeUses(name) {
+		pieces = withUse(pieces, file, name, line, review.Caller)
 	}
 	return pieces
 }

@@ -167,3 +167,20 @@ func TestLookUps(t *testing.T) {
 		t.Error("another name was looked up in place of a short one")
 	}
 }
+
+func TestALookUpListsTheUsesThatItCannotShow(t *testing.T) {
+	scripts := project{
+		"a.py":      "def total():\n    return 2\n",
+		"b.py":      "# total\n" + strings.Repeat("def f(x):\n    x.total()\n", 3),
+		"page.html": "<b>total</b>\n{{ cart.total }}\n",
+	}
+	finder := scripts.finder(t, "a.py", "def total():\n    return 1\n")
+	pieces, _, err := finder.LookUp(t.Context(), review.Query{Kind: review.QueryUses, Name: "total"}, "a.py")
+	if want := []string{"b.py: 3, 5, 7", "page.html: 2"}; err != nil || !slices.Equal(pieces[0].Lines, want) {
+		t.Errorf("got %v, %v", pieces, err)
+	}
+	pieces, _, err = finder.LookUp(t.Context(), review.Query{Kind: review.QueryFile, Name: "page.html:2"}, "a.py")
+	if err != nil || len(pieces) != 1 || pieces[0].Lines[0] != "{{ cart.total }}" {
+		t.Errorf("the template shows as %v, %v", pieces, err)
+	}
+}

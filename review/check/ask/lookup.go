@@ -54,6 +54,9 @@ func answer(ctx context.Context, find check.LookUp, asked Query) (string, review
 		text.WriteString(renderRelated(piece))
 		record.Found = append(record.Found, piece.Context)
 	}
+	if record.Kind == review.QueryUses && len(pieces) > 0 {
+		text.WriteString("These match by name only, so each is a possible use.\n")
+	}
 	if more {
 		text.WriteString("There may be more.\n")
 	}

@@ -79,6 +79,8 @@ func (a *app) duplicates(ctx context.Context, args []string, options duplicatesO
 	if err != nil {
 		return err
 	}
+	_, omitted := search.Index.Coverage()
+	a.noteOmissions(p, omitted)
 	if options.pairs {
 		// The groups are needed beside the pairs only to tell whether a copy is new.
 		err := a.listPairs(ctx, search, options.format)
@@ -103,7 +105,6 @@ func (a *app) duplicates(ctx context.Context, args []string, options duplicatesO
 }
 
 func (a *app) listPairs(ctx context.Context, search duplicates.Search, as export.Format) error {
-	a.noteOmissions(search.Index)
 	pairs, err := search.Pairs(ctx)
 	if err != nil {
 		return err

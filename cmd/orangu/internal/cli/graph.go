@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/orangu/orangu/cmd/orangu/internal/explore"
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/page"
@@ -30,41 +31,73 @@ func (a *app) graphCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVarP(&out, "output", "o", "", "write to `FILE` (default REPOSITORY-BRANCH-graph.html)")
 	addFormatFlags(cmd, &as, formatHTML, export.FormatJSON)
-	for _, relation := range []graph.Relation{graph.Caller, graph.Callee} {
-		cmd.AddCommand(&cobra.Command{
-			Use:   string(relation) + "s NAME",
-			Short: fmt.Sprintf("List the %ss of a function, by its name or Type.name", relation),
-			Args:  cobra.ExactArgs(1),
-			RunE:  func(cmd *cobra.Command, args []string) error { return a.neighbours(cmd.Context(), args[0], relation) },
-		})
-	}
+	cmd.AddCommand(a.neighboursCommand(graph.Caller), a.neighboursCommand(graph.Callee), a.omittedCommand())
 	return cmd
 }
 
-func (a *app) linkedIndex(ctx context.Context) (*project.Project, *graph.Index, error) {
+func (a *app) neighboursCommand(relation graph.Relation) *cobra.Command {
+	var as export.Format
+	cmd := &cobra.Command{
+		Use:   string(relation) + "s NAME",
+		Short: fmt.Sprintf("List the %ss of a function, by its name or Type.name", relation),
+		Long: fmt.Sprintf("List the %ss of a function, by its name or Type.name. "+
+			"Those that match by name only are listed as possible.", relation),
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.neighbours(cmd.Context(), args[0], relation, as)
+		},
+	}
+	addFormatFlags(cmd, &as, textOrJSON...)
+	return cmd
+}
+
+func (a *app) omittedCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "omitted",
+		Short: "List the source files that graph, search and duplicates leave out, and why",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.listOmitted(cmd.Context()) },
+	}
+}
+
+func (a *app) codeIndex(ctx context.Context, details graph.Detail) (*project.Project, *graph.Index, error) {
 	p, err := a.open(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer a.log.clearStatus()
-	index, err := p.Index(ctx, graph.Links)
+	index, err := p.Index(ctx, details)
 	return p, index, err
 }
 
-func (a *app) noteOmissions(index *graph.Index) {
-	if _, omitted := index.Coverage(); len(omitted) > 0 {
+// noteOmissions says which files are left out, unless an earlier run has said the same.
+func (a *app) noteOmissions(p *project.Project, omitted []graph.Omitted) {
+	if explore.RecordOmissions(p, omitted) {
 		a.log.note(graph.Omissions(omitted))
+		a.log.note("This is shown again only if it changes; `orangu graph omitted` lists them all.")
 	}
 }
 
+func (a *app) listOmitted(ctx context.Context) error {
+	_, index, err := a.codeIndex(ctx, 0)
+	if err != nil {
+		return err
+	}
+	_, omitted := index.Coverage()
+	if len(omitted) == 0 {
+		a.log.note("No source file is left out.")
+	}
+	return graph.WriteOmitted(a.out, omitted)
+}
+
 func (a *app) graph(ctx context.Context, out string, as export.Format) error {
-	p, index, err := a.linkedIndex(ctx)
+	p, index, err := a.codeIndex(ctx, graph.Links)
 	if err != nil {
 		return err
 	}
 	g := graph.Build(index)
 	files, omitted := index.Coverage()
-	a.noteOmissions(index)
+	a.noteOmissions(p, omitted)
 	a.log.note(fmt.Sprintf("%d symbols in %d files, %d edges; %d ambiguous calls are left out",
 		len(g.Nodes)-files, files, len(g.Edges), g.Ambiguous))
 	if as == export.FormatJSON {
@@ -75,11 +108,19 @@ func (a *app) graph(ctx context.Context, out string, as export.Format) error {
 	return a.writeResult(p, out, func(w io.Writer) error { return page.Write(w, about.String(), g) })
 }
 
-func (a *app) neighbours(ctx context.Context, name string, relation graph.Relation) error {
-	_, index, err := a.linkedIndex(ctx)
+func (a *app) neighbours(ctx context.Context, name string, relation graph.Relation, as export.Format) error {
+	p, index, err := a.codeIndex(ctx, graph.Links|graph.Mentions)
 	if err != nil {
 		return err
 	}
-	a.noteOmissions(index)
-	return graph.Build(index).WriteNeighbours(a.out, name, relation, colourOf(a.out))
+	_, omitted := index.Coverage()
+	a.noteOmissions(p, omitted)
+	found, err := graph.Around(index, name, relation)
+	if err != nil {
+		return err
+	}
+	if as == export.FormatJSON {
+		return export.JSON(a.out, found)
+	}
+	return found.WriteText(a.out, colourOf(a.out))
 }

@@ -3,10 +3,11 @@ package cli
 import (
 	"context"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/mcp"
+	"github.com/orangu/orangu/inference/models"
+	"github.com/orangu/orangu/review/project"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
@@ -25,14 +26,21 @@ review, search, callers, callees and duplicates. Give your agent this command li
 }
 
 func (a *app) mcp(ctx context.Context, run *bool) error {
-	p, err := a.open(ctx)
+	var downloads mcp.Downloads
+	options := a.projectOptions()
+	logDownload := options.Pulling
+	options.Pulling = func(download models.Progress) {
+		logDownload(download)
+		downloads.Report(download)
+	}
+	p, err := project.Open(ctx, a.dir, options)
 	if err != nil {
 		return err
 	}
 	if _, isTyped := terminalOf(a.in); isTyped {
 		a.log.note("Waiting for an MCP client on standard input; Ctrl+C ends this.")
 	}
-	err = mcp.NewServer(p, run).Run(ctx, &sdk.StdioTransport{})
+	err = mcp.NewServer(p, run, &downloads).Run(ctx, mcp.NewTransport(a.in, a.out))
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // a signal is how a client ends its server
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/orangu/orangu/cmd/orangu/internal/explore"
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/graph/search"
 	"github.com/orangu/orangu/review/change"
@@ -78,9 +77,7 @@ func (a *app) search(ctx context.Context, text string, options searchOptions) er
 	if err != nil {
 		return err
 	}
-	if len(answer.Omitted) > 0 {
-		a.log.note(graph.Omissions(answer.Omitted))
-	}
+	a.noteOmissions(p, answer.Omitted)
 	if shortfall := answer.Shortfall(); shortfall != "" {
 		a.log.note(shortfall)
 	}

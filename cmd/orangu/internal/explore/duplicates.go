@@ -4,9 +4,12 @@ package explore
 
 import (
 	"context"
+	"path"
+	"slices"
 
 	"github.com/orangu/orangu/graph"
 	"github.com/orangu/orangu/graph/duplicates"
+	"github.com/orangu/orangu/review/change"
 	checker "github.com/orangu/orangu/review/check/duplicates"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
@@ -27,32 +30,42 @@ type DuplicatesOptions struct {
 
 // Duplicates prepares to compare a branch's changes with the project or, if there are none, the project with itself.
 func Duplicates(ctx context.Context, p *project.Project, options DuplicatesOptions) (duplicates.Search, error) {
-	branch, err := branchToCompare(ctx, p, options)
+	branch, editsAttributes, err := branchToCompare(ctx, p, options)
 	if err != nil {
 		return duplicates.Search{}, err
 	}
 	index, err := p.Index(ctx, graph.Shapes)
-	return duplicates.Search{Index: index, Threshold: options.Threshold, Branch: branch, WithoutTests: options.WithoutTests}, err
+	if err != nil {
+		return duplicates.Search{}, err
+	}
+	search := duplicates.Search{Index: index, Threshold: options.Threshold, Branch: branch, WithoutTests: options.WithoutTests}
+	// Otherwise a branch could pass the gate by marking its own copy as generated.
+	if !editsAttributes {
+		search.MarkedGenerated, err = markedGenerated(ctx, p.Root(), index)
+		p.WarnOn(err, "files that .gitattributes marks as generated are compared too")
+	}
+	return search, nil
 }
 
 // branchToCompare gives nil where the whole project is meant.
-func branchToCompare(ctx context.Context, p *project.Project, options DuplicatesOptions) (*duplicates.Branch, error) {
+func branchToCompare(ctx context.Context, p *project.Project, options DuplicatesOptions) (_ *duplicates.Branch, editsAttributes bool, _ error) {
 	required := options.Gate || options.Base != ""
 	if options.All && !required {
-		return nil, nil
+		return nil, false, nil
 	}
 	plan, err := p.Plan(ctx, git.Selection{Base: options.Base, Untracked: true, AllowBehind: true})
 	if err != nil {
 		if required {
-			return nil, err
+			return nil, false, err
 		}
-		return nil, nil // with no repository or no base, there is no branch
+		return nil, false, nil // with no repository or no base, there is no branch
 	}
 	defer plan.Close()
 	whole := plan.Change()
 	onBase := whole.Scope.BaseRef == whole.Scope.Branch || whole.Scope.BaseRef == "origin/"+whole.Scope.Branch
 	if !required && (onBase || len(whole.Items) == 0) {
-		return nil, nil
+		return nil, false, nil
 	}
-	return checker.Branch(&whole), nil
+	isAttributes := func(item change.Item) bool { return path.Base(item.Path()) == attributesName }
+	return checker.Branch(&whole), slices.ContainsFunc(whole.Items, isAttributes), nil
 }

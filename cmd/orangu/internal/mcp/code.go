@@ -29,14 +29,14 @@ type searchArguments struct {
 	WordsOnly bool   `json:"words_only,omitempty" jsonschema:"rank by words alone, with no model"`
 }
 
-func (t *tools) search(ctx context.Context, arguments searchArguments, tell progress) (explore.Answer, error) {
+func (t *tools) search(ctx context.Context, arguments searchArguments, tell *progress) (explore.Answer, error) {
 	limit, err := limitOf(arguments.Limit)
 	if err != nil {
 		return explore.Answer{}, err
 	}
-	t.usingModel.Lock()
-	defer t.usingModel.Unlock()
-	options := explore.SearchOptions{WordsOnly: arguments.WordsOnly, Progress: tell}
+	release := t.takeModel(tell)
+	defer release()
+	options := explore.SearchOptions{WordsOnly: arguments.WordsOnly, Progress: tell.counter("Embedding pieces of the code")}
 	answer, err := explore.Search(ctx, t.project, search.Query{Text: arguments.Query, Limit: limit}, options)
 	// The excerpts go to the agent's model. The search has masked their files, but does not know the user's keys.
 	masker := secrets.Masker{}.With(connect.Keys(t.project.Settings())...)
@@ -54,29 +54,35 @@ type nameArguments struct {
 }
 
 type neighboursResult struct {
-	Matches  []graph.Neighbourhood `json:"matches" jsonschema:"each symbol of that name; calls that cannot be resolved beyond doubt are left out"`
-	Unlisted int                   `json:"unlisted,omitempty" jsonschema:"how many more symbols and neighbours there are"`
+	Matches  []graph.Neighbourhood `json:"matches" jsonschema:"each symbol of that name, with the calls that are resolved beyond doubt"`
+	Possible []graph.Use           `json:"possible" jsonschema:"uses that match by name only; each may mean any of the matches, or none"`
+	Unlisted int                   `json:"unlisted,omitempty" jsonschema:"how many more symbols, neighbours and possible uses there are"`
+	Omitted  string                `json:"omitted,omitempty" jsonschema:"the source files that were not read"`
 }
 
-func (t *tools) callers(ctx context.Context, arguments nameArguments, _ progress) (neighboursResult, error) {
+func (t *tools) callers(ctx context.Context, arguments nameArguments, _ *progress) (neighboursResult, error) {
 	return t.neighbours(ctx, arguments.Name, graph.Caller)
 }
 
-func (t *tools) callees(ctx context.Context, arguments nameArguments, _ progress) (neighboursResult, error) {
+func (t *tools) callees(ctx context.Context, arguments nameArguments, _ *progress) (neighboursResult, error) {
 	return t.neighbours(ctx, arguments.Name, graph.Callee)
 }
 
 func (t *tools) neighbours(ctx context.Context, name string, relation graph.Relation) (neighboursResult, error) {
-	index, err := t.project.Index(ctx, graph.Links)
+	index, err := t.project.Index(ctx, graph.Links|graph.Mentions)
 	if err != nil {
 		return neighboursResult{}, err
 	}
-	matches, err := graph.Build(index).Around(name, relation)
-	unlisted := cut(&matches, maxListed)
-	for i := range matches {
-		unlisted += cut(&matches[i].Neighbours, maxListed)
+	found, err := graph.Around(index, name, relation)
+	if err != nil {
+		return neighboursResult{}, err
 	}
-	return neighboursResult{Matches: matches, Unlisted: unlisted}, err
+	result := neighboursResult{Matches: found.Matches, Possible: found.Possible, Omitted: graph.Omissions(found.Omitted)}
+	result.Unlisted = cut(&result.Matches, maxListed) + cut(&result.Possible, maxListed)
+	for i := range result.Matches {
+		result.Unlisted += cut(&result.Matches[i].Neighbours, maxListed)
+	}
+	return result, nil
 }
 
 type duplicatesArguments struct {
@@ -87,13 +93,14 @@ type duplicatesArguments struct {
 }
 
 type duplicatesResult struct {
-	Base     string             `json:"base,omitempty" jsonschema:"set if only a branch's changes were compared"`
-	Groups   []duplicates.Group `json:"groups" jsonschema:"those that would save most come first"`
-	Unlisted int                `json:"unlisted,omitempty" jsonschema:"how many more groups there are"`
-	Omitted  string             `json:"omitted,omitempty" jsonschema:"the source files that were not read"`
+	Base           string             `json:"base,omitempty" jsonschema:"set if only a branch's changes were compared"`
+	Groups         []duplicates.Group `json:"groups" jsonschema:"those that would save most come first"`
+	Unlisted       int                `json:"unlisted,omitempty" jsonschema:"how many more groups there are"`
+	GeneratedFiles int                `json:"generated_files,omitempty" jsonschema:"how many generated files and migrations were not compared"`
+	Omitted        string             `json:"omitted,omitempty" jsonschema:"the source files that were not read"`
 }
 
-func (t *tools) duplicates(ctx context.Context, arguments duplicatesArguments, _ progress) (duplicatesResult, error) {
+func (t *tools) duplicates(ctx context.Context, arguments duplicatesArguments, _ *progress) (duplicatesResult, error) {
 	limit, err := limitOf(arguments.Limit)
 	if err != nil {
 		return duplicatesResult{}, err
@@ -114,5 +121,6 @@ func (t *tools) duplicates(ctx context.Context, arguments duplicatesArguments, _
 	unlisted := cut(&report.Groups, limit)
 	return duplicatesResult{
 		Base: report.Base, Groups: report.Groups, Unlisted: unlisted, Omitted: graph.Omissions(report.Omitted),
+		GeneratedFiles: report.GeneratedFiles,
 	}, nil
 }

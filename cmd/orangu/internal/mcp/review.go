@@ -63,14 +63,14 @@ type file struct {
 	Unexamined []change.Category `json:"unexamined,omitempty" jsonschema:"the categories that nothing could check in it"`
 }
 
-func (t *tools) review(ctx context.Context, arguments reviewArguments, tell progress) (reviewResult, error) {
+func (t *tools) review(ctx context.Context, arguments reviewArguments, tell *progress) (reviewResult, error) {
 	selection, err := arguments.selection()
 	if err != nil {
 		return reviewResult{}, err
 	}
-	t.usingModel.Lock()
-	defer t.usingModel.Unlock()
-	options := project.ReviewOptions{RunOptions: project.RunOptions{Command: "mcp", Observe: countFiles(tell)}, Run: t.run}
+	release := t.takeModel(tell)
+	defer release()
+	options := project.ReviewOptions{RunOptions: project.RunOptions{Command: "mcp", Observe: countFiles(tell.counter("Reviewing files"))}, Run: t.run}
 	report, err := t.project.Review(ctx, selection, options)
 	if err != nil {
 		return reviewResult{}, err
@@ -83,7 +83,7 @@ func (t *tools) review(ctx context.Context, arguments reviewArguments, tell prog
 	return resultOf(report), nil
 }
 
-func countFiles(tell progress) func(run.Event) {
+func countFiles(tell func(done, total int)) func(run.Event) {
 	var done, total int
 	return func(event run.Event) {
 		switch event := event.(type) {

@@ -24,44 +24,50 @@ type tools struct {
 	run *bool
 	// usingModel has reviews and searches take turns, since each may start an engine that wants every core.
 	usingModel sync.Mutex
+	downloads  *Downloads
 }
 
-// NewServer makes the server for a project. run is as in [project.ReviewOptions].
-func NewServer(p *project.Project, run *bool) *sdk.Server {
+// NewServer makes the server for a project, which reports to downloads. run is as in [project.ReviewOptions].
+func NewServer(p *project.Project, run *bool, downloads *Downloads) *sdk.Server {
 	about := &sdk.Implementation{Name: "orangu", Version: p.Version()}
 	server := sdk.NewServer(about, &sdk.ServerOptions{Instructions: instructions})
-	t := &tools{project: p, run: run}
+	server.AddReceivingMiddleware(dropNullArguments)
+	t := &tools{project: p, run: run, downloads: downloads}
 	add(server, "review", t.review,
 		"Review the branch with its uncommitted work and new files, by the project's rules and model. This may take minutes.")
 	add(server, "search", t.search, "Find functions and types by what they do.")
-	add(server, "callers", t.callers, "List what calls a function.")
+	add(server, "callers", t.callers, "List what calls a function. Check the possible callers too before you change it.")
 	add(server, "callees", t.callees, "List what a function calls.")
 	add(server, "duplicates", t.duplicates, "Find code that is a copy of other code. On a branch, only what that changes is compared.")
 	return server
 }
 
-// progress tells the client how far a call has come, if it has asked to know.
-type progress func(done, total int)
+// takeModel waits for the call's turn. Until release is called, all downloads are reported to that call.
+func (t *tools) takeModel(call *progress) (release func()) {
+	t.usingModel.Lock()
+	t.downloads.waiting.Store(call)
+	return func() {
+		t.downloads.waiting.Store(nil)
+		t.usingModel.Unlock()
+	}
+}
 
 // add registers a read-only tool. An error of run reaches the agent as the call's result.
 func add[Arguments, Result any](
-	server *sdk.Server, name string, run func(context.Context, Arguments, progress) (Result, error), description string,
+	server *sdk.Server, name string, run func(context.Context, Arguments, *progress) (Result, error), description string,
 ) {
-	tool := &sdk.Tool{Name: name, Description: description, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true}}
-	handle := func(ctx context.Context, call *sdk.CallToolRequest, arguments Arguments) (*sdk.CallToolResult, Result, error) {
+	resultSchema := schemaOf[Result]()
+	tool := &sdk.Tool{
+		Name: name, Description: description, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
+		InputSchema: schemaOf[Arguments](), OutputSchema: resultSchema,
+	}
+	handle := func(ctx context.Context, call *sdk.CallToolRequest, arguments Arguments) (*sdk.CallToolResult, any, error) {
 		result, err := run(ctx, arguments, progressOf(ctx, call))
-		return nil, result, err
+		if err != nil {
+			return nil, nil, err
+		}
+		structured, err := conform(result, resultSchema)
+		return nil, structured, err
 	}
 	sdk.AddTool(server, tool, handle)
-}
-
-func progressOf(ctx context.Context, call *sdk.CallToolRequest) progress {
-	token := call.Params.GetProgressToken()
-	return func(done, total int) {
-		if token == nil {
-			return
-		}
-		step := &sdk.ProgressNotificationParams{ProgressToken: token, Progress: float64(done), Total: float64(total)}
-		_ = call.Session.NotifyProgress(ctx, step) // a client that has gone ends the call by itself
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/mcp"
+	"github.com/orangu/orangu/inference/models"
 	"github.com/orangu/orangu/internal/secrets/secrettest"
 	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/internal/testkit/hometest"
@@ -36,11 +38,12 @@ type arguments = map[string]any
 
 // agent is the SDK's client, connected to a server for a small project.
 type agent struct {
-	t        *testing.T
-	repo     *gittest.Repo
-	model    *modeltest.Server
-	session  *sdk.ClientSession
-	progress chan float64
+	t         *testing.T
+	repo      *gittest.Repo
+	model     *modeltest.Server
+	session   *sdk.ClientSession
+	progress  chan float64
+	downloads mcp.Downloads
 }
 
 func must(t *testing.T, err error) {
@@ -62,7 +65,7 @@ func connect(t *testing.T) *agent {
 	p, err := project.Open(t.Context(), a.repo.Dir, project.Options{Endpoint: &a.model.URL, Home: hometest.New(t)})
 	must(t, err)
 	near, far := sdk.NewInMemoryTransports()
-	_, err = mcp.NewServer(p, nil).Connect(t.Context(), far, nil)
+	_, err = mcp.NewServer(p, nil, &a.downloads).Connect(t.Context(), far, nil)
 	must(t, err)
 	client := sdk.NewClient(&sdk.Implementation{Name: "agent"}, &sdk.ClientOptions{
 		ProgressNotificationHandler: func(_ context.Context, step *sdk.ProgressNotificationClientRequest) {
@@ -118,6 +121,11 @@ func TestEveryToolOnlyReadsAndHasAStructuredResult(t *testing.T) {
 		if !tool.Annotations.ReadOnlyHint || tool.OutputSchema == nil {
 			t.Errorf("%s: %+v", tool.Name, tool)
 		}
+		described, err := json.Marshal(tool)
+		must(t, err)
+		if strings.Contains(string(described), `"type":[`) {
+			t.Errorf("Gemini's clients reject a list of types: %s", described)
+		}
 	}
 	if want := []string{"callees", "callers", "duplicates", "review", "search"}; !slices.Equal(names, want) {
 		t.Errorf("tools %q, want %q", names, want)
@@ -144,6 +152,38 @@ func TestAnAgentChecksItsOwnWork(t *testing.T) {
 	}
 	if status := a.repo.Git("status", "--porcelain"); status != "?? new.go" {
 		t.Errorf("the working tree is now %q", status)
+	}
+}
+
+func TestNullMeansAnAbsentArgument(t *testing.T) {
+	a := connect(t)
+	a.want("search", arguments{"query": "round", "limit": nil, "words_only": true}, `"name":"round"`)
+	a.want("duplicates", arguments{"threshold": nil, "all": nil}, `"groups":[]`)
+	a.want("review", arguments{"paths": nil, "base": nil}, "error: there is no change")
+	a.want("callers", arguments{"name": nil}, "error: ", "missing properties")
+}
+
+func TestCallersThatCannotBeResolvedAreListedAsPossible(t *testing.T) {
+	a := connect(t)
+	a.repo.Write(gittest.Files{"new.go": "package shop\n\nvar hook = round\n"})
+	a.want("callers", arguments{"name": "round"}, `"call_lines":[9]`,
+		`"possible":[{"in":"new.go","kind":"reference","line":3,"name":"round","path":"new.go"}]`)
+}
+
+func TestProgressOnlyGrowsFromADownloadToTheReview(t *testing.T) {
+	a := connect(t)
+	a.repo.Write(gittest.Files{"new.go": "package shop\n"})
+	a.downloads.Report(models.Progress{Step: "No call waits for this", Done: 7, Total: 7})
+	a.model.Reset(func(w http.ResponseWriter, call modeltest.Call) {
+		a.downloads.Report(models.Progress{Step: "Downloading", Done: 100, Total: 500})
+		a.downloads.Report(models.Progress{Step: "Downloading", Done: 500, Total: 500})
+		modeltest.Marks(w, call)
+	})
+	a.want("review", nil, `"state":"passed"`)
+	for _, want := range []float64{100, 500, 501} {
+		if got := <-a.progress; got != want {
+			t.Fatalf("progress %v, want %v", got, want)
+		}
 	}
 }
 

@@ -68,11 +68,15 @@ func (s *Session) lookUp(_ *agent.Agent, args lookupArguments) (agent.Action, er
 		relation = graph.Callee
 	}
 	return reading(args.Relation+" of "+args.Name, func(ctx context.Context, w io.Writer) error {
-		index, err := s.Project.Index(ctx, graph.Links)
+		index, err := s.Project.Index(ctx, graph.Links|graph.Mentions)
 		if err != nil {
 			return err
 		}
-		return graph.Build(index).WriteNeighbours(w, args.Name, relation, false)
+		found, err := graph.Around(index, args.Name, relation)
+		if err != nil {
+			return err
+		}
+		return found.WriteText(w, false)
 	}), nil
 }
 

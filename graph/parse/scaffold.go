@@ -1,0 +1,38 @@
+package parse
+
+// This file recognises the files that a tool starts, and that people may then edit.
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// migrationMarks are what each framework writes into a database migration.
+var migrationMarks = []string{
+	"migrations.Migration", // Django
+	"down_revision",        // Alembic
+	"ActiveRecord::Migration", "Sequel.migration",
+	"MigrationBuilder", "DbMigration", ": ModelSnapshot", // Entity Framework
+	"extends Migration", "extends AbstractMigration", // Laravel, Yii, Doctrine and Phinx
+	"MigrationInterface", "queryInterface", "knex.schema", // TypeORM, Sequelize and Knex
+	"Ecto.Migration", "BaseJavaMigration", "goose.AddMigration", "impl MigrationTrait",
+}
+
+var (
+	migrationFolder = regexp.MustCompile(`(?i)(^|/)(\w*[_.])?(migrate|migrations?|alembic|versions)/`)
+	// generatorHeader is looser than generatedMark, since it needs no "do not edit".
+	generatorHeader = regexp.MustCompile(`(?i)^\s*(//|#|/?\*+|--)\s*(this \w+ (was|is|has been) )?(auto-?)?generated (by|with|using|from)\b`)
+)
+
+// isScaffolded reports whether a file is a framework's migration, or starts with a comment that names its generator.
+func isScaffolded(file, source string) bool {
+	isMarked := func(mark string) bool { return strings.Contains(source, mark) }
+	if migrationFolder.MatchString(file) && slices.ContainsFunc(migrationMarks, isMarked) {
+		return true
+	}
+	// Further down, such a comment is more likely to describe one declaration.
+	const headerLines = 3
+	lines := strings.SplitN(source, "\n", headerLines+1)
+	return slices.ContainsFunc(lines[:min(len(lines), headerLines)], generatorHeader.MatchString)
+}
