@@ -13,6 +13,7 @@ import (
 	"encoding/binary"
 	"encoding/gob"
 	"iter"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -23,7 +24,7 @@ import (
 )
 
 // The number in it goes up with any change to terms, chunks or the code index.
-const corpusFile = "words-v4"
+const corpusFile, formerCorpusFile = "words-v4", "words-v3"
 
 // Corpus is a project's symbols, ready to be searched.
 type Corpus struct {
@@ -83,6 +84,7 @@ func Open(ctx context.Context, dir string, update func(context.Context, graph.De
 		if index, err = update(ctx, graph.Links); err == nil {
 			stored = rebuild(index, stored)
 			c.Unsaved = saveCorpus(filepath.Join(dir, corpusFile), stored)
+			_ = os.Remove(filepath.Join(dir, formerCorpusFile)) // mostly there is none
 		}
 	}
 	if err != nil {
