@@ -39,7 +39,7 @@ func (s *Step) selectChange(ctx context.Context, options ReviewOptions) (git.Sel
 			selection.Base, selection.BaseName, selection.MustDiffer = base.Commit, base.Name, true
 			return selection, nil
 		}
-		s.project.Warn(base.Name + " holds the head already, so the event says what is reviewed")
+		s.project.Warn(base.Name + " already contains the head, so the event decides what is reviewed")
 	}
 	switch {
 	case eventHasBase:
@@ -79,7 +79,7 @@ func (s *Step) fetchEventsBase(ctx context.Context, repo *git.Repo, wanted git.R
 		return git.Ref{}, err
 	}
 	if s.pipeline.Request > 0 && base.Commit == wanted.Start && base.Name != "origin/"+wanted.Target {
-		s.project.Warn("the target branch could not be used, so policy comes from the request's base commit " + base.Name)
+		s.project.Warn("the target branch could not be used, so policy comes from the pull request's base commit " + base.Name)
 	}
 	return base, nil
 }

@@ -30,7 +30,7 @@ func SelectRequest(
 	}
 	wanted := git.Range{Head: proposal.Head, Target: proposal.Target, NeedsTarget: true}
 	if err := repo.FetchHeadFrom(ctx, wanted, proposal.HeadRef); err != nil {
-		return selection, proposal, fmt.Errorf("the commits of request %d cannot be fetched from origin: %w", number, err)
+		return selection, proposal, fmt.Errorf("the commits of pull request %d cannot be fetched from origin: %w", number, err)
 	}
 	base, err := repo.FetchBase(ctx, wanted)
 	selection.Head, selection.Base, selection.BaseName = proposal.Head, base.Commit, base.Name
@@ -61,11 +61,11 @@ func openProposal(ctx context.Context, address forge.Address, number int) (forge
 	proposal, err := remote.Proposal(ctx, number)
 	switch {
 	case forge.HasStatus(err, http.StatusNotFound):
-		return proposal, fmt.Errorf("%s, which is origin, has no request %d that this token can see", address.Web, number)
+		return proposal, fmt.Errorf("%s, which is origin, has no pull request %d that this token can see", address.Web, number)
 	case err != nil:
-		return proposal, fmt.Errorf("request %d of %s cannot be read: %w", number, address.Web, err)
+		return proposal, fmt.Errorf("pull request %d of %s cannot be read: %w", number, address.Web, err)
 	case proposal.State != forge.Open:
-		return proposal, fmt.Errorf("request %d is %s; to review commits that you have, name their range, as in main~3..main",
+		return proposal, fmt.Errorf("pull request %d is %s; to review commits that you have, name their range, as in main~3..main",
 			number, proposal.State)
 	}
 	return proposal, nil

@@ -79,7 +79,7 @@ func (s *Step) mergedByPush(ctx context.Context) []int {
 	for _, commit := range commits {
 		proposals, err := s.forge.ProposalsWith(ctx, commit)
 		if err != nil {
-			s.project.WarnOn(err, "the requests that this push merges were not all found, so their dismissals may not hold")
+			s.project.WarnOn(err, "some pull requests that this push merges were not found, so their dismissals may not apply")
 			break
 		}
 		for _, proposal := range proposals {
@@ -95,7 +95,7 @@ func (s *Step) mergedByPush(ctx context.Context) []int {
 // always compares with that one: it gates every request from its branch, and an author could add one with any target.
 func (s *Step) adoptOpenRequest(ctx context.Context) {
 	proposals, err := s.forge.ProposalsWith(ctx, s.pipeline.Head)
-	s.project.WarnOn(err, "the branch's request was not found, so it gets no comments and its dismissals do not hold")
+	s.project.WarnOn(err, "the branch's merge request was not found, so it gets no comments and its dismissals do not apply")
 	for _, proposal := range proposals {
 		isAtHead := proposal.State == forge.Open && proposal.Head == s.pipeline.Head
 		if isAtHead && proposal.Target == s.pipeline.DefaultBranch {

@@ -79,9 +79,9 @@ func Scope(scope review.Scope) string {
 			text += fmt.Sprintf(", without what the merge of %s (%s) brings in", scope.BaseRef, Short(scope.Base))
 		}
 	case review.ModeAll:
-		text = "Whole files of " + head
+		text = "All files of " + head
 	case review.ModeFiles:
-		text = "Named files, whole, on " + head
+		text = "Named files, in full, on " + head
 	case review.ModeBranch:
 		text = fmt.Sprintf("Changes of %s against %s (merge base %s)", head, scope.BaseRef, Short(scope.Base))
 	}
@@ -146,7 +146,7 @@ func Weight(finding review.Finding) string {
 		text = fmt.Sprintf("%s, %s", finding.Severity, finding.Checker)
 	}
 	if finding.Checker == review.WholeChecker {
-		text += ", from the whole change"
+		text += ", from the cross-file check"
 	}
 	if finding.Evidence != nil && finding.Evidence.State != "" {
 		text += ", " + strings.ReplaceAll(string(finding.Evidence.State), "_", " ")
@@ -168,7 +168,7 @@ func Excuse(finding review.Finding) string {
 		return fmt.Sprintf("dismissed by %s: %s", waiver.By, waiver.Reason)
 	}
 	if finding.Withdrawn != "" {
-		return "withdrawn on a second look: " + finding.Withdrawn
+		return "withdrawn after verification: " + finding.Withdrawn
 	}
 	return ""
 }

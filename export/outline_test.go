@@ -57,7 +57,7 @@ func TestAnEchoIsShownOnceWithItsCategories(t *testing.T) {
 		}
 	}
 	security := sectionOf(report, change.Security)
-	if security.Blocking != 1 || security.Remark != "Nothing that is not listed elsewhere" {
+	if security.Blocking != 1 || security.Remark != "Its findings are listed under other categories" {
 		t.Errorf("a category whose one finding is an echo looks clean: %+v", security)
 	}
 }

@@ -128,7 +128,7 @@ func (s *Section) remark(report *review.Report) string {
 	case len(s.Findings) > 0:
 		return ""
 	case s.Found > 0:
-		return "Nothing that is not listed elsewhere"
+		return "Its findings are listed under other categories"
 	case s.byModel == 0 && !byPerson:
 		return "No file was checked in this category"
 	case byPerson && len(report.FilesIn(review.Incomplete)) > 0:

@@ -95,7 +95,7 @@ func (s summary) closing(outline *Outline) string {
 		parts = append(parts, Dollars(dollars))
 	}
 	if s.RunURL != "" {
-		parts = append(parts, "[artifacts]("+s.RunURL+")")
+		parts = append(parts, "[job]("+s.RunURL+")")
 	}
 	return "<sub>" + about + "<br>" + strings.Join(parts, " · ") + "</sub>\n"
 }
@@ -157,7 +157,7 @@ func someOf(lines []string, room int, noun string) string {
 	for i, line := range lines {
 		if text.Len()+len(line) > room {
 			rest := english.Plural(len(lines)-i, "more "+noun, "more "+noun+"s")
-			fmt.Fprintf(&text, "\nThe artifact `report.json` holds %s.\n", rest)
+			fmt.Fprintf(&text, "\nSee the artifact `report.json` for %s.\n", rest)
 			break
 		}
 		text.WriteString(line)

@@ -21,10 +21,10 @@ var stanceIcons = map[Stance]document.Icon{
 func RequestPages(stamp document.Stamp, requests []Request) *document.Document {
 	// The pull requests belong to the repository, so the checked-out branch is irrelevant.
 	stamp.Branch = ""
-	pages := stamp.OfRepository("Open requests", "pr")
+	pages := stamp.OfRepository("Open pull requests", "pr")
 	pages.Front = []document.Block{requestTotals(stamp, requests)}
 	if len(requests) == 0 {
-		pages.Front = append(pages.Front, document.Notice("There are no open requests."))
+		pages.Front = append(pages.Front, document.Notice("There are no open pull requests."))
 	}
 	for _, request := range requests {
 		pages.Sections = append(pages.Sections, request.section())

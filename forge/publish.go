@@ -16,7 +16,7 @@ import (
 const maxRounds = 3
 
 // ErrSuperseded reports that the pull request has a newer commit than the one reviewed.
-var ErrSuperseded = errors.New("the request has a newer commit, whose own run comments on it")
+var ErrSuperseded = errors.New("the pull request has a newer commit, and that commit's job will post the comments")
 
 // Publication is a report on its way to a forge.
 type Publication struct {
@@ -172,7 +172,7 @@ func (p Publication) settle(ctx context.Context, plan threadPlan) error {
 		return failed("marking a finding as gone", err)
 	}
 	if p.Notify != nil && !plan.hasSettled {
-		p.Notify("the comments on findings that are gone now say so; " + why)
+		p.Notify("the comments on fixed or dismissed findings are now marked as such; " + why)
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 func Submit(ctx context.Context, project Forge, request int, report *review.Report) (Review, error) {
 	again := fmt.Sprintf("run `orangu review --pr %d`", request)
 	if report.Reviewer.Person == "" || report.Scope.Request != request {
-		return Review{}, errors.New("the report is not a person's review of that request; " + again + " first")
+		return Review{}, errors.New("the report is not a person's review of that pull request; " + again + " first")
 	}
 	proposal, err := project.Proposal(ctx, request)
 	switch {

@@ -12,7 +12,7 @@ const (
 )
 
 // WholeTitle is the title under which reports show the model's cross-file check, [WholeChecker].
-const WholeTitle = "The change as a whole"
+const WholeTitle = "Cross-file check"
 
 // Claim is a checker's statement that something is wrong with some lines.
 type Claim struct {

@@ -40,7 +40,7 @@ func (m Minimum) Shortfall(measured *Measurement) (gap Gap, short bool) {
 	const (
 		unmeasured = "Policy requires a measured reviewer, and this one is not measured under its present prompts. " +
 			"Run `orangu eval` with it on this machine."
-		missesTooMuch = "The reviewer's measured recall is %.0f%%, and on %d cases that shows no more than %.0f%%. " +
+		missesTooMuch = "The reviewer's measured recall is %.0f%%, but with %d cases it could be as low as %.0f%%. " +
 			"Policy asks for %d%%. Measure it on more cases, or use a stronger model."
 		tooManyAlarms = "The reviewer's measured false alarms and incomplete cases are %.0f%%, and on %d cases they " +
 			"may be %.0f%%. Policy allows %d%%. Measure it on more cases, or use a stronger model."

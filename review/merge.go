@@ -92,7 +92,7 @@ func validateShards(reports []*Report) (byIndex map[int]*Report, lead *Report, _
 	})
 	for i, report := range reports {
 		if report.Scope.Shard.Instructions != lead.Scope.Shard.Instructions || !report.sameReviewer(lead) {
-			return nil, nil, fmt.Errorf("report %d has another model, prompt or policy than the others", i+1)
+			return nil, nil, fmt.Errorf("report %d used a different model, prompt or policy than the others", i+1)
 		}
 	}
 	return byIndex, lead, nil
@@ -106,7 +106,7 @@ func (r *Report) splitsAs(first *Report) error {
 	case shard == nil || shard.Index < 1 || shard.Index > shard.Count || shard.Count > MaxShards:
 		return errors.New("is not a shard; make each with `orangu ci --shard I/N`")
 	case r.Scope.Head != first.Scope.Head || r.Scope.Base != first.Scope.Base || r.Scope.Mode != first.Scope.Mode:
-		return errors.New("reviews other commits than the first")
+		return errors.New("covers different commits than the first")
 	case shard.Count != first.Scope.Shard.Count || !reflect.DeepEqual(shard.Plan, first.Scope.Shard.Plan):
 		return errors.New("splits the review differently from the first")
 	}
@@ -159,7 +159,7 @@ func (r *Report) sameReviewer(lead *Report) bool {
 func (r *Report) absorb(part *Report, others []File) error {
 	for _, file := range others {
 		if file.Status != change.Unchanged {
-			return errors.New("holds files that are not in the plan")
+			return errors.New("has files that are not in the plan")
 		}
 		r.JoinUnchanged(file)
 	}

@@ -53,7 +53,7 @@ func TestAColleaguesRequestIsReviewedInPlace(t *testing.T) {
 		wantText(t, p.run(2, "fix", "--yolo"), "not checked out")
 		wantText(t, p.run(2, "comment", "7", "--review"), "no report here yet")
 
-		wantText(t, p.run(2, "auto-review", "--pr", "8"), "has no request 8")
+		wantText(t, p.run(2, "auto-review", "--pr", "8"), "has no pull request 8")
 		p.run(2, "auto-review", "--pr", "7", "--staged")
 		p.State = "closed"
 		wantText(t, p.run(2, "auto-review", "--pr", "7"), "request 7 is closed")
@@ -105,7 +105,7 @@ func TestAPersonsReviewIsPostedAsOne(t *testing.T) {
 			p.origin.Git("branch", "-f", "main", p.Base)
 			p.atADesk(Files{"a.go": long + "x()\n"})
 			p.reviewByHand(t, decision)
-			wantText(t, p.run(2, "comment", "8", "--review"), "not a person's review of that request")
+			wantText(t, p.run(2, "comment", "8", "--review"), "not a person's review of that pull request")
 			p.run(0, "comment", "7", "--review")
 			p.run(0, "comment", "7", "--review")
 			p.wantInline("a.go:21")

@@ -93,7 +93,7 @@ func (p *Project) OpenRequests(ctx context.Context) ([]forge.Request, error) {
 		}
 		found := data.Repository.PullRequests
 		if found == nil {
-			return nil, errors.New("GitHub's answer holds no list of requests")
+			return nil, errors.New("GitHub's answer contains no list of pull requests")
 		}
 		for _, pull := range found.Nodes {
 			if err := p.moreFiles(ctx, &pull); err != nil {

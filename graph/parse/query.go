@@ -147,7 +147,7 @@ func (l *Language) Compile(text string) (*Query, error) {
 	if placed, ok := errors.AsType[*sitter.QueryError](err); ok {
 		problem, _, _ := strings.Cut(placed.Message, " at line ")
 		if placed.Type == sitter.QueryErrorStructure {
-			problem = "a node cannot stand at this place"
+			problem = "a node is not allowed here"
 		}
 		return nil, &QueryError{Offset: min(int(placed.Offset), len(text)), Problem: problem}
 	}

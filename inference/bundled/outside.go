@@ -170,7 +170,7 @@ func freeAddress(ctx context.Context) (string, error) {
 func complaintIn(log string) string {
 	for line := range strings.Lines(log) {
 		if strings.Contains(line, "error") {
-			return safe.Clip(strings.TrimSpace(line), maxComplaintBytes) + "; a newer llama.cpp may mend that"
+			return safe.Clip(strings.TrimSpace(line), maxComplaintBytes) + "; a newer llama.cpp may fix that"
 		}
 	}
 	return silentEnd

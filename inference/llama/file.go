@@ -35,7 +35,7 @@ func readHeader(path string) (header, error) {
 	defer C.free(unsafe.Pointer(name))
 	h := header{gguf: C.gguf_init_from_file(name, C.struct_gguf_init_params{no_alloc: true}), path: path, size: info.Size()}
 	if h.gguf == nil {
-		return h, failure(path + " is not a whole GGUF file")
+		return h, failure(path + " is not a complete GGUF file")
 	}
 	return h, nil
 }
@@ -129,7 +129,7 @@ func Describe(path string) (Description, error) {
 		}
 	}
 	if description.Parameters == 0 || description.TrainedContext == 0 && knowsArchitecture(description.Architecture) {
-		return description, fmt.Errorf("%s holds no language model", path)
+		return description, fmt.Errorf("%s does not contain a language model", path)
 	}
 	if first.number(description.Architecture+".pooling_type") == C.LLAMA_POOLING_TYPE_RANK {
 		return description, fmt.Errorf("%s is a reranker, which gives neither replies nor vectors; choose another model", path)

@@ -64,8 +64,8 @@ func (s *Store) find(ctx context.Context, source string) (selection, error) {
 	parts := hubName.FindStringSubmatch(source)
 	switch {
 	case parts == nil:
-		return selection{}, errors.New("that is no stored model, and no name on Hugging Face; " +
-			"write OWNER/NAME, with an optional @REVISION and then :FORM, or the path of a .gguf file")
+		return selection{}, errors.New("that is neither a stored model nor a name on Hugging Face; " +
+			"write OWNER/NAME, with an optional @REVISION and then :QUANTIZATION, or the path of a .gguf file")
 	case s.Offline:
 		return selection{}, fmt.Errorf("it is not stored yet, and nothing is fetched with --offline or by `orangu information`; "+
 			"run `orangu models pull %s`", source)
@@ -156,10 +156,10 @@ func otherFiles(from repository, listing []hubFile, form string) (selection, err
 		small := keep(listing, func(file hubFile) bool { return sideFiles.MatchString(file.Path) })
 		return selection{from: from, files: append(small, weights...), needsConversion: true, form: llama.Quantization(form)}, nil
 	case len(models) > 0:
-		return selection{}, fmt.Errorf("add the form of one of its %d models after a colon, as its name ends in %s",
+		return selection{}, fmt.Errorf("add the quantization of one of its %d models after a colon, as its name ends in %s",
 			len(models), models[0][0].Path)
 	}
-	return selection{}, errors.New("the repository has neither safetensors nor a whole GGUF")
+	return selection{}, errors.New("the repository has neither safetensors nor a complete GGUF")
 }
 
 // fetch leaves the model's files in result. What it downloads waits in work, so that an interrupted pull resumes.

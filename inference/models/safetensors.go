@@ -88,7 +88,7 @@ func readTensors(dir string, rename *strings.Replacer) ([]*storedTensor, error) 
 		}
 		listed, err := readHeader(filepath.Join(dir, entry.Name()))
 		if err != nil {
-			return nil, fmt.Errorf("%s is no whole safetensors file: %w", entry.Name(), err)
+			return nil, fmt.Errorf("%s is not a complete safetensors file: %w", entry.Name(), err)
 		}
 		for _, tensor := range listed {
 			tensor.name = rename.Replace(tensor.name)

@@ -22,10 +22,10 @@ var (
 	ErrNotText = errors.New("its changed lines are not UTF-8 text. If it is text, save it as UTF-8, " +
 		`or name its encoding in orangu.conf on the base branch, as in [path "*.aspx"] encoding = utf-16le`)
 	ErrExecutable = errors.New("it is executable, and its changed lines are not UTF-8 text. " +
-		"If it is no program, run `git update-index --chmod=-x` on it")
+		"If it is not a program, run `git update-index --chmod=-x` on it")
 	ErrInLFS = errors.New("its content is in Git LFS, and its name is not that of a binary type. " +
 		"If it is text, store it in git itself")
-	ErrWasText = errors.New("it was text, and is not any more")
+	ErrWasText = errors.New("it changed from text to binary")
 )
 
 var lfsPointer = regexp.MustCompile(`\Aversion https://git-lfs\.github\.com/spec/v1\r?\n` +

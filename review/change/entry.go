@@ -135,7 +135,7 @@ var skipTitles = []struct {
 	{SkipByPerson, "left out by a person"},
 	{SkipCategory, "has none of the chosen categories"},
 	{SkipUnchanged, "not part of the change"},
-	{SkipDeleted, "deleted, and nothing here examines a removal"},
+	{SkipDeleted, "deleted, and no checker examines deletions"},
 }
 
 // Skips lists every reason.

@@ -108,7 +108,7 @@ func (d *Desk) load() error {
 		return err
 	}
 	if err := json.Unmarshal(data, &d.marks); err != nil || d.marks.Version != Version {
-		return fmt.Errorf("the saved marks in %s are damaged or from a newer orangu; move that file away to start afresh",
+		return fmt.Errorf("the saved marks in %s are damaged or from a newer orangu; move that file away to start over",
 			d.path)
 	}
 	return nil

@@ -95,7 +95,7 @@ func ParseCases(text string, rules change.Rules) ([]Case, error) {
 		cases = append(cases, next)
 	}
 	if len(cases) == 0 {
-		return nil, errors.New("it holds no case")
+		return nil, errors.New("it contains no cases")
 	}
 	return cases, nil
 }

@@ -30,7 +30,7 @@ var metricTitles = map[Metric]string{
 func (e Evaluation) WriteText(w io.Writer) error {
 	// A tab would end the cell, so every name goes through safe.Flat, which removes tabs.
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(table, "%s from %s, %s. Brackets hold 95%% confidence intervals.\n\n",
+	fmt.Fprintf(table, "%s from %s, %s. Brackets show 95%% confidence intervals.\n\n",
 		english.Plural(e.Cases, "case", ""), safe.Flat(e.Source), english.Plural(e.Runs, "run", ""))
 	e.writeComparison(table)
 	if len(e.Results) > 0 && len(e.Results[0].Tools) > 0 {

@@ -153,7 +153,7 @@ func readInside(dir, file string) ([]byte, error) {
 	}
 	// Opening a named pipe would wait for ever.
 	if !info.Mode().IsRegular() || info.Size() > maxReadBytes {
-		return nil, fmt.Errorf("%s is no regular file of at most %d MiB", file, maxReadBytes>>20)
+		return nil, fmt.Errorf("%s is not a regular file of at most %d MiB", file, maxReadBytes>>20)
 	}
 	return root.ReadFile(file)
 }

@@ -135,7 +135,7 @@ func (r *Reader) blob(id string) (change.Content, error) {
 }
 
 func unavailable(id string, err error) error {
-	return fmt.Errorf("git cannot give object %s (%w); `git fetch` or `git fsck` may tell why", id, err)
+	return fmt.Errorf("git cannot read object %s (%w); `git fetch` or `git fsck` may tell why", id, err)
 }
 
 func (r *Reader) query(id string) (change.Content, error) {

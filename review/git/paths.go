@@ -73,7 +73,7 @@ func (r *Repo) byBareName(ctx context.Context, all Change, name, path string) (s
 	case len(tracked) > 0 && all.Scope.Mode == review.ModeStaged:
 		return "", fmt.Errorf("%q has no staged changes; run `git add` on it, or drop --staged", name)
 	case len(tracked) > 0 && all.Scope.Mode == review.ModeBranch:
-		return "", fmt.Errorf("%q has no changes against %s; add --all to review it whole", name, all.Scope.BaseRef)
+		return "", fmt.Errorf("%q has no changes against %s; add --all to review the full file", name, all.Scope.BaseRef)
 	}
 	var matches []string
 	for _, entry := range all.Entries {

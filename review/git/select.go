@@ -71,7 +71,7 @@ func (r *Repo) Resolve(ctx context.Context, selection Selection) (Selection, err
 		return selection, selection.validate()
 	}
 	if selection.Base != "" || selection.Head != "" || selection.All {
-		return selection, errors.New("a range of commits cannot be reviewed together with a base, a request or all files")
+		return selection, errors.New("a range of commits cannot be reviewed together with a base, a pull request or all files")
 	}
 	from, to, isRange := strings.Cut(strings.Replace(selection.Range, "...", "..", 1), "..")
 	if !isRange || from == "" {
@@ -156,7 +156,7 @@ func (r *Repo) confirmNoChange(ctx context.Context, selection Selection, scope r
 		return nil
 	}
 	if selection.MustDiffer {
-		return fmt.Errorf("%s holds the head already, so none of its commits would be reviewed; "+
+		return fmt.Errorf("%s already contains the head, so none of its commits would be reviewed; "+
 			"name an earlier commit as the base, or pass --all", scope.BaseRef)
 	}
 	// origin/HEAD is unreliable: a clone sets it to whichever branch it was cloned from, or to its only branch.

@@ -20,7 +20,7 @@ func (r *Repo) Show(ctx context.Context, revision, path string) (string, error) 
 func (r *Repo) resolve(ctx context.Context, revision string) (string, error) {
 	commit := r.Commit(ctx, revision)
 	if commit == "" {
-		return "", fmt.Errorf("%q is no commit, branch or tag", revision)
+		return "", fmt.Errorf("%q is not a commit, branch or tag", revision)
 	}
 	return commit, nil
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // ErrBrokenLink reports a link that does not lead straight to a file of its tree.
-var ErrBrokenLink = errors.New("it links to what is not a file there")
+var ErrBrokenLink = errors.New("the link's target is not a file in this commit")
 
 // Tree is the files of one commit, or of a merge that is yet to be made, by path.
 type Tree struct {

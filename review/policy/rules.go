@@ -96,7 +96,7 @@ func (p Policy) WithoutUnknown(known Known) (_ Policy, unknown []Unknown) {
 	p.Checkers = maps.Clone(p.Checkers)
 	for _, name := range slices.Sorted(maps.Keys(p.Checkers)) {
 		if !slices.Contains(known.Checkers, name) && name != ImportedRules {
-			err := fmt.Errorf("%s sets checker.%s, which is no checker; %s", p.placeOf(name), name, known.hintFor(name))
+			err := fmt.Errorf("%s sets checker.%s, which is not a checker; %s", p.placeOf(name), name, known.hintFor(name))
 			unknown = append(unknown, Unknown{Name: name, Err: err})
 			delete(p.Checkers, name)
 		}
@@ -112,7 +112,7 @@ func (p Policy) WithoutUnknown(known Known) (_ Policy, unknown []Unknown) {
 			if slices.Contains(known.Checkers, name) {
 				remedy = "to turn off that checker, set checker." + name + " = off"
 			}
-			err := fmt.Errorf("%s: disable_rules names %q, which is no rule; %s", p.placeOf(name), name, remedy)
+			err := fmt.Errorf("%s: disable_rules names %q, which is not a rule; %s", p.placeOf(name), name, remedy)
 			unknown = append(unknown, Unknown{Name: name, Err: err})
 		}
 		return kept

@@ -86,7 +86,7 @@ func findingNamed(report *review.Report, id string) (path string, named *review.
 	case 1:
 		return path, named, nil
 	default:
-		return "", nil, fmt.Errorf("%q starts the ids of %d findings, such as %s and %s; give more of it",
+		return "", nil, fmt.Errorf("%q matches the ids of %d findings, such as %s and %s; give more of it",
 			id, len(places), places[0], places[1])
 	}
 }

@@ -15,7 +15,7 @@ func TestEveryRuleThatOverlapsAnotherExists(t *testing.T) {
 	must(t, err)
 	for _, id := range review.OverlappingRules() {
 		if !slices.ContainsFunc(rules, func(rule project.Rule) bool { return rule.ID == id }) {
-			t.Errorf("review/fault.go names %s, which is no rule", id)
+			t.Errorf("review/fault.go names %s, which is not a rule", id)
 		}
 	}
 }

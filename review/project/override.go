@@ -58,7 +58,7 @@ func (p *Project) Override(ctx context.Context, report *review.Report, override 
 	case applied:
 		return p.kept().Amend(report, report)
 	case override.Action == Remove:
-		return fmt.Errorf("no finding %q stands in %q", override.Finding, override.Path)
+		return fmt.Errorf("there is no active finding %q in %q", override.Finding, override.Path)
 	default:
 		return fmt.Errorf("the report has no file %q", override.Path)
 	}

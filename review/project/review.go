@@ -135,8 +135,8 @@ func (p *Plan) review(ctx context.Context, options ReviewOptions, keep func(*rev
 func (p *Plan) warnOfUndone() {
 	const maxNamesBytes = 300
 	if len(p.undone) > 0 {
-		p.project.Warn("reviewed as staged or committed, since a commit or a push would still take what the working tree " +
-			"has undone; if you mean to undo it, commit that: " + safe.Clip(strings.Join(p.undone, ", "), maxNamesBytes))
+		p.project.Warn("these files are reverted on disk, but were reviewed as staged or committed, since a commit or a push " +
+			"would still include the change; to revert it, commit the revert: " + safe.Clip(strings.Join(p.undone, ", "), maxNamesBytes))
 	}
 }
 

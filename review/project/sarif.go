@@ -11,7 +11,7 @@ import (
 	"github.com/orangu/orangu/review/check/sarif"
 )
 
-var errRerunNeedsSARIF = errors.New("that report took in a linter's results; name them again with --sarif")
+var errRerunNeedsSARIF = errors.New("that report includes a linter's results; name them again with --sarif")
 
 // linters returns the checker for other linters' results, if the review has any. The logs are read before the review
 // begins, so that a bad one stops it even if no file is left to check.

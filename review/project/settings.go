@@ -26,7 +26,7 @@ func (p *Project) readSettings(ctx context.Context) error {
 	}
 	p.settings.File, p.policyFile = read.User, read.PolicyFile
 	if p.policyFile != "" {
-		p.Warn(p.policyFile + " belongs to the repository, so it sets review policy only, as it stands on the base branch")
+		p.Warn(p.policyFile + " belongs to the repository, so it sets review policy only, which is read from the base branch")
 	}
 	for _, warning := range read.User.Warnings {
 		p.Warn(warning)

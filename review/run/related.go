@@ -76,7 +76,7 @@ func (r *run) checkAbsent(ctx context.Context, name string) error {
 	return err
 }
 
-var errNoProject = errors.New("the project's files are not at hand")
+var errNoProject = errors.New("the project's files are not available")
 
 // pathsContaining lists the project's paths that contain text. It includes files of any kind, since a migration or a
 // template need not be code. If there are too many, it keeps the last in sorted order, because numbered or dated files

@@ -40,7 +40,7 @@ func (r *run) withEvidence(ctx context.Context, of subject, layout layout, input
 		switch {
 		case !r.canReproduce(a.checker.Name, of.path()):
 			if d.ruling == review.Block {
-				claim.Evidence = &review.Evidence{State: review.Untested, Detail: "No test runner serves this kind of file."}
+				claim.Evidence = &review.Evidence{State: review.Untested, Detail: "No test runner supports this kind of file."}
 			}
 		case !r.repeatsReproduced(of.path(), d.finding):
 			trial := r.try(ctx, of, input, d)

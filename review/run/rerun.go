@@ -13,13 +13,13 @@ import (
 
 // Errors from [Driver.Rerun], which can complete a report only for the same change and the same reviewer.
 var (
-	ErrOtherChange   = errors.New("that report is of another change; review this one afresh")
-	ErrOtherReviewer = errors.New("that report is by another model, threshold or set of checkers; review the change afresh")
+	ErrOtherChange   = errors.New("that report is of another change; start a new review of this one")
+	ErrOtherReviewer = errors.New("that report is by another model, threshold or set of checkers; start a new review")
 )
 
 var changedMeanwhile = review.Gap{
 	Reason: review.NotReviewed,
-	Detail: "The file has changed since it was reviewed. Review the change afresh.",
+	Detail: "The file has changed since it was reviewed. Start a new review.",
 }
 
 // A fate is what a rerun does with one file of the earlier report.

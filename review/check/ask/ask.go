@@ -4,7 +4,7 @@
 // not fit the model's context window is split into windows: stretches of the diff that each fit one prompt (budget.go).
 // The model is asked about each window once for all categories, or once per category in an order that lets the server
 // reuse the prompts' common prefix (file.go). The cross-file check shows the diffs of many files together, in groups
-// (groups.go, whole.go).
+// (groups.go, crossfile.go).
 //
 // An exchange obtains one usable reply, retrying where that may help (exchange.go), and may ask the model to verify its
 // findings (verify.go). A reply counts only if the server is known not to have truncated the prompt (context.go), and

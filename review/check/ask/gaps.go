@@ -30,7 +30,7 @@ var (
 	endlessList = review.Gap{
 		Reason: review.Truncated,
 		Detail: "The model filled list after list with findings, and may have more. " +
-			"Mend some of them and review again, or use another model.",
+			"Fix some of them and review again, or use another model.",
 	}
 	stillAsking = review.Gap{
 		Reason: review.Truncated,
@@ -43,18 +43,18 @@ var (
 	}
 	promptCut = review.Gap{
 		Reason: review.PromptCut,
-		Detail: "The server has not shown that it holds a prompt of this size, so the model may have seen only a part. " +
-			"Give the server a larger context, and state it as context_size in orangu.conf.",
+		Detail: "The server has not shown that a prompt of this size fits its context window, so the model may have seen only a part. " +
+			"Give the server a larger context window, and state it as context_size in orangu.conf.",
 	}
 	promptTooLarge = review.Gap{
 		Reason: review.TooLarge,
 		Detail: "One changed line with the review's instructions does not fit the model's context. " +
-			"Use a larger context, shorten AGENTS.md, or " + check.IgnoreAdvice + ".",
+			"Use a larger context window, shorten AGENTS.md, or " + check.IgnoreAdvice + ".",
 	}
 )
 
 func malformed(err error) *miss {
-	const detail = "The reply was not in the form asked for, twice: %v. " +
+	const detail = "The reply was not in the requested format, twice: %v. " +
 		"Use a server that enforces response_format, or another model."
 	return &miss{gap: review.Gap{Reason: review.Malformed, Detail: fmt.Sprintf(detail, err)}}
 }

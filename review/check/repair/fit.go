@@ -25,7 +25,7 @@ const (
 const LeastThreshold = 67
 
 // ErrTooFewCases reports cases from which nothing can be learned.
-var ErrTooFewCases = errors.New("the model mended too few of the defects, or doubted too few clean lines, " +
+var ErrTooFewCases = errors.New("the model fixed too few of the defects, or doubted too few clean lines, " +
 	"to fit a calibration; give it more cases of both kinds")
 
 // A Case is the suspects of one file that is known to be clean or faulty.

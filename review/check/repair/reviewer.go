@@ -138,7 +138,7 @@ func (r *reviewer) gapOf(ctx context.Context, file int, err error) review.Gap {
 	if gap.Reason != review.TooLarge {
 		return r.breaker.Failed(ctx, file, err)
 	}
-	gap.Detail = fmt.Sprintf("A changed line is too long for the model: %v. Use a larger context, or %s.",
+	gap.Detail = fmt.Sprintf("A changed line is too long for the model: %v. Use a larger context window, or %s.",
 		err, check.IgnoreAdvice)
 	return gap
 }

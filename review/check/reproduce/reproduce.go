@@ -64,7 +64,7 @@ func (r reproducer) try(ctx context.Context, suspicion *check.Suspicion) check.T
 	case isMissing:
 		ended.Unavailable = string(missing)
 	default:
-		ended.Gap = review.Gap{Reason: review.CheckerError, Detail: fmt.Sprintf("A finding could not be put to the test: %v.", err)}
+		ended.Gap = review.Gap{Reason: review.CheckerError, Detail: fmt.Sprintf("A finding could not be tested: %v.", err)}
 	}
 	ended.Evidence.Detail = ended.Gap.Detail + ended.Unavailable
 	return ended

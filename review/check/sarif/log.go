@@ -108,7 +108,7 @@ func requireFinished(run *sarif.Run) error {
 	tool := plain(value(run.Tool.Driver.Name))
 	for _, invocation := range run.Invocations {
 		if why, failed := failure(value(invocation)); failed {
-			return fmt.Errorf("%s did not finish (%s); mend that and run it again", tool, why)
+			return fmt.Errorf("%s did not finish (%s); fix that and run it again", tool, why)
 		}
 	}
 	// An empty list says that nothing was found. No list says that the tool did not get that far.

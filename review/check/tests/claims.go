@@ -53,12 +53,12 @@ func (c comparison) claims() []check.Claim {
 		inNoFile(c.unreported, unsteady, "Passed on the base, and now deleted, renamed or not run: %s."),
 		inNoFile(c.flaky, unsteady, "Flaky, since a second run had another result: %s."),
 		inNoFile(c.alreadyFailing, unsteady, "Failing with the change, but not passing on the base either: %s."),
-		inNoFile(c.excusedNew, unsteady, "New and failing, but perhaps for want of a network, a service or a program in the sandbox: %s."),
+		inNoFile(c.excusedNew, unsteady, "New and failing, but perhaps because the sandbox lacks a network, a service or a program: %s."),
 	)
 }
 
 func claimsOfNeedless(tests []test) []check.Claim {
-	return onePerFile(tests, needless, "New, but passing without the change's source too, and so no test of the change: %s.")
+	return onePerFile(tests, needless, "New, but also passing without the change, so it does not test the change: %s.")
 }
 
 func (t test) claim(of check.Rule, message string) check.Claim {

@@ -78,7 +78,7 @@ func coverageOfFailure(ctx context.Context, runner execute.Runner, err error) ch
 	gap := review.Gap{Reason: review.CheckerError, Detail: fmt.Sprintf("%s did not finish: %v.", runner.Name, err)}
 	if stopped, isStopped := errors.AsType[execute.Stopped](err); isStopped {
 		gap.Reason = stopped.Reason()
-		gap.Detail += " Find the test that runs away, or raise the limit in your orangu.conf."
+		gap.Detail += " Find the test that hangs or exceeds the limit, or raise the limit in your orangu.conf."
 	}
 	return check.Coverage{Gap: gap}
 }

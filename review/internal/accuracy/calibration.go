@@ -32,7 +32,7 @@ func (s Store) Calibration(
 		case committed.Fits(model):
 			return committed, true, nil
 		default:
-			s.warn.Say(fmt.Sprintf("%s is not used, as it is for another model or form", name))
+			s.warn.Say(fmt.Sprintf("%s is not used, as it is for another model or quantization", name))
 		}
 	}
 	path := s.calibrationPath(model)

@@ -71,7 +71,7 @@ func (f File) Renewed(report *review.Report, committed func() (string, error)) (
 	}
 	if err != nil {
 		return review.Baseline{}, fmt.Errorf("the reasons in %s would be lost: %w; "+
-			"fix the file, as by resolving its conflicts, or delete it to start afresh", f, err)
+			"fix the file, as by resolving its conflicts, or delete it to start over", f, err)
 	}
 	return review.NewBaseline(report).Keeping(earlier), nil
 }

@@ -34,7 +34,7 @@ func (s Store) Dismissals() ([]review.Dismissal, error) {
 	var stored storedDismissals
 	if err := json.Unmarshal(data, &stored); err != nil || stored.Version != dismissalsVersion {
 		return nil, fmt.Errorf("the dismissals in %s are damaged or from a newer orangu; "+
-			"move that file away to start afresh", s.dismissalsPath())
+			"move that file away to start over", s.dismissalsPath())
 	}
 	return stored.Dismissals, nil
 }
@@ -59,7 +59,7 @@ func (s Store) Forget(start string) (undone review.Dismissal, err error) {
 	err = s.editDismissals(func(all []review.Dismissal) ([]review.Dismissal, error) {
 		rest := slices.DeleteFunc(slices.Clone(all), isNamed)
 		if count := len(all) - len(rest); count != 1 {
-			return nil, fmt.Errorf("%q starts the ids of %d dismissals of this clone; `orangu dismiss --list` shows them",
+			return nil, fmt.Errorf("%q matches the ids of %d dismissals of this clone; `orangu dismiss --list` shows them",
 				start, count)
 		}
 		undone = all[slices.IndexFunc(all, isNamed)]

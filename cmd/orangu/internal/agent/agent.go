@@ -33,7 +33,7 @@ const (
 
 // The ways in which a turn ends unfinished, beside a failed request.
 var (
-	ErrCutShort = errors.New("the model's reply was cut short, so it is no answer and nothing in it was run")
+	ErrCutShort = errors.New("the model's reply was cut short, so it was discarded and none of its tool calls ran")
 	ErrEmpty    = errors.New("the model gave an empty reply")
 	ErrSteps    = fmt.Errorf("the model has not finished after %d steps", MaxSteps)
 )

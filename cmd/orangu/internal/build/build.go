@@ -66,7 +66,7 @@ func Parse(words []string) (request Request, err error) {
 	for _, word := range words {
 		switch profile := Profile(strings.ToLower(word)); {
 		case strings.HasPrefix(word, "-"):
-			return request, fmt.Errorf("%q is no profile or target", word)
+			return request, fmt.Errorf("%q is not a profile or a target", word)
 		case (profile == Debug || profile == Release) && request.Profile == "":
 			request.Profile = profile
 		case profile != Debug && profile != Release && request.Target == "":

@@ -24,8 +24,8 @@ func (a *app) autoReviewCommand() *cobra.Command {
 		Use:   "auto-review [FROM..TO] [PATH...]",
 		Short: "Have a model review a change",
 		Long: `Have a model review this branch against its merge base, with uncommitted work.
-A range of commits, or a request, is reviewed in its place and leaves the working tree alone.
-Paths narrow the review; on the default branch they are read whole.
+Name a range of commits or a pull request to review that instead; the working tree is left alone.
+Paths narrow the review; on the default branch they are reviewed in full.
 
 Exit codes: 0 passed, 1 failed, 2 could not run, 3 incomplete.`,
 		Example: `  orangu auto-review

@@ -25,7 +25,7 @@ type changeOptions struct {
 
 func (o *changeOptions) addFlags(cmd *cobra.Command) {
 	flags, selection := cmd.Flags(), &o.selection
-	flags.BoolVar(&selection.All, "all", false, "review tracked files whole, changed or not")
+	flags.BoolVar(&selection.All, "all", false, "review tracked files in full, changed or not")
 	flags.BoolVar(&selection.Staged, "staged", false, "review the index against HEAD")
 	flags.BoolVar(&selection.Untracked, "untracked", false, "also review files that git neither tracks nor ignores")
 	flags.BoolVar(&selection.AllowBehind, "allow-behind", false, "review a branch that is behind its base")
@@ -56,7 +56,7 @@ func (o changeOptions) resolve(ctx context.Context, p *project.Project) (git.Sel
 	case o.request == 0:
 		return selection, forge.Proposal{}, nil
 	case selection.Range != "":
-		return selection, forge.Proposal{}, errors.New("name a request or a range of commits, and not both")
+		return selection, forge.Proposal{}, errors.New("name a pull request or a range of commits, not both")
 	}
 	return ci.SelectRequest(ctx, p, o.request, selection)
 }

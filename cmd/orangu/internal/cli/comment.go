@@ -42,7 +42,7 @@ The token is gh's or GITHUB_TOKEN, GITLAB_TOKEN, or GITEA_TOKEN with GITEA_HOST.
 	}
 	cmd.Flags().BoolVar(&on.Issue, "issue", false, "the number is an issue's, and not a pull request's")
 	cmd.Flags().StringVar(&from, "from", "", "post `REPORT` in place of the last one")
-	cmd.Flags().BoolVar(&asReview, "review", false, "post your review of that request, with its verdict")
+	cmd.Flags().BoolVar(&asReview, "review", false, "post your review of that pull request, with its verdict")
 	cmd.MarkFlagsMutuallyExclusive("issue", "review")
 	return cmd
 }
@@ -51,7 +51,7 @@ The token is gh's or GITHUB_TOKEN, GITLAB_TOKEN, or GITEA_TOKEN with GITEA_HOST.
 func parseNumber(text string) (int, error) {
 	number, err := strconv.Atoi(strings.TrimLeft(text, "#!"))
 	if err != nil || number < 1 {
-		return 0, fmt.Errorf("%q is not the number of a request or an issue", text)
+		return 0, fmt.Errorf("%q is not the number of a pull request or an issue", text)
 	}
 	return number, nil
 }

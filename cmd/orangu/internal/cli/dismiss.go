@@ -28,7 +28,7 @@ func (a *app) dismissCommand() *cobra.Command {
 		Short: "Let one finding of the last review through",
 		Long: `Let a finding through in this clone, for as long as the function around it is unchanged.
 ID is the start of its fingerprint, which the review shows beside it. A pipeline never reads these.
-With --baseline it also goes to ` + review.BaselineName + `, which holds for the team once it is merged.`,
+With --baseline it also goes to ` + review.BaselineName + `, which applies to the team once it is merged.`,
 		Example: `  orangu dismiss 3f9a1c20 "the caller has checked the length"
   orangu dismiss --baseline 3f9a1c20 "test data, not a real key"
   orangu dismiss --list
@@ -85,7 +85,7 @@ func (a *app) dismiss(ctx context.Context, options dismissOptions) error {
 	}
 	a.writeDismissal(dismissal)
 	if options.Baseline {
-		a.log.note("It is in " + review.BaselineName + " too, and holds for the team once that is on the base branch.")
+		a.log.note("It is in " + review.BaselineName + " too, and applies to the team once that is on the base branch.")
 	}
 	a.log.note(export.Verdict(report))
 	return nil

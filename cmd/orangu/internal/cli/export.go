@@ -206,7 +206,7 @@ func gatherRequests(ctx context.Context, job exportJob) (exported, error) {
 	}
 	requests, err := remote.OpenRequests(ctx)
 	if err != nil {
-		return exported{}, fmt.Errorf("the open requests of %s cannot be read: %w", address.Project, err)
+		return exported{}, fmt.Errorf("the open pull requests of %s cannot be read: %w", address.Project, err)
 	}
 	pages := func() *document.Document { return forge.RequestPages(job.stamp, requests) }
 	return asPages(job, fileName(job.title.repository, "pr.pdf"), openRequests{1, requests}, pages), nil

@@ -24,7 +24,7 @@ func (a *app) fixCommand() *cobra.Command {
 	var options fixOptions
 	cmd := &cobra.Command{
 		Use:   "fix",
-		Short: "Have the model mend what blocks, then build, test and review again",
+		Short: "Fix the blocking findings, then build, test and review again",
 		Long: `Apply the last auto review's tested fixes, and hand its other blocking findings to the agent. Then build, test and review again.
 Only the new review clears a finding, and the exit code is its verdict. If the build or a test fails, it exits with 2.
 With --run the agent can run no command, and the new review builds and tests in the sandbox.`,

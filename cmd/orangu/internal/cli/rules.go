@@ -34,7 +34,7 @@ to see only those, in full. --json always lists each code.`,
 		Example: "  orangu rules\n  orangu rules ruff\n  orangu rules python go/defer-in-loop\n  orangu rules --json\n  orangu rules --draft",
 		RunE:    func(cmd *cobra.Command, names []string) error { return a.rules(cmd.Context(), names, options) },
 	}
-	cmd.Flags().BoolVar(&options.draft, "draft", false, "try the team's rules as they stand in the working tree")
+	cmd.Flags().BoolVar(&options.draft, "draft", false, "try the working tree's version of the team's rules")
 	addFormatFlags(cmd, &options.format, textOrJSON...)
 	return cmd
 }

@@ -92,6 +92,6 @@ func (s suggested) write(w io.Writer) error {
 	fmt.Fprint(table, "\nTime goes with the active parameters, of which the default model has 2.5B. A larger one also writes out\n"+
 		"its findings, which on a CPU takes minutes for each file. `orangu eval --mutate --model NAME` measures one on\n"+
 		"your own code, and `orangu auto-review --model NAME` fetches it and reviews with it.\n"+
-		"For a model that we have not measured, its page on Hugging Face has the last word on size and licence.\n")
+		"For a model that we have not measured, its page on Hugging Face is the authority on size and licence.\n")
 	return table.Flush()
 }

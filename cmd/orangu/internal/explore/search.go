@@ -103,7 +103,7 @@ func openCorpus(ctx context.Context, p *project.Project) (*search.Corpus, []grap
 	p.WarnOn(corpus.Unsaved, "the search index was not kept")
 	if corpus.Len() == 0 {
 		return nil, nil, errors.New("there is nothing to search: " + p.Root() +
-			" holds no function or type in a language that orangu reads")
+			" contains no function or type in a language that orangu reads")
 	}
 	return corpus, omitted, nil
 }

@@ -148,7 +148,7 @@ func canBegin(ctx context.Context, p *project.Project, repo *git.Repo, worker Wo
 			"or run `orangu auto-review` first", export.Short(last.Scope.Head))
 	}
 	if last.State() == review.Failed && !worker.MayEdit() {
-		return errors.New("nobody is here to approve the edits; run it on a terminal, or add --yolo")
+		return errors.New("no terminal is attached, so the edits cannot be approved; run it in a terminal, or add --yolo")
 	}
 	return nil
 }
@@ -167,7 +167,7 @@ func buildAndTest(ctx context.Context, worker Worker, isSandboxed bool) error {
 		return nil
 	}
 	if !worker.MayEdit() {
-		worker.Notice("Nothing is built or tested, since nobody is here to approve that.")
+		worker.Notice("Nothing is built or tested, since no terminal is attached to approve that.")
 		return nil
 	}
 	err := worker.Build(ctx)

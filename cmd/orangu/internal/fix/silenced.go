@@ -50,7 +50,7 @@ func refuseEditedTests(last, report *review.Report, edited []string) error {
 	}
 	for fault := range last.Findings() {
 		if fault.Blocks() && fault.Rule == tests.FailingRule && slices.Contains(edited, fault.Path()) {
-			return fmt.Errorf("%s holds a test that failed, and has been edited, which may only hide the fault; "+
+			return fmt.Errorf("%s contains a test that failed, and has been edited, which may only hide the fault; "+
 				"undo that and fix the code, or review again if the test was wrong", fault.Path())
 		}
 	}

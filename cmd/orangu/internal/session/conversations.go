@@ -171,7 +171,7 @@ func (s *Session) switchSession(ctx context.Context, name string) error {
 
 // pruneRule reads which conversations to delete. The last word is the value, and any before it are the option.
 func pruneRule(words []string) (func(*agent.Conversation) bool, error) {
-	usage := errors.New("give /prune a conversation's whole ID, all, -w TEXT or -o DAYS")
+	usage := errors.New("give /prune a conversation's full ID, all, -w TEXT or -o DAYS")
 	if len(words) == 0 {
 		return nil, usage
 	}

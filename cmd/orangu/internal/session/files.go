@@ -88,7 +88,7 @@ func (s *Session) parseFileView(args string) (fileView, error) {
 	case len(operands) == 2:
 		view.path, view.revision = operands[0], operands[1]
 	default:
-		return view, errors.New("the form is /show_file [--hash] [--author] PATH [REF]")
+		return view, errors.New("the usage is /show_file [--hash] [--author] PATH [REF]")
 	}
 	return view, nil
 }

@@ -185,7 +185,7 @@ func (s *autoScreen) applyFix(apply func() error) {
 		s.refuseFix(err)
 		return
 	}
-	s.notice = "Applied. The finding stands until a new review clears it."
+	s.notice = "Applied. The finding remains until a new review clears it."
 }
 
 // refuseFix uses a window, since the status bar would cut the reason short.

@@ -11,7 +11,7 @@
       <failure message="a finding blocks">pay/refund.go:9: SQL injection: the id goes into the query unescaped. (major, confidence 90)</failure>
     </testcase>
     <testcase classname="pay/refund.go" name="memory" file="pay/refund.go" time="0">
-      <system-out>pay/refund.go:10: The rows are never closed. (major, confidence 90, withdrawn on a second look: Exec returns no rows.)</system-out>
+      <system-out>pay/refund.go:10: The rows are never closed. (major, confidence 90, withdrawn after verification: Exec returns no rows.)</system-out>
     </testcase>
     <testcase classname="pay/refund.go" name="performance" file="pay/refund.go" time="0">
       <system-out>pay/refund.go:9: The table is scanned in full. (major, confidence 85, dismissed by maintainer: the column is indexed)</system-out>

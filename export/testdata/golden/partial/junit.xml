@@ -41,13 +41,13 @@
     <testcase classname="app/invoice.rb" name="code (compiler findings only)" file="app/invoice.rb" time="0">
       <failure message="a finding blocks">app/invoice.rb:4: `total` now needs a discount. (major, compiler) Related: → app/price.rb:2 defined here → /close Fix: @@ app/invoice.rb:4 - total(items) + total(items, 0) @@ app/price.rb:1 +# Prices are in cents.</failure>
     </testcase>
-    <testcase classname="The change as a whole" name="compiler" time="0">
+    <testcase classname="Cross-file check" name="compiler" time="0">
       <failure message="a finding blocks">app/invoice.rb:4: `total` now needs a discount. (major, compiler) Related: → app/price.rb:2 defined here → /close Fix: @@ app/invoice.rb:4 - total(items) + total(items, 0) @@ app/price.rb:1 +# Prices are in cents.</failure>
     </testcase>
-    <testcase classname="The change as a whole" name="tests" time="0">
+    <testcase classname="Cross-file check" name="tests" time="0">
       <failure message="a finding blocks">The change: The test `invoice_test` passes on the base, and fails now. (major, tests) Evidence: $ rake test │ 1 failure │ ``` │ /merge │ ::error::@all \x1b[31m&lt;b&gt;red&lt;/b&gt;</failure>
     </testcase>
-    <testcase classname="The change as a whole" name="linter" time="0">
+    <testcase classname="Cross-file check" name="linter" time="0">
       <skipped message="not examined"></skipped>
     </testcase>
   </testsuite>

@@ -19,7 +19,7 @@ func Gap(ctx context.Context, err error) review.Gap {
 		return gap
 	}
 	if errors.Is(err, errSpent) {
-		const detail = "The next request would pass --max-tokens-total. Raise the limit; the finished checks are not asked again."
+		const detail = "The next request would exceed --max-tokens-total. Raise the limit; the finished checks are not asked again."
 		return review.Gap{Reason: review.TokenLimit, Detail: detail}
 	}
 	fault := inference.FaultServer
@@ -47,7 +47,7 @@ func explain(fault inference.Fault) (reason review.Reason, advice string) {
 	case inference.FaultTimeout:
 		return review.Timeout, "Raise --timeout, or use a smaller model."
 	case inference.FaultOverflow:
-		return review.TooLarge, "Use a larger context, shorten AGENTS.md, or " + check.IgnoreAdvice + "."
+		return review.TooLarge, "Use a larger context window, shorten AGENTS.md, or " + check.IgnoreAdvice + "."
 	case inference.FaultGarbled:
 		return review.Malformed, "Check that --endpoint names an OpenAI-compatible server."
 	default:

@@ -165,7 +165,7 @@ func describe(uses []use) string {
 		if first.isOfModuleItself() {
 			subject = "The module"
 		}
-		sentences = append(sentences, fmt.Sprintf("%s is gone from here, but %s in %s.",
+		sentences = append(sentences, fmt.Sprintf("%s was removed from here, but %s in %s.",
 			subject, verb, firstFew(places, maxNamedUses, ", ", " and %d more")))
 	}
 	return firstFew(sentences, maxNamedDefinitions, " ", " So are %d more.") + " Update the uses, or keep the definition."

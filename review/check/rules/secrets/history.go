@@ -24,7 +24,7 @@ var History = check.Checker{
 
 var formerSecret = check.Rule{
 	ID: "secret-in-history", Category: change.Security, Severity: review.Minor, CWE: 798,
-	Message: "The file no longer holds the secret, but the branch's history does. Revoke it, and squash or rewrite the commits.",
+	Message: "The file no longer contains the secret, but the branch's history does. Revoke it, and squash or rewrite the commits.",
 }
 
 // maxHistoryBytes limits how much of the earlier versions is read, since a long branch may have many versions of a

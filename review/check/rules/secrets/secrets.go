@@ -37,7 +37,7 @@ var (
 	}
 	possibleSecret = check.Rule{
 		ID: "possible-secret", Category: change.Security, Severity: review.Minor, CWE: 798,
-		Message: "This may be a secret. If it opens anything real, revoke it and keep the new one elsewhere.",
+		Message: "This may be a secret. If it is a real credential, revoke it and keep the new one elsewhere.",
 	}
 )
 

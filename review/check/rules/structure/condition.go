@@ -57,9 +57,9 @@ func (c *condition) prepare(sort operandSort, operand parse.Argument, captures [
 	case sort == textOperand || sort == textsOperand:
 		return nil
 	case sort == captureOperand && !operand.IsCapture:
-		return fmt.Errorf("%q stands where a capture is needed", operand.Text)
+		return fmt.Errorf("expected a capture, but got %q", operand.Text)
 	case sort != captureOperand && operand.IsCapture:
-		return fmt.Errorf("@%s stands where a string is needed", operand.Text)
+		return fmt.Errorf("expected a string, but got @%s", operand.Text)
 	case sort == kindsOperand:
 		c.kinds = strings.Fields(operand.Text)
 		for _, kind := range c.kinds {

@@ -30,7 +30,7 @@ func grammarsFor(name string) ([]*parse.Language, error) {
 		known = append(known, language.Name)
 	}
 	if len(languages) == 0 {
-		return nil, fmt.Errorf("the language %q is none of %s, jsx and shell", name, strings.Join(known, ", "))
+		return nil, fmt.Errorf("the language %q is not one of %s, jsx and shell", name, strings.Join(known, ", "))
 	}
 	return languages, nil
 }

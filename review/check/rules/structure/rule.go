@@ -145,7 +145,7 @@ func (r *rule) set(key, value string) (err error) {
 	case "skip_paths":
 		r.skipPaths, err = pathExpression(value)
 	default:
-		return fmt.Errorf("%q is none of language, category, severity, cwe, tests, paths, skip_paths and message", key)
+		return fmt.Errorf("%q is not one of language, category, severity, cwe, tests, paths, skip_paths and message", key)
 	}
 	return err
 }

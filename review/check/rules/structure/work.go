@@ -14,7 +14,7 @@ const (
 	visitsPerStep = 8
 )
 
-var errTooMuchWork = errors.New("it takes more work than a file of its size may")
+var errTooMuchWork = errors.New("it exceeds the work limit for a file of its size")
 
 // meter counts the work done on one text. Once the limit is passed, searches stop early, so the results of predicates
 // must be discarded.

@@ -16,7 +16,7 @@ import (
 
 var bidiControl = check.Rule{
 	ID: "bidi-control", Category: change.Security, Severity: review.Major, CWE: 451,
-	Message: "An invisible control character shows this line in another order than it is read by a program. " +
+	Message: "An invisible control character displays this line in a different order than the compiler reads it. " +
 		"Remove it, or write it as an escape.",
 }
 

@@ -129,7 +129,7 @@ func (p *project) isIgnored(file string) bool {
 }
 
 func notBuilt(name string) execute.Missing {
-	return execute.Missing(fmt.Sprintf("Some tests need %s, which a build makes. "+
+	return execute.Missing(fmt.Sprintf("Some tests need %s, which is build output. "+
 		"To run them, name a command in the policy that builds the project first and writes JUnit.", quoted(name)))
 }
 

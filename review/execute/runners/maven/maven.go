@@ -36,7 +36,7 @@ var setting = regexp.MustCompile(`^\s*<[\w.-]+>`)
 // enlarges the stack: less optimised code uses more, and javac recurses deeply on a long chain of calls.
 const quickStart = "-XX:TieredStopAtLevel=1 -Xss16m"
 
-const noCommonReactor execute.Missing = "Some Maven modules need another of the project's that no POM builds with them. " +
+const noCommonReactor execute.Missing = "Some Maven modules depend on a module of the project that is outside their reactor. " +
 	"List both under <modules> in one POM, or name a junit_command in the policy."
 
 func prepare(ctx context.Context, head *execute.Workspace) (execute.Session, error) {

@@ -40,8 +40,8 @@ var Tool = tool.Tool{
 	Run:      run,
 	Kinds: []tool.Kind{
 		{Effect: tool.Blocks, About: "The Rust code does not compile.", Codes: []string{compile}},
-		{Effect: tool.Blocks, About: "Clippy holds the code to be wrong or useless.", Codes: []string{correctness}},
-		{Effect: tool.Advises, About: "Clippy holds the code to be most likely wrong or useless.", Codes: []string{suspicious}},
+		{Effect: tool.Blocks, About: "Clippy considers the code wrong or useless.", Codes: []string{correctness}},
+		{Effect: tool.Advises, About: "Clippy considers the code most likely wrong or useless.", Codes: []string{suspicious}},
 	},
 	Suppression: regexp.MustCompile(`#!?\[.*\b(?:allow|expect)\s*\(.*\bclippy::`),
 }
@@ -135,7 +135,7 @@ func (l linter) lint(ctx context.Context, folder string, targets []string, outpu
 		case !build.Succeeded:
 			output.Unread[file] = whyNotBuilt(build)
 		default:
-			output.Unread[file] = "It is no part of a build for this platform with the default features."
+			output.Unread[file] = "It is not part of a build for this platform with the default features."
 		}
 	}
 	return nil

@@ -54,7 +54,7 @@ var Compiler = tool.Tool{
 		{Effect: tool.Blocks, Codes: []string{missingExport}, About: "The module does not export the name that is taken from it."},
 		{Effect: tool.BlocksUnlessHabit, Codes: []string{missingProperty}, About: "The value's type has no property of this name."},
 		{Effect: tool.Blocks, Codes: []string{argumentCount}, About: "The call has more or fewer arguments than the function takes."},
-		{Effect: tool.Blocks, Codes: []string{typeMismatch}, About: "The value does not have the type that its place calls for."},
+		{Effect: tool.Blocks, Codes: []string{typeMismatch}, About: "The value does not have the expected type."},
 		{Effect: tool.Blocks, Codes: []string{possiblyNull}, About: "The value is used where it may be null or undefined."},
 	},
 	Suppression: regexp.MustCompile(`(//|/\*)\s*@ts-(ignore|expect-error|nocheck)\b`),

@@ -55,7 +55,7 @@ var ruffKinds = []tool.Kind{
 	{Effect: tool.Blocks, About: "The test has the same outcome for every value.", Codes: strings.Fields("F631 F634 PLW0129 PLW0177")},
 	{Effect: tool.Blocks, About: "An error is not raised or not caught as it is meant to be.", Codes: strings.Fields(
 		"B025 PLW0133 PLW0711")},
-	{Effect: tool.Blocks, About: "A lock that is made for one block keeps nothing out.", Codes: strings.Fields("PLW2101")},
+	{Effect: tool.Blocks, About: "A lock that is created inside `with` protects nothing.", Codes: strings.Fields("PLW2101")},
 	{Effect: tool.Advises, About: "A definition or a value is replaced before it is used.", Codes: strings.Fields(
 		"F402 F601 F602 F811 B020 B035")},
 	{Effect: tool.Advises, About: "A value is shared where a new one is probably meant.", Codes: strings.Fields(

@@ -73,7 +73,7 @@ func findMisspelt(ctx context.Context, in *tool.Workspace) (tool.Output, error) 
 		if mentions[next.name] == 0 {
 			output.Diagnostics = append(output.Diagnostics, tool.Diagnostic{
 				Path: next.path, Line: next.line, Code: codeMisspelt,
-				Message:  fmt.Sprintf("%s is no variable, and nothing in the project defines it. Did you mean %s?", next.name, next.meant),
+				Message:  fmt.Sprintf("%s is not a variable, and nothing in the project defines it. Did you mean %s?", next.name, next.meant),
 				Doubtful: spelling.AreForms(next.name, next.meant) || definesUnseen.MatchString(texts[next.path]),
 			})
 		}

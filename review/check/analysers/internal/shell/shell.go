@@ -38,7 +38,7 @@ var Tool = tool.Tool{
 		{Effect: tool.Blocks, Codes: []string{codeLost}, About: "A loop in a pipeline runs in a subshell, so what it assigns is lost afterwards."},
 		{Effect: tool.Advises, Codes: []string{"SC1068", "SC2283"}, About: "Spaces around = make a command of an assignment."},
 		{Effect: tool.Advises, Codes: []string{"SC1084", "SC1104", "SC1113", "SC1114", "SC1115", "SC1128"}, About: "The #! line is malformed, or is not the first."},
-		{Effect: tool.Advises, Codes: []string{"SC1018", "SC1100", "SC1110"}, About: "A typographic space, dash or quote is no syntax to a shell."},
+		{Effect: tool.Advises, Codes: []string{"SC1018", "SC1100", "SC1110"}, About: "A typographic space, dash or quote is not shell syntax."},
 		{Effect: tool.Advises, Codes: []string{codeMisspelt, codeUnassigned}, About: "A variable is never assigned, and may be misspelt."},
 		{Effect: tool.Advises, Codes: []string{"SC2104", "SC2105", "SC2168", "SC2218"}, About: "A keyword or a function is used where it is not available."},
 		{Effect: tool.Advises, Codes: []string{"SC2082", "SC2296", "SC2298", "SC2299"}, About: "The shell refuses this expansion when it gets there."},

@@ -48,13 +48,13 @@ var Actionlint = tool.Tool{
 	Run:      runActionlint,
 	Kinds: []tool.Kind{
 		{Effect: tool.Blocks, Codes: []string{codeSyntax}, About: "The workflow is not valid YAML."},
-		{Effect: tool.Blocks, Codes: []string{codeStructure}, About: "The workflow lacks a part that it needs, or has one of the wrong form."},
+		{Effect: tool.Blocks, Codes: []string{codeStructure}, About: "The workflow lacks a part that it needs, or has one in the wrong format."},
 		{Effect: tool.Blocks, Codes: []string{codeRepeatedKey}, About: "The workflow has a key twice in one mapping."},
 		{Effect: tool.Blocks, Codes: []string{codeNeeds}, About: "A job needs one that does not exist, or jobs wait for each other."},
 		{Effect: tool.Blocks, Codes: []string{codeExpression}, About: "An expression cannot be evaluated."},
 		{Effect: tool.Blocks, Codes: []string{codeCall}, About: "A local action or reusable workflow is missing or incomplete, or the call does not fit the workflow."},
 		{Effect: tool.Blocks, Codes: []string{codeMisspelt}, About: "A key, an event, an input or another name is one letter from a known one."},
-		{Effect: tool.Blocks, Codes: []string{codeAlwaysTrue}, About: "A condition has text outside its ${{ }}, and so always holds."},
+		{Effect: tool.Blocks, Codes: []string{codeAlwaysTrue}, About: "A condition has text outside its ${{ }}, and so is always true."},
 		{Effect: tool.BlocksUnlessHabit, Codes: []string{codeUndefined}, About: "An expression reads a step, a job, an output, an input or a matrix key that is not defined there."},
 		// GitHub only warns of these, and some actions read inputs that they do not declare.
 		{Effect: tool.BlocksUnlessHabit, Codes: []string{codeActionInput}, About: "The project's own action has no such input, or requires another."},

@@ -47,7 +47,7 @@ var Zizmor = tool.Tool{
 var zizmorAdvice = map[string]string{
 	codeTriggers:              "A fork can start this trigger, and it runs with the repository's secrets. Run none of the fork's code in it.",
 	"bot-conditions":          "The actor is whoever acted last, so an outsider can make it a bot. Test the pull request's author instead.",
-	"unsound-contains":        "contains() on a string also holds for any part of it. Give it a list, or compare with ==.",
+	"unsound-contains":        "contains() on a string also matches substrings. Give it a list, or compare with ==.",
 	"insecure-commands":       "With this setting, whatever a step prints can set the variables and the PATH of later steps.",
 	"overprovisioned-secrets": "This hands every secret to the runner. Name the ones that are needed.",
 	"unredacted-secrets":      "A part that is taken from a secret is not masked in the log. Keep it in a secret of its own.",
