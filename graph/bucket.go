@@ -25,8 +25,8 @@ const (
 
 func bucketOf(path string) int { return int(crc32.ChecksumIEEE([]byte(path)) % bucketCount) }
 
-// bucket is the part of the index that one stored file holds: four sections,
-// each with its length and checksum, of which a reader skips those it does not need.
+// bucket is the part of the index that is stored in one file. The file has four sections, each with its length and
+// checksum, so that a reader can skip the sections that it does not need.
 type bucket struct {
 	entries []Entry
 	files   []*File
@@ -45,7 +45,7 @@ type linksRecord struct {
 	Results [][]parse.Expression
 }
 
-// bucketPath holds the version, so that a bucket of another format is never read.
+// bucketPath puts the version in the file name, so that a bucket in another format is never read.
 func bucketPath(dir string, version, number int) string {
 	return filepath.Join(dir, fmt.Sprintf("v%d-%03d", version, number))
 }
@@ -75,7 +75,7 @@ func (b *bucket) update(ctx context.Context, options Options, number int, looked
 	}
 	if stored == nil && options.Dir != "" {
 		for older := range indexVersion {
-			_ = os.Remove(bucketPath(options.Dir, older, number)) // mostly there is none
+			_ = os.Remove(bucketPath(options.Dir, older, number)) // usually the file does not exist
 		}
 	}
 	for _, file := range b.files {
@@ -108,7 +108,7 @@ type sectionHead struct{ Length, Checksum uint32 }
 
 func section[T any](records []T) []byte {
 	var body bytes.Buffer
-	_ = gob.NewEncoder(&body).Encode(records) // plain values, into memory
+	_ = gob.NewEncoder(&body).Encode(records) // encoding plain values into memory cannot fail
 	head, _ := binary.Append(nil, binary.LittleEndian, sectionHead{uint32(body.Len()), crc32.ChecksumIEEE(body.Bytes())})
 	return append(head, body.Bytes()...)
 }
@@ -129,7 +129,7 @@ func readSection[T any](from *io.SectionReader, wanted bool) (records []T, err e
 	return records, gob.NewDecoder(bytes.NewReader(body)).Decode(&records)
 }
 
-// load gives nil for a bucket that is missing or damaged, which is then built again.
+// load returns nil for a bucket that is missing or damaged, which is then built again.
 func load(path string, details Detail) map[string]*File {
 	stored, err := os.Open(path)
 	if err != nil {

@@ -26,7 +26,7 @@ const settleTime = 50 * time.Millisecond
 // Folder is the files on disk below a root. It follows no link.
 type Folder struct {
 	Root string
-	// Paths lists the candidates. With none, the folder is walked under its ignore files.
+	// Paths lists the candidate files. If it is nil, the folder is walked, respecting its ignore files.
 	Paths func(ctx context.Context) ([]string, error)
 }
 
@@ -52,7 +52,7 @@ func (f Folder) List(ctx context.Context) ([]Entry, error) {
 		if errors.Is(statErr, fs.ErrNotExist) {
 			continue
 		}
-		// Unlike the time of modification, the time of change cannot be set back.
+		// The stamp uses ctime because, unlike mtime, it cannot be set back.
 		entry, changed := Entry{Path: path}, time.Unix(stat.Ctim.Unix())
 		settled := time.Since(changed) > settleTime && (changed.Nanosecond() != 0 || time.Since(changed) > 2*time.Second)
 		if statErr == nil && settled {

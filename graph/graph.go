@@ -109,10 +109,10 @@ func (g *Graph) addNodes(file *File) {
 	}
 }
 
-// NodeOf gives the node of a file's symbol, or with parse.Outside of the file.
+// NodeOf returns the node of a file's symbol. For the symbol parse.Outside, it returns the node of the file itself.
 func (g *Graph) NodeOf(path string, symbol int) int { return g.fileNode[path] + 1 + symbol }
 
-// Find gives the symbols that have this name, full name or ID.
+// Find returns the symbols that have this name, full name or ID.
 func (g *Graph) Find(name string) (nodes []int) {
 	for i, node := range g.Nodes {
 		if node.Kind != FileKind && (node.Name == name || node.ID == name || node.FullName() == name) {
@@ -149,7 +149,7 @@ type DocumentEdge struct {
 	Kind EdgeKind `json:"kind"`
 }
 
-// Document gives the graph's JSON form.
+// Document returns the graph's JSON form.
 func (g *Graph) Document(omitted []Omitted) Document {
 	document := Document{1, g.Nodes, make([]DocumentEdge, len(g.Edges)), g.Ambiguous, omitted}
 	for i, edge := range g.Edges {

@@ -1,11 +1,12 @@
 // Package graph indexes a project's source, and links its symbols by their calls and imports.
 //
-// [Update] brings an [Index] up to date from a [Source], such as a [Folder], and has package parse read only the
-// files that have changed. A [Detail] names a part that only some uses need.
+// [Update] brings an [Index] up to date from a [Source], such as a [Folder], and has package parse read only the files
+// that have changed. A [Detail] names a part that only some uses need.
 //
-// [Build] resolves the index's calls (resolve.go) and, with package imports, its imports into a [Graph]. A call that could mean
-// several symbols is left out rather than guessed. Through [Relatives], the graph gives the code in other files that
-// bears on a change. [Around] gives a symbol's callers or callees, with the possible ones that could not be resolved.
+// [Build] resolves the index's calls (resolve.go) and, with package imports, its imports into a [Graph]. A call that
+// could mean several symbols is left out rather than guessed. Through [Relatives], the graph finds the code in other
+// files that bears on a change. [Around] returns a symbol's callers or callees, with the possible ones that could not
+// be resolved.
 //
 // Packages duplicates and search work from the index, and package page draws the graph.
 package graph
@@ -35,7 +36,7 @@ type Entry struct {
 // Source is a project's files. It must be safe for concurrent use.
 type Source interface {
 	List(ctx context.Context) ([]Entry, error)
-	// Text gives a file's content, or why it cannot.
+	// Text returns a file's content, or why it cannot.
 	Text(path string) (string, parse.Omission)
 }
 
@@ -58,7 +59,7 @@ func (f *File) Language() *parse.Language {
 // A [Folder] also lists the other files that [parse.IsSource] or [parse.IsTemplate] names.
 func Indexed(file string) bool { return parse.LanguageOf(file) != nil || imports.IsManifest(file) }
 
-// isOnlyTemplate leaves out a component, whose scripts are indexed.
+// isOnlyTemplate reports whether a file is a template but not source. A Vue or Svelte component is both.
 func isOnlyTemplate(file string) bool { return parse.IsTemplate(file) && !parse.IsSource(file) }
 
 // Detail is a part of the index that only some uses need, and the others need not read.
@@ -74,7 +75,7 @@ const (
 // Options say how to bring an index up to date.
 type Options struct {
 	Source Source
-	// Dir keeps the index between runs. With none, every file is parsed.
+	// Dir is where the index is stored between runs. If it is "", every file is parsed.
 	Dir     string
 	Details Detail
 	// Progress, when set, is called from any goroutine as files are looked at.
@@ -85,7 +86,7 @@ type Options struct {
 type Index struct {
 	Files  []*File
 	Source Source
-	// Templates lists, in order, the files that are only searched for a name, when one is asked for.
+	// Templates lists the template files, sorted. Their markup is not indexed, but searched for a name on demand.
 	Templates []string
 	// Parsed counts the files that were parsed in this update.
 	Parsed int
@@ -134,7 +135,7 @@ func Update(ctx context.Context, options Options) (*Index, error) {
 	return index, nil
 }
 
-// refresh gives the file as it is now. The stored one may be nil.
+// refresh returns the file's current state, reusing stored if it is up to date. Stored may be nil.
 func refresh(source Source, entry Entry, stored *File) (file *File, parsed bool) {
 	if stored.matches(entry) {
 		return stored, false
@@ -155,12 +156,12 @@ func refresh(source Source, entry Entry, stored *File) (file *File, parsed bool)
 	return file, parsed
 }
 
-// matches also has a file that could not be read tried again.
+// matches reports whether f is up to date for entry. An unreadable file never is, so that it is tried again.
 func (f *File) matches(entry Entry) bool {
 	return f != nil && entry.Stamp != "" && f.Stamp == entry.Stamp && f.Omitted != parse.Unreadable
 }
 
-// File finds a file, or gives nil.
+// File finds a file, or returns nil.
 func (x *Index) File(path string) *File {
 	if at, ok := slices.BinarySearchFunc(x.Files, path, func(f *File, path string) int { return cmp.Compare(f.Path, path) }); ok {
 		return x.Files[at]
@@ -168,7 +169,7 @@ func (x *Index) File(path string) *File {
 	return nil
 }
 
-// Layout gives what package imports needs of an index that holds its Links.
+// Layout returns what package imports needs of an index that holds its Links.
 func (x *Index) Layout() imports.Layout {
 	layout := imports.Layout{Manifests: map[string]parse.Links{}}
 	for _, file := range x.Files {

@@ -35,7 +35,7 @@ func isImportableGo(file *File) bool {
 	return isGo(file) && !isGoTest(file) && file.Package != "main" && file.Omitted == ""
 }
 
-// imported is what an import comes to: some files, and perhaps one name in them.
+// imported is what an import resolves to: some files, and perhaps one name in them.
 type imported struct {
 	files  []*File
 	member string
@@ -48,7 +48,7 @@ func (m *modules) resolve(from *File, statement parse.Import) imported {
 	return imported{files: m.filesAt(from, target.Path), member: target.Member, isDefault: statement.IsDefault}
 }
 
-// find gives the one file, or for Go the package, that a name means in a file.
+// find returns the one file, or for Go the package, that a name means in a file.
 func (m *modules) find(from *File, name string) []*File {
 	return m.filesAt(from, m.resolver.Find(from.Path, name))
 }

@@ -12,7 +12,7 @@ type Neighbours struct {
 	SchemaVersion int             `json:"schema_version"`
 	Relation      Relation        `json:"relation"`
 	Matches       []Neighbourhood `json:"matches"`
-	// Possible belongs to all of the matches, since nothing says which one a use means.
+	// Possible lists the unresolved uses for all matches together, since it is unknown which match a use refers to.
 	Possible []Use     `json:"possible"`
 	Omitted  []Omitted `json:"omitted"`
 }
@@ -30,7 +30,7 @@ type Neighbour struct {
 	CallLines []int `json:"call_lines,omitempty"`
 }
 
-// Around gives each symbol of this name with its callers or its callees, from an index that holds its Links and
+// Around returns each symbol of this name with its callers or its callees, from an index that holds its Links and
 // Mentions. It is an error if no symbol has the name, since an empty list would read as "nothing calls it".
 func Around(index *Index, name string, relation Relation) (*Neighbours, error) {
 	r := newResolver(index)
@@ -61,7 +61,7 @@ func Around(index *Index, name string, relation Relation) (*Neighbours, error) {
 	return answer, nil
 }
 
-// callLines gives the lines of the resolved calls in each file that calls one of the targets.
+// callLines returns the lines of the resolved calls in each file that calls one of the targets.
 func (f useFinder) callLines(targets []int, callers [][]int) map[Edge][]int {
 	files := map[*File]bool{}
 	for _, target := range targets {

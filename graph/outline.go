@@ -16,7 +16,7 @@ import (
 	"github.com/orangu/orangu/internal/safe"
 )
 
-// Omissions counts the files that were left out by reason, or is "". It holds untrusted names.
+// Omissions returns a summary of the omitted files by reason, or "" if there are none. It contains untrusted file names.
 func Omissions(omitted []Omitted) string {
 	if len(omitted) == 0 {
 		return ""

@@ -54,7 +54,7 @@ func (f useFinder) declaredAt(node int) declared {
 	return declared{file: file, index: node - f.graph.NodeOf(file.Path, 0)}
 }
 
-// possibleCallers takes nodes that share a name, as Find gives them.
+// possibleCallers lists the unresolved uses that may call the nodes, which must share a name, as Find's results do.
 func (f useFinder) possibleCallers(nodes []int) []Use {
 	byFamily := map[string][]declared{}
 	for _, node := range nodes {
@@ -116,7 +116,7 @@ func (f useFinder) mayReachAny(callee declared, targets []declared) bool {
 	})
 }
 
-// extends reports whether a type in a file is the other one, or inherits from it or implements it.
+// extends reports whether the type name in file is the type other, inherits from it or implements it.
 func (f useFinder) extends(file *File, name, other string) bool {
 	seen := map[scopeKey]bool{}
 	var reaches func(file *File, name string) bool
@@ -166,7 +166,7 @@ func (f useFinder) usesInTemplate(template, name string) (uses []Use) {
 	return uses
 }
 
-// possibleCallees lists the unresolved names in the nodes that some function of the project has.
+// possibleCallees lists the unresolved names used in the nodes that match the name of a function in the project.
 func (f useFinder) possibleCallees(nodes []int) []Use {
 	functions := map[scopeKey]bool{}
 	for _, file := range f.index.Files {
@@ -203,7 +203,7 @@ func useOf(file *File, mention parse.Mention) Use {
 	return use
 }
 
-// symbolAround gives the innermost symbol that holds a mention, or parse.Outside.
+// symbolAround returns the innermost symbol that holds a mention, or parse.Outside.
 func symbolAround(file *File, mention parse.Mention) int {
 	if mention.Call != parse.NoCall {
 		return file.Calls[mention.Call].From

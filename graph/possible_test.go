@@ -12,7 +12,7 @@ import (
 	"github.com/orangu/orangu/internal/testkit/gittest"
 )
 
-// sitesOf gives the resolved call sites, and then the possible ones, as read back from a stored index.
+// sitesOf returns the resolved call sites, and then the possible ones, as read back from a stored index.
 func sitesOf(t *testing.T, files gittest.Files, name string, relation graph.Relation) string {
 	t.Helper()
 	folder, dir := gittest.At(t, t.TempDir()), t.TempDir()

@@ -24,7 +24,7 @@ type Relative struct {
 	Relation Relation
 }
 
-// Relatives answers for any file what its changes bear on. It is safe for concurrent use.
+// Relatives finds the code in other files that is related to a file's changes. It is safe for concurrent use.
 type Relatives struct {
 	graph            *Graph
 	callers, callees [][]int
@@ -36,8 +36,8 @@ func (g *Graph) Relatives() *Relatives {
 	return &Relatives{g, callers, callees}
 }
 
-// Of gives the callees and callers of the symbols that hold any of the sorted
-// lines, taking turns, and then the files that share most calls with the file.
+// Of returns the callees and callers, alternately, of the symbols that contain any of the sorted lines. They are
+// followed by the files that share the most calls with the file.
 func (r *Relatives) Of(path string, lines []int) (relatives []Relative) {
 	first, ok := r.graph.fileNode[path]
 	nodes, shared, seen := r.graph.Nodes, map[string]int{}, map[int]bool{}

@@ -23,7 +23,7 @@ func (d declared) isSymbol() bool       { return d.file != nil && d.binding == "
 func (d declared) symbol() parse.Symbol { return d.file.Symbols[d.index] }
 func (d declared) isType() bool         { return d.isSymbol() && d.symbol().Kind == parse.Type }
 
-// value is what an expression comes to. The zero value is something outside the project.
+// value is what an expression resolves to. The zero value is something outside the project.
 type value struct {
 	declared
 	module []*File
@@ -33,7 +33,7 @@ type value struct {
 	doubt bool
 }
 
-// scopeKey finds declarations. Within is a path, a folder with its package, or a family.
+// scopeKey is the key for looking up declarations. within is a file's path, a folder and package, or a language family.
 type scopeKey struct{ within, owner, name string }
 
 type resolver struct {
@@ -41,17 +41,17 @@ type resolver struct {
 	names   map[scopeKey][]declared
 	// methods holds the name of every method, by family.
 	methods map[scopeKey]bool
-	// imports are the names that a file can use, and offers those and the ones that it only passes on.
+	// imports holds the imported names that a file can use. offers holds those plus the names that it only re-exports.
 	imports, offers map[*File]map[string]imported
-	// passed remembers what passedOn has found.
+	// passed caches the results of passedOn.
 	passed map[scopeKey]value
 	opened map[*File][]*File
-	// targets holds what each of a file's import statements comes to.
+	// targets holds what each of a file's import statements resolves to.
 	targets map[*File][]imported
 	hops    int
 }
 
-// home is where a file's names are known without an import.
+// home returns the scope in which a file's names are visible without an import, for use as scopeKey.within.
 func home(file *File) string {
 	switch language := file.Language(); language.Reach {
 	case parse.InFolder:
@@ -128,7 +128,8 @@ func (r *resolver) importAll(file *File) {
 	}
 }
 
-// importedFiles gives, of a Go package, the files that are used or else its first.
+// importedFiles returns the files that file imports. For a Go package, these are its files that appear in used, or else
+// its first file.
 func (r *resolver) importedFiles(file *File, used map[string]bool) (all []string) {
 	usedIn := map[string][]string{}
 	for other := range used {
@@ -150,7 +151,7 @@ func (r *resolver) importedFiles(file *File, used map[string]bool) (all []string
 	return all
 }
 
-// callee resolves a call, or says that it may mean something in the project.
+// callee resolves a call. It sets doubt if the call is unresolved but may refer to something in the project.
 func (r *resolver) callee(file *File, call parse.Call) (callee declared, doubt bool) {
 	r.hops = 0
 	found := r.evaluate(file, call.From, call.Callee)
@@ -159,7 +160,7 @@ func (r *resolver) callee(file *File, call parse.Call) (callee declared, doubt b
 		return declared{}, false
 	case found.doubt:
 		return declared{}, last[0] != parse.MemberStep || r.methods[scopeKey{within: file.Language().Family, name: last[1:]}] || found.file != nil
-	// In Go, calling a type converts a value, and a variable of a named function type is no static call.
+	// In Go, calling a type converts a value, and calling a variable of a named function type is not a static call.
 	case !found.isSymbol() || found.isType() && file.Language().Name == "go":
 		return declared{}, false
 	}
@@ -242,7 +243,7 @@ func (r *resolver) name(file *File, from int, name string) value {
 		return value{}
 	}
 	sources := []*File{file}
-	// What a script passes on with "export *" is not known in it.
+	// Names that a script re-exports with "export *" are not visible in the script itself.
 	if file.Language().Family != "javascript" {
 		sources = append(sources, r.opened[file]...)
 	}
@@ -316,7 +317,7 @@ func (r *resolver) inModule(from *File, of value, name string) value {
 	return r.passedOn(from, module, name)
 }
 
-// passedOn finds a name among the files whose names a module takes over, as with "export * from".
+// passedOn looks for a name in the files that a module re-exports, as with "export * from".
 func (r *resolver) passedOn(from, module *File, name string) value {
 	if family := module.Language().Family; family != "javascript" && family != "python" || len(r.opened[module]) == 0 {
 		return value{}
@@ -325,7 +326,7 @@ func (r *resolver) passedOn(from, module *File, name string) value {
 	if known, isKnown := r.passed[key]; isKnown {
 		return known
 	}
-	r.passed[key] = value{} // which ends a cycle
+	r.passed[key] = value{} // stops the recursion if the re-exports form a cycle
 	for _, source := range r.opened[module] {
 		if found := r.inModule(from, value{module: []*File{source}}, name); found.file != nil || found.module != nil {
 			r.passed[key] = found
@@ -360,7 +361,7 @@ func boolInt(b bool) int {
 }
 
 func (r *resolver) result(of value, position string) value {
-	index, _ := strconv.Atoi(position) // parse wrote it
+	index, _ := strconv.Atoi(position) // package parse always writes a number
 	switch {
 	case of.doubt || !of.isSymbol():
 		return value{doubt: of.doubt}

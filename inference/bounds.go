@@ -1,6 +1,6 @@
 package inference
 
-// Some servers refuse a schema that bounds a number, a list or a text. The bounds that one refuses are moved into
+// Some servers refuse a schema that limits a number, a list or a text. The limits that a server refuses are moved into
 // the descriptions, where the model still reads them, and the client checks the reply against them itself.
 
 import (
@@ -14,7 +14,7 @@ import (
 	validation "github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-// bounds is a set of kinds of bound. A server that refuses one keyword of a kind refuses the other too.
+// bounds is a set of kinds of limit. A server that refuses "minimum" is assumed to refuse "maximum" too, and so on.
 type bounds uint8
 
 const (
@@ -31,12 +31,12 @@ var boundKeywords = map[string]bounds{
 }
 
 var (
-	// aboutSchema tells the keyword "maximum" from the word in a complaint about something else.
+	// aboutSchema matches an error message about a schema. In other messages, "maximum" is just a word.
 	aboutSchema = regexp.MustCompile(`schema|propert(y|ies)|keyword|function.declarations`)
 	word        = regexp.MustCompile(`[a-z]+`)
 )
 
-// refusedBounds gives the bounds that a complaint in lower case names.
+// refusedBounds returns the bounds named in a server's error message, which must be in lower case.
 func refusedBounds(complaint string) (refused bounds) {
 	if !aboutSchema.MatchString(complaint) {
 		return 0
@@ -47,7 +47,7 @@ func refusedBounds(complaint string) (refused bounds) {
 	return refused
 }
 
-// removedFrom gives a schema without these bounds. Its properties keep their order.
+// removedFrom returns a schema without these bounds. Its properties keep their order.
 func (b bounds) removedFrom(schema json.RawMessage) json.RawMessage {
 	var root jsonschema.Schema
 	if b == 0 || json.Unmarshal(schema, &root) != nil || !b.moveToDescriptions(&root) {
@@ -96,8 +96,8 @@ func (b bounds) moveToDescriptions(schema *jsonschema.Schema) (moved bool) {
 	return moved
 }
 
-// brokenBy validates a reply against the full schema, and gives the first of these bounds that it breaks.
-// Any other fault is left to the caller, which reads the reply as it does one from any server.
+// brokenBy validates a reply against the full schema, and returns an error for the first bound in b that it violates.
+// Other violations are left to the caller, as they are with any server.
 func (b bounds) brokenBy(reply string, schema *Schema) error {
 	if b == 0 || schema == nil {
 		return nil

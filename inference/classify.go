@@ -45,7 +45,8 @@ func (c *Client) classify(exchange *exchange, err error) *Error {
 	said := c.quoted(explanation(body))
 	var failure *Error
 	switch {
-	// A team may let an outage through its gate, so only what passes by itself may be called one.
+	// A team may let reviews pass during an outage, so only a fault that clears by itself may count as an outage. An
+	// exhausted quota does not.
 	case status == http.StatusPaymentRequired || status >= 400 && quotaText.Match(body):
 		failure = c.failure(FaultQuota, "%s says that the account has run out (%s)", c.Endpoint(), said)
 		failure.Lasting = true
@@ -73,10 +74,11 @@ func (c *Client) classify(exchange *exchange, err error) *Error {
 	return failure
 }
 
-// statusOf allows for OpenRouter, which may have sent status 200 by the time that a provider refuses the request.
+// statusOf returns the effective HTTP status. OpenRouter may already have sent status 200 when a provider refuses the
+// request, and then puts the real status in the body.
 func statusOf(exchange *exchange) int {
 	reported, _ := errorIn(exchange.received)
-	code, _ := strconv.Atoi(string(reported.Code)) // a word is no status
+	code, _ := strconv.Atoi(string(reported.Code)) // a non-numeric code becomes 0
 	if exchange.status == http.StatusOK && (code == http.StatusBadRequest || code == http.StatusTooManyRequests) {
 		return code
 	}
@@ -116,7 +118,7 @@ func (c *Client) classifyTransport(exchange *exchange, err error) *Error {
 	var failure *Error
 	switch {
 	case isLookup && lookup.IsNotFound:
-		// A mistyped name would keep a gate that lets outages through open for good.
+		// This is not an outage. Otherwise, a mistyped host would permanently open a gate that lets outages through.
 		failure = c.failure(FaultServer, "the host of %s does not exist, so correct the endpoint", c.Endpoint())
 		failure.Lasting = true
 	case badCertificate || errors.Is(err, http.ErrSchemeMismatch):
@@ -128,7 +130,7 @@ func (c *Client) classifyTransport(exchange *exchange, err error) *Error {
 	case errors.Is(err, context.DeadlineExceeded):
 		failure = c.failure(FaultTimeout, "%s gave no answer within %s", c.Endpoint(), c.options.Timeout)
 	default:
-		// The request itself may have brought the server down, so this is no outage.
+		// The request itself may have brought the server down, so this does not count as an outage.
 		failure = c.failure(FaultServer, "%s broke off its answer (%v)", c.Endpoint(), err)
 		failure.transient = exchange.connected.Load()
 	}

@@ -46,7 +46,7 @@ func TestEachFailureHasItsFaultAndOnlySomeAreRepeated(t *testing.T) {
 	}
 }
 
-func TestAnOverflowGivesTheServersWindow(t *testing.T) {
+func TestAnOverflowReportsTheServersContextWindow(t *testing.T) {
 	for body, want := range map[string]int{
 		`{"error":{"type":"exceed_context_size_error","n_prompt_tokens":5000,"n_ctx":4096}}`: 4096,
 		`{"message":"This model's maximum context length is 8192 tokens"}`:                   8192,

@@ -25,9 +25,10 @@ type Options struct {
 	// Model may be empty if the server offers only one.
 	Model  string
 	APIKey string
-	// Headers go with each request, in place of any of the same name.
+	// Headers are sent with each request, and replace any headers of the same name.
 	Headers http.Header
-	// Keys are masked in all that is sent or received, like APIKey, the values of Headers and whatever has the form of a secret.
+	// Keys are masked in everything sent or received, as are APIKey, the values of Headers and anything that looks like a
+	// secret.
 	Keys []string
 	// Timeout bounds one attempt at a request; 0 means no bound.
 	Timeout time.Duration
@@ -41,11 +42,11 @@ type Options struct {
 	Warn func(message string)
 	// Transport, when set, replaces the network.
 	Transport http.RoundTripper
-	// Name, when set, stands for the endpoint in messages and reports.
+	// Name, when set, replaces the endpoint in messages and reports.
 	Name string
-	// Native says that the server takes llama-server's fields, without asking it.
+	// Native declares that the server accepts llama-server's extra fields, so that no discovery is needed for that.
 	Native bool
-	// Embedding picks, where no model is named, one that is listed as an embedder.
+	// Embedding makes discovery pick a model that is listed as an embedder, if no model is named.
 	Embedding bool
 	// Record, when set, receives the bodies of each exchange, never its headers.
 	Record func(label string, request, response []byte)
@@ -111,52 +112,52 @@ func (c *Client) Endpoint() string {
 	return address.String()
 }
 
-// Complete asks for one reply. It retries what may pass, waits out a rate limit, and asks again in
-// another form when the server refuses a parameter. Its error is an *Error
-// unless ctx has ended.
+// Complete asks for one reply. It retries transient failures, waits out a rate limit, and adjusts the request when the
+// server refuses a parameter. Its error is an *Error unless ctx has ended.
 func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 	request = c.maskedRequest(request)
-	reply, err := c.persist(ctx, func(form dialect) (Reply, *Error) {
-		reply, failure := c.attempt(ctx, request, form)
+	reply, err := c.persist(ctx, func(used dialect) (Reply, *Error) {
+		reply, failure := c.attempt(ctx, request, used)
 		if failure != nil {
 			return Reply{}, failure
 		}
 		c.noteThinking(reply)
-		reply.OutOfBounds = form.refusedBounds.brokenBy(reply.Content, request.Schema)
-		return reply, form.answeredInThought(request, reply)
+		reply.OutOfBounds = used.refusedBounds.brokenBy(reply.Content, request.Schema)
+		return reply, used.answeredInThought(request, reply)
 	})
 	return c.maskedReply(reply), err
 }
 
-// persist makes attempts until one brings a reply. A refused parameter is dropped at once, and is no retry.
+// persist repeats attempt until it succeeds or the retries run out. When the server refuses a parameter, the request is
+// resent at once without it, which does not count as a retry.
 func (c *Client) persist(ctx context.Context, attempt func(dialect) (Reply, *Error)) (Reply, error) {
 	return withRetries(ctx, c.options.Backoff, func() (Reply, *Error) {
 		for {
-			var form dialect
+			var used dialect
 			reply, failure := metered(ctx, c.throttle, func() (Reply, *Error) {
-				form = c.currentDialect()
-				return attempt(form)
+				used = c.currentDialect()
+				return attempt(used)
 			})
-			if failure == nil || !c.adapt(form, failure) {
+			if failure == nil || !c.adapt(used, failure) {
 				return reply, failure
 			}
 		}
 	})
 }
 
-func (c *Client) attempt(ctx context.Context, request Request, form dialect) (Reply, *Error) {
+func (c *Client) attempt(ctx context.Context, request Request, used dialect) (Reply, *Error) {
 	ctx, cancel := c.bounded(ctx)
 	defer cancel()
-	if form.ollamaWindow > 0 {
-		return c.askOllama(ctx, request, form, nil)
+	if used.ollamaWindow > 0 {
+		return c.askOllama(ctx, request, used, nil)
 	}
-	exchange := &exchange{client: c.http, extra: form.extraFields(request, c.service)}
-	response, err := c.openAI(exchange).CreateChatCompletion(ctx, form.request(request))
+	exchange := &exchange{client: c.http, extra: used.extraFields(request, c.service)}
+	response, err := c.openAI(exchange).CreateChatCompletion(ctx, used.request(request))
 	c.record(request.Label, exchange)
 	if reply, failed := failedGeneration(exchange); failed {
 		return reply, nil
 	}
-	// go-openai's message lacks some of the fields and forms that servers use, so the body is read again.
+	// go-openai's message type lacks some of the fields and formats that servers use, so the body is decoded again.
 	var whole chunk
 	if err != nil || json.Unmarshal(exchange.received, &whole) != nil || len(whole.Choices) == 0 || whole.Error != nil {
 		return Reply{}, c.classify(exchange, err)
@@ -179,8 +180,8 @@ func (c *Client) attempt(ctx context.Context, request Request, form dialect) (Re
 	return reply, nil
 }
 
-// failedGeneration reads the errors that are about what a model wrote, or would have, as the replies that other
-// servers give. Groq has one for a reply that is cut off or out of form, and Azure one for its content filter.
+// failedGeneration converts an error about the model's output into the reply that other servers would return. Groq
+// sends such an error for a reply that is cut off or breaks the schema, and Azure for its content filter.
 func failedGeneration(exchange *exchange) (_ Reply, failed bool) {
 	var body struct {
 		Error struct {
@@ -234,7 +235,7 @@ func (c *Client) openAI(doer openai.HTTPDoer) *openai.Client {
 	return openai.NewClientWithConfig(config)
 }
 
-// send makes a request outside go-openai. With no body, that is a GET.
+// send makes a request without go-openai: a POST, or a GET if body is nil.
 func (c *Client) send(ctx context.Context, exchange *exchange, address string, body []byte) (*http.Response, error) {
 	method, content := http.MethodGet, io.Reader(nil)
 	if body != nil {

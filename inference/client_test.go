@@ -30,7 +30,7 @@ func TestAPIBase(t *testing.T) {
 	}
 }
 
-func TestCompleteReadsTheWholeReply(t *testing.T) {
+func TestCompleteReadsTheFullReply(t *testing.T) {
 	client := connect(t, ok(`{"choices":[{"finish_reason":"length",
 		"message":{"content":"a","reasoning_content":"b","refusal":"c",
 			"tool_calls":[{"id":"1","function":{"name":"f","arguments":"{}"}}]},

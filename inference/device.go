@@ -5,10 +5,10 @@ type Device string
 
 // The choices of device.
 const (
-	// AutoDevice takes a GPU that has memory of its own for the model, and else the CPU.
+	// AutoDevice uses a GPU that has enough dedicated memory for the model, and otherwise the CPU.
 	AutoDevice Device = "auto"
 	CPU        Device = "cpu"
-	// GPU is an error where there is none that fits.
+	// GPU requires a GPU. It is an error if the model fits on none.
 	GPU Device = "gpu"
 )
 

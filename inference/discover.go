@@ -49,7 +49,7 @@ type listedModel struct {
 	Root string          `json:"root"`
 	Meta json.RawMessage `json:"meta"`
 
-	// The window goes by a name of each server's own: vLLM, OpenRouter, Groq, Anthropic and LM Studio in turn.
+	// Each server has its own name for the context window. In order: vLLM, OpenRouter, Groq, Anthropic and LM Studio.
 	MaxModelLen   int `json:"max_model_len"`
 	ContextLength int `json:"context_length"`
 	ContextWindow int `json:"context_window"`
@@ -57,7 +57,8 @@ type listedModel struct {
 	LoadedLength  int `json:"loaded_context_length"`
 }
 
-// hostedWindow is not for a local server, which may list the most that a model could hold, and load it with less.
+// hostedWindow returns the context window that a hosted service lists. It is wrong for a local server, which may list
+// the model's maximum but load it with a smaller context window.
 func (m listedModel) hostedWindow() int { return cmp.Or(m.ContextLength, m.ContextWindow, m.MaxInput) }
 
 type modelList struct {
@@ -72,9 +73,10 @@ func (l modelList) names() []string {
 	return names
 }
 
-// find gives the model of this name. A server with one model may answer to any name, so that one is what counts.
+// find returns the model of this name. If only one model is listed, find returns it whatever the name, since such a
+// server may answer to any name.
 func (l modelList) find(name string) listedModel {
-	// Gemini lists its models with this in front, and takes them with or without.
+	// Gemini lists its models with the prefix "models/", and accepts names with or without it.
 	isNamed := func(model listedModel) bool { return model.ID == name || model.ID == "models/"+name }
 	if i := slices.IndexFunc(l.Data, isNamed); i >= 0 || len(l.Data) == 1 {
 		return l.Data[max(i, 0)]
@@ -134,7 +136,7 @@ func (c *Client) Discover(ctx context.Context) (Profile, error) {
 	if err := ctx.Err(); err != nil {
 		return Profile{Model: name}, err
 	}
-	// A model that thinks harder is another reviewer, with answers and a measurement of its own.
+	// The same model at another effort counts as a different reviewer, with its own answers and its own measurement.
 	if c.options.Effort != "" {
 		identity = append(identity, string(c.options.Effort))
 	}
@@ -162,7 +164,7 @@ func (c *Client) tune(profile Profile, native bool, ollama ollamaModel) {
 	}
 }
 
-// chooseModel gives the model that the user has named, or else the only one that can be meant.
+// chooseModel returns the model that the user has named, or else the only one that can be meant.
 func (c *Client) chooseModel(models modelList, props Props) (string, error) {
 	if c.options.Model != "" {
 		return c.options.Model, nil
@@ -183,8 +185,8 @@ func (c *Client) chooseModel(models modelList, props Props) (string, error) {
 	return models.Data[0].ID, nil
 }
 
-// readProps gives none for a server that lacks the route. One that is limiting requests
-// may well have it, and to take it for another kind of server would change the reviewer.
+// readProps returns empty Props for a server that lacks /props. A rate limit is an error instead: the server may have
+// the route, and mistaking it for another kind of server would change the reviewer's identity.
 func (c *Client) readProps(ctx context.Context) (Props, error) {
 	if c.service.hosted {
 		return Props{}, nil
@@ -201,8 +203,8 @@ func (c *Client) readProps(ctx context.Context) (Props, error) {
 	})
 }
 
-// routedProps asks llama-server's router about one model, which has it load that model.
-// If that takes too long, the server is treated as one that tells nothing.
+// routedProps asks llama-server's router for one model's props, which makes it load that model. If that takes too long,
+// the result is empty.
 func (c *Client) routedProps(ctx context.Context, name string) Props {
 	props, _ := withRetries(ctx, c.options.Backoff, func() (Props, *Error) {
 		return getInTurn[Props](ctx, c, c.root+"/props?model="+url.QueryEscape(name))
@@ -210,7 +212,7 @@ func (c *Client) routedProps(ctx context.Context, name string) Props {
 	return props
 }
 
-// lmStudioWindow gives the window that LM Studio has loaded a model with, or 0.
+// lmStudioWindow returns the context window that LM Studio has loaded a model with, or 0.
 func (c *Client) lmStudioWindow(ctx context.Context, name string) int {
 	var models modelList
 	if c.get(ctx, c.root+"/api/v0/models", &models) != nil {
@@ -228,7 +230,8 @@ func (c *Client) Models(ctx context.Context) ([]string, error) {
 	return models.names(), nil
 }
 
-// listModels waits for a server that is loading. It gives an empty list where we can go on without one.
+// listModels fetches the list of models, waiting for a server that is loading. If that fails but discovery can continue
+// without the list, it returns an empty list.
 func (c *Client) listModels(ctx context.Context) (modelList, error) {
 	return withRetries(ctx, c.options.Backoff, func() (modelList, *Error) {
 		models, failure := getInTurn[modelList](ctx, c, c.api+"/models")
@@ -249,7 +252,7 @@ func (c *Client) canDoWithoutListing(failure *Error) bool {
 	return !absent && !failure.loading && failure.status != http.StatusTooManyRequests
 }
 
-// getInTurn is get for a document that is worth waiting out a rate limit for.
+// getInTurn is like get, but goes through the throttle and so waits out a rate limit.
 func getInTurn[Document any](ctx context.Context, c *Client, address string) (Document, *Error) {
 	return throttled(ctx, c.throttle, func() (Document, *Error) {
 		var document Document
@@ -263,7 +266,7 @@ func (c *Client) get(ctx context.Context, address string, into any) *Error {
 	return c.query(ctx, address, nil, into)
 }
 
-// query is get for a route that takes its question as a body.
+// query is like get, but posts body unless it is nil.
 func (c *Client) query(ctx context.Context, address string, body []byte, into any) *Error {
 	ctx, cancel := context.WithTimeout(ctx, min(cmp.Or(c.options.Timeout, probeTimeout), probeTimeout))
 	defer cancel()

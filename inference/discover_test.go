@@ -145,7 +145,7 @@ func TestDiscoverFailsWhereNoServerIs(t *testing.T) {
 	wantFault(t, err, inference.FaultUnreachable)
 }
 
-func TestAnInterruptedDiscoveryGivesNoProfileOfDefaults(t *testing.T) {
+func TestAnInterruptedDiscoveryReturnsNoProfileOfDefaults(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	routes := documents{"/v1/models": oneModel}.routes()

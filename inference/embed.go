@@ -10,8 +10,8 @@ import (
 
 var batchTooLarge = regexp.MustCompile(`(?i)too (large|long|many)|batch size|maximum (number|allowed)`)
 
-// Embed gives a vector of length 1 for each text, in order. An answer that is
-// not exactly that is an error. FaultOverflow means that less at once may do.
+// Embed returns a unit vector for each text, in order. Any other answer from the server is an error. After
+// FaultOverflow, fewer or shorter texts may succeed.
 func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	masked := make([]string, len(texts))
 	for i, text := range texts {
@@ -30,7 +30,7 @@ func (c *Client) attemptEmbedding(ctx context.Context, texts []string) ([][]floa
 	response, err := c.openAI(exchange).CreateEmbeddings(ctx, request)
 	if _, reported := errorIn(exchange.received); err != nil || reported {
 		failure := c.classify(exchange, err)
-		// llama-server reports a batch that is too large as an error of its own, which no retry would cure.
+		// llama-server reports a batch that is too large as a server error, but retrying the same batch cannot help.
 		if failure.Fault == FaultServer && batchTooLarge.MatchString(failure.Message) {
 			failure.Fault = FaultOverflow
 			failure.transient = false
@@ -56,7 +56,7 @@ func (c *Client) attemptEmbedding(ctx context.Context, texts []string) ([][]floa
 	return vectors, nil
 }
 
-// Normalise scales a vector to length 1, and reports whether it has a direction.
+// Normalise scales a vector to length 1. It returns false if that is impossible: the vector is zero or not finite.
 func Normalise(vector []float32) bool {
 	var squares float64
 	for _, x := range vector {

@@ -31,7 +31,7 @@ func newTransport() *http.Transport {
 		TLSHandshakeTimeout: 2 * connectTimeout,
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: 64,
-		// Shorter than llama-server keeps a connection, so that none is reused as it closes.
+		// This is shorter than llama-server's keep-alive, so that no connection is reused just as the server closes it.
 		IdleConnTimeout: 2 * time.Second,
 	}
 }
@@ -41,7 +41,7 @@ func newTransport() *http.Transport {
 type exchange struct {
 	client *http.Client
 	extra  map[string]json.RawMessage
-	// streams lets events through unread.
+	// streams makes Do return a streaming response without reading its body.
 	streams bool
 
 	sent, received []byte

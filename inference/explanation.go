@@ -12,7 +12,7 @@ import (
 type serverError struct {
 	Message string `json:"message"`
 	Detail  string `json:"detail"`
-	// Code is a word on most servers, and an HTTP status on OpenRouter.
+	// Code is a string on most servers, and an HTTP status on OpenRouter.
 	Code json.RawMessage `json:"code"`
 	// Metadata is OpenRouter's. Raw is the provider's own answer, as an object or in a string.
 	Metadata struct {
@@ -26,7 +26,7 @@ func errorIn(body []byte) (reported serverError, found bool) {
 	var outer struct {
 		Error json.RawMessage `json:"error"`
 	}
-	// Gemini puts it in a list of one.
+	// Gemini wraps the body in a one-element list.
 	body = bytes.TrimSuffix(bytes.TrimPrefix(bytes.TrimSpace(body), []byte("[")), []byte("]"))
 	if json.Unmarshal(body, &outer) != nil || isAbsent(outer.Error) {
 		return serverError{}, false

@@ -82,7 +82,7 @@ func newClient(t *testing.T, options inference.Options) *inference.Client {
 	return client
 }
 
-// connect starts a server, and gives a client for it whose pauses are too short to matter.
+// connect starts a server, and returns a client for it whose pauses are too short to matter.
 func connect(t *testing.T, handler http.Handler, options inference.Options) *inference.Client {
 	t.Helper()
 	server := httptest.NewServer(handler)

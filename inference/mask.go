@@ -1,11 +1,11 @@
 package inference
 
-// Each chat and embedding passes through here on its way to and from a model. A caller that sends a part of a file
-// masks the whole file first, since half of a key cannot be told from other text. So does one that scores.
+// Each chat and embedding is masked on its way to and from a model. A caller that sends part of a file must mask the
+// full file first, since half of a key cannot be recognised. A caller of Score must also mask its own text.
 
 import "slices"
 
-// MapTexts gives a copy of the messages, in which each content, reasoning and call's arguments have been through change.
+// MapTexts returns a copy of the messages, with change applied to each content, reasoning and tool call's arguments.
 func MapTexts(messages []Message, change func(string) string) []Message {
 	messages = slices.Clone(messages)
 	for i, message := range messages {
@@ -25,7 +25,7 @@ func (c *Client) maskedRequest(request Request) Request {
 	return request
 }
 
-// maskedReply leaves the calls as they are, or a tool would write the mask into a file.
+// maskedReply does not mask tool calls, because a tool would then write the mask into a file.
 func (c *Client) maskedReply(reply Reply) Reply {
 	reply.Content = c.masker.Prompt(reply.Content)
 	reply.Reasoning = c.masker.Prompt(reply.Reasoning)

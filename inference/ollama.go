@@ -1,7 +1,7 @@
 package inference
 
-// Ollama's OpenAI route takes no window, and cuts a long prompt without a word. Its own route can be told both
-// how much to hold and to refuse the rest, so requests go there.
+// Ollama's OpenAI route cannot set the context window, and silently truncates a long prompt. Its native route can set
+// the context window and refuse a prompt that does not fit, so requests go there.
 
 import (
 	"cmp"
@@ -17,16 +17,17 @@ import (
 )
 
 const (
-	// ollamaDefault is the window that Ollama may load a model with if it is told none.
+	// ollamaDefault is the context window that Ollama may load a model with if none is requested.
 	ollamaDefault = 4096
-	// ollamaWanted holds most files with their related code. A larger window takes more memory, so the user asks for it.
+	// ollamaWanted is a context window that fits most files with their related code. A larger one takes more memory, so
+	// the user must ask for it.
 	ollamaWanted = 16384
 )
 
-// ollamaModel is zero for another server.
+// ollamaModel is what Ollama reports about a model. It is the zero value if the server is not Ollama.
 type ollamaModel struct {
 	digest string
-	// window is the one to use. longest is the most that the model can hold, or 0 if only the OpenAI route answers.
+	// window is the context window to use. longest is the model's maximum, or 0 if only the OpenAI route answers.
 	window, longest int
 	canThink        bool
 }
@@ -59,14 +60,14 @@ func (c *Client) discoverOllama(ctx context.Context, name string) ollamaModel {
 		_, model.window = loaded.find(name)
 	}
 	if model.longest > 0 {
-		// A larger window is kept, since to ask for another has Ollama load the model again.
+		// Keep a larger context window that is already loaded, since asking for another size makes Ollama reload the model.
 		model.window = max(model.window, ollamaWanted)
 	}
 	model.window = cmp.Or(model.window, ollamaDefault)
 	return model
 }
 
-// showOllamaModel gives the longest window of a model, and whether it can think.
+// showOllamaModel returns a model's largest context window, and whether it can think.
 func (c *Client) showOllamaModel(ctx context.Context, name string) ollamaModel {
 	var shown struct {
 		Info         map[string]json.RawMessage `json:"model_info"`
@@ -77,7 +78,7 @@ func (c *Client) showOllamaModel(ctx context.Context, name string) ollamaModel {
 		return ollamaModel{}
 	}
 	model := ollamaModel{canThink: slices.Contains(shown.Capabilities, "thinking")}
-	// The key is the architecture's name, a dot and this.
+	// The key is "ARCHITECTURE.context_length".
 	for key, value := range shown.Info {
 		if _, setting, _ := strings.Cut(key, "."); setting == "context_length" && json.Unmarshal(value, &model.longest) == nil {
 			break
@@ -95,7 +96,7 @@ type ollamaRequest struct {
 	// System and Prompt take the place of Messages on /api/generate.
 	System string `json:"system,omitempty"`
 	Prompt string `json:"prompt,omitempty"`
-	// Each of these is true unless it is given.
+	// Ollama defaults each of these to true, so they are always sent.
 	Think    json.RawMessage `json:"think"`
 	Truncate bool            `json:"truncate"`
 	Shift    bool            `json:"shift"`
@@ -122,7 +123,7 @@ type ollamaCall struct {
 	} `json:"function"`
 }
 
-// ollamaChunk is a whole reply, or one line of a streamed one.
+// ollamaChunk is a complete reply, or one line of a streamed one.
 type ollamaChunk struct {
 	Model            string        `json:"model"`
 	Message          ollamaMessage `json:"message"`
@@ -158,9 +159,9 @@ func (d dialect) ollamaRequest(request Request) ollamaRequest {
 	return wire
 }
 
-// askOllama streams the reply to grow, unless that is nil.
-func (c *Client) askOllama(ctx context.Context, request Request, form dialect, grow func(Reply)) (Reply, *Error) {
-	route, wire := form.ollamaRoute(form.ollamaRequest(request))
+// askOllama sends a request to Ollama's native route. If grow is not nil, it streams, and passes grow the reply so far.
+func (c *Client) askOllama(ctx context.Context, request Request, used dialect, grow func(Reply)) (Reply, *Error) {
+	route, wire := used.ollamaRoute(used.ollamaRequest(request))
 	wire.Stream = grow != nil
 	body, err := json.Marshal(wire)
 	if err != nil {
@@ -184,7 +185,7 @@ func (c *Client) askOllama(ctx context.Context, request Request, form dialect, g
 		switch {
 		case errors.Is(err, io.EOF):
 			reply := built.result()
-			c.noteSkippedFormat(wire, form, reply)
+			c.noteSkippedFormat(wire, used, reply)
 			return reply, nil
 		case overflowText.MatchString(next.Error):
 			return Reply{}, c.failure(FaultOverflow, "the prompt does not fit the model's context (%s)", next.Error)

@@ -13,7 +13,7 @@ import (
 	"github.com/orangu/orangu/inference"
 )
 
-// ollama serves the model "m", which can hold this many tokens. It gives the body of the last chat request.
+// ollama serves the model "m", which can hold this many tokens. It returns the body of the last chat request.
 func ollama(t *testing.T, longest int, options inference.Options, chat http.HandlerFunc) (*inference.Client, *string) {
 	t.Helper()
 	var sent string

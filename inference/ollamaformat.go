@@ -5,7 +5,8 @@ package inference
 // the same prompt and applies the format from the first token, which would break a model that thinks regardless.
 // So requests move there only after a reply has shown neither thinking nor its format.
 
-// noteSkippedFormat learns from a reply. The caller still gets that reply, since it may hold a finding.
+// noteSkippedFormat records that Ollama ignored the format in a reply, so that later requests use /api/generate. The
+// caller still gets the reply, since it may contain a finding.
 func (c *Client) noteSkippedFormat(sent ollamaRequest, used dialect, reply Reply) {
 	mayBeAffected := used.ollamaCanThink && !used.effort.thinks() && sent.Format != nil
 	if !mayBeAffected || reply.Reasoning != "" || Validate(sent.Format, []byte(reply.Content)) == nil {
@@ -16,7 +17,7 @@ func (c *Client) noteSkippedFormat(sent ollamaRequest, used dialect, reply Reply
 	c.dialect.ollamaSkipsFormat = true
 }
 
-// ollamaRoute gives the route for a request, and the request as that route takes it.
+// ollamaRoute returns the route for a request, and the request as that route takes it.
 func (d dialect) ollamaRoute(wire ollamaRequest) (string, ollamaRequest) {
 	// /api/generate takes no history and no tools. No request with a schema has either.
 	isOneQuestion := len(wire.Messages) == 2 && wire.Messages[0].Role == System && wire.Messages[1].Role == User

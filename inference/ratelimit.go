@@ -32,11 +32,11 @@ var (
 
 // rateLimit is what an answer with status 429 says of itself.
 type rateLimit struct {
-	// wait is 0 if none is stated.
+	// wait is 0 if the server states no wait.
 	wait time.Duration
-	// daily is set for a quota of a day whose end is not known. Gemini states a wait of seconds even for that.
+	// daily is set for a daily quota whose reset time is unknown. Gemini states a wait of seconds even for a daily quota.
 	daily bool
-	// onAccount is set if it states a wait or names an allowance. Otherwise the server may just be overloaded.
+	// onAccount is set if the response states a wait or names a quota. Otherwise the server may just be overloaded.
 	onAccount bool
 }
 
@@ -59,7 +59,7 @@ func rateLimitOf(exchange *exchange) rateLimit {
 	}
 }
 
-// retryAfter gives 0 if the header asks for no wait.
+// retryAfter returns 0 if the header asks for no wait.
 func retryAfter(header http.Header) time.Duration {
 	return max(parseWait(header.Get("Retry-After")), parseWait(header.Get("Retry-After-Ms")+"ms"))
 }
@@ -103,9 +103,9 @@ func untilReset(header http.Header) time.Duration {
 	return 0
 }
 
-// parseWait reads seconds, a duration such as 6m0s, or the time when the wait ends. It gives 0 for anything else.
+// parseWait reads seconds, a duration such as 6m0s, or the time when the wait ends. It returns 0 for anything else.
 func parseWait(text string) time.Duration {
-	// No wait is as long as these, so such a number is a Unix time.
+	// No real wait is this long, so a larger number is a Unix time.
 	const unixSeconds, unixMilliseconds = 1e8, 1e11
 	var wait time.Duration
 	if number, err := strconv.ParseFloat(text, 64); err == nil {

@@ -9,7 +9,7 @@ import (
 
 const (
 	defaultBackoff = 500 * time.Millisecond
-	// longestPause is a multiple of the first.
+	// longestPause is the longest pause between retries, as a multiple of the first pause.
 	longestPause = 4
 	maxRetries   = 3
 	// maxLoadingRetries gives a model that is loading about a minute.
@@ -17,8 +17,7 @@ const (
 	maxRetryAfter     = time.Minute
 )
 
-// withRetries repeats an attempt while it fails in a way that may pass. Its error is an *Error unless ctx
-// has ended.
+// withRetries repeats an attempt while its failure is transient. Its error is an *Error unless ctx has ended.
 func withRetries[T any](ctx context.Context, firstPause time.Duration, attempt func() (T, *Error)) (T, error) {
 	var history attempts
 	pauses := retry.Pauses{First: firstPause, Longest: longestPause * firstPause}
@@ -43,7 +42,7 @@ type attempts struct {
 	firstServerFault *Error
 }
 
-// after gives retry.Again if the request should be repeated, and otherwise the error to give up with.
+// after returns retry.Again if the request should be repeated, and otherwise the error to give up with.
 func (a *attempts) after(failure *Error) error {
 	if a.firstServerFault == nil && failure.Fault == FaultServer {
 		a.firstServerFault = failure
@@ -61,7 +60,8 @@ func (a *attempts) after(failure *Error) error {
 	if failure.loading || waitTooLong {
 		failure.Lasting = true
 	}
-	// A team may let an outage through its gate, so a server that died on this request must not pass for one.
+	// If the server failed on this request and then became unreachable, report the first failure. Otherwise a crash
+	// caused by the request would look like an outage, which a team may let through its gate.
 	if a.firstServerFault != nil && failure.Fault == FaultUnreachable {
 		a.firstServerFault.Lasting = failure.Lasting
 		return a.firstServerFault

@@ -20,9 +20,9 @@ type Schema struct {
 
 // SchemaOf describes the JSON form of T, so that one type both asks for a reply and reads it.
 //
-// Properties keep the order of their fields, which is the order that a constrained model writes them in: put
-// a reason before the decision that should follow from it. A field is required unless its json tag says
-// omitempty, an embedded struct's fields stand in its place, and no other property is allowed.
+// Properties keep the order of their fields, which is the order that a constrained model writes them in: put a reason
+// before the decision that should follow from it. A field is required unless its json tag says omitempty, an embedded
+// struct's fields are inlined, and no other property is allowed.
 //
 // A jsonschema tag narrows a field with minLength, maxLength, minimum, maximum, minItems, maxItems or a
 // repeated enum. On a slice, the keywords that are not about the list apply to each item:
@@ -60,7 +60,7 @@ func requiresAll(schema *jsonschema.Schema) bool {
 	return true
 }
 
-// Validate holds a JSON text to a schema, which not every server does.
+// Validate checks a JSON text against a schema, which not every server does.
 func Validate(schema json.RawMessage, text []byte) error {
 	value, err := validation.UnmarshalJSON(bytes.NewReader(text))
 	if err != nil {

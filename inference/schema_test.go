@@ -36,7 +36,7 @@ type listOf[Item any] struct {
 	Points   []string `json:"points" jsonschema:"maxLength=2"`
 }
 
-func TestASchemaHoldsAReplyToItsTypeAndTags(t *testing.T) {
+func TestASchemaConstrainsAReplyToItsTypeAndTags(t *testing.T) {
 	schema := inference.SchemaOf[listOf[finding]]("list")
 	if schema.Name != "list" || strings.ContainsAny(string(schema.JSON), "$ \n") {
 		t.Errorf("want a named, compact, inline schema; got %q: %s", schema.Name, schema.JSON)

@@ -13,8 +13,8 @@ const (
 	MaxAlternatives  = 20
 )
 
-// Scoring is what a server that can score says of its model. Scores differ
-// from one form of the weights to the next, so a reader of them needs both.
+// Scoring describes the model of a server that supports /v1/score. Scores differ between quantizations of one model, so
+// interpreting them needs both fields.
 type Scoring struct {
 	Model string `json:"model"`
 	// Form is the weights' quantisation, such as Q4_0.
@@ -33,17 +33,17 @@ type ScoreRequest struct {
 type Continuation struct {
 	Messages []Message `json:"messages"`
 	Text     string    `json:"text"`
-	// Spans say which tokens of Text to score: those that overlap one. They are in order, and do not overlap.
+	// Spans select the tokens of Text to score: each token that overlaps a span. Spans are sorted, and do not overlap.
 	Spans []Span `json:"spans,omitempty"`
-	// Alternatives is how many of the likeliest other tokens to give with each score.
+	// Alternatives is how many of the likeliest other tokens to return with each score.
 	Alternatives int `json:"alternatives,omitempty"`
 	// MaxTokens, when set, lets the model go on from Text with its likeliest tokens.
 	MaxTokens int `json:"max_tokens,omitempty"`
-	// Stop ends that after the token that completes one of these texts.
+	// Stop ends generation after the token that completes one of these texts.
 	Stop []string `json:"stop,omitempty"`
 }
 
-// Span is the bytes of a text from Start up to, and without, End.
+// Span is a range of bytes in a text, from Start up to but not including End.
 type Span struct {
 	Start int `json:"start"`
 	End   int `json:"end"`
@@ -51,7 +51,7 @@ type Span struct {
 
 // ScoreReply is the answer of POST /v1/score.
 type ScoreReply struct {
-	// Results go with the continuations by index.
+	// Results has one entry for each continuation, in order.
 	Results []Scored `json:"results"`
 	// PromptTokens counts the given tokens, of which CachedTokens cost nothing.
 	PromptTokens     int `json:"prompt_tokens"`
@@ -62,10 +62,10 @@ type ScoreReply struct {
 // Scored is what the model makes of one continuation.
 type Scored struct {
 	Tokens []ScoredToken `json:"tokens,omitempty"`
-	// Generated is whole tokens, so it may run a little past a stop text.
-	// Text and Generated together can therefore be continued in turn.
+	// Generated ends at a token boundary, so it may run a little past a stop text. Text plus Generated can therefore be
+	// the Text of a further continuation.
 	Generated string `json:"generated,omitempty"`
-	// LogProb is that of all of Generated.
+	// LogProb is the total log-probability of Generated.
 	LogProb float64 `json:"logprob,omitempty"`
 	Finish  Finish  `json:"finish_reason,omitempty"`
 }
@@ -78,7 +78,7 @@ type ScoredToken struct {
 	Alternatives []Alternative `json:"alternatives,omitempty"`
 }
 
-// Alternative is a token that could have stood in another's place.
+// Alternative is a token that the model might have written instead of the given token.
 type Alternative struct {
 	Text    string  `json:"text"`
 	LogProb float64 `json:"logprob"`
@@ -119,7 +119,7 @@ func (c *Client) attemptScore(ctx context.Context, request ScoreRequest) (ScoreR
 	return reply, nil
 }
 
-// Answers reports whether the reply holds all that the request asked for, and no token outside its texts.
+// Answers reports whether the reply contains all that the request asked for, and no token outside its texts.
 func (r ScoreReply) Answers(request ScoreRequest) bool {
 	if len(r.Results) != len(request.Continuations) {
 		return false

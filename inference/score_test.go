@@ -10,7 +10,7 @@ import (
 	"github.com/orangu/orangu/inference"
 )
 
-func TestOnlyAWholeScoreIsAReply(t *testing.T) {
+func TestOnlyACompleteScoreIsAReply(t *testing.T) {
 	request := inference.ScoreRequest{Continuations: []inference.Continuation{
 		{Text: "abcd", Spans: []inference.Span{{Start: 1, End: 3}}, MaxTokens: 1},
 	}}

@@ -25,9 +25,9 @@ type service struct {
 	headers   map[string]string
 	// fields go into every chat request.
 	fields map[string]json.RawMessage
-	// hosted is set for a service that refuses a prompt which it cannot hold, and has no routes of a local server.
+	// hosted is set for a service that refuses a prompt that is too long, and lacks local servers' routes such as /props.
 	hosted bool
-	// thinks is set where most models think unasked, and that counts against the cap on a reply.
+	// thinks is set if most of the service's models think by default, and that counts against the reply's token limit.
 	thinks bool
 }
 
@@ -42,7 +42,7 @@ var services = []service{
 		routes:  "/openai/v1", keyHeader: "api-key", hosted: true,
 	},
 	{
-		// Its list of models is not among the routes that it has in OpenAI's form.
+		// Anthropic's list of models is not an OpenAI-compatible route, so it needs Anthropic's own headers.
 		address:   regexp.MustCompile(`^api\.anthropic\.com/`),
 		keyHeader: "x-api-key", headers: map[string]string{"anthropic-version": "2023-06-01"}, hosted: true,
 	},
@@ -51,7 +51,7 @@ var services = []service{
 		routes:  "/v1beta/openai", hosted: true, thinks: true,
 	},
 	{
-		// It cuts the middle out of a long prompt for some models, unless it is told not to.
+		// For some models, OpenRouter cuts the middle out of a long prompt unless "transforms" is empty.
 		address: regexp.MustCompile(`^openrouter\.ai/`),
 		routes:  "/api/v1", fields: map[string]json.RawMessage{"transforms": json.RawMessage("[]")}, hosted: true,
 	},
@@ -66,10 +66,10 @@ var (
 	reasoningModel = regexp.MustCompile(`^(openai/)?(o[1-9]|gpt-[5-9])\b`)
 )
 
-// versionParameter is the one part of a query that an endpoint may have. Any other could be a key.
+// versionParameter is the only query parameter that an endpoint may have. Any other could be an API key.
 const versionParameter = "api-version"
 
-// location is an endpoint as it has been understood.
+// location is a parsed endpoint.
 type location struct {
 	service
 	// api is the address of the OpenAI routes, and version the api-version that each request names, if any.
@@ -117,14 +117,14 @@ func serviceAt(address *url.URL) service {
 	return service{}
 }
 
-// APIBase gives the address of an endpoint's OpenAI routes. For most servers,
-// that adds /v1 unless the path already holds a version.
+// APIBase returns the address of an endpoint's OpenAI routes. For most servers, that adds /v1 unless the path already
+// holds a version.
 func APIBase(endpoint string) (string, error) {
 	at, err := locate(endpoint)
 	return at.api, err
 }
 
-// addressing is a transport that gives each request what its service wants.
+// addressing is a transport that adds to each request the headers and query that its service needs.
 type addressing struct {
 	next http.RoundTripper
 	at   location

@@ -110,7 +110,7 @@ func TestAnAzureDeploymentNamesItsModelAndNeedsItsVersion(t *testing.T) {
 	}
 }
 
-func TestLocalServersTellTheirWindowInTheirOwnWays(t *testing.T) {
+func TestLocalServersTellTheirContextWindowInTheirOwnWays(t *testing.T) {
 	const models = `{"data":[{"id":"a"},{"id":"b/c"}]}`
 	router := http.NewServeMux()
 	router.Handle("/v1/models", ok(models))

@@ -14,7 +14,7 @@ import (
 
 const (
 	maxToolCalls = 64
-	// maxStreamBytes is larger than a whole response's limit, since each token comes in an envelope of its own.
+	// maxStreamBytes exceeds maxResponseBytes, since each streamed token is wrapped in its own JSON event.
 	maxStreamBytes = 4 * maxResponseBytes
 )
 
@@ -22,7 +22,7 @@ var errUnreadableEvent = errors.New("an unreadable event")
 
 var leadingThought = regexp.MustCompile(`(?s)\A\s*<think(?:ing)?>(.*?)(?:</think(?:ing)?>\s*(.*))?\z`)
 
-// part is a whole message or a piece of one. go-openai's own lacks "reasoning".
+// part is a complete message or a streamed piece of one. go-openai's own type lacks "reasoning".
 type part struct {
 	Content            content
 	Reasoning, Refusal string
@@ -31,7 +31,7 @@ type part struct {
 	ToolCalls          []signedCall      `json:"tool_calls"`
 }
 
-// content is a text, which some servers give as a list of parts. Parts of thinking are no part of it.
+// content is a message's text, which some servers send as a list of parts. Parts that contain thinking are dropped.
 type content string
 
 func (c *content) UnmarshalJSON(data []byte) error {
@@ -56,26 +56,26 @@ type chunk struct {
 	Error *json.RawMessage
 }
 
-// Stream is Complete for a conversation. It passes the reply so far to grow,
-// with any thinking apart from the answer. A reply that breaks off has no Finish.
-// Only the whole reply is masked, so what grow gets is for a screen and not for keeping.
+// Stream is like Complete, but passes grow the reply so far, with any thinking separated from the answer. A reply that
+// breaks off has no Finish. Only the final reply is masked, so what grow receives may be displayed but must not be
+// stored.
 func (c *Client) Stream(ctx context.Context, request Request, grow func(Reply)) (Reply, error) {
 	request = c.maskedRequest(request)
-	reply, err := c.persist(ctx, func(form dialect) (Reply, *Error) { return c.attemptStream(ctx, request, form, grow) })
+	reply, err := c.persist(ctx, func(used dialect) (Reply, *Error) { return c.attemptStream(ctx, request, used, grow) })
 	return c.maskedReply(reply), err
 }
 
-func (c *Client) attemptStream(ctx context.Context, request Request, form dialect, grow func(Reply)) (Reply, *Error) {
+func (c *Client) attemptStream(ctx context.Context, request Request, used dialect, grow func(Reply)) (Reply, *Error) {
 	ctx, cancel := c.bounded(ctx)
 	defer cancel()
-	if form.ollamaWindow > 0 {
-		return c.askOllama(ctx, request, form, grow)
+	if used.ollamaWindow > 0 {
+		return c.askOllama(ctx, request, used, grow)
 	}
-	wire := form.request(request)
-	if !form.noStreamUsage {
+	wire := used.request(request)
+	if !used.noStreamUsage {
 		wire.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
-	exchange := &exchange{client: c.http, extra: form.extraFields(request, c.service), streams: true}
+	exchange := &exchange{client: c.http, extra: used.extraFields(request, c.service), streams: true}
 	stream, err := c.openAI(exchange).CreateChatCompletionStream(ctx, wire)
 	if err != nil {
 		return Reply{}, c.classify(exchange, err)
@@ -91,7 +91,7 @@ func (c *Client) attemptStream(ctx context.Context, request Request, form dialec
 		return built.result(), nil
 	}
 	if err := built.read(stream, grow); err != nil {
-		// This is not repeated, since part of the reply may have been shown.
+		// This is not retried, since part of the reply may have been shown.
 		return Reply{}, c.failure(FaultServer, "%s broke off its answer (%s)", c.Endpoint(), c.quoted(err.Error()))
 	}
 	return built.result(), nil
@@ -128,7 +128,7 @@ func (b *builder) read(stream *openai.ChatCompletionStream, grow func(Reply)) er
 	}
 }
 
-// eventError explains an event that the reply cannot take.
+// eventError returns the error for an event that add has rejected.
 func eventError(data []byte) error {
 	if _, reported := errorIn(data); reported {
 		return errors.New(explanation(data))
@@ -136,7 +136,7 @@ func eventError(data []byte) error {
 	return errUnreadableEvent
 }
 
-// add reports whether data is a chunk that the reply can take.
+// add adds a chunk to the reply. It returns false if data is invalid, reports an error or makes too many tool calls.
 func (b *builder) add(data []byte) bool {
 	var next chunk
 	if json.Unmarshal(data, &next) != nil || next.Error != nil {
@@ -195,7 +195,7 @@ func (b *builder) continuedCall(piece openai.ToolCall) (at int, continues bool) 
 	return at, !isAnother
 }
 
-// result moves a thought that opens the content, as some servers leave it there, into the reasoning.
+// result returns the reply so far. A leading <think> block, which some servers leave in the content, is moved to Reasoning.
 func (b *builder) result() Reply {
 	reply := b.reply
 	reply.Content, reply.Reasoning = b.content.String(), b.reasoning.String()

@@ -48,7 +48,7 @@ func (c *Client) Survey(ctx context.Context) []Capability {
 		chat = capability(chat.API, chat.Route, failure, "Ok")
 		embeddings = capability(embeddings.API, embeddings.Route, c.tryEmbedding(ctx), "Ok")
 	case c.service.unversioned && modelsFailure != nil && modelsFailure.status == http.StatusNotFound:
-		// These have no list of models, so only a request can show that the address and the key are right.
+		// These services have no list of models, so only a chat request can show that the address and the key are right.
 		_, failure := c.attempt(ctx, hello, c.currentDialect())
 		chat = capability(chat.API, chat.Route, failure, "Ok")
 	case modelsFailure != nil && modelsFailure.status == 0:

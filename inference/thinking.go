@@ -1,7 +1,7 @@
 package inference
 
-// A reasoning model thinks before it answers. That takes room under the cap on its reply, and some services
-// want proof of it back with the results of its tool calls.
+// A reasoning model thinks before it answers. The thinking counts against the reply's token limit, and some services
+// require its signature to be sent back with the results of tool calls.
 
 import (
 	"cmp"
@@ -27,13 +27,13 @@ func (e Effort) thinks() bool { return e != "" && e != NoEffort }
 // cap that a review asks for, it stays within the 16,384 that many models allow.
 const thinkingTokens = 8192
 
-// replyCap gives the cap to send, for a request that wants this many tokens of answer.
+// replyCap returns the cap to send, for a request that wants this many tokens of answer.
 func (d dialect) replyCap(answerTokens int) int {
 	switch {
 	case answerTokens == 0 || !d.thinks:
 		return answerTokens
 	case d.window > 0:
-		// Some servers refuse a prompt that does not fit beside the whole cap.
+		// Some servers refuse a request if the prompt plus the cap exceeds the context window.
 		return answerTokens + min(thinkingTokens, d.window/4)
 	default:
 		return answerTokens + thinkingTokens
@@ -50,8 +50,8 @@ func (c *Client) noteThinking(reply Reply) {
 	c.dialect.thinks = true
 }
 
-// reasoningOf gives the reasoning_content to send with a message. DeepSeek wants it on each of the assistant's, so
-// a blank stands in where there is none, as in a conversation that another model began.
+// reasoningOf returns the reasoning_content to send with a message. DeepSeek requires it on every assistant message, so
+// a space is sent if there is none, as in a conversation that another model began.
 func (d dialect) reasoningOf(message Message) string {
 	if !d.wantsReasoning || message.Role != Assistant {
 		return ""
@@ -65,7 +65,7 @@ type signedCall struct {
 	Signature json.RawMessage `json:"extra_content,omitempty"`
 }
 
-// signedMessage is a message with what OpenRouter adds to it. go-openai's has room for neither.
+// signedMessage is a message with the fields that OpenRouter and Gemini add, which go-openai's type lacks.
 type signedMessage struct {
 	Role      Role            `json:"role"`
 	Content   string          `json:"content"`
@@ -117,7 +117,7 @@ func signatureOf(thoughts []json.RawMessage) string {
 	return string(encoded(thoughts))
 }
 
-// encoded is for values that always have a JSON form.
+// encoded marshals a value for which marshalling cannot fail.
 func encoded[T any](value T) json.RawMessage {
 	text, _ := json.Marshal(value)
 	return text

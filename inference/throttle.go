@@ -15,7 +15,7 @@ const (
 	// maxPauses is how many pauses in a row may bring no answer. With the default backoff they take at least
 	// a minute and a half, which outlasts a per-minute limit that states no wait.
 	maxPauses = 8
-	// maxPausesWhileOpen applies while another request is with the server, since the limit may be on requests at once.
+	// maxPausesWhileOpen replaces maxPauses while another request is in flight, since the limit may be on concurrency.
 	maxPausesWhileOpen = 32
 	// maxDoublings takes the default backoff to 32 seconds.
 	maxDoublings = 6
@@ -23,7 +23,8 @@ const (
 	longestWait = 5 * time.Minute
 
 	longestSpacing = 10 * time.Second
-	// fewestPerPause keeps a limit that strikes before many answers from making the pace too slow.
+	// fewestPerPause is the fewest requests per pause that startRound paces for. Without it, a rate limit that comes
+	// after few answers would make the pace too slow.
 	fewestPerPause = 8
 )
 
@@ -40,8 +41,8 @@ type throttle struct {
 	// spacing is the time between the starts of two requests, which pace enforces. Each answer shortens it.
 	spacing time.Duration
 	pace    *rate.Limiter
-	// open counts the requests that are with the server, answers those since the last pause,
-	// and pauses those since the last answer.
+	// open counts the requests in flight, answers counts the answers since the last pause, and pauses counts the pauses
+	// since the last answer.
 	open, answers, pauses int
 	// usedModel is set once a request has run the model, and so has used some of the account's allowance.
 	usedModel bool
@@ -53,8 +54,8 @@ func newThrottle(firstPause time.Duration, warn func(string)) *throttle {
 	return &throttle{firstPause: firstPause, warn: warn, pace: rate.NewLimiter(rate.Inf, 1)}
 }
 
-// throttled makes an attempt in its turn, and repeats it for as long as a rate limit is worth waiting for.
-// A rate limit that it gives is final.
+// throttled makes an attempt when its turn comes, and repeats it for as long as a rate limit is worth waiting for. If
+// it returns a rate-limit error, it has given up, and the caller should not retry.
 func throttled[T any](ctx context.Context, t *throttle, attempt func() (T, *Error)) (T, *Error) {
 	earlier := t.lastGivenUp()
 	for {
@@ -93,8 +94,9 @@ func (t *throttle) lastGivenUp() *Error {
 	return t.gaveUp
 }
 
-// awaitTurn gives the round in which a request starts. It fails if ctx ends, or if the waiting has been given up
-// since earlier. A request that comes after that starts afresh, as the agent's next turn should.
+// awaitTurn waits until a request may start, and returns the current round. It fails if ctx ends, or if the throttle
+// has given up since the request arrived; earlier is the value of t.gaveUp at that time. A request that arrives later
+// starts afresh, as the agent's next turn should.
 func (t *throttle) awaitTurn(ctx context.Context, earlier *Error) (round int, _ *Error) {
 	for {
 		round, delay, failure := t.takeTurn(earlier)
@@ -109,7 +111,7 @@ func (t *throttle) awaitTurn(ctx context.Context, earlier *Error) (round int, _ 
 	}
 }
 
-// takeTurn counts a request as open, unless it gives a delay or a failure.
+// takeTurn counts a request as in flight, unless it returns a delay or a failure.
 func (t *throttle) takeTurn(earlier *Error) (round int, delay time.Duration, _ *Error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -144,7 +146,8 @@ func (t *throttle) finished(answered bool) {
 	t.pace.SetLimit(rate.Every(t.spacing))
 }
 
-// limited pauses or gives up, for a request that started in this round. It gives what to tell the user, if anything.
+// limited handles a rate limit met by a request that started in the given round: it pauses or gives up. It returns a
+// notice for the user, or "".
 func (t *throttle) limited(ctx context.Context, round int, failure *Error) (notice string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -165,7 +168,7 @@ func (t *throttle) limited(ctx context.Context, round int, failure *Error) (noti
 	case limit.onAccount || t.usedModel || t.open > 0:
 		t.giveUp(failure, FaultOverLimit, "waiting has not helped")
 	default:
-		// Only here is there no sign that the requests themselves have brought the limit about.
+		// Only in this case is there no sign that our own requests caused the rate limit.
 		t.giveUp(failure, FaultRateLimited, "waiting has not helped")
 	}
 	return ""
@@ -177,7 +180,8 @@ func isTooLong(ctx context.Context, wait time.Duration) bool {
 	return wait > longestWait && !fitsTimeLimit
 }
 
-// startRound pauses, and slows the pace to the answers that the limit let through. The caller holds the lock.
+// startRound pauses all requests, and slows their pace to match the number of answers that came before the limit. The
+// caller holds the lock.
 func (t *throttle) startRound(stated time.Duration) (wait time.Duration) {
 	wait = max(stated, t.firstPause<<min(t.pauses, maxDoublings))
 	t.pauseFor(wait)

@@ -42,7 +42,7 @@ func (p *perMinute) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusTooManyRequests)
 }
 
-// askTogether has each of several goroutines make some requests in turn, and gives all their errors.
+// askTogether has each of several goroutines make some requests in turn, and returns all their errors.
 func askTogether(ctx context.Context, client *inference.Client, goroutines, each int) []error {
 	errs := make([]error, goroutines*each)
 	var group sync.WaitGroup

@@ -18,7 +18,7 @@ import (
 // A block needs this many lines of code and tokens, and with its blank lines and comments this many lines.
 const blockCodeLines, blockTokens, blockLines = 5, 40, 8
 
-// run is some of a file's lines of code, by their indexes.
+// run is a range of a file's lines of code. Start and end index the lists in file.Code.
 type run struct {
 	file       *graph.File
 	start, end int
@@ -28,7 +28,7 @@ func (r run) firstLine() int { return int(r.file.Code.Numbers[r.start]) }
 func (r run) lastLine() int  { return int(r.file.Code.Numbers[r.end-1]) }
 func (r run) lines() int     { return r.lastLine() - r.firstLine() + 1 }
 
-// public is named after the innermost symbol that holds all of the run, if there is one.
+// public returns the run's location, named after the innermost symbol that contains the entire run, if any.
 func (r run) public() Function {
 	place := Function{Path: r.file.Path, StartLine: r.firstLine(), EndLine: r.lastLine()}
 	for _, symbol := range slices.Backward(r.file.Symbols) {
@@ -43,16 +43,16 @@ func (r run) public() Function {
 // origin is where a window was first seen.
 type origin struct{ file, start int32 }
 
-// sightings holds the origins of the windows so far.
-type sightings struct {
+// seenWindows records where each window so far was first seen.
+type seenWindows struct {
 	worthKeeping sieve
 	first        map[uint64]origin
 }
 
-// sieve is a set of hashes that may hold more than was added, and takes a bit for each.
+// sieve is a Bloom filter with one bit for each hash: it may report a hash that was never added, but misses none.
 type sieve []uint64
 
-func newSieve(hashes int) sieve { return make(sieve, hashes/4+1) } // 16 bits for each keep it mostly empty
+func newSieve(hashes int) sieve { return make(sieve, hashes/4+1) } // 16 bits per hash keep the filter mostly empty
 
 func (s sieve) place(hash uint64) (word *uint64, bit uint64) {
 	// The high bits of a hash are the well-mixed ones.
@@ -64,13 +64,13 @@ func (s sieve) add(hash uint64) {
 	*word |= bit
 }
 
-func (s sieve) mayHold(hash uint64) bool {
+func (s sieve) mayContain(hash uint64) bool {
 	word, bit := s.place(hash)
 	return *word&bit != 0
 }
 
-// worthKeeping gives the windows that occur twice or, on a branch, in a file that it changes. Most do neither,
-// and to remember those would take most of the time and the memory.
+// worthKeeping returns the set of windows that occur twice or, on a branch, that occur in a changed file. Most windows
+// do neither, and remembering them would take most of the time and memory.
 func (s Search) worthKeeping(files []*graph.File) sieve {
 	if s.Branch != nil {
 		files = slices.DeleteFunc(slices.Clone(files), func(file *graph.File) bool { return len(s.touched(file)) == 0 })
@@ -82,7 +82,7 @@ func (s Search) worthKeeping(files []*graph.File) sieve {
 	once, twice := newSieve(lines), newSieve(lines)
 	for _, file := range files {
 		for _, hash := range windows(file) {
-			if once.mayHold(hash) {
+			if once.mayContain(hash) {
 				twice.add(hash)
 			}
 			once.add(hash)
@@ -94,14 +94,14 @@ func (s Search) worthKeeping(files []*graph.File) sieve {
 	return twice
 }
 
-// blocks gives a group for each run that has copies.
+// blocks returns a group for each run that has copies.
 func (s Search) blocks(ctx context.Context) (groups []Group) {
 	files := slices.DeleteFunc(slices.Clone(s.Index.Files), func(file *graph.File) bool {
 		return len(file.Code.Hashes) == 0 || s.isGenerated(file) || s.leavesOut(file)
 	})
-	// What a branch has changed comes last, so that it is reported against each thing that it copies.
+	// Changed files come last, so that their code is reported as the copy and the older code as the original.
 	slices.SortStableFunc(files, func(a, b *graph.File) int { return min(len(s.touched(a)), 1) - min(len(s.touched(b)), 1) })
-	seen, groupOf := sightings{worthKeeping: s.worthKeeping(files), first: map[uint64]origin{}}, map[run]int{}
+	seen, groupOf := seenWindows{worthKeeping: s.worthKeeping(files), first: map[uint64]origin{}}, map[run]int{}
 	for number := range files {
 		if ctx.Err() != nil {
 			return nil
@@ -134,12 +134,13 @@ func (s Search) touched(file *graph.File) []int {
 
 func (s Search) touches(r run) bool { return anyWithin(s.touched(r.file), r.firstLine(), r.lastLine()) }
 
-// copiesIn yields each run of one file that has been seen before, after that earlier one. It adds the file's windows to seen.
-func copiesIn(files []*graph.File, number int32, seen sightings) iter.Seq2[run, run] {
+// copiesIn yields each run of one file that repeats earlier code, as the pair (earlier run, this file's run). It adds
+// the file's windows to seen.
+func copiesIn(files []*graph.File, number int32, seen seenWindows) iter.Seq2[run, run] {
 	return func(yield func(original, other run) bool) {
 		file, reported := files[number], 0
 		for start, hash := range windows(file) {
-			if !seen.worthKeeping.mayHold(hash) {
+			if !seen.worthKeeping.mayContain(hash) {
 				continue
 			}
 			first, isKnown := seen.first[hash]
@@ -161,7 +162,7 @@ func copiesIn(files []*graph.File, number int32, seen sightings) iter.Seq2[run, 
 	}
 }
 
-// extend ends two runs where they differ, or where the first would reach the second.
+// extend lengthens two runs until their lines differ or, within one file, until a would overlap b.
 func extend(a, b run) (original, other run) {
 	ours, theirs := a.file.Code.Hashes, b.file.Code.Hashes
 	if a.file == b.file {
@@ -178,12 +179,12 @@ func extend(a, b run) (original, other run) {
 // windows yields the index of each line that a window starts at, with the window's hash.
 func windows(file *graph.File) iter.Seq2[int, uint64] {
 	const prime = 0x9E3779B97F4A7C15
-	// A line means something else in another language.
+	// The hash includes the language family, since the same line means something else in another language.
 	code, family := file.Code, uint64(crc32.ChecksumIEEE([]byte(file.Language().Family)))
 	return func(yield func(int, uint64) bool) {
 		for start := range code.Hashes {
 			hash, end, tokens := family, start, 0
-			// Each line has a token, so a window has no more lines than it needs tokens.
+			// Each line has at least one token, so this loop runs at most blockTokens times.
 			for ; end < len(code.Hashes) && (end-start < blockCodeLines || tokens < blockTokens); end++ {
 				hash = (hash + uint64(code.Hashes[end])) * prime
 				tokens += int(code.Tokens[end])

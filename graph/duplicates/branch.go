@@ -9,7 +9,7 @@ import (
 
 // Branch is what a branch changes.
 type Branch struct {
-	// Base names what it is compared with.
+	// Base names the revision that the branch is compared with.
 	Base string
 	// Touched holds, by path, the sorted lines that were added or that follow a removal.
 	Touched map[string][]int
@@ -17,7 +17,7 @@ type Branch struct {
 	Before []*graph.File
 }
 
-// functions lists those of the index, and on a branch says what became of each.
+// functions lists the index's functions. On a branch, it also marks the changed ones and finds their former versions.
 func (s Search) functions() []*function {
 	functions := s.functionsOf(s.Index.Files)
 	if s.Branch == nil {
@@ -32,7 +32,7 @@ func (s Search) functions() []*function {
 			unplaced = append(unplaced, f)
 		}
 	}
-	// Each former function is claimed once, so that of a moved one and a copy of it, one is new.
+	// Each former function is matched at most once. So if a function is both moved and copied, one of the two is new.
 	former := s.functionsOf(s.Branch.Before)
 	sameName := func(a, b *function) bool { return a.symbol.FullName() == b.symbol.FullName() }
 	for _, same := range []func(now, was *function) bool{
@@ -65,7 +65,7 @@ func anyWithin(lines []int, first, last int) bool {
 	return next < len(lines) && lines[next] <= last
 }
 
-// isNew reports whether two functions that are copies were not so before the branch.
+// isNew reports whether the branch turned a and b into copies of each other.
 func (s Search) isNew(a, b *function) bool {
 	// The callbacks of tests are mostly alike on purpose.
 	isTestCase := func(f *function) bool { return f.index == unnamed && testpath.IsTest(f.file.Path) }
@@ -75,6 +75,6 @@ func (s Search) isNew(a, b *function) bool {
 	if a.former == nil || b.former == nil {
 		return true
 	}
-	// Judged by shape alone, so that a small edit to an old near-copy is not blamed for it.
+	// Compare only the former shapes, so that a small edit to an old near-copy does not count as a new copy.
 	return dice(a.former.Pairs, b.former.Pairs) < s.Threshold-slack
 }

@@ -1,9 +1,9 @@
 // Package duplicates finds functions, and blocks of lines, that are copies of each other.
 //
-// A [Search] compares the shapes in a graph's index, and finds those that reach a threshold (join.go). With a
-// [Branch], only what that changes is compared with the project. [Search.Pairs] yields every similar pair, and
-// [Search.Report] gathers the copies into groups, those that would save most first. Only that looks at functions with
-// no name, and at blocks (blocks.go). outline.go writes either out.
+// A [Search] compares the shapes in a graph's index, and finds those that reach a threshold (join.go). With a [Branch],
+// only the changed code is compared with the project. [Search.Pairs] yields every similar pair, and [Search.Report]
+// gathers the copies into groups, those that would save most first. Only Report looks at functions with no name, and at
+// blocks (blocks.go). outline.go writes the pairs or the report.
 package duplicates
 
 import (
@@ -51,15 +51,15 @@ func (f Function) Location() string { return fmt.Sprintf("%s:%d-%d", f.Path, f.S
 
 func (f Function) lines() int { return f.EndLine - f.StartLine + 1 }
 
-// function is one that is large enough to compare.
+// function is a function that is large enough to compare.
 type function struct {
 	file   *graph.File
 	symbol *parse.Symbol
-	// index is the symbol's in its file, or unnamed.
+	// index is the position in file.Symbols, or the constant unnamed.
 	index    int
 	language *parse.Language
 	*parse.Shape
-	// changed is set if the branch touches it, and former to what it was before, if anything.
+	// changed is set if the branch touches the function. former is its version before the branch, or nil if it is new.
 	changed bool
 	former  *function
 }
@@ -86,7 +86,7 @@ func (f *function) encloses(other *function) bool {
 	return at == f.index
 }
 
-// pairable reports whether two functions may be a pair.
+// pairable reports whether two functions can be compared: they are in one language, and neither encloses the other.
 func pairable(a, b *function) bool {
 	return a.language == b.language && !a.encloses(b) && !b.encloses(a)
 }
@@ -120,10 +120,10 @@ const (
 	tinyLines, tinyNodes = 5, 30
 	// A function with no branch or loop is a wrapper up to this size.
 	wrapperNodes = 60
-	// Functions are copies if they share this much of their names and literals,
-	// the more so the nearer their shape is to the threshold,
+	// Functions are copies if they share enough of their names and literals. The share needed is wordsAtThreshold when
+	// their shapes barely reach the threshold, and falls towards sharedWords as the shapes get more similar.
 	sharedWords, wordsAtThreshold = 0.65, 0.9
-	// or, as after a thorough renaming, if they are this large and this close in shape.
+	// Functions with at least this size and similarity of shape are copies even if every name was changed.
 	renamedNodes, renamedSimilarity = 45, 0.97
 )
 
@@ -143,14 +143,14 @@ func (f *function) tiny() bool {
 	return f.lines() < tinyLines || f.Nodes < tinyNodes || !f.Decides && f.Nodes < wrapperNodes
 }
 
-// Likeness is how alike two functions are, each from 0 to 1.
+// Likeness measures how alike two functions are. Both measures range from 0 to 1.
 type Likeness struct {
 	Similarity float64 `json:"similarity"`
-	// Overlap is that of their names and literals, their own locals aside.
+	// Overlap measures how many names and literals the functions share, not counting their local variables.
 	Overlap float64 `json:"overlap"`
 }
 
-// copies reports whether two listable functions are copies to a person's eye.
+// copies reports whether a person would consider two functions to be copies, and how alike they are.
 func copies(a, b *function, threshold float64) (Likeness, bool) {
 	if !pairable(a, b) || !sizesAllow(a.Nodes-1, b.Nodes-1, threshold) {
 		return Likeness{}, false

@@ -133,7 +133,7 @@ func TestACrowdOfNearCopiesIsOneGroup(t *testing.T) {
 	}
 }
 
-// BenchmarkNearCopies gives the time at ten times the size, as a multiple. Linear growth is 10.
+// BenchmarkNearCopies returns the time at ten times the size, as a multiple. Linear growth is 10.
 func BenchmarkNearCopies(b *testing.B) {
 	seconds := func(count int) float64 {
 		search := nearCopies(count)

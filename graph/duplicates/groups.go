@@ -17,10 +17,10 @@ type Report struct {
 	Changed   int    `json:"changed_functions,omitempty"`
 	Files     int    `json:"files"`
 	Functions int    `json:"functions"`
-	// Generated and Tiny count the functions that no group may hold.
+	// Generated and Tiny count the functions that are excluded from groups for those reasons.
 	Generated int `json:"generated_functions"`
 	Tiny      int `json:"tiny_functions"`
-	// GeneratedFiles counts the generated or vendored files, of which no group holds a function or a block.
+	// GeneratedFiles counts the generated or vendored files. Their functions and blocks are excluded from groups.
 	GeneratedFiles int             `json:"generated_files"`
 	Omitted        []graph.Omitted `json:"omitted"`
 	Groups         []Group         `json:"groups"`
@@ -35,7 +35,7 @@ const (
 	Blocks    Kind = "block"
 )
 
-// Group is a function or a block, and its copies, each of which is like it.
+// Group is a representative function or block, with the copies that resemble it.
 type Group struct {
 	Kind           Kind     `json:"kind"`
 	Representative Function `json:"representative"`
@@ -52,7 +52,7 @@ type Copy struct {
 	New bool `json:"new,omitempty"`
 
 	saves float64
-	// standsAlone keeps it listed even within a larger copy.
+	// standsAlone keeps the copy listed even if it is nested in a larger copy.
 	standsAlone bool
 }
 
@@ -98,12 +98,12 @@ func (s Search) Report(ctx context.Context) (*Report, error) {
 	return report, ctx.Err()
 }
 
-// saving is the part of the shorter function that the two have in common.
+// saving estimates the lines that unifying a and b would save: the shared part of the shorter function.
 func saving(a, b *function, like Likeness) float64 {
 	return float64(min(a.lines(), b.lines())) * like.Similarity * like.Overlap
 }
 
-// group takes the candidates that are copies of the representative.
+// group collects the candidates that are copies of the representative and not yet in another group.
 func (s Search) group(representative *function, candidates []*function, taken map[*function]bool) (Group, bool) {
 	group := Group{Kind: Functions, Representative: representative.public()}
 	for _, f := range candidates {
@@ -120,7 +120,7 @@ func (s Search) group(representative *function, candidates []*function, taken ma
 	return group, len(group.Copies) > 0
 }
 
-// aroundChanged gives each changed function its copies, the wholly new functions first.
+// aroundChanged makes a group of each changed function and its copies, starting with the newly added functions.
 func (s Search) aroundChanged(ctx context.Context, listed []*function) (groups []Group) {
 	taken := map[*function]bool{}
 	for _, isNew := range []bool{true, false} {
@@ -135,12 +135,12 @@ func (s Search) aroundChanged(ctx context.Context, listed []*function) (groups [
 	return groups
 }
 
-// crowd is how many neighbours of one function are looked for. Among hundreds of
-// near-copies each is like all the others, and to list those pairs takes quadratic time.
-const crowd = 24
+// maxNeighbours limits how many similar functions are searched for, per function. Among hundreds of near-copies each
+// resembles all the others, and listing every pair takes quadratic time.
+const maxNeighbours = 24
 
-// aroundBest makes representatives of the functions that would save most. Each
-// copy is like its representative, so no chain joins unlike functions.
+// aroundBest builds groups around the functions that would save most. Each copy must resemble the representative
+// itself, so a chain of small differences cannot join unlike functions.
 func (s Search) aroundBest(ctx context.Context, listed []*function) (groups []Group) {
 	classes := collapse(listed, func(f *function) []uint32 { return slices.Concat(f.Pairs, f.Words) })
 	neighbours := s.neighbours(ctx, classes)
@@ -170,13 +170,15 @@ func (s Search) aroundBest(ctx context.Context, listed []*function) (groups []Gr
 	return groups
 }
 
-// neighbours gives, for each class, those that are like it. In a crowd it gives only some.
+// neighbours returns, for each class of identical functions, the classes that resemble it. The list may be incomplete
+// for a class with more than maxNeighbours.
 func (s Search) neighbours(ctx context.Context, classes [][]*function) [][]int32 {
 	wordsOf := func(f *function) multiset { return setOf(f.Words) }
-	// Each of the two ways of being a copy has a filter far sharper than the plain threshold.
+	// Functions are copies through shared words or through nearly identical shapes. Searching for each case separately
+	// rules out far more pairs than searching at s.Threshold would.
 	matches := slices.Concat(
-		joinClasses(ctx, classes, wordsOf, sharedWords, crowd, s.alike),
-		joinClasses(ctx, classes, shapeOf, max(renamedSimilarity, s.Threshold), crowd, s.alike))
+		joinClasses(ctx, classes, wordsOf, sharedWords, maxNeighbours, s.alike),
+		joinClasses(ctx, classes, shapeOf, max(renamedSimilarity, s.Threshold), maxNeighbours, s.alike))
 	neighbours := make([][]int32, len(classes))
 	for _, m := range matches {
 		neighbours[m.a] = append(neighbours[m.a], m.b)
@@ -194,7 +196,8 @@ func (s Search) alike(a, b *function) bool {
 	return ok
 }
 
-// within gives the classes that are like one, in order. It finds those that a crowd hid through the ones that it did not.
+// within returns the sorted classes that resemble class. To recover those that maxNeighbours cut off, it also tries the
+// neighbours of each neighbour whose list is full.
 func (s Search) within(class int32, classes [][]*function, neighbours [][]int32) []int32 {
 	found := slices.Clone(neighbours[class])
 	tried := map[int32]bool{class: true}
@@ -202,7 +205,7 @@ func (s Search) within(class int32, classes [][]*function, neighbours [][]int32)
 		tried[other] = true
 	}
 	for i := 0; i < len(found); i++ {
-		if len(neighbours[found[i]]) < crowd {
+		if len(neighbours[found[i]]) < maxNeighbours {
 			continue
 		}
 		for _, next := range neighbours[found[i]] {

@@ -22,7 +22,7 @@ func searchOf(files map[string]string) duplicates.Search {
 	return duplicates.Search{Index: index, Threshold: duplicates.DefaultThreshold}
 }
 
-// groupsOf gives a line for each group.
+// groupsOf returns a line for each group.
 func groupsOf(t *testing.T, search duplicates.Search) string {
 	t.Helper()
 	report, err := search.Report(t.Context())

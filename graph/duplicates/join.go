@@ -14,7 +14,7 @@ import (
 // slack keeps a similarity that equals the threshold from being lost to rounding.
 const slack = 1e-9
 
-// multiset holds each distinct element and its count in turn, sorted by element.
+// multiset is a flat list of (element, count) pairs, sorted by element.
 type multiset []uint32
 
 func (m multiset) size() (size int) {
@@ -59,7 +59,7 @@ func dice(a, b multiset) float64 {
 	return 2 * float64(shared) / float64(max(total, 1))
 }
 
-// overlap is that coefficient for two sorted sets.
+// overlap is the Sørensen–Dice coefficient of two sorted sets.
 func overlap(a, b []uint32) float64 {
 	shared, total := 0, len(a)+len(b)
 	for len(a) > 0 && len(b) > 0 {
@@ -75,7 +75,7 @@ func overlap(a, b []uint32) float64 {
 	return 2 * float64(shared) / float64(max(total, 1))
 }
 
-// sizesAllow reports whether sets of these sizes can be that similar.
+// sizesAllow reports whether sets of sizes a and b could reach the threshold of similarity.
 func sizesAllow(a, b int, threshold float64) bool {
 	return 2*float64(min(a, b))/float64(a+b) >= threshold-slack
 }
@@ -90,11 +90,11 @@ type match struct {
 type occurrence struct {
 	element uint32
 	nth     int
-	// holders counts the sets that have it.
+	// holders counts the sets that contain this occurrence.
 	holders int32
 }
 
-// rarity ranks the occurrences in some sets, the rarest first. For each element it has the rank of each copy.
+// rarity ranks the occurrences in sets, the rarest first. rankOf[element][n] is the rank of the element's nth copy.
 func rarity(sets []multiset) (rankOf map[uint32][]int32, ranks int) {
 	holders := map[uint32][]int32{}
 	for _, set := range sets {
@@ -117,7 +117,7 @@ func rarity(sets []multiset) (rankOf map[uint32][]int32, ranks int) {
 			order = append(order, occurrence{element, nth, count})
 		}
 	}
-	// The ranks decide which matches a set is given first, so ties must not fall as the map has them.
+	// The ranks decide which matches are found first, so ties must not depend on map iteration order.
 	slices.SortFunc(order, func(a, b occurrence) int {
 		return cmp.Or(cmp.Compare(a.holders, b.holders), cmp.Compare(a.element, b.element), cmp.Compare(a.nth, b.nth))
 	})
@@ -127,7 +127,8 @@ func rarity(sets []multiset) (rankOf map[uint32][]int32, ranks int) {
 	return rankOf, len(order)
 }
 
-// prefixes gives the ranks of each set's rarest occurrences: so many that two sets that reach the threshold must share one.
+// prefixes returns the ranks of each set's rarest occurrences. It keeps just enough that any two sets which reach the
+// threshold must have one in common.
 func prefixes(sets []multiset, threshold float64) (ranked [][]int32, ranks int) {
 	rankOf, ranks := rarity(sets)
 	ranked = make([][]int32, len(sets))
@@ -144,8 +145,8 @@ func prefixes(sets []multiset, threshold float64) (ranked [][]int32, ranks int) 
 	return ranked, ranks
 }
 
-// join finds exactly the pairs of sets that reach the threshold and that keep accepts, in no order.
-// The size and prefix filters lose none. But once a set has most matches with smaller ones, it is given no more.
+// join returns, unordered, the pairs of sets that reach the threshold and that keep accepts. The size and prefix
+// filters lose no pair. The parameter most limits each set's matches with smaller sets.
 func join(ctx context.Context, sets []multiset, threshold float64, most int, keep func(match) bool) []match {
 	sizes, bySize := make([]int, len(sets)), make([]int32, len(sets))
 	for i, set := range sets {
@@ -153,7 +154,8 @@ func join(ctx context.Context, sets []multiset, threshold float64, most int, kee
 	}
 	slices.SortFunc(bySize, func(a, b int32) int { return cmp.Compare(sizes[a], sizes[b]) })
 	ranked, ranks := prefixes(sets, threshold)
-	// Each list holds places in bySize. A set is only ever found by a larger one, so a shorter prefix serves here.
+	// holders maps a rank to the positions in bySize of the sets that have it. A set is only ever looked up by a larger
+	// set, so indexing a shorter prefix is enough.
 	holders := make([][]int32, ranks)
 	for place, set := range bySize {
 		indexed := sizes[set] - int(math.Ceil(threshold*float64(sizes[set])-1e-6)) + 1
@@ -186,7 +188,7 @@ func join(ctx context.Context, sets []multiset, threshold float64, most int, kee
 	})
 }
 
-// inParallel gives each processor a worker, and each number below count to one of them.
+// inParallel starts one worker per processor, and shares the numbers from 0 to count-1 among the workers.
 func inParallel(ctx context.Context, count int, newWorker func() func(int, []match) []match) []match {
 	var (
 		next    atomic.Int64

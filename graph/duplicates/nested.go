@@ -8,7 +8,7 @@ type member struct {
 	group int
 }
 
-// listing holds the members of the groups so far: for each file, those that hold each line.
+// listing indexes the members of the groups so far: listing[path][line] lists the members that contain that line.
 type listing map[string][][]*member
 
 func (l listing) add(m *member) {
@@ -20,7 +20,7 @@ func (l listing) add(m *member) {
 	l[m.Path] = lines
 }
 
-// around gives the members that hold all of a place.
+// around returns the members that fully contain place.
 func (l listing) around(place Function) []*member {
 	lines := l[place.Path]
 	if place.StartLine >= len(lines) {
@@ -44,7 +44,7 @@ func (l listing) together(a, b Function) bool {
 // withoutNested drops the callbacks and blocks that are alike only as parts of two functions that are listed together.
 // It also counts what each group saves.
 func withoutNested(functions, blocks []Group) []Group {
-	// The larger come first, so that a part is looked at after its whole.
+	// Larger functions come first, so that a nested function is considered after the function that contains it.
 	slices.SortStableFunc(functions, func(a, b Group) int { return b.Representative.lines() - a.Representative.lines() })
 	listed, kept := listing{}, []Group{}
 	for number, group := range slices.Concat(functions, blocks) {

@@ -22,7 +22,7 @@ import (
 // There can be millions of pairs, so they are written in large pieces.
 const pairBufferBytes = 1 << 16
 
-// wholePercent rounds down, so that only the identical are 100. The small term keeps 0.29 from becoming 28.
+// wholePercent rounds down, so that only identical code scores 100. Adding 1e-9 keeps 0.29 from becoming 28.
 func wholePercent(share float64) int { return int(share*100 + 1e-9) }
 
 // Percent writes a similarity, rounded down, such as "97%".
@@ -47,7 +47,7 @@ func (r *Report) facts() []string {
 	return facts
 }
 
-// allFacts is for a document, whose reader cannot ask which files were left out.
+// allFacts adds the omitted files to facts, since the reader of a document cannot ask for them.
 func (r *Report) allFacts() []string {
 	if len(r.Omitted) == 0 {
 		return r.facts()
@@ -87,7 +87,7 @@ func (r *Report) first(limit int) []Group {
 	return r.Groups[:min(len(r.Groups), limit)]
 }
 
-// WriteText lists the first groups, or with a limit of 0 all.
+// WriteText lists the first limit groups, or all of them if limit is 0.
 func (r *Report) WriteText(w io.Writer, limit int, colour tty.Colour) error {
 	shown := r.first(limit)
 	out := bufio.NewWriter(w)
@@ -129,7 +129,7 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	return out.Flush()
 }
 
-// Issues gives an issue at each group's representative. It blocks if the branch added one of the copies.
+// Issues returns an issue at each group's representative. The issue blocks if the branch added one of the copies.
 func (r *Report) Issues() []issue.Issue {
 	var issues []issue.Issue
 	turns := map[string]int{}
@@ -139,7 +139,7 @@ func (r *Report) Issues() []issue.Issue {
 			others = append(others, group.nameOf(other.Function)+" at "+other.Location())
 		}
 		first, second := group.Representative, group.Copies[0]
-		// Blocks and callbacks share their names, so each later one of a name is told apart by its turn.
+		// Blocks and callbacks can share a name, so a repeated identity gets a counter to keep its fingerprint unique.
 		identity := []string{first.Path, group.nameOf(first), second.Path, group.nameOf(second.Function)}
 		key := strings.Join(identity, "\x00")
 		turns[key]++

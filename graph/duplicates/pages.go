@@ -14,15 +14,16 @@ import (
 // The first groups of each kind are shown with the start of their code.
 const groupsWithCode, linesOfCode = 50, 24
 
-// Project is what pages take from outside the report. Either may be nil.
+// Project supplies what [Report.Pages] needs beyond the report. Either field may be nil.
 type Project struct {
-	// Link gives the web address of some lines of a file, or "".
+	// Link returns the web address of some lines of a file, or "".
 	Link func(path string, first, last int) string
-	// Text gives a file's content, with its secrets masked.
+	// Text returns a file's content, with its secrets masked.
 	Text func(path string) string
 }
 
-// Pages has the groups that would save most, or with a limit of 0 all: the functions, and then the blocks.
+// Pages returns a document of the limit groups that would save most, or of all groups if limit is 0. Copied functions
+// come first, then copied blocks.
 func (r *Report) Pages(stamp document.Stamp, project Project, limit int) *document.Document {
 	about := stamp.Facts()
 	about.Add("Threshold", Percent(r.Threshold))
@@ -76,7 +77,7 @@ func (g Group) table(project Project) []document.Block {
 	return []document.Block{document.Heading{Text: head, Minor: true}, table}
 }
 
-// code shows nothing of a file that has become too short since it was compared.
+// code returns the function's first lines, or nil if the file has since become too short to contain them.
 func (f Function) code(text string) []document.Block {
 	lines := document.Verbatim(text).Lines
 	if f.EndLine > len(lines) {

@@ -12,7 +12,7 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 )
 
-// Search is one look for duplicates.
+// Search configures one search for duplicates.
 type Search struct {
 	Index     *graph.Index
 	Threshold float64
@@ -49,7 +49,7 @@ func collapse(functions []*function, key func(*function) []uint32) (classes [][]
 	return classes
 }
 
-// joinClasses joins within each language, by what set gives of a class's first function.
+// joinClasses runs join within each language. Each class is represented by set applied to its first function.
 func joinClasses(
 	ctx context.Context, classes [][]*function, set func(*function) multiset,
 	threshold float64, most int, keep func(a, b *function) bool,
@@ -126,7 +126,7 @@ func (s Search) pair(a, b *function, similarity float64) (Pair, bool) {
 	return Pair{similarity, a.public(), b.public()}, true
 }
 
-// scanChanged compares the few changed shapes with all, which is quicker than to index all.
+// scanChanged compares the few changed shapes with every shape, which is quicker than indexing them all.
 func (s Search) scanChanged(ctx context.Context, classes [][]*function) []match {
 	changed := make([]bool, len(classes))
 	for i, class := range classes {

@@ -9,10 +9,10 @@ import (
 	"github.com/orangu/orangu/graph/flow/ir"
 )
 
-// maxKey bounds the name of some data. Past it, a part is known by the key of what holds it.
+// maxKey limits the length of a taint's key. Beyond it, a field or element reuses the key of its container.
 const maxKey = 200
 
-// member gives a field of a value, or the entry of a literal key.
+// member returns a field of a value, or the entry of a literal key.
 func (a *analysis) member(n *ir.Node, of value, name string) value {
 	if known, isKnown := of.lookUp(name); isKnown {
 		return known
@@ -37,7 +37,7 @@ func (a *analysis) member(n *ir.Node, of value, name string) value {
 	return a.asSource(n, part)
 }
 
-// asNamed notes what the name of a field says about the data in it.
+// asNamed marks a field's taints with what its name implies: already escaped, part of an address, or plain text.
 func (a *analysis) asNamed(part value, r *route) value {
 	if len(part.taints) == 0 {
 		return part
@@ -48,14 +48,14 @@ func (a *analysis) asNamed(part value, r *route) value {
 		t.isAddressPart, t.isPlainText = t.isDerived && isAddressPart, isPlainText
 	})
 	if slices.ContainsFunc(part.taints, func(t taint) bool { return t.isAddressPart }) {
-		// Even whether there is a host tells where an address leads.
+		// Even testing whether a URL has a host counts as checking where the URL leads.
 		checks := checksOf(part, addressWeaknesses)
 		part.ifTrue, part.ifFalse = checks, checks
 	}
 	return part
 }
 
-// unkeyed gives what a container may hold besides the entries whose keys are known.
+// unkeyed merges the entries of a container that have no known key.
 func unkeyed(of value) value {
 	var rest value
 	for _, v := range inOrder(of.entries) {
@@ -67,15 +67,15 @@ func unkeyed(of value) value {
 // enumValues are the ways to get at the value of an enum, or of a type that wraps one value.
 var enumValues = []string{"value", "name()", "0"}
 
-// partOf gives some part of a value of which the parts are not known. The name is "" for any part.
+// partOf returns a field or element of a value whose entries are unknown. An empty name means any part.
 func partOf(n *ir.Node, of value, name string) value {
 	part := of.plain().mapped(func(t *taint) {
 		t.before = ""
 		switch {
-		case t.form == body && (n.Op != ir.Index || len(n.Items) > 0): // a loop over a body still meets all its fields
-			t.form = text
-		case t.form == object && !slices.Contains(enumValues, name):
-			t.form = field
+		case t.kind == body && (n.Op != ir.Index || len(n.Items) > 0): // iterating over a body still yields all its fields
+			t.kind = text
+		case t.kind == object && !slices.Contains(enumValues, name):
+			t.kind = field
 		}
 		if t.isDerived || len(t.key) > maxKey {
 			return
@@ -95,7 +95,7 @@ func partOf(n *ir.Node, of value, name string) value {
 	return part
 }
 
-// isIdentifierName reports whether a field is a record's key, which a database has given it.
+// isIdentifierName reports whether a field is named like a database-assigned key, such as id or user_id.
 func isIdentifierName(name string) bool {
 	for _, suffix := range []string{"_id", "Id", "ID"} {
 		if strings.HasSuffix(name, suffix) {
@@ -105,8 +105,8 @@ func isIdentifierName(name string) bool {
 	return name == "id" || name == "pk"
 }
 
-// element gives the part of a value under a key. The key's own data does not flow into it,
-// which is why a look-up in a constant table is safe. Whether it finds anything also checks the key.
+// element returns the value of of[key]. The key's taints do not flow into the result, which is why a look-up in a
+// constant table is safe. Testing whether the look-up found anything counts as a check of the key.
 func (a *analysis) element(n *ir.Node, of, key value) value {
 	if key.isLiteral() && key.text != "" {
 		return a.member(n, of, key.text)
@@ -174,14 +174,14 @@ func (a *analysis) destructure(n, pattern *ir.Node, v value) {
 	}
 }
 
-// bindPart assigns to a field or an element. The facts know that as a call of "field=".
+// bindPart assigns to a field or an element. For matching sinks, a.b = c counts as a call of "a.b=".
 func (a *analysis) bindPart(n, holder *ir.Node, key string, v value) {
 	whole := a.eval(holder)
 	a.reachSinks(n, whole.route.then(key+"="), whole, []entry{{value: v}})
 	a.update(holder, whole.with(entry{key, v}))
 }
 
-// update stores a value that has been changed in place, where the node is a variable or a field of one.
+// update stores a value that was changed in place, if holder is a variable or a variable's field.
 func (a *analysis) update(holder *ir.Node, changed value) {
 	switch {
 	case holder.Op == ir.Name:

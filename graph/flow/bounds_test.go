@@ -67,7 +67,7 @@ func TestWorkPastTheBoundIsAnError(t *testing.T) {
 	}
 }
 
-// BenchmarkGrowth gives, for each shape, the time at ten times the size over the time at the size.
+// BenchmarkGrowth returns, for each shape, the time at ten times the size over the time at the size.
 func BenchmarkGrowth(b *testing.B) {
 	const size, goal = 2000, 15
 	language := parse.LanguageOf(".js")

@@ -2,11 +2,12 @@ package flow
 
 import "github.com/orangu/orangu/graph/flow/ir"
 
-// arm is one way through a branch, with what is known on entering it.
+// arm is one path through a branch, with the checks that are known to have passed on entering it.
 type arm struct {
 	given []check
 	body  []*ir.Node
-	// hasNoData is set for the way past a loop over nothing, where all that the loop checks holds too.
+	// hasNoData marks the path that skips a loop over an empty collection. There is no data to check on that path, so it
+	// inherits the checks made by the loop's body.
 	hasNoData bool
 }
 
@@ -60,7 +61,7 @@ func (a *analysis) evalSwitch(n *ir.Node) value {
 	return a.branch(arms)
 }
 
-// evalLogic runs the second operand of "and" or "or" only on what the first has found.
+// evalLogic evaluates "and" or "or". The second operand runs under the checks that the first has established.
 func (a *analysis) evalLogic(n *ir.Node) value {
 	first := a.eval(n.Items[0])
 	toSecond, past := first.ifTrue, first.ifFalse
@@ -75,7 +76,7 @@ func (a *analysis) evalLogic(n *ir.Node) value {
 	return result
 }
 
-// branch runs each arm from the same state, and goes on with what any of those that did not leave may have done.
+// branch runs each arm from the same state, and then merges the states of the arms that did not return or throw.
 func (a *analysis) branch(arms []arm) value {
 	s := a.scope
 	hadEnded := s.hasEnded
@@ -106,7 +107,7 @@ func (a *analysis) branch(arms []arm) value {
 	s.hasEnded = hadEnded || len(outcomes) == 0
 	a.mergeVariables(names, outcomes, tested)
 	if len(outcomes) == len(arms) && len(arms) > 0 {
-		// A test after which the code goes on either way has refused nothing.
+		// If every arm continues past the branch, the condition rejected no data, so it does not count as a check.
 		for _, given := range arms[0].given {
 			delete(outcomes[0].checked, given.key)
 		}
@@ -115,8 +116,8 @@ func (a *analysis) branch(arms []arm) value {
 	return result
 }
 
-// mergeVariables sets each variable that some arm has changed. One that holds no data may be a flag or a list of
-// errors, so a later test of it counts as the tests of this branch.
+// mergeVariables merges each variable that some arm has changed. A variable without outside data may be a flag or a
+// list of errors, so testing it later counts as making this branch's checks.
 func (a *analysis) mergeVariables(names []string, outcomes []outcome, tested []check) {
 	merged := map[string]value{}
 	for _, o := range outcomes {
@@ -140,7 +141,7 @@ func (a *analysis) mergeVariables(names []string, outcomes []outcome, tested []c
 	}
 }
 
-// orUnchanged adds a variable's old value, as each arm that did not set it has left it.
+// orUnchanged merges in a variable's old value for each arm that did not assign it, with that arm's checks applied.
 func (a *analysis) orUnchanged(merged value, name string, old value, outcomes []outcome) value {
 	for _, o := range outcomes {
 		if _, isSet := o.values[name]; isSet || !a.spend(1) {
@@ -148,7 +149,7 @@ func (a *analysis) orUnchanged(merged value, name string, old value, outcomes []
 		}
 		merged = either(merged, old.vettedBy(o.checked))
 		if !isAnyChecked(old, o.checked) {
-			break // no other arm can leave it worse
+			break // the fully unchecked value is already merged in
 		}
 	}
 	return merged

@@ -1,6 +1,6 @@
 package flow
 
-// This file knows the calls that build strings and containers.
+// This file models the calls that build strings and containers.
 
 import (
 	"regexp"
@@ -40,7 +40,7 @@ func (a *analysis) appended(c call) value {
 	return result
 }
 
-// collected makes a container of the arguments. A first one that is a container is extended.
+// collected makes a container of the arguments. If the first argument is a container, the others are added to it.
 func collected(c call) value {
 	if len(c.arguments) > 0 && c.arguments[0].isContainer {
 		result := c.arguments[0].value
@@ -67,7 +67,8 @@ func joined(c call) value {
 	return result
 }
 
-// placeholder matches those of printf, and those in braces. It captures a name or a place, and printf's verb.
+// placeholder matches printf placeholders such as %s and brace placeholders such as {name}. It captures the argument's
+// name or position, and printf's verb.
 var placeholder = regexp.MustCompile(`%%|%(?:\((\w+)\)|[<{](\w+)[>}]|\[(\d+)\]|(\d+)\$)?[-+#0-9.]*[lhz]*([a-zA-Z])|\{\{|\{(\w*)[^{}\s]*\}`)
 
 // numericVerbs print only digits, whatever they are given.
@@ -103,7 +104,7 @@ func (a *analysis) formatted(c call) value {
 
 func (a *analysis) fillTemplate(at *ir.Node, template string, arguments []entry) value {
 	var result value
-	template, _, _ = strings.Cut(template, gap) // past it, nobody can tell which argument goes where
+	template, _, _ = strings.Cut(template, elided) // part of the text is lost here, so later placeholders cannot be numbered
 	values, next, done := inOrder(arguments), 0, 0
 	for _, match := range placeholder.FindAllStringSubmatchIndex(template, -1) {
 		group := func(i int) string { return template[max(match[2*i], 0):max(match[2*i+1], 0)] }
@@ -135,7 +136,7 @@ func (a *analysis) fillTemplate(at *ir.Node, template string, arguments []entry)
 	return concatenated(at, result, literal(template[done:]))
 }
 
-// named gives the argument of a name, or else the variable, which Rust's format! takes.
+// named returns the named argument. Failing that, in a Rust macro such as format!, it returns the variable of that name.
 func (a *analysis) named(at *ir.Node, name string, arguments []entry) value {
 	if argument, isPassed := (value{entries: arguments}).lookUp(name); isPassed {
 		return argument

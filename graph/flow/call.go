@@ -7,19 +7,19 @@ import (
 	"github.com/orangu/orangu/graph/flow/ir"
 )
 
-// call is one whose receiver and arguments have been evaluated.
+// call is a call whose receiver and arguments have been evaluated.
 type call struct {
 	node *ir.Node
 	// route names what is called. The receiver is the zero value for a plain function.
 	route     *route
 	receiver  value
 	arguments []entry
-	// lambdas may be what any lambda among the arguments returns.
+	// lambdas merges the return values of the lambdas among the arguments.
 	lambdas    value
 	hasLambdas bool
 }
 
-// operands gives the receiver, if it is data and not a module or a class, and then the arguments.
+// operands returns the receiver, if it is data and not a module or a class, and then the arguments.
 func (c call) operands() []value {
 	var all []value
 	if len(c.receiver.taints) > 0 || c.receiver.isContainer || c.receiver.text != hole && c.receiver.text != "" {
@@ -51,7 +51,7 @@ func (a *analysis) evalCall(n *ir.Node) value {
 		c.receiver = a.eval(called.Of)
 		c.route = c.receiver.route.then(called.Text)
 		if c.receiver.route == nil {
-			c.route.parent = &route{} // so that it is not taken for a plain function
+			c.route.parent = &route{} // so that a method is not mistaken for a plain function
 		}
 		method, isKnown := c.receiver.lookUp(called.Text)
 		if !isKnown {
@@ -80,7 +80,7 @@ func (a *analysis) evalCall(n *ir.Node) value {
 		result := a.callOwn(n, own, c.arguments)
 		a.validate(c)
 		if a.facts.Cleans.match(c.route) {
-			return constant(nil) // its name says that it escapes, and how it does is hard to see
+			return constant(nil) // trust a name that says it escapes; the body is hard to verify
 		}
 		return result
 	}
@@ -97,7 +97,7 @@ var plainContentType = regexp.MustCompile(`(?i)^(content-type: *)?(text/(plain|c
 
 func isPlainContentType(e entry) bool { return !e.isContainer && plainContentType.MatchString(e.text) }
 
-// evalArguments runs lambdas last, where they are passed.
+// evalArguments evaluates a call's arguments. A lambda is run on the spot, and its result merged into c.lambdas.
 func (a *analysis) evalArguments(c *call) {
 	inCondition := a.inCondition
 	a.inCondition = false
@@ -116,7 +116,7 @@ func (a *analysis) evalArguments(c *call) {
 	a.inCondition = inCondition
 }
 
-// elementFor gives what a call passes to its lambda, or nil if that is not known.
+// elementFor returns what a call passes to its lambda, or nil if that is not known.
 func (a *analysis) elementFor(c call) *value {
 	if !a.facts.Iterates.match(c.route) {
 		return nil
@@ -125,7 +125,8 @@ func (a *analysis) elementFor(c call) *value {
 	return &element
 }
 
-// validate notes the checks of a call that throws or aborts on bad data, and ends the path at one that never returns.
+// validate records the checks made by a call that throws or aborts on bad data. If the call never returns, it ends the
+// current path.
 func (a *analysis) validate(c call) {
 	if a.facts.Exits.match(c.route) {
 		a.scope.hasEnded = true
@@ -147,7 +148,7 @@ func (a *analysis) validate(c call) {
 	}
 }
 
-// assumeRules checks the fields of the request that have a strict rule, or one that is an object.
+// assumeRules marks a request field as checked if its validation rule is strict, or is an object instead of a string.
 func (a *analysis) assumeRules(rules value) {
 	for _, rule := range rules.entries {
 		if !rule.isLiteral() || a.facts.Constraint.MatchString(rule.text) {
@@ -156,7 +157,7 @@ func (a *analysis) assumeRules(rules value) {
 	}
 }
 
-// asSourceCall gives a client's data for a call such as request.getParameter("q").
+// asSourceCall returns a client's data for a call such as request.getParameter("q").
 func (a *analysis) asSourceCall(c call, result value) value {
 	source := a.asSource(c.node, value{route: c.route})
 	switch name := c.argument(0); {
@@ -164,7 +165,7 @@ func (a *analysis) asSourceCall(c call, result value) value {
 		return a.asSource(c.node, value{route: c.route.then(name.text)}) // a source only for that argument
 	case len(source.taints) == 0:
 		return result
-	case len(c.arguments) == 0, source.taints[0].form == body:
+	case len(c.arguments) == 0, source.taints[0].kind == body:
 		return source
 	case name.isLiteral():
 		return a.member(c.node, source, name.text)

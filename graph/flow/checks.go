@@ -8,16 +8,16 @@ import (
 	"strings"
 )
 
-// check says that the data under a key, and all parts of it, are safe from some weaknesses.
+// check records that the data under a key, including its fields and elements, is safe from some weaknesses.
 type check struct {
 	key  string
 	safe weaknessSet
 }
 
-// anyField starts the key of a check that holds for a field of that name, by whichever way it is read.
+// anyField prefixes the key of a check that applies to every field of a given name, however the field is accessed.
 const anyField = "*."
 
-// checksOf gives the checks that clear all the data in a value.
+// checksOf returns the checks that clear all the data in a value.
 func checksOf(v value, safe weaknessSet) []check {
 	var checks []check
 	for _, t := range v.taints {
@@ -38,13 +38,13 @@ func together(x, y []check) []check {
 	return all[:min(len(all), maxChecks)]
 }
 
-// condition is a truth value that has checked something, whichever way it turns out.
+// condition returns a boolean value that establishes checks whether it is true or false.
 func condition(checks []check) value { return value{text: hole, ifTrue: checks, ifFalse: checks} }
 
-// verdict gives a harmless value that stands for the same checks as another, as len(errors) does for errors.
+// verdict returns an untainted value that carries v's checks. For example, testing len(errors) is like testing errors.
 func (v value) verdict() value { return condition(together(v.ifTrue, v.ifFalse)) }
 
-// assume notes that checks hold from here on.
+// assume records that checks apply from here on.
 func (s *scope) assume(checks []check) {
 	for _, c := range checks {
 		s.checkLog = append(s.checkLog, check{key: c.key, safe: s.checked[c.key]})
@@ -52,7 +52,7 @@ func (s *scope) assume(checks []check) {
 	}
 }
 
-// forget takes back what was assumed since the log had a length, and gives it.
+// forget undoes the checks recorded since checkLog had the given length, and returns them.
 func (s *scope) forget(length int) map[string]weaknessSet {
 	assumed := map[string]weaknessSet{}
 	for _, old := range slices.Backward(s.checkLog[length:]) {
@@ -63,7 +63,7 @@ func (s *scope) forget(length int) map[string]weaknessSet {
 	return assumed
 }
 
-// clearedBy gives the weaknesses that some checks rule out for a key or for anything that it is a part of.
+// clearedBy returns the weaknesses that checked rules out for key. A check of a.b also covers a.b.c.
 func clearedBy(checked map[string]weaknessSet, key string) weaknessSet {
 	if len(checked) == 0 {
 		return 0
@@ -95,7 +95,7 @@ func asMap(checks []check) map[string]weaknessSet {
 	return checked
 }
 
-// asFlag has a "true" that is returned after some checks stand for them.
+// asFlag attaches the checks passed so far to a returned "true", so that a caller who tests the result gains them.
 func (v value) asFlag(checked map[string]weaknessSet) value {
 	if v.text != "true" || len(checked) > maxChecks {
 		return v
@@ -108,7 +108,7 @@ func (v value) asFlag(checked map[string]weaknessSet) value {
 	return v
 }
 
-// vetted marks in a value what has been checked on the way here.
+// vetted returns v with its taints marked safe according to the checks on the current path.
 func (a *analysis) vetted(v value) value {
 	for s := a.scope; s != nil && s.function == a.scope.function && a.spend(1); s = s.parent {
 		v = v.vettedBy(s.checked)
@@ -129,7 +129,8 @@ func equality(x, y value) value {
 	return inherited
 }
 
-// membership checks data that is looked for in a collection, or in which a mark such as ".." is looked for.
+// membership evaluates "element in collection". It counts as a check of a tainted element, or of a tainted text that is
+// searched for a dangerous string such as "..".
 func membership(element, collection value) value {
 	switch {
 	case len(element.taints) > 0:

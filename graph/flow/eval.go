@@ -8,7 +8,7 @@ import (
 	"github.com/orangu/orangu/graph/flow/ir"
 )
 
-// eval runs a node in the abstract, and gives its value.
+// eval interprets a node abstractly, and returns its value.
 func (a *analysis) eval(n *ir.Node) value {
 	if !a.spend(1) {
 		return value{}
@@ -76,7 +76,7 @@ func (a *analysis) evalStatement(n *ir.Node) value {
 	return value{}
 }
 
-// evalAll gives the value of the last node.
+// evalAll returns the value of the last node.
 func (a *analysis) evalAll(nodes []*ir.Node) value {
 	var last value
 	for _, n := range nodes {
@@ -132,7 +132,7 @@ func (a *analysis) evalList(n *ir.Node) value {
 	return made
 }
 
-// spreadInto adds the elements of one value to a container. All that a client has sent stays just that.
+// spreadInto adds the elements of from to a container. If from is a full request body, the result still counts as one.
 func spreadInto(into, from value) value {
 	if !from.isContainer {
 		into = into.with(entry{value: from})
@@ -141,7 +141,7 @@ func spreadInto(into, from value) value {
 		into = into.with(e)
 	}
 	for _, t := range from.taints {
-		if t.form == body {
+		if t.kind == body {
 			into.taints = append([]taint{t}, into.taints[:min(len(into.taints), maxTaints-1)]...)
 		}
 	}
@@ -180,7 +180,7 @@ func startsWithCapital(name string) bool {
 	return unicode.IsUpper(first)
 }
 
-// asSource turns a value into a client's data, if the facts know its route for that.
+// asSource marks a value as request data if the facts list its route as a source.
 func (a *analysis) asSource(n *ir.Node, v value) value {
 	isBody := a.facts.Bodies.match(v.route)
 	if !isBody && !a.facts.Sources.match(v.route) || v.has(Request) || a.facts.Trusted.match(v.route) {
@@ -189,7 +189,7 @@ func (a *analysis) asSource(n *ir.Node, v value) value {
 	source := tainted(Request, n, keyOf(v.route), v.route)
 	source.taints[0].mayBeValid = a.scope.isBehindValidator
 	if isBody {
-		source.taints[0].form = body
+		source.taints[0].kind = body
 	}
 	return source
 }

@@ -31,13 +31,14 @@ type Facts struct {
 	// LastResultIsStatus is set where the last of several results is an error or "ok".
 	LastResultIsStatus bool `yaml:"last_result_is_status"`
 
-	// Sources are the values and calls that give a client's data. Bodies are those that give all its fields at once.
+	// Sources are the values and calls that yield a client's data. Bodies are those that yield all its fields at once.
 	Sources Patterns `yaml:"sources"`
 	Bodies  Patterns `yaml:"bodies"`
-	// Trusted are excepted from both.
+	// Trusted lists exceptions to Sources and Bodies.
 	Trusted Patterns `yaml:"trusted"`
 	// Handlers are the annotations, and HandlerNames the names, of functions whose parameters come from the request.
-	// Mappings are the calls that make a handler of a lambda. Injected names the annotations and types that are excepted.
+	// Mappings are the calls that make a handler of a lambda. Injected names the annotations and types of the parameters
+	// that the framework supplies instead.
 	Handlers     Patterns `yaml:"handlers"`
 	HandlerNames Patterns `yaml:"handler_names"`
 	Mappings     Patterns `yaml:"mappings"`
@@ -45,50 +46,51 @@ type Facts struct {
 	// BoundParameters are the annotations, and BoundTypes the types, of any parameter that comes from the request.
 	BoundParameters Patterns `yaml:"bound_parameters"`
 	BoundTypes      Patterns `yaml:"bound_types"`
-	// BodyTypes are those of such a parameter that takes whatever fields are sent.
+	// BodyTypes are the types of a bound parameter that accepts whatever fields the client sends.
 	BodyTypes Patterns `yaml:"body_types"`
 	// Constraint matches the declaration of a parameter or a field that can only take harmless values.
 	Constraint Expression `yaml:"constraint"`
 	// Fills are the calls that decode into their last argument.
 	Fills Patterns `yaml:"fills"`
 
-	// CleanTypes cannot hold harmful text, and TextTypes can. WrapperTypes hold whatever their arguments do.
+	// CleanTypes cannot contain harmful text, and TextTypes can. WrapperTypes are as safe as their type arguments.
 	CleanTypes   Patterns `yaml:"clean_types"`
 	TextTypes    Patterns `yaml:"text_types"`
 	WrapperTypes Patterns `yaml:"wrapper_types"`
 
-	// Cleans are the calls, and CleanFields the fields, that give a harmless value. Escapes serve against some weaknesses.
+	// Cleans are the calls, and CleanFields the fields, whose value is harmless. Escapes protect against some weaknesses only.
 	CleanFields Patterns   `yaml:"clean_fields"`
 	Cleans      Patterns   `yaml:"cleans"`
 	Escapes     []*Escapes `yaml:"escapes"`
-	// Tests give a truth value that checks their operands. Searches are those that look for a text in another.
-	// In a condition any unknown call counts as a test, but for those that are Trivial: they say nothing of
-	// the text, or let quotes and other marks through.
+	// Tests return a boolean that checks their operands. Searches are the tests that look for one text in another. In a
+	// condition, any unknown call counts as a test unless it is Trivial. Trivial calls say nothing about the text, or let
+	// quotes and other special characters through.
 	Tests    Patterns `yaml:"tests"`
 	Searches Patterns `yaml:"searches"`
 	Trivial  Patterns `yaml:"trivial"`
-	// AddressChecks are the tests, and the parts that are compared, which tell only where a path or an address leads.
+	// AddressChecks are the tests and compared fields that establish only where a path or URL leads, such as its host.
 	AddressChecks Patterns `yaml:"address_checks"`
 	// Validates return only if their arguments are good, and Exits never return.
 	Validates Patterns `yaml:"validates"`
 	Exits     Patterns `yaml:"exits"`
 	// Validators are the names of middleware, decorators and callbacks that check a request before its handler runs.
-	// Callbacks are the calls in a class that set such a thing up. FieldValidators annotate a class's own.
+	// Callbacks are the calls in a class that register a validator. FieldValidators are the annotations that mark a
+	// method as a validator of its class's fields.
 	Validators Expression `yaml:"validators"`
-	// OtherValidators are excepted, since they check who is asking or only document the handler.
+	// OtherValidators are exceptions to Validators: they authenticate the client or only document the handler.
 	OtherValidators Expression `yaml:"other_validators"`
 	Callbacks       Patterns   `yaml:"callbacks"`
 	FieldValidators Patterns   `yaml:"field_validators"`
 	// RuleSets validate the request by a map from its fields to their rules. Constraint matches a rule that suffices.
 	RuleSets Patterns `yaml:"rule_sets"`
 
-	// Passes give back the data of their operands in another shape, and Decodes with its fields kept apart.
-	// Replaces do too, unless they remove quotes or the like. Getters give a part of a parameter.
+	// Passes return their operands' data transformed, and Decodes return it with its fields kept apart. Replaces are like
+	// Passes, unless they remove quotes or the like. Getters return a part of a parameter.
 	Passes   Patterns `yaml:"passes"`
 	Decodes  Patterns `yaml:"decodes"`
 	Replaces Patterns `yaml:"replaces"`
 	Getters  Patterns `yaml:"getters"`
-	// PlainTexts are the fields that hold plain text by their names.
+	// PlainTexts are the fields whose names imply plain text.
 	PlainTexts Patterns `yaml:"plain_texts"`
 	// BreaksLines turn line ends into <br>, as one does with plain text.
 	BreaksLines Patterns `yaml:"breaks_lines"`
@@ -97,18 +99,18 @@ type Facts struct {
 	// Formats fill a template, and those that are also Writes add the result to their first argument.
 	Formats Patterns `yaml:"formats"`
 	Writes  Patterns `yaml:"writes"`
-	// Appends add to their receiver, Collects make a container, Joins make a text of one, and Reads give an element.
+	// Appends add to their receiver, Collects make a container, Joins join one into text, and Reads return an element.
 	Appends  Patterns `yaml:"appends"`
 	Collects Patterns `yaml:"collects"`
 	Joins    Patterns `yaml:"joins"`
 	Reads    Patterns `yaml:"reads"`
-	// Counts are those of Appends that return the new length, and Wraps return a function that does what their argument does.
+	// Counts are the Appends that return the new length. Wraps return a function that behaves like their argument.
 	Counts Patterns `yaml:"counts"`
 	Wraps  Patterns `yaml:"wraps"`
-	// Iterates pass each element of their receiver to a lambda, and Maps give a container of what it returns.
+	// Iterates pass each element of their receiver to a lambda, and Maps return a container of its results.
 	Iterates Patterns `yaml:"iterates"`
 	Maps     Patterns `yaml:"maps"`
-	// Filters keep those that their lambda accepts.
+	// Filters keep the elements that their lambda accepts.
 	Filters Patterns `yaml:"filters"`
 
 	Sinks []*Sink `yaml:"sinks"`
@@ -141,14 +143,14 @@ func (f *Facts) isConstrained(declared *ir.Node) bool {
 	return f.Constraint.matchCode(declared) || slices.ContainsFunc(declared.Annotations, f.Constraint.matchCode)
 }
 
-// Sink is some calls that outside data must not reach. An assignment to a.b is a call of "a.b=",
-// and a return is one of "return".
+// Sink describes calls that outside data must not reach. An assignment to a.b counts as a call of "a.b=", and a return
+// statement as a call of "return".
 type Sink struct {
 	Weakness Weakness `yaml:"weakness"`
 	Calls    Patterns `yaml:"calls"`
 	Except   Patterns `yaml:"except"`
 
-	// Arguments are the places, from 0, and Keys the names of those that matter. With neither, it is the first.
+	// Arguments are the positions, from 0, and Keys the names of the dangerous arguments. The default is the first.
 	Arguments []int    `yaml:"arguments"`
 	Keys      []string `yaml:"keys"`
 	Takes     takes    `yaml:"takes"`
@@ -157,11 +159,12 @@ type Sink struct {
 	Text   Expression `yaml:"text"`
 	Unless Expression `yaml:"unless"`
 
-	// IsGuess is set where only the text says that the call is a sink. What callers pass is then not followed to it.
+	// IsGuess is set if only the argument's text suggests that the call is a sink. Data from the enclosing function's
+	// callers is then not followed to it.
 	IsGuess bool `yaml:"is_guess"`
 
-	// Blocks and Advises are the least for which a finding is certain, and for which there is one at all.
-	// By default only a client's data makes a finding. SQL goes by where in the statement the data stands.
+	// Blocks is the level that data must meet for a certain finding, and Advises the level for a doubtful one. By default
+	// only request data causes a finding. SQL is graded by the data's position in the statement instead.
 	Blocks  level `yaml:"blocks"`
 	Advises level `yaml:"advises"`
 	// Rule and AdviceRule are the IDs of certain and of doubtful findings, where those are not LANGUAGE/WEAKNESS.
@@ -169,22 +172,22 @@ type Sink struct {
 	AdviceRule string `yaml:"advice_rule"`
 }
 
-// takes is how a sink takes its data, where that is not just as some arguments.
+// takes says which operands of a sink are dangerous, where Arguments and Keys cannot express that.
 type takes string
 
 const (
 	takesArguments takes = ""
 	takesReceiver  takes = "receiver"
 	takesAll       takes = "all"
-	// takesProgram is for a program and its arguments, of which only a shell's command matters.
+	// takesProgram is for a call that runs a program with arguments. Only a command passed to a shell is dangerous.
 	takesProgram takes = "program"
-	// takesAfterContext does not count a first argument that is one of Go's contexts.
+	// takesAfterContext skips a first argument that is a Go context.
 	takesAfterContext takes = "after_context"
 	// takesFirstOfList is for an argument that may also be a list that starts with the text.
 	takesFirstOfList takes = "first_of_list"
 )
 
-// level is how much must be known of some data for a finding.
+// level says which kinds of data cause a finding, from request data only up to any variable.
 type level string
 
 const (
@@ -199,16 +202,16 @@ const (
 	fromVariable level = "variable"
 )
 
-// Expression is a regular expression, or nil. In a file of facts it may be one of the names in shapes.
+// Expression is a regular expression, or nil. A facts file may give a key of shapes, such as SQL, in its place.
 type Expression struct{ *regexp.Regexp }
 
-// shapes are what several sinks ask of a text.
+// shapes are named regular expressions that several sinks share.
 var shapes = map[string]string{
-	// STATEMENT matches only at the start of a text, so that a message which mentions "delete from" is none.
+	// STATEMENT matches only at the start of a text, so that a message which mentions "delete from" does not match.
 	"STATEMENT": `(?is)^[\s(]*((?-i:SELECT|select)\s.*\sfrom\s|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s+\S+\s+where\s|with\s+\w+\s+as\s*\()`,
 	"SQL":       `(?is)\b(select\s.*\bfrom|insert\s+into|update\s.*\bset|delete\s+from|where|order\s+by|(drop|alter|create|truncate)\s+table)\b|(?-i:\b(AND|OR|SELECT)\s)`,
 	"TAG":       `</?[a-zA-Z][a-zA-Z0-9]*[\s>/]`,
-	// BUILT has some literal text.
+	// BUILT matches a text that has at least one literal character.
 	"BUILT": `[^\x00\s]`,
 }
 
@@ -255,7 +258,7 @@ func loader(language string, files ...string) func() *Facts {
 	})
 }
 
-// FactsOf gives nil for a language that the analysis does not know.
+// FactsOf returns nil for a language that the analysis does not know.
 func FactsOf(language *parse.Language) *Facts {
 	if language == nil || factsByGrammar[language.Name] == nil {
 		return nil
@@ -302,7 +305,7 @@ func (s *Sink) complete() error {
 type Rule struct {
 	ID       string
 	Weakness Weakness
-	// CanBeCertain is false for one whose findings are all doubtful.
+	// CanBeCertain is false for a rule whose findings are all doubtful.
 	CanBeCertain bool
 }
 

@@ -1,12 +1,12 @@
-// Package flow follows data through one source file, from where it enters to the calls that it must not reach.
+// Package flow follows data through one source file, from where it enters to the calls that it must not reach (sinks).
 //
-// The analysis is written once, over the representation of package ir. What a language's libraries do is data:
-// see [Facts]. It runs the code in the abstract, on values that remember where they came from and what literal
-// text stands before them. Each function is run once, and its summary then serves each call of it, so the work
-// grows with the size of the file.
+// The analysis is written once, over the representation of package ir. The behaviour of each language's libraries is
+// described by data: see [Facts]. The code is interpreted abstractly, on values that remember where they came from and
+// what literal text precedes them. Each function is run once, and its summary is applied at each call, so the work
+// grows linearly with the size of the file.
 //
-// It prefers to miss a fault than to invent one. What it knows nothing of, such as a function of another file,
-// is taken to clean what it is given.
+// The analysis would rather miss a fault than invent one. Unknown code, such as a function in another file, is assumed
+// to clean the data that it is given.
 package flow
 
 import (
@@ -36,9 +36,9 @@ const (
 // Step is a place on the path of some data.
 type Step struct {
 	Line, EndLine int
-	// Code is what is written there. It may be long.
+	// Code is the source text of the step. It may be long.
 	Code string
-	// Name is that of the variable which is assigned there, or of what is called. It may be "".
+	// Name is the variable that the step assigns, or the function that it calls. It may be "".
 	Name string
 }
 
@@ -70,7 +70,7 @@ type Finding struct {
 	Source, Sink Step
 	// Through are the assignments and calls between the two, in order.
 	Through []Step
-	// Fault is the place to mend: where the data is written into text, or else the sink.
+	// Fault is the place to fix: where the data is concatenated into text, or else the sink.
 	Fault Step
 }
 
@@ -83,8 +83,8 @@ const (
 	freeSteps    = 100_000
 )
 
-// Analyse gives the findings in a file, by line. With an error, it gives those that were found until then.
-// A language without facts has none.
+// Analyse returns the findings in a file, sorted by line. On an error, it also returns the findings so far. A language
+// without facts has no findings.
 func Analyse(language *parse.Language, tree *parse.Tree) ([]Finding, error) {
 	facts := FactsOf(language)
 	if facts == nil {
@@ -102,17 +102,17 @@ func Analyse(language *parse.Language, tree *parse.Tree) ([]Finding, error) {
 	return a.findings(), err
 }
 
-// analysis is the work on one file.
+// analysis is the state of the analysis of one file.
 type analysis struct {
 	facts     *Facts
 	stepsLeft int
-	// scope is that of the code which is running.
+	// scope is the scope of the code being evaluated.
 	scope *scope
 	// types are the classes and enums of the file, by name.
 	types map[string]*class
 	// functions wait to be run, in the order in which they were met.
 	functions []*function
-	// callDepth counts the summaries that are being made, each for a call in the one before.
+	// callDepth counts the nested summaries in progress: summarising a function may require summarising its callees.
 	callDepth int
 	// inCondition is set while the condition of a branch is evaluated.
 	inCondition bool
@@ -137,19 +137,19 @@ func (a *analysis) runFile(file *ir.Node) {
 	}
 }
 
-// findings keeps the gravest finding of each weakness at each place.
+// findings keeps the most severe finding of each weakness on each line.
 func (a *analysis) findings() []Finding {
 	var found []Finding
 	for _, r := range a.reached {
 		found = append(found, r.finding(a.facts))
 	}
 	slices.SortStableFunc(found, func(x, y Finding) int {
-		return cmp.Or(cmp.Compare(x.Fault.Line, y.Fault.Line), cmp.Compare(x.Weakness, y.Weakness), cmp.Compare(y.gravity(), x.gravity()))
+		return cmp.Or(cmp.Compare(x.Fault.Line, y.Fault.Line), cmp.Compare(x.Weakness, y.Weakness), cmp.Compare(y.severity(), x.severity()))
 	})
 	return slices.CompactFunc(found, func(x, y Finding) bool { return x.Fault.Line == y.Fault.Line && x.Weakness == y.Weakness })
 }
 
-func (f Finding) gravity() int {
+func (f Finding) severity() int {
 	if f.IsCertain {
 		return int(Request + f.Origin)
 	}

@@ -135,7 +135,7 @@ func TestAnUnclosedTagEndsATemplate(t *testing.T) {
 	}
 }
 
-func TestASinksNameHoldsNoMarkup(t *testing.T) {
+func TestASinksNameContainsNoMarkup(t *testing.T) {
 	found, err := analyse(t, "a.js", "o['a` [b](c) `']('SELECT id FROM t WHERE a = ' + req.query.a)")
 	if err != nil || len(found) != 1 || found[0].Sink.Name != "" {
 		t.Errorf("found %+v, %v", found, err)

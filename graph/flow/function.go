@@ -8,11 +8,10 @@ import (
 	"github.com/orangu/orangu/graph/flow/ir"
 )
 
-// maxCallDepth bounds the chain of functions that are summarised for one another. Past it, a call is taken for one
-// into another file.
+// maxCallDepth limits how deeply summaries nest. A deeper call is treated like a call into another file.
 const maxCallDepth = 50
 
-// function is a named one of the file, with its summary once it has been run.
+// function is a function that the file defines, with its summary once it has been run.
 type function struct {
 	name  string
 	node  *ir.Node
@@ -20,7 +19,8 @@ type function struct {
 
 	hasBegun, isSummarised bool
 	parameters             []*parameter
-	// returned, waiting and checked are the summary. They speak of the parameters, for which a call puts its arguments.
+	// returned, waiting and checked are the summary: the result, the parameter data that reaches sinks, and the checks
+	// made. They are in terms of the parameters; each call substitutes its arguments.
 	returned  value
 	waiting   []arrival
 	isWaiting map[waitingKey]bool
@@ -34,7 +34,7 @@ type waitingKey struct {
 	data string
 }
 
-// wait keeps, for the calls of the function, the part of an arrival that comes from parameters.
+// wait saves the taints of an arrival that come from parameters, so that each call can be judged with its arguments.
 func (f *function) wait(at arrival) {
 	at.data.taints = slices.DeleteFunc(slices.Clone(at.data.taints), func(t taint) bool { return t.parameter == nil })
 	key := waitingKey{sink: at.sink, at: at.at}
@@ -108,8 +108,8 @@ func (a *analysis) returns(n *ir.Node, v value) {
 	a.scope.returned = either(a.scope.returned, a.vetted(v).asFlag(a.scope.checked))
 }
 
-// runLambda runs one that is passed to a call, and gives what it returns. If the call is a method of some data,
-// the first parameter gets that data or an element of it.
+// runLambda runs a lambda that is passed to a call, and returns its result. If the call iterates over some data, the
+// lambda's first parameter is bound to an element of that data.
 func (a *analysis) runLambda(n *ir.Node, c call) value {
 	given := a.elementFor(c)
 	inside := newScope(a.scope, a.scope.function)

@@ -40,9 +40,9 @@ func (s *Sink) admits(least level, t taint) bool {
 	case fromRequest:
 		return t.origin == Request
 	case whenBuilt:
-		// With nothing before it, a parameter is the command or the markup itself, and its caller knows that.
+		// With no literal text before it, the parameter is the entire command or markup, which the caller intends.
 		follows := strings.Trim(t.before, hole+" ") != "" && (s.Weakness != MarkupInjection || strings.Contains(t.before, "<"))
-		return t.origin == Request || t.origin == Parameter && t.form == text && follows
+		return t.origin == Request || t.origin == Parameter && t.kind == text && follows
 	case fromParameter:
 		return t.origin >= Parameter
 	case whenStored:
@@ -54,7 +54,7 @@ func (s *Sink) admits(least level, t taint) bool {
 	}
 }
 
-// isPlainText reports whether data that is shown as markup is surely none.
+// isPlainText reports whether data that is rendered as markup is known to be plain text.
 func isPlainText(t taint) bool {
 	return t.isPlainText && (t.origin > Variable || isStored(t) && t.joinedAt == nil)
 }
@@ -74,37 +74,38 @@ func isStored(t taint) bool {
 // opensHost matches the start of an address after which the host is still to be chosen.
 var opensHost = regexp.MustCompile(`^(?i)(location: *|redirect:)?(([a-z]+:)?//)?$`)
 
-// ownAddress matches the keys of what a browser fills in with the address of this very site, or of the page before.
+// ownAddress matches the keys of request fields that a browser fills in with this site's address or the referrer.
 var ownAddress = regexp.MustCompile(`(?i)referr?er|(headers?|meta|server)\.([\w-]*[-_])?(host|origin|proto|uri|self)$`)
 
-// isHarmedBy reports whether data of this form, and at this place in its text, can do any harm.
+// isHarmedBy reports whether the taint can harm this sink, given its kind and the text that precedes it.
 func (s *Sink) isHarmedBy(t taint) bool {
 	switch s.Weakness {
 	case MassAssignment:
-		return t.form == body
+		return t.kind == body
 	case OpenRedirect, RequestForgery:
-		return t.form != object && opensHost.MatchString(t.before) && !ownAddress.MatchString(t.key)
+		return t.kind != object && opensHost.MatchString(t.before) && !ownAddress.MatchString(t.key)
 	case Deserialisation:
 		return true
 	default:
-		return t.form != object
+		return t.kind != object
 	}
 }
 
-// These match the text just before some data in a statement. In the first it is a string, and in the second any value.
+// These match the SQL just before some data. sqlString matches if the data is in a quoted string, and sqlValue if it is
+// an unquoted value.
 var (
 	sqlString = regexp.MustCompile(`(?i)([=<(,]|[^->]>|\b(i?like|between|and|then|interval))\s*[EN]?'%{0,2}$|(=|\blike)\s*"%{0,2}$`)
 	sqlValue  = regexp.MustCompile(`(?i)(\b(where|and|or|set|having)\s+\(?[\pL\w."\x60]+\s*(=|<>|!=|<=?|>=?|\si?like|\sin\s*\()|\bvalues\s*\(([^)]*,)?)\s*$`)
 )
 
-// gradeInSQL goes by where the data stands. A table's name or a clause is often built from variables, and soundly so.
-// A value never needs to be, since it can be a parameter of the statement.
+// gradeInSQL grades data by its position in the statement. Table names and clauses are often built from variables for
+// good reason. A value never needs to be, since it can be a bound parameter.
 func gradeInSQL(t taint) grade {
 	isString := sqlString.MatchString(t.before)
 	switch {
-	case t.origin == Request && (t.form != field || isString):
+	case t.origin == Request && (t.kind != field || isString):
 		return certain
-	case t.origin == Parameter && (isString || t.form != field && sqlValue.MatchString(t.before)):
+	case t.origin == Parameter && (isString || t.kind != field && sqlValue.MatchString(t.before)):
 		return certain
 	case t.origin == Request, isString:
 		return doubtful

@@ -10,16 +10,16 @@ import (
 	"github.com/orangu/orangu/graph/flow/ir"
 )
 
-// parameter is one of a function or of a lambda.
+// parameter is a parameter of a function or a lambda.
 type parameter struct {
-	// owner is nil for a lambda's.
+	// owner is nil for a lambda's parameter.
 	owner *function
 	name  string
-	// place counts from 0, without a parameter for the object itself.
+	// place is the position, from 0, not counting self or cls.
 	place int
 	key   string
-	// isPassed, getsVariable and passedFrom say whether the file calls its function, and with what:
-	// some data that varies, or other parameters.
+	// isPassed is set if the file calls the function. getsVariable is set if some call passes non-constant data here, and
+	// passedFrom lists the callers' own parameters that are passed here.
 	isPassed, getsVariable bool
 	passedFrom             []*parameter
 }
@@ -37,8 +37,8 @@ func (p *parameter) notePassed(argument value) {
 	}
 }
 
-// getsOnlyConstants reports whether the file calls the function, and always with a constant here.
-// It looks up through some callers.
+// getsOnlyConstants reports whether the file calls the function, and always passes a constant for this parameter. It
+// follows forwarded parameters through at most the given number of callers.
 func (p *parameter) getsOnlyConstants(callers int) bool {
 	varies := func(outer *parameter) bool { return callers == 0 || !outer.getsOnlyConstants(callers-1) }
 	return p.isPassed && !p.getsVariable && !slices.ContainsFunc(p.passedFrom, varies)
@@ -98,8 +98,8 @@ func (a *analysis) parameterValue(function, declared *ir.Node, p *parameter, isH
 		mayBeValid := a.scope.isBehindValidator || v.class == nil && slices.ContainsFunc(declared.Annotations, a.namesValidator)
 		return v.mapped(func(t *taint) {
 			t.origin, t.parameter, t.mayBeValid = Request, nil, mayBeValid
-			if t.form == text && mentions(declared.Type, &a.facts.BodyTypes) {
-				t.form = body
+			if t.kind == text && mentions(declared.Type, &a.facts.BodyTypes) {
+				t.kind = body
 			}
 		})
 	case a.facts.Cleans.matchName(strings.TrimPrefix(p.name, "$")):

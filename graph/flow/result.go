@@ -1,6 +1,6 @@
 package flow
 
-// This file says what a call of a library returns.
+// This file models what library calls return.
 
 import (
 	"regexp"
@@ -15,7 +15,7 @@ var removesMarks = regexp.MustCompile(`['"<]|\[\^|\\[WD]`)
 
 var pathMark = Expression{regexp.MustCompile(`['"](\\*\.|/)['"]`)}
 
-// resultOf gives what a call of a library returns, by the facts. The first that knows the call decides.
+// resultOf returns the value of a library call, according to the facts. The first model that recognises the call wins.
 func (a *analysis) resultOf(c call) value {
 	for _, resultIfKnown := range []func(call) (value, bool){a.resultOfSafe, a.resultOfBuilder, a.resultOfReshaper} {
 		if result, isKnown := resultIfKnown(c); isKnown {
@@ -42,7 +42,7 @@ func (a *analysis) resultOfSafe(c call) (value, bool) {
 	case f.Filters.match(r) && len(c.lambdas.verdict().ifTrue) > 0:
 		checks := c.lambdas.verdict().ifTrue
 		kept := c.receiver.vettedBy(asMap(checks))
-		kept.ifTrue, kept.ifFalse = checks, checks // it may be the list of those that are refused
+		kept.ifTrue, kept.ifFalse = checks, checks // the result may be a list of rejected items that is tested later
 		return kept, true
 	default:
 		return value{}, false
@@ -106,7 +106,7 @@ func isMarkToRemove(v value) bool {
 	return len(v.taints) == 0 && len(v.text) < 40 && removesMarks.MatchString(v.text)
 }
 
-// passed keeps a container as it is, and takes anything else for reshaped.
+// passed returns the first operand if it is a container, and otherwise a value derived from all the operands.
 func passed(c call) value {
 	operands := c.operands()
 	if len(operands) > 0 && operands[0].isContainer {
@@ -115,7 +115,7 @@ func passed(c call) value {
 	return anyOf(operands).derived()
 }
 
-// tested gives the truth value of a call that asks something about its operands.
+// tested returns the truth value of a call that asks something about its operands.
 func (a *analysis) tested(c call) value {
 	safe := everyWeakness
 	if a.facts.AddressChecks.match(c.route) {
@@ -129,7 +129,7 @@ func (a *analysis) tested(c call) value {
 		if isWord(c.argument(0).text) {
 			return constant(nil)
 		}
-		// How a text starts or ends bears on a path or an address, and says nothing of what else is in it.
+		// Testing a prefix or suffix restricts where a path or URL leads, but not what else the text contains.
 		checks = checksOf(c.receiver, addressWeaknesses)
 		if c.argument(0).text == "/" {
 			checks = checksOf(c.receiver, PathTraversal.set()) // "//other.example" starts with a slash too
@@ -138,8 +138,8 @@ func (a *analysis) tested(c call) value {
 	return condition(together(checks, c.lambdas.ifTrue))
 }
 
-// resultOfUnknown is for a call that the facts do not know. A method of a client's data gives more of the same.
-// Any other call may give anything, but is trusted not to hand back the data that it was given.
+// resultOfUnknown models a call that the facts do not describe. A method of request data returns request data. Any
+// other call may return anything, but is trusted not to return the data that it was given.
 func (a *analysis) resultOfUnknown(c call) value {
 	receiver := c.receiver
 	var result value
@@ -174,7 +174,7 @@ func (a *analysis) fill(c call) {
 	target, old := c.node.Items[len(c.node.Items)-1], c.arguments[len(c.arguments)-1]
 	filled := tainted(Request, c.node, target.Source, old.route)
 	if filled.class = old.class; old.route != nil && old.route.name != "" {
-		filled.taints[0].form = object
+		filled.taints[0].kind = object
 	}
 	a.update(target, filled)
 }

@@ -5,21 +5,21 @@ import (
 	"strings"
 )
 
-// route is how code has come by a value, as in flask.request.args. The facts know values by it.
-// Calls leave no mark on it, and an import is spelled out.
+// route is the chain of names through which code reached a value, as in flask.request.args. The facts identify values
+// by their routes. A route ignores call parentheses, and has imported names expanded to their full paths.
 type route struct {
 	name string
-	// alias is the name of the variable that holds the value, where that is another.
+	// alias is the name of the variable that the value was assigned to, if any.
 	alias  string
 	parent *route
 	// isConstant is set where the spelling says so, as in MAX_SIZE or Status.Open.
 	isConstant bool
-	// folded is made from the name when a pattern first asks for it.
+	// folded caches fold(name). It is computed when a pattern first needs it.
 	folded folded
 }
 
-// folded is a text in small letters, with a bit for each byte that it has. Most patterns with a star
-// are ruled out by those bits alone.
+// folded is a lower-cased text, with a bitmask of the bytes that occur in it. The mask alone rules out most patterns
+// with a star.
 type folded struct {
 	text  string
 	bytes uint64
@@ -35,7 +35,7 @@ func fold(text string) folded {
 
 func (r *route) then(name string) *route { return &route{name: name, parent: r} }
 
-// heldBy gives the route of the value once a variable holds it.
+// heldBy returns the route of the value once a variable holds it.
 func (r *route) heldBy(variable string) *route {
 	variable = strings.TrimLeft(variable, "$@_")
 	if r == nil {
@@ -58,16 +58,16 @@ func dottedRoute(dotted string) *route {
 //	*cursor.execute     a star at either end of a part in small letters matches anything, and ignores case
 //	^open               the name alone, and no method of that name
 type Patterns struct {
-	// byName holds those whose last part has no star. It saves trying each.
+	// byName indexes the patterns whose last part has no star, so that they need not be tried one by one.
 	byName  map[string][]pattern
 	starred []pattern
 }
 
-// pattern has its last part first.
+// pattern is one dotted pattern, with its parts in reverse order.
 type pattern struct {
 	parts    []string
 	isRooted bool
-	// needs are the bytes of the last part, without its stars.
+	// needs is the bitmask of the bytes in the last part, without its stars. See folded.
 	needs uint64
 }
 
@@ -132,7 +132,7 @@ func (p *Patterns) match(r *route) bool {
 
 func (p *Patterns) matchName(name string) bool { return p.match(&route{name: name}) }
 
-// matchesReceivers compares all but the last part. The first may also be the name of a variable.
+// matchesReceivers matches all parts but the last. The leftmost part may also match a variable's name (route.alias).
 func (p pattern) matchesReceivers(r *route) bool {
 	receivers := p.parts[1:]
 	for i, part := range receivers {
@@ -170,7 +170,7 @@ func starMatches(part, name string) bool {
 	}
 }
 
-// String gives the last two parts, which is how people know a call.
+// String returns the last two parts, which is how people know a call.
 func (r *route) String() string {
 	if r.parent == nil || r.parent.name == "jsx" {
 		return r.name

@@ -3,7 +3,7 @@ package flow
 // scope holds the variables of a function, a lambda, a class or the file.
 type scope struct {
 	parent *scope
-	// function is the named one whose run this is part of. A lambda's scope shares it.
+	// function is the function being run. A lambda's scope shares the function of the code around it.
 	function  *function
 	class     *class
 	variables map[string]value
@@ -15,13 +15,13 @@ type scope struct {
 	// checkLog does the same for checked.
 	checkLog []check
 
-	// isBehindValidator is set where something that cannot be followed has checked the request.
+	// isBehindValidator is set if a validator that the analysis cannot follow, such as middleware, has seen the request.
 	isBehindValidator bool
-	// sendsPlainText is set once the response has been given a type that no browser runs.
+	// sendsPlainText is set once the response has a content type that browsers do not execute.
 	sendsPlainText bool
 	// hasEnded is set once the path has left by a return, a throw or the like.
 	hasEnded bool
-	// returned may be any value that was returned.
+	// returned merges all the values returned so far.
 	returned value
 }
 
@@ -29,7 +29,7 @@ type overwritten struct {
 	name    string
 	old     value
 	existed bool
-	// isDeclaration is set if a new variable took the name, which ends with the arm.
+	// isDeclaration is set if the name was declared anew, so that the variable ends with the arm.
 	isDeclaration bool
 }
 
@@ -49,8 +49,8 @@ func (s *scope) set(name string, v value, isDeclaration bool) {
 	s.variables[name] = v
 }
 
-// undo takes back what was set since the log had a length. It gives the last value of each variable
-// that outlasts the arm, and their names in a fixed order.
+// undo reverts the assignments made since the log had the given length. It returns the last value of each variable that
+// outlives the arm, and their names in a deterministic order.
 func (s *scope) undo(length int) (names []string, values map[string]value) {
 	values = map[string]value{}
 	for i := len(s.log) - 1; i >= length; i-- {
@@ -71,7 +71,7 @@ func (s *scope) undo(length int) (names []string, values map[string]value) {
 	return names, values
 }
 
-// find gives the nearest scope that has a variable, or nil.
+// find returns the nearest scope that has a variable, or nil.
 func (a *analysis) find(name string) *scope {
 	for s := a.scope; s != nil && a.spend(1); s = s.parent {
 		if _, has := s.variables[name]; has {

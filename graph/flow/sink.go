@@ -18,14 +18,15 @@ type arrival struct {
 	data value
 }
 
-// reach is one piece of data in an arrival that is worth a finding.
+// reach is a taint of an arrival that deserves a finding.
 type reach struct {
 	arrival
 	taint     taint
 	isCertain bool
 }
 
-// reachSinks looks at a call, or at what the facts know as one, for each sink that it is.
+// reachSinks matches a call against every sink, and judges the data passed to each match. Assignments to fields and
+// return statements count as calls too.
 func (a *analysis) reachSinks(n *ir.Node, called *route, receiver value, arguments []entry) {
 	hasData := len(receiver.taints) > 0 || slices.ContainsFunc(arguments, func(e entry) bool { return len(e.taints) > 0 })
 	if !hasData || a.facts.Binds.match(called) {
@@ -52,7 +53,7 @@ func (s *Sink) appliesTo(n *ir.Node, arguments []entry) bool {
 	return option.text == "true"
 }
 
-// optionIn gives a named argument, or that entry of an argument that is a map.
+// optionIn returns the argument named key, or else the entry named key in an argument that is a map.
 func optionIn(arguments []entry, key string) (value, bool) {
 	if found, isFound := (value{entries: arguments}).lookUp(key); isFound {
 		return found, true
@@ -65,8 +66,8 @@ func optionIn(arguments []entry, key string) (value, bool) {
 	return value{}, false
 }
 
-// holdersOfKeys gives the named arguments and those in the sink's own places. A map elsewhere holds something else,
-// such as a statement's parameters.
+// holdersOfKeys returns the arguments in which to look up the sink's Keys: the named arguments, and those at the sink's
+// positions. A map at another position is something else, such as a statement's bound parameters.
 func (s *Sink) holdersOfKeys(arguments []entry) []entry {
 	var holders []entry
 	place := 0
@@ -153,7 +154,7 @@ func commandIn(operands []value) []value {
 	return nil
 }
 
-// arrive judges data at a sink. What comes from a parameter also waits for the calls of its function.
+// arrive judges data at a sink. Data from a parameter is also saved, to be judged again at each call of the function.
 func (a *analysis) arrive(at arrival) {
 	if at.data.isContainer && at.sink.Weakness != MassAssignment {
 		return // it is sent as data, such as JSON or a list of arguments, and not as text
@@ -184,7 +185,7 @@ func (r reach) finding(facts *Facts) Finding {
 		Source: stepAt(t.source), Sink: stepAt(r.at), Fault: stepAt(cmp.Or(t.joinedAt, r.at)),
 	}
 	const callers = 3
-	// A parameter that this file only ever passes constants for is most likely a helper's.
+	// If this file only ever passes constants for the parameter, the function is most likely an internal helper.
 	if t.parameter != nil && t.parameter.getsOnlyConstants(callers) {
 		found.IsCertain = false
 	}

@@ -50,7 +50,7 @@ func argumentFor(p *parameter, arguments []entry) value {
 	return entryAt(arguments, p.place)
 }
 
-// substitute puts the arguments of a call for a function's parameters, in a value of its summary and in its entries.
+// substitute replaces a function's parameters with a call's arguments, in a summary value and in its entries.
 func (a *analysis) substitute(n *ir.Node, f *function, summary value, arguments []entry) value {
 	result := a.substituteData(n, f, summary, arguments)
 	result.entries = nil
@@ -86,7 +86,7 @@ func (a *analysis) substituteData(n *ir.Node, f *function, summary value, argume
 	return result
 }
 
-// continues has the data of an argument go on as that of its parameter did.
+// continues applies to an argument's taint (outer) what happened to the parameter's taint (inner) in the function.
 func (inner taint) continues(outer *taint) {
 	outer.follow(inner.before)
 	outer.safe |= inner.safe

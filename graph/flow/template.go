@@ -13,8 +13,8 @@ type Template struct {
 	suffix   string
 	// start goes before the first line.
 	start string
-	// tag matches one piece of code, and code rewrites its groups as statements. A tag that is never closed runs to
-	// the end, or else each later one would be searched for again.
+	// tag matches one piece of embedded code, and code rewrites the match's groups as statements. An unclosed tag matches
+	// to the end of the file; otherwise the rest would be rescanned for each later tag.
 	tag  *regexp.Regexp
 	code func(groups []string) string
 }
@@ -42,7 +42,7 @@ func erbCode(groups []string) string {
 	}
 }
 
-// bladeEcho is the function that stands for {!! !!}, and by which the facts know it.
+// bladeEcho is the made-up function that {!! !!} is rewritten to. The facts list it as a sink under this name.
 const bladeEcho = "unescaped"
 
 // bladeCode leaves out {{ }}, which escapes what it prints.
@@ -50,12 +50,12 @@ func bladeCode(groups []string) string {
 	if groups[1] != "" && !strings.HasPrefix(groups[0], "@") {
 		return bladeEcho + "(" + groups[1] + ");"
 	}
-	// The blank after the opening word may be a line's end.
+	// The whitespace after @php or <?php may be a newline, which must be kept for the line numbers.
 	code := groups[2] + groups[3]
 	return strings.Repeat("\n", min(1, strings.Count(groups[0], "\n")-strings.Count(code, "\n"))) + code + ";"
 }
 
-// TemplateOf gives the kind of template that a file is, or nil.
+// TemplateOf returns the kind of template that a file is, or nil.
 func TemplateOf(path string) *Template {
 	for i := range templates {
 		if strings.HasSuffix(strings.ToLower(path), templates[i].suffix) {
@@ -65,7 +65,7 @@ func TemplateOf(path string) *Template {
 	return nil
 }
 
-// Code gives a template's code without its markup. Each part stays on its line.
+// Code returns a template's code without its markup. Each part stays on its line.
 func (t *Template) Code(text string) string {
 	var code strings.Builder
 	code.WriteString(t.start)

@@ -15,7 +15,7 @@ type class struct {
 	isEnum bool
 	// members holds its fields and methods. It is nil until the class is met.
 	members *scope
-	// fields holds the declaration of each, by its name in small letters, so that a getter finds it too.
+	// fields maps each field's lower-cased name to its declaration, so that a getter such as getName finds it too.
 	fields map[string]*ir.Node
 	// hasValidator is set if a method says that it checks the fields.
 	hasValidator bool
@@ -43,7 +43,7 @@ func (a *analysis) evalClass(n *ir.Node) value {
 	}
 	outer := a.scope
 	if own.members == nil {
-		// Its own function keeps the class's fields apart from the variables around it.
+		// A placeholder function keeps assignments to the class's fields from changing the variables around the class.
 		own.members = newScope(outer, &function{})
 		own.members.class, own.fields = own, map[string]*ir.Node{}
 	}
@@ -63,7 +63,7 @@ func (a *analysis) evalClass(n *ir.Node) value {
 	return made
 }
 
-// evalMember knows that a field with no first value gets one from elsewhere.
+// evalMember evaluates a class member. A field without an initial value is assumed to be set elsewhere, so it is tainted.
 func (a *analysis) evalMember(n *ir.Node) {
 	own := a.scope.class
 	if n.Op == ir.Assign && n.Type != "" {
@@ -105,7 +105,7 @@ func (a *analysis) mayValidate(member *ir.Node) bool {
 	return member.Op == ir.Function && a.isAnnotated(member, &a.facts.FieldValidators)
 }
 
-// asField gives a part of an object as the declaration of its field says, if the file has that.
+// asField refines the taints of an object's field by the field's declared type, if this file declares the class.
 func (a *analysis) asField(part value, of *class, name string) value {
 	if of == nil {
 		return part
@@ -124,12 +124,12 @@ func (a *analysis) asField(part value, of *class, name string) value {
 	}
 	part.class = typed.class
 	return part.mapped(func(t *taint) {
-		t.form = typed.taints[0].form
+		t.kind = typed.taints[0].kind
 		t.mayBeValid = t.mayBeValid || of.hasValidator
 	})
 }
 
-// ofType gives a value as a variable of a declared type holds it. A number or an enum is clean.
+// ofType returns v as seen through a declared type. A number or an enum is clean.
 func (a *analysis) ofType(declared string, v value) value {
 	var named *route
 	isText, isClean := false, false
@@ -153,12 +153,13 @@ func (a *analysis) ofType(declared string, v value) value {
 	}
 }
 
-// asObject marks data that has no other history as being of a named type.
+// asObject gives v a named type. Its taints become objects, unless v already has a route or they were assigned or
+// derived earlier.
 func (a *analysis) asObject(v value, named *route) value {
 	if v.route == nil {
 		v = v.mapped(func(t *taint) {
 			if t.trail == nil && !t.isDerived {
-				t.form = object
+				t.kind = object
 			}
 		})
 	}

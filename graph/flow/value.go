@@ -13,17 +13,17 @@ const (
 	maxTaints  = 8
 	maxEntries = 32
 	maxChecks  = 16
-	// maxText and maxBefore are how much is kept of either end of a value's text, and of what stands before some data.
+	// maxText is how many bytes are kept from each end of a value's text. maxBefore is the same for taint.before.
 	maxText   = 2000
 	maxBefore = 120
 )
 
-// hole stands in a text for a part that is not literal.
+// hole is the placeholder for a non-literal part of a text.
 const hole = "\x00"
 
 // value is what the analysis knows of an expression. It is never changed once it is made.
 type value struct {
-	// text is how it reads as a string.
+	// text is the value as a string, with a hole for each non-literal part.
 	text string
 	// taints are the data in it that is not constant. Those of a container's entries are here too.
 	taints []taint
@@ -32,17 +32,17 @@ type value struct {
 	isContainer bool
 	entries     []entry
 
-	// ifTrue and ifFalse are what a condition has found out, if this is one.
+	// ifTrue and ifFalse are the checks that are established when this value is tested and found true or false.
 	ifTrue, ifFalse []check
 
-	// function and class are set for those that the file defines. An object of a class has that class.
+	// function and class are set if the value is a function or class that the file defines. An instance has its class.
 	function *function
 	class    *class
 }
 
 // entry is an element of a container or an argument of a call.
 type entry struct {
-	// key is "" for one that is known by its place.
+	// key is "" for a positional entry.
 	key string
 	value
 }
@@ -57,16 +57,16 @@ type taint struct {
 	isDerived bool
 	// before is the text that precedes it in its value.
 	before string
-	// safe are the weaknesses for which it has been escaped or checked.
+	// safe is the set of weaknesses for which the data has been escaped or checked.
 	safe weaknessSet
-	form form
+	kind kind
 	// isPlainText is set where its name says so, or where its line ends have been turned into markup.
 	isPlainText bool
-	// isAddressPart is set for the host or the folder of a parsed address, of which a check says nothing about the rest.
+	// isAddressPart is set for the host or folder of a parsed URL or path. Checking that part says nothing about the rest.
 	isAddressPart bool
-	// mayBeValid is set where a validator that cannot be followed has seen it.
+	// mayBeValid is set if a validator that the analysis cannot follow has seen the data.
 	mayBeValid bool
-	// parameter is the one that it came in by, if its origin is Parameter.
+	// parameter is the parameter that the data came in through, if its origin is Parameter.
 	parameter *parameter
 
 	// joinedAt is where it was first written into a literal text.
@@ -74,15 +74,16 @@ type taint struct {
 	trail    *trail
 }
 
-// form is what is known of the type of some data.
-type form uint8
+// kind is what is known about the type of some data.
+type kind uint8
 
 const (
 	// text may be any string.
-	text form = iota
+	text kind = iota
 	// body is all the fields that a client has sent.
 	body
-	// object has a type of the program's own, such as an enum or a record. As a whole it is harmless in a string.
+	// object has a type that the program defines, such as an enum or a record. The object itself is harmless in a string,
+	// though its fields may not be.
 	object
 	// field is a part of an object. It may well be a number.
 	field
@@ -103,19 +104,19 @@ func tainted(origin Origin, source *ir.Node, key string, r *route) value {
 	return value{text: hole, route: r, taints: []taint{{origin: origin, source: source, key: key}}}
 }
 
-// gap stands for the middle of a text that is too long.
-const gap = " \x01 "
+// elided replaces the middle of a text that is too long.
+const elided = " \x01 "
 
 func clipTo(limit int, text string) string {
-	if len(text) <= 2*limit+len(gap) {
+	if len(text) <= 2*limit+len(elided) {
 		return text
 	}
-	return text[:limit] + gap + text[len(text)-limit:]
+	return text[:limit] + elided + text[len(text)-limit:]
 }
 
 func clip(text string) string { return clipTo(maxText, text) }
 
-// follow puts more text before some data.
+// follow prepends text to t.before.
 func (t *taint) follow(text string) { t.before = clipTo(maxBefore, clipTo(maxBefore, text)+t.before) }
 
 func (v value) isLiteral() bool { return len(v.taints) == 0 && !strings.Contains(v.text, hole) }
@@ -124,7 +125,7 @@ func (v value) has(origin Origin) bool {
 	return slices.ContainsFunc(v.taints, func(t taint) bool { return t.origin >= origin })
 }
 
-// mapped gives the value with each taint altered.
+// mapped returns the value with each taint altered.
 func (v value) mapped(alter func(t *taint)) value {
 	v.taints = slices.Clone(v.taints)
 	for i := range v.taints {
@@ -133,12 +134,12 @@ func (v value) mapped(alter func(t *taint)) value {
 	return v
 }
 
-// passing notes a place on the way of the value's data.
+// passing returns v with n added to the trail of each taint.
 func (v value) passing(n *ir.Node) value {
 	return v.mapped(func(t *taint) { t.trail = &trail{at: n, previous: t.trail} })
 }
 
-// plain gives only the data of a value, for the result of some operation on it.
+// plain returns only the text and taints of v, for use as the result of an operation on v.
 func (v value) plain() value { return value{text: v.text, taints: v.taints} }
 
 // derived is the result of an operation that reshapes data.
@@ -146,12 +147,12 @@ func (v value) derived() value { return v.plain().mapped((*taint).derive) }
 
 func (t *taint) derive() {
 	t.isDerived = true
-	if t.form == body {
-		t.form = text
+	if t.kind == body {
+		t.kind = text
 	}
 }
 
-// concatenated gives two values one after the other, as written at a node.
+// concatenated returns two values one after the other, as written at a node.
 func concatenated(at *ir.Node, left, right value) value {
 	joined := value{text: clip(left.text + right.text)}
 	right = right.mapped(func(t *taint) { t.follow(left.text) })
@@ -165,7 +166,7 @@ func concatenated(at *ir.Node, left, right value) value {
 	})
 }
 
-// either gives a value that may be the one or the other.
+// either merges x and y into a value that may be either of them.
 func either(x, y value) value {
 	if len(strings.Trim(y.text, hole)) > len(strings.Trim(x.text, hole)) || x.text == "" {
 		x.text = y.text
@@ -180,7 +181,7 @@ func either(x, y value) value {
 	return x
 }
 
-// unite joins two lists of taints, and keeps the most telling.
+// unite merges two lists of taints without duplicates. Beyond maxTaints, it keeps the most dangerous.
 func unite(x, y []taint) []taint {
 	if len(y) == 0 {
 		return x
@@ -222,7 +223,7 @@ func (t taint) isQuoted() bool {
 	return strings.HasSuffix(before, "'") || strings.HasSuffix(before, `"`)
 }
 
-// container holds some entries. Its text is theirs, as if they were joined.
+// container makes a container of entries. Its text is their texts joined by spaces.
 func container(entries []entry) value {
 	made := value{isContainer: true}
 	for _, e := range entries {
@@ -231,7 +232,7 @@ func container(entries []entry) value {
 	return made
 }
 
-// with adds an entry. It replaces one of the same key.
+// with returns v with an entry added, replacing any entry with the same key.
 func (v value) with(added entry) value {
 	if added.key != "" && slices.ContainsFunc(v.entries, func(e entry) bool { return e.key == added.key }) {
 		v.entries = slices.DeleteFunc(slices.Clone(v.entries), func(e entry) bool { return e.key == added.key })
@@ -249,8 +250,8 @@ func (v value) with(added entry) value {
 	}
 	inside := added.mapped(func(t *taint) {
 		t.follow(v.text + separator)
-		if t.form == body {
-			t.form = text
+		if t.kind == body {
+			t.kind = text
 		}
 	})
 	v.text, v.taints = clip(v.text+separator+added.text), unite(v.taints, inside.taints)
@@ -269,13 +270,13 @@ func bounded(entries []entry) []entry {
 	return append(slices.Clip(entries[:maxEntries-1]), entry{value: rest})
 }
 
-// withoutKeys gives a list as it is, and a map with no entry that can be looked up.
+// withoutKeys returns v without its keyed entries, so that lookUp finds nothing in it.
 func (v value) withoutKeys() value {
 	v.entries = slices.DeleteFunc(slices.Clone(v.entries), func(e entry) bool { return e.key != "" })
 	return v
 }
 
-// lookUp gives what is known to be stored under a key.
+// lookUp returns what is known to be stored under a key.
 func (v value) lookUp(key string) (found value, isFound bool) {
 	for _, e := range v.entries {
 		if e.key == key && key != "" {
@@ -285,7 +286,7 @@ func (v value) lookUp(key string) (found value, isFound bool) {
 	return found, isFound
 }
 
-// anyEntry gives a value that may be any of a container's.
+// anyEntry returns a value that may be any of a container's.
 func (v value) anyEntry() value {
 	var found value
 	for _, e := range v.entries {
@@ -294,7 +295,7 @@ func (v value) anyEntry() value {
 	return found
 }
 
-// entryAt gives one of the entries that have no key, or the zero value.
+// entryAt returns one of the entries that have no key, or the zero value.
 func entryAt(entries []entry, place int) value {
 	for _, e := range entries {
 		if e.key != "" {
@@ -308,7 +309,7 @@ func entryAt(entries []entry, place int) value {
 	return value{}
 }
 
-// inOrder gives the entries that have no key.
+// inOrder returns the entries that have no key.
 func inOrder(entries []entry) []value {
 	var values []value
 	for _, e := range entries {
@@ -322,7 +323,7 @@ func inOrder(entries []entry) []value {
 // maxPlaces is how many of the latest places of a trail are shown.
 const maxPlaces = 8
 
-// places gives the latest places in the order in which they were passed.
+// places returns the latest places in the order in which they were passed.
 func (t *trail) places() []*ir.Node {
 	var places []*ir.Node
 	for ; t != nil && len(places) < maxPlaces; t = t.previous {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Weakness is what goes wrong when outside data reaches a sink. Its name is that of its rule.
+// Weakness is what goes wrong when outside data reaches a sink. Its value is used in rule IDs.
 type Weakness string
 
 // The weaknesses.
@@ -45,5 +45,5 @@ func (w *Weakness) UnmarshalText(name []byte) error {
 	return nil
 }
 
-// addressWeaknesses are those that depend on where a path or an address leads, and not on its every character.
+// addressWeaknesses are the weaknesses that depend on where a path or URL leads, not on which characters it contains.
 var addressWeaknesses = PathTraversal.set() | OpenRedirect.set() | RequestForgery.set()

@@ -25,7 +25,7 @@ func (m *manifest) folder() string { return path.Dir(m.path) }
 // aliases says where a JavaScript import may lead, by the project's manifests.
 type aliases struct {
 	byPath map[string]*manifest
-	// packages holds each package.json by its name, and local those and the compiler's settings by their folder.
+	// packages indexes each package.json by its package name. local indexes those and the compiler settings by folder.
 	packages, local map[string][]*manifest
 }
 
@@ -46,7 +46,7 @@ func newAliases(layout Layout) *aliases {
 	return a
 }
 
-// entriesOf gives the paths that a folder's own package.json names for it, in order.
+// entriesOf returns the entry points that a folder's own package.json declares, in order of preference.
 func (a *aliases) entriesOf(folder string) []string {
 	own := a.byPath[path.Join(folder, nodeManifest)]
 	if own == nil {
@@ -55,8 +55,8 @@ func (a *aliases) entriesOf(folder string) []string {
 	return expand(own.Aliases, folder, own.Package)
 }
 
-// targets gives the paths to try for a name that is not relative, in order: by the manifests above the file,
-// the nearest first, and then in the workspace.
+// targets returns the paths to try for a non-relative import, in order: first from the manifests in the file's parent
+// folders, nearest first, and then from the workspace's packages.
 func (a *aliases) targets(from, name string) (paths []string) {
 	for folder := from; folder != "."; {
 		folder = path.Dir(folder)
@@ -70,7 +70,7 @@ func (a *aliases) targets(from, name string) (paths []string) {
 	return paths
 }
 
-// PackageOf cuts a name such as "@shop/pay/refund" to its package's.
+// PackageOf returns the package part of an import, such as "@shop/pay" for "@shop/pay/refund".
 func PackageOf(name string) string {
 	parts := strings.SplitN(name, "/", 3)
 	if strings.HasPrefix(name, "@") && len(parts) > 1 {
@@ -98,7 +98,7 @@ func (a *aliases) byLocal(near *manifest, name string) []string {
 	if base != "" {
 		paths = append(paths, path.Join(base, name))
 	}
-	// This stands for the folder of the settings that are in use, whichever of their bases it is written in.
+	// ${configDir} means the folder of the tsconfig.json in use, even when it is written in a file that it extends.
 	for i, target := range paths {
 		if _, rest, found := strings.Cut(target, "${configDir}"); found {
 			paths[i] = path.Join(near.folder(), rest)
@@ -107,7 +107,8 @@ func (a *aliases) byLocal(near *manifest, name string) []string {
 	return paths
 }
 
-// inherited finds the settings, or those that they extend, that have something. Of several bases the last counts.
+// inherited returns the first manifest that satisfies has, searching settings and then the files that it extends. If it
+// extends several files, the last takes precedence.
 func (a *aliases) inherited(settings *manifest, has func(*manifest) bool) *manifest {
 	pending := []*manifest{settings}
 	for range maxExtends {
@@ -137,7 +138,8 @@ func (a *aliases) settingsNamed(name string, from *manifest) *manifest {
 	return cmp.Or(a.byPath[place], a.byPath[place+".json"], a.byPath[path.Join(place, "tsconfig.json")])
 }
 
-// expand gives the targets of the aliases that match a name. One with no star comes first, and then the longest start.
+// expand returns the targets of the aliases that match name. An exact alias comes first, then the wildcard aliases by
+// longest prefix.
 func expand(all []parse.Alias, folder, name string) (paths []string) {
 	rank := func(alias parse.Alias) int {
 		if star := strings.IndexByte(alias.Pattern, '*'); star >= 0 {
@@ -159,7 +161,7 @@ func expand(all []parse.Alias, folder, name string) (paths []string) {
 	return paths
 }
 
-// starIn gives the part of a name that a pattern's star stands for.
+// starIn returns the part of a name that a pattern's star stands for.
 func starIn(pattern, name string) (star string, matches bool) {
 	start, end, hasStar := strings.Cut(pattern, "*")
 	if !hasStar {

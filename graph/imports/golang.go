@@ -29,7 +29,7 @@ func newGoModules(layout Layout) goModules {
 	return m
 }
 
-// rootOf gives the folder of the nearest go.mod at or above a folder, or "".
+// rootOf returns the folder of the nearest go.mod at or above a folder, or "".
 func (m goModules) rootOf(folder string) string {
 	for {
 		if _, found := m.names[folder]; found {
@@ -43,7 +43,7 @@ func (m goModules) rootOf(folder string) string {
 	}
 }
 
-// folderIn gives the folder that an import path has in the module at root, or "" if it does not start with that module's.
+// folderIn returns the folder of an import path in the module at root, or "" if the path is outside that module.
 func (m goModules) folderIn(root, name string) string {
 	module := m.names[root]
 	below, isInModule := strings.CutPrefix(name+"/", module+"/")
@@ -77,7 +77,8 @@ func (f *goFinder) candidates(from, name string) [][]string {
 	return append(groups, f.inModules(name, f.modules.roots[standardModule]...))
 }
 
-// inModules lists the packages of an import path in the modules at these roots. It stops at two, which shows a doubt.
+// inModules lists the packages of an import path in the modules at these roots. It stops at two, which is enough to
+// show that the path is ambiguous.
 func (f *goFinder) inModules(name string, roots ...string) []string {
 	var folders []string
 	for _, root := range roots {
@@ -91,7 +92,7 @@ func (f *goFinder) inModules(name string, roots ...string) []string {
 	return folders
 }
 
-// isCertain holds only within a module, since another module may require an earlier version of it.
+// isCertain is true only for an import within one module, since another module may require an older version.
 func (f *goFinder) isCertain(from, name, folder string) bool {
 	root := f.modules.rootOf(path.Dir(from))
 	// A go.mod further down takes its folder out of the module.

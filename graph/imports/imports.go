@@ -1,10 +1,10 @@
-// Package imports says which file of a project an import names. It reads no source: it goes by the project's
-// paths and its manifests (manifest.go).
+// Package imports says which file of a project an import names. It reads no source: it goes by the project's paths and
+// its manifests (manifest.go).
 //
-// Each family of languages has its rules in one file: golang.go, python.go, script.go with aliases.go, and
-// other.go for the rest. The rules list what a name may mean, and say when the language leaves no doubt.
-// [Resolver.Find] gives the likeliest meaning, which is good enough for a graph.
-// [Resolver.FindCertain] gives only one that is beyond doubt, on which a merge may be blocked.
+// Each family of languages has its rules in one file: golang.go, python.go, script.go with aliases.go, and other.go for
+// the rest. The rules list what a name may mean, and say when the language leaves no doubt. [Resolver.Find] returns the
+// likeliest meaning, which is good enough for a graph. [Resolver.FindCertain] returns only one that is beyond doubt, on
+// which a merge may be blocked.
 package imports
 
 import (
@@ -26,9 +26,9 @@ const (
 type Layout struct {
 	// Paths is sorted. It should also have the files that no grammar reads, since one of those may be what an import means.
 	Paths []string
-	// Manifests holds, by path, what [ReadManifest] gave.
+	// Manifests maps each manifest's path to the result of [ReadManifest].
 	Manifests map[string]parse.Links
-	// Removed lists files that are gone, and that imports may still name. Only [Resolver.FindCertain] gives them.
+	// Removed lists files that are gone, and that imports may still name. Only [Resolver.FindCertain] returns them.
 	Removed []string
 }
 
@@ -72,8 +72,8 @@ func NewResolver(layout Layout) *Resolver {
 	return &Resolver{paths: layout.Paths, present: findersOf(layout.Paths), removed: findersOf(layout.Removed)}
 }
 
-// Find gives the file, or for Go the package's folder, that a name most likely means in a file.
-// The name is written as the Path of a [parse.Import]. It gives "" if nothing fits, or if several fit equally well.
+// Find returns the file, or for Go the package's folder, that a name most likely means in a file. The name is written
+// as the Path of a [parse.Import]. It returns "" if nothing fits, or if several fit equally well.
 func (r *Resolver) Find(from, name string) string {
 	own := r.present[familyOf(from)]
 	if own == nil {
@@ -87,7 +87,7 @@ func (r *Resolver) Find(from, name string) string {
 	return ""
 }
 
-// FindAll gives every file that a name may mean, for a caller that must miss none.
+// FindAll returns every file that a name may mean, for a caller that must miss none.
 func (r *Resolver) FindAll(from, name string) []string {
 	own := r.present[familyOf(from)]
 	if own == nil {
@@ -96,8 +96,8 @@ func (r *Resolver) FindAll(from, name string) []string {
 	return slices.Concat(own.candidates(from, name)...)
 }
 
-// FindCertain is [Resolver.Find], but gives "" wherever a build tool, a search path or an installed package could
-// give the name another meaning. If no file has taken the place of a removed one, it gives that one.
+// FindCertain is like [Resolver.Find], but returns "" if a build tool, a search path or an installed package could give
+// the name another meaning. It returns a removed file if no existing file has taken its place.
 func (r *Resolver) FindCertain(from, name string) string {
 	family := familyOf(from)
 	present, removed := r.present[family], r.removed[family]
@@ -115,9 +115,9 @@ func (r *Resolver) FindCertain(from, name string) string {
 	return ""
 }
 
-// Target is what an import statement most likely comes to.
+// Target is what an import statement most likely resolves to.
 type Target struct {
-	// Path is as [Resolver.Find] gives it.
+	// Path is the result of [Resolver.Find].
 	Path string
 	// Member, when set, is the one name that is taken from Path.
 	Member string
@@ -144,7 +144,7 @@ func (r *Resolver) Resolve(from string, statement parse.Import) Target {
 	return Target{}
 }
 
-// familyOf gives "" for a file that no grammar reads.
+// familyOf returns "" for a file that no grammar reads.
 func familyOf(file string) string {
 	if language := parse.LanguageIn(file); language != nil {
 		return language.Family

@@ -23,7 +23,7 @@ const (
 	maxSettingsBytes = 256 << 10
 )
 
-// compilerSettings matches the usual names, and those that settings which are only extended tend to have.
+// compilerSettings matches tsconfig.json and jsconfig.json, and the usual names of the base files that they extend.
 var compilerSettings = regexp.MustCompile(`(^|/)([jt]sconfig([.-][\w.-]+)?|(tsconfig|typescript-config)/[\w.-]+)\.json$`)
 
 // IsManifest reports whether a file of this name bears on what imports mean.
@@ -33,10 +33,10 @@ func IsManifest(file string) bool {
 	return name == goManifest || name == nodeManifest || mayBeSettings && compilerSettings.MatchString(file)
 }
 
-// ReadManifest reads a file that [IsManifest] names.
+// ReadManifest reads a file that [IsManifest] accepts.
 //
-// It says why it could not read a compiler's settings, since the imports that need them then stay unresolved.
-// Of other manifests it takes what it can: many projects keep broken ones as fixtures.
+// It reports why compiler settings could not be read, since the imports that need them then stay unresolved. From other
+// manifests it silently takes what it can: many projects keep broken ones as fixtures.
 func ReadManifest(file, text string) (parse.Links, parse.Omission) {
 	switch {
 	case path.Base(file) == goManifest:
@@ -105,7 +105,7 @@ func readPackage(data []byte) parse.Links {
 	return links
 }
 
-// stringsIn gives each string of a JSON value, however deep, without the keys.
+// stringsIn returns each string of a JSON value, however deep, without the keys.
 func stringsIn(value json.RawMessage) (found []string) {
 	var walk func(any)
 	walk = func(decoded any) {
@@ -123,14 +123,15 @@ func stringsIn(value json.RawMessage) (found []string) {
 		}
 	}
 	var decoded any
-	_ = json.Unmarshal(value, &decoded) // one that is absent holds none
+	_ = json.Unmarshal(value, &decoded) // an absent value has no strings
 	walk(decoded)
 	return found
 }
 
 var builtFolder = regexp.MustCompile(`^(dist|build|lib|out|distribution)/((esm?|cjs|types)/)?`)
 
-// withSources puts before each built file the place where its source would usually be, since that is what a repository holds.
+// withSources inserts the likely source paths before each build output, such as src/a.js before dist/a.js, since a
+// repository contains the sources.
 func withSources(targets []string) (all []string) {
 	for _, target := range targets {
 		if target == "" {

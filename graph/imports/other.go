@@ -5,11 +5,11 @@ import "path"
 // folderFiles holds, by family, the stem of the file that stands for its folder.
 var folderFiles = map[string]string{"rust": "mod", "lua": "init"}
 
-// otherFinder serves the languages whose search paths lie in build files that we do not read.
-// It takes a name for the end of a path.
+// otherFinder serves the languages whose search paths lie in build files that we do not read. It matches an import's
+// name against the ends of paths.
 type otherFinder struct {
 	folderFile string
-	// byPath holds the files by their paths, with and without the extension, and byTail by each end of those.
+	// byPath indexes the files by path, with and without the extension. byTail indexes them by each suffix of those paths.
 	byPath, byTail map[string][]string
 }
 

@@ -30,7 +30,7 @@ func (s pathSet) withStem(stem string) []string { return s.startingWith(stem + "
 // stemOf is a path without its last extension.
 func stemOf(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }
 
-// namesOf gives the paths by which a file is imported: its stem, and its folder's if it is the file that stands for that.
+// namesOf returns the paths by which a file is imported: its stem and, for a file such as __init__.py, its folder.
 func namesOf(file, folderFile string) []string {
 	stem := stemOf(file)
 	if path.Base(stem) == folderFile {
@@ -39,7 +39,7 @@ func namesOf(file, folderFile string) []string {
 	return []string{stem}
 }
 
-// tailsOf yields each way to cut a path in two, the folder first: "a/b" gives "." and "a/b", then "a" and "b".
+// tailsOf yields each way to cut a path in two, the folder first: "a/b" yields "." and "a/b", then "a" and "b".
 func tailsOf(full string) iter.Seq2[string, string] {
 	return func(yield func(start, tail string) bool) {
 		if !yield(".", full) {

@@ -74,11 +74,12 @@ func (f *pythonFinder) isCertain(from, name, file string) bool {
 	if start == "." || start == sourceFolder {
 		return true
 	}
-	// Far from a lone script, its name more likely means something that is installed.
+	// Outside the usual roots, a bare name is trusted only from the module's own folder. From elsewhere it more likely
+	// means an installed package.
 	return start == f.abovePackages(module) && (start == path.Dir(from) || strings.Contains(name, "/"))
 }
 
-// abovePackages gives the nearest folder above a module at which its name may start.
+// abovePackages returns the nearest folder above a module at which its name may start.
 func (f *pythonFinder) abovePackages(module string) string {
 	folder := path.Dir(module)
 	for !f.mayStartAt(folder) {
@@ -87,13 +88,13 @@ func (f *pythonFinder) abovePackages(module string) string {
 	return folder
 }
 
-// moduleOf gives a file's path without its extension, or the folder of an __init__.py.
+// moduleOf returns a file's path without its extension, or the folder of an __init__.py.
 func moduleOf(file string) string {
 	names := namesOf(file, packageFile)
 	return names[len(names)-1]
 }
 
-// startOf gives the folder at which an absolute name of a module starts.
+// startOf returns the folder at which an absolute name of a module starts.
 func startOf(module, name string) string { return path.Clean(strings.TrimSuffix(module, name)) }
 
 // MayHaveSubmodule reports whether a Python file is a package's __init__.py, with a file or a folder of this name
@@ -106,8 +107,8 @@ func (r *Resolver) MayHaveSubmodule(file, name string) bool {
 	return len(r.paths.withStem(submodule)) > 0 || r.paths.hasFolder(submodule)
 }
 
-// MayBeInstalled reports whether an installed package could answer to a name that means a removed Python file.
-// That is so if the name is absolute, and nothing is left of its first part.
+// MayBeInstalled reports whether an import of a removed Python file could now resolve to an installed package. That is
+// so if the name is absolute, and no folder remains for its first part.
 func (r *Resolver) MayBeInstalled(file, name string) bool {
 	if isRelative(name) || r.paths.has(file) {
 		return false

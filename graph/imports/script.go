@@ -11,7 +11,7 @@ import (
 // indexFile is the stem of the file that stands for its folder.
 const indexFile = "index"
 
-// companion matches what lies beside a module under its name, and is never meant by an import of that name.
+// companion matches files such as a.test.ts and a.css, which share a module's name but are never what "./a" imports.
 var companion = regexp.MustCompile(`\.(test|spec|test-d|bench|stories)\.|\.(css|scss|less|md|snap|html)$`)
 
 // scriptFinder finds JavaScript and TypeScript modules.
@@ -66,7 +66,7 @@ func (f *scriptFinder) asFile(place string) [][]string {
 	return groups
 }
 
-// isCertain holds only for a relative path, since a bundler may have aliases that no manifest shows.
+// isCertain is true only for a relative path, since a bundler may have aliases that no manifest shows.
 func (f *scriptFinder) isCertain(from, name, file string) bool {
 	// A package.json may name any file for its folder, even one that is yet to be built.
 	if !isRelative(name) || f.paths.has(path.Join(path.Dir(from), name, nodeManifest)) {

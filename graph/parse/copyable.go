@@ -13,11 +13,11 @@ import (
 	"github.com/orangu/orangu/internal/safe"
 )
 
-// Copyable is what can be found again elsewhere.
+// Copyable is the part of a file that the search for duplicates compares.
 type Copyable struct {
 	// Shapes go with the file's Symbols by index.
 	Shapes []Shape
-	// Unnamed are the functions that are no symbols, such as callbacks.
+	// Unnamed are the functions that are not symbols, such as callbacks.
 	Unnamed []Unnamed
 	Code    CodeLines
 }
@@ -26,7 +26,7 @@ type Copyable struct {
 type Shape struct {
 	// Nodes counts the named nodes, comments left out.
 	Nodes int
-	// Pairs is the multiset of adjacent node kinds, as kinds and count in turn, sorted by kinds.
+	// Pairs is the multiset of pairs of adjacent node kinds. It is a flat list of (pair, count), sorted by pair.
 	Pairs []uint32
 	// Words is the sorted set of hashed literals and names, without the function's own locals.
 	// A literal of several lines gives a word for each.
@@ -54,7 +54,7 @@ type CodeLines struct {
 const (
 	// MinNodes is the size below which a function is not compared at all.
 	MinNodes = 20
-	// deepestUnnamed bounds how often one node is part of a shape.
+	// deepestUnnamed limits the nesting of unnamed functions that get a shape, and so how often a node is processed.
 	deepestUnnamed = 8
 )
 
@@ -108,9 +108,9 @@ func (e *extractor) isDocstring(n Node) bool {
 	return e.Kind(e.Parent(n)) == "string" && e.Kind(e.Parent(e.Parent(n))) == "expression_statement"
 }
 
-// unnamedFunctions must follow the walk, which finds the locals and the functions that do have names.
+// unnamedFunctions must run after the walk, which identifies the locals and the named functions.
 func (e *extractor) unnamedFunctions() (functions []Unnamed) {
-	// around holds the end of each one that encloses the current node.
+	// around holds the end of each unnamed function that encloses the current node.
 	var around []Node
 	for _, n := range e.unnamed {
 		around = slices.DeleteFunc(around, func(end Node) bool { return end <= n })
@@ -132,13 +132,14 @@ var (
 	plainWord = regexp.MustCompile(`^(\p{Lu}?\p{Ll}{1,15}(\p{Lu}\p{Ll}{2,15})*|.{1,6})$`)
 )
 
-// isTitle reports a string that is a route or a sentence of plain words. Any other may be a secret, and stays out of a name.
+// isTitle reports whether a string literal is a route or a sentence of plain words. Any other string may be a secret,
+// so it must not appear in a function's name.
 func isTitle(literal string) bool {
 	isOdd := func(word string) bool { return !plainWord.MatchString(word) }
 	return routeOrSentence.MatchString(literal) && !slices.ContainsFunc(wordInTitle.FindAllString(literal, -1), isOdd)
 }
 
-// describeUnnamed gives such as `callback of app.get('/users')`.
+// describeUnnamed makes up a name for an unnamed function, such as `callback of app.get('/users')`.
 func (e *extractor) describeUnnamed(function Node) string {
 	const longest = 60
 	if own := e.Field(function, "name"); e.info(own).identifier {
@@ -163,7 +164,8 @@ func (e *extractor) describeUnnamed(function Node) string {
 	return "callback of " + name
 }
 
-// codeLines leaves out a line that repeats the one before, so that a table of equal rows is no copy of itself.
+// codeLines hashes the file's lines of code. It skips a line that repeats the previous one, so that a table of equal
+// rows is not reported as a copy of itself.
 func (e *extractor) codeLines() (code CodeLines) {
 	text := []byte(e.Source)
 	for _, n := range e.uncopyable {

@@ -7,10 +7,9 @@ import (
 	"strings"
 )
 
-// Expression says how a value or a type is reached, in terms that hold outside
-// its function: a name, then steps, all parted by spaces. Locals have been
-// replaced by what they were given, so "x := pkg.New(); x.f.Go" is
-// "pkg .New (0 .f .Go". A type and a value of it are not told apart.
+// Expression describes how a value or a type is reached, in terms that are valid outside its function: a name and then
+// steps, separated by spaces. Locals are replaced by their values, so "x := pkg.New(); x.f.Go" is "pkg .New (0 .f .Go".
+// A type and a value of that type are not distinguished.
 type Expression string
 
 // Unknown is an expression, or the start of one, about which nothing is known.
@@ -31,7 +30,7 @@ const (
 	maxExpressionDepth = 24
 )
 
-// Parts gives the name and the steps.
+// Parts returns the name and the steps.
 func (x Expression) Parts() (name string, steps iter.Seq[string]) {
 	name, rest, _ := strings.Cut(string(x), " ")
 	return name, strings.FieldsSeq(rest)
@@ -56,7 +55,7 @@ func (x Expression) lastName() string {
 }
 
 var (
-	// These mean, for our purpose, their first child.
+	// transparentKind matches the node kinds that we treat as their first child, such as parentheses.
 	transparentKind = regexp.MustCompile(`^(parenthesized_\w+|pointer_\w+|generic_\w+|template_\w+|await\w*|try_expression|unary_expression|user_type|named_type|nullable_type|` +
 		`optional_type|non_null_expression|type|type_annotation|type_elem|extends_clause|command_name|variable_name|expression_list|equals_value_clause|module_path|pattern)$`)
 	selfNames = map[string]bool{"self": true, "this": true, "Self": true, "cls": true, "static": true}

@@ -17,13 +17,13 @@ type extractor struct {
 	locals map[string][]local
 	// called holds each call's index in the file's Calls.
 	called map[Call]int
-	// callNamedBy holds that index plus one for the node that names what is called, and 0 for the others.
+	// callNamedBy holds, for a node that names a callee, the index in Calls plus one. It is 0 for other nodes.
 	callNamedBy []int32
 	// usesNothing marks the comments, the imports and the names of declarations.
 	usesNothing []bool
 	// isLocal marks the identifiers that name a local.
 	isLocal []bool
-	// unnamed holds the functions that are no symbols, and uncopyable the comments and imports.
+	// unnamed holds the functions that are not symbols, and uncopyable the comments and imports.
 	unnamed, uncopyable []Node
 }
 
@@ -111,7 +111,7 @@ func (e *extractor) visit(n Node) {
 	}
 }
 
-// codeOf gives a copy of a node's text, with a blank for each comment and each backslash that continues a line.
+// codeOf returns a copy of a node's text, with a blank for each comment and each backslash that continues a line.
 func (e *extractor) codeOf(n Node) string {
 	var code strings.Builder
 	copied, end := e.Span(n)
@@ -119,7 +119,7 @@ func (e *extractor) codeOf(n Node) string {
 		if !e.IsComment(inner) && e.Kind(inner) != "line_continuation" {
 			continue
 		}
-		// A part of a comment may be a comment too, which is passed over already.
+		// A comment nested in another comment has been skipped already.
 		if from, to := e.Span(inner); from >= copied {
 			code.WriteString(e.Source[copied:from] + " ")
 			copied = to
@@ -129,7 +129,7 @@ func (e *extractor) codeOf(n Node) string {
 	return code.String()
 }
 
-// defaultExport gives the name "default" to what a script exports under it, if that has a name of its own.
+// defaultExport binds the name "default" to a script's default export, if the export has a name of its own.
 func (e *extractor) defaultExport(n Node) {
 	exported := or(e.Field(e.Field(n, "declaration"), "name"), e.Field(n, "value"))
 	if e.info(exported).identifier && strings.HasPrefix(e.Text(n), "export default") {
@@ -226,7 +226,7 @@ func (e *extractor) nameOf(n Node) Node {
 	return name
 }
 
-// splitName parts "A::b", "a.b" or "a:b".
+// splitName splits "A::b", "a.b" or "a:b" into owner and name.
 func splitName(text string) (owner, name string) {
 	const longest = 200
 	parts := strings.FieldsFunc(text[:min(len(text), longest)], func(r rune) bool { return strings.ContainsRune(".:\"'\r\n", r) })
@@ -257,7 +257,7 @@ func (e *extractor) results(function Node) (results []Expression) {
 
 func (e *extractor) typeDeclaration(n Node) {
 	_, name := splitName(e.Text(e.nameOf(n)))
-	// In C, "struct s" with no body only refers to one.
+	// In C, "struct s" with no body refers to a type without declaring it.
 	if name == "" || strings.HasSuffix(e.Kind(n), "_specifier") && e.Field(n, "body") == None {
 		return
 	}

@@ -17,7 +17,7 @@ func read(tb testing.TB, name, source string) parse.File {
 	return file
 }
 
-// symbolsOf gives each symbol as "kind name first-last".
+// symbolsOf returns each symbol as "kind name first-last".
 func symbolsOf(file parse.File) (symbols []string) {
 	for _, symbol := range file.Symbols {
 		symbols = append(symbols, fmt.Sprintf("%s %s %d-%d", symbol.Kind, symbol.FullName(), symbol.Line, symbol.EndLine))
@@ -25,7 +25,7 @@ func symbolsOf(file parse.File) (symbols []string) {
 	return symbols
 }
 
-// callsOf gives each call as "caller: callee".
+// callsOf returns each call as "caller: callee".
 func callsOf(file parse.File) (calls []string) {
 	for _, call := range file.Calls {
 		caller := "outside"

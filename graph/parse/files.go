@@ -16,8 +16,8 @@ var (
 	unreadExtensions = strings.Fields(`.astro .clj .cljs .cr .dart .elm .erl .f90 .fs .groovy .hs .jl .m .mm .nim .pas
 		.pl .pm .ps1 .r .sol .vb .zig`)
 
-	// An attribute in quotes may hold a ">", as generic="T extends Item<U>" does. What is never closed runs to the end,
-	// or it would be searched again for each later match.
+	// A quoted attribute may contain ">", as generic="T extends Item<U>" does. An unclosed comment or script matches to
+	// the end of the file; otherwise the rest would be rescanned for each later match.
 	scriptElement  = regexp.MustCompile(`(?is)<!--.*?(?:-->|$)|<script(\s(?:"[^"]*"|'[^']*'|[^<>"'])*)?>(.*?)(?:</script\s*>|$)`)
 	scriptLanguage = regexp.MustCompile(`(?i)\slang=.?(tsx|ts|typescript)\b`)
 )
@@ -31,7 +31,7 @@ func IsSource(file string) bool {
 	return LanguageIn(file) != nil || slices.Contains(unreadExtensions, extensionOf(file))
 }
 
-// LanguageIn is [LanguageOf], and for a Vue or Svelte file the language that its scripts have unless they name one.
+// LanguageIn is like [LanguageOf], but for a Vue or Svelte file returns JavaScript, the default of its scripts.
 func LanguageIn(file string) *Language {
 	if isComponent(file) {
 		return LanguageOf(".js")
@@ -60,7 +60,7 @@ func readComponent(source string) File {
 	return file
 }
 
-// dialectOf gives the extension of the language that a component's scripts name.
+// dialectOf returns the extension of the language that a component's scripts name.
 func dialectOf(source string) string {
 	for _, element := range scriptElement.FindAllStringSubmatch(source, -1) {
 		attributes := element[1]
@@ -71,7 +71,7 @@ func dialectOf(source string) string {
 	return ".js"
 }
 
-// scriptsOf keeps a component's scripts on their lines, and empties the others.
+// scriptsOf returns a component's scripts with the markup blanked out, so that line numbers are preserved.
 func scriptsOf(source string) string {
 	var scripts strings.Builder
 	done := 0

@@ -17,7 +17,7 @@ type Import struct {
 	Name string
 	// Member, when set, is the one name that is taken from Path.
 	Member string
-	// IsDefault is set if it takes a script's default export. Member is then the name that the importer gives that.
+	// IsDefault is set for an import of a script's default export. Member is then the importer's name for it.
 	IsDefault bool
 	// IsPassedOn is set for an "export ... from", whose name is known to other files and not in this one.
 	IsPassedOn bool
@@ -26,10 +26,10 @@ type Import struct {
 // Wildcard is the Name of an import that makes all its names known.
 const Wildcard = "*"
 
-// DefaultExport is the name of what a script exports with none.
+// DefaultExport is the name under which a script's default export is recorded.
 const DefaultExport = "default"
 
-// An import's text is short and regular, so its parts are read from that. It comes without its comments.
+// Import statements are short and regular, so these expressions parse their text, with comments removed.
 var (
 	quoted        = regexp.MustCompile("[\"'`]([^\"'`\\n]+)[\"'`]")
 	renamed       = regexp.MustCompile(`^(\S+?)(?:(?:\s+as\s+|\s*=>\s*|\s*:\s+)(\w+))?$`)
@@ -88,7 +88,7 @@ func dottedImports(text string) (imports []Import) {
 	return imports
 }
 
-// ungrouped spells out each path of a list with groups, so that "a::{b::{c, d}, e}" gives "a::b::c,a::b::d,a::e,".
+// ungrouped spells out each path of a list with groups, so that "a::{b::{c, d}, e}" becomes "a::b::c,a::b::d,a::e,".
 func ungrouped(list string) string {
 	// No real path is longer. Without a bound, the result could grow by the square of the text.
 	const longestStem = 500

@@ -8,7 +8,7 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 )
 
-// importsOf gives each import as "path#member as name", with only the parts that it has, and then its flags.
+// importsOf returns each import as "path#member as name", with only the parts that it has, and then its flags.
 // A script's statement also imports its bare path. That is left out where it has names, which say as much.
 func importsOf(file parse.File) (imports []string) {
 	for _, imported := range file.Imports {

@@ -50,7 +50,7 @@ type Language struct {
 	extensions string
 	grammar    func() *sitter.Language
 	functions  string
-	// values are functions only where they are bound to a name.
+	// values are function expressions. They become symbols only where they are bound to a name.
 	values string
 	types  string
 	// owners hold methods without declaring a type, as Rust's impl does.
@@ -228,7 +228,7 @@ var byExtension = func() map[string]*Language {
 // Languages lists every language.
 func Languages() []*Language { return slices.Clone(languages) }
 
-// LanguageOf goes by a file's extension, and gives nil for one that has no grammar.
+// LanguageOf goes by a file's extension, and returns nil for one that has no grammar.
 func LanguageOf(file string) *Language { return byExtension[extensionOf(file)] }
 
 // importingCalls is for languages in which an import is a call.

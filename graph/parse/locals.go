@@ -5,14 +5,14 @@ import (
 	"strings"
 )
 
-// local is a name that holds for the nodes from one up to another.
+// local is a local variable. It is in scope from the node from up to, but not including, the node until.
 type local struct {
 	from, until Node
 	value       Expression
 }
 
 func (e *extractor) find(name string, at Node) (local, bool) {
-	// Those that have ended are never needed again.
+	// Drop the locals that have gone out of scope. They are never needed again.
 	known := e.locals[name]
 	if size := len(known); size > 0 && known[size-1].until <= at {
 		known = slices.DeleteFunc(known, func(l local) bool { return l.until <= at })
@@ -59,7 +59,7 @@ func (e *extractor) named(n Node, field string) (children []Node) {
 	return children
 }
 
-// spread gives the items of "a, b", or the one node.
+// spread returns the items of "a, b", or the one node.
 func (e *extractor) spread(n Node) []Node {
 	if kind := e.Kind(n); strings.HasSuffix(kind, "_list") || kind == "tuple_pattern" {
 		return slices.Collect(e.Children(n))

@@ -9,7 +9,7 @@ import (
 	"github.com/orangu/orangu/graph/parse"
 )
 
-// receiversOfPay gives, for each call of a member named pay, how its receiver is reached.
+// receiversOfPay returns, for each call of a member named pay, how its receiver is reached.
 func receiversOfPay(file parse.File) (receivers []string) {
 	for _, call := range file.Calls {
 		if receiver, isPay := strings.CutSuffix(string(call.Callee), " .pay"); isPay {
@@ -44,7 +44,7 @@ func TestALocalInGoStandsForWhatItWasGiven(t *testing.T) {
 	}
 }
 
-func TestALocalHoldsOnlyInItsScope(t *testing.T) {
+func TestALocalIsVisibleOnlyInItsScope(t *testing.T) {
 	for _, test := range []struct {
 		file, source string
 		want         []string

@@ -24,7 +24,7 @@ type Mention struct {
 // each is the name's length, the line and the call as varints, and then the name.
 type Mentions string
 
-// MayHold is a quick test. If it is false, no mention has this name.
+// MayHold is a quick test of whether name may be mentioned. If it returns false, no mention has this name.
 func (m Mentions) MayHold(name string) bool { return strings.Contains(string(m), name) }
 
 // All yields each mention.
@@ -72,7 +72,7 @@ func (e *extractor) call(n Node) {
 	}
 }
 
-// calledName finds "c" in "a.b.c()". It gives None for a call of something that has no name.
+// calledName finds "c" in "a.b.c()". It returns None for a call of something that has no name.
 func (e *extractor) calledName(call Node) Node {
 	name := or(e.Field(call, "name", "method"), or(e.Field(call, "function", "constructor", "type"), e.first(call)))
 	if e.language.Name == "lua" {
@@ -95,7 +95,7 @@ func (e *extractor) calledName(call Node) Node {
 	return name
 }
 
-// mentions needs the finished walk, which tells the locals and the declared names from the others.
+// mentions must run after the walk, which identifies the locals and the declared names.
 func (e *extractor) mentions() Mentions {
 	var packed []byte
 	for n := Node(0); n < e.Len(); n++ {
@@ -116,7 +116,7 @@ func (e *extractor) mentions() Mentions {
 	return Mentions(packed)
 }
 
-// mentionedAt gives the name that a node uses, or "".
+// mentionedAt returns the name that a node uses, or "".
 func (e *extractor) mentionedAt(n Node) string {
 	if !e.isLeaf(n) {
 		return ""

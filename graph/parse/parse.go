@@ -1,11 +1,11 @@
-// Package parse reads source files with tree-sitter, one table row a language.
+// Package parse reads source files with tree-sitter, driven by a table with one row per language.
 //
-// [LanguageOf] picks a [Language] by a file's extension. Its row (languages.go) names the grammar's node kinds, so
-// that the rest of the code serves every language. [Language.Syntax] gives the bare [Tree].
+// [LanguageOf] picks a [Language] by a file's extension. Its row (languages.go) names the grammar's node kinds, so that
+// the rest of the code serves every language. [Language.Syntax] returns the bare [Tree].
 //
-// [Language.Read] goes on to take a [File] from it: the [Outline] of what it declares, what is [Copyable]
-// in it, and its [Links], in which each call is an [Expression]. It sees one file at a time, and leaves
-// it to package graph to say what a name refers to.
+// [Language.Read] goes on to take a [File] from it: the [Outline] of what it declares, what is [Copyable] in it, and
+// its [Links], in which each call is an [Expression]. It sees one file at a time, and leaves it to package graph to say
+// what a name refers to.
 package parse
 
 import (
@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-// Limits on a file. One past them is left out, and counted with the reason.
+// Limits on a file. A file that exceeds one is omitted, and the reason is recorded.
 const (
 	MaxBytes        = 4 << 20
 	maxAverageLine  = 500
@@ -47,7 +47,7 @@ const (
 	Type     Kind = "type"
 )
 
-// Outside is the symbol of what no symbol encloses.
+// Outside is the symbol index for code that is not inside any symbol.
 const Outside = -1
 
 // Symbol is a function, a method or a type.
@@ -58,7 +58,7 @@ type Symbol struct {
 	Kind  Kind
 	// CommentLine is where the comment above the symbol starts, or else Line.
 	CommentLine, Line, EndLine int
-	// Overload marks one that only gives a signature to a later function of its name.
+	// Overload marks a declaration that only adds a signature to a later function of the same name, as @overload does.
 	Overload bool
 	// Parent is the enclosing symbol's index, or Outside.
 	Parent int
@@ -78,8 +78,8 @@ type Outline struct {
 	Generated bool
 	// Scaffolded is set if a tool started the file, as with a migration. People may have edited it since.
 	Scaffolded bool
-	// Dialect is the extension whose language read the file, where its own does not tell: ".cpp" for some .h files,
-	// and that of a component's scripts.
+	// Dialect is the extension of the language used to parse the file, if the file's own extension does not determine it:
+	// ".cpp" for some .h files, or the language of a component's scripts.
 	Dialect string
 	Symbols []Symbol
 }
@@ -131,7 +131,7 @@ var generatedMark = regexp.MustCompile(`(?im)^\s*(//|#|/?\*|--|\(\*).*(generated
 // C and C++ share .h, and C's grammar takes a class for a function.
 var cppOnly = regexp.MustCompile(`(?m)^[ \t]*(namespace( +[\w:]+)?\s*\{|template *<|(public|private|protected): *\r?$|(class|struct) +\w+ *(final *)?: *\w|class +\w+\s*\{)`)
 
-// For gives the language that reads a text: this one, or C++ for a header that only its name shows as C.
+// For returns the language to parse source with: l itself, or C++ if l is C and the source looks like C++.
 func (l *Language) For(source string) *Language {
 	if l.Name == "c" && cppOnly.MatchString(source) {
 		return LanguageOf(".cpp")
@@ -141,7 +141,7 @@ func (l *Language) For(source string) *Language {
 
 // Read parses a source text. Syntax errors cost only the code that they touch.
 func (l *Language) Read(source string) (file File) {
-	// No list of cases covers what 19 grammars can make of any text, and one file must not cost the index.
+	// The grammars can produce trees that the extractor does not expect. A panic on one file must not lose the index.
 	defer func() {
 		if recover() != nil {
 			file = File{Outline: Outline{Omitted: Unexpected}}

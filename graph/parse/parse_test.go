@@ -44,7 +44,7 @@ func TestAnEmptyInitialiser(t *testing.T) {
 	}
 }
 
-func TestAHeaderIsReadAsWhatItHolds(t *testing.T) {
+func TestAHeaderIsReadAsWhatItContains(t *testing.T) {
 	for source, want := range map[string]Kind{"class Box : public Base {\npublic:\n  int size;\n};": Type, "int class(int new) { return new; }": Function} {
 		if file := LanguageOf("a.h").Read(source); len(file.Symbols) != 1 || file.Symbols[0].Kind != want {
 			t.Errorf("%s: %+v", source, file.Symbols)

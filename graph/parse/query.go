@@ -87,8 +87,8 @@ import (
 	sitter "github.com/smacker/go-tree-sitter"
 )
 
-// heartbeat is a last pattern that matches every node and captures nothing. This version of tree-sitter
-// cannot interrupt a search between two matches, so this keeps them close together.
+// heartbeat is an extra pattern that matches every node and captures nothing. This version of tree-sitter can be
+// interrupted only when it returns a match, so the pattern makes it return often.
 const heartbeat = "\n(_)"
 
 // maxOpenMatches limits the matches that are begun and not yet decided. Each level of nesting holds
@@ -211,8 +211,8 @@ type Capture struct {
 type Visitor struct {
 	// Match is given each match. Its captures are valid only during that call.
 	Match func(Match)
-	// Spend, unless it is nil, is told at short intervals and at the end how many nodes and open matches the search
-	// has gone through since. The counts are the same on every machine. An error ends the search.
+	// Spend, if not nil, is called at short intervals and at the end with the number of nodes and open matches visited
+	// since the previous call. The counts are the same on every machine. An error ends the search.
 	Spend func(visits int) error
 }
 
@@ -255,7 +255,7 @@ func (d *Document) Search(ctx context.Context, query *Query, start, end int, vis
 	return ctx.Err()
 }
 
-// nodeOf tells nodes of one span apart by their kind.
+// nodeOf finds a capture's node in the tree. Nodes with the same span are told apart by their kind.
 func (t *Tree) nodeOf(capture C.found_capture) Node {
 	innermost := t.Covering(int(capture.start), int(capture.end))
 	for n := innermost; n != None && t.nodes[n].start == capture.start && t.nodes[n].end == capture.end; n = t.parent[n] {
@@ -266,7 +266,7 @@ func (t *Tree) nodeOf(capture C.found_capture) Node {
 	return innermost
 }
 
-// Covering gives the innermost node that holds a range of bytes, or else the root.
+// Covering returns the innermost node that holds a range of bytes, or else the root.
 func (t *Tree) Covering(start, end int) Node {
 	n := Node(sort.Search(len(t.nodes), func(i int) bool { return int(t.nodes[i].start) > start }) - 1)
 	for n > 0 && int(t.nodes[n].end) < end {

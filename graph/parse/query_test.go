@@ -31,7 +31,7 @@ func openPython(tb testing.TB, source string) *parse.Document {
 	return document
 }
 
-// capturesIn gives each capture as "pattern name=text kind", where the kind is that of its node.
+// capturesIn returns each capture as "pattern name=text kind", where the kind is that of its node.
 func capturesIn(tb testing.TB, document *parse.Document, query *parse.Query, start, end int) []string {
 	tb.Helper()
 	var found []string

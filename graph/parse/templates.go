@@ -11,7 +11,7 @@ import (
 
 // A template is a kind of file in which code is found by its words.
 type template struct {
-	// family is that of the functions which it can call, or "" for any.
+	// family is the language family whose functions the template can call, or "" for any.
 	family string
 	// allCode is set if no delimiters tell its code from its text.
 	allCode bool
@@ -26,8 +26,8 @@ var templates = map[string]template{
 	".eex": {"elixir", false}, ".heex": {"elixir", false},
 }
 
-// embeddedCode matches tags, a script, and the attributes that hold an expression. A tag that is never closed
-// runs to the end, or the rest would be searched again for each later one.
+// embeddedCode matches tags, a script, and the attributes that hold an expression. An unclosed tag matches to the end
+// of the file; otherwise the rest would be rescanned for each later tag.
 var embeddedCode = regexp.MustCompile(`(?s)<%.*?(?:%>|$)|\{\{.*?(?:\}\}|$)|\{%.*?(?:%\}|$)|\{[^\s}][^\n}]*|<script\b.*?(?:</script|$)|` +
 	`\s(?:on|v-|x-|th:|[@:*(\[])[\w:.-]*[)\]]?="[^"]*`)
 

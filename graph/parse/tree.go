@@ -75,7 +75,7 @@ import (
 // parseLimit is the processor time that one text may take. An ordinary file takes milliseconds.
 const parseLimit = 20 * time.Second
 
-// parseTurn is how long the parser runs, by the clock, before its processor time is looked at.
+// parseTurn is how much wall-clock time the parser runs for between checks of its processor time.
 const parseTurn = 5 * time.Second
 
 // Node is a named node's position in its tree's pre-order. The root is 0.
@@ -111,7 +111,7 @@ type Document struct {
 	parsed *sitter.Tree
 }
 
-// Close ends the searches. The Tree stays usable.
+// Close frees the memory that searches need. The Tree stays usable.
 func (d *Document) Close() { d.parsed.Close() }
 
 // Open is like Syntax, for a text that is to be searched. The caller must close the document.
@@ -143,8 +143,8 @@ func (l *Language) Open(source string) (*Document, Omission) {
 	return &Document{Tree: t, parsed: parsed}, ""
 }
 
-// parse runs the parser for at most some processor time. The parser itself goes by the clock, which on a
-// busy machine runs out on sound files too, so it is resumed for as long as it has not had its share.
+// parse runs the parser for about limit of processor time at most. The parser's own timeout uses wall-clock time, which
+// on a busy machine expires on ordinary files too, so parsing is resumed until limit is used up.
 func (g *grammar) parse(source string, limit, turn time.Duration) (*sitter.Tree, error) {
 	// A parser is not reused, as a cancelled or timed-out one can fail later parses.
 	parser := sitter.NewParser()
@@ -173,7 +173,7 @@ func (t *Tree) info(n Node) *kindInfo {
 	if n == None {
 		return &kindInfo{}
 	}
-	// The symbol of an error is past the grammar's own.
+	// The symbol of an ERROR node is larger than any of the grammar's, and maps to the last entry.
 	return &t.grammar.kinds[min(int(t.nodes[n].symbol), len(t.grammar.kinds)-1)]
 }
 
@@ -202,7 +202,7 @@ func (t *Tree) Parent(n Node) Node {
 	return t.parent[n]
 }
 
-// End is the first node past a node's descendants, which are those between the two.
+// End returns the first node after n's descendants. The descendants are the nodes between n and End(n).
 func (t *Tree) End(n Node) Node { return t.after[n] }
 
 // IsComment reports whether a node is a comment.
@@ -230,7 +230,7 @@ func (t *Tree) field(n Node) string { return t.grammar.fields[t.nodes[n].field] 
 // IsField reports whether a node is its parent's child under this name.
 func (t *Tree) IsField(n Node, name string) bool { return n != None && t.field(n) == name }
 
-// Field gives the first child under the first of these names that the node has.
+// Field returns the first child under the first of these names that the node has.
 func (t *Tree) Field(n Node, names ...string) Node {
 	for _, name := range names {
 		for child := range t.Children(n) {
@@ -258,7 +258,7 @@ func (t *Tree) last(n Node) Node {
 
 func (t *Tree) isLeaf(n Node) bool { return n != None && t.after[n] == n+1 }
 
-// or gives n, or other if n is None.
+// or returns n, or other if n is None.
 func or(n, other Node) Node {
 	if n == None {
 		return other
@@ -275,7 +275,7 @@ type kindInfo struct {
 	comment, identifier, decides, transparent bool
 	// lambda marks a function that never has a name.
 	lambda bool
-	// labels marks a node whose name or key is no use of that name.
+	// labels marks a node whose name or key is a label, such as a named argument, and not a use of that name.
 	labels bool
 }
 

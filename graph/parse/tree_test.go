@@ -68,7 +68,7 @@ func TestChildrenLeaveOutComments(t *testing.T) {
 	}
 }
 
-func TestFieldGivesTheFirstNameThatANodeHas(t *testing.T) {
+func TestFieldReturnsTheFirstNameThatANodeHas(t *testing.T) {
 	tree := treeOf(t, "a.go", halfSource)
 	function := firstOfKind(t, tree, "function_declaration")
 	for names, want := range map[string]string{
@@ -136,7 +136,7 @@ func TestHasErrorSeesWhatWasSkippedOrAssumed(t *testing.T) {
 	}
 }
 
-func TestIsFunctionHoldsWithAndWithoutAName(t *testing.T) {
+func TestIsFunctionIsTrueWithAndWithoutAName(t *testing.T) {
 	for file, test := range map[string]struct {
 		source string
 		want   []string
@@ -157,7 +157,7 @@ func TestIsFunctionHoldsWithAndWithoutAName(t *testing.T) {
 	}
 }
 
-func TestCoveringGivesTheInnermostNode(t *testing.T) {
+func TestCoveringReturnsTheInnermostNode(t *testing.T) {
 	tree := treeOf(t, "a.go", halfSource)
 	for text, want := range map[string]string{
 		"alf(":   "function_declaration",

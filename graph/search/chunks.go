@@ -25,8 +25,7 @@ func keyOf(chunk string) key {
 	return key(sum[:16])
 }
 
-// ownLines gives, for each symbol, its lines with its comment and without the
-// symbols inside it, of which only the first line stays.
+// ownLines returns each symbol's lines, including its comment. Of a nested symbol, only the first line is included.
 func ownLines(file *graph.File, text string) [][]string {
 	lines := strings.Split(text, "\n")
 	owner, own := make([]int, len(lines)+1), make([][]string, len(file.Symbols))
@@ -61,7 +60,7 @@ func chunksOf(path string, symbol parse.Symbol, lines []string) (chunks []string
 	}
 }
 
-// cutAt gives where to end a piece of at most limit bytes: after a line if that is not too early.
+// cutAt returns where to end a piece of at most limit bytes: after a line if that is not too early.
 func cutAt(text string, limit int) int {
 	if len(text) <= limit {
 		return len(text)
@@ -77,7 +76,7 @@ func cutAt(text string, limit int) int {
 
 // entry is what is kept of one symbol.
 type entry struct {
-	// Terms holds each term and its count in turn.
+	// Terms is a flat list of (term, count) pairs.
 	Terms  []uint32
 	Length int
 	// Chunks holds the keys of its chunks, one after another.
@@ -86,7 +85,7 @@ type entry struct {
 
 func entriesOf(file *graph.File, text string, stems stemmer) []entry {
 	entries := make([]entry, len(file.Symbols))
-	// With the language's name in each of its symbols, that word in a query selects and does not rank.
+	// Every symbol gets its language's name as a term. In a query, "python" then favours all Python symbols equally.
 	shared := stems.terms(file.Path + " " + file.Language().Name)
 	for i, lines := range ownLines(file, text) {
 		symbol := file.Symbols[i]

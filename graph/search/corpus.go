@@ -23,7 +23,7 @@ import (
 	"github.com/orangu/orangu/internal/secrets"
 )
 
-// The number in it goes up with any change to terms, chunks or the code index.
+// Increase the version in corpusFile with any change to terms, chunks or the code index.
 const corpusFile, formerCorpusFile = "words-v4", "words-v3"
 
 // Corpus is a project's symbols, ready to be searched.
@@ -31,7 +31,7 @@ type Corpus struct {
 	dir       string
 	source    graph.Source
 	documents []document
-	// calls holds pairs of documents.
+	// calls is a flat list of (caller, callee) pairs of indexes into documents.
 	calls []int32
 	// Unsaved is why the corpus was not kept for the next run, if it was not.
 	Unsaved error
@@ -46,7 +46,7 @@ type document struct {
 	*entry
 }
 
-// keys yields those of its chunks.
+// keys yields the keys of the document's chunks.
 func (d document) keys() iter.Seq[key] {
 	return func(yield func(key) bool) {
 		for k := range slices.Chunk(d.Chunks, len(key{})) {
@@ -84,7 +84,7 @@ func Open(ctx context.Context, dir string, update func(context.Context, graph.De
 		if index, err = update(ctx, graph.Links); err == nil {
 			stored = rebuild(index, stored)
 			c.Unsaved = saveCorpus(filepath.Join(dir, corpusFile), stored)
-			_ = os.Remove(filepath.Join(dir, formerCorpusFile)) // mostly there is none
+			_ = os.Remove(filepath.Join(dir, formerCorpusFile)) // usually the file does not exist
 		}
 	}
 	if err != nil {
@@ -151,8 +151,8 @@ func saveCorpus(path string, stored storedCorpus) error {
 	return atomicfile.Write(path, atomicfile.Seal(body.Bytes()))
 }
 
-// loadCorpus gives an empty corpus for one that is missing or damaged, or whose words were masked by other rules.
-// The new one then takes its place on the disk.
+// loadCorpus returns an empty corpus if the stored corpus is missing or damaged, or was masked by another version of
+// the secret rules. The rebuilt corpus then overwrites it.
 func loadCorpus(path string) (stored storedCorpus) {
 	if body, ok := atomicfile.ReadSealed(path); !ok || gob.NewDecoder(bytes.NewReader(body)).Decode(&stored) != nil {
 		return storedCorpus{}

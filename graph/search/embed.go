@@ -22,14 +22,15 @@ const (
 	batchSize       = 16
 	batchesInFlight = 3
 	smallestPiece   = 16
-	// leastEmbedded chunks are embedded however late it is, so that the best candidates always have a vector.
+	// leastEmbedded chunks are embedded even if Model.Enough says to stop, so that the best candidates have a vector.
 	leastEmbedded = 3 * batchSize
-	// mostCandidates are put first. The others keep the order of their files, each of which is then read once.
+	// mostCandidates is how many of the best word matches are embedded first. The other symbols follow in file order, so
+	// that each file is read once for them.
 	mostCandidates = 1000
 	lockPause      = 50 * time.Millisecond
 )
 
-// Embedder gives a vector of length 1 for each text, or an error.
+// Embedder returns a vector of length 1 for each text, or an error.
 type Embedder interface {
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 }
@@ -50,7 +51,7 @@ func (m Model) hasEnough(chunks int) bool { return m.Enough != nil && m.Enough(c
 type Likeness struct {
 	// Cosines has 0 for a symbol that has no vector yet.
 	Cosines []float32
-	// Embedded counts the symbols that have all of theirs.
+	// Embedded counts the symbols that have a vector for every chunk.
 	Embedded int
 }
 
@@ -88,7 +89,7 @@ func (c *Corpus) Compare(ctx context.Context, model Model, query Query) (Likenes
 	return likeness, nil
 }
 
-// lockVectors waits for another search no longer than this one would have embedded.
+// lockVectors locks the vector file. It waits for another search only as long as this search may spend embedding.
 func lockVectors(ctx context.Context, path string, model Model) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
@@ -98,7 +99,7 @@ func lockVectors(ctx context.Context, path string, model Model) (*flock.Flock, e
 		if held, err := lock.TryLock(); held || err != nil {
 			return lock, err
 		}
-		// With no chunk embedded, only the clock can have run out.
+		// With no chunk embedded yet, hasEnough can be true only because time has run out.
 		if model.hasEnough(0) {
 			return nil, errors.New("another search is embedding this project")
 		}
@@ -110,7 +111,7 @@ func lockVectors(ctx context.Context, path string, model Model) (*flock.Flock, e
 	}
 }
 
-// extend embeds what the store lacks, until the model has had enough.
+// extend embeds the chunks that the store lacks, until Model.Enough says to stop.
 func (c *Corpus) extend(ctx context.Context, model Model, store *vectors, query Query) error {
 	live, missing := make(map[key]bool, len(c.documents)), map[key]bool{}
 	for _, document := range c.documents {
@@ -156,7 +157,8 @@ func (c *Corpus) extend(ctx context.Context, model Model, store *vectors, query 
 	return store.forget(live)
 }
 
-// unembedded gives the documents that lack a vector: the query's candidates, then the others that it allows, then the rest.
+// unembedded returns the documents that lack a vector: the query's candidates, then the others that it allows, then the
+// rest.
 func (c *Corpus) unembedded(store *vectors, query Query) []document {
 	query.Cosines = nil
 	allowed := c.allowed(query)
@@ -217,7 +219,8 @@ func (c *Corpus) batches(documents []document, missing map[key]bool) iter.Seq[ba
 	}
 }
 
-// embed halves what is refused as too large. A text that has to be halved gets the mean of its halves.
+// embed embeds texts, and splits the batch in half whenever the model refuses it as too large. A single text that is
+// too large is split too, and gets the mean of its halves' vectors.
 func embed(ctx context.Context, model Embedder, texts []string, dimensions int) ([][]float32, error) {
 	vectors, err := model.Embed(ctx, texts)
 	failure, ok := errors.AsType[*inference.Error](err)

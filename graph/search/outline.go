@@ -31,7 +31,7 @@ func WriteText(w io.Writer, results []Result, colour tty.Colour) error {
 }
 
 func (l Line) painted(colour tty.Colour) string {
-	// With no style between the pieces, two of them could join into a command for a pipeline's runner.
+	// Without colour, escape the line in one piece. Separately escaped pieces could join into a CI runner's command.
 	if !colour {
 		return tty.Code(l.Text)
 	}

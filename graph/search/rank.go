@@ -13,7 +13,7 @@ import (
 
 const (
 	k1, lengthWeight = 1.2, 0.75
-	// These are the parts of a score that BM25 gives, and that holding all of the query's words does. The rest is the cosine.
+	// These are the weights in a score of BM25 and of the share of the query's words that match. The cosine has the rest.
 	bm25Share, coverageShare = 0.01, 0.09
 	// The best hits pass this share of their score to their callers and callees.
 	seeds, seedShare = 20, 0.6
@@ -51,7 +51,7 @@ type Line struct {
 	Matches [][2]int `json:"-"`
 }
 
-// Rank gives the best symbols, best first.
+// Rank returns the best symbols, best first.
 func (c *Corpus) Rank(query Query) []Result {
 	terms := queryTerms(query.Text)
 	scores, allowed := c.scores(query, terms), c.allowed(query)
@@ -67,7 +67,7 @@ func (c *Corpus) Rank(query Query) []Result {
 	return results
 }
 
-// scores are each symbol's own, before its callers and callees count.
+// scores returns each symbol's own score, before callers and callees raise it.
 func (c *Corpus) scores(query Query, terms []term) []float64 {
 	scores, coverage := c.bm25(terms)
 	for i, cosine := range query.Cosines {
@@ -77,7 +77,7 @@ func (c *Corpus) scores(query Query, terms []term) []float64 {
 	name := strings.TrimSuffix(strings.TrimSpace(query.Text), "()")
 	for i, document := range c.documents {
 		scores[i] *= document.weight(testWeight)
-		// No other score reaches 1.
+		// No other score exceeds 1, so a match of the name ranks first.
 		if strings.HasSuffix(name, document.Name) && (name == document.Name || name == document.FullName()) {
 			scores[i] += 2
 		} else if strings.EqualFold(name, document.Name) {
@@ -110,7 +110,8 @@ func best(scores []float64, allowed []bool, count int) (top []int) {
 	return top
 }
 
-// bm25 is scaled so that the best symbol has 1. Coverage is the share of the terms that a symbol holds, by their rarity.
+// bm25 returns each symbol's BM25 score, scaled so that the best is 1, and its coverage: the share of the terms that
+// the symbol contains, weighted by their rarity.
 func (c *Corpus) bm25(terms []term) (scores, coverage []float64) {
 	type posting struct{ document, count uint32 }
 	postings, totalLength := make([][]posting, len(terms)), 0
@@ -143,7 +144,7 @@ func (c *Corpus) bm25(terms []term) (scores, coverage []float64) {
 	return scores, coverage
 }
 
-// expand raises the neighbours of the hits, and says through which each was raised.
+// expand raises the scores of the hits' callers and callees. It returns the name of the hit that raised each.
 func (c *Corpus) expand(scores []float64, hits []int, testWeight float64) map[int]string {
 	passed, via := map[int32]float64{}, map[int]string{}
 	for _, hit := range hits {
@@ -179,7 +180,7 @@ func (c *Corpus) excerpt(d document, terms []term) []Line {
 	return all
 }
 
-// matchesIn joins the pieces that overlap.
+// matchesIn returns the byte ranges of text that match a term, with overlapping ranges merged.
 func matchesIn(text string, terms []term, stems stemmer) (matches [][2]int) {
 	for start, end := range pieces(text) {
 		if !slices.Contains(terms, stems.term(text[start:end])) {

@@ -22,7 +22,7 @@ func Words(text string) iter.Seq2[int, int] {
 			cut := -1
 			switch {
 			case start < 0:
-			case !inWord || unicode.IsDigit(r) != unicode.IsDigit(previous) || runsOn(r) != runsOn(previous) ||
+			case !inWord || unicode.IsDigit(r) != unicode.IsDigit(previous) || isUnspaced(r) != isUnspaced(previous) ||
 				unicode.IsUpper(r) && unicode.IsLower(previous):
 				cut = at
 			case unicode.IsLower(r) && unicode.IsUpper(previous) && unicode.IsUpper(beforeThat):
@@ -44,18 +44,19 @@ func Words(text string) iter.Seq2[int, int] {
 	}
 }
 
-// runsOn reports a character of a script in which a word's end does not show: it has no blanks, or joins endings on.
-func runsOn(r rune) bool {
+// isUnspaced reports whether r is Chinese, Japanese or Korean. In these scripts, spaces do not mark the ends of words:
+// there are no spaces, or endings are attached to the word.
+func isUnspaced(r rune) bool {
 	const firstOfThem, longVowel = 0x1100, 'ー'
 	return r >= firstOfThem && (r == longVowel || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
 }
 
-// pieces yields the start and end of what is searched for. That is each word or, in a script that runs on,
-// each character and each pair of them.
+// pieces yields the start and end of each searchable piece. A piece is a word or, in a script without spaces, each
+// character and each pair of adjacent characters.
 func pieces(text string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		for start, end := range Words(text) {
-			if first, _ := utf8.DecodeRuneInString(text[start:]); !runsOn(first) {
+			if first, _ := utf8.DecodeRuneInString(text[start:]); !isUnspaced(first) {
 				if !yield(start, end) {
 					return
 				}
@@ -84,7 +85,7 @@ func spaced(text string) string {
 // term is a stemmed word's hash.
 type term = uint32
 
-// stemmer remembers its work, as code repeats few words often.
+// stemmer caches the term of each word, since code repeats the same few words.
 type stemmer map[string]term
 
 func (s stemmer) term(word string) term {
@@ -112,7 +113,7 @@ func queryTerms(query string) []term {
 	return slices.Compact(slices.Sorted(slices.Values(stemmer{}.terms(strings.Join(words, " ")))))
 }
 
-// counted gives each distinct term and its count in turn, sorted by term.
+// counted returns a flat list of (term, count) pairs, sorted by term.
 func counted(terms []term) (counts []uint32) {
 	slices.Sort(terms)
 	for i, t := range terms {

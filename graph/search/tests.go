@@ -32,7 +32,7 @@ func (d document) weight(ofTests float64) float64 {
 	return 1
 }
 
-// isTest also takes folders such as tests_e2e, since a wrong guess here costs only rank.
+// isTest is looser than testpath.IsTest: it also accepts folders such as tests_e2e. A wrong guess only lowers a rank.
 func isTest(file string) bool {
 	return testpath.IsTest(file) || slices.Contains(strings.Fields(spaced(path.Dir(file))), "tests")
 }

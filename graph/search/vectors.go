@@ -13,9 +13,8 @@ import (
 	"github.com/orangu/orangu/internal/atomicfile"
 )
 
-// vectors is one model's log of records: a key, a scale, a byte for each
-// dimension and a checksum. Records are only ever appended, so a kill costs at
-// most the last, and a damaged one costs only itself.
+// vectors is one model's log of records: a key, a scale, a byte for each dimension and a checksum. Records are only
+// ever appended, so killing the process loses at most the last record, and a damaged record does not affect the others.
 type vectors struct {
 	path       string
 	dimensions int
@@ -34,7 +33,7 @@ const (
 
 func (v *vectors) recordSize() int { return valuesAt + v.dimensions + crc32.Size }
 
-// openVectors must be called under the folder's lock.
+// openVectors must be called with the lock from lockVectors held.
 func openVectors(path string, dimensions int) (*vectors, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 const (
 	// childVariable is set in the child's environment, and nowhere else.
 	childVariable = "ORANGU_ENGINE_CHILD"
-	// engineArgument is the child's one argument, which tells it from its parent in a list of processes.
+	// engineArgument is the child's only argument. It distinguishes the child from its parent in a process list.
 	engineArgument = "engine"
 	// hardwareArgument starts a child that only looks for GPUs.
 	hardwareArgument = "hardware"
@@ -29,19 +29,19 @@ func init() {
 		os.Exit(runChild(serveEngine))
 	}
 	if startedAs(hardwareArgument) {
-		_ = json.NewEncoder(os.Stdout).Encode(server.FindHardware()) // the parent reports a lack of it
+		_ = json.NewEncoder(os.Stdout).Encode(server.FindHardware()) // the parent reports missing output
 		os.Exit(0)
 	}
 }
 
-// startedAs reports whether a Transport started this process. The argument alone would not tell, since the
-// program may have a command of that name.
+// startedAs reports whether this package started the process, with the given argument. The argument alone is not
+// enough, since the program may have a command of that name.
 func startedAs(argument string) bool {
 	return os.Getenv(childVariable) != "" && len(os.Args) == 2 && os.Args[1] == argument
 }
 
-// runChild serves the parent until it has gone, and gives the exit status. The parent reports the first line
-// of standard error as the reason why the engine stopped.
+// runChild serves the parent until the parent disconnects, and returns the exit status. The parent reports the first
+// line of standard error as the reason why the engine stopped.
 func runChild(serve func(server.Settings, net.Listener) error) int {
 	err := serveParent(serve)
 	if err != nil && !errors.Is(err, net.ErrClosed) {

@@ -15,8 +15,8 @@ import (
 // hardwareTimeout is for a driver that hangs.
 const hardwareTimeout = time.Minute
 
-// FindHardware looks for GPUs, unless the CPU is wanted. It does so in a child: in this process, a driver would keep
-// some of their memory, and might crash it.
+// FindHardware looks for GPUs, unless the CPU is wanted. It uses a child process, because a driver loaded into this
+// process would keep some GPU memory, and might crash the program.
 func FindHardware(ctx context.Context, wanted server.Device) server.Hardware {
 	if wanted == server.CPU || !llama.HasBackEnd() {
 		return server.Hardware{}

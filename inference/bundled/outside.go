@@ -27,9 +27,9 @@ import (
 )
 
 const (
-	// outsideContext leaves a model that thinks room for that.
+	// outsideContext is the default context window for llama-server. It leaves a reasoning model room to think.
 	outsideContext = 16384
-	// outsideLifetime is only there because every command has a limit.
+	// outsideLifetime is effectively unlimited. It exists only because a shell.Command needs a time limit.
 	outsideLifetime = 30 * 24 * time.Hour
 	loadingLimit    = 15 * time.Minute
 	loadingPause    = 100 * time.Millisecond
@@ -44,7 +44,7 @@ type Outside struct {
 	program string
 	// arguments say what to load, and how.
 	arguments []string
-	// keys are kept from its environment.
+	// keys are secrets to keep out of llama-server's environment.
 	keys []string
 }
 
@@ -73,7 +73,7 @@ func NewOutside(
 	return o, nil
 }
 
-// chooseDevice asks for the GPUs first, since llama-server takes the CPU, with only a line in its log, where it has none.
+// chooseDevice lists the GPUs first, because llama-server without a GPU falls back to the CPU and only logs that.
 func (o *Outside) chooseDevice(ctx context.Context, wanted server.Device) error {
 	o.Device = "CPU, through llama-server"
 	if wanted == server.CPU {
@@ -90,7 +90,7 @@ func (o *Outside) chooseDevice(ctx context.Context, wanted server.Device) error 
 	case err != nil:
 		o.Device = "an unknown device, through llama-server"
 	case len(gpus) > 0:
-		// It leaves to the CPU what does not fit.
+		// llama-server runs on the CPU whatever does not fit on the GPU.
 		o.Device = strings.Join(gpus, ", ") + " or CPU, through llama-server"
 	}
 	return nil
@@ -99,7 +99,7 @@ func (o *Outside) chooseDevice(ctx context.Context, wanted server.Device) error 
 // listedGPU matches a line such as "  CUDA0: NVIDIA A10 (22731 MiB, 22502 MiB free)". A BLAS library is listed with 0 MiB.
 var listedGPU = regexp.MustCompile(`(?m)^\s+\S+: (.*) \([1-9]\d* MiB`)
 
-// listGPUs gives the names of the GPUs that llama-server finds.
+// listGPUs returns the names of the GPUs that llama-server finds.
 func (o *Outside) listGPUs(ctx context.Context) (names []string, err error) {
 	var listing strings.Builder
 	command := shell.Command{Dir: childFolder, Args: []string{o.program, "--list-devices"}, Limit: hardwareTimeout, Keys: o.keys}
@@ -112,12 +112,12 @@ func (o *Outside) listGPUs(ctx context.Context) (names []string, err error) {
 	return names, nil
 }
 
-// outsideProcess is one run of llama-server, on a port of loopback. Its key keeps the machine's other users out.
+// outsideProcess is one run of llama-server, on a loopback port. Its API key keeps the machine's other users out.
 type outsideProcess struct {
 	address, key string
 	transport    *http.Transport
 	kill         context.CancelFunc
-	// ended is closed once it has gone and cause is set.
+	// ended is closed once the process has exited and cause is set.
 	ended chan struct{}
 	cause error
 }
@@ -128,7 +128,7 @@ func (o *Outside) start(ctx context.Context) (engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Arguments are public, so the key is in a file, which it reads at its start.
+	// Other users can see a process's arguments, so the key goes in a file, which llama-server reads at startup.
 	folder, err := os.MkdirTemp("", "orangu-llama-server-")
 	if err != nil {
 		return nil, err
@@ -139,7 +139,7 @@ func (o *Outside) start(ctx context.Context) (engine, error) {
 	if err := os.WriteFile(keyFile, []byte(p.key+"\n"), 0o600); err != nil {
 		return nil, err
 	}
-	host, port, _ := net.SplitHostPort(address) // a listener's own
+	host, port, _ := net.SplitHostPort(address) // a listener's address always splits
 	arguments := append([]string{o.program, "--host", host, "--port", port, "--api-key-file", keyFile}, o.arguments...)
 	var running context.Context
 	running, p.kill = context.WithCancel(context.WithoutCancel(ctx))
@@ -147,7 +147,7 @@ func (o *Outside) start(ctx context.Context) (engine, error) {
 		defer close(p.ended)
 		log := shell.Excerpt{Limit: keptLogBytes}
 		err := shell.Command{Dir: childFolder, Args: arguments, Limit: outsideLifetime, Keys: o.keys}.Run(running, &log)
-		p.cause = fmt.Errorf("%s stopped, %w %s", o.program, cmp.Or(err, errExited), complaintIn(log.String()))
+		p.cause = fmt.Errorf("%s stopped, %w %s", o.program, cmp.Or(err, errExited), firstErrorIn(log.String()))
 	}()
 	if err := p.awaitLoading(ctx); err != nil {
 		_ = p.stop(0) // err says why
@@ -166,8 +166,8 @@ func freeAddress(ctx context.Context) (string, error) {
 	return listener.Addr().String(), listener.Close()
 }
 
-// complaintIn gives a log's first line about an error, and what to do.
-func complaintIn(log string) string {
+// firstErrorIn returns the first line of a log that mentions an error, followed by advice.
+func firstErrorIn(log string) string {
 	for line := range strings.Lines(log) {
 		if strings.Contains(line, "error") {
 			return safe.Clip(strings.TrimSpace(line), maxComplaintBytes) + "; a newer llama.cpp may fix that"
@@ -205,13 +205,14 @@ func (p *outsideProcess) isHealthy(ctx context.Context) bool {
 	return response.StatusCode == http.StatusOK && p.isRunning()
 }
 
-// isAnotherUsers reports who has won the race for a port, between our choosing it and llama-server's start. Such a
-// program would get the code, and give the verdict. Linux tells this; macOS shows no other user's sockets.
+// isAnotherUsers reports whether another user's program took the port between our choosing it and llama-server's start.
+// That program would receive the code and decide the verdict. The check works only on Linux, since macOS does not show
+// other users' sockets.
 func isAnotherUsers(ctx context.Context, address string) bool {
 	if runtime.GOOS != "linux" {
 		return false
 	}
-	sockets, _ := netstat.ConnectionsWithContext(ctx, "tcp4") // where that fails, nothing can be told
+	sockets, _ := netstat.ConnectionsWithContext(ctx, "tcp4") // on failure, assume that the port is ours
 	return slices.ContainsFunc(sockets, func(socket netstat.ConnectionStat) bool {
 		isListener := socket.Status == "LISTEN" && strings.HasSuffix(address, fmt.Sprint(":", socket.Laddr.Port))
 		return isListener && !slices.Contains(socket.Uids, int32(os.Getuid()))

@@ -21,20 +21,20 @@ import (
 
 const (
 	maxComplaintBytes = 250
-	// silentEnd is said of a child that has given no reason.
+	// silentEnd is the message for a child that exited without giving a reason.
 	silentEnd = "with no message, as when memory runs out; if that repeats, choose a smaller model or context_size"
 	// childFolder is where a child runs. An empty entry in LD_LIBRARY_PATH means the current folder,
 	// and that must not be the code under review when a driver is loaded.
 	childFolder = "/"
 )
 
-// process is the parent's hold on one child.
+// process is the parent's handle on one child.
 type process struct {
 	child *os.Process
 	// conn speaks HTTP over socket, and closes it.
 	conn   *http.ClientConn
 	socket net.Conn
-	// ended is closed once the child has gone and cause is set.
+	// ended is closed once the child has exited and cause is set.
 	ended chan struct{}
 	cause error
 }
@@ -64,7 +64,7 @@ func start(argument string, settings server.Settings) (*process, error) {
 	cmd.ExtraFiles = []*os.File{theirs}
 	cmd.Stdin = bytes.NewReader(encoded)
 	cmd.Stderr = &complaint
-	// In a group of its own, an interrupt at the terminal reaches only the parent.
+	// With the child in its own process group, Ctrl-C at the terminal reaches only the parent.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, err
@@ -100,8 +100,8 @@ func (p *process) connect(ours *os.File) error {
 	return err
 }
 
-// socketPair gives two connected sockets that no other child inherits. One that held our end would keep the
-// engine alive after we have gone.
+// socketPair returns two connected sockets that no other child inherits. A child that inherited our end would keep the
+// engine alive after this process exits.
 func socketPair() (ours, theirs *os.File, err error) {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
@@ -117,15 +117,15 @@ func socketPair() (ours, theirs *os.File, err error) {
 func (p *process) isRunning() bool { return p.conn.Err() == nil }
 
 func (p *process) roundTrip(request *http.Request) (*http.Response, error) {
-	// Only an http.Transport reports its connections. Without this report, a client would take a request that
-	// timed out for one that reached no server.
+	// Only an http.Transport calls GotConn, so call it here. Otherwise the client would mistake a request that timed out
+	// for one that never reached a server.
 	if trace := httptrace.ContextClientTrace(request.Context()); trace != nil && trace.GotConn != nil {
 		trace.GotConn(httptrace.GotConnInfo{Conn: p.socket})
 	}
 	return p.conn.RoundTrip(request)
 }
 
-// stop gives the child some time to end by itself, and says how it ended.
+// stop waits up to grace for the child to exit, kills it otherwise, and returns how it ended.
 func (p *process) stop(grace time.Duration) error {
 	select {
 	case <-p.ended:

@@ -36,7 +36,7 @@ type Transport struct {
 	// Warn, when set, is told why the engine has ended before it is started again.
 	Warn func(message string)
 
-	// argument replaces engineArgument in tests, whose child serves a stand-in.
+	// argument replaces engineArgument in tests, whose child serves a fake engine.
 	argument string
 
 	mu     sync.Mutex
@@ -49,7 +49,7 @@ type Transport struct {
 type engine interface {
 	roundTrip(*http.Request) (*http.Response, error)
 	isRunning() bool
-	// stop gives it some time to end by itself, and says how it ended.
+	// stop waits up to grace for the child to exit, kills it otherwise, and returns how it ended.
 	stop(grace time.Duration) error
 }
 
@@ -59,8 +59,8 @@ func (t *Transport) Start(ctx context.Context) error {
 	return err
 }
 
-// RoundTrip reports a crash as a server's error. It must not look like an
-// outage, since a change's own content may have brought it about.
+// RoundTrip reports a crash as a server error (status 500). A crash must not look like an outage, which a team may let
+// through its gate, since the change under review may have caused it.
 func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	engine, err := t.running(request.Context())
 	if err != nil {
@@ -76,7 +76,7 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return serverError(engine.stop(exitGrace)), nil
 }
 
-// running gives the engine, which it starts if there is none or the last has ended.
+// running returns the engine, starting it first if it has not started or has exited.
 func (t *Transport) running(ctx context.Context) (engine, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -111,13 +111,13 @@ func (t *Transport) start(ctx context.Context) (engine, error) {
 	return start(cmp.Or(t.argument, engineArgument), t.Settings)
 }
 
-// Close ends the engine and waits until it has gone. Open requests and later ones fail.
+// Close stops the engine and waits for it to exit. Open requests and later ones fail.
 func (t *Transport) Close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.closed = true
 	if t.engine != nil {
-		_ = t.engine.stop(0) // it says only that we killed it
+		_ = t.engine.stop(0) // the error says only that we killed it
 	}
 }
 

@@ -10,7 +10,7 @@ type slot struct {
 	// users counts, for each token, the slots that share its cell.
 	users []*int
 	job   *job
-	// lastUsed is the number of tokens that had been computed by then.
+	// lastUsed is the scheduler's count of computed tokens when the slot's last job ended.
 	lastUsed int
 }
 
@@ -40,7 +40,7 @@ func (c *cache) truncate(s *slot, length int) {
 	s.tokens, s.users = s.tokens[:length], s.users[:length]
 }
 
-// adopt makes to hold just the first tokens of from, which may be the same slot.
+// adopt makes the slot "to" hold exactly the first length tokens of the slot "from", which may be the same slot.
 func (c *cache) adopt(to, from *slot, length int) {
 	if to == from {
 		c.truncate(to, length)
@@ -69,7 +69,8 @@ func (c *cache) longestPrefix(tokens []llama.Token) (best *slot, length int) {
 	return best, length
 }
 
-// oldestIdle gives a slot with no job, one that holds tokens if that is asked for.
+// oldestIdle returns an empty slot, or else the least recently used slot with no job, or nil. If holding is set, it
+// skips empty slots.
 func (c *cache) oldestIdle(holding bool) *slot {
 	var oldest *slot
 	for _, s := range c.slots {

@@ -8,8 +8,8 @@ import (
 	"github.com/orangu/orangu/inference/llama"
 )
 
-// packTo is the batch that short texts are packed into. Attention is quadratic
-// in the batch, so a larger one only costs.
+// packTo is the batch size, in tokens, that short texts are packed into. Attention is quadratic in the batch size, so a
+// larger batch is only slower.
 const packTo = 128
 
 // Embedder turns texts into vectors. It is safe for concurrent use.
@@ -20,7 +20,7 @@ type Embedder struct {
 	turn chan struct{}
 }
 
-// NewEmbedder owns a model that was loaded with these options, with Batch equal to Context.
+// NewEmbedder takes ownership of a model that was loaded with these options, in which Batch must equal Context.
 func NewEmbedder(model llama.Model, options llama.Options) *Embedder {
 	return &Embedder{model: model, options: options, turn: make(chan struct{}, 1)}
 }
@@ -31,11 +31,10 @@ func (e *Embedder) Close() {
 	e.model.Close()
 }
 
-// Options are those of the model.
+// Options returns the options that the model was loaded with.
 func (e *Embedder) Options() llama.Options { return e.options }
 
-// Embed gives a vector of length 1 for each text, and counts the tokens. A
-// text that is too long is refused, never cut.
+// Embed returns a vector of length 1 for each text, and counts the tokens. A text that is too long is refused, never cut.
 func (e *Embedder) Embed(ctx context.Context, texts []string) (vectors [][]float32, tokens int, err error) {
 	inputs := make([][]llama.Token, len(texts))
 	for i, text := range texts {
@@ -66,7 +65,7 @@ func (e *Embedder) tokenize(text string) ([]llama.Token, error) {
 	return tokens, err
 }
 
-// spaced breaks up the runs that the tokenizer cannot take.
+// spaced breaks up runs of characters that are too long for the tokenizer. See Tokenize.
 func spaced(text string) string {
 	var out []byte
 	for end := endOfSafeText(text); end < len(text); end = endOfSafeText(text) {

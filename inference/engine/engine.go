@@ -17,7 +17,7 @@ import (
 // ErrClosed reports a request to an engine that has been closed.
 var ErrClosed = errors.New("the engine is shutting down")
 
-// OverflowError reports a prompt that leaves the context no room. It is never cut to fit.
+// OverflowError reports a prompt that does not fit the context window. A prompt is never truncated to fit.
 type OverflowError struct{ Tokens, Context int }
 
 func (e *OverflowError) Error() string {
@@ -27,10 +27,10 @@ func (e *OverflowError) Error() string {
 // Request asks for a continuation of a prompt.
 type Request struct {
 	Prompt []llama.Token
-	// MaxTokens caps the reply; 0 leaves only the context to do so.
+	// MaxTokens caps the reply. With 0, only the context window limits it.
 	MaxTokens int
 	Sampling  Sampling
-	// Grammar, when set, holds the reply to it.
+	// Grammar, when set, constrains the reply.
 	Grammar *grammar.State
 	Stop    []string
 	// IgnoreEnd keeps the model from ending its reply, and NoReuse computes the whole prompt afresh.
@@ -46,7 +46,7 @@ type Odds struct {
 	Top     []Odds
 }
 
-// Delta is a part of a reply. Its text is whole characters.
+// Delta is a part of a reply. Its text never ends in the middle of a character.
 type Delta struct {
 	Text string
 	Odds []Odds
@@ -102,7 +102,7 @@ func (e *Engine) Close() {
 	e.model.Close()
 }
 
-// Options are those of the model.
+// Options returns the options that the model was loaded with.
 func (e *Engine) Options() llama.Options { return e.options }
 
 // Status reports on the scheduler.
@@ -163,7 +163,7 @@ type ending struct {
 	err error
 }
 
-// outbox carries a reply from the scheduler, which never waits on it.
+// outbox carries a reply from the scheduler to the requester, without ever blocking the scheduler.
 type outbox struct {
 	ready chan struct{}
 

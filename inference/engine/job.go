@@ -61,7 +61,8 @@ func (j *job) replying() bool { return j.usage.CompletionTokens > 0 }
 
 func (j *job) fail(err error) { j.outbox.put(Delta{}, &ending{err: err}) }
 
-// reusable gives the tokens that may come from the cache, which keeps no logits.
+// reusable returns the prefix of the tokens that may come from the cache. The cache keeps no logits, so a token whose
+// logits are needed must be computed again.
 func (j *job) reusable() []llama.Token {
 	switch {
 	case j.NoReuse:
@@ -92,7 +93,7 @@ func (j *job) observe(outputs []output) bool {
 	}
 	for _, out := range outputs {
 		switch {
-		// A guess that the model has not made too is of no use, and nor are those after it.
+		// This drafted token is not the one that the model chose, so it and the tokens after it are useless.
 		case out.position >= len(j.tokens) || out.token != j.tokens[out.position]:
 			return false
 		case out.position < len(j.tokens)-1: // it was only scored, or the next token is known: there is nothing to sample
@@ -106,10 +107,11 @@ func (j *job) observe(outputs []output) bool {
 	return false
 }
 
-// draftAfter is how many tokens at the end must have come before, for what followed them then to be a good guess.
+// draftAfter is how many trailing tokens must match an earlier passage before its continuation is used as a draft.
 const draftAfter = 3
 
-// draft guesses at the next tokens. A fix, or a quote, mostly copies the prompt.
+// draft guesses up to most next tokens, by copying what followed the last few tokens at their previous occurrence. This
+// works because a fix or a quotation mostly copies the prompt.
 func (j *job) draft(most int) []llama.Token {
 	if j.scoring.only || len(j.tokens) <= draftAfter {
 		return nil
@@ -154,7 +156,7 @@ func (j *job) admits(token llama.Token) bool {
 	return ok
 }
 
-// couldAdmit gives a quick test that is true of every token that admits is true of.
+// couldAdmit returns a cheap prefilter for admits: it accepts every token that admits would, and perhaps more.
 func (j *job) couldAdmit() func(llama.Token) bool {
 	first := j.state.FirstBytes()
 	return func(token llama.Token) bool {
@@ -163,9 +165,8 @@ func (j *job) couldAdmit() func(llama.Token) bool {
 	}
 }
 
-// forcedTokens spells the text that the grammar leaves no choice about, so that
-// one step takes it all. Its last token is left to the model, which may prefer
-// one that runs on into what follows.
+// forcedTokens tokenizes the text that the grammar requires next, so that it is all evaluated in one step. The last
+// token is left to the model, which may prefer a token that extends into the following text.
 func (j *job) forcedTokens() []llama.Token {
 	forced := j.state.Forced()
 	if len(forced) < 2 || !utf8.ValidString(forced) {

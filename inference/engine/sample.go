@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	// maxCandidates bounds TopK, and stands in for it where it is off.
+	// maxCandidates is the upper limit of TopK, and its value when TopK is off.
 	maxCandidates = 1000
-	// Each candidate under a mask costs a walk of the grammar, for which all other requests wait.
+	// maskedCandidates limits the candidates when sampling under a grammar. Each costs a walk of the grammar, during
+	// which all other requests wait.
 	maskedCandidates = 5
 )
 
@@ -48,8 +49,8 @@ func newSampler(settings Sampling) *sampler {
 
 func (s *sampler) saw(token llama.Token) { s.counts[token]++ }
 
-// pick samples with no regard to the grammar, which nearly always admits the
-// result. Only when it does not are the other tokens put to it.
+// pick first samples without the grammar, which nearly always admits the result. Only if it does not are the other
+// tokens tested against the grammar.
 func (s *sampler) pick(logits []float32, admits func(llama.Token) bool, prefilter func() func(llama.Token) bool) (llama.Token, bool) {
 	if s.PresencePenalty != 0 || s.FrequencyPenalty != 0 {
 		logits = slices.Clone(logits)
@@ -64,8 +65,7 @@ func (s *sampler) pick(logits []float32, admits func(llama.Token) bool, prefilte
 	return s.draw(likeliest(logits, min(s.TopK, maskedCandidates), func(token llama.Token) bool { return could(token) && admits(token) }))
 }
 
-// likeliest gives the best count tokens in order. It asks admits only about a
-// token that would be among them.
+// likeliest returns the best count tokens in order. It asks admits only about a token that would be among them.
 func likeliest(logits []float32, count int, admits func(llama.Token) bool) []candidate {
 	best, floor := make([]candidate, 0, count+1), float32(math.Inf(-1))
 	for i, logit := range logits {
@@ -115,7 +115,7 @@ func (s *sampler) draw(candidates []candidate) (llama.Token, bool) {
 }
 
 func oddsOf(logits []float32, token llama.Token, top int, pieces []string) Odds {
-	logProb, _ := logSoftmax(logits) // a token was picked from them
+	logProb, _ := logSoftmax(logits) // usable, since a token was picked from these logits
 	odds := Odds{LogProb: logProb(logits[token])}
 	best := likeliest(logits, max(top, 1), nil)
 	for _, c := range best[:min(top, len(best))] {
@@ -124,8 +124,8 @@ func oddsOf(logits []float32, token llama.Token, top int, pieces []string) Odds 
 	return odds
 }
 
-// logSoftmax gives the function from one of these logits to its log-probability.
-// Damaged weights can give logits that have none.
+// logSoftmax returns a function that converts one of these logits to its log-probability. usable is false if the logits
+// have no finite maximum, as can happen with damaged weights.
 func logSoftmax(logits []float32) (logProb func(logit float32) float64, usable bool) {
 	const (
 		// A token this far below the best adds nothing to the sum.

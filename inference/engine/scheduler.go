@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// worthWaiting is the shared prefix for which a job waits on another's prompt.
+	// worthWaiting is how many more prefix tokens a job must be able to reuse for it to wait on another job's prompt.
 	worthWaiting = 8
-	// headroom is the room for its reply that a job needs in order to start.
+	// headroom is how many free cells a job needs for its reply in order to start.
 	headroom = 64
 	// Every cell in use slows attention for all, so an idle sequence is dropped
 	// once this many tokens have been computed without it.
@@ -91,8 +91,7 @@ func (s *scheduler) release(done *slot) {
 	s.running = slices.DeleteFunc(s.running, func(other *slot) bool { return other == done })
 }
 
-// admit starts waiting jobs in order. One that lacks room holds back the rest,
-// so that a long prompt cannot starve.
+// admit starts waiting jobs in order. A job that does not fit holds back the rest, so that a long prompt cannot starve.
 func (s *scheduler) admit() {
 	for i := 0; i < len(s.waiting) && len(s.running) < len(s.cache.slots) && !s.blocked; {
 		job := s.waiting[i]
@@ -110,7 +109,7 @@ func (s *scheduler) admit() {
 	}
 }
 
-// beingComputed reports whether a running job is on its way to a longer prefix of tokens.
+// beingComputed reports whether a running job will compute a prefix of tokens that is usefully longer than shared.
 func (s *scheduler) beingComputed(tokens []llama.Token, shared int) bool {
 	return slices.ContainsFunc(s.running, func(other *slot) bool {
 		return commonPrefix(other.job.tokens, tokens) >= shared+worthWaiting
@@ -150,9 +149,8 @@ func (s *scheduler) start(job *job, donor *slot, shared int) {
 	}
 }
 
-// makeRoom frees cells for the next batch: first those of idle sequences, then
-// those of the youngest job, which waits and is computed again. So a reply is
-// never cut short by its neighbours.
+// makeRoom frees cells for the next batch: first from idle sequences, then from the youngest job, which goes back to
+// waiting and is recomputed later. So other requests never cause a reply to be cut short.
 func (s *scheduler) makeRoom() {
 	for {
 		pending := 0

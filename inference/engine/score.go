@@ -24,7 +24,7 @@ type ScoreRequest struct {
 
 // Scores answers a ScoreRequest.
 type Scores struct {
-	// Given goes with the request's positions by index.
+	// Given has one score for each of the request's Positions, in order.
 	Given []Odds
 	// Generated includes the token that completed a stop text.
 	Generated []Odds
@@ -118,7 +118,7 @@ func (s *scoring) needs(position int) bool {
 	return found
 }
 
-// record scores the pending tokens that some outputs are for, and reports whether their logits were usable.
+// record scores the pending tokens whose logits are among outputs, and reports whether those logits were usable.
 func (s *scoring) record(outputs []output, vocabulary *llama.Vocabulary) bool {
 	outputs = slices.DeleteFunc(slices.Clone(outputs), func(out output) bool { return !s.needs(out.position) })
 	scores, usable := make([]Odds, len(outputs)), make([]bool, len(outputs))

@@ -142,7 +142,7 @@ func TestBadRequestsToScoreAreRefused(t *testing.T) {
 	}
 }
 
-// damagedModel gives logits that are not numbers.
+// damagedModel returns logits that are not numbers.
 type damagedModel struct{ *byteModel }
 
 func (damagedModel) Logits(int) []float32 {

@@ -9,8 +9,8 @@ import (
 	"github.com/orangu/orangu/inference/llama"
 )
 
-// A batch this small takes little longer than a single token, since its time goes to reading the weights.
-// What room it has left is filled with guesses.
+// A batch of cheapBatch tokens takes little longer than a single token, since the time goes to reading the weights.
+// Spare room in such a batch is filled with drafts (guessed tokens), at most longestDraft for each job.
 const (
 	cheapBatch   = 12
 	longestDraft = 7
@@ -47,8 +47,8 @@ func (s *scheduler) pendingSteps() (steps []llama.Step) {
 	return steps
 }
 
-// withDrafts adds the jobs' guesses. Each token is still sampled from the model's own logits, so no reply changes:
-// a right guess only has its step done already.
+// withDrafts adds the jobs' guessed tokens to a batch. Each token is still sampled from the model's own logits, so
+// replies do not change: a correct guess only means that its step is already computed.
 func (s *scheduler) withDrafts(steps []llama.Step) []llama.Step {
 	for _, slot := range s.running {
 		room := min(min(cheapBatch, s.options.Batch)-len(steps), longestDraft, s.cache.free)
@@ -68,7 +68,7 @@ func (s *scheduler) take(slot *slot, token llama.Token, output bool) llama.Step 
 	return step
 }
 
-// observe has all jobs sample and score at once. One after another, that would take a GPU longer than the batch did.
+// observe lets all jobs sample and score in parallel. Done serially, that would take longer than a GPU takes for the batch.
 func (s *scheduler) observe(steps []llama.Step) {
 	outputs := make([][]output, len(s.cache.slots))
 	for i, step := range steps {
@@ -86,7 +86,7 @@ func (s *scheduler) observe(steps []llama.Step) {
 	})
 	for i, slot := range waiting {
 		s.totals.GeneratedTokens += generated[i]
-		s.cache.truncate(slot, commonPrefix(slot.tokens, slot.job.tokens)) // the wrong guesses
+		s.cache.truncate(slot, commonPrefix(slot.tokens, slot.job.tokens)) // drop the wrong guesses
 		if ended[i] {
 			s.release(slot)
 		}

@@ -19,12 +19,13 @@ import (
 
 var errUnspelled = errors.New("the model's tokens cannot spell this text")
 
-// trainingTag matches what transformers adds to Jinja to mark the text that a model is trained on. It renders
-// as nothing, so an empty block stands in for it, which keeps its effect on the blanks around it.
+// trainingTag matches what transformers adds to Jinja to mark the text that a model is trained on. It renders as
+// nothing, so it is replaced by an empty block with the same whitespace control.
 var trainingTag = regexp.MustCompile(`\{%(-?)\s*(?:end)?generation\s*(-?)%\}`)
 
-// The template of gpt-oss stops at harmonyTurn, and leaves it to the model to name a channel: its thoughts, or its answer.
-// A grammar would forbid that, and the model writes badly outside a channel. So the engine opens the answer for it.
+// The template of gpt-oss stops at harmonyTurn, and lets the model choose a channel: its reasoning or its answer. A
+// grammar would forbid naming a channel, and the model writes badly outside one. So the engine appends harmonyAnswer,
+// which opens the answer channel.
 const (
 	harmonyTurn   = "<|start|>assistant"
 	harmonyAnswer = "<|channel|>final<|message|>"
@@ -34,8 +35,8 @@ const (
 type Template struct {
 	model    llama.Model
 	template *jinja.Template
-	// seam marks where text is tokenised in two parts. One is put inside each
-	// special token that a message spells, so that it stays text.
+	// seam is a random marker at which text is split before it is tokenized. defuse inserts a seam into each special
+	// token that appears in a message, so that the token is read as plain text and not as markup.
 	seam   string
 	defuse *strings.Replacer
 }
@@ -67,7 +68,7 @@ type Conversation struct {
 	Settings map[string]json.RawMessage
 }
 
-// Tokens gives the prompt that asks for the assistant's next turn.
+// Tokens returns the prompt that asks for the assistant's next turn.
 func (t *Template) Tokens(conversation Conversation) ([]llama.Token, error) {
 	text, err := t.render(conversation)
 	if err != nil {
@@ -80,7 +81,7 @@ func (t *Template) Tokens(conversation Conversation) ([]llama.Token, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A model that expects a first token gets it once, whether or not its template spells it.
+	// A model that expects a beginning-of-sequence token gets exactly one, whether or not its template writes it.
 	around, err := t.model.TokenizeWhole("")
 	if len(around) > 0 && len(tokens) > 0 && tokens[0] != around[0] && t.model.Vocabulary().Pieces[around[0]] == t.model.Vocabulary().Begin {
 		tokens = append(around[:1], tokens...)
@@ -88,8 +89,8 @@ func (t *Template) Tokens(conversation Conversation) ([]llama.Token, error) {
 	return tokens, err
 }
 
-// Reply gives the tokens of an assistant's text, and the bytes of it that each
-// one spells. Markup in the text stays text, as it does in a message.
+// Reply returns the tokens of an assistant's text, and each token's byte range in the text. Special tokens in the text
+// are read as plain text, as they are in a message.
 func (t *Template) Reply(text string) ([]llama.Token, []inference.Span, error) {
 	tokens, err := t.tokenize(t.defused(text))
 	if err != nil {
@@ -146,7 +147,7 @@ func (t *Template) render(conversation Conversation) (string, error) {
 	return t.template.RenderValues(variables)
 }
 
-// defused replaces twice, for a special token that lies inside another.
+// defused inserts a seam into each special token in text. It takes two passes, since one token may lie inside another.
 func (t *Template) defused(text string) string { return t.defuse.Replace(t.defuse.Replace(text)) }
 
 func (t *Template) text(text string) jinja.Value { return jinja.NewString(t.defused(text)) }

@@ -53,7 +53,7 @@ func FuzzAReplyStaysWithinItsSchema(f *testing.F) {
 	})
 }
 
-// choose gives the wished byte if it may come next, and otherwise one that may. It also checks that the three
+// choose returns the wished byte if it may come next, and otherwise one that may. It also checks that the three
 // ways to ask a state agree, since the engine uses them all.
 func choose(t *testing.T, state grammar.State, wish byte) byte {
 	t.Helper()
@@ -77,7 +77,7 @@ func choose(t *testing.T, state grammar.State, wish byte) byte {
 	return allowed[int(wish)%len(allowed)]
 }
 
-// validatorFor gives nil for a schema that breaks the standard, under which any JSON will do.
+// validatorFor returns nil for a schema that breaks the standard, under which any JSON will do.
 func validatorFor(schema []byte) *jsonschema.Schema {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
 	if err != nil {

@@ -1,14 +1,14 @@
-// Package grammar holds a reply to a JSON Schema, one byte at a time.
+// Package grammar constrains a reply to a JSON Schema, one byte at a time.
 //
-// The JSON that it admits is compact and has its properties in the schema's
-// order. That is narrower than the schema allows, and never wider.
+// The JSON that it admits is compact and has its properties in the schema's order. That is narrower than the schema
+// allows, and never wider.
 package grammar
 
-// maxBranches bounds the readings of a text that are followed at once.
-// Dropping the rest narrows the language and leaves no dead end.
+// maxBranches limits how many alternative parses are followed at once. Dropping the rest rejects some valid texts, but
+// never leads to a state that cannot be completed.
 const maxBranches = 640
 
-// rule is a node of a grammar. Exactly one of its forms is set.
+// rule is a node of a grammar. Exactly one of literal, class, sequence, choice and repeated is set.
 type rule struct {
 	literal  string
 	class    *[256]bool
@@ -28,7 +28,7 @@ func repeat(part *rule, least, most int) *rule {
 	return &rule{repeated: part, least: least, most: most}
 }
 
-// class takes pairs of bytes, each an inclusive range.
+// class returns a rule that matches one byte. Each pair of bytes in ranges is an inclusive range, as in "09af".
 func class(ranges string) *rule {
 	var members [256]bool
 	for i := 0; i < len(ranges); i += 2 {
@@ -47,7 +47,7 @@ type place struct {
 	then *place
 }
 
-// State is where a text stands in a grammar. The zero State admits nothing.
+// State is the position that a text has reached in a grammar. The zero State admits nothing.
 type State struct {
 	// next holds places that each expect one byte.
 	next  []place
@@ -97,7 +97,7 @@ func (p place) takes(b byte) bool {
 	return p.rule.literal[p.at] == b
 }
 
-// After gives the state that follows text, and reports whether the grammar admits it.
+// After returns the state that follows text, and reports whether the grammar admits it.
 func (s State) After(text string) (State, bool) {
 	for i := range len(text) {
 		var after State
@@ -133,7 +133,7 @@ func (s State) FirstBytes() (first [256]bool) {
 	return first
 }
 
-// Forced gives the text that must come next, which the model need not be asked for.
+// Forced returns the text that must come next, which the model need not be asked for.
 func (s State) Forced() string {
 	const limit = 256
 	var forced []byte

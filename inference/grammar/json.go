@@ -7,7 +7,7 @@ import (
 
 const unbounded = -1
 
-// Numbers are kept short, so that a model cannot run on in one.
+// maxDigits keeps numbers short, so that a model cannot write digits forever.
 const maxDigits = 15
 
 var (
@@ -15,7 +15,7 @@ var (
 	hexDigit     = class("09afAF")
 	continuation = class("\x80\xbf")
 
-	// character is one code point of a string: well-formed UTF-8, or an escape that is no surrogate.
+	// character is one code point of a string: well-formed UTF-8, or an escape that is not a surrogate.
 	character = choice(
 		class(" !#[]\x7f"),
 		sequence(literal(`\`), choice(
@@ -80,7 +80,7 @@ func integers(low, high int64) *rule {
 	return choice(options...)
 }
 
-// digitsBetween takes two numbers of equal length.
+// digitsBetween admits the numbers from low to high, which must have the same number of digits.
 func digitsBetween(low, high string) *rule {
 	rest := len(low) - 1
 	switch {

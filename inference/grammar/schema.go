@@ -29,8 +29,8 @@ var (
 // AnyObject admits every JSON object.
 func AnyObject() State { return begin(mapOf(anyValue)) }
 
-// Compile gives the start of a value that follows the schema. It refuses a
-// schema with any constraint that it would not enforce.
+// Compile returns the initial state of a grammar for the schema. It refuses a schema with any constraint that it would
+// not enforce.
 func Compile(schema json.RawMessage) (State, error) {
 	if len(schema) > MaxSchemaBytes {
 		return State{}, fmt.Errorf("it is over the limit of %d KiB", MaxSchemaBytes>>10)
@@ -54,7 +54,7 @@ func Compile(schema json.RawMessage) (State, error) {
 type compiler struct {
 	root       json.RawMessage
 	references map[string]*rule
-	// enums holds the other constraints on each enum, which apply once all references are filled in.
+	// enums pairs each enum with the other constraints of its schema, which are applied once all references are resolved.
 	enums [][2]*rule
 }
 
@@ -205,8 +205,8 @@ func (c *compiler) enum(values []json.RawMessage, k keywords, depth int) (*rule,
 	return options, err
 }
 
-// narrowEnums drops each value that fails the keywords beside its enum. Through a $ref, those keywords may hold
-// an enum that has yet to be narrowed, so it goes round until nothing more is dropped.
+// narrowEnums drops each enum value that violates the other keywords of its schema. Through a $ref, those keywords may
+// contain an enum that has yet to be narrowed, so it repeats until nothing more is dropped.
 func (c *compiler) narrowEnums() error {
 	for dropped := true; dropped; {
 		dropped = false
@@ -237,7 +237,7 @@ func (c *compiler) typed(k keywords, depth int) (*rule, error) {
 	case json.Unmarshal(k.Type, &types) != nil:
 		return nil, errors.New("type must be a name or a list of names")
 	}
-	// Each name once, or nested repeats would multiply the work.
+	// Duplicate type names are removed, since in nested schemas they would multiply the work.
 	return eachOf(slices.Compact(slices.Sorted(slices.Values(types))), func(name string) (*rule, error) {
 		switch name {
 		case "object":
@@ -325,7 +325,8 @@ func (c *compiler) object(k keywords, depth int) (*rule, error) {
 	if len(properties) == 0 && !closed {
 		return mapOf(extra), nil
 	}
-	// From the end: first is the rest of an object that is still empty, later of one that is not.
+	// The rule is built from the last property backwards. first matches the rest of an object that has no property yet,
+	// and later the rest of an object that has one and so needs a comma.
 	first, later := literal("}"), literal("}")
 	for i, property := range slices.Backward(properties) {
 		value, err := extra, error(nil)

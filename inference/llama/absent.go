@@ -4,7 +4,7 @@ package llama
 
 import "github.com/ollama/ollama/fs/ggml"
 
-// Built reports whether this program holds the engine.
+// Built reports whether this program includes the engine.
 const Built = false
 
 // Load returns ErrNotBuilt.
@@ -16,7 +16,7 @@ func Describe(string) (Description, error) { return Description{}, ErrNotBuilt }
 // Encode returns ErrNotBuilt.
 func Encode([]byte, ggml.TensorType, []float32, int) ([]byte, error) { return nil, ErrNotBuilt }
 
-// HasBackEnd reports that there is none.
+// HasBackEnd returns false, since this build has no engine.
 func HasBackEnd() bool { return false }
 
 // GPUs returns ErrNotBuilt.

@@ -110,8 +110,8 @@ func (h header) describe() Description {
 	}
 }
 
-// Describe checks that the engine can run a file, without loading its weights. For a model in several files it takes
-// the first. With an [UnsupportedError], the description is whole all the same.
+// Describe checks that the engine can run a file, without loading its weights. For a model in several files, pass the
+// first. The description is complete even when the error is an [UnsupportedError].
 func Describe(path string) (Description, error) {
 	start()
 	first, err := readHeader(path)
@@ -144,7 +144,7 @@ func (d *Description) addPart(first header, path string) (err error) {
 	part := first
 	if path != first.path {
 		if part, err = readHeader(path); err != nil {
-			return fmt.Errorf("a part of the model is missing or damaged: %v", err) //nolint:errorlint // not ErrNotExist, which a pull would mend
+			return fmt.Errorf("a part of the model is missing or damaged: %v", err) //nolint:errorlint // hide ErrNotExist, which would trigger a pull
 		}
 		defer part.close()
 	}
@@ -167,7 +167,7 @@ func checkArchitecture(path, arch string) error {
 	switch {
 	case !knowsArchitecture(arch):
 		return &UnsupportedError{Path: path, Needs: fmt.Sprintf("the architecture %.60q", arch)}
-	// Its prompts could share no prefix, which the scheduler counts on.
+	// A recurrent model cannot share a prefix between prompts, which the scheduler relies on.
 	case bool(C.orangu_keeps_state(name)):
 		return &UnsupportedError{Path: path, Needs: fmt.Sprintf("the recurrent architecture %q", arch)}
 	}
@@ -183,7 +183,7 @@ func formOf(fileType int64) Quantization {
 	return Quantization(fmt.Sprint("type-", fileType))
 }
 
-// Encode writes whole rows of weights in one of ggml's types, after what into holds. It is safe for concurrent use.
+// Encode converts complete rows of weights to a ggml type, and appends them to into. It is safe for concurrent use.
 func Encode(into []byte, kind ggml.TensorType, weights []float32, columns int) ([]byte, error) {
 	start()
 	rows := len(weights) / columns

@@ -21,19 +21,20 @@ import (
 )
 
 const (
-	// backEndFolder lies beside the program. `make build GPU=NAME` fills a folder of that name in it.
+	// backEndFolder is next to the executable. `make build GPU=NAME` puts a back end in its subfolder NAME.
 	backEndFolder = "orangu-gpu"
-	// sourceVersion is that of ollama's module, from which a back end must have been built too.
+	// sourceVersion is the version of ollama's module. A back end must be built from the same version.
 	sourceVersion = "v0.17.4"
 )
 
 // backEnds are in order of preference. Only one is used, since two would each offer the same card.
 var backEnds = []string{"cuda", "vulkan"}
 
-// hasMetal is set where that back end is part of the program.
+// hasMetal is true where the Metal back end is built into the program.
 const hasMetal = runtime.GOOS == "darwin" && runtime.GOARCH == "arm64"
 
-// installedBackEnds gives their folders. Nothing is ever loaded from anywhere else: the current folder is the code under review.
+// installedBackEnds returns the folders of the back ends next to the executable. Nothing is ever loaded from anywhere
+// else, because the current folder is the code under review.
 func installedBackEnds() (folders []string) {
 	program, err := os.Executable()
 	if err == nil {
@@ -69,7 +70,7 @@ var loadBackEnd = sync.OnceValue(func() error {
 
 func loadFrom(folder string) error {
 	name := filepath.Base(folder)
-	version, _ := os.ReadFile(filepath.Join(folder, "version")) // one that does not say is of another
+	version, _ := os.ReadFile(filepath.Join(folder, "version")) // a missing file counts as a different version
 	if strings.TrimSpace(string(version)) != sourceVersion {
 		return fmt.Errorf("the back end in %s is of another version of orangu; run `make install GPU=%s` again", folder, name)
 	}
@@ -104,7 +105,7 @@ func GPUs() ([]GPU, error) {
 	return found, nil
 }
 
-// devicesOf gives llama.cpp's list, which ends in nil. The caller frees it.
+// devicesOf returns gpus as the nil-terminated array that llama.cpp takes. The caller frees it.
 func devicesOf(gpus []GPU) (*C.ggml_backend_dev_t, error) {
 	list := (*C.ggml_backend_dev_t)(C.calloc(C.size_t(len(gpus)+1), C.sizeof_ggml_backend_dev_t))
 	for i, gpu := range gpus {

@@ -1,10 +1,10 @@
 // Package llama is a thin binding to the llama.cpp inside ollama's module.
 //
-// It needs the "llama" build tag and the compiler flags that the Makefile
-// sets. Without the tag, each entry point returns ErrNotBuilt.
+// It needs the "llama" build tag and the compiler flags that the Makefile sets. Without the tag, each entry point
+// returns ErrNotBuilt.
 //
-// [Describe] reads a GGUF file's header, and [Load] gives a [Model], on the CPU or on some of the [GPUs].
-// On x86-64, package kernels computes the heaviest operations in place of ggml's own code.
+// [Describe] reads a GGUF file's header, and [Load] returns a [Model], on the CPU or on some of the [GPUs]. On x86-64,
+// package kernels computes the heaviest operations in place of ggml's own code.
 package llama
 
 import (
@@ -21,7 +21,7 @@ import (
 var ErrNotBuilt = errors.New("this orangu was built without the bundled engine; " +
 	"build it with `make install` in orangu's source folder, or name a server with --endpoint")
 
-// UnsupportedError reports a sound model that this llama.cpp cannot run, and that a newer one may.
+// UnsupportedError reports a valid model that this llama.cpp cannot run, and that a newer one may.
 type UnsupportedError struct {
 	Path string
 	// Needs is what the engine lacks, such as `the architecture "gemma4"`.
@@ -59,16 +59,16 @@ type Vocabulary struct {
 type Description struct {
 	Architecture string
 	ChatTemplate string
-	// Form is one of the named forms, or else the number that llama.cpp has for it.
+	// Form is one of the Quantization constants, or else "type-N" with llama.cpp's number for the quantization.
 	Form Quantization
-	// Embedding marks a model that gives vectors, not replies, and Experts one that uses a part of its weights for each token.
+	// Embedding marks a model that returns vectors, not replies. Experts marks a mixture-of-experts model.
 	Embedding, Experts bool
 	// Repack is set if it has experts in a quantization that our kernels do not take. ggml is faster on those once it has repacked them.
 	Repack bool
 	// TrainedContext is in tokens, and CacheBytes is the KV cache's size for each of them.
 	TrainedContext int
 	CacheBytes     int64
-	// Parameters and FileBytes are those of all its parts.
+	// Parameters and FileBytes are totals over all the model's files.
 	Parameters int64
 	FileBytes  int64
 }
@@ -84,7 +84,7 @@ type Options struct {
 	Embedding bool
 	// Repack is as in the model's Description.
 	Repack bool
-	// GPUs share all of the model between them. With none, it runs on the CPU.
+	// GPUs are the devices that the entire model is spread over. With none, it runs on the CPU.
 	GPUs []GPU
 }
 
@@ -92,15 +92,15 @@ type Options struct {
 type GPU struct {
 	// ID is llama.cpp's name for it, such as "CUDA0", and Name the maker's.
 	ID, Name string
-	// Integrated marks one that only borrows the processor's memory. Apple's do not count as that.
+	// Integrated marks a GPU that shares the processor's memory. Apple's GPUs do not count as integrated.
 	Integrated bool
 	FreeBytes  int64
 }
 
-// Quantization is a form of weights.
+// Quantization is the format in which weights are stored.
 type Quantization string
 
-// The forms that a converted model can be given.
+// The quantizations that a model can be converted to.
 const (
 	F16 Quantization = "F16"
 	Q8  Quantization = "Q8_0"
@@ -108,13 +108,13 @@ const (
 	Q4  Quantization = "Q4_0"
 )
 
-// fileTypes has the number by which a GGUF file names each form.
+// fileTypes has the number by which a GGUF file names each quantization.
 var fileTypes = map[Quantization]uint32{F16: 1, Q4: 2, Q8: 7, Q4K: 15}
 
-// FileType is the number by which a GGUF file names the form.
+// FileType is the number by which a GGUF file names the quantization.
 func (q Quantization) FileType() uint32 { return fileTypes[q] }
 
-// Kernels is the best set of our own for this processor, unless ORANGU_KERNELS names another that it can run.
+// Kernels returns the fastest set of our own kernels for this processor, unless ORANGU_KERNELS names another supported set.
 func Kernels() kernels.Set {
 	supported := kernels.Supported()
 	if named := kernels.Set(strings.ToUpper(os.Getenv("ORANGU_KERNELS"))); named != kernels.None && slices.Contains(supported, named) {
@@ -127,13 +127,13 @@ func Kernels() kernels.Set {
 // methods are safe for concurrent use; the rest belong to one goroutine.
 type Model interface {
 	Vocabulary() *Vocabulary
-	// Tokenize reads markup as markup if special is set, and adds no token of its own.
+	// Tokenize recognises special tokens in text only if special is set. It adds no start or end token.
 	Tokenize(text string, special bool) ([]Token, error)
-	// TokenizeWhole reads text as text, between the tokens that the model expects around a sequence.
+	// TokenizeWhole ignores special tokens in text, and adds the start and end tokens that the model expects.
 	TokenizeWhole(text string) ([]Token, error)
 
 	Evaluate(steps []Step) error
-	// Logits belongs to a step of the last Evaluate, and is valid until the next.
+	// Logits returns the logits of a step of the last Evaluate. They are valid until the next Evaluate.
 	Logits(step int) []float32
 	// Embedding is the pooled, unnormalised vector of a sequence in the last Evaluate.
 	Embedding(sequence int) []float32

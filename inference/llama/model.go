@@ -21,7 +21,7 @@ import (
 	"github.com/orangu/orangu/inference/llama/kernels"
 )
 
-// Built reports whether this program holds the engine.
+// Built reports whether this program includes the engine.
 const Built = true
 
 var (
@@ -68,8 +68,8 @@ func Load(path string, options Options) (Model, error) {
 	if !onGPU {
 		weights.n_gpu_layers = 0
 	}
-	// ggml repacks weights for its own kernels, and a mapping would then hold them a second time.
-	// Ours read the file as it is.
+	// ggml repacks weights for its own kernels, and memory-mapping the file would then keep a second copy. Our kernels
+	// read the file's layout directly.
 	repacks := !onGPU && (!withKernels || options.Repack)
 	weights.use_extra_bufts, weights.use_mmap = C.bool(repacks), C.bool(!repacks)
 	m := &model{weights: C.llama_model_load_from_file(name, weights), options: options}
@@ -91,7 +91,7 @@ func Load(path string, options Options) (Model, error) {
 	case withKernels:
 		params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_ENABLED
 	default:
-		// ggml's own is slower on a CPU than attention in steps.
+		// On a CPU, ggml's own flash attention is slower than its ordinary attention.
 		params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED
 	}
 	if m.context = C.llama_init_from_model(m.weights, params); m.context == nil {
@@ -100,8 +100,8 @@ func Load(path string, options Options) (Model, error) {
 	}
 	// Without a pool of its own, each step would start and end its threads.
 	pool := C.ggml_threadpool_params_default(C.int(options.Threads))
-	// An idle thread looks for work this many times 131,072 before it sleeps. Each look is a system call where the
-	// build makes threads yield, so the default of 50 would keep every core busy for seconds after a request.
+	// An idle thread polls for work poll × 131,072 times before it sleeps. In a build where threads yield, each poll is a
+	// system call, so the default of 50 would keep every core busy for seconds after a request.
 	pool.poll = 1
 	m.threads = C.ggml_threadpool_new(&pool)
 	C.llama_attach_threadpool(m.context, m.threads, m.threads)
@@ -109,7 +109,7 @@ func Load(path string, options Options) (Model, error) {
 	return m, nil
 }
 
-// advice is for a load that fails, which on a GPU is mostly for lack of memory.
+// advice returns a hint to add to a failed load's error. On a GPU, the cause is usually a lack of memory.
 func (o Options) advice() string {
 	if len(o.GPUs) == 0 {
 		return ""
@@ -137,7 +137,7 @@ func (m *model) readVocabulary() *Vocabulary {
 		attributes := C.llama_vocab_get_attr(m.vocab, token)
 		v.Ends[i] = bool(C.llama_vocab_is_eog(m.vocab, token))
 		v.Control[i] = attributes&(C.LLAMA_TOKEN_ATTR_CONTROL|C.LLAMA_TOKEN_ATTR_UNKNOWN|C.LLAMA_TOKEN_ATTR_UNUSED) != 0
-		// Some vocabularies define tags such as <think>, and runs of blanks, in the same way.
+		// Some vocabularies mark both tags such as <think> and runs of spaces as user-defined. Only the tags are markup.
 		if tag := attributes&C.LLAMA_TOKEN_ATTR_USER_DEFINED != 0 && strings.ContainsAny(v.Pieces[i], "<["); v.Control[i] || tag {
 			v.Specials = append(v.Specials, v.Pieces[i])
 		}
@@ -175,7 +175,7 @@ func (m *model) tokenize(text string, whole, special bool) ([]Token, error) {
 }
 
 func (m *model) Evaluate(steps []Step) error {
-	// llama.cpp ends the process on either.
+	// llama.cpp aborts the process on an empty or oversized batch.
 	if len(steps) == 0 || len(steps) > m.options.Batch {
 		return fmt.Errorf("a batch of %d steps is outside 1 to %d", len(steps), m.options.Batch)
 	}

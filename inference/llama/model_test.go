@@ -31,7 +31,7 @@ func tinyModel(t *testing.T, changes ggml.KV) string {
 	return tinymodel.Model{Changes: changes}.Write(t)
 }
 
-// feed evaluates text in a sequence from a position on, and gives the logits that follow it.
+// feed evaluates text in a sequence from a position on, and returns the logits that follow it.
 func feed(t *testing.T, model llama.Model, sequence, position int, text string) []float32 {
 	t.Helper()
 	var steps []llama.Step

@@ -9,7 +9,7 @@ import (
 // partName is how llama.cpp names the files of a model that is in several.
 var partName = regexp.MustCompile(`^(.*)-[0-9]{5}-of-([0-9]{5})\.gguf$`)
 
-// Parts gives all the files of the model that a file belongs to, in order. A model is loaded by its first.
+// Parts returns all the files of the model that a file belongs to, in order. A model is loaded by its first.
 func Parts(path string) []string {
 	name := partName.FindStringSubmatch(path)
 	if name == nil || name[2] <= "00001" {
@@ -19,7 +19,7 @@ func Parts(path string) []string {
 	return PartsNamed(name[1], count)
 }
 
-// PartsNamed gives the files of a model in count parts, whose names start with stem.
+// PartsNamed returns the files of a model in count parts, whose names start with stem.
 func PartsNamed(stem string, count int) []string {
 	if count <= 1 {
 		return []string{stem + ".gguf"}
@@ -31,7 +31,7 @@ func PartsNamed(stem string, count int) []string {
 	return paths
 }
 
-// Stem gives the name of a model's file without its extension, and without its number if it is a part.
+// Stem returns the name of a model's file without its extension, and without its number if it is a part.
 func Stem(path string) string {
 	if name := partName.FindStringSubmatch(path); name != nil {
 		return name[1]

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// These are the kinds of tokenizer that our llama.cpp has, and its ways of splitting text into words. It takes any other
-// way for "default" with only a line in its log, and the model then reads tokens that it has not learned.
-// A test holds both lists against its source.
+// These are the tokenizers and the pre-tokenizers (ways of splitting text into words) that our llama.cpp has. It treats
+// any other pre-tokenizer as "default" and only logs that, so the model then reads tokens that it was not trained on. A
+// test compares both lists with llama.cpp's source.
 var (
 	tokenizers = strings.Fields(`
 		bert gpt2 llama no_vocab none plamo2 rwkv t5`)
@@ -21,7 +21,7 @@ var (
 		stablelm2 starcoder superbpe tekken trillion viking`)
 )
 
-// checkTokenizer refuses one that would not split text as the model's own does.
+// checkTokenizer returns an error unless llama.cpp would split text in the same way as the model's own tokenizer.
 func checkTokenizer(path, kind, splitter string) error {
 	const bytePairs = "gpt2"
 	switch {

@@ -1,7 +1,7 @@
 package models
 
 // This file reads a model's config.json. The converter ignores whatever it does not know, and the model then runs and
-// gives wrong answers. So each setting that bears on them is carried over here, or else refused.
+// returns wrong answers. So each setting that bears on them is carried over here, or else refused.
 
 import (
 	"cmp"
@@ -35,7 +35,7 @@ var convertible = []class{llamaClass, qwen2Class, graniteClass, smolLM3Class, be
 // and then given the name under which llama.cpp knows how it differs.
 var llamaRelatives = map[class]string{graniteClass: "granite", smolLM3Class: "smollm3"}
 
-// llama.cpp leaves the positions out of every fourth layer of SmolLM3, whatever its file says.
+// llama.cpp omits positional encoding from every fourth layer of SmolLM3, whatever the model's file says.
 const smolLM3Interval = 4
 
 // largestVocabulary bounds the padding tokens that the converter would make.
@@ -56,12 +56,12 @@ type config struct {
 	Positions     string           `json:"position_embedding_type"`
 	Quantization  *json.RawMessage `json:"quantization_config"`
 
-	// Before transformers 5, the rotary positions were in the first three of these.
+	// Before transformers 5, the RoPE settings were in the first three of these fields. Now they are in RopeParameters.
 	Theta          float32 `json:"rope_theta"`
 	Partial        float32 `json:"partial_rotary_factor"`
 	RopeScaling    *rope   `json:"rope_scaling"`
 	RopeParameters *rope   `json:"rope_parameters"`
-	// RopeLayers is SmolLM3's, and has 1 for each layer that does have positions.
+	// RopeLayers is specific to SmolLM3. Despite its JSON name, it has 1 for each layer that does use RoPE.
 	RopeLayers   []int `json:"no_rope_layers"`
 	RopeInterval int   `json:"no_rope_layer_interval"`
 
@@ -107,7 +107,7 @@ func readConfig(files fs.FS) (config, error) {
 
 func (c config) class() class { return c.Architectures[0] }
 
-// rope gives the settings in one form, wherever the file has them.
+// rope returns the RoPE settings with their defaults, whichever fields of config.json they are in.
 func (c config) rope() rope {
 	settings := *cmp.Or(c.RopeParameters, c.RopeScaling, &rope{})
 	settings.Type, settings.OldType = cmp.Or(settings.Type, settings.OldType, "default"), ""
@@ -120,7 +120,8 @@ func (c config) rope() rope {
 	return settings
 }
 
-// needsOutputLayer reports whether the weights must have one. Without it, llama.cpp takes the tokens' embeddings.
+// needsOutputLayer reports whether the weights must include an output layer. If it is missing, llama.cpp uses the token
+// embeddings instead.
 func (c config) needsOutputLayer() bool {
 	return c.class() != bertClass && !*cmp.Or(c.Tied, new(c.class() == smolLM3Class))
 }
@@ -175,7 +176,7 @@ func (c config) checkRope() error {
 	case settings.Type == "default":
 	case settings.Type == "linear" && settings.Factor > 0:
 	case settings.Type == "yarn" && settings.Factor > 0 && isPlainYarn:
-	// The converter works out this one's table itself, but only for Llama's usual heads.
+	// The converter computes the llama3 frequency table itself, but only for Llama's usual head size.
 	case settings.Type == "llama3" && c.class() == llamaClass && !c.hasOwnHeadSize():
 	default:
 		return fmt.Errorf("its rope scaling is of the type %.30q, or has settings that llama.cpp lacks", settings.Type)
@@ -183,7 +184,7 @@ func (c config) checkRope() error {
 	return nil
 }
 
-// forConverter gives a config.json with what the converter knows, under the names that it knows.
+// forConverter returns a config.json with what the converter knows, under the names that it knows.
 func (c config) forConverter() []byte {
 	set := func(key string, value any) { c.all[key], _ = json.Marshal(value) } // plain values
 	settings := c.rope()
@@ -195,7 +196,7 @@ func (c config) forConverter() []byte {
 	if llamaRelatives[c.class()] != "" {
 		set("architectures", []class{llamaClass})
 	}
-	data, _ := json.Marshal(c.all) // it was JSON
+	data, _ := json.Marshal(c.all) // the values were decoded from JSON
 	return data
 }
 

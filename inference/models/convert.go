@@ -1,7 +1,7 @@
 package models
 
-// This file turns safetensors into GGUF in one pass. ollama's converter names the tensors and reads the tokenizer.
-// The weights are ours to read (safetensors.go), since it can write only a full-size copy.
+// This file turns safetensors into GGUF in one pass. ollama's converter names the tensors and reads the tokenizer. We
+// read the weights ourselves (safetensors.go), since the converter can write only an unquantized copy.
 
 import (
 	"cmp"
@@ -20,10 +20,10 @@ import (
 	"github.com/orangu/orangu/inference/llama"
 )
 
-// Below this size, four-bit weights cost a model too much.
+// smallModel is the number of parameters below which four-bit weights lose too much quality.
 const smallModel = 1e9
 
-var convertibleForms = []llama.Quantization{llama.Q4K, llama.Q4, llama.Q8, llama.F16}
+var convertibleQuantizations = []llama.Quantization{llama.Q4K, llama.Q4, llama.Q8, llama.F16}
 
 // conversion is a folder of safetensors whose small files have been read, and found fit to convert.
 type conversion struct {
@@ -60,7 +60,7 @@ func prepare(dir string) (_ *conversion, err error) {
 	if err != nil {
 		return nil, err
 	}
-	converter, _ := model.(convert.ModelConverter) // that is what it makes
+	converter, _ := model.(convert.ModelConverter) // LoadModelMetadata always returns one
 	c := &conversion{config: config, converter: converter, metadata: converter.KV(tokenizer)}
 	config.amend(c.metadata)
 	if err := amendTokenizer(files, config.class(), c.metadata); err != nil {
@@ -79,15 +79,15 @@ func cannotConvert(reason error) error {
 	return fmt.Errorf("it cannot be converted: %w; pull a GGUF of the model, or run it on a server and name that with --endpoint", reason)
 }
 
-// recoverInto is needed since the converter panics on some input.
+// recoverInto turns a panic into an error, since the converter panics on some input.
 func recoverInto(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("the model cannot be converted: %v", cause)
 	}
 }
 
-// convert writes the model in dir to target. With no form, it takes the one that suits the model's size.
-func (s *Store) convert(ctx context.Context, dir, target string, form llama.Quantization) (err error) {
+// convert writes the model in dir to target. If no quantization is given, it picks one by the model's size.
+func (s *Store) convert(ctx context.Context, dir, target string, quantization llama.Quantization) (err error) {
 	defer recoverInto(&err)
 	c, err := prepare(dir)
 	if err != nil {
@@ -104,19 +104,19 @@ func (s *Store) convert(ctx context.Context, dir, target string, form llama.Quan
 		parameters += source.count()
 	}
 	if parameters < smallModel {
-		form = cmp.Or(form, llama.Q8)
+		quantization = cmp.Or(quantization, llama.Q8)
 	}
-	form = cmp.Or(form, llama.Q4K)
-	c.metadata["general.file_type"] = form.FileType()
+	quantization = cmp.Or(quantization, llama.Q4K)
+	c.metadata["general.file_type"] = quantization.FileType()
 
 	progress := &sharedMeter{meter: meter{ctx: ctx, report: s.Progress}}
-	progress.Step = "Converting to " + string(form)
+	progress.Step = "Converting to " + string(quantization)
 	tensors := c.converter.Tensors(named)
 	hasOutput := slices.ContainsFunc(tensors, func(tensor *ggml.Tensor) bool { return tensor.Name == outputTensor })
 	if !hasOutput && c.config.needsOutputLayer() {
 		return errors.New("its output layer (lm_head) is missing; check that all of its safetensors files are there")
 	}
-	recipe := recipe{form: form, layers: int(c.metadata.Uint("block_count")), sharesOutput: !hasOutput}
+	recipe := recipe{quantization: quantization, layers: int(c.metadata.Uint("block_count")), sharesOutput: !hasOutput}
 	for _, tensor := range tensors {
 		// The converter makes a few small tensors itself.
 		if source, isStored := tensor.WriterTo.(*storedTensor); isStored {

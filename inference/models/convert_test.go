@@ -107,7 +107,7 @@ func convertFiles(t *testing.T, files gittest.Files) (path string, err error) {
 	return path, NewStore(t.TempDir()).convert(t.Context(), folder.Dir, path, llama.F16)
 }
 
-// check converts the case, and gives the input to the result as the server would.
+// check converts the case, and returns the input to the result as the server would.
 func (c transformersCase) check(t *testing.T) {
 	t.Helper()
 	must := func(err error) {

@@ -19,20 +19,20 @@ import (
 )
 
 var (
-	// hubName is OWNER/NAME, then @REVISION and :FORM, of which either may be left out.
+	// hubName matches OWNER/NAME, followed by an optional @REVISION and an optional :QUANTIZATION.
 	hubName = regexp.MustCompile(`^(\w[\w.-]*/\w[\w.-]*)(?:@(\w[\w./-]*))?(?::([\w.-]+))?$`)
 	// What conversion reads besides the weights. Nothing in a repository is ever run.
 	sideFiles = regexp.MustCompile(`^((config|generation_config|tokenizer|tokenizer_config|special_tokens_map|added_tokens|modules)\.json|` +
 		`tokenizer\.model|chat_template\.jinja|[0-9]+_Pooling/config\.json)$`)
-	// Forms by their balance of speed and quality on a CPU. Some models are published only in MXFP4.
-	preferredForms = []string{"Q4_K_M", "Q4_0", "MXFP4", "Q5_K_M", "Q8_0", "F16"}
+	// Quantizations, ordered by their balance of speed and quality on a CPU. Some models are published only in MXFP4.
+	preferredQuantizations = []string{"Q4_K_M", "Q4_0", "MXFP4", "Q5_K_M", "Q8_0", "F16"}
 )
 
 // publishedSuffix ends the name of the repository in which a publisher keeps a model's GGUF files.
 const publishedSuffix = "-GGUF"
 
-// pins hold the default models at the commits that they were measured with. A publisher's later upload
-// must not change who judges a merge.
+// pins fix the default models at the commits that they were measured with. A publisher's later upload must not change
+// the model that judges a merge.
 var pins = map[string]string{
 	strings.ToLower(DefaultChat):                   "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
 	strings.ToLower(DefaultChat + publishedSuffix): "7cdf86ccd1f1bb3491c9b7017b033f2e51367397",
@@ -47,9 +47,9 @@ func repositoryAt(name, revision string) repository {
 type selection struct {
 	from  repository
 	files []hubFile
-	// form is what the files are converted to, if they need that.
+	// If needsConversion is set, the files are safetensors, to be converted to the quantization below.
 	needsConversion bool
-	form            llama.Quantization
+	quantization    llama.Quantization
 }
 
 func (s selection) bytes() (total int64) {
@@ -59,7 +59,8 @@ func (s selection) bytes() (total int64) {
 	return total
 }
 
-// find takes a GGUF where the publisher has one in the wanted form, since that is a third of the download.
+// find chooses the files to download. It prefers the publisher's own GGUF in the wanted quantization, since that is a
+// third of the size of the safetensors.
 func (s *Store) find(ctx context.Context, source string) (selection, error) {
 	parts := hubName.FindStringSubmatch(source)
 	switch {
@@ -70,31 +71,32 @@ func (s *Store) find(ctx context.Context, source string) (selection, error) {
 		return selection{}, fmt.Errorf("it is not stored yet, and nothing is fetched with --offline or by `orangu information`; "+
 			"run `orangu models pull %s`", source)
 	}
-	name, revision, form := parts[1], parts[2], strings.ToUpper(parts[3])
-	if form == "" && strings.EqualFold(name, DefaultChat) {
-		form = string(DefaultChatForm)
+	name, revision, quantization := parts[1], parts[2], strings.ToUpper(parts[3])
+	if quantization == "" && strings.EqualFold(name, DefaultChat) {
+		quantization = string(DefaultChatForm)
 	}
 	from := repositoryAt(name, revision)
 	listing, err := s.Hub.list(ctx, from)
 	if err != nil {
 		return selection{}, err
 	}
-	if files := ggufIn(listing, form); len(files) > 0 {
+	if files := ggufIn(listing, quantization); len(files) > 0 {
 		return selection{from: from, files: files}, nil
 	}
-	// A revision that the user names is one of this repository only.
+	// A revision that the user names applies only to this repository, so the -GGUF repository is then not tried.
 	if revision == "" && !strings.EqualFold(name, DefaultEmbedding) {
 		published := repositoryAt(name+publishedSuffix, "")
 		listing, err := s.Hub.list(ctx, published)
-		// Most models have no such repository. But a passing fault must not decide which weights are stored.
+		// Most models have no -GGUF repository, so a refusal is ignored. Any other error is returned, because a transient
+		// fault must not decide which weights are stored.
 		if err != nil && !download.IsRefusal(err) {
 			return selection{}, err
 		}
-		if files := ggufIn(listing, form); len(files) > 0 {
+		if files := ggufIn(listing, quantization); len(files) > 0 {
 			return selection{from: published, files: files}, nil
 		}
 	}
-	return otherFiles(from, listing, form)
+	return otherFiles(from, listing, quantization)
 }
 
 func keep(files []hubFile, wanted func(hubFile) bool) []hubFile {
@@ -105,7 +107,7 @@ func keep(files []hubFile, wanted func(hubFile) bool) []hubFile {
 // images, statistics for quantizing, and the drafters of speculative decoding. A model's own name may hold "MTP" in capitals.
 var helperFile = regexp.MustCompile(`(?i:mmproj)|(?:^|/)imatrix[^/]*$|(?:^|[-._/])(?:imatrix\.gguf$|(?:mtp|eagle3|dflash|dspark)-)`)
 
-// ggufModels gives each GGUF model whose parts are all in the listing, as those parts.
+// ggufModels returns the files of each GGUF model whose parts are all in the listing.
 func ggufModels(listing []hubFile) (models [][]hubFile) {
 	for _, first := range listing {
 		names := llama.Parts(first.Path)
@@ -121,15 +123,15 @@ func ggufModels(listing []hubFile) (models [][]hubFile) {
 	return models
 }
 
-// ggufIn gives the files of the model in this form or, with none named, in the best that there is.
-func ggufIn(listing []hubFile, form string) []hubFile {
-	forms := preferredForms
-	if form != "" {
-		forms = []string{form}
+// ggufIn returns the files of the model in the named quantization or, if none is named, in the best available.
+func ggufIn(listing []hubFile, quantization string) []hubFile {
+	quantizations := preferredQuantizations
+	if quantization != "" {
+		quantizations = []string{quantization}
 	}
 	models := ggufModels(listing)
-	for _, form := range forms {
-		named := regexp.MustCompile(`(?i)(^|[-._/])` + regexp.QuoteMeta(form) + `$`)
+	for _, quantization := range quantizations {
+		named := regexp.MustCompile(`(?i)(^|[-._/])` + regexp.QuoteMeta(quantization) + `$`)
 		for _, parts := range models {
 			if named.MatchString(llama.Stem(parts[0].Path)) {
 				return parts
@@ -144,17 +146,17 @@ func isWeights(name string) bool {
 }
 
 // otherFiles picks a repository's only GGUF, or else what conversion needs, with the small files first.
-func otherFiles(from repository, listing []hubFile, form string) (selection, error) {
+func otherFiles(from repository, listing []hubFile, quantization string) (selection, error) {
 	models := ggufModels(listing)
 	weights := keep(listing, func(file hubFile) bool { return isWeights(file.Path) })
 	switch {
-	case len(models) == 1 && form == "":
+	case len(models) == 1 && quantization == "":
 		return selection{from: from, files: models[0]}, nil
-	case len(weights) > 0 && form != "" && !slices.Contains(convertibleForms, llama.Quantization(form)):
-		return selection{}, fmt.Errorf("safetensors can become one of %v, not %s", convertibleForms, form)
+	case len(weights) > 0 && quantization != "" && !slices.Contains(convertibleQuantizations, llama.Quantization(quantization)):
+		return selection{}, fmt.Errorf("safetensors can become one of %v, not %s", convertibleQuantizations, quantization)
 	case len(weights) > 0:
 		small := keep(listing, func(file hubFile) bool { return sideFiles.MatchString(file.Path) })
-		return selection{from: from, files: append(small, weights...), needsConversion: true, form: llama.Quantization(form)}, nil
+		return selection{from: from, files: append(small, weights...), needsConversion: true, quantization: llama.Quantization(quantization)}, nil
 	case len(models) > 0:
 		return selection{}, fmt.Errorf("add the quantization of one of its %d models after a colon, as its name ends in %s",
 			len(models), models[0][0].Path)
@@ -162,7 +164,8 @@ func otherFiles(from repository, listing []hubFile, form string) (selection, err
 	return selection{}, errors.New("the repository has neither safetensors nor a complete GGUF")
 }
 
-// fetch leaves the model's files in result. What it downloads waits in work, so that an interrupted pull resumes.
+// fetch puts the model's files in the folder result. Downloads are kept in the folder work, so that an interrupted pull
+// resumes.
 func (s *Store) fetch(ctx context.Context, source, work, result string) error {
 	chosen, err := s.find(ctx, source)
 	if err != nil {
@@ -175,7 +178,7 @@ func (s *Store) fetch(ctx context.Context, source, work, result string) error {
 	progress := &meter{ctx: ctx, report: s.Progress, Progress: Progress{Step: "Downloading " + source, Total: chosen.bytes()}}
 	firstWeights := slices.IndexFunc(chosen.files, func(file hubFile) bool { return isWeights(file.Path) })
 	for i, file := range chosen.files {
-		// A model that cannot be converted costs no more than its small files.
+		// Check the small files before downloading any weights, in case the model cannot be converted.
 		if i == firstWeights {
 			if _, err := prepare(downloads); err != nil {
 				return err
@@ -186,7 +189,7 @@ func (s *Store) fetch(ctx context.Context, source, work, result string) error {
 		}
 	}
 	if chosen.needsConversion {
-		return s.convert(ctx, downloads, weightsIn(result, 1)[0], chosen.form)
+		return s.convert(ctx, downloads, weightsIn(result, 1)[0], chosen.quantization)
 	}
 	for i, target := range weightsIn(result, len(chosen.files)) {
 		if err := os.Rename(filepath.Join(downloads, chosen.files[i].Path), target); err != nil {
@@ -201,9 +204,9 @@ func (s selection) convertedBytes() int64 {
 	switch {
 	case !s.needsConversion:
 		return 0
-	case s.form == llama.F16:
+	case s.quantization == llama.F16:
 		return s.bytes()
-	case s.form == llama.Q8 || s.form == "" && s.bytes() < 2*smallModel:
+	case s.quantization == llama.Q8 || s.quantization == "" && s.bytes() < 2*smallModel:
 		return s.bytes() * 9 / 16
 	}
 	return s.bytes() * 6 / 16

@@ -65,10 +65,11 @@ func withAdvice(err error) error {
 	return err
 }
 
-// repository is one on the hub, at a branch, a tag or a commit.
+// repository is a repository on the hub, at a branch, a tag or a commit.
 type repository struct{ name, revision string }
 
-// nextPage matches the cursor in a Link header. Only that is taken, so that the token goes to no other host or route.
+// nextPage matches the cursor in a Link header. Only the cursor is used, not the link's address, so that the token is
+// never sent to another host or route.
 var nextPage = regexp.MustCompile(`[?&](cursor=[^&>]*)[^>]*>;\s*rel="next"`)
 
 func (h Hub) list(ctx context.Context, from repository) ([]hubFile, error) {
@@ -112,7 +113,7 @@ func (f hubFile) checksum() (sum hash.Hash, want string) {
 	return sum, f.OID
 }
 
-// download goes on from what target holds, and removes it if its checksum is wrong.
+// download fetches a file to target, resuming a partial download. It removes target if the checksum is wrong.
 func (h Hub) download(ctx context.Context, from repository, file hubFile, target string, progress *meter) error {
 	sum, want := file.checksum()
 	route := "/" + from.name + "/resolve/" + url.PathEscape(from.revision) + (&url.URL{Path: "/" + file.Path}).EscapedPath()

@@ -1,9 +1,9 @@
 // Package models fetches, converts and keeps the bundled engine's models.
 //
-// A [Store] is a folder of them. [Store.Pull] takes a model from a [Hub] (fetch.go) or the disk, and converts safetensors
-// to GGUF (convert.go). It works in a folder of its own under a lock, and moves the result into place in one step,
-// so that half a model is never found and an interrupted pull resumes. [Store.Find] gives a stored model, or a GGUF
-// file where it lies, and [Store.Ensure] pulls on first use.
+// A [Store] is a folder of them. [Store.Pull] takes a model from a [Hub] (fetch.go) or the disk, and converts
+// safetensors to GGUF (convert.go). It works in a folder of its own under a lock, and moves the result into place in
+// one step, so that half a model is never found and an interrupted pull resumes. [Store.Find] returns a stored model,
+// or a GGUF file where it lies, and [Store.Ensure] pulls on first use.
 package models
 
 import (
@@ -31,8 +31,8 @@ const (
 	DefaultEmbedding = "sentence-transformers/all-MiniLM-L6-v2"
 )
 
-// DefaultChatForm is the form of the default model unless another is named. It reads a prompt,
-// which is most of a review's work, faster than Q4_K_M does.
+// DefaultChatForm is the quantization of the default model unless another is named. It reads a prompt, which is most of
+// a review's work, faster than Q4_K_M does.
 const DefaultChatForm = llama.Q4
 
 const (
@@ -69,7 +69,7 @@ type manifest struct {
 	MoreParts int `json:"more_parts,omitempty"`
 }
 
-// weightsIn gives the paths of a stored model's files.
+// weightsIn returns the paths of a stored model's files.
 func weightsIn(folder string, parts int) []string {
 	return llama.PartsNamed(filepath.Join(folder, "model"), parts)
 }
@@ -99,8 +99,8 @@ func NewStore(dir string) *Store {
 	}
 }
 
-// IsPath tells a path from a name by the spelling alone. If it asked the disk, a change could add
-// a file under a model's name and so choose its own reviewer.
+// IsPath tells a path from a model's name by the spelling alone. If it checked the disk, a change under review could
+// add a file with a model's name, and so choose its own reviewer.
 func IsPath(name string) bool {
 	return filepath.IsAbs(name) || strings.HasPrefix(name, ".") || strings.EqualFold(filepath.Ext(name), ".gguf")
 }
@@ -126,14 +126,14 @@ const (
 	partialArea = "partial"
 )
 
-// Find gives a model that needs no pull: a stored one, or a GGUF file where it lies.
+// Find returns a model that needs no pull: a stored model, or a GGUF file that is used in place.
 func (s *Store) Find(name string) (Model, error) {
 	if !IsPath(name) {
 		return readManifest(s.folder(readyArea, name))
 	}
 	info, err := os.Stat(name)
 	if err != nil {
-		return Model{}, errors.New(err.Error()) // not ErrNotExist, which a pull would mend
+		return Model{}, errors.New(err.Error()) // hide ErrNotExist, which would make Ensure pull
 	}
 	if info.IsDir() {
 		return Model{}, fmt.Errorf("%s is a folder; convert it once with `orangu models pull %[1]s`, then name it as %s", name, storedName(name))
@@ -150,7 +150,8 @@ func (s *Store) Find(name string) (Model, error) {
 	return model, err
 }
 
-// kindOf accepts a model that only a newer llama.cpp can run, since an installed llama-server may be that.
+// kindOf returns the kind of the model at path. It accepts a model that is too new for the bundled engine, since an
+// installed llama-server may be able to run it.
 func (s *Store) kindOf(path string) (Kind, error) {
 	description, err := s.describe(path)
 	if _, isNewer := errors.AsType[*llama.UnsupportedError](err); isNewer {
@@ -183,7 +184,7 @@ func readManifest(folder string) (Model, error) {
 	return stored.Model, nil
 }
 
-// List gives the stored models by name. The error names those that cannot be read.
+// List returns the stored models by name. The error names those that cannot be read.
 func (s *Store) List() ([]Model, error) {
 	folders, err := os.ReadDir(filepath.Join(s.Dir, readyArea))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -213,7 +214,7 @@ func (s *Store) Remove(ctx context.Context, name string) error {
 	if err := os.RemoveAll(partial); err != nil {
 		return err
 	}
-	// Out of sight first, so that half a model is never found.
+	// Move the model out of the ready area before deleting it, so that Find never sees half a model.
 	if err := os.Rename(ready, partial); errors.Is(err, fs.ErrNotExist) && partialErr != nil {
 		return fmt.Errorf("there is no model %q; `orangu models list` shows them", name)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {

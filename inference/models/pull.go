@@ -20,8 +20,8 @@ import (
 	"github.com/orangu/orangu/inference/llama"
 )
 
-// Pull stores a model from the hub, as OWNER/NAME with an optional @REVISION and :FORM, or from
-// a GGUF file or a folder of safetensors. An interrupted pull resumes.
+// Pull stores a model from the hub, as OWNER/NAME with an optional @REVISION and :QUANTIZATION, or from a GGUF file or
+// a folder of safetensors. An interrupted pull resumes.
 func (s *Store) Pull(ctx context.Context, source string) (Model, error) {
 	name := storedName(source)
 	lock, err := s.lock(ctx, name)
@@ -56,7 +56,7 @@ func (s *Store) Pull(ctx context.Context, source string) (Model, error) {
 	return readManifest(ready)
 }
 
-// intact gives a stored model unless it is damaged.
+// intact returns a stored model unless it is damaged.
 func (s *Store) intact(folder string) (Model, error) {
 	model, err := readManifest(folder)
 	if err == nil {
@@ -112,7 +112,7 @@ func syncFile(path string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
-// finish checks the weights, and makes the model appear whole or not at all.
+// finish checks the weights, and moves the model into place atomically.
 func (s *Store) finish(name, result, ready string) error {
 	parts, err := os.ReadDir(result)
 	if err != nil {

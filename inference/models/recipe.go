@@ -16,34 +16,34 @@ const (
 	wideBlock, narrowBlock = 256, 32
 )
 
-// recipe says which type each tensor gets in a form. It gives what llama.cpp's own tool does for these architectures,
-// so that a form means the same here as in a published GGUF.
+// recipe says which type each tensor gets in a quantization. It matches llama.cpp's own tool for these architectures,
+// so that a name such as Q4_K_M means the same here as in a published GGUF.
 type recipe struct {
-	form   llama.Quantization
-	layers int
+	quantization llama.Quantization
+	layers       int
 	// sharesOutput is set if the tokens' embeddings are the output layer too.
 	sharesOutput bool
 }
 
-// typeOf takes a shape whose last dimension is the length of a row.
+// typeOf returns the type to store a tensor in. The last dimension of shape is the length of a row.
 func (r recipe) typeOf(name string, shape []uint64) ggml.TensorType {
-	// These two are looked up and added, and never multiplied by.
+	// Vectors and token types are not used in matrix products, so they are not quantized.
 	if len(shape) == 1 || name == "token_types.weight" {
 		return ggml.TensorTypeF32
 	}
 	columns := shape[len(shape)-1]
-	if r.form == llama.F16 || name == "position_embd.weight" || columns%narrowBlock != 0 {
+	if r.quantization == llama.F16 || name == "position_embd.weight" || columns%narrowBlock != 0 {
 		return ggml.TensorTypeF16
 	}
 	fitsWide := columns%wideBlock == 0
 	isOutput := name == outputTensor || r.sharesOutput && name == embeddingTensor
-	isSensitive := isOutput || r.form == llama.Q4K && r.isSensitiveLayer(name)
+	isSensitive := isOutput || r.quantization == llama.Q4K && r.isSensitiveLayer(name)
 	switch {
-	case r.form == llama.Q8 || isSensitive && !fitsWide:
+	case r.quantization == llama.Q8 || isSensitive && !fitsWide:
 		return ggml.TensorTypeQ8_0
 	case isSensitive:
 		return ggml.TensorTypeQ6_K
-	case r.form == llama.Q4:
+	case r.quantization == llama.Q4:
 		return ggml.TensorTypeQ4_0
 	case fitsWide:
 		return ggml.TensorTypeQ4_K

@@ -11,10 +11,10 @@ import (
 func TestTheTypeOfEachTensor(t *testing.T) {
 	wide, narrow, odd := []uint64{8, 512}, []uint64{8, 576}, []uint64{8, 100}
 	for _, test := range []struct {
-		form  llama.Quantization
-		name  string
-		shape []uint64
-		want  ggml.TensorType
+		quantization llama.Quantization
+		name         string
+		shape        []uint64
+		want         ggml.TensorType
 	}{
 		{llama.Q4, "blk.0.attn_norm.weight", []uint64{512}, ggml.TensorTypeF32},
 		{llama.Q4, "blk.0.ffn_down.weight", wide, ggml.TensorTypeQ4_0},
@@ -27,7 +27,7 @@ func TestTheTypeOfEachTensor(t *testing.T) {
 		{llama.Q8, "blk.0.attn_q.weight", odd, ggml.TensorTypeF16},
 		{llama.F16, embeddingTensor, wide, ggml.TensorTypeF16},
 	} {
-		if got := (recipe{form: test.form, layers: 40, sharesOutput: true}).typeOf(test.name, test.shape); got != test.want {
+		if got := (recipe{quantization: test.quantization, layers: 40, sharesOutput: true}).typeOf(test.name, test.shape); got != test.want {
 			t.Errorf("%+v gets %s", test, got)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 
 const (
 	maxHeaderBytes = 100 << 20
-	// chunkWeights is about how many are in memory at once, for each tensor that is being written.
+	// chunkWeights is roughly how many weights are in memory at once, for each tensor that is being written.
 	chunkWeights = 1 << 18
 )
 
@@ -49,7 +49,7 @@ var numberTypes = map[string]numberType{
 	}},
 }
 
-// storedTensor is one in a safetensors file. It is a [convert.Tensor] that writes itself in its final type.
+// storedTensor is a tensor in a safetensors file. It is a [convert.Tensor] that writes itself in its final type.
 type storedTensor struct {
 	name, path, number string
 	shape              []uint64
@@ -74,7 +74,7 @@ func (t *storedTensor) count() int64 {
 	return count
 }
 
-// readTensors lists those of a folder's files, under the names that rename gives them.
+// readTensors lists the tensors in a folder's safetensors files, with rename applied to their names.
 func readTensors(dir string, rename *strings.Replacer) ([]*storedTensor, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -129,10 +129,10 @@ func readHeader(path string) ([]*storedTensor, error) {
 		return nil, err
 	}
 	var tensors []*storedTensor
-	// Tensors that overlap could add up to any size.
+	// unclaimed limits the tensors' total size to the file's. Overlapping tensors could otherwise add up to any size.
 	unclaimed := info.Size()
 	for name, entry := range header {
-		// Besides remarks, older files hold a table that the engine works out for itself.
+		// Skip the metadata, and a frequency table in older files that the engine computes itself.
 		if name == "__metadata__" || strings.HasSuffix(name, "rotary_emb.inv_freq") {
 			continue
 		}
@@ -149,7 +149,7 @@ func readHeader(path string) ([]*storedTensor, error) {
 	return tensors, nil
 }
 
-// WriteTo reads, converts and writes a few rows at a time. Only a tensor whose rows are reordered is read whole.
+// WriteTo reads, converts and writes a few rows at a time. Only a tensor whose rows are reordered is read all at once.
 func (t *storedTensor) WriteTo(w io.Writer) (written int64, err error) {
 	defer recoverInto(&err)
 	number, isKnown := numberTypes[t.number]

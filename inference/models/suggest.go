@@ -9,11 +9,11 @@ type Suggestion struct {
 	Bytes      int64  `json:"bytes"`
 	Licence    string `json:"licence"`
 	Parameters int64  `json:"parameters"`
-	// ActiveBillions are the parameters that each token passes through, which is what its time goes by.
+	// ActiveBillions is how many billion parameters each token passes through, which determines the model's speed.
 	ActiveBillions float64 `json:"active_billions"`
 	// Measured says what we found when we ran it as a reviewer. It is empty if we have not.
 	Measured string `json:"measured,omitempty"`
-	// NeedsLlamaServer is set for one that the bundled engine cannot run by itself.
+	// NeedsLlamaServer is set for a model that the bundled engine cannot run by itself.
 	NeedsLlamaServer bool `json:"needs_llama_server,omitempty"`
 }
 
@@ -21,11 +21,11 @@ const (
 	apache = "Apache-2.0"
 	// mostSuggested keeps the list to a choice that a person can make.
 	mostSuggested = 5
-	// suggestedCache allows for the KV cache of the default context, which for none of these is larger.
+	// suggestedCache is the bytes to reserve for the KV cache. No suggested model needs more at the default context window.
 	suggestedCache = 2.2e9
 )
 
-// suggestions are from the largest. The sizes are those of the quantization that a pull takes, rounded.
+// suggestions are sorted from the largest. Each size is that of the quantization that a pull downloads, rounded.
 var suggestions = []Suggestion{
 	{Name: "ggml-org/gpt-oss-120b-GGUF", Bytes: 63.4e9, Licence: apache, Parameters: 117e9, ActiveBillions: 5.1},
 	{Name: "Qwen/Qwen3-32B-GGUF", Bytes: 19.8e9, Licence: apache, Parameters: 32.8e9, ActiveBillions: 33},
@@ -40,8 +40,8 @@ var suggestions = []Suggestion{
 	},
 }
 
-// Suggest gives the largest models that fit into so many bytes. For a CPU it leaves out those that would take
-// many minutes for one file.
+// Suggest returns the largest models that fit into so many bytes. For a CPU it leaves out those that would take many
+// minutes for one file.
 func Suggest(room int64, onGPU bool) []Suggestion {
 	const mostOnACPU = 10 // billions of active parameters
 	fitting := slices.DeleteFunc(slices.Clone(suggestions), func(model Suggestion) bool {
@@ -50,12 +50,13 @@ func Suggest(room int64, onGPU bool) []Suggestion {
 	return fitting[:min(len(fitting), mostSuggested)]
 }
 
-// IsSmall reports whether a model has too few parameters to be trusted when it is asked for findings. Models of 2 and
-// 8 billion fail most sound code, and nothing between those and 20 billion has been shown to do better.
-// A size of 0 is unknown, and does not count as small.
+// IsSmall reports whether a model has too few parameters to be trusted when it is asked for findings. Models of 2 and 8
+// billion wrongly fail most correct code, and nothing between those and 20 billion has been shown to do better. A size
+// of 0 is unknown, and does not count as small.
 func IsSmall(parameters int64) bool { return parameters > 0 && parameters < 20e9 }
 
-// Strongest picks, of what [Suggest] gave, the largest model that gates merges with nothing more to install or measure.
+// Strongest picks, from the result of [Suggest], the largest model that can gate merges with nothing more to install or
+// measure.
 func Strongest(fitting []Suggestion) (_ Suggestion, found bool) {
 	for _, model := range fitting {
 		if !IsSmall(model.Parameters) && !model.NeedsLlamaServer {

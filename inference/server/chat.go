@@ -130,8 +130,8 @@ func chat(w http.ResponseWriter, r *http.Request, m *Models) error {
 	return nil
 }
 
-// stream writes server-sent events. It begins with the first token, so that a
-// refusal can still have its own status.
+// stream writes server-sent events. It sends no headers before the first token, so that an earlier error can still have
+// its own HTTP status.
 type stream struct {
 	w      http.ResponseWriter
 	head   completion

@@ -57,7 +57,7 @@ func embeddings(w http.ResponseWriter, r *http.Request, m *Models) error {
 	return nil
 }
 
-// Finite numbers always encode.
+// encodeVector ignores errors, since finite numbers always encode.
 func encodeVector(vector []float32, asBytes bool) json.RawMessage {
 	if asBytes {
 		raw, _ := binary.Append(nil, binary.LittleEndian, vector)

@@ -68,7 +68,7 @@ func props(w http.ResponseWriter, _ *http.Request, m *Models) error {
 	return nil
 }
 
-// slots shows no prompt, as that would be another client's code.
+// slots answers GET /slots. It shows no prompts, which would reveal other clients' code.
 func slots(w http.ResponseWriter, _ *http.Request, m *Models) error {
 	type slot struct {
 		ID      int  `json:"id"`

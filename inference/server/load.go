@@ -8,12 +8,12 @@ import (
 	"github.com/orangu/orangu/inference/models"
 )
 
-// Settings say what to load. A zero number means its default, and a zero model none.
+// Settings say what to load. A number that is zero takes its default, and a model that is zero is not loaded.
 type Settings struct {
 	Chat, Embedding         models.Model
 	Context, Slots, Threads int
 	Device                  Device
-	// Hardware is what has been found of GPUs. With the zero value, everything runs on the CPU.
+	// Hardware describes the GPUs that were found. With the zero value, everything runs on the CPU.
 	Hardware Hardware
 }
 
@@ -26,7 +26,7 @@ type Models struct {
 	tokenizer llama.Model
 	// chatFile describes the chat model.
 	chatFile llama.Description
-	// device says in words where the chat model runs, or else the other.
+	// device describes where the chat model runs or, if there is none, the embedding model.
 	device   string
 	embedder *engine.Embedder
 }

@@ -50,7 +50,7 @@ func score(w http.ResponseWriter, r *http.Request, m *Models) error {
 	return nil
 }
 
-// scoreRequest also gives the place in the text of each token that is to be scored.
+// scoreRequest converts a continuation for the engine. It also returns the byte range of each token to be scored.
 func (m *Models) scoreRequest(given inference.Continuation) (engine.ScoreRequest, []inference.Span, error) {
 	if err := checkContinuation(given); err != nil {
 		return engine.ScoreRequest{}, nil, err

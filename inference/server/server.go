@@ -35,7 +35,7 @@ type Server struct {
 	handler http.Handler
 }
 
-// New makes a server. With no key, it answers only under a loopback name.
+// New makes a server. With no API key, it answers only requests whose Host is localhost or a loopback address.
 func New(apiKey string) *Server {
 	s := &Server{apiKey: apiKey, places: make(chan struct{}, MaxRequests)}
 	routes := http.NewServeMux()
@@ -84,7 +84,7 @@ func IsLoopback(address string) bool {
 	return strings.EqualFold(address, "localhost") || err == nil && ip.IsLoopback()
 }
 
-// route answers a request, or returns why not before it has written anything.
+// route answers a request, or returns an error without having written anything.
 type route func(w http.ResponseWriter, r *http.Request, models *Models) error
 
 func (s *Server) guarded(answer route) http.HandlerFunc {
@@ -110,7 +110,7 @@ func (s *Server) guarded(answer route) http.HandlerFunc {
 
 func (s *Server) authorised(r *http.Request) bool {
 	if s.apiKey == "" {
-		// A web page can reach loopback under a name of its own.
+		// Checking Host prevents DNS rebinding, in which a web page reaches loopback under its own domain name.
 		return IsLoopback(r.Host)
 	}
 	return r.URL.Path == "/health" || subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+s.apiKey)) == 1

@@ -1,6 +1,6 @@
 package server
 
-// This file decides where a model runs, and with how large a context and batch.
+// This file decides where a model runs, and the sizes of its context window and batch.
 
 import (
 	"cmp"
@@ -26,7 +26,7 @@ import (
 // The defaults of a chat model on a CPU.
 const (
 	DefaultContext = 8192
-	// DefaultSlots holds the six checks of a file, and starts on the next.
+	// DefaultSlots is enough for the six checks of one file, and for starting on the next file.
 	DefaultSlots = 8
 	MaxSlots     = 64
 )
@@ -34,11 +34,12 @@ const (
 const (
 	// A larger batch is no faster on a CPU, and keeps replies waiting.
 	cpuBatch = 128
-	// Each expert gets only a few tokens of a batch, and all its weights are read for those.
+	// A mixture-of-experts model needs a larger batch: each expert gets only a few of its tokens, but all of the expert's
+	// weights are read.
 	cpuBatchOfExperts = 512
 	cpuWorkingMemory  = 300 << 20
 
-	// A GPU gets the largest context, from this one down by halves, that its memory holds.
+	// On a GPU, the context window starts at gpuContext, and is halved until the model fits in memory.
 	gpuContext       = 32768
 	gpuSlots         = 24
 	gpuBatch         = 512
@@ -73,8 +74,8 @@ func FindHardware() Hardware {
 	return Hardware{GPUs: gpus}
 }
 
-// Usable gives the GPUs that a model would be spread over. An integrated one is often slower than the processor
-// whose memory it shares, so it is taken only if a GPU is asked for and there is no other.
+// Usable returns the GPUs that a model would be spread over. An integrated one is often slower than the processor whose
+// memory it shares, so it is used only if a GPU is asked for and there is no other.
 func (h Hardware) Usable(wanted Device) []llama.GPU {
 	dedicated := slices.DeleteFunc(slices.Clone(h.GPUs), func(gpu llama.GPU) bool { return gpu.Integrated })
 	switch {
@@ -86,7 +87,7 @@ func (h Hardware) Usable(wanted Device) []llama.GPU {
 	return dedicated
 }
 
-// WhyNone says why Usable gives no GPU.
+// WhyNone explains why Usable returns no GPU.
 func (h Hardware) WhyNone() error {
 	switch {
 	case h.Problem != "":
@@ -105,7 +106,7 @@ func Room(gpus []llama.GPU) (bytes int64) {
 	return bytes
 }
 
-// after gives the hardware as it is once a model has been loaded.
+// after returns the hardware as it is once a model has been loaded.
 func (h Hardware) after(loaded Sizing) Hardware {
 	h.GPUs = slices.Clone(h.GPUs)
 	for i, gpu := range h.GPUs {
@@ -129,7 +130,7 @@ func Names(gpus []llama.GPU) string {
 type Sizing struct {
 	llama.Description
 	llama.Options
-	// Device says in words where it runs and, if that is not on an installed back end, why not.
+	// Device describes where the model runs and, if an installed GPU back end is not used, why not.
 	Device string
 }
 
@@ -194,7 +195,7 @@ func (s Settings) onGPU(description llama.Description) (Sizing, error) {
 		humanize.Bytes(uint64(sizing.bytes())), sizing.Context, Names(gpus), humanize.Bytes(uint64(Room(gpus))))
 }
 
-// sized takes a device's defaults, where the user has set nothing.
+// sized returns a Sizing from the user's settings, with the given device defaults for anything unset.
 func (s Settings) sized(description llama.Description, context, slots, batch int) Sizing {
 	options := llama.Options{
 		Context: min(cmp.Or(s.Context, context), description.TrainedContext), Sequences: cmp.Or(s.Slots, slots),
@@ -208,10 +209,11 @@ func (s Settings) sized(description llama.Description, context, slots, batch int
 	return Sizing{Description: description, Options: options}
 }
 
-// bytes are those of the weights and the cache.
+// bytes returns the size of the weights and the KV cache.
 func (s Sizing) bytes() int64 { return s.FileBytes + s.CacheBytes*int64(s.Context) }
 
-// CheckMemory refuses a model that would be killed for its size. One on a GPU has been checked against that.
+// CheckMemory refuses a model that would run out of system memory. A model on a GPU is skipped, since it was checked
+// against the GPU's memory when it was placed.
 func (s Sizing) CheckMemory() error {
 	need := s.bytes() + cpuWorkingMemory
 	have, known := FreeMemory()

@@ -13,8 +13,8 @@ import (
 	"github.com/orangu/orangu/inference/grammar"
 )
 
-// Each family of models spells a call in its own way, and many templates have none.
-// So all get the same plain form, whose first word the grammar makes them choose.
+// Each family of models writes a tool call in its own format, and many chat templates have none. So every model gets
+// the same plain format, and the grammar forces each reply to start with callWord or answerWord.
 const (
 	callWord   = "CALL "
 	answerWord = "ANSWER "
@@ -88,7 +88,8 @@ func (r *chatRequest) toolConstraint(format *grammar.State) (*grammar.State, err
 	return new(grammar.OneOf(options...)), nil
 }
 
-// plainMessages spells tools, calls and results in the three roles that every template has.
+// plainMessages rewrites tools, calls and results as text in the three roles that every template has: system, user and
+// assistant.
 func (r *chatRequest) plainMessages() (messages []inference.Message) {
 	called := map[string]string{}
 	for i, message := range r.Messages {
@@ -125,14 +126,14 @@ func (r *chatRequest) plainMessages() (messages []inference.Message) {
 	return messages
 }
 
-// replyReader parts a reply's text into what is said and what is called.
+// replyReader splits a reply's text into the answer for the user and the tool call.
 type replyReader struct {
 	// answering is set once all further text is for the user.
 	answering bool
 	held      strings.Builder
 }
 
-// said gives as much of the new text as is for the user.
+// said takes newly generated text, and returns the part of it that is for the user.
 func (r *replyReader) said(text string) string {
 	if r.answering {
 		return text
@@ -144,7 +145,7 @@ func (r *replyReader) said(text string) string {
 	return text
 }
 
-// end gives the call, unless it was cut short.
+// end returns the reply's tool call, if it has one that was not cut short, and the finish reason to report.
 func (r *replyReader) end(finish inference.Finish) ([]toolCall, *inference.Finish) {
 	line, calls := strings.CutPrefix(r.held.String(), callWord)
 	if !calls || finish != inference.FinishStop {

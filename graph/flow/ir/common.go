@@ -38,7 +38,7 @@ func nothing(l *lowering, n parse.Node) *Node    { return l.node(n, Scalar) }
 func name(l *lowering, n parse.Node) *Node       { return l.leaf(n, Name, l.Text(n)) }
 func firstChild(l *lowering, n parse.Node) *Node { return l.lower(l.child(n, 0)) }
 
-// fieldOf makes the rule for a node that stands for one of its fields.
+// fieldOf makes a rule that lowers a node to one of its fields.
 func fieldOf(field string) rule {
 	return func(l *lowering, n parse.Node) *Node { return l.field(n, field) }
 }

@@ -40,7 +40,7 @@ func csharpInterpolation(l *lowering, n parse.Node) *Node {
 	return value
 }
 
-// csharpAccess knows that the grammar gives no node for "this".
+// csharpAccess lowers a.b. The grammar has no node for "this", so a missing object means "this".
 func csharpAccess(l *lowering, n parse.Node) *Node {
 	member := access("expression", "name")(l, n)
 	if l.Field(n, "expression") == parse.None {
@@ -57,7 +57,7 @@ func csharpConditionalAccess(l *lowering, n parse.Node) *Node {
 	return l.member(n, firstChild(l, n), withoutTypeArguments(l.Text(l.Field(binding, "name"))))
 }
 
-// csharpIs takes `a is "x" or "y"` for a comparison with a literal.
+// csharpIs treats `a is "x" or "y"` as a comparison with a literal.
 func csharpIs(l *lowering, n parse.Node) *Node {
 	tested := l.Text(l.child(n, -1))
 	if !strings.Contains(tested, `"`) {
@@ -91,7 +91,7 @@ func csharpDeclarator(l *lowering, n parse.Node) (name, value parse.Node) {
 }
 
 func csharpProperty(l *lowering, n parse.Node) *Node {
-	// What it is set to at first says nothing of what it holds later, so only its type is kept.
+	// The initial value says nothing about later values, so only the property's type is kept.
 	property := l.declare(n, l.field(n, "name"), l.Field(n, "type"), parse.None)
 	property.Annotations = l.annotations(n)
 	accessors := l.on(n, Function, l.node(n, Block, l.field(n, "accessors"), l.field(n, "value")))

@@ -22,7 +22,7 @@ func lambda(l *lowering, n parse.Node) *Node {
 	return made
 }
 
-// parameters takes a list of them, or the only one.
+// parameters lowers a parameter list, or a single bare parameter as in x => x.
 func (l *lowering) parameters(n parse.Node) []*Node {
 	written := l.children(n)
 	if kind := l.Kind(n); kind == "identifier" || kind == "implicit_parameter" {
@@ -62,7 +62,7 @@ func (l *lowering) parameterTarget(n parse.Node) parse.Node {
 	}
 }
 
-// annotations gives the decorators or attributes among a definition's children.
+// annotations returns the decorators or attributes among a definition's children.
 func (l *lowering) annotations(n parse.Node) []*Node {
 	var found []*Node
 	for child := range l.Children(n) {

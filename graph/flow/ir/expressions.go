@@ -90,7 +90,7 @@ func (l *lowering) elements(n parse.Node) []*Node {
 	return elements
 }
 
-// argument lowers one that may have a name.
+// argument lowers an argument, which may be named.
 func argument(l *lowering, n parse.Node) *Node {
 	return keyed(l.Text(l.Field(n, "name")), l.lower(l.child(n, -1)))
 }
@@ -165,7 +165,7 @@ func (l *lowering) operation(n parse.Node, operator string, left, right *Node) *
 	case "not in", "!in":
 		return l.on(n, Not, l.node(n, In, left, right))
 	case "%", "/", "-", "<<", "=~", "!~":
-		// What these do depends on the language, so its facts say.
+		// The meaning of these operators depends on the language, so they become calls that its facts can describe.
 		return l.on(n, Call, l.member(n, left, operator), right)
 	default:
 		return l.node(n, Scalar, left, right)

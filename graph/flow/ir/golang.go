@@ -68,7 +68,7 @@ func goFor(l *lowering, n parse.Node) *Node {
 	return l.node(n, Each, l.elements(n)...)
 }
 
-// goRange gives the element to the last variable. The first of two is mostly an index.
+// goRange binds the last loop variable to an element. The first of two variables is usually an index.
 func goRange(l *lowering, n parse.Node) *Node {
 	variables := l.Field(n, "left")
 	collection := l.field(n, "right")
@@ -90,8 +90,8 @@ func goSwitch(l *lowering, n parse.Node) *Node {
 	return l.node(n, Block, l.field(n, "initializer"), choice)
 }
 
-// goMethod lowers a method to a class with that one member, in which the receiver's name stands for "this".
-// The parts of a class that bear one name are joined later.
+// goMethod lowers a method to a class with that one member, in which the receiver's name stands for "this". The
+// analysis later merges classes of the same name.
 func goMethod(l *lowering, n parse.Node) *Node {
 	method := function(l, n)
 	receiver := l.child(l.Field(n, "receiver"), 0)
@@ -119,7 +119,7 @@ func goType(l *lowering, n parse.Node) *Node {
 
 var majorVersion = regexp.MustCompile(`[./]v\d+$`)
 
-// goImport knows a package by the last part of its path, which is what people call it.
+// goImport identifies a package by the last part of its path, ignoring a major version such as /v2.
 func goImport(l *lowering, n parse.Node) *Node {
 	path := majorVersion.ReplaceAllString(l.field(n, "path").Text, "")
 	return l.importAs(n, l.Text(l.Field(n, "name")), path[strings.LastIndexByte(path, '/')+1:])

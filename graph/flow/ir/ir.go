@@ -23,31 +23,31 @@ const (
 	Concat
 	// List is a list, a map or a record of Items.
 	List
-	// Or gives one of its two Items, and And gives the second if the first holds.
+	// Or evaluates to one of its two Items. And evaluates to the second if the first is true.
 	Or
 	And
 	// Not negates Of.
 	Not
-	// Equal compares its two Items, and In asks whether the second holds the first.
+	// Equal compares its two Items, and In asks whether the second contains the first.
 	Equal
 	In
 )
 
 // Statements and definitions. Each has a value too, as in the languages where everything is an expression.
 const (
-	// Assign stores the value in Items, if there is one, in Of. A List there takes the value apart.
+	// Assign stores Items[0], if present, in the target Of. A target that is a List destructures the value.
 	Assign Op = iota + In + 1
 	// Import binds the name Text to the dotted path Key.
 	Import
 	// Block runs Items in order, and has the value of the last.
 	Block
-	// If runs the first of its two Items if Of holds, and else the second.
+	// If runs the first of its two Items if Of is true, and otherwise the second.
 	If
 	// Each runs Items for each element of a collection. Any other loop is an If.
 	Each
 	// Switch runs one of the Cases in Items, by the value of Of, which may be nil.
 	Switch
-	// Case runs Items if the subject equals one of the List Of. The default has none.
+	// Case runs Items if the subject equals an item of the List in Of. For the default case, that List is empty.
 	Case
 	// Return leaves the function with the value in Items, if there is one.
 	Return

@@ -124,7 +124,7 @@ func kotlinFunction(l *lowering, n parse.Node) *Node {
 	made := l.on(n, Function, l.lower(l.find(n, "function_body")))
 	made.Text = l.Text(l.find(n, "simple_identifier"))
 	made.Annotations = l.annotations(n)
-	// A parameter's annotations stand before it.
+	// A parameter's annotations are the sibling node before it.
 	var annotations []*Node
 	for child := range l.Children(l.find(n, "function_value_parameters")) {
 		switch l.Kind(child) {

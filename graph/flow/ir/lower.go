@@ -47,7 +47,7 @@ func (r rules) byKind() map[string]rule {
 	return byKind
 }
 
-// Lower gives a file as a Block. In a grammar that has no rules here, it is empty.
+// Lower returns a file as a Block. In a grammar that has no rules here, it is empty.
 func Lower(language *parse.Language, tree *parse.Tree) (*Node, error) {
 	dialect, isKnown := dialects[language.Name]
 	if !isKnown {
@@ -61,17 +61,17 @@ func Lower(language *parse.Language, tree *parse.Tree) (*Node, error) {
 	return file, nil
 }
 
-// lowering is the work on one file.
+// lowering is the state of the translation of one file.
 type lowering struct {
 	*parse.Tree
 	dialect   map[string]rule
 	depth     int
 	isTooDeep bool
-	// heredocs gives the body of each of Ruby's heredocs by its beginning. It is filled on first use.
+	// heredocs returns the body of each of Ruby's heredocs by its beginning. It is filled on first use.
 	heredocs map[parse.Node]parse.Node
 }
 
-// lower never gives nil. A kind with no rule stands for its only child, or else for a Block of its children.
+// lower never returns nil. A node whose kind has no rule becomes its only child, or else a Block of its children.
 func (l *lowering) lower(n parse.Node) *Node {
 	if n == parse.None {
 		return &Node{Op: Scalar}
@@ -107,7 +107,7 @@ func (l *lowering) all(nodes []parse.Node) []*Node {
 // field lowers the first of these fields that a node has.
 func (l *lowering) field(n parse.Node, names ...string) *Node { return l.lower(l.Field(n, names...)) }
 
-// node makes a node that stands for n.
+// node makes an IR node with the source text and lines of n.
 func (l *lowering) node(n parse.Node, op Op, items ...*Node) *Node {
 	made := &Node{Op: op, Items: items, Source: l.Text(n)}
 	if n != parse.None {
@@ -122,7 +122,7 @@ func (l *lowering) leaf(n parse.Node, op Op, text string) *Node {
 	return made
 }
 
-// on makes a node that works on another.
+// on is like node, and also sets Of.
 func (l *lowering) on(n parse.Node, op Op, of *Node, items ...*Node) *Node {
 	made := l.node(n, op, items...)
 	made.Of = of
@@ -142,7 +142,7 @@ func (l *lowering) builtIn(n parse.Node, name string, arguments ...*Node) *Node 
 
 func (l *lowering) children(n parse.Node) []parse.Node { return slices.Collect(l.Children(n)) }
 
-// child gives a child by its place, from the end if that is negative.
+// child returns a child by its place, from the end if that is negative.
 func (l *lowering) child(n parse.Node, place int) parse.Node {
 	children := l.children(n)
 	if place < 0 {
@@ -154,17 +154,17 @@ func (l *lowering) child(n parse.Node, place int) parse.Node {
 	return children[place]
 }
 
-// fields gives all the children under a name.
+// fields returns all the children under a name.
 func (l *lowering) fields(n parse.Node, name string) []parse.Node {
 	return slices.DeleteFunc(l.children(n), func(child parse.Node) bool { return !l.IsField(child, name) })
 }
 
-// ofKind gives all the children of some kinds.
+// ofKind returns all the children of some kinds.
 func (l *lowering) ofKind(n parse.Node, kinds ...string) []parse.Node {
 	return slices.DeleteFunc(l.children(n), func(child parse.Node) bool { return !slices.Contains(kinds, l.Kind(child)) })
 }
 
-// find gives the first child of some kinds.
+// find returns the first child of some kinds.
 func (l *lowering) find(n parse.Node, kinds ...string) parse.Node {
 	for child := range l.Children(n) {
 		if slices.Contains(kinds, l.Kind(child)) {
@@ -174,7 +174,7 @@ func (l *lowering) find(n parse.Node, kinds ...string) parse.Node {
 	return parse.None
 }
 
-// between gives the operator that stands between two nodes.
+// between returns the text between two nodes, which is their operator.
 func (l *lowering) between(left, right parse.Node) string {
 	if left == parse.None || right == parse.None {
 		return ""

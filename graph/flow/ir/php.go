@@ -83,7 +83,7 @@ func phpSequence(l *lowering, n parse.Node) *Node {
 	return l.node(n, Concat, parts...)
 }
 
-// phpStatement knows that <?= is an echo.
+// phpStatement lowers an expression statement, which is an echo if it follows <?=.
 func phpStatement(l *lowering, n parse.Node) *Node {
 	start, _ := l.Span(n)
 	if strings.HasSuffix(strings.TrimRight(l.Source[:start], " \t\n"), "<?=") {

@@ -46,7 +46,7 @@ func pythonCall(l *lowering, n parse.Node) *Node {
 	return made
 }
 
-// pythonInterpolation knows that only a number takes a format such as {n:d} or {n:.2f}.
+// pythonInterpolation lowers a value in an f-string. A format such as {n:d} or {n:.2f} implies a number.
 func pythonInterpolation(l *lowering, n parse.Node) *Node {
 	value := l.field(n, "expression")
 	if format := l.Text(l.Field(n, "format_specifier")); strings.HasSuffix(format, "d") || strings.HasSuffix(format, "f") {

@@ -87,7 +87,7 @@ func rubyLambda(l *lowering, n parse.Node) *Node {
 	return made
 }
 
-// rubyPair knows that "name:" alone stands for "name: name".
+// rubyPair lowers a hash entry. "name:" alone is short for "name: name".
 func rubyPair(l *lowering, n parse.Node) *Node {
 	if l.Field(n, "value") == parse.None {
 		return shorthand(l, l.Field(n, "key"))

@@ -22,7 +22,7 @@ func (l *lowering) assign(n, left, right parse.Node) *Node {
 	}
 	value := l.lower(right)
 	operator := strings.TrimSuffix(l.between(left, right), "=")
-	// A colon belongs to Go's := or to a type that stands between the two.
+	// A colon is not an operator: it belongs to Go's := or to a type annotation, as in "a: int = 1".
 	if operator != "" && !strings.HasPrefix(operator, ":") {
 		value = l.operation(n, operator, target, value)
 	}
@@ -72,7 +72,7 @@ func (l *lowering) ifElse(n parse.Node, otherwise *Node) *Node {
 	return l.on(n, If, l.field(n, "condition"), l.field(n, "consequence", "body"), otherwise)
 }
 
-// perhaps makes code that may or may not run.
+// perhaps wraps body in an If with an unknown condition, so that it may or may not run.
 func (l *lowering) perhaps(n parse.Node, body ...*Node) *Node {
 	return l.on(n, If, l.node(n, Scalar), l.node(n, Block, body...), l.node(n, Block))
 }
@@ -92,7 +92,7 @@ func forEach(variable, collection string) rule {
 	}
 }
 
-// next gives a loop's variable some element of a collection.
+// next makes an assignment of an arbitrary element of collection to a loop's variable.
 func (l *lowering) next(n parse.Node, variable, collection *Node) *Node {
 	element := l.on(n, Index, collection)
 	element.Source, element.Line, element.EndLine = collection.Source, collection.Line, collection.EndLine

@@ -55,7 +55,8 @@ func isLiteralPart(kind string) bool {
 	return strings.HasPrefix(kind, "escape_")
 }
 
-// holeAround gives the bytes of a value in a literal. PHP and Kotlin leave its $ and its braces out of the node.
+// holeAround returns the byte range of an interpolated value, including the $ and braces, which the PHP and Kotlin
+// grammars leave out of the node.
 func (l *lowering) holeAround(n parse.Node) (start, end int) {
 	start, end = l.Span(n)
 	if strings.HasSuffix(l.Source[:start], "{") && strings.HasPrefix(l.Source[end:], "}") {

@@ -3,7 +3,7 @@
 //
 // Each is written once, over vectors of any width. avx512.cpp, avxvnni.cpp and avx2.cpp supply the few instructions
 // that differ, and compile both for their own kind of processor, whatever the flags of the build. hook.cpp picks the
-// best one at the start, and offers it to ggml, which keeps every operation and form of weights that is not taken here.
+// best one at the start, and offers it to ggml, which keeps every operation and quantization that is not handled here.
 //
 // The products are those of Q4_0, Q4_K, Q5_K, Q6_K and Q8_0. AVX2 leaves the last to ggml, as its sums would overflow.
 //

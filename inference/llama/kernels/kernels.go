@@ -22,6 +22,6 @@ func Supported() []Set {
 	return supported
 }
 
-// Use has ggml compute with one of the supported sets. The first call must come before any model is loaded,
-// and none while a model computes.
+// Use makes ggml compute with one of the supported sets. The first call must come before any model is loaded, and Use
+// must not be called while a model is computing.
 func Use(set Set) { C.orangu_kernels_use(C.int(slices.Index(sets, set))) }

@@ -17,7 +17,7 @@ import (
 
 // logitsBy feeds two sequences in turn, in batches that fill whole tiles, parts of tiles and a single place.
 // Then eight sequences grow by a token each in every batch, as replies do.
-// It gives the logits of every step.
+// It returns the logits of every step.
 func logitsBy(t *testing.T, set kernels.Set, path string) (logits []float32) {
 	t.Helper()
 	model, err := llama.Load(path, llama.Options{Context: 512, Sequences: 8, Batch: 100, Threads: 2})
