@@ -54,7 +54,7 @@ runs:
         sh "$GITHUB_ACTION_PATH/fetch-release.sh" "$SOURCE" "$REF" "$prefix"
         if [ -x "$prefix/bin/orangu" ]; then echo installed=true >> "$GITHUB_OUTPUT"; fi
 
-    # With no release, orangu is built once for each version of its source. It needs its engine only to run a model itself.
+    # Without a release, orangu is built once for each version of its source. The engine is built only for a bundled model.
     - name: Identify orangu's source
       id: source
       if: steps.release.outputs.installed != 'true'
@@ -78,7 +78,8 @@ runs:
       with:
         path: ${{ runner.temp }}/orangu/program
         key: orangu-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}-${{ steps.source.outputs.engine }}
-        # A build with the engine serves every command. So a dismissal, which cannot save a cache, reuses the review's.
+        # A build with the engine can run every command, so the dismissal workflow, which cannot save a cache, reuses
+        # the review's build.
         restore-keys: orangu-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}-yes
     - if: steps.release.outputs.installed != 'true' && steps.program.outputs.cache-matched-key == ''
       uses: actions/setup-go@v5
@@ -105,7 +106,8 @@ runs:
       with:
         path: ${{ runner.temp }}/orangu/home/data/models/ready
         key: orangu-model-2-${{ inputs.model }}
-    # Pull requests share only what the default branch has saved. A copy for each of them would crowd that out.
+    # Pull requests share only the caches that the default branch saved. Saving a model for each pull request would
+    # evict those.
     - name: Fetch the model
       id: pull
       if: steps.model.outcome == 'success' && steps.model.outputs.cache-hit != 'true' && github.ref_name == github.event.repository.default_branch && github.event_name != 'pull_request_target'
@@ -114,14 +116,14 @@ runs:
         MODEL: ${{ inputs.model }}
         ORANGU_HOME: ${{ runner.temp }}/orangu/home
       run: |
-        # A file needs no pull. If a pull fails, the review tries again and reports why.
+        # A local model file needs no download. If a download fails, the review tries again and reports why.
         if [ ! -e "$MODEL" ] && "$RUNNER_TEMP/orangu/program/bin/orangu" models pull "$MODEL"; then echo pulled=true >> "$GITHUB_OUTPUT"; fi
     - if: steps.pull.outputs.pulled == 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/orangu/home/data/models/ready
         key: ${{ steps.model.outputs.cache-primary-key }}
-    # The analysers' key holds their pins and, at its end, the list of those that have been fetched.
+    # The analysers' cache key has a hash of their pinned versions, followed by a hash of the list of those that were fetched.
     - name: Identify the analysers
       id: pins
       shell: bash
@@ -174,13 +176,14 @@ runs:
         if [ "$code" = 4 ] && [ "$ALLOW_OUTAGE" = true ]; then code=0; fi
         exit "$code"
 
-    # Saved after a failed review too, which is when the next push comes soonest.
+    # Results are saved after a failed review too, because a failure is usually followed by another push.
     - if: always() && steps.pins.outputs.key != '' && steps.run.outputs.has-results == 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/orangu/home/data/cache
         key: ${{ steps.results.outputs.cache-primary-key }}
-    # As with the model, only the default branch saves. orangu compares each restored analyser with its pin before it runs it.
+    # As with the model, only the default branch saves. orangu checks each restored analyser against its pin before
+    # running it.
     - name: List the analysers
       id: fetched
       if: always() && steps.pins.outputs.key != '' && github.ref_name == github.event.repository.default_branch && github.event_name != 'pull_request_target'
@@ -195,7 +198,7 @@ runs:
       with:
         path: ${{ runner.temp }}/orangu/home/data/analysers/ready
         key: ${{ steps.fetched.outputs.key }}
-    # Enterprise Server does not run this version, and github.com refuses an action that names the older one.
+    # Enterprise Server cannot run upload-artifact v4, and github.com rejects any action that refers to v3.
     - if: always() && steps.run.outputs.state != '' && (github.server_url == 'https://github.com' || endsWith(github.server_url, '.ghe.com'))
       uses: actions/upload-artifact@v4
       with:

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// A step shows this many annotations of each level.
+	// GitHub shows at most this many annotations of each level for a step.
 	maxAnnotations      = 10
 	maxStepSummaryBytes = 1 << 20
 )
@@ -24,7 +24,7 @@ var (
 	escapeProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 )
 
-// Annotate writes GitHub's workflow commands for the gravest issues.
+// Annotate writes GitHub's workflow commands that annotate the most severe issues.
 func Annotate(w io.Writer, report *review.Report) {
 	shown := map[string]int{}
 	for _, issue := range export.Issues(report) {

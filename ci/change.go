@@ -11,8 +11,8 @@ import (
 	"github.com/orangu/orangu/review/git"
 )
 
-// selectChange finds the pipeline's change from commits alone, and fetches what the checkout lacks.
-// A base or All in the options overrides the event.
+// selectChange works out the pipeline's change from commits, never the working tree, and fetches any that the checkout
+// lacks. options.Base and options.All override the event.
 func (s *Step) selectChange(ctx context.Context, options ReviewOptions) (git.Selection, error) {
 	repo, err := s.project.Repo()
 	if err != nil {
@@ -33,8 +33,9 @@ func (s *Step) selectChange(ctx context.Context, options ReviewOptions) (git.Sel
 		if base, err = fetchNamedBase(ctx, repo, wanted, options.Base); err != nil {
 			return git.Selection{}, err
 		}
-		// One workflow serves requests and pushes alike, and on a push to the named branch that holds the head.
-		mergeBase, _ := repo.MergeBase(ctx, base, wanted.Head) // the review reports a missing one
+		// One workflow handles both pull requests and pushes. On a push to the branch that --base names, that branch
+		// already contains the head and the diff would be empty, so the event decides instead.
+		mergeBase, _ := repo.MergeBase(ctx, base, wanted.Head) // the review reports a missing merge base
 		if mergeBase != wanted.Head || options.All || !eventHasBase && !pipeline.Whole {
 			selection.Base, selection.BaseName, selection.MustDiffer = base.Commit, base.Name, true
 			return selection, nil
@@ -56,14 +57,14 @@ func (s *Step) selectChange(ctx context.Context, options ReviewOptions) (git.Sel
 	return selection, err
 }
 
-// commits gives what the event says about the change.
+// commits returns the range of commits that the event describes.
 func (p Pipeline) commits(all bool) git.Range {
 	wanted := git.Range{
 		Head: p.Head, Target: p.Target, Start: p.Start, Upstream: p.Upstream,
-		// What a push comes after is the author's own commit, which must not supply the policy.
+		// On a push, the previous commit is the author's own, so policy must come from the target branch instead.
 		NeedsTarget: p.Request == 0,
 	}
-	// Files that are read whole still take their policy from somewhere.
+	// --all needs no diff, but still needs a branch to read policy from.
 	if all && p.Start == "" && !p.Whole {
 		wanted.Target = cmp.Or(p.Target, p.DefaultBranch)
 	}
@@ -84,8 +85,8 @@ func (s *Step) fetchEventsBase(ctx context.Context, repo *git.Repo, wanted git.R
 	return base, nil
 }
 
-// fetchNamedBase tries the name as a branch of origin before it takes a tag's word for it,
-// since anyone who can push may make a tag under any name.
+// fetchNamedBase resolves and fetches the ref given with --base. A branch of origin wins over a tag of the same name,
+// since anyone who can push may create a tag with any name.
 func fetchNamedBase(ctx context.Context, repo *git.Repo, wanted git.Range, name string) (git.Ref, error) {
 	wanted.Target, wanted.Start, wanted.Upstream = strings.TrimPrefix(name, "origin/"), "", ""
 	if git.IsCommitID(name) {

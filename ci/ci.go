@@ -13,44 +13,46 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Pipeline is one run of a pipeline. Outside one, it is the zero value.
+// Pipeline describes the current CI run. Outside CI, it is the zero value.
 type Pipeline struct {
 	forge.Address
 	// Event is what started the run, and RunURL where people can see it.
 	Event, RunURL string
 	// Request is the number of the pull or merge request, if there is one.
 	Request int
-	// Title and Description are the request's, and are untrusted.
+	// Title and Description are the pull request's, and are untrusted.
 	Title, Description string
 	Head               string
-	// Target is the branch that the change is meant for, and Start a commit
-	// that the change comes after. Either or both may be empty.
+	// Target is the branch that the change will be merged into, and Start is a commit that precedes the change. Either
+	// or both may be empty.
 	Target, Start string
-	// DefaultBranch has the policy where the event names no base.
+	// DefaultBranch supplies the policy when the event names no base.
 	DefaultBranch string
 	// Upstream is the repository that has Target, if origin does not.
 	Upstream string
-	// Whole is set for the first push of a repository, which has nothing before it.
+	// Whole is set for a repository's first push. There is nothing to compare with, so every file is reviewed in full.
 	Whole bool
-	// Branch is the one that was pushed to, and Queued the request whose entry of a merge queue this is.
+	// Branch is the branch that was pushed to. In a merge queue's run, Queued is the number of the queued pull request.
 	Branch string
 	Queued int
 	// Comment is the ID of the comment or the review that started the run, if one did.
 	Comment int64
 	// StartedBy is the account whose push, edit or rerun started the run.
 	StartedBy string
-	// ID, on GitLab, is the pipeline's, and Commit the one that it runs on, which may be a temporary merge.
-	// Commit is empty if no status can join the pipeline.
+	// On GitLab, ID identifies the pipeline, and Commit is the commit that it runs on, which may be a temporary merge.
+	// Commit is empty if a commit status cannot be attached to this pipeline.
 	ID     int64
 	Commit string
 }
 
-// statusTarget says where the status of a reviewed commit goes. GitLab answers a status that fits no pipeline with
-// a new one, which is green if the status is, and which then decides the merge in place of the project's own.
+// statusTarget returns where to post the status of a reviewed commit, or nil to post none. If a status matches no
+// pipeline, GitLab creates a new pipeline for it. A passing status would make that pipeline green, and it would then
+// decide the merge instead of the project's own pipeline.
 func (p Pipeline) statusTarget(reviewed string) *forge.StatusTarget {
 	switch {
-	// On Gitea the status gates the merge, and it belongs to the commit. A pass under another branch's policy
-	// must not open the default branch, whether through a second pull request or a changed target.
+	// On Gitea the status gates the merge, and it is attached to the commit, not the pull request. Other target
+	// branches get their own status names. Otherwise a pass under another branch's policy would allow a merge into the
+	// default branch, through a second pull request or a changed target.
 	case p.Platform == forge.Gitea && p.Target != "" && p.Target != p.DefaultBranch:
 		return &forge.StatusTarget{Commit: reviewed, Name: forge.StatusName + "/" + p.Target}
 	case p.Platform != forge.GitLab:
@@ -61,7 +63,7 @@ func (p Pipeline) statusTarget(reviewed string) *forge.StatusTarget {
 	return &forge.StatusTarget{Commit: p.Commit, Pipeline: p.ID}
 }
 
-// Runner gives the forge whose pipeline this process runs in, or "".
+// Runner returns the forge whose pipeline this process runs in, or "".
 func Runner() forge.Platform {
 	switch {
 	// Gitea's and Forgejo's runners also set GitHub's variables.
@@ -76,7 +78,7 @@ func Runner() forge.Platform {
 	return ""
 }
 
-// Detect reads the environment.
+// Detect reads the current pipeline from the runner's environment variables and event.
 func Detect() (Pipeline, error) {
 	switch Runner() {
 	case forge.GitHub:
@@ -89,7 +91,7 @@ func Detect() (Pipeline, error) {
 	return Pipeline{}, nil
 }
 
-// commitOrNone gives "" for the zeros that stand for no commit.
+// commitOrNone returns "" for the all-zero ID, which forges use to mean no commit.
 func commitOrNone(id string) string {
 	if strings.Trim(id, "0") == "" {
 		return ""
@@ -97,8 +99,8 @@ func commitOrNone(id string) string {
 	return id
 }
 
-// setPushBase sets the base of a push. On the default branch the merge base is the
-// head itself, so the pushed range is what counts.
+// setPushBase sets what a push is compared with. On the default branch the merge base is the head itself, so the pushed
+// range of commits is reviewed instead.
 func (p *Pipeline) setPushBase(branch, defaultBranch, before string) {
 	p.Branch, p.Start = branch, commitOrNone(before)
 	if branch != defaultBranch {
@@ -133,7 +135,7 @@ type githubEvent struct {
 // queueEntry matches the branch that a merge queue makes, such as gh-readonly-queue/main/pr-12-0a1b2c.
 var queueEntry = regexp.MustCompile(`gh-readonly-queue/.+/pr-(\d+)-[0-9a-f]+$`)
 
-// onGitHub gives the project and the run's page.
+// onGitHub returns a Pipeline with the project's address and the run's URL.
 func onGitHub() Pipeline {
 	web := cmp.Or(os.Getenv("GITHUB_SERVER_URL"), publicGitHub)
 	p := Pipeline{Address: githubAddress(web, os.Getenv("GITHUB_REPOSITORY"))}
@@ -145,7 +147,7 @@ func onGitHub() Pipeline {
 	return p
 }
 
-// onGitea gives the project and the run's page, which goes by the run's number and not its ID.
+// onGitea is onGitHub for Gitea, where a run's URL has the run's number instead of its ID.
 func onGitea() Pipeline {
 	p := Pipeline{Address: giteaAddress(os.Getenv("GITHUB_SERVER_URL"), os.Getenv("GITHUB_REPOSITORY"))}
 	p.API = strings.TrimRight(cmp.Or(os.Getenv("GITHUB_API_URL"), p.API), "/")
@@ -156,7 +158,7 @@ func onGitea() Pipeline {
 	return p
 }
 
-// detectActions adds the event, which Gitea gives in GitHub's format.
+// detectActions adds the event's details to p. Gitea writes events in GitHub's format.
 func detectActions(p Pipeline) (Pipeline, error) {
 	p.Event, p.Head = os.Getenv("GITHUB_EVENT_NAME"), os.Getenv("GITHUB_SHA")
 	p.StartedBy = cmp.Or(os.Getenv("GITHUB_TRIGGERING_ACTOR"), os.Getenv("GITHUB_ACTOR"))
@@ -182,7 +184,7 @@ func detectActions(p Pipeline) (Pipeline, error) {
 		p.Head = event.MergeGroup.Head
 		p.Start = event.MergeGroup.Base
 		if entry := queueEntry.FindStringSubmatch(cmp.Or(event.MergeGroup.Ref, os.Getenv("GITHUB_REF"))); entry != nil {
-			p.Queued, _ = strconv.Atoi(entry[1]) // digits
+			p.Queued, _ = strconv.Atoi(entry[1]) // the pattern matched only digits
 		}
 	case p.Event == "issue_comment" && event.Issue.PullRequest != nil:
 		p.Request = event.Issue.Number
@@ -207,11 +209,12 @@ func detectGitLab() Pipeline {
 		Web:     cmp.Or(os.Getenv("CI_MERGE_REQUEST_PROJECT_URL"), os.Getenv("CI_PROJECT_URL")),
 	}
 	p.DefaultBranch = os.Getenv("CI_DEFAULT_BRANCH")
-	// A fork's own pipeline is not in the request's project, and a child pipeline is not among its commit's.
+	// No status can be attached in two cases: a fork's pipeline is not in the merge request's project, and GitLab does
+	// not list a child pipeline among the pipelines of its commit.
 	isForks := p.Project != cmp.Or(os.Getenv("CI_PROJECT_ID"), p.Project)
 	if !isForks && p.Event != "parent_pipeline" {
 		p.Commit = p.Head
-		p.ID, _ = strconv.ParseInt(os.Getenv("CI_PIPELINE_ID"), 10, 64) // with 0, GitLab takes the commit's newest
+		p.ID, _ = strconv.ParseInt(os.Getenv("CI_PIPELINE_ID"), 10, 64) // with 0, GitLab uses the commit's newest pipeline
 	}
 	p.Request, _ = strconv.Atoi(os.Getenv("CI_MERGE_REQUEST_IID")) // 0 outside a merge request
 	switch branch := os.Getenv("CI_COMMIT_BRANCH"); {
@@ -224,7 +227,7 @@ func detectGitLab() Pipeline {
 		if os.Getenv("CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED") == "true" {
 			p.Description += "\n" + change.CutMark
 		}
-		// In a fork's own pipeline, origin's branch of that name is the author's.
+		// In a fork's pipeline, origin is the fork, so the author controls its copy of the target branch.
 		if isForks {
 			p.Upstream = p.Web + ".git"
 		}

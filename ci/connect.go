@@ -11,7 +11,7 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// AddressOf finds the forge that a project lives on, by its remote named origin.
+// AddressOf finds the forge that hosts a project, from the remote named origin.
 func AddressOf(ctx context.Context, p *project.Project) (forge.Address, error) {
 	repo, err := p.Repo()
 	if err != nil {

@@ -1,12 +1,12 @@
 #!/bin/sh
 # Usage: fetch-release.sh SOURCE REF PREFIX
 #
-# Installs the release of orangu that REF stands for as PREFIX/bin/orangu. SOURCE is the address of orangu's repository, and REF
-# a tag or a branch of it. ORANGU_RELEASES, if set, is a mirror with a folder for each version.
+# Installs the release of orangu that REF points to as PREFIX/bin/orangu. SOURCE is the address of orangu's repository,
+# and REF is a tag or a branch in it. ORANGU_RELEASES, if set, is a mirror with a folder for each version.
 #
 # If there is no such release, it installs nothing and succeeds, and the caller builds from source.
-# That is also so for a REF that is a commit: whoever pins one wants that code, and a release's files can be replaced.
-# A download that does not match its checksum is another matter: that exits with 2.
+# The same happens if REF is a commit: a user who pins a commit wants exactly that code, and a release's files can be
+# replaced. If a download does not match its checksum, the script exits with 2.
 set -eu
 source=${1%/} ref=$2 prefix=$3
 releases=${ORANGU_RELEASES:-${source%.git}/releases/download}
@@ -19,7 +19,7 @@ none() {
 }
 
 # refs lists the branches and tags. The job's server may lack orangu's repository, as Enterprise Server does with GitHub
-# Connect. The repository that the releases belong to has them too.
+# Connect, so it falls back to the repository that hosts the releases.
 refs() {
 	export GIT_TERMINAL_PROMPT=0
 	git ls-remote --heads --tags -- "$source" || git ls-remote --heads --tags -- "${releases%/releases/download}"
@@ -53,7 +53,7 @@ wanted=$(tr -d '\r' <"$work/checksums.txt" | awk -v file="$name.tar.gz" '$2 == f
 [ -n "$wanted" ] || none "$version has no archive for $system-$processor"
 download "$name.tar.gz" || none "$name.tar.gz cannot be downloaded"
 
-# macOS has only the second of these programs.
+# macOS has shasum but not sha256sum.
 actual=$({ sha256sum "$work/$name.tar.gz" 2>/dev/null || shasum -a 256 "$work/$name.tar.gz"; } | cut -d' ' -f1)
 if [ "$actual" != "$wanted" ]; then
 	echo "orangu: $name.tar.gz has the checksum $actual, and its release says $wanted. Nothing was installed." >&2

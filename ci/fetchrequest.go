@@ -11,8 +11,8 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// SelectRequest fetches an open request from origin, and points a selection at it as its pipeline would.
-// It leaves the working tree, the index and the local branches alone.
+// SelectRequest fetches an open pull request from origin, and returns a selection of the change that its pipeline would
+// review. It does not touch the working tree, the index or the local branches.
 func SelectRequest(
 	ctx context.Context, p *project.Project, number int, selection git.Selection,
 ) (git.Selection, forge.Proposal, error) {
@@ -38,8 +38,8 @@ func SelectRequest(
 	return selection, proposal, err
 }
 
-// DismissalsOf reads what has been dismissed on a pull request of origin, so that a review of it agrees with its pipeline.
-// A failure is a warning, since it only leaves more findings blocking.
+// DismissalsOf reads the dismissals on a pull request of origin, so that a local review agrees with the pipeline's. A
+// failure is only a warning, since at worst a dismissed finding still blocks.
 func DismissalsOf(ctx context.Context, p *project.Project, number int) review.Waivers {
 	address, err := AddressOf(ctx, p)
 	step := Step{project: p}

@@ -20,9 +20,9 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// InitOptions say what a repository is set up with.
+// InitOptions configure the files that Init writes.
 type InitOptions struct {
-	// Platform, when set, is used whatever origin is.
+	// Platform, when set, overrides the forge that is detected from origin.
 	Platform forge.Platform
 	// Endpoint and Model name the pipeline's reviewer. With neither, it is the bundled engine's default.
 	Endpoint, Model string
@@ -32,15 +32,15 @@ type InitOptions struct {
 	Run bool
 	// Shards, if above 1, splits the review over that many jobs. It is for GitHub only.
 	Shards int
-	// SourceName is the copy of orangu's repository that the pipeline runs: OWNER/NAME on the project's own server,
-	// or an address, with an optional @REF. By default it is the one in Build.
+	// SourceName is the copy of orangu's repository that the pipeline runs: OWNER/NAME on the project's own server, or
+	// an address, with an optional @REF. The default is Build.Repository.
 	SourceName string
 	Build      Build
 }
 
 // Setup is what Init has done, and what it leaves to the user.
 type Setup struct {
-	// Written and Kept are paths. A file that was there already is kept, whatever it holds.
+	// Written and Kept are paths. An existing file is always kept, whatever it contains.
 	Written, Kept []string
 	ToDo          []string
 }
@@ -48,7 +48,7 @@ type Setup struct {
 // plannedFile is a file that Init writes, by its path from the top of the working tree.
 type plannedFile struct {
 	path, text string
-	// If the file is there already and does not hold the text needs, ifKept is what the user has to do.
+	// If the file already exists and does not contain the text in needs, the user is shown the instruction in ifKept.
 	needs, ifKept string
 }
 
@@ -88,7 +88,7 @@ func Init(ctx context.Context, p *project.Project, options InitOptions) (Setup, 
 	return setup, nil
 }
 
-// valuesFor looks at the repository for what the options leave open.
+// valuesFor builds the templates' values, using the repository for anything that the options do not set.
 func valuesFor(ctx context.Context, p *project.Project, repo *git.Repo, options InitOptions) (templateValues, error) {
 	values := templateValues{InitOptions: options, workflows: giteaWorkflows(p.Root())}
 	address, err := Locate(repo.Setting(ctx, "remote.origin.url"), cmp.Or(options.Platform, forge.Platform(p.Settings().File.Platform)))
@@ -100,15 +100,15 @@ func valuesFor(ctx context.Context, p *project.Project, repo *git.Repo, options 
 		return values, errors.New("init writes shards only for GitHub")
 	}
 	values.server = strings.TrimSuffix(address.Web, "/"+address.Project)
-	base, _ := repo.Base(ctx, "") // a new repository has none
+	base, _ := repo.Base(ctx, "") // a new repository has no base branch
 	values.Branch = cmp.Or(strings.TrimPrefix(base.Name, "origin/"), repo.Branch(ctx), "main")
 	values.isBranchGuessed = base.Name == ""
 	values.Source, err = chooseSource(options.SourceName, options.Build, p.Version())
 	return values, err
 }
 
-// giteaWorkflows gives the folder for a workflow. The server reads only the first of these that exists,
-// so a new folder could turn off all the workflows that a project has.
+// giteaWorkflows returns the folder to write a workflow to. The server reads only the first of these folders that
+// exists, so creating a new one could disable all of the project's existing workflows.
 func giteaWorkflows(root string) string {
 	for _, folder := range []string{".forgejo/workflows", ".gitea/workflows", ".github/workflows"} {
 		if entries, _ := os.ReadDir(filepath.Join(root, folder)); len(entries) > 0 {
@@ -118,7 +118,7 @@ func giteaWorkflows(root string) string {
 	return ".gitea/workflows"
 }
 
-// plainValue means the same to YAML, to a shell and to the forges' expressions.
+// plainValue matches text that needs no escaping in YAML, in a shell or in a workflow expression.
 var plainValue = regexp.MustCompile(`^[\w./:@+\[\]-]*$`)
 
 func (o InitOptions) validate() error {
@@ -145,7 +145,8 @@ func (o InitOptions) validate() error {
 	return nil
 }
 
-// write makes a file unless one of its name is there, in any letter case. The root keeps a link from leading it elsewhere.
+// write creates a file unless its name is already taken, ignoring case. Writing through root stops a symlink from
+// redirecting the write outside the folder.
 func (s *Setup) write(root *os.Root, file plannedFile, shown string, mode fs.FileMode) error {
 	folder := filepath.Dir(file.path)
 	if err := root.MkdirAll(folder, 0o777); err != nil {
@@ -160,7 +161,7 @@ func (s *Setup) write(root *os.Root, file plannedFile, shown string, mode fs.Fil
 			continue
 		}
 		s.Kept = append(s.Kept, filepath.Join(filepath.Dir(shown), entry.Name()))
-		present, _ := root.ReadFile(filepath.Join(folder, entry.Name())) // what cannot be read is taken to lack it
+		present, _ := root.ReadFile(filepath.Join(folder, entry.Name())) // an unreadable file counts as lacking file.needs
 		if !strings.Contains(strings.ReplaceAll(string(present), "\r\n", "\n"), file.needs) {
 			s.ToDo = append(s.ToDo, file.ifKept)
 		}
@@ -173,8 +174,8 @@ func (s *Setup) write(root *os.Root, file plannedFile, shown string, mode fs.Fil
 	return nil
 }
 
-// create makes a new file, and removes it again unless all of it is on the disk.
-// The next run would keep an empty workflow or hook, and that lets every change through.
+// create writes a new file, and removes it if the write fails. Otherwise the next run would keep an empty workflow or
+// hook, which lets every change through.
 func create(root *os.Root, file plannedFile, mode fs.FileMode) error {
 	created, err := root.OpenFile(file.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {

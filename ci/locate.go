@@ -44,7 +44,8 @@ func giteaAddress(server, project string) forge.Address {
 	return forge.Address{Platform: forge.Gitea, Project: project, Web: server + "/" + project, API: server + giteaAPI}
 }
 
-// locateGitea takes the server's address from GITEA_HOST if that is the remote's host. Only then is the token used.
+// locateGitea returns the address of a Gitea project. If GITEA_HOST names the remote's host, it supplies the server's
+// address. GITEA_TOKEN is used only in that case.
 func locateGitea(remote *transport.Endpoint, path string) forge.Address {
 	// Gitea has no nested groups, so whatever comes before the owner is part of the server's address.
 	parts := strings.Split(path, "/")
@@ -64,11 +65,11 @@ func locateGitea(remote *transport.Endpoint, path string) forge.Address {
 
 func isUsersGitea(host string) bool { return strings.EqualFold(host, hostOf(os.Getenv("GITEA_HOST"))) }
 
-// Locate finds the project that a git remote belongs to, or in a pipeline the
-// pipeline's. It takes a token only for a host that the user has tied it to.
+// Locate finds the project that a git remote belongs to. In a pipeline, it returns the pipeline's project instead. It
+// includes a token only if the user has configured that token for the host, so a remote cannot obtain it.
 func Locate(remote string, platform forge.Platform) (forge.Address, error) {
 	if pipeline, _ := Detect(); pipeline.Project != "" {
-		return pipeline.Address, nil // only the event can have failed, and it is not needed
+		return pipeline.Address, nil // Detect fails only on the event, which is not needed here
 	}
 	endpoint, err := transport.NewEndpoint(remote)
 	if err != nil || endpoint.Host == "" {
@@ -98,7 +99,8 @@ func Locate(remote string, platform forge.Platform) (forge.Address, error) {
 		"set platform = github, gitlab or gitea under [orangu] in your own orangu.conf, or for Gitea set GITEA_HOST", host)
 }
 
-// platformOf knows the public forges. For any other host it takes the user's word, or else a hint in the name.
+// platformOf recognises the public forges. For any other host it uses the configured platform, or else guesses from the
+// host's name.
 func platformOf(host string, configured forge.Platform) forge.Platform {
 	switch {
 	case host == "github.com":

@@ -1,6 +1,6 @@
 package ci
 
-// This file is how a step makes its result known.
+// This file publishes a step's result.
 
 import (
 	"context"
@@ -14,8 +14,8 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// Announce tells the runner of GitHub or Gitea the result: annotations on the stream that it reads commands from,
-// the job's summary and the step's outputs. Elsewhere it does nothing.
+// Announce reports the result to a GitHub or Gitea runner. It writes annotations to commands, a stream that the runner
+// reads workflow commands from, and then the job summary and the step's outputs. Elsewhere it does nothing.
 func (s *Step) Announce(commands io.Writer, report *review.Report, exitCode int) {
 	if s.pipeline.Platform != forge.GitHub && s.pipeline.Platform != forge.Gitea {
 		return
@@ -45,7 +45,7 @@ func (s *Step) Publish(ctx context.Context, report *review.Report) {
 	}
 }
 
-// explain words the failures to publish, with one warning for each kind of cause.
+// explain turns publishing errors into warnings, one for each kind of cause.
 func explain(err error) (warnings []string) {
 	var refused, others []string
 	for _, failure := range forge.Failures(err) {
@@ -72,8 +72,9 @@ func explain(err error) (warnings []string) {
 	return slices.Compact(warnings)
 }
 
-// markRunning withdraws an earlier verdict on Gitea, where the status and not the job gates the merge. Without that,
-// a commit that has passed before would stay green during its new review, or after that has failed to start.
+// markRunning replaces an earlier verdict with a pending status on Gitea, where the status, not the job, gates the
+// merge. Otherwise a commit that passed before would stay green during its new review, or if the new review failed to
+// start.
 func (s *Step) markRunning(ctx context.Context) {
 	if s.pipeline.Platform != forge.Gitea || s.noForge != nil {
 		return

@@ -14,15 +14,15 @@ import (
 	"github.com/orangu/orangu/review/git"
 )
 
-// runWait is how long Recheck waits for a review that is running. One that takes longer has yet to read
-// the dismissals for the last time, which it does just before it publishes.
+// runWait is how long Recheck waits for a running review to end. A review that takes longer will still see the new
+// dismissal, because it reads the dismissals again just before it publishes.
 const runWait = 3 * time.Minute
 
-// Recheck acts on the comment that started a workflow, and says what it did. If the comment dismisses a finding,
-// the pull request has to be reviewed again.
+// Recheck handles the comment that started a workflow, and returns a description of what it did. If the comment
+// dismisses a finding, the pull request has to be reviewed again.
 //
-// On GitHub, only a new attempt of the review's own run can change its required check, so Recheck starts one of the
-// named workflow. Gitea cannot do that. There Recheck sets the step's output "head", and the same job reviews that commit.
+// On GitHub, only a new attempt of the review's own run can change its required check, so Recheck reruns the named
+// workflow. Gitea cannot do that, so there Recheck sets the step's output "head", and the same job reviews that commit.
 func Recheck(ctx context.Context, workflow string) (outcome string, err error) {
 	pipeline, err := Detect()
 	switch {
@@ -41,7 +41,7 @@ func Recheck(ctx context.Context, workflow string) (outcome string, err error) {
 	if !counts {
 		return "The comment dismisses nothing.", err
 	}
-	// A reply that could not be posted is tried again by the review.
+	// err is ignored here: if a reply to the comment could not be posted, the review retries it.
 	proposal, err := remote.Proposal(ctx, pipeline.Request)
 	if err != nil {
 		return "", err
@@ -73,7 +73,8 @@ func runAgain(ctx context.Context, remote *github.Project, workflow string, requ
 	if refusal == nil {
 		return "Running the review again: " + run.URL, nil
 	}
-	// Each dismissal in a review starts a workflow of its own, and GitHub refuses all but the first of their reruns.
+	// Each dismissal comment in a submitted review starts its own workflow, and GitHub accepts only the first of their
+	// reruns. A refusal is therefore fine if a rerun has started meanwhile.
 	if now, err := newestRun(ctx, remote, workflow, request); err == nil && (!now.Ended() || now.Attempt > run.Attempt) {
 		return stillRunning, nil
 	}
@@ -84,7 +85,7 @@ func runAgain(ctx context.Context, remote *github.Project, workflow string, requ
 	return "", fmt.Errorf("%s must be run again by hand: %w", run.URL, refusal)
 }
 
-// endedRun gives the newest run, once it has ended or runWait is over.
+// endedRun returns the newest run, once it has ended or runWait has passed.
 func endedRun(ctx context.Context, remote *github.Project, workflow string, request forge.Proposal) (github.Run, error) {
 	deadline := time.Now().Add(runWait)
 	return retry.Do(ctx, retry.Pauses{First: time.Second, Longest: 15 * time.Second}, func() (github.Run, error) {
@@ -96,7 +97,7 @@ func endedRun(ctx context.Context, remote *github.Project, workflow string, requ
 	})
 }
 
-// newestRun gives the last run that a pull request has started on its head.
+// newestRun returns the latest run of the workflow for the pull request's head commit.
 func newestRun(ctx context.Context, remote *github.Project, workflow string, request forge.Proposal) (github.Run, error) {
 	runs, err := remote.Runs(ctx, workflow, request.Head)
 	if err != nil {

@@ -13,11 +13,11 @@ import (
 	"github.com/orangu/orangu/review/policy"
 )
 
-// maxLanded bounds the commits of a push whose requests are looked up, at one call each.
+// maxLanded limits how many commits of a push are searched for their pull requests. Each costs one API call.
 const maxLanded = 50
 
-// adoptCommentedRequest has a job on Gitea that a comment has started review that comment's pull request.
-// The event itself names only the default branch's commit.
+// adoptCommentedRequest makes a Gitea job that was started by a comment review that comment's pull request. The event
+// itself names only the default branch's commit.
 func (s *Step) adoptCommentedRequest(ctx context.Context) error {
 	p := &s.pipeline
 	if p.Platform != forge.Gitea || p.Event != "issue_comment" || p.Request == 0 {
@@ -34,8 +34,8 @@ func (s *Step) adoptCommentedRequest(ctx context.Context) error {
 	return nil
 }
 
-// pullRequest gives what policy may skip a review for. It asks the forge, since a rerun gets its event as that once was.
-// If the forge does not say, nothing is skipped.
+// pullRequest returns the facts for which policy may skip a review, such as being a draft. It asks the forge, because a
+// rerun receives the original event, which may be out of date. If the forge does not answer, nothing is skipped.
 func (s *Step) pullRequest(ctx context.Context) policy.PullRequest {
 	if s.request == 0 || s.noForge != nil {
 		return policy.PullRequest{}
@@ -46,8 +46,8 @@ func (s *Step) pullRequest(ctx context.Context) policy.PullRequest {
 	return policy.PullRequest{Draft: proposal.Draft, Author: proposal.Author, StartedBy: s.pipeline.StartedBy}
 }
 
-// findRequests gives the requests whose dismissals hold for the pipeline's change. It also settles which one,
-// if any, the results are posted on.
+// findRequests returns the pull requests whose dismissals apply to the pipeline's change. It also sets s.request, the
+// pull request that the results are posted on, if any.
 func (s *Step) findRequests(ctx context.Context) []int {
 	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
 	defer cancel()
@@ -69,7 +69,7 @@ func (s *Step) findRequests(ctx context.Context) []int {
 	return []int{s.request}
 }
 
-// mergedByPush gives the requests that a push to the default branch has merged, by a merge, a squash or a rebase.
+// mergedByPush returns the pull requests that a push to the default branch has merged, by merge, squash or rebase.
 func (s *Step) mergedByPush(ctx context.Context) []int {
 	commits := []string{s.pipeline.Head}
 	if repo, err := s.project.Repo(); err == nil {
@@ -91,8 +91,9 @@ func (s *Step) mergedByPush(ctx context.Context) []int {
 	return requests
 }
 
-// adoptOpenRequest finds the request that a branch pipeline gates, if that is for the default branch. Such a pipeline
-// always compares with that one: it gates every request from its branch, and an author could add one with any target.
+// adoptOpenRequest finds the open merge request that a GitLab branch pipeline gates, if it targets the default branch.
+// A branch pipeline always compares with the default branch, because it gates every merge request from its branch, and
+// an author could open another with any target.
 func (s *Step) adoptOpenRequest(ctx context.Context) {
 	proposals, err := s.forge.ProposalsWith(ctx, s.pipeline.Head)
 	s.project.WarnOn(err, "the branch's merge request was not found, so it gets no comments and its dismissals do not apply")

@@ -12,14 +12,14 @@ import (
 
 // Build says where a build of orangu came from. Either field may be empty.
 type Build struct {
-	// Repository is an address that git takes.
+	// Repository is a git URL.
 	Repository string
 	Commit     string
 }
 
 // source is the copy of orangu's repository that a pipeline fetches. With the zero value, it fetches none.
 type source struct {
-	// Server is like "https://git.example.com", or empty for the one that has the project under review.
+	// Server is like "https://git.example.com", or empty for the server that hosts the project under review.
 	Server string
 	// Path is like "owner/name", and Ref a tag, a branch or a commit.
 	Path, Ref string
@@ -30,7 +30,7 @@ func (s source) URL() string { return s.Server + "/" + s.Path }
 
 var (
 	releaseName = regexp.MustCompile(`^v\d+\.\d+\.\d+$`)
-	// These mean the same to YAML, to a shell, to git and to the forges' expressions.
+	// These match text that needs no escaping in YAML, in a shell, for git or in a workflow expression.
 	plainPath = regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)+$`)
 	plainRef  = regexp.MustCompile(`^\w[\w./-]*$`)
 	plainHost = regexp.MustCompile(`^[\w.:\[\]-]+$`)
@@ -41,10 +41,11 @@ var (
 	shortCommit = regexp.MustCompile(`^[0-9a-f]{7,39}$`)
 )
 
-// unpinned is the ref of a source whose version nobody knows.
+// unpinned is the ref to use when the source's version is unknown.
 const unpinned = "main"
 
-// chooseSource gives the source that the user has named, or else that of this build, at this build's version.
+// chooseSource returns the source that the user named, or else the repository that this build came from. The ref
+// defaults to this build's version.
 func chooseSource(named string, build Build, version string) (source, error) {
 	// A release is named by its tag, so that a job downloads it and need not compile it.
 	ref := build.Commit
@@ -56,7 +57,8 @@ func chooseSource(named string, build Build, version string) (source, error) {
 		chosen.Ref = cmp.Or(chosen.Ref, ref, unpinned)
 		return chosen, err
 	}
-	// An address that cannot be used is no fault of the user's. The pipeline then runs an installed orangu.
+	// The user did not choose the build's address, so an invalid one is not an error. The pipeline then runs an
+	// installed orangu.
 	stamped, _ := parseSource(build.Repository)
 	if stamped.Server == "" || ref == "" {
 		return source{}, nil
@@ -100,7 +102,7 @@ func withoutRef(path string) string {
 	return path
 }
 
-// webServer gives the address of the web pages of a remote's server. The port of an SSH remote is not theirs.
+// webServer returns the web address of a remote's server. An SSH remote's port is dropped, since it is not the web port.
 func webServer(remote *transport.Endpoint) string {
 	host := strings.ToLower(remote.Host)
 	switch {

@@ -26,10 +26,11 @@ type Step struct {
 	project  *project.Project
 	out      string
 	pipeline Pipeline
-	// forge can be used if noForge is nil.
+	// noForge says why there is no forge. The forge field can be used only if noForge is nil.
 	forge   forge.Forge
 	noForge error
-	// request is the one that results are posted on, or 0. A branch pipeline's is not named by its event.
+	// request is the pull request that results are posted on, or 0. It differs from pipeline.Request in a GitLab branch
+	// pipeline, whose event names no merge request.
 	request int
 }
 
@@ -38,10 +39,10 @@ func NewStep(p *project.Project, out string) *Step {
 	return &Step{project: p.ForPipeline(), out: out, noForge: errors.New("this is not a pipeline")}
 }
 
-// ReviewOptions say what a step reviews, where the event is not to decide that.
+// ReviewOptions configure a step's review, and can override the change that the event describes.
 type ReviewOptions struct {
 	project.RunOptions
-	// Base names what to compare with, and All reads every file whole.
+	// Base names the ref to compare with, and All reviews every file in full.
 	Base string
 	All  bool
 	// Deep, Shard, SARIF and Run are as in [project.ReviewOptions].
@@ -49,7 +50,7 @@ type ReviewOptions struct {
 	Shard project.Shard
 	SARIF []string
 	Run   *bool
-	// TimeLimit, when set, stops the asking in time to write the report.
+	// TimeLimit, when set, ends the review after that long, so that the report is written before the job times out.
 	TimeLimit time.Duration
 	// NoPublish keeps the step from marking the commit as under review.
 	NoPublish bool
@@ -95,7 +96,7 @@ func (s *Step) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 	if err != nil {
 		return nil, err
 	}
-	// A review can take long, and whoever has dismissed a finding meanwhile should not have to run it again.
+	// Read the dismissals again, so that a finding dismissed during a long review does not need another run.
 	if report.State() == review.Failed && s.request != 0 && ctx.Err() == nil {
 		report = report.Waived(s.dismissals(ctx, requests))
 	}
@@ -133,7 +134,7 @@ func (s *Step) Merge(ctx context.Context, paths []string) (*review.Report, error
 	return report, s.writeArtifacts(report)
 }
 
-// reviews reports whether a scope is the pipeline's whole change. Outside a pipeline, any is.
+// reviews reports whether scope covers the pipeline's entire change. Outside a pipeline, every scope is accepted.
 func (p Pipeline) reviews(scope review.Scope) bool {
 	if p.Head == "" {
 		return true
@@ -141,7 +142,7 @@ func (p Pipeline) reviews(scope review.Scope) bool {
 	return scope.Head == p.Head && scope.Request == p.Request && !scope.Uncommitted && !scope.Narrowed()
 }
 
-// detect reads the environment. It also makes the artifacts' folder, so that a bad one shows before a long review.
+// detect reads the environment. It also creates the artifacts' folder, so that a bad path fails before a long review.
 func (s *Step) detect() error {
 	var err error
 	s.pipeline, err = Detect()
@@ -154,8 +155,8 @@ func (s *Step) detect() error {
 	return os.MkdirAll(s.project.Settings().Abs(s.out), 0o777)
 }
 
-// requireNamedReviewer refuses the default model. That could change between
-// releases, and a missing secret must not choose the judge.
+// requireNamedReviewer fails unless a model or an endpoint is named. The default model could change between releases,
+// and a missing secret must not silently switch the review to it.
 func (s *Step) requireNamedReviewer(ctx context.Context) error {
 	settings := s.project.Settings()
 	named, err := settings.File.ServerFor(config.RoleReview, settings.Overrides)
@@ -170,11 +171,11 @@ func (s *Step) requireNamedReviewer(ctx context.Context) error {
 	return nil
 }
 
-// UploadedFolder is the default folder for the artifacts, all of which the pipelines upload.
+// UploadedFolder is the default folder for the artifacts. The generated pipelines upload everything in it.
 const UploadedFolder = "orangu-report"
 
 func (s *Step) refuseTrackedArtifacts(ctx context.Context) error {
-	// An upload follows links, so one that the change has put there could publish the runner's credentials.
+	// Uploads follow symlinks, so a symlink that the change commits in this folder could publish the runner's credentials.
 	if filepath.Clean(s.out) == UploadedFolder {
 		return s.project.RefuseTracked(ctx, s.out)
 	}
@@ -186,7 +187,7 @@ func (s *Step) refuseTrackedArtifacts(ctx context.Context) error {
 	return nil
 }
 
-// removeArtifacts keeps a run that cannot begin from leaving an earlier verdict to be uploaded.
+// removeArtifacts deletes earlier artifacts, so that a run that fails to start does not upload an old verdict.
 func (s *Step) removeArtifacts() error {
 	for _, name := range export.ArtifactNames() {
 		err := os.Remove(s.project.Settings().Abs(filepath.Join(s.out, name)))

@@ -51,7 +51,7 @@ func (c *checkout) open(options project.Options) {
 	must(c.t, err)
 }
 
-// onGitLab makes it a push to the branch, on a forge that refuses every request. It gives the count of writes.
+// onGitLab makes it a push to the branch, on a forge that refuses every request. It returns the count of writes.
 func (c *checkout) onGitLab() *atomic.Int32 {
 	c.t.Helper()
 	var requests atomic.Int32

@@ -19,7 +19,7 @@ import (
 //go:embed templates gitlab.yml
 var embedded embed.FS
 
-// A workflow's own expressions are in braces, so ours are in brackets.
+// Workflow expressions use {{ }}, so the templates use [[ ]].
 var templates = template.Must(template.New("").Delims("[[", "]]").
 	Funcs(template.FuncMap{"quote": strconv.Quote}).ParseFS(embedded, "templates/*", "gitlab.yml"))
 
@@ -27,12 +27,12 @@ var templates = template.Must(template.New("").Delims("[[", "]]").
 type templateValues struct {
 	InitOptions
 	Source source
-	// Branch is the project's default one.
+	// Branch is the project's default branch.
 	Branch          string
 	isBranchGuessed bool
-	// server is the project's, like "https://git.example.com", or empty if there is no origin.
+	// server hosts the project. It is like "https://git.example.com", or empty if there is no origin.
 	server string
-	// workflows is the folder that Gitea reads them from.
+	// workflows is the folder that Gitea reads workflows from.
 	workflows string
 }
 
@@ -40,7 +40,7 @@ type templateValues struct {
 func (v templateValues) render(name string) string {
 	var text strings.Builder
 	if err := templates.ExecuteTemplate(&text, name, v); err != nil {
-		panic(err) // the templates are ours, and the tests render each form of them
+		panic(err) // the templates are embedded, and the tests render every variant
 	}
 	return text.String()
 }
@@ -48,7 +48,7 @@ func (v templateValues) render(name string) string {
 // IsInstalled reports whether the pipeline runs an orangu that is on the runner already.
 func (v templateValues) IsInstalled() bool { return v.Source == source{} }
 
-// ModelName is empty for a server that is left to name its own.
+// ModelName returns the model that the pipeline names. It is empty if an endpoint is to choose its own model.
 func (v templateValues) ModelName() string {
 	if v.Endpoint == "" {
 		return cmp.Or(v.Model, models.DefaultChat)
@@ -56,7 +56,7 @@ func (v templateValues) ModelName() string {
 	return v.Model
 }
 
-// ReviewCommand is orangu's command line for the whole change.
+// ReviewCommand returns orangu's arguments for an unsharded review.
 func (v templateValues) ReviewCommand() string {
 	if v.Run {
 		return "ci --run"
@@ -81,7 +81,7 @@ const (
 	keyStep    = "If the model's server needs a key, store it as the Actions secret ORANGU_API_KEY."
 )
 
-// plan gives the files for the forge, and the steps that are left to the user.
+// plan returns the files for the forge, and the steps that are left to the user.
 func (v templateValues) plan() (files []plannedFile, toDo []string) {
 	switch v.Platform {
 	case forge.GitHub:
@@ -103,7 +103,7 @@ func (v templateValues) plan() (files []plannedFile, toDo []string) {
 	return files, append(toDo, v.runStep())
 }
 
-// sourceStep says which orangu the pipeline runs, and what that takes.
+// sourceStep tells the user which orangu the pipeline runs, and what they must set up for that.
 func (v templateValues) sourceStep() string {
 	if v.IsInstalled() {
 		return "Install orangu on the runner's PATH. The pipeline cannot fetch it, since this build does not know which repository it came from. " +
@@ -131,7 +131,7 @@ func (v templateValues) sourceStep() string {
 	return step
 }
 
-// runStep says what --run needs, or else offers it.
+// runStep tells the user what --run needs or, if it is off, how to turn it on.
 func (v templateValues) runStep() string {
 	const withoutDependencies = "orangu installs none, and without them the tests block nothing, unless policy has checker.tests = require."
 	switch {
@@ -151,7 +151,7 @@ func startAgain(flag string) string {
 	return "Delete the pipeline's files that are named above, and repeat this command with `" + flag + "`."
 }
 
-// pipelineFile is a file that only orangu needs. If one with other content is there already, the user is told.
+// pipelineFile plans a file that belongs to orangu alone. If it exists with different content, the user is told.
 func pipelineFile(path, text string) plannedFile {
 	ifKept := path + " differs from what this command would write, so the steps below may not apply. To replace it, delete it and run this again."
 	return plannedFile{path: path, text: text, needs: text, ifKept: ifKept}

@@ -60,7 +60,8 @@ func (v templateValues) Action() string {
 	return v.Source.Path + "/ci@" + v.Source.Ref
 }
 
-// Releases is set if the action would look for them on the project's server, and they are on github.com.
+// Releases returns the download address of orangu's releases if they are on github.com and the project is on another
+// server, where the action would look by default. Otherwise it returns "".
 func (v templateValues) Releases() string {
 	if v.Source.Server != publicGitHub || cmp.Or(v.server, publicGitHub) == publicGitHub {
 		return ""

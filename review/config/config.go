@@ -1,8 +1,9 @@
-// Package config reads orangu.conf, and settles which server and model apply.
+// Package config reads orangu.conf, and decides which server and model apply.
 //
-// [Parse] gives a [File]: the user's, or a repository's, which may set review policy and nothing else.
-// syntax.go splits it into sections. Each has a table of its keys, with a function that checks and stores the value (values.go).
-// [Settings] joins the user's file with the flags and the environment, and picks the [Server] for a [Role].
+// [Parse] returns a [File]: either the user's, or a repository's, which may set only review policy. syntax.go splits
+// the text into sections. Each kind of section has a table of its keys, with a function for each that validates and
+// stores the value (values.go). [Settings] combines the user's file with the flags and the environment, and picks the
+// [Server] for a [Role].
 package config
 
 import (
@@ -50,18 +51,18 @@ type File struct {
 	Requests   tuning.Requests
 	// Feedback says whether the screens set the terminal's title and ring its bell.
 	Feedback *bool
-	// Effort is that of a server whose section sets none.
+	// Effort is the default reasoning effort, for a server whose section sets none.
 	Effort  inference.Effort
 	PDFFont string
 	// CompileWorkers is how many jobs a build runs at once; 0 leaves it to the toolchain.
 	CompileWorkers int
-	// BuildCommand and TestCommand are shell lines that replace those of the project's toolchain.
+	// BuildCommand and TestCommand are shell lines that replace the toolchain's own commands.
 	BuildCommand, TestCommand string
 	Run                       Run
 	Engine                    Engine
 	Servers                   []Server
 	Policy                    policy.Policy
-	// Warnings name what was read and not used.
+	// Warnings describe the entries that were ignored.
 	Warnings []string
 }
 
@@ -76,7 +77,8 @@ type Reviewer string
 
 // The settings of reviewer.
 const (
-	// ReviewerAuto, the default, gives the repair pass to a model that is calibrated for it, and asks any other.
+	// ReviewerAuto, the default, uses the repair pass if the model is calibrated for it, and otherwise asks the model
+	// for findings.
 	ReviewerAuto   Reviewer = "auto"
 	ReviewerAsk    Reviewer = "ask"
 	ReviewerRepair Reviewer = "repair"
@@ -102,7 +104,7 @@ var (
 	inlineComment = regexp.MustCompile(`(?m)(^|\s)[#;].*$`)
 )
 
-// verbatimKeys take the whole rest of their line, where "#" and ";" start no comment.
+// verbatimKeys take the rest of their line as it is: "#" and ";" do not start a comment there.
 var verbatimKeys = []string{"instructions", "build_command", "test_command"}
 
 // Parse reads a file's text. Its name is for messages.
@@ -114,8 +116,8 @@ func Parse(name, text string, origin Origin) (File, error) {
 	return file, nil
 }
 
-// Salvage is like [Parse], but beside the first mistake it gives what the rest of the file says. It leaves out a key
-// whose value is wrong, a section whose name is wrong, and what follows a line in its section if that is no INI.
+// Salvage is like [Parse], but on an error it also returns the valid parts of the file. It leaves out a key with an
+// invalid value, a section with an invalid name, and the rest of a section after a line that is not valid INI.
 func Salvage(name, text string, origin Origin) (File, error) {
 	if len(text) > MaxBytes {
 		return File{}, fmt.Errorf("%s is over the limit of %d MiB", name, MaxBytes>>20)
@@ -138,16 +140,16 @@ type reader struct {
 	name   string
 	origin Origin
 	file   File
-	// given holds the line of each key of policy that takes one value, by its section and its name.
+	// given maps each single-valued policy key to the line that set it, to detect repeats.
 	given map[string]int
-	// line is that of the entry which is being stored.
+	// line is the line number of the entry being stored.
 	line int
 }
 
-// setters maps each key of a section to what stores its value. A value that is wrong is not stored.
+// setters maps each key of a section to a function that stores its value. An invalid value is not stored.
 type setters map[string]func(value string) error
 
-// section stores each entry that it can, and gives the first mistake.
+// section stores each entry that it can, and returns the first mistake.
 func (r *reader) section(s section) (mistake error) {
 	known, err := r.settersFor(s.name)
 	if err != nil {
@@ -239,7 +241,8 @@ func (r *reader) generalSetters() setters {
 	return known
 }
 
-// setTechniques treats a name that it does not know as it does a key: no technique decides what may pass.
+// setTechniques only warns about an unknown technique, as for an unknown key outside policy, because techniques do not
+// decide what may pass.
 func (r *reader) setTechniques(value string) error {
 	var unknown []string
 	r.file.Techniques, unknown = tuning.ParseTechniques(list(value))
@@ -249,10 +252,10 @@ func (r *reader) setTechniques(value string) error {
 	return nil
 }
 
-// unknown warns of a key that is not used. Where that could be a rule of policy, it
-// refuses the key, since the gate would then be more open than its author believes.
+// unknown warns about an unrecognised key. If the key may have been meant as policy, it returns an error instead, since
+// ignoring it would leave the gate weaker than its author believes.
 func (r *reader) unknown(section, key string, known setters) error {
-	// Past its first word, a mistyped key may hold its value.
+	// Quote only the first word: on a mistyped line, the rest may be the value, such as an API key.
 	key = strings.Fields(key)[0]
 	switch {
 	case isPolicySection(section):

@@ -20,7 +20,8 @@ var reservedHeaders = []string{"Connection", "Content-Length", "Content-Type", "
 // errHeader quotes nothing, since any part of a mistyped header may be its secret.
 var errHeader = errors.New("each header must be NAME: VALUE, on a line of its own")
 
-// addHeaders reads one header from each line. It replaces any of the same name, and leaves the map that it had as it was.
+// addHeaders reads one header from each line, replacing any header of the same name. It copies the map first, since
+// other Server values may share it.
 func (s *Server) addHeaders(lines string) error {
 	headers := http.Header{}
 	maps.Copy(headers, s.Headers)

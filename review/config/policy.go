@@ -47,16 +47,17 @@ func isPolicyKey(key string) bool {
 
 var synonyms = map[string]string{"duplicates": checkerPrefix + "duplicates", "review_confidence_threshold": "confidence"}
 
-// refuseRepeat keeps a second value from taking the place of the first without a word.
+// refuseRepeat returns an error if a single-valued policy key is set twice, so that the second value cannot silently
+// replace the first.
 func (r *reader) refuseRepeat(s section, key string) error {
-	isWhole := strings.EqualFold(s.name, "policy") || key == "review_confidence_threshold"
-	addsUp := key == "categories" || key == "instructions" || key == "disable_rules" || key == "ignore" && isWhole
-	if addsUp || !isWhole && !isPolicySection(s.name) {
+	isGlobal := strings.EqualFold(s.name, "policy") || key == "review_confidence_threshold"
+	addsUp := key == "categories" || key == "instructions" || key == "disable_rules" || key == "ignore" && isGlobal
+	if addsUp || !isGlobal && !isPolicySection(s.name) {
 		return nil
 	}
-	// Each [path] is a rule of its own, and all that are named [policy] are one.
+	// Each [path] section is a separate rule, whereas all [policy] sections count as one.
 	setting := cmp.Or(synonyms[key], key)
-	if !isWhole {
+	if !isGlobal {
 		setting = fmt.Sprint(s.line, " ", key)
 	}
 	if earlier, repeated := r.given[setting]; repeated {
@@ -82,7 +83,7 @@ func (r *reader) checkerMode(checker string) func(string) error {
 	}
 }
 
-// mention records where policy names a checker or a rule, which only a review can tell to be mistyped.
+// mention records where policy names a checker or a rule. Only a review knows the valid names, so it reports typos later.
 func (r *reader) mention(name string) {
 	p := &r.file.Policy
 	p.Mentions = append(p.Mentions, policy.Mention{Name: name, Place: r.place()})
@@ -95,7 +96,7 @@ func ignorePaths(p *policy.Policy) func(string) error {
 			if err != nil {
 				return err
 			}
-			// First, so that a [path] section overrides it wherever that stands.
+			// Insert at the front, so that a [path] section overrides this rule wherever the section is in the file.
 			p.Paths = slices.Insert(p.Paths, 0, change.PathRule{Glob: glob, Ignore: new(true)})
 		}
 		return nil
@@ -152,7 +153,7 @@ func addParagraph(into *string) func(string) error {
 	}
 }
 
-// accountNames also takes a name as a mention, with an @ before it.
+// accountNames reads a list of account names, each with an optional leading @.
 func accountNames(value string) ([]string, error) {
 	var names []string
 	for _, item := range list(value) {

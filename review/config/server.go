@@ -66,7 +66,8 @@ func (f *File) serverSetters(name string) setters {
 	}
 }
 
-// checkServers drops the sections that turned out to be no server at all.
+// checkServers drops sections that set no server keys. It then checks that each server has an endpoint, and that the
+// server named in [orangu] exists.
 func (f *File) checkServers() error {
 	isBlank := func(server Server) bool { return reflect.DeepEqual(server, Server{Name: server.Name, Role: RoleAll}) }
 	f.Servers = slices.DeleteFunc(f.Servers, isBlank)
@@ -88,8 +89,8 @@ func (f *File) find(matches func(Server) bool) (Server, bool) {
 	return Server{}, false
 }
 
-// configured picks the file's server for a role: one made for it before one
-// for everything, and among those the one that [orangu] names.
+// configured picks the file's server for a role. It prefers roles in the order of rolesFor. Among servers with the same
+// role, it prefers the one that [orangu] names, and otherwise takes the first.
 func (f *File) configured(role Role) Server {
 	for _, suitable := range rolesFor(role) {
 		hasRole := func(server Server) bool { return server.Role == suitable }
@@ -105,7 +106,7 @@ func (f *File) configured(role Role) Server {
 
 func (f *File) isNamed(server Server) bool { return strings.EqualFold(server.Name, f.Server) }
 
-// rolesFor lists the roles of the servers that can do some work, the best first.
+// rolesFor lists the server roles that can do a kind of work, in order of preference.
 func rolesFor(work Role) []Role {
 	switch work {
 	case RoleEmbeddings:
@@ -121,11 +122,11 @@ func rolesFor(work Role) []Role {
 type Overrides struct {
 	Endpoint, Model *string
 	Timeout         *time.Duration
-	// Server is chosen whole, as at the prompt, and beats the environment and the file.
+	// Server is a complete choice, such as /server makes at the prompt. It overrides the environment and the file.
 	Server *Server
 }
 
-// ServerFor settles the server for a role from the flags, the environment and the file.
+// ServerFor resolves the server for a role from the flags, the environment and the file.
 func (f *File) ServerFor(role Role, flags Overrides) (Server, error) {
 	if flags.Server != nil && flags.Endpoint == nil && role != RoleEmbeddings {
 		chosen := *flags.Server
@@ -157,8 +158,8 @@ func (f *File) ServerFor(role Role, flags Overrides) (Server, error) {
 	return server, nil
 }
 
-// at gives the server at an endpoint, with the settings of a section only if that has the
-// same address. So a section's key and headers go to no other. Of several, preferred is taken first.
+// at returns the server for an endpoint. It uses a section's settings only if that section has the same address, so a
+// section's key and headers are never sent elsewhere. If several sections match, preferred wins.
 func (f *File) at(endpoint string, preferred Server) (Server, error) {
 	address, err := inference.APIBase(endpoint)
 	if err != nil {
@@ -176,8 +177,8 @@ func (f *File) at(endpoint string, preferred Server) (Server, error) {
 	return server, nil
 }
 
-// override refuses a value that is set but empty, as a fork's missing secret
-// is, since falling back would have another model judge the change.
+// override returns the flag's value, or else the environment variable's. A value that is set but empty, such as a
+// secret that a fork lacks, is an error, since falling back would let a different model review the change.
 func override(flagName string, flag *string, variable string) (string, error) {
 	source := flagName
 	if flag == nil {

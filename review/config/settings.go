@@ -9,22 +9,22 @@ import (
 	"github.com/orangu/orangu/inference/models"
 )
 
-// Settings are the user's file together with all that overrides it.
+// Settings are the user's file together with everything that overrides it.
 type Settings struct {
 	File      File
 	Overrides Overrides
 	// Home is the user's orangu folder, and Dir the folder that relative paths start from. Both are absolute.
 	Home, Dir string
-	// Device, when set, overrules the file's.
+	// Device, when set, overrides the file's device.
 	Device inference.Device
-	// Offline forbids downloading a model, and Pulling, when set, follows a download.
+	// Offline forbids downloading a model. Pulling, when set, receives download progress.
 	Offline bool
 	Pulling func(models.Progress)
 	// Warn, when set, is told if the bundled engine has to be started again, or a rate limit is waited out.
 	Warn func(message string)
 }
 
-// ServerFor settles where a role's requests go, and to which model.
+// ServerFor resolves the server and the model for a role.
 func (s Settings) ServerFor(role Role) (Server, error) {
 	server, err := s.File.ServerFor(role, s.Overrides)
 	if server.Endpoint == "" {
@@ -34,8 +34,8 @@ func (s Settings) ServerFor(role Role) (Server, error) {
 	return server, err
 }
 
-// EmbeddingServer settles where text is embedded, with the model of this name if it is not empty.
-// It never takes the review's model, and takes the review's server only where that is plainly meant.
+// EmbeddingServer resolves the server for embeddings. A non-empty model overrides the configured one. It never uses the
+// configured chat model. It uses the review's server only if --endpoint or an embedding model is given.
 func (s Settings) EmbeddingServer(model string) (Server, error) {
 	own := s.File.configured(RoleEmbeddings)
 	own.Role = RoleEmbeddings
@@ -49,7 +49,7 @@ func (s Settings) EmbeddingServer(model string) (Server, error) {
 	}
 	named, err := s.File.ServerFor(RoleEmbeddings, s.Overrides)
 	if named.Role != RoleEmbeddings {
-		// Its section's model, and the one in the environment, are for chat.
+		// A chat server's section and ORANGU_MODEL both name chat models, which cannot be used here.
 		named.Model = ""
 		if s.Overrides.Model != nil {
 			named.Model = *s.Overrides.Model
@@ -62,7 +62,7 @@ func (s Settings) EmbeddingServer(model string) (Server, error) {
 
 // EngineModel is the chat model that the user has named for the bundled engine, if any.
 func (s Settings) EngineModel() (string, error) {
-	// Beside a server's section, the model in [orangu] is meant for that server.
+	// If the file has a server section, the model in [orangu] is meant for that server, not for the bundled engine.
 	var serverless File
 	if len(s.File.Servers) == 0 {
 		serverless.Model = s.File.Model
@@ -79,7 +79,7 @@ func (s Settings) Timeout() time.Duration {
 // Feedback reports whether the screens set the terminal's title and ring its bell, as they do by default.
 func (s Settings) Feedback() bool { return *cmp.Or(s.File.Feedback, new(true)) }
 
-// Abs gives the file that a path means. An empty path stays empty.
+// Abs resolves a path against Dir. An empty path stays empty.
 func (s Settings) Abs(path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
@@ -90,7 +90,7 @@ func (s Settings) Abs(path string) string {
 // PDFFont is the font file that the user has named for PDFs, or "".
 func (s Settings) PDFFont() string { return s.Abs(s.File.PDFFont) }
 
-// StoreName gives a model's name as the bundled engine's store takes it: a path is made absolute.
+// StoreName returns a model's name as the bundled engine's store expects it: a path is made absolute.
 func (s Settings) StoreName(model string) string {
 	if models.IsPath(model) {
 		return s.Abs(model)

@@ -9,7 +9,7 @@ import (
 	"github.com/orangu/orangu/review/config"
 )
 
-func TestPolicyIsReadWhole(t *testing.T) {
+func TestPolicyIsReadInFull(t *testing.T) {
 	file, err := config.Parse("orangu.conf", "[policy] # see [the manual]\n"+
 		"instructions = `ctx` must come first.\n"+
 		"instructions = \"Close\" what you \"open\" # always\n"+

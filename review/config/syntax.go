@@ -8,20 +8,20 @@ import (
 	"strings"
 )
 
-// section is a [name], with the keys under it. The keys before the first one are in a section with no name.
+// section is a [name] with the keys under it. Keys before the first [name] go in a section with no name.
 type section struct {
 	name    string
 	line    int
 	entries []entry
 }
 
-// entry is a key and its value, as they stand.
+// entry is a key and its unparsed value.
 type entry struct {
 	key, value string
 	line       int
 }
 
-// lineError is what is wrong on one line. It never quotes the line, which may hold a key.
+// lineError is an error on one line. It never quotes the line, which may contain an API key.
 type lineError struct {
 	line int
 	err  error
@@ -42,8 +42,9 @@ var (
 		`a value on several lines goes between two ` + longQuote)
 )
 
-// readSections takes every character of a file for something, or refuses its line. It gives the first such mistake,
-// and the sections without the entries that follow a mistake: the line may have been meant to start another section.
+// readSections splits a file into sections, and never skips text silently: a line that it cannot parse is an error. It
+// returns the first error. Entries after a bad line are dropped up to the next section, since the bad line may have
+// been a mistyped section header.
 func readSections(text string) (sections []section, mistake error) {
 	lines := strings.Split(lineEndings.Replace(strings.TrimPrefix(text, "\uFEFF")), "\n")
 	sections = []section{{}}
@@ -78,12 +79,12 @@ func readEntry(line string, number int, rest []string) (_ entry, taken int, _ er
 	if match == nil {
 		return entry{}, 0, errSyntax
 	}
-	value, taken, err := wholeValue(match[2], rest)
+	value, taken, err := readValue(match[2], rest)
 	return entry{key: strings.ToLower(match[1]), value: value, line: number}, taken, err
 }
 
-// wholeValue reads on to the end of a value in long quotes, and says how many more lines that took.
-func wholeValue(start string, rest []string) (value string, taken int, err error) {
+// readValue reads a value, which may span lines inside triple quotes, and returns how many further lines it used.
+func readValue(start string, rest []string) (value string, taken int, err error) {
 	line, quoted := strings.CutPrefix(start, longQuote)
 	if !quoted {
 		return start, 0, nil

@@ -81,7 +81,7 @@ func price(value string) (float64, error) {
 	return dollars, nil
 }
 
-// size reads an amount of memory or disk. A bare number would be bytes, which nobody means.
+// size reads an amount of memory or disk. The minimum rejects a bare number such as 8, which would mean 8 bytes.
 func size(value string) (int64, error) {
 	const least, most = 1 << 20, 1 << 50
 	bytes, err := humanize.ParseBytes(value)
@@ -136,7 +136,7 @@ func unquote(value string) string {
 	return value
 }
 
-// projectFolders reads a list of folders from the top of a project.
+// projectFolders reads a list of folders, relative to the project's root.
 func projectFolders(value string) (folders []string, _ error) {
 	for _, folder := range list(value) {
 		if !filepath.IsLocal(folder) || path.Clean(folder) == "." {
@@ -147,7 +147,7 @@ func projectFolders(value string) (folders []string, _ error) {
 	return folders, nil
 }
 
-// absoluteFolders reads a list of folders of this machine.
+// absoluteFolders reads a list of absolute paths.
 func absoluteFolders(value string) (folders []string, _ error) {
 	for _, folder := range list(value) {
 		if !filepath.IsAbs(folder) {

@@ -1,9 +1,9 @@
 // Package desk is a person's review of a change.
 //
-// [Marks] are what they have said: a decision and comments for each file, and notes on the whole. Marks outlast
-// edits to the code: a comment follows its line, and an approval lapses (marks.go). A [Desk] joins them with a
-// planned change, saves them as they are made, and turns them into a report.
-// A [Fixer] applies the fixes that the person accepts (fixes.go).
+// [Marks] record what the person has said: a decision and comments for each file, and notes on the entire change. Marks
+// survive edits to the code: a comment follows its line, and an approval is withdrawn (marks.go). A [Desk] joins them
+// with a planned change, saves them as they are made, and turns them into a report. A [Fixer] applies the fixes that
+// the person accepts (fixes.go).
 package desk
 
 import (
@@ -30,12 +30,12 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// Desk is a plan that a person has open. Only Read, EarlierFindings, Ask and Exchanges may be called
-// from other goroutines.
+// Desk is a person's review in progress: a planned change, and their marks on it. Only Read, EarlierFindings, Ask and
+// Exchanges may be called from other goroutines.
 type Desk struct {
 	project *project.Project
 	plan    *project.Plan
-	// items are the plan's, with the reasons to skip that only reading a file has shown.
+	// items is a copy of planned, plus any reasons to skip a file that were found only by reading it.
 	items   []change.Item
 	planned []change.Item
 	marks   Marks
@@ -45,12 +45,12 @@ type Desk struct {
 	lock    *flock.Flock
 	started time.Time
 	earlier func() (*review.Report, error)
-	// keep makes a report the last one by a person.
+	// keep saves a report as the last review by a person.
 	keep   func(*review.Report) error
 	helper helper
 }
 
-// Open restores what was said about the plan's branch before. The caller must call Finish.
+// Open starts a review, and restores the marks saved earlier for the plan's branch. The caller must call Finish.
 func Open(ctx context.Context, p *project.Project, plan *project.Plan) (*Desk, error) {
 	d := &Desk{project: p, plan: plan, items: plan.Items(), planned: plan.Items(), person: p.Person(ctx), started: time.Now()}
 	d.path = p.DataPath(fmt.Sprintf("marks-%.8x.json", sha256.Sum256([]byte(subjectOf(plan)))))
@@ -73,7 +73,8 @@ func Open(ctx context.Context, p *project.Project, plan *project.Plan) (*Desk, e
 	return d, nil
 }
 
-// subjectOf names what marks belong to. No branch can have a blank in its name.
+// subjectOf names what the marks belong to: a pull request, a range of commits or a branch. The first two names contain
+// a space, so they cannot collide with a branch's name.
 func subjectOf(plan *project.Plan) string {
 	switch scope := plan.Scope(); {
 	case scope.Request != 0:
@@ -125,7 +126,7 @@ func (d *Desk) save() error {
 // Scope says what is reviewed.
 func (d *Desk) Scope() review.Scope { return d.plan.Scope() }
 
-// OfCommit reports whether a commit is reviewed, whose files need not be those of the working tree.
+// OfCommit reports whether the review is of a commit, whose files may differ from the working tree's.
 func (d *Desk) OfCommit() bool { return d.plan.OfCommit() }
 
 // Len counts the files.
@@ -146,7 +147,7 @@ func (d *Desk) Seen(index int, content project.Content) {
 	}
 }
 
-// Marks gives a copy of what has been said about a file.
+// Marks returns a copy of what has been said about a file.
 func (d *Desk) Marks(index int) *FileMarks {
 	marks := d.marks.Files[d.items[index].Path()]
 	if marks == nil {
@@ -155,7 +156,8 @@ func (d *Desk) Marks(index int) *FileMarks {
 	return &FileMarks{Decision: marks.Decision, Digest: marks.Digest, Comments: slices.Clone(marks.Comments)}
 }
 
-// marksOn gives a file's marks as of the content that the person was shown, which is all that they can speak of.
+// marksOn returns a file's marks, updated to the content that the person was shown. A new mark must apply to that
+// content, even if the file has changed on disk since.
 func (d *Desk) marksOn(index int, shown project.Content) *FileMarks {
 	marks := d.marks.Of(d.items[index].Path())
 	marks.Follow(shown.Digest, shown.Lines())
@@ -168,16 +170,16 @@ func (d *Desk) Decide(index int, shown project.Content, decision Decision) error
 	return d.save()
 }
 
-// Comment sets the comment on a line. One with no text removes it.
+// Comment sets the comment on a line. Empty text removes the comment.
 func (d *Desk) Comment(index int, shown project.Content, line int, category change.Category, text string) error {
 	d.marksOn(index, shown).SetComment(Comment{Place: PlaceOf(shown.Lines(), line), Category: category, Text: text})
 	return d.save()
 }
 
-// Notes are those on the whole change.
+// Notes returns the notes on the entire change.
 func (d *Desk) Notes() []string { return slices.Clone(d.marks.Notes) }
 
-// Note adds a note on the whole change. An empty one removes the last.
+// Note adds a note on the entire change. Empty text removes the last note.
 func (d *Desk) Note(text string) error {
 	if text != "" {
 		d.marks.Notes = append(d.marks.Notes, text)
@@ -187,12 +189,12 @@ func (d *Desk) Note(text string) error {
 	return d.save()
 }
 
-// State is how a file stands.
+// State returns a file's review state.
 func (d *Desk) State(index int) review.State {
 	return d.Marks(index).File(d.items[index], nil, d.person).State()
 }
 
-// Finish reads each file once more, so that no approval outlives an edit, and keeps the report.
+// Finish saves and returns the report. It rereads each file first, so that a file edited after its approval is not approved.
 func (d *Desk) Finish() *review.Report {
 	report := d.plan.Unreviewed()
 	report.ChangeChecks = nil // no rule takes part in a person's review

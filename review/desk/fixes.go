@@ -27,7 +27,7 @@ type Fixer struct {
 	applied []splice
 }
 
-// NewFixer gives nil unless text is what the file held when it was reviewed.
+// NewFixer returns nil unless text is exactly the content that was reviewed.
 func NewFixer(file review.File, text string) *Fixer {
 	lines := linesOf(text)
 	if change.DigestOf(lines) != file.Digest {
@@ -42,7 +42,7 @@ type Patch struct {
 	Text string
 	// Rows is the diff from the file as it is now to Text.
 	Rows []change.Row
-	// Moved holds those edits of the finding's Fix that are still to be made, each at its present line.
+	// Moved has the edits of the finding's Fix that are not yet applied, each at its current line.
 	Moved []review.Edit
 
 	applied []splice
@@ -60,30 +60,30 @@ func (f *Fixer) Fit(finding review.Finding, text string) (Patch, error) {
 	moves := movesBetween(spliced(f.reviewed, earlier), now)
 	patch := Patch{applied: slices.Clone(earlier)}
 	var edits []review.Edit
-	for _, whole := range wanted {
-		changed := whole.trimmed(f.reviewed)
+	for _, untrimmed := range wanted {
+		changed := untrimmed.trimmed(f.reviewed)
 		// Two fixes may share an edit, such as an import that both need.
 		if slices.ContainsFunc(earlier, changed.equal) {
 			continue
 		}
-		if slices.ContainsFunc(earlier, whole.overlaps) {
+		if slices.ContainsFunc(earlier, untrimmed.overlaps) {
 			return Patch{}, ErrFixOverlaps
 		}
-		start, found := moves.find(whole.from+growth(earlier[:whole.indexIn(earlier)]), whole.to-whole.from)
+		start, found := moves.find(untrimmed.from+growth(earlier[:untrimmed.indexIn(earlier)]), untrimmed.to-untrimmed.from)
 		if !found {
 			return Patch{}, ErrLinesEdited
 		}
 		edits = append(edits, review.Edit{
-			Line: start + changed.from - whole.from + 1,
+			Line: start + changed.from - untrimmed.from + 1,
 			Old:  textOf(f.reviewed[changed.from:changed.to]),
 			New:  textOf(changed.lines),
 		})
-		if whole.edit != nil {
-			moved := *whole.edit
+		if untrimmed.edit != nil {
+			moved := *untrimmed.edit
 			moved.Line = start + 1
 			patch.Moved = append(patch.Moved, moved)
 		}
-		patch.applied = slices.Insert(patch.applied, whole.indexIn(patch.applied), changed)
+		patch.applied = slices.Insert(patch.applied, untrimmed.indexIn(patch.applied), changed)
 	}
 	if len(edits) == 0 {
 		return Patch{}, ErrFixApplied
@@ -101,11 +101,11 @@ func (f *Fixer) Fit(finding review.Finding, text string) (Patch, error) {
 // Record notes that a patch has been written to the file.
 func (f *Fixer) Record(patch Patch) { f.applied = patch.applied }
 
-// splicesOf gives a finding's replacement, or else the edits of its fix, in the order of the file.
+// splicesOf returns a finding's replacement, or else the edits of its fix, in the order of the file.
 func (f *Fixer) splicesOf(finding review.Finding) (all []splice, err error) {
-	holds := func(from, to int) bool { return 0 <= from && from <= to && to <= len(f.reviewed) }
+	inRange := func(from, to int) bool { return 0 <= from && from <= to && to <= len(f.reviewed) }
 	if finding.Replacement != "" {
-		if finding.EndLine < finding.Line || !holds(finding.Line-1, finding.EndLine) {
+		if finding.EndLine < finding.Line || !inRange(finding.Line-1, finding.EndLine) {
 			return nil, review.ErrStaleFix
 		}
 		lines := linesOf(strings.TrimRight(finding.Replacement, "\r\n") + "\n")
@@ -113,7 +113,7 @@ func (f *Fixer) splicesOf(finding review.Finding) (all []splice, err error) {
 	}
 	for _, edit := range finding.Fix {
 		from, to := edit.Line-1, edit.EndLine()
-		if !holds(from, to) || !slices.Equal(f.reviewed[from:to], linesOf(edit.Old)) {
+		if !inRange(from, to) || !slices.Equal(f.reviewed[from:to], linesOf(edit.Old)) {
 			return nil, review.ErrStaleFix
 		}
 		all = append(all, splice{from: from, to: to, lines: linesOf(edit.New), edit: &edit})
@@ -122,7 +122,8 @@ func (f *Fixer) splicesOf(finding review.Finding) (all []splice, err error) {
 	return all, nil
 }
 
-// stillApplied leaves out what has been undone or rewritten in an editor, so that such a fix can be applied again.
+// stillApplied returns the applied splices that are still intact. A fix that was undone or rewritten in an editor is
+// left out, so that it can be applied again.
 func (f *Fixer) stillApplied(now []string) (kept []splice) {
 	moves := movesBetween(spliced(f.reviewed, f.applied), now)
 	for i, applied := range f.applied {
@@ -142,11 +143,11 @@ func patchKeepingEnd(text string, edits []review.Edit) (string, error) {
 	return withoutEnding(patched), err
 }
 
-// splice puts lines in place of the reviewed lines [from:to].
+// splice replaces the reviewed lines [from:to] with lines.
 type splice struct {
 	from, to int
 	lines    []string
-	// edit is what it was made from, or nil for a replacement.
+	// edit is the edit that the splice came from, or nil if it came from a finding's Replacement.
 	edit *review.Edit
 }
 
@@ -169,7 +170,7 @@ func (s splice) trimmed(reviewed []string) splice {
 	return s
 }
 
-// indexIn counts the splices that lie above this one. They are in the order of the file.
+// indexIn counts how many of splices, which are in file order, lie above s.
 func (s splice) indexIn(splices []splice) (count int) {
 	for count < len(splices) && splices[count].to <= s.from {
 		count++
@@ -194,7 +195,7 @@ func spliced(lines []string, splices []splice) []string {
 	return lines
 }
 
-// linesOf gives a text's lines without their endings, and without a byte order mark.
+// linesOf returns a text's lines without their endings, and without a byte order mark.
 func linesOf(text string) (lines []string) {
 	for line := range strings.Lines(strings.TrimPrefix(text, byteOrderMark)) {
 		lines = append(lines, withoutEnding(line))

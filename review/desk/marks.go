@@ -34,12 +34,12 @@ type Marks struct {
 // FileMarks is what they have said about one file.
 type FileMarks struct {
 	Decision Decision `json:"decision,omitempty"`
-	// Digest is that of the change that they decided on.
+	// Digest identifies the version of the change that the marks refer to.
 	Digest   string    `json:"digest,omitempty"`
 	Comments []Comment `json:"comments,omitempty"`
 }
 
-// Comment is on a line, or with line 0 on a file that no longer has it.
+// Comment is a person's comment on a line. Line 0 means the file itself, as when the commented line has been removed.
 type Comment struct {
 	Place
 	Category change.Category `json:"category"`
@@ -49,7 +49,7 @@ type Comment struct {
 // Place is a line, with enough of its text to find it again.
 type Place struct {
 	Line int `json:"line"`
-	// Around holds the line above, the line itself and the line below.
+	// Around contains the line above, the line itself and the line below.
 	Around [3]string `json:"around"`
 }
 
@@ -64,16 +64,17 @@ func PlaceOf(lines []string, line int) Place {
 	return place
 }
 
-// text is that of the line itself.
+// text returns the text of the line itself.
 func (p Place) text() string { return p.Around[1] }
 
-// The line itself is enough to know a place by, and so are both its neighbours, but one neighbour is not.
+// A match needs a score of ownLineWeight. The line's own text reaches that, and so do both neighbours, but one
+// neighbour does not.
 const (
 	ownLineWeight   = 5
 	neighbourWeight = 3
 )
 
-// Find gives the line that is most like the place, and nearest to it, or 0.
+// Find returns the line that best matches the place, preferring the nearest among equals, or 0 if none matches.
 func (p Place) Find(lines []string) int {
 	distance := func(line int) int { return max(line-p.Line, p.Line-line) }
 	best, bestScore := 0, 0
@@ -87,7 +88,7 @@ func (p Place) Find(lines []string) int {
 	return best
 }
 
-// likeness counts no blank line, since those are everywhere.
+// likeness scores how well two places match. Blank lines do not count, since they are everywhere.
 func (p Place) likeness(other Place) int {
 	score := 0
 	for i, weight := range [3]int{neighbourWeight, ownLineWeight, neighbourWeight} {
@@ -106,7 +107,7 @@ func (m *Marks) rename(from, to string) {
 	}
 }
 
-// Of gives a file's marks, which start empty.
+// Of returns a file's marks, which start empty.
 func (m *Marks) Of(path string) *FileMarks {
 	if m.Files == nil {
 		m.Files = map[string]*FileMarks{}
@@ -117,8 +118,8 @@ func (m *Marks) Of(path string) *FileMarks {
 	return m.Files[path]
 }
 
-// Follow brings the marks up to date with the file: if it has changed, its
-// approval lapses, and each comment moves with its line.
+// Follow brings the marks up to date with the file. If the file has changed, its approval is withdrawn, and each
+// comment moves with its line.
 func (f *FileMarks) Follow(digest string, lines []string) {
 	if f.Digest == digest {
 		return
@@ -132,13 +133,13 @@ func (f *FileMarks) Follow(digest string, lines []string) {
 		if line := comment.Find(lines); line > 0 {
 			comment.Place = PlaceOf(lines, line)
 		} else {
-			// It keeps its text, and so finds its line again if that comes back.
+			// Around is kept, so the comment finds its line again if the line is restored.
 			comment.Line = 0
 		}
 	}
 }
 
-// CommentAt gives the first comment on a line, or an empty one.
+// CommentAt returns the first comment on a line, or an empty one.
 func (f *FileMarks) CommentAt(line int) Comment {
 	if at := slices.IndexFunc(f.Comments, func(c Comment) bool { return c.Line == line }); at >= 0 {
 		return f.Comments[at]
@@ -146,7 +147,7 @@ func (f *FileMarks) CommentAt(line int) Comment {
 	return Comment{Category: change.Overall}
 }
 
-// SetComment replaces the first comment on the line. One with no text only removes it.
+// SetComment replaces the first comment on the line. A comment with no text only removes the old one.
 func (f *FileMarks) SetComment(comment Comment) {
 	if at := slices.IndexFunc(f.Comments, func(c Comment) bool { return c.Line == comment.Line }); at >= 0 {
 		f.Comments = slices.Delete(f.Comments, at, at+1)
@@ -156,7 +157,8 @@ func (f *FileMarks) SetComment(comment Comment) {
 	}
 }
 
-// File gives the review of an item. Its diff is nil if there is none to show. Secrets are masked in it, and so are keys.
+// File converts the marks to a report's entry for item. diff is nil if there is none to show. Secrets, and the given
+// keys, are masked in the result.
 func (f *FileMarks) File(item change.Item, diff *change.Diff, by string, keys ...string) review.File {
 	file := review.NewFile(item)
 	file.Checks = nil

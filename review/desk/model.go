@@ -1,6 +1,6 @@
 package desk
 
-// This file is what a model adds to a person's review: answers to their questions, and its last findings.
+// This file adds a model's help to a person's review: answers to their questions, and the last auto review's findings.
 
 import (
 	"context"
@@ -22,15 +22,15 @@ type helper struct {
 	mu    sync.Mutex
 	model *connect.Model
 
-	// history holds the answered questions, by the file's path. It has a lock of its own, as connecting may take long.
+	// history contains the answered questions, by the file's path. It has a lock of its own, as connecting may take long.
 	historyMu sync.Mutex
 	history   map[string][]Exchange
 }
 
-// Exchange is a question, and the whole answer that it got.
+// Exchange is a question and its complete answer.
 type Exchange = ask.Exchange
 
-// Exchanges gives what has been asked and answered about a file since the desk was opened.
+// Exchanges returns what has been asked and answered about a file since the desk was opened.
 func (d *Desk) Exchanges(path string) []Exchange {
 	d.helper.historyMu.Lock()
 	defer d.helper.historyMu.Unlock()
@@ -61,12 +61,12 @@ func (h *helper) close() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.model != nil {
-		_ = h.model.Close() // it saves no prompts
+		_ = h.model.Close() // Close fails only when saving prompts, which is off here
 	}
 }
 
-// Ask puts a question about a file's change to the model, after the earlier ones about that file.
-// Grow gets the reply as far as it has come.
+// Ask asks the model a question about a file's change, with the earlier exchanges about that file as context. grow is
+// called with the partial reply as it streams.
 func (d *Desk) Ask(
 	ctx context.Context, diff *change.Diff, question string, grow func(inference.Reply),
 ) (inference.Reply, error) {
@@ -78,7 +78,7 @@ func (d *Desk) Ask(
 	if err != nil {
 		return inference.Reply{}, err
 	}
-	// A window may cut a key in two, and a part of one cannot be told from other text.
+	// Mask secrets before the diff is cut to fit the context window, since part of a key cannot be recognised later.
 	path := diff.Entry.Path()
 	asked := ask.Question{
 		Diff: run.Masked(diff), Instructions: d.plan.InstructionsFor(path), Earlier: d.Exchanges(path), Text: question,
@@ -90,8 +90,8 @@ func (d *Desk) Ask(
 	return reply, err
 }
 
-// EarlierFindings gives the last auto review's findings in a file, each on the line where its code is now.
-// One whose line is gone or edited is left out.
+// EarlierFindings returns the last auto review's findings in a file, each on the line where its code is now.
+// A finding whose line was removed or edited is left out.
 func (d *Desk) EarlierFindings(diff *change.Diff) []export.Located {
 	file := d.earlierFile(diff.Entry.Path())
 	if file == nil {
@@ -112,7 +112,7 @@ func (d *Desk) EarlierFindings(diff *change.Diff) []export.Located {
 	return found
 }
 
-// HadFindings reports, without reading a file, whether it had any in the last auto review.
+// HadFindings reports whether a file had findings in the last auto review. It does not read the file.
 func (d *Desk) HadFindings(index int) bool {
 	file := d.earlierFile(d.items[index].Path())
 	return file != nil && len(export.FindingsOf(file)) > 0
@@ -131,7 +131,7 @@ func (d *Desk) earlierFile(path string) *review.File {
 	return &report.Files[at]
 }
 
-// lineNow gives the line that still holds a finding's code, or 0.
+// lineNow returns the line that still contains a finding's code, or 0.
 func lineNow(finding review.Finding, lines []string) int {
 	if finding.Source == nil {
 		return 0

@@ -6,12 +6,13 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// moves maps the number of each line that an edit has kept to its new number. Line 0 and the line after the last stand
-// for the start and the end of the file, and are always kept.
+// moves maps the number of each line that an edit has kept to its new number. Line 0 and the line after the last
+// represent the start and the end of the file, and are always kept.
 type moves map[int]int
 
 // movesBetween diffs two texts from the top and from the bottom, and keeps the lines on which both diffs agree.
-// Among equal lines, one diff alone may take an edited line for its neighbour, and a fix would then land on that.
+// Among identical lines, a single diff may mistake an edited line for its neighbour, and a fix would then change the
+// wrong line.
 func movesBetween(before, after []string) moves {
 	pastBefore, pastAfter := len(before)+1, len(after)+1
 	kept := moves{0: 0, pastBefore: pastAfter}
@@ -35,8 +36,8 @@ func movesBetween(before, after []string) moves {
 	return kept
 }
 
-// find gives the new index of the count lines at an index, if they are all kept and still together.
-// With a count of 0 it finds the place above that index, for which one kept neighbour is enough.
+// find returns the new index of the count lines that start at index, if they are all kept and still adjacent. With a
+// count of 0 it finds the insertion point above index, for which one kept neighbour is enough.
 func (m moves) find(index, count int) (moved int, found bool) {
 	if first, isKept := m[index+1]; isKept {
 		return first - 1, m.areTogether(index+1, index+count)
@@ -45,7 +46,7 @@ func (m moves) find(index, count int) (moved int, found bool) {
 	return above, isKept && count == 0
 }
 
-// isIntact reports whether the count lines at an index are unedited or, for 0, whether nothing has been put there.
+// isIntact reports whether the count lines at index are unedited or, with a count of 0, whether nothing was inserted there.
 func (m moves) isIntact(index, count int) bool {
 	if count == 0 {
 		return m.areTogether(index, index+1)
@@ -63,9 +64,9 @@ func (m moves) areTogether(first, last int) bool {
 	return true
 }
 
-// rowsBetween gives no rows for lines that are equal, or that cannot be compared because they are not text.
+// rowsBetween diffs two texts. It returns nil if they are equal, or cannot be compared because they are not text.
 func rowsBetween(before, after []string) []change.Row {
-	// The file's own name could have it read as a notebook or an image.
+	// Use a neutral name, since the file's real name could make Compare treat it as a notebook or an image.
 	side := change.Side{Path: "lines.txt", Kind: change.Regular}
 	content := func(lines []string) change.Content { return change.Content{Data: []byte(textOf(lines))} }
 	diff, _, err := change.Compare(change.Entry{Old: side, New: side}, content(before), content(after))

@@ -20,20 +20,20 @@ import (
 const (
 	// MaxFiles is how many files of one change get related code.
 	MaxFiles = 300
-	// Each of them has up to maxCandidates other files parsed, and all together up to maxParsedBytes.
+	// Up to maxCandidates other files are parsed for each changed file, and up to maxParsedBytes in total.
 	maxCandidates  = 16
 	maxParsedBytes = 4 << 20
 )
 
-// Finder knows the code around one change. It is safe for concurrent use, and a nil one finds nothing.
+// Finder finds the code related to one change. It is safe for concurrent use, and a nil Finder finds nothing.
 type Finder struct {
 	project graph.Source
-	// templates are searched only when a model asks for a name's uses. paths holds the other files.
+	// templates are searched only when a model asks for a name's uses. paths contains the other files.
 	paths, templates []string
 	masker           secrets.Masker
 
 	needs map[string]*needs
-	// candidates holds the other files to look in for each changed one, the likeliest first.
+	// candidates maps each changed file to the other files to search, the most likely first.
 	candidates map[string][]string
 	scan       *scan
 	relatives  *graph.Relatives
@@ -45,7 +45,7 @@ type Finder struct {
 	masked map[string][]string
 }
 
-// Open looks through a project, which is as the change leaves it, on behalf of the changed files.
+// Open searches a project for code related to the changed files. project must be the version after the change.
 func Open(
 	ctx context.Context, project graph.Source, changed iter.Seq[*change.Diff], masker secrets.Masker,
 ) (*Finder, error) {
@@ -96,11 +96,11 @@ func Open(
 
 func (f *Finder) findCandidates(ctx context.Context) (err error) {
 	var words []string
-	spoken := map[string]bool{}
+	changedFamilies := map[string]bool{}
 	for _, n := range f.needs {
-		words, spoken[n.family] = append(words, n.sought()...), true
+		words, changedFamilies[n.family] = append(words, n.sought()...), true
 	}
-	paths := slices.DeleteFunc(slices.Clone(f.paths), func(file string) bool { return !spoken[familyOf(file)] })
+	paths := slices.DeleteFunc(slices.Clone(f.paths), func(file string) bool { return !changedFamilies[familyOf(file)] })
 	f.scan, err = scanFor(ctx, f.project, nearestFirst(paths, slices.Collect(maps.Keys(f.needs))), words)
 	if err != nil {
 		return err
@@ -122,17 +122,18 @@ func (f *Finder) findCandidates(ctx context.Context) (err error) {
 
 var testAffix = regexp.MustCompile(`^test[_-]|[_-](test|spec)s?$|(Tests?|Spec|IT)$`)
 
-// testedStem gives, in lower case, the stem of the file that a test is named after.
+// testedStem returns, in lower case, the stem of the file that a test is named after.
 func testedStem(test string) string {
 	return strings.ToLower(testAffix.ReplaceAllString(stemOf(test), ""))
 }
 
-// worthParsing has the changed files take turns, so that each gets its likeliest candidates.
+// worthParsing chooses the files to parse within maxParsedBytes. The changed files take turns to add a candidate, so
+// that each gets its most likely ones.
 func (f *Finder) worthParsing() []string {
 	changed := slices.Sorted(maps.Keys(f.needs))
 	chosen := map[string]bool{}
 	for _, file := range f.paths {
-		// A go.mod says what an import means.
+		// go.mod files are needed to resolve Go imports.
 		if f.needs[file] != nil || path.Base(file) == "go.mod" {
 			chosen[file] = true
 		}
@@ -170,7 +171,7 @@ func (f *Finder) indexOf(ctx context.Context, paths []string) (*graph.Index, err
 	return graph.Update(ctx, graph.Options{Source: someFiles{f.project, paths}, Details: graph.Links})
 }
 
-// sourcesOf takes the names whose uses will be asked for.
+// sourcesOf builds a source for each indexed file. names lists the only names whose uses can later be looked up.
 func sourcesOf(index *graph.Index, names ...string) map[string]*source {
 	sought := map[string]bool{}
 	for _, name := range names {
@@ -188,7 +189,8 @@ func sourcesOf(index *graph.Index, names ...string) map[string]*source {
 	return sources
 }
 
-// maskedLines masks a file whole, since half of a key cannot be told from other text.
+// maskedLines returns a file's lines with secrets masked. It masks the full file, since an excerpt could contain half
+// of a key, which cannot be recognised.
 func (f *Finder) maskedLines(of *source) []string {
 	f.mu.Lock()
 	defer f.mu.Unlock()

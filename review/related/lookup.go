@@ -28,9 +28,10 @@ var (
 // lastName finds Open in Store.Open().
 var lastName = regexp.MustCompile(`([\pL\pN_]+)[^\pL\pN_]*$`)
 
-// LookUp gives the definitions or the uses of a name, those nearest to a file first, and whether there may be more.
-// Uses are matched by name. If it cannot show them all, or some lie in templates, it first lists their lines.
-// Of a name such as Store.Open, it takes the last part. It finds nothing, with no error, only if it has read every file.
+// LookUp returns the definitions or uses of a name, starting with those nearest to the file near, and whether there may
+// be more. For a name such as Store.Open, it searches for the last part. Uses are matched by name. If it cannot show
+// them all, or some are in templates, the first result lists their line numbers. An empty result with a nil error means
+// that every file was searched.
 func (f *Finder) LookUp(ctx context.Context, query review.Query, near string) (_ []check.Related, more bool, _ error) {
 	if f == nil {
 		return nil, false, errNoProject
@@ -47,14 +48,14 @@ func (f *Finder) LookUp(ctx context.Context, query review.Query, near string) (_
 	if err != nil {
 		return nil, false, err
 	}
-	holders := found.holders[name]
-	parsed := holders[:min(len(holders), maxLookUpFiles)]
+	containing := found.filesWith[name]
+	parsed := containing[:min(len(containing), maxLookUpFiles)]
 	index, err := f.indexOf(ctx, parsed)
 	if err != nil {
 		return nil, false, err
 	}
 	sources := sourcesOf(index, name)
-	more = found.partial || len(sources) < len(holders)
+	more = found.partial || len(sources) < len(containing)
 	var pieces []piece
 	var uses []places
 	for _, file := range parsed {
@@ -89,8 +90,8 @@ func (f *Finder) LookUp(ctx context.Context, query review.Query, near string) (_
 // withLine splits PATH:LINE.
 var withLine = regexp.MustCompile(`^(.+):([1-9]\d{0,8})$`)
 
-// partOf gives some lines of a file, if it is among those that a model may be shown.
-// They are its first, unless the name is PATH:LINE.
+// partOf returns some lines of a file, if a model may be shown that file. They start at line 1, or at LINE if name is
+// PATH:LINE.
 func (f *Finder) partOf(name string) (_ []check.Related, more bool, _ error) {
 	file, first := name, 1
 	if match := withLine.FindStringSubmatch(name); match != nil {

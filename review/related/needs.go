@@ -11,30 +11,30 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// shortestName leaves out the words that are mostly keywords and locals.
+// shortestName is the minimum length of a name. Shorter words are mostly keywords and local variables.
 const shortestName = 3
 
-// maxNames bounds each list of names, and with it the work for a file that is all new.
+// maxNames limits each list of names, and so limits the work for a large new file.
 const maxNames = 200
 
-// needs is what one changed file makes worth finding.
+// needs lists the names in one changed file that are worth searching for in other files.
 type needs struct {
 	path, family string
 	// touched are the changed lines, as numbered after the change.
 	touched []int
-	// changed names the definitions that hold those lines, and lost the ones that are gone.
+	// changed names the definitions that contain those lines, and lost names the definitions that the change removes.
 	changed, lost []string
-	// redeclared holds those of the changed whose first line is among the touched.
+	// redeclared is true for a changed definition whose first line, usually its signature, was touched.
 	redeclared map[string]bool
 	// vanished are the other words that the file no longer has, such as a field or a key.
 	vanished []string
 	// used are the words of the added lines of code, in order.
 	used []string
-	// words holds every word of the file after the change, in lower case.
+	// words contains every word of the file after the change, in lower case.
 	words map[string]bool
 }
 
-// needsOf gives nil for a file that no grammar reads.
+// needsOf returns the needs of a changed file, or nil if its language is not supported.
 func needsOf(diff *change.Diff) *needs {
 	name := diff.Entry.Path()
 	language := parse.LanguageOf(name)
@@ -84,7 +84,7 @@ func firstNames(names []string) []string {
 	return slices.Clone(names[:min(len(names), maxNames)])
 }
 
-// distinct keeps the first of each.
+// distinct removes repeats, keeping the first occurrence of each name.
 func distinct(names []string) []string {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(names, func(name string) bool {
@@ -95,7 +95,7 @@ func distinct(names []string) []string {
 }
 
 // wordsIn yields each run of letters, digits and underscores that may be a name.
-// It goes by bytes, since it reads the whole project, and takes all that is not ASCII for letters.
+// It works on bytes for speed, since it reads the entire project, and treats every non-ASCII byte as a letter.
 func wordsIn(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start := 0
@@ -120,7 +120,7 @@ var families = map[string]string{
 	"cpp": "c", "typescript": "javascript", "tsx": "javascript", "kotlin": "java", "scala": "java",
 }
 
-// familyOf is "" for a file that no grammar reads.
+// familyOf returns a file's language family, or "" if its language is not supported.
 func familyOf(file string) string {
 	if path.Base(file) == "go.mod" {
 		return "go"

@@ -14,13 +14,13 @@ import (
 
 const (
 	maxPieces = 24
-	// maxUsesInFile keeps one busy file from taking the room of all the others.
+	// maxUsesInFile stops a file with many uses from crowding out the other files.
 	maxUsesInFile = 2
-	// A name that no more files than this hold means the same in all of them, as a rule.
+	// A name that appears in at most rareName files usually means the same thing in all of them.
 	rareName = 8
-	// So does one of this length, in files that are linked.
-	tellingName = 8
-	// In a small project even a keyword is rare, and most are this short.
+	// A name of at least distinctiveLength bytes usually means the same thing in linked files (see linkedTo).
+	distinctiveLength = 8
+	// Words up to longestKeyword bytes may be keywords, which also count as rare in a small project.
 	longestKeyword = 5
 )
 
@@ -28,13 +28,13 @@ const (
 type piece struct {
 	excerpt
 	relation review.Relation
-	// uses is the name that it is shown for using, if any.
+	// uses is the name whose use the excerpt shows, if any.
 	uses string
 }
 
-// To gives the code that bears on a changed file, the most telling first. Some of it may lie in the file
-// itself, for a reader who is shown only a part of that. With coupled, it ends with outlines of the
-// files that share most calls with this one.
+// To returns the code related to a changed file, the most relevant first. Some of it may be in the file itself, for a
+// model that sees only part of the file. If coupled is set, the result ends with outlines of the files that share the
+// most calls with this file.
 func (f *Finder) To(file string, coupled bool) []check.Related {
 	if f == nil || f.needs[file] == nil {
 		return nil
@@ -98,7 +98,7 @@ type picker struct {
 	isLinked  func(other string) bool
 }
 
-// others gives the file's candidates, as far as they were parsed.
+// others returns the changed file's candidates that were parsed.
 func (p picker) others() (sources []*source) {
 	for _, file := range p.finder.candidates[p.needs.path] {
 		if parsed := p.finder.sources[file]; parsed != nil {
@@ -108,13 +108,13 @@ func (p picker) others() (sources []*source) {
 	return sources
 }
 
-// meansTheSame reports whether a name in another file is likely to be the one in the changed file.
-// A short one that many files hold, such as Get, is as likely to be a library's.
+// meansTheSame reports whether a name in another file probably refers to the same thing as in the changed file. A short
+// name that appears in many files, such as Get, could just as well be a library's.
 func (p picker) meansTheSame(name string, other *source) bool {
-	return len(p.finder.scan.holders[name]) <= rareName || len(name) >= tellingName && p.isLinked(other.path)
+	return len(p.finder.scan.filesWith[name]) <= rareName || len(name) >= distinctiveLength && p.isLinked(other.path)
 }
 
-// definitions gives those that the added lines name, and then the others that the changed functions call.
+// definitions returns the definitions that the added lines name, and then the others that the changed functions call.
 func (p picker) definitions() (named, alsoCalled []piece) {
 	resolved := map[string]bool{}
 	for _, relative := range p.relatives {
@@ -126,9 +126,9 @@ func (p picker) definitions() (named, alsoCalled []piece) {
 			switch {
 			case d.name != relative.Name || d.line != relative.Line:
 			case slices.Contains(p.needs.used, d.name):
-				named, resolved[d.name] = append(named, piece{excerpt: in.whole(d), relation: review.Callee}), true
+				named, resolved[d.name] = append(named, piece{excerpt: in.excerptOf(d), relation: review.Callee}), true
 			default:
-				alsoCalled = append(alsoCalled, piece{excerpt: in.whole(d), relation: review.Callee})
+				alsoCalled = append(alsoCalled, piece{excerpt: in.excerptOf(d), relation: review.Callee})
 			}
 		}
 	}
@@ -137,7 +137,7 @@ func (p picker) definitions() (named, alsoCalled []piece) {
 		if resolved[name] || len(definers) != 1 || !slices.Contains(p.others(), definers[0]) {
 			continue
 		}
-		// Code does not use what only its tests define.
+		// Non-test code cannot use a definition from a test file.
 		in := definers[0]
 		if p.meansTheSame(name, in) && (testpath.IsTest(p.needs.path) || !testpath.IsTest(in.path)) {
 			named = append(named, definitionsOf(name, in, review.Definition)...)
@@ -149,13 +149,13 @@ func (p picker) definitions() (named, alsoCalled []piece) {
 func definitionsOf(name string, in *source, relation review.Relation) (pieces []piece) {
 	for _, d := range in.definitions {
 		if d.name == name && len(pieces) < maxUsesInFile {
-			pieces = append(pieces, piece{excerpt: in.whole(d), relation: relation})
+			pieces = append(pieces, piece{excerpt: in.excerptOf(d), relation: relation})
 		}
 	}
 	return pieces
 }
 
-// ownDefinitions gives those of the file itself that the added lines name, and that the change leaves alone.
+// ownDefinitions returns the unchanged definitions in the changed file itself that the added lines name.
 func (p picker) ownDefinitions() (pieces []piece) {
 	own := p.finder.sources[p.needs.path]
 	for _, name := range p.needs.used {
@@ -169,7 +169,7 @@ func (p picker) ownDefinitions() (pieces []piece) {
 	})
 }
 
-// users gives the code that uses what the change alters, with the tests apart.
+// users returns the code that uses the changed definitions, with uses in tests listed separately.
 func (p picker) users() (callers, tests []piece) {
 	for _, other := range p.others() {
 		var found []piece
@@ -192,18 +192,18 @@ func (p picker) users() (callers, tests []piece) {
 	return callers, tests
 }
 
-// calls reports whether the graph has a line's function call one that is changed.
+// calls reports whether the call graph shows that the function around a line calls a changed function.
 func (p picker) calls(other *source, line int) bool {
 	return slices.ContainsFunc(p.relatives, func(r graph.Relative) bool {
 		return r.Relation == graph.Caller && r.Path == other.path && r.Line <= line && line <= r.EndLine
 	})
 }
 
-// leftBehind gives the code that still names what the change has removed or renamed.
+// leftBehind returns the code that still names what the change has removed or renamed.
 func (p picker) leftBehind() (pieces []piece) {
-	// A word that many files hold, or that another defines, was never this file's to remove.
+	// Skip a removed word that is short, common or defined elsewhere: the changed file was probably not its owner.
 	ownWords := slices.DeleteFunc(slices.Clone(p.needs.vanished), func(word string) bool {
-		return len(word) <= longestKeyword || len(p.finder.scan.holders[word]) > rareName || len(p.finder.definers[word]) > 0
+		return len(word) <= longestKeyword || len(p.finder.scan.filesWith[word]) > rareName || len(p.finder.definers[word]) > 0
 	})
 	for _, other := range p.others() {
 		var found []piece
@@ -232,7 +232,7 @@ func withUse(found []piece, in *source, name string, line int, relation review.R
 	return append(found, use)
 }
 
-// namesakeTest gives the test that is named after the file, or nil.
+// namesakeTest returns the test that is named after the file, or nil.
 func (p picker) namesakeTest() *source {
 	for _, other := range p.others() {
 		if testpath.IsTest(other.path) && testedStem(other.path) == strings.ToLower(stemOf(p.needs.path)) {

@@ -22,13 +22,13 @@ type places struct {
 	lines []int
 }
 
-// codeUses leaves out the comments and the imports.
+// codeUses returns the lines that use a name, except comments and imports.
 func (s *source) codeUses(name string) []int {
 	lines := slices.DeleteFunc(s.usesOf(name), func(line int) bool { return notAUse.MatchString(s.lines[line-1]) })
 	return slices.Compact(lines)
 }
 
-// usesInTemplates also reports whether some template was not read.
+// usesInTemplates finds a name's uses in templates. partial is set if any template was not read.
 func (f *Finder) usesInTemplates(ctx context.Context, name, near string) (found []places, partial bool) {
 	read := 0
 	for file := range readAhead(ctx, f.project, nearestFirst(f.templates, []string{near})) {
@@ -41,7 +41,7 @@ func (f *Finder) usesInTemplates(ctx context.Context, name, near string) (found 
 	return found, partial || read < len(f.templates)
 }
 
-// listOf gives a line for each file, such as "app/feed.rb: 12, 40", and whether it had to stop short.
+// listOf returns a line for each file, such as "app/feed.rb: 12, 40", and whether the list was truncated.
 func listOf(uses []places, name string) (list check.Related, isCut bool) {
 	list.Context = review.Context{Relation: review.Requested, Path: ".", Name: "lines of possible uses of " + name}
 	size := 0
@@ -66,8 +66,8 @@ func listOf(uses []places, name string) (list check.Related, isCut bool) {
 func showAll(pieces []piece, uses []places) bool {
 	for _, file := range uses {
 		for _, line := range file.lines {
-			holds := func(p piece) bool { return p.of.path == file.path && p.first <= line && line <= p.last }
-			if !slices.ContainsFunc(pieces, holds) {
+			contains := func(p piece) bool { return p.of.path == file.path && p.first <= line && line <= p.last }
+			if !slices.ContainsFunc(pieces, contains) {
 				return false
 			}
 		}

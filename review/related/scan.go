@@ -15,19 +15,20 @@ import (
 // maxScannedBytes bounds what one search reads. In a larger project, the furthest files are left out.
 const maxScannedBytes = 64 << 20
 
-// A scan says which files hold each of some words.
+// A scan records which files contain each of a set of words.
 type scan struct {
-	// holders lists paths, the nearest first.
-	holders map[string][]string
-	sizes   map[string]int
+	// filesWith maps a word to the files that contain it, the nearest first.
+	filesWith map[string][]string
+	sizes     map[string]int
 	// partial is set if some files were not read.
 	partial bool
 }
 
-// scanFor reads the files in their order.
+// scanFor searches paths, in order, for the words.
 func scanFor(ctx context.Context, source graph.Source, paths, words []string) (*scan, error) {
-	found := &scan{holders: map[string][]string{}, sizes: map[string]int{}}
-	// The word is looked up here, so that no key of holders keeps a file's text in memory.
+	found := &scan{filesWith: map[string][]string{}, sizes: map[string]int{}}
+	// wanted maps each word to itself. Its values become the keys of filesWith, because a key that was a substring of a
+	// file's text would keep the full text in memory.
 	wanted := map[string]string{}
 	for _, word := range words {
 		wanted[word] = word
@@ -41,8 +42,8 @@ func scanFor(ctx context.Context, source graph.Source, paths, words []string) (*
 			if !isWanted {
 				continue
 			}
-			if known := found.holders[word]; len(known) == 0 || known[len(known)-1] != file {
-				found.holders[word] = append(known, file)
+			if known := found.filesWith[word]; len(known) == 0 || known[len(known)-1] != file {
+				found.filesWith[word] = append(known, file)
 			}
 		}
 	}
@@ -55,7 +56,8 @@ type fileText struct {
 	omitted    parse.Omission
 }
 
-// readAhead reads files in order, up to the limit of a scan, while the earlier ones are scanned. The caller takes all.
+// readAhead reads files in order, up to maxScannedBytes, while the caller scans the earlier ones. The caller must drain
+// the channel, or the goroutine leaks.
 func readAhead(ctx context.Context, source graph.Source, paths []string) <-chan fileText {
 	const ahead = 16
 	texts := make(chan fileText, ahead)
@@ -74,7 +76,7 @@ func readAhead(ctx context.Context, source graph.Source, paths []string) <-chan 
 	return texts
 }
 
-// nearestFirst orders paths by how many folders they have in common with any of some others.
+// nearestFirst sorts paths by the depth of the deepest folder that they share with any of others, deepest first.
 func nearestFirst(paths, others []string) []string {
 	depths := map[string]int{}
 	for _, other := range others {
@@ -98,11 +100,12 @@ func (n *needs) sought() []string {
 	return slices.Concat(n.changed, n.lost, n.vanished, n.used, importNames(n.path))
 }
 
-// linkedTo gives a test for the files that lie beside this one, or may import it, or be imported by it.
+// linkedTo returns a function that reports whether another file is linked to the changed file: it is in the same
+// folder, or either file may import the other.
 func (s *scan) linkedTo(n *needs) func(other string) bool {
 	importers := map[string]bool{}
 	for _, name := range importNames(n.path) {
-		for _, file := range s.holders[name] {
+		for _, file := range s.filesWith[name] {
 			importers[file] = true
 		}
 	}
@@ -112,8 +115,8 @@ func (s *scan) linkedTo(n *needs) func(other string) bool {
 	}
 }
 
-// candidates orders the files that may bear on a changed one, the likeliest first.
-// A word counts for less the more files hold it.
+// candidates ranks the files that may be related to a changed file, the most likely first. The more files contain a
+// word, the less it counts.
 func (s *scan) candidates(n *needs) []string {
 	const (
 		// A file that uses what the change defines is worth more than one that uses the same things as the change.
@@ -123,8 +126,8 @@ func (s *scan) candidates(n *needs) []string {
 	scores := map[string]float64{}
 	add := func(words []string, weight float64) {
 		for _, word := range words {
-			for _, file := range s.holders[word] {
-				scores[file] += weight / float64(len(s.holders[word]))
+			for _, file := range s.filesWith[word] {
+				scores[file] += weight / float64(len(s.filesWith[word]))
 			}
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// A definition is shown up to maxDefinitionLines. Around a use, a function is shown whole up to maxUserLines.
+	// Up to maxDefinitionLines of a definition are shown. A function that contains a use is shown in full up to maxUserLines.
 	maxDefinitionLines = 50
 	maxUserLines       = 25
 	linesAroundUse     = 5
@@ -22,7 +22,7 @@ const (
 // A definition is a symbol, or a constant or variable outside any function.
 type definition struct {
 	name, fullName string
-	// commentLine is where the comment above it starts, or else line.
+	// commentLine is where the comment above the definition starts. It equals line if there is no comment.
 	commentLine, line, endLine int
 	isFunction                 bool
 }
@@ -32,14 +32,14 @@ type source struct {
 	path        string
 	lines       []string
 	definitions []definition
-	// names holds theirs, and holder has for each line the place among them, from 1, of the one around it.
-	names  map[string]bool
-	holder []int
-	// linesWith gives the lines that hold each of the words whose uses are sought.
+	// names is the set of defined names. enclosing maps each line to 1 + the index of its enclosing definition, or 0 if none.
+	names     map[string]bool
+	enclosing []int
+	// linesWith returns the lines that contain each sought word.
 	linesWith func() map[string][]int
 }
 
-// usedAs is the name by which other code uses the definition. That of a constructor is its class's.
+// usedAs returns the name by which other code uses the definition. For a constructor, that is the class's name.
 func (d definition) usedAs() string {
 	if owner, name, isMethod := strings.Cut(d.fullName, "."); isMethod && (name == "__init__" || name == "constructor") {
 		return owner
@@ -48,9 +48,10 @@ func (d definition) usedAs() string {
 }
 
 var (
-	// assignment finds the constants that no outline has. It need not be exact, since it only picks what to show.
+	// assignment finds constants and variables, which the parser does not list. It need not be exact, since it only
+	// picks what to show.
 	assignment = regexp.MustCompile(`^\s*(?:#\s*define\s+(\w+)|(?:[\w<>\[\]]+\s+)*?(\w+)\s*(?::[^=]+)?=[^=>])`)
-	// notAUse matches a line that only speaks of a name, or brings it in.
+	// notAUse matches a comment or an import, which mention a name without using it.
 	notAUse = regexp.MustCompile(`^\s*(//|/\*|\* |#(\s|$)|import\b|from\b|use\b)`)
 )
 
@@ -80,21 +81,21 @@ func newSource(path string, lines []string, symbols []parse.Symbol, sought map[s
 			s.definitions = append(s.definitions, definition{name, name, s.commentAbove(i + 1), i + 1, i + 1, false})
 		}
 	}
-	s.names, s.holder = map[string]bool{}, make([]int, len(lines)+1)
+	s.names, s.enclosing = map[string]bool{}, make([]int, len(lines)+1)
 	for i, d := range s.definitions {
 		s.names[d.name] = true
 		if outer, found := s.definitionAt(d.line); found && outer.isFunction {
 			continue
 		}
 		for line := d.line; line <= d.endLine; line++ {
-			s.holder[line] = i + 1
+			s.enclosing[line] = i + 1
 		}
 	}
 	s.linesWith = sync.OnceValue(func() map[string][]int { return s.indexWords(sought) })
 	return s
 }
 
-// indexWords leaves out the other words, which would take more memory than the file itself.
+// indexWords maps each sought word to its lines. Indexing every word would take more memory than the file itself.
 func (s *source) indexWords(sought map[string]bool) map[string][]int {
 	linesWith := map[string][]int{}
 	for i, text := range s.lines {
@@ -107,7 +108,8 @@ func (s *source) indexWords(sought map[string]bool) map[string][]int {
 	return linesWith
 }
 
-// assignedIn passes over an indented name in lower case, which is mostly a local of a function with no name.
+// assignedIn returns the name that a line assigns to, or "". It skips an indented lower-case name, which is usually a
+// local variable of an anonymous function.
 func assignedIn(text string) string {
 	if len(text) > maxLineBytes || !strings.ContainsAny(text, "=#") || strings.Contains(text, "require(") {
 		return ""
@@ -133,15 +135,15 @@ func (s *source) commentAbove(line int) int {
 
 func (s *source) defines(name string) bool { return s.names[name] }
 
-// definitionAt gives the outermost function that holds a line, or else the innermost other definition.
+// definitionAt returns the outermost function that contains a line, or else the innermost other definition.
 func (s *source) definitionAt(line int) (around definition, found bool) {
-	if s.holder[line] == 0 {
+	if s.enclosing[line] == 0 {
 		return definition{}, false
 	}
-	return s.definitions[s.holder[line]-1], true
+	return s.definitions[s.enclosing[line]-1], true
 }
 
-// usesOf lists the lines that hold a sought name, other than those that define it.
+// usesOf lists the lines that contain a sought name, other than those that define it.
 func (s *source) usesOf(name string) []int {
 	return slices.DeleteFunc(slices.Clone(s.linesWith()[name]), func(line int) bool {
 		d, _ := s.definitionAt(line)
@@ -152,7 +154,8 @@ func (s *source) usesOf(name string) []int {
 // An excerpt is the lines of a source that one piece shows.
 type excerpt struct {
 	of *source
-	// name is that of the definition in which they lie, and heading its first line if that is not among them.
+	// name is the enclosing definition's name. heading is that definition's first line if the excerpt starts below it,
+	// or else 0.
 	name        string
 	heading     int
 	first, last int
@@ -160,14 +163,14 @@ type excerpt struct {
 	continues bool
 }
 
-func (s *source) whole(d definition) excerpt {
-	// The end of a long comment is mostly its parameters, which matter most to a caller.
+func (s *source) excerptOf(d definition) excerpt {
+	// Keep the end of a long comment: it usually describes the parameters, which matter most to a caller.
 	first := max(d.commentLine, d.line-maxDefinitionLines/2)
 	last := min(d.endLine, d.line+maxDefinitionLines-1)
 	return excerpt{of: s, name: d.fullName, first: first, last: last, continues: last < d.endLine}
 }
 
-// around gives the function in which a line lies or, of a long one, the lines nearby.
+// around returns the function that contains a line. For a long function, or outside any, it returns the nearby lines.
 func (s *source) around(line int) excerpt {
 	near := excerpt{of: s, first: max(line-linesAroundUse, 1), last: min(line+linesAroundUse, len(s.lines))}
 	d, found := s.definitionAt(line)
@@ -202,7 +205,7 @@ func (e excerpt) cutFrom(masked []string) []string {
 	return clipped(lines)
 }
 
-// outlineFrom gives the first line of each function.
+// outlineFrom returns the first line of each function.
 func (s *source) outlineFrom(masked []string) []string {
 	var lines []string
 	for _, d := range s.definitions {

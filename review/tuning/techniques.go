@@ -5,14 +5,14 @@ import (
 	"strings"
 )
 
-// Technique is a way of getting more from a model, at some cost.
+// Technique is a way to improve a model's review, at the cost of more tokens or requests.
 type Technique string
 
 // The techniques.
 const (
 	// Analysis has the model reason briefly, and decide whether anything is wrong, before it lists findings.
 	Analysis Technique = "analysis"
-	// Verify has it look again at each finding that blocks.
+	// Verify has the model check each blocking finding again.
 	Verify Technique = "verify"
 )
 
@@ -22,7 +22,7 @@ type Techniques []Technique
 // DefaultTechniques are those that cost no further request.
 func DefaultTechniques() Techniques { return Techniques{Analysis} }
 
-// ParseTechniques reads names, or "none", and gives back those that it does not know.
+// ParseTechniques reads a list of names, or "none". It also returns the names that it does not recognise.
 func ParseTechniques(names []string) (_ Techniques, unknown []string) {
 	all, chosen := Techniques{Analysis, Verify}, Techniques{}
 	for _, name := range names {
@@ -35,7 +35,7 @@ func ParseTechniques(names []string) (_ Techniques, unknown []string) {
 	return slices.DeleteFunc(all, func(t Technique) bool { return !chosen.Has(t) }), unknown
 }
 
-// Has reports whether the set holds a technique.
+// Has reports whether the set contains a technique.
 func (t Techniques) Has(technique Technique) bool { return slices.Contains(t, technique) }
 
 func (t Techniques) String() string {

@@ -24,7 +24,7 @@ type Query struct {
 	Name string           `json:"name" jsonschema:"maxLength=200"`
 }
 
-// LookUp makes the first few of a model's look-ups, and gives what it is told of them.
+// LookUp runs up to maxQueries of a model's look-ups. It returns the text to send to the model, and a record of each look-up.
 func LookUp(ctx context.Context, find check.LookUp, queries []Query) (told string, records []review.LookUp) {
 	for _, asked := range queries[:min(len(queries), maxQueries)] {
 		text, record := answer(ctx, find, asked)

@@ -1,6 +1,6 @@
-// Package duplicates is the checker that finds functions which a change copies from elsewhere in the project.
-// The comparison is that of graph/duplicates; [Branch] tells it what the change did, and [Checker] turns
-// its new copies into claims.
+// Package duplicates is the checker that finds functions which a change copies from elsewhere in the project. Package
+// graph/duplicates does the comparison. [Branch] describes the change to it, and [Checker] turns the new copies into
+// claims.
 package duplicates
 
 import (
@@ -26,16 +26,16 @@ func judges(entry change.Entry, _ []string) []check.Ability {
 	return []check.Ability{{Category: change.Code, Severity: review.Minor, Only: "copied code"}}
 }
 
-func findCopies(ctx context.Context, whole *check.Change) (check.Result, error) {
+func findCopies(ctx context.Context, fullChange *check.Change) (check.Result, error) {
 	// Where files are reviewed in full there is no base, and so no copy is new.
-	if whole.Scope.Base == "" {
+	if fullChange.Scope.Base == "" {
 		return check.NotApplicable(), nil
 	}
-	index, err := whole.Index(ctx, graph.Shapes)
+	index, err := fullChange.Index(ctx, graph.Shapes)
 	if err != nil {
 		return check.Result{}, err
 	}
-	search := duplicates.Search{Index: index, Threshold: duplicates.DefaultThreshold, Branch: Branch(whole)}
+	search := duplicates.Search{Index: index, Threshold: duplicates.DefaultThreshold, Branch: Branch(fullChange)}
 	report, err := search.Report(ctx)
 	if err != nil {
 		return check.Result{}, err
@@ -60,19 +60,19 @@ func claimOn(added, original duplicates.Function) check.Claim {
 }
 
 // Branch describes a change for the search for duplicates: the lines that it touches, and the code as it was.
-func Branch(whole *check.Change) *duplicates.Branch {
-	branch := &duplicates.Branch{Base: whole.Scope.BaseRef, Touched: map[string][]int{}}
-	for _, item := range whole.Items {
+func Branch(fullChange *check.Change) *duplicates.Branch {
+	branch := &duplicates.Branch{Base: fullChange.Scope.BaseRef, Touched: map[string][]int{}}
+	for _, item := range fullChange.Items {
 		path := item.Path()
 		if parse.LanguageIn(path) == nil || item.Skip != "" {
 			continue
 		}
-		before, _, isRead := whole.Diffs.Texts(item.Entry)
+		before, _, isRead := fullChange.Diffs.Texts(item.Entry)
 		if !isRead {
 			continue // the index lists the file as left out
 		}
 		branch.Touched[path] = nil
-		if diff, _, _ := whole.Diffs.Of(item.Entry); diff != nil {
+		if diff, _, _ := fullChange.Diffs.Of(item.Entry); diff != nil {
 			branch.Touched[path] = diff.Touched()
 		}
 		if item.Old.Exists() {

@@ -1,9 +1,8 @@
-// Package build works out the steps that build and test a project, and runs none of them.
+// Package build works out the steps that build and test a project. It does not run them.
 //
 // [Parse] reads a [Request]. [Request.Steps] picks a toolchain (toolchains.go) by the files in the root, and
-// [Request.TestSteps] gives that toolchain's tests (tests.go).
-// Configuring is slow, so the caller keeps the [Request.Stamp] of the last configuration, and that step is
-// left out while it holds.
+// [Request.TestSteps] returns that toolchain's tests (tests.go). Configuring is slow, so the caller stores the
+// [Request.Stamp] of the last configuration, and the configure step is skipped while the stamp is unchanged.
 package build
 
 import (
@@ -47,7 +46,7 @@ type Request struct {
 	Workers int
 	// Configured says that the last configuration had the same Stamp.
 	Configured bool
-	// Files are the project's, among which tests are looked for.
+	// Files lists the project's files, which are searched for tests.
 	Files []string
 	// Command and TestCommand, when set, are shell lines that replace the toolchain's steps.
 	Command, TestCommand string
@@ -57,7 +56,7 @@ type Request struct {
 type Step struct {
 	Dir  string
 	Args []string
-	// Configures marks the step after which the Stamp is to be kept.
+	// Configures marks the configure step. The caller stores the Stamp after it succeeds.
 	Configures bool
 }
 
@@ -103,12 +102,12 @@ var (
 type toolchain struct {
 	markers      []string
 	steps, tests func(Request) []Step
-	// noTargets is set where a target means nothing.
+	// noTargets is set if the toolchain cannot build a named target.
 	noTargets bool
 }
 
-// The first toolchain with a marker in the root builds the project. Many projects have a package.json only for
-// their tools, so that comes last.
+// The first toolchain with a marker file in the root builds the project. Many projects have a package.json only for
+// their tools, so Node comes last.
 var toolchains = []toolchain{
 	{markers: []string{"Cargo.toml"}, steps: Request.cargo, tests: Request.cargoTests},
 	{markers: []string{"CMakeLists.txt"}, steps: Request.cmake, tests: Request.cmakeTests},
@@ -121,7 +120,7 @@ var toolchains = []toolchain{
 	{markers: []string{"package.json"}, steps: Request.node, tests: Request.nodeTests},
 }
 
-// Steps gives the build's steps in order.
+// Steps returns the build's steps in order.
 func (r Request) Steps() ([]Step, error) {
 	at := slices.IndexFunc(toolchains, func(known toolchain) bool { return r.has(known.markers...) })
 	switch {
@@ -137,7 +136,7 @@ func (r Request) Steps() ([]Step, error) {
 	return toolchains[at].steps(r), nil
 }
 
-// TestSteps gives the steps that test a project once it is built: those of the first toolchain that finds any tests.
+// TestSteps returns the steps that test a project once it is built: those of the first toolchain that finds any tests.
 func (r Request) TestSteps() ([]Step, error) {
 	if r.TestCommand != "" {
 		return []Step{run(shell.Line(r.TestCommand)...)}, nil
@@ -150,19 +149,19 @@ func (r Request) TestSteps() ([]Step, error) {
 			return steps, nil
 		}
 	}
-	// A folder of Python needs no project file to have tests.
+	// Python tests can exist without a project file such as pyproject.toml.
 	if steps := r.pythonTests(); len(steps) > 0 {
 		return steps, nil
 	}
 	return nil, ErrNoTests
 }
 
-// has reports whether the root holds any of the files.
+// has reports whether any of the named files exists under the root.
 func (r Request) has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return r.modified(name) != 0 })
 }
 
-// modified gives the time at which a file was written, or 0 if there is none.
+// modified returns a file's modification time in nanoseconds, or 0 if the file does not exist.
 func (r Request) modified(name string) int64 {
 	info, err := os.Stat(filepath.Join(r.Root, name))
 	if err != nil {
@@ -176,10 +175,10 @@ var (
 	makeRule    = regexp.MustCompile(`(?m)^([A-Za-z0-9][\w.-]*)\s*:(?:[^=]|$)`)
 )
 
-// namesIn gives what a pattern captures in some files of the root.
+// namesIn returns the first capture of each match of pattern in the given files under the root.
 func (r Request) namesIn(pattern *regexp.Regexp, files ...string) (names []string) {
 	for _, file := range files {
-		text, _ := os.ReadFile(filepath.Join(r.Root, file)) // one that is missing names none
+		text, _ := os.ReadFile(filepath.Join(r.Root, file)) // a missing file has no matches
 		for _, match := range pattern.FindAllSubmatch(text, -1) {
 			names = append(names, string(match[1]))
 		}
@@ -187,7 +186,7 @@ func (r Request) namesIn(pattern *regexp.Regexp, files ...string) (names []strin
 	return names
 }
 
-// Words lists the profiles, and such targets as are easily found.
+// Words lists the profiles and any targets that are cheap to find, for completion.
 func Words(root string) []string {
 	project := Request{Root: root}
 	words := slices.Concat([]string{string(Debug), string(Release)},

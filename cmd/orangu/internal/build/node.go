@@ -26,11 +26,11 @@ func (r Request) manifest() (manifest, error) {
 }
 
 func (r Request) scripts() map[string]string {
-	parsed, _ := r.manifest() // the build reports one that is broken
+	parsed, _ := r.manifest() // the build reports a broken package.json
 	return parsed.Scripts
 }
 
-// packageManager goes by the lock file.
+// packageManager chooses the package manager by its lock file.
 func (r Request) packageManager() string {
 	switch {
 	case r.has("pnpm-lock.yaml"):
@@ -43,12 +43,13 @@ func (r Request) packageManager() string {
 	return "npm"
 }
 
-// node installs the packages if none are there, and runs the script that the target names, or else any "build".
+// node installs the packages if node_modules is missing. It then runs the target's script, or else the "build" script
+// if there is one.
 func (r Request) node() []Step {
 	manager := r.packageManager()
 	parsed, err := r.manifest()
 	if err != nil {
-		return []Step{run(manager, "run", "build")} // which says what is wrong with the file
+		return []Step{run(manager, "run", "build")} // the package manager reports what is wrong with package.json
 	}
 	var steps []Step
 	needsPackages := len(parsed.Dependencies)+len(parsed.DevDependencies) > 0

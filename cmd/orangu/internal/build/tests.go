@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// Cargo and Maven run their tests in a build too. They are run again all the same, since a user's
-// build_command may have taken that build's place.
+// The build steps for Cargo and Maven already run the tests. They are run again here, since the user's build_command
+// may have replaced those steps.
 
 func (r Request) cargoTests() []Step {
 	args := []string{"cargo", "test"}
@@ -60,14 +60,15 @@ func (r Request) pythonTests() []Step {
 	for _, file := range r.Files {
 		if pythonTest.MatchString(path.Base(file)) {
 			folders = append(folders, path.Dir(file))
-			text, _ := os.ReadFile(filepath.Join(r.Root, file)) // the runner reports one that cannot be read
+			text, _ := os.ReadFile(filepath.Join(r.Root, file)) // the test runner reports an unreadable file
 			needsPytest = needsPytest || !bytes.Contains(text, []byte("TestCase"))
 		}
 	}
 	if len(folders) == 0 {
 		return nil
 	}
-	// Through the interpreter, the project's own folder is on the path of imports. With -I, this probe's is not.
+	// "python3 -m pytest" puts the project's folder on the import path. The probe uses -I, so that it cannot import a
+	// pytest.py from the project.
 	byInterpreter := []Step{run("python3", "-m", "pytest")}
 	if exec.Command("python3", "-I", "-c", "import pytest").Run() == nil {
 		return byInterpreter
@@ -76,9 +77,10 @@ func (r Request) pythonTests() []Step {
 		return []Step{run("pytest")}
 	}
 	if needsPytest {
-		return byInterpreter // which says that it is missing, where unittest would pass with no test run
+		return byInterpreter // fails because pytest is missing, whereas unittest would pass without running a test
 	}
-	// From the top, unittest would pass by a folder that is no package, and succeed with no test run.
+	// Run unittest in each folder. From the root it would skip folders that are not packages, and pass without running
+	// a test.
 	var steps []Step
 	slices.Sort(folders)
 	for _, folder := range slices.Compact(folders) {
@@ -92,7 +94,7 @@ func (r Request) pythonTests() []Step {
 }
 
 func (r Request) nodeTests() []Step {
-	// This is in the script that `npm init` writes, which only fails.
+	// `npm init` writes a test script that prints this text and fails.
 	const placeholder = "no test specified"
 	if script := r.scripts()["test"]; script == "" || strings.Contains(script, placeholder) {
 		return nil

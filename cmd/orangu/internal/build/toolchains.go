@@ -16,7 +16,7 @@ func (r Request) withJobs(flag string, args ...string) []string {
 	return append(args, flag, strconv.Itoa(r.Workers))
 }
 
-// withTarget adds the target, if there is one, after the toolchain's flag for it, if it has one.
+// withTarget appends the optional flag and the target to args, if a target was named.
 func (r Request) withTarget(args []string, flag ...string) []string {
 	if r.Target == "" {
 		return args
@@ -42,7 +42,7 @@ func (r Request) distclean() []Step {
 	return []Step{run("make", "distclean")}
 }
 
-// isConfigured reports whether the last configuration still holds, and its output is still there.
+// isConfigured reports whether the last configuration is still valid, and its output file still exists.
 func (r Request) isConfigured(output string) bool { return r.Configured && r.has(output) }
 
 func configure(args ...string) Step { return Step{Args: args, Configures: true} }
@@ -124,7 +124,7 @@ func (r Request) frontend() []Step {
 	}
 	npm := func(args ...string) Step { return Step{Dir: dir, Args: append([]string{"npm"}, args...)} }
 	var steps []Step
-	// npm writes the hidden lock file when it installs, so an older one means that the packages are stale.
+	// npm writes node_modules/.package-lock.json when it installs. If package-lock.json is newer, the packages are stale.
 	if r.modified(dir+"/node_modules/.package-lock.json") <= r.modified(dir+"/package-lock.json") {
 		steps = append(steps, npm("ci"))
 	}

@@ -57,7 +57,7 @@ Exit codes: 0 passed, 1 failed, 2 could not run, 3 incomplete.`,
 }
 
 func (a *app) autoReview(ctx context.Context, options autoReviewOptions) error {
-	// Opening is quick, and finishing it lets an early interrupt yield a report too.
+	// Opening is quick and ignores cancellation, so that even an early interrupt produces a report.
 	p, err := a.open(context.WithoutCancel(ctx))
 	if err != nil {
 		return err

@@ -19,7 +19,7 @@ type changeOptions struct {
 	selection git.Selection
 	// request is the number of a pull or merge request, or 0.
 	request int
-	// args are paths, of which the first may be a range of commits.
+	// args are paths, except that the first may be a range of commits.
 	args []string
 }
 
@@ -39,15 +39,16 @@ func (o *changeOptions) addFlags(cmd *cobra.Command) {
 	}
 }
 
-// commitRange has two dots after what can end a revision. Neither "../a", "a/../b" nor "[...slug].js" has.
+// commitRange matches two dots after a character that can end a revision. It does not match paths such as "../a",
+// "a/../b" or "[...slug].js".
 var commitRange = regexp.MustCompile(`[^./\[]\.\.`)
 
-// resolve gives what to review. For a request it fetches the commits, and also gives what the forge says of it.
+// resolve returns what to review. With --pr, it fetches the commits and also returns the pull request's details.
 func (o changeOptions) resolve(ctx context.Context, p *project.Project) (git.Selection, forge.Proposal, error) {
 	selection := o.selection
 	selection.Paths = o.args
 	if len(o.args) > 0 && commitRange.MatchString(o.args[0]) {
-		// A file may have such a name too.
+		// An existing file whose name looks like a range is treated as a path.
 		if _, err := os.Lstat(p.Settings().Abs(o.args[0])); err != nil {
 			selection.Range, selection.Paths = o.args[0], o.args[1:]
 		}

@@ -137,7 +137,7 @@ On Gitea, set the step's output "head", so that the job goes on to orangu ci.`,
 	}
 }
 
-// deliver shows and publishes a step's report, and gives its exit code.
+// deliver shows and publishes a step's report, and returns its exit code.
 func (a *app) deliver(ctx context.Context, step *ci.Step, report *review.Report, to delivery) error {
 	look := lookOf(a.out)
 	look.Pipeline = true
@@ -148,7 +148,8 @@ func (a *app) deliver(ctx context.Context, step *ci.Step, report *review.Report,
 	if report.IsOutage() {
 		code = exitOutage
 	}
-	// The runner reads both streams, and a document on standard output must stay whole.
+	// The runner reads workflow commands from both streams. They go to standard error when standard output carries JSON
+	// or Markdown, which they would corrupt.
 	commands := a.log.w
 	if to.format == export.FormatText {
 		commands = a.out

@@ -34,7 +34,7 @@ func programVersion() string {
 	if version != "" {
 		return version
 	}
-	// "go install" leaves the module's version, and a plain build "(devel)".
+	// "go install" records the module's version, whereas a plain build records "(devel)".
 	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
 		return info.Main.Version
 	}
@@ -54,10 +54,10 @@ const (
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
-// Shown makes it a session.Verdict.
+// Shown implements session.Verdict.
 func (exitCode) Shown() {}
 
-// orNil gives the code as a command returns it.
+// orNil returns the code as an error, or nil for success.
 func (c exitCode) orNil() error {
 	if c == exitPassed {
 		return nil
@@ -76,11 +76,11 @@ func verdictOf(report *review.Report) exitCode {
 	}
 }
 
-// Main runs the program and gives its exit code.
+// Main runs the program and returns its exit code.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	// The first signal lets the command write its report. A second one ends it.
+	// The first signal lets the command write its report. A second signal kills the process.
 	context.AfterFunc(ctx, stop)
 	app := &app{in: os.Stdin, out: os.Stdout, log: newLog(os.Stderr)}
 	if _, isTerminal := terminalOf(os.Stdout); !isTerminal {
@@ -89,8 +89,8 @@ func Main() int {
 	return app.execute(ctx, os.Args[1:])
 }
 
-// result is standard output where that is a file or a pipe. It keeps the first error,
-// so that no command succeeds with a result that was lost.
+// result wraps standard output when it is a file or a pipe. It records the first write error, so that a command whose
+// output was lost does not exit with success.
 type result struct {
 	file *os.File
 	lost atomic.Pointer[error]
@@ -110,15 +110,15 @@ type app struct {
 	out     io.Writer
 	log     *log
 	options project.Options
-	// dir is the folder that the command is about. It is empty for the current one.
+	// dir is the folder that the command works in, or empty for the current folder.
 	dir string
-	// theme, when set, replaces the configured one.
+	// theme, when set, overrides the configured theme.
 	theme string
 	// session is set for a command that the prompt runs.
 	session *session.Session
 }
 
-// execute runs a command line, reports its error if that is not yet shown, and gives the exit code.
+// execute runs a command line, reports its error if that is not yet shown, and returns the exit code.
 func (a *app) execute(ctx context.Context, args []string) int {
 	err := a.run(ctx, args)
 	if out, ok := a.out.(*result); ok && err == nil && out.lost.Load() != nil {
@@ -163,7 +163,7 @@ func terminalOf(stream any) (fd int, ok bool) {
 	return int(file.Fd()), term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-// colourOf says whether styles are welcome on a stream. A session's output knows that for itself.
+// colourOf reports whether to use colour on a stream. A session's output has a Colour method that decides.
 func colourOf(w io.Writer) tty.Colour {
 	if output, ok := w.(interface{ Colour() tty.Colour }); ok {
 		return output.Colour()

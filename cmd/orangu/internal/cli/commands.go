@@ -14,7 +14,8 @@ import (
 type command struct {
 	make      func(*app) *cobra.Command
 	shellOnly bool
-	// forms is as in session.Command, and args turns the prompt's plain words into flags.
+	// forms matches plain phrases that also run the command, as in session.Command. args turns words typed at the
+	// prompt into flags.
 	forms string
 	args  func(words []string, attended bool) []string
 	// needsModel refuses the slash command after /disconnect.
@@ -54,7 +55,8 @@ func commands() []command {
 	}
 }
 
-// autoReviewWords turns "all immediate" into flags. A person gets the screen, and a scheduled job the text.
+// autoReviewWords turns the words "all", "immediate" and "deep" into flags. It adds --tui if a person is present, so a
+// scheduled job gets plain text.
 func autoReviewWords(words []string, attended bool) []string {
 	for i, word := range words {
 		if word == "all" || word == "immediate" || word == "deep" {
@@ -67,7 +69,8 @@ func autoReviewWords(words []string, attended bool) []string {
 	return words
 }
 
-// exportWords names the target as the subcommand does, however it was spelled. With none, it is the console.
+// exportWords normalises the target to the subcommand's spelling, such as "auto review" to "auto-review". The default
+// target is the console.
 func exportWords(words []string, _ bool) []string {
 	switch {
 	case len(words) == 0 || strings.HasPrefix(words[0], "-"):
@@ -78,7 +81,7 @@ func exportWords(words []string, _ bool) []string {
 	return append([]string{strings.ReplaceAll(strings.ToLower(words[0]), "_", "-")}, words[1:]...)
 }
 
-// slashCommands is the prompt's table: the subcommands, then its own.
+// slashCommands returns the prompt's commands: first the subcommands, then those that only the prompt has.
 func (a *app) slashCommands() (slash []session.Command) {
 	for _, row := range commands() {
 		if row.shellOnly {
@@ -118,7 +121,7 @@ func (a *app) slash(ctx context.Context, s *session.Session, row command, name s
 	inner := a.within(s)
 	inner.out = out
 	run := func() error { return inner.run(ctx, append([]string{name}, words...)) }
-	// These draw a screen of their own, so the prompt has to give up the terminal.
+	// These commands draw their own screen, so the prompt has to release the terminal.
 	if name == "review" || slices.Contains(words, "--tui") {
 		inner.in = a.in
 		return s.Suspend(run)
@@ -126,7 +129,7 @@ func (a *app) slash(ctx context.Context, s *session.Session, row command, name s
 	return run()
 }
 
-// within gives an app for a command that a session runs.
+// within returns an app for a command that a session runs.
 func (a *app) within(s *session.Session) *app {
 	return &app{log: a.log, options: s.Settings, dir: s.Project.Settings().Dir, theme: s.Theme(), session: s}
 }

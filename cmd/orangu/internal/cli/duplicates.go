@@ -82,7 +82,7 @@ func (a *app) duplicates(ctx context.Context, args []string, options duplicatesO
 	_, omitted := search.Index.Coverage()
 	a.noteOmissions(p, omitted)
 	if options.pairs {
-		// The groups are needed beside the pairs only to tell whether a copy is new.
+		// With --pairs, the report of groups is needed only for --fail-on-new.
 		err := a.listPairs(ctx, search, options.format)
 		if err != nil || !options.compare.Gate {
 			return err

@@ -17,7 +17,8 @@ import (
 
 const (
 	defaultMutants = 40
-	// A calibration learns from the few defects that the model mends, and sets its threshold by the rare false alarm.
+	// Calibration needs more cases: it learns from the few defects that the model fixes, and sets its threshold from
+	// false alarms, which are rare.
 	defaultMutantsToCalibrate = 200
 )
 
@@ -96,7 +97,7 @@ func (a *app) eval(ctx context.Context, options evalOptions) error {
 	return evaluation.WriteText(a.out)
 }
 
-// gatherCases gives the cases, and a name for where they come from.
+// gatherCases returns the cases, and a name for where they come from.
 func (o evalOptions) gatherCases(ctx context.Context, p *project.Project) (string, []eval.Case, error) {
 	categories := o.measure.Categories
 	if o.mutate {

@@ -38,7 +38,7 @@ type exportJob struct {
 	format  export.Format
 }
 
-// exported is a target's content: its pages with their file's name, and how it writes any format but the PDF.
+// exported is the content of an export target. name and pages make the PDF, and write produces every other format.
 type exported struct {
 	name  string
 	pages func() *document.Document
@@ -111,7 +111,7 @@ func (a *app) export(ctx context.Context, gather gatherer, job exportJob, path s
 	return a.writeResult(p, path, func(w io.Writer) error { return printer.Print(w, content.pages()) })
 }
 
-// asPages is for a target whose Markdown is that of its pages.
+// asPages builds the content for a target whose Markdown is rendered from the same pages as its PDF.
 func asPages[T any](job exportJob, name string, data T, pages func() *document.Document) exported {
 	write := func(w io.Writer) error {
 		if job.format == export.FormatJSON {
@@ -250,11 +250,11 @@ func (a *app) gatherConsole(_ context.Context, job exportJob) (exported, error) 
 }
 
 func (a *app) consoleText(p *project.Project) ([]byte, error) {
-	// A pipe that brings nothing must not export a conversation in its place.
+	// If input is piped, export it even when it is empty. Falling back to the transcript could expose a conversation.
 	if isPipeOrFile(a.in) {
 		return io.ReadAll(io.LimitReader(a.in, maxConsoleBytes+1))
 	}
-	text, _ := os.ReadFile(session.TranscriptPath(p)) // with none, the page says that there is no text
+	text, _ := os.ReadFile(session.TranscriptPath(p)) // without a transcript, the page says that there is no text
 	return text, nil
 }
 

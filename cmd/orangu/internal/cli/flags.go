@@ -15,12 +15,12 @@ import (
 )
 
 var (
-	// shownFormats are those in which a command that reviews shows its report.
+	// shownFormats are the formats in which a reviewing command can print its report.
 	shownFormats = []export.Format{export.FormatText, export.FormatMarkdown, export.FormatJSON}
 	textOrJSON   = []export.Format{export.FormatText, export.FormatJSON}
 )
 
-// parsedInto gives the function of a flag whose value has to be parsed.
+// parsedInto returns a flag handler that parses the value and stores it in into.
 func parsedInto[T any](into *T, parse func(string) (T, error)) func(string) error {
 	return func(text string) error {
 		value, err := parse(text)
@@ -38,7 +38,7 @@ func appendedTo[T any](list *[]T, parse func(string) (T, error)) func(string) er
 	}
 }
 
-// addFormatFlags gives a command --format and --json. The first choice is the default.
+// addFormatFlags adds --format and --json to a command. The first choice is the default.
 func addFormatFlags(cmd *cobra.Command, into *export.Format, choices ...export.Format) {
 	*into = choices[0]
 	names := make([]string, len(choices))
@@ -71,7 +71,7 @@ func addCountFlag(cmd *cobra.Command, into *int, name string, least, most int, u
 	}))
 }
 
-// addCategoryFlag takes names one at a time, or with commas between them.
+// addCategoryFlag adds --category, which can be repeated or take a comma-separated list.
 func addCategoryFlag(cmd *cobra.Command, categories *[]change.Category) {
 	cmd.Flags().Func("category", "check only under `NAME`; may be repeated", func(names string) (err error) {
 		*categories, err = change.AppendCategories(*categories, names)
@@ -79,7 +79,8 @@ func addCategoryFlag(cmd *cobra.Command, categories *[]change.Category) {
 	})
 }
 
-// addBaseFlag refuses an empty value, which a script's unset variable would give, and which means the default.
+// addBaseFlag adds --base. It rejects an empty value, so that an unset variable in a script does not silently select
+// the default base.
 func addBaseFlag(cmd *cobra.Command, base *string) {
 	const usage = "compare with `REF`, and take policy from it (default: the default branch)"
 	cmd.Flags().Func("base", usage, func(value string) error {
@@ -103,7 +104,8 @@ func addSARIFFlag(cmd *cobra.Command, files *[]string) {
 	cmd.Flags().StringArrayVar(files, "sarif", nil, usage)
 }
 
-// addSandboxFlag leaves the choice nil unless the flag is given, so that --run=false can overrule the user's file.
+// addSandboxFlag adds --run. *choice stays nil unless the flag is given, so that --run=false can override the user's
+// orangu.conf.
 func addSandboxFlag(cmd *cobra.Command, choice **bool) {
 	cmd.Flags().BoolFunc("run", "run the tests that the change can affect, in a sandbox", func(value string) error {
 		isOn, err := strconv.ParseBool(value)

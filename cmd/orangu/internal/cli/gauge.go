@@ -11,18 +11,18 @@ import (
 	"github.com/orangu/orangu/internal/safe"
 )
 
-// gauge shows a long step: a bar on a terminal, and elsewhere a line now and then.
+// gauge shows the progress of a long step: a bar on a terminal, and an occasional line elsewhere.
 type gauge struct {
 	log    *log
 	amount func(int64) string
 
 	step           string
 	started, shown time.Time
-	// doneAtStart is what a resumed step had behind it, which says nothing of its speed.
+	// doneAtStart is the work that a resumed step had already done. It is left out of the speed estimate.
 	doneAtStart int64
 }
 
-// show takes a total of 0 for a step that cannot be measured.
+// show displays the progress, at a limited rate. A total of 0 means that the total is unknown.
 func (g *gauge) show(step string, done, total int64) {
 	now := time.Now()
 	interval := 10 * time.Second
@@ -68,7 +68,7 @@ func timeLeft(left time.Duration) string {
 	return ", about " + left.Round(time.Second).String() + " left"
 }
 
-// counter shows a count that several goroutines raise, once it has taken a while.
+// counter returns a progress callback that is safe for concurrent use. It shows nothing until the step has taken a while.
 func (a *app) counter(step string) func(done, total int) {
 	var mu sync.Mutex
 	gauge := &gauge{log: a.log, amount: humanize.Comma}
@@ -76,7 +76,7 @@ func (a *app) counter(step string) func(done, total int) {
 		mu.Lock()
 		defer mu.Unlock()
 		if gauge.step == "" {
-			// As if it had just been shown, so that a quick step shows nothing.
+			// Pretend that the gauge was just shown, so that a quick step prints nothing.
 			gauge.step = step
 			gauge.started = time.Now()
 			gauge.shown = gauge.started

@@ -58,7 +58,7 @@ func (a *app) information(ctx context.Context, as export.Format) error {
 	}
 	defer model.Close()
 	profile, discoverErr := model.Discover(ctx)
-	// A server that fails here is still worth a survey. The bundled engine without its model is not.
+	// A remote server's routes are still worth probing if discovery fails. The bundled engine without its model has none.
 	if discoverErr != nil && model.Server.Endpoint == "" {
 		return discoverErr
 	}
@@ -85,7 +85,7 @@ func (a *app) information(ctx context.Context, as export.Format) error {
 	return fmt.Errorf("no OpenAI route of %s answered; check --endpoint and the API key", model.Endpoint())
 }
 
-// lacksModel reports whether the server gave its list of models, which is the first capability, without ours.
+// lacksModel reports whether the server listed its models without the configured model. The list is the first capability.
 func (info information) lacksModel() bool {
 	listing := info.Capabilities[0]
 	if listing.Status != inference.Available || info.Model == "" {

@@ -14,7 +14,7 @@ import (
 	"github.com/orangu/orangu/internal/secrets"
 )
 
-// log is standard error: lines and, on a terminal, one live status below them.
+// log writes to standard error: ordinary lines and, on a terminal, one live status line below them.
 type log struct {
 	mu sync.Mutex
 	w  io.Writer
@@ -22,12 +22,12 @@ type log struct {
 	live   bool
 	fd     int
 	status string
-	// heldUntil is when a download lets others have the status again.
+	// heldUntil is when other progress displays may use the status line again, after a download has reserved it.
 	heldUntil time.Time
 	masker    secrets.Masker
 	// warned is the last warning.
 	warned atomic.Pointer[string]
-	// These, when set, take both while a screen has the terminal.
+	// While a full-screen view owns the terminal, diverted receives the lines and divertedStatus receives the status.
 	diverted, divertedStatus func(string)
 }
 
@@ -53,7 +53,7 @@ func (l *log) println(line string) {
 
 func (l *log) note(message string) { l.println(safe.Line(message)) }
 
-// warn says nothing twice in a row, since a command may read the same file more than once.
+// warn prints a warning unless it repeats the previous one, since a command may read the same file more than once.
 func (l *log) warn(message string) {
 	if last := l.warned.Swap(&message); last == nil || *last != message {
 		l.note("warning: " + message)
@@ -82,7 +82,7 @@ func (l *log) clearStatus() {
 	l.setStatus("")
 }
 
-// holdStatus asks all else that shows progress to leave the status alone for a while, so that it does not flicker.
+// holdStatus asks other progress displays not to write the status line for a while, so that it does not flicker.
 func (l *log) holdStatus(period time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

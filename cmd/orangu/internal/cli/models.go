@@ -43,7 +43,7 @@ func (a *app) modelsCommand() *cobra.Command {
 	return cmd
 }
 
-// withSettings makes a command's function of work that needs the user's settings and nothing else of a project.
+// withSettings adapts work, which needs only the user's settings, into a Cobra RunE function.
 func (a *app) withSettings(
 	work func(ctx context.Context, settings config.Settings, names []string) error,
 ) func(*cobra.Command, []string) error {
@@ -79,7 +79,7 @@ func (a *app) pullModels(ctx context.Context, settings config.Settings, names []
 		}
 		a.log.clearStatus()
 		fmt.Fprintf(a.out, "%s is ready (%s, %s)\n", safe.Line(model.Name), model.Kind, humanize.Bytes(uint64(model.Bytes)))
-		// Someone who pulls before going offline must learn of this now.
+		// Check now that the engine supports the model, since the user may be about to go offline.
 		_, err = llama.Describe(model.Path)
 		if refused, isNewer := errors.AsType[*llama.UnsupportedError](err); isNewer {
 			a.log.warn("it runs only with llama.cpp's llama-server on your PATH, since it needs " + refused.Needs)

@@ -25,7 +25,7 @@ type reviewProgress struct {
 	stopped  bool
 }
 
-// follow has a review that is run with these options show on standard error, until stop is called.
+// follow sets options.Observe so that the review's progress shows on standard error, until stop is called.
 func (a *app) follow(options *project.RunOptions) *reviewProgress {
 	progress := &reviewProgress{log: a.log}
 	options.Observe = progress.observe
@@ -51,8 +51,8 @@ func (p *reviewProgress) observe(event run.Event) {
 	}
 }
 
-// No file ends before the checkers of the change do, and a compiler's first run can take minutes.
-// So a log says now and then which of them it is waiting for.
+// No file finishes before the cross-file checkers do, and a compiler's first run can take minutes. So when the output
+// is not a terminal, a periodic line names the checkers that are still running.
 const (
 	firstReminder = 15 * time.Second
 	nextReminder  = time.Minute

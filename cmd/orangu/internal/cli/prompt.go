@@ -69,7 +69,7 @@ func (a *app) printLine(line string) {
 	fmt.Fprintln(a.out, line)
 }
 
-// oneShot runs one line with nobody attending, and prints the answer.
+// oneShot runs one line unattended, and prints the answer.
 func (a *app) oneShot(ctx context.Context, options promptOptions, line string) error {
 	if line == "-" {
 		text, err := io.ReadAll(io.LimitReader(a.in, agent.MaxPromptBytes+1))
@@ -99,7 +99,7 @@ func (a *app) openPrompt(ctx context.Context, options promptOptions, screen tui.
 	if err != nil {
 		return err
 	}
-	// Found now, since a rebuild would leave this process's own file deleted.
+	// Look up the executable now: after a rebuild, the running process's file would be reported as deleted.
 	program, programErr := os.Executable()
 	screen.Options = a.sessionOptions(options)
 	screen.Attended = true
@@ -113,7 +113,7 @@ func (a *app) openPrompt(ctx context.Context, options promptOptions, screen tui.
 		if programErr != nil {
 			return programErr
 		}
-		// The session may have moved, and a relative ORANGU_HOME must not move with it.
+		// The session may have changed folder, so pass ORANGU_HOME on as an absolute path.
 		if err := os.Setenv("ORANGU_HOME", s.Project.Settings().Home); err != nil {
 			return err
 		}
@@ -125,7 +125,7 @@ func (a *app) openPrompt(ctx context.Context, options promptOptions, screen tui.
 	return err
 }
 
-// restartArguments give the flags that the session began with, in the folder where it is now.
+// restartArguments returns the flags that the session began with, plus its current folder and conversation.
 func restartArguments(s *session.Session, options promptOptions) []string {
 	began := s.Began()
 	args := []string{

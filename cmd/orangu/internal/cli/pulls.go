@@ -20,7 +20,7 @@ type pulls struct {
 	shown string
 }
 
-// statusHold is how long a download keeps the status line without any news.
+// statusHold is how long a download keeps the status line without reporting progress.
 const statusHold = time.Second
 
 func (a *app) pullProgress() func(models.Progress) {

@@ -16,7 +16,7 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// lookOf gives the options that suit a stream. What goes to a file or a pipe is not wrapped, so that it can be searched.
+// lookOf returns the display options for a stream. Output to a file or a pipe is not wrapped, so that it can be searched.
 func lookOf(w io.Writer) export.Options {
 	const widestProse = 120
 	options := export.Options{Colour: colourOf(w)}
@@ -27,8 +27,8 @@ func lookOf(w io.Writer) export.Options {
 	return options
 }
 
-// showReport writes a report to standard output. If that is a document for a
-// program, whoever watches gets the verdict on standard error.
+// showReport writes a report to standard output. For any format but text, it also prints the verdict on standard error,
+// for a person who is watching.
 func (a *app) showReport(report *review.Report, as export.Format, options export.Options) error {
 	if err := export.Write(a.out, report, as, options); err != nil {
 		return fmt.Errorf("the report was not written: %w", err)
@@ -45,7 +45,7 @@ func (a *app) showReport(report *review.Report, as export.Format, options export
 	return nil
 }
 
-// conclude shows a report, and gives its verdict as the command's outcome.
+// conclude shows a report, and returns its verdict as the command's outcome.
 func (a *app) conclude(report *review.Report, as export.Format) error {
 	if err := a.showReport(report, as, lookOf(a.out)); err != nil {
 		return err
@@ -53,7 +53,7 @@ func (a *app) conclude(report *review.Report, as export.Format) error {
 	return verdictOf(report).orNil()
 }
 
-// savedReport reads the named file or, with none, the newest report in the slots.
+// savedReport reads the file from or, if from is empty, the newest report in the slots.
 func savedReport(p *project.Project, from string, slot project.Slot, others ...project.Slot) (*review.Report, error) {
 	if from != "" {
 		return project.ReadReport(p.Settings().Abs(from))
@@ -95,7 +95,7 @@ func (t title) fileName(suffix string) string {
 
 var unfitForAName = regexp.MustCompile(`[^\pL\pN._]+`)
 
-// fileName gives a name that is no path, no hidden file and no flag, whatever the stem holds.
+// fileName joins stem and suffix into a name that cannot be a path, a hidden file or a flag, whatever stem contains.
 func fileName(stem, suffix string) string {
 	const longestStem = 150
 	stem = unfitForAName.ReplaceAllString(stem, "-")

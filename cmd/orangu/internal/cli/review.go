@@ -41,8 +41,8 @@ Exit codes: 0 every file approved, 1 one rejected, 2 could not run, 3 one not re
 	return cmd
 }
 
-// bareTerminal gives a terminal with no project or theme, or an error that names the command to use instead.
-// It draws on standard error if it can, so that the result can go to a file.
+// bareTerminal returns a terminal with no project or theme. Without a terminal, its error suggests the alternative
+// command. It draws on standard error if it can, so that the result can be redirected to a file.
 func (a *app) bareTerminal(alternative string) (tui.Terminal, error) {
 	_, typing := terminalOf(a.in)
 	out := a.log.w
@@ -56,7 +56,7 @@ func (a *app) bareTerminal(alternative string) (tui.Terminal, error) {
 	return tui.Terminal{In: a.in, Out: out, Divert: a.log.divert}, nil
 }
 
-// terminal is bareTerminal with the project and its theme. A broken theme costs a warning, and not the review.
+// terminal is bareTerminal with the project and its theme. A broken theme causes a warning, and the default is used.
 func (a *app) terminal(p *project.Project, alternative string) (tui.Terminal, error) {
 	terminal, err := a.bareTerminal(alternative)
 	if err != nil {
@@ -88,7 +88,7 @@ func (a *app) personReview(ctx context.Context, change changeOptions, as export.
 	}
 	plan, err := p.Plan(ctx, selection)
 	if err != nil || len(plan.Items()) == 0 {
-		// No desk opens, and an earlier approval must not be taken for this review's result.
+		// Mark the last report as outdated, so that an earlier approval is not mistaken for this review's result.
 		p.Begin(project.LastReview)
 	}
 	if err != nil {
@@ -102,7 +102,7 @@ func (a *app) personReview(ctx context.Context, change changeOptions, as export.
 	if err != nil {
 		return err
 	}
-	// Whatever became of the screen, what the person did is kept and shown.
+	// Save and show the person's review even if the screen failed.
 	screenErr := tui.Review(ctx, terminal, reviewDesk)
 	outcome := a.leave(terminal, reviewDesk.Finish(), as)
 	if change.request != 0 {
@@ -111,7 +111,7 @@ func (a *app) personReview(ctx context.Context, change changeOptions, as export.
 	return cmp.Or(screenErr, outcome)
 }
 
-// browse shows a model's review on a screen: a new one, or the report that --from names.
+// browse shows a model's review in the terminal UI: either a new review, or the report that --from names.
 func (a *app) browse(ctx context.Context, p *project.Project, selection git.Selection, options autoReviewOptions) error {
 	terminal, err := a.terminal(p, "orangu auto-review")
 	if err != nil {
@@ -132,7 +132,8 @@ func (a *app) browse(ctx context.Context, p *project.Project, selection git.Sele
 		}
 		defer job.Plan.Close()
 		atFirst = job.Plan.Unreviewed()
-		// With every file skipped there is nothing to choose or to wait for, and the rules still have their say.
+		// If every file is skipped, there is nothing to choose or wait for. Run the review at once, since rules may
+		// still find something.
 		if len(atFirst.FilesIn(review.Skipped)) == len(atFirst.Files) {
 			if atFirst, err = job.Plan.Review(ctx, options.review); err != nil {
 				return err
@@ -155,7 +156,7 @@ func (a *app) browse(ctx context.Context, p *project.Project, selection git.Sele
 	return err
 }
 
-// leave prints the report, and copies its Markdown by a sequence that also works over SSH.
+// leave prints the report, and copies its Markdown to the clipboard with an escape sequence, which also works over SSH.
 func (a *app) leave(terminal tui.Terminal, report *review.Report, as export.Format) error {
 	var markdown strings.Builder
 	if err := export.Markdown(&markdown, report); err != nil {

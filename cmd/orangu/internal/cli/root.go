@@ -69,18 +69,18 @@ func (a *app) rootCommand() *cobra.Command {
 	return root
 }
 
-// folderFrom gives the folder that a program would be in if it began in start, or with "" in the current folder,
-// and then changed to dir. Joining the two would take ".." back across a link, which the system does not.
+// folderFrom returns the folder that a process would be in after starting in start ("" for the current folder) and
+// changing to dir. It avoids filepath.Join, which resolves "link/.." textually, whereas the system follows the link.
 func folderFrom(start, dir string) string {
 	if !filepath.IsAbs(dir) {
 		if start == "" {
-			start, _ = os.Getwd() // if the current folder is gone, opening the project says so
+			start, _ = os.Getwd() // if the current folder is gone, opening the project reports it
 		}
 		dir = cmp.Or(start, ".") + string(filepath.Separator) + dir
 	}
 	resolved, err := filepath.EvalSymlinks(dir)
 	if err != nil {
-		return dir // opening the project says what is wrong with it
+		return dir // opening the project reports what is wrong with dir
 	}
 	return resolved
 }

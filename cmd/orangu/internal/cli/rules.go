@@ -81,7 +81,7 @@ func (a *app) rules(ctx context.Context, names []string, options rulesOptions) e
 	return writeRulesByMessage(a.out, tools)
 }
 
-// rulesNamed gives the rules of the named checkers and groups, and those that are named themselves. With no name, that is all.
+// rulesNamed returns the rules that match any of names, by checker, group or ID. With no names, it returns every rule.
 func rulesNamed(rules []project.Rule, names []string) ([]project.Rule, error) {
 	if len(names) == 0 {
 		return rules, nil
@@ -94,7 +94,7 @@ func rulesNamed(rules []project.Rule, names []string) ([]project.Rule, error) {
 	return slices.DeleteFunc(rules, func(rule project.Rule) bool { return !slices.ContainsFunc(names, rule.GoesBy) }), nil
 }
 
-// writeRuleCounts has a line for each analyser.
+// writeRuleCounts writes one line for each analyser, counting its rules by effect.
 func writeRuleCounts(w io.Writer, rules []project.Rule) error {
 	var checkers []string
 	counts := map[string]map[project.Effect]int{}
@@ -113,7 +113,7 @@ func writeRuleCounts(w io.Writer, rules []project.Rule) error {
 	return table.Flush()
 }
 
-// writeRulesByMessage says once what several of an analyser's codes share, and lists those below it.
+// writeRulesByMessage groups an analyser's codes that share a message, and lists each group's codes below that message.
 func writeRulesByMessage(w io.Writer, rules []project.Rule) error {
 	const width = 100
 	var headings []string

@@ -69,7 +69,7 @@ func (a *app) serve(ctx context.Context, options serveOptions) error {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	// It answers while the models load, so that a health check can tell loading from dead.
+	// The server starts before the models load, so that a health check can tell a loading server from a dead one.
 	web := server.New(key)
 	served := make(chan error, 1)
 	go func() { served <- web.Serve(ctx, listener) }()

@@ -12,7 +12,7 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// statisticsOptions are those of the command, and of its export.
+// statisticsOptions are the flags that `statistics` and `export statistics` share.
 type statisticsOptions struct {
 	since time.Time
 	full  bool

@@ -18,15 +18,15 @@ import (
 	"github.com/orangu/orangu/review/connect"
 )
 
-// mentionStrongerModelAfter keeps the hint for a review that asked the model and was not interrupted.
+// mentionStrongerModelAfter shows the hint only after a review that used the model and was not interrupted.
 func (a *app) mentionStrongerModelAfter(ctx context.Context, report *review.Report, settings config.Settings) {
 	if report.Usage.Requests > 0 && ctx.Err() == nil {
 		a.mentionStrongerModel(ctx, settings)
 	}
 }
 
-// mentionStrongerModel tells a user of the default model, once, that this machine can run a much larger one.
-// A pipeline is not told, since each of its runs is a first one.
+// mentionStrongerModel tells a user of the default model, once, that this machine can run a much larger model. It says
+// nothing in a pipeline, where every run starts fresh and would repeat the hint.
 func (a *app) mentionStrongerModel(ctx context.Context, settings config.Settings) {
 	chosen, err := settings.ServerFor(config.RoleReview)
 	usesDefault := err == nil && chosen.Endpoint == "" && chosen.Model == models.DefaultChat
@@ -42,11 +42,12 @@ func (a *app) mentionStrongerModel(ctx context.Context, settings config.Settings
 		return
 	}
 	stronger, fits := models.Strongest(machine.Models)
-	// Memory that is busy now may be free next time. But looking for a GPU starts its driver, which is too slow to repeat.
+	// If no model fits, check again next time, when more memory may be free. Builds with a GPU back end check only
+	// once, because looking for a GPU starts its driver, which is slow.
 	if !fits && !llama.HasBackEnd() {
 		return
 	}
-	// Without the mark, it would be said after every review.
+	// If the marker file cannot be written, skip the hint, or it would repeat after every review.
 	if store.WritePrivate(mark, nil) != nil || !fits {
 		return
 	}

@@ -64,7 +64,7 @@ func (a *app) suggestions(ctx context.Context, wanted server.Device) (suggested,
 	result := suggested{SchemaVersion: 1, Device: server.Names(gpus), FreeBytes: server.Room(gpus)}
 	if len(gpus) == 0 {
 		result.Device = "CPU"
-		result.FreeBytes, _ = server.FreeMemory() // where that is unknown, nothing fits
+		result.FreeBytes, _ = server.FreeMemory() // if free memory is unknown, no model fits
 	}
 	result.Models = models.Suggest(result.FreeBytes, len(gpus) > 0)
 	return result, nil

@@ -22,9 +22,9 @@ type DuplicatesOptions struct {
 	All bool
 	// WithoutTests leaves out tests and their fixtures.
 	WithoutTests bool
-	// Base names what the branch is compared with, in place of the default branch.
+	// Base names the ref that the branch is compared with, instead of the default branch.
 	Base string
-	// Gate refuses to fall back on the whole project, where no copy would count as new.
+	// Gate fails if there is no branch to compare, instead of comparing the whole project, where no copy would count as new.
 	Gate bool
 }
 
@@ -39,7 +39,7 @@ func Duplicates(ctx context.Context, p *project.Project, options DuplicatesOptio
 		return duplicates.Search{}, err
 	}
 	search := duplicates.Search{Index: index, Threshold: options.Threshold, Branch: branch, WithoutTests: options.WithoutTests}
-	// Otherwise a branch could pass the gate by marking its own copy as generated.
+	// Ignore .gitattributes if the branch edits it, or the branch could pass the gate by marking its own copy as generated.
 	if !editsAttributes {
 		search.MarkedGenerated, err = markedGenerated(ctx, p.Root(), index)
 		p.WarnOn(err, "files that .gitattributes marks as generated are compared too")
@@ -47,7 +47,7 @@ func Duplicates(ctx context.Context, p *project.Project, options DuplicatesOptio
 	return search, nil
 }
 
-// branchToCompare gives nil where the whole project is meant.
+// branchToCompare returns the branch's changes, or nil if the whole project should be compared.
 func branchToCompare(ctx context.Context, p *project.Project, options DuplicatesOptions) (_ *duplicates.Branch, editsAttributes bool, _ error) {
 	required := options.Gate || options.Base != ""
 	if options.All && !required {
@@ -61,11 +61,11 @@ func branchToCompare(ctx context.Context, p *project.Project, options Duplicates
 		return nil, false, nil // with no repository or no base, there is no branch
 	}
 	defer plan.Close()
-	whole := plan.Change()
-	onBase := whole.Scope.BaseRef == whole.Scope.Branch || whole.Scope.BaseRef == "origin/"+whole.Scope.Branch
-	if !required && (onBase || len(whole.Items) == 0) {
+	fullChange := plan.Change()
+	onBase := fullChange.Scope.BaseRef == fullChange.Scope.Branch || fullChange.Scope.BaseRef == "origin/"+fullChange.Scope.Branch
+	if !required && (onBase || len(fullChange.Items) == 0) {
 		return nil, false, nil
 	}
 	isAttributes := func(item change.Item) bool { return path.Base(item.Path()) == attributesName }
-	return checker.Branch(&whole), slices.ContainsFunc(whole.Items, isAttributes), nil
+	return checker.Branch(&fullChange), slices.ContainsFunc(fullChange.Items, isAttributes), nil
 }

@@ -12,7 +12,7 @@ import (
 
 const attributesName = ".gitattributes"
 
-// markedGenerated gives the indexed files that the working tree's .gitattributes files mark as generated.
+// markedGenerated returns the indexed files that the working tree's .gitattributes files mark as generated.
 func markedGenerated(ctx context.Context, root string, index *graph.Index) (map[string]bool, error) {
 	var paths []string
 	folders := map[string]bool{}
@@ -25,9 +25,9 @@ func markedGenerated(ctx context.Context, root string, index *graph.Index) (map[
 	attributes := map[string]string{}
 	for folder := range folders {
 		name := path.Join(folder, attributesName)
-		// Few folders have one, and this is much quicker than trying to read it.
+		// Few folders have a .gitattributes, and Lstat is much quicker than a failed read.
 		if _, err := os.Lstat(filepath.Join(root, name)); err == nil {
-			attributes[name], _ = index.Source.Text(name) // one that cannot be read marks nothing
+			attributes[name], _ = index.Source.Text(name) // an unreadable file marks nothing
 		}
 	}
 	return git.Generated(ctx, attributes, paths)

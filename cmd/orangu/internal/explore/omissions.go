@@ -11,12 +11,12 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// RecordOmissions remembers which files a project's index leaves out. It reports whether the user should be told:
-// there are some, and they are not the same as last time.
+// RecordOmissions remembers which files a project's index leaves out. It reports whether the user should be told, which
+// is when the list is not empty and has changed since last time.
 func RecordOmissions(p *project.Project, omitted []graph.Omitted) (isNews bool) {
 	record := p.DataPath("omitted")
 	if len(omitted) == 0 {
-		_ = os.Remove(record) // mostly there is none
+		_ = os.Remove(record) // usually there is no record
 		return false
 	}
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q", omitted))

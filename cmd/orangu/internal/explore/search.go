@@ -18,7 +18,7 @@ import (
 
 const (
 	maxQueryBytes = 2000
-	// searchBudget is when a search stops embedding. The batches under way then end, and it answers within ten seconds.
+	// searchBudget is when a search stops embedding. The running batches then finish, so the answer comes within ten seconds.
 	searchBudget = 7 * time.Second
 )
 
@@ -27,14 +27,14 @@ type Answer struct {
 	SchemaVersion int `json:"schema_version"`
 	// Model is "" if words alone ranked the results.
 	Model string `json:"embedding_model"`
-	// Embedded counts those of the Symbols that were compared by meaning. The others were found by their words only.
+	// Embedded counts the symbols that were compared by meaning, out of Symbols. The rest were ranked by their words only.
 	Embedded int             `json:"embedded"`
 	Symbols  int             `json:"symbols"`
 	Results  []search.Result `json:"results"`
 	Omitted  []graph.Omitted `json:"omitted,omitempty"`
 }
 
-// Shortfall says how much has been embedded, unless that is all or no model was used.
+// Shortfall returns a note on how much has been embedded, or "" if everything is embedded or no model was used.
 func (a Answer) Shortfall() string {
 	if a.Model == "" || a.Embedded == a.Symbols {
 		return ""
@@ -46,12 +46,12 @@ func (a Answer) Shortfall() string {
 
 // SearchOptions tune one search.
 type SearchOptions struct {
-	// Model, when set, embeds in place of the configured one.
+	// Model, when set, overrides the configured embedding model.
 	Model     string
 	WordsOnly bool
 	// Complete embeds the whole project first, however long that takes.
 	Complete bool
-	// Progress, when set, follows the embedding.
+	// Progress, when set, is called as the embedding proceeds.
 	Progress func(done, total int)
 }
 
@@ -116,7 +116,7 @@ type embedding struct {
 	budget   time.Duration
 }
 
-// compare gives the model's name, and how near each symbol is to the query.
+// compare returns the model's name, and how near each symbol is to the query.
 func (e embedding) compare(ctx context.Context, corpus *search.Corpus, query search.Query) (string, search.Likeness, error) {
 	model, err := connect.To(e.settings, e.server, "")
 	if err != nil {
@@ -129,7 +129,7 @@ func (e embedding) compare(ctx context.Context, corpus *search.Corpus, query sea
 	}
 	embedder := search.Model{Embedder: model, Identity: model.Endpoint() + " " + profile.Identity, Progress: e.options.Progress}
 	if !e.options.Complete {
-		// This starts only now, as the model may have had to be downloaded.
+		// Start the clock only now, so that downloading the model does not use up the budget.
 		deadline := time.Now().Add(e.budget)
 		embedder.Enough = func(int) bool { return time.Now().After(deadline) }
 	}

@@ -15,7 +15,7 @@ import (
 
 const defaultLimit = 10
 
-// limitOf checks a number of results, of which 0 means the default.
+// limitOf validates a requested number of results. 0 means the default.
 func limitOf(asked int) (int, error) {
 	if asked < 0 || asked > maxListed {
 		return 0, fmt.Errorf("the limit must be from 1 to %d", maxListed)

@@ -14,10 +14,10 @@ import (
 	"github.com/orangu/orangu/internal/safe"
 )
 
-// downloadInterval spaces the notifications of a download, which reports each piece that it reads.
+// downloadInterval is the least time between notifications about a download, which reports every chunk that it reads.
 const downloadInterval = time.Second
 
-// Downloads passes a project's downloads on to the call that waits for them. The zero value is ready for use.
+// Downloads forwards download progress to the tool call that is waiting. The zero value is ready for use.
 type Downloads struct {
 	waiting atomic.Pointer[progress]
 }
@@ -29,8 +29,8 @@ func (d *Downloads) Report(download models.Progress) {
 	}
 }
 
-// progress tells the client how far a call has come, if it has asked to know.
-// The protocol requires a number that only grows, so that is the sum over all of the call's steps.
+// progress sends progress notifications for a call, if the client asked for them. The protocol requires a number that
+// only grows, so it reports the sum over all of the call's steps.
 type progress struct {
 	send func(*sdk.ProgressNotificationParams)
 
@@ -45,7 +45,7 @@ func progressOf(ctx context.Context, call *sdk.CallToolRequest) *progress {
 	send := func(step *sdk.ProgressNotificationParams) {
 		if token != nil {
 			step.ProgressToken = token
-			_ = call.Session.NotifyProgress(ctx, step) // a client that has gone ends the call by itself
+			_ = call.Session.NotifyProgress(ctx, step) // if the client has gone, the call is cancelled anyway
 		}
 	}
 	return &progress{send: send, doneIn: map[string]int64{}}
@@ -75,7 +75,7 @@ func (p *progress) download(step models.Progress) {
 	p.advance(step.Step, max(step.Done, 1), step.Total, message)
 }
 
-// advance takes a total of 0 for a step that cannot be measured.
+// advance sends a notification if the step has progressed. A total of 0 means that the total is unknown.
 func (p *progress) advance(step string, done, total int64, message string) {
 	if done <= p.doneIn[step] {
 		return

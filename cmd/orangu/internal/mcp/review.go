@@ -24,7 +24,7 @@ type reviewArguments struct {
 	Categories  []string `json:"categories,omitempty" jsonschema:"only these of code, security, memory, performance, test_suite and documentation"`
 }
 
-// selection takes in untracked files, since an agent seldom adds the ones that it writes.
+// selection includes untracked files by default, since an agent seldom runs git add on the files that it writes.
 func (a reviewArguments) selection() (git.Selection, error) {
 	selection := git.Selection{Paths: a.Paths, Base: a.Base, Range: a.Range, Staged: a.Staged, AllowBehind: true}
 	selection.Untracked = !a.TrackedOnly && !a.Staged && a.Range == ""
@@ -75,7 +75,7 @@ func (t *tools) review(ctx context.Context, arguments reviewArguments, tell *pro
 	if err != nil {
 		return reviewResult{}, err
 	}
-	// To an agent that has just written code, an empty change means that it has asked about the wrong one.
+	// An agent that has just written code must not take an empty change for a pass: it has selected the wrong change.
 	if len(report.Files) == 0 {
 		return reviewResult{}, errors.New("there is no change to review, so nothing was checked; " +
 			"if the work is committed on the default branch, give a range such as HEAD~1..HEAD")
@@ -120,7 +120,7 @@ func resultOf(report *review.Report) reviewResult {
 	return result
 }
 
-// cut shortens a list to a limit, and gives how many it has dropped.
+// cut shortens a list to limit items, and returns how many it dropped.
 func cut[Item any](list *[]Item, limit int) (dropped int) {
 	dropped = max(len(*list)-limit, 0)
 	*list = (*list)[:len(*list)-dropped]

@@ -1,7 +1,7 @@
 package mcp
 
-// This file keeps null out of the tools' schemas, arguments and results. The SDK gives each slice and pointer a type
-// such as ["null", "array"], which Gemini's clients reject, while other clients send null for an absent argument.
+// This file keeps null out of the tools' schemas, arguments and results. The SDK types each slice and pointer as a
+// union such as ["null", "array"], which Gemini's clients reject, while other clients send null for an absent argument.
 
 import (
 	"context"
@@ -13,11 +13,11 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// schemaOf gives a schema in which every value has one type.
+// schemaOf returns a schema in which every value has one type.
 func schemaOf[T any]() *jsonschema.Schema {
 	schema, err := jsonschema.For[T](nil)
 	if err != nil {
-		panic(err) // the types are ours, and every test of the server gets here
+		panic(err) // the types are fixed, and every server test runs this
 	}
 	dropNullTypes(schema)
 	return schema
@@ -41,7 +41,7 @@ func dropNullTypes(schema *jsonschema.Schema) {
 	dropNullTypes(schema.Items)
 }
 
-// conform gives a result as its schema describes it: a nil slice is an empty array, and a nil pointer is absent.
+// conform converts a result to match its schema: a nil slice becomes an empty array, and a nil pointer is left out.
 func conform(result any, schema *jsonschema.Schema) (any, error) {
 	data, err := json.Marshal(result)
 	if err != nil {
@@ -86,7 +86,7 @@ func dropNullArguments(next sdk.MethodHandler) sdk.MethodHandler {
 	}
 }
 
-// withoutNulls leaves arguments that are no object for the SDK to refuse.
+// withoutNulls removes null members. If arguments is not a JSON object, it is returned unchanged for the SDK to reject.
 func withoutNulls(arguments json.RawMessage) json.RawMessage {
 	var byName map[string]json.RawMessage
 	if json.Unmarshal(arguments, &byName) != nil {

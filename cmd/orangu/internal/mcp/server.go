@@ -2,7 +2,7 @@
 // Model Context Protocol.
 //
 // No tool writes to the working tree, and none can dismiss a finding: that is a person's decision. Each call reads the
-// files as they are then. The schemas of arguments and results come from the Go types in review.go and code.go.
+// current files. The schemas of arguments and results come from the Go types in review.go and code.go.
 package mcp
 
 import (
@@ -20,14 +20,15 @@ const instructions = "Call review before you say that a change is done. Only the
 // tools holds what the calls share.
 type tools struct {
 	project *project.Project
-	// run is the user's choice, as in [project.ReviewOptions]. The agent has no say in it.
+	// run is the user's --run setting, as in [project.ReviewOptions]. The agent cannot change it.
 	run *bool
-	// usingModel has reviews and searches take turns, since each may start an engine that wants every core.
+	// usingModel lets only one review or search run at a time, since each may start an engine that uses every core.
 	usingModel sync.Mutex
 	downloads  *Downloads
 }
 
-// NewServer makes the server for a project, which reports to downloads. run is as in [project.ReviewOptions].
+// NewServer makes the server for a project. The project must report its download progress to downloads. run is as in
+// [project.ReviewOptions].
 func NewServer(p *project.Project, run *bool, downloads *Downloads) *sdk.Server {
 	about := &sdk.Implementation{Name: "orangu", Version: p.Version()}
 	server := sdk.NewServer(about, &sdk.ServerOptions{Instructions: instructions})

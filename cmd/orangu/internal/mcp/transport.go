@@ -1,6 +1,6 @@
 package mcp
 
-// This file answers the lines that are no JSON-RPC message. The SDK ends the session at the first of them.
+// This file answers input lines that are not JSON-RPC messages with an error. The SDK would end the session instead.
 
 import (
 	"bufio"
@@ -79,15 +79,15 @@ func (r *messageReader) readLine() error {
 	return r.pending.WriteByte('\n')
 }
 
-// idOf gives nil unless the message has an ID of a valid type.
+// idOf returns the message's ID, or nil if it has no ID of a valid type.
 func idOf(message []byte) any {
 	var fields struct{ ID any }
-	_ = json.Unmarshal(message, &fields) // what is no object has no ID
+	_ = json.Unmarshal(message, &fields) // anything but an object has no ID
 	id, _ := jsonrpc.MakeID(fields.ID)
 	return id.Raw()
 }
 
-// refuse does not use the SDK's encoder, which leaves out an ID that JSON-RPC requires to be null.
+// refuse writes an error response. It avoids the SDK's encoder, which omits an unknown ID where JSON-RPC requires null.
 func (r *messageReader) refuse(id any, code int64, message string) error {
 	response := map[string]any{"jsonrpc": "2.0", "id": id, "error": jsonrpc.Error{Code: code, Message: message}}
 	return json.NewEncoder(r.out).Encode(response)

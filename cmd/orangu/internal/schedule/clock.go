@@ -10,19 +10,20 @@ import (
 	"time"
 )
 
-// Claims last this long, so an instance that wakes after longer leaves older minutes alone.
+// claimLifetime is how long claims are kept. A claim is a file that shows that an instance has taken one run of a job.
+// An instance that wakes after longer than this skips the older minutes, since it cannot tell whether they were run.
 const claimLifetime = 7 * 24 * time.Hour
 
-// Clock knows up to which moment one running orangu has looked for jobs.
+// Clock tracks how far one running orangu has checked for due jobs.
 type Clock struct {
-	// Dir holds the claims, and is shared by all instances.
+	// Dir contains the claims, and is shared by all instances.
 	Dir string
-	// Checked starts as the time at which the instance did.
+	// Checked is the last moment checked. It starts as the instance's start time.
 	Checked time.Time
 }
 
-// Next claims the earliest run that has come due and that no other instance has
-// taken. Runs are claimed one at a time, so none is lost with an instance that exits.
+// Next claims the earliest due run that no other instance has taken. Runs are claimed one at a time, so an instance
+// that exits does not take waiting runs with it.
 func (c *Clock) Next(jobs []Job, now time.Time) (job Job, due bool, err error) {
 	if c.Checked.Before(now.Add(-claimLifetime)) {
 		c.Checked = now.Add(-claimLifetime)
@@ -49,13 +50,13 @@ func (c *Clock) Next(jobs []Job, now time.Time) (job Job, due bool, err error) {
 	return job, false, nil
 }
 
-// claim makes the file of one run, which only one instance can do, and reports whether this one did.
+// claim creates the file for one run, which only one instance can do, and reports whether this instance created it.
 func (c *Clock) claim(job Job, minute time.Time) (bool, error) {
 	day := filepath.Join(c.Dir, minute.UTC().Format(time.DateOnly))
 	if err := os.MkdirAll(day, 0o700); err != nil {
 		return false, err
 	}
-	days, _ := os.ReadDir(c.Dir) // what cannot be pruned stays
+	days, _ := os.ReadDir(c.Dir) // pruning is best effort
 	for _, old := range days {
 		if old.Name() < minute.Add(-claimLifetime).UTC().Format(time.DateOnly) {
 			_ = os.RemoveAll(filepath.Join(c.Dir, old.Name()))

@@ -13,7 +13,7 @@ const maxBytes = 1 << 20
 // Path is the crontab in the user's orangu folder.
 func Path(home string) string { return filepath.Join(home, "schedule") }
 
-// Read gives the user's crontab as it is now. With none, there are no jobs.
+// Read parses the user's crontab. A missing file means no jobs.
 func Read(home string) (jobs []Job, bad []BadLine, err error) {
 	text, err := textfile.Read(Path(home), maxBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

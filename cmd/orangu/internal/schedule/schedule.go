@@ -1,7 +1,7 @@
 // Package schedule reads the user's crontab, and hands each due job to exactly one running orangu.
 //
-// [Read] and [Parse] give the [Job] of each line. Each instance has a [Clock], which claims a due run by making
-// a file in a folder that they all share. Running the job is left to the caller.
+// [Read] and [Parse] return a [Job] for each line. Each instance has a [Clock], which claims a due run by creating a
+// file in a folder that all instances share. Running the job is left to the caller.
 package schedule
 
 import (
@@ -23,7 +23,7 @@ type Job struct {
 	when           cron.Schedule
 }
 
-// BadLine is a line that is no job.
+// BadLine is a line that is not a valid job.
 type BadLine struct {
 	Number int
 	Err    error
@@ -37,7 +37,7 @@ var (
 	chainPart = regexp.MustCompile(`"[^"]*"|\s'[^']*'|&&`)
 )
 
-// Parse reads the file. A bad line costs only itself.
+// Parse reads a crontab's text. An invalid line is returned in bad, and does not affect the other lines.
 func Parse(text string) (jobs []Job, bad []BadLine) {
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		line = strings.TrimSpace(strings.ReplaceAll(line, "\u00a0", " "))
@@ -55,7 +55,7 @@ func Parse(text string) (jobs []Job, bad []BadLine) {
 
 func parseJob(line string) (job Job, err error) {
 	parts := jobLine.FindStringSubmatch(line)
-	// The library would take "TZ=..." and "@daily", which are no time fields.
+	// The cron library would accept "TZ=..." and "@daily", which are not time fields.
 	if parts == nil || strings.ContainsAny(parts[1], "=@") {
 		return job, errors.New("it needs five time fields and a command, as in `0 6 * * 1-5 /export pr`")
 	}
@@ -89,8 +89,8 @@ func sundayAsZero(days string) string {
 			first, _ = strconv.Atoi(match[1]) // the pattern admits only a digit
 		}
 		if match[2] != "" {
-			step, _ = strconv.Atoi(match[2]) // one that is too large comes as the largest int
-			step = min(step, 8)              // which must not overflow the day
+			step, _ = strconv.Atoi(match[2]) // on overflow, Atoi returns the largest int
+			step = min(step, 8)              // so that day += step cannot overflow
 		}
 		for day := first; day <= 7; day += step {
 			rewritten = append(rewritten, strconv.Itoa(day%7))

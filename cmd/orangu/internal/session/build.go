@@ -17,7 +17,7 @@ import (
 	"github.com/orangu/orangu/review/connect"
 )
 
-// The user's own commands may run long, but not for ever in a job that nobody watches.
+// commandLimit lets the user's commands run long, but stops a hung command from blocking an unattended job for ever.
 const commandLimit = 2 * time.Hour
 
 func (s *Session) execute(ctx context.Context, dir string, args []string) error {
@@ -39,7 +39,7 @@ func (s *Session) runShell(ctx context.Context, line string) error {
 	return s.execute(ctx, "", shell.Line(line))
 }
 
-// buildRequest adds the project and the user's settings to what the words ask for.
+// buildRequest parses the arguments of /build, and adds the project's files and the user's settings.
 func (s *Session) buildRequest(ctx context.Context, args string) (build.Request, error) {
 	request, err := build.Parse(Words(args))
 	if err != nil {
@@ -68,11 +68,11 @@ func (s *Session) build(ctx context.Context, args string) error {
 		return err
 	}
 	stamp := func() []byte {
-		files, _ := s.Project.Files(ctx) // with none, the stamp differs and the build is configured again
+		files, _ := s.Project.Files(ctx) // on failure the stamp differs, so the next build configures again
 		return []byte(request.Stamp(files))
 	}
 	stampPath := s.storage().Path("build-stamp")
-	last, _ := os.ReadFile(stampPath) // with none, it has never been configured
+	last, _ := os.ReadFile(stampPath) // a missing stamp means never configured
 	request.Configured = string(last) == request.Stamp(request.Files)
 	steps, err := request.Steps()
 	if err != nil {
@@ -80,7 +80,7 @@ func (s *Session) build(ctx context.Context, args string) error {
 	}
 	for _, step := range steps {
 		if step.Configures {
-			_ = os.Remove(stampPath) // a configuration that fails halfway is not the last one
+			_ = os.Remove(stampPath) // so that a failed configure step is not taken as current
 		}
 		if err := s.runStep(ctx, step); err != nil {
 			return fmt.Errorf("the build %w", err)

@@ -16,7 +16,7 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// uncommitted selects all that differs from HEAD.
+// uncommitted selects everything that differs from HEAD, including untracked files.
 func uncommitted(paths ...string) git.Selection {
 	return git.Selection{Base: "HEAD", Untracked: true, Paths: paths}
 }
@@ -61,14 +61,14 @@ func textOf(lines []string) string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
-// orientation is made once for a conversation. If it changed with each turn, so would the start
-// of every request, and a server could keep none of the conversation that it has computed.
+// orientation caches the project overview (branch, files, changes) for one conversation. The overview is at the start
+// of every request, so changing it each turn would invalidate the server's prompt cache.
 type orientation struct {
 	of *agent.Conversation
 	agent.Orientation
 }
 
-// orientation leaves out what cannot be had, since the model has tools that say why.
+// orientation returns the conversation's overview. It omits whatever cannot be read, since the model's tools report why.
 func (s *Session) orientation(ctx context.Context) agent.Orientation {
 	if s.oriented.of != s.conversation {
 		files, _ := s.Project.Shareable(ctx)

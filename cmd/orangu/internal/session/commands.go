@@ -15,9 +15,10 @@ import (
 // Command is a row of the table of slash commands.
 type Command struct {
 	Name, Usage, Summary string
-	// Forms is a pattern of the plain words that mean the same. Its groups are the arguments.
+	// Forms is a regular expression for plain phrases that also run the command, such as "show diff". Its groups
+	// capture the arguments.
 	Forms string
-	// OnFile takes a form only if its argument is a file, so that "show me why" goes to the model.
+	// OnFile accepts a phrase only if its argument is a file, so that "show me why" goes to the model.
 	OnFile bool
 	// Private keeps the arguments out of the history.
 	Private bool
@@ -30,7 +31,7 @@ type Command struct {
 const initPrompt = "Look at this project's files, then write or improve AGENTS.md: what the project is, " +
 	"the commands that build and test it, its layout and its conventions. Keep it short, and say only what you have seen."
 
-// Commands gives the commands that exist only at the prompt.
+// Commands returns the commands that exist only at the prompt.
 func Commands() []Command {
 	return []Command{
 		{
@@ -173,7 +174,8 @@ func Words(args string) (words []string) {
 	return words
 }
 
-// match finds the command that a line names or puts in plain words, and its arguments. It gives nil for any other line.
+// match finds the command that a line runs, as a slash command or a plain phrase, and its arguments. It returns nil for
+// any other line.
 func (s *Session) match(line string) (*Command, string) {
 	name, args, _ := slashCommand(line)
 	for i, command := range s.Commands {
@@ -187,7 +189,7 @@ func (s *Session) match(line string) (*Command, string) {
 		if groups == nil {
 			continue
 		}
-		// Only the groups of the form that matched hold anything.
+		// Only the groups of the alternative that matched are non-empty.
 		formArgs := strings.Join(groups[1:], "")
 		if !command.OnFile || s.isFile(formArgs) {
 			return &s.Commands[i], formArgs
@@ -244,7 +246,7 @@ func (s *Session) listTools(context.Context, string) error {
 	return nil
 }
 
-// choices marks the one that is in use.
+// choices lists names, and marks the active one.
 func (s *Session) choices(names []string, active string) {
 	for _, name := range names {
 		if strings.EqualFold(name, active) {
@@ -257,7 +259,7 @@ func (s *Session) choices(names []string, active string) {
 
 func (s *Session) switchTheme(_ context.Context, name string) error {
 	names := s.Themes(s.home().Path("themes"))
-	// "modern" is taken, though it is not listed.
+	// "modern" is accepted as an alias, though it is not listed.
 	known := indexFold(append(names, "modern"), name) >= 0
 	switch {
 	case name == "":
@@ -285,7 +287,7 @@ func (s *Session) showTasks(context.Context, string) error {
 	return nil
 }
 
-// indexFold is slices.Index, whatever the case of the letters.
+// indexFold is slices.Index, ignoring case.
 func indexFold(names []string, name string) int {
 	return slices.IndexFunc(names, func(known string) bool { return strings.EqualFold(known, name) })
 }

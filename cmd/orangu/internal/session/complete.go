@@ -18,13 +18,13 @@ import (
 
 const maxCompletions = 50
 
-// Completion is a way to go on with a line.
+// Completion is one suggestion for completing a line.
 type Completion struct {
-	// Line is the whole input once it is taken.
+	// Line is the complete input after the suggestion is accepted.
 	Line, Label, Hint string
 }
 
-// Completer completes lines as the session stood when it was made, and is safe for concurrent use.
+// Completer completes lines from a snapshot of the session, and is safe for concurrent use.
 type Completer struct {
 	project      *project.Project
 	commands     []Command
@@ -78,7 +78,7 @@ func (c *Completer) names(typed string) (found []Completion) {
 	return found
 }
 
-// among puts what starts as typed before what merely holds its letters.
+// among returns the completions of typed from words: prefix matches first, then fuzzy matches.
 func among(words []string, before, typed string) (found []Completion) {
 	var ranked []string
 	for _, word := range words {
@@ -92,22 +92,22 @@ func among(words []string, before, typed string) (found []Completion) {
 		}
 	}
 	for _, word := range ranked[:min(len(ranked), maxCompletions)] {
-		whole := word
+		completed := word
 		if strings.HasPrefix(typed, "./") {
-			whole = "./" + strings.TrimPrefix(word, "./")
+			completed = "./" + strings.TrimPrefix(word, "./")
 		}
 		if strings.Contains(word, " ") {
-			whole = `"` + whole + `"`
+			completed = `"` + completed + `"`
 		}
 		if !strings.HasSuffix(word, "/") {
-			whole += " "
+			completed += " "
 		}
-		found = append(found, Completion{Line: before + whole, Label: word})
+		found = append(found, Completion{Line: before + completed, Label: word})
 	}
 	return found
 }
 
-// once keeps a list that is slow to make. One that cannot be made completes nothing.
+// once caches a list that is slow to build. If building it fails, there are no completions.
 func (c *Completer) once(name string, list func() ([]string, error)) []string {
 	kept, _ := c.cache.LoadOrStore(name, sync.OnceValues(list))
 	get, _ := kept.(func() ([]string, error))
@@ -166,7 +166,7 @@ func (c *Completer) sessions(ctx context.Context, _ []string) []string {
 	words := slices.Clone(c.conversations(ctx, nil))
 	parent := c.typed[:strings.LastIndex(c.typed, "/")+1]
 	folder := c.project.Settings().Abs(expandHome(cmp.Or(parent, ".")))
-	entries, _ := os.ReadDir(folder) // what is no folder completes nothing
+	entries, _ := os.ReadDir(folder) // if it is not a folder, nothing is added
 	for _, entry := range entries {
 		if entry.IsDir() {
 			words = append(words, parent+entry.Name()+"/")

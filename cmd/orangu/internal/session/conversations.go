@@ -25,7 +25,7 @@ func archiveOf(p *project.Project) agent.Archive {
 
 func (s *Session) archive() agent.Archive { return archiveOf(s.Project) }
 
-// begin takes back all approvals, which were given for another conversation.
+// begin switches to a conversation. It resets the approvals, which were given for the previous conversation.
 func (s *Session) begin(conversation *agent.Conversation, lock io.Closer) {
 	s.release()
 	s.conversation = conversation
@@ -58,7 +58,7 @@ func (s *Session) startAnew(context.Context, string) error {
 	return nil
 }
 
-// enter moves the session to a folder, which may be relative to the one that it is in.
+// enter moves the session to a folder, which may be relative to its current folder.
 func (s *Session) enter(ctx context.Context, dir string) error {
 	if dir == s.Project.Root() {
 		return nil
@@ -69,7 +69,7 @@ func (s *Session) enter(ctx context.Context, dir string) error {
 	return nil
 }
 
-// resume takes the start of an ID, and moves to that conversation's workspace.
+// resume opens the conversation whose ID starts with prefix, and moves to its workspace.
 func (s *Session) resume(ctx context.Context, prefix string) error {
 	ids := s.archive().IDs(prefix)
 	if len(ids) != 1 {
@@ -140,8 +140,8 @@ func expandHome(path string) string {
 	return path
 }
 
-// switchSession takes a name as the start of an ID, as part of a workspace's path, and last as a folder.
-// If it fits several conversations, they are listed.
+// switchSession tries name as an ID prefix, then as part of a workspace's path, and last as a folder to open. If name
+// matches several conversations, they are listed.
 func (s *Session) switchSession(ctx context.Context, name string) error {
 	const shortestID = 4
 	name = expandHome(strings.Trim(name, `"`))

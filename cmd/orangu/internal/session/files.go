@@ -120,7 +120,7 @@ func (s *Session) showFile(ctx context.Context, args string) error {
 	return nil
 }
 
-// highlighted gives a line of a file, safe to show and in its language's colours.
+// highlighted returns a line of a file, safe to show and in its language's colours.
 func (s *Session) highlighted(path, line string) string {
 	var code strings.Builder
 	for _, token := range highlight.Line(path, strings.TrimRight(line, "\r\n")) {
@@ -133,7 +133,7 @@ func (s *Session) highlighted(path, line string) string {
 	return code.String()
 }
 
-// readFile gives the file's content and, if the view shows it, who last changed each line.
+// readFile returns the file's content and, if the view shows it, who last changed each line.
 func (s *Session) readFile(ctx context.Context, view fileView) (content string, blame []git.Blamed, err error) {
 	tree := files.Of(ctx, s.Project)
 	name, err := tree.Locate(view.path)

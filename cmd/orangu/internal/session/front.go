@@ -22,7 +22,7 @@ import (
 
 const maxTranscriptLines = 50_000
 
-// Front shows a session. Only Approve, Ask and Suspend may wait.
+// Front displays a session. Only Approve, Ask and Suspend may block.
 type Front interface {
 	agent.Front
 	// Print takes a line that is safe to show, and may be styled.
@@ -32,20 +32,20 @@ type Front interface {
 	Suspend(work func() error) error
 }
 
-// Status is how a session stands. Its parts are not changed afterwards.
+// Status is a snapshot of a session. Nothing that it refers to is modified later.
 type Status struct {
 	Busy                           bool
 	Root, Model, Cost, Theme, Home string
-	// Quiet is set if the user wants the terminal's title and bell left alone.
+	// Quiet is set if the user has turned off the terminal's title and bell.
 	Quiet bool
-	// Used and Window are tokens; Window is 0 until the model has been asked.
+	// Used and Window are the tokens in use and the size of the context window. Window is 0 until a model is connected.
 	Used, Window int
 	Tasks        []agent.Task
 	History      []string
 	Completer    *Completer
 }
 
-// relay passes all on to the front, keeps the transcript, and answers for a person who is not there.
+// relay wraps a Front. It records the transcript, and denies approvals and skips questions when nobody is attending.
 type relay struct {
 	Front
 	attended   func() bool
@@ -119,7 +119,7 @@ func (r *relay) refresh(busy bool) {
 	r.Update(r.status(busy))
 }
 
-// Status gives how the session stands.
+// Status returns a snapshot of the session.
 func (s *Session) Status(busy bool) Status {
 	return Status{
 		Busy:      busy,
@@ -145,10 +145,10 @@ func (r *relay) saveTranscript(p *project.Project) error {
 	return store.WritePrivate(TranscriptPath(p), []byte(text))
 }
 
-// Headless is a Front with nobody at it. Commands print to Out, and remarks go to Note.
+// Headless is a Front without a terminal or a person. Commands print to Out, and notices go to Note.
 type Headless struct{ Out, Note func(line string) }
 
-// Show passes on remarks and nothing else.
+// Show passes notices to Note, and drops other events.
 func (h Headless) Show(event agent.Event) {
 	if notice, ok := event.(agent.Notice); ok {
 		h.Note(safe.Line(string(notice)))
@@ -161,7 +161,7 @@ func (h Headless) Print(line string) { h.Out(line) }
 // Approve denies.
 func (Headless) Approve(context.Context, agent.Request) agent.Answer { return agent.Deny }
 
-// Ask has no answer.
+// Ask returns an empty answer.
 func (Headless) Ask(context.Context, agent.Question) string { return "" }
 
 // Clear does nothing.
@@ -170,7 +170,7 @@ func (Headless) Clear() {}
 // Update does nothing.
 func (Headless) Update(Status) {}
 
-// Suspend has no screen to leave.
+// Suspend just runs work, since there is no screen to release.
 func (Headless) Suspend(work func() error) error { return work() }
 
 // Output takes a command's text, and shows each line as it ends.
@@ -181,15 +181,15 @@ type Output struct {
 	partial []byte
 }
 
-// Output is for text that is safe to show already.
+// Output returns a writer for text that is already safe to show.
 func (s *Session) Output() *Output { return &Output{show: s.front.Print, colour: s.Colour} }
 
-// foreignOutput is for other programs.
+// foreignOutput returns a writer for other programs' output, which it strips of styles and makes safe to show.
 func (s *Session) foreignOutput() *Output {
 	return &Output{show: func(line string) { s.front.Print(safe.Line(safe.Unstyled(line))) }}
 }
 
-// Colour says whether styles are welcome.
+// Colour reports whether to use colour.
 func (o *Output) Colour() tty.Colour { return o.colour }
 
 func (o *Output) Write(data []byte) (int, error) {
@@ -205,7 +205,7 @@ func (o *Output) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// Flush shows a last line that has no end.
+// Flush shows any buffered text, such as a last line without a newline.
 func (o *Output) Flush() {
 	if len(o.partial) > 0 {
 		o.show(strings.TrimSuffix(string(o.partial), "\n"))

@@ -27,7 +27,7 @@ import (
 
 const bundledName = "bundled"
 
-// Connected refuses once /disconnect has been given.
+// Connected returns an error after /disconnect.
 func (s *Session) Connected() error {
 	if s.disconnected {
 		return errors.New("there is no server; /server NAME or /reload connects again")
@@ -37,13 +37,13 @@ func (s *Session) Connected() error {
 
 func (s *Session) closeModel() {
 	if s.model != nil {
-		_ = s.model.Close() // it saves no prompts
+		_ = s.model.Close() // Close fails only when saving prompts, which is off here
 	}
 	s.model = nil
 	s.profile = inference.Profile{}
 }
 
-// openModel connects unless that is done. After a failure, the next turn tries again.
+// openModel connects to the model if needed. After a failure, the next turn tries again.
 func (s *Session) openModel(ctx context.Context) (err error) {
 	if s.model != nil || s.disconnected {
 		return s.Connected()
@@ -58,7 +58,7 @@ func (s *Session) openModel(ctx context.Context) (err error) {
 	return err
 }
 
-// withAgent connects on first use, and logs what the work cost however it ends.
+// withAgent runs work with an agent, connecting on first use. It logs the usage even if work fails.
 func (s *Session) withAgent(ctx context.Context, work func(*agent.Agent) error) error {
 	if err := s.openModel(ctx); err != nil {
 		return err
@@ -105,7 +105,7 @@ func usedBetween(before, after review.Usage) review.Usage {
 	}
 }
 
-// Turn gives a prompt to the agent.
+// Turn sends a prompt to the agent, and returns its answer.
 func (s *Session) Turn(ctx context.Context, prompt string) (answer string, err error) {
 	err = s.withAgent(ctx, func(worker *agent.Agent) (err error) {
 		answer, err = worker.Turn(ctx, prompt)
@@ -124,7 +124,7 @@ func (s *Session) compact(ctx context.Context, _ string) error {
 	})
 }
 
-// server is the one in use. Whatever is wrong with it shows when it is first asked.
+// server returns the server in use. A configuration error is ignored here, and reported when the model is first used.
 func (s *Session) server() config.Server {
 	server, _ := s.Project.Settings().ServerFor(config.RoleAll)
 	return server
@@ -159,7 +159,7 @@ func (s *Session) cost() string {
 }
 
 func (s *Session) switchTo(ctx context.Context, server config.Server) error {
-	// The flags would come before the chosen server.
+	// Clear --endpoint and --model, which would override the chosen server.
 	s.Settings.Endpoint, s.Settings.Model = nil, nil
 	s.Settings.Server = &server
 	if err := s.load(ctx, s.Project.Settings().Dir); err != nil {
@@ -201,7 +201,7 @@ func (s *Session) switchModel(ctx context.Context, name string) error {
 	return err
 }
 
-// servers lists those that can chat: the user's, and then the bundled engine.
+// servers lists the servers that can chat: the user's, and then the bundled engine.
 func servers(p *project.Project) (all []config.Server, names []string) {
 	for _, server := range p.Settings().File.Servers {
 		if server.Role != config.RoleEmbeddings {
@@ -213,7 +213,8 @@ func servers(p *project.Project) (all []config.Server, names []string) {
 	return append(all, bundled), append(names, bundled.Name)
 }
 
-// switchServer takes a section as it stands: the environment's key was meant for another address.
+// switchServer uses the server's section exactly as configured. ORANGU_API_KEY is not applied, since that key was meant
+// for another address.
 func (s *Session) switchServer(ctx context.Context, name string) error {
 	all, names := servers(s.Project)
 	current := serverName(s.server())

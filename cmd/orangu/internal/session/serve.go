@@ -35,7 +35,7 @@ func (s *Session) Serve(ctx context.Context, lines <-chan string) error {
 	}
 }
 
-// attend runs a line that Interrupt can end, and shows how it failed.
+// attend runs a line so that Interrupt can cancel it, and shows any error.
 func (s *Session) attend(ctx context.Context, line string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -57,7 +57,7 @@ func (s *Session) attend(ctx context.Context, line string) error {
 			s.front.Print(s.Colour.Paint(tty.Red, safe.Line(strings.TrimSuffix(line, "\n"))))
 		}
 	}
-	// A screen has shown the answer as it came.
+	// A screen has already streamed the answer, so only a headless front prints it here.
 	if _, headless := s.front.Front.(Headless); headless {
 		for line := range strings.Lines(answer) {
 			s.front.Front.Print(safe.Line(strings.TrimSuffix(line, "\n")))
@@ -90,8 +90,8 @@ func (s *Session) runDue(ctx context.Context, clock *schedule.Clock, now time.Ti
 	}
 }
 
-// RunJob runs a chain with nobody attending, in a conversation of its own, so that what a person
-// has allowed does not reach it. After a review that is no pass, only its report may still go out.
+// RunJob runs a job's commands unattended, in a new conversation, so that a person's approvals do not apply to it.
+// After a review that does not pass, only commands that send its report (export and comment) may still run.
 func (s *Session) RunJob(ctx context.Context, job schedule.Job) {
 	restore := s.leaveUnattended()
 	defer restore()
@@ -129,7 +129,7 @@ func (s *Session) leaveUnattended() (restore func()) {
 	s.approvals = &agent.Approvals{}
 	s.conversation = agent.NewConversation(s.Project.Root())
 	s.lock = nil
-	// With nobody there to begin with, --yolo can only have been meant for the jobs.
+	// If the session was never attended, --yolo can only have been meant for the jobs.
 	if !attended {
 		s.approvals.Reset(s.Mode)
 	}
@@ -145,10 +145,10 @@ func sendsReport(command *Command) bool {
 	return command != nil && (command.Name == "export" || command.Name == "comment")
 }
 
-// personal commands would change the session that a job only borrows.
+// personal lists the commands that a job may not run, because they would change the person's session.
 var personal = strings.Fields("session resume restart exit new clear reload disconnect model server theme login logout")
 
-// chain splits a job into lines, and gives a shell line back the && that belong to it.
+// chain splits a job into commands at &&. After /shell, a part that is not a command stays in the shell's command line.
 func (s *Session) chain(job schedule.Job) (lines []string) {
 	inShell := false
 	for _, part := range job.Chain() {

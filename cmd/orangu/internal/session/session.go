@@ -27,13 +27,13 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// The lines that end a session give these.
+// These errors are returned by the commands that end a session.
 var (
 	ErrExit    = errors.New("exit")
 	ErrRestart = errors.New("restart")
 )
 
-// Verdict is a command's outcome that is no pass, and that it has shown already.
+// Verdict is the error of a command whose result is not a pass. The command has already shown that result.
 type Verdict interface {
 	error
 	Shown()
@@ -58,7 +58,7 @@ type Options struct {
 	FollowReview func(*project.RunOptions) (stop func())
 }
 
-// Session runs one line at a time. Only Interrupt and Approvals may be used meanwhile.
+// Session runs one line at a time. While a line runs, other goroutines may use only Interrupt and Approvals.
 type Session struct {
 	Options
 	Project   *project.Project
@@ -68,12 +68,12 @@ type Session struct {
 	approvals *agent.Approvals
 	// began holds the settings from before any /model or /server.
 	began project.Options
-	// scheduleProblems are those last warned of, which need no new warning each minute.
+	// scheduleProblems records the last warnings about the schedule, so that they are not repeated each minute.
 	scheduleProblems string
 
 	front        relay
 	conversation *agent.Conversation
-	// lock keeps the conversation from other instances. It is nil until the first save.
+	// lock stops other instances from opening the conversation. It is nil until the first save.
 	lock     io.Closer
 	skills   []agent.Skill
 	oriented orientation
@@ -103,19 +103,19 @@ func Open(ctx context.Context, options Options, front Front) (*Session, error) {
 	return s, nil
 }
 
-// anchorPaths makes the paths that the user gave absolute. The session may move to another folder,
-// and must not take that one's files of the same names for its home, its configuration or its model.
+// anchorPaths makes the user's paths absolute. The session may move to another folder, where the same relative paths
+// would select a different home, configuration or model.
 func (s *Session) anchorPaths() {
 	settings := s.Project.Settings()
 	s.Settings.Home = settings.Home
 	s.Settings.ConfigFile = settings.Abs(s.Settings.ConfigFile)
-	// To a server, "x.gguf" is a name and no path.
+	// With a remote server, "x.gguf" is a model's name, not a path.
 	if s.Settings.Model != nil && s.server().Endpoint == "" {
 		s.Settings.Model = new(settings.StoreName(*s.Settings.Model))
 	}
 }
 
-// load opens a folder's project, with the configuration read anew. If it cannot, the last one stays.
+// load opens a folder's project, and rereads the configuration. On failure, the current project stays open.
 func (s *Session) load(ctx context.Context, dir string) error {
 	opened, err := project.Open(ctx, dir, s.Settings)
 	if err != nil {
@@ -144,16 +144,16 @@ func (s *Session) findSkills() (unread []error) {
 	return unread
 }
 
-// Close ends the model and lets the conversation go.
+// Close closes the model and unlocks the conversation.
 func (s *Session) Close() {
 	s.closeModel()
 	s.release()
 }
 
-// Began gives the settings that the session began with, before any /model or /server.
+// Began returns the settings that the session began with, before any /model or /server.
 func (s *Session) Began() project.Options { return s.began }
 
-// Saved gives the conversation's ID, or "" if there was nothing to save.
+// Saved returns the conversation's ID, or "" if there was nothing to save.
 func (s *Session) Saved() string {
 	if s.lock == nil {
 		return ""
@@ -168,7 +168,7 @@ func (s *Session) Interrupt() {
 	}
 }
 
-// Run takes one line, and gives the model's answer if the line was for the model.
+// Run takes one line, and returns the model's answer if the line was for the model.
 func (s *Session) Run(ctx context.Context, line string) (answer string, err error) {
 	line = strings.TrimSpace(line)
 	if line == "" {
@@ -212,7 +212,7 @@ func (s *Session) Say(text string) {
 
 func (s *Session) sayf(format string, args ...any) { s.Say(fmt.Sprintf(format, args...)) }
 
-// Suspend lends the terminal to work.
+// Suspend releases the terminal while work runs.
 func (s *Session) Suspend(work func() error) error {
 	if !s.Attended {
 		return errors.New("this needs a person at a terminal")

@@ -15,7 +15,7 @@ import (
 	"github.com/orangu/orangu/review/project"
 )
 
-// A model's context is small, and the first few results hold the answer if any do.
+// A model's context is small, and the first few results contain the answer if any do.
 const searchResults = 5
 
 type searchArguments struct {
@@ -27,7 +27,7 @@ type lookupArguments struct {
 	Relation string `json:"relation" jsonschema:"enum=callers,enum=callees"`
 }
 
-// tools gives the agent's own, and those that ask the project.
+// tools returns the agent's built-in tools, plus search, graph lookup and review.
 func (s *Session) tools() []agent.Tool {
 	return append(agent.Tools(),
 		agent.NewTool("search_code", "Find functions by what they do.", s.searchCode),
@@ -36,7 +36,7 @@ func (s *Session) tools() []agent.Tool {
 	)
 }
 
-// reading is an action that changes nothing, and whose result is what it writes.
+// reading builds a read-only action, whose result is the text that write produces.
 func reading(subject string, write func(context.Context, io.Writer) error) agent.Action {
 	return agent.Action{Subject: subject, Run: func(ctx context.Context) (string, error) {
 		var text strings.Builder

@@ -1,6 +1,6 @@
 package session
 
-// With Turn, these make a Session the worker of package fix.
+// These methods and Turn implement the worker that package fix needs.
 
 import (
 	"context"
@@ -9,7 +9,7 @@ import (
 	"github.com/orangu/orangu/cmd/orangu/internal/agent"
 )
 
-// MayEdit reports whether a person is there to approve an edit, or has done so beforehand.
+// MayEdit reports whether edits can be approved: a person is present, or has approved them in advance.
 func (s *Session) MayEdit() bool { return s.Attended || s.approvals.Mode() != agent.AskAlways }
 
 // Edit is [Session.Turn] without the tool that runs commands.

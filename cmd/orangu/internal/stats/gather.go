@@ -15,7 +15,7 @@ import (
 )
 
 // OfProject covers one project: its commits, if it is a repository, and its part of the activity log.
-// Only what happened from since on counts, which may be the zero time.
+// Only activity from since onwards counts. The zero time includes everything.
 func OfProject(ctx context.Context, p *project.Project, since time.Time) (*Statistics, error) {
 	records, unread, err := p.Activity()
 	if err != nil {
@@ -63,7 +63,8 @@ func computeSince(since time.Time, commits []git.Authored, records []activity.Re
 
 var span = regexp.MustCompile(`^([0-9]{1,4})([dwmy])$`)
 
-// ParseSince reads a year, a month or a day, or a number of days, weeks, months or years before now. It gives a day's start.
+// ParseSince reads a year, a month or a day, or a number of days, weeks, months or years before now. It returns the
+// start of a day.
 func ParseSince(text string, now time.Time) (time.Time, error) {
 	text = strings.ToLower(strings.TrimSpace(text))
 	for _, layout := range []string{time.DateOnly, "2006-01", "2006"} {
@@ -89,7 +90,8 @@ func ParseSince(text string, now time.Time) (time.Time, error) {
 	}
 }
 
-// monthsBefore gives the last day of a month that is too short to have the same one.
+// monthsBefore returns the same day of an earlier month, or that month's last day if it is too short: one month before
+// 31 March is the end of February.
 func monthsBefore(day time.Time, months int) time.Time {
 	earlier := day.AddDate(0, -months, 0)
 	if earlier.Day() != day.Day() {

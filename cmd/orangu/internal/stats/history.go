@@ -14,14 +14,14 @@ import (
 	"github.com/orangu/orangu/review/git"
 )
 
-// storedHistory is every commit of one head. A commit's ID covers all that is
-// kept of it, so after a rebase only the new ones are read.
+// storedHistory caches every commit reachable from Head. A commit's ID determines everything stored about it, so after
+// a rebase only the new commits are read. Cuts lists the commits at which a shallow clone ends.
 type storedHistory struct {
 	Head, Cuts string
 	Commits    []git.Authored
 }
 
-// History gives the commits of HEAD under their authors' mapped names, and keeps what it read in a file.
+// History returns the commits of HEAD, with authors' names mapped by .mailmap. It caches what it reads in file.
 func History(ctx context.Context, repo *git.Repo, file string) (commits []git.Authored, shallow bool, err error) {
 	now := storedHistory{Head: repo.Commit(ctx, "HEAD"), Cuts: repo.ShallowCuts(ctx)}
 	if now.Head == "" {
@@ -36,7 +36,7 @@ func History(ctx context.Context, repo *git.Repo, file string) (commits []git.Au
 		}
 		var body bytes.Buffer
 		_ = gob.NewEncoder(&body).Encode(now)                     // plain values, into memory
-		_ = atomicfile.Write(file, atomicfile.Seal(body.Bytes())) // without it, the next run is only slower
+		_ = atomicfile.Write(file, atomicfile.Seal(body.Bytes())) // on failure, the next run is only slower
 	}
 	authors := map[string]bool{}
 	for _, commit := range now.Commits {
@@ -52,7 +52,7 @@ func History(ctx context.Context, repo *git.Repo, file string) (commits []git.Au
 	return now.Commits, now.Cuts != "", err
 }
 
-// renamed names each person once. A squashed merge often lists its own author as a co-author.
+// renamed maps a commit's names, and lists each person once. A squashed merge often lists its own author as a co-author.
 func renamed(commit git.Authored, names map[string]string) git.Authored {
 	trailers := commit.CoAuthors
 	commit.Author, commit.CoAuthors = names[commit.Author], nil
@@ -64,8 +64,8 @@ func renamed(commit git.Authored, names map[string]string) git.Authored {
 	return commit
 }
 
-// loadHistory gives what is stored, or nothing if that is damaged or of a clone that was cut elsewhere.
-// A commit at a cut counts its whole tree, so other cuts make other counts.
+// loadHistory returns the cached history, or nothing if the cache is damaged or the clone's shallow boundary has moved.
+// A commit at that boundary counts its entire tree as added, so the cached line counts would be wrong.
 func loadHistory(file, cuts string) storedHistory {
 	body, ok := atomicfile.ReadSealed(file)
 	if !ok {
@@ -79,7 +79,7 @@ func loadHistory(file, cuts string) storedHistory {
 	return stored
 }
 
-// read gives the commits of head, and asks git only for those that are not known, in several processes.
+// read returns the commits of head. It runs git, in several processes, only for commits that are not in known.
 func read(ctx context.Context, repo *git.Repo, head string, known []git.Authored) ([]git.Authored, error) {
 	ids, err := repo.History(ctx, head)
 	if err != nil {

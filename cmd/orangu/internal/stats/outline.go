@@ -28,14 +28,14 @@ const (
 	Full
 )
 
-// How many a brief form lists.
+// How many authors and years Brief lists.
 const (
 	authorsInText, yearsInText   = 10, 10
 	authorsInPages, yearsInPages = 50, 20
 	authorsOfAYear               = 10
 )
 
-// some cuts a list, and then says so in a block.
+// some shortens a list unless detail is Full. rest is a note that says how many items were left out.
 func some[T any](all []T, most int, detail Detail, noun string) (kept []T, rest []document.Block) {
 	if detail == Full || len(all) <= most {
 		return all, nil
@@ -115,7 +115,7 @@ func (s *Statistics) Pages(stamp document.Stamp, detail Detail) *document.Docume
 	return pages
 }
 
-// cautions say what the figures lack.
+// cautions returns notes on what the figures leave out.
 func (s *Statistics) cautions() []document.Block {
 	var blocks []document.Block
 	switch {
@@ -173,7 +173,8 @@ func (s *Statistics) totals() []document.Block {
 	return blocks
 }
 
-// fatesTable starts with the most dismissed, which is the one that a team may want to turn off.
+// fatesTable counts fixed and dismissed findings by rule or reviewer. The most dismissed comes first, since a team may
+// want to turn it off.
 func fatesTable(fates map[string]activity.Fates) document.Table {
 	sources := slices.Sorted(maps.Keys(fates))
 	slices.SortStableFunc(sources, func(a, b string) int { return fates[b].Dismissed - fates[a].Dismissed })
@@ -188,7 +189,7 @@ func fatesTable(fates map[string]activity.Fates) document.Table {
 	return table
 }
 
-// recentActivity starts on a Monday, so that its first column is a whole week.
+// recentActivity starts on a Monday, so that its first column is a complete week.
 func (s *Statistics) recentActivity() document.Heatmap {
 	sinceMonday := document.Heatmap{First: s.Today}.Offset()
 	first := s.Today.AddDate(0, 0, -sinceMonday-7*(recentWeeks-1))

@@ -1,7 +1,7 @@
 // Package stats sums up a repository's commits and orangu's own log, by UTC days of author time.
 //
-// [OfProject] and [OfAll] gather the two: [History] reads only the commits that it has not stored. [Compute] is pure,
-// and turns them into [Statistics], which outline.go lays out as text or as pages.
+// [OfProject] and [OfAll] gather the commits and the log, and [History] reads only commits that are not cached.
+// [Compute] is pure, and turns them into [Statistics], which outline.go lays out as text or as pages.
 package stats
 
 import (
@@ -22,12 +22,12 @@ const secondsADay = 24 * 60 * 60
 // Statistics is the JSON form of schemas/statistics.schema.json.
 type Statistics struct {
 	SchemaVersion int `json:"schema_version"`
-	// AllWorkspaces is set if the log of every workspace counts, and no commit.
+	// AllWorkspaces is set if the figures cover every workspace's log, and no commits.
 	AllWorkspaces bool `json:"all_workspaces"`
 	Shallow       bool `json:"shallow"`
-	// Since is the first day that counts, if not all do.
+	// Since is the first day that counts, or empty for all time.
 	Since string `json:"since,omitempty"`
-	// UnreadRecords counts those of the log that are damaged or from a newer orangu.
+	// UnreadRecords counts the log's records that are damaged or from a newer orangu.
 	UnreadRecords int `json:"unread_records"`
 	Period
 	DaysActive    int     `json:"days_active"`
@@ -39,7 +39,7 @@ type Statistics struct {
 
 	// Today is the start of the day that the figures were made on.
 	Today time.Time `json:"-"`
-	// days holds each active day, counted from 1970, and busiest the most tokens on any.
+	// days maps each active day, counted from 1970, to its activity. busiest is the most tokens used on one day.
 	days    map[int64]activeDay
 	busiest int
 }
@@ -59,7 +59,8 @@ type Period struct {
 type Author struct {
 	Name    string `json:"name"`
 	Commits int    `json:"commits"`
-	// CoAuthored counts other people's commits that name them in a trailer. The lines of those count for their authors only.
+	// CoAuthored counts other people's commits that name this person in a trailer. Their lines count only for the main
+	// author.
 	CoAuthored int `json:"co_authored"`
 	Added      int `json:"added"`
 	Removed    int `json:"removed"`
@@ -94,7 +95,7 @@ type Reviews struct {
 	Checks       int                     `json:"checks"`
 	CachedChecks int                     `json:"cached_checks"`
 	Saved        review.Usage            `json:"saved"`
-	// Fates are by the rule, or the checker and its model.
+	// Fates counts fixed and dismissed findings. It is keyed by rule, or by checker and model.
 	Fates map[string]activity.Fates `json:"fates"`
 }
 
@@ -138,7 +139,7 @@ type timeline struct {
 	months map[int]map[time.Month]*tally
 }
 
-// at gives the three tallies that a moment counts in.
+// at returns the three tallies that a moment counts in.
 func (l timeline) at(moment time.Time) [3]*tally {
 	year, month, _ := moment.UTC().Date()
 	if l.years[year] == nil {
@@ -212,7 +213,7 @@ func (s *Statistics) addToDay(moment time.Time, more activeDay) {
 
 func (s *Statistics) addActivity(record activity.Record) {
 	s.Usage.Turns++
-	// Requests overlap, so their times would add up to more than was waited.
+	// Requests overlap, so their summed times can exceed the elapsed time.
 	s.Usage.ModelSeconds += min(record.Usage.Seconds, record.Seconds)
 	s.Usage.ToolSeconds += record.ToolSeconds
 	reviews := &s.Reviews
@@ -247,8 +248,8 @@ func (s *Statistics) countDays() {
 	s.DaysActive = len(s.days)
 }
 
-// Levels shades each day from first up to end: 0 if idle, and else 1 to 4 by quarters of the busiest day's tokens,
-// or by 1, 2, 4 and 8 commits if that is darker.
+// Levels returns a heatmap shade for each day from first up to end. An idle day is 0. An active day is 1 to 4, by
+// quarters of the busiest day's tokens, or by reaching 1, 2, 4 and 8 commits if that is darker.
 func (s *Statistics) Levels(first, end time.Time) (levels []int) {
 	for day := first.Unix() / secondsADay; day < end.Unix()/secondsADay; day++ {
 		level := 0

@@ -19,7 +19,8 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// AutoReview is a model's review to run, or a Report to browse. With a Plan, that report's gaps can be filled.
+// AutoReview is a model's review to run, or a Report to browse. If it has both, the Plan can rerun the Report's
+// incomplete checks.
 type AutoReview struct {
 	Plan      *project.Plan
 	Options   project.ReviewOptions
@@ -27,7 +28,7 @@ type AutoReview struct {
 	Report    *review.Report
 }
 
-// phase is where the review stands. Running the incomplete checks again goes back from after to during.
+// phase says whether the review has started or ended. Rerunning the incomplete checks goes back from after to during.
 type phase int
 
 const (
@@ -42,12 +43,12 @@ type autoScreen struct {
 	AutoReview
 	// planned counts the plan's files. The report lists those first.
 	planned int
-	// depths holds how closely the person wants each file reviewed.
+	// depths has the review depth that the person chose for each file.
 	depths []run.Depth
 	files  checklist
 	list   reportView
 
-	// cancel is set while a review runs, and ended gets its outcome.
+	// cancel is set while a review runs, and the ended channel receives its outcome.
 	cancel   context.CancelFunc
 	running  sync.WaitGroup
 	ended    chan runEnded
@@ -71,7 +72,8 @@ type autoScreen struct {
 }
 
 type (
-	// runEnded is a run's outcome. It is no message, since it must arrive even after the screen has closed.
+	// runEnded is a run's outcome. It goes through a channel instead of a Bubble Tea message, since it must arrive even
+	// after the screen has closed.
 	runEnded struct {
 		report *review.Report
 		err    error
@@ -82,11 +84,11 @@ type (
 	tick struct{}
 )
 
-// Browse gives the report as the person left it, or nil if they left before the start.
+// Browse returns the report as the person left it, or nil if they left before the start.
 func Browse(ctx context.Context, terminal Terminal, job AutoReview) (*review.Report, error) {
 	s := newAutoScreen(terminal, job)
 	err := s.run(ctx, s)
-	// Leaving has cancelled the review, which still gives its report.
+	// Leaving the screen cancels the review, which still returns a partial report.
 	s.running.Wait()
 	s.collect()
 	return s.Report, cmp.Or(s.failure, err)
@@ -107,7 +109,7 @@ func newAutoScreen(terminal Terminal, job AutoReview) *autoScreen {
 	return s
 }
 
-// listFiles lists those of the report, which a finished review can add to. It keeps the depths that were chosen.
+// listFiles rebuilds the file list from the report, since a finished review can add files. It keeps the chosen depths.
 func (s *autoScreen) listFiles() {
 	files := s.shown().Files
 	paths := make([]string, len(files))
@@ -127,7 +129,7 @@ func (s *autoScreen) listFiles() {
 	}
 }
 
-// isPlanned reports whether a file of the report is one of the change's, and can be read.
+// isPlanned reports whether a file of the report is part of the change, and so can be read from the plan.
 func (s *autoScreen) isPlanned(index int) bool { return index < s.planned }
 
 func (s *autoScreen) phase() phase {
@@ -141,7 +143,7 @@ func (s *autoScreen) phase() phase {
 	}
 }
 
-// shown is the report as far as there is one.
+// shown returns the finished report, or else a partial one from the progress so far.
 func (s *autoScreen) shown() *review.Report {
 	if s.Report != nil {
 		return s.Report
@@ -295,10 +297,10 @@ func (s *autoScreen) View() tea.View {
 	width, _ := s.files.widths(s.width)
 	header := s.header(title, autoKeys.hints(s.phase()), width)
 	entry := func(index int) fileEntry {
-		return fileEntry{box: s.box(index, report.Files[index]), findings: len(standingIn(report, index))}
+		return fileEntry{box: s.box(index, report.Files[index]), findings: len(openFindingsIn(report, index))}
 	}
 	lines := s.panes(header, s.list.draw(s.Theme, s.paneHeight()), &s.files, entry)
-	lines = append(lines, s.statusBar(s.standing()), s.input.draw(s.width))
+	lines = append(lines, s.statusBar(s.statusText()), s.input.draw(s.width))
 	if s.code != nil {
 		body := s.code.draw(s.Theme, s.windowWidth(), s.windowHeight())
 		hints := keyHints(windowKeys.Close, diffKeys.NextHunk, diffKeys.NextFinding, diffKeys.Find, diffKeys.Unfold, diffKeys.Wrap)
@@ -310,13 +312,13 @@ func (s *autoScreen) View() tea.View {
 	return s.fullView(s.windowTitle(), lines)
 }
 
-// standingIn gives the findings in one file that nobody has set aside.
-func standingIn(report *review.Report, file int) []export.Located {
+// openFindingsIn returns the findings in one file that are neither dismissed nor withdrawn.
+func openFindingsIn(report *review.Report, file int) []export.Located {
 	findings := export.FindingsOf(&report.Files[file])
 	return slices.DeleteFunc(findings, func(finding export.Located) bool { return !finding.Stands() })
 }
 
-// windowTitle shows how the review stands to someone who is in another tab.
+// windowTitle shows the review's state to someone who is in another tab.
 func (s *autoScreen) windowTitle() string {
 	switch s.phase() {
 	case before:
@@ -354,8 +356,8 @@ func (t *Theme) depthMark(depth run.Depth) string {
 	}
 }
 
-// standing is the status bar.
-func (s *autoScreen) standing() string {
+// statusText returns the text of the status bar.
+func (s *autoScreen) statusText() string {
 	switch s.phase() {
 	case before:
 		count := 0

@@ -12,10 +12,10 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// notCheckedOut is why a file of a request or of a range of commits is not opened in the editor.
+// notCheckedOut explains why a file of a pull request or a range of commits is not opened in the editor.
 const notCheckedOut = "This is a commit's file, and the one in your working tree may be another."
 
-// file is the selected file of the report. There is none until the review has ended.
+// file returns the selected file of the report. It must not be called before the review has ended.
 func (s *autoScreen) file() *review.File { return &s.Report.Files[s.files.cursor] }
 
 func (s *autoScreen) moveFile(by int) {
@@ -36,7 +36,7 @@ func (s *autoScreen) cycleDepth() {
 	s.depths[s.files.cursor] = (s.depths[s.files.cursor] + 1) % (run.Ignore + 1)
 }
 
-// override passes on the person's word on the selected file.
+// override records the person's decision on the selected file.
 func (s *autoScreen) override(override project.Override) {
 	override.Path = s.file().Path
 	s.record(override)
@@ -83,7 +83,7 @@ func (s *autoScreen) editItem() tea.Cmd {
 	return s.edit(s.file().Path, line)
 }
 
-// rerun asks the incomplete checks again. A report from elsewhere has no plan to ask them with.
+// rerun runs the incomplete checks again. That needs a plan, which a report loaded with --from lacks.
 func (s *autoScreen) rerun() tea.Cmd {
 	if s.Plan == nil || s.Report.Finished() {
 		s.notice = "There is no incomplete check that can be run from here."
@@ -92,12 +92,12 @@ func (s *autoScreen) rerun() tea.Cmd {
 	return s.start()
 }
 
-// showCode opens the file's diff or, in a report from elsewhere, the lines that the finding kept.
+// showCode opens the file's diff or, for a report loaded with --from, the excerpt stored in the finding.
 func (s *autoScreen) showCode() {
 	item := s.list.item()
 	remarks := map[int][]remark{}
 	line := 0
-	for _, finding := range standingIn(s.shown(), s.files.cursor) {
+	for _, finding := range openFindingsIn(s.shown(), s.files.cursor) {
 		remarks[finding.Line] = append(remarks[finding.Line], findingRemark(finding.Message))
 	}
 	if item != nil && item.Fingerprint != "" {

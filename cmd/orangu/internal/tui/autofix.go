@@ -19,11 +19,11 @@ import (
 
 var errReviewedTextGone = errors.New("the file has changed since it was reviewed, or is not UTF-8; review it again")
 
-// reviewedFile is one version of a file. Running the incomplete checks again may review another.
+// reviewedFile identifies one version of a file. Rerunning the incomplete checks may review a newer version.
 type reviewedFile struct{ path, digest string }
 
-// rememberReviewedText reads each file that a fix edits while it is still as it was reviewed, so that the fixes can
-// follow later edits.
+// rememberReviewedText saves the reviewed text of each file that has a fix, before the file can change. A Fixer needs
+// that text to place fixes correctly after later edits.
 func (s *autoScreen) rememberReviewedText() {
 	if s.Report == nil {
 		return
@@ -49,8 +49,8 @@ func (s *autoScreen) rememberReviewedText() {
 	}
 }
 
-// fixerOf gives nil if the reviewed text is lost. For a file that had changed before it could be remembered, that text
-// may be back in the working tree by now, or else be in the reviewed commit.
+// fixerOf returns the Fixer for a file, or nil if the reviewed text cannot be found. If the file changed before
+// rememberReviewedText ran, it tries the current text, in case the edit was undone, and then the reviewed commit.
 func (s *autoScreen) fixerOf(file review.File, text string) *desk.Fixer {
 	version := reviewedFile{file.Path, file.Digest}
 	if s.fixers[version] == nil {
@@ -133,8 +133,8 @@ func (s *autoScreen) previewTestedFix(file review.File, finding review.Finding) 
 	return nil
 }
 
-// followEdits moves a tested fix's edits to their present lines. Those in a file whose reviewed text is not known stay
-// as they are, and are placed by the text that they replace.
+// followEdits moves a tested fix's edits to their current lines. If a file's reviewed text is unknown, its edits keep
+// their line numbers, and are later located by the text that they replace.
 func (s *autoScreen) followEdits(tree files.Tree, edits []review.Edit) ([]review.Edit, map[*desk.Fixer]desk.Patch, error) {
 	byFile := review.ByFile(edits)
 	patches := map[*desk.Fixer]desk.Patch{}
@@ -238,7 +238,8 @@ func (t *Theme) testedFixLines(finding review.Finding, width int) (lines []strin
 	return lines
 }
 
-// signedLines draws one untrusted line of a diff. A long one is broken and not cut, since a fix is applied on sight.
+// signedLines draws one untrusted line of a diff. A long line is wrapped, never truncated, since the person approves
+// the fix from what they see.
 func (t *Theme) signedLines(with ink, sign, text string, width int) []string {
 	lines := hang(sign, "  ", broken(visible(text), width-len(sign)))
 	for i, line := range lines {

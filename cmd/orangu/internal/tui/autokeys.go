@@ -93,7 +93,7 @@ func (k autoKeyMap) help() []helpSection {
 	}
 }
 
-// typed gives a key or a paste to whatever is on top.
+// typed passes a key or a paste to the topmost element.
 func (s *autoScreen) typed(msg tea.Msg) tea.Cmd {
 	press, isKey := msg.(tea.KeyPressMsg)
 	covered := s.window != nil || s.code != nil
@@ -126,7 +126,7 @@ func (s *autoScreen) typed(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-// press acts on the keys that always work, and leaves the others to the phase.
+// press handles the keys that work in every phase, and passes the others to pressBefore or pressAfter.
 func (s *autoScreen) press(press tea.KeyPressMsg) tea.Cmd {
 	keys := &autoKeys
 	escape := key.Matches(press, keys.Cancel)

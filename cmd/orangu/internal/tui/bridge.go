@@ -17,7 +17,7 @@ type bridge struct {
 	mu      sync.Mutex
 	changes []func(*promptScreen) tea.Cmd
 	wake    chan struct{}
-	// gone ends with the screen.
+	// gone is cancelled when the screen closes.
 	gone context.Context
 }
 
@@ -70,7 +70,7 @@ func (b *bridge) Print(line string) {
 	b.do(func(s *promptScreen) { s.shown.add(func(l look) []string { return broken(line, l.width) }) })
 }
 
-// converse opens a dialog and waits for it. An interrupt gives the zero answer.
+// converse opens a dialog and waits for it. After an interrupt, it returns the zero answer.
 func converse[T any](ctx context.Context, b *bridge, open func(s *promptScreen, answer func(T))) (answer T) {
 	answered := make(chan T, 1)
 	b.post(func(s *promptScreen) tea.Cmd {
@@ -107,7 +107,7 @@ func (b *bridge) Suspend(work func() error) error {
 			done <- work()
 			return nil
 		}
-		return tea.Exec(lent(run), nil)
+		return tea.Exec(execFunc(run), nil)
 	})
 	select {
 	case err := <-done:
@@ -117,10 +117,10 @@ func (b *bridge) Suspend(work func() error) error {
 	}
 }
 
-// lent is work that opens the terminal by itself.
-type lent func() error
+// execFunc adapts a function that opens the terminal itself to tea.ExecCommand.
+type execFunc func() error
 
-func (l lent) Run() error        { return l() }
-func (lent) SetStdin(io.Reader)  {}
-func (lent) SetStdout(io.Writer) {}
-func (lent) SetStderr(io.Writer) {}
+func (l execFunc) Run() error        { return l() }
+func (execFunc) SetStdin(io.Reader)  {}
+func (execFunc) SetStdout(io.Writer) {}
+func (execFunc) SetStderr(io.Writer) {}

@@ -13,7 +13,7 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// These stand before a path in the checklist, and usually after it.
+// The widths of what comes before a path in the checklist, and of the counts that usually follow it.
 const boxWidth, countsWidth = len("> [x] "), len(" x1 +100 -10")
 
 var stateInks = map[review.State]ink{
@@ -38,7 +38,7 @@ type checklist struct {
 	// paths are safe to draw.
 	paths   []string
 	longest int
-	// sizes holds those of the files that have been in view. One that is being read has the zero size.
+	// sizes caches the sizes of files that have been in view. A file that is still being read has the zero size.
 	sizes map[int]fileSize
 }
 
@@ -93,14 +93,14 @@ func newChecklist(paths []string) checklist {
 	return list
 }
 
-// widths gives the list as little as it needs, and at most a third.
+// widths splits the screen between the panes. The list, on the right, gets only what it needs, and at most a third.
 func (c *checklist) widths(total int) (left, right int) {
 	right = min(c.longest+boxWidth+countsWidth, total/3)
 	return total - right - 1, right
 }
 
-// entry draws one file. A long path loses its start, since its end says more. Where too little of it would be left,
-// the counts of lines give way.
+// entry draws one file. A long path is truncated at its start, since its end says more. If too little of the path would
+// be left, the line counts are dropped.
 func (c *checklist) entry(theme *Theme, index int, file fileEntry, width int) string {
 	const leastPath = 12
 	count := func(with ink, mark string, number int) string {
@@ -125,11 +125,11 @@ func (c *checklist) entry(theme *Theme, index int, file fileEntry, width int) st
 	return "  " + file.box + " " + fit(path, room) + counts
 }
 
-// paneHeight is what the header, the status bar and the command line leave.
+// paneHeight is the height that remains after the header, the status bar and the command line.
 func (s *screen) paneHeight() int { return s.height - 3 }
 
-// header is a screen's title and its hints. The hint for the help comes last and is always shown, since it leads to
-// all the others: those give way first, and then the title.
+// header draws a screen's title and key hints. When space is short, hints are dropped first, and then the title is
+// truncated. The last hint, for help, is always shown, since it leads to all the others.
 func (s *screen) header(title string, hints []key.Binding, width int) string {
 	title = " " + title
 	withHelp := func() string { return "  " + headerHints(append(slices.Clip(hints), commonKeys.Help)...) }

@@ -13,7 +13,7 @@ import (
 
 // composerKeyMap has the keys of a composer.
 type composerKeyMap struct {
-	// Enter saves a comment of one line. In a longer one it starts a line, and only Save saves.
+	// Enter saves a single-line comment. In a multiline composer it starts a new line, and only Save saves.
 	Enter, Save, Discard                   key.Binding
 	Switch, PreviousCategory, NextCategory key.Binding
 }
@@ -38,7 +38,7 @@ type composer struct {
 	save       func(category change.Category, text string)
 }
 
-// newTextArea gives a plain text area with the focus and no limits.
+// newTextArea returns a plain text area with the focus and no limits.
 func newTextArea(height int) textarea.Model {
 	area := textarea.New()
 	area.SetStyles(textarea.Styles{})
@@ -79,7 +79,7 @@ func (c *composer) update(msg tea.Msg) (open bool) {
 	return true
 }
 
-// cycle steps through the categories, and round at either end.
+// cycle steps through the categories, wrapping around at either end.
 func (c *composer) cycle(by int) {
 	categories := append([]change.Category{change.Overall}, change.Categories()...)
 	next := slices.Index(categories, c.category) + by

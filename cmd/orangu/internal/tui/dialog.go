@@ -14,13 +14,14 @@ import (
 
 const menuHeight = 7
 
-// approval waits for a word on the request that ends the transcript.
+// approval is a pending request for permission, shown at the end of the transcript.
 type approval struct {
 	agent.Request
 	answer func(agent.Answer)
 }
 
-// parse reads what was typed. What needs a person cannot be allowed for the whole conversation.
+// parse reads the typed answer. "a" (allow for this conversation) is refused for actions that always need a person's
+// approval.
 func (a *approval) parse(typed string) (answer agent.Answer, ok bool) {
 	switch strings.ToLower(typed) {
 	case "y", "yes":
@@ -35,7 +36,7 @@ func (a *approval) parse(typed string) (answer agent.Answer, ok bool) {
 	return agent.Deny, false
 }
 
-// allowedAtOnce says what "a" allows, for each need that has that answer.
+// allowedAtOnce describes what the answer "a" allows, for each kind of action that accepts it.
 var allowedAtOnce = map[agent.Need]string{
 	agent.Editing:    "all edits",
 	agent.Commanding: "all commands",
@@ -57,7 +58,7 @@ func (a *approval) draw(l look, height int) []string {
 	return l.inked(warning, text, 0)
 }
 
-// question is a menu with room for an answer of one's own.
+// question is a menu of options that also accepts a typed answer.
 type question struct {
 	agent.Question
 	scroll

@@ -17,10 +17,10 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// gutterWidth is what stands before the code, beside the line's number: the cursor, the sign and a blank after each.
+// gutterWidth is the width before the code, apart from the line number: the cursor, the sign, and two spaces.
 const gutterWidth = 4
 
-// remark is shown below a line, or with line 0 above the diff.
+// remark is a finding or a comment, shown below its line. A remark on line 0 is shown above the diff.
 type remark struct {
 	mark, text string
 	ink        ink
@@ -33,16 +33,17 @@ type rowKind int
 const (
 	codeRow rowKind = iota
 	remarkRow
-	// foldRow stands for lines that are not shown.
+	// foldRow is the placeholder for folded lines.
 	foldRow
 )
 
 // diffRow is one row of the screen. A long line or remark takes several.
 type diffRow struct {
 	kind rowKind
-	// source is the index of its line in the view's source: the first of a fold, or the one above a remark, which may be -1.
+	// source is an index into diffView.source. For a fold it is the first hidden line, and for a remark it is the line
+	// above, which may be -1.
 	source int
-	// line is where the row is in the file as it is now.
+	// line is the row's line number in the new version of the file.
 	line int
 	// text is safe to draw. For code it is all of the line, of which this row shows the bytes from start to end.
 	text       string
@@ -52,8 +53,8 @@ type diffRow struct {
 	ink       ink
 }
 
-// diffHabits are what a person has chosen, and keeps from file to file.
-type diffHabits struct {
+// diffSettings are the view's settings that carry over from file to file.
+type diffSettings struct {
 	unwrapped bool
 	// sought is what was last searched for.
 	sought string
@@ -62,7 +63,7 @@ type diffHabits struct {
 // diffView is one file's hunks, with a cursor. A line is coloured only when it comes into view.
 type diffView struct {
 	scroll
-	diffHabits
+	diffSettings
 	path    string
 	source  []change.Row
 	blocks  []change.Block
@@ -91,7 +92,7 @@ func (v *diffView) lay(diff *change.Diff, remarks map[int][]remark, width int) {
 	v.arrange()
 }
 
-// layExcerpt shows some lines of a file whose diff is not at hand.
+// layExcerpt shows some lines of a file whose diff is not available.
 func (v *diffView) layExcerpt(path string, firstLine int, lines []string, remarks map[int][]remark, width int) {
 	v.path, v.source, v.remarks, v.width = path, nil, remarks, width
 	v.blocks = nil
@@ -110,7 +111,7 @@ func (v *diffView) say(text string, width int) {
 	v.arrange()
 }
 
-// arrange makes the rows anew. The cursor keeps its line, and its place on the screen.
+// arrange rebuilds the rows. The cursor keeps its line, and its place on the screen.
 func (v *diffView) arrange() {
 	before, hadRows := v.here(), len(v.rows) > 0
 	v.rows = v.rows[:0]
@@ -140,7 +141,7 @@ func (v *diffView) arrange() {
 	}
 }
 
-// runOf counts the values at the start of a list that are this one.
+// runOf counts how many elements at the start of list equal value.
 func runOf(list []bool, value bool) int {
 	if other := slices.Index(list, !value); other >= 0 {
 		return other
@@ -170,7 +171,7 @@ func (v *diffView) codeWidth() int { return max(v.width-v.digits-gutterWidth, 4)
 func (v *diffView) addCode(source, line int) {
 	text := visible(v.source[source].Text)
 	row := diffRow{source: source, line: line, text: text, end: len(text)}
-	// No character is wider than it has bytes.
+	// A character never takes more columns than it has bytes, so len is a safe upper bound on the width.
 	if v.unwrapped || len(text) <= v.codeWidth() {
 		v.rows = append(v.rows, row)
 		return
@@ -182,7 +183,8 @@ func (v *diffView) addCode(source, line int) {
 	}
 }
 
-// bytesThatFit ends after a blank if one is near the edge, and never within a character.
+// bytesThatFit returns how many bytes of text fit in width. It breaks after a space near the edge if there is one, and
+// never inside a character.
 func bytesThatFit(text string, width int) int {
 	const nearEdge = 16
 	end, used, afterBlank := 0, 0, 0
@@ -218,7 +220,7 @@ func (v *diffView) here() diffRow {
 	return v.rows[v.cursor]
 }
 
-// rowOf gives the first row of a line of the source, or the fold that hides it.
+// rowOf returns the first row of a line of the source, or the fold that hides it.
 func (v *diffView) rowOf(source int) int {
 	at, found := slices.BinarySearchFunc(v.rows, source, func(row diffRow, source int) int { return row.source - source })
 	if found {
@@ -227,7 +229,7 @@ func (v *diffView) rowOf(source int) int {
 	return max(at-1, 0)
 }
 
-// blockAt gives the block that a line of the source is part of. An unchanged line has none.
+// blockAt returns the block that a line of the source is part of. An unchanged line has none.
 func (v *diffView) blockAt(source int) (block change.Block, found bool) {
 	at := sort.Search(len(v.blocks), func(i int) bool { return source < v.blocks[i].Rows.To })
 	if at == len(v.blocks) || source < v.blocks[at].Rows.From {

@@ -58,7 +58,7 @@ func directionOf(press tea.KeyPressMsg, previous key.Binding) direction {
 	return down
 }
 
-// typed acts on a key or a paste. It gives a notice if there was nowhere to go.
+// typed handles a key or a paste. It returns a notice for the status bar if the key had nothing to act on.
 func (v *diffView) typed(msg tea.Msg, height int) (notice string) {
 	switch press := keyOf(msg); {
 	case v.search != nil:
@@ -79,7 +79,7 @@ func (v *diffView) typed(msg tea.Msg, height int) (notice string) {
 	case key.Matches(press, diffKeys.Wrap):
 		v.toggleWrapping()
 	default:
-		// Wrapped lines have nothing to pan to.
+		// Panning right turns wrapping off, since wrapped lines have nothing to pan to.
 		if key.Matches(press, scrollKeys.Right) && !v.unwrapped {
 			v.toggleWrapping()
 		}
@@ -134,7 +134,7 @@ func (v *diffView) unfold() bool {
 			if at < 0 || at >= len(v.rows) || v.rows[at].kind != foldRow {
 				continue
 			}
-			// An end that borders on no code stays folded.
+			// Reveal lines only at the ends of the fold that touch visible code.
 			first := v.rows[at].source
 			end := first + runOf(v.shown()[first:], false)
 			if first > 0 || end == len(v.source) {
@@ -165,7 +165,7 @@ func (v *diffView) typeSearch(msg tea.Msg, height int) (notice string) {
 	return ""
 }
 
-// soughtPattern takes no heed of letter case, unless a capital was typed. It is nil if nothing is sought.
+// soughtPattern compiles the search text, ignoring case unless it has a capital. It returns nil if there is no search.
 func (v *diffView) soughtPattern() *regexp.Regexp {
 	if v.sought == "" {
 		return nil
@@ -177,19 +177,19 @@ func (v *diffView) soughtPattern() *regexp.Regexp {
 	return regexp.MustCompile(pattern)
 }
 
-// find goes round the whole file, and unfolds the line that it finds.
+// find moves to the next match, wrapping around the full file, and unfolds the matching line.
 func (v *diffView) find(to direction, height int) (notice string) {
 	if v.sought == "" {
 		v.beginSearch()
 		return ""
 	}
-	from, holds := max(v.here().source, 0), v.holdsSought()
+	from, matches := max(v.here().source, 0), v.containsSought()
 	if v.here().kind == foldRow && to == down {
-		from-- // the fold's own first line
+		from-- // so that the fold's first line is searched too
 	}
 	for step := 1; step <= len(v.source); step++ {
 		at := (from + int(to)*step + len(v.source)) % len(v.source)
-		if holds(v.source[at].Text) {
+		if matches(v.source[at].Text) {
 			showAround(v.unfolded, at, change.ContextRows)
 			v.arrange()
 			v.centre(v.rowOf(at), height)
@@ -199,8 +199,8 @@ func (v *diffView) find(to direction, height int) (notice string) {
 	return "This file has no " + flat(v.sought) + "."
 }
 
-// holdsSought is soughtPattern for all of a long file, which that would take too long for.
-func (v *diffView) holdsSought() func(text string) bool {
+// containsSought matches like soughtPattern, but without a regular expression, which is too slow for a long file.
+func (v *diffView) containsSought() func(text string) bool {
 	if v.sought != strings.ToLower(v.sought) {
 		return func(text string) bool { return strings.Contains(text, v.sought) }
 	}

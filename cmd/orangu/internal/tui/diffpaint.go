@@ -64,7 +64,7 @@ type codeStyle struct {
 	isEdited, isSought bool
 }
 
-// code draws a row's sign and text, and tints all of an added or a removed one.
+// code draws a row's sign and text. An added or removed row gets a tinted background across its full width.
 func (v *diffView) code(theme *Theme, row diffRow, sought *regexp.Regexp, width int) string {
 	const bytesACell = 4
 	op, text := v.source[row.source].Op, row.text[row.start:row.end]
@@ -104,7 +104,7 @@ func (t *Theme) styled(with codeStyle, tint tint, text string) string {
 	return tint.text + text + resetForeground
 }
 
-// stylesOf gives one for each byte of the part of a line that is in view.
+// stylesOf returns a style for each byte of part, the visible part of a line.
 func (v *diffView) stylesOf(row diffRow, part string, sought *regexp.Regexp) []codeStyle {
 	const longestSearched = 4000
 	styles := make([]codeStyle, len(part))
@@ -113,7 +113,7 @@ func (v *diffView) stylesOf(row diffRow, part string, sought *regexp.Regexp) []c
 			set(&styles[at])
 		}
 	}
-	// Of a huge line, the tokens would take long to find again, and only the part is searched.
+	// A huge line is too slow to tokenise, so it is not highlighted, and only its visible part is searched.
 	if len(row.text) > longestSearched {
 		row.text, row.start = part, 0
 	} else {
@@ -144,8 +144,8 @@ func (v *diffView) tokensOf(line string) []highlight.Token {
 	return v.tokens[line]
 }
 
-// partnerOf gives the line that an edited one has replaced, or was replaced by: the one at its place in the other
-// half of a short block.
+// partnerOf returns the added line that replaces a removed line, or the reverse. Lines are paired by position within
+// the block's removed and added halves. Lines of a long block are not paired.
 func (v *diffView) partnerOf(source int) (partner int, found bool) {
 	const longestBlock = 200
 	block, isEdit := v.blockAt(source)
@@ -161,14 +161,14 @@ func (v *diffView) partnerOf(source int) (partner int, found bool) {
 
 var wordOrSign = regexp.MustCompile(`[\pL\pN_]+|\s+|.`)
 
-// editedWords gives the bytes of a line that its partner lacks. It gives none if the two have little in common.
+// editedWords returns the byte ranges of a line that its partner lacks, or nil if the two lines have little in common.
 func (v *diffView) editedWords(row diffRow) (spans [][2]int) {
 	const longestCompared = 500
 	partner, found := v.partnerOf(row.source)
 	if !found || max(len(row.text), len(v.source[partner].Text)) > longestCompared {
 		return nil
 	}
-	// The library compares lines.
+	// The diff library compares lines, so put each word on its own line.
 	asLines := func(text string) string { return wordOrSign.ReplaceAllString(text, "$0\n") }
 	at, shared, other := 0, 0, visible(v.source[partner].Text)
 	for _, part := range diff.Do(asLines(other), asLines(row.text)) {

@@ -4,7 +4,7 @@
 //
 //   - [Review] (review.go) lets a person mark and comment on the files of a change.
 //   - [Browse] (auto.go) follows a model's review, and then lets a person overrule it.
-//   - [Prompt] (prompt.go) holds a conversation. The session runs on a goroutine of its own, and reaches the screen
+//   - [Prompt] (prompt.go) runs a conversation. The session runs on a goroutine of its own, and reaches the screen
 //     only through the queue in bridge.go.
 //
 // Each embeds screen (tui.go), which holds the size, the theme and the status bar's notice.
@@ -19,8 +19,8 @@
 //
 // The screens are put together from a checklist of files (checklist.go), a diff (diff*.go), a report (report.go), a
 // transcript (transcript.go), and what lies over them (window.go, help.go, composer.go, dialog.go).
-// A window scrolls with bubbles' viewport. The diff and the transcript do not: a viewport wants all its lines drawn
-// beforehand, and these two stay quick at any length by drawing only the lines in view.
+// A window scrolls with bubbles' viewport. The diff and the transcript do not, because a viewport needs all its lines
+// rendered in advance. They stay fast at any length by rendering only the lines in view.
 //
 // Code, paths and the model's words are untrusted. They pass through visible, flat or wrapped (draw.go) before they
 // are coloured, so that an escape sequence in them stays text.

@@ -11,10 +11,10 @@ import (
 // frameWidth is what a frame takes of a row: an edge and a blank on each side.
 const frameWidth = 4
 
-// flat makes untrusted text into one line that is fit to draw.
+// flat turns untrusted text into one line that is safe to draw.
 func flat(text string) string { return safe.Visible(strings.Join(strings.Fields(text), " ")) }
 
-// visible makes one untrusted line fit to draw.
+// visible makes one untrusted line safe to draw.
 func visible(line string) string { return safe.Visible(strings.ReplaceAll(line, "\t", "    ")) }
 
 // wrapped makes untrusted text into lines of at most this width.
@@ -31,12 +31,12 @@ func fit(line string, width int) string {
 	return line + strings.Repeat(" ", max(width-ansi.StringWidth(line), 0))
 }
 
-// statusBar shows the notice or, with none, how things stand.
-func (s *screen) statusBar(standing string) string {
+// statusBar draws the notice if there is one, and otherwise the given status text.
+func (s *screen) statusBar(text string) string {
 	if s.notice != "" {
 		return fit(s.Theme.paint(warning, " "+s.notice), s.width)
 	}
-	return fit(s.Theme.paint(muted, " "+standing), s.width)
+	return fit(s.Theme.paint(muted, " "+text), s.width)
 }
 
 // framed puts a box with a title and a hint around lines.

@@ -22,16 +22,16 @@ var lineKeys = lineKeyMap{
 	Discard:  bind("discards", "esc"),
 }
 
-// commandLine is the input at the foot of a review. Letters are keys until it has the focus.
+// commandLine is the input at the bottom of a review. Until it has the focus, letters act as shortcuts.
 type commandLine struct {
 	textinput.Model
-	// files are what a path completes to. They are listed at the first need.
+	// files are the candidates for path completion. They are listed on first use.
 	files []string
 }
 
 var openCommand = regexp.MustCompile(`^(?:/?open_file|open|edit)\s+(.*)$`)
 
-// pathToOpen gives the path of a line such as "open PATH".
+// pathToOpen returns the path of a line such as "open PATH".
 func pathToOpen(line string) (name string, ok bool) {
 	command := openCommand.FindStringSubmatch(line)
 	if command == nil {
@@ -55,14 +55,14 @@ func newCommandLine(placeholder string) commandLine {
 	return commandLine{Model: newTextInput(placeholder)}
 }
 
-// completion gives the input with the first file whose path or, failing that, whose name starts as typed.
+// completion returns the input completed with the first file whose path, or else whose name, starts with the typed text.
 func (c *commandLine) completion(s *screen) string {
 	command := openCommand.FindStringSubmatch(c.Value())
 	if command == nil {
 		return ""
 	}
 	if c.files == nil {
-		c.files, _ = s.Project.Files(s.ctx) // with none, nothing completes
+		c.files, _ = s.Project.Files(s.ctx) // on failure there are no completions
 	}
 	typed := command[1]
 	for _, part := range []func(string) string{path.Clean, path.Base} {
@@ -75,7 +75,7 @@ func (c *commandLine) completion(s *screen) string {
 	return ""
 }
 
-// update takes a key or a paste, and gives the line once it is sent.
+// update takes a key or a paste, and returns the line once it is sent.
 func (c *commandLine) update(msg tea.Msg, s *screen) (line string, sent bool) {
 	switch press := keyOf(msg); {
 	case key.Matches(press, lineKeys.Send):
@@ -85,14 +85,14 @@ func (c *commandLine) update(msg tea.Msg, s *screen) (line string, sent bool) {
 	case key.Matches(press, lineKeys.Discard):
 		c.close()
 	case key.Matches(press, lineKeys.Complete):
-		if whole := c.completion(s); whole != "" {
-			c.SetValue(whole)
+		if completed := c.completion(s); completed != "" {
+			c.SetValue(completed)
 			c.CursorEnd()
 		}
 	default:
 		c.Model, _ = c.Update(msg)
-		if whole := c.completion(s); whole != "" {
-			s.notice = lineKeys.Complete.Help().Key + ": " + visible(whole)
+		if completed := c.completion(s); completed != "" {
+			s.notice = lineKeys.Complete.Help().Key + ": " + visible(completed)
 		}
 	}
 	return "", false

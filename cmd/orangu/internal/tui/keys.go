@@ -32,7 +32,7 @@ func also(binding key.Binding, keys ...string) key.Binding {
 	return binding
 }
 
-// described gives a binding another description, for a place where the same keys mean something more exact.
+// described returns a binding with another description, for a place where the same keys mean something more specific.
 func described(binding key.Binding, does string) key.Binding {
 	binding.SetHelp(binding.Help().Key, does)
 	return binding
@@ -57,7 +57,7 @@ func keyLabel(name string) string {
 	return strings.Join(parts, "+")
 }
 
-// keyOf gives the key that was pressed. For a paste it gives the zero key, which matches no binding.
+// keyOf returns the key that was pressed. For a paste it returns the zero key, which matches no binding.
 func keyOf(msg tea.Msg) tea.KeyPressMsg {
 	press, _ := msg.(tea.KeyPressMsg)
 	return press
@@ -72,7 +72,7 @@ func isAltLetter(press tea.KeyPressMsg) bool {
 // commonKeyMap has the keys that both review screens share.
 type commonKeyMap struct {
 	NextFile, PreviousFile, Help, Exit key.Binding
-	// Quit leaves whatever is open. ExitNow does too, except in a composer, where it would lose a comment.
+	// Quit exits from anywhere. ExitNow does too, except in a composer, where that would lose a comment.
 	Quit, ExitNow key.Binding
 }
 
@@ -85,7 +85,7 @@ var commonKeys = commonKeyMap{
 	ExitNow:      bind("exit from a window", "alt+x"),
 }
 
-// leaves reports whether a key ends the screen, whatever lies over it.
+// leaves reports whether a key closes the screen, even when a window covers it.
 func (k commonKeyMap) leaves(press tea.KeyPressMsg, composing bool) bool {
 	return key.Matches(press, k.Quit) || (!composing && key.Matches(press, k.ExitNow))
 }

@@ -300,7 +300,7 @@ func TestPromptKeys(t *testing.T) {
 	}
 }
 
-func TestOnlyAWholeAnswerAnswersAnApproval(t *testing.T) {
+func TestOnlyACompleteAnswerAnswersAnApproval(t *testing.T) {
 	for _, test := range []struct {
 		needs agent.Need
 		typed string

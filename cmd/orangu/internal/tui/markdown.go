@@ -94,10 +94,12 @@ func (t *Theme) table(table document.Table, width int) (lines []string) {
 	return lines
 }
 
-// flow wraps safe text at words, and broken anywhere, keeping its blanks.
+// flow wraps safe text at word boundaries.
 func flow(text string, width int) []string {
 	return strings.Split(ansi.Wrap(text, max(width, 4), ""), "\n")
 }
+
+// broken wraps safe text at any character, and keeps its spaces.
 func broken(text string, width int) []string {
 	return strings.Split(ansi.Hardwrap(strings.ReplaceAll(text, "\t", "    "), max(width, 4), true), "\n")
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// preview is what the selected completion would add at the cursor. It is "" unless the cursor is at the end of the
-// input and the completion goes on from there, which a fuzzy match does not.
+// preview returns the text that the selected completion would add at the cursor. It is "" unless the cursor is at the
+// end of the input and the completion extends the typed text, which a fuzzy match does not.
 func (s *promptScreen) preview() string {
 	typed := s.input.Value()
 	lastLine := typed[strings.LastIndex(typed, "\n")+1:]
@@ -23,8 +23,8 @@ func (s *promptScreen) preview() string {
 	return visible(strings.TrimRight(rest, " "))
 }
 
-// inputLines draws the input, with the preview in grey. Without colours the preview stands in brackets, since a
-// terminal that cannot dim text would show it as if it had been typed.
+// inputLines draws the input, with the preview in grey. Without colours the preview is put in brackets, since it would
+// otherwise look like typed text.
 func (s *promptScreen) inputLines() []string {
 	lines := strings.Split(s.input.View(), "\n")
 	preview := s.preview()

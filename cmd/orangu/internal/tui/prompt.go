@@ -27,7 +27,7 @@ const (
 // PromptOptions say what the prompt is opened for.
 type PromptOptions struct {
 	session.Options
-	// Only, when set, is all that is done: the screen shows it, asks for approvals and closes.
+	// Only, when set, is run instead of an interactive prompt. The screen shows its output, asks for approvals, and closes.
 	Only func(context.Context, *session.Session) error
 }
 
@@ -39,7 +39,7 @@ type promptScreen struct {
 	status  session.Status
 	// lines queues what was typed for the session. It is nil when the screen runs only one job.
 	lines chan string
-	// start sets the session going once the screen is up, and interrupt ends what it is running.
+	// start starts the session once the screen is up, and interrupt cancels the running line.
 	start, interrupt func()
 	busySince        time.Time
 
@@ -50,13 +50,13 @@ type promptScreen struct {
 
 	input     textarea.Model
 	lastTyped time.Time
-	// recalled counts back through the history, and draft is what was typed before.
+	// recalled counts steps back through the history, and draft is what was typed before the first step.
 	recalled int
 	draft    string
 	menu     menu
 }
 
-// Prompt runs a session on the terminal, and gives it back for the caller to close.
+// Prompt runs a session on the terminal, and returns it for the caller to close.
 func Prompt(ctx context.Context, terminal Terminal, options PromptOptions) (*session.Session, error) {
 	working, stop := context.WithCancel(ctx)
 	defer stop()
@@ -68,7 +68,8 @@ func Prompt(ctx context.Context, terminal Terminal, options PromptOptions) (*ses
 	s.input.MinHeight = 1
 	s.input.MaxHeight = maxInputHeight
 	s.input.MaxContentHeight = agent.MaxPromptBytes
-	// Warnings belong in the transcript, also those from before the screen is up, so run must not divert them.
+	// Warnings belong in the transcript, including those from before the screen is up. So divert them here, and stop
+	// run from diverting them to the status bar.
 	s.Divert = nil
 	progress := func(line string) { b.do(func(s *promptScreen) { s.notice = line }) }
 	restore := terminal.Divert(b.Print, progress)
@@ -184,7 +185,7 @@ func (s *promptScreen) View() tea.View {
 		input := hang(l.paint(accent, "❯ "), "  ", s.inputLines())
 		foot = slices.Concat(foot, input, l.menu(&s.menu.scroll, len(s.menu.items), item))
 	}
-	foot = slices.Concat(s.tasks(l), []string{rule}, foot, []string{rule, s.standing()})
+	foot = slices.Concat(s.tasks(l), []string{rule}, foot, []string{rule, s.statusText()})
 	foot = foot[max(len(foot)-s.height+1, 0):]
 	lines := append(s.shown.view(l, s.height-len(foot)), foot...)
 	for i := range lines {
@@ -222,8 +223,8 @@ func (s *promptScreen) tasks(l look) (lines []string) {
 	return lines
 }
 
-// standing is the status bar. The model's name is what gives way on a narrow terminal.
-func (s *promptScreen) standing() string {
+// statusText draws the status bar. On a narrow terminal, the model's name is truncated first.
+func (s *promptScreen) statusText() string {
 	left := s.session.Approvals.Mode().String()
 	if s.status.Busy {
 		left += fmt.Sprintf(" · %s, %s", time.Since(s.busySince).Round(time.Second), keyHints(promptKeys.Interrupt))

@@ -14,7 +14,7 @@ import (
 // promptKeyMap has the keys of the prompt. Every other key edits the input.
 type promptKeyMap struct {
 	Send, NewLine, Complete key.Binding
-	// Accept takes the preview of a completion. With none shown, it moves the cursor.
+	// Accept accepts the previewed completion. Without a preview, the key moves the cursor.
 	Accept key.Binding
 	// Up and Down move in a menu if one is open, and otherwise through the earlier lines.
 	Up, Down                                         key.Binding
@@ -39,10 +39,10 @@ var promptKeys = promptKeyMap{
 	EndOfInput: bind("leaves", "ctrl+d"),
 }
 
-// answerPause is how long a letter must stand alone before it answers an approval.
+// answerPause is how long after a single letter, with no further key, that letter answers an approval.
 const answerPause = 700 * time.Millisecond
 
-// pause comes answerPause after the key that was typed at this time.
+// pause is the message sent answerPause after a key. at is when that key was typed.
 type pause struct{ at time.Time }
 
 // menu is the completions of a line.
@@ -50,7 +50,7 @@ type menu struct {
 	scroll
 	line  string
 	items []session.Completion
-	// chosen is set once an arrow has been used, so that Enter takes the item.
+	// chosen is set once an arrow key has been used, so that Enter accepts the selected item.
 	chosen bool
 }
 
@@ -61,12 +61,12 @@ func (m *menu) choose(by int) {
 	m.chosen = true
 }
 
-// offers reports whether the line is a whole item already.
+// offers reports whether line already equals one of the completions.
 func (m *menu) offers(line string) bool {
 	return slices.ContainsFunc(m.items, func(item session.Completion) bool { return item.Line == line+" " })
 }
 
-// typed acts on the keys that always work, and gives the rest to an open dialog or to the input.
+// typed handles the keys that always work, and passes the rest to an open dialog or to the input.
 func (s *promptScreen) typed(msg tea.Msg) tea.Cmd {
 	press := keyOf(msg)
 	empty := s.input.Value() == ""
@@ -99,7 +99,7 @@ func (s *promptScreen) typed(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-// dropQueued forgets the lines that were typed ahead. It must not wait, since the session may take the last one first.
+// dropQueued discards the queued lines. It must not block, since the session may take the last line first.
 func (s *promptScreen) dropQueued() {
 	for {
 		select {
@@ -138,7 +138,7 @@ func (s *promptScreen) answerApproval() bool {
 	return ok
 }
 
-// compose edits the input, and asks for the completions of what it then holds.
+// compose edits the input, and requests completions for the new text.
 func (s *promptScreen) compose(msg tea.Msg) tea.Cmd {
 	s.lastTyped = time.Now()
 	press := keyOf(msg)
@@ -172,7 +172,7 @@ func (s *promptScreen) compose(msg tea.Msg) tea.Cmd {
 	return func() tea.Msg { return menu{line: line, items: completer.Complete(s.ctx, line)} }
 }
 
-// complete takes the menu's item. It does not wait for a menu that is still on its way.
+// complete accepts the selected completion. If the menu is not yet up to date, it computes the completions immediately.
 func (s *promptScreen) complete() {
 	line := s.input.Value()
 	if s.menu.line != line {
@@ -183,7 +183,7 @@ func (s *promptScreen) complete() {
 	}
 }
 
-// enter sends the line. It first finishes a command's name or a file's, but guesses no argument.
+// enter sends the line. It first completes a partly typed command name or @file, but never guesses an argument.
 func (s *promptScreen) enter() {
 	line := s.input.Value()
 	if !s.menu.open() {
@@ -197,7 +197,7 @@ func (s *promptScreen) enter() {
 	case completed == line+" ":
 		s.submit(line)
 	case strings.HasPrefix(lastWord, "@"):
-		// A file is seldom the end of what the person has to say.
+		// More text usually follows a file's name, so do not send yet.
 		s.input.SetValue(completed)
 	case s.menu.chosen, partOfCommand:
 		s.submit(completed)

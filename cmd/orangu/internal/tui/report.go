@@ -25,10 +25,10 @@ type reportView struct {
 	width int
 }
 
-// reportItem is a finding, or with no fingerprint a line of the conclusion.
+// reportItem is a selectable item: a finding or, if it has no fingerprint, a line of the conclusion.
 type reportItem struct {
 	review.Finding
-	// path is "" for a finding in none of the report's files. Otherwise file is an index of those.
+	// path is "" for a finding outside the report's files. Otherwise file is an index into the report's Files.
 	path string
 	file int
 	// heading is the row of its section's title. Its own rows run from first to last.
@@ -43,8 +43,8 @@ type reportRow struct {
 	strong bool
 }
 
-// lay fills the pane from a report. Until the review has ended, only its findings are shown, and each
-// section closes with the waiting text: a remark or a verdict would speak of checks that have yet to run.
+// lay fills the pane from a report. Until the review has ended, only findings are shown, and each section ends with the
+// waiting text, because a remark or a verdict would describe checks that have not run yet.
 func (v *reportView) lay(report *review.Report, ended bool, waiting string, width int) {
 	if v.width == 0 {
 		v.selected = -1
@@ -113,7 +113,7 @@ func (v *reportView) addFinding(finding export.Located) {
 	}
 }
 
-// addDiffLine colours a line by its sign. The rest of a long line is indented, so that it cannot pass for another.
+// addDiffLine colours a line by its sign. Wrapped rows are indented, so that they cannot be mistaken for diff lines.
 func (v *reportView) addDiffLine(line string) {
 	colour := muted
 	switch {
@@ -144,7 +144,7 @@ func (v *reportView) addConclusion(outline *export.Outline, fileIndex map[string
 	}
 }
 
-// addHeading gives the heading's row.
+// addHeading returns the heading's row.
 func (v *reportView) addHeading(title string) int {
 	if len(v.rows) > 0 {
 		v.rows = append(v.rows, reportRow{})
@@ -153,7 +153,7 @@ func (v *reportView) addHeading(title string) int {
 	return len(v.rows) - 1
 }
 
-// add wraps untrusted text into rows that look like the given one.
+// add wraps untrusted text into rows with the style of look.
 func (v *reportView) add(text string, look reportRow) {
 	for _, line := range wrapped(text, v.width-reportMargins) {
 		look.text = line
@@ -216,7 +216,7 @@ func (v *reportView) moveBySection(step, height int) {
 	v.choose(next, height)
 }
 
-// choose selects an item and scrolls it into view. Of one that is taller than the pane, the start is shown.
+// choose selects an item and scrolls it into view. If the item is taller than the pane, its start is shown.
 func (v *reportView) choose(index, height int) {
 	v.selected = clamp(index, 0, len(v.items)-1)
 	item := v.items[v.selected]

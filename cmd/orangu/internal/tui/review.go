@@ -18,7 +18,7 @@ import (
 	"github.com/orangu/orangu/review/desk"
 )
 
-// notePrefix starts a line that is a note on the whole change.
+// notePrefix starts a line that is a note on the entire change.
 const notePrefix = "#"
 
 // reviewScreen is a person's review: one file's diff beside the list of files.
@@ -35,14 +35,14 @@ type reviewScreen struct {
 	answer   *answer
 }
 
-// answer is the model's reply to a question, as far as it has come.
+// answer is the model's reply to a question, as received so far.
 type answer struct {
 	inference.Reply
 	// earlier are the exchanges about the same file that came before.
 	earlier  []desk.Exchange
 	question string
 	cancel   context.CancelFunc
-	// note says why there is no whole answer.
+	// note says why the answer is not complete.
 	note string
 }
 
@@ -52,7 +52,7 @@ type (
 		index   int
 		content project.Content
 	}
-	// answerGrew brings more of an answer. It names which, since a cancelled one may still be arriving.
+	// answerGrew carries more of an answer. It identifies the answer, since a cancelled answer may still be arriving.
 	answerGrew struct {
 		of *answer
 		inference.Reply
@@ -81,21 +81,21 @@ func newReviewScreen(terminal Terminal, d *desk.Desk) *reviewScreen {
 
 func (s *reviewScreen) Init() tea.Cmd { return tea.Batch(s.screen.Init(), s.read()) }
 
-// read reads the selected file in the background, so that a held key passes over large files.
+// read reads the selected file in the background, so that holding a key down skips quickly past large files.
 func (s *reviewScreen) read() tea.Cmd {
 	index := s.files.cursor
 	s.opened = nil
 	return func() tea.Msg { return fileRead{index, s.desk.Read(index)} }
 }
 
-// readNow does not wait for read, since keys can come faster than a file is read.
+// readNow reads the selected file at once if the background read has not finished, since keys can arrive before it does.
 func (s *reviewScreen) readNow() {
 	if s.opened == nil {
 		s.show(s.desk.Read(s.files.cursor))
 	}
 }
 
-// path is the selected file's.
+// path returns the selected file's path.
 func (s *reviewScreen) path() string { return s.desk.Item(s.files.cursor).Path() }
 
 func (s *reviewScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -177,7 +177,7 @@ func (s *reviewScreen) remarks() map[int][]remark {
 
 func (s *reviewScreen) moveFile(by int) tea.Cmd {
 	s.files.move(by, len(s.files.paths), s.paneHeight())
-	s.diff = diffView{diffHabits: s.diff.diffHabits}
+	s.diff = diffView{diffSettings: s.diff.diffSettings}
 	return s.read()
 }
 
@@ -202,7 +202,8 @@ func (s *reviewScreen) jumpToRemark(to direction) {
 	s.notice = noFindingThatWay
 }
 
-// hasRemarks reads a file only if it had findings. They may since have been dismissed, or their lines edited.
+// hasRemarks reports whether a file has comments or findings. If the last review had findings there, it reads the file,
+// since they may have been dismissed or their lines edited.
 func (s *reviewScreen) hasRemarks(index int) bool {
 	return len(s.desk.Marks(index).Comments) > 0 || s.desk.HadFindings(index) && s.readSize(index).findings > 0
 }
@@ -273,7 +274,7 @@ func (s *reviewScreen) ask(question string) tea.Cmd {
 	}
 }
 
-// draw gives each part that has text, with a blank line after it.
+// draw renders each non-empty part of the exchange, followed by a blank line.
 func (a *answer) draw(theme *Theme, width int) (lines []string) {
 	add := func(text string, style func(string) string) {
 		if text == "" {
@@ -295,7 +296,7 @@ func (a *answer) draw(theme *Theme, width int) (lines []string) {
 	return lines
 }
 
-// entry has an empty box for a file that is not marked yet, though the report counts that file as incomplete.
+// entry describes a file for the list. An unmarked file gets an empty box, though the report counts it as incomplete.
 func (s *reviewScreen) entry(index int) fileEntry {
 	state := s.desk.State(index)
 	if state == review.Incomplete {
@@ -304,8 +305,8 @@ func (s *reviewScreen) entry(index int) fileEntry {
 	return fileEntry{box: s.Theme.box(state), findings: s.files.sizes[index].findings, comments: len(s.desk.Marks(index).Comments)}
 }
 
-// standing is the status bar: the selected file, and the last note.
-func (s *reviewScreen) standing() string {
+// statusText returns the text of the status bar: the selected file, and the last note.
+func (s *reviewScreen) statusText() string {
 	index := s.files.cursor
 	status := s.desk.Item(index).Status()
 	text := fmt.Sprintf("%d/%d  %s  %s", index+1, len(s.files.paths), s.files.paths[index], status)
@@ -320,7 +321,7 @@ func (s *reviewScreen) View() tea.View {
 	title := "Review: " + visible(cmp.Or(s.desk.Scope().Branch, export.Short(s.desk.Scope().Head)))
 	diff := s.diff.draw(s.Theme, width, s.paneHeight())
 	lines := s.panes(s.header(title, reviewKeys.hints(), width), diff, &s.files, s.entry)
-	lines = append(lines, s.statusBar(s.standing()), s.input.draw(s.width))
+	lines = append(lines, s.statusBar(s.statusText()), s.input.draw(s.width))
 	belowCursor := s.diff.cursor - s.diff.top + 2
 	lines = s.composer.over(lines, belowCursor, &s.screen)
 	lines = s.window.over(lines, &s.screen)

@@ -54,10 +54,10 @@ func (k reviewKeyMap) help() []helpSection {
 	}
 }
 
-// typed gives a key or a paste to whatever is on top.
+// typed passes a key or a paste to the topmost element.
 func (s *reviewScreen) typed(msg tea.Msg) tea.Cmd {
 	press, isKey := msg.(tea.KeyPressMsg)
-	// Alt and a letter acts on the file even in the middle of a line.
+	// Alt with a letter acts on the file, even while the command line has the focus.
 	forLine := !isAltLetter(press) || key.Matches(press, lineKeys.Send)
 	switch {
 	case reviewKeys.leaves(press, s.composer != nil):

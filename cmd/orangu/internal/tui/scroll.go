@@ -34,11 +34,11 @@ func (k scrollKeyMap) column() []key.Binding {
 	return []key.Binding{k.Up, k.Down, k.PageUp, k.PageDown, k.Top, k.Bottom, k.ScrollUp, k.ScrollDown, k.Left, k.Right}
 }
 
-// scroll is a cursor in a list, and the part of the list that is shown. Its methods take the length of the list and
-// the height of the view, since both change under it.
+// scroll is a cursor in a list, and the part of the list that is shown. Its methods take the length of the list and the
+// height of the view, since both can change between calls.
 type scroll struct{ cursor, top, pan int }
 
-// clamp keeps a value within bounds. If they cross, as for a list shorter than its view, the least wins.
+// clamp keeps a value within bounds. If least exceeds most, as for a list shorter than its view, it returns least.
 func clamp(value, least, most int) int { return max(min(value, most), least) }
 
 // move moves the cursor, and the view with it.
@@ -48,7 +48,7 @@ func (s *scroll) move(by, count, height int) {
 	s.top = clamp(s.top, 0, count-height)
 }
 
-// slide moves the view, and the cursor only if it would leave.
+// slide moves the view, and moves the cursor only to keep it in view.
 func (s *scroll) slide(by, count, height int) {
 	s.top = clamp(s.top+by, 0, count-height)
 	s.cursor = clamp(s.cursor, s.top, min(s.top+height, count)-1)

@@ -18,7 +18,7 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// ink is what a colour is used for.
+// ink is a colour's role in a theme, such as accent or warning.
 type ink int
 
 const (
@@ -54,8 +54,8 @@ type Theme struct {
 	addedTint, removedTint tint
 }
 
-// tint has the codes for an added or a removed line: its background, that of its edited words, and its plain text.
-// The text has a colour of its own in case the terminal has not reported its background.
+// tint has the escape codes for an added or removed line: its background, its edited words' background, and its plain
+// text. The text has an explicit colour, so that it stays readable if the terminal has not reported its background.
 type tint struct{ line, words, text string }
 
 const resetForeground, resetBackground = "\x1b[39m", "\x1b[49m"
@@ -156,7 +156,7 @@ func (t *Theme) fit(background color.Color) {
 	t.addedTint, t.removedTint = tintIn(added), tintIn(removed)
 }
 
-// tintOf gives no codes for a line that is kept.
+// tintOf returns the tint for a diff operation. An unchanged line has none.
 func (t *Theme) tintOf(op change.Op) tint {
 	switch op {
 	case change.Add:
@@ -168,7 +168,7 @@ func (t *Theme) tintOf(op change.Op) tint {
 	}
 }
 
-// The text given to these must be safe to show already.
+// The text passed to these functions must already be safe to show.
 func (t *Theme) paint(with ink, text string) string { return t.codes[with] + text + resetForeground }
 func strong(text string) string                     { return "\x1b[1m" + text + "\x1b[22m" }
 func faint(text string) string                      { return "\x1b[2m" + text + "\x1b[22m" }

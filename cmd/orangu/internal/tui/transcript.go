@@ -21,7 +21,7 @@ type entry struct {
 	lines []string
 }
 
-// look is all that an entry's lines depend on.
+// look is everything that affects how an entry is drawn.
 type look struct {
 	Theme
 	width    int
@@ -31,7 +31,7 @@ type look struct {
 // transcript is what the prompt has shown.
 type transcript struct {
 	entries []*entry
-	// open is the reply or the call that is still going on, since the time given.
+	// open is the reply or tool call that is still in progress, and since is when it started.
 	open    *entry
 	since   time.Time
 	thought time.Duration
@@ -66,7 +66,7 @@ func (e *entry) at(l look) []string {
 	return e.lines
 }
 
-// view draws only the entries that reach into it.
+// view returns the visible lines. It draws entries from the end, and stops once the view is full.
 func (t *transcript) view(l look, height int) []string {
 	var reversed []string
 	for _, entry := range slices.Backward(t.entries) {
@@ -158,7 +158,7 @@ func (l look) toolRow(row agent.ToolRow) []string {
 	return lines
 }
 
-// diff hides nothing of a unified diff, since it is approved on sight.
+// diff draws a unified diff without truncating anything, since the person approves the edit from what they see.
 func (l look) diff(unified string) (lines []string) {
 	for line := range strings.Lines(unified) {
 		with := muted

@@ -31,7 +31,7 @@ type Terminal struct {
 	Project *project.Project
 	// Quiet leaves the terminal's title alone, and never rings its bell.
 	Quiet bool
-	// Divert takes over warnings and progress, until what it returns is called.
+	// Divert redirects warnings and progress to the given functions, until restore is called.
 	Divert func(warning, progress func(line string)) (restore func())
 }
 
@@ -45,7 +45,7 @@ type progressLine struct {
 	number int64
 }
 
-// screen is what all the screens have.
+// screen is the state that all screens share.
 type screen struct {
 	Terminal
 	ctx           context.Context
@@ -60,7 +60,7 @@ type screen struct {
 
 func (s *screen) Init() tea.Cmd { return tea.RequestBackgroundColor }
 
-// take handles the messages that mean the same everywhere.
+// take handles the messages that all screens treat alike.
 func (s *screen) take(msg tea.Msg) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
@@ -89,7 +89,7 @@ func (s *screen) fail(err error) {
 	}
 }
 
-// run restores the terminal however the screen ends. The end of ctx is no error.
+// run runs a screen, and restores the terminal however it ends. Cancelling ctx is not an error.
 func (s *screen) run(ctx context.Context, model tea.Model) error {
 	var stop context.CancelFunc
 	s.ctx, stop = context.WithCancel(ctx)
@@ -99,7 +99,7 @@ func (s *screen) run(ctx context.Context, model tea.Model) error {
 		tea.WithContext(ctx), tea.WithInput(s.In), tea.WithOutput(s.Out), tea.WithoutSignalHandler())
 	s.send = program.Send
 	if s.Divert != nil {
-		// A warning may come from within Update, which must not wait for itself.
+		// Send from a goroutine: a warning may come from inside Update, where a direct Send would deadlock.
 		warn := func(line string) { go program.Send(notice(line)) }
 		var sent atomic.Int64
 		show := func(line string) { go program.Send(progressLine{text: line, number: sent.Add(1)}) }
@@ -113,7 +113,8 @@ func (s *screen) run(ctx context.Context, model tea.Model) error {
 	return nil
 }
 
-// environment is the process's, for Bubble Tea. That heeds NO_COLOR only if its value is true or 1, whereas any value counts.
+// environment returns the process's environment for Bubble Tea. By convention any non-empty NO_COLOR disables colour,
+// but Bubble Tea accepts only "true" or "1", so the value is normalised.
 func environment() []string {
 	if os.Getenv("NO_COLOR") == "" {
 		return os.Environ()
@@ -121,7 +122,8 @@ func environment() []string {
 	return append(os.Environ(), "NO_COLOR=1")
 }
 
-// fullView escapes the title itself: Bubble Tea writes it into an escape sequence, which a control character would end.
+// fullView builds a full-screen view. It escapes the title, because Bubble Tea writes the title into an escape
+// sequence, which a control character would end.
 func (s *screen) fullView(title string, lines []string) tea.View {
 	view := tea.View{Content: strings.Join(lines, "\n"), AltScreen: true, MouseMode: tea.MouseModeCellMotion}
 	if !s.Quiet {
@@ -130,7 +132,7 @@ func (s *screen) fullView(title string, lines []string) tea.View {
 	return view
 }
 
-// bell calls back someone who is in another window.
+// bell rings the terminal's bell, to alert someone who is in another window.
 func (s *screen) bell() tea.Cmd {
 	if s.Quiet {
 		return nil
@@ -156,7 +158,7 @@ func (s *screen) edit(name string, line int) tea.Cmd {
 	})
 }
 
-// showProgress lets the end of a step take away its own notice, and no other.
+// showProgress shows a step's progress in the status bar. When the step ends, it clears only that step's own notice.
 func (s *screen) showProgress(line progressLine) {
 	if line.number < s.progress.number {
 		return

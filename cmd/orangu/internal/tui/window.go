@@ -32,7 +32,7 @@ var windowKeys = windowKeyMap{
 type window struct {
 	view         viewport.Model
 	title, hints string
-	// lines gives the text for a width. It is asked at each redraw, so the text may grow.
+	// lines returns the text for a width. It is called at each redraw, so the text may grow.
 	lines func(width int) []string
 	// follow keeps the end in view, until the person scrolls.
 	follow bool
@@ -46,12 +46,12 @@ func newWindow(title, hints string, lines func(width int) []string) *window {
 	return &window{view: view, title: title, hints: hints, lines: lines}
 }
 
-// lay gives the viewport the screen's size and the latest text.
+// lay updates the viewport with the screen's size and the latest text.
 func (w *window) lay(s *screen) {
 	w.view.SetWidth(s.windowWidth())
 	w.view.SetHeight(s.windowHeight())
 	w.view.SetContentLines(w.lines(s.windowWidth()))
-	// A wider terminal leaves less to pan to.
+	// Setting the offset clamps it again, in case the terminal has become wider.
 	w.view.SetXOffset(w.view.XOffset())
 	if w.follow {
 		w.view.GotoBottom()
@@ -68,7 +68,7 @@ func (w *window) update(msg tea.Msg, s *screen) {
 	case key.Matches(press, windowKeys.Bottom):
 		w.view.GotoBottom()
 	default:
-		w.view, _ = w.view.Update(msg) // a viewport gives no commands
+		w.view, _ = w.view.Update(msg) // a viewport returns no commands
 	}
 }
 
