@@ -53,7 +53,7 @@ func Recheck(ctx context.Context, workflow string) (outcome string, err error) {
 		return runAgain(ctx, onGitHub, workflow, proposal)
 	}
 	if !git.IsCommitID(proposal.Head) {
-		return "", fmt.Errorf("the server gives %q as the pull request's commit, which is not one", proposal.Head)
+		return "", fmt.Errorf("the server returned the invalid commit ID %q for the pull request", proposal.Head)
 	}
 	return "The comment dismisses a finding, so the review runs again.", appendTo(os.Getenv("GITHUB_OUTPUT"), "head="+proposal.Head+"\n")
 }
@@ -105,7 +105,7 @@ func newestRun(ctx context.Context, remote *github.Project, workflow string, req
 	}
 	at := slices.IndexFunc(runs, func(run github.Run) bool { return run.IsFor(request.Number) })
 	if at < 0 {
-		return github.Run{}, errors.New("it has none for the pull request's head")
+		return github.Run{}, errors.New("the workflow has no run for the pull request's head commit")
 	}
 	return runs[at], nil
 }

@@ -164,7 +164,7 @@ func (s *Step) requireNamedReviewer(ctx context.Context) error {
 	case err != nil:
 		return err
 	case named.Endpoint == "" && named.Model == "":
-		return errors.New("ci must be told its reviewer; pass --endpoint URL or --model NAME")
+		return errors.New("ci needs a model; pass --endpoint URL or --model NAME")
 	case named.Endpoint == "" && models.IsPath(named.Model):
 		return s.project.RefuseTracked(ctx, named.Model)
 	}

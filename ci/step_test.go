@@ -96,7 +96,7 @@ func (c *checkout) artifacts() int {
 
 func TestAStepReviewsWhatIsCommittedAndWritesEveryArtifact(t *testing.T) {
 	c := newCheckout(t)
-	c.repo.Write(gittest.Files{"bad.go": "a() // mended by an earlier step\n"})
+	c.repo.Write(gittest.Files{"bad.go": "a() // fixed by an earlier step\n"})
 	_, report := c.review("out", ci.ReviewOptions{Base: "main"})
 	if report.State() != review.Failed || c.artifacts() != len(export.ArtifactNames()) {
 		t.Errorf("it is %s, with %d artifacts", report.State(), c.artifacts())
@@ -119,7 +119,7 @@ func TestAChangeSuppliesNeitherItsReviewerNorItsResult(t *testing.T) {
 		must(t, os.Unsetenv(name))
 	}
 	c.open(project.Options{})
-	c.wantRefusal(ci.ReviewOptions{All: true}, "must be told its reviewer")
+	c.wantRefusal(ci.ReviewOptions{All: true}, "needs a model")
 
 	c.repo.Commit(gittest.Files{"judge.gguf": ""})
 	c.open(project.Options{Model: new("judge.gguf")})

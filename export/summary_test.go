@@ -52,7 +52,7 @@ func TestASummaryFitsItsLimitAndCutsTheLeastSevereFirst(t *testing.T) {
 			t.Errorf("within %d bytes, a finding that blocks is cut", limit)
 		}
 		shown := strings.Count(text, ", confidence ")
-		if rest := fmt.Sprintf("holds %d more findings", all-shown); !strings.Contains(text, rest) {
+		if rest := fmt.Sprintf("for %d more findings", all-shown); !strings.Contains(text, rest) {
 			t.Errorf("within %d bytes, it does not say that it %s", limit, rest)
 		}
 	}

@@ -155,7 +155,7 @@ func (t *throttle) limited(ctx context.Context, round int, failure *Error) (noti
 	limit := failure.limit
 	switch {
 	case limit.daily:
-		t.giveUp(failure, FaultOverLimit, "the quota is for a day")
+		t.giveUp(failure, FaultOverLimit, "the daily quota is used up")
 	case isTooLong(ctx, limit.wait):
 		t.giveUp(failure, FaultOverLimit, fmt.Sprintf("it asks for a wait of %s", limit.wait.Round(time.Second)))
 	case round != t.round:

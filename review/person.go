@@ -124,7 +124,7 @@ func Marked(decided bool, comments []Finding) Check {
 	if decided {
 		tally.Answered(change.Span{To: 1})
 	} else {
-		tally.Missed(Gap{NotReviewed, "The file was neither approved nor rejected. Run `orangu review` again."})
+		tally.Missed(Gap{NotReviewed, "Nobody approved or rejected the file. Run `orangu review` again."})
 	}
 	return tally.End()
 }

@@ -269,7 +269,7 @@ func TestALongSummaryIsCutAtAFinding(t *testing.T) {
 	}
 	p.push(files)
 	p.run(1, "ci")
-	wantText(t, p.summary(), "311 files", "</sub>\n\nThe artifact `report.json` holds", "more findings", "more files")
+	wantText(t, p.summary(), "311 files", "</sub>\n\nSee the artifact `report.json` for", "more findings", "more files")
 	if len(p.Own(true)) != 100 || p.Writes > 5 {
 		t.Errorf("%d comments in %d writes", len(p.Own(true)), p.Writes)
 	}
@@ -371,7 +371,7 @@ func BenchmarkPipelineCosts(b *testing.B) {
 		p.run(1, "ci")
 		b.ReportMetric(float64(p.Writes), "writes/100-findings")
 		p.model.Reset(modeltest.Marks)
-		p.push(Files{"f0.go": "mended\n"})
+		p.push(Files{"f0.go": "fixed\n"})
 		p.run(1, "ci")
 		asked := map[string]bool{}
 		for _, call := range p.model.Calls() {
@@ -408,15 +408,15 @@ func TestAChangeCannotChooseItsBaseOrItsJudge(t *testing.T) {
 func TestNoPushGoesUnreviewed(t *testing.T) {
 	onBothForges(t, Files{"guard.go": "allow() // BUG: open\n"}, func(t *testing.T, p *pipeline) {
 		p.origin.Git("switch", "-q", "main")
-		mended := p.origin.Commit(Files{"guard.go": "check()\n"})
+		fixed := p.origin.Commit(Files{"guard.go": "check()\n"})
 		faulty := p.origin.Commit(Files{"new.go": "x() // BUG: new\n"})
 
-		p.pushed("main", mended, faulty)
+		p.pushed("main", fixed, faulty)
 		p.run(1, "ci", "--no-publish", "--base", "origin/main")
 		p.wantFiles("new.go")
 
 		p.job(faulty, "schedule", `{}`, "CI_PIPELINE_SOURCE=schedule")
-		wantText(t, p.run(2, "ci", "--no-publish", "--base", "origin/main"), "holds the head already")
+		wantText(t, p.run(2, "ci", "--no-publish", "--base", "origin/main"), "already contains the head")
 
 		// A forced push that rewinds the branch brings the old fault back.
 		p.origin.Git("branch", "kept")

@@ -188,7 +188,7 @@ func TestAThreadThatCannotBeResolvedSaysThatItsFindingIsGone(t *testing.T) {
 	p.run(1, "ci")
 	before := p.Own(true)[0].Body
 
-	p.push(Files{"a.go": "mended\n", "b.go": "mended\n"})
+	p.push(Files{"a.go": "fixed\n", "b.go": "fixed\n"})
 	out := p.run(0, "ci")
 	comments := p.Own(true)[0].Body + p.Own(true)[1].Body
 	if strings.Count(comments, "Fixed or dismissed") != 2 || strings.Count(comments, "contents: write") != 1 ||

@@ -117,7 +117,7 @@ func TestEveryTargetWithNoData(t *testing.T) {
 	p.run(0, "export", "review", "--from", "orangu-report/report.json", "-o", "named.pdf")
 	wantText(t, readPDF(t, filepath.Join(p.checkout.Dir, "named.pdf"))[0], "no change to review")
 	for target, want := range map[string]string{
-		"duplicates": "No copies", "pr": "no open requests", "statistics": "Repository Activity", "console": "no text",
+		"duplicates": "No copies", "pr": "no open pull requests", "statistics": "Repository Activity", "console": "no text",
 	} {
 		written := strings.TrimSpace(strings.TrimPrefix(p.run(0, "export", target), "Wrote "))
 		wantText(t, readPDF(t, written)[0], want)

@@ -173,7 +173,7 @@ func TestAPullRequestOnGiteaFromABlockedMergeToAMerge(t *testing.T) {
 	}
 
 	// The commands for a developer's machine work too. A comment that is no dismissal runs no step.
-	wantText(t, g.command(giteatest.Owner, g.Clone, 1, "auto-review", "--pr", strconv.Itoa(int(pull.Number))), "a.go:1")
+	wantText(t, g.command(giteatest.Owner, g.Clone, 0, "auto-review", "--pr", strconv.Itoa(int(pull.Number))), "a.go:1", "dismissed by writer")
 	g.command(giteatest.Owner, g.Clone, 0, "comment", strconv.Itoa(int(pull.Number)))
 	wantText(t, g.runJob("issue_comment", true), "NOT Install orangu")
 	wantText(t, pull.Comments()[4].Body, "<!-- orangu:report -->", "Marked.")

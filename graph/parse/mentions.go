@@ -51,8 +51,11 @@ func (m Mentions) All() iter.Seq[Mention] {
 var (
 	// labellingKind matches the nodes whose name or key declares or labels something, and so uses nothing.
 	labellingKind = regexp.MustCompile(`argument|declarat|definition|parameter|spec|pair|signature|elem|variant|variable_name`)
-	// actionString is how a route names its handler in Ruby and PHP: "stories#index", "Feed:show" or "Feed@show".
-	actionString = regexp.MustCompile(`^[\w\\/]+[#:@]+(\w+)$`)
+	// A route names its handler in a string: "stories#index" in Rails, and "FeedController:show" or "FeedController@show" in PHP.
+	// Mentions are stored, so the patterns must not match a password such as "admin:hunter2".
+	railsAction = regexp.MustCompile(`^[a-z_/]+#(\w+)$`)
+	railsRoute  = regexp.MustCompile(`^(get|post|put|patch|delete|match|root)$`)
+	phpAction   = regexp.MustCompile(`^[\w\\]*Controller[:@]+(\w+)$`)
 )
 
 // call records a call, and remembers which node names what it calls.
@@ -127,6 +130,8 @@ func (e *extractor) mentionedAt(n Node) string {
 		return ""
 	case e.callNamedBy[n] > 0:
 		return text
+	case e.Kind(n) == "word":
+		return "" // a shell's bare word is a string, and may be a secret
 	case info.identifier && !e.isLocal[n] && !e.isLabel(n):
 		return text
 	case e.language.Name == "ruby" || e.language.Name == "php":
@@ -152,9 +157,24 @@ func (e *extractor) nameInLiteral(n Node, text string) string {
 	case e.Kind(n) == "hash_key_symbol" && e.last(parent) == n: // "user:" is short for "user: user"
 		return text
 	case strings.HasPrefix(e.Kind(n), "string") && strings.ContainsAny(text, "#:@"):
-		if match := actionString.FindStringSubmatch(text); match != nil {
+		if match := phpAction.FindStringSubmatch(text); match != nil {
+			return match[1]
+		}
+		if match := railsAction.FindStringSubmatch(text); match != nil && e.isInRailsRoute(n) {
 			return match[1]
 		}
 	}
 	return ""
+}
+
+// isInRailsRoute reports whether the nearest call around a node declares a route.
+func (e *extractor) isInRailsRoute(n Node) bool {
+	for n != None && e.Kind(n) != "call" {
+		n = e.Parent(n)
+	}
+	if n == None {
+		return false
+	}
+	method := e.Field(n, "method")
+	return method != None && railsRoute.MatchString(e.Text(method))
 }

@@ -68,7 +68,7 @@ func TestABrokenQuerySaysWhere(t *testing.T) {
 		{"(call) (cal)", "cal)", "node type"},
 		{"(call callee: (_))", "callee: (_))", "field"},
 		{`((call) @a (#eq? @b "x"))`, `b "x"))`, "capture"},
-		{"(integer (call))", "(call))", "cannot stand at this place"},
+		{"(integer (call))", "(call))", "is not allowed here"},
 		// The error lies in the pattern that Compile appends, which the author never wrote.
 		{"(call", "", "syntax"},
 	} {

@@ -101,6 +101,9 @@ func (c *Corpus) allowed(query Query) []bool {
 }
 
 func best(scores []float64, allowed []bool, count int) (top []int) {
+	if count <= 0 {
+		return nil
+	}
 	for i, score := range scores {
 		if allowed[i] && score > 0 && (len(top) < count || score > scores[top[len(top)-1]]) {
 			top = slices.Insert(top, sort.Search(len(top), func(at int) bool { return scores[top[at]] < score }), i)

@@ -135,7 +135,7 @@ func (c *compiler) compile(schema json.RawMessage, depth int) (*rule, error) {
 	case len(k.Enum)+len(k.AnyOf)+len(k.Properties)+len(k.Required) > maxOptions:
 		return nil, fmt.Errorf("it has more than %d options or properties in one place", maxOptions)
 	case (present.has("$ref") || present.has("anyOf")) && len(present) > 1 || present.has("const") && present.has("enum"):
-		return nil, errors.New("$ref and anyOf must stand alone, and const cannot join enum")
+		return nil, errors.New("$ref and anyOf must stand alone, and const cannot be combined with enum")
 	case present.has("$ref"):
 		return c.reference(k.Ref, depth)
 	case present.has("anyOf"):

@@ -17,6 +17,7 @@ func TestWhichRewritesDropAnUnrelatedLine(t *testing.T) {
 		{"total -= price\nlog(order)", "total += price", "The sign is wrong, and `log` leaks the order.", false},
 		{"sql = 'SELECT ' + name\ndb.run(sql)", "db.run('SELECT ?', name)", "", false},
 		{"if ok {\n\tsend(mail)\n}", "if !ok { send(mail) }", "", false},
+		{"open(path)\nread(path)", "load()", "", false},
 		{"USER root", "FROM scratch", "", false},
 		{"close(file)\nclose(file)", "", "", false},
 	} {

@@ -170,7 +170,7 @@ func outcomeOf(c Case, run int, report *review.Report, threshold review.Threshol
 // blocksUnder applies the threshold to a model's finding, even if the model may only advise until it is measured.
 // Any other finding counts as it did in the review, where policy may have set its checker to `report` or `block`.
 func blocksUnder(threshold review.Threshold, finding review.Finding) bool {
-	if !review.IsModel(finding.Checker) {
+	if !finding.FromModel() {
 		return finding.Blocks()
 	}
 	return finding.Stands() && !finding.Preexisting && threshold.Reached(finding.Claim)

@@ -21,7 +21,7 @@ const (
 
 var (
 	errNoProject = errors.New("the project's files are not available")
-	errNoName    = errors.New("that is no name, or too short a one to search for")
+	errNoName    = errors.New("that is not a name, or is too short to search for")
 	errUnsure    = errors.New("not every file could be searched")
 )
 

@@ -53,7 +53,7 @@ because the model's server was unreachable or overloaded.`,
 	addBaseFlag(cmd, &options.Base)
 	flags := cmd.Flags()
 	flags.BoolVar(&options.All, "all", false, "review every file in full")
-	flags.Func("time-limit", "stop asking after `DURATION`, and report the rest as incomplete",
+	flags.Func("time-limit", "stop the review after `DURATION`, and report the rest as incomplete",
 		parsedInto(&options.TimeLimit, config.ParseTimeout))
 	flags.Func("shard", "review part `I/N` and publish nothing; orangu merge joins the parts",
 		parsedInto(&options.Shard, parseShard))

@@ -71,7 +71,7 @@ func (a *app) submitReview(ctx context.Context, request int, from string) error 
 	}
 	posted, err := forge.Submit(ctx, remote, request, report)
 	if err != nil {
-		return fmt.Errorf("number %d of %s did not take the review: %w", request, address.Web, err)
+		return fmt.Errorf("the review could not be posted on number %d of %s: %w", request, address.Web, err)
 	}
 	stance := strings.ReplaceAll(string(posted.Stance), "_", " ")
 	onLines := english.Plural(len(posted.Comments), "comment", "")
@@ -96,7 +96,7 @@ func (a *app) comment(ctx context.Context, on forge.Subject, from string) error 
 		return err
 	}
 	if err := forge.Share(ctx, remote, on, report); err != nil {
-		return fmt.Errorf("number %d of %s took no comment: %w", on.Number, address.Web, err)
+		return fmt.Errorf("the comment could not be posted on number %d of %s: %w", on.Number, address.Web, err)
 	}
 	a.log.note(fmt.Sprintf("Posted on number %d of %s: %s", on.Number, address.Web, export.Scope(report.Scope)))
 	return nil

@@ -37,7 +37,7 @@ func (a *app) evalCommand() *cobra.Command {
 	var options evalOptions
 	cmd := &cobra.Command{
 		Use:   "eval",
-		Short: "Measure how much a reviewer catches, and how often it cries wolf",
+		Short: "Measure how much a reviewer catches, and how often it raises a false alarm",
 		Long: `Review cases whose defects are known, and score the result. It is stored, and later
 reports show it beside the model's name. An interrupted run goes on where it stopped.`,
 		Example: `  orangu eval --mutate

@@ -96,7 +96,7 @@ func addRunFlags(cmd *cobra.Command, options *project.RunOptions) {
 	cmd.Flags().BoolVar(&options.NoCache, "no-cache", false, "neither read nor write cached answers")
 	cmd.Flags().StringVar(&options.PromptDir, "save-prompts", "", "keep each request and reply in `DIR`")
 	addCountFlag(cmd, &options.TokenLimit, "max-tokens-total", 1, math.MaxInt32,
-		"stop asking after `N` tokens in all; what is left is incomplete")
+		"stop the review after `N` tokens in all; what is left is incomplete")
 }
 
 func addSARIFFlag(cmd *cobra.Command, files *[]string) {

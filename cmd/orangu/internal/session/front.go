@@ -101,7 +101,7 @@ func (r *relay) Approve(ctx context.Context, request agent.Request) agent.Answer
 	case agent.Destructive:
 		why = "it may destroy something, so only a person can allow it"
 	case agent.Disclosing:
-		why = "it may disclose a file that is ignored, filtered or among keys, so only a person can allow it"
+		why = "it may disclose a file that is ignored or filtered, or may contain keys, so only a person can allow it"
 	}
 	r.Show(agent.Notice(fmt.Sprintf("Denied %s %s: %s.", request.Tool, request.Subject, why)))
 	return agent.Deny

@@ -180,7 +180,7 @@ func fatesTable(fates map[string]activity.Fates) document.Table {
 	slices.SortStableFunc(sources, func(a, b string) int { return fates[b].Dismissed - fates[a].Dismissed })
 	table := document.Table{Columns: []document.Column{
 		{Title: "Rule or reviewer", Share: 4},
-		{Title: "Mended", Share: 1, Align: document.Right},
+		{Title: "Fixed", Share: 1, Align: document.Right},
 		{Title: "Dismissed", Share: 1, Align: document.Right},
 	}}
 	for _, source := range sources {

@@ -50,7 +50,7 @@ func (a *approval) draw(l look, height int) []string {
 	case agent.Destructive:
 		text = "This may destroy something. Allow it?  y once   n no"
 	case agent.Disclosing:
-		text = "This may disclose a file that is ignored, filtered or among keys. Allow it?  y once   n no"
+		text = "This may disclose a file that is ignored or filtered, or may contain keys. Allow it?  y once   n no"
 	}
 	if lines := len(l.request(a.Request)); lines > height {
 		text = fmt.Sprintf("It has %d lines; %s.\n%s", lines, keyHints(promptKeys.PageUp), text)

@@ -33,7 +33,7 @@ func TestMovingThroughADiff(t *testing.T) {
 		{"]", "›    - total = add(total, step30)"},
 		{"]", "›    - total = add(total, step70)"},
 		{"", "↪ long"},
-		{"]", "There is no more of the change that way."},
+		{"]", "There are no more changes in that direction."},
 		{"[ g z", "⋯ 16 lines"},
 		{"f S T E P 5 0 enter", "This file has no STEP50."},
 		{"f s t e p 5 enter", "›  5   total = add(total, step5)"},
@@ -49,7 +49,7 @@ func TestMovingThroughADiff(t *testing.T) {
 func TestTheNextFindingMayBeInAnotherFile(t *testing.T) {
 	playSteps(t, editedFile(t), "", []keyStep{
 		{"j c h i enter k }", "2/2  b.go"},
-		{"}", "There is no finding that way."},
+		{"}", "There are no more findings in that direction."},
 	})
 }
 

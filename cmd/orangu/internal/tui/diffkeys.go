@@ -14,7 +14,7 @@ import (
 // unfoldStep is how many lines one key shows at each end of a fold.
 const unfoldStep = 10
 
-const noFindingThatWay = "There is no finding that way."
+const noFindingThatWay = "There are no more findings in that direction."
 
 // diffKeyMap has the keys that jump through a diff, or change what it shows.
 type diffKeyMap struct {
@@ -64,7 +64,7 @@ func (v *diffView) typed(msg tea.Msg, height int) (notice string) {
 	case v.search != nil:
 		return v.typeSearch(msg, height)
 	case key.Matches(press, diffKeys.NextHunk, diffKeys.PreviousHunk):
-		return unless(v.jump(directionOf(press, diffKeys.PreviousHunk), v.startsHunk, height), "There is no more of the change that way.")
+		return unless(v.jump(directionOf(press, diffKeys.PreviousHunk), v.startsHunk, height), "There are no more changes in that direction.")
 	case key.Matches(press, diffKeys.NextFinding, diffKeys.PreviousFinding):
 		return unless(v.jump(directionOf(press, diffKeys.PreviousFinding), v.startsRemark, height), noFindingThatWay)
 	case key.Matches(press, diffKeys.Find):

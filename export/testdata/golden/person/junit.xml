@@ -5,7 +5,7 @@
       <failure message="a finding blocks">pay/refund.go:9: Use a placeholder here. (by maintainer)&#xA;pay/refund.go: Rejected. (by maintainer)</failure>
     </testcase>
     <testcase classname="pay/tax.go" name="overall" file="pay/tax.go" time="0">
-      <error message="incomplete: not_reviewed">The file was neither approved nor rejected. Run `orangu review` again.</error>
+      <error message="incomplete: not_reviewed">Nobody approved or rejected the file. Run `orangu review` again.</error>
     </testcase>
     <testcase classname="pay/total.go" name="overall" file="pay/total.go" time="0"></testcase>
     <testcase classname="pay/old.go" name="review" file="pay/old.go" time="0">

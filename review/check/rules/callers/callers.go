@@ -165,7 +165,8 @@ func describe(uses []use) string {
 		if first.isOfModuleItself() {
 			subject = "The module"
 		}
-		sentences = append(sentences, fmt.Sprintf("%s was removed from here, but %s in %s.",
+		// Stored dismissals of a finding on no line are matched by its message, so these words must not change.
+		sentences = append(sentences, fmt.Sprintf("%s is gone from here, but %s in %s.",
 			subject, verb, firstFew(places, maxNamedUses, ", ", " and %d more")))
 	}
 	return firstFew(sentences, maxNamedDefinitions, " ", " So are %d more.") + " Update the uses, or keep the definition."

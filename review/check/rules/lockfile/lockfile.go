@@ -35,7 +35,7 @@ var Checker = check.Checker{
 var newHost = check.Rule{
 	ID: "lock-file-host", Category: change.Security, Severity: review.Major, CWE: 829,
 	Message: "The lock file downloads from a host that it did not name before. " +
-		"Regenerate it from the usual registry, or dismiss this if the host is intended.",
+		"Make it again from the usual registry, or dismiss this if the host is meant.",
 }
 
 const (
