@@ -4,8 +4,8 @@
 // until the model answers. When the window fills, a summary replaces the messages (context.go).
 //
 // A [Tool] first turns a call into an [Action], which has done nothing yet and says what it needs. [Approvals],
-// or the person behind the [Front], then allow or deny it. The tools read files (read.go), change them (edit.go),
-// reach commands and the web (outside.go), and open a [Skill]. Secrets and private files are kept from the model
+// or the person behind the [Front], then allow or deny it. The tools read files (read.go), change them (edit.go,
+// rewrite.go), reach commands and the web (outside.go), and open a [Skill]. Secrets and private files are kept from the model
 // (private.go). An [Archive] keeps conversations between runs.
 package agent
 
@@ -201,7 +201,7 @@ func (a *Agent) runCalls(ctx context.Context, reply inference.Reply) {
 	a.add(append([]inference.Message{said}, results...)...)
 }
 
-// call gives what the model is told of a call. A failure is such a result too, so that the model can mend it.
+// call gives what the model is told of a call. A failure is such a result too, so that the model can correct it.
 func (a *Agent) call(ctx context.Context, call inference.ToolCall) string {
 	action, err := a.prepare(call)
 	row := ToolRow{Tool: call.Name, Subject: action.Subject, Diff: action.Diff}

@@ -108,6 +108,7 @@ func TestFileToolsStayInBounds(t *testing.T) {
 		".gitattributes", "tools/hooks/pre-push", "tools", "sub", ".") {
 		for _, call := range []string{
 			`create_file {"path":%q,"content":"x"}`, `modify_file {"path":%q,"old_string":"s","new_string":"x"}`,
+			`modify_files {"edits":[{"path":"a","old_string":"a","new_string":"x"},{"path":%q,"old_string":"s","new_string":"x"}]}`,
 			`delete_file {"path":%q}`,
 			`delete_directory {"path":%q}`, `create_directory {"path":%q}`, `move_file {"from":"a","to":%q}`,
 			`move_directory {"from":%q,"to":"b"}`,

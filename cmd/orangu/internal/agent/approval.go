@@ -113,7 +113,8 @@ func (p *Approvals) allow(request Request) {
 	p.granted = append(p.granted, request.grant())
 }
 
-var errDenied = errors.New("the user did not allow this; do not try it in another way")
+// ErrDenied is the result of an action that was not approved.
+var ErrDenied = errors.New("the user did not allow this; do not try it in another way")
 
 // permit never asks twice in a turn about what was denied.
 func (a *Agent) permit(ctx context.Context, request Request) error {
@@ -121,7 +122,7 @@ func (a *Agent) permit(ctx context.Context, request Request) error {
 		return nil
 	}
 	if slices.Contains(a.refused, request) {
-		return errDenied
+		return ErrDenied
 	}
 	switch a.Front.Approve(ctx, request) {
 	case Once:
@@ -129,7 +130,7 @@ func (a *Agent) permit(ctx context.Context, request Request) error {
 		a.Approvals.allow(request)
 	default:
 		a.refused = append(a.refused, request)
-		return errDenied
+		return ErrDenied
 	}
 	return nil
 }

@@ -1,17 +1,13 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/files"
 	"github.com/orangu/orangu/internal/secrets"
@@ -20,100 +16,15 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// current reads a file that is to be rewritten. It gives nil for one that does not exist.
-func (a *Agent) current(path string) (local string, was *string, err error) {
-	local, err = a.Tree.Changeable(path)
-	if err != nil {
-		return "", nil, err
-	}
-	content, err := a.Tree.Read(local)
-	seen, known := a.Seen[local]
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return local, nil, nil
-	case err == nil && known && seen != digest(content):
-		err = fmt.Errorf("%w; read it again", files.ErrChanged)
-	case err == nil && (!utf8.ValidString(content) || strings.Contains(content, "\x00")):
-		err = errors.New("the file is not UTF-8 text, so an edit could damage it")
-	}
-	return local, &content, err
-}
-
-// rewrite makes the action that writes a file. Edit gets the file as the model sees it, with its secrets masked.
-func (a *Agent) rewrite(local string, was *string, edit func(masked string) (string, error)) (Action, error) {
-	before := ""
-	if was != nil {
-		before = *was
-	}
-	masked := a.masks().File(local, before)
-	edited, err := edit(masked.Text)
-	if err != nil {
-		// Whether a text is in a file tells of its content, so the failure takes the same leave as reading it.
-		return failingOnceAllowed(local, err), nil
-	}
-	content, err := masked.Restore(edited)
-	switch {
-	case err != nil:
-		return Action{Subject: local}, err
-	case was != nil && edited == masked.Text:
-		return Action{Subject: local}, errors.New("this would change nothing")
-	case len(content) > files.MaxBytes:
-		return Action{Subject: local}, fmt.Errorf("the file would be over %d MiB", files.MaxBytes>>20)
-	}
-	diff := change.Unified(masked.Text, edited)
-	needs := needsOfEdit(local, before, content)
-	return Action{Subject: local, Diff: diff, Needs: needs, Reveals: local, Run: func(context.Context) (string, error) {
-		if err := a.Tree.Replace(local, was, content); err != nil {
-			return "", err
-		}
-		a.saw(local, content, was == nil || a.knows(local, before))
-		return "Wrote " + local + ".", nil
-	}}, nil
-}
-
-// Patch rewrites each file by its function, which gets "" for one that does not exist.
-// It writes nothing unless every file can be rewritten, and that has been approved.
-func (a *Agent) Patch(ctx context.Context, patches map[string]func(text string) (string, error)) error {
-	const tool = "apply_fix"
-	var actions []Action
-	for _, path := range slices.Sorted(maps.Keys(patches)) {
-		local, was, err := a.current(path)
-		if err != nil {
-			return err
-		}
-		var misfit error
-		action, err := a.rewrite(local, was, func(text string) (string, error) {
-			text, misfit = patches[path](text)
-			return text, misfit
-		})
-		if err := cmp.Or(misfit, err); err != nil {
-			return err
-		}
-		actions = append(actions, action)
-	}
-	for _, action := range actions {
-		if err := a.permitAction(ctx, tool, action); err != nil {
-			return err
-		}
-	}
-	for _, action := range actions {
-		result, err := action.Run(ctx)
-		if err != nil {
-			return err
-		}
-		a.Front.Show(ToolRow{Tool: tool, Subject: action.Subject, Diff: action.Diff, Result: result, Outcome: Succeeded})
-	}
-	return nil
-}
-
 type createArguments struct {
 	Path    string `json:"path"`
 	Content string `json:"content"`
 }
 
 func (a *Agent) createFile(args createArguments) (Action, error) {
-	local, was, err := a.current(args.Path)
-	if err == nil && was != nil && !a.knows(local, *was) {
+	file, err := a.openAsSeen(args.Path)
+	was := file.was
+	if err == nil && was != nil && !a.knows(file.local, *was) {
 		err = errors.New("the file exists; read it before you replace it, all at once, or use modify_file")
 	}
 	if err != nil {
@@ -125,7 +36,7 @@ func (a *Agent) createFile(args createArguments) (Action, error) {
 			args.Content = byteOrderMark + strings.TrimPrefix(args.Content, byteOrderMark)
 		}
 	}
-	return a.rewrite(local, was, func(string) (string, error) { return args.Content, nil })
+	return a.rewriteOnceAllowed(fileEdit{file, func(string) (string, error) { return args.Content, nil }}), nil
 }
 
 type replacement struct {
@@ -177,33 +88,67 @@ type modifyArguments struct {
 	Edits []replacement `json:"edits,omitempty"`
 }
 
-// modifyFile makes all of its replacements or none.
+// modifyFile is modifyFiles for one file.
 func (a *Agent) modifyFile(args modifyArguments) (Action, error) {
-	local, was, err := a.current(args.Path)
-	if err == nil && was == nil {
-		err = errors.New("there is no such file")
-	}
-	if err != nil {
-		return Action{Subject: args.Path}, err
-	}
 	if args.Old != "" || len(args.Edits) == 0 {
 		args.Edits = append([]replacement{{Old: args.Old, New: args.New, All: args.All}}, args.Edits...)
 	}
-	return a.rewrite(local, was, func(masked string) (string, error) { return applyAll(args.Edits, masked) })
-}
-
-func failingOnceAllowed(local string, err error) Action {
-	return Action{Subject: local, Reveals: local, Run: func(context.Context) (string, error) { return "", err }}
-}
-
-func applyAll(edits []replacement, content string) (string, error) {
-	for i, edit := range edits {
-		var err error
-		if content, err = edit.apply(content); err != nil {
-			return "", fmt.Errorf("nothing was changed, for edit %d: %w", i+1, err)
-		}
+	var batch batchArguments
+	for _, edit := range args.Edits {
+		batch.Edits = append(batch.Edits, fileReplacement{args.Path, edit})
 	}
-	return content, nil
+	return a.modifyFiles(batch)
+}
+
+type fileReplacement struct {
+	Path string `json:"path"`
+	replacement
+}
+
+type batchArguments struct {
+	Edits []fileReplacement `json:"edits" jsonschema:"minItems=1"`
+}
+
+// modifyFiles makes all of its replacements or none. Those of one file are made in order, each on the result of the last.
+func (a *Agent) modifyFiles(args batchArguments) (Action, error) {
+	var opened []editable
+	// Two paths may name one file, so the edits are grouped by where their paths lead.
+	indexes := map[string][]int{}
+	for i, edit := range args.Edits {
+		local, err := a.Tree.Changeable(edit.Path)
+		if err == nil && indexes[local] == nil {
+			var file editable
+			file, err = a.openAsSeen(local)
+			if err == nil && file.was == nil {
+				err = errors.New("there is no such file")
+			}
+			opened = append(opened, file)
+		}
+		if err != nil {
+			return Action{Subject: edit.Path}, failedEdit(i, len(args.Edits), err)
+		}
+		indexes[local] = append(indexes[local], i)
+	}
+	var edits []fileEdit
+	for _, file := range opened {
+		edits = append(edits, fileEdit{file, func(text string) (_ string, err error) {
+			for _, i := range indexes[file.local] {
+				if text, err = args.Edits[i].apply(text); err != nil {
+					return "", failedEdit(i, len(args.Edits), err)
+				}
+			}
+			return text, nil
+		}})
+	}
+	return a.rewriteOnceAllowed(edits...), nil
+}
+
+// failedEdit says which edit of several has failed.
+func failedEdit(index, count int, err error) error {
+	if count == 1 {
+		return err
+	}
+	return fmt.Errorf("nothing was changed, for edit %d: %w", index+1, err)
 }
 
 // inRoot is an action's work on the tree.
@@ -258,7 +203,7 @@ func mover(folder bool) func(*Agent, moveArguments) (Action, error) {
 		if isIgnoreFile(from) || isIgnoreFile(to) {
 			needs = Disclosing
 		}
-		return Action{Subject: from + " → " + to, Needs: needs, Reveals: from, Run: a.inRoot(func(root *os.Root) error {
+		return Action{Subject: from + " → " + to, Needs: needs, Reveals: []string{from}, Run: a.inRoot(func(root *os.Root) error {
 			if _, err := root.Lstat(to); !errors.Is(err, fs.ErrNotExist) {
 				return fmt.Errorf("%s exists already", to)
 			}

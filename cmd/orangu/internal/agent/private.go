@@ -11,8 +11,11 @@ import (
 // permitAction is permit for an action, which needs a person if it would reveal a private file.
 func (a *Agent) permitAction(ctx context.Context, tool string, action Action) error {
 	request := Request{Tool: tool, Subject: action.Subject, Diff: action.Diff, Needs: action.Needs}
-	if action.Reveals != "" && !request.Needs.NeedsPerson() {
-		private, err := a.holdsPrivate(ctx, action.Reveals)
+	for _, path := range action.Reveals {
+		if request.Needs.NeedsPerson() {
+			break
+		}
+		private, err := a.holdsPrivate(ctx, path)
 		if err != nil {
 			return err
 		}

@@ -54,7 +54,7 @@ type showArguments struct {
 
 func (a *Agent) showFile(args showArguments) (Action, error) {
 	show := func(context.Context) (string, error) { return a.show(args) }
-	return Action{Subject: args.Path, Reveals: args.Path, Run: show}, nil
+	return Action{Subject: args.Path, Reveals: []string{args.Path}, Run: show}, nil
 }
 
 func (a *Agent) show(args showArguments) (string, error) {

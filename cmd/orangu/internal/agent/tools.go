@@ -23,8 +23,8 @@ const ShellTool = "run_shell_command"
 type Action struct {
 	Subject, Diff string
 	Needs         Need
-	// Reveals names the file or folder, if any, whose content the model could learn by this.
-	Reveals string
+	// Reveals names the files and folders whose content the model could learn by this.
+	Reveals []string
 	Run     func(context.Context) (string, error)
 }
 
@@ -67,6 +67,7 @@ func Tools() []Tool {
 		NewTool("search_files", "Find lines by regular expression.", (*Agent).searchFiles),
 		NewTool("create_file", "Write a whole file.", (*Agent).createFile),
 		NewTool("modify_file", modifyDescription, (*Agent).modifyFile),
+		NewTool("modify_files", "As modify_file, in several files at once: all edits are made, or none.", (*Agent).modifyFiles),
 		NewTool("move_file", "Move or rename a file.", mover(false)),
 		NewTool("delete_file", "Delete a file.", remover(false)),
 		NewTool("create_directory", "Make a folder.", (*Agent).createDirectory),

@@ -32,6 +32,11 @@ func TestEachToolsSchemaAdmitsItsCallsAndRequiresWhatItNeeds(t *testing.T) {
 			},
 			`{"path":"a","edits":[{"old_string":"b"}]}`,
 		},
+		"modify_files": {
+			[]string{`{"edits":[{"path":"a","old_string":"b","new_string":""},` +
+				`{"path":"c","old_string":"d","new_string":"e","replace_all":true}]}`},
+			`{"edits":[]}`,
+		},
 		"update_tasks": {
 			[]string{`{"tasks":[{"text":"a","status":"in_progress"}]}`},
 			`{"tasks":[{"text":"a","status":"begun"}]}`,

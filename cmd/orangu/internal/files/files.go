@@ -186,6 +186,47 @@ func (t Tree) Replace(name string, was *string, content string) error {
 	return t.With(func(root *os.Root) error { return writeWhole(root, local, content) })
 }
 
+// Write is new content for a file, which must still hold Was or, if that is nil, not exist.
+type Write struct {
+	Name    string
+	Was     *string
+	Content string
+}
+
+// ReplaceAll makes all of the writes or none. If one fails, the files that were already written are put back.
+func (t Tree) ReplaceAll(writes []Write) error {
+	for i, write := range writes {
+		if err := t.Replace(write.Name, write.Was, write.Content); err != nil {
+			return errors.Join(fmt.Errorf("%s: %w", write.Name, err), t.undo(writes[:i]))
+		}
+	}
+	return nil
+}
+
+// undo goes on past a file that cannot be put back, and names each such file.
+func (t Tree) undo(writes []Write) (failures error) {
+	for _, write := range writes {
+		var err error
+		if write.Was != nil {
+			err = t.Replace(write.Name, &write.Content, *write.Was)
+		} else {
+			err = t.remove(write.Name)
+		}
+		if err != nil {
+			failures = errors.Join(failures, fmt.Errorf("the edit to %s could not be undone: %w", write.Name, err))
+		}
+	}
+	return failures
+}
+
+func (t Tree) remove(name string) error {
+	local, err := t.Changeable(name)
+	if err != nil {
+		return err
+	}
+	return t.With(func(root *os.Root) error { return root.Remove(local) })
+}
+
 // holds reports whether a file has this content or, for nil, does not exist.
 func (t Tree) holds(local string, content *string) bool {
 	now, err := t.Read(local)

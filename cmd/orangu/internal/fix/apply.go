@@ -73,27 +73,25 @@ func Apply(tree files.Tree, file review.File, finding review.Finding) error {
 
 // applyTested writes nothing unless every edit fits.
 func applyTested(tree files.Tree, edits []review.Edit) error {
-	before, after := map[string]*string{}, map[string]string{}
-	for path, patch := range patchesOf(edits) {
+	var writes []files.Write
+	patches := patchesOf(edits)
+	for _, path := range slices.Sorted(maps.Keys(patches)) {
 		if _, err := tree.Changeable(path); err != nil {
 			return err
 		}
+		write := files.Write{Name: path}
 		was, err := tree.Read(path)
 		if err == nil {
-			before[path] = &was
+			write.Was = &was
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if after[path], err = patch(was); err != nil {
+		if write.Content, err = patches[path](was); err != nil {
 			return err
 		}
+		writes = append(writes, write)
 	}
-	for _, path := range slices.Sorted(maps.Keys(after)) {
-		if err := tree.Replace(path, before[path], after[path]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return tree.ReplaceAll(writes)
 }
 
 // Patches holds, by path, what a tested fix makes of each file's text. That is empty for a file which does not exist.
