@@ -147,6 +147,9 @@ func (d dialect) extraFields(request Request, of service) map[string]json.RawMes
 			settings = templateSettings{Thinking: true, Effort: d.effort}
 		}
 		fields["chat_template_kwargs"] = encoded(settings)
+		if request.CodeBlock {
+			fields["code_block"] = json.RawMessage("true")
+		}
 	}
 	if d.slots > 0 {
 		fields["id_slot"] = json.RawMessage(strconv.Itoa(request.Lane % d.slots))

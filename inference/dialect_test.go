@@ -37,6 +37,17 @@ func TestTheFirstRequestIsFullAndStandard(t *testing.T) {
 	})
 }
 
+func TestOnlyANativeServerIsAskedForACodeBlock(t *testing.T) {
+	for isNative, want := range map[bool]string{true: "true", false: ""} {
+		server := inTurn(ok(okReply))
+		client := connect(t, server, inference.Options{Model: "m", Native: isNative})
+		if _, err := client.Complete(t.Context(), inference.Request{Messages: question.Messages, CodeBlock: true}); err != nil {
+			t.Fatal(err)
+		}
+		wantFields(t, server.requests()[0], map[string]string{"code_block": want})
+	}
+}
+
 func TestARefusedParameterIsAvoidedFromThenOn(t *testing.T) {
 	for complaint, want := range map[string]map[string]string{
 		"Unsupported parameter: 'max_tokens'": {"max_tokens": "", "max_completion_tokens": "50", "temperature": "0"},

@@ -55,6 +55,9 @@ type Request struct {
 	MaxTokens int
 	Schema    *Schema
 	Tools     []Tool
+	// CodeBlock asks for a reply that is one fenced block of code. A small model writes code far better there than
+	// in a JSON string, which it ends at the code's first quote. Only the bundled engine and orangu serve enforce it.
+	CodeBlock bool
 	// Lane groups the requests that share a prefix. On a server whose cache is
 	// per slot, it picks the slot.
 	Lane int

@@ -35,6 +35,8 @@ type chatRequest struct {
 	Tools            []tool                     `json:"tools"`
 	ToolChoice       toolChoice                 `json:"tool_choice"`
 	TemplateSettings map[string]json.RawMessage `json:"chat_template_kwargs"`
+	// CodeBlock is our own extension. It holds the reply to one fenced block of code.
+	CodeBlock bool `json:"code_block"`
 
 	MaxTokens           int      `json:"max_tokens"`
 	MaxCompletionTokens int      `json:"max_completion_tokens"`
@@ -153,8 +155,14 @@ func (r *chatRequest) constraint() (*grammar.State, error) {
 	if schema == nil {
 		schema = r.Format.Schema
 	}
-	switch kind := r.Format.Type; {
-	case (kind == "" || kind == "text") && schema == nil:
+	kind := r.Format.Type
+	isText := (kind == "" || kind == "text") && schema == nil
+	switch {
+	case r.CodeBlock && !isText:
+		return nil, invalid("code_block cannot be combined with a JSON format")
+	case r.CodeBlock:
+		return new(grammar.CodeBlock()), nil
+	case isText:
 		return nil, nil
 	case kind == "json_object" && schema == nil:
 		return new(grammar.AnyObject()), nil

@@ -10,6 +10,18 @@ import (
 
 const weatherTool = `"tools":[{"type":"function","function":{"name":"weather","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}]`
 
+func TestCodeBlockHoldsTheReplyAndRefusesAnotherFormat(t *testing.T) {
+	request := chatRequest{CodeBlock: true}
+	generation, err := request.generation()
+	if err != nil || generation.Grammar.Forced() != "```" {
+		t.Errorf("got %+v, %v", generation.Grammar, err)
+	}
+	request.Format.Type = "json_object"
+	if _, err := request.generation(); err == nil {
+		t.Error("code_block was combined with JSON")
+	}
+}
+
 func TestRepliesWithTools(t *testing.T) {
 	for _, test := range []struct {
 		choice, text string
