@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -9,7 +10,6 @@ import (
 	"github.com/orangu/orangu/cmd/orangu/internal/session"
 	"github.com/orangu/orangu/cmd/orangu/internal/tui"
 	"github.com/orangu/orangu/export"
-	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/project"
 )
 
@@ -24,8 +24,8 @@ func (a *app) fixCommand() *cobra.Command {
 	var options fixOptions
 	cmd := &cobra.Command{
 		Use:   "fix",
-		Short: "Have the model mend what blocks, then build, test and review again",
-		Long: `Apply the last auto review's tested fixes, and hand its other blocking findings to the agent. Then build, test and review again.
+		Short: "Have the model fix what blocks, then build, test and review again",
+		Long: `Apply the fixes that the last auto review's blocking findings carry, and have the model fix the others. Then build, test and review again.
 Only the new review clears a finding, and the exit code is its verdict. If the build or a test fails, it exits with 2.
 With --run the agent can run no command, and the new review builds and tests in the sandbox.`,
 		Example: "  orangu auto-review || orangu fix\n  orangu fix --yolo --from report.json",
@@ -49,7 +49,7 @@ func (a *app) fix(ctx context.Context, options fixOptions) error {
 	if err != nil {
 		return err
 	}
-	var fresh *review.Report
+	var fresh *fix.Result
 	err = a.inSession(ctx, options.prompt, func(ctx context.Context, s *session.Session) error {
 		progress := a.follow(&options.fixing.RunOptions)
 		defer progress.stop()
@@ -64,7 +64,12 @@ func (a *app) fix(ctx context.Context, options fixOptions) error {
 	if fresh == nil {
 		return context.Canceled
 	}
-	return a.conclude(fresh, options.format)
+	// A program that reads the output needs a complete report every time.
+	if fresh.IsRepeat && options.format == export.FormatText {
+		fmt.Fprintln(a.out, "Nothing was edited, and the same findings still block. Fix them by hand, or try a larger model with --model.")
+		return verdictOf(fresh.Report)
+	}
+	return a.conclude(fresh.Report, options.format)
 }
 
 // inSession does work in the session that is open, on a screen of its own where a person can approve, or unattended.

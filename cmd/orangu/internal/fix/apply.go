@@ -52,13 +52,9 @@ func Apply(tree files.Tree, file review.File, finding review.Finding) error {
 	if IsTested(finding) {
 		return applyTested(tree, finding.Fix)
 	}
-	was, err := tree.Read(file.Path)
+	was, lines, err := asReviewed(tree, file)
 	if err != nil {
 		return err
-	}
-	lines := slices.Collect(strings.Lines(strings.TrimPrefix(was, "\uFEFF")))
-	if change.DigestOf(lines) != file.Digest {
-		return errChanged
 	}
 	edits, err := editsOf(finding, lines)
 	if err != nil {
@@ -69,6 +65,19 @@ func Apply(tree files.Tree, file review.File, finding review.Finding) error {
 		return err
 	}
 	return tree.Replace(file.Path, &was, text)
+}
+
+// asReviewed reads a file that must not have changed since its review. The lines keep their endings.
+func asReviewed(tree files.Tree, file review.File) (text string, lines []string, err error) {
+	text, err = tree.Read(file.Path)
+	if err != nil {
+		return "", nil, err
+	}
+	lines = slices.Collect(strings.Lines(strings.TrimPrefix(text, "\uFEFF")))
+	if change.DigestOf(lines) != file.Digest {
+		return "", nil, errChanged
+	}
+	return text, lines, nil
 }
 
 // applyTested writes nothing unless every edit fits.

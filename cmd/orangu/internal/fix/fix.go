@@ -1,7 +1,9 @@
 // Package fix fixes what a review found.
 //
-// [Run] is the loop behind `orangu fix`: tested fixes are applied, an agent gets one turn for each file that still has
-// a finding (edit.go), the project is built and tested, and the change is reviewed again.
+// [Run] is the loop behind `orangu fix`: the findings' own fixes are applied, the model fixes the rest (edit.go), the
+// project is built and tested, and the change is reviewed again. A large model gets an agent's turn for each file.
+// A small one rewrites a short passage for each finding (small.go, passage.go, changes.go, names.go, merge.go).
+//
 // Only that new review clears a finding, so the rest of the package sees
 // that it covers at least what the first one did (scope.go), and that no fault has only
 // moved out of its sight (hidden.go, module.go, silenced.go). [Apply] puts in one finding's own fix.
@@ -14,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/orangu/orangu/cmd/orangu/internal/agent"
 	"github.com/orangu/orangu/cmd/orangu/internal/build"
 	"github.com/orangu/orangu/cmd/orangu/internal/files"
 	"github.com/orangu/orangu/export"
@@ -37,6 +40,10 @@ type Worker interface {
 	Edit(ctx context.Context, prompt string) (answer string, err error)
 	// Patch rewrites files with no model, once that is approved as an edit of the agent's would be.
 	Patch(ctx context.Context, patches Patches) error
+	// HasSmallModel reports whether the model is too small to work with tools.
+	HasSmallModel(ctx context.Context) (bool, error)
+	// Revise is Patch for one file, whose new text the model is asked for.
+	Revise(ctx context.Context, path string, revise agent.Revision) error
 	// Build gives build.ErrNoToolchain for a project that has nothing to build.
 	Build(ctx context.Context) error
 	// Test gives build.ErrNoTests for a project that has none.
@@ -54,10 +61,17 @@ type Options struct {
 	KeepTests bool
 }
 
+// Result is the review that follows the edits.
+type Result struct {
+	*review.Report
+	// IsRepeat is set if nothing was edited, and the same findings block as before.
+	IsRepeat bool
+}
+
 // Run has the worker fix the last review's blocking findings, and gives the review that follows.
 func Run(
 	ctx context.Context, p *project.Project, worker Worker, last *review.Report, options Options,
-) (*review.Report, error) {
+) (*Result, error) {
 	repo, err := p.Repo()
 	if err != nil {
 		return nil, err
@@ -78,6 +92,12 @@ func Run(
 	if err != nil {
 		return nil, err
 	}
+	edited := slices.Concat(written, removed)
+	if len(edited) > 0 {
+		worker.Notice("Edited " + safe.Clip(strings.Join(edited, ", "), maxNamesBytes) + "; `git diff` shows the edits.")
+	} else if last.State() == review.Failed {
+		worker.Notice("Nothing was edited.")
+	}
 	created, err := untrackedAmong(ctx, repo, written)
 	if err != nil {
 		return nil, err
@@ -94,7 +114,7 @@ func Run(
 
 	selection := sameScope(last, p.Root(), created)
 	// The right fix may be to take back all that the branch did to a file.
-	selection.Fixed = slices.Concat(written, removed)
+	selection.Fixed = edited
 	plan, err := p.Plan(ctx, selection)
 	if err != nil {
 		return nil, err
@@ -111,7 +131,7 @@ func Run(
 		RunOptions: options.RunOptions, Run: options.Run, Depths: sameDepths(last), Follows: last,
 	})
 	if err != nil {
-		return report, err
+		return nil, err
 	}
 	if err := refuseSilenced(last, report); err != nil {
 		return nil, err
@@ -119,7 +139,19 @@ func Run(
 	if err := refuseEditedTests(last, report, selection.Fixed); err != nil {
 		return nil, err
 	}
-	return report, nil
+	isSame := report.State() == review.Failed && slices.Equal(blockersOf(last), blockersOf(report))
+	return &Result{Report: report, IsRepeat: len(edited) == 0 && isSame}, nil
+}
+
+// blockersOf gives the fingerprints of a report's blocking findings, sorted.
+func blockersOf(report *review.Report) (fingerprints []string) {
+	for found := range report.Findings() {
+		if found.Blocks() {
+			fingerprints = append(fingerprints, found.Fingerprint)
+		}
+	}
+	slices.Sort(fingerprints)
+	return fingerprints
 }
 
 // needSandbox refuses before any edit if the sandbox does not work, or is not asked for although the report used it.
@@ -148,7 +180,7 @@ func canBegin(ctx context.Context, p *project.Project, repo *git.Repo, worker Wo
 			"or run `orangu auto-review` first", export.Short(last.Scope.Head))
 	}
 	if last.State() == review.Failed && !worker.MayEdit() {
-		return errors.New("nobody is here to approve the edits; run it on a terminal, or add --yolo")
+		return errors.New("no terminal is attached to approve the edits; run it on a terminal, or add --yolo")
 	}
 	return nil
 }
@@ -167,7 +199,7 @@ func buildAndTest(ctx context.Context, worker Worker, isSandboxed bool) error {
 		return nil
 	}
 	if !worker.MayEdit() {
-		worker.Notice("Nothing is built or tested, since nobody is here to approve that.")
+		worker.Notice("Nothing is built or tested, since no terminal is attached to approve that.")
 		return nil
 	}
 	err := worker.Build(ctx)

@@ -10,9 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/orangu/orangu/cmd/orangu/internal/agent"
 	"github.com/orangu/orangu/cmd/orangu/internal/build"
 	"github.com/orangu/orangu/cmd/orangu/internal/files"
 	"github.com/orangu/orangu/cmd/orangu/internal/fix"
+	"github.com/orangu/orangu/inference"
 	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
@@ -31,12 +33,17 @@ type worker struct {
 	unattended                 bool
 	turnErr, buildErr, testErr error
 	prompts                    []string
+	// replies make the model a small one. Each request takes the next.
+	replies []string
+	// patchErr is the result of each Patch, which otherwise writes its files.
+	patchErr error
+	notices  []string
 }
 
 func (w *worker) MayEdit() bool               { return !w.unattended }
 func (w *worker) Build(context.Context) error { return w.buildErr }
 func (w *worker) Test(context.Context) error  { return w.testErr }
-func (w *worker) Notice(string)               {}
+func (w *worker) Notice(text string)          { w.notices = append(w.notices, text) }
 
 func (w *worker) Turn(_ context.Context, prompt string) (string, error) {
 	w.prompts = append(w.prompts, prompt)
@@ -44,12 +51,44 @@ func (w *worker) Turn(_ context.Context, prompt string) (string, error) {
 	if w.removes != "" {
 		w.repo.Git("rm", "-qf", "--ignore-unmatch", w.removes)
 	}
-	return "It is mended.", w.turnErr
+	return "It is fixed.", w.turnErr
 }
 
 func (w *worker) Edit(ctx context.Context, prompt string) (string, error) { return w.Turn(ctx, prompt) }
 
-func (w *worker) Patch(context.Context, fix.Patches) error { return errors.ErrUnsupported }
+func (w *worker) Patch(_ context.Context, patches fix.Patches) error {
+	if w.patchErr != nil {
+		return w.patchErr
+	}
+	for path, patch := range patches {
+		text, err := patch(w.read(path))
+		if err != nil {
+			return err
+		}
+		w.repo.Write(gittest.Files{path: text})
+	}
+	return nil
+}
+
+func (w *worker) read(path string) string {
+	text, _ := os.ReadFile(filepath.Join(w.repo.Dir, path)) // a patch may make the file
+	return string(text)
+}
+
+func (w *worker) HasSmallModel(context.Context) (bool, error) { return w.replies != nil, nil }
+
+func (w *worker) Revise(ctx context.Context, path string, revise agent.Revision) error {
+	ask := func(request inference.Request) (string, error) {
+		w.prompts = append(w.prompts, request.Messages[len(request.Messages)-1].Content)
+		if !request.CodeBlock || len(w.replies) == 0 {
+			return "", errors.New("the request was not expected")
+		}
+		reply := w.replies[0]
+		w.replies = w.replies[1:]
+		return reply, nil
+	}
+	return w.Patch(ctx, fix.Patches{path: func(text string) (string, error) { return revise(text, ask) }})
+}
 
 // bench is a branch that has been reviewed.
 type bench struct {
@@ -80,7 +119,7 @@ func reviewedFrom(t *testing.T, base, added gittest.Files, selection git.Selecti
 	return bench{t: t, repo: repo, project: p, last: last}
 }
 
-func (b bench) run(w *worker) (*review.Report, error) {
+func (b bench) run(w *worker) (*fix.Result, error) {
 	w.repo = b.repo
 	return fix.Run(b.t.Context(), b.project, w, b.last, fix.Options{})
 }

@@ -58,20 +58,12 @@ func (s *Session) openModel(ctx context.Context) (err error) {
 	return err
 }
 
-// withAgent connects on first use, and logs what the work cost however it ends.
-func (s *Session) withAgent(ctx context.Context, work func(*agent.Agent) error) error {
-	if err := s.openModel(ctx); err != nil {
-		return err
-	}
-	worker := &agent.Agent{
+// newAgent gives an agent that has no model yet.
+func (s *Session) newAgent(ctx context.Context) *agent.Agent {
+	return &agent.Agent{
 		Conversation: s.conversation,
-		Model:        s.model,
-		Window:       s.profile.ContextSize,
-		InputPrice:   s.model.Server.InputPrice,
-		OutputPrice:  s.model.Server.OutputPrice,
 		Tree:         files.Of(ctx, s.Project),
 		Files:        s.Project.Shareable,
-		Orientation:  s.orientation(ctx),
 		Skills:       s.skills,
 		Tools:        s.tools(),
 		Keys:         connect.Keys(s.Project.Settings()),
@@ -79,6 +71,17 @@ func (s *Session) withAgent(ctx context.Context, work func(*agent.Agent) error) 
 		Approvals:    s.approvals,
 		Save:         s.save,
 	}
+}
+
+// withAgent connects on first use, and logs what the work cost however it ends.
+func (s *Session) withAgent(ctx context.Context, work func(*agent.Agent) error) error {
+	if err := s.openModel(ctx); err != nil {
+		return err
+	}
+	worker := s.newAgent(ctx)
+	worker.Model, worker.Window = s.model, s.profile.ContextSize
+	worker.InputPrice, worker.OutputPrice = s.model.Server.InputPrice, s.model.Server.OutputPrice
+	worker.Orientation = s.orientation(ctx)
 	started, before := time.Now(), s.conversation.Usage
 	err := work(worker)
 	record := activity.Record{

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/agent"
+	"github.com/orangu/orangu/inference/models"
 )
 
 // MayEdit reports whether a person is there to approve an edit, or has done so beforehand.
@@ -24,7 +25,18 @@ func (s *Session) Edit(ctx context.Context, prompt string) (answer string, err e
 
 // Patch rewrites files as the agent's own edits do, but asks no model.
 func (s *Session) Patch(ctx context.Context, patches map[string]func(text string) (string, error)) error {
-	return s.withAgent(ctx, func(worker *agent.Agent) error { return worker.Patch(ctx, patches) })
+	return s.newAgent(ctx).Patch(ctx, patches)
+}
+
+// HasSmallModel reports whether the model is too small to work with tools.
+func (s *Session) HasSmallModel(ctx context.Context) (bool, error) {
+	err := s.openModel(ctx)
+	return models.IsSmall(s.profile.Parameters), err
+}
+
+// Revise rewrites one file with the model's help, outside the conversation.
+func (s *Session) Revise(ctx context.Context, path string, revise agent.Revision) error {
+	return s.withAgent(ctx, func(worker *agent.Agent) error { return worker.Revise(ctx, path, revise) })
 }
 
 // Build builds the project, as /build does.
