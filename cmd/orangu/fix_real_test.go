@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,16 +17,23 @@ import (
 
 func TestRealDefaultModelFixesTheExampleOfTheREADME(t *testing.T) {
 	const head = "import sqlite3\n\ndef orders_of(db, customer):\n"
-	model, home := modelFile(t, models.DefaultChat), hometest.New(t)
+	// The download is 5 GB, which is too much for every run of the tests.
+	store := filepath.Join(os.Getenv("ORANGU_TEST_HOME"), "data", "models")
+	if _, err := models.NewStore(store).Find(models.DefaultChat); err != nil {
+		t.Skipf("ORANGU_TEST_HOME lacks %s; `orangu models pull` with that ORANGU_HOME fetches it", models.DefaultChat)
+	}
+	home := hometest.New(t)
+	if err := errors.Join(os.MkdirAll(home+"/data", 0o700), os.Symlink(store, home+"/data/models")); err != nil {
+		t.Fatal(err)
+	}
 	repo := gittest.New(t)
-	// The model's own review would only add time.
-	repo.Commit(gittest.Files{"orangu.conf": "[policy]\ncategories = security\n"})
+	repo.Commit(gittest.Files{"notes.txt": "A shop.\n"})
 	repo.Git("switch", "-qc", "feature")
 	repo.Commit(gittest.Files{"orders.py": head + `    return db.execute(f"SELECT * FROM orders WHERE customer = '{customer}'")` + "\n"})
 	exits := func(want int, args ...string) {
 		t.Helper()
 		cmd := exec.CommandContext(t.Context(), "orangu", args...)
-		cmd.Dir, cmd.Env = repo.Dir, append(os.Environ(), "ORANGU_HOME="+home, "ORANGU_MODEL="+model)
+		cmd.Dir, cmd.Env = repo.Dir, append(os.Environ(), "ORANGU_HOME="+home)
 		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != want {
 			t.Fatalf("%s exits with %d:\n%s", args[0], cmd.ProcessState.ExitCode(), out)
 		}

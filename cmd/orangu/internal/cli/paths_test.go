@@ -58,7 +58,7 @@ func TestFromIsReadInTheFolder(t *testing.T) {
 	t.Setenv("ORANGU_HOME", t.TempDir()) // so that there is no last report to fall back on
 	wantText(t, f.want(exitPassed, "export auto-review --from saved.json --format text").out, "it is empty")
 	// These two refuse only once they have read the report.
-	wantText(t, f.want(exitCannotRun, "fix --from saved.json").err, "nobody is here to approve")
+	wantText(t, f.want(exitCannotRun, "fix --from saved.json").err, "no terminal is attached to approve")
 	wantText(t, f.want(exitCannotRun, "comment 1 --from saved.json").err, "remote named origin")
 }
 
