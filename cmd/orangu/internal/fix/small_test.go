@@ -86,10 +86,10 @@ func TestAPassageIsTheWidestShortBlockWhereverItHasMoved(t *testing.T) {
 }
 
 func TestAnUndefinedNameIsToldFromAMisspeltOne(t *testing.T) {
-	part := passage{lines: []string{"total = useState(answered)"}}
+	part := passage{lines: []string{"total = useState(baskets)"}}
 	for message, want := range map[string][2]string{
 		"Undefined name `totl`.":              {"totl", "total"},
-		"Undefined name `anwsered`.":          {"anwsered", "answered"},
+		"Undefined name `baksets`.":           {"baksets", "baskets"},
 		"Cannot find name 'useEffect'.":       {"useEffect", ""},
 		`The project has no class App\Log.`:   {"Log", ""},
 		"undefined: strings":                  {"strings", ""},
