@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/orangu/orangu/forge"
+	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/git"
 	"github.com/orangu/orangu/review/project"
 )
@@ -29,12 +30,27 @@ func SelectRequest(
 	}
 	wanted := git.Range{Head: proposal.Head, Target: proposal.Target, NeedsTarget: true}
 	if err := repo.FetchHeadFrom(ctx, wanted, proposal.HeadRef); err != nil {
-		return selection, proposal, fmt.Errorf("the commits of request %d cannot be fetched from origin: %w", number, err)
+		return selection, proposal, fmt.Errorf("the commits of pull request %d cannot be fetched from origin: %w", number, err)
 	}
 	base, err := repo.FetchBase(ctx, wanted)
 	selection.Head, selection.Base, selection.BaseName = proposal.Head, base.Commit, base.Name
 	selection.Request, selection.AllowBehind, selection.MustDiffer = number, true, true
 	return selection, proposal, err
+}
+
+// DismissalsOf reads what has been dismissed on a pull request of origin, so that a review of it agrees with its pipeline.
+// A failure is a warning, since it only leaves more findings blocking.
+func DismissalsOf(ctx context.Context, p *project.Project, number int) review.Waivers {
+	address, err := AddressOf(ctx, p)
+	step := Step{project: p}
+	if err == nil {
+		step.forge, err = OpenForge(address)
+	}
+	if err != nil {
+		p.WarnOn(err, unreadDismissals)
+		return nil
+	}
+	return step.dismissals(ctx, []int{number})
 }
 
 func openProposal(ctx context.Context, address forge.Address, number int) (forge.Proposal, error) {
@@ -45,11 +61,11 @@ func openProposal(ctx context.Context, address forge.Address, number int) (forge
 	proposal, err := remote.Proposal(ctx, number)
 	switch {
 	case forge.HasStatus(err, http.StatusNotFound):
-		return proposal, fmt.Errorf("%s, which is origin, has no request %d that this token can see", address.Web, number)
+		return proposal, fmt.Errorf("%s, which is origin, has no pull request %d that this token can see", address.Web, number)
 	case err != nil:
-		return proposal, fmt.Errorf("request %d of %s cannot be read: %w", number, address.Web, err)
+		return proposal, fmt.Errorf("pull request %d of %s cannot be read: %w", number, address.Web, err)
 	case proposal.State != forge.Open:
-		return proposal, fmt.Errorf("request %d is %s; to review commits that you have, name their range, as in main~3..main",
+		return proposal, fmt.Errorf("pull request %d is %s; to review commits that you have, name their range, as in main~3..main",
 			number, proposal.State)
 	}
 	return proposal, nil

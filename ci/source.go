@@ -34,6 +34,11 @@ var (
 	plainPath = regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)+$`)
 	plainRef  = regexp.MustCompile(`^\w[\w./-]*$`)
 	plainHost = regexp.MustCompile(`^[\w.:\[\]-]+$`)
+
+	// In a.b/c/d, the first part may be a host or a group on GitLab, and a wrong guess would run a stranger's code.
+	// In a:80/c/d, git would take the port for a folder.
+	lacksScheme = regexp.MustCompile(`^(\w[\w-]*\.[\w.-]+/[^/@]+/|[\w.-]+:\d+/)`)
+	shortCommit = regexp.MustCompile(`^[0-9a-f]{7,39}$`)
 )
 
 // unpinned is the ref of a source whose version nobody knows.
@@ -66,9 +71,8 @@ func parseSource(text string) (source, error) {
 		"and may end in @TAG or @COMMIT")
 	var parsed source
 	path := strings.TrimSpace(text)
-	if first, rest, _ := strings.Cut(path, "/"); strings.Contains(first, ".") && plainPath.MatchString(withoutRef(rest)) &&
-		!strings.Contains(first, ":") && !strings.HasPrefix(first, ".") {
-		path = "https://" + path
+	if lacksScheme.MatchString(path) {
+		return source{}, errors.New("give the source's full address, starting with https://")
 	}
 	if !plainPath.MatchString(withoutRef(path)) {
 		endpoint, err := transport.NewEndpoint(path)
@@ -84,6 +88,9 @@ func parseSource(text string) (source, error) {
 	parsed.Path, parsed.Ref = strings.TrimSuffix(strings.Trim(path, "/"), ".git"), ref
 	if !plainPath.MatchString(parsed.Path) || hasRef && !plainRef.MatchString(ref) {
 		return source{}, invalid
+	}
+	if shortCommit.MatchString(ref) {
+		return source{}, fmt.Errorf("%s looks like an abbreviated commit, which a runner cannot fetch; give all of its digits", ref)
 	}
 	return parsed, nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/orangu/orangu/review"
 )
 
-// Markdown paints the report's outline, ready to paste into a pull request.
+// Markdown renders the report's outline, ready to paste into a pull request.
 func Markdown(w io.Writer, report *review.Report) error {
 	outline := NewOutline(report)
 	out := bufio.NewWriter(w)
@@ -21,7 +21,7 @@ func Markdown(w io.Writer, report *review.Report) error {
 			fmt.Fprintf(out, "- %s\n", safe.MarkdownProse(point))
 		}
 		for _, finding := range section.Findings {
-			fmt.Fprintf(out, "- %s\n", markdownFinding(finding, finding.Details()))
+			fmt.Fprintf(out, "- %s\n", markdownFinding(finding))
 			fmt.Fprint(out, MarkdownAttachments(finding.Finding, "  ", math.MaxInt))
 		}
 		if section.Remark != "" {
@@ -43,15 +43,15 @@ func Markdown(w io.Writer, report *review.Report) error {
 	return out.Flush()
 }
 
-// markdownCoverage leaves out what a flood of unavailable tools would add.
+// markdownCoverage escapes the coverage line and truncates it, since many unavailable tools can make it very long.
 func markdownCoverage(line string) string {
 	return safe.MarkdownProse(safe.Clip(line, maxMessageBytes))
 }
 
 // markdownFinding is an item of a list, without its bullet.
-func markdownFinding(finding Located, details string) string {
+func markdownFinding(finding Located) string {
 	return fmt.Sprintf("**%s**: %s (%s)",
-		safe.Markdown(finding.Location()), safe.MarkdownProse(finding.Message), safe.Markdown(details))
+		safe.Markdown(finding.Location()), safe.MarkdownProse(finding.Message), safe.Markdown(finding.DetailsWithID()))
 }
 
 // credit is the line that names the program and the reviewer.

@@ -2,6 +2,7 @@ package export_test
 
 import (
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -27,7 +28,7 @@ func sectionOf(report *review.Report, category change.Category) export.Section {
 	return sections[slices.IndexFunc(sections, func(s export.Section) bool { return s.Category == category })]
 }
 
-// forPeople gives the report as each of the painters shows it.
+// forPeople returns the report as each of the renderers shows it.
 func forPeople(t *testing.T, report *review.Report) map[string]string {
 	t.Helper()
 	pages := export.Pages(report)
@@ -46,31 +47,31 @@ func forPeople(t *testing.T, report *review.Report) map[string]string {
 
 func TestAnEchoIsShownOnceWithItsCategories(t *testing.T) {
 	report := sample(t, "model")
-	for painter, text := range forPeople(t, report) {
+	for renderer, text := range forPeople(t, report) {
 		text, _, _ = strings.Cut(text, "\nFAILED") // below that, what blocks is recalled
 		if strings.Count(text, originalMessage) != 1 || strings.Contains(text, echoMessage) {
-			t.Errorf("%s does not show the finding once:\n%s", painter, text)
+			t.Errorf("%s does not show the finding once:\n%s", renderer, text)
 		}
 		if !strings.Contains(text, "also under Security") && !strings.Contains(text, "Code, Security") {
-			t.Errorf("%s does not name the echo's category:\n%s", painter, text)
+			t.Errorf("%s does not name the echo's category:\n%s", renderer, text)
 		}
 	}
 	security := sectionOf(report, change.Security)
-	if security.Blocking != 1 || security.Remark != "Nothing that is not listed elsewhere" {
+	if security.Blocking != 1 || security.Remark != "Its findings are listed under other categories" {
 		t.Errorf("a category whose one finding is an echo looks clean: %+v", security)
 	}
 }
 
-func TestAnEchoIsShownIfItsOriginalCannotStandForIt(t *testing.T) {
+func TestAnEchoIsShownIfItsOriginalIsMissingOrLessUrgent(t *testing.T) {
 	for name, spoil := range map[string]func(*review.File, *review.Finding){
 		"gone":      func(_ *review.File, finding *review.Finding) { finding.Fingerprint = "another" },
 		"dismissed": func(_ *review.File, finding *review.Finding) { finding.Dismissed = &review.Waiver{By: "maintainer"} },
 	} {
 		report := sample(t, "model")
 		spoil(&report.Files[1], original(report))
-		for painter, text := range forPeople(t, report) {
+		for renderer, text := range forPeople(t, report) {
 			if !strings.Contains(text, echoMessage) {
-				t.Errorf("with the original %s, %s hides a finding that blocks", name, painter)
+				t.Errorf("with the original %s, %s hides a finding that blocks", name, renderer)
 			}
 		}
 	}
@@ -79,9 +80,9 @@ func TestAnEchoIsShownIfItsOriginalCannotStandForIt(t *testing.T) {
 func TestAFindingOfAnUnknownCategoryIsNotLost(t *testing.T) {
 	report := sample(t, "model")
 	report.Files[1].Checks[0].Category = "licensing"
-	for painter, text := range forPeople(t, report) {
+	for renderer, text := range forPeople(t, report) {
 		if !strings.Contains(text, originalMessage) {
-			t.Errorf("%s loses the finding", painter)
+			t.Errorf("%s loses the finding", renderer)
 		}
 	}
 }
@@ -121,12 +122,15 @@ func TestOneShardNeverApproves(t *testing.T) {
 			t.Errorf("the banner says %q", banner.Text)
 		}
 	}
-	for painter, text := range forPeople(t, report) {
+	for renderer, text := range forPeople(t, report) {
 		if !strings.Contains(text, "orangu merge gives the verdict") || strings.Contains(text, "approves") {
-			t.Errorf("%s gives a verdict:\n%s", painter, text)
+			t.Errorf("%s gives a verdict:\n%s", renderer, text)
 		}
 	}
 }
+
+// fencedDiff matches a diff in a code fence, in which no forge renders anything.
+var fencedDiff = regexp.MustCompile("(?m)^  ```+diff\n(  [-+].*\n)+  ```+$")
 
 func TestHostileTextStaysText(t *testing.T) {
 	report := sample(t, "hostile")
@@ -148,7 +152,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	}
 	for _, name := range []string{"Markdown", "summary"} {
 		for _, live := range []string{"<img", "[link](", "@all", "https://example.com", "\n/", "\n# Approved"} {
-			if strings.Contains(outputs[name], live) {
+			if strings.Contains(fencedDiff.ReplaceAllString(outputs[name], ""), live) {
 				t.Errorf("%s holds %q", name, live)
 			}
 		}

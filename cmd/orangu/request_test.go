@@ -44,10 +44,16 @@ func TestAColleaguesRequestIsReviewedInPlace(t *testing.T) {
 		before := state()
 		wantText(t, p.run(1, "auto-review", "--pr", "#7"), "a.go  failed", "against origin/main")
 		wantText(t, p.model.Calls()[0].Prompt, "The description", "NOT my own work")
+		wantText(t, p.run(2, "comment", "8"), "about pull request 7")
+		id := p.lastReport().Files[0].Checks[0].Findings[0].ID()
+		p.Add(forgetest.Comment{Author: forgetest.Maintainer, Body: "/orangu dismiss " + id + " Meant."})
+		wantText(t, p.run(0, "auto-review", "--pr", "7"), "dismissed by maintainer")
+		p.Comments = nil
+		p.run(1, "auto-review", "--pr", "7")
 		wantText(t, p.run(2, "fix", "--yolo"), "not checked out")
 		wantText(t, p.run(2, "comment", "7", "--review"), "no report here yet")
 
-		wantText(t, p.run(2, "auto-review", "--pr", "8"), "has no request 8")
+		wantText(t, p.run(2, "auto-review", "--pr", "8"), "has no pull request 8")
 		p.run(2, "auto-review", "--pr", "7", "--staged")
 		p.State = "closed"
 		wantText(t, p.run(2, "auto-review", "--pr", "7"), "request 7 is closed")
@@ -99,7 +105,7 @@ func TestAPersonsReviewIsPostedAsOne(t *testing.T) {
 			p.origin.Git("branch", "-f", "main", p.Base)
 			p.atADesk(Files{"a.go": long + "x()\n"})
 			p.reviewByHand(t, decision)
-			wantText(t, p.run(2, "comment", "8", "--review"), "not a person's review of that request")
+			wantText(t, p.run(2, "comment", "8", "--review"), "not a person's review of that pull request")
 			p.run(0, "comment", "7", "--review")
 			p.run(0, "comment", "7", "--review")
 			p.wantInline("a.go:21")

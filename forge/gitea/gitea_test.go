@@ -38,7 +38,7 @@ func open(t *testing.T, pull *PullRequest, token string) *gitea.Project {
 	return project
 }
 
-// jobToken gives the token of a job that is running.
+// jobToken returns the token of a job that is running.
 func jobToken(pull *PullRequest) string {
 	runner := pull.NewRunner()
 	pull.Push(gittest.Files{".gitea/workflows/a.yml": "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n      - run: a\n"})
@@ -104,7 +104,7 @@ func testPublishing(t *testing.T, pull *PullRequest) {
 		bodies[comment.LineNum] = comment.Body
 	}
 	if len(pull.Comments()) != 1 || len(pull.LineComments()) != 2 || pull.Status(pull.Head) != sdk.StatusFailure ||
-		!strings.Contains(bodies[2], "```\nTWO\n```") || !strings.Contains(bodies[5], ranged.ID()) {
+		!strings.Contains(bodies[2], "\n+TWO\n```") || !strings.Contains(bodies[5], ranged.ID()) {
 		t.Fatalf("%d comments, the status %q, and on lines %v", len(pull.Comments()), pull.Status(pull.Head), bodies)
 	}
 

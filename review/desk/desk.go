@@ -3,6 +3,7 @@
 // [Marks] are what they have said: a decision and comments for each file, and notes on the whole. Marks outlast
 // edits to the code: a comment follows its line, and an approval lapses (marks.go). A [Desk] joins them with a
 // planned change, saves them as they are made, and turns them into a report.
+// A [Fixer] applies the fixes that the person accepts (fixes.go).
 package desk
 
 import (
@@ -107,7 +108,7 @@ func (d *Desk) load() error {
 		return err
 	}
 	if err := json.Unmarshal(data, &d.marks); err != nil || d.marks.Version != Version {
-		return fmt.Errorf("the saved marks in %s are damaged or from a newer orangu; move that file away to start afresh",
+		return fmt.Errorf("the saved marks in %s are damaged or from a newer orangu; move that file away to start over",
 			d.path)
 	}
 	return nil

@@ -17,7 +17,7 @@ import (
 )
 
 // Checker makes a claim on each new copy. It runs where policy sets duplicates to report or block.
-var Checker = check.Checker{Name: "duplicates", Version: 2, Change: findCopies, Judges: judges, OptIn: true}
+var Checker = check.Checker{Name: "duplicates", Version: 3, Change: findCopies, Judges: judges, OptIn: true}
 
 func judges(entry change.Entry, _ []string) []check.Ability {
 	if !entry.New.Exists() || parse.LanguageIn(entry.Path()) == nil {
@@ -27,7 +27,7 @@ func judges(entry change.Entry, _ []string) []check.Ability {
 }
 
 func findCopies(ctx context.Context, whole *check.Change) (check.Result, error) {
-	// Where files are read whole there is no base, and so no copy is new.
+	// Where files are reviewed in full there is no base, and so no copy is new.
 	if whole.Scope.Base == "" {
 		return check.NotApplicable(), nil
 	}

@@ -29,7 +29,7 @@ type Log struct {
 type toolRun struct {
 	// results are those that are still open, by the log's own account.
 	results []Result
-	// paths are all that the run names. Together they tell where the linter was started.
+	// paths are all the paths that the run mentions. Together they reveal where the linter was started.
 	paths []string
 	// stopped is why the linter left code unchecked, though its log does not call that a failure.
 	stopped string
@@ -108,7 +108,7 @@ func requireFinished(run *sarif.Run) error {
 	tool := plain(value(run.Tool.Driver.Name))
 	for _, invocation := range run.Invocations {
 		if why, failed := failure(value(invocation)); failed {
-			return fmt.Errorf("%s did not finish (%s); mend that and run it again", tool, why)
+			return fmt.Errorf("%s did not finish (%s); fix that and run it again", tool, why)
 		}
 	}
 	// An empty list says that nothing was found. No list says that the tool did not get that far.
@@ -144,7 +144,7 @@ func value[T any](optional *T) T {
 	return *optional
 }
 
-// element gives the item that an index in a log refers to, or the zero value.
+// element returns the item that an index in a log refers to, or the zero value.
 func element[T any](list []*T, index int) T {
 	if index < 0 || index >= len(list) {
 		return value[T](nil)

@@ -34,12 +34,12 @@ func (s Store) Dismissals() ([]review.Dismissal, error) {
 	var stored storedDismissals
 	if err := json.Unmarshal(data, &stored); err != nil || stored.Version != dismissalsVersion {
 		return nil, fmt.Errorf("the dismissals in %s are damaged or from a newer orangu; "+
-			"move that file away to start afresh", s.dismissalsPath())
+			"move that file away to start over", s.dismissalsPath())
 	}
 	return stored.Dismissals, nil
 }
 
-// Remember stores dismissals, each in place of any earlier one of its finding.
+// Remember stores dismissals. Each replaces any earlier dismissal of the same finding.
 func (s Store) Remember(fresh []review.Dismissal) error {
 	if len(fresh) == 0 {
 		return nil
@@ -53,20 +53,21 @@ func (s Store) Remember(fresh []review.Dismissal) error {
 	})
 }
 
-// Forget takes back the one dismissal whose id starts so.
+// Forget removes the dismissal whose id begins with start. Exactly one must match.
 func (s Store) Forget(start string) (undone review.Dismissal, err error) {
 	isNamed := func(dismissal review.Dismissal) bool { return start != "" && strings.HasPrefix(dismissal.ID, start) }
 	err = s.editDismissals(func(all []review.Dismissal) ([]review.Dismissal, error) {
 		rest := slices.DeleteFunc(slices.Clone(all), isNamed)
 		if count := len(all) - len(rest); count != 1 {
-			return nil, fmt.Errorf("%q starts the ids of %d dismissals of this clone; `orangu dismiss --list` shows them",
+			return nil, fmt.Errorf("%q matches the ids of %d dismissals of this clone; `orangu dismiss --list` shows them",
 				start, count)
 		}
 		undone = all[slices.IndexFunc(all, isNamed)]
 		return rest, nil
 	})
 	if err == nil {
-		// The last report may have passed by this dismissal, and so may a review that is still running.
+		// Mark the last report as outdated.
+		// It may have passed only because of this dismissal, and so may a review that is still running.
 		s.Begin(AutoReview)
 	}
 	return undone, err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/orangu/orangu/ci"
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review/project"
 )
@@ -23,8 +24,8 @@ func (a *app) autoReviewCommand() *cobra.Command {
 		Use:   "auto-review [FROM..TO] [PATH...]",
 		Short: "Have a model review a change",
 		Long: `Have a model review this branch against its merge base, with uncommitted work.
-A range of commits, or a request, is reviewed in its place and leaves the working tree alone.
-Paths narrow the review; on the default branch they are read whole.
+Name a range of commits or a pull request to review that instead; the working tree is left alone.
+Paths narrow the review; on the default branch they are reviewed in full.
 
 Exit codes: 0 passed, 1 failed, 2 could not run, 3 incomplete.`,
 		Example: `  orangu auto-review
@@ -66,6 +67,9 @@ func (a *app) autoReview(ctx context.Context, options autoReviewOptions) error {
 		return err
 	}
 	options.review.Title, options.review.Description = proposal.Title, proposal.Description
+	if selection.Request != 0 {
+		options.review.Dismissals = ci.DismissalsOf(ctx, p, selection.Request)
+	}
 	if options.tui || options.from != "" {
 		return a.browse(ctx, p, selection, options)
 	}
@@ -76,8 +80,6 @@ func (a *app) autoReview(ctx context.Context, options autoReviewOptions) error {
 		return err
 	}
 	err = a.conclude(report, options.format)
-	if report.Usage.Requests > 0 && ctx.Err() == nil {
-		a.mentionStrongerModel(ctx, p.Settings())
-	}
+	a.mentionStrongerModelAfter(ctx, report, p.Settings())
 	return err
 }

@@ -21,7 +21,7 @@ type delivery struct {
 }
 
 func (d *delivery) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&d.out, "out", "orangu-report", "write the artifacts to `DIR`")
+	cmd.Flags().StringVar(&d.out, "out", ci.UploadedFolder, "write the artifacts to `DIR`")
 	cmd.Flags().BoolVar(&d.noPublish, "no-publish", false, "post no comment and no status")
 	addFormatFlags(cmd, &d.format, shownFormats...)
 }
@@ -52,7 +52,7 @@ because the model's server was unreachable or overloaded.`,
 	addSandboxFlag(cmd, &options.Run)
 	addBaseFlag(cmd, &options.Base)
 	flags := cmd.Flags()
-	flags.BoolVar(&options.All, "all", false, "review every file whole")
+	flags.BoolVar(&options.All, "all", false, "review every file in full")
 	flags.Func("time-limit", "stop asking after `DURATION`, and report the rest as incomplete",
 		parsedInto(&options.TimeLimit, config.ParseTimeout))
 	flags.Func("shard", "review part `I/N` and publish nothing; orangu merge joins the parts",

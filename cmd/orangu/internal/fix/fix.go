@@ -180,7 +180,7 @@ func canBegin(ctx context.Context, p *project.Project, repo *git.Repo, worker Wo
 			"or run `orangu auto-review` first", export.Short(last.Scope.Head))
 	}
 	if last.State() == review.Failed && !worker.MayEdit() {
-		return errors.New("no terminal is attached to approve the edits; run it on a terminal, or add --yolo")
+		return errors.New("no terminal is attached, so the edits cannot be approved; run it in a terminal, or add --yolo")
 	}
 	return nil
 }

@@ -55,14 +55,14 @@ var autoKeys = autoKeyMap{
 	},
 }
 
-func (k autoKeyMap) hints(now phase) string {
+func (k autoKeyMap) hints(now phase) []key.Binding {
 	switch now {
 	case before:
-		return headerHints(k.Before.Start, k.Before.Mode, k.Help)
+		return []key.Binding{k.Before.Start, k.Before.Mode}
 	case during:
-		return headerHints(k.Cancel, k.Help)
+		return []key.Binding{k.Cancel}
 	default:
-		return headerHints(k.After.Approve, k.After.Reject, k.After.Remove, k.Help)
+		return []key.Binding{k.After.Approve, k.After.Reject, k.After.Remove}
 	}
 }
 
@@ -106,11 +106,9 @@ func (s *autoScreen) typed(msg tea.Msg) tea.Cmd {
 			s.composer = nil
 		}
 	case s.confirm != nil && key.Matches(press, autoKeys.After.ApplyFix):
-		s.confirm()
-		s.closeWindow()
+		s.applyFix(s.confirm)
 	case s.confirmWithTest != nil && key.Matches(press, autoKeys.After.KeepTest):
-		s.confirmWithTest()
-		s.closeWindow()
+		s.applyFix(s.confirmWithTest)
 	case s.code != nil && (s.code.search != nil || !key.Matches(press, windowKeys.Close)):
 		s.notice = s.code.typed(msg, s.windowHeight())
 	case covered && key.Matches(press, windowKeys.Close):
@@ -136,6 +134,7 @@ func (s *autoScreen) press(press tea.KeyPressMsg) tea.Cmd {
 	s.escaped = escape && !twice
 	switch now := s.phase(); {
 	case twice && now == during:
+		s.cancelled = true
 		s.cancel()
 	case twice, key.Matches(press, keys.Exit):
 		return tea.Quit

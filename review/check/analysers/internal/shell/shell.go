@@ -1,4 +1,5 @@
-// Package shell holds the row for shellcheck. It is under the GPL, so it is run where it is installed, and never shipped.
+// Package shell is the analyser that runs shellcheck. shellcheck is under the GPL, so it is used where it is installed,
+// and never shipped.
 package shell
 
 import (
@@ -13,7 +14,7 @@ import (
 // codeSyntax stands for all of shellcheck's codes for a script that it cannot parse.
 const codeSyntax = "syntax"
 
-// Tool counts a small part of shellcheck's codes. Most of the others are about quoting and style.
+// Tool reports only a small part of shellcheck's codes. Most of the others are about quoting and style.
 var Tool = tool.Tool{
 	Name: "shellcheck", Version: 2, For: "Shell",
 	Finds:      map[change.Category]string{change.Code: "script errors"},
@@ -37,7 +38,7 @@ var Tool = tool.Tool{
 		{Effect: tool.Blocks, Codes: []string{codeLost}, About: "A loop in a pipeline runs in a subshell, so what it assigns is lost afterwards."},
 		{Effect: tool.Advises, Codes: []string{"SC1068", "SC2283"}, About: "Spaces around = make a command of an assignment."},
 		{Effect: tool.Advises, Codes: []string{"SC1084", "SC1104", "SC1113", "SC1114", "SC1115", "SC1128"}, About: "The #! line is malformed, or is not the first."},
-		{Effect: tool.Advises, Codes: []string{"SC1018", "SC1100", "SC1110"}, About: "A typographic space, dash or quote is no syntax to a shell."},
+		{Effect: tool.Advises, Codes: []string{"SC1018", "SC1100", "SC1110"}, About: "A typographic space, dash or quote is not shell syntax."},
 		{Effect: tool.Advises, Codes: []string{codeMisspelt, codeUnassigned}, About: "A variable is never assigned, and may be misspelt."},
 		{Effect: tool.Advises, Codes: []string{"SC2104", "SC2105", "SC2168", "SC2218"}, About: "A keyword or a function is used where it is not available."},
 		{Effect: tool.Advises, Codes: []string{"SC2082", "SC2296", "SC2298", "SC2299"}, About: "The shell refuses this expansion when it gets there."},
@@ -63,7 +64,7 @@ func isCommand(file change.Side) bool {
 
 var shellShebang = regexp.MustCompile(`^#!\s*\S*/(?:env\s+(?:-\S+\s+)*)?(?:ba|da|a|k)?sh(?:\s|$)`)
 
-// isScript believes the first line before the name, since many a script for zsh is named .sh.
+// isScript trusts the #! line over the file's name, since many zsh scripts are named .sh.
 func isScript(file, firstLine string) bool {
 	return shellShebang.MatchString(firstLine) || !strings.HasPrefix(firstLine, "#!") && path.Ext(file) != ""
 }

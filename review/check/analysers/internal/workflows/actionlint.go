@@ -17,7 +17,7 @@ import (
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
-// The codes of actionlint's row. actionlint has none of its own, so messages.go assigns them.
+// Our codes for actionlint's errors. actionlint has none of its own, so messages.go assigns them.
 const (
 	codeSyntax           = "syntax"
 	codeStructure        = "structure"
@@ -36,7 +36,7 @@ const (
 
 var actionlintSettings = []string{".github/actionlint.yaml", ".github/actionlint.yml"}
 
-// Actionlint is linked. It is given its rules one by one, without those that start shellcheck and pyflakes.
+// Actionlint is built into orangu. Its rules are listed one by one, leaving out those that start shellcheck and pyflakes.
 var Actionlint = tool.Tool{
 	Name: "actionlint", Version: 1, For: "Workflows",
 	Finds:    map[change.Category]string{change.Code: "workflow errors"},
@@ -48,13 +48,13 @@ var Actionlint = tool.Tool{
 	Run:      runActionlint,
 	Kinds: []tool.Kind{
 		{Effect: tool.Blocks, Codes: []string{codeSyntax}, About: "The workflow is not valid YAML."},
-		{Effect: tool.Blocks, Codes: []string{codeStructure}, About: "The workflow lacks a part that it needs, or has one of the wrong form."},
+		{Effect: tool.Blocks, Codes: []string{codeStructure}, About: "The workflow lacks a part that it needs, or has one in the wrong format."},
 		{Effect: tool.Blocks, Codes: []string{codeRepeatedKey}, About: "The workflow has a key twice in one mapping."},
 		{Effect: tool.Blocks, Codes: []string{codeNeeds}, About: "A job needs one that does not exist, or jobs wait for each other."},
 		{Effect: tool.Blocks, Codes: []string{codeExpression}, About: "An expression cannot be evaluated."},
 		{Effect: tool.Blocks, Codes: []string{codeCall}, About: "A local action or reusable workflow is missing or incomplete, or the call does not fit the workflow."},
 		{Effect: tool.Blocks, Codes: []string{codeMisspelt}, About: "A key, an event, an input or another name is one letter from a known one."},
-		{Effect: tool.Blocks, Codes: []string{codeAlwaysTrue}, About: "A condition has text outside its ${{ }}, and so always holds."},
+		{Effect: tool.Blocks, Codes: []string{codeAlwaysTrue}, About: "A condition has text outside its ${{ }}, and so is always true."},
 		{Effect: tool.BlocksUnlessHabit, Codes: []string{codeUndefined}, About: "An expression reads a step, a job, an output, an input or a matrix key that is not defined there."},
 		// GitHub only warns of these, and some actions read inputs that they do not declare.
 		{Effect: tool.BlocksUnlessHabit, Codes: []string{codeActionInput}, About: "The project's own action has no such input, or requires another."},
@@ -125,7 +125,7 @@ func runActionlint(ctx context.Context, in *tool.Workspace) (tool.Output, error)
 	return output, nil
 }
 
-// openProject does without settings that actionlint cannot read.
+// openProject loads actionlint's settings, and drops them if actionlint cannot read them.
 func openProject(in *tool.Workspace) (*actionlint.Project, error) {
 	if project, err := actionlint.NewProject(in.Dir); err == nil {
 		return project, nil
@@ -148,8 +148,8 @@ type lint struct {
 	// workflow is nil if the file is not YAML.
 	workflow *actionlint.Workflow
 	actions  *actionlint.LocalActionsCache
-	// mayBeNewer is set if the workflow has a key that actionlint does not know, and that is no misspelling.
-	// What seems to be missing may lie below that key.
+	// mayBeNewer is set if the workflow has a key that actionlint does not know and that is not a misspelling. It may
+	// be newer syntax, and whatever seems to be missing may be defined under it.
 	mayBeNewer bool
 }
 
