@@ -74,7 +74,7 @@ func TestAFileAtARevision(t *testing.T) {
 	_, showErr := opened.Show(t.Context(), "--all", "a.go")
 	_, blameErr := opened.Blame(t.Context(), "--all", "a.go")
 	for _, err := range []error{showErr, blameErr} {
-		if err == nil || !strings.Contains(err.Error(), `"--all" is no commit`) {
+		if err == nil || !strings.Contains(err.Error(), `"--all" is not a commit`) {
 			t.Errorf("an option in place of a revision: %v", err)
 		}
 	}

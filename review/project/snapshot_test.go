@@ -174,7 +174,7 @@ func TestACommittedFileThatIsDeletedOnDiskIsReviewed(t *testing.T) {
 	if state := reviewBranch(t, p).State(); state != review.Failed {
 		t.Errorf("the review is %s", state)
 	}
-	if len(warnings) != 1 || !strings.HasSuffix(warnings[0], "commit that: a.go") {
+	if len(warnings) != 1 || !strings.HasSuffix(warnings[0], "commit the revert: a.go") {
 		t.Errorf("the warnings are %q", warnings)
 	}
 	wantVersion(t, planOf(t, p, git.Selection{}).Change().Head, Files{"a.go": bug})
