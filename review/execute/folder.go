@@ -15,7 +15,7 @@ var errClosed = errors.New("the review is over, and its copy of the project is r
 type Folder struct {
 	tree Tree
 
-	// mu guards closed, and the start of the writing.
+	// mu guards closed, written and stop, so that the tree is written to disk at most once, and never after Close.
 	mu     sync.Mutex
 	closed bool
 	// written is nil until the writing starts, and is closed when it ends. stop ends it early.

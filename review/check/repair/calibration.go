@@ -78,8 +78,9 @@ func (c Calibration) Confidence(s Suspect) int {
 // mostConfidence caps confidences, so that this reviewer never claims to be certain.
 const mostConfidence = 99
 
-// sizePenalty lowers the log-odds of each suspect in a large change. Ten times as many
-// lines give ten times as many false suspects, and the false alarm rate is stated for a file.
+// sizePenalty returns the amount to subtract from a suspect's log-odds, given the number of changed lines in its
+// file. Ten times as many lines give ten times as many false suspects, so without it a heavily edited file would
+// exceed the calibration's false alarm rate, which is per file.
 func sizePenalty(edits int) float64 {
 	const usualEdits = 60
 	return math.Log(max(float64(edits)/usualEdits, 1))

@@ -47,8 +47,8 @@ func (p *Proposal) check(ctx context.Context, entireChange *check.Change) (check
 	}
 	var claims []check.Claim
 	for _, each := range merged.mistakes {
-		// Do not blame the change for a calibration that was already broken, which a team that never uses the repair
-		// pass would not have noticed.
+		// Do not blame the change for a broken calibration that it left untouched. Only the repair pass reads that file,
+		// so a team may not know that it is broken. A change that sets out to fix the policy gets no such exemption.
 		if each.stops == repairPass && merged.calibration == p.calibration && !p.isFix {
 			continue
 		}

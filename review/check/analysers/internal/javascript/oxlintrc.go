@@ -69,7 +69,7 @@ func readOxlintSettings(in *tool.Workspace) oxlintSettings {
 	return settings
 }
 
-// nearest returns the settings that apply to a file, and its path from their folder.
+// nearest returns the settings of the closest folder above file that has any, and file's path relative to that folder.
 func (s oxlintSettings) nearest(file string) (_ oxlintrc, inside string) {
 	for _, folder := range execute.FoldersAbove(file) {
 		if own, isThere := s[folder]; isThere {

@@ -58,7 +58,8 @@ func (j *job) isExplained(err types.Error) bool {
 		// In f(g()), a missing function g may return any number of values.
 		return strings.Contains(err.Msg, "have (unknown type)")
 	case strings.HasPrefix(err.Msg, "C.") && j.isGuessed(file, "C"):
-		// cgo treats C as its pseudo-package even where a variable is named C.
+		// cgo reads C.x as a name from C code even if a Go variable named C shadows the import.
+		// The type checker uses the variable instead, so its error is false.
 		return true
 	case err.Msg == "missing type in composite literal":
 		// An element takes its type from the literal around it.
