@@ -372,7 +372,7 @@ func TestRealRefusalsOfModelFiles(t *testing.T) {
 	}
 	for advice, content := range map[string][]byte{
 		"is truncated":     good[:len(good)/2],
-		"not a whole GGUF": []byte("<html>Sign in</html>"),
+		"not a complete GGUF": []byte("<html>Sign in</html>"),
 		"llama-server":     bytes.Replace(good, []byte("\x05\x00\x00\x00\x00\x00\x00\x00llama"), []byte("\x05\x00\x00\x00\x00\x00\x00\x00novel"), 1),
 		"of memory":        enormous,
 	} {
