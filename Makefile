@@ -73,11 +73,17 @@ back-end:
 	cd '$(BACK_END_BUILD)/lib/ollama' && install -m 0644 'libggml-$(GPU).so' libggml-base.so.0 '$(CURDIR)/bin/orangu-gpu/$(GPU)'
 	go list -m -f '{{.Version}}' github.com/ollama/ollama > 'bin/orangu-gpu/$(GPU)/version'
 
+# The race detector makes each run of the program four times as slow. So of the tests that run it, only the journeys use
+# the detector, and the others run in the build with the engine.
+JOURNEYS := '^Test(Terminal)?Journeys$$'
+test: export RAPID_SEED = 1
+test: export RAPID_NOFAILFILE = 1
 test: peers
-	RAPID_SEED=1 RAPID_NOFAILFILE=1 $(REAL) go test -race -timeout 30m ./...
-	@echo 'Testing the engine with real models.'
+	$(REAL) go test -race -timeout 30m $$(go list ./... | grep -v '/cmd/orangu$$')
+	$(REAL) go test -race -timeout 30m -run $(JOURNEYS) ./cmd/orangu
+	@echo 'Testing the engine, and the program with real models, servers and runners.'
 	@$(ENGINE) go test -tags llama ./inference/llama/... ./inference/bundled ./inference/engine ./inference/models
-	@$(ENGINE) $(REAL) go test -tags llama -timeout 40m -run '^TestReal' ./cmd/orangu
+	@$(ENGINE) $(REAL) go test -tags llama -timeout 40m -skip $(JOURNEYS) ./cmd/orangu
 
 # This compiles llama.cpp once more, and runs the engine's tests under AddressSanitizer.
 sanitize:

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -39,11 +38,15 @@ func TestRealNewerModelRunsOnAnInstalledLlamaServer(t *testing.T) {
 	if err := os.WriteFile(path, bytes.Replace(known, []byte(length+"smollm"), []byte(length+"qwen35"), 1), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cmd, out := reviewCommand(t, hometest.With(t, trustsAnyModel), branchWithOneFile(t).Dir, path)
+	// Left alone, the tiny model lists findings for minutes.
+	const shortReplies = "[orangu]\nreview_max_tokens = 64\n"
+	cmd, out := reviewCommand(t, hometest.With(t, trustsAnyModel+shortReplies), branchWithOneFile(t).Dir, path)
 	cmd.Args = append(cmd.Args, "--category", "code")
 	_ = cmd.Run() // the tiny model's verdict means nothing
 	report := readReport(t, out)
-	if !strings.HasSuffix(report.Reviewer.Device, "through llama-server") || !slices.ContainsFunc(report.Files[0].Checks, review.Check.Whole) {
+	check := report.Files[0].Checks[0]
+	hasAnswered := report.Usage.CompletionTokens > 0 && (check.Whole() || check.Reason == review.Truncated)
+	if !strings.HasSuffix(report.Reviewer.Device, "through llama-server") || !hasAnswered {
 		t.Errorf("llama-server gave no answer:\n%s", out)
 	}
 	if left, _ := exec.Command("pgrep", "-f", path).Output(); len(left) > 0 {
