@@ -18,7 +18,7 @@ import (
 
 const (
 	// indexVersion goes up with any change to what parse extracts.
-	indexVersion = 5
+	indexVersion = 6
 	// Files are spread over buckets so that an edit rewrites little.
 	bucketCount = 128
 )

@@ -40,15 +40,12 @@ func (f Folder) List(ctx context.Context) ([]Entry, error) {
 	slices.Sort(paths)
 	var entries []Entry
 	for _, path := range slices.Compact(paths) {
-		if isOnlyTemplate(path) {
-			entries = append(entries, Entry{Path: path}) // nothing of it is stored, so it needs no stamp
+		if !parse.IsSource(path) && !parse.IsTemplate(path) && !imports.IsManifest(path) {
 			continue
 		}
 		var stat unix.Stat_t
-		if !parse.IsSource(path) && !imports.IsManifest(path) {
-			continue
-		}
 		statErr := unix.Lstat(filepath.Join(f.Root, path), &stat)
+		// git also lists a file that has been deleted.
 		if errors.Is(statErr, fs.ErrNotExist) {
 			continue
 		}

@@ -49,7 +49,11 @@ func Around(index *Index, name string, relation Relation) (*Neighbours, error) {
 		answer.Possible = uses.possibleCallees(found)
 	} else {
 		callLines = uses.callLines(found, neighbours)
-		answer.Possible = uses.possibleCallers(found)
+		var unread []Omitted
+		answer.Possible, unread = uses.possibleCallers(found)
+		// A Vue or Svelte component is also a source file, so the index may have listed it already.
+		unread = slices.DeleteFunc(unread, func(template Omitted) bool { return slices.Contains(answer.Omitted, template) })
+		answer.Omitted = append(answer.Omitted, unread...)
 	}
 	for _, at := range found {
 		match := Neighbourhood{Symbol: g.Nodes[at], Neighbours: []Neighbour{}}

@@ -4,6 +4,7 @@ package graph
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -55,7 +56,8 @@ func (f useFinder) declaredAt(node int) declared {
 }
 
 // possibleCallers lists the unresolved uses that may call the nodes, which must share a name, as Find's results do.
-func (f useFinder) possibleCallers(nodes []int) []Use {
+// It also returns the templates that could not be searched.
+func (f useFinder) possibleCallers(nodes []int) (_ []Use, unread []Omitted) {
 	byFamily := map[string][]declared{}
 	for _, node := range nodes {
 		target := f.declaredAt(node)
@@ -70,15 +72,21 @@ func (f useFinder) possibleCallers(nodes []int) []Use {
 			uses = append(uses, f.usesIn(file, name, byFamily[language.Family])...)
 		}
 	}
+	families := slices.Collect(maps.Keys(byFamily))
 	for _, template := range f.index.Templates {
-		for family := range byFamily {
-			if parse.TemplateCalls(template, family) {
-				uses = append(uses, f.usesInTemplate(template, name)...)
-				break
-			}
+		mayCall := func(family string) bool { return parse.TemplateCalls(template, family) }
+		if !slices.ContainsFunc(families, mayCall) {
+			continue
+		}
+		text, reason := f.index.Source.Text(template)
+		if reason != "" {
+			unread = append(unread, Omitted{template, reason})
+		}
+		for _, line := range parse.LinesInTemplate(template, text, name) {
+			uses = append(uses, Use{Name: name, Kind: InTemplate, Path: template, Line: line, In: path.Base(template)})
 		}
 	}
-	return sorted(uses)
+	return sorted(uses), unread
 }
 
 func (f useFinder) usesIn(file *File, name string, targets []declared) (uses []Use) {
@@ -156,14 +164,6 @@ func namesInHeader(file *File, name, other string) bool {
 		}
 	}
 	return false
-}
-
-func (f useFinder) usesInTemplate(template, name string) (uses []Use) {
-	text, _ := f.index.Source.Text(template) // git also lists a file that has been deleted
-	for _, line := range parse.LinesInTemplate(template, text, name) {
-		uses = append(uses, Use{Name: name, Kind: InTemplate, Path: template, Line: line, In: path.Base(template)})
-	}
-	return uses
 }
 
 // possibleCallees lists the unresolved names used in the nodes that match the name of a function in the project.

@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/orangu/orangu/graph"
+	"github.com/orangu/orangu/graph/parse"
 	"github.com/orangu/orangu/internal/testkit/gittest"
 )
 
@@ -72,6 +74,25 @@ func TestUnresolvedCallersAreListedAsPossible(t *testing.T) {
 		if got := sitesOf(t, test.files, test.name, graph.Caller); got != test.want {
 			t.Errorf("%s: got %s, want %s", kind, got, test.want)
 		}
+	}
+}
+
+func TestATemplateThatCannotBeReadIsOmittedUnlessItIsMissing(t *testing.T) {
+	folder, huge := gittest.At(t, t.TempDir()), strings.Repeat("\n", parse.MaxBytes+1)
+	folder.Write(gittest.Files{"a.py": "def save(): pass\n", "a.js": "function save() {}\n", "big.html": huge, "big.vue": huge})
+	paths := func(context.Context) ([]string, error) {
+		return []string{"a.js", "a.py", "big.html", "big.vue", "deleted.html"}, nil
+	}
+	index, err := graph.Update(t.Context(), graph.Options{Source: graph.Folder{Root: folder.Dir, Paths: paths}, Details: graph.Links | graph.Mentions})
+	if err != nil {
+		t.Fatal(err)
+	}
+	found, err := graph.Around(index, "save", graph.Caller)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(found.Omitted); got != "[{big.vue too_large} {big.html too_large}]" {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -49,7 +49,8 @@ func ReadFile(file, source string) File {
 		return readComponent(source)
 	}
 	read := language.Read(source)
-	read.Scaffolded = isScaffolded(file, source)
+	read.Migration = isMigration(file, source)
+	read.Scaffolded = namesGenerator(source)
 	return read
 }
 

@@ -25,12 +25,14 @@ var (
 	generatorHeader = regexp.MustCompile(`(?i)^\s*(//|#|/?\*+|--)\s*(this \w+ (was|is|has been) )?(auto-?)?generated (by|with|using|from)\b`)
 )
 
-// isScaffolded reports whether a file is a framework's migration, or starts with a comment that names its generator.
-func isScaffolded(file, source string) bool {
+// isMigration reports whether a file is a framework's database migration.
+func isMigration(file, source string) bool {
 	isMarked := func(mark string) bool { return strings.Contains(source, mark) }
-	if migrationFolder.MatchString(file) && slices.ContainsFunc(migrationMarks, isMarked) {
-		return true
-	}
+	return migrationFolder.MatchString(file) && slices.ContainsFunc(migrationMarks, isMarked)
+}
+
+// namesGenerator reports whether a file starts with a comment that names its generator.
+func namesGenerator(source string) bool {
 	// Further down, such a comment is more likely to describe one declaration.
 	const headerLines = 3
 	lines := strings.SplitN(source, "\n", headerLines+1)

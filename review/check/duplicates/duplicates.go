@@ -17,7 +17,7 @@ import (
 )
 
 // Checker makes a claim on each new copy. It runs where policy sets duplicates to report or block.
-var Checker = check.Checker{Name: "duplicates", Version: 3, Change: findCopies, Judges: judges, OptIn: true}
+var Checker = check.Checker{Name: "duplicates", Version: 4, Change: findCopies, Judges: judges, OptIn: true}
 
 func judges(entry change.Entry, _ []string) []check.Ability {
 	if !entry.New.Exists() || parse.LanguageIn(entry.Path()) == nil {
