@@ -15,7 +15,7 @@ import (
 type formatSupport int
 
 const (
-	// strictFormat has the server promise that a reply follows its schema.
+	// strictFormat asks the server to guarantee that a reply follows its schema.
 	strictFormat formatSupport = iota
 	schemaFormat
 	objectFormat
@@ -24,16 +24,17 @@ const (
 
 var (
 	formatRefusal = regexp.MustCompile(`response.format|json.schema|json.object|structured output`)
-	// strictRefusal is a complaint about the schema, and not about there being one.
+	// strictRefusal matches an error about the schema's content, as opposed to one that refuses schemas altogether.
 	strictRefusal = regexp.MustCompile(`strict|invalid (json )?schema`)
 	effortRefusal = regexp.MustCompile(`reasoning.effort|does not support thinking`)
-	// reasoningDemand is DeepSeek's, and that of other services which think between tool calls.
+	// reasoningDemand matches the error of services, such as DeepSeek, that want earlier reasoning sent back with tool
+	// calls.
 	reasoningDemand  = regexp.MustCompile(`reasoning_content.{0,80}(passed back|missing|required)|missing .?reasoning_content`)
 	signatureRefusal = regexp.MustCompile(`extra_content|reasoning_details`)
 )
 
-// dialect is the form of request that a server accepts. The zero value is the
-// fullest standard form, and each refusal moves one field away from it.
+// dialect records which request fields a server accepts. The zero value uses every standard field, and each refusal by
+// the server turns off or changes one of them.
 type dialect struct {
 	model              string
 	completionTokenCap bool
@@ -45,24 +46,24 @@ type dialect struct {
 	refusedBounds bounds
 
 	effort Effort
-	// toolsNeedNoEffort is set for a model that takes tools only while it does not think.
+	// toolsNeedNoEffort is set for a model that accepts tools only with thinking turned off.
 	toolsNeedNoEffort bool
 	// wantsReasoning is set for a server that needs the reasoning of its earlier replies back.
 	wantsReasoning bool
-	// thinks is set once the model is known to, and window is its context in tokens, if that is known.
+	// thinks is set once the model is known to think. window is its context window in tokens, or 0 if that is unknown.
 	thinks bool
 	window int
 
-	// native is set for llama-server and its like, and slots where they cache per slot.
+	// native is set for llama-server and compatible servers. slots is their number of slots, if each has its own cache.
 	native bool
 	slots  int
-	// ollamaWindow is set where requests go to Ollama's own route, which is told to hold this many tokens.
+	// ollamaWindow is the context window to request from Ollama, in tokens. It is set only if Ollama's own API is used.
 	ollamaWindow int
 	// ollamaSkipsFormat is set once Ollama has ignored a schema for a model that can think; see ollamaformat.go.
 	ollamaCanThink, ollamaSkipsFormat bool
 }
 
-// naming gives the dialect for a model, without what its name shows that it would refuse.
+// naming returns the dialect for a model, without the fields that a model of that name is known to refuse.
 func (d dialect) naming(model string) dialect {
 	d.model = model
 	if reasoningModel.MatchString(model) {
@@ -71,7 +72,8 @@ func (d dialect) naming(model string) dialect {
 	return d
 }
 
-// request names no model. go-openai would judge the request by that name, and the server knows better.
+// request builds the request without the model's name, which extraFields adds. Given the name, go-openai would refuse
+// some requests that the server accepts.
 func (d dialect) request(request Request) openai.ChatCompletionRequest {
 	wire := openai.ChatCompletionRequest{Tools: d.wireTools(request.Tools), ReasoningEffort: string(d.effort)}
 	if d.toolsNeedNoEffort && len(request.Tools) > 0 {
@@ -122,14 +124,14 @@ func (d dialect) wireTools(tools []Tool) (wire []openai.Tool) {
 	return wire
 }
 
-// templateSettings are the variables of a chat template that llama-server and its like take with a request.
+// templateSettings are the chat template's variables, which llama-server and compatible servers accept in a request.
 type templateSettings struct {
 	Thinking bool   `json:"enable_thinking"`
 	Effort   Effort `json:"reasoning_effort,omitempty"`
 }
 
-// extraFields holds what go-openai cannot send. For one, it omits a temperature of 0,
-// which leaves the server's own in force.
+// extraFields returns the fields that go-openai cannot send. For example, go-openai omits a temperature of 0, so the
+// server would use its default.
 func (d dialect) extraFields(request Request, of service) map[string]json.RawMessage {
 	fields := map[string]json.RawMessage{"model": encoded(d.model)}
 	maps.Copy(fields, of.fields)
@@ -157,8 +159,9 @@ func (d dialect) extraFields(request Request, of service) map[string]json.RawMes
 	return fields
 }
 
-// answeredInThought is a refusal in effect. Some servers hold a thinking model to the
-// schema from its first token on, and then take all that it wrote for its thinking.
+// answeredInThought returns an error if the JSON answer arrived as reasoning, so that it is handled like a refusal of
+// the schema. Some servers constrain a thinking model to the schema from its first token, and then report all of its
+// output as thinking.
 func (d dialect) answeredInThought(request Request, reply Reply) *Error {
 	isConstrained := request.Schema != nil && d.format != noFormat
 	if !isConstrained || strings.TrimSpace(reply.Content) != "" || !json.Valid([]byte(reply.Reasoning)) {
@@ -167,13 +170,13 @@ func (d dialect) answeredInThought(request Request, reply Reply) *Error {
 	return &Error{Message: "under response_format, the model only thinks", status: http.StatusBadRequest}
 }
 
-// without gives the dialect that avoids what the server complained of.
+// without returns a dialect that avoids the field named in the server's error message.
 func (d dialect) without(complaint string) dialect {
 	switch newBounds := refusedBounds(complaint) &^ d.refusedBounds; {
 	case newBounds != 0:
 		d.refusedBounds |= newBounds
 	case strings.Contains(complaint, "max_tokens") && !d.completionTokenCap:
-		// Only reasoning models insist on the other name.
+		// Only reasoning models require max_completion_tokens instead of max_tokens.
 		d.completionTokenCap = true
 		d.thinks = d.thinks || strings.Contains(complaint, "max_completion_tokens")
 	case strings.Contains(complaint, "temperature") && !d.noTemperature:
@@ -202,8 +205,8 @@ func (c *Client) currentDialect() dialect {
 	return c.dialect
 }
 
-// adapt learns from a refusal of a request made in the dialect used, and
-// reports whether there is another form to try.
+// adapt updates the client's dialect after the server refused a request that was made in the dialect used. It reports
+// whether the request is worth retrying in the new dialect.
 func (c *Client) adapt(used dialect, failure *Error) bool {
 	refused := failure.status == http.StatusBadRequest || failure.status == http.StatusUnprocessableEntity ||
 		failure.status == http.StatusNotImplemented || failure.status == http.StatusInternalServerError
@@ -213,7 +216,7 @@ func (c *Client) adapt(used dialect, failure *Error) bool {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// Another request may have learned the same meanwhile, or more.
+	// A concurrent request may have updated the dialect already. Do not overwrite what it learned.
 	used.thinks, next.thinks = c.dialect.thinks, next.thinks || c.dialect.thinks
 	if c.dialect == used {
 		c.dialect = next

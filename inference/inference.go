@@ -14,7 +14,7 @@ const (
 	System    Role = "system"
 	User      Role = "user"
 	Assistant Role = "assistant"
-	// ToolRole gives the result of a call.
+	// ToolRole is the role of a message with a tool call's result.
 	ToolRole Role = "tool"
 )
 
@@ -22,12 +22,12 @@ const (
 type Message struct {
 	Role    Role   `json:"role"`
 	Content string `json:"content"`
-	// Calls are an assistant's, and CallID says which of them a result is for.
+	// Calls are the tool calls in an assistant's message. CallID, in a tool's message, names the call that it answers.
 	Calls  []ToolCall `json:"calls,omitempty"`
 	CallID string     `json:"call_id,omitempty"`
-	// Signature is that of the reply which the message repeats.
+	// Signature, in an assistant's message, is copied from the [Reply].
 	Signature string `json:"signature,omitempty"`
-	// Reasoning is that reply's too. It is sent only to a server that has asked for it back.
+	// Reasoning is also copied from the Reply. It is sent only to a server that requires it.
 	Reasoning string `json:"reasoning,omitempty"`
 }
 
@@ -37,12 +37,13 @@ type Tool struct {
 	Parameters        json.RawMessage
 }
 
-// ToolCall is a model's call. Its arguments should be JSON, and may be anything.
+// ToolCall is a model's call of a tool. Its arguments should be JSON, but the model may have written anything.
 type ToolCall struct {
 	ID        string `json:"id"`
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
-	// Signature vouches for the thinking behind the call. A service that gives one wants it back unchanged.
+	// Signature is an opaque token for the thinking behind the call. A service that sends one requires it back
+	// unchanged.
 	Signature string `json:"signature,omitempty"`
 }
 
@@ -51,7 +52,8 @@ type Request struct {
 	// Label names the request in a transcript.
 	Label    string
 	Messages []Message
-	// MaxTokens caps the answer; 0 leaves it to the server. A model that thinks gets room for that on top.
+	// MaxTokens limits the answer; 0 leaves the limit to the server. A thinking model gets extra tokens for its
+	// thinking.
 	MaxTokens int
 	Schema    *Schema
 	Tools     []Tool
@@ -66,7 +68,7 @@ type Request struct {
 // Finish is why a reply ended.
 type Finish string
 
-// The finishes that callers tell apart. Any other is not a whole reply either.
+// The finish reasons that callers distinguish. Only FinishStop and FinishCalls mean that the reply is complete.
 const (
 	FinishStop     Finish = "stop"
 	FinishCalls    Finish = "tool_calls"
@@ -74,7 +76,7 @@ const (
 	FinishFiltered Finish = "content_filter"
 )
 
-// finishOf reads the words that other servers have for ours.
+// finishOf translates the finish reasons of other servers to ours.
 func finishOf(reason string) Finish {
 	switch reason = strings.ToLower(reason); reason {
 	case "eos", "eos_token", "end_turn":
@@ -93,7 +95,7 @@ type Reply struct {
 	Finish    Finish
 	Usage     Usage
 	Calls     []ToolCall
-	// Signature is like that of a [ToolCall], from a service that gives one for the whole reply.
+	// Signature is like that of a [ToolCall], for a service that signs the entire reply.
 	Signature string
 	// Model is the one that answered, if the server says so.
 	Model string
@@ -126,20 +128,22 @@ const (
 
 // Profile is what a server tells about itself and its model.
 type Profile struct {
-	// Model is the name that requests give. Running is set if the server has only one model, by another name.
+	// Model is the name to send in requests. Running is set if the server has only one model, and calls it by another
+	// name.
 	Model, Running string
 	// Identity changes whenever the weights behind the name are known to differ.
 	Identity string
-	// ContextSize is the window of one request in tokens, 0 if unknown.
+	// ContextSize is the context window of one request in tokens, or 0 if it is unknown.
 	ContextSize int
-	// RefusesOverflow is set for a server that is known to refuse a longer prompt. Any other may cut it without a word.
+	// RefusesOverflow is set for a server that is known to refuse a prompt longer than that. Other servers may silently
+	// truncate it.
 	RefusesOverflow bool
 	// Slots is how many requests the server works on at once.
 	Slots int
 	Cache PrefixCache
-	// Device says in words what the model runs on, if the server tells.
+	// Device describes the hardware that the model runs on, if the server reports it.
 	Device string
-	// Parameters is the size of the model. Only the bundled engine and orangu serve tell it, and otherwise it is 0.
+	// Parameters is the model's parameter count. Only the bundled engine and orangu serve report it; otherwise it is 0.
 	Parameters int64
 	// Scoring is zero unless the server can score a given reply.
 	Scoring Scoring
@@ -150,31 +154,32 @@ type Fault int
 
 // The faults of a request.
 const (
-	// FaultServer is an error of the server's, or an answer outside the protocol.
+	// FaultServer is an error reported by the server, or a response that breaks the protocol.
 	FaultServer Fault = iota
 	FaultUnreachable
-	// FaultRateLimited is a server that refuses every request with status 429, and names no limit of the account's.
+	// FaultRateLimited is a server that refuses every request with status 429, without naming a limit of the account.
 	FaultRateLimited
 	FaultUnauthorized
 	FaultUnknownModel
 	FaultTimeout
-	// FaultOverflow is a prompt that does not fit the context.
+	// FaultOverflow is a prompt that does not fit the context window.
 	FaultOverflow
-	// FaultGarbled is a success status with a body that holds no reply.
+	// FaultGarbled is a success status with a body that contains no reply.
 	FaultGarbled
-	// FaultQuota is an account that has run out of credit, which no waiting mends.
+	// FaultQuota is an account that has run out of credit, so waiting does not help.
 	FaultQuota
-	// FaultOverLimit is a rate limit that could not be waited out, and that the requests may have brought about.
+	// FaultOverLimit is a rate limit that outlasted the retries, and that our own requests may have triggered.
 	FaultOverLimit
 )
 
-// Error is a request that brought no reply.
+// Error describes a request that failed.
 type Error struct {
 	Fault   Fault
 	Message string
-	// ContextSize is the server's window, where an overflow names it.
+	// ContextSize is the server's context window, if the overflow error states it.
 	ContextSize int
-	// AnotherLimit marks an overflow of something other than the window, such as a proxy's limit on a body.
+	// AnotherLimit marks an overflow of something other than the context window, such as a proxy's limit on the body
+	// size.
 	AnotherLimit bool
 	// Lasting is set when other requests would fail in the same way.
 	Lasting bool

@@ -1,12 +1,12 @@
 package grammar
 
-// Literal admits one text.
+// Literal accepts exactly text.
 func Literal(text string) State { return begin(literal(text)) }
 
-// AnyText admits whatever is not empty.
+// AnyText accepts any text that is not empty.
 func AnyText() State { return begin(repeat(class("\x00\xff"), 1, unbounded)) }
 
-// CodeBlock admits one fenced block of Markdown, whose opening fence may name a language.
+// CodeBlock accepts one fenced Markdown code block, whose opening fence may name a language.
 func CodeBlock() State {
 	const longestLanguage = 20
 	fence, newline := literal("```"), literal("\n")
@@ -17,10 +17,10 @@ func CodeBlock() State {
 	return begin(sequence(fence, language, newline, repeat(line, 1, unbounded), fence))
 }
 
-// Sequence admits each part in turn. The parts must be as they were made, with no text taken yet.
+// Sequence accepts each part in turn. Each part must be an initial state, which has consumed no text.
 func Sequence(parts ...State) State { return begin(sequence(roots(parts)...)) }
 
-// OneOf admits any of the options, which must be as they were made.
+// OneOf accepts any one of the options. Each option must be an initial state, which has consumed no text.
 func OneOf(options ...State) State { return begin(choice(roots(options)...)) }
 
 func roots(states []State) []*rule {

@@ -35,7 +35,7 @@ type chatRequest struct {
 	Tools            []tool                     `json:"tools"`
 	ToolChoice       toolChoice                 `json:"tool_choice"`
 	TemplateSettings map[string]json.RawMessage `json:"chat_template_kwargs"`
-	// CodeBlock is our own extension. It holds the reply to one fenced block of code.
+	// CodeBlock is our own extension. It constrains the reply to one fenced code block.
 	CodeBlock bool `json:"code_block"`
 
 	MaxTokens           int      `json:"max_tokens"`
@@ -53,7 +53,8 @@ type chatRequest struct {
 	IgnoreEnd           bool     `json:"ignore_eos"`
 	CachePrompt         *bool    `json:"cache_prompt"`
 
-	// These are read only to refuse them, since ignoring one would change the answer.
+	// These fields are unsupported. They are parsed so that the request can be refused, since ignoring them would
+	// change the answer.
 	Choices   int                `json:"n"`
 	LogitBias map[string]float64 `json:"logit_bias"`
 	Grammar   string             `json:"grammar"`
@@ -86,7 +87,7 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// texts is a list of strings, or one.
+// texts is a list of strings, which JSON may also give as a single string.
 type texts []string
 
 func (t *texts) UnmarshalJSON(data []byte) error {
@@ -115,7 +116,7 @@ func (r *chatRequest) conversation() (engine.Conversation, error) {
 	return conversation, nil
 }
 
-// generation gives all of the engine's request but its prompt. The defaults are llama-server's.
+// generation returns the engine's request, without its prompt. The defaults are those of llama-server.
 func (r *chatRequest) generation() (engine.Request, error) {
 	request := engine.Request{
 		MaxTokens: max(cmp.Or(r.MaxCompletionTokens, r.MaxTokens), 0),

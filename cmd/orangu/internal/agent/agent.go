@@ -1,12 +1,12 @@
 // Package agent lets a model work in a workspace through tools, as far as a person allows.
 //
-// An [Agent] runs one turn of a [Conversation]: it asks the model, runs the calls in the reply, and asks again
-// until the model answers. When the window fills, a summary replaces the messages (context.go).
+// An [Agent] runs one turn of a [Conversation]: it asks the model, runs the tool calls in the reply, and asks again
+// until the model answers. When the context window fills, a summary replaces the messages (context.go).
 //
-// A [Tool] first turns a call into an [Action], which has done nothing yet and says what it needs. [Approvals],
-// or the person behind the [Front], then allow or deny it. The tools read files (read.go), change them (edit.go,
-// rewrite.go), reach commands and the web (outside.go), and open a [Skill]. Secrets and private files are kept from the model
-// (private.go). An [Archive] keeps conversations between runs.
+// A [Tool] first turns a call into an [Action], which has no effect yet and states the permission that it needs.
+// [Approvals], or the person behind the [Front], then allow or deny it. The tools read files (read.go), change them
+// (edit.go, rewrite.go), run commands and fetch web pages (outside.go), and open a [Skill]. Secrets and private files
+// are kept from the model (masks.go, private.go). An [Archive] stores conversations between runs.
 package agent
 
 import (
@@ -31,7 +31,7 @@ const (
 	MaxPromptBytes = 1 << 20
 )
 
-// The ways in which a turn ends unfinished, beside a failed request.
+// The reasons, other than a failed request, why a turn ends unfinished.
 var (
 	ErrCutShort = errors.New("the model's reply was cut short, so it was discarded and none of its tool calls ran")
 	ErrEmpty    = errors.New("the model gave an empty reply")
@@ -47,38 +47,38 @@ type Model interface {
 type Agent struct {
 	*Conversation
 	Model Model
-	// Window is the model's context in tokens, 0 if unknown.
+	// Window is the model's context window in tokens, or 0 if it is unknown.
 	Window int
 	// InputPrice and OutputPrice are dollars for a million tokens.
 	InputPrice, OutputPrice float64
 
 	Tree files.Tree
-	// Files lists, in order, the files that may be read without asking.
+	// Files returns the sorted paths of the files that may be read without asking.
 	Files func(context.Context) ([]string, error)
-	// Orientation says how the workspace stood when the conversation was opened.
+	// Orientation describes the workspace as it was when the conversation was opened.
 	Orientation Orientation
 	Skills      []Skill
 	Tools       []Tool
-	// Keys are kept from commands and from the model.
+	// Keys are the user's API keys, which are hidden from commands and from the model.
 	Keys []string
 
 	Front     Front
 	Approvals *Approvals
-	// Save is called whenever the conversation is whole.
+	// Save is called whenever the conversation can be resumed, with no tool call left unanswered.
 	Save func()
 
 	// ToolTime is how long tools have run.
 	ToolTime time.Duration
-	// prompt is that of the turn in flight, and refused what has been denied in it.
+	// prompt is the current turn's prompt, and refused lists the requests that were denied in that turn.
 	prompt  string
 	refused []Request
 }
 
-// Turn works on a prompt until the model answers it. Only a reply that the model ended itself is an answer.
+// Turn works on a prompt until the model answers it. A reply that was cut short is an error, not an answer.
 func (a *Agent) Turn(ctx context.Context, prompt string) (answer string, err error) {
 	a.refused = nil
 	prompt = a.masks().Text(prompt) + a.attachments(ctx, prompt)
-	fillsWindow := a.Window > 0 && len(prompt) > bytesAToken*a.Window
+	fillsWindow := a.Window > 0 && len(prompt) > bytesPerToken*a.Window
 	if fillsWindow || len(prompt) > MaxPromptBytes {
 		return "", fmt.Errorf("the prompt, of %d bytes, is more than the model can take", len(prompt))
 	}
@@ -86,7 +86,7 @@ func (a *Agent) Turn(ctx context.Context, prompt string) (answer string, err err
 	a.prompt = prompt
 	a.add(inference.Message{Role: inference.User, Content: prompt})
 	defer func() {
-		// The model should know, and the roles must go on alternating.
+		// Tell the model that the turn failed. This also keeps the user's and the assistant's messages alternating.
 		if err != nil {
 			remark := "[This turn was not finished: " + err.Error() + "]"
 			a.add(inference.Message{Role: inference.Assistant, Content: remark})
@@ -114,8 +114,8 @@ func (a *Agent) Turn(ctx context.Context, prompt string) (answer string, err err
 	return "", ErrSteps
 }
 
-// step gets the next reply. It compacts at most once: beforehand if the window looks full, since some servers
-// cut a long prompt without a word, or else when the server says that it is.
+// step gets the next reply, and compacts the conversation at most once. It compacts beforehand if the context window
+// looks full, since some servers silently truncate a long prompt, or else when the server reports an overflow.
 func (a *Agent) step(ctx context.Context, system string) (inference.Reply, error) {
 	request := a.request(system)
 	// A lone message is the user's request, which no summary may replace.
@@ -155,12 +155,12 @@ func (a *Agent) askAndShow(ctx context.Context, request inference.Request) (infe
 	return reply, err
 }
 
-// ask makes one request, and counts its cost however it ends.
+// ask makes one request, and adds its cost to the conversation even if it fails.
 func (a *Agent) ask(
 	ctx context.Context, request inference.Request, grow func(inference.Reply),
 ) (inference.Reply, error) {
 	started := time.Now()
-	// The client would mask them too, but with numbers that may stand for other values in this conversation.
+	// The client would mask secrets too, but its mask numbers may stand for other secrets in this conversation.
 	request.Messages = inference.MapTexts(request.Messages, a.masks().Prompt)
 	reply, err := a.Model.Stream(ctx, request, grow)
 	used := reply.Usage
@@ -181,14 +181,14 @@ func (a *Agent) ask(
 	return reply, err
 }
 
-// runCalls gives each call a result, even after an interrupt, as servers insist.
+// runCalls records a result for every call, even after an interrupt, since servers refuse a call without a result.
 func (a *Agent) runCalls(ctx context.Context, reply inference.Reply) {
 	said := inference.Message{
 		Role: inference.Assistant, Content: reply.Content, Signature: reply.Signature, Reasoning: reply.Reasoning,
 	}
 	var results []inference.Message
 	for _, call := range reply.Calls {
-		// Some servers give a call no ID, and a tool without parameters no arguments.
+		// Some servers omit a call's ID, or the arguments of a tool that has no parameters.
 		call.ID = cmp.Or(call.ID, "call_"+rand.Text()[:12])
 		call.Arguments = cmp.Or(strings.TrimSpace(call.Arguments), "{}")
 		result := a.call(ctx, call)
@@ -201,7 +201,8 @@ func (a *Agent) runCalls(ctx context.Context, reply inference.Reply) {
 	a.add(append([]inference.Message{said}, results...)...)
 }
 
-// call gives what the model is told of a call. A failure is such a result too, so that the model can correct it.
+// call runs a tool call, and returns the result for the model. An error is a result too, so that the model can correct
+// the call.
 func (a *Agent) call(ctx context.Context, call inference.ToolCall) string {
 	action, err := a.prepare(call)
 	row := ToolRow{Tool: call.Name, Subject: action.Subject, Diff: action.Diff}

@@ -232,7 +232,7 @@ func TestAFullWindowIsCompactedAndNothingIsLost(t *testing.T) {
 	}
 }
 
-// This is a conversation as version 1 stores it. Every later release must open it whole.
+// This is a conversation as version 1 stores it. Every later release must load all of it.
 const firstFormat = `{"version":1,"id":"abc","workspace":"/w","branch":"b","started":"2026-12-31T10:00:00Z",` +
 	`"updated":"2026-12-31T10:00:00Z","theme":"classic","inputs":["hi"],` +
 	`"messages":[{"role":"assistant","content":"","calls":[{"id":"1","name":"show_file","arguments":"{}"}]},` +

@@ -8,10 +8,10 @@ import (
 	"sync"
 )
 
-// Need is the permission that an action takes.
+// Need is the kind of permission that an action requires.
 type Need int
 
-// The needs. The last two are for our own code to say, never the model.
+// The kinds of permission. orangu's own code decides whether an action is Destructive or Disclosing, never the model.
 const (
 	Reading Need = iota
 	Editing
@@ -22,16 +22,16 @@ const (
 	Disclosing
 )
 
-// NeedsPerson reports whether a person must allow each such action, whatever the mode and whatever was granted.
+// NeedsPerson reports whether a person must approve every such action, regardless of the mode and of earlier grants.
 func (n Need) NeedsPerson() bool { return n == Destructive || n == Disclosing }
 
-// Request asks a person to allow an action. Subject is the exact path, line or address.
+// Request asks a person to allow an action. Subject is the exact path, command line or URL.
 type Request struct {
 	Tool, Subject, Diff string
 	Needs               Need
 }
 
-// Answer is a person's word on a Request.
+// Answer is a person's reply to a Request.
 type Answer int
 
 // The answers.
@@ -41,7 +41,7 @@ const (
 	ForConversation
 )
 
-// Mode says what goes ahead unasked.
+// Mode says which actions run without asking.
 type Mode int
 
 // The modes, in the order in which they cycle.
@@ -73,14 +73,14 @@ func (r Request) grant() grant {
 	return grant{need: r.Needs}
 }
 
-// Mode gives the mode in force.
+// Mode returns the current mode.
 func (p *Approvals) Mode() Mode {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.mode
 }
 
-// Reset takes back all that was granted, and sets the mode.
+// Reset revokes all grants, and sets the mode.
 func (p *Approvals) Reset(mode Mode) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -91,7 +91,7 @@ func (p *Approvals) Reset(mode Mode) {
 // Cycle moves to the next mode.
 func (p *Approvals) Cycle() { p.Reset((p.Mode() + 1) % (AutoApprove + 1)) }
 
-// cover reports whether a request may go ahead unasked.
+// cover reports whether a request is allowed without asking.
 func (p *Approvals) cover(request Request) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -106,7 +106,7 @@ func (p *Approvals) cover(request Request) bool {
 	return slices.Contains(p.granted, request.grant())
 }
 
-// allow lets all requests like this one go ahead.
+// allow approves all later requests of the same kind.
 func (p *Approvals) allow(request Request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -116,7 +116,8 @@ func (p *Approvals) allow(request Request) {
 // ErrDenied is the result of an action that was not approved.
 var ErrDenied = errors.New("the user did not allow this; do not try it in another way")
 
-// permit never asks twice in a turn about what was denied.
+// permit returns ErrDenied unless a request is allowed. It does not ask again about a request that was denied in this
+// turn.
 func (a *Agent) permit(ctx context.Context, request Request) error {
 	if a.Approvals.cover(request) {
 		return nil

@@ -17,7 +17,7 @@ import (
 	"github.com/orangu/orangu/internal/store"
 )
 
-// ErrInUse reports a conversation that a running orangu holds.
+// ErrInUse reports a conversation that another running orangu has locked.
 var ErrInUse = errors.New("that conversation is open in another orangu")
 
 // Archive is the folder of saved conversations.
@@ -25,7 +25,7 @@ type Archive string
 
 func (a Archive) path(id string) string { return filepath.Join(string(a), id+".json") }
 
-// Save replaces a conversation's file in one step. Secrets are masked in it, and so are these keys.
+// Save replaces a conversation's file atomically. Secrets and the given keys are masked in the file.
 func (a Archive) Save(c *Conversation, keys ...string) error {
 	c.Updated = time.Now().UTC()
 	data, err := json.Marshal(c.masked(keys))
@@ -35,7 +35,7 @@ func (a Archive) Save(c *Conversation, keys ...string) error {
 	return store.WritePrivate(a.path(c.ID), data)
 }
 
-// Hold keeps other instances from resuming or removing a conversation.
+// Hold locks a conversation, so that other processes cannot resume or remove it.
 func (a Archive) Hold(id string) (io.Closer, error) {
 	if err := os.MkdirAll(string(a), 0o700); err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func (a Archive) Hold(id string) (io.Closer, error) {
 	return lock, nil
 }
 
-// Load reads a conversation by its whole ID.
+// Load reads a conversation by its full ID.
 func (a Archive) Load(id string) (*Conversation, error) {
 	data, err := os.ReadFile(a.path(id))
 	if err != nil {
@@ -60,7 +60,7 @@ func (a Archive) Load(id string) (*Conversation, error) {
 	return &c, nil
 }
 
-// IDs lists the conversations that start with a prefix, and reads none.
+// IDs lists the IDs that start with a prefix, without reading the conversations.
 func (a Archive) IDs(prefix string) (ids []string) {
 	entries, _ := os.ReadDir(string(a)) // with no folder there are none
 	for _, entry := range entries {
@@ -71,7 +71,8 @@ func (a Archive) IDs(prefix string) (ids []string) {
 	return ids
 }
 
-// List gives the conversations without their messages, newest first. One that cannot be read costs only itself.
+// List returns the conversations without their messages, newest first. An unreadable conversation is left out, and
+// reported in the error.
 func (a Archive) List() (all []*Conversation, unread error) {
 	for _, id := range a.IDs("") {
 		c, err := a.Load(id)
@@ -86,7 +87,7 @@ func (a Archive) List() (all []*Conversation, unread error) {
 	return all, unread
 }
 
-// Remove deletes a conversation that nobody holds.
+// Remove deletes a conversation, unless it is locked.
 func (a Archive) Remove(id string) error {
 	lock, err := a.Hold(id)
 	if err != nil {

@@ -21,14 +21,14 @@ const (
 	maxResultBytes = 30_000
 	assumedWindow  = 32_000
 
-	// bytesAToken is on the low side, so that a guess at a text's tokens is on the high side.
-	bytesAToken = 3
+	// bytesPerToken is deliberately low, so that a text's token count is overestimated.
+	bytesPerToken = 3
 
 	summaryRequest = "Summarise the conversation above for the assistant who carries it on: what the user wants, " +
 		"what was learned, which files were changed, and what is left to do. Be brief."
 )
 
-// role opens the instructions, and takes the name of the operating system.
+// role is the start of the system prompt. It is a format string, whose argument is the name of the operating system.
 //
 //go:embed role.txt
 var role string
@@ -53,12 +53,13 @@ func (a *Agent) instructions() string {
 	return text.String()
 }
 
-// attachments gives the files that a prompt names with @. Any other @word is just a word.
+// attachments returns the contents of the files that a prompt names with @. An @word that names no file is ignored.
 func (a *Agent) attachments(ctx context.Context, prompt string) string {
 	var text strings.Builder
 	for _, match := range reference.FindAllStringSubmatch(prompt, 20) {
 		path := match[1] + match[2]
-		// Not every prompt is typed: one for a fix quotes a model, which may have been told to name a file.
+		// Ask for approval, since the user may not have typed this prompt. A prompt for a fix quotes a finding, which
+		// injected text may have made name a private file.
 		action, _ := a.showFile(showArguments{Path: path})
 		if a.permitAction(ctx, "show_file", action) != nil {
 			continue
@@ -70,11 +71,11 @@ func (a *Agent) attachments(ctx context.Context, prompt string) string {
 	return text.String()
 }
 
-// resultLimit lets one result take about a quarter of the window.
+// resultLimit is the most bytes that one tool result may take: about a quarter of the context window.
 func (a *Agent) resultLimit() int { return min(maxResultBytes, cmp.Or(a.Window, assumedWindow)*3/4) }
 
-// excerpt makes text fit to send: without secrets, and a little over the limit, so that a tool which has kept
-// to that is not cut again for its closing remark.
+// excerpt masks a text's secrets, and shortens it for the model. It allows a little more than resultLimit, so that a
+// result which a tool has already cut to the limit keeps its closing note.
 func (a *Agent) excerpt(text string) string {
 	return excerpt(a.masks().Prompt(text), a.resultLimit()+200)
 }
@@ -85,13 +86,13 @@ func excerpt(text string, limit int) string {
 	return strings.ToValidUTF8(kept.String(), "\uFFFD")
 }
 
-// crowded guesses on the safe side whether a request leaves too little room for its reply.
+// crowded reports whether a request may leave too little of the context window for its reply. It errs towards true.
 func (a *Agent) crowded(request inference.Request) bool {
 	size := len(asText(request.Messages))
 	for _, tool := range request.Tools {
 		size += (len(tool.Description) + len(tool.Parameters)) * 3 / 4
 	}
-	return a.Window > 0 && size/bytesAToken > a.Window*85/100
+	return a.Window > 0 && size/bytesPerToken > a.Window*85/100
 }
 
 func asText(messages []inference.Message) string {
@@ -118,7 +119,7 @@ func (a *Agent) Compact(ctx context.Context) error {
 		return cmp.Or(err, ErrEmpty)
 	}
 	summary := "A summary of the conversation so far:\n" + reply.Content
-	// A turn in flight keeps its request in the user's own words.
+	// In the middle of a turn, repeat the user's request verbatim, since the summary may have distorted it.
 	if last := a.Messages[len(a.Messages)-1]; last.Role != inference.Assistant && a.prompt != "" {
 		summary += "\n\nGo on with this request:\n" + a.prompt
 	}

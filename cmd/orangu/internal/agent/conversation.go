@@ -16,7 +16,7 @@ const ConversationVersion = 1
 
 const failurePrefix = "Error: "
 
-// Conversation is all that is kept of a session at the prompt.
+// Conversation is the stored state of a session at the prompt.
 type Conversation struct {
 	Version   int       `json:"version"`
 	ID        string    `json:"id"`
@@ -31,15 +31,15 @@ type Conversation struct {
 	Messages []inference.Message `json:"messages"`
 	Earlier  []inference.Message `json:"earlier,omitempty"`
 	Tasks    []Task              `json:"tasks,omitempty"`
-	// Seen holds a digest of each file as the model last knew it.
+	// Seen has the digest of each file as the model last read or wrote it.
 	Seen map[string]string `json:"seen,omitempty"`
-	// Whole marks those of which it has had every line.
+	// Whole marks the files in Seen of which the model has seen every line.
 	Whole       map[string]bool `json:"whole,omitempty"`
 	Usage       review.Usage    `json:"usage"`
 	Dollars     float64         `json:"dollars,omitempty"`
 	ContextUsed int             `json:"context_used,omitempty"`
 
-	// memory is never stored, since it holds the values of secrets.
+	// memory is never stored, since it contains the values of secrets.
 	memory *secrets.Memory
 }
 
@@ -63,7 +63,7 @@ var taskMarks = map[TaskStatus]string{TaskPending: "□ ", TaskActive: "◧ ", T
 
 func (t Task) String() string { return taskMarks[t.Status] + t.Text }
 
-// NewConversation starts one in a workspace.
+// NewConversation starts a conversation in a workspace.
 func NewConversation(workspace string) *Conversation {
 	return &Conversation{
 		Version:   ConversationVersion,
@@ -73,7 +73,7 @@ func NewConversation(workspace string) *Conversation {
 	}
 }
 
-// add joins a user's message to an unanswered one, since some templates insist that roles alternate.
+// add appends messages. It merges two user messages in a row, since some chat templates require alternating roles.
 func (c *Conversation) add(messages ...inference.Message) {
 	last := len(c.Messages) - 1
 	if last >= 0 && c.Messages[last].Role == inference.User && messages[0].Role == inference.User {
@@ -83,7 +83,7 @@ func (c *Conversation) add(messages ...inference.Message) {
 	c.Messages = append(c.Messages, messages...)
 }
 
-// masked gives a copy that holds no secret.
+// masked returns a copy with all secrets masked.
 func (c *Conversation) masked(keys []string) *Conversation {
 	masker := c.masks(keys)
 	masked := *c
@@ -100,7 +100,7 @@ func (c *Conversation) masked(keys []string) *Conversation {
 	return &masked
 }
 
-// Replay gives the events that show the conversation again.
+// Replay returns the events that show the conversation again.
 func (c *Conversation) Replay() (events []Event) {
 	calls := map[string]inference.ToolCall{}
 	for _, message := range slices.Concat(c.Earlier, c.Messages) {

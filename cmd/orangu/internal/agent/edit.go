@@ -74,12 +74,13 @@ func (r replacement) apply(content string) (string, error) {
 	return edited.String() + content[copied:], nil
 }
 
-// overlapsItself reports whether a text that starts with old holds it again before that ends, as "aaa" does "aa".
+// overlapsItself reports whether text, which starts with old, has a second occurrence that overlaps the first, as "aa"
+// does in "aaa".
 func overlapsItself(text, old string) bool {
 	return strings.Contains(text[1:min(2*len(old)-1, len(text))], old)
 }
 
-// modifyArguments holds one replacement in its own fields, a list of them in Edits, or both.
+// modifyArguments contains one replacement in its own fields, a list of them in Edits, or both.
 type modifyArguments struct {
 	Path  string        `json:"path"`
 	Old   string        `json:"old_string,omitempty"`
@@ -109,10 +110,11 @@ type batchArguments struct {
 	Edits []fileReplacement `json:"edits" jsonschema:"minItems=1"`
 }
 
-// modifyFiles makes all of its replacements or none. Those of one file are made in order, each on the result of the last.
+// modifyFiles makes all of its replacements or none. Within a file they are made in order, each on the result of the
+// previous one.
 func (a *Agent) modifyFiles(args batchArguments) (Action, error) {
 	var opened []editable
-	// Two paths may name one file, so the edits are grouped by where their paths lead.
+	// Two paths may name one file, so the edits are grouped by the resolved path.
 	indexes := map[string][]int{}
 	for i, edit := range args.Edits {
 		local, err := a.Tree.Changeable(edit.Path)
@@ -151,7 +153,7 @@ func failedEdit(index, count int, err error) error {
 	return fmt.Errorf("nothing was changed, for edit %d: %w", index+1, err)
 }
 
-// inRoot is an action's work on the tree.
+// inRoot makes an action's Run function from work on the tree's root.
 func (a *Agent) inRoot(work func(*os.Root) error) func(context.Context) (string, error) {
 	return func(context.Context) (string, error) {
 		if err := a.Tree.With(work); err != nil {
@@ -215,8 +217,8 @@ func mover(folder bool) func(*Agent, moveArguments) (Action, error) {
 	}
 }
 
-// remover makes a tool that deletes. That is a mere edit only if nothing is lost by it: the conversation
-// holds the whole file, or the folder is empty.
+// remover makes a tool that deletes. Deleting counts as an ordinary edit only if nothing is lost: the conversation
+// contains the full file, or the folder is empty.
 func remover(folder bool) func(*Agent, pathArguments) (Action, error) {
 	return func(a *Agent, args pathArguments) (Action, error) {
 		local, err := a.entry(args.Path, folder)

@@ -6,11 +6,11 @@ import (
 	"github.com/orangu/orangu/inference"
 )
 
-// Front is whoever watches the agent, if anybody does.
+// Front is the agent's user interface. It may have no person behind it.
 type Front interface {
 	Show(Event)
 	Approve(ctx context.Context, request Request) Answer
-	// Ask gives "" if there is no answer.
+	// Ask returns "" if there is no answer.
 	Ask(ctx context.Context, question Question) string
 }
 
@@ -18,19 +18,19 @@ type Front interface {
 type Event interface{ event() }
 
 type (
-	// Speaking is a reply as far as it has come.
+	// Speaking is the part of a reply that has arrived so far.
 	Speaking struct {
 		inference.Reply
 		Ended bool
 	}
-	// ToolRow is a call as it starts, and again as it ends.
+	// ToolRow describes a tool call. It is shown when the call starts, and again when it ends.
 	ToolRow struct {
 		Tool, Subject, Diff, Result string
 		Outcome                     Outcome
 	}
 	// Heard is a line that the user entered.
 	Heard string
-	// Notice is a remark of orangu's own.
+	// Notice is a message from orangu itself, not from the model.
 	Notice string
 )
 
@@ -39,7 +39,7 @@ func (ToolRow) event()  {}
 func (Heard) event()    {}
 func (Notice) event()   {}
 
-// Outcome is how a call stands.
+// Outcome is the state of a tool call.
 type Outcome int
 
 // The outcomes.
@@ -49,7 +49,7 @@ const (
 	Failed
 )
 
-// Question is put to the user, who picks an option or types an answer.
+// Question is a question for the user, who picks an option or types an answer.
 type Question struct {
 	Text    string   `json:"question"`
 	Options []string `json:"options,omitempty"`

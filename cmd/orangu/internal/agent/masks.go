@@ -1,7 +1,7 @@
 package agent
 
-// The model sees every file with its secrets masked, and edits it in that form. So no edit can match a part of a
-// secret, and the secrets are put back only when the file is written.
+// The model sees and edits every file with its secrets masked, so no edit can match part of a secret. The secrets are
+// restored only when the file is written.
 
 import (
 	"errors"
@@ -16,10 +16,10 @@ var errMaskInCommand = errors.New("a mask stands for a secret that you cannot se
 
 func (a *Agent) masks() *secrets.Memory { return a.Conversation.masks(a.Keys) }
 
-// masks gives what the conversation knows of secrets, with these keys of the user's.
+// masks returns the conversation's memory of secrets, after adding the user's keys to it.
 func (c *Conversation) masks(keys []string) *secrets.Memory {
 	if c.memory == nil {
-		// The values behind the masks of a resumed conversation were never stored, so those masks are not used again.
+		// A resumed conversation has masks whose secrets were never stored, so new masks must get other numbers.
 		earlier := asText(slices.Concat(c.Earlier, c.Messages))
 		c.memory = secrets.NewMemory(secrets.Masker{}.After(earlier))
 	}
@@ -27,11 +27,11 @@ func (c *Conversation) masks(keys []string) *secrets.Memory {
 	return c.memory
 }
 
-// fileInOutput matches the name of a file in the heading of a diff, or in the margin that grep prints.
+// fileInOutput matches a file name in a diff's header, or at the start of a line that grep prints.
 var fileInOutput = regexp.MustCompile(`(?m)^\+\+\+ b/(.+)$|^([\w./-]+):`)
 
-// maskOutput masks what a command has printed. That may be a value without the line that names it, so the files that
-// the command or its output name are first read for their secrets.
+// maskOutput masks a command's output. The output may contain a secret without the text that identifies it, such as
+// "password =", so first the files named in the command or its output are scanned for secrets.
 func (a *Agent) maskOutput(command, output string) string {
 	const mostFiles = 100
 	paths := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n\"';|&<>()", r) })
@@ -54,8 +54,8 @@ func (a *Agent) maskOutput(command, output string) string {
 	return a.masks().Text(output)
 }
 
-// occurrences gives the offsets at which a masked text holds another. One that cuts into a mask does not count,
-// or an edit that replaces every "by" would spoil the mask.
+// occurrences returns the offsets of wanted in a masked text. A match that starts or ends inside a mask does not count,
+// or an edit that replaces every "by" would corrupt the mask.
 func occurrences(text, wanted string) []int {
 	insideMask := map[int]bool{}
 	for _, mask := range secrets.Masks(text) {

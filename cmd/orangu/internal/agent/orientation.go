@@ -13,11 +13,11 @@ type Orientation struct {
 	Branch string
 	// Changed has a line for each uncommitted change, such as "modified a.go".
 	Changed []string
-	// Files are in order. Like Changed, they name only what the model may read.
+	// Files is sorted. Like Changed, it names only files that the model may read.
 	Files []string
 }
 
-// render takes about room bytes at most, of which the changes get a third.
+// render describes the workspace in at most about room bytes, of which the changes get a third.
 func (o Orientation) render(room int) string {
 	if o.Branch == "" && len(o.Files) == 0 {
 		return ""
@@ -31,7 +31,8 @@ func (o Orientation) render(room int) string {
 	return text.String()
 }
 
-// folded gives the files themselves if they fit, or else the deepest level of folders that does, each with its count.
+// folded returns the files if their names fit in room bytes. Otherwise it returns folders with their file counts, at
+// the deepest level that fits.
 func folded(files []string, room int) []string {
 	const deepest = 3
 	entries := files

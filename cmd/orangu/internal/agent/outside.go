@@ -71,7 +71,7 @@ func isWebAddress(address *url.URL) bool {
 	return (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != "" && address.User == nil
 }
 
-// Cloud machines hand out their credentials at link-local addresses and at these.
+// Cloud providers serve a machine's credentials at link-local addresses, and at these hosts.
 var metadataHosts = map[string]bool{"fd00:ec2::254": true, "100.100.100.200": true, "metadata.google.internal": true}
 
 func reachable(host string) error {

@@ -10,8 +10,8 @@ import (
 	"github.com/orangu/orangu/inference"
 )
 
-// Patch rewrites each file by its function, which gets "" for one that does not exist. It uses no model.
-// It writes nothing unless every file can be rewritten, and that has been approved.
+// Patch rewrites each file with its function, without a model. The function gets the text with its secrets masked, or
+// "" if the file does not exist. Nothing is written unless every function succeeds and the edits are approved.
 func (a *Agent) Patch(ctx context.Context, patches map[string]func(text string) (string, error)) error {
 	var edits []fileEdit
 	for _, path := range slices.Sorted(maps.Keys(patches)) {
@@ -24,10 +24,10 @@ func (a *Agent) Patch(ctx context.Context, patches map[string]func(text string) 
 	return a.write(ctx, "apply_fix", edits...)
 }
 
-// Ask puts one request to the model, outside the conversation, and gives its complete reply.
+// Ask sends one request to the model, outside the conversation, and returns the complete reply.
 type Ask func(inference.Request) (string, error)
 
-// Revision gives a file's new text, and may ask the model for it. The secrets in both texts are masked.
+// Revision returns a file's new text, and may ask the model for it. The secrets in both texts are masked.
 type Revision func(text string, ask Ask) (string, error)
 
 // Revise is Patch for one file whose new text comes from the model. A private file needs approval before it is sent.

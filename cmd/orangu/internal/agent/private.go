@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// permitAction is permit for an action, which needs a person if it would reveal a private file.
+// permitAction is permit for an action. An action that would reveal a private file always needs a person's approval.
 func (a *Agent) permitAction(ctx context.Context, tool string, action Action) error {
 	request := Request{Tool: tool, Subject: action.Subject, Diff: action.Diff, Needs: action.Needs}
 	for _, path := range action.Reveals {
@@ -28,7 +28,8 @@ func (a *Agent) permitAction(ctx context.Context, tool string, action Action) er
 
 func isIgnoreFile(path string) bool { return strings.EqualFold(filepath.Base(path), ".gitignore") }
 
-// needsOfEdit has a person allow an edit that may make git ignore less, since that would disclose what it hid.
+// needsOfEdit requires a person's approval for an edit that may make git ignore fewer files, since the model could then
+// read those files without asking.
 func needsOfEdit(path, before, after string) Need {
 	if !isIgnoreFile(path) {
 		return Editing
@@ -41,8 +42,8 @@ func needsOfEdit(path, before, after string) Need {
 	return Editing
 }
 
-// holdsPrivate reports whether there is a file at or below a path that may not be read without asking.
-// One that the model has had as it is now, or has written itself, is no longer private.
+// holdsPrivate reports whether there is a file at or below a path that may not be read without asking. A file is no
+// longer private once the model has read or written its present content.
 func (a *Agent) holdsPrivate(ctx context.Context, path string) (bool, error) {
 	local, err := a.Tree.Locate(path)
 	if err != nil {
@@ -53,7 +54,7 @@ func (a *Agent) holdsPrivate(ctx context.Context, path string) (bool, error) {
 		return false, err
 	}
 	private := false
-	// A path that does not exist holds nothing.
+	// A path that does not exist contains no private file, so the walk's error is ignored.
 	_ = filepath.WalkDir(filepath.Join(a.Tree.Dir, local), func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return nil //nolint:nilerr // nor can the model read it

@@ -23,7 +23,7 @@ const (
 
 func digest(content string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(content))) }
 
-// saw records that the model knows a file as this content, and whether it has had every line.
+// saw records that the model has seen a file with this content, and whether it has seen every line.
 func (a *Agent) saw(local, content string, whole bool) {
 	if a.Seen == nil {
 		a.Seen = map[string]string{}
@@ -36,7 +36,7 @@ func (a *Agent) saw(local, content string, whole bool) {
 	a.Seen[local] = digest(content)
 }
 
-// knows reports whether the conversation holds all of a file, so that it could be restored from there.
+// knows reports whether the conversation contains the full file, so that the file could be restored from it.
 func (a *Agent) knows(local, content string) bool {
 	return a.Whole[local] && a.Seen[local] == digest(content)
 }
@@ -69,7 +69,7 @@ func (a *Agent) show(args showArguments) (string, error) {
 	local, _ := a.Tree.Locate(args.Path) // it has just been read
 	a.saw(local, content, false)
 	var shown strings.Builder
-	// All of the file is masked, since some lines of a key alone cannot be told from other text.
+	// Mask the full file, since a few lines from the middle of a private key cannot be recognised on their own.
 	masked := a.masks().File(local, text).Text
 	number, whole := 0, true
 	for line := range strings.Lines(masked) {
@@ -153,7 +153,7 @@ func (a *Agent) searchFiles(args searchArguments) (Action, error) {
 			if len(found) > maxMatches || ctx.Err() != nil {
 				break
 			}
-			// A link is searched only if what it leads to may be.
+			// A symbolic link is searched only if its target may be read.
 			target, _ := a.Tree.Locate(name)
 			if _, shareable := slices.BinarySearch(names, target); shareable && glob.Match(name) {
 				found = append(found, a.matches(name, pattern)...)
@@ -164,7 +164,7 @@ func (a *Agent) searchFiles(args searchArguments) (Action, error) {
 	return action, err
 }
 
-// matches searches the masked text, or a pattern could spell a secret out letter by letter.
+// matches searches the masked text. Otherwise the model could recover a secret letter by letter, by trying patterns.
 func (a *Agent) matches(name string, pattern *regexp.Regexp) (found []string) {
 	content, _ := a.Tree.Read(name) // what may not be read has no matches
 	text, ok := textOf(content)

@@ -1,6 +1,6 @@
 package agent
 
-// Every change to a file's text goes through rewrite, so the bounds, the masks and the approval are the same for all.
+// Every change to a file's text goes through rewrite, so that the same size limit, masking and approval apply to all.
 
 import (
 	"context"
@@ -102,7 +102,7 @@ func (a *Agent) rewrite(edits ...fileEdit) (Action, error) {
 	return action, nil
 }
 
-// preview gives a file's content after an edit, with its secrets put back, and the diff with them masked.
+// preview returns a file's content after an edit, with its secrets put back, and the diff with them masked.
 func (a *Agent) preview(edit fileEdit) (content, diff string, _ error) {
 	masked := a.masks().File(edit.local, edit.content())
 	edited, err := edit.edit(masked.Text)
@@ -121,8 +121,8 @@ func (a *Agent) preview(edit fileEdit) (content, diff string, _ error) {
 	return content, change.Unified(masked.Text, edited), nil
 }
 
-// rewriteOnceAllowed is rewrite for a tool. Why an edit fails tells the model something about the files, such as
-// whether a text is in one, so the failure needs the same approval as reading all of them.
+// rewriteOnceAllowed is rewrite for a tool: it delays any error until the action is approved. An error tells the model
+// something about the files, such as whether one contains a text, so it needs the same approval as reading them.
 func (a *Agent) rewriteOnceAllowed(edits ...fileEdit) Action {
 	action, err := a.rewrite(edits...)
 	if err != nil {

@@ -19,17 +19,17 @@ import (
 	"github.com/orangu/orangu/review/change"
 )
 
-// Scope says whose a skill is.
+// Scope says where a skill comes from.
 type Scope string
 
-// The scopes, from the weakest.
+// The scopes, from the lowest precedence to the highest.
 const (
 	BuiltIn      Scope = "built in"
 	UserScope    Scope = "user"
 	ProjectScope Scope = "project"
 )
 
-// Skill is a folder with a SKILL.md. Only its words are used: it can allow no tool.
+// Skill is a folder with a SKILL.md. It only supplies instructions, and cannot grant permission for a tool.
 type Skill struct {
 	Name, Description string
 	Scope             Scope
@@ -51,7 +51,8 @@ var debugging = Skill{
 	body:        strings.TrimSpace(debuggingSteps),
 }
 
-// FindSkills reads the user's folders and the project's. A later skill replaces an earlier one of its name.
+// FindSkills reads the skills in the user's folders and then the project's. A later skill replaces an earlier one of
+// the same name.
 func FindSkills(userFolders []string, project files.Tree) (skills []Skill, unread []error) {
 	skills = []Skill{debugging}
 	projectFolders := []string{
@@ -81,7 +82,7 @@ func FindSkills(userFolders []string, project files.Tree) (skills []Skill, unrea
 	return skills, unread
 }
 
-// read stays inside the skill's folder.
+// read returns a file of the skill. It refuses a path that leads outside the skill's folder.
 func (s *Skill) read(name string) (string, error) {
 	content, err := files.Tree{Dir: s.dir}.Read(name)
 	return strings.ReplaceAll(change.Decode([]byte(content)), "\r\n", "\n"), err
@@ -118,7 +119,7 @@ func (s *Skill) load() (err error) {
 	return nil
 }
 
-// Instructions gives the skill as the model gets it.
+// Instructions returns the skill's text for the model, with a list of its files.
 func (s Skill) Instructions() string {
 	const maxResources = 50
 	var resources []string

@@ -19,11 +19,11 @@ type Tool struct {
 // ShellTool names the one tool that executes anything.
 const ShellTool = "run_shell_command"
 
-// Action is a call that has been checked and has done nothing yet.
+// Action is a tool call that has been validated but not yet run.
 type Action struct {
 	Subject, Diff string
 	Needs         Need
-	// Reveals names the files and folders whose content the model could learn by this.
+	// Reveals names the files and folders whose content the action could reveal to the model.
 	Reveals []string
 	Run     func(context.Context) (string, error)
 }
@@ -57,7 +57,8 @@ func (a *Agent) prepare(call inference.ToolCall) (Action, error) {
 	return a.Tools[at].prepare(a, []byte(call.Arguments))
 }
 
-// Tools gives the tools that need nothing but an Agent. Their words are few, since a small processor reads slowly.
+// Tools returns the tools that depend only on an Agent. Their descriptions are short, since a slow CPU takes long to
+// process a prompt.
 func Tools() []Tool {
 	const modifyDescription = "Replace old_string, which must occur once in the file unless replace_all, " +
 		"with new_string. edits makes several replacements."

@@ -6,7 +6,7 @@ import (
 	"github.com/orangu/orangu/inference/grammar"
 )
 
-// The bundled engine holds a call to its tool's schema, so a call that the grammar refuses could never be made.
+// The bundled engine constrains a call to its tool's schema, so a call that the grammar refuses could never be made.
 func TestEachToolsSchemaAdmitsItsCallsAndRequiresWhatItNeeds(t *testing.T) {
 	const move, path = `{"from":"a","to":"b"}`, `{"path":"a"}`
 	calls := map[string]struct {

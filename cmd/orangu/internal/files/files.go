@@ -1,9 +1,9 @@
-// Package files reads and edits a workspace on behalf of a model, and so never leaves it.
+// Package files reads and edits a workspace on behalf of a model, and refuses any path outside it.
 //
-// A [Tree] judges each name that the model gives. [Tree.Locate] admits what may be read, [Tree.Changeable] what may
-// also be written, and [Tree.Entry] what may be moved or deleted. Each resolves links first, so that a name is judged
-// by where it leads. The work itself then goes through an [os.Root], in [Tree.With], which holds even if a link is
-// swapped in after the judgement. [Tree.Read] and [Tree.Replace] take both steps.
+// A [Tree] checks each path that the model gives. [Tree.Locate] accepts what may be read, [Tree.Changeable] what may
+// also be written, and [Tree.Entry] what may be moved or deleted. Each resolves symbolic links first, so that the check
+// applies to the real file. The access itself goes through an [os.Root], in [Tree.With], which stays inside the
+// workspace even if a link is swapped in after the check. [Tree.Read] and [Tree.Replace] do both steps.
 package files
 
 import (
@@ -21,7 +21,7 @@ import (
 // MaxBytes bounds a file that is read or written.
 const MaxBytes = 10 << 20
 
-// These steer git, orangu or its agent, so only a person edits them.
+// controlNames are the files and folders that configure git, orangu or its agent. Only a person may edit them.
 var controlNames = []string{
 	".git", ".gitattributes", ".gitmodules", ".orangu", ".agents", "orangu.conf", "orangu.baseline.json",
 }
@@ -36,9 +36,10 @@ type Tree struct {
 	Private, Guarded []string
 }
 
-// resolved follows the links in as much of the path as exists, and in one that leads nowhere yet.
+// resolved follows the symbolic links in the part of a path that exists, including a link whose target does not exist
+// yet.
 func resolved(path string, hops int) string {
-	// Links may form a ring, which this bound ends.
+	// This limit ends a cycle of links.
 	const maxHops = 40
 	actual, err := filepath.EvalSymlinks(path)
 	if err == nil {
@@ -63,7 +64,8 @@ func within(path, dir string) bool {
 	return strings.HasPrefix(strings.ToLower(path)+"/", strings.ToLower(strings.TrimSuffix(dir, "/"))+"/")
 }
 
-// Locate gives a name as a path from the top of the tree, with its links resolved.
+// Locate returns a name as a path relative to the top of the tree, with its links resolved. It returns an error if the
+// path may not be read.
 func (t Tree) Locate(name string) (string, error) {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(t.Dir, name)
@@ -73,7 +75,7 @@ func (t Tree) Locate(name string) (string, error) {
 	if err != nil || !filepath.IsLocal(local) {
 		return "", errors.New("the path leads outside the workspace")
 	}
-	// git's folder may hold a token, and orangu's holds keys.
+	// git's folder may contain a token, and orangu's contains keys.
 	inPrivate := slices.ContainsFunc(t.Private, func(dir string) bool { return within(actual, resolved(dir, 0)) })
 	if inPrivate || hasPart(local, ".git") {
 		return "", errors.New("the path is private to git or orangu")
@@ -87,14 +89,15 @@ func hasPart(path string, names ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(names, part) })
 }
 
-// protects reports whether only a person may change a path. name is as the model gave it, and local where it leads.
+// protects reports whether only a person may change a path. name is the path as the model gave it, and local is the
+// resolved path.
 func (t Tree) protects(name, local string) bool {
 	if local == "." || hasPart(local, controlNames...) || hasPart(strings.TrimPrefix(name, t.Dir), controlNames...) {
 		return true
 	}
 	actual := filepath.Join(t.Dir, local)
 	for _, guarded := range slices.Concat(t.Private, t.Guarded) {
-		// The way to a guarded path counts too: to move a link or a folder on it is to move what is guarded.
+		// The parents of a guarded path are protected too, since moving a parent folder or link moves the guarded file.
 		target := resolved(guarded, 0)
 		if within(actual, target) || within(target, actual) || within(guarded, actual) {
 			return true
@@ -103,7 +106,7 @@ func (t Tree) protects(name, local string) bool {
 	return false
 }
 
-// Changeable is Locate for a path that is to be changed, with all that is below it.
+// Changeable is Locate for a path that is to be changed, together with everything below it.
 func (t Tree) Changeable(name string) (string, error) {
 	local, err := t.Locate(name)
 	if err != nil {
@@ -139,7 +142,7 @@ func (t Tree) Entry(name string) (string, error) {
 	return local, nil
 }
 
-// With runs work on the tree's root, which also holds against a link that is swapped in meanwhile.
+// With runs work on the tree's root, which confines it to the workspace even if a link is swapped in meanwhile.
 func (t Tree) With(work func(root *os.Root) error) error {
 	root, err := os.OpenRoot(t.Dir)
 	if err != nil {
@@ -149,7 +152,7 @@ func (t Tree) With(work func(root *os.Root) error) error {
 	return work(root)
 }
 
-// Read gives a regular file's bytes.
+// Read returns a regular file's bytes.
 func (t Tree) Read(name string) (content string, err error) {
 	local, err := t.Locate(name)
 	if err != nil {
@@ -173,20 +176,20 @@ func (t Tree) Read(name string) (content string, err error) {
 // ErrChanged reports a file that is no longer as it was read.
 var ErrChanged = errors.New("the file has changed since it was read")
 
-// Replace writes a file in one step and keeps its mode and its owner. It refuses unless the
-// file still holds was or, if was is nil, does not exist.
+// Replace writes a file atomically, and keeps its mode and its owner. It returns ErrChanged unless the file's content
+// is still was or, if was is nil, the file does not exist.
 func (t Tree) Replace(name string, was *string, content string) error {
 	local, err := t.Changeable(name)
 	if err != nil {
 		return err
 	}
-	if !t.holds(local, was) {
+	if !t.hasContent(local, was) {
 		return ErrChanged
 	}
-	return t.With(func(root *os.Root) error { return writeWhole(root, local, content) })
+	return t.With(func(root *os.Root) error { return writeAtomically(root, local, content) })
 }
 
-// Write is new content for a file, which must still hold Was or, if that is nil, not exist.
+// Write is new content for a file. The file's present content must be Was or, if Was is nil, the file must not exist.
 type Write struct {
 	Name    string
 	Was     *string
@@ -203,7 +206,8 @@ func (t Tree) ReplaceAll(writes []Write) error {
 	return nil
 }
 
-// undo goes on past a file that cannot be put back, and names each such file.
+// undo restores the files of some writes. It continues after a failure, and its error names each file that was not
+// restored.
 func (t Tree) undo(writes []Write) (failures error) {
 	for _, write := range writes {
 		var err error
@@ -227,8 +231,8 @@ func (t Tree) remove(name string) error {
 	return t.With(func(root *os.Root) error { return root.Remove(local) })
 }
 
-// holds reports whether a file has this content or, for nil, does not exist.
-func (t Tree) holds(local string, content *string) bool {
+// hasContent reports whether a file has this content or, for nil, does not exist.
+func (t Tree) hasContent(local string, content *string) bool {
 	now, err := t.Read(local)
 	if content == nil {
 		return errors.Is(err, fs.ErrNotExist)
@@ -236,8 +240,8 @@ func (t Tree) holds(local string, content *string) bool {
 	return err == nil && now == *content
 }
 
-// writeWhole writes a scratch file beside the path and renames it, so that nobody sees half of the content.
-func writeWhole(root *os.Root, local, content string) error {
+// writeAtomically writes a temporary file beside the path and renames it, so that no reader sees partial content.
+func writeAtomically(root *os.Root, local, content string) error {
 	if err := root.MkdirAll(filepath.Dir(local), 0o777); err != nil {
 		return err
 	}
@@ -248,7 +252,7 @@ func writeWhole(root *os.Root, local, content string) error {
 	}
 	var modeErr error
 	if info, err := root.Stat(local); err == nil {
-		modeErr = takeOver(file, info)
+		modeErr = copyOwnerAndMode(file, info)
 	}
 	_, writeErr := file.WriteString(content)
 	err = errors.Join(modeErr, writeErr, file.Sync(), file.Close())
@@ -261,16 +265,16 @@ func writeWhole(root *os.Root, local, content string) error {
 	return err
 }
 
-// takeOver gives a new file the owner and the mode of the one that it replaces. The owner
-// comes first, since to change it clears the set-user-ID bit.
-func takeOver(file *os.File, former fs.FileInfo) error {
+// copyOwnerAndMode gives a new file the owner and the mode of the file that it replaces. It sets the owner first, since
+// changing the owner clears the set-user-ID bit.
+func copyOwnerAndMode(file *os.File, former fs.FileInfo) error {
 	now, err := file.Stat()
 	if err != nil {
 		return err
 	}
 	had, has := former.Sys().(*syscall.Stat_t), now.Sys().(*syscall.Stat_t)
 	if had.Uid != has.Uid || had.Gid != has.Gid {
-		// A user may own a file of a group that they are not in, and loses nothing if that changes.
+		// A user may own a file whose group they are not in, and so cannot set. Losing only the group is not an error.
 		if err := file.Chown(int(had.Uid), int(had.Gid)); err != nil && had.Uid != has.Uid {
 			return fmt.Errorf("the file belongs to another user, and would no longer: %w", err)
 		}

@@ -40,7 +40,7 @@ func newTree(t *testing.T) files.Tree {
 
 func TestWhatAModelMayDoWithAName(t *testing.T) {
 	tree := newTree(t)
-	// Each column holds the path that the name comes to, or "" if it is refused.
+	// Each column contains the path that the name resolves to, or "" if it is refused.
 	tests := []struct{ name, read, change, move string }{
 		{"a.go", "a.go", "a.go", "a.go"},
 		{tree.Dir + "/src/../a.go", "a.go", "a.go", "a.go"},

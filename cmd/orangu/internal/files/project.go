@@ -8,7 +8,7 @@ type Project interface {
 	Protected(ctx context.Context) (private, guarded []string)
 }
 
-// Of gives a project's files, as a model may see and change them.
+// Of returns a project's files, as a model may see and change them.
 func Of(ctx context.Context, project Project) Tree {
 	private, guarded := project.Protected(ctx)
 	return Tree{Dir: project.Root(), Private: private, Guarded: guarded}
