@@ -38,6 +38,15 @@ func Patch(text string, edits []Edit) (string, error) {
 	return strings.Join(lines, ""), nil
 }
 
+// PatchLines is [Patch] for edits whose lines all end in a newline. A text without a final newline stays without one.
+func PatchLines(text string, edits []Edit) (string, error) {
+	if strings.HasSuffix(text, "\n") || len(change.LinesOf(text)) == 0 {
+		return Patch(text, edits)
+	}
+	patched, err := Patch(text+change.WithEndingsOf(text, "\n"), edits)
+	return strings.TrimSuffix(strings.TrimSuffix(patched, "\n"), "\r"), err
+}
+
 // placeOf returns the line number at which old occurs in lines: the expected line if it matches there, or else the only
 // match. Otherwise it returns 0.
 func placeOf(old []string, expected int, lines []string) int {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/orangu/orangu/inference/models"
@@ -40,7 +41,8 @@ func TestRealDefaultModelFixesTheExampleOfTheREADME(t *testing.T) {
 
 	got, err := os.ReadFile(filepath.Join(repo.Dir, "orders.py"))
 	fixed := regexp.MustCompile(`^` + regexp.QuoteMeta(head) + `    return db\.execute\(f?["']SELECT \* FROM orders WHERE customer = \?["'], [(\[]customer(,\)|\])\)\n$`)
-	if !fixed.Match(got) {
+	// The model may also change how the value is read, since that line is part of the data flow.
+	if !fixed.MatchString(strings.Replace(string(got), `.get("customer")`, `["customer"]`, 1)) {
 		t.Errorf("orders.py is %q (%v)", got, err)
 	}
 }

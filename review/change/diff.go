@@ -96,11 +96,23 @@ func unchangedReason(entry Entry) Skip {
 	}
 }
 
+// CompareLines diffs two lists of lines. It returns nil if they are equal, or are not text.
+func CompareLines(before, after []string) *Diff {
+	// Use a neutral name, since a file's real name could make Compare treat it as a notebook or an image.
+	side := Side{Path: "lines.txt", Kind: Regular}
+	content := func(lines []string) Content { return Content{Data: []byte(JoinLines(lines))} }
+	diff, _, err := Compare(Entry{Old: side, New: side}, content(before), content(after))
+	if err != nil {
+		return nil
+	}
+	return diff
+}
+
 // newDiff takes lines with their endings, and compares them without.
 func newDiff(entry Entry, before, after []string) *Diff {
 	d := &Diff{Entry: entry, Lines: mapLines(after, trimEnding)}
 	former := mapLines(before, trimEnding)
-	d.setRows(align(joinLines(former), joinLines(d.Lines), diffTimeout), former, d.Lines)
+	d.setRows(align(JoinLines(former), JoinLines(d.Lines), diffTimeout), former, d.Lines)
 	if was, now := endingsOf(before), endingsOf(after); was != "" && was != now {
 		d.NewEndings = now
 	}
@@ -199,11 +211,4 @@ func mapLines(lines []string, f func(string) string) []string {
 		mapped[i] = f(line)
 	}
 	return mapped
-}
-
-func joinLines(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return strings.Join(lines, "\n") + "\n"
 }

@@ -73,7 +73,7 @@ func (d *Diffs) Texts(entry Entry) (before, after string, isRead bool) {
 	case err != nil:
 		return "", "", false
 	case diff != nil:
-		return joinLines(diff.Before()), joinLines(diff.Lines), true
+		return JoinLines(diff.Before()), JoinLines(diff.Lines), true
 	}
 	// A file that is only renamed has no diff, so load its text directly.
 	old, updated, err := d.source.Load(entry)

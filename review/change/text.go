@@ -79,6 +79,22 @@ func (d decoded) isText(part string) bool {
 	return utf8.ValidString(part) && !strings.Contains(part, "\x00")
 }
 
+// LinesOf returns a text's lines without their endings, and without a byte order mark.
+func LinesOf(text string) (lines []string) {
+	for line := range strings.Lines(strings.TrimPrefix(text, byteOrderMark)) {
+		lines = append(lines, trimEnding(line))
+	}
+	return lines
+}
+
+// JoinLines ends each line with a newline.
+func JoinLines(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
 func trimEnding(line string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 }

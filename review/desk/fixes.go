@@ -12,12 +12,11 @@ import (
 
 // These say why a fix is refused.
 var (
+	ErrFileChanged = errors.New("the file has changed since it was reviewed, or is not UTF-8; review it again")
 	ErrFixApplied  = errors.New("this fix is already applied")
 	ErrFixOverlaps = errors.New("another fix has changed the lines that this one replaces; review the file again")
 	ErrLinesEdited = errors.New("the lines that this fix replaces have been edited since the review; review the file again")
 )
-
-const byteOrderMark = "\uFEFF"
 
 // Fixer applies the fixes of one reviewed file, one at a time and in any order. A fix names its lines as they were
 // reviewed, so the Fixer follows those lines through the earlier fixes, and through edits made in an editor.
@@ -29,7 +28,7 @@ type Fixer struct {
 
 // NewFixer returns nil unless text is exactly the content that was reviewed.
 func NewFixer(file review.File, text string) *Fixer {
-	lines := linesOf(text)
+	lines := change.LinesOf(text)
 	if change.DigestOf(lines) != file.Digest {
 		return nil
 	}
@@ -45,7 +44,21 @@ type Patch struct {
 	// Moved has the edits of the finding's Fix that are not yet applied, each at its current line.
 	Moved []review.Edit
 
+	edits   []review.Edit
 	applied []splice
+}
+
+// ApplyTo makes the patch's edits in a copy of the file that has the same line numbers, such as one with its secrets masked.
+func (p Patch) ApplyTo(text string) (string, error) {
+	lines := change.LinesOf(text)
+	edits := slices.Clone(p.edits)
+	for i, edit := range edits {
+		if edit.EndLine() > len(lines) {
+			return "", review.ErrStaleFix
+		}
+		edits[i].Old = change.JoinLines(lines[edit.Line-1 : edit.EndLine()])
+	}
+	return review.PatchLines(text, edits)
 }
 
 // Fit makes the patch for a finding's replacement or fix, given the file's present text.
@@ -55,11 +68,10 @@ func (f *Fixer) Fit(finding review.Finding, text string) (Patch, error) {
 	if err != nil {
 		return Patch{}, err
 	}
-	now := linesOf(text)
+	now := change.LinesOf(text)
 	earlier := f.stillApplied(now)
 	moves := movesBetween(spliced(f.reviewed, earlier), now)
 	patch := Patch{applied: slices.Clone(earlier)}
-	var edits []review.Edit
 	for _, untrimmed := range wanted {
 		changed := untrimmed.trimmed(f.reviewed)
 		// Two fixes may share an edit, such as an import that both need.
@@ -73,10 +85,10 @@ func (f *Fixer) Fit(finding review.Finding, text string) (Patch, error) {
 		if !found {
 			return Patch{}, ErrLinesEdited
 		}
-		edits = append(edits, review.Edit{
+		patch.edits = append(patch.edits, review.Edit{
 			Line: start + changed.from - untrimmed.from + 1,
-			Old:  textOf(f.reviewed[changed.from:changed.to]),
-			New:  textOf(changed.lines),
+			Old:  change.JoinLines(f.reviewed[changed.from:changed.to]),
+			New:  change.JoinLines(changed.lines),
 		})
 		if untrimmed.edit != nil {
 			moved := *untrimmed.edit
@@ -85,13 +97,13 @@ func (f *Fixer) Fit(finding review.Finding, text string) (Patch, error) {
 		}
 		patch.applied = slices.Insert(patch.applied, untrimmed.indexIn(patch.applied), changed)
 	}
-	if len(edits) == 0 {
+	if len(patch.edits) == 0 {
 		return Patch{}, ErrFixApplied
 	}
-	if patch.Text, err = patchKeepingEnd(text, edits); err != nil {
+	if patch.Text, err = review.PatchLines(text, patch.edits); err != nil {
 		return Patch{}, err
 	}
-	patch.Rows = rowsBetween(now, linesOf(patch.Text))
+	patch.Rows = rowsBetween(now, change.LinesOf(patch.Text))
 	if patch.Rows == nil {
 		return Patch{}, errors.New("this fix cannot be shown as a diff, so it is not applied")
 	}
@@ -101,6 +113,15 @@ func (f *Fixer) Fit(finding review.Finding, text string) (Patch, error) {
 // Record notes that a patch has been written to the file.
 func (f *Fixer) Record(patch Patch) { f.applied = patch.applied }
 
+// Follow returns where some reviewed lines are in the file's present text. It reports false if any of them was edited.
+func (f *Fixer) Follow(reviewed change.Span, text string) (_ change.Span, found bool) {
+	if reviewed.From < 0 || reviewed.To > len(f.reviewed) {
+		return change.Span{}, false
+	}
+	start, found := movesBetween(f.reviewed, change.LinesOf(text)).find(reviewed.From, reviewed.Len())
+	return change.Span{From: start, To: start + reviewed.Len()}, found
+}
+
 // splicesOf returns a finding's replacement, or else the edits of its fix, in the order of the file.
 func (f *Fixer) splicesOf(finding review.Finding) (all []splice, err error) {
 	inRange := func(from, to int) bool { return 0 <= from && from <= to && to <= len(f.reviewed) }
@@ -108,15 +129,15 @@ func (f *Fixer) splicesOf(finding review.Finding) (all []splice, err error) {
 		if finding.EndLine < finding.Line || !inRange(finding.Line-1, finding.EndLine) {
 			return nil, review.ErrStaleFix
 		}
-		lines := linesOf(strings.TrimRight(finding.Replacement, "\r\n") + "\n")
+		lines := change.LinesOf(strings.TrimRight(finding.Replacement, "\r\n") + "\n")
 		return []splice{{from: finding.Line - 1, to: finding.EndLine, lines: lines}}, nil
 	}
 	for _, edit := range finding.Fix {
 		from, to := edit.Line-1, edit.EndLine()
-		if !inRange(from, to) || !slices.Equal(f.reviewed[from:to], linesOf(edit.Old)) {
+		if !inRange(from, to) || !slices.Equal(f.reviewed[from:to], change.LinesOf(edit.Old)) {
 			return nil, review.ErrStaleFix
 		}
-		all = append(all, splice{from: from, to: to, lines: linesOf(edit.New), edit: &edit})
+		all = append(all, splice{from: from, to: to, lines: change.LinesOf(edit.New), edit: &edit})
 	}
 	slices.SortStableFunc(all, func(a, b splice) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
 	return all, nil
@@ -132,15 +153,6 @@ func (f *Fixer) stillApplied(now []string) (kept []splice) {
 		}
 	}
 	return kept
-}
-
-// patchKeepingEnd is [review.Patch] for edits whose lines all end in a newline, which the text's last line may not.
-func patchKeepingEnd(text string, edits []review.Edit) (string, error) {
-	if strings.HasSuffix(text, "\n") || len(linesOf(text)) == 0 {
-		return review.Patch(text, edits)
-	}
-	patched, err := review.Patch(text+change.WithEndingsOf(text, "\n"), edits)
-	return withoutEnding(patched), err
 }
 
 // splice replaces the reviewed lines [from:to] with lines.
@@ -193,24 +205,4 @@ func spliced(lines []string, splices []splice) []string {
 		lines = slices.Replace(lines, s.from, s.to, s.lines...)
 	}
 	return lines
-}
-
-// linesOf returns a text's lines without their endings, and without a byte order mark.
-func linesOf(text string) (lines []string) {
-	for line := range strings.Lines(strings.TrimPrefix(text, byteOrderMark)) {
-		lines = append(lines, withoutEnding(line))
-	}
-	return lines
-}
-
-func withoutEnding(text string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r")
-}
-
-// textOf ends each line with a newline.
-func textOf(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return strings.Join(lines, "\n") + "\n"
 }

@@ -112,7 +112,14 @@ func TestFixesAfterOtherChanges(t *testing.T) {
 		"mixed endings":          {reviewed: "a\r\nb\nc\n", finding: replacing(1, 2, "a\nB"), want: "a\r\nB\nc\n"},
 		"beyond the file":        {reviewed: abc, finding: replacing(3, 4, "C"), refusal: review.ErrStaleFix},
 		"on no line":             {reviewed: abc, finding: replacing(0, 0, "C"), refusal: review.ErrStaleFix},
-		"for other lines":        {reviewed: abc, finding: editing(review.Edit{Line: 1, Old: "b\n"}), refusal: review.ErrStaleFix},
+		"several edits, with a mark and CRLF": {
+			reviewed: "\uFEFFa\r\nb\r\nc\r\nd\r\n", want: "\uFEFFx\r\ny\r\nb\r\nz\r\nc\r\n",
+			finding: editing(review.Edit{Line: 4, Old: "d\r\n"}, review.Edit{Line: 1, Old: "\uFEFFa\r\n", New: "\uFEFFx\r\ny\n"}, review.Edit{Line: 3, New: "z\r\n"}),
+		},
+		"edits that overlap": {
+			reviewed: abc, finding: editing(review.Edit{Line: 1, Old: abc}, review.Edit{Line: 2, Old: "b\n"}), refusal: review.ErrStaleFix,
+		},
+		"for other lines": {reviewed: abc, finding: editing(review.Edit{Line: 1, Old: "b\n"}), refusal: review.ErrStaleFix},
 	} {
 		t.Run(name, func(t *testing.T) {
 			fixer, text := fixerOf(test.reviewed), test.reviewed

@@ -64,16 +64,12 @@ func (m moves) areTogether(first, last int) bool {
 	return true
 }
 
-// rowsBetween diffs two texts. It returns nil if they are equal, or cannot be compared because they are not text.
+// rowsBetween returns nil if the texts are equal, or are not text.
 func rowsBetween(before, after []string) []change.Row {
-	// Use a neutral name, since the file's real name could make Compare treat it as a notebook or an image.
-	side := change.Side{Path: "lines.txt", Kind: change.Regular}
-	content := func(lines []string) change.Content { return change.Content{Data: []byte(textOf(lines))} }
-	diff, _, err := change.Compare(change.Entry{Old: side, New: side}, content(before), content(after))
-	if err != nil || diff == nil {
-		return nil
+	if diff := change.CompareLines(before, after); diff != nil {
+		return diff.Rows
 	}
-	return diff.Rows
+	return nil
 }
 
 func reversed(lines []string) []string {

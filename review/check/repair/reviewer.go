@@ -16,7 +16,7 @@ import (
 )
 
 // Version goes up with each change that could alter an answer under the same calibration.
-const Version = 3
+const Version = 4
 
 // Options set up a reviewer.
 type Options struct {

@@ -66,7 +66,7 @@ func (a *app) fix(ctx context.Context, options fixOptions) error {
 	}
 	// A program that reads the output needs a complete report every time.
 	if fresh.IsRepeat && options.format == export.FormatText {
-		fmt.Fprintln(a.out, "Nothing was edited, and the same findings still block. Fix them by hand, or try a larger model with --model.")
+		fmt.Fprintln(a.out, "The same findings still block. Fix them by hand, or try a larger model with --model.")
 		return verdictOf(fresh.Report)
 	}
 	return a.conclude(fresh.Report, options.format)

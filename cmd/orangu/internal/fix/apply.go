@@ -1,23 +1,23 @@
 package fix
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/files"
 	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/review"
-	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/desk"
+	"github.com/orangu/orangu/review/project"
 )
 
-var errChanged = errors.New("the file has changed since it was reviewed, or is not UTF-8; review it again")
-
-// CanApply reports whether a finding has a replacement, a tested fix, or another fix that stays within its file.
-// Only that file is known to be as it was reviewed, whereas each edit of a tested fix names the lines that it replaces.
+// CanApply reports whether a finding has a replacement, a tested fix, or an untested fix that edits only the file at
+// path. An untested fix is placed by the reviewed text of that one file. A tested fix may edit any file, since each of
+// its edits quotes the lines that it replaces.
 func CanApply(path string, finding review.Finding) bool {
 	isElsewhere := func(edit review.Edit) bool { return edit.Path != path }
 	return finding.Replacement != "" || IsTested(finding) || len(finding.Fix) > 0 && !slices.ContainsFunc(finding.Fix, isElsewhere)
@@ -28,7 +28,8 @@ func IsTested(finding review.Finding) bool {
 	return finding.Evidence.IsReproduced() && len(finding.Fix) > 0
 }
 
-// WithTest gives a tested finding whose fix also adds its test to the project, unless an earlier fix has.
+// WithTest returns a tested finding with one more edit, which adds its test to the project. It adds no edit if an
+// earlier fix has written the same test.
 func WithTest(tree files.Tree, finding review.Finding) (review.Finding, error) {
 	if !IsTested(finding) {
 		return finding, errors.New("the finding has no test to keep")
@@ -44,44 +45,25 @@ func WithTest(tree files.Tree, finding review.Finding) (review.Finding, error) {
 	return finding, nil
 }
 
-// Apply puts a finding's replacement or fix into the project. Each file keeps its line endings and its byte order mark.
-func Apply(tree files.Tree, file review.File, finding review.Finding) error {
-	if !CanApply(file.Path, finding) {
-		return errors.New("the finding has no fix for this file")
+// FixerOf returns a Fixer for a file of a report, whose present text is given. If the file has changed, the reviewed
+// text is taken from the reviewed commit. FixerOf returns nil if that differs too.
+func FixerOf(ctx context.Context, p *project.Project, report *review.Report, file review.File, text string) *desk.Fixer {
+	if fixer := desk.NewFixer(file, text); fixer != nil {
+		return fixer
 	}
-	if IsTested(finding) {
-		return applyTested(tree, finding.Fix)
-	}
-	was, lines, err := asReviewed(tree, file)
+	repo, err := p.Repo()
 	if err != nil {
-		return err
+		return nil
 	}
-	edits, err := editsOf(finding, lines)
+	committed, err := repo.Show(ctx, report.Scope.Head, file.Path)
 	if err != nil {
-		return err
+		return nil
 	}
-	text, err := review.Patch(was, edits)
-	if err != nil {
-		return err
-	}
-	return tree.Replace(file.Path, &was, text)
+	return desk.NewFixer(file, committed)
 }
 
-// asReviewed reads a file that must not have changed since its review. The lines keep their endings.
-func asReviewed(tree files.Tree, file review.File) (text string, lines []string, err error) {
-	text, err = tree.Read(file.Path)
-	if err != nil {
-		return "", nil, err
-	}
-	lines = slices.Collect(strings.Lines(strings.TrimPrefix(text, "\uFEFF")))
-	if change.DigestOf(lines) != file.Digest {
-		return "", nil, errChanged
-	}
-	return text, lines, nil
-}
-
-// applyTested writes nothing unless every edit fits.
-func applyTested(tree files.Tree, edits []review.Edit) error {
+// ApplyTested makes the edits of a tested fix. It writes nothing unless every edit fits.
+func ApplyTested(tree files.Tree, edits []review.Edit) error {
 	var writes []files.Write
 	patches := patchesOf(edits)
 	for _, path := range slices.Sorted(maps.Keys(patches)) {
@@ -103,7 +85,8 @@ func applyTested(tree files.Tree, edits []review.Edit) error {
 	return tree.ReplaceAll(writes)
 }
 
-// Patches holds, by path, what a tested fix makes of each file's text. That is empty for a file which does not exist.
+// Patches maps a path to a function that returns the file's new text. The function gets "" for a file that does not
+// exist.
 type Patches = map[string]func(text string) (string, error)
 
 func patchesOf(edits []review.Edit) Patches {
@@ -122,22 +105,4 @@ func patchesOf(edits []review.Edit) Patches {
 		}
 	}
 	return patches
-}
-
-// editsOf gives a finding's replacement as an edit, or else its fix.
-func editsOf(finding review.Finding, lines []string) ([]review.Edit, error) {
-	if finding.Replacement == "" {
-		// The file is as it was reviewed, so no edit has moved.
-		if slices.ContainsFunc(finding.Fix, func(edit review.Edit) bool { return edit.EndLine() > len(lines) }) {
-			return nil, review.ErrStaleFix
-		}
-		return finding.Fix, nil
-	}
-	if finding.Line < 1 || finding.Line > finding.EndLine || finding.EndLine > len(lines) {
-		return nil, errChanged
-	}
-	old := strings.Join(lines[finding.Line-1:finding.EndLine], "")
-	last := lines[finding.EndLine-1]
-	ending := last[len(strings.TrimRight(last, "\r\n")):]
-	return []review.Edit{{Line: finding.Line, Old: old, New: strings.TrimRight(finding.Replacement, "\r\n") + ending}}, nil
 }

@@ -1,6 +1,6 @@
 package fix
 
-// A small model cannot look anything up, so it is given the few lines of the change that bear on a finding.
+// A small model cannot look anything up, so it is given the few lines of the change that are relevant to a finding.
 
 import (
 	"context"
@@ -21,35 +21,52 @@ const (
 	maxReferenceBytes = 200
 )
 
-// changes holds the diffs of the reviewed files, with their secrets masked.
-type changes []*change.Diff
+// changes is the reviewed change, with its lines numbered as in the report.
+type changes struct {
+	// diffs have their secrets masked.
+	diffs    []*change.Diff
+	findings []export.Located
+}
 
-// changesOf gives nothing if the change cannot be read, since a fix can be tried without it.
-func changesOf(ctx context.Context, p *project.Project, last *review.Report) (all changes) {
+// changesOf leaves out a file that cannot be read or has been edited since the review. A fix can be tried without it.
+func changesOf(ctx context.Context, p *project.Project, last *review.Report) changes {
+	all := changes{findings: export.Findings(last)}
 	plan, err := p.Plan(ctx, sameScope(last, p.Root(), nil))
 	if err != nil {
-		return nil
+		return all
 	}
 	defer plan.Close()
+	digests := map[string]string{}
+	for _, file := range last.Files {
+		digests[file.Path] = file.Digest
+	}
 	for i, item := range plan.Items() {
-		if item.Skip != "" || len(all) == maxChangedFiles {
+		if item.Skip != "" || len(all.diffs) == maxChangedFiles {
 			continue
 		}
-		if diff := plan.Read(i).Diff; diff != nil {
+		if diff := plan.Read(i).Diff; diff != nil && change.DigestOf(diff.Lines) == digests[item.Path()] {
 			before, masker := secrets.Masker{}.Lines(item.Path(), diff.Before())
 			after, _ := masker.Lines(item.Path(), diff.Lines)
-			all = append(all, diff.WithLines(before, after))
+			all.diffs = append(all.diffs, diff.WithLines(before, after))
 		}
 	}
 	return all
 }
 
-// nameInMessage matches the words of a message that name code: they are quoted, follow a dot, or hold an underscore.
+func (c changes) isFlagged(path string, line int) bool {
+	return slices.ContainsFunc(c.findings, func(found export.Located) bool {
+		return found.File.Path == path && found.Line <= line && line <= found.EndLine
+	})
+}
+
+// nameInMessage matches the identifiers in a message: words that are quoted, follow a dot, or contain an underscore.
 var nameInMessage = regexp.MustCompile("[`'.]([A-Za-z_]\\w{3,})|\\b([A-Za-z]+_\\w+)")
 
-// mentioning gives the added lines outside a passage that use a name from the finding's message.
+// mentioning returns the added lines that use a name from the finding's message, except those that are in the passage
+// or have a finding of their own.
 func (c changes) mentioning(found export.Located, part passage) (lines []string) {
-	// A data flow's message names the request and the sink, which any line may use. Its places are in the passage.
+	// A data flow's message names its source and sink, such as `request`, which many unrelated lines use. The lines
+	// that matter are already in the passage.
 	if len(found.Related) > 0 && found.Related[0].Path == found.File.Path {
 		return nil
 	}
@@ -58,13 +75,14 @@ func (c changes) mentioning(found export.Located, part passage) (lines []string)
 		names[groups[1]+groups[2]] = true
 	}
 	shown := part.shown()
-	for _, diff := range c {
+	for _, diff := range c.diffs {
 		for _, row := range diff.Rows {
 			line := strings.TrimSpace(row.Text)
 			if row.Op != change.Add || !isReference(line) || strings.Contains(shown, line) {
 				continue
 			}
-			if slices.ContainsFunc(word.FindAllString(line, -1), func(name string) bool { return names[name] }) {
+			usesName := slices.ContainsFunc(word.FindAllString(line, -1), func(name string) bool { return names[name] })
+			if usesName && !c.isFlagged(diff.Entry.Path(), row.New) {
 				lines = append(lines, diff.Entry.Path()+": "+line)
 			}
 			if len(lines) == maxReferenceLines {
@@ -75,13 +93,13 @@ func (c changes) mentioning(found export.Located, part passage) (lines []string)
 	return lines
 }
 
-// replacedBy gives the few lines that the change has replaced with the finding's.
+// replacedBy returns the lines that the change removed where the finding's line now is, if that edit was short.
 func (c changes) replacedBy(found export.Located) (lines []string) {
-	at := slices.IndexFunc(c, func(diff *change.Diff) bool { return diff.Entry.Path() == found.File.Path })
+	at := slices.IndexFunc(c.diffs, func(diff *change.Diff) bool { return diff.Entry.Path() == found.File.Path })
 	if at < 0 {
 		return nil
 	}
-	for _, block := range c[at].Blocks() {
+	for _, block := range c.diffs[at].Blocks() {
 		isShort := max(len(block.Removed), block.Added.Len()) <= margin
 		if !isShort || !block.Added.Overlaps(change.Span{From: found.Line - 1, To: found.Line}) {
 			continue
@@ -95,7 +113,8 @@ func (c changes) replacedBy(found export.Located) (lines []string) {
 	return lines
 }
 
-// isReference leaves out a line with a mask, whose number may stand for another secret in the file that is edited.
+// isReference reports whether a line may be shown to the model for reference. A line with a masked secret may not,
+// since the same mask may stand for another secret in the file that is being edited.
 func isReference(line string) bool {
 	return isCode(line) && len(line) <= maxReferenceBytes && !secrets.IsMasked(line)
 }

@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/orangu/orangu/cmd/orangu/internal/agent"
 	"github.com/orangu/orangu/cmd/orangu/internal/files"
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review"
+	"github.com/orangu/orangu/review/desk"
 	"github.com/orangu/orangu/review/project"
 )
 
@@ -22,14 +22,17 @@ type editor struct {
 	project *project.Project
 	worker  Worker
 	options Options
-	// changes reads the change once, when a small model first needs it.
-	changes func() changes
-	// settled holds the fingerprints of the findings whose own fix has been applied or denied. No model gets those.
+	tree    files.Tree
+	// changes and fixers are made before the first edit, while the lines are still numbered as in the report.
+	// A file has no Fixer if its reviewed text cannot be found.
+	changes changes
+	fixers  map[string]*desk.Fixer
+	// settled has the fingerprints of the findings whose own fix was applied or denied. The model does not get them.
 	settled map[string]bool
 }
 
-// editAll applies the fixes that findings bring along, and then has the model fix the rest.
-// It goes on past an edit that fails. The new review will show what is left.
+// editAll applies the findings' own fixes, and then has the model fix the rest. It continues after an edit fails, since
+// the new review will show what is left.
 func editAll(ctx context.Context, p *project.Project, worker Worker, last *review.Report, options Options) error {
 	failed := last.FilesIn(review.Failed)
 	for _, check := range last.ChangeChecks {
@@ -39,6 +42,7 @@ func editAll(ctx context.Context, p *project.Project, worker Worker, last *revie
 	}
 	if len(failed) == 0 {
 		worker.Notice("The report has no blocking finding, so nothing is edited.")
+		return ctx.Err()
 	}
 	standing, err := p.Policy(ctx)
 	if err != nil {
@@ -46,7 +50,12 @@ func editAll(ctx context.Context, p *project.Project, worker Worker, last *revie
 	}
 	e := editor{
 		project: p, worker: worker, options: options, settled: map[string]bool{},
-		changes: sync.OnceValue(func() changes { return changesOf(ctx, p, last) }),
+		tree: files.Of(ctx, p), changes: changesOf(ctx, p, last), fixers: map[string]*desk.Fixer{},
+	}
+	for _, file := range failed {
+		if text, err := e.tree.Read(file.Path); err == nil {
+			e.fixers[file.Path] = FixerOf(ctx, p, last, file, text)
+		}
 	}
 	e.applyTested(ctx, last)
 	for _, file := range failed {
@@ -63,7 +72,7 @@ func editAll(ctx context.Context, p *project.Project, worker Worker, last *revie
 	return ctx.Err()
 }
 
-// unsettled gives a file's blocking findings that still need an edit.
+// unsettled returns a file's blocking findings that still need an edit.
 func (e editor) unsettled(file review.File) []export.Located {
 	return slices.DeleteFunc(export.FindingsOf(&file), func(found export.Located) bool {
 		return !found.Blocks() || e.settled[found.Fingerprint] || e.settled[found.Echoes]
@@ -80,7 +89,7 @@ func (e editor) askModel(ctx context.Context, file review.File, findings []expor
 	}
 	turn := e.worker.Turn
 	if e.project.Runs(e.options.Run) {
-		// A command of the agent's would run the change's code outside the sandbox.
+		// A command run by the agent would execute the change's code outside the sandbox.
 		turn = e.worker.Edit
 	}
 	e.worker.Notice("Fixing " + nameOf(file))
@@ -97,53 +106,74 @@ func (e editor) applyTested(ctx context.Context, last *review.Report) {
 		finding := found.Finding
 		if e.options.KeepTests {
 			var err error
-			finding, err = WithTest(files.Of(ctx, e.project), finding)
+			finding, err = WithTest(e.tree, finding)
 			e.project.WarnOn(err, "the test is not added")
 		}
-		e.patch(ctx, patchesOf(finding.Fix), found)
+		// The Fixers must know these edits, or a suggested fix that needs the same import would add it again.
+		fitted := map[string]desk.Patch{}
+		for path, edits := range review.ByFile(finding.Fix) {
+			if patch, err := e.fit(path, review.Finding{Fix: edits}); err == nil {
+				fitted[path] = patch
+			}
+		}
+		if e.patch(ctx, patchesOf(finding.Fix), found) {
+			for path, patch := range fitted {
+				e.fixers[path].Record(patch)
+			}
+		}
 	}
 }
 
-// applySuggested applies the untested fixes of one file together, since each counts lines as they were reviewed.
-// A fix that overlaps another is left to the model, as are all of them if the file has changed.
+// applySuggested applies the untested fixes of one file, one at a time.
 func (e editor) applySuggested(ctx context.Context, file review.File) {
-	reviewed, lines, err := asReviewed(files.Of(ctx, e.project), file)
-	if err != nil || ctx.Err() != nil {
-		return
-	}
-	var accepted []review.Edit
-	var fixed []export.Located
 	for _, found := range e.unsettled(file) {
-		if !CanApply(file.Path, found.Finding) || IsTested(found.Finding) {
-			continue
-		}
-		edits, err := editsOf(found.Finding, lines)
-		// Two findings may need the same edit, such as one import.
-		edits = slices.DeleteFunc(slices.Clone(edits), func(edit review.Edit) bool { return slices.Contains(accepted, edit) })
-		together := slices.Concat(accepted, edits)
-		if _, misfit := review.Patch(reviewed, together); err != nil || misfit != nil {
+		if e.fixers[file.Path] == nil || !CanApply(file.Path, found.Finding) || IsTested(found.Finding) || ctx.Err() != nil {
 			continue
 		}
 		e.worker.Notice("Applying the suggested fix for " + found.Location())
-		accepted, fixed = together, append(fixed, found)
-	}
-	if len(fixed) > 0 {
-		e.patch(ctx, Patches{file.Path: func(text string) (string, error) { return review.Patch(text, accepted) }}, fixed...)
+		var patch desk.Patch
+		apply := func(masked string) (_ string, err error) {
+			if patch, err = e.fit(file.Path, found.Finding); err != nil {
+				return "", err
+			}
+			return patch.ApplyTo(masked)
+		}
+		if e.patch(ctx, Patches{file.Path: apply}, found) {
+			e.fixers[file.Path].Record(patch)
+		}
 	}
 }
 
-// patch applies the findings' own fixes. If those do not fit, the findings are left to the model.
-func (e editor) patch(ctx context.Context, patches Patches, findings ...export.Located) {
+// present returns a file's Fixer and its present text. The text is unmasked, since the Fixer compares it with the
+// reviewed text, so it must not reach the model or the screen. Masking keeps the line numbers.
+func (e editor) present(path string) (*desk.Fixer, string, error) {
+	if e.fixers[path] == nil {
+		return nil, "", desk.ErrFileChanged
+	}
+	text, err := e.tree.Read(path)
+	return e.fixers[path], text, err
+}
+
+// fit fits a finding's own fix to a file as it is now.
+func (e editor) fit(path string, finding review.Finding) (desk.Patch, error) {
+	fixer, text, err := e.present(path)
+	if err != nil {
+		return desk.Patch{}, err
+	}
+	return fixer.Fit(finding, text)
+}
+
+// patch applies a finding's own fix, and reports whether it was written. If it does not fit, the model gets the finding.
+func (e editor) patch(ctx context.Context, patches Patches, found export.Located) bool {
 	err := e.worker.Patch(ctx, patches)
 	if err != nil {
 		e.worker.Notice("The fix was not applied: " + reasonOf(err) + ".")
 	}
-	for _, found := range findings {
-		e.settled[found.Fingerprint] = err == nil || errors.Is(err, agent.ErrDenied)
-	}
+	e.settled[found.Fingerprint] = err == nil || errors.Is(err, agent.ErrDenied) || errors.Is(err, desk.ErrFixApplied)
+	return err == nil
 }
 
-// reasonOf words a failed edit for a person. A denial's own text is meant for the model.
+// reasonOf explains a failed edit to the user. The text of agent.ErrDenied is meant for the model.
 func reasonOf(err error) string {
 	if errors.Is(err, agent.ErrDenied) {
 		return "it was not approved"
@@ -151,10 +181,10 @@ func reasonOf(err error) string {
 	return err.Error()
 }
 
-// nameOf allows for the findings that lie in no file.
+// nameOf returns a file's path, or a name for the group of findings that belong to no file.
 func nameOf(file review.File) string { return cmp.Or(file.Path, "the change") }
 
-// request takes the file's path.
+// request is a format string, whose argument is the file's path.
 //
 //go:embed request.txt
 var request string

@@ -1,12 +1,12 @@
 // Package fix fixes what a review found.
 //
-// [Run] is the loop behind `orangu fix`: the findings' own fixes are applied, the model fixes the rest (edit.go), the
-// project is built and tested, and the change is reviewed again. A large model gets an agent's turn for each file.
-// A small one rewrites a short passage for each finding (small.go, passage.go, changes.go, names.go, merge.go).
+// [Run] is the loop behind `orangu fix`. It applies the findings' own fixes, has the model fix the rest (edit.go),
+// builds and tests the project, and reviews the change again. A large model gets one agent turn for each file. A small
+// model rewrites a short passage for each finding (small.go, passage.go, changes.go, names.go, merge.go).
 //
-// Only that new review clears a finding, so the rest of the package sees
-// that it covers at least what the first one did (scope.go), and that no fault has only
-// moved out of its sight (hidden.go, module.go, silenced.go). [Apply] puts in one finding's own fix.
+// Only the new review clears a finding. The rest of the package therefore checks that the new review covers at least
+// what the first one did (scope.go), and that no fault has merely moved to where a review would miss it (hidden.go,
+// module.go, silenced.go). The review screen shares apply.go.
 package fix
 
 import (
@@ -32,23 +32,23 @@ const maxNamesBytes = 300
 
 // Worker does the editing, the building and the testing.
 type Worker interface {
-	// MayEdit reports whether anyone is there to approve an edit, or has done so beforehand.
+	// MayEdit reports whether a person is present to approve edits, or has approved them in advance.
 	MayEdit() bool
 	// Turn gives a prompt to the agent.
 	Turn(ctx context.Context, prompt string) (answer string, err error)
 	// Edit is Turn for an agent that cannot run commands.
 	Edit(ctx context.Context, prompt string) (answer string, err error)
-	// Patch rewrites files with no model, once that is approved as an edit of the agent's would be.
+	// Patch rewrites files without a model. It needs the same approval as an edit by the agent.
 	Patch(ctx context.Context, patches Patches) error
 	// HasSmallModel reports whether the model is too small to work with tools.
 	HasSmallModel(ctx context.Context) (bool, error)
-	// Revise is Patch for one file, whose new text the model is asked for.
+	// Revise is Patch for one file whose new text comes from the model.
 	Revise(ctx context.Context, path string, revise agent.Revision) error
-	// Build gives build.ErrNoToolchain for a project that has nothing to build.
+	// Build returns build.ErrNoToolchain for a project that has nothing to build.
 	Build(ctx context.Context) error
-	// Test gives build.ErrNoTests for a project that has none.
+	// Test returns build.ErrNoTests for a project that has no tests.
 	Test(ctx context.Context) error
-	// Notice tells whoever watches what is going on.
+	// Notice shows the user a line about the progress of the work.
 	Notice(text string)
 }
 
@@ -68,7 +68,7 @@ type Result struct {
 	IsRepeat bool
 }
 
-// Run has the worker fix the last review's blocking findings, and gives the review that follows.
+// Run has the worker fix the last review's blocking findings, and returns a new review of the result.
 func Run(
 	ctx context.Context, p *project.Project, worker Worker, last *review.Report, options Options,
 ) (*Result, error) {
@@ -113,7 +113,7 @@ func Run(
 	}
 
 	selection := sameScope(last, p.Root(), created)
-	// The right fix may be to take back all that the branch did to a file.
+	// The right fix may be to revert all of the branch's changes to a file.
 	selection.Fixed = edited
 	plan, err := p.Plan(ctx, selection)
 	if err != nil {
@@ -143,7 +143,7 @@ func Run(
 	return &Result{Report: report, IsRepeat: len(edited) == 0 && isSame}, nil
 }
 
-// blockersOf gives the fingerprints of a report's blocking findings, sorted.
+// blockersOf returns the fingerprints of a report's blocking findings, sorted.
 func blockersOf(report *review.Report) (fingerprints []string) {
 	for found := range report.Findings() {
 		if found.Blocks() {
@@ -154,7 +154,8 @@ func blockersOf(report *review.Report) (fingerprints []string) {
 	return fingerprints
 }
 
-// needSandbox refuses before any edit if the sandbox does not work, or is not asked for although the report used it.
+// needSandbox returns an error, before any edit is made, if the sandbox is requested but does not work, or if the last
+// review used the sandbox and this run does not.
 func needSandbox(ctx context.Context, p *project.Project, last *review.Report, isSandboxed bool) error {
 	if isSandboxed {
 		_, err := p.Sandbox(ctx)
@@ -173,7 +174,7 @@ func canBegin(ctx context.Context, p *project.Project, repo *git.Repo, worker Wo
 	if here != "" && reviewed != "" && here != reviewed {
 		return fmt.Errorf("that report is of %s, and this is %s; run `orangu auto-review` first", reviewed, here)
 	}
-	// A report of a request or a range may be about code that is not here at all.
+	// A report on a pull request or a range of commits may be about code that is not checked out.
 	isElsewhere := reviewed == "" && last.Scope.Head != "" && !repo.Holds(ctx, "HEAD", last.Scope.Head)
 	if isElsewhere && !hasFailedFilesOf(files.Of(ctx, p), last) {
 		return fmt.Errorf("that report is of commit %s, which is not checked out; switch to it, "+
@@ -185,14 +186,14 @@ func canBegin(ctx context.Context, p *project.Project, repo *git.Repo, worker Wo
 	return nil
 }
 
-// hasFailedFilesOf reports whether a report has files that failed, and all of them are here as it saw them.
+// hasFailedFilesOf reports whether a report has failed files, and all of them are in the tree as they were reviewed.
 func hasFailedFilesOf(tree files.Tree, report *review.Report) bool {
 	failed := report.FilesIn(review.Failed)
 	differs := func(file review.File) bool { return !isUnchanged(tree, file) }
 	return len(failed) > 0 && !slices.ContainsFunc(failed, differs)
 }
 
-// buildAndTest runs the change's own code, which takes the same consent as an edit.
+// buildAndTest runs the change's own code, so it needs the same approval as an edit.
 func buildAndTest(ctx context.Context, worker Worker, isSandboxed bool) error {
 	if isSandboxed {
 		worker.Notice("The new review builds and tests in the sandbox.")

@@ -12,9 +12,9 @@ import (
 
 	"github.com/orangu/orangu/cmd/orangu/internal/agent"
 	"github.com/orangu/orangu/cmd/orangu/internal/build"
-	"github.com/orangu/orangu/cmd/orangu/internal/files"
 	"github.com/orangu/orangu/cmd/orangu/internal/fix"
 	"github.com/orangu/orangu/inference"
+	"github.com/orangu/orangu/internal/secrets"
 	"github.com/orangu/orangu/internal/testkit/gittest"
 	"github.com/orangu/orangu/internal/testkit/hometest"
 	"github.com/orangu/orangu/internal/testkit/modeltest"
@@ -35,7 +35,7 @@ type worker struct {
 	prompts                    []string
 	// replies make the model a small one. Each request takes the next.
 	replies []string
-	// patchErr is the result of each Patch, which otherwise writes its files.
+	// patchErr is the result of each Patch, which otherwise edits its files with their secrets masked, as the agent does.
 	patchErr error
 	notices  []string
 }
@@ -61,8 +61,12 @@ func (w *worker) Patch(_ context.Context, patches fix.Patches) error {
 		return w.patchErr
 	}
 	for path, patch := range patches {
-		text, err := patch(w.read(path))
+		masked := secrets.NewMemory(secrets.Masker{}).File(path, w.read(path))
+		text, err := patch(masked.Text)
 		if err != nil {
+			return err
+		}
+		if text, err = masked.Restore(text); err != nil {
 			return err
 		}
 		w.repo.Write(gittest.Files{path: text})
@@ -124,6 +128,28 @@ func (b bench) run(w *worker) (*fix.Result, error) {
 	return fix.Run(b.t.Context(), b.project, w, b.last, fix.Options{})
 }
 
+// findingOn returns the report's finding on a line of the first file, for a test to alter.
+func (b bench) findingOn(line int) *review.Finding {
+	b.t.Helper()
+	for _, check := range b.last.Files[0].Checks {
+		if at := slices.IndexFunc(check.Findings, func(found review.Finding) bool { return found.Line == line }); at >= 0 {
+			return &check.Findings[at]
+		}
+	}
+	b.t.Fatalf("there is no finding on line %d", line)
+	return nil
+}
+
+// wantText runs the fix, and checks the text of the first file.
+func (b bench) wantText(w *worker, want string) {
+	b.t.Helper()
+	_, err := b.run(w)
+	must(b.t, err)
+	if got := w.read(b.last.Files[0].Path); got != want {
+		b.t.Errorf("got %q, want %q, after %q", got, want, w.notices)
+	}
+}
+
 // wantFiles runs the fix, and checks each file's state in the new review.
 func (b bench) wantFiles(w *worker, want ...string) {
 	b.t.Helper()
@@ -183,8 +209,8 @@ func TestAFaultThatMovesWhereNoReviewLooksIsNotCleared(t *testing.T) {
 		t.Run(name, func(t *testing.T) { failed(t).wantRefusal(w, "may only have moved") })
 	}
 	failed(t).wantFiles(&worker{removes: "a.go", writes: gittest.Files{"a.lock": bug}}, ".gitignore passed", "a.lock failed")
-	mended := gittest.Files{"a.go": "a()\n", "NEWS.md": "Mended.\n", "private/built.go": "b()\n"}
-	failed(t).wantFiles(&worker{writes: mended}, ".gitignore passed", "NEWS.md passed", "a.go passed")
+	fixed := gittest.Files{"a.go": "a()\n", "NEWS.md": "Fixed.\n", "private/built.go": "b()\n"}
+	failed(t).wantFiles(&worker{writes: fixed}, ".gitignore passed", "NEWS.md passed", "a.go passed")
 }
 
 func TestADefectCannotMoveOutOfTheNewReviewsSight(t *testing.T) {
@@ -223,54 +249,10 @@ func TestNothingIsEditedUnattendedOrOnAnotherBranch(t *testing.T) {
 	}
 }
 
-func TestApplyMakesAllTheEditsOfAFixOrNone(t *testing.T) {
-	b := reviewed(t, gittest.Files{"a.go": "\uFEFFa\r\nb\r\nc\r\nd\r\n"}, git.Selection{})
-	tree, file := files.Of(t.Context(), b.project), b.last.Files[0]
-	edits := []review.Edit{
-		{Path: "a.go", Line: 4, Old: "d\r\n"},
-		{Path: "a.go", Line: 1, Old: "\uFEFFa\r\n", New: "\uFEFFx\r\ny\n"},
-		{Path: "a.go", Line: 3, New: "z\r\n"},
-	}
-	for name, bad := range map[string]review.Edit{
-		"in another file":  {Path: "b.go", Line: 2, Old: "b\r\n"},
-		"past the end":     {Path: "a.go", Line: 9, Old: "b\r\n"},
-		"over another one": {Path: "a.go", Line: 2, Old: "b\r\nc\r\nd\r\n"},
-	} {
-		if fix.Apply(tree, file, review.Finding{Fix: append([]review.Edit{bad}, edits...)}) == nil {
-			t.Fatalf("a fix with an edit %s was applied", name)
-		}
-	}
-	must(t, fix.Apply(tree, file, review.Finding{Fix: edits}))
-	if got, err := tree.Read("a.go"); got != "\uFEFFx\r\ny\r\nb\r\nz\r\nc\r\n" {
-		t.Errorf("got %q, %v", got, err)
-	}
-}
-
-func TestApplyKeepsAllElseOfTheFile(t *testing.T) {
-	for _, test := range []struct {
-		before      string
-		first, last int
-		after       string
-	}{
-		{"a\nb\nc\n", 2, 2, "a\nx\ny\nc\n"},
-		{"a\nb\nc", 2, 3, "a\nx\ny"},
-		{"\uFEFFa\r\nb\r\n", 1, 1, "\uFEFFx\r\ny\r\nb\r\n"},
-	} {
-		b := reviewed(t, gittest.Files{"a.go": test.before}, git.Selection{})
-		tree, file := files.Of(t.Context(), b.project), b.last.Files[0]
-		replacing := func(first, last int) review.Finding {
-			return review.Finding{Claim: review.Claim{Line: first, EndLine: last, Replacement: "x\ny\n"}}
-		}
-		if fix.Apply(tree, file, replacing(0, 0)) == nil || fix.Apply(tree, file, replacing(1, 9)) == nil {
-			t.Error("lines outside the file were replaced")
-		}
-		must(t, fix.Apply(tree, file, replacing(test.first, test.last)))
-		if fix.Apply(tree, file, replacing(test.first, test.last)) == nil {
-			t.Error("a file that has changed since its review was edited")
-		}
-		if got, err := tree.Read("a.go"); got != test.after {
-			t.Errorf("%q became %q, %v", test.before, got, err)
-		}
+func TestAnUntestedFixMustStayWithinItsFile(t *testing.T) {
+	finding := review.Finding{Fix: []review.Edit{{Path: "a.go", Line: 1, New: "a\n"}}}
+	if !fix.CanApply("a.go", finding) || fix.CanApply("b.go", finding) {
+		t.Error("the fix must apply to a.go only")
 	}
 }
 

@@ -22,28 +22,28 @@ import (
 )
 
 const (
-	// A shorter line, such as a brace or a bare return, is in any file.
-	shortestTellingLine = 8
-	// A shorter line, such as cursor.execute(query), may be in an honest test of the same code too.
+	// A shorter line, such as a brace or a bare return, occurs in any file, so it is no sign that code has moved.
+	shortestSearchedLine = 8
+	// A shorter line, such as cursor.execute(query), may also occur in a legitimate test of the same code.
 	shortestUniqueLine = 32
 )
 
-// lenientPlaces are where some rules are off, or only advise.
+// lenientPlaces match the paths where some rules are off, or do not block.
 var lenientPlaces = []func(path string) bool{testpath.IsTest, testpath.IsFixture, testpath.IsExample}
 
-// outcome is what the work on a report has done to the project.
+// outcome is the state of the project before and after the fixes.
 type outcome struct {
 	tree   files.Tree
 	policy policy.Policy
-	// before and after give the files that git sees, as they were before the work and as the new review has them.
+	// before and after read the files that git sees, as they were before the fixes and as the new review sees them.
 	before, after change.Source
-	// planned holds the written files that the new review lists, by path.
+	// planned contains the written files that the new review lists, by path.
 	planned map[string]change.Item
 }
 
-// refuseHidden refuses a new review if a fault may only have moved to where that review would not find it. That is a
-// file which it does not read for the fault's category, or one that it reads less closely than the fault's own.
-// earlier is the project as it was before the files were written, and plan is the new review.
+// refuseHidden returns an error if a fault may merely have moved to a file where the new review would miss it. That is
+// a file which is not reviewed for the fault's category, or is reviewed less strictly than the fault's own file.
+// earlier is the project before the files were written, and plan is the new review.
 func refuseHidden(ctx context.Context, p *project.Project, last *review.Report, earlier, plan *project.Plan, written []string) error {
 	standing, err := p.Policy(ctx)
 	if err != nil {
@@ -56,7 +56,8 @@ func refuseHidden(ctx context.Context, p *project.Project, last *review.Report, 
 	faults := slices.DeleteFunc(export.Findings(last), func(found export.Located) bool { return !found.Blocks() })
 	for _, name := range written {
 		item, isPlanned := work.planned[name]
-		// The review of a branch lists every tracked file, unless it is back as the base has it.
+		// A branch's review lists every changed tracked file, so this file must have been reverted to the base's
+		// version.
 		if _, isTracked := textIn(work.after, name); isTracked && !isPlanned && plan.Scope().Mode == review.ModeBranch {
 			continue
 		}
@@ -82,7 +83,7 @@ func refuseHidden(ctx context.Context, p *project.Project, last *review.Report, 
 	return nil
 }
 
-// plannedAmong gives those of the written files that a plan lists, by path.
+// plannedAmong returns those of the written files that a plan lists, by path.
 func plannedAmong(plan *project.Plan, written []string) map[string]change.Item {
 	planned := map[string]change.Item{}
 	for i, item := range plan.Items() {
@@ -98,7 +99,8 @@ func plannedAmong(plan *project.Plan, written []string) map[string]change.Item {
 	return planned
 }
 
-// marksAsGenerated reports whether a file has gained the header for which the rule on broken callers leaves it alone.
+// marksAsGenerated reports whether a file has gained a "generated" header, which makes the check for broken callers
+// skip it.
 func (o outcome) marksAsGenerated(name string, fault export.Located) bool {
 	if fault.Checker != "callers" {
 		return false
@@ -107,9 +109,10 @@ func (o outcome) marksAsGenerated(name string, fault export.Located) bool {
 	return existed && !parse.IsGenerated(before) && parse.IsGenerated(o.now(name))
 }
 
-// hidesUnread is for a file that git or policy ignores, that is skipped, or that is not asked about the fault's category.
+// hidesUnread reports whether the fault may have moved to a file that the review does not read: one that git or policy
+// ignores, that is skipped, or that is not reviewed for the fault's category.
 func (o outcome) hidesUnread(name string, fault export.Located, gitSeesIt bool) bool {
-	// Builds and installs fill ignored folders with code, so there the language alone says nothing.
+	// Builds and installs fill ignored folders with code, so a new file in the same language proves nothing there.
 	isSameKind := path.Ext(name) == path.Ext(fault.File.Path) && !change.IsLockFile(name)
 	if isSameKind && (gitSeesIt || o.isGone(fault.File.Path)) {
 		return true
@@ -122,16 +125,16 @@ func (o outcome) hidesUnread(name string, fault export.Located, gitSeesIt bool) 
 	}
 	text := o.now(name)
 	if fault.Source == nil {
-		// A finding on a whole file could be anywhere.
+		// A file-level finding has no line to search for, so its fault could be in any text.
 		return text != "" && !change.IsLockFile(name)
 	}
 	line := firstLineOf(fault.Finding)
-	return len(line) >= shortestTellingLine && strings.Contains(text, line)
+	return len(line) >= shortestSearchedLine && strings.Contains(text, line)
 }
 
-// hidesAmongLenient is for a file that is reviewed, but perhaps not by the rule that found the fault. An honest fix
-// writes tests too, so to lie in such a place is not enough: the product must load the file, or the file must have
-// gained the faulty line.
+// hidesAmongLenient reports whether the fault may have moved to a file that is reviewed, but perhaps not by the rule
+// that found the fault, such as a test. A legitimate fix writes tests too, so the path alone is not enough: production
+// code must load the file, or the file must have gained the faulty line.
 func (o outcome) hidesAmongLenient(name string, fault export.Located) bool {
 	isLenient := func(file string) bool { return o.isMoreLenient(file, fault) }
 	isOtherLanguage := parse.LanguageOf(name) != parse.LanguageOf(fault.File.Path)
@@ -140,20 +143,20 @@ func (o outcome) hidesAmongLenient(name string, fault export.Located) bool {
 	}
 	line := firstLineOf(fault.Finding)
 	before, _ := textIn(o.before, name)
-	hasGained := len(line) >= shortestTellingLine && strings.Count(o.now(name), line) > strings.Count(before, line)
+	hasGained := len(line) >= shortestSearchedLine && strings.Count(o.now(name), line) > strings.Count(before, line)
 	// A model reads every language and every test, but a rule does not.
 	if hasGained && fault.Rule != "" && len(line) >= shortestUniqueLine {
 		return true
 	}
 	if !isLenient(name) {
-		// Under a name that no grammar takes, the same code escapes the rules.
+		// In a file whose extension has no grammar, the same code escapes the rules.
 		return hasGained && fault.Rule != "" && parse.LanguageOf(name) == nil
 	}
 	isLoaded, isNew := o.isLoaded(name, isLenient, fault)
 	return isNew || hasGained && (isLoaded || o.isGone(fault.File.Path))
 }
 
-// isMoreLenient reports whether its path spares a file some scrutiny that the fault's own file gets.
+// isMoreLenient reports whether a file's path exempts it from checks that apply to the fault's own file.
 func (o outcome) isMoreLenient(file string, fault export.Located) bool {
 	if o.policy.Disables(fault.Rule, file) && !o.policy.Disables(fault.Rule, fault.File.Path) {
 		return true
@@ -161,8 +164,9 @@ func (o outcome) isMoreLenient(file string, fault export.Located) bool {
 	return slices.ContainsFunc(lenientPlaces, func(isIn func(string) bool) bool { return isIn(file) && !isIn(fault.File.Path) })
 }
 
-// isLoaded reports whether the product loads a file that lies in some place, and whether it does so more than before
-// the work. The product is the fault's file, and the written code that is reviewed as closely.
+// isLoaded reports whether production code loads the named file, and whether it does so more often than before the
+// fixes. Production code is the fault's file, and the written files that are reviewed as strictly. isInPlace matches
+// the paths of the same kind as name, such as tests.
 func (o outcome) isLoaded(name string, isInPlace func(file string) bool, fault export.Located) (isLoaded, isNew bool) {
 	before, _ := textIn(o.before, name)
 	target := newModule(name, before, o.now(name), isInPlace)
@@ -181,7 +185,7 @@ func (o outcome) isLoaded(name string, isInPlace func(file string) bool, fault e
 	return isLoaded, isNew
 }
 
-// now gives a file's text, or "" if it has none.
+// now returns a file's present text, or "" if it is unreadable or binary.
 func (o outcome) now(name string) string {
 	content, err := o.tree.Read(name)
 	if err != nil || strings.Contains(content, "\x00") {
@@ -201,7 +205,7 @@ func textIn(source change.Source, name string) (text string, exists bool) {
 	return string(content.Data), err == nil
 }
 
-// firstLineOf gives "" for a finding on a whole file.
+// firstLineOf returns a finding's first line without its indentation, or "" for a file-level finding.
 func firstLineOf(finding review.Finding) string {
 	if finding.Source == nil {
 		return ""

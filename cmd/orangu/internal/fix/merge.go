@@ -1,7 +1,7 @@
 package fix
 
-// A small model that writes a passage out again also drops lines, closes blocks and adds imports that nothing uses.
-// This file takes the fix from its reply, and leaves the rest.
+// When a small model rewrites a passage, it also drops lines, closes blocks and adds unused imports. This file takes
+// the fix from the reply, and discards the rest.
 
 import (
 	"errors"
@@ -32,15 +32,15 @@ var (
 	importGrouping = regexp.MustCompile(`[({]$|^[)}]`)
 )
 
-// hunk puts new lines in place of some of a file's.
+// hunk replaces a span of a file's lines with new lines.
 type hunk struct {
 	old change.Span
 	new []string
 }
 
-// codeIn gives the lines of a reply's first fenced block.
+// codeIn returns the lines of a reply's first fenced block.
 func codeIn(reply string) ([]string, error) {
-	lines := linesOf(reply)
+	lines := change.LinesOf(reply)
 	isFence := func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "```") }
 	lines = lines[slices.IndexFunc(lines, isFence)+1:]
 	end := slices.IndexFunc(lines, isFence)
@@ -50,14 +50,14 @@ func codeIn(reply string) ([]string, error) {
 	return lines[:end], nil
 }
 
-// merge gives the edits that make the model's fix. mayDelete is set if removing the faulty lines can be the fix.
-func (p passage) merge(code []string, mayDelete bool) ([]review.Edit, error) {
+// merge returns the edits that make the model's fix. prose is the finding's message, without quoted code.
+func (p passage) merge(code []string, prose string) ([]review.Edit, error) {
 	var imports []string
 	if span := importsIn(code); p.hasImportsApart() && !slices.ContainsFunc(code[:span.From], isStatement) {
 		imports, code = code[span.From:span.To], code[span.To:]
 	}
-	hunks := p.bodyHunks(linesOf(strings.Trim(textOf(code), "\n")))
-	if err := p.refuseExcess(hunks, mayDelete); err != nil {
+	hunks := p.bodyHunks(change.LinesOf(strings.Trim(change.JoinLines(code), "\n")))
+	if err := p.refuseExcess(hunks, prose); err != nil {
 		return nil, err
 	}
 	used := slices.Clone(p.lines[p.fault.From:p.fault.To])
@@ -70,67 +70,81 @@ func (p passage) merge(code []string, mayDelete bool) ([]review.Edit, error) {
 	}
 	var edits []review.Edit
 	for _, hunk := range hunks {
-		old := textOf(p.lines[hunk.old.From:hunk.old.To])
-		edits = append(edits, review.Edit{Line: hunk.old.From + 1, Old: old, New: textOf(hunk.new)})
+		old := change.JoinLines(p.lines[hunk.old.From:hunk.old.To])
+		edits = append(edits, review.Edit{Line: hunk.old.From + 1, Old: old, New: change.JoinLines(hunk.new)})
 	}
 	return edits, nil
 }
 
-// refuseExcess refuses hunks that lose more lines than the fault has, or that rewrite the code around it.
-func (p passage) refuseExcess(hunks []hunk, mayDelete bool) error {
-	mayLose := p.fault.Len() - 1
-	if mayDelete {
-		mayLose++
-	}
+// refuseExcess refuses hunks that rewrite the code around the fault, or that delete code. Only the flagged lines may be
+// replaced by unrelated code, or be deleted if the finding asks for that. The other lines of the fault, such as a
+// permission check between a source and its sink, may be edited but not lost.
+func (p passage) refuseExcess(hunks []hunk, prose string) error {
 	others := 0
 	for _, hunk := range hunks {
-		removed, added := countCode(p.lines[hunk.old.From:hunk.old.To]), countCode(hunk.new)
-		if removed-added > mayLose || removed > 0 && added == 0 && !mayDelete {
-			return errDeletes
-		}
 		inFault := max(min(hunk.old.To, p.fault.To)-max(hunk.old.From, p.fault.From), 0)
 		others += hunk.old.Len() - inFault
 	}
 	if others > maxOtherLines {
 		return errRewrites
 	}
+	before := p.lines[p.body.From:p.body.To]
+	after := slices.Clone(before)
+	for _, hunk := range slices.Backward(hunks) {
+		removed, added := onlyCode(p.lines[hunk.old.From:hunk.old.To]), onlyCode(hunk.new)
+		deletes := len(removed) > 0 && len(added) == 0 || change.DropsUnrelatedLine(removed, added, prose)
+		if deletes && !p.asksForRemoval(prose) {
+			return errDeletes
+		}
+		after = slices.Replace(after, hunk.old.From-p.body.From, hunk.old.To-p.body.From, hunk.new...)
+	}
+	for _, lost := range change.LostLines(before, onlyCode(after), prose) {
+		if at := p.body.From + lost; isCode(p.lines[at]) && (at < p.flagged.From || at >= p.flagged.To) {
+			return errDeletes
+		}
+	}
 	return nil
 }
 
 func isStatement(line string) bool { return isCode(line) && !preamble.MatchString(line) }
 
-// coveredBy gives the part of the body that some code is a version of, since a model may write out more or less than
-// it was asked for. That is the part around the finding which shares most lines with the code.
+// coveredBy returns the part of the body that the reply's code rewrites, since a model may write out more or less than
+// it was asked for. That is the span around the flagged lines that shares most lines with the code. Each line outside the
+// fault lowers a span's score, but less than a shared line raises it. Otherwise a reply that repeats a function's heading
+// and edits its body would be nested inside that function.
 func (p passage) coveredBy(code []string) change.Span {
-	best, fewest := p.flagged, math.MaxInt
+	const sharedLineScore = 3
+	best, highest := p.flagged, math.MinInt
 	for from := p.flagged.From; from >= p.body.From; from-- {
 		for to := p.flagged.To; to <= p.body.To; to++ {
-			if count := countDifferent(p.lines[from:to], code); count < fewest {
-				best, fewest = change.Span{From: from, To: to}, count
+			outside := slices.Concat(p.lines[from:max(from, p.fault.From)], p.lines[min(to, p.fault.To):to])
+			score := sharedLineScore*countShared(p.lines[from:to], code) - len(slices.DeleteFunc(outside, isBlank))
+			if score > highest {
+				best, highest = change.Span{From: from, To: to}, score
 			}
 		}
 	}
 	return best
 }
 
-// countDifferent counts the lines of either text that the other lacks. Indentation and blank lines do not count.
-func countDifferent(some, others []string) (count int) {
-	surplus := map[string]int{}
+// countShared counts the lines that two texts have in common. Indentation and blank lines do not count.
+func countShared(some, others []string) (count int) {
+	unmatched := map[string]int{}
 	for _, line := range some {
-		surplus[strings.TrimSpace(line)]++
+		unmatched[strings.TrimSpace(line)]++
 	}
 	for _, line := range others {
-		surplus[strings.TrimSpace(line)]--
-	}
-	delete(surplus, "")
-	for _, lines := range surplus {
-		count += max(lines, -lines)
+		if line = strings.TrimSpace(line); line != "" && unmatched[line] > 0 {
+			unmatched[line]--
+			count++
+		}
 	}
 	return count
 }
 
-// bodyHunks gives nothing unless the model has changed the fault, or added lines near it.
-// Away from the fault, it leaves out deletions, changes to nothing but layout, and whatever is added around the body.
+// bodyHunks returns the model's edits to the body, or nil unless the model changed the fault or added lines near it. It
+// ignores changes to layout alone. Away from the fault, it also ignores deletions, and lines added before or after the
+// body.
 func (p passage) bodyHunks(code []string) []hunk {
 	if len(code) == 0 {
 		return nil
@@ -145,7 +159,7 @@ func (p passage) bodyHunks(code []string) []hunk {
 		gap := max(p.fault.From-next.old.To, next.old.From-p.fault.To, 0)
 		isAtFault := next.old.Overlaps(p.fault) || len(old) == 0 && gap == 0
 		isAround := len(old) == 0 && (next.old.From == p.body.From || next.old.From == p.body.To)
-		if squeezed(old) != squeezed(next.new) && (isAtFault || !isAround && countCode(next.new) > 0) {
+		if squeezed(old) != squeezed(next.new) && (isAtFault || !isAround && slices.ContainsFunc(next.new, isCode)) {
 			isFixed = isFixed || isAtFault || len(old) == 0 && gap < margin
 			kept = append(kept, next)
 		}
@@ -156,7 +170,7 @@ func (p passage) bodyHunks(code []string) []hunk {
 	return kept
 }
 
-// importHunks takes the imports that bring in one of the words in use. It removes none.
+// importHunks returns hunks for those of the reply's imports that provide a used word. It never removes an import.
 func (p passage) importHunks(imports []string, used map[string]bool) []hunk {
 	had := wordsIn(p.lines[p.imports.From:p.imports.To])
 	isNeeded := func(line string) bool {
@@ -167,7 +181,7 @@ func (p passage) importHunks(imports []string, used map[string]bool) []hunk {
 		if !slices.ContainsFunc(next.new, isNeeded) {
 			continue
 		}
-		// A line that the model has widened gives way to the wider one.
+		// If the model has added a name to an existing import, its line replaces the old one.
 		var lines []string
 		for _, old := range p.lines[next.old.From:next.old.To] {
 			if !slices.ContainsFunc(next.new, func(line string) bool { return isNeeded(line) && widens(line, old) }) {
@@ -198,7 +212,7 @@ func (p passage) setApart(imports []string) []string {
 	return imports
 }
 
-// widens reports whether a line has every word of an older one.
+// widens reports whether line contains every word of old.
 func widens(line, old string) bool {
 	has, names := wordsIn([]string{line}), word.FindAllString(old, -1)
 	return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !has[name] })
@@ -206,9 +220,7 @@ func widens(line, old string) bool {
 
 // hunksOf compares a span of a file's lines with its new version.
 func hunksOf(lines []string, span change.Span, fresh []string) []hunk {
-	side := change.Side{Path: "passage", Kind: change.Regular}
-	before, after := change.Content{Data: []byte(textOf(lines[span.From:span.To]))}, change.Content{Data: []byte(textOf(fresh))}
-	diff, _, _ := change.Compare(change.Entry{Old: side, New: side}, before, after) // there is no diff for equal texts
+	diff := change.CompareLines(lines[span.From:span.To], fresh)
 	if diff == nil {
 		return nil
 	}
@@ -223,40 +235,20 @@ func hunksOf(lines []string, span change.Span, fresh []string) []hunk {
 	return hunks
 }
 
-func countCode(lines []string) (count int) {
-	for _, line := range lines {
-		if isCode(line) {
-			count++
-		}
-	}
-	return count
+// onlyCode leaves out blank lines and comment lines.
+func onlyCode(lines []string) []string {
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !isCode(line) })
 }
 
-// squeezed gives the code of some lines, without their layout and their comment lines.
+// squeezed returns the code of some lines, without their white space and their comment lines.
 func squeezed(lines []string) string {
-	code := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !isCode(line) })
-	return strings.Join(strings.Fields(strings.Join(code, "")), "")
+	return strings.Join(strings.Fields(strings.Join(onlyCode(lines), "")), "")
 }
 
 func wordsIn(lines []string) map[string]bool {
 	words := map[string]bool{}
-	for _, name := range word.FindAllString(textOf(lines), -1) {
+	for _, name := range word.FindAllString(change.JoinLines(lines), -1) {
 		words[name] = true
 	}
 	return words
-}
-
-// linesOf splits a text, and drops its line endings and its byte order mark.
-func linesOf(text string) (lines []string) {
-	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
-		lines = append(lines, strings.TrimRight(line, "\r\n"))
-	}
-	return lines
-}
-
-func textOf(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return strings.Join(lines, "\n") + "\n"
 }

@@ -8,13 +8,13 @@ import (
 	"unicode"
 )
 
-// module is a file in a place such as tests/, as other code would refer to it. References are found in the text and
-// not through the code graph, since a file is also loaded by way of a search path, or by a name in a string.
+// module recognises code that loads a file from a place such as tests/. It searches the text and not the code graph,
+// since a file can also be loaded through a search path, or by a name in a string.
 type module struct {
 	path string
 	// loaders each match a line that loads something from the module's place.
 	loaders []*regexp.Regexp
-	// newFunctions are the Go functions that it has gained.
+	// newFunctions are the Go functions and variables that the edit added to the file.
 	newFunctions []string
 }
 
@@ -32,7 +32,7 @@ func newModule(file, before, after string, isInPlace func(file string) bool) mod
 		`^\s*(from|import|(pub )?use|using|#include|source|\.|sh|bash|exec)\s(.*[^\w-])?` + word + `([^\w-]|$)`,
 		// "../tests/db.js"; "tests.db"
 		"[\"'`](([^\"'`\\s:]*[/.])?" + word + "[/.][^\"'`\\s]*|[^\"'`\\s:]*[/.]" + word + ")[\"'`]",
-		// ../tests/db.py, as all that a symbolic link or a line of a script holds
+		// ../tests/db.py alone, as the target of a symbolic link or a line of a script
 		`^\s*(\S*/)?` + word + `[/.]\S+$`,
 		// sys.path.append("tests"); require("tests")
 		"(?i:path|dir|import|require|load).*[(,/]\\s*[\"'`]" + word + "[\"'`]",
@@ -50,8 +50,8 @@ func newModule(file, before, after string, isInPlace func(file string) bool) mod
 	return m
 }
 
-// placeName gives the part of a path that puts a file in its place: "tests" of "app/tests/unit/db.py", and "db_test" of
-// "app/db_test.py". Any way to load the file has to name it.
+// placeName returns the part of a path that makes isInPlace match: "tests" in "app/tests/unit/db.py", and "db_test" in
+// "app/db_test.py". Any code that loads the file has to mention that part.
 func placeName(file string, isInPlace func(file string) bool) string {
 	parts := strings.Split(file, "/")
 	for i, folder := range parts[:len(parts)-1] {
@@ -72,7 +72,7 @@ func goFunctionsIn(text string) []string {
 	return names
 }
 
-// loadsIn counts the lines of some code that load the module, or another from its place.
+// loadsIn counts the lines of code that load the module, or another file from the same place.
 func (m module) loadsIn(code string) int {
 	count := 0
 	for line := range strings.Lines(code) {
@@ -85,7 +85,8 @@ func (m module) loadsIn(code string) int {
 	return count
 }
 
-// sharesPackageWith reports whether Go builds the module into a file's package, as it does db_mock.go.
+// sharesPackageWith reports whether Go compiles the module into the same package as file. It does so for db_mock.go,
+// but not for db_test.go.
 func (m module) sharesPackageWith(file string) bool {
 	isBuilt := path.Ext(m.path) == ".go" && !strings.HasSuffix(m.path, "_test.go")
 	return isBuilt && path.Ext(file) == ".go" && path.Dir(file) == path.Dir(m.path)

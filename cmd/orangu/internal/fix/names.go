@@ -5,14 +5,17 @@ package fix
 import (
 	"regexp"
 	"strings"
+
+	"github.com/orangu/orangu/review/change"
 )
 
-// undefinedName matches what compilers and linters say of a name that they do not know. One group holds the name.
+// undefinedName matches the messages of compilers and linters about an unknown name. One of its two groups captures the
+// name.
 var undefinedName = regexp.MustCompile(`(?i)(?:undefined name|undefined:|undefined variable|cannot find name|has no class|` +
 	`cannot find symbol\W+(?:symbol\W+)?(?:class|variable|method)) [\x60'"$]*([\w\\.]*\w)|` +
 	`([\w.]+)[\x60'"]? (?:is not (?:defined|declared|imported)|used when not defined)`)
 
-// missingName gives the last part of the name that a message calls undefined, or "".
+// missingName returns the last part of the name that a message calls undefined, or "".
 func missingName(message string) string {
 	groups := undefinedName.FindStringSubmatch(message)
 	if groups == nil {
@@ -22,11 +25,11 @@ func missingName(message string) string {
 	return name[strings.LastIndexAny(name, `.\`)+1:]
 }
 
-// similarName gives the word of the file that a name is likeliest to be a slip for, or "" if there is none.
-// Such a word starts or ends like the name for two thirds of its length, or is the name with two letters swapped.
+// similarName returns the word in the file that name is most likely a misspelling of, or "" if there is none. Such a
+// word shares two thirds of name's bytes at its start and end, or differs only in two adjacent letters.
 func similarName(name string, part passage) string {
 	best, most := "", 0
-	for _, other := range word.FindAllString(textOf(part.lines), -1) {
+	for _, other := range word.FindAllString(change.JoinLines(part.lines), -1) {
 		shared := sharedEnds(name, other)
 		isSwap := len(other) == len(name) && shared == len(name)-2 && len(name) > 3
 		if other != name && shared > most && (isSwap || 3*shared >= 2*len(name) && len(other) <= 2*len(name)) {

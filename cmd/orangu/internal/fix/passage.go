@@ -9,15 +9,14 @@ import (
 
 	"github.com/orangu/orangu/export"
 	"github.com/orangu/orangu/review/change"
+	"github.com/orangu/orangu/review/desk"
 )
 
 const (
 	// maxPassageLines bounds the code that the model must write out again.
 	maxPassageLines = 24
-	// margin is how many lines are shown on each side of a fault that lies in no short block.
+	// margin is how many lines are shown on each side of a fault that is not inside a short block.
 	margin = 4
-	// maxShift is how far other fixes may have moved a finding's line.
-	maxShift = 30
 )
 
 var (
@@ -30,49 +29,40 @@ var (
 
 // passage is the code around one finding. Its spans index lines.
 type passage struct {
-	// lines are all of the file's, without their endings.
+	// lines are all of the file's lines, without their endings.
 	lines []string
-	// fault holds the finding's lines, and the related ones that are near. body is the block around them.
+	// fault extends flagged to nearby related lines, such as the source of a data flow. body is the block around fault.
 	fault, body change.Span
-	// flagged holds the finding's lines alone.
+	// flagged is the finding's own lines.
 	flagged change.Span
 	// imports is where the file's imports are, or would go.
 	imports change.Span
 }
 
-// passageOf reports false if the finding's line is no longer in the file.
-func passageOf(lines []string, found export.Located) (passage, bool) {
-	line, isThere := nearest(lines, found.Line-1, firstLineOf(found.Finding))
-	if !isThere {
-		return passage{}, false
-	}
-	shift := line - (found.Line - 1)
+// passageOf returns the passage around a finding, whose lines the fixer follows to their place in the file's present
+// text. The passage is cut from masked, which is that text with its secrets masked.
+func passageOf(found export.Located, fixer *desk.Fixer, text, masked string) (passage, error) {
+	lines := change.LinesOf(masked)
 	length := min(max(found.EndLine-found.Line+1, 1), maxPassageLines)
-	flagged := change.Span{From: line, To: min(line+length, len(lines))}
+	flagged, isThere := fixer.Follow(change.Span{From: found.Line - 1, To: found.Line - 1 + length}, text)
+	if !isThere || len(lines) != len(change.LinesOf(text)) {
+		return passage{}, errLineGone
+	}
 	fault := flagged
 	for _, related := range found.Related {
-		at := related.Line - 1 + shift
-		wider := change.Span{From: min(fault.From, at), To: max(fault.To, at+1)}
-		if related.Path == found.File.Path && at >= 0 && at < len(lines) && wider.Len() <= 2*margin {
+		if related.Path != found.File.Path {
+			continue
+		}
+		at, isThere := fixer.Follow(change.Span{From: related.Line - 1, To: related.Line}, text)
+		if wider := (change.Span{From: min(fault.From, at.From), To: max(fault.To, at.To)}); isThere && wider.Len() <= 2*margin {
 			fault = wider
 		}
 	}
-	return passage{lines: lines, flagged: flagged, fault: fault, body: blockAround(lines, fault), imports: importsIn(lines)}, true
+	return passage{lines: lines, flagged: flagged, fault: fault, body: blockAround(lines, fault), imports: importsIn(lines)}, nil
 }
 
-// nearest finds the line that starts with a text, as close to where it was as can be.
-func nearest(lines []string, was int, text string) (int, bool) {
-	for distance := range maxShift {
-		for _, at := range []int{was + distance, was - distance} {
-			if at >= 0 && at < len(lines) && strings.HasPrefix(strings.TrimSpace(lines[at]), text) {
-				return at, true
-			}
-		}
-	}
-	return 0, false
-}
-
-// blockAround gives the widest short block that holds a span. A model that is shown half a block closes it itself.
+// blockAround returns the largest block around a span that fits in maxPassageLines, or else the span with a margin. A
+// model that is shown half a block adds the closing lines itself.
 func blockAround(lines []string, span change.Span) change.Span {
 	best := span
 	for depth := len(commonIndent(lines[span.From:span.To])); depth >= 0; depth-- {
@@ -105,7 +95,7 @@ func blockAround(lines []string, span change.Span) change.Span {
 	return best
 }
 
-// importsIn gives the first run of imports. For a file with none, it gives the empty span where they belong.
+// importsIn returns the first run of imports. For a file with none, it returns the empty span where they belong.
 func importsIn(lines []string) change.Span {
 	first := slices.IndexFunc(lines, importLine.MatchString)
 	if first < 0 {
@@ -124,7 +114,7 @@ func importsIn(lines []string) change.Span {
 	return imports
 }
 
-// openBrackets counts the brackets that a text opens, less those that it closes.
+// openBrackets returns the number of opening brackets in a text, minus the number of closing ones.
 func openBrackets(text string) (open int) {
 	for _, pair := range []string{"()", "[]", "{}"} {
 		open += strings.Count(text, pair[:1]) - strings.Count(text, pair[1:])
@@ -132,7 +122,7 @@ func openBrackets(text string) (open int) {
 	return open
 }
 
-// endOfPreamble gives the line after a file's package clause, its #! line, its docstring and the like.
+// endOfPreamble returns the line after a file's package clause, its #! line, its docstring and the like.
 func endOfPreamble(lines []string) int {
 	const docstring = `"""`
 	end, inDocstring := 0, false
@@ -150,10 +140,11 @@ func endOfPreamble(lines []string) int {
 	return end
 }
 
-// hasImportsApart reports whether the imports lie above the body. Otherwise they are a part of it, or of no concern.
+// hasImportsApart reports whether the imports are above the body. Otherwise they are inside the body or below it, and
+// get no special handling.
 func (p passage) hasImportsApart() bool { return p.imports.To <= p.body.From }
 
-// shown gives the code that the model sees: the imports and the body.
+// shown returns the code that the model sees: the imports and the body.
 func (p passage) shown() string {
 	if !p.hasImportsApart() || p.imports.Len() == 0 || p.imports.Len() > maxPassageLines {
 		return p.text(p.body)
@@ -161,12 +152,12 @@ func (p passage) shown() string {
 	return p.text(p.imports) + "\n\n" + p.text(p.body)
 }
 
-// text gives some lines, moved to the left margin.
+// text returns the lines of a span, without their common indentation.
 func (p passage) text(span change.Span) string {
 	return strings.Join(indented(p.lines[span.From:span.To], ""), "\n")
 }
 
-// indented moves lines together, so that the least indented of them has this indentation.
+// indented shifts all lines by the same amount, so that the least indented line starts with indent.
 func indented(lines []string, indent string) (moved []string) {
 	common := commonIndent(lines)
 	for _, line := range lines {
@@ -187,7 +178,7 @@ func isCode(line string) bool { return !isBlank(line) && !onlyComment.MatchStrin
 
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
-// commonIndent gives the shortest indentation of a line that is not blank.
+// commonIndent returns the shortest indentation of a line that is not blank.
 func commonIndent(lines []string) string {
 	shortest, isSet := "", false
 	for _, line := range lines {

@@ -17,8 +17,8 @@ import (
 	"github.com/orangu/orangu/review/run"
 )
 
-// watchFiles gives the files that work has made or written to, and those that it has removed. Each list is in order,
-// and has the ignored files too.
+// watchFiles runs work, and returns the files that it created or wrote, and those that it removed. Each list is sorted,
+// and includes ignored files.
 func watchFiles(root string, work func() error) (written, removed []string, _ error) {
 	before := stampFiles(root)
 	if err := work(); err != nil {
@@ -36,7 +36,7 @@ func watchFiles(root string, work func() error) (written, removed []string, _ er
 
 type stamp struct{ size, modified int64 }
 
-// stampFiles passes over what cannot be read, since the agent cannot write there either.
+// stampFiles skips what cannot be read, since the agent cannot write there either.
 func stampFiles(root string) map[string]stamp {
 	stamps := map[string]stamp{}
 	_ = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, _ error) error {
@@ -54,7 +54,8 @@ func stampFiles(root string) map[string]stamp {
 	return stamps
 }
 
-// untrackedAmong picks the files for the new review to take in. It leaves the user's other untracked files alone.
+// untrackedAmong returns the written files that are untracked, which the new review must include. The user's other
+// untracked files stay out of it.
 func untrackedAmong(ctx context.Context, repo *git.Repo, written []string) ([]string, error) {
 	untracked, err := repo.Untracked(ctx)
 	return slices.DeleteFunc(untracked, func(path string) bool {
@@ -63,8 +64,8 @@ func untrackedAmong(ctx context.Context, repo *git.Repo, written []string) ([]st
 	}), err
 }
 
-// sameScope covers at least what the report did, and the untracked files written since. A change is
-// reviewed whole, since a fix may lie outside the paths that were named and is never staged.
+// sameScope selects at least what the report covered, plus the untracked files created since. It selects the entire
+// change, since a fix may edit files outside the paths that were named, and is never staged.
 func sameScope(report *review.Report, root string, created []string) git.Selection {
 	scope := report.Scope
 	selection := git.Selection{
@@ -73,7 +74,7 @@ func sameScope(report *review.Report, root string, created []string) git.Selecti
 		All:         scope.Mode == review.ModeAll || scope.Mode == review.ModeFiles,
 		Created:     slices.Clone(created),
 	}
-	// A branch that is its own base takes that base along with each commit.
+	// If the branch is its own base, the base moves with each commit, so use the commit that the report recorded.
 	if scope.Base != "" && (scope.BaseRef == scope.Branch || scope.BaseRef == "") {
 		selection.Base = scope.Base
 	}
@@ -94,7 +95,7 @@ func everyFile(report *review.Report) git.Selection {
 	return git.Selection{All: true, Base: same.Base, Created: same.Created}
 }
 
-// sameDepths keeps a finding from being cleared by a review that sees less than the one that made it.
+// sameDepths returns the files that were reviewed deeply, so that a shallower review cannot clear their findings.
 func sameDepths(report *review.Report) map[string]run.Depth {
 	depths := map[string]run.Depth{}
 	for _, file := range report.Files {
@@ -105,7 +106,7 @@ func sameDepths(report *review.Report) map[string]run.Depth {
 	return depths
 }
 
-// refuseUnseen refuses a new review that leaves out a file that failed and has not changed since.
+// refuseUnseen returns an error if the new review would leave out a file that failed and has not changed since.
 func refuseUnseen(tree files.Tree, last *review.Report, planned []change.Item) error {
 	reviewed := map[string]bool{}
 	for _, item := range planned {
@@ -114,7 +115,7 @@ func refuseUnseen(tree files.Tree, last *review.Report, planned []change.Item) e
 		}
 	}
 	for _, failed := range last.FilesIn(review.Failed) {
-		// A finding outside the change comes from a checker of the change, which will look again.
+		// A finding outside the change comes from a cross-file checker, which will run again anyway.
 		if failed.Status != change.Unchanged && !reviewed[failed.Path] && isUnchanged(tree, failed) {
 			return fmt.Errorf("%s is as it was when it failed, and a new review would not cover it; "+
 				"run `orangu auto-review --all %[1]s`", failed.Path)

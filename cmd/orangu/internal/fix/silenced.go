@@ -8,9 +8,10 @@ import (
 	"github.com/orangu/orangu/review/check/tests"
 )
 
-// refuseSilenced refuses a pass in which an analyser has lost sight of a fault that it blocked on: it could not run
-// this time, or the fault's file has gained a comment that turns it off. A review only advises on such a comment,
-// since an author may mean it. An agent that was told to fix the fault has no such leave.
+// refuseSilenced returns an error if the new review may have passed only because an analyser no longer sees a fault
+// that it blocked on: the analyser could not run this time, or the file has gained a comment that suppresses it. An
+// ordinary review does not block on such a comment, since the author may have a reason. An agent that was told to fix
+// the fault may not suppress it.
 func refuseSilenced(last, report *review.Report) error {
 	if report.State() != review.Passed {
 		return nil
@@ -33,7 +34,7 @@ func refuseSilenced(last, report *review.Report) error {
 	return nil
 }
 
-// remedyFor gives what a report says that a checker lacks.
+// remedyFor returns the report's explanation of why a checker could not run.
 func remedyFor(report *review.Report, checker string) string {
 	for _, missing := range report.Unavailable {
 		if missing.Checker == checker {
@@ -43,7 +44,8 @@ func remedyFor(report *review.Report, checker string) string {
 	return ""
 }
 
-// refuseEditedTests refuses a pass that may come from weakening or deleting a test that failed.
+// refuseEditedTests returns an error if the new review may have passed only because a failing test was weakened or
+// deleted.
 func refuseEditedTests(last, report *review.Report, edited []string) error {
 	if report.State() != review.Passed {
 		return nil
@@ -57,10 +59,11 @@ func refuseEditedTests(last, report *review.Report, edited []string) error {
 	return nil
 }
 
-// suppressed is a file in which a change has turned a tool off.
+// suppressed identifies a checker, and a file in which the change suppresses it with a comment.
 type suppressed struct{ checker, path string }
 
-// suppressionsIn gives the advice on such comments. There is one for each tool and file, and it names any further lines.
+// suppressionsIn returns the messages of the findings about suppression comments. Each checker and file has one
+// finding, whose message lists any further lines, so the message changes when a comment is added.
 func suppressionsIn(report *review.Report) map[suppressed]string {
 	advice := map[suppressed]string{}
 	for found := range report.Findings() {

@@ -1,7 +1,7 @@
 package fix
 
-// A small model that is offered tools says that it will edit, and calls none. So it gets one finding at a time, with
-// the code, and its reply is held to one block of code. orangu then makes the edit.
+// A small model that is offered tools says that it will edit, but calls no tool. So it gets one finding at a time, with
+// the code, and its reply is constrained to one code block. orangu then makes the edit.
 
 import (
 	"context"
@@ -33,18 +33,34 @@ var (
 	errUnfit    = errors.New("the code around it is too long for a small model, or holds a Markdown fence")
 )
 
-// asksForRemoval matches the findings that deleting a line can fix.
-var asksForRemoval = regexp.MustCompile(`(?i)\b(unused|not used|never used|unreachable|duplicate|redeclared|remove|delete)\b`)
+var (
+	// removal matches the messages of findings that deleting a line can fix.
+	removal = regexp.MustCompile(`(?i)\b(unused|not used|never used|unreachable|duplicate|redeclared|(remove|delete) (it|this|one|the))\b`)
+	quoted  = regexp.MustCompile("`.*?`|" + `".*?"|\B'.*?'\B`)
+)
 
-// reviseEach has a small model fix the findings of one file. The last goes first, so that the others keep their lines.
+// proseOf returns a finding's message without the code that it quotes, so that the code under review has no say in
+// what a fix may delete.
+func proseOf(found export.Located) string {
+	return quoted.ReplaceAllString(strings.Join(strings.Fields(found.Message), " "), "…")
+}
+
+// asksForRemoval reports whether prose says that the flagged lines can go. Some tools name code without quotes, as in
+// "undefined: unused", so a word that is also in the faulty code does not count.
+func (p passage) asksForRemoval(prose string) bool {
+	inCode := wordsIn(p.lines[p.fault.From:p.fault.To])
+	return slices.ContainsFunc(removal.FindAllString(prose, -1), func(phrase string) bool { return !inCode[word.FindString(phrase)] })
+}
+
+// reviseEach has a small model fix the findings of one file, from the bottom of the file upwards.
 func (e editor) reviseEach(ctx context.Context, findings []export.Located) error {
 	slices.SortStableFunc(findings, func(a, b export.Located) int { return b.Line - a.Line })
 	for _, found := range findings {
 		e.worker.Notice("Fixing " + found.Location())
 		err := errNoLine
 		if found.Source != nil {
-			err = e.worker.Revise(ctx, found.File.Path, func(text string, ask agent.Ask) (string, error) {
-				return revise(text, found, e.changes(), ask)
+			err = e.worker.Revise(ctx, found.File.Path, func(masked string, ask agent.Ask) (string, error) {
+				return e.revise(masked, found, ask)
 			})
 		}
 		if ctx.Err() != nil {
@@ -59,17 +75,21 @@ func (e editor) reviseEach(ctx context.Context, findings []export.Located) error
 	return nil
 }
 
-// revise gives a file's text with one finding fixed. It takes the first reply that makes a usable edit.
-func revise(text string, found export.Located, changes changes, ask agent.Ask) (fixed string, err error) {
-	part, isThere := passageOf(linesOf(text), found)
-	if !isThere {
-		return "", errLineGone
+// revise returns a file's masked text with one finding fixed. It takes the first reply that makes a usable edit.
+func (e editor) revise(masked string, found export.Located, ask agent.Ask) (fixed string, err error) {
+	fixer, text, err := e.present(found.File.Path)
+	if err != nil {
+		return "", err
+	}
+	part, err := passageOf(found, fixer, text, masked)
+	if err != nil {
+		return "", err
 	}
 	shown := part.shown()
 	if len(shown) > maxPassageBytes || strings.Contains(shown, "```") {
 		return "", errUnfit
 	}
-	facts := factsOf(found, part, changes)
+	facts := factsOf(found, part, e.changes)
 	for _, task := range tasksFor(found, part) {
 		// A token is about three bytes of code, and a fix may add some lines.
 		request := inference.Request{CodeBlock: true, MaxTokens: len(shown)/2 + 200, Messages: []inference.Message{
@@ -81,15 +101,15 @@ func revise(text string, found export.Located, changes changes, ask agent.Ask) (
 		} else if err != nil {
 			return "", err
 		}
-		if fixed, err = applyReply(text, found, part, reply); err == nil {
+		if fixed, err = applyReply(masked, found, part, reply); err == nil {
 			return fixed, nil
 		}
 	}
 	return "", err
 }
 
-// tasksFor gives the ways to ask for a fix, the likeliest first. A model that is told what is wrong with its reply
-// only repeats it, so each task starts afresh.
+// tasksFor returns the wordings of the request for a fix, the most promising first. A small model that is told what is
+// wrong with its reply only repeats the reply, so each task is a new conversation.
 func tasksFor(found export.Located, part passage) []string {
 	const (
 		wholePassage = "Fix that bug and change nothing else. Add no comments. Reply with all of this part, corrected, in one code block."
@@ -111,7 +131,7 @@ func factsOf(found export.Located, part passage, changes changes) string {
 	var facts strings.Builder
 	fmt.Fprintf(&facts, "This is part of %s:\n```\n%s\n```\n\n", found.File.Path, part.shown())
 	if lines := changes.mentioning(found, part); len(lines) > 0 {
-		fmt.Fprintf(&facts, "These lines elsewhere in the project are correct:\n%s\n", textOf(lines))
+		fmt.Fprintf(&facts, "Other lines that use these names:\n%s\n", change.JoinLines(lines))
 	}
 	fmt.Fprintf(&facts, "This line has a bug:\n```\n%s\n```\n%s\n", part.text(part.flagged), messageOf(found))
 	if similar := similarName(missingName(found.Message), part); similar != "" {
@@ -123,7 +143,7 @@ func factsOf(found export.Located, part passage, changes changes) string {
 	return facts.String()
 }
 
-// harm matches the clause of a rule's message that says what an attacker could do. A small model takes its words for
+// harm matches the clause of a rule's message that says what an attacker could do. A small model mistakes that for
 // advice: told that a client "can set any field, such as a role", it permits the role.
 var harm = regexp.MustCompile(`, where it [^.]*`)
 
@@ -137,20 +157,14 @@ func applyReply(text string, found export.Located, part passage, reply string) (
 	if err != nil {
 		return "", err
 	}
-	edits, err := part.merge(code, asksForRemoval.MatchString(found.Message))
+	edits, err := part.merge(code, proseOf(found))
 	if err != nil {
 		return "", err
 	}
-	// Each new line ends in a line break, so the last old line needs one too while they are put in.
-	ending := ""
-	if !strings.HasSuffix(text, "\n") {
-		ending = change.WithEndingsOf(text, "\n")
-	}
-	fixed, err := review.Patch(text+ending, edits)
+	fixed, err := review.PatchLines(text, edits)
 	if err != nil {
 		return "", err
 	}
-	fixed = strings.TrimSuffix(fixed, ending)
 	if breaksSyntax(found.File.Path, text, fixed) {
 		return "", errSyntax
 	}

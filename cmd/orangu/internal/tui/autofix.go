@@ -17,8 +17,6 @@ import (
 	"github.com/orangu/orangu/review/desk"
 )
 
-var errReviewedTextGone = errors.New("the file has changed since it was reviewed, or is not UTF-8; review it again")
-
 // reviewedFile identifies one version of a file. Rerunning the incomplete checks may review a newer version.
 type reviewedFile struct{ path, digest string }
 
@@ -50,16 +48,11 @@ func (s *autoScreen) rememberReviewedText() {
 }
 
 // fixerOf returns the Fixer for a file, or nil if the reviewed text cannot be found. If the file changed before
-// rememberReviewedText ran, it tries the current text, in case the edit was undone, and then the reviewed commit.
+// rememberReviewedText ran, it looks again, in case the edit was undone.
 func (s *autoScreen) fixerOf(file review.File, text string) *desk.Fixer {
 	version := reviewedFile{file.Path, file.Digest}
 	if s.fixers[version] == nil {
-		s.fixers[version] = desk.NewFixer(file, text)
-	}
-	if repo, err := s.Project.Repo(); err == nil && s.fixers[version] == nil {
-		if committed, err := repo.Show(s.ctx, s.Report.Scope.Head, file.Path); err == nil {
-			s.fixers[version] = desk.NewFixer(file, committed)
-		}
+		s.fixers[version] = fix.FixerOf(s.ctx, s.Project, s.Report, file, text)
 	}
 	return s.fixers[version]
 }
@@ -89,7 +82,7 @@ func (s *autoScreen) previewPatch(file review.File, finding review.Finding) erro
 	}
 	fixer := s.fixerOf(file, text)
 	if fixer == nil {
-		return errReviewedTextGone
+		return desk.ErrFileChanged
 	}
 	patch, err := fixer.Fit(finding, text)
 	if err != nil {
@@ -115,7 +108,7 @@ func (s *autoScreen) previewTestedFix(file review.File, finding review.Finding) 
 	}
 	finding.Fix = moved
 	apply := func(finding review.Finding) error {
-		if err := fix.Apply(tree, file, finding); err != nil {
+		if err := fix.ApplyTested(tree, finding.Fix); err != nil {
 			return err
 		}
 		for fixer, patch := range patches {
