@@ -149,9 +149,9 @@ func TestWhatMergeRefuses(t *testing.T) {
 	for want, spoil := range map[string]func(shards){
 		"is not a shard":        func(all shards) { all[1].Scope.Shard = nil },
 		"given twice":           func(all shards) { all[1] = all[0] },
-		"different commits":         func(all shards) { all[1].Scope.Head = "later" },
+		"different commits":     func(all shards) { all[1].Scope.Head = "later" },
 		"splits the review":     func(all shards) { all[1].Scope.Shard.Plan = all[1].Scope.Shard.Plan[1:] },
-		"different model":         func(all shards) { all[1].Reviewer.Model = "other" },
+		"different model":       func(all shards) { all[1].Reviewer.Model = "other" },
 		"model, prompt or":      func(all shards) { all[1].Checkers = all[1].Checkers[:1] },
 		"or policy":             func(all shards) { all[1].Reviewer.Blocks.Confidence = 99 },
 		"policy than":           func(all shards) { all[1].Scope.Shard.Instructions = "other" },
