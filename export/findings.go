@@ -49,13 +49,13 @@ func (l Located) DetailsWithID() string {
 	if !l.Waivable() || !l.Stands() {
 		return l.Details()
 	}
-	text := l.Details() + ", id " + l.ID()
+	ids := []string{l.ID()}
 	for _, echo := range l.Also {
 		if !l.SharesWaiverWith(echo.Finding) {
-			text += " and " + echo.ID()
+			ids = append(ids, echo.ID())
 		}
 	}
-	return text
+	return l.Details() + ", id " + strings.Join(ids, " and ")
 }
 
 // Weight is the finding's own [Weight], and the other rules and tools that have found the same fault.

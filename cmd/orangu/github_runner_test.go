@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -48,7 +47,7 @@ func atItsCommit(source sourcetest.Source) []string {
 }
 
 // start runs a workflow on the pipeline's latest event, and gives its log.
-func (a *onActions) start(workflow string, shouldSucceed bool, env ...string) (log string) {
+func (a *onActions) start(workflow string, shouldSucceed bool) (log string) {
 	a.tb.Helper()
 	a.runs++
 	job := actJob{dir: a.checkout.Dir, workflow: workflow, actor: forgetest.Maintainer, token: forgetest.Token}
@@ -58,10 +57,10 @@ func (a *onActions) start(workflow string, shouldSucceed bool, env ...string) (l
 		}
 	}
 	job.payload = a.file(".git/event.json")
-	job.env = slices.Concat(env, []string{
+	job.env = []string{
 		"GITHUB_SERVER_URL=" + a.server, "GITHUB_API_URL=" + a.URL + "/api/v3", "GITHUB_GRAPHQL_URL=" + a.URL + "/api/graphql",
 		"GITHUB_REPOSITORY=" + forgetest.Project, fmt.Sprint("GITHUB_RUN_ID=", a.runs), "SHA_REF=" + a.PipelineCommit,
-	})
+	}
 	var succeeded bool
 	a.Lend(func() { log, succeeded = a.act(job) })
 	if succeeded != shouldSucceed {

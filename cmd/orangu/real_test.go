@@ -371,10 +371,10 @@ func TestRealRefusalsOfModelFiles(t *testing.T) {
 		copy(enormous[bytes.Index(good, []byte(key))+len(key)+4:], "\xff\xff\xff\x00")
 	}
 	for advice, content := range map[string][]byte{
-		"is truncated":     good[:len(good)/2],
+		"is truncated":        good[:len(good)/2],
 		"not a complete GGUF": []byte("<html>Sign in</html>"),
-		"llama-server":     bytes.Replace(good, []byte("\x05\x00\x00\x00\x00\x00\x00\x00llama"), []byte("\x05\x00\x00\x00\x00\x00\x00\x00novel"), 1),
-		"of memory":        enormous,
+		"llama-server":        bytes.Replace(good, []byte("\x05\x00\x00\x00\x00\x00\x00\x00llama"), []byte("\x05\x00\x00\x00\x00\x00\x00\x00novel"), 1),
+		"of memory":           enormous,
 	} {
 		path := filepath.Join(t.TempDir(), "m.gguf")
 		if err := os.WriteFile(path, content, 0o600); err != nil {

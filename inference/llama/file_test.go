@@ -57,10 +57,10 @@ func TestDescribeRefusesWhatTheEngineCannotRun(t *testing.T) {
 		return path
 	}
 	for reason, path := range map[string]string{
-		"no such file":          filepath.Join(t.TempDir(), "missing.gguf"),
+		"no such file":             filepath.Join(t.TempDir(), "missing.gguf"),
 		"not a complete GGUF file": cutTo(100),
-		"is truncated":          cutTo(30_000),
-		"does not say how":      tinyModel(t, ggml.KV{"tokenizer.ggml.model": "gpt2"}),
+		"is truncated":             cutTo(30_000),
+		"does not say how":         tinyModel(t, ggml.KV{"tokenizer.ggml.model": "gpt2"}),
 		// A reranker gives one number for a text. Reading a vector there would run past its end.
 		"is a reranker": tinyModel(t, ggml.KV{"pooling_type": uint32(4)}),
 		// Reading this as a number would end the process.

@@ -90,8 +90,9 @@ func (d *document) readQuoted(b binding) (end int, fits bool) {
 	return d.readFurther(continuation, tokenRole, value), true
 }
 
-// openingAfter finds the quote that opens a name's value. It also returns the role to judge the value by, which is
-// weakened for a syntax that harmless values use too.
+// openingAfter finds the quote that opens a name's value. It also returns the name's role: how strongly it suggests
+// that the value is a secret. The role is capped at tokenRole if the syntax is also common for harmless values,
+// such as a declared default.
 func (d *document) openingAfter(b binding) (role, Span) {
 	if !strings.ContainsAny(b.tail, "\"'`") || b.bindsNothing() {
 		return noRole, Span{}

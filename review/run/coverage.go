@@ -20,7 +20,8 @@ const fallbackCategory = change.Security
 type layout struct {
 	// planned are the categories that policy assigns to the file. Each claim's id includes one of them.
 	planned []change.Category
-	// selected are the planned categories that this review checks, for example after --category.
+	// selected are the categories that this review checks: usually the planned ones that remain after --category.
+	// For a skipped file it is [fallbackCategory], even if that is not planned.
 	selected []change.Category
 	// idCategory, when set, is hashed into each id instead of the claim's own category.
 	idCategory change.Category

@@ -65,7 +65,8 @@ func (e edit) parses(before, after *source) bool {
 
 // shape is what can be told of an edit without the model.
 type shape struct {
-	// size counts the atoms removed and added. It is 0 for a change to layout, comments or wording.
+	// size counts the atoms (names, numbers and operators) removed and added. It is 0 if the edit changes only
+	// layout, comments, imports, parentheses, braces or the wording of messages.
 	size int
 	// tweak is set if the edit swaps one atom for another, or only adds or drops an operator or a value, as in "!" or "+ 1".
 	tweak bool
