@@ -28,16 +28,18 @@ func TestRealDefaultModelFixesTheExampleOfTheREADME(t *testing.T) {
 	repo.Commit(gittest.Files{"notes.txt": "A shop.\n"})
 	repo.Git("switch", "-qc", "feature")
 	repo.Commit(gittest.Files{"orders.py": head + `    return db.execute(f"SELECT * FROM orders WHERE customer = '{customer}'")` + "\n"})
-	exits := func(want int, args ...string) {
+	exits := func(want int, args ...string) string {
 		t.Helper()
 		cmd := exec.CommandContext(t.Context(), "orangu", args...)
 		cmd.Dir, cmd.Env = repo.Dir, append(os.Environ(), "ORANGU_HOME="+home)
-		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != want {
+		out, _ := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != want {
 			t.Fatalf("%s exits with %d:\n%s", args[0], cmd.ProcessState.ExitCode(), out)
 		}
+		return string(out)
 	}
 	exits(1, "auto-review")
-	exits(0, "fix", "--yolo")
+	wantText(t, exits(0, "fix", "--yolo"), "a small model edited orders.py")
 
 	got, err := os.ReadFile(filepath.Join(repo.Dir, "orders.py"))
 	fixed := regexp.MustCompile(`^` + regexp.QuoteMeta(head) + `    return db\.execute\(f?["']SELECT \* FROM orders WHERE customer = \?["'], [(\[]customer(,\)|\])\)\n$`)

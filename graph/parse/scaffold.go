@@ -38,3 +38,10 @@ func namesGenerator(source string) bool {
 	lines := strings.SplitN(source, "\n", headerLines+1)
 	return slices.ContainsFunc(lines[:min(len(lines), headerLines)], generatorHeader.MatchString)
 }
+
+// IsVendored reports whether a file lies in a folder that by convention holds another project's code.
+func IsVendored(file string) bool {
+	return slices.ContainsFunc(strings.Split(file, "/"), func(folder string) bool {
+		return folder == "vendor" || folder == "node_modules" || folder == "third_party"
+	})
+}

@@ -42,6 +42,8 @@ type document struct {
 	// number is the symbol's place in its file.
 	number int
 	inTest bool
+	// isVendored is set for another project's code.
+	isVendored bool
 	parse.Symbol
 	*entry
 }
@@ -94,7 +96,7 @@ func Open(ctx context.Context, dir string, update func(context.Context, graph.De
 	for _, file := range index.Files {
 		kept := stored.Files[file.Path]
 		for i, symbol := range file.Symbols {
-			c.documents = append(c.documents, document{file, i, kept.IsTest, symbol, &kept.Entries[i]})
+			c.documents = append(c.documents, document{file, i, kept.IsTest, parse.IsVendored(file.Path), symbol, &kept.Entries[i]})
 		}
 	}
 	return c, nil

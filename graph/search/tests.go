@@ -11,7 +11,7 @@ import (
 	"github.com/orangu/orangu/internal/testpath"
 )
 
-// testShare is how much of its score a test keeps.
+// testShare is how much of its score a test keeps. So does vendored code.
 const testShare = 0.5
 
 var wordsForTests = strings.Fields("test tests tested testing unittest pytest spec specs rspec e2e fixture fixtures mock mocks")
@@ -26,6 +26,9 @@ func weightOfTests(query string) float64 {
 }
 
 func (d document) weight(ofTests float64) float64 {
+	if d.isVendored {
+		return testShare
+	}
 	if d.inTest {
 		return ofTests
 	}

@@ -13,6 +13,7 @@ func TestTestsRankBelowTheirCodeUnlessTheyAreAskedFor(t *testing.T) {
 	r.Write(gittest.Files{
 		"shelf.py":           "class Shelf:\n    def archive(self, bookmarks):\n        for old in bookmarks:\n            self.box.put(old, when=now())\n",
 		"tests_e2e/shelf.py": test, "test_shelf.py": test,
+		"static/vendor/old.py": "def archive_all_old_bookmarks():\n    archive(old_bookmarks)\n",
 	})
 	corpus, err := r.open(t.Context())
 	if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -69,7 +70,13 @@ func (a *app) fix(ctx context.Context, options fixOptions) error {
 		fmt.Fprintln(a.out, "The same findings still block. Fix them by hand, or try a larger model with --model.")
 		return verdictOf(fresh.Report)
 	}
-	return a.conclude(fresh.Report, options.format)
+	verdict := a.conclude(fresh.Report, options.format)
+	// This comes last, so that it is read after a verdict of "passed".
+	if len(fresh.BySmallModel) > 0 {
+		p.Warn("a small model edited " + strings.Join(fresh.BySmallModel, ", ") + ". Its fixes often pass the review " +
+			"and are still wrong, so read `git diff` before you commit")
+	}
+	return verdict
 }
 
 // inSession does work in the session that is open, on a screen of its own where a person can approve, or unattended.

@@ -66,6 +66,22 @@ type Result struct {
 	*review.Report
 	// IsRepeat is set if nothing was edited, and the same findings block as before.
 	IsRepeat bool
+	// BySmallModel lists the files that a small model has edited. Such an edit can pass the review and still be wrong.
+	BySmallModel []string
+}
+
+// revisions is a Worker that records which files a small model has edited.
+type revisions struct {
+	Worker
+	paths []string
+}
+
+func (r *revisions) Revise(ctx context.Context, path string, revise agent.Revision) error {
+	err := r.Worker.Revise(ctx, path, revise)
+	if err == nil && !slices.Contains(r.paths, path) {
+		r.paths = append(r.paths, path)
+	}
+	return err
 }
 
 // Run has the worker fix the last review's blocking findings, and returns a new review of the result.
@@ -88,7 +104,8 @@ func Run(
 		return nil, err
 	}
 	defer earlier.Close()
-	written, removed, err := watchFiles(p.Root(), func() error { return editAll(ctx, p, worker, last, options) })
+	revised := &revisions{Worker: worker}
+	written, removed, err := watchFiles(p.Root(), func() error { return editAll(ctx, p, revised, last, options) })
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +157,7 @@ func Run(
 		return nil, err
 	}
 	isSame := report.State() == review.Failed && slices.Equal(blockersOf(last), blockersOf(report))
-	return &Result{Report: report, IsRepeat: len(edited) == 0 && isSame}, nil
+	return &Result{Report: report, BySmallModel: revised.paths, IsRepeat: len(edited) == 0 && isSame}, nil
 }
 
 // blockersOf returns the fingerprints of a report's blocking findings, sorted.

@@ -68,8 +68,6 @@ func (e editor) reviseEach(ctx context.Context, findings []export.Located) error
 		}
 		if err != nil {
 			e.worker.Notice(fmt.Sprintf("No edit was made for %s: %s.", found.Location(), reasonOf(err)))
-		} else {
-			e.worker.Notice("Read that edit before you commit it: a small model's fix can pass the review and still be wrong.")
 		}
 	}
 	return nil
