@@ -48,12 +48,15 @@ func (s Settings) EmbeddingServer(model string) (Server, error) {
 		return own, nil
 	}
 	named, err := s.File.ServerFor(RoleEmbeddings, s.Overrides)
-	if named.Role != RoleEmbeddings {
-		// A chat server's section and ORANGU_MODEL both name chat models, which cannot be used here.
+	// ServerFor falls back on ORANGU_MODEL, a chat server's section and [orangu], which all name chat models.
+	switch {
+	case s.Overrides.Model != nil:
+		named.Model = *s.Overrides.Model
+	case named.Role == RoleEmbeddings:
+		section, _ := s.File.at(named.Endpoint, own) // ServerFor has reported any error
+		named.Model = section.Model
+	default:
 		named.Model = ""
-		if s.Overrides.Model != nil {
-			named.Model = *s.Overrides.Model
-		}
 	}
 	named.Role = RoleEmbeddings
 	named.Model = cmp.Or(model, named.Model)

@@ -76,6 +76,12 @@ func TestTheEnvironmentsModelIsForChat(t *testing.T) {
 	if got, err := settings.EmbeddingServer(""); got.Model != "" || err != nil {
 		t.Errorf("got %+v, %v", got, err)
 	}
+	settings = settingsOf(t, embedSection)
+	t.Setenv("ORANGU_MODEL", "talker")
+	settings.Overrides.Endpoint = new(embedURL)
+	if got, err := settings.EmbeddingServer(""); got.Model != "embedder" || err != nil {
+		t.Errorf("on the embedding server, got %+v, %v", got, err)
+	}
 }
 
 func TestTheEngineDoesNotTakeAServersModel(t *testing.T) {

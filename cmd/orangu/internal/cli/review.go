@@ -117,7 +117,8 @@ func (a *app) browse(ctx context.Context, p *project.Project, selection git.Sele
 	if err != nil {
 		return err
 	}
-	job := tui.AutoReview{Options: options.review, Immediate: options.immediate}
+	hasApplied := false
+	job := tui.AutoReview{Options: options.review, Immediate: options.immediate, Applied: func() { hasApplied = true }}
 	var atFirst *review.Report
 	if options.from != "" {
 		job.Report, err = project.ReadReport(p.Settings().Abs(options.from))
@@ -150,6 +151,9 @@ func (a *app) browse(ctx context.Context, p *project.Project, selection git.Sele
 	}
 	report = cmp.Or(report, atFirst)
 	err = a.leave(terminal, report, options.format)
+	if hasApplied {
+		a.log.note("You applied fixes after this review. Review again to clear their findings.")
+	}
 	if options.from == "" {
 		a.mentionStrongerModelAfter(ctx, report, p.Settings())
 	}

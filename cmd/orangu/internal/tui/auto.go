@@ -26,6 +26,8 @@ type AutoReview struct {
 	Options   project.ReviewOptions
 	Immediate bool
 	Report    *review.Report
+	// Applied, when set, is called for each fix that the user applies.
+	Applied func()
 }
 
 // phase says whether the review has started or ended. Rerunning the incomplete checks goes back from after to during.

@@ -178,6 +178,9 @@ func (s *autoScreen) applyFix(apply func() error) {
 		s.refuseFix(err)
 		return
 	}
+	if s.Applied != nil {
+		s.Applied()
+	}
 	s.notice = "Applied. The finding remains until a new review clears it."
 }
 
