@@ -123,7 +123,7 @@ func (v templateValues) sourceStep() string {
 		step += "the runner can read it without logging in."
 	}
 	if !releaseName.MatchString(v.Source.Ref) {
-		step += " The first job compiles it, which can take ten minutes."
+		step += " The first job compiles it, which can take over ten minutes."
 	}
 	if v.Source.Ref == unpinned {
 		step += " Pin a tag or a commit in place of " + unpinned + "."
