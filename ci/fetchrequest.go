@@ -42,15 +42,16 @@ func SelectRequest(
 // failure is only a warning, since at worst a dismissed finding still blocks.
 func DismissalsOf(ctx context.Context, p *project.Project, number int) review.Waivers {
 	address, err := AddressOf(ctx, p)
-	step := Step{project: p}
-	if err == nil {
-		step.forge, err = OpenForge(address)
-	}
 	if err != nil {
 		p.WarnOn(err, unreadDismissals)
 		return nil
 	}
-	return step.dismissals(ctx, []int{number})
+	remote, err := OpenForge(address)
+	if err != nil {
+		p.WarnOn(err, unreadDismissals)
+		return nil
+	}
+	return readDismissals(ctx, p, remote, []int{number})
 }
 
 func openProposal(ctx context.Context, address forge.Address, number int) (forge.Proposal, error) {

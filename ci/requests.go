@@ -11,6 +11,7 @@ import (
 	"github.com/orangu/orangu/forge"
 	"github.com/orangu/orangu/review"
 	"github.com/orangu/orangu/review/policy"
+	"github.com/orangu/orangu/review/project"
 )
 
 // maxLanded limits how many commits of a push are searched for their pull requests. Each costs one API call.
@@ -108,13 +109,13 @@ func (s *Step) adoptOpenRequest(ctx context.Context) {
 
 const unreadDismissals = "some dismissals could not be read, so their findings still block"
 
-func (s *Step) dismissals(ctx context.Context, requests []int) review.Waivers {
+func readDismissals(ctx context.Context, p *project.Project, remote forge.Forge, requests []int) review.Waivers {
 	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
 	defer cancel()
 	all := review.Waivers{}
 	for _, request := range requests {
-		waivers, err := forge.Dismissals(ctx, s.forge, request)
-		s.project.WarnOn(err, unreadDismissals)
+		waivers, err := forge.Dismissals(ctx, remote, request)
+		p.WarnOn(err, unreadDismissals)
 		maps.Copy(all, waivers)
 	}
 	return all

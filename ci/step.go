@@ -90,7 +90,7 @@ func (s *Step) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 	requests := s.findRequests(reviewing)
 	report, err := s.project.Review(reviewing, selection, project.ReviewOptions{
 		RunOptions: options.RunOptions, Deep: options.Deep, Shard: options.Shard, SARIF: options.SARIF, Run: options.Run,
-		Dismissals: s.dismissals(reviewing, requests), Title: s.pipeline.Title, Description: s.pipeline.Description,
+		Dismissals: readDismissals(reviewing, s.project, s.forge, requests), Title: s.pipeline.Title, Description: s.pipeline.Description,
 		PullRequest: s.pullRequest(reviewing),
 	})
 	if err != nil {
@@ -98,7 +98,7 @@ func (s *Step) Review(ctx context.Context, options ReviewOptions) (*review.Repor
 	}
 	// Read the dismissals again, so that a finding dismissed during a long review does not need another run.
 	if report.State() == review.Failed && s.request != 0 && ctx.Err() == nil {
-		report = report.Waived(s.dismissals(ctx, requests))
+		report = report.Waived(readDismissals(ctx, s.project, s.forge, requests))
 	}
 	return report, s.writeArtifacts(report)
 }
@@ -130,7 +130,7 @@ func (s *Step) Merge(ctx context.Context, paths []string) (*review.Report, error
 	if !s.pipeline.reviews(report.Scope) {
 		return nil, fmt.Errorf("the reports are not those of `orangu ci` for this pipeline's commit %s", s.pipeline.Head)
 	}
-	report = report.Waived(s.dismissals(ctx, s.findRequests(ctx)))
+	report = report.Waived(readDismissals(ctx, s.project, s.forge, s.findRequests(ctx)))
 	return report, s.writeArtifacts(report)
 }
 

@@ -83,7 +83,8 @@ func TestRefusedBoundsLeaveTheParametersOfToolsToo(t *testing.T) {
 func TestTheWordMaximumAloneRefusesNoBound(t *testing.T) {
 	server := inTurn(answer(400, "the maximum is 4 images"))
 	_, err := connect(t, server, inference.Options{}).Complete(t.Context(), boundedRequest)
-	if wantFault(t, err, inference.FaultServer); len(server.requests()) != 1 {
+	wantFault(t, err, inference.FaultServer)
+	if len(server.requests()) != 1 {
 		t.Errorf("%d requests", len(server.requests()))
 	}
 }

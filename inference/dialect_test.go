@@ -38,13 +38,20 @@ func TestTheFirstRequestIsFullAndStandard(t *testing.T) {
 }
 
 func TestOnlyANativeServerIsAskedForACodeBlock(t *testing.T) {
-	for isNative, want := range map[bool]string{true: "true", false: ""} {
+	tests := []struct {
+		isNative bool
+		want     string
+	}{
+		{isNative: true, want: "true"},
+		{isNative: false, want: ""},
+	}
+	for _, test := range tests {
 		server := inTurn(ok(okReply))
-		client := connect(t, server, inference.Options{Model: "m", Native: isNative})
+		client := connect(t, server, inference.Options{Model: "m", Native: test.isNative})
 		if _, err := client.Complete(t.Context(), inference.Request{Messages: question.Messages, CodeBlock: true}); err != nil {
 			t.Fatal(err)
 		}
-		wantFields(t, server.requests()[0], map[string]string{"code_block": want})
+		wantFields(t, server.requests()[0], map[string]string{"code_block": test.want})
 	}
 }
 

@@ -58,14 +58,21 @@ func askTogether(ctx context.Context, client *inference.Client, goroutines, each
 }
 
 func TestManyRequestsSlowDownToAPerMinuteLimit(t *testing.T) {
-	for statesWait, mostRefused := range map[bool]int{true: 30, false: 100} {
+	tests := []struct {
+		statesWait  bool
+		mostRefused int
+	}{
+		{statesWait: true, mostRefused: 30},
+		{statesWait: false, mostRefused: 100},
+	}
+	for _, test := range tests {
 		synctest.Test(t, func(t *testing.T) {
-			server := &perMinute{statesWait: statesWait}
+			server := &perMinute{statesWait: test.statesWait}
 			start := time.Now()
 			err := errors.Join(askTogether(t.Context(), through(t, inMemory{server}), 8, 25)...)
 			// The limit itself makes 200 requests take 19 minutes.
-			if took := time.Since(start); err != nil || took > 23*time.Minute || server.refused > mostRefused {
-				t.Errorf("stated %t: got %v after %v and %d refusals", statesWait, err, took, server.refused)
+			if took := time.Since(start); err != nil || took > 23*time.Minute || server.refused > test.mostRefused {
+				t.Errorf("stated %t: got %v after %v and %d refusals", test.statesWait, err, took, server.refused)
 			}
 		})
 	}
@@ -163,7 +170,8 @@ func TestTheTimeLimitDecidesWhatIsWaitedFor(t *testing.T) {
 func TestARequestAfterGivingUpStartsAfresh(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		errs := askTogether(t.Context(), through(t, inMemory{inTurn(limited("3600"), limited("5"), ok(okReply))}), 1, 2)
-		if wantFault(t, errs[0], inference.FaultOverLimit); errs[1] != nil {
+		wantFault(t, errs[0], inference.FaultOverLimit)
+		if errs[1] != nil {
 			t.Error(errs[1])
 		}
 	})

@@ -162,7 +162,8 @@ func TestADismissalRunsTheReviewAgain(t *testing.T) {
 	inReview := p.Add(forgetest.Comment{Author: forgetest.Maintainer, Body: "/orangu dismiss " + id + " Fine.", IsReview: true})
 	p.job(p.Base, "pull_request_review", fmt.Sprintf(`{"pull_request":{"number":%d},"review":{"id":%d}}`, forgetest.Request, inReview.ID))
 	p.Conclusion = "timed_out"
-	if p.run(0, "recheck", "orangu.yml"); p.Reruns != 2 {
+	p.run(0, "recheck", "orangu.yml")
+	if p.Reruns != 2 {
 		t.Errorf("%d reruns, want 2", p.Reruns)
 	}
 

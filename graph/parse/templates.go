@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/orangu/orangu/internal/wordsearch"
 )
 
 // A template is a kind of file in which code is found by its words.
@@ -58,7 +60,7 @@ func LinesInTemplate(file, text, name string) (lines []int) {
 		if isComponent(file) && strings.HasPrefix(code, "<script") {
 			continue
 		}
-		for _, offset := range offsetsOfWord(code, name) {
+		for offset := range wordsearch.Offsets(code, name, isWordByte) {
 			line += strings.Count(text[counted:span[0]+offset], "\n")
 			counted = span[0] + offset
 			lines = append(lines, line)
@@ -67,20 +69,6 @@ func LinesInTemplate(file, text, name string) (lines []int) {
 	return slices.Compact(lines)
 }
 
-func offsetsOfWord(text, word string) (offsets []int) {
-	inWord := func(at int) bool {
-		return at >= 0 && at < len(text) && (text[at] == '_' || unicode.IsLetter(rune(text[at])) || unicode.IsDigit(rune(text[at])))
-	}
-	for from := 0; word != ""; {
-		found := strings.Index(text[from:], word)
-		if found < 0 {
-			break
-		}
-		start := from + found
-		from = start + len(word)
-		if !inWord(start-1) && !inWord(from) {
-			offsets = append(offsets, start)
-		}
-	}
-	return offsets
+func isWordByte(b byte) bool {
+	return b == '_' || unicode.IsLetter(rune(b)) || unicode.IsDigit(rune(b))
 }

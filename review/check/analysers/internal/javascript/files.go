@@ -16,8 +16,8 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/orangu/orangu/internal/wordsearch"
 	"github.com/orangu/orangu/review/change"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 	"github.com/orangu/orangu/review/execute/nodejs"
@@ -51,21 +51,7 @@ func has(sorted []string, file string) bool {
 }
 
 // mentions reports whether a text has a name as a word of its own.
-func mentions(text, name string) bool {
-	isInName := func(at int) bool { return at >= 0 && at < len(text) && isNameByte(text[at]) }
-	for from := 0; name != ""; {
-		found := strings.Index(text[from:], name)
-		if found < 0 {
-			break
-		}
-		start := from + found
-		from = start + len(name)
-		if !isInName(start-1) && !isInName(from) {
-			return true
-		}
-	}
-	return false
-}
+func mentions(text, name string) bool { return wordsearch.Contains(text, name, isNameByte) }
 
 func isNameByte(b byte) bool {
 	return b == '_' || b == '$' || '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'

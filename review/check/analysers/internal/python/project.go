@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/orangu/orangu/internal/ignore"
+	"github.com/orangu/orangu/internal/wordsearch"
 	"github.com/orangu/orangu/review/check/analysers/internal/tool"
 )
 
@@ -94,30 +95,10 @@ func (p *project) lineMatches(word, pattern string) bool {
 	return false
 }
 
-func mentions(text, word string) bool {
-	for range occurrences(text, word) {
-		return true
-	}
-	return false
-}
+func mentions(text, word string) bool { return wordsearch.Contains(text, word, isInWord) }
 
 // occurrences yields the offsets at which a word occurs, other than as part of a longer word.
-func occurrences(text, word string) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for from := 0; word != ""; {
-			found := strings.Index(text[from:], word)
-			if found < 0 {
-				return
-			}
-			start := from + found
-			from = start + len(word)
-			isAlone := (start == 0 || !isInWord(text[start-1])) && (from == len(text) || !isInWord(text[from]))
-			if isAlone && !yield(start) {
-				return
-			}
-		}
-	}
-}
+func occurrences(text, word string) iter.Seq[int] { return wordsearch.Offsets(text, word, isInWord) }
 
 func isInWord(b byte) bool {
 	return b == '_' || '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || b >= 0x80
